@@ -1,0 +1,50 @@
+package collider
+
+import (
+	"github.com/skerry-physics/skerry/internal/geom"
+)
+
+// Material is how a surface grips and bounces.
+type Material struct{ Friction, Restitution, RollingFriction, SpinningFriction float32 }
+
+// Part is a convex leaf of a shape.
+type Part struct {
+	Convex
+	Pose     geom.Pose // of the convex in the shape's frame
+	Bounds   geom.Box  // in the shape's frame
+	Inner    float32   // m: the radius of a ball inside it, about its own origin
+	Outer    float32   // m: from its own origin to the furthest point of its core, without Radius
+	Child    int32     // the top-level child of a compound that it came from, or 0
+	Material *Material // nil for the body's
+}
+
+// Shape is a set of convex parts and triangles. Together they are its children: the parts are numbered first, from 0,
+// and the triangles follow. Its methods do not allocate, and are safe from many goroutines.
+type Shape struct {
+	Kind    Kind
+	Parts   []Part // nested compounds are flattened; one for a plain convex shape or a plane
+	Bounds  geom.Box
+	Inner   float32    // m: the smallest of its parts', or 0 when it has only triangles
+	Volume  float64    // m³
+	Centre  [3]float64 // of mass
+	Moments [3]float64 // m²: the principal moments of inertia of one kilogram
+	Axes    geom.Quat  // the principal frame in the shape's; exactly the identity when the tensor is diagonal
+	Solid   bool       // it has no triangles or planes, so it can be dynamic
+
+	// Recipe belongs to the public shape package, which keeps here what the shape was made from.
+	Recipe any
+}
+
+// Handle hides a Shape from users: the public shape type is defined as a Handle, and converts to one.
+type Handle struct{ data *Shape }
+
+// Wrap returns a handle to s.
+func Wrap(s *Shape) *Handle { return &Handle{s} }
+
+// Of returns the shape behind h, or nil when h is nil or zero.
+func Of(h *Handle) *Shape {
+	if h == nil {
+		return nil
+	}
+	return h.data
+}
