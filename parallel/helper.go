@@ -1,0 +1,163 @@
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"runtime/pprof"
+	"time"
+)
+
+const (
+	// spinsPerYield is how many times a waiting worker looks before it offers its core to others: a few microseconds.
+	spinsPerYield = 4096
+
+	// parkAfter is how long a worker waits before it parks. It is several times what waking it again takes.
+	parkAfter = 250 * time.Microsecond
+
+	// callerPatience is how long a caller waits at a barrier before it gives way to other goroutines, any of which may
+	// keep it out for a whole time slice.
+	callerPatience = 50 * time.Microsecond
+
+	// jobsPerYield makes a helper that is never idle give way to other goroutines between loops. Otherwise they wait
+	// for the runtime to preempt it, probably while it holds a chunk.
+	jobsPerYield = 64
+)
+
+// A helper is one of a pool's goroutines.
+type helper struct {
+	worker // runner is nil while it has no seat
+	pool   *Pool
+	seen   job // the last job of its Runner that it looked at
+	served int
+	_      padding
+}
+
+// run is the helper's life: parked, then serving, and so on until the pool closes.
+func (h *helper) run() error {
+	pprof.SetGoroutineLabels(context.Background()) // not those of whoever made the pool
+	defer h.replaceIfLost()
+	for {
+		select {
+		case <-h.pool.done:
+			return nil
+		case <-h.pool.wake:
+			h.serve()
+			h.standDown()
+		}
+	}
+}
+
+// replaceIfLost deals with a task that has ended the helper's goroutine, as testing.T's Fatal does.
+func (h *helper) replaceIfLost() {
+	if !h.inTask {
+		return
+	}
+	h.runner.fail(errGoexit)
+	h.report()
+	h.pool.awake.Add(-1)
+	h.standDown()
+	h.pool.group.Go((&helper{pool: h.pool}).run)
+}
+
+// serve works for as long as there is work and room. It returns no longer counted as awake.
+func (h *helper) serve() {
+	p := h.pool
+	var idleSince time.Time
+	for h.moveToWanted(); !p.closed.Load(); {
+		worked := h.spin()
+		if p.crowded.Load() && h.makeRoom() {
+			return
+		}
+		if worked {
+			idleSince = time.Time{}
+			if h.served++; h.served%jobsPerYield == 0 {
+				runtime.Gosched()
+			}
+			continue
+		}
+		if h.moveToWanted() {
+			continue
+		}
+		if idleSince.IsZero() {
+			idleSince = time.Now()
+			h.dropLabels()
+		} else if time.Since(idleSince) > parkAfter {
+			break
+		}
+		runtime.Gosched()
+		yieldThread()
+	}
+	p.awake.Add(-1)
+}
+
+// spin watches the helper's Runner for a moment, and reports whether it found a loop to work on.
+func (h *helper) spin() bool {
+	r := h.runner
+	if r == nil {
+		return false
+	}
+	for range spinsPerYield {
+		if j := r.currentJob(); j != h.seen {
+			h.seen = j
+			if h.slot >= j.team(r.slots) {
+				return false
+			}
+			h.work(j)
+			return true
+		}
+	}
+	return false
+}
+
+// moveToWanted takes a seat with the Runner that is asking for help, if there is one.
+func (h *helper) moveToWanted() bool {
+	p := h.pool
+	r := p.wanted.Load()
+	if r == nil || r == h.runner && int64(h.slot) < r.firstFree.Load() {
+		return false
+	}
+	slot, ok := r.takeSeat()
+	if r.vacancies() <= 0 {
+		p.withdraw(r)
+	}
+	if !ok {
+		return false
+	}
+	h.leave()
+	h.runner, h.slot, h.seen = r, slot, 0
+	return true
+}
+
+// leave gives up the helper's seat, or its place among those that have none.
+func (h *helper) leave() {
+	if h.runner == nil {
+		h.pool.unseated.Add(-1)
+		return
+	}
+	h.runner.leaveSeat(h.slot)
+	h.runner = nil
+}
+
+// makeRoom stops counting the helper as awake if the pool is over its budget, and reports whether it did.
+func (h *helper) makeRoom() bool {
+	p := h.pool
+	for {
+		awake := p.awake.Load()
+		if awake <= p.helperBudget() {
+			p.crowded.Store(false)
+			return false
+		}
+		if p.awake.CompareAndSwap(awake, awake-1) {
+			return true
+		}
+	}
+}
+
+// standDown prepares to park. A Runner that asked for help just now may have counted on this helper, so it asks again.
+func (h *helper) standDown() {
+	h.leave()
+	h.dropLabels()
+	if r := h.pool.wanted.Load(); r != nil {
+		h.pool.recruit(r)
+	}
+}

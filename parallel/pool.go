@@ -1,0 +1,140 @@
+// Package parallel runs short loops on a pool of persistent workers.
+//
+// A [Pool] owns the goroutines. Each caller makes its own [Runner] and hands it loops of numbered chunks. The caller is
+// one of the workers, and the pool's helpers join it when they are free. A loop ends when its chunks are finished, not
+// when its workers have arrived, so a helper that is late or descheduled delays nobody unless it holds a chunk.
+//
+// Many Runners may use one Pool at once. Callers count against the number of workers, so helpers stand down as more
+// callers come. An idle Pool uses no CPU.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// padding keeps the fields on either side of it off each other's cache lines, which some CPUs fetch in pairs.
+type padding [128]byte
+
+// A Pool is a set of workers that any number of Runners share. Its methods are safe for concurrent use. A nil *Pool has
+// one worker: the caller.
+type Pool struct {
+	workers   int
+	scheduler Scheduler
+	group     errgroup.Group
+	wake      chan struct{} // one token wakes one parked helper
+	done      chan struct{}
+	closed    atomic.Bool
+	budget    atomic.Int64 // how many callers and helpers may run at once
+	crowded   atomic.Bool  // a hint that they exceed the budget, which spares helpers from watching the counts
+
+	_      padding
+	wanted atomic.Pointer[Runner] // a Runner that is short of helpers
+
+	_        padding
+	callers  atomic.Int64 // goroutines inside a loop
+	awake    atomic.Int64 // helpers that are not parked
+	unseated atomic.Int64 // those of them that are attached to no Runner
+	_        padding
+}
+
+// NewPool starts a pool. The caller of a loop counts as one of the workers, so there are workers-1 goroutines, which
+// last until [Pool.Close]. If workers is not positive it is GOMAXPROCS, which respects a container's CPU limit. There
+// is no upper limit, but at most GOMAXPROCS workers run at once.
+func NewPool(workers int) *Pool {
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	p := &Pool{workers: workers, wake: make(chan struct{}, workers-1), done: make(chan struct{})}
+	p.updateBudget()
+	for range workers - 1 {
+		p.group.Go((&helper{pool: p}).run)
+	}
+	return p
+}
+
+// A Scheduler takes the place of a pool's workers, to record loops or to run them in an order of its choosing.
+type Scheduler interface {
+	// Run calls task once for each chunk, under the rules of [Runner.For], or of [Runner.ForInOrder] if inOrder is set.
+	Run(chunks int, inOrder bool, task func(chunk, slot int))
+	// SetLabels is told of each call to [Runner.SetLabels].
+	SetLabels(ctx context.Context)
+}
+
+// NewScheduledPool returns a pool that reports the given number of workers (at least one), but has no goroutines and
+// passes every loop to scheduler.
+func NewScheduledPool(workers int, scheduler Scheduler) *Pool {
+	return &Pool{workers: max(workers, 1), scheduler: scheduler, done: make(chan struct{})}
+}
+
+// Workers returns the number of workers, counting the caller.
+func (p *Pool) Workers() int {
+	if p == nil {
+		return 1
+	}
+	return p.workers
+}
+
+// Close stops the pool's goroutines and waits for them, so a task must not call it. Loops in progress still finish, and
+// later ones run on their callers alone. Closing twice is harmless.
+func (p *Pool) Close() {
+	if p == nil {
+		return
+	}
+	if p.closed.CompareAndSwap(false, true) {
+		close(p.done)
+	}
+	_ = p.group.Wait() // helpers return no errors
+}
+
+// updateBudget follows GOMAXPROCS, which the runtime changes when a container's limit does.
+func (p *Pool) updateBudget() {
+	if budget := int64(min(p.workers, runtime.GOMAXPROCS(0))); budget != p.budget.Load() {
+		p.budget.Store(budget)
+	}
+}
+
+// helperBudget is how many helpers may be awake. One place is always kept for a caller that is between two loops.
+func (p *Pool) helperBudget() int64 {
+	return p.budget.Load() - max(p.callers.Load(), 1)
+}
+
+// enter counts a caller against the budget.
+func (p *Pool) enter() {
+	p.callers.Add(1)
+	if awake := p.awake.Load(); awake > 0 && awake > p.helperBudget() && !p.crowded.Load() {
+		p.crowded.Store(true)
+	}
+}
+
+// recruit advertises r's empty seats, and wakes helpers for them if the budget allows. Waking costs microseconds, so it
+// wakes at most two, and each of those recruits in its turn.
+func (p *Pool) recruit(r *Runner) {
+	budget := p.helperBudget()
+	if budget <= r.seated.Load() {
+		return
+	}
+	if p.wanted.Load() == nil {
+		p.wanted.CompareAndSwap(nil, r)
+	}
+	for range 2 {
+		awake := p.awake.Load()
+		if awake >= budget || p.unseated.Load() >= r.vacancies() {
+			return
+		}
+		if p.awake.CompareAndSwap(awake, awake+1) {
+			p.unseated.Add(1)
+			p.wake <- struct{}{} // never blocks: there is room for a token per helper
+		}
+	}
+}
+
+// withdraw ends r's advertisement, if it has one.
+func (p *Pool) withdraw(r *Runner) {
+	if p.wanted.Load() == r {
+		p.wanted.CompareAndSwap(r, nil)
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package parallel
+
+// yieldThread does nothing here: package syscall offers a way to yield only on Linux.
+func yieldThread() {}
