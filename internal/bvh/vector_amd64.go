@@ -1,0 +1,33 @@
+//go:build !purego && !race
+
+package bvh
+
+import (
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+)
+
+func hasVector() bool { return cpuid.CPU.Supports(cpuid.AVX2, cpuid.POPCNT) }
+
+// packing lists the set bits of each mask, as the permutation that brings those lanes to the front.
+var packing = func() (table [1 << width][width]uint8) {
+	for mask := range table {
+		count := 0
+		for lane := range uint8(width) {
+			if mask>>lane&1 != 0 {
+				table[mask][count] = lane
+				count++
+			}
+		}
+	}
+	return table
+}()
+
+// Each of these does what its namesake ending in Plain does.
+
+//go:noescape
+func overlapVector(nodes *node, box *geom.Box, w *overlapWalk) int
+
+//go:noescape
+func castVector(nodes *node, r *ray, w *castWalk, maxT float32) int32

@@ -1,0 +1,188 @@
+//go:build !purego && !race
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// Predicates of VCMPPS, both false for NaN.
+#define AT_MOST $0x12
+#define AT_LEAST $0x1d
+
+// LOAD_BOX spreads the box at b over Y8 to Y13.
+#define LOAD_BOX(b) \
+	VBROADCASTSS 0(b), Y8;   \
+	VBROADCASTSS 4(b), Y9;   \
+	VBROADCASTSS 8(b), Y10;  \
+	VBROADCASTSS 12(b), Y11; \
+	VBROADCASTSS 16(b), Y12; \
+	VBROADCASTSS 20(b), Y13
+
+// OVERLAP sets the lanes of Y0 in which the node at n overlaps the loaded box.
+#define OVERLAP(n) \
+	VCMPPS AT_LEAST, 0(n), Y11, Y0;  \
+	VCMPPS AT_LEAST, 32(n), Y12, Y1; \
+	VCMPPS AT_LEAST, 64(n), Y13, Y2; \
+	VCMPPS AT_MOST, 96(n), Y8, Y3;   \
+	VCMPPS AT_MOST, 128(n), Y9, Y4;  \
+	VCMPPS AT_MOST, 160(n), Y10, Y5; \
+	VANDPS Y1, Y0, Y0;               \
+	VANDPS Y3, Y2, Y2;               \
+	VANDPS Y5, Y4, Y4;               \
+	VANDPS Y2, Y0, Y0;               \
+	VANDPS Y4, Y0, Y0
+
+// PACK brings to the front of Y3 the lanes of values whose sign is set in mask, and counts them in AX.
+// R8 holds the address of the packing table.
+#define PACK(mask, values) \
+	VMOVMSKPS mask, AX;       \
+	VPMOVZXBD (R8)(AX*8), Y3; \
+	VPERMD    values, Y3, Y3; \
+	POPCNTL   AX, AX
+
+// func overlapVector(nodes *node, box *geom.Box, w *overlapWalk) int
+TEXT ·overlapVector(SB), NOSPLIT, $0-32
+	MOVQ     nodes+0(FP), SI
+	MOVQ     box+8(FP), AX
+	MOVQ     w+16(FP), DI
+	LOAD_BOX(AX)
+	LEAQ     ·packing(SB), R8
+	MOVQ     overlapWalk_depth(DI), CX
+	XORL     DX, DX                    // items found
+	VPXOR    Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+
+pop:
+	DECQ     CX
+	MOVL     overlapWalk_stack(DI)(CX*4), BX
+	SHLQ     $8, BX
+	ADDQ     SI, BX
+	OVERLAP(BX)
+	VPAND    node_child(BX), Y0, Y0
+	VPCMPGTD Y6, Y0, Y1
+	PACK(Y1, Y0)
+	VMOVDQU  Y3, overlapWalk_stack(DI)(CX*4)
+	ADDQ     AX, CX
+	PACK(Y0, Y0)
+	VPXOR    Y7, Y3, Y3
+	VMOVDQU  Y3, overlapWalk_found(DI)(DX*4)
+	ADDQ     AX, DX
+	TESTQ    CX, CX
+	JZ       done
+	CMPQ     DX, $((overlapWalk_stack-overlapWalk_found)/4-const_width)
+	JLE      pop
+
+done:
+	MOVQ CX, overlapWalk_depth(DI)
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// LOAD_SIDE loads slab side i of the ray at AX: the byte offset of its plane, and its origin.
+#define LOAD_SIDE(i, offset, origin) \
+	MOVL         (i*slabSide__size+slabSide_plane)(AX), offset; \
+	SHLL         $5, offset;                                    \
+	VBROADCASTSS (i*slabSide__size+slabSide_origin)(AX), origin
+
+// CROSS puts in Y2 the times at which the ray crosses side i of the boxes of the node at BX.
+#define CROSS(i, offset, origin) \
+	VMOVUPS      (BX)(offset*1), Y2;                          \
+	VBROADCASTSS (i*slabSide__size+slabSide_inverse)(AX), Y3; \
+	VSUBPS       origin, Y2, Y2;                              \
+	VMULPS       Y3, Y2, Y2
+
+// func castVector(nodes *node, r *ray, w *castWalk, maxT float32) int32
+TEXT ·castVector(SB), NOSPLIT, $48-36
+	MOVQ         r+8(FP), AX
+	MOVQ         w+16(FP), DI
+	VBROADCASTSS maxT+24(FP), Y7
+	LOAD_SIDE(0, R8, Y8)
+	LOAD_SIDE(1, R9, Y9)
+	LOAD_SIDE(2, R10, Y10)
+	LOAD_SIDE(3, R11, Y11)
+	LOAD_SIDE(4, R12, Y12)
+	LOAD_SIDE(5, R13, Y13)
+	MOVQ         castWalk_depth(DI), CX
+	VPXOR        Y6, Y6, Y6
+
+pop:
+	MOVL     $0, BX
+	TESTQ    CX, CX
+	JZ       done
+	DECQ     CX
+	VUCOMISS (castWalk_stack+4)(DI)(CX*8), X7
+	JCS      pop
+	MOVL     castWalk_stack(DI)(CX*8), BX
+	TESTL    BX, BX
+	JS       done
+
+descend:
+	SHLQ $8, BX
+	ADDQ nodes+0(FP), BX
+	MOVQ r+8(FP), AX
+
+	// The running limit is the operand that VMAXPS and VMINPS keep when the other is NaN.
+	CROSS(0, R8, Y8)
+	VMAXPS    Y6, Y2, Y0
+	CROSS(1, R9, Y9)
+	VMAXPS    Y0, Y2, Y0
+	CROSS(2, R10, Y10)
+	VMAXPS    Y0, Y2, Y0
+	CROSS(3, R11, Y11)
+	VMINPS    Y7, Y2, Y1
+	CROSS(4, R12, Y12)
+	VMINPS    Y1, Y2, Y1
+	CROSS(5, R13, Y13)
+	VMINPS    Y1, Y2, Y1
+	VCMPPS    AT_MOST, Y1, Y0, Y1
+	VPCMPEQD  node_child(BX), Y6, Y2
+	VANDNPS   Y1, Y2, Y1
+	VMOVMSKPS Y1, DX
+	TESTL     DX, DX
+	JZ        pop
+
+	// A lone child that is a node needs no trip through the stack.
+	LEAL  -1(DX), AX
+	TESTL DX, AX
+	JNZ   sort
+	BSFL  DX, AX
+	MOVL  node_child(BX)(AX*4), AX
+	TESTL AX, AX
+	JS    sort
+	MOVL  AX, BX
+	JMP   descend
+
+sort:
+	VMOVUPS Y0, 0(SP)
+	MOVQ    CX, 32(SP) // where this node's entries start
+
+push:
+	BSFL DX, SI
+	MOVL 0(SP)(SI*4), AX
+	MOVL node_child(BX)(SI*4), SI
+	SHLQ $32, AX
+	ORQ  SI, AX
+	MOVQ CX, SI
+
+sink:
+	CMPQ SI, 32(SP)
+	JEQ  store
+	MOVQ (castWalk_stack-8)(DI)(SI*8), R14
+	CMPQ R14, AX
+	JCC  store
+	MOVQ R14, castWalk_stack(DI)(SI*8)
+	DECQ SI
+	JMP  sink
+
+store:
+	MOVQ AX, castWalk_stack(DI)(SI*8)
+	INCQ CX
+	LEAL -1(DX), AX
+	ANDL AX, DX
+	JNZ  push
+	JMP  pop
+
+done:
+	NOTL BX
+	MOVQ CX, castWalk_depth(DI)
+	MOVL BX, ret+32(FP)
+	VZEROUPPER
+	RET

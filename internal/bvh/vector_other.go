@@ -1,0 +1,12 @@
+//go:build !amd64 || purego || race
+
+package bvh
+
+import "github.com/skerry-physics/skerry/internal/geom"
+
+func hasVector() bool { return false }
+
+const noVector = "bvh: this build has no vector code"
+
+func overlapVector(*node, *geom.Box, *overlapWalk) int { panic(noVector) }
+func castVector(*node, *ray, *castWalk, float32) int32 { panic(noVector) }
