@@ -89,3 +89,6 @@ func (m *matrix) unapply(v vec) vec {
 		float64(m.z.x*v.x) + float64(m.z.y*v.y) + float64(m.z.z*v.z),
 	}
 }
+
+// times returns the rotation n followed by m.
+func (m *matrix) times(n *matrix) matrix { return matrix{m.apply(n.x), m.apply(n.y), m.apply(n.z)} }
