@@ -1,0 +1,5 @@
+//go:build amd64 && !purego && !race
+
+package kernels
+
+const assembled = true
