@@ -27,6 +27,7 @@ const (
 type helper struct {
 	worker // runner is nil while it has no seat
 	pool   *Pool
+	index  int
 	seen   job // the last job of its Runner that it looked at
 	served int
 	_      padding
@@ -56,14 +57,14 @@ func (h *helper) replaceIfLost() {
 	h.report()
 	h.pool.awake.Add(-1)
 	h.standDown()
-	h.pool.group.Go((&helper{pool: h.pool}).run)
+	h.pool.group.Go((&helper{pool: h.pool, index: h.index}).run)
 }
 
 // serve works for as long as there is work and room. It returns no longer counted as awake.
 func (h *helper) serve() {
 	p := h.pool
 	var idleSince time.Time
-	for h.moveToWanted(); !p.closed.Load(); {
+	for h.answerAdvert(); !p.closed.Load(); {
 		worked := h.spin()
 		if p.crowded.Load() && h.makeRoom() {
 			return
@@ -75,7 +76,7 @@ func (h *helper) serve() {
 			}
 			continue
 		}
-		if h.moveToWanted() {
+		if h.answerAdvert() {
 			continue
 		}
 		if idleSince.IsZero() {
@@ -109,23 +110,27 @@ func (h *helper) spin() bool {
 	return false
 }
 
-// moveToWanted takes a seat with the Runner that is asking for help, if there is one.
-func (h *helper) moveToWanted() bool {
+// answerAdvert takes a seat with a Runner that is asking for help, if there is one.
+func (h *helper) answerAdvert() bool {
 	p := h.pool
-	r := p.wanted.Load()
-	if r == nil || r == h.runner && int64(h.slot) < r.firstFree.Load() {
-		return false
+	for r := range p.advertisers(h.index) {
+		if r == h.runner && int64(h.slot) < r.firstFree.Load() {
+			if r.currentJob() == h.seen {
+				p.withdraw(r) // this helper found nothing left to claim, and nor would another
+			}
+			continue
+		}
+		slot, ok := r.takeSeat()
+		if r.vacancies() <= 0 {
+			p.withdraw(r)
+		}
+		if ok {
+			h.leave()
+			h.runner, h.slot, h.seen = r, slot, 0
+			return true
+		}
 	}
-	slot, ok := r.takeSeat()
-	if r.vacancies() <= 0 {
-		p.withdraw(r)
-	}
-	if !ok {
-		return false
-	}
-	h.leave()
-	h.runner, h.slot, h.seen = r, slot, 0
-	return true
+	return false
 }
 
 // leave gives up the helper's seat, or its place among those that have none.
@@ -157,7 +162,7 @@ func (h *helper) makeRoom() bool {
 func (h *helper) standDown() {
 	h.leave()
 	h.dropLabels()
-	if r := h.pool.wanted.Load(); r != nil {
-		h.pool.recruit(r)
+	for r := range h.pool.advertisers(h.index) {
+		h.pool.wakeFor(r)
 	}
 }

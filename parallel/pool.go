@@ -31,8 +31,10 @@ type Pool struct {
 	budget    atomic.Int64 // how many callers and helpers may run at once
 	crowded   atomic.Bool  // a hint that they exceed the budget, which spares helpers from watching the counts
 
-	_      padding
-	wanted atomic.Pointer[Runner] // a Runner that is short of helpers
+	board []atomic.Pointer[Runner] // Runners that are short of helpers, among nils
+
+	_       padding
+	adverts atomic.Int64 // how many there are on the board
 
 	_        padding
 	callers  atomic.Int64 // goroutines inside a loop
@@ -49,9 +51,10 @@ func NewPool(workers int) *Pool {
 		workers = runtime.GOMAXPROCS(0)
 	}
 	p := &Pool{workers: workers, wake: make(chan struct{}, workers-1), done: make(chan struct{})}
+	p.board = make([]atomic.Pointer[Runner], 2*workers) // a loop and a nested one for each worker
 	p.updateBudget()
-	for range workers - 1 {
-		p.group.Go((&helper{pool: p}).run)
+	for i := range workers - 1 {
+		p.group.Go((&helper{pool: p, index: i}).run)
 	}
 	return p
 }
@@ -107,34 +110,5 @@ func (p *Pool) enter() {
 	p.callers.Add(1)
 	if awake := p.awake.Load(); awake > 0 && awake > p.helperBudget() && !p.crowded.Load() {
 		p.crowded.Store(true)
-	}
-}
-
-// recruit advertises r's empty seats, and wakes helpers for them if the budget allows. Waking costs microseconds, so it
-// wakes at most two, and each of those recruits in its turn.
-func (p *Pool) recruit(r *Runner) {
-	budget := p.helperBudget()
-	if budget <= r.seated.Load() {
-		return
-	}
-	if p.wanted.Load() == nil {
-		p.wanted.CompareAndSwap(nil, r)
-	}
-	for range 2 {
-		awake := p.awake.Load()
-		if awake >= budget || p.unseated.Load() >= r.vacancies() {
-			return
-		}
-		if p.awake.CompareAndSwap(awake, awake+1) {
-			p.unseated.Add(1)
-			p.wake <- struct{}{} // never blocks: there is room for a token per helper
-		}
-	}
-}
-
-// withdraw ends r's advertisement, if it has one.
-func (p *Pool) withdraw(r *Runner) {
-	if p.wanted.Load() == r {
-		p.wanted.CompareAndSwap(r, nil)
 	}
 }

@@ -39,6 +39,7 @@ type Runner struct {
 	occupied  []bool // by slot
 	firstFree atomic.Int64
 	seated    atomic.Int64
+	advert    atomic.Pointer[atomic.Pointer[Runner]] // its place on the pool's board, if it has one
 }
 
 // NewRunner returns a Runner for one caller. It is small and needs no closing.
@@ -134,6 +135,7 @@ func (r *Runner) finish(j job, caller *worker) {
 	}
 	r.pool.withdraw(r)
 	r.awaitHelpers(caller.goal)
+	r.pool.withdraw(r) // a helper may have advertised again
 	if !r.nested {
 		r.pool.callers.Add(-1)
 	}
