@@ -18,13 +18,15 @@ const (
 	// MaxCoordinate is the furthest that a size or a point may reach along an axis of the shape's frame, in m.
 	MaxCoordinate = 1e7
 	// MaxHullPoints is the most points that a hull can be made from.
-	MaxHullPoints = 1 << 22
+	MaxHullPoints = 1 << 21
 	// MaxVertices is the most vertices in a mesh, or in all the meshes of a compound.
 	MaxVertices = 3 * MaxTriangles
 	// MaxTriangles is the most triangles in a mesh, or in all the meshes and height fields of a compound.
 	MaxTriangles = 1 << 24
 	// MaxHeights is the most samples in a height field.
 	MaxHeights = 1 << 27
+	// MaxHeightFieldSide is the most samples along one side of a height field.
+	MaxHeightFieldSide = 1 << 18
 	// MaxMaterials is the most materials in a mesh or height field.
 	MaxMaterials = 1 << 16
 	// MaxParts is the most convex shapes in a compound, once nested compounds are expanded.

@@ -11,10 +11,6 @@ import (
 	"github.com/skerry-physics/skerry/internal/solid"
 )
 
-// planeDepth is how far the bounds of a plane reach below it, in m. It is far less than their width, so that float32
-// still tells where their top is.
-const planeDepth = 1024
-
 // NewSphere returns a ball about the origin.
 func NewSphere(radius float64) (*Shape, error) {
 	if err := checkSize("the sphere's radius", radius, MinSize); err != nil {
@@ -84,8 +80,7 @@ func NewCone(radius, halfHeight float64) (*Shape, error) {
 
 // NewPlane returns the half-space y ≤ 0, out to MaxCoordinate along x and z. The error is always nil.
 func NewPlane() (*Shape, error) {
-	part := centredPart(collider.Convex{Kind: collider.Plane}, planeDepth, MaxCoordinate)
-	part.Bounds = geom.Box{Min: geom.V(-MaxCoordinate, -planeDepth, -MaxCoordinate), Max: geom.V(MaxCoordinate, 0, MaxCoordinate)}
+	part := centredPart(collider.Convex{Kind: collider.Plane}, collider.PlaneDepth, collider.PlaneReach)
 	return single(part, solid.Mass{}, func() Def { return Def{Kind: Plane} }), nil
 }
 
@@ -97,11 +92,8 @@ func roundMass(volume, across, along float64) solid.Mass {
 func cylinderMass(r, h float64) solid.Mass { return roundMass(2*math.Pi*r*r*h, r*r/4, h*h/3) }
 
 func centredPart(c collider.Convex, inner, outer float64) collider.Part {
-	half := c.Half.Add(geom.V(c.Disc, 0, c.Disc)).Add(geom.Splat(c.Radius))
-	return collider.Part{
-		Convex: c, Pose: geom.Pose{Rotation: geom.Identity()}, Bounds: geom.BoxAround(geom.Vec3{}, half),
-		Inner: float32(inner), Outer: float32(outer),
-	}
+	pose := geom.Pose{Rotation: geom.Identity()}
+	return collider.Part{Convex: c, Pose: pose, Bounds: c.BoundsAt(pose), Inner: float32(inner), Outer: float32(outer)}
 }
 
 // single returns the shape that has one part.

@@ -92,6 +92,6 @@ func finish(data *collider.Shape, r recipe) *Shape {
 	data.Volume, data.Centre, data.Moments, data.Axes = r.mass.Volume, r.mass.Centre.Array(), moments.Array(), axes.Narrow()
 	data.Solid = r.mass.Volume > 0
 	data.Recipe = &r
-	data.Bounds, data.Inner = data.Parts[0].Bounds, data.Parts[0].Inner
+	data.Index()
 	return (*Shape)(collider.Wrap(data))
 }

@@ -1,6 +1,7 @@
 package collider
 
 import (
+	"github.com/skerry-physics/skerry/internal/bvh"
 	"github.com/skerry-physics/skerry/internal/geom"
 )
 
@@ -31,8 +32,40 @@ type Shape struct {
 	Axes    geom.Quat  // the principal frame in the shape's; exactly the identity when the tensor is diagonal
 	Solid   bool       // it has no triangles or planes, so it can be dynamic
 
+	Mesh *TriangleMesh // the triangles of a mesh or compound, or nil
+	Grid *HeightGrid   // the triangles of a height field, or nil
+
+	partTree *bvh.Tree // nil when there are few parts
+
 	// Recipe belongs to the public shape package, which keeps here what the shape was made from.
 	Recipe any
+}
+
+// fewParts is the most parts that are quicker to try in turn than to find in a tree.
+const fewParts = 4
+
+// Index works out Bounds, Inner and the tree over the parts, once all children are in place.
+func (s *Shape) Index() {
+	s.Bounds = geom.EmptyBox()
+	for i := range s.Parts {
+		s.Bounds = s.Bounds.Union(s.Parts[i].Bounds)
+		if i == 0 || s.Parts[i].Inner < s.Inner {
+			s.Inner = s.Parts[i].Inner
+		}
+	}
+	if len(s.Parts) > fewParts {
+		boxes := make([]geom.Box, len(s.Parts))
+		for i := range boxes {
+			boxes[i] = s.Parts[i].Bounds
+		}
+		s.partTree = bvh.Build(boxes)
+	}
+	if s.Mesh != nil {
+		s.Bounds = s.Bounds.Union(s.Mesh.bounds)
+	}
+	if s.Grid != nil {
+		s.Bounds = s.Bounds.Union(s.Grid.bounds)
+	}
 }
 
 // Handle hides a Shape from users: the public shape type is defined as a Handle, and converts to one.

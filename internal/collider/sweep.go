@@ -1,0 +1,60 @@
+package collider
+
+import (
+	"math"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+)
+
+// sweep is a box that moves along a line, as one slab for each axis.
+type sweep struct{ x, y, z slab }
+
+// slab is an interval that moves along one axis.
+type slab struct{ origin, inverseSpeed, half float64 }
+
+// span is a range of times.
+type span struct{ enter, exit float64 }
+
+// newSweep widens the moving box by what float32 may lose on coordinates within bounds.
+func newSweep(origin, direction, half geom.Vec3, bounds geom.Box) sweep {
+	const rounding, still = 5e-7, 1e100
+	slack := origin.Abs().Add(bounds.Min.Abs().Max(bounds.Max.Abs())).Add(half).Scale(rounding).Add(geom.Splat(1e-30))
+	along := func(origin, speed, half, slack float32) slab {
+		s := slab{float64(origin), still, float64(half) + float64(slack)}
+		if speed != 0 {
+			s.inverseSpeed = 1 / float64(speed)
+		}
+		return s
+	}
+	return sweep{
+		along(origin.X, direction.X, half.X, slack.X),
+		along(origin.Y, direction.Y, half.Y, slack.Y),
+		along(origin.Z, direction.Z, half.Z, slack.Z),
+	}
+}
+
+func upTo(maxT float32) span { return span{0, float64(geom.Min(maxT, math.MaxFloat32))} }
+
+func (t span) empty() bool { return !(t.enter <= t.exit) }
+
+// clip returns the part of t during which s touches the interval from low to high.
+func (s *slab) clip(t span, low, high float32) span {
+	enter := (float64(low) - s.half - s.origin) * s.inverseSpeed
+	exit := (float64(high) + s.half - s.origin) * s.inverseSpeed
+	if s.inverseSpeed < 0 {
+		enter, exit = exit, enter
+	}
+	if enter > t.enter {
+		t.enter = enter
+	}
+	if exit < t.exit {
+		t.exit = exit
+	}
+	return t
+}
+
+func (s *sweep) touches(box geom.Box, maxT float32) bool {
+	t := s.x.clip(upTo(maxT), box.Min.X, box.Max.X)
+	t = s.y.clip(t, box.Min.Y, box.Max.Y)
+	return !s.z.clip(t, box.Min.Z, box.Max.Z).empty()
+}

@@ -1,0 +1,72 @@
+package shape
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/collider"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/hull"
+	"github.com/skerry-physics/skerry/internal/solid"
+)
+
+// NewHull returns the convex hull of points, which may be repeated, inside or coplanar, but not all in one plane.
+// Details below about four millionths of the cloud's extent count as noise. Collisions cost more the more corners
+// the hull has.
+func NewHull(points []mgl64.Vec3) (*Shape, error) {
+	if err := checkCount("points in the hull", len(points), 4, MaxHullPoints); err != nil {
+		return nil, err
+	}
+	if err := checkPoints("the hull's point", points); err != nil {
+		return nil, err
+	}
+	h, err := buildHull("the hull", convert(points, func(p mgl64.Vec3) solid.Vec { return solid.From(p) }))
+	if err != nil {
+		return nil, err
+	}
+	return single(hullPart(h), h.Mass, func() Def {
+		return Def{Kind: Hull, Points: convert(h.Points, func(p solid.Vec) mgl64.Vec3 { return p.Array() })}
+	}), nil
+}
+
+func buildHull(name string, points []solid.Vec) (hull.Hull, error) {
+	h, err := hull.Build(points)
+	if err != nil {
+		return h, invalid("%s has no volume: %w", name, err)
+	}
+	var reach float64
+	for _, v := range h.Polyhedron.Vertices {
+		reach = max(reach, solid.Widen(v).Largest())
+	}
+	return h, checkSize("the half extent of "+name, min(reach, MaxCoordinate), MinSize)
+}
+
+// hullPart places a hull's polyhedron at its centre of mass.
+func hullPart(h hull.Hull) collider.Part {
+	part := collider.Part{
+		Convex: collider.Convex{Kind: collider.Hull, Hull: h.Polyhedron},
+		Pose:   geom.Pose{Position: h.Mass.Centre.Narrow(), Rotation: geom.Identity()},
+		Inner:  math.MaxFloat32,
+	}
+	for _, v := range h.Polyhedron.Vertices {
+		part.Outer = max(part.Outer, v.Len())
+	}
+	for _, face := range h.Polyhedron.Faces {
+		part.Inner = min(part.Inner, face.Offset)
+	}
+	part.Bounds = part.BoundsAt(part.Pose)
+	return part
+}
+
+// convert returns f of each item, or nil when there are none.
+func convert[From, To any](items []From, f func(From) To) []To {
+	if len(items) == 0 {
+		return nil
+	}
+	result := make([]To, len(items))
+	for i, item := range items {
+		result[i] = f(item)
+	}
+	return result
+}
