@@ -27,7 +27,7 @@ const (
 type helper struct {
 	worker // runner is nil while it has no seat
 	pool   *Pool
-	index  int
+	index  int // among the pool's helpers
 	seen   job // the last job of its Runner that it looked at
 	served int
 	_      padding

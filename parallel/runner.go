@@ -10,8 +10,16 @@ import (
 	"time"
 )
 
-// budgetInterval is the number of loops between two looks at GOMAXPROCS, which take a lock in the runtime.
-const budgetInterval = 256
+const (
+	// budgetInterval is the number of loops between two looks at GOMAXPROCS, which take a lock in the runtime.
+	budgetInterval = 256
+
+	// clockInterval is the number of loops between two looks at the clock.
+	clockInterval = 4
+
+	// giveWayAfter is how long a caller runs loops before it gives way to other goroutines.
+	giveWayAfter = 2 * time.Millisecond
+)
 
 var errGoexit = errors.New("parallel: a task called runtime.Goexit")
 
@@ -28,6 +36,7 @@ type Runner struct {
 	task    func(chunk, slot int)
 	labels  context.Context
 	nested  bool
+	gaveWay time.Time
 	failure atomic.Pointer[any] // the loop's first panic
 
 	_      padding       // written by helpers as they finish
@@ -121,7 +130,8 @@ func (r *Runner) share(chunks int, inOrder bool, task func(chunk, slot int)) {
 	if !r.nested {
 		r.pool.enter()
 	}
-	w := worker{runner: r, goal: r.helped.Load() + uint32(chunks)}
+	start := r.helped.Load()
+	w := worker{runner: r, start: start, goal: start + uint32(chunks)}
 	r.task = task
 	r.job.Store(uint64(j))
 	defer r.finish(j, &w)
@@ -141,6 +151,18 @@ func (r *Runner) finish(j job, caller *worker) {
 	}
 	if r.failure.Load() != nil {
 		panic(*r.failure.Swap(nil))
+	}
+	if caller.goal != caller.start && j.serial()%clockInterval == 0 {
+		r.giveWay()
+	}
+}
+
+// giveWay lets the runtime run the timers and goroutines queued behind the caller. No other thread takes them while
+// helpers fill the other cores. It follows only loops that had help, as a running helper soon yields to the caller.
+func (r *Runner) giveWay() {
+	if !r.nested && time.Since(r.gaveWay) > giveWayAfter {
+		runtime.Gosched()
+		r.gaveWay = time.Now()
 	}
 }
 

@@ -11,6 +11,7 @@ type worker struct {
 	slot   int
 	inTask bool // stays set if a task ends the goroutine
 
+	start      uint32 // the caller's: the value of runner.helped when the loop began
 	goal       uint32 // the caller's: the value of runner.helped at which the loop is over
 	unreported uint32 // a helper's: chunks finished but not yet added to runner.helped
 	labelled   bool   // a helper's: whether its goroutine carries pprof labels
