@@ -1,6 +1,10 @@
 package bvh
 
-import "github.com/skerry-physics/skerry/internal/geom"
+import (
+	"math/bits"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+)
 
 // stackSize fits the siblings left behind at each level, and one whole vector stored past them.
 const stackSize = (width-1)*maxDepth + width
@@ -14,17 +18,18 @@ type overlapWalk struct {
 
 func overlapping(nodes []node, root int32, box *geom.Box, out []int32, vector bool) []int32 {
 	var w overlapWalk
-	w.stack[0], w.depth = root, 1
-	for w.depth > 0 {
-		var count int
-		if vector {
-			count = overlapVector(&nodes[0], box, &w)
-		} else {
-			count = overlapPlain(nodes, box, &w)
-		}
-		out = append(out, w.found[:count]...)
+	for w.stack[0], w.depth = root, 1; w.depth > 0; {
+		out = append(out, w.advance(nodes, box, vector)...)
 	}
 	return out
+}
+
+// advance returns the next items.
+func (w *overlapWalk) advance(nodes []node, box *geom.Box, vector bool) []int32 {
+	if vector {
+		return w.found[:overlapVector(&nodes[0], box, w)]
+	}
+	return w.found[:overlapPlain(nodes, box, w)]
 }
 
 // overlapPlain continues w, and returns how many items it put in w.found.
@@ -32,24 +37,26 @@ func overlapPlain(nodes []node, box *geom.Box, w *overlapWalk) (count int) {
 	for w.depth > 0 && count <= len(w.found)-width {
 		w.depth--
 		n := &nodes[w.stack[w.depth]]
-		for lane, child := range &n.child {
-			switch {
-			case child == 0 || !n.overlaps(lane, box):
-			case child < 0:
-				w.found[count] = ^child
-				count++
-			default:
+		for lanes := n.overlapMask(box); lanes != 0; lanes &= lanes - 1 {
+			if child := n.child[bits.TrailingZeros8(lanes)]; child > 0 {
 				w.stack[w.depth] = child
 				w.depth++
+			} else if child < 0 {
+				w.found[count] = ^child
+				count++
 			}
 		}
 	}
 	return count
 }
 
-func (n *node) overlaps(lane int, b *geom.Box) bool {
-	p := &n.planes
-	return p[0][lane] <= b.Max.X && b.Min.X <= p[3][lane] &&
-		p[2][lane] <= b.Max.Z && b.Min.Z <= p[5][lane] &&
-		p[1][lane] <= b.Max.Y && b.Min.Y <= p[4][lane]
+// overlapMask has a bit for each lane that overlaps box.
+func (n *node) overlapMask(box *geom.Box) uint8 {
+	p, low, high, mask := &n.planes, box.Min, box.Max, 0
+	for lane := width - 1; lane >= 0; lane-- {
+		mask = mask<<1 | oneIf(p[0][lane] <= high.X)&oneIf(low.X <= p[3][lane])&
+			oneIf(p[1][lane] <= high.Y)&oneIf(low.Y <= p[4][lane])&
+			oneIf(p[2][lane] <= high.Z)&oneIf(low.Z <= p[5][lane])
+	}
+	return uint8(mask)
 }

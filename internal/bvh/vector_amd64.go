@@ -31,3 +31,9 @@ func overlapVector(nodes *node, box *geom.Box, w *overlapWalk) int
 
 //go:noescape
 func castVector(nodes *node, r *ray, w *castWalk, maxT float32) int32
+
+//go:noescape
+func siftVector(nodes *node, boxes *geom.Box, queries, targets *int32, count int, inner, items *list)
+
+//go:noescape
+func encloseVector(n, parent *node, lane int)

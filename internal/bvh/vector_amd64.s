@@ -186,3 +186,106 @@ done:
 	MOVL BX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// OPEN_LIST points queries and targets at the ends of the list at AX.
+#define OPEN_LIST(queries, targets) \
+	MOVQ list_count(AX), BX;        \
+	MOVQ list_queries(AX), queries; \
+	MOVQ list_targets(AX), targets; \
+	LEAQ (queries)(BX*4), queries;  \
+	LEAQ (targets)(BX*4), targets
+
+#define CLOSE_LIST(queries) \
+	SUBQ list_queries(AX), queries; \
+	SHRQ $2, queries;               \
+	MOVQ queries, list_count(AX)
+
+// APPEND adds the AX targets in Y3, each with the query in Y14.
+#define APPEND(queries, targets) \
+	VMOVDQU Y14, (queries);           \
+	VMOVDQU Y3, (targets);            \
+	LEAQ    (queries)(AX*4), queries; \
+	LEAQ    (targets)(AX*4), targets
+
+// func siftVector(nodes *node, boxes *geom.Box, queries, targets *int32, count int, inner, items *list)
+TEXT ·siftVector(SB), NOSPLIT, $0-56
+	MOVQ     inner+40(FP), AX
+	OPEN_LIST(R10, R11)
+	MOVQ     items+48(FP), AX
+	OPEN_LIST(R12, R13)
+	MOVQ     nodes+0(FP), SI
+	MOVQ     boxes+8(FP), DI
+	MOVQ     queries+16(FP), DX
+	MOVQ     targets+24(FP), R9
+	LEAQ     ·packing(SB), R8
+	XORL     CX, CX
+	VPXOR    Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+
+test:
+	MOVL         (DX)(CX*4), AX
+	VPBROADCASTD (DX)(CX*4), Y14
+	LEAQ         (AX)(AX*2), AX
+	LEAQ         (DI)(AX*8), AX
+	LOAD_BOX(AX)
+	MOVL         (R9)(CX*4), BX
+	SHLQ         $8, BX
+	ADDQ         SI, BX
+	OVERLAP(BX)
+	VPAND        node_child(BX), Y0, Y0
+	VPCMPGTD     Y6, Y0, Y1
+	PACK(Y1, Y0)
+	APPEND(R10, R11)
+	PACK(Y0, Y0)
+	VPXOR        Y7, Y3, Y3
+	APPEND(R12, R13)
+	INCQ         CX
+	CMPQ         CX, count+32(FP)
+	JLT          test
+
+	MOVQ inner+40(FP), AX
+	CLOSE_LIST(R10)
+	MOVQ items+48(FP), AX
+	CLOSE_LIST(R12)
+	VZEROUPPER
+	RET
+
+// REDUCE stores in a lane at DI the extremes of three planes at SI. Starting from the infinity in X7 drops NaN.
+#define REDUCE(op, first) \
+	VMOVUPS    (first)(SI), X0;        \
+	VMOVUPS    (first+16)(SI), X1;     \
+	VMOVUPS    (first+32)(SI), X2;     \
+	VMOVUPS    (first+48)(SI), X3;     \
+	VMOVUPS    (first+64)(SI), X4;     \
+	VMOVUPS    (first+80)(SI), X5;     \
+	op         X7, X0, X0;             \
+	op         X7, X2, X2;             \
+	op         X7, X4, X4;             \
+	op         X0, X1, X0;             \
+	op         X2, X3, X2;             \
+	op         X4, X5, X4;             \
+	VUNPCKLPS  X2, X0, X1;             \
+	VUNPCKHPS  X2, X0, X0;             \
+	op         X1, X0, X0;             \
+	VPERMILPS  $0xb1, X4, X5;          \
+	op         X5, X4, X4;             \
+	VMOVLHPS   X4, X0, X1;             \
+	VMOVHLPS   X0, X4, X0;             \
+	op         X1, X0, X0;             \
+	VMOVSS     X0, (first)(DI);        \
+	VEXTRACTPS $1, X0, (first+32)(DI); \
+	VEXTRACTPS $2, X0, (first+64)(DI)
+
+// func encloseVector(n, parent *node, lane int)
+TEXT ·encloseVector(SB), NOSPLIT, $0-24
+	MOVQ     n+0(FP), SI
+	MOVQ     parent+8(FP), DI
+	MOVQ     lane+16(FP), AX
+	LEAQ     (DI)(AX*4), DI
+	VPCMPEQD X6, X6, X6
+	VPSLLD   $23, X6, X7       // −Inf
+	REDUCE(VMAXPS, 96)
+	VPSLLD   $24, X6, X7
+	VPSRLD   $1, X7, X7        // +Inf
+	REDUCE(VMINPS, 0)
+	RET

@@ -8,5 +8,7 @@ func hasVector() bool { return false }
 
 const noVector = "bvh: this build has no vector code"
 
-func overlapVector(*node, *geom.Box, *overlapWalk) int { panic(noVector) }
-func castVector(*node, *ray, *castWalk, float32) int32 { panic(noVector) }
+func overlapVector(*node, *geom.Box, *overlapWalk) int               { panic(noVector) }
+func castVector(*node, *ray, *castWalk, float32) int32               { panic(noVector) }
+func siftVector(*node, *geom.Box, *int32, *int32, int, *list, *list) { panic(noVector) }
+func encloseVector(*node, *node, int)                                { panic(noVector) }

@@ -1,0 +1,174 @@
+// Package broadphase finds the pairs of bodies whose boxes overlap.
+//
+// Moving bodies live in one tree, and static and sleeping ones in another, so that resting bodies cost nothing in a
+// step. A pair exists exactly when the two stored boxes overlap, so the shape of the trees never affects a result.
+package broadphase
+
+import (
+	"github.com/skerry-physics/skerry/internal/bvh"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/parallel"
+)
+
+// Class says which tree holds a body, and what it can pair with.
+type Class uint8
+
+const (
+	// Static bodies rest, and do not pair with each other.
+	Static Class = iota
+	// Sleeping bodies rest.
+	Sleeping
+	// Moving bodies may be given to [Broadphase.Move].
+	Moving
+)
+
+// body is what pair finding needs to know about an id, small so that many stay in cache.
+type body struct {
+	class Class
+	flags flags
+	// movedIn equals Broadphase.round if Move gave the body a box since the last search.
+	movedIn uint16
+}
+
+type flags uint8
+
+const (
+	present flags = 1 << iota
+	queued        // in Broadphase.queue
+	stale         // its leaf, if it has one, has the wrong box
+	touched       // the next search covers it
+	listed        // in Broadphase.touched
+)
+
+// Broadphase holds the boxes of bodies, which are numbered densely from zero.
+//
+// Add, Remove, SetClass and SetBox take constant time, and reach the trees at the next Flush, Move or FindPairs.
+// After that, queries are safe from many goroutines. All other methods are for one goroutine at a time.
+type Broadphase struct {
+	// Pairs holds the pairs that the caller already knows. FindPairs only reads it.
+	Pairs PairCache
+
+	runner          *parallel.Runner
+	moving, resting *bvh.Dynamic
+	boxes           []geom.Box
+	bodies          []body
+
+	queue  []int32 // bodies whose leaves may be out of date
+	leaves []bvh.Leaf
+
+	round      uint16    // never zero
+	touched    []int32   // bodies edited since the last search
+	moved      [][]int32 // bodies moved since then, in groups of neighbours
+	movedCount int
+
+	moves    [][]Moved // the chunks of a Move
+	walkSelf bool      // this search walks the moving tree against itself
+	searches []search  // by slot
+	found    [][]Pair
+
+	markTask, searchTask func(chunk, slot int)
+}
+
+// New returns an empty broadphase that works on runner, with vector instructions if asked and the CPU has them.
+func New(runner *parallel.Runner, vector bool) *Broadphase {
+	p := &Broadphase{
+		runner:  runner,
+		moving:  bvh.NewDynamic(runner, vector),
+		resting: bvh.NewDynamic(runner, vector),
+		round:   1,
+	}
+	p.markTask, p.searchTask = p.markMoves, p.searchChunk
+	return p
+}
+
+// Add stores a body under an id that is not in use.
+func (p *Broadphase) Add(id int32, box geom.Box, class Class) {
+	for int(id) >= len(p.bodies) {
+		p.bodies, p.boxes = append(p.bodies, body{}), append(p.boxes, geom.Box{})
+	}
+	p.bodies[id].class = class
+	p.bodies[id].flags |= present
+	p.SetBox(id, box)
+}
+
+// Remove forgets a body. Its entries in Pairs are the caller's to delete.
+func (p *Broadphase) Remove(id int32) {
+	p.bodies[id].flags &^= present | touched
+	p.enqueue(id)
+}
+
+// SetClass changes a body's class. That alone does not make FindPairs look at it.
+func (p *Broadphase) SetClass(id int32, class Class) {
+	p.bodies[id].class = class
+	p.enqueue(id)
+}
+
+// SetBox gives a body of any class a new box.
+func (p *Broadphase) SetBox(id int32, box geom.Box) {
+	p.boxes[id] = box
+	p.bodies[id].flags |= stale
+	p.enqueue(id)
+	p.Touch(id)
+}
+
+// Touch makes the next FindPairs treat a body as if it had a new box.
+func (p *Broadphase) Touch(id int32) {
+	b := &p.bodies[id]
+	if b.flags&listed == 0 {
+		p.touched = append(p.touched, id)
+	}
+	b.flags |= touched | listed
+}
+
+// Has reports whether id is in use.
+func (p *Broadphase) Has(id int32) bool {
+	return int(id) < len(p.bodies) && p.bodies[id].flags&present != 0
+}
+
+// Box returns a body's stored box.
+func (p *Broadphase) Box(id int32) geom.Box { return p.boxes[id] }
+
+// Class returns a body's class.
+func (p *Broadphase) Class(id int32) Class { return p.bodies[id].class }
+
+func (p *Broadphase) enqueue(id int32) {
+	if b := &p.bodies[id]; b.flags&queued == 0 {
+		b.flags |= queued
+		p.queue = append(p.queue, id)
+	}
+}
+
+// Flush applies the edits since the last one to the trees. With none, it writes nothing.
+func (p *Broadphase) Flush() {
+	if len(p.queue) == 0 {
+		return
+	}
+	p.flushTree(p.moving, true)
+	p.flushTree(p.resting, false)
+	for _, id := range p.queue {
+		p.bodies[id].flags &^= queued | stale
+	}
+	p.queue = p.queue[:0]
+	// Loading a scene should not leave a second copy of it behind.
+	if cap(p.leaves) > max(4096, len(p.bodies)/2) {
+		p.leaves = nil
+	}
+}
+
+func (p *Broadphase) flushTree(tree *bvh.Dynamic, moving bool) {
+	p.leaves = p.leaves[:0]
+	if cap(p.leaves) < len(p.queue) {
+		p.leaves = make([]bvh.Leaf, 0, len(p.queue)+cap(p.leaves))
+	}
+	for _, id := range p.queue {
+		b := p.bodies[id]
+		belongs := b.flags&present != 0 && (b.class == Moving) == moving
+		if tree.Has(id) && (!belongs || b.flags&stale != 0) {
+			tree.Remove(id)
+		}
+		if belongs && !tree.Has(id) {
+			p.leaves = append(p.leaves, bvh.Leaf{ID: id, Box: p.boxes[id]})
+		}
+	}
+	tree.Insert(p.leaves...)
+}

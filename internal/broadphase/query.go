@@ -1,0 +1,25 @@
+package broadphase
+
+import "github.com/skerry-physics/skerry/internal/geom"
+
+// Overlapping appends to out the bodies whose boxes overlap box, in no particular order.
+func (p *Broadphase) Overlapping(box geom.Box, out []int32) []int32 {
+	return p.moving.Overlapping(box, p.resting.Overlapping(box, out))
+}
+
+// OverlappingResting is like Overlapping, for static and sleeping bodies alone.
+func (p *Broadphase) OverlappingResting(box geom.Box, out []int32) []int32 {
+	return p.resting.Overlapping(box, out)
+}
+
+// Cast moves a box of half extents half along origin + t·direction for t from 0 to maxT, inclusive, and calls visit
+// for each body whose box it touches, or misses by no more than rounding. Resting bodies come first, and within each
+// tree the nearer branches. visit returns the new maxT, and a negative one ends the cast.
+func (p *Broadphase) Cast(origin, direction, half geom.Vec3, maxT float32, visit func(id int32, maxT float32) float32) {
+	p.moving.Cast(origin, direction, half, p.resting.Cast(origin, direction, half, maxT, visit), visit)
+}
+
+// CastResting is like Cast, for static and sleeping bodies alone.
+func (p *Broadphase) CastResting(origin, direction, half geom.Vec3, maxT float32, visit func(id int32, maxT float32) float32) {
+	p.resting.Cast(origin, direction, half, maxT, visit)
+}

@@ -1,0 +1,230 @@
+package broadphase
+
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/bvh"
+	"github.com/skerry-physics/skerry/internal/geom"
+)
+
+const (
+	// movesPerChunk and queriesPerChunk each make a few microseconds of work.
+	movesPerChunk   = 512
+	queriesPerChunk = 64
+	// selfWalkPercent is the share of the moving tree that must have new boxes before walking it against itself
+	// beats a query for each.
+	selfWalkPercent = 55
+)
+
+// Moved is the new box of a body.
+type Moved struct {
+	ID  int32
+	Box geom.Box
+}
+
+// Pair is two bodies, with A less than B.
+type Pair struct{ A, B int32 }
+
+// search is one worker's memory for finding pairs.
+type search struct {
+	batch bvh.Batch
+	ids   []int32
+	pairs []Pair
+	_     [64]byte
+}
+
+// Move gives new boxes to bodies of class Moving, each at most once, and does a share of the trees' upkeep.
+func (p *Broadphase) Move(moved [][]Moved) {
+	p.Flush()
+	count := 0
+	p.moves = p.moves[:0]
+	for _, list := range moved {
+		count += len(list)
+		for first := 0; first < len(list); first += movesPerChunk {
+			p.moves = append(p.moves, list[first:min(first+movesPerChunk, len(list))])
+		}
+	}
+	if count == 0 {
+		return
+	}
+	// The groups of an earlier Move that no search has seen are about to be overwritten.
+	for _, group := range p.moved {
+		for _, id := range group {
+			if p.Has(id) {
+				p.Touch(id)
+			}
+		}
+	}
+	p.run(len(p.moves), count > movesPerChunk, p.markTask)
+	p.moved, p.movedCount = p.moving.Refit(p.boxes, count), count
+}
+
+func (p *Broadphase) markMoves(chunk, _ int) {
+	moves := p.moves[chunk]
+	for i := range moves {
+		id := moves[i].ID
+		p.boxes[id] = moves[i].Box
+		p.bodies[id].movedIn = p.round
+		p.moving.Mark(id)
+	}
+}
+
+// FindPairs returns, once each and in no particular order, the overlapping pairs that are not in Pairs and in which a
+// body was added, touched or given a box since the last call. Two static bodies are never a pair. The lists last
+// until the next call.
+func (p *Broadphase) FindPairs() [][]Pair {
+	p.Flush()
+	queries := p.movedCount + len(p.touched)
+	if queries == 0 {
+		return nil
+	}
+	shared := queries > 2*queriesPerChunk
+	p.prepareSearches(shared)
+	chunks := len(p.moved) + p.touchedChunks()
+	if p.walkSelf = 100*p.changedMoving() > selfWalkPercent*p.moving.Len(); p.walkSelf {
+		chunks = max(len(p.moved), p.moving.Parts()) + p.touchedChunks()
+	}
+	p.run(chunks, shared, p.searchTask)
+
+	p.found = p.found[:0]
+	for i := range p.searches {
+		if pairs := p.searches[i].pairs; len(pairs) > 0 {
+			p.found = append(p.found, pairs)
+		}
+	}
+	p.nextRound()
+	return p.found
+}
+
+func (p *Broadphase) touchedChunks() int {
+	return (len(p.touched) + queriesPerChunk - 1) / queriesPerChunk
+}
+
+// changedMoving estimates how many leaves of the moving tree the search covers.
+func (p *Broadphase) changedMoving() int {
+	count := p.movedCount
+	for _, id := range p.touched {
+		if p.bodies[id].class == Moving {
+			count++
+		}
+	}
+	return count
+}
+
+// prepareSearches gives every worker its memory now, and not in whichever step first hands it a chunk.
+func (p *Broadphase) prepareSearches(shared bool) {
+	if len(p.searches) == 0 {
+		p.searches = make([]search, 1)
+	}
+	for shared && len(p.searches) < p.runner.Slots() {
+		s := search{ids: make([]int32, 0, movesPerChunk), pairs: make([]Pair, 0, 1024)}
+		s.batch.Reserve()
+		p.searches = append(p.searches, s)
+	}
+	p.found = slices.Grow(p.found[:0], len(p.searches))
+	for i := range p.searches {
+		p.searches[i].pairs = p.searches[i].pairs[:0]
+	}
+}
+
+func (p *Broadphase) nextRound() {
+	for _, id := range p.touched {
+		p.bodies[id].flags &^= touched | listed
+	}
+	p.touched, p.moved, p.movedCount = p.touched[:0], nil, 0
+	if p.round++; p.round == 0 {
+		p.round = 1
+		for i := range p.bodies {
+			p.bodies[i].movedIn = 0
+		}
+	}
+}
+
+// searchChunk takes a group of moved bodies and a part of the moving tree, or else a run of touched bodies.
+func (p *Broadphase) searchChunk(chunk, slot int) {
+	s := &p.searches[slot]
+	ids, want := []int32(nil), present
+	if chunk < p.touchedChunks() {
+		first := chunk * queriesPerChunk
+		ids, want = p.touched[first:min(first+queriesPerChunk, len(p.touched))], present|touched
+	} else {
+		chunk -= p.touchedChunks()
+		if chunk < len(p.moved) {
+			ids = p.moved[chunk]
+		}
+		if p.walkSelf && chunk < p.moving.Parts() {
+			p.searchSelf(s, chunk)
+		}
+	}
+	// A body that was both moved and touched asks as a touched one.
+	s.ids = s.ids[:0]
+	for _, id := range ids {
+		if p.bodies[id].flags&(present|touched) == want {
+			s.ids = append(s.ids, id)
+		}
+	}
+	p.searchTree(s, p.resting)
+	if p.walkSelf {
+		s.ids = slices.DeleteFunc(s.ids, func(id int32) bool { return p.bodies[id].class == Moving })
+	}
+	p.searchTree(s, p.moving)
+}
+
+func (p *Broadphase) searchTree(s *search, tree *bvh.Dynamic) {
+	if len(s.ids) == 0 {
+		return
+	}
+	askers, others := tree.OverlappingEach(s.ids, p.boxes, &s.batch)
+	kept := 0
+	for i, other := range others {
+		asker, b := askers[i], p.bodies[other]
+		askers[kept], others[kept] = asker, other
+		// When both bodies ask, the smaller reports the pair.
+		reports := oneIf(asker < other) | (1 - p.changed(b))
+		kept += reports & oneIf(p.bodies[asker].class|b.class != Static)
+	}
+	p.reportUnknown(s, askers[:kept], others)
+}
+
+func (p *Broadphase) searchSelf(s *search, part int) {
+	firsts, seconds := p.moving.SelfOverlaps(part, p.boxes, &s.batch)
+	kept := 0
+	for i, first := range firsts {
+		second := seconds[i]
+		firsts[kept], seconds[kept] = first, second
+		kept += p.changed(p.bodies[first]) | p.changed(p.bodies[second])
+	}
+	p.reportUnknown(s, firsts[:kept], seconds)
+}
+
+func (p *Broadphase) reportUnknown(s *search, firsts, seconds []int32) {
+	for i, first := range firsts {
+		pair := Pair{min(first, seconds[i]), max(first, seconds[i])}
+		if _, known := p.Pairs.Get(pair.A, pair.B); !known {
+			s.pairs = append(s.pairs, pair)
+		}
+	}
+}
+
+// changed is 1 if this search covers b, and otherwise 0.
+func (p *Broadphase) changed(b body) int {
+	return oneIf(b.movedIn == p.round) | oneIf(b.flags&touched != 0)
+}
+
+// oneIf compiles to no branch, which matters for conditions that are as good as random.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (p *Broadphase) run(chunks int, shared bool, task func(chunk, slot int)) {
+	if shared {
+		p.runner.For(chunks, task)
+		return
+	}
+	for chunk := range chunks {
+		task(chunk, 0)
+	}
+}

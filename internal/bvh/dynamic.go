@@ -1,0 +1,234 @@
+package bvh
+
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/parallel"
+)
+
+// Dynamic is a hierarchy over boxes that are inserted, moved and removed. Ids are small non-negative numbers.
+//
+// It has two tiers. Leaves live in clusters of a few hundred, each a subtree of three levels that owns one stretch of
+// a space-filling curve. Clusters split and merge like the pages of a B-tree, so no input can deepen them, and each
+// is refitted and rebuilt by one worker, in cache. A small tree on top finds the clusters.
+//
+// Edits come from one goroutine. Between them, queries are safe from many.
+type Dynamic struct {
+	runner *parallel.Runner
+	vector bool
+
+	nodes    []node         // a block for each cluster
+	marks    [][width]uint8 // by node: 1 in the lanes given to Mark
+	places   []place        // by id; zero when absent, since a root holds no leaf
+	clusters []cluster
+	order    []int32 // the clusters in use, along the curve
+	free     []int32
+	size     int
+
+	top      builder // its items are the clusters' root nodes
+	topStale bool    // some cluster has no lane in top
+	topWear  int     // cluster rebuilds since top was built
+
+	credit int // moves not yet spent on rebuilding
+	cursor int // where in order the search for worn clusters resumes
+
+	// The inputs and outputs of parallel loops.
+	work     []int32
+	boxes    []geom.Box
+	movedIDs []int32
+	moved    [][]int32
+	arrivals []arrival
+	full     []int32
+	strays   []Leaf
+	sorted   []keyed
+	scratch  []clusterScratch // by slot
+
+	refitTask, admitTask, fillTask func(chunk, slot int)
+}
+
+// parallelLeaves is the number of leaves below which a loop is not worth sharing.
+const parallelLeaves = 128
+
+// NewDynamic returns an empty tree that works on runner, with vector instructions if asked and the CPU has them.
+func NewDynamic(runner *parallel.Runner, vector bool) *Dynamic {
+	t := &Dynamic{runner: runner, vector: vector && hasVector()}
+	t.refitTask, t.admitTask, t.fillTask = t.refitCluster, t.admitArrivals, t.fillCluster
+	return t
+}
+
+// Len returns the number of leaves.
+func (t *Dynamic) Len() int { return t.size }
+
+// Has reports whether id is in the tree.
+func (t *Dynamic) Has(id int32) bool { return int(id) < len(t.places) && t.places[id] != 0 }
+
+// Insert adds leaves whose ids are not in the tree. Many at once are built into a new tree.
+func (t *Dynamic) Insert(leaves ...Leaf) {
+	if len(leaves) == 0 {
+		return
+	}
+	ids := len(t.places)
+	for i := range leaves {
+		ids = max(ids, int(leaves[i].ID)+1)
+	}
+	t.places = append(t.places, make([]place, ids-len(t.places))...)
+	t.size += len(leaves)
+	if len(t.order) == 0 || len(leaves) > max(t.size/4, width) {
+		t.rebuildAll(leaves)
+	} else {
+		for _, l := range leaves {
+			t.arrivals = append(t.arrivals, arrival{Leaf: l, cluster: t.order[t.position(keyOf(&l))]})
+		}
+		t.settleArrivals()
+	}
+	if t.topStale {
+		t.rebuildTop()
+	}
+}
+
+// Remove takes out id, which must be in the tree.
+func (t *Dynamic) Remove(id int32) {
+	at := t.places[id]
+	t.places[id] = 0
+	t.size--
+	c := t.clusterOf(at)
+	t.detach(c, at)
+	t.refitAbove(c)
+	t.mergeIfSparse(c)
+}
+
+// Update gives id, which must be in the tree, a new box.
+func (t *Dynamic) Update(id int32, box geom.Box) {
+	t.Remove(id)
+	t.Insert(Leaf{id, box})
+}
+
+// Overlapping is like [Tree.Overlapping].
+func (t *Dynamic) Overlapping(box geom.Box, out []int32) []int32 {
+	if t.size == 0 {
+		return out
+	}
+	if len(t.order) == 1 {
+		return overlapping(t.nodes, t.soleEntry(), &box, out, t.vector)
+	}
+	var w overlapWalk
+	for w.depth = 1; w.depth > 0; {
+		for _, root := range w.advance(t.top.nodes, &box, t.vector) {
+			out = overlapping(t.nodes, root, &box, out, t.vector)
+		}
+	}
+	return out
+}
+
+// Cast is like [Tree.Cast], and returns maxT as visit left it.
+func (t *Dynamic) Cast(origin, direction, half geom.Vec3, maxT float32, visit func(item int32, maxT float32) float32) float32 {
+	if t.size == 0 {
+		return maxT
+	}
+	var r ray
+	r.aim(origin, direction, half)
+	if len(t.order) == 1 {
+		return cast(t.nodes, t.soleEntry(), &r, maxT, visit, t.vector)
+	}
+	return cast(t.top.nodes, 0, &r, maxT, func(root int32, maxT float32) float32 {
+		return cast(t.nodes, root, &r, maxT, visit, t.vector)
+	}, t.vector)
+}
+
+// soleEntry returns the lowest node that holds every leaf of a tree with one cluster.
+func (t *Dynamic) soleEntry() int32 {
+	c := &t.clusters[t.order[0]]
+	switch c.count {
+	case int(c.twigCounts[0][0]):
+		return c.twig(0, 0)
+	case int(c.branchCounts[0]):
+		return c.branch(0)
+	}
+	return c.root
+}
+
+func (t *Dynamic) rebuildTop() {
+	t.top.leaves = t.top.leaves[:0]
+	for _, index := range t.order {
+		c := &t.clusters[index]
+		t.top.leaves = append(t.top.leaves, Leaf{c.root, c.box})
+	}
+	t.top.nodes = slices.Grow(t.top.nodes[:0], len(t.order)/3+1)
+	t.top.build()
+	for i := range t.top.nodes {
+		for lane, child := range &t.top.nodes[i].child {
+			if child < 0 {
+				t.clusters[^child/blockNodes].inTop = placeOf(int32(i), lane)
+			}
+		}
+	}
+	t.topStale, t.topWear = false, 0
+}
+
+// refitAbove carries a change of c's box to the root of the top tree.
+func (t *Dynamic) refitAbove(c *cluster) {
+	t.top.nodes[c.inTop.node()].setBox(c.inTop.lane(), &c.box)
+	for i := c.inTop.node(); i != 0; i = t.top.nodes[i].parent.node() {
+		t.encloseTop(i)
+	}
+}
+
+// refitTop does the same for all the clusters in t.work.
+func (t *Dynamic) refitTop() {
+	if 4*len(t.work) < len(t.top.nodes) {
+		for _, index := range t.work {
+			t.refitAbove(&t.clusters[index])
+		}
+		return
+	}
+	for _, index := range t.work {
+		c := &t.clusters[index]
+		t.top.nodes[c.inTop.node()].setBox(c.inTop.lane(), &c.box)
+	}
+	for i := len(t.top.nodes) - 1; i > 0; i-- {
+		t.encloseTop(int32(i))
+	}
+}
+
+func (t *Dynamic) encloseTop(i int32) {
+	n := &t.top.nodes[i]
+	t.enclose(n, &t.top.nodes[n.parent.node()], n.parent.lane())
+}
+
+func (t *Dynamic) enclose(n, parent *node, lane int) {
+	if t.vector {
+		encloseVector(n, parent, lane)
+	} else {
+		enclosePlain(n, parent, lane)
+	}
+}
+
+// forWork runs task on each cluster in t.work. leaves measures the whole job.
+func (t *Dynamic) forWork(leaves int, task func(chunk, slot int)) {
+	slots := t.runner.Slots()
+	if leaves < parallelLeaves || len(t.work) == 1 {
+		slots = 1
+	}
+	for len(t.scratch) < slots {
+		t.scratch = append(t.scratch, clusterScratch{})
+		if slots > 1 {
+			t.scratch[len(t.scratch)-1].reserve()
+		}
+	}
+	if slots > 1 {
+		t.runner.For(len(t.work), task)
+		return
+	}
+	for chunk := range t.work {
+		task(chunk, 0)
+	}
+}
+
+// resized returns s with length n and any contents. It leaves room to grow, so that it seldom allocates.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n, n+n/2)
+	}
+	return s[:n]
+}
