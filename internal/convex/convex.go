@@ -79,9 +79,10 @@ func (s *solid) centre() vec {
 
 // pair is two solids, with the tolerances that suit them.
 type pair struct {
-	a, b      solid
-	size      float64 // of the smaller solid, m
-	tolerance float64 // of a distance, m
+	a, b       solid
+	size       float64 // of the smaller solid, m
+	tolerance  float64 // of a distance, m
+	smallerIsB bool
 }
 
 func (p *pair) set(a, b *collider.Convex, pose geom.Pose) {
@@ -100,6 +101,7 @@ func (p *pair) measure() {
 	if p.b.Kind == collider.Custom {
 		noise += float64(customPrecision * large)
 	}
+	p.smallerIsB = small == 0 || large != 0 && large <= small
 	if small > large {
 		small, large = large, small
 	}

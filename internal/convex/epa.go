@@ -2,8 +2,8 @@ package convex
 
 import "math"
 
-// epaIterations bounds the expansion. Only round solids that are nearly concentric use them all, and for those
-// every direction is about as good as the best.
+// epaIterations bounds the expansion. It takes them all only near the axis of a round solid, where a whole
+// circle of directions is about as good as the best.
 const epaIterations = 128
 
 // polytope is a closed convex surface of triangles inside the Minkowski difference, round the origin.

@@ -39,7 +39,7 @@ func CollideFacet(f *collider.Facet, b *collider.Convex, pose geom.Pose, margin 
 	}
 	// The overhang closes the crack between the prisms of two triangles that are only nearly in one plane.
 	p.findContacts(front, float64(roundSlack/2*float64(b.Radius+b.Disc)), scratch)
-	reduce(scratch.contacts, front, margin, out)
+	p.reduce(scratch.contacts, front, margin, out)
 }
 
 // bendAllows reports whether normal could be one of the mesh's at the edge or corner of the triangle that faces it.

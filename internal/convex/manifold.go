@@ -48,7 +48,7 @@ func Clip(a, b *collider.Convex, pose geom.Pose, normal geom.Vec3, margin float3
 	*out = Manifold{Normal: normal, Gap: float32(p.gap(n))}
 	if out.Gap < margin {
 		p.findContacts(n, 0, scratch)
-		reduce(scratch.contacts, n, margin, out)
+		p.reduce(scratch.contacts, n, margin, out)
 	}
 }
 
@@ -70,7 +70,7 @@ func (p *pair) manifoldAround(near *proximity, margin float32, scratch *Scratch,
 		if deepest > near.distance+float64(0.1*level*p.size) {
 			scratch.contacts = append(scratch.contacts, contact{near.onB, near.distance})
 		}
-		reduce(scratch.contacts, near.normal, margin, out)
+		p.reduce(scratch.contacts, near.normal, margin, out)
 	}
 	if out.Count == 0 {
 		out.Count, out.Points[0] = 1, Point{near.onB.narrow(), out.Gap}

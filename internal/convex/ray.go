@@ -150,6 +150,8 @@ func (r *ray) capsule(half, radius float64) {
 	}
 	if r.slab(r.origin.y, r.direction.y, half, up); r.enter > r.leave {
 		r.miss()
+	} else {
+		r.normal = r.at(r.enter).across(up) // the flat ends are inside the balls
 	}
 	for _, y := range [2]float64{half, -half} {
 		end := whole

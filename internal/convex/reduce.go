@@ -12,7 +12,7 @@ const (
 
 // reduce puts up to four of the contacts that are nearer than margin into out: the deepest, the one furthest from it,
 // and the two that add the most area. It overwrites contacts.
-func reduce(contacts []contact, normal vec, margin float32, out *Manifold) {
+func (p *pair) reduce(contacts []contact, normal vec, margin float32, out *Manifold) {
 	count := 0
 	for i := range contacts {
 		if float32(contacts[i].separation) < margin {
@@ -28,7 +28,7 @@ func reduce(contacts []contact, normal vec, margin float32, out *Manifold) {
 		out.Count++
 		return contacts[i].onB
 	}
-	a := take(steadyDeepest(contacts, normal))
+	a := take(p.steadyDeepest(contacts, normal))
 
 	best, length := -1, 0.0
 	for i := range contacts {
@@ -70,10 +70,14 @@ func reduce(contacts []contact, normal vec, margin float32, out *Manifold) {
 	}
 }
 
-// steadyDeepest returns the deepest contact as if the manifold were tilted slightly in a fixed direction. On a level
-// face that is the same corner at every step, whatever the noise.
-func steadyDeepest(contacts []contact, normal vec) int {
-	tilted := vec{0.81, 0.47, 0.35}.across(normal).scale(level / 2)
+// steadyDeepest returns the deepest contact as if the manifold were tilted slightly, in a direction fixed in the
+// smaller solid. On a level face that is the same corner at every step, whatever the noise.
+func (p *pair) steadyDeepest(contacts []contact, normal vec) int {
+	tilted := vec{0.82, 0.54, 0.16} // clear of the symmetries of common faces
+	if p.smallerIsB {
+		tilted = p.b.fromLocal(tilted)
+	}
+	tilted = tilted.across(normal).scale(level / 2)
 	best, lowest := 0, math.Inf(1)
 	for i := range contacts {
 		if height := contacts[i].separation + contacts[i].onB.dot(tilted); height < lowest {
