@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"math"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -28,12 +29,12 @@ func (j job) chunks() int    { return int(j & maxChunks) }
 // team is the number of slots that take part.
 func (j job) team(slots int) int { return min(j.chunks(), slots) }
 
-// shares is the number of contiguous ranges into which the chunks are divided.
+// shares is the number of contiguous ranges into which the chunks are divided: one for each slot that can have a core.
 func (j job) shares(slots int) int {
 	if j&inOrderBit != 0 {
 		return 1
 	}
-	return j.team(slots)
+	return min(j.team(slots), runtime.NumCPU())
 }
 
 // shareStart is the first chunk of a share.

@@ -28,7 +28,7 @@ var errGoexit = errors.New("parallel: a task called runtime.Goexit")
 type Runner struct {
 	pool    *Pool
 	slots   int
-	cursors []cursor      // one per slot; made by the first loop that is shared
+	cursors []cursor      // one per share; made by the first loop that is shared
 	resume  chan struct{} // wakes the caller when it has parked
 
 	_       padding // written by the caller, once per loop
@@ -118,7 +118,7 @@ func (r *Runner) run(chunks int, inOrder bool, task func(chunk, slot int)) {
 // share offers a loop to the helpers and works on it until it is finished.
 func (r *Runner) share(chunks int, inOrder bool, task func(chunk, slot int)) {
 	if r.cursors == nil {
-		r.cursors = make([]cursor, r.slots)
+		r.cursors = make([]cursor, min(r.slots, runtime.NumCPU()))
 		r.resume = make(chan struct{}, 1)
 		r.occupied = make([]bool, r.slots)
 		r.firstFree.Store(1)
