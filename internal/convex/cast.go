@@ -41,6 +41,5 @@ func Cast(a, b *collider.Convex, pose geom.Pose, translation geom.Vec3, scratch 
 		p.b.position = start.addScaled(move, t)
 		near = p.closest(scratch)
 	}
-	point = near.onB.addScaled(move, impact-t).narrow()
-	return float32(impact), point, near.normal.narrow(), true
+	return float32(impact), near.onA.narrow(), near.normal.narrow(), true
 }

@@ -30,43 +30,82 @@ type Sweep struct {
 // It advances conservatively, after Mirtich, so it never passes an impact. If it runs out of iterations it reports
 // a hit at the time that it has shown to be safe, and the distance in the Result is then still above target.
 func TimeOfImpact(a, b *collider.Convex, sweepA, sweepB Sweep, target float32, scratch *Scratch) (fraction float32, result Result, hit bool) {
-	var p pair
-	var motionA, motionB motion
-	motionA.set(&p.a, a, &sweepA)
-	motionB.set(&p.b, b, &sweepB)
-	p.measure()
-	tolerance := max(float64(impactPrecision*p.size), p.reached())
-	goal := float64(target) + float64(tolerance/8)
-	move := motionB.translation.sub(motionA.translation)
+	var s sweeping
+	s.motionA.set(&s.a, a, &sweepA)
+	s.motionB.set(&s.b, b, &sweepB)
+	s.measure()
+	tolerance := max(float64(impactPrecision*s.size), s.reached())
+	s.goal, s.enough = float64(target)+float64(tolerance/8), float64(tolerance*0.875)
 
 	t := 0.0
 	for i := 0; ; i++ {
-		near := p.closest(scratch)
-		gap := p.gap(near.normal)
-		if gap <= float64(target)+tolerance || i == impactIterations {
-			near.normal = p.a.toLocal(near.normal)
-			near.onA, near.onB = p.a.toLocal(near.onA.sub(p.a.position)), p.a.toLocal(near.onB.sub(p.a.position))
+		near := s.closest(scratch)
+		room := s.gap(near.normal) - s.goal
+		if room <= s.enough || i == impactIterations {
+			near.normal = s.a.toLocal(near.normal)
+			near.onA, near.onB = s.a.toLocal(near.onA.sub(s.a.position)), s.a.toLocal(near.onB.sub(s.a.position))
 			return roundDown(t), near.result(), true
 		}
-
-		// The gap along a fixed normal is a lower bound on the distance, and cannot shrink faster than this.
-		closing := -near.normal.dot(move) + motionA.bulge(near.normal) + motionB.bulge(near.normal)
-		steps := planeIterations
-		if tilt := motionA.planeTilt(&motionB, near.normal) + motionB.planeTilt(&motionA, near.normal); tilt > 0 {
-			closing, steps = closing+tilt, 1
-		}
-		for range steps {
-			if gap-goal >= closing*(1-t) || closing <= 0 {
-				return 1, Result{}, false
-			}
-			t += float64((gap - goal) / closing)
-			motionA.place(&p.a, t)
-			motionB.place(&p.b, t)
-			if gap = p.gap(near.normal); gap <= float64(target)+tolerance {
-				break
-			}
+		if t = s.advance(t, room, near.normal); t >= 1 {
+			return 1, Result{}, false
 		}
 	}
+}
+
+// sweeping is a pair in motion.
+type sweeping struct {
+	pair
+	motionA, motionB motion
+	goal             float64 // the distance that steps aim for, just above the target, m
+	enough           float64 // how far above the goal they may stop, m
+}
+
+// roomAt moves the solids to time t, and returns how far their gap along normal is above the goal.
+func (s *sweeping) roomAt(t float64, normal vec) float64 {
+	s.motionA.place(&s.a, t)
+	s.motionB.place(&s.b, t)
+	return s.gap(normal) - s.goal
+}
+
+// advance moves the solids on from time t for as long as the gap along normal, which is never more than their
+// distance, is sure to stay above the goal. It returns the time reached, or 1 if they are clear to the end.
+//
+// Two bounds make a step safe, and it takes the longer. The gap cannot shrink faster than the surfaces can move. And
+// it cannot sag below its chord over a window of time by more than their acceleration allows, which is far the
+// tighter bound for a solid that spins close to a surface.
+func (s *sweeping) advance(t, room float64, normal vec) float64 {
+	speedA, accelerationA := s.motionA.bounds(&s.motionB, normal)
+	speedB, accelerationB := s.motionB.bounds(&s.motionA, normal)
+	acceleration := accelerationA + accelerationB
+	closing := s.motionA.translation.sub(s.motionB.translation).dot(normal) + speedA + speedB
+	if s.motionA.plane && s.motionA.turns || s.motionB.plane && s.motionB.turns {
+		closing = s.motionA.translation.sub(s.motionB.translation).len() + speedA + speedB // along any normal
+	}
+
+	window := 1.0
+	for range planeIterations {
+		if room >= closing*(1-t) {
+			return 1
+		}
+		step := float64(room / closing)
+		if acceleration > 0 {
+			window = min(window, 1-t)
+			slope := float64((s.roomAt(t+window, normal)-room)/window) - float64(acceleration*window/2)
+			safe := window
+			if discriminant := float64(slope*slope) - float64(2*acceleration*room); slope < 0 && discriminant >= 0 {
+				safe = min(safe, 2*room/(math.Sqrt(discriminant)-slope))
+			}
+			if step = max(step, safe); step >= 1-t {
+				return 1
+			}
+			window = float64(2 * step)
+		}
+		t += step
+		if room = s.roomAt(t, normal); room <= s.enough {
+			break
+		}
+	}
+	return t
 }
 
 // roundDown narrows a time without moving it later.
@@ -117,26 +156,24 @@ func (m *motion) place(s *solid, t float64) {
 	s.position = m.centre.addScaled(m.translation, t).add(offset)
 }
 
-// bulge bounds the speed at which turning can push the solid's surface along a fixed normal. Spinning about the
-// normal adds nothing, and nor does a wheel's rolling.
-func (m *motion) bulge(normal vec) float64 {
+// bounds returns the most speed and acceleration that turning can give the solid's surface along a fixed normal.
+// Spinning about the normal gives none, and nor does a wheel's rolling.
+func (m *motion) bounds(other *motion, normal vec) (speed, acceleration float64) {
 	if !m.turns {
-		return 0
+		return 0, 0
 	}
-	tipping := normal.cross(m.turn).len()
-	return float64(tipping*m.orbit) + float64(min(tipping, m.wobble)*m.reach)
-}
-
-// planeTilt is what a turning plane adds to that bound. Its normal cannot stay fixed, and its lever is as long as the
-// other solid is far away.
-func (m *motion) planeTilt(other *motion, normal vec) float64 {
-	if !m.plane || !m.turns {
-		return 0
+	const easing = 1.1 // allows for the slowing of geom.Turn at large angles
+	rate, tipping := m.turn.len(), normal.cross(m.turn).len()
+	if m.plane {
+		// A plane takes its normal with it, and its lever is as long as the other solid is far away.
+		arms, slide := other.offset.len()+other.reach, other.translation.sub(m.translation).len()
+		lever, swing := other.centre.sub(m.centre).len()+slide+arms, float64(arms*other.turn.len())
+		return float64(tipping*lever) + swing,
+			float64(easing * (float64(tipping*(float64(rate*lever)+float64(2*(slide+swing)))) + float64(swing*other.turn.len())))
 	}
-	arms := other.offset.len() + other.reach
-	lever := other.centre.sub(m.centre).len() + float64(2*other.translation.sub(m.translation).len()) +
-		float64(arms*(1+other.turn.len()))
-	return float64(normal.cross(m.turn).len() * lever)
+	orbiting := float64(tipping * m.orbit)
+	return orbiting + float64(min(tipping, m.wobble)*m.reach),
+		float64(easing * rate * (orbiting + float64(min(tipping, 2*m.wobble)*m.reach)))
 }
 
 // reach returns a distance from c's origin that no point of its core exceeds, and zero for a plane.

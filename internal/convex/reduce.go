@@ -1,6 +1,10 @@
 package convex
 
-import "math"
+import (
+	"math"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+)
 
 const (
 	// clearly is the factor by which a point must beat an earlier one. Symmetric faces are full of ties, and if
@@ -11,7 +15,8 @@ const (
 )
 
 // reduce puts up to four of the contacts that are nearer than margin into out: the deepest, the one furthest from it,
-// and the two that add the most area. It overwrites contacts.
+// and the two that add the most area. None is made deeper than out.Gap, as the plane through a
+// probed face could make it. It overwrites contacts.
 func (p *pair) reduce(contacts []contact, normal vec, margin float32, out *Manifold) {
 	count := 0
 	for i := range contacts {
@@ -24,7 +29,7 @@ func (p *pair) reduce(contacts []contact, normal vec, margin float32, out *Manif
 		return
 	}
 	take := func(i int) vec {
-		out.Points[out.Count] = Point{contacts[i].onB.narrow(), float32(contacts[i].separation)}
+		out.Points[out.Count] = Point{contacts[i].onB.narrow(), geom.Max(float32(contacts[i].separation), out.Gap)}
 		out.Count++
 		return contacts[i].onB
 	}

@@ -52,9 +52,11 @@ func rim(c *collider.Convex, d vec, y float64) vec {
 
 // furthest returns the index of the first point that lies furthest along d.
 func furthest(points []geom.Vec3, d vec) int {
-	best, reach := 0, math.Inf(-1)
+	best, reach := 0, int64(math.MinInt64)
 	for i := range points {
-		if along := widen(points[i]).dot(d); along > reach {
+		// This integer orders as the float does, and the compiler compares integers without a branch to mispredict.
+		along := int64(math.Float64bits(widen(points[i]).dot(d)))
+		if along ^= int64(uint64(along>>63) >> 1); along > reach {
 			best, reach = i, along
 		}
 	}

@@ -138,7 +138,7 @@ func TestTimeOfImpactNeverPassesOne(t *testing.T) {
 			}
 		}
 	})
-	if t.Logf("%d of %d hits stop early", early, hits); early*20 > hits {
+	if t.Logf("%d of %d hits stop early", early, hits); early*100 > hits {
 		t.Fail()
 	}
 }
@@ -151,6 +151,7 @@ func TestGlidingAndRollingAreNotImpacts(t *testing.T) {
 		turn  geom.Vec3
 	}{
 		"spinning box":     {box(1, 1, 1), at(0, 1.001, 0), geom.V(0, 3, 0)},
+		"tumbling box":     {box(1, 1, 1), at(0, 1.4152, 0), geom.V(0, 0, -6)},
 		"rolling ball":     {sphere(1), at(0, 1.001, 0), geom.V(0, 0, -3)},
 		"rolling cylinder": {cylinder(1, 1), onSide(at(0, 1.001, 0)), geom.V(0, 0, -3)},
 	} {
