@@ -46,6 +46,16 @@ func benchmarkCollide(b *testing.B, gap float32) {
 func BenchmarkCollideApart(b *testing.B)       { benchmarkCollide(b, 0.01) }
 func BenchmarkCollideOverlapping(b *testing.B) { benchmarkCollide(b, -0.005) }
 
+func BenchmarkCollideWithFloor(b *testing.B) {
+	var scratch Scratch
+	var m Manifold
+	floor := box(50, 50, 50)
+	forEachKind(b, 0, func(c *collider.Convex, pose geom.Pose) {
+		pose.Position.Y = 50.5
+		Collide(floor, c, pose, 0.05, &scratch, &m)
+	})
+}
+
 func BenchmarkCollideFlatFacet(b *testing.B) {
 	var scratch Scratch
 	var m Manifold

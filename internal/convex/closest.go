@@ -43,16 +43,59 @@ func (p *pair) closest(scratch *Scratch) proximity {
 	case p.a.Kind == collider.Sphere && p.b.Kind <= collider.Cylinder:
 		near = closestToPoint(&p.b, p.a.position).reversed()
 	default:
-		var s simplex
-		var apart bool
-		if near, apart = p.gjk(&s); !apart {
-			near = p.epa(&s, &scratch.polytope)
-		}
+		near = p.search(scratch)
 	}
 	near.distance -= p.radii()
 	near.onA = near.onA.addScaled(near.normal, float64(p.a.Radius))
 	near.onB = near.onB.addScaled(near.normal, -float64(p.b.Radius))
 	return near
+}
+
+// search tries the commonest answer, a small solid on a face of a large box, before the general ones.
+func (p *pair) search(scratch *Scratch) proximity {
+	if p.smallerIsB && p.a.Kind == collider.Box {
+		if near, ok := overFace(&p.a, &p.b); ok {
+			return near
+		}
+	} else if !p.smallerIsB && p.b.Kind == collider.Box {
+		if near, ok := overFace(&p.b, &p.a); ok {
+			return near.reversed()
+		}
+	}
+	var s simplex
+	if near, apart := p.gjk(&s); apart {
+		return near
+	}
+	return p.epa(&s, &scratch.polytope)
+}
+
+// overFace measures from the face of a box that the other solid is in front of. That is the answer if its lowest
+// point is over the face, and no nearer to the box's sides or back than it is deep.
+func overFace(box, other *solid) (near proximity, ok bool) {
+	half := widen(box.Half)
+	centre := box.toLocal(other.centre().sub(box.position))
+	var axis vec
+	switch beyond := centre.abs().sub(half); {
+	case beyond.y >= beyond.x && beyond.y >= beyond.z:
+		axis.y = signed(1, centre.y)
+	case beyond.x >= beyond.z:
+		axis.x = signed(1, centre.x)
+	default:
+		axis.z = signed(1, centre.z)
+	}
+	normal := box.fromLocal(axis)
+	lowest := other.support(normal.neg())
+	local := box.toLocal(lowest.sub(box.position))
+	height := local.dot(axis) - half.dot(axis.abs())
+	beyond := local.abs().sub(half)
+	limit := 0.0
+	if height < 0 {
+		limit = height
+	} else {
+		beyond = beyond.addScaled(axis.abs(), -height)
+	}
+	ok = beyond.x <= limit && beyond.y <= limit && beyond.z <= limit
+	return proximity{height, normal, lowest.addScaled(normal, -height), lowest}, ok
 }
 
 func (near proximity) reversed() proximity {

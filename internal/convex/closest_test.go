@@ -79,10 +79,9 @@ func TestDepthOfBoxesMatchesSeparatingAxes(t *testing.T) {
 		for i := range 9 {
 			axes = append(axes, axes[i/3].cross(axes[3+i%3]).unitOr(up))
 		}
-		abs := func(v vec) vec { return vec{math.Abs(v.x), math.Abs(v.y), math.Abs(v.z)} }
 		want := math.Inf(-1)
 		for _, n := range axes {
-			want = max(want, math.Abs(widen(pose.Position).dot(n))-abs(n).dot(widen(a.Half))-abs(m.unapply(n)).dot(widen(b.Half)))
+			want = max(want, math.Abs(widen(pose.Position).dot(n))-n.abs().dot(widen(a.Half))-m.unapply(n).abs().dot(widen(b.Half)))
 		}
 		got, tolerance := Closest(a, b, pose, &scratch).Distance, 1e-6*float64(d.scale)
 		if want <= 0 || float64(got) < want {
@@ -98,9 +97,12 @@ func TestGrainsOnAHugeBoxAreAsOnAPlane(t *testing.T) {
 		b, pose := d.solid(), d.pose(1.5)
 		pose.Position.X, pose.Position.Z = d.between(-490, 490), d.between(-490, 490)
 		pose.Position.Y += 500
-		got := Closest(box(500, 500, 500), b, pose, &scratch)
-		pose.Position.Y -= 500
-		near(t, "distance", got.Distance, float64(Closest(plane(), b, pose, &scratch).Distance), 1e-7)
-		nearVec(t, "normal", got.Normal, geom.V(0, 1, 0), 1e-5)
+		lowered := pose
+		lowered.Position.Y -= 500
+		for _, a := range []*collider.Convex{box(500, 500, 500), custom(box(500, 500, 500))} {
+			got := Closest(a, b, pose, &scratch)
+			near(t, "distance", got.Distance, float64(Closest(plane(), b, lowered, &scratch).Distance), 1e-6)
+			nearVec(t, "normal", got.Normal, geom.V(0, 1, 0), 1e-5)
+		}
 	})
 }

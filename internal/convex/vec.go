@@ -15,6 +15,7 @@ func (a vec) narrow() geom.Vec3 { return geom.Vec3{X: float32(a.x), Y: float32(a
 func (a vec) add(b vec) vec     { return vec{a.x + b.x, a.y + b.y, a.z + b.z} }
 func (a vec) sub(b vec) vec     { return vec{a.x - b.x, a.y - b.y, a.z - b.z} }
 func (a vec) neg() vec          { return vec{-a.x, -a.y, -a.z} }
+func (a vec) abs() vec          { return vec{math.Abs(a.x), math.Abs(a.y), math.Abs(a.z)} }
 func (a vec) square() float64   { return a.dot(a) }
 func (a vec) len() float64      { return math.Sqrt(a.dot(a)) }
 
