@@ -53,8 +53,9 @@ type Broadphase struct {
 	boxes           []geom.Box
 	bodies          []body
 
-	queue  []int32 // bodies whose leaves may be out of date
-	leaves []bvh.Leaf
+	queue   []int32 // bodies whose leaves may be out of date
+	leaves  []bvh.Leaf
+	removed []int32
 
 	round      uint16    // never zero
 	touched    []int32   // bodies edited since the last search
@@ -65,6 +66,8 @@ type Broadphase struct {
 	walkSelf bool      // this search walks the moving tree against itself
 	searches []search  // by slot
 	found    [][]Pair
+
+	reserved bool // every slot has its search
 
 	markTask, searchTask func(chunk, slot int)
 }
@@ -156,19 +159,21 @@ func (p *Broadphase) Flush() {
 }
 
 func (p *Broadphase) flushTree(tree *bvh.Dynamic, moving bool) {
-	p.leaves = p.leaves[:0]
+	p.leaves, p.removed = p.leaves[:0], p.removed[:0]
 	if cap(p.leaves) < len(p.queue) {
 		p.leaves = make([]bvh.Leaf, 0, len(p.queue)+cap(p.leaves))
 	}
 	for _, id := range p.queue {
 		b := p.bodies[id]
 		belongs := b.flags&present != 0 && (b.class == Moving) == moving
-		if tree.Has(id) && (!belongs || b.flags&stale != 0) {
-			tree.Remove(id)
+		kept := tree.Has(id) && belongs && b.flags&stale == 0
+		if tree.Has(id) && !kept {
+			p.removed = append(p.removed, id)
 		}
-		if belongs && !tree.Has(id) {
+		if belongs && !kept {
 			p.leaves = append(p.leaves, bvh.Leaf{ID: id, Box: p.boxes[id]})
 		}
 	}
+	tree.Remove(p.removed...)
 	tree.Insert(p.leaves...)
 }

@@ -24,12 +24,18 @@ type entry struct {
 	contact int32
 }
 
-func ordered(a, b int32) Pair { return Pair{min(a, b), max(a, b)} }
+// ordered uses arithmetic, since the compiler would branch on min and max when they lead to a load.
+func ordered(a, b int32) Pair {
+	excess := (b - a) & ((b - a) >> 31)
+	return Pair{a + excess, b - excess}
+}
+
+func (p Pair) key() uint64 { return uint64(uint32(p.A)) | uint64(uint32(p.B))<<32 }
 
 // hash picks a shard with its top bits, and an entry with its bottom ones.
 func (p Pair) hash() uint64 {
 	const golden = 0x9e3779b97f4a7c15
-	h := (uint64(p.A)<<32 | uint64(p.B)) * golden
+	h := p.key() * golden
 	h = (h ^ h>>32) * golden
 	return h ^ h>>32
 }
@@ -57,6 +63,36 @@ func (c *PairCache) Get(a, b int32) (contact int32, ok bool) {
 	}
 	e := &s.entries[s.find(pair, hash)]
 	return e.contact, e.pair.B != 0
+}
+
+// dropMostKnown removes from two parallel lists the pairs that lie within two probes, and returns how many remain,
+// each with its smaller id first. Unlike Get it has no branch on what it loads, so many cache misses overlap.
+func (c *PairCache) dropMostKnown(firsts, seconds []int32) (kept int) {
+	const run = 64
+	var near [run][2]*entry
+	var free entry
+	for start := 0; start < len(firsts); start += run {
+		count := min(run, len(firsts)-start)
+		for i := range count {
+			hash := ordered(firsts[start+i], seconds[start+i]).hash()
+			if entries := c.shards[hash>>(64-shardBits)].entries; len(entries) > 0 {
+				mask := uint64(len(entries) - 1)
+				near[i] = [2]*entry{&entries[hash&mask], &entries[(hash+1)&mask]}
+			} else {
+				near[i] = [2]*entry{&free, &free}
+			}
+		}
+		var held [run][2]Pair
+		for i := range count {
+			held[i] = [2]Pair{near[i][0].pair, near[i][1].pair}
+		}
+		for i := range count {
+			pair := ordered(firsts[start+i], seconds[start+i])
+			firsts[kept], seconds[kept] = pair.A, pair.B
+			kept += oneIf(held[i][0].key() != pair.key()) & oneIf(held[i][1].key() != pair.key())
+		}
+	}
+	return kept
 }
 
 // Put sets a pair's contact.

@@ -116,10 +116,13 @@ func (p *Broadphase) prepareSearches(shared bool) {
 	if len(p.searches) == 0 {
 		p.searches = make([]search, 1)
 	}
-	for shared && len(p.searches) < p.runner.Slots() {
-		s := search{ids: make([]int32, 0, movesPerChunk), pairs: make([]Pair, 0, 1024)}
-		s.batch.Reserve()
-		p.searches = append(p.searches, s)
+	if shared && !p.reserved {
+		p.searches, p.reserved = make([]search, p.runner.Slots()), true
+		for i := range p.searches {
+			s := &p.searches[i]
+			s.ids, s.pairs = make([]int32, 0, movesPerChunk), make([]Pair, 0, 1024)
+			s.batch.Reserve()
+		}
 	}
 	p.found = slices.Grow(p.found[:0], len(p.searches))
 	for i := range p.searches {
@@ -175,13 +178,14 @@ func (p *Broadphase) searchTree(s *search, tree *bvh.Dynamic) {
 		return
 	}
 	askers, others := tree.OverlappingEach(s.ids, p.boxes, &s.batch)
-	kept := 0
+	kept, bodies, round := 0, p.bodies, p.round
+	askers = askers[:len(others)]
 	for i, other := range others {
-		asker, b := askers[i], p.bodies[other]
+		asker, b := askers[i], &bodies[other]
 		askers[kept], others[kept] = asker, other
 		// When both bodies ask, the smaller reports the pair.
-		reports := oneIf(asker < other) | (1 - p.changed(b))
-		kept += reports & oneIf(p.bodies[asker].class|b.class != Static)
+		reports := oneIf(asker < other) | (1 - b.changedIn(round))
+		kept += reports & oneIf(bodies[asker].class|b.class != Static)
 	}
 	p.reportUnknown(s, askers[:kept], others)
 }
@@ -192,23 +196,23 @@ func (p *Broadphase) searchSelf(s *search, part int) {
 	for i, first := range firsts {
 		second := seconds[i]
 		firsts[kept], seconds[kept] = first, second
-		kept += p.changed(p.bodies[first]) | p.changed(p.bodies[second])
+		kept += p.bodies[first].changedIn(p.round) | p.bodies[second].changedIn(p.round)
 	}
 	p.reportUnknown(s, firsts[:kept], seconds)
 }
 
 func (p *Broadphase) reportUnknown(s *search, firsts, seconds []int32) {
-	for i, first := range firsts {
-		pair := Pair{min(first, seconds[i]), max(first, seconds[i])}
+	for i, first := range firsts[:p.Pairs.dropMostKnown(firsts, seconds)] {
+		pair := Pair{first, seconds[i]}
 		if _, known := p.Pairs.Get(pair.A, pair.B); !known {
 			s.pairs = append(s.pairs, pair)
 		}
 	}
 }
 
-// changed is 1 if this search covers b, and otherwise 0.
-func (p *Broadphase) changed(b body) int {
-	return oneIf(b.movedIn == p.round) | oneIf(b.flags&touched != 0)
+// changedIn is 1 if the search of this round covers b, and otherwise 0.
+func (b *body) changedIn(round uint16) int {
+	return oneIf(b.movedIn == round) | oneIf(b.flags&touched != 0)
 }
 
 // oneIf compiles to no branch, which matters for conditions that are as good as random.

@@ -22,9 +22,12 @@ type list struct {
 	count            int
 }
 
+// lookAhead is how many tests ahead the assembly prefetches nodes. It reads that far past a list's last target.
+const lookAhead = 12
+
 func (l *list) reserve(extra int) {
-	if l.count+extra > len(l.queries) {
-		l.grow(2 * (l.count + extra))
+	if need := l.count + extra + lookAhead; need > len(l.queries) {
+		l.grow(2 * need)
 	}
 }
 
@@ -54,6 +57,7 @@ func (t *Dynamic) OverlappingEach(ids []int32, boxes []geom.Box, b *Batch) (quer
 	if t.size == 0 {
 		return nil, nil
 	}
+	prefetchBoxes(boxes, ids)
 	t.findClusters(ids, boxes, b)
 	t.descend(t.nodes, boxes, b, &b.hits)
 	return b.hits.queries[:b.hits.count], b.hits.targets[:b.hits.count]

@@ -36,7 +36,7 @@ type cluster struct {
 	builtGirth float32 // of box, when it was built
 	due        bool    // this refit rebuilds it
 	arrivals   int32   // one more than the index of its last arrival
-	first      int     // where its leaves start in Dynamic.sorted, while it is being filled
+	first      int     // where its leaves start in Dynamic.loose, while it is being filled
 
 	// Every worker reads marked, so it keeps away from what the cluster's own worker writes.
 	_      [64]byte
@@ -65,14 +65,6 @@ type clusterScratch struct {
 	ranks      []uint64
 	departures []arrival
 	_          [32]byte
-}
-
-// reserve allocates at once what a worker would otherwise allocate in whichever step first gave it a rebuild.
-func (s *clusterScratch) reserve() {
-	s.leaves = make([]Leaf, 0, clusterCapacity)
-	s.centres = make([][3]float32, 0, clusterCapacity)
-	s.ranks = make([]uint64, 0, clusterCapacity)
-	s.departures = make([]arrival, 0, clusterCapacity)
 }
 
 // appendLeaves appends the leaves of c to out.

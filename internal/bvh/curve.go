@@ -1,7 +1,6 @@
 package bvh
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -70,55 +69,51 @@ type keyed struct {
 
 // rebuildAll builds the tree afresh from its own leaves and extra.
 func (t *Dynamic) rebuildAll(extra []Leaf) {
-	t.sorted = slices.Grow(t.sorted[:0], t.size)
+	t.loose = slices.Grow(t.loose[:0], t.size)
 	for i := range extra {
-		t.sorted = append(t.sorted, keyed{keyOf(&extra[i]), extra[i]})
+		t.loose = append(t.loose, keyed{keyOf(&extra[i]), extra[i]})
 	}
 	for _, index := range t.order {
 		t.collect(&t.clusters[index])
 	}
 	t.order, t.free, t.clusters = t.order[:0], t.free[:0], t.clusters[:0]
 	t.refill(0, key{}, key{math.MaxUint64, math.MaxUint64})
-	if cap(t.sorted) > 4*clusterCapacity {
-		t.sorted = nil
+	if cap(t.loose) > 4*clusterCapacity {
+		t.loose = make([]keyed, 0, 2*clusterCapacity)
 	}
 }
 
-// collect appends the leaves of c to t.sorted.
+// collect appends the leaves of c to t.loose, but for any that are being removed.
 func (t *Dynamic) collect(c *cluster) {
 	s := &t.scratch[0]
 	s.leaves = t.appendLeaves(s.leaves[:0], c)
 	for i := range s.leaves {
-		t.sorted = append(t.sorted, keyed{keyOf(&s.leaves[i]), s.leaves[i]})
+		if l := &s.leaves[i]; t.Has(l.ID) {
+			t.loose = append(t.loose, keyed{keyOf(l), *l})
+		}
 	}
 }
 
-// refill makes clusters for the leaves in t.sorted and the curve from start to end, and puts them at t.order[at].
+// refill makes clusters for the leaves in t.loose and the curve from start to end, and puts them at t.order[at].
 func (t *Dynamic) refill(at int, start, end key) {
-	slices.SortFunc(t.sorted, func(a, b keyed) int {
-		if a.key.high != b.key.high {
-			return cmp.Compare(a.key.high, b.key.high)
-		}
-		return cmp.Compare(a.key.low, b.key.low)
-	})
 	t.work = t.work[:0]
-	t.cut(0, len(t.sorted), start, end)
+	t.cut(0, len(t.loose), start, end)
 	t.order = slices.Insert(t.order, at, t.work...)
 
 	nodes := len(t.clusters) * blockNodes
-	if len(t.nodes) < blockNodes && len(t.sorted) <= branchFill {
+	if len(t.nodes) < blockNodes && len(t.loose) <= branchFill {
 		nodes = 1 + branchNodes
 	}
 	if extra := nodes - len(t.nodes); extra > 0 {
 		t.nodes = slices.Grow(t.nodes, extra)[:nodes]
 		t.marks = append(t.marks, make([][width]uint8, extra)...)
 	}
-	t.forWork(len(t.sorted), t.fillTask)
+	t.forWork(len(t.loose), t.fillTask)
 	t.topStale = true
 }
 
-// cut divides a run of t.sorted among new clusters. It cuts within the middle half, which bounds how small a cluster
-// can be, at the curve's widest seam there, which keeps clusters compact.
+// cut divides a run of t.loose among new clusters. It cuts within the middle half of a sample, which keeps
+// clusters large, at the curve's widest seam there, which keeps clusters compact.
 func (t *Dynamic) cut(first, count int, start, end key) {
 	if count <= clusterFill {
 		index := int32(len(t.clusters))
@@ -131,9 +126,18 @@ func (t *Dynamic) cut(first, count int, start, end key) {
 		t.work = append(t.work, index)
 		return
 	}
-	run := t.sorted[first : first+count]
-	seam := roundestBetween(run[count/4].key, run[count-count/4].key)
-	before := sort.Search(count, func(i int) bool { return !run[i].key.less(seam) })
+	run := t.loose[first : first+count]
+	var sample [32]key
+	for i := range sample {
+		sample[i] = run[i*count/len(sample)].key
+	}
+	slices.SortFunc(sample[:], func(a, b key) int { return oneIf(b.less(a)) - oneIf(a.less(b)) })
+	seam, before := roundestBetween(sample[len(sample)/4], sample[len(sample)*3/4]), 0
+	for i := range run {
+		earlier := oneIf(run[i].key.less(seam))
+		run[i], run[before] = run[before], run[i]
+		before += earlier
+	}
 	t.cut(first, before, start, seam)
 	t.cut(first+before, count-before, seam, end)
 }
@@ -142,7 +146,7 @@ func (t *Dynamic) fillCluster(chunk, slot int) {
 	c, s := &t.clusters[t.work[chunk]], &t.scratch[slot]
 	s.leaves = resized(s.leaves, c.count)
 	for i := range s.leaves {
-		s.leaves[i] = t.sorted[c.first+i].Leaf
+		s.leaves[i] = t.loose[c.first+i].Leaf
 	}
 	t.build(c, s)
 }

@@ -41,8 +41,9 @@ type Dynamic struct {
 	arrivals []arrival
 	full     []int32
 	strays   []Leaf
-	sorted   []keyed
+	loose    []keyed
 	scratch  []clusterScratch // by slot
+	reserved bool
 
 	refitTask, admitTask, fillTask func(chunk, slot int)
 }
@@ -87,15 +88,24 @@ func (t *Dynamic) Insert(leaves ...Leaf) {
 	}
 }
 
-// Remove takes out id, which must be in the tree.
-func (t *Dynamic) Remove(id int32) {
-	at := t.places[id]
-	t.places[id] = 0
-	t.size--
-	c := t.clusterOf(at)
-	t.detach(c, at)
-	t.refitAbove(c)
-	t.mergeIfSparse(c)
+// Remove takes out ids, which must be in the tree. After many at once, the rest are built into a new tree.
+func (t *Dynamic) Remove(ids ...int32) {
+	rebuild := len(ids) > max(t.size/2, width)
+	t.size -= len(ids)
+	for _, id := range ids {
+		at := t.places[id]
+		t.places[id] = 0
+		if !rebuild {
+			c := t.clusterOf(at)
+			t.detach(c, at)
+			t.refitAbove(c)
+			t.mergeIfSparse(c)
+		}
+	}
+	if rebuild {
+		t.rebuildAll(nil)
+		t.rebuildTop()
+	}
 }
 
 // Update gives id, which must be in the tree, a new box.
@@ -212,9 +222,9 @@ func (t *Dynamic) forWork(leaves int, task func(chunk, slot int)) {
 	}
 	for len(t.scratch) < slots {
 		t.scratch = append(t.scratch, clusterScratch{})
-		if slots > 1 {
-			t.scratch[len(t.scratch)-1].reserve()
-		}
+	}
+	if !t.reserved && t.size > parallelLeaves {
+		t.reserve()
 	}
 	if slots > 1 {
 		t.runner.For(len(t.work), task)
@@ -223,6 +233,19 @@ func (t *Dynamic) forWork(leaves int, task func(chunk, slot int)) {
 	for chunk := range t.work {
 		task(chunk, 0)
 	}
+}
+
+// reserve allocates at once what would otherwise be allocated in whichever step first needed it.
+func (t *Dynamic) reserve() {
+	t.scratch = append(t.scratch, make([]clusterScratch, t.runner.Slots()-len(t.scratch))...)
+	for i := range t.scratch {
+		s := &t.scratch[i]
+		s.leaves, s.centres = slices.Grow(s.leaves, clusterCapacity), slices.Grow(s.centres, clusterCapacity)
+		s.ranks, s.departures = slices.Grow(s.ranks, clusterCapacity), slices.Grow(s.departures, clusterCapacity)
+	}
+	t.arrivals, t.strays = slices.Grow(t.arrivals, clusterCapacity), slices.Grow(t.strays, clusterCapacity)
+	t.full, t.free = slices.Grow(t.full, width), slices.Grow(t.free, width)
+	t.reserved = true
 }
 
 // resized returns s with length n and any contents. It leaves room to grow, so that it seldom allocates.

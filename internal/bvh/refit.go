@@ -42,11 +42,14 @@ func (t *Dynamic) Refit(boxes []geom.Box, count int) [][]int32 {
 		s := &t.scratch[i]
 		t.arrivals, s.departures = append(t.arrivals, s.departures...), s.departures[:0]
 	}
-	if len(t.arrivals) > 0 {
-		t.settleArrivals()
-	}
+	departed := len(t.arrivals) > 0
+	t.settleArrivals()
 	if t.topStale || t.topWear > 2*len(t.order) {
 		t.rebuildTop()
+	}
+	// Leaves that travel together would leave a trail of empty clusters.
+	for i := 0; departed && i < len(t.order); i++ {
+		t.mergeIfSparse(&t.clusters[t.order[i]])
 	}
 	return t.moved
 }
@@ -75,25 +78,32 @@ func (t *Dynamic) chooseRebuilds(moves int) {
 func (t *Dynamic) refitCluster(chunk, slot int) {
 	c := &t.clusters[t.work[chunk]]
 	// Listing the places first leaves the later loops free of branches, so that their cache misses overlap.
-	ids, count := t.movedIDs[c.root*width:], 0
+	var places [clusterCapacity]place
+	count := 0
 	var twigs [width]uint8
 	for b := range t.branches() {
 		for w := range width {
 			index := c.twig(b, w)
 			marks := binary.LittleEndian.Uint64(t.marks[index][:])
-			twigs[b] |= uint8(min(marks, 1)) << w
+			if marks == 0 {
+				continue
+			}
+			prefetchNode(&t.nodes[index])
+			twigs[b] |= 1 << w
 			t.marks[index] = [width]uint8{}
 			for ; marks != 0; marks &= marks - 1 {
-				ids[count] = int32(placeOf(index, bits.TrailingZeros64(marks)/8))
+				places[count] = placeOf(index, bits.TrailingZeros64(marks)/8)
 				count++
 			}
 		}
 	}
-	ids = ids[:count]
-	for i, at := range ids {
-		n, lane := &t.nodes[place(at).node()], place(at).lane()
-		ids[i] = ^n.child[lane]
-		n.setBox(lane, &t.boxes[ids[i]])
+	ids := t.movedIDs[c.root*width:][:count]
+	for i, at := range places[:count] {
+		ids[i] = ^t.nodes[at.node()].child[at.lane()]
+	}
+	prefetchBoxes(t.boxes, ids)
+	for i, at := range places[:count] {
+		t.nodes[at.node()].setBox(at.lane(), &t.boxes[ids[i]])
 	}
 	for b, changed := range twigs {
 		if changed == 0 {
@@ -189,9 +199,9 @@ func (t *Dynamic) admitArrivals(chunk, slot int) {
 // of the curve go to t.strays.
 func (t *Dynamic) split(index int32) {
 	c := &t.clusters[index]
-	t.sorted = t.sorted[:0]
+	t.loose = t.loose[:0]
 	t.collect(c)
-	t.sorted = slices.DeleteFunc(t.sorted, func(l keyed) bool {
+	t.loose = slices.DeleteFunc(t.loose, func(l keyed) bool {
 		stray := l.key.less(c.start) || !l.key.less(c.end)
 		if stray {
 			t.strays = append(t.strays, l.Leaf)
@@ -200,7 +210,7 @@ func (t *Dynamic) split(index int32) {
 	})
 	for i := c.arrivals; i != 0; i = t.arrivals[i-1].next {
 		l := &t.arrivals[i-1].Leaf
-		t.sorted = append(t.sorted, keyed{keyOf(l), *l})
+		t.loose = append(t.loose, keyed{keyOf(l), *l})
 	}
 	at := t.position(c.start)
 	t.order, t.free = slices.Delete(t.order, at, at+1), append(t.free, index)

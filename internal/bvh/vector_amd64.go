@@ -37,3 +37,11 @@ func siftVector(nodes *node, boxes *geom.Box, queries, targets *int32, count int
 
 //go:noescape
 func encloseVector(n, parent *node, lane int)
+
+// These start loading memory into the cache, and do not wait for it.
+
+//go:noescape
+func prefetchBoxes(boxes []geom.Box, ids []int32)
+
+//go:noescape
+func prefetchNode(n *node)

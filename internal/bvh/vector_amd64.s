@@ -223,6 +223,12 @@ TEXT ·siftVector(SB), NOSPLIT, $0-56
 	VPCMPEQD Y7, Y7, Y7
 
 test:
+	MOVL         (4*const_lookAhead)(R9)(CX*4), BX
+	SHLQ         $8, BX
+	PREFETCHT0   0(SI)(BX*1)
+	PREFETCHT0   64(SI)(BX*1)
+	PREFETCHT0   128(SI)(BX*1)
+	PREFETCHT0   192(SI)(BX*1)
 	MOVL         (DX)(CX*4), AX
 	VPBROADCASTD (DX)(CX*4), Y14
 	LEAQ         (AX)(AX*2), AX
@@ -288,4 +294,32 @@ TEXT ·encloseVector(SB), NOSPLIT, $0-24
 	VPSLLD   $24, X6, X7
 	VPSRLD   $1, X7, X7        // +Inf
 	REDUCE(VMINPS, 0)
+	RET
+
+// func prefetchBoxes(boxes []geom.Box, ids []int32)
+TEXT ·prefetchBoxes(SB), NOSPLIT, $0-48
+	MOVQ boxes_base+0(FP), SI
+	MOVQ ids_base+24(FP), DI
+	MOVQ ids_len+32(FP), CX
+	JMP  check
+
+fetch:
+	MOVL       (DI), AX
+	LEAQ       (AX)(AX*2), AX
+	PREFETCHT0 0(SI)(AX*8)
+	PREFETCHT0 20(SI)(AX*8)
+	ADDQ       $4, DI
+
+check:
+	DECQ CX
+	JGE  fetch
+	RET
+
+// func prefetchNode(n *node)
+TEXT ·prefetchNode(SB), NOSPLIT, $0-8
+	MOVQ       n+0(FP), SI
+	PREFETCHT0 192(SI)
+	PREFETCHT0 0(SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
 	RET

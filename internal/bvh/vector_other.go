@@ -12,3 +12,6 @@ func overlapVector(*node, *geom.Box, *overlapWalk) int               { panic(noV
 func castVector(*node, *ray, *castWalk, float32) int32               { panic(noVector) }
 func siftVector(*node, *geom.Box, *int32, *int32, int, *list, *list) { panic(noVector) }
 func encloseVector(*node, *node, int)                                { panic(noVector) }
+
+func prefetchBoxes([]geom.Box, []int32) {}
+func prefetchNode(*node)                {}
