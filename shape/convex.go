@@ -7,6 +7,7 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/collider"
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/hull"
 	"github.com/skerry-physics/skerry/internal/solid"
 )
 
@@ -23,11 +24,16 @@ type ConvexDef struct {
 	Supporter Supporter
 }
 
-// samplesPerEdge is how finely the directions to a cube's surface are sampled: 48 makes 13,826 of them.
-const samplesPerEdge = 48
+// The hull that stands in for a support function is refined until the solid is within sampleGap of it, as a share of
+// the distance from the centre, or until it has enoughSamples points or has had sampleRounds rounds.
+const (
+	sampleGap     = 2e-4
+	enoughSamples = 6000
+	sampleRounds  = 12
+)
 
 // NewConvex returns the convex shape with the given support function. Collisions and bounds use the function itself.
-// Mass properties come from a hull of its samples, and are good to about a part in a thousand.
+// Mass properties come from a hull of its samples, and are good to one or two parts in a thousand.
 func NewConvex(def ConvexDef) (*Shape, error) {
 	if def.Name == "" {
 		return nil, invalid("the convex shape has no name")
@@ -36,43 +42,72 @@ func NewConvex(def ConvexDef) (*Shape, error) {
 	if def.Supporter == nil {
 		return nil, invalid("%s has no support function", name)
 	}
-	points, err := sample(name, def.Supporter)
-	if err != nil {
-		return nil, err
-	}
-	h, err := buildHull(name, points)
+	h, gap, err := sampleHull(name, def.Supporter)
 	if err != nil {
 		return nil, err
 	}
 	part := hullPart(h)
 	part.Convex = collider.Convex{Kind: collider.Custom, Custom: &centredSupport{def.Supporter, h.Mass.Centre}}
 	part.Bounds = part.BoundsAt(part.Pose)
-	// Every direction is within 1.7° of a sample, so the solid reaches at most 1/cos 1.7° times as far as they do.
-	part.Outer *= 1.0005
+	part.Outer *= float32(1 + gap)
 	return single(part, h.Mass, func() Def { return Def{Kind: Custom, Convex: def} }), nil
 }
 
-// sample returns the support points in the directions of a grid on a cube.
-func sample(name string, s Supporter) ([]solid.Vec, error) {
-	const n = samplesPerEdge / 2
+// sampleHull returns a hull of support points. Enlarged by 1 + gap about its centre, it holds the whole solid.
+// Each round asks along the normals of the hull so far, which spreads the samples well however long or flat the solid is.
+func sampleHull(name string, s Supporter) (h hull.Hull, gap float64, err error) {
 	var points []solid.Vec
+	for _, direction := range firstDirections() {
+		p, err := support(name, s, direction)
+		if err != nil {
+			return h, 0, err
+		}
+		points = append(points, p)
+	}
+	for round := 1; ; round++ {
+		if h, err = buildHull(name, points); err != nil {
+			return h, 0, err
+		}
+		points, gap = h.Points, 0
+		for _, face := range h.Polyhedron.Faces {
+			normal := solid.Widen(face.Normal).Unit()
+			p, err := support(name, s, normal)
+			if err != nil {
+				return h, 0, err
+			}
+			beyond := normal.Dot(p.Sub(h.Mass.Centre))/float64(face.Offset) - 1
+			if gap = max(gap, beyond); beyond > sampleGap {
+				points = append(points, p)
+			}
+		}
+		if gap <= sampleGap || len(h.Points) >= enoughSamples || round == sampleRounds {
+			return h, gap, nil
+		}
+	}
+}
+
+// firstDirections returns the directions to a grid on the surface of a cube.
+func firstDirections() []solid.Vec {
+	const n = 3
+	var directions []solid.Vec
 	for x := -n; x <= n; x++ {
 		for y := -n; y <= n; y++ {
-			step := 2 * n
-			if max(x, -x, y, -y) == n {
-				step = 1
-			}
-			for z := -n; z <= n; z += step {
-				direction := solid.Vec{X: float64(x), Y: float64(y), Z: float64(z)}.Unit().Array()
-				p := s.Support(direction)
-				if !inRange(p) {
-					return nil, outOfRange(fmt.Sprintf("the support point of %s along %.3g", name, direction), p)
+			for z := -n; z <= n; z++ {
+				if d := (solid.Vec{X: float64(x), Y: float64(y), Z: float64(z)}); d.Largest() == n {
+					directions = append(directions, d.Unit())
 				}
-				points = append(points, solid.From(p))
 			}
 		}
 	}
-	return points, nil
+	return directions
+}
+
+func support(name string, s Supporter, direction solid.Vec) (solid.Vec, error) {
+	p := s.Support(direction.Array())
+	if !inRange(p) {
+		return solid.Vec{}, outOfRange(fmt.Sprintf("the support point of %s along %.3g", name, direction.Array()), p)
+	}
+	return solid.From(p), nil
 }
 
 // centredSupport is a user's support function, in float32 and about the centre of mass.

@@ -74,7 +74,8 @@ func (g *HeightGrid) cast(origin, direction, half geom.Vec3, maxT float32, visit
 	if direction.Z < 0 {
 		c.nearZ = 1
 	}
-	g.castBlock(&c, firstLevel+len(g.levels)-1, 0, 0, upTo(maxT), visit)
+	over := c.z.clip(c.x.clip(upTo(maxT), 0, g.bounds.Max.X), 0, g.bounds.Max.Z)
+	g.castBlock(&c, firstLevel+len(g.levels)-1, 0, 0, over, visit)
 }
 
 // castBlock visits the triangles of a block that the cast is over during t.
@@ -86,15 +87,16 @@ func (g *HeightGrid) castBlock(c *gridCast, level int, blockX, blockZ int32, t s
 		}
 	}
 	level--
+	// When the cast is across each of the two lines that quarter the block.
+	acrossX := c.x.crossing(g.xAt((2*blockX + 1) << level))
+	acrossZ := c.z.crossing(g.zAt((2*blockZ + 1) << level))
 	for i := range int32(2) {
-		x := 2*blockX + (i ^ c.nearX)
-		inColumn := c.x.clip(t, g.xAt(x<<level), g.xAt((x+1)<<level))
+		x, inColumn := 2*blockX+(i^c.nearX), t.side(i, acrossX)
 		if inColumn.empty() || x<<level >= g.Columns-1 {
 			continue
 		}
 		for k := range int32(2) {
-			z := 2*blockZ + (k ^ c.nearZ)
-			switch inside := c.z.clip(inColumn, g.zAt(z<<level), g.zAt((z+1)<<level)); {
+			switch z, inside := 2*blockZ+(k^c.nearZ), inColumn.side(k, acrossZ); {
 			case inside.empty() || inside.enter > float64(c.maxT) || z<<level >= g.Rows-1:
 			case level > 0:
 				g.castBlock(c, level, x, z, inside, visit)

@@ -53,6 +53,23 @@ func (s *slab) clip(t span, low, high float32) span {
 	return t
 }
 
+// crossing returns the times during which s touches a position.
+func (s *slab) crossing(position float32) span {
+	middle, half := float64((float64(position)-s.origin)*s.inverseSpeed), float64(s.half*math.Abs(s.inverseSpeed))
+	return span{middle - half, middle + half}
+}
+
+// side returns the part of t that is spent on the near side (0) or the far side (1) of a crossing.
+func (t span) side(far int32, crossing span) span {
+	if far == 0 && crossing.exit < t.exit {
+		t.exit = crossing.exit
+	}
+	if far == 1 && crossing.enter > t.enter {
+		t.enter = crossing.enter
+	}
+	return t
+}
+
 func (s *sweep) touches(box geom.Box, maxT float32) bool {
 	t := s.x.clip(upTo(maxT), box.Min.X, box.Max.X)
 	t = s.y.clip(t, box.Min.Y, box.Max.Y)

@@ -70,7 +70,8 @@ func enclose(points []solid.Vec) (*mesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.grow(all)
+	anyPoint := func(int32) bool { return true }
+	m.grow(anyPoint)
 
 	// Noise lets a point in the middle of a face or an edge in before the corners that make it needless.
 	// A second attempt takes the corners first.
@@ -79,8 +80,12 @@ func enclose(points []solid.Vec) (*mesh, error) {
 		return m, nil
 	}
 	if clean, err := newMesh(grid, corners, extent); err == nil {
-		clean.grow(corners)
-		clean.grow(all)
+		isCorner := make([]bool, len(points))
+		for _, p := range corners {
+			isCorner[p] = true
+		}
+		clean.grow(func(p int32) bool { return isCorner[p] })
+		clean.grow(anyPoint)
 		return clean, nil
 	}
 	return m, nil

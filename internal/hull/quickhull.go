@@ -30,7 +30,7 @@ type triangle struct {
 	dead    bool
 }
 
-// newMesh returns a large tetrahedron of the given points.
+// newMesh returns a large tetrahedron of the given points, with all of the grid's points waiting above it.
 func newMesh(grid []solid.Vec, points []int32, extent float64) (*mesh, error) {
 	furthest := func(measure func(solid.Vec) float64) (best int32, most float64) {
 		most = math.Inf(-1)
@@ -67,6 +67,10 @@ func newMesh(grid []solid.Vec, points []int32, extent float64) (*mesh, error) {
 	m.newTriangle([3]int32{b, a, d}, [3]int32{0, 3, 2})
 	m.newTriangle([3]int32{c, b, d}, [3]int32{0, 1, 3})
 	m.newTriangle([3]int32{a, c, d}, [3]int32{0, 2, 1})
+	sides := m.live()
+	for p := range grid {
+		m.assign(int32(p), sides)
+	}
 	return m, nil
 }
 
@@ -82,64 +86,24 @@ func (m *mesh) newTriangle(corners, across [3]int32) int32 {
 	return int32(len(m.triangles) - 1)
 }
 
-// grow adds points, furthest first, until none of them is outside by more than the tolerance.
-func (m *mesh) grow(points []int32) {
-	m.distribute(points)
+// grow adds waiting points, furthest first, until none that is eligible is outside by more than the tolerance.
+func (m *mesh) grow(eligible func(point int32) bool) {
+	m.pending = m.live()
 	for i := 0; i < len(m.pending); i++ {
 		t := &m.triangles[m.pending[i]]
-		if t.dead || t.outside == none {
+		if t.dead {
 			continue
 		}
-		apex, most := t.outside, 0.0
+		apex, most := int32(none), 0.0
 		for p := t.outside; p != none; p = m.nextPoint[p] {
-			if h := m.height(t, p); h > most {
+			if h := m.height(t, p); h > most && eligible(p) {
 				apex, most = p, h
 			}
 		}
-		m.add(apex, m.pending[i])
-	}
-	m.pending = m.pending[:0]
-}
-
-// distribute hands each point to the triangle through which the ray from the middle to that point leaves.
-// On a convex surface, a walk that always crosses an edge with the ray beyond it gets there in a few steps.
-func (m *mesh) distribute(points []int32) {
-	live := m.live()
-	var middle solid.Vec
-	for _, t := range live {
-		for _, corner := range m.triangles[t].corners {
-			middle = middle.Add(m.grid[corner])
+		if apex != none {
+			m.add(apex, m.pending[i])
 		}
 	}
-	middle = middle.Scale(1 / float64(3*len(live)))
-	at := live[0]
-	for _, p := range points {
-		if next, arrived := m.walk(at, middle, m.grid[p].Sub(middle)); arrived {
-			at = next
-			t := &m.triangles[at]
-			m.assign(p, []int32{at, t.across[0], t.across[1], t.across[2]})
-		} else {
-			m.assign(p, live)
-		}
-	}
-}
-
-// walk looks for the triangle that a ray from inside meets. It gives up if it goes round in circles.
-func (m *mesh) walk(at int32, origin, direction solid.Vec) (int32, bool) {
-steps:
-	for step := range len(m.triangles) {
-		t := &m.triangles[at]
-		for k := range 3 {
-			edge := (k + step) % 3
-			from, to := m.grid[t.corners[edge]].Sub(origin), m.grid[t.corners[(edge+1)%3]].Sub(origin)
-			if from.Cross(to).Dot(direction) < 0 {
-				at = t.across[edge]
-				continue steps
-			}
-		}
-		return at, true
-	}
-	return at, false
 }
 
 // assign queues a point on the candidate that it is highest above, or forgets it when it is as good as inside.
