@@ -1,0 +1,42 @@
+package rows
+
+import "github.com/skerry-physics/skerry/internal/geom"
+
+// ClusterSize is the number of vertices in a Cluster.
+const ClusterSize = 12
+
+// Hull says where a hull's vertices are. The directions are divided into the cells of a cube map, and each cell lists
+// the vertices that are furthest along some direction in it. A small hull has one list for all directions.
+type Hull struct {
+	First      int32   // cluster
+	Depth      int32   // clusters in each list
+	Resolution float32 // cells along the edge of the cube, or 0 for one list
+	_          int32
+}
+
+// Cluster is some vertices of a hull. The last one is repeated to fill it.
+type Cluster struct {
+	X, Y, Z [ClusterSize]float32
+	Ring    [ClusterSize]int32 // the first Spoke of each
+}
+
+// Spoke is an edge that leaves a vertex. A vertex's spokes are listed in turn around it, after a copy of the last, so
+// each lies between its own face and that of the one before.
+type Spoke struct {
+	Direction geom.Vec3 // unit
+	Face      int32     // complemented in the last spoke of a vertex
+}
+
+// HullFace is a face of a hull.
+type HullFace struct {
+	Normal  geom.Vec3
+	Count   int32        // of its corners
+	Corners [4]geom.Vec3 // counter-clockwise; a triangle repeats its last
+}
+
+// Feature is the face or line of a part's core that is turned towards the other part, measured like a PairPoint.
+type Feature struct {
+	Corners [4]Vec // counter-clockwise seen from outside; some may coincide
+	Normal  Vec    // outward
+	Girth   Floats // m: how far beside a line another line still touches it; zero for a face
+}
