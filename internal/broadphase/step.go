@@ -13,7 +13,7 @@ const (
 	queriesPerChunk = 64
 	// selfWalkPercent is the share of the moving tree that must have new boxes before walking it against itself
 	// beats a query for each.
-	selfWalkPercent = 55
+	selfWalkPercent = 70
 )
 
 // Moved is the new box of a body.
