@@ -1,0 +1,80 @@
+// Command skerry runs, checks, times and profiles rigid-body scenes. Run "skerry help" for its commands.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses besides 0.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "skerry",
+		Short: "Run, check, time and profile rigid-body scenes",
+		Long: `Skerry is a 3D rigid-body physics engine.
+
+A SCENE is a scene file, or the name of a built-in scene. "skerry scene" lists those.`,
+		Example: `  skerry run hello
+  skerry run level.json --steps 600 --json
+  skerry bench many_pyramids swarm`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		newRunCommand(),
+	)
+	return root
+}
+
+// execute runs a command line, and returns the exit status.
+func execute(args []string, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if _, ok := errors.AsType[failure](err); ok {
+		_, _ = fmt.Fprintln(stderr, "skerry:", oneLine.Replace(err.Error()))
+		return exitFailure
+	}
+	_, _ = fmt.Fprintf(stderr, "skerry: %s\nRun \"%s --help\" for usage.\n", strings.TrimSpace(err.Error()), command.CommandPath())
+	return exitUsage
+}
+
+var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`)
+
+// A failure is an error in doing the work. Any other error is one of usage.
+type failure struct{ error }
+
+// A usageError is bad usage that shows only once the work has begun.
+type usageError struct{ error }
+
+// action adapts the work of a command, which writes its result to out.
+func action(work func(out *output, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		out := newOutput(command)
+		err := work(out, args)
+		if flushed := out.Flush(); err == nil {
+			err = flushed
+		}
+		if _, usage := errors.AsType[usageError](err); err == nil || usage {
+			return err
+		}
+		return failure{err}
+	}
+}

@@ -1,0 +1,56 @@
+package scene
+
+import (
+	"math"
+
+	"github.com/skerry-physics/skerry/core"
+)
+
+// Body is a body of a scene.
+type Body struct {
+	Name  string       // for people and for results; it may be empty, and need not be unique
+	Shape string       // the name of one of the scene's shapes
+	Def   core.BodyDef // its Shape is ignored
+}
+
+var motion = choice("motion", []string{"dynamic", "kinematic", "static"}, []core.Motion{core.Dynamic, core.Kinematic, core.Static})
+
+// bodyFields is the one place that a new key of a body is added to.
+var bodyFields = fields[Body]{
+	key("name", text, func(b *Body) *string { return &b.Name }),
+	required(key("shape", text, func(b *Body) *string { return &b.Shape })),
+	key("motion", motion, func(b *Body) *core.Motion { return &b.Def.Motion }),
+	key("position", point, func(b *Body) *vec3 { return &b.Def.Position }),
+	key("rotation", rotation, func(b *Body) *quat { return &b.Def.Rotation }),
+	key("linearVelocity", vector, func(b *Body) *vec3 { return &b.Def.LinearVelocity }),
+	key("angularVelocity", vector, func(b *Body) *vec3 { return &b.Def.AngularVelocity }),
+	key("mass", positive, func(b *Body) *float64 { return &b.Def.Mass }),
+	key("massProperties", optional(massProperties), func(b *Body) **core.MassProperties { return &b.Def.MassProperties }),
+	key("friction", optional(nonNegative), func(b *Body) **float64 { return &b.Def.Friction }),
+	key("restitution", fraction, func(b *Body) *float64 { return &b.Def.Restitution }),
+	key("linearDamping", nonNegative, func(b *Body) *float64 { return &b.Def.LinearDamping }),
+	key("angularDamping", nonNegative, func(b *Body) *float64 { return &b.Def.AngularDamping }),
+	key("gravityScale", optional(anyNumber), func(b *Body) **float64 { return &b.Def.GravityScale }),
+	key("linearFactor", optional(vectorOf(nonNegative)), func(b *Body) **vec3 { return &b.Def.LinearFactor }),
+	key("angularFactor", optional(vectorOf(nonNegative)), func(b *Body) **vec3 { return &b.Def.AngularFactor }),
+	key("filter", optional(filter), func(b *Body) **core.Filter { return &b.Def.Filter }),
+	key("ccd", boolean, func(b *Body) *bool { return &b.Def.CCD }),
+	key("neverSleep", boolean, func(b *Body) *bool { return &b.Def.NeverSleep }),
+	key("asleep", boolean, func(b *Body) *bool { return &b.Def.Asleep }),
+	key("user", userValue, func(b *Body) *uint64 { return &b.Def.User }),
+}
+
+var bodyCodec = object(bodyFields)
+
+var userValue = whole[uint64](0, math.MaxUint64)
+
+var massProperties = object(fields[core.MassProperties]{
+	key("centre", point, func(m *core.MassProperties) *vec3 { return &m.Centre }),
+	required(key("moments", vectorOf(positive), func(m *core.MassProperties) *vec3 { return &m.Moments })),
+	key("axes", rotation, func(m *core.MassProperties) *quat { return &m.Axes }),
+})
+
+var filter = object(fields[core.Filter]{
+	required(key("group", whole[uint32](0, math.MaxUint32), func(f *core.Filter) *uint32 { return &f.Group })),
+	required(key("mask", whole[uint32](0, math.MaxUint32), func(f *core.Filter) *uint32 { return &f.Mask })),
+})

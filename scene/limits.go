@@ -1,0 +1,15 @@
+package scene
+
+// Limits on a scene, besides those of package shape. They lie well above real use.
+const (
+	maxFileSize   = 1 << 30 // bytes in a scene file, and in all its model files together
+	maxBodies     = 1 << 24
+	maxJoints     = 1 << 24
+	maxShapes     = 1 << 22
+	maxCoordinate = 1e9  // m from the origin
+	maxMagnitude  = 1e30 // of any other number, which has to fit a float32
+
+	// maxExpansion is how much all compounds together may hold beyond what the file spells out, counted in parts and
+	// triangles. Without it, a few lines of compounds of compounds could ask for any amount of memory.
+	maxExpansion = 1 << 21
+)

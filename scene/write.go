@@ -1,0 +1,70 @@
+package scene
+
+import (
+	"bufio"
+	"io"
+)
+
+// Write writes the scene as a file that gives the same world, bit for bit, with a line for each shape, body and
+// joint. The geometry of model files is written in place, so the file stands alone.
+func (s *Scene) Write(w io.Writer) error {
+	if err := s.check(); err != nil {
+		return s.blame(err)
+	}
+	out := lineWriter{Writer: bufio.NewWriter(w)}
+	header := headerFields.write(nil, s, 0, allKeys)
+	out.put(header[:len(header)-1])
+
+	out.open(`"shapes":{`)
+	for _, entry := range s.shapes.entries {
+		name := append(text.write(out.item(), &entry.name), ':')
+		out.put(shapeCodec.write(name, entry.def))
+	}
+	out.close('}')
+
+	out.open(`"bodies":[`)
+	err := s.bodies.each(func(b *Body, shape int) error {
+		b.Shape = s.shapes.entries[shape].name
+		out.put(bodyCodec.write(out.item(), b))
+		return nil
+	})
+	if err != nil {
+		return s.blame(err)
+	}
+	out.close(']')
+
+	out.open(`"joints":[`)
+	for i := range s.NumJoints() {
+		out.put(jointCodec.write(out.item(), s.joints.at(i)))
+	}
+	out.close(']')
+	out.put([]byte("}\n"))
+	return out.Flush()
+}
+
+// A lineWriter writes lists with one item to a line.
+type lineWriter struct {
+	*bufio.Writer
+	line  []byte
+	items int
+}
+
+func (w *lineWriter) put(line []byte) {
+	w.line = line
+	_, _ = w.Write(line) // Flush reports the error
+}
+
+func (w *lineWriter) open(start string) {
+	w.put(append(append(w.line[:0], ",\n"...), start...))
+	w.items = 0
+}
+
+func (w *lineWriter) close(bracket byte) { w.put(append(w.line[:0], '\n', bracket)) }
+
+// item returns the start of the next item's line.
+func (w *lineWriter) item() []byte {
+	if w.items++; w.items == 1 {
+		return append(w.line[:0], "\n  "...)
+	}
+	return append(w.line[:0], ",\n  "...)
+}
