@@ -129,7 +129,7 @@ next:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -217,7 +217,7 @@ next:
 	VMOVUPS Z0, 3136(SI)
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -404,7 +404,7 @@ next:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -596,7 +596,7 @@ next:
 	VMOVUPS Z4, 3136(SI)
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -674,7 +674,7 @@ next:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -759,7 +759,7 @@ next:
 	VMOVUPS Z1, 3136(SI)
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -941,7 +941,7 @@ next:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -1129,7 +1129,7 @@ next:
 	VMOVUPS Z4, 3136(SI)
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -1439,7 +1439,7 @@ next:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -1765,7 +1765,7 @@ next:
 	VMOVUPS Z0, 2880(SI)
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -2584,7 +2584,7 @@ end475:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -3497,7 +3497,7 @@ begin475:
 end475:
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -4464,7 +4464,7 @@ end544:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -5524,7 +5524,7 @@ begin544:
 end544:
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -8111,7 +8111,7 @@ end249:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -10991,7 +10991,7 @@ end518:
 end249:
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -11505,7 +11505,7 @@ end185:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -12047,7 +12047,7 @@ begin185:
 end185:
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -13163,7 +13163,7 @@ end181:
 	ADDQ $32, SI
 	XORQ $1, 8(BX)
 	JNE next
-	ADDQ $3904, SI
+	ADDQ $5952, SI
 	JMP next
 done:
 	VZEROUPPER
@@ -14385,7 +14385,7 @@ end878:
 end181:
 	SUBQ $16, 0(BX)
 	JLE done
-	ADDQ $3968, SI
+	ADDQ $6016, SI
 	JMP next
 done:
 	VZEROUPPER

@@ -14,11 +14,16 @@ type Algorithm uint8
 // General stands for the pairs that have no kernel, and are left to package convex.
 const General Algorithm = 0
 
+// The pairs that one kernel finishes.
 const (
 	boxSphere Algorithm = iota + 1
 	sphereBox
 	cylinderSphere
 	sphereCylinder
+	hullSphere
+	sphereHull
+	coneSphere
+	planeSphere
 	capsules
 	boxCapsule
 	capsuleBox
@@ -27,15 +32,33 @@ const (
 	triangleCapsule
 )
 
-// Algorithms is the number of algorithms, General included.
-const Algorithms = 11
+// The pairs that are searched for a normal and then clipped. A primitive is a capsule, box, cylinder or cone.
+const (
+	primitives Algorithm = iota + triangleCapsule + 1
+	boxPrimitive
+	trianglePrimitive
+	planePrimitive
+	hullPrimitive
+	hullHull
+	primitiveHull
+	boxHull
+	triangleHull
+	planeHull
+)
 
+// Algorithms is the number of algorithms, General included.
+const Algorithms = 25
+
+// algorithms has the columns sphere, capsule, box, cylinder, cone and hull.
 var algorithms = [collider.ConvexKinds][collider.ConvexKinds]Algorithm{
-	collider.Sphere:   {boxSphere, sphereBox, sphereBox, sphereCylinder},
-	collider.Capsule:  {boxSphere, capsules, capsuleBox},
-	collider.Box:      {boxSphere, boxCapsule, boxes},
-	collider.Cylinder: {cylinderSphere},
-	collider.Triangle: {triangleSphere, triangleCapsule},
+	collider.Sphere:   {boxSphere, sphereBox, sphereBox, sphereCylinder, coneSphere, sphereHull},
+	collider.Capsule:  {boxSphere, capsules, capsuleBox, primitives, primitives, primitiveHull},
+	collider.Box:      {boxSphere, boxCapsule, boxes, boxPrimitive, boxPrimitive, boxHull},
+	collider.Cylinder: {cylinderSphere, primitives, primitives, primitives, primitives, primitiveHull},
+	collider.Cone:     {coneSphere, primitives, primitives, primitives, primitives, primitiveHull},
+	collider.Hull:     {hullSphere, hullPrimitive, hullPrimitive, hullPrimitive, hullPrimitive, hullHull},
+	collider.Triangle: {triangleSphere, triangleCapsule, trianglePrimitive, trianglePrimitive, trianglePrimitive, triangleHull},
+	collider.Plane:    {planeSphere, planePrimitive, planePrimitive, planePrimitive, planePrimitive, planeHull},
 }
 
 // Choose returns the algorithm for parts A and B of the given kinds. Only A can be a triangle or a plane.
@@ -44,6 +67,25 @@ func Choose(a, b collider.Kind) Algorithm { return algorithms[a][b] }
 // Run fills in Normal, Gap, Count and Points for the first count pairs, all of which must have the given algorithm.
 // A pair whose Count is rows.Undecided is left to package convex. Run may be called from many goroutines at once.
 func Run(algorithm Algorithm, backend kernels.Backend, count int, pairs []rows.Pair, hulls *Hulls) {
+	begin(algorithm, backend, count, pairs, hulls)
+	if algorithm < primitives {
+		return
+	}
+	if algorithm == hullPrimitive || algorithm == hullHull {
+		backend.FindFaceA(count, pairs, hulls.hulls, hulls.clusters, hulls.spokes, hulls.faces)
+	} else {
+		backend.FindFeatureA(count, pairs)
+	}
+	if algorithm >= hullHull {
+		backend.FindFaceB(count, pairs, hulls.hulls, hulls.clusters, hulls.spokes, hulls.faces)
+	} else {
+		backend.FindFeatureB(count, pairs)
+	}
+	backend.ClipFeatures(count, pairs)
+}
+
+// begin runs an algorithm's first kernel.
+func begin(algorithm Algorithm, backend kernels.Backend, count int, pairs []rows.Pair, h *Hulls) {
 	switch algorithm {
 	case boxSphere:
 		backend.CollideBoxSphere(count, pairs)
@@ -65,6 +107,30 @@ func Run(algorithm Algorithm, backend kernels.Backend, count int, pairs []rows.P
 		backend.CollideTriangleSphere(count, pairs)
 	case triangleCapsule:
 		backend.CollideTriangleCapsule(count, pairs)
+	case hullSphere:
+		backend.CollideHullSphere(count, pairs, h.hulls, h.clusters)
+	case sphereHull:
+		backend.CollideSphereHull(count, pairs, h.hulls, h.clusters)
+	case primitives, coneSphere:
+		backend.SearchPrimitivePrimitive(count, pairs)
+	case boxPrimitive:
+		backend.SearchBoxPrimitive(count, pairs)
+	case trianglePrimitive:
+		backend.SearchTrianglePrimitive(count, pairs)
+	case planePrimitive, planeSphere:
+		backend.SearchPlanePrimitive(count, pairs)
+	case hullPrimitive:
+		backend.SearchHullPrimitive(count, pairs, h.hulls, h.clusters)
+	case hullHull:
+		backend.SearchHullHull(count, pairs, h.hulls, h.clusters)
+	case primitiveHull:
+		backend.SearchPrimitiveHull(count, pairs, h.hulls, h.clusters)
+	case boxHull:
+		backend.SearchBoxHull(count, pairs, h.hulls, h.clusters)
+	case triangleHull:
+		backend.SearchTriangleHull(count, pairs, h.hulls, h.clusters)
+	case planeHull:
+		backend.SearchPlaneHull(count, pairs, h.hulls, h.clusters)
 	default:
 		for i := range count {
 			pairs[i/rows.Width].Count[i%rows.Width] = rows.Undecided

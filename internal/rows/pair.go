@@ -24,6 +24,8 @@ type Pair struct {
 	Gap    Floats // m: without points, the parts are at least this far apart along Normal
 	Count  Ints   // of Points, or Undecided
 	Points [4]PairPoint
+
+	Features [2]Feature // of A and B: passed from one kernel to the next
 }
 
 // PairPoint is one point of a manifold. Those from Count on may hold anything.

@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	for family, programs := range map[string][]*lane.Program{"pairs": closedForms()} {
+	for family, programs := range map[string][]*lane.Program{"pairs": closedForms(), "search": searches(), "features": features()} {
 		if err := emit.Write(".", family, programs); err != nil {
 			log.Fatal(err)
 		}
@@ -36,5 +36,46 @@ func closedForms() []*lane.Program {
 		record("CollideBoxes", "finds the manifolds of pairs of boxes.", boxBox),
 		record("CollideTriangleSphere", "finds the manifolds of triangles with spheres.", triangleSphere),
 		record("CollideTriangleCapsule", "finds the manifolds of triangles with capsules.", triangleCapsule),
+	}
+}
+
+func searches() []*lane.Program {
+	hullSphere := func(p pair) { searchSolids(p, p.asA(p.hullTables().of(p.a).support), p.centre()) }
+	programs := []*lane.Program{
+		record("CollideHullSphere", "finds the manifolds of hulls with spheres.", hullSphere),
+		record("CollideSphereHull", "finds the manifolds of spheres with hulls.", mirrored(hullSphere)),
+		record("SearchHullPrimitive", "finds the normal and one point for hulls and primitives.", func(p pair) {
+			searchSolids(p, p.asA(p.hullTables().of(p.a).support), p.asB(p.b.support))
+		}),
+		record("SearchHullHull", "finds the normal and one point for pairs of hulls.", func(p pair) {
+			tables := p.hullTables()
+			searchSolids(p, p.asA(tables.of(p.a).support), p.asB(tables.of(p.b).support))
+		}),
+	}
+	for _, a := range []struct {
+		name, plural string
+		search       func(p pair, b solid)
+	}{
+		{"Primitive", "primitives", func(p pair, b solid) { searchSolids(p, p.asA(p.a.support), b) }},
+		{"Box", "boxes", searchBox},
+		{"Triangle", "triangles", searchTriangle},
+		{"Plane", "planes", searchPlane},
+	} {
+		doc := "finds the normal and one point for " + a.plural
+		programs = append(programs,
+			record("Search"+a.name+"Primitive", doc+" and primitives.", func(p pair) { a.search(p, p.asB(p.b.support)) }),
+			record("Search"+a.name+"Hull", doc+" and hulls.", func(p pair) { a.search(p, p.asB(p.hullTables().of(p.b).support)) }),
+		)
+	}
+	return programs
+}
+
+func features() []*lane.Program {
+	return []*lane.Program{
+		record("FindFeatureA", "follows a search, and finds the feature of each part A that is not a hull.", featureOfA),
+		record("FindFeatureB", "follows a search, and finds the feature of each part B that is not a hull.", featureOfB),
+		record("FindFaceA", "follows a search, and finds the feature of each hull A.", faceOfA),
+		record("FindFaceB", "follows a search, and finds the feature of each hull B.", faceOfB),
+		record("ClipFeatures", "finishes the manifolds of pairs whose features have been found.", clipFeatures),
 	}
 }
