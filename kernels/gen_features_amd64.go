@@ -53,48 +53,48 @@ func findFeatureBAVX2(count int, pairs *rows.Pair)
 func findFeatureBAVX512(count int, pairs *rows.Pair)
 
 // FindFaceA follows a search, and finds the feature of each hull A.
-func (backend Backend) FindFaceA(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, spokes []rows.Spoke, faces []rows.HullFace) {
+func (backend Backend) FindFaceA(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, fans []rows.Fan, faces []rows.HullFace) {
 	if count <= 0 {
 		return
 	}
 	_ = pairs[(count-1)/16]
 	switch backend {
 	case AVX2:
-		findFaceAAVX2(count, &pairs[0], &hulls[0], &clusters[0], &spokes[0], &faces[0])
+		findFaceAAVX2(count, &pairs[0], &hulls[0], &clusters[0], &fans[0], &faces[0])
 	case AVX512:
-		findFaceAAVX512(count, &pairs[0], &hulls[0], &clusters[0], &spokes[0], &faces[0])
+		findFaceAAVX512(count, &pairs[0], &hulls[0], &clusters[0], &fans[0], &faces[0])
 	default:
-		findFaceAPortable(count, pairs, hulls, clusters, spokes, faces)
+		findFaceAPortable(count, pairs, hulls, clusters, fans, faces)
 	}
 }
 
 //go:noescape
-func findFaceAAVX2(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, spokes *rows.Spoke, faces *rows.HullFace)
+func findFaceAAVX2(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, fans *rows.Fan, faces *rows.HullFace)
 
 //go:noescape
-func findFaceAAVX512(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, spokes *rows.Spoke, faces *rows.HullFace)
+func findFaceAAVX512(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, fans *rows.Fan, faces *rows.HullFace)
 
 // FindFaceB follows a search, and finds the feature of each hull B.
-func (backend Backend) FindFaceB(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, spokes []rows.Spoke, faces []rows.HullFace) {
+func (backend Backend) FindFaceB(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, fans []rows.Fan, faces []rows.HullFace) {
 	if count <= 0 {
 		return
 	}
 	_ = pairs[(count-1)/16]
 	switch backend {
 	case AVX2:
-		findFaceBAVX2(count, &pairs[0], &hulls[0], &clusters[0], &spokes[0], &faces[0])
+		findFaceBAVX2(count, &pairs[0], &hulls[0], &clusters[0], &fans[0], &faces[0])
 	case AVX512:
-		findFaceBAVX512(count, &pairs[0], &hulls[0], &clusters[0], &spokes[0], &faces[0])
+		findFaceBAVX512(count, &pairs[0], &hulls[0], &clusters[0], &fans[0], &faces[0])
 	default:
-		findFaceBPortable(count, pairs, hulls, clusters, spokes, faces)
+		findFaceBPortable(count, pairs, hulls, clusters, fans, faces)
 	}
 }
 
 //go:noescape
-func findFaceBAVX2(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, spokes *rows.Spoke, faces *rows.HullFace)
+func findFaceBAVX2(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, fans *rows.Fan, faces *rows.HullFace)
 
 //go:noescape
-func findFaceBAVX512(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, spokes *rows.Spoke, faces *rows.HullFace)
+func findFaceBAVX512(count int, pairs *rows.Pair, hulls *rows.Hull, clusters *rows.Cluster, fans *rows.Fan, faces *rows.HullFace)
 
 // ClipFeatures finishes the manifolds of pairs whose features have been found.
 func (backend Backend) ClipFeatures(count int, pairs []rows.Pair) {

@@ -19,13 +19,13 @@ func (backend Backend) FindFeatureB(count int, pairs []rows.Pair) {
 }
 
 // FindFaceA follows a search, and finds the feature of each hull A.
-func (backend Backend) FindFaceA(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, spokes []rows.Spoke, faces []rows.HullFace) {
-	findFaceAPortable(count, pairs, hulls, clusters, spokes, faces)
+func (backend Backend) FindFaceA(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, fans []rows.Fan, faces []rows.HullFace) {
+	findFaceAPortable(count, pairs, hulls, clusters, fans, faces)
 }
 
 // FindFaceB follows a search, and finds the feature of each hull B.
-func (backend Backend) FindFaceB(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, spokes []rows.Spoke, faces []rows.HullFace) {
-	findFaceBPortable(count, pairs, hulls, clusters, spokes, faces)
+func (backend Backend) FindFaceB(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, fans []rows.Fan, faces []rows.HullFace) {
+	findFaceBPortable(count, pairs, hulls, clusters, fans, faces)
 }
 
 // ClipFeatures finishes the manifolds of pairs whose features have been found.

@@ -708,252 +708,267 @@ func findFeatureAPortable(count int, pairs []rows.Pair) {
 			}
 			v497 := v495 & v496
 			v498 := math.Float32frombits(uint32(v497))
-			v499 := int32(math.Float32bits(v2))
-			v500 := int32(-2147483648)
-			v501 := v499 ^ v500
-			v502 := math.Float32frombits(uint32(v501))
-			v503 := float32(v490 * v5)
-			v504 := float32(v491 * v5)
-			v505 := float32(v490 * v498)
-			v506 := float32(v491 * v498)
-			v507 := v4 + v5
-			v508 := float32(0.01)
-			v509 := float32(v507 * v508)
-			v510 := v505 - v503
-			v511 := v2 - v502
-			v512 := v506 - v504
-			v513 := float32(v511 * v478)
-			v514 := float32(v512 * v477)
-			v515 := v513 - v514
-			v516 := float32(v512 * v476)
-			v517 := float32(v510 * v478)
-			v518 := v516 - v517
-			v519 := float32(v510 * v477)
-			v520 := float32(v511 * v476)
-			v521 := v519 - v520
-			v522 := float32(v518 * v512)
-			v523 := float32(v521 * v511)
-			v524 := v522 - v523
-			v525 := float32(v521 * v510)
-			v526 := float32(v515 * v512)
-			v527 := v525 - v526
-			v528 := float32(v515 * v511)
-			v529 := float32(v518 * v510)
-			v530 := v528 - v529
-			v531 := float32(v524 * v524)
-			v532 := float32(v527 * v527)
-			v533 := v531 + v532
-			v534 := float32(v530 * v530)
-			v535 := v533 + v534
-			v536 := float32(1e-30)
-			v537 := v536 < v535
-			v538 := float32(math.Sqrt(float64(v535)))
-			v539 := float32(v483 / v538)
-			v540 := float32(v524 * v539)
-			v541 := float32(v527 * v539)
-			v542 := float32(v530 * v539)
-			v543 := v488
-			if v537 {
-				v543 = v540
+			v499 := int32(1)
+			v500 := v7 == v499
+			v501 := int32(math.Float32bits(v477))
+			v502 := int32(2147483647)
+			v503 := v501 & v502
+			v504 := math.Float32frombits(uint32(v503))
+			v505 := float32(0.2)
+			v506 := v505 < v504
+			v507 := v500 && v506
+			v508 := int32(math.Float32bits(v2))
+			v509 := int32(-2147483648)
+			v510 := v501 & v509
+			v511 := v508 ^ v510
+			v512 := math.Float32frombits(uint32(v511))
+			v513 := v508 ^ v509
+			v514 := math.Float32frombits(uint32(v513))
+			v515 := v514
+			if v507 {
+				v515 = v512
 			}
-			v544 := v488
-			if v537 {
-				v544 = v541
+			v516 := v2
+			if v507 {
+				v516 = v512
 			}
-			v545 := v488
-			if v537 {
-				v545 = v542
+			v517 := float32(v490 * v5)
+			v518 := float32(v491 * v5)
+			v519 := float32(v490 * v498)
+			v520 := float32(v491 * v498)
+			v521 := v4 + v5
+			v522 := float32(0.01)
+			v523 := float32(v521 * v522)
+			v524 := v519 - v517
+			v525 := v516 - v515
+			v526 := v520 - v518
+			v527 := float32(v525 * v478)
+			v528 := float32(v526 * v477)
+			v529 := v527 - v528
+			v530 := float32(v526 * v476)
+			v531 := float32(v524 * v478)
+			v532 := v530 - v531
+			v533 := float32(v524 * v477)
+			v534 := float32(v525 * v476)
+			v535 := v533 - v534
+			v536 := float32(v532 * v526)
+			v537 := float32(v535 * v525)
+			v538 := v536 - v537
+			v539 := float32(v535 * v524)
+			v540 := float32(v529 * v526)
+			v541 := v539 - v540
+			v542 := float32(v529 * v525)
+			v543 := float32(v532 * v524)
+			v544 := v542 - v543
+			v545 := float32(v538 * v538)
+			v546 := float32(v541 * v541)
+			v547 := v545 + v546
+			v548 := float32(v544 * v544)
+			v549 := v547 + v548
+			v550 := float32(1e-30)
+			v551 := v550 < v549
+			v552 := float32(math.Sqrt(float64(v549)))
+			v553 := float32(v483 / v552)
+			v554 := float32(v538 * v553)
+			v555 := float32(v541 * v553)
+			v556 := float32(v544 * v553)
+			v557 := v488
+			if v551 {
+				v557 = v554
 			}
-			v546 := float32(v544 * v512)
-			v547 := float32(v545 * v511)
-			v548 := v546 - v547
-			v549 := float32(v545 * v510)
-			v550 := float32(v543 * v512)
-			v551 := v549 - v550
-			v552 := float32(v543 * v511)
-			v553 := float32(v544 * v510)
-			v554 := v552 - v553
-			v555 := float32(2e-05)
-			v556 := float32(v548 * v555)
-			v557 := float32(v551 * v555)
-			v558 := float32(v554 * v555)
-			v559 := v503 - v556
-			v560 := v502 - v557
-			v561 := v504 - v558
-			v562 := v505 - v556
-			v563 := v2 - v557
-			v564 := v506 - v558
-			v565 := v505 + v556
-			v566 := v2 + v557
-			v567 := v506 + v558
-			v568 := v503 + v556
-			v569 := v502 + v557
-			v570 := v504 + v558
-			v571 := float32(v10 * v10)
-			v572 := float32(v12 * v12)
-			v573 := v571 + v572
-			v574 := float32(math.Sqrt(float64(v573)))
-			v575 := float32(v483 / v574)
-			v576 := v485 < v574
-			v577 := float32(v10 * v575)
-			v578 := float32(v12 * v575)
-			v579 := v483
-			if v576 {
-				v579 = v577
+			v558 := v488
+			if v551 {
+				v558 = v555
 			}
-			v580 := v488
-			if v576 {
-				v580 = v578
+			v559 := v488
+			if v551 {
+				v559 = v556
 			}
-			v581 := float32(0.1)
-			v582 := float32(v5 * v581)
-			v583 := v582 < v574
-			v584 := float32(2)
-			v585 := float32(v6 * v584)
-			v586 := v9 < v585
-			v587 := v583 && v586
-			v588 := float32(0.002)
-			v589 := v588 < v482
-			v590 := v483
-			if v587 {
-				v590 = v579
+			v560 := float32(v558 * v526)
+			v561 := float32(v559 * v525)
+			v562 := v560 - v561
+			v563 := float32(v559 * v524)
+			v564 := float32(v557 * v526)
+			v565 := v563 - v564
+			v566 := float32(v557 * v525)
+			v567 := float32(v558 * v524)
+			v568 := v566 - v567
+			v569 := float32(2e-05)
+			v570 := float32(v562 * v569)
+			v571 := float32(v565 * v569)
+			v572 := float32(v568 * v569)
+			v573 := v517 - v570
+			v574 := v515 - v571
+			v575 := v518 - v572
+			v576 := v519 - v570
+			v577 := v516 - v571
+			v578 := v520 - v572
+			v579 := v519 + v570
+			v580 := v516 + v571
+			v581 := v520 + v572
+			v582 := v517 + v570
+			v583 := v515 + v571
+			v584 := v518 + v572
+			v585 := float32(v10 * v10)
+			v586 := float32(v12 * v12)
+			v587 := v585 + v586
+			v588 := float32(math.Sqrt(float64(v587)))
+			v589 := float32(v483 / v588)
+			v590 := v485 < v588
+			v591 := float32(v10 * v589)
+			v592 := float32(v12 * v589)
+			v593 := v483
+			if v590 {
+				v593 = v591
 			}
-			v591 := v488
-			if v587 {
-				v591 = v580
+			v594 := v488
+			if v590 {
+				v594 = v592
 			}
-			v592 := v590
-			if v589 {
-				v592 = v490
+			v595 := float32(0.1)
+			v596 := float32(v5 * v595)
+			v597 := v596 < v588
+			v598 := float32(2)
+			v599 := float32(v6 * v598)
+			v600 := v9 < v599
+			v601 := v597 && v600
+			v602 := float32(0.002)
+			v603 := v602 < v482
+			v604 := v483
+			if v601 {
+				v604 = v593
 			}
-			v593 := v591
-			if v589 {
-				v593 = v491
+			v605 := v488
+			if v601 {
+				v605 = v594
 			}
-			v594 := int32(math.Float32bits(v483))
-			v595 := int32(math.Float32bits(v477))
-			v596 := v595 & v500
-			v597 := v594 ^ v596
-			v598 := math.Float32frombits(uint32(v597))
-			v599 := float32(v592 * v5)
-			v600 := float32(v593 * v5)
-			v601 := float32(v600 * v598)
-			v602 := float32(v599 * v598)
-			v603 := int32(math.Float32bits(v602))
-			v604 := v603 ^ v500
-			v605 := math.Float32frombits(uint32(v604))
-			v606 := float32(v2 * v598)
-			v607 := v488 + v599
-			v608 := v606 + v488
-			v609 := v488 + v600
-			v610 := v488 + v601
-			v611 := v488 + v605
-			v612 := v488 - v599
-			v613 := v606 - v488
-			v614 := v488 - v600
-			v615 := v488 - v601
-			v616 := v488 - v605
-			v617 := v488 < v5
-			v618 := v488 < v598
-			v619 := v493 && v618
-			v620 := !v619 && v617
-			v621 := int32(2147483647)
-			v622 := v595 & v621
-			v623 := math.Float32frombits(uint32(v622))
-			v624 := v482 < v623
-			v625 := v620 && v624
-			v626 := v559
-			if v625 {
-				v626 = v607
+			v606 := v604
+			if v603 {
+				v606 = v490
 			}
-			v627 := v560
-			if v625 {
-				v627 = v608
+			v607 := v605
+			if v603 {
+				v607 = v491
 			}
-			v628 := v561
-			if v625 {
-				v628 = v609
+			v608 := int32(math.Float32bits(v483))
+			v609 := v608 ^ v510
+			v610 := math.Float32frombits(uint32(v609))
+			v611 := float32(v606 * v5)
+			v612 := float32(v607 * v5)
+			v613 := float32(v612 * v610)
+			v614 := float32(v611 * v610)
+			v615 := int32(math.Float32bits(v614))
+			v616 := v615 ^ v509
+			v617 := math.Float32frombits(uint32(v616))
+			v618 := float32(v2 * v610)
+			v619 := v488 + v611
+			v620 := v618 + v488
+			v621 := v488 + v612
+			v622 := v488 + v613
+			v623 := v488 + v617
+			v624 := v488 - v611
+			v625 := v618 - v488
+			v626 := v488 - v612
+			v627 := v488 - v613
+			v628 := v488 - v617
+			v629 := v488 < v5
+			v630 := v488 < v610
+			v631 := v493 && v630
+			v632 := !v631 && v629
+			v633 := v482 < v504
+			v634 := v632 && v633
+			v635 := v573
+			if v634 {
+				v635 = v619
 			}
-			v629 := v562
-			if v625 {
-				v629 = v610
+			v636 := v574
+			if v634 {
+				v636 = v620
 			}
-			v630 := v563
-			if v625 {
-				v630 = v608
+			v637 := v575
+			if v634 {
+				v637 = v621
 			}
-			v631 := v564
-			if v625 {
-				v631 = v611
+			v638 := v576
+			if v634 {
+				v638 = v622
 			}
-			v632 := v565
-			if v625 {
-				v632 = v612
+			v639 := v577
+			if v634 {
+				v639 = v620
 			}
-			v633 := v566
-			if v625 {
-				v633 = v613
+			v640 := v578
+			if v634 {
+				v640 = v623
 			}
-			v634 := v567
-			if v625 {
-				v634 = v614
+			v641 := v579
+			if v634 {
+				v641 = v624
 			}
-			v635 := v568
-			if v625 {
-				v635 = v615
+			v642 := v580
+			if v634 {
+				v642 = v625
 			}
-			v636 := v569
-			if v625 {
-				v636 = v613
+			v643 := v581
+			if v634 {
+				v643 = v626
 			}
-			v637 := v570
-			if v625 {
-				v637 = v616
+			v644 := v582
+			if v634 {
+				v644 = v627
 			}
-			v638 := v543
-			if v625 {
-				v638 = v488
+			v645 := v583
+			if v634 {
+				v645 = v625
 			}
-			v639 := v544
-			if v625 {
-				v639 = v598
+			v646 := v584
+			if v634 {
+				v646 = v628
 			}
-			v640 := v545
-			if v625 {
-				v640 = v488
+			v647 := v557
+			if v634 {
+				v647 = v488
 			}
-			v641 := v509
-			if v625 {
-				v641 = v488
+			v648 := v558
+			if v634 {
+				v648 = v610
 			}
-			v642 := v626 - v10
-			v643 := v627 - v11
-			v644 := v628 - v12
-			v645 := v629 - v10
-			v646 := v630 - v11
-			v647 := v631 - v12
-			v648 := v632 - v10
-			v649 := v633 - v11
-			v650 := v634 - v12
+			v649 := v559
+			if v634 {
+				v649 = v488
+			}
+			v650 := v523
+			if v634 {
+				v650 = v488
+			}
 			v651 := v635 - v10
 			v652 := v636 - v11
 			v653 := v637 - v12
-			pairs.Features[0].Corners[0].X[lane] = v642
-			pairs.Features[0].Corners[0].Y[lane] = v643
-			pairs.Features[0].Corners[0].Z[lane] = v644
-			pairs.Features[0].Corners[1].X[lane] = v645
-			pairs.Features[0].Corners[1].Y[lane] = v646
-			pairs.Features[0].Corners[1].Z[lane] = v647
-			pairs.Features[0].Corners[2].X[lane] = v648
-			pairs.Features[0].Corners[2].Y[lane] = v649
-			pairs.Features[0].Corners[2].Z[lane] = v650
-			pairs.Features[0].Corners[3].X[lane] = v651
-			pairs.Features[0].Corners[3].Y[lane] = v652
-			pairs.Features[0].Corners[3].Z[lane] = v653
-			pairs.Features[0].Normal.X[lane] = v638
-			pairs.Features[0].Normal.Y[lane] = v639
-			pairs.Features[0].Normal.Z[lane] = v640
-			pairs.Features[0].Girth[lane] = v641
+			v654 := v638 - v10
+			v655 := v639 - v11
+			v656 := v640 - v12
+			v657 := v641 - v10
+			v658 := v642 - v11
+			v659 := v643 - v12
+			v660 := v644 - v10
+			v661 := v645 - v11
+			v662 := v646 - v12
+			pairs.Features[0].Corners[0].X[lane] = v651
+			pairs.Features[0].Corners[0].Y[lane] = v652
+			pairs.Features[0].Corners[0].Z[lane] = v653
+			pairs.Features[0].Corners[1].X[lane] = v654
+			pairs.Features[0].Corners[1].Y[lane] = v655
+			pairs.Features[0].Corners[1].Z[lane] = v656
+			pairs.Features[0].Corners[2].X[lane] = v657
+			pairs.Features[0].Corners[2].Y[lane] = v658
+			pairs.Features[0].Corners[2].Z[lane] = v659
+			pairs.Features[0].Corners[3].X[lane] = v660
+			pairs.Features[0].Corners[3].Y[lane] = v661
+			pairs.Features[0].Corners[3].Z[lane] = v662
+			pairs.Features[0].Normal.X[lane] = v647
+			pairs.Features[0].Normal.Y[lane] = v648
+			pairs.Features[0].Normal.Z[lane] = v649
+			pairs.Features[0].Girth[lane] = v650
 		}
 	}
 }
@@ -1336,293 +1351,308 @@ func findFeatureBPortable(count int, pairs []rows.Pair) {
 			}
 			v273 := v271 & v272
 			v274 := math.Float32frombits(uint32(v273))
-			v275 := int32(math.Float32bits(v4))
-			v276 := v275 ^ v220
-			v277 := math.Float32frombits(uint32(v276))
-			v278 := float32(v266 * v7)
-			v279 := float32(v267 * v7)
-			v280 := float32(v266 * v274)
-			v281 := float32(v267 * v274)
-			v282 := v6 + v7
-			v283 := float32(0.01)
-			v284 := float32(v282 * v283)
-			v285 := v280 - v278
-			v286 := v4 - v277
-			v287 := v281 - v279
-			v288 := float32(v286 * v255)
-			v289 := float32(v287 * v252)
-			v290 := v288 - v289
-			v291 := float32(v287 * v249)
-			v292 := float32(v285 * v255)
-			v293 := v291 - v292
-			v294 := float32(v285 * v252)
-			v295 := float32(v286 * v249)
-			v296 := v294 - v295
-			v297 := float32(v293 * v287)
-			v298 := float32(v296 * v286)
-			v299 := v297 - v298
-			v300 := float32(v296 * v285)
-			v301 := float32(v290 * v287)
-			v302 := v300 - v301
-			v303 := float32(v290 * v286)
-			v304 := float32(v293 * v285)
-			v305 := v303 - v304
-			v306 := float32(v299 * v299)
-			v307 := float32(v302 * v302)
-			v308 := v306 + v307
-			v309 := float32(v305 * v305)
-			v310 := v308 + v309
-			v311 := float32(1e-30)
-			v312 := v311 < v310
-			v313 := float32(math.Sqrt(float64(v310)))
-			v314 := float32(v184 / v313)
-			v315 := float32(v299 * v314)
-			v316 := float32(v302 * v314)
-			v317 := float32(v305 * v314)
-			v318 := v264
-			if v312 {
-				v318 = v315
+			v275 := int32(1)
+			v276 := v9 == v275
+			v277 := int32(2147483647)
+			v278 := v251 & v277
+			v279 := math.Float32frombits(uint32(v278))
+			v280 := float32(0.2)
+			v281 := v280 < v279
+			v282 := v276 && v281
+			v283 := int32(math.Float32bits(v4))
+			v284 := v251 & v220
+			v285 := v283 ^ v284
+			v286 := math.Float32frombits(uint32(v285))
+			v287 := v283 ^ v220
+			v288 := math.Float32frombits(uint32(v287))
+			v289 := v288
+			if v282 {
+				v289 = v286
 			}
-			v319 := v264
-			if v312 {
-				v319 = v316
+			v290 := v4
+			if v282 {
+				v290 = v286
 			}
-			v320 := v264
-			if v312 {
-				v320 = v317
-			}
-			v321 := float32(v229 * v229)
-			v322 := float32(v231 * v231)
+			v291 := float32(v266 * v7)
+			v292 := float32(v267 * v7)
+			v293 := float32(v266 * v274)
+			v294 := float32(v267 * v274)
+			v295 := v6 + v7
+			v296 := float32(0.01)
+			v297 := float32(v295 * v296)
+			v298 := v293 - v291
+			v299 := v290 - v289
+			v300 := v294 - v292
+			v301 := float32(v299 * v255)
+			v302 := float32(v300 * v252)
+			v303 := v301 - v302
+			v304 := float32(v300 * v249)
+			v305 := float32(v298 * v255)
+			v306 := v304 - v305
+			v307 := float32(v298 * v252)
+			v308 := float32(v299 * v249)
+			v309 := v307 - v308
+			v310 := float32(v306 * v300)
+			v311 := float32(v309 * v299)
+			v312 := v310 - v311
+			v313 := float32(v309 * v298)
+			v314 := float32(v303 * v300)
+			v315 := v313 - v314
+			v316 := float32(v303 * v299)
+			v317 := float32(v306 * v298)
+			v318 := v316 - v317
+			v319 := float32(v312 * v312)
+			v320 := float32(v315 * v315)
+			v321 := v319 + v320
+			v322 := float32(v318 * v318)
 			v323 := v321 + v322
-			v324 := float32(math.Sqrt(float64(v323)))
-			v325 := float32(v184 / v324)
-			v326 := v261 < v324
-			v327 := float32(v229 * v325)
-			v328 := float32(v231 * v325)
-			v329 := v184
-			if v326 {
-				v329 = v327
+			v324 := float32(1e-30)
+			v325 := v324 < v323
+			v326 := float32(math.Sqrt(float64(v323)))
+			v327 := float32(v184 / v326)
+			v328 := float32(v312 * v327)
+			v329 := float32(v315 * v327)
+			v330 := float32(v318 * v327)
+			v331 := v264
+			if v325 {
+				v331 = v328
 			}
-			v330 := v264
-			if v326 {
-				v330 = v328
+			v332 := v264
+			if v325 {
+				v332 = v329
 			}
-			v331 := float32(0.1)
-			v332 := float32(v7 * v331)
-			v333 := v332 < v324
-			v334 := float32(2)
-			v335 := float32(v8 * v334)
-			v336 := v1 < v335
-			v337 := v333 && v336
-			v338 := float32(0.002)
-			v339 := v338 < v259
-			v340 := v184
-			if v337 {
-				v340 = v329
+			v333 := v264
+			if v325 {
+				v333 = v330
 			}
-			v341 := v264
-			if v337 {
-				v341 = v330
-			}
-			v342 := v340
+			v334 := float32(v229 * v229)
+			v335 := float32(v231 * v231)
+			v336 := v334 + v335
+			v337 := float32(math.Sqrt(float64(v336)))
+			v338 := float32(v184 / v337)
+			v339 := v261 < v337
+			v340 := float32(v229 * v338)
+			v341 := float32(v231 * v338)
+			v342 := v184
 			if v339 {
-				v342 = v266
+				v342 = v340
 			}
-			v343 := v341
+			v343 := v264
 			if v339 {
-				v343 = v267
+				v343 = v341
 			}
-			v344 := int32(math.Float32bits(v184))
-			v345 := v251 & v220
-			v346 := v344 ^ v345
-			v347 := math.Float32frombits(uint32(v346))
-			v348 := float32(v342 * v7)
-			v349 := float32(v343 * v7)
-			v350 := float32(v349 * v347)
-			v351 := float32(v348 * v347)
-			v352 := int32(math.Float32bits(v351))
-			v353 := v352 ^ v220
-			v354 := math.Float32frombits(uint32(v353))
-			v355 := float32(v4 * v347)
-			v356 := v264 + v348
-			v357 := v355 + v264
-			v358 := v264 + v349
-			v359 := v264 + v350
-			v360 := v264 + v354
-			v361 := v264 - v348
-			v362 := v355 - v264
-			v363 := v264 - v349
-			v364 := v264 - v350
-			v365 := v264 - v354
-			v366 := v264 < v7
-			v367 := v264 < v347
-			v368 := v269 && v367
-			v369 := !v368 && v366
-			v370 := int32(2147483647)
-			v371 := v251 & v370
-			v372 := math.Float32frombits(uint32(v371))
-			v373 := v259 < v372
-			v374 := v369 && v373
-			v375 := v278
-			if v374 {
-				v375 = v356
+			v344 := float32(0.1)
+			v345 := float32(v7 * v344)
+			v346 := v345 < v337
+			v347 := float32(2)
+			v348 := float32(v8 * v347)
+			v349 := v1 < v348
+			v350 := v346 && v349
+			v351 := float32(0.002)
+			v352 := v351 < v259
+			v353 := v184
+			if v350 {
+				v353 = v342
 			}
-			v376 := v277
-			if v374 {
-				v376 = v357
+			v354 := v264
+			if v350 {
+				v354 = v343
 			}
-			v377 := v279
-			if v374 {
-				v377 = v358
+			v355 := v353
+			if v352 {
+				v355 = v266
 			}
-			v378 := v280
-			if v374 {
-				v378 = v359
+			v356 := v354
+			if v352 {
+				v356 = v267
 			}
-			v379 := v4
-			if v374 {
-				v379 = v357
+			v357 := int32(math.Float32bits(v184))
+			v358 := v357 ^ v284
+			v359 := math.Float32frombits(uint32(v358))
+			v360 := float32(v355 * v7)
+			v361 := float32(v356 * v7)
+			v362 := float32(v361 * v359)
+			v363 := float32(v360 * v359)
+			v364 := int32(math.Float32bits(v363))
+			v365 := v364 ^ v220
+			v366 := math.Float32frombits(uint32(v365))
+			v367 := float32(v4 * v359)
+			v368 := v264 + v360
+			v369 := v367 + v264
+			v370 := v264 + v361
+			v371 := v264 + v362
+			v372 := v264 + v366
+			v373 := v264 - v360
+			v374 := v367 - v264
+			v375 := v264 - v361
+			v376 := v264 - v362
+			v377 := v264 - v366
+			v378 := v264 < v7
+			v379 := v264 < v359
+			v380 := v269 && v379
+			v381 := !v380 && v378
+			v382 := v259 < v279
+			v383 := v381 && v382
+			v384 := v291
+			if v383 {
+				v384 = v368
 			}
-			v380 := v281
-			if v374 {
-				v380 = v360
+			v385 := v289
+			if v383 {
+				v385 = v369
 			}
-			v381 := v280
-			if v374 {
-				v381 = v361
+			v386 := v292
+			if v383 {
+				v386 = v370
 			}
-			v382 := v4
-			if v374 {
-				v382 = v362
+			v387 := v293
+			if v383 {
+				v387 = v371
 			}
-			v383 := v281
-			if v374 {
-				v383 = v363
+			v388 := v290
+			if v383 {
+				v388 = v369
 			}
-			v384 := v278
-			if v374 {
-				v384 = v364
+			v389 := v294
+			if v383 {
+				v389 = v372
 			}
-			v385 := v277
-			if v374 {
-				v385 = v362
+			v390 := v293
+			if v383 {
+				v390 = v373
 			}
-			v386 := v279
-			if v374 {
-				v386 = v365
+			v391 := v290
+			if v383 {
+				v391 = v374
 			}
-			v387 := v318
-			if v374 {
-				v387 = v264
+			v392 := v294
+			if v383 {
+				v392 = v375
 			}
-			v388 := v319
-			if v374 {
-				v388 = v347
+			v393 := v291
+			if v383 {
+				v393 = v376
 			}
-			v389 := v320
-			if v374 {
-				v389 = v264
+			v394 := v289
+			if v383 {
+				v394 = v374
 			}
-			v390 := v284
-			if v374 {
-				v390 = v264
+			v395 := v292
+			if v383 {
+				v395 = v377
 			}
-			v391 := float32(v375 * v198)
-			v392 := float32(v376 * v201)
-			v393 := v391 + v392
-			v394 := float32(v377 * v205)
-			v395 := v393 + v394
-			v396 := float32(v375 * v199)
-			v397 := float32(v376 * v203)
-			v398 := v396 + v397
-			v399 := float32(v377 * v206)
-			v400 := v398 + v399
-			v401 := float32(v375 * v200)
-			v402 := float32(v376 * v204)
-			v403 := v401 + v402
-			v404 := float32(v377 * v208)
-			v405 := v403 + v404
-			v406 := float32(v378 * v198)
-			v407 := float32(v379 * v201)
-			v408 := v406 + v407
-			v409 := float32(v380 * v205)
-			v410 := v408 + v409
-			v411 := float32(v378 * v199)
-			v412 := float32(v379 * v203)
-			v413 := v411 + v412
-			v414 := float32(v380 * v206)
-			v415 := v413 + v414
-			v416 := float32(v378 * v200)
-			v417 := float32(v379 * v204)
-			v418 := v416 + v417
-			v419 := float32(v380 * v208)
-			v420 := v418 + v419
-			v421 := float32(v381 * v198)
-			v422 := float32(v382 * v201)
-			v423 := v421 + v422
-			v424 := float32(v383 * v205)
-			v425 := v423 + v424
-			v426 := float32(v381 * v199)
-			v427 := float32(v382 * v203)
-			v428 := v426 + v427
-			v429 := float32(v383 * v206)
-			v430 := v428 + v429
-			v431 := float32(v381 * v200)
-			v432 := float32(v382 * v204)
-			v433 := v431 + v432
-			v434 := float32(v383 * v208)
-			v435 := v433 + v434
-			v436 := float32(v384 * v198)
-			v437 := float32(v385 * v201)
-			v438 := v436 + v437
-			v439 := float32(v386 * v205)
-			v440 := v438 + v439
-			v441 := float32(v384 * v199)
-			v442 := float32(v385 * v203)
-			v443 := v441 + v442
-			v444 := float32(v386 * v206)
-			v445 := v443 + v444
-			v446 := float32(v384 * v200)
-			v447 := float32(v385 * v204)
-			v448 := v446 + v447
-			v449 := float32(v386 * v208)
-			v450 := v448 + v449
-			v451 := float32(v387 * v198)
-			v452 := float32(v388 * v201)
-			v453 := v451 + v452
-			v454 := float32(v389 * v205)
-			v455 := v453 + v454
-			v456 := float32(v387 * v199)
-			v457 := float32(v388 * v203)
-			v458 := v456 + v457
-			v459 := float32(v389 * v206)
-			v460 := v458 + v459
-			v461 := float32(v387 * v200)
-			v462 := float32(v388 * v204)
-			v463 := v461 + v462
-			v464 := float32(v389 * v208)
-			v465 := v463 + v464
-			pairs.Features[1].Corners[0].X[lane] = v395
-			pairs.Features[1].Corners[0].Y[lane] = v400
-			pairs.Features[1].Corners[0].Z[lane] = v405
-			pairs.Features[1].Corners[1].X[lane] = v410
-			pairs.Features[1].Corners[1].Y[lane] = v415
-			pairs.Features[1].Corners[1].Z[lane] = v420
-			pairs.Features[1].Corners[2].X[lane] = v425
-			pairs.Features[1].Corners[2].Y[lane] = v430
-			pairs.Features[1].Corners[2].Z[lane] = v435
-			pairs.Features[1].Corners[3].X[lane] = v440
-			pairs.Features[1].Corners[3].Y[lane] = v445
-			pairs.Features[1].Corners[3].Z[lane] = v450
-			pairs.Features[1].Normal.X[lane] = v455
-			pairs.Features[1].Normal.Y[lane] = v460
-			pairs.Features[1].Normal.Z[lane] = v465
-			pairs.Features[1].Girth[lane] = v390
+			v396 := v331
+			if v383 {
+				v396 = v264
+			}
+			v397 := v332
+			if v383 {
+				v397 = v359
+			}
+			v398 := v333
+			if v383 {
+				v398 = v264
+			}
+			v399 := v297
+			if v383 {
+				v399 = v264
+			}
+			v400 := float32(v384 * v198)
+			v401 := float32(v385 * v201)
+			v402 := v400 + v401
+			v403 := float32(v386 * v205)
+			v404 := v402 + v403
+			v405 := float32(v384 * v199)
+			v406 := float32(v385 * v203)
+			v407 := v405 + v406
+			v408 := float32(v386 * v206)
+			v409 := v407 + v408
+			v410 := float32(v384 * v200)
+			v411 := float32(v385 * v204)
+			v412 := v410 + v411
+			v413 := float32(v386 * v208)
+			v414 := v412 + v413
+			v415 := float32(v387 * v198)
+			v416 := float32(v388 * v201)
+			v417 := v415 + v416
+			v418 := float32(v389 * v205)
+			v419 := v417 + v418
+			v420 := float32(v387 * v199)
+			v421 := float32(v388 * v203)
+			v422 := v420 + v421
+			v423 := float32(v389 * v206)
+			v424 := v422 + v423
+			v425 := float32(v387 * v200)
+			v426 := float32(v388 * v204)
+			v427 := v425 + v426
+			v428 := float32(v389 * v208)
+			v429 := v427 + v428
+			v430 := float32(v390 * v198)
+			v431 := float32(v391 * v201)
+			v432 := v430 + v431
+			v433 := float32(v392 * v205)
+			v434 := v432 + v433
+			v435 := float32(v390 * v199)
+			v436 := float32(v391 * v203)
+			v437 := v435 + v436
+			v438 := float32(v392 * v206)
+			v439 := v437 + v438
+			v440 := float32(v390 * v200)
+			v441 := float32(v391 * v204)
+			v442 := v440 + v441
+			v443 := float32(v392 * v208)
+			v444 := v442 + v443
+			v445 := float32(v393 * v198)
+			v446 := float32(v394 * v201)
+			v447 := v445 + v446
+			v448 := float32(v395 * v205)
+			v449 := v447 + v448
+			v450 := float32(v393 * v199)
+			v451 := float32(v394 * v203)
+			v452 := v450 + v451
+			v453 := float32(v395 * v206)
+			v454 := v452 + v453
+			v455 := float32(v393 * v200)
+			v456 := float32(v394 * v204)
+			v457 := v455 + v456
+			v458 := float32(v395 * v208)
+			v459 := v457 + v458
+			v460 := float32(v396 * v198)
+			v461 := float32(v397 * v201)
+			v462 := v460 + v461
+			v463 := float32(v398 * v205)
+			v464 := v462 + v463
+			v465 := float32(v396 * v199)
+			v466 := float32(v397 * v203)
+			v467 := v465 + v466
+			v468 := float32(v398 * v206)
+			v469 := v467 + v468
+			v470 := float32(v396 * v200)
+			v471 := float32(v397 * v204)
+			v472 := v470 + v471
+			v473 := float32(v398 * v208)
+			v474 := v472 + v473
+			pairs.Features[1].Corners[0].X[lane] = v404
+			pairs.Features[1].Corners[0].Y[lane] = v409
+			pairs.Features[1].Corners[0].Z[lane] = v414
+			pairs.Features[1].Corners[1].X[lane] = v419
+			pairs.Features[1].Corners[1].Y[lane] = v424
+			pairs.Features[1].Corners[1].Z[lane] = v429
+			pairs.Features[1].Corners[2].X[lane] = v434
+			pairs.Features[1].Corners[2].Y[lane] = v439
+			pairs.Features[1].Corners[2].Z[lane] = v444
+			pairs.Features[1].Corners[3].X[lane] = v449
+			pairs.Features[1].Corners[3].Y[lane] = v454
+			pairs.Features[1].Corners[3].Z[lane] = v459
+			pairs.Features[1].Normal.X[lane] = v464
+			pairs.Features[1].Normal.Y[lane] = v469
+			pairs.Features[1].Normal.Z[lane] = v474
+			pairs.Features[1].Girth[lane] = v399
 		}
 	}
 }
 
-func findFaceAPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, spokes []rows.Spoke, faces []rows.HullFace) {
+func findFaceAPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, fans []rows.Fan, faces []rows.HullFace) {
 	for item := range count {
 		lane := item % 16
 		pairs := &pairs[item/16]
@@ -1631,12 +1661,11 @@ func findFaceAPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters
 		var var3 int32
 		var var1 int32
 		var var2 float32
-		var var10 bool
-		var var6 int32
+		var var9 bool
 		var var5 int32
+		var var6 int32
 		var var7 int32
-		var var8 int32
-		var var9 float32
+		var var8 float32
 		v0 := true
 		v1 := pairs.A.Hull[lane]
 		v2 := pairs.Position.X[lane]
@@ -1781,631 +1810,536 @@ func findFaceAPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters
 				var0 = v92
 			}
 			v95 := var0
-			v96 := &clusters[max(v95, 0)]
-			v97 := v96.Ring[0]
-			v98 := &clusters[max(v95, 0)]
-			v99 := v98.X[0]
-			v100 := &clusters[max(v95, 0)]
-			v101 := v100.Y[0]
-			v102 := &clusters[max(v95, 0)]
-			v103 := v102.Z[0]
-			v104 := float32(v99 * v13)
-			v105 := float32(v101 * v14)
-			v106 := v104 + v105
-			v107 := float32(v103 * v15)
-			v108 := v106 + v107
-			v109 := v96.Ring[1]
-			v110 := v98.X[1]
-			v111 := v100.Y[1]
-			v112 := v102.Z[1]
-			v113 := float32(v110 * v13)
-			v114 := float32(v111 * v14)
-			v115 := v113 + v114
-			v116 := float32(v112 * v15)
-			v117 := v115 + v116
-			v118 := v108 < v117
-			v119 := v97
-			if v118 {
-				v119 = v109
-			}
-			v120 := v108
-			if v117 > v108 {
-				v120 = v117
-			}
-			v121 := v96.Ring[2]
-			v122 := v98.X[2]
-			v123 := v100.Y[2]
-			v124 := v102.Z[2]
-			v125 := float32(v122 * v13)
-			v126 := float32(v123 * v14)
-			v127 := v125 + v126
-			v128 := float32(v124 * v15)
-			v129 := v127 + v128
-			v130 := v120 < v129
-			v131 := v119
-			if v130 {
-				v131 = v121
-			}
-			v132 := v120
-			if v129 > v120 {
-				v132 = v129
-			}
-			v133 := v96.Ring[3]
-			v134 := v98.X[3]
-			v135 := v100.Y[3]
-			v136 := v102.Z[3]
-			v137 := float32(v134 * v13)
-			v138 := float32(v135 * v14)
-			v139 := v137 + v138
-			v140 := float32(v136 * v15)
-			v141 := v139 + v140
-			v142 := v132 < v141
-			v143 := v131
-			if v142 {
-				v143 = v133
-			}
-			v144 := v132
-			if v141 > v132 {
-				v144 = v141
-			}
-			v145 := &clusters[max(v95, 0)]
-			v146 := v145.Ring[4]
-			v147 := &clusters[max(v95, 0)]
-			v148 := v147.X[4]
-			v149 := &clusters[max(v95, 0)]
-			v150 := v149.Y[4]
-			v151 := &clusters[max(v95, 0)]
-			v152 := v151.Z[4]
-			v153 := float32(v148 * v13)
-			v154 := float32(v150 * v14)
-			v155 := v153 + v154
-			v156 := float32(v152 * v15)
-			v157 := v155 + v156
-			v158 := v144 < v157
-			v159 := v143
-			if v158 {
-				v159 = v146
-			}
-			v160 := v144
-			if v157 > v144 {
-				v160 = v157
-			}
-			v161 := v145.Ring[5]
-			v162 := v147.X[5]
-			v163 := v149.Y[5]
-			v164 := v151.Z[5]
-			v165 := float32(v162 * v13)
-			v166 := float32(v163 * v14)
-			v167 := v165 + v166
-			v168 := float32(v164 * v15)
-			v169 := v167 + v168
-			v170 := v160 < v169
-			v171 := v159
-			if v170 {
-				v171 = v161
-			}
-			v172 := v160
-			if v169 > v160 {
-				v172 = v169
-			}
-			v173 := v145.Ring[6]
-			v174 := v147.X[6]
-			v175 := v149.Y[6]
-			v176 := v151.Z[6]
-			v177 := float32(v174 * v13)
-			v178 := float32(v175 * v14)
-			v179 := v177 + v178
-			v180 := float32(v176 * v15)
-			v181 := v179 + v180
-			v182 := v172 < v181
-			v183 := v171
-			if v182 {
-				v183 = v173
-			}
-			v184 := v172
-			if v181 > v172 {
-				v184 = v181
-			}
-			v185 := v145.Ring[7]
-			v186 := v147.X[7]
-			v187 := v149.Y[7]
-			v188 := v151.Z[7]
-			v189 := float32(v186 * v13)
-			v190 := float32(v187 * v14)
-			v191 := v189 + v190
-			v192 := float32(v188 * v15)
-			v193 := v191 + v192
-			v194 := v184 < v193
-			v195 := v183
-			if v194 {
-				v195 = v185
-			}
-			v196 := v184
-			if v193 > v184 {
-				v196 = v193
-			}
-			v197 := &clusters[max(v95, 0)]
-			v198 := v197.Ring[8]
-			v199 := &clusters[max(v95, 0)]
-			v200 := v199.X[8]
-			v201 := &clusters[max(v95, 0)]
-			v202 := v201.Y[8]
-			v203 := &clusters[max(v95, 0)]
-			v204 := v203.Z[8]
-			v205 := float32(v200 * v13)
-			v206 := float32(v202 * v14)
-			v207 := v205 + v206
-			v208 := float32(v204 * v15)
-			v209 := v207 + v208
-			v210 := v196 < v209
-			v211 := v195
-			if v210 {
-				v211 = v198
-			}
-			v212 := v196
-			if v209 > v196 {
-				v212 = v209
-			}
-			v213 := v197.Ring[9]
-			v214 := v199.X[9]
-			v215 := v201.Y[9]
-			v216 := v203.Z[9]
-			v217 := float32(v214 * v13)
-			v218 := float32(v215 * v14)
-			v219 := v217 + v218
-			v220 := float32(v216 * v15)
-			v221 := v219 + v220
-			v222 := v212 < v221
-			v223 := v211
-			if v222 {
-				v223 = v213
-			}
-			v224 := v212
-			if v221 > v212 {
-				v224 = v221
-			}
-			v225 := v197.Ring[10]
-			v226 := v199.X[10]
-			v227 := v201.Y[10]
-			v228 := v203.Z[10]
-			v229 := float32(v226 * v13)
-			v230 := float32(v227 * v14)
-			v231 := v229 + v230
-			v232 := float32(v228 * v15)
-			v233 := v231 + v232
-			v234 := v224 < v233
-			v235 := v223
-			if v234 {
-				v235 = v225
-			}
-			v236 := v224
-			if v233 > v224 {
-				v236 = v233
-			}
-			v237 := v197.Ring[11]
-			v238 := v199.X[11]
-			v239 := v201.Y[11]
-			v240 := v203.Z[11]
-			v241 := float32(v238 * v13)
-			v242 := float32(v239 * v14)
-			v243 := v241 + v242
-			v244 := float32(v240 * v15)
-			v245 := v243 + v244
-			v246 := v236 < v245
-			v247 := v235
-			if v246 {
-				v247 = v237
-			}
-			v248 := v236
-			if v245 > v236 {
-				v248 = v245
-			}
-			var1 = v247
-			var2 = v248
-			v251 := int32(1)
-			var3 = v251
+			v96 := float32(-3.4028235e+38)
+			var1 = v7
+			var2 = v96
+			var3 = v7
 			var4 = v10
 			for {
-				v255 := var4
-				v256 := var3
-				v257 := v256 < v18
-				v258 := v255 && v257
-				var4 = v258
-				if !v258 {
+				v102 := var4
+				v103 := var3
+				v104 := v103 < v18
+				v105 := v102 && v104
+				var4 = v105
+				if !v105 {
 					break
 				}
-				v261 := var1
-				v262 := var2
-				v263 := var3
-				v264 := v95 + v263
-				v265 := &clusters[max(v264, 0)]
-				v266 := v265.Ring[0]
-				v267 := &clusters[max(v264, 0)]
-				v268 := v267.X[0]
-				v269 := &clusters[max(v264, 0)]
-				v270 := v269.Y[0]
-				v271 := &clusters[max(v264, 0)]
-				v272 := v271.Z[0]
-				v273 := float32(v268 * v13)
-				v274 := float32(v270 * v14)
-				v275 := v273 + v274
-				v276 := float32(v272 * v15)
-				v277 := v275 + v276
-				v278 := v265.Ring[1]
-				v279 := v267.X[1]
-				v280 := v269.Y[1]
-				v281 := v271.Z[1]
-				v282 := float32(v279 * v13)
-				v283 := float32(v280 * v14)
-				v284 := v282 + v283
-				v285 := float32(v281 * v15)
-				v286 := v284 + v285
-				v287 := v277 < v286
-				v288 := v266
-				if v287 {
-					v288 = v278
+				v108 := var3
+				v109 := v95 + v108
+				v110 := var3
+				v111 := int32(1)
+				v112 := v110 + v111
+				var3 = v112
+				v114 := &clusters[max(v109, 0)]
+				v115 := v114.X[0]
+				v116 := &clusters[max(v109, 0)]
+				v117 := v116.Y[0]
+				v118 := &clusters[max(v109, 0)]
+				v119 := v118.Z[0]
+				v120 := float32(v115 * v13)
+				v121 := float32(v117 * v14)
+				v122 := v120 + v121
+				v123 := float32(v119 * v15)
+				v124 := v122 + v123
+				v125 := &clusters[max(v109, 0)]
+				v126 := v125.Fan[0]
+				v127 := v114.X[1]
+				v128 := v116.Y[1]
+				v129 := v118.Z[1]
+				v130 := float32(v127 * v13)
+				v131 := float32(v128 * v14)
+				v132 := v130 + v131
+				v133 := float32(v129 * v15)
+				v134 := v132 + v133
+				v135 := v125.Fan[1]
+				v136 := v124 < v134
+				v137 := v126
+				if v136 {
+					v137 = v135
 				}
-				v289 := v277
-				if v286 > v277 {
-					v289 = v286
+				v138 := v124
+				if v134 > v124 {
+					v138 = v134
 				}
-				v290 := v265.Ring[2]
-				v291 := v267.X[2]
-				v292 := v269.Y[2]
-				v293 := v271.Z[2]
-				v294 := float32(v291 * v13)
-				v295 := float32(v292 * v14)
-				v296 := v294 + v295
-				v297 := float32(v293 * v15)
-				v298 := v296 + v297
-				v299 := v289 < v298
-				v300 := v288
-				if v299 {
-					v300 = v290
+				v139 := v114.X[2]
+				v140 := v116.Y[2]
+				v141 := v118.Z[2]
+				v142 := float32(v139 * v13)
+				v143 := float32(v140 * v14)
+				v144 := v142 + v143
+				v145 := float32(v141 * v15)
+				v146 := v144 + v145
+				v147 := v125.Fan[2]
+				v148 := v138 < v146
+				v149 := v137
+				if v148 {
+					v149 = v147
 				}
-				v301 := v289
-				if v298 > v289 {
-					v301 = v298
+				v150 := v138
+				if v146 > v138 {
+					v150 = v146
 				}
-				v302 := v265.Ring[3]
-				v303 := v267.X[3]
-				v304 := v269.Y[3]
-				v305 := v271.Z[3]
-				v306 := float32(v303 * v13)
-				v307 := float32(v304 * v14)
-				v308 := v306 + v307
-				v309 := float32(v305 * v15)
-				v310 := v308 + v309
-				v311 := v301 < v310
-				v312 := v300
-				if v311 {
-					v312 = v302
+				v151 := v114.X[3]
+				v152 := v116.Y[3]
+				v153 := v118.Z[3]
+				v154 := float32(v151 * v13)
+				v155 := float32(v152 * v14)
+				v156 := v154 + v155
+				v157 := float32(v153 * v15)
+				v158 := v156 + v157
+				v159 := v125.Fan[3]
+				v160 := v150 < v158
+				v161 := v149
+				if v160 {
+					v161 = v159
 				}
-				v313 := v301
-				if v310 > v301 {
-					v313 = v310
+				v162 := v150
+				if v158 > v150 {
+					v162 = v158
 				}
-				v314 := &clusters[max(v264, 0)]
-				v315 := v314.Ring[4]
-				v316 := &clusters[max(v264, 0)]
-				v317 := v316.X[4]
-				v318 := &clusters[max(v264, 0)]
-				v319 := v318.Y[4]
-				v320 := &clusters[max(v264, 0)]
-				v321 := v320.Z[4]
-				v322 := float32(v317 * v13)
-				v323 := float32(v319 * v14)
-				v324 := v322 + v323
-				v325 := float32(v321 * v15)
-				v326 := v324 + v325
-				v327 := v313 < v326
-				v328 := v312
-				if v327 {
-					v328 = v315
+				v163 := &clusters[max(v109, 0)]
+				v164 := v163.X[4]
+				v165 := &clusters[max(v109, 0)]
+				v166 := v165.Y[4]
+				v167 := &clusters[max(v109, 0)]
+				v168 := v167.Z[4]
+				v169 := float32(v164 * v13)
+				v170 := float32(v166 * v14)
+				v171 := v169 + v170
+				v172 := float32(v168 * v15)
+				v173 := v171 + v172
+				v174 := &clusters[max(v109, 0)]
+				v175 := v174.Fan[4]
+				v176 := v163.X[5]
+				v177 := v165.Y[5]
+				v178 := v167.Z[5]
+				v179 := float32(v176 * v13)
+				v180 := float32(v177 * v14)
+				v181 := v179 + v180
+				v182 := float32(v178 * v15)
+				v183 := v181 + v182
+				v184 := v174.Fan[5]
+				v185 := v173 < v183
+				v186 := v175
+				if v185 {
+					v186 = v184
 				}
-				v329 := v313
-				if v326 > v313 {
-					v329 = v326
+				v187 := v173
+				if v183 > v173 {
+					v187 = v183
 				}
-				v330 := v314.Ring[5]
-				v331 := v316.X[5]
-				v332 := v318.Y[5]
-				v333 := v320.Z[5]
-				v334 := float32(v331 * v13)
-				v335 := float32(v332 * v14)
-				v336 := v334 + v335
-				v337 := float32(v333 * v15)
-				v338 := v336 + v337
-				v339 := v329 < v338
-				v340 := v328
-				if v339 {
-					v340 = v330
+				v188 := v163.X[6]
+				v189 := v165.Y[6]
+				v190 := v167.Z[6]
+				v191 := float32(v188 * v13)
+				v192 := float32(v189 * v14)
+				v193 := v191 + v192
+				v194 := float32(v190 * v15)
+				v195 := v193 + v194
+				v196 := v174.Fan[6]
+				v197 := v187 < v195
+				v198 := v186
+				if v197 {
+					v198 = v196
 				}
-				v341 := v329
-				if v338 > v329 {
-					v341 = v338
+				v199 := v187
+				if v195 > v187 {
+					v199 = v195
 				}
-				v342 := v314.Ring[6]
-				v343 := v316.X[6]
-				v344 := v318.Y[6]
-				v345 := v320.Z[6]
-				v346 := float32(v343 * v13)
-				v347 := float32(v344 * v14)
-				v348 := v346 + v347
-				v349 := float32(v345 * v15)
-				v350 := v348 + v349
-				v351 := v341 < v350
-				v352 := v340
-				if v351 {
-					v352 = v342
+				v200 := v163.X[7]
+				v201 := v165.Y[7]
+				v202 := v167.Z[7]
+				v203 := float32(v200 * v13)
+				v204 := float32(v201 * v14)
+				v205 := v203 + v204
+				v206 := float32(v202 * v15)
+				v207 := v205 + v206
+				v208 := v174.Fan[7]
+				v209 := v199 < v207
+				v210 := v198
+				if v209 {
+					v210 = v208
 				}
-				v353 := v341
-				if v350 > v341 {
-					v353 = v350
+				v211 := v199
+				if v207 > v199 {
+					v211 = v207
 				}
-				v354 := v314.Ring[7]
-				v355 := v316.X[7]
-				v356 := v318.Y[7]
-				v357 := v320.Z[7]
-				v358 := float32(v355 * v13)
-				v359 := float32(v356 * v14)
-				v360 := v358 + v359
-				v361 := float32(v357 * v15)
-				v362 := v360 + v361
-				v363 := v353 < v362
-				v364 := v352
-				if v363 {
-					v364 = v354
+				v212 := v162 < v211
+				v213 := v161
+				if v212 {
+					v213 = v210
 				}
-				v365 := v353
-				if v362 > v353 {
-					v365 = v362
+				v214 := v162
+				if v211 > v162 {
+					v214 = v211
 				}
-				v366 := &clusters[max(v264, 0)]
-				v367 := v366.Ring[8]
-				v368 := &clusters[max(v264, 0)]
-				v369 := v368.X[8]
-				v370 := &clusters[max(v264, 0)]
-				v371 := v370.Y[8]
-				v372 := &clusters[max(v264, 0)]
-				v373 := v372.Z[8]
-				v374 := float32(v369 * v13)
-				v375 := float32(v371 * v14)
-				v376 := v374 + v375
-				v377 := float32(v373 * v15)
-				v378 := v376 + v377
-				v379 := v365 < v378
-				v380 := v364
-				if v379 {
-					v380 = v367
+				v215 := &clusters[max(v109, 0)]
+				v216 := v215.X[8]
+				v217 := &clusters[max(v109, 0)]
+				v218 := v217.Y[8]
+				v219 := &clusters[max(v109, 0)]
+				v220 := v219.Z[8]
+				v221 := float32(v216 * v13)
+				v222 := float32(v218 * v14)
+				v223 := v221 + v222
+				v224 := float32(v220 * v15)
+				v225 := v223 + v224
+				v226 := &clusters[max(v109, 0)]
+				v227 := v226.Fan[8]
+				v228 := v215.X[9]
+				v229 := v217.Y[9]
+				v230 := v219.Z[9]
+				v231 := float32(v228 * v13)
+				v232 := float32(v229 * v14)
+				v233 := v231 + v232
+				v234 := float32(v230 * v15)
+				v235 := v233 + v234
+				v236 := v226.Fan[9]
+				v237 := v225 < v235
+				v238 := v227
+				if v237 {
+					v238 = v236
 				}
-				v381 := v365
-				if v378 > v365 {
-					v381 = v378
+				v239 := v225
+				if v235 > v225 {
+					v239 = v235
 				}
-				v382 := v366.Ring[9]
-				v383 := v368.X[9]
-				v384 := v370.Y[9]
-				v385 := v372.Z[9]
-				v386 := float32(v383 * v13)
-				v387 := float32(v384 * v14)
-				v388 := v386 + v387
-				v389 := float32(v385 * v15)
-				v390 := v388 + v389
-				v391 := v381 < v390
-				v392 := v380
-				if v391 {
-					v392 = v382
+				v240 := v215.X[10]
+				v241 := v217.Y[10]
+				v242 := v219.Z[10]
+				v243 := float32(v240 * v13)
+				v244 := float32(v241 * v14)
+				v245 := v243 + v244
+				v246 := float32(v242 * v15)
+				v247 := v245 + v246
+				v248 := v226.Fan[10]
+				v249 := v239 < v247
+				v250 := v238
+				if v249 {
+					v250 = v248
 				}
-				v393 := v381
-				if v390 > v381 {
-					v393 = v390
+				v251 := v239
+				if v247 > v239 {
+					v251 = v247
 				}
-				v394 := v366.Ring[10]
-				v395 := v368.X[10]
-				v396 := v370.Y[10]
-				v397 := v372.Z[10]
-				v398 := float32(v395 * v13)
-				v399 := float32(v396 * v14)
-				v400 := v398 + v399
-				v401 := float32(v397 * v15)
-				v402 := v400 + v401
-				v403 := v393 < v402
-				v404 := v392
-				if v403 {
-					v404 = v394
+				v252 := v215.X[11]
+				v253 := v217.Y[11]
+				v254 := v219.Z[11]
+				v255 := float32(v252 * v13)
+				v256 := float32(v253 * v14)
+				v257 := v255 + v256
+				v258 := float32(v254 * v15)
+				v259 := v257 + v258
+				v260 := v226.Fan[11]
+				v261 := v251 < v259
+				v262 := v250
+				if v261 {
+					v262 = v260
 				}
-				v405 := v393
-				if v402 > v393 {
-					v405 = v402
+				v263 := v251
+				if v259 > v251 {
+					v263 = v259
 				}
-				v406 := v366.Ring[11]
-				v407 := v368.X[11]
-				v408 := v370.Y[11]
-				v409 := v372.Z[11]
-				v410 := float32(v407 * v13)
-				v411 := float32(v408 * v14)
-				v412 := v410 + v411
-				v413 := float32(v409 * v15)
-				v414 := v412 + v413
-				v415 := v405 < v414
-				v416 := v404
-				if v415 {
-					v416 = v406
+				v264 := v214 < v263
+				v265 := v213
+				if v264 {
+					v265 = v262
 				}
-				v417 := v405
-				if v414 > v405 {
-					v417 = v414
+				v266 := v214
+				if v263 > v214 {
+					v266 = v263
 				}
-				v418 := v262 < v417
-				v419 := v261
-				if v418 {
-					v419 = v416
+				v267 := var1
+				v268 := var2
+				v269 := v268 < v266
+				v270 := v267
+				if v269 {
+					v270 = v265
 				}
-				v420 := v262
-				if v417 > v262 {
-					v420 = v417
+				v271 := v268
+				if v266 > v268 {
+					v271 = v266
 				}
-				var1 = v419
-				var2 = v420
-				v423 := var3
-				v424 := v423 + v251
-				var3 = v424
+				var1 = v270
+				var2 = v271
 			}
-			v427 := var1
-			v428 := &spokes[max(v427, 0)]
-			v429 := v428.Face
-			var5 = v427
-			var6 = v429
-			v432 := float32(-3.4028235e+38)
-			var7 = v429
-			var8 = v429
-			var9 = v432
-			var10 = v10
+			v275 := var1
+			var5 = v275
+			var6 = v7
+			var7 = v7
+			var8 = v96
+			var9 = v10
 			for {
-				v438 := var10
-				v439 := var6
-				v440 := int32(-1)
-				v441 := v440 < v439
-				v442 := v438 && v441
-				var10 = v442
-				if !v442 {
+				v282 := var9
+				v283 := var5
+				v284 := int32(-1)
+				v285 := v284 < v283
+				v286 := v282 && v285
+				var9 = v286
+				if !v286 {
 					break
 				}
-				v445 := var5
-				v446 := v445 + v251
-				var5 = v446
-				v448 := var5
-				v449 := &spokes[max(v448, 0)]
-				v450 := v449.Face
-				v451 := var7
-				v452 := var8
-				v453 := var9
-				v454 := var6
-				v455 := v449.Direction.X
-				v456 := v449.Direction.Y
-				v457 := v449.Direction.Z
-				v458 := float32(v455 * v13)
-				v459 := float32(v456 * v14)
-				v460 := v458 + v459
-				v461 := float32(v457 * v15)
-				v462 := v460 + v461
-				v463 := v453 < v462
-				v464 := v451
-				if v463 {
-					v464 = v454
+				v289 := var5
+				v290 := &fans[max(v289, 0)]
+				v291 := v290.X[0]
+				v292 := &fans[max(v289, 0)]
+				v293 := v292.Y[0]
+				v294 := &fans[max(v289, 0)]
+				v295 := v294.Z[0]
+				v296 := float32(v291 * v13)
+				v297 := float32(v293 * v14)
+				v298 := v296 + v297
+				v299 := float32(v295 * v15)
+				v300 := v298 + v299
+				v301 := &fans[max(v289, 0)]
+				v302 := v301.Faces[0]
+				v303 := v301.Faces[1]
+				v304 := v290.X[1]
+				v305 := v292.Y[1]
+				v306 := v294.Z[1]
+				v307 := float32(v304 * v13)
+				v308 := float32(v305 * v14)
+				v309 := v307 + v308
+				v310 := float32(v306 * v15)
+				v311 := v309 + v310
+				v312 := v301.Faces[2]
+				v313 := v300 < v311
+				v314 := v302
+				if v313 {
+					v314 = v303
 				}
-				v465 := v452
-				if v463 {
-					v465 = v450
+				v315 := v303
+				if v313 {
+					v315 = v312
 				}
-				v466 := v453
-				if v462 > v453 {
-					v466 = v462
+				v316 := v300
+				if v311 > v300 {
+					v316 = v311
 				}
-				var7 = v464
-				var8 = v465
-				var9 = v466
-				var6 = v450
+				v317 := v290.X[2]
+				v318 := v292.Y[2]
+				v319 := v294.Z[2]
+				v320 := float32(v317 * v13)
+				v321 := float32(v318 * v14)
+				v322 := v320 + v321
+				v323 := float32(v319 * v15)
+				v324 := v322 + v323
+				v325 := v301.Faces[3]
+				v326 := v316 < v324
+				v327 := v314
+				if v326 {
+					v327 = v312
+				}
+				v328 := v315
+				if v326 {
+					v328 = v325
+				}
+				v329 := v316
+				if v324 > v316 {
+					v329 = v324
+				}
+				v330 := v290.X[3]
+				v331 := v292.Y[3]
+				v332 := v294.Z[3]
+				v333 := float32(v330 * v13)
+				v334 := float32(v331 * v14)
+				v335 := v333 + v334
+				v336 := float32(v332 * v15)
+				v337 := v335 + v336
+				v338 := &fans[max(v289, 0)]
+				v339 := v338.Faces[4]
+				v340 := v329 < v337
+				v341 := v327
+				if v340 {
+					v341 = v325
+				}
+				v342 := v328
+				if v340 {
+					v342 = v339
+				}
+				v343 := v329
+				if v337 > v329 {
+					v343 = v337
+				}
+				v344 := &fans[max(v289, 0)]
+				v345 := v344.X[4]
+				v346 := &fans[max(v289, 0)]
+				v347 := v346.Y[4]
+				v348 := &fans[max(v289, 0)]
+				v349 := v348.Z[4]
+				v350 := float32(v345 * v13)
+				v351 := float32(v347 * v14)
+				v352 := v350 + v351
+				v353 := float32(v349 * v15)
+				v354 := v352 + v353
+				v355 := v338.Faces[5]
+				v356 := v344.X[5]
+				v357 := v346.Y[5]
+				v358 := v348.Z[5]
+				v359 := float32(v356 * v13)
+				v360 := float32(v357 * v14)
+				v361 := v359 + v360
+				v362 := float32(v358 * v15)
+				v363 := v361 + v362
+				v364 := v338.Faces[6]
+				v365 := v354 < v363
+				v366 := v339
+				if v365 {
+					v366 = v355
+				}
+				v367 := v355
+				if v365 {
+					v367 = v364
+				}
+				v368 := v354
+				if v363 > v354 {
+					v368 = v363
+				}
+				v369 := v344.X[6]
+				v370 := v346.Y[6]
+				v371 := v348.Z[6]
+				v372 := float32(v369 * v13)
+				v373 := float32(v370 * v14)
+				v374 := v372 + v373
+				v375 := float32(v371 * v15)
+				v376 := v374 + v375
+				v377 := v338.Faces[7]
+				v378 := v368 < v376
+				v379 := v366
+				if v378 {
+					v379 = v364
+				}
+				v380 := v367
+				if v378 {
+					v380 = v377
+				}
+				v381 := v368
+				if v376 > v368 {
+					v381 = v376
+				}
+				v382 := v343 < v381
+				v383 := v341
+				if v382 {
+					v383 = v379
+				}
+				v384 := v342
+				if v382 {
+					v384 = v380
+				}
+				v385 := v343
+				if v381 > v343 {
+					v385 = v381
+				}
+				v386 := var6
+				v387 := var7
+				v388 := var8
+				v389 := v388 < v385
+				v390 := v386
+				if v389 {
+					v390 = v383
+				}
+				v391 := v387
+				if v389 {
+					v391 = v384
+				}
+				v392 := v388
+				if v385 > v388 {
+					v392 = v385
+				}
+				var6 = v390
+				var7 = v391
+				var8 = v392
+				v396 := v344.Next
+				var5 = v396
 			}
-			v472 := var7
-			v473 := var8
-			v474 := int32(-1)
-			v475 := v472 ^ v474
-			v476 := v475
-			if v472 > v475 {
-				v476 = v472
+			v399 := var6
+			v400 := var7
+			v401 := &faces[max(v399, 0)]
+			v402 := v401.Normal.X
+			v403 := v401.Normal.Y
+			v404 := v401.Normal.Z
+			v405 := float32(v402 * v13)
+			v406 := float32(v403 * v14)
+			v407 := v405 + v406
+			v408 := float32(v404 * v15)
+			v409 := v407 + v408
+			v410 := &faces[max(v400, 0)]
+			v411 := v410.Normal.X
+			v412 := v410.Normal.Y
+			v413 := v410.Normal.Z
+			v414 := float32(v411 * v13)
+			v415 := float32(v412 * v14)
+			v416 := v414 + v415
+			v417 := float32(v413 * v15)
+			v418 := v416 + v417
+			v419 := v409 < v418
+			v420 := v399
+			if v419 {
+				v420 = v400
 			}
-			v477 := &faces[max(v476, 0)]
-			v478 := v477.Normal.X
-			v479 := v477.Normal.Y
-			v480 := v477.Normal.Z
-			v481 := float32(v478 * v13)
-			v482 := float32(v479 * v14)
-			v483 := v481 + v482
-			v484 := float32(v480 * v15)
-			v485 := v483 + v484
-			v486 := v473 ^ v474
-			v487 := v486
-			if v473 > v486 {
-				v487 = v473
-			}
-			v488 := &faces[max(v487, 0)]
-			v489 := v488.Normal.X
-			v490 := v488.Normal.Y
-			v491 := v488.Normal.Z
-			v492 := float32(v489 * v13)
-			v493 := float32(v490 * v14)
-			v494 := v492 + v493
-			v495 := float32(v491 * v15)
-			v496 := v494 + v495
-			v497 := v485 < v496
-			v498 := v476
-			if v497 {
-				v498 = v487
-			}
-			v499 := &faces[max(v498, 0)]
-			v500 := v499.Normal.X
-			v501 := v499.Normal.Y
-			v502 := v499.Normal.Z
-			v503 := &faces[max(v498, 0)]
-			v504 := v503.Corners[0].X
-			v505 := v503.Corners[0].Y
-			v506 := v503.Corners[0].Z
-			v507 := v503.Corners[1].X
-			v508 := &faces[max(v498, 0)]
-			v509 := v508.Corners[1].Y
-			v510 := v508.Corners[1].Z
-			v511 := v508.Corners[2].X
-			v512 := v508.Corners[2].Y
-			v513 := &faces[max(v498, 0)]
-			v514 := v513.Corners[2].Z
-			v515 := v513.Corners[3].X
-			v516 := v513.Corners[3].Y
-			v517 := v513.Corners[3].Z
-			v518 := v499.Count
-			v519 := int32(4)
-			v520 := v519 < v518
-			v521 := v520 != v5
-			v522 := v504 - v2
-			v523 := v505 - v3
-			v524 := v506 - v4
-			v525 := v507 - v2
-			v526 := v509 - v3
-			v527 := v510 - v4
-			v528 := v511 - v2
-			v529 := v512 - v3
-			v530 := v514 - v4
-			v531 := v515 - v2
-			v532 := v516 - v3
-			v533 := v517 - v4
-			pairs.Features[0].Corners[0].X[lane] = v522
-			pairs.Features[0].Corners[0].Y[lane] = v523
-			pairs.Features[0].Corners[0].Z[lane] = v524
-			pairs.Features[0].Corners[1].X[lane] = v525
-			pairs.Features[0].Corners[1].Y[lane] = v526
-			pairs.Features[0].Corners[1].Z[lane] = v527
-			pairs.Features[0].Corners[2].X[lane] = v528
-			pairs.Features[0].Corners[2].Y[lane] = v529
-			pairs.Features[0].Corners[2].Z[lane] = v530
-			pairs.Features[0].Corners[3].X[lane] = v531
-			pairs.Features[0].Corners[3].Y[lane] = v532
-			pairs.Features[0].Corners[3].Z[lane] = v533
-			pairs.Features[0].Normal.X[lane] = v500
-			pairs.Features[0].Normal.Y[lane] = v501
-			pairs.Features[0].Normal.Z[lane] = v502
+			v421 := &faces[max(v420, 0)]
+			v422 := v421.Normal.X
+			v423 := v421.Normal.Y
+			v424 := v421.Normal.Z
+			v425 := &faces[max(v420, 0)]
+			v426 := v425.Corners[0].X
+			v427 := v425.Corners[0].Y
+			v428 := v425.Corners[0].Z
+			v429 := v425.Corners[1].X
+			v430 := &faces[max(v420, 0)]
+			v431 := v430.Corners[1].Y
+			v432 := v430.Corners[1].Z
+			v433 := v430.Corners[2].X
+			v434 := v430.Corners[2].Y
+			v435 := &faces[max(v420, 0)]
+			v436 := v435.Corners[2].Z
+			v437 := v435.Corners[3].X
+			v438 := v435.Corners[3].Y
+			v439 := v435.Corners[3].Z
+			v440 := v421.Count
+			v441 := int32(4)
+			v442 := v441 < v440
+			v443 := v442 != v5
+			v444 := v426 - v2
+			v445 := v427 - v3
+			v446 := v428 - v4
+			v447 := v429 - v2
+			v448 := v431 - v3
+			v449 := v432 - v4
+			v450 := v433 - v2
+			v451 := v434 - v3
+			v452 := v436 - v4
+			v453 := v437 - v2
+			v454 := v438 - v3
+			v455 := v439 - v4
+			pairs.Features[0].Corners[0].X[lane] = v444
+			pairs.Features[0].Corners[0].Y[lane] = v445
+			pairs.Features[0].Corners[0].Z[lane] = v446
+			pairs.Features[0].Corners[1].X[lane] = v447
+			pairs.Features[0].Corners[1].Y[lane] = v448
+			pairs.Features[0].Corners[1].Z[lane] = v449
+			pairs.Features[0].Corners[2].X[lane] = v450
+			pairs.Features[0].Corners[2].Y[lane] = v451
+			pairs.Features[0].Corners[2].Z[lane] = v452
+			pairs.Features[0].Corners[3].X[lane] = v453
+			pairs.Features[0].Corners[3].Y[lane] = v454
+			pairs.Features[0].Corners[3].Z[lane] = v455
+			pairs.Features[0].Normal.X[lane] = v422
+			pairs.Features[0].Normal.Y[lane] = v423
+			pairs.Features[0].Normal.Z[lane] = v424
 			pairs.Features[0].Girth[lane] = v21
-			v550 := pairs.Count[lane]
-			v551 := v474
-			if v521 {
-				v551 = v550
+			v472 := pairs.Count[lane]
+			v473 := int32(-1)
+			v474 := v473
+			if v443 {
+				v474 = v472
 			}
-			pairs.Count[lane] = v551
+			pairs.Count[lane] = v474
 		}
 	}
 }
 
-func findFaceBPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, spokes []rows.Spoke, faces []rows.HullFace) {
+func findFaceBPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters []rows.Cluster, fans []rows.Fan, faces []rows.HullFace) {
 	for item := range count {
 		lane := item % 16
 		pairs := &pairs[item/16]
@@ -2414,12 +2348,11 @@ func findFaceBPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters
 		var var3 int32
 		var var1 int32
 		var var2 float32
-		var var10 bool
-		var var6 int32
+		var var9 bool
 		var var5 int32
+		var var6 int32
 		var var7 int32
-		var var8 int32
-		var var9 float32
+		var var8 float32
 		v0 := true
 		v1 := pairs.B.Hull[lane]
 		v2 := pairs.Rotation.X[lane]
@@ -2611,689 +2544,594 @@ func findFaceBPortable(count int, pairs []rows.Pair, hulls []rows.Hull, clusters
 				var0 = v139
 			}
 			v142 := var0
-			v143 := &clusters[max(v142, 0)]
-			v144 := v143.Ring[0]
-			v145 := &clusters[max(v142, 0)]
-			v146 := v145.X[0]
-			v147 := &clusters[max(v142, 0)]
-			v148 := v147.Y[0]
-			v149 := &clusters[max(v142, 0)]
-			v150 := v149.Z[0]
-			v151 := float32(v146 * v60)
-			v152 := float32(v148 * v63)
-			v153 := v151 + v152
-			v154 := float32(v150 * v66)
-			v155 := v153 + v154
-			v156 := v143.Ring[1]
-			v157 := v145.X[1]
-			v158 := v147.Y[1]
-			v159 := v149.Z[1]
-			v160 := float32(v157 * v60)
-			v161 := float32(v158 * v63)
-			v162 := v160 + v161
-			v163 := float32(v159 * v66)
-			v164 := v162 + v163
-			v165 := v155 < v164
-			v166 := v144
-			if v165 {
-				v166 = v156
-			}
-			v167 := v155
-			if v164 > v155 {
-				v167 = v164
-			}
-			v168 := v143.Ring[2]
-			v169 := v145.X[2]
-			v170 := v147.Y[2]
-			v171 := v149.Z[2]
-			v172 := float32(v169 * v60)
-			v173 := float32(v170 * v63)
-			v174 := v172 + v173
-			v175 := float32(v171 * v66)
-			v176 := v174 + v175
-			v177 := v167 < v176
-			v178 := v166
-			if v177 {
-				v178 = v168
-			}
-			v179 := v167
-			if v176 > v167 {
-				v179 = v176
-			}
-			v180 := v143.Ring[3]
-			v181 := v145.X[3]
-			v182 := v147.Y[3]
-			v183 := v149.Z[3]
-			v184 := float32(v181 * v60)
-			v185 := float32(v182 * v63)
-			v186 := v184 + v185
-			v187 := float32(v183 * v66)
-			v188 := v186 + v187
-			v189 := v179 < v188
-			v190 := v178
-			if v189 {
-				v190 = v180
-			}
-			v191 := v179
-			if v188 > v179 {
-				v191 = v188
-			}
-			v192 := &clusters[max(v142, 0)]
-			v193 := v192.Ring[4]
-			v194 := &clusters[max(v142, 0)]
-			v195 := v194.X[4]
-			v196 := &clusters[max(v142, 0)]
-			v197 := v196.Y[4]
-			v198 := &clusters[max(v142, 0)]
-			v199 := v198.Z[4]
-			v200 := float32(v195 * v60)
-			v201 := float32(v197 * v63)
-			v202 := v200 + v201
-			v203 := float32(v199 * v66)
-			v204 := v202 + v203
-			v205 := v191 < v204
-			v206 := v190
-			if v205 {
-				v206 = v193
-			}
-			v207 := v191
-			if v204 > v191 {
-				v207 = v204
-			}
-			v208 := v192.Ring[5]
-			v209 := v194.X[5]
-			v210 := v196.Y[5]
-			v211 := v198.Z[5]
-			v212 := float32(v209 * v60)
-			v213 := float32(v210 * v63)
-			v214 := v212 + v213
-			v215 := float32(v211 * v66)
-			v216 := v214 + v215
-			v217 := v207 < v216
-			v218 := v206
-			if v217 {
-				v218 = v208
-			}
-			v219 := v207
-			if v216 > v207 {
-				v219 = v216
-			}
-			v220 := v192.Ring[6]
-			v221 := v194.X[6]
-			v222 := v196.Y[6]
-			v223 := v198.Z[6]
-			v224 := float32(v221 * v60)
-			v225 := float32(v222 * v63)
-			v226 := v224 + v225
-			v227 := float32(v223 * v66)
-			v228 := v226 + v227
-			v229 := v219 < v228
-			v230 := v218
-			if v229 {
-				v230 = v220
-			}
-			v231 := v219
-			if v228 > v219 {
-				v231 = v228
-			}
-			v232 := v192.Ring[7]
-			v233 := v194.X[7]
-			v234 := v196.Y[7]
-			v235 := v198.Z[7]
-			v236 := float32(v233 * v60)
-			v237 := float32(v234 * v63)
-			v238 := v236 + v237
-			v239 := float32(v235 * v66)
-			v240 := v238 + v239
-			v241 := v231 < v240
-			v242 := v230
-			if v241 {
-				v242 = v232
-			}
-			v243 := v231
-			if v240 > v231 {
-				v243 = v240
-			}
-			v244 := &clusters[max(v142, 0)]
-			v245 := v244.Ring[8]
-			v246 := &clusters[max(v142, 0)]
-			v247 := v246.X[8]
-			v248 := &clusters[max(v142, 0)]
-			v249 := v248.Y[8]
-			v250 := &clusters[max(v142, 0)]
-			v251 := v250.Z[8]
-			v252 := float32(v247 * v60)
-			v253 := float32(v249 * v63)
-			v254 := v252 + v253
-			v255 := float32(v251 * v66)
-			v256 := v254 + v255
-			v257 := v243 < v256
-			v258 := v242
-			if v257 {
-				v258 = v245
-			}
-			v259 := v243
-			if v256 > v243 {
-				v259 = v256
-			}
-			v260 := v244.Ring[9]
-			v261 := v246.X[9]
-			v262 := v248.Y[9]
-			v263 := v250.Z[9]
-			v264 := float32(v261 * v60)
-			v265 := float32(v262 * v63)
-			v266 := v264 + v265
-			v267 := float32(v263 * v66)
-			v268 := v266 + v267
-			v269 := v259 < v268
-			v270 := v258
-			if v269 {
-				v270 = v260
-			}
-			v271 := v259
-			if v268 > v259 {
-				v271 = v268
-			}
-			v272 := v244.Ring[10]
-			v273 := v246.X[10]
-			v274 := v248.Y[10]
-			v275 := v250.Z[10]
-			v276 := float32(v273 * v60)
-			v277 := float32(v274 * v63)
-			v278 := v276 + v277
-			v279 := float32(v275 * v66)
-			v280 := v278 + v279
-			v281 := v271 < v280
-			v282 := v270
-			if v281 {
-				v282 = v272
-			}
-			v283 := v271
-			if v280 > v271 {
-				v283 = v280
-			}
-			v284 := v244.Ring[11]
-			v285 := v246.X[11]
-			v286 := v248.Y[11]
-			v287 := v250.Z[11]
-			v288 := float32(v285 * v60)
-			v289 := float32(v286 * v63)
-			v290 := v288 + v289
-			v291 := float32(v287 * v66)
-			v292 := v290 + v291
-			v293 := v283 < v292
-			v294 := v282
-			if v293 {
-				v294 = v284
-			}
-			v295 := v283
-			if v292 > v283 {
-				v295 = v292
-			}
-			var1 = v294
-			var2 = v295
-			v298 := int32(1)
-			var3 = v298
+			v143 := float32(-3.4028235e+38)
+			var1 = v8
+			var2 = v143
+			var3 = v8
 			var4 = v11
 			for {
-				v302 := var4
-				v303 := var3
-				v304 := v303 < v69
-				v305 := v302 && v304
-				var4 = v305
-				if !v305 {
+				v149 := var4
+				v150 := var3
+				v151 := v150 < v69
+				v152 := v149 && v151
+				var4 = v152
+				if !v152 {
 					break
 				}
-				v308 := var1
-				v309 := var2
-				v310 := var3
-				v311 := v142 + v310
-				v312 := &clusters[max(v311, 0)]
-				v313 := v312.Ring[0]
-				v314 := &clusters[max(v311, 0)]
-				v315 := v314.X[0]
-				v316 := &clusters[max(v311, 0)]
-				v317 := v316.Y[0]
-				v318 := &clusters[max(v311, 0)]
-				v319 := v318.Z[0]
-				v320 := float32(v315 * v60)
-				v321 := float32(v317 * v63)
-				v322 := v320 + v321
-				v323 := float32(v319 * v66)
-				v324 := v322 + v323
-				v325 := v312.Ring[1]
-				v326 := v314.X[1]
-				v327 := v316.Y[1]
-				v328 := v318.Z[1]
-				v329 := float32(v326 * v60)
-				v330 := float32(v327 * v63)
-				v331 := v329 + v330
-				v332 := float32(v328 * v66)
-				v333 := v331 + v332
-				v334 := v324 < v333
-				v335 := v313
-				if v334 {
-					v335 = v325
+				v155 := var3
+				v156 := v142 + v155
+				v157 := var3
+				v158 := int32(1)
+				v159 := v157 + v158
+				var3 = v159
+				v161 := &clusters[max(v156, 0)]
+				v162 := v161.X[0]
+				v163 := &clusters[max(v156, 0)]
+				v164 := v163.Y[0]
+				v165 := &clusters[max(v156, 0)]
+				v166 := v165.Z[0]
+				v167 := float32(v162 * v60)
+				v168 := float32(v164 * v63)
+				v169 := v167 + v168
+				v170 := float32(v166 * v66)
+				v171 := v169 + v170
+				v172 := &clusters[max(v156, 0)]
+				v173 := v172.Fan[0]
+				v174 := v161.X[1]
+				v175 := v163.Y[1]
+				v176 := v165.Z[1]
+				v177 := float32(v174 * v60)
+				v178 := float32(v175 * v63)
+				v179 := v177 + v178
+				v180 := float32(v176 * v66)
+				v181 := v179 + v180
+				v182 := v172.Fan[1]
+				v183 := v171 < v181
+				v184 := v173
+				if v183 {
+					v184 = v182
 				}
-				v336 := v324
-				if v333 > v324 {
-					v336 = v333
+				v185 := v171
+				if v181 > v171 {
+					v185 = v181
 				}
-				v337 := v312.Ring[2]
-				v338 := v314.X[2]
-				v339 := v316.Y[2]
-				v340 := v318.Z[2]
-				v341 := float32(v338 * v60)
-				v342 := float32(v339 * v63)
-				v343 := v341 + v342
-				v344 := float32(v340 * v66)
-				v345 := v343 + v344
-				v346 := v336 < v345
-				v347 := v335
-				if v346 {
-					v347 = v337
+				v186 := v161.X[2]
+				v187 := v163.Y[2]
+				v188 := v165.Z[2]
+				v189 := float32(v186 * v60)
+				v190 := float32(v187 * v63)
+				v191 := v189 + v190
+				v192 := float32(v188 * v66)
+				v193 := v191 + v192
+				v194 := v172.Fan[2]
+				v195 := v185 < v193
+				v196 := v184
+				if v195 {
+					v196 = v194
 				}
-				v348 := v336
-				if v345 > v336 {
-					v348 = v345
+				v197 := v185
+				if v193 > v185 {
+					v197 = v193
 				}
-				v349 := v312.Ring[3]
-				v350 := v314.X[3]
-				v351 := v316.Y[3]
-				v352 := v318.Z[3]
-				v353 := float32(v350 * v60)
-				v354 := float32(v351 * v63)
-				v355 := v353 + v354
-				v356 := float32(v352 * v66)
-				v357 := v355 + v356
-				v358 := v348 < v357
-				v359 := v347
-				if v358 {
-					v359 = v349
+				v198 := v161.X[3]
+				v199 := v163.Y[3]
+				v200 := v165.Z[3]
+				v201 := float32(v198 * v60)
+				v202 := float32(v199 * v63)
+				v203 := v201 + v202
+				v204 := float32(v200 * v66)
+				v205 := v203 + v204
+				v206 := v172.Fan[3]
+				v207 := v197 < v205
+				v208 := v196
+				if v207 {
+					v208 = v206
 				}
-				v360 := v348
-				if v357 > v348 {
-					v360 = v357
+				v209 := v197
+				if v205 > v197 {
+					v209 = v205
 				}
-				v361 := &clusters[max(v311, 0)]
-				v362 := v361.Ring[4]
-				v363 := &clusters[max(v311, 0)]
-				v364 := v363.X[4]
-				v365 := &clusters[max(v311, 0)]
-				v366 := v365.Y[4]
-				v367 := &clusters[max(v311, 0)]
-				v368 := v367.Z[4]
-				v369 := float32(v364 * v60)
-				v370 := float32(v366 * v63)
-				v371 := v369 + v370
-				v372 := float32(v368 * v66)
-				v373 := v371 + v372
-				v374 := v360 < v373
-				v375 := v359
-				if v374 {
-					v375 = v362
+				v210 := &clusters[max(v156, 0)]
+				v211 := v210.X[4]
+				v212 := &clusters[max(v156, 0)]
+				v213 := v212.Y[4]
+				v214 := &clusters[max(v156, 0)]
+				v215 := v214.Z[4]
+				v216 := float32(v211 * v60)
+				v217 := float32(v213 * v63)
+				v218 := v216 + v217
+				v219 := float32(v215 * v66)
+				v220 := v218 + v219
+				v221 := &clusters[max(v156, 0)]
+				v222 := v221.Fan[4]
+				v223 := v210.X[5]
+				v224 := v212.Y[5]
+				v225 := v214.Z[5]
+				v226 := float32(v223 * v60)
+				v227 := float32(v224 * v63)
+				v228 := v226 + v227
+				v229 := float32(v225 * v66)
+				v230 := v228 + v229
+				v231 := v221.Fan[5]
+				v232 := v220 < v230
+				v233 := v222
+				if v232 {
+					v233 = v231
 				}
-				v376 := v360
-				if v373 > v360 {
-					v376 = v373
+				v234 := v220
+				if v230 > v220 {
+					v234 = v230
 				}
-				v377 := v361.Ring[5]
-				v378 := v363.X[5]
-				v379 := v365.Y[5]
-				v380 := v367.Z[5]
-				v381 := float32(v378 * v60)
-				v382 := float32(v379 * v63)
-				v383 := v381 + v382
-				v384 := float32(v380 * v66)
-				v385 := v383 + v384
-				v386 := v376 < v385
-				v387 := v375
-				if v386 {
-					v387 = v377
+				v235 := v210.X[6]
+				v236 := v212.Y[6]
+				v237 := v214.Z[6]
+				v238 := float32(v235 * v60)
+				v239 := float32(v236 * v63)
+				v240 := v238 + v239
+				v241 := float32(v237 * v66)
+				v242 := v240 + v241
+				v243 := v221.Fan[6]
+				v244 := v234 < v242
+				v245 := v233
+				if v244 {
+					v245 = v243
 				}
-				v388 := v376
-				if v385 > v376 {
-					v388 = v385
+				v246 := v234
+				if v242 > v234 {
+					v246 = v242
 				}
-				v389 := v361.Ring[6]
-				v390 := v363.X[6]
-				v391 := v365.Y[6]
-				v392 := v367.Z[6]
-				v393 := float32(v390 * v60)
-				v394 := float32(v391 * v63)
-				v395 := v393 + v394
-				v396 := float32(v392 * v66)
-				v397 := v395 + v396
-				v398 := v388 < v397
-				v399 := v387
-				if v398 {
-					v399 = v389
+				v247 := v210.X[7]
+				v248 := v212.Y[7]
+				v249 := v214.Z[7]
+				v250 := float32(v247 * v60)
+				v251 := float32(v248 * v63)
+				v252 := v250 + v251
+				v253 := float32(v249 * v66)
+				v254 := v252 + v253
+				v255 := v221.Fan[7]
+				v256 := v246 < v254
+				v257 := v245
+				if v256 {
+					v257 = v255
 				}
-				v400 := v388
-				if v397 > v388 {
-					v400 = v397
+				v258 := v246
+				if v254 > v246 {
+					v258 = v254
 				}
-				v401 := v361.Ring[7]
-				v402 := v363.X[7]
-				v403 := v365.Y[7]
-				v404 := v367.Z[7]
-				v405 := float32(v402 * v60)
-				v406 := float32(v403 * v63)
-				v407 := v405 + v406
-				v408 := float32(v404 * v66)
-				v409 := v407 + v408
-				v410 := v400 < v409
-				v411 := v399
-				if v410 {
-					v411 = v401
+				v259 := v209 < v258
+				v260 := v208
+				if v259 {
+					v260 = v257
 				}
-				v412 := v400
-				if v409 > v400 {
-					v412 = v409
+				v261 := v209
+				if v258 > v209 {
+					v261 = v258
 				}
-				v413 := &clusters[max(v311, 0)]
-				v414 := v413.Ring[8]
-				v415 := &clusters[max(v311, 0)]
-				v416 := v415.X[8]
-				v417 := &clusters[max(v311, 0)]
-				v418 := v417.Y[8]
-				v419 := &clusters[max(v311, 0)]
-				v420 := v419.Z[8]
-				v421 := float32(v416 * v60)
-				v422 := float32(v418 * v63)
-				v423 := v421 + v422
-				v424 := float32(v420 * v66)
-				v425 := v423 + v424
-				v426 := v412 < v425
-				v427 := v411
-				if v426 {
-					v427 = v414
+				v262 := &clusters[max(v156, 0)]
+				v263 := v262.X[8]
+				v264 := &clusters[max(v156, 0)]
+				v265 := v264.Y[8]
+				v266 := &clusters[max(v156, 0)]
+				v267 := v266.Z[8]
+				v268 := float32(v263 * v60)
+				v269 := float32(v265 * v63)
+				v270 := v268 + v269
+				v271 := float32(v267 * v66)
+				v272 := v270 + v271
+				v273 := &clusters[max(v156, 0)]
+				v274 := v273.Fan[8]
+				v275 := v262.X[9]
+				v276 := v264.Y[9]
+				v277 := v266.Z[9]
+				v278 := float32(v275 * v60)
+				v279 := float32(v276 * v63)
+				v280 := v278 + v279
+				v281 := float32(v277 * v66)
+				v282 := v280 + v281
+				v283 := v273.Fan[9]
+				v284 := v272 < v282
+				v285 := v274
+				if v284 {
+					v285 = v283
 				}
-				v428 := v412
-				if v425 > v412 {
-					v428 = v425
+				v286 := v272
+				if v282 > v272 {
+					v286 = v282
 				}
-				v429 := v413.Ring[9]
-				v430 := v415.X[9]
-				v431 := v417.Y[9]
-				v432 := v419.Z[9]
-				v433 := float32(v430 * v60)
-				v434 := float32(v431 * v63)
-				v435 := v433 + v434
-				v436 := float32(v432 * v66)
-				v437 := v435 + v436
-				v438 := v428 < v437
-				v439 := v427
-				if v438 {
-					v439 = v429
+				v287 := v262.X[10]
+				v288 := v264.Y[10]
+				v289 := v266.Z[10]
+				v290 := float32(v287 * v60)
+				v291 := float32(v288 * v63)
+				v292 := v290 + v291
+				v293 := float32(v289 * v66)
+				v294 := v292 + v293
+				v295 := v273.Fan[10]
+				v296 := v286 < v294
+				v297 := v285
+				if v296 {
+					v297 = v295
 				}
-				v440 := v428
-				if v437 > v428 {
-					v440 = v437
+				v298 := v286
+				if v294 > v286 {
+					v298 = v294
 				}
-				v441 := v413.Ring[10]
-				v442 := v415.X[10]
-				v443 := v417.Y[10]
-				v444 := v419.Z[10]
-				v445 := float32(v442 * v60)
-				v446 := float32(v443 * v63)
-				v447 := v445 + v446
-				v448 := float32(v444 * v66)
-				v449 := v447 + v448
-				v450 := v440 < v449
-				v451 := v439
-				if v450 {
-					v451 = v441
+				v299 := v262.X[11]
+				v300 := v264.Y[11]
+				v301 := v266.Z[11]
+				v302 := float32(v299 * v60)
+				v303 := float32(v300 * v63)
+				v304 := v302 + v303
+				v305 := float32(v301 * v66)
+				v306 := v304 + v305
+				v307 := v273.Fan[11]
+				v308 := v298 < v306
+				v309 := v297
+				if v308 {
+					v309 = v307
 				}
-				v452 := v440
-				if v449 > v440 {
-					v452 = v449
+				v310 := v298
+				if v306 > v298 {
+					v310 = v306
 				}
-				v453 := v413.Ring[11]
-				v454 := v415.X[11]
-				v455 := v417.Y[11]
-				v456 := v419.Z[11]
-				v457 := float32(v454 * v60)
-				v458 := float32(v455 * v63)
-				v459 := v457 + v458
-				v460 := float32(v456 * v66)
-				v461 := v459 + v460
-				v462 := v452 < v461
-				v463 := v451
-				if v462 {
-					v463 = v453
+				v311 := v261 < v310
+				v312 := v260
+				if v311 {
+					v312 = v309
 				}
-				v464 := v452
-				if v461 > v452 {
-					v464 = v461
+				v313 := v261
+				if v310 > v261 {
+					v313 = v310
 				}
-				v465 := v309 < v464
-				v466 := v308
-				if v465 {
-					v466 = v463
+				v314 := var1
+				v315 := var2
+				v316 := v315 < v313
+				v317 := v314
+				if v316 {
+					v317 = v312
 				}
-				v467 := v309
-				if v464 > v309 {
-					v467 = v464
+				v318 := v315
+				if v313 > v315 {
+					v318 = v313
 				}
-				var1 = v466
-				var2 = v467
-				v470 := var3
-				v471 := v470 + v298
-				var3 = v471
+				var1 = v317
+				var2 = v318
 			}
-			v474 := var1
-			v475 := &spokes[max(v474, 0)]
-			v476 := v475.Face
-			var5 = v474
-			var6 = v476
-			v479 := float32(-3.4028235e+38)
-			var7 = v476
-			var8 = v476
-			var9 = v479
-			var10 = v11
+			v322 := var1
+			var5 = v322
+			var6 = v8
+			var7 = v8
+			var8 = v143
+			var9 = v11
 			for {
-				v485 := var10
-				v486 := var6
-				v487 := int32(-1)
-				v488 := v487 < v486
-				v489 := v485 && v488
-				var10 = v489
-				if !v489 {
+				v329 := var9
+				v330 := var5
+				v331 := int32(-1)
+				v332 := v331 < v330
+				v333 := v329 && v332
+				var9 = v333
+				if !v333 {
 					break
 				}
-				v492 := var5
-				v493 := v492 + v298
-				var5 = v493
-				v495 := var5
-				v496 := &spokes[max(v495, 0)]
-				v497 := v496.Face
-				v498 := var7
-				v499 := var8
-				v500 := var9
-				v501 := var6
-				v502 := v496.Direction.X
-				v503 := v496.Direction.Y
-				v504 := v496.Direction.Z
-				v505 := float32(v502 * v60)
-				v506 := float32(v503 * v63)
-				v507 := v505 + v506
-				v508 := float32(v504 * v66)
-				v509 := v507 + v508
-				v510 := v500 < v509
-				v511 := v498
-				if v510 {
-					v511 = v501
+				v336 := var5
+				v337 := &fans[max(v336, 0)]
+				v338 := v337.X[0]
+				v339 := &fans[max(v336, 0)]
+				v340 := v339.Y[0]
+				v341 := &fans[max(v336, 0)]
+				v342 := v341.Z[0]
+				v343 := float32(v338 * v60)
+				v344 := float32(v340 * v63)
+				v345 := v343 + v344
+				v346 := float32(v342 * v66)
+				v347 := v345 + v346
+				v348 := &fans[max(v336, 0)]
+				v349 := v348.Faces[0]
+				v350 := v348.Faces[1]
+				v351 := v337.X[1]
+				v352 := v339.Y[1]
+				v353 := v341.Z[1]
+				v354 := float32(v351 * v60)
+				v355 := float32(v352 * v63)
+				v356 := v354 + v355
+				v357 := float32(v353 * v66)
+				v358 := v356 + v357
+				v359 := v348.Faces[2]
+				v360 := v347 < v358
+				v361 := v349
+				if v360 {
+					v361 = v350
 				}
-				v512 := v499
-				if v510 {
-					v512 = v497
+				v362 := v350
+				if v360 {
+					v362 = v359
 				}
-				v513 := v500
-				if v509 > v500 {
-					v513 = v509
+				v363 := v347
+				if v358 > v347 {
+					v363 = v358
 				}
-				var7 = v511
-				var8 = v512
-				var9 = v513
-				var6 = v497
+				v364 := v337.X[2]
+				v365 := v339.Y[2]
+				v366 := v341.Z[2]
+				v367 := float32(v364 * v60)
+				v368 := float32(v365 * v63)
+				v369 := v367 + v368
+				v370 := float32(v366 * v66)
+				v371 := v369 + v370
+				v372 := v348.Faces[3]
+				v373 := v363 < v371
+				v374 := v361
+				if v373 {
+					v374 = v359
+				}
+				v375 := v362
+				if v373 {
+					v375 = v372
+				}
+				v376 := v363
+				if v371 > v363 {
+					v376 = v371
+				}
+				v377 := v337.X[3]
+				v378 := v339.Y[3]
+				v379 := v341.Z[3]
+				v380 := float32(v377 * v60)
+				v381 := float32(v378 * v63)
+				v382 := v380 + v381
+				v383 := float32(v379 * v66)
+				v384 := v382 + v383
+				v385 := &fans[max(v336, 0)]
+				v386 := v385.Faces[4]
+				v387 := v376 < v384
+				v388 := v374
+				if v387 {
+					v388 = v372
+				}
+				v389 := v375
+				if v387 {
+					v389 = v386
+				}
+				v390 := v376
+				if v384 > v376 {
+					v390 = v384
+				}
+				v391 := &fans[max(v336, 0)]
+				v392 := v391.X[4]
+				v393 := &fans[max(v336, 0)]
+				v394 := v393.Y[4]
+				v395 := &fans[max(v336, 0)]
+				v396 := v395.Z[4]
+				v397 := float32(v392 * v60)
+				v398 := float32(v394 * v63)
+				v399 := v397 + v398
+				v400 := float32(v396 * v66)
+				v401 := v399 + v400
+				v402 := v385.Faces[5]
+				v403 := v391.X[5]
+				v404 := v393.Y[5]
+				v405 := v395.Z[5]
+				v406 := float32(v403 * v60)
+				v407 := float32(v404 * v63)
+				v408 := v406 + v407
+				v409 := float32(v405 * v66)
+				v410 := v408 + v409
+				v411 := v385.Faces[6]
+				v412 := v401 < v410
+				v413 := v386
+				if v412 {
+					v413 = v402
+				}
+				v414 := v402
+				if v412 {
+					v414 = v411
+				}
+				v415 := v401
+				if v410 > v401 {
+					v415 = v410
+				}
+				v416 := v391.X[6]
+				v417 := v393.Y[6]
+				v418 := v395.Z[6]
+				v419 := float32(v416 * v60)
+				v420 := float32(v417 * v63)
+				v421 := v419 + v420
+				v422 := float32(v418 * v66)
+				v423 := v421 + v422
+				v424 := v385.Faces[7]
+				v425 := v415 < v423
+				v426 := v413
+				if v425 {
+					v426 = v411
+				}
+				v427 := v414
+				if v425 {
+					v427 = v424
+				}
+				v428 := v415
+				if v423 > v415 {
+					v428 = v423
+				}
+				v429 := v390 < v428
+				v430 := v388
+				if v429 {
+					v430 = v426
+				}
+				v431 := v389
+				if v429 {
+					v431 = v427
+				}
+				v432 := v390
+				if v428 > v390 {
+					v432 = v428
+				}
+				v433 := var6
+				v434 := var7
+				v435 := var8
+				v436 := v435 < v432
+				v437 := v433
+				if v436 {
+					v437 = v430
+				}
+				v438 := v434
+				if v436 {
+					v438 = v431
+				}
+				v439 := v435
+				if v432 > v435 {
+					v439 = v432
+				}
+				var6 = v437
+				var7 = v438
+				var8 = v439
+				v443 := v391.Next
+				var5 = v443
 			}
-			v519 := var7
-			v520 := var8
-			v521 := int32(-1)
-			v522 := v519 ^ v521
-			v523 := v522
-			if v519 > v522 {
-				v523 = v519
+			v446 := var6
+			v447 := var7
+			v448 := &faces[max(v446, 0)]
+			v449 := v448.Normal.X
+			v450 := v448.Normal.Y
+			v451 := v448.Normal.Z
+			v452 := float32(v449 * v60)
+			v453 := float32(v450 * v63)
+			v454 := v452 + v453
+			v455 := float32(v451 * v66)
+			v456 := v454 + v455
+			v457 := &faces[max(v447, 0)]
+			v458 := v457.Normal.X
+			v459 := v457.Normal.Y
+			v460 := v457.Normal.Z
+			v461 := float32(v458 * v60)
+			v462 := float32(v459 * v63)
+			v463 := v461 + v462
+			v464 := float32(v460 * v66)
+			v465 := v463 + v464
+			v466 := v456 < v465
+			v467 := v446
+			if v466 {
+				v467 = v447
 			}
-			v524 := &faces[max(v523, 0)]
-			v525 := v524.Normal.X
-			v526 := v524.Normal.Y
-			v527 := v524.Normal.Z
-			v528 := float32(v525 * v60)
-			v529 := float32(v526 * v63)
+			v468 := &faces[max(v467, 0)]
+			v469 := v468.Normal.X
+			v470 := v468.Normal.Y
+			v471 := v468.Normal.Z
+			v472 := &faces[max(v467, 0)]
+			v473 := v472.Corners[0].X
+			v474 := v472.Corners[0].Y
+			v475 := v472.Corners[0].Z
+			v476 := v472.Corners[1].X
+			v477 := &faces[max(v467, 0)]
+			v478 := v477.Corners[1].Y
+			v479 := v477.Corners[1].Z
+			v480 := v477.Corners[2].X
+			v481 := v477.Corners[2].Y
+			v482 := &faces[max(v467, 0)]
+			v483 := v482.Corners[2].Z
+			v484 := v482.Corners[3].X
+			v485 := v482.Corners[3].Y
+			v486 := v482.Corners[3].Z
+			v487 := v468.Count
+			v488 := int32(4)
+			v489 := v488 < v487
+			v490 := v489 != v6
+			v491 := float32(v473 * v31)
+			v492 := float32(v474 * v34)
+			v493 := v491 + v492
+			v494 := float32(v475 * v38)
+			v495 := v493 + v494
+			v496 := float32(v473 * v32)
+			v497 := float32(v474 * v36)
+			v498 := v496 + v497
+			v499 := float32(v475 * v39)
+			v500 := v498 + v499
+			v501 := float32(v473 * v33)
+			v502 := float32(v474 * v37)
+			v503 := v501 + v502
+			v504 := float32(v475 * v41)
+			v505 := v503 + v504
+			v506 := float32(v476 * v31)
+			v507 := float32(v478 * v34)
+			v508 := v506 + v507
+			v509 := float32(v479 * v38)
+			v510 := v508 + v509
+			v511 := float32(v476 * v32)
+			v512 := float32(v478 * v36)
+			v513 := v511 + v512
+			v514 := float32(v479 * v39)
+			v515 := v513 + v514
+			v516 := float32(v476 * v33)
+			v517 := float32(v478 * v37)
+			v518 := v516 + v517
+			v519 := float32(v479 * v41)
+			v520 := v518 + v519
+			v521 := float32(v480 * v31)
+			v522 := float32(v481 * v34)
+			v523 := v521 + v522
+			v524 := float32(v483 * v38)
+			v525 := v523 + v524
+			v526 := float32(v480 * v32)
+			v527 := float32(v481 * v36)
+			v528 := v526 + v527
+			v529 := float32(v483 * v39)
 			v530 := v528 + v529
-			v531 := float32(v527 * v66)
-			v532 := v530 + v531
-			v533 := v520 ^ v521
-			v534 := v533
-			if v520 > v533 {
-				v534 = v520
-			}
-			v535 := &faces[max(v534, 0)]
-			v536 := v535.Normal.X
-			v537 := v535.Normal.Y
-			v538 := v535.Normal.Z
-			v539 := float32(v536 * v60)
-			v540 := float32(v537 * v63)
-			v541 := v539 + v540
-			v542 := float32(v538 * v66)
+			v531 := float32(v480 * v33)
+			v532 := float32(v481 * v37)
+			v533 := v531 + v532
+			v534 := float32(v483 * v41)
+			v535 := v533 + v534
+			v536 := float32(v484 * v31)
+			v537 := float32(v485 * v34)
+			v538 := v536 + v537
+			v539 := float32(v486 * v38)
+			v540 := v538 + v539
+			v541 := float32(v484 * v32)
+			v542 := float32(v485 * v36)
 			v543 := v541 + v542
-			v544 := v532 < v543
-			v545 := v523
-			if v544 {
-				v545 = v534
-			}
-			v546 := &faces[max(v545, 0)]
-			v547 := v546.Normal.X
-			v548 := v546.Normal.Y
-			v549 := v546.Normal.Z
-			v550 := &faces[max(v545, 0)]
-			v551 := v550.Corners[0].X
-			v552 := v550.Corners[0].Y
-			v553 := v550.Corners[0].Z
-			v554 := v550.Corners[1].X
-			v555 := &faces[max(v545, 0)]
-			v556 := v555.Corners[1].Y
-			v557 := v555.Corners[1].Z
-			v558 := v555.Corners[2].X
-			v559 := v555.Corners[2].Y
-			v560 := &faces[max(v545, 0)]
-			v561 := v560.Corners[2].Z
-			v562 := v560.Corners[3].X
-			v563 := v560.Corners[3].Y
-			v564 := v560.Corners[3].Z
-			v565 := v546.Count
-			v566 := int32(4)
-			v567 := v566 < v565
-			v568 := v567 != v6
-			v569 := float32(v551 * v31)
-			v570 := float32(v552 * v34)
-			v571 := v569 + v570
-			v572 := float32(v553 * v38)
-			v573 := v571 + v572
-			v574 := float32(v551 * v32)
-			v575 := float32(v552 * v36)
-			v576 := v574 + v575
-			v577 := float32(v553 * v39)
-			v578 := v576 + v577
-			v579 := float32(v551 * v33)
-			v580 := float32(v552 * v37)
-			v581 := v579 + v580
-			v582 := float32(v553 * v41)
-			v583 := v581 + v582
-			v584 := float32(v554 * v31)
-			v585 := float32(v556 * v34)
-			v586 := v584 + v585
-			v587 := float32(v557 * v38)
-			v588 := v586 + v587
-			v589 := float32(v554 * v32)
-			v590 := float32(v556 * v36)
-			v591 := v589 + v590
-			v592 := float32(v557 * v39)
-			v593 := v591 + v592
-			v594 := float32(v554 * v33)
-			v595 := float32(v556 * v37)
-			v596 := v594 + v595
-			v597 := float32(v557 * v41)
-			v598 := v596 + v597
-			v599 := float32(v558 * v31)
-			v600 := float32(v559 * v34)
-			v601 := v599 + v600
-			v602 := float32(v561 * v38)
-			v603 := v601 + v602
-			v604 := float32(v558 * v32)
-			v605 := float32(v559 * v36)
-			v606 := v604 + v605
-			v607 := float32(v561 * v39)
-			v608 := v606 + v607
-			v609 := float32(v558 * v33)
-			v610 := float32(v559 * v37)
-			v611 := v609 + v610
-			v612 := float32(v561 * v41)
-			v613 := v611 + v612
-			v614 := float32(v562 * v31)
-			v615 := float32(v563 * v34)
-			v616 := v614 + v615
-			v617 := float32(v564 * v38)
-			v618 := v616 + v617
-			v619 := float32(v562 * v32)
-			v620 := float32(v563 * v36)
-			v621 := v619 + v620
-			v622 := float32(v564 * v39)
-			v623 := v621 + v622
-			v624 := float32(v562 * v33)
-			v625 := float32(v563 * v37)
-			v626 := v624 + v625
-			v627 := float32(v564 * v41)
-			v628 := v626 + v627
-			v629 := float32(v547 * v31)
-			v630 := float32(v548 * v34)
-			v631 := v629 + v630
-			v632 := float32(v549 * v38)
-			v633 := v631 + v632
-			v634 := float32(v547 * v32)
-			v635 := float32(v548 * v36)
-			v636 := v634 + v635
-			v637 := float32(v549 * v39)
-			v638 := v636 + v637
-			v639 := float32(v547 * v33)
-			v640 := float32(v548 * v37)
-			v641 := v639 + v640
-			v642 := float32(v549 * v41)
-			v643 := v641 + v642
-			pairs.Features[1].Corners[0].X[lane] = v573
-			pairs.Features[1].Corners[0].Y[lane] = v578
-			pairs.Features[1].Corners[0].Z[lane] = v583
-			pairs.Features[1].Corners[1].X[lane] = v588
-			pairs.Features[1].Corners[1].Y[lane] = v593
-			pairs.Features[1].Corners[1].Z[lane] = v598
-			pairs.Features[1].Corners[2].X[lane] = v603
-			pairs.Features[1].Corners[2].Y[lane] = v608
-			pairs.Features[1].Corners[2].Z[lane] = v613
-			pairs.Features[1].Corners[3].X[lane] = v618
-			pairs.Features[1].Corners[3].Y[lane] = v623
-			pairs.Features[1].Corners[3].Z[lane] = v628
-			pairs.Features[1].Normal.X[lane] = v633
-			pairs.Features[1].Normal.Y[lane] = v638
-			pairs.Features[1].Normal.Z[lane] = v643
+			v544 := float32(v486 * v39)
+			v545 := v543 + v544
+			v546 := float32(v484 * v33)
+			v547 := float32(v485 * v37)
+			v548 := v546 + v547
+			v549 := float32(v486 * v41)
+			v550 := v548 + v549
+			v551 := float32(v469 * v31)
+			v552 := float32(v470 * v34)
+			v553 := v551 + v552
+			v554 := float32(v471 * v38)
+			v555 := v553 + v554
+			v556 := float32(v469 * v32)
+			v557 := float32(v470 * v36)
+			v558 := v556 + v557
+			v559 := float32(v471 * v39)
+			v560 := v558 + v559
+			v561 := float32(v469 * v33)
+			v562 := float32(v470 * v37)
+			v563 := v561 + v562
+			v564 := float32(v471 * v41)
+			v565 := v563 + v564
+			pairs.Features[1].Corners[0].X[lane] = v495
+			pairs.Features[1].Corners[0].Y[lane] = v500
+			pairs.Features[1].Corners[0].Z[lane] = v505
+			pairs.Features[1].Corners[1].X[lane] = v510
+			pairs.Features[1].Corners[1].Y[lane] = v515
+			pairs.Features[1].Corners[1].Z[lane] = v520
+			pairs.Features[1].Corners[2].X[lane] = v525
+			pairs.Features[1].Corners[2].Y[lane] = v530
+			pairs.Features[1].Corners[2].Z[lane] = v535
+			pairs.Features[1].Corners[3].X[lane] = v540
+			pairs.Features[1].Corners[3].Y[lane] = v545
+			pairs.Features[1].Corners[3].Z[lane] = v550
+			pairs.Features[1].Normal.X[lane] = v555
+			pairs.Features[1].Normal.Y[lane] = v560
+			pairs.Features[1].Normal.Z[lane] = v565
 			pairs.Features[1].Girth[lane] = v72
-			v660 := pairs.Count[lane]
-			v661 := v521
-			if v568 {
-				v661 = v660
+			v582 := pairs.Count[lane]
+			v583 := int32(-1)
+			v584 := v583
+			if v490 {
+				v584 = v582
 			}
-			pairs.Count[lane] = v661
+			pairs.Count[lane] = v584
 		}
 	}
 }
@@ -3610,7 +3448,7 @@ func clipFeaturesPortable(count int, pairs []rows.Pair) {
 			if v282 > v285 {
 				v286 = v282
 			}
-			v287 := float32(v243 * v286)
+			v287 := float32(v241 * v286)
 			v288 := v279 + v287
 			v289 := float32(v104 * v276)
 			v290 := float32(v109 * v275)
@@ -3676,7 +3514,7 @@ func clipFeaturesPortable(count int, pairs []rows.Pair) {
 			if v342 > v345 {
 				v346 = v342
 			}
-			v347 := float32(v243 * v346)
+			v347 := float32(v241 * v346)
 			v348 := v339 + v347
 			v349 := float32(v104 * v336)
 			v350 := float32(v109 * v335)

@@ -1174,106 +1174,117 @@ func collideCapsulesPortable(count int, pairs []rows.Pair) {
 		if v194 {
 			v249 = v248
 		}
-		v250 := float32(0.0001)
-		v251 := float32(v153 * v250)
-		v252 := v127 + v251
-		v253 := v249
-		if v222 < v249 {
-			v253 = v222
-		}
-		v254 := v252 < v253
-		v255 := v109 - v188
-		v256 := v190 - v109
-		v257 := v255 < v256
-		v258 := v254 && v257
-		v259 := v188
-		if v258 {
-			v259 = v109
-		}
-		v260 := v222
-		if v258 {
-			v260 = v127
-		}
-		v261 := !v257 && v254
-		v262 := v190
-		if v261 {
-			v262 = v109
-		}
-		v263 := v249
-		if v261 {
-			v263 = v127
-		}
-		v264 := v17 + v153
-		v265 := v263
-		if v260 > v263 {
-			v265 = v260
-		}
-		v266 := v265 < v264
-		v267 := v262 - v259
-		v268 := int32(6)
-		v269 := v268 < v5
-		v270 := v8
+		v250 := int32(6)
+		v251 := v250 < v5
+		v252 := v8
 		if v4 < v8 {
-			v270 = v4
+			v252 = v4
 		}
-		v271 := v270
-		if v269 {
-			v271 = v8
+		v253 := v252
+		if v251 {
+			v253 = v8
 		}
+		v254 := float32(0.0001)
+		v255 := float32(v253 * v254)
+		v256 := v127 + v255
+		v257 := v249
+		if v222 < v249 {
+			v257 = v222
+		}
+		v258 := v256 < v257
+		v259 := v109 - v188
+		v260 := v190 - v109
+		v261 := v259 < v260
+		v262 := v258 && v261
+		v263 := v188
+		if v262 {
+			v263 = v109
+		}
+		v264 := v222
+		if v262 {
+			v264 = v127
+		}
+		v265 := !v261 && v258
+		v266 := v190
+		if v265 {
+			v266 = v109
+		}
+		v267 := v249
+		if v265 {
+			v267 = v127
+		}
+		v268 := v17 + v153
+		v269 := v267
+		if v264 > v267 {
+			v269 = v264
+		}
+		v270 := v269 < v268
+		v271 := v266 - v263
 		v272 := float32(0.05)
-		v273 := float32(v271 * v272)
-		v274 := v273 < v267
-		v275 := v266 && v274
-		v276 := v109
-		if v275 {
-			v276 = v259
+		v273 := float32(v253 * v272)
+		v274 := v273 < v271
+		v275 := v270 && v274
+		v276 := float32(v28 * v150)
+		v277 := float32(v30 * v151)
+		v278 := v276 + v277
+		v279 := float32(v31 * v152)
+		v280 := v278 + v279
+		v281 := int32(math.Float32bits(v280))
+		v282 := v281 & v161
+		v283 := math.Float32frombits(uint32(v282))
+		v284 := float32(0.2)
+		v285 := v283 < v284
+		v286 := v275 && v285
+		v287 := v109
+		if v286 {
+			v287 = v263
 		}
-		v277 := v127
-		if v275 {
-			v277 = v260
+		v288 := v127
+		if v286 {
+			v288 = v264
 		}
-		v278 := float32(v28 * v276)
-		v279 := float32(v30 * v276)
-		v280 := float32(v31 * v276)
-		v281 := float32(v7 * v150)
-		v282 := v278 - v281
-		v283 := float32(v7 * v151)
-		v284 := v279 - v283
-		v285 := float32(v7 * v152)
-		v286 := v280 - v285
-		v287 := v277 - v153
-		pairs.Points[0].Position.X[lane] = v282
-		pairs.Points[0].Position.Y[lane] = v284
-		pairs.Points[0].Position.Z[lane] = v286
-		pairs.Points[0].Separation[lane] = v287
-		v292 := v287 < v17
-		v293 := float32(v28 * v262)
-		v294 := float32(v30 * v262)
-		v295 := float32(v31 * v262)
-		v296 := v293 - v281
-		v297 := v294 - v283
-		v298 := v295 - v285
-		v299 := v263 - v153
-		pairs.Points[1].Position.X[lane] = v296
-		pairs.Points[1].Position.Y[lane] = v297
-		pairs.Points[1].Position.Z[lane] = v298
-		pairs.Points[1].Separation[lane] = v299
-		v304 := v299 < v17
-		v305 := v304 && v275
-		v306 := v305 && v292
-		v307 := int32(0)
-		if v292 {
-			v307 = -1
+		v289 := float32(v28 * v287)
+		v290 := float32(v30 * v287)
+		v291 := float32(v31 * v287)
+		v292 := float32(v7 * v150)
+		v293 := v289 - v292
+		v294 := float32(v7 * v151)
+		v295 := v290 - v294
+		v296 := float32(v7 * v152)
+		v297 := v291 - v296
+		v298 := v288 - v153
+		pairs.Points[0].Position.X[lane] = v293
+		pairs.Points[0].Position.Y[lane] = v295
+		pairs.Points[0].Position.Z[lane] = v297
+		pairs.Points[0].Separation[lane] = v298
+		v303 := v298 < v17
+		v304 := float32(v28 * v266)
+		v305 := float32(v30 * v266)
+		v306 := float32(v31 * v266)
+		v307 := v304 - v292
+		v308 := v305 - v294
+		v309 := v306 - v296
+		v310 := v267 - v153
+		pairs.Points[1].Position.X[lane] = v307
+		pairs.Points[1].Position.Y[lane] = v308
+		pairs.Points[1].Position.Z[lane] = v309
+		pairs.Points[1].Separation[lane] = v310
+		v315 := v310 < v17
+		v316 := v315 && v286
+		v317 := v316 && v303
+		v318 := int32(0)
+		if v303 {
+			v318 = -1
 		}
-		v308 := int32(1)
-		v309 := v307 & v308
-		v310 := int32(0)
-		if v306 {
-			v310 = -1
+		v319 := int32(1)
+		v320 := v318 & v319
+		v321 := int32(0)
+		if v317 {
+			v321 = -1
 		}
-		v311 := v310 & v308
-		v312 := v309 + v311
-		pairs.Count[lane] = v312
+		v322 := v321 & v319
+		v323 := v320 + v322
+		pairs.Count[lane] = v323
 	}
 }
 
@@ -2200,515 +2211,526 @@ func collideBoxCapsulePortable(count int, pairs []rows.Pair) {
 			if !v519 {
 				break
 			}
-			v522 := float32(0.01)
-			v523 := float32(v8 * v522)
-			v524 := int32(math.Float32bits(v506))
-			v525 := int32(2147483647)
-			v526 := v524 & v525
-			v527 := math.Float32frombits(uint32(v526))
-			v528 := int32(math.Float32bits(v507))
-			v529 := v528 & v525
-			v530 := math.Float32frombits(uint32(v529))
-			v531 := int32(math.Float32bits(v508))
-			v532 := v531 & v525
-			v533 := math.Float32frombits(uint32(v532))
-			v534 := v533
-			if v530 > v533 {
-				v534 = v530
-			}
-			v535 := v534 <= v527
-			v536 := v533 <= v530
-			v537 := !v535 && v536
-			v538 := float32(1e+15)
-			v539 := int32(math.Float32bits(v538))
-			v540 := int32(0)
-			if v535 {
-				v540 = -1
-			}
-			v541 := v539 & v540
-			v542 := math.Float32frombits(uint32(v541))
-			v543 := int32(0)
-			if v537 {
-				v543 = -1
-			}
-			v544 := v539 & v543
-			v545 := math.Float32frombits(uint32(v544))
-			v546 := v535 || v537
-			v547 := v546 != v294
-			v548 := int32(0)
-			if v547 {
-				v548 = -1
-			}
-			v549 := v539 & v548
-			v550 := math.Float32frombits(uint32(v549))
-			v551 := v523 + v542
-			v552 := v523 + v545
-			v553 := v523 + v550
-			v554 := v272
-			if v42 < v272 {
-				v554 = v42
-			}
-			v555 := v273
-			if v43 < v273 {
-				v555 = v43
-			}
-			v556 := v274
-			if v44 < v274 {
-				v556 = v44
-			}
-			v557 := v554 - v551
-			v558 := v555 - v552
-			v559 := v556 - v553
-			v560 := v272
-			if v45 > v272 {
-				v560 = v45
-			}
-			v561 := v273
-			if v46 > v273 {
-				v561 = v46
-			}
-			v562 := v274
-			if v47 > v274 {
-				v562 = v47
-			}
-			v563 := v560 + v551
-			v564 := v561 + v552
-			v565 := v562 + v553
-			v566 := int32(math.Float32bits(v28))
-			v567 := v566 & v525
-			v568 := math.Float32frombits(uint32(v567))
-			v569 := float32(1e-20)
-			v570 := v569
-			if v568 > v569 {
-				v570 = v568
-			}
-			v571 := float32(v563 / v570)
-			v572 := v28 < v105
-			v573 := int32(math.Float32bits(v571))
-			v574 := v573 ^ v33
-			v575 := math.Float32frombits(uint32(v574))
-			v576 := v50
-			if v575 > v50 {
-				v576 = v575
-			}
-			v577 := v50
-			if v572 {
-				v577 = v576
-			}
-			v578 := v7
-			if v571 < v7 {
-				v578 = v571
-			}
-			v579 := v578
-			if v572 {
-				v579 = v7
-			}
-			v580 := v566 ^ v33
-			v581 := math.Float32frombits(uint32(v580))
-			v582 := int32(math.Float32bits(v557))
-			v583 := v582 ^ v33
-			v584 := math.Float32frombits(uint32(v583))
-			v585 := v580 & v525
-			v586 := math.Float32frombits(uint32(v585))
-			v587 := v569
-			if v586 > v569 {
-				v587 = v586
-			}
-			v588 := float32(v584 / v587)
-			v589 := v581 < v105
-			v590 := int32(math.Float32bits(v588))
-			v591 := v590 ^ v33
-			v592 := math.Float32frombits(uint32(v591))
-			v593 := v577
-			if v592 > v577 {
-				v593 = v592
-			}
-			v594 := v577
-			if v589 {
-				v594 = v593
-			}
-			v595 := v579
-			if v588 < v579 {
-				v595 = v588
-			}
-			v596 := v595
-			if v589 {
-				v596 = v579
-			}
-			v597 := int32(math.Float32bits(v30))
-			v598 := v597 & v525
-			v599 := math.Float32frombits(uint32(v598))
-			v600 := v569
-			if v599 > v569 {
-				v600 = v599
-			}
-			v601 := float32(v564 / v600)
-			v602 := v30 < v105
-			v603 := int32(math.Float32bits(v601))
-			v604 := v603 ^ v33
-			v605 := math.Float32frombits(uint32(v604))
-			v606 := v594
-			if v605 > v594 {
-				v606 = v605
-			}
-			v607 := v594
-			if v602 {
-				v607 = v606
-			}
-			v608 := v596
-			if v601 < v596 {
-				v608 = v601
-			}
-			v609 := v608
-			if v602 {
-				v609 = v596
-			}
-			v610 := v597 ^ v33
-			v611 := math.Float32frombits(uint32(v610))
-			v612 := int32(math.Float32bits(v558))
-			v613 := v612 ^ v33
-			v614 := math.Float32frombits(uint32(v613))
-			v615 := v610 & v525
-			v616 := math.Float32frombits(uint32(v615))
-			v617 := v569
-			if v616 > v569 {
-				v617 = v616
-			}
-			v618 := float32(v614 / v617)
-			v619 := v611 < v105
-			v620 := int32(math.Float32bits(v618))
-			v621 := v620 ^ v33
-			v622 := math.Float32frombits(uint32(v621))
-			v623 := v607
-			if v622 > v607 {
-				v623 = v622
-			}
-			v624 := v607
-			if v619 {
-				v624 = v623
-			}
-			v625 := v609
-			if v618 < v609 {
-				v625 = v618
-			}
-			v626 := v625
-			if v619 {
-				v626 = v609
-			}
-			v627 := int32(math.Float32bits(v31))
-			v628 := v627 & v525
-			v629 := math.Float32frombits(uint32(v628))
-			v630 := v569
-			if v629 > v569 {
-				v630 = v629
-			}
-			v631 := float32(v565 / v630)
-			v632 := v31 < v105
-			v633 := int32(math.Float32bits(v631))
-			v634 := v633 ^ v33
-			v635 := math.Float32frombits(uint32(v634))
-			v636 := v624
-			if v635 > v624 {
-				v636 = v635
-			}
-			v637 := v624
-			if v632 {
-				v637 = v636
-			}
-			v638 := v626
-			if v631 < v626 {
-				v638 = v631
-			}
-			v639 := v638
-			if v632 {
-				v639 = v626
-			}
-			v640 := v627 ^ v33
-			v641 := math.Float32frombits(uint32(v640))
-			v642 := int32(math.Float32bits(v559))
-			v643 := v642 ^ v33
-			v644 := math.Float32frombits(uint32(v643))
-			v645 := v640 & v525
-			v646 := math.Float32frombits(uint32(v645))
-			v647 := v569
-			if v646 > v569 {
-				v647 = v646
-			}
-			v648 := float32(v644 / v647)
-			v649 := v641 < v105
-			v650 := int32(math.Float32bits(v648))
-			v651 := v650 ^ v33
-			v652 := math.Float32frombits(uint32(v651))
-			v653 := v637
-			if v652 > v637 {
-				v653 = v652
-			}
-			v654 := v637
-			if v649 {
-				v654 = v653
-			}
-			v655 := v639
-			if v648 < v639 {
-				v655 = v648
-			}
-			v656 := v655
-			if v649 {
-				v656 = v639
-			}
-			v657 := float32(v28 * v654)
-			v658 := float32(v30 * v654)
-			v659 := float32(v31 * v654)
-			v660 := float32(v657 * v506)
-			v661 := float32(v658 * v507)
-			v662 := v660 + v661
-			v663 := float32(v659 * v508)
-			v664 := v662 + v663
-			v665 := float32(v42 * v506)
-			v666 := float32(v43 * v507)
-			v667 := float32(v44 * v508)
-			v668 := float32(v45 * v506)
-			v669 := float32(v46 * v507)
-			v670 := float32(v47 * v508)
-			v671 := v668
-			if v665 > v668 {
-				v671 = v665
-			}
-			v672 := v669
-			if v666 > v669 {
-				v672 = v666
-			}
-			v673 := v670
-			if v667 > v670 {
-				v673 = v667
-			}
-			v674 := v671 + v672
-			v675 := v674 + v673
-			v676 := v664 - v675
-			v677 := v42
-			if v657 > v42 {
-				v677 = v657
-			}
-			v678 := v43
-			if v658 > v43 {
-				v678 = v658
-			}
-			v679 := v44
-			if v659 > v44 {
-				v679 = v659
-			}
-			v680 := v45
-			if v677 < v45 {
-				v680 = v677
-			}
-			v681 := v46
-			if v678 < v46 {
-				v681 = v678
-			}
-			v682 := v47
-			if v679 < v47 {
-				v682 = v679
-			}
-			v683 := v657 - v680
-			v684 := v658 - v681
-			v685 := v659 - v682
-			v686 := float32(v683 * v683)
-			v687 := float32(v684 * v684)
-			v688 := v686 + v687
-			v689 := float32(v685 * v685)
-			v690 := v688 + v689
-			v691 := float32(math.Sqrt(float64(v690)))
-			v692 := float32(0.98)
-			v693 := float32(v691 * v692)
-			v694 := float32(v683 * v506)
-			v695 := float32(v684 * v507)
-			v696 := v694 + v695
-			v697 := float32(v685 * v508)
-			v698 := v696 + v697
-			v699 := v693 <= v698
-			v700 := float32(3.4028235e+38)
-			v701 := v700
-			if v699 {
-				v701 = v691
-			}
-			v702 := v701
-			if v304 {
-				v702 = v676
-			}
-			v703 := float32(v28 * v656)
-			v704 := float32(v30 * v656)
-			v705 := float32(v31 * v656)
-			v706 := float32(v703 * v506)
-			v707 := float32(v704 * v507)
-			v708 := v706 + v707
-			v709 := float32(v705 * v508)
-			v710 := v708 + v709
-			v711 := v710 - v675
-			v712 := v42
-			if v703 > v42 {
-				v712 = v703
-			}
-			v713 := v43
-			if v704 > v43 {
-				v713 = v704
-			}
-			v714 := v44
-			if v705 > v44 {
-				v714 = v705
-			}
-			v715 := v45
-			if v712 < v45 {
-				v715 = v712
-			}
-			v716 := v46
-			if v713 < v46 {
-				v716 = v713
-			}
-			v717 := v47
-			if v714 < v47 {
-				v717 = v714
-			}
-			v718 := v703 - v715
-			v719 := v704 - v716
-			v720 := v705 - v717
-			v721 := float32(v718 * v718)
-			v722 := float32(v719 * v719)
-			v723 := v721 + v722
-			v724 := float32(v720 * v720)
-			v725 := v723 + v724
-			v726 := float32(math.Sqrt(float64(v725)))
-			v727 := float32(v726 * v692)
-			v728 := float32(v718 * v506)
-			v729 := float32(v719 * v507)
-			v730 := v728 + v729
-			v731 := float32(v720 * v508)
-			v732 := v730 + v731
-			v733 := v727 <= v732
-			v734 := v700
-			if v733 {
-				v734 = v726
-			}
-			v735 := v734
-			if v304 {
-				v735 = v711
-			}
-			v736 := v735 < v702
-			v737 := v654
-			if v736 {
-				v737 = v656
-			}
-			v738 := v702
-			if v736 {
-				v738 = v735
-			}
-			v739 := v271
-			if v304 {
-				v739 = v737
-			}
-			v740 := v289
-			if v304 {
-				v740 = v738
-			}
-			v741 := v4 + v8
-			v742 := float32(0.0001)
-			v743 := float32(v741 * v742)
-			v744 := v740 + v743
-			v745 := v735
-			if v702 < v735 {
-				v745 = v702
-			}
-			v746 := v744 < v745
-			v747 := v739 - v654
-			v748 := v656 - v739
-			v749 := v747 < v748
-			v750 := v746 && v749
-			v751 := v654
-			if v750 {
-				v751 = v739
-			}
-			v752 := v702
-			if v750 {
-				v752 = v740
-			}
-			v753 := !v749 && v746
-			v754 := v656
-			if v753 {
-				v754 = v739
-			}
-			v755 := v735
-			if v753 {
-				v755 = v740
-			}
-			v756 := v17 + v741
-			v757 := v755
-			if v752 > v755 {
-				v757 = v752
-			}
-			v758 := v757 < v756
-			v759 := v754 - v751
-			v760 := int32(6)
-			v761 := v760 < v6
-			v762 := v9
+			v522 := int32(6)
+			v523 := v522 < v6
+			v524 := v9
 			if v5 < v9 {
-				v762 = v5
+				v524 = v5
 			}
-			v763 := v762
-			if v761 {
-				v763 = v9
+			v525 := v524
+			if v523 {
+				v525 = v9
 			}
+			v526 := float32(0.01)
+			v527 := float32(v525 * v526)
+			v528 := int32(math.Float32bits(v506))
+			v529 := int32(2147483647)
+			v530 := v528 & v529
+			v531 := math.Float32frombits(uint32(v530))
+			v532 := int32(math.Float32bits(v507))
+			v533 := v532 & v529
+			v534 := math.Float32frombits(uint32(v533))
+			v535 := int32(math.Float32bits(v508))
+			v536 := v535 & v529
+			v537 := math.Float32frombits(uint32(v536))
+			v538 := v537
+			if v534 > v537 {
+				v538 = v534
+			}
+			v539 := v538 <= v531
+			v540 := v537 <= v534
+			v541 := !v539 && v540
+			v542 := float32(1e+15)
+			v543 := int32(math.Float32bits(v542))
+			v544 := int32(0)
+			if v539 {
+				v544 = -1
+			}
+			v545 := v543 & v544
+			v546 := math.Float32frombits(uint32(v545))
+			v547 := int32(0)
+			if v541 {
+				v547 = -1
+			}
+			v548 := v543 & v547
+			v549 := math.Float32frombits(uint32(v548))
+			v550 := v539 || v541
+			v551 := v550 != v294
+			v552 := int32(0)
+			if v551 {
+				v552 = -1
+			}
+			v553 := v543 & v552
+			v554 := math.Float32frombits(uint32(v553))
+			v555 := v527 + v546
+			v556 := v527 + v549
+			v557 := v527 + v554
+			v558 := v272
+			if v42 < v272 {
+				v558 = v42
+			}
+			v559 := v273
+			if v43 < v273 {
+				v559 = v43
+			}
+			v560 := v274
+			if v44 < v274 {
+				v560 = v44
+			}
+			v561 := v558 - v555
+			v562 := v559 - v556
+			v563 := v560 - v557
+			v564 := v272
+			if v45 > v272 {
+				v564 = v45
+			}
+			v565 := v273
+			if v46 > v273 {
+				v565 = v46
+			}
+			v566 := v274
+			if v47 > v274 {
+				v566 = v47
+			}
+			v567 := v564 + v555
+			v568 := v565 + v556
+			v569 := v566 + v557
+			v570 := int32(math.Float32bits(v28))
+			v571 := v570 & v529
+			v572 := math.Float32frombits(uint32(v571))
+			v573 := float32(1e-20)
+			v574 := v573
+			if v572 > v573 {
+				v574 = v572
+			}
+			v575 := float32(v567 / v574)
+			v576 := v28 < v105
+			v577 := int32(math.Float32bits(v575))
+			v578 := v577 ^ v33
+			v579 := math.Float32frombits(uint32(v578))
+			v580 := v50
+			if v579 > v50 {
+				v580 = v579
+			}
+			v581 := v50
+			if v576 {
+				v581 = v580
+			}
+			v582 := v7
+			if v575 < v7 {
+				v582 = v575
+			}
+			v583 := v582
+			if v576 {
+				v583 = v7
+			}
+			v584 := v570 ^ v33
+			v585 := math.Float32frombits(uint32(v584))
+			v586 := int32(math.Float32bits(v561))
+			v587 := v586 ^ v33
+			v588 := math.Float32frombits(uint32(v587))
+			v589 := v584 & v529
+			v590 := math.Float32frombits(uint32(v589))
+			v591 := v573
+			if v590 > v573 {
+				v591 = v590
+			}
+			v592 := float32(v588 / v591)
+			v593 := v585 < v105
+			v594 := int32(math.Float32bits(v592))
+			v595 := v594 ^ v33
+			v596 := math.Float32frombits(uint32(v595))
+			v597 := v581
+			if v596 > v581 {
+				v597 = v596
+			}
+			v598 := v581
+			if v593 {
+				v598 = v597
+			}
+			v599 := v583
+			if v592 < v583 {
+				v599 = v592
+			}
+			v600 := v599
+			if v593 {
+				v600 = v583
+			}
+			v601 := int32(math.Float32bits(v30))
+			v602 := v601 & v529
+			v603 := math.Float32frombits(uint32(v602))
+			v604 := v573
+			if v603 > v573 {
+				v604 = v603
+			}
+			v605 := float32(v568 / v604)
+			v606 := v30 < v105
+			v607 := int32(math.Float32bits(v605))
+			v608 := v607 ^ v33
+			v609 := math.Float32frombits(uint32(v608))
+			v610 := v598
+			if v609 > v598 {
+				v610 = v609
+			}
+			v611 := v598
+			if v606 {
+				v611 = v610
+			}
+			v612 := v600
+			if v605 < v600 {
+				v612 = v605
+			}
+			v613 := v612
+			if v606 {
+				v613 = v600
+			}
+			v614 := v601 ^ v33
+			v615 := math.Float32frombits(uint32(v614))
+			v616 := int32(math.Float32bits(v562))
+			v617 := v616 ^ v33
+			v618 := math.Float32frombits(uint32(v617))
+			v619 := v614 & v529
+			v620 := math.Float32frombits(uint32(v619))
+			v621 := v573
+			if v620 > v573 {
+				v621 = v620
+			}
+			v622 := float32(v618 / v621)
+			v623 := v615 < v105
+			v624 := int32(math.Float32bits(v622))
+			v625 := v624 ^ v33
+			v626 := math.Float32frombits(uint32(v625))
+			v627 := v611
+			if v626 > v611 {
+				v627 = v626
+			}
+			v628 := v611
+			if v623 {
+				v628 = v627
+			}
+			v629 := v613
+			if v622 < v613 {
+				v629 = v622
+			}
+			v630 := v629
+			if v623 {
+				v630 = v613
+			}
+			v631 := int32(math.Float32bits(v31))
+			v632 := v631 & v529
+			v633 := math.Float32frombits(uint32(v632))
+			v634 := v573
+			if v633 > v573 {
+				v634 = v633
+			}
+			v635 := float32(v569 / v634)
+			v636 := v31 < v105
+			v637 := int32(math.Float32bits(v635))
+			v638 := v637 ^ v33
+			v639 := math.Float32frombits(uint32(v638))
+			v640 := v628
+			if v639 > v628 {
+				v640 = v639
+			}
+			v641 := v628
+			if v636 {
+				v641 = v640
+			}
+			v642 := v630
+			if v635 < v630 {
+				v642 = v635
+			}
+			v643 := v642
+			if v636 {
+				v643 = v630
+			}
+			v644 := v631 ^ v33
+			v645 := math.Float32frombits(uint32(v644))
+			v646 := int32(math.Float32bits(v563))
+			v647 := v646 ^ v33
+			v648 := math.Float32frombits(uint32(v647))
+			v649 := v644 & v529
+			v650 := math.Float32frombits(uint32(v649))
+			v651 := v573
+			if v650 > v573 {
+				v651 = v650
+			}
+			v652 := float32(v648 / v651)
+			v653 := v645 < v105
+			v654 := int32(math.Float32bits(v652))
+			v655 := v654 ^ v33
+			v656 := math.Float32frombits(uint32(v655))
+			v657 := v641
+			if v656 > v641 {
+				v657 = v656
+			}
+			v658 := v641
+			if v653 {
+				v658 = v657
+			}
+			v659 := v643
+			if v652 < v643 {
+				v659 = v652
+			}
+			v660 := v659
+			if v653 {
+				v660 = v643
+			}
+			v661 := float32(v28 * v658)
+			v662 := float32(v30 * v658)
+			v663 := float32(v31 * v658)
+			v664 := float32(v661 * v506)
+			v665 := float32(v662 * v507)
+			v666 := v664 + v665
+			v667 := float32(v663 * v508)
+			v668 := v666 + v667
+			v669 := float32(v42 * v506)
+			v670 := float32(v43 * v507)
+			v671 := float32(v44 * v508)
+			v672 := float32(v45 * v506)
+			v673 := float32(v46 * v507)
+			v674 := float32(v47 * v508)
+			v675 := v672
+			if v669 > v672 {
+				v675 = v669
+			}
+			v676 := v673
+			if v670 > v673 {
+				v676 = v670
+			}
+			v677 := v674
+			if v671 > v674 {
+				v677 = v671
+			}
+			v678 := v675 + v676
+			v679 := v678 + v677
+			v680 := v668 - v679
+			v681 := v42
+			if v661 > v42 {
+				v681 = v661
+			}
+			v682 := v43
+			if v662 > v43 {
+				v682 = v662
+			}
+			v683 := v44
+			if v663 > v44 {
+				v683 = v663
+			}
+			v684 := v45
+			if v681 < v45 {
+				v684 = v681
+			}
+			v685 := v46
+			if v682 < v46 {
+				v685 = v682
+			}
+			v686 := v47
+			if v683 < v47 {
+				v686 = v683
+			}
+			v687 := v661 - v684
+			v688 := v662 - v685
+			v689 := v663 - v686
+			v690 := float32(v687 * v687)
+			v691 := float32(v688 * v688)
+			v692 := v690 + v691
+			v693 := float32(v689 * v689)
+			v694 := v692 + v693
+			v695 := float32(math.Sqrt(float64(v694)))
+			v696 := float32(0.98)
+			v697 := float32(v695 * v696)
+			v698 := float32(v687 * v506)
+			v699 := float32(v688 * v507)
+			v700 := v698 + v699
+			v701 := float32(v689 * v508)
+			v702 := v700 + v701
+			v703 := v697 <= v702
+			v704 := float32(3.4028235e+38)
+			v705 := v704
+			if v703 {
+				v705 = v695
+			}
+			v706 := v705
+			if v304 {
+				v706 = v680
+			}
+			v707 := float32(v28 * v660)
+			v708 := float32(v30 * v660)
+			v709 := float32(v31 * v660)
+			v710 := float32(v707 * v506)
+			v711 := float32(v708 * v507)
+			v712 := v710 + v711
+			v713 := float32(v709 * v508)
+			v714 := v712 + v713
+			v715 := v714 - v679
+			v716 := v42
+			if v707 > v42 {
+				v716 = v707
+			}
+			v717 := v43
+			if v708 > v43 {
+				v717 = v708
+			}
+			v718 := v44
+			if v709 > v44 {
+				v718 = v709
+			}
+			v719 := v45
+			if v716 < v45 {
+				v719 = v716
+			}
+			v720 := v46
+			if v717 < v46 {
+				v720 = v717
+			}
+			v721 := v47
+			if v718 < v47 {
+				v721 = v718
+			}
+			v722 := v707 - v719
+			v723 := v708 - v720
+			v724 := v709 - v721
+			v725 := float32(v722 * v722)
+			v726 := float32(v723 * v723)
+			v727 := v725 + v726
+			v728 := float32(v724 * v724)
+			v729 := v727 + v728
+			v730 := float32(math.Sqrt(float64(v729)))
+			v731 := float32(v730 * v696)
+			v732 := float32(v722 * v506)
+			v733 := float32(v723 * v507)
+			v734 := v732 + v733
+			v735 := float32(v724 * v508)
+			v736 := v734 + v735
+			v737 := v731 <= v736
+			v738 := v704
+			if v737 {
+				v738 = v730
+			}
+			v739 := v738
+			if v304 {
+				v739 = v715
+			}
+			v740 := v739 < v706
+			v741 := v658
+			if v740 {
+				v741 = v660
+			}
+			v742 := v706
+			if v740 {
+				v742 = v739
+			}
+			v743 := v271
+			if v304 {
+				v743 = v741
+			}
+			v744 := v289
+			if v304 {
+				v744 = v742
+			}
+			v745 := float32(0.0001)
+			v746 := float32(v525 * v745)
+			v747 := v744 + v746
+			v748 := v739
+			if v706 < v739 {
+				v748 = v706
+			}
+			v749 := v747 < v748
+			v750 := v743 - v658
+			v751 := v660 - v743
+			v752 := v750 < v751
+			v753 := v749 && v752
+			v754 := v658
+			if v753 {
+				v754 = v743
+			}
+			v755 := v706
+			if v753 {
+				v755 = v744
+			}
+			v756 := !v752 && v749
+			v757 := v660
+			if v756 {
+				v757 = v743
+			}
+			v758 := v739
+			if v756 {
+				v758 = v744
+			}
+			v759 := v4 + v8
+			v760 := v17 + v759
+			v761 := v758
+			if v755 > v758 {
+				v761 = v755
+			}
+			v762 := v761 < v760
+			v763 := v757 - v754
 			v764 := float32(0.05)
-			v765 := float32(v763 * v764)
-			v766 := v765 < v759
-			v767 := v758 && v766
-			v768 := v739
-			if v767 {
-				v768 = v751
+			v765 := float32(v525 * v764)
+			v766 := v765 < v763
+			v767 := v762 && v766
+			v768 := float32(v28 * v506)
+			v769 := float32(v30 * v507)
+			v770 := v768 + v769
+			v771 := float32(v31 * v508)
+			v772 := v770 + v771
+			v773 := int32(math.Float32bits(v772))
+			v774 := v773 & v529
+			v775 := math.Float32frombits(uint32(v774))
+			v776 := float32(0.2)
+			v777 := v775 < v776
+			v778 := v767 && v777
+			v779 := v743
+			if v778 {
+				v779 = v754
 			}
-			v769 := v740
-			if v767 {
-				v769 = v752
+			v780 := v744
+			if v778 {
+				v780 = v755
 			}
-			v770 := float32(v28 * v768)
-			v771 := float32(v30 * v768)
-			v772 := float32(v31 * v768)
-			v773 := float32(v8 * v506)
-			v774 := v770 - v773
-			v775 := float32(v8 * v507)
-			v776 := v771 - v775
-			v777 := float32(v8 * v508)
-			v778 := v772 - v777
-			v779 := v769 - v741
-			pairs.Points[0].Position.X[lane] = v774
-			pairs.Points[0].Position.Y[lane] = v776
-			pairs.Points[0].Position.Z[lane] = v778
-			pairs.Points[0].Separation[lane] = v779
-			v784 := v779 < v17
-			v785 := float32(v28 * v754)
-			v786 := float32(v30 * v754)
-			v787 := float32(v31 * v754)
-			v788 := v785 - v773
-			v789 := v786 - v775
-			v790 := v787 - v777
-			v791 := v755 - v741
-			pairs.Points[1].Position.X[lane] = v788
-			pairs.Points[1].Position.Y[lane] = v789
-			pairs.Points[1].Position.Z[lane] = v790
-			pairs.Points[1].Separation[lane] = v791
-			v796 := v791 < v17
-			v797 := v796 && v767
-			v798 := v797 && v784
-			v799 := int32(0)
-			if v784 {
-				v799 = -1
+			v781 := float32(v28 * v779)
+			v782 := float32(v30 * v779)
+			v783 := float32(v31 * v779)
+			v784 := float32(v8 * v506)
+			v785 := v781 - v784
+			v786 := float32(v8 * v507)
+			v787 := v782 - v786
+			v788 := float32(v8 * v508)
+			v789 := v783 - v788
+			v790 := v780 - v759
+			pairs.Points[0].Position.X[lane] = v785
+			pairs.Points[0].Position.Y[lane] = v787
+			pairs.Points[0].Position.Z[lane] = v789
+			pairs.Points[0].Separation[lane] = v790
+			v795 := v790 < v17
+			v796 := float32(v28 * v757)
+			v797 := float32(v30 * v757)
+			v798 := float32(v31 * v757)
+			v799 := v796 - v784
+			v800 := v797 - v786
+			v801 := v798 - v788
+			v802 := v758 - v759
+			pairs.Points[1].Position.X[lane] = v799
+			pairs.Points[1].Position.Y[lane] = v800
+			pairs.Points[1].Position.Z[lane] = v801
+			pairs.Points[1].Separation[lane] = v802
+			v807 := v802 < v17
+			v808 := v807 && v778
+			v809 := v808 && v795
+			v810 := int32(0)
+			if v795 {
+				v810 = -1
 			}
-			v800 := int32(1)
-			v801 := v799 & v800
-			v802 := int32(0)
-			if v798 {
-				v802 = -1
+			v811 := int32(1)
+			v812 := v810 & v811
+			v813 := int32(0)
+			if v809 {
+				v813 = -1
 			}
-			v803 := v802 & v800
-			v804 := v801 + v803
-			pairs.Count[lane] = v804
+			v814 := v813 & v811
+			v815 := v812 + v814
+			pairs.Count[lane] = v815
 		}
 	}
 }
@@ -3723,590 +3745,601 @@ func collideCapsuleBoxPortable(count int, pairs []rows.Pair) {
 			if !v606 {
 				break
 			}
-			v609 := float32(0.01)
-			v610 := float32(v2 * v609)
-			v611 := int32(2147483647)
-			v612 := v559 & v611
-			v613 := math.Float32frombits(uint32(v612))
-			v614 := v562 & v611
-			v615 := math.Float32frombits(uint32(v614))
-			v616 := v565 & v611
-			v617 := math.Float32frombits(uint32(v616))
-			v618 := v617
-			if v615 > v617 {
-				v618 = v615
-			}
-			v619 := v618 <= v613
-			v620 := v617 <= v615
-			v621 := !v619 && v620
-			v622 := float32(1e+15)
-			v623 := int32(math.Float32bits(v622))
-			v624 := int32(0)
-			if v619 {
-				v624 = -1
-			}
-			v625 := v623 & v624
-			v626 := math.Float32frombits(uint32(v625))
-			v627 := int32(0)
-			if v621 {
-				v627 = -1
-			}
-			v628 := v623 & v627
-			v629 := math.Float32frombits(uint32(v628))
-			v630 := v619 || v621
-			v631 := v630 != v342
-			v632 := int32(0)
-			if v631 {
-				v632 = -1
-			}
-			v633 := v623 & v632
-			v634 := math.Float32frombits(uint32(v633))
-			v635 := v610 + v626
-			v636 := v610 + v629
-			v637 := v610 + v634
-			v638 := v320
-			if v90 < v320 {
-				v638 = v90
-			}
-			v639 := v321
-			if v91 < v321 {
-				v639 = v91
-			}
-			v640 := v322
-			if v92 < v322 {
-				v640 = v92
-			}
-			v641 := v638 - v635
-			v642 := v639 - v636
-			v643 := v640 - v637
-			v644 := v320
-			if v93 > v320 {
-				v644 = v93
-			}
-			v645 := v321
-			if v94 > v321 {
-				v645 = v94
-			}
-			v646 := v322
-			if v95 > v322 {
-				v646 = v95
-			}
-			v647 := v644 + v635
-			v648 := v645 + v636
-			v649 := v646 + v637
-			v650 := int32(math.Float32bits(v77))
-			v651 := v650 & v611
-			v652 := math.Float32frombits(uint32(v651))
-			v653 := float32(1e-20)
-			v654 := v653
-			if v652 > v653 {
-				v654 = v652
-			}
-			v655 := float32(v647 / v654)
-			v656 := v77 < v153
-			v657 := int32(math.Float32bits(v655))
-			v658 := v657 ^ v19
-			v659 := math.Float32frombits(uint32(v658))
-			v660 := v98
-			if v659 > v98 {
-				v660 = v659
-			}
-			v661 := v98
-			if v656 {
-				v661 = v660
-			}
-			v662 := v1
-			if v655 < v1 {
-				v662 = v655
-			}
-			v663 := v662
-			if v656 {
-				v663 = v1
-			}
-			v664 := v650 ^ v19
-			v665 := math.Float32frombits(uint32(v664))
-			v666 := int32(math.Float32bits(v641))
-			v667 := v666 ^ v19
-			v668 := math.Float32frombits(uint32(v667))
-			v669 := v664 & v611
-			v670 := math.Float32frombits(uint32(v669))
-			v671 := v653
-			if v670 > v653 {
-				v671 = v670
-			}
-			v672 := float32(v668 / v671)
-			v673 := v665 < v153
-			v674 := int32(math.Float32bits(v672))
-			v675 := v674 ^ v19
-			v676 := math.Float32frombits(uint32(v675))
-			v677 := v661
-			if v676 > v661 {
-				v677 = v676
-			}
-			v678 := v661
-			if v673 {
-				v678 = v677
-			}
-			v679 := v663
-			if v672 < v663 {
-				v679 = v672
-			}
-			v680 := v679
-			if v673 {
-				v680 = v663
-			}
-			v681 := int32(math.Float32bits(v79))
-			v682 := v681 & v611
-			v683 := math.Float32frombits(uint32(v682))
-			v684 := v653
-			if v683 > v653 {
-				v684 = v683
-			}
-			v685 := float32(v648 / v684)
-			v686 := v79 < v153
-			v687 := int32(math.Float32bits(v685))
-			v688 := v687 ^ v19
-			v689 := math.Float32frombits(uint32(v688))
-			v690 := v678
-			if v689 > v678 {
-				v690 = v689
-			}
-			v691 := v678
-			if v686 {
-				v691 = v690
-			}
-			v692 := v680
-			if v685 < v680 {
-				v692 = v685
-			}
-			v693 := v692
-			if v686 {
-				v693 = v680
-			}
-			v694 := v681 ^ v19
-			v695 := math.Float32frombits(uint32(v694))
-			v696 := int32(math.Float32bits(v642))
-			v697 := v696 ^ v19
-			v698 := math.Float32frombits(uint32(v697))
-			v699 := v694 & v611
-			v700 := math.Float32frombits(uint32(v699))
-			v701 := v653
-			if v700 > v653 {
-				v701 = v700
-			}
-			v702 := float32(v698 / v701)
-			v703 := v695 < v153
-			v704 := int32(math.Float32bits(v702))
-			v705 := v704 ^ v19
-			v706 := math.Float32frombits(uint32(v705))
-			v707 := v691
-			if v706 > v691 {
-				v707 = v706
-			}
-			v708 := v691
-			if v703 {
-				v708 = v707
-			}
-			v709 := v693
-			if v702 < v693 {
-				v709 = v702
-			}
-			v710 := v709
-			if v703 {
-				v710 = v693
-			}
-			v711 := int32(math.Float32bits(v80))
-			v712 := v711 & v611
-			v713 := math.Float32frombits(uint32(v712))
-			v714 := v653
-			if v713 > v653 {
-				v714 = v713
-			}
-			v715 := float32(v649 / v714)
-			v716 := v80 < v153
-			v717 := int32(math.Float32bits(v715))
-			v718 := v717 ^ v19
-			v719 := math.Float32frombits(uint32(v718))
-			v720 := v708
-			if v719 > v708 {
-				v720 = v719
-			}
-			v721 := v708
-			if v716 {
-				v721 = v720
-			}
-			v722 := v710
-			if v715 < v710 {
-				v722 = v715
-			}
-			v723 := v722
-			if v716 {
-				v723 = v710
-			}
-			v724 := v711 ^ v19
-			v725 := math.Float32frombits(uint32(v724))
-			v726 := int32(math.Float32bits(v643))
-			v727 := v726 ^ v19
-			v728 := math.Float32frombits(uint32(v727))
-			v729 := v724 & v611
-			v730 := math.Float32frombits(uint32(v729))
-			v731 := v653
-			if v730 > v653 {
-				v731 = v730
-			}
-			v732 := float32(v728 / v731)
-			v733 := v725 < v153
-			v734 := int32(math.Float32bits(v732))
-			v735 := v734 ^ v19
-			v736 := math.Float32frombits(uint32(v735))
-			v737 := v721
-			if v736 > v721 {
-				v737 = v736
-			}
-			v738 := v721
-			if v733 {
-				v738 = v737
-			}
-			v739 := v723
-			if v732 < v723 {
-				v739 = v732
-			}
-			v740 := v739
-			if v733 {
-				v740 = v723
-			}
-			v741 := float32(v77 * v738)
-			v742 := float32(v79 * v738)
-			v743 := float32(v80 * v738)
-			v744 := float32(v741 * v554)
-			v745 := float32(v742 * v555)
-			v746 := v744 + v745
-			v747 := float32(v743 * v556)
-			v748 := v746 + v747
-			v749 := float32(v90 * v554)
-			v750 := float32(v91 * v555)
-			v751 := float32(v92 * v556)
-			v752 := float32(v93 * v554)
-			v753 := float32(v94 * v555)
-			v754 := float32(v95 * v556)
-			v755 := v752
-			if v749 > v752 {
-				v755 = v749
-			}
-			v756 := v753
-			if v750 > v753 {
-				v756 = v750
-			}
-			v757 := v754
-			if v751 > v754 {
-				v757 = v751
-			}
-			v758 := v755 + v756
-			v759 := v758 + v757
-			v760 := v748 - v759
-			v761 := v90
-			if v741 > v90 {
-				v761 = v741
-			}
-			v762 := v91
-			if v742 > v91 {
-				v762 = v742
-			}
-			v763 := v92
-			if v743 > v92 {
-				v763 = v743
-			}
-			v764 := v93
-			if v761 < v93 {
-				v764 = v761
-			}
-			v765 := v94
-			if v762 < v94 {
-				v765 = v762
-			}
-			v766 := v95
-			if v763 < v95 {
-				v766 = v763
-			}
-			v767 := v741 - v764
-			v768 := v742 - v765
-			v769 := v743 - v766
-			v770 := float32(v767 * v767)
-			v771 := float32(v768 * v768)
-			v772 := v770 + v771
-			v773 := float32(v769 * v769)
-			v774 := v772 + v773
-			v775 := float32(math.Sqrt(float64(v774)))
-			v776 := float32(0.98)
-			v777 := float32(v775 * v776)
-			v778 := float32(v767 * v554)
-			v779 := float32(v768 * v555)
-			v780 := v778 + v779
-			v781 := float32(v769 * v556)
-			v782 := v780 + v781
-			v783 := v777 <= v782
-			v784 := float32(3.4028235e+38)
-			v785 := v784
-			if v783 {
-				v785 = v775
-			}
-			v786 := v785
-			if v352 {
-				v786 = v760
-			}
-			v787 := float32(v77 * v740)
-			v788 := float32(v79 * v740)
-			v789 := float32(v80 * v740)
-			v790 := float32(v787 * v554)
-			v791 := float32(v788 * v555)
-			v792 := v790 + v791
-			v793 := float32(v789 * v556)
-			v794 := v792 + v793
-			v795 := v794 - v759
-			v796 := v90
-			if v787 > v90 {
-				v796 = v787
-			}
-			v797 := v91
-			if v788 > v91 {
-				v797 = v788
-			}
-			v798 := v92
-			if v789 > v92 {
-				v798 = v789
-			}
-			v799 := v93
-			if v796 < v93 {
-				v799 = v796
-			}
-			v800 := v94
-			if v797 < v94 {
-				v800 = v797
-			}
-			v801 := v95
-			if v798 < v95 {
-				v801 = v798
-			}
-			v802 := v787 - v799
-			v803 := v788 - v800
-			v804 := v789 - v801
-			v805 := float32(v802 * v802)
-			v806 := float32(v803 * v803)
-			v807 := v805 + v806
-			v808 := float32(v804 * v804)
-			v809 := v807 + v808
-			v810 := float32(math.Sqrt(float64(v809)))
-			v811 := float32(v810 * v776)
-			v812 := float32(v802 * v554)
-			v813 := float32(v803 * v555)
-			v814 := v812 + v813
-			v815 := float32(v804 * v556)
-			v816 := v814 + v815
-			v817 := v811 <= v816
-			v818 := v784
-			if v817 {
-				v818 = v810
-			}
-			v819 := v818
-			if v352 {
-				v819 = v795
-			}
-			v820 := v819 < v786
-			v821 := v738
-			if v820 {
-				v821 = v740
-			}
-			v822 := v786
-			if v820 {
-				v822 = v819
-			}
-			v823 := v319
-			if v352 {
-				v823 = v821
-			}
-			v824 := v337
-			if v352 {
-				v824 = v822
-			}
-			v825 := v7 + v2
-			v826 := float32(0.0001)
-			v827 := float32(v825 * v826)
-			v828 := v824 + v827
-			v829 := v819
-			if v786 < v819 {
-				v829 = v786
-			}
-			v830 := v828 < v829
-			v831 := v823 - v738
-			v832 := v740 - v823
-			v833 := v831 < v832
-			v834 := v830 && v833
-			v835 := v738
-			if v834 {
-				v835 = v823
-			}
-			v836 := v786
-			if v834 {
-				v836 = v824
-			}
-			v837 := !v833 && v830
-			v838 := v740
-			if v837 {
-				v838 = v823
-			}
-			v839 := v819
-			if v837 {
-				v839 = v824
-			}
-			v840 := v17 + v825
-			v841 := v839
-			if v836 > v839 {
-				v841 = v836
-			}
-			v842 := v841 < v840
-			v843 := v838 - v835
-			v844 := int32(6)
-			v845 := v844 < v9
-			v846 := v3
+			v609 := int32(6)
+			v610 := v609 < v9
+			v611 := v3
 			if v8 < v3 {
-				v846 = v8
+				v611 = v8
 			}
-			v847 := v846
-			if v845 {
-				v847 = v3
+			v612 := v611
+			if v610 {
+				v612 = v3
 			}
+			v613 := float32(0.01)
+			v614 := float32(v612 * v613)
+			v615 := int32(2147483647)
+			v616 := v559 & v615
+			v617 := math.Float32frombits(uint32(v616))
+			v618 := v562 & v615
+			v619 := math.Float32frombits(uint32(v618))
+			v620 := v565 & v615
+			v621 := math.Float32frombits(uint32(v620))
+			v622 := v621
+			if v619 > v621 {
+				v622 = v619
+			}
+			v623 := v622 <= v617
+			v624 := v621 <= v619
+			v625 := !v623 && v624
+			v626 := float32(1e+15)
+			v627 := int32(math.Float32bits(v626))
+			v628 := int32(0)
+			if v623 {
+				v628 = -1
+			}
+			v629 := v627 & v628
+			v630 := math.Float32frombits(uint32(v629))
+			v631 := int32(0)
+			if v625 {
+				v631 = -1
+			}
+			v632 := v627 & v631
+			v633 := math.Float32frombits(uint32(v632))
+			v634 := v623 || v625
+			v635 := v634 != v342
+			v636 := int32(0)
+			if v635 {
+				v636 = -1
+			}
+			v637 := v627 & v636
+			v638 := math.Float32frombits(uint32(v637))
+			v639 := v614 + v630
+			v640 := v614 + v633
+			v641 := v614 + v638
+			v642 := v320
+			if v90 < v320 {
+				v642 = v90
+			}
+			v643 := v321
+			if v91 < v321 {
+				v643 = v91
+			}
+			v644 := v322
+			if v92 < v322 {
+				v644 = v92
+			}
+			v645 := v642 - v639
+			v646 := v643 - v640
+			v647 := v644 - v641
+			v648 := v320
+			if v93 > v320 {
+				v648 = v93
+			}
+			v649 := v321
+			if v94 > v321 {
+				v649 = v94
+			}
+			v650 := v322
+			if v95 > v322 {
+				v650 = v95
+			}
+			v651 := v648 + v639
+			v652 := v649 + v640
+			v653 := v650 + v641
+			v654 := int32(math.Float32bits(v77))
+			v655 := v654 & v615
+			v656 := math.Float32frombits(uint32(v655))
+			v657 := float32(1e-20)
+			v658 := v657
+			if v656 > v657 {
+				v658 = v656
+			}
+			v659 := float32(v651 / v658)
+			v660 := v77 < v153
+			v661 := int32(math.Float32bits(v659))
+			v662 := v661 ^ v19
+			v663 := math.Float32frombits(uint32(v662))
+			v664 := v98
+			if v663 > v98 {
+				v664 = v663
+			}
+			v665 := v98
+			if v660 {
+				v665 = v664
+			}
+			v666 := v1
+			if v659 < v1 {
+				v666 = v659
+			}
+			v667 := v666
+			if v660 {
+				v667 = v1
+			}
+			v668 := v654 ^ v19
+			v669 := math.Float32frombits(uint32(v668))
+			v670 := int32(math.Float32bits(v645))
+			v671 := v670 ^ v19
+			v672 := math.Float32frombits(uint32(v671))
+			v673 := v668 & v615
+			v674 := math.Float32frombits(uint32(v673))
+			v675 := v657
+			if v674 > v657 {
+				v675 = v674
+			}
+			v676 := float32(v672 / v675)
+			v677 := v669 < v153
+			v678 := int32(math.Float32bits(v676))
+			v679 := v678 ^ v19
+			v680 := math.Float32frombits(uint32(v679))
+			v681 := v665
+			if v680 > v665 {
+				v681 = v680
+			}
+			v682 := v665
+			if v677 {
+				v682 = v681
+			}
+			v683 := v667
+			if v676 < v667 {
+				v683 = v676
+			}
+			v684 := v683
+			if v677 {
+				v684 = v667
+			}
+			v685 := int32(math.Float32bits(v79))
+			v686 := v685 & v615
+			v687 := math.Float32frombits(uint32(v686))
+			v688 := v657
+			if v687 > v657 {
+				v688 = v687
+			}
+			v689 := float32(v652 / v688)
+			v690 := v79 < v153
+			v691 := int32(math.Float32bits(v689))
+			v692 := v691 ^ v19
+			v693 := math.Float32frombits(uint32(v692))
+			v694 := v682
+			if v693 > v682 {
+				v694 = v693
+			}
+			v695 := v682
+			if v690 {
+				v695 = v694
+			}
+			v696 := v684
+			if v689 < v684 {
+				v696 = v689
+			}
+			v697 := v696
+			if v690 {
+				v697 = v684
+			}
+			v698 := v685 ^ v19
+			v699 := math.Float32frombits(uint32(v698))
+			v700 := int32(math.Float32bits(v646))
+			v701 := v700 ^ v19
+			v702 := math.Float32frombits(uint32(v701))
+			v703 := v698 & v615
+			v704 := math.Float32frombits(uint32(v703))
+			v705 := v657
+			if v704 > v657 {
+				v705 = v704
+			}
+			v706 := float32(v702 / v705)
+			v707 := v699 < v153
+			v708 := int32(math.Float32bits(v706))
+			v709 := v708 ^ v19
+			v710 := math.Float32frombits(uint32(v709))
+			v711 := v695
+			if v710 > v695 {
+				v711 = v710
+			}
+			v712 := v695
+			if v707 {
+				v712 = v711
+			}
+			v713 := v697
+			if v706 < v697 {
+				v713 = v706
+			}
+			v714 := v713
+			if v707 {
+				v714 = v697
+			}
+			v715 := int32(math.Float32bits(v80))
+			v716 := v715 & v615
+			v717 := math.Float32frombits(uint32(v716))
+			v718 := v657
+			if v717 > v657 {
+				v718 = v717
+			}
+			v719 := float32(v653 / v718)
+			v720 := v80 < v153
+			v721 := int32(math.Float32bits(v719))
+			v722 := v721 ^ v19
+			v723 := math.Float32frombits(uint32(v722))
+			v724 := v712
+			if v723 > v712 {
+				v724 = v723
+			}
+			v725 := v712
+			if v720 {
+				v725 = v724
+			}
+			v726 := v714
+			if v719 < v714 {
+				v726 = v719
+			}
+			v727 := v726
+			if v720 {
+				v727 = v714
+			}
+			v728 := v715 ^ v19
+			v729 := math.Float32frombits(uint32(v728))
+			v730 := int32(math.Float32bits(v647))
+			v731 := v730 ^ v19
+			v732 := math.Float32frombits(uint32(v731))
+			v733 := v728 & v615
+			v734 := math.Float32frombits(uint32(v733))
+			v735 := v657
+			if v734 > v657 {
+				v735 = v734
+			}
+			v736 := float32(v732 / v735)
+			v737 := v729 < v153
+			v738 := int32(math.Float32bits(v736))
+			v739 := v738 ^ v19
+			v740 := math.Float32frombits(uint32(v739))
+			v741 := v725
+			if v740 > v725 {
+				v741 = v740
+			}
+			v742 := v725
+			if v737 {
+				v742 = v741
+			}
+			v743 := v727
+			if v736 < v727 {
+				v743 = v736
+			}
+			v744 := v743
+			if v737 {
+				v744 = v727
+			}
+			v745 := float32(v77 * v742)
+			v746 := float32(v79 * v742)
+			v747 := float32(v80 * v742)
+			v748 := float32(v745 * v554)
+			v749 := float32(v746 * v555)
+			v750 := v748 + v749
+			v751 := float32(v747 * v556)
+			v752 := v750 + v751
+			v753 := float32(v90 * v554)
+			v754 := float32(v91 * v555)
+			v755 := float32(v92 * v556)
+			v756 := float32(v93 * v554)
+			v757 := float32(v94 * v555)
+			v758 := float32(v95 * v556)
+			v759 := v756
+			if v753 > v756 {
+				v759 = v753
+			}
+			v760 := v757
+			if v754 > v757 {
+				v760 = v754
+			}
+			v761 := v758
+			if v755 > v758 {
+				v761 = v755
+			}
+			v762 := v759 + v760
+			v763 := v762 + v761
+			v764 := v752 - v763
+			v765 := v90
+			if v745 > v90 {
+				v765 = v745
+			}
+			v766 := v91
+			if v746 > v91 {
+				v766 = v746
+			}
+			v767 := v92
+			if v747 > v92 {
+				v767 = v747
+			}
+			v768 := v93
+			if v765 < v93 {
+				v768 = v765
+			}
+			v769 := v94
+			if v766 < v94 {
+				v769 = v766
+			}
+			v770 := v95
+			if v767 < v95 {
+				v770 = v767
+			}
+			v771 := v745 - v768
+			v772 := v746 - v769
+			v773 := v747 - v770
+			v774 := float32(v771 * v771)
+			v775 := float32(v772 * v772)
+			v776 := v774 + v775
+			v777 := float32(v773 * v773)
+			v778 := v776 + v777
+			v779 := float32(math.Sqrt(float64(v778)))
+			v780 := float32(0.98)
+			v781 := float32(v779 * v780)
+			v782 := float32(v771 * v554)
+			v783 := float32(v772 * v555)
+			v784 := v782 + v783
+			v785 := float32(v773 * v556)
+			v786 := v784 + v785
+			v787 := v781 <= v786
+			v788 := float32(3.4028235e+38)
+			v789 := v788
+			if v787 {
+				v789 = v779
+			}
+			v790 := v789
+			if v352 {
+				v790 = v764
+			}
+			v791 := float32(v77 * v744)
+			v792 := float32(v79 * v744)
+			v793 := float32(v80 * v744)
+			v794 := float32(v791 * v554)
+			v795 := float32(v792 * v555)
+			v796 := v794 + v795
+			v797 := float32(v793 * v556)
+			v798 := v796 + v797
+			v799 := v798 - v763
+			v800 := v90
+			if v791 > v90 {
+				v800 = v791
+			}
+			v801 := v91
+			if v792 > v91 {
+				v801 = v792
+			}
+			v802 := v92
+			if v793 > v92 {
+				v802 = v793
+			}
+			v803 := v93
+			if v800 < v93 {
+				v803 = v800
+			}
+			v804 := v94
+			if v801 < v94 {
+				v804 = v801
+			}
+			v805 := v95
+			if v802 < v95 {
+				v805 = v802
+			}
+			v806 := v791 - v803
+			v807 := v792 - v804
+			v808 := v793 - v805
+			v809 := float32(v806 * v806)
+			v810 := float32(v807 * v807)
+			v811 := v809 + v810
+			v812 := float32(v808 * v808)
+			v813 := v811 + v812
+			v814 := float32(math.Sqrt(float64(v813)))
+			v815 := float32(v814 * v780)
+			v816 := float32(v806 * v554)
+			v817 := float32(v807 * v555)
+			v818 := v816 + v817
+			v819 := float32(v808 * v556)
+			v820 := v818 + v819
+			v821 := v815 <= v820
+			v822 := v788
+			if v821 {
+				v822 = v814
+			}
+			v823 := v822
+			if v352 {
+				v823 = v799
+			}
+			v824 := v823 < v790
+			v825 := v742
+			if v824 {
+				v825 = v744
+			}
+			v826 := v790
+			if v824 {
+				v826 = v823
+			}
+			v827 := v319
+			if v352 {
+				v827 = v825
+			}
+			v828 := v337
+			if v352 {
+				v828 = v826
+			}
+			v829 := float32(0.0001)
+			v830 := float32(v612 * v829)
+			v831 := v828 + v830
+			v832 := v823
+			if v790 < v823 {
+				v832 = v790
+			}
+			v833 := v831 < v832
+			v834 := v827 - v742
+			v835 := v744 - v827
+			v836 := v834 < v835
+			v837 := v833 && v836
+			v838 := v742
+			if v837 {
+				v838 = v827
+			}
+			v839 := v790
+			if v837 {
+				v839 = v828
+			}
+			v840 := !v836 && v833
+			v841 := v744
+			if v840 {
+				v841 = v827
+			}
+			v842 := v823
+			if v840 {
+				v842 = v828
+			}
+			v843 := v7 + v2
+			v844 := v17 + v843
+			v845 := v842
+			if v839 > v842 {
+				v845 = v839
+			}
+			v846 := v845 < v844
+			v847 := v841 - v838
 			v848 := float32(0.05)
-			v849 := float32(v847 * v848)
-			v850 := v849 < v843
-			v851 := v842 && v850
-			v852 := v823
-			if v851 {
-				v852 = v835
+			v849 := float32(v612 * v848)
+			v850 := v849 < v847
+			v851 := v846 && v850
+			v852 := float32(v77 * v554)
+			v853 := float32(v79 * v555)
+			v854 := v852 + v853
+			v855 := float32(v80 * v556)
+			v856 := v854 + v855
+			v857 := int32(math.Float32bits(v856))
+			v858 := v857 & v615
+			v859 := math.Float32frombits(uint32(v858))
+			v860 := float32(0.2)
+			v861 := v859 < v860
+			v862 := v851 && v861
+			v863 := v827
+			if v862 {
+				v863 = v838
 			}
-			v853 := v824
-			if v851 {
-				v853 = v836
+			v864 := v828
+			if v862 {
+				v864 = v839
 			}
-			v854 := float32(v77 * v852)
-			v855 := float32(v79 * v852)
-			v856 := float32(v80 * v852)
-			v857 := float32(v2 * v554)
-			v858 := v854 - v857
-			v859 := float32(v2 * v555)
-			v860 := v855 - v859
-			v861 := float32(v2 * v556)
-			v862 := v856 - v861
-			v863 := v853 - v825
-			v864 := float32(v863 * v554)
-			v865 := v858 - v864
-			v866 := float32(v863 * v555)
-			v867 := v860 - v866
-			v868 := float32(v863 * v556)
-			v869 := v862 - v868
-			v870 := v865 + v55
-			v871 := v867 + v56
-			v872 := v869 + v57
-			v873 := float32(v14 * v872)
-			v874 := float32(v15 * v871)
-			v875 := v873 - v874
-			v876 := float32(v15 * v870)
-			v877 := float32(v13 * v872)
-			v878 := v876 - v877
-			v879 := float32(v13 * v871)
-			v880 := float32(v14 * v870)
-			v881 := v879 - v880
-			v882 := v875 + v875
-			v883 := v878 + v878
-			v884 := v881 + v881
-			v885 := float32(v16 * v882)
-			v886 := v870 + v885
-			v887 := float32(v16 * v883)
-			v888 := v871 + v887
-			v889 := float32(v16 * v884)
-			v890 := v872 + v889
-			v891 := float32(v14 * v884)
-			v892 := float32(v15 * v883)
-			v893 := v891 - v892
-			v894 := float32(v15 * v882)
-			v895 := float32(v13 * v884)
-			v896 := v894 - v895
-			v897 := float32(v13 * v883)
-			v898 := float32(v14 * v882)
-			v899 := v897 - v898
-			v900 := v886 + v893
-			v901 := v888 + v896
-			v902 := v890 + v899
-			pairs.Points[0].Position.X[lane] = v900
-			pairs.Points[0].Position.Y[lane] = v901
-			pairs.Points[0].Position.Z[lane] = v902
-			pairs.Points[0].Separation[lane] = v863
-			v907 := v863 < v17
-			v908 := float32(v77 * v838)
-			v909 := float32(v79 * v838)
-			v910 := float32(v80 * v838)
-			v911 := v908 - v857
-			v912 := v909 - v859
-			v913 := v910 - v861
-			v914 := v839 - v825
-			v915 := float32(v914 * v554)
-			v916 := v911 - v915
-			v917 := float32(v914 * v555)
-			v918 := v912 - v917
-			v919 := float32(v914 * v556)
-			v920 := v913 - v919
-			v921 := v916 + v55
-			v922 := v918 + v56
-			v923 := v920 + v57
-			v924 := float32(v14 * v923)
-			v925 := float32(v15 * v922)
-			v926 := v924 - v925
-			v927 := float32(v15 * v921)
-			v928 := float32(v13 * v923)
-			v929 := v927 - v928
-			v930 := float32(v13 * v922)
-			v931 := float32(v14 * v921)
-			v932 := v930 - v931
-			v933 := v926 + v926
-			v934 := v929 + v929
-			v935 := v932 + v932
-			v936 := float32(v16 * v933)
-			v937 := v921 + v936
-			v938 := float32(v16 * v934)
-			v939 := v922 + v938
-			v940 := float32(v16 * v935)
-			v941 := v923 + v940
-			v942 := float32(v14 * v935)
-			v943 := float32(v15 * v934)
-			v944 := v942 - v943
-			v945 := float32(v15 * v933)
-			v946 := float32(v13 * v935)
-			v947 := v945 - v946
-			v948 := float32(v13 * v934)
-			v949 := float32(v14 * v933)
-			v950 := v948 - v949
-			v951 := v937 + v944
-			v952 := v939 + v947
-			v953 := v941 + v950
-			pairs.Points[1].Position.X[lane] = v951
-			pairs.Points[1].Position.Y[lane] = v952
-			pairs.Points[1].Position.Z[lane] = v953
-			pairs.Points[1].Separation[lane] = v914
-			v958 := v914 < v17
-			v959 := v958 && v851
-			v960 := v959 && v907
-			v961 := int32(0)
-			if v907 {
-				v961 = -1
+			v865 := float32(v77 * v863)
+			v866 := float32(v79 * v863)
+			v867 := float32(v80 * v863)
+			v868 := float32(v2 * v554)
+			v869 := v865 - v868
+			v870 := float32(v2 * v555)
+			v871 := v866 - v870
+			v872 := float32(v2 * v556)
+			v873 := v867 - v872
+			v874 := v864 - v843
+			v875 := float32(v874 * v554)
+			v876 := v869 - v875
+			v877 := float32(v874 * v555)
+			v878 := v871 - v877
+			v879 := float32(v874 * v556)
+			v880 := v873 - v879
+			v881 := v876 + v55
+			v882 := v878 + v56
+			v883 := v880 + v57
+			v884 := float32(v14 * v883)
+			v885 := float32(v15 * v882)
+			v886 := v884 - v885
+			v887 := float32(v15 * v881)
+			v888 := float32(v13 * v883)
+			v889 := v887 - v888
+			v890 := float32(v13 * v882)
+			v891 := float32(v14 * v881)
+			v892 := v890 - v891
+			v893 := v886 + v886
+			v894 := v889 + v889
+			v895 := v892 + v892
+			v896 := float32(v16 * v893)
+			v897 := v881 + v896
+			v898 := float32(v16 * v894)
+			v899 := v882 + v898
+			v900 := float32(v16 * v895)
+			v901 := v883 + v900
+			v902 := float32(v14 * v895)
+			v903 := float32(v15 * v894)
+			v904 := v902 - v903
+			v905 := float32(v15 * v893)
+			v906 := float32(v13 * v895)
+			v907 := v905 - v906
+			v908 := float32(v13 * v894)
+			v909 := float32(v14 * v893)
+			v910 := v908 - v909
+			v911 := v897 + v904
+			v912 := v899 + v907
+			v913 := v901 + v910
+			pairs.Points[0].Position.X[lane] = v911
+			pairs.Points[0].Position.Y[lane] = v912
+			pairs.Points[0].Position.Z[lane] = v913
+			pairs.Points[0].Separation[lane] = v874
+			v918 := v874 < v17
+			v919 := float32(v77 * v841)
+			v920 := float32(v79 * v841)
+			v921 := float32(v80 * v841)
+			v922 := v919 - v868
+			v923 := v920 - v870
+			v924 := v921 - v872
+			v925 := v842 - v843
+			v926 := float32(v925 * v554)
+			v927 := v922 - v926
+			v928 := float32(v925 * v555)
+			v929 := v923 - v928
+			v930 := float32(v925 * v556)
+			v931 := v924 - v930
+			v932 := v927 + v55
+			v933 := v929 + v56
+			v934 := v931 + v57
+			v935 := float32(v14 * v934)
+			v936 := float32(v15 * v933)
+			v937 := v935 - v936
+			v938 := float32(v15 * v932)
+			v939 := float32(v13 * v934)
+			v940 := v938 - v939
+			v941 := float32(v13 * v933)
+			v942 := float32(v14 * v932)
+			v943 := v941 - v942
+			v944 := v937 + v937
+			v945 := v940 + v940
+			v946 := v943 + v943
+			v947 := float32(v16 * v944)
+			v948 := v932 + v947
+			v949 := float32(v16 * v945)
+			v950 := v933 + v949
+			v951 := float32(v16 * v946)
+			v952 := v934 + v951
+			v953 := float32(v14 * v946)
+			v954 := float32(v15 * v945)
+			v955 := v953 - v954
+			v956 := float32(v15 * v944)
+			v957 := float32(v13 * v946)
+			v958 := v956 - v957
+			v959 := float32(v13 * v945)
+			v960 := float32(v14 * v944)
+			v961 := v959 - v960
+			v962 := v948 + v955
+			v963 := v950 + v958
+			v964 := v952 + v961
+			pairs.Points[1].Position.X[lane] = v962
+			pairs.Points[1].Position.Y[lane] = v963
+			pairs.Points[1].Position.Z[lane] = v964
+			pairs.Points[1].Separation[lane] = v925
+			v969 := v925 < v17
+			v970 := v969 && v862
+			v971 := v970 && v918
+			v972 := int32(0)
+			if v918 {
+				v972 = -1
 			}
-			v962 := int32(1)
-			v963 := v961 & v962
-			v964 := int32(0)
-			if v960 {
-				v964 = -1
+			v973 := int32(1)
+			v974 := v972 & v973
+			v975 := int32(0)
+			if v971 {
+				v975 = -1
 			}
-			v965 := v964 & v962
-			v966 := v963 + v965
-			pairs.Count[lane] = v966
+			v976 := v975 & v973
+			v977 := v974 + v976
+			pairs.Count[lane] = v977
 		}
 	}
 }
@@ -5730,7 +5763,7 @@ func collideBoxesPortable(count int, pairs []rows.Pair) {
 				if v987 > v990 {
 					v991 = v987
 				}
-				v992 := float32(v949 * v991)
+				v992 := float32(v947 * v991)
 				v993 := v984 + v992
 				v994 := float32(v816 * v981)
 				v995 := float32(v821 * v980)
@@ -5796,7 +5829,7 @@ func collideBoxesPortable(count int, pairs []rows.Pair) {
 				if v1047 > v1050 {
 					v1051 = v1047
 				}
-				v1052 := float32(v949 * v1051)
+				v1052 := float32(v947 * v1051)
 				v1053 := v1044 + v1052
 				v1054 := float32(v816 * v1041)
 				v1055 := float32(v821 * v1040)
@@ -8392,310 +8425,307 @@ func collideTriangleSpherePortable(count int, pairs []rows.Pair) {
 			if v212 < v58 {
 				v213 = v212
 			}
-			v214 := float32(v213 * v60)
-			v215 := v50 + v214
-			v216 := float32(v213 * v61)
-			v217 := v51 + v216
-			v218 := float32(v213 * v62)
-			v219 := v52 + v218
-			v220 := int32(math.Float32bits(v215))
-			v221 := v220 ^ v128
-			v222 := math.Float32frombits(uint32(v221))
-			v223 := int32(math.Float32bits(v217))
-			v224 := v223 ^ v128
-			v225 := math.Float32frombits(uint32(v224))
-			v226 := int32(math.Float32bits(v219))
-			v227 := v226 ^ v128
-			v228 := math.Float32frombits(uint32(v227))
-			v229 := float32(v222 * v222)
+			v214 := v211 - v213
+			v215 := float32(v44 * v130)
+			v216 := float32(v45 * v130)
+			v217 := float32(v46 * v130)
+			v218 := float32(v158 * v65)
+			v219 := v215 + v218
+			v220 := float32(v158 * v68)
+			v221 := v216 + v220
+			v222 := float32(v158 * v71)
+			v223 := v217 + v222
+			v224 := float32(v214 * v60)
+			v225 := v219 + v224
+			v226 := float32(v214 * v61)
+			v227 := v221 + v226
+			v228 := float32(v214 * v62)
+			v229 := v223 + v228
 			v230 := float32(v225 * v225)
-			v231 := v229 + v230
-			v232 := float32(v228 * v228)
-			v233 := v231 + v232
-			v234 := float32(v75 * v85)
-			v235 := float32(v76 * v86)
-			v236 := v234 + v235
-			v237 := float32(v77 * v87)
-			v238 := v236 + v237
-			v239 := int32(math.Float32bits(v238))
-			v240 := v239 ^ v128
-			v241 := math.Float32frombits(uint32(v240))
-			v242 := v30
-			if v241 > v30 {
-				v242 = v241
-			}
-			v243 := v83
-			if v242 < v83 {
+			v231 := float32(v227 * v227)
+			v232 := v230 + v231
+			v233 := float32(v229 * v229)
+			v234 := v232 + v233
+			v235 := float32(v75 * v85)
+			v236 := float32(v76 * v86)
+			v237 := v235 + v236
+			v238 := float32(v77 * v87)
+			v239 := v237 + v238
+			v240 := int32(math.Float32bits(v239))
+			v241 := v240 ^ v128
+			v242 := math.Float32frombits(uint32(v241))
+			v243 := v30
+			if v242 > v30 {
 				v243 = v242
 			}
-			v244 := float32(v243 * v85)
-			v245 := v75 + v244
-			v246 := float32(v243 * v86)
-			v247 := v76 + v246
-			v248 := float32(v243 * v87)
-			v249 := v77 + v248
-			v250 := int32(math.Float32bits(v245))
-			v251 := v250 ^ v128
-			v252 := math.Float32frombits(uint32(v251))
-			v253 := int32(math.Float32bits(v247))
-			v254 := v253 ^ v128
-			v255 := math.Float32frombits(uint32(v254))
-			v256 := int32(math.Float32bits(v249))
-			v257 := v256 ^ v128
-			v258 := math.Float32frombits(uint32(v257))
-			v259 := float32(v252 * v252)
-			v260 := float32(v255 * v255)
-			v261 := v259 + v260
-			v262 := float32(v258 * v258)
-			v263 := v261 + v262
-			v264 := v263 < v233
-			v265 := v222
-			if v264 {
-				v265 = v252
+			v244 := v83
+			if v243 < v83 {
+				v244 = v243
 			}
-			v266 := v225
-			if v264 {
-				v266 = v255
+			v245 := v242 - v244
+			v246 := float32(v166 * v90)
+			v247 := v215 + v246
+			v248 := float32(v166 * v93)
+			v249 := v216 + v248
+			v250 := float32(v166 * v96)
+			v251 := v217 + v250
+			v252 := float32(v245 * v85)
+			v253 := v247 + v252
+			v254 := float32(v245 * v86)
+			v255 := v249 + v254
+			v256 := float32(v245 * v87)
+			v257 := v251 + v256
+			v258 := float32(v253 * v253)
+			v259 := float32(v255 * v255)
+			v260 := v258 + v259
+			v261 := float32(v257 * v257)
+			v262 := v260 + v261
+			v263 := v262 < v234
+			v264 := v225
+			if v263 {
+				v264 = v253
 			}
-			v267 := v228
-			if v264 {
-				v267 = v258
+			v265 := v227
+			if v263 {
+				v265 = v255
 			}
-			v268 := float32(v100 * v110)
-			v269 := float32(v101 * v111)
-			v270 := v268 + v269
-			v271 := float32(v102 * v112)
-			v272 := v270 + v271
-			v273 := int32(math.Float32bits(v272))
-			v274 := v273 ^ v128
-			v275 := math.Float32frombits(uint32(v274))
-			v276 := v30
-			if v275 > v30 {
+			v266 := v229
+			if v263 {
+				v266 = v257
+			}
+			v267 := float32(v100 * v110)
+			v268 := float32(v101 * v111)
+			v269 := v267 + v268
+			v270 := float32(v102 * v112)
+			v271 := v269 + v270
+			v272 := int32(math.Float32bits(v271))
+			v273 := v272 ^ v128
+			v274 := math.Float32frombits(uint32(v273))
+			v275 := v30
+			if v274 > v30 {
+				v275 = v274
+			}
+			v276 := v108
+			if v275 < v108 {
 				v276 = v275
 			}
-			v277 := v108
-			if v276 < v108 {
-				v277 = v276
-			}
-			v278 := float32(v277 * v110)
-			v279 := v100 + v278
-			v280 := float32(v277 * v111)
-			v281 := v101 + v280
-			v282 := float32(v277 * v112)
-			v283 := v102 + v282
-			v284 := int32(math.Float32bits(v279))
-			v285 := v284 ^ v128
-			v286 := math.Float32frombits(uint32(v285))
-			v287 := int32(math.Float32bits(v281))
-			v288 := v287 ^ v128
-			v289 := math.Float32frombits(uint32(v288))
-			v290 := int32(math.Float32bits(v283))
-			v291 := v290 ^ v128
-			v292 := math.Float32frombits(uint32(v291))
-			v293 := float32(v286 * v286)
-			v294 := float32(v289 * v289)
-			v295 := v293 + v294
-			v296 := float32(v292 * v292)
+			v277 := v274 - v276
+			v278 := float32(v175 * v115)
+			v279 := v215 + v278
+			v280 := float32(v175 * v118)
+			v281 := v216 + v280
+			v282 := float32(v175 * v121)
+			v283 := v217 + v282
+			v284 := float32(v277 * v110)
+			v285 := v279 + v284
+			v286 := float32(v277 * v111)
+			v287 := v281 + v286
+			v288 := float32(v277 * v112)
+			v289 := v283 + v288
+			v290 := float32(v285 * v285)
+			v291 := float32(v287 * v287)
+			v292 := v290 + v291
+			v293 := float32(v289 * v289)
+			v294 := v292 + v293
+			v295 := float32(v264 * v264)
+			v296 := float32(v265 * v265)
 			v297 := v295 + v296
-			v298 := float32(v265 * v265)
-			v299 := float32(v266 * v266)
-			v300 := v298 + v299
-			v301 := float32(v267 * v267)
-			v302 := v300 + v301
-			v303 := v297 < v302
-			v304 := v265
-			if v303 {
-				v304 = v286
+			v298 := float32(v266 * v266)
+			v299 := v297 + v298
+			v300 := v294 < v299
+			v301 := v264
+			if v300 {
+				v301 = v285
 			}
-			v305 := v266
-			if v303 {
-				v305 = v289
+			v302 := v265
+			if v300 {
+				v302 = v287
 			}
-			v306 := v267
-			if v303 {
-				v306 = v292
+			v303 := v266
+			if v300 {
+				v303 = v289
 			}
-			v307 := float32(v304 * v304)
-			v308 := float32(v305 * v305)
-			v309 := v307 + v308
-			v310 := float32(v306 * v306)
-			v311 := v309 + v310
-			v312 := v37 < v311
-			v313 := float32(math.Sqrt(float64(v311)))
-			v314 := float32(v31 / v313)
-			v315 := float32(v304 * v314)
-			v316 := float32(v305 * v314)
-			v317 := float32(v306 * v314)
-			v318 := v44
-			if v312 {
-				v318 = v315
+			v304 := float32(v301 * v301)
+			v305 := float32(v302 * v302)
+			v306 := v304 + v305
+			v307 := float32(v303 * v303)
+			v308 := v306 + v307
+			v309 := v37 < v308
+			v310 := float32(math.Sqrt(float64(v308)))
+			v311 := float32(v31 / v310)
+			v312 := float32(v301 * v311)
+			v313 := float32(v302 * v311)
+			v314 := float32(v303 * v311)
+			v315 := v44
+			if v309 {
+				v315 = v312
 			}
-			v319 := v45
-			if v312 {
-				v319 = v316
+			v316 := v45
+			if v309 {
+				v316 = v313
 			}
-			v320 := v46
-			if v312 {
-				v320 = v317
+			v317 := v46
+			if v309 {
+				v317 = v314
 			}
-			v321 := v313 - v1
-			pairs.Normal.X[lane] = v318
-			pairs.Normal.Y[lane] = v319
-			pairs.Normal.Z[lane] = v320
-			v325 := v30
-			if v321 > v30 {
-				v325 = v321
+			v318 := v310 - v1
+			pairs.Normal.X[lane] = v315
+			pairs.Normal.Y[lane] = v316
+			pairs.Normal.Z[lane] = v317
+			v322 := v30
+			if v318 > v30 {
+				v322 = v318
 			}
-			pairs.Gap[lane] = v325
-			v327 := v321 < v5
-			v328 := float32(v318 * v44)
-			v329 := float32(v319 * v45)
-			v330 := v328 + v329
-			v331 := float32(v320 * v46)
-			v332 := v330 + v331
-			v333 := float32(v319 * v46)
-			v334 := float32(v320 * v45)
+			pairs.Gap[lane] = v322
+			v324 := v318 < v5
+			v325 := float32(v315 * v44)
+			v326 := float32(v316 * v45)
+			v327 := v325 + v326
+			v328 := float32(v317 * v46)
+			v329 := v327 + v328
+			v330 := float32(v316 * v46)
+			v331 := float32(v317 * v45)
+			v332 := v330 - v331
+			v333 := float32(v317 * v44)
+			v334 := float32(v315 * v46)
 			v335 := v333 - v334
-			v336 := float32(v320 * v44)
-			v337 := float32(v318 * v46)
+			v336 := float32(v315 * v45)
+			v337 := float32(v316 * v44)
 			v338 := v336 - v337
-			v339 := float32(v318 * v45)
-			v340 := float32(v319 * v44)
-			v341 := v339 - v340
-			v342 := float32(v335 * v335)
-			v343 := float32(v338 * v338)
-			v344 := v342 + v343
-			v345 := float32(v341 * v341)
-			v346 := v344 + v345
-			v347 := float32(math.Sqrt(float64(v346)))
-			v348 := float32(v318 * v60)
-			v349 := float32(v319 * v61)
-			v350 := v348 + v349
-			v351 := float32(v320 * v62)
+			v339 := float32(v332 * v332)
+			v340 := float32(v335 * v335)
+			v341 := v339 + v340
+			v342 := float32(v338 * v338)
+			v343 := v341 + v342
+			v344 := float32(math.Sqrt(float64(v343)))
+			v345 := float32(v315 * v60)
+			v346 := float32(v316 * v61)
+			v347 := v345 + v346
+			v348 := float32(v317 * v62)
+			v349 := v347 + v348
+			v350 := float32(v315 * v85)
+			v351 := float32(v316 * v86)
 			v352 := v350 + v351
-			v353 := float32(v318 * v85)
-			v354 := float32(v319 * v86)
-			v355 := v353 + v354
-			v356 := float32(v320 * v87)
+			v353 := float32(v317 * v87)
+			v354 := v352 + v353
+			v355 := float32(v315 * v110)
+			v356 := float32(v316 * v111)
 			v357 := v355 + v356
-			v358 := float32(v318 * v110)
-			v359 := float32(v319 * v111)
-			v360 := v358 + v359
-			v361 := float32(v320 * v112)
-			v362 := v360 + v361
-			v363 := false
-			v364 := float32(v318 * v65)
-			v365 := float32(v319 * v68)
-			v366 := v364 + v365
-			v367 := float32(v320 * v71)
-			v368 := v366 + v367
-			v369 := float32(v47 * v47)
-			v370 := v31 - v369
-			v371 := v30
-			if v370 > v30 {
-				v371 = v370
+			v358 := float32(v317 * v112)
+			v359 := v357 + v358
+			v360 := false
+			v361 := float32(v315 * v65)
+			v362 := float32(v316 * v68)
+			v363 := v361 + v362
+			v364 := float32(v317 * v71)
+			v365 := v363 + v364
+			v366 := float32(v47 * v47)
+			v367 := v31 - v366
+			v368 := v30
+			if v367 > v30 {
+				v368 = v367
 			}
-			v372 := float32(math.Sqrt(float64(v371)))
-			v373 := v30 < v368
-			v374 := float32(v368 * v47)
-			v375 := float32(0.001)
-			v376 := v332 + v375
-			v377 := float32(v376 * v372)
-			v378 := v377 < v374
-			v379 := v373 && v378
-			v380 := int32(math.Float32bits(v352))
-			v381 := v380 & v133
-			v382 := math.Float32frombits(uint32(v381))
-			v383 := float32(v347 * v375)
-			v384 := v382 <= v383
-			v385 := v373 && v384
-			v386 := v30 < v357
-			v387 := v362 < v30
-			v388 := v386 && v387
-			v389 := v363 || v385
-			v390 := v385 && v379
-			v391 := v363 || v390
-			v392 := !v388 && v379
-			v393 := v363 || v392
-			v394 := float32(v318 * v90)
-			v395 := float32(v319 * v93)
-			v396 := v394 + v395
-			v397 := float32(v320 * v96)
-			v398 := v396 + v397
-			v399 := float32(v48 * v48)
-			v400 := v31 - v399
-			v401 := v30
-			if v400 > v30 {
-				v401 = v400
+			v369 := float32(math.Sqrt(float64(v368)))
+			v370 := v30 < v365
+			v371 := float32(v365 * v47)
+			v372 := float32(0.001)
+			v373 := v329 + v372
+			v374 := float32(v373 * v369)
+			v375 := v374 < v371
+			v376 := v370 && v375
+			v377 := int32(math.Float32bits(v349))
+			v378 := v377 & v133
+			v379 := math.Float32frombits(uint32(v378))
+			v380 := float32(v344 * v372)
+			v381 := v379 <= v380
+			v382 := v370 && v381
+			v383 := v30 < v354
+			v384 := v359 < v30
+			v385 := v383 && v384
+			v386 := v360 || v382
+			v387 := v382 && v376
+			v388 := v360 || v387
+			v389 := !v385 && v376
+			v390 := v360 || v389
+			v391 := float32(v315 * v90)
+			v392 := float32(v316 * v93)
+			v393 := v391 + v392
+			v394 := float32(v317 * v96)
+			v395 := v393 + v394
+			v396 := float32(v48 * v48)
+			v397 := v31 - v396
+			v398 := v30
+			if v397 > v30 {
+				v398 = v397
 			}
-			v402 := float32(math.Sqrt(float64(v401)))
-			v403 := v30 < v398
-			v404 := float32(v398 * v48)
-			v405 := float32(v376 * v402)
-			v406 := v405 < v404
-			v407 := v403 && v406
-			v408 := int32(math.Float32bits(v357))
-			v409 := v408 & v133
-			v410 := math.Float32frombits(uint32(v409))
-			v411 := v410 <= v383
-			v412 := v403 && v411
-			v413 := v30 < v362
-			v414 := v352 < v30
-			v415 := v413 && v414
-			v416 := v389 || v412
-			v417 := v412 && v407
-			v418 := v391 || v417
-			v419 := !v415 && v407
-			v420 := v393 || v419
-			v421 := float32(v318 * v115)
-			v422 := float32(v319 * v118)
-			v423 := v421 + v422
-			v424 := float32(v320 * v121)
-			v425 := v423 + v424
-			v426 := float32(v49 * v49)
-			v427 := v31 - v426
-			v428 := v30
-			if v427 > v30 {
-				v428 = v427
+			v399 := float32(math.Sqrt(float64(v398)))
+			v400 := v30 < v395
+			v401 := float32(v395 * v48)
+			v402 := float32(v373 * v399)
+			v403 := v402 < v401
+			v404 := v400 && v403
+			v405 := int32(math.Float32bits(v354))
+			v406 := v405 & v133
+			v407 := math.Float32frombits(uint32(v406))
+			v408 := v407 <= v380
+			v409 := v400 && v408
+			v410 := v30 < v359
+			v411 := v349 < v30
+			v412 := v410 && v411
+			v413 := v386 || v409
+			v414 := v409 && v404
+			v415 := v388 || v414
+			v416 := !v412 && v404
+			v417 := v390 || v416
+			v418 := float32(v315 * v115)
+			v419 := float32(v316 * v118)
+			v420 := v418 + v419
+			v421 := float32(v317 * v121)
+			v422 := v420 + v421
+			v423 := float32(v49 * v49)
+			v424 := v31 - v423
+			v425 := v30
+			if v424 > v30 {
+				v425 = v424
 			}
-			v429 := float32(math.Sqrt(float64(v428)))
-			v430 := v30 < v425
-			v431 := float32(v425 * v49)
-			v432 := float32(v376 * v429)
-			v433 := v432 < v431
-			v434 := v430 && v433
-			v435 := int32(math.Float32bits(v362))
-			v436 := v435 & v133
-			v437 := math.Float32frombits(uint32(v436))
-			v438 := v437 <= v383
-			v439 := v430 && v438
-			v440 := v30 < v352
-			v441 := v357 < v30
-			v442 := v440 && v441
-			v443 := v416 || v439
-			v444 := v439 && v434
-			v445 := v418 || v444
-			v446 := !v442 && v434
-			v447 := v420 || v446
-			v448 := float32(-0.999999)
-			v449 := v448 < v332
-			v450 := !v445 && v449
-			v451 := !v443 && v447
-			v452 := !v451 && v450
-			v453 := v327 && v452
-			v454 := int32(0)
-			if v453 {
-				v454 = -1
+			v426 := float32(math.Sqrt(float64(v425)))
+			v427 := v30 < v422
+			v428 := float32(v422 * v49)
+			v429 := float32(v373 * v426)
+			v430 := v429 < v428
+			v431 := v427 && v430
+			v432 := int32(math.Float32bits(v359))
+			v433 := v432 & v133
+			v434 := math.Float32frombits(uint32(v433))
+			v435 := v434 <= v380
+			v436 := v427 && v435
+			v437 := v30 < v349
+			v438 := v354 < v30
+			v439 := v437 && v438
+			v440 := v413 || v436
+			v441 := v436 && v431
+			v442 := v415 || v441
+			v443 := !v439 && v431
+			v444 := v417 || v443
+			v445 := float32(-0.999999)
+			v446 := v445 < v329
+			v447 := !v442 && v446
+			v448 := !v440 && v444
+			v449 := !v448 && v447
+			v450 := v324 && v449
+			v451 := int32(0)
+			if v450 {
+				v451 = -1
 			}
-			v455 := v454 & v187
-			pairs.Count[lane] = v455
-			v457 := float32(v318 * v192)
-			v458 := float32(v319 * v192)
-			v459 := float32(v320 * v192)
-			pairs.Points[0].Position.X[lane] = v457
-			pairs.Points[0].Position.Y[lane] = v458
-			pairs.Points[0].Position.Z[lane] = v459
-			pairs.Points[0].Separation[lane] = v321
+			v452 := v451 & v187
+			pairs.Count[lane] = v452
+			v454 := float32(v315 * v192)
+			v455 := float32(v316 * v192)
+			v456 := float32(v317 * v192)
+			pairs.Points[0].Position.X[lane] = v454
+			pairs.Points[0].Position.Y[lane] = v455
+			pairs.Points[0].Position.Z[lane] = v456
+			pairs.Points[0].Separation[lane] = v318
 		}
 	}
 }
@@ -9192,828 +9222,902 @@ func collideTriangleCapsulePortable(count int, pairs []rows.Pair) {
 				v376 := v373 - v361
 				v377 := v374 - v363
 				v378 := v375 - v365
-				v379 := float32(v153 * v96)
-				v380 := float32(v154 * v95)
-				v381 := v379 - v380
-				v382 := float32(v154 * v94)
-				v383 := float32(v151 * v96)
-				v384 := v382 - v383
-				v385 := float32(v151 * v95)
-				v386 := float32(v153 * v94)
-				v387 := v385 - v386
-				v388 := float32(v85 * v96)
-				v389 := float32(v86 * v95)
-				v390 := v388 - v389
-				v391 := float32(v86 * v94)
-				v392 := float32(v84 * v96)
-				v393 := v391 - v392
-				v394 := float32(v84 * v95)
-				v395 := float32(v85 * v94)
-				v396 := v394 - v395
-				v397 := float32(v390 * v381)
-				v398 := float32(v393 * v384)
-				v399 := v397 + v398
-				v400 := float32(v396 * v387)
-				v401 := v399 + v400
-				v402 := float32(v381 * v381)
-				v403 := float32(v384 * v384)
-				v404 := v402 + v403
-				v405 := float32(v387 * v387)
-				v406 := v404 + v405
-				v407 := v216
-				if v406 > v216 {
-					v407 = v406
+				v379 := float32(v376 * v69)
+				v380 := float32(v377 * v70)
+				v381 := v379 + v380
+				v382 := float32(v378 * v71)
+				v383 := v381 + v382
+				v384 := v39 < v357
+				v385 := v357 < v67
+				v386 := v384 && v385
+				v387 := int32(math.Float32bits(v383))
+				v388 := int32(0)
+				if v386 {
+					v388 = -1
 				}
-				v408 := float32(v401 / v407)
-				v409 := v195
-				if v408 > v195 {
-					v409 = v408
-				}
-				v410 := v4
-				if v409 < v4 {
-					v410 = v409
-				}
-				v411 := float32(v151 * v410)
-				v412 := float32(v153 * v410)
-				v413 := float32(v154 * v410)
-				v414 := v411 - v84
-				v415 := v412 - v85
-				v416 := v413 - v86
-				v417 := float32(v414 * v94)
-				v418 := float32(v415 * v95)
+				v389 := v387 & v388
+				v390 := math.Float32frombits(uint32(v389))
+				v391 := float32(v390 * v69)
+				v392 := v376 - v391
+				v393 := float32(v390 * v70)
+				v394 := v377 - v393
+				v395 := float32(v390 * v71)
+				v396 := v378 - v395
+				v397 := float32(v153 * v96)
+				v398 := float32(v154 * v95)
+				v399 := v397 - v398
+				v400 := float32(v154 * v94)
+				v401 := float32(v151 * v96)
+				v402 := v400 - v401
+				v403 := float32(v151 * v95)
+				v404 := float32(v153 * v94)
+				v405 := v403 - v404
+				v406 := float32(v85 * v96)
+				v407 := float32(v86 * v95)
+				v408 := v406 - v407
+				v409 := float32(v86 * v94)
+				v410 := float32(v84 * v96)
+				v411 := v409 - v410
+				v412 := float32(v84 * v95)
+				v413 := float32(v85 * v94)
+				v414 := v412 - v413
+				v415 := float32(v408 * v399)
+				v416 := float32(v411 * v402)
+				v417 := v415 + v416
+				v418 := float32(v414 * v405)
 				v419 := v417 + v418
-				v420 := float32(v416 * v96)
-				v421 := v419 + v420
-				v422 := v39
-				if v421 > v39 {
-					v422 = v421
+				v420 := float32(v399 * v399)
+				v421 := float32(v402 * v402)
+				v422 := v420 + v421
+				v423 := float32(v405 * v405)
+				v424 := v422 + v423
+				v425 := v216
+				if v424 > v216 {
+					v425 = v424
 				}
-				v423 := v92
-				if v422 < v92 {
-					v423 = v422
+				v426 := float32(v419 / v425)
+				v427 := v195
+				if v426 > v195 {
+					v427 = v426
 				}
-				v424 := float32(v423 * v94)
-				v425 := v84 + v424
-				v426 := float32(v423 * v95)
-				v427 := v85 + v426
-				v428 := float32(v423 * v96)
-				v429 := v86 + v428
-				v430 := float32(v425 * v151)
-				v431 := float32(v427 * v153)
-				v432 := v430 + v431
-				v433 := float32(v429 * v154)
-				v434 := v432 + v433
-				v435 := v195
-				if v434 > v195 {
-					v435 = v434
+				v428 := v4
+				if v427 < v4 {
+					v428 = v427
 				}
-				v436 := v4
-				if v435 < v4 {
-					v436 = v435
+				v429 := float32(v151 * v428)
+				v430 := float32(v153 * v428)
+				v431 := float32(v154 * v428)
+				v432 := v429 - v84
+				v433 := v430 - v85
+				v434 := v431 - v86
+				v435 := float32(v432 * v94)
+				v436 := float32(v433 * v95)
+				v437 := v435 + v436
+				v438 := float32(v434 * v96)
+				v439 := v437 + v438
+				v440 := v39
+				if v439 > v39 {
+					v440 = v439
 				}
-				v437 := float32(v151 * v436)
-				v438 := float32(v153 * v436)
-				v439 := float32(v154 * v436)
-				v440 := v437 - v425
-				v441 := v438 - v427
-				v442 := v439 - v429
-				v443 := float32(v440 * v440)
-				v444 := float32(v441 * v441)
-				v445 := v443 + v444
-				v446 := float32(v442 * v442)
-				v447 := v445 + v446
-				v448 := float32(v376 * v376)
-				v449 := float32(v377 * v377)
+				v441 := v92
+				if v440 < v92 {
+					v441 = v440
+				}
+				v442 := float32(v441 * v94)
+				v443 := v84 + v442
+				v444 := float32(v441 * v95)
+				v445 := v85 + v444
+				v446 := float32(v441 * v96)
+				v447 := v86 + v446
+				v448 := float32(v443 * v151)
+				v449 := float32(v445 * v153)
 				v450 := v448 + v449
-				v451 := float32(v378 * v378)
+				v451 := float32(v447 * v154)
 				v452 := v450 + v451
-				v453 := v447 < v452
-				v454 := v372
-				if v453 {
-					v454 = v436
+				v453 := v195
+				if v452 > v195 {
+					v453 = v452
 				}
-				v455 := v376
-				if v453 {
-					v455 = v440
+				v454 := v4
+				if v453 < v4 {
+					v454 = v453
 				}
-				v456 := v377
-				if v453 {
-					v456 = v441
+				v455 := float32(v151 * v454)
+				v456 := float32(v153 * v454)
+				v457 := float32(v154 * v454)
+				v458 := v455 - v443
+				v459 := v456 - v445
+				v460 := v457 - v447
+				v461 := float32(v458 * v94)
+				v462 := float32(v459 * v95)
+				v463 := v461 + v462
+				v464 := float32(v460 * v96)
+				v465 := v463 + v464
+				v466 := v39 < v439
+				v467 := v439 < v92
+				v468 := v466 && v467
+				v469 := int32(math.Float32bits(v465))
+				v470 := int32(0)
+				if v468 {
+					v470 = -1
 				}
-				v457 := v378
-				if v453 {
-					v457 = v442
-				}
-				v458 := float32(v153 * v121)
-				v459 := float32(v154 * v120)
-				v460 := v458 - v459
-				v461 := float32(v154 * v119)
-				v462 := float32(v151 * v121)
-				v463 := v461 - v462
-				v464 := float32(v151 * v120)
-				v465 := float32(v153 * v119)
-				v466 := v464 - v465
-				v467 := float32(v110 * v121)
-				v468 := float32(v111 * v120)
-				v469 := v467 - v468
-				v470 := float32(v111 * v119)
-				v471 := float32(v109 * v121)
-				v472 := v470 - v471
-				v473 := float32(v109 * v120)
-				v474 := float32(v110 * v119)
-				v475 := v473 - v474
-				v476 := float32(v469 * v460)
-				v477 := float32(v472 * v463)
-				v478 := v476 + v477
-				v479 := float32(v475 * v466)
-				v480 := v478 + v479
-				v481 := float32(v460 * v460)
-				v482 := float32(v463 * v463)
+				v471 := v469 & v470
+				v472 := math.Float32frombits(uint32(v471))
+				v473 := float32(v472 * v94)
+				v474 := v458 - v473
+				v475 := float32(v472 * v95)
+				v476 := v459 - v475
+				v477 := float32(v472 * v96)
+				v478 := v460 - v477
+				v479 := float32(v474 * v474)
+				v480 := float32(v476 * v476)
+				v481 := v479 + v480
+				v482 := float32(v478 * v478)
 				v483 := v481 + v482
-				v484 := float32(v466 * v466)
-				v485 := v483 + v484
-				v486 := v216
-				if v485 > v216 {
-					v486 = v485
+				v484 := float32(v392 * v392)
+				v485 := float32(v394 * v394)
+				v486 := v484 + v485
+				v487 := float32(v396 * v396)
+				v488 := v486 + v487
+				v489 := v483 < v488
+				v490 := v372
+				if v489 {
+					v490 = v454
 				}
-				v487 := float32(v480 / v486)
-				v488 := v195
-				if v487 > v195 {
-					v488 = v487
+				v491 := v392
+				if v489 {
+					v491 = v474
 				}
-				v489 := v4
-				if v488 < v4 {
-					v489 = v488
+				v492 := v394
+				if v489 {
+					v492 = v476
 				}
-				v490 := float32(v151 * v489)
-				v491 := float32(v153 * v489)
-				v492 := float32(v154 * v489)
-				v493 := v490 - v109
-				v494 := v491 - v110
-				v495 := v492 - v111
-				v496 := float32(v493 * v119)
-				v497 := float32(v494 * v120)
-				v498 := v496 + v497
-				v499 := float32(v495 * v121)
-				v500 := v498 + v499
-				v501 := v39
-				if v500 > v39 {
-					v501 = v500
+				v493 := v396
+				if v489 {
+					v493 = v478
 				}
-				v502 := v117
-				if v501 < v117 {
-					v502 = v501
+				v494 := float32(v153 * v121)
+				v495 := float32(v154 * v120)
+				v496 := v494 - v495
+				v497 := float32(v154 * v119)
+				v498 := float32(v151 * v121)
+				v499 := v497 - v498
+				v500 := float32(v151 * v120)
+				v501 := float32(v153 * v119)
+				v502 := v500 - v501
+				v503 := float32(v110 * v121)
+				v504 := float32(v111 * v120)
+				v505 := v503 - v504
+				v506 := float32(v111 * v119)
+				v507 := float32(v109 * v121)
+				v508 := v506 - v507
+				v509 := float32(v109 * v120)
+				v510 := float32(v110 * v119)
+				v511 := v509 - v510
+				v512 := float32(v505 * v496)
+				v513 := float32(v508 * v499)
+				v514 := v512 + v513
+				v515 := float32(v511 * v502)
+				v516 := v514 + v515
+				v517 := float32(v496 * v496)
+				v518 := float32(v499 * v499)
+				v519 := v517 + v518
+				v520 := float32(v502 * v502)
+				v521 := v519 + v520
+				v522 := v216
+				if v521 > v216 {
+					v522 = v521
 				}
-				v503 := float32(v502 * v119)
-				v504 := v109 + v503
-				v505 := float32(v502 * v120)
-				v506 := v110 + v505
-				v507 := float32(v502 * v121)
-				v508 := v111 + v507
-				v509 := float32(v504 * v151)
-				v510 := float32(v506 * v153)
-				v511 := v509 + v510
-				v512 := float32(v508 * v154)
-				v513 := v511 + v512
-				v514 := v195
-				if v513 > v195 {
-					v514 = v513
+				v523 := float32(v516 / v522)
+				v524 := v195
+				if v523 > v195 {
+					v524 = v523
 				}
-				v515 := v4
-				if v514 < v4 {
-					v515 = v514
+				v525 := v4
+				if v524 < v4 {
+					v525 = v524
 				}
-				v516 := float32(v151 * v515)
-				v517 := float32(v153 * v515)
-				v518 := float32(v154 * v515)
-				v519 := v516 - v504
-				v520 := v517 - v506
-				v521 := v518 - v508
-				v522 := float32(v519 * v519)
-				v523 := float32(v520 * v520)
-				v524 := v522 + v523
-				v525 := float32(v521 * v521)
-				v526 := v524 + v525
-				v527 := float32(v455 * v455)
-				v528 := float32(v456 * v456)
-				v529 := v527 + v528
-				v530 := float32(v457 * v457)
-				v531 := v529 + v530
-				v532 := v526 < v531
-				v533 := v454
-				if v532 {
-					v533 = v515
+				v526 := float32(v151 * v525)
+				v527 := float32(v153 * v525)
+				v528 := float32(v154 * v525)
+				v529 := v526 - v109
+				v530 := v527 - v110
+				v531 := v528 - v111
+				v532 := float32(v529 * v119)
+				v533 := float32(v530 * v120)
+				v534 := v532 + v533
+				v535 := float32(v531 * v121)
+				v536 := v534 + v535
+				v537 := v39
+				if v536 > v39 {
+					v537 = v536
 				}
-				v534 := v455
-				if v532 {
-					v534 = v519
+				v538 := v117
+				if v537 < v117 {
+					v538 = v537
 				}
-				v535 := v456
-				if v532 {
-					v535 = v520
+				v539 := float32(v538 * v119)
+				v540 := v109 + v539
+				v541 := float32(v538 * v120)
+				v542 := v110 + v541
+				v543 := float32(v538 * v121)
+				v544 := v111 + v543
+				v545 := float32(v540 * v151)
+				v546 := float32(v542 * v153)
+				v547 := v545 + v546
+				v548 := float32(v544 * v154)
+				v549 := v547 + v548
+				v550 := v195
+				if v549 > v195 {
+					v550 = v549
 				}
-				v536 := v457
-				if v532 {
-					v536 = v521
+				v551 := v4
+				if v550 < v4 {
+					v551 = v550
 				}
-				v537 := float32(v534 * v534)
-				v538 := float32(v535 * v535)
-				v539 := v537 + v538
-				v540 := float32(v536 * v536)
-				v541 := v539 + v540
-				v542 := float32(math.Sqrt(float64(v541)))
-				v543 := v46 < v541
-				v544 := float32(v40 / v542)
-				v545 := float32(v534 * v544)
-				v546 := float32(v535 * v544)
-				v547 := float32(v536 * v544)
-				v548 := v53
-				if v543 {
-					v548 = v545
+				v552 := float32(v151 * v551)
+				v553 := float32(v153 * v551)
+				v554 := float32(v154 * v551)
+				v555 := v552 - v540
+				v556 := v553 - v542
+				v557 := v554 - v544
+				v558 := float32(v555 * v119)
+				v559 := float32(v556 * v120)
+				v560 := v558 + v559
+				v561 := float32(v557 * v121)
+				v562 := v560 + v561
+				v563 := v39 < v536
+				v564 := v536 < v117
+				v565 := v563 && v564
+				v566 := int32(math.Float32bits(v562))
+				v567 := int32(0)
+				if v565 {
+					v567 = -1
 				}
-				v549 := v54
-				if v543 {
-					v549 = v546
-				}
-				v550 := v55
-				if v543 {
-					v550 = v547
-				}
-				v551 := float32(v548 * v53)
-				v552 := float32(v549 * v54)
-				v553 := v551 + v552
-				v554 := float32(v550 * v55)
-				v555 := v553 + v554
-				v556 := float32(v549 * v55)
-				v557 := float32(v550 * v54)
-				v558 := v556 - v557
-				v559 := float32(v550 * v53)
-				v560 := float32(v548 * v55)
-				v561 := v559 - v560
-				v562 := float32(v548 * v54)
-				v563 := float32(v549 * v53)
-				v564 := v562 - v563
-				v565 := float32(v558 * v558)
-				v566 := float32(v561 * v561)
-				v567 := v565 + v566
-				v568 := float32(v564 * v564)
-				v569 := v567 + v568
-				v570 := float32(math.Sqrt(float64(v569)))
-				v571 := float32(v548 * v69)
-				v572 := float32(v549 * v70)
-				v573 := v571 + v572
-				v574 := float32(v550 * v71)
-				v575 := v573 + v574
-				v576 := float32(v548 * v94)
-				v577 := float32(v549 * v95)
+				v568 := v566 & v567
+				v569 := math.Float32frombits(uint32(v568))
+				v570 := float32(v569 * v119)
+				v571 := v555 - v570
+				v572 := float32(v569 * v120)
+				v573 := v556 - v572
+				v574 := float32(v569 * v121)
+				v575 := v557 - v574
+				v576 := float32(v571 * v571)
+				v577 := float32(v573 * v573)
 				v578 := v576 + v577
-				v579 := float32(v550 * v96)
+				v579 := float32(v575 * v575)
 				v580 := v578 + v579
-				v581 := float32(v548 * v119)
-				v582 := float32(v549 * v120)
+				v581 := float32(v491 * v491)
+				v582 := float32(v492 * v492)
 				v583 := v581 + v582
-				v584 := float32(v550 * v121)
+				v584 := float32(v493 * v493)
 				v585 := v583 + v584
-				v586 := false
-				v587 := float32(v548 * v74)
-				v588 := float32(v549 * v77)
-				v589 := v587 + v588
-				v590 := float32(v550 * v80)
-				v591 := v589 + v590
-				v592 := float32(v56 * v56)
-				v593 := v40 - v592
-				v594 := v39
-				if v593 > v39 {
-					v594 = v593
+				v586 := v580 < v585
+				v587 := v490
+				if v586 {
+					v587 = v551
 				}
-				v595 := float32(math.Sqrt(float64(v594)))
-				v596 := v39 < v591
-				v597 := float32(v591 * v56)
-				v598 := float32(0.001)
-				v599 := v555 + v598
-				v600 := float32(v599 * v595)
-				v601 := v600 < v597
-				v602 := v596 && v601
-				v603 := int32(math.Float32bits(v575))
-				v604 := v603 & v161
-				v605 := math.Float32frombits(uint32(v604))
-				v606 := float32(v570 * v598)
-				v607 := v605 <= v606
-				v608 := v596 && v607
-				v609 := v39 < v580
-				v610 := v585 < v39
-				v611 := v609 && v610
-				v612 := v586 || v608
-				v613 := v608 && v602
-				v614 := v586 || v613
-				v615 := !v611 && v602
-				v616 := v586 || v615
-				v617 := float32(v548 * v99)
-				v618 := float32(v549 * v102)
-				v619 := v617 + v618
-				v620 := float32(v550 * v105)
+				v588 := v491
+				if v586 {
+					v588 = v571
+				}
+				v589 := v492
+				if v586 {
+					v589 = v573
+				}
+				v590 := v493
+				if v586 {
+					v590 = v575
+				}
+				v591 := float32(v588 * v588)
+				v592 := float32(v589 * v589)
+				v593 := v591 + v592
+				v594 := float32(v590 * v590)
+				v595 := v593 + v594
+				v596 := float32(math.Sqrt(float64(v595)))
+				v597 := v46 < v595
+				v598 := float32(v40 / v596)
+				v599 := float32(v588 * v598)
+				v600 := float32(v589 * v598)
+				v601 := float32(v590 * v598)
+				v602 := v53
+				if v597 {
+					v602 = v599
+				}
+				v603 := v54
+				if v597 {
+					v603 = v600
+				}
+				v604 := v55
+				if v597 {
+					v604 = v601
+				}
+				v605 := float32(v602 * v53)
+				v606 := float32(v603 * v54)
+				v607 := v605 + v606
+				v608 := float32(v604 * v55)
+				v609 := v607 + v608
+				v610 := float32(v603 * v55)
+				v611 := float32(v604 * v54)
+				v612 := v610 - v611
+				v613 := float32(v604 * v53)
+				v614 := float32(v602 * v55)
+				v615 := v613 - v614
+				v616 := float32(v602 * v54)
+				v617 := float32(v603 * v53)
+				v618 := v616 - v617
+				v619 := float32(v612 * v612)
+				v620 := float32(v615 * v615)
 				v621 := v619 + v620
-				v622 := float32(v57 * v57)
-				v623 := v40 - v622
-				v624 := v39
-				if v623 > v39 {
-					v624 = v623
+				v622 := float32(v618 * v618)
+				v623 := v621 + v622
+				v624 := float32(math.Sqrt(float64(v623)))
+				v625 := float32(v602 * v69)
+				v626 := float32(v603 * v70)
+				v627 := v625 + v626
+				v628 := float32(v604 * v71)
+				v629 := v627 + v628
+				v630 := float32(v602 * v94)
+				v631 := float32(v603 * v95)
+				v632 := v630 + v631
+				v633 := float32(v604 * v96)
+				v634 := v632 + v633
+				v635 := float32(v602 * v119)
+				v636 := float32(v603 * v120)
+				v637 := v635 + v636
+				v638 := float32(v604 * v121)
+				v639 := v637 + v638
+				v640 := false
+				v641 := float32(v602 * v74)
+				v642 := float32(v603 * v77)
+				v643 := v641 + v642
+				v644 := float32(v604 * v80)
+				v645 := v643 + v644
+				v646 := float32(v56 * v56)
+				v647 := v40 - v646
+				v648 := v39
+				if v647 > v39 {
+					v648 = v647
 				}
-				v625 := float32(math.Sqrt(float64(v624)))
-				v626 := v39 < v621
-				v627 := float32(v621 * v57)
-				v628 := float32(v599 * v625)
-				v629 := v628 < v627
-				v630 := v626 && v629
-				v631 := int32(math.Float32bits(v580))
-				v632 := v631 & v161
-				v633 := math.Float32frombits(uint32(v632))
-				v634 := v633 <= v606
-				v635 := v626 && v634
-				v636 := v39 < v585
-				v637 := v575 < v39
-				v638 := v636 && v637
-				v639 := v612 || v635
-				v640 := v635 && v630
-				v641 := v614 || v640
-				v642 := !v638 && v630
-				v643 := v616 || v642
-				v644 := float32(v548 * v124)
-				v645 := float32(v549 * v127)
-				v646 := v644 + v645
-				v647 := float32(v550 * v130)
-				v648 := v646 + v647
-				v649 := float32(v58 * v58)
-				v650 := v40 - v649
-				v651 := v39
-				if v650 > v39 {
-					v651 = v650
-				}
-				v652 := float32(math.Sqrt(float64(v651)))
-				v653 := v39 < v648
-				v654 := float32(v648 * v58)
-				v655 := float32(v599 * v652)
-				v656 := v655 < v654
-				v657 := v653 && v656
-				v658 := int32(math.Float32bits(v585))
-				v659 := v658 & v161
-				v660 := math.Float32frombits(uint32(v659))
-				v661 := v660 <= v606
-				v662 := v653 && v661
-				v663 := v39 < v575
-				v664 := v580 < v39
+				v649 := float32(math.Sqrt(float64(v648)))
+				v650 := v39 < v645
+				v651 := float32(v645 * v56)
+				v652 := float32(0.001)
+				v653 := v609 + v652
+				v654 := float32(v653 * v649)
+				v655 := v654 < v651
+				v656 := v650 && v655
+				v657 := int32(math.Float32bits(v629))
+				v658 := v657 & v161
+				v659 := math.Float32frombits(uint32(v658))
+				v660 := float32(v624 * v652)
+				v661 := v659 <= v660
+				v662 := v650 && v661
+				v663 := v39 < v634
+				v664 := v639 < v39
 				v665 := v663 && v664
-				v666 := v639 || v662
-				v667 := v662 && v657
-				v668 := v641 || v667
-				v669 := !v665 && v657
-				v670 := v643 || v669
-				v671 := float32(-0.999999)
-				v672 := v671 < v555
-				v673 := !v668 && v672
-				v674 := !v666 && v670
-				v675 := !v674 && v673
-				v676 := float32(v5 * v598)
-				v677 := v676 < v542
-				v678 := v675 && v677
-				v679 := v289 < v14
-				v680 := v288 && v679
-				v681 := v680 != v300
-				v682 := v678 || v681
-				v683 := v542 - v5
-				v684 := v178
-				if v682 {
-					v684 = v548
+				v666 := v640 || v662
+				v667 := v662 && v656
+				v668 := v640 || v667
+				v669 := !v665 && v656
+				v670 := v640 || v669
+				v671 := float32(v602 * v99)
+				v672 := float32(v603 * v102)
+				v673 := v671 + v672
+				v674 := float32(v604 * v105)
+				v675 := v673 + v674
+				v676 := float32(v57 * v57)
+				v677 := v40 - v676
+				v678 := v39
+				if v677 > v39 {
+					v678 = v677
 				}
-				v685 := v179
-				if v682 {
-					v685 = v549
+				v679 := float32(math.Sqrt(float64(v678)))
+				v680 := v39 < v675
+				v681 := float32(v675 * v57)
+				v682 := float32(v653 * v679)
+				v683 := v682 < v681
+				v684 := v680 && v683
+				v685 := int32(math.Float32bits(v634))
+				v686 := v685 & v161
+				v687 := math.Float32frombits(uint32(v686))
+				v688 := v687 <= v660
+				v689 := v680 && v688
+				v690 := v39 < v639
+				v691 := v629 < v39
+				v692 := v690 && v691
+				v693 := v666 || v689
+				v694 := v689 && v684
+				v695 := v668 || v694
+				v696 := !v692 && v684
+				v697 := v670 || v696
+				v698 := float32(v602 * v124)
+				v699 := float32(v603 * v127)
+				v700 := v698 + v699
+				v701 := float32(v604 * v130)
+				v702 := v700 + v701
+				v703 := float32(v58 * v58)
+				v704 := v40 - v703
+				v705 := v39
+				if v704 > v39 {
+					v705 = v704
 				}
-				v686 := v180
-				if v682 {
-					v686 = v550
+				v706 := float32(math.Sqrt(float64(v705)))
+				v707 := v39 < v702
+				v708 := float32(v702 * v58)
+				v709 := float32(v653 * v706)
+				v710 := v709 < v708
+				v711 := v707 && v710
+				v712 := int32(math.Float32bits(v639))
+				v713 := v712 & v161
+				v714 := math.Float32frombits(uint32(v713))
+				v715 := v714 <= v660
+				v716 := v707 && v715
+				v717 := v39 < v629
+				v718 := v634 < v39
+				v719 := v717 && v718
+				v720 := v693 || v716
+				v721 := v716 && v711
+				v722 := v695 || v721
+				v723 := !v719 && v711
+				v724 := v697 || v723
+				v725 := float32(-0.999999)
+				v726 := v725 < v609
+				v727 := !v722 && v726
+				v728 := !v720 && v724
+				v729 := !v728 && v727
+				v730 := float32(v5 * v652)
+				v731 := v730 < v596
+				v732 := v729 && v731
+				v733 := v289 < v14
+				v734 := v288 && v733
+				v735 := v734 != v300
+				v736 := v732 || v735
+				v737 := v596 - v5
+				v738 := v178
+				if v736 {
+					v738 = v602
 				}
-				v687 := v173
-				if v682 {
-					v687 = v683
+				v739 := v179
+				if v736 {
+					v739 = v603
 				}
-				pairs.Normal.X[lane] = v684
-				pairs.Normal.Y[lane] = v685
-				pairs.Normal.Z[lane] = v686
-				v691 := v39
-				if v687 > v39 {
-					v691 = v687
+				v740 := v180
+				if v736 {
+					v740 = v604
 				}
-				pairs.Gap[lane] = v691
-				v693 := v312 && v678
+				v741 := v173
+				if v736 {
+					v741 = v737
+				}
+				pairs.Normal.X[lane] = v738
+				pairs.Normal.Y[lane] = v739
+				pairs.Normal.Z[lane] = v740
+				v745 := v39
+				if v741 > v39 {
+					v745 = v741
+				}
+				pairs.Gap[lane] = v745
+				v747 := v312 && v732
 				switch {
 				default:
-					if !v693 {
+					if !v747 {
 						break
 					}
-					v696 := float32(v151 * v533)
-					v697 := float32(v153 * v533)
-					v698 := float32(v154 * v533)
-					v699 := float32(v696 * v74)
-					v700 := float32(v697 * v77)
-					v701 := v699 + v700
-					v702 := float32(v698 * v80)
-					v703 := v701 + v702
-					v704 := v703 + v211
-					v705 := v39
-					if v704 > v39 {
-						v705 = v704
-					}
-					v706 := v705 + v202
-					v707 := v706 - v211
-					v708 := float32(v707 / v217)
-					v709 := int32(math.Float32bits(v708))
-					v710 := v709 ^ v137
-					v711 := math.Float32frombits(uint32(v710))
-					v712 := v195
-					if v711 > v195 {
-						v712 = v711
-					}
-					v713 := v195
-					if v219 {
-						v713 = v712
-					}
-					v714 := v4
-					if v708 < v4 {
-						v714 = v708
-					}
-					v715 := v714
-					if v219 {
-						v715 = v4
-					}
-					v716 := float32(v696 * v99)
-					v717 := float32(v697 * v102)
-					v718 := v716 + v717
-					v719 := float32(v698 * v105)
-					v720 := v718 + v719
-					v721 := v720 + v239
-					v722 := v39
-					if v721 > v39 {
-						v722 = v721
-					}
-					v723 := v722 + v202
-					v724 := v723 - v239
-					v725 := float32(v724 / v244)
-					v726 := int32(math.Float32bits(v725))
-					v727 := v726 ^ v137
-					v728 := math.Float32frombits(uint32(v727))
-					v729 := v713
-					if v728 > v713 {
-						v729 = v728
-					}
-					v730 := v713
-					if v246 {
-						v730 = v729
-					}
-					v731 := v715
-					if v725 < v715 {
-						v731 = v725
-					}
-					v732 := v731
-					if v246 {
-						v732 = v715
-					}
-					v733 := float32(v696 * v124)
-					v734 := float32(v697 * v127)
-					v735 := v733 + v734
-					v736 := float32(v698 * v130)
-					v737 := v735 + v736
-					v738 := v737 + v266
-					v739 := v39
-					if v738 > v39 {
-						v739 = v738
-					}
-					v740 := v739 + v202
-					v741 := v740 - v266
-					v742 := float32(v741 / v271)
-					v743 := int32(math.Float32bits(v742))
-					v744 := v743 ^ v137
-					v745 := math.Float32frombits(uint32(v744))
-					v746 := v730
-					if v745 > v730 {
-						v746 = v745
-					}
-					v747 := v730
-					if v273 {
-						v747 = v746
-					}
-					v748 := v732
-					if v742 < v732 {
-						v748 = v742
-					}
-					v749 := v748
-					if v273 {
-						v749 = v732
-					}
-					v750 := float32(v159 * v747)
-					v751 := v139 + v750
-					v752 := float32(v151 * v747)
-					v753 := float32(v153 * v747)
-					v754 := float32(v154 * v747)
-					v755 := float32(v752 * v74)
-					v756 := float32(v753 * v77)
+					v750 := float32(v151 * v587)
+					v751 := float32(v153 * v587)
+					v752 := float32(v154 * v587)
+					v753 := float32(v750 * v74)
+					v754 := float32(v751 * v77)
+					v755 := v753 + v754
+					v756 := float32(v752 * v80)
 					v757 := v755 + v756
-					v758 := float32(v754 * v80)
-					v759 := v757 + v758
-					v760 := v759 + v211
-					v761 := float32(v752 * v99)
-					v762 := float32(v753 * v102)
-					v763 := v761 + v762
-					v764 := float32(v754 * v105)
-					v765 := v763 + v764
-					v766 := v765 + v239
-					v767 := v766
-					if v760 > v766 {
-						v767 = v760
+					v758 := v757 + v211
+					v759 := v39
+					if v758 > v39 {
+						v759 = v758
 					}
-					v768 := float32(v752 * v124)
-					v769 := float32(v753 * v127)
-					v770 := v768 + v769
-					v771 := float32(v754 * v130)
+					v760 := v759 + v202
+					v761 := v760 - v211
+					v762 := float32(v761 / v217)
+					v763 := int32(math.Float32bits(v762))
+					v764 := v763 ^ v137
+					v765 := math.Float32frombits(uint32(v764))
+					v766 := v195
+					if v765 > v195 {
+						v766 = v765
+					}
+					v767 := v195
+					if v219 {
+						v767 = v766
+					}
+					v768 := v4
+					if v762 < v4 {
+						v768 = v762
+					}
+					v769 := v768
+					if v219 {
+						v769 = v4
+					}
+					v770 := float32(v750 * v99)
+					v771 := float32(v751 * v102)
 					v772 := v770 + v771
-					v773 := v772 + v266
-					v774 := v773
-					if v767 > v773 {
-						v774 = v767
+					v773 := float32(v752 * v105)
+					v774 := v772 + v773
+					v775 := v774 + v239
+					v776 := v39
+					if v775 > v39 {
+						v776 = v775
 					}
-					v775 := v39
-					if v774 > v39 {
-						v775 = v774
+					v777 := v776 + v202
+					v778 := v777 - v239
+					v779 := float32(v778 / v244)
+					v780 := int32(math.Float32bits(v779))
+					v781 := v780 ^ v137
+					v782 := math.Float32frombits(uint32(v781))
+					v783 := v767
+					if v782 > v767 {
+						v783 = v782
 					}
-					v776 := float32(v751 * v751)
-					v777 := float32(v775 * v775)
-					v778 := v776 + v777
-					v779 := float32(math.Sqrt(float64(v778)))
-					v780 := v542
-					if v779 > v542 {
-						v780 = v779
+					v784 := v767
+					if v246 {
+						v784 = v783
 					}
-					v781 := float32(v752 * v548)
-					v782 := float32(v753 * v549)
-					v783 := v781 + v782
-					v784 := float32(v754 * v550)
-					v785 := v783 + v784
-					v786 := float32(v59 * v548)
-					v787 := float32(v60 * v549)
-					v788 := v786 + v787
-					v789 := float32(v61 * v550)
-					v790 := v788 + v789
-					v791 := float32(v84 * v548)
-					v792 := float32(v85 * v549)
-					v793 := v791 + v792
-					v794 := float32(v86 * v550)
-					v795 := v793 + v794
-					v796 := v790 < v795
-					v797 := v59
-					if v796 {
-						v797 = v84
+					v785 := v769
+					if v779 < v769 {
+						v785 = v779
 					}
-					v798 := v60
-					if v796 {
-						v798 = v85
+					v786 := v785
+					if v246 {
+						v786 = v769
 					}
-					v799 := v61
-					if v796 {
-						v799 = v86
+					v787 := float32(v750 * v124)
+					v788 := float32(v751 * v127)
+					v789 := v787 + v788
+					v790 := float32(v752 * v130)
+					v791 := v789 + v790
+					v792 := v791 + v266
+					v793 := v39
+					if v792 > v39 {
+						v793 = v792
 					}
-					v800 := v790
-					if v795 > v790 {
-						v800 = v795
+					v794 := v793 + v202
+					v795 := v794 - v266
+					v796 := float32(v795 / v271)
+					v797 := int32(math.Float32bits(v796))
+					v798 := v797 ^ v137
+					v799 := math.Float32frombits(uint32(v798))
+					v800 := v784
+					if v799 > v784 {
+						v800 = v799
 					}
-					v801 := float32(v109 * v548)
-					v802 := float32(v110 * v549)
-					v803 := v801 + v802
-					v804 := float32(v111 * v550)
-					v805 := v803 + v804
-					v806 := v800 < v805
-					v807 := v797
-					if v806 {
-						v807 = v109
+					v801 := v784
+					if v273 {
+						v801 = v800
 					}
-					v808 := v798
-					if v806 {
-						v808 = v110
+					v802 := v786
+					if v796 < v786 {
+						v802 = v796
 					}
-					v809 := v799
-					if v806 {
-						v809 = v111
+					v803 := v802
+					if v273 {
+						v803 = v786
 					}
-					v810 := float32(v807 * v548)
-					v811 := float32(v808 * v549)
-					v812 := v810 + v811
-					v813 := float32(v809 * v550)
-					v814 := v812 + v813
-					v815 := v785 - v814
-					v816 := float32(v751 * v555)
-					v817 := float32(v775 * v570)
-					v818 := v816 + v817
-					v819 := float32(0.98)
-					v820 := float32(v780 * v819)
-					v821 := v820 < v818
-					v822 := v815
-					if v780 > v815 {
-						v822 = v780
+					v804 := float32(v159 * v801)
+					v805 := v139 + v804
+					v806 := float32(v151 * v801)
+					v807 := float32(v153 * v801)
+					v808 := float32(v154 * v801)
+					v809 := float32(v806 * v74)
+					v810 := float32(v807 * v77)
+					v811 := v809 + v810
+					v812 := float32(v808 * v80)
+					v813 := v811 + v812
+					v814 := v813 + v211
+					v815 := float32(v806 * v99)
+					v816 := float32(v807 * v102)
+					v817 := v815 + v816
+					v818 := float32(v808 * v105)
+					v819 := v817 + v818
+					v820 := v819 + v239
+					v821 := v820
+					if v814 > v820 {
+						v821 = v814
 					}
-					v823 := float32(3.4028235e+38)
-					v824 := v823
-					if v821 {
-						v824 = v822
+					v822 := float32(v806 * v124)
+					v823 := float32(v807 * v127)
+					v824 := v822 + v823
+					v825 := float32(v808 * v130)
+					v826 := v824 + v825
+					v827 := v826 + v266
+					v828 := v827
+					if v821 > v827 {
+						v828 = v821
 					}
-					v825 := float32(v159 * v749)
-					v826 := v139 + v825
-					v827 := float32(v151 * v749)
-					v828 := float32(v153 * v749)
-					v829 := float32(v154 * v749)
-					v830 := float32(v827 * v74)
-					v831 := float32(v828 * v77)
+					v829 := v39
+					if v828 > v39 {
+						v829 = v828
+					}
+					v830 := float32(v805 * v805)
+					v831 := float32(v829 * v829)
 					v832 := v830 + v831
-					v833 := float32(v829 * v80)
-					v834 := v832 + v833
-					v835 := v834 + v211
-					v836 := float32(v827 * v99)
-					v837 := float32(v828 * v102)
-					v838 := v836 + v837
-					v839 := float32(v829 * v105)
-					v840 := v838 + v839
-					v841 := v840 + v239
-					v842 := v841
-					if v835 > v841 {
-						v842 = v835
+					v833 := float32(math.Sqrt(float64(v832)))
+					v834 := v596
+					if v833 > v596 {
+						v834 = v833
 					}
-					v843 := float32(v827 * v124)
-					v844 := float32(v828 * v127)
-					v845 := v843 + v844
-					v846 := float32(v829 * v130)
+					v835 := float32(v806 * v602)
+					v836 := float32(v807 * v603)
+					v837 := v835 + v836
+					v838 := float32(v808 * v604)
+					v839 := v837 + v838
+					v840 := float32(v59 * v602)
+					v841 := float32(v60 * v603)
+					v842 := v840 + v841
+					v843 := float32(v61 * v604)
+					v844 := v842 + v843
+					v845 := float32(v84 * v602)
+					v846 := float32(v85 * v603)
 					v847 := v845 + v846
-					v848 := v847 + v266
-					v849 := v848
-					if v842 > v848 {
-						v849 = v842
+					v848 := float32(v86 * v604)
+					v849 := v847 + v848
+					v850 := v844 < v849
+					v851 := v59
+					if v850 {
+						v851 = v84
 					}
-					v850 := v39
-					if v849 > v39 {
-						v850 = v849
+					v852 := v60
+					if v850 {
+						v852 = v85
 					}
-					v851 := float32(v826 * v826)
-					v852 := float32(v850 * v850)
-					v853 := v851 + v852
-					v854 := float32(math.Sqrt(float64(v853)))
-					v855 := v542
-					if v854 > v542 {
-						v855 = v854
+					v853 := v61
+					if v850 {
+						v853 = v86
 					}
-					v856 := float32(v827 * v548)
-					v857 := float32(v828 * v549)
-					v858 := v856 + v857
-					v859 := float32(v829 * v550)
-					v860 := v858 + v859
-					v861 := v860 - v814
-					v862 := float32(v826 * v555)
-					v863 := float32(v850 * v570)
-					v864 := v862 + v863
-					v865 := float32(v855 * v819)
-					v866 := v865 < v864
-					v867 := v861
-					if v855 > v861 {
-						v867 = v855
+					v854 := v844
+					if v849 > v844 {
+						v854 = v849
 					}
-					v868 := v823
-					if v866 {
-						v868 = v867
+					v855 := float32(v109 * v602)
+					v856 := float32(v110 * v603)
+					v857 := v855 + v856
+					v858 := float32(v111 * v604)
+					v859 := v857 + v858
+					v860 := v854 < v859
+					v861 := v851
+					if v860 {
+						v861 = v109
 					}
-					var0 = v548
-					var1 = v549
-					var2 = v550
-					var3 = v533
-					var4 = v542
-					var5 = v747
-					var6 = v824
-					var7 = v749
-					var8 = v868
-					var9 = v678
+					v862 := v852
+					if v860 {
+						v862 = v110
+					}
+					v863 := v853
+					if v860 {
+						v863 = v111
+					}
+					v864 := float32(v861 * v602)
+					v865 := float32(v862 * v603)
+					v866 := v864 + v865
+					v867 := float32(v863 * v604)
+					v868 := v866 + v867
+					v869 := v839 - v868
+					v870 := float32(v805 * v609)
+					v871 := float32(v829 * v624)
+					v872 := v870 + v871
+					v873 := float32(0.98)
+					v874 := float32(v834 * v873)
+					v875 := v874 < v872
+					v876 := v869
+					if v834 > v869 {
+						v876 = v834
+					}
+					v877 := float32(3.4028235e+38)
+					v878 := v877
+					if v875 {
+						v878 = v876
+					}
+					v879 := float32(v159 * v803)
+					v880 := v139 + v879
+					v881 := float32(v151 * v803)
+					v882 := float32(v153 * v803)
+					v883 := float32(v154 * v803)
+					v884 := float32(v881 * v74)
+					v885 := float32(v882 * v77)
+					v886 := v884 + v885
+					v887 := float32(v883 * v80)
+					v888 := v886 + v887
+					v889 := v888 + v211
+					v890 := float32(v881 * v99)
+					v891 := float32(v882 * v102)
+					v892 := v890 + v891
+					v893 := float32(v883 * v105)
+					v894 := v892 + v893
+					v895 := v894 + v239
+					v896 := v895
+					if v889 > v895 {
+						v896 = v889
+					}
+					v897 := float32(v881 * v124)
+					v898 := float32(v882 * v127)
+					v899 := v897 + v898
+					v900 := float32(v883 * v130)
+					v901 := v899 + v900
+					v902 := v901 + v266
+					v903 := v902
+					if v896 > v902 {
+						v903 = v896
+					}
+					v904 := v39
+					if v903 > v39 {
+						v904 = v903
+					}
+					v905 := float32(v880 * v880)
+					v906 := float32(v904 * v904)
+					v907 := v905 + v906
+					v908 := float32(math.Sqrt(float64(v907)))
+					v909 := v596
+					if v908 > v596 {
+						v909 = v908
+					}
+					v910 := float32(v881 * v602)
+					v911 := float32(v882 * v603)
+					v912 := v910 + v911
+					v913 := float32(v883 * v604)
+					v914 := v912 + v913
+					v915 := v914 - v868
+					v916 := float32(v880 * v609)
+					v917 := float32(v904 * v624)
+					v918 := v916 + v917
+					v919 := float32(v909 * v873)
+					v920 := v919 < v918
+					v921 := v915
+					if v909 > v915 {
+						v921 = v909
+					}
+					v922 := v877
+					if v920 {
+						v922 = v921
+					}
+					var0 = v602
+					var1 = v603
+					var2 = v604
+					var3 = v587
+					var4 = v596
+					var5 = v801
+					var6 = v878
+					var7 = v803
+					var8 = v922
+					var9 = v732
 				}
 			}
-			v881 := var0
-			v882 := var1
-			v883 := var2
-			v884 := var3
-			v885 := var4
-			v886 := var5
-			v887 := var6
-			v888 := var7
-			v889 := var8
-			v890 := var9
-			v891 := v190 && v890
+			v935 := var0
+			v936 := var1
+			v937 := var2
+			v938 := var3
+			v939 := var4
+			v940 := var5
+			v941 := var6
+			v942 := var7
+			v943 := var8
+			v944 := var9
+			v945 := v190 && v944
 			switch {
 			default:
-				if !v891 {
+				if !v945 {
 					break
 				}
-				v894 := v1 + v5
-				v895 := float32(v894 * v290)
-				v896 := v885 + v895
-				v897 := v889
-				if v887 < v889 {
-					v897 = v887
-				}
-				v898 := v896 < v897
-				v899 := v884 - v886
-				v900 := v888 - v884
-				v901 := v899 < v900
-				v902 := v898 && v901
-				v903 := v886
-				if v902 {
-					v903 = v884
-				}
-				v904 := v887
-				if v902 {
-					v904 = v885
-				}
-				v905 := !v901 && v898
-				v906 := v888
-				if v905 {
-					v906 = v884
-				}
-				v907 := v889
-				if v905 {
-					v907 = v885
-				}
-				v908 := v14 + v894
-				v909 := v907
-				if v904 > v907 {
-					v909 = v904
-				}
-				v910 := v909 < v908
-				v911 := v906 - v903
-				v912 := int32(6)
-				v913 := v912 < v3
-				v914 := v6
+				v948 := int32(6)
+				v949 := v948 < v3
+				v950 := v6
 				if v2 < v6 {
-					v914 = v2
+					v950 = v2
 				}
-				v915 := v914
-				if v913 {
-					v915 = v6
+				v951 := v950
+				if v949 {
+					v951 = v6
 				}
-				v916 := float32(0.05)
-				v917 := float32(v915 * v916)
-				v918 := v917 < v911
-				v919 := v910 && v918
-				v920 := v884
-				if v919 {
-					v920 = v903
+				v952 := float32(v951 * v290)
+				v953 := v939 + v952
+				v954 := v943
+				if v941 < v943 {
+					v954 = v941
 				}
-				v921 := v885
-				if v919 {
-					v921 = v904
+				v955 := v953 < v954
+				v956 := v938 - v940
+				v957 := v942 - v938
+				v958 := v956 < v957
+				v959 := v955 && v958
+				v960 := v940
+				if v959 {
+					v960 = v938
 				}
-				v922 := float32(v151 * v920)
-				v923 := float32(v153 * v920)
-				v924 := float32(v154 * v920)
-				v925 := float32(v5 * v881)
-				v926 := v922 - v925
-				v927 := float32(v5 * v882)
-				v928 := v923 - v927
-				v929 := float32(v5 * v883)
-				v930 := v924 - v929
-				v931 := v921 - v894
-				pairs.Points[0].Position.X[lane] = v926
-				pairs.Points[0].Position.Y[lane] = v928
-				pairs.Points[0].Position.Z[lane] = v930
-				pairs.Points[0].Separation[lane] = v931
-				v936 := v931 < v14
-				v937 := float32(v151 * v906)
-				v938 := float32(v153 * v906)
-				v939 := float32(v154 * v906)
-				v940 := v937 - v925
-				v941 := v938 - v927
-				v942 := v939 - v929
-				v943 := v907 - v894
-				pairs.Points[1].Position.X[lane] = v940
-				pairs.Points[1].Position.Y[lane] = v941
-				pairs.Points[1].Position.Z[lane] = v942
-				pairs.Points[1].Separation[lane] = v943
-				v948 := v943 < v14
-				v949 := v948 && v919
-				v950 := v949 && v936
-				v951 := int32(0)
-				if v936 {
-					v951 = -1
+				v961 := v941
+				if v959 {
+					v961 = v939
 				}
-				v952 := int32(1)
-				v953 := v951 & v952
-				v954 := int32(0)
-				if v950 {
-					v954 = -1
+				v962 := !v958 && v955
+				v963 := v942
+				if v962 {
+					v963 = v938
 				}
-				v955 := v954 & v952
-				v956 := v953 + v955
-				pairs.Count[lane] = v956
+				v964 := v943
+				if v962 {
+					v964 = v939
+				}
+				v965 := v1 + v5
+				v966 := v14 + v965
+				v967 := v964
+				if v961 > v964 {
+					v967 = v961
+				}
+				v968 := v967 < v966
+				v969 := v963 - v960
+				v970 := float32(0.05)
+				v971 := float32(v951 * v970)
+				v972 := v971 < v969
+				v973 := v968 && v972
+				v974 := float32(v151 * v935)
+				v975 := float32(v153 * v936)
+				v976 := v974 + v975
+				v977 := float32(v154 * v937)
+				v978 := v976 + v977
+				v979 := int32(math.Float32bits(v978))
+				v980 := v979 & v161
+				v981 := math.Float32frombits(uint32(v980))
+				v982 := float32(0.2)
+				v983 := v981 < v982
+				v984 := v973 && v983
+				v985 := v938
+				if v984 {
+					v985 = v960
+				}
+				v986 := v939
+				if v984 {
+					v986 = v961
+				}
+				v987 := float32(v151 * v985)
+				v988 := float32(v153 * v985)
+				v989 := float32(v154 * v985)
+				v990 := float32(v5 * v935)
+				v991 := v987 - v990
+				v992 := float32(v5 * v936)
+				v993 := v988 - v992
+				v994 := float32(v5 * v937)
+				v995 := v989 - v994
+				v996 := v986 - v965
+				pairs.Points[0].Position.X[lane] = v991
+				pairs.Points[0].Position.Y[lane] = v993
+				pairs.Points[0].Position.Z[lane] = v995
+				pairs.Points[0].Separation[lane] = v996
+				v1001 := v996 < v14
+				v1002 := float32(v151 * v963)
+				v1003 := float32(v153 * v963)
+				v1004 := float32(v154 * v963)
+				v1005 := v1002 - v990
+				v1006 := v1003 - v992
+				v1007 := v1004 - v994
+				v1008 := v964 - v965
+				pairs.Points[1].Position.X[lane] = v1005
+				pairs.Points[1].Position.Y[lane] = v1006
+				pairs.Points[1].Position.Z[lane] = v1007
+				pairs.Points[1].Separation[lane] = v1008
+				v1013 := v1008 < v14
+				v1014 := v1013 && v984
+				v1015 := v1014 && v1001
+				v1016 := int32(0)
+				if v1001 {
+					v1016 = -1
+				}
+				v1017 := int32(1)
+				v1018 := v1016 & v1017
+				v1019 := int32(0)
+				if v1015 {
+					v1019 = -1
+				}
+				v1020 := v1019 & v1017
+				v1021 := v1018 + v1020
+				pairs.Count[lane] = v1021
 			}
 		}
 	}

@@ -72,12 +72,12 @@ func Run(algorithm Algorithm, backend kernels.Backend, count int, pairs []rows.P
 		return
 	}
 	if algorithm == hullPrimitive || algorithm == hullHull {
-		backend.FindFaceA(count, pairs, hulls.hulls, hulls.clusters, hulls.spokes, hulls.faces)
+		backend.FindFaceA(count, pairs, hulls.hulls, hulls.clusters, hulls.fans, hulls.faces)
 	} else {
 		backend.FindFeatureA(count, pairs)
 	}
 	if algorithm >= hullHull {
-		backend.FindFaceB(count, pairs, hulls.hulls, hulls.clusters, hulls.spokes, hulls.faces)
+		backend.FindFaceB(count, pairs, hulls.hulls, hulls.clusters, hulls.fans, hulls.faces)
 	} else {
 		backend.FindFeatureB(count, pairs)
 	}

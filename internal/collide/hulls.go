@@ -13,22 +13,22 @@ import (
 type Hulls struct {
 	hulls    []rows.Hull
 	clusters []rows.Cluster
-	spokes   []rows.Spoke
+	fans     []rows.Fan
 	faces    []rows.HullFace
 }
 
 // Reset forgets every hull, and keeps the memory.
 func (h *Hulls) Reset() {
-	*h = Hulls{h.hulls[:0], h.clusters[:0], h.spokes[:0], h.faces[:0]}
+	*h = Hulls{h.hulls[:0], h.clusters[:0], h.fans[:0], h.faces[:0]}
 }
 
 // Add copies a polyhedron into the tables, and returns the number that goes into rows.Convex.Hull.
 func (h *Hulls) Add(p *collider.Polyhedron) int32 {
 	around := cornersByVertex(p)
-	rings := make([]int32, len(p.Vertices))
+	fans := make([]int32, len(p.Vertices))
 	for v, corners := range around {
-		rings[v] = int32(len(h.spokes))
-		h.addRing(p, v, corners)
+		fans[v] = int32(len(h.fans))
+		h.addFans(p, v, corners)
 	}
 	for _, face := range p.Faces {
 		record := rows.HullFace{Normal: face.Normal, Count: face.Count}
@@ -46,7 +46,7 @@ func (h *Hulls) Add(p *collider.Polyhedron) int32 {
 			var c rows.Cluster
 			for i := range rows.ClusterSize {
 				v := list[min(first+i, len(list)-1)]
-				c.X[i], c.Y[i], c.Z[i], c.Ring[i] = p.Vertices[v].X, p.Vertices[v].Y, p.Vertices[v].Z, rings[v]
+				c.X[i], c.Y[i], c.Z[i], c.Fan[i] = p.Vertices[v].X, p.Vertices[v].Y, p.Vertices[v].Z, fans[v]
 			}
 			h.clusters = append(h.clusters, c)
 		}
@@ -76,16 +76,21 @@ func cornersByVertex(p *collider.Polyhedron) [][]corner {
 	return around
 }
 
-// addRing adds the spokes of vertex v, before the faces that they name.
-func (h *Hulls) addRing(p *collider.Polyhedron, v int, corners []corner) {
-	if len(corners) == 0 {
-		return
+// addFans adds the edges of vertex v, before the faces that they name.
+func (h *Hulls) addFans(p *collider.Polyhedron, v int, corners []corner) {
+	for first := 0; first < len(corners); first += rows.FanSize {
+		fan := rows.Fan{Next: -1}
+		if first+rows.FanSize < len(corners) {
+			fan.Next = int32(len(h.fans) + 1)
+		}
+		for i := range fan.Faces {
+			c := corners[(first+i)%len(corners)]
+			fan.Faces[i] = int32(len(h.faces)) + c.face
+			if i < rows.FanSize {
+				edge := p.Vertices[c.previous].Sub(p.Vertices[v]).UnitOr(geom.Vec3{})
+				fan.X[i], fan.Y[i], fan.Z[i] = edge.X, edge.Y, edge.Z
+			}
+		}
+		h.fans = append(h.fans, fan)
 	}
-	for i := range len(corners) + 1 {
-		c := corners[(i+len(corners)-1)%len(corners)]
-		direction := p.Vertices[c.next].Sub(p.Vertices[v]).UnitOr(geom.Vec3{})
-		h.spokes = append(h.spokes, rows.Spoke{Direction: direction, Face: int32(len(h.faces)) + c.face})
-	}
-	last := &h.spokes[len(h.spokes)-1]
-	last.Face = ^last.Face
 }

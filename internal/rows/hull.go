@@ -17,14 +17,22 @@ type Hull struct {
 // Cluster is some vertices of a hull. The last one is repeated to fill it.
 type Cluster struct {
 	X, Y, Z [ClusterSize]float32
-	Ring    [ClusterSize]int32 // the first Spoke of each
+	Fan     [ClusterSize]int32 // the first of each vertex
 }
 
-// Spoke is an edge that leaves a vertex. A vertex's spokes are listed in turn around it, after a copy of the last, so
-// each lies between its own face and that of the one before.
-type Spoke struct {
-	Direction geom.Vec3 // unit
-	Face      int32     // complemented in the last spoke of a vertex
+// FanSize is the number of edges in a Fan.
+const FanSize = 7
+
+// Fan is some of the edges that leave a vertex, in turn around it, as unit vectors. Edge i lies between faces i and
+// i+1. The turn goes on past its start to fill the last fan.
+type Fan struct {
+	X     [FanSize]float32
+	Next  int32 // the fan with the vertex's further edges, or −1
+	Y     [FanSize]float32
+	_     int32
+	Z     [FanSize]float32
+	_     int32
+	Faces [FanSize + 1]int32
 }
 
 // HullFace is a face of a hull.

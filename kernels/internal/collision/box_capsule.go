@@ -16,7 +16,7 @@ func boxCapsule(p pair) {
 
 	p.k.If(best.Gap.Sub(p.b.Radius).Less(p.margin), func() {
 		// The face is widened to take in the nearest point, which may lie beside it.
-		slack := lane.Splat(p.b.Radius.Times(overhang)).Add(largest(best.Normal.Abs()).only(lane.Splat(p.k.Float(1e15))))
+		slack := lane.Splat(p.size().Times(overhang)).Add(largest(best.Normal.Abs()).only(lane.Splat(p.k.Float(1e15))))
 		low, high := box.low.Min(s.at(t)).Sub(slack), box.high.Max(s.at(t)).Add(slack)
 		over := s.whole()
 		for i := range 3 {

@@ -2,8 +2,12 @@ package main
 
 import "github.com/skerry-physics/skerry/kernels/internal/lane"
 
-// agreement is the cosine of the angle by which the true normal at a capsule's second point may differ from the first.
-const agreement = 0.98
+const (
+	// lying is the sine of the largest tilt at which a capsule can rest on two points.
+	lying = 0.2
+	// agreement is the cosine of the same angle. The true normal at the second point may differ from the first's by it.
+	agreement = 0.98
+)
 
 // spine is the core of a capsule B: the points t·along, for t from −half to half.
 type spine struct {
@@ -22,9 +26,12 @@ func (s spine) whole() span { return span{s.half.Neg(), s.half} }
 func (s spine) nearestTo(start, direction Vec, length Float) (t Float, offset Vec) {
 	across := s.along.Cross(direction)
 	t = s.whole().clamp(start.Cross(direction).Dot(across).Div(across.Dot(across).AtLeast(1e-20)))
-	other := start.AddScaled(direction, s.at(t).Sub(start).Dot(direction).AtLeast(0).Min(length))
+	reached := s.at(t).Sub(start).Dot(direction)
+	other := start.AddScaled(direction, reached.AtLeast(0).Min(length))
 	t = s.whole().clamp(other.Dot(s.along))
-	return t, s.at(t).Sub(other)
+	// Between the segment's ends the way is square to it, which rounding would spoil for a long one.
+	offset = s.at(t).Sub(other)
+	return t, offset.SubScaled(direction, offset.Dot(direction).Where(reached.Above(0).And(reached.Less(length))))
 }
 
 // span is a stretch of a spine. It is empty if low is above high.
@@ -53,7 +60,7 @@ func distanceAlong(normal, offset Vec) Float {
 // putCapsule stores the manifold of a capsule B. It rests on the two ends of the stretch that lies over A if both are
 // within the margin, and otherwise on its nearest point. That also replaces an end when it is clearly lower than both.
 func (p pair) putCapsule(s spine, normal Vec, nearest, low, high station) {
-	sags := nearest.Distance.Add(p.radii().Times(overhang * overhang)).Less(low.Distance.Min(high.Distance))
+	sags := nearest.Distance.Add(p.size().Times(overhang * overhang)).Less(low.Distance.Min(high.Distance))
 	nearerLow := nearest.T.Sub(low.T).Less(high.T.Sub(nearest.T))
 	low, high = lane.Select(sags.And(nearerLow), nearest, low), lane.Select(sags.AndNot(nearerLow), nearest, high)
 
@@ -64,6 +71,7 @@ func (p pair) putCapsule(s spine, normal Vec, nearest, low, high station) {
 		return contact.Separation.Less(p.margin)
 	}
 	both := low.Distance.Max(high.Distance).Less(limit).And(high.T.Sub(low.T).Greater(p.size().Times(spacing)))
+	both = both.And(s.along.Dot(normal).Abs().Below(lying))
 	first := put(0, lane.Select(both, low, nearest))
 	second := put(1, high).And(both).And(first)
 	p.putCount(first.Flag(1).Add(second.Flag(1)))

@@ -72,11 +72,12 @@ func clip(p pair, along axis, a, b feature) overlap {
 		o.candidates = append(o.candidates, candidate{at, valid.And(at.Height.Less(limit))})
 	}
 
-	slack := p.size().Times(outlineSlack).Add(p.b.Outer.Times(4 * roundoff)).Add(a.Girth.Min(b.Girth))
-	var outside [4][4]Float // of each corner of B, for each edge of A, times the edge's length
+	slack := p.size().Times(outlineSlack).Add(p.b.Outer.Times(4 * roundoff))
+	slacks := [2]Float{slack.Add(a.Girth.Min(b.Girth)), slack} // a line's sides, and its ends
+	var outside [4][4]Float                                    // of each corner of B, for each edge of A, times the edge's length
 	for i, start := range ofA {
 		edge := ofA[(i+1)%4].sub(start)
-		line := start.cross(edge).Add(slack.Mul(edge.X.Abs().Max(edge.Y.Abs())))
+		line := start.cross(edge).Add(slacks[i%2].Mul(edge.X.Abs().Max(edge.Y.Abs())))
 		for j, corner := range ofB {
 			outside[j][i] = corner.cross(edge).Sub(line)
 		}

@@ -55,7 +55,9 @@ func roundFeature(c, other part, direction, toOther Vec, width float32) feature 
 		return Vec{X: radial.X.Mul(radius), Y: y, Z: radial.Z.Mul(radius)}
 	}
 	top := c.Disc.Where(isCone.Not())
-	side := line(at(radial, c.Disc, c.Half.Y.Neg()), at(radial, top, c.Half.Y), direction, c.Radius.Add(c.Disc).Times(overhang), width)
+	stands, end := c.is(collider.Capsule).And(direction.Y.Abs().Above(lying)), c.Half.Y.FlipBy(direction.Y)
+	low, high := lane.Select(stands, end, c.Half.Y.Neg()), lane.Select(stands, end, c.Half.Y)
+	side := line(at(radial, c.Disc, low), at(radial, top, high), direction, c.Radius.Add(c.Disc).Times(overhang), width)
 
 	towards, offCentre := acrossY(toOther)
 	aimed := offCentre.Greater(c.Disc.Times(0.1)).And(other.Outer.Less(c.Outer.Times(2)))

@@ -54,67 +54,84 @@ func (a ranked[T]) higher(b ranked[T]) ranked[T] {
 	return ranked[T]{lane.Select(b.Score.Greater(a.Score), b.Value, a.Value), b.Score.Max(a.Score)}
 }
 
-// furthest returns what read gives for the vertex that lies furthest along a direction.
-func furthest[T any](h hull, direction Vec, read func(cluster lane.Fields, i int) T) T {
-	k := direction.X.Kernel()
-	scan := func(index Int) (best ranked[T]) {
-		cluster := h.clusters.Row(index)
-		for i := range rows.ClusterSize {
-			here := ranked[T]{read(cluster, i), vertexOf(cluster, i).Dot(direction)}
-			if i == 0 {
-				best = here
-			} else {
-				best = best.higher(here)
-			}
-		}
-		return best
+// highest returns the best of count values. Playing them off in pairs keeps the chain of comparisons short.
+func highest[T any](first, count int, rank func(i int) ranked[T]) ranked[T] {
+	if count == 1 {
+		return rank(first)
 	}
+	half := (count/4 + 1) / 2 * 4 // records are read four words at a time
+	if count <= 4 {
+		half = count - 1
+	}
+	return highest(first, half, rank).higher(highest(first+half, count-half, rank))
+}
+
+func vectorOf(record lane.Fields, i int) Vec {
+	return Vec{X: record.Float(lane.Index("X", i)), Y: record.Float(lane.Index("Y", i)), Z: record.Float(lane.Index("Z", i))}
+}
+
+// furthest returns what read gives for the vertex that lies furthest along a direction.
+func furthest[T any](h hull, direction Vec, blank T, read func(cluster lane.Fields, i int) T) T {
+	k := direction.X.Kernel()
 	first := h.list(direction)
-	best, scanned := lane.NewVar(scan(first)), lane.NewVar(k.Int(1))
+	best, scanned := lane.NewVar(ranked[T]{blank, k.Float(-never)}), lane.NewVar(k.Int(0))
 	k.While(func() Mask { return scanned.Get().Less(h.depth) }, func() {
-		best.Set(best.Get().higher(scan(first.Add(scanned.Get()))))
+		cluster := h.clusters.Row(first.Add(scanned.Get()))
 		scanned.Set(scanned.Get().Plus(1))
+		found := highest(0, rows.ClusterSize, func(i int) ranked[T] {
+			score := vectorOf(cluster, i).Dot(direction)
+			return ranked[T]{read(cluster, i), score}
+		})
+		best.Set(best.Get().higher(found))
 	})
 	return best.Get().Value
 }
 
-func vertexOf(cluster lane.Fields, i int) Vec {
-	return Vec{X: cluster.Float(lane.Index("X", i)), Y: cluster.Float(lane.Index("Y", i)), Z: cluster.Float(lane.Index("Z", i))}
+// support returns the hull's support function. A hull of one cluster is fetched once, and not again for each direction.
+func (h hull) support() local {
+	k := h.first.Kernel()
+	var vertices [rows.ClusterSize]Vec
+	for i := range vertices {
+		vertices[i] = vectorOf(h.clusters.Row(h.first), i)
+	}
+	large := h.resolution.Above(0).Or(h.depth.Above(1))
+	return func(direction Vec) Vec {
+		found := lane.NewVar(highest(0, len(vertices), func(i int) ranked[Vec] {
+			return ranked[Vec]{vertices[i], vertices[i].Dot(direction)}
+		}).Value)
+		k.If(large, func() { found.Set(furthest(h, direction, vertices[0], vectorOf)) })
+		return found.Get()
+	}
 }
-
-func (h hull) support(direction Vec) Vec { return furthest(h, direction, vertexOf) }
 
 // faceTables are a kernel's parameters for finding faces.
 type faceTables struct {
 	hullTables
-	spokes, faces lane.Table
+	fans, faces lane.Table
 }
 
 func (p pair) faceTables() faceTables {
-	return faceTables{p.hullTables(), lane.TableOf[rows.Spoke](p.k, "spokes"), lane.TableOf[rows.HullFace](p.k, "faces")}
+	return faceTables{p.hullTables(), lane.TableOf[rows.Fan](p.k, "fans"), lane.TableOf[rows.HullFace](p.k, "faces")}
 }
 
 // face returns the face that a hull turns towards a direction, and whether it has at most four corners. It goes from
 // the furthest vertex by way of the most level edge there, so the face holds whichever of the three touches.
 func (t faceTables) face(c part, direction Vec) (feature, Mask) {
 	k := direction.X.Kernel()
-	ring := furthest(t.of(c), direction, func(cluster lane.Fields, i int) Int { return cluster.Int(lane.Index("Ring", i)) })
+	first := furthest(t.of(c), direction, k.Int(0), func(cluster lane.Fields, i int) Int { return cluster.Int(lane.Index("Fan", i)) })
 
-	before := t.spokes.Row(ring).Int("Face")
-	at, previous := lane.NewVar(ring), lane.NewVar(before)
-	edge := lane.NewVar(ranked[[2]Int]{[2]Int{before, before}, k.Float(-never)})
-	k.While(func() Mask { return previous.Get().Above(-1) }, func() {
-		at.Set(at.Get().Plus(1))
-		spoke := t.spokes.Row(at.Get())
-		face := spoke.Int("Face")
-		edge.Set(edge.Get().higher(ranked[[2]Int]{[2]Int{previous.Get(), face}, spoke.Vec("Direction").Dot(direction)}))
-		previous.Set(face)
+	next, edge := lane.NewVar(first), lane.NewVar(ranked[[2]Int]{[2]Int{k.Int(0), k.Int(0)}, k.Float(-never)})
+	k.While(func() Mask { return next.Get().Above(-1) }, func() {
+		fan := t.fans.Row(next.Get())
+		found := highest(0, rows.FanSize, func(i int) ranked[[2]Int] {
+			score := vectorOf(fan, i).Dot(direction)
+			return ranked[[2]Int]{[2]Int{fan.Int(lane.Index("Faces", i)), fan.Int(lane.Index("Faces", i+1))}, score}
+		})
+		edge.Set(edge.Get().higher(found))
+		next.Set(fan.Int("Next"))
 	})
 
-	side := func(face Int) ranked[Int] {
-		face = face.Max(face.Xor(k.Int(-1)))
-		return ranked[Int]{face, t.faces.Row(face).Vec("Normal").Dot(direction)}
-	}
+	side := func(face Int) ranked[Int] { return ranked[Int]{face, t.faces.Row(face).Vec("Normal").Dot(direction)} }
 	sides := edge.Get().Value
 	row := t.faces.Row(side(sides[0]).higher(side(sides[1])).Value)
 	return polygon(row.Vec("Normal"), lane.Read[[4]Vec](row, "Corners")), row.Int("Count").Above(4).Not()

@@ -40,16 +40,16 @@ func closedForms() []*lane.Program {
 }
 
 func searches() []*lane.Program {
-	hullSphere := func(p pair) { searchSolids(p, p.asA(p.hullTables().of(p.a).support), p.centre()) }
+	hullSphere := func(p pair) { searchSolids(p, p.asA(p.hullTables().of(p.a).support()), p.centre()) }
 	programs := []*lane.Program{
 		record("CollideHullSphere", "finds the manifolds of hulls with spheres.", hullSphere),
 		record("CollideSphereHull", "finds the manifolds of spheres with hulls.", mirrored(hullSphere)),
 		record("SearchHullPrimitive", "finds the normal and one point for hulls and primitives.", func(p pair) {
-			searchSolids(p, p.asA(p.hullTables().of(p.a).support), p.asB(p.b.support))
+			searchSolids(p, p.asA(p.hullTables().of(p.a).support()), p.asB(p.b.support))
 		}),
 		record("SearchHullHull", "finds the normal and one point for pairs of hulls.", func(p pair) {
 			tables := p.hullTables()
-			searchSolids(p, p.asA(tables.of(p.a).support), p.asB(tables.of(p.b).support))
+			searchSolids(p, p.asA(tables.of(p.a).support()), p.asB(tables.of(p.b).support()))
 		}),
 	}
 	for _, a := range []struct {
@@ -64,7 +64,7 @@ func searches() []*lane.Program {
 		doc := "finds the normal and one point for " + a.plural
 		programs = append(programs,
 			record("Search"+a.name+"Primitive", doc+" and primitives.", func(p pair) { a.search(p, p.asB(p.b.support)) }),
-			record("Search"+a.name+"Hull", doc+" and hulls.", func(p pair) { a.search(p, p.asB(p.hullTables().of(p.b).support)) }),
+			record("Search"+a.name+"Hull", doc+" and hulls.", func(p pair) { a.search(p, p.asB(p.hullTables().of(p.b).support())) }),
 		)
 	}
 	return programs

@@ -55,6 +55,7 @@ type pair struct {
 	position Vec
 	rotation lane.Quat
 	margin   Float
+	hint     Vec
 	stored   *pair // as the row has it, if this is its mirror image
 }
 
@@ -62,7 +63,7 @@ func readPair(k *lane.Kernel) pair {
 	row := lane.Stream[rows.Pair](k, "pairs")
 	return pair{
 		k: k, row: row, a: lane.Read[part](row, "A"), b: lane.Read[part](row, "B"),
-		position: row.Vec("Position"), rotation: row.Quat("Rotation"), margin: row.Float("Margin"),
+		position: row.Vec("Position"), rotation: row.Quat("Rotation"), margin: row.Float("Margin"), hint: row.Vec("Hint"),
 	}
 }
 
@@ -72,6 +73,7 @@ func mirrored(collide func(pair)) func(pair) {
 		mirror := p
 		mirror.a, mirror.b, mirror.stored = p.b, p.a, &p
 		mirror.position, mirror.rotation = p.rotation.Unrotate(p.position.Neg()), p.rotation.Inverse()
+		mirror.hint = p.rotation.Unrotate(p.hint.Neg())
 		collide(mirror)
 	}
 }

@@ -14,6 +14,9 @@ const (
 	patientRounds, maxRounds = 8, 24
 	// caution is the cotangent of the angle by which the first step turns away from a hint. It halves in each round.
 	caution = 6
+	// The search ends at a normal that is better than those near it, and in a deep overlap there can be several. One is
+	// trusted if the overlap is less than shallow times the pair's size, or its cosine with the hint is more than steady.
+	shallow, steady = 0.1, 0.9
 	// withoutPoint is the Count that the search leaves when the parts are near, but only clipping can tell if they touch.
 	withoutPoint = 2
 )
@@ -22,7 +25,8 @@ const (
 type contact struct {
 	axis
 	onB     Vec // a point of B that is nearest to A, or deepest in it
-	decided Mask
+	ended   Mask
+	trusted Mask
 }
 
 // search finds the direction along which two cores are furthest apart, or overlap least.
@@ -41,8 +45,7 @@ func search(p pair, a, b solid) contact {
 		onB := b.support(normal.Neg())
 		return vertex{a.support(normal).Sub(onB), onB}
 	}
-	hint := p.row.Vec("Hint")
-	hinted := hint.Dot(hint).Above(0.5)
+	hint, hinted := p.hint, p.hint.Dot(p.hint).Above(0.5)
 
 	var first vertex
 	var start axis
@@ -77,7 +80,10 @@ func search(p pair, a, b solid) contact {
 		round.Set(round.Get().Plus(1))
 		care.Set(care.Get().Times(0.5))
 	})
-	return contact{best.Get(), held.Get().onB(), done.Get()}
+
+	found := best.Get()
+	trusted := settled.Or(found.Gap.Greater(p.size().Times(-shallow))).Or(found.Normal.Dot(hint).Above(steady))
+	return contact{found, held.Get().onB(), done.Get(), trusted}
 }
 
 func target(best axis) Vec { return best.Normal.Scale(best.Gap.Neg().AtLeast(0)) }
@@ -99,7 +105,7 @@ func (p pair) putContact(c contact, proven Float) {
 	nearest := p.surface(c.Normal, c.onB, c.Gap)
 	p.putAxis(c.Normal, proven.Sub(p.radii()))
 	p.putPoint(0, c.Normal, nearest)
-	p.putCount(lane.Select(c.decided, nearest.Separation.Less(p.margin).Flag(1), p.k.Int(rows.Undecided)))
+	p.putCount(lane.Select(c.ended.And(c.trusted), nearest.Separation.Less(p.margin).Flag(1), p.k.Int(rows.Undecided)))
 }
 
 func searchSolids(p pair, a, b solid) {
@@ -116,7 +122,7 @@ func searchBox(p pair, b solid) {
 func searchPlane(p pair, b solid) {
 	lowest := b.support(p.k.Vec(0, -1, 0))
 	gap := lowest.Y.Add(p.position.Y)
-	p.putContact(contact{axis{p.k.Vec(0, 1, 0), gap}, lowest, p.k.Mask(true)}, gap)
+	p.putContact(contact{axis{p.k.Vec(0, 1, 0), gap}, lowest, p.k.Mask(true), p.k.Mask(true)}, gap)
 }
 
 // searchTriangle falls back on the triangle's own normal where the mesh does not allow the one that was found. Then
@@ -129,10 +135,12 @@ func searchTriangle(p pair, b solid) {
 
 	square := c.Normal.Sub(t.front).Len().Below(level / 10)
 	near := c.Gap.Sub(p.b.Radius).Less(p.margin)
-	own := near.And(square.Or(t.allows(c.Normal).Not()))
-	c.axis, c.onB = lane.Select(own, above, c.axis), lane.Select(own, lowest, c.onB)
+	ruledOut := near.AndNot(square).AndNot(t.allows(c.Normal))
+	own := ruledOut.Or(near.And(square))
+	c.axis, c.onB, c.trusted = lane.Select(own, above, c.axis), lane.Select(ruledOut, lowest, c.onB), c.trusted.Or(own)
 	p.putContact(c, c.Gap)
-	p.k.If(own.And(c.decided).And(t.outside(lowest).Above(0)), func() { p.putCount(p.k.Int(withoutPoint)) })
+	beside := ruledOut.Or(near.And(a.floor.proven)).And(t.outside(lowest).Above(0))
+	p.k.If(beside.And(c.ended), func() { p.putCount(p.k.Int(withoutPoint)) })
 	p.k.If(t.faces.Not(), func() {
 		behind := t.plane(p.b.reach())
 		p.putApart(behind.Normal, behind.Gap)

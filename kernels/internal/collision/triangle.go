@@ -88,7 +88,9 @@ func triangleSphere(p pair) {
 	p.k.If(near.AndNot(over), func() {
 		var offset Vec
 		for i, corner := range t.corners {
-			from := corner.AddScaled(t.along[i], corner.Dot(t.along[i]).Neg().AtLeast(0).Min(t.length[i])).Neg()
+			reached := corner.Dot(t.along[i]).Neg()
+			past := reached.Sub(reached.AtLeast(0).Min(t.length[i]))
+			from := t.front.Scale(t.height).AddScaled(t.outward[i], t.beyond(i)).AddScaled(t.along[i], past)
 			if i == 0 {
 				offset = from
 			}
