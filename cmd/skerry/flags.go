@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +19,7 @@ const (
 	maxWorkers = 4096
 	maxCount   = 1 << 30
 	maxScale   = 1000
+	maxRepeats = 1000
 )
 
 // A parsedFlag is a flag whose value is checked as it is parsed, which makes a bad one an error of usage.
@@ -86,4 +89,35 @@ func allowWorkers(workers int) {
 	if workers > runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(workers)
 	}
+}
+
+func repeatsFlag(command *cobra.Command, repeats *int) {
+	*repeats = 3
+	countFlag(command, repeats, "repeats", 1, maxRepeats, "interleaved runs, of which the fastest counts")
+}
+
+// workerListFlag adds a flag for worker counts with commas between them, whose default is in *counts.
+func workerListFlag(command *cobra.Command, counts *[]int, name, usage string) {
+	command.Flags().Var(&parsedFlag{"ints", "", func(text string) error {
+		*counts = nil
+		for word := range strings.SplitSeq(text, ",") {
+			count, err := strconv.Atoi(strings.TrimSpace(word))
+			if err != nil || count < 1 || count > maxWorkers {
+				return fmt.Errorf("it must be whole numbers from 1 to %d, with commas between them", maxWorkers)
+			}
+			*counts = append(*counts, count)
+		}
+		slices.Sort(*counts)
+		*counts = slices.Compact(*counts)
+		return nil
+	}}, name, usage)
+}
+
+// usableWorkers returns the powers of two below the number of cores, and that number.
+func usableWorkers() (counts []int) {
+	cores := runtime.GOMAXPROCS(0)
+	for count := 1; count < cores; count *= 2 {
+		counts = append(counts, count)
+	}
+	return append(counts, cores)
 }

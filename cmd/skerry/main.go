@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +18,16 @@ const (
 	exitUsage   = 2
 )
 
-func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
+// gcPercent lets the heap grow by a quarter between collections. A world's arrays hold no pointers, so collecting is
+// cheap, and a steady step allocates nothing; what the default would raise is the peak of memory while loading.
+const gcPercent = 25
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
+}
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -34,6 +44,13 @@ A SCENE is a scene file, or the name of a built-in scene. "skerry scene" lists t
 	}
 	root.AddCommand(
 		newRunCommand(),
+		newCheckCommand(),
+		newSceneCommand(),
+		newBenchCommand(),
+		newProfileCommand(),
+		newScaleCommand(),
+		newTuneCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -59,7 +60,7 @@ func (o *output) progress(label string, total int) (advance, clear func()) {
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
-func ms(d time.Duration) string { return fmt.Sprintf("%.3f", milliseconds(d)) }
+func ms(d time.Duration) string { return fixed(milliseconds(d), 3) }
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
@@ -72,3 +73,5 @@ func ratio(a, b time.Duration) float64 {
 }
 
 func hex(hash uint64) string { return fmt.Sprintf("%016x", hash) }
+
+func fixed(x float64, decimals int) string { return strconv.FormatFloat(x, 'f', decimals, 64) }

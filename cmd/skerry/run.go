@@ -84,7 +84,7 @@ func writeSummary(out *output, name string, instance *scene.Instance, timing ben
 			row[0] += " " + strconv.Quote(name)
 		}
 		for _, x := range state.Position {
-			row = append(row, strconv.FormatFloat(x, 'f', 3, 64))
+			row = append(row, fixed(x, 3))
 		}
 		rows = append(rows, row)
 	}

@@ -18,6 +18,9 @@ const (
 	ownSteps  = -1  // stands for a scene's default
 )
 
+// completeScene offers the built-in names, and files.
+var completeScene = cobra.FixedCompletions(bench.Names(), cobra.ShellCompDirectiveDefault)
+
 // A source is the flags that say what to make of a SCENE argument.
 type source struct {
 	scale float64
@@ -28,7 +31,7 @@ func (s *source) addFlags(command *cobra.Command, leastSteps int) {
 	scaleFlag(command, &s.scale)
 	s.steps = ownSteps
 	countFlag(command, &s.steps, "steps", leastSteps, maxCount, fmt.Sprintf("steps to take (default: a built-in scene's own, or %d)", fileSteps))
-	command.ValidArgsFunction = cobra.FixedCompletions(bench.Names(), cobra.ShellCompDirectiveDefault)
+	command.ValidArgsFunction = completeScene
 }
 
 // load returns the built-in scene of that name, or else the one in that file.
@@ -58,8 +61,6 @@ func (s *source) loadFile(path string) (bench.Case, error) {
 // open builds the world of a scene, and keeps nothing else: the returned case has no Scene.
 func (s *source) open(name string, options scene.Options) (*scene.Instance, bench.Case, error) {
 	allowWorkers(options.Workers)
-	// Loading sets the peak of memory. Its garbage has few pointers, so collecting it often costs little.
-	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	c, err := s.load(name)
 	if err != nil {
 		return nil, c, err
