@@ -54,6 +54,9 @@ func (r *reader) scalar(kind jsontext.Kind, want string) ([]byte, error) {
 		return nil, r.mismatch(want)
 	}
 	raw, err := r.tokens.ReadValue()
+	if err == nil && r.tokens.InputOffset() == int64(len(r.text)) {
+		err = io.ErrUnexpectedEOF // a number may have lost digits, and should not be blamed for its value
+	}
 	if err != nil {
 		return nil, r.syntax(err)
 	}

@@ -30,6 +30,7 @@ const longestLine = 1 << 20
 func eachLine(data []byte, read func(words [][]byte) error) error {
 	lines := bufio.NewScanner(Text(bytes.NewReader(data)))
 	lines.Buffer(nil, longestLine)
+	lines.Split(scanLines)
 	var line []byte
 	var words [][]byte
 	number := 1
@@ -54,6 +55,14 @@ func eachLine(data []byte, read func(words [][]byte) error) error {
 		line = line[:0]
 	}
 	return nil
+}
+
+// scanLines is bufio.ScanLines, but a lone CR ends a line too. Otherwise such a file would pass for its first vertex.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 func is(word []byte, keyword string) bool { return bytes.EqualFold(word, []byte(keyword)) }
