@@ -8409,323 +8409,340 @@ func collideTriangleSpherePortable(count int, pairs []rows.Pair) {
 			if !v201 {
 				break
 			}
-			v204 := float32(v50 * v60)
-			v205 := float32(v51 * v61)
-			v206 := v204 + v205
-			v207 := float32(v52 * v62)
-			v208 := v206 + v207
-			v209 := int32(math.Float32bits(v208))
-			v210 := v209 ^ v128
-			v211 := math.Float32frombits(uint32(v210))
-			v212 := v30
+			v204 := v30 - v50
+			v205 := v30 - v51
+			v206 := v30 - v52
+			v207 := float32(v204 * v60)
+			v208 := float32(v205 * v61)
+			v209 := v207 + v208
+			v210 := float32(v206 * v62)
+			v211 := v209 + v210
+			v212 := float32(v204 * v65)
+			v213 := float32(v205 * v68)
+			v214 := v212 + v213
+			v215 := float32(v206 * v71)
+			v216 := v214 + v215
+			v217 := v30
 			if v211 > v30 {
-				v212 = v211
+				v217 = v211
 			}
-			v213 := v58
-			if v212 < v58 {
-				v213 = v212
+			v218 := v58
+			if v217 < v58 {
+				v218 = v217
 			}
-			v214 := v211 - v213
-			v215 := float32(v44 * v130)
-			v216 := float32(v45 * v130)
-			v217 := float32(v46 * v130)
-			v218 := float32(v158 * v65)
-			v219 := v215 + v218
-			v220 := float32(v158 * v68)
-			v221 := v216 + v220
-			v222 := float32(v158 * v71)
-			v223 := v217 + v222
-			v224 := float32(v214 * v60)
-			v225 := v219 + v224
-			v226 := float32(v214 * v61)
-			v227 := v221 + v226
-			v228 := float32(v214 * v62)
-			v229 := v223 + v228
-			v230 := float32(v225 * v225)
-			v231 := float32(v227 * v227)
-			v232 := v230 + v231
-			v233 := float32(v229 * v229)
-			v234 := v232 + v233
-			v235 := float32(v75 * v85)
-			v236 := float32(v76 * v86)
-			v237 := v235 + v236
-			v238 := float32(v77 * v87)
-			v239 := v237 + v238
-			v240 := int32(math.Float32bits(v239))
-			v241 := v240 ^ v128
-			v242 := math.Float32frombits(uint32(v241))
-			v243 := v30
+			v219 := v211 - v218
+			v220 := float32(v65 * v216)
+			v221 := float32(v68 * v216)
+			v222 := float32(v71 * v216)
+			v223 := float32(v219 * v60)
+			v224 := v220 + v223
+			v225 := float32(v219 * v61)
+			v226 := v221 + v225
+			v227 := float32(v219 * v62)
+			v228 := v222 + v227
+			v229 := float32(v216 * v216)
+			v230 := float32(v219 * v219)
+			v231 := v229 + v230
+			v232 := int32(math.Float32bits(v231))
+			v233 := v232 ^ v128
+			v234 := math.Float32frombits(uint32(v233))
+			v235 := v30 - v75
+			v236 := v30 - v76
+			v237 := v30 - v77
+			v238 := float32(v235 * v85)
+			v239 := float32(v236 * v86)
+			v240 := v238 + v239
+			v241 := float32(v237 * v87)
+			v242 := v240 + v241
+			v243 := float32(v235 * v90)
+			v244 := float32(v236 * v93)
+			v245 := v243 + v244
+			v246 := float32(v237 * v96)
+			v247 := v245 + v246
+			v248 := v30
 			if v242 > v30 {
-				v243 = v242
+				v248 = v242
 			}
-			v244 := v83
-			if v243 < v83 {
-				v244 = v243
+			v249 := v83
+			if v248 < v83 {
+				v249 = v248
 			}
-			v245 := v242 - v244
-			v246 := float32(v166 * v90)
-			v247 := v215 + v246
-			v248 := float32(v166 * v93)
-			v249 := v216 + v248
-			v250 := float32(v166 * v96)
-			v251 := v217 + v250
-			v252 := float32(v245 * v85)
-			v253 := v247 + v252
-			v254 := float32(v245 * v86)
-			v255 := v249 + v254
-			v256 := float32(v245 * v87)
-			v257 := v251 + v256
-			v258 := float32(v253 * v253)
-			v259 := float32(v255 * v255)
-			v260 := v258 + v259
-			v261 := float32(v257 * v257)
+			v250 := v242 - v249
+			v251 := float32(v90 * v247)
+			v252 := float32(v93 * v247)
+			v253 := float32(v96 * v247)
+			v254 := float32(v250 * v85)
+			v255 := v251 + v254
+			v256 := float32(v250 * v86)
+			v257 := v252 + v256
+			v258 := float32(v250 * v87)
+			v259 := v253 + v258
+			v260 := float32(v247 * v247)
+			v261 := float32(v250 * v250)
 			v262 := v260 + v261
-			v263 := v262 < v234
-			v264 := v225
-			if v263 {
-				v264 = v253
+			v263 := int32(math.Float32bits(v262))
+			v264 := v263 ^ v128
+			v265 := math.Float32frombits(uint32(v264))
+			v266 := v234 < v265
+			v267 := v224
+			if v266 {
+				v267 = v255
 			}
-			v265 := v227
-			if v263 {
-				v265 = v255
+			v268 := v226
+			if v266 {
+				v268 = v257
 			}
-			v266 := v229
-			if v263 {
-				v266 = v257
+			v269 := v228
+			if v266 {
+				v269 = v259
 			}
-			v267 := float32(v100 * v110)
-			v268 := float32(v101 * v111)
-			v269 := v267 + v268
-			v270 := float32(v102 * v112)
-			v271 := v269 + v270
-			v272 := int32(math.Float32bits(v271))
-			v273 := v272 ^ v128
-			v274 := math.Float32frombits(uint32(v273))
-			v275 := v30
-			if v274 > v30 {
-				v275 = v274
+			v270 := v234
+			if v265 > v234 {
+				v270 = v265
 			}
-			v276 := v108
-			if v275 < v108 {
-				v276 = v275
+			v271 := v30 - v100
+			v272 := v30 - v101
+			v273 := v30 - v102
+			v274 := float32(v271 * v110)
+			v275 := float32(v272 * v111)
+			v276 := v274 + v275
+			v277 := float32(v273 * v112)
+			v278 := v276 + v277
+			v279 := float32(v271 * v115)
+			v280 := float32(v272 * v118)
+			v281 := v279 + v280
+			v282 := float32(v273 * v121)
+			v283 := v281 + v282
+			v284 := v30
+			if v278 > v30 {
+				v284 = v278
 			}
-			v277 := v274 - v276
-			v278 := float32(v175 * v115)
-			v279 := v215 + v278
-			v280 := float32(v175 * v118)
-			v281 := v216 + v280
-			v282 := float32(v175 * v121)
-			v283 := v217 + v282
-			v284 := float32(v277 * v110)
-			v285 := v279 + v284
-			v286 := float32(v277 * v111)
-			v287 := v281 + v286
-			v288 := float32(v277 * v112)
-			v289 := v283 + v288
-			v290 := float32(v285 * v285)
-			v291 := float32(v287 * v287)
-			v292 := v290 + v291
-			v293 := float32(v289 * v289)
-			v294 := v292 + v293
-			v295 := float32(v264 * v264)
-			v296 := float32(v265 * v265)
-			v297 := v295 + v296
-			v298 := float32(v266 * v266)
-			v299 := v297 + v298
-			v300 := v294 < v299
-			v301 := v264
-			if v300 {
-				v301 = v285
+			v285 := v108
+			if v284 < v108 {
+				v285 = v284
 			}
-			v302 := v265
-			if v300 {
-				v302 = v287
+			v286 := v278 - v285
+			v287 := float32(v115 * v283)
+			v288 := float32(v118 * v283)
+			v289 := float32(v121 * v283)
+			v290 := float32(v286 * v110)
+			v291 := v287 + v290
+			v292 := float32(v286 * v111)
+			v293 := v288 + v292
+			v294 := float32(v286 * v112)
+			v295 := v289 + v294
+			v296 := float32(v283 * v283)
+			v297 := float32(v286 * v286)
+			v298 := v296 + v297
+			v299 := int32(math.Float32bits(v298))
+			v300 := v299 ^ v128
+			v301 := math.Float32frombits(uint32(v300))
+			v302 := v270 < v301
+			v303 := v267
+			if v302 {
+				v303 = v291
 			}
-			v303 := v266
-			if v300 {
-				v303 = v289
+			v304 := v268
+			if v302 {
+				v304 = v293
 			}
-			v304 := float32(v301 * v301)
-			v305 := float32(v302 * v302)
-			v306 := v304 + v305
-			v307 := float32(v303 * v303)
+			v305 := v269
+			if v302 {
+				v305 = v295
+			}
+			v306 := float32(v30 * v44)
+			v307 := float32(v30 * v45)
 			v308 := v306 + v307
-			v309 := v37 < v308
-			v310 := float32(math.Sqrt(float64(v308)))
-			v311 := float32(v31 / v310)
-			v312 := float32(v301 * v311)
-			v313 := float32(v302 * v311)
-			v314 := float32(v303 * v311)
-			v315 := v44
-			if v309 {
-				v315 = v312
+			v309 := float32(v30 * v46)
+			v310 := v308 + v309
+			v311 := v310 + v130
+			v312 := float32(v311 * v44)
+			v313 := v303 + v312
+			v314 := float32(v311 * v45)
+			v315 := v304 + v314
+			v316 := float32(v311 * v46)
+			v317 := v305 + v316
+			v318 := float32(v313 * v313)
+			v319 := float32(v315 * v315)
+			v320 := v318 + v319
+			v321 := float32(v317 * v317)
+			v322 := v320 + v321
+			v323 := v37 < v322
+			v324 := float32(math.Sqrt(float64(v322)))
+			v325 := float32(v31 / v324)
+			v326 := float32(v313 * v325)
+			v327 := float32(v315 * v325)
+			v328 := float32(v317 * v325)
+			v329 := v44
+			if v323 {
+				v329 = v326
 			}
-			v316 := v45
-			if v309 {
-				v316 = v313
+			v330 := v45
+			if v323 {
+				v330 = v327
 			}
-			v317 := v46
-			if v309 {
-				v317 = v314
+			v331 := v46
+			if v323 {
+				v331 = v328
 			}
-			v318 := v310 - v1
-			pairs.Normal.X[lane] = v315
-			pairs.Normal.Y[lane] = v316
-			pairs.Normal.Z[lane] = v317
-			v322 := v30
-			if v318 > v30 {
-				v322 = v318
+			v332 := v324 - v1
+			pairs.Normal.X[lane] = v329
+			pairs.Normal.Y[lane] = v330
+			pairs.Normal.Z[lane] = v331
+			v336 := v30
+			if v332 > v30 {
+				v336 = v332
 			}
-			pairs.Gap[lane] = v322
-			v324 := v318 < v5
-			v325 := float32(v315 * v44)
-			v326 := float32(v316 * v45)
-			v327 := v325 + v326
-			v328 := float32(v317 * v46)
-			v329 := v327 + v328
-			v330 := float32(v316 * v46)
-			v331 := float32(v317 * v45)
-			v332 := v330 - v331
-			v333 := float32(v317 * v44)
-			v334 := float32(v315 * v46)
-			v335 := v333 - v334
-			v336 := float32(v315 * v45)
-			v337 := float32(v316 * v44)
-			v338 := v336 - v337
-			v339 := float32(v332 * v332)
-			v340 := float32(v335 * v335)
+			pairs.Gap[lane] = v336
+			v338 := v332 < v5
+			v339 := float32(v329 * v44)
+			v340 := float32(v330 * v45)
 			v341 := v339 + v340
-			v342 := float32(v338 * v338)
+			v342 := float32(v331 * v46)
 			v343 := v341 + v342
-			v344 := float32(math.Sqrt(float64(v343)))
-			v345 := float32(v315 * v60)
-			v346 := float32(v316 * v61)
-			v347 := v345 + v346
-			v348 := float32(v317 * v62)
-			v349 := v347 + v348
-			v350 := float32(v315 * v85)
-			v351 := float32(v316 * v86)
-			v352 := v350 + v351
-			v353 := float32(v317 * v87)
-			v354 := v352 + v353
-			v355 := float32(v315 * v110)
-			v356 := float32(v316 * v111)
+			v344 := float32(v330 * v46)
+			v345 := float32(v331 * v45)
+			v346 := v344 - v345
+			v347 := float32(v331 * v44)
+			v348 := float32(v329 * v46)
+			v349 := v347 - v348
+			v350 := float32(v329 * v45)
+			v351 := float32(v330 * v44)
+			v352 := v350 - v351
+			v353 := float32(v346 * v346)
+			v354 := float32(v349 * v349)
+			v355 := v353 + v354
+			v356 := float32(v352 * v352)
 			v357 := v355 + v356
-			v358 := float32(v317 * v112)
-			v359 := v357 + v358
-			v360 := false
-			v361 := float32(v315 * v65)
-			v362 := float32(v316 * v68)
+			v358 := float32(math.Sqrt(float64(v357)))
+			v359 := float32(v329 * v60)
+			v360 := float32(v330 * v61)
+			v361 := v359 + v360
+			v362 := float32(v331 * v62)
 			v363 := v361 + v362
-			v364 := float32(v317 * v71)
-			v365 := v363 + v364
-			v366 := float32(v47 * v47)
-			v367 := v31 - v366
-			v368 := v30
-			if v367 > v30 {
-				v368 = v367
+			v364 := float32(v329 * v85)
+			v365 := float32(v330 * v86)
+			v366 := v364 + v365
+			v367 := float32(v331 * v87)
+			v368 := v366 + v367
+			v369 := float32(v329 * v110)
+			v370 := float32(v330 * v111)
+			v371 := v369 + v370
+			v372 := float32(v331 * v112)
+			v373 := v371 + v372
+			v374 := false
+			v375 := float32(v329 * v65)
+			v376 := float32(v330 * v68)
+			v377 := v375 + v376
+			v378 := float32(v331 * v71)
+			v379 := v377 + v378
+			v380 := float32(v47 * v47)
+			v381 := v31 - v380
+			v382 := v30
+			if v381 > v30 {
+				v382 = v381
 			}
-			v369 := float32(math.Sqrt(float64(v368)))
-			v370 := v30 < v365
-			v371 := float32(v365 * v47)
-			v372 := float32(0.001)
-			v373 := v329 + v372
-			v374 := float32(v373 * v369)
-			v375 := v374 < v371
-			v376 := v370 && v375
-			v377 := int32(math.Float32bits(v349))
-			v378 := v377 & v133
-			v379 := math.Float32frombits(uint32(v378))
-			v380 := float32(v344 * v372)
-			v381 := v379 <= v380
-			v382 := v370 && v381
-			v383 := v30 < v354
-			v384 := v359 < v30
-			v385 := v383 && v384
-			v386 := v360 || v382
-			v387 := v382 && v376
-			v388 := v360 || v387
-			v389 := !v385 && v376
-			v390 := v360 || v389
-			v391 := float32(v315 * v90)
-			v392 := float32(v316 * v93)
-			v393 := v391 + v392
-			v394 := float32(v317 * v96)
-			v395 := v393 + v394
-			v396 := float32(v48 * v48)
-			v397 := v31 - v396
-			v398 := v30
-			if v397 > v30 {
-				v398 = v397
+			v383 := float32(math.Sqrt(float64(v382)))
+			v384 := v30 < v379
+			v385 := float32(v379 * v47)
+			v386 := float32(0.001)
+			v387 := v343 + v386
+			v388 := float32(v387 * v383)
+			v389 := v388 < v385
+			v390 := v384 && v389
+			v391 := int32(math.Float32bits(v363))
+			v392 := v391 & v133
+			v393 := math.Float32frombits(uint32(v392))
+			v394 := float32(v358 * v386)
+			v395 := v393 <= v394
+			v396 := v384 && v395
+			v397 := v30 < v368
+			v398 := v373 < v30
+			v399 := v397 && v398
+			v400 := v374 || v396
+			v401 := v396 && v390
+			v402 := v374 || v401
+			v403 := !v399 && v390
+			v404 := v374 || v403
+			v405 := float32(v329 * v90)
+			v406 := float32(v330 * v93)
+			v407 := v405 + v406
+			v408 := float32(v331 * v96)
+			v409 := v407 + v408
+			v410 := float32(v48 * v48)
+			v411 := v31 - v410
+			v412 := v30
+			if v411 > v30 {
+				v412 = v411
 			}
-			v399 := float32(math.Sqrt(float64(v398)))
-			v400 := v30 < v395
-			v401 := float32(v395 * v48)
-			v402 := float32(v373 * v399)
-			v403 := v402 < v401
-			v404 := v400 && v403
-			v405 := int32(math.Float32bits(v354))
-			v406 := v405 & v133
-			v407 := math.Float32frombits(uint32(v406))
-			v408 := v407 <= v380
-			v409 := v400 && v408
-			v410 := v30 < v359
-			v411 := v349 < v30
-			v412 := v410 && v411
-			v413 := v386 || v409
-			v414 := v409 && v404
-			v415 := v388 || v414
-			v416 := !v412 && v404
-			v417 := v390 || v416
-			v418 := float32(v315 * v115)
-			v419 := float32(v316 * v118)
-			v420 := v418 + v419
-			v421 := float32(v317 * v121)
-			v422 := v420 + v421
-			v423 := float32(v49 * v49)
-			v424 := v31 - v423
-			v425 := v30
-			if v424 > v30 {
-				v425 = v424
+			v413 := float32(math.Sqrt(float64(v412)))
+			v414 := v30 < v409
+			v415 := float32(v409 * v48)
+			v416 := float32(v387 * v413)
+			v417 := v416 < v415
+			v418 := v414 && v417
+			v419 := int32(math.Float32bits(v368))
+			v420 := v419 & v133
+			v421 := math.Float32frombits(uint32(v420))
+			v422 := v421 <= v394
+			v423 := v414 && v422
+			v424 := v30 < v373
+			v425 := v363 < v30
+			v426 := v424 && v425
+			v427 := v400 || v423
+			v428 := v423 && v418
+			v429 := v402 || v428
+			v430 := !v426 && v418
+			v431 := v404 || v430
+			v432 := float32(v329 * v115)
+			v433 := float32(v330 * v118)
+			v434 := v432 + v433
+			v435 := float32(v331 * v121)
+			v436 := v434 + v435
+			v437 := float32(v49 * v49)
+			v438 := v31 - v437
+			v439 := v30
+			if v438 > v30 {
+				v439 = v438
 			}
-			v426 := float32(math.Sqrt(float64(v425)))
-			v427 := v30 < v422
-			v428 := float32(v422 * v49)
-			v429 := float32(v373 * v426)
-			v430 := v429 < v428
-			v431 := v427 && v430
-			v432 := int32(math.Float32bits(v359))
-			v433 := v432 & v133
-			v434 := math.Float32frombits(uint32(v433))
-			v435 := v434 <= v380
-			v436 := v427 && v435
-			v437 := v30 < v349
-			v438 := v354 < v30
-			v439 := v437 && v438
-			v440 := v413 || v436
-			v441 := v436 && v431
-			v442 := v415 || v441
-			v443 := !v439 && v431
-			v444 := v417 || v443
-			v445 := float32(-0.999999)
-			v446 := v445 < v329
-			v447 := !v442 && v446
-			v448 := !v440 && v444
-			v449 := !v448 && v447
-			v450 := v324 && v449
-			v451 := int32(0)
-			if v450 {
-				v451 = -1
+			v440 := float32(math.Sqrt(float64(v439)))
+			v441 := v30 < v436
+			v442 := float32(v436 * v49)
+			v443 := float32(v387 * v440)
+			v444 := v443 < v442
+			v445 := v441 && v444
+			v446 := int32(math.Float32bits(v373))
+			v447 := v446 & v133
+			v448 := math.Float32frombits(uint32(v447))
+			v449 := v448 <= v394
+			v450 := v441 && v449
+			v451 := v30 < v363
+			v452 := v368 < v30
+			v453 := v451 && v452
+			v454 := v427 || v450
+			v455 := v450 && v445
+			v456 := v429 || v455
+			v457 := !v453 && v445
+			v458 := v431 || v457
+			v459 := float32(-0.999999)
+			v460 := v459 < v343
+			v461 := !v456 && v460
+			v462 := !v454 && v458
+			v463 := !v462 && v461
+			v464 := v338 && v463
+			v465 := int32(0)
+			if v464 {
+				v465 = -1
 			}
-			v452 := v451 & v187
-			pairs.Count[lane] = v452
-			v454 := float32(v315 * v192)
-			v455 := float32(v316 * v192)
-			v456 := float32(v317 * v192)
-			pairs.Points[0].Position.X[lane] = v454
-			pairs.Points[0].Position.Y[lane] = v455
-			pairs.Points[0].Position.Z[lane] = v456
-			pairs.Points[0].Separation[lane] = v318
+			v466 := v465 & v187
+			pairs.Count[lane] = v466
+			v468 := float32(v329 * v192)
+			v469 := float32(v330 * v192)
+			v470 := float32(v331 * v192)
+			pairs.Points[0].Position.X[lane] = v468
+			pairs.Points[0].Position.Y[lane] = v469
+			pairs.Points[0].Position.Z[lane] = v470
+			pairs.Points[0].Separation[lane] = v332
 		}
 	}
 }
@@ -9803,181 +9820,441 @@ func collideTriangleCapsulePortable(count int, pairs []rows.Pair) {
 					if v273 {
 						v803 = v786
 					}
-					v804 := float32(v159 * v801)
-					v805 := v139 + v804
-					v806 := float32(v151 * v801)
-					v807 := float32(v153 * v801)
-					v808 := float32(v154 * v801)
-					v809 := float32(v806 * v74)
-					v810 := float32(v807 * v77)
+					v804 := float32(v151 * v801)
+					v805 := float32(v153 * v801)
+					v806 := float32(v154 * v801)
+					v807 := float32(v804 * v74)
+					v808 := float32(v805 * v77)
+					v809 := v807 + v808
+					v810 := float32(v806 * v80)
 					v811 := v809 + v810
-					v812 := float32(v808 * v80)
-					v813 := v811 + v812
-					v814 := v813 + v211
-					v815 := float32(v806 * v99)
-					v816 := float32(v807 * v102)
+					v812 := v811 + v211
+					v813 := float32(v804 * v99)
+					v814 := float32(v805 * v102)
+					v815 := v813 + v814
+					v816 := float32(v806 * v105)
 					v817 := v815 + v816
-					v818 := float32(v808 * v105)
-					v819 := v817 + v818
-					v820 := v819 + v239
-					v821 := v820
-					if v814 > v820 {
-						v821 = v814
+					v818 := v817 + v239
+					v819 := v818
+					if v812 > v818 {
+						v819 = v812
 					}
-					v822 := float32(v806 * v124)
-					v823 := float32(v807 * v127)
+					v820 := float32(v804 * v124)
+					v821 := float32(v805 * v127)
+					v822 := v820 + v821
+					v823 := float32(v806 * v130)
 					v824 := v822 + v823
-					v825 := float32(v808 * v130)
-					v826 := v824 + v825
-					v827 := v826 + v266
-					v828 := v827
-					if v821 > v827 {
-						v828 = v821
+					v825 := v824 + v266
+					v826 := v825
+					if v819 > v825 {
+						v826 = v819
 					}
-					v829 := v39
-					if v828 > v39 {
-						v829 = v828
+					v827 := v39 < v826
+					v828 := v804 - v59
+					v829 := v805 - v60
+					v830 := v806 - v61
+					v831 := float32(v828 * v69)
+					v832 := float32(v829 * v70)
+					v833 := v831 + v832
+					v834 := float32(v830 * v71)
+					v835 := v833 + v834
+					v836 := float32(v828 * v74)
+					v837 := float32(v829 * v77)
+					v838 := v836 + v837
+					v839 := float32(v830 * v80)
+					v840 := v838 + v839
+					v841 := v39
+					if v835 > v39 {
+						v841 = v835
 					}
-					v830 := float32(v805 * v805)
-					v831 := float32(v829 * v829)
-					v832 := v830 + v831
-					v833 := float32(math.Sqrt(float64(v832)))
-					v834 := v596
-					if v833 > v596 {
-						v834 = v833
+					v842 := v67
+					if v841 < v67 {
+						v842 = v841
 					}
-					v835 := float32(v806 * v602)
-					v836 := float32(v807 * v603)
-					v837 := v835 + v836
-					v838 := float32(v808 * v604)
-					v839 := v837 + v838
-					v840 := float32(v59 * v602)
-					v841 := float32(v60 * v603)
-					v842 := v840 + v841
-					v843 := float32(v61 * v604)
-					v844 := v842 + v843
-					v845 := float32(v84 * v602)
-					v846 := float32(v85 * v603)
-					v847 := v845 + v846
-					v848 := float32(v86 * v604)
-					v849 := v847 + v848
-					v850 := v844 < v849
-					v851 := v59
-					if v850 {
-						v851 = v84
-					}
-					v852 := v60
-					if v850 {
-						v852 = v85
-					}
-					v853 := v61
-					if v850 {
-						v853 = v86
-					}
-					v854 := v844
-					if v849 > v844 {
-						v854 = v849
-					}
-					v855 := float32(v109 * v602)
-					v856 := float32(v110 * v603)
-					v857 := v855 + v856
-					v858 := float32(v111 * v604)
-					v859 := v857 + v858
-					v860 := v854 < v859
-					v861 := v851
-					if v860 {
-						v861 = v109
-					}
-					v862 := v852
-					if v860 {
-						v862 = v110
-					}
-					v863 := v853
-					if v860 {
-						v863 = v111
-					}
-					v864 := float32(v861 * v602)
-					v865 := float32(v862 * v603)
+					v843 := v835 - v842
+					v844 := float32(v74 * v840)
+					v845 := float32(v77 * v840)
+					v846 := float32(v80 * v840)
+					v847 := float32(v843 * v69)
+					v848 := v844 + v847
+					v849 := float32(v843 * v70)
+					v850 := v845 + v849
+					v851 := float32(v843 * v71)
+					v852 := v846 + v851
+					v853 := float32(v840 * v840)
+					v854 := float32(v843 * v843)
+					v855 := v853 + v854
+					v856 := int32(math.Float32bits(v855))
+					v857 := v856 ^ v137
+					v858 := math.Float32frombits(uint32(v857))
+					v859 := v804 - v84
+					v860 := v805 - v85
+					v861 := v806 - v86
+					v862 := float32(v859 * v94)
+					v863 := float32(v860 * v95)
+					v864 := v862 + v863
+					v865 := float32(v861 * v96)
 					v866 := v864 + v865
-					v867 := float32(v863 * v604)
-					v868 := v866 + v867
-					v869 := v839 - v868
-					v870 := float32(v805 * v609)
-					v871 := float32(v829 * v624)
-					v872 := v870 + v871
-					v873 := float32(0.98)
-					v874 := float32(v834 * v873)
-					v875 := v874 < v872
-					v876 := v869
-					if v834 > v869 {
-						v876 = v834
+					v867 := float32(v859 * v99)
+					v868 := float32(v860 * v102)
+					v869 := v867 + v868
+					v870 := float32(v861 * v105)
+					v871 := v869 + v870
+					v872 := v39
+					if v866 > v39 {
+						v872 = v866
 					}
-					v877 := float32(3.4028235e+38)
-					v878 := v877
-					if v875 {
-						v878 = v876
+					v873 := v92
+					if v872 < v92 {
+						v873 = v872
 					}
-					v879 := float32(v159 * v803)
-					v880 := v139 + v879
-					v881 := float32(v151 * v803)
-					v882 := float32(v153 * v803)
-					v883 := float32(v154 * v803)
-					v884 := float32(v881 * v74)
-					v885 := float32(v882 * v77)
+					v874 := v866 - v873
+					v875 := float32(v99 * v871)
+					v876 := float32(v102 * v871)
+					v877 := float32(v105 * v871)
+					v878 := float32(v874 * v94)
+					v879 := v875 + v878
+					v880 := float32(v874 * v95)
+					v881 := v876 + v880
+					v882 := float32(v874 * v96)
+					v883 := v877 + v882
+					v884 := float32(v871 * v871)
+					v885 := float32(v874 * v874)
 					v886 := v884 + v885
-					v887 := float32(v883 * v80)
-					v888 := v886 + v887
-					v889 := v888 + v211
-					v890 := float32(v881 * v99)
-					v891 := float32(v882 * v102)
-					v892 := v890 + v891
-					v893 := float32(v883 * v105)
-					v894 := v892 + v893
-					v895 := v894 + v239
-					v896 := v895
-					if v889 > v895 {
-						v896 = v889
+					v887 := int32(math.Float32bits(v886))
+					v888 := v887 ^ v137
+					v889 := math.Float32frombits(uint32(v888))
+					v890 := v858 < v889
+					v891 := v848
+					if v890 {
+						v891 = v879
 					}
-					v897 := float32(v881 * v124)
-					v898 := float32(v882 * v127)
-					v899 := v897 + v898
-					v900 := float32(v883 * v130)
-					v901 := v899 + v900
-					v902 := v901 + v266
-					v903 := v902
-					if v896 > v902 {
-						v903 = v896
+					v892 := v850
+					if v890 {
+						v892 = v881
 					}
-					v904 := v39
-					if v903 > v39 {
-						v904 = v903
+					v893 := v852
+					if v890 {
+						v893 = v883
 					}
-					v905 := float32(v880 * v880)
-					v906 := float32(v904 * v904)
+					v894 := v858
+					if v889 > v858 {
+						v894 = v889
+					}
+					v895 := v804 - v109
+					v896 := v805 - v110
+					v897 := v806 - v111
+					v898 := float32(v895 * v119)
+					v899 := float32(v896 * v120)
+					v900 := v898 + v899
+					v901 := float32(v897 * v121)
+					v902 := v900 + v901
+					v903 := float32(v895 * v124)
+					v904 := float32(v896 * v127)
+					v905 := v903 + v904
+					v906 := float32(v897 * v130)
 					v907 := v905 + v906
-					v908 := float32(math.Sqrt(float64(v907)))
-					v909 := v596
-					if v908 > v596 {
+					v908 := v39
+					if v902 > v39 {
+						v908 = v902
+					}
+					v909 := v117
+					if v908 < v117 {
 						v909 = v908
 					}
-					v910 := float32(v881 * v602)
-					v911 := float32(v882 * v603)
-					v912 := v910 + v911
-					v913 := float32(v883 * v604)
-					v914 := v912 + v913
-					v915 := v914 - v868
-					v916 := float32(v880 * v609)
-					v917 := float32(v904 * v624)
-					v918 := v916 + v917
-					v919 := float32(v909 * v873)
-					v920 := v919 < v918
-					v921 := v915
-					if v909 > v915 {
-						v921 = v909
+					v910 := v902 - v909
+					v911 := float32(v124 * v907)
+					v912 := float32(v127 * v907)
+					v913 := float32(v130 * v907)
+					v914 := float32(v910 * v119)
+					v915 := v911 + v914
+					v916 := float32(v910 * v120)
+					v917 := v912 + v916
+					v918 := float32(v910 * v121)
+					v919 := v913 + v918
+					v920 := float32(v907 * v907)
+					v921 := float32(v910 * v910)
+					v922 := v920 + v921
+					v923 := int32(math.Float32bits(v922))
+					v924 := v923 ^ v137
+					v925 := math.Float32frombits(uint32(v924))
+					v926 := v894 < v925
+					v927 := v891
+					if v926 {
+						v927 = v915
 					}
-					v922 := v877
-					if v920 {
-						v922 = v921
+					v928 := v892
+					if v926 {
+						v928 = v917
+					}
+					v929 := v893
+					if v926 {
+						v929 = v919
+					}
+					v930 := float32(v804 * v53)
+					v931 := float32(v805 * v54)
+					v932 := v930 + v931
+					v933 := float32(v806 * v55)
+					v934 := v932 + v933
+					v935 := v934 + v139
+					v936 := float32(v935 * v53)
+					v937 := v927 + v936
+					v938 := float32(v935 * v54)
+					v939 := v928 + v938
+					v940 := float32(v935 * v55)
+					v941 := v929 + v940
+					v942 := float32(v159 * v801)
+					v943 := v139 + v942
+					v944 := float32(v53 * v943)
+					v945 := float32(v54 * v943)
+					v946 := float32(v55 * v943)
+					v947 := v944
+					if v827 {
+						v947 = v937
+					}
+					v948 := v945
+					if v827 {
+						v948 = v939
+					}
+					v949 := v946
+					if v827 {
+						v949 = v941
+					}
+					v950 := float32(v947 * v947)
+					v951 := float32(v948 * v948)
+					v952 := v950 + v951
+					v953 := float32(v949 * v949)
+					v954 := v952 + v953
+					v955 := float32(math.Sqrt(float64(v954)))
+					v956 := float32(0.98)
+					v957 := float32(v955 * v956)
+					v958 := float32(v947 * v602)
+					v959 := float32(v948 * v603)
+					v960 := v958 + v959
+					v961 := float32(v949 * v604)
+					v962 := v960 + v961
+					v963 := v957 <= v962
+					v964 := float32(3.4028235e+38)
+					v965 := v964
+					if v963 {
+						v965 = v955
+					}
+					v966 := float32(v151 * v803)
+					v967 := float32(v153 * v803)
+					v968 := float32(v154 * v803)
+					v969 := float32(v966 * v74)
+					v970 := float32(v967 * v77)
+					v971 := v969 + v970
+					v972 := float32(v968 * v80)
+					v973 := v971 + v972
+					v974 := v973 + v211
+					v975 := float32(v966 * v99)
+					v976 := float32(v967 * v102)
+					v977 := v975 + v976
+					v978 := float32(v968 * v105)
+					v979 := v977 + v978
+					v980 := v979 + v239
+					v981 := v980
+					if v974 > v980 {
+						v981 = v974
+					}
+					v982 := float32(v966 * v124)
+					v983 := float32(v967 * v127)
+					v984 := v982 + v983
+					v985 := float32(v968 * v130)
+					v986 := v984 + v985
+					v987 := v986 + v266
+					v988 := v987
+					if v981 > v987 {
+						v988 = v981
+					}
+					v989 := v39 < v988
+					v990 := v966 - v59
+					v991 := v967 - v60
+					v992 := v968 - v61
+					v993 := float32(v990 * v69)
+					v994 := float32(v991 * v70)
+					v995 := v993 + v994
+					v996 := float32(v992 * v71)
+					v997 := v995 + v996
+					v998 := float32(v990 * v74)
+					v999 := float32(v991 * v77)
+					v1000 := v998 + v999
+					v1001 := float32(v992 * v80)
+					v1002 := v1000 + v1001
+					v1003 := v39
+					if v997 > v39 {
+						v1003 = v997
+					}
+					v1004 := v67
+					if v1003 < v67 {
+						v1004 = v1003
+					}
+					v1005 := v997 - v1004
+					v1006 := float32(v74 * v1002)
+					v1007 := float32(v77 * v1002)
+					v1008 := float32(v80 * v1002)
+					v1009 := float32(v1005 * v69)
+					v1010 := v1006 + v1009
+					v1011 := float32(v1005 * v70)
+					v1012 := v1007 + v1011
+					v1013 := float32(v1005 * v71)
+					v1014 := v1008 + v1013
+					v1015 := float32(v1002 * v1002)
+					v1016 := float32(v1005 * v1005)
+					v1017 := v1015 + v1016
+					v1018 := int32(math.Float32bits(v1017))
+					v1019 := v1018 ^ v137
+					v1020 := math.Float32frombits(uint32(v1019))
+					v1021 := v966 - v84
+					v1022 := v967 - v85
+					v1023 := v968 - v86
+					v1024 := float32(v1021 * v94)
+					v1025 := float32(v1022 * v95)
+					v1026 := v1024 + v1025
+					v1027 := float32(v1023 * v96)
+					v1028 := v1026 + v1027
+					v1029 := float32(v1021 * v99)
+					v1030 := float32(v1022 * v102)
+					v1031 := v1029 + v1030
+					v1032 := float32(v1023 * v105)
+					v1033 := v1031 + v1032
+					v1034 := v39
+					if v1028 > v39 {
+						v1034 = v1028
+					}
+					v1035 := v92
+					if v1034 < v92 {
+						v1035 = v1034
+					}
+					v1036 := v1028 - v1035
+					v1037 := float32(v99 * v1033)
+					v1038 := float32(v102 * v1033)
+					v1039 := float32(v105 * v1033)
+					v1040 := float32(v1036 * v94)
+					v1041 := v1037 + v1040
+					v1042 := float32(v1036 * v95)
+					v1043 := v1038 + v1042
+					v1044 := float32(v1036 * v96)
+					v1045 := v1039 + v1044
+					v1046 := float32(v1033 * v1033)
+					v1047 := float32(v1036 * v1036)
+					v1048 := v1046 + v1047
+					v1049 := int32(math.Float32bits(v1048))
+					v1050 := v1049 ^ v137
+					v1051 := math.Float32frombits(uint32(v1050))
+					v1052 := v1020 < v1051
+					v1053 := v1010
+					if v1052 {
+						v1053 = v1041
+					}
+					v1054 := v1012
+					if v1052 {
+						v1054 = v1043
+					}
+					v1055 := v1014
+					if v1052 {
+						v1055 = v1045
+					}
+					v1056 := v1020
+					if v1051 > v1020 {
+						v1056 = v1051
+					}
+					v1057 := v966 - v109
+					v1058 := v967 - v110
+					v1059 := v968 - v111
+					v1060 := float32(v1057 * v119)
+					v1061 := float32(v1058 * v120)
+					v1062 := v1060 + v1061
+					v1063 := float32(v1059 * v121)
+					v1064 := v1062 + v1063
+					v1065 := float32(v1057 * v124)
+					v1066 := float32(v1058 * v127)
+					v1067 := v1065 + v1066
+					v1068 := float32(v1059 * v130)
+					v1069 := v1067 + v1068
+					v1070 := v39
+					if v1064 > v39 {
+						v1070 = v1064
+					}
+					v1071 := v117
+					if v1070 < v117 {
+						v1071 = v1070
+					}
+					v1072 := v1064 - v1071
+					v1073 := float32(v124 * v1069)
+					v1074 := float32(v127 * v1069)
+					v1075 := float32(v130 * v1069)
+					v1076 := float32(v1072 * v119)
+					v1077 := v1073 + v1076
+					v1078 := float32(v1072 * v120)
+					v1079 := v1074 + v1078
+					v1080 := float32(v1072 * v121)
+					v1081 := v1075 + v1080
+					v1082 := float32(v1069 * v1069)
+					v1083 := float32(v1072 * v1072)
+					v1084 := v1082 + v1083
+					v1085 := int32(math.Float32bits(v1084))
+					v1086 := v1085 ^ v137
+					v1087 := math.Float32frombits(uint32(v1086))
+					v1088 := v1056 < v1087
+					v1089 := v1053
+					if v1088 {
+						v1089 = v1077
+					}
+					v1090 := v1054
+					if v1088 {
+						v1090 = v1079
+					}
+					v1091 := v1055
+					if v1088 {
+						v1091 = v1081
+					}
+					v1092 := float32(v966 * v53)
+					v1093 := float32(v967 * v54)
+					v1094 := v1092 + v1093
+					v1095 := float32(v968 * v55)
+					v1096 := v1094 + v1095
+					v1097 := v1096 + v139
+					v1098 := float32(v1097 * v53)
+					v1099 := v1089 + v1098
+					v1100 := float32(v1097 * v54)
+					v1101 := v1090 + v1100
+					v1102 := float32(v1097 * v55)
+					v1103 := v1091 + v1102
+					v1104 := float32(v159 * v803)
+					v1105 := v139 + v1104
+					v1106 := float32(v53 * v1105)
+					v1107 := float32(v54 * v1105)
+					v1108 := float32(v55 * v1105)
+					v1109 := v1106
+					if v989 {
+						v1109 = v1099
+					}
+					v1110 := v1107
+					if v989 {
+						v1110 = v1101
+					}
+					v1111 := v1108
+					if v989 {
+						v1111 = v1103
+					}
+					v1112 := float32(v1109 * v1109)
+					v1113 := float32(v1110 * v1110)
+					v1114 := v1112 + v1113
+					v1115 := float32(v1111 * v1111)
+					v1116 := v1114 + v1115
+					v1117 := float32(math.Sqrt(float64(v1116)))
+					v1118 := float32(v1117 * v956)
+					v1119 := float32(v1109 * v602)
+					v1120 := float32(v1110 * v603)
+					v1121 := v1119 + v1120
+					v1122 := float32(v1111 * v604)
+					v1123 := v1121 + v1122
+					v1124 := v1118 <= v1123
+					v1125 := v964
+					if v1124 {
+						v1125 = v1117
 					}
 					var0 = v602
 					var1 = v603
@@ -9985,139 +10262,139 @@ func collideTriangleCapsulePortable(count int, pairs []rows.Pair) {
 					var3 = v587
 					var4 = v596
 					var5 = v801
-					var6 = v878
+					var6 = v965
 					var7 = v803
-					var8 = v922
+					var8 = v1125
 					var9 = v732
 				}
 			}
-			v935 := var0
-			v936 := var1
-			v937 := var2
-			v938 := var3
-			v939 := var4
-			v940 := var5
-			v941 := var6
-			v942 := var7
-			v943 := var8
-			v944 := var9
-			v945 := v190 && v944
+			v1138 := var0
+			v1139 := var1
+			v1140 := var2
+			v1141 := var3
+			v1142 := var4
+			v1143 := var5
+			v1144 := var6
+			v1145 := var7
+			v1146 := var8
+			v1147 := var9
+			v1148 := v190 && v1147
 			switch {
 			default:
-				if !v945 {
+				if !v1148 {
 					break
 				}
-				v948 := int32(6)
-				v949 := v948 < v3
-				v950 := v6
+				v1151 := int32(6)
+				v1152 := v1151 < v3
+				v1153 := v6
 				if v2 < v6 {
-					v950 = v2
+					v1153 = v2
 				}
-				v951 := v950
-				if v949 {
-					v951 = v6
+				v1154 := v1153
+				if v1152 {
+					v1154 = v6
 				}
-				v952 := float32(v951 * v290)
-				v953 := v939 + v952
-				v954 := v943
-				if v941 < v943 {
-					v954 = v941
+				v1155 := float32(v1154 * v290)
+				v1156 := v1142 + v1155
+				v1157 := v1146
+				if v1144 < v1146 {
+					v1157 = v1144
 				}
-				v955 := v953 < v954
-				v956 := v938 - v940
-				v957 := v942 - v938
-				v958 := v956 < v957
-				v959 := v955 && v958
-				v960 := v940
-				if v959 {
-					v960 = v938
+				v1158 := v1156 < v1157
+				v1159 := v1141 - v1143
+				v1160 := v1145 - v1141
+				v1161 := v1159 < v1160
+				v1162 := v1158 && v1161
+				v1163 := v1143
+				if v1162 {
+					v1163 = v1141
 				}
-				v961 := v941
-				if v959 {
-					v961 = v939
+				v1164 := v1144
+				if v1162 {
+					v1164 = v1142
 				}
-				v962 := !v958 && v955
-				v963 := v942
-				if v962 {
-					v963 = v938
+				v1165 := !v1161 && v1158
+				v1166 := v1145
+				if v1165 {
+					v1166 = v1141
 				}
-				v964 := v943
-				if v962 {
-					v964 = v939
+				v1167 := v1146
+				if v1165 {
+					v1167 = v1142
 				}
-				v965 := v1 + v5
-				v966 := v14 + v965
-				v967 := v964
-				if v961 > v964 {
-					v967 = v961
+				v1168 := v1 + v5
+				v1169 := v14 + v1168
+				v1170 := v1167
+				if v1164 > v1167 {
+					v1170 = v1164
 				}
-				v968 := v967 < v966
-				v969 := v963 - v960
-				v970 := float32(0.05)
-				v971 := float32(v951 * v970)
-				v972 := v971 < v969
-				v973 := v968 && v972
-				v974 := float32(v151 * v935)
-				v975 := float32(v153 * v936)
-				v976 := v974 + v975
-				v977 := float32(v154 * v937)
-				v978 := v976 + v977
-				v979 := int32(math.Float32bits(v978))
-				v980 := v979 & v161
-				v981 := math.Float32frombits(uint32(v980))
-				v982 := float32(0.2)
-				v983 := v981 < v982
-				v984 := v973 && v983
-				v985 := v938
-				if v984 {
-					v985 = v960
+				v1171 := v1170 < v1169
+				v1172 := v1166 - v1163
+				v1173 := float32(0.05)
+				v1174 := float32(v1154 * v1173)
+				v1175 := v1174 < v1172
+				v1176 := v1171 && v1175
+				v1177 := float32(v151 * v1138)
+				v1178 := float32(v153 * v1139)
+				v1179 := v1177 + v1178
+				v1180 := float32(v154 * v1140)
+				v1181 := v1179 + v1180
+				v1182 := int32(math.Float32bits(v1181))
+				v1183 := v1182 & v161
+				v1184 := math.Float32frombits(uint32(v1183))
+				v1185 := float32(0.2)
+				v1186 := v1184 < v1185
+				v1187 := v1176 && v1186
+				v1188 := v1141
+				if v1187 {
+					v1188 = v1163
 				}
-				v986 := v939
-				if v984 {
-					v986 = v961
+				v1189 := v1142
+				if v1187 {
+					v1189 = v1164
 				}
-				v987 := float32(v151 * v985)
-				v988 := float32(v153 * v985)
-				v989 := float32(v154 * v985)
-				v990 := float32(v5 * v935)
-				v991 := v987 - v990
-				v992 := float32(v5 * v936)
-				v993 := v988 - v992
-				v994 := float32(v5 * v937)
-				v995 := v989 - v994
-				v996 := v986 - v965
-				pairs.Points[0].Position.X[lane] = v991
-				pairs.Points[0].Position.Y[lane] = v993
-				pairs.Points[0].Position.Z[lane] = v995
-				pairs.Points[0].Separation[lane] = v996
-				v1001 := v996 < v14
-				v1002 := float32(v151 * v963)
-				v1003 := float32(v153 * v963)
-				v1004 := float32(v154 * v963)
-				v1005 := v1002 - v990
-				v1006 := v1003 - v992
-				v1007 := v1004 - v994
-				v1008 := v964 - v965
-				pairs.Points[1].Position.X[lane] = v1005
-				pairs.Points[1].Position.Y[lane] = v1006
-				pairs.Points[1].Position.Z[lane] = v1007
-				pairs.Points[1].Separation[lane] = v1008
-				v1013 := v1008 < v14
-				v1014 := v1013 && v984
-				v1015 := v1014 && v1001
-				v1016 := int32(0)
-				if v1001 {
-					v1016 = -1
+				v1190 := float32(v151 * v1188)
+				v1191 := float32(v153 * v1188)
+				v1192 := float32(v154 * v1188)
+				v1193 := float32(v5 * v1138)
+				v1194 := v1190 - v1193
+				v1195 := float32(v5 * v1139)
+				v1196 := v1191 - v1195
+				v1197 := float32(v5 * v1140)
+				v1198 := v1192 - v1197
+				v1199 := v1189 - v1168
+				pairs.Points[0].Position.X[lane] = v1194
+				pairs.Points[0].Position.Y[lane] = v1196
+				pairs.Points[0].Position.Z[lane] = v1198
+				pairs.Points[0].Separation[lane] = v1199
+				v1204 := v1199 < v14
+				v1205 := float32(v151 * v1166)
+				v1206 := float32(v153 * v1166)
+				v1207 := float32(v154 * v1166)
+				v1208 := v1205 - v1193
+				v1209 := v1206 - v1195
+				v1210 := v1207 - v1197
+				v1211 := v1167 - v1168
+				pairs.Points[1].Position.X[lane] = v1208
+				pairs.Points[1].Position.Y[lane] = v1209
+				pairs.Points[1].Position.Z[lane] = v1210
+				pairs.Points[1].Separation[lane] = v1211
+				v1216 := v1211 < v14
+				v1217 := v1216 && v1187
+				v1218 := v1217 && v1204
+				v1219 := int32(0)
+				if v1204 {
+					v1219 = -1
 				}
-				v1017 := int32(1)
-				v1018 := v1016 & v1017
-				v1019 := int32(0)
-				if v1015 {
-					v1019 = -1
+				v1220 := int32(1)
+				v1221 := v1219 & v1220
+				v1222 := int32(0)
+				if v1218 {
+					v1222 = -1
 				}
-				v1020 := v1019 & v1017
-				v1021 := v1018 + v1020
-				pairs.Count[lane] = v1021
+				v1223 := v1222 & v1220
+				v1224 := v1221 + v1223
+				pairs.Count[lane] = v1224
 			}
 		}
 	}

@@ -44,28 +44,6 @@ func (h hull) list(direction Vec) Int {
 	return first.Get()
 }
 
-// ranked is a value with its score.
-type ranked[T any] struct {
-	Value T
-	Score Float
-}
-
-func (a ranked[T]) higher(b ranked[T]) ranked[T] {
-	return ranked[T]{lane.Select(b.Score.Greater(a.Score), b.Value, a.Value), b.Score.Max(a.Score)}
-}
-
-// highest returns the best of count values. Playing them off in pairs keeps the chain of comparisons short.
-func highest[T any](first, count int, rank func(i int) ranked[T]) ranked[T] {
-	if count == 1 {
-		return rank(first)
-	}
-	half := (count/4 + 1) / 2 * 4 // records are read four words at a time
-	if count <= 4 {
-		half = count - 1
-	}
-	return highest(first, half, rank).higher(highest(first+half, count-half, rank))
-}
-
 func vectorOf(record lane.Fields, i int) Vec {
 	return Vec{X: record.Float(lane.Index("X", i)), Y: record.Float(lane.Index("Y", i)), Z: record.Float(lane.Index("Z", i))}
 }
@@ -96,13 +74,18 @@ func (h hull) support() local {
 	}
 	large := h.resolution.Above(0).Or(h.depth.Above(1))
 	return func(direction Vec) Vec {
-		found := lane.NewVar(highest(0, len(vertices), func(i int) ranked[Vec] {
-			return ranked[Vec]{vertices[i], vertices[i].Dot(direction)}
-		}).Value)
+		found := lane.NewVar(vertices[0])
+		k.If(large.Not(), func() {
+			rank := func(i int) ranked[Vec] { return ranked[Vec]{vertices[i], vertices[i].Dot(direction)} }
+			found.Set(highest(0, len(vertices), rank).Value)
+		})
 		k.If(large, func() { found.Set(furthest(h, direction, vertices[0], vectorOf)) })
 		return found.Get()
 	}
 }
+
+// facingSquarely is the cosine of the tilt beyond which a face with too many corners gives way to the one beside it.
+const facingSquarely = 0.99
 
 // faceTables are a kernel's parameters for finding faces.
 type faceTables struct {
@@ -131,7 +114,11 @@ func (t faceTables) face(c part, direction Vec) (feature, Mask) {
 		next.Set(fan.Int("Next"))
 	})
 
-	side := func(face Int) ranked[Int] { return ranked[Int]{face, t.faces.Row(face).Vec("Normal").Dot(direction)} }
+	side := func(face Int) ranked[Int] {
+		row := t.faces.Row(face)
+		facing := row.Vec("Normal").Dot(direction)
+		return ranked[Int]{face, lane.Select(row.Int("Count").Above(4).And(facing.Below(facingSquarely)), facing.Plus(-2), facing)}
+	}
 	sides := edge.Get().Value
 	row := t.faces.Row(side(sides[0]).higher(side(sides[1])).Value)
 	return polygon(row.Vec("Normal"), lane.Read[[4]Vec](row, "Corners")), row.Int("Count").Above(4).Not()

@@ -9,11 +9,12 @@ const (
 	// precision is the error allowed in a depth, as a fraction of the pair's size.
 	precision = 4e-6
 	// roundPrecision is added for a round rim, which no finite number of points describes, as a fraction of its radius.
-	roundPrecision = 2e-5
+	roundPrecision = 5e-5
 	// A search that has not ended after patientRounds accepts ever larger errors, and gives up after maxRounds.
-	patientRounds, maxRounds = 8, 24
-	// caution is the cotangent of the angle by which the first step turns away from a hint. It halves in each round.
-	caution = 6
+	patientRounds, maxRounds = 6, 24
+	// caution is the cotangent of the angle by which the first step turns away from a hint. Each round keeps cautionKept
+	// of it. A sphere needs less, since no corner of its own can lead the search astray.
+	caution, sphereCaution, cautionKept = 12, 1.5, 0.7
 	// The search ends at a normal that is better than those near it, and in a deep overlap there can be several. One is
 	// trusted if the overlap is less than shallow times the pair's size, or its cosine with the hint is more than steady.
 	shallow, steady = 0.1, 0.9
@@ -40,7 +41,8 @@ type contact struct {
 func search(p pair, a, b solid) contact {
 	k := p.k
 	limit := p.margin.Add(p.radii())
-	tolerance := p.size().Times(precision).Add(p.a.Disc.Add(p.b.Disc).Times(roundPrecision)).Add(a.extent.Add(b.extent).Times(roundoff))
+	rims := p.a.Disc.Add(p.b.Disc).Min(p.size().Times(4))
+	tolerance := p.size().Times(precision).Add(rims.Times(roundPrecision)).Add(a.extent.Add(b.extent).Times(roundoff))
 	support := func(normal Vec) vertex {
 		onB := b.support(normal.Neg())
 		return vertex{a.support(normal).Sub(onB), onB}
@@ -54,17 +56,17 @@ func search(p pair, a, b solid) contact {
 	if a.floor != nil {
 		first, settled = a.floor.lowest, a.floor.proven
 		start = first.axis(a.floor.normal)
-		direction = lane.Select(hinted.And(hint.Dot(start.Normal).Below(1-level)), hint, heading(start, first.Point, k.Float(caution)))
+		direction = lane.Select(hinted.And(hint.Dot(start.Normal).Below(1-level)), hint, heading(start, first.Point, k.Float(b.caution)))
 	} else {
 		normal := lane.Select(hinted, hint, p.position).UnitOr(k.Vec(0, 1, 0))
 		first = support(normal)
 		start, settled = first.axis(normal), k.Mask(false)
-		direction = heading(start, first.Point, k.Float(caution).Where(hinted))
+		direction = heading(start, first.Point, k.Float(b.caution).Where(hinted))
 	}
 
 	best, next, done := lane.NewVar(start), lane.NewVar(direction), lane.NewVar(settled.Or(limit.LessEq(start.Gap)))
 	held := lane.NewVar(simplex{A: first, B: first, C: first, ShareB: k.Float(0), ShareC: k.Float(0)})
-	round, care := lane.NewVar(k.Float(0)), lane.NewVar(k.Float(caution).Where(hinted))
+	round, care := lane.NewVar(k.Float(0)), lane.NewVar(k.Float(b.caution).Where(hinted))
 	k.While(func() Mask { return round.Get().Below(maxRounds).AndNot(done.Get()) }, func() {
 		normal := next.Get().UnitOr(start.Normal)
 		newest := support(normal)
@@ -74,11 +76,11 @@ func search(p pair, a, b solid) contact {
 		held.Set(grown)
 
 		late := round.Get().Plus(-patientRounds).AtLeast(0)
-		enough := found.Gap.AtLeast(0).Add(tolerance.Mul(late.Square().Plus(1)))
+		enough := found.Gap.AtLeast(0).Add(tolerance).Add(late.Square().Mul(p.size().Times(2 * precision)))
 		done.Set(nearest.Square.LessEq(enough.Square()).Or(limit.LessEq(found.Gap)))
 		next.Set(lane.Select(nearest.OnFace, nearest.Offset, steered(found, nearest.Offset, care.Get())))
 		round.Set(round.Get().Plus(1))
-		care.Set(care.Get().Times(0.5))
+		care.Set(care.Get().Times(cautionKept))
 	})
 
 	found := best.Get()

@@ -9,8 +9,9 @@ import (
 type solid struct {
 	// support returns a point that lies furthest along a direction.
 	support func(direction Vec) Vec
-	extent  Float // no point is further from B's origin, m
-	floor   *floor
+	extent  Float   // no point is further from B's origin, m
+	floor   *floor  // of A, or nil
+	caution float32 // of B
 }
 
 // floor is the face of a part A that B most likely rests on. Trying it first spares most pairs the search.
@@ -29,12 +30,13 @@ func (p pair) asA(support local) solid {
 
 func (p pair) asB(support local) solid {
 	axes := p.rotation.Matrix()
-	return solid{support: func(d Vec) Vec { return axes.Apply(support(axes.ApplyTransposed(d))) }, extent: p.b.Outer}
+	turned := func(d Vec) Vec { return axes.Apply(support(axes.ApplyTransposed(d))) }
+	return solid{support: turned, extent: p.b.Outer, caution: caution}
 }
 
 // centre is the core of a sphere B.
 func (p pair) centre() solid {
-	return solid{support: func(Vec) Vec { return p.k.Vec(0, 0, 0) }, extent: p.k.Float(0)}
+	return solid{support: func(Vec) Vec { return p.k.Vec(0, 0, 0) }, extent: p.k.Float(0), caution: sphereCaution}
 }
 
 // support serves spheres, capsules, boxes, cylinders and cones.
@@ -59,7 +61,7 @@ func (box bounds) under(p pair, b solid) solid {
 	lowest, depth := f.lowest.OnB, f.lowest.Point.Dot(f.normal)
 	inset := lowest.Sub(box.low).Min(box.high.Sub(lowest)).Add(c.only(lane.Splat(p.k.Float(1e15))))
 	f.proven = depth.AtLeast(0).LessEq(inset.X.Min(inset.Y).Min(inset.Z)).And(depth.LessEq(c.of(box.half())))
-	return solid{box.support, maxComponent(box.high.Max(box.low.Neg())), f}
+	return solid{support: box.support, extent: maxComponent(box.high.Max(box.low.Neg())), floor: f}
 }
 
 // under returns the triangle beneath b. One with no bent edge allows no other normal, and one that b is behind needs none.
@@ -67,7 +69,8 @@ func (t triangle) under(b solid) solid {
 	f := floorAt(t.front, t.corners[0], b)
 	flat := t.bend[0].Min(t.bend[1]).Min(t.bend[2]).Below(1).Not()
 	f.proven = t.outside(f.lowest.OnB).Add(f.lowest.Point.Dot(f.normal).AtLeast(0)).Below(0).Or(flat).Or(t.faces.Not())
-	return solid{t.support, maxComponent(t.corners[0].Abs().Max(t.corners[1].Abs()).Max(t.corners[2].Abs())), f}
+	extent := maxComponent(t.corners[0].Abs().Max(t.corners[1].Abs()).Max(t.corners[2].Abs()))
+	return solid{support: t.support, extent: extent, floor: f}
 }
 
 func floorAt(normal, corner Vec, b solid) *floor {

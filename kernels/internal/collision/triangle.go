@@ -39,6 +39,17 @@ func (t triangle) outside(q Vec) Float {
 	return side(0).Max(side(1)).Max(side(2))
 }
 
+// offsetFromEdges returns the way to q from the nearest point of the triangle's outline. It is put together from its
+// parts along and across the edge, so that it is square to a long edge whatever the rounding.
+func (t triangle) offsetFromEdges(q Vec) Vec {
+	return highest(0, 3, func(i int) ranked[Vec] {
+		from := q.Sub(t.corners[i])
+		reached, aside := from.Dot(t.along[i]), from.Dot(t.outward[i])
+		past := reached.Sub(reached.AtLeast(0).Min(t.length[i]))
+		return ranked[Vec]{t.outward[i].Scale(aside).AddScaled(t.along[i], past), aside.Square().Add(past.Square()).Neg()}
+	}).Value.AddScaled(t.front, q.Dot(t.front).Add(t.height))
+}
+
 // plane returns the triangle's normal as an axis, turned to B's side, for a B that reaches extent both ways along it.
 func (t triangle) plane(extent Float) axis {
 	side := t.height.Kernel().Float(1)
@@ -47,11 +58,7 @@ func (t triangle) plane(extent Float) axis {
 }
 
 func (t triangle) support(direction Vec) Vec {
-	best := axis{t.corners[0], t.corners[0].Dot(direction)}
-	for _, corner := range t.corners[1:] {
-		best = best.wider(axis{corner, corner.Dot(direction)})
-	}
-	return best.Normal
+	return highest(0, 3, func(i int) ranked[Vec] { return ranked[Vec]{t.corners[i], t.corners[i].Dot(direction)} }).Value
 }
 
 // allows reports whether a normal could be one of the mesh's at the edge or corner that faces it. One that leans out
@@ -86,16 +93,7 @@ func triangleSphere(p pair) {
 	p.putPoint(0, t.front, point{t.front.Scale(radius.Neg()), plane.Gap})
 
 	p.k.If(near.AndNot(over), func() {
-		var offset Vec
-		for i, corner := range t.corners {
-			reached := corner.Dot(t.along[i]).Neg()
-			past := reached.Sub(reached.AtLeast(0).Min(t.length[i]))
-			from := t.front.Scale(t.height).AddScaled(t.outward[i], t.beyond(i)).AddScaled(t.along[i], past)
-			if i == 0 {
-				offset = from
-			}
-			offset = lane.Select(from.Dot(from).Less(offset.Dot(offset)), from, offset)
-		}
+		offset := t.offsetFromEdges(p.k.Vec(0, 0, 0))
 		normal, gap := offset.UnitOr(t.front), offset.Len().Sub(radius)
 		p.putAxis(normal, gap)
 		p.putCount(gap.Less(p.margin).And(t.allows(normal)).Flag(1))

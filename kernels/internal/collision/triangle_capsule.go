@@ -44,12 +44,9 @@ func triangleCapsule(p pair) {
 			p.k.If(leans, func() {
 				over := prism(func(i int) Float { return s.at(at).Dot(t.outward[i]).Add(t.beyond(i)).AtLeast(0) })
 				end := func(at Float) station {
-					height, aside := heightAt(at).Distance, t.outside(s.at(at)).AtLeast(0)
-					length := height.Square().Add(aside.Square()).Sqrt().Max(distance)
-					rise := s.at(at).Dot(normal).Sub(t.support(normal).Dot(normal))
-					// The direction to the end is known only by its height and how far aside it is.
-					agrees := height.Mul(normal.Dot(t.front)).Add(aside.Mul(normal.Cross(t.front).Len())).Greater(length.Times(agreement))
-					return station{at, lane.Select(agrees, length.Max(rise), p.k.Float(never))}
+					q := s.at(at)
+					offset := lane.Select(t.outside(q).Above(0), t.offsetFromEdges(q), t.front.Scale(heightAt(at).Distance))
+					return station{at, distanceAlong(normal, offset)}
 				}
 				found.Set(rest{normal, station{at, distance}, end(over.low), end(over.high), leans})
 			})
