@@ -1,6 +1,10 @@
 package core
 
-import "time"
+import (
+	"context"
+	"runtime/pprof"
+	"time"
+)
 
 // Stage is a part of the tick.
 type Stage uint8
@@ -48,3 +52,65 @@ type Stats struct {
 
 // Time returns the wall time that the call spent in a stage.
 func (s Stats) Time(stage Stage) time.Duration { return s.times[stage] }
+
+// Stats returns the times of the last call that stepped, and the world's present counts.
+func (w *World) Stats() Stats {
+	s := Stats{
+		Bodies: w.bodies, AwakeBodies: w.data.Awake.Len(), Joints: w.joints,
+		Pairs: w.broad.Pairs.Len(), Recomputed: w.narrow.Recomputed(), Batches: len(w.islands.Batches), times: w.watch.times,
+	}
+	width, used, lanes := w.data.Backend.Lanes(), 0, 0
+	for _, batch := range w.islands.Batches {
+		s.Contacts += batch.Contacts
+		s.Islands += len(batch.Islands)
+		for _, run := range batch.Runs {
+			used, lanes = used+int(run.Count), lanes+(int(run.Count)+width-1)/width*width
+		}
+	}
+	if lanes > 0 {
+		s.LaneShare = float64(used) / float64(lanes)
+	}
+	return s
+}
+
+// SetProfileLabels says whether CPU samples taken in a step carry the pprof label "stage". Labelling allocates nothing
+// per step. It replaces the labels of the goroutine that steps, and leaves it with none.
+func (w *World) SetProfileLabels(on bool) {
+	w.watch.labels = nil
+	if on {
+		w.watch.labels = new([stageCount]context.Context)
+		for stage, name := range stageNames {
+			w.watch.labels[stage] = pprof.WithLabels(context.Background(), pprof.Labels("stage", name))
+		}
+	}
+}
+
+// stopwatch charges a call's time to its stages.
+type stopwatch struct {
+	times  [stageCount]time.Duration
+	stage  Stage
+	start  time.Time
+	lap    time.Duration
+	labels *[stageCount]context.Context
+}
+
+func (w *World) startWatch() {
+	w.watch = stopwatch{stage: StageActions, start: time.Now(), labels: w.watch.labels}
+}
+
+// enter ends the stage in progress, and starts another.
+func (w *World) enter(stage Stage) {
+	watch := &w.watch
+	now := time.Since(watch.start)
+	watch.times[watch.stage] += now - watch.lap
+	watch.stage, watch.lap = stage, now
+	if watch.labels != nil {
+		w.data.Runner.SetLabels(watch.labels[stage])
+	}
+}
+
+func (w *World) stopWatch() {
+	w.enter(StageActions)
+	var none context.Context
+	w.data.Runner.SetLabels(none)
+}

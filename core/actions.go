@@ -1,0 +1,27 @@
+package core
+
+import "slices"
+
+// Action is work that runs in every tick, once the bodies have moved, on the goroutine that steps the world. It may
+// read and edit the world. A force that it applies acts during the next tick.
+type Action interface {
+	Act(w *World, dt float64)
+}
+
+// AddAction has an action run in every tick, after those that were added before it. It has to be comparable, as a
+// pointer is.
+func (w *World) AddAction(action Action) { w.actions = append(w.actions, action) }
+
+// RemoveAction stops an action from running, from the next tick on.
+func (w *World) RemoveAction(action Action) {
+	// A copy, since a tick may be going through the list.
+	w.actions = slices.DeleteFunc(slices.Clone(w.actions), func(a Action) bool { return a == action })
+}
+
+// SetPreTick has a function called at the start of every tick, or none if it is nil. It may read and edit the world.
+// A force that it applies acts during that tick alone.
+func (w *World) SetPreTick(callback func(w *World, dt float64)) { w.preTick = callback }
+
+// SetPostTick has a function called at the end of every tick, or none if it is nil. It may read and edit the world.
+// A force that it applies acts during the next tick.
+func (w *World) SetPostTick(callback func(w *World, dt float64)) { w.postTick = callback }

@@ -1,0 +1,126 @@
+package core
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Progress says what a call of [World.StepSimulation] did.
+type Progress struct {
+	Steps   int     // ticks taken
+	Dropped float64 // s that would have taken more ticks than were allowed, and that will never be simulated
+}
+
+// Step takes one tick of dt seconds. One of next to nothing (under 0.1 µs) changes nothing.
+//
+// A panic in a callback or on a worker is raised again on the caller, and leaves the world in the middle of a tick.
+func (w *World) Step(dt float64) error {
+	_, err := w.StepSimulation(dt, 0, 0)
+	return err
+}
+
+// StepSimulation is Bullet's loop for a caller whose frames vary in length. It adds elapsed to the time that is left
+// over from earlier calls, and takes as many ticks of fixedStep as fit, but at most maxSubSteps. If maxSubSteps is
+// zero it is Step(elapsed). [World.InterpolatedPose] gives poses to draw.
+func (w *World) StepSimulation(elapsed float64, maxSubSteps int, fixedStep float64) (Progress, error) {
+	var c checker
+	if maxSubSteps == 0 {
+		c.number("the time step", elapsed, 0, maxStep)
+	} else {
+		c.number("the elapsed time", elapsed, 0, math.MaxFloat32)
+		c.number("the limit on steps", float64(maxSubSteps), 0, math.MaxInt64)
+		c.number("the fixed step", fixedStep, minStep, maxStep)
+	}
+	if c.err != nil {
+		return Progress{}, c.err
+	}
+	if w.stepping {
+		return Progress{}, fmt.Errorf("%w: stepping a world from within its own step", ErrUnsupported)
+	}
+	w.stepping = true
+	w.startWatch()
+	defer w.endCall()
+	w.frozen = w.frozen[:0]
+	w.jointBook.beginCall()
+
+	clock := &w.data.Clock
+	if maxSubSteps == 0 {
+		if elapsed < minStep {
+			return Progress{}, nil
+		}
+		clock.FixedStep, clock.Leftover = 0, 0
+		w.spreadForces(elapsed, elapsed, 0)
+		w.tick(elapsed, 1)
+		return Progress{Steps: 1}, nil
+	}
+
+	// Four frames of 1/240 s have to make one step of 1/60 s, however their sum rounds.
+	const rounding = 1e-9
+	pending := clock.Leftover + elapsed
+	due := math.Floor(float64(pending/fixedStep) + rounding)
+	taken := min(due, float64(maxSubSteps), math.MaxInt32)
+	progress := Progress{Steps: int(taken), Dropped: float64((due - taken) * fixedStep)}
+	clock.FixedStep, clock.Leftover = fixedStep, min(max(pending-float64(due*fixedStep), 0), fixedStep)
+	w.spreadForces(max(elapsed-progress.Dropped, 0), taken*fixedStep, min(clock.Leftover, elapsed))
+	for left := progress.Steps; left > 0; left-- {
+		if left == 1 {
+			w.rememberPoses()
+		}
+		w.tick(fixedStep, left)
+	}
+	return progress, nil
+}
+
+func (w *World) endCall() {
+	w.dropSpentForces()
+	w.broad.Flush() // so that queries only read
+	w.stopWatch()
+	w.stepping = false
+}
+
+// Ticks returns the number of ticks that the world has taken.
+func (w *World) Ticks() uint64 { return w.data.Clock.Ticks }
+
+// pastPose is where a body's centre of mass was one tick before the clock read ticks.
+type pastPose struct {
+	position mgl64.Vec3
+	rotation geom.Quat
+	ticks    uint64
+}
+
+func (w *World) rememberPoses() {
+	w.previous = state.Extended(w.previous, len(w.data.Bodies))
+	w.nearby = w.data.Awake.List(w.data.Awake.All(), w.nearby)
+	for _, slot := range w.nearby {
+		w.previous[slot] = pastPose{w.centreOf(slot), w.data.Motion[slot].Rotation, w.data.Clock.Ticks + 1}
+	}
+}
+
+func (w *World) forgetPose(slot int32) {
+	if int(slot) < len(w.previous) {
+		w.previous[slot].ticks = 0
+	}
+}
+
+// InterpolatedPose returns the pose at which to draw a body. After [World.StepSimulation] it lies between the last two
+// ticks, one fixed step behind the elapsed time. After Step, and for a body that has since been put somewhere, it is the
+// present pose.
+func (w *World) InterpolatedPose(id BodyID) (Pose, error) {
+	slot, err := w.slotOf(id)
+	if err != nil {
+		return Pose{}, err
+	}
+	clock := w.data.Clock
+	if int(slot) >= len(w.previous) || w.previous[slot].ticks != clock.Ticks || clock.Ticks == 0 || clock.FixedStep == 0 {
+		return w.poseOf(slot), nil
+	}
+	past, share := w.previous[slot], float32(clock.Leftover/clock.FixedStep)
+	turn := w.data.Motion[slot].Rotation.Mul(past.rotation.Inverse()).RotationVector()
+	centre := past.position.Add(widened(w.armTo(slot, past.position).Scale(-share)))
+	return w.shapePose(slot, centre, geom.Turn(turn.Scale(share)).Mul(past.rotation)), nil
+}

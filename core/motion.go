@@ -1,0 +1,137 @@
+package core
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// State returns a body's pose and velocity.
+func (w *World) State(id BodyID) (BodyState, error) {
+	slot, err := w.slotOf(id)
+	if err != nil {
+		return BodyState{}, err
+	}
+	return w.stateOf(slot), nil
+}
+
+func (w *World) stateOf(slot int32) BodyState {
+	m := &w.data.Motion[slot]
+	return BodyState{w.poseOf(slot), widened(m.Linear), widened(m.Angular), w.data.Sleeps(slot)}
+}
+
+// SetPose puts a body somewhere at once, without passing what lies between. It wakes the body and what it touched.
+// A kinematic body forgets its target.
+func (w *World) SetPose(id BodyID, pose Pose) error {
+	slot, err := w.slotOf(id)
+	c := checker{err}
+	position, rotation := c.vector("position", pose.Position, maxCoordinate), c.rotation("rotation", pose.Rotation)
+	if c.err != nil {
+		return c.err
+	}
+	w.wakeDynamic(slot)
+	contacts := w.wakeNeighbours(slot)
+	w.dropTarget(slot)
+	w.forgetPose(slot)
+	w.place(slot, position, rotation)
+	w.refit(slot, contacts)
+	if w.data.Bodies[slot].Type != state.Dynamic {
+		w.wakeAround(slot)
+	}
+	return nil
+}
+
+// refit gives a new box to a body that has been put somewhere. Its contacts end, or have to be worked out again.
+func (w *World) refit(slot int32, contacts []int32) {
+	box := w.restingBox(slot)
+	w.data.Bounds[slot].Box = box
+	w.broad.SetBox(slot, box)
+	for _, id := range contacts {
+		switch link := &w.data.Links[id]; {
+		case link.A == link.B: // it went with its container
+		case box.Overlaps(w.data.Bounds[link.Other(slot)].Box):
+			w.data.Contacts[id].Gap = state.Stale
+			w.narrow.Activate(id)
+		default:
+			w.narrow.Separate(link.A, link.B)
+		}
+	}
+}
+
+// wakeAround wakes the sleepers that a body which is not awake may have been put into.
+func (w *World) wakeAround(slot int32) {
+	w.broad.Flush()
+	w.nearby = w.broad.OverlappingResting(w.data.Bounds[slot].Box, w.nearby[:0])
+	for _, other := range w.nearby {
+		if w.data.Sleeps(other) && w.narrow.Allowed(slot, other) {
+			w.wake(other)
+		}
+	}
+}
+
+// SetVelocity sets the velocity of a dynamic or kinematic body's centre of mass, and its angular velocity in the
+// world frame. A kinematic body forgets its target.
+func (w *World) SetVelocity(id BodyID, linear, angular mgl64.Vec3) error {
+	slot, err := w.slotOf(id)
+	c := checker{err}
+	c.vector("linear velocity", linear, maxSpeed)
+	c.vector("angular velocity", angular, maxSpeed)
+	if c.err != nil {
+		return c.err
+	}
+	if w.data.Bodies[slot].Type == state.Static {
+		return fmt.Errorf("%w: body %v is static, so it has no velocity", ErrUnsupported, id)
+	}
+	w.dropTarget(slot)
+	w.setVelocity(slot, narrowed(linear), narrowed(angular))
+	return nil
+}
+
+func (w *World) setVelocity(slot int32, linear, angular geom.Vec3) {
+	if m := &w.data.Motion[slot]; linear != m.Linear || angular != m.Angular {
+		m.Linear, m.Angular = linear, angular
+		w.wake(slot)
+	}
+}
+
+// Frozen yields the bodies whose state grew too large to compute with during the last call that stepped. Each has
+// been made static where it last was, so that it cannot harm the others.
+func (w *World) Frozen() iter.Seq[BodyID] { return slices.Values(w.frozen) }
+
+func (w *World) freeze(slots []int32) {
+	for _, slot := range slots {
+		w.frozen = append(w.frozen, w.idOf(slot))
+		w.retype(slot, state.Static)
+	}
+}
+
+// retype changes what moves a body. Its contacts start afresh, and its joints take new colours.
+func (w *World) retype(slot int32, to state.Type) {
+	w.separate(slot, w.wakeNeighbours(slot))
+	w.islands.Disturb(slot)
+	for joint, other := range w.data.JointsOf(slot) {
+		w.data.JointLinks[joint].Colour = 0
+		w.islands.Disturb(other)
+		w.islands.Schedule(joint)
+	}
+	w.dropTarget(slot)
+	w.data.SetAwake(slot, false)
+	w.data.Bodies[slot].Type = to
+	if to != state.Dynamic {
+		w.data.Mass[slot] = state.Mass{Axes: w.data.Mass[slot].Axes}
+	}
+	w.islands.Know(slot)
+	if m := &w.data.Motion[slot]; to == state.Static {
+		m.Linear, m.Angular = geom.Vec3{}, geom.Vec3{}
+		w.broad.SetClass(slot, broadphase.Static)
+	} else {
+		w.wake(slot)
+	}
+	w.broad.Touch(slot)
+}

@@ -1,0 +1,77 @@
+package core
+
+import (
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Wake wakes a dynamic body and its island, or restarts its timer if it is awake. It leaves other bodies alone.
+func (w *World) Wake(id BodyID) error {
+	slot, err := w.slotOf(id)
+	if err == nil {
+		w.wakeDynamic(slot)
+	}
+	return err
+}
+
+// SetNeverSleep says whether a body keeps its island awake.
+func (w *World) SetNeverSleep(id BodyID, never bool) error {
+	slot, err := w.slotOf(id)
+	if err != nil {
+		return err
+	}
+	if w.setFlag(slot, state.NeverSleep, never); never {
+		w.wakeDynamic(slot)
+	}
+	return nil
+}
+
+// wake wakes a dynamic or kinematic body, and all that rests on it.
+func (w *World) wake(slot int32) {
+	for _, woken := range w.islands.Wake(slot) {
+		w.broad.SetClass(woken, broadphase.Moving)
+	}
+}
+
+func (w *World) wakeDynamic(slot int32) {
+	if w.data.Bodies[slot].Type == state.Dynamic {
+		w.wake(slot)
+	}
+}
+
+func (w *World) wakeAll() {
+	for slot := range w.data.Bodies {
+		w.wakeDynamic(int32(slot))
+	}
+}
+
+// wakeNeighbours wakes what touches a body or is joined to it. It returns the body's contacts.
+func (w *World) wakeNeighbours(slot int32) []int32 {
+	w.nearby = w.narrow.ContactsOf(slot, w.nearby[:0])
+	for _, id := range w.nearby {
+		if link := &w.data.Links[id]; link.Rows != state.NoRows {
+			w.wakeDynamic(link.Other(slot))
+		}
+	}
+	for _, other := range w.data.JointsOf(slot) {
+		w.wakeDynamic(other)
+	}
+	return w.nearby
+}
+
+// wakeTouched wakes the islands that an awake body has just touched.
+func (w *World) wakeTouched(changes [][]state.Change) {
+	w.nearby = w.nearby[:0]
+	for _, list := range changes {
+		for i := range list {
+			if c := &list[i]; c.Was == state.NoRows && w.data.Awake.Has(c.A) != w.data.Awake.Has(c.B) {
+				w.nearby = append(w.nearby, c.A, c.B)
+			}
+		}
+	}
+	for _, slot := range w.nearby {
+		if w.data.Sleeps(slot) {
+			w.wake(slot)
+		}
+	}
+}

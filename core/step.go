@@ -1,0 +1,85 @@
+package core
+
+import (
+	"github.com/skerry-physics/skerry/internal/broadphase"
+)
+
+// tick advances the world by dt seconds, in the order of Bullet's loop. It is the first of so many ticks that the
+// call in progress has left.
+func (w *World) tick(dt float64, left int) {
+	w.beforeTick(dt, left)
+	w.predictMotion(dt)
+	w.collide(w.findPairs()) // touching and predictive contacts
+	w.findIslands()
+	w.solveAndIntegrate()
+	w.sweepFastBodies()
+	w.breakJoints()
+	w.runActions(dt)
+	w.updateSleep()
+	w.afterTick(dt, left)
+}
+
+func (w *World) beforeTick(dt float64, left int) {
+	w.enter(StageActions)
+	if w.preTick != nil {
+		w.preTick(w, dt)
+	}
+	w.steerToTargets(float64(left) * dt)
+}
+
+func (w *World) predictMotion(dt float64) {
+	w.enter(StagePredict)
+	w.solver.Begin(w.settings.solver, narrowed(w.settings.gravity), dt)
+	w.gatherForces(dt)
+	moved, runaways := w.predictor.Predict()
+	w.enter(StageBroadphase)
+	w.broad.Move(moved)
+	w.freeze(runaways)
+}
+
+func (w *World) findPairs() [][]broadphase.Pair { return w.broad.FindPairs() }
+
+func (w *World) collide(pairs [][]broadphase.Pair) {
+	w.enter(StageNarrowphase)
+	w.narrow.Collide(pairs)
+}
+
+func (w *World) findIslands() {
+	w.enter(StageIslands)
+	changes := w.narrow.Changes()
+	w.wakeTouched(changes)
+	w.islands.Update(changes)
+	w.narrow.ForgetChanges()
+}
+
+func (w *World) solveAndIntegrate() {
+	w.enter(StageSolve)
+	w.prepareJoints()
+	w.freeze(w.solver.Solve(w.bouncy > 0))
+	w.clearForces()
+}
+
+func (w *World) runActions(dt float64) {
+	w.enter(StageActions)
+	for _, action := range w.actions {
+		action.Act(w, dt)
+	}
+}
+
+func (w *World) updateSleep() {
+	w.enter(StageSleep)
+	for _, slot := range w.islands.Sleep(w.settings.sleep) {
+		w.broad.SetClass(slot, broadphase.Sleeping)
+	}
+}
+
+func (w *World) afterTick(dt float64, left int) {
+	w.enter(StageActions)
+	w.data.Clock.Ticks++
+	if left == 1 {
+		w.stopAtTargets()
+	}
+	if w.postTick != nil {
+		w.postTick(w, dt)
+	}
+}

@@ -1,0 +1,5 @@
+package core
+
+type sweeps struct{}
+
+func (w *World) sweepFastBodies() {}

@@ -1,0 +1,159 @@
+// Package core is Skerry's world: rigid bodies, the joints between them, and the step that moves them.
+//
+// Units are metres, kilograms, seconds and radians. A result depends only on the calls that were made, and not on the
+// number of workers, the kernel or the CPU. A call that returns an error has changed nothing.
+//
+// The whole tick is in step.go.
+package core
+
+import (
+	"fmt"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/catalog"
+	"github.com/skerry-physics/skerry/internal/narrowphase"
+	"github.com/skerry-physics/skerry/internal/predict"
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+	"github.com/skerry-physics/skerry/kernels"
+	"github.com/skerry-physics/skerry/parallel"
+	"github.com/skerry-physics/skerry/solver"
+)
+
+// World is a set of bodies and joints. One goroutine at a time may change or step it. Between such calls, any number
+// may use the methods that only read.
+type World struct {
+	data     *stage.Context
+	settings settings
+	ownPool  *parallel.Pool
+
+	predictor *predict.Predictor
+	broad     *broadphase.Broadphase
+	narrow    *narrowphase.Narrowphase
+	islands   *islands.Islands
+	solver    *solver.Solver
+
+	preTick, postTick func(w *World, dt float64)
+	actions           []Action
+	stepping          bool
+
+	bodies, joints int
+	bouncy         int // bodies that may have restitution
+	previous       []pastPose
+	frozen         []BodyID
+	nearby         []int32
+
+	jointBook jointBook
+	sweeps    sweeps
+	queries   queries
+	watch     stopwatch
+}
+
+// settings is what a world is told, apart from its bodies and joints, that affects results.
+type settings struct {
+	gravity mgl64.Vec3
+	solver  solver.Settings
+	sleep   islands.Patience
+}
+
+// rowBytes is about what one constraint takes in the solver's pool, with its share of the bodies.
+const rowBytes = 800
+
+// NewWorld returns an empty world. Unless it shares a pool, it has goroutines until [World.Close].
+func NewWorld(def WorldDef) (*World, error) {
+	var c checker
+	w := &World{settings: settings{c.vector("gravity", def.Gravity, maxSpeed), c.solver(def.Solver), c.sleep(def.Sleep)}}
+	c.number("workers", float64(def.Workers), 0, maxCount)
+	c.number("batch size", float64(def.BatchSize), 0, maxCount)
+	c.require(def.Pool == nil || def.Workers == 0, "a world takes a pool or a number of workers, not both")
+	if c.err != nil {
+		return nil, c.err
+	}
+	backend, err := def.Kernel.backend()
+	if err != nil {
+		return nil, err
+	}
+	pool := def.Pool
+	if pool == nil {
+		pool = parallel.NewPool(def.Workers)
+		w.ownPool = pool
+	}
+	if def.BatchSize == 0 {
+		def.BatchSize = min(kernels.CacheSize(), 1<<20) / rowBytes
+	}
+	w.data = &stage.Context{State: state.New(), Shapes: catalog.New(), Runner: pool.NewRunner(), Backend: backend}
+	w.predictor = predict.New(w.data)
+	w.broad = broadphase.New(w.data.Runner, backend != kernels.Portable)
+	w.narrow = narrowphase.New(w.data, w.broad)
+	w.islands = islands.New(w.data, w.narrow, def.BatchSize)
+	w.islands.Know(state.Ground)
+	w.solver = solver.New(w.data, w.islands)
+	return w, nil
+}
+
+// Close stops the world's own workers. The world still works afterwards, on the calling goroutine alone.
+func (w *World) Close() {
+	if w.ownPool != nil {
+		w.ownPool.Close()
+	}
+}
+
+// Workers returns the number of workers that a step can use, the caller included.
+func (w *World) Workers() int { return w.data.Runner.Slots() }
+
+// Kernel returns the kernel in use, which is never [AutoKernel].
+func (w *World) Kernel() Kernel { return Portable + Kernel(w.data.Backend) }
+
+// Reserve makes room for so many more bodies and joints. It is only a hint, which saves memory when loading many.
+func (w *World) Reserve(bodies, joints int) {
+	w.data.Reserve(min(max(bodies, 0), maxCount), min(max(joints, 0), maxCount))
+}
+
+// Gravity returns the acceleration of a free body, in m/s².
+func (w *World) Gravity() mgl64.Vec3 { return w.settings.gravity }
+
+// SetGravity changes gravity, and wakes every sleeping body if it is different.
+func (w *World) SetGravity(gravity mgl64.Vec3) error {
+	var c checker
+	if c.vector("gravity", gravity, maxSpeed); c.err == nil && gravity != w.settings.gravity {
+		w.settings.gravity = gravity
+		w.wakeAll()
+	}
+	return c.err
+}
+
+// SetSolver replaces the solver's settings.
+func (w *World) SetSolver(s SolverSettings) error {
+	var c checker
+	if checked := c.solver(s); c.err == nil {
+		w.settings.solver = checked
+	}
+	return c.err
+}
+
+// SetSleep replaces the settings for sleep. Disabling it wakes every body.
+func (w *World) SetSleep(s SleepSettings) error {
+	var c checker
+	if checked := c.sleep(s); c.err == nil {
+		if w.settings.sleep = checked; s.Disabled {
+			w.wakeAll()
+		}
+	}
+	return c.err
+}
+
+func (k Kernel) backend() (kernels.Backend, error) {
+	available := kernels.Available()
+	switch {
+	case k == AutoKernel:
+		return available[len(available)-1], nil
+	case k > AVX512:
+		return 0, fmt.Errorf("%w: there is no kernel number %d", ErrInvalid, k)
+	case int(k-Portable) >= len(available):
+		return 0, fmt.Errorf("%w: this CPU or build cannot run the %v kernel", ErrUnsupported, k)
+	}
+	return kernels.Backend(k - Portable), nil
+}

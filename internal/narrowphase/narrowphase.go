@@ -1,0 +1,152 @@
+// Package narrowphase keeps a contact for each two convex parts that lie close, and brings its manifold up to date.
+//
+// A kernel first tests every active contact against what was stored when it was last worked out. The few that fail are
+// queued by the kinds of their parts, and each queue runs through its collision kernel.
+package narrowphase
+
+import (
+	"sync"
+
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/convex"
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Narrowphase owns a world's contacts, and the entries of the broadphase's pair cache.
+type Narrowphase struct {
+	*stage.Context
+	broad *broadphase.Broadphase
+
+	// The contacts and containers that a tick looks at. They hold all that have an awake body, and lose the others
+	// when they come across them.
+	contacts, containers state.Set
+
+	shards [broadphase.Shards]struct {
+		sync.Mutex
+		_ [56]byte
+	}
+	workers stage.Scratch[worker]
+	spans   []state.Span
+	pairs   stage.Pieces[broadphase.Pair]
+	refills stage.Pieces[refill]
+	taken   []int32 // slots that the loop in progress hands out
+	changes [][]state.Change
+	nearby  []int32
+
+	addPairsTask, searchTask, refillTask, collideTask func(chunk, slot int)
+}
+
+// worker is one worker's scratch, and what it has to report.
+type worker struct {
+	ids      []int32
+	verdicts []rows.Ints
+	queues   [queueCount][]int32
+	pairs    []rows.Pair
+	frames   []rows.Frame
+	convex   convex.Scratch
+
+	partsB, partsA []int32
+	wanted         []children
+	refills        []refill
+
+	changes             []state.Change
+	freed               []int32
+	visited, recomputed int
+}
+
+// New returns a narrowphase without contacts.
+func New(context *stage.Context, broad *broadphase.Broadphase) *Narrowphase {
+	n := &Narrowphase{Context: context, broad: broad, workers: stage.NewScratch[worker](context.Runner)}
+	n.addPairsTask, n.searchTask, n.refillTask, n.collideTask = n.addPairs, n.search, n.refill, n.collide
+	return n
+}
+
+// Collide adds contacts for the new pairs, drops those of pairs that have parted, and updates every manifold that
+// has an awake body.
+func (n *Narrowphase) Collide(found [][]broadphase.Pair) {
+	visited := 0
+	for _, w := range n.workers {
+		visited += w.visited
+		w.visited, w.recomputed = 0, 0
+	}
+	n.pairs.Reset()
+	for _, list := range found {
+		n.pairs.Add(list, 256)
+	}
+	n.take(n.pairs.Total)
+	n.pairs.Run(n.Runner, 128, n.addPairsTask)
+
+	n.updateContainers()
+	n.spans = n.contacts.Split(n.ChunkSize(visited+n.pairs.Total, 128, 1024), n.spans)
+	n.Runner.For(len(n.spans), n.collideTask)
+	n.returnFreed()
+}
+
+// Changes returns what has changed since [Narrowphase.ForgetChanges], through ticks and edits alike, in no order.
+func (n *Narrowphase) Changes() [][]state.Change {
+	n.changes = n.changes[:0]
+	for _, w := range n.workers {
+		if len(w.changes) > 0 {
+			n.changes = append(n.changes, w.changes)
+		}
+	}
+	return n.changes
+}
+
+// ForgetChanges empties the list of changes.
+func (n *Narrowphase) ForgetChanges() {
+	for _, w := range n.workers {
+		w.changes = w.changes[:0]
+	}
+}
+
+// Recomputed returns the number of contacts that the last tick could not reuse.
+func (n *Narrowphase) Recomputed() (count int) {
+	for _, w := range n.workers {
+		count += w.recomputed
+	}
+	return count
+}
+
+// Rebuild fills the pair cache and the active sets from the state, after that has been replaced.
+func (n *Narrowphase) Rebuild() {
+	n.ForgetChanges()
+	n.contacts.Clear()
+	n.containers.Clear()
+	n.take(0)
+	n.broad.Pairs.Clear()
+	for id := range n.Links {
+		link := &n.Links[id]
+		if link.A == link.B {
+			continue
+		}
+		if link.ChildA != state.None {
+			link.PartA, link.PartB = n.ShapeOf(link.A).Part(link.ChildA), n.ShapeOf(link.B).Part(link.ChildB)
+		}
+		if link.ChildA == state.None || n.ShapeOf(link.A).Simple && n.ShapeOf(link.B).Simple {
+			n.broad.Pairs.Put(link.A, link.B, int32(id))
+		}
+		n.Activate(int32(id))
+	}
+}
+
+func (n *Narrowphase) take(count int) {
+	n.taken = n.TakeContacts(count)
+	n.contacts.Grow(len(n.Contacts))
+	n.containers.Grow(len(n.Contacts))
+}
+
+func (n *Narrowphase) returnFreed() {
+	for _, w := range n.workers {
+		n.FreeContacts, w.freed = append(n.FreeContacts, w.freed...), w.freed[:0]
+	}
+}
+
+// check lists the members of a span, and has the kernel give its verdict on each.
+func (n *Narrowphase) check(w *worker, set *state.Set, span state.Span) {
+	w.ids = set.List(span, w.ids)
+	w.verdicts = rows.Resized(w.verdicts, rows.Blocks(len(w.ids)))
+	n.Backend.CheckContacts(len(w.ids), rows.IDs(w.ids), w.verdicts, n.Contacts, n.Motion, n.Bounds, &n.Step)
+}

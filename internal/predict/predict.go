@@ -1,0 +1,75 @@
+// Package predict finds the box that each awake body could fill during a tick.
+package predict
+
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Predictor keeps a world's bounds up to date.
+type Predictor struct {
+	*stage.Context
+	workers  stage.Scratch[worker]
+	spans    []state.Span
+	moved    [][]broadphase.Moved
+	runaways []int32
+	task     func(chunk, slot int)
+}
+
+type worker struct {
+	ids      []int32
+	leaves   []rows.Leaf
+	moved    []broadphase.Moved
+	runaways []int32
+}
+
+// New returns a predictor for a world.
+func New(context *stage.Context) *Predictor {
+	p := &Predictor{Context: context, workers: stage.NewScratch[worker](context.Runner)}
+	p.task = p.predict
+	return p
+}
+
+// Predict gives a new box to each body that could leave its own, and returns those boxes. It also returns, in
+// ascending order, the bodies whose state has grown too large to compute with. The lists last until the next call.
+func (p *Predictor) Predict() (moved [][]broadphase.Moved, runaways []int32) {
+	p.spans = p.Awake.Split(256, p.spans)
+	p.Runner.For(len(p.spans), p.task)
+	p.moved, p.runaways = p.moved[:0], p.runaways[:0]
+	for _, w := range p.workers {
+		p.moved, w.moved = append(p.moved, w.moved), w.moved[:0]
+		p.runaways, w.runaways = append(p.runaways, w.runaways...), w.runaways[:0]
+	}
+	slices.Sort(p.runaways)
+	return p.moved, p.runaways
+}
+
+func (p *Predictor) predict(chunk, slot int) {
+	w := p.workers[slot]
+	w.ids = p.Awake.List(p.spans[chunk], w.ids)
+	w.leaves = rows.Resized(w.leaves, rows.Blocks(len(w.ids)))
+	p.Backend.PredictBounds(len(w.ids), rows.IDs(w.ids), w.leaves, p.Motion, p.Extent, p.Bounds, &p.Step)
+	for i, body := range w.ids {
+		switch leaf, lane := &w.leaves[uint(i)/rows.Width], i%rows.Width; leaf.Verdict[lane] {
+		case rows.Escaped:
+			box := geom.Box{Min: leaf.Min.At(lane), Max: leaf.Max.At(lane)}
+			p.Bounds[body].Box = box
+			w.moved = append(w.moved, broadphase.Moved{ID: body, Box: box})
+		case rows.Runaway:
+			w.runaways = append(w.runaways, body)
+		}
+	}
+}
+
+// Resting returns the box round a body where it stands.
+func Resting(m *state.Motion, extent *state.Extent) geom.Box {
+	frame := m.Rotation.Matrix()
+	centre, half := m.Position.Add(frame.Apply(extent.Centre)), frame.Abs().Apply(extent.Half)
+	rounding := centre.Abs().Add(half).Scale(0x1p-22)
+	return geom.BoxAround(centre, half.Add(rounding)).Grow(extent.Radius)
+}

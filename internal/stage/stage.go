@@ -1,0 +1,82 @@
+// Package stage holds what all the stages of a world's tick work with.
+package stage
+
+import (
+	"github.com/skerry-physics/skerry/internal/catalog"
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/kernels"
+	"github.com/skerry-physics/skerry/parallel"
+)
+
+// Context is one world's data and its means of working on it.
+type Context struct {
+	*state.State
+	Shapes  *catalog.Catalog
+	Step    rows.Step // of the tick in progress
+	Runner  *parallel.Runner
+	Backend kernels.Backend
+}
+
+// ShapeOf returns a body's shape.
+func (c *Context) ShapeOf(body int32) *catalog.Entry { return &c.Shapes.Entries[c.Bodies[body].Shape] }
+
+// ChunkSize returns how many of total items a worker should take at a time: few enough that each worker gets several
+// turns, but no fewer than least, which pays for the handing out, and no more than most, which fits the cache.
+func (c *Context) ChunkSize(total, least, most int) int {
+	if c.Runner.Slots() == 1 {
+		return most
+	}
+	return min(max(total/(4*c.Runner.Slots()), least), most)
+}
+
+// Scratch is one T for each of a runner's slots, apart in memory so that no two workers write one cache line.
+type Scratch[T any] []*T
+
+// NewScratch returns zeroed scratch for a runner.
+func NewScratch[T any](runner *parallel.Runner) Scratch[T] {
+	padded := make([]struct {
+		value T
+		_     [128]byte
+	}, runner.Slots())
+	scratch := make(Scratch[T], len(padded))
+	for slot := range padded {
+		scratch[slot] = &padded[slot].value
+	}
+	return scratch
+}
+
+// Piece is a part of one of several lists. Offset counts the items of all the pieces before it.
+type Piece[T any] struct {
+	Items  []T
+	Offset int
+}
+
+// Pieces is work that has been cut up for a parallel loop.
+type Pieces[T any] struct {
+	List  []Piece[T]
+	Total int
+}
+
+// Reset empties p.
+func (p *Pieces[T]) Reset() { p.List, p.Total = p.List[:0], 0 }
+
+// Add cuts items into pieces of at most size.
+func (p *Pieces[T]) Add(items []T, size int) {
+	for len(items) > 0 {
+		n := min(len(items), size)
+		p.List = append(p.List, Piece[T]{items[:n], p.Total})
+		items, p.Total = items[n:], p.Total+n
+	}
+}
+
+// Run calls task for each piece: in parallel, unless there are fewer than least items in all.
+func (p *Pieces[T]) Run(runner *parallel.Runner, least int, task func(piece, slot int)) {
+	if p.Total >= least {
+		runner.For(len(p.List), task)
+		return
+	}
+	for piece := range p.List {
+		task(piece, 0)
+	}
+}

@@ -1,0 +1,103 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+)
+
+// Contact is what is read every tick about two convex parts whose bodies' bounds overlap: enough to tell that nothing
+// needs to be worked out again. B is the smaller body, and its motion is measured in the frame of A.
+//
+// Two bodies of which one has many parts or triangles have a container, which lists a contact for each pair of
+// children that lie close.
+type Contact struct {
+	A, B   int32
+	Points int32   // of its manifold, or Container
+	Reach  float32 // m that one radian of turning can move the surface of B's part
+
+	Position geom.Vec3 // of B when the contact was last worked out
+	Gap      float32   // m that B may move from there (without points: against Normal) before it has to be again
+	Rotation geom.Quat
+
+	Normal geom.Vec3 // from A to B
+	Margin float32   // m: the smaller of the two parts' margins
+}
+
+// Container stands in Contact.Points for a list of contacts.
+const Container = -1
+
+// Stale stands in Contact.Gap when the contact has to be worked out, even between sleeping bodies.
+const Stale = -1
+
+// Link says which parts a contact is between, and where it stands in the solver's schedule.
+type Link struct {
+	A, B           int32 // zero in both when the slot is vacant
+	ChildA, ChildB int32 // None in both for a container
+	PartA, PartB   int32 // in the world's table of parts
+	Next           int32 // a container's first contact, or the next in its list, or None
+	Scheduling
+}
+
+// Other returns the body at the other end from the given one.
+func (l *Link) Other(body int32) int32 { return l.A ^ l.B ^ body }
+
+// Manifold is a contact's points, and the forces that they last carried. It means nothing without points.
+type Manifold struct {
+	Points [4]Point
+	Normal geom.Vec3 // from A to B, in the frame of A
+	Radius float32   // m by which B's part is rounded
+
+	Friction, Restitution float32
+	_                     [2]float32
+
+	Forces  [4]float32 // N along the normal, at each point
+	Tangent geom.Vec3  // N of friction on B, in the world frame
+	Twist   float32    // N·m of friction about the normal
+}
+
+// Point is one point of a manifold. It is fixed in the core of B, so that a ball's stays put as the ball rolls.
+type Point struct {
+	Core   geom.Vec3 // in the frame of B; the surface is Radius further towards A
+	Offset float32   // m: the separation, less the distance of Core from A's centre along the normal; or Absent
+}
+
+// Absent stands in Point.Offset for the points past the last.
+const Absent = 1e30
+
+// Part is a convex part of a shape, as the narrowphase's kernels read it.
+type Part struct {
+	Position geom.Vec3 // from the body's centre of mass
+	Radius   float32
+	Rotation geom.Quat
+	Half     geom.Vec3
+	Disc     float32
+
+	Inner, Outer float32
+	Kind, Hull   int32
+}
+
+// Change records that a contact has gained points, has lost them, or needs other rows.
+type Change struct {
+	Contact        int32 // None when it no longer exists
+	A, B           int32
+	ChildA, ChildB int32
+	Was, Now       Rows
+}
+
+// TakeContacts takes count vacant slots. The list is good until a contact is freed.
+func (s *State) TakeContacts(count int) []int32 {
+	if missing := count - len(s.FreeContacts); missing > 0 {
+		first := len(s.Contacts)
+		n := first + missing
+		s.Contacts, s.Links, s.Manifolds = Extended(s.Contacts, n), Extended(s.Links, n), Extended(s.Manifolds, n)
+		s.FreeContacts = slices.Grow(s.FreeContacts, missing)
+		for slot := first; slot < n; slot++ {
+			s.FreeContacts = append(s.FreeContacts, int32(slot))
+		}
+	}
+	rest := len(s.FreeContacts) - count
+	taken := s.FreeContacts[rest:]
+	s.FreeContacts = s.FreeContacts[:rest]
+	return taken
+}

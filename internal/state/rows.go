@@ -1,0 +1,30 @@
+package state
+
+// Scheduling is what the solver's schedule needs to know about a contact or a joint.
+type Scheduling struct {
+	Rows    Rows
+	Colour  uint8 // from 1, or 0 while it has none. No dynamic body meets one colour twice.
+	Planned bool  // some batch lists it
+	Queue   uint8 // for a contact: which of the narrowphase's queues it joins
+}
+
+// Rows names a kind of constraint, as the solver's kernels tell them apart.
+type Rows uint8
+
+// The kinds of constraint.
+const (
+	NoRows Rows = iota
+	OnePoint
+	TwoPoints
+	FourPoints // or three
+	PointJoint
+	HingeJoint
+	FixedJoint
+	RowKinds
+)
+
+// IsContact reports whether r belongs to a contact.
+func (r Rows) IsContact() bool { return r >= OnePoint && r <= FourPoints }
+
+// RowsFor returns the kind of constraint for a manifold with so many points.
+func RowsFor(points int32) Rows { return Rows(min(points, 3)) }

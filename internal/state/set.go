@@ -1,0 +1,106 @@
+package state
+
+import (
+	"math/bits"
+	"slices"
+	"sync/atomic"
+)
+
+// Set is a set of slots, which lists them in ascending order whatever its history. That keeps loops over it
+// repeatable and their memory in order. Absent slots cost one bit per 64 to skip, so sleepers are all but free.
+//
+// Add and Remove may be called from many goroutines at once.
+type Set struct {
+	words    []uint64
+	occupied []uint64 // a bit for each word that may hold something
+}
+
+// Span is a run of a set's words: the share of one worker.
+type Span struct{ first, end int32 }
+
+// Grow makes room for slots below n.
+func (s *Set) Grow(n int) {
+	s.words = Extended(s.words, (n+63)/64)
+	s.occupied = Extended(s.occupied, (len(s.words)+63)/64)
+}
+
+// Has reports whether slot is in the set.
+func (s *Set) Has(slot int32) bool { return s.words[slot>>6]>>(slot&63)&1 != 0 }
+
+// Add puts slot in the set.
+func (s *Set) Add(slot int32) {
+	word := slot >> 6
+	atomic.OrUint64(&s.words[word], 1<<(slot&63))
+	if bit := uint64(1) << (word & 63); atomic.LoadUint64(&s.occupied[word>>6])&bit == 0 {
+		atomic.OrUint64(&s.occupied[word>>6], bit)
+	}
+}
+
+// Remove takes slot out of the set.
+func (s *Set) Remove(slot int32) { atomic.AndUint64(&s.words[slot>>6], ^(1 << (slot & 63))) }
+
+// Clear empties the set.
+func (s *Set) Clear() {
+	clear(s.words)
+	clear(s.occupied)
+}
+
+// CopyFrom makes s equal to from.
+func (s *Set) CopyFrom(from *Set) {
+	s.words, s.occupied = append(s.words[:0], from.words...), append(s.occupied[:0], from.occupied...)
+}
+
+// All returns the span of the whole set.
+func (s *Set) All() Span { return Span{0, int32(len(s.words))} }
+
+// Len counts the slots in the set.
+func (s *Set) Len() int {
+	count := 0
+	for word := s.next(0); word < len(s.words); word = s.next(word + 1) {
+		count += bits.OnesCount64(s.words[word])
+	}
+	return count
+}
+
+// next returns the first word from the given one on that may hold something.
+func (s *Set) next(word int) int {
+	for group := word >> 6; group < len(s.occupied); group++ {
+		if rest := s.occupied[group] >> (word & 63); rest != 0 {
+			return word + bits.TrailingZeros64(rest)
+		}
+		word = (group + 1) << 6
+	}
+	return len(s.words)
+}
+
+// Split divides the set into spans of a little over size slots each, reusing the memory of spans.
+func (s *Set) Split(size int, spans []Span) []Span {
+	spans = spans[:0]
+	count := size
+	for word := s.next(0); word < len(s.words); word = s.next(word + 1) {
+		if s.words[word] == 0 {
+			s.occupied[word>>6] &^= 1 << (word & 63)
+			continue
+		}
+		if count >= size {
+			spans, count = append(spans, Span{first: int32(word)}), 0
+		}
+		spans[len(spans)-1].end = int32(word + 1)
+		count += bits.OnesCount64(s.words[word])
+	}
+	return spans
+}
+
+// List returns the slots of a span, reusing the memory of list. It leaves room for padding to a whole block.
+func (s *Set) List(span Span, list []int32) []int32 {
+	list = list[:0]
+	for word := s.next(int(span.first)); word < int(span.end); word = s.next(word + 1) {
+		present, first := s.words[word], len(list)
+		list = slices.Grow(list, 64+16)[:first+bits.OnesCount64(present)]
+		for i := range list[first:] {
+			list[first+i] = int32(word<<6 + bits.TrailingZeros64(present))
+			present &= present - 1
+		}
+	}
+	return list
+}

@@ -1,0 +1,95 @@
+// Package state holds everything that a world carries from one tick to the next, in flat slices without pointers.
+//
+// Bodies, contacts and joints each have several tables, split by which loop reads them, that one slot number indexes.
+// What is not here (trees, the pair cache, islands and their schedule) can be rebuilt from it without changing a bit.
+package state
+
+import "slices"
+
+// None stands where there is no slot.
+const None = -1
+
+// Ground is the slot of a static body without a shape, which joints to the world hold on to.
+const Ground = 0
+
+// State is a world's data.
+type State struct {
+	Bodies     []Body
+	Motion     []Motion
+	Mass       []Mass
+	Extent     []Extent
+	Bounds     []Bounds
+	FreeBodies []int32
+	Awake      Set // dynamic and kinematic bodies
+	Kinematic  Set // the awake ones
+
+	Contacts     []Contact
+	Links        []Link
+	Manifolds    []Manifold
+	FreeContacts []int32
+
+	JointTables
+
+	Loads   []Load
+	Targets []Target
+	Clock   Clock
+}
+
+// Clock is where a world stands in time.
+type Clock struct {
+	Ticks     uint64
+	Leftover  float64 // s that has elapsed and is not yet simulated
+	FixedStep float64 // s: the step that Leftover is a part of, or zero when poses are not interpolated
+}
+
+// New returns a state that holds only the ground. Kernels need a first record in every table, so slot 0 of the
+// contacts and of the joints is never used.
+func New() *State {
+	s := &State{}
+	s.Bodies[s.NewBody()].Type = Static
+	s.Motion[Ground].Rotation.W = 1
+	s.Contacts, s.Links, s.Manifolds = make([]Contact, 1), make([]Link, 1), make([]Manifold, 1)
+	s.JointTables = newJointTables()
+	return s
+}
+
+// CopyFrom makes s equal to from, in the memory that s has.
+func (s *State) CopyFrom(from *State) {
+	s.Bodies = append(s.Bodies[:0], from.Bodies...)
+	s.Motion = append(s.Motion[:0], from.Motion...)
+	s.Mass = append(s.Mass[:0], from.Mass...)
+	s.Extent = append(s.Extent[:0], from.Extent...)
+	s.Bounds = append(s.Bounds[:0], from.Bounds...)
+	s.FreeBodies = append(s.FreeBodies[:0], from.FreeBodies...)
+	s.Awake.CopyFrom(&from.Awake)
+	s.Kinematic.CopyFrom(&from.Kinematic)
+	s.Contacts = append(s.Contacts[:0], from.Contacts...)
+	s.Links = append(s.Links[:0], from.Links...)
+	s.Manifolds = append(s.Manifolds[:0], from.Manifolds...)
+	s.FreeContacts = append(s.FreeContacts[:0], from.FreeContacts...)
+	s.JointTables.copyFrom(&from.JointTables)
+	s.Loads = append(s.Loads[:0], from.Loads...)
+	s.Targets = append(s.Targets[:0], from.Targets...)
+	s.Clock = from.Clock
+}
+
+// Reserve makes room for so many more bodies and joints.
+func (s *State) Reserve(bodies, joints int) {
+	s.Bodies, s.Motion, s.Mass = slices.Grow(s.Bodies, bodies), slices.Grow(s.Motion, bodies), slices.Grow(s.Mass, bodies)
+	s.Extent, s.Bounds = slices.Grow(s.Extent, bodies), slices.Grow(s.Bounds, bodies)
+	s.Joints, s.JointLinks = slices.Grow(s.Joints, joints), slices.Grow(s.JointLinks, joints)
+}
+
+// Extended returns table with at least n records, of which the new ones are zero.
+func Extended[T any](table []T, n int) []T {
+	if n <= len(table) {
+		return table
+	}
+	return append(table, make([]T, n-len(table))...)
+}
+
+func pop(stack *[]int32) int32 {
+	top := (*stack)[len(*stack)-1]
+	*stack = (*stack)[:len(*stack)-1]
+	return top
+}

@@ -1,0 +1,79 @@
+package islands
+
+import (
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// FirstRow is where a batch's bodies start in the solver's pool. The rows before it stay zero, for static bodies to
+// read, and fill one cache line.
+const FirstRow = 2
+
+// Batch is whole islands that are solved together, with their constraints laid out for the kernels.
+type Batch struct {
+	// Bodies holds the slots of the dynamic bodies, island by island. After them comes a kinematic body's slot for
+	// each constraint that has one: with a row of its own, that constraint shares nothing with any other.
+	Bodies  []int32
+	Dynamic int
+	Passes  int32 // the most substeps or iterations that a joint asks for, which is the same in all the islands
+
+	Plans   []rows.Plan
+	Runs    []Run
+	Colours []Colour // in the order of solving
+
+	Islands []Island
+	Carried []Carry
+
+	Blocks   [state.RowKinds]int // that each kind of constraint fills
+	Contacts int                 // manifolds
+
+	number int32
+	edges  []edge
+	dirty  bool
+}
+
+// Run is constraints of one kind and colour that one call of a kernel takes.
+type Run struct {
+	Rows  state.Rows
+	Count int32
+	Plan  int32 // its first block in Batch.Plans
+	Block int32 // its first block among those of its kind
+}
+
+// Colour is runs in which no dynamic body appears twice, so that they can be solved in any order, or all at once.
+type Colour struct {
+	First, End int32 // in Batch.Runs
+	Count      int32 // constraints
+	// InOrder marks the constraints that found no colour. They do share bodies, and go one at a time.
+	InOrder bool
+}
+
+// Island is bodies that constraints join.
+type Island struct {
+	edgesEnd, bodiesEnd int32 // it starts where the one before it ends
+}
+
+// Carry is a constraint between a kinematic body and a dynamic one.
+type Carry struct{ Kinematic, Dynamic int32 }
+
+// Size returns the number of the batch's constraints.
+func (b *Batch) Size() int { return len(b.edges) }
+
+// edge is a contact with points, or a joint.
+type edge struct {
+	id     int32
+	a, b   int32
+	root   int32
+	rows   state.Rows
+	colour uint8
+	fixedA bool // not dynamic
+	fixedB bool
+}
+
+// holder returns a dynamic body of the edge.
+func (e *edge) holder() int32 {
+	if e.fixedA {
+		return e.b
+	}
+	return e.a
+}

@@ -1,0 +1,301 @@
+// Package islands finds the groups of awake bodies that contacts and joints hold together, packs them into batches
+// for the solver, and puts them to sleep and wakes them.
+//
+// A batch lasts until one of its constraints changes. Then it is dissolved, and union-find over the constraints of all
+// the dissolved batches gives their islands again. A world at rest costs nothing here, and no island is ever stored:
+// one that sleeps is found again by following its contacts.
+//
+// The package takes the engine's internal types. It is not for use outside the engine, and changes between releases.
+package islands
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Islands is the schedule of a world's solver.
+type Islands struct {
+	*stage.Context
+	graph     Graph
+	batchSize int
+
+	// Batches holds every awake island that has a constraint, largest batch first.
+	Batches []*Batch
+	// BatchOf holds each body's batch number, or state.None for one without constraints. Numbers are not in order.
+	BatchOf []int32
+
+	numbered  []*Batch
+	spare     []*Batch
+	fresh     []*Batch
+	packed    []packing
+	disturbed bool
+	size      int // constraints in all batches
+
+	forest  forest
+	tally   []int32 // by root: its island's constraints, then where the next one goes
+	passes  []int32 // by root, while packing: the most that its island's joints ask for
+	row     []int32 // by body: its row in its batch, or zero
+	dynamic []bool
+
+	contacts, joints []int32 // to be scheduled, besides those that the narrowphase reports
+	edges            []edge
+	kept             [][]edge // the parts of edges that are in use, one for each task
+	roots            []int32
+	bodyPieces       stage.Pieces[int32]
+	edgePieces       stage.Pieces[edge]
+	changePieces     stage.Pieces[state.Change]
+	workers          stage.Scratch[worker]
+
+	sleep
+	releaseTask, keepTask, admitTask, countTask, distributeTask, layOutTask func(chunk, slot int)
+}
+
+// Graph is how the package learns of contacts that no batch lists.
+type Graph interface {
+	// ContactsOf appends a body's contacts to list.
+	ContactsOf(body int32, list []int32) []int32
+	// Activate has the next tick look at a contact.
+	Activate(contact int32)
+}
+
+type worker struct {
+	roots   []int32
+	demands []demand
+	layout  layout
+	ids     []int32
+	resting []int32
+}
+
+// New returns an empty schedule, whose batches of small islands will hold about batchSize constraints.
+func New(context *stage.Context, graph Graph, batchSize int) *Islands {
+	s := &Islands{Context: context, graph: graph, batchSize: batchSize, workers: stage.NewScratch[worker](context.Runner)}
+	s.releaseTask, s.keepTask, s.admitTask = s.release, s.keep, s.admit
+	s.countTask, s.distributeTask, s.layOutTask = s.count, s.distribute, s.layOut
+	s.restTask, s.restFreeTask = s.rest, s.restFree
+	return s
+}
+
+// Know tells the schedule of a body that is new, or whose type has changed.
+func (s *Islands) Know(body int32) {
+	for slot := int32(len(s.BatchOf)); slot <= body; slot++ {
+		s.BatchOf, s.forest = append(s.BatchOf, state.None), append(s.forest, slot)
+		s.passes = append(s.passes, 0)
+		s.tally, s.row, s.dynamic = append(s.tally, 0), append(s.row, 0), append(s.dynamic, false)
+	}
+	s.dynamic[body] = s.Bodies[body].Type == state.Dynamic
+}
+
+// Disturb has a body's batch, if it has one, laid out again before it is next solved.
+func (s *Islands) Disturb(body int32) {
+	if number := s.BatchOf[body]; number != state.None {
+		s.numbered[number].dirty, s.disturbed = true, true
+	}
+}
+
+// Schedule has a joint solved from the next tick on, if it has an awake dynamic body then.
+func (s *Islands) Schedule(joint int32) { s.joints = append(s.joints, joint) }
+
+// Rebuild forgets the schedule and takes every constraint from the state, after that has been replaced.
+func (s *Islands) Rebuild() {
+	for _, batch := range s.Batches {
+		batch.edges, batch.dirty, s.disturbed = batch.edges[:0], true, true
+	}
+	s.contacts, s.joints = s.contacts[:0], s.joints[:0]
+	for body := range s.Bodies {
+		s.Know(int32(body))
+	}
+	for id := range s.Links {
+		if s.Links[id].Planned = false; s.Links[id].Rows != state.NoRows {
+			s.contacts = append(s.contacts, int32(id))
+		}
+	}
+	for id := range s.JointLinks {
+		s.JointLinks[id].Planned = false
+		s.Schedule(int32(id))
+	}
+}
+
+// The sizes at which work on edges is cut up, and from which it is worth other workers' while.
+const (
+	pieceSize   = 512
+	leastShared = 512
+)
+
+// Update brings the batches up to date with the narrowphase's changes and the edits since the last call.
+func (s *Islands) Update(changes [][]state.Change) {
+	if len(changes)+len(s.contacts)+len(s.joints) == 0 && !s.disturbed {
+		return
+	}
+	s.dissolve(changes)
+	s.bodyPieces.Run(s.Runner, 4*leastShared, s.releaseTask)
+
+	// The order matters: a slot that was freed and taken again must be dropped as an old edge before it is admitted.
+	s.edgePieces.Run(s.Runner, leastShared, s.keepTask)
+	s.admitListed()
+	s.changePieces.Run(s.Runner, leastShared, s.admitTask)
+
+	s.edgePieces.Reset()
+	for _, edges := range s.kept {
+		s.edgePieces.Add(edges, pieceSize)
+	}
+	s.edgePieces.Run(s.Runner, leastShared, s.countTask)
+	s.pack()
+	s.edgePieces.Run(s.Runner, leastShared, s.distributeTask)
+	s.Runner.ForInOrder(len(s.fresh), s.layOutTask)
+
+	s.Batches = append(s.Batches, s.fresh...)
+	slices.SortStableFunc(s.Batches, largestFirst)
+	s.disturbed = false
+}
+
+func largestFirst(a, b *Batch) int { return cmp.Compare(b.Size(), a.Size()) }
+
+// limit returns the size that batches are filled to. With little work it is smaller, so that every worker has some.
+func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(128, s.batchSize), s.batchSize) }
+
+// dissolve takes out the batches that have changed, and those that are so small that they should join others.
+func (s *Islands) dissolve(changes [][]state.Change) {
+	s.changePieces.Reset()
+	for _, list := range changes {
+		s.changePieces.Add(list, pieceSize)
+		for i := range list {
+			s.Disturb(list[i].A)
+			s.Disturb(list[i].B)
+		}
+	}
+	for _, id := range s.contacts {
+		s.Disturb(s.Links[id].A)
+		s.Disturb(s.Links[id].B)
+	}
+	for _, id := range s.joints {
+		s.Disturb(s.JointLinks[id].Bodies[0])
+		s.Disturb(s.JointLinks[id].Bodies[1])
+	}
+	s.bodyPieces.Reset()
+	s.edgePieces.Reset()
+	small, intact := s.limit()/2, s.Batches[:0]
+	for _, batch := range s.Batches {
+		if !batch.dirty && batch.Size() >= small {
+			intact = append(intact, batch)
+			continue
+		}
+		s.bodyPieces.Add(batch.Bodies[:batch.Dynamic], 4*pieceSize)
+		s.edgePieces.Add(batch.edges, pieceSize)
+		s.spare = append(s.spare, batch)
+	}
+	s.Batches = intact
+	s.edges = rows.Resized(s.edges, s.edgePieces.Total+s.changePieces.Total+len(s.contacts)+len(s.joints))
+	s.kept = rows.Resized(s.kept, len(s.edgePieces.List)+len(s.changePieces.List)+1)
+}
+
+func (s *Islands) release(piece, _ int) {
+	for _, body := range s.bodyPieces.List[piece].Items {
+		s.BatchOf[body], s.forest[body], s.row[body], s.tally[body] = state.None, body, 0, 0
+	}
+}
+
+// keep carries the edges of a dissolved batch over, unless they are gone or asleep.
+func (s *Islands) keep(piece, _ int) {
+	old := s.edgePieces.List[piece]
+	kept := s.edges[old.Offset:old.Offset]
+	for i := range old.Items {
+		e := &old.Items[i]
+		if scheduling := s.scheduling(e); scheduling.Planned {
+			kept = s.join(kept, e.id, e.a, e.b, scheduling)
+		}
+	}
+	s.kept[piece] = kept
+}
+
+func (s *Islands) scheduling(e *edge) *state.Scheduling {
+	if e.rows.IsContact() {
+		return &s.Links[e.id].Scheduling
+	}
+	return &s.JointLinks[e.id].Scheduling
+}
+
+func (s *Islands) admitListed() {
+	first := s.edgePieces.Total + s.changePieces.Total
+	kept := s.edges[first:first]
+	for _, id := range s.contacts {
+		if link := &s.Links[id]; !link.Planned {
+			kept = s.join(kept, id, link.A, link.B, &link.Scheduling)
+		}
+	}
+	for _, id := range s.joints {
+		if link := &s.JointLinks[id]; !link.Planned {
+			kept = s.join(kept, id, link.Bodies[0], link.Bodies[1], &link.Scheduling)
+		}
+	}
+	s.kept[len(s.kept)-1], s.contacts, s.joints = kept, s.contacts[:0], s.joints[:0]
+}
+
+func (s *Islands) admit(piece, _ int) {
+	changes := s.changePieces.List[piece]
+	first := s.edgePieces.Total + changes.Offset
+	kept := s.edges[first:first]
+	for i := range changes.Items {
+		if c := &changes.Items[i]; c.Was == state.NoRows && !s.Links[c.Contact].Planned {
+			kept = s.join(kept, c.Contact, c.A, c.B, &s.Links[c.Contact].Scheduling)
+		}
+	}
+	s.kept[len(s.edgePieces.List)+piece] = kept
+}
+
+// join appends a constraint to edges and unites its bodies, if it has rows and an awake dynamic body. Static and
+// kinematic bodies join nothing.
+func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Scheduling) []edge {
+	e := edge{id: id, a: a, b: b, rows: scheduling.Rows, colour: scheduling.Colour, fixedA: !s.dynamic[a], fixedB: !s.dynamic[b]}
+	needed := e.rows != state.NoRows && (!e.fixedA || !e.fixedB) && s.Awake.Has(e.holder())
+	if scheduling.Planned != needed {
+		scheduling.Planned = needed
+	}
+	if !needed {
+		return edges
+	}
+	if !e.fixedA && !e.fixedB {
+		s.forest.unite(a, b)
+	}
+	return append(edges, e)
+}
+
+// count finds each edge's island, and tallies the islands. Neighbours in the list mostly share one, so there is one
+// atomic addition for each stretch of them.
+func (s *Islands) count(piece, slot int) {
+	edges, w := s.edgePieces.List[piece].Items, s.workers[slot]
+	for i := range edges {
+		e := &edges[i]
+		if e.root = s.forest.find(e.holder()); !e.rows.IsContact() && s.JointLinks[e.id].Passes > 0 {
+			w.demands = append(w.demands, demand{e.root, s.JointLinks[e.id].Passes})
+		}
+	}
+	for len(edges) > 0 {
+		n := stretch(edges)
+		if atomic.AddInt32(&s.tally[edges[0].root], int32(n)) == int32(n) {
+			w.roots = append(w.roots, edges[0].root)
+		}
+		edges = edges[n:]
+	}
+}
+
+func stretch(edges []edge) int {
+	n := 1
+	for n < len(edges) && edges[n].root == edges[0].root {
+		n++
+	}
+	return n
+}
+
+func (s *Islands) distribute(piece, _ int) {
+	for edges := s.edgePieces.List[piece].Items; len(edges) > 0; {
+		n, root := stretch(edges), edges[0].root
+		end := atomic.AddInt32(&s.tally[root], int32(n))
+		copy(s.numbered[s.BatchOf[root]].edges[int(end)-n:], edges[:n])
+		edges = edges[n:]
+	}
+}

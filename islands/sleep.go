@@ -1,0 +1,129 @@
+package islands
+
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Patience says when an island falls asleep.
+type Patience struct {
+	Enabled bool
+	Speed   float32 // m/s that no point of any of its bodies may exceed
+	Time    float32 // s for which that has to hold
+}
+
+type sleep struct {
+	patience               Patience
+	spans                  []state.Span
+	changed, nearby        []int32
+	restTask, restFreeTask func(chunk, slot int)
+}
+
+// Wake wakes a body that is not static, with every sleeping body that contacts and joints lead to from it through
+// dynamic ones. It returns those that it woke, in a list that lasts until the next Wake or Sleep.
+func (s *Islands) Wake(body int32) []int32 {
+	s.changed = s.changed[:0]
+	if s.Awake.Has(body) {
+		s.Bodies[body].RestTime = 0
+		return nil
+	}
+	s.rouse(body)
+	for next := 0; next < len(s.changed); next++ {
+		body := s.changed[next]
+		s.nearby = s.graph.ContactsOf(body, s.nearby[:0])
+		for _, id := range s.nearby {
+			s.graph.Activate(id)
+			if link := &s.Links[id]; link.Rows != state.NoRows {
+				s.contacts = append(s.contacts, id)
+				if other := link.Other(body); s.Sleeps(other) {
+					s.rouse(other)
+				}
+			}
+		}
+		for joint, other := range s.JointsOf(body) {
+			s.Schedule(joint)
+			if s.Sleeps(other) {
+				s.rouse(other)
+			}
+		}
+	}
+	return s.changed
+}
+
+func (s *Islands) rouse(body int32) {
+	s.SetAwake(body, true)
+	s.changed = append(s.changed, body)
+}
+
+// Sleep runs the timers, puts to sleep the islands and lone bodies that have rested long enough, and returns them in
+// ascending order, in a list that lasts until the next Wake or Sleep. A kinematic body sleeps whenever it stands
+// still, and keeps awake what it touches whenever it does not.
+func (s *Islands) Sleep(patience Patience) []int32 {
+	s.changed, s.patience = s.changed[:0], patience
+	if patience.Enabled {
+		s.Runner.ForInOrder(len(s.Batches), s.restTask)
+		s.spans = s.Awake.Split(2048, s.spans)
+		s.Runner.For(len(s.spans), s.restFreeTask)
+		for _, w := range s.workers {
+			s.changed, w.resting = append(s.changed, w.resting...), w.resting[:0]
+		}
+	}
+	s.nearby = s.Kinematic.List(s.Kinematic.All(), s.nearby)
+	for _, body := range s.nearby {
+		if m := &s.Motion[body]; m.Linear == (geom.Vec3{}) && m.Angular == (geom.Vec3{}) {
+			s.changed = append(s.changed, body)
+		}
+	}
+	slices.Sort(s.changed)
+	for _, body := range s.changed {
+		s.Motion[body].Linear, s.Motion[body].Angular = geom.Vec3{}, geom.Vec3{}
+		s.SetAwake(body, false)
+		s.Disturb(body)
+	}
+	return s.changed
+}
+
+// rested runs a body's timer, and reports whether it has run out.
+func (s *Islands) rested(slot int32) bool {
+	body, m := &s.Bodies[slot], &s.Motion[slot]
+	if m.Linear.Len()+float32(m.Angular.Len()*body.Radius) > s.patience.Speed || body.Flags&state.NeverSleep != 0 {
+		body.RestTime = 0
+		return false
+	}
+	before := body.RestTime // so a body that was woken in this tick never sleeps in it
+	body.RestTime += s.Step.Dt
+	return before >= s.patience.Time
+}
+
+func (s *Islands) rest(index, slot int) {
+	batch, w := s.Batches[index], s.workers[slot]
+	for _, carry := range batch.Carried {
+		if s.Awake.Has(carry.Kinematic) {
+			s.Bodies[carry.Dynamic].RestTime = 0
+		}
+	}
+	first := int32(0)
+	for _, island := range batch.Islands {
+		bodies, all := batch.Bodies[first:island.bodiesEnd], true
+		for _, body := range bodies {
+			// An action may have edited the island since it was solved. Then it has woken what remains of it.
+			all = s.dynamic[body] && s.rested(body) && all
+		}
+		if all {
+			w.resting = append(w.resting, bodies...)
+		}
+		first = island.bodiesEnd
+	}
+}
+
+func (s *Islands) restFree(chunk, slot int) {
+	w := s.workers[slot]
+	w.ids = s.Awake.List(s.spans[chunk], w.ids)
+	for _, body := range w.ids {
+		if s.BatchOf[body] == state.None && s.dynamic[body] && s.rested(body) {
+			w.resting = append(w.resting, body)
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/kernels/internal/lane"
+)
+
+// A stored box is larger than its body needs, so that most ticks leave the tree alone. Larger boxes make more pairs.
+const (
+	boxSlack  = 1.5 // of the body's margin, all round
+	boxTicks  = 6   // of its motion, ahead
+	boxAhead  = 30  // times its margin: the most that those ticks may add, which is about its size
+	boxExcess = 10  // times its margin: the unused room on an axis at which a box is made smaller again
+)
+
+// positionLimit, in m, keeps the squares of distances finite.
+const positionLimit = 1e12
+
+type box struct{ Min, Max Vec }
+
+func anyBelow(a, b Vec) Mask { return a.X.Less(b.X).Or(a.Y.Less(b.Y)).Or(a.Z.Less(b.Z)) }
+
+func predictBounds(k *Kernel) {
+	slots, leaf := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Leaf](k, "leaves")
+	motions, extents, bounds := lane.TableOf[state.Motion](k, "motions"), lane.TableOf[state.Extent](k, "extents"), lane.TableOf[state.Bounds](k, "bounds")
+	step, slot := lane.Uniform[rows.Step](k, "step"), slots.Int("")
+	motions.Prefetch(slots, "")
+	m, extent := lane.Read[motion](motions.Row(slot), ""), extents.Row(slot)
+	dt, margin := step.Float("Dt"), extent.Float("Margin")
+
+	frame := m.Rotation.Matrix()
+	centre := m.Position.Add(frame.Apply(extent.Vec("Centre")))
+	half := frame.Abs().Apply(extent.Vec("Half"))
+	stored := lane.Read[box](bounds.Row(slot), "Box")
+	turning := m.Angular.Len().Mul(dt).AtMost(1).Mul(bounds.Row(slot).Float("Reach"))
+	half = half.Add(lane.Splat(extent.Float("Radius").Add(margin).Add(turning).Add(step.Float("Fall"))))
+	half = half.Add(centre.Abs().Times(0x1p-22)) // for rounding, and for the fine part of the position
+	travel, zero := m.Linear.Scale(dt), k.Vec(0, 0, 0)
+	needed := box{centre.Sub(half).Add(travel.Min(zero)), centre.Add(half).Add(travel.Max(zero))}
+
+	ahead := travel.Scale(margin.Times(boxAhead).Div(travel.Len()).AtMost(boxTicks))
+	slack := lane.Splat(margin.Times(boxSlack))
+	fresh := box{needed.Min.Sub(slack).Add(ahead.Min(zero)), needed.Max.Add(slack).Add(ahead.Max(zero))}
+	escaped := anyBelow(needed.Min, stored.Min).Or(anyBelow(stored.Max, needed.Max))
+	loose := anyBelow(fresh.Max.Sub(fresh.Min).Add(lane.Splat(margin.Times(boxExcess))), stored.Max.Sub(stored.Min))
+
+	size := m.Linear.Abs().Add(m.Angular.Abs()).Add(fresh.Min.Abs().Add(fresh.Max.Abs()).Times(speedLimit / positionLimit))
+	sane := size.X.Add(size.Y).Add(size.Z).Below(speedLimit)
+	leaf.Put("", fresh)
+	leaf.Put("Verdict", lane.Select(sane, escaped.Or(loose).Flag(rows.Escaped), k.Int(rows.Runaway)))
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/kernels/internal/lane"
+)
+
+// Restitution comes after the tick's motion. By then a predictive contact has stopped the bodies where they touch,
+// and the speed that they arrived with has to be remembered from the start.
+
+func (c *contact) prepareImpact() {
+	k := c.k
+	plan := lane.Stream[rows.Plan](k, "plans")
+	c.block = lane.Stream[rows.Contact](k, "contacts")
+	impact := lane.Stream[rows.Impact](k, "impacts")
+	restitution := lane.TableOf[state.Manifold](k, "manifolds").Row(plan.Int("ID")).Float("Restitution")
+	motions, inertias, step := lane.TableOf[state.Motion](k, "motions"), lane.TableOf[rows.Inertia](k, "inertias"), lane.Uniform[rows.Step](k, "step")
+	before := &bodyPair{a: lane.Read[twist](motions.Row(plan.Int("SlotA")), ""), b: lane.Read[twist](motions.Row(plan.Int("SlotB")), "")}
+	normal := c.block.Vec("Normal")
+	falling := inertias.Row(plan.Int("A")).Float("Weighs").Sub(inertias.Row(plan.Int("B")).Float("Weighs")).Mul(step.Vec("Gravity").Dot(normal))
+	for i := range c.points {
+		// Gravity adds to the speed on the way across the gap: v² = v₀² + 2·a·s.
+		speed := before.along(normal).Add(before.turning(c.point(i)))
+		arrival := speed.Square().Add(falling.Mul(c.point(i).Float("Start")).Times(2)).AtLeast(0).Sqrt()
+		fast := speed.Add(step.Float("BounceThreshold")).Below(0)
+		impact.Put(lane.Index("Rebound", i), arrival.Mul(restitution).Where(fast))
+		impact.Put(lane.Index("Total", i), k.Float(0))
+		impact.Put(lane.Index("Pushed", i), k.Float(0))
+	}
+}
+
+func (c *contact) tally() {
+	c.block = lane.Stream[rows.Contact](c.k, "contacts")
+	impact := lane.Stream[rows.Impact](c.k, "impacts")
+	for i := range c.points {
+		total := impact.In(lane.Index("Total", i))
+		total.Put("", total.Float("").Add(c.impulse(i).Float("")))
+	}
+}
+
+func (c *contact) bounce() {
+	k := c.k
+	c.block = lane.Stream[rows.Contact](k, "contacts")
+	impact, velocities := lane.Stream[rows.Impact](k, "impacts"), lane.TableOf[rows.Twist](k, "velocities")
+	total := func(i int) Fields { return impact.In(lane.Index("Total", i)) }
+	rebound := func(i int) Float { return impact.Float(lane.Index("Rebound", i)) }
+
+	// Only a manifold that did press can bounce, and then every point that has arrived takes part.
+	pressed, bouncy := k.Mask(false), k.Mask(false)
+	for i := range c.points {
+		pressed, bouncy = pressed.Or(total(i).Float("").Above(0)), bouncy.Or(rebound(i).Above(0))
+	}
+	var takesPart []Mask
+	for i := range c.points {
+		takesPart = append(takesPart, total(i).Float("").Above(0).And(rebound(i).Above(0)))
+	}
+	// Several points need several rounds to agree, or a box that lands flat would leave spinning.
+	rounds := lane.NewVar(k.Int(map[int]int32{1: 1, 2: 4, 4: 8}[c.points]))
+	k.While(func() Mask { return pressed.And(bouncy).And(rounds.Get().Above(0)) }, func() {
+		bodies := loadPair(velocities, c.block)
+		c.sweep(bodies, total, func(i int, impulse, speed Float) Float {
+			return lane.Select(takesPart[i], c.rigid(i, impulse, speed, rebound(i).Neg()), impulse)
+		})
+		bodies.store()
+		rounds.Set(rounds.Get().Plus(-1))
+	})
+}

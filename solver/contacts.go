@@ -1,0 +1,70 @@
+package solver
+
+import (
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+	"github.com/skerry-physics/skerry/kernels"
+)
+
+// contactRows is a pool's rows for contacts: those with one point, then two, then four.
+type contactRows struct {
+	firstContact [state.RowKinds]int
+	contacts     []rows.Contact
+	frictions    []rows.Friction
+	impacts      []rows.Impact
+}
+
+func (p *pool) fitContacts() {
+	blocks := 0
+	for kind := state.OnePoint; kind.IsContact(); kind++ {
+		p.firstContact[kind], blocks = blocks, blocks+p.batch.Blocks[kind]
+	}
+	p.contacts, p.frictions = rows.Resized(p.contacts, blocks), rows.Resized(p.frictions, blocks)
+	if p.bouncy || p.settings.Split {
+		p.impacts = rows.Resized(p.impacts, blocks)
+	}
+}
+
+// byPoints picks the kernel for manifolds of one, two or four points.
+func byPoints[Kernel any](kind state.Rows, one, two, four Kernel) Kernel {
+	switch kind {
+	case state.OnePoint:
+		return one
+	case state.TwoPoints:
+		return two
+	}
+	return four
+}
+
+type backend = kernels.Backend
+
+func (p *pool) visitContacts(pass pass, b backend, run islands.Run) {
+	kind, count, step := run.Rows, int(run.Count), &p.Step
+	block := p.firstContact[kind] + int(run.Block)
+	plans, contacts, frictions := p.batch.Plans[run.Plan:], p.contacts[block:], p.frictions[block:]
+	switch pass {
+	case prepare:
+		byPoints(kind, backend.PrepareContacts1, backend.PrepareContacts2, backend.PrepareContacts4)(
+			b, count, plans, contacts, frictions, p.Manifolds, p.Motion, p.inertias, p.velocities, step)
+		if p.bouncy || p.settings.Split {
+			byPoints(kind, backend.PrepareImpacts1, backend.PrepareImpacts2, backend.PrepareImpacts4)(
+				b, count, plans, contacts, p.impacts[block:], p.Manifolds, p.Motion, p.inertias, step)
+		}
+	case spring:
+		byPoints(kind, backend.SolveContacts1, backend.SolveContacts2, backend.SolveContacts4)(b, count, contacts, p.velocities, step)
+	case relax:
+		byPoints(kind, backend.RelaxContacts1, backend.RelaxContacts2, backend.RelaxContacts4)(b, count, contacts, frictions, p.velocities, p.shifts, step)
+	case iterate:
+		byPoints(kind, backend.IterateContacts1, backend.IterateContacts2, backend.IterateContacts4)(b, count, contacts, frictions, p.velocities, step)
+	case push:
+		byPoints(kind, backend.PushContacts1, backend.PushContacts2, backend.PushContacts4)(b, count, contacts, p.impacts[block:], p.shifts, step)
+	case store:
+		byPoints(kind, backend.StoreContacts1, backend.StoreContacts2, backend.StoreContacts4)(b, count, plans, contacts, frictions, p.Manifolds, step)
+	case bounce:
+		byPoints(kind, backend.BounceContacts1, backend.BounceContacts2, backend.BounceContacts4)(b, count, contacts, p.impacts[block:], p.velocities)
+	}
+	if p.bouncy && (pass == relax || pass == iterate && p.lastIteration) {
+		byPoints(kind, backend.TallyContacts1, backend.TallyContacts2, backend.TallyContacts4)(b, count, contacts, p.impacts[block:])
+	}
+}

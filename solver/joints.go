@@ -1,0 +1,45 @@
+package solver
+
+import (
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+)
+
+// jointRows is a pool's rows for joints, by kind.
+type jointRows struct {
+	joints [state.RowKinds][]rows.Joint
+}
+
+func (p *pool) fitJoints() {
+	for kind := state.PointJoint; kind <= state.FixedJoint; kind++ {
+		p.joints[kind] = rows.Resized(p.joints[kind], p.batch.Blocks[kind])
+	}
+}
+
+// byJoint picks the kernel for point, hinge or fixed joints.
+func byJoint[Kernel any](kind state.Rows, point, hinge, fixed Kernel) Kernel {
+	switch kind {
+	case state.PointJoint:
+		return point
+	case state.HingeJoint:
+		return hinge
+	}
+	return fixed
+}
+
+func (p *pool) visitJoints(pass pass, b backend, run islands.Run) {
+	kind, count, step := run.Rows, int(run.Count), &p.Step
+	plans, joints := p.batch.Plans[run.Plan:], p.joints[kind][run.Block:]
+	switch pass {
+	case prepare:
+		byJoint(kind, backend.PreparePointJoints, backend.PrepareHingeJoints, backend.PrepareFixedJoints)(
+			b, count, plans, joints, p.Joints, p.Motion, p.inertias, p.velocities, step)
+	case spring:
+		byJoint(kind, backend.SolvePointJoints, backend.SolveHingeJoints, backend.SolveFixedJoints)(b, count, joints, p.velocities, p.shifts, step)
+	case relax, iterate:
+		byJoint(kind, backend.RelaxPointJoints, backend.RelaxHingeJoints, backend.RelaxFixedJoints)(b, count, joints, p.velocities, step)
+	case store:
+		byJoint(kind, backend.StorePointJoints, backend.StoreHingeJoints, backend.StoreFixedJoints)(b, count, plans, joints, p.Joints, step)
+	}
+}

@@ -1,0 +1,64 @@
+package solver
+
+import "github.com/skerry-physics/skerry/islands"
+
+// pass is one visit to every body, or to every constraint, of a batch.
+type pass uint8
+
+const (
+	loadBodies pass = iota
+	advanceVelocities
+	advanceShifts
+	combinePushes
+	storeBodies
+
+	prepare
+	spring
+	relax
+	iterate
+	push
+	store
+	bounce
+)
+
+// solve takes a batch through the whole tick, on the worker in slot or, if team is set, on all of them.
+func (p *pool) solve(batch *islands.Batch, slot int, team bool) {
+	p.fit(batch, slot, team)
+	p.eachBody(loadBodies)
+	p.eachColour(prepare)
+	if p.settings.Split {
+		p.splitImpulse()
+	} else {
+		p.softStep()
+	}
+	p.eachRun(store)
+	if p.bouncy {
+		p.eachColour(bounce)
+	}
+	p.eachBody(storeBodies)
+}
+
+// softStep is Erin Catto's soft step. Each substep lets errors pull as springs while the bodies move, and then takes
+// the speed that the springs added out again.
+func (p *pool) softStep() {
+	for substep := range p.Step.Substeps {
+		if substep > 0 {
+			p.eachBody(advanceVelocities)
+		}
+		p.eachColour(spring)
+		p.eachBody(advanceShifts)
+		p.eachColour(relax)
+	}
+}
+
+// splitImpulse is Bullet's solver. Deep overlaps are undone by velocities that are forgotten after the tick.
+func (p *pool) splitImpulse() {
+	for i := range p.iterations {
+		p.lastIteration = i == p.iterations-1
+		p.eachColour(iterate)
+	}
+	for range p.iterations {
+		p.eachColour(push)
+	}
+	p.eachBody(combinePushes)
+}

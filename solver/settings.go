@@ -1,0 +1,64 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/rows"
+)
+
+// Settings is a world's solver settings, with every default filled in. Package core documents them.
+type Settings struct {
+	Split bool
+
+	Substeps                          int32
+	ContactHertz, ContactDampingRatio float64
+	JointHertz, JointDampingRatio     float64
+	MaxPushSpeed                      float64
+
+	Iterations                              int32
+	ERP, WarmStart, SplitThreshold, TurnERP float64
+
+	BounceThreshold float64
+}
+
+// Begin works out what the kernels of a tick of dt seconds share.
+func (s *Solver) Begin(settings Settings, gravity geom.Vec3, dt float64) {
+	s.settings, s.dt = settings, dt
+	s.Step = rows.Step{
+		Gravity: gravity, Dt: float32(dt), Fall: float32(float64(gravity.Len()) * dt * dt),
+		MaxPushSpeed: float32(settings.MaxPushSpeed), BounceThreshold: float32(settings.BounceThreshold),
+		SplitThreshold: float32(settings.SplitThreshold), TurnERP: float32(settings.TurnERP),
+	}
+	settings.divide(&s.Step, dt)
+}
+
+// divide fills in what depends on the number of substeps.
+func (settings *Settings) divide(step *rows.Step, dt float64) {
+	h := dt
+	if settings.Split {
+		rigid := rows.Softness{Rate: float32(settings.ERP / dt), MassScale: 1, Keep: 1}
+		step.Substeps, step.WarmStart = 1, float32(settings.WarmStart*dt)
+		step.Contact, step.Anchored, step.Joint, step.JointRelax = rigid, rigid, rigid, rigid.Rate
+	} else {
+		h /= float64(settings.Substeps)
+		step.Substeps, step.WarmStart = settings.Substeps, float32(h)
+		step.Contact = Spring(min(settings.ContactHertz, stiffest/h), settings.ContactDampingRatio, h)
+		step.Anchored = Spring(min(2*settings.ContactHertz, stiffest/h), settings.ContactDampingRatio, h)
+		step.Joint = Spring(min(settings.JointHertz, stiffest/h), settings.JointDampingRatio, h)
+	}
+	step.H, step.InvH = float32(h), float32(1/h)
+}
+
+// stiffest is the highest frequency that a substep can follow, in cycles per substep.
+const stiffest = 0.25
+
+// Spring returns the softness with which a constraint acts as a spring of the given frequency and damping ratio,
+// integrated implicitly over h seconds.
+func Spring(hertz, dampingRatio, h float64) rows.Softness {
+	omega := float64(2 * math.Pi * hertz)
+	resistance := float64(2*dampingRatio) + float64(h*omega)
+	stiffness := float64(float64(h*omega) * resistance)
+	share := float32(stiffness / (1 + stiffness))
+	return rows.Softness{Rate: float32(omega / resistance), MassScale: share, Keep: share}
+}

@@ -1,0 +1,121 @@
+// Package solver applies sequential impulses to batches of islands, and integrates every awake body.
+//
+// This package holds the order of the passes: see passes.go. The physics is in the kernels' sources, one file to a
+// constraint, under kernels/internal/dynamics.
+//
+// The package takes the engine's internal types. It is not for use outside the engine, and changes between releases.
+package solver
+
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+)
+
+// Solver moves a world's bodies through ticks.
+type Solver struct {
+	*stage.Context
+	// Forces holds what acts on each body in this tick. It is read only when the step says that there is some.
+	Forces []state.Force
+	// Starts holds, for each body that [Solver.Fast] lists, its state when the tick began.
+	Starts []state.Motion
+
+	settings Settings
+	dt       float64 // s
+	bouncy   bool
+	schedule *islands.Islands
+	alone    []*islands.Batch
+	spans    []state.Span
+	failed   []int32
+	fast     [][]int32
+	workers  stage.Scratch[worker]
+
+	solveTask, flyTask func(chunk, slot int)
+}
+
+type worker struct {
+	pool   pool
+	ids    []int32
+	marks  []rows.Ints
+	failed []int32
+	fast   []int32
+}
+
+// New returns a solver for a world's islands.
+func New(context *stage.Context, schedule *islands.Islands) *Solver {
+	s := &Solver{Context: context, schedule: schedule, Forces: make([]state.Force, 1), workers: stage.NewScratch[worker](context.Runner)}
+	s.solveTask, s.flyTask = s.solveAlone, s.fly
+	for _, w := range s.workers {
+		w.pool.Solver = s
+	}
+	team := &s.workers[0].pool
+	team.bodiesTask, team.runTask = team.doBodies, team.doRun
+	return s
+}
+
+// teamFrom is the number of constraints from which a batch gains more from a team than it loses to barriers.
+const teamFrom = 1000
+
+// Solve takes every awake body through the tick. Restitution is looked for only if bouncy is set. It returns, in
+// ascending order, the bodies that it halted because their state would not have been finite.
+func (s *Solver) Solve(bouncy bool) []int32 {
+	s.bouncy, s.alone = bouncy, s.schedule.Batches
+	s.Starts = rows.Resized(s.Starts, len(s.Bodies))
+	left, slots := 0, s.Runner.Slots()
+	for _, batch := range s.alone {
+		left += batch.Size()
+	}
+	// A batch that is more than half of one worker's share would leave the others waiting, so all take it together.
+	for slots > 1 && len(s.alone) > 0 && s.alone[0].Size() >= teamFrom && 2*s.alone[0].Size()*slots > left {
+		s.workers[0].pool.solve(s.alone[0], 0, true)
+		left, s.alone = left-s.alone[0].Size(), s.alone[1:]
+	}
+	s.Runner.ForInOrder(len(s.alone), s.solveTask)
+
+	// Kinematic bodies move last, since the batches have read their poses.
+	s.spans = s.Awake.Split(512, s.spans)
+	s.Runner.For(len(s.spans), s.flyTask)
+
+	s.failed, s.fast = s.failed[:0], s.fast[:0]
+	for _, w := range s.workers {
+		s.fast, w.fast = append(s.fast, w.fast), w.fast[:0]
+		s.failed, w.failed = append(s.failed, w.failed...), w.failed[:0]
+	}
+	slices.Sort(s.failed)
+	return s.failed
+}
+
+// Fast returns, in no order, the bodies that the last tick moved by more than about half their thickness, kinematic
+// ones included. Any other cannot have passed through anything.
+func (s *Solver) Fast() [][]int32 { return s.fast }
+
+func (s *Solver) solveAlone(index, slot int) { s.workers[slot].pool.solve(s.alone[index], slot, false) }
+
+// fly integrates the bodies that have no constraint.
+func (s *Solver) fly(chunk, slot int) {
+	w, count := s.workers[slot], 0
+	w.ids = s.Awake.List(s.spans[chunk], w.ids)
+	for _, body := range w.ids {
+		w.ids[count] = body
+		count += int(uint32(s.schedule.BatchOf[body]) >> 31) // state.None is the only negative number
+	}
+	free := w.ids[:count]
+	w.marks = rows.Resized(w.marks, rows.Blocks(count))
+	s.Backend.IntegrateFree(count, rows.IDs(free), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
+	w.noteMarks(free)
+}
+
+func (w *worker) noteMarks(bodies []int32) {
+	for i, body := range bodies {
+		switch w.marks[uint(i)/rows.Width][uint(i)%rows.Width] {
+		case rows.Slow:
+		case rows.Fast:
+			w.fast = append(w.fast, body)
+		default:
+			w.failed = append(w.failed, body)
+		}
+	}
+}
