@@ -61,6 +61,12 @@ func (t triangle) support(direction Vec) Vec {
 	return highest(0, 3, func(i int) ranked[Vec] { return ranked[Vec]{t.corners[i], t.corners[i].Dot(direction)} }).Value
 }
 
+// gapAlong returns the gap along a normal to a B that reaches extent against it. A distance will not do as a gap: where
+// two edges are almost equally near, the wrong one may have given the normal.
+func (t triangle) gapAlong(normal Vec, extent Float) Float {
+	return t.corners[0].Dot(normal).Max(t.corners[1].Dot(normal)).Max(t.corners[2].Dot(normal)).Add(extent).Neg()
+}
+
 // allows reports whether a normal could be one of the mesh's at the edge or corner that faces it. One that leans out
 // further than the surface bends belongs to the neighbour, and would be felt as a bump.
 func (t triangle) allows(normal Vec) Mask {
@@ -95,7 +101,7 @@ func triangleSphere(p pair) {
 	p.k.If(near.AndNot(over), func() {
 		offset := t.offsetFromEdges(p.k.Vec(0, 0, 0))
 		normal, gap := offset.UnitOr(t.front), offset.Len().Sub(radius)
-		p.putAxis(normal, gap)
+		p.putAxis(normal, t.gapAlong(normal, radius))
 		p.putCount(gap.Less(p.margin).And(t.allows(normal)).Flag(1))
 		p.putPoint(0, normal, point{normal.Scale(radius.Neg()), gap})
 	})

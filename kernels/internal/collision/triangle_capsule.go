@@ -38,7 +38,7 @@ func triangleCapsule(p pair) {
 			leans := t.allows(normal).And(distance.Greater(radius.Times(level)))
 			// A normal that is ruled out is still a separating axis.
 			unused := leans.Or(crosses.And(lowest.Distance.Sub(radius).Less(p.margin)).Not())
-			shown := lane.Select(unused, axis{normal, distance.Sub(radius)}, plane)
+			shown := lane.Select(unused, axis{normal, t.gapAlong(normal, s.at(s.half).Dot(normal).Abs().Add(radius))}, plane)
 			p.putAxis(shown.Normal, shown.Gap)
 
 			p.k.If(leans, func() {
