@@ -36,8 +36,8 @@ func New() *Scene {
 
 // AddShape adds a shape under a new name, and keeps its slices.
 //
-// The Add methods only record. Whatever is wrong with a shape, body or joint is reported by [Scene.Build] and
-// [Scene.Write], as it would be for a file.
+// The Add methods only record. Whatever is wrong with a shape, body or joint is reported by [Scene.Build], as it
+// would be for a file.
 func (s *Scene) AddShape(name string, def Shape) { s.shapes.define(name, def) }
 
 // AddBody adds a copy of a body, and returns its index.

@@ -14,6 +14,9 @@ const (
 	rule = "#cccccc"
 )
 
+// svgNamespace goes on every element, or the encoder would put it in none, and viewers would not draw it.
+const svgNamespace = "http://www.w3.org/2000/svg"
+
 // A drawing is an SVG document. The XML encoder keeps names of scenes and peers as text.
 type drawing struct {
 	XMLName  xml.Name `xml:"http://www.w3.org/2000/svg svg"`
@@ -41,7 +44,7 @@ func newDrawing(width, height int, title, caption string) *drawing {
 
 // add adds an element, whose attributes are names and values in turn.
 func (d *drawing) add(name, text string, attributes ...string) {
-	e := element{XMLName: xml.Name{Local: name}, Text: text}
+	e := element{XMLName: xml.Name{Space: svgNamespace, Local: name}, Text: text}
 	for i := 0; i < len(attributes); i += 2 {
 		e.Attributes = append(e.Attributes, xml.Attr{Name: xml.Name{Local: attributes[i]}, Value: attributes[i+1]})
 	}

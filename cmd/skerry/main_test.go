@@ -69,7 +69,7 @@ func save(t *testing.T, text string) string {
 // svgText returns the text that an SVG file shows.
 func svgText(t *testing.T, path string) string {
 	var svg struct {
-		Texts []string `xml:"text"`
+		Texts []string `xml:"http://www.w3.org/2000/svg text"`
 	}
 	data, err := os.ReadFile(path)
 	if err == nil {
