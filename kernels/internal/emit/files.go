@@ -25,6 +25,10 @@ func Files(pkg, family string, programs []*lane.Program) (map[string][]byte, err
 	var portable, dispatch, fallback, assembly strings.Builder
 	data := &constants{}
 	for _, p := range programs {
+		streams := slices.DeleteFunc(slices.Clone(p.Params), func(p *lane.Param) bool { return p.Role != lane.StreamRole })
+		if len(streams) > len(streamRegisters) {
+			return nil, fmt.Errorf("%s has %d streams, but there are registers for %d", p.Name, len(streams), len(streamRegisters))
+		}
 		portable.WriteString(transcribe(p))
 		dispatch.WriteString(dispatcher(p, true))
 		fallback.WriteString(dispatcher(p, false))

@@ -89,16 +89,18 @@ func (l *lowering) lower(in lane.Instr) *lane.Instr {
 }
 
 // offsetsOf turns record indices into offsets. Idle lanes read record 0, and have a negative offset for writing.
+// The index is limited first, since scaling a large negative one would wrap round.
 func (l *lowering) offsetsOf(in lane.Instr, writing bool) *lane.Instr {
 	key := offsetKey{in.Args[0], in.Args[1], in.Param.Type.Size(), writing}
 	if l.offsets[key] == nil {
-		offsets := l.op(lane.OpMul, lane.IntType, key.index, l.constant(uint32(key.size/offsetUnit)))
+		var index *lane.Instr
 		if writing {
-			offsets = l.op(lane.OpSelect, lane.IntType, key.active, offsets, l.constant(math.MaxUint32))
+			none := l.constant(math.MaxUint32)
+			index = l.op(lane.OpSelect, lane.IntType, key.active, l.op(lane.OpMax, lane.IntType, key.index, none), none)
 		} else {
-			offsets = l.op(lane.OpMax, lane.IntType, l.op(lane.OpAnd, lane.IntType, offsets, key.active), l.constant(0))
+			index = l.op(lane.OpMax, lane.IntType, l.op(lane.OpAnd, lane.IntType, key.index, key.active), l.constant(0))
 		}
-		l.offsets[key] = offsets
+		l.offsets[key] = l.op(lane.OpMul, lane.IntType, index, l.constant(uint32(key.size/offsetUnit)))
 	}
 	return l.offsets[key]
 }

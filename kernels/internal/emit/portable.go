@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,12 +32,13 @@ func transcribe(p *lane.Program) string {
 	t.line("func %sPortable(count int, %s) {", unexported(p.Name), parameters(p, "[]"))
 	t.line("for item := range count {")
 	t.line("lane := item %% %d", lane.BlockSize)
+	code := withoutMasking(p.Code)
 	for _, param := range p.Params {
-		if param.Role == lane.StreamRole {
+		used := slices.ContainsFunc(code, func(in *lane.Instr) bool { return in.Param == param })
+		if param.Role == lane.StreamRole && used {
 			t.line("%s := &%s[item/%d]", param.Name, param.Name, lane.BlockSize)
 		}
 	}
-	code := withoutMasking(p.Code)
 	read := map[uint32]bool{}
 	for _, in := range code {
 		if in.Op == lane.OpGet && !read[in.Bits] {
