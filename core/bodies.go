@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
@@ -16,6 +17,10 @@ import (
 
 // density, in kg/m³, gives the mass of a body that has none set.
 const density = 1000
+
+const defaultFriction = 0.5
+
+var defaultFilter = Filter{Group: 1, Mask: ^uint32(0)}
 
 // checkedBody is a body's records, made from a definition that has passed every check.
 type checkedBody struct {
@@ -38,20 +43,29 @@ func (c *checker) body(def *BodyDef) (b checkedBody) {
 	c.vector("linear velocity", def.LinearVelocity, maxSpeed)
 	c.vector("angular velocity", def.AngularVelocity, maxSpeed)
 
-	b.body = state.Body{Type: state.Dynamic + state.Type(def.Motion), Group: 1, Mask: ^uint32(0), User: def.User}
+	filter := cmp.Or(def.Filter, &defaultFilter)
+	b.body = state.Body{
+		Type: state.Dynamic + state.Type(def.Motion), Group: filter.Group, Mask: filter.Mask, User: def.User,
+		Hertz:        float32(c.number("contact frequency", def.ContactHertz, 0, maxFactor)),
+		DampingRatio: float32(c.number("contact damping ratio", def.ContactDampingRatio, 0, maxFactor)),
+	}
 	b.body.Material = collider.Material{
-		Friction:    float32(c.optional("friction", def.Friction, 0.5, 0, maxFactor)),
-		Restitution: float32(c.number("restitution", def.Restitution, 0, 1)),
+		Friction:         float32(c.optional("friction", def.Friction, defaultFriction, 0, maxFactor)),
+		Restitution:      float32(c.number("restitution", def.Restitution, 0, 1)),
+		RollingFriction:  float32(c.number("rolling friction", def.RollingFriction, 0, maxFactor)),
+		SpinningFriction: float32(c.number("spinning friction", def.SpinningFriction, 0, maxFactor)),
 	}
-	if def.Filter != nil {
-		b.body.Group, b.body.Mask = def.Filter.Group, def.Filter.Mask
+	flag := func(flag state.Flags, on bool) {
+		if on {
+			b.body.Flags |= flag
+		}
 	}
-	if def.CCD {
-		b.body.Flags |= state.CCD
-	}
-	if def.NeverSleep {
-		b.body.Flags |= state.NeverSleep
-	}
+	flag(state.CCD, def.CCD)
+	flag(state.NeverSleep, def.NeverSleep)
+	flag(state.Sensor, def.Sensor)
+	flag(state.Disabled, def.Disabled)
+	flag(state.OwnMass, def.Mass != 0)
+	flag(state.OwnInertia, def.MassProperties != nil && shape.Solid)
 	c.mass(def, shape, &b)
 	return b
 }
@@ -90,9 +104,6 @@ func (c *checker) mass(def *BodyDef, shape *collider.Shape, b *checkedBody) {
 	b.mass.TurnFactor = geom.V(geom.Sqrt(turn.X), geom.Sqrt(turn.Y), geom.Sqrt(turn.Z))
 	b.mass.LinearDamping = float32(c.number("linear damping", def.LinearDamping, 0, maxFactor))
 	b.mass.AngularDamping = float32(c.number("angular damping", def.AngularDamping, 0, maxFactor))
-	if def.Motion != Dynamic {
-		b.mass = state.Mass{Axes: b.mass.Axes}
-	}
 }
 
 // AddBody adds a body. A static one ignores the velocities in def.
@@ -103,10 +114,7 @@ func (w *World) AddBody(def BodyDef) (BodyID, error) {
 		return BodyID{}, c.err
 	}
 	slot := w.data.NewBody()
-	body, vacant := &w.data.Bodies[slot], w.data.Bodies[slot]
-	*body = checked.body
-	body.Generation, body.FirstJoint, body.Load, body.Target = vacant.Generation, state.None, state.None, state.None
-	w.data.Mass[slot] = checked.mass
+	w.adopt(slot, &checked)
 	w.giveShape(slot, checked.shape)
 	w.place(slot, def.Position, checked.rotation)
 
@@ -114,11 +122,20 @@ func (w *World) AddBody(def BodyDef) (BodyID, error) {
 	asleep := def.Asleep && def.Motion == Dynamic && w.settings.sleep.Enabled && !def.NeverSleep
 	if def.Motion != Static && !asleep {
 		m.Linear, m.Angular = narrowed(def.LinearVelocity), narrowed(def.AngularVelocity)
-		w.data.SetAwake(slot, true)
+		w.data.SetAwake(slot, !def.Disabled)
 	}
 	w.data.Bounds[slot].Box = w.restingBox(slot)
+	w.noteUses(slot)
 	w.enrol(slot)
 	return w.idOf(slot), nil
+}
+
+// adopt gives a body the properties of a definition, all but its shape and motion.
+func (w *World) adopt(slot int32, checked *checkedBody) {
+	body, from := &w.data.Bodies[slot], &checked.body
+	body.Type, body.Flags, body.Group, body.Mask, body.Mass, body.User = from.Type, from.Flags, from.Group, from.Mask, from.Mass, from.User
+	body.Material, body.Hertz, body.DampingRatio = from.Material, from.Hertz, from.DampingRatio
+	w.data.Mass[slot] = checked.mass
 }
 
 func (w *World) giveShape(slot int32, key catalog.Key) {
@@ -135,16 +152,18 @@ func (w *World) restingBox(slot int32) geom.Box {
 
 // enrol tells the stages of a body that is in the state.
 func (w *World) enrol(slot int32) {
-	w.broad.Add(slot, w.data.Bounds[slot].Box, w.classOf(slot))
+	if w.data.Bodies[slot].Flags&state.Disabled == 0 {
+		w.broad.Add(slot, w.data.Bounds[slot].Box, w.classOf(slot))
+	}
 	w.islands.Know(slot)
 	w.bodies++
-	w.countBouncy(slot, 1)
 }
 
-func (w *World) countBouncy(slot int32, by int) {
-	if w.data.Bodies[slot].Material.Restitution > 0 || w.data.ShapeOf(slot).Bouncy {
-		w.bouncy += by
-	}
+// noteUses turns on the solver's passes that a body needs.
+func (w *World) noteUses(slot int32) {
+	body, shape, uses := &w.data.Bodies[slot], w.data.ShapeOf(slot), &w.data.Uses
+	uses.Bounce = uses.Bounce || shape.Bouncy || body.Material.Restitution > 0
+	uses.Extras = uses.Extras || shape.Resists || body.Material.RollingFriction+body.Material.SpinningFriction+body.Hertz > 0
 }
 
 func (w *World) classOf(slot int32) broadphase.Class {
@@ -158,35 +177,27 @@ func (w *World) classOf(slot int32) broadphase.Class {
 }
 
 // RemoveBody removes a body and its joints, and wakes what touched it or was joined to it.
-func (w *World) RemoveBody(id BodyID) error {
+func (w *World) RemoveBody(id BodyID) error { return w.removeBody(id, true) }
+
+// UnloadBody is like [World.RemoveBody], but what slept on the body sleeps on, as when terrain is streamed out.
+func (w *World) UnloadBody(id BodyID) error { return w.removeBody(id, false) }
+
+func (w *World) removeBody(id BodyID, wakeNeighbours bool) error {
 	slot, err := w.slotOf(id)
 	if err != nil {
 		return err
 	}
-	w.separate(slot, w.wakeNeighbours(slot))
+	w.withdraw(slot, wakeNeighbours)
 	for joint := range w.data.JointsOf(slot) {
 		w.removeJoint(joint)
 	}
 	w.dropLoad(slot)
-	w.dropTarget(slot)
 	w.forgetPose(slot)
-	w.broad.Remove(slot)
 	w.bodies--
-	w.countBouncy(slot, -1)
 	w.data.Shapes.Release(w.data.Bodies[slot].Shape)
-	w.islands.Disturb(slot)
 	w.data.FreeBody(slot)
 	w.islands.Know(slot)
 	return nil
-}
-
-// separate destroys those of a body's contacts that are listed.
-func (w *World) separate(slot int32, contacts []int32) {
-	for _, id := range contacts {
-		if link := &w.data.Links[id]; link.A != link.B {
-			w.narrow.Separate(slot, link.Other(slot))
-		}
-	}
 }
 
 func (w *World) idOf(slot int32) BodyID {

@@ -19,6 +19,12 @@ const (
 // BodyID is a handle to a body. The zero value names none, and a handle to a removed body stays stale for ever.
 type BodyID struct{ slot, generation uint32 }
 
+// Uint64 returns the handle as a number, to store or send. It means the same body in every copy of the world.
+func (id BodyID) Uint64() uint64 { return uint64(id.generation)<<32 | uint64(id.slot) }
+
+// BodyIDFromUint64 is the inverse of [BodyID.Uint64].
+func BodyIDFromUint64(n uint64) BodyID { return BodyID{uint32(n), uint32(n >> 32)} }
+
 // BodyDef describes a new body. Only Shape is required.
 type BodyDef struct {
 	Shape    *shape.Shape
@@ -35,6 +41,14 @@ type BodyDef struct {
 	Friction    *float64 // nil means 0.5; a pair uses the geometric mean
 	Restitution float64  // from 0 to 1; a pair uses the larger
 
+	// The most torque with which a contact resists rolling, and spinning about its normal, is this many m times its
+	// normal force. A pair uses the larger.
+	RollingFriction, SpinningFriction float64
+
+	// A frequency makes the body's contacts springs, which sink by g/(2π·Hz)² under the body's own weight. Zero means
+	// the world's firm contacts. A pair uses the lower frequency, with its damping ratio.
+	ContactHertz, ContactDampingRatio float64
+
 	LinearDamping  float64 // 1/s: velocity decays as exp(−damping·t)
 	AngularDamping float64 // 1/s
 
@@ -43,9 +57,11 @@ type BodyDef struct {
 	AngularFactor *mgl64.Vec3 // the same about each world axis
 
 	Filter     *Filter // nil means group 1, which meets every group
+	Sensor     bool    // report what overlaps it, and push nothing
 	CCD        bool    // sweep the body against moving bodies too, not only against static ones
 	NeverSleep bool
 	Asleep     bool // add it asleep, and without velocity
+	Disabled   bool // as by [World.SetEnabled]
 
 	User uint64 // for the caller
 }

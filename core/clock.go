@@ -1,8 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -39,14 +41,10 @@ func (w *World) StepSimulation(elapsed float64, maxSubSteps int, fixedStep float
 	if c.err != nil {
 		return Progress{}, c.err
 	}
-	if w.stepping {
-		return Progress{}, fmt.Errorf("%w: stepping a world from within its own step", ErrUnsupported)
+	if err := w.beginCall(); err != nil {
+		return Progress{}, err
 	}
-	w.stepping = true
-	w.startWatch()
 	defer w.endCall()
-	w.frozen = w.frozen[:0]
-	w.jointBook.beginCall()
 
 	clock := &w.data.Clock
 	if maxSubSteps == 0 {
@@ -76,7 +74,20 @@ func (w *World) StepSimulation(elapsed float64, maxSubSteps int, fixedStep float
 	return progress, nil
 }
 
+func (w *World) beginCall() error {
+	if w.stepping {
+		return fmt.Errorf("%w: stepping a world from within its own step", ErrUnsupported)
+	}
+	w.stepping = true
+	w.startWatch()
+	w.frozen, w.settled, w.events = w.frozen[:0], w.settled[:0], w.events[:0]
+	w.jointBook.beginCall()
+	return nil
+}
+
 func (w *World) endCall() {
+	slices.SortFunc(w.settled, func(a, b BodyID) int { return cmp.Compare(a.Uint64(), b.Uint64()) })
+	w.settled = slices.Compact(w.settled)
 	w.dropSpentForces()
 	w.broad.Flush() // so that queries only read
 	w.stopWatch()

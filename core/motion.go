@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 )
@@ -35,16 +34,20 @@ func (w *World) SetPose(id BodyID, pose Pose) error {
 	if c.err != nil {
 		return c.err
 	}
+	w.teleport(slot, position, rotation)
+	return nil
+}
+
+func (w *World) teleport(slot int32, position mgl64.Vec3, rotation geom.Quat) {
 	w.wakeDynamic(slot)
 	contacts := w.wakeNeighbours(slot)
 	w.dropTarget(slot)
 	w.forgetPose(slot)
 	w.place(slot, position, rotation)
-	w.refit(slot, contacts)
-	if w.data.Bodies[slot].Type != state.Dynamic {
+	if w.broad.Has(slot) {
+		w.refit(slot, contacts)
 		w.wakeAround(slot)
 	}
-	return nil
 }
 
 // refit gives a new box to a body that has been put somewhere. Its contacts end, or have to be worked out again.
@@ -56,16 +59,18 @@ func (w *World) refit(slot int32, contacts []int32) {
 		switch link := &w.data.Links[id]; {
 		case link.A == link.B: // it went with its container
 		case box.Overlaps(w.data.Bounds[link.Other(slot)].Box):
-			w.data.Contacts[id].Gap = state.Stale
-			w.narrow.Activate(id)
+			w.narrow.Refresh(id)
 		default:
 			w.narrow.Separate(link.A, link.B)
 		}
 	}
 }
 
-// wakeAround wakes the sleepers that a body which is not awake may have been put into.
+// wakeAround wakes the sleepers that a static or kinematic body may have been put into.
 func (w *World) wakeAround(slot int32) {
+	if body := &w.data.Bodies[slot]; body.Type == state.Dynamic || body.Flags&(state.Sensor|state.Disabled) != 0 {
+		return
+	}
 	w.broad.Flush()
 	w.nearby = w.broad.OverlappingResting(w.data.Bounds[slot].Box, w.nearby[:0])
 	for _, other := range w.nearby {
@@ -107,31 +112,9 @@ func (w *World) Frozen() iter.Seq[BodyID] { return slices.Values(w.frozen) }
 func (w *World) freeze(slots []int32) {
 	for _, slot := range slots {
 		w.frozen = append(w.frozen, w.idOf(slot))
-		w.retype(slot, state.Static)
+		w.withdraw(slot, true)
+		w.data.Bodies[slot].Type = state.Static
+		w.data.Motion[slot].Linear, w.data.Motion[slot].Angular = geom.Vec3{}, geom.Vec3{}
+		w.admit(slot)
 	}
-}
-
-// retype changes what moves a body. Its contacts start afresh, and its joints take new colours.
-func (w *World) retype(slot int32, to state.Type) {
-	w.separate(slot, w.wakeNeighbours(slot))
-	w.islands.Disturb(slot)
-	for joint, other := range w.data.JointsOf(slot) {
-		w.data.JointLinks[joint].Colour = 0
-		w.islands.Disturb(other)
-		w.islands.Schedule(joint)
-	}
-	w.dropTarget(slot)
-	w.data.SetAwake(slot, false)
-	w.data.Bodies[slot].Type = to
-	if to != state.Dynamic {
-		w.data.Mass[slot] = state.Mass{Axes: w.data.Mass[slot].Axes}
-	}
-	w.islands.Know(slot)
-	if m := &w.data.Motion[slot]; to == state.Static {
-		m.Linear, m.Angular = geom.Vec3{}, geom.Vec3{}
-		w.broad.SetClass(slot, broadphase.Static)
-	} else {
-		w.wake(slot)
-	}
-	w.broad.Touch(slot)
 }

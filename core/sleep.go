@@ -14,23 +14,13 @@ func (w *World) Wake(id BodyID) error {
 	return err
 }
 
-// SetNeverSleep says whether a body keeps its island awake.
-func (w *World) SetNeverSleep(id BodyID, never bool) error {
-	slot, err := w.slotOf(id)
-	if err != nil {
-		return err
-	}
-	if w.setFlag(slot, state.NeverSleep, never); never {
-		w.wakeDynamic(slot)
-	}
-	return nil
-}
-
 // wake wakes a dynamic or kinematic body, and all that rests on it.
 func (w *World) wake(slot int32) {
-	for _, woken := range w.islands.Wake(slot) {
-		w.broad.SetClass(woken, broadphase.Moving)
+	woken := w.islands.Wake(slot)
+	for _, body := range woken {
+		w.broad.SetClass(body, broadphase.Moving)
 	}
+	w.noteSleep(state.WokeUp, woken)
 }
 
 func (w *World) wakeDynamic(slot int32) {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/state"
 )
 
 // tick advances the world by dt seconds, in the order of Bullet's loop. It is the first of so many ticks that the
@@ -30,7 +31,9 @@ func (w *World) beforeTick(dt float64, left int) {
 func (w *World) predictMotion(dt float64) {
 	w.enter(StagePredict)
 	w.solver.Begin(w.settings.solver, narrowed(w.settings.gravity), dt)
-	w.gatherForces(dt)
+	if dt > 0 {
+		w.gatherForces(dt)
+	}
 	moved, runaways := w.predictor.Predict()
 	w.enter(StageBroadphase)
 	w.broad.Move(moved)
@@ -55,8 +58,10 @@ func (w *World) findIslands() {
 func (w *World) solveAndIntegrate() {
 	w.enter(StageSolve)
 	w.prepareJoints()
-	w.freeze(w.solver.Solve(w.bouncy > 0))
+	halted := w.solver.Solve()
 	w.clearForces()
+	w.reportContacts()
+	w.freeze(halted)
 }
 
 func (w *World) runActions(dt float64) {
@@ -68,14 +73,18 @@ func (w *World) runActions(dt float64) {
 
 func (w *World) updateSleep() {
 	w.enter(StageSleep)
-	for _, slot := range w.islands.Sleep(w.settings.sleep) {
+	asleep := w.islands.Sleep(w.settings.sleep)
+	for _, slot := range asleep {
 		w.broad.SetClass(slot, broadphase.Sleeping)
 	}
+	w.noteSleep(state.FellAsleep, asleep)
 }
 
 func (w *World) afterTick(dt float64, left int) {
+	w.publishEvents()
 	w.enter(StageActions)
 	w.data.Clock.Ticks++
+	w.data.Clock.LastStep = float32(dt)
 	if left == 1 {
 		w.stopAtTargets()
 	}

@@ -40,11 +40,12 @@ type World struct {
 	actions           []Action
 	stepping          bool
 
-	bodies, joints int
-	bouncy         int // bodies that may have restitution
-	previous       []pastPose
-	frozen         []BodyID
-	nearby         []int32
+	bodies, joints  int
+	previous        []pastPose
+	frozen, settled []BodyID
+	events          []state.Event
+	eventOrder      []eventKey
+	nearby          []int32
 
 	jointBook jointBook
 	sweeps    sweeps
@@ -54,9 +55,10 @@ type World struct {
 
 // settings is what a world is told, apart from its bodies and joints, that affects results.
 type settings struct {
-	gravity mgl64.Vec3
-	solver  solver.Settings
-	sleep   islands.Patience
+	gravity     mgl64.Vec3
+	solver      solver.Settings
+	sleep       islands.Patience
+	impactSpeed float32
 }
 
 // rowBytes is about what one constraint takes in the solver's pool, with its share of the bodies.
@@ -65,7 +67,7 @@ const rowBytes = 800
 // NewWorld returns an empty world. Unless it shares a pool, it has goroutines until [World.Close].
 func NewWorld(def WorldDef) (*World, error) {
 	var c checker
-	w := &World{settings: settings{c.vector("gravity", def.Gravity, maxSpeed), c.solver(def.Solver), c.sleep(def.Sleep)}}
+	w := &World{settings: settings{c.vector("gravity", def.Gravity, maxSpeed), c.solver(def.Solver), c.sleep(def.Sleep), c.impactSpeed(def.Events)}}
 	c.number("workers", float64(def.Workers), 0, maxCount)
 	c.number("batch size", float64(def.BatchSize), 0, maxCount)
 	c.require(def.Pool == nil || def.Workers == 0, "a world takes a pool or a number of workers, not both")
@@ -85,6 +87,7 @@ func NewWorld(def WorldDef) (*World, error) {
 		def.BatchSize = min(kernels.CacheSize(), 1<<20) / rowBytes
 	}
 	w.data = &stage.Context{State: state.New(), Shapes: catalog.New(), Runner: pool.NewRunner(), Backend: backend}
+	w.data.Uses.Reports = def.Events.Enabled
 	w.predictor = predict.New(w.data)
 	w.broad = broadphase.New(w.data.Runner, backend != kernels.Portable)
 	w.narrow = narrowphase.New(w.data, w.broad)

@@ -11,6 +11,7 @@ type WorldDef struct {
 	Gravity mgl64.Vec3 // m/s²
 	Solver  SolverSettings
 	Sleep   SleepSettings
+	Events  EventSettings
 
 	// The fields from here on change the speed of a step, and never its result.
 
@@ -36,7 +37,7 @@ type SolverSettings struct {
 	Mode SolverMode
 
 	Substeps            int     // soft: 4
-	ContactHertz        float64 // soft: the stiffness of contacts, 30; at most a quarter of the rate of substeps is used
+	ContactHertz        float64 // soft: the stiffness of contacts, 50; at most a quarter of the rate of substeps is used
 	ContactDampingRatio float64 // soft: 10
 	JointHertz          float64 // soft: the stiffness of joints, 60, limited likewise
 	JointDampingRatio   float64 // soft: 2

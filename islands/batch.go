@@ -27,10 +27,15 @@ type Batch struct {
 	Blocks   [state.RowKinds]int // that each kind of constraint fills
 	Contacts int                 // manifolds
 
+	Worker int // the slot that last solved it, or Team
+
 	number int32
 	edges  []edge
 	dirty  bool
 }
+
+// Team stands in Batch.Worker for all the workers together.
+const Team = -1
 
 // Run is constraints of one kind and colour that one call of a kernel takes.
 type Run struct {

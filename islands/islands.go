@@ -90,6 +90,18 @@ func (s *Islands) Know(body int32) {
 	s.dynamic[body] = s.Bodies[body].Type == state.Dynamic
 }
 
+// IsDynamic reports whether a body is dynamic.
+func (s *Islands) IsDynamic(body int32) bool { return s.dynamic[body] }
+
+// Find returns the lowest slot in a body's island, and its batch, as of the last Update. The batch is nil for a body
+// that has none.
+func (s *Islands) Find(body int32) (root int32, batch *Batch) {
+	if s.BatchOf[body] == state.None {
+		return body, nil
+	}
+	return s.forest.find(body), s.numbered[s.BatchOf[body]]
+}
+
 // Disturb has a body's batch, if it has one, laid out again before it is next solved.
 func (s *Islands) Disturb(body int32) {
 	if number := s.BatchOf[body]; number != state.None {
@@ -252,6 +264,9 @@ func (s *Islands) admit(piece, _ int) {
 func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Scheduling) []edge {
 	e := edge{id: id, a: a, b: b, rows: scheduling.Rows, colour: scheduling.Colour, fixedA: !s.dynamic[a], fixedB: !s.dynamic[b]}
 	needed := e.rows != state.NoRows && (!e.fixedA || !e.fixedB) && s.Awake.Has(e.holder())
+	if needed && !e.rows.IsContact() {
+		needed = (s.Bodies[a].Flags|s.Bodies[b].Flags)&state.Disabled == 0
+	}
 	if scheduling.Planned != needed {
 		scheduling.Planned = needed
 	}

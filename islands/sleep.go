@@ -29,6 +29,9 @@ func (s *Islands) Wake(body int32) []int32 {
 		s.Bodies[body].RestTime = 0
 		return nil
 	}
+	if s.Bodies[body].Flags&state.Disabled != 0 {
+		return nil
+	}
 	s.rouse(body)
 	for next := 0; next < len(s.changed); next++ {
 		body := s.changed[next]
@@ -109,7 +112,7 @@ func (s *Islands) rest(index, slot int) {
 		bodies, all := batch.Bodies[first:island.bodiesEnd], true
 		for _, body := range bodies {
 			// An action may have edited the island since it was solved. Then it has woken what remains of it.
-			all = s.dynamic[body] && s.rested(body) && all
+			all = s.dynamic[body] && s.Awake.Has(body) && s.rested(body) && all
 		}
 		if all {
 			w.resting = append(w.resting, bodies...)

@@ -33,50 +33,52 @@ func predictBoundsAVX2(count int, slots *rows.Ints, leaves *rows.Leaf, motions *
 func predictBoundsAVX512(count int, slots *rows.Ints, leaves *rows.Leaf, motions *state.Motion, extents *state.Extent, bounds *state.Bounds, step *rows.Step)
 
 // IntegrateFree takes bodies without constraints through the whole tick, and marks each.
-func (backend Backend) IntegrateFree(count int, slots []rows.Ints, marks []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, extents []state.Extent, starts []state.Motion, step *rows.Step) {
+func (backend Backend) IntegrateFree(count int, slots []rows.Ints, massOf []rows.Ints, marks []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, extents []state.Extent, starts []state.Motion, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = slots[(count-1)/16]
+	_ = massOf[(count-1)/16]
 	_ = marks[(count-1)/16]
 	switch backend {
 	case AVX2:
-		integrateFreeAVX2(count, &slots[0], &marks[0], &motions[0], &masses[0], &forces[0], &extents[0], &starts[0], step)
+		integrateFreeAVX2(count, &slots[0], &massOf[0], &marks[0], &motions[0], &masses[0], &forces[0], &extents[0], &starts[0], step)
 	case AVX512:
-		integrateFreeAVX512(count, &slots[0], &marks[0], &motions[0], &masses[0], &forces[0], &extents[0], &starts[0], step)
+		integrateFreeAVX512(count, &slots[0], &massOf[0], &marks[0], &motions[0], &masses[0], &forces[0], &extents[0], &starts[0], step)
 	default:
-		integrateFreePortable(count, slots, marks, motions, masses, forces, extents, starts, step)
+		integrateFreePortable(count, slots, massOf, marks, motions, masses, forces, extents, starts, step)
 	}
 }
 
 //go:noescape
-func integrateFreeAVX2(count int, slots *rows.Ints, marks *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, extents *state.Extent, starts *state.Motion, step *rows.Step)
+func integrateFreeAVX2(count int, slots *rows.Ints, massOf *rows.Ints, marks *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, extents *state.Extent, starts *state.Motion, step *rows.Step)
 
 //go:noescape
-func integrateFreeAVX512(count int, slots *rows.Ints, marks *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, extents *state.Extent, starts *state.Motion, step *rows.Step)
+func integrateFreeAVX512(count int, slots *rows.Ints, massOf *rows.Ints, marks *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, extents *state.Extent, starts *state.Motion, step *rows.Step)
 
 // LoadBodies fills a solver's pool, and applies the first substep's forces.
-func (backend Backend) LoadBodies(count int, slots []rows.Ints, local []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, velocities []rows.Twist, decays []rows.Twist, gains []rows.Twist, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) LoadBodies(count int, slots []rows.Ints, massOf []rows.Ints, local []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, velocities []rows.Twist, decays []rows.Twist, gains []rows.Twist, inertias []rows.Inertia, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = slots[(count-1)/16]
+	_ = massOf[(count-1)/16]
 	_ = local[(count-1)/16]
 	switch backend {
 	case AVX2:
-		loadBodiesAVX2(count, &slots[0], &local[0], &motions[0], &masses[0], &forces[0], &velocities[0], &decays[0], &gains[0], &inertias[0], step)
+		loadBodiesAVX2(count, &slots[0], &massOf[0], &local[0], &motions[0], &masses[0], &forces[0], &velocities[0], &decays[0], &gains[0], &inertias[0], step)
 	case AVX512:
-		loadBodiesAVX512(count, &slots[0], &local[0], &motions[0], &masses[0], &forces[0], &velocities[0], &decays[0], &gains[0], &inertias[0], step)
+		loadBodiesAVX512(count, &slots[0], &massOf[0], &local[0], &motions[0], &masses[0], &forces[0], &velocities[0], &decays[0], &gains[0], &inertias[0], step)
 	default:
-		loadBodiesPortable(count, slots, local, motions, masses, forces, velocities, decays, gains, inertias, step)
+		loadBodiesPortable(count, slots, massOf, local, motions, masses, forces, velocities, decays, gains, inertias, step)
 	}
 }
 
 //go:noescape
-func loadBodiesAVX2(count int, slots *rows.Ints, local *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, velocities *rows.Twist, decays *rows.Twist, gains *rows.Twist, inertias *rows.Inertia, step *rows.Step)
+func loadBodiesAVX2(count int, slots *rows.Ints, massOf *rows.Ints, local *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, velocities *rows.Twist, decays *rows.Twist, gains *rows.Twist, inertias *rows.Inertia, step *rows.Step)
 
 //go:noescape
-func loadBodiesAVX512(count int, slots *rows.Ints, local *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, velocities *rows.Twist, decays *rows.Twist, gains *rows.Twist, inertias *rows.Inertia, step *rows.Step)
+func loadBodiesAVX512(count int, slots *rows.Ints, massOf *rows.Ints, local *rows.Ints, motions *state.Motion, masses *state.Mass, forces *state.Force, velocities *rows.Twist, decays *rows.Twist, gains *rows.Twist, inertias *rows.Inertia, step *rows.Step)
 
 // AdvanceVelocities starts a later substep: it applies forces, and the last substep's impulses again.
 // Its items are single numbers of the pool's rows.

@@ -15,13 +15,13 @@ func (backend Backend) PredictBounds(count int, slots []rows.Ints, leaves []rows
 }
 
 // IntegrateFree takes bodies without constraints through the whole tick, and marks each.
-func (backend Backend) IntegrateFree(count int, slots []rows.Ints, marks []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, extents []state.Extent, starts []state.Motion, step *rows.Step) {
-	integrateFreePortable(count, slots, marks, motions, masses, forces, extents, starts, step)
+func (backend Backend) IntegrateFree(count int, slots []rows.Ints, massOf []rows.Ints, marks []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, extents []state.Extent, starts []state.Motion, step *rows.Step) {
+	integrateFreePortable(count, slots, massOf, marks, motions, masses, forces, extents, starts, step)
 }
 
 // LoadBodies fills a solver's pool, and applies the first substep's forces.
-func (backend Backend) LoadBodies(count int, slots []rows.Ints, local []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, velocities []rows.Twist, decays []rows.Twist, gains []rows.Twist, inertias []rows.Inertia, step *rows.Step) {
-	loadBodiesPortable(count, slots, local, motions, masses, forces, velocities, decays, gains, inertias, step)
+func (backend Backend) LoadBodies(count int, slots []rows.Ints, massOf []rows.Ints, local []rows.Ints, motions []state.Motion, masses []state.Mass, forces []state.Force, velocities []rows.Twist, decays []rows.Twist, gains []rows.Twist, inertias []rows.Inertia, step *rows.Step) {
+	loadBodiesPortable(count, slots, massOf, local, motions, masses, forces, velocities, decays, gains, inertias, step)
 }
 
 // AdvanceVelocities starts a later substep: it applies forces, and the last substep's impulses again.

@@ -9,6 +9,54 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
+// PrepareExtras adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareExtrasAVX2(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareExtrasAVX512(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareExtrasPortable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareExtrasAVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareExtrasAVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// StoreExtras keeps the torques of rolling friction for the next tick.
+func (backend Backend) StoreExtras(count int, plans []rows.Plan, rollings []rows.Rolling, extras []state.Extra, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeExtrasAVX2(count, &plans[0], &rollings[0], &extras[0], step)
+	case AVX512:
+		storeExtrasAVX512(count, &plans[0], &rollings[0], &extras[0], step)
+	default:
+		storeExtrasPortable(count, plans, rollings, extras, step)
+	}
+}
+
+//go:noescape
+func storeExtrasAVX2(count int, plans *rows.Plan, rollings *rows.Rolling, extras *state.Extra, step *rows.Step)
+
+//go:noescape
+func storeExtrasAVX512(count int, plans *rows.Plan, rollings *rows.Rolling, extras *state.Extra, step *rows.Step)
+
 // PrepareContacts1 builds the rows of contacts, and applies the impulses that they start from.
 func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
@@ -173,27 +221,74 @@ func prepareImpacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact, im
 func prepareImpacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 // TallyContacts1 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, impacts []rows.Impact) {
+func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
 	if count <= 0 {
 		return
 	}
 	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
 	_ = impacts[(count-1)/16]
 	switch backend {
 	case AVX2:
-		tallyContacts1AVX2(count, &contacts[0], &impacts[0])
+		tallyContacts1AVX2(count, &contacts[0], &frictions[0], &impacts[0])
 	case AVX512:
-		tallyContacts1AVX512(count, &contacts[0], &impacts[0])
+		tallyContacts1AVX512(count, &contacts[0], &frictions[0], &impacts[0])
 	default:
-		tallyContacts1Portable(count, contacts, impacts)
+		tallyContacts1Portable(count, contacts, frictions, impacts)
 	}
 }
 
 //go:noescape
-func tallyContacts1AVX2(count int, contacts *rows.Contact, impacts *rows.Impact)
+func tallyContacts1AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
 
 //go:noescape
-func tallyContacts1AVX512(count int, contacts *rows.Contact, impacts *rows.Impact)
+func tallyContacts1AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+
+// RollContacts1 applies rolling and spinning friction.
+func (backend Backend) RollContacts1(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = contacts[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		rollContacts1AVX2(count, &contacts[0], &rollings[0], &velocities[0])
+	case AVX512:
+		rollContacts1AVX512(count, &contacts[0], &rollings[0], &velocities[0])
+	default:
+		rollContacts1Portable(count, contacts, rollings, velocities)
+	}
+}
+
+//go:noescape
+func rollContacts1AVX2(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+
+//go:noescape
+func rollContacts1AVX512(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+
+// ReportContacts1 keeps the impulses of the whole tick.
+func (backend Backend) ReportContacts1(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = impacts[(count-1)/16]
+	switch backend {
+	case AVX2:
+		reportContacts1AVX2(count, &plans[0], &impacts[0], &reactions[0])
+	case AVX512:
+		reportContacts1AVX512(count, &plans[0], &impacts[0], &reactions[0])
+	default:
+		reportContacts1Portable(count, plans, impacts, reactions)
+	}
+}
+
+//go:noescape
+func reportContacts1AVX2(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
+
+//go:noescape
+func reportContacts1AVX512(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
 
 // BounceContacts1 applies restitution, once the tick's motion is done.
 func (backend Backend) BounceContacts1(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
@@ -382,27 +477,74 @@ func prepareImpacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact, im
 func prepareImpacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 // TallyContacts2 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, impacts []rows.Impact) {
+func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
 	if count <= 0 {
 		return
 	}
 	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
 	_ = impacts[(count-1)/16]
 	switch backend {
 	case AVX2:
-		tallyContacts2AVX2(count, &contacts[0], &impacts[0])
+		tallyContacts2AVX2(count, &contacts[0], &frictions[0], &impacts[0])
 	case AVX512:
-		tallyContacts2AVX512(count, &contacts[0], &impacts[0])
+		tallyContacts2AVX512(count, &contacts[0], &frictions[0], &impacts[0])
 	default:
-		tallyContacts2Portable(count, contacts, impacts)
+		tallyContacts2Portable(count, contacts, frictions, impacts)
 	}
 }
 
 //go:noescape
-func tallyContacts2AVX2(count int, contacts *rows.Contact, impacts *rows.Impact)
+func tallyContacts2AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
 
 //go:noescape
-func tallyContacts2AVX512(count int, contacts *rows.Contact, impacts *rows.Impact)
+func tallyContacts2AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+
+// RollContacts2 applies rolling and spinning friction.
+func (backend Backend) RollContacts2(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = contacts[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		rollContacts2AVX2(count, &contacts[0], &rollings[0], &velocities[0])
+	case AVX512:
+		rollContacts2AVX512(count, &contacts[0], &rollings[0], &velocities[0])
+	default:
+		rollContacts2Portable(count, contacts, rollings, velocities)
+	}
+}
+
+//go:noescape
+func rollContacts2AVX2(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+
+//go:noescape
+func rollContacts2AVX512(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+
+// ReportContacts2 keeps the impulses of the whole tick.
+func (backend Backend) ReportContacts2(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = impacts[(count-1)/16]
+	switch backend {
+	case AVX2:
+		reportContacts2AVX2(count, &plans[0], &impacts[0], &reactions[0])
+	case AVX512:
+		reportContacts2AVX512(count, &plans[0], &impacts[0], &reactions[0])
+	default:
+		reportContacts2Portable(count, plans, impacts, reactions)
+	}
+}
+
+//go:noescape
+func reportContacts2AVX2(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
+
+//go:noescape
+func reportContacts2AVX512(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
 
 // BounceContacts2 applies restitution, once the tick's motion is done.
 func (backend Backend) BounceContacts2(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
@@ -591,27 +733,74 @@ func prepareImpacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact, im
 func prepareImpacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 // TallyContacts4 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, impacts []rows.Impact) {
+func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
 	if count <= 0 {
 		return
 	}
 	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
 	_ = impacts[(count-1)/16]
 	switch backend {
 	case AVX2:
-		tallyContacts4AVX2(count, &contacts[0], &impacts[0])
+		tallyContacts4AVX2(count, &contacts[0], &frictions[0], &impacts[0])
 	case AVX512:
-		tallyContacts4AVX512(count, &contacts[0], &impacts[0])
+		tallyContacts4AVX512(count, &contacts[0], &frictions[0], &impacts[0])
 	default:
-		tallyContacts4Portable(count, contacts, impacts)
+		tallyContacts4Portable(count, contacts, frictions, impacts)
 	}
 }
 
 //go:noescape
-func tallyContacts4AVX2(count int, contacts *rows.Contact, impacts *rows.Impact)
+func tallyContacts4AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
 
 //go:noescape
-func tallyContacts4AVX512(count int, contacts *rows.Contact, impacts *rows.Impact)
+func tallyContacts4AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+
+// RollContacts4 applies rolling and spinning friction.
+func (backend Backend) RollContacts4(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = contacts[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		rollContacts4AVX2(count, &contacts[0], &rollings[0], &velocities[0])
+	case AVX512:
+		rollContacts4AVX512(count, &contacts[0], &rollings[0], &velocities[0])
+	default:
+		rollContacts4Portable(count, contacts, rollings, velocities)
+	}
+}
+
+//go:noescape
+func rollContacts4AVX2(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+
+//go:noescape
+func rollContacts4AVX512(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+
+// ReportContacts4 keeps the impulses of the whole tick.
+func (backend Backend) ReportContacts4(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = impacts[(count-1)/16]
+	switch backend {
+	case AVX2:
+		reportContacts4AVX2(count, &plans[0], &impacts[0], &reactions[0])
+	case AVX512:
+		reportContacts4AVX512(count, &plans[0], &impacts[0], &reactions[0])
+	default:
+		reportContacts4Portable(count, plans, impacts, reactions)
+	}
+}
+
+//go:noescape
+func reportContacts4AVX2(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
+
+//go:noescape
+func reportContacts4AVX512(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
 
 // BounceContacts4 applies restitution, once the tick's motion is done.
 func (backend Backend) BounceContacts4(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {

@@ -9,6 +9,16 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
+// PrepareExtras adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareExtrasPortable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+}
+
+// StoreExtras keeps the torques of rolling friction for the next tick.
+func (backend Backend) StoreExtras(count int, plans []rows.Plan, rollings []rows.Rolling, extras []state.Extra, step *rows.Step) {
+	storeExtrasPortable(count, plans, rollings, extras, step)
+}
+
 // PrepareContacts1 builds the rows of contacts, and applies the impulses that they start from.
 func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	prepareContacts1Portable(count, plans, contacts, frictions, manifolds, motions, inertias, velocities, step)
@@ -45,8 +55,18 @@ func (backend Backend) PrepareImpacts1(count int, plans []rows.Plan, contacts []
 }
 
 // TallyContacts1 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, impacts []rows.Impact) {
-	tallyContacts1Portable(count, contacts, impacts)
+func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+	tallyContacts1Portable(count, contacts, frictions, impacts)
+}
+
+// RollContacts1 applies rolling and spinning friction.
+func (backend Backend) RollContacts1(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+	rollContacts1Portable(count, contacts, rollings, velocities)
+}
+
+// ReportContacts1 keeps the impulses of the whole tick.
+func (backend Backend) ReportContacts1(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
+	reportContacts1Portable(count, plans, impacts, reactions)
 }
 
 // BounceContacts1 applies restitution, once the tick's motion is done.
@@ -90,8 +110,18 @@ func (backend Backend) PrepareImpacts2(count int, plans []rows.Plan, contacts []
 }
 
 // TallyContacts2 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, impacts []rows.Impact) {
-	tallyContacts2Portable(count, contacts, impacts)
+func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+	tallyContacts2Portable(count, contacts, frictions, impacts)
+}
+
+// RollContacts2 applies rolling and spinning friction.
+func (backend Backend) RollContacts2(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+	rollContacts2Portable(count, contacts, rollings, velocities)
+}
+
+// ReportContacts2 keeps the impulses of the whole tick.
+func (backend Backend) ReportContacts2(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
+	reportContacts2Portable(count, plans, impacts, reactions)
 }
 
 // BounceContacts2 applies restitution, once the tick's motion is done.
@@ -135,8 +165,18 @@ func (backend Backend) PrepareImpacts4(count int, plans []rows.Plan, contacts []
 }
 
 // TallyContacts4 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, impacts []rows.Impact) {
-	tallyContacts4Portable(count, contacts, impacts)
+func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+	tallyContacts4Portable(count, contacts, frictions, impacts)
+}
+
+// RollContacts4 applies rolling and spinning friction.
+func (backend Backend) RollContacts4(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+	rollContacts4Portable(count, contacts, rollings, velocities)
+}
+
+// ReportContacts4 keeps the impulses of the whole tick.
+func (backend Backend) ReportContacts4(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
+	reportContacts4Portable(count, plans, impacts, reactions)
 }
 
 // BounceContacts4 applies restitution, once the tick's motion is done.

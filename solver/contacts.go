@@ -12,6 +12,7 @@ type contactRows struct {
 	firstContact [state.RowKinds]int
 	contacts     []rows.Contact
 	frictions    []rows.Friction
+	rollings     []rows.Rolling
 	impacts      []rows.Impact
 }
 
@@ -21,7 +22,10 @@ func (p *pool) fitContacts() {
 		p.firstContact[kind], blocks = blocks, blocks+p.batch.Blocks[kind]
 	}
 	p.contacts, p.frictions = rows.Resized(p.contacts, blocks), rows.Resized(p.frictions, blocks)
-	if p.bouncy || p.settings.Split {
+	if p.Uses.Extras {
+		p.rollings = rows.Resized(p.rollings, blocks)
+	}
+	if p.tallies || p.settings.Split {
 		p.impacts = rows.Resized(p.impacts, blocks)
 	}
 }
@@ -47,24 +51,33 @@ func (p *pool) visitContacts(pass pass, b backend, run islands.Run) {
 	case prepare:
 		byPoints(kind, backend.PrepareContacts1, backend.PrepareContacts2, backend.PrepareContacts4)(
 			b, count, plans, contacts, frictions, p.Manifolds, p.Motion, p.inertias, p.velocities, step)
-		if p.bouncy || p.settings.Split {
+		if p.tallies || p.settings.Split {
 			byPoints(kind, backend.PrepareImpacts1, backend.PrepareImpacts2, backend.PrepareImpacts4)(
 				b, count, plans, contacts, p.impacts[block:], p.Manifolds, p.Motion, p.inertias, step)
 		}
+	case prepareExtras:
+		b.PrepareExtras(count, plans, contacts, frictions, p.rollings[block:], p.Extras, p.inertias, p.velocities, step)
 	case spring:
 		byPoints(kind, backend.SolveContacts1, backend.SolveContacts2, backend.SolveContacts4)(b, count, contacts, p.velocities, step)
 	case relax:
 		byPoints(kind, backend.RelaxContacts1, backend.RelaxContacts2, backend.RelaxContacts4)(b, count, contacts, frictions, p.velocities, p.shifts, step)
 	case iterate:
 		byPoints(kind, backend.IterateContacts1, backend.IterateContacts2, backend.IterateContacts4)(b, count, contacts, frictions, p.velocities, step)
+	case roll:
+		byPoints(kind, backend.RollContacts1, backend.RollContacts2, backend.RollContacts4)(b, count, contacts, p.rollings[block:], p.velocities)
 	case push:
 		byPoints(kind, backend.PushContacts1, backend.PushContacts2, backend.PushContacts4)(b, count, contacts, p.impacts[block:], p.shifts, step)
 	case store:
 		byPoints(kind, backend.StoreContacts1, backend.StoreContacts2, backend.StoreContacts4)(b, count, plans, contacts, frictions, p.Manifolds, step)
+		if p.Uses.Extras {
+			b.StoreExtras(count, plans, p.rollings[block:], p.Extras, step)
+		}
+	case report:
+		byPoints(kind, backend.ReportContacts1, backend.ReportContacts2, backend.ReportContacts4)(b, count, plans, p.impacts[block:], p.Reactions)
 	case bounce:
 		byPoints(kind, backend.BounceContacts1, backend.BounceContacts2, backend.BounceContacts4)(b, count, contacts, p.impacts[block:], p.velocities)
 	}
-	if p.bouncy && (pass == relax || pass == iterate && p.lastIteration) {
-		byPoints(kind, backend.TallyContacts1, backend.TallyContacts2, backend.TallyContacts4)(b, count, contacts, p.impacts[block:])
+	if p.tallies && (pass == relax || pass == iterate && p.lastIteration) {
+		byPoints(kind, backend.TallyContacts1, backend.TallyContacts2, backend.TallyContacts4)(b, count, contacts, frictions, p.impacts[block:])
 	}
 }

@@ -13,12 +13,15 @@ const (
 	storeBodies
 
 	prepare
+	prepareExtras
 	spring
 	relax
 	iterate
+	roll
 	push
 	store
 	bounce
+	report
 )
 
 // solve takes a batch through the whole tick, on the worker in slot or, if team is set, on all of them.
@@ -26,14 +29,16 @@ func (p *pool) solve(batch *islands.Batch, slot int, team bool) {
 	p.fit(batch, slot, team)
 	p.eachBody(loadBodies)
 	p.eachColour(prepare)
+	p.eachColourIf(p.Uses.Extras, prepareExtras)
 	if p.settings.Split {
 		p.splitImpulse()
 	} else {
 		p.softStep()
 	}
 	p.eachRun(store)
-	if p.bouncy {
-		p.eachColour(bounce)
+	p.eachColourIf(p.Uses.Bounce, bounce)
+	if p.Uses.Reports {
+		p.eachRun(report)
 	}
 	p.eachBody(storeBodies)
 }
@@ -48,6 +53,7 @@ func (p *pool) softStep() {
 		p.eachColour(spring)
 		p.eachBody(advanceShifts)
 		p.eachColour(relax)
+		p.eachColourIf(p.Uses.Extras, roll)
 	}
 }
 
@@ -56,6 +62,7 @@ func (p *pool) splitImpulse() {
 	for i := range p.iterations {
 		p.lastIteration = i == p.iterations-1
 		p.eachColour(iterate)
+		p.eachColourIf(p.Uses.Extras, roll)
 	}
 	for range p.iterations {
 		p.eachColour(push)

@@ -37,6 +37,9 @@ type pool struct {
 
 func (p *pool) fit(batch *islands.Batch, slot int, team bool) {
 	p.batch, p.slot, p.team = batch, slot, team
+	if batch.Worker = slot; team {
+		batch.Worker = islands.Team
+	}
 	p.Step, p.iterations = p.Solver.Step, max(p.settings.Iterations, batch.Passes)
 	if settings := p.settings; batch.Passes > settings.Substeps {
 		settings.Substeps = batch.Passes
@@ -91,6 +94,12 @@ func (p *pool) eachColour(pass pass) {
 	}
 }
 
+func (p *pool) eachColourIf(used bool, pass pass) {
+	if used && p.batch.Contacts > 0 {
+		p.eachColour(pass)
+	}
+}
+
 // eachRun visits the constraints in any order, for a pass that changes no body.
 func (p *pool) eachRun(pass pass) {
 	if p.team {
@@ -123,7 +132,8 @@ func (p *pool) doBodies(chunk, slot int) {
 	bodies, numbers := p.batch.Bodies[first:first+count], p.rowNumbers[first/rows.Width:]
 	switch p.pass {
 	case loadBodies:
-		p.Backend.LoadBodies(count, rows.IDs(bodies), numbers, p.Motion, p.Mass, p.Forces, p.velocities, p.decays, p.gains, p.inertias, &p.Step)
+		massOf := p.massesOf(p.workers[slot], bodies, first+count > p.batch.Dynamic)
+		p.Backend.LoadBodies(count, rows.IDs(bodies), massOf, numbers, p.Motion, p.Mass, p.Forces, p.velocities, p.decays, p.gains, p.inertias, &p.Step)
 		copy(p.free[row:row+count], p.velocities[row:])
 		clear(p.shifts[row : row+count])
 	case advanceVelocities:

@@ -30,7 +30,9 @@ func (s *Solver) Begin(settings Settings, gravity geom.Vec3, dt float64) {
 		MaxPushSpeed: float32(settings.MaxPushSpeed), BounceThreshold: float32(settings.BounceThreshold),
 		SplitThreshold: float32(settings.SplitThreshold), TurnERP: float32(settings.TurnERP),
 	}
-	settings.divide(&s.Step, dt)
+	if dt > 0 {
+		settings.divide(&s.Step, dt)
+	}
 }
 
 // divide fills in what depends on the number of substeps.

@@ -23,15 +23,16 @@ type Solver struct {
 	// Starts holds, for each body that [Solver.Fast] lists, its state when the tick began.
 	Starts []state.Motion
 
-	settings Settings
-	dt       float64 // s
-	bouncy   bool
-	schedule *islands.Islands
-	alone    []*islands.Batch
-	spans    []state.Span
-	failed   []int32
-	fast     [][]int32
-	workers  stage.Scratch[worker]
+	settings     Settings
+	dt           float64 // s
+	tallies      bool    // impulses are summed over the substeps
+	anyKinematic bool
+	schedule     *islands.Islands
+	alone        []*islands.Batch
+	spans        []state.Span
+	failed       []int32
+	fast         [][]int32
+	workers      stage.Scratch[worker]
 
 	solveTask, flyTask func(chunk, slot int)
 }
@@ -39,6 +40,7 @@ type Solver struct {
 type worker struct {
 	pool   pool
 	ids    []int32
+	massOf []int32
 	marks  []rows.Ints
 	failed []int32
 	fast   []int32
@@ -59,10 +61,10 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 // teamFrom is the number of constraints from which a batch gains more from a team than it loses to barriers.
 const teamFrom = 1000
 
-// Solve takes every awake body through the tick. Restitution is looked for only if bouncy is set. It returns, in
-// ascending order, the bodies that it halted because their state would not have been finite.
-func (s *Solver) Solve(bouncy bool) []int32 {
-	s.bouncy, s.alone = bouncy, s.schedule.Batches
+// Solve takes every awake body through the tick. It returns, in ascending order, the
+// bodies that it halted because their state would not have been finite.
+func (s *Solver) Solve() []int32 {
+	s.tallies, s.alone = s.Uses.Bounce || s.Uses.Reports, s.schedule.Batches
 	s.Starts = rows.Resized(s.Starts, len(s.Bodies))
 	left, slots := 0, s.Runner.Slots()
 	for _, batch := range s.alone {
@@ -76,6 +78,7 @@ func (s *Solver) Solve(bouncy bool) []int32 {
 	s.Runner.ForInOrder(len(s.alone), s.solveTask)
 
 	// Kinematic bodies move last, since the batches have read their poses.
+	s.anyKinematic = s.Kinematic.Len() > 0
 	s.spans = s.Awake.Split(512, s.spans)
 	s.Runner.For(len(s.spans), s.flyTask)
 
@@ -104,8 +107,22 @@ func (s *Solver) fly(chunk, slot int) {
 	}
 	free := w.ids[:count]
 	w.marks = rows.Resized(w.marks, rows.Blocks(count))
-	s.Backend.IntegrateFree(count, rows.IDs(free), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
+	s.Backend.IntegrateFree(count, rows.IDs(free), s.massesOf(w, free, s.anyKinematic), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
 	w.noteMarks(free)
+}
+
+// massesOf returns the records of mass that bodies act with, which for a kinematic one is the ground's.
+func (s *Solver) massesOf(w *worker, bodies []int32, anyKinematic bool) []rows.Ints {
+	if !anyKinematic {
+		return rows.IDs(bodies)
+	}
+	w.massOf = rows.Padded(append(w.massOf[:0], bodies...))
+	for i, body := range bodies {
+		if !s.schedule.IsDynamic(body) {
+			w.massOf[i] = state.Ground
+		}
+	}
+	return rows.IDs(w.massOf)
 }
 
 func (w *worker) noteMarks(bodies []int32) {

@@ -24,6 +24,7 @@ type Entry struct {
 	Reach     float32 // m, as in state.Bounds
 	Radius    float32 // m, as in state.Body
 	Bouncy    bool    // some child has restitution of its own
+	Resists   bool    // some child has rolling or spinning friction of its own
 	firstPart int32
 	users     int
 }
@@ -138,8 +139,9 @@ func (c *Catalog) describe(key Key) Entry {
 		entry.Radius = entry.Reach
 	}
 	for child := range int32(shape.Children()) {
-		if material := shape.MaterialOf(child); material != nil && material.Restitution > 0 {
-			entry.Bouncy = true
+		if material := shape.MaterialOf(child); material != nil {
+			entry.Bouncy = entry.Bouncy || material.Restitution > 0
+			entry.Resists = entry.Resists || material.RollingFriction+material.SpinningFriction > 0
 		}
 	}
 	return entry

@@ -9,12 +9,26 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// Each algorithm has two queues: the odd one is for pairs with a ball, whose one point is cheaper to store.
-const queueCount = 2 * collide.Algorithms
+// Each algorithm has two queues: the odd one is for pairs with a ball, whose one point is cheaper to store. The last
+// queue is for the user's algorithms.
+const (
+	userQueue  = 2 * collide.Algorithms
+	queueCount = userQueue + 1
+)
 
-func queueFor(a, b collider.Kind) uint8 {
-	queue := 2 * uint8(collide.Choose(a, b))
-	if a == collider.Sphere || b == collider.Sphere {
+func (n *Narrowphase) kindsOf(link *state.Link) [2]collider.Kind {
+	return [2]collider.Kind{collider.Kind(n.Shapes.Parts[link.PartA].Kind), collider.Kind(n.Shapes.Parts[link.PartB].Kind)}
+}
+
+func (n *Narrowphase) queueOf(link *state.Link) uint8 {
+	kinds := n.kindsOf(link)
+	if len(n.Hooks.Algorithms) > 0 {
+		if _, replaced := n.Hooks.Algorithms[kinds]; replaced {
+			return userQueue
+		}
+	}
+	queue := 2 * uint8(collide.Choose(kinds[0], kinds[1]))
+	if kinds[0] == collider.Sphere || kinds[1] == collider.Sphere {
 		queue++
 	}
 	return queue
@@ -50,10 +64,23 @@ func (n *Narrowphase) collide(chunk, slot int) {
 		w.recomputed += len(ids)
 		w.queues[queue] = ids[:0]
 	}
+	if n.Hooks.Modify == nil {
+		return
+	}
+	for i, id := range w.ids {
+		if verdict := w.verdicts[i/rows.Width][i%rows.Width]; verdict == rows.Reusable || verdict == rows.Outdated {
+			if now := n.modify(id); now != n.Links[id].Rows {
+				n.change(w, id, now)
+			}
+		}
+	}
 }
 
 func (n *Narrowphase) recompute(w *worker, queue int, ids []int32) {
 	count, slots, algorithm := len(ids), rows.IDs(ids), collide.Algorithm(queue/2)
+	if queue == userQueue {
+		algorithm = collide.General
+	}
 	w.pairs, w.frames = rows.Resized(w.pairs, len(slots)), rows.Resized(w.frames, len(slots))
 	n.Backend.LoadPairs(count, slots, w.pairs, w.frames, n.Contacts, n.Links, n.Motion, n.Shapes.Parts, &n.Step)
 	for i, id := range ids {
@@ -79,7 +106,24 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32) {
 		n.Backend.StoreManifolds4(count, slots, w.pairs, w.frames, n.Contacts, n.Manifolds)
 	}
 	for i, id := range ids {
-		if now := state.RowsFor(w.frames[uint(i)/rows.Width].Points[uint(i)%rows.Width]); now != n.Links[id].Rows {
+		frame, lane, link := &w.frames[uint(i)/rows.Width], i%rows.Width, &n.Links[id]
+		now := state.RowsFor(frame.Points[lane])
+		if now == link.Rows {
+			continue
+		}
+		if link.Rows == state.NoRows {
+			if n.senses(link) {
+				continue
+			}
+			if n.skims(id, &w.pairs[uint(i)/rows.Width], frame, lane) {
+				n.Contacts[id].Points, n.Contacts[id].Gap = 0, 0
+				continue
+			}
+			if n.setSurface(id, n.surface(link.A, link.B, link.ChildA, link.ChildB)); n.Uses.Extras {
+				n.Extras[id].Torque = geom.Vec3{}
+			}
+		}
+		if n.Hooks.Modify == nil {
 			n.change(w, id, now)
 		}
 	}
@@ -95,12 +139,20 @@ func (n *Narrowphase) facet(link *state.Link, other geom.Vec3) collider.Facet {
 	return facet
 }
 
-// collideGenerally fills in one lane with GJK and EPA, which serve any two convex parts.
+// collideGenerally fills in one lane with GJK and EPA, which serve any two convex parts, or with the user's algorithm.
 func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *rows.Pair, lane int) {
 	pose := geom.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
 	b := &n.ShapeOf(link.B).Shape.Parts[link.ChildB].Convex
 	var found convex.Manifold
-	if parts := n.ShapeOf(link.A).Shape.Parts; int(link.ChildA) < len(parts) {
+	if parts := n.ShapeOf(link.A).Shape.Parts; link.Queue == userQueue {
+		a := collider.Convex{Kind: collider.Triangle, Corners: [3]geom.Vec3{pair.Corners[0].At(lane), pair.Corners[1].At(lane), pair.Corners[2].At(lane)}}
+		if int(link.ChildA) < len(parts) {
+			a = parts[link.ChildA].Convex
+		}
+		if algorithm := n.Hooks.Algorithms[n.kindsOf(link)]; algorithm != nil {
+			found = algorithm(a, *b, pose, pair.Margin[lane])
+		}
+	} else if int(link.ChildA) < len(parts) {
 		convex.Collide(&parts[link.ChildA].Convex, b, pose, pair.Margin[lane], &w.convex, &found)
 	} else {
 		facet := n.facet(link, pose.Position)
@@ -117,24 +169,10 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *rows.P
 func (n *Narrowphase) change(w *worker, id int32, now state.Rows) {
 	link := &n.Links[id]
 	w.changes = append(w.changes, state.Change{Contact: id, A: link.A, B: link.B, ChildA: link.ChildA, ChildB: link.ChildB, Was: link.Rows, Now: now})
-	if link.Rows == state.NoRows {
-		n.MixMaterials(id)
-	} else if now == state.NoRows {
+	if now == state.NoRows {
 		link.Colour = 0
+	} else if link.Rows == state.NoRows && len(n.Reactions) > 0 {
+		n.Reactions[id] = state.Reaction{}
 	}
 	link.Rows = now
-}
-
-// MixMaterials gives a contact's manifold the friction and restitution of its two surfaces.
-func (n *Narrowphase) MixMaterials(id int32) {
-	link, manifold := &n.Links[id], &n.Manifolds[id]
-	a, b := n.material(link.A, link.ChildA), n.material(link.B, link.ChildB)
-	manifold.Friction, manifold.Restitution = geom.Sqrt(a.Friction*b.Friction), geom.Max(a.Restitution, b.Restitution)
-}
-
-func (n *Narrowphase) material(body, child int32) *collider.Material {
-	if own := n.ShapeOf(body).Shape.MaterialOf(child); own != nil {
-		return own
-	}
-	return &n.Bodies[body].Material
 }

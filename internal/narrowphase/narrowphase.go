@@ -17,11 +17,13 @@ import (
 // Narrowphase owns a world's contacts, and the entries of the broadphase's pair cache.
 type Narrowphase struct {
 	*stage.Context
+	Hooks Hooks
 	broad *broadphase.Broadphase
 
 	// The contacts and containers that a tick looks at. They hold all that have an awake body, and lose the others
 	// when they come across them.
 	contacts, containers state.Set
+	sensors              state.Set // likewise, the pairs that have a sensor
 
 	shards [broadphase.Shards]struct {
 		sync.Mutex
@@ -35,7 +37,10 @@ type Narrowphase struct {
 	changes [][]state.Change
 	nearby  []int32
 
-	addPairsTask, searchTask, refillTask, collideTask func(chunk, slot int)
+	reporting   *state.Set
+	impactSpeed float32
+
+	addPairsTask, searchTask, refillTask, collideTask, senseTask, reportTask func(chunk, slot int)
 }
 
 // worker is one worker's scratch, and what it has to report.
@@ -52,6 +57,7 @@ type worker struct {
 	refills        []refill
 
 	changes             []state.Change
+	events              []state.Event
 	freed               []int32
 	visited, recomputed int
 }
@@ -60,6 +66,7 @@ type worker struct {
 func New(context *stage.Context, broad *broadphase.Broadphase) *Narrowphase {
 	n := &Narrowphase{Context: context, broad: broad, workers: stage.NewScratch[worker](context.Runner)}
 	n.addPairsTask, n.searchTask, n.refillTask, n.collideTask = n.addPairs, n.search, n.refill, n.collide
+	n.senseTask, n.reportTask = n.sense, n.report
 	return n
 }
 
@@ -81,7 +88,9 @@ func (n *Narrowphase) Collide(found [][]broadphase.Pair) {
 	n.updateContainers()
 	n.spans = n.contacts.Split(n.ChunkSize(visited+n.pairs.Total, 128, 1024), n.spans)
 	n.Runner.For(len(n.spans), n.collideTask)
-	n.returnFreed()
+	n.spans = n.sensors.Split(256, n.spans)
+	n.Runner.For(len(n.spans), n.senseTask)
+	n.collect()
 }
 
 // Changes returns what has changed since [Narrowphase.ForgetChanges], through ticks and edits alike, in no order.
@@ -115,6 +124,7 @@ func (n *Narrowphase) Rebuild() {
 	n.ForgetChanges()
 	n.contacts.Clear()
 	n.containers.Clear()
+	n.sensors.Clear()
 	n.take(0)
 	n.broad.Pairs.Clear()
 	for id := range n.Links {
@@ -124,8 +134,9 @@ func (n *Narrowphase) Rebuild() {
 		}
 		if link.ChildA != state.None {
 			link.PartA, link.PartB = n.ShapeOf(link.A).Part(link.ChildA), n.ShapeOf(link.B).Part(link.ChildB)
+			link.Queue = n.queueOf(link)
 		}
-		if link.ChildA == state.None || n.ShapeOf(link.A).Simple && n.ShapeOf(link.B).Simple {
+		if n.isPair(link) {
 			n.broad.Pairs.Put(link.A, link.B, int32(id))
 		}
 		n.Activate(int32(id))
@@ -136,10 +147,13 @@ func (n *Narrowphase) take(count int) {
 	n.taken = n.TakeContacts(count)
 	n.contacts.Grow(len(n.Contacts))
 	n.containers.Grow(len(n.Contacts))
+	n.sensors.Grow(len(n.Contacts))
 }
 
-func (n *Narrowphase) returnFreed() {
+// collect hands to the state the slots that workers have freed, and their events.
+func (n *Narrowphase) collect() {
 	for _, w := range n.workers {
+		n.Events, w.events = append(n.Events, w.events...), w.events[:0]
 		n.FreeContacts, w.freed = append(n.FreeContacts, w.freed...), w.freed[:0]
 	}
 }

@@ -2,7 +2,6 @@ package narrowphase
 
 import (
 	"github.com/skerry-physics/skerry/internal/catalog"
-	"github.com/skerry-physics/skerry/internal/collider"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 )
@@ -21,6 +20,9 @@ func (n *Narrowphase) addPairs(piece, slot int) {
 		} else {
 			n.createContainer(id, a, b)
 		}
+		if n.senses(&n.Links[id]) {
+			n.sensors.Add(id)
+		}
 		shard := &n.shards[n.broad.Pairs.Shard(a, b)]
 		shard.Lock()
 		n.broad.Pairs.Put(a, b, id)
@@ -31,8 +33,14 @@ func (n *Narrowphase) addPairs(piece, slot int) {
 // Allowed reports whether two bodies collide when they meet.
 func (n *Narrowphase) Allowed(a, b int32) bool {
 	first, second := &n.Bodies[a], &n.Bodies[b]
-	if first.Type != state.Dynamic && second.Type != state.Dynamic || first.Group&second.Mask == 0 || second.Group&first.Mask == 0 {
+	if first.Group&second.Mask == 0 || second.Group&first.Mask == 0 || first.Flags&second.Flags&state.Sensor != 0 {
 		return false
+	}
+	if first.Type != state.Dynamic && second.Type != state.Dynamic {
+		// Only a sensor cares, and of two shapes that are all triangles or planes neither can be B.
+		if (first.Flags|second.Flags)&state.Sensor == 0 || !n.ShapeOf(a).Shape.Solid && !n.ShapeOf(b).Shape.Solid {
+			return false
+		}
 	}
 	if second.JointCount < first.JointCount {
 		a, b = b, a
@@ -42,13 +50,18 @@ func (n *Narrowphase) Allowed(a, b int32) bool {
 			return false
 		}
 	}
-	return true
+	return n.Hooks.Filter == nil || n.Hooks.Filter(a, b)
 }
 
-// roles puts first the body that has triangles or a plane, or else the larger one, or else the one in the lower slot.
+// roles puts first the body that has triangles or a plane, or else the one that is not dynamic, or else the larger
+// one, or else the one in the lower slot.
 func (n *Narrowphase) roles(low, high int32) (a, b int32) {
-	lowSolid, highSolid := n.ShapeOf(low).Shape.Solid, n.ShapeOf(high).Shape.Solid
-	if !highSolid || lowSolid && n.Bodies[high].Radius > n.Bodies[low].Radius {
+	first, second := &n.Bodies[low], &n.Bodies[high]
+	swap := second.Radius > first.Radius
+	if first.Type != state.Dynamic || second.Type != state.Dynamic {
+		swap = first.Type == state.Dynamic || !n.ShapeOf(high).Shape.Solid
+	}
+	if swap {
 		return high, low
 	}
 	return low, high
@@ -58,7 +71,7 @@ func (n *Narrowphase) create(id, a, b int32, which children) {
 	link := state.Link{A: a, B: b, ChildA: which.a, ChildB: which.b, Next: state.None}
 	link.PartA, link.PartB = n.ShapeOf(a).Part(which.a), n.ShapeOf(b).Part(which.b)
 	partA, partB := &n.Shapes.Parts[link.PartA], &n.Shapes.Parts[link.PartB]
-	link.Queue = queueFor(collider.Kind(partA.Kind), collider.Kind(partB.Kind))
+	link.Queue = n.queueOf(&link)
 	n.Links[id] = link
 	n.Contacts[id] = state.Contact{
 		A: a, B: b, Gap: state.Stale, Reach: partB.Position.Len() + partB.Outer,
@@ -85,6 +98,9 @@ func (n *Narrowphase) destroyPair(w *worker, id int32) {
 	shard.Lock()
 	n.broad.Pairs.Delete(a, b)
 	shard.Unlock()
+	if n.end(w, id); n.senses(&n.Links[id]) {
+		n.sensors.Remove(id)
+	}
 	for id != state.None {
 		next := n.Links[id].Next
 		n.destroy(w, id)
@@ -100,7 +116,12 @@ func (n *Narrowphase) setOf(id int32) *state.Set {
 }
 
 // Activate has the next tick look at a contact or a container.
-func (n *Narrowphase) Activate(id int32) { n.setOf(id).Add(id) }
+func (n *Narrowphase) Activate(id int32) {
+	n.setOf(id).Add(id)
+	if link := &n.Links[id]; n.senses(link) && n.isPair(link) {
+		n.sensors.Add(id)
+	}
+}
 
 // ContactsOf appends a body's contacts and containers to list, in no order. Bodies keep no lists of their own: a pair
 // exists only where boxes overlap, so the broadphase knows.
@@ -131,6 +152,6 @@ func (n *Narrowphase) ContactsBetween(a, b int32, list []int32) []int32 {
 func (n *Narrowphase) Separate(a, b int32) {
 	if id, found := n.broad.Pairs.Get(a, b); found {
 		n.destroyPair(n.workers[0], id)
-		n.returnFreed()
+		n.collect()
 	}
 }

@@ -63,6 +63,7 @@ type Contact struct {
 	Normal             Vec
 	InvMassA, InvMassB Vec
 	Softness           struct{ Rate, MassScale, Keep Floats }
+	Firm               Floats // 1, or 0 for a contact that stays a spring in every pass
 	Points             [4]ContactPoint
 }
 
@@ -80,6 +81,7 @@ type Friction struct {
 	Tangents [2]struct {
 		Direction Vec
 		Axis
+		Target  Floats // m/s
 		Impulse Floats
 	}
 	Mass, Coefficient Floats
@@ -90,9 +92,19 @@ type Friction struct {
 	TwistImpulse Floats
 }
 
-// Impact is the rows of a contact that only bouncing and pushing need.
+// Rolling is the rows that resist rolling and spinning.
+type Rolling struct {
+	Rolling, Spinning        Floats // m
+	InvInertiaA, InvInertiaB Sym
+	RollMass, SpinMass       Floats
+	Impulse                  Vec
+}
+
+// Impact is the rows of a contact that only bouncing, pushing and reporting need.
 type Impact struct {
-	Rebound [4]Floats // m/s at which each point is to leave, or zero
-	Total   [4]Floats // N·s over the whole tick
-	Pushed  [4]Floats // N·s on the push velocities of split mode
+	Speed    Floats    // m/s at which the fastest point was closing
+	Friction Vec       // N·s over the whole tick
+	Rebound  [4]Floats // m/s at which each point is to leave, or zero
+	Total    [4]Floats // N·s over the whole tick
+	Pushed   [4]Floats // N·s on the push velocities of split mode
 }

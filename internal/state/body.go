@@ -25,28 +25,31 @@ type Flags uint8
 const (
 	NeverSleep Flags = 1 << iota
 	CCD
-	Sensor   // it reports overlaps, and pushes nothing
-	Disabled // it is out of the broadphase and the tick
+	Sensor     // it reports overlaps, and pushes nothing
+	Disabled   // it is out of the broadphase and the tick
+	OwnMass    // its mass was given, and does not follow from its shape
+	OwnInertia // likewise its centre of mass and inertia
 )
 
 // Body is what no kernel reads about a body.
 type Body struct {
-	Type       Type
-	Flags      Flags
-	RestTime   float32 // s for which it has been slow enough to sleep
-	Radius     float32 // m from the centre of mass to its furthest point
-	Generation uint32
-	Shape      int32 // in the world's table of shapes
-	Material   collider.Material
-	Group      uint32
-	Mask       uint32
-	FirstJoint int32 // an end of a joint, as JointLink.Next counts them, or None
-	JointCount int32
-	Load       int32     // in State.Loads, or None
-	Target     int32     // in State.Targets, or None
-	Residue    geom.Vec3 // m: the last bits of a float64 position, so that one that was set reads back exactly
-	Mass       float64   // kg, kept while the body is not dynamic
-	User       uint64
+	Type                Type
+	Flags               Flags
+	RestTime            float32 // s for which it has been slow enough to sleep
+	Radius              float32 // m from the centre of mass to its furthest point
+	Generation          uint32
+	Shape               int32 // in the world's table of shapes
+	Material            collider.Material
+	Hertz, DampingRatio float32 // of its contacts' springs; zero for the world's own
+	Group               uint32
+	Mask                uint32
+	FirstJoint          int32 // an end of a joint, as JointLink.Next counts them, or None
+	JointCount          int32
+	Load                int32     // in State.Loads, or None
+	Target              int32     // in State.Targets, or None
+	Residue             geom.Vec3 // m: the last bits of a float64 position, so that one that was set reads back exactly
+	Mass                float64   // kg
+	User                uint64
 }
 
 // Motion is the pose and velocity of a body's centre of mass, in one cache line.
@@ -68,7 +71,7 @@ func (m *Motion) In(outer *Motion) geom.Pose {
 	return geom.Pose{Position: outer.Rotation.Unrotate(m.From(outer)), Rotation: outer.Rotation.Inverse().Mul(m.Rotation)}
 }
 
-// Mass is how a body responds to forces. For one that is not dynamic, all but Axes is zero.
+// Mass is how a body responds to forces. One that is not dynamic keeps its own, and acts with the ground's, which is zero.
 type Mass struct {
 	InvMass        geom.Vec3 // 1/kg along each world axis
 	Weight         float32   // kg: the mass times the gravity scale
@@ -162,5 +165,7 @@ func (s *State) SetAwake(slot int32, awake bool) {
 	}
 }
 
-// Sleeps reports whether a body is dynamic and not awake.
-func (s *State) Sleeps(slot int32) bool { return !s.Awake.Has(slot) && s.Bodies[slot].Type == Dynamic }
+// Sleeps reports whether a body is dynamic, enabled and not awake.
+func (s *State) Sleeps(slot int32) bool {
+	return !s.Awake.Has(slot) && s.Bodies[slot].Type == Dynamic && s.Bodies[slot].Flags&Disabled == 0
+}

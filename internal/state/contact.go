@@ -7,7 +7,8 @@ import (
 )
 
 // Contact is what is read every tick about two convex parts whose bodies' bounds overlap: enough to tell that nothing
-// needs to be worked out again. B is the smaller body, and its motion is measured in the frame of A.
+// needs to be worked out again. B's motion is measured in the frame of A, which is the larger body or the one that is
+// not dynamic.
 //
 // Two bodies of which one has many parts or triangles have a container, which lists a contact for each pair of
 // children that lie close.
@@ -65,6 +66,23 @@ type Point struct {
 // Absent stands in Point.Offset for the points past the last.
 const Absent = 1e30
 
+// Extra is what only some contacts have.
+type Extra struct {
+	Rolling, Spinning   float32   // m: the most torque per unit of normal force
+	Hertz, DampingRatio float32   // of its spring; zero for the world's own
+	SurfaceVelocity     geom.Vec3 // m/s at which friction tries to slide B over A
+	_                   float32
+	Torque              geom.Vec3 // N·m that last resisted rolling and spinning
+	_                   float32
+}
+
+// Reaction is what a contact did to B over the last tick in which it was solved.
+type Reaction struct {
+	Normal   [4]float32 // N·s at each point
+	Friction geom.Vec3  // N·s
+	Speed    float32    // m/s at which the fastest point was closing
+}
+
 // Part is a convex part of a shape, as the narrowphase's kernels read it.
 type Part struct {
 	Position geom.Vec3 // from the body's centre of mass
@@ -96,8 +114,20 @@ func (s *State) TakeContacts(count int) []int32 {
 			s.FreeContacts = append(s.FreeContacts, int32(slot))
 		}
 	}
+	s.FitContactTables()
 	rest := len(s.FreeContacts) - count
 	taken := s.FreeContacts[rest:]
 	s.FreeContacts = s.FreeContacts[:rest]
 	return taken
+}
+
+// FitContactTables makes the optional tables that are in use as long as the others.
+func (s *State) FitContactTables() {
+	s.Touching.Grow(len(s.Contacts))
+	if s.Uses.Extras {
+		s.Extras = Extended(s.Extras, len(s.Contacts))
+	}
+	if s.Uses.Reports || len(s.Reactions) > 0 {
+		s.Reactions = Extended(s.Reactions, len(s.Contacts))
+	}
 }

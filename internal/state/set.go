@@ -1,6 +1,7 @@
 package state
 
 import (
+	"iter"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -60,6 +61,19 @@ func (s *Set) Len() int {
 		count += bits.OnesCount64(s.words[word])
 	}
 	return count
+}
+
+// Slots yields the slots in ascending order. The set may change meanwhile.
+func (s *Set) Slots() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for word := s.next(0); word < len(s.words); word = s.next(word + 1) {
+			for present := s.words[word]; present != 0; present &= present - 1 {
+				if slot := int32(word<<6 + bits.TrailingZeros64(present)); s.Has(slot) && !yield(slot) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // next returns the first word from the given one on that may hold something.

@@ -26,18 +26,31 @@ type State struct {
 	Contacts     []Contact
 	Links        []Link
 	Manifolds    []Manifold
+	Extras       []Extra    // empty until Uses.Extras
+	Reactions    []Reaction // empty until Uses.Reports
+	Touching     Set        // the pairs for which an event has begun and not ended
 	FreeContacts []int32
 
 	JointTables
 
 	Loads   []Load
 	Targets []Target
+	Events  []Event // not yet published
 	Clock   Clock
+	Uses    Uses
+}
+
+// Uses says which of the solver's optional passes a world needs. Running one that it does not need changes no result.
+type Uses struct {
+	Bounce  bool // restitution
+	Extras  bool // what an Extra holds
+	Reports bool // events, and so reactions
 }
 
 // Clock is where a world stands in time.
 type Clock struct {
 	Ticks     uint64
+	LastStep  float32 // s
 	Leftover  float64 // s that has elapsed and is not yet simulated
 	FixedStep float64 // s: the step that Leftover is a part of, or zero when poses are not interpolated
 }
@@ -70,7 +83,11 @@ func (s *State) CopyFrom(from *State) {
 	s.JointTables.copyFrom(&from.JointTables)
 	s.Loads = append(s.Loads[:0], from.Loads...)
 	s.Targets = append(s.Targets[:0], from.Targets...)
-	s.Clock = from.Clock
+	s.Extras = append(s.Extras[:0], from.Extras...)
+	s.Reactions = append(s.Reactions[:0], from.Reactions...)
+	s.Touching.CopyFrom(&from.Touching)
+	s.Events = append(s.Events[:0], from.Events...)
+	s.Clock, s.Uses = from.Clock, from.Uses
 }
 
 // Reserve makes room for so many more bodies and joints.

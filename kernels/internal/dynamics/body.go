@@ -113,22 +113,22 @@ func bodyTablesOf(k *Kernel) bodyTables {
 	return bodyTables{lane.TableOf[state.Motion](k, "motions"), lane.TableOf[state.Mass](k, "masses"), lane.TableOf[state.Force](k, "forces")}
 }
 
-// begin reads a body, and applies the tick's gyroscopic torque.
-func (t bodyTables) begin(k *Kernel, slots, step Fields) (m motion, mass Fields, d drive) {
+// begin reads a body, and applies the tick's gyroscopic torque. A kinematic body is given the ground's mass.
+func (t bodyTables) begin(k *Kernel, slots, massOf, step Fields) (m motion, mass Fields, d drive) {
 	slot := slots.Int("")
 	t.motion.Prefetch(slots, "")
-	t.mass.Prefetch(slots, "")
-	m, mass = lane.Read[motion](t.motion.Row(slot), ""), t.mass.Row(slot)
+	t.mass.Prefetch(massOf, "")
+	m, mass = lane.Read[motion](t.motion.Row(slot), ""), t.mass.Row(massOf.Int(""))
 	lane.Read[struct{ InvMass, InvInertia, TurnFactor Vec }](mass, "") // once, before the branches
 	m.Angular = precessed(k, mass, m, step.Float("Dt"))
 	return m, mass, driveOf(k, mass, t.force.Row(slot), step, m.Rotation)
 }
 
 func integrateFree(k *Kernel) {
-	slots, marks := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Ints](k, "marks")
+	slots, massOf, marks := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Ints](k, "massOf"), lane.Stream[rows.Ints](k, "marks")
 	tables, extents, starts := bodyTablesOf(k), lane.TableOf[state.Extent](k, "extents"), lane.TableOf[state.Motion](k, "starts")
 	step := lane.Uniform[rows.Step](k, "step")
-	m, _, d := tables.begin(k, slots, step)
+	m, _, d := tables.begin(k, slots, massOf, step)
 
 	// The substeps are linear, so two series say what they do: v ← v·power + gain·sum, and likewise for the shift.
 	type series struct{ Power, Sum, Powers, Sums Float }
@@ -156,11 +156,11 @@ func integrateFree(k *Kernel) {
 }
 
 func loadBodies(k *Kernel) {
-	slots, local := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Ints](k, "local").Int("")
+	slots, massOf, local := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Ints](k, "massOf"), lane.Stream[rows.Ints](k, "local").Int("")
 	tables := bodyTablesOf(k)
 	velocity, decay, gain := lane.TableOf[rows.Twist](k, "velocities"), lane.TableOf[rows.Twist](k, "decays"), lane.TableOf[rows.Twist](k, "gains")
 	response, step := lane.TableOf[rows.Inertia](k, "inertias"), lane.Uniform[rows.Step](k, "step")
-	m, mass, d := tables.begin(k, slots, step)
+	m, mass, d := tables.begin(k, slots, massOf, step)
 	velocity.Row(local).Put("", d.apply(twist{m.Linear, m.Angular}))
 	decay.Row(local).Put("", d.decay)
 	gain.Row(local).Put("", d.gain)

@@ -9,7 +9,10 @@ import (
 )
 
 func contactKernels() []*lane.Program {
-	var programs []*lane.Program
+	programs := []*lane.Program{
+		lane.Record("PrepareExtras", "adds softness, surface velocity and rolling friction to contacts that have them.", prepareExtras),
+		lane.Record("StoreExtras", "keeps the torques of rolling friction for the next tick.", storeExtras),
+	}
 	for _, points := range []int{1, 2, 4} {
 		for _, kernel := range []struct {
 			name, doc string
@@ -23,6 +26,8 @@ func contactKernels() []*lane.Program {
 			{"StoreContacts", "keeps the forces of contacts for the next tick.", (*contact).store},
 			{"PrepareImpacts", "works out the speed at which each point is to bounce.", (*contact).prepareImpact},
 			{"TallyContacts", "adds a substep's impulses to the tick's.", (*contact).tally},
+			{"RollContacts", "applies rolling and spinning friction.", (*contact).roll},
+			{"ReportContacts", "keeps the impulses of the whole tick.", (*contact).report},
 			{"BounceContacts", "applies restitution, once the tick's motion is done.", (*contact).bounce},
 		} {
 			programs = append(programs, lane.Record(fmt.Sprint(kernel.name, points), kernel.doc, func(k *Kernel) {
@@ -102,6 +107,7 @@ func (c *contact) prepare() {
 	}{plan.Int("A"), plan.Int("B"), a.InvMass, b.InvMass})
 	anchored := a.InvMass.Dot(k.Vec(1, 1, 1)).Min(b.InvMass.Dot(k.Vec(1, 1, 1))).Above(0).Not()
 	c.block.Put("Softness", lane.Select(anchored, lane.Read[softness](step, "Anchored"), lane.Read[softness](step, "Contact")))
+	c.block.Put("Firm", k.Float(1))
 	for i := range c.points {
 		p, separation := c.point(i), separations[i]
 		mass := site{arms[i].Add(way), arms[i], a, b}.axis(p, normal).InverseOrZero()
@@ -154,17 +160,20 @@ func (c *contact) rigid(i int, impulse, speed, bias Float) Float {
 	return impulse.Sub(c.point(i).Float("Mass").Mul(speed.Add(bias)))
 }
 
+// spring returns the impulse with which an overlap pushes back. A point that is still apart may close the gap within
+// the substep, and no more.
+func (c *contact) spring(i int, impulse, speed, separation Float, step Fields) Float {
+	soft, mass, apart := lane.Read[softness](c.block, "Softness"), c.point(i).Float("Mass"), separation.Above(0)
+	bias := separation.Mul(lane.Select(apart, step.Float("InvH"), soft.Rate)).Max(step.Float("MaxPushSpeed").Neg())
+	mass = lane.Select(apart, mass, mass.Mul(soft.MassScale))
+	return lane.Select(apart, impulse, impulse.Mul(soft.Keep)).Sub(mass.Mul(bias)).Sub(mass.Mul(speed))
+}
+
 func (c *contact) solve() {
 	c.declare()
 	bodies, step := loadPair(lane.TableOf[rows.Twist](c.k, "velocities"), c.block), lane.Uniform[rows.Step](c.k, "step")
-	soft := lane.Read[softness](c.block, "Softness")
 	c.sweep(bodies, c.impulse, func(i int, impulse, speed Float) Float {
-		// A point that is still apart may close the gap within the substep, and no more.
-		separation, mass := c.point(i).Float("Separation"), c.point(i).Float("Mass")
-		apart := separation.Above(0)
-		bias := separation.Mul(lane.Select(apart, step.Float("InvH"), soft.Rate)).Max(step.Float("MaxPushSpeed").Neg())
-		mass = lane.Select(apart, mass, mass.Mul(soft.MassScale))
-		return lane.Select(apart, impulse, impulse.Mul(soft.Keep)).Sub(mass.Mul(bias)).Sub(mass.Mul(speed))
+		return c.spring(i, impulse, speed, c.point(i).Float("Separation"), step)
 	})
 	bodies.store()
 }
@@ -182,7 +191,8 @@ func (c *contact) relax() {
 	}
 	bodies := loadPair(velocities, c.block)
 	c.sweep(bodies, c.impulse, func(i int, impulse, speed Float) Float {
-		return c.rigid(i, impulse, speed, c.point(i).Float("Separation").AtLeast(0).Mul(step.Float("InvH")))
+		mass, bias := c.point(i).Float("Mass").Mul(c.block.Float("Firm")), c.point(i).Float("Separation").AtLeast(0).Mul(step.Float("InvH"))
+		return impulse.Sub(mass.Mul(bias)).Sub(mass.Mul(speed))
 	})
 	f.solve(bodies)
 	bodies.store()
@@ -192,7 +202,7 @@ func (c *contact) relax() {
 func (c *contact) correction(i int, step Fields) (bias Float, deep Mask) {
 	separation := c.point(i).Float("Start")
 	bias = separation.Mul(c.block.Float("Softness.Rate")).Max(step.Float("MaxPushSpeed").Neg())
-	return bias, separation.Add(step.Float("SplitThreshold")).Below(0)
+	return bias, separation.Add(step.Float("SplitThreshold")).Below(0).And(c.block.Float("Firm").Above(0))
 }
 
 func (c *contact) iterate() {
@@ -200,9 +210,8 @@ func (c *contact) iterate() {
 	f := friction{c, lane.Stream[rows.Friction](c.k, "frictions").ReadAhead()}
 	bodies, step := loadPair(lane.TableOf[rows.Twist](c.k, "velocities"), c.block), lane.Uniform[rows.Step](c.k, "step")
 	c.sweep(bodies, c.impulse, func(i int, impulse, speed Float) Float {
-		separation := c.point(i).Float("Start")
-		bias, deep := c.correction(i, step)
-		return c.rigid(i, impulse, speed, lane.Select(separation.Above(0), separation.Mul(step.Float("InvH")), bias.Where(deep.Not())))
+		_, deep := c.correction(i, step)
+		return c.spring(i, impulse, speed, c.point(i).Float("Start").Where(deep.Not()), step)
 	})
 	f.solve(bodies)
 	bodies.store()

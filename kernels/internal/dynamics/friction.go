@@ -50,15 +50,22 @@ func (f friction) prepare(manifold, step Fields, at site, way Vec, arms []Vec, s
 	directions[0], directions[1] = normal.Tangents()
 	for i, direction := range directions {
 		f.tangent(i).Put("Direction", direction)
+		f.tangent(i).Put("Target", f.k.Float(0))
 		f.tangent(i).Put("Impulse", manifold.Vec("Tangent").Dot(direction).Mul(warm))
 		responses[i] = at.axis(f.tangent(i), direction)
 	}
-	// One mass for both directions keeps a sliding body's friction exactly against its motion. The larger eigenvalue
-	// of the pair's response is the one that never overshoots.
 	coupling := f.tangent(0).Vec("LeverA").Dot(f.tangent(1).Vec("SpinA")).Add(f.tangent(0).Vec("LeverB").Dot(f.tangent(1).Vec("SpinB")))
-	mean, spread := responses[0].Add(responses[1]).Times(0.5), responses[0].Sub(responses[1]).Times(0.5)
-	f.rows.Put("Mass", mean.Add(spread.Square().Add(coupling.Square()).Sqrt()).InverseOrZero())
+	f.rows.Put("Mass", sharedMass(responses[0], responses[1], coupling))
 	f.rows.Put("Coefficient", manifold.Float("Friction"))
+}
+
+// sharedMass returns one mass for two rows, which keeps friction exactly against the motion. The larger eigenvalue of
+// their response is the one that never overshoots.
+func sharedMass(first, second, coupling Float) Float {
+	mean := first.Add(second).Times(0.5)
+	scale := mean.InverseOrZero() // keeps the squares in range for any mass
+	spread := first.Sub(mean).Mul(scale).Square().Add(coupling.Mul(scale).Square()).Sqrt()
+	return scale.Div(spread.Plus(1))
 }
 
 func (f friction) tangentImpulse() Vec {
@@ -102,7 +109,7 @@ func (f friction) solve(bodies *bodyPair) {
 	var wanted, changes [2]Float
 	for i := range wanted {
 		row := f.tangent(i)
-		wanted[i] = row.Float("Impulse").Sub(bodies.along(row.Vec("Direction")).Add(bodies.turning(row)).Mul(f.rows.Float("Mass")))
+		wanted[i] = row.Float("Impulse").Sub(bodies.along(row.Vec("Direction")).Sub(row.Float("Target")).Add(bodies.turning(row)).Mul(f.rows.Float("Mass")))
 	}
 	share := load.Mul(coefficient).Div(wanted[0].Square().Add(wanted[1].Square()).Sqrt()).AtMost(1)
 	for i := range wanted {

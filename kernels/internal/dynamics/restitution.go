@@ -19,6 +19,7 @@ func (c *contact) prepareImpact() {
 	before := &bodyPair{a: lane.Read[twist](motions.Row(plan.Int("SlotA")), ""), b: lane.Read[twist](motions.Row(plan.Int("SlotB")), "")}
 	normal := c.block.Vec("Normal")
 	falling := inertias.Row(plan.Int("A")).Float("Weighs").Sub(inertias.Row(plan.Int("B")).Float("Weighs")).Mul(step.Vec("Gravity").Dot(normal))
+	fastest := k.Float(0)
 	for i := range c.points {
 		// Gravity adds to the speed on the way across the gap: v² = v₀² + 2·a·s.
 		speed := before.along(normal).Add(before.turning(c.point(i)))
@@ -27,12 +28,16 @@ func (c *contact) prepareImpact() {
 		impact.Put(lane.Index("Rebound", i), arrival.Mul(restitution).Where(fast))
 		impact.Put(lane.Index("Total", i), k.Float(0))
 		impact.Put(lane.Index("Pushed", i), k.Float(0))
+		fastest = fastest.Max(arrival.Where(speed.Below(0)))
 	}
+	impact.Put("Speed", fastest)
+	impact.Put("Friction", k.Vec(0, 0, 0))
 }
 
 func (c *contact) tally() {
 	c.block = lane.Stream[rows.Contact](c.k, "contacts")
-	impact := lane.Stream[rows.Impact](c.k, "impacts")
+	f, impact := friction{c, lane.Stream[rows.Friction](c.k, "frictions")}, lane.Stream[rows.Impact](c.k, "impacts")
+	impact.Put("Friction", impact.Vec("Friction").Add(f.tangentImpulse()))
 	for i := range c.points {
 		total := impact.In(lane.Index("Total", i))
 		total.Put("", total.Float("").Add(c.impulse(i).Float("")))
@@ -46,18 +51,16 @@ func (c *contact) bounce() {
 	total := func(i int) Fields { return impact.In(lane.Index("Total", i)) }
 	rebound := func(i int) Float { return impact.Float(lane.Index("Rebound", i)) }
 
-	// Only a manifold that did press can bounce, and then every point that has arrived takes part.
-	pressed, bouncy := k.Mask(false), k.Mask(false)
-	for i := range c.points {
-		pressed, bouncy = pressed.Or(total(i).Float("").Above(0)), bouncy.Or(rebound(i).Above(0))
-	}
+	// A point that never pressed did not arrive.
+	bounces := k.Mask(false)
 	var takesPart []Mask
 	for i := range c.points {
 		takesPart = append(takesPart, total(i).Float("").Above(0).And(rebound(i).Above(0)))
+		bounces = bounces.Or(takesPart[i])
 	}
 	// Several points need several rounds to agree, or a box that lands flat would leave spinning.
 	rounds := lane.NewVar(k.Int(map[int]int32{1: 1, 2: 4, 4: 8}[c.points]))
-	k.While(func() Mask { return pressed.And(bouncy).And(rounds.Get().Above(0)) }, func() {
+	k.While(func() Mask { return bounces.And(rounds.Get().Above(0)) }, func() {
 		bodies := loadPair(velocities, c.block)
 		c.sweep(bodies, total, func(i int, impulse, speed Float) Float {
 			return lane.Select(takesPart[i], c.rigid(i, impulse, speed, rebound(i).Neg()), impulse)

@@ -1,0 +1,205 @@
+package core
+
+import (
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/shape"
+)
+
+// Body returns a definition of a body as it is now. What was left to its default is zero or nil again, and other
+// numbers have been rounded to float32.
+func (w *World) Body(id BodyID) (BodyDef, error) {
+	slot, err := w.slotOf(id)
+	if err != nil {
+		return BodyDef{}, err
+	}
+	body, mass, entry, now := &w.data.Bodies[slot], &w.data.Mass[slot], w.data.ShapeOf(slot), w.stateOf(slot)
+	def := BodyDef{
+		Shape: (*shape.Shape)(entry.Handle), Motion: Motion(body.Type - state.Dynamic),
+		Position: now.Position, Rotation: now.Rotation, LinearVelocity: now.LinearVelocity, AngularVelocity: now.AngularVelocity,
+		Restitution:     float64(body.Material.Restitution),
+		RollingFriction: float64(body.Material.RollingFriction), SpinningFriction: float64(body.Material.SpinningFriction),
+		ContactHertz: float64(body.Hertz), ContactDampingRatio: float64(body.DampingRatio),
+		LinearDamping: float64(mass.LinearDamping), AngularDamping: float64(mass.AngularDamping),
+		Sensor: body.Flags&state.Sensor != 0, CCD: body.Flags&state.CCD != 0, NeverSleep: body.Flags&state.NeverSleep != 0,
+		Asleep: now.Asleep, Disabled: body.Flags&state.Disabled != 0, User: body.User,
+	}
+	if body.Flags&state.OwnMass != 0 {
+		def.Mass = body.Mass
+	}
+	if body.Flags&state.OwnInertia != 0 {
+		inverse := widened(mass.InvInertia)
+		def.MassProperties = &MassProperties{entry.Centre, mgl64.Vec3{1 / inverse[0], 1 / inverse[1], 1 / inverse[2]}, widenedQuat(mass.Axes)}
+	}
+	if body.Material.Friction != defaultFriction {
+		def.Friction = new(float64(body.Material.Friction))
+	}
+	if mass.Weight != float32(body.Mass) {
+		def.GravityScale = new(float64(mass.Weight / float32(body.Mass)))
+	}
+	if unit := float32(1 / body.Mass); mass.InvMass != geom.Splat(unit) {
+		def.LinearFactor = new(widened(geom.V(mass.InvMass.X/unit, mass.InvMass.Y/unit, mass.InvMass.Z/unit)))
+	}
+	if mass.TurnFactor != geom.Splat(1) {
+		def.AngularFactor = new(widened(mass.TurnFactor.Mul(mass.TurnFactor)))
+	}
+	if filter := (Filter{body.Group, body.Mask}); filter != defaultFilter {
+		def.Filter = &filter
+	}
+	return def, nil
+}
+
+// UpdateBody changes anything about a body, its shape and motion included: read it with [World.Body], edit the
+// definition, and pass it here. The body keeps its handle and its joints. It wakes, whatever def.Asleep says, and so
+// does what touches it.
+func (w *World) UpdateBody(id BodyID, def BodyDef) error {
+	slot, err := w.slotOf(id)
+	if err != nil {
+		return err
+	}
+	var c checker
+	checked := c.body(&def)
+	if c.err != nil {
+		return c.err
+	}
+	body, m := &w.data.Bodies[slot], &w.data.Motion[slot]
+	const roles = state.Sensor | state.Disabled
+	reshaped := checked.shape != w.data.ShapeOf(slot).Key
+	recast := reshaped || checked.body.Type != body.Type || (checked.body.Flags^body.Flags)&roles != 0
+	moved := def.Position != w.poseOf(slot).Position || checked.rotation != m.Rotation
+	if recast {
+		w.withdraw(slot, true)
+	}
+	w.adopt(slot, &checked)
+	if reshaped {
+		old, before := body.Shape, w.data.ShapeOf(slot).Offset
+		w.giveShape(slot, checked.shape)
+		w.data.Shapes.Release(old)
+		w.shiftAnchors(slot, before.Sub(w.data.ShapeOf(slot).Offset))
+	}
+	w.noteUses(slot)
+	if !recast {
+		w.setVelocityOf(slot, &def)
+		w.wakeDynamic(slot)
+		w.data.FitContactTables()
+		for _, contact := range w.wakeNeighbours(slot) {
+			w.narrow.Refresh(contact)
+		}
+		if w.refilter(slot); moved {
+			w.teleport(slot, def.Position, checked.rotation)
+		}
+		return nil
+	}
+	if moved || reshaped {
+		w.forgetPose(slot)
+		w.place(slot, def.Position, checked.rotation)
+	}
+	m.Linear, m.Angular = geom.Vec3{}, geom.Vec3{}
+	w.admit(slot)
+	w.setVelocityOf(slot, &def)
+	w.wakeAround(slot)
+	return nil
+}
+
+func (w *World) setVelocityOf(slot int32, def *BodyDef) {
+	if def.Motion != Static {
+		w.setVelocity(slot, narrowed(def.LinearVelocity), narrowed(def.AngularVelocity))
+	}
+}
+
+// SetEnabled takes a body out of the simulation and of queries, or puts it back. Meanwhile it keeps its state, and its
+// joints hold nothing. What touched it, or is where it comes back, wakes.
+func (w *World) SetEnabled(id BodyID, enabled bool) error {
+	slot, err := w.slotOf(id)
+	if err != nil || enabled == w.broad.Has(slot) {
+		return err
+	}
+	w.withdraw(slot, true)
+	w.setFlag(slot, state.Disabled, !enabled)
+	w.admit(slot)
+	w.wakeAround(slot)
+	return nil
+}
+
+// withdraw takes a body out of every stage. Its contacts end, and its joints lose their colours.
+func (w *World) withdraw(slot int32, wakeNeighbours bool) {
+	if wakeNeighbours {
+		w.wakeNeighbours(slot)
+	} else {
+		w.nearby = w.narrow.ContactsOf(slot, w.nearby[:0])
+	}
+	for _, id := range w.nearby {
+		if link := &w.data.Links[id]; link.A != link.B {
+			w.narrow.Separate(link.A, link.B)
+		}
+	}
+	w.islands.Disturb(slot)
+	for joint, other := range w.data.JointsOf(slot) {
+		w.data.JointLinks[joint].Colour = 0
+		w.islands.Disturb(other)
+	}
+	w.dropTarget(slot)
+	w.data.SetAwake(slot, false)
+	if w.broad.Has(slot) {
+		w.broad.Remove(slot)
+	}
+}
+
+// admit puts a body that is in no stage into them, awake, unless it is disabled.
+func (w *World) admit(slot int32) {
+	w.islands.Know(slot)
+	if w.data.Bodies[slot].Flags&state.Disabled != 0 {
+		return
+	}
+	w.data.Bounds[slot].Box = w.restingBox(slot)
+	w.broad.Add(slot, w.data.Bounds[slot].Box, broadphase.Static)
+	for joint, other := range w.data.JointsOf(slot) {
+		w.islands.Schedule(joint)
+		w.wakeDynamic(other)
+	}
+	if w.data.Bodies[slot].Type != state.Static {
+		w.wake(slot)
+	}
+}
+
+// shiftAnchors keeps a body's joints where they are on its shape, when its centre of mass moves.
+func (w *World) shiftAnchors(slot int32, by geom.Vec3) {
+	for id := range w.data.JointsOf(slot) {
+		anchor := &w.data.Joints[id].AnchorB
+		if w.data.JointLinks[id].Bodies[0] == slot {
+			anchor = &w.data.Joints[id].AnchorA
+		}
+		*anchor = anchor.Add(by)
+	}
+}
+
+// MassOf returns a body's mass in kg, its centre of mass, and its inverse inertia, all in the world frame. The mass and
+// the matrix are zero unless the body is dynamic.
+func (w *World) MassOf(id BodyID) (mass float64, centre mgl64.Vec3, invInertia mgl64.Mat3, err error) {
+	slot, err := w.slotOf(id)
+	if err != nil {
+		return 0, centre, invInertia, err
+	}
+	if w.data.Bodies[slot].Type == state.Dynamic {
+		mass = w.data.Bodies[slot].Mass
+		for i, axis := range [3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
+			_, spin := w.response(slot, geom.Vec3{}, axis)
+			invInertia.SetCol(i, widened(spin))
+		}
+	}
+	return mass, w.centreOf(slot), invInertia, nil
+}
+
+// VelocityAt returns the velocity of the point of a body that is at a place in the world.
+func (w *World) VelocityAt(id BodyID, point mgl64.Vec3) (mgl64.Vec3, error) {
+	slot, err := w.slotOf(id)
+	c := checker{err}
+	if c.vector("point", point, maxCoordinate); c.err != nil {
+		return mgl64.Vec3{}, c.err
+	}
+	m := &w.data.Motion[slot]
+	return widened(m.Linear.Add(m.Angular.Cross(w.armTo(slot, point)))), nil
+}

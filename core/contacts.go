@@ -1,0 +1,114 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/narrowphase"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Contact is where a convex part or a triangle of one body touches one of another, or is about to.
+type Contact struct {
+	A, B   ContactSide // if one body is not dynamic, it is A
+	Normal mgl64.Vec3  // from A to B
+	Count  int         // of Points
+	Points [4]ContactPoint
+	// Friction is the impulse of friction on B over the last tick, in N·s.
+	Friction mgl64.Vec3
+}
+
+// ContactSide is one side of a [Contact].
+type ContactSide struct {
+	Body     BodyID
+	User     uint64
+	Child    int // of a compound, or −1
+	Triangle int // of a mesh or height field, or −1
+}
+
+// ContactPoint is one point of a [Contact].
+type ContactPoint struct {
+	Position   mgl64.Vec3 // on the surface of B
+	Separation float64    // m; negative where the bodies overlap
+	// Impulse is the N·s along the normal over the last tick, summed over its substeps. Unless events are enabled it is
+	// worked out from the last substep alone, which is right for a steady load and misses an impact.
+	Impulse float64
+}
+
+// Contacts appends every contact to list, sleeping ones too, in the order of their bodies and children.
+func (w *World) Contacts(list []Contact) []Contact {
+	var ids []int32
+	for id := range w.data.Links {
+		if w.data.Links[id].Rows != state.NoRows {
+			ids = append(ids, int32(id))
+		}
+	}
+	return w.describeContacts(ids, list)
+}
+
+// ContactsOf is like [World.Contacts], for those of one body.
+func (w *World) ContactsOf(id BodyID, list []Contact) ([]Contact, error) {
+	slot, err := w.slotOf(id)
+	if err != nil || !w.broad.Has(slot) {
+		return list, err
+	}
+	w.broad.Flush()
+	var ids []int32
+	for _, other := range w.broad.Overlapping(w.data.Bounds[slot].Box, nil) {
+		if other != slot {
+			ids = w.narrow.ContactsBetween(slot, other, ids)
+		}
+	}
+	return w.describeContacts(slices.DeleteFunc(ids, func(id int32) bool { return w.data.Links[id].Rows == state.NoRows }), list), nil
+}
+
+func (w *World) describeContacts(ids []int32, list []Contact) []Contact {
+	slices.SortFunc(ids, func(i, j int32) int {
+		a, b := &w.data.Links[i], &w.data.Links[j]
+		return int(cmp.Or(a.A-b.A, a.B-b.B, a.ChildA-b.ChildA, a.ChildB-b.ChildB))
+	})
+	for _, id := range ids {
+		link, m := &w.data.Links[id], &w.data.Manifolds[id]
+		contact := w.describe(narrowphase.Meeting{A: link.A, B: link.B, ChildA: link.ChildA, ChildB: link.ChildB, Points: w.narrow.PointsOf(id)})
+		dt := w.data.Clock.LastStep
+		reaction := state.Reaction{Normal: [4]float32{m.Forces[0] * dt, m.Forces[1] * dt, m.Forces[2] * dt, m.Forces[3] * dt}, Friction: m.Tangent.Scale(dt)}
+		if w.data.Uses.Reports && int(id) < len(w.data.Reactions) {
+			reaction = w.data.Reactions[id]
+		}
+		contact.Friction = widened(reaction.Friction)
+		for i := range contact.Count {
+			contact.Points[i].Impulse = float64(reaction.Normal[i])
+		}
+		list = append(list, contact)
+	}
+	return list
+}
+
+func (w *World) describe(m narrowphase.Meeting) Contact {
+	contact := Contact{A: w.side(m.A, m.ChildA), B: w.side(m.B, m.ChildB), Normal: widened(m.Normal), Count: m.Count}
+	for i := range m.Count {
+		contact.Points[i] = ContactPoint{Position: w.centreOf(m.B).Add(widened(m.Arms[i])), Separation: float64(m.Separations[i])}
+	}
+	return contact
+}
+
+func (w *World) side(slot, child int32) ContactSide {
+	compoundChild, triangle := w.data.ShapeOf(slot).Shape.Source(child)
+	return ContactSide{w.idOf(slot), w.data.Bodies[slot].User, int(compoundChild), int(triangle)}
+}
+
+// Collide brings contacts and sensors up to date with the bodies' poses, and moves nothing. Like a step, it wakes what
+// an awake body has come to touch, and replaces the events.
+func (w *World) Collide() error {
+	if err := w.beginCall(); err != nil {
+		return err
+	}
+	defer w.endCall()
+	w.predictMotion(0)
+	w.collide(w.findPairs())
+	w.findIslands()
+	w.publishEvents()
+	return nil
+}

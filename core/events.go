@@ -1,0 +1,151 @@
+package core
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// EventSettings says what a world reports. Sensors report in any case.
+type EventSettings struct {
+	// Enabled turns on events for contacts, impacts and sleep, and exact impulses in [Contact]. They cost some time.
+	Enabled     bool
+	ImpactSpeed *float64 // m/s of closing speed above which a contact is an impact; nil means 1
+}
+
+// EventKind says what happened.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	// ContactBegan is two bodies that have come to touch. One ContactEnded follows, however they part.
+	ContactBegan EventKind = iota
+	// ContactEnded is two bodies that no longer touch. Falling asleep does not end a contact.
+	ContactEnded
+	// Impacted is two bodies that met faster than [EventSettings.ImpactSpeed], whether or not they touched before.
+	Impacted
+	// SensorEntered is body B found to overlap sensor A at the start of a tick. One SensorLeft follows.
+	SensorEntered
+	// SensorLeft is body B no longer overlapping sensor A.
+	SensorLeft
+	// FellAsleep is dynamic body A falling asleep.
+	FellAsleep
+	// WokeUp is dynamic body A waking.
+	WokeUp
+)
+
+var eventNames = []string{"contactBegan", "contactEnded", "impacted", "sensorEntered", "sensorLeft", "fellAsleep", "wokeUp"}
+
+// String returns the kind's name, as in "contactBegan".
+func (k EventKind) String() string { return nameOf(eventNames, k) }
+
+// Event is something that happened to one body, or to two. The bodies may have been removed since.
+type Event struct {
+	Kind         EventKind
+	A, B         BodyID
+	UserA, UserB uint64
+
+	// The rest is set for ContactBegan and Impacted.
+	Point   mgl64.Vec3
+	Normal  mgl64.Vec3 // from A to B
+	Impulse float64    // N·s along the normal, over the tick
+	Speed   float64    // m/s at which the bodies were closing
+}
+
+// SetEvents changes what the world reports. Turning events off ends the contacts that have begun.
+func (w *World) SetEvents(s EventSettings) error {
+	var c checker
+	speed := c.impactSpeed(s)
+	if c.err != nil {
+		return c.err
+	}
+	if w.data.Uses.Reports && !s.Enabled {
+		w.narrow.EndContacts()
+	}
+	w.settings.impactSpeed, w.data.Uses.Reports = speed, s.Enabled
+	return nil
+}
+
+func (c *checker) impactSpeed(s EventSettings) float32 {
+	return float32(c.optional("impact speed", s.ImpactSpeed, 1, 0, maxSpeed))
+}
+
+// Events yields what happened during the last call that stepped, and through the edits before it: tick by tick, and
+// within a tick by the slots of the bodies. The world may be edited meanwhile; what that causes comes with the next call.
+func (w *World) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for _, e := range w.events {
+			event := Event{
+				EventKind(e.Kind), BodyID{uint32(e.A.Slot), e.A.Generation}, BodyID{uint32(e.B.Slot), e.B.Generation},
+				e.A.User, e.B.User, e.Point, widened(e.Normal), float64(e.Impulse), float64(e.Speed),
+			}
+			if !yield(event) {
+				return
+			}
+		}
+	}
+}
+
+// Moved yields the bodies that the last call that stepped may have moved: those that are awake, and then those that
+// came to rest during it.
+func (w *World) Moved() iter.Seq[BodyID] {
+	return func(yield func(BodyID) bool) {
+		for slot := range w.data.Awake.Slots() {
+			if !yield(w.idOf(slot)) {
+				return
+			}
+		}
+		for _, id := range w.settled {
+			if w.HasBody(id) && !w.data.Awake.Has(int32(id.slot)) && !yield(id) {
+				return
+			}
+		}
+	}
+}
+
+// noteSleep records that bodies fell asleep or woke.
+func (w *World) noteSleep(kind state.EventKind, slots []int32) {
+	for _, slot := range slots {
+		if kind == state.FellAsleep {
+			w.settled = append(w.settled, w.idOf(slot))
+		}
+		if w.data.Uses.Reports && w.data.Bodies[slot].Type == state.Dynamic {
+			w.data.Events = append(w.data.Events, state.Event{Kind: kind, A: w.data.PartyOf(slot)})
+		}
+	}
+}
+
+func (w *World) reportContacts() {
+	if w.data.Uses.Reports {
+		w.enter(StageEvents)
+		w.narrow.Report(w.settings.impactSpeed)
+	}
+}
+
+// publishEvents puts the tick's events in an order that does not depend on which worker found them. Those about the
+// same bodies stay in the order in which they happened.
+func (w *World) publishEvents() {
+	if len(w.data.Events) == 0 {
+		return
+	}
+	w.enter(StageEvents)
+	w.eventOrder = w.eventOrder[:0]
+	for i := range w.data.Events {
+		a, b := w.data.Events[i].A.Slot, w.data.Events[i].B.Slot
+		w.eventOrder = append(w.eventOrder, eventKey{uint64(max(a, b))<<32 | uint64(min(a, b)), i})
+	}
+	slices.SortFunc(w.eventOrder, func(a, b eventKey) int { return cmp.Or(cmp.Compare(a.bodies, b.bodies), a.index-b.index) })
+	for _, key := range w.eventOrder {
+		w.events = append(w.events, w.data.Events[key.index])
+	}
+	w.data.Events = w.data.Events[:0]
+}
+
+type eventKey struct {
+	bodies uint64
+	index  int
+}

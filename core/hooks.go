@@ -1,0 +1,183 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/collider"
+	"github.com/skerry-physics/skerry/internal/convex"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/narrowphase"
+	"github.com/skerry-physics/skerry/shape"
+)
+
+// What this file installs runs on workers, in any order and perhaps more than once. It has to be a pure function of its
+// arguments and of what does not change during a step. It may call [World.State] and [World.BodyUser], and nothing
+// that edits.
+
+// SetPairFilter has a function decide which bodies collide, besides their groups and masks; nil lets all. It runs on
+// workers and has to be pure. The answer is kept while the two are near each other: call [World.Refilter] when it changes.
+func (w *World) SetPairFilter(collide func(a, b BodyID) bool) {
+	w.narrow.Hooks.Filter = nil
+	if collide != nil {
+		w.narrow.Hooks.Filter = func(a, b int32) bool { return collide(w.idOf(min(a, b)), w.idOf(max(a, b))) }
+	}
+	for id := range w.Bodies() {
+		w.refilter(int32(id.slot))
+	}
+}
+
+// Refilter asks the pair filter about a body again. What rested on it and no longer collides with it wakes.
+func (w *World) Refilter(id BodyID) error {
+	slot, err := w.slotOf(id)
+	if err == nil {
+		w.refilter(slot)
+	}
+	return err
+}
+
+func (w *World) refilter(slot int32) {
+	if !w.broad.Has(slot) {
+		return
+	}
+	w.nearby = w.narrow.ContactsOf(slot, w.nearby[:0])
+	for _, id := range w.nearby {
+		if link := w.data.Links[id]; link.A != link.B && !w.narrow.Allowed(link.A, link.B) {
+			w.wakeDynamic(link.A)
+			w.wakeDynamic(link.B)
+			w.narrow.Separate(link.A, link.B)
+		}
+	}
+	w.broad.Touch(slot)
+}
+
+// ContactResponse is how a contact acts during one tick. A value out of range is taken as the nearest that is in it.
+type ContactResponse struct {
+	Drop bool // let the two pass through each other
+
+	Friction, Restitution             float64
+	RollingFriction, SpinningFriction float64    // m
+	Hertz, DampingRatio               float64    // as in [BodyDef.ContactHertz]
+	SurfaceVelocity                   mgl64.Vec3 // m/s at which friction tries to slide B over A, in the world frame
+}
+
+// SetContactCallback has a function choose each contact's response in every tick, starting from what the materials
+// give; nil removes it. It runs on workers and has to be pure. It sees no impulses, and no points when a fast body is
+// being swept. Every body wakes.
+func (w *World) SetContactCallback(respond func(Contact, ContactResponse) ContactResponse) {
+	w.hookContacts(respond)
+	w.refreshContacts()
+}
+
+func (w *World) hookContacts(respond func(Contact, ContactResponse) ContactResponse) {
+	if w.narrow.Hooks.Modify = nil; respond == nil {
+		return
+	}
+	w.data.Uses.Bounce, w.data.Uses.Extras = true, true
+	w.narrow.Hooks.Modify = func(m narrowphase.Meeting, s narrowphase.Surface) (narrowphase.Surface, bool) {
+		r := respond(w.describe(m), ContactResponse{
+			Friction: float64(s.Friction), Restitution: float64(s.Restitution),
+			RollingFriction: float64(s.RollingFriction), SpinningFriction: float64(s.SpinningFriction),
+			Hertz: float64(s.Hertz), DampingRatio: float64(s.DampingRatio),
+		})
+		limited := func(x float64, high float32) float32 { return geom.Clamp(float32(x), 0, high) }
+		s.Friction, s.Restitution = limited(r.Friction, maxFactor), limited(r.Restitution, 1)
+		s.RollingFriction, s.SpinningFriction = limited(r.RollingFriction, maxFactor), limited(r.SpinningFriction, maxFactor)
+		s.Hertz, s.DampingRatio = limited(r.Hertz, maxFactor), limited(r.DampingRatio, maxFactor)
+		if velocity := narrowed(r.SurfaceVelocity); velocity.Len() < maxSpeed {
+			s.Velocity = velocity
+		}
+		return s, !r.Drop
+	}
+}
+
+func (w *World) refreshContacts() {
+	w.wakeAll()
+	w.data.FitContactTables()
+	for id := range w.data.Links {
+		if link := &w.data.Links[id]; link.A != link.B {
+			w.narrow.Refresh(int32(id))
+		}
+	}
+}
+
+// Convex is a convex part of a shape, or a triangle, in its own frame.
+type Convex struct{ data collider.Convex }
+
+// Kind returns the part's kind.
+func (c Convex) Kind() shape.Kind { return shape.Kind(c.data.Kind) }
+
+// Support returns a point of the part that lies furthest in a direction. A plane is the space below y = 0, and has none.
+func (c Convex) Support(direction mgl64.Vec3) mgl64.Vec3 {
+	unit := narrowed(direction).UnitOr(geom.Vec3{Y: 1})
+	return widened(convex.Support(&c.data, unit).AddScaled(unit, c.data.Radius))
+}
+
+// Manifold is what an [Algorithm] finds, in the frame of part a. Impulses are ignored.
+type Manifold struct {
+	Normal mgl64.Vec3 // from a to b
+	Count  int        // of Points
+	Points [4]ContactPoint
+}
+
+// Algorithm finds the points at which two parts are closer than margin metres. The pose places b in the frame of a.
+// It runs on workers and has to be pure. An answer that is not finite counts as no points.
+type Algorithm func(a, b Convex, pose Pose, margin float64) Manifold
+
+// SetAlgorithm replaces the way in which two kinds of convex part collide, whichever is met first; with nil they do not.
+// Meshes and height fields are of kind Triangle here, and compounds are of their children's kinds. Every body wakes.
+func (w *World) SetAlgorithm(a, b shape.Kind, algorithm Algorithm) error {
+	err := w.hookAlgorithm(a, b, algorithm)
+	if err == nil {
+		w.refreshContacts()
+	}
+	return err
+}
+
+func (w *World) hookAlgorithm(a, b shape.Kind, algorithm Algorithm) error {
+	kindA, kindB := collider.Kind(a), collider.Kind(b)
+	if kindA >= collider.ConvexKinds || kindB >= collider.ConvexKinds {
+		return fmt.Errorf("%w: an algorithm is for convex parts, and not for a %v and a %v", ErrInvalid, a, b)
+	}
+	var forwards, backwards narrowphase.Algorithm
+	if algorithm != nil {
+		forwards = algorithm.checked
+		backwards = func(b, a collider.Convex, pose geom.Pose, margin float32) convex.Manifold {
+			m := algorithm.checked(a, b, pose.Inverse(), margin)
+			for i, point := range m.Points[:m.Count] {
+				m.Points[i].OnB = pose.Apply(point.OnB.AddScaled(m.Normal, -point.Separation))
+			}
+			m.Normal = pose.Rotation.Rotate(m.Normal.Neg())
+			return m
+		}
+	}
+	if w.narrow.Hooks.Algorithms == nil {
+		w.narrow.Hooks.Algorithms = map[[2]collider.Kind]narrowphase.Algorithm{}
+	}
+	w.narrow.Hooks.Algorithms[[2]collider.Kind{kindB, kindA}] = backwards
+	w.narrow.Hooks.Algorithms[[2]collider.Kind{kindA, kindB}] = forwards
+	return nil
+}
+
+func (algorithm Algorithm) checked(a, b collider.Convex, pose geom.Pose, margin float32) convex.Manifold {
+	given := algorithm(Convex{a}, Convex{b}, Pose{widened(pose.Position), widenedQuat(pose.Rotation)}, float64(margin))
+	if given.Count < 1 || given.Count > len(given.Points) || !normalise(given.Normal[:]) {
+		return convex.Manifold{}
+	}
+	m := convex.Manifold{Normal: narrowed(given.Normal), Count: given.Count}
+	for i, point := range given.Points[:given.Count] {
+		m.Points[i] = convex.Point{OnB: narrowed(point.Position), Separation: float32(point.Separation)}
+		if !(m.Points[i].OnB.Len()+geom.Abs(m.Points[i].Separation) < maxCoordinate) {
+			return convex.Manifold{}
+		}
+	}
+	return m
+}
+
+// ResetAlgorithm gives two kinds of part their built-in algorithm back.
+func (w *World) ResetAlgorithm(a, b shape.Kind) {
+	delete(w.narrow.Hooks.Algorithms, [2]collider.Kind{collider.Kind(a), collider.Kind(b)})
+	delete(w.narrow.Hooks.Algorithms, [2]collider.Kind{collider.Kind(b), collider.Kind(a)})
+	w.refreshContacts()
+}

@@ -1,0 +1,59 @@
+package narrowphase
+
+import (
+	"github.com/skerry-physics/skerry/internal/collider"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Surface is how a contact grips, bounces and gives.
+type Surface struct {
+	collider.Material
+	Hertz, DampingRatio float32   // of its spring; zero for the world's own
+	Velocity            geom.Vec3 // m/s at which friction tries to slide B over A, in the world frame
+}
+
+// surface mixes the materials of two children: the geometric mean of friction, the softer spring, and the larger of
+// all else.
+func (n *Narrowphase) surface(bodyA, bodyB, childA, childB int32) Surface {
+	a, b := n.material(bodyA, childA), n.material(bodyB, childB)
+	softer, other := &n.Bodies[bodyA], &n.Bodies[bodyB]
+	if softer.Hertz == 0 || other.Hertz != 0 && other.Hertz < softer.Hertz {
+		softer = other
+	}
+	return Surface{Hertz: softer.Hertz, DampingRatio: softer.DampingRatio, Material: collider.Material{
+		Friction: geom.Sqrt(a.Friction * b.Friction), Restitution: geom.Max(a.Restitution, b.Restitution),
+		RollingFriction: geom.Max(a.RollingFriction, b.RollingFriction), SpinningFriction: geom.Max(a.SpinningFriction, b.SpinningFriction),
+	}}
+}
+
+func (n *Narrowphase) material(body, child int32) *collider.Material {
+	if own := n.ShapeOf(body).Shape.MaterialOf(child); own != nil {
+		return own
+	}
+	return &n.Bodies[body].Material
+}
+
+func (n *Narrowphase) setSurface(id int32, s Surface) {
+	n.Manifolds[id].Friction, n.Manifolds[id].Restitution = s.Friction, s.Restitution
+	if n.Uses.Extras {
+		extra := &n.Extras[id]
+		*extra = state.Extra{
+			Rolling: s.RollingFriction, Spinning: s.SpinningFriction, Hertz: s.Hertz, DampingRatio: s.DampingRatio,
+			SurfaceVelocity: s.Velocity, Torque: extra.Torque,
+		}
+	}
+}
+
+// Refresh has the next tick work out a contact or a container again, with its bodies' present materials.
+func (n *Narrowphase) Refresh(id int32) {
+	link := &n.Links[id]
+	if link.ChildA != state.None {
+		link.Queue = n.queueOf(link)
+	}
+	if link.Rows != state.NoRows {
+		n.setSurface(id, n.surface(link.A, link.B, link.ChildA, link.ChildB))
+	}
+	n.Contacts[id].Gap = state.Stale
+	n.Activate(id)
+}
