@@ -29,6 +29,8 @@ var settingFields = fields[Scene]{
 	key("sleep", negated, func(s *Scene) *bool { return &s.World.Sleep.Disabled }),
 	key("sleepSpeed", positive, func(s *Scene) *float64 { return &s.World.Sleep.Speed }),
 	key("sleepTime", positive, func(s *Scene) *float64 { return &s.World.Sleep.Time }),
+	key("events", boolean, func(s *Scene) *bool { return &s.World.Events.Enabled }),
+	key("impactSpeed", optional(nonNegative), func(s *Scene) **float64 { return &s.World.Events.ImpactSpeed }),
 	key("solver", solverCodec, func(s *Scene) *solver { return &s.World.Solver }),
 }
 
