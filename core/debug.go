@@ -1,0 +1,93 @@
+package core
+
+import (
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+	"github.com/skerry-physics/skerry/shape"
+)
+
+// DebugDrawer is given a world's contents by [World.DebugDraw]. A nil function leaves its kind out, at no cost.
+// The functions may read the world, and must not edit it.
+type DebugDrawer struct {
+	Body    func(DebugBody)
+	Contact func(Contact)
+	Joint   func(DebugJoint)
+}
+
+// DebugBody is what there is to draw of a body.
+type DebugBody struct {
+	ID     BodyID
+	User   uint64
+	Shape  *shape.Shape
+	Motion Motion
+	Pose
+	Low, High                mgl64.Vec3 // its box in the broadphase, which covers some of its coming motion
+	Asleep, Sensor, Disabled bool
+
+	// Island is the first body of those that it was solved with in the last tick, or its own ID if it flew free. It is
+	// zero unless the body is dynamic and awake.
+	Island BodyID
+	// Worker is the one that solved the island, from 0, or [AllWorkers] or [NoWorker]. It varies from run to run.
+	Worker int
+}
+
+// The values of [DebugBody.Worker] that name no single worker.
+const (
+	AllWorkers = islands.Team // a large island, which they solved together
+	NoWorker   = -2           // a body that is not awake, not dynamic, or has no contact or joint
+)
+
+// DebugJoint is what there is to draw of a joint.
+type DebugJoint struct {
+	ID             JointID
+	A, B           BodyID // zero for the world
+	FrameA, FrameB Pose   // where it holds each body, in the world; a hinge turns about their Z
+}
+
+// DebugDraw shows a drawer the bodies in the order of [World.Bodies], then the contacts, then the joints.
+func (w *World) DebugDraw(drawer DebugDrawer) {
+	if drawer.Body != nil {
+		for id := range w.Bodies() {
+			drawer.Body(w.debugBody(int32(id.slot)))
+		}
+	}
+	if drawer.Contact != nil {
+		for _, contact := range w.Contacts(nil) {
+			drawer.Contact(contact)
+		}
+	}
+	for slot := 0; drawer.Joint != nil && slot < len(w.data.JointLinks); slot++ {
+		if w.data.JointLinks[slot].Rows != state.NoRows {
+			drawer.Joint(w.debugJoint(slot))
+		}
+	}
+}
+
+func (w *World) debugBody(slot int32) DebugBody {
+	body, box := &w.data.Bodies[slot], w.data.Bounds[slot].Box
+	drawn := DebugBody{
+		ID: w.idOf(slot), User: body.User, Shape: (*shape.Shape)(w.data.ShapeOf(slot).Handle), Motion: Motion(body.Type - state.Dynamic),
+		Pose: w.poseOf(slot), Low: widened(box.Min), High: widened(box.Max), Worker: NoWorker,
+		Asleep: w.data.Sleeps(slot), Sensor: body.Flags&state.Sensor != 0, Disabled: body.Flags&state.Disabled != 0,
+	}
+	if body.Type == state.Dynamic && w.data.Awake.Has(slot) {
+		root, batch := w.islands.Find(slot)
+		if drawn.Island = w.idOf(root); batch != nil {
+			drawn.Worker = batch.Worker
+		}
+	}
+	return drawn
+}
+
+func (w *World) debugJoint(slot int) DebugJoint {
+	link, joint := &w.data.JointLinks[slot], &w.data.Joints[slot]
+	a, b := link.Bodies[0], link.Bodies[1]
+	turnA, turnB := w.data.Motion[a].Rotation, w.data.Motion[b].Rotation
+	return DebugJoint{
+		ID: JointID{uint32(slot), link.Generation}, A: w.idOf(a), B: w.idOf(b),
+		FrameA: Pose{w.centreOf(a).Add(widened(turnA.Rotate(joint.AnchorA))), widenedQuat(turnA.Mul(joint.FrameA))},
+		FrameB: Pose{w.centreOf(b).Add(widened(turnB.Rotate(joint.AnchorB))), widenedQuat(turnB.Mul(joint.FrameB))},
+	}
+}
