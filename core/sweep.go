@@ -20,6 +20,7 @@ func (r sweepRules) Blocks(a, b, childA, childB int32, normal geom.Vec3) bool {
 
 func (w *World) sweepFastBodies() {
 	w.enter(StageSweep)
+	defer w.queries.index.Outdate()
 	fast := w.solver.Fast()
 	if !slices.ContainsFunc(fast, func(bodies []int32) bool { return len(bodies) > 0 }) {
 		return

@@ -5,6 +5,8 @@
 package broadphase
 
 import (
+	"sync/atomic"
+
 	"github.com/skerry-physics/skerry/internal/bvh"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/parallel"
@@ -53,7 +55,8 @@ type Broadphase struct {
 	boxes           []geom.Box
 	bodies          []body
 
-	queue   []int32 // bodies whose leaves may be out of date
+	queue   []int32     // bodies whose leaves may be out of date
+	pending atomic.Bool // the queue is not empty
 	leaves  []bvh.Leaf
 	removed []int32
 
@@ -137,9 +140,15 @@ func (p *Broadphase) Class(id int32) Class { return p.bodies[id].class }
 func (p *Broadphase) enqueue(id int32) {
 	if b := &p.bodies[id]; b.flags&queued == 0 {
 		b.flags |= queued
-		p.queue = append(p.queue, id)
+		if p.queue = append(p.queue, id); len(p.queue) == 1 {
+			p.pending.Store(true)
+		}
 	}
 }
+
+// Pending reports whether there are edits for Flush to apply. It is safe while another goroutine flushes, and once it
+// is false the trees can be read.
+func (p *Broadphase) Pending() bool { return p.pending.Load() }
 
 // Flush applies the edits since the last one to the trees. With none, it writes nothing.
 func (p *Broadphase) Flush() {
@@ -156,6 +165,7 @@ func (p *Broadphase) Flush() {
 	if cap(p.leaves) > max(4096, len(p.bodies)/2) {
 		p.leaves = nil
 	}
+	p.pending.Store(false)
 }
 
 func (p *Broadphase) flushTree(tree *bvh.Dynamic, moving bool) {
