@@ -36,11 +36,12 @@ type Islands struct {
 	disturbed bool
 	size      int // constraints in all batches
 
-	forest  forest
-	tally   []int32 // by root: its island's constraints, then where the next one goes
-	passes  []int32 // by root, while packing: the most that its island's joints ask for
-	row     []int32 // by body: its row in its batch, or zero
-	dynamic []bool
+	forest   forest
+	tally    []int32 // by root: its island's constraints, then where the next one goes
+	passes   []int32 // by root, while packing: the most that its island's joints ask for
+	row      []int32 // by body: its row in its batch, or zero
+	dynamic  []bool
+	reported []uint64 // during an update, a bit for each contact that the narrowphase reports
 
 	contacts, joints []int32 // to be scheduled, besides those that the narrowphase reports
 	edges            []edge
@@ -148,6 +149,11 @@ func (s *Islands) Update(changes [][]state.Change) {
 
 	// The order matters: a slot that was freed and taken again must be dropped as an old edge before it is admitted.
 	s.edgePieces.Run(s.Runner, leastShared, s.keepTask)
+	for _, list := range changes {
+		for i := range list {
+			s.reported[list[i].Contact>>6] = 0
+		}
+	}
 	s.admitListed()
 	s.changePieces.Run(s.Runner, leastShared, s.admitTask)
 
@@ -173,11 +179,13 @@ func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(128, s.batchSiz
 // dissolve takes out the batches that have changed, and those that are so small that they should join others.
 func (s *Islands) dissolve(changes [][]state.Change) {
 	s.changePieces.Reset()
+	s.reported = state.Extended(s.reported, len(s.Links)/64+1)
 	for _, list := range changes {
 		s.changePieces.Add(list, pieceSize)
 		for i := range list {
 			s.Disturb(list[i].A)
 			s.Disturb(list[i].B)
+			s.reported[list[i].Contact>>6] |= 1 << (list[i].Contact & 63)
 		}
 	}
 	for _, id := range s.contacts {
@@ -217,7 +225,10 @@ func (s *Islands) keep(piece, _ int) {
 	kept := s.edges[old.Offset:old.Offset]
 	for i := range old.Items {
 		e := &old.Items[i]
-		if scheduling := s.scheduling(e); scheduling.Planned {
+		// Most contacts are as they were, and looking them up would miss the cache.
+		if e.rows.IsContact() && e.colour != overflow && s.reported[e.id>>6]>>(e.id&63)&1 == 0 && s.Awake.Has(e.holder()) {
+			kept = s.unite(kept, *e)
+		} else if scheduling := s.scheduling(e); scheduling.Planned {
 			kept = s.join(kept, e.id, e.a, e.b, scheduling)
 		}
 	}
@@ -273,8 +284,12 @@ func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Schedulin
 	if !needed {
 		return edges
 	}
+	return s.unite(edges, e)
+}
+
+func (s *Islands) unite(edges []edge, e edge) []edge {
 	if !e.fixedA && !e.fixedB {
-		s.forest.unite(a, b)
+		s.forest.unite(e.a, e.b)
 	}
 	return append(edges, e)
 }

@@ -13,6 +13,9 @@ const runLength = 8 * rows.Width
 // sortedFrom is the number of bodies from which an island's are put in the order of their slots.
 const sortedFrom = 256
 
+// sortedEvery is the number of ticks after which such an island's edges are sorted again, unless many are new.
+const sortedEvery = 8
+
 // layout is one worker's scratch for laying batches out.
 type layout struct {
 	newcomers  []newcomer
@@ -27,7 +30,7 @@ type layout struct {
 func (s *Islands) layOut(index, slot int) {
 	batch, l := s.fresh[index], &s.workers[slot].layout
 	s.listBodies(batch, l)
-	if batch.Dynamic >= sortedFrom && len(batch.Islands) == 1 {
+	if batch.Dynamic >= sortedFrom && len(batch.Islands) == 1 && (s.Clock.Ticks%sortedEvery == 0 || 4*s.changePieces.Total > batch.Size()) {
 		s.sortEdges(batch, l)
 	}
 	l.overflowed = l.overflowed[:0]

@@ -78,294 +78,337 @@ func predictBoundsPortable(count int, slots []rows.Ints, leaves []rows.Leaf, mot
 		v63 := v61 + v62
 		v64 := float32(v50 * v46)
 		v65 := v63 + v64
-		v66 := v3 + v55
-		v67 := v4 + v60
-		v68 := v5 + v65
-		v69 := int32(math.Float32bits(v36))
-		v70 := int32(2147483647)
-		v71 := v69 & v70
+		v66 := int32(math.Float32bits(v36))
+		v67 := int32(2147483647)
+		v68 := v66 & v67
+		v69 := math.Float32frombits(uint32(v68))
+		v70 := int32(math.Float32bits(v37))
+		v71 := v70 & v67
 		v72 := math.Float32frombits(uint32(v71))
-		v73 := int32(math.Float32bits(v37))
-		v74 := v73 & v70
+		v73 := int32(math.Float32bits(v38))
+		v74 := v73 & v67
 		v75 := math.Float32frombits(uint32(v74))
-		v76 := int32(math.Float32bits(v38))
-		v77 := v76 & v70
+		v76 := int32(math.Float32bits(v39))
+		v77 := v76 & v67
 		v78 := math.Float32frombits(uint32(v77))
-		v79 := int32(math.Float32bits(v39))
-		v80 := v79 & v70
+		v79 := int32(math.Float32bits(v41))
+		v80 := v79 & v67
 		v81 := math.Float32frombits(uint32(v80))
-		v82 := int32(math.Float32bits(v41))
-		v83 := v82 & v70
+		v82 := int32(math.Float32bits(v42))
+		v83 := v82 & v67
 		v84 := math.Float32frombits(uint32(v83))
-		v85 := int32(math.Float32bits(v42))
-		v86 := v85 & v70
+		v85 := int32(math.Float32bits(v43))
+		v86 := v85 & v67
 		v87 := math.Float32frombits(uint32(v86))
-		v88 := int32(math.Float32bits(v43))
-		v89 := v88 & v70
+		v88 := int32(math.Float32bits(v44))
+		v89 := v88 & v67
 		v90 := math.Float32frombits(uint32(v89))
-		v91 := int32(math.Float32bits(v44))
-		v92 := v91 & v70
+		v91 := int32(math.Float32bits(v46))
+		v92 := v91 & v67
 		v93 := math.Float32frombits(uint32(v92))
-		v94 := int32(math.Float32bits(v46))
-		v95 := v94 & v70
-		v96 := math.Float32frombits(uint32(v95))
-		v97 := v20.Half.X
-		v98 := v20.Half.Y
-		v99 := v20.Half.Z
-		v100 := float32(v97 * v72)
-		v101 := float32(v98 * v81)
-		v102 := v100 + v101
-		v103 := float32(v99 * v90)
+		v94 := v20.Half.X
+		v95 := v20.Half.Y
+		v96 := v20.Half.Z
+		v97 := float32(v94 * v69)
+		v98 := float32(v95 * v78)
+		v99 := v97 + v98
+		v100 := float32(v96 * v87)
+		v101 := v99 + v100
+		v102 := float32(v94 * v72)
+		v103 := float32(v95 * v81)
 		v104 := v102 + v103
-		v105 := float32(v97 * v75)
-		v106 := float32(v98 * v84)
-		v107 := v105 + v106
-		v108 := float32(v99 * v93)
+		v105 := float32(v96 * v90)
+		v106 := v104 + v105
+		v107 := float32(v94 * v75)
+		v108 := float32(v95 * v84)
 		v109 := v107 + v108
-		v110 := float32(v97 * v78)
-		v111 := float32(v98 * v87)
-		v112 := v110 + v111
-		v113 := float32(v99 * v96)
-		v114 := v112 + v113
-		v115 := &bounds[max(v0, 0)]
-		v116 := v115.Box.Min.X
-		v117 := v115.Box.Min.Y
-		v118 := v115.Box.Min.Z
-		v119 := v115.Box.Max.X
-		v120 := &bounds[max(v0, 0)]
-		v121 := v120.Box.Max.Y
-		v122 := v120.Box.Max.Z
-		v123 := float32(v11 * v11)
-		v124 := float32(v12 * v12)
-		v125 := v123 + v124
-		v126 := float32(v13 * v13)
-		v127 := v125 + v126
-		v128 := float32(math.Sqrt(float64(v127)))
-		v129 := float32(v128 * v19)
-		v130 := v22
-		if v129 < v22 {
-			v130 = v129
+		v110 := float32(v96 * v93)
+		v111 := v109 + v110
+		v112 := &bounds[max(v0, 0)]
+		v113 := v112.Box.Min.X
+		v114 := v112.Box.Min.Y
+		v115 := v112.Box.Min.Z
+		v116 := v112.Box.Max.X
+		v117 := &bounds[max(v0, 0)]
+		v118 := v117.Box.Max.Y
+		v119 := v117.Box.Max.Z
+		v120 := float32(v11 * v11)
+		v121 := float32(v12 * v12)
+		v122 := v120 + v121
+		v123 := float32(v13 * v13)
+		v124 := v122 + v123
+		v125 := float32(math.Sqrt(float64(v124)))
+		v126 := float32(v125 * v19)
+		v127 := v22
+		if v126 < v22 {
+			v127 = v126
 		}
-		v131 := v120.Reach
-		v132 := float32(v130 * v131)
-		v133 := v47.Radius
-		v134 := v133 + v21
-		v135 := v134 + v132
-		v136 := step.Fall
-		v137 := v135 + v136
-		v138 := v104 + v137
-		v139 := v109 + v137
-		v140 := v114 + v137
-		v141 := int32(math.Float32bits(v66))
-		v142 := v141 & v70
-		v143 := math.Float32frombits(uint32(v142))
-		v144 := int32(math.Float32bits(v67))
-		v145 := v144 & v70
-		v146 := math.Float32frombits(uint32(v145))
-		v147 := int32(math.Float32bits(v68))
-		v148 := v147 & v70
-		v149 := math.Float32frombits(uint32(v148))
-		v150 := float32(2.3841858e-07)
-		v151 := float32(v143 * v150)
-		v152 := float32(v146 * v150)
-		v153 := float32(v149 * v150)
-		v154 := v138 + v151
-		v155 := v139 + v152
-		v156 := v140 + v153
-		v157 := float32(v7 * v19)
-		v158 := float32(v8 * v19)
-		v159 := float32(v10 * v19)
-		v160 := float32(0)
-		v161 := v66 - v154
-		v162 := v67 - v155
-		v163 := v68 - v156
-		v164 := v160
-		if v157 < v160 {
-			v164 = v157
+		v128 := v117.Reach
+		v129 := float32(v127 * v128)
+		v130 := v101 + v129
+		v131 := v106 + v129
+		v132 := v111 + v129
+		v133 := v55 - v130
+		v134 := v60 - v131
+		v135 := v65 - v132
+		v136 := int32(math.Float32bits(v128))
+		v137 := int32(-2147483648)
+		v138 := v136 ^ v137
+		v139 := math.Float32frombits(uint32(v138))
+		v140 := v139
+		if v133 > v139 {
+			v140 = v133
 		}
-		v165 := v160
-		if v158 < v160 {
-			v165 = v158
+		v141 := v139
+		if v134 > v139 {
+			v141 = v134
 		}
-		v166 := v160
-		if v159 < v160 {
-			v166 = v159
+		v142 := v139
+		if v135 > v139 {
+			v142 = v135
 		}
-		v167 := v161 + v164
-		v168 := v162 + v165
-		v169 := v163 + v166
-		v170 := v66 + v154
-		v171 := v67 + v155
-		v172 := v68 + v156
-		v173 := v160
-		if v157 > v160 {
-			v173 = v157
+		v143 := v55 + v130
+		v144 := v60 + v131
+		v145 := v65 + v132
+		v146 := v128
+		if v143 < v128 {
+			v146 = v143
 		}
-		v174 := v160
-		if v158 > v160 {
-			v174 = v158
+		v147 := v128
+		if v144 < v128 {
+			v147 = v144
 		}
-		v175 := v160
-		if v159 > v160 {
-			v175 = v159
+		v148 := v128
+		if v145 < v128 {
+			v148 = v145
 		}
-		v176 := v170 + v173
-		v177 := v171 + v174
-		v178 := v172 + v175
-		v179 := float32(30)
-		v180 := float32(v21 * v179)
-		v181 := float32(v157 * v157)
-		v182 := float32(v158 * v158)
-		v183 := v181 + v182
-		v184 := float32(v159 * v159)
-		v185 := v183 + v184
-		v186 := float32(math.Sqrt(float64(v185)))
-		v187 := float32(v180 / v186)
-		v188 := float32(6)
-		v189 := v188
-		if v187 < v188 {
-			v189 = v187
+		v149 := v47.Radius
+		v150 := v149 + v21
+		v151 := step.Fall
+		v152 := v150 + v151
+		v153 := int32(math.Float32bits(v3))
+		v154 := v153 & v67
+		v155 := math.Float32frombits(uint32(v154))
+		v156 := int32(math.Float32bits(v4))
+		v157 := v156 & v67
+		v158 := math.Float32frombits(uint32(v157))
+		v159 := int32(math.Float32bits(v5))
+		v160 := v159 & v67
+		v161 := math.Float32frombits(uint32(v160))
+		v162 := float32(2.3841858e-07)
+		v163 := float32(v155 * v162)
+		v164 := float32(v158 * v162)
+		v165 := float32(v161 * v162)
+		v166 := v152 + v163
+		v167 := v152 + v164
+		v168 := v152 + v165
+		v169 := float32(v7 * v19)
+		v170 := float32(v8 * v19)
+		v171 := float32(v10 * v19)
+		v172 := float32(0)
+		v173 := v140 - v166
+		v174 := v141 - v167
+		v175 := v142 - v168
+		v176 := v172
+		if v169 < v172 {
+			v176 = v169
 		}
-		v190 := float32(v157 * v189)
-		v191 := float32(v158 * v189)
-		v192 := float32(v159 * v189)
-		v193 := float32(1.5)
-		v194 := float32(v21 * v193)
-		v195 := v167 - v194
-		v196 := v168 - v194
-		v197 := v169 - v194
-		v198 := v160
-		if v190 < v160 {
-			v198 = v190
+		v177 := v172
+		if v170 < v172 {
+			v177 = v170
 		}
-		v199 := v160
-		if v191 < v160 {
-			v199 = v191
+		v178 := v172
+		if v171 < v172 {
+			v178 = v171
 		}
-		v200 := v160
-		if v192 < v160 {
-			v200 = v192
+		v179 := v173 + v176
+		v180 := v174 + v177
+		v181 := v175 + v178
+		v182 := v3 + v179
+		v183 := v4 + v180
+		v184 := v5 + v181
+		v185 := v146 + v166
+		v186 := v147 + v167
+		v187 := v148 + v168
+		v188 := v172
+		if v169 > v172 {
+			v188 = v169
 		}
-		v201 := v195 + v198
-		v202 := v196 + v199
-		v203 := v197 + v200
-		v204 := v176 + v194
-		v205 := v177 + v194
-		v206 := v178 + v194
-		v207 := v160
-		if v190 > v160 {
-			v207 = v190
+		v189 := v172
+		if v170 > v172 {
+			v189 = v170
 		}
-		v208 := v160
-		if v191 > v160 {
-			v208 = v191
+		v190 := v172
+		if v171 > v172 {
+			v190 = v171
 		}
-		v209 := v160
-		if v192 > v160 {
-			v209 = v192
+		v191 := v185 + v188
+		v192 := v186 + v189
+		v193 := v187 + v190
+		v194 := v3 + v191
+		v195 := v4 + v192
+		v196 := v5 + v193
+		v197 := int32(15)
+		v198 := v0 & v197
+		v199 := float32(v198)
+		v200 := float32(0.06666667)
+		v201 := float32(v199 * v200)
+		v202 := float32(0.5)
+		v203 := v201 + v202
+		v204 := float32(25)
+		v205 := float32(v21 * v204)
+		v206 := float32(v169 * v169)
+		v207 := float32(v170 * v170)
+		v208 := v206 + v207
+		v209 := float32(v171 * v171)
+		v210 := v208 + v209
+		v211 := float32(math.Sqrt(float64(v210)))
+		v212 := float32(v205 / v211)
+		v213 := float32(6)
+		v214 := v213
+		if v212 < v213 {
+			v214 = v212
 		}
-		v210 := v204 + v207
-		v211 := v205 + v208
-		v212 := v206 + v209
-		v213 := v167 < v116
-		v214 := v168 < v117
-		v215 := v213 || v214
-		v216 := v169 < v118
-		v217 := v215 || v216
-		v218 := v119 < v176
-		v219 := v121 < v177
-		v220 := v218 || v219
-		v221 := v122 < v178
-		v222 := v220 || v221
-		v223 := v217 || v222
-		v224 := v210 - v201
-		v225 := v211 - v202
-		v226 := v212 - v203
-		v227 := float32(10)
-		v228 := float32(v21 * v227)
-		v229 := v224 + v228
-		v230 := v225 + v228
-		v231 := v226 + v228
-		v232 := v119 - v116
-		v233 := v121 - v117
-		v234 := v122 - v118
-		v235 := v229 < v232
-		v236 := v230 < v233
-		v237 := v235 || v236
-		v238 := v231 < v234
-		v239 := v237 || v238
-		v240 := int32(math.Float32bits(v7))
-		v241 := v240 & v70
-		v242 := math.Float32frombits(uint32(v241))
-		v243 := int32(math.Float32bits(v8))
-		v244 := v243 & v70
-		v245 := math.Float32frombits(uint32(v244))
-		v246 := int32(math.Float32bits(v10))
-		v247 := v246 & v70
-		v248 := math.Float32frombits(uint32(v247))
-		v249 := int32(math.Float32bits(v11))
-		v250 := v249 & v70
-		v251 := math.Float32frombits(uint32(v250))
-		v252 := int32(math.Float32bits(v12))
-		v253 := v252 & v70
-		v254 := math.Float32frombits(uint32(v253))
-		v255 := int32(math.Float32bits(v13))
-		v256 := v255 & v70
-		v257 := math.Float32frombits(uint32(v256))
-		v258 := v242 + v251
-		v259 := v245 + v254
-		v260 := v248 + v257
-		v261 := int32(math.Float32bits(v201))
-		v262 := v261 & v70
-		v263 := math.Float32frombits(uint32(v262))
-		v264 := int32(math.Float32bits(v202))
-		v265 := v264 & v70
-		v266 := math.Float32frombits(uint32(v265))
-		v267 := int32(math.Float32bits(v203))
-		v268 := v267 & v70
-		v269 := math.Float32frombits(uint32(v268))
-		v270 := int32(math.Float32bits(v210))
-		v271 := v270 & v70
-		v272 := math.Float32frombits(uint32(v271))
-		v273 := int32(math.Float32bits(v211))
-		v274 := v273 & v70
-		v275 := math.Float32frombits(uint32(v274))
-		v276 := int32(math.Float32bits(v212))
-		v277 := v276 & v70
-		v278 := math.Float32frombits(uint32(v277))
-		v279 := v263 + v272
-		v280 := v266 + v275
-		v281 := v269 + v278
-		v282 := float32(0.001)
-		v283 := float32(v279 * v282)
-		v284 := float32(v280 * v282)
-		v285 := float32(v281 * v282)
-		v286 := v258 + v283
-		v287 := v259 + v284
-		v288 := v260 + v285
-		v289 := v286 + v287
-		v290 := v289 + v288
-		v291 := float32(1e+09)
-		v292 := v290 < v291
-		leaves.Min.X[lane] = v201
-		leaves.Min.Y[lane] = v202
-		leaves.Min.Z[lane] = v203
-		leaves.Max.X[lane] = v210
-		leaves.Max.Y[lane] = v211
-		leaves.Max.Z[lane] = v212
-		v299 := v223 || v239
-		v300 := int32(0)
-		if v299 {
-			v300 = -1
+		v215 := float32(v214 * v203)
+		v216 := float32(v169 * v215)
+		v217 := float32(v170 * v215)
+		v218 := float32(v171 * v215)
+		v219 := float32(v21 * v22)
+		v220 := v182 - v219
+		v221 := v183 - v219
+		v222 := v184 - v219
+		v223 := v172
+		if v216 < v172 {
+			v223 = v216
 		}
-		v301 := int32(1)
-		v302 := v300 & v301
-		v303 := int32(2)
-		v304 := v303
-		if v292 {
-			v304 = v302
+		v224 := v172
+		if v217 < v172 {
+			v224 = v217
 		}
-		leaves.Verdict[lane] = v304
+		v225 := v172
+		if v218 < v172 {
+			v225 = v218
+		}
+		v226 := v220 + v223
+		v227 := v221 + v224
+		v228 := v222 + v225
+		v229 := v194 + v219
+		v230 := v195 + v219
+		v231 := v196 + v219
+		v232 := v172
+		if v216 > v172 {
+			v232 = v216
+		}
+		v233 := v172
+		if v217 > v172 {
+			v233 = v217
+		}
+		v234 := v172
+		if v218 > v172 {
+			v234 = v218
+		}
+		v235 := v229 + v232
+		v236 := v230 + v233
+		v237 := v231 + v234
+		v238 := v182 < v113
+		v239 := v183 < v114
+		v240 := v238 || v239
+		v241 := v184 < v115
+		v242 := v240 || v241
+		v243 := v116 < v194
+		v244 := v118 < v195
+		v245 := v243 || v244
+		v246 := v119 < v196
+		v247 := v245 || v246
+		v248 := v242 || v247
+		v249 := v235 - v226
+		v250 := v236 - v227
+		v251 := v237 - v228
+		v252 := float32(10)
+		v253 := float32(v21 * v252)
+		v254 := v249 + v253
+		v255 := v250 + v253
+		v256 := v251 + v253
+		v257 := v116 - v113
+		v258 := v118 - v114
+		v259 := v119 - v115
+		v260 := v254 < v257
+		v261 := v255 < v258
+		v262 := v260 || v261
+		v263 := v256 < v259
+		v264 := v262 || v263
+		v265 := int32(math.Float32bits(v7))
+		v266 := v265 & v67
+		v267 := math.Float32frombits(uint32(v266))
+		v268 := int32(math.Float32bits(v8))
+		v269 := v268 & v67
+		v270 := math.Float32frombits(uint32(v269))
+		v271 := int32(math.Float32bits(v10))
+		v272 := v271 & v67
+		v273 := math.Float32frombits(uint32(v272))
+		v274 := int32(math.Float32bits(v11))
+		v275 := v274 & v67
+		v276 := math.Float32frombits(uint32(v275))
+		v277 := int32(math.Float32bits(v12))
+		v278 := v277 & v67
+		v279 := math.Float32frombits(uint32(v278))
+		v280 := int32(math.Float32bits(v13))
+		v281 := v280 & v67
+		v282 := math.Float32frombits(uint32(v281))
+		v283 := v267 + v276
+		v284 := v270 + v279
+		v285 := v273 + v282
+		v286 := int32(math.Float32bits(v226))
+		v287 := v286 & v67
+		v288 := math.Float32frombits(uint32(v287))
+		v289 := int32(math.Float32bits(v227))
+		v290 := v289 & v67
+		v291 := math.Float32frombits(uint32(v290))
+		v292 := int32(math.Float32bits(v228))
+		v293 := v292 & v67
+		v294 := math.Float32frombits(uint32(v293))
+		v295 := int32(math.Float32bits(v235))
+		v296 := v295 & v67
+		v297 := math.Float32frombits(uint32(v296))
+		v298 := int32(math.Float32bits(v236))
+		v299 := v298 & v67
+		v300 := math.Float32frombits(uint32(v299))
+		v301 := int32(math.Float32bits(v237))
+		v302 := v301 & v67
+		v303 := math.Float32frombits(uint32(v302))
+		v304 := v288 + v297
+		v305 := v291 + v300
+		v306 := v294 + v303
+		v307 := float32(0.001)
+		v308 := float32(v304 * v307)
+		v309 := float32(v305 * v307)
+		v310 := float32(v306 * v307)
+		v311 := v283 + v308
+		v312 := v284 + v309
+		v313 := v285 + v310
+		v314 := v311 + v312
+		v315 := v314 + v313
+		v316 := float32(1e+09)
+		v317 := v315 < v316
+		leaves.Min.X[lane] = v226
+		leaves.Min.Y[lane] = v227
+		leaves.Min.Z[lane] = v228
+		leaves.Max.X[lane] = v235
+		leaves.Max.Y[lane] = v236
+		leaves.Max.Z[lane] = v237
+		v324 := v248 || v264
+		v325 := int32(0)
+		if v324 {
+			v325 = -1
+		}
+		v326 := int32(1)
+		v327 := v325 & v326
+		v328 := int32(2)
+		v329 := v328
+		if v317 {
+			v329 = v327
+		}
+		leaves.Verdict[lane] = v329
 	}
 }
 

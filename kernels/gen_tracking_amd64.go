@@ -33,7 +33,7 @@ func checkContactsAVX2(count int, slots *rows.Ints, verdicts *rows.Ints, contact
 func checkContactsAVX512(count int, slots *rows.Ints, verdicts *rows.Ints, contacts *state.Contact, motions *state.Motion, bounds *state.Bounds, step *rows.Step)
 
 // LoadPairs lays out the two parts of each contact for a collision kernel.
-func (backend Backend) LoadPairs(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, links []state.Link, motions []state.Motion, parts []state.Part, step *rows.Step) {
+func (backend Backend) LoadPairs(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, links []state.Link, manifolds []state.Manifold, motions []state.Motion, parts []state.Part, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -42,19 +42,19 @@ func (backend Backend) LoadPairs(count int, slots []rows.Ints, pairs []rows.Pair
 	_ = frames[(count-1)/16]
 	switch backend {
 	case AVX2:
-		loadPairsAVX2(count, &slots[0], &pairs[0], &frames[0], &contacts[0], &links[0], &motions[0], &parts[0], step)
+		loadPairsAVX2(count, &slots[0], &pairs[0], &frames[0], &contacts[0], &links[0], &manifolds[0], &motions[0], &parts[0], step)
 	case AVX512:
-		loadPairsAVX512(count, &slots[0], &pairs[0], &frames[0], &contacts[0], &links[0], &motions[0], &parts[0], step)
+		loadPairsAVX512(count, &slots[0], &pairs[0], &frames[0], &contacts[0], &links[0], &manifolds[0], &motions[0], &parts[0], step)
 	default:
-		loadPairsPortable(count, slots, pairs, frames, contacts, links, motions, parts, step)
+		loadPairsPortable(count, slots, pairs, frames, contacts, links, manifolds, motions, parts, step)
 	}
 }
 
 //go:noescape
-func loadPairsAVX2(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, links *state.Link, motions *state.Motion, parts *state.Part, step *rows.Step)
+func loadPairsAVX2(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, links *state.Link, manifolds *state.Manifold, motions *state.Motion, parts *state.Part, step *rows.Step)
 
 //go:noescape
-func loadPairsAVX512(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, links *state.Link, motions *state.Motion, parts *state.Part, step *rows.Step)
+func loadPairsAVX512(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, links *state.Link, manifolds *state.Manifold, motions *state.Motion, parts *state.Part, step *rows.Step)
 
 // StoreManifolds1 keeps what a collision kernel found, for pairs with at most 1 points.
 func (backend Backend) StoreManifolds1(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, manifolds []state.Manifold) {

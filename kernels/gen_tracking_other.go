@@ -15,8 +15,8 @@ func (backend Backend) CheckContacts(count int, slots []rows.Ints, verdicts []ro
 }
 
 // LoadPairs lays out the two parts of each contact for a collision kernel.
-func (backend Backend) LoadPairs(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, links []state.Link, motions []state.Motion, parts []state.Part, step *rows.Step) {
-	loadPairsPortable(count, slots, pairs, frames, contacts, links, motions, parts, step)
+func (backend Backend) LoadPairs(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, links []state.Link, manifolds []state.Manifold, motions []state.Motion, parts []state.Part, step *rows.Step) {
+	loadPairsPortable(count, slots, pairs, frames, contacts, links, manifolds, motions, parts, step)
 }
 
 // StoreManifolds1 keeps what a collision kernel found, for pairs with at most 1 points.

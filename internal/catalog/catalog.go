@@ -132,6 +132,8 @@ func (c *Catalog) describe(key Key) Entry {
 	if entry.Simple {
 		entry.Extent.Radius = shape.Parts[0].Radius
 		entry.Extent.Half = entry.Extent.Half.Sub(geom.Splat(entry.Extent.Radius)).Max(geom.Vec3{})
+	} else {
+		entry.Reach = entry.Radius
 	}
 	if !shape.Solid {
 		entry.Extent.Margin = maxMargin

@@ -82,7 +82,7 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32) {
 		algorithm = collide.General
 	}
 	w.pairs, w.frames = rows.Resized(w.pairs, len(slots)), rows.Resized(w.frames, len(slots))
-	n.Backend.LoadPairs(count, slots, w.pairs, w.frames, n.Contacts, n.Links, n.Motion, n.Shapes.Parts, &n.Step)
+	n.Backend.LoadPairs(count, slots, w.pairs, w.frames, n.Contacts, n.Links, n.Manifolds, n.Motion, n.Shapes.Parts, &n.Step)
 	for i, id := range ids {
 		if pair, lane := &w.pairs[uint(i)/rows.Width], i%rows.Width; pair.A.Kind[lane] == int32(collider.Triangle) {
 			facet := n.facet(&n.Links[id], pair.Position.At(lane))
@@ -168,7 +168,7 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *rows.P
 
 func (n *Narrowphase) change(w *worker, id int32, now state.Rows) {
 	link := &n.Links[id]
-	w.changes = append(w.changes, state.Change{Contact: id, A: link.A, B: link.B, ChildA: link.ChildA, ChildB: link.ChildB, Was: link.Rows, Now: now})
+	w.changes = append(w.changes, state.Change{Contact: id, A: link.A, B: link.B, Was: link.Rows, Now: now})
 	if now == state.NoRows {
 		link.Colour = 0
 	} else if link.Rows == state.NoRows && len(n.Reactions) > 0 {

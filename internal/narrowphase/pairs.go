@@ -84,7 +84,7 @@ func (n *Narrowphase) create(id, a, b int32, which children) {
 func (n *Narrowphase) destroy(w *worker, id int32) {
 	link := &n.Links[id]
 	if link.Rows != state.NoRows {
-		w.changes = append(w.changes, state.Change{Contact: state.None, A: link.A, B: link.B, ChildA: link.ChildA, ChildB: link.ChildB, Was: link.Rows})
+		w.changes = append(w.changes, state.Change{Contact: id, A: link.A, B: link.B, Was: link.Rows})
 	}
 	n.setOf(id).Remove(id)
 	*link = state.Link{}

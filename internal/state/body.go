@@ -94,7 +94,7 @@ type Extent struct {
 type Bounds struct {
 	Box   geom.Box
 	Awake int32   // 1 or 0, as in State.Awake
-	Reach float32 // m that one radian of turning can move its surface outwards
+	Reach float32 // m from its centre of mass to its furthest point, without the extent's Radius
 }
 
 // Force is a force at the centre of mass, and a torque.

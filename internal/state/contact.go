@@ -97,10 +97,8 @@ type Part struct {
 
 // Change records that a contact has gained points, has lost them, or needs other rows.
 type Change struct {
-	Contact        int32 // None when it no longer exists
-	A, B           int32
-	ChildA, ChildB int32
-	Was, Now       Rows
+	Contact, A, B int32 // the contact may have gone, and its slot been taken again
+	Was, Now      Rows
 }
 
 // TakeContacts takes count vacant slots. The list is good until a contact is freed.

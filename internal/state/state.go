@@ -94,6 +94,9 @@ func (s *State) CopyFrom(from *State) {
 func (s *State) Reserve(bodies, joints int) {
 	s.Bodies, s.Motion, s.Mass = slices.Grow(s.Bodies, bodies), slices.Grow(s.Motion, bodies), slices.Grow(s.Mass, bodies)
 	s.Extent, s.Bounds = slices.Grow(s.Extent, bodies), slices.Grow(s.Bounds, bodies)
+	// Piles have about this many contacts. Room that is never written costs addresses only.
+	contacts := min(8*bodies, 1<<16)
+	s.Contacts, s.Links, s.Manifolds = roomy(s.Contacts, contacts), roomy(s.Links, contacts), roomy(s.Manifolds, contacts)
 	s.Joints, s.JointLinks = slices.Grow(s.Joints, joints), slices.Grow(s.JointLinks, joints)
 }
 
@@ -102,7 +105,21 @@ func Extended[T any](table []T, n int) []T {
 	if n <= len(table) {
 		return table
 	}
-	return append(table, make([]T, n-len(table))...)
+	if n > cap(table) {
+		// Append would grow by a quarter at a time, which leaves much more garbage behind.
+		const doubleBelow = 1 << 18
+		return roomy(table, n+max(min(len(table), doubleBelow), n/8))[:n]
+	}
+	clear(table[len(table):n])
+	return table[:n]
+}
+
+// roomy returns table with at least the given capacity. Unlike slices.Grow, it does not write the new room.
+func roomy[T any](table []T, capacity int) []T {
+	if capacity <= cap(table) {
+		return table
+	}
+	return append(make([]T, 0, capacity), table...)
 }
 
 func pop(stack *[]int32) int32 {

@@ -8,10 +8,10 @@ import (
 
 // A stored box is larger than its body needs, so that most ticks leave the tree alone. Larger boxes make more pairs.
 const (
-	boxSlack  = 1.5 // of the body's margin, all round
-	boxTicks  = 6   // of its motion, ahead
-	boxAhead  = 30  // times its margin: the most that those ticks may add, which is about its size
-	boxExcess = 10  // times its margin: the unused room on an axis at which a box is made smaller again
+	boxSlack  = 1  // of the body's margin, all round
+	boxTicks  = 6  // of its motion, ahead
+	boxAhead  = 25 // times its margin: the most that those ticks may add, which is about its size
+	boxExcess = 10 // times its margin: the unused room on an axis at which a box is made smaller again
 )
 
 // positionLimit, in m, keeps the squares of distances finite.
@@ -30,16 +30,22 @@ func predictBounds(k *Kernel) {
 	dt, margin := step.Float("Dt"), extent.Float("Margin")
 
 	frame := m.Rotation.Matrix()
-	centre := m.Position.Add(frame.Apply(extent.Vec("Centre")))
+	offset := frame.Apply(extent.Vec("Centre"))
 	half := frame.Abs().Apply(extent.Vec("Half"))
 	stored := lane.Read[box](bounds.Row(slot), "Box")
 	turning := m.Angular.Len().Mul(dt).AtMost(1).Mul(bounds.Row(slot).Float("Reach"))
-	half = half.Add(lane.Splat(extent.Float("Radius").Add(margin).Add(turning).Add(step.Float("Fall"))))
-	half = half.Add(centre.Abs().Times(0x1p-22)) // for rounding, and for the fine part of the position
+	half = half.Add(lane.Splat(turning))
+	// However it turns, a body stays within a ball, which fits a roundish one better than its turned box does.
+	ball := lane.Splat(bounds.Row(slot).Float("Reach"))
+	needed := box{offset.Sub(half).Max(ball.Neg()), offset.Add(half).Min(ball)}
+	padding := lane.Splat(extent.Float("Radius").Add(margin).Add(step.Float("Fall")))
+	padding = padding.Add(m.Position.Abs().Times(0x1p-22)) // for rounding, and for the fine part of the position
 	travel, zero := m.Linear.Scale(dt), k.Vec(0, 0, 0)
-	needed := box{centre.Sub(half).Add(travel.Min(zero)), centre.Add(half).Add(travel.Max(zero))}
+	needed = box{m.Position.Add(needed.Min.Sub(padding).Add(travel.Min(zero))), m.Position.Add(needed.Max.Add(padding).Add(travel.Max(zero)))}
 
-	ahead := travel.Scale(margin.Times(boxAhead).Div(travel.Len()).AtMost(boxTicks))
+	// Bodies look ahead by different times, or those that started together would all need new boxes in the same tick.
+	share := slot.And(k.Int(15)).ToFloat().Times(1.0 / 15).Plus(0.5)
+	ahead := travel.Scale(margin.Times(boxAhead).Div(travel.Len()).AtMost(boxTicks).Mul(share))
 	slack := lane.Splat(margin.Times(boxSlack))
 	fresh := box{needed.Min.Sub(slack).Add(ahead.Min(zero)), needed.Max.Add(slack).Add(ahead.Max(zero))}
 	escaped := anyBelow(needed.Min, stored.Min).Or(anyBelow(stored.Max, needed.Max))

@@ -92,8 +92,9 @@ type convex struct {
 }
 
 func loadPairs(k *Kernel) {
-	slot, pair, frame := lane.Stream[rows.Ints](k, "slots").Int(""), lane.Stream[rows.Pair](k, "pairs"), lane.Stream[rows.Frame](k, "frames")
-	c, link := lane.TableOf[state.Contact](k, "contacts").Row(slot), lane.TableOf[state.Link](k, "links").Row(slot)
+	slots, pair, frame := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Pair](k, "pairs"), lane.Stream[rows.Frame](k, "frames")
+	c, link := lane.TableOf[state.Contact](k, "contacts").Row(slots.Int("")), lane.TableOf[state.Link](k, "links").Row(slots.Int(""))
+	lane.TableOf[state.Manifold](k, "manifolds").Warm(slots, "")
 	motions, parts, step := lane.TableOf[state.Motion](k, "motions"), lane.TableOf[state.Part](k, "parts"), lane.Uniform[rows.Step](k, "step")
 	partA, partB := parts.Row(link.Int("PartA")), parts.Row(link.Int("PartB"))
 	ma, mb := motions.Row(c.Int("A")), motions.Row(c.Int("B"))

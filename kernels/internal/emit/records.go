@@ -84,10 +84,10 @@ func (a *assembler) storeQuads(in *lane.Instr) {
 	}
 }
 
-// prefetchRecords looks one block ahead, or at this one when it is the last. A stale index does no harm.
+// prefetchRecords never looks past the last block. A stale index does no harm.
 func (a *assembler) prefetchRecords(in *lane.Instr) {
 	size, stream := int(in.Param.Type.Size()), a.streams[in.Ahead]
-	a.line("LEAQ %d(%s), R8", in.Ahead.Type.Size(), stream)
+	a.line("LEAQ %d(%s), R8", int(in.Bits)*int(in.Ahead.Type.Size()), stream)
 	a.line("CMPQ %d(%s), $%d", frameRemaining, frameRegister, lane.BlockSize)
 	a.line("CMOVQLE %s, R8", stream)
 	a.line("MOVQ %s, AX", a.argument(in.Param))

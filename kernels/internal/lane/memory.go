@@ -53,9 +53,14 @@ func TableOf[Record any](k *Kernel, name string) Table {
 func (t Table) Row(index Int) Fields { return Fields{k: t.k, param: t.param, index: index} }
 
 // Prefetch starts to fetch the records that a field of stream names in the next block.
-func (t Table) Prefetch(stream Fields, path string) {
+func (t Table) Prefetch(stream Fields, path string) { t.prefetch(stream, path, 1) }
+
+// Warm is like Prefetch for this block, whose records a later kernel will need.
+func (t Table) Warm(stream Fields, path string) { t.prefetch(stream, path, 0) }
+
+func (t Table) prefetch(stream Fields, path string, blocksAhead uint32) {
 	offset, _ := locate(stream.param.Type, join(stream.prefix, path))
-	t.k.append(Instr{Op: OpPrefetch, Param: t.param, Ahead: stream.param, Offset: offset})
+	t.k.append(Instr{Op: OpPrefetch, Param: t.param, Ahead: stream.param, Offset: offset, Bits: blocksAhead})
 }
 
 // ReadAhead makes the kernel prefetch, bit by bit, what it will need of the stream's next block.

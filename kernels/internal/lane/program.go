@@ -37,7 +37,7 @@ const (
 	OpQuad               // (index, active): the four words at Offset in a table's record
 	OpWord               // (quad): Param.Path, which lies at Offset
 	OpScatter            // (index, active, four words) to Paths, from Offset
-	OpPrefetch           // the records of Param that the next block of Ahead names at Offset
+	OpPrefetch           // the records of Param that Ahead names at Offset, Bits blocks on
 	OpGet                // variable number Bits
 	OpSet                // (value, active) to variable number Bits
 	OpBegin              // starts a block, which repeats if Bits is 1
