@@ -43,6 +43,8 @@ type Run struct {
 	Count int32
 	Plan  int32 // its first block in Batch.Plans
 	Block int32 // its first block among those of its kind
+
+	place float32 // from 0 to 1: how far through the batch's bodies it lies
 }
 
 // Colour is runs in which no dynamic body appears twice, so that they can be solved in any order, or all at once.

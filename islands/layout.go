@@ -1,14 +1,24 @@
 package islands
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// runLength is the most constraints in a run. It keeps calls into assembly short, and lets a team share a colour.
-const runLength = 8 * rows.Width
+// runBlocks is the most blocks in a run. It keeps calls into assembly short.
+const runBlocks = 8
+
+// constraintsPerWorker is the least that a member of a team needs, to gain more than the barriers cost it.
+const constraintsPerWorker = 500
+
+// TeamSize returns the number of workers that could share a batch with profit.
+func (s *Islands) TeamSize(batch *Batch) int {
+	return min(max(batch.Size()/constraintsPerWorker, 1), s.Runner.Slots())
+}
 
 // sortedFrom is the number of bodies from which an island's are put in the order of their slots.
 const sortedFrom = 256
@@ -35,7 +45,7 @@ func (s *Islands) layOut(index, slot int) {
 	}
 	l.overflowed = l.overflowed[:0]
 	s.colour(batch, l)
-	l.cutRuns(batch)
+	l.cutRuns(batch, s.TeamSize(batch))
 	batch.Carried = batch.Carried[:0]
 	for i := range batch.edges {
 		if batch.edges[i].colour != overflow {
@@ -113,8 +123,8 @@ func (s *Islands) sortEdges(batch *Batch, l *layout) {
 
 func (e *edge) group() int { return int(e.colour)*int(state.RowKinds) + int(e.rows) }
 
-// cutRuns gives each colour and kind its blocks.
-func (l *layout) cutRuns(batch *Batch) {
+// cutRuns gives each colour and kind its blocks, in runs that so many workers can share evenly.
+func (l *layout) cutRuns(batch *Batch, workers int) {
 	if l.groups == nil {
 		l.groups = new([(overflow + 1) * int(state.RowKinds)]int32)
 	}
@@ -138,12 +148,19 @@ func (l *layout) cutRuns(batch *Batch) {
 			left := *group
 			colour.Count += left
 			*group = int32(plans) * rows.Width
-			for ; left > 0; left -= runLength {
-				run := Run{Rows: kind, Count: min(left, runLength), Plan: int32(plans), Block: int32(batch.Blocks[kind])}
-				batch.Runs = append(batch.Runs, run)
-				batch.Blocks[kind] += rows.Blocks(int(run.Count))
-				plans += rows.Blocks(int(run.Count))
+			blocks := rows.Blocks(int(left))
+			pieces := min((blocks+runBlocks*workers-1)/(runBlocks*workers)*workers, blocks)
+			for piece := range pieces {
+				taken := blocks*(piece+1)/pieces - blocks*piece/pieces
+				run := Run{Rows: kind, Count: min(left, int32(taken*rows.Width)), Plan: int32(plans), Block: int32(batch.Blocks[kind])}
+				run.place = float32(2*piece+1) / float32(2*pieces)
+				batch.Runs, left, plans = append(batch.Runs, run), left-run.Count, plans+taken
+				batch.Blocks[kind] += taken
 			}
+		}
+		if workers > 1 && !colour.InOrder {
+			// A worker takes neighbouring runs. They should hold the same bodies, whatever their kinds.
+			slices.SortStableFunc(batch.Runs[colour.First:], func(a, b Run) int { return cmp.Compare(a.place, b.place) })
 		}
 		colour.End = int32(len(batch.Runs))
 		batch.Colours = append(batch.Colours, colour)

@@ -62,7 +62,7 @@ func (p *pool) fit(batch *islands.Batch, slot int, team bool) {
 // The least work that is worth a barrier.
 const (
 	sharedBodies      = 256
-	sharedConstraints = 128
+	sharedConstraints = 64
 )
 
 func (p *pool) eachBody(pass pass) {

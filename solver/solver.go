@@ -58,9 +58,6 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 	return s
 }
 
-// teamFrom is the number of constraints from which a batch gains more from a team than it loses to barriers.
-const teamFrom = 1000
-
 // Solve takes every awake body through the tick. It returns, in ascending order, the
 // bodies that it halted because their state would not have been finite.
 func (s *Solver) Solve() []int32 {
@@ -71,7 +68,7 @@ func (s *Solver) Solve() []int32 {
 		left += batch.Size()
 	}
 	// A batch that is more than half of one worker's share would leave the others waiting, so all take it together.
-	for slots > 1 && len(s.alone) > 0 && s.alone[0].Size() >= teamFrom && 2*s.alone[0].Size()*slots > left {
+	for len(s.alone) > 0 && s.schedule.TeamSize(s.alone[0]) > 1 && 2*s.alone[0].Size()*slots > left {
 		s.workers[0].pool.solve(s.alone[0], 0, true)
 		left, s.alone = left-s.alone[0].Size(), s.alone[1:]
 	}
