@@ -1,9 +1,50 @@
 package core
 
-type jointBook struct{}
+import (
+	"iter"
+	"slices"
 
-func (b *jointBook) beginCall() {}
+	"github.com/go-gl/mathgl/mgl64"
+)
 
-func (w *World) prepareJoints() {}
+// BrokenJoint is the event of a joint that took more than its breaking impulse, and was removed.
+type BrokenJoint struct {
+	Joint          JointID // stale by now
+	A, B           BodyID
+	User           uint64
+	Impulse        mgl64.Vec3 // N·s on B, in the tick that broke it
+	AngularImpulse mgl64.Vec3 // N·m·s on B, about its anchor
+}
 
-func (w *World) breakJoints() {}
+// BrokenJoints yields the joints that broke during the last call that stepped: tick by tick, and within a tick in the
+// order of [World.Joints].
+func (w *World) BrokenJoints() iter.Seq[BrokenJoint] { return slices.Values(w.jointBook.broken) }
+
+// jointBook is what a world knows about its joints besides their state.
+type jointBook struct {
+	customJoints
+	broken              []BrokenJoint
+	overloaded, driving []int32
+}
+
+func (b *jointBook) beginCall() { b.broken = b.broken[:0] }
+
+// breakJoints acts on what the solver has found: it removes overloaded joints, and keeps slow motors from sleeping.
+func (w *World) breakJoints() {
+	book := &w.jointBook
+	book.overloaded, book.driving = w.solver.TakeJointFindings(book.overloaded[:0], book.driving[:0])
+	for _, slot := range book.driving {
+		for _, body := range w.data.JointLinks[slot].Bodies {
+			w.data.Bodies[body].RestTime = 0
+		}
+	}
+	for _, slot := range book.overloaded {
+		link, extra := &w.data.JointLinks[slot], &w.data.JointExtras[slot]
+		book.broken = append(book.broken, BrokenJoint{
+			Joint: w.jointID(slot), A: w.idOf(link.Bodies[0]), B: w.idOf(link.Bodies[1]), User: link.User,
+			Impulse: widened(extra.Impulse), AngularImpulse: widened(extra.AngularImpulse),
+		})
+		w.wakeJoint(slot)
+		w.removeJoint(slot)
+	}
+}

@@ -2,14 +2,20 @@ package core
 
 import "github.com/go-gl/mathgl/mgl64"
 
-// JointKind says which motions a joint allows.
+// JointKind says which motions a joint allows. A joint holds a frame on each body, and its axis is their Z.
 type JointKind uint8
 
 // The kinds of joint.
 const (
-	PointJoint JointKind = iota // any turn about the anchor
-	HingeJoint                  // a turn about the axis
-	FixedJoint                  // none
+	PointJoint     JointKind = iota // any turn about the anchor
+	HingeJoint                      // a turn about the axis
+	FixedJoint                      // none
+	SliderJoint                     // a slide along the axis
+	DistanceJoint                   // any that keeps the two anchors' distance: a rod, a rope or a spring
+	ConeTwistJoint                  // a swing of the axis within a cone, and a twist about it
+	GearJoint                       // any in which B turns about its axis Ratio times as fast as A about its own
+	SixDOFJoint                     // those that Freedoms allows
+	CustomJoint                     // those that Custom allows
 )
 
 // JointID is a handle to a joint. The zero value names none, and a handle to a removed joint stays stale for ever.
@@ -17,16 +23,93 @@ type JointID struct{ slot, generation uint32 }
 
 // JointDef describes a new joint. Its points and axes are in the world frame, with the bodies where they are now.
 type JointDef struct {
-	Kind   JointKind
-	A, B   BodyID // either may be zero, for a joint to the world
-	Anchor mgl64.Vec3
-	Axis   mgl64.Vec3 // of a hinge
-	Limits *Range     // rad that B may turn about a hinge's axis from here, counted past ±π; nil means none
+	Kind JointKind
+	A, B BodyID // either may be zero, for a joint to the world
+
+	Anchor  mgl64.Vec3
+	AnchorB *mgl64.Vec3  // nil means that B's anchor is where A's is
+	Axis    mgl64.Vec3   // Z of the frames; a hinge, slider, cone-twist or gear needs it, and otherwise zero means the world's
+	AxisB   *mgl64.Vec3  // nil means that B's axis is A's
+	Across  mgl64.Vec3   // X of the frames, less its part along Axis; zero means any, or the world's if Axis is zero too
+	Frames  *JointFrames // if it is not nil, it takes the place of the five fields above
+
+	// These act on the angle of a hinge, the twist of a cone-twist, the offset of a slider or the length of a distance
+	// joint. Angles count past ±π. A distance joint with none of them is a rod of its present length.
+
+	Limits *Range // rad or m; nil means none
+	Motor  *Motor
+	Spring *Spring
+
+	Swing    float64     // rad, up to π: the half angle of a cone-twist's cone
+	Ratio    float64     // of a gear; it is negative for two wheels that mesh on parallel axes
+	Freedoms *[6]Freedom // of a six-dof joint, by [JointAxis]; nil leaves all free
+	Custom   RowSource   // of a custom joint
+
+	Softness *Softness // of all that the joint locks or limits; nil means as stiff as the solver makes joints
+	Passes   int       // the least substeps (soft) or iterations (split) of the joint's island
+
+	BreakImpulse        float64 // N·s within one tick past which the joint is removed; zero means never
+	BreakAngularImpulse float64 // N·m·s, likewise
 
 	Collide bool // let the two bodies collide with each other
 
 	User uint64 // for the caller
 }
 
+// JointFrames places a joint on its bodies wherever they are.
+type JointFrames struct {
+	A, B  Pose    // in the frame of each body's shape, or of the world
+	Angle float64 // rad turned about Z so far, which has only to be within π; for a gear, its slip
+}
+
+// JointAxis names one of the six numbers that say how B's frame lies in A's.
+type JointAxis uint8
+
+// The offsets of B's anchor, in m, and the angles, in rad. The turn is split into a twist about Z, which can have any
+// size, and a swing of less than π, whose rotation vector has the other two angles as its parts.
+const (
+	AlongX JointAxis = iota
+	AlongY
+	AlongZ // also the length of a distance joint
+	AboutX
+	AboutY
+	AboutZ // also the slip of a gear
+)
+
+// Freedom is what acts on one axis of a six-dof joint.
+type Freedom struct {
+	Limits *Range // nil leaves the axis free, and equal ends lock it
+	Motor  *Motor
+	Spring *Spring
+}
+
 // Range is the numbers from Low to High.
 type Range struct{ Low, High float64 }
+
+// Motor drives one axis of a joint. One with no speed is a brake, or dry friction.
+type Motor struct {
+	Speed    float64  // m/s or rad/s; with a target, the most that it uses to get there
+	Target   *float64 // m or rad to go to and hold; nil means that it keeps going
+	MaxForce float64  // N or N·m; zero turns the motor off
+}
+
+// Spring pulls one axis of a joint towards a value.
+type Spring struct {
+	Rest float64 // m or rad
+	Softness
+}
+
+// Softness is a spring and a damper. Fill in one of its three pairs.
+type Softness struct {
+	Hertz, DampingRatio float64 // whatever the bodies' masses; a ratio of 1 just does not overshoot
+	Stiffness, Damping  float64 // N/m and N·s/m, or N·m/rad and N·m·s/rad
+	ERP, CFM            float64 // the share of an error that one tick corrects, and the m/s that one newton lets slip
+}
+
+// JointState is how a joint lies now, and what it did in the last tick that solved it.
+type JointState struct {
+	FrameA, FrameB  Pose       // in the world
+	Position, Speed [6]float64 // by [JointAxis]
+	Force           mgl64.Vec3 // N on B, in the world frame, motors and springs included
+	Torque          mgl64.Vec3 // N·m on B, about its anchor
+}

@@ -2,8 +2,8 @@ package core
 
 import (
 	"fmt"
+	"iter"
 
-	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
@@ -16,45 +16,57 @@ func (w *World) AddJoint(def JointDef) (JointID, error) {
 			slots[side], c.err = w.slotOf(id)
 		}
 	}
-	c.require(def.A != def.B, "a joint needs two different bodies")
-	c.require(def.Kind <= FixedJoint, "the joint's kind is unknown")
-	c.require(def.Limits == nil || def.Kind == HingeJoint, "only a hinge has limits")
-	c.vector("anchor", def.Anchor, maxCoordinate)
-	joint, frame := state.Joint{Low: -state.Unlimited, High: state.Unlimited}, geom.Identity()
-	if def.Kind == HingeJoint {
-		frame = frameAbout(c.direction("axis", def.Axis))
-	}
-	if limits := def.Limits; limits != nil {
-		joint.Low = float32(c.number("the low limit", limits.Low, -maxFactor, maxFactor))
-		joint.High = float32(c.number("the high limit", limits.High, limits.Low, maxFactor))
-	}
+	checked := w.checkJoint(&c, &def, slots)
 	if c.err != nil {
 		return JointID{}, c.err
 	}
 
 	a, b := slots[0], slots[1]
-	rotationA, rotationB := w.data.Motion[a].Rotation, w.data.Motion[b].Rotation
-	joint.AnchorA, joint.AnchorB = rotationA.Unrotate(w.armTo(a, def.Anchor)), rotationB.Unrotate(w.armTo(b, def.Anchor))
-	joint.FrameA, joint.FrameB = rotationA.Inverse().Mul(frame), rotationB.Inverse().Mul(frame)
 	w.wakeDynamic(a)
 	w.wakeDynamic(b)
-	slot := w.data.NewJoint(a, b, state.PointJoint+state.Rows(def.Kind))
+	slot := w.data.NewJoint(a, b, checked.rows)
 	link := &w.data.JointLinks[slot]
-	w.data.Joints[slot], link.Collide, link.User = joint, def.Collide, def.User
+	w.data.Joints[slot], link.Passes, link.Collide, link.User = checked.joint, int32(def.Passes), def.Collide, def.User
+	if checked.rows.IsGeneral() {
+		extra := w.data.NewExtra(slot)
+		checked.extra.Axes = extra.Axes
+		*extra = checked.extra
+		for axis, given := range checked.axes {
+			if given != state.FreeAxis() {
+				*w.data.AxisOf(slot, axis) = given
+			}
+		}
+	}
+	if def.Custom != nil {
+		w.attachSource(slot, def.Custom)
+	}
 	if !def.Collide {
 		w.narrow.Separate(a, b)
 	}
 	w.islands.Schedule(slot)
 	w.joints++
-	return JointID{uint32(slot), link.Generation}, nil
+	return w.jointID(slot), nil
 }
 
-// frameAbout returns a rotation that takes Z to a unit axis.
-func frameAbout(axis geom.Vec3) geom.Quat {
-	if axis.Z < 0 {
-		return frameAbout(axis.Neg()).Mul(geom.Quat{X: 1}) // the shortest arc is ill defined near −Z
+func (w *World) jointID(slot int32) JointID {
+	return JointID{uint32(slot), w.data.JointLinks[slot].Generation}
+}
+
+func (w *World) wakeJoint(slot int32) {
+	for _, body := range w.data.JointLinks[slot].Bodies {
+		w.wakeDynamic(body)
 	}
-	return geom.Quat{X: -axis.Y, Y: axis.X, W: 1 + axis.Z}.Unit()
+}
+
+// Joints yields every joint. Until one is removed, that is in the order in which they were added.
+func (w *World) Joints() iter.Seq[JointID] {
+	return func(yield func(JointID) bool) {
+		for slot := int32(1); int(slot) < len(w.data.JointLinks); slot++ {
+			if w.data.JointLinks[slot].Rows != state.NoRows && !yield(w.jointID(slot)) {
+				return
+			}
+		}
+	}
 }
 
 // RemoveJoint removes a joint, and wakes its bodies.
@@ -63,9 +75,7 @@ func (w *World) RemoveJoint(id JointID) error {
 	if err != nil {
 		return err
 	}
-	for _, body := range w.data.JointLinks[slot].Bodies {
-		w.wakeDynamic(body)
-	}
+	w.wakeJoint(slot)
 	w.removeJoint(slot)
 	return nil
 }
@@ -76,6 +86,9 @@ func (w *World) removeJoint(slot int32) {
 		if w.broad.Has(body) {
 			w.broad.Touch(body) // the two may collide again
 		}
+	}
+	if w.data.JointLinks[slot].Rows == state.CustomJoint {
+		w.detachSource(slot)
 	}
 	w.data.FreeJoint(slot)
 	w.joints--
@@ -94,6 +107,7 @@ func (w *World) jointSlotOf(id JointID) (int32, error) {
 	if !w.HasJoint(id) {
 		return 0, fmt.Errorf("%w: there is no joint %v", ErrStale, id)
 	}
+	w.data.MarkJoint(int32(id.slot)) // the caller may edit it
 	return int32(id.slot), nil
 }
 

@@ -278,3 +278,813 @@ func storeFixedJointsAVX2(count int, plans *rows.Plan, joints *rows.Joint, store
 
 //go:noescape
 func storeFixedJointsAVX512(count int, plans *rows.Plan, joints *rows.Joint, stored *state.Joint, step *rows.Step)
+
+// PrepareGeneralHinges builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareGeneralHinges(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareGeneralHingesAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareGeneralHingesAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareGeneralHingesPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareGeneralHingesAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareGeneralHingesAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveGeneralHinges is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveGeneralHinges(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveGeneralHingesAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveGeneralHingesAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveGeneralHingesPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveGeneralHingesAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveGeneralHingesAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxGeneralHinges is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxGeneralHinges(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxGeneralHingesAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxGeneralHingesAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxGeneralHingesPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxGeneralHingesAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxGeneralHingesAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreGeneralHinges keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreGeneralHinges(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeGeneralHingesAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeGeneralHingesAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeGeneralHingesPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeGeneralHingesAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeGeneralHingesAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareGeneralFixed builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareGeneralFixed(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareGeneralFixedAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareGeneralFixedAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareGeneralFixedPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareGeneralFixedAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareGeneralFixedAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveGeneralFixed is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveGeneralFixed(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveGeneralFixedAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveGeneralFixedAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveGeneralFixedPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveGeneralFixedAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveGeneralFixedAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxGeneralFixed is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxGeneralFixed(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxGeneralFixedAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxGeneralFixedAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxGeneralFixedPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxGeneralFixedAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxGeneralFixedAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreGeneralFixed keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreGeneralFixed(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeGeneralFixedAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeGeneralFixedAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeGeneralFixedPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeGeneralFixedAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeGeneralFixedAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareConeTwists builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareConeTwists(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareConeTwistsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareConeTwistsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareConeTwistsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareConeTwistsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareConeTwistsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveConeTwists is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveConeTwists(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveConeTwistsAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveConeTwistsAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveConeTwistsPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveConeTwistsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveConeTwistsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxConeTwists is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxConeTwists(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxConeTwistsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxConeTwistsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxConeTwistsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxConeTwistsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxConeTwistsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreConeTwists keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreConeTwists(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeConeTwistsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeConeTwistsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeConeTwistsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeConeTwistsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeConeTwistsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareSliders builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareSliders(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareSlidersAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareSlidersAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareSlidersPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareSlidersAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareSlidersAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveSliders is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveSliders(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveSlidersAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveSlidersAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveSlidersPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveSlidersAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveSlidersAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxSliders is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxSliders(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxSlidersAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxSlidersAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxSlidersPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxSlidersAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxSlidersAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreSliders keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreSliders(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeSlidersAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeSlidersAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeSlidersPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeSlidersAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeSlidersAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareDistances builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareDistances(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareDistancesAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareDistancesAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareDistancesPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareDistancesAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareDistancesAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveDistances is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveDistances(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveDistancesAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveDistancesAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveDistancesPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveDistancesAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveDistancesAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxDistances is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxDistances(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxDistancesAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxDistancesAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxDistancesPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxDistancesAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxDistancesAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreDistances keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreDistances(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeDistancesAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeDistancesAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeDistancesPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeDistancesAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeDistancesAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareGears builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareGears(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareGearsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareGearsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareGearsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareGearsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareGearsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveGears is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveGears(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveGearsAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveGearsAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveGearsPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveGearsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveGearsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxGears is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxGears(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxGearsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxGearsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxGearsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxGearsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxGearsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreGears keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreGears(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeGearsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeGearsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeGearsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeGearsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeGearsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PreparePinnedSixDOFs builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PreparePinnedSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		preparePinnedSixDOFsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		preparePinnedSixDOFsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		preparePinnedSixDOFsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func preparePinnedSixDOFsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func preparePinnedSixDOFsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolvePinnedSixDOFs is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolvePinnedSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solvePinnedSixDOFsAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solvePinnedSixDOFsAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solvePinnedSixDOFsPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solvePinnedSixDOFsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solvePinnedSixDOFsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxPinnedSixDOFs is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxPinnedSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxPinnedSixDOFsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxPinnedSixDOFsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxPinnedSixDOFsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxPinnedSixDOFsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxPinnedSixDOFsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StorePinnedSixDOFs keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StorePinnedSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storePinnedSixDOFsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storePinnedSixDOFsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storePinnedSixDOFsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storePinnedSixDOFsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storePinnedSixDOFsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareSixDOFs builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareSixDOFsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareSixDOFsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareSixDOFsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareSixDOFsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareSixDOFsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveSixDOFs is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveSixDOFsAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveSixDOFsAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveSixDOFsPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveSixDOFsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveSixDOFsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxSixDOFs is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxSixDOFsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxSixDOFsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxSixDOFsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxSixDOFsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxSixDOFsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreSixDOFs keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeSixDOFsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeSixDOFsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeSixDOFsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeSixDOFsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeSixDOFsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+// PrepareCustomJoints builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareCustomJoints(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareCustomJointsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareCustomJointsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &custom[0], &motions[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareCustomJointsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareCustomJointsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareCustomJointsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, custom *rows.CustomRow, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+// SolveCustomJoints is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveCustomJoints(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		solveCustomJointsAVX2(count, &joints[0], &velocities[0], &shifts[0], step)
+	case AVX512:
+		solveCustomJointsAVX512(count, &joints[0], &velocities[0], &shifts[0], step)
+	default:
+		solveCustomJointsPortable(count, joints, velocities, shifts, step)
+	}
+}
+
+//go:noescape
+func solveCustomJointsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func solveCustomJointsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// RelaxCustomJoints is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxCustomJoints(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		relaxCustomJointsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		relaxCustomJointsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		relaxCustomJointsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func relaxCustomJointsAVX2(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func relaxCustomJointsAVX512(count int, joints *rows.GeneralJoint, velocities *rows.Twist, step *rows.Step)
+
+// StoreCustomJoints keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreCustomJoints(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeCustomJointsAVX2(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	case AVX512:
+		storeCustomJointsAVX512(count, &plans[0], &joints[0], &stored[0], &extras[0], &axes[0], &shifts[0], step)
+	default:
+		storeCustomJointsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+	}
+}
+
+//go:noescape
+func storeCustomJointsAVX2(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)
+
+//go:noescape
+func storeCustomJointsAVX512(count int, plans *rows.Plan, joints *rows.GeneralJoint, stored *state.Joint, extras *state.JointExtra, axes *state.JointAxis, shifts *rows.Twist, step *rows.Step)

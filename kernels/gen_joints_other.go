@@ -68,3 +68,183 @@ func (backend Backend) RelaxFixedJoints(count int, joints []rows.Joint, velociti
 func (backend Backend) StoreFixedJoints(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, step *rows.Step) {
 	storeFixedJointsPortable(count, plans, joints, stored, step)
 }
+
+// PrepareGeneralHinges builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareGeneralHinges(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareGeneralHingesPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveGeneralHinges is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveGeneralHinges(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveGeneralHingesPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxGeneralHinges is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxGeneralHinges(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxGeneralHingesPortable(count, joints, velocities, step)
+}
+
+// StoreGeneralHinges keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreGeneralHinges(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeGeneralHingesPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareGeneralFixed builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareGeneralFixed(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareGeneralFixedPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveGeneralFixed is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveGeneralFixed(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveGeneralFixedPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxGeneralFixed is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxGeneralFixed(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxGeneralFixedPortable(count, joints, velocities, step)
+}
+
+// StoreGeneralFixed keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreGeneralFixed(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeGeneralFixedPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareConeTwists builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareConeTwists(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareConeTwistsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveConeTwists is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveConeTwists(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveConeTwistsPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxConeTwists is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxConeTwists(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxConeTwistsPortable(count, joints, velocities, step)
+}
+
+// StoreConeTwists keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreConeTwists(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeConeTwistsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareSliders builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareSliders(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareSlidersPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveSliders is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveSliders(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveSlidersPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxSliders is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxSliders(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxSlidersPortable(count, joints, velocities, step)
+}
+
+// StoreSliders keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreSliders(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeSlidersPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareDistances builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareDistances(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareDistancesPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveDistances is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveDistances(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveDistancesPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxDistances is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxDistances(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxDistancesPortable(count, joints, velocities, step)
+}
+
+// StoreDistances keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreDistances(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeDistancesPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareGears builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareGears(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareGearsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveGears is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveGears(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveGearsPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxGears is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxGears(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxGearsPortable(count, joints, velocities, step)
+}
+
+// StoreGears keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreGears(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeGearsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PreparePinnedSixDOFs builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PreparePinnedSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	preparePinnedSixDOFsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolvePinnedSixDOFs is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolvePinnedSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solvePinnedSixDOFsPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxPinnedSixDOFs is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxPinnedSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxPinnedSixDOFsPortable(count, joints, velocities, step)
+}
+
+// StorePinnedSixDOFs keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StorePinnedSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storePinnedSixDOFsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareSixDOFs builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareSixDOFsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveSixDOFs is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveSixDOFsPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxSixDOFs is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxSixDOFs(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxSixDOFsPortable(count, joints, velocities, step)
+}
+
+// StoreSixDOFs keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreSixDOFs(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeSixDOFsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}
+
+// PrepareCustomJoints builds the rows of joints, and applies the impulses that they start from.
+func (backend Backend) PrepareCustomJoints(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, custom []rows.CustomRow, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareCustomJointsPortable(count, plans, joints, stored, extras, axes, custom, motions, inertias, velocities, step)
+}
+
+// SolveCustomJoints is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
+func (backend Backend) SolveCustomJoints(count int, joints []rows.GeneralJoint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+	solveCustomJointsPortable(count, joints, velocities, shifts, step)
+}
+
+// RelaxCustomJoints is soft mode's second pass of a substep, or one of split mode's iterations.
+func (backend Backend) RelaxCustomJoints(count int, joints []rows.GeneralJoint, velocities []rows.Twist, step *rows.Step) {
+	relaxCustomJointsPortable(count, joints, velocities, step)
+}
+
+// StoreCustomJoints keeps the forces of joints for the next tick, and their impulses over this one.
+func (backend Backend) StoreCustomJoints(count int, plans []rows.Plan, joints []rows.GeneralJoint, stored []state.Joint, extras []state.JointExtra, axes []state.JointAxis, shifts []rows.Twist, step *rows.Step) {
+	storeCustomJointsPortable(count, plans, joints, stored, extras, axes, shifts, step)
+}

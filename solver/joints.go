@@ -8,13 +8,15 @@ import (
 
 // jointRows is a pool's rows for joints, by kind.
 type jointRows struct {
-	joints [state.RowKinds][]rows.Joint
+	joints [state.FixedJoint + 1][]rows.Joint
+	generalRows
 }
 
 func (p *pool) fitJoints() {
 	for kind := state.PointJoint; kind <= state.FixedJoint; kind++ {
 		p.joints[kind] = rows.Resized(p.joints[kind], p.batch.Blocks[kind])
 	}
+	p.fitGeneralJoints()
 }
 
 // byJoint picks the kernel for point, hinge or fixed joints.
@@ -29,6 +31,10 @@ func byJoint[Kernel any](kind state.Rows, point, hinge, fixed Kernel) Kernel {
 }
 
 func (p *pool) visitJoints(pass pass, b backend, run islands.Run) {
+	if run.Rows.IsGeneral() {
+		p.visitGeneralJoints(pass, b, run)
+		return
+	}
 	kind, count, step := run.Rows, int(run.Count), &p.Step
 	plans, joints := p.batch.Plans[run.Plan:], p.joints[kind][run.Block:]
 	switch pass {

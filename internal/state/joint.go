@@ -12,29 +12,38 @@ type JointTables struct {
 	Joints     []Joint
 	JointLinks []JointLink
 	FreeJoints []int32
+
+	JointExtras   []JointExtra // by slot, but only as far as the last general joint
+	JointAxes     []JointAxis  // the first is a free one, which kernels read for None
+	FreeJointAxes []int32
+	CustomJoints  []int32 // their slots, in the order of the world's side table of their code
 }
 
 func newJointTables() JointTables {
-	return JointTables{Joints: make([]Joint, 1), JointLinks: make([]JointLink, 1)}
+	return JointTables{Joints: make([]Joint, 1), JointLinks: make([]JointLink, 1), JointAxes: []JointAxis{FreeAxis()}}
 }
 
 func (t *JointTables) copyFrom(from *JointTables) {
 	t.Joints = append(t.Joints[:0], from.Joints...)
 	t.JointLinks = append(t.JointLinks[:0], from.JointLinks...)
 	t.FreeJoints = append(t.FreeJoints[:0], from.FreeJoints...)
+	t.JointExtras = append(t.JointExtras[:0], from.JointExtras...)
+	t.JointAxes = append(t.JointAxes[:0], from.JointAxes...)
+	t.FreeJointAxes = append(t.FreeJointAxes[:0], from.FreeJointAxes...)
+	t.CustomJoints = append(t.CustomJoints[:0], from.CustomJoints...)
 }
 
 // Joint is what the solver's kernels read and write about a joint. Anchors and frames are in each body's own frame,
 // from its centre of mass, and a hinge turns about its frames' Z.
 type Joint struct {
 	AnchorA geom.Vec3
-	Low     float32 // rad, or −Unlimited
+	Low     float32 // rad, or −Unlimited: for a hinge that is not general
 	AnchorB geom.Vec3
 	High    float32 // rad, or Unlimited
 	FrameA  geom.Quat
 	FrameB  geom.Quat
 	Force   geom.Vec3 // N on B, in the world frame
-	Angle   float32   // rad that a hinge had turned when the last tick began
+	Angle   float32   // rad turned about Z, as of the last tick, which counts the whole turns; for a gear, its slip
 	Torque  geom.Vec3 // N·m on B: in the world frame, or for a hinge along X, Y and Z of frame A
 	_       float32
 }
@@ -73,11 +82,13 @@ func (s *State) NewJoint(a, b int32, rows Rows) int32 {
 		body.FirstJoint = end
 		body.JointCount++
 	}
+	s.markLinks(slot)
 	return slot
 }
 
 // FreeJoint gives a slot back.
 func (s *State) FreeJoint(slot int32) {
+	s.markLinks(slot)
 	link := &s.JointLinks[slot]
 	for side, holder := range link.Bodies {
 		next, previous := link.Next[side], link.Previous[side]
@@ -90,6 +101,9 @@ func (s *State) FreeJoint(slot int32) {
 			s.Bodies[holder].FirstJoint = next
 		}
 		s.Bodies[holder].JointCount--
+	}
+	if link.Rows.IsGeneral() {
+		s.freeExtra(slot)
 	}
 	s.Joints[slot], *link = Joint{}, JointLink{Generation: link.Generation + 1}
 	if link.Generation < math.MaxUint32 {

@@ -20,11 +20,26 @@ const (
 	PointJoint
 	HingeJoint
 	FixedJoint
+
+	// The general joints, each of which has a JointExtra.
+	GeneralHinge
+	GeneralFixed
+	ConeTwistJoint // or a general point joint
+	SliderJoint
+	DistanceJoint
+	GearJoint
+	PinnedSixDOF // one that cannot slide
+	SixDOFJoint
+	CustomJoint
+
 	RowKinds
 )
 
 // IsContact reports whether r belongs to a contact.
 func (r Rows) IsContact() bool { return r >= OnePoint && r <= FourPoints }
+
+// IsGeneral reports whether r belongs to a joint that has a JointExtra.
+func (r Rows) IsGeneral() bool { return r >= GeneralHinge && r <= CustomJoint }
 
 // RowsFor returns the kind of constraint for a manifold with so many points.
 func RowsFor(points int32) Rows { return Rows(min(points, 3)) }

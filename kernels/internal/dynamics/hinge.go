@@ -15,12 +15,16 @@ type hinge struct{}
 
 func (hinge) load(j *joint, stored Fields, rotationA, rotationB Quat) {
 	loadFrames(j, stored, rotationA, rotationB)
-	// Of all the angles that give this pose, take the one nearest to the last, so that whole turns are counted.
-	difference, last := j.block.Quat("FrameA").Inverse().Mul(j.block.Quat("FrameB")), stored.Float("Angle")
-	angle := arctangent(difference.Z.FlipBy(difference.W), difference.W.Abs()).Times(2)
-	j.block.Put("Angle", angle.Add(last.Sub(angle).Times(1/(2*math.Pi)).Round().Times(2*math.Pi)))
+	j.block.Put("Angle", twistNear(j.block.Quat("FrameA").Inverse().Mul(j.block.Quat("FrameB")), stored.Float("Angle")))
 	j.block.Put("Low", stored.Float("Low"))
 	j.block.Put("High", stored.Float("High"))
+}
+
+// twistNear returns how far q turns about Z. Of all the angles that do, it takes the one nearest to the last, so that
+// whole turns are counted.
+func twistNear(q Quat, last Float) Float {
+	angle := arctangent(q.Z.FlipBy(q.W), q.W.Abs()).Times(2)
+	return angle.Add(last.Sub(angle).Times(1 / (2 * math.Pi)).Round().Times(2 * math.Pi))
 }
 
 // arctangent returns the angle of (x, y) for x ≥ 0. Halving the angle twice brings it within π/8, where a short series

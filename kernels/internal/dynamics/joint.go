@@ -24,6 +24,18 @@ type pose struct {
 	twisted      Vec // B's turn less A's
 	turnA, turnB func(Vec) Vec
 	a, b         Quat
+	ofA, ofB     twist
+}
+
+func unmoved(k *Kernel) pose {
+	zero, same := k.Vec(0, 0, 0), func(v Vec) Vec { return v }
+	none := lane.QuatOf(zero, k.Float(1))
+	return pose{zero, zero, same, same, none, none, twist{zero, zero}, twist{zero, zero}}
+}
+
+func poseAfter(shifts *bodyPair) pose {
+	a, b := turned(shifts.a.Angular), turned(shifts.b.Angular)
+	return pose{shifts.b.Linear.Sub(shifts.a.Linear), shifts.b.Angular.Sub(shifts.a.Angular), a.Rotate, b.Rotate, a, b, shifts.a, shifts.b}
 }
 
 // wrench is a linear impulse on B, and the angular impulse on each body. A takes the opposites.
@@ -53,7 +65,7 @@ func jointKernels() []*lane.Program {
 			}))
 		}
 	}
-	return programs
+	return append(programs, generalKernels()...)
 }
 
 type joint struct {
@@ -61,6 +73,16 @@ type joint struct {
 	clauses     []clause
 	block, step Fields
 	bodies      *bodyPair
+	yields      bool // the joint has a softness of its own
+}
+
+// yielding adds the joint's own give to a response matrix.
+func (j *joint) yielding(m Sym) Sym {
+	if j.yields {
+		give := j.block.Float("Softness.Give")
+		m.XX, m.YY, m.ZZ = m.XX.Add(give), m.YY.Add(give), m.ZZ.Add(give)
+	}
+	return m
 }
 
 func (j *joint) invInertia(side string) Sym { return lane.Read[Sym](j.block, "InvInertia"+side) }
@@ -79,6 +101,15 @@ func (j *joint) held() wrench {
 	return sum
 }
 
+func (j *joint) loadInertias(plan Fields, inertias lane.Table) {
+	for _, side := range []string{"A", "B"} {
+		body := lane.Read[inertia](inertias.Row(plan.Int(side)), "")
+		j.block.Put(side, plan.Int(side))
+		j.block.Put("InvMass"+side, body.InvMass)
+		j.block.Put("InvInertia"+side, body.InvInertia)
+	}
+}
+
 func (j *joint) prepare() {
 	k := j.k
 	plan := lane.Stream[rows.Plan](k, "plans")
@@ -87,18 +118,12 @@ func (j *joint) prepare() {
 	inertias, velocities := lane.TableOf[rows.Inertia](k, "inertias"), lane.TableOf[rows.Twist](k, "velocities")
 	j.step = lane.Uniform[rows.Step](k, "step")
 	table.Prefetch(plan, "ID")
-	for _, side := range []string{"A", "B"} {
-		body := lane.Read[inertia](inertias.Row(plan.Int(side)), "")
-		j.block.Put(side, plan.Int(side))
-		j.block.Put("InvMass"+side, body.InvMass)
-		j.block.Put("InvInertia"+side, body.InvInertia)
-	}
+	j.loadInertias(plan, inertias)
 	a, b := motions.Row(plan.Int("SlotA")), motions.Row(plan.Int("SlotB"))
 	j.block.Put("Between", between(a, b))
-	same, none := func(v Vec) Vec { return v }, lane.QuatOf(k.Vec(0, 0, 0), k.Float(1))
 	for _, c := range j.clauses {
 		c.load(j, table.Row(plan.Int("ID")), a.Quat("Rotation"), b.Quat("Rotation"))
-		c.aim(j, pose{k.Vec(0, 0, 0), k.Vec(0, 0, 0), same, same, none, none})
+		c.aim(j, unmoved(k))
 	}
 	start := j.held()
 	j.bodies = loadPair(velocities, plan)
@@ -114,9 +139,9 @@ func (j *joint) solve() {
 	velocities, shifts := lane.TableOf[rows.Twist](j.k, "velocities"), lane.TableOf[rows.Twist](j.k, "shifts")
 	j.step = lane.Uniform[rows.Step](j.k, "step")
 	before, shifted := j.held(), loadPair(shifts, j.block)
-	a, b := turned(shifted.a.Angular), turned(shifted.b.Angular)
+	moved := poseAfter(shifted)
 	for _, c := range j.clauses {
-		c.aim(j, pose{shifted.b.Linear.Sub(shifted.a.Linear), shifted.b.Angular.Sub(shifted.a.Angular), a.Rotate, b.Rotate, a, b})
+		c.aim(j, moved)
 	}
 	after := j.held()
 	j.bodies = loadPair(velocities, j.block)
@@ -158,6 +183,9 @@ func (j *joint) forceOf(path string) Vec {
 func (j *joint) correct(prefix string, speed Vec, soft softness) Vec {
 	before := j.block.Vec(prefix + "Impulse")
 	wrong := speed.AddScaled(j.block.Vec(prefix+"Error"), soft.Rate)
+	if j.yields {
+		wrong = wrong.AddScaled(before, j.block.Float("Softness.Give"))
+	}
 	after := before.Scale(soft.Keep).SubScaled(lane.Read[Sym](j.block, prefix+"Mass").Apply(wrong), soft.MassScale)
 	j.block.Put(prefix+"Impulse", after)
 	return after.Sub(before)

@@ -24,7 +24,7 @@ func (pin) aim(j *joint, moved pose) {
 	response := armResponse(armA, j.invInertia("A")).Add(armResponse(armB, j.invInertia("B")))
 	linear := j.block.Vec("InvMassA").Add(j.block.Vec("InvMassB"))
 	response.XX, response.YY, response.ZZ = response.XX.Add(linear.X), response.YY.Add(linear.Y), response.ZZ.Add(linear.Z)
-	j.block.Put("Mass", inverted(response))
+	j.block.Put("Mass", inverted(j.yielding(response)))
 }
 
 // armResponse returns [r]·I⁻¹·[r]ᵀ: the speed of the arm's tip, from turning, per unit of impulse there.

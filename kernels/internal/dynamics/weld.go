@@ -8,7 +8,7 @@ type weld struct{}
 
 func (weld) load(j *joint, stored Fields, rotationA, rotationB Quat) {
 	loadFrames(j, stored, rotationA, rotationB)
-	j.block.Put("TurnMass", inverted(j.invInertia("A").Add(j.invInertia("B"))))
+	j.block.Put("TurnMass", inverted(j.yielding(j.invInertia("A").Add(j.invInertia("B")))))
 }
 
 func loadFrames(j *joint, stored Fields, rotationA, rotationB Quat) {

@@ -1,0 +1,247 @@
+package core
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+var jointKindNames = []string{"point", "hinge", "fixed", "slider", "distance", "cone-twist", "gear", "six-dof", "custom"}
+
+// String returns "point", "hinge", "fixed", "slider", "distance", "cone-twist", "gear", "six-dof" or "custom".
+func (k JointKind) String() string { return nameOf(jointKindNames, k) }
+
+// String returns a phrase such as "along X" or "about Z".
+func (a JointAxis) String() string {
+	return nameOf([]string{"along X", "along Y", "along Z", "about X", "about Y", "about Z"}, a)
+}
+
+// mainAxis returns the axis that a definition's Limits, Motor and Spring act on, if the kind has one.
+func (k JointKind) mainAxis() (JointAxis, bool) {
+	if k == SliderJoint || k == DistanceJoint {
+		return AlongZ, true
+	}
+	return AboutZ, k == HingeJoint || k == ConeTwistJoint
+}
+
+// The ranges of a spring's stiffness and damping, and of CFM.
+const minStiffness, maxStiffness = 1e-12, 1e18
+
+// farOut is the distance from the origin, in m, past which one float32 is too coarse for an anchor in the world.
+const farOut = 1024
+
+// checkedJoint is a joint's records, made from a definition that has passed every check.
+type checkedJoint struct {
+	joint state.Joint
+	extra state.JointExtra
+	axes  [6]state.JointAxis
+	rows  state.Rows
+}
+
+func (w *World) checkJoint(c *checker, def *JointDef, bodies [2]int32) (j checkedJoint) {
+	kind := def.Kind
+	main, hasMain := kind.mainAxis()
+	c.require(def.A != def.B, "a joint needs two different bodies")
+	c.require(kind <= CustomJoint, "the joint's kind is unknown")
+	c.require(hasMain || def.Limits == nil && def.Motor == nil && def.Spring == nil,
+		"only a hinge, slider, distance or cone-twist joint has Limits, a Motor or a Spring")
+	c.require((def.Swing != 0) == (kind == ConeTwistJoint), "a cone-twist joint needs a Swing, and no other has one")
+	c.require((def.Ratio != 0) == (kind == GearJoint), "a gear needs a Ratio, and no other joint has one")
+	c.require(def.Freedoms == nil || kind == SixDOFJoint, "only a six-dof joint has Freedoms")
+	c.require((def.Custom != nil) == (kind == CustomJoint), "a custom joint needs a row source, and no other has one")
+	c.require(def.Custom == nil || def.Custom.Name() != "", "a row source needs a name")
+	c.number("passes", float64(def.Passes), 0, maxPasses)
+	j.extra = state.JointExtra{
+		Kind: int32(kind), Ratio: float32(c.number("the gear's ratio", def.Ratio, -maxFactor, maxFactor)),
+		BreakImpulse:        float32(c.number("the breaking impulse", def.BreakImpulse, 0, maxForce)),
+		BreakAngularImpulse: float32(c.number("the breaking angular impulse", def.BreakAngularImpulse, 0, maxForce)),
+	}
+	if def.Softness != nil {
+		j.extra.Softness = c.softness(def.Softness)
+	}
+	w.placeJoint(c, def, bodies, &j)
+
+	var freedoms [6]Freedom
+	locked := &Range{}
+	freedoms[main] = Freedom{def.Limits, def.Motor, def.Spring}
+	switch {
+	case def.Freedoms != nil:
+		freedoms = *def.Freedoms
+	case kind == SliderJoint:
+		freedoms[AlongX].Limits, freedoms[AlongY].Limits = locked, locked
+	case kind == GearJoint:
+		freedoms[AboutZ].Limits = locked
+	}
+	for axis, f := range freedoms {
+		c.limits(&j.axes[axis], kind, JointAxis(axis), f.Limits)
+		c.motor(&j.axes[axis], f.Motor)
+		c.spring(&j.axes[axis], f.Spring)
+	}
+	if kind == ConeTwistJoint {
+		j.axes[AboutX].High = float32(c.number("the swing", def.Swing, 0, float64(float32(math.Pi))))
+	}
+	if kind == DistanceJoint && freedoms[main] == (Freedom{}) {
+		length := w.layoutOf(bodies, &j.joint, j.extra.Origin).apart.Len()
+		j.axes[main].Low, j.axes[main].High = length, length
+	}
+	if c.err == nil {
+		j.chooseRows(kind)
+	}
+	return j
+}
+
+// chooseRows picks the cheapest kernel that can solve the joint.
+func (j *checkedJoint) chooseRows(kind JointKind) {
+	turn := j.axes[AboutZ]
+	j.joint.Low, j.joint.High = turn.Low, turn.High
+	if kind <= FixedJoint && j.extra == (state.JointExtra{Kind: int32(kind)}) && turn == (state.JointAxis{Low: turn.Low, High: turn.High}) {
+		j.rows = state.PointJoint + state.Rows(kind)
+		return
+	}
+	j.rows = [...]state.Rows{
+		PointJoint: state.ConeTwistJoint, HingeJoint: state.GeneralHinge, FixedJoint: state.GeneralFixed,
+		SliderJoint: state.SliderJoint, DistanceJoint: state.DistanceJoint, ConeTwistJoint: state.ConeTwistJoint,
+		GearJoint: state.GearJoint, SixDOFJoint: state.SixDOFJoint, CustomJoint: state.CustomJoint,
+	}[kind]
+	if kind == SixDOFJoint && [3]state.JointAxis(j.axes[:3]) == [3]state.JointAxis{} {
+		j.rows = state.PinnedSixDOF
+		j.axes[AlongX], j.axes[AlongY], j.axes[AlongZ] = state.FreeAxis(), state.FreeAxis(), state.FreeAxis()
+	}
+}
+
+// placeJoint works out the joint's anchor and frame on each body.
+func (w *World) placeJoint(c *checker, def *JointDef, bodies [2]int32, j *checkedJoint) {
+	var arms [2]mgl64.Vec3 // in the world for the ground, and otherwise in the body's frame, from its centre of mass
+	var frames [2]geom.Quat
+	if given := def.Frames; given != nil {
+		for side, pose := range [2]Pose{given.A, given.B} {
+			arms[side] = c.vector("a frame's position", pose.Position, maxCoordinate).Sub(w.centreInShape(bodies[side]))
+			frames[side] = c.rotation("a frame's rotation", pose.Rotation)
+		}
+		j.joint.Angle = float32(c.number("the angle", given.Angle, -maxCoordinate, maxCoordinate))
+	} else {
+		arms[0] = c.vector("anchor", def.Anchor, maxCoordinate)
+		if arms[1] = arms[0]; def.AnchorB != nil {
+			arms[1] = c.vector("B's anchor", *def.AnchorB, maxCoordinate)
+		}
+		frames = c.frames(def)
+		for side, body := range bodies {
+			rotation := w.data.Motion[body].Rotation
+			if frames[side] = rotation.Inverse().Mul(frames[side]); body != state.Ground {
+				arms[side] = widened(rotation.Unrotate(w.armTo(body, arms[side])))
+			}
+		}
+	}
+	for side, arm := range arms {
+		if bodies[side] == state.Ground && max(math.Abs(arm[0]), math.Abs(arm[1]), math.Abs(arm[2])) > farOut {
+			arms[side], j.extra.Origin = arm.Sub(widened(narrowed(arm))), narrowed(arm).Scale(float32(2*side-1))
+		}
+	}
+	j.joint.AnchorA, j.joint.AnchorB, j.joint.FrameA, j.joint.FrameB = narrowed(arms[0]), narrowed(arms[1]), frames[0], frames[1]
+}
+
+func (w *World) centreInShape(body int32) mgl64.Vec3 {
+	if body == state.Ground {
+		return mgl64.Vec3{}
+	}
+	return widened(w.data.ShapeOf(body).Offset)
+}
+
+// frames returns the rotations of a joint's two frames in the world.
+func (c *checker) frames(def *JointDef) [2]geom.Quat {
+	a, kind := geom.Identity(), def.Kind
+	if def.Axis != (mgl64.Vec3{}) || kind == HingeJoint || kind == SliderJoint || kind == ConeTwistJoint || kind == GearJoint {
+		a = frameAbout(c.direction("axis", def.Axis))
+	}
+	if def.Across != (mgl64.Vec3{}) {
+		x := a.Unrotate(c.direction("across", def.Across))
+		x.Z = 0
+		c.require(x.Len() > 1e-3, "across lies along the axis")
+		a = a.Mul(shortestArc(geom.Vec3{X: 1}, x.UnitOr(geom.Vec3{X: 1}), geom.Quat{Z: 1}))
+	}
+	if def.AxisB == nil {
+		return [2]geom.Quat{a, a}
+	}
+	return [2]geom.Quat{a, a.Mul(shortestArc(geom.Vec3{Z: 1}, a.Unrotate(c.direction("B's axis", *def.AxisB)), geom.Quat{X: 1}))}
+}
+
+// frameAbout returns a rotation that takes Z to a unit axis.
+func frameAbout(axis geom.Vec3) geom.Quat {
+	if axis.Z < 0 {
+		return frameAbout(axis.Neg()).Mul(geom.Quat{X: 1}) // the shortest arc is ill defined near −Z
+	}
+	return geom.Quat{X: -axis.Y, Y: axis.X, W: 1 + axis.Z}.Unit()
+}
+
+// shortestArc returns the least rotation from one unit vector to another, or halfTurn if they are opposite.
+func shortestArc(from, to geom.Vec3, halfTurn geom.Quat) geom.Quat {
+	about, cosine := from.Cross(to), from.Dot(to)
+	w := 1 + cosine
+	if cosine < 0 {
+		if w = about.Dot(about) / (1 - cosine); w < 1e-14 { // the same number, without the cancellation
+			return halfTurn
+		}
+	}
+	return geom.Quat{X: about.X, Y: about.Y, Z: about.Z, W: w}.Unit()
+}
+
+func (c *checker) limits(to *state.JointAxis, kind JointKind, axis JointAxis, limits *Range) {
+	if to.Low, to.High = -state.Unlimited, state.Unlimited; limits == nil {
+		return
+	}
+	least := -maxCoordinate
+	if kind == DistanceJoint && axis == AlongZ {
+		least = 0
+	}
+	to.Low = float32(c.number("the low limit", limits.Low, least, maxCoordinate))
+	to.High = float32(c.number("the high limit", limits.High, limits.Low, maxCoordinate))
+	if least == 0 && to.Low == 0 && to.High > 0 {
+		to.Low = -state.Unlimited // a rope's ends may pass through each other
+	}
+}
+
+func (c *checker) motor(to *state.JointAxis, motor *Motor) {
+	if motor == nil {
+		motor = &Motor{}
+	}
+	slowest := -maxSpeed
+	if to.HasTarget = 0; motor.Target != nil {
+		to.HasTarget, slowest = 1, 0
+		c.require(motor.Speed != 0, "a motor with a target needs a speed to get there")
+	}
+	to.Target = float32(c.optional("the motor's target", motor.Target, 0, -maxCoordinate, maxCoordinate))
+	to.Speed = float32(c.number("the motor's speed", motor.Speed, slowest, maxSpeed))
+	to.MaxForce = float32(min(c.number("the motor's force", motor.MaxForce, 0, math.Inf(1)), maxForce))
+	to.MinForce = 0 - to.MaxForce
+}
+
+func (c *checker) spring(to *state.JointAxis, spring *Spring) {
+	if to.Rest, to.Spring = 0, (state.Softness{}); spring != nil {
+		to.Rest = float32(c.number("the spring's rest", spring.Rest, -maxCoordinate, maxCoordinate))
+		to.Spring = c.softness(&spring.Softness)
+	}
+}
+
+func (c *checker) softness(s *Softness) state.Softness {
+	form, spring, damper := int32(state.NoSoftness), 0.0, 0.0
+	switch *s {
+	case Softness{}:
+		c.require(false, "a softness needs a frequency, a stiffness or damping, or ERP and CFM")
+	case Softness{Hertz: s.Hertz, DampingRatio: s.DampingRatio}:
+		form, spring = state.ByFrequency, c.number("the frequency", s.Hertz, 1/maxFactor, maxFactor)
+		damper = c.number("the damping ratio", s.DampingRatio, 0, maxFactor)
+	case Softness{Stiffness: s.Stiffness, Damping: s.Damping}:
+		form, spring = state.ByStiffness, c.number("the stiffness", s.Stiffness, 0, maxStiffness)
+		damper = c.number("the damping", s.Damping, 0, maxStiffness)
+		c.number("the larger of stiffness and damping", max(spring, damper), minStiffness, maxStiffness)
+	case Softness{ERP: s.ERP, CFM: s.CFM}:
+		form, spring, damper = state.ByERP, c.number("ERP", s.ERP, 0, 1), c.number("CFM", s.CFM, 0, 1/minStiffness)
+	default:
+		c.require(false, fmt.Sprintf("the softness %+v has to be one pair of numbers", *s))
+	}
+	return state.Softness{Form: form, Spring: float32(spring), Damper: float32(damper)}
+}

@@ -1,0 +1,93 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// SetJointMotor replaces the motor on one axis of a joint, or removes it if motor is nil. The axis is [AboutZ] for a
+// hinge or cone-twist, [AlongZ] for a slider or distance joint, and any for a six-dof joint. A change wakes the bodies.
+func (w *World) SetJointMotor(id JointID, axis JointAxis, motor *Motor) error {
+	return w.editAxis(id, axis, func(to state.JointAxis, _ JointKind) (state.JointAxis, error) {
+		var c checker
+		c.motor(&to, motor)
+		return to, c.err
+	})
+}
+
+// SetJointSpring is [World.SetJointMotor] for a spring.
+func (w *World) SetJointSpring(id JointID, axis JointAxis, spring *Spring) error {
+	return w.editAxis(id, axis, func(to state.JointAxis, _ JointKind) (state.JointAxis, error) {
+		var c checker
+		c.spring(&to, spring)
+		return to, c.err
+	})
+}
+
+// SetJointLimits is [World.SetJointMotor] for limits.
+func (w *World) SetJointLimits(id JointID, axis JointAxis, limits *Range) error {
+	return w.editAxis(id, axis, func(to state.JointAxis, kind JointKind) (state.JointAxis, error) {
+		var c checker
+		c.limits(&to, kind, axis, limits)
+		return to, c.err
+	})
+}
+
+func (w *World) editAxis(id JointID, axis JointAxis, edit func(state.JointAxis, JointKind) (state.JointAxis, error)) error {
+	slot, err := w.jointSlotOf(id)
+	if err != nil {
+		return err
+	}
+	kind := w.jointKind(slot)
+	if main, hasMain := kind.mainAxis(); axis > AboutZ || kind != SixDOFJoint && (!hasMain || axis != main) {
+		return fmt.Errorf("%w: joint %v is a %v joint, which has nothing to set %v", ErrUnsupported, id, kind, axis)
+	}
+	before := w.jointAxis(slot, axis)
+	after, err := edit(before, kind)
+	if err != nil || after == before {
+		return err
+	}
+	w.wakeJoint(slot)
+	switch joint, kernel := &w.data.Joints[slot], w.data.JointLinks[slot].Rows; {
+	case kernel == state.HingeJoint && after == state.JointAxis{Low: after.Low, High: after.High}:
+		joint.Low, joint.High = after.Low, after.High
+		return nil
+	case kernel == state.HingeJoint:
+		w.data.NewExtra(slot).Kind, after.Forces.Limit = int32(HingeJoint), joint.Torque.Z
+		w.setRows(slot, state.GeneralHinge)
+	case kernel == state.PinnedSixDOF && axis <= AlongZ:
+		for along := range AboutX {
+			*w.data.AxisOf(slot, int(along)) = state.JointAxis{}
+		}
+		w.setRows(slot, state.SixDOFJoint)
+	}
+	*w.data.AxisOf(slot, int(axis)) = after
+	return nil
+}
+
+// setRows moves an awake joint to another kernel.
+func (w *World) setRows(slot int32, kernel state.Rows) {
+	link := &w.data.JointLinks[slot]
+	link.Rows = kernel
+	w.islands.Disturb(link.Bodies[0])
+	w.islands.Disturb(link.Bodies[1])
+}
+
+func (w *World) jointKind(slot int32) JointKind {
+	if kernel := w.data.JointLinks[slot].Rows; !kernel.IsGeneral() {
+		return JointKind(kernel - state.PointJoint)
+	}
+	return JointKind(w.data.JointExtras[slot].Kind)
+}
+
+// jointAxis returns what acts on an axis that can be set, whichever kernel solves it.
+func (w *World) jointAxis(slot int32, axis JointAxis) state.JointAxis {
+	switch kernel := w.data.JointLinks[slot].Rows; {
+	case !kernel.IsGeneral():
+		return state.JointAxis{Low: w.data.Joints[slot].Low, High: w.data.Joints[slot].High}
+	case kernel == state.PinnedSixDOF && axis <= AlongZ:
+		return state.JointAxis{}
+	}
+	return w.data.JointAxes[max(w.data.JointExtras[slot].Axes[axis], 0)]
+}

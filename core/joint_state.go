@@ -1,0 +1,176 @@
+package core
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/exact"
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// jointLayout is how a joint's two frames lie, in the world's axes.
+type jointLayout struct {
+	armA, armB     geom.Vec3
+	apart          geom.Vec3 // from A's anchor to B's
+	frameA, frameB geom.Quat
+}
+
+func (w *World) layoutOf(bodies [2]int32, joint *state.Joint, origin geom.Vec3) jointLayout {
+	a, b := &w.data.Motion[bodies[0]], &w.data.Motion[bodies[1]]
+	armA, armB := a.Rotation.Rotate(joint.AnchorA), b.Rotation.Rotate(joint.AnchorB)
+	between := b.Position.Sub(a.Position).Add(origin).Add(b.Fine.Sub(a.Fine))
+	return jointLayout{armA, armB, between.Sub(armA).Add(armB), a.Rotation.Mul(joint.FrameA), b.Rotation.Mul(joint.FrameB)}
+}
+
+// extraOf returns a joint's extra, which is zero if it is not general.
+func (w *World) extraOf(slot int32) state.JointExtra {
+	if w.data.JointLinks[slot].Rows.IsGeneral() {
+		return w.data.JointExtras[slot]
+	}
+	return state.JointExtra{}
+}
+
+// anchorOrigin returns the point in the world that one of a joint's anchors is measured from.
+func (w *World) anchorOrigin(slot int32, side int) mgl64.Vec3 {
+	if body := w.data.JointLinks[slot].Bodies[side]; body != state.Ground {
+		return w.centreOf(body)
+	}
+	return widened(w.extraOf(slot).Origin.Scale(float32(2*side - 1)))
+}
+
+// JointState returns a joint's frames, offsets, angles, speeds and reaction.
+//
+// The reaction is the mean over the tick. A point, hinge or fixed joint that has no motor, spring, softness or breaking
+// impulse saves the work of adding it up, and gives that of the last substep.
+func (w *World) JointState(id JointID) (JointState, error) {
+	slot, err := w.jointSlotOf(id)
+	if err != nil {
+		return JointState{}, err
+	}
+	link, joint, extra := &w.data.JointLinks[slot], &w.data.Joints[slot], w.extraOf(slot)
+	a, b, now := &w.data.Motion[link.Bodies[0]], &w.data.Motion[link.Bodies[1]], w.layoutOf(link.Bodies, joint, extra.Origin)
+	s := JointState{
+		FrameA: Pose{w.anchorOrigin(slot, 0).Add(widened(now.armA)), widenedQuat(now.frameA)},
+		FrameB: Pose{w.anchorOrigin(slot, 1).Add(widened(now.armB)), widenedQuat(now.frameB)},
+	}
+
+	offset := now.frameA.Unrotate(now.apart)
+	sliding := b.Linear.Add(b.Angular.Cross(now.armB)).Sub(a.Linear.Add(a.Angular.Cross(now.armA.Add(now.apart))))
+	sliding = now.frameA.Unrotate(sliding)
+	if link.Rows == state.DistanceJoint {
+		offset, sliding = geom.Vec3{Z: offset.Len()}, geom.Vec3{Z: sliding.Dot(offset.UnitOr(geom.Vec3{Z: 1}))}
+	}
+	angles, turning := swingAndTwist(now.frameA.Inverse().Mul(now.frameB), now.frameA.Unrotate(b.Angular.Sub(a.Angular)), joint.Angle)
+	if z := (geom.Vec3{Z: 1}); link.Rows == state.GearJoint {
+		slipping := b.Angular.Dot(now.frameB.Rotate(z)) - a.Angular.Dot(now.frameA.Rotate(z).Scale(extra.Ratio))
+		angles, turning = mgl64.Vec3{2: float64(joint.Angle)}, geom.Vec3{Z: slipping}
+	}
+	for i := range 3 {
+		s.Position[i], s.Position[3+i] = float64(offset.Axis(i)), angles[i]
+		s.Speed[i], s.Speed[3+i] = float64(sliding.Axis(i)), float64(turning.Axis(i))
+	}
+
+	switch {
+	case link.Rows == state.HingeJoint:
+		s.Force, s.Torque = widened(joint.Force), widened(now.frameA.Rotate(joint.Torque))
+	case !link.Rows.IsGeneral():
+		s.Force, s.Torque = widened(joint.Force), widened(joint.Torque)
+	case extra.Dt > 0:
+		s.Force, s.Torque = widened(extra.Impulse.Scale(1/extra.Dt)), widened(extra.AngularImpulse.Scale(1/extra.Dt))
+	}
+	return s, nil
+}
+
+// swingAndTwist splits a rotation into a joint's three angles, taking the twist that is nearest to the last, and gives
+// their rates at a spin. The kernels' measure.go derives the rates.
+func swingAndTwist(q geom.Quat, spin geom.Vec3, last float32) (angles mgl64.Vec3, rates geom.Vec3) {
+	twist := float64(2 * exact.Atan2(float64(q.Z), float64(q.W)))
+	twist += float64(2 * math.Pi * math.Round((float64(last)-twist)/(2*math.Pi)))
+
+	z := geom.Vec3{Z: 1}
+	tipped := q.Rotate(z)
+	across := z.Cross(tipped)
+	n, swing := across.UnitOr(geom.Vec3{X: 1}), float32(exact.Atan2(float64(across.Len()), float64(tipped.Z)))
+	stretch := geom.Max(swing, 1e-3) / geom.Max(across.Len(), 1e-3)
+	rates = n.Scale(spin.Dot(n)).AddScaled(z.Cross(n), stretch*spin.Dot(tipped.Cross(n)))
+	rates.Z = spin.Dot(z.Add(tipped)) / geom.Max(1+tipped.Z, 1e-3)
+	angles = widened(n.Scale(swing))
+	angles[2] = twist
+	return angles, rates
+}
+
+// JointDef returns a definition that makes the joint again as it is now, between the same bodies or copies of them.
+// Its Frames are what counts; Anchor and Axis only say where A's frame is.
+func (w *World) JointDef(id JointID) (JointDef, error) {
+	s, err := w.JointState(id)
+	if err != nil {
+		return JointDef{}, err
+	}
+	slot := int32(id.slot)
+	link, joint, extra := &w.data.JointLinks[slot], &w.data.Joints[slot], w.extraOf(slot)
+	local := func(side int, anchor geom.Vec3, frame geom.Quat) Pose {
+		origin := w.centreInShape(link.Bodies[side])
+		if link.Bodies[side] == state.Ground {
+			origin = w.anchorOrigin(slot, side)
+		}
+		return Pose{origin.Add(widened(anchor)), widenedQuat(frame)}
+	}
+	def := JointDef{
+		Kind: w.jointKind(slot), A: w.idOf(link.Bodies[0]), B: w.idOf(link.Bodies[1]),
+		Anchor: s.FrameA.Position, Axis: widened(w.layoutOf(link.Bodies, joint, extra.Origin).frameA.Rotate(geom.Vec3{Z: 1})),
+		Frames: &JointFrames{local(0, joint.AnchorA, joint.FrameA), local(1, joint.AnchorB, joint.FrameB), s.Position[AboutZ]},
+		Ratio:  float64(extra.Ratio), Passes: int(link.Passes), Collide: link.Collide, User: link.User,
+		BreakImpulse: float64(extra.BreakImpulse), BreakAngularImpulse: float64(extra.BreakAngularImpulse),
+	}
+	if extra.Softness.Form != state.NoSoftness {
+		def.Softness = new(softnessOf(extra.Softness))
+	}
+	if axis, hasMain := def.Kind.mainAxis(); hasMain {
+		f := freedomOf(w.jointAxis(slot, axis))
+		def.Limits, def.Motor, def.Spring = f.Limits, f.Motor, f.Spring
+	}
+	switch def.Kind {
+	case DistanceJoint:
+		length := w.jointAxis(slot, AlongZ)
+		def.Limits = &Range{max(float64(length.Low), 0), min(float64(length.High), maxCoordinate)}
+	case ConeTwistJoint:
+		def.Swing = float64(w.jointAxis(slot, AboutX).High)
+	case SixDOFJoint:
+		def.Freedoms = new([6]Freedom)
+		for axis := range def.Freedoms {
+			def.Freedoms[axis] = freedomOf(w.jointAxis(slot, JointAxis(axis)))
+		}
+	case CustomJoint:
+		def.Custom = w.jointBook.sources[extra.Custom]
+	}
+	return def, nil
+}
+
+func freedomOf(axis state.JointAxis) (f Freedom) {
+	if axis.High < state.Unlimited {
+		f.Limits = &Range{float64(axis.Low), float64(axis.High)}
+	}
+	if axis.MaxForce != 0 || axis.Speed != 0 {
+		f.Motor = &Motor{Speed: float64(axis.Speed), MaxForce: float64(axis.MaxForce)}
+		if axis.HasTarget != 0 {
+			f.Motor.Target = new(float64(axis.Target))
+		}
+	}
+	if axis.Spring.Form != state.NoSoftness {
+		f.Spring = &Spring{float64(axis.Rest), softnessOf(axis.Spring)}
+	}
+	return f
+}
+
+func softnessOf(s state.Softness) Softness {
+	spring, damper := float64(s.Spring), float64(s.Damper)
+	switch s.Form {
+	case state.ByFrequency:
+		return Softness{Hertz: spring, DampingRatio: damper}
+	case state.ByStiffness:
+		return Softness{Stiffness: spring, Damping: damper}
+	}
+	return Softness{ERP: spring, CFM: damper}
+}

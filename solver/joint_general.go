@@ -1,0 +1,95 @@
+package solver
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+)
+
+// generalRows is a pool's rows for general joints, kind after kind, and what it has found out about them.
+type generalRows struct {
+	firstGeneral [state.RowKinds]int
+	generals     []rows.GeneralJoint
+	customRows   []rows.CustomRow // by axis
+	noCustomRows [1]rows.CustomRow
+
+	findings        sync.Mutex // a team shares one pool
+	broken, driving []int32
+}
+
+func (p *pool) fitGeneralJoints() {
+	blocks := 0
+	for kind := state.GeneralHinge; kind.IsGeneral(); kind++ {
+		p.firstGeneral[kind], blocks = blocks, blocks+p.batch.Blocks[kind]
+	}
+	p.generals = rows.Resized(p.generals, blocks)
+}
+
+// byKind picks the kernel for a kind of general joint, from a list in the order of the kinds.
+func byKind[Kernel any](kind state.Rows, kernels ...Kernel) Kernel {
+	return kernels[kind-state.GeneralHinge]
+}
+
+func (p *pool) visitGeneralJoints(pass pass, b backend, run islands.Run) {
+	kind, count, step := run.Rows, int(run.Count), &p.Step
+	plans, joints := p.batch.Plans[run.Plan:], p.generals[p.firstGeneral[kind]+int(run.Block):]
+	switch pass {
+	case prepare:
+		custom := p.noCustomRows[:]
+		if kind == state.CustomJoint {
+			custom = p.customRows
+		}
+		byKind(kind, backend.PrepareGeneralHinges, backend.PrepareGeneralFixed, backend.PrepareConeTwists, backend.PrepareSliders,
+			backend.PrepareDistances, backend.PrepareGears, backend.PreparePinnedSixDOFs, backend.PrepareSixDOFs, backend.PrepareCustomJoints,
+		)(b, count, plans, joints, p.Joints, p.JointExtras, p.JointAxes, custom, p.Motion, p.inertias, p.velocities, step)
+	case spring:
+		byKind(kind, backend.SolveGeneralHinges, backend.SolveGeneralFixed, backend.SolveConeTwists, backend.SolveSliders,
+			backend.SolveDistances, backend.SolveGears, backend.SolvePinnedSixDOFs, backend.SolveSixDOFs, backend.SolveCustomJoints,
+		)(b, count, joints, p.velocities, p.shifts, step)
+	case relax, iterate:
+		byKind(kind, backend.RelaxGeneralHinges, backend.RelaxGeneralFixed, backend.RelaxConeTwists, backend.RelaxSliders,
+			backend.RelaxDistances, backend.RelaxGears, backend.RelaxPinnedSixDOFs, backend.RelaxSixDOFs, backend.RelaxCustomJoints,
+		)(b, count, joints, p.velocities, step)
+	case store:
+		byKind(kind, backend.StoreGeneralHinges, backend.StoreGeneralFixed, backend.StoreConeTwists, backend.StoreSliders,
+			backend.StoreDistances, backend.StoreGears, backend.StorePinnedSixDOFs, backend.StoreSixDOFs, backend.StoreCustomJoints,
+		)(b, count, plans, joints, p.Joints, p.JointExtras, p.JointAxes, p.shifts, step)
+		p.noteFindings(count, plans, joints)
+	}
+}
+
+func (p *pool) noteFindings(count int, plans []rows.Plan, joints []rows.GeneralJoint) {
+	exceeds := func(impulse geom.Vec3, limit float32) bool { return limit > 0 && impulse.Len() > limit }
+	p.findings.Lock()
+	defer p.findings.Unlock()
+	for i := range uint(count) {
+		slot := plans[i/rows.Width].ID[i%rows.Width]
+		if e := &p.JointExtras[slot]; exceeds(e.Impulse, e.BreakImpulse) || exceeds(e.AngularImpulse, e.BreakAngularImpulse) {
+			p.broken = append(p.broken, slot)
+		} else if joints[i/rows.Width].Driving[i%rows.Width] != 0 {
+			p.driving = append(p.driving, slot)
+		}
+	}
+}
+
+// UseCustomRows gives the solver the rows of the users' joints, in the order of the state's joint axes.
+func (s *Solver) UseCustomRows(custom []rows.CustomRow) {
+	for _, w := range s.workers {
+		w.pool.customRows = custom
+	}
+}
+
+// TakeJointFindings appends the joints that the last tick overloaded to broken, in ascending order, and those whose
+// motors are getting somewhere to driving, in no order.
+func (s *Solver) TakeJointFindings(broken, driving []int32) ([]int32, []int32) {
+	for _, w := range s.workers {
+		broken, w.pool.broken = append(broken, w.pool.broken...), w.pool.broken[:0]
+		driving, w.pool.driving = append(driving, w.pool.driving...), w.pool.driving[:0]
+	}
+	slices.Sort(broken)
+	return broken, driving
+}
