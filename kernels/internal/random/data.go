@@ -104,7 +104,7 @@ func (d *Data) Compare(want *Data) error {
 		got, wanted := d.bits(field.Name), want.bits(field.Name)
 		for i := range got {
 			if got[i] != wanted[i] {
-				return fmt.Errorf("number %d of %s is %#08x, want %#08x", i, field.Name, got[i], wanted[i])
+				return fmt.Errorf("number %d of %s is %#08x, want %#08x", i, field.Name, uint32(got[i]), uint32(wanted[i]))
 			}
 		}
 	}
