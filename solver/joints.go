@@ -17,6 +17,17 @@ func (p *pool) fitJoints() {
 		p.joints[kind] = rows.Resized(p.joints[kind], p.batch.Blocks[kind])
 	}
 	p.fitGeneralJoints()
+	p.stiffenJoints()
+}
+
+// stiffenJoints raises the frequency of joints in step with the substeps that one of them has asked for. Otherwise they
+// would converge better, but sag as far as before.
+func (p *pool) stiffenJoints() {
+	if s := &p.settings; !s.Split && p.Step.Substeps > s.Substeps {
+		substeps := float64(p.Step.Substeps)
+		h := p.dt / substeps
+		p.Step.Joint = Spring(min(s.JointHertz*substeps/float64(s.Substeps), stiffest/h), s.JointDampingRatio, h)
+	}
 }
 
 // byJoint picks the kernel for point, hinge or fixed joints.

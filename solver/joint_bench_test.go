@@ -1,0 +1,81 @@
+package solver
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/kernels"
+)
+
+const benchJoints = 256
+
+// jointArguments returns everything that a joint kernel can take, by type, for joints that each hold two bodies of
+// their own, with a limit, a motor and a spring on every axis.
+func jointArguments() map[reflect.Type]reflect.Value {
+	const blocks = benchJoints / rows.Width
+	data, plans, step := state.New(), make([]rows.Plan, blocks), &rows.Step{Dt: 1.0 / 60}
+	(&Settings{Substeps: 4, JointHertz: 60, JointDampingRatio: 2}).divide(step, 1.0/60)
+	inertias := make([]rows.Inertia, 2*benchJoints+1)
+	for i := range benchJoints {
+		a, b := data.NewBody(), data.NewBody()
+		for _, body := range []int32{a, b} {
+			data.Motion[body] = state.Motion{Position: geom.V(float32(body), 0, 0), Rotation: geom.Turn(geom.V(0.1, 0.2*float32(body-a), 0.3))}
+			inertia := &inertias[body]
+			inertia.InvMass, inertia.InvInertia.XX, inertia.InvInertia.YY, inertia.InvInertia.ZZ = geom.Splat(1), 2, 3, 4
+		}
+		slot := data.NewJoint(a, b, state.SixDOFJoint)
+		data.Joints[slot] = state.Joint{AnchorA: geom.V(0.5, 0, 0), AnchorB: geom.V(-0.5, 0, 0), FrameA: geom.Identity(), FrameB: geom.Identity(), Low: -1, High: 1}
+		data.NewExtra(slot).Ratio = 2
+		for axis := range 6 {
+			*data.AxisOf(slot, axis) = state.JointAxis{Low: -1, High: 1, Speed: 1, MinForce: -1, MaxForce: 1, Spring: state.Softness{Form: state.ByFrequency, Spring: 2}}
+		}
+		plan, lane := &plans[i/rows.Width], i%rows.Width
+		plan.ID[lane], plan.SlotA[lane], plan.SlotB[lane], plan.A[lane], plan.B[lane] = slot, a, b, a, b
+	}
+	arguments := map[reflect.Type]reflect.Value{}
+	for _, x := range []any{
+		benchJoints, plans, step, inertias, data.Joints, data.JointExtras, data.JointAxes, data.Motion,
+		make([]rows.Joint, blocks), make([]rows.GeneralJoint, blocks), make([]rows.CustomRow, len(data.JointAxes)),
+	} {
+		arguments[reflect.TypeOf(x)] = reflect.ValueOf(x)
+	}
+	return arguments
+}
+
+// boundKernel returns a call of the named kernel. Each list of twists that it takes is a new one.
+func boundKernel(backend kernels.Backend, name string, arguments map[reflect.Type]reflect.Value) func() {
+	kernel := reflect.ValueOf(backend).MethodByName(name)
+	var in []reflect.Value
+	for parameter := range kernel.Type().Ins() {
+		argument, found := arguments[parameter]
+		if !found {
+			argument = reflect.ValueOf(make([]rows.Twist, 2*benchJoints+1))
+		}
+		in = append(in, argument)
+	}
+	return func() { kernel.Call(in) }
+}
+
+func BenchmarkJointKernels(b *testing.B) {
+	for _, backend := range kernels.Available() {
+		for _, kind := range []string{
+			"PointJoints", "HingeJoints", "FixedJoints", "GeneralHinges", "GeneralFixed", "ConeTwists",
+			"Sliders", "Distances", "Gears", "PinnedSixDOFs", "SixDOFs", "CustomJoints",
+		} {
+			for _, verb := range []string{"Prepare", "Solve", "Relax", "Store"} {
+				b.Run(backend.String()+"/"+kind+"/"+verb, func(b *testing.B) {
+					arguments := jointArguments()
+					boundKernel(backend, "Prepare"+kind, arguments)()
+					kernel := boundKernel(backend, verb+kind, arguments)
+					for b.Loop() {
+						kernel()
+					}
+					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*benchJoints), "ns/joint")
+				})
+			}
+		}
+	}
+}
