@@ -84,7 +84,6 @@ func (w *World) UpdateBody(id BodyID, def BodyDef) error {
 	if !recast {
 		w.setVelocityOf(slot, &def)
 		w.wakeDynamic(slot)
-		w.data.FitContactTables()
 		for _, contact := range w.wakeNeighbours(slot) {
 			w.narrow.Refresh(contact)
 		}

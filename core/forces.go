@@ -118,7 +118,7 @@ func (w *World) gatherForces(dt float64) {
 		force := narrowed(mgl64.Vec3(load.Steady[:3]).Add(mgl64.Vec3(load.Tick[:3])))
 		torque := narrowed(mgl64.Vec3(load.Steady[3:]).Add(mgl64.Vec3(load.Tick[3:])))
 		load.Tick = [6]float64{}
-		if w.data.Bodies[load.Body].Type != state.Dynamic || force == (geom.Vec3{}) && torque == (geom.Vec3{}) {
+		if body := &w.data.Bodies[load.Body]; body.Type != state.Dynamic || body.Flags&state.Disabled != 0 || force == (geom.Vec3{}) && torque == (geom.Vec3{}) {
 			continue
 		}
 		velocity, spin := w.response(load.Body, force.Scale(float32(dt)), torque.Scale(float32(dt)))
