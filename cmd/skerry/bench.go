@@ -47,7 +47,7 @@ of several interleaved runs, without each run's first steps. A ratio is a peer's
 	repeatsFlag(command, &c.repeats)
 	workerListFlag(command, &c.workers, "workers", "thread counts, such as 1,2,8 (default: every core)")
 	flags := command.Flags()
-	flags.Var(&parsedFlag{"NAME=PATH", "", c.addPeer}, "peer", "also time another engine's runner; may be repeated")
+	flags.Var(parsedFlag("NAME=PATH", "", c.addPeer), "peer", "also time another engine's runner; may be repeated")
 	flags.BoolVar(&c.json, "json", false, "print JSON")
 	flags.BoolVar(&c.benchstat, "benchstat", false, "print every run in the format of Go benchmarks")
 	flags.BoolVar(&c.stages, "stages", false, "add a table of the time by stage")

@@ -3,19 +3,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
-)
 
-// The exit statuses besides 0.
-const (
-	exitFailure = 1
-	exitUsage   = 2
+	"github.com/skerry-physics/skerry/cmd/internal/cli"
 )
 
 // gcPercent lets the heap grow by a quarter between collections. A world's arrays hold no pointers, so collecting is
@@ -39,8 +33,6 @@ A SCENE is a scene file, or the name of a built-in scene. "skerry scene" lists t
 		Example: `  skerry run hello
   skerry run level.json --steps 600 --json
   skerry bench many_pyramids swarm`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
 	}
 	root.AddCommand(
 		newRunCommand(),
@@ -57,26 +49,8 @@ A SCENE is a scene file, or the name of a built-in scene. "skerry scene" lists t
 
 // execute runs a command line, and returns the exit status.
 func execute(args []string, stdout, stderr io.Writer) int {
-	root := newRootCommand()
-	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	command, err := root.ExecuteC()
-	if err == nil {
-		return 0
-	}
-	if _, ok := errors.AsType[failure](err); ok {
-		_, _ = fmt.Fprintln(stderr, "skerry:", oneLine.Replace(err.Error()))
-		return exitFailure
-	}
-	_, _ = fmt.Fprintf(stderr, "skerry: %s\nRun \"%s --help\" for usage.\n", strings.TrimSpace(err.Error()), command.CommandPath())
-	return exitUsage
+	return cli.Execute(newRootCommand(), args, stdout, stderr)
 }
-
-var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`)
-
-// A failure is an error in doing the work. Any other error is one of usage.
-type failure struct{ error }
 
 // A usageError is bad usage that shows only once the work has begun.
 type usageError struct{ error }
@@ -92,6 +66,6 @@ func action(work func(out *output, args []string) error) func(*cobra.Command, []
 		if _, usage := errors.AsType[usageError](err); err == nil || usage {
 			return err
 		}
-		return failure{err}
+		return cli.Failure{Err: err}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/skerry-physics/skerry/bench"
+	"github.com/skerry-physics/skerry/cmd/internal/cli"
 )
 
 // peerVariable makes the test binary act as a peer's runner, and print the variable's value.
@@ -131,7 +132,7 @@ func TestFailuresGetOneLine(t *testing.T) {
 		"timing hello: peer":            line("bench hello --peer", "gone="+filepath.Join(t.TempDir(), "gone")),
 	} {
 		status, stdout, stderr := skerry(args...)
-		if status != exitFailure || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, message) {
+		if status != cli.ExitFailure || stdout != "" || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, message) {
 			t.Errorf("%v: status %d, output %q, message %q", args, status, stdout, stderr)
 		}
 	}
@@ -143,7 +144,7 @@ func TestBadUsage(t *testing.T) {
 		"run hello --solver hard", "run hello --scale NaN", "run a.json --scale 2", "bench --steps 0", "bench --workers 1,0",
 		"bench --peer jolt", "bench --peer skerry=x", "bench --json --benchstat", "profile --compare a", "scene hello --schema",
 	} {
-		if status, stdout, stderr := skerry(line(words)...); status != exitUsage || stdout != "" || !strings.Contains(stderr, "--help") {
+		if status, stdout, stderr := skerry(line(words)...); status != cli.ExitUsage || stdout != "" || !strings.Contains(stderr, "--help") {
 			t.Errorf("%s: status %d, output %q, message %q", words, status, stdout, stderr)
 		}
 	}

@@ -3,11 +3,11 @@ package main
 import (
 	"cmp"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/klauspost/cpuid/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/skerry-physics/skerry/cmd/internal/cli"
 	"github.com/skerry-physics/skerry/core"
 )
 
@@ -35,12 +35,6 @@ func printVersion(out *output, _ []string) error {
 	return nil
 }
 
-func versionName() string {
-	var built string
-	if info, ok := debug.ReadBuildInfo(); ok {
-		built = info.Main.Version
-	}
-	return cmp.Or(version, built, "(devel)")
-}
+func versionName() string { return cli.Version(version) }
 
 func cpuName() string { return cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH) }
