@@ -25,7 +25,7 @@ func (t *shapeTable) loadModels(entries []*shapeEntry) error {
 	return concurrently(entries, func(entry *shapeEntry) error {
 		s := entry.def
 		if s.file != nil {
-			if err := s.loadModel(t.path(*s.file)); err != nil {
+			if err := s.loadModel(*s.file, t.readModel); err != nil {
 				return aboutFile(*s.file, err)
 			}
 		}
@@ -55,31 +55,50 @@ func (t *shapeTable) path(name string) string {
 
 // admit checks a model file before any is read.
 func (t *shapeTable) admit(name string) error {
-	if t.folder == "" {
+	if t.folder == "" && t.models == nil {
 		return errors.New("model files are not allowed here; give the geometry in the scene")
 	}
 	if modelReaders[strings.ToLower(filepath.Ext(name))] == nil {
 		return errors.New("the name must end in .obj or .stl")
 	}
-	info, err := os.Stat(t.path(name))
+	size, err := t.modelSize(name)
 	if err != nil {
 		return err
 	}
-	if !info.Mode().IsRegular() {
-		return errors.New("not a regular file")
-	}
-	if t.modelBytes += info.Size(); t.modelBytes > maxFileSize {
+	if t.modelBytes += size; t.modelBytes > maxFileSize {
 		return faultf("the model files together are larger than the limit of %d bytes", maxFileSize)
 	}
 	return nil
 }
 
-func (s *Shape) loadModel(path string) error {
-	data, err := os.ReadFile(path)
+func (t *shapeTable) modelSize(name string) (int64, error) {
+	if t.models != nil {
+		data, err := t.models(name)
+		return int64(len(data)), err
+	}
+	info, err := os.Stat(t.path(name))
+	if err != nil {
+		return 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return 0, errors.New("not a regular file")
+	}
+	return info.Size(), nil
+}
+
+func (t *shapeTable) readModel(name string) ([]byte, error) {
+	if t.models != nil {
+		return t.models(name)
+	}
+	return os.ReadFile(t.path(name))
+}
+
+func (s *Shape) loadModel(name string, read func(string) ([]byte, error)) error {
+	data, err := read(name)
 	if err != nil {
 		return err
 	}
-	m, err := modelReaders[strings.ToLower(filepath.Ext(path))](data)
+	m, err := modelReaders[strings.ToLower(filepath.Ext(name))](data)
 	switch {
 	case err != nil:
 		return err

@@ -13,9 +13,10 @@ import (
 type shapeTable struct {
 	entries    []*shapeEntry
 	index      map[string]int
-	duplicate  error  // the first name that was defined twice
-	folder     string // that model files are relative to; empty forbids them
-	modelBytes int64  // read so far
+	duplicate  error                             // the first name that was defined twice
+	folder     string                            // that model files are relative to; empty forbids them
+	models     func(name string) ([]byte, error) // takes the place of the folder
+	modelBytes int64                             // read so far
 }
 
 type shapeEntry struct {
