@@ -34,6 +34,8 @@ type Hit struct {
 	Distance float64
 	Point    mgl64.Vec3 // on the body, in the world
 	Normal   mgl64.Vec3 // unit, out of the body
+
+	Friction float64 // of the child or triangle if it has a material, or else of the body
 }
 
 func compareHits(a, b Hit) int {
@@ -43,13 +45,16 @@ func compareHits(a, b Hit) int {
 	// A compound within a compound gives several hits the same numbers.
 	return cmp.Or(
 		cmp.Compare(a.Body.slot, b.Body.slot), cmp.Compare(a.Child, b.Child), cmp.Compare(a.Triangle, b.Triangle),
-		slices.Compare(a.Point[:], b.Point[:]), slices.Compare(a.Normal[:], b.Normal[:]),
+		slices.Compare(a.Point[:], b.Point[:]), slices.Compare(a.Normal[:], b.Normal[:]), cmp.Compare(a.Friction, b.Friction),
 	)
 }
 
-func hitOn(body BodyID, shape *collider.Shape, found query.Hit) Hit {
+func hitOn(body BodyID, friction float32, shape *collider.Shape, found query.Hit) Hit {
+	if own := shape.MaterialOf(found.Child); own != nil {
+		friction = own.Friction
+	}
 	child, triangle := shape.Source(found.Child)
-	return Hit{body, int(child), int(triangle), found.Distance, found.Point, widened(found.Normal)}
+	return Hit{body, int(child), int(triangle), found.Distance, found.Point, widened(found.Normal), float64(friction)}
 }
 
 // queries is what a world's queries share. None of it affects the simulation.
@@ -104,7 +109,7 @@ func (w *World) search(probe *query.Probe, filter *QueryFilter, report func(Hit)
 		}
 		target := query.Placed{Shape: w.data.ShapeOf(slot).Shape, Position: w.poseOf(slot).Position, Rotation: w.data.Motion[slot].Rotation}
 		return probe.Against(&target, limit, scratch, func(found query.Hit) float64 {
-			return report(hitOn(w.idOf(slot), target.Shape, found))
+			return report(hitOn(w.idOf(slot), w.data.Bodies[slot].Material.Friction, target.Shape, found))
 		})
 	})
 }
@@ -159,7 +164,7 @@ func firstOn(c *checker, probe query.Probe, target query.Placed) (Hit, bool, err
 		scratch := worldlessScratch.Get().(*query.Scratch)
 		defer worldlessScratch.Put(scratch)
 		probe.Against(&target, probe.Reach, scratch, func(found query.Hit) float64 {
-			return first.offer(hitOn(BodyID{}, target.Shape, found))
+			return first.offer(hitOn(BodyID{}, 0, target.Shape, found))
 		})
 	}
 	return first.hit, first.found, c.err

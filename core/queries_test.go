@@ -109,7 +109,7 @@ func TestRaysAndCastsMatchBruteForce(t *testing.T) {
 				want := sureHit(against(s, sure(w.State(id)).Pose))
 				at := slices.IndexFunc(all, func(hit core.Hit) bool { return hit.Body == id })
 				if want != nil {
-					want.Body = id
+					want.Body, want.Friction = id, 0.5
 					total++
 				}
 				if (want == nil) != (at < 0) || want != nil && *want != all[at] {
@@ -243,6 +243,11 @@ func TestQueriesFilterAndSeeEdits(t *testing.T) {
 	expect("mask", core.QueryFilter{Mask: 4}, ids[2])
 	expect("ignore", core.QueryFilter{Ignore: ids[:1]}, ids[1])
 	expect("accept", core.QueryFilter{Accept: func(id core.BodyID) bool { return id == ids[2] }}, ids[2])
+	sensor := sure(w.AddBody(core.BodyDef{Shape: querySolids()[0], Sensor: true}))
+	expect("a sensor in the way", core.QueryFilter{}, ids[0])
+	expect("sensors", core.QueryFilter{Sensors: true}, sensor)
+	sure(0, w.SetEnabled(sensor, false))
+	expect("disabled", core.QueryFilter{Sensors: true}, ids[0])
 	sure(0, w.RemoveBody(ids[0]))
 	expect("removed", core.QueryFilter{}, ids[1])
 	sure(0, w.SetPose(ids[2], core.Pose{Position: mgl64.Vec3{1, 0, 0}}))

@@ -27,7 +27,7 @@ const never = 1
 type encounter struct {
 	*Sweeper
 	worker          *worker
-	mover, obstacle *path
+	mover, obstacle path
 	moverShape      *catalog.Entry
 	obstacleShape   *catalog.Entry
 	from, to        geom.Pose // the mover's centre of mass in the frame of the obstacle's shape, at times 0 and 1
@@ -36,7 +36,7 @@ type encounter struct {
 
 // impact returns the time at which a solid body has to stop because of another, or never.
 func (s *Sweeper) impact(w *worker, mover, obstacle *path) float32 {
-	e := encounter{Sweeper: s, worker: w, mover: mover, obstacle: obstacle, moverShape: s.ShapeOf(mover.body), obstacleShape: s.ShapeOf(obstacle.body)}
+	e := encounter{Sweeper: s, worker: w, mover: *mover, obstacle: *obstacle, moverShape: s.ShapeOf(mover.body), obstacleShape: s.ShapeOf(obstacle.body)}
 	e.offset = obstacle.start.From(&mover.start)
 	seenAt := func(t float32) geom.Pose {
 		frame, way := obstacle.rotationAt(t), mover.translation.Sub(obstacle.translation).Scale(t).Sub(e.offset)
@@ -175,7 +175,7 @@ func (e *encounter) advance(p *passage, solid *collider.Convex, pose geom.Pose, 
 			}
 		}
 	}
-	if t < never && !e.rules.Blocks(e.obstacle.body, e.mover.body, child, p.child, e.obstacle.rotationAt(t).Mul(pose.Rotation).Rotate(met.Normal)) {
+	if t < never && e.rules.HasModifier() && !e.rules.Blocks(e.obstacle.body, e.mover.body, child, p.child, e.obstacle.rotationAt(t).Mul(pose.Rotation).Rotate(met.Normal)) {
 		return never
 	}
 	return t

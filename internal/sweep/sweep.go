@@ -19,6 +19,8 @@ import (
 type Rules interface {
 	// Allowed reports whether two bodies collide when they meet.
 	Allowed(a, b int32) bool
+	// HasModifier reports whether Blocks can be false.
+	HasModifier() bool
 	// Blocks reports whether two children would keep a contact whose normal, from a to b, is given in the world frame.
 	Blocks(a, b, childA, childB int32, normal geom.Vec3) bool
 }

@@ -232,12 +232,42 @@ func TestFollowerStopsBehindStoppedBullet(t *testing.T) {
 	})
 }
 
-func TestFilteredBodiesPass(t *testing.T) {
+func TestSweepStopsOnlyWhatAContactWould(t *testing.T) {
+	oneWay := func(c core.Contact, response core.ContactResponse) core.ContactResponse {
+		response.Drop = c.Normal.Y() < 0.5
+		return response
+	}
+	for name, c := range map[string]struct {
+		floor    core.BodyDef
+		callback func(core.Contact, core.ContactResponse) core.ContactResponse
+		from, to float64
+	}{
+		"filtered":      {floor: core.BodyDef{Filter: &core.Filter{Group: 1, Mask: 2}}, from: 1, to: -1},
+		"sensor":        {floor: core.BodyDef{Sensor: true}, from: 1, to: -1},
+		"disabled":      {floor: core.BodyDef{Disabled: true}, from: 1, to: -1},
+		"one way, up":   {callback: oneWay, from: -1, to: 1},
+		"one way, down": {callback: oneWay, from: 1, to: 0.06},
+	} {
+		w := must(core.NewWorld(core.WorldDef{Workers: 1}))
+		w.SetContactCallback(c.callback)
+		c.floor.Shape, c.floor.Motion = must(shape.NewBox(vec{5, 0.01, 5})), core.Static
+		must(w.AddBody(c.floor))
+		id := must(w.AddBody(core.BodyDef{Shape: must(shape.NewSphere(0.05)), Position: vec{0, c.from, 0}, LinearVelocity: vec{0, -120 * c.from, 0}}))
+		if run(w, 1); math.Abs(must(w.State(id)).Position.Y()-c.to) > 1e-4 {
+			t.Errorf("%s: the ball is at %v, want %v", name, must(w.State(id)).Position, c.to)
+		}
+	}
+}
+
+func TestSweepingDoesNotAllocate(t *testing.T) {
 	w := must(core.NewWorld(core.WorldDef{Workers: 1}))
-	must(w.AddBody(core.BodyDef{Shape: sheet(2, 10, false), Motion: core.Static}))
-	id := must(w.AddBody(core.BodyDef{Shape: must(shape.NewSphere(0.05)), Position: vec{0, 1, 0}, LinearVelocity: vec{0, -120, 0}, Filter: &core.Filter{Group: 1, Mask: 2}}))
-	if run(w, 1); math.Abs(must(w.State(id)).Position.Y()+1) > 1e-5 {
-		t.Errorf("the ball is at %v, want -1", must(w.State(id)).Position)
+	for _, x := range []float64{-3, 3} {
+		must(w.AddBody(core.BodyDef{Shape: must(shape.NewBox(vec{0.01, 1, 1})), Motion: core.Static, Position: vec{x, 0, 0}}))
+		must(w.AddBody(core.BodyDef{Shape: must(shape.NewSphere(0.05)), Position: vec{x / 2, 0, 0}, LinearVelocity: vec{50 * x, 0, 0}, Restitution: 1, CCD: true}))
+	}
+	run(w, 100)
+	if count := testing.AllocsPerRun(5, func() { run(w, 10) }); count != 0 {
+		t.Errorf("ten ticks make %v allocations", count)
 	}
 }
 

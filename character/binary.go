@@ -1,0 +1,36 @@
+package character
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/skerry-physics/skerry/core"
+)
+
+// version changes with the layout of record.
+const version = 1
+
+// ActionName names the kind of action in a snapshot.
+func (*Character) ActionName() string { return "skerry.character" }
+
+// AppendBinary appends the character's definition, controls and state. It allocates only if data lacks room.
+func (c *Character) AppendBinary(data []byte) ([]byte, error) {
+	return binary.Append(data, binary.LittleEndian, &c.record)
+}
+
+// UnmarshalBinary replaces the character, which may be a zero value, with one that [Character.AppendBinary] wrote. It
+// adds neither it nor its body to a world.
+func (c *Character) UnmarshalBinary(data []byte) error {
+	if len(data) > 0 && data[0] != version {
+		return fmt.Errorf("%w: the character was saved in version %d, and this is version %d", core.ErrUnsupported, data[0], version)
+	}
+	read := Character{hits: c.hits}
+	if used, err := binary.Decode(data, binary.LittleEndian, &read.record); err != nil || used != len(data) {
+		return fmt.Errorf("%w: %d bytes are not a whole character", core.ErrInvalid, len(data))
+	}
+	if err := read.build(); err != nil {
+		return err
+	}
+	*c = read
+	return nil
+}

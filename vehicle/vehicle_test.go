@@ -1,0 +1,216 @@
+package vehicle_test
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/shape"
+	"github.com/skerry-physics/skerry/vehicle"
+)
+
+type vec = mgl64.Vec3
+
+const (
+	dt, g, mass               = 1.0 / 60, 10.0, 1200.0
+	radius, travel, stiffness = 0.3, 0.3, 30000.0
+	wheelbase                 = 2.6
+	rideHeight                = radius + travel - mass*g/4/stiffness
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type track struct {
+	*core.World
+	car    *vehicle.Vehicle
+	ground core.BodyID
+}
+
+// newTrack returns a car that has settled, with its brakes on, on ground that may be tilted.
+func newTrack(mode core.SolverMode, ground core.BodyDef) track {
+	w := must(core.NewWorld(core.WorldDef{Gravity: vec{0, -g, 0}, Solver: core.SolverSettings{Mode: mode}, Workers: 1}))
+	if ground.Shape == nil {
+		ground.Shape, ground.Motion = must(shape.NewPlane()), core.Static
+	}
+	floor := must(w.AddBody(ground))
+	pose := must(w.State(floor)).Pose
+	def := vehicle.Def{Chassis: must(w.AddBody(core.BodyDef{
+		Shape: must(shape.NewBox(vec{0.9, 0.2, 2})), Mass: mass, Position: pose.Position.Add(pose.Rotation.Rotate(vec{0, 0.55, 0})), Rotation: pose.Rotation,
+	}))}
+	for i := range 4 {
+		front := float64(i / 2)
+		def.Wheels = append(def.Wheels, vehicle.WheelDef{
+			Mount: vec{float64(i%2)*1.6 - 0.8, 0, (front - 0.5) * wheelbase}, Radius: radius, Travel: travel, Stiffness: stiffness, Damping: 3000,
+			Steering: front, Drive: 0.25, Brake: 0.25, Handbrake: (1 - front) / 2,
+		})
+	}
+	t := track{w, must(vehicle.New(w, def)), floor}
+	t.drive(vehicle.Controls{Brake: 1e5}, 3)
+	return t
+}
+
+func (t track) drive(controls vehicle.Controls, seconds float64) core.BodyState {
+	must(0, t.car.SetControls(controls))
+	for range int(math.Round(seconds / dt)) {
+		must(0, t.Step(dt))
+	}
+	return must(t.State(t.car.Chassis()))
+}
+
+func near(t *testing.T, name string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %v, want %v ± %v", name, got, want, tolerance)
+	}
+}
+
+func inBothModes(t *testing.T, test func(t *testing.T, mode core.SolverMode)) {
+	for _, mode := range []core.SolverMode{core.Soft, core.Split} {
+		t.Run(mode.String(), func(t *testing.T) { test(t, mode) })
+	}
+}
+
+func TestRideHeight(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode core.SolverMode) {
+		for _, origin := range []vec{{}, {1e6, 1e6, -1e6}} {
+			track := newTrack(mode, core.BodyDef{Position: origin})
+			near(t, "the height", track.drive(vehicle.Controls{}, 1).Position.Sub(origin).Y(), rideHeight, 1e-3)
+			for _, wheel := range track.car.Wheels(nil) {
+				near(t, "a wheel's load", wheel.Load, mass*g/4, 10)
+				near(t, "a wheel's height", wheel.Pose.Position.Sub(origin).Y(), radius, 1e-3)
+			}
+		}
+	})
+}
+
+func TestDriveAndBrakingDistance(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode core.SolverMode) {
+		for brake, deceleration := range map[float64]float64{3600: 3600 / mass, 1e6: 0.8 * g} {
+			track := newTrack(mode, core.BodyDef{Friction: new(0.8)})
+			start := track.drive(vehicle.Controls{Drive: 4800}, 5)
+			speed := start.LinearVelocity.Z()
+			near(t, "the speed", speed, 4800/mass*5, 0.1)
+			near(t, "a wheel's spin", track.car.Wheels(nil)[0].Spin, speed/radius, 0.5)
+			end, want := track.drive(vehicle.Controls{Brake: brake}, 9), speed*speed/2/deceleration
+			near(t, "the braking distance", end.Position.Z()-start.Position.Z(), want, 0.02*want)
+			near(t, "the last speed", end.LinearVelocity.Len(), 0, 1e-3)
+		}
+	})
+}
+
+func TestAccelerationOnIceIsAtMostMuG(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode core.SolverMode) {
+		const mu = 0.05
+		for _, steering := range []float64{0, 0.5} {
+			track, before := newTrack(mode, core.BodyDef{Friction: new(mu)}), vec{}
+			for range 180 {
+				now := track.drive(vehicle.Controls{Drive: 1e5, Steering: steering}, dt).LinearVelocity
+				if change := now.Sub(before); math.Hypot(change.X(), change.Z())/dt > 1.005*mu*g {
+					t.Fatalf("the acceleration is %v", change.Mul(1/dt))
+				}
+				before = now
+			}
+			if steering == 0 {
+				near(t, "the speed", before.Z(), mu*g*3, 0.02)
+			}
+		}
+	})
+}
+
+func TestTurningCircle(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode core.SolverMode) {
+		track := newTrack(mode, core.BodyDef{Friction: new(1.0)})
+		track.drive(vehicle.Controls{Drive: 3600}, 1)
+		state := track.drive(vehicle.Controls{Steering: 0.2}, 2)
+		want := wheelbase / math.Tan(0.2)
+		near(t, "the radius", state.LinearVelocity.Dot(state.Rotation.Rotate(vec{0, 0, 1}))/state.AngularVelocity.Y(), want, 0.03*want)
+	})
+}
+
+func TestBrakesHoldOnSlope(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode core.SolverMode) {
+		track := newTrack(mode, core.BodyDef{Friction: new(1.0), Rotation: mgl64.QuatRotate(0.3, vec{1, 0, 1}.Normalize())})
+		start := track.drive(vehicle.Controls{Handbrake: 1e5}, 1)
+		near(t, "the creep in 10 s", track.drive(vehicle.Controls{Handbrake: 1e5}, 10).Position.Sub(start.Position).Len(), 0, 0.01)
+	})
+}
+
+func TestDrivingOnRaftKeepsMomentum(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode core.SolverMode) {
+		raft := must(shape.NewCompound([]shape.Child{{Shape: must(shape.NewBox(vec{20, 0.5, 20})), Position: vec{0, -0.5, 0}}}))
+		track := newTrack(mode, core.BodyDef{Shape: raft, Mass: 3 * mass, LinearFactor: &vec{1, 0, 1}, AngularFactor: &vec{}})
+		speed := track.drive(vehicle.Controls{Drive: 2400}, 2).LinearVelocity.Z()
+		near(t, "the car's speed", speed, 4, 0.1)
+		near(t, "the raft's speed", must(track.State(track.ground)).LinearVelocity.Z(), -speed/3, 1e-3)
+	})
+}
+
+func TestRestoredVehicleGoesOnAlike(t *testing.T) {
+	a, b := newTrack(core.Soft, core.BodyDef{}), newTrack(core.Soft, core.BodyDef{})
+	controls := vehicle.Controls{Drive: 3000, Steering: 0.3}
+	a.drive(controls, 1)
+	b.drive(controls, 1)
+	b.RemoveAction(b.car)
+	b.car = new(vehicle.Vehicle)
+	must(0, b.car.UnmarshalBinary(must(a.car.AppendBinary(nil))))
+	b.AddAction(b.car)
+	a.drive(controls, 1)
+	b.drive(b.car.Controls(), 1)
+	saved := must(a.car.AppendBinary(nil))
+	if a.Hash() != b.Hash() || !bytes.Equal(saved, must(b.car.AppendBinary(nil))) {
+		t.Error("the restored vehicle went its own way")
+	}
+	if count := testing.AllocsPerRun(20, func() { a.drive(controls, dt); must(a.car.AppendBinary(saved[:0])) }); count != 0 {
+		t.Errorf("a tick and a save make %v allocations", count)
+	}
+}
+
+func TestBadInput(t *testing.T) {
+	track := newTrack(core.Soft, core.BodyDef{})
+	saved := must(track.car.AppendBinary(nil))
+	build := func(def vehicle.Def) error { _, err := vehicle.New(track.World, def); return err }
+	for name, c := range map[string]struct{ got, want error }{
+		"no chassis":     {build(vehicle.Def{}), core.ErrStale},
+		"static chassis": {build(vehicle.Def{Chassis: track.ground}), core.ErrInvalid},
+		"no wheels":      {build(vehicle.Def{Chassis: track.car.Chassis()}), core.ErrInvalid},
+		"no radius":      {build(vehicle.Def{Chassis: track.car.Chassis(), Wheels: []vehicle.WheelDef{{}}}), core.ErrInvalid},
+		"NaN":            {track.car.SetControls(vehicle.Controls{Drive: math.NaN()}), core.ErrInvalid},
+		"cut short":      {track.car.UnmarshalBinary(saved[:len(saved)-1]), core.ErrInvalid},
+		"other version":  {track.car.UnmarshalBinary([]byte{99}), core.ErrUnsupported},
+	} {
+		if !errors.Is(c.got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, c.got, c.want)
+		}
+	}
+	must(0, track.RemoveBody(track.car.Chassis()))
+	if must(0, track.Step(dt)); !bytes.Equal(saved, must(track.car.AppendBinary(nil))) {
+		t.Error("the vehicle changed")
+	}
+}
+
+func TestDisabledChassisGathersNoForce(t *testing.T) {
+	track := newTrack(core.Soft, core.BodyDef{})
+	must(0, track.SetEnabled(track.car.Chassis(), false))
+	track.drive(vehicle.Controls{Drive: 5000}, 1)
+	must(0, track.SetEnabled(track.car.Chassis(), true))
+	near(t, "the speed", track.drive(vehicle.Controls{}, 2*dt).LinearVelocity.Len(), 0, 0.3)
+}
+
+func FuzzUnmarshalBinary(f *testing.F) {
+	f.Add(must(newTrack(core.Soft, core.BodyDef{}).car.AppendBinary(nil)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		track := newTrack(core.Soft, core.BodyDef{})
+		if track.car.UnmarshalBinary(data) == nil && math.IsNaN(track.drive(track.car.Controls(), 0.1).Position.Len()) {
+			t.Error("the chassis is at NaN")
+		}
+	})
+}
