@@ -1,0 +1,94 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	requestTimeout = 5 * time.Second
+	retryPause     = 200 * time.Millisecond
+	patience       = 2 * time.Minute // with a server that does not answer; an election takes up to 9 s a round
+	replicaLag     = 3 * time.Second // for which a missing object may only be missing from the replica that was asked
+)
+
+// ErrUnavailable is wrapped by the error of a request that NATS did not serve in time.
+var ErrUnavailable = errors.New("NATS is unavailable")
+
+// The server's error codes that matter here.
+const (
+	codeUnavailable     = 10008
+	codeNotLeader       = 10009
+	codeWrongSequence   = 10071
+	codeStreamOffline   = 10118
+	codeConsumerOffline = 10119
+	codeWriteInFlight   = 10164 // another conditional write is not yet committed, and might never be
+	codeTooManyRequests = 10167
+)
+
+// code returns the server's code for an error, or 0 if it is not from the server.
+func code(err error) jetstream.ErrorCode {
+	if e, ok := errors.AsType[*jetstream.APIError](err); ok && e != nil {
+		return e.ErrorCode
+	}
+	if e, ok := errors.AsType[jetstream.JetStreamError](err); ok && e.APIError() != nil {
+		return e.APIError().ErrorCode
+	}
+	return 0
+}
+
+// transient tells whether an error is one that a lost server or an election may cause.
+func transient(err error, elapsed time.Duration) bool {
+	switch {
+	case errors.Is(err, jetstream.ErrObjectNotFound):
+		return elapsed < replicaLag
+	case errors.Is(err, nats.ErrConnectionClosed), errors.Is(err, nats.ErrMaxPayload), errors.Is(err, jetstream.ErrBucketNotFound):
+		return false
+	}
+	switch code(err) {
+	case 0, codeUnavailable, codeNotLeader, codeStreamOffline, codeConsumerOffline, codeWriteInFlight, codeTooManyRequests:
+		return true
+	}
+	return false
+}
+
+// retry repeats a request until it works or is refused, so the request must be harmless to repeat.
+func retry(ctx context.Context, timeout time.Duration, request func(context.Context) error) error {
+	for start := time.Now(); ; {
+		attempt, cancel := context.WithTimeout(ctx, timeout)
+		err := request(attempt)
+		cancel()
+		switch {
+		case err == nil || !transient(err, time.Since(start)):
+			return err
+		case time.Since(start) > patience:
+			return fmt.Errorf("%w: %w", ErrUnavailable, err)
+		case !pause(ctx):
+			return ctx.Err()
+		}
+	}
+}
+
+// retried is retry for a small request with an answer.
+func retried[T any](ctx context.Context, request func(context.Context) (T, error)) (answer T, err error) {
+	err = retry(ctx, requestTimeout, func(ctx context.Context) (err error) {
+		answer, err = request(ctx)
+		return err
+	})
+	return answer, err
+}
+
+// pause waits a moment, and tells whether to go on.
+func pause(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(retryPause):
+		return ctx.Err() == nil
+	}
+}

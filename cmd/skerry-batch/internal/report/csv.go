@@ -1,0 +1,122 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skerry-physics/skerry/cmd/skerry-batch/internal/plan"
+)
+
+// maxColumns is the width of a sheet in Excel and LibreOffice.
+const maxColumns = 16384
+
+var (
+	outcomeColumns = []string{"steps", "hash", "error", "worker", "try", "resumedAt", "loadMs", "runMs"}
+	bodyColumns    = []string{"x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz", "asleep"}
+)
+
+type table struct {
+	draft  *plan.Draft
+	header []string
+	first  map[string]int // the first column of each body, by label
+}
+
+// CSV returns the format with a header, and columns for each parameter and each reported body.
+func CSV(draft *plan.Draft) (Format, error) {
+	t := &table{draft: draft, first: map[string]int{}}
+	t.header = slices.Concat([]string{"job", "scene"}, draft.Sweep.Names(), outcomeColumns)
+	for _, labels := range draft.Labels {
+		for _, label := range labels {
+			if _, known := t.first[label]; known {
+				continue
+			}
+			t.first[label] = len(t.header)
+			for _, column := range bodyColumns {
+				t.header = append(t.header, label+"."+column)
+			}
+			if len(t.header) > maxColumns {
+				return nil, fmt.Errorf("the bodies need more than the %d columns of a spreadsheet; choose some with --bodies, or write JSON", maxColumns)
+			}
+		}
+	}
+	for i, name := range t.header {
+		t.header[i] = text(name)
+	}
+	return t, nil
+}
+
+func (t *table) Begin(w io.Writer) error { return csv.NewWriter(w).WriteAll([][]string{t.header}) }
+
+func (t *table) Write(w io.Writer, job int, o *plan.Outcome) error {
+	index, variation := t.draft.Locate(job)
+	scene := &t.draft.Scenes[index]
+	row := append(make([]string, 0, len(t.header)), strconv.Itoa(job), text(scene.Name))
+	for _, value := range t.draft.Sweep.Values(variation) {
+		row = append(row, cell(value))
+	}
+	hash := o.Hash
+	if hash != "" {
+		hash = "0x" + hash // or one with no letter but e would be read as a number, and rounded
+	}
+	row = append(row, strconv.Itoa(scene.Steps), hash, text(o.Error), text(o.Worker),
+		strconv.Itoa(o.Try), strconv.Itoa(o.ResumedAt), jsontext.Float(o.LoadMs).String(), jsontext.Float(o.RunMs).String())
+	row = row[:len(t.header)]
+	if err := t.fillBodies(row, t.draft.Labels[index], o.Bodies); err != nil {
+		return fmt.Errorf("the result of job %d: %w", job, err)
+	}
+	return csv.NewWriter(w).WriteAll([][]string{row})
+}
+
+func (t *table) fillBodies(row, labels []string, list jsontext.Value) error {
+	if list == nil {
+		return nil
+	}
+	var bodies []struct {
+		Position, Rotation, LinearVelocity, AngularVelocity []jsontext.Value
+		Asleep                                              jsontext.Value
+	}
+	if err := json.Unmarshal(list, &bodies, json.MatchCaseInsensitiveNames(true)); err != nil {
+		return err
+	}
+	if len(bodies) != len(labels) {
+		return fmt.Errorf("it has %d bodies instead of %d", len(bodies), len(labels))
+	}
+	for i, b := range bodies {
+		values := append(slices.Concat(b.Position, b.Rotation, b.LinearVelocity, b.AngularVelocity), b.Asleep)
+		for j, value := range values[:min(len(values), len(bodyColumns))] {
+			row[t.first[labels[i]]+j] = cell(value)
+		}
+	}
+	return nil
+}
+
+// cell returns a string's text, nothing for null, and any other value as JSON.
+func cell(value jsontext.Value) string {
+	switch value.Kind() {
+	case '"':
+		unquoted, _ := jsontext.AppendUnquote(nil, value) // it has been parsed
+		return text(string(unquoted))
+	case 'n':
+		return ""
+	}
+	return string(value)
+}
+
+// notText matches what a spreadsheet would take for a formula, a number, a date, a time or a truth value, and the
+// apostrophe itself, so that removing one always gives the text back.
+var notText = regexp.MustCompile(`(?i)^[\t\r\n']|^[\s\pZ]*([=+\-@＝＋－＠]|(true|false)\s*$|[$€£(.,]*\d[\d\s.,:/%()e+\-]*([ap]m)?$)`)
+
+// text puts an apostrophe before whatever would not stay text.
+func text(s string) string {
+	if notText.MatchString(s) {
+		return "'" + s
+	}
+	return s
+}
