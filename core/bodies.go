@@ -132,6 +132,7 @@ func (w *World) AddBody(def BodyDef) (BodyID, error) {
 
 // adopt gives a body the properties of a definition, all but its shape and motion.
 func (w *World) adopt(slot int32, checked *checkedBody) {
+	w.data.MarkBody(slot)
 	body, from := &w.data.Bodies[slot], &checked.body
 	body.Type, body.Flags, body.Group, body.Mask, body.Mass, body.User = from.Type, from.Flags, from.Group, from.Mask, from.Mass, from.User
 	body.Material, body.Hertz, body.DampingRatio = from.Material, from.Hertz, from.DampingRatio

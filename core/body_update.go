@@ -137,6 +137,7 @@ func (w *World) withdraw(slot int32, wakeNeighbours bool) {
 	}
 	w.islands.Disturb(slot)
 	for joint, other := range w.data.JointsOf(slot) {
+		w.data.MarkJoint(joint)
 		w.data.JointLinks[joint].Colour = 0
 		w.islands.Disturb(other)
 	}

@@ -31,6 +31,7 @@ func (w *World) shapePose(slot int32, centre mgl64.Vec3, rotation geom.Quat) Pos
 
 // place puts a body's shape at a pose, and does nothing else.
 func (w *World) place(slot int32, position mgl64.Vec3, rotation geom.Quat) {
+	w.data.MarkBody(slot)
 	m, rest := &w.data.Motion[slot], position.Add(widened(rotation.Rotate(w.data.ShapeOf(slot).Offset)))
 	for _, part := range []*geom.Vec3{&m.Position, &m.Fine, &w.data.Bodies[slot].Residue} {
 		*part = narrowed(rest)

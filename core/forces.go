@@ -75,6 +75,7 @@ func (w *World) addImpulse(slot int32, linear, angular mgl64.Vec3) error {
 func (w *World) addForce(slot int32, force, torque mgl64.Vec3) error {
 	body := &w.data.Bodies[slot]
 	if body.Load == state.None {
+		w.data.MarkBody(slot)
 		body.Load, w.data.Loads = int32(len(w.data.Loads)), append(w.data.Loads, state.Load{Body: slot})
 	}
 	sum := &w.data.Loads[body.Load].Call
@@ -151,6 +152,8 @@ func (w *World) dropLoad(slot int32) {
 	if at == state.None {
 		return
 	}
+	w.data.MarkBody(slot)
+	w.data.MarkBody(w.data.Loads[last].Body)
 	w.data.Loads[at] = w.data.Loads[last]
 	w.data.Bodies[w.data.Loads[at].Body].Load = at
 	w.data.Bodies[slot].Load, w.data.Loads = state.None, w.data.Loads[:last]

@@ -19,12 +19,15 @@ import (
 // SetPairFilter has a function decide which bodies collide, besides their groups and masks; nil lets all. It runs on
 // workers and has to be pure. The answer is kept while the two are near each other: call [World.Refilter] when it changes.
 func (w *World) SetPairFilter(collide func(a, b BodyID) bool) {
-	w.narrow.Hooks.Filter = nil
-	if collide != nil {
-		w.narrow.Hooks.Filter = func(a, b int32) bool { return collide(w.idOf(min(a, b)), w.idOf(max(a, b))) }
-	}
+	w.hookFilter(collide)
 	for id := range w.Bodies() {
 		w.refilter(int32(id.slot))
+	}
+}
+
+func (w *World) hookFilter(collide func(a, b BodyID) bool) {
+	if w.pairFilter, w.narrow.Hooks.Filter = collide, nil; collide != nil {
+		w.narrow.Hooks.Filter = func(a, b int32) bool { return collide(w.idOf(min(a, b)), w.idOf(max(a, b))) }
 	}
 }
 
@@ -71,7 +74,7 @@ func (w *World) SetContactCallback(respond func(Contact, ContactResponse) Contac
 }
 
 func (w *World) hookContacts(respond func(Contact, ContactResponse) ContactResponse) {
-	if w.narrow.Hooks.Modify = nil; respond == nil {
+	if w.contactCallback, w.narrow.Hooks.Modify = respond, nil; respond == nil {
 		return
 	}
 	w.data.Uses.Bounce, w.data.Uses.Extras = true, true

@@ -66,6 +66,7 @@ func (w *World) detachSource(slot int32) {
 	slots, sources := w.data.CustomJoints, w.jointBook.sources
 	place, last := w.data.JointExtras[slot].Custom, len(slots)-1
 	slots[place], sources[place] = slots[last], sources[last]
+	w.data.MarkJoint(slots[place])
 	w.data.JointExtras[slots[place]].Custom, sources[last] = place, nil
 	w.data.CustomJoints, w.jointBook.sources = slots[:last], sources[:last]
 }

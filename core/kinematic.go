@@ -23,6 +23,7 @@ func (w *World) SetTarget(id BodyID, pose Pose) error {
 		return fmt.Errorf("%w: body %v is not kinematic, so it cannot have a target", ErrUnsupported, id)
 	}
 	if body.Target == state.None {
+		w.data.MarkBody(slot)
 		body.Target, w.data.Targets = int32(len(w.data.Targets)), append(w.data.Targets, target)
 	}
 	w.data.Targets[body.Target] = target
@@ -62,6 +63,8 @@ func (w *World) dropTarget(slot int32) {
 	if w.data.Targets[at].Underway {
 		w.data.Motion[slot].Linear, w.data.Motion[slot].Angular = geom.Vec3{}, geom.Vec3{}
 	}
+	w.data.MarkBody(slot)
+	w.data.MarkBody(w.data.Targets[last].Body)
 	w.data.Targets[at] = w.data.Targets[last]
 	w.data.Bodies[w.data.Targets[at].Body].Target = at
 	w.data.Bodies[slot].Target, w.data.Targets = state.None, w.data.Targets[:last]

@@ -100,6 +100,7 @@ func (w *World) SetVelocity(id BodyID, linear, angular mgl64.Vec3) error {
 
 func (w *World) setVelocity(slot int32, linear, angular geom.Vec3) {
 	if m := &w.data.Motion[slot]; linear != m.Linear || angular != m.Angular {
+		w.data.MarkBody(slot)
 		m.Linear, m.Angular = linear, angular
 		w.wake(slot)
 	}

@@ -37,6 +37,8 @@ type World struct {
 	solver    *solver.Solver
 
 	preTick, postTick func(w *World, dt float64)
+	pairFilter        func(a, b BodyID) bool
+	contactCallback   func(Contact, ContactResponse) ContactResponse
 	actions           []Action
 	stepping          bool
 
@@ -51,6 +53,7 @@ type World struct {
 	sweeps    sweeps
 	queries   queries
 	watch     stopwatch
+	past      *past // nil until the first Save
 }
 
 // settings is what a world is told, apart from its bodies and joints, that affects results.

@@ -15,6 +15,8 @@ type Options struct {
 	Kernel    core.Kernel
 	BatchSize int
 	Solver    *core.SolverMode
+
+	Attach *core.Attachments // for [ReadSnapshot] alone
 }
 
 // An Instance is a world built from a scene. It does not keep the scene alive.
@@ -24,6 +26,10 @@ type Instance struct {
 	Bodies   []core.BodyID
 	Joints   []core.JointID
 	Names    map[int]string // of the bodies that have one, by index
+
+	// These are as in [core.SnapshotInfo]. A world that was built from a scene has this release's version.
+	SimulationVersion int
+	Missing           []string
 }
 
 // Build makes a new world, with bodies and joints added in the scene's order. Worlds of one scene share its shapes.
@@ -44,7 +50,7 @@ func (s *Scene) Build(options Options) (*Instance, error) {
 	if err != nil {
 		return nil, s.blame(err)
 	}
-	instance := &Instance{World: world, TimeStep: s.TimeStep, Names: map[int]string{}}
+	instance := &Instance{World: world, TimeStep: s.TimeStep, Names: map[int]string{}, SimulationVersion: core.SimulationVersion}
 	if err := s.populate(instance); err != nil {
 		world.Close()
 		return nil, s.blame(err)

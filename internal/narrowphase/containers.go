@@ -62,6 +62,7 @@ func (n *Narrowphase) search(chunk, slot int) {
 		switch w.verdicts[i/rows.Width][i%rows.Width] {
 		case rows.Dormant:
 			n.containers.Remove(id)
+			n.MarkContact(id)
 		case rows.Parted:
 			n.destroyPair(w, id)
 		case rows.Outdated:

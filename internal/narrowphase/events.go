@@ -34,6 +34,7 @@ func (n *Narrowphase) end(w *worker, pair int32) {
 		return
 	}
 	n.Touching.Remove(pair)
+	n.MarkContact(pair)
 	kind := state.ContactEnded
 	if n.senses(&n.Links[pair]) {
 		kind = state.SensorLeft

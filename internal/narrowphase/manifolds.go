@@ -49,6 +49,7 @@ func (n *Narrowphase) collide(chunk, slot int) {
 			*queue = append(*queue, id)
 		case rows.Dormant:
 			n.contacts.Remove(id)
+			n.MarkContact(id)
 		case rows.Parted:
 			n.destroyPair(w, id)
 		}

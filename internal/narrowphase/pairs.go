@@ -87,6 +87,7 @@ func (n *Narrowphase) destroy(w *worker, id int32) {
 		w.changes = append(w.changes, state.Change{Contact: id, A: link.A, B: link.B, Was: link.Rows})
 	}
 	n.setOf(id).Remove(id)
+	n.MarkContact(id)
 	*link = state.Link{}
 	w.freed = append(w.freed, id)
 }

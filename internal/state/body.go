@@ -151,6 +151,7 @@ func vacantBody(generation uint32) Body {
 
 // SetAwake puts a body in or out of the sets that a tick works through.
 func (s *State) SetAwake(slot int32, awake bool) {
+	s.MarkBody(slot)
 	s.Bodies[slot].RestTime = 0
 	if !awake {
 		s.Bounds[slot].Awake = 0

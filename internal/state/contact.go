@@ -122,6 +122,9 @@ func (s *State) TakeContacts(count int) []int32 {
 // FitContactTables makes the optional tables that are in use as long as the others.
 func (s *State) FitContactTables() {
 	s.Touching.Grow(len(s.Contacts))
+	if s.Changed != nil {
+		s.Changed.Contacts.Grow(len(s.Contacts))
+	}
 	if s.Uses.Extras {
 		s.Extras = Extended(s.Extras, len(s.Contacts))
 	}

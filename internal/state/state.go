@@ -20,15 +20,15 @@ type State struct {
 	Extent     []Extent
 	Bounds     []Bounds
 	FreeBodies []int32
-	Awake      Set // dynamic and kinematic bodies
-	Kinematic  Set // the awake ones
+	Awake      Set `snapshot:"-"` // dynamic and kinematic bodies
+	Kinematic  Set `snapshot:"-"` // the awake ones
 
 	Contacts     []Contact
 	Links        []Link
 	Manifolds    []Manifold
 	Extras       []Extra    // empty until Uses.Extras
 	Reactions    []Reaction // empty until Uses.Reports
-	Touching     Set        // the pairs for which an event has begun and not ended
+	Touching     Set        `snapshot:"-"` // the pairs for which an event has begun and not ended
 	FreeContacts []int32
 
 	JointTables
@@ -38,6 +38,8 @@ type State struct {
 	Events  []Event // not yet published
 	Clock   Clock
 	Uses    Uses
+
+	Changed *Changes `snapshot:"-"` // nil until the world is first saved
 }
 
 // Uses says which of the solver's optional passes a world needs. Running one that it does not need changes no result.
@@ -64,30 +66,6 @@ func New() *State {
 	s.Contacts, s.Links, s.Manifolds = make([]Contact, 1), make([]Link, 1), make([]Manifold, 1)
 	s.JointTables = newJointTables()
 	return s
-}
-
-// CopyFrom makes s equal to from, in the memory that s has.
-func (s *State) CopyFrom(from *State) {
-	s.Bodies = append(s.Bodies[:0], from.Bodies...)
-	s.Motion = append(s.Motion[:0], from.Motion...)
-	s.Mass = append(s.Mass[:0], from.Mass...)
-	s.Extent = append(s.Extent[:0], from.Extent...)
-	s.Bounds = append(s.Bounds[:0], from.Bounds...)
-	s.FreeBodies = append(s.FreeBodies[:0], from.FreeBodies...)
-	s.Awake.CopyFrom(&from.Awake)
-	s.Kinematic.CopyFrom(&from.Kinematic)
-	s.Contacts = append(s.Contacts[:0], from.Contacts...)
-	s.Links = append(s.Links[:0], from.Links...)
-	s.Manifolds = append(s.Manifolds[:0], from.Manifolds...)
-	s.FreeContacts = append(s.FreeContacts[:0], from.FreeContacts...)
-	s.JointTables.copyFrom(&from.JointTables)
-	s.Loads = append(s.Loads[:0], from.Loads...)
-	s.Targets = append(s.Targets[:0], from.Targets...)
-	s.Extras = append(s.Extras[:0], from.Extras...)
-	s.Reactions = append(s.Reactions[:0], from.Reactions...)
-	s.Touching.CopyFrom(&from.Touching)
-	s.Events = append(s.Events[:0], from.Events...)
-	s.Clock, s.Uses = from.Clock, from.Uses
 }
 
 // Reserve makes room for so many more bodies and joints.

@@ -1,0 +1,193 @@
+package core
+
+import (
+	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/catalog"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// A restore overwrites some records of the state. This file compares each with what it replaced, and patches the
+// trees, the pair cache, the active sets and the batches only where the difference matters to them.
+
+// repair is the records that a restore is about to overwrite, in the order of their slots, and scratch.
+type repair struct {
+	bodies   []bodyRole
+	contacts []state.Link
+	joints   []state.JointLink
+
+	recast   state.Set // bodies whose constraints have to be entered afresh
+	released []int32   // shapes
+	moved    [1][]broadphase.Moved
+}
+
+// bodyRole is what the caches of a body's constraints depend on.
+type bodyRole struct {
+	key        catalog.Key
+	shape      int32
+	generation uint32
+	kind       state.Type
+	flags      state.Flags
+}
+
+func (w *World) roleOf(slot int32) bodyRole {
+	if int(slot) >= len(w.data.Bodies) {
+		return bodyRole{}
+	}
+	body := &w.data.Bodies[slot]
+	return bodyRole{w.past.shapes[slot], body.Shape, body.Generation, body.Type, body.Flags & (state.Sensor | state.Disabled)}
+}
+
+// recordOf returns a record, or else the table's first, which is always vacant.
+func recordOf[T any](table []T, slot int32) *T {
+	if int(slot) >= len(table) {
+		slot = 0
+	}
+	return &table[slot]
+}
+
+func (w *World) noteRecords(slots *[ledgers][]int32) {
+	r := &w.past.repair
+	r.bodies, r.contacts, r.joints = r.bodies[:0], r.contacts[:0], r.joints[:0]
+	for _, slot := range slots[bodyLedger] {
+		r.bodies = append(r.bodies, w.roleOf(slot))
+	}
+	for _, slot := range slots[contactLedger] {
+		r.contacts = append(r.contacts, *recordOf(w.data.Links, slot))
+	}
+	for _, slot := range slots[jointLedger] {
+		r.joints = append(r.joints, *recordOf(w.data.JointLinks, slot))
+	}
+}
+
+func (w *World) repairCaches(slots *[ledgers][]int32, pending []int32) {
+	for _, changes := range w.narrow.Changes() {
+		for i := range changes {
+			w.disturb(changes[i].A, changes[i].B)
+		}
+	}
+	w.narrow.ForgetChanges()
+	w.islands.Unschedule()
+	w.repairBodies(slots[bodyLedger], pending)
+	w.repairContacts(slots[contactLedger])
+	w.repairJoints(slots[jointLedger])
+	w.islands.DropUnplanned()
+	w.past.recast.Empty()
+	w.queries.index.Outdate()
+}
+
+func (w *World) disturb(a, b int32) {
+	w.islands.Disturb(a)
+	w.islands.Disturb(b)
+}
+
+func (r *repair) isRecast(a, b int32) bool { return r.recast.Holds(a) || r.recast.Holds(b) }
+
+func (w *World) repairBodies(slots, pending []int32) {
+	d, r := w.data, &w.past.repair
+	r.released, r.moved[0] = r.released[:0], r.moved[0][:0]
+	for i, slot := range slots {
+		was, now, wasAwake := &r.bodies[i], w.roleOf(slot), d.Awake.Has(slot)
+		if now.shape = was.shape; now != *was {
+			w.recastBody(slot, was, &now)
+		}
+		if d.NoteAwake(slot); wasAwake != d.Awake.Has(slot) {
+			w.islands.Disturb(slot)
+		}
+		if now.kind != state.Vacant {
+			d.Bodies[slot].Shape = now.shape
+		}
+		w.repairLeaf(slot, now.key.Handle != nil && now.flags&state.Disabled == 0)
+	}
+	for _, shape := range r.released {
+		d.Shapes.Release(shape)
+	}
+	w.broad.Rewind(r.moved[:], pending)
+}
+
+// recastBody takes note of a slot that holds another body than before, or the same in another role. It numbers its shape.
+func (w *World) recastBody(slot int32, was, now *bodyRole) {
+	r := &w.past.repair
+	r.recast.Put(slot)
+	w.islands.Disturb(slot)
+	if int(slot) < len(w.data.Bodies) {
+		w.islands.Know(slot)
+	}
+	if was.key.Handle != nil {
+		r.released = append(r.released, was.shape)
+	}
+	if now.key.Handle != nil {
+		now.shape = w.data.Shapes.Acquire(now.key)
+	}
+}
+
+func (w *World) repairLeaf(slot int32, wanted bool) {
+	if has := w.broad.Has(slot); !has || !wanted {
+		if has {
+			w.broad.Remove(slot)
+		} else if wanted {
+			w.broad.Add(slot, w.data.Bounds[slot].Box, w.classOf(slot))
+		}
+		return
+	}
+	box, class, before := w.data.Bounds[slot].Box, w.classOf(slot), w.broad.Class(slot)
+	if class != before {
+		w.broad.SetClass(slot, class)
+	}
+	switch {
+	case box == w.broad.Box(slot):
+	case class == broadphase.Moving && before == broadphase.Moving:
+		w.past.moved[0] = append(w.past.moved[0], broadphase.Moved{ID: slot, Box: box})
+	default:
+		w.broad.SetBox(slot, box)
+	}
+}
+
+func (w *World) repairContacts(slots []int32) {
+	r := &w.past.repair
+	// All that have gone are taken out first, since a pair may have come back in another slot.
+	for i, id := range slots {
+		was, now := &r.contacts[i], recordOf(w.data.Links, id)
+		if was.A == was.B {
+			continue
+		}
+		same := was.A == now.A && was.B == now.B && was.ChildA == now.ChildA && was.ChildB == now.ChildB && !r.isRecast(now.A, now.B)
+		if was.Planned && !(same && was.Rows == now.Rows && was.Colour == now.Colour) {
+			w.disturb(was.A, was.B)
+			was.Planned = false
+		}
+		if !same {
+			w.narrow.Forget(id, was)
+			*was = state.Link{}
+		}
+	}
+	for i, id := range slots {
+		was, now := &r.contacts[i], recordOf(w.data.Links, id)
+		if now.A == now.B {
+			continue
+		}
+		if was.A == was.B {
+			w.narrow.Recall(id)
+		} else {
+			now.PartA, now.PartB = was.PartA, was.PartB
+			w.narrow.Reactivate(id)
+		}
+		if now.Planned = was.Planned; !now.Planned && now.Rows != state.NoRows {
+			w.islands.ScheduleContact(id)
+		}
+	}
+}
+
+func (w *World) repairJoints(slots []int32) {
+	r := &w.past.repair
+	for i, slot := range slots {
+		was, now := &r.joints[i], recordOf(w.data.JointLinks, slot)
+		same := was.Bodies == now.Bodies && was.Rows == now.Rows && was.Colour == now.Colour && was.Passes == now.Passes &&
+			!r.isRecast(now.Bodies[0], now.Bodies[1])
+		if was.Planned && !same {
+			w.disturb(was.Bodies[0], was.Bodies[1])
+		}
+		if now.Planned = was.Planned && same; !now.Planned && now.Rows != state.NoRows {
+			w.islands.Schedule(slot)
+		}
+	}
+}

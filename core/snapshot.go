@@ -1,0 +1,108 @@
+package core
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/snapshot"
+	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/islands"
+	"github.com/skerry-physics/skerry/shape"
+	"github.com/skerry-physics/skerry/solver"
+)
+
+// SimulationVersion rises whenever a release changes any result. Two programs with the same one give the same bits.
+const SimulationVersion = 1
+
+// ErrSnapshot is wrapped by the error for a file that is not a snapshot, is cut off or altered, describes no possible
+// world, or has a newer format.
+var ErrSnapshot = snapshot.ErrDamaged
+
+// worldFile is the tables of a snapshot. The names of its fields, and of theirs, are the file format.
+type worldFile struct {
+	*state.State // in which Body.Shape is a row of ShapeUses
+	snapshot.ShapeTables
+
+	Settings        settingsRow
+	TouchingPairs   []int32
+	PastPoses       []pastPose
+	PublishedEvents []state.Event
+	FrozenBodies    []BodyID
+	SettledBodies   []BodyID
+	BrokenJoints    []BrokenJoint
+
+	// These two take their names and states from the front of what is left of Code.
+	Actions      []codeRow
+	JointSources []codeRow // in the order of CustomJoints
+	Code         []byte
+
+	Callbacks callbacksRow
+	Extra     []byte
+}
+
+type settingsRow struct {
+	Gravity     mgl64.Vec3
+	Solver      solver.Settings
+	Sleep       islands.Patience
+	ImpactSpeed float32
+}
+
+// codeRow is the lengths of the name by which the user's code is attached again, and of its state.
+type codeRow struct{ Name, State uint32 }
+
+// callbacksRow says which callbacks a world has.
+type callbacksRow struct{ PreTick, PostTick, PairFilter, ContactCallback, Algorithms bool }
+
+func (w *World) callbacks() callbacksRow {
+	return callbacksRow{w.preTick != nil, w.postTick != nil, w.pairFilter != nil, w.contactCallback != nil, len(w.narrow.Hooks.Algorithms) > 0}
+}
+
+func (f *worldFile) addCode(rows *[]codeRow, name string, state []byte) {
+	*rows = append(*rows, codeRow{uint32(len(name)), uint32(len(state))})
+	f.Code = append(append(f.Code, name...), state...)
+}
+
+// WriteSnapshot writes the whole world, for [ReadSnapshot] to go on from in any later release. extra is the caller's
+// own, and comes back as it is. Every action has to be a [SavedAction].
+func (w *World) WriteSnapshot(out io.Writer, extra []byte) error {
+	file, err := w.file()
+	if err != nil {
+		return err
+	}
+	file.Extra = extra
+	return snapshot.Write(out, SimulationVersion, file)
+}
+
+// file returns tables that share the world's memory.
+func (w *World) file() (*worldFile, error) {
+	if err := w.betweenSteps("writing"); err != nil {
+		return nil, err
+	}
+	s := &w.settings
+	f := &worldFile{
+		State: w.data.State, Settings: settingsRow{s.gravity, s.solver, s.sleep, s.impactSpeed},
+		TouchingPairs: w.data.Touching.List(w.data.Touching.All(), nil), PastPoses: w.previous, PublishedEvents: w.events,
+		FrozenBodies: w.frozen, SettledBodies: w.settled, BrokenJoints: w.jointBook.broken, Callbacks: w.callbacks(),
+	}
+	var states actionStates
+	if err := states.read(w.actions); err != nil {
+		return nil, err
+	}
+	for i, action := range w.actions {
+		saved, ok := action.(SavedAction)
+		if !ok {
+			return nil, fmt.Errorf("%w: the action %T has no ActionName, AppendBinary and UnmarshalBinary, so a snapshot cannot hold it", ErrUnsupported, action)
+		}
+		f.addCode(&f.Actions, saved.ActionName(), states.of(i))
+	}
+	for _, source := range w.jointBook.sources {
+		f.addCode(&f.JointSources, source.Name(), nil)
+	}
+	for i := range w.data.Shapes.Entries {
+		entry := &w.data.Shapes.Entries[i]
+		f.AddUse(snapshot.Use{Shape: (*shape.Shape)(entry.Handle), Centre: entry.Centre})
+	}
+	return f, nil
+}

@@ -1,0 +1,20 @@
+package broadphase
+
+// AppendPending appends the bodies whose pairs the next FindPairs has yet to look for. It is for use between ticks.
+func (p *Broadphase) AppendPending(list []int32) []int32 {
+	for _, id := range p.touched {
+		if p.bodies[id].flags&touched != 0 {
+			list = append(list, id)
+		}
+	}
+	return list
+}
+
+// Rewind is like Move, for boxes whose pairs are in Pairs already. Only those of the pending bodies will be sought.
+func (p *Broadphase) Rewind(moved [][]Moved, pending []int32) {
+	p.Move(moved)
+	p.nextRound()
+	for _, id := range pending {
+		p.Touch(id)
+	}
+}

@@ -1,0 +1,49 @@
+package state
+
+// CopyFrom makes s equal to from, in the memory that s has.
+func (s *State) CopyFrom(from *State) {
+	s.Bodies = append(s.Bodies[:0], from.Bodies...)
+	s.Motion = append(s.Motion[:0], from.Motion...)
+	s.Mass = append(s.Mass[:0], from.Mass...)
+	s.Extent = append(s.Extent[:0], from.Extent...)
+	s.Bounds = append(s.Bounds[:0], from.Bounds...)
+	s.Awake.CopyFrom(&from.Awake)
+	s.Kinematic.CopyFrom(&from.Kinematic)
+	s.Contacts = append(s.Contacts[:0], from.Contacts...)
+	s.Links = append(s.Links[:0], from.Links...)
+	s.Manifolds = append(s.Manifolds[:0], from.Manifolds...)
+	s.Extras = append(s.Extras[:0], from.Extras...)
+	s.Reactions = append(s.Reactions[:0], from.Reactions...)
+	s.Touching.CopyFrom(&from.Touching)
+	s.JointTables.copyFrom(&from.JointTables)
+	s.CopyListsFrom(from)
+}
+
+// CopyListsFrom copies what no slot number indexes.
+func (s *State) CopyListsFrom(from *State) {
+	s.FreeBodies = append(s.FreeBodies[:0], from.FreeBodies...)
+	s.FreeContacts = append(s.FreeContacts[:0], from.FreeContacts...)
+	s.FreeJoints = append(s.FreeJoints[:0], from.FreeJoints...)
+	s.FreeJointAxes = append(s.FreeJointAxes[:0], from.FreeJointAxes...)
+	s.CustomJoints = append(s.CustomJoints[:0], from.CustomJoints...)
+	s.Loads = append(s.Loads[:0], from.Loads...)
+	s.Targets = append(s.Targets[:0], from.Targets...)
+	s.Events = append(s.Events[:0], from.Events...)
+	s.Clock, s.Uses = from.Clock, from.Uses
+}
+
+// NoteAwake makes the sets of awake bodies agree with a body's records, which may lie past the end of the tables.
+func (s *State) NoteAwake(slot int32) {
+	awake := int(slot) < len(s.Bounds) && s.Bounds[slot].Awake != 0
+	s.Awake.keep(slot, awake)
+	s.Kinematic.keep(slot, awake && s.Bodies[slot].Type == Kinematic)
+}
+
+func (s *Set) keep(slot int32, wanted bool) {
+	switch has := s.Has(slot); {
+	case wanted && !has:
+		s.Add(slot)
+	case has && !wanted:
+		s.Remove(slot)
+	}
+}

@@ -1,0 +1,26 @@
+package islands
+
+import "slices"
+
+// ScheduleContact has a contact solved from the next tick on, if it has rows and an awake dynamic body then.
+func (s *Islands) ScheduleContact(contact int32) { s.contacts = append(s.contacts, contact) }
+
+// Unschedule forgets the constraints that wait to be scheduled, for a caller that is about to name them all again.
+func (s *Islands) Unschedule() { s.contacts, s.joints = s.contacts[:0], s.joints[:0] }
+
+// DropUnplanned takes out of the disturbed batches the constraints that the state no longer has, or has as not planned.
+func (s *Islands) DropUnplanned() {
+	for _, batch := range s.Batches {
+		if batch.dirty {
+			batch.edges = slices.DeleteFunc(batch.edges, func(e edge) bool {
+				if e.rows.IsContact() {
+					return int(e.id) >= len(s.Links) || !s.Links[e.id].Planned
+				}
+				return int(e.id) >= len(s.JointLinks) || !s.JointLinks[e.id].Planned
+			})
+		}
+	}
+}
+
+// LastColour is the highest colour that a constraint keeps.
+const LastColour = lastColour
