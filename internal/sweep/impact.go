@@ -74,8 +74,12 @@ func (e *encounter) sweepPart(child int32) float32 {
 	}
 	p.stray, p.dip = p.stray+sag(arm, angle), p.stray+sag(arm+p.Outer, angle)
 
+	way := p.to.Position.Sub(p.from.Position)
+	if way.Len()+p.stray+float32(angle*p.Outer) < p.Inner/2 {
+		return never // it is slow for its own thickness, or it keeps pace with the obstacle
+	}
 	first, reach := float32(never), p.Outer+p.Radius+p.stray-p.sink
-	e.obstacleShape.Shape.Cast(p.from.Position, p.to.Position.Sub(p.from.Position), geom.Splat(reach), 1, func(other int32, limit float32) float32 {
+	e.obstacleShape.Shape.Cast(p.from.Position, way, geom.Splat(reach), 1, func(other int32, limit float32) float32 {
 		first = geom.Min(first, e.sweepAgainst(&p, other))
 		return limit
 	})
@@ -95,13 +99,14 @@ func (e *encounter) sweepAgainst(p *passage, child int32) float32 {
 	}
 	corners := shape.Facet(child).Corners
 	front := corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0])).UnitOr(geom.Vec3{})
+	facing := front
 	if p.from.Position.Sub(corners[0]).Dot(front) < 0 {
 		if !shape.TwoSided(child) {
 			return never
 		}
-		front = front.Neg()
+		facing = front.Neg()
 	}
-	if p.staysAbove(corners[0], front) {
+	if p.staysAbove(corners[0], facing) || p.staysBeside(&corners, front) {
 		return never
 	}
 	e.worker.triangle = collider.Convex{Kind: collider.Triangle, Corners: corners}
@@ -142,6 +147,17 @@ func (p *passage) staysAbove(point, normal geom.Vec3) bool {
 		return convex.Support(&p.Convex, down).Dot(down)
 	}
 	return to-drop(p.to.Rotation)-p.dip > needed && from-drop(p.from.Rotation)-p.dip > needed
+}
+
+// staysBeside reports whether the part keeps beyond one of a triangle's edges.
+func (p *passage) staysBeside(corners *[3]geom.Vec3, front geom.Vec3) bool {
+	for i, corner := range corners {
+		outward := corners[(i+1)%3].Sub(corner).Cross(front)
+		if p.to.Position.Sub(corner).Dot(outward) > 0 && p.staysAbove(corner, outward.UnitOr(front)) {
+			return true
+		}
+	}
+	return false
 }
 
 // advance finds the time of impact with a convex solid, which pose places in the obstacle's shape.
