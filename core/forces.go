@@ -45,7 +45,7 @@ func (w *World) apply(id BodyID, name string, linear, angular mgl64.Vec3, point 
 	c.vector(name, linear.Add(angular), maxForce)
 	if point != nil && c.err == nil {
 		angular = widened(w.armTo(slot, c.vector("point", *point, maxCoordinate)).Cross(narrowed(linear)))
-		c.vector("the moment of the "+name, angular, maxForce)
+		c.vector("the moment about the centre of mass", angular, maxForce)
 	}
 	if c.err != nil || w.data.Bodies[slot].Type != state.Dynamic || linear == (mgl64.Vec3{}) && angular == (mgl64.Vec3{}) {
 		return c.err
