@@ -161,12 +161,14 @@ func (c *contact) rigid(i int, impulse, speed, bias Float) Float {
 }
 
 // spring returns the impulse with which an overlap pushes back. A point that is still apart may close the gap within
-// the substep, and no more.
+// the substep, and no more. A contact that is always a spring is entered at full speed, and has no limit on its push.
 func (c *contact) spring(i int, impulse, speed, separation Float, step Fields) Float {
 	soft, mass, apart := lane.Read[softness](c.block, "Softness"), c.point(i).Float("Mass"), separation.Above(0)
-	bias := separation.Mul(lane.Select(apart, step.Float("InvH"), soft.Rate)).Max(step.Float("MaxPushSpeed").Neg())
-	mass = lane.Select(apart, mass, mass.Mul(soft.MassScale))
-	return lane.Select(apart, impulse, impulse.Mul(soft.Keep)).Sub(mass.Mul(bias)).Sub(mass.Mul(speed))
+	firm := c.block.Float("Firm").Above(0)
+	rigid, fastest := apart.And(firm), lane.Select(firm, step.Float("MaxPushSpeed"), c.k.Float(speedLimit))
+	bias := separation.Mul(lane.Select(apart, step.Float("InvH"), soft.Rate)).Max(fastest.Neg())
+	mass = lane.Select(rigid, mass, mass.Mul(soft.MassScale))
+	return lane.Select(rigid, impulse, impulse.Mul(soft.Keep)).Sub(mass.Mul(bias)).Sub(mass.Mul(speed))
 }
 
 func (c *contact) solve() {

@@ -55,6 +55,7 @@ func (f friction) prepare(manifold, step Fields, at site, way Vec, arms []Vec, s
 		responses[i] = at.axis(f.tangent(i), direction)
 	}
 	coupling := f.tangent(0).Vec("LeverA").Dot(f.tangent(1).Vec("SpinA")).Add(f.tangent(0).Vec("LeverB").Dot(f.tangent(1).Vec("SpinB")))
+	coupling = coupling.Add(directions[0].Mul(directions[1]).Dot(at.a.InvMass.Add(at.b.InvMass))) // zero unless an axis is locked
 	f.rows.Put("Mass", sharedMass(responses[0], responses[1], coupling))
 	f.rows.Put("Coefficient", manifold.Float("Friction"))
 }
