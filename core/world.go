@@ -41,6 +41,7 @@ type World struct {
 	contactCallback   func(Contact, ContactResponse) ContactResponse
 	actions           []Action
 	stepping          bool
+	fleetCall         fleetCall
 
 	bodies, joints  int
 	previous        []pastPose

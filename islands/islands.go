@@ -174,7 +174,7 @@ func (s *Islands) Update(changes [][]state.Change) {
 func largestFirst(a, b *Batch) int { return cmp.Compare(b.Size(), a.Size()) }
 
 // limit returns the size that batches are filled to. With little work it is smaller, so that every worker has some.
-func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(128, s.batchSize), s.batchSize) }
+func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(96, s.batchSize), s.batchSize) }
 
 // dissolve takes out the batches that have changed, and those that are so small that they should join others.
 func (s *Islands) dissolve(changes [][]state.Change) {

@@ -29,7 +29,12 @@ func (s *Islands) pack() {
 		}
 		s.roots, w.roots, w.demands = append(s.roots, w.roots...), w.roots[:0], w.demands[:0]
 	}
-	if slices.Sort(s.roots); demanding {
+	if len(s.roots) < len(s.row)/256+32 {
+		slices.Sort(s.roots)
+	} else {
+		s.workers[0].layout.sortSlots(s.roots, len(s.row))
+	}
+	if demanding {
 		slices.SortStableFunc(s.roots, func(a, b int32) int { return cmp.Compare(s.passes[a], s.passes[b]) })
 	}
 

@@ -19,6 +19,17 @@ type pool struct {
 	Step          rows.Step // the world's, with the batch's own number of substeps
 	iterations    int32
 
+	Scratch
+
+	// What a team is working on.
+	pass                pass
+	firstRun            int
+	bodyChunk           int
+	bodiesTask, runTask func(chunk, slot int)
+}
+
+// Scratch is the memory of a pool. Nothing in it outlasts a batch, so worlds can take turns with one.
+type Scratch struct {
 	// By row. A shift is the change of pose since the tick began or, in split mode, the push and turn velocities.
 	velocities, shifts  []rows.Twist
 	free, decays, gains []rows.Twist
@@ -27,12 +38,12 @@ type pool struct {
 
 	contactRows
 	jointRows
+}
 
-	// What a team is working on.
-	pass                pass
-	firstRun            int
-	bodyChunk           int
-	bodiesTask, runTask func(chunk, slot int)
+// Trade swaps the caller's own scratch with another.
+func (s *Solver) Trade(other *Scratch) {
+	own := &s.workers[0].pool.Scratch
+	*own, *other = *other, *own
 }
 
 func (p *pool) fit(batch *islands.Batch, slot int, team bool) {

@@ -41,6 +41,7 @@ func (n *Narrowphase) collide(chunk, slot int) {
 	w := n.workers[slot]
 	n.check(w, &n.contacts, n.spans[chunk])
 	w.visited += len(w.ids)
+	w.queues = state.Extended(w.queues, queueCount)
 	for i, id := range w.ids {
 		switch w.verdicts[uint(i)/rows.Width][uint(i)%rows.Width] {
 		case rows.Reusable:
@@ -54,7 +55,7 @@ func (n *Narrowphase) collide(chunk, slot int) {
 			n.destroyPair(w, id)
 		}
 	}
-	for queue, ids := range w.queues[:] {
+	for queue, ids := range w.queues {
 		if len(ids) == 0 {
 			continue
 		}

@@ -45,12 +45,8 @@ type Narrowphase struct {
 
 // worker is one worker's scratch, and what it has to report.
 type worker struct {
-	ids      []int32
-	verdicts []rows.Ints
-	queues   [queueCount][]int32
-	pairs    []rows.Pair
-	frames   []rows.Frame
-	convex   convex.Scratch
+	Scratch
+	convex convex.Scratch
 
 	partsB, partsA []int32
 	wanted         []children
@@ -60,6 +56,21 @@ type worker struct {
 	events              []state.Event
 	freed               []int32
 	visited, recomputed int
+}
+
+// Scratch is a worker's lists and blocks. Nothing in it outlasts a tick, so worlds can take turns with one.
+type Scratch struct {
+	ids      []int32
+	verdicts []rows.Ints
+	queues   [][]int32
+	pairs    []rows.Pair
+	frames   []rows.Frame
+}
+
+// Trade swaps the caller's own scratch with another.
+func (n *Narrowphase) Trade(other *Scratch) {
+	own := &n.workers[0].Scratch
+	*own, *other = *other, *own
 }
 
 // New returns a narrowphase without contacts.

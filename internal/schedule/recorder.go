@@ -134,7 +134,8 @@ func (s *scheduler) SetLabels(ctx context.Context) {
 	r.restart(0)
 }
 
-// Run spreads the chunks over the slots as the real pool would, so that merging the slots' results costs what it should.
+// Run spreads the chunks over the slots, so that merging the slots' results costs what it should. Each slot takes its
+// share in one go, so that its scratch stays in the cache, as it would on a core of its own.
 func (s *scheduler) Run(chunks int, inOrder bool, task func(chunk, slot int)) {
 	r := (*Recorder)(s)
 	timed := r.recording && !r.inLoop
@@ -146,9 +147,7 @@ func (s *scheduler) Run(chunks int, inOrder bool, task func(chunk, slot int)) {
 	}
 	first, team, slot := len(r.times), min(chunks, r.pool.Workers()), 0
 	for chunk := range chunks {
-		if inOrder {
-			slot = chunk % team
-		} else if chunk == shareStart(chunks, slot+1, team) {
+		if chunk == shareStart(chunks, slot+1, team) {
 			slot++
 		}
 		task(chunk, slot)

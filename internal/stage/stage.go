@@ -27,7 +27,7 @@ func (c *Context) ChunkSize(total, least, most int) int {
 	if c.Runner.Slots() == 1 {
 		return most
 	}
-	return min(max(total/(4*c.Runner.Slots()), least), most)
+	return min(max(total/(8*c.Runner.Slots()), least), most)
 }
 
 // Scratch is one T for each of a runner's slots, apart in memory so that no two workers write one cache line.

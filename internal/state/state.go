@@ -86,7 +86,7 @@ func Extended[T any](table []T, n int) []T {
 	if n > cap(table) {
 		// Append would grow by a quarter at a time, which leaves much more garbage behind.
 		const doubleBelow = 1 << 18
-		return roomy(table, n+max(min(len(table), doubleBelow), n/8))[:n]
+		return roomy(table, n+max(min(n, doubleBelow), n/8))[:n]
 	}
 	clear(table[len(table):n])
 	return table[:n]

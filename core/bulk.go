@@ -1,0 +1,59 @@
+package core
+
+import (
+	"fmt"
+
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// States writes the state of each of the bodies into the same place of states, which has to be as long.
+func (w *World) States(ids []BodyID, states []BodyState) error {
+	if err := w.checkBulk(ids, states); err != nil {
+		return err
+	}
+	for i, id := range ids {
+		states[i] = w.stateOf(int32(id.slot))
+	}
+	return nil
+}
+
+// SetStates does [World.SetPose] and [World.SetVelocity] for each of the bodies, where its state differs. It ignores
+// Asleep, and the velocities of static bodies.
+func (w *World) SetStates(ids []BodyID, states []BodyState) error {
+	if err := w.checkBulk(ids, states); err != nil {
+		return err
+	}
+	for i := range states {
+		var c checker
+		c.vector("position", states[i].Position, maxCoordinate)
+		c.rotation("rotation", states[i].Rotation)
+		c.vector("linear velocity", states[i].LinearVelocity, maxSpeed)
+		if c.vector("angular velocity", states[i].AngularVelocity, maxSpeed); c.err != nil {
+			return fmt.Errorf("state %d: %w", i, c.err)
+		}
+	}
+	var c checker
+	for i, id := range ids {
+		slot, s := int32(id.slot), &states[i]
+		if s.Pose != w.poseOf(slot) {
+			w.teleport(slot, s.Position, c.rotation("rotation", s.Rotation))
+		}
+		if w.data.Bodies[slot].Type != state.Static {
+			w.dropTarget(slot)
+			w.setVelocity(slot, narrowed(s.LinearVelocity), narrowed(s.AngularVelocity))
+		}
+	}
+	return nil
+}
+
+func (w *World) checkBulk(ids []BodyID, states []BodyState) error {
+	if len(ids) != len(states) {
+		return fmt.Errorf("%w: there are %d bodies and %d states", ErrInvalid, len(ids), len(states))
+	}
+	for _, id := range ids {
+		if _, err := w.slotOf(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
