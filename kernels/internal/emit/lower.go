@@ -11,6 +11,9 @@ import (
 const (
 	opLoadQuads  = lane.FirstPrivateOp + iota // (offsets): the quads of lanes Bits, Bits+4, …
 	opStoreQuads                              // (offsets, quads)
+	opStoreRow                                // (offsets, row): 32 bytes of lane Bits
+	opLowQuads
+	opHighQuads
 	opUnpackLow
 	opUnpackHigh
 	opLowHalves
@@ -22,10 +25,11 @@ const offsetUnit = 8
 
 // lowering rewrites a program into operations that are one vector instruction each, or a fixed few.
 type lowering struct {
-	code    []*lane.Instr
-	renamed map[*lane.Instr]*lane.Instr
-	words   map[*lane.Instr][4]*lane.Instr
-	offsets map[offsetKey]*lane.Instr // forgotten at the end of each block
+	code      []*lane.Instr
+	renamed   map[*lane.Instr]*lane.Instr
+	words     map[*lane.Instr][4]*lane.Instr
+	firstHalf []*lane.Instr             // words that wait for the rest of their row
+	offsets   map[offsetKey]*lane.Instr // forgotten at the end of each block
 }
 
 type offsetKey struct {
@@ -34,13 +38,13 @@ type offsetKey struct {
 	writing       bool
 }
 
-func lowered(p *lane.Program) []*lane.Instr {
+func lowered(p *lane.Program, t target) []*lane.Instr {
 	l := lowering{
 		renamed: map[*lane.Instr]*lane.Instr{},
 		words:   map[*lane.Instr][4]*lane.Instr{},
 		offsets: map[offsetKey]*lane.Instr{},
 	}
-	for _, original := range p.Code {
+	for at, original := range p.Code {
 		in := *original
 		in.Args = nil
 		for _, arg := range original.Args {
@@ -49,9 +53,30 @@ func lowered(p *lane.Program) []*lane.Instr {
 		if in.Op == lane.OpLess || in.Op == lane.OpLessEq || in.Op == lane.OpEq {
 			in.Type = original.Args[0].Type // casts vanish here, so a comparison has to remember what it compares
 		}
+		if t == avx2 && l.firstHalf == nil && at+1 < len(p.Code) && fillRow(original, p.Code[at+1]) {
+			l.firstHalf = in.Args[2:]
+			continue
+		}
 		l.renamed[original] = l.lower(in)
 	}
 	return lane.Pruned(l.code)
+}
+
+// fillRow reports whether two instructions write 32 adjacent bytes of one record. One store for both is faster.
+func fillRow(a, b *lane.Instr) bool {
+	return a.Op == lane.OpScatter && b.Op == lane.OpScatter && a.Param == b.Param && a.Args[0] == b.Args[0] && b.Offset == a.Offset+16
+}
+
+func (l *lowering) scatterRows(in lane.Instr) {
+	offsets := l.offsetsOf(in, true)
+	first, second := l.transposed([4]*lane.Instr(l.firstHalf)), l.transposed([4]*lane.Instr(in.Args[2:]))
+	for i := range 4 {
+		for half, join := range []lane.Op{opLowQuads, opHighQuads} {
+			row := l.op(join, lane.FloatType, first[i], second[i])
+			l.add(lane.Instr{Op: opStoreRow, Args: []*lane.Instr{offsets, row}, Param: in.Param, Offset: in.Offset - 16, Bits: uint32(i + 4*half)})
+		}
+	}
+	l.firstHalf = nil
 }
 
 func (l *lowering) lower(in lane.Instr) *lane.Instr {
@@ -69,6 +94,10 @@ func (l *lowering) lower(in lane.Instr) *lane.Instr {
 	case lane.OpWord:
 		return l.words[in.Args[0]][in.Offset%16/4]
 	case lane.OpScatter:
+		if l.firstHalf != nil {
+			l.scatterRows(in)
+			return nil
+		}
 		offsets := l.offsetsOf(in, true)
 		for i, quads := range l.transposed([4]*lane.Instr(in.Args[2:])) {
 			l.add(lane.Instr{Op: opStoreQuads, Args: []*lane.Instr{offsets, quads}, Param: in.Param, Offset: in.Offset, Bits: uint32(i)})

@@ -22,7 +22,7 @@ func displaced(operand string, by int) string {
 
 // quadAddress returns the address of a lane's quad, having loaded the registers that it is made of.
 func (a *assembler) quadAddress(in *lane.Instr, laneNumber int) string {
-	offsets, writing := in.Args[0], in.Op == opStoreQuads
+	offsets, writing := in.Args[0], in.Op != opLoadQuads
 	home, register := a.stored(offsets), fmt.Sprintf("R%d", 8+laneNumber%8)
 	switch {
 	case a.target == avx512:
@@ -57,9 +57,9 @@ func (a *assembler) loadOffsets(table *lane.Param, home string, writing bool, fi
 
 // reserveDiscard makes room in the frame for the largest record that is written, to take the stores of idle lanes.
 func (a *assembler) reserveDiscard() {
-	a.discard = frameHeader + a.frame*4*a.lanes + offsetUnit
+	a.discard = frameHeader + a.frame*4*a.lanes + 32
 	for _, in := range a.code {
-		for in.Op == opStoreQuads && frameHeader+a.frame*4*a.lanes < a.discard+in.Offset+16 {
+		for (in.Op == opStoreQuads || in.Op == opStoreRow) && frameHeader+a.frame*4*a.lanes < a.discard+in.Offset+32 {
 			a.reserve()
 		}
 	}

@@ -47,7 +47,7 @@ type assembler struct {
 }
 
 func assemble(p *lane.Program, t target, c *constants) string {
-	a := &assembler{program: p, code: lowered(p), constants: c, streams: map[*lane.Param]string{}}
+	a := &assembler{program: p, code: lowered(p, t), constants: c, streams: map[*lane.Param]string{}}
 	a.allocator = newAllocator(t, a.code, a.line)
 	a.prologue()
 	a.text.WriteString("next:\n")
@@ -157,6 +157,8 @@ func (a *assembler) instruction(at int, in *lane.Instr) {
 		a.loadQuads(in)
 	case opStoreQuads:
 		a.storeQuads(in)
+	case opStoreRow:
+		a.line("VMOVUPS %s, %s", a.loaded(in.Args[1], nil), a.quadAddress(in, int(in.Bits)))
 	case lane.OpPrefetch:
 		a.prefetchRecords(in)
 	case lane.OpBegin, lane.OpLeave, lane.OpEnd:
@@ -201,6 +203,7 @@ var mnemonics = map[lane.Op][2]string{
 	lane.OpDiv: {"VDIVPS"}, lane.OpSqrt: {"VSQRTPS"}, lane.OpToFloat: {"VCVTDQ2PS"},
 	lane.OpAnd: {1: "VANDPS"}, lane.OpOr: {1: "VORPS"}, lane.OpXor: {1: "VXORPS"}, lane.OpAndNot: {1: "VANDNPS"},
 	lane.OpLess: {"VCMPPS $17,", "VPCMPGTD"}, lane.OpLessEq: {"VCMPPS $18,"}, lane.OpEq: {"VCMPPS $0,", "VPCMPEQD"},
+	opLowQuads: {"VINSERTF128 $1,"}, opHighQuads: {"VPERM2F128 $0x31,"},
 	opUnpackLow: {"VUNPCKLPS"}, opUnpackHigh: {"VUNPCKHPS"}, opLowHalves: {"VSHUFPS $0x44,"}, opHighHalves: {"VSHUFPS $0xEE,"},
 }
 
@@ -237,6 +240,9 @@ func (a *assembler) arithmetic(at int, in *lane.Instr) {
 			first, second = second, first
 		}
 		left, right := a.loaded(first, args), a.operand(second, args)
+		if in.Op == opLowQuads && a.inRegister(second) {
+			right = "X" + right[1:]
+		}
 		if strings.Contains(mnemonic, "CMP") {
 			a.compare(mnemonic, right, left, result())
 		} else {
