@@ -71,6 +71,7 @@ type edge struct {
 	id     int32
 	a, b   int32
 	root   int32
+	passes int32 // as in state.JointLink
 	rows   state.Rows
 	colour uint8
 	fixedA bool // not dynamic

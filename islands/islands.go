@@ -34,7 +34,8 @@ type Islands struct {
 	fresh     []*Batch
 	packed    []packing
 	disturbed bool
-	size      int // constraints in all batches
+	edited    bool // during an update: more has changed than what the narrowphase reports
+	size      int  // constraints in all batches
 
 	forest   forest
 	tally    []int32 // by root: its island's constraints, then where the next one goes
@@ -144,6 +145,7 @@ func (s *Islands) Update(changes [][]state.Change) {
 	if len(changes)+len(s.contacts)+len(s.joints) == 0 && !s.disturbed {
 		return
 	}
+	s.edited = s.disturbed || len(s.contacts)+len(s.joints) > 0
 	s.dissolve(changes)
 	s.bodyPieces.Run(s.Runner, 4*leastShared, s.releaseTask)
 
@@ -225,8 +227,8 @@ func (s *Islands) keep(piece, _ int) {
 	kept := s.edges[old.Offset:old.Offset]
 	for i := range old.Items {
 		e := &old.Items[i]
-		// Most contacts are as they were, and looking them up would miss the cache.
-		if e.rows.IsContact() && e.colour != overflow && s.reported[e.id>>6]>>(e.id&63)&1 == 0 && s.Awake.Has(e.holder()) {
+		// Most edges are as they were, and looking them up would miss the cache.
+		if !s.edited && e.colour != overflow && (!e.rows.IsContact() || s.reported[e.id>>6]>>(e.id&63)&1 == 0) {
 			kept = s.unite(kept, *e)
 		} else if scheduling := s.scheduling(e); scheduling.Planned {
 			kept = s.join(kept, e.id, e.a, e.b, scheduling)
@@ -277,6 +279,7 @@ func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Schedulin
 	needed := e.rows != state.NoRows && (!e.fixedA || !e.fixedB) && s.Awake.Has(e.holder())
 	if needed && !e.rows.IsContact() {
 		needed = (s.Bodies[a].Flags|s.Bodies[b].Flags)&state.Disabled == 0
+		e.passes = s.JointLinks[id].Passes
 	}
 	if scheduling.Planned != needed {
 		scheduling.Planned = needed
@@ -300,8 +303,8 @@ func (s *Islands) count(piece, slot int) {
 	edges, w := s.edgePieces.List[piece].Items, s.workers[slot]
 	for i := range edges {
 		e := &edges[i]
-		if e.root = s.forest.find(e.holder()); !e.rows.IsContact() && s.JointLinks[e.id].Passes > 0 {
-			w.demands = append(w.demands, demand{e.root, s.JointLinks[e.id].Passes})
+		if e.root = s.forest.find(e.holder()); e.passes > 0 {
+			w.demands = append(w.demands, demand{e.root, e.passes})
 		}
 	}
 	for len(edges) > 0 {

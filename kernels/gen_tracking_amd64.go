@@ -80,6 +80,30 @@ func storeManifolds1AVX2(count int, slots *rows.Ints, pairs *rows.Pair, frames *
 //go:noescape
 func storeManifolds1AVX512(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, manifolds *state.Manifold)
 
+// StoreManifolds2 keeps what a collision kernel found, for pairs with at most 2 points.
+func (backend Backend) StoreManifolds2(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, manifolds []state.Manifold) {
+	if count <= 0 {
+		return
+	}
+	_ = slots[(count-1)/16]
+	_ = pairs[(count-1)/16]
+	_ = frames[(count-1)/16]
+	switch backend {
+	case AVX2:
+		storeManifolds2AVX2(count, &slots[0], &pairs[0], &frames[0], &contacts[0], &manifolds[0])
+	case AVX512:
+		storeManifolds2AVX512(count, &slots[0], &pairs[0], &frames[0], &contacts[0], &manifolds[0])
+	default:
+		storeManifolds2Portable(count, slots, pairs, frames, contacts, manifolds)
+	}
+}
+
+//go:noescape
+func storeManifolds2AVX2(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, manifolds *state.Manifold)
+
+//go:noescape
+func storeManifolds2AVX512(count int, slots *rows.Ints, pairs *rows.Pair, frames *rows.Frame, contacts *state.Contact, manifolds *state.Manifold)
+
 // StoreManifolds4 keeps what a collision kernel found, for pairs with at most 4 points.
 func (backend Backend) StoreManifolds4(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, manifolds []state.Manifold) {
 	if count <= 0 {

@@ -24,6 +24,11 @@ func (backend Backend) StoreManifolds1(count int, slots []rows.Ints, pairs []row
 	storeManifolds1Portable(count, slots, pairs, frames, contacts, manifolds)
 }
 
+// StoreManifolds2 keeps what a collision kernel found, for pairs with at most 2 points.
+func (backend Backend) StoreManifolds2(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, manifolds []state.Manifold) {
+	storeManifolds2Portable(count, slots, pairs, frames, contacts, manifolds)
+}
+
 // StoreManifolds4 keeps what a collision kernel found, for pairs with at most 4 points.
 func (backend Backend) StoreManifolds4(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, manifolds []state.Manifold) {
 	storeManifolds4Portable(count, slots, pairs, frames, contacts, manifolds)

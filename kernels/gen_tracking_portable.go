@@ -860,329 +860,863 @@ func storeManifolds1Portable(count int, slots []rows.Ints, pairs []rows.Pair, fr
 		v37 := v24 + v32
 		v38 := v26 + v35
 		v39 := pairs.Count[lane]
-		v40 := pairs.Points[0].Separation[lane]
-		v41 := int32(0)
-		v42 := v41 < v39
-		v43 := frames.Slack[lane]
-		v44 := frames.Velocity.X[lane]
-		v45 := frames.Velocity.Y[lane]
-		v46 := frames.Velocity.Z[lane]
-		v47 := float32(v44 * v36)
-		v48 := float32(v45 * v37)
-		v49 := v47 + v48
-		v50 := float32(v46 * v38)
+		v40 := int32(1)
+		v41 := v40
+		if v39 < v40 {
+			v41 = v39
+		}
+		v42 := pairs.Points[0].Separation[lane]
+		v43 := int32(0)
+		v44 := v43 < v41
+		v45 := frames.Slack[lane]
+		v46 := frames.Velocity.X[lane]
+		v47 := frames.Velocity.Y[lane]
+		v48 := frames.Velocity.Z[lane]
+		v49 := float32(v46 * v36)
+		v50 := float32(v47 * v37)
 		v51 := v49 + v50
-		v52 := float32(0)
-		v53 := v52
-		if v51 < v52 {
-			v53 = v51
+		v52 := float32(v48 * v38)
+		v53 := v51 + v52
+		v54 := float32(0)
+		v55 := v54
+		if v53 < v54 {
+			v55 = v53
 		}
-		v54 := v43 - v53
-		v55 := v40 < v54
-		v56 := v42 && v55
-		v57 := v41
-		if v56 {
-			v57 = v39
+		v56 := v45 - v55
+		v57 := v42 < v56
+		v58 := v44 && v57
+		v59 := v43
+		if v58 {
+			v59 = v41
 		}
-		v58 := pairs.A.Kind[lane]
-		v59 := int32(3)
-		v60 := v58 == v59
-		v61 := int32(4)
-		v62 := v58 == v61
-		v63 := v60 || v62
-		v64 := int32(6)
-		v65 := v58 == v64
-		v66 := v63 || v65
-		v67 := pairs.B.Kind[lane]
-		v68 := v67 == v59
-		v69 := v67 == v61
-		v70 := v68 || v69
-		v71 := v67 == v64
+		v60 := pairs.A.Kind[lane]
+		v61 := int32(3)
+		v62 := v60 == v61
+		v63 := int32(4)
+		v64 := v60 == v63
+		v65 := v62 || v64
+		v66 := int32(6)
+		v67 := v60 == v66
+		v68 := v65 || v67
+		v69 := pairs.B.Kind[lane]
+		v70 := v69 == v61
+		v71 := v69 == v63
 		v72 := v70 || v71
-		v73 := v66 || v72
-		v74 := pairs.A.Radius[lane]
-		v75 := v52 < v74
-		v76 := v73 || v75
-		v77 := &contacts[max(v1, 0)]
-		v78 := v77.Margin
-		v79 := float32(0.005)
-		v80 := float32(0.5)
-		v81 := v80
-		if v76 {
-			v81 = v79
+		v73 := v69 == v66
+		v74 := v72 || v73
+		v75 := v68 || v74
+		v76 := pairs.A.Radius[lane]
+		v77 := v54 < v76
+		v78 := v75 || v77
+		v79 := &contacts[max(v1, 0)]
+		v80 := v79.Margin
+		v81 := float32(0.005)
+		v82 := float32(0.5)
+		v83 := v82
+		if v78 {
+			v83 = v81
 		}
-		v82 := float32(v78 * v81)
-		v83 := &contacts[max(v1, 0)]
-		v84 := v83.A
-		v85 := v83.B
-		v86 := v83.Reach
-		v87 := frames.Position.X[lane]
-		v88 := frames.Position.Y[lane]
-		v89 := frames.Position.Z[lane]
-		v90 := pairs.Gap[lane]
-		v91 := v52
-		if v90 > v52 {
-			v91 = v90
+		v84 := float32(v80 * v83)
+		v85 := &contacts[max(v1, 0)]
+		v86 := v85.A
+		v87 := v85.B
+		v88 := v85.Reach
+		v89 := frames.Position.X[lane]
+		v90 := frames.Position.Y[lane]
+		v91 := frames.Position.Z[lane]
+		v92 := pairs.Gap[lane]
+		v93 := v54
+		if v92 > v54 {
+			v93 = v92
 		}
-		v92 := v91
-		if v56 {
-			v92 = v82
+		v94 := v93
+		if v58 {
+			v94 = v84
 		}
-		v93 := frames.Rotation.X[lane]
-		v94 := frames.Rotation.Y[lane]
-		v95 := frames.Rotation.Z[lane]
-		v96 := frames.Rotation.W[lane]
+		v95 := frames.Rotation.X[lane]
+		v96 := frames.Rotation.Y[lane]
+		v97 := frames.Rotation.Z[lane]
+		v98 := frames.Rotation.W[lane]
 		if v1 >= 0 {
 			record := &contacts[v1]
-			record.A = v84
-			record.B = v85
-			record.Points = v57
-			record.Reach = v86
-		}
-		if v1 >= 0 {
-			record := &contacts[v1]
-			record.Position.X = v87
-			record.Position.Y = v88
-			record.Position.Z = v89
-			record.Gap = v92
+			record.A = v86
+			record.B = v87
+			record.Points = v59
+			record.Reach = v88
 		}
 		if v1 >= 0 {
 			record := &contacts[v1]
-			record.Rotation.X = v93
-			record.Rotation.Y = v94
-			record.Rotation.Z = v95
-			record.Rotation.W = v96
+			record.Position.X = v89
+			record.Position.Y = v90
+			record.Position.Z = v91
+			record.Gap = v94
+		}
+		if v1 >= 0 {
+			record := &contacts[v1]
+			record.Rotation.X = v95
+			record.Rotation.Y = v96
+			record.Rotation.Z = v97
+			record.Rotation.W = v98
 		}
 		if v1 >= 0 {
 			record := &contacts[v1]
 			record.Normal.X = v36
 			record.Normal.Y = v37
 			record.Normal.Z = v38
-			record.Margin = v78
+			record.Margin = v80
 		}
-		v101 := frames.Points[lane]
-		frames.Points[lane] = v57
-		v103 := v0 && v56
+		v103 := frames.Points[lane]
+		frames.Points[lane] = v59
+		v105 := v0 && v58
 		switch {
 		default:
-			if !v103 {
+			if !v105 {
 				break
 			}
-			v106 := pairs.B.Radius[lane]
-			v107 := frames.Rotation.X[lane]
-			v108 := frames.Rotation.Y[lane]
-			v109 := frames.Rotation.Z[lane]
-			v110 := frames.Rotation.W[lane]
-			v111 := int32(math.Float32bits(v107))
-			v112 := int32(-2147483648)
-			v113 := v111 ^ v112
-			v114 := math.Float32frombits(uint32(v113))
-			v115 := int32(math.Float32bits(v108))
-			v116 := v115 ^ v112
-			v117 := math.Float32frombits(uint32(v116))
-			v118 := int32(math.Float32bits(v109))
-			v119 := v118 ^ v112
-			v120 := math.Float32frombits(uint32(v119))
-			v121 := frames.PartA.X[lane]
-			v122 := frames.PartA.Y[lane]
-			v123 := frames.PartA.Z[lane]
-			v124 := frames.PartA.W[lane]
-			v125 := float32(v121 * v110)
-			v126 := float32(v122 * v110)
-			v127 := float32(v123 * v110)
-			v128 := float32(v124 * v114)
-			v129 := v125 + v128
-			v130 := float32(v124 * v117)
-			v131 := v126 + v130
-			v132 := float32(v124 * v120)
-			v133 := v127 + v132
-			v134 := float32(v117 * v123)
-			v135 := float32(v120 * v122)
-			v136 := v134 - v135
-			v137 := float32(v120 * v121)
-			v138 := float32(v114 * v123)
-			v139 := v137 - v138
-			v140 := float32(v114 * v122)
-			v141 := float32(v117 * v121)
-			v142 := v140 - v141
-			v143 := v129 + v136
-			v144 := v131 + v139
-			v145 := v133 + v142
-			v146 := float32(v110 * v124)
-			v147 := float32(v114 * v121)
-			v148 := float32(v117 * v122)
-			v149 := v147 + v148
-			v150 := float32(v120 * v123)
+			v108 := pairs.B.Radius[lane]
+			v109 := frames.Rotation.X[lane]
+			v110 := frames.Rotation.Y[lane]
+			v111 := frames.Rotation.Z[lane]
+			v112 := frames.Rotation.W[lane]
+			v113 := int32(math.Float32bits(v109))
+			v114 := int32(-2147483648)
+			v115 := v113 ^ v114
+			v116 := math.Float32frombits(uint32(v115))
+			v117 := int32(math.Float32bits(v110))
+			v118 := v117 ^ v114
+			v119 := math.Float32frombits(uint32(v118))
+			v120 := int32(math.Float32bits(v111))
+			v121 := v120 ^ v114
+			v122 := math.Float32frombits(uint32(v121))
+			v123 := frames.PartA.X[lane]
+			v124 := frames.PartA.Y[lane]
+			v125 := frames.PartA.Z[lane]
+			v126 := frames.PartA.W[lane]
+			v127 := float32(v123 * v112)
+			v128 := float32(v124 * v112)
+			v129 := float32(v125 * v112)
+			v130 := float32(v126 * v116)
+			v131 := v127 + v130
+			v132 := float32(v126 * v119)
+			v133 := v128 + v132
+			v134 := float32(v126 * v122)
+			v135 := v129 + v134
+			v136 := float32(v119 * v125)
+			v137 := float32(v122 * v124)
+			v138 := v136 - v137
+			v139 := float32(v122 * v123)
+			v140 := float32(v116 * v125)
+			v141 := v139 - v140
+			v142 := float32(v116 * v124)
+			v143 := float32(v119 * v123)
+			v144 := v142 - v143
+			v145 := v131 + v138
+			v146 := v133 + v141
+			v147 := v135 + v144
+			v148 := float32(v112 * v126)
+			v149 := float32(v116 * v123)
+			v150 := float32(v119 * v124)
 			v151 := v149 + v150
-			v152 := v146 - v151
-			v153 := float32(1)
-			v154 := v143 + v143
-			v155 := v144 + v144
+			v152 := float32(v122 * v125)
+			v153 := v151 + v152
+			v154 := v148 - v153
+			v155 := float32(1)
 			v156 := v145 + v145
-			v157 := float32(v154 * v143)
-			v158 := float32(v155 * v143)
-			v159 := float32(v156 * v143)
-			v160 := float32(v155 * v144)
-			v161 := float32(v156 * v144)
-			v162 := float32(v156 * v145)
-			v163 := float32(v154 * v152)
-			v164 := float32(v155 * v152)
-			v165 := float32(v156 * v152)
-			v166 := v160 + v162
-			v167 := v153 - v166
-			v168 := v158 + v165
-			v169 := v159 - v164
-			v170 := v158 - v165
-			v171 := v157 + v162
-			v172 := v153 - v171
-			v173 := v161 + v163
-			v174 := v159 + v164
-			v175 := v161 - v163
-			v176 := v157 + v160
-			v177 := v153 - v176
-			v178 := frames.Position.X[lane]
-			v179 := frames.Position.Y[lane]
-			v180 := frames.Position.Z[lane]
-			v181 := frames.PartB.X[lane]
-			v182 := frames.PartB.Y[lane]
-			v183 := frames.PartB.Z[lane]
-			v184 := float32(v108 * v183)
-			v185 := float32(v109 * v182)
-			v186 := v184 - v185
-			v187 := float32(v109 * v181)
-			v188 := float32(v107 * v183)
-			v189 := v187 - v188
-			v190 := float32(v107 * v182)
-			v191 := float32(v108 * v181)
-			v192 := v190 - v191
-			v193 := v186 + v186
-			v194 := v189 + v189
-			v195 := v192 + v192
-			v196 := float32(v110 * v193)
-			v197 := v181 + v196
-			v198 := float32(v110 * v194)
-			v199 := v182 + v198
-			v200 := float32(v110 * v195)
-			v201 := v183 + v200
-			v202 := float32(v108 * v195)
-			v203 := float32(v109 * v194)
-			v204 := v202 - v203
-			v205 := float32(v109 * v193)
-			v206 := float32(v107 * v195)
-			v207 := v205 - v206
-			v208 := float32(v107 * v194)
-			v209 := float32(v108 * v193)
-			v210 := v208 - v209
-			v211 := v197 + v204
-			v212 := v199 + v207
-			v213 := v201 + v210
-			v214 := v178 + v211
-			v215 := v179 + v212
+			v157 := v146 + v146
+			v158 := v147 + v147
+			v159 := float32(v156 * v145)
+			v160 := float32(v157 * v145)
+			v161 := float32(v158 * v145)
+			v162 := float32(v157 * v146)
+			v163 := float32(v158 * v146)
+			v164 := float32(v158 * v147)
+			v165 := float32(v156 * v154)
+			v166 := float32(v157 * v154)
+			v167 := float32(v158 * v154)
+			v168 := v162 + v164
+			v169 := v155 - v168
+			v170 := v160 + v167
+			v171 := v161 - v166
+			v172 := v160 - v167
+			v173 := v159 + v164
+			v174 := v155 - v173
+			v175 := v163 + v165
+			v176 := v161 + v166
+			v177 := v163 - v165
+			v178 := v159 + v162
+			v179 := v155 - v178
+			v180 := frames.Position.X[lane]
+			v181 := frames.Position.Y[lane]
+			v182 := frames.Position.Z[lane]
+			v183 := frames.PartB.X[lane]
+			v184 := frames.PartB.Y[lane]
+			v185 := frames.PartB.Z[lane]
+			v186 := float32(v110 * v185)
+			v187 := float32(v111 * v184)
+			v188 := v186 - v187
+			v189 := float32(v111 * v183)
+			v190 := float32(v109 * v185)
+			v191 := v189 - v190
+			v192 := float32(v109 * v184)
+			v193 := float32(v110 * v183)
+			v194 := v192 - v193
+			v195 := v188 + v188
+			v196 := v191 + v191
+			v197 := v194 + v194
+			v198 := float32(v112 * v195)
+			v199 := v183 + v198
+			v200 := float32(v112 * v196)
+			v201 := v184 + v200
+			v202 := float32(v112 * v197)
+			v203 := v185 + v202
+			v204 := float32(v110 * v197)
+			v205 := float32(v111 * v196)
+			v206 := v204 - v205
+			v207 := float32(v111 * v195)
+			v208 := float32(v109 * v197)
+			v209 := v207 - v208
+			v210 := float32(v109 * v196)
+			v211 := float32(v110 * v195)
+			v212 := v210 - v211
+			v213 := v199 + v206
+			v214 := v201 + v209
+			v215 := v203 + v212
 			v216 := v180 + v213
-			v217 := float32(v36 * v214)
-			v218 := float32(v37 * v215)
-			v219 := v217 + v218
-			v220 := float32(v38 * v216)
+			v217 := v181 + v214
+			v218 := v182 + v215
+			v219 := float32(v36 * v216)
+			v220 := float32(v37 * v217)
 			v221 := v219 + v220
-			v222 := pairs.Points[0].Position.X[lane]
-			v223 := pairs.Points[0].Position.Y[lane]
-			v224 := pairs.Points[0].Position.Z[lane]
-			v225 := pairs.Normal.X[lane]
-			v226 := pairs.Normal.Y[lane]
-			v227 := pairs.Normal.Z[lane]
-			v228 := float32(v106 * v225)
-			v229 := v222 + v228
-			v230 := float32(v106 * v226)
-			v231 := v223 + v230
-			v232 := float32(v106 * v227)
-			v233 := v224 + v232
-			v234 := float32(v229 * v167)
-			v235 := float32(v231 * v170)
-			v236 := v234 + v235
-			v237 := float32(v233 * v174)
+			v222 := float32(v38 * v218)
+			v223 := v221 + v222
+			v224 := pairs.Points[0].Position.X[lane]
+			v225 := pairs.Points[0].Position.Y[lane]
+			v226 := pairs.Points[0].Position.Z[lane]
+			v227 := pairs.Normal.X[lane]
+			v228 := pairs.Normal.Y[lane]
+			v229 := pairs.Normal.Z[lane]
+			v230 := float32(v108 * v227)
+			v231 := v224 + v230
+			v232 := float32(v108 * v228)
+			v233 := v225 + v232
+			v234 := float32(v108 * v229)
+			v235 := v226 + v234
+			v236 := float32(v231 * v169)
+			v237 := float32(v233 * v172)
 			v238 := v236 + v237
-			v239 := float32(v229 * v168)
-			v240 := float32(v231 * v172)
-			v241 := v239 + v240
-			v242 := float32(v233 * v175)
+			v239 := float32(v235 * v176)
+			v240 := v238 + v239
+			v241 := float32(v231 * v170)
+			v242 := float32(v233 * v174)
 			v243 := v241 + v242
-			v244 := float32(v229 * v169)
-			v245 := float32(v231 * v173)
-			v246 := v244 + v245
-			v247 := float32(v233 * v177)
+			v244 := float32(v235 * v177)
+			v245 := v243 + v244
+			v246 := float32(v231 * v171)
+			v247 := float32(v233 * v175)
 			v248 := v246 + v247
-			v249 := v238 + v181
-			v250 := v243 + v182
-			v251 := v248 + v183
-			v252 := pairs.Points[0].Separation[lane]
-			v253 := float32(v229 * v225)
-			v254 := float32(v231 * v226)
-			v255 := v253 + v254
-			v256 := float32(v233 * v227)
+			v249 := float32(v235 * v179)
+			v250 := v248 + v249
+			v251 := v240 + v183
+			v252 := v245 + v184
+			v253 := v250 + v185
+			v254 := pairs.Points[0].Separation[lane]
+			v255 := float32(v231 * v227)
+			v256 := float32(v233 * v228)
 			v257 := v255 + v256
-			v258 := v252 - v257
-			v259 := v258 - v221
-			v260 := &manifolds[max(v1, 0)]
-			v261 := v260.Forces[0]
-			v262 := v41 < v101
-			v263 := int32(math.Float32bits(v261))
-			v264 := int32(0)
-			if v262 {
-				v264 = -1
+			v258 := float32(v235 * v229)
+			v259 := v257 + v258
+			v260 := v254 - v259
+			v261 := v260 - v223
+			v262 := &manifolds[max(v1, 0)]
+			v263 := v262.Forces[0]
+			v264 := v43 < v103
+			v265 := int32(math.Float32bits(v263))
+			v266 := int32(0)
+			if v264 {
+				v266 = -1
 			}
-			v265 := v263 & v264
-			v266 := v41 == v41
-			v267 := int32(0)
-			if v266 {
-				v267 = -1
+			v267 := v265 & v266
+			v268 := v43 == v43
+			v269 := int32(0)
+			if v268 {
+				v269 = -1
 			}
-			v268 := v265 & v267
-			v269 := math.Float32frombits(uint32(v268))
-			v270 := v52 + v269
-			v271 := &manifolds[max(v1, 0)]
-			v272 := v271.Tangent.X
-			v273 := v271.Tangent.Y
-			v274 := v271.Tangent.Z
-			v275 := v271.Twist
+			v270 := v267 & v269
+			v271 := math.Float32frombits(uint32(v270))
+			v272 := v54 + v271
+			v273 := &manifolds[max(v1, 0)]
+			v274 := v273.Tangent.X
+			v275 := v273.Tangent.Y
+			v276 := v273.Tangent.Z
+			v277 := v273.Twist
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Points[0].Core.X = v249
-				record.Points[0].Core.Y = v250
-				record.Points[0].Core.Z = v251
-				record.Points[0].Offset = v259
+				record.Points[0].Core.X = v251
+				record.Points[0].Core.Y = v252
+				record.Points[0].Core.Z = v253
+				record.Points[0].Offset = v261
 			}
 			if v1 >= 0 {
 				record := &manifolds[v1]
 				record.Normal.X = v36
 				record.Normal.Y = v37
 				record.Normal.Z = v38
-				record.Radius = v106
+				record.Radius = v108
 			}
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Forces[0] = v270
-				record.Forces[1] = v52
-				record.Forces[2] = v52
-				record.Forces[3] = v52
+				record.Forces[0] = v272
+				record.Forces[1] = v54
+				record.Forces[2] = v54
+				record.Forces[3] = v54
 			}
-			v279 := int32(math.Float32bits(v272))
-			v280 := v279 & v264
-			v281 := math.Float32frombits(uint32(v280))
-			v282 := int32(math.Float32bits(v273))
-			v283 := v282 & v264
-			v284 := math.Float32frombits(uint32(v283))
-			v285 := int32(math.Float32bits(v274))
-			v286 := v285 & v264
-			v287 := math.Float32frombits(uint32(v286))
-			v288 := int32(math.Float32bits(v275))
-			v289 := v288 & v264
-			v290 := math.Float32frombits(uint32(v289))
+			v281 := int32(math.Float32bits(v274))
+			v282 := v281 & v266
+			v283 := math.Float32frombits(uint32(v282))
+			v284 := int32(math.Float32bits(v275))
+			v285 := v284 & v266
+			v286 := math.Float32frombits(uint32(v285))
+			v287 := int32(math.Float32bits(v276))
+			v288 := v287 & v266
+			v289 := math.Float32frombits(uint32(v288))
+			v290 := int32(math.Float32bits(v277))
+			v291 := v290 & v266
+			v292 := math.Float32frombits(uint32(v291))
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Tangent.X = v281
-				record.Tangent.Y = v284
-				record.Tangent.Z = v287
-				record.Twist = v290
+				record.Tangent.X = v283
+				record.Tangent.Y = v286
+				record.Tangent.Z = v289
+				record.Twist = v292
+			}
+		}
+	}
+}
+
+func storeManifolds2Portable(count int, slots []rows.Ints, pairs []rows.Pair, frames []rows.Frame, contacts []state.Contact, manifolds []state.Manifold) {
+	for item := range count {
+		lane := item % 16
+		slots := &slots[item/16]
+		pairs := &pairs[item/16]
+		frames := &frames[item/16]
+		v0 := true
+		v1 := slots[lane]
+		v2 := frames.PartA.X[lane]
+		v3 := frames.PartA.Y[lane]
+		v4 := frames.PartA.Z[lane]
+		v5 := frames.PartA.W[lane]
+		v6 := pairs.Normal.X[lane]
+		v7 := pairs.Normal.Y[lane]
+		v8 := pairs.Normal.Z[lane]
+		v9 := float32(v3 * v8)
+		v10 := float32(v4 * v7)
+		v11 := v9 - v10
+		v12 := float32(v4 * v6)
+		v13 := float32(v2 * v8)
+		v14 := v12 - v13
+		v15 := float32(v2 * v7)
+		v16 := float32(v3 * v6)
+		v17 := v15 - v16
+		v18 := v11 + v11
+		v19 := v14 + v14
+		v20 := v17 + v17
+		v21 := float32(v5 * v18)
+		v22 := v6 + v21
+		v23 := float32(v5 * v19)
+		v24 := v7 + v23
+		v25 := float32(v5 * v20)
+		v26 := v8 + v25
+		v27 := float32(v3 * v20)
+		v28 := float32(v4 * v19)
+		v29 := v27 - v28
+		v30 := float32(v4 * v18)
+		v31 := float32(v2 * v20)
+		v32 := v30 - v31
+		v33 := float32(v2 * v19)
+		v34 := float32(v3 * v18)
+		v35 := v33 - v34
+		v36 := v22 + v29
+		v37 := v24 + v32
+		v38 := v26 + v35
+		v39 := pairs.Count[lane]
+		v40 := int32(2)
+		v41 := v40
+		if v39 < v40 {
+			v41 = v39
+		}
+		v42 := pairs.Points[0].Separation[lane]
+		v43 := int32(1)
+		v44 := v43 < v41
+		v45 := pairs.Points[1].Separation[lane]
+		v46 := v45
+		if v42 < v45 {
+			v46 = v42
+		}
+		v47 := v42
+		if v44 {
+			v47 = v46
+		}
+		v48 := int32(0)
+		v49 := v48 < v41
+		v50 := frames.Slack[lane]
+		v51 := frames.Velocity.X[lane]
+		v52 := frames.Velocity.Y[lane]
+		v53 := frames.Velocity.Z[lane]
+		v54 := float32(v51 * v36)
+		v55 := float32(v52 * v37)
+		v56 := v54 + v55
+		v57 := float32(v53 * v38)
+		v58 := v56 + v57
+		v59 := float32(0)
+		v60 := v59
+		if v58 < v59 {
+			v60 = v58
+		}
+		v61 := v50 - v60
+		v62 := v47 < v61
+		v63 := v49 && v62
+		v64 := v48
+		if v63 {
+			v64 = v41
+		}
+		v65 := pairs.A.Kind[lane]
+		v66 := int32(3)
+		v67 := v65 == v66
+		v68 := int32(4)
+		v69 := v65 == v68
+		v70 := v67 || v69
+		v71 := int32(6)
+		v72 := v65 == v71
+		v73 := v70 || v72
+		v74 := pairs.B.Kind[lane]
+		v75 := v74 == v66
+		v76 := v74 == v68
+		v77 := v75 || v76
+		v78 := v74 == v71
+		v79 := v77 || v78
+		v80 := v73 || v79
+		v81 := pairs.A.Radius[lane]
+		v82 := v59 < v81
+		v83 := v80 || v82
+		v84 := &contacts[max(v1, 0)]
+		v85 := v84.Margin
+		v86 := float32(0.005)
+		v87 := float32(0.5)
+		v88 := v87
+		if v83 {
+			v88 = v86
+		}
+		v89 := float32(v85 * v88)
+		v90 := &contacts[max(v1, 0)]
+		v91 := v90.A
+		v92 := v90.B
+		v93 := v90.Reach
+		v94 := frames.Position.X[lane]
+		v95 := frames.Position.Y[lane]
+		v96 := frames.Position.Z[lane]
+		v97 := pairs.Gap[lane]
+		v98 := v59
+		if v97 > v59 {
+			v98 = v97
+		}
+		v99 := v98
+		if v63 {
+			v99 = v89
+		}
+		v100 := frames.Rotation.X[lane]
+		v101 := frames.Rotation.Y[lane]
+		v102 := frames.Rotation.Z[lane]
+		v103 := frames.Rotation.W[lane]
+		if v1 >= 0 {
+			record := &contacts[v1]
+			record.A = v91
+			record.B = v92
+			record.Points = v64
+			record.Reach = v93
+		}
+		if v1 >= 0 {
+			record := &contacts[v1]
+			record.Position.X = v94
+			record.Position.Y = v95
+			record.Position.Z = v96
+			record.Gap = v99
+		}
+		if v1 >= 0 {
+			record := &contacts[v1]
+			record.Rotation.X = v100
+			record.Rotation.Y = v101
+			record.Rotation.Z = v102
+			record.Rotation.W = v103
+		}
+		if v1 >= 0 {
+			record := &contacts[v1]
+			record.Normal.X = v36
+			record.Normal.Y = v37
+			record.Normal.Z = v38
+			record.Margin = v85
+		}
+		v108 := frames.Points[lane]
+		frames.Points[lane] = v64
+		v110 := v0 && v63
+		switch {
+		default:
+			if !v110 {
+				break
+			}
+			v113 := pairs.B.Radius[lane]
+			v114 := frames.Rotation.X[lane]
+			v115 := frames.Rotation.Y[lane]
+			v116 := frames.Rotation.Z[lane]
+			v117 := frames.Rotation.W[lane]
+			v118 := int32(math.Float32bits(v114))
+			v119 := int32(-2147483648)
+			v120 := v118 ^ v119
+			v121 := math.Float32frombits(uint32(v120))
+			v122 := int32(math.Float32bits(v115))
+			v123 := v122 ^ v119
+			v124 := math.Float32frombits(uint32(v123))
+			v125 := int32(math.Float32bits(v116))
+			v126 := v125 ^ v119
+			v127 := math.Float32frombits(uint32(v126))
+			v128 := frames.PartA.X[lane]
+			v129 := frames.PartA.Y[lane]
+			v130 := frames.PartA.Z[lane]
+			v131 := frames.PartA.W[lane]
+			v132 := float32(v128 * v117)
+			v133 := float32(v129 * v117)
+			v134 := float32(v130 * v117)
+			v135 := float32(v131 * v121)
+			v136 := v132 + v135
+			v137 := float32(v131 * v124)
+			v138 := v133 + v137
+			v139 := float32(v131 * v127)
+			v140 := v134 + v139
+			v141 := float32(v124 * v130)
+			v142 := float32(v127 * v129)
+			v143 := v141 - v142
+			v144 := float32(v127 * v128)
+			v145 := float32(v121 * v130)
+			v146 := v144 - v145
+			v147 := float32(v121 * v129)
+			v148 := float32(v124 * v128)
+			v149 := v147 - v148
+			v150 := v136 + v143
+			v151 := v138 + v146
+			v152 := v140 + v149
+			v153 := float32(v117 * v131)
+			v154 := float32(v121 * v128)
+			v155 := float32(v124 * v129)
+			v156 := v154 + v155
+			v157 := float32(v127 * v130)
+			v158 := v156 + v157
+			v159 := v153 - v158
+			v160 := float32(1)
+			v161 := v150 + v150
+			v162 := v151 + v151
+			v163 := v152 + v152
+			v164 := float32(v161 * v150)
+			v165 := float32(v162 * v150)
+			v166 := float32(v163 * v150)
+			v167 := float32(v162 * v151)
+			v168 := float32(v163 * v151)
+			v169 := float32(v163 * v152)
+			v170 := float32(v161 * v159)
+			v171 := float32(v162 * v159)
+			v172 := float32(v163 * v159)
+			v173 := v167 + v169
+			v174 := v160 - v173
+			v175 := v165 + v172
+			v176 := v166 - v171
+			v177 := v165 - v172
+			v178 := v164 + v169
+			v179 := v160 - v178
+			v180 := v168 + v170
+			v181 := v166 + v171
+			v182 := v168 - v170
+			v183 := v164 + v167
+			v184 := v160 - v183
+			v185 := frames.Position.X[lane]
+			v186 := frames.Position.Y[lane]
+			v187 := frames.Position.Z[lane]
+			v188 := frames.PartB.X[lane]
+			v189 := frames.PartB.Y[lane]
+			v190 := frames.PartB.Z[lane]
+			v191 := float32(v115 * v190)
+			v192 := float32(v116 * v189)
+			v193 := v191 - v192
+			v194 := float32(v116 * v188)
+			v195 := float32(v114 * v190)
+			v196 := v194 - v195
+			v197 := float32(v114 * v189)
+			v198 := float32(v115 * v188)
+			v199 := v197 - v198
+			v200 := v193 + v193
+			v201 := v196 + v196
+			v202 := v199 + v199
+			v203 := float32(v117 * v200)
+			v204 := v188 + v203
+			v205 := float32(v117 * v201)
+			v206 := v189 + v205
+			v207 := float32(v117 * v202)
+			v208 := v190 + v207
+			v209 := float32(v115 * v202)
+			v210 := float32(v116 * v201)
+			v211 := v209 - v210
+			v212 := float32(v116 * v200)
+			v213 := float32(v114 * v202)
+			v214 := v212 - v213
+			v215 := float32(v114 * v201)
+			v216 := float32(v115 * v200)
+			v217 := v215 - v216
+			v218 := v204 + v211
+			v219 := v206 + v214
+			v220 := v208 + v217
+			v221 := v185 + v218
+			v222 := v186 + v219
+			v223 := v187 + v220
+			v224 := float32(v36 * v221)
+			v225 := float32(v37 * v222)
+			v226 := v224 + v225
+			v227 := float32(v38 * v223)
+			v228 := v226 + v227
+			v229 := pairs.Points[0].Position.X[lane]
+			v230 := pairs.Points[0].Position.Y[lane]
+			v231 := pairs.Points[0].Position.Z[lane]
+			v232 := pairs.Normal.X[lane]
+			v233 := pairs.Normal.Y[lane]
+			v234 := pairs.Normal.Z[lane]
+			v235 := float32(v113 * v232)
+			v236 := v229 + v235
+			v237 := float32(v113 * v233)
+			v238 := v230 + v237
+			v239 := float32(v113 * v234)
+			v240 := v231 + v239
+			v241 := float32(v236 * v174)
+			v242 := float32(v238 * v177)
+			v243 := v241 + v242
+			v244 := float32(v240 * v181)
+			v245 := v243 + v244
+			v246 := float32(v236 * v175)
+			v247 := float32(v238 * v179)
+			v248 := v246 + v247
+			v249 := float32(v240 * v182)
+			v250 := v248 + v249
+			v251 := float32(v236 * v176)
+			v252 := float32(v238 * v180)
+			v253 := v251 + v252
+			v254 := float32(v240 * v184)
+			v255 := v253 + v254
+			v256 := v245 + v188
+			v257 := v250 + v189
+			v258 := v255 + v190
+			v259 := pairs.Points[0].Separation[lane]
+			v260 := float32(v236 * v232)
+			v261 := float32(v238 * v233)
+			v262 := v260 + v261
+			v263 := float32(v240 * v234)
+			v264 := v262 + v263
+			v265 := v259 - v264
+			v266 := v265 - v228
+			v267 := pairs.Points[1].Position.X[lane]
+			v268 := pairs.Points[1].Position.Y[lane]
+			v269 := pairs.Points[1].Position.Z[lane]
+			v270 := v267 + v235
+			v271 := v268 + v237
+			v272 := v269 + v239
+			v273 := float32(v270 * v174)
+			v274 := float32(v271 * v177)
+			v275 := v273 + v274
+			v276 := float32(v272 * v181)
+			v277 := v275 + v276
+			v278 := float32(v270 * v175)
+			v279 := float32(v271 * v179)
+			v280 := v278 + v279
+			v281 := float32(v272 * v182)
+			v282 := v280 + v281
+			v283 := float32(v270 * v176)
+			v284 := float32(v271 * v180)
+			v285 := v283 + v284
+			v286 := float32(v272 * v184)
+			v287 := v285 + v286
+			v288 := v277 + v188
+			v289 := v282 + v189
+			v290 := v287 + v190
+			v291 := pairs.Points[1].Separation[lane]
+			v292 := float32(v270 * v232)
+			v293 := float32(v271 * v233)
+			v294 := v292 + v293
+			v295 := float32(v272 * v234)
+			v296 := v294 + v295
+			v297 := v291 - v296
+			v298 := v297 - v228
+			v299 := v43 < v64
+			v300 := float32(1e+30)
+			v301 := v256
+			if v299 {
+				v301 = v288
+			}
+			v302 := v257
+			if v299 {
+				v302 = v289
+			}
+			v303 := v258
+			if v299 {
+				v303 = v290
+			}
+			v304 := v300
+			if v299 {
+				v304 = v298
+			}
+			v305 := &manifolds[max(v1, 0)]
+			v306 := v305.Points[0].Core.X
+			v307 := v305.Points[0].Core.Y
+			v308 := v305.Points[0].Core.Z
+			v309 := v256 - v306
+			v310 := v257 - v307
+			v311 := v258 - v308
+			v312 := float32(v309 * v309)
+			v313 := float32(v310 * v310)
+			v314 := v312 + v313
+			v315 := float32(v311 * v311)
+			v316 := v314 + v315
+			v317 := v301 - v306
+			v318 := v302 - v307
+			v319 := v303 - v308
+			v320 := float32(v317 * v317)
+			v321 := float32(v318 * v318)
+			v322 := v320 + v321
+			v323 := float32(v319 * v319)
+			v324 := v322 + v323
+			v325 := v324 < v316
+			v326 := v48
+			if v325 {
+				v326 = v43
+			}
+			v327 := &manifolds[max(v1, 0)]
+			v328 := v327.Forces[0]
+			v329 := v48 < v108
+			v330 := int32(math.Float32bits(v328))
+			v331 := int32(0)
+			if v329 {
+				v331 = -1
+			}
+			v332 := v330 & v331
+			v333 := v326 == v48
+			v334 := int32(0)
+			if v333 {
+				v334 = -1
+			}
+			v335 := v332 & v334
+			v336 := math.Float32frombits(uint32(v335))
+			v337 := v59 + v336
+			v338 := v326 == v43
+			v339 := int32(0)
+			if v338 {
+				v339 = -1
+			}
+			v340 := v332 & v339
+			v341 := math.Float32frombits(uint32(v340))
+			v342 := v59 + v341
+			v343 := &manifolds[max(v1, 0)]
+			v344 := v343.Points[1].Core.X
+			v345 := v343.Points[1].Core.Y
+			v346 := v343.Points[1].Core.Z
+			v347 := v256 - v344
+			v348 := v257 - v345
+			v349 := v258 - v346
+			v350 := float32(v347 * v347)
+			v351 := float32(v348 * v348)
+			v352 := v350 + v351
+			v353 := float32(v349 * v349)
+			v354 := v352 + v353
+			v355 := v301 - v344
+			v356 := v302 - v345
+			v357 := v303 - v346
+			v358 := float32(v355 * v355)
+			v359 := float32(v356 * v356)
+			v360 := v358 + v359
+			v361 := float32(v357 * v357)
+			v362 := v360 + v361
+			v363 := v362 < v354
+			v364 := v48
+			if v363 {
+				v364 = v43
+			}
+			v365 := v327.Forces[1]
+			v366 := v43 < v108
+			v367 := int32(math.Float32bits(v365))
+			v368 := int32(0)
+			if v366 {
+				v368 = -1
+			}
+			v369 := v367 & v368
+			v370 := v364 == v48
+			v371 := int32(0)
+			if v370 {
+				v371 = -1
+			}
+			v372 := v369 & v371
+			v373 := math.Float32frombits(uint32(v372))
+			v374 := v337 + v373
+			v375 := v364 == v43
+			v376 := int32(0)
+			if v375 {
+				v376 = -1
+			}
+			v377 := v369 & v376
+			v378 := math.Float32frombits(uint32(v377))
+			v379 := v342 + v378
+			v380 := &manifolds[max(v1, 0)]
+			v381 := v380.Tangent.X
+			v382 := v380.Tangent.Y
+			v383 := v380.Tangent.Z
+			v384 := v380.Twist
+			if v1 >= 0 {
+				record := &manifolds[v1]
+				record.Points[0].Core.X = v256
+				record.Points[0].Core.Y = v257
+				record.Points[0].Core.Z = v258
+				record.Points[0].Offset = v266
+			}
+			if v1 >= 0 {
+				record := &manifolds[v1]
+				record.Points[1].Core.X = v301
+				record.Points[1].Core.Y = v302
+				record.Points[1].Core.Z = v303
+				record.Points[1].Offset = v304
+			}
+			if v1 >= 0 {
+				record := &manifolds[v1]
+				record.Normal.X = v36
+				record.Normal.Y = v37
+				record.Normal.Z = v38
+				record.Radius = v113
+			}
+			if v1 >= 0 {
+				record := &manifolds[v1]
+				record.Forces[0] = v374
+				record.Forces[1] = v379
+				record.Forces[2] = v59
+				record.Forces[3] = v59
+			}
+			v389 := int32(math.Float32bits(v381))
+			v390 := v389 & v331
+			v391 := math.Float32frombits(uint32(v390))
+			v392 := int32(math.Float32bits(v382))
+			v393 := v392 & v331
+			v394 := math.Float32frombits(uint32(v393))
+			v395 := int32(math.Float32bits(v383))
+			v396 := v395 & v331
+			v397 := math.Float32frombits(uint32(v396))
+			v398 := int32(math.Float32bits(v384))
+			v399 := v398 & v331
+			v400 := math.Float32frombits(uint32(v399))
+			if v1 >= 0 {
+				record := &manifolds[v1]
+				record.Tangent.X = v391
+				record.Tangent.Y = v394
+				record.Tangent.Z = v397
+				record.Twist = v400
 			}
 		}
 	}
@@ -1234,910 +1768,914 @@ func storeManifolds4Portable(count int, slots []rows.Ints, pairs []rows.Pair, fr
 		v37 := v24 + v32
 		v38 := v26 + v35
 		v39 := pairs.Count[lane]
-		v40 := pairs.Points[0].Separation[lane]
-		v41 := int32(1)
-		v42 := v41 < v39
-		v43 := pairs.Points[1].Separation[lane]
-		v44 := v43
-		if v40 < v43 {
-			v44 = v40
+		v40 := int32(4)
+		v41 := v40
+		if v39 < v40 {
+			v41 = v39
 		}
-		v45 := v40
-		if v42 {
-			v45 = v44
+		v42 := pairs.Points[0].Separation[lane]
+		v43 := int32(1)
+		v44 := v43 < v41
+		v45 := pairs.Points[1].Separation[lane]
+		v46 := v45
+		if v42 < v45 {
+			v46 = v42
 		}
-		v46 := int32(2)
-		v47 := v46 < v39
-		v48 := pairs.Points[2].Separation[lane]
-		v49 := v48
-		if v45 < v48 {
-			v49 = v45
+		v47 := v42
+		if v44 {
+			v47 = v46
 		}
-		v50 := v45
-		if v47 {
-			v50 = v49
+		v48 := int32(2)
+		v49 := v48 < v41
+		v50 := pairs.Points[2].Separation[lane]
+		v51 := v50
+		if v47 < v50 {
+			v51 = v47
 		}
-		v51 := int32(3)
-		v52 := v51 < v39
-		v53 := pairs.Points[3].Separation[lane]
-		v54 := v53
-		if v50 < v53 {
-			v54 = v50
+		v52 := v47
+		if v49 {
+			v52 = v51
 		}
-		v55 := v50
-		if v52 {
-			v55 = v54
+		v53 := int32(3)
+		v54 := v53 < v41
+		v55 := pairs.Points[3].Separation[lane]
+		v56 := v55
+		if v52 < v55 {
+			v56 = v52
 		}
-		v56 := int32(0)
-		v57 := v56 < v39
-		v58 := frames.Slack[lane]
-		v59 := frames.Velocity.X[lane]
-		v60 := frames.Velocity.Y[lane]
-		v61 := frames.Velocity.Z[lane]
-		v62 := float32(v59 * v36)
-		v63 := float32(v60 * v37)
-		v64 := v62 + v63
-		v65 := float32(v61 * v38)
+		v57 := v52
+		if v54 {
+			v57 = v56
+		}
+		v58 := int32(0)
+		v59 := v58 < v41
+		v60 := frames.Slack[lane]
+		v61 := frames.Velocity.X[lane]
+		v62 := frames.Velocity.Y[lane]
+		v63 := frames.Velocity.Z[lane]
+		v64 := float32(v61 * v36)
+		v65 := float32(v62 * v37)
 		v66 := v64 + v65
-		v67 := float32(0)
-		v68 := v67
-		if v66 < v67 {
-			v68 = v66
+		v67 := float32(v63 * v38)
+		v68 := v66 + v67
+		v69 := float32(0)
+		v70 := v69
+		if v68 < v69 {
+			v70 = v68
 		}
-		v69 := v58 - v68
-		v70 := v55 < v69
-		v71 := v57 && v70
-		v72 := v56
-		if v71 {
-			v72 = v39
+		v71 := v60 - v70
+		v72 := v57 < v71
+		v73 := v59 && v72
+		v74 := v58
+		if v73 {
+			v74 = v41
 		}
-		v73 := pairs.A.Kind[lane]
-		v74 := v73 == v51
-		v75 := int32(4)
-		v76 := v73 == v75
-		v77 := v74 || v76
-		v78 := int32(6)
-		v79 := v73 == v78
-		v80 := v77 || v79
-		v81 := pairs.B.Kind[lane]
-		v82 := v81 == v51
-		v83 := v81 == v75
-		v84 := v82 || v83
-		v85 := v81 == v78
-		v86 := v84 || v85
-		v87 := v80 || v86
-		v88 := pairs.A.Radius[lane]
-		v89 := v67 < v88
-		v90 := v87 || v89
-		v91 := &contacts[max(v1, 0)]
-		v92 := v91.Margin
-		v93 := float32(0.005)
-		v94 := float32(0.5)
-		v95 := v94
-		if v90 {
-			v95 = v93
+		v75 := pairs.A.Kind[lane]
+		v76 := v75 == v53
+		v77 := v75 == v40
+		v78 := v76 || v77
+		v79 := int32(6)
+		v80 := v75 == v79
+		v81 := v78 || v80
+		v82 := pairs.B.Kind[lane]
+		v83 := v82 == v53
+		v84 := v82 == v40
+		v85 := v83 || v84
+		v86 := v82 == v79
+		v87 := v85 || v86
+		v88 := v81 || v87
+		v89 := pairs.A.Radius[lane]
+		v90 := v69 < v89
+		v91 := v88 || v90
+		v92 := &contacts[max(v1, 0)]
+		v93 := v92.Margin
+		v94 := float32(0.005)
+		v95 := float32(0.5)
+		v96 := v95
+		if v91 {
+			v96 = v94
 		}
-		v96 := float32(v92 * v95)
-		v97 := &contacts[max(v1, 0)]
-		v98 := v97.A
-		v99 := v97.B
-		v100 := v97.Reach
-		v101 := frames.Position.X[lane]
-		v102 := frames.Position.Y[lane]
-		v103 := frames.Position.Z[lane]
-		v104 := pairs.Gap[lane]
-		v105 := v67
-		if v104 > v67 {
-			v105 = v104
+		v97 := float32(v93 * v96)
+		v98 := &contacts[max(v1, 0)]
+		v99 := v98.A
+		v100 := v98.B
+		v101 := v98.Reach
+		v102 := frames.Position.X[lane]
+		v103 := frames.Position.Y[lane]
+		v104 := frames.Position.Z[lane]
+		v105 := pairs.Gap[lane]
+		v106 := v69
+		if v105 > v69 {
+			v106 = v105
 		}
-		v106 := v105
-		if v71 {
-			v106 = v96
+		v107 := v106
+		if v73 {
+			v107 = v97
 		}
-		v107 := frames.Rotation.X[lane]
-		v108 := frames.Rotation.Y[lane]
-		v109 := frames.Rotation.Z[lane]
-		v110 := frames.Rotation.W[lane]
+		v108 := frames.Rotation.X[lane]
+		v109 := frames.Rotation.Y[lane]
+		v110 := frames.Rotation.Z[lane]
+		v111 := frames.Rotation.W[lane]
 		if v1 >= 0 {
 			record := &contacts[v1]
-			record.A = v98
-			record.B = v99
-			record.Points = v72
-			record.Reach = v100
-		}
-		if v1 >= 0 {
-			record := &contacts[v1]
-			record.Position.X = v101
-			record.Position.Y = v102
-			record.Position.Z = v103
-			record.Gap = v106
+			record.A = v99
+			record.B = v100
+			record.Points = v74
+			record.Reach = v101
 		}
 		if v1 >= 0 {
 			record := &contacts[v1]
-			record.Rotation.X = v107
-			record.Rotation.Y = v108
-			record.Rotation.Z = v109
-			record.Rotation.W = v110
+			record.Position.X = v102
+			record.Position.Y = v103
+			record.Position.Z = v104
+			record.Gap = v107
+		}
+		if v1 >= 0 {
+			record := &contacts[v1]
+			record.Rotation.X = v108
+			record.Rotation.Y = v109
+			record.Rotation.Z = v110
+			record.Rotation.W = v111
 		}
 		if v1 >= 0 {
 			record := &contacts[v1]
 			record.Normal.X = v36
 			record.Normal.Y = v37
 			record.Normal.Z = v38
-			record.Margin = v92
+			record.Margin = v93
 		}
-		v115 := frames.Points[lane]
-		frames.Points[lane] = v72
-		v117 := v0 && v71
+		v116 := frames.Points[lane]
+		frames.Points[lane] = v74
+		v118 := v0 && v73
 		switch {
 		default:
-			if !v117 {
+			if !v118 {
 				break
 			}
-			v120 := pairs.B.Radius[lane]
-			v121 := frames.Rotation.X[lane]
-			v122 := frames.Rotation.Y[lane]
-			v123 := frames.Rotation.Z[lane]
-			v124 := frames.Rotation.W[lane]
-			v125 := int32(math.Float32bits(v121))
-			v126 := int32(-2147483648)
-			v127 := v125 ^ v126
-			v128 := math.Float32frombits(uint32(v127))
-			v129 := int32(math.Float32bits(v122))
-			v130 := v129 ^ v126
-			v131 := math.Float32frombits(uint32(v130))
-			v132 := int32(math.Float32bits(v123))
-			v133 := v132 ^ v126
-			v134 := math.Float32frombits(uint32(v133))
-			v135 := frames.PartA.X[lane]
-			v136 := frames.PartA.Y[lane]
-			v137 := frames.PartA.Z[lane]
-			v138 := frames.PartA.W[lane]
-			v139 := float32(v135 * v124)
-			v140 := float32(v136 * v124)
-			v141 := float32(v137 * v124)
-			v142 := float32(v138 * v128)
-			v143 := v139 + v142
-			v144 := float32(v138 * v131)
-			v145 := v140 + v144
-			v146 := float32(v138 * v134)
-			v147 := v141 + v146
-			v148 := float32(v131 * v137)
-			v149 := float32(v134 * v136)
-			v150 := v148 - v149
-			v151 := float32(v134 * v135)
-			v152 := float32(v128 * v137)
-			v153 := v151 - v152
-			v154 := float32(v128 * v136)
-			v155 := float32(v131 * v135)
-			v156 := v154 - v155
-			v157 := v143 + v150
-			v158 := v145 + v153
-			v159 := v147 + v156
-			v160 := float32(v124 * v138)
-			v161 := float32(v128 * v135)
-			v162 := float32(v131 * v136)
-			v163 := v161 + v162
-			v164 := float32(v134 * v137)
-			v165 := v163 + v164
-			v166 := v160 - v165
-			v167 := float32(1)
-			v168 := v157 + v157
+			v121 := pairs.B.Radius[lane]
+			v122 := frames.Rotation.X[lane]
+			v123 := frames.Rotation.Y[lane]
+			v124 := frames.Rotation.Z[lane]
+			v125 := frames.Rotation.W[lane]
+			v126 := int32(math.Float32bits(v122))
+			v127 := int32(-2147483648)
+			v128 := v126 ^ v127
+			v129 := math.Float32frombits(uint32(v128))
+			v130 := int32(math.Float32bits(v123))
+			v131 := v130 ^ v127
+			v132 := math.Float32frombits(uint32(v131))
+			v133 := int32(math.Float32bits(v124))
+			v134 := v133 ^ v127
+			v135 := math.Float32frombits(uint32(v134))
+			v136 := frames.PartA.X[lane]
+			v137 := frames.PartA.Y[lane]
+			v138 := frames.PartA.Z[lane]
+			v139 := frames.PartA.W[lane]
+			v140 := float32(v136 * v125)
+			v141 := float32(v137 * v125)
+			v142 := float32(v138 * v125)
+			v143 := float32(v139 * v129)
+			v144 := v140 + v143
+			v145 := float32(v139 * v132)
+			v146 := v141 + v145
+			v147 := float32(v139 * v135)
+			v148 := v142 + v147
+			v149 := float32(v132 * v138)
+			v150 := float32(v135 * v137)
+			v151 := v149 - v150
+			v152 := float32(v135 * v136)
+			v153 := float32(v129 * v138)
+			v154 := v152 - v153
+			v155 := float32(v129 * v137)
+			v156 := float32(v132 * v136)
+			v157 := v155 - v156
+			v158 := v144 + v151
+			v159 := v146 + v154
+			v160 := v148 + v157
+			v161 := float32(v125 * v139)
+			v162 := float32(v129 * v136)
+			v163 := float32(v132 * v137)
+			v164 := v162 + v163
+			v165 := float32(v135 * v138)
+			v166 := v164 + v165
+			v167 := v161 - v166
+			v168 := float32(1)
 			v169 := v158 + v158
 			v170 := v159 + v159
-			v171 := float32(v168 * v157)
-			v172 := float32(v169 * v157)
-			v173 := float32(v170 * v157)
-			v174 := float32(v169 * v158)
-			v175 := float32(v170 * v158)
-			v176 := float32(v170 * v159)
-			v177 := float32(v168 * v166)
-			v178 := float32(v169 * v166)
-			v179 := float32(v170 * v166)
-			v180 := v174 + v176
-			v181 := v167 - v180
-			v182 := v172 + v179
-			v183 := v173 - v178
-			v184 := v172 - v179
-			v185 := v171 + v176
-			v186 := v167 - v185
-			v187 := v175 + v177
-			v188 := v173 + v178
-			v189 := v175 - v177
-			v190 := v171 + v174
-			v191 := v167 - v190
-			v192 := frames.Position.X[lane]
-			v193 := frames.Position.Y[lane]
-			v194 := frames.Position.Z[lane]
-			v195 := frames.PartB.X[lane]
-			v196 := frames.PartB.Y[lane]
-			v197 := frames.PartB.Z[lane]
-			v198 := float32(v122 * v197)
-			v199 := float32(v123 * v196)
-			v200 := v198 - v199
-			v201 := float32(v123 * v195)
-			v202 := float32(v121 * v197)
-			v203 := v201 - v202
-			v204 := float32(v121 * v196)
-			v205 := float32(v122 * v195)
-			v206 := v204 - v205
-			v207 := v200 + v200
-			v208 := v203 + v203
-			v209 := v206 + v206
-			v210 := float32(v124 * v207)
-			v211 := v195 + v210
-			v212 := float32(v124 * v208)
-			v213 := v196 + v212
-			v214 := float32(v124 * v209)
-			v215 := v197 + v214
-			v216 := float32(v122 * v209)
-			v217 := float32(v123 * v208)
-			v218 := v216 - v217
-			v219 := float32(v123 * v207)
-			v220 := float32(v121 * v209)
-			v221 := v219 - v220
-			v222 := float32(v121 * v208)
-			v223 := float32(v122 * v207)
-			v224 := v222 - v223
-			v225 := v211 + v218
-			v226 := v213 + v221
-			v227 := v215 + v224
-			v228 := v192 + v225
+			v171 := v160 + v160
+			v172 := float32(v169 * v158)
+			v173 := float32(v170 * v158)
+			v174 := float32(v171 * v158)
+			v175 := float32(v170 * v159)
+			v176 := float32(v171 * v159)
+			v177 := float32(v171 * v160)
+			v178 := float32(v169 * v167)
+			v179 := float32(v170 * v167)
+			v180 := float32(v171 * v167)
+			v181 := v175 + v177
+			v182 := v168 - v181
+			v183 := v173 + v180
+			v184 := v174 - v179
+			v185 := v173 - v180
+			v186 := v172 + v177
+			v187 := v168 - v186
+			v188 := v176 + v178
+			v189 := v174 + v179
+			v190 := v176 - v178
+			v191 := v172 + v175
+			v192 := v168 - v191
+			v193 := frames.Position.X[lane]
+			v194 := frames.Position.Y[lane]
+			v195 := frames.Position.Z[lane]
+			v196 := frames.PartB.X[lane]
+			v197 := frames.PartB.Y[lane]
+			v198 := frames.PartB.Z[lane]
+			v199 := float32(v123 * v198)
+			v200 := float32(v124 * v197)
+			v201 := v199 - v200
+			v202 := float32(v124 * v196)
+			v203 := float32(v122 * v198)
+			v204 := v202 - v203
+			v205 := float32(v122 * v197)
+			v206 := float32(v123 * v196)
+			v207 := v205 - v206
+			v208 := v201 + v201
+			v209 := v204 + v204
+			v210 := v207 + v207
+			v211 := float32(v125 * v208)
+			v212 := v196 + v211
+			v213 := float32(v125 * v209)
+			v214 := v197 + v213
+			v215 := float32(v125 * v210)
+			v216 := v198 + v215
+			v217 := float32(v123 * v210)
+			v218 := float32(v124 * v209)
+			v219 := v217 - v218
+			v220 := float32(v124 * v208)
+			v221 := float32(v122 * v210)
+			v222 := v220 - v221
+			v223 := float32(v122 * v209)
+			v224 := float32(v123 * v208)
+			v225 := v223 - v224
+			v226 := v212 + v219
+			v227 := v214 + v222
+			v228 := v216 + v225
 			v229 := v193 + v226
 			v230 := v194 + v227
-			v231 := float32(v36 * v228)
-			v232 := float32(v37 * v229)
-			v233 := v231 + v232
-			v234 := float32(v38 * v230)
-			v235 := v233 + v234
-			v236 := pairs.Points[0].Position.X[lane]
-			v237 := pairs.Points[0].Position.Y[lane]
-			v238 := pairs.Points[0].Position.Z[lane]
-			v239 := pairs.Normal.X[lane]
-			v240 := pairs.Normal.Y[lane]
-			v241 := pairs.Normal.Z[lane]
-			v242 := float32(v120 * v239)
-			v243 := v236 + v242
-			v244 := float32(v120 * v240)
-			v245 := v237 + v244
-			v246 := float32(v120 * v241)
-			v247 := v238 + v246
-			v248 := float32(v243 * v181)
-			v249 := float32(v245 * v184)
-			v250 := v248 + v249
-			v251 := float32(v247 * v188)
-			v252 := v250 + v251
-			v253 := float32(v243 * v182)
-			v254 := float32(v245 * v186)
-			v255 := v253 + v254
-			v256 := float32(v247 * v189)
-			v257 := v255 + v256
-			v258 := float32(v243 * v183)
-			v259 := float32(v245 * v187)
-			v260 := v258 + v259
-			v261 := float32(v247 * v191)
-			v262 := v260 + v261
-			v263 := v252 + v195
-			v264 := v257 + v196
-			v265 := v262 + v197
-			v266 := pairs.Points[0].Separation[lane]
-			v267 := float32(v243 * v239)
-			v268 := float32(v245 * v240)
-			v269 := v267 + v268
-			v270 := float32(v247 * v241)
-			v271 := v269 + v270
-			v272 := v266 - v271
-			v273 := v272 - v235
-			v274 := pairs.Points[1].Position.X[lane]
-			v275 := pairs.Points[1].Position.Y[lane]
-			v276 := pairs.Points[1].Position.Z[lane]
-			v277 := v274 + v242
-			v278 := v275 + v244
-			v279 := v276 + v246
-			v280 := float32(v277 * v181)
-			v281 := float32(v278 * v184)
-			v282 := v280 + v281
-			v283 := float32(v279 * v188)
-			v284 := v282 + v283
-			v285 := float32(v277 * v182)
-			v286 := float32(v278 * v186)
-			v287 := v285 + v286
-			v288 := float32(v279 * v189)
-			v289 := v287 + v288
-			v290 := float32(v277 * v183)
-			v291 := float32(v278 * v187)
-			v292 := v290 + v291
-			v293 := float32(v279 * v191)
-			v294 := v292 + v293
-			v295 := v284 + v195
-			v296 := v289 + v196
-			v297 := v294 + v197
-			v298 := pairs.Points[1].Separation[lane]
-			v299 := float32(v277 * v239)
+			v231 := v195 + v228
+			v232 := float32(v36 * v229)
+			v233 := float32(v37 * v230)
+			v234 := v232 + v233
+			v235 := float32(v38 * v231)
+			v236 := v234 + v235
+			v237 := pairs.Points[0].Position.X[lane]
+			v238 := pairs.Points[0].Position.Y[lane]
+			v239 := pairs.Points[0].Position.Z[lane]
+			v240 := pairs.Normal.X[lane]
+			v241 := pairs.Normal.Y[lane]
+			v242 := pairs.Normal.Z[lane]
+			v243 := float32(v121 * v240)
+			v244 := v237 + v243
+			v245 := float32(v121 * v241)
+			v246 := v238 + v245
+			v247 := float32(v121 * v242)
+			v248 := v239 + v247
+			v249 := float32(v244 * v182)
+			v250 := float32(v246 * v185)
+			v251 := v249 + v250
+			v252 := float32(v248 * v189)
+			v253 := v251 + v252
+			v254 := float32(v244 * v183)
+			v255 := float32(v246 * v187)
+			v256 := v254 + v255
+			v257 := float32(v248 * v190)
+			v258 := v256 + v257
+			v259 := float32(v244 * v184)
+			v260 := float32(v246 * v188)
+			v261 := v259 + v260
+			v262 := float32(v248 * v192)
+			v263 := v261 + v262
+			v264 := v253 + v196
+			v265 := v258 + v197
+			v266 := v263 + v198
+			v267 := pairs.Points[0].Separation[lane]
+			v268 := float32(v244 * v240)
+			v269 := float32(v246 * v241)
+			v270 := v268 + v269
+			v271 := float32(v248 * v242)
+			v272 := v270 + v271
+			v273 := v267 - v272
+			v274 := v273 - v236
+			v275 := pairs.Points[1].Position.X[lane]
+			v276 := pairs.Points[1].Position.Y[lane]
+			v277 := pairs.Points[1].Position.Z[lane]
+			v278 := v275 + v243
+			v279 := v276 + v245
+			v280 := v277 + v247
+			v281 := float32(v278 * v182)
+			v282 := float32(v279 * v185)
+			v283 := v281 + v282
+			v284 := float32(v280 * v189)
+			v285 := v283 + v284
+			v286 := float32(v278 * v183)
+			v287 := float32(v279 * v187)
+			v288 := v286 + v287
+			v289 := float32(v280 * v190)
+			v290 := v288 + v289
+			v291 := float32(v278 * v184)
+			v292 := float32(v279 * v188)
+			v293 := v291 + v292
+			v294 := float32(v280 * v192)
+			v295 := v293 + v294
+			v296 := v285 + v196
+			v297 := v290 + v197
+			v298 := v295 + v198
+			v299 := pairs.Points[1].Separation[lane]
 			v300 := float32(v278 * v240)
-			v301 := v299 + v300
-			v302 := float32(v279 * v241)
-			v303 := v301 + v302
-			v304 := v298 - v303
-			v305 := v304 - v235
-			v306 := v41 < v72
-			v307 := float32(1e+30)
-			v308 := v263
-			if v306 {
-				v308 = v295
-			}
+			v301 := float32(v279 * v241)
+			v302 := v300 + v301
+			v303 := float32(v280 * v242)
+			v304 := v302 + v303
+			v305 := v299 - v304
+			v306 := v305 - v236
+			v307 := v43 < v74
+			v308 := float32(1e+30)
 			v309 := v264
-			if v306 {
+			if v307 {
 				v309 = v296
 			}
 			v310 := v265
-			if v306 {
+			if v307 {
 				v310 = v297
 			}
-			v311 := v307
-			if v306 {
-				v311 = v305
+			v311 := v266
+			if v307 {
+				v311 = v298
 			}
-			v312 := pairs.Points[2].Position.X[lane]
-			v313 := pairs.Points[2].Position.Y[lane]
-			v314 := pairs.Points[2].Position.Z[lane]
-			v315 := v312 + v242
-			v316 := v313 + v244
-			v317 := v314 + v246
-			v318 := float32(v315 * v181)
-			v319 := float32(v316 * v184)
-			v320 := v318 + v319
-			v321 := float32(v317 * v188)
-			v322 := v320 + v321
-			v323 := float32(v315 * v182)
-			v324 := float32(v316 * v186)
-			v325 := v323 + v324
-			v326 := float32(v317 * v189)
-			v327 := v325 + v326
-			v328 := float32(v315 * v183)
-			v329 := float32(v316 * v187)
-			v330 := v328 + v329
-			v331 := float32(v317 * v191)
-			v332 := v330 + v331
-			v333 := v322 + v195
-			v334 := v327 + v196
-			v335 := v332 + v197
-			v336 := pairs.Points[2].Separation[lane]
-			v337 := float32(v315 * v239)
+			v312 := v308
+			if v307 {
+				v312 = v306
+			}
+			v313 := pairs.Points[2].Position.X[lane]
+			v314 := pairs.Points[2].Position.Y[lane]
+			v315 := pairs.Points[2].Position.Z[lane]
+			v316 := v313 + v243
+			v317 := v314 + v245
+			v318 := v315 + v247
+			v319 := float32(v316 * v182)
+			v320 := float32(v317 * v185)
+			v321 := v319 + v320
+			v322 := float32(v318 * v189)
+			v323 := v321 + v322
+			v324 := float32(v316 * v183)
+			v325 := float32(v317 * v187)
+			v326 := v324 + v325
+			v327 := float32(v318 * v190)
+			v328 := v326 + v327
+			v329 := float32(v316 * v184)
+			v330 := float32(v317 * v188)
+			v331 := v329 + v330
+			v332 := float32(v318 * v192)
+			v333 := v331 + v332
+			v334 := v323 + v196
+			v335 := v328 + v197
+			v336 := v333 + v198
+			v337 := pairs.Points[2].Separation[lane]
 			v338 := float32(v316 * v240)
-			v339 := v337 + v338
-			v340 := float32(v317 * v241)
-			v341 := v339 + v340
-			v342 := v336 - v341
-			v343 := v342 - v235
-			v344 := v46 < v72
-			v345 := v263
-			if v344 {
-				v345 = v333
-			}
+			v339 := float32(v317 * v241)
+			v340 := v338 + v339
+			v341 := float32(v318 * v242)
+			v342 := v340 + v341
+			v343 := v337 - v342
+			v344 := v343 - v236
+			v345 := v48 < v74
 			v346 := v264
-			if v344 {
+			if v345 {
 				v346 = v334
 			}
 			v347 := v265
-			if v344 {
+			if v345 {
 				v347 = v335
 			}
-			v348 := v307
-			if v344 {
-				v348 = v343
+			v348 := v266
+			if v345 {
+				v348 = v336
 			}
-			v349 := pairs.Points[3].Position.X[lane]
-			v350 := pairs.Points[3].Position.Y[lane]
-			v351 := pairs.Points[3].Position.Z[lane]
-			v352 := v349 + v242
-			v353 := v350 + v244
-			v354 := v351 + v246
-			v355 := float32(v352 * v181)
-			v356 := float32(v353 * v184)
-			v357 := v355 + v356
-			v358 := float32(v354 * v188)
-			v359 := v357 + v358
-			v360 := float32(v352 * v182)
-			v361 := float32(v353 * v186)
-			v362 := v360 + v361
-			v363 := float32(v354 * v189)
-			v364 := v362 + v363
-			v365 := float32(v352 * v183)
-			v366 := float32(v353 * v187)
-			v367 := v365 + v366
-			v368 := float32(v354 * v191)
-			v369 := v367 + v368
-			v370 := v359 + v195
-			v371 := v364 + v196
-			v372 := v369 + v197
-			v373 := pairs.Points[3].Separation[lane]
-			v374 := float32(v352 * v239)
+			v349 := v308
+			if v345 {
+				v349 = v344
+			}
+			v350 := pairs.Points[3].Position.X[lane]
+			v351 := pairs.Points[3].Position.Y[lane]
+			v352 := pairs.Points[3].Position.Z[lane]
+			v353 := v350 + v243
+			v354 := v351 + v245
+			v355 := v352 + v247
+			v356 := float32(v353 * v182)
+			v357 := float32(v354 * v185)
+			v358 := v356 + v357
+			v359 := float32(v355 * v189)
+			v360 := v358 + v359
+			v361 := float32(v353 * v183)
+			v362 := float32(v354 * v187)
+			v363 := v361 + v362
+			v364 := float32(v355 * v190)
+			v365 := v363 + v364
+			v366 := float32(v353 * v184)
+			v367 := float32(v354 * v188)
+			v368 := v366 + v367
+			v369 := float32(v355 * v192)
+			v370 := v368 + v369
+			v371 := v360 + v196
+			v372 := v365 + v197
+			v373 := v370 + v198
+			v374 := pairs.Points[3].Separation[lane]
 			v375 := float32(v353 * v240)
-			v376 := v374 + v375
-			v377 := float32(v354 * v241)
-			v378 := v376 + v377
-			v379 := v373 - v378
-			v380 := v379 - v235
-			v381 := v51 < v72
-			v382 := v263
-			if v381 {
-				v382 = v370
-			}
+			v376 := float32(v354 * v241)
+			v377 := v375 + v376
+			v378 := float32(v355 * v242)
+			v379 := v377 + v378
+			v380 := v374 - v379
+			v381 := v380 - v236
+			v382 := v53 < v74
 			v383 := v264
-			if v381 {
+			if v382 {
 				v383 = v371
 			}
 			v384 := v265
-			if v381 {
+			if v382 {
 				v384 = v372
 			}
-			v385 := v307
-			if v381 {
-				v385 = v380
+			v385 := v266
+			if v382 {
+				v385 = v373
 			}
-			v386 := &manifolds[max(v1, 0)]
-			v387 := v386.Points[0].Core.X
-			v388 := v386.Points[0].Core.Y
-			v389 := v386.Points[0].Core.Z
-			v390 := v263 - v387
+			v386 := v308
+			if v382 {
+				v386 = v381
+			}
+			v387 := &manifolds[max(v1, 0)]
+			v388 := v387.Points[0].Core.X
+			v389 := v387.Points[0].Core.Y
+			v390 := v387.Points[0].Core.Z
 			v391 := v264 - v388
 			v392 := v265 - v389
-			v393 := float32(v390 * v390)
+			v393 := v266 - v390
 			v394 := float32(v391 * v391)
-			v395 := v393 + v394
-			v396 := float32(v392 * v392)
-			v397 := v395 + v396
-			v398 := v308 - v387
+			v395 := float32(v392 * v392)
+			v396 := v394 + v395
+			v397 := float32(v393 * v393)
+			v398 := v396 + v397
 			v399 := v309 - v388
 			v400 := v310 - v389
-			v401 := float32(v398 * v398)
+			v401 := v311 - v390
 			v402 := float32(v399 * v399)
-			v403 := v401 + v402
-			v404 := float32(v400 * v400)
-			v405 := v403 + v404
-			v406 := v405 < v397
-			v407 := v56
-			if v406 {
-				v407 = v41
+			v403 := float32(v400 * v400)
+			v404 := v402 + v403
+			v405 := float32(v401 * v401)
+			v406 := v404 + v405
+			v407 := v406 < v398
+			v408 := v58
+			if v407 {
+				v408 = v43
 			}
-			v408 := v405
-			if v397 < v405 {
-				v408 = v397
+			v409 := v406
+			if v398 < v406 {
+				v409 = v398
 			}
-			v409 := v345 - v387
 			v410 := v346 - v388
 			v411 := v347 - v389
-			v412 := float32(v409 * v409)
+			v412 := v348 - v390
 			v413 := float32(v410 * v410)
-			v414 := v412 + v413
-			v415 := float32(v411 * v411)
-			v416 := v414 + v415
-			v417 := v416 < v408
-			v418 := v407
-			if v417 {
-				v418 = v46
+			v414 := float32(v411 * v411)
+			v415 := v413 + v414
+			v416 := float32(v412 * v412)
+			v417 := v415 + v416
+			v418 := v417 < v409
+			v419 := v408
+			if v418 {
+				v419 = v48
 			}
-			v419 := v416
-			if v408 < v416 {
-				v419 = v408
+			v420 := v417
+			if v409 < v417 {
+				v420 = v409
 			}
-			v420 := v382 - v387
 			v421 := v383 - v388
 			v422 := v384 - v389
-			v423 := float32(v420 * v420)
+			v423 := v385 - v390
 			v424 := float32(v421 * v421)
-			v425 := v423 + v424
-			v426 := float32(v422 * v422)
-			v427 := v425 + v426
-			v428 := v427 < v419
-			v429 := v418
-			if v428 {
-				v429 = v51
+			v425 := float32(v422 * v422)
+			v426 := v424 + v425
+			v427 := float32(v423 * v423)
+			v428 := v426 + v427
+			v429 := v428 < v420
+			v430 := v419
+			if v429 {
+				v430 = v53
 			}
-			v430 := &manifolds[max(v1, 0)]
-			v431 := v430.Forces[0]
-			v432 := v56 < v115
-			v433 := int32(math.Float32bits(v431))
-			v434 := int32(0)
-			if v432 {
-				v434 = -1
+			v431 := &manifolds[max(v1, 0)]
+			v432 := v431.Forces[0]
+			v433 := v58 < v116
+			v434 := int32(math.Float32bits(v432))
+			v435 := int32(0)
+			if v433 {
+				v435 = -1
 			}
-			v435 := v433 & v434
-			v436 := v429 == v56
-			v437 := int32(0)
-			if v436 {
-				v437 = -1
+			v436 := v434 & v435
+			v437 := v430 == v58
+			v438 := int32(0)
+			if v437 {
+				v438 = -1
 			}
-			v438 := v435 & v437
-			v439 := math.Float32frombits(uint32(v438))
-			v440 := v67 + v439
-			v441 := v429 == v41
-			v442 := int32(0)
-			if v441 {
-				v442 = -1
+			v439 := v436 & v438
+			v440 := math.Float32frombits(uint32(v439))
+			v441 := v69 + v440
+			v442 := v430 == v43
+			v443 := int32(0)
+			if v442 {
+				v443 = -1
 			}
-			v443 := v435 & v442
-			v444 := math.Float32frombits(uint32(v443))
-			v445 := v67 + v444
-			v446 := v429 == v46
-			v447 := int32(0)
-			if v446 {
-				v447 = -1
+			v444 := v436 & v443
+			v445 := math.Float32frombits(uint32(v444))
+			v446 := v69 + v445
+			v447 := v430 == v48
+			v448 := int32(0)
+			if v447 {
+				v448 = -1
 			}
-			v448 := v435 & v447
-			v449 := math.Float32frombits(uint32(v448))
-			v450 := v67 + v449
-			v451 := v429 == v51
-			v452 := int32(0)
-			if v451 {
-				v452 = -1
+			v449 := v436 & v448
+			v450 := math.Float32frombits(uint32(v449))
+			v451 := v69 + v450
+			v452 := v430 == v53
+			v453 := int32(0)
+			if v452 {
+				v453 = -1
 			}
-			v453 := v435 & v452
-			v454 := math.Float32frombits(uint32(v453))
-			v455 := v67 + v454
-			v456 := &manifolds[max(v1, 0)]
-			v457 := v456.Points[1].Core.X
-			v458 := v456.Points[1].Core.Y
-			v459 := v456.Points[1].Core.Z
-			v460 := v263 - v457
+			v454 := v436 & v453
+			v455 := math.Float32frombits(uint32(v454))
+			v456 := v69 + v455
+			v457 := &manifolds[max(v1, 0)]
+			v458 := v457.Points[1].Core.X
+			v459 := v457.Points[1].Core.Y
+			v460 := v457.Points[1].Core.Z
 			v461 := v264 - v458
 			v462 := v265 - v459
-			v463 := float32(v460 * v460)
+			v463 := v266 - v460
 			v464 := float32(v461 * v461)
-			v465 := v463 + v464
-			v466 := float32(v462 * v462)
-			v467 := v465 + v466
-			v468 := v308 - v457
+			v465 := float32(v462 * v462)
+			v466 := v464 + v465
+			v467 := float32(v463 * v463)
+			v468 := v466 + v467
 			v469 := v309 - v458
 			v470 := v310 - v459
-			v471 := float32(v468 * v468)
+			v471 := v311 - v460
 			v472 := float32(v469 * v469)
-			v473 := v471 + v472
-			v474 := float32(v470 * v470)
-			v475 := v473 + v474
-			v476 := v475 < v467
-			v477 := v56
-			if v476 {
-				v477 = v41
+			v473 := float32(v470 * v470)
+			v474 := v472 + v473
+			v475 := float32(v471 * v471)
+			v476 := v474 + v475
+			v477 := v476 < v468
+			v478 := v58
+			if v477 {
+				v478 = v43
 			}
-			v478 := v475
-			if v467 < v475 {
-				v478 = v467
+			v479 := v476
+			if v468 < v476 {
+				v479 = v468
 			}
-			v479 := v345 - v457
 			v480 := v346 - v458
 			v481 := v347 - v459
-			v482 := float32(v479 * v479)
+			v482 := v348 - v460
 			v483 := float32(v480 * v480)
-			v484 := v482 + v483
-			v485 := float32(v481 * v481)
-			v486 := v484 + v485
-			v487 := v486 < v478
-			v488 := v477
-			if v487 {
-				v488 = v46
+			v484 := float32(v481 * v481)
+			v485 := v483 + v484
+			v486 := float32(v482 * v482)
+			v487 := v485 + v486
+			v488 := v487 < v479
+			v489 := v478
+			if v488 {
+				v489 = v48
 			}
-			v489 := v486
-			if v478 < v486 {
-				v489 = v478
+			v490 := v487
+			if v479 < v487 {
+				v490 = v479
 			}
-			v490 := v382 - v457
 			v491 := v383 - v458
 			v492 := v384 - v459
-			v493 := float32(v490 * v490)
+			v493 := v385 - v460
 			v494 := float32(v491 * v491)
-			v495 := v493 + v494
-			v496 := float32(v492 * v492)
-			v497 := v495 + v496
-			v498 := v497 < v489
-			v499 := v488
-			if v498 {
-				v499 = v51
+			v495 := float32(v492 * v492)
+			v496 := v494 + v495
+			v497 := float32(v493 * v493)
+			v498 := v496 + v497
+			v499 := v498 < v490
+			v500 := v489
+			if v499 {
+				v500 = v53
 			}
-			v500 := v430.Forces[1]
-			v501 := v41 < v115
-			v502 := int32(math.Float32bits(v500))
-			v503 := int32(0)
-			if v501 {
-				v503 = -1
+			v501 := v431.Forces[1]
+			v502 := v43 < v116
+			v503 := int32(math.Float32bits(v501))
+			v504 := int32(0)
+			if v502 {
+				v504 = -1
 			}
-			v504 := v502 & v503
-			v505 := v499 == v56
-			v506 := int32(0)
-			if v505 {
-				v506 = -1
+			v505 := v503 & v504
+			v506 := v500 == v58
+			v507 := int32(0)
+			if v506 {
+				v507 = -1
 			}
-			v507 := v504 & v506
-			v508 := math.Float32frombits(uint32(v507))
-			v509 := v440 + v508
-			v510 := v499 == v41
-			v511 := int32(0)
-			if v510 {
-				v511 = -1
+			v508 := v505 & v507
+			v509 := math.Float32frombits(uint32(v508))
+			v510 := v441 + v509
+			v511 := v500 == v43
+			v512 := int32(0)
+			if v511 {
+				v512 = -1
 			}
-			v512 := v504 & v511
-			v513 := math.Float32frombits(uint32(v512))
-			v514 := v445 + v513
-			v515 := v499 == v46
-			v516 := int32(0)
-			if v515 {
-				v516 = -1
+			v513 := v505 & v512
+			v514 := math.Float32frombits(uint32(v513))
+			v515 := v446 + v514
+			v516 := v500 == v48
+			v517 := int32(0)
+			if v516 {
+				v517 = -1
 			}
-			v517 := v504 & v516
-			v518 := math.Float32frombits(uint32(v517))
-			v519 := v450 + v518
-			v520 := v499 == v51
-			v521 := int32(0)
-			if v520 {
-				v521 = -1
+			v518 := v505 & v517
+			v519 := math.Float32frombits(uint32(v518))
+			v520 := v451 + v519
+			v521 := v500 == v53
+			v522 := int32(0)
+			if v521 {
+				v522 = -1
 			}
-			v522 := v504 & v521
-			v523 := math.Float32frombits(uint32(v522))
-			v524 := v455 + v523
-			v525 := &manifolds[max(v1, 0)]
-			v526 := v525.Points[2].Core.X
-			v527 := v525.Points[2].Core.Y
-			v528 := v525.Points[2].Core.Z
-			v529 := v263 - v526
+			v523 := v505 & v522
+			v524 := math.Float32frombits(uint32(v523))
+			v525 := v456 + v524
+			v526 := &manifolds[max(v1, 0)]
+			v527 := v526.Points[2].Core.X
+			v528 := v526.Points[2].Core.Y
+			v529 := v526.Points[2].Core.Z
 			v530 := v264 - v527
 			v531 := v265 - v528
-			v532 := float32(v529 * v529)
+			v532 := v266 - v529
 			v533 := float32(v530 * v530)
-			v534 := v532 + v533
-			v535 := float32(v531 * v531)
-			v536 := v534 + v535
-			v537 := v308 - v526
+			v534 := float32(v531 * v531)
+			v535 := v533 + v534
+			v536 := float32(v532 * v532)
+			v537 := v535 + v536
 			v538 := v309 - v527
 			v539 := v310 - v528
-			v540 := float32(v537 * v537)
+			v540 := v311 - v529
 			v541 := float32(v538 * v538)
-			v542 := v540 + v541
-			v543 := float32(v539 * v539)
-			v544 := v542 + v543
-			v545 := v544 < v536
-			v546 := v56
-			if v545 {
-				v546 = v41
+			v542 := float32(v539 * v539)
+			v543 := v541 + v542
+			v544 := float32(v540 * v540)
+			v545 := v543 + v544
+			v546 := v545 < v537
+			v547 := v58
+			if v546 {
+				v547 = v43
 			}
-			v547 := v544
-			if v536 < v544 {
-				v547 = v536
+			v548 := v545
+			if v537 < v545 {
+				v548 = v537
 			}
-			v548 := v345 - v526
 			v549 := v346 - v527
 			v550 := v347 - v528
-			v551 := float32(v548 * v548)
+			v551 := v348 - v529
 			v552 := float32(v549 * v549)
-			v553 := v551 + v552
-			v554 := float32(v550 * v550)
-			v555 := v553 + v554
-			v556 := v555 < v547
-			v557 := v546
-			if v556 {
-				v557 = v46
+			v553 := float32(v550 * v550)
+			v554 := v552 + v553
+			v555 := float32(v551 * v551)
+			v556 := v554 + v555
+			v557 := v556 < v548
+			v558 := v547
+			if v557 {
+				v558 = v48
 			}
-			v558 := v555
-			if v547 < v555 {
-				v558 = v547
+			v559 := v556
+			if v548 < v556 {
+				v559 = v548
 			}
-			v559 := v382 - v526
 			v560 := v383 - v527
 			v561 := v384 - v528
-			v562 := float32(v559 * v559)
+			v562 := v385 - v529
 			v563 := float32(v560 * v560)
-			v564 := v562 + v563
-			v565 := float32(v561 * v561)
-			v566 := v564 + v565
-			v567 := v566 < v558
-			v568 := v557
-			if v567 {
-				v568 = v51
+			v564 := float32(v561 * v561)
+			v565 := v563 + v564
+			v566 := float32(v562 * v562)
+			v567 := v565 + v566
+			v568 := v567 < v559
+			v569 := v558
+			if v568 {
+				v569 = v53
 			}
-			v569 := v430.Forces[2]
-			v570 := v46 < v115
-			v571 := int32(math.Float32bits(v569))
-			v572 := int32(0)
-			if v570 {
-				v572 = -1
+			v570 := v431.Forces[2]
+			v571 := v48 < v116
+			v572 := int32(math.Float32bits(v570))
+			v573 := int32(0)
+			if v571 {
+				v573 = -1
 			}
-			v573 := v571 & v572
-			v574 := v568 == v56
-			v575 := int32(0)
-			if v574 {
-				v575 = -1
+			v574 := v572 & v573
+			v575 := v569 == v58
+			v576 := int32(0)
+			if v575 {
+				v576 = -1
 			}
-			v576 := v573 & v575
-			v577 := math.Float32frombits(uint32(v576))
-			v578 := v509 + v577
-			v579 := v568 == v41
-			v580 := int32(0)
-			if v579 {
-				v580 = -1
+			v577 := v574 & v576
+			v578 := math.Float32frombits(uint32(v577))
+			v579 := v510 + v578
+			v580 := v569 == v43
+			v581 := int32(0)
+			if v580 {
+				v581 = -1
 			}
-			v581 := v573 & v580
-			v582 := math.Float32frombits(uint32(v581))
-			v583 := v514 + v582
-			v584 := v568 == v46
-			v585 := int32(0)
-			if v584 {
-				v585 = -1
+			v582 := v574 & v581
+			v583 := math.Float32frombits(uint32(v582))
+			v584 := v515 + v583
+			v585 := v569 == v48
+			v586 := int32(0)
+			if v585 {
+				v586 = -1
 			}
-			v586 := v573 & v585
-			v587 := math.Float32frombits(uint32(v586))
-			v588 := v519 + v587
-			v589 := v568 == v51
-			v590 := int32(0)
-			if v589 {
-				v590 = -1
+			v587 := v574 & v586
+			v588 := math.Float32frombits(uint32(v587))
+			v589 := v520 + v588
+			v590 := v569 == v53
+			v591 := int32(0)
+			if v590 {
+				v591 = -1
 			}
-			v591 := v573 & v590
-			v592 := math.Float32frombits(uint32(v591))
-			v593 := v524 + v592
-			v594 := &manifolds[max(v1, 0)]
-			v595 := v594.Points[3].Core.X
-			v596 := v594.Points[3].Core.Y
-			v597 := v594.Points[3].Core.Z
-			v598 := v263 - v595
+			v592 := v574 & v591
+			v593 := math.Float32frombits(uint32(v592))
+			v594 := v525 + v593
+			v595 := &manifolds[max(v1, 0)]
+			v596 := v595.Points[3].Core.X
+			v597 := v595.Points[3].Core.Y
+			v598 := v595.Points[3].Core.Z
 			v599 := v264 - v596
 			v600 := v265 - v597
-			v601 := float32(v598 * v598)
+			v601 := v266 - v598
 			v602 := float32(v599 * v599)
-			v603 := v601 + v602
-			v604 := float32(v600 * v600)
-			v605 := v603 + v604
-			v606 := v308 - v595
+			v603 := float32(v600 * v600)
+			v604 := v602 + v603
+			v605 := float32(v601 * v601)
+			v606 := v604 + v605
 			v607 := v309 - v596
 			v608 := v310 - v597
-			v609 := float32(v606 * v606)
+			v609 := v311 - v598
 			v610 := float32(v607 * v607)
-			v611 := v609 + v610
-			v612 := float32(v608 * v608)
-			v613 := v611 + v612
-			v614 := v613 < v605
-			v615 := v56
-			if v614 {
-				v615 = v41
+			v611 := float32(v608 * v608)
+			v612 := v610 + v611
+			v613 := float32(v609 * v609)
+			v614 := v612 + v613
+			v615 := v614 < v606
+			v616 := v58
+			if v615 {
+				v616 = v43
 			}
-			v616 := v613
-			if v605 < v613 {
-				v616 = v605
+			v617 := v614
+			if v606 < v614 {
+				v617 = v606
 			}
-			v617 := v345 - v595
 			v618 := v346 - v596
 			v619 := v347 - v597
-			v620 := float32(v617 * v617)
+			v620 := v348 - v598
 			v621 := float32(v618 * v618)
-			v622 := v620 + v621
-			v623 := float32(v619 * v619)
-			v624 := v622 + v623
-			v625 := v624 < v616
-			v626 := v615
-			if v625 {
-				v626 = v46
+			v622 := float32(v619 * v619)
+			v623 := v621 + v622
+			v624 := float32(v620 * v620)
+			v625 := v623 + v624
+			v626 := v625 < v617
+			v627 := v616
+			if v626 {
+				v627 = v48
 			}
-			v627 := v624
-			if v616 < v624 {
-				v627 = v616
+			v628 := v625
+			if v617 < v625 {
+				v628 = v617
 			}
-			v628 := v382 - v595
 			v629 := v383 - v596
 			v630 := v384 - v597
-			v631 := float32(v628 * v628)
+			v631 := v385 - v598
 			v632 := float32(v629 * v629)
-			v633 := v631 + v632
-			v634 := float32(v630 * v630)
-			v635 := v633 + v634
-			v636 := v635 < v627
-			v637 := v626
-			if v636 {
-				v637 = v51
+			v633 := float32(v630 * v630)
+			v634 := v632 + v633
+			v635 := float32(v631 * v631)
+			v636 := v634 + v635
+			v637 := v636 < v628
+			v638 := v627
+			if v637 {
+				v638 = v53
 			}
-			v638 := v430.Forces[3]
-			v639 := v51 < v115
-			v640 := int32(math.Float32bits(v638))
-			v641 := int32(0)
-			if v639 {
-				v641 = -1
+			v639 := v431.Forces[3]
+			v640 := v53 < v116
+			v641 := int32(math.Float32bits(v639))
+			v642 := int32(0)
+			if v640 {
+				v642 = -1
 			}
-			v642 := v640 & v641
-			v643 := v637 == v56
-			v644 := int32(0)
-			if v643 {
-				v644 = -1
+			v643 := v641 & v642
+			v644 := v638 == v58
+			v645 := int32(0)
+			if v644 {
+				v645 = -1
 			}
-			v645 := v642 & v644
-			v646 := math.Float32frombits(uint32(v645))
-			v647 := v578 + v646
-			v648 := v637 == v41
-			v649 := int32(0)
-			if v648 {
-				v649 = -1
+			v646 := v643 & v645
+			v647 := math.Float32frombits(uint32(v646))
+			v648 := v579 + v647
+			v649 := v638 == v43
+			v650 := int32(0)
+			if v649 {
+				v650 = -1
 			}
-			v650 := v642 & v649
-			v651 := math.Float32frombits(uint32(v650))
-			v652 := v583 + v651
-			v653 := v637 == v46
-			v654 := int32(0)
-			if v653 {
-				v654 = -1
+			v651 := v643 & v650
+			v652 := math.Float32frombits(uint32(v651))
+			v653 := v584 + v652
+			v654 := v638 == v48
+			v655 := int32(0)
+			if v654 {
+				v655 = -1
 			}
-			v655 := v642 & v654
-			v656 := math.Float32frombits(uint32(v655))
-			v657 := v588 + v656
-			v658 := v637 == v51
-			v659 := int32(0)
-			if v658 {
-				v659 = -1
+			v656 := v643 & v655
+			v657 := math.Float32frombits(uint32(v656))
+			v658 := v589 + v657
+			v659 := v638 == v53
+			v660 := int32(0)
+			if v659 {
+				v660 = -1
 			}
-			v660 := v642 & v659
-			v661 := math.Float32frombits(uint32(v660))
-			v662 := v593 + v661
-			v663 := &manifolds[max(v1, 0)]
-			v664 := v663.Tangent.X
-			v665 := v663.Tangent.Y
-			v666 := v663.Tangent.Z
-			v667 := v663.Twist
+			v661 := v643 & v660
+			v662 := math.Float32frombits(uint32(v661))
+			v663 := v594 + v662
+			v664 := &manifolds[max(v1, 0)]
+			v665 := v664.Tangent.X
+			v666 := v664.Tangent.Y
+			v667 := v664.Tangent.Z
+			v668 := v664.Twist
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Points[0].Core.X = v263
-				record.Points[0].Core.Y = v264
-				record.Points[0].Core.Z = v265
-				record.Points[0].Offset = v273
-			}
-			if v1 >= 0 {
-				record := &manifolds[v1]
-				record.Points[1].Core.X = v308
-				record.Points[1].Core.Y = v309
-				record.Points[1].Core.Z = v310
-				record.Points[1].Offset = v311
+				record.Points[0].Core.X = v264
+				record.Points[0].Core.Y = v265
+				record.Points[0].Core.Z = v266
+				record.Points[0].Offset = v274
 			}
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Points[2].Core.X = v345
-				record.Points[2].Core.Y = v346
-				record.Points[2].Core.Z = v347
-				record.Points[2].Offset = v348
+				record.Points[1].Core.X = v309
+				record.Points[1].Core.Y = v310
+				record.Points[1].Core.Z = v311
+				record.Points[1].Offset = v312
 			}
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Points[3].Core.X = v382
-				record.Points[3].Core.Y = v383
-				record.Points[3].Core.Z = v384
-				record.Points[3].Offset = v385
+				record.Points[2].Core.X = v346
+				record.Points[2].Core.Y = v347
+				record.Points[2].Core.Z = v348
+				record.Points[2].Offset = v349
+			}
+			if v1 >= 0 {
+				record := &manifolds[v1]
+				record.Points[3].Core.X = v383
+				record.Points[3].Core.Y = v384
+				record.Points[3].Core.Z = v385
+				record.Points[3].Offset = v386
 			}
 			if v1 >= 0 {
 				record := &manifolds[v1]
 				record.Normal.X = v36
 				record.Normal.Y = v37
 				record.Normal.Z = v38
-				record.Radius = v120
+				record.Radius = v121
 			}
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Forces[0] = v647
-				record.Forces[1] = v652
-				record.Forces[2] = v657
-				record.Forces[3] = v662
+				record.Forces[0] = v648
+				record.Forces[1] = v653
+				record.Forces[2] = v658
+				record.Forces[3] = v663
 			}
-			v674 := int32(math.Float32bits(v664))
-			v675 := v674 & v434
-			v676 := math.Float32frombits(uint32(v675))
-			v677 := int32(math.Float32bits(v665))
-			v678 := v677 & v434
-			v679 := math.Float32frombits(uint32(v678))
-			v680 := int32(math.Float32bits(v666))
-			v681 := v680 & v434
-			v682 := math.Float32frombits(uint32(v681))
-			v683 := int32(math.Float32bits(v667))
-			v684 := v683 & v434
-			v685 := math.Float32frombits(uint32(v684))
+			v675 := int32(math.Float32bits(v665))
+			v676 := v675 & v435
+			v677 := math.Float32frombits(uint32(v676))
+			v678 := int32(math.Float32bits(v666))
+			v679 := v678 & v435
+			v680 := math.Float32frombits(uint32(v679))
+			v681 := int32(math.Float32bits(v667))
+			v682 := v681 & v435
+			v683 := math.Float32frombits(uint32(v682))
+			v684 := int32(math.Float32bits(v668))
+			v685 := v684 & v435
+			v686 := math.Float32frombits(uint32(v685))
 			if v1 >= 0 {
 				record := &manifolds[v1]
-				record.Tangent.X = v676
-				record.Tangent.Y = v679
-				record.Tangent.Z = v682
-				record.Twist = v685
+				record.Tangent.X = v677
+				record.Tangent.Y = v680
+				record.Tangent.Z = v683
+				record.Twist = v686
 			}
 		}
 	}

@@ -6,8 +6,13 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// containerSlack is how far a body may move, as a share of its radius, before the children near it are sought again.
-const containerSlack = 0.2
+// How far a body may move before the children near it are sought again. More slack means fewer searches, and more
+// contacts to keep.
+const (
+	restingSlack = 0.08 // of its radius
+	slackTicks   = 4    // of its motion, added to that
+	movingSlack  = 0.3  // of its radius: the most
+)
 
 // children names a child of body A and one of body B. A container lists its contacts in ascending order of them.
 type children struct{ a, b int32 }
@@ -80,20 +85,28 @@ func (n *Narrowphase) search(chunk, slot int) {
 func (n *Narrowphase) findChildren(w *worker, c *state.Contact) {
 	a, b, shapeA, shapeB := &n.Motion[c.A], &n.Motion[c.B], n.ShapeOf(c.A), n.ShapeOf(c.B)
 	pose, size := b.In(a), n.Bodies[c.B].Radius
-	speed := b.Linear.Sub(a.Linear).Sub(a.Angular.Cross(b.From(a))).Len() + float32(b.Angular.Sub(a.Angular).Len()*c.Reach)
+	travel := a.Rotation.Unrotate(b.Linear.Sub(a.Linear).Sub(a.Angular.Cross(b.From(a)))).Scale(n.Step.Dt)
+	swing := float32(b.Angular.Sub(a.Angular).Len() * n.Step.Dt * c.Reach)
+	if length := travel.Len(); length > size {
+		travel = travel.Scale(size / length) // as far as contacts look ahead
+	}
+	// A fast body searches in every tick whatever its gap, so it searches only along its path.
 	c.Position, c.Rotation = pose.Position, pose.Rotation
-	c.Gap = float32(containerSlack*size) + geom.Min(float32(2*speed*n.Step.Dt), float32(2*size))
-	margin := c.Gap + n.Extent[c.B].Margin + n.Step.Fall
+	c.Gap = geom.Min(float32(restingSlack*size)+float32(slackTicks*(travel.Len()+swing)), float32(movingSlack*size))
+	margin := geom.Max(c.Gap, geom.Min(swing, size)) + n.Extent[c.B].Margin + n.Step.Fall
+	swept := func(box geom.Box, by geom.Vec3) geom.Box {
+		return box.Union(geom.Box{Min: box.Min.Add(by), Max: box.Max.Add(by)})
+	}
 
 	pose.Position = pose.Apply(shapeB.Offset.Neg()).Add(shapeA.Offset) // now from shape to shape
 	w.partsB = append(w.partsB[:0], 0)
 	if !shapeB.Simple {
-		w.partsB = shapeB.Shape.Overlapping(shapeA.Shape.Bounds.Grow(margin).Transformed(pose.Inverse()), w.partsB[:0])
+		w.partsB = shapeB.Shape.Overlapping(swept(shapeA.Shape.Bounds, travel.Neg()).Grow(margin).Transformed(pose.Inverse()), w.partsB[:0])
 	}
 	for _, childB := range w.partsB {
 		part := &shapeB.Shape.Parts[childB]
 		box := part.Bounds.Grow(-part.Radius).Transformed(pose).Grow(margin + part.Radius)
-		w.partsA = shapeA.Shape.Overlapping(box, w.partsA[:0])
+		w.partsA = shapeA.Shape.Overlapping(swept(box, travel), w.partsA[:0])
 		for _, childA := range w.partsA {
 			w.wanted = append(w.wanted, children{childA, childB})
 		}

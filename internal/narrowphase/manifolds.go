@@ -9,10 +9,14 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// Each algorithm has two queues: the odd one is for pairs with a ball, whose one point is cheaper to store. The last
-// queue is for the user's algorithms.
+// Each algorithm has a queue for each number of points that its pairs can have, since fewer are cheaper to store: one
+// with a ball, two with a capsule, and otherwise four. The last queue is for the user's algorithms.
 const (
-	userQueue  = 2 * collide.Algorithms
+	fourPoints = iota
+	twoPoints
+	onePoint
+	queuesEach
+	userQueue  = queuesEach * collide.Algorithms
 	queueCount = userQueue + 1
 )
 
@@ -27,9 +31,12 @@ func (n *Narrowphase) queueOf(link *state.Link) uint8 {
 			return userQueue
 		}
 	}
-	queue := 2 * uint8(collide.Choose(kinds[0], kinds[1]))
-	if kinds[0] == collider.Sphere || kinds[1] == collider.Sphere {
-		queue++
+	queue := queuesEach * uint8(collide.Choose(kinds[0], kinds[1]))
+	switch min(kinds[0], kinds[1]) {
+	case collider.Sphere:
+		queue += onePoint
+	case collider.Capsule:
+		queue += twoPoints
 	}
 	return queue
 }
@@ -79,7 +86,7 @@ func (n *Narrowphase) collide(chunk, slot int) {
 }
 
 func (n *Narrowphase) recompute(w *worker, queue int, ids []int32) {
-	count, slots, algorithm := len(ids), rows.IDs(ids), collide.Algorithm(queue/2)
+	count, slots, algorithm := len(ids), rows.IDs(ids), collide.Algorithm(queue/queuesEach)
 	if queue == userQueue {
 		algorithm = collide.General
 	}
@@ -102,9 +109,12 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32) {
 			n.collideGenerally(w, &n.Links[id], pair, lane)
 		}
 	}
-	if queue%2 == 1 {
+	switch queue % queuesEach {
+	case onePoint:
 		n.Backend.StoreManifolds1(count, slots, w.pairs, w.frames, n.Contacts, n.Manifolds)
-	} else {
+	case twoPoints:
+		n.Backend.StoreManifolds2(count, slots, w.pairs, w.frames, n.Contacts, n.Manifolds)
+	default:
 		n.Backend.StoreManifolds4(count, slots, w.pairs, w.frames, n.Contacts, n.Manifolds)
 	}
 	for i, id := range ids {

@@ -24,7 +24,7 @@ func trackingKernels() []*lane.Program {
 		lane.Record("CheckContacts", "gives a verdict on whether each contact has to be worked out again.", checkContacts),
 		lane.Record("LoadPairs", "lays out the two parts of each contact for a collision kernel.", loadPairs),
 	}
-	for _, points := range []int{1, 4} {
+	for _, points := range []int{1, 2, 4} {
 		programs = append(programs, lane.Record(fmt.Sprint("StoreManifolds", points),
 			fmt.Sprintf("keeps what a collision kernel found, for pairs with at most %d points.", points),
 			func(k *Kernel) { storeManifolds(k, points) }))
@@ -134,7 +134,7 @@ func storeManifolds(k *Kernel, most int) {
 	slots, pair, frame := lane.Stream[rows.Ints](k, "slots"), lane.Stream[rows.Pair](k, "pairs"), lane.Stream[rows.Frame](k, "frames")
 	slot := slots.Int("")
 	c, manifold := lane.TableOf[state.Contact](k, "contacts").Row(slot), lane.TableOf[state.Manifold](k, "manifolds").Row(slot)
-	normal, found := frame.Quat("PartA").Rotate(pair.Vec("Normal")), pair.Int("Count")
+	normal, found := frame.Quat("PartA").Rotate(pair.Vec("Normal")), pair.Int("Count").Min(k.Int(int32(most)))
 
 	// Points that could not close within the tick at this speed need no constraint yet.
 	nearest := pair.Float("Points[0].Separation")
