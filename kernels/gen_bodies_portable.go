@@ -273,142 +273,141 @@ func predictBoundsPortable(count int, slots []rows.Ints, leaves []rows.Leaf, mot
 		v216 := float32(v169 * v215)
 		v217 := float32(v170 * v215)
 		v218 := float32(v171 * v215)
-		v219 := float32(v21 * v22)
-		v220 := v182 - v219
-		v221 := v183 - v219
-		v222 := v184 - v219
-		v223 := v172
+		v219 := v182 - v21
+		v220 := v183 - v21
+		v221 := v184 - v21
+		v222 := v172
 		if v216 < v172 {
-			v223 = v216
+			v222 = v216
+		}
+		v223 := v172
+		if v217 < v172 {
+			v223 = v217
 		}
 		v224 := v172
-		if v217 < v172 {
-			v224 = v217
-		}
-		v225 := v172
 		if v218 < v172 {
-			v225 = v218
+			v224 = v218
 		}
+		v225 := v219 + v222
 		v226 := v220 + v223
 		v227 := v221 + v224
-		v228 := v222 + v225
-		v229 := v194 + v219
-		v230 := v195 + v219
-		v231 := v196 + v219
-		v232 := v172
+		v228 := v194 + v21
+		v229 := v195 + v21
+		v230 := v196 + v21
+		v231 := v172
 		if v216 > v172 {
-			v232 = v216
+			v231 = v216
+		}
+		v232 := v172
+		if v217 > v172 {
+			v232 = v217
 		}
 		v233 := v172
-		if v217 > v172 {
-			v233 = v217
-		}
-		v234 := v172
 		if v218 > v172 {
-			v234 = v218
+			v233 = v218
 		}
+		v234 := v228 + v231
 		v235 := v229 + v232
 		v236 := v230 + v233
-		v237 := v231 + v234
-		v238 := v182 < v113
-		v239 := v183 < v114
-		v240 := v238 || v239
-		v241 := v184 < v115
-		v242 := v240 || v241
-		v243 := v116 < v194
-		v244 := v118 < v195
-		v245 := v243 || v244
-		v246 := v119 < v196
-		v247 := v245 || v246
-		v248 := v242 || v247
+		v237 := v182 < v113
+		v238 := v183 < v114
+		v239 := v237 || v238
+		v240 := v184 < v115
+		v241 := v239 || v240
+		v242 := v116 < v194
+		v243 := v118 < v195
+		v244 := v242 || v243
+		v245 := v119 < v196
+		v246 := v244 || v245
+		v247 := v241 || v246
+		v248 := v234 - v225
 		v249 := v235 - v226
 		v250 := v236 - v227
-		v251 := v237 - v228
-		v252 := float32(10)
-		v253 := float32(v21 * v252)
-		v254 := v249 + v253
-		v255 := v250 + v253
-		v256 := v251 + v253
-		v257 := v116 - v113
-		v258 := v118 - v114
-		v259 := v119 - v115
+		v251 := float32(10)
+		v252 := float32(v21 * v251)
+		v253 := v248 + v252
+		v254 := v249 + v252
+		v255 := v250 + v252
+		v256 := v116 - v113
+		v257 := v118 - v114
+		v258 := v119 - v115
+		v259 := v253 < v256
 		v260 := v254 < v257
-		v261 := v255 < v258
-		v262 := v260 || v261
-		v263 := v256 < v259
-		v264 := v262 || v263
-		v265 := int32(math.Float32bits(v7))
-		v266 := v265 & v67
-		v267 := math.Float32frombits(uint32(v266))
-		v268 := int32(math.Float32bits(v8))
-		v269 := v268 & v67
-		v270 := math.Float32frombits(uint32(v269))
-		v271 := int32(math.Float32bits(v10))
-		v272 := v271 & v67
-		v273 := math.Float32frombits(uint32(v272))
-		v274 := int32(math.Float32bits(v11))
-		v275 := v274 & v67
-		v276 := math.Float32frombits(uint32(v275))
-		v277 := int32(math.Float32bits(v12))
-		v278 := v277 & v67
-		v279 := math.Float32frombits(uint32(v278))
-		v280 := int32(math.Float32bits(v13))
-		v281 := v280 & v67
-		v282 := math.Float32frombits(uint32(v281))
-		v283 := v267 + v276
-		v284 := v270 + v279
-		v285 := v273 + v282
-		v286 := int32(math.Float32bits(v226))
-		v287 := v286 & v67
-		v288 := math.Float32frombits(uint32(v287))
-		v289 := int32(math.Float32bits(v227))
-		v290 := v289 & v67
-		v291 := math.Float32frombits(uint32(v290))
-		v292 := int32(math.Float32bits(v228))
-		v293 := v292 & v67
-		v294 := math.Float32frombits(uint32(v293))
-		v295 := int32(math.Float32bits(v235))
-		v296 := v295 & v67
-		v297 := math.Float32frombits(uint32(v296))
-		v298 := int32(math.Float32bits(v236))
-		v299 := v298 & v67
-		v300 := math.Float32frombits(uint32(v299))
-		v301 := int32(math.Float32bits(v237))
-		v302 := v301 & v67
-		v303 := math.Float32frombits(uint32(v302))
-		v304 := v288 + v297
-		v305 := v291 + v300
-		v306 := v294 + v303
-		v307 := float32(0.001)
-		v308 := float32(v304 * v307)
-		v309 := float32(v305 * v307)
-		v310 := float32(v306 * v307)
+		v261 := v259 || v260
+		v262 := v255 < v258
+		v263 := v261 || v262
+		v264 := int32(math.Float32bits(v7))
+		v265 := v264 & v67
+		v266 := math.Float32frombits(uint32(v265))
+		v267 := int32(math.Float32bits(v8))
+		v268 := v267 & v67
+		v269 := math.Float32frombits(uint32(v268))
+		v270 := int32(math.Float32bits(v10))
+		v271 := v270 & v67
+		v272 := math.Float32frombits(uint32(v271))
+		v273 := int32(math.Float32bits(v11))
+		v274 := v273 & v67
+		v275 := math.Float32frombits(uint32(v274))
+		v276 := int32(math.Float32bits(v12))
+		v277 := v276 & v67
+		v278 := math.Float32frombits(uint32(v277))
+		v279 := int32(math.Float32bits(v13))
+		v280 := v279 & v67
+		v281 := math.Float32frombits(uint32(v280))
+		v282 := v266 + v275
+		v283 := v269 + v278
+		v284 := v272 + v281
+		v285 := int32(math.Float32bits(v225))
+		v286 := v285 & v67
+		v287 := math.Float32frombits(uint32(v286))
+		v288 := int32(math.Float32bits(v226))
+		v289 := v288 & v67
+		v290 := math.Float32frombits(uint32(v289))
+		v291 := int32(math.Float32bits(v227))
+		v292 := v291 & v67
+		v293 := math.Float32frombits(uint32(v292))
+		v294 := int32(math.Float32bits(v234))
+		v295 := v294 & v67
+		v296 := math.Float32frombits(uint32(v295))
+		v297 := int32(math.Float32bits(v235))
+		v298 := v297 & v67
+		v299 := math.Float32frombits(uint32(v298))
+		v300 := int32(math.Float32bits(v236))
+		v301 := v300 & v67
+		v302 := math.Float32frombits(uint32(v301))
+		v303 := v287 + v296
+		v304 := v290 + v299
+		v305 := v293 + v302
+		v306 := float32(0.001)
+		v307 := float32(v303 * v306)
+		v308 := float32(v304 * v306)
+		v309 := float32(v305 * v306)
+		v310 := v282 + v307
 		v311 := v283 + v308
 		v312 := v284 + v309
-		v313 := v285 + v310
-		v314 := v311 + v312
-		v315 := v314 + v313
-		v316 := float32(1e+09)
-		v317 := v315 < v316
-		leaves.Min.X[lane] = v226
-		leaves.Min.Y[lane] = v227
-		leaves.Min.Z[lane] = v228
-		leaves.Max.X[lane] = v235
-		leaves.Max.Y[lane] = v236
-		leaves.Max.Z[lane] = v237
-		v324 := v248 || v264
-		v325 := int32(0)
-		if v324 {
-			v325 = -1
+		v313 := v310 + v311
+		v314 := v313 + v312
+		v315 := float32(1e+09)
+		v316 := v314 < v315
+		leaves.Min.X[lane] = v225
+		leaves.Min.Y[lane] = v226
+		leaves.Min.Z[lane] = v227
+		leaves.Max.X[lane] = v234
+		leaves.Max.Y[lane] = v235
+		leaves.Max.Z[lane] = v236
+		v323 := v247 || v263
+		v324 := int32(0)
+		if v323 {
+			v324 = -1
 		}
-		v326 := int32(1)
-		v327 := v325 & v326
-		v328 := int32(2)
-		v329 := v328
-		if v317 {
-			v329 = v327
+		v325 := int32(1)
+		v326 := v324 & v325
+		v327 := int32(2)
+		v328 := v327
+		if v316 {
+			v328 = v326
 		}
-		leaves.Verdict[lane] = v329
+		leaves.Verdict[lane] = v328
 	}
 }
 

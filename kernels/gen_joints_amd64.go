@@ -54,6 +54,28 @@ func solvePointJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist,
 //go:noescape
 func solvePointJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
+// PullPointJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
+func (backend Backend) PullPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		pullPointJointsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		pullPointJointsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		pullPointJointsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func pullPointJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func pullPointJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+
 // RelaxPointJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
 func (backend Backend) RelaxPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
@@ -144,6 +166,28 @@ func solveHingeJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist,
 //go:noescape
 func solveHingeJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
+// PullHingeJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
+func (backend Backend) PullHingeJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		pullHingeJointsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		pullHingeJointsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		pullHingeJointsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func pullHingeJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func pullHingeJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+
 // RelaxHingeJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
 func (backend Backend) RelaxHingeJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
@@ -233,6 +277,28 @@ func solveFixedJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist,
 
 //go:noescape
 func solveFixedJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+
+// PullFixedJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
+func (backend Backend) PullFixedJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	switch backend {
+	case AVX2:
+		pullFixedJointsAVX2(count, &joints[0], &velocities[0], step)
+	case AVX512:
+		pullFixedJointsAVX512(count, &joints[0], &velocities[0], step)
+	default:
+		pullFixedJointsPortable(count, joints, velocities, step)
+	}
+}
+
+//go:noescape
+func pullFixedJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func pullFixedJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
 
 // RelaxFixedJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
 func (backend Backend) RelaxFixedJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {

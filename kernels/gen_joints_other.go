@@ -19,6 +19,11 @@ func (backend Backend) SolvePointJoints(count int, joints []rows.Joint, velociti
 	solvePointJointsPortable(count, joints, velocities, shifts, step)
 }
 
+// PullPointJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
+func (backend Backend) PullPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+	pullPointJointsPortable(count, joints, velocities, step)
+}
+
 // RelaxPointJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
 func (backend Backend) RelaxPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
 	relaxPointJointsPortable(count, joints, velocities, step)
@@ -39,6 +44,11 @@ func (backend Backend) SolveHingeJoints(count int, joints []rows.Joint, velociti
 	solveHingeJointsPortable(count, joints, velocities, shifts, step)
 }
 
+// PullHingeJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
+func (backend Backend) PullHingeJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+	pullHingeJointsPortable(count, joints, velocities, step)
+}
+
 // RelaxHingeJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
 func (backend Backend) RelaxHingeJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
 	relaxHingeJointsPortable(count, joints, velocities, step)
@@ -57,6 +67,11 @@ func (backend Backend) PrepareFixedJoints(count int, plans []rows.Plan, joints [
 // SolveFixedJoints is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
 func (backend Backend) SolveFixedJoints(count int, joints []rows.Joint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	solveFixedJointsPortable(count, joints, velocities, shifts, step)
+}
+
+// PullFixedJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
+func (backend Backend) PullFixedJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+	pullFixedJointsPortable(count, joints, velocities, step)
 }
 
 // RelaxFixedJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.

@@ -841,450 +841,444 @@ func collideCapsulesPortable(count int, pairs []rows.Pair) {
 		v49 := float32(2)
 		v50 := float32(v1 * v49)
 		v51 := float32(v30 * v48)
-		v52 := float32(v31 * v18)
-		v53 := v51 - v52
-		v54 := float32(v31 * v48)
-		v55 := float32(v28 * v48)
-		v56 := v54 - v55
-		v57 := float32(v28 * v18)
-		v58 := v57 - v51
-		v59 := int32(math.Float32bits(v6))
-		v60 := v59 ^ v33
-		v61 := math.Float32frombits(uint32(v60))
-		v62 := float32(v43 * v48)
-		v63 := float32(v44 * v18)
+		v52 := v51 - v31
+		v53 := float32(v31 * v48)
+		v54 := float32(v28 * v48)
+		v55 := v53 - v54
+		v56 := v28 - v51
+		v57 := int32(math.Float32bits(v6))
+		v58 := v57 ^ v33
+		v59 := math.Float32frombits(uint32(v58))
+		v60 := float32(v43 * v48)
+		v61 := v60 - v44
+		v62 := float32(v44 * v48)
+		v63 := float32(v42 * v48)
 		v64 := v62 - v63
-		v65 := float32(v44 * v48)
-		v66 := float32(v42 * v48)
-		v67 := v65 - v66
-		v68 := float32(v42 * v18)
-		v69 := v68 - v62
-		v70 := float32(v64 * v53)
-		v71 := float32(v67 * v56)
-		v72 := v70 + v71
-		v73 := float32(v69 * v58)
-		v74 := v72 + v73
-		v75 := float32(v53 * v53)
-		v76 := float32(v56 * v56)
-		v77 := v75 + v76
-		v78 := float32(v58 * v58)
-		v79 := v77 + v78
-		v80 := float32(1e-20)
-		v81 := v80
-		if v79 > v80 {
-			v81 = v79
+		v65 := v42 - v60
+		v66 := float32(v61 * v52)
+		v67 := float32(v64 * v55)
+		v68 := v66 + v67
+		v69 := float32(v65 * v56)
+		v70 := v68 + v69
+		v71 := float32(v52 * v52)
+		v72 := float32(v55 * v55)
+		v73 := v71 + v72
+		v74 := float32(v56 * v56)
+		v75 := v73 + v74
+		v76 := float32(1e-20)
+		v77 := v76
+		if v75 > v76 {
+			v77 = v75
 		}
-		v82 := float32(v74 / v81)
-		v83 := v61
-		if v82 > v61 {
-			v83 = v82
+		v78 := float32(v70 / v77)
+		v79 := v59
+		if v78 > v59 {
+			v79 = v78
 		}
-		v84 := v6
-		if v83 < v6 {
-			v84 = v83
+		v80 := v6
+		if v79 < v6 {
+			v80 = v79
 		}
-		v85 := float32(v28 * v84)
-		v86 := float32(v30 * v84)
-		v87 := float32(v31 * v84)
-		v88 := v85 - v42
-		v89 := v86 - v43
-		v90 := v87 - v44
-		v91 := float32(v88 * v48)
-		v92 := float32(v89 * v18)
-		v93 := v91 + v92
-		v94 := float32(v90 * v48)
-		v95 := v93 + v94
-		v96 := v48
-		if v95 > v48 {
-			v96 = v95
+		v81 := float32(v28 * v80)
+		v82 := float32(v30 * v80)
+		v83 := float32(v31 * v80)
+		v84 := v81 - v42
+		v85 := v82 - v43
+		v86 := v83 - v44
+		v87 := float32(v84 * v48)
+		v88 := v87 + v85
+		v89 := float32(v86 * v48)
+		v90 := v88 + v89
+		v91 := v48
+		if v90 > v48 {
+			v91 = v90
 		}
-		v97 := v50
-		if v96 < v50 {
-			v97 = v96
+		v92 := v50
+		if v91 < v50 {
+			v92 = v91
 		}
-		v98 := float32(v97 * v48)
-		v99 := v42 + v98
-		v100 := float32(v97 * v18)
-		v101 := v43 + v100
-		v102 := v44 + v98
-		v103 := float32(v99 * v28)
-		v104 := float32(v101 * v30)
-		v105 := v103 + v104
-		v106 := float32(v102 * v31)
-		v107 := v105 + v106
-		v108 := v61
-		if v107 > v61 {
-			v108 = v107
+		v93 := float32(v92 * v48)
+		v94 := v42 + v93
+		v95 := v43 + v92
+		v96 := v44 + v93
+		v97 := float32(v94 * v28)
+		v98 := float32(v95 * v30)
+		v99 := v97 + v98
+		v100 := float32(v96 * v31)
+		v101 := v99 + v100
+		v102 := v59
+		if v101 > v59 {
+			v102 = v101
 		}
-		v109 := v6
-		if v108 < v6 {
-			v109 = v108
+		v103 := v6
+		if v102 < v6 {
+			v103 = v102
 		}
-		v110 := float32(v28 * v109)
-		v111 := float32(v30 * v109)
-		v112 := float32(v31 * v109)
-		v113 := v42
-		if v110 > v42 {
-			v113 = v110
+		v104 := float32(v28 * v103)
+		v105 := float32(v30 * v103)
+		v106 := float32(v31 * v103)
+		v107 := v42
+		if v104 > v42 {
+			v107 = v104
 		}
-		v114 := v43
-		if v111 > v43 {
-			v114 = v111
+		v108 := v43
+		if v105 > v43 {
+			v108 = v105
 		}
-		v115 := v44
-		if v112 > v44 {
-			v115 = v112
+		v109 := v44
+		if v106 > v44 {
+			v109 = v106
 		}
-		v116 := v45
-		if v113 < v45 {
-			v116 = v113
+		v110 := v45
+		if v107 < v45 {
+			v110 = v107
 		}
-		v117 := v46
-		if v114 < v46 {
-			v117 = v114
+		v111 := v46
+		if v108 < v46 {
+			v111 = v108
 		}
-		v118 := v47
-		if v115 < v47 {
-			v118 = v115
+		v112 := v47
+		if v109 < v47 {
+			v112 = v109
 		}
-		v119 := v110 - v116
-		v120 := v111 - v117
-		v121 := v112 - v118
-		v122 := float32(v119 * v119)
-		v123 := float32(v120 * v120)
-		v124 := v122 + v123
-		v125 := float32(v121 * v121)
-		v126 := v124 + v125
-		v127 := float32(math.Sqrt(float64(v126)))
-		v128 := int32(math.Float32bits(v28))
-		v129 := v128 ^ v33
-		v130 := math.Float32frombits(uint32(v129))
-		v131 := float32(v31 * v31)
-		v132 := float32(v130 * v130)
-		v133 := v131 + v132
-		v134 := float32(math.Sqrt(float64(v133)))
-		v135 := float32(v18 / v134)
-		v136 := float32(1e-15)
-		v137 := v136 < v134
-		v138 := float32(v31 * v135)
-		v139 := float32(v130 * v135)
-		v140 := v18
-		if v137 {
-			v140 = v138
+		v113 := v104 - v110
+		v114 := v105 - v111
+		v115 := v106 - v112
+		v116 := float32(v113 * v113)
+		v117 := float32(v114 * v114)
+		v118 := v116 + v117
+		v119 := float32(v115 * v115)
+		v120 := v118 + v119
+		v121 := float32(math.Sqrt(float64(v120)))
+		v122 := int32(math.Float32bits(v28))
+		v123 := v122 ^ v33
+		v124 := math.Float32frombits(uint32(v123))
+		v125 := float32(v31 * v31)
+		v126 := float32(v124 * v124)
+		v127 := v125 + v126
+		v128 := float32(math.Sqrt(float64(v127)))
+		v129 := float32(v18 / v128)
+		v130 := float32(1e-15)
+		v131 := v130 < v128
+		v132 := float32(v31 * v129)
+		v133 := float32(v124 * v129)
+		v134 := v18
+		if v131 {
+			v134 = v132
 		}
-		v141 := v48
-		if v137 {
-			v141 = v139
+		v135 := v48
+		if v131 {
+			v135 = v133
 		}
-		v142 := v9 + v7
-		v143 := float32(4e-05)
-		v144 := float32(v142 * v143)
-		v145 := v144 < v127
-		v146 := float32(v18 / v127)
-		v147 := float32(v119 * v146)
-		v148 := float32(v120 * v146)
-		v149 := float32(v121 * v146)
-		v150 := v140
-		if v145 {
-			v150 = v147
+		v136 := v9 + v7
+		v137 := float32(4e-05)
+		v138 := float32(v136 * v137)
+		v139 := v138 < v121
+		v140 := float32(v18 / v121)
+		v141 := float32(v113 * v140)
+		v142 := float32(v114 * v140)
+		v143 := float32(v115 * v140)
+		v144 := v134
+		if v139 {
+			v144 = v141
 		}
-		v151 := v48
-		if v145 {
-			v151 = v148
+		v145 := v48
+		if v139 {
+			v145 = v142
 		}
-		v152 := v141
-		if v145 {
-			v152 = v149
+		v146 := v135
+		if v139 {
+			v146 = v143
 		}
-		v153 := v3 + v7
-		v154 := v127 - v153
-		pairs.Normal.X[lane] = v150
-		pairs.Normal.Y[lane] = v151
-		pairs.Normal.Z[lane] = v152
-		v158 := v48
-		if v154 > v48 {
-			v158 = v154
+		v147 := v3 + v7
+		v148 := v121 - v147
+		pairs.Normal.X[lane] = v144
+		pairs.Normal.Y[lane] = v145
+		pairs.Normal.Z[lane] = v146
+		v152 := v48
+		if v148 > v48 {
+			v152 = v148
 		}
-		pairs.Gap[lane] = v158
-		v160 := int32(math.Float32bits(v30))
-		v161 := int32(2147483647)
-		v162 := v160 & v161
+		pairs.Gap[lane] = v152
+		v154 := int32(math.Float32bits(v30))
+		v155 := int32(2147483647)
+		v156 := v154 & v155
+		v157 := math.Float32frombits(uint32(v156))
+		v158 := v76
+		if v157 > v76 {
+			v158 = v157
+		}
+		v159 := float32(v46 / v158)
+		v160 := v30 < v48
+		v161 := int32(math.Float32bits(v159))
+		v162 := v161 ^ v33
 		v163 := math.Float32frombits(uint32(v162))
-		v164 := v80
-		if v163 > v80 {
+		v164 := v59
+		if v163 > v59 {
 			v164 = v163
 		}
-		v165 := float32(v46 / v164)
-		v166 := v30 < v48
-		v167 := int32(math.Float32bits(v165))
-		v168 := v167 ^ v33
+		v165 := v59
+		if v160 {
+			v165 = v164
+		}
+		v166 := v6
+		if v159 < v6 {
+			v166 = v159
+		}
+		v167 := v166
+		if v160 {
+			v167 = v6
+		}
+		v168 := v154 ^ v33
 		v169 := math.Float32frombits(uint32(v168))
-		v170 := v61
-		if v169 > v61 {
-			v170 = v169
+		v170 := int32(math.Float32bits(v43))
+		v171 := v170 ^ v33
+		v172 := math.Float32frombits(uint32(v171))
+		v173 := v168 & v155
+		v174 := math.Float32frombits(uint32(v173))
+		v175 := v76
+		if v174 > v76 {
+			v175 = v174
 		}
-		v171 := v61
-		if v166 {
-			v171 = v170
-		}
-		v172 := v6
-		if v165 < v6 {
-			v172 = v165
-		}
-		v173 := v172
-		if v166 {
-			v173 = v6
-		}
-		v174 := v160 ^ v33
-		v175 := math.Float32frombits(uint32(v174))
-		v176 := int32(math.Float32bits(v43))
-		v177 := v176 ^ v33
-		v178 := math.Float32frombits(uint32(v177))
-		v179 := v174 & v161
+		v176 := float32(v172 / v175)
+		v177 := v169 < v48
+		v178 := int32(math.Float32bits(v176))
+		v179 := v178 ^ v33
 		v180 := math.Float32frombits(uint32(v179))
-		v181 := v80
-		if v180 > v80 {
+		v181 := v165
+		if v180 > v165 {
 			v181 = v180
 		}
-		v182 := float32(v178 / v181)
-		v183 := v175 < v48
-		v184 := int32(math.Float32bits(v182))
-		v185 := v184 ^ v33
-		v186 := math.Float32frombits(uint32(v185))
-		v187 := v171
-		if v186 > v171 {
-			v187 = v186
+		v182 := v165
+		if v177 {
+			v182 = v181
 		}
-		v188 := v171
-		if v183 {
-			v188 = v187
+		v183 := v167
+		if v176 < v167 {
+			v183 = v176
 		}
-		v189 := v173
-		if v182 < v173 {
-			v189 = v182
+		v184 := v183
+		if v177 {
+			v184 = v167
 		}
-		v190 := v189
-		if v183 {
-			v190 = v173
+		v185 := float32(0.98)
+		v186 := v185 < v157
+		v187 := v182 < v184
+		v188 := v186 && v187
+		v189 := float32(v28 * v182)
+		v190 := float32(v30 * v182)
+		v191 := float32(v31 * v182)
+		v192 := v42
+		if v189 > v42 {
+			v192 = v189
 		}
-		v191 := float32(0.98)
-		v192 := v191 < v163
-		v193 := v188 < v190
-		v194 := v192 && v193
-		v195 := float32(v28 * v188)
-		v196 := float32(v30 * v188)
-		v197 := float32(v31 * v188)
-		v198 := v42
-		if v195 > v42 {
-			v198 = v195
+		v193 := v43
+		if v190 > v43 {
+			v193 = v190
 		}
-		v199 := v43
-		if v196 > v43 {
-			v199 = v196
+		v194 := v44
+		if v191 > v44 {
+			v194 = v191
 		}
-		v200 := v44
-		if v197 > v44 {
-			v200 = v197
+		v195 := v45
+		if v192 < v45 {
+			v195 = v192
 		}
-		v201 := v45
-		if v198 < v45 {
-			v201 = v198
+		v196 := v46
+		if v193 < v46 {
+			v196 = v193
 		}
-		v202 := v46
-		if v199 < v46 {
-			v202 = v199
+		v197 := v47
+		if v194 < v47 {
+			v197 = v194
 		}
-		v203 := v47
-		if v200 < v47 {
-			v203 = v200
+		v198 := v189 - v195
+		v199 := v190 - v196
+		v200 := v191 - v197
+		v201 := float32(v198 * v198)
+		v202 := float32(v199 * v199)
+		v203 := v201 + v202
+		v204 := float32(v200 * v200)
+		v205 := v203 + v204
+		v206 := float32(math.Sqrt(float64(v205)))
+		v207 := float32(v206 * v185)
+		v208 := float32(v198 * v144)
+		v209 := float32(v199 * v145)
+		v210 := v208 + v209
+		v211 := float32(v200 * v146)
+		v212 := v210 + v211
+		v213 := v207 <= v212
+		v214 := float32(3.4028235e+38)
+		v215 := v214
+		if v213 {
+			v215 = v206
 		}
-		v204 := v195 - v201
-		v205 := v196 - v202
-		v206 := v197 - v203
-		v207 := float32(v204 * v204)
-		v208 := float32(v205 * v205)
-		v209 := v207 + v208
-		v210 := float32(v206 * v206)
-		v211 := v209 + v210
-		v212 := float32(math.Sqrt(float64(v211)))
-		v213 := float32(v212 * v191)
-		v214 := float32(v204 * v150)
-		v215 := float32(v205 * v151)
-		v216 := v214 + v215
-		v217 := float32(v206 * v152)
-		v218 := v216 + v217
-		v219 := v213 <= v218
-		v220 := float32(3.4028235e+38)
-		v221 := v220
-		if v219 {
-			v221 = v212
+		v216 := v214
+		if v188 {
+			v216 = v215
 		}
-		v222 := v220
-		if v194 {
-			v222 = v221
+		v217 := float32(v28 * v184)
+		v218 := float32(v30 * v184)
+		v219 := float32(v31 * v184)
+		v220 := v42
+		if v217 > v42 {
+			v220 = v217
 		}
-		v223 := float32(v28 * v190)
-		v224 := float32(v30 * v190)
-		v225 := float32(v31 * v190)
-		v226 := v42
-		if v223 > v42 {
-			v226 = v223
+		v221 := v43
+		if v218 > v43 {
+			v221 = v218
 		}
-		v227 := v43
-		if v224 > v43 {
-			v227 = v224
+		v222 := v44
+		if v219 > v44 {
+			v222 = v219
 		}
-		v228 := v44
-		if v225 > v44 {
-			v228 = v225
+		v223 := v45
+		if v220 < v45 {
+			v223 = v220
 		}
-		v229 := v45
-		if v226 < v45 {
-			v229 = v226
+		v224 := v46
+		if v221 < v46 {
+			v224 = v221
 		}
-		v230 := v46
-		if v227 < v46 {
-			v230 = v227
+		v225 := v47
+		if v222 < v47 {
+			v225 = v222
 		}
-		v231 := v47
-		if v228 < v47 {
-			v231 = v228
+		v226 := v217 - v223
+		v227 := v218 - v224
+		v228 := v219 - v225
+		v229 := float32(v226 * v226)
+		v230 := float32(v227 * v227)
+		v231 := v229 + v230
+		v232 := float32(v228 * v228)
+		v233 := v231 + v232
+		v234 := float32(math.Sqrt(float64(v233)))
+		v235 := float32(v234 * v185)
+		v236 := float32(v226 * v144)
+		v237 := float32(v227 * v145)
+		v238 := v236 + v237
+		v239 := float32(v228 * v146)
+		v240 := v238 + v239
+		v241 := v235 <= v240
+		v242 := v214
+		if v241 {
+			v242 = v234
 		}
-		v232 := v223 - v229
-		v233 := v224 - v230
-		v234 := v225 - v231
-		v235 := float32(v232 * v232)
-		v236 := float32(v233 * v233)
-		v237 := v235 + v236
-		v238 := float32(v234 * v234)
-		v239 := v237 + v238
-		v240 := float32(math.Sqrt(float64(v239)))
-		v241 := float32(v240 * v191)
-		v242 := float32(v232 * v150)
-		v243 := float32(v233 * v151)
-		v244 := v242 + v243
-		v245 := float32(v234 * v152)
-		v246 := v244 + v245
-		v247 := v241 <= v246
-		v248 := v220
-		if v247 {
-			v248 = v240
+		v243 := v214
+		if v188 {
+			v243 = v242
 		}
-		v249 := v220
-		if v194 {
-			v249 = v248
-		}
-		v250 := int32(6)
-		v251 := v250 < v5
-		v252 := v8
+		v244 := int32(6)
+		v245 := v244 < v5
+		v246 := v8
 		if v4 < v8 {
-			v252 = v4
+			v246 = v4
 		}
-		v253 := v252
-		if v251 {
-			v253 = v8
+		v247 := v246
+		if v245 {
+			v247 = v8
 		}
-		v254 := float32(0.0001)
-		v255 := float32(v253 * v254)
-		v256 := v127 + v255
-		v257 := v249
-		if v222 < v249 {
-			v257 = v222
+		v248 := float32(0.0001)
+		v249 := float32(v247 * v248)
+		v250 := v121 + v249
+		v251 := v243
+		if v216 < v243 {
+			v251 = v216
 		}
-		v258 := v256 < v257
-		v259 := v109 - v188
-		v260 := v190 - v109
-		v261 := v259 < v260
-		v262 := v258 && v261
-		v263 := v188
-		if v262 {
-			v263 = v109
+		v252 := v250 < v251
+		v253 := v103 - v182
+		v254 := v184 - v103
+		v255 := v253 < v254
+		v256 := v252 && v255
+		v257 := v182
+		if v256 {
+			v257 = v103
 		}
-		v264 := v222
-		if v262 {
-			v264 = v127
+		v258 := v216
+		if v256 {
+			v258 = v121
 		}
-		v265 := !v261 && v258
-		v266 := v190
-		if v265 {
-			v266 = v109
+		v259 := !v255 && v252
+		v260 := v184
+		if v259 {
+			v260 = v103
 		}
-		v267 := v249
-		if v265 {
-			v267 = v127
+		v261 := v243
+		if v259 {
+			v261 = v121
 		}
-		v268 := v17 + v153
-		v269 := v267
-		if v264 > v267 {
-			v269 = v264
+		v262 := v17 + v147
+		v263 := v261
+		if v258 > v261 {
+			v263 = v258
 		}
-		v270 := v269 < v268
-		v271 := v266 - v263
-		v272 := float32(0.05)
-		v273 := float32(v253 * v272)
-		v274 := v273 < v271
-		v275 := v270 && v274
-		v276 := float32(v28 * v150)
-		v277 := float32(v30 * v151)
-		v278 := v276 + v277
-		v279 := float32(v31 * v152)
-		v280 := v278 + v279
-		v281 := int32(math.Float32bits(v280))
-		v282 := v281 & v161
-		v283 := math.Float32frombits(uint32(v282))
-		v284 := float32(0.2)
-		v285 := v283 < v284
-		v286 := v275 && v285
-		v287 := v109
-		if v286 {
-			v287 = v263
+		v264 := v263 < v262
+		v265 := v260 - v257
+		v266 := float32(0.05)
+		v267 := float32(v247 * v266)
+		v268 := v267 < v265
+		v269 := v264 && v268
+		v270 := float32(v28 * v144)
+		v271 := float32(v30 * v145)
+		v272 := v270 + v271
+		v273 := float32(v31 * v146)
+		v274 := v272 + v273
+		v275 := int32(math.Float32bits(v274))
+		v276 := v275 & v155
+		v277 := math.Float32frombits(uint32(v276))
+		v278 := float32(0.2)
+		v279 := v277 < v278
+		v280 := v269 && v279
+		v281 := v103
+		if v280 {
+			v281 = v257
 		}
-		v288 := v127
-		if v286 {
-			v288 = v264
+		v282 := v121
+		if v280 {
+			v282 = v258
 		}
-		v289 := float32(v28 * v287)
-		v290 := float32(v30 * v287)
-		v291 := float32(v31 * v287)
-		v292 := float32(v7 * v150)
-		v293 := v289 - v292
-		v294 := float32(v7 * v151)
-		v295 := v290 - v294
-		v296 := float32(v7 * v152)
-		v297 := v291 - v296
-		v298 := v288 - v153
-		pairs.Points[0].Position.X[lane] = v293
-		pairs.Points[0].Position.Y[lane] = v295
-		pairs.Points[0].Position.Z[lane] = v297
-		pairs.Points[0].Separation[lane] = v298
-		v303 := v298 < v17
-		v304 := float32(v28 * v266)
-		v305 := float32(v30 * v266)
-		v306 := float32(v31 * v266)
-		v307 := v304 - v292
-		v308 := v305 - v294
-		v309 := v306 - v296
-		v310 := v267 - v153
-		pairs.Points[1].Position.X[lane] = v307
-		pairs.Points[1].Position.Y[lane] = v308
-		pairs.Points[1].Position.Z[lane] = v309
-		pairs.Points[1].Separation[lane] = v310
-		v315 := v310 < v17
-		v316 := v315 && v286
-		v317 := v316 && v303
-		v318 := int32(0)
-		if v303 {
-			v318 = -1
+		v283 := float32(v28 * v281)
+		v284 := float32(v30 * v281)
+		v285 := float32(v31 * v281)
+		v286 := float32(v7 * v144)
+		v287 := v283 - v286
+		v288 := float32(v7 * v145)
+		v289 := v284 - v288
+		v290 := float32(v7 * v146)
+		v291 := v285 - v290
+		v292 := v282 - v147
+		pairs.Points[0].Position.X[lane] = v287
+		pairs.Points[0].Position.Y[lane] = v289
+		pairs.Points[0].Position.Z[lane] = v291
+		pairs.Points[0].Separation[lane] = v292
+		v297 := v292 < v17
+		v298 := float32(v28 * v260)
+		v299 := float32(v30 * v260)
+		v300 := float32(v31 * v260)
+		v301 := v298 - v286
+		v302 := v299 - v288
+		v303 := v300 - v290
+		v304 := v261 - v147
+		pairs.Points[1].Position.X[lane] = v301
+		pairs.Points[1].Position.Y[lane] = v302
+		pairs.Points[1].Position.Z[lane] = v303
+		pairs.Points[1].Separation[lane] = v304
+		v309 := v304 < v17
+		v310 := v309 && v280
+		v311 := v310 && v297
+		v312 := int32(0)
+		if v297 {
+			v312 = -1
 		}
-		v319 := int32(1)
-		v320 := v318 & v319
-		v321 := int32(0)
-		if v317 {
-			v321 = -1
+		v313 := int32(1)
+		v314 := v312 & v313
+		v315 := int32(0)
+		if v311 {
+			v315 = -1
 		}
-		v322 := v321 & v319
-		v323 := v320 + v322
-		pairs.Count[lane] = v323
+		v316 := v315 & v313
+		v317 := v314 + v316
+		pairs.Count[lane] = v317
 	}
 }
 

@@ -25842,37 +25842,36 @@ func searchPlanePrimitivePortable(count int, pairs []rows.Pair) {
 		v132 := v126 + v8
 		v133 := float32(v5 * v39)
 		v134 := v121 - v133
-		v135 := float32(v5 * v14)
-		v136 := v126 - v135
-		v137 := v131 - v133
-		v138 := v1 + v5
-		v139 := v132 - v138
+		v135 := v126 - v5
+		v136 := v131 - v133
+		v137 := v1 + v5
+		v138 := v132 - v137
 		pairs.Normal.X[lane] = v39
 		pairs.Normal.Y[lane] = v14
 		pairs.Normal.Z[lane] = v39
-		v143 := v39
-		if v139 > v39 {
-			v143 = v139
+		v142 := v39
+		if v138 > v39 {
+			v142 = v138
 		}
-		pairs.Gap[lane] = v143
+		pairs.Gap[lane] = v142
 		pairs.Points[0].Position.X[lane] = v134
-		pairs.Points[0].Position.Y[lane] = v136
-		pairs.Points[0].Position.Z[lane] = v137
-		pairs.Points[0].Separation[lane] = v139
-		v149 := v72 && v72
-		v150 := v139 < v13
-		v151 := int32(0)
-		if v150 {
-			v151 = -1
-		}
-		v152 := int32(1)
-		v153 := v151 & v152
-		v154 := int32(-1)
-		v155 := v154
+		pairs.Points[0].Position.Y[lane] = v135
+		pairs.Points[0].Position.Z[lane] = v136
+		pairs.Points[0].Separation[lane] = v138
+		v148 := v72 && v72
+		v149 := v138 < v13
+		v150 := int32(0)
 		if v149 {
-			v155 = v153
+			v150 = -1
 		}
-		pairs.Count[lane] = v155
+		v151 := int32(1)
+		v152 := v150 & v151
+		v153 := int32(-1)
+		v154 := v153
+		if v148 {
+			v154 = v152
+		}
+		pairs.Count[lane] = v154
 	}
 }
 
@@ -26744,35 +26743,34 @@ func searchPlaneHullPortable(count int, pairs []rows.Pair, hulls []rows.Hull, cl
 		v525 := v519 + v4
 		v526 := float32(v2 * v59)
 		v527 := v514 - v526
-		v528 := float32(v2 * v64)
-		v529 := v519 - v528
-		v530 := v524 - v526
-		v531 := v1 + v2
-		v532 := v525 - v531
+		v528 := v519 - v2
+		v529 := v524 - v526
+		v530 := v1 + v2
+		v531 := v525 - v530
 		pairs.Normal.X[lane] = v59
 		pairs.Normal.Y[lane] = v64
 		pairs.Normal.Z[lane] = v59
-		v536 := v59
-		if v532 > v59 {
-			v536 = v532
+		v535 := v59
+		if v531 > v59 {
+			v535 = v531
 		}
-		pairs.Gap[lane] = v536
+		pairs.Gap[lane] = v535
 		pairs.Points[0].Position.X[lane] = v527
-		pairs.Points[0].Position.Y[lane] = v529
-		pairs.Points[0].Position.Z[lane] = v530
-		pairs.Points[0].Separation[lane] = v532
-		v542 := v105 && v105
-		v543 := v532 < v9
-		v544 := int32(0)
-		if v543 {
-			v544 = -1
-		}
-		v545 := v544 & v61
-		v546 := int32(-1)
-		v547 := v546
+		pairs.Points[0].Position.Y[lane] = v528
+		pairs.Points[0].Position.Z[lane] = v529
+		pairs.Points[0].Separation[lane] = v531
+		v541 := v105 && v105
+		v542 := v531 < v9
+		v543 := int32(0)
 		if v542 {
-			v547 = v545
+			v543 = -1
 		}
-		pairs.Count[lane] = v547
+		v544 := v543 & v61
+		v545 := int32(-1)
+		v546 := v545
+		if v541 {
+			v546 = v544
+		}
+		pairs.Count[lane] = v546
 	}
 }

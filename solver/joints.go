@@ -53,6 +53,10 @@ func (p *pool) visitJoints(pass pass, b backend, run islands.Run) {
 		byJoint(kind, backend.PreparePointJoints, backend.PrepareHingeJoints, backend.PrepareFixedJoints)(
 			b, count, plans, joints, p.Joints, p.Motion, p.inertias, p.velocities, step)
 	case spring:
+		if p.substep == 0 {
+			byJoint(kind, backend.PullPointJoints, backend.PullHingeJoints, backend.PullFixedJoints)(b, count, joints, p.velocities, step)
+			return
+		}
 		byJoint(kind, backend.SolvePointJoints, backend.SolveHingeJoints, backend.SolveFixedJoints)(b, count, joints, p.velocities, p.shifts, step)
 	case relax, iterate:
 		byJoint(kind, backend.RelaxPointJoints, backend.RelaxHingeJoints, backend.RelaxFixedJoints)(b, count, joints, p.velocities, step)

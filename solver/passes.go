@@ -46,8 +46,8 @@ func (p *pool) solve(batch *islands.Batch, slot int, team bool) {
 // softStep is Erin Catto's soft step. Each substep lets errors pull as springs while the bodies move, and then takes
 // the speed that the springs added out again.
 func (p *pool) softStep() {
-	for substep := range p.Step.Substeps {
-		if substep > 0 {
+	for p.substep = range p.Step.Substeps {
+		if p.substep > 0 {
 			p.eachBody(advanceVelocities)
 		}
 		p.eachColour(spring)

@@ -18,6 +18,7 @@ type pool struct {
 	lastIteration bool
 	Step          rows.Step // the world's, with the batch's own number of substeps
 	iterations    int32
+	substep       int32
 
 	Scratch
 

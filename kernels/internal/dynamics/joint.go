@@ -57,6 +57,7 @@ func jointKernels() []*lane.Program {
 		}{
 			{"Prepare", "builds the rows of joints, and applies the impulses that they start from.", (*joint).prepare},
 			{"Solve", "is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.", (*joint).solve},
+			{"Pull", "is Solve for the first substep, when the rows are still where Prepare aimed them.", (*joint).pull},
 			{"Relax", "is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.", (*joint).relax},
 			{"Store", "keeps the forces of joints for the next tick.", (*joint).store},
 		} {
@@ -152,12 +153,19 @@ func (j *joint) solve() {
 	j.bodies.store()
 }
 
+func (j *joint) pull() { j.sweep(func() softness { return lane.Read[softness](j.step, "Joint") }) }
+
 func (j *joint) relax() {
+	j.sweep(func() softness { return softness{j.step.Float("JointRelax"), j.k.Float(1), j.k.Float(1)} })
+}
+
+// sweep solves the rows as they stand.
+func (j *joint) sweep(soft func() softness) {
 	j.block = lane.Stream[rows.Joint](j.k, "joints").ReadAhead()
 	j.bodies = loadPair(lane.TableOf[rows.Twist](j.k, "velocities"), j.block)
 	j.step = lane.Uniform[rows.Step](j.k, "step")
 	for _, c := range j.clauses {
-		c.solve(j, softness{j.step.Float("JointRelax"), j.k.Float(1), j.k.Float(1)})
+		c.solve(j, soft())
 	}
 	j.bodies.store()
 }

@@ -34,7 +34,19 @@ func (a Float) Add(b Float) Float { return Float{a.apply(OpAdd, FloatType, b.val
 func (a Float) Sub(b Float) Float { return Float{a.apply(OpSub, FloatType, b.value)} }
 
 // Mul returns a·b.
-func (a Float) Mul(b Float) Float { return Float{a.apply(OpMul, FloatType, b.value)} }
+func (a Float) Mul(b Float) Float {
+	switch {
+	case a.isOne():
+		return b
+	case b.isOne():
+		return a
+	}
+	return Float{a.apply(OpMul, FloatType, b.value)}
+}
+
+func (a Float) isOne() bool {
+	return a.in != nil && a.in.Op == OpConst && a.in.Bits == math.Float32bits(1)
+}
 
 // Div returns a/b.
 func (a Float) Div(b Float) Float { return Float{a.apply(OpDiv, FloatType, b.value)} }
