@@ -68,14 +68,15 @@ func (b *Batch) Size() int { return len(b.edges) }
 
 // edge is a contact with points, or a joint.
 type edge struct {
-	id     int32
-	a, b   int32
-	root   int32
-	passes int32 // as in state.JointLink
-	rows   state.Rows
-	colour uint8
-	fixedA bool // not dynamic
-	fixedB bool
+	id      int32
+	a, b    int32
+	root    int32
+	passes  int16 // as in state.JointLink
+	rows    state.Rows
+	colour  uint8
+	fixedA  bool // not dynamic
+	fixedB  bool
+	carried bool // the body that is not dynamic is kinematic
 }
 
 // holder returns a dynamic body of the edge.

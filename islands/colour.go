@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-
-	"github.com/skerry-physics/skerry/internal/rows"
+	"sync/atomic"
 )
 
 // Colours run from 1 to lastColour. A constraint for which none is left gets overflow, and tries again whenever its
@@ -23,58 +22,63 @@ type newcomer struct {
 	edge             int32
 }
 
+func (s *Islands) newcomer(e *edge, index int) newcomer {
+	if !e.rows.IsContact() {
+		return newcomer{bodies: uint64(e.id), edge: int32(index)} // joints come first
+	}
+	link := &s.Links[e.id]
+	return newcomer{uint64(e.b)<<32 | uint64(e.a), uint64(link.ChildB)<<32 | uint64(link.ChildA), int32(index)}
+}
+
+func keyOrder(a, b newcomer) int {
+	if a.bodies != b.bodies {
+		return cmp.Compare(a.bodies, b.bodies)
+	}
+	return cmp.Compare(a.children, b.children)
+}
+
 // colour gives each new constraint a colour that neither of its dynamic bodies has. A result depends only on the
 // order in which each body meets its constraints, and this fixes that order.
-func (s *Islands) colour(batch *Batch, l *layout) {
-	l.newcomers = l.newcomers[:0]
-	for i := range batch.edges {
-		e := &batch.edges[i]
-		if e.colour != 0 {
-			continue
-		}
-		key := newcomer{bodies: uint64(e.id), edge: int32(i)} // joints come first
-		if e.rows.IsContact() {
-			link := &s.Links[e.id]
-			key.bodies, key.children = uint64(e.b)<<32|uint64(e.a), uint64(link.ChildB)<<32|uint64(link.ChildA)
-		}
-		l.newcomers = append(l.newcomers, key)
+func (s *Islands) colour(l *layout) {
+	l.newcomers, l.overflowed = l.newcomers[:0], l.overflowed[:0]
+	for i := range l.parts {
+		l.newcomers = append(l.newcomers, l.parts[i].newcomers...)
 	}
-	if len(l.newcomers) == 0 {
-		return
-	}
-	slices.SortFunc(l.newcomers, func(a, b newcomer) int {
-		if a.bodies != b.bodies {
-			return cmp.Compare(a.bodies, b.bodies)
-		}
-		return cmp.Compare(a.children, b.children)
-	})
-
-	// Row 0 stands for every body that is not dynamic. It is emptied before each use.
-	l.used = rows.Resized(l.used, FirstRow+batch.Dynamic)
-	used := l.used
-	clear(used)
-	for i := range batch.edges {
-		e := &batch.edges[i]
-		used[s.row[e.a]] |= 1 << (e.colour & 63)
-		used[s.row[e.b]] |= 1 << (e.colour & 63)
-	}
+	slices.SortFunc(l.newcomers, keyOrder)
 	for _, key := range l.newcomers {
-		e := &batch.edges[key.edge]
-		a, b := s.row[e.a], s.row[e.b]
-		used[0] = 0
-		free := allColours &^ (used[a] | used[b])
+		e := &l.batch.edges[key.edge]
+		free := allColours &^ (s.colours[e.a] | s.colours[e.b])
 		switch {
 		case free == 0:
-			e.colour = overflow
-			l.overflowed = append(l.overflowed, key.edge)
+			e.colour, l.overflowed = overflow, append(l.overflowed, key.edge)
+			l.parts[0].count(e)
 			continue
 		case e.rows.IsContact() && (e.fixedA || e.fixedB):
 			e.colour = uint8(bits.Len64(free) - 1) // the ground has the last word, so that nothing is pressed into it
 		default:
 			e.colour = uint8(bits.TrailingZeros64(free))
 		}
-		used[a] |= 1 << e.colour
-		used[b] |= 1 << e.colour
+		s.claimColour(e)
 		s.scheduling(e).Colour = e.colour
+		l.parts[((int(key.edge)+1)*len(l.parts)-1)/l.batch.Size()].count(e)
+	}
+}
+
+// claimColour and returnColour keep the record of which colours each dynamic body has.
+func (s *Islands) claimColour(e *edge) {
+	if !e.fixedA {
+		atomic.OrUint64(&s.colours[e.a], 1<<e.colour)
+	}
+	if !e.fixedB {
+		atomic.OrUint64(&s.colours[e.b], 1<<e.colour)
+	}
+}
+
+func (s *Islands) returnColour(e *edge) {
+	if !e.fixedA {
+		atomic.AndUint64(&s.colours[e.a], ^(1 << e.colour))
+	}
+	if !e.fixedB {
+		atomic.AndUint64(&s.colours[e.b], ^(1 << e.colour))
 	}
 }

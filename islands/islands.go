@@ -38,9 +38,10 @@ type Islands struct {
 	size      int  // constraints in all batches
 
 	forest   forest
-	tally    []int32 // by root: its island's constraints, then where the next one goes
-	passes   []int32 // by root, while packing: the most that its island's joints ask for
-	row      []int32 // by body: its row in its batch, or zero
+	tally    []int32  // by root: its island's constraints, then where the next one goes
+	passes   []int32  // by root, while packing: the most that its island's joints ask for
+	row      []int32  // by body: its row in its batch, or zero
+	colours  []uint64 // by body: a bit for each colour that its scheduled constraints have
 	dynamic  []bool
 	reported []uint64 // during an update, a bit for each contact that the narrowphase reports
 
@@ -53,7 +54,12 @@ type Islands struct {
 	changePieces     stage.Pieces[state.Change]
 	workers          stage.Scratch[worker]
 
+	shared   layout               // of the batch that all the workers are laying out
+	members  []stage.Piece[int32] // its bodies, by span of the awake set
+	unshared []*Batch
+
 	sleep
+	siftTask, seatTask, surveyTask, placeTask                               func(chunk, slot int)
 	releaseTask, keepTask, admitTask, countTask, distributeTask, layOutTask func(chunk, slot int)
 }
 
@@ -78,6 +84,7 @@ func New(context *stage.Context, graph Graph, batchSize int) *Islands {
 	s := &Islands{Context: context, graph: graph, batchSize: batchSize, workers: stage.NewScratch[worker](context.Runner)}
 	s.releaseTask, s.keepTask, s.admitTask = s.release, s.keep, s.admit
 	s.countTask, s.distributeTask, s.layOutTask = s.count, s.distribute, s.layOut
+	s.siftTask, s.seatTask, s.surveyTask, s.placeTask = s.sift, s.seat, s.surveyShared, s.placeShared
 	s.restTask, s.restFreeTask = s.rest, s.restFree
 	return s
 }
@@ -86,7 +93,7 @@ func New(context *stage.Context, graph Graph, batchSize int) *Islands {
 func (s *Islands) Know(body int32) {
 	for slot := int32(len(s.BatchOf)); slot <= body; slot++ {
 		s.BatchOf, s.forest = append(s.BatchOf, state.None), append(s.forest, slot)
-		s.passes = append(s.passes, 0)
+		s.passes, s.colours = append(s.passes, 0), append(s.colours, 0)
 		s.tally, s.row, s.dynamic = append(s.tally, 0), append(s.row, 0), append(s.dynamic, false)
 	}
 	s.dynamic[body] = s.Bodies[body].Type == state.Dynamic
@@ -166,7 +173,7 @@ func (s *Islands) Update(changes [][]state.Change) {
 	s.edgePieces.Run(s.Runner, leastShared, s.countTask)
 	s.pack()
 	s.edgePieces.Run(s.Runner, leastShared, s.distributeTask)
-	s.Runner.ForInOrder(len(s.fresh), s.layOutTask)
+	s.layOutFresh()
 
 	s.Batches = append(s.Batches, s.fresh...)
 	slices.SortStableFunc(s.Batches, largestFirst)
@@ -218,6 +225,9 @@ func (s *Islands) dissolve(changes [][]state.Change) {
 func (s *Islands) release(piece, _ int) {
 	for _, body := range s.bodyPieces.List[piece].Items {
 		s.BatchOf[body], s.forest[body], s.row[body], s.tally[body] = state.None, body, 0, 0
+		if s.edited {
+			s.colours[body] = 0 // every edge will be looked up, and claim its colour again
+		}
 	}
 }
 
@@ -230,7 +240,12 @@ func (s *Islands) keep(piece, _ int) {
 		// Most edges are as they were, and looking them up would miss the cache.
 		if !s.edited && e.colour != overflow && (!e.rows.IsContact() || s.reported[e.id>>6]>>(e.id&63)&1 == 0) {
 			kept = s.unite(kept, *e)
-		} else if scheduling := s.scheduling(e); scheduling.Planned {
+			continue
+		}
+		if !s.edited {
+			s.returnColour(e)
+		}
+		if scheduling := s.scheduling(e); scheduling.Planned {
 			kept = s.join(kept, e.id, e.a, e.b, scheduling)
 		}
 	}
@@ -279,7 +294,7 @@ func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Schedulin
 	needed := e.rows != state.NoRows && (!e.fixedA || !e.fixedB) && s.Awake.Has(e.holder())
 	if needed && !e.rows.IsContact() {
 		needed = (s.Bodies[a].Flags|s.Bodies[b].Flags)&state.Disabled == 0
-		e.passes = s.JointLinks[id].Passes
+		e.passes = int16(s.JointLinks[id].Passes)
 	}
 	if scheduling.Planned != needed {
 		scheduling.Planned = needed
@@ -287,6 +302,10 @@ func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Schedulin
 	if !needed {
 		return edges
 	}
+	if e.colour != 0 {
+		s.claimColour(&e)
+	}
+	e.carried = (e.fixedA || e.fixedB) && s.Bodies[a^b^e.holder()].Type == state.Kinematic
 	return s.unite(edges, e)
 }
 
@@ -304,7 +323,7 @@ func (s *Islands) count(piece, slot int) {
 	for i := range edges {
 		e := &edges[i]
 		if e.root = s.forest.find(e.holder()); e.passes > 0 {
-			w.demands = append(w.demands, demand{e.root, e.passes})
+			w.demands = append(w.demands, demand{e.root, int32(e.passes)})
 		}
 	}
 	for len(edges) > 0 {

@@ -20,172 +20,178 @@ func (s *Islands) TeamSize(batch *Batch) int {
 	return min(max(batch.Size()/constraintsPerWorker, 1), s.Runner.Slots())
 }
 
-// sortedFrom is the number of bodies from which an island's are put in the order of their slots.
-const sortedFrom = 256
-
-// sortedEvery is the number of ticks after which such an island's edges are sorted again, unless many are new.
-const sortedEvery = 8
-
-// layout is one worker's scratch for laying batches out.
+// layout is the work of laying one batch out. One worker does it whole, or each of a team takes a part of the edges.
 type layout struct {
+	batch      *Batch
+	parts      []part
 	newcomers  []newcomer
 	overflowed []int32 // edges, in the order of their keys
-	used       []uint64
 	marks      []uint64
 	starts     []int32
 	edges      []edge
-	groups     *[(overflow + 1) * int(state.RowKinds)]int32 // by colour and kind: the count, then the next lane
 }
 
-func (s *Islands) layOut(index, slot int) {
-	batch, l := s.fresh[index], &s.workers[slot].layout
-	s.listBodies(batch, l)
-	if batch.Dynamic >= sortedFrom && len(batch.Islands) == 1 && (s.Clock.Ticks%sortedEvery == 0 || 4*s.changePieces.Total > batch.Size()) {
-		s.sortEdges(batch, l)
-	}
-	l.overflowed = l.overflowed[:0]
-	s.colour(batch, l)
-	l.cutRuns(batch, s.TeamSize(batch))
-	batch.Carried = batch.Carried[:0]
-	for i := range batch.edges {
-		if batch.edges[i].colour != overflow {
-			s.place(batch, l, &batch.edges[i])
-		}
-	}
-	for _, i := range l.overflowed {
-		s.place(batch, l, &batch.edges[i])
-	}
-	batch.Bodies = rows.Padded(batch.Bodies)
-}
-
-// listBodies gives each dynamic body of the batch a row.
-func (s *Islands) listBodies(batch *Batch, l *layout) {
-	bodies, first := batch.Bodies[:0], int32(0)
-	for i := range batch.Islands {
-		island, start := &batch.Islands[i], len(bodies)
-		for j := first; j < island.edgesEnd; j++ {
-			e := &batch.edges[j]
-			if !e.fixedA && s.row[e.a] == 0 {
-				s.row[e.a], bodies = FirstRow, append(bodies, e.a)
-			}
-			if !e.fixedB && s.row[e.b] == 0 {
-				s.row[e.b], bodies = FirstRow, append(bodies, e.b)
-			}
-		}
-		if len(bodies)-start >= sortedFrom {
-			l.sortSlots(bodies[start:], len(s.row))
-		}
-		first, island.bodiesEnd = island.edgesEnd, int32(len(bodies))
-	}
-	for i, body := range bodies {
-		s.row[body], s.BatchOf[body] = int32(FirstRow+i), batch.number
-	}
-	batch.Bodies, batch.Dynamic = bodies, len(bodies)
-}
-
-// sortSlots sorts distinct slots below limit, by marking them in a set of bits.
-func (l *layout) sortSlots(slots []int32, limit int) {
-	l.marks = state.Extended(l.marks, limit/64+1)
-	lowest := slots[0]
-	for _, slot := range slots {
-		l.marks[slot>>6] |= 1 << (slot & 63)
-		lowest = min(lowest, slot)
-	}
-	for word, n := lowest>>6, 0; n < len(slots); word++ {
-		for ; l.marks[word] != 0; n++ {
-			slots[n] = word<<6 + int32(bits.TrailingZeros64(l.marks[word]))
-			l.marks[word] &= l.marks[word] - 1
-		}
-	}
-}
-
-// sortEdges orders a large island's edges by their bodies. Each colour then sweeps through the pool from one end to the
-// other, and each worker of a team keeps to its own part of it.
-func (s *Islands) sortEdges(batch *Batch, l *layout) {
-	const coarseness = 3 // bodies to a bucket, as a power of two
-	l.starts = rows.Resized(l.starts, (FirstRow+batch.Dynamic)>>coarseness+2)
-	clear(l.starts)
-	for i := range batch.edges {
-		e := &batch.edges[i]
-		e.root = max(s.row[e.a], s.row[e.b]) >> coarseness
-		l.starts[e.root+1]++
-	}
-	for i := 1; i < len(l.starts); i++ {
-		l.starts[i] += l.starts[i-1]
-	}
-	l.edges = append(l.edges[:0], batch.edges...)
-	for i := range l.edges {
-		e := &l.edges[i]
-		batch.edges[l.starts[e.root]] = *e
-		l.starts[e.root]++
-	}
+// part is a share of a batch's edges.
+type part struct {
+	first, end int
+	newcomers  []newcomer
+	colours    uint64                                      // those that it has
+	carried    int                                         // its edges with a kinematic body, then the next one's place
+	groups     [(overflow + 1) * int(state.RowKinds)]int32 // by colour and kind: the count, then the next lane
+	_          [64]byte
 }
 
 func (e *edge) group() int { return int(e.colour)*int(state.RowKinds) + int(e.rows) }
 
-// cutRuns gives each colour and kind its blocks, in runs that so many workers can share evenly.
-func (l *layout) cutRuns(batch *Batch, workers int) {
-	if l.groups == nil {
-		l.groups = new([(overflow + 1) * int(state.RowKinds)]int32)
+// layOutFresh lays out the islands that hold much of the world one by one, with all the workers, and then the other
+// batches side by side.
+func (s *Islands) layOutFresh() {
+	s.unshared = s.fresh
+	for len(s.unshared) > 0 && s.dominates(s.unshared[0]) {
+		l, batch := &s.shared, s.unshared[0]
+		l.divide(batch, s.TeamSize(batch))
+		s.siftBodies(batch)
+		s.sortEdges(batch, l)
+		s.Runner.For(len(l.parts), s.surveyTask)
+		s.arrange(l)
+		s.Runner.For(len(l.parts), s.placeTask)
+		s.unshared = s.unshared[1:]
 	}
-	clear(l.groups[:])
-	present := uint64(0)
-	for i := range batch.edges {
-		l.groups[batch.edges[i].group()]++
-		present |= 1 << (batch.edges[i].colour & 63)
+	s.Runner.ForInOrder(len(s.unshared), s.layOutTask)
+}
+
+func (s *Islands) dominates(batch *Batch) bool {
+	return len(batch.Islands) == 1 && batch.Size() >= 2*constraintsPerWorker && 4*batch.Size() >= max(s.edgePieces.Total, s.Awake.Len())
+}
+
+func (s *Islands) surveyShared(part, _ int) { s.survey(s.shared.batch, &s.shared.parts[part]) }
+
+func (s *Islands) placeShared(part, _ int) { s.placePart(&s.shared, part) }
+
+func (s *Islands) layOut(index, slot int) {
+	l, batch := &s.workers[slot].layout, s.unshared[index]
+	l.divide(batch, 1)
+	s.listBodies(batch, l)
+	s.sortEdges(batch, l)
+	s.survey(batch, &l.parts[0])
+	s.arrange(l)
+	s.placePart(l, 0)
+}
+
+func (l *layout) divide(batch *Batch, parts int) {
+	l.batch, l.parts = batch, state.Extended(l.parts[:cap(l.parts)], parts)[:parts]
+	for i := range l.parts {
+		l.parts[i].first, l.parts[i].end = i*batch.Size()/parts, (i+1)*batch.Size()/parts
 	}
+}
+
+// survey counts a part's edges by colour and kind, and lists those that have no colour.
+func (s *Islands) survey(batch *Batch, p *part) {
+	p.newcomers, p.colours, p.carried = p.newcomers[:0], 0, 0
+	clear(p.groups[:])
+	for i := p.first; i < p.end; i++ {
+		if e := &batch.edges[i]; e.colour != 0 {
+			p.count(e)
+		} else {
+			p.newcomers = append(p.newcomers, s.newcomer(e, i))
+		}
+	}
+}
+
+func (p *part) count(e *edge) {
+	p.groups[e.group()]++
+	if p.colours |= 1 << (e.colour & 63); e.carried {
+		p.carried++
+	}
+}
+
+// arrange is the serial step between survey and placePart: it colours the new edges, and gives each part its lanes.
+func (s *Islands) arrange(l *layout) {
+	batch := l.batch
+	s.colour(l)
+	colours, carried := uint64(0), 0
+	for i := range l.parts {
+		p := &l.parts[i]
+		colours |= p.colours
+		p.carried, carried = carried, carried+p.carried
+	}
+	batch.Bodies = rows.Padded(state.Extended(batch.Bodies, batch.Dynamic+carried))
+	batch.Carried = rows.Resized(batch.Carried, carried)
+
 	batch.Runs, batch.Colours = batch.Runs[:0], batch.Colours[:0]
 	batch.Blocks, batch.Contacts = [state.RowKinds]int{}, 0
 	plans := 0
-	for ; present != 0; present &= present - 1 {
-		number := bits.TrailingZeros64(present)
-		colour := Colour{First: int32(len(batch.Runs)), InOrder: number == overflow}
-		for kind := range state.RowKinds {
-			group := &l.groups[number*int(state.RowKinds)+int(kind)]
-			if kind.IsContact() {
-				batch.Contacts += int(*group)
-			}
-			left := *group
-			colour.Count += left
-			*group = int32(plans) * rows.Width
-			blocks := rows.Blocks(int(left))
-			pieces := min((blocks+runBlocks*workers-1)/(runBlocks*workers)*workers, blocks)
-			for piece := range pieces {
-				taken := blocks*(piece+1)/pieces - blocks*piece/pieces
-				run := Run{Rows: kind, Count: min(left, int32(taken*rows.Width)), Plan: int32(plans), Block: int32(batch.Blocks[kind])}
-				run.place = float32(2*piece+1) / float32(2*pieces)
-				batch.Runs, left, plans = append(batch.Runs, run), left-run.Count, plans+taken
-				batch.Blocks[kind] += taken
-			}
-		}
-		if workers > 1 && !colour.InOrder {
-			// A worker takes neighbouring runs. They should hold the same bodies, whatever their kinds.
-			slices.SortStableFunc(batch.Runs[colour.First:], func(a, b Run) int { return cmp.Compare(a.place, b.place) })
-		}
-		colour.End = int32(len(batch.Runs))
-		batch.Colours = append(batch.Colours, colour)
+	for ; colours != 0; colours &= colours - 1 {
+		plans = l.cutColour(bits.TrailingZeros64(colours), plans, s.TeamSize(batch))
 	}
 	batch.Plans = rows.Resized(batch.Plans, plans)
 }
 
-// place puts an edge in the next lane of its group.
-func (s *Islands) place(batch *Batch, l *layout, e *edge) {
-	next := &l.groups[e.group()]
+// cutColour gives each kind of constraint in a colour its blocks, from block number plans on, in runs that so many
+// workers can share evenly. It returns the next free block.
+func (l *layout) cutColour(number, plans, workers int) int {
+	batch := l.batch
+	colour := Colour{First: int32(len(batch.Runs)), InOrder: number == overflow}
+	for kind := range state.RowKinds {
+		left := int32(0)
+		for i := range l.parts {
+			group := &l.parts[i].groups[number*int(state.RowKinds)+int(kind)]
+			*group, left = int32(plans)*rows.Width+left, left+*group
+		}
+		if colour.Count += left; kind.IsContact() {
+			batch.Contacts += int(left)
+		}
+		blocks := rows.Blocks(int(left))
+		pieces := min((blocks+runBlocks*workers-1)/(runBlocks*workers)*workers, blocks)
+		for piece := range pieces {
+			taken := blocks*(piece+1)/pieces - blocks*piece/pieces
+			run := Run{Rows: kind, Count: min(left, int32(taken*rows.Width)), Plan: int32(plans), Block: int32(batch.Blocks[kind])}
+			run.place = float32(2*piece+1) / float32(2*pieces)
+			batch.Runs, left, plans = append(batch.Runs, run), left-run.Count, plans+taken
+			batch.Blocks[kind] += taken
+		}
+	}
+	if workers > 1 && !colour.InOrder {
+		// A worker takes neighbouring runs. They should hold the same bodies, whatever their kinds.
+		slices.SortStableFunc(batch.Runs[colour.First:], func(a, b Run) int { return cmp.Compare(a.place, b.place) })
+	}
+	colour.End = int32(len(batch.Runs))
+	batch.Colours = append(batch.Colours, colour)
+	return plans
+}
+
+// placePart fills a part's lanes. The first part also takes the edges that found no colour, in their order.
+func (s *Islands) placePart(l *layout, index int) {
+	batch, p := l.batch, &l.parts[index]
+	for i := p.first; i < p.end; i++ {
+		if e := &batch.edges[i]; e.colour != overflow {
+			s.place(batch, p, e)
+		}
+	}
+	if index == 0 {
+		for _, i := range l.overflowed {
+			s.place(batch, p, &batch.edges[i])
+		}
+	}
+}
+
+func (s *Islands) place(batch *Batch, p *part, e *edge) {
+	next := &p.groups[e.group()]
 	plan, lane := &batch.Plans[uint32(*next)/rows.Width], uint32(*next)%rows.Width
 	*next++
 	a, b := s.row[e.a], s.row[e.b]
-	if e.fixedA {
-		a = s.fixedRow(batch, e.a, e.b)
-	} else if e.fixedB {
-		b = s.fixedRow(batch, e.b, e.a)
+	if e.fixedA || e.fixedB {
+		row, fixed := int32(state.None), e.a^e.b^e.holder()
+		if e.carried {
+			row = int32(FirstRow + batch.Dynamic + p.carried)
+			batch.Bodies[batch.Dynamic+p.carried], batch.Carried[p.carried] = fixed, Carry{fixed, e.holder()}
+			p.carried++
+		}
+		if e.fixedA {
+			a = row
+		} else {
+			b = row
+		}
 	}
 	plan.ID[lane], plan.SlotA[lane], plan.SlotB[lane], plan.A[lane], plan.B[lane] = e.id, e.a, e.b, a, b
-}
-
-func (s *Islands) fixedRow(batch *Batch, body, partner int32) int32 {
-	if s.Bodies[body].Type != state.Kinematic {
-		return state.None
-	}
-	batch.Bodies, batch.Carried = append(batch.Bodies, body), append(batch.Carried, Carry{body, partner})
-	return int32(FirstRow + len(batch.Bodies) - 1)
 }
