@@ -42,10 +42,11 @@ type State struct {
 	Changed *Changes `snapshot:"-"` // nil until the world is first saved
 }
 
-// Uses says which of the solver's optional passes a world needs. Running one that it does not need changes no result.
+// Uses says which optional passes a world needs. Running one that it does not need changes no result.
 type Uses struct {
 	Bounce  bool // restitution
 	Extras  bool // what an Extra holds
+	CCD     bool // bodies that are swept against moving ones
 	Reports bool // events, and so reactions
 }
 

@@ -95,9 +95,11 @@ func (s *Sweeper) Sweep(fast [][]int32, starts []state.Motion) []int32 {
 
 // addCareful adds the slow CCD bodies to the work, since something fast may run into them.
 func (s *Sweeper) addCareful() {
+	if s.anyCareful = false; !s.Uses.CCD {
+		return
+	}
 	s.spans = s.Awake.Split(4096, s.spans)
 	s.Runner.For(len(s.spans), s.carefulTask)
-	s.anyCareful = false
 	for _, w := range s.workers {
 		slow := w.careful[:0]
 		for _, body := range w.careful {
