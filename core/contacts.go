@@ -74,7 +74,7 @@ func (w *World) describeContacts(ids []int32, list []Contact) []Contact {
 		contact := w.describe(narrowphase.Meeting{A: link.A, B: link.B, ChildA: link.ChildA, ChildB: link.ChildB, Points: w.narrow.PointsOf(id)})
 		dt := w.data.Clock.LastStep
 		reaction := state.Reaction{Normal: [4]float32{m.Forces[0] * dt, m.Forces[1] * dt, m.Forces[2] * dt, m.Forces[3] * dt}, Friction: m.Tangent.Scale(dt)}
-		if w.data.Uses.Reports && int(id) < len(w.data.Reactions) {
+		if w.data.Uses.Reports && int(id) < len(w.data.Reactions) && w.data.Reactions[id] != (state.Reaction{}) {
 			reaction = w.data.Reactions[id]
 		}
 		contact.Friction = widened(reaction.Friction)
