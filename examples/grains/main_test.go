@@ -1,0 +1,17 @@
+package main
+
+import (
+	"math"
+	"testing"
+)
+
+func TestGrainsPackAndPutTheirWeightOnTheBox(t *testing.T) {
+	r, err := pour(730)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Grains pack loosely along walls, and this box is only 11 of them wide.
+	if r.filled < 0.52 || r.filled > 0.65 || math.Abs(r.carried-1) > 0.02 {
+		t.Errorf("got %+v", r)
+	}
+}
