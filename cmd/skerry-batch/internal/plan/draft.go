@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -111,6 +113,9 @@ func (d *Draft) addScene(name string, request *Request, choice *choice) error {
 		read = func() ([]byte, error) { return writeBuiltIn(name, request.Scale, &s.Steps) }
 	} else {
 		d.Files = append(d.Files, name)
+		if !isRegular(name) {
+			read = sync.OnceValues(read) // a pipe cannot be read again
+		}
 	}
 	blob, text, err := d.add(name, read)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -127,7 +132,8 @@ func (d *Draft) addScene(name string, request *Request, choice *choice) error {
 		if _, err := d.Sweep.Apply(text, 0); err != nil {
 			return fmt.Errorf("%s: %w", request.Sweep, err)
 		}
-		s.Bodies, labels = len(o.Bodies), choice.apply(&s, o)
+		s.Bodies = len(o.Bodies)
+		labels = choice.apply(&s, o)
 		for _, model := range slices.Concat(o.modelFiles(), d.Sweep.ModelFiles()) {
 			d.addModel(&s, filepath.Dir(name), model)
 		}
@@ -160,7 +166,9 @@ func (d *Draft) addModel(s *Scene, folder, name string) {
 	d.Files = append(d.Files, path)
 	var model Model
 	var err error
-	if model.Content, _, err = d.add(path, func() ([]byte, error) { return readFile(path) }); err != nil {
+	if !isRegular(path) {
+		model.Error = "not a regular file"
+	} else if model.Content, _, err = d.add(path, func() ([]byte, error) { return readFile(path) }); err != nil {
 		model.Error = err.Error()
 	}
 	if s.Models == nil {
@@ -183,20 +191,25 @@ func (d *Draft) add(name string, read func() ([]byte, error)) (queue.Blob, []byt
 	return blob, data, nil
 }
 
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.Mode().IsRegular() // reading will report the error
+}
+
 // readFile leaves the path out of its errors.
 func readFile(path string) (data []byte, err error) {
-	switch info, statErr := os.Stat(path); {
-	case statErr != nil:
-		err = statErr
-	case !info.Mode().IsRegular():
-		err = errors.New("not a regular file")
-	case info.Size() > maxFileSize:
-		err = fmt.Errorf("the file is larger than the limit of %d bytes", maxFileSize)
-	default:
-		data, err = os.ReadFile(path)
+	defer func() {
+		if e, ok := errors.AsType[*fs.PathError](err); ok {
+			err = e.Err
+		}
+	}()
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
+	defer func() { _ = file.Close() }() // it was only read
+	if data, err = io.ReadAll(io.LimitReader(file, maxFileSize+1)); len(data) > maxFileSize {
+		return nil, fmt.Errorf("the file is larger than the limit of %d bytes", maxFileSize)
 	}
 	return data, err
 }
