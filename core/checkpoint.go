@@ -27,7 +27,8 @@ func (c *Checkpoint) Ticks() uint64 {
 
 // The groups of tables that share slot numbers.
 const (
-	bodyLedger = iota
+	editLedger = iota // of bodies, what a tick leaves alone
+	bodyLedger
 	contactLedger
 	jointLedger
 	axisLedger
@@ -61,8 +62,9 @@ func (w *World) newPast() *past {
 	}
 	d.TrackChanges()
 	p.ledgers = [ledgers]*history.Ledger{
-		bodyLedger: history.NewLedger(&d.Changed.Bodies, history.Table(&d.Bodies), history.Table(&d.Motion), history.Table(&d.Mass),
-			history.Table(&d.Extent), history.Table(&d.Bounds), history.Table(&w.previous), history.Table(&p.shapes)),
+		editLedger: history.NewLedger(&d.Changed.Bodies, history.Table(&d.Mass), history.Table(&d.Extent), history.Table(&p.shapes)),
+		bodyLedger: history.NewLedger(&d.Changed.Moving, history.Table(&d.Bodies), history.Table(&d.Motion), history.Table(&d.Bounds),
+			history.Table(&w.previous)),
 		contactLedger: history.NewLedger(&d.Changed.Contacts, history.Table(&d.Contacts), history.Table(&d.Links),
 			history.Table(&d.Manifolds), history.Table(&d.Extras), history.Table(&d.Reactions), history.Bits(&d.Touching)),
 		jointLedger: history.NewLedger(&d.Changed.Joints, history.Table(&d.Joints), history.Table(&d.JointLinks), history.Table(&d.JointExtras)),
@@ -75,7 +77,7 @@ func (w *World) newPast() *past {
 func (w *World) completeMarks() {
 	d, p := w.data, w.past
 	p.shapes = state.Extended(p.shapes, len(d.Bodies))
-	for slot := range d.Changed.Bodies.Slots() { // a tick changes no shape
+	for slot := range d.Changed.Bodies.Slots() {
 		p.shapes[slot] = d.ShapeOf(slot).Key
 	}
 	d.MarkAwake()

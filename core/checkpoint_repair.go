@@ -3,6 +3,7 @@ package core
 import (
 	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/catalog"
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
@@ -11,7 +12,8 @@ import (
 
 // repair is the records that a restore is about to overwrite, in the order of their slots, and scratch.
 type repair struct {
-	bodies   []bodyRole
+	roles    []bodyRole
+	bodies   []bodyPlace
 	contacts []state.Link
 	joints   []state.JointLink
 
@@ -29,6 +31,12 @@ type bodyRole struct {
 	flags      state.Flags
 }
 
+// bodyPlace is what has to be known of any body, though it has only moved.
+type bodyPlace struct {
+	box   geom.Box
+	shape int32
+}
+
 func (w *World) roleOf(slot int32) bodyRole {
 	if int(slot) >= len(w.data.Bodies) {
 		return bodyRole{}
@@ -37,7 +45,7 @@ func (w *World) roleOf(slot int32) bodyRole {
 	return bodyRole{w.past.shapes[slot], body.Shape, body.Generation, body.Type, body.Flags & (state.Sensor | state.Disabled)}
 }
 
-// recordOf returns a record, or else the table's first, which is always vacant.
+// recordOf returns a record, or else the table's first, which has no shape and no constraint.
 func recordOf[T any](table []T, slot int32) *T {
 	if int(slot) >= len(table) {
 		slot = 0
@@ -47,9 +55,12 @@ func recordOf[T any](table []T, slot int32) *T {
 
 func (w *World) noteRecords(slots *[ledgers][]int32) {
 	r := &w.past.repair
-	r.bodies, r.contacts, r.joints = r.bodies[:0], r.contacts[:0], r.joints[:0]
+	r.roles, r.bodies, r.contacts, r.joints = r.roles[:0], r.bodies[:0], r.contacts[:0], r.joints[:0]
+	for _, slot := range slots[editLedger] {
+		r.roles = append(r.roles, w.roleOf(slot))
+	}
 	for _, slot := range slots[bodyLedger] {
-		r.bodies = append(r.bodies, w.roleOf(slot))
+		r.bodies = append(r.bodies, bodyPlace{recordOf(w.data.Bounds, slot).Box, recordOf(w.data.Bodies, slot).Shape})
 	}
 	for _, slot := range slots[contactLedger] {
 		r.contacts = append(r.contacts, *recordOf(w.data.Links, slot))
@@ -67,7 +78,7 @@ func (w *World) repairCaches(slots *[ledgers][]int32, pending []int32) {
 	}
 	w.narrow.ForgetChanges()
 	w.islands.Unschedule()
-	w.repairBodies(slots[bodyLedger], pending)
+	w.repairBodies(slots[bodyLedger], slots[editLedger], pending)
 	w.repairContacts(slots[contactLedger])
 	w.repairJoints(slots[jointLedger])
 	w.islands.DropUnplanned()
@@ -82,26 +93,40 @@ func (w *World) disturb(a, b int32) {
 
 func (r *repair) isRecast(a, b int32) bool { return r.recast.Holds(a) || r.recast.Holds(b) }
 
-func (w *World) repairBodies(slots, pending []int32) {
+// repairBodies goes through the restored bodies, of which some have been edited too.
+func (w *World) repairBodies(slots, edited, pending []int32) {
 	d, r := w.data, &w.past.repair
 	r.released, r.moved[0] = r.released[:0], r.moved[0][:0]
+	next := 0
 	for i, slot := range slots {
-		was, now, wasAwake := &r.bodies[i], w.roleOf(slot), d.Awake.Has(slot)
-		if now.shape = was.shape; now != *was {
-			w.recastBody(slot, was, &now)
+		if next < len(edited) && edited[next] == slot {
+			w.repairEdited(slot, &r.roles[next])
+			next++
+			continue
 		}
-		if d.NoteAwake(slot); wasAwake != d.Awake.Has(slot) {
-			w.islands.Disturb(slot)
+		if d.Bodies[slot].Shape = r.bodies[i].shape; d.Bounds[slot].Box != r.bodies[i].box {
+			w.repairLeaf(slot, true)
 		}
-		if now.kind != state.Vacant {
-			d.Bodies[slot].Shape = now.shape
-		}
-		w.repairLeaf(slot, now.key.Handle != nil && now.flags&state.Disabled == 0)
 	}
 	for _, shape := range r.released {
 		d.Shapes.Release(shape)
 	}
 	w.broad.Rewind(r.moved[:], pending)
+}
+
+func (w *World) repairEdited(slot int32, was *bodyRole) {
+	d := w.data
+	now, wasAwake := w.roleOf(slot), d.Awake.Has(slot)
+	if now.shape = was.shape; now != *was {
+		w.recastBody(slot, was, &now)
+	}
+	if d.NoteAwake(slot); wasAwake != d.Awake.Has(slot) {
+		w.islands.Disturb(slot)
+	}
+	if now.kind != state.Vacant {
+		d.Bodies[slot].Shape = now.shape
+	}
+	w.repairLeaf(slot, now.key.Handle != nil && now.flags&state.Disabled == 0)
 }
 
 // recastBody takes note of a slot that holds another body than before, or the same in another role. It numbers its shape.

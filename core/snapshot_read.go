@@ -14,7 +14,7 @@ import (
 type Attachments struct {
 	// A snapshot that names something which these three lack is refused.
 
-	Shapes  map[string]shape.Supporter    // by [shape.ConvexDef.Name]
+	Shapes  map[string]shape.Supporter    // by [shape.CustomDef.Name]
 	Joints  map[string]RowSource          // by [RowSource.Name]
 	Actions map[string]func() SavedAction // by [SavedAction.ActionName]; each call makes a new one
 
@@ -112,7 +112,7 @@ func (a *Attachments) shapeMaker() func(name string) (*shape.Shape, error) {
 			return nil, unattached("user-defined shape", name, "Shapes")
 		}
 		if made[name] == nil {
-			made[name], err = shape.NewConvex(shape.ConvexDef{Name: name, Supporter: a.Shapes[name]})
+			made[name], err = shape.NewCustom(shape.CustomDef{Name: name, Supporter: a.Shapes[name]})
 		}
 		return made[name], err
 	}

@@ -88,9 +88,9 @@ func (l *Ledger) Differences(v *Version) []int32 {
 // Restore gives the tables the contents of v.
 func (l *Ledger) Restore(v *Version) {
 	l.lacking = l.lacking[:0]
-	for _, slot := range l.slots {
-		if !v.has.Holds(slot) {
-			l.lacking = append(l.lacking, slot)
+	for i := 0; len(l.lacking) < len(l.slots)-len(v.slots); i++ {
+		if !v.has.Holds(l.slots[i]) {
+			l.lacking = append(l.lacking, l.slots[i])
 		}
 	}
 	for _, values := range v.values {

@@ -4,7 +4,11 @@ package state
 //
 // A tick marks nothing that stays awake or active: those are added when the marks are read. So it is enough to mark
 // a record when it is edited, and when it leaves the awake or active sets.
-type Changes struct{ Bodies, Contacts, Joints, Axes Set }
+type Changes struct {
+	Bodies                 Set // edited, woken or put to sleep
+	Moving                 Set // those, and the awake ones
+	Contacts, Joints, Axes Set
+}
 
 // TrackChanges starts the marking.
 func (s *State) TrackChanges() {
@@ -54,7 +58,8 @@ func (s *State) markLinks(slot int32) {
 // MarkAwake completes the marks of bodies, joints and axes with what ticks may have written.
 func (s *State) MarkAwake() {
 	changed := s.Changed
-	changed.Bodies.Include(&s.Awake)
+	changed.Moving.Include(&changed.Bodies)
+	changed.Moving.Include(&s.Awake)
 	if len(s.Joints) == 1 {
 		return
 	}
@@ -63,7 +68,7 @@ func (s *State) MarkAwake() {
 			changed.Axes.Put(axis)
 		}
 	}
-	for body := range changed.Bodies.Slots() {
+	for body := range changed.Moving.Slots() {
 		if s.Bodies[body].Type == Dynamic {
 			for joint := range s.JointsOf(body) {
 				if !changed.Joints.Holds(joint) {
