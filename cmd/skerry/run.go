@@ -1,12 +1,22 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
 	"strconv"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skerry-physics/skerry/bench"
+	"github.com/skerry-physics/skerry/cmd/internal/cli"
 	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/internal/outcome"
 	"github.com/skerry-physics/skerry/scene"
 )
 
@@ -14,6 +24,8 @@ type runCommand struct {
 	source  source
 	options scene.Options
 	json    bool
+
+	save, record string // paths
 }
 
 func newRunCommand() *cobra.Command {
@@ -21,10 +33,12 @@ func newRunCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run SCENE",
 		Short: "Simulate a scene",
-		Long:  "Simulate a scene, and print a summary with the time by stage, or every body's final state as JSON.",
+		Long:  "Simulate a scene or go on from a snapshot, and print a summary with the time by stage, or every body's final state as JSON.",
 		Example: `  skerry run hello
   skerry run many_pyramids --scale 4 --workers 8
-  skerry run level.json --steps 600 --solver split --json > result.json`,
+  skerry run level.json --steps 600 --solver split --json > result.json
+  skerry run level.json --save level.snapshot --record poses.csv
+  skerry run level.snapshot --steps 600`,
 		Args: cobra.ExactArgs(1),
 		RunE: action(c.run),
 	}
@@ -32,29 +46,90 @@ func newRunCommand() *cobra.Command {
 	workersFlag(command, &c.options)
 	engineFlags(command, &c.options)
 	command.Flags().BoolVar(&c.json, "json", false, "print step times and the final state as JSON")
+	command.Flags().StringVar(&c.save, "save", "", "write a snapshot to this file at the end, or on Ctrl-C")
+	command.Flags().Var(cli.Parsed("string", "", func(path string) (err error) {
+		c.record = path
+		_, err = recordsCSV(path)
+		return err
+	}), "record", "write every body's state after each step to this .jsonl or .csv file")
 	return command
 }
 
 func (c *runCommand) run(out *output, args []string) error {
+	ctx := out.command.Context()
+	if c.save != "" || c.record != "" {
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
+	}
+	if c.save != "" {
+		// A path that cannot be written should show before a long run, and not after it.
+		if err := replaceFile(c.save, func(io.Writer) error { return nil }); err != nil {
+			return err
+		}
+	}
 	instance, loaded, err := c.source.open(args[0], c.options)
 	if err != nil {
 		return err
 	}
 	defer instance.World.Close()
-	if c.json {
-		timing, err := bench.Time(instance, loaded.Steps, 0, nil)
-		if err != nil {
-			return err
-		}
-		return writeResult(out, instance, timing)
+	warnOfDrift(out, loaded.Name, instance)
+	timing, err := c.simulate(ctx, out, instance, loaded)
+	if err == nil && c.save != "" {
+		err = replaceFile(c.save, instance.WriteSnapshot)
 	}
-	advance, clear := out.progress(loaded.Name, loaded.Steps)
-	timing, err := bench.Time(instance, loaded.Steps, 0, advance)
-	clear()
-	if err != nil {
+	switch taken := len(timing.Steps); {
+	case err != nil:
 		return err
+	case taken < loaded.Steps && c.save != "":
+		return fmt.Errorf("interrupted after %d of %d steps, and saved to %s", taken, loaded.Steps, c.save)
+	case taken < loaded.Steps:
+		return fmt.Errorf("interrupted after %d of %d steps", taken, loaded.Steps)
+	case c.json:
+		return outcome.Write(out, instance, timing.Steps)
 	}
 	return writeSummary(out, loaded.Name, instance, timing)
+}
+
+// simulate times and records steps, until all are taken or ctx is done.
+func (c *runCommand) simulate(ctx context.Context, out *output, instance *scene.Instance, loaded bench.Case) (t bench.Timing, err error) {
+	var recording *recorder
+	if c.record != "" {
+		if recording, err = newRecorder(c.record); err != nil {
+			return t, err
+		}
+		defer func() { err = cmp.Or(err, recording.close()) }()
+	}
+	advance := func() {}
+	if !c.json {
+		var clear func()
+		advance, clear = out.progress(loaded.Name, loaded.Steps)
+		defer clear()
+	}
+	world, stages := instance.World, core.Stages()
+	t.Stages = make([]time.Duration, len(stages))
+	for len(t.Steps) < loaded.Steps && ctx.Err() == nil {
+		start := time.Now()
+		if err := world.Step(instance.TimeStep); err != nil {
+			return t, fmt.Errorf("step %d: %w", len(t.Steps)+1, err)
+		}
+		t.Steps = append(t.Steps, time.Since(start))
+		stats := world.Stats()
+		for _, stage := range stages {
+			t.Stages[stage] += stats.Time(stage)
+		}
+		if recording != nil {
+			if err := recording.record(instance); err != nil {
+				return t, err
+			}
+		}
+		advance()
+	}
+	for stage := range t.Stages {
+		t.Stages[stage] /= time.Duration(max(1, len(t.Steps)))
+	}
+	return t, nil
 }
 
 // listedBodies is the most bodies that a summary gives the positions of.

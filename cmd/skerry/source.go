@@ -47,20 +47,55 @@ func (s *source) load(name string) (c bench.Case, err error) {
 	return c, err
 }
 
-func (s *source) loadFile(path string) (bench.Case, error) {
-	if s.scale != 1 {
-		return bench.Case{}, usageError{fmt.Errorf("--scale is for built-in scenes, and %q is not one", path)}
+// fileCase returns the case of a file, without its scene.
+func (s *source) fileCase(path string) (bench.Case, error) {
+	c := bench.Case{Name: path, Steps: fileSteps, WarmUp: bench.DefaultWarmUp}
+	if s.steps != ownSteps {
+		c.Steps = s.steps
 	}
-	loaded, err := scene.ReadFile(path)
+	if s.scale != 1 {
+		return c, usageError{fmt.Errorf("--scale is for built-in scenes, and %q is not one", path)}
+	}
+	return c, nil
+}
+
+func (s *source) loadFile(path string) (bench.Case, error) {
+	c, err := s.fileCase(path)
+	if err != nil {
+		return c, err
+	}
+	if isSnapshot(path) {
+		c.Scene, err = sceneOfSnapshot(path)
+		return c, err
+	}
+	c.Scene, err = scene.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, scene.ErrInvalid) {
 		err = fmt.Errorf(`%s: no such file or built-in scene; "skerry scene" lists those`, path)
 	}
-	return bench.Case{Name: path, Scene: loaded, Steps: fileSteps, WarmUp: bench.DefaultWarmUp}, err
+	return c, err
 }
 
-// open builds the world of a scene, and keeps nothing else: the returned case has no Scene.
+func sceneOfSnapshot(path string) (*scene.Scene, error) {
+	instance, err := readSnapshot(path, scene.Options{Workers: 1})
+	if err != nil {
+		return nil, err
+	}
+	defer instance.World.Close()
+	return instance.Scene()
+}
+
+// open builds the world of a scene or a snapshot, and keeps nothing else: the returned case has no Scene.
 func (s *source) open(name string, options scene.Options) (*scene.Instance, bench.Case, error) {
 	allowWorkers(options.Workers)
+	if isSnapshot(name) {
+		c, err := s.fileCase(name)
+		if err != nil {
+			return nil, c, err
+		}
+		instance, err := readSnapshot(name, options)
+		debug.FreeOSMemory()
+		return instance, c, err
+	}
 	c, err := s.load(name)
 	if err != nil {
 		return nil, c, err
