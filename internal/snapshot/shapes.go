@@ -112,7 +112,7 @@ func (t *ShapeTables) add(s *shape.Shape) int32 {
 		Heights: give(&t.ShapeHeights, field.Heights), Holes: give(&t.ShapeHoles, field.Holes),
 		Materials: give(&t.ShapeMaterials, mesh.Materials, field.Materials),
 		Choices:   give(&t.ShapeChoices, mesh.TriangleMaterials, field.CellMaterials),
-		Children:  give(&t.ShapeChildren, children), Name: give(&t.ShapeNames, []byte(def.Convex.Name)),
+		Children:  give(&t.ShapeChildren, children), Name: give(&t.ShapeNames, []byte(def.Custom.Name)),
 	})
 	return t.numbers[s]
 }
@@ -135,7 +135,7 @@ func (t *ShapeTables) Build(custom func(name string) (*shape.Shape, error)) ([]U
 	for i := range built {
 		def, err := t.define(&t.Shapes[i], built[:i])
 		if err == nil && def.Kind == shape.Custom {
-			if built[i], err = custom(def.Convex.Name); err != nil {
+			if built[i], err = custom(def.Custom.Name); err != nil {
 				return nil, err
 			}
 		} else if err == nil {
@@ -171,7 +171,7 @@ func (t *ShapeTables) define(row *shapeRow, earlier []*shape.Shape) (shape.Def, 
 	choices := Take(&t.ShapeChoices, row.Choices, &short)
 	def := shape.Def{
 		Kind: row.Kind, Radius: row.Radius, HalfHeight: row.HalfHeight, HalfExtents: row.HalfExtents, Points: points,
-		Convex: shape.ConvexDef{Name: string(Take(&t.ShapeNames, row.Name, &short))},
+		Custom: shape.CustomDef{Name: string(Take(&t.ShapeNames, row.Name, &short))},
 		Mesh: shape.MeshDef{
 			Vertices: points, Triangles: Take(&t.ShapeTriangles, row.Triangles, &short), TwoSided: row.TwoSided,
 			Materials: materials, TriangleMaterials: choices,
