@@ -99,24 +99,24 @@ func (m *mover) stepUp(way geom.Vec3, blocked mgl64.Vec3) (feet mgl64.Vec3, grou
 
 // push leans on a dynamic body, no harder than it takes to bring it up to walking speed.
 func (m *mover) push(wall core.Hit, dt float32) {
-	mass, centre, inverse, _ := m.world.MassOf(wall.Body)
-	if mass == 0 {
+	body, _ := m.world.MassOf(wall.Body)
+	if body.Mass == 0 {
 		return
 	}
 	r, inwards := &m.record, flat(narrowed(wall.Normal)).UnitOr(geom.Vec3{}).Neg()
 	velocity, _ := m.world.VelocityAt(wall.Body, wall.Point)
-	lever := narrowed(wall.Point.Sub(centre)).Cross(inwards)
+	lever, inverse := narrowed(wall.Point.Sub(body.Centre)).Cross(inwards), &body.InverseInertia
 	invInertia := geom.Mat3{X: narrowed(inverse.Col(0)), Y: narrowed(inverse.Col(1)), Z: narrowed(inverse.Col(2))}
-	response := float32(1/mass) + lever.Dot(invInertia.Apply(lever))
+	response := float32(1/body.Mass) + lever.Dot(invInertia.Apply(lever))
 	force := geom.Clamp(r.Walk.Add(r.Drift).Sub(narrowed(velocity)).Dot(inwards)/(response*dt), 0, float32(r.Strength))
 	m.press(wall.Body, inwards.Scale(force), wall.Point)
 }
 
 // press applies a force at a point of a body, if that is dynamic.
 func (m *mover) press(id core.BodyID, force geom.Vec3, point mgl64.Vec3) {
-	if mass, centre, _, _ := m.world.MassOf(id); mass > 0 {
+	if body, _ := m.world.MassOf(id); body.Mass > 0 {
 		_ = m.world.ApplyForce(id, widened(force))
-		_ = m.world.ApplyTorque(id, widened(narrowed(point.Sub(centre)).Cross(force)))
+		_ = m.world.ApplyTorque(id, widened(narrowed(point.Sub(body.Centre)).Cross(force)))
 	}
 }
 

@@ -99,8 +99,7 @@ func New(w *core.World, def Def) (*Character, error) {
 		return nil, err
 	}
 	c.record.Body = body.Uint64()
-	w.AddAction(c)
-	return c, nil
+	return c, w.AddAction(c)
 }
 
 // build checks the record, and works out what follows from it.

@@ -205,7 +205,7 @@ func TestRestoredCharacterGoesOnAlike(t *testing.T) {
 	b.RemoveAction(b.hero)
 	b.hero = new(character.Character)
 	must(0, b.hero.UnmarshalBinary(must(a.hero.AppendBinary(nil))))
-	b.AddAction(b.hero)
+	must(0, b.AddAction(b.hero))
 	for range 120 {
 		must(0, errors.Join(a.Step(dt), b.Step(dt)))
 	}

@@ -1,6 +1,10 @@
 package core
 
-import "slices"
+import (
+	"fmt"
+	"reflect"
+	"slices"
+)
 
 // Action is work that runs in every tick, once the bodies have moved, on the goroutine that steps the world. It may
 // read and edit the world. A force that it applies acts during the next tick.
@@ -10,7 +14,13 @@ type Action interface {
 
 // AddAction has an action run in every tick, after those that were added before it. It has to be comparable, as a
 // pointer is.
-func (w *World) AddAction(action Action) { w.actions = append(w.actions, action) }
+func (w *World) AddAction(action Action) error {
+	if action == nil || !reflect.ValueOf(action).Comparable() {
+		return fmt.Errorf("%w: an action of type %T could not be removed again; use a pointer", ErrInvalid, action)
+	}
+	w.actions = append(w.actions, action)
+	return nil
+}
 
 // RemoveAction stops an action from running, from the next tick on.
 func (w *World) RemoveAction(action Action) {

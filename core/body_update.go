@@ -176,21 +176,28 @@ func (w *World) shiftAnchors(slot int32, by geom.Vec3) {
 	}
 }
 
-// MassOf returns a body's mass in kg, its centre of mass, and its inverse inertia, all in the world frame. The mass and
-// the matrix are zero unless the body is dynamic.
-func (w *World) MassOf(id BodyID) (mass float64, centre mgl64.Vec3, invInertia mgl64.Mat3, err error) {
+// BodyMass is how a body resists being moved, in the world frame. Only a dynamic body has a mass and a matrix.
+type BodyMass struct {
+	Mass           float64    // kg
+	Centre         mgl64.Vec3 // of mass
+	InverseInertia mgl64.Mat3 // 1/(kg·m²), about Centre
+}
+
+// MassOf returns a body's mass, and how that is spread in its present pose.
+func (w *World) MassOf(id BodyID) (BodyMass, error) {
 	slot, err := w.slotOf(id)
 	if err != nil {
-		return 0, centre, invInertia, err
+		return BodyMass{}, err
 	}
+	m := BodyMass{Centre: w.centreOf(slot)}
 	if w.data.Bodies[slot].Type == state.Dynamic {
-		mass = w.data.Bodies[slot].Mass
+		m.Mass = w.data.Bodies[slot].Mass
 		for i, axis := range [3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
 			_, spin := w.response(slot, geom.Vec3{}, axis)
-			invInertia.SetCol(i, widened(spin))
+			m.InverseInertia.SetCol(i, widened(spin))
 		}
 	}
-	return mass, w.centreOf(slot), invInertia, nil
+	return m, nil
 }
 
 // VelocityAt returns the velocity of the point of a body that is at a place in the world.

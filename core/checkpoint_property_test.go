@@ -211,7 +211,7 @@ func TestDetoursMatchTheStraightRun(t *testing.T) {
 		}
 		same := func(what string, got, want map[string]any) {
 			if names := difference(got, want); names != nil {
-				r.Fatalf("%s: these differ: %v", what, names)
+				r.Fatalf("%s: these differ: %v\n got %+v\nwant %+v", what, names, got[names[0]], want[names[0]])
 			}
 		}
 		replay := func() {

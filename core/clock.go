@@ -14,7 +14,7 @@ import (
 
 // Progress says what a call of [World.StepSimulation] did.
 type Progress struct {
-	Steps   int     // ticks taken
+	Ticks   int     // taken
 	Dropped float64 // s that would have taken more ticks than were allowed, and that will never be simulated
 }
 
@@ -54,7 +54,7 @@ func (w *World) StepSimulation(elapsed float64, maxSubSteps int, fixedStep float
 		clock.FixedStep, clock.Leftover = 0, 0
 		w.spreadForces(elapsed, elapsed, 0)
 		w.tick(elapsed, 1)
-		return Progress{Steps: 1}, nil
+		return Progress{Ticks: 1}, nil
 	}
 
 	// Four frames of 1/240 s have to make one step of 1/60 s, however their sum rounds.
@@ -62,10 +62,10 @@ func (w *World) StepSimulation(elapsed float64, maxSubSteps int, fixedStep float
 	pending := clock.Leftover + elapsed
 	due := math.Floor(float64(pending/fixedStep) + rounding)
 	taken := min(due, float64(maxSubSteps), math.MaxInt32)
-	progress := Progress{Steps: int(taken), Dropped: float64((due - taken) * fixedStep)}
+	progress := Progress{Ticks: int(taken), Dropped: float64((due - taken) * fixedStep)}
 	clock.FixedStep, clock.Leftover = fixedStep, min(max(pending-float64(due*fixedStep), 0), fixedStep)
 	w.spreadForces(max(elapsed-progress.Dropped, 0), taken*fixedStep, min(clock.Leftover, elapsed))
-	for left := progress.Steps; left > 0; left-- {
+	for left := progress.Ticks; left > 0; left-- {
 		if left == 1 {
 			w.rememberPoses()
 		}

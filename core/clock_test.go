@@ -37,7 +37,7 @@ func TestAForceFromACallbackActsForOneTick(t *testing.T) {
 		wt.InSpace(t, func(w *wt.World) {
 			id := w.Add(core.BodyDef{Shape: wt.Cube(), Mass: 1})
 			w.SetPreTick(func(*core.World, float64) { w.OK(w.ApplyForce(id, mgl64.Vec3{10, 0, 0})) })
-			w.AddAction(&actionOf{func(*core.World) { w.OK(w.ApplyForce(id, mgl64.Vec3{0, 60, 0})) }})
+			w.OK(w.AddAction(&actionOf{func(*core.World) { w.OK(w.ApplyForce(id, mgl64.Vec3{0, 60, 0})) }}))
 			w.SetPostTick(func(*core.World, float64) { w.OK(w.ApplyForce(id, mgl64.Vec3{0, 0, 60})) })
 			for range 60 / ticks {
 				wt.Must(w.StepSimulation(float64(ticks)*wt.Dt, 10, wt.Dt))
@@ -55,15 +55,15 @@ func TestStepSimulationReportsStepsAndDroppedTime(t *testing.T) {
 		limit   int
 		want    core.Progress
 	}{
-		{1, 3, core.Progress{Steps: 3, Dropped: 0.95}},
+		{1, 3, core.Progress{Ticks: 3, Dropped: 0.95}},
 		{0.01, 3, core.Progress{}},
 		{0, 3, core.Progress{}},
-		{0.01, 3, core.Progress{Steps: 1}},
-		{0.1, 0, core.Progress{Steps: 1}},
+		{0.01, 3, core.Progress{Ticks: 1}},
+		{0.1, 0, core.Progress{Ticks: 1}},
 		{1e-9, 0, core.Progress{}},
 	} {
 		got := wt.Must(w.StepSimulation(c.elapsed, c.limit, wt.Dt))
-		w.That(got.Steps == c.want.Steps && math.Abs(got.Dropped-c.want.Dropped) < 1e-9, "%+v: got %+v", c, got)
+		w.That(got.Ticks == c.want.Ticks && math.Abs(got.Dropped-c.want.Dropped) < 1e-9, "%+v: got %+v", c, got)
 	}
 	w.Near("speed", w.Of(id).LinearVelocity[1], -wt.G*(4*wt.Dt+0.1), 1e-4)
 }
@@ -140,8 +140,8 @@ func TestATickRunsInBulletsOrder(t *testing.T) {
 		var once *actionOf
 		once = &actionOf{func(w *core.World) { note("once"); w.RemoveAction(once) }}
 		w.SetPreTick(func(*core.World, float64) { note("pre") })
-		w.AddAction(once)
-		w.AddAction(&actionOf{func(*core.World) { note("act") }})
+		w.OK(w.AddAction(once))
+		w.OK(w.AddAction(&actionOf{func(*core.World) { note("act") }}))
 		w.SetPostTick(func(*core.World, float64) {
 			note("post")
 			w.That(errors.Is(w.Step(wt.Dt), core.ErrUnsupported) && errors.Is(w.Collide(), core.ErrUnsupported), "a step within a step was allowed")

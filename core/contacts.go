@@ -16,8 +16,8 @@ type Contact struct {
 	Normal mgl64.Vec3  // from A to B
 	Count  int         // of Points
 	Points [4]ContactPoint
-	// Friction is the impulse of friction on B over the last tick, in N·s.
-	Friction mgl64.Vec3
+	// FrictionImpulse is the N·s of friction on B over the last tick.
+	FrictionImpulse mgl64.Vec3
 }
 
 // ContactSide is one side of a [Contact].
@@ -77,7 +77,7 @@ func (w *World) describeContacts(ids []int32, list []Contact) []Contact {
 		if w.data.Uses.Reports && int(id) < len(w.data.Reactions) && w.data.Reactions[id] != (state.Reaction{}) {
 			reaction = w.data.Reactions[id]
 		}
-		contact.Friction = widened(reaction.Friction)
+		contact.FrictionImpulse = widened(reaction.Friction)
 		for i := range contact.Count {
 			contact.Points[i].Impulse = float64(reaction.Normal[i])
 		}

@@ -33,7 +33,7 @@ func ExampleWorld_StepSimulation() {
 	for _, frame := range []float64{0.025, 0.002, 1} {
 		progress, _ := world.StepSimulation(frame, 4, 0.01)
 		pose, _ := world.InterpolatedPose(ball)
-		fmt.Printf("%d steps, %.2f s dropped, draw at x = %.3f\n", progress.Steps, progress.Dropped, pose.Position.X())
+		fmt.Printf("%d steps, %.2f s dropped, draw at x = %.3f\n", progress.Ticks, progress.Dropped, pose.Position.X())
 	}
 	// Output:
 	// 2 steps, 0.00 s dropped, draw at x = 0.015

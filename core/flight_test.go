@@ -70,9 +70,8 @@ func TestForcesAndImpulsesObeyNewtonAndEuler(t *testing.T) {
 }
 
 func spinMomentum(w *wt.World, id core.BodyID) mgl64.Vec3 {
-	mass, _, inverse, err := w.MassOf(id)
-	w.OK(err)
-	return inverse.Mul(mass).Inv().Mul3x1(w.Of(id).AngularVelocity).Mul(mass)
+	m := wt.Must(w.MassOf(id))
+	return m.InverseInertia.Mul(m.Mass).Inv().Mul3x1(w.Of(id).AngularVelocity).Mul(m.Mass)
 }
 
 func TestASymmetricTopPrecessesAtEulersRate(t *testing.T) {
@@ -139,11 +138,10 @@ func TestABodyTurnsAboutItsCentreOfMass(t *testing.T) {
 			id := w.Add(c.def)
 			w.NearVec("the velocity of the origin", wt.Must(w.VelocityAt(id, c.def.Position)), mgl64.Vec3{0, 0, 2 * math.Pi}, 1e-4)
 			w.Run(1)
-			mass, centre, inverse, err := w.MassOf(id)
-			w.OK(err)
-			w.Near("mass", mass, c.mass, 1e-6)
-			w.NearVec("centre", centre, mgl64.Vec3{2, y, 0}, 1e-5)
-			w.NearVec("moments", inverse.Inv().Diag(), c.moments, 1e-3)
+			m := wt.Must(w.MassOf(id))
+			w.Near("mass", m.Mass, c.mass, 1e-6)
+			w.NearVec("centre", m.Centre, mgl64.Vec3{2, y, 0}, 1e-5)
+			w.NearVec("moments", m.InverseInertia.Inv().Diag(), c.moments, 1e-3)
 			w.NearVec("origin", w.Of(id).Position, mgl64.Vec3{4, y, 0}, 1e-3)
 		}
 	})

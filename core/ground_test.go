@@ -28,7 +28,7 @@ func solidsOfEveryKind() []*shape.Shape {
 	}
 	return []*shape.Shape{
 		wt.Ball(0.3), wt.Box(0.4, 0.3, 0.35), wt.Must(shape.NewCylinder(0.4, 0.3)), wt.Must(shape.NewCone(0.4, 0.3)), wt.Must(shape.NewHull(frustum)),
-		wt.Must(shape.NewConvex(shape.ConvexDef{Name: "pebble", Supporter: ellipsoidOf{0.5, 0.3, 0.4}})),
+		wt.Must(shape.NewCustom(shape.CustomDef{Name: "pebble", Supporter: ellipsoidOf{0.5, 0.3, 0.4}})),
 		wt.Must(shape.NewCompound([]shape.Child{{Shape: wt.Must(shape.NewCapsule(0.3, 0.2)), Rotation: mgl64.QuatRotate(math.Pi/2, mgl64.Vec3{0, 0, 1})}})),
 		wt.Must(shape.NewCompound([]shape.Child{{Shape: wt.Ball(0.3), Position: mgl64.Vec3{0.3, 0, 0}}, {Shape: wt.Box(0.2, 0.3, 0.3), Position: mgl64.Vec3{-0.3, 0, 0}}})),
 	}
@@ -193,7 +193,7 @@ func TestOneBodyCarriesThousands(t *testing.T) {
 // loadOn returns the N with which contacts press a static body down.
 func loadOn(w *wt.World, id core.BodyID) (load float64) {
 	for _, contact := range wt.Must(w.ContactsOf(id, nil)) {
-		load += contact.Friction[1] / wt.Dt
+		load += contact.FrictionImpulse[1] / wt.Dt
 		for _, point := range contact.Points[:contact.Count] {
 			load += point.Impulse * contact.Normal[1] / wt.Dt
 		}

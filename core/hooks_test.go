@@ -121,7 +121,7 @@ func TestAPanicReachesTheCaller(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	for name, install := range map[string]func(w *wt.World){
 		"pre-tick": func(w *wt.World) { w.SetPreTick(func(*core.World, float64) { panic("oops") }) },
-		"action":   func(w *wt.World) { w.AddAction(&actionOf{func(*core.World) { panic("oops") }}) },
+		"action":   func(w *wt.World) { w.OK(w.AddAction(&actionOf{func(*core.World) { panic("oops") }})) },
 		"filter":   func(w *wt.World) { w.SetPairFilter(func(_, _ core.BodyID) bool { panic("oops") }) },
 		"contact": func(w *wt.World) {
 			w.SetContactCallback(func(core.Contact, core.ContactResponse) core.ContactResponse { panic("oops") })

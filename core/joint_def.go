@@ -21,6 +21,12 @@ const (
 // JointID is a handle to a joint. The zero value names none, and a handle to a removed joint stays stale for ever.
 type JointID struct{ slot, generation uint32 }
 
+// Uint64 returns the handle as a number, to store or send. It means the same joint in every copy of the world.
+func (id JointID) Uint64() uint64 { return BodyID(id).Uint64() }
+
+// JointIDFromUint64 is the inverse of [JointID.Uint64].
+func JointIDFromUint64(n uint64) JointID { return JointID(BodyIDFromUint64(n)) }
+
 // JointDef describes a new joint. Its points and axes are in the world frame, with the bodies where they are now.
 type JointDef struct {
 	Kind JointKind

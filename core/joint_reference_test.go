@@ -316,7 +316,7 @@ func TestJointKernelsMatchPlainCode(t *testing.T) {
 				}
 				def.A, def.B = ids[0], ids[1]
 				var err error
-				plain.def, err = r.JointDef(r.join(def))
+				plain.def, err = r.Joint(r.join(def))
 				r.ok(err)
 				for range 6 {
 					plain.tick()

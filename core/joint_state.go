@@ -101,9 +101,9 @@ func swingAndTwist(q geom.Quat, spin geom.Vec3, last float32) (angles mgl64.Vec3
 	return angles, rates
 }
 
-// JointDef returns a definition that makes the joint again as it is now, between the same bodies or copies of them.
+// Joint returns a definition that makes the joint again as it is now, between the same bodies or copies of them.
 // Its Frames are what counts; Anchor and Axis only say where A's frame is.
-func (w *World) JointDef(id JointID) (JointDef, error) {
+func (w *World) Joint(id JointID) (JointDef, error) {
 	s, err := w.JointState(id)
 	if err != nil {
 		return JointDef{}, err

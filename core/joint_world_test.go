@@ -95,10 +95,10 @@ func TestJointDefMakesTheJointAgain(t *testing.T) {
 			}
 			id := r.join(def)
 			r.run(1)
-			read, err := r.JointDef(id)
+			read, err := r.Joint(id)
 			r.ok(err)
 			again := r.join(read)
-			if reread, _ := r.JointDef(again); !reflect.DeepEqual(read, reread) {
+			if reread, _ := r.Joint(again); !reflect.DeepEqual(read, reread) {
 				t.Errorf("%+v comes back as %+v", read, reread)
 			}
 			if first, second := r.joint(id), r.joint(again); first.Position != second.Position || first.FrameB != second.FrameB {
@@ -162,7 +162,7 @@ func TestJointFaultsAreNamedAndChangeNothing(t *testing.T) {
 	}
 
 	id := r.join(core.JointDef{Kind: core.HingeJoint, B: body, Axis: rigX})
-	before, _ := r.JointDef(id)
+	before, _ := r.Joint(id)
 	_, stale := r.JointState(core.JointID{})
 	for want, err := range map[error]error{
 		core.ErrInvalid:     r.SetJointMotor(id, core.AboutZ, &core.Motor{Speed: nan, MaxForce: 1}),
@@ -173,7 +173,7 @@ func TestJointFaultsAreNamedAndChangeNothing(t *testing.T) {
 			t.Errorf("got %v, want %v", err, want)
 		}
 	}
-	if after, _ := r.JointDef(id); !reflect.DeepEqual(before, after) {
+	if after, _ := r.Joint(id); !reflect.DeepEqual(before, after) {
 		t.Error("a refused edit has changed the joint")
 	}
 }

@@ -172,7 +172,7 @@ func churn(t testing.TB, def core.WorldDef, seed uint64, bodies, steps int, chec
 		}
 		acts := c.oneIn(3)
 		if acts {
-			c.AddAction(editor)
+			c.OK(c.AddAction(editor))
 		}
 		if c.oneIn(20) {
 			acts = false
@@ -283,8 +283,8 @@ func TestTuningChangesNoBitOfABuiltInScene(t *testing.T) {
 // totalsOf returns the momentum of dynamic bodies, their angular momentum about the origin, and their energy.
 func totalsOf(w *wt.World, ids []core.BodyID) (linear, angular mgl64.Vec3, energy float64) {
 	for _, id := range ids {
-		mass, centre, _, err := w.MassOf(id)
-		w.OK(err)
+		m := wt.Must(w.MassOf(id))
+		mass, centre := m.Mass, m.Centre
 		s, spin := w.Of(id), spinMomentum(w, id)
 		momentum := s.LinearVelocity.Mul(mass)
 		linear, angular = linear.Add(momentum), angular.Add(spin).Add(centre.Cross(momentum))

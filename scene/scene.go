@@ -51,8 +51,11 @@ func (s *Scene) addStagedBody() {
 	s.bodies.add(&s.bodies.staged, s.shapes.mention(s.bodies.staged.Shape))
 }
 
-// AddJoint adds a joint, and keeps what it points to.
-func (s *Scene) AddJoint(j Joint) { s.joints.add(j) }
+// AddJoint adds a joint, keeps what it points to, and returns its index.
+func (s *Scene) AddJoint(j Joint) int {
+	s.joints.add(j)
+	return s.NumJoints() - 1
+}
 
 // NumBodies returns the number of bodies.
 func (s *Scene) NumBodies() int { return s.bodies.records.count }

@@ -26,7 +26,7 @@ func TestSameBitsOnEveryCPU(t *testing.T) {
 	solids := place(
 		must(NewSphere(number())), must(NewBox(point(0))), must(NewCapsule(number(), number())),
 		must(NewCylinder(number(), number())), must(NewCone(number(), number())), must(NewHull(convert(make([]int, 200), point))),
-		must(NewConvex(ConvexDef{Name: "egg", Supporter: ellipsoid{point(0), point(0)}})),
+		must(NewCustom(CustomDef{Name: "egg", Supporter: ellipsoid{point(0), point(0)}})),
 	)
 	whole := place(solids, must(NewHeightField(field)), must(NewMesh(asMesh(field)))).data()
 

@@ -20,7 +20,7 @@ var everyKind = sync.OnceValue(func() []*Shape {
 		must(NewSphere(0.3)), must(NewBox(mgl64.Vec3{1, 2, 0.1})), must(NewMesh(asMesh(terrain(r, 9, 7, true)))),
 		must(NewCapsule(0.1, 2)), must(NewCylinder(1, 0.2)), must(NewCone(1, 2)),
 		must(NewHull(boxCorners(mgl64.Vec3{1, 2, 3}, randomVec(r), randomTurn(r)))),
-		must(NewConvex(ConvexDef{Name: "egg", Supporter: ellipsoid{half: mgl64.Vec3{1, 2, 1}}})),
+		must(NewCustom(CustomDef{Name: "egg", Supporter: ellipsoid{half: mgl64.Vec3{1, 2, 1}}})),
 		must(NewHeightField(terrain(r, 23, 38, true))), must(NewHeightField(terrain(r, 2, 2, false))),
 	}
 	for _, count := range []int{2, 3, 12} {

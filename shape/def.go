@@ -15,7 +15,7 @@ type Def struct {
 	HalfHeight  float64        // Capsule, Cylinder, Cone
 	HalfExtents mgl64.Vec3     // Box
 	Points      []mgl64.Vec3   // Hull
-	Convex      ConvexDef      // Custom
+	Custom      CustomDef      // Custom
 	Mesh        MeshDef        // Mesh
 	HeightField HeightFieldDef // HeightField
 	Children    []Child        // Compound
@@ -37,7 +37,7 @@ func New(def Def) (*Shape, error) {
 	case Hull:
 		return NewHull(def.Points)
 	case Custom:
-		return NewConvex(def.Convex)
+		return NewCustom(def.Custom)
 	case Plane:
 		return NewPlane()
 	case Mesh:

@@ -82,8 +82,8 @@ func TestBadDefinitionsNameTheirCause(t *testing.T) {
 		"rotation of child 0":             {Kind: Compound, Children: []Child{{Shape: ball, Rotation: mgl64.Quat{W: nan}}}},
 		"position of child 0 is [1e+09 0": {Kind: Compound, Children: []Child{{Shape: ball, Position: mgl64.Vec3{1e9}}}},
 		"no name":                         {Kind: Custom},
-		"no support function":             {Kind: Custom, Convex: ConvexDef{Name: "egg"}},
-		`"disc" has no volume`:            {Kind: Custom, Convex: ConvexDef{Name: "disc", Supporter: ellipsoid{half: mgl64.Vec3{1, 0, 1}}}},
+		"no support function":             {Kind: Custom, Custom: CustomDef{Name: "egg"}},
+		`"disc" has no volume`:            {Kind: Custom, Custom: CustomDef{Name: "disc", Supporter: ellipsoid{half: mgl64.Vec3{1, 0, 1}}}},
 	} {
 		if s, err := New(def); s != nil || !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -122,10 +122,10 @@ func (e ellipsoid) Support(d mgl64.Vec3) mgl64.Vec3 {
 
 func TestCustomConvexMatchesAnEllipsoid(t *testing.T) {
 	e := ellipsoid{mgl64.Vec3{1, 2, 0.75}, mgl64.Vec3{5, 0, -1}}
-	s := must(NewConvex(ConvexDef{Name: "egg", Supporter: e}))
+	s := must(NewCustom(CustomDef{Name: "egg", Supporter: e}))
 	checkMass(t, s, 4*math.Pi/3*1.5, e.centre, boxInertia(e.half).Mul(3.0/5), 2e-3)
 	needle := ellipsoid{half: mgl64.Vec3{0.02, 5, 0.1}}
-	checkMass(t, must(NewConvex(ConvexDef{Name: "needle", Supporter: needle})), 4*math.Pi/3*0.01, needle.centre, boxInertia(needle.half).Mul(3.0/5), 2e-3)
+	checkMass(t, must(NewCustom(CustomDef{Name: "needle", Supporter: needle})), 4*math.Pi/3*0.01, needle.centre, boxInertia(needle.half).Mul(3.0/5), 2e-3)
 	if low, high := s.Bounds(); low.Sub(e.centre.Sub(e.half)).Len() > 1e-6 || high.Sub(e.centre.Add(e.half)).Len() > 1e-6 {
 		t.Errorf("bounds %v to %v", low, high)
 	}

@@ -28,7 +28,7 @@ const (
 	Cylinder    = Kind(collider.Cylinder)
 	Cone        = Kind(collider.Cone)
 	Hull        = Kind(collider.Hull)
-	Custom      = Kind(collider.Custom)   // made by NewConvex
+	Custom      = Kind(collider.Custom)   // made by NewCustom
 	Triangle    = Kind(collider.Triangle) // one triangle of a mesh or height field; no whole shape has this kind
 	Plane       = Kind(collider.Plane)
 	Mesh        = Kind(collider.Mesh)

@@ -23,11 +23,12 @@ type body struct {
 }
 
 func bodyOf(w *core.World, id core.BodyID) body {
-	mass, centre, inverse, _ := w.MassOf(id)
-	if mass == 0 {
-		return body{centre: centre}
+	m, _ := w.MassOf(id)
+	if m.Mass == 0 {
+		return body{centre: m.Centre}
 	}
-	return body{centre: centre, invMass: float32(1 / mass), invInertia: geom.Mat3{X: narrowed(inverse.Col(0)), Y: narrowed(inverse.Col(1)), Z: narrowed(inverse.Col(2))}}
+	inverse := &m.InverseInertia
+	return body{centre: m.Centre, invMass: float32(1 / m.Mass), invInertia: geom.Mat3{X: narrowed(inverse.Col(0)), Y: narrowed(inverse.Col(1)), Z: narrowed(inverse.Col(2))}}
 }
 
 // axis is one direction in which a tyre pushes the chassis.

@@ -105,8 +105,7 @@ func New(w *core.World, def Def) (*Vehicle, error) {
 	for i := range v.wheels {
 		v.wheels[i].place(core.Pose{Position: chassis.Position, Rotation: chassis.Rotation}, 0)
 	}
-	w.AddAction(v)
-	return v, nil
+	return v, w.AddAction(v)
 }
 
 // Chassis returns the vehicle's body.

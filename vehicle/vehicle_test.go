@@ -162,7 +162,7 @@ func TestRestoredVehicleGoesOnAlike(t *testing.T) {
 	b.RemoveAction(b.car)
 	b.car = new(vehicle.Vehicle)
 	must(0, b.car.UnmarshalBinary(must(a.car.AppendBinary(nil))))
-	b.AddAction(b.car)
+	must(0, b.AddAction(b.car))
 	a.drive(controls, 1)
 	b.drive(b.car.Controls(), 1)
 	saved := must(a.car.AppendBinary(nil))

@@ -20,7 +20,7 @@ func (e ellipsoid) Support(direction mgl64.Vec3) mgl64.Vec3 {
 }
 
 func main() {
-	pebble := must(shape.NewConvex(shape.ConvexDef{Name: "pebble", Supporter: ellipsoid{mgl64.Vec3{0.6, 0.2, 0.5}}}))
+	pebble := must(shape.NewCustom(shape.CustomDef{Name: "pebble", Supporter: ellipsoid{mgl64.Vec3{0.6, 0.2, 0.5}}}))
 	fmt.Printf("the pebble holds %.2f m³\n", pebble.Volume())
 
 	world := must(core.NewWorld(core.WorldDef{Gravity: mgl64.Vec3{0, -10, 0}}))

@@ -124,7 +124,7 @@ func measure(world *core.World, box core.BodyID, grains []core.BodyID, side floa
 	}
 	contacts, err := world.ContactsOf(box, nil)
 	for _, contact := range contacts {
-		impulse += contact.Friction.Y()
+		impulse += contact.FrictionImpulse.Y()
 		for _, point := range contact.Points[:contact.Count] {
 			impulse += point.Impulse * contact.Normal.Y()
 		}

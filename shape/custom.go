@@ -18,8 +18,8 @@ type Supporter interface {
 	Support(direction mgl64.Vec3) mgl64.Vec3
 }
 
-// ConvexDef describes a convex shape of the user's own.
-type ConvexDef struct {
+// CustomDef describes a convex shape of the user's own.
+type CustomDef struct {
 	Name      string // a file holds this in place of the code, and the Supporter is attached again by it
 	Supporter Supporter
 }
@@ -32,9 +32,9 @@ const (
 	sampleRounds  = 12
 )
 
-// NewConvex returns the convex shape with the given support function. Collisions and bounds use the function itself.
+// NewCustom returns the convex shape with the given support function. Collisions and bounds use the function itself.
 // Mass properties come from a hull of its samples, and are good to one or two parts in a thousand.
-func NewConvex(def ConvexDef) (*Shape, error) {
+func NewCustom(def CustomDef) (*Shape, error) {
 	if def.Name == "" {
 		return nil, invalid("the convex shape has no name")
 	}
@@ -50,7 +50,7 @@ func NewConvex(def ConvexDef) (*Shape, error) {
 	part.Convex = collider.Convex{Kind: collider.Custom, Custom: &centredSupport{def.Supporter, h.Mass.Centre}}
 	part.Bounds = part.BoundsAt(part.Pose)
 	part.Outer *= float32(1 + gap)
-	return single(part, h.Mass, func() Def { return Def{Kind: Custom, Convex: def} }), nil
+	return single(part, h.Mass, func() Def { return Def{Kind: Custom, Custom: def} }), nil
 }
 
 // sampleHull returns a hull of support points. Enlarged by 1 + gap about its centre, it holds the whole solid.
