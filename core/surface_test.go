@@ -111,7 +111,7 @@ func TestASoftContactIsASpring(t *testing.T) {
 				id := w.Add(core.BodyDef{Shape: s, Position: mgl64.Vec3{3 * float64(i), 0.5, 3 * float64(j)}, ContactHertz: hertz, ContactDampingRatio: 1})
 				w.Run(3)
 				// Each point is a spring for the mass that it feels: all of a ball's, or a quarter of a cube's.
-				sag := wt.G / math.Pow(2*math.Pi*hertz, 2)
+				sag := wt.G / (4 * math.Pi * math.Pi * hertz * hertz)
 				w.Near(fmt.Sprint("the sag of a ", s.Kind()), 0.5-w.Of(id).Position[1], sag, 0.03*sag)
 			}
 		}

@@ -200,7 +200,7 @@ func (c *plainContact) spring(s Settings, h float64) (rate, share float64) {
 	} else if s.Split {
 		return s.ERP / h, 1
 	}
-	k, damping := math.Pow(2*math.Pi*hertz, 2), 4*math.Pi*hertz*ratio
+	k, damping := 4*math.Pi*math.Pi*hertz*hertz, 4*math.Pi*hertz*ratio
 	return k / (damping + h*k), 1 / (1 + 1/(h*(damping+h*k)))
 }
 
@@ -260,7 +260,8 @@ func (c *plainContact) bounce(s Settings, h float64) {
 	for range []int{1, 4, 8, 8}[len(c.points)-1] {
 		for i, p := range before {
 			closing := -c.relative(c.a.first, c.b.first, p.arm).Dot(c.normal)
-			rebound := c.bounciness*math.Sqrt(max(math.Pow(closing+falling*h/2, 2)+2*falling*p.start, 0)) + falling*h/2
+			now := closing + falling*h/2
+			rebound := c.bounciness*math.Sqrt(max(now*now+2*falling*p.start, 0)) + falling*h/2
 			if closing > s.BounceThreshold && p.total > 0 && rebound > 0 && c.bounciness > 0 {
 				c.press(&c.a.velocity, &c.b.velocity, p.arm, &c.points[i].total, rebound, 1)
 			}
