@@ -43,6 +43,9 @@ type State struct {
 }
 
 // Character is a [core.Action]. It rests once its body has been removed.
+//
+// It is part of its world: change it only where the world may be changed. Between such calls, any number of goroutines
+// may read it.
 type Character struct {
 	record  record
 	capsule *shape.Shape

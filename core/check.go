@@ -13,7 +13,7 @@ import (
 	"github.com/skerry-physics/skerry/solver"
 )
 
-// Every error of this package wraps one of these.
+// Every error about a call wraps one of these. One about the contents of a snapshot wraps [ErrSnapshot].
 var (
 	// ErrInvalid is a value that makes no sense, or that is out of range.
 	ErrInvalid = errors.New("invalid value")

@@ -14,7 +14,8 @@ import (
 )
 
 // Checkpoint is one moment of a world, to go back to. The zero value is empty. Saving into it again reuses its memory,
-// and it needs no closing. A copy of the value is the same checkpoint.
+// and it needs no closing. A copy of the value is the same checkpoint. It is part of its world, so one goroutine at a
+// time may use it.
 type Checkpoint struct{ saved *moment }
 
 // Ticks returns the number of ticks that the world had taken.

@@ -54,6 +54,10 @@ type Wheel struct {
 }
 
 // Vehicle is a [core.Action]. It rests while its chassis is asleep, disabled, not dynamic or removed.
+// [core.World.RemoveAction] ends it.
+//
+// It is part of its world: change it only where the world may be changed. Between such calls, any number of goroutines
+// may read it.
 type Vehicle struct {
 	header header
 	wheels []wheel
