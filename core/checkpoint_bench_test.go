@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -36,7 +37,7 @@ func city(t testing.TB, awake, resting int, tumble bool) *wt.World {
 	return w
 }
 
-// BenchmarkRollback saves into a ring of 16 before each step, and goes back 8 steps after every 16. It reports the cost
+// BenchmarkRollback saves into a ring of 16 before each step, and goes back 8 steps after every 16. It reports the median cost
 // of a save and of a restore in steps of the same world, on one worker.
 func BenchmarkRollback(b *testing.B) {
 	for _, c := range []struct {
@@ -50,11 +51,11 @@ func BenchmarkRollback(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			w := city(b, c.awake, c.resting, c.tumble)
 			var ring [16]core.Checkpoint
-			var step, save, restore time.Duration
-			timed := func(total *time.Duration, work func() error) {
+			var step, save, restore []float64 // s
+			timed := func(times *[]float64, work func() error) {
 				start := time.Now()
 				err := work()
-				*total += time.Since(start)
+				*times = append(*times, time.Since(start).Seconds())
 				w.OK(err)
 			}
 			round := func() {
@@ -67,13 +68,14 @@ func BenchmarkRollback(b *testing.B) {
 			w.Run(0.1)
 			round()
 			round()
-			step, save, restore = 0, 0, 0
+			step, save, restore = nil, nil, nil
 			for b.Loop() {
 				round()
 			}
-			b.ReportMetric(step.Seconds()*1e3/float64(16*b.N), "ms/step")
-			b.ReportMetric(float64(save)/float64(step), "steps/save")
-			b.ReportMetric(16*float64(restore)/float64(step), "steps/restore")
+			median := func(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
+			b.ReportMetric(1e3*median(step), "ms/step")
+			b.ReportMetric(median(save)/median(step), "steps/save")
+			b.ReportMetric(median(restore)/median(step), "steps/restore")
 		})
 	}
 }

@@ -47,13 +47,8 @@ var sharedRows = everyJoint(mgl64.Vec3{})[13].Custom
 // attachmentsFor returns all the code that a replayed world can have.
 func attachmentsFor(w *core.World) core.Attachments {
 	attach := w.Callbacks()
-	attach.Actions = map[string]func() core.SavedAction{"thruster": func() core.SavedAction { return new(thruster) }}
-	attach.Joints, attach.Shapes = map[string]core.RowSource{sharedRows.Name(): sharedRows}, map[string]shape.Supporter{}
-	for _, solid := range chaosSolids() {
-		if def := solid.Def(); def.Kind == shape.Custom {
-			attach.Shapes[def.Custom.Name] = def.Custom.Supporter
-		}
-	}
+	attach.Actions, attach.Shapes = exhibits.Actions, exhibits.Shapes
+	attach.Joints = map[string]core.RowSource{sharedRows.Name(): sharedRows}
 	if w.HasAlgorithm() {
 		attach.Algorithms = []core.AlgorithmFor{{A: shape.Box, B: shape.Sphere}}
 	}
@@ -68,11 +63,24 @@ func newPlayer(t *testing.T, seed uint64, on core.Machine) player {
 	def.Workers, def.Kernel, def.BatchSize = on.Workers, on.Kernel, on.BatchSize
 	def.Sleep, def.Events.Enabled = core.SleepSettings{Speed: []float64{0.05, 1, 5}[seed%3], Time: 0.05}, seed%5 != 0
 	p := player{newChaos(wt.New(t, def), seed, 1.5)}
+	p.renewShapes()
 	p.Floor()
 	for range 16 {
 		p.Add(p.body())
 	}
 	return p
+}
+
+// renewShapes keeps the player from passing a shape that a body has already: a world from a file has other pointers.
+func (p player) renewShapes() {
+	p.solids = slices.Clone(p.solids)
+	for _, list := range [][]*shape.Shape{p.solids, p.grounds} {
+		for i := range list {
+			def := list[i].Def()
+			def.Custom.Name, def.Custom.Supporter = "gem", gem{} // which is quick to sample
+			list[i] = wt.Must(shape.New(def))
+		}
+	}
 }
 
 func (p player) world() *core.World { return p.World.World }
@@ -87,6 +95,7 @@ func (p player) move(seed uint64) {
 	case kind < 4:
 		wt.Must(p.StepSimulation(3*wt.Dt*p.Float64(), 2, wt.Dt))
 	case kind < 7 && len(p.ids) > 0:
+		p.renewShapes()
 		p.edit()
 	case len(p.ids) > 0:
 		if err := p.rareEdit(); !errors.Is(err, core.ErrUnsupported) && !errors.Is(err, core.ErrInvalid) {

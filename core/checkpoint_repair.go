@@ -104,6 +104,9 @@ func (w *World) repairBodies(slots, edited, pending []int32) {
 			next++
 			continue
 		}
+		if int(slot) >= len(d.Bodies) { // it exists only at some third moment
+			continue
+		}
 		if d.Bodies[slot].Shape = r.bodies[i].shape; d.Bounds[slot].Box != r.bodies[i].box {
 			w.repairLeaf(slot, true)
 		}
