@@ -152,7 +152,9 @@ func (w *World) Restore(c *Checkpoint) error {
 	w.completeMarks()
 	var slots [ledgers][]int32
 	for i, ledger := range p.ledgers {
-		slots[i] = ledger.Differences(&m.versions[i])
+		if slots[i] = ledger.Differences(&m.versions[i]); i == editLedger {
+			w.data.Changed.Moving.Include(&w.data.Changed.Bodies) // so that every edited body is restored whole
+		}
 	}
 	w.noteRecords(&slots)
 	for i, ledger := range p.ledgers {

@@ -76,8 +76,8 @@ func (l *Ledger) Save(v *Version) {
 	l.changed.Empty()
 }
 
-// Differences returns, in ascending order, the slots that restoring v will write. It comes before each Restore, and
-// the list lasts until the next call.
+// Differences returns, in ascending order, the slots that restoring v will write, and marks them as changed. It comes
+// before each Restore, and the list lasts until the next call.
 func (l *Ledger) Differences(v *Version) []int32 {
 	l.changed.Include(&l.apart)
 	l.changed.Include(&v.has)
