@@ -37,9 +37,9 @@ type SolverSettings struct {
 	Mode SolverMode
 
 	Substeps            int     // soft: 4
-	ContactHertz        float64 // soft: the stiffness of contacts, 50; at most a quarter of the rate of substeps is used
+	ContactHertz        float64 // soft: the stiffness of contacts, 50; at most 0.21 of the rate of substeps is used
 	ContactDampingRatio float64 // soft: 10
-	JointHertz          float64 // soft: the stiffness of joints, 60, limited likewise
+	JointHertz          float64 // soft: the stiffness of joints, 60; at most a quarter of that rate
 	JointDampingRatio   float64 // soft: 2
 	MaxPushSpeed        float64 // m/s at which overlapping bodies are pushed apart: 3
 

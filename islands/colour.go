@@ -24,10 +24,19 @@ type newcomer struct {
 
 func (s *Islands) newcomer(e *edge, index int) newcomer {
 	if !e.rows.IsContact() {
-		return newcomer{bodies: uint64(e.id), edge: int32(index)} // joints come first
+		return newcomer{bodies: uint64(e.id), edge: int32(index)} // joints keep their order, and come first
 	}
 	link := &s.Links[e.id]
-	return newcomer{uint64(e.b)<<32 | uint64(e.a), uint64(link.ChildB)<<32 | uint64(link.ChildA), int32(index)}
+	return newcomer{scrambled(uint64(e.b)<<32 | uint64(e.a)), uint64(link.ChildB)<<32 | uint64(link.ChildA), int32(index)}
+}
+
+// scrambled shuffles keys, and keeps different ones different. In the plain order of slots, every body of a regular
+// stack would meet its contacts from the same side first. That bias adds up, and sets a deep stack shaking for good.
+func scrambled(key uint64) uint64 {
+	key *= 0x9e3779b97f4a7c15
+	key ^= key >> 32
+	key *= 0xd6e8feb86659fd93
+	return key ^ key>>32
 }
 
 func keyOrder(a, b newcomer) int {

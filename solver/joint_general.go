@@ -2,7 +2,6 @@ package solver
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/rows"
@@ -17,7 +16,6 @@ type generalRows struct {
 	customRows   []rows.CustomRow // by axis
 	noCustomRows [1]rows.CustomRow
 
-	findings        sync.Mutex // a team shares one pool
 	broken, driving []int32
 }
 

@@ -26,7 +26,7 @@ func (p *pool) stiffenJoints() {
 	if s := &p.settings; !s.Split && p.Step.Substeps > s.Substeps {
 		substeps := float64(p.Step.Substeps)
 		h := p.dt / substeps
-		p.Step.Joint = Spring(min(s.JointHertz*substeps/float64(s.Substeps), stiffest/h), s.JointDampingRatio, h)
+		p.Step.Joint = Spring(min(s.JointHertz*substeps/float64(s.Substeps), stiffestJoint/h), s.JointDampingRatio, h)
 	}
 }
 

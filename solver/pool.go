@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/skerry-physics/skerry/internal/rows"
@@ -24,6 +25,7 @@ type pool struct {
 
 	// What a team is working on.
 	pass                pass
+	findings            sync.Mutex // guards what its members note about joints
 	firstRun            int
 	bodyChunk           int
 	bodiesTask, runTask func(chunk, slot int)

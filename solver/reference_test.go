@@ -195,7 +195,7 @@ func (c *plainContact) spring(s Settings, h float64) (rate, share float64) {
 	if c.a.invMass.Trace() == 0 {
 		hertz *= 2
 	}
-	if hertz = min(hertz, stiffest/h); c.extra.Hertz > 0 {
+	if hertz = min(hertz, stiffestContact/h); c.extra.Hertz > 0 {
 		hertz, ratio = float64(c.extra.Hertz), float64(c.extra.DampingRatio)
 	} else if s.Split {
 		return s.ERP / h, 1

@@ -45,15 +45,19 @@ func (settings *Settings) divide(step *rows.Step, dt float64) {
 	} else {
 		h /= float64(settings.Substeps)
 		step.Substeps, step.WarmStart = settings.Substeps, float32(h)
-		step.Contact = Spring(min(settings.ContactHertz, stiffest/h), settings.ContactDampingRatio, h)
-		step.Anchored = Spring(min(2*settings.ContactHertz, stiffest/h), settings.ContactDampingRatio, h)
-		step.Joint = Spring(min(settings.JointHertz, stiffest/h), settings.JointDampingRatio, h)
+		step.Contact = Spring(min(settings.ContactHertz, stiffestContact/h), settings.ContactDampingRatio, h)
+		step.Anchored = Spring(min(2*settings.ContactHertz, stiffestContact/h), settings.ContactDampingRatio, h)
+		step.Joint = Spring(min(settings.JointHertz, stiffestJoint/h), settings.JointDampingRatio, h)
 	}
 	step.H, step.InvH = float32(h), float32(1/h)
 }
 
-// stiffest is the highest frequency that a substep can follow, in cycles per substep.
-const stiffest = 0.25
+// The highest frequencies, in cycles per substep. Two passes do not converge on a deep stack, and a heavily damped
+// spring with (h·ω)² above 2, or 0.225 cycles, then feeds the stack's slow swaying.
+const (
+	stiffestContact = 0.21
+	stiffestJoint   = 0.25
+)
 
 // Spring returns the softness with which a constraint acts as a spring of the given frequency and damping ratio,
 // integrated implicitly over h seconds.
