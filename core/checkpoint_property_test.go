@@ -13,6 +13,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"pgregory.net/rapid"
 
+	_ "github.com/skerry-physics/skerry/internal/seeded"
+
 	"github.com/skerry-physics/skerry/core"
 	wt "github.com/skerry-physics/skerry/internal/worldtest"
 	"github.com/skerry-physics/skerry/shape"

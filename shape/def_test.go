@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 	"pgregory.net/rapid"
+
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 )
 
 func checkRebuilds(t rapid.TB, s *Shape) {

@@ -9,6 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/skerry-physics/skerry/internal/seeded"
+
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/parallel"
 )

@@ -6,6 +6,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"pgregory.net/rapid"
 
+	_ "github.com/skerry-physics/skerry/internal/seeded"
+
 	"github.com/skerry-physics/skerry/internal/collider"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/rows"

@@ -6,6 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/skerry-physics/skerry/internal/seeded"
+
 	"github.com/skerry-physics/skerry/internal/collider"
 	"github.com/skerry-physics/skerry/internal/geom"
 )

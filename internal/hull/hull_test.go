@@ -10,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/skerry-physics/skerry/internal/seeded"
+
 	"github.com/skerry-physics/skerry/internal/solid"
 )
 

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 )
 
 // withFakeClock returns a recorder whose time passes only through the returned pointer.

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 )
 
 type oldRecord struct {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 )
 
 func TestASetListsWhatAMapHolds(t *testing.T) {

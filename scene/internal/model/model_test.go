@@ -11,6 +11,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 )
 
 const (

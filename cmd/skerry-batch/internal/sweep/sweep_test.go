@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 )
 
 const testScene = `{"version": 1, "shapes": {"oak door": {"type": "sphere", "radius": 1}},
