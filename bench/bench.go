@@ -2,6 +2,8 @@
 //
 // A scene of a given name and scale has the same bits on every CPU. The scenes use only the part of the file format
 // that the runners in bench/peers understand.
+//
+// Any function may be called from many goroutines, each with its own scene, though they will disturb each other's times.
 package bench
 
 import (

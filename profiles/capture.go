@@ -1,5 +1,5 @@
 // Package profiles takes pprof profiles of a function, and summarises and compares CPU profiles by stage and by
-// function. A sample's stage is its pprof label "stage".
+// function. A sample's stage is its pprof label "stage". All but [Capture] may be called from many goroutines.
 package profiles
 
 import (

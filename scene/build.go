@@ -19,7 +19,8 @@ type Options struct {
 	Attach *core.Attachments // for [ReadSnapshot] alone
 }
 
-// An Instance is a world built from a scene. It does not keep the scene alive.
+// An Instance is a world built from a scene. It does not keep the scene alive. It may be used concurrently as its
+// world may.
 type Instance struct {
 	World    *core.World // for the caller to close
 	TimeStep float64     // s

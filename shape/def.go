@@ -52,7 +52,7 @@ func New(def Def) (*Shape, error) {
 
 // Def returns a definition from which New makes the same shape, bit for bit. Its slices are the caller's to change.
 //
-// It need not be the one that s was made from: a hull leaves out inner points, and a mesh has its vertices welded and
+// It need not be the one that s was made from: a hull leaves out most inner points, and a mesh has its vertices welded and
 // {0, 0, 0} in place of each triangle that it dropped.
 func (s *Shape) Def() Def { return s.recipe().define() }
 
