@@ -42,6 +42,8 @@ A SCENE is a scene file, or the name of a built-in scene. "skerry scene" lists t
 		newProfileCommand(),
 		newScaleCommand(),
 		newTuneCommand(),
+		newServeCommand(),
+		newViewCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -1,0 +1,282 @@
+// Package host runs many worlds on one pool: their commands, their clocks, their journals and their watchers.
+//
+// Each world has its own locks, goroutines and file, so none waits for another except for a turn on a core.
+package host
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/parallel"
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+	"github.com/skerry-physics/skerry/server/internal/sim"
+	"github.com/skerry-physics/skerry/server/internal/store"
+)
+
+// Config describes a host. Only Data and Workers may be left zero.
+type Config struct {
+	Data      string // the directory of the store, or empty for none
+	Workers   int
+	MaxWorlds int
+	Limits    sim.Limits
+	Log       *slog.Logger
+}
+
+// A Host is a set of worlds. Its methods, and those of its worlds, are safe for concurrent use.
+type Host struct {
+	Config
+	Meter Meter
+
+	pool  *parallel.Pool
+	store *store.Store // nil without Data
+	epoch time.Time    // that the clocks of all worlds count from
+
+	mutex    sync.Mutex
+	worlds   map[string]*World
+	coming   int // worlds that are being created
+	closed   bool
+	changing sync.WaitGroup // creations and deletions
+}
+
+var errStopping = refusal.Stopping.Errorf("the server is stopping")
+
+// Open starts a host, with the worlds that its store has. It logs and leaves alone any file that it cannot read.
+func Open(config Config) (*Host, error) {
+	h := &Host{Config: config, Meter: newMeter(), epoch: time.Now(), worlds: map[string]*World{}}
+	var ids []string
+	if config.Data != "" {
+		var err error
+		if h.store, err = store.Open(config.Data); err != nil {
+			return nil, err
+		}
+		if ids, err = h.store.IDs(); err != nil {
+			return nil, errors.Join(err, h.store.Close())
+		}
+	}
+	h.pool = parallel.NewPool(config.Workers)
+	inParallel(ids, func(id string) {
+		w, err := h.load(id)
+		if err != nil {
+			h.Log.Error("a stored world cannot be opened, and is left as it is", "world", id, "error", err)
+			return
+		}
+		h.mutex.Lock()
+		defer h.mutex.Unlock()
+		h.worlds[id] = w
+	})
+	for _, w := range h.worlds {
+		w.start()
+	}
+	return h, nil
+}
+
+func inParallel[T any](items []T, work func(T)) {
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // half of the time is spent waiting for the disk
+	for _, item := range items {
+		group.Go(func() error { work(item); return nil })
+	}
+	_ = group.Wait() // nothing returns an error
+}
+
+// A Source makes the instance of a new world.
+type Source func(scene.Options) (*scene.Instance, error)
+
+// FromScene is the source that builds a scene, unless it has too many bodies or joints.
+func (h *Host) FromScene(read func() (*scene.Scene, error)) Source {
+	return func(options scene.Options) (*scene.Instance, error) {
+		s, err := read()
+		if err != nil {
+			return nil, err
+		}
+		if err := h.Limits.CheckCounts(s.NumBodies(), s.NumJoints()); err != nil {
+			return nil, err
+		}
+		return s.Build(options)
+	}
+}
+
+// FromSnapshot is the source that reads a snapshot.
+func FromSnapshot(file []byte) Source {
+	return func(options scene.Options) (*scene.Instance, error) {
+		instance, err := scene.ReadSnapshot(bytes.NewReader(file), options)
+		if err != nil {
+			return nil, refusal.Malformed.Errorf("%w", err)
+		}
+		if len(instance.Missing) > 0 {
+			return nil, refusal.Unsupported.Errorf("the snapshot needs code that a server does not have: %.200s", strings.Join(instance.Missing, ", "))
+		}
+		return instance, nil
+	}
+}
+
+func (h *Host) options() scene.Options { return scene.Options{Pool: h.pool} }
+
+// Create adds a paused world.
+func (h *Host) Create(name string, source Source) (w *World, err error) {
+	if err := h.reserve(); err != nil {
+		return nil, err
+	}
+	defer h.changing.Done()
+	w, err = h.build(name, source)
+
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.coming--; err != nil {
+		return nil, err
+	}
+	h.worlds[w.id] = w
+	w.start()
+	return w, nil
+}
+
+func (h *Host) reserve() error {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.closed {
+		return errStopping
+	}
+	if len(h.worlds)+h.coming >= h.MaxWorlds {
+		return refusal.Worlds.Errorf("the server has its limit of %d worlds", h.MaxWorlds)
+	}
+	h.coming++
+	h.changing.Add(1)
+	return nil
+}
+
+func (h *Host) build(name string, source Source) (_ *World, err error) {
+	defer h.recoverInto(&err)
+	instance, err := source(h.options())
+	if err != nil {
+		return nil, err
+	}
+	about := store.About{Name: name, Created: time.Now().UTC(), Version: core.SimulationVersion}
+	w := h.newWorld(strings.ToLower(rand.Text()[:16]), about, instance)
+	if err := w.sim.Check(h.Limits, w.sim.Bodies()); err != nil {
+		return nil, err
+	}
+	if w.origin, err = w.sim.Snapshot(); err != nil {
+		return nil, err
+	}
+	if h.store != nil {
+		if w.journal.file, err = h.store.Create(w.id, about, w.origin); err != nil {
+			return nil, w.storageError(err)
+		}
+	}
+	if instance.SimulationVersion != core.SimulationVersion {
+		w.warnOfVersion("snapshot", instance.SimulationVersion)
+	}
+	w.log.Info("world created", "name", name, "bodies", len(instance.Bodies))
+	return w, nil
+}
+
+// recoverInto turns a panic into an error. It has to be deferred.
+func (h *Host) recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		h.Log.Error("the engine failed", "cause", cause, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("the engine failed: %v", cause)
+	}
+}
+
+func notFound(id string) error { return refusal.NotFound.Errorf("there is no world %.40q", id) }
+
+// World finds a world.
+func (h *Host) World(id string) (*World, error) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.closed {
+		return nil, errStopping
+	}
+	if w := h.worlds[id]; w != nil {
+		return w, nil
+	}
+	return nil, notFound(id)
+}
+
+// List returns the status of every world, oldest first. It waits for no tick.
+func (h *Host) List() []Status {
+	h.mutex.Lock()
+	list := make([]Status, 0, len(h.worlds))
+	for _, w := range h.worlds {
+		list = append(list, w.Status())
+	}
+	h.mutex.Unlock()
+	slices.SortFunc(list, func(a, b Status) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
+	return list
+}
+
+// Delete removes a world, and cuts short the command that it is working on.
+func (h *Host) Delete(w *World) error {
+	h.mutex.Lock()
+	if h.closed || h.worlds[w.id] != w {
+		h.mutex.Unlock()
+		return notFound(w.id)
+	}
+	delete(h.worlds, w.id)
+	h.changing.Add(1)
+	h.mutex.Unlock()
+	defer h.changing.Done()
+
+	w.stop(notFound(w.id))
+	if h.store != nil {
+		if err := errors.Join(w.journal.file.Close(), h.store.Remove(w.id)); err != nil {
+			return w.storageError(err)
+		}
+	}
+	w.log.Info("world deleted")
+	return nil
+}
+
+// Close stops every world and saves it. Commands that are still at work are undone.
+func (h *Host) Close() error {
+	h.mutex.Lock()
+	wasClosed := h.closed
+	h.closed = true
+	h.mutex.Unlock()
+	if wasClosed {
+		return nil
+	}
+	h.changing.Wait()
+	worlds := slices.Collect(maps.Values(h.worlds))
+	for _, w := range worlds {
+		w.cancel(errStopping)
+	}
+	failures := make(chan error, len(worlds))
+	inParallel(worlds, func(w *World) {
+		w.stop(errStopping)
+		failures <- w.closeJournal()
+	})
+	h.pool.Close()
+	var err error
+	for range worlds {
+		err = errors.Join(err, <-failures)
+	}
+	if h.store != nil {
+		err = errors.Join(err, h.store.Close())
+	}
+	return err
+}
+
+// over returns the reason to give up a request to a world, if there is one.
+func (w *World) over(request context.Context) error {
+	if request.Err() != nil {
+		return refusal.Stopping.Errorf("the request was abandoned")
+	}
+	return context.Cause(w.life)
+}

@@ -1,0 +1,206 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+	"github.com/skerry-physics/skerry/server/internal/sim"
+	"github.com/skerry-physics/skerry/server/internal/store"
+)
+
+// saveInterval is how often a running world's tick is journalled, and so about the most that a kill loses of it.
+const saveInterval = time.Second
+
+// A new snapshot takes the place of a journal that has grown past one of these, which bounds the time to open it.
+const (
+	maxReplay       = time.Second
+	maxEntries      = 1000
+	maxJournalBytes = 4 << 20
+)
+
+// A journal is the stored side of a world. The world's turn guards it.
+type journal struct {
+	file           *store.File // nil if nothing is stored
+	last           store.Entry // without its edits
+	entries, bytes int
+	suspect        bool // the file may not lead to the state in memory, so the next write has to be a snapshot
+}
+
+func (j *journal) count(entry store.Entry) {
+	j.entries, j.bytes = j.entries+1, j.bytes+len(entry.Edits)
+	j.last = store.Entry{Tick: entry.Tick, Running: entry.Running}
+}
+
+// storageError logs a failure of the store, and returns it without the server's paths.
+func (w *World) storageError(err error) error {
+	w.host.Meter.StorageErrors.Add(1)
+	w.log.Error("the store failed", "error", err)
+	return refusal.Storage.Errorf("the world could not be stored: %s", strings.ReplaceAll(err.Error(), w.host.store.Path(w.id), "its file"))
+}
+
+// record adds an entry to the journal. The caller holds the turn.
+func (w *World) record(entry store.Entry) error {
+	j := &w.journal
+	if j.file == nil {
+		return nil
+	}
+	if j.suspect {
+		return refusal.Storage.Errorf("the world has not been stored since the store last failed")
+	}
+	if err := j.file.Append(entry); err != nil {
+		return w.storageError(err)
+	}
+	j.count(entry)
+	return nil
+}
+
+// replaceJournal starts the journal afresh from a snapshot. The caller holds the turn.
+func (w *World) replaceJournal(snapshot []byte, first store.Entry) error {
+	j := &w.journal
+	if j.file == nil {
+		return nil
+	}
+	if err := j.file.Replace(snapshot, core.SimulationVersion, first); err != nil {
+		return w.storageError(err)
+	}
+	*j = journal{file: j.file, last: first}
+	return nil
+}
+
+func (w *World) keepSaving() {
+	timer := time.NewTimer(rand.N(saveInterval)) // so that worlds opened together do not save together
+	defer timer.Stop()
+	for {
+		select {
+		case <-w.life.Done():
+			return
+		case <-timer.C:
+		}
+		timer.Reset(saveInterval)
+		select {
+		case <-w.life.Done():
+			return
+		case w.turn <- struct{}{}:
+		}
+		if err := w.save(false); err != nil {
+			// Running on would break the promise of how much can be lost.
+			_ = w.locked(func() error { // a broken world has stopped already
+				if w.running {
+					w.halt(err)
+				}
+				return nil
+			})
+		}
+		<-w.turn
+	}
+}
+
+// save stores how far the world has got: as a snapshot if the journal is long or this is the last chance, and otherwise
+// as an entry. Ticks go on while it writes. The caller holds the turn.
+func (w *World) save(final bool) error {
+	j := &w.journal
+	var now store.Entry
+	var snapshot []byte
+	var covered time.Duration
+	err := w.locked(func() (err error) {
+		now, covered = store.Entry{Tick: w.sim.Ticks(), Running: w.running}, w.unsaved
+		long := covered > maxReplay || j.entries > maxEntries || j.bytes > maxJournalBytes
+		if long || j.suspect || final && (j.entries > 0 || covered > 0) {
+			snapshot, err = w.sim.Snapshot()
+		}
+		return err
+	})
+	if err != nil {
+		return nil // the world is broken, and what is stored is its last good state
+	}
+	if snapshot != nil && w.replaceJournal(snapshot, now) == nil {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.unsaved -= covered
+		return nil
+	}
+	if now.Tick == j.last.Tick && now.Running == j.last.Running {
+		return nil
+	}
+	return w.record(now) // this may fit on a disk that has no room for a snapshot
+}
+
+// closeJournal saves a world that has stopped.
+func (w *World) closeJournal() error {
+	if w.journal.file == nil {
+		return nil
+	}
+	if err := errors.Join(w.save(true), w.journal.file.Close()); err != nil {
+		return fmt.Errorf("world %s: %w", w.id, err)
+	}
+	return nil
+}
+
+// load opens a stored world, and replays its journal.
+func (h *Host) load(id string) (_ *World, err error) {
+	file, stored, err := h.store.Load(id)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, file.Close())
+		}
+	}()
+	defer h.recoverInto(&err)
+	instance, err := FromSnapshot(stored.Snapshot)(h.options())
+	if err != nil {
+		return nil, err
+	}
+	w := h.newWorld(id, stored.About, instance)
+	w.origin, w.journal.file = stored.Origin, file
+	foreign, start := stored.Version != core.SimulationVersion, time.Now()
+	for i, entry := range stored.Journal {
+		if err := w.replay(entry); err != nil && foreign {
+			w.log.Warn("an entry of the journal no longer applies, and is left out", "entry", i, "error", err)
+		} else if err != nil {
+			return nil, fmt.Errorf("entry %d of the journal: %w", i, err)
+		}
+		w.journal.count(entry)
+	}
+	w.running, w.unsaved = w.journal.last.Running, time.Since(start)
+	if foreign {
+		w.warnOfVersion("journal", stored.Version)
+		w.journal.suspect = true // one journal must not mix versions
+		if err := w.save(true); err != nil {
+			w.log.Warn("the world takes no commands until it can be stored", "error", err)
+		}
+	}
+	w.log.Info("world opened", "tick", w.sim.Ticks(), "entries", len(stored.Journal), "running", w.running)
+	return w, nil
+}
+
+func (w *World) replay(entry store.Entry) error {
+	for ticks := w.sim.Ticks(); ticks < entry.Tick; ticks++ {
+		if err := w.sim.Tick(); err != nil {
+			return err
+		}
+	}
+	if entry.Edits == nil {
+		return nil
+	}
+	batch, err := sim.ParseBatch(entry.Edits)
+	if err != nil {
+		return err
+	}
+	if err := w.sim.Mark(); err != nil {
+		return err
+	}
+	change, err := w.sim.Apply(batch)
+	if err != nil {
+		w.undo()
+		return err
+	}
+	w.sim.Commit(change)
+	return nil
+}

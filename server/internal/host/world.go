@@ -1,0 +1,177 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+	"github.com/skerry-physics/skerry/server/internal/sim"
+	"github.com/skerry-physics/skerry/server/internal/store"
+)
+
+// maxWaiting is the most requests that may queue for one world.
+const maxWaiting = 256
+
+// Status is what a world is doing.
+type Status struct {
+	ID          string    `json:"id"`
+	Name        string    `json:"name"`
+	Created     time.Time `json:"created"`
+	Running     bool      `json:"running"`
+	Tick        uint64    `json:"tick"`
+	TimeStep    float64   `json:"timeStep"`
+	Bodies      int       `json:"bodies"`
+	AwakeBodies int       `json:"awakeBodies"`
+	Joints      int       `json:"joints"`
+	Contacts    int       `json:"contacts"`
+	Hash        string    `json:"hash,omitzero"`
+	Fault       string    `json:"fault,omitzero"` // why the server has stopped it
+	Warning     string    `json:"warning,omitzero"`
+}
+
+// A World is a hosted world. Its locks are taken in the order of its fields.
+type World struct {
+	host   *Host
+	id     string
+	log    *slog.Logger
+	origin []byte // the snapshot that Reset goes back to
+	life   context.Context
+	cancel context.CancelCauseFunc
+	tasks  sync.WaitGroup // its clock and its saver
+
+	// turn is held for a whole command or save, so the journal has them in the order in which they happened.
+	turn    chan struct{}
+	waiting atomic.Int32
+	journal journal
+
+	// mutex is held for one tick, edit or frame, and never while a client is read from or written to.
+	mutex    sync.Mutex
+	sim      *sim.Sim
+	stats    core.Stats
+	running  bool
+	clock    chan struct{} // closed to stop the goroutine that ticks in real time
+	fault    string
+	broken   bool          // a panic has left it in the middle of something
+	unsaved  time.Duration // spent on ticks since the stored snapshot, which a replay would spend again
+	revision uint32
+	watchers []*Watcher
+	scratch  scratch
+
+	statusMutex sync.Mutex
+	status      Status
+}
+
+func (h *Host) newWorld(id string, about store.About, instance *scene.Instance) *World {
+	w := &World{host: h, id: id, log: h.Log.With("world", id), turn: make(chan struct{}, 1), sim: sim.New(instance)}
+	w.life, w.cancel = context.WithCancelCause(context.Background())
+	w.status = Status{ID: id, Name: about.Name, Created: about.Created, TimeStep: instance.TimeStep}
+	w.journal.last.Tick = w.sim.Ticks()
+	return w
+}
+
+func (w *World) start() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.setRunning(w.running)
+	if w.journal.file != nil {
+		w.tasks.Go(w.keepSaving)
+	}
+}
+
+// stop ends the world's goroutines and commands. It keeps the turn for good.
+func (w *World) stop(cause error) {
+	w.cancel(cause)
+	w.turn <- struct{}{}
+	w.tasks.Wait()
+}
+
+// command does some work in its turn.
+func (w *World) command(request context.Context, work func() error) error {
+	defer w.waiting.Add(-1)
+	if w.waiting.Add(1) > maxWaiting {
+		return refusal.Busy.Errorf("the world has its limit of %d requests waiting", maxWaiting)
+	}
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+	case <-request.Done():
+	case <-w.life.Done():
+	}
+	if err := w.over(request); err != nil {
+		return err
+	}
+	return work()
+}
+
+// locked does some work on the simulation. A panic breaks this world, and nothing else.
+func (w *World) locked(work func() error) (err error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.broken {
+		return refusal.Broken.Errorf("%s; reset or delete the world", w.fault)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			w.log.Error("the engine failed", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("the engine failed: %v", cause)
+			w.broken = true
+			w.halt(err)
+		}
+	}()
+	return work()
+}
+
+// halt pauses the world, and says why. The caller holds the mutex.
+func (w *World) halt(cause error) {
+	w.log.Warn("world stopped", "cause", cause)
+	w.fault = cause.Error()
+	w.setRunning(false)
+}
+
+// publish brings the status and the watchers up to date. The caller holds the mutex.
+func (w *World) publish() {
+	if !w.broken {
+		w.stats = w.sim.Stats()
+	}
+	w.statusMutex.Lock()
+	s := &w.status
+	s.Running, s.Tick, s.Fault = w.running, w.sim.Ticks(), w.fault
+	s.Bodies, s.AwakeBodies, s.Joints, s.Contacts = w.stats.Bodies, w.stats.AwakeBodies, w.stats.Joints, w.stats.Contacts
+	w.statusMutex.Unlock()
+	for _, watcher := range w.watchers {
+		watcher.signal()
+	}
+}
+
+// Status returns the status after the last tick or command, without the hash. It waits for no tick.
+func (w *World) Status() Status {
+	w.statusMutex.Lock()
+	defer w.statusMutex.Unlock()
+	return w.status
+}
+
+// Describe returns the status between two ticks, with the hash unless the world is broken.
+func (w *World) Describe() Status {
+	var status Status
+	err := w.locked(func() error {
+		status = w.Status()
+		status.Hash = fmt.Sprintf("%016x", w.sim.Hash())
+		return nil
+	})
+	if err != nil {
+		return w.Status()
+	}
+	return status
+}
+
+func (w *World) warnOfVersion(what string, version int) {
+	w.status.Warning = fmt.Sprintf("the %s is from simulation version %d and this is %d, so results may differ from what they were", what, version, core.SimulationVersion)
+	w.log.Warn(w.status.Warning)
+}

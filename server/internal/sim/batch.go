@@ -1,0 +1,185 @@
+package sim
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+	"github.com/skerry-physics/skerry/shape"
+)
+
+// A Batch is a list of edits, with its shapes built.
+type Batch struct {
+	Text   []byte // from which ParseBatch makes the same batch
+	shapes *scene.Scene
+	edits  []object
+}
+
+// An object is JSON whose values are yet to be read.
+type object map[string]jsontext.Value
+
+// A Change is what a batch did.
+type Change struct {
+	Bodies    []core.BodyID  // added
+	Joints    []core.JointID // added
+	Touched   []core.BodyID  // added, updated or removed
+	Reshaped  bool           // some body has come or gone, or looks different
+	names     map[core.BodyID]string
+	newShapes map[*shape.Shape]bool
+}
+
+// Decode reads a request strictly: unknown and duplicate keys are faults.
+func Decode(text []byte, into any) error {
+	if err := json.Unmarshal(text, into, json.RejectUnknownMembers(true)); err != nil {
+		return refusal.Malformed.Errorf("%.300s", err)
+	}
+	return nil
+}
+
+// ParseBatch reads a request for edits. It needs no world, so building its shapes holds none up.
+func ParseBatch(text []byte) (*Batch, error) {
+	var request struct {
+		Shapes jsontext.Value `json:"shapes"`
+		Edits  []object       `json:"edits"`
+	}
+	if err := Decode(text, &request); err != nil {
+		return nil, err
+	}
+	if request.Edits == nil {
+		return nil, refusal.Malformed.Errorf(`the key "edits" is missing`)
+	}
+	batch := &Batch{Text: text, shapes: scene.New(), edits: request.Edits}
+	var err error
+	if request.Shapes != nil {
+		batch.shapes, err = scene.Read(bytes.NewReader(fmt.Appendf(nil, `{"version":1,"shapes":%s}`, request.Shapes)))
+	}
+	return batch, err
+}
+
+// An editor applies one batch.
+type editor struct {
+	*Sim
+	shapes *scene.Scene
+	change *Change
+}
+
+// An operation is one value of "op", and the other keys that go with it.
+type operation struct {
+	name               string
+	required, optional []string
+	apply              func(*editor, object) error
+}
+
+var operations = []operation{
+	{"addBody", []string{"body"}, nil, (*editor).addBody},
+	{"updateBody", []string{"id", "body"}, nil, (*editor).updateBody},
+	{"removeBody", []string{"id"}, nil, (*editor).removeBody},
+	{"setTarget", []string{"id"}, []string{"position", "rotation"}, (*editor).setTarget},
+	{"impulse", []string{"id"}, []string{"linear", "point", "angular"}, (*editor).impulse},
+	{"addJoint", []string{"joint"}, nil, (*editor).addJoint},
+	{"updateJoint", []string{"id", "joint"}, nil, (*editor).updateJoint},
+	{"removeJoint", []string{"id"}, nil, (*editor).removeJoint},
+}
+
+// Apply makes a batch's edits in order. The caller calls Mark before, and then Commit or, after an error, Undo.
+func (s *Sim) Apply(batch *Batch) (*Change, error) {
+	e := editor{s, batch.shapes, &Change{names: map[core.BodyID]string{}, newShapes: map[*shape.Shape]bool{}}}
+	for i, edit := range batch.edits {
+		if err := e.apply(edit); err != nil {
+			return nil, fmt.Errorf("edits[%d]: %w", i, err)
+		}
+	}
+	for used := range e.change.newShapes {
+		s.geometry += sizeOf(used, map[*shape.Shape]int{})
+	}
+	return e.change, nil
+}
+
+func (e *editor) apply(edit object) error {
+	var name string
+	if err := edit.read("op", &name); err != nil {
+		return err
+	}
+	at := slices.IndexFunc(operations, func(op operation) bool { return op.name == name })
+	if at < 0 {
+		var names []string
+		for _, op := range operations {
+			names = append(names, op.name)
+		}
+		return refusal.Malformed.Errorf(`"op" is %.40q, and has to be one of %s`, name, strings.Join(names, ", "))
+	}
+	op := &operations[at]
+	for _, key := range op.required {
+		if edit[key] == nil {
+			return refusal.Malformed.Errorf("the key %q is missing", key)
+		}
+	}
+	if key, found := edit.keyBesides(slices.Concat([]string{"op"}, op.required, op.optional)); found {
+		return refusal.Malformed.Errorf("the key %.40q does not go with the op %q", key, name)
+	}
+	return op.apply(e, edit)
+}
+
+// read decodes the value of a key, if the object has it.
+func (o object) read(key string, into any) error {
+	if o[key] == nil {
+		return nil
+	}
+	return under(key, Decode(o[key], into))
+}
+
+func (o object) keyBesides(known []string) (key string, found bool) {
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		if !slices.Contains(known, key) {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+func under(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", key, err)
+}
+
+// An item is a body or joint in the scene format.
+type item interface {
+	json.Marshaler
+	json.Unmarshaler
+}
+
+// patch replaces some keys of an item. A null takes a key back to its default.
+func patch(target item, changes object) error {
+	text, err := target.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	var keys object
+	if err := json.Unmarshal(text, &keys); err != nil {
+		return err
+	}
+	maps.Copy(keys, changes)
+	maps.DeleteFunc(keys, func(_ string, value jsontext.Value) bool { return value.Kind() == 'n' })
+	return keys.into(target)
+}
+
+func (o object) into(target item) error {
+	text, err := json.Marshal(o, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	return target.UnmarshalJSON(text)
+}
+
+func quaternion(q [4]float64) mgl64.Quat { return mgl64.Quat{W: q[3], V: mgl64.Vec3(q[:3])} }

@@ -1,0 +1,129 @@
+package sim
+
+import (
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+)
+
+func (e *editor) body(edit object, key string) (core.BodyID, error) {
+	id, err := resolve(edit[key], e.change.Bodies, ParseBody)
+	if err == nil {
+		_, err = e.BodyUser(id) // for the engine's own words about a stale handle
+	}
+	return id, under(key, err)
+}
+
+// findShape gives a body the batch's shape that it names.
+func (e *editor) findShape(body *scene.Body) (err error) {
+	if body.Def.Shape, err = e.shapes.Shape(body.Shape); err == nil {
+		e.change.newShapes[body.Def.Shape] = true
+	}
+	return under("body.shape", err)
+}
+
+func (e *editor) touch(id core.BodyID, name string, reshaped bool) {
+	c := e.change
+	c.Touched, c.names[id], c.Reshaped = append(c.Touched, id), name, c.Reshaped || reshaped
+}
+
+func (e *editor) addBody(edit object) error {
+	var body scene.Body
+	if err := body.UnmarshalJSON(edit["body"]); err != nil {
+		return under("body", err)
+	}
+	if err := e.findShape(&body); err != nil {
+		return err
+	}
+	id, err := e.AddBody(body.Def)
+	e.change.Bodies = append(e.change.Bodies, id)
+	e.touch(id, body.Name, true)
+	return under("body", err)
+}
+
+func (e *editor) updateBody(edit object) error {
+	id, err := e.body(edit, "id")
+	if err != nil {
+		return err
+	}
+	var changes object
+	if err := edit.read("body", &changes); err != nil {
+		return err
+	}
+	old, err := e.Body(id)
+	if err != nil {
+		return err
+	}
+	name, renamed := e.change.names[id]
+	if !renamed {
+		name = e.names[id]
+	}
+	body := scene.Body{Name: name, Def: old}
+	if err := patch(&body, changes); err != nil {
+		return under("body", err)
+	}
+	if body.Def.Shape = old.Shape; changes["shape"] != nil {
+		if err := e.findShape(&body); err != nil {
+			return err
+		}
+	}
+	def := &body.Def
+	e.touch(id, body.Name, body.Name != name || def.Shape != old.Shape || def.Motion != old.Motion || def.Sensor != old.Sensor || def.Disabled != old.Disabled)
+	return under("body", e.UpdateBody(id, body.Def))
+}
+
+func (e *editor) removeBody(edit object) error {
+	id, err := e.body(edit, "id")
+	if err != nil {
+		return err
+	}
+	e.touch(id, "", true)
+	return e.RemoveBody(id)
+}
+
+func (e *editor) setTarget(edit object) error {
+	id, err := e.body(edit, "id")
+	if err != nil {
+		return err
+	}
+	now, err := e.State(id)
+	if err != nil {
+		return err
+	}
+	position, turn := now.Position, now.Rotation
+	rotation := [4]float64{turn.V[0], turn.V[1], turn.V[2], turn.W}
+	if err := edit.read("position", &position); err != nil {
+		return err
+	}
+	if err := edit.read("rotation", &rotation); err != nil {
+		return err
+	}
+	return e.SetTarget(id, core.Pose{Position: position, Rotation: quaternion(rotation)})
+}
+
+func (e *editor) impulse(edit object) error {
+	id, err := e.body(edit, "id")
+	if err != nil {
+		return err
+	}
+	var linear, point, angular *mgl64.Vec3
+	for _, err := range []error{edit.read("linear", &linear), edit.read("point", &point), edit.read("angular", &angular)} {
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case linear == nil && (angular == nil || point != nil):
+		return refusal.Malformed.Errorf(`the key "linear" is missing`)
+	case point != nil:
+		err = e.ApplyImpulseAt(id, *linear, *point)
+	case linear != nil:
+		err = e.ApplyImpulse(id, *linear)
+	}
+	if err == nil && angular != nil {
+		err = e.ApplyAngularImpulse(id, *angular)
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/go-gl/mathgl/mgl64"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+)
+
+func (e *editor) joint(edit object) (core.JointID, error) {
+	id, err := resolve(edit["id"], e.change.Joints, e.parseJoint)
+	return id, under("id", err)
+}
+
+func (e *editor) addJoint(edit object) error {
+	var keys object
+	if err := edit.read("joint", &keys); err != nil {
+		return err
+	}
+	// A file has indices where an edit has handles, so the ends are read here.
+	var ends [2]core.BodyID
+	for i, key := range []string{"a", "b"} {
+		if keys[key] == nil || keys[key].Kind() == 'n' {
+			continue
+		}
+		var err error
+		if ends[i], err = e.body(keys, key); err != nil {
+			return under("joint", err)
+		}
+		keys[key] = jsontext.Value("null")
+	}
+	var joint scene.Joint
+	if err := keys.into(&joint); err != nil {
+		return under("joint", err)
+	}
+	joint.Def.A, joint.Def.B = ends[0], ends[1]
+	id, err := e.AddJoint(joint.Def)
+	e.change.Joints = append(e.change.Joints, id)
+	return under("joint", err)
+}
+
+// adjustable are the keys that the engine can change while a joint keeps its handle and its impulses.
+var adjustable = []string{"limits", "motor", "spring", "freedoms"}
+
+func (e *editor) updateJoint(edit object) error {
+	id, err := e.joint(edit)
+	if err != nil {
+		return err
+	}
+	var changes object
+	if err := edit.read("joint", &changes); err != nil {
+		return err
+	}
+	if key, found := changes.keyBesides(adjustable); found {
+		return refusal.Unsupported.Errorf("joint: only %q can change, not %.40q; remove the joint and add another", adjustable, key)
+	}
+	old, err := e.Joint(id)
+	if err != nil {
+		return err
+	}
+	joint := scene.Joint{B: 1, Def: core.JointDef{Kind: old.Kind, Axis: mgl64.Vec3{0, 0, 1}, Swing: old.Swing, Ratio: old.Ratio}}
+	if err := patch(&joint, changes); err != nil {
+		return under("joint", err)
+	}
+	return under("joint", e.adjust(id, &joint.Def, changes))
+}
+
+// adjust gives a joint those parts of a definition that changes names.
+func (e *editor) adjust(id core.JointID, def *core.JointDef, changes object) (err error) {
+	set := func(axis core.JointAxis, to core.Freedom, limits, motor, spring bool) {
+		if limits && err == nil {
+			err = e.SetJointLimits(id, axis, to.Limits)
+		}
+		if motor && err == nil {
+			err = e.SetJointMotor(id, axis, to.Motor)
+		}
+		if spring && err == nil {
+			err = e.SetJointSpring(id, axis, to.Spring)
+		}
+	}
+	if changes["freedoms"] != nil {
+		for axis, freedom := range cmp.Or(def.Freedoms, new([6]core.Freedom)) {
+			set(core.JointAxis(axis), freedom, true, true, true)
+		}
+	}
+	axis := core.AboutZ
+	if def.Kind == core.SliderJoint || def.Kind == core.DistanceJoint {
+		axis = core.AlongZ
+	}
+	set(axis, core.Freedom{Limits: def.Limits, Motor: def.Motor, Spring: def.Spring}, changes["limits"] != nil, changes["motor"] != nil, changes["spring"] != nil)
+	return err
+}
+
+func (e *editor) removeJoint(edit object) error {
+	id, err := e.joint(edit)
+	if err != nil {
+		return err
+	}
+	return e.RemoveJoint(id)
+}

@@ -1,0 +1,86 @@
+// Package sim is one world as the server's clients see it: handles, batches of edits, and limits. What it does depends
+// only on the calls that are made, so a journal of them gives the same bits again. It knows nothing of locks or disks.
+package sim
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/scene"
+)
+
+// A Sim is a world, with the order and names of its bodies. One goroutine at a time may use it.
+type Sim struct {
+	*core.World
+	instance *scene.Instance // its lists and names lag behind edits until Instance is called
+	outdated bool
+	names    map[core.BodyID]string
+	joints   map[string]core.JointID // by handle; a cache
+	geometry int                     // no less than the size of the shapes in use
+	saved    core.Checkpoint
+}
+
+// New takes an instance over.
+func New(instance *scene.Instance) *Sim {
+	s := &Sim{World: instance.World, instance: instance, outdated: true, names: map[core.BodyID]string{}}
+	for i, name := range instance.Names {
+		s.names[instance.Bodies[i]] = name
+	}
+	s.geometry = s.measureGeometry()
+	return s
+}
+
+// TimeStep returns the length of a tick in seconds.
+func (s *Sim) TimeStep() float64 { return s.instance.TimeStep }
+
+// Tick takes one step.
+func (s *Sim) Tick() error { return s.Step(s.instance.TimeStep) }
+
+// Mark remembers the present state, for Undo.
+func (s *Sim) Mark() error { return s.Save(&s.saved) }
+
+// Undo takes back the ticks since Mark, and the batch if it has not been committed.
+func (s *Sim) Undo() error { return s.Restore(&s.saved) }
+
+// Instance returns the world with its present bodies and joints, in the order in which they were added.
+func (s *Sim) Instance() *scene.Instance {
+	in := s.instance
+	if !s.outdated {
+		return in
+	}
+	s.outdated = false
+	in.Bodies = slices.DeleteFunc(in.Bodies, func(id core.BodyID) bool { return !s.HasBody(id) })
+	in.Joints = slices.DeleteFunc(in.Joints, func(id core.JointID) bool { return !s.HasJoint(id) })
+	in.Names = make(map[int]string, len(s.names))
+	for i, id := range in.Bodies {
+		if name, named := s.names[id]; named {
+			in.Names[i] = name
+		}
+	}
+	return in
+}
+
+// Snapshot returns the world as a file.
+func (s *Sim) Snapshot() ([]byte, error) {
+	var file bytes.Buffer
+	err := s.Instance().WriteSnapshot(&file)
+	return file.Bytes(), err
+}
+
+// Commit records the order and names of what a batch has added. Until then, Undo leaves no trace of the batch.
+func (s *Sim) Commit(change *Change) {
+	in := s.instance
+	in.Bodies, in.Joints = append(in.Bodies, change.Bodies...), append(in.Joints, change.Joints...)
+	for _, id := range change.Touched {
+		if name := change.names[id]; name != "" && s.HasBody(id) {
+			s.names[id] = name
+		} else {
+			delete(s.names, id)
+		}
+	}
+	s.outdated = true
+	if stats := s.Stats(); len(in.Bodies)+len(in.Joints) > 2*(stats.Bodies+stats.Joints) {
+		s.Instance() // or a client that only ever edits would grow the lists without end
+	}
+}

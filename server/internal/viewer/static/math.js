@@ -1,0 +1,41 @@
+// Vectors are [x, y, z], quaternions [x, y, z, w], and matrices are by columns.
+
+/** @typedef {number[]} Vec */
+
+/** @type {(a: Vec, b: Vec) => Vec} */
+export const add = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+/** @type {(a: Vec, b: Vec) => Vec} */
+export const sub = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+/** @type {(a: Vec, k: number) => Vec} */
+export const scale = (a, k) => a.map((x) => x * k);
+/** @type {(a: Vec, b: Vec) => number} */
+export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+/** @type {(a: Vec, b: Vec) => Vec} */
+export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+/** @type {(a: Vec) => number} */
+export const length = (a) => Math.hypot(...a);
+/** @type {(a: Vec) => Vec} */
+export const unit = (a) => scale(a, 1 / (length(a) || 1));
+/** @type {(x: number, low: number, high: number) => number} */
+export const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
+
+/** @type {(q: Vec, v: Vec) => Vec} */
+export const rotate = (q, v) => add(v, scale(cross(q, add(cross(q, v), scale(v, q[3]))), 2));
+
+/** The turn b and then a. @type {(a: Vec, b: Vec) => Vec} */
+export const compose = (a, b) => [...add(add(scale(b, a[3]), scale(a, b[3])), cross(a, b)), a[3] * b[3] - dot(a, b)];
+
+/** Unit axes for looking along a direction that is not vertical. @param {Vec} forward */
+export function axesAlong(forward) {
+	const right = unit(cross(forward, [0, 1, 0]));
+	return { forward, right, up: cross(right, forward) };
+}
+
+/** The matrix whose rows are four planes, each a normal and an offset. @param {Vec[]} rows */
+export function matrixOf(rows) {
+	return new Float32Array([0, 1, 2, 3].flatMap((column) => rows.map((row) => row[column])));
+}
+
+/** The plane that measures k times the distance from a point along an axis, plus an offset.
+ * @type {(axis: Vec, from: Vec, k: number, offset?: number) => Vec} */
+export const measure = (axis, from, k, offset = 0) => [...scale(axis, k), offset - k * dot(axis, from)];

@@ -1,0 +1,489 @@
+openapi: 3.0.3
+info:
+  title: Skerry
+  version: "1"
+  description: >-
+    Hosts rigid-body worlds. docs/server.md explains the API and the stream's frames. Scenes, shapes, bodies and joints
+    have the keys of docs/scene-format.md, whose JSON Schema `skerry scene --schema` prints.
+  license: {name: MIT}
+servers:
+  - url: /
+security:
+  - token: []
+  - {}
+
+paths:
+  /v1/worlds:
+    get:
+      operationId: listWorlds
+      summary: List the worlds, oldest first and without their hashes
+      responses:
+        "200":
+          description: The worlds
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [worlds]
+                properties:
+                  worlds: {type: array, items: {$ref: "#/components/schemas/World"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createWorld
+      summary: Create a paused world from a scene, a snapshot or a built-in scene
+      parameters:
+        - {name: name, in: query, description: A label for people, schema: {type: string, maxLength: 256}}
+        - {name: scene, in: query, description: "A built-in scene, in place of a body", schema: {type: string}}
+        - {name: scale, in: query, description: Of a built-in scene, schema: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 10, default: 1}}
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [version], description: A scene that names no model file}
+          application/octet-stream:
+            schema: {type: string, format: binary, description: A snapshot}
+      responses:
+        "201":
+          description: The new world
+          headers:
+            Location: {required: true, schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/World"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    get:
+      operationId: getWorld
+      summary: Read a world's status and hash
+      responses:
+        "200": {$ref: "#/components/responses/World"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteWorld
+      summary: Remove a world
+      responses:
+        "204": {description: It is gone}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/step:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: step
+      summary: Take some ticks of a paused world, all or none
+      description: With no steps it only reads the state, and the world may be running.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [steps]
+              properties:
+                steps: {type: integer, minimum: 0}
+      responses:
+        "200":
+          description: What `skerry run --json` prints
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Result"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/run:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: run
+      summary: Tick in real time
+      responses:
+        "200": {$ref: "#/components/responses/World"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/pause:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: pause
+      summary: Stop ticking in real time
+      responses:
+        "200": {$ref: "#/components/responses/World"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/reset:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: reset
+      summary: Pause a world, and take it back to how it was created
+      responses:
+        "200": {$ref: "#/components/responses/World"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/edits:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: edit
+      summary: Apply a batch of edits between two ticks, whole or not at all
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [edits]
+              properties:
+                shapes: {$ref: "#/components/schemas/Shapes"}
+                edits: {type: array, items: {$ref: "#/components/schemas/Edit"}}
+      responses:
+        "200":
+          description: The ticks taken before the batch, and the handles of what it added
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [tick, bodies, joints]
+                properties:
+                  tick: {$ref: "#/components/schemas/Count"}
+                  bodies: {type: array, items: {$ref: "#/components/schemas/Handle"}}
+                  joints: {type: array, items: {$ref: "#/components/schemas/Handle"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/rays:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    post:
+      operationId: castRays
+      summary: Find the closest hit of each ray, all at one tick
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [rays]
+              properties:
+                rays:
+                  type: array
+                  items:
+                    type: object
+                    additionalProperties: false
+                    required: [from, to]
+                    properties:
+                      from: {$ref: "#/components/schemas/Vector"}
+                      to: {$ref: "#/components/schemas/Vector"}
+                mask: {type: integer, format: int64, minimum: 0, maximum: 4294967295, description: The groups to see; 0 means all}
+                sensors: {type: boolean, description: See sensors too}
+                ignore: {type: array, maxItems: 256, items: {$ref: "#/components/schemas/Handle"}}
+      responses:
+        "200":
+          description: A hit or null for each ray
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [tick, hits]
+                properties:
+                  tick: {$ref: "#/components/schemas/Count"}
+                  hits: {type: array, items: {$ref: "#/components/schemas/Hit"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/contents:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    get:
+      operationId: getContents
+      summary: Read the bodies, joints and shapes as they are now, with their handles
+      responses:
+        "200":
+          description: The contents, in the order in which they were added
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [tick, revision, bodies, joints, shapes]
+                properties:
+                  tick: {$ref: "#/components/schemas/Count"}
+                  revision: {$ref: "#/components/schemas/Count"}
+                  bodies:
+                    type: array
+                    items: {type: object, required: [id, shape], properties: {id: {$ref: "#/components/schemas/Handle"}}}
+                  joints:
+                    type: array
+                    items: {type: object, required: [id, type, a, b], properties: {id: {$ref: "#/components/schemas/Handle"}}}
+                  shapes: {$ref: "#/components/schemas/Shapes"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/snapshot:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    get:
+      operationId: getSnapshot
+      summary: Download a snapshot
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/worlds/{id}/stream:
+    parameters: [{$ref: "#/components/parameters/World"}]
+    get:
+      operationId: stream
+      summary: Follow events and the bodies that move, over a WebSocket
+      description: A browser offers the subprotocols `skerry.v1` and `bearer.` followed by the token in unpadded base64url.
+      parameters:
+        - name: with
+          in: query
+          description: More sections for every frame
+          explode: false
+          schema: {type: array, items: {type: string, enum: [stats, islands, contacts, joints]}}
+      responses:
+        "101": {description: Binary frames follow}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/about:
+    get:
+      operationId: about
+      summary: Read the server's limits, and the names of its built-in scenes and stages
+      responses:
+        "200":
+          description: The server
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [simulationVersion, scenes, stages, limits]
+                properties:
+                  simulationVersion: {type: integer}
+                  scenes: {type: array, items: {type: string}}
+                  stages: {type: array, items: {type: string}}
+                  limits: {type: object, description: By the code of the error that enforces each, additionalProperties: {type: integer}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/openapi.yaml:
+    get:
+      operationId: getDescription
+      summary: Read this description
+      responses:
+        "200":
+          description: OpenAPI
+          content:
+            application/yaml: {schema: {type: object}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Check that the server answers
+      security: []
+      responses:
+        "200":
+          description: It does
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, enum: [ok]}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Read metrics in Prometheus's text format
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /debug/pprof/:
+    get:
+      operationId: listProfiles
+      summary: List the profiles
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /debug/pprof/{profile}:
+    get:
+      operationId: getProfile
+      summary: Take a profile for `go tool pprof`, or a trace for `go tool trace`
+      parameters:
+        - {name: profile, in: path, required: true, schema: {type: string}}
+        - {name: seconds, in: query, description: Of `profile` or `trace`, schema: {type: number, maximum: 300}}
+        - {name: debug, in: query, description: Any but 0 gives text, schema: {type: integer}}
+      responses:
+        "200":
+          description: The profile
+          content:
+            application/octet-stream: {schema: {type: string, format: binary}}
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "The server's SKERRY_TOKEN, if it has one"}
+
+  parameters:
+    World: {name: id, in: path, required: true, schema: {type: string}}
+
+  responses:
+    World:
+      description: The world's status
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/World"}
+    File:
+      description: A file
+      content:
+        application/octet-stream: {schema: {type: string, format: binary}}
+    Text:
+      description: Text
+      content:
+        text/plain: {schema: {type: string}}
+    Error:
+      description: >-
+        The request has changed nothing. 400 malformed; 401 unauthorized; 403 forbidden; 404 notFound; 405 method;
+        409 running, broken; 413 requestSize; 422 stale, unsupported, bodies, joints, contacts, geometry, steps, rays;
+        429 worlds, streams, busy; 500 internal; 503 stopping; 507 storage.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [code, error]
+            properties:
+              error: {type: string, description: One line for people}
+              code:
+                type: string
+                enum: [malformed, unauthorized, forbidden, notFound, method, running, broken, requestSize, stale, unsupported,
+                  bodies, joints, contacts, geometry, steps, rays, worlds, streams, busy, internal, stopping, storage]
+
+  schemas:
+    Count: {type: integer, format: int64, minimum: 0}
+    Hash: {type: string, pattern: "^[0-9a-f]{16}$"}
+    Vector: {type: array, minItems: 3, maxItems: 3, items: {type: number}}
+    Rotation: {type: array, minItems: 4, maxItems: 4, items: {type: number}, description: "[x, y, z, w]"}
+    Handle: {type: string, pattern: '^\d+\.\d+$', description: The slot and generation of a body or joint, example: "12.1"}
+    Reference:
+      description: A handle, or the index of one of the bodies or joints that the batch has added so far
+      oneOf: [{$ref: "#/components/schemas/Handle"}, {type: integer, minimum: 0}]
+    Shapes:
+      type: object
+      description: Shapes by name, as in a scene
+      additionalProperties: {type: object, required: [type]}
+
+    World:
+      type: object
+      additionalProperties: false
+      required: [id, name, created, running, tick, timeStep, bodies, awakeBodies, joints, contacts]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        created: {type: string, format: date-time}
+        running: {type: boolean}
+        tick: {$ref: "#/components/schemas/Count"}
+        timeStep: {type: number}
+        bodies: {$ref: "#/components/schemas/Count"}
+        awakeBodies: {$ref: "#/components/schemas/Count"}
+        joints: {$ref: "#/components/schemas/Count"}
+        contacts: {$ref: "#/components/schemas/Count"}
+        hash: {$ref: "#/components/schemas/Hash"}
+        fault: {type: string, description: Why the server has stopped the world}
+        warning: {type: string, description: Why it may not behave as it did where it was saved}
+
+    Result:
+      type: object
+      additionalProperties: false
+      required: [engine, steps, workers, kernel, hash, stepMs, bodies]
+      properties:
+        engine: {type: string, enum: [skerry]}
+        steps: {$ref: "#/components/schemas/Count"}
+        workers: {$ref: "#/components/schemas/Count"}
+        kernel: {type: string}
+        hash: {$ref: "#/components/schemas/Hash"}
+        stepMs: {type: array, items: {type: number}}
+        bodies:
+          type: array
+          description: In the order in which they were added
+          items:
+            type: object
+            additionalProperties: false
+            required: [position, rotation, linearVelocity, angularVelocity, asleep]
+            properties:
+              name: {type: string}
+              position: {$ref: "#/components/schemas/Vector"}
+              rotation: {$ref: "#/components/schemas/Rotation"}
+              linearVelocity: {$ref: "#/components/schemas/Vector"}
+              angularVelocity: {$ref: "#/components/schemas/Vector"}
+              asleep: {type: boolean}
+
+    Hit:
+      type: object
+      nullable: true
+      additionalProperties: false
+      required: [body, child, triangle, distance, point, normal]
+      properties:
+        body: {$ref: "#/components/schemas/Handle"}
+        child: {type: integer, description: "Of a compound, or -1"}
+        triangle: {type: integer, description: "Of a mesh or height field, or -1"}
+        distance: {type: number}
+        point: {$ref: "#/components/schemas/Vector"}
+        normal: {$ref: "#/components/schemas/Vector"}
+
+    Edit:
+      oneOf:
+        - title: AddBody
+          type: object
+          additionalProperties: false
+          required: [op, body]
+          properties:
+            op: {type: string, enum: [addBody]}
+            body: {type: object, required: [shape], description: "As in a scene, with one of the batch's shapes"}
+        - title: UpdateBody
+          type: object
+          additionalProperties: false
+          required: [op, id, body]
+          properties:
+            op: {type: string, enum: [updateBody]}
+            id: {$ref: "#/components/schemas/Reference"}
+            body: {type: object, description: The keys to change; null gives a key its default}
+        - title: Remove
+          type: object
+          additionalProperties: false
+          required: [op, id]
+          properties:
+            op: {type: string, enum: [removeBody, removeJoint]}
+            id: {$ref: "#/components/schemas/Reference"}
+        - title: SetTarget
+          description: Has a kinematic body move to a pose during the next tick
+          type: object
+          additionalProperties: false
+          required: [op, id]
+          properties:
+            op: {type: string, enum: [setTarget]}
+            id: {$ref: "#/components/schemas/Reference"}
+            position: {$ref: "#/components/schemas/Vector"}
+            rotation: {$ref: "#/components/schemas/Rotation"}
+        - title: Impulse
+          description: In the world frame; the linear impulse acts at the point, or else at the centre of mass
+          type: object
+          additionalProperties: false
+          required: [op, id]
+          properties:
+            op: {type: string, enum: [impulse]}
+            id: {$ref: "#/components/schemas/Reference"}
+            linear: {$ref: "#/components/schemas/Vector"}
+            point: {$ref: "#/components/schemas/Vector"}
+            angular: {$ref: "#/components/schemas/Vector"}
+        - title: AddJoint
+          type: object
+          additionalProperties: false
+          required: [op, joint]
+          properties:
+            op: {type: string, enum: [addJoint]}
+            joint: {type: object, required: [type, a, b], description: "As in a scene, but a and b are references, or null for the world"}
+        - title: UpdateJoint
+          type: object
+          additionalProperties: false
+          required: [op, id, joint]
+          properties:
+            op: {type: string, enum: [updateJoint]}
+            id: {$ref: "#/components/schemas/Reference"}
+            joint: {type: object, description: "Any of limits, motor, spring and freedoms; null removes one"}

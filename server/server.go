@@ -1,0 +1,122 @@
+// Package server hosts many worlds on one pool of workers, behind an HTTP API, a WebSocket stream and a viewer.
+//
+// A [Server] is an [http.Handler]. Every address that it hands out is relative, so it can sit under a prefix:
+//
+//	skerry, err := server.New(server.Config{Data: "worlds"})
+//	...
+//	defer skerry.Close()
+//	mux.Handle("/physics/", http.StripPrefix("/physics", skerry))
+//
+// docs/server.md describes the API, and GET /v1/openapi.yaml does so for programs. Importing the package registers
+// nothing on [http.DefaultServeMux].
+package server
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/host"
+	"github.com/skerry-physics/skerry/server/internal/sim"
+)
+
+// Config describes a server. The zero value keeps its worlds in memory, and answers on loopback alone.
+type Config struct {
+	Data string // the directory to keep worlds in, which is made if need be; empty keeps nothing
+	// Token is what clients have to send as "Authorization: Bearer". Without one, a request is refused unless it
+	// arrives on a loopback address and names one, or localhost, as its Host.
+	Token   string
+	Workers int // of the pool that all worlds share; zero means GOMAXPROCS
+	Limits  Limits
+	Logger  *slog.Logger // nil logs nothing
+}
+
+// Limits bound what clients can ask for. A zero field takes the default that its comment gives.
+type Limits struct {
+	RequestBytes int // 64 MiB
+	Worlds       int // 256
+	Streams      int // over all worlds: 1,024
+	Steps        int // in a request: 10,000
+	Rays         int // in a request: 100,000
+
+	Bodies   int // in a world: 100,000
+	Joints   int // in a world: 200,000
+	Contacts int // in a world, and also pairs of bodies whose bounds overlap: 1,000,000
+	Geometry int // parts, hull corners and triangles in the shapes of a world: 4,000,000
+}
+
+func (l Limits) withDefaults() (Limits, error) {
+	if min(l.RequestBytes, l.Worlds, l.Streams, l.Steps, l.Rays, l.Bodies, l.Joints, l.Contacts, l.Geometry) < 0 {
+		return l, errors.New("a limit is negative")
+	}
+	return Limits{
+		RequestBytes: cmp.Or(l.RequestBytes, 64<<20),
+		Worlds:       cmp.Or(l.Worlds, 256),
+		Streams:      cmp.Or(l.Streams, 1024),
+		Steps:        cmp.Or(l.Steps, 10_000),
+		Rays:         cmp.Or(l.Rays, 100_000),
+		Bodies:       cmp.Or(l.Bodies, 100_000),
+		Joints:       cmp.Or(l.Joints, 200_000),
+		Contacts:     cmp.Or(l.Contacts, 1_000_000),
+		Geometry:     cmp.Or(l.Geometry, 4_000_000),
+	}, nil
+}
+
+// A Server is a set of worlds and the handler that serves them. It is safe for concurrent use.
+type Server struct {
+	token  string
+	limits Limits
+	log    *slog.Logger
+	host   *host.Host
+	mux    *http.ServeMux
+
+	streams        atomic.Int64
+	droppedStreams atomic.Uint64
+	streaming      sync.RWMutex // each stream holds it for reading, so that Close can wait for their farewells
+}
+
+// New starts a server, with the worlds that config.Data holds. Those that were running run on.
+func New(config Config) (*Server, error) {
+	limits, err := config.Limits.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{token: config.Token, limits: limits, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}
+	s.host, err = host.Open(host.Config{
+		Data: config.Data, Workers: config.Workers, MaxWorlds: limits.Worlds, Log: s.log,
+		Limits: sim.Limits{Bodies: limits.Bodies, Joints: limits.Joints, Contacts: limits.Contacts, Geometry: limits.Geometry},
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.mux = s.routes()
+	return s, nil
+}
+
+// ServeHTTP answers a request.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	s.mux.ServeHTTP(w, r)
+}
+
+// Add makes a paused world of a scene, as POST /v1/worlds does, and returns its id.
+func (s *Server) Add(name string, source *scene.Scene) (id string, err error) {
+	world, err := s.host.Create(name, s.host.FromScene(func() (*scene.Scene, error) { return source, nil }))
+	if err != nil {
+		return "", err
+	}
+	return world.Status().ID, nil
+}
+
+// Close saves and stops every world, and ends every stream. A command that is still at work is undone, so call
+// [http.Server.Shutdown] first to let those finish.
+func (s *Server) Close() error {
+	err := s.host.Close()
+	s.streaming.Lock()
+	defer s.streaming.Unlock()
+	return err
+}

@@ -1,0 +1,111 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"net/url"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/skerry-physics/skerry/bench"
+	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/scene"
+	"github.com/skerry-physics/skerry/server/internal/host"
+	"github.com/skerry-physics/skerry/server/internal/refusal"
+)
+
+const (
+	maxNameBytes = 256
+	maxScale     = 10 // of a built-in scene, which has to be made before its bodies can be counted
+)
+
+func (s *Server) listWorlds(w http.ResponseWriter, _ *http.Request) error {
+	return sendJSON(w, http.StatusOK, map[string]any{"worlds": s.host.List()})
+}
+
+func (s *Server) createWorld(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	body, err := s.readBody(w, r)
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(query.Get("name"), query.Get("scene"))
+	if len(name) > maxNameBytes || !utf8.ValidString(name) {
+		return refusal.Malformed.Errorf("a name has to be UTF-8 of at most %d bytes", maxNameBytes)
+	}
+	source := s.host.FromScene(func() (*scene.Scene, error) { return scene.Read(bytes.NewReader(body)) })
+	switch {
+	case query.Has("scene") && len(body) > 0:
+		return refusal.Malformed.Errorf("the request names a built-in scene and has a body too")
+	case query.Has("scene"):
+		source = s.host.FromScene(func() (*scene.Scene, error) { return builtIn(query) })
+	case scene.IsSnapshot(body):
+		source = host.FromSnapshot(body)
+	}
+	world, err := s.host.Create(name, source)
+	if err != nil {
+		return err
+	}
+	status := world.Describe()
+	w.Header().Set("Location", "worlds/"+status.ID)
+	return sendJSON(w, http.StatusCreated, status)
+}
+
+func builtIn(query url.Values) (*scene.Scene, error) {
+	scale, err := strconv.ParseFloat(cmp.Or(query.Get("scale"), "1"), 64)
+	if err != nil || !(scale > 0 && scale <= maxScale) {
+		return nil, refusal.Malformed.Errorf("the scale has to be a positive number up to %d", maxScale)
+	}
+	made, err := bench.New(query.Get("scene"), scale)
+	if err != nil {
+		return nil, refusal.Malformed.Errorf("%w", err)
+	}
+	return made.Scene, nil
+}
+
+func describeWorld(w http.ResponseWriter, _ *http.Request, world *host.World) error {
+	return sendJSON(w, http.StatusOK, world.Describe())
+}
+
+func (s *Server) deleteWorld(w http.ResponseWriter, _ *http.Request, world *host.World) error {
+	if err := s.host.Delete(world); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func contents(w http.ResponseWriter, r *http.Request, world *host.World) error {
+	contents, err := world.Contents(r.Context())
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = contents.Write(w) // if the client has gone, there is nobody to tell
+	return nil
+}
+
+func snapshot(w http.ResponseWriter, r *http.Request, world *host.World) error {
+	file, err := world.Snapshot(r.Context())
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(file)))
+	return send(w, "application/octet-stream", file)
+}
+
+func (s *Server) about(w http.ResponseWriter, _ *http.Request) error {
+	var stages []string
+	for _, stage := range core.Stages() {
+		stages = append(stages, stage.String())
+	}
+	l := s.limits
+	return sendJSON(w, http.StatusOK, map[string]any{
+		"simulationVersion": core.SimulationVersion, "scenes": bench.Names(), "stages": stages,
+		"limits": map[string]int{
+			"requestSize": l.RequestBytes, "worlds": l.Worlds, "streams": l.Streams, "steps": l.Steps, "rays": l.Rays,
+			"bodies": l.Bodies, "joints": l.Joints, "contacts": l.Contacts, "geometry": l.Geometry,
+		},
+	})
+}
