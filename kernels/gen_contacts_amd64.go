@@ -9,31 +9,6 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// PrepareExtras adds softness, surface velocity and rolling friction to contacts that have them.
-func (backend Backend) PrepareExtras(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
-	if count <= 0 {
-		return
-	}
-	_ = plans[(count-1)/16]
-	_ = contacts[(count-1)/16]
-	_ = frictions[(count-1)/16]
-	_ = rollings[(count-1)/16]
-	switch backend {
-	case AVX2:
-		prepareExtrasAVX2(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
-	case AVX512:
-		prepareExtrasAVX512(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
-	default:
-		prepareExtrasPortable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
-	}
-}
-
-//go:noescape
-func prepareExtrasAVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
-
-//go:noescape
-func prepareExtrasAVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
-
 // StoreExtras keeps the torques of rolling friction for the next tick.
 func (backend Backend) StoreExtras(count int, plans []rows.Plan, rollings []rows.Rolling, extras []state.Extra, step *rows.Step) {
 	if count <= 0 {
@@ -58,7 +33,7 @@ func storeExtrasAVX2(count int, plans *rows.Plan, rollings *rows.Rolling, extras
 func storeExtrasAVX512(count int, plans *rows.Plan, rollings *rows.Rolling, extras *state.Extra, step *rows.Step)
 
 // PrepareContacts1 builds the rows of contacts, and applies the impulses that they start from.
-func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -76,13 +51,13 @@ func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts [
 }
 
 //go:noescape
-func prepareContacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func prepareContacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact1, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func prepareContacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func prepareContacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact1, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // SolveContacts1 is soft mode's first pass of a substep, in which overlaps push back as springs.
-func (backend Backend) SolveContacts1(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) SolveContacts1(count int, contacts []rows.Contact1, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -98,13 +73,13 @@ func (backend Backend) SolveContacts1(count int, contacts []rows.Contact, veloci
 }
 
 //go:noescape
-func solveContacts1AVX2(count int, contacts *rows.Contact, velocities *rows.Twist, step *rows.Step)
+func solveContacts1AVX2(count int, contacts *rows.Contact1, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func solveContacts1AVX512(count int, contacts *rows.Contact, velocities *rows.Twist, step *rows.Step)
+func solveContacts1AVX512(count int, contacts *rows.Contact1, velocities *rows.Twist, step *rows.Step)
 
 // RelaxContacts1 is soft mode's second pass, which takes the springs' speed out again and applies friction.
-func (backend Backend) RelaxContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxContacts1(count int, contacts []rows.Contact1, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -121,13 +96,13 @@ func (backend Backend) RelaxContacts1(count int, contacts []rows.Contact, fricti
 }
 
 //go:noescape
-func relaxContacts1AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func relaxContacts1AVX2(count int, contacts *rows.Contact1, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 //go:noescape
-func relaxContacts1AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func relaxContacts1AVX512(count int, contacts *rows.Contact1, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 // IterateContacts1 is one of split mode's iterations on velocities.
-func (backend Backend) IterateContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) IterateContacts1(count int, contacts []rows.Contact1, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -144,13 +119,13 @@ func (backend Backend) IterateContacts1(count int, contacts []rows.Contact, fric
 }
 
 //go:noescape
-func iterateContacts1AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
+func iterateContacts1AVX2(count int, contacts *rows.Contact1, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func iterateContacts1AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
+func iterateContacts1AVX512(count int, contacts *rows.Contact1, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
 
 // PushContacts1 is one of split mode's iterations on push and turn velocities.
-func (backend Backend) PushContacts1(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func (backend Backend) PushContacts1(count int, contacts []rows.Contact1, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -167,13 +142,13 @@ func (backend Backend) PushContacts1(count int, contacts []rows.Contact, impacts
 }
 
 //go:noescape
-func pushContacts1AVX2(count int, contacts *rows.Contact, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
+func pushContacts1AVX2(count int, contacts *rows.Contact1, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
 
 //go:noescape
-func pushContacts1AVX512(count int, contacts *rows.Contact, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
+func pushContacts1AVX512(count int, contacts *rows.Contact1, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
 
 // StoreContacts1 keeps the forces of contacts for the next tick.
-func (backend Backend) StoreContacts1(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func (backend Backend) StoreContacts1(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -191,13 +166,13 @@ func (backend Backend) StoreContacts1(count int, plans []rows.Plan, contacts []r
 }
 
 //go:noescape
-func storeContacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
+func storeContacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact1, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
 
 //go:noescape
-func storeContacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
+func storeContacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact1, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
 
 // PrepareImpacts1 works out the speed at which each point is to bounce.
-func (backend Backend) PrepareImpacts1(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) PrepareImpacts1(count int, plans []rows.Plan, contacts []rows.Contact1, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -215,13 +190,13 @@ func (backend Backend) PrepareImpacts1(count int, plans []rows.Plan, contacts []
 }
 
 //go:noescape
-func prepareImpacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
+func prepareImpacts1AVX2(count int, plans *rows.Plan, contacts *rows.Contact1, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 //go:noescape
-func prepareImpacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
+func prepareImpacts1AVX512(count int, plans *rows.Plan, contacts *rows.Contact1, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 // TallyContacts1 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func (backend Backend) TallyContacts1(count int, contacts []rows.Contact1, frictions []rows.Friction, impacts []rows.Impact) {
 	if count <= 0 {
 		return
 	}
@@ -239,13 +214,38 @@ func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, fricti
 }
 
 //go:noescape
-func tallyContacts1AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+func tallyContacts1AVX2(count int, contacts *rows.Contact1, frictions *rows.Friction, impacts *rows.Impact)
 
 //go:noescape
-func tallyContacts1AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+func tallyContacts1AVX512(count int, contacts *rows.Contact1, frictions *rows.Friction, impacts *rows.Impact)
+
+// PrepareExtras1 adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras1(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareExtras1AVX2(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareExtras1AVX512(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareExtras1Portable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareExtras1AVX2(count int, plans *rows.Plan, contacts *rows.Contact1, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareExtras1AVX512(count int, plans *rows.Plan, contacts *rows.Contact1, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // RollContacts1 applies rolling and spinning friction.
-func (backend Backend) RollContacts1(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func (backend Backend) RollContacts1(count int, contacts []rows.Contact1, rollings []rows.Rolling, velocities []rows.Twist) {
 	if count <= 0 {
 		return
 	}
@@ -262,10 +262,10 @@ func (backend Backend) RollContacts1(count int, contacts []rows.Contact, rolling
 }
 
 //go:noescape
-func rollContacts1AVX2(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+func rollContacts1AVX2(count int, contacts *rows.Contact1, rollings *rows.Rolling, velocities *rows.Twist)
 
 //go:noescape
-func rollContacts1AVX512(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+func rollContacts1AVX512(count int, contacts *rows.Contact1, rollings *rows.Rolling, velocities *rows.Twist)
 
 // ReportContacts1 keeps the impulses of the whole tick.
 func (backend Backend) ReportContacts1(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
@@ -291,7 +291,7 @@ func reportContacts1AVX2(count int, plans *rows.Plan, impacts *rows.Impact, reac
 func reportContacts1AVX512(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
 
 // BounceContacts1 applies restitution, once the tick's motion is done.
-func (backend Backend) BounceContacts1(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func (backend Backend) BounceContacts1(count int, contacts []rows.Contact1, impacts []rows.Impact, velocities []rows.Twist) {
 	if count <= 0 {
 		return
 	}
@@ -308,13 +308,13 @@ func (backend Backend) BounceContacts1(count int, contacts []rows.Contact, impac
 }
 
 //go:noescape
-func bounceContacts1AVX2(count int, contacts *rows.Contact, impacts *rows.Impact, velocities *rows.Twist)
+func bounceContacts1AVX2(count int, contacts *rows.Contact1, impacts *rows.Impact, velocities *rows.Twist)
 
 //go:noescape
-func bounceContacts1AVX512(count int, contacts *rows.Contact, impacts *rows.Impact, velocities *rows.Twist)
+func bounceContacts1AVX512(count int, contacts *rows.Contact1, impacts *rows.Impact, velocities *rows.Twist)
 
 // PrepareContacts2 builds the rows of contacts, and applies the impulses that they start from.
-func (backend Backend) PrepareContacts2(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PrepareContacts2(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -332,13 +332,13 @@ func (backend Backend) PrepareContacts2(count int, plans []rows.Plan, contacts [
 }
 
 //go:noescape
-func prepareContacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func prepareContacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact2, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func prepareContacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func prepareContacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact2, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // SolveContacts2 is soft mode's first pass of a substep, in which overlaps push back as springs.
-func (backend Backend) SolveContacts2(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) SolveContacts2(count int, contacts []rows.Contact2, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -354,13 +354,13 @@ func (backend Backend) SolveContacts2(count int, contacts []rows.Contact, veloci
 }
 
 //go:noescape
-func solveContacts2AVX2(count int, contacts *rows.Contact, velocities *rows.Twist, step *rows.Step)
+func solveContacts2AVX2(count int, contacts *rows.Contact2, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func solveContacts2AVX512(count int, contacts *rows.Contact, velocities *rows.Twist, step *rows.Step)
+func solveContacts2AVX512(count int, contacts *rows.Contact2, velocities *rows.Twist, step *rows.Step)
 
 // RelaxContacts2 is soft mode's second pass, which takes the springs' speed out again and applies friction.
-func (backend Backend) RelaxContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxContacts2(count int, contacts []rows.Contact2, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -377,13 +377,13 @@ func (backend Backend) RelaxContacts2(count int, contacts []rows.Contact, fricti
 }
 
 //go:noescape
-func relaxContacts2AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func relaxContacts2AVX2(count int, contacts *rows.Contact2, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 //go:noescape
-func relaxContacts2AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func relaxContacts2AVX512(count int, contacts *rows.Contact2, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 // IterateContacts2 is one of split mode's iterations on velocities.
-func (backend Backend) IterateContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) IterateContacts2(count int, contacts []rows.Contact2, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -400,13 +400,13 @@ func (backend Backend) IterateContacts2(count int, contacts []rows.Contact, fric
 }
 
 //go:noescape
-func iterateContacts2AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
+func iterateContacts2AVX2(count int, contacts *rows.Contact2, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func iterateContacts2AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
+func iterateContacts2AVX512(count int, contacts *rows.Contact2, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
 
 // PushContacts2 is one of split mode's iterations on push and turn velocities.
-func (backend Backend) PushContacts2(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func (backend Backend) PushContacts2(count int, contacts []rows.Contact2, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -423,13 +423,13 @@ func (backend Backend) PushContacts2(count int, contacts []rows.Contact, impacts
 }
 
 //go:noescape
-func pushContacts2AVX2(count int, contacts *rows.Contact, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
+func pushContacts2AVX2(count int, contacts *rows.Contact2, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
 
 //go:noescape
-func pushContacts2AVX512(count int, contacts *rows.Contact, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
+func pushContacts2AVX512(count int, contacts *rows.Contact2, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
 
 // StoreContacts2 keeps the forces of contacts for the next tick.
-func (backend Backend) StoreContacts2(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func (backend Backend) StoreContacts2(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -447,13 +447,13 @@ func (backend Backend) StoreContacts2(count int, plans []rows.Plan, contacts []r
 }
 
 //go:noescape
-func storeContacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
+func storeContacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact2, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
 
 //go:noescape
-func storeContacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
+func storeContacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact2, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
 
 // PrepareImpacts2 works out the speed at which each point is to bounce.
-func (backend Backend) PrepareImpacts2(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) PrepareImpacts2(count int, plans []rows.Plan, contacts []rows.Contact2, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -471,13 +471,13 @@ func (backend Backend) PrepareImpacts2(count int, plans []rows.Plan, contacts []
 }
 
 //go:noescape
-func prepareImpacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
+func prepareImpacts2AVX2(count int, plans *rows.Plan, contacts *rows.Contact2, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 //go:noescape
-func prepareImpacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
+func prepareImpacts2AVX512(count int, plans *rows.Plan, contacts *rows.Contact2, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 // TallyContacts2 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func (backend Backend) TallyContacts2(count int, contacts []rows.Contact2, frictions []rows.Friction, impacts []rows.Impact) {
 	if count <= 0 {
 		return
 	}
@@ -495,13 +495,38 @@ func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, fricti
 }
 
 //go:noescape
-func tallyContacts2AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+func tallyContacts2AVX2(count int, contacts *rows.Contact2, frictions *rows.Friction, impacts *rows.Impact)
 
 //go:noescape
-func tallyContacts2AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+func tallyContacts2AVX512(count int, contacts *rows.Contact2, frictions *rows.Friction, impacts *rows.Impact)
+
+// PrepareExtras2 adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras2(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareExtras2AVX2(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareExtras2AVX512(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareExtras2Portable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareExtras2AVX2(count int, plans *rows.Plan, contacts *rows.Contact2, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareExtras2AVX512(count int, plans *rows.Plan, contacts *rows.Contact2, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // RollContacts2 applies rolling and spinning friction.
-func (backend Backend) RollContacts2(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func (backend Backend) RollContacts2(count int, contacts []rows.Contact2, rollings []rows.Rolling, velocities []rows.Twist) {
 	if count <= 0 {
 		return
 	}
@@ -518,10 +543,10 @@ func (backend Backend) RollContacts2(count int, contacts []rows.Contact, rolling
 }
 
 //go:noescape
-func rollContacts2AVX2(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+func rollContacts2AVX2(count int, contacts *rows.Contact2, rollings *rows.Rolling, velocities *rows.Twist)
 
 //go:noescape
-func rollContacts2AVX512(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+func rollContacts2AVX512(count int, contacts *rows.Contact2, rollings *rows.Rolling, velocities *rows.Twist)
 
 // ReportContacts2 keeps the impulses of the whole tick.
 func (backend Backend) ReportContacts2(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
@@ -547,7 +572,7 @@ func reportContacts2AVX2(count int, plans *rows.Plan, impacts *rows.Impact, reac
 func reportContacts2AVX512(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
 
 // BounceContacts2 applies restitution, once the tick's motion is done.
-func (backend Backend) BounceContacts2(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func (backend Backend) BounceContacts2(count int, contacts []rows.Contact2, impacts []rows.Impact, velocities []rows.Twist) {
 	if count <= 0 {
 		return
 	}
@@ -564,13 +589,13 @@ func (backend Backend) BounceContacts2(count int, contacts []rows.Contact, impac
 }
 
 //go:noescape
-func bounceContacts2AVX2(count int, contacts *rows.Contact, impacts *rows.Impact, velocities *rows.Twist)
+func bounceContacts2AVX2(count int, contacts *rows.Contact2, impacts *rows.Impact, velocities *rows.Twist)
 
 //go:noescape
-func bounceContacts2AVX512(count int, contacts *rows.Contact, impacts *rows.Impact, velocities *rows.Twist)
+func bounceContacts2AVX512(count int, contacts *rows.Contact2, impacts *rows.Impact, velocities *rows.Twist)
 
 // PrepareContacts4 builds the rows of contacts, and applies the impulses that they start from.
-func (backend Backend) PrepareContacts4(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PrepareContacts4(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -588,13 +613,13 @@ func (backend Backend) PrepareContacts4(count int, plans []rows.Plan, contacts [
 }
 
 //go:noescape
-func prepareContacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func prepareContacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact4, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func prepareContacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func prepareContacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact4, frictions *rows.Friction, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // SolveContacts4 is soft mode's first pass of a substep, in which overlaps push back as springs.
-func (backend Backend) SolveContacts4(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) SolveContacts4(count int, contacts []rows.Contact4, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -610,13 +635,13 @@ func (backend Backend) SolveContacts4(count int, contacts []rows.Contact, veloci
 }
 
 //go:noescape
-func solveContacts4AVX2(count int, contacts *rows.Contact, velocities *rows.Twist, step *rows.Step)
+func solveContacts4AVX2(count int, contacts *rows.Contact4, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func solveContacts4AVX512(count int, contacts *rows.Contact, velocities *rows.Twist, step *rows.Step)
+func solveContacts4AVX512(count int, contacts *rows.Contact4, velocities *rows.Twist, step *rows.Step)
 
 // RelaxContacts4 is soft mode's second pass, which takes the springs' speed out again and applies friction.
-func (backend Backend) RelaxContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxContacts4(count int, contacts []rows.Contact4, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -633,13 +658,13 @@ func (backend Backend) RelaxContacts4(count int, contacts []rows.Contact, fricti
 }
 
 //go:noescape
-func relaxContacts4AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func relaxContacts4AVX2(count int, contacts *rows.Contact4, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 //go:noescape
-func relaxContacts4AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func relaxContacts4AVX512(count int, contacts *rows.Contact4, frictions *rows.Friction, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 // IterateContacts4 is one of split mode's iterations on velocities.
-func (backend Backend) IterateContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) IterateContacts4(count int, contacts []rows.Contact4, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -656,13 +681,13 @@ func (backend Backend) IterateContacts4(count int, contacts []rows.Contact, fric
 }
 
 //go:noescape
-func iterateContacts4AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
+func iterateContacts4AVX2(count int, contacts *rows.Contact4, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func iterateContacts4AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
+func iterateContacts4AVX512(count int, contacts *rows.Contact4, frictions *rows.Friction, velocities *rows.Twist, step *rows.Step)
 
 // PushContacts4 is one of split mode's iterations on push and turn velocities.
-func (backend Backend) PushContacts4(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func (backend Backend) PushContacts4(count int, contacts []rows.Contact4, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -679,13 +704,13 @@ func (backend Backend) PushContacts4(count int, contacts []rows.Contact, impacts
 }
 
 //go:noescape
-func pushContacts4AVX2(count int, contacts *rows.Contact, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
+func pushContacts4AVX2(count int, contacts *rows.Contact4, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
 
 //go:noescape
-func pushContacts4AVX512(count int, contacts *rows.Contact, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
+func pushContacts4AVX512(count int, contacts *rows.Contact4, impacts *rows.Impact, pushes *rows.Twist, step *rows.Step)
 
 // StoreContacts4 keeps the forces of contacts for the next tick.
-func (backend Backend) StoreContacts4(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func (backend Backend) StoreContacts4(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -703,13 +728,13 @@ func (backend Backend) StoreContacts4(count int, plans []rows.Plan, contacts []r
 }
 
 //go:noescape
-func storeContacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
+func storeContacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact4, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
 
 //go:noescape
-func storeContacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
+func storeContacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact4, frictions *rows.Friction, manifolds *state.Manifold, step *rows.Step)
 
 // PrepareImpacts4 works out the speed at which each point is to bounce.
-func (backend Backend) PrepareImpacts4(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) PrepareImpacts4(count int, plans []rows.Plan, contacts []rows.Contact4, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -727,13 +752,13 @@ func (backend Backend) PrepareImpacts4(count int, plans []rows.Plan, contacts []
 }
 
 //go:noescape
-func prepareImpacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
+func prepareImpacts4AVX2(count int, plans *rows.Plan, contacts *rows.Contact4, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 //go:noescape
-func prepareImpacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
+func prepareImpacts4AVX512(count int, plans *rows.Plan, contacts *rows.Contact4, impacts *rows.Impact, manifolds *state.Manifold, motions *state.Motion, inertias *rows.Inertia, step *rows.Step)
 
 // TallyContacts4 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func (backend Backend) TallyContacts4(count int, contacts []rows.Contact4, frictions []rows.Friction, impacts []rows.Impact) {
 	if count <= 0 {
 		return
 	}
@@ -751,13 +776,38 @@ func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, fricti
 }
 
 //go:noescape
-func tallyContacts4AVX2(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+func tallyContacts4AVX2(count int, contacts *rows.Contact4, frictions *rows.Friction, impacts *rows.Impact)
 
 //go:noescape
-func tallyContacts4AVX512(count int, contacts *rows.Contact, frictions *rows.Friction, impacts *rows.Impact)
+func tallyContacts4AVX512(count int, contacts *rows.Contact4, frictions *rows.Friction, impacts *rows.Impact)
+
+// PrepareExtras4 adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras4(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	if count <= 0 {
+		return
+	}
+	_ = plans[(count-1)/16]
+	_ = contacts[(count-1)/16]
+	_ = frictions[(count-1)/16]
+	_ = rollings[(count-1)/16]
+	switch backend {
+	case AVX2:
+		prepareExtras4AVX2(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	case AVX512:
+		prepareExtras4AVX512(count, &plans[0], &contacts[0], &frictions[0], &rollings[0], &extras[0], &inertias[0], &velocities[0], step)
+	default:
+		prepareExtras4Portable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+	}
+}
+
+//go:noescape
+func prepareExtras4AVX2(count int, plans *rows.Plan, contacts *rows.Contact4, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+
+//go:noescape
+func prepareExtras4AVX512(count int, plans *rows.Plan, contacts *rows.Contact4, frictions *rows.Friction, rollings *rows.Rolling, extras *state.Extra, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // RollContacts4 applies rolling and spinning friction.
-func (backend Backend) RollContacts4(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func (backend Backend) RollContacts4(count int, contacts []rows.Contact4, rollings []rows.Rolling, velocities []rows.Twist) {
 	if count <= 0 {
 		return
 	}
@@ -774,10 +824,10 @@ func (backend Backend) RollContacts4(count int, contacts []rows.Contact, rolling
 }
 
 //go:noescape
-func rollContacts4AVX2(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+func rollContacts4AVX2(count int, contacts *rows.Contact4, rollings *rows.Rolling, velocities *rows.Twist)
 
 //go:noescape
-func rollContacts4AVX512(count int, contacts *rows.Contact, rollings *rows.Rolling, velocities *rows.Twist)
+func rollContacts4AVX512(count int, contacts *rows.Contact4, rollings *rows.Rolling, velocities *rows.Twist)
 
 // ReportContacts4 keeps the impulses of the whole tick.
 func (backend Backend) ReportContacts4(count int, plans []rows.Plan, impacts []rows.Impact, reactions []state.Reaction) {
@@ -803,7 +853,7 @@ func reportContacts4AVX2(count int, plans *rows.Plan, impacts *rows.Impact, reac
 func reportContacts4AVX512(count int, plans *rows.Plan, impacts *rows.Impact, reactions *state.Reaction)
 
 // BounceContacts4 applies restitution, once the tick's motion is done.
-func (backend Backend) BounceContacts4(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func (backend Backend) BounceContacts4(count int, contacts []rows.Contact4, impacts []rows.Impact, velocities []rows.Twist) {
 	if count <= 0 {
 		return
 	}
@@ -820,7 +870,7 @@ func (backend Backend) BounceContacts4(count int, contacts []rows.Contact, impac
 }
 
 //go:noescape
-func bounceContacts4AVX2(count int, contacts *rows.Contact, impacts *rows.Impact, velocities *rows.Twist)
+func bounceContacts4AVX2(count int, contacts *rows.Contact4, impacts *rows.Impact, velocities *rows.Twist)
 
 //go:noescape
-func bounceContacts4AVX512(count int, contacts *rows.Contact, impacts *rows.Impact, velocities *rows.Twist)
+func bounceContacts4AVX512(count int, contacts *rows.Contact4, impacts *rows.Impact, velocities *rows.Twist)

@@ -9,58 +9,58 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// PrepareExtras adds softness, surface velocity and rolling friction to contacts that have them.
-func (backend Backend) PrepareExtras(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
-	prepareExtrasPortable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
-}
-
 // StoreExtras keeps the torques of rolling friction for the next tick.
 func (backend Backend) StoreExtras(count int, plans []rows.Plan, rollings []rows.Rolling, extras []state.Extra, step *rows.Step) {
 	storeExtrasPortable(count, plans, rollings, extras, step)
 }
 
 // PrepareContacts1 builds the rows of contacts, and applies the impulses that they start from.
-func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PrepareContacts1(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	prepareContacts1Portable(count, plans, contacts, frictions, manifolds, motions, inertias, velocities, step)
 }
 
 // SolveContacts1 is soft mode's first pass of a substep, in which overlaps push back as springs.
-func (backend Backend) SolveContacts1(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) SolveContacts1(count int, contacts []rows.Contact1, velocities []rows.Twist, step *rows.Step) {
 	solveContacts1Portable(count, contacts, velocities, step)
 }
 
 // RelaxContacts1 is soft mode's second pass, which takes the springs' speed out again and applies friction.
-func (backend Backend) RelaxContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxContacts1(count int, contacts []rows.Contact1, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	relaxContacts1Portable(count, contacts, frictions, velocities, shifts, step)
 }
 
 // IterateContacts1 is one of split mode's iterations on velocities.
-func (backend Backend) IterateContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) IterateContacts1(count int, contacts []rows.Contact1, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	iterateContacts1Portable(count, contacts, frictions, velocities, step)
 }
 
 // PushContacts1 is one of split mode's iterations on push and turn velocities.
-func (backend Backend) PushContacts1(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func (backend Backend) PushContacts1(count int, contacts []rows.Contact1, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	pushContacts1Portable(count, contacts, impacts, pushes, step)
 }
 
 // StoreContacts1 keeps the forces of contacts for the next tick.
-func (backend Backend) StoreContacts1(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func (backend Backend) StoreContacts1(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	storeContacts1Portable(count, plans, contacts, frictions, manifolds, step)
 }
 
 // PrepareImpacts1 works out the speed at which each point is to bounce.
-func (backend Backend) PrepareImpacts1(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) PrepareImpacts1(count int, plans []rows.Plan, contacts []rows.Contact1, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	prepareImpacts1Portable(count, plans, contacts, impacts, manifolds, motions, inertias, step)
 }
 
 // TallyContacts1 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts1(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func (backend Backend) TallyContacts1(count int, contacts []rows.Contact1, frictions []rows.Friction, impacts []rows.Impact) {
 	tallyContacts1Portable(count, contacts, frictions, impacts)
 }
 
+// PrepareExtras1 adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras1(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareExtras1Portable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+}
+
 // RollContacts1 applies rolling and spinning friction.
-func (backend Backend) RollContacts1(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func (backend Backend) RollContacts1(count int, contacts []rows.Contact1, rollings []rows.Rolling, velocities []rows.Twist) {
 	rollContacts1Portable(count, contacts, rollings, velocities)
 }
 
@@ -70,52 +70,57 @@ func (backend Backend) ReportContacts1(count int, plans []rows.Plan, impacts []r
 }
 
 // BounceContacts1 applies restitution, once the tick's motion is done.
-func (backend Backend) BounceContacts1(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func (backend Backend) BounceContacts1(count int, contacts []rows.Contact1, impacts []rows.Impact, velocities []rows.Twist) {
 	bounceContacts1Portable(count, contacts, impacts, velocities)
 }
 
 // PrepareContacts2 builds the rows of contacts, and applies the impulses that they start from.
-func (backend Backend) PrepareContacts2(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PrepareContacts2(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	prepareContacts2Portable(count, plans, contacts, frictions, manifolds, motions, inertias, velocities, step)
 }
 
 // SolveContacts2 is soft mode's first pass of a substep, in which overlaps push back as springs.
-func (backend Backend) SolveContacts2(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) SolveContacts2(count int, contacts []rows.Contact2, velocities []rows.Twist, step *rows.Step) {
 	solveContacts2Portable(count, contacts, velocities, step)
 }
 
 // RelaxContacts2 is soft mode's second pass, which takes the springs' speed out again and applies friction.
-func (backend Backend) RelaxContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxContacts2(count int, contacts []rows.Contact2, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	relaxContacts2Portable(count, contacts, frictions, velocities, shifts, step)
 }
 
 // IterateContacts2 is one of split mode's iterations on velocities.
-func (backend Backend) IterateContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) IterateContacts2(count int, contacts []rows.Contact2, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	iterateContacts2Portable(count, contacts, frictions, velocities, step)
 }
 
 // PushContacts2 is one of split mode's iterations on push and turn velocities.
-func (backend Backend) PushContacts2(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func (backend Backend) PushContacts2(count int, contacts []rows.Contact2, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	pushContacts2Portable(count, contacts, impacts, pushes, step)
 }
 
 // StoreContacts2 keeps the forces of contacts for the next tick.
-func (backend Backend) StoreContacts2(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func (backend Backend) StoreContacts2(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	storeContacts2Portable(count, plans, contacts, frictions, manifolds, step)
 }
 
 // PrepareImpacts2 works out the speed at which each point is to bounce.
-func (backend Backend) PrepareImpacts2(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) PrepareImpacts2(count int, plans []rows.Plan, contacts []rows.Contact2, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	prepareImpacts2Portable(count, plans, contacts, impacts, manifolds, motions, inertias, step)
 }
 
 // TallyContacts2 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts2(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func (backend Backend) TallyContacts2(count int, contacts []rows.Contact2, frictions []rows.Friction, impacts []rows.Impact) {
 	tallyContacts2Portable(count, contacts, frictions, impacts)
 }
 
+// PrepareExtras2 adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras2(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareExtras2Portable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+}
+
 // RollContacts2 applies rolling and spinning friction.
-func (backend Backend) RollContacts2(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func (backend Backend) RollContacts2(count int, contacts []rows.Contact2, rollings []rows.Rolling, velocities []rows.Twist) {
 	rollContacts2Portable(count, contacts, rollings, velocities)
 }
 
@@ -125,52 +130,57 @@ func (backend Backend) ReportContacts2(count int, plans []rows.Plan, impacts []r
 }
 
 // BounceContacts2 applies restitution, once the tick's motion is done.
-func (backend Backend) BounceContacts2(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func (backend Backend) BounceContacts2(count int, contacts []rows.Contact2, impacts []rows.Impact, velocities []rows.Twist) {
 	bounceContacts2Portable(count, contacts, impacts, velocities)
 }
 
 // PrepareContacts4 builds the rows of contacts, and applies the impulses that they start from.
-func (backend Backend) PrepareContacts4(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PrepareContacts4(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	prepareContacts4Portable(count, plans, contacts, frictions, manifolds, motions, inertias, velocities, step)
 }
 
 // SolveContacts4 is soft mode's first pass of a substep, in which overlaps push back as springs.
-func (backend Backend) SolveContacts4(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) SolveContacts4(count int, contacts []rows.Contact4, velocities []rows.Twist, step *rows.Step) {
 	solveContacts4Portable(count, contacts, velocities, step)
 }
 
 // RelaxContacts4 is soft mode's second pass, which takes the springs' speed out again and applies friction.
-func (backend Backend) RelaxContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxContacts4(count int, contacts []rows.Contact4, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	relaxContacts4Portable(count, contacts, frictions, velocities, shifts, step)
 }
 
 // IterateContacts4 is one of split mode's iterations on velocities.
-func (backend Backend) IterateContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) IterateContacts4(count int, contacts []rows.Contact4, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	iterateContacts4Portable(count, contacts, frictions, velocities, step)
 }
 
 // PushContacts4 is one of split mode's iterations on push and turn velocities.
-func (backend Backend) PushContacts4(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func (backend Backend) PushContacts4(count int, contacts []rows.Contact4, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	pushContacts4Portable(count, contacts, impacts, pushes, step)
 }
 
 // StoreContacts4 keeps the forces of contacts for the next tick.
-func (backend Backend) StoreContacts4(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func (backend Backend) StoreContacts4(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	storeContacts4Portable(count, plans, contacts, frictions, manifolds, step)
 }
 
 // PrepareImpacts4 works out the speed at which each point is to bounce.
-func (backend Backend) PrepareImpacts4(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func (backend Backend) PrepareImpacts4(count int, plans []rows.Plan, contacts []rows.Contact4, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	prepareImpacts4Portable(count, plans, contacts, impacts, manifolds, motions, inertias, step)
 }
 
 // TallyContacts4 adds a substep's impulses to the tick's.
-func (backend Backend) TallyContacts4(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func (backend Backend) TallyContacts4(count int, contacts []rows.Contact4, frictions []rows.Friction, impacts []rows.Impact) {
 	tallyContacts4Portable(count, contacts, frictions, impacts)
 }
 
+// PrepareExtras4 adds softness, surface velocity and rolling friction to contacts that have them.
+func (backend Backend) PrepareExtras4(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	prepareExtras4Portable(count, plans, contacts, frictions, rollings, extras, inertias, velocities, step)
+}
+
 // RollContacts4 applies rolling and spinning friction.
-func (backend Backend) RollContacts4(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func (backend Backend) RollContacts4(count int, contacts []rows.Contact4, rollings []rows.Rolling, velocities []rows.Twist) {
 	rollContacts4Portable(count, contacts, rollings, velocities)
 }
 
@@ -180,6 +190,6 @@ func (backend Backend) ReportContacts4(count int, plans []rows.Plan, impacts []r
 }
 
 // BounceContacts4 applies restitution, once the tick's motion is done.
-func (backend Backend) BounceContacts4(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func (backend Backend) BounceContacts4(count int, contacts []rows.Contact4, impacts []rows.Impact, velocities []rows.Twist) {
 	bounceContacts4Portable(count, contacts, impacts, velocities)
 }

@@ -8,364 +8,6 @@ import (
 	"math"
 )
 
-func prepareExtrasPortable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
-	for item := range count {
-		lane := item % 16
-		plans := &plans[item/16]
-		contacts := &contacts[item/16]
-		frictions := &frictions[item/16]
-		rollings := &rollings[item/16]
-		v0 := true
-		v1 := plans.ID[lane]
-		v2 := &extras[max(v1, 0)]
-		v3 := v2.Hertz
-		v4 := &extras[max(v1, 0)]
-		v5 := v4.SurfaceVelocity.X
-		v6 := v4.SurfaceVelocity.Y
-		v7 := v4.SurfaceVelocity.Z
-		v8 := float32(0)
-		v9 := v8 < v3
-		v10 := v0 && v9
-		switch {
-		default:
-			if !v10 {
-				break
-			}
-			v13 := float32(6.2831855)
-			v14 := float32(v3 * v13)
-			v15 := &extras[max(v1, 0)]
-			v16 := v15.DampingRatio
-			v17 := float32(2)
-			v18 := float32(v16 * v17)
-			v19 := step.H
-			v20 := float32(v14 * v19)
-			v21 := v18 + v20
-			v22 := float32(v20 * v21)
-			v23 := float32(1)
-			v24 := v22 + v23
-			v25 := float32(v22 / v24)
-			v26 := float32(v14 / v21)
-			contacts.Softness.Rate[lane] = v26
-			contacts.Softness.MassScale[lane] = v25
-			contacts.Softness.Keep[lane] = v25
-			contacts.Firm[lane] = v8
-		}
-		v32 := float32(v5 * v5)
-		v33 := float32(v6 * v6)
-		v34 := v32 + v33
-		v35 := float32(v7 * v7)
-		v36 := v34 + v35
-		v37 := v8 < v36
-		v38 := v0 && v37
-		switch {
-		default:
-			if !v38 {
-				break
-			}
-			v41 := frictions.Tangents[0].Direction.X[lane]
-			v42 := frictions.Tangents[0].Direction.Y[lane]
-			v43 := frictions.Tangents[0].Direction.Z[lane]
-			v44 := float32(v5 * v41)
-			v45 := float32(v6 * v42)
-			v46 := v44 + v45
-			v47 := float32(v7 * v43)
-			v48 := v46 + v47
-			frictions.Tangents[0].Target[lane] = v48
-			v50 := frictions.Tangents[1].Direction.X[lane]
-			v51 := frictions.Tangents[1].Direction.Y[lane]
-			v52 := frictions.Tangents[1].Direction.Z[lane]
-			v53 := float32(v5 * v50)
-			v54 := float32(v6 * v51)
-			v55 := v53 + v54
-			v56 := float32(v7 * v52)
-			v57 := v55 + v56
-			frictions.Tangents[1].Target[lane] = v57
-		}
-		v60 := &extras[max(v1, 0)]
-		v61 := v60.Rolling
-		v62 := v60.Spinning
-		rollings.Rolling[lane] = v61
-		rollings.Spinning[lane] = v62
-		rollings.Impulse.X[lane] = v8
-		rollings.Impulse.Y[lane] = v8
-		rollings.Impulse.Z[lane] = v8
-		v68 := rollings.Rolling[lane]
-		v69 := rollings.Spinning[lane]
-		v70 := v68 + v69
-		v71 := v8 < v70
-		v72 := v0 && v71
-		switch {
-		default:
-			if !v72 {
-				break
-			}
-			v75 := plans.A[lane]
-			v76 := &inertias[max(v75, 0)]
-			v77 := v76.InvInertia.XX
-			v78 := v76.InvInertia.YY
-			v79 := v76.InvInertia.ZZ
-			v80 := v76.InvInertia.XY
-			v81 := &inertias[max(v75, 0)]
-			v82 := v81.InvInertia.XZ
-			v83 := v81.InvInertia.YZ
-			v84 := plans.B[lane]
-			v85 := &inertias[max(v84, 0)]
-			v86 := v85.InvInertia.XX
-			v87 := v85.InvInertia.YY
-			v88 := v85.InvInertia.ZZ
-			v89 := v85.InvInertia.XY
-			v90 := &inertias[max(v84, 0)]
-			v91 := v90.InvInertia.XZ
-			v92 := v90.InvInertia.YZ
-			rollings.InvInertiaA.XX[lane] = v77
-			rollings.InvInertiaA.YY[lane] = v78
-			rollings.InvInertiaA.ZZ[lane] = v79
-			rollings.InvInertiaA.XY[lane] = v80
-			rollings.InvInertiaA.XZ[lane] = v82
-			rollings.InvInertiaA.YZ[lane] = v83
-			rollings.InvInertiaB.XX[lane] = v86
-			rollings.InvInertiaB.YY[lane] = v87
-			rollings.InvInertiaB.ZZ[lane] = v88
-			rollings.InvInertiaB.XY[lane] = v89
-			rollings.InvInertiaB.XZ[lane] = v91
-			rollings.InvInertiaB.YZ[lane] = v92
-			v105 := contacts.Normal.X[lane]
-			v106 := contacts.Normal.Y[lane]
-			v107 := contacts.Normal.Z[lane]
-			v108 := v77 + v86
-			v109 := v78 + v87
-			v110 := v79 + v88
-			v111 := v80 + v89
-			v112 := v82 + v91
-			v113 := v83 + v92
-			v114 := float32(1)
-			v115 := int32(math.Float32bits(v114))
-			v116 := int32(math.Float32bits(v107))
-			v117 := int32(-2147483648)
-			v118 := v116 & v117
-			v119 := v115 ^ v118
-			v120 := math.Float32frombits(uint32(v119))
-			v121 := float32(-1)
-			v122 := v120 + v107
-			v123 := float32(v121 / v122)
-			v124 := float32(v105 * v106)
-			v125 := float32(v124 * v123)
-			v126 := float32(v105 * v105)
-			v127 := float32(v126 * v123)
-			v128 := float32(v127 * v120)
-			v129 := v128 + v114
-			v130 := float32(v125 * v120)
-			v131 := float32(v105 * v120)
-			v132 := int32(math.Float32bits(v131))
-			v133 := v132 ^ v117
-			v134 := math.Float32frombits(uint32(v133))
-			v135 := float32(v106 * v106)
-			v136 := float32(v135 * v123)
-			v137 := v136 + v120
-			v138 := int32(math.Float32bits(v106))
-			v139 := v138 ^ v117
-			v140 := math.Float32frombits(uint32(v139))
-			v141 := float32(v105 * v108)
-			v142 := float32(v106 * v111)
-			v143 := v141 + v142
-			v144 := float32(v107 * v112)
-			v145 := v143 + v144
-			v146 := float32(v105 * v111)
-			v147 := float32(v106 * v109)
-			v148 := v146 + v147
-			v149 := float32(v107 * v113)
-			v150 := v148 + v149
-			v151 := float32(v105 * v112)
-			v152 := float32(v106 * v113)
-			v153 := v151 + v152
-			v154 := float32(v107 * v110)
-			v155 := v153 + v154
-			v156 := float32(v145 * v105)
-			v157 := float32(v150 * v106)
-			v158 := v156 + v157
-			v159 := float32(v155 * v107)
-			v160 := v158 + v159
-			v161 := float32(v114 / v160)
-			v162 := float32(1e-30)
-			v163 := v162 < v160
-			v164 := int32(math.Float32bits(v161))
-			v165 := int32(0)
-			if v163 {
-				v165 = -1
-			}
-			v166 := v164 & v165
-			v167 := math.Float32frombits(uint32(v166))
-			rollings.SpinMass[lane] = v167
-			v169 := float32(v129 * v108)
-			v170 := float32(v130 * v111)
-			v171 := v169 + v170
-			v172 := float32(v134 * v112)
-			v173 := v171 + v172
-			v174 := float32(v129 * v111)
-			v175 := float32(v130 * v109)
-			v176 := v174 + v175
-			v177 := float32(v134 * v113)
-			v178 := v176 + v177
-			v179 := float32(v129 * v112)
-			v180 := float32(v130 * v113)
-			v181 := v179 + v180
-			v182 := float32(v134 * v110)
-			v183 := v181 + v182
-			v184 := float32(v173 * v129)
-			v185 := float32(v178 * v130)
-			v186 := v184 + v185
-			v187 := float32(v183 * v134)
-			v188 := v186 + v187
-			v189 := float32(v125 * v108)
-			v190 := float32(v137 * v111)
-			v191 := v189 + v190
-			v192 := float32(v140 * v112)
-			v193 := v191 + v192
-			v194 := float32(v125 * v111)
-			v195 := float32(v137 * v109)
-			v196 := v194 + v195
-			v197 := float32(v140 * v113)
-			v198 := v196 + v197
-			v199 := float32(v125 * v112)
-			v200 := float32(v137 * v113)
-			v201 := v199 + v200
-			v202 := float32(v140 * v110)
-			v203 := v201 + v202
-			v204 := float32(v193 * v125)
-			v205 := float32(v198 * v137)
-			v206 := v204 + v205
-			v207 := float32(v203 * v140)
-			v208 := v206 + v207
-			v209 := float32(v173 * v125)
-			v210 := float32(v178 * v137)
-			v211 := v209 + v210
-			v212 := float32(v183 * v140)
-			v213 := v211 + v212
-			v214 := v188 + v208
-			v215 := float32(0.5)
-			v216 := float32(v214 * v215)
-			v217 := float32(v114 / v216)
-			v218 := v162 < v216
-			v219 := int32(math.Float32bits(v217))
-			v220 := int32(0)
-			if v218 {
-				v220 = -1
-			}
-			v221 := v219 & v220
-			v222 := math.Float32frombits(uint32(v221))
-			v223 := v188 - v216
-			v224 := float32(v223 * v222)
-			v225 := float32(v224 * v224)
-			v226 := float32(v213 * v222)
-			v227 := float32(v226 * v226)
-			v228 := v225 + v227
-			v229 := float32(math.Sqrt(float64(v228)))
-			v230 := v229 + v114
-			v231 := float32(v222 / v230)
-			rollings.RollMass[lane] = v231
-			v233 := &extras[max(v1, 0)]
-			v234 := v233.Torque.X
-			v235 := v233.Torque.Y
-			v236 := v233.Torque.Z
-			v237 := step.WarmStart
-			v238 := float32(v234 * v237)
-			v239 := float32(v235 * v237)
-			v240 := float32(v236 * v237)
-			rollings.Impulse.X[lane] = v238
-			rollings.Impulse.Y[lane] = v239
-			rollings.Impulse.Z[lane] = v240
-			v244 := &velocities[max(v75, 0)]
-			v245 := v244.Linear.X
-			v246 := v244.Linear.Y
-			v247 := v244.Linear.Z
-			v248 := &velocities[max(v75, 0)]
-			v249 := v248.Angular.X
-			v250 := v248.Angular.Y
-			v251 := v248.Angular.Z
-			v252 := &velocities[max(v84, 0)]
-			v253 := v252.Linear.X
-			v254 := v252.Linear.Y
-			v255 := v252.Linear.Z
-			v256 := &velocities[max(v84, 0)]
-			v257 := v256.Angular.X
-			v258 := v256.Angular.Y
-			v259 := v256.Angular.Z
-			v260 := rollings.InvInertiaA.XX[lane]
-			v261 := rollings.InvInertiaA.YY[lane]
-			v262 := rollings.InvInertiaA.ZZ[lane]
-			v263 := rollings.InvInertiaA.XY[lane]
-			v264 := rollings.InvInertiaA.XZ[lane]
-			v265 := rollings.InvInertiaA.YZ[lane]
-			v266 := float32(v238 * v260)
-			v267 := float32(v239 * v263)
-			v268 := v266 + v267
-			v269 := float32(v240 * v264)
-			v270 := v268 + v269
-			v271 := float32(v238 * v263)
-			v272 := float32(v239 * v261)
-			v273 := v271 + v272
-			v274 := float32(v240 * v265)
-			v275 := v273 + v274
-			v276 := float32(v238 * v264)
-			v277 := float32(v239 * v265)
-			v278 := v276 + v277
-			v279 := float32(v240 * v262)
-			v280 := v278 + v279
-			v281 := v249 - v270
-			v282 := v250 - v275
-			v283 := v251 - v280
-			v284 := rollings.InvInertiaB.XX[lane]
-			v285 := rollings.InvInertiaB.YY[lane]
-			v286 := rollings.InvInertiaB.ZZ[lane]
-			v287 := rollings.InvInertiaB.XY[lane]
-			v288 := rollings.InvInertiaB.XZ[lane]
-			v289 := rollings.InvInertiaB.YZ[lane]
-			v290 := float32(v238 * v284)
-			v291 := float32(v239 * v287)
-			v292 := v290 + v291
-			v293 := float32(v240 * v288)
-			v294 := v292 + v293
-			v295 := float32(v238 * v287)
-			v296 := float32(v239 * v285)
-			v297 := v295 + v296
-			v298 := float32(v240 * v289)
-			v299 := v297 + v298
-			v300 := float32(v238 * v288)
-			v301 := float32(v239 * v289)
-			v302 := v300 + v301
-			v303 := float32(v240 * v286)
-			v304 := v302 + v303
-			v305 := v257 + v294
-			v306 := v258 + v299
-			v307 := v259 + v304
-			if v75 >= 0 {
-				record := &velocities[v75]
-				record.Linear.X = v245
-				record.Linear.Y = v246
-				record.Linear.Z = v247
-			}
-			if v75 >= 0 {
-				record := &velocities[v75]
-				record.Angular.X = v281
-				record.Angular.Y = v282
-				record.Angular.Z = v283
-			}
-			if v84 >= 0 {
-				record := &velocities[v84]
-				record.Linear.X = v253
-				record.Linear.Y = v254
-				record.Linear.Z = v255
-			}
-			if v84 >= 0 {
-				record := &velocities[v84]
-				record.Angular.X = v305
-				record.Angular.Y = v306
-				record.Angular.Z = v307
-			}
-		}
-	}
-}
-
 func storeExtrasPortable(count int, plans []rows.Plan, rollings []rows.Rolling, extras []state.Extra, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
@@ -433,7 +75,7 @@ func storeExtrasPortable(count int, plans []rows.Plan, rollings []rows.Rolling, 
 	}
 }
 
-func prepareContacts1Portable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func prepareContacts1Portable(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -1147,7 +789,7 @@ func prepareContacts1Portable(count int, plans []rows.Plan, contacts []rows.Cont
 	}
 }
 
-func solveContacts1Portable(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func solveContacts1Portable(count int, contacts []rows.Contact1, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -1315,7 +957,7 @@ func solveContacts1Portable(count int, contacts []rows.Contact, velocities []row
 	}
 }
 
-func relaxContacts1Portable(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func relaxContacts1Portable(count int, contacts []rows.Contact1, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -1636,7 +1278,7 @@ func relaxContacts1Portable(count int, contacts []rows.Contact, frictions []rows
 	}
 }
 
-func iterateContacts1Portable(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func iterateContacts1Portable(count int, contacts []rows.Contact1, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -1960,7 +1602,7 @@ func iterateContacts1Portable(count int, contacts []rows.Contact, frictions []ro
 	}
 }
 
-func pushContacts1Portable(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func pushContacts1Portable(count int, contacts []rows.Contact1, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -2131,7 +1773,7 @@ func pushContacts1Portable(count int, contacts []rows.Contact, impacts []rows.Im
 	}
 }
 
-func storeContacts1Portable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func storeContacts1Portable(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -2237,7 +1879,7 @@ func storeContacts1Portable(count int, plans []rows.Plan, contacts []rows.Contac
 	}
 }
 
-func prepareImpacts1Portable(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func prepareImpacts1Portable(count int, plans []rows.Plan, contacts []rows.Contact1, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -2362,7 +2004,7 @@ func prepareImpacts1Portable(count int, plans []rows.Plan, contacts []rows.Conta
 	}
 }
 
-func tallyContacts1Portable(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func tallyContacts1Portable(count int, contacts []rows.Contact1, frictions []rows.Friction, impacts []rows.Impact) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -2401,7 +2043,365 @@ func tallyContacts1Portable(count int, contacts []rows.Contact, frictions []rows
 	}
 }
 
-func rollContacts1Portable(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func prepareExtras1Portable(count int, plans []rows.Plan, contacts []rows.Contact1, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	for item := range count {
+		lane := item % 16
+		plans := &plans[item/16]
+		contacts := &contacts[item/16]
+		frictions := &frictions[item/16]
+		rollings := &rollings[item/16]
+		v0 := true
+		v1 := plans.ID[lane]
+		v2 := &extras[max(v1, 0)]
+		v3 := v2.Hertz
+		v4 := &extras[max(v1, 0)]
+		v5 := v4.SurfaceVelocity.X
+		v6 := v4.SurfaceVelocity.Y
+		v7 := v4.SurfaceVelocity.Z
+		v8 := float32(0)
+		v9 := v8 < v3
+		v10 := v0 && v9
+		switch {
+		default:
+			if !v10 {
+				break
+			}
+			v13 := float32(6.2831855)
+			v14 := float32(v3 * v13)
+			v15 := &extras[max(v1, 0)]
+			v16 := v15.DampingRatio
+			v17 := float32(2)
+			v18 := float32(v16 * v17)
+			v19 := step.H
+			v20 := float32(v14 * v19)
+			v21 := v18 + v20
+			v22 := float32(v20 * v21)
+			v23 := float32(1)
+			v24 := v22 + v23
+			v25 := float32(v22 / v24)
+			v26 := float32(v14 / v21)
+			contacts.Softness.Rate[lane] = v26
+			contacts.Softness.MassScale[lane] = v25
+			contacts.Softness.Keep[lane] = v25
+			contacts.Firm[lane] = v8
+		}
+		v32 := float32(v5 * v5)
+		v33 := float32(v6 * v6)
+		v34 := v32 + v33
+		v35 := float32(v7 * v7)
+		v36 := v34 + v35
+		v37 := v8 < v36
+		v38 := v0 && v37
+		switch {
+		default:
+			if !v38 {
+				break
+			}
+			v41 := frictions.Tangents[0].Direction.X[lane]
+			v42 := frictions.Tangents[0].Direction.Y[lane]
+			v43 := frictions.Tangents[0].Direction.Z[lane]
+			v44 := float32(v5 * v41)
+			v45 := float32(v6 * v42)
+			v46 := v44 + v45
+			v47 := float32(v7 * v43)
+			v48 := v46 + v47
+			frictions.Tangents[0].Target[lane] = v48
+			v50 := frictions.Tangents[1].Direction.X[lane]
+			v51 := frictions.Tangents[1].Direction.Y[lane]
+			v52 := frictions.Tangents[1].Direction.Z[lane]
+			v53 := float32(v5 * v50)
+			v54 := float32(v6 * v51)
+			v55 := v53 + v54
+			v56 := float32(v7 * v52)
+			v57 := v55 + v56
+			frictions.Tangents[1].Target[lane] = v57
+		}
+		v60 := &extras[max(v1, 0)]
+		v61 := v60.Rolling
+		v62 := v60.Spinning
+		rollings.Rolling[lane] = v61
+		rollings.Spinning[lane] = v62
+		rollings.Impulse.X[lane] = v8
+		rollings.Impulse.Y[lane] = v8
+		rollings.Impulse.Z[lane] = v8
+		v68 := rollings.Rolling[lane]
+		v69 := rollings.Spinning[lane]
+		v70 := v68 + v69
+		v71 := v8 < v70
+		v72 := v0 && v71
+		switch {
+		default:
+			if !v72 {
+				break
+			}
+			v75 := plans.A[lane]
+			v76 := &inertias[max(v75, 0)]
+			v77 := v76.InvInertia.XX
+			v78 := v76.InvInertia.YY
+			v79 := v76.InvInertia.ZZ
+			v80 := v76.InvInertia.XY
+			v81 := &inertias[max(v75, 0)]
+			v82 := v81.InvInertia.XZ
+			v83 := v81.InvInertia.YZ
+			v84 := plans.B[lane]
+			v85 := &inertias[max(v84, 0)]
+			v86 := v85.InvInertia.XX
+			v87 := v85.InvInertia.YY
+			v88 := v85.InvInertia.ZZ
+			v89 := v85.InvInertia.XY
+			v90 := &inertias[max(v84, 0)]
+			v91 := v90.InvInertia.XZ
+			v92 := v90.InvInertia.YZ
+			rollings.InvInertiaA.XX[lane] = v77
+			rollings.InvInertiaA.YY[lane] = v78
+			rollings.InvInertiaA.ZZ[lane] = v79
+			rollings.InvInertiaA.XY[lane] = v80
+			rollings.InvInertiaA.XZ[lane] = v82
+			rollings.InvInertiaA.YZ[lane] = v83
+			rollings.InvInertiaB.XX[lane] = v86
+			rollings.InvInertiaB.YY[lane] = v87
+			rollings.InvInertiaB.ZZ[lane] = v88
+			rollings.InvInertiaB.XY[lane] = v89
+			rollings.InvInertiaB.XZ[lane] = v91
+			rollings.InvInertiaB.YZ[lane] = v92
+			v105 := contacts.Normal.X[lane]
+			v106 := contacts.Normal.Y[lane]
+			v107 := contacts.Normal.Z[lane]
+			v108 := v77 + v86
+			v109 := v78 + v87
+			v110 := v79 + v88
+			v111 := v80 + v89
+			v112 := v82 + v91
+			v113 := v83 + v92
+			v114 := float32(1)
+			v115 := int32(math.Float32bits(v114))
+			v116 := int32(math.Float32bits(v107))
+			v117 := int32(-2147483648)
+			v118 := v116 & v117
+			v119 := v115 ^ v118
+			v120 := math.Float32frombits(uint32(v119))
+			v121 := float32(-1)
+			v122 := v120 + v107
+			v123 := float32(v121 / v122)
+			v124 := float32(v105 * v106)
+			v125 := float32(v124 * v123)
+			v126 := float32(v105 * v105)
+			v127 := float32(v126 * v123)
+			v128 := float32(v127 * v120)
+			v129 := v128 + v114
+			v130 := float32(v125 * v120)
+			v131 := float32(v105 * v120)
+			v132 := int32(math.Float32bits(v131))
+			v133 := v132 ^ v117
+			v134 := math.Float32frombits(uint32(v133))
+			v135 := float32(v106 * v106)
+			v136 := float32(v135 * v123)
+			v137 := v136 + v120
+			v138 := int32(math.Float32bits(v106))
+			v139 := v138 ^ v117
+			v140 := math.Float32frombits(uint32(v139))
+			v141 := float32(v105 * v108)
+			v142 := float32(v106 * v111)
+			v143 := v141 + v142
+			v144 := float32(v107 * v112)
+			v145 := v143 + v144
+			v146 := float32(v105 * v111)
+			v147 := float32(v106 * v109)
+			v148 := v146 + v147
+			v149 := float32(v107 * v113)
+			v150 := v148 + v149
+			v151 := float32(v105 * v112)
+			v152 := float32(v106 * v113)
+			v153 := v151 + v152
+			v154 := float32(v107 * v110)
+			v155 := v153 + v154
+			v156 := float32(v145 * v105)
+			v157 := float32(v150 * v106)
+			v158 := v156 + v157
+			v159 := float32(v155 * v107)
+			v160 := v158 + v159
+			v161 := float32(v114 / v160)
+			v162 := float32(1e-30)
+			v163 := v162 < v160
+			v164 := int32(math.Float32bits(v161))
+			v165 := int32(0)
+			if v163 {
+				v165 = -1
+			}
+			v166 := v164 & v165
+			v167 := math.Float32frombits(uint32(v166))
+			rollings.SpinMass[lane] = v167
+			v169 := float32(v129 * v108)
+			v170 := float32(v130 * v111)
+			v171 := v169 + v170
+			v172 := float32(v134 * v112)
+			v173 := v171 + v172
+			v174 := float32(v129 * v111)
+			v175 := float32(v130 * v109)
+			v176 := v174 + v175
+			v177 := float32(v134 * v113)
+			v178 := v176 + v177
+			v179 := float32(v129 * v112)
+			v180 := float32(v130 * v113)
+			v181 := v179 + v180
+			v182 := float32(v134 * v110)
+			v183 := v181 + v182
+			v184 := float32(v173 * v129)
+			v185 := float32(v178 * v130)
+			v186 := v184 + v185
+			v187 := float32(v183 * v134)
+			v188 := v186 + v187
+			v189 := float32(v125 * v108)
+			v190 := float32(v137 * v111)
+			v191 := v189 + v190
+			v192 := float32(v140 * v112)
+			v193 := v191 + v192
+			v194 := float32(v125 * v111)
+			v195 := float32(v137 * v109)
+			v196 := v194 + v195
+			v197 := float32(v140 * v113)
+			v198 := v196 + v197
+			v199 := float32(v125 * v112)
+			v200 := float32(v137 * v113)
+			v201 := v199 + v200
+			v202 := float32(v140 * v110)
+			v203 := v201 + v202
+			v204 := float32(v193 * v125)
+			v205 := float32(v198 * v137)
+			v206 := v204 + v205
+			v207 := float32(v203 * v140)
+			v208 := v206 + v207
+			v209 := float32(v173 * v125)
+			v210 := float32(v178 * v137)
+			v211 := v209 + v210
+			v212 := float32(v183 * v140)
+			v213 := v211 + v212
+			v214 := v188 + v208
+			v215 := float32(0.5)
+			v216 := float32(v214 * v215)
+			v217 := float32(v114 / v216)
+			v218 := v162 < v216
+			v219 := int32(math.Float32bits(v217))
+			v220 := int32(0)
+			if v218 {
+				v220 = -1
+			}
+			v221 := v219 & v220
+			v222 := math.Float32frombits(uint32(v221))
+			v223 := v188 - v216
+			v224 := float32(v223 * v222)
+			v225 := float32(v224 * v224)
+			v226 := float32(v213 * v222)
+			v227 := float32(v226 * v226)
+			v228 := v225 + v227
+			v229 := float32(math.Sqrt(float64(v228)))
+			v230 := v229 + v114
+			v231 := float32(v222 / v230)
+			rollings.RollMass[lane] = v231
+			v233 := &extras[max(v1, 0)]
+			v234 := v233.Torque.X
+			v235 := v233.Torque.Y
+			v236 := v233.Torque.Z
+			v237 := step.WarmStart
+			v238 := float32(v234 * v237)
+			v239 := float32(v235 * v237)
+			v240 := float32(v236 * v237)
+			rollings.Impulse.X[lane] = v238
+			rollings.Impulse.Y[lane] = v239
+			rollings.Impulse.Z[lane] = v240
+			v244 := &velocities[max(v75, 0)]
+			v245 := v244.Linear.X
+			v246 := v244.Linear.Y
+			v247 := v244.Linear.Z
+			v248 := &velocities[max(v75, 0)]
+			v249 := v248.Angular.X
+			v250 := v248.Angular.Y
+			v251 := v248.Angular.Z
+			v252 := &velocities[max(v84, 0)]
+			v253 := v252.Linear.X
+			v254 := v252.Linear.Y
+			v255 := v252.Linear.Z
+			v256 := &velocities[max(v84, 0)]
+			v257 := v256.Angular.X
+			v258 := v256.Angular.Y
+			v259 := v256.Angular.Z
+			v260 := rollings.InvInertiaA.XX[lane]
+			v261 := rollings.InvInertiaA.YY[lane]
+			v262 := rollings.InvInertiaA.ZZ[lane]
+			v263 := rollings.InvInertiaA.XY[lane]
+			v264 := rollings.InvInertiaA.XZ[lane]
+			v265 := rollings.InvInertiaA.YZ[lane]
+			v266 := float32(v238 * v260)
+			v267 := float32(v239 * v263)
+			v268 := v266 + v267
+			v269 := float32(v240 * v264)
+			v270 := v268 + v269
+			v271 := float32(v238 * v263)
+			v272 := float32(v239 * v261)
+			v273 := v271 + v272
+			v274 := float32(v240 * v265)
+			v275 := v273 + v274
+			v276 := float32(v238 * v264)
+			v277 := float32(v239 * v265)
+			v278 := v276 + v277
+			v279 := float32(v240 * v262)
+			v280 := v278 + v279
+			v281 := v249 - v270
+			v282 := v250 - v275
+			v283 := v251 - v280
+			v284 := rollings.InvInertiaB.XX[lane]
+			v285 := rollings.InvInertiaB.YY[lane]
+			v286 := rollings.InvInertiaB.ZZ[lane]
+			v287 := rollings.InvInertiaB.XY[lane]
+			v288 := rollings.InvInertiaB.XZ[lane]
+			v289 := rollings.InvInertiaB.YZ[lane]
+			v290 := float32(v238 * v284)
+			v291 := float32(v239 * v287)
+			v292 := v290 + v291
+			v293 := float32(v240 * v288)
+			v294 := v292 + v293
+			v295 := float32(v238 * v287)
+			v296 := float32(v239 * v285)
+			v297 := v295 + v296
+			v298 := float32(v240 * v289)
+			v299 := v297 + v298
+			v300 := float32(v238 * v288)
+			v301 := float32(v239 * v289)
+			v302 := v300 + v301
+			v303 := float32(v240 * v286)
+			v304 := v302 + v303
+			v305 := v257 + v294
+			v306 := v258 + v299
+			v307 := v259 + v304
+			if v75 >= 0 {
+				record := &velocities[v75]
+				record.Linear.X = v245
+				record.Linear.Y = v246
+				record.Linear.Z = v247
+			}
+			if v75 >= 0 {
+				record := &velocities[v75]
+				record.Angular.X = v281
+				record.Angular.Y = v282
+				record.Angular.Z = v283
+			}
+			if v84 >= 0 {
+				record := &velocities[v84]
+				record.Linear.X = v253
+				record.Linear.Y = v254
+				record.Linear.Z = v255
+			}
+			if v84 >= 0 {
+				record := &velocities[v84]
+				record.Angular.X = v305
+				record.Angular.Y = v306
+				record.Angular.Z = v307
+			}
+		}
+	}
+}
+
+func rollContacts1Portable(count int, contacts []rows.Contact1, rollings []rows.Rolling, velocities []rows.Twist) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -2627,7 +2627,7 @@ func reportContacts1Portable(count int, plans []rows.Plan, impacts []rows.Impact
 	}
 }
 
-func bounceContacts1Portable(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func bounceContacts1Portable(count int, contacts []rows.Contact1, impacts []rows.Impact, velocities []rows.Twist) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -2795,7 +2795,7 @@ func bounceContacts1Portable(count int, contacts []rows.Contact, impacts []rows.
 	}
 }
 
-func prepareContacts2Portable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func prepareContacts2Portable(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -3816,7 +3816,7 @@ func prepareContacts2Portable(count int, plans []rows.Plan, contacts []rows.Cont
 	}
 }
 
-func solveContacts2Portable(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func solveContacts2Portable(count int, contacts []rows.Contact2, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -4068,7 +4068,7 @@ func solveContacts2Portable(count int, contacts []rows.Contact, velocities []row
 	}
 }
 
-func relaxContacts2Portable(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func relaxContacts2Portable(count int, contacts []rows.Contact2, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -4525,7 +4525,7 @@ func relaxContacts2Portable(count int, contacts []rows.Contact, frictions []rows
 	}
 }
 
-func iterateContacts2Portable(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func iterateContacts2Portable(count int, contacts []rows.Contact2, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -4995,7 +4995,7 @@ func iterateContacts2Portable(count int, contacts []rows.Contact, frictions []ro
 	}
 }
 
-func pushContacts2Portable(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func pushContacts2Portable(count int, contacts []rows.Contact2, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -5248,7 +5248,7 @@ func pushContacts2Portable(count int, contacts []rows.Contact, impacts []rows.Im
 	}
 }
 
-func storeContacts2Portable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func storeContacts2Portable(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -5371,7 +5371,7 @@ func storeContacts2Portable(count int, plans []rows.Plan, contacts []rows.Contac
 	}
 }
 
-func prepareImpacts2Portable(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func prepareImpacts2Portable(count int, plans []rows.Plan, contacts []rows.Contact2, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -5552,7 +5552,7 @@ func prepareImpacts2Portable(count int, plans []rows.Plan, contacts []rows.Conta
 	}
 }
 
-func tallyContacts2Portable(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func tallyContacts2Portable(count int, contacts []rows.Contact2, frictions []rows.Friction, impacts []rows.Impact) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -5595,7 +5595,365 @@ func tallyContacts2Portable(count int, contacts []rows.Contact, frictions []rows
 	}
 }
 
-func rollContacts2Portable(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func prepareExtras2Portable(count int, plans []rows.Plan, contacts []rows.Contact2, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	for item := range count {
+		lane := item % 16
+		plans := &plans[item/16]
+		contacts := &contacts[item/16]
+		frictions := &frictions[item/16]
+		rollings := &rollings[item/16]
+		v0 := true
+		v1 := plans.ID[lane]
+		v2 := &extras[max(v1, 0)]
+		v3 := v2.Hertz
+		v4 := &extras[max(v1, 0)]
+		v5 := v4.SurfaceVelocity.X
+		v6 := v4.SurfaceVelocity.Y
+		v7 := v4.SurfaceVelocity.Z
+		v8 := float32(0)
+		v9 := v8 < v3
+		v10 := v0 && v9
+		switch {
+		default:
+			if !v10 {
+				break
+			}
+			v13 := float32(6.2831855)
+			v14 := float32(v3 * v13)
+			v15 := &extras[max(v1, 0)]
+			v16 := v15.DampingRatio
+			v17 := float32(2)
+			v18 := float32(v16 * v17)
+			v19 := step.H
+			v20 := float32(v14 * v19)
+			v21 := v18 + v20
+			v22 := float32(v20 * v21)
+			v23 := float32(1)
+			v24 := v22 + v23
+			v25 := float32(v22 / v24)
+			v26 := float32(v14 / v21)
+			contacts.Softness.Rate[lane] = v26
+			contacts.Softness.MassScale[lane] = v25
+			contacts.Softness.Keep[lane] = v25
+			contacts.Firm[lane] = v8
+		}
+		v32 := float32(v5 * v5)
+		v33 := float32(v6 * v6)
+		v34 := v32 + v33
+		v35 := float32(v7 * v7)
+		v36 := v34 + v35
+		v37 := v8 < v36
+		v38 := v0 && v37
+		switch {
+		default:
+			if !v38 {
+				break
+			}
+			v41 := frictions.Tangents[0].Direction.X[lane]
+			v42 := frictions.Tangents[0].Direction.Y[lane]
+			v43 := frictions.Tangents[0].Direction.Z[lane]
+			v44 := float32(v5 * v41)
+			v45 := float32(v6 * v42)
+			v46 := v44 + v45
+			v47 := float32(v7 * v43)
+			v48 := v46 + v47
+			frictions.Tangents[0].Target[lane] = v48
+			v50 := frictions.Tangents[1].Direction.X[lane]
+			v51 := frictions.Tangents[1].Direction.Y[lane]
+			v52 := frictions.Tangents[1].Direction.Z[lane]
+			v53 := float32(v5 * v50)
+			v54 := float32(v6 * v51)
+			v55 := v53 + v54
+			v56 := float32(v7 * v52)
+			v57 := v55 + v56
+			frictions.Tangents[1].Target[lane] = v57
+		}
+		v60 := &extras[max(v1, 0)]
+		v61 := v60.Rolling
+		v62 := v60.Spinning
+		rollings.Rolling[lane] = v61
+		rollings.Spinning[lane] = v62
+		rollings.Impulse.X[lane] = v8
+		rollings.Impulse.Y[lane] = v8
+		rollings.Impulse.Z[lane] = v8
+		v68 := rollings.Rolling[lane]
+		v69 := rollings.Spinning[lane]
+		v70 := v68 + v69
+		v71 := v8 < v70
+		v72 := v0 && v71
+		switch {
+		default:
+			if !v72 {
+				break
+			}
+			v75 := plans.A[lane]
+			v76 := &inertias[max(v75, 0)]
+			v77 := v76.InvInertia.XX
+			v78 := v76.InvInertia.YY
+			v79 := v76.InvInertia.ZZ
+			v80 := v76.InvInertia.XY
+			v81 := &inertias[max(v75, 0)]
+			v82 := v81.InvInertia.XZ
+			v83 := v81.InvInertia.YZ
+			v84 := plans.B[lane]
+			v85 := &inertias[max(v84, 0)]
+			v86 := v85.InvInertia.XX
+			v87 := v85.InvInertia.YY
+			v88 := v85.InvInertia.ZZ
+			v89 := v85.InvInertia.XY
+			v90 := &inertias[max(v84, 0)]
+			v91 := v90.InvInertia.XZ
+			v92 := v90.InvInertia.YZ
+			rollings.InvInertiaA.XX[lane] = v77
+			rollings.InvInertiaA.YY[lane] = v78
+			rollings.InvInertiaA.ZZ[lane] = v79
+			rollings.InvInertiaA.XY[lane] = v80
+			rollings.InvInertiaA.XZ[lane] = v82
+			rollings.InvInertiaA.YZ[lane] = v83
+			rollings.InvInertiaB.XX[lane] = v86
+			rollings.InvInertiaB.YY[lane] = v87
+			rollings.InvInertiaB.ZZ[lane] = v88
+			rollings.InvInertiaB.XY[lane] = v89
+			rollings.InvInertiaB.XZ[lane] = v91
+			rollings.InvInertiaB.YZ[lane] = v92
+			v105 := contacts.Normal.X[lane]
+			v106 := contacts.Normal.Y[lane]
+			v107 := contacts.Normal.Z[lane]
+			v108 := v77 + v86
+			v109 := v78 + v87
+			v110 := v79 + v88
+			v111 := v80 + v89
+			v112 := v82 + v91
+			v113 := v83 + v92
+			v114 := float32(1)
+			v115 := int32(math.Float32bits(v114))
+			v116 := int32(math.Float32bits(v107))
+			v117 := int32(-2147483648)
+			v118 := v116 & v117
+			v119 := v115 ^ v118
+			v120 := math.Float32frombits(uint32(v119))
+			v121 := float32(-1)
+			v122 := v120 + v107
+			v123 := float32(v121 / v122)
+			v124 := float32(v105 * v106)
+			v125 := float32(v124 * v123)
+			v126 := float32(v105 * v105)
+			v127 := float32(v126 * v123)
+			v128 := float32(v127 * v120)
+			v129 := v128 + v114
+			v130 := float32(v125 * v120)
+			v131 := float32(v105 * v120)
+			v132 := int32(math.Float32bits(v131))
+			v133 := v132 ^ v117
+			v134 := math.Float32frombits(uint32(v133))
+			v135 := float32(v106 * v106)
+			v136 := float32(v135 * v123)
+			v137 := v136 + v120
+			v138 := int32(math.Float32bits(v106))
+			v139 := v138 ^ v117
+			v140 := math.Float32frombits(uint32(v139))
+			v141 := float32(v105 * v108)
+			v142 := float32(v106 * v111)
+			v143 := v141 + v142
+			v144 := float32(v107 * v112)
+			v145 := v143 + v144
+			v146 := float32(v105 * v111)
+			v147 := float32(v106 * v109)
+			v148 := v146 + v147
+			v149 := float32(v107 * v113)
+			v150 := v148 + v149
+			v151 := float32(v105 * v112)
+			v152 := float32(v106 * v113)
+			v153 := v151 + v152
+			v154 := float32(v107 * v110)
+			v155 := v153 + v154
+			v156 := float32(v145 * v105)
+			v157 := float32(v150 * v106)
+			v158 := v156 + v157
+			v159 := float32(v155 * v107)
+			v160 := v158 + v159
+			v161 := float32(v114 / v160)
+			v162 := float32(1e-30)
+			v163 := v162 < v160
+			v164 := int32(math.Float32bits(v161))
+			v165 := int32(0)
+			if v163 {
+				v165 = -1
+			}
+			v166 := v164 & v165
+			v167 := math.Float32frombits(uint32(v166))
+			rollings.SpinMass[lane] = v167
+			v169 := float32(v129 * v108)
+			v170 := float32(v130 * v111)
+			v171 := v169 + v170
+			v172 := float32(v134 * v112)
+			v173 := v171 + v172
+			v174 := float32(v129 * v111)
+			v175 := float32(v130 * v109)
+			v176 := v174 + v175
+			v177 := float32(v134 * v113)
+			v178 := v176 + v177
+			v179 := float32(v129 * v112)
+			v180 := float32(v130 * v113)
+			v181 := v179 + v180
+			v182 := float32(v134 * v110)
+			v183 := v181 + v182
+			v184 := float32(v173 * v129)
+			v185 := float32(v178 * v130)
+			v186 := v184 + v185
+			v187 := float32(v183 * v134)
+			v188 := v186 + v187
+			v189 := float32(v125 * v108)
+			v190 := float32(v137 * v111)
+			v191 := v189 + v190
+			v192 := float32(v140 * v112)
+			v193 := v191 + v192
+			v194 := float32(v125 * v111)
+			v195 := float32(v137 * v109)
+			v196 := v194 + v195
+			v197 := float32(v140 * v113)
+			v198 := v196 + v197
+			v199 := float32(v125 * v112)
+			v200 := float32(v137 * v113)
+			v201 := v199 + v200
+			v202 := float32(v140 * v110)
+			v203 := v201 + v202
+			v204 := float32(v193 * v125)
+			v205 := float32(v198 * v137)
+			v206 := v204 + v205
+			v207 := float32(v203 * v140)
+			v208 := v206 + v207
+			v209 := float32(v173 * v125)
+			v210 := float32(v178 * v137)
+			v211 := v209 + v210
+			v212 := float32(v183 * v140)
+			v213 := v211 + v212
+			v214 := v188 + v208
+			v215 := float32(0.5)
+			v216 := float32(v214 * v215)
+			v217 := float32(v114 / v216)
+			v218 := v162 < v216
+			v219 := int32(math.Float32bits(v217))
+			v220 := int32(0)
+			if v218 {
+				v220 = -1
+			}
+			v221 := v219 & v220
+			v222 := math.Float32frombits(uint32(v221))
+			v223 := v188 - v216
+			v224 := float32(v223 * v222)
+			v225 := float32(v224 * v224)
+			v226 := float32(v213 * v222)
+			v227 := float32(v226 * v226)
+			v228 := v225 + v227
+			v229 := float32(math.Sqrt(float64(v228)))
+			v230 := v229 + v114
+			v231 := float32(v222 / v230)
+			rollings.RollMass[lane] = v231
+			v233 := &extras[max(v1, 0)]
+			v234 := v233.Torque.X
+			v235 := v233.Torque.Y
+			v236 := v233.Torque.Z
+			v237 := step.WarmStart
+			v238 := float32(v234 * v237)
+			v239 := float32(v235 * v237)
+			v240 := float32(v236 * v237)
+			rollings.Impulse.X[lane] = v238
+			rollings.Impulse.Y[lane] = v239
+			rollings.Impulse.Z[lane] = v240
+			v244 := &velocities[max(v75, 0)]
+			v245 := v244.Linear.X
+			v246 := v244.Linear.Y
+			v247 := v244.Linear.Z
+			v248 := &velocities[max(v75, 0)]
+			v249 := v248.Angular.X
+			v250 := v248.Angular.Y
+			v251 := v248.Angular.Z
+			v252 := &velocities[max(v84, 0)]
+			v253 := v252.Linear.X
+			v254 := v252.Linear.Y
+			v255 := v252.Linear.Z
+			v256 := &velocities[max(v84, 0)]
+			v257 := v256.Angular.X
+			v258 := v256.Angular.Y
+			v259 := v256.Angular.Z
+			v260 := rollings.InvInertiaA.XX[lane]
+			v261 := rollings.InvInertiaA.YY[lane]
+			v262 := rollings.InvInertiaA.ZZ[lane]
+			v263 := rollings.InvInertiaA.XY[lane]
+			v264 := rollings.InvInertiaA.XZ[lane]
+			v265 := rollings.InvInertiaA.YZ[lane]
+			v266 := float32(v238 * v260)
+			v267 := float32(v239 * v263)
+			v268 := v266 + v267
+			v269 := float32(v240 * v264)
+			v270 := v268 + v269
+			v271 := float32(v238 * v263)
+			v272 := float32(v239 * v261)
+			v273 := v271 + v272
+			v274 := float32(v240 * v265)
+			v275 := v273 + v274
+			v276 := float32(v238 * v264)
+			v277 := float32(v239 * v265)
+			v278 := v276 + v277
+			v279 := float32(v240 * v262)
+			v280 := v278 + v279
+			v281 := v249 - v270
+			v282 := v250 - v275
+			v283 := v251 - v280
+			v284 := rollings.InvInertiaB.XX[lane]
+			v285 := rollings.InvInertiaB.YY[lane]
+			v286 := rollings.InvInertiaB.ZZ[lane]
+			v287 := rollings.InvInertiaB.XY[lane]
+			v288 := rollings.InvInertiaB.XZ[lane]
+			v289 := rollings.InvInertiaB.YZ[lane]
+			v290 := float32(v238 * v284)
+			v291 := float32(v239 * v287)
+			v292 := v290 + v291
+			v293 := float32(v240 * v288)
+			v294 := v292 + v293
+			v295 := float32(v238 * v287)
+			v296 := float32(v239 * v285)
+			v297 := v295 + v296
+			v298 := float32(v240 * v289)
+			v299 := v297 + v298
+			v300 := float32(v238 * v288)
+			v301 := float32(v239 * v289)
+			v302 := v300 + v301
+			v303 := float32(v240 * v286)
+			v304 := v302 + v303
+			v305 := v257 + v294
+			v306 := v258 + v299
+			v307 := v259 + v304
+			if v75 >= 0 {
+				record := &velocities[v75]
+				record.Linear.X = v245
+				record.Linear.Y = v246
+				record.Linear.Z = v247
+			}
+			if v75 >= 0 {
+				record := &velocities[v75]
+				record.Angular.X = v281
+				record.Angular.Y = v282
+				record.Angular.Z = v283
+			}
+			if v84 >= 0 {
+				record := &velocities[v84]
+				record.Linear.X = v253
+				record.Linear.Y = v254
+				record.Linear.Z = v255
+			}
+			if v84 >= 0 {
+				record := &velocities[v84]
+				record.Angular.X = v305
+				record.Angular.Y = v306
+				record.Angular.Z = v307
+			}
+		}
+	}
+}
+
+func rollContacts2Portable(count int, contacts []rows.Contact2, rollings []rows.Rolling, velocities []rows.Twist) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -5824,7 +6182,7 @@ func reportContacts2Portable(count int, plans []rows.Plan, impacts []rows.Impact
 	}
 }
 
-func bounceContacts2Portable(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func bounceContacts2Portable(count int, contacts []rows.Contact2, impacts []rows.Impact, velocities []rows.Twist) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -6067,7 +6425,7 @@ func bounceContacts2Portable(count int, contacts []rows.Contact, impacts []rows.
 	}
 }
 
-func prepareContacts4Portable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func prepareContacts4Portable(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -7452,7 +7810,7 @@ func prepareContacts4Portable(count int, plans []rows.Plan, contacts []rows.Cont
 	}
 }
 
-func solveContacts4Portable(count int, contacts []rows.Contact, velocities []rows.Twist, step *rows.Step) {
+func solveContacts4Portable(count int, contacts []rows.Contact4, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -7850,7 +8208,7 @@ func solveContacts4Portable(count int, contacts []rows.Contact, velocities []row
 	}
 }
 
-func relaxContacts4Portable(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func relaxContacts4Portable(count int, contacts []rows.Contact4, frictions []rows.Friction, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -8463,7 +8821,7 @@ func relaxContacts4Portable(count int, contacts []rows.Contact, frictions []rows
 	}
 }
 
-func iterateContacts4Portable(count int, contacts []rows.Contact, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
+func iterateContacts4Portable(count int, contacts []rows.Contact4, frictions []rows.Friction, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -9111,7 +9469,7 @@ func iterateContacts4Portable(count int, contacts []rows.Contact, frictions []ro
 	}
 }
 
-func pushContacts4Portable(count int, contacts []rows.Contact, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
+func pushContacts4Portable(count int, contacts []rows.Contact4, impacts []rows.Impact, pushes []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -9506,7 +9864,7 @@ func pushContacts4Portable(count int, contacts []rows.Contact, impacts []rows.Im
 	}
 }
 
-func storeContacts4Portable(count int, plans []rows.Plan, contacts []rows.Contact, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
+func storeContacts4Portable(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, manifolds []state.Manifold, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -9660,7 +10018,7 @@ func storeContacts4Portable(count int, plans []rows.Plan, contacts []rows.Contac
 	}
 }
 
-func prepareImpacts4Portable(count int, plans []rows.Plan, contacts []rows.Contact, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
+func prepareImpacts4Portable(count int, plans []rows.Plan, contacts []rows.Contact4, impacts []rows.Impact, manifolds []state.Manifold, motions []state.Motion, inertias []rows.Inertia, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -9953,7 +10311,7 @@ func prepareImpacts4Portable(count int, plans []rows.Plan, contacts []rows.Conta
 	}
 }
 
-func tallyContacts4Portable(count int, contacts []rows.Contact, frictions []rows.Friction, impacts []rows.Impact) {
+func tallyContacts4Portable(count int, contacts []rows.Contact4, frictions []rows.Friction, impacts []rows.Impact) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -10004,7 +10362,365 @@ func tallyContacts4Portable(count int, contacts []rows.Contact, frictions []rows
 	}
 }
 
-func rollContacts4Portable(count int, contacts []rows.Contact, rollings []rows.Rolling, velocities []rows.Twist) {
+func prepareExtras4Portable(count int, plans []rows.Plan, contacts []rows.Contact4, frictions []rows.Friction, rollings []rows.Rolling, extras []state.Extra, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+	for item := range count {
+		lane := item % 16
+		plans := &plans[item/16]
+		contacts := &contacts[item/16]
+		frictions := &frictions[item/16]
+		rollings := &rollings[item/16]
+		v0 := true
+		v1 := plans.ID[lane]
+		v2 := &extras[max(v1, 0)]
+		v3 := v2.Hertz
+		v4 := &extras[max(v1, 0)]
+		v5 := v4.SurfaceVelocity.X
+		v6 := v4.SurfaceVelocity.Y
+		v7 := v4.SurfaceVelocity.Z
+		v8 := float32(0)
+		v9 := v8 < v3
+		v10 := v0 && v9
+		switch {
+		default:
+			if !v10 {
+				break
+			}
+			v13 := float32(6.2831855)
+			v14 := float32(v3 * v13)
+			v15 := &extras[max(v1, 0)]
+			v16 := v15.DampingRatio
+			v17 := float32(2)
+			v18 := float32(v16 * v17)
+			v19 := step.H
+			v20 := float32(v14 * v19)
+			v21 := v18 + v20
+			v22 := float32(v20 * v21)
+			v23 := float32(1)
+			v24 := v22 + v23
+			v25 := float32(v22 / v24)
+			v26 := float32(v14 / v21)
+			contacts.Softness.Rate[lane] = v26
+			contacts.Softness.MassScale[lane] = v25
+			contacts.Softness.Keep[lane] = v25
+			contacts.Firm[lane] = v8
+		}
+		v32 := float32(v5 * v5)
+		v33 := float32(v6 * v6)
+		v34 := v32 + v33
+		v35 := float32(v7 * v7)
+		v36 := v34 + v35
+		v37 := v8 < v36
+		v38 := v0 && v37
+		switch {
+		default:
+			if !v38 {
+				break
+			}
+			v41 := frictions.Tangents[0].Direction.X[lane]
+			v42 := frictions.Tangents[0].Direction.Y[lane]
+			v43 := frictions.Tangents[0].Direction.Z[lane]
+			v44 := float32(v5 * v41)
+			v45 := float32(v6 * v42)
+			v46 := v44 + v45
+			v47 := float32(v7 * v43)
+			v48 := v46 + v47
+			frictions.Tangents[0].Target[lane] = v48
+			v50 := frictions.Tangents[1].Direction.X[lane]
+			v51 := frictions.Tangents[1].Direction.Y[lane]
+			v52 := frictions.Tangents[1].Direction.Z[lane]
+			v53 := float32(v5 * v50)
+			v54 := float32(v6 * v51)
+			v55 := v53 + v54
+			v56 := float32(v7 * v52)
+			v57 := v55 + v56
+			frictions.Tangents[1].Target[lane] = v57
+		}
+		v60 := &extras[max(v1, 0)]
+		v61 := v60.Rolling
+		v62 := v60.Spinning
+		rollings.Rolling[lane] = v61
+		rollings.Spinning[lane] = v62
+		rollings.Impulse.X[lane] = v8
+		rollings.Impulse.Y[lane] = v8
+		rollings.Impulse.Z[lane] = v8
+		v68 := rollings.Rolling[lane]
+		v69 := rollings.Spinning[lane]
+		v70 := v68 + v69
+		v71 := v8 < v70
+		v72 := v0 && v71
+		switch {
+		default:
+			if !v72 {
+				break
+			}
+			v75 := plans.A[lane]
+			v76 := &inertias[max(v75, 0)]
+			v77 := v76.InvInertia.XX
+			v78 := v76.InvInertia.YY
+			v79 := v76.InvInertia.ZZ
+			v80 := v76.InvInertia.XY
+			v81 := &inertias[max(v75, 0)]
+			v82 := v81.InvInertia.XZ
+			v83 := v81.InvInertia.YZ
+			v84 := plans.B[lane]
+			v85 := &inertias[max(v84, 0)]
+			v86 := v85.InvInertia.XX
+			v87 := v85.InvInertia.YY
+			v88 := v85.InvInertia.ZZ
+			v89 := v85.InvInertia.XY
+			v90 := &inertias[max(v84, 0)]
+			v91 := v90.InvInertia.XZ
+			v92 := v90.InvInertia.YZ
+			rollings.InvInertiaA.XX[lane] = v77
+			rollings.InvInertiaA.YY[lane] = v78
+			rollings.InvInertiaA.ZZ[lane] = v79
+			rollings.InvInertiaA.XY[lane] = v80
+			rollings.InvInertiaA.XZ[lane] = v82
+			rollings.InvInertiaA.YZ[lane] = v83
+			rollings.InvInertiaB.XX[lane] = v86
+			rollings.InvInertiaB.YY[lane] = v87
+			rollings.InvInertiaB.ZZ[lane] = v88
+			rollings.InvInertiaB.XY[lane] = v89
+			rollings.InvInertiaB.XZ[lane] = v91
+			rollings.InvInertiaB.YZ[lane] = v92
+			v105 := contacts.Normal.X[lane]
+			v106 := contacts.Normal.Y[lane]
+			v107 := contacts.Normal.Z[lane]
+			v108 := v77 + v86
+			v109 := v78 + v87
+			v110 := v79 + v88
+			v111 := v80 + v89
+			v112 := v82 + v91
+			v113 := v83 + v92
+			v114 := float32(1)
+			v115 := int32(math.Float32bits(v114))
+			v116 := int32(math.Float32bits(v107))
+			v117 := int32(-2147483648)
+			v118 := v116 & v117
+			v119 := v115 ^ v118
+			v120 := math.Float32frombits(uint32(v119))
+			v121 := float32(-1)
+			v122 := v120 + v107
+			v123 := float32(v121 / v122)
+			v124 := float32(v105 * v106)
+			v125 := float32(v124 * v123)
+			v126 := float32(v105 * v105)
+			v127 := float32(v126 * v123)
+			v128 := float32(v127 * v120)
+			v129 := v128 + v114
+			v130 := float32(v125 * v120)
+			v131 := float32(v105 * v120)
+			v132 := int32(math.Float32bits(v131))
+			v133 := v132 ^ v117
+			v134 := math.Float32frombits(uint32(v133))
+			v135 := float32(v106 * v106)
+			v136 := float32(v135 * v123)
+			v137 := v136 + v120
+			v138 := int32(math.Float32bits(v106))
+			v139 := v138 ^ v117
+			v140 := math.Float32frombits(uint32(v139))
+			v141 := float32(v105 * v108)
+			v142 := float32(v106 * v111)
+			v143 := v141 + v142
+			v144 := float32(v107 * v112)
+			v145 := v143 + v144
+			v146 := float32(v105 * v111)
+			v147 := float32(v106 * v109)
+			v148 := v146 + v147
+			v149 := float32(v107 * v113)
+			v150 := v148 + v149
+			v151 := float32(v105 * v112)
+			v152 := float32(v106 * v113)
+			v153 := v151 + v152
+			v154 := float32(v107 * v110)
+			v155 := v153 + v154
+			v156 := float32(v145 * v105)
+			v157 := float32(v150 * v106)
+			v158 := v156 + v157
+			v159 := float32(v155 * v107)
+			v160 := v158 + v159
+			v161 := float32(v114 / v160)
+			v162 := float32(1e-30)
+			v163 := v162 < v160
+			v164 := int32(math.Float32bits(v161))
+			v165 := int32(0)
+			if v163 {
+				v165 = -1
+			}
+			v166 := v164 & v165
+			v167 := math.Float32frombits(uint32(v166))
+			rollings.SpinMass[lane] = v167
+			v169 := float32(v129 * v108)
+			v170 := float32(v130 * v111)
+			v171 := v169 + v170
+			v172 := float32(v134 * v112)
+			v173 := v171 + v172
+			v174 := float32(v129 * v111)
+			v175 := float32(v130 * v109)
+			v176 := v174 + v175
+			v177 := float32(v134 * v113)
+			v178 := v176 + v177
+			v179 := float32(v129 * v112)
+			v180 := float32(v130 * v113)
+			v181 := v179 + v180
+			v182 := float32(v134 * v110)
+			v183 := v181 + v182
+			v184 := float32(v173 * v129)
+			v185 := float32(v178 * v130)
+			v186 := v184 + v185
+			v187 := float32(v183 * v134)
+			v188 := v186 + v187
+			v189 := float32(v125 * v108)
+			v190 := float32(v137 * v111)
+			v191 := v189 + v190
+			v192 := float32(v140 * v112)
+			v193 := v191 + v192
+			v194 := float32(v125 * v111)
+			v195 := float32(v137 * v109)
+			v196 := v194 + v195
+			v197 := float32(v140 * v113)
+			v198 := v196 + v197
+			v199 := float32(v125 * v112)
+			v200 := float32(v137 * v113)
+			v201 := v199 + v200
+			v202 := float32(v140 * v110)
+			v203 := v201 + v202
+			v204 := float32(v193 * v125)
+			v205 := float32(v198 * v137)
+			v206 := v204 + v205
+			v207 := float32(v203 * v140)
+			v208 := v206 + v207
+			v209 := float32(v173 * v125)
+			v210 := float32(v178 * v137)
+			v211 := v209 + v210
+			v212 := float32(v183 * v140)
+			v213 := v211 + v212
+			v214 := v188 + v208
+			v215 := float32(0.5)
+			v216 := float32(v214 * v215)
+			v217 := float32(v114 / v216)
+			v218 := v162 < v216
+			v219 := int32(math.Float32bits(v217))
+			v220 := int32(0)
+			if v218 {
+				v220 = -1
+			}
+			v221 := v219 & v220
+			v222 := math.Float32frombits(uint32(v221))
+			v223 := v188 - v216
+			v224 := float32(v223 * v222)
+			v225 := float32(v224 * v224)
+			v226 := float32(v213 * v222)
+			v227 := float32(v226 * v226)
+			v228 := v225 + v227
+			v229 := float32(math.Sqrt(float64(v228)))
+			v230 := v229 + v114
+			v231 := float32(v222 / v230)
+			rollings.RollMass[lane] = v231
+			v233 := &extras[max(v1, 0)]
+			v234 := v233.Torque.X
+			v235 := v233.Torque.Y
+			v236 := v233.Torque.Z
+			v237 := step.WarmStart
+			v238 := float32(v234 * v237)
+			v239 := float32(v235 * v237)
+			v240 := float32(v236 * v237)
+			rollings.Impulse.X[lane] = v238
+			rollings.Impulse.Y[lane] = v239
+			rollings.Impulse.Z[lane] = v240
+			v244 := &velocities[max(v75, 0)]
+			v245 := v244.Linear.X
+			v246 := v244.Linear.Y
+			v247 := v244.Linear.Z
+			v248 := &velocities[max(v75, 0)]
+			v249 := v248.Angular.X
+			v250 := v248.Angular.Y
+			v251 := v248.Angular.Z
+			v252 := &velocities[max(v84, 0)]
+			v253 := v252.Linear.X
+			v254 := v252.Linear.Y
+			v255 := v252.Linear.Z
+			v256 := &velocities[max(v84, 0)]
+			v257 := v256.Angular.X
+			v258 := v256.Angular.Y
+			v259 := v256.Angular.Z
+			v260 := rollings.InvInertiaA.XX[lane]
+			v261 := rollings.InvInertiaA.YY[lane]
+			v262 := rollings.InvInertiaA.ZZ[lane]
+			v263 := rollings.InvInertiaA.XY[lane]
+			v264 := rollings.InvInertiaA.XZ[lane]
+			v265 := rollings.InvInertiaA.YZ[lane]
+			v266 := float32(v238 * v260)
+			v267 := float32(v239 * v263)
+			v268 := v266 + v267
+			v269 := float32(v240 * v264)
+			v270 := v268 + v269
+			v271 := float32(v238 * v263)
+			v272 := float32(v239 * v261)
+			v273 := v271 + v272
+			v274 := float32(v240 * v265)
+			v275 := v273 + v274
+			v276 := float32(v238 * v264)
+			v277 := float32(v239 * v265)
+			v278 := v276 + v277
+			v279 := float32(v240 * v262)
+			v280 := v278 + v279
+			v281 := v249 - v270
+			v282 := v250 - v275
+			v283 := v251 - v280
+			v284 := rollings.InvInertiaB.XX[lane]
+			v285 := rollings.InvInertiaB.YY[lane]
+			v286 := rollings.InvInertiaB.ZZ[lane]
+			v287 := rollings.InvInertiaB.XY[lane]
+			v288 := rollings.InvInertiaB.XZ[lane]
+			v289 := rollings.InvInertiaB.YZ[lane]
+			v290 := float32(v238 * v284)
+			v291 := float32(v239 * v287)
+			v292 := v290 + v291
+			v293 := float32(v240 * v288)
+			v294 := v292 + v293
+			v295 := float32(v238 * v287)
+			v296 := float32(v239 * v285)
+			v297 := v295 + v296
+			v298 := float32(v240 * v289)
+			v299 := v297 + v298
+			v300 := float32(v238 * v288)
+			v301 := float32(v239 * v289)
+			v302 := v300 + v301
+			v303 := float32(v240 * v286)
+			v304 := v302 + v303
+			v305 := v257 + v294
+			v306 := v258 + v299
+			v307 := v259 + v304
+			if v75 >= 0 {
+				record := &velocities[v75]
+				record.Linear.X = v245
+				record.Linear.Y = v246
+				record.Linear.Z = v247
+			}
+			if v75 >= 0 {
+				record := &velocities[v75]
+				record.Angular.X = v281
+				record.Angular.Y = v282
+				record.Angular.Z = v283
+			}
+			if v84 >= 0 {
+				record := &velocities[v84]
+				record.Linear.X = v253
+				record.Linear.Y = v254
+				record.Linear.Z = v255
+			}
+			if v84 >= 0 {
+				record := &velocities[v84]
+				record.Angular.X = v305
+				record.Angular.Y = v306
+				record.Angular.Z = v307
+			}
+		}
+	}
+}
+
+func rollContacts4Portable(count int, contacts []rows.Contact4, rollings []rows.Rolling, velocities []rows.Twist) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
@@ -10238,7 +10954,7 @@ func reportContacts4Portable(count int, plans []rows.Plan, impacts []rows.Impact
 	}
 }
 
-func bounceContacts4Portable(count int, contacts []rows.Contact, impacts []rows.Impact, velocities []rows.Twist) {
+func bounceContacts4Portable(count int, contacts []rows.Contact4, impacts []rows.Impact, velocities []rows.Twist) {
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]

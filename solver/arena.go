@@ -8,7 +8,7 @@ type arena[Block any] struct {
 }
 
 // largestPage is in blocks.
-const largestPage = 64
+const largestPage = 32
 
 func (a *arena[Block]) reset() { a.page, a.used = 0, 0 }
 

@@ -4,12 +4,13 @@ import (
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
 	"github.com/skerry-physics/skerry/islands"
-	"github.com/skerry-physics/skerry/kernels"
 )
 
 // contactRows is a pool's rows for contacts.
 type contactRows struct {
-	contacts  arena[rows.Contact]
+	ones      arena[rows.Contact1]
+	twos      arena[rows.Contact2]
+	fours     arena[rows.Contact4]
 	frictions arena[rows.Friction]
 	rollings  arena[rows.Rolling]
 	impacts   arena[rows.Impact]
@@ -17,14 +18,18 @@ type contactRows struct {
 }
 
 type contactRun struct {
-	contacts  []rows.Contact
+	ones      []rows.Contact1
+	twos      []rows.Contact2
+	fours     []rows.Contact4
 	frictions []rows.Friction
 	rollings  []rows.Rolling
 	impacts   []rows.Impact
 }
 
 func (p *pool) fitContacts() {
-	p.contacts.reset()
+	p.ones.reset()
+	p.twos.reset()
+	p.fours.reset()
 	p.frictions.reset()
 	p.rollings.reset()
 	p.impacts.reset()
@@ -34,7 +39,14 @@ func (p *pool) fitContacts() {
 			continue
 		}
 		taken, blocks := &p.byPlan[run.Plan], rows.Blocks(int(run.Count))
-		taken.contacts, taken.frictions = p.contacts.take(blocks), p.frictions.take(blocks)
+		switch taken.frictions = p.frictions.take(blocks); run.Rows {
+		case state.OnePoint:
+			taken.ones = p.ones.take(blocks)
+		case state.TwoPoints:
+			taken.twos = p.twos.take(blocks)
+		default:
+			taken.fours = p.fours.take(blocks)
+		}
 		if p.Uses.Extras {
 			taken.rollings = p.rollings.take(blocks)
 		}
@@ -44,54 +56,49 @@ func (p *pool) fitContacts() {
 	}
 }
 
-// byPoints picks the kernel for manifolds of one, two or four points.
-func byPoints[Kernel any](kind state.Rows, one, two, four Kernel) Kernel {
-	switch kind {
+func (p *pool) visitContacts(pass pass, b backend, run islands.Run) {
+	switch taken := &p.byPlan[run.Plan]; run.Rows {
 	case state.OnePoint:
-		return one
+		onePoint.visit(p, pass, b, run, taken.ones)
 	case state.TwoPoints:
-		return two
+		twoPoints.visit(p, pass, b, run, taken.twos)
+	default:
+		fourPoints.visit(p, pass, b, run, taken.fours)
 	}
-	return four
 }
 
-type backend = kernels.Backend
-
-func (p *pool) visitContacts(pass pass, b backend, run islands.Run) {
-	kind, count, step := run.Rows, int(run.Count), &p.Step
-	taken := &p.byPlan[run.Plan]
-	plans, contacts, frictions := p.batch.Plans[run.Plan:], taken.contacts, taken.frictions
+func (k *contactKernels[C]) visit(p *pool, pass pass, b backend, run islands.Run, contacts []C) {
+	count, step, taken := int(run.Count), &p.Step, &p.byPlan[run.Plan]
+	plans, frictions := p.batch.Plans[run.Plan:], taken.frictions
 	switch pass {
 	case prepare:
-		byPoints(kind, backend.PrepareContacts1, backend.PrepareContacts2, backend.PrepareContacts4)(
-			b, count, plans, contacts, frictions, p.Manifolds, p.Motion, p.inertias, p.velocities, step)
+		k.prepare(b, count, plans, contacts, frictions, p.Manifolds, p.Motion, p.inertias, p.velocities, step)
 		if p.tallies || p.settings.Split {
-			byPoints(kind, backend.PrepareImpacts1, backend.PrepareImpacts2, backend.PrepareImpacts4)(
-				b, count, plans, contacts, taken.impacts, p.Manifolds, p.Motion, p.inertias, step)
+			k.prepareImpacts(b, count, plans, contacts, taken.impacts, p.Manifolds, p.Motion, p.inertias, step)
 		}
 	case prepareExtras:
-		b.PrepareExtras(count, plans, contacts, frictions, taken.rollings, p.Extras, p.inertias, p.velocities, step)
+		k.prepareExtras(b, count, plans, contacts, frictions, taken.rollings, p.Extras, p.inertias, p.velocities, step)
 	case spring:
-		byPoints(kind, backend.SolveContacts1, backend.SolveContacts2, backend.SolveContacts4)(b, count, contacts, p.velocities, step)
+		k.spring(b, count, contacts, p.velocities, step)
 	case relax:
-		byPoints(kind, backend.RelaxContacts1, backend.RelaxContacts2, backend.RelaxContacts4)(b, count, contacts, frictions, p.velocities, p.shifts, step)
+		k.relax(b, count, contacts, frictions, p.velocities, p.shifts, step)
 	case iterate:
-		byPoints(kind, backend.IterateContacts1, backend.IterateContacts2, backend.IterateContacts4)(b, count, contacts, frictions, p.velocities, step)
+		k.iterate(b, count, contacts, frictions, p.velocities, step)
 	case roll:
-		byPoints(kind, backend.RollContacts1, backend.RollContacts2, backend.RollContacts4)(b, count, contacts, taken.rollings, p.velocities)
+		k.roll(b, count, contacts, taken.rollings, p.velocities)
 	case push:
-		byPoints(kind, backend.PushContacts1, backend.PushContacts2, backend.PushContacts4)(b, count, contacts, taken.impacts, p.shifts, step)
+		k.push(b, count, contacts, taken.impacts, p.shifts, step)
 	case store:
-		byPoints(kind, backend.StoreContacts1, backend.StoreContacts2, backend.StoreContacts4)(b, count, plans, contacts, frictions, p.Manifolds, step)
+		k.store(b, count, plans, contacts, frictions, p.Manifolds, step)
 		if p.Uses.Extras {
 			b.StoreExtras(count, plans, taken.rollings, p.Extras, step)
 		}
 	case report:
-		byPoints(kind, backend.ReportContacts1, backend.ReportContacts2, backend.ReportContacts4)(b, count, plans, taken.impacts, p.Reactions)
+		k.report(b, count, plans, taken.impacts, p.Reactions)
 	case bounce:
-		byPoints(kind, backend.BounceContacts1, backend.BounceContacts2, backend.BounceContacts4)(b, count, contacts, taken.impacts, p.velocities)
+		k.bounce(b, count, contacts, taken.impacts, p.velocities)
 	}
 	if p.tallies && (pass == relax || pass == iterate && p.lastIteration) {
-		byPoints(kind, backend.TallyContacts1, backend.TallyContacts2, backend.TallyContacts4)(b, count, contacts, frictions, taken.impacts)
+		k.tally(b, count, contacts, frictions, taken.impacts)
 	}
 }

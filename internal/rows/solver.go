@@ -57,14 +57,29 @@ type Axis struct {
 	SpinA, SpinB   Vec // I⁻¹(r×n)
 }
 
-// Contact is the rows that keep the points of a manifold apart.
+// Contact1, Contact2 and Contact4 are the rows that keep the points of a manifold apart.
+type (
+	Contact1 struct {
+		Contact
+		Points [1]ContactPoint
+	}
+	Contact2 struct {
+		Contact
+		Points [2]ContactPoint
+	}
+	Contact4 struct {
+		Contact
+		Points [4]ContactPoint
+	}
+)
+
+// Contact is what the rows of a manifold's points share.
 type Contact struct {
 	A, B               Ints
 	Normal             Vec
 	InvMassA, InvMassB Vec
 	Softness           struct{ Rate, MassScale, Keep Floats }
 	Firm               Floats // 1, or 0 for a contact that stays a spring in every pass
-	Points             [4]ContactPoint
 }
 
 // ContactPoint is the row of one point.

@@ -10,7 +10,6 @@ import (
 
 func contactKernels() []*lane.Program {
 	programs := []*lane.Program{
-		lane.Record("PrepareExtras", "adds softness, surface velocity and rolling friction to contacts that have them.", prepareExtras),
 		lane.Record("StoreExtras", "keeps the torques of rolling friction for the next tick.", storeExtras),
 	}
 	for _, points := range []int{1, 2, 4} {
@@ -26,6 +25,7 @@ func contactKernels() []*lane.Program {
 			{"StoreContacts", "keeps the forces of contacts for the next tick.", (*contact).store},
 			{"PrepareImpacts", "works out the speed at which each point is to bounce.", (*contact).prepareImpact},
 			{"TallyContacts", "adds a substep's impulses to the tick's.", (*contact).tally},
+			{"PrepareExtras", "adds softness, surface velocity and rolling friction to contacts that have them.", (*contact).prepareExtras},
 			{"RollContacts", "applies rolling and spinning friction.", (*contact).roll},
 			{"ReportContacts", "keeps the impulses of the whole tick.", (*contact).report},
 			{"BounceContacts", "applies restitution, once the tick's motion is done.", (*contact).bounce},
@@ -47,7 +47,13 @@ type contact struct {
 	block  Fields
 }
 
-func (c *contact) declare() { c.block = lane.Stream[rows.Contact](c.k, "contacts").ReadAhead() }
+// declare adds the stream of rows to the kernel's parameters.
+func (c *contact) declare() Fields {
+	c.block = map[int]func(*Kernel, string) Fields{
+		1: lane.Stream[rows.Contact1], 2: lane.Stream[rows.Contact2], 4: lane.Stream[rows.Contact4],
+	}[c.points](c.k, "contacts")
+	return c.block
+}
 
 func (c *contact) point(i int) Fields { return c.block.In(lane.Index("Points", i)) }
 
@@ -77,7 +83,7 @@ func (s site) axis(row Fields, direction Vec) Float {
 func (c *contact) prepare() {
 	k := c.k
 	plan := lane.Stream[rows.Plan](k, "plans")
-	c.block = lane.Stream[rows.Contact](k, "contacts")
+	c.declare()
 	f := friction{c, lane.Stream[rows.Friction](k, "frictions")}
 	manifolds, motions := lane.TableOf[state.Manifold](k, "manifolds"), lane.TableOf[state.Motion](k, "motions")
 	inertias, velocities, step := lane.TableOf[rows.Inertia](k, "inertias"), lane.TableOf[rows.Twist](k, "velocities"), lane.Uniform[rows.Step](k, "step")
@@ -172,7 +178,7 @@ func (c *contact) spring(i int, impulse, speed, separation Float, step Fields) F
 }
 
 func (c *contact) solve() {
-	c.declare()
+	c.declare().ReadAhead()
 	bodies, step := loadPair(lane.TableOf[rows.Twist](c.k, "velocities"), c.block), lane.Uniform[rows.Step](c.k, "step")
 	c.sweep(bodies, c.impulse, func(i int, impulse, speed Float) Float {
 		return c.spring(i, impulse, speed, c.point(i).Float("Separation"), step)
@@ -181,7 +187,7 @@ func (c *contact) solve() {
 }
 
 func (c *contact) relax() {
-	c.declare()
+	c.declare().ReadAhead()
 	f := friction{c, lane.Stream[rows.Friction](c.k, "frictions").ReadAhead()}
 	velocities, shifts := lane.TableOf[rows.Twist](c.k, "velocities"), lane.TableOf[rows.Twist](c.k, "shifts")
 	step := lane.Uniform[rows.Step](c.k, "step")
@@ -208,7 +214,7 @@ func (c *contact) correction(i int, step Fields) (bias Float, deep Mask) {
 }
 
 func (c *contact) iterate() {
-	c.declare()
+	c.declare().ReadAhead()
 	f := friction{c, lane.Stream[rows.Friction](c.k, "frictions").ReadAhead()}
 	bodies, step := loadPair(lane.TableOf[rows.Twist](c.k, "velocities"), c.block), lane.Uniform[rows.Step](c.k, "step")
 	c.sweep(bodies, c.impulse, func(i int, impulse, speed Float) Float {
@@ -221,7 +227,7 @@ func (c *contact) iterate() {
 
 // push works on velocities of its own, which move the bodies and are then forgotten, so it adds no energy.
 func (c *contact) push() {
-	c.declare()
+	c.declare().ReadAhead()
 	impact := lane.Stream[rows.Impact](c.k, "impacts")
 	pushes, step := lane.TableOf[rows.Twist](c.k, "pushes"), lane.Uniform[rows.Step](c.k, "step")
 	anyDeep := c.k.Mask(false)
@@ -241,7 +247,7 @@ func (c *contact) push() {
 
 func (c *contact) store() {
 	plan := lane.Stream[rows.Plan](c.k, "plans")
-	c.declare()
+	c.declare().ReadAhead()
 	f := friction{c, lane.Stream[rows.Friction](c.k, "frictions").ReadAhead()}
 	m := lane.TableOf[state.Manifold](c.k, "manifolds").Row(plan.Int("ID"))
 	rate := lane.Uniform[rows.Step](c.k, "step").Float("InvH")

@@ -12,8 +12,9 @@ import (
 // contact gives the same bits either way.
 
 // prepareExtras applies a contact's own softness and surface velocity, and builds its rows for rolling and spinning.
-func prepareExtras(k *Kernel) {
-	plan, block := lane.Stream[rows.Plan](k, "plans"), lane.Stream[rows.Contact](k, "contacts")
+func (c *contact) prepareExtras() {
+	k := c.k
+	plan, block := lane.Stream[rows.Plan](k, "plans"), c.declare()
 	frictions, rolling := lane.Stream[rows.Friction](k, "frictions"), lane.Stream[rows.Rolling](k, "rollings")
 	extra, inertias := lane.TableOf[state.Extra](k, "extras").Row(plan.Int("ID")), lane.TableOf[rows.Inertia](k, "inertias")
 	velocities, step := lane.TableOf[rows.Twist](k, "velocities"), lane.Uniform[rows.Step](k, "step")
@@ -63,7 +64,7 @@ func applyRolling(bodies *bodyPair, rolling Fields, impulse Vec) {
 // roll resists the bodies' turning against each other, with a torque of at most a length times the normal force: one
 // length about the normal, and another across it.
 func (c *contact) roll() {
-	c.block = lane.Stream[rows.Contact](c.k, "contacts")
+	c.declare()
 	rolling, velocities := lane.Stream[rows.Rolling](c.k, "rollings"), lane.TableOf[rows.Twist](c.k, "velocities")
 	c.k.If(resists(rolling), func() {
 		load := c.k.Float(0)

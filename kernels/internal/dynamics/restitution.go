@@ -12,7 +12,7 @@ import (
 func (c *contact) prepareImpact() {
 	k := c.k
 	plan := lane.Stream[rows.Plan](k, "plans")
-	c.block = lane.Stream[rows.Contact](k, "contacts")
+	c.declare()
 	impact := lane.Stream[rows.Impact](k, "impacts")
 	restitution := lane.TableOf[state.Manifold](k, "manifolds").Row(plan.Int("ID")).Float("Restitution")
 	motions, inertias, step := lane.TableOf[state.Motion](k, "motions"), lane.TableOf[rows.Inertia](k, "inertias"), lane.Uniform[rows.Step](k, "step")
@@ -36,7 +36,7 @@ func (c *contact) prepareImpact() {
 }
 
 func (c *contact) tally() {
-	c.block = lane.Stream[rows.Contact](c.k, "contacts")
+	c.declare()
 	f, impact := friction{c, lane.Stream[rows.Friction](c.k, "frictions")}, lane.Stream[rows.Impact](c.k, "impacts")
 	impact.Put("Friction", impact.Vec("Friction").Add(f.tangentImpulse()))
 	for i := range c.points {
@@ -47,7 +47,7 @@ func (c *contact) tally() {
 
 func (c *contact) bounce() {
 	k := c.k
-	c.block = lane.Stream[rows.Contact](k, "contacts")
+	c.declare()
 	impact, velocities := lane.Stream[rows.Impact](k, "impacts"), lane.TableOf[rows.Twist](k, "velocities")
 	total := func(i int) Fields { return impact.In(lane.Index("Total", i)) }
 	rebound := func(i int) Float { return impact.Float(lane.Index("Rebound", i)) }
