@@ -221,7 +221,8 @@ func TestWorkersCarryLabels(t *testing.T) {
 func TestLoopsDoNotAllocate(t *testing.T) {
 	r := newTestPool(t, 2).NewRunner()
 	labels := pprof.WithLabels(context.Background(), pprof.Labels("stage", "solve"))
-	task := func(_, _ int) { burn(500) }
+	var sink atomic.Uint64
+	task := func(_, _ int) { sink.Add(burn(500)) }
 	// testing.AllocsPerRun would set GOMAXPROCS to 1. The runtime allocates now and then, so one clean round will do.
 	var before, after runtime.MemStats
 	for range 10 {
