@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"image"
 	"image/png"
@@ -11,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +25,8 @@ import (
 	"github.com/skerry-physics/skerry/scene"
 	"github.com/skerry-physics/skerry/server"
 )
+
+var patience = flag.Duration("patience", time.Minute, "how long to wait for the page to show something")
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -116,9 +120,11 @@ func (p *page) click(selector string) {
 
 func (p *page) waitUntil(what string, done func() bool) {
 	p.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(*patience); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.Fatalf("gave up waiting until %s; the page's notice is %q", what, p.text("notice"))
+			path := filepath.Join(p.ArtifactDir(), "page.png")
+			must(0, os.WriteFile(path, must(chromedp.Run(p.tab, chromedp.CaptureScreenshot())), 0o600))
+			p.Fatalf("gave up waiting until %s; the page's notice is %q, and -artifacts keeps its picture", what, p.text("notice"))
 		}
 	}
 }

@@ -31,7 +31,7 @@ func demolition() *scene.Scene {
 		"brick":    {Kind: shape.Box, HalfExtents: vec{0.35, 0.35, 0.62}},
 		"cube":     {Kind: shape.Box, HalfExtents: vec{0.5, 0.5, 0.5}},
 		"link":     {Kind: shape.Capsule, Radius: 0.17, HalfHeight: 0.4},
-		"wrecker":  {Kind: shape.Sphere, Radius: 1.9},
+		"wrecker":  {Kind: shape.Sphere, Radius: 2.3},
 		"sphere":   {Kind: shape.Sphere, Radius: 0.55},
 		"capsule":  {Kind: shape.Capsule, Radius: 0.35, HalfHeight: 0.45},
 		"cylinder": {Kind: shape.Cylinder, Radius: 0.5, HalfHeight: 0.5},
@@ -51,21 +51,21 @@ func demolition() *scene.Scene {
 	for level := range 8 {
 		for i := range (8 - level) * (8 - level) {
 			row, column := float64(i/(8-level)), float64(i%(8-level))
-			add("cube", core.BodyDef{Position: vec{-24 + 1.04*(row+float64(level)/2), 0.5 + float64(level), -8 + 1.04*(column+float64(level)/2)}})
+			add("cube", core.BodyDef{Position: vec{-23 + 1.04*(row+float64(level)/2), 0.5 + float64(level), -12 + 1.04*(column+float64(level)/2)}})
 		}
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range 90 {
-		place := vec{-9 + 1.7*float64(i%4) + r.Float64()/4, 1 + 1.7*float64(i/12), 8 + 1.7*float64(i/4%3) + r.Float64()/4}
+		place := vec{-12 + 1.7*float64(i%4) + r.Float64()/4, 1 + 1.7*float64(i/12), 7 + 1.7*float64(i/4%3) + r.Float64()/4}
 		name := []string{"sphere", "capsule", "cylinder", "cone", "gem"}[i%5]
 		add(name, core.BodyDef{Position: place, Rotation: mgl64.QuatRotate(6*r.Float64(), vec{0.6, 0, 0.8}), RollingFriction: 0.08})
 	}
-	pivot, tilt, held := vec{-3, 23, 3}, mgl64.QuatRotate(-1.25, vec{0, 0, 1}), scene.NoBody
+	pivot, tilt, held := vec{-4, 23, 3.6}, mgl64.QuatRotate(-1.25, vec{0, 0, 1}), scene.NoBody
 	along := func(distance float64) vec { return pivot.Add(tilt.Rotate(vec{0, -distance, 0})) }
 	for i := range 15 {
-		def, name := core.BodyDef{Position: along(float64(i) + 0.5), Rotation: tilt, Mass: 4000}, "link"
+		def, name := core.BodyDef{Position: along(float64(i) + 0.5), Rotation: tilt, Mass: 10_000}, "link"
 		if i == 14 {
-			def.Position, def.Mass, name = along(float64(i)+1.9), 90_000, "wrecker"
+			def.Position, def.Mass, name = along(float64(i)+2.3), 200_000, "wrecker"
 		}
 		next := add(name, def)
 		s.AddJoint(scene.Joint{A: held, B: next, Def: core.JointDef{Anchor: along(float64(i))}})
@@ -84,11 +84,11 @@ func TestPicture(t *testing.T) {
 	p.evaluate(`window.requestAnimationFrame = (draw) => { window.draw = draw; }`)
 	p.run(chromedp.EmulateViewport(1280, 680, chromedp.EmulateScale(1.5)))
 	sky := image.Pt(700, 100)
-	p.drag(input.MouseButtonLeft, sky, image.Pt(45, -36))
+	p.drag(input.MouseButtonLeft, sky, image.Pt(30, -34))
 	time.Sleep(time.Second)
-	p.scroll(sky, -440)
-	p.drag(input.MouseButtonRight, sky, image.Pt(-190, -90))
-	for range 162 {
+	p.scroll(sky, -500)
+	p.drag(input.MouseButtonRight, sky, image.Pt(-225, -108))
+	for range 176 {
 		p.step(1)
 		time.Sleep(16 * time.Millisecond)
 	}

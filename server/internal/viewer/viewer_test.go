@@ -18,7 +18,7 @@ import (
 const width, height = 960, 480
 
 // stage is the part of the page that no panel covers.
-var stage = image.Rect(0, 125, 640, 380)
+var stage = image.Rect(0, 80, 630, 425)
 
 // A patch is the pixels of some colour.
 type patch struct {
@@ -146,7 +146,7 @@ func TestEveryShapeIsDrawnWhereRaysHitIt(t *testing.T) {
 		"cylinder": {"type": "cylinder", "radius": 0.5, "halfHeight": 1},
 		"cone": {"type": "cone", "radius": 0.9, "halfHeight": 1},
 		"hull": {"type": "hull", "points": [[1,0,0], [-1,0,0], [0,1.2,0], [0,-0.6,0], [0,0,1], [0,0,-1], [0.7,0.7,0.7], [1,0,1], [0,0.1,0]]},
-		"mesh": {"type": "mesh", "twoSided": true, "vertices": [[-1,0,1], [1,0,1], [0,1,-1], [1.5,1,0]], "triangles": [[0,1,2], [2,1,3]]},
+		"mesh": {"type": "mesh", "twoSided": true, "vertices": [[-1,-1,0], [1,-1,0.3], [0,1,-0.5], [1.2,1,-0.6]], "triangles": [[0,1,2], [2,1,3]]},
 		"heightField": {"type": "heightField", "columns": 3, "rows": 3, "cellX": 0.7, "cellZ": 0.5, "heights": [0.3,0.2,0.3, 0.1,0.2,0.1, 0,0,0], "holes": [false,true,false,false]},
 		"inner": {"type": "compound", "children": [{"shape": "capsule", "position": [0.6,0,0], "rotation": [1,0,0,2]}]},
 		"compound": {"type": "compound", "children": [{"shape": "inner", "rotation": [0,0,1,2]}, {"shape": "cone", "position": [-1,0,0]}]},

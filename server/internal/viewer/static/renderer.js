@@ -12,7 +12,7 @@ import { sources } from "./shaders.js";
 
 /** @typedef {{points: number[], colour: Vec, size: number}} Marks the ends of lines, each of which starts with a dot of a size in pixels */
 
-const sun = unit([-0.62, 0.64, 0.45]);
+const sun = unit([-0.42, 0.66, 0.62]);
 const zenith = unit([0.02, 1, 0.01]);
 
 /**

@@ -113,10 +113,10 @@ void main() {
 	float open = reached(skyDepth, skyView, position + max(4.0 * texel, 0.25 * grain) * n, n, 1.3 * grain);
 	vec3 ambient = mix(vec3(0.36, 0.35, 0.37), vec3(0.52, 0.60, 0.76), 0.5 + 0.5 * n.y) * mix(0.48, 1.0, open);
 	float gloss = (1.0 - colour.a) * 0.3 * pow(max(dot(n, normalize(sun + view)), 0.0), 48.0);
-	vec3 light = albedo * ambient + vec3(1.0, 0.91, 0.76) * sunlit * (0.85 * albedo + gloss) + 0.06 * rim * open * (1.0 - colour.a);
+	vec3 light = albedo * ambient + vec3(1.0, 0.91, 0.76) * sunlit * (0.95 * albedo + gloss) + 0.06 * rim * open * (1.0 - colour.a);
 	light = light / pow(1.0 + pow(light, vec3(5)), vec3(0.2)); // bright parts bend towards white instead of clipping
 
-	float haze = 1.0 - exp(-pow(max(distance(eye, position) / viewDistance - 0.9, 0.0) / 2.5, 1.5));
+	float haze = 1.0 - exp(-pow(max(distance(eye, position) / viewDistance - 1.1, 0.0) / 3.5, 1.4));
 	pixel = vec4(mix(pow(light, vec3(1.0 / 2.2)), skyColour(-view), haze), 1);
 }`;
 
