@@ -255,7 +255,7 @@ func predictBoundsPortable(count int, slots []rows.Ints, leaves []rows.Leaf, mot
 		v201 := float32(v199 * v200)
 		v202 := float32(0.5)
 		v203 := v201 + v202
-		v204 := float32(25)
+		v204 := float32(16)
 		v205 := float32(v21 * v204)
 		v206 := float32(v169 * v169)
 		v207 := float32(v170 * v170)

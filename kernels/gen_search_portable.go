@@ -25858,20 +25858,19 @@ func searchPlanePrimitivePortable(count int, pairs []rows.Pair) {
 		pairs.Points[0].Position.Y[lane] = v135
 		pairs.Points[0].Position.Z[lane] = v136
 		pairs.Points[0].Separation[lane] = v138
-		v148 := v72 && v72
-		v149 := v138 < v13
-		v150 := int32(0)
-		if v149 {
-			v150 = -1
-		}
-		v151 := int32(1)
-		v152 := v150 & v151
-		v153 := int32(-1)
-		v154 := v153
+		v148 := v138 < v13
+		v149 := int32(0)
 		if v148 {
-			v154 = v152
+			v149 = -1
 		}
-		pairs.Count[lane] = v154
+		v150 := int32(1)
+		v151 := v149 & v150
+		v152 := int32(-1)
+		v153 := v152
+		if v72 {
+			v153 = v151
+		}
+		pairs.Count[lane] = v153
 	}
 }
 
@@ -26759,18 +26758,17 @@ func searchPlaneHullPortable(count int, pairs []rows.Pair, hulls []rows.Hull, cl
 		pairs.Points[0].Position.Y[lane] = v528
 		pairs.Points[0].Position.Z[lane] = v529
 		pairs.Points[0].Separation[lane] = v531
-		v541 := v105 && v105
-		v542 := v531 < v9
-		v543 := int32(0)
-		if v542 {
-			v543 = -1
-		}
-		v544 := v543 & v61
-		v545 := int32(-1)
-		v546 := v545
+		v541 := v531 < v9
+		v542 := int32(0)
 		if v541 {
-			v546 = v544
+			v542 = -1
 		}
-		pairs.Count[lane] = v546
+		v543 := v542 & v61
+		v544 := int32(-1)
+		v545 := v544
+		if v105 {
+			v545 = v543
+		}
+		pairs.Count[lane] = v545
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,9 @@ const gcPercent = 25
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if len(os.Args) > 1 && os.Args[1] == "run" {
+		runtime.MemProfileRate = 0 // nothing would read the samples, and their tables take memory
 	}
 	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
 }

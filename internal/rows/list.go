@@ -21,7 +21,8 @@ func Padded(ids []int32) []int32 { return slices.Grow(ids, Width) }
 // Resized returns s with length n. What it held is kept only if it had the room, and it grows with some to spare.
 func Resized[T any](s []T, n int) []T {
 	if n > cap(s) {
-		return make([]T, n, n+n/4)
+		const doubleBelow = 1 << 12 // growing by small steps would leave much garbage behind
+		return make([]T, n, max(2*min(cap(s), doubleBelow), n+n/4))
 	}
 	return s[:n]
 }

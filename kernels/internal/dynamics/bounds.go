@@ -10,7 +10,7 @@ import (
 const (
 	boxSlack  = 1  // of the body's margin, all round
 	boxTicks  = 6  // of its motion, ahead
-	boxAhead  = 25 // times its margin: the most that those ticks may add, which is about its size
+	boxAhead  = 16 // times its margin: the most that those ticks may add, which is most of its inner radius
 	boxExcess = 10 // times its margin: the unused room on an axis at which a box is made smaller again
 )
 

@@ -11,6 +11,9 @@ type value struct {
 func (v value) Kernel() *Kernel { return v.k }
 
 func (v value) apply(op Op, kind Type, others ...value) value {
+	if (op == OpAnd || op == OpOr) && v.in == others[0].in {
+		return v
+	}
 	args := []*Instr{v.in}
 	for _, other := range others {
 		args = append(args, other.in)
