@@ -52,7 +52,8 @@ func BenchmarkSecondLongJobs(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(work[0]/float64(jobs*b.N), "s/job")
+	b.ReportMetric(work[0]/float64(jobs*b.N), "s/job/1worker")
+	b.ReportMetric(work[1]/float64(jobs*b.N), "s/job/2workers") // if it is longer, the workers lacked a core each
 	b.ReportMetric(100*(1-work[0]/wall[0]), "%queue/1worker")
 	b.ReportMetric(100*(1-work[1]/(2*wall[1])), "%queue/2workers")
 	b.ReportMetric(wall[0]/wall[1], "speed-up")
@@ -60,7 +61,7 @@ func BenchmarkSecondLongJobs(b *testing.B) {
 
 // BenchmarkQueueLimit runs jobs of no steps on two workers, so that the queue is all that there is to wait for.
 func BenchmarkQueueLimit(b *testing.B) {
-	for _, c := range []struct{ servers, jobs int }{{1, 5000}, {3, 2000}} {
+	for _, c := range []struct{ servers, jobs int }{{1, 4000}, {3, 1500}} {
 		b.Run(fmt.Sprint("servers=", c.servers), func(b *testing.B) {
 			f := newFarm(b, c.servers)
 			f.hire(4)
