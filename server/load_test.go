@@ -3,6 +3,7 @@
 package server
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -54,6 +55,7 @@ func cpuTime() time.Duration {
 func liveMegabytes() float64 {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // the second empties sync.Pools
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc) / 1e6
 }
@@ -69,18 +71,22 @@ func newLoad(b *testing.B) load {
 	if *loadStored {
 		config.Data = b.TempDir()
 	}
-	l, source := load{server: must(New(config))}, stacks()
+	l := load{must(New(config)), make([]string, *loadWorlds)}
 	b.Cleanup(func() { must(0, l.server.Close()) })
-	for range *loadWorlds {
-		l.ids = append(l.ids, must(l.server.Add("", source)))
+	var all sync.WaitGroup
+	for i := range l.ids {
+		all.Go(func() { l.ids[i] = must(l.server.Add("", stacks())) })
 	}
+	all.Wait()
 	return l
 }
 
 func (l load) setRunning(b *testing.B, running bool) {
+	var all sync.WaitGroup
 	for _, id := range l.ids {
-		must(0, must(l.server.host.World(id)).SetRunning(b.Context(), running))
+		all.Go(func() { must(0, must(l.server.host.World(id)).SetRunning(b.Context(), running)) })
 	}
+	all.Wait()
 }
 
 // BenchmarkLoad runs the worlds at 60 Hz, each with a client that streams it over loopback from this same process.
@@ -97,7 +103,7 @@ func BenchmarkLoad(b *testing.B) {
 			b.Fatal(err)
 		}
 		clients.Go(func() {
-			for _, frame, err := conn.Reader(b.Context()); err == nil; _, frame, err = conn.Reader(b.Context()) {
+			for _, frame, err := conn.Reader(context.Background()); err == nil; _, frame, err = conn.Reader(context.Background()) {
 				if _, err := io.Copy(io.Discard, frame); err == nil {
 					frames.Add(1)
 				}

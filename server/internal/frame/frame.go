@@ -76,12 +76,18 @@ func (f Frame) Body(world *core.World, id core.BodyID) Frame {
 	} else if state.Asleep {
 		flags = asleep
 	}
-	f = f.handle(id).vector(state.Position)
-	q := &state.Rotation
-	for _, part := range [4]float64{q.V[0], q.V[1], q.V[2], q.W} {
-		f = le.AppendUint16(f, uint16(int16(math.RoundToEven(part*math.MaxInt16))))
+	f = append(f, make([]byte, 32)...)
+	record, q := (*[32]byte)(f[len(f)-32:]), &state.Rotation
+	le.PutUint64(record[:], id.Uint64())
+	for i := range state.Position {
+		le.PutUint32(record[8+4*i:], math.Float32bits(float32(state.Position[i])))
 	}
-	return f.count(flags)
+	for i, part := range [4]float64{q.V[0], q.V[1], q.V[2], q.W} {
+		const offset = 1 << 16 // makes it positive, so that truncating rounds; the cut to 16 bits takes it off again
+		le.PutUint16(record[20+2*i:], uint16(int32(part*math.MaxInt16+offset+0.5)))
+	}
+	record[28] = byte(flags)
+	return f
 }
 
 // Events appends the events of the last tick.

@@ -32,7 +32,7 @@ func (w *World) Step(request context.Context, steps int) ([]byte, error) {
 		times, err = w.takeSteps(request, steps)
 		return w.locked(func() error {
 			if err == nil {
-				err = w.record(store.Entry{Tick: w.sim.Ticks()})
+				err = w.recordCommand(store.Entry{Tick: w.sim.Ticks()})
 			}
 			if err != nil {
 				w.undo()
@@ -86,7 +86,7 @@ func (w *World) Edit(request context.Context, batch *sim.Batch) (change *sim.Cha
 			err = w.sim.Check(w.host.Limits, slices.Values(change.Touched))
 		}
 		if err == nil {
-			err = w.record(store.Entry{Tick: tick, Edits: batch.Text, Running: w.running})
+			err = w.recordCommand(store.Entry{Tick: tick, Edits: batch.Text, Running: w.running})
 		}
 		if err != nil {
 			w.undo()
@@ -109,7 +109,7 @@ func (w *World) SetRunning(request context.Context, running bool) error {
 		if step := w.sim.TimeStep(); running && (step < minPeriod.Seconds() || step > maxPeriod.Seconds()) {
 			return refusal.Unsupported.Errorf("a time step of %g s cannot run in real time, which takes %v to %v", step, minPeriod, maxPeriod)
 		}
-		if err := w.record(store.Entry{Tick: w.sim.Ticks(), Running: running}); err != nil {
+		if err := w.recordCommand(store.Entry{Tick: w.sim.Ticks(), Running: running}); err != nil {
 			return err
 		}
 		if running {
@@ -129,14 +129,14 @@ func (w *World) Reset(request context.Context) error {
 			return err
 		}
 		fresh := sim.New(instance)
-		if err := w.replaceJournal(w.origin, store.Entry{Tick: fresh.Ticks()}); err != nil {
+		if err := w.replaceJournal(w.origin, store.Entry{Serial: w.journal.last.Serial + 1, Tick: fresh.Ticks()}); err != nil {
 			w.journal.suspect = true
 			return err
 		}
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		w.sim, w.broken, w.fault, w.unsaved = fresh, false, "", 0
-		w.revision++
+		w.serial, w.revision = w.journal.last.Serial, w.revision+1
 		w.setRunning(false)
 		w.resend()
 		return nil

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -47,6 +48,10 @@ type Host struct {
 	store *store.Store // nil without Data
 	epoch time.Time    // that the clocks of all worlds count from
 
+	stopMarking  func()
+	marksFail    atomic.Bool   // so running worlds have to journal their own ticks
+	snapshotting chan struct{} // a place for each snapshot that is being saved in the background
+
 	mutex    sync.Mutex
 	worlds   map[string]*World
 	coming   int // worlds that are being created
@@ -58,20 +63,24 @@ var errStopping = refusal.Stopping.Errorf("the server is stopping")
 
 // Open starts a host, with the worlds that its store has. It logs and leaves alone any file that it cannot read.
 func Open(config Config) (*Host, error) {
-	h := &Host{Config: config, Meter: newMeter(), epoch: time.Now(), worlds: map[string]*World{}}
+	h := &Host{Config: config, Meter: newMeter(), epoch: time.Now(), worlds: map[string]*World{}, snapshotting: make(chan struct{}, maxSnapshotting)}
 	var ids []string
+	var marks map[string]store.Mark
 	if config.Data != "" {
 		var err error
 		if h.store, err = store.Open(config.Data); err != nil {
 			return nil, err
 		}
-		if ids, err = h.store.IDs(); err != nil {
+		if ids, err = h.store.IDs(); err == nil {
+			marks, err = h.store.Marks()
+		}
+		if err != nil {
 			return nil, errors.Join(err, h.store.Close())
 		}
 	}
 	h.pool = parallel.NewPool(config.Workers)
 	inParallel(ids, func(id string) {
-		w, err := h.load(id)
+		w, err := h.load(id, marks[id])
 		if err != nil {
 			h.Log.Error("a stored world cannot be opened, and is left as it is", "world", id, "error", err)
 			return
@@ -83,6 +92,7 @@ func Open(config Config) (*Host, error) {
 	for _, w := range h.worlds {
 		w.start()
 	}
+	h.startMarking()
 	return h, nil
 }
 
@@ -253,6 +263,7 @@ func (h *Host) Close() error {
 		return nil
 	}
 	h.changing.Wait()
+	h.stopMarking()
 	worlds := slices.Collect(maps.Values(h.worlds))
 	for _, w := range worlds {
 		w.cancel(errStopping)

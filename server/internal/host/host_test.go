@@ -46,6 +46,7 @@ func edits(list string) *sim.Batch {
 
 // abandon stops a host as a kill would, without saving.
 func abandon(h *Host) {
+	h.stopMarking()
 	for _, w := range h.worlds {
 		w.stop(errStopping)
 		check(w.journal.file.Close())
@@ -128,6 +129,23 @@ func TestARunningWorldKeepsTimeAndLosesAtMostTheInterval(t *testing.T) {
 		h = open(data)
 		if got, want := must(h.World(w.id)).Status().Tick, w.Status().Tick; got != want {
 			t.Errorf("closed at tick %d, and opened at %d", want, got)
+		}
+		check(h.Close())
+	})
+}
+
+func TestAMarkDoesNotOutliveTheNextCommand(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		data := t.TempDir()
+		h := open(data)
+		w := create(h, "hello")
+		check(w.SetRunning(t.Context(), true))
+		time.Sleep(3 * saveInterval / 2)
+		check(errors.Join(w.Reset(t.Context()), w.SetRunning(t.Context(), true)))
+		abandon(h)
+		h = open(data)
+		if status := must(h.World(w.id)).Status(); status.Tick > 1 || !status.Running {
+			t.Errorf("after a reset and a kill: %+v", status)
 		}
 		check(h.Close())
 	})

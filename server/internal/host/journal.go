@@ -13,7 +13,7 @@ import (
 	"github.com/skerry-physics/skerry/server/internal/store"
 )
 
-// saveInterval is how often a running world's tick is journalled, and so about the most that a kill loses of it.
+// saveInterval is how often a running world's tick is stored, and so about the most that a kill loses of it.
 const saveInterval = time.Second
 
 // A new snapshot takes the place of a journal that has grown past one of these, which bounds the time to open it.
@@ -22,6 +22,9 @@ const (
 	maxEntries      = 1000
 	maxJournalBytes = 4 << 20
 )
+
+// maxSnapshotting keeps worlds that started together from all holding a snapshot in memory at once.
+const maxSnapshotting = 2
 
 // A journal is the stored side of a world. The world's turn guards it.
 type journal struct {
@@ -33,7 +36,7 @@ type journal struct {
 
 func (j *journal) count(entry store.Entry) {
 	j.entries, j.bytes = j.entries+1, j.bytes+len(entry.Edits)
-	j.last = store.Entry{Tick: entry.Tick, Running: entry.Running}
+	j.last = store.Entry{Serial: entry.Serial, Tick: entry.Tick, Running: entry.Running}
 }
 
 // storageError logs a failure of the store, and returns it without the server's paths.
@@ -57,6 +60,14 @@ func (w *World) record(entry store.Entry) error {
 	}
 	j.count(entry)
 	return nil
+}
+
+// recordCommand is record for a command, which outdates the world's mark. The caller holds the mutex too.
+func (w *World) recordCommand(entry store.Entry) error {
+	entry.Serial = w.journal.last.Serial + 1
+	err := w.record(entry)
+	w.serial = w.journal.last.Serial
+	return err
 }
 
 // replaceJournal starts the journal afresh from a snapshot. The caller holds the turn.
@@ -101,16 +112,23 @@ func (w *World) keepSaving() {
 }
 
 // save stores how far the world has got: as a snapshot if the journal is long or this is the last chance, and otherwise
-// as an entry. Ticks go on while it writes. The caller holds the turn.
+// as an entry unless a mark says as much. Ticks go on while it writes. The caller holds the turn.
 func (w *World) save(final bool) error {
 	j := &w.journal
 	var now store.Entry
 	var snapshot []byte
 	var covered time.Duration
+	mayShorten := false
+	select {
+	case w.host.snapshotting <- struct{}{}:
+		defer func() { <-w.host.snapshotting }()
+		mayShorten = true
+	default:
+	}
 	err := w.locked(func() (err error) {
-		now, covered = store.Entry{Tick: w.sim.Ticks(), Running: w.running}, w.unsaved
+		now, covered = store.Entry{Serial: j.last.Serial, Tick: w.sim.Ticks(), Running: w.running}, w.unsaved
 		long := covered > maxReplay || j.entries > maxEntries || j.bytes > maxJournalBytes
-		if long || j.suspect || final && (j.entries > 0 || covered > 0) {
+		if long && mayShorten || j.suspect || final && (j.entries > 0 || covered > 0) {
 			snapshot, err = w.sim.Snapshot()
 		}
 		return err
@@ -124,7 +142,8 @@ func (w *World) save(final bool) error {
 		w.unsaved -= covered
 		return nil
 	}
-	if now.Tick == j.last.Tick && now.Running == j.last.Running {
+	marked := now.Running && !final && !w.host.marksFail.Load()
+	if now.Running == j.last.Running && (now.Tick == j.last.Tick || marked) {
 		return nil
 	}
 	return w.record(now) // this may fit on a disk that has no room for a snapshot
@@ -141,8 +160,8 @@ func (w *World) closeJournal() error {
 	return nil
 }
 
-// load opens a stored world, and replays its journal.
-func (h *Host) load(id string) (_ *World, err error) {
+// load opens a stored world, and replays its journal and then the ticks up to its mark.
+func (h *Host) load(id string, mark store.Mark) (_ *World, err error) {
 	file, stored, err := h.store.Load(id)
 	if err != nil {
 		return nil, err
@@ -168,7 +187,13 @@ func (h *Host) load(id string) (_ *World, err error) {
 		}
 		w.journal.count(entry)
 	}
-	w.running, w.unsaved = w.journal.last.Running, time.Since(start)
+	last := w.journal.last
+	if last.Running && mark.Serial == last.Serial {
+		if err := w.replay(store.Entry{Tick: mark.Tick}); err != nil {
+			return nil, err
+		}
+	}
+	w.running, w.serial, w.unsaved = last.Running, last.Serial, time.Since(start)
 	if foreign {
 		w.warnOfVersion("journal", stored.Version)
 		w.journal.suspect = true // one journal must not mix versions

@@ -34,6 +34,8 @@ type Status struct {
 	Hash        string    `json:"hash,omitzero"`
 	Fault       string    `json:"fault,omitzero"` // why the server has stopped it
 	Warning     string    `json:"warning,omitzero"`
+
+	serial uint64
 }
 
 // A World is a hosted world. Its locks are taken in the order of its fields.
@@ -60,6 +62,7 @@ type World struct {
 	fault    string
 	broken   bool          // a panic has left it in the middle of something
 	unsaved  time.Duration // spent on ticks since the stored snapshot, which a replay would spend again
+	serial   uint64        // of the last command that has been stored and applied
 	revision uint32
 	watchers []*Watcher
 	scratch  scratch
@@ -142,7 +145,7 @@ func (w *World) publish() {
 	}
 	w.statusMutex.Lock()
 	s := &w.status
-	s.Running, s.Tick, s.Fault = w.running, w.sim.Ticks(), w.fault
+	s.Running, s.Tick, s.Fault, s.serial = w.running, w.sim.Ticks(), w.fault, w.serial
 	s.Bodies, s.AwakeBodies, s.Joints, s.Contacts = w.stats.Bodies, w.stats.AwakeBodies, w.stats.Joints, w.stats.Contacts
 	w.statusMutex.Unlock()
 	for _, watcher := range w.watchers {

@@ -31,6 +31,7 @@ type About struct {
 
 // An Entry says that the world stepped on to a tick, took some edits there, and then was running or paused.
 type Entry struct {
+	Serial  uint64         `json:"serial"` // the commands that the world has taken in all
 	Tick    uint64         `json:"tick"`
 	Edits   jsontext.Value `json:"edits,omitzero"`
 	Running bool           `json:"running"`

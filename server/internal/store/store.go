@@ -22,8 +22,8 @@ const (
 
 // A Store is a directory of worlds, which one process at a time may have open.
 type Store struct {
-	dir  string
-	lock *bolt.DB // empty; bbolt's lock on it works on every system, and ends with the process
+	dir   string
+	marks *bolt.DB // bbolt's lock on it also keeps other processes out of the directory
 }
 
 func openDB(path string) (*bolt.DB, error) {
@@ -35,18 +35,18 @@ func Open(dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock, err := openDB(filepath.Join(dir, "lock"))
+	marks, err := openDB(filepath.Join(dir, "marks"))
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, fmt.Errorf("%s is in use by another server", dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", dir, err)
 	}
-	return &Store{dir, lock}, nil
+	return &Store{dir, marks}, nil
 }
 
 // Close gives the directory up.
-func (s *Store) Close() error { return s.lock.Close() }
+func (s *Store) Close() error { return s.marks.Close() }
 
 // IDs lists the worlds, and removes what is left of any whose creation was cut short.
 func (s *Store) IDs() (ids []string, err error) {

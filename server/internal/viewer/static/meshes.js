@@ -56,9 +56,12 @@ function faceted(points, triangles, style) {
 	return meshOf(vertices, [...Array(3 * triangles.length).keys()], style);
 }
 
-/** Turns a profile about Y. @param {number[][]} profile from the top: radius, y, the normal's two parts, and the end */
-function lathe(profile) {
-	const sides = 24;
+/**
+ * Turns a profile about Y.
+ * @param {number} sides
+ * @param {number[][]} profile from the top: radius, y, the normal's two parts, and the end
+ */
+function lathe(sides, profile) {
 	const vertices = [];
 	const indices = [];
 	for (const [ring, [radius, y, outward, upward, end]] of profile.entries()) {
@@ -72,20 +75,24 @@ function lathe(profile) {
 	return meshOf(vertices, indices, styles.round);
 }
 
-/** @param {number} end 1 for the upper half of a sphere, and −1 for the lower */
-function dome(end) {
-	return [0, 1, 2, 3, 4, 5].map((ring) => {
-		const angle = (Math.PI / 2) * (ring / 5 + (end < 0 ? 1 : 0));
-		return [Math.sin(angle), Math.cos(angle), Math.sin(angle), Math.cos(angle), end];
-	});
+/** @param {number} sides a multiple of 4 */
+function roundMeshes(sides) {
+	/** The upper half of a sphere for 1, and the lower for −1. @param {number} end */
+	const dome = (end) =>
+		[...Array(sides / 4 + 1).keys()].map((ring) => {
+			const angle = 2 * Math.PI * (ring / sides + (end < 0 ? 0.25 : 0));
+			return [Math.sin(angle), Math.cos(angle), Math.sin(angle), Math.cos(angle), end];
+		});
+	const base = [[1, -1, 0, -1, 0], [0, -1, 0, -1, 0]];
+	return {
+		ball: lathe(sides, [...dome(1), ...dome(-1)]),
+		cylinder: lathe(sides, [[0, 1, 0, 1, 0], [1, 1, 0, 1, 0], [1, 1, 1, 0, 0], [1, -1, 1, 0, 0], ...base]),
+		cone: lathe(sides, [...[0, 0.1, 0.4, 1].map((r) => [r, 1 - 2 * r, 2, 1, 0]), ...base]),
+	};
 }
 
 const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((i) => [i & 1, i & 2, i & 4].map((bit) => (bit ? 1 : -1)));
-const base = [[1, -1, 0, -1, 0], [0, -1, 0, -1, 0]];
 export const box = faceted(corners, hullTriangles(corners), styles.box);
-const ball = lathe([...dome(1), ...dome(-1)]);
-const cylinder = lathe([[0, 1, 0, 1, 0], [1, 1, 0, 1, 0], [1, 1, 1, 0, 0], [1, -1, 1, 0, 0], ...base]);
-const cone = lathe([...[0, 0.1, 0.4, 1].map((r) => [r, 1 - 2 * r, 2, 1, 0]), ...base]);
 const plane = faceted([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]], [[0, 1, 2], [0, 2, 3]], styles.plane);
 
 /** @param {Shape} field */
@@ -104,8 +111,10 @@ function terrain({ columns, rows, cellX, cellZ, heights, holes }) {
 /**
  * Returns a function that gives the parts of the shape of a name.
  * @param {Record<string, Shape>} shapes
+ * @param {number} bodies the more there are, the coarser the round meshes
  */
-export function partFinder(shapes) {
+export function partFinder(shapes, bodies) {
+	const { ball, cylinder, cone } = roundMeshes(bodies < 1000 ? 48 : bodies < 8000 ? 24 : 12);
 	/** @type {Map<string, Part[]>} */
 	const known = new Map();
 	/** @type {(mesh: Mesh, size?: Vec, stretch?: number) => Part[]} */

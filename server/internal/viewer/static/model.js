@@ -62,7 +62,7 @@ export class Model {
 	takeContents({ revision, bodies, shapes }) {
 		this.revision = revision;
 		this.bodies = bodies.filter((body) => !body.disabled);
-		this.#partsOf = partFinder(shapes);
+		this.#partsOf = partFinder(shapes, bodies.length);
 		for (const body of bodies) this.#makeRoom(slotOf(body.id));
 		const radii = this.#subjects().map((body) => this.#radiusOf(body)).sort((a, b) => a - b);
 		this.grain = radii[radii.length >> 1] ?? 1;

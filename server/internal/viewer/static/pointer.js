@@ -11,6 +11,7 @@ export class Pointer {
 	/** @type {Map<number, number[]>} where each pointer that is down was last */ #down = new Map();
 	/** @type {"picking" | "orbit" | "pan" | "grip"} */ #mode = "orbit";
 	#presses = 0;
+	#latest = [0, 0];
 	#canvas;
 	#camera;
 	#redraw;
@@ -49,7 +50,8 @@ export class Pointer {
 		const [x, y] = this.#place(event);
 		const press = ++this.#presses;
 		this.#canvas.setPointerCapture(event.pointerId);
-		this.#down.set(event.pointerId, [x, y]);
+		this.#latest = [x, y];
+		this.#down.set(event.pointerId, this.#latest);
 		this.grip?.release();
 		this.#mode = event.button !== 0 || event.shiftKey || this.#down.size > 1 ? "pan" : "orbit";
 		if (this.#mode === "pan" || event.altKey || !link) return;
@@ -58,7 +60,7 @@ export class Pointer {
 		this.#mode = "picking";
 		const grip = await Grip.at(link, this.#camera, x, y).catch(() => undefined);
 		if (press !== this.#presses) return;
-		const now = this.#down.get(event.pointerId) ?? [x, y];
+		const now = this.#latest;
 		this.#mode = grip ? "grip" : "orbit";
 		if (!grip) this.#camera.orbit(now[0] - x, now[1] - y);
 		this.#redraw();
@@ -77,7 +79,8 @@ export class Pointer {
 		if (!before) return;
 		const [x, y] = this.#place(event);
 		const other = [...this.#down.values()].find((place) => place !== before);
-		this.#down.set(event.pointerId, [x, y]);
+		this.#latest = [x, y];
+		this.#down.set(event.pointerId, this.#latest);
 		if (other) this.#camera.zoom(Math.hypot(before[0] - other[0], before[1] - other[1]) / Math.hypot(x - other[0], y - other[1]) || 1);
 		if (this.#mode === "grip") this.grip?.moveTo(x, y);
 		if (this.#mode === "orbit") this.#camera.orbit(x - before[0], y - before[1]);
