@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/skerry-physics/skerry/internal/narrowphase"
+	"github.com/skerry-physics/skerry/internal/predict"
+	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/stage"
 	"github.com/skerry-physics/skerry/parallel"
 	"github.com/skerry-physics/skerry/solver"
@@ -25,8 +27,9 @@ type Fleet struct {
 }
 
 type fleetScratch struct {
-	solver solver.Scratch
-	narrow narrowphase.Scratch
+	solver    solver.Scratch
+	narrow    narrowphase.Scratch
+	predictor predict.Scratch
 }
 
 // NewFleet returns a fleet that works on pool, or on the caller alone if pool is nil.
@@ -64,15 +67,48 @@ type fleetCall struct {
 }
 
 func (f *Fleet) step(chunk, slot int) {
-	for _, w := range f.worlds[chunk*len(f.worlds)/f.chunks : (chunk+1)*len(f.worlds)/f.chunks] {
+	worlds := f.worlds[chunk*len(f.worlds)/f.chunks : (chunk+1)*len(f.worlds)/f.chunks]
+	for i, w := range worlds {
+		for depth, ahead := range worlds[i+1 : min(i+1+prefetchDepths, len(worlds))] {
+			ahead.prefetch(prefetchDepths - 1 - depth)
+		}
 		w.stepWith(f.scratch[slot], f.dt)
 	}
+}
+
+const prefetchDepths = 4
+
+// prefetch starts to load what lies so many pointers from the world. Thousands of worlds outgrow the cache, and a tiny
+// one would spend most of its tick waiting for one line after another.
+func (w *World) prefetch(depth int) {
+	switch depth {
+	case 0:
+		prefetch.Value(w)
+		return
+	case 1:
+		prefetch.Value(w.data)
+		prefetch.Value(w.predictor)
+		prefetch.Value(w.narrow)
+		prefetch.Value(w.islands)
+		prefetch.Value(w.solver)
+		return
+	case 2:
+		prefetch.Value(w.data.State)
+		prefetch.Value(w.data.Runner)
+	default:
+		w.data.Prefetch()
+	}
+	w.predictor.Prefetch(depth > 2)
+	w.narrow.Prefetch(depth > 2)
+	w.islands.Prefetch(depth > 2)
+	w.solver.Prefetch(depth > 2)
 }
 
 func (w *World) stepWith(scratch *fleetScratch, dt float64) {
 	trade := func(nested bool) {
 		w.solver.Trade(&scratch.solver)
 		w.narrow.Trade(&scratch.narrow)
+		w.predictor.Trade(&scratch.predictor)
 		w.data.Runner.SetNested(nested)
 	}
 	trade(true)

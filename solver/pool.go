@@ -39,6 +39,9 @@ type Scratch struct {
 	inertias            []rows.Inertia
 	rowNumbers          []rows.Ints
 
+	ids, massOf []int32
+	marks       []rows.Ints
+
 	contactRows
 	jointRows
 }

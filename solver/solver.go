@@ -9,6 +9,7 @@ package solver
 import (
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/stage"
 	"github.com/skerry-physics/skerry/internal/state"
@@ -38,10 +39,7 @@ type Solver struct {
 }
 
 type worker struct {
-	pool   pool
-	ids    []int32
-	massOf []int32
-	marks  []rows.Ints
+	pool
 	failed []int32
 	fast   []int32
 }
@@ -132,4 +130,11 @@ func (w *worker) noteMarks(bodies []int32) {
 			w.failed = append(w.failed, body)
 		}
 	}
+}
+
+// Prefetch starts to load what the stage points to or, if deep is set, what that points to in turn.
+func (s *Solver) Prefetch(deep bool) {
+	s.workers.Prefetch(deep)
+	prefetch.Slice(s.spans)
+	prefetch.Slice(s.fast)
 }

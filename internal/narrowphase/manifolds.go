@@ -156,6 +156,9 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *rows.P
 	pose := geom.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
 	b := &n.ShapeOf(link.B).Shape.Parts[link.ChildB].Convex
 	var found convex.Manifold
+	if w.convex == nil {
+		w.convex = new(convex.Scratch)
+	}
 	if parts := n.ShapeOf(link.A).Shape.Parts; link.Queue == userQueue {
 		a := collider.Convex{Kind: collider.Triangle, Corners: [3]geom.Vec3{pair.Corners[0].At(lane), pair.Corners[1].At(lane), pair.Corners[2].At(lane)}}
 		if int(link.ChildA) < len(parts) {
@@ -165,10 +168,10 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *rows.P
 			found = algorithm(a, *b, pose, pair.Margin[lane])
 		}
 	} else if int(link.ChildA) < len(parts) {
-		convex.Collide(&parts[link.ChildA].Convex, b, pose, pair.Margin[lane], &w.convex, &found)
+		convex.Collide(&parts[link.ChildA].Convex, b, pose, pair.Margin[lane], w.convex, &found)
 	} else {
 		facet := n.facet(link, pose.Position)
-		convex.CollideFacet(&facet, b, pose, pair.Margin[lane], &w.convex, &found)
+		convex.CollideFacet(&facet, b, pose, pair.Margin[lane], w.convex, &found)
 	}
 	pair.Normal.Set(lane, found.Normal)
 	pair.Gap[lane], pair.Count[lane] = found.Gap, int32(found.Count)

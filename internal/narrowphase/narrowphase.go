@@ -9,6 +9,7 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/convex"
+	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/stage"
 	"github.com/skerry-physics/skerry/internal/state"
@@ -25,10 +26,7 @@ type Narrowphase struct {
 	contacts, containers state.Set
 	sensors              state.Set // likewise, the pairs that have a sensor
 
-	shards [broadphase.Shards]struct {
-		sync.Mutex
-		_ [56]byte
-	}
+	shards  *[broadphase.Shards]shardLock
 	workers stage.Scratch[worker]
 	spans   []state.Span
 	pairs   stage.Pieces[broadphase.Pair]
@@ -43,10 +41,15 @@ type Narrowphase struct {
 	addPairsTask, searchTask, refillTask, collideTask, senseTask, reportTask func(chunk, slot int)
 }
 
+// shardLock guards one shard of the pair cache, and fills a cache line.
+type shardLock struct {
+	sync.Mutex
+	_ [56]byte
+}
+
 // worker is one worker's scratch, and what it has to report.
 type worker struct {
 	Scratch
-	convex convex.Scratch
 
 	partsB, partsA []int32
 	wanted         []children
@@ -65,6 +68,7 @@ type Scratch struct {
 	queues   [][]int32
 	pairs    []rows.Pair
 	frames   []rows.Frame
+	convex   *convex.Scratch
 }
 
 // Trade swaps the caller's own scratch with another.
@@ -75,7 +79,7 @@ func (n *Narrowphase) Trade(other *Scratch) {
 
 // New returns a narrowphase without contacts.
 func New(context *stage.Context, broad *broadphase.Broadphase) *Narrowphase {
-	n := &Narrowphase{Context: context, broad: broad, workers: stage.NewScratch[worker](context.Runner)}
+	n := &Narrowphase{Context: context, broad: broad, shards: new([broadphase.Shards]shardLock), workers: stage.NewScratch[worker](context.Runner)}
 	n.addPairsTask, n.searchTask, n.refillTask, n.collideTask = n.addPairs, n.search, n.refill, n.collide
 	n.senseTask, n.reportTask = n.sense, n.report
 	return n
@@ -174,4 +178,13 @@ func (n *Narrowphase) check(w *worker, set *state.Set, span state.Span) {
 	w.ids = set.List(span, w.ids)
 	w.verdicts = rows.Resized(w.verdicts, rows.Blocks(len(w.ids)))
 	n.Backend.CheckContacts(len(w.ids), rows.IDs(w.ids), w.verdicts, n.Contacts, n.Motion, n.Bounds, &n.Step)
+}
+
+// Prefetch starts to load what the stage points to or, if deep is set, what that points to in turn.
+func (n *Narrowphase) Prefetch(deep bool) {
+	n.workers.Prefetch(deep)
+	prefetch.Slice(n.spans[:cap(n.spans)])
+	n.contacts.Prefetch()
+	n.containers.Prefetch()
+	n.sensors.Prefetch()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/stage"
 	"github.com/skerry-physics/skerry/internal/state"
@@ -22,10 +23,21 @@ type Predictor struct {
 }
 
 type worker struct {
-	ids      []int32
-	leaves   []rows.Leaf
+	Scratch
 	moved    []broadphase.Moved
 	runaways []int32
+}
+
+// Scratch is a worker's blocks. Nothing in it outlasts a tick, so worlds can take turns with one.
+type Scratch struct {
+	ids    []int32
+	leaves []rows.Leaf
+}
+
+// Trade swaps the caller's own scratch with another.
+func (p *Predictor) Trade(other *Scratch) {
+	own := &p.workers[0].Scratch
+	*own, *other = *other, *own
 }
 
 // New returns a predictor for a world.
@@ -72,4 +84,11 @@ func Resting(m *state.Motion, extent *state.Extent) geom.Box {
 	centre, half := m.Position.Add(frame.Apply(extent.Centre)), frame.Abs().Apply(extent.Half)
 	rounding := centre.Abs().Add(half).Scale(0x1p-22)
 	return geom.BoxAround(centre, half.Add(rounding)).Grow(extent.Radius)
+}
+
+// Prefetch starts to load what the stage points to or, if deep is set, what that points to in turn.
+func (p *Predictor) Prefetch(deep bool) {
+	p.workers.Prefetch(deep)
+	prefetch.Slice(p.spans)
+	prefetch.Slice(p.moved)
 }

@@ -3,6 +3,7 @@ package stage
 
 import (
 	"github.com/skerry-physics/skerry/internal/catalog"
+	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
 	"github.com/skerry-physics/skerry/kernels"
@@ -78,5 +79,14 @@ func (p *Pieces[T]) Run(runner *parallel.Runner, least int, task func(piece, slo
 	}
 	for piece := range p.List {
 		task(piece, 0)
+	}
+}
+
+// Prefetch starts to load the list of scratch or, if deep is set, the caller's own.
+func (s Scratch[T]) Prefetch(deep bool) {
+	if deep {
+		prefetch.Value(s[0])
+	} else {
+		prefetch.Slice(s)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+
+	"github.com/skerry-physics/skerry/internal/prefetch"
 )
 
 // Set is a set of slots, which lists them in ascending order whatever its history. That keeps loops over it
@@ -117,4 +119,10 @@ func (s *Set) List(span Span, list []int32) []int32 {
 		}
 	}
 	return list
+}
+
+// Prefetch starts to load the set.
+func (s *Set) Prefetch() {
+	prefetch.Slice(s.words)
+	prefetch.Slice(s.occupied)
 }

@@ -4,7 +4,11 @@
 // What is not here (trees, the pair cache, islands and their schedule) can be rebuilt from it without changing a bit.
 package state
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/prefetch"
+)
 
 // None stands where there is no slot.
 const None = -1
@@ -105,4 +109,17 @@ func pop(stack *[]int32) int32 {
 	top := (*stack)[len(*stack)-1]
 	*stack = (*stack)[:len(*stack)-1]
 	return top
+}
+
+// Prefetch starts to load the tables that every tick reads.
+func (s *State) Prefetch() {
+	prefetch.Slice(s.Motion)
+	prefetch.Slice(s.Mass)
+	prefetch.Slice(s.Extent)
+	prefetch.Slice(s.Bounds)
+	prefetch.Slice(s.Contacts)
+	prefetch.Slice(s.Manifolds)
+	prefetch.Slice(s.Joints)
+	s.Awake.Prefetch()
+	s.Kinematic.Prefetch()
 }
