@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http/httptest"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -128,24 +129,32 @@ func BenchmarkLoad(b *testing.B) {
 	clients.Wait()
 }
 
-// BenchmarkOverhead compares the CPU time of a tick in the server, in real time and without streams, with that of a
-// plain loop on one thread that steps as many worlds in turn. The two alternate, to share the machine's slow spells.
+// BenchmarkOverhead compares the CPU time of a tick in the server, in real time and without streams, with that of
+// plain loops on every core that step as many worlds in turn. The two alternate, to share the machine's slow spells.
 func BenchmarkOverhead(b *testing.B) {
-	const rounds, directTicks = 3, 40
+	const rounds, directTicks = 3, 20
 	l, source := newLoad(b), stacks()
 	worlds := make([]*core.World, *loadWorlds)
 	for i := range worlds {
 		worlds[i] = must(source.Build(scene.Options{Workers: 1})).World
 	}
-	stepAll := func() {
-		for range directTicks {
-			for _, world := range worlds {
-				must(0, world.Step(source.TimeStep))
-			}
+	stepAll := func(threads int) time.Duration {
+		var all sync.WaitGroup
+		start := cpuTime()
+		for share := range slices.Chunk(worlds, (len(worlds)+threads-1)/threads) {
+			all.Go(func() {
+				for range directTicks {
+					for _, world := range share {
+						must(0, world.Step(source.TimeStep))
+					}
+				}
+			})
 		}
+		all.Wait()
+		return cpuTime() - start
 	}
-	stepAll()
-	var direct, served time.Duration
+	stepAll(1)
+	var alone, direct, served time.Duration
 	var ticks uint64
 	for range rounds {
 		l.setRunning(b, true)
@@ -155,12 +164,11 @@ func BenchmarkOverhead(b *testing.B) {
 		served, ticks = served+cpuTime()-start, ticks+l.server.host.Meter.Timed.Load()-before
 		l.setRunning(b, false)
 
-		start = cpuTime()
-		stepAll()
-		direct += cpuTime() - start
+		alone, direct = alone+stepAll(1), direct+stepAll(runtime.GOMAXPROCS(0))
 	}
 	perDirect, perServed := direct.Seconds()/float64(rounds*directTicks*len(worlds)), served.Seconds()/float64(ticks)
 	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(1e6*perDirect*alone.Seconds()/direct.Seconds(), "µs/one-thread-tick")
 	b.ReportMetric(1e6*perDirect, "µs/direct-tick")
 	b.ReportMetric(1e6*perServed, "µs/served-tick")
 	b.ReportMetric(100*(perServed/perDirect-1), "%added")

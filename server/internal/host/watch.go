@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/skerry-physics/skerry/core"
@@ -114,6 +115,7 @@ func (v *Watcher) Next(ctx context.Context) ([]byte, error) {
 		return nil, context.Cause(w.life)
 	case <-v.ready:
 	}
+	runtime.Gosched() // the ticks of other worlds that are due go first: a frame can be skipped, and they cannot
 	tooSlow := false
 	err := w.locked(func() error {
 		tooSlow = v.tooSlow
