@@ -129,47 +129,49 @@ func BenchmarkLoad(b *testing.B) {
 	clients.Wait()
 }
 
+// stepDirectly steps each world some times, in a plain loop on each core, and returns the CPU seconds for a tick.
+// A period paces the loops.
+func stepDirectly(worlds []*core.World, dt float64, ticks int, period time.Duration) float64 {
+	var all sync.WaitGroup
+	threads, began, before := runtime.GOMAXPROCS(0), time.Now(), cpuTime()
+	for share := range slices.Chunk(worlds, (len(worlds)+threads-1)/threads) {
+		all.Go(func() {
+			for tick := range ticks {
+				time.Sleep(time.Until(began.Add(time.Duration(tick) * period)))
+				for _, world := range share {
+					must(0, world.Step(dt))
+				}
+			}
+		})
+	}
+	all.Wait()
+	return (cpuTime() - before).Seconds() / float64(ticks*len(worlds))
+}
+
 // BenchmarkOverhead compares the CPU time of a tick in the server, in real time and without streams, with that of
-// plain loops on every core that step as many worlds in turn. The two alternate, to share the machine's slow spells.
+// stepping as many worlds directly: at 60 Hz too, and flat out. They take turns, to share the machine's slow spells.
 func BenchmarkOverhead(b *testing.B) {
-	const rounds, directTicks = 3, 20
-	l, source := newLoad(b), stacks()
-	worlds := make([]*core.World, *loadWorlds)
+	const rounds = 5
+	l, source, spell := newLoad(b), stacks(), *loadTime/(3*rounds)
+	worlds, ticks := make([]*core.World, *loadWorlds), 1+int(60*spell.Seconds())
 	for i := range worlds {
 		worlds[i] = must(source.Build(scene.Options{Workers: 1})).World
 	}
-	stepAll := func(threads int) time.Duration {
-		var all sync.WaitGroup
-		start := cpuTime()
-		for share := range slices.Chunk(worlds, (len(worlds)+threads-1)/threads) {
-			all.Go(func() {
-				for range directTicks {
-					for _, world := range share {
-						must(0, world.Step(source.TimeStep))
-					}
-				}
-			})
-		}
-		all.Wait()
-		return cpuTime() - start
-	}
-	stepAll(1)
-	var alone, direct, served time.Duration
-	var ticks uint64
+	stepDirectly(worlds, source.TimeStep, 10, 0)
+	var served, paced, flatOut float64
 	for range rounds {
 		l.setRunning(b, true)
-		time.Sleep(300 * time.Millisecond)
-		before, start := l.server.host.Meter.Timed.Load(), cpuTime()
-		time.Sleep(*loadTime / (rounds + 2))
-		served, ticks = served+cpuTime()-start, ticks+l.server.host.Meter.Timed.Load()-before
+		time.Sleep(200 * time.Millisecond)
+		taken, before := l.server.host.Meter.Timed.Load(), cpuTime()
+		time.Sleep(spell)
+		served += (cpuTime() - before).Seconds() / float64(l.server.host.Meter.Timed.Load()-taken)
 		l.setRunning(b, false)
-
-		alone, direct = alone+stepAll(1), direct+stepAll(runtime.GOMAXPROCS(0))
+		paced += stepDirectly(worlds, source.TimeStep, ticks, time.Second/60)
+		flatOut += stepDirectly(worlds, source.TimeStep, ticks, 0)
 	}
-	perDirect, perServed := direct.Seconds()/float64(rounds*directTicks*len(worlds)), served.Seconds()/float64(ticks)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(1e6*perDirect*alone.Seconds()/direct.Seconds(), "µs/one-thread-tick")
-	b.ReportMetric(1e6*perDirect, "µs/direct-tick")
-	b.ReportMetric(1e6*perServed, "µs/served-tick")
-	b.ReportMetric(100*(perServed/perDirect-1), "%added")
+	b.ReportMetric(1e6*served/rounds, "µs/served-tick")
+	b.ReportMetric(1e6*paced/rounds, "µs/paced-tick")
+	b.ReportMetric(1e6*flatOut/rounds, "µs/flat-out-tick")
+	b.ReportMetric(100*(served/paced-1), "%added")
 }
