@@ -25,9 +25,10 @@ import (
 )
 
 var (
-	loadTime   = flag.Duration("load.time", 5*time.Second, "how long BenchmarkLoad streams for")
-	loadWorlds = flag.Int("load.worlds", 200, "the worlds of BenchmarkLoad")
-	loadStored = flag.Bool("load.stored", true, "whether BenchmarkLoad keeps its worlds on disk")
+	loadTime    = flag.Duration("load.time", 5*time.Second, "how long BenchmarkLoad streams for")
+	loadWorlds  = flag.Int("load.worlds", 200, "the worlds of BenchmarkLoad")
+	loadStored  = flag.Bool("load.stored", true, "whether BenchmarkLoad keeps its worlds on disk")
+	loadWorkers = flag.Int("load.workers", 0, "the size of the pool in the benchmarks; 0 means every core")
 )
 
 // stacks is 100 bodies that never sleep: 25 stacks, each of three boxes and a ball.
@@ -68,7 +69,7 @@ type load struct {
 }
 
 func newLoad(b *testing.B) load {
-	config := Config{Limits: Limits{Worlds: *loadWorlds, Streams: *loadWorlds}}
+	config := Config{Workers: *loadWorkers, Limits: Limits{Worlds: *loadWorlds, Streams: *loadWorlds}}
 	if *loadStored {
 		config.Data = b.TempDir()
 	}

@@ -87,7 +87,7 @@ func TestPicture(t *testing.T) {
 	p.drag(input.MouseButtonLeft, sky, image.Pt(30, -34))
 	time.Sleep(time.Second)
 	p.scroll(sky, -500)
-	p.drag(input.MouseButtonRight, sky, image.Pt(-225, -108))
+	p.drag(input.MouseButtonRight, sky, image.Pt(-225, -132))
 	for range 176 {
 		p.step(1)
 		time.Sleep(16 * time.Millisecond)
