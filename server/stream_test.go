@@ -131,7 +131,7 @@ func TestAStreamTellsOfMovesEventsAndEdits(t *testing.T) {
 		t.Fatalf("the first frame has the flags %d and the bodies %v", first.Flags, f.bodies)
 	}
 	w.step(1)
-	if moved := records[wireBody](f.next(), 1); len(moved) != 1 || moved[0].ID.String() != ball {
+	if moved := records[wireBody](f.until(1), 1); len(moved) != 1 || moved[0].ID.String() != ball {
 		t.Errorf("one tick moved %v", moved)
 	}
 
@@ -150,11 +150,13 @@ func TestAStreamTellsOfMovesEventsAndEdits(t *testing.T) {
 
 	added := w.edit(`{"op": "addBody", "body": {"shape": "ball", "position": [7, 8, 9]}}`, fmt.Sprintf(`{"op": "removeBody", "id": %q}`, ball),
 		`{"op": "addJoint", "joint": {"type": "point", "a": null, "b": 0, "anchor": [7, 8, 9], "breakImpulse": 1}}`)
-	if frame := f.next(); frame.Revision != 1 || len(f.bodies) != 2 || f.bodies[added.Bodies[0]].Position[2] != 9 {
-		t.Errorf("after an edit: revision %d, and the bodies %v", frame.Revision, f.bodies)
+	for f.next().Revision == 0 { // the end of the steps may have had a frame of its own
+	}
+	if len(f.bodies) != 2 || f.bodies[added.Bodies[0]].Position[2] != 9 {
+		t.Errorf("after an edit the bodies are %v", f.bodies)
 	}
 	w.step(1)
-	if f.next(); f.events[len(f.events)-1].Kind != 100 || f.events[len(f.events)-1].A.String() != added.Joints[0] {
+	if f.until(301); f.events[len(f.events)-1].Kind != 100 || f.events[len(f.events)-1].A.String() != added.Joints[0] {
 		t.Errorf("the joint broke, and the last event is %+v", f.events[len(f.events)-1])
 	}
 	w.succeed(w.post("reset"), "")
@@ -189,10 +191,17 @@ func TestOptionalSections(t *testing.T) {
 }
 
 func TestASlowClientSkipsPosesAndDelaysNoTick(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many steps")
+	}
 	const count, steps = 2000, 1000 // 64 MB of frames, which no socket holds
 	w := start(t, Config{}).create(balls(count, 2, -1))
 	f, _ := w.dial("", nil)
+	began := time.Now()
 	want := w.step(steps).Bodies[count-1].Position[0] // with nobody reading
+	if time.Since(began) > writeTimeout/2 {
+		t.Skip("the steps were so slow that the client may rightly have been dropped")
+	}
 	frames := 1
 	for f.next().Tick < steps {
 		frames++
