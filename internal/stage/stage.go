@@ -25,7 +25,7 @@ func (c *Context) ShapeOf(body int32) *catalog.Entry { return &c.Shapes.Entries[
 // ChunkSize returns how many of total items a worker should take at a time: few enough that each worker gets several
 // turns, but no fewer than least, which pays for the handing out, and no more than most, which fits the cache.
 func (c *Context) ChunkSize(total, least, most int) int {
-	if c.Runner.Slots() == 1 {
+	if c.Runner.Slots() == 1 || total < 6*least { // waking a helper would cost more than it saves
 		return most
 	}
 	return min(max(total/(8*c.Runner.Slots()), least), most)
