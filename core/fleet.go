@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/skerry-physics/skerry/internal/narrowphase"
+	"github.com/skerry-physics/skerry/internal/poolhook"
 	"github.com/skerry-physics/skerry/internal/predict"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/stage"
@@ -109,7 +110,7 @@ func (w *World) stepWith(scratch *fleetScratch, dt float64) {
 		w.solver.Trade(&scratch.solver)
 		w.narrow.Trade(&scratch.narrow)
 		w.predictor.Trade(&scratch.predictor)
-		w.data.Runner.SetNested(nested)
+		poolhook.SetNested(w.data.Runner, nested)
 	}
 	trade(true)
 	defer trade(false)

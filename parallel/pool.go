@@ -9,27 +9,34 @@
 package parallel
 
 import (
-	"context"
 	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/skerry-physics/skerry/internal/poolhook"
 )
 
 // padding keeps the fields on either side of it off each other's cache lines, which some CPUs fetch in pairs.
 type padding [128]byte
 
+// The aliases keep the names of the embedded fields unexported.
+type (
+	poolHooks   = poolhook.Pool
+	runnerHooks = poolhook.Runner
+)
+
 // A Pool is a set of workers that any number of Runners share. Its methods are safe for concurrent use. A nil *Pool has
 // one worker: the caller.
 type Pool struct {
-	workers   int
-	scheduler Scheduler
-	group     errgroup.Group
-	wake      chan struct{} // one token wakes one parked helper
-	done      chan struct{}
-	closed    atomic.Bool
-	budget    atomic.Int64 // how many callers and helpers may run at once
-	crowded   atomic.Bool  // a hint that they exceed the budget, which spares helpers from watching the counts
+	poolHooks
+	workers int
+	group   errgroup.Group
+	wake    chan struct{} // one token wakes one parked helper
+	done    chan struct{}
+	closed  atomic.Bool
+	budget  atomic.Int64 // how many callers and helpers may run at once
+	crowded atomic.Bool  // a hint that they exceed the budget, which spares helpers from watching the counts
 
 	board []atomic.Pointer[Runner] // Runners that are short of helpers, among nils
 
@@ -59,26 +66,23 @@ func NewPool(workers int) *Pool {
 	return p
 }
 
-// A Scheduler takes the place of a pool's workers, to record loops or to run them in an order of its choosing.
-type Scheduler interface {
-	// Run calls task once for each chunk, under the rules of [Runner.For], or of [Runner.ForInOrder] if inOrder is set.
-	Run(chunks int, inOrder bool, task func(chunk, slot int))
-	// SetLabels is told of each call to [Runner.SetLabels].
-	SetLabels(ctx context.Context)
-}
-
-// NewScheduledPool returns a pool that reports the given number of workers (at least one), but has no goroutines and
-// passes every loop to scheduler.
-func NewScheduledPool(workers int, scheduler Scheduler) *Pool {
-	return &Pool{workers: max(workers, 1), scheduler: scheduler, done: make(chan struct{})}
-}
-
 // Workers returns the number of workers, counting the caller.
 func (p *Pool) Workers() int {
 	if p == nil {
 		return 1
 	}
+	if scheduler := p.scheduler(); scheduler != nil {
+		return scheduler.Workers()
+	}
 	return p.workers
+}
+
+// scheduler returns what takes the place of the workers, or nil.
+func (p *Pool) scheduler() poolhook.Scheduler {
+	if p == nil {
+		return nil
+	}
+	return poolhook.SchedulerOf(&p.poolHooks)
 }
 
 // Close stops the pool's goroutines and waits for them, so a task must not call it. Loops in progress still finish, and

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/skerry-physics/skerry/internal/poolhook"
 )
 
 func eventually(t *testing.T, what string, condition func() bool) {
@@ -94,7 +96,7 @@ func TestCallersCountAgainstTheBudget(t *testing.T) {
 func TestNestedLoopGetsTheFreeWorkers(t *testing.T) {
 	p := newTestPool(t, 4)
 	inner := p.NewRunner()
-	inner.SetNested(true)
+	poolhook.SetNested(inner, true)
 	p.NewRunner().ForInOrder(8, func(chunk, _ int) {
 		if chunk == 0 {
 			together(t, inner, 3, nothing)

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/skerry-physics/skerry/internal/poolhook"
 )
 
 const (
@@ -31,11 +33,11 @@ type Runner struct {
 	cursors []cursor      // one per share; made by the first loop that is shared
 	resume  chan struct{} // wakes the caller when it has parked
 
-	_       padding // written by the caller, once per loop
-	job     atomic.Uint64
-	task    func(chunk, slot int)
-	labels  context.Context
-	nested  bool
+	_      padding // written by the caller, once per loop
+	job    atomic.Uint64
+	task   func(chunk, slot int)
+	labels context.Context
+	runnerHooks
 	gaveWay time.Time
 	failure atomic.Pointer[any] // the loop's first panic
 
@@ -82,14 +84,12 @@ func (r *Runner) SetLabels(ctx context.Context) {
 	}
 	r.labels = ctx
 	setGoroutineLabels(ctx)
-	if r.pool != nil && r.pool.scheduler != nil {
-		r.pool.scheduler.SetLabels(ctx)
+	if r.pool.scheduler() != nil {
+		r.pool.scheduler().SetLabels(ctx)
 	}
 }
 
-// SetNested tells the Runner whether it is being used from inside a task of another Runner on the same Pool. Its caller
-// is then a worker that the Pool has already counted. Nested loops are correct without this, but may get fewer helpers.
-func (r *Runner) SetNested(nested bool) { r.nested = nested }
+func (r *Runner) nested() bool { return poolhook.Nested(&r.runnerHooks) }
 
 func setGoroutineLabels(ctx context.Context) {
 	if ctx == nil {
@@ -100,8 +100,8 @@ func setGoroutineLabels(ctx context.Context) {
 
 func (r *Runner) run(chunks int, inOrder bool, task func(chunk, slot int)) {
 	switch {
-	case r.pool != nil && r.pool.scheduler != nil:
-		r.pool.scheduler.Run(max(chunks, 0), inOrder, task)
+	case r.pool.scheduler() != nil:
+		r.pool.scheduler().Run(max(chunks, 0), inOrder, task)
 	case chunks <= 1 || r.slots == 1 || r.pool.closed.Load():
 		for chunk := range chunks {
 			task(chunk, 0)
@@ -127,7 +127,7 @@ func (r *Runner) share(chunks int, inOrder bool, task func(chunk, slot int)) {
 	if j.serial()%budgetInterval == 1 {
 		r.pool.updateBudget()
 	}
-	if !r.nested {
+	if !r.nested() {
 		r.pool.enter()
 	}
 	start := r.helped.Load()
@@ -146,7 +146,7 @@ func (r *Runner) finish(j job, caller *worker) {
 	r.pool.withdraw(r)
 	r.awaitHelpers(caller.goal)
 	r.pool.withdraw(r) // a helper may have advertised again
-	if !r.nested {
+	if !r.nested() {
 		r.pool.callers.Add(-1)
 	}
 	if r.failure.Load() != nil {
@@ -160,7 +160,7 @@ func (r *Runner) finish(j job, caller *worker) {
 // giveWay lets the runtime run the timers and goroutines queued behind the caller. No other thread takes them while
 // helpers fill the other cores. It follows only loops that had help, as a running helper soon yields to the caller.
 func (r *Runner) giveWay() {
-	if !r.nested && time.Since(r.gaveWay) > giveWayAfter {
+	if !r.nested() && time.Since(r.gaveWay) > giveWayAfter {
 		runtime.Gosched()
 		r.gaveWay = time.Now()
 	}

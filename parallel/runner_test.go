@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/skerry-physics/skerry/internal/poolhook"
 )
 
 // newTestPool raises GOMAXPROCS so that all the workers really run.
@@ -90,7 +92,7 @@ func TestNestedLoops(t *testing.T) {
 	outer, inner := p.NewRunner(), make([]*Runner, 20)
 	for i := range inner {
 		inner[i] = p.NewRunner()
-		inner[i].SetNested(i%2 == 0)
+		poolhook.SetNested(inner[i], i%2 == 0)
 	}
 	for range 10 {
 		outer.For(len(inner), func(chunk, _ int) { checkLoops(t, inner[chunk], 10) })

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skerry-physics/skerry/internal/poolhook"
 	"github.com/skerry-physics/skerry/parallel"
 )
 
@@ -39,6 +40,7 @@ type span struct {
 // that chunk. Only one goroutine may use a Recorder and its Pool.
 type Recorder struct {
 	pool      *parallel.Pool
+	workers   int
 	now       func() time.Duration
 	clockCost time.Duration // of one reading, which is taken off every time
 
@@ -55,7 +57,8 @@ type Recorder struct {
 func NewRecorder(workers int) *Recorder {
 	epoch := time.Now()
 	r := &Recorder{now: func() time.Duration { return time.Since(epoch) }, stage: NoStage}
-	r.pool = parallel.NewScheduledPool(workers, (*scheduler)(r))
+	r.pool, r.workers = parallel.NewPool(1), max(workers, 1) // a pool of one has no goroutines
+	poolhook.SetScheduler(r.pool, (*scheduler)(r))
 	r.clockCost = medianTime(201, func() time.Duration {
 		start := r.now()
 		return r.now() - start
@@ -115,6 +118,9 @@ func (r *Recorder) restart(chunks int) {
 
 // scheduler is the Recorder as its pool sees it.
 type scheduler Recorder
+
+// Workers returns the number that the pool poses as.
+func (s *scheduler) Workers() int { return s.workers }
 
 // SetLabels starts a new stage.
 func (s *scheduler) SetLabels(ctx context.Context) {

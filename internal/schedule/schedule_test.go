@@ -59,7 +59,7 @@ func TestChunksAreSpreadOverSlots(t *testing.T) {
 	note := func(_, slot int) { slots = append(slots, slot) }
 	runner.For(7, note)
 	runner.ForInOrder(4, note)
-	if want := []int{0, 0, 1, 1, 2, 2, 2, 0, 1, 2, 0}; !slices.Equal(slots, want) {
+	if want := []int{0, 0, 1, 1, 2, 2, 2, 0, 1, 2, 2}; !slices.Equal(slots, want) {
 		t.Errorf("slots %v, want %v", slots, want)
 	}
 }

@@ -1,0 +1,42 @@
+// Package poolhook holds the settings of package parallel that only the engine may change.
+//
+// A parallel.Pool embeds a [Pool], and a parallel.Runner a [Runner]. Neither has an exported field or method, so they
+// add nothing to the public API, and the functions here are the only way in.
+package poolhook
+
+import "context"
+
+// A Scheduler takes the place of a pool's workers, to record loops or to run them in an order of its choosing.
+type Scheduler interface {
+	// Workers is the number that the pool reports. It is at least one, and never changes.
+	Workers() int
+	// Run calls task once for each chunk, under the rules of Runner.For, or of Runner.ForInOrder if inOrder is set.
+	Run(chunks int, inOrder bool, task func(chunk, slot int))
+	// SetLabels is told of each call to Runner.SetLabels.
+	SetLabels(ctx context.Context)
+}
+
+// Pool is the hidden part of a parallel.Pool.
+type Pool struct{ scheduler Scheduler }
+
+func (p *Pool) hook() *Pool { return p }
+
+// SetScheduler has a pool that has no runners yet pass every loop to scheduler.
+func SetScheduler(pool interface{ hook() *Pool }, scheduler Scheduler) {
+	pool.hook().scheduler = scheduler
+}
+
+// SchedulerOf returns a pool's scheduler, or nil.
+func SchedulerOf(p *Pool) Scheduler { return p.scheduler }
+
+// Runner is the hidden part of a parallel.Runner.
+type Runner struct{ nested bool }
+
+func (r *Runner) hook() *Runner { return r }
+
+// SetNested tells a runner whether it is being used from inside a task of another on the same pool. Its caller is then
+// a worker that the pool has already counted. Nested loops are correct without this, but may get fewer helpers.
+func SetNested(runner interface{ hook() *Runner }, nested bool) { runner.hook().nested = nested }
+
+// Nested reports what [SetNested] was last told.
+func Nested(r *Runner) bool { return r.nested }
