@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 )
@@ -35,3 +36,7 @@ func (w *World) SetPreTick(callback func(w *World, dt float64)) { w.preTick = ca
 // SetPostTick has a function called at the end of every tick, or none if it is nil. It may read and edit the world.
 // A force that it applies acts during the next tick.
 func (w *World) SetPostTick(callback func(w *World, dt float64)) { w.postTick = callback }
+
+// Actions yields the world's actions, in the order in which they run. It is how to find those that a clone or a
+// snapshot has made anew.
+func (w *World) Actions() iter.Seq[Action] { return slices.Values(w.actions) }

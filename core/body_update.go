@@ -31,8 +31,8 @@ func (w *World) Body(id BodyID) (BodyDef, error) {
 		def.Mass = body.Mass
 	}
 	if body.Flags&state.OwnInertia != 0 {
-		inverse := widened(mass.InvInertia)
-		def.MassProperties = &MassProperties{entry.Centre, mgl64.Vec3{1 / inverse[0], 1 / inverse[1], 1 / inverse[2]}, widenedQuat(mass.Axes)}
+		inverse := geom.Widen(mass.InvInertia)
+		def.MassProperties = &MassProperties{entry.Centre, mgl64.Vec3{1 / inverse[0], 1 / inverse[1], 1 / inverse[2]}, geom.WidenQuat(mass.Axes)}
 	}
 	if body.Material.Friction != defaultFriction {
 		def.Friction = new(float64(body.Material.Friction))
@@ -41,10 +41,10 @@ func (w *World) Body(id BodyID) (BodyDef, error) {
 		def.GravityScale = new(float64(mass.Weight / float32(body.Mass)))
 	}
 	if unit := float32(1 / body.Mass); mass.InvMass != geom.Splat(unit) {
-		def.LinearFactor = new(widened(geom.V(mass.InvMass.X/unit, mass.InvMass.Y/unit, mass.InvMass.Z/unit)))
+		def.LinearFactor = new(geom.Widen(geom.V(mass.InvMass.X/unit, mass.InvMass.Y/unit, mass.InvMass.Z/unit)))
 	}
 	if mass.TurnFactor != geom.Splat(1) {
-		def.AngularFactor = new(widened(mass.TurnFactor.Mul(mass.TurnFactor)))
+		def.AngularFactor = new(geom.Widen(mass.TurnFactor.Mul(mass.TurnFactor)))
 	}
 	if filter := (Filter{body.Group, body.Mask}); filter != defaultFilter {
 		def.Filter = &filter
@@ -105,7 +105,7 @@ func (w *World) UpdateBody(id BodyID, def BodyDef) error {
 
 func (w *World) setVelocityOf(slot int32, def *BodyDef) {
 	if def.Motion != Static {
-		w.setVelocity(slot, narrowed(def.LinearVelocity), narrowed(def.AngularVelocity))
+		w.setVelocity(slot, geom.Narrow(def.LinearVelocity), geom.Narrow(def.AngularVelocity))
 	}
 }
 
@@ -174,39 +174,4 @@ func (w *World) shiftAnchors(slot int32, by geom.Vec3) {
 		}
 		*anchor = anchor.Add(by)
 	}
-}
-
-// BodyMass is how a body resists being moved, in the world frame. Only a dynamic body has a mass and a matrix.
-type BodyMass struct {
-	Mass           float64    // kg
-	Centre         mgl64.Vec3 // of mass
-	InverseInertia mgl64.Mat3 // 1/(kg·m²), about Centre
-}
-
-// MassOf returns a body's mass, and how that is spread in its present pose.
-func (w *World) MassOf(id BodyID) (BodyMass, error) {
-	slot, err := w.slotOf(id)
-	if err != nil {
-		return BodyMass{}, err
-	}
-	m := BodyMass{Centre: w.centreOf(slot)}
-	if w.data.Bodies[slot].Type == state.Dynamic {
-		m.Mass = w.data.Bodies[slot].Mass
-		for i, axis := range [3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
-			_, spin := w.response(slot, geom.Vec3{}, axis)
-			m.InverseInertia.SetCol(i, widened(spin))
-		}
-	}
-	return m, nil
-}
-
-// VelocityAt returns the velocity of the point of a body that is at a place in the world.
-func (w *World) VelocityAt(id BodyID, point mgl64.Vec3) (mgl64.Vec3, error) {
-	slot, err := w.slotOf(id)
-	c := checker{err}
-	if c.vector("point", point, maxCoordinate); c.err != nil {
-		return mgl64.Vec3{}, c.err
-	}
-	m := &w.data.Motion[slot]
-	return widened(m.Linear.Add(m.Angular.Cross(w.armTo(slot, point)))), nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/internal/geom"
 )
 
 // BrokenJoint is the event of a joint that took more than its breaking impulse, and was removed.
@@ -20,15 +22,6 @@ type BrokenJoint struct {
 // order of [World.Joints].
 func (w *World) BrokenJoints() iter.Seq[BrokenJoint] { return slices.Values(w.jointBook.broken) }
 
-// jointBook is what a world knows about its joints besides their state.
-type jointBook struct {
-	customJoints
-	broken              []BrokenJoint
-	overloaded, driving []int32
-}
-
-func (b *jointBook) beginCall() { b.broken = b.broken[:0] }
-
 // breakJoints acts on what the solver has found: it removes overloaded joints, and keeps slow motors from sleeping.
 func (w *World) breakJoints() {
 	book := &w.jointBook
@@ -42,7 +35,7 @@ func (w *World) breakJoints() {
 		link, extra := &w.data.JointLinks[slot], &w.data.JointExtras[slot]
 		book.broken = append(book.broken, BrokenJoint{
 			Joint: w.jointID(slot), A: w.idOf(link.Bodies[0]), B: w.idOf(link.Bodies[1]), User: link.User,
-			Impulse: widened(extra.Impulse), AngularImpulse: widened(extra.AngularImpulse),
+			Impulse: geom.Widen(extra.Impulse), AngularImpulse: geom.Widen(extra.AngularImpulse),
 		})
 		w.wakeJoint(slot)
 		w.removeJoint(slot)

@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
@@ -40,7 +41,7 @@ func (w *World) SetStates(ids []BodyID, states []BodyState) error {
 		}
 		if w.data.Bodies[slot].Type != state.Static {
 			w.dropTarget(slot)
-			w.setVelocity(slot, narrowed(s.LinearVelocity), narrowed(s.AngularVelocity))
+			w.setVelocity(slot, geom.Narrow(s.LinearVelocity), geom.Narrow(s.AngularVelocity))
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,8 +8,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/internal/geom"
-	"github.com/skerry-physics/skerry/islands"
-	"github.com/skerry-physics/skerry/solver"
 )
 
 // Every error about a call wraps one of these. One about the contents of a snapshot wraps [ErrSnapshot].
@@ -94,7 +91,7 @@ func (c *checker) direction(name string, v mgl64.Vec3) geom.Vec3 {
 		c.require(false, fmt.Sprintf("%s is %v, and has to be finite and not zero", name, [3]float64(v)))
 		return geom.Vec3{Z: 1}
 	}
-	return narrowed(v)
+	return geom.Narrow(v)
 }
 
 // normalise scales parts to length 1, if they have a direction. What is a unit as far as float32 can tell stays as it
@@ -116,34 +113,4 @@ func normalise(parts []float64) bool {
 		}
 	}
 	return true
-}
-
-func (c *checker) solver(s SolverSettings) solver.Settings {
-	c.require(s.Mode <= Split, "the solver mode is neither Soft nor Split")
-	positive := func(name string, x, otherwise float64) float64 {
-		return c.number(name, cmp.Or(x, otherwise), 1/maxFactor, maxFactor)
-	}
-	return solver.Settings{
-		Split:               s.Mode == Split,
-		Substeps:            int32(c.number("substeps", float64(cmp.Or(s.Substeps, 4)), 1, maxPasses)),
-		ContactHertz:        positive("contact frequency", s.ContactHertz, 50),
-		ContactDampingRatio: positive("contact damping ratio", s.ContactDampingRatio, 10),
-		JointHertz:          positive("joint frequency", s.JointHertz, 60),
-		JointDampingRatio:   positive("joint damping ratio", s.JointDampingRatio, 2),
-		MaxPushSpeed:        positive("push speed", s.MaxPushSpeed, 3),
-		Iterations:          int32(c.number("iterations", float64(cmp.Or(s.Iterations, 10)), 1, maxPasses)),
-		ERP:                 c.optional("ERP", s.ERP, 0.2, 0, 1),
-		WarmStart:           c.optional("warm start", s.WarmStart, 0.85, 0, 1),
-		SplitThreshold:      c.optional("split threshold", s.SplitThreshold, 0.04, 0, maxCoordinate),
-		TurnERP:             c.optional("turn ERP", s.TurnERP, 0.1, 0, 1),
-		BounceThreshold:     c.optional("bounce threshold", s.BounceThreshold, 1, 0, maxSpeed),
-	}
-}
-
-func (c *checker) sleep(s SleepSettings) islands.Patience {
-	return islands.Patience{
-		Enabled: !s.Disabled,
-		Speed:   float32(c.number("sleep speed", cmp.Or(s.Speed, 0.05), 0, maxSpeed)),
-		Time:    float32(c.number("sleep time", cmp.Or(s.Time, 0.5), minStep, maxStep)),
-	}
 }

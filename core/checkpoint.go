@@ -85,13 +85,6 @@ func (w *World) completeMarks() {
 	w.narrow.MarkActive()
 }
 
-func (w *World) betweenSteps(what string) error {
-	if w.stepping {
-		return fmt.Errorf("%w: %s a world from within its own step", ErrUnsupported, what)
-	}
-	return nil
-}
-
 // Save stores the present moment in c: everything that a snapshot holds, and which callbacks and actions are attached.
 //
 // A world's first Save copies all of it once. From then on the cost follows what is awake or has been edited, and

@@ -82,7 +82,7 @@ func (w *World) repairCaches(slots *[ledgers][]int32, pending []int32) {
 	w.repairContacts(slots[contactLedger])
 	w.repairJoints(slots[jointLedger])
 	w.islands.DropUnplanned()
-	w.past.recast.Empty()
+	w.past.recast.Clear()
 	w.queries.index.Outdate()
 }
 
@@ -179,7 +179,7 @@ func (w *World) repairContacts(slots []int32) {
 			continue
 		}
 		same := was.A == now.A && was.B == now.B && was.ChildA == now.ChildA && was.ChildB == now.ChildB && !r.isRecast(now.A, now.B)
-		if was.Planned && !(same && was.Rows == now.Rows && was.Colour == now.Colour) {
+		if was.Planned && (!same || was.Rows != now.Rows || was.Colour != now.Colour) {
 			w.disturb(was.A, was.B)
 			was.Planned = false
 		}

@@ -5,11 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/go-gl/mathgl/mgl64"
-
-	"github.com/skerry-physics/skerry/internal/geom"
-	"github.com/skerry-physics/skerry/internal/state"
 )
 
 // Progress says what a call of [World.StepSimulation] did.
@@ -74,6 +69,27 @@ func (w *World) StepSimulation(elapsed float64, maxSubSteps int, fixedStep float
 	return progress, nil
 }
 
+// Collide brings contacts and sensors up to date with the bodies' poses, and moves nothing. Like a step, it wakes what
+// an awake body has come to touch, and replaces the events.
+func (w *World) Collide() error {
+	if err := w.beginCall(); err != nil {
+		return err
+	}
+	defer w.endCall()
+	w.predictMotion(0)
+	w.collide(w.findPairs())
+	w.findIslands()
+	w.publishEvents()
+	return nil
+}
+
+func (w *World) betweenSteps(what string) error {
+	if w.stepping {
+		return fmt.Errorf("%w: %s a world from within its own step", ErrUnsupported, what)
+	}
+	return nil
+}
+
 func (w *World) beginCall() error {
 	if w.stepping {
 		return fmt.Errorf("%w: stepping a world from within its own step", ErrUnsupported)
@@ -81,7 +97,7 @@ func (w *World) beginCall() error {
 	w.stepping = true
 	w.startWatch()
 	w.frozen, w.settled, w.events = w.frozen[:0], w.settled[:0], w.events[:0]
-	w.jointBook.beginCall()
+	w.jointBook.broken = w.jointBook.broken[:0]
 	return nil
 }
 
@@ -96,42 +112,3 @@ func (w *World) endCall() {
 
 // Ticks returns the number of ticks that the world has taken.
 func (w *World) Ticks() uint64 { return w.data.Clock.Ticks }
-
-// pastPose is where a body's centre of mass was one tick before the clock read ticks.
-type pastPose struct {
-	position mgl64.Vec3
-	rotation geom.Quat
-	ticks    uint64
-}
-
-func (w *World) rememberPoses() {
-	w.previous = state.Extended(w.previous, len(w.data.Bodies))
-	w.nearby = w.data.Awake.List(w.data.Awake.All(), w.nearby)
-	for _, slot := range w.nearby {
-		w.previous[slot] = pastPose{w.centreOf(slot), w.data.Motion[slot].Rotation, w.data.Clock.Ticks + 1}
-	}
-}
-
-func (w *World) forgetPose(slot int32) {
-	if int(slot) < len(w.previous) {
-		w.previous[slot].ticks = 0
-	}
-}
-
-// InterpolatedPose returns the pose at which to draw a body. After [World.StepSimulation] it lies between the last two
-// ticks, one fixed step behind the elapsed time. After Step, and for a body that has since been put somewhere, it is the
-// present pose.
-func (w *World) InterpolatedPose(id BodyID) (Pose, error) {
-	slot, err := w.slotOf(id)
-	if err != nil {
-		return Pose{}, err
-	}
-	clock := w.data.Clock
-	if int(slot) >= len(w.previous) || w.previous[slot].ticks != clock.Ticks || clock.Ticks == 0 || clock.FixedStep == 0 {
-		return w.poseOf(slot), nil
-	}
-	past, share := w.previous[slot], float32(clock.Leftover/clock.FixedStep)
-	turn := w.data.Motion[slot].Rotation.Mul(past.rotation.Inverse()).RotationVector()
-	centre := past.position.Add(widened(w.armTo(slot, past.position).Scale(-share)))
-	return w.shapePose(slot, centre, geom.Turn(turn.Scale(share)).Mul(past.rotation)), nil
-}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skerry-physics/skerry/internal/state"
 	"github.com/skerry-physics/skerry/parallel"
 )
 
@@ -56,10 +55,8 @@ func (w *World) fillCaches() {
 	for id := range w.Bodies() {
 		w.enrol(int32(id.slot))
 	}
-	for slot := range w.data.JointLinks {
-		if w.data.JointLinks[slot].Rows != state.NoRows {
-			w.joints++
-		}
+	for range w.Joints() {
+		w.joints++
 	}
 	w.broad.Flush()
 	w.narrow.Rebuild()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/narrowphase"
 	"github.com/skerry-physics/skerry/internal/state"
 )
@@ -51,10 +52,13 @@ func (w *World) Contacts(list []Contact) []Contact {
 // ContactsOf is like [World.Contacts], for those of one body.
 func (w *World) ContactsOf(id BodyID, list []Contact) ([]Contact, error) {
 	slot, err := w.slotOf(id)
-	if err != nil || !w.broad.Has(slot) {
+	if err != nil {
 		return list, err
 	}
-	w.broad.Flush()
+	// Many goroutines may be here at once, so this cannot use the narrowphase's own search, which has one scratch.
+	if w.queries.index.Flush(w.broad); !w.broad.Has(slot) {
+		return list, nil
+	}
 	var ids []int32
 	for _, other := range w.broad.Overlapping(w.data.Bounds[slot].Box, nil) {
 		if other != slot {
@@ -77,7 +81,7 @@ func (w *World) describeContacts(ids []int32, list []Contact) []Contact {
 		if w.data.Uses.Reports && int(id) < len(w.data.Reactions) && w.data.Reactions[id] != (state.Reaction{}) {
 			reaction = w.data.Reactions[id]
 		}
-		contact.FrictionImpulse = widened(reaction.Friction)
+		contact.FrictionImpulse = geom.Widen(reaction.Friction)
 		for i := range contact.Count {
 			contact.Points[i].Impulse = float64(reaction.Normal[i])
 		}
@@ -87,9 +91,9 @@ func (w *World) describeContacts(ids []int32, list []Contact) []Contact {
 }
 
 func (w *World) describe(m narrowphase.Meeting) Contact {
-	contact := Contact{A: w.side(m.A, m.ChildA), B: w.side(m.B, m.ChildB), Normal: widened(m.Normal), Count: m.Count}
+	contact := Contact{A: w.side(m.A, m.ChildA), B: w.side(m.B, m.ChildB), Normal: geom.Widen(m.Normal), Count: m.Count}
 	for i := range m.Count {
-		contact.Points[i] = ContactPoint{Position: w.centreOf(m.B).Add(widened(m.Arms[i])), Separation: float64(m.Separations[i])}
+		contact.Points[i] = ContactPoint{Position: w.centreOf(m.B).Add(geom.Widen(m.Arms[i])), Separation: float64(m.Separations[i])}
 	}
 	return contact
 }
@@ -97,18 +101,4 @@ func (w *World) describe(m narrowphase.Meeting) Contact {
 func (w *World) side(slot, child int32) ContactSide {
 	compoundChild, triangle := w.data.ShapeOf(slot).Shape.Source(child)
 	return ContactSide{w.idOf(slot), w.data.Bodies[slot].User, int(compoundChild), int(triangle)}
-}
-
-// Collide brings contacts and sensors up to date with the bodies' poses, and moves nothing. Like a step, it wakes what
-// an awake body has come to touch, and replaces the events.
-func (w *World) Collide() error {
-	if err := w.beginCall(); err != nil {
-		return err
-	}
-	defer w.endCall()
-	w.predictMotion(0)
-	w.collide(w.findPairs())
-	w.findIslands()
-	w.publishEvents()
-	return nil
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 	"github.com/skerry-physics/skerry/islands"
 	"github.com/skerry-physics/skerry/shape"
@@ -58,9 +59,9 @@ func (w *World) DebugDraw(drawer DebugDrawer) {
 			drawer.Contact(contact)
 		}
 	}
-	for slot := 0; drawer.Joint != nil && slot < len(w.data.JointLinks); slot++ {
-		if w.data.JointLinks[slot].Rows != state.NoRows {
-			drawer.Joint(w.debugJoint(slot))
+	if drawer.Joint != nil {
+		for id := range w.Joints() {
+			drawer.Joint(w.debugJoint(id))
 		}
 	}
 }
@@ -69,7 +70,7 @@ func (w *World) debugBody(slot int32) DebugBody {
 	body, box := &w.data.Bodies[slot], w.data.Bounds[slot].Box
 	drawn := DebugBody{
 		ID: w.idOf(slot), User: body.User, Shape: (*shape.Shape)(w.data.ShapeOf(slot).Handle), Motion: Motion(body.Type - state.Dynamic),
-		Pose: w.poseOf(slot), Low: widened(box.Min), High: widened(box.Max), Worker: NoWorker,
+		Pose: w.poseOf(slot), Low: geom.Widen(box.Min), High: geom.Widen(box.Max), Worker: NoWorker,
 		Asleep: w.data.Sleeps(slot), Sensor: body.Flags&state.Sensor != 0, Disabled: body.Flags&state.Disabled != 0,
 	}
 	if body.Type == state.Dynamic && w.data.Awake.Has(slot) {
@@ -81,13 +82,10 @@ func (w *World) debugBody(slot int32) DebugBody {
 	return drawn
 }
 
-func (w *World) debugJoint(slot int) DebugJoint {
-	link, joint := &w.data.JointLinks[slot], &w.data.Joints[slot]
-	a, b := link.Bodies[0], link.Bodies[1]
-	turnA, turnB := w.data.Motion[a].Rotation, w.data.Motion[b].Rotation
-	return DebugJoint{
-		ID: JointID{uint32(slot), link.Generation}, A: w.idOf(a), B: w.idOf(b),
-		FrameA: Pose{w.centreOf(a).Add(widened(turnA.Rotate(joint.AnchorA))), widenedQuat(turnA.Mul(joint.FrameA))},
-		FrameB: Pose{w.centreOf(b).Add(widened(turnB.Rotate(joint.AnchorB))), widenedQuat(turnB.Mul(joint.FrameB))},
-	}
+func (w *World) debugJoint(id JointID) DebugJoint {
+	slot := int32(id.slot)
+	bodies := w.data.JointLinks[slot].Bodies
+	layout := w.layoutOf(bodies, &w.data.Joints[slot], w.extraOf(slot).Origin)
+	a, b := w.framesOf(slot, &layout)
+	return DebugJoint{ID: id, A: w.idOf(bodies[0]), B: w.idOf(bodies[1]), FrameA: a, FrameB: b}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -234,6 +235,41 @@ func TestDebugDrawShowsIslandsBoundsContactsAndJoints(t *testing.T) {
 		},
 	})
 	w.That(drawn == 147, "joints, contacts and bodies drawn: %d", drawn)
+}
+
+func TestDebugDrawShowsAJointToTheWorldFarFromTheOrigin(t *testing.T) {
+	w, anchor := wt.New(t, wt.Earth(core.Soft)), mgl64.Vec3{50_000.25, 10, 0}
+	bob := w.Add(core.BodyDef{Shape: wt.Ball(0.5), Position: mgl64.Vec3{50_000.25, 9, 0}})
+	wt.Must(w.AddJoint(core.JointDef{B: bob, Anchor: anchor}))
+	var drawn core.DebugJoint
+	w.DebugDraw(core.DebugDrawer{Joint: func(j core.DebugJoint) { drawn = j }})
+	w.NearVec("anchor A", drawn.FrameA.Position, anchor, 1e-6)
+	w.NearVec("anchor B", drawn.FrameB.Position, anchor, 1e-6)
+}
+
+// The race detector is the sharper judge here.
+func TestManyGoroutinesReadContactsAfterAnEdit(t *testing.T) {
+	w := wt.New(t, wt.Earth(core.Soft))
+	w.Floor()
+	stack := w.Stack(0, 3)
+	w.Run(0.1)
+	for round := range 20 {
+		w.Stack(float64(5+2*round), 50)
+		var readers sync.WaitGroup
+		for range 4 {
+			readers.Go(func() {
+				contacts, err := w.ContactsOf(stack[1], nil)
+				w.That(err == nil && len(contacts) == 2, "the middle cube has %d contacts, and the error %v", len(contacts), err)
+			})
+		}
+		readers.Wait()
+	}
+}
+
+func TestAStageThatDoesNotExist(t *testing.T) {
+	if stage := core.Stage(200); stage.String() != "core.Stage(200)" || (core.Stats{}).Time(stage) != 0 {
+		t.Errorf("it is called %v", stage)
+	}
 }
 
 func BenchmarkAddAndRemove(b *testing.B) {

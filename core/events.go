@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
@@ -70,10 +71,6 @@ func (w *World) SetEvents(s EventSettings) error {
 	return nil
 }
 
-func (c *checker) impactSpeed(s EventSettings) float32 {
-	return float32(c.optional("impact speed", s.ImpactSpeed, 1, 0, maxSpeed))
-}
-
 // Events yields what happened during the last call that stepped, and through the edits before it: tick by tick, and
 // within a tick by the slots of the bodies. The world may be edited meanwhile; what that causes comes with the next call.
 func (w *World) Events() iter.Seq[Event] {
@@ -81,7 +78,7 @@ func (w *World) Events() iter.Seq[Event] {
 		for _, e := range w.events {
 			event := Event{
 				EventKind(e.Kind), BodyID{uint32(e.A.Slot), e.A.Generation}, BodyID{uint32(e.B.Slot), e.B.Generation},
-				e.A.User, e.B.User, e.Point, widened(e.Normal), float64(e.Impulse), float64(e.Speed),
+				e.A.User, e.B.User, e.Point, geom.Widen(e.Normal), float64(e.Impulse), float64(e.Speed),
 			}
 			if !yield(event) {
 				return

@@ -44,7 +44,7 @@ func (w *World) apply(id BodyID, name string, linear, angular mgl64.Vec3, point 
 	c := checker{err}
 	c.vector(name, linear.Add(angular), maxForce)
 	if point != nil && c.err == nil {
-		angular = widened(w.armTo(slot, c.vector("point", *point, maxCoordinate)).Cross(narrowed(linear)))
+		angular = geom.Widen(w.armTo(slot, c.vector("point", *point, maxCoordinate)).Cross(geom.Narrow(linear)))
 		c.vector("the moment about the centre of mass", angular, maxForce)
 	}
 	if c.err != nil || w.data.Bodies[slot].Type != state.Dynamic || linear == (mgl64.Vec3{}) && angular == (mgl64.Vec3{}) {
@@ -53,20 +53,13 @@ func (w *World) apply(id BodyID, name string, linear, angular mgl64.Vec3, point 
 	return add(w, slot, linear, angular)
 }
 
-// response returns the change of velocity that an impulse gives a body.
-func (w *World) response(slot int32, linear, angular geom.Vec3) (geom.Vec3, geom.Vec3) {
-	mass := &w.data.Mass[slot]
-	frame := w.data.Motion[slot].Rotation.Mul(mass.Axes)
-	return linear.Mul(mass.InvMass), frame.Rotate(frame.Unrotate(angular.Mul(mass.TurnFactor)).Mul(mass.InvInertia)).Mul(mass.TurnFactor)
-}
-
 func (w *World) addImpulse(slot int32, linear, angular mgl64.Vec3) error {
 	m := &w.data.Motion[slot]
-	velocity, spin := w.response(slot, narrowed(linear), narrowed(angular))
+	velocity, spin := w.response(slot, geom.Narrow(linear), geom.Narrow(angular))
 	velocity, spin = velocity.Add(m.Linear), spin.Add(m.Angular)
 	var c checker
-	c.vector("the velocity after the impulse", widened(velocity), maxSpeed)
-	if c.vector("the angular velocity after the impulse", widened(spin), maxSpeed); c.err == nil {
+	c.vector("the velocity after the impulse", geom.Widen(velocity), maxSpeed)
+	if c.vector("the angular velocity after the impulse", geom.Widen(spin), maxSpeed); c.err == nil {
 		w.setVelocity(slot, velocity, spin)
 	}
 	return c.err
@@ -116,8 +109,8 @@ func (w *World) gatherForces(dt float64) {
 	w.solver.Forces, w.data.Step.Loaded = state.Extended(w.solver.Forces, len(w.data.Bodies)), 1
 	for i := range w.data.Loads {
 		load := &w.data.Loads[i]
-		force := narrowed(mgl64.Vec3(load.Steady[:3]).Add(mgl64.Vec3(load.Tick[:3])))
-		torque := narrowed(mgl64.Vec3(load.Steady[3:]).Add(mgl64.Vec3(load.Tick[3:])))
+		force := geom.Narrow(mgl64.Vec3(load.Steady[:3]).Add(mgl64.Vec3(load.Tick[:3])))
+		torque := geom.Narrow(mgl64.Vec3(load.Steady[3:]).Add(mgl64.Vec3(load.Tick[3:])))
 		load.Tick = [6]float64{}
 		if body := &w.data.Bodies[load.Body]; body.Type != state.Dynamic || body.Flags&state.Disabled != 0 || force == (geom.Vec3{}) && torque == (geom.Vec3{}) {
 			continue

@@ -10,16 +10,6 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-var jointKindNames = []string{"point", "hinge", "fixed", "slider", "distance", "cone-twist", "gear", "six-dof", "custom"}
-
-// String returns "point", "hinge", "fixed", "slider", "distance", "cone-twist", "gear", "six-dof" or "custom".
-func (k JointKind) String() string { return nameOf(jointKindNames, k) }
-
-// String returns a phrase such as "along X" or "about Z".
-func (a JointAxis) String() string {
-	return nameOf([]string{"along X", "along Y", "along Z", "about X", "about Y", "about Z"}, a)
-}
-
 // mainAxis returns the axis that a definition's Limits, Motor and Spring act on, if the kind has one.
 func (k JointKind) mainAxis() (JointAxis, bool) {
 	if k == SliderJoint || k == DistanceJoint {
@@ -132,23 +122,23 @@ func (w *World) placeJoint(c *checker, def *JointDef, bodies [2]int32, j *checke
 		for side, body := range bodies {
 			rotation := w.data.Motion[body].Rotation
 			if frames[side] = rotation.Inverse().Mul(frames[side]); body != state.Ground {
-				arms[side] = widened(rotation.Unrotate(w.armTo(body, arms[side])))
+				arms[side] = geom.Widen(rotation.Unrotate(w.armTo(body, arms[side])))
 			}
 		}
 	}
 	for side, arm := range arms {
 		if bodies[side] == state.Ground && max(math.Abs(arm[0]), math.Abs(arm[1]), math.Abs(arm[2])) > farOut {
-			arms[side], j.extra.Origin = arm.Sub(widened(narrowed(arm))), narrowed(arm).Scale(float32(2*side-1))
+			arms[side], j.extra.Origin = arm.Sub(geom.Widen(geom.Narrow(arm))), geom.Narrow(arm).Scale(float32(2*side-1))
 		}
 	}
-	j.joint.AnchorA, j.joint.AnchorB, j.joint.FrameA, j.joint.FrameB = narrowed(arms[0]), narrowed(arms[1]), frames[0], frames[1]
+	j.joint.AnchorA, j.joint.AnchorB, j.joint.FrameA, j.joint.FrameB = geom.Narrow(arms[0]), geom.Narrow(arms[1]), frames[0], frames[1]
 }
 
 func (w *World) centreInShape(body int32) mgl64.Vec3 {
 	if body == state.Ground {
 		return mgl64.Vec3{}
 	}
-	return widened(w.data.ShapeOf(body).Offset)
+	return geom.Widen(w.data.ShapeOf(body).Offset)
 }
 
 // frames returns the rotations of a joint's two frames in the world.

@@ -119,7 +119,7 @@ func (r *JointRow) convert(axis *state.JointAxis) rows.CustomRow {
 		return rows.CustomRow{}
 	}
 	var c checker
-	part := func(v mgl64.Vec3) geom.Vec3 { return narrowed(c.vector("a row's vector", v, maxFactor)) }
+	part := func(v mgl64.Vec3) geom.Vec3 { return geom.Narrow(c.vector("a row's vector", v, maxFactor)) }
 	row := rows.CustomRow{
 		LinearA: part(r.LinearA).Neg(), LeverA: part(r.AngularA).Neg(), LinearB: part(r.LinearB), LeverB: part(r.AngularB),
 		Error: float32(c.number("a row's error", r.Error, -maxCoordinate, maxCoordinate)),

@@ -70,8 +70,7 @@ func (w *World) editAxis(id JointID, axis JointAxis, edit func(state.JointAxis, 
 func (w *World) setRows(slot int32, kernel state.Rows) {
 	link := &w.data.JointLinks[slot]
 	link.Rows = kernel
-	w.islands.Disturb(link.Bodies[0])
-	w.islands.Disturb(link.Bodies[1])
+	w.disturb(link.Bodies[0], link.Bodies[1])
 }
 
 func (w *World) jointKind(slot int32) JointKind {

@@ -37,7 +37,13 @@ func (w *World) anchorOrigin(slot int32, side int) mgl64.Vec3 {
 	if body := w.data.JointLinks[slot].Bodies[side]; body != state.Ground {
 		return w.centreOf(body)
 	}
-	return widened(w.extraOf(slot).Origin.Scale(float32(2*side - 1)))
+	return geom.Widen(w.extraOf(slot).Origin.Scale(float32(2*side - 1)))
+}
+
+// framesOf returns a joint's two frames in the world.
+func (w *World) framesOf(slot int32, now *jointLayout) (a, b Pose) {
+	return Pose{w.anchorOrigin(slot, 0).Add(geom.Widen(now.armA)), geom.WidenQuat(now.frameA)},
+		Pose{w.anchorOrigin(slot, 1).Add(geom.Widen(now.armB)), geom.WidenQuat(now.frameB)}
 }
 
 // JointState returns a joint's frames, offsets, angles, speeds and reaction.
@@ -51,10 +57,8 @@ func (w *World) JointState(id JointID) (JointState, error) {
 	}
 	link, joint, extra := &w.data.JointLinks[slot], &w.data.Joints[slot], w.extraOf(slot)
 	a, b, now := &w.data.Motion[link.Bodies[0]], &w.data.Motion[link.Bodies[1]], w.layoutOf(link.Bodies, joint, extra.Origin)
-	s := JointState{
-		FrameA: Pose{w.anchorOrigin(slot, 0).Add(widened(now.armA)), widenedQuat(now.frameA)},
-		FrameB: Pose{w.anchorOrigin(slot, 1).Add(widened(now.armB)), widenedQuat(now.frameB)},
-	}
+	var s JointState
+	s.FrameA, s.FrameB = w.framesOf(slot, &now)
 
 	offset := now.frameA.Unrotate(now.apart)
 	sliding := b.Linear.Add(b.Angular.Cross(now.armB)).Sub(a.Linear.Add(a.Angular.Cross(now.armA.Add(now.apart))))
@@ -74,11 +78,11 @@ func (w *World) JointState(id JointID) (JointState, error) {
 
 	switch {
 	case link.Rows == state.HingeJoint:
-		s.Force, s.Torque = widened(joint.Force), widened(now.frameA.Rotate(joint.Torque))
+		s.Force, s.Torque = geom.Widen(joint.Force), geom.Widen(now.frameA.Rotate(joint.Torque))
 	case !link.Rows.IsGeneral():
-		s.Force, s.Torque = widened(joint.Force), widened(joint.Torque)
+		s.Force, s.Torque = geom.Widen(joint.Force), geom.Widen(joint.Torque)
 	case extra.Dt > 0:
-		s.Force, s.Torque = widened(extra.Impulse.Scale(1/extra.Dt)), widened(extra.AngularImpulse.Scale(1/extra.Dt))
+		s.Force, s.Torque = geom.Widen(extra.Impulse.Scale(1/extra.Dt)), geom.Widen(extra.AngularImpulse.Scale(1/extra.Dt))
 	}
 	return s, nil
 }
@@ -96,81 +100,7 @@ func swingAndTwist(q geom.Quat, spin geom.Vec3, last float32) (angles mgl64.Vec3
 	stretch := geom.Max(swing, 1e-3) / geom.Max(across.Len(), 1e-3)
 	rates = n.Scale(spin.Dot(n)).AddScaled(z.Cross(n), stretch*spin.Dot(tipped.Cross(n)))
 	rates.Z = spin.Dot(z.Add(tipped)) / geom.Max(1+tipped.Z, 1e-3)
-	angles = widened(n.Scale(swing))
+	angles = geom.Widen(n.Scale(swing))
 	angles[2] = twist
 	return angles, rates
-}
-
-// Joint returns a definition that makes the joint again as it is now, between the same bodies or copies of them.
-// Its Frames are what counts; Anchor and Axis only say where A's frame is.
-func (w *World) Joint(id JointID) (JointDef, error) {
-	s, err := w.JointState(id)
-	if err != nil {
-		return JointDef{}, err
-	}
-	slot := int32(id.slot)
-	link, joint, extra := &w.data.JointLinks[slot], &w.data.Joints[slot], w.extraOf(slot)
-	local := func(side int, anchor geom.Vec3, frame geom.Quat) Pose {
-		origin := w.centreInShape(link.Bodies[side])
-		if link.Bodies[side] == state.Ground {
-			origin = w.anchorOrigin(slot, side)
-		}
-		return Pose{origin.Add(widened(anchor)), widenedQuat(frame)}
-	}
-	def := JointDef{
-		Kind: w.jointKind(slot), A: w.idOf(link.Bodies[0]), B: w.idOf(link.Bodies[1]),
-		Anchor: s.FrameA.Position, Axis: widened(w.layoutOf(link.Bodies, joint, extra.Origin).frameA.Rotate(geom.Vec3{Z: 1})),
-		Frames: &JointFrames{local(0, joint.AnchorA, joint.FrameA), local(1, joint.AnchorB, joint.FrameB), s.Position[AboutZ]},
-		Ratio:  float64(extra.Ratio), Passes: int(link.Passes), Collide: link.Collide, User: link.User,
-		BreakImpulse: float64(extra.BreakImpulse), BreakAngularImpulse: float64(extra.BreakAngularImpulse),
-	}
-	if extra.Softness.Form != state.NoSoftness {
-		def.Softness = new(softnessOf(extra.Softness))
-	}
-	if axis, hasMain := def.Kind.mainAxis(); hasMain {
-		f := freedomOf(w.jointAxis(slot, axis))
-		def.Limits, def.Motor, def.Spring = f.Limits, f.Motor, f.Spring
-	}
-	switch def.Kind {
-	case DistanceJoint:
-		length := w.jointAxis(slot, AlongZ)
-		def.Limits = &Range{max(float64(length.Low), 0), min(float64(length.High), maxCoordinate)}
-	case ConeTwistJoint:
-		def.Swing = float64(w.jointAxis(slot, AboutX).High)
-	case SixDOFJoint:
-		def.Freedoms = new([6]Freedom)
-		for axis := range def.Freedoms {
-			def.Freedoms[axis] = freedomOf(w.jointAxis(slot, JointAxis(axis)))
-		}
-	case CustomJoint:
-		def.Custom = w.jointBook.sources[extra.Custom]
-	}
-	return def, nil
-}
-
-func freedomOf(axis state.JointAxis) (f Freedom) {
-	if axis.High < state.Unlimited {
-		f.Limits = &Range{float64(axis.Low), float64(axis.High)}
-	}
-	if axis.MaxForce != 0 || axis.Speed != 0 {
-		f.Motor = &Motor{Speed: float64(axis.Speed), MaxForce: float64(axis.MaxForce)}
-		if axis.HasTarget != 0 {
-			f.Motor.Target = new(float64(axis.Target))
-		}
-	}
-	if axis.Spring.Form != state.NoSoftness {
-		f.Spring = &Spring{float64(axis.Rest), softnessOf(axis.Spring)}
-	}
-	return f
-}
-
-func softnessOf(s state.Softness) Softness {
-	spring, damper := float64(s.Spring), float64(s.Damper)
-	switch s.Form {
-	case state.ByFrequency:
-		return Softness{Hertz: spring, DampingRatio: damper}
-	case state.ByStiffness:
-		return Softness{Stiffness: spring, Damping: damper}
-	}
-	return Softness{ERP: spring, CFM: damper}
 }

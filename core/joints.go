@@ -7,6 +7,13 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
+// jointBook is what a world knows about its joints besides their state.
+type jointBook struct {
+	customJoints
+	broken              []BrokenJoint
+	overloaded, driving []int32
+}
+
 // AddJoint adds a joint, and wakes its bodies.
 func (w *World) AddJoint(def JointDef) (JointID, error) {
 	var c checker
@@ -112,7 +119,7 @@ func (w *World) jointSlotOf(id JointID) (int32, error) {
 }
 
 // String returns the handle's slot and generation, as in "12.1".
-func (id JointID) String() string { return fmt.Sprintf("%d.%d", id.slot, id.generation) }
+func (id JointID) String() string { return BodyID(id).String() }
 
 // JointUser returns the number that the joint was given in [JointDef].
 func (w *World) JointUser(id JointID) (uint64, error) {

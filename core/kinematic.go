@@ -35,7 +35,7 @@ func (w *World) steerToTargets(seconds float64) {
 	for i := range w.data.Targets {
 		target := &w.data.Targets[i]
 		slot, rate := target.Body, float32(1/seconds)
-		centre := mgl64.Vec3(target.Position).Add(widened(target.Rotation.Rotate(w.data.ShapeOf(slot).Offset)))
+		centre := mgl64.Vec3(target.Position).Add(geom.Widen(target.Rotation.Rotate(w.data.ShapeOf(slot).Offset)))
 		var turn geom.Vec3
 		if now := w.data.Motion[slot].Rotation; now != target.Rotation {
 			turn = target.Rotation.Mul(now.Inverse()).RotationVector()

@@ -2,8 +2,6 @@ package core
 
 import (
 	"fmt"
-	"iter"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -22,7 +20,7 @@ func (w *World) State(id BodyID) (BodyState, error) {
 
 func (w *World) stateOf(slot int32) BodyState {
 	m := &w.data.Motion[slot]
-	return BodyState{w.poseOf(slot), widened(m.Linear), widened(m.Angular), w.data.Sleeps(slot)}
+	return BodyState{w.poseOf(slot), geom.Widen(m.Linear), geom.Widen(m.Angular), w.data.Sleeps(slot)}
 }
 
 // SetPose puts a body somewhere at once, without passing what lies between. It wakes the body and what it touched.
@@ -94,7 +92,7 @@ func (w *World) SetVelocity(id BodyID, linear, angular mgl64.Vec3) error {
 		return fmt.Errorf("%w: body %v is static, so it has no velocity", ErrUnsupported, id)
 	}
 	w.dropTarget(slot)
-	w.setVelocity(slot, narrowed(linear), narrowed(angular))
+	w.setVelocity(slot, geom.Narrow(linear), geom.Narrow(angular))
 	return nil
 }
 
@@ -106,16 +104,13 @@ func (w *World) setVelocity(slot int32, linear, angular geom.Vec3) {
 	}
 }
 
-// Frozen yields the bodies whose state grew too large to compute with during the last call that stepped. Each has
-// been made static where it last was, so that it cannot harm the others.
-func (w *World) Frozen() iter.Seq[BodyID] { return slices.Values(w.frozen) }
-
-func (w *World) freeze(slots []int32) {
-	for _, slot := range slots {
-		w.frozen = append(w.frozen, w.idOf(slot))
-		w.withdraw(slot, true)
-		w.data.Bodies[slot].Type = state.Static
-		w.data.Motion[slot].Linear, w.data.Motion[slot].Angular = geom.Vec3{}, geom.Vec3{}
-		w.admit(slot)
+// VelocityAt returns the velocity of the point of a body that is at a place in the world.
+func (w *World) VelocityAt(id BodyID, point mgl64.Vec3) (mgl64.Vec3, error) {
+	slot, err := w.slotOf(id)
+	c := checker{err}
+	if c.vector("point", point, maxCoordinate); c.err != nil {
+		return mgl64.Vec3{}, c.err
 	}
+	m := &w.data.Motion[slot]
+	return geom.Widen(m.Linear.Add(m.Angular.Cross(w.armTo(slot, point)))), nil
 }

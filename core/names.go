@@ -7,9 +7,10 @@ import (
 )
 
 var (
-	kernelNames = []string{"auto", "portable", "avx2", "avx512"}
-	modeNames   = []string{"soft", "split"}
-	motionNames = []string{"dynamic", "kinematic", "static"}
+	jointKindNames = []string{"point", "hinge", "fixed", "slider", "distance", "cone-twist", "gear", "six-dof", "custom"}
+	kernelNames    = []string{"auto", "portable", "avx2", "avx512"}
+	modeNames      = []string{"soft", "split"}
+	motionNames    = []string{"dynamic", "kinematic", "static"}
 )
 
 // String returns "auto", "portable", "avx2" or "avx512".
@@ -41,4 +42,12 @@ func parseName[T ~uint8](names []string, what, name string) (T, error) {
 		return T(i), nil
 	}
 	return 0, fmt.Errorf("%w: the %s %q is not one of %s", ErrInvalid, what, name, strings.Join(names, ", "))
+}
+
+// String returns "point", "hinge", "fixed", "slider", "distance", "cone-twist", "gear", "six-dof" or "custom".
+func (k JointKind) String() string { return nameOf(jointKindNames, k) }
+
+// String returns a phrase such as "along X" or "about Z".
+func (a JointAxis) String() string {
+	return nameOf([]string{"along X", "along Y", "along Z", "about X", "about Y", "about Z"}, a)
 }

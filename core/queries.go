@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/internal/collider"
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/query"
 	"github.com/skerry-physics/skerry/internal/state"
 )
@@ -54,7 +55,7 @@ func hitOn(body BodyID, friction float32, shape *collider.Shape, found query.Hit
 		friction = own.Friction
 	}
 	child, triangle := shape.Source(found.Child)
-	return Hit{body, int(child), int(triangle), found.Distance, found.Point, widened(found.Normal), float64(friction)}
+	return Hit{body, int(child), int(triangle), found.Distance, found.Point, geom.Widen(found.Normal), float64(friction)}
 }
 
 // queries is what a world's queries share. None of it affects the simulation.
@@ -82,9 +83,6 @@ func (q *queries) giveBack(scratch *query.Scratch) {
 	defer q.mutex.Unlock()
 	q.spare = append(q.spare, scratch)
 }
-
-// worldlessScratch serves the queries that have no world to borrow from. No result depends on what it holds.
-var worldlessScratch = sync.Pool{New: func() any { return new(query.Scratch) }}
 
 func (w *World) sees(filter *QueryFilter, slot int32) bool {
 	body := &w.data.Bodies[slot]
@@ -161,8 +159,10 @@ func (w *World) anyHit(c *checker, probe query.Probe, filter *QueryFilter) (foun
 func firstOn(c *checker, probe query.Probe, target query.Placed) (Hit, bool, error) {
 	var first firstHit
 	if c.err == nil {
-		scratch := worldlessScratch.Get().(*query.Scratch)
-		defer worldlessScratch.Put(scratch)
+		var scratch *query.Scratch
+		if probe.Shape != nil {
+			scratch = new(query.Scratch)
+		}
 		probe.Against(&target, probe.Reach, scratch, func(found query.Hit) float64 {
 			return first.offer(hitOn(BodyID{}, 0, target.Shape, found))
 		})

@@ -51,7 +51,8 @@ func (w *World) CastShapeAll(cast ShapeCast, filter QueryFilter, hits []Hit) ([]
 	return w.all(&c, c.cast(cast), &filter, hits)
 }
 
-// Against returns the cast's first hit on a shape at a pose, and whether it has one. It needs no world.
+// Against returns the cast's first hit on a shape at a pose, and whether it has one. It needs no world, and so,
+// having no memory to reuse, it allocates.
 func (s ShapeCast) Against(target *shape.Shape, pose Pose) (Hit, bool, error) {
 	var c checker
 	return firstOn(&c, c.cast(s), c.placed(target, pose))

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -35,7 +36,7 @@ func (a *audit) that(holds bool, kind string, slot int, fault string) bool {
 
 func (a *audit) whole(holds bool, fault string) bool {
 	if !holds && a.err == nil {
-		a.err = fmt.Errorf("%s", fault)
+		a.err = errors.New(fault)
 	}
 	return a.err == nil
 }
@@ -89,7 +90,7 @@ func (w *World) admitFile(f *worldFile, uses []snapshot.Use) error {
 func (w *World) checkSettings() error {
 	var c checker
 	def, clock := w.Def(), &w.data.Clock
-	again := settings{c.vector("gravity", def.Gravity, maxSpeed), c.solver(def.Solver), c.sleep(def.Sleep), c.impactSpeed(def.Events)}
+	again := c.settings(&def)
 	c.require(again.solver == w.settings.solver, "a setting of the solver is zero")
 	c.number("the last step", float64(clock.LastStep), 0, maxStep)
 	c.number("the fixed step", clock.FixedStep, 0, maxStep)

@@ -26,7 +26,7 @@ const (
 var stageNames = [stageCount]string{"predict", "broadphase", "narrowphase", "islands", "solve", "sweep", "actions", "sleep", "events"}
 
 // String returns the stage's name, which is also its value for the pprof label "stage".
-func (s Stage) String() string { return stageNames[s] }
+func (s Stage) String() string { return nameOf(stageNames[:], s) }
 
 // Stages returns every stage, in order.
 func Stages() []Stage {
@@ -50,8 +50,13 @@ type Stats struct {
 	times [stageCount]time.Duration
 }
 
-// Time returns the wall time that the call spent in a stage.
-func (s Stats) Time(stage Stage) time.Duration { return s.times[stage] }
+// Time returns the wall time that the call spent in a stage, and zero for one that does not exist.
+func (s Stats) Time(stage Stage) time.Duration {
+	if stage >= stageCount {
+		return 0
+	}
+	return s.times[stage]
+}
 
 // Stats returns the times of the last call that stepped, and the world's present counts.
 func (w *World) Stats() Stats {

@@ -1,8 +1,12 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/skerry-physics/skerry/internal/broadphase"
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/internal/sweep"
 )
 
 // tick advances the world by dt seconds, in the order of Bullet's loop. It is the first of so many ticks that the
@@ -30,7 +34,7 @@ func (w *World) beforeTick(dt float64, left int) {
 
 func (w *World) predictMotion(dt float64) {
 	w.enter(StagePredict)
-	w.solver.Begin(w.settings.solver, narrowed(w.settings.gravity), dt)
+	w.solver.Begin(w.settings.solver, geom.Narrow(w.settings.gravity), dt)
 	if dt > 0 {
 		w.gatherForces(dt)
 	}
@@ -62,6 +66,25 @@ func (w *World) solveAndIntegrate() {
 	w.clearForces()
 	w.reportContacts()
 	w.freeze(halted)
+}
+
+func (w *World) sweepFastBodies() {
+	w.enter(StageSweep)
+	w.queries.index.Outdate()
+	fast := w.solver.Fast()
+	if !slices.ContainsFunc(fast, func(bodies []int32) bool { return len(bodies) > 0 }) {
+		return
+	}
+	if w.sweeper == nil {
+		w.sweeper = sweep.New(w.data, w.broad, w.narrow)
+	}
+	w.broad.Flush()
+	for _, slot := range w.sweeper.Sweep(fast, w.solver.Starts) {
+		if w.data.Sleeps(slot) {
+			w.wake(slot)
+		}
+	}
+	w.queries.index.Outdate() // a callback may have made a query before the bodies were clamped
 }
 
 func (w *World) runActions(dt float64) {

@@ -9,14 +9,13 @@ package core
 import (
 	"fmt"
 
-	"github.com/go-gl/mathgl/mgl64"
-
 	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/catalog"
 	"github.com/skerry-physics/skerry/internal/narrowphase"
 	"github.com/skerry-physics/skerry/internal/predict"
 	"github.com/skerry-physics/skerry/internal/stage"
 	"github.com/skerry-physics/skerry/internal/state"
+	"github.com/skerry-physics/skerry/internal/sweep"
 	"github.com/skerry-physics/skerry/islands"
 	"github.com/skerry-physics/skerry/kernels"
 	"github.com/skerry-physics/skerry/parallel"
@@ -35,6 +34,7 @@ type World struct {
 	narrow    *narrowphase.Narrowphase
 	islands   *islands.Islands
 	solver    *solver.Solver
+	sweeper   *sweep.Sweeper // nil until a body first moves fast
 
 	preTick, postTick func(w *World, dt float64)
 	pairFilter        func(a, b BodyID) bool
@@ -48,21 +48,12 @@ type World struct {
 	frozen, settled []BodyID
 	events          []state.Event
 	eventOrder      []eventKey
-	nearby          []int32
+	nearby          []int32 // scratch for a list of bodies or contacts
 
 	jointBook jointBook
-	sweeps    sweeps
 	queries   queries
 	watch     stopwatch
 	past      *past // nil until the first Save
-}
-
-// settings is what a world is told, apart from its bodies and joints, that affects results.
-type settings struct {
-	gravity     mgl64.Vec3
-	solver      solver.Settings
-	sleep       islands.Patience
-	impactSpeed float32
 }
 
 // rowBytes is about what one constraint takes in the solver's pool, with its share of the bodies.
@@ -71,7 +62,7 @@ const rowBytes = 800
 // NewWorld returns an empty world. Unless it shares a pool, it has goroutines until [World.Close].
 func NewWorld(def WorldDef) (*World, error) {
 	var c checker
-	w := &World{settings: settings{c.vector("gravity", def.Gravity, maxSpeed), c.solver(def.Solver), c.sleep(def.Sleep), c.impactSpeed(def.Events)}}
+	w := &World{settings: c.settings(&def)}
 	c.number("workers", float64(def.Workers), 0, maxCount)
 	c.number("batch size", float64(def.BatchSize), 0, maxCount)
 	c.require(def.Pool == nil || def.Workers == 0, "a world takes a pool or a number of workers, not both")
@@ -117,39 +108,6 @@ func (w *World) Kernel() Kernel { return Portable + Kernel(w.data.Backend) }
 // Reserve makes room for so many more bodies and joints. It is only a hint, which saves memory when loading many.
 func (w *World) Reserve(bodies, joints int) {
 	w.data.Reserve(min(max(bodies, 0), maxCount), min(max(joints, 0), maxCount))
-}
-
-// Gravity returns the acceleration of a free body, in m/s².
-func (w *World) Gravity() mgl64.Vec3 { return w.settings.gravity }
-
-// SetGravity changes gravity, and wakes every sleeping body if it is different.
-func (w *World) SetGravity(gravity mgl64.Vec3) error {
-	var c checker
-	if c.vector("gravity", gravity, maxSpeed); c.err == nil && gravity != w.settings.gravity {
-		w.settings.gravity = gravity
-		w.wakeAll()
-	}
-	return c.err
-}
-
-// SetSolver replaces the solver's settings.
-func (w *World) SetSolver(s SolverSettings) error {
-	var c checker
-	if checked := c.solver(s); c.err == nil {
-		w.settings.solver = checked
-	}
-	return c.err
-}
-
-// SetSleep replaces the settings for sleep. Disabling it wakes every body.
-func (w *World) SetSleep(s SleepSettings) error {
-	var c checker
-	if checked := c.sleep(s); c.err == nil {
-		if w.settings.sleep = checked; s.Disabled {
-			w.wakeAll()
-		}
-	}
-	return c.err
 }
 
 func (k Kernel) backend() (kernels.Backend, error) {

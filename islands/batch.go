@@ -1,7 +1,6 @@
 package islands
 
 import (
-	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
 )
@@ -86,18 +85,4 @@ func (e *edge) holder() int32 {
 		return e.b
 	}
 	return e.a
-}
-
-// Prefetch starts to load what the stage points to or, if deep is set, what that points to in turn.
-func (s *Islands) Prefetch(deep bool) {
-	prefetch.Slice(s.BatchOf)
-	if prefetch.Slice(s.Batches); len(s.Batches) > 0 && !deep {
-		prefetch.Value(s.Batches[0])
-	} else if len(s.Batches) > 0 {
-		batch := s.Batches[0]
-		prefetch.Slice(batch.Bodies)
-		prefetch.Slice(batch.Plans)
-		prefetch.Slice(batch.Runs)
-		prefetch.Slice(batch.Colours)
-	}
 }

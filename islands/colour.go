@@ -7,11 +7,11 @@ import (
 	"sync/atomic"
 )
 
-// Colours run from 1 to lastColour. A constraint for which none is left gets overflow, and tries again whenever its
+// Colours run from 1 to LastColour. A constraint for which none is left gets overflow, and tries again whenever its
 // batch is laid out.
 const (
-	lastColour = 62
-	overflow   = lastColour + 1
+	LastColour = 62
+	overflow   = LastColour + 1
 	allColours = 1<<overflow - 2
 )
 

@@ -1,6 +1,10 @@
 package islands
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/skerry-physics/skerry/internal/state"
+)
 
 // ScheduleContact has a contact solved from the next tick on, if it has rows and an awake dynamic body then.
 func (s *Islands) ScheduleContact(contact int32) { s.contacts = append(s.contacts, contact) }
@@ -22,5 +26,22 @@ func (s *Islands) DropUnplanned() {
 	}
 }
 
-// LastColour is the highest colour that a constraint keeps.
-const LastColour = lastColour
+// Rebuild forgets the schedule and takes every constraint from the state, after that has been replaced.
+func (s *Islands) Rebuild() {
+	for _, batch := range s.Batches {
+		batch.edges, batch.dirty, s.disturbed = batch.edges[:0], true, true
+	}
+	s.contacts, s.joints = s.contacts[:0], s.joints[:0]
+	for body := range s.Bodies {
+		s.Know(int32(body))
+	}
+	for id := range s.Links {
+		if s.Links[id].Planned = false; s.Links[id].Rows != state.NoRows {
+			s.contacts = append(s.contacts, int32(id))
+		}
+	}
+	for id := range s.JointLinks {
+		s.JointLinks[id].Planned = false
+		s.Schedule(int32(id))
+	}
+}

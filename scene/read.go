@@ -47,6 +47,19 @@ func Read(r io.Reader) (*Scene, error) {
 	return s, nil
 }
 
+// ReadWithModels is like [Read] for a scene that travels with its model files. It never touches the file system: it
+// asks models for the contents of each "file", by the name exactly as the scene spells it. It may ask more than once,
+// and from several goroutines, and does not change or keep the bytes.
+func ReadWithModels(r io.Reader, models func(name string) ([]byte, error)) (*Scene, error) {
+	s := New()
+	s.shapes.models = models
+	if err := s.load(r, 0); err != nil {
+		return nil, err
+	}
+	s.shapes.models = nil
+	return s, nil
+}
+
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d bytes", maxFileSize)
 
 // load reads a document, whose size is a hint.

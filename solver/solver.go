@@ -56,8 +56,8 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 	return s
 }
 
-// Solve takes every awake body through the tick. It returns, in ascending order, the
-// bodies that it halted because their state would not have been finite.
+// Solve takes every awake body through the tick. It returns, in ascending order, the bodies that it halted because
+// their state would not have been finite.
 func (s *Solver) Solve() []int32 {
 	s.tallies, s.alone = s.Uses.Bounce || s.Uses.Reports, s.schedule.Batches
 	s.Starts = rows.Resized(s.Starts, len(s.Bodies))

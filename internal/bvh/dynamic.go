@@ -108,12 +108,6 @@ func (t *Dynamic) Remove(ids ...int32) {
 	}
 }
 
-// Update gives id, which must be in the tree, a new box.
-func (t *Dynamic) Update(id int32, box geom.Box) {
-	t.Remove(id)
-	t.Insert(Leaf{id, box})
-}
-
 // Overlapping is like [Tree.Overlapping].
 func (t *Dynamic) Overlapping(box geom.Box, out []int32) []int32 {
 	if t.size == 0 {

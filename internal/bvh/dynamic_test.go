@@ -7,9 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	_ "github.com/skerry-physics/skerry/internal/seeded"
-
 	"github.com/skerry-physics/skerry/internal/geom"
+	_ "github.com/skerry-physics/skerry/internal/seeded"
 	"github.com/skerry-physics/skerry/parallel"
 )
 
@@ -40,7 +39,8 @@ func TestDynamicMatchesBruteForce(t *testing.T) {
 					present[id], removed = false, append(removed, id)
 				case present[id] && action == 3:
 					boxes[id] = layout(r)
-					tree.Update(id, boxes[id])
+					tree.Remove(id)
+					tree.Insert(Leaf{id, boxes[id]})
 				case present[id] && action == 4:
 					boxes[id] = layout(r)
 					tree.Mark(id)

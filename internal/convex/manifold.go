@@ -41,6 +41,7 @@ func Collide(a, b *collider.Convex, pose geom.Pose, margin float32, scratch *Scr
 
 // Clip finds the manifold of two solids for a given unit normal, from a to b, by clipping the features that face each
 // other. It keeps only points whose separation is less than margin, and has none if the features miss each other.
+// It is the plain reference that the collision kernels are tested against.
 func Clip(a, b *collider.Convex, pose geom.Pose, normal geom.Vec3, margin float32, scratch *Scratch, out *Manifold) {
 	var p pair
 	p.set(a, b, pose)

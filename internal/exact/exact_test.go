@@ -27,7 +27,6 @@ var functions = []struct {
 }{
 	{"Sin", Sin, math.Sin, -30, 20, 1e-20},
 	{"Cos", Cos, math.Cos, -30, 20, 1e-20},
-	{"Acos", Acos, math.Acos, -3, 2, 1e-13}, // math.Acos loses digits near 1
 	{"Exp", Exp, math.Exp, -30, 9, 0},
 	{"Log", Log, math.Log, -900, 900, 0},
 	{"Cbrt", Cbrt, math.Cbrt, -1060, 1020, 0},
@@ -85,7 +84,7 @@ func TestBitsAreTheSameEverywhere(t *testing.T) {
 			hash = (hash ^ math.Float64bits(f.exact(sample(random, f.low, f.high)))) * 1099511628211
 		}
 	}
-	if want := uint64(0xd897bacff8bdb635); hash != want {
+	if want := uint64(0xd66f334085c6af4f); hash != want {
 		t.Errorf("hash = %#x, want %#x", hash, want)
 	}
 }

@@ -74,11 +74,6 @@ func Atan2(y, x float64) float64 {
 	return math.Copysign(angle, y)
 }
 
-// Acos returns the angle in [0, π] whose cosine is x, or NaN if x is outside [-1, 1].
-func Acos(x float64) float64 {
-	return Atan2(math.Sqrt((1-x)*(1+x)), x)
-}
-
 // atanOfFraction returns the arctangent of t in [0, 1].
 func atanOfFraction(t float64) float64 {
 	const tanEighthPi = math.Sqrt2 - 1

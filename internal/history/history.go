@@ -73,7 +73,7 @@ func (l *Ledger) Save(v *Version) {
 	}
 	v.has.Assign(l.changed)
 	l.apart.Assign(l.changed)
-	l.changed.Empty()
+	l.changed.Clear()
 }
 
 // Differences returns, in ascending order, the slots that restoring v will write, and marks them as changed. It comes
@@ -97,5 +97,5 @@ func (l *Ledger) Restore(v *Version) {
 		values.restore(v.slots, l.lacking)
 	}
 	l.apart.Assign(&v.has)
-	l.changed.Empty()
+	l.changed.Clear()
 }

@@ -134,30 +134,6 @@ func (n *Narrowphase) Recomputed() (count int) {
 	return count
 }
 
-// Rebuild fills the pair cache and the active sets from the state, after that has been replaced.
-func (n *Narrowphase) Rebuild() {
-	n.ForgetChanges()
-	n.contacts.Clear()
-	n.containers.Clear()
-	n.sensors.Clear()
-	n.take(0)
-	n.broad.Pairs.Clear()
-	for id := range n.Links {
-		link := &n.Links[id]
-		if link.A == link.B {
-			continue
-		}
-		if link.ChildA != state.None {
-			link.PartA, link.PartB = n.ShapeOf(link.A).Part(link.ChildA), n.ShapeOf(link.B).Part(link.ChildB)
-			link.Queue = n.queueOf(link)
-		}
-		if n.isPair(link) {
-			n.broad.Pairs.Put(link.A, link.B, int32(id))
-		}
-		n.Activate(int32(id))
-	}
-}
-
 func (n *Narrowphase) take(count int) {
 	n.taken = n.TakeContacts(count)
 	n.contacts.Grow(len(n.Contacts))

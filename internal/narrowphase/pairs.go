@@ -156,3 +156,16 @@ func (n *Narrowphase) Separate(a, b int32) {
 		n.collect()
 	}
 }
+
+// Refresh has the next tick work out a contact or a container again, with its bodies' present materials.
+func (n *Narrowphase) Refresh(id int32) {
+	link := &n.Links[id]
+	if link.ChildA != state.None {
+		link.Queue = n.queueOf(link)
+	}
+	if link.Rows != state.NoRows {
+		n.setSurface(id, n.surface(link.A, link.B, link.ChildA, link.ChildB))
+	}
+	n.Contacts[id].Gap = state.Stale
+	n.Activate(id)
+}

@@ -36,3 +36,22 @@ func (n *Narrowphase) Reactivate(id int32) {
 		n.Activate(id)
 	}
 }
+
+// Rebuild fills the pair cache and the active sets from the state, after that has been replaced.
+func (n *Narrowphase) Rebuild() {
+	n.ForgetChanges()
+	n.contacts.Clear()
+	n.containers.Clear()
+	n.sensors.Clear()
+	n.take(0)
+	n.broad.Pairs.Clear()
+	for id := range n.Links {
+		link := &n.Links[id]
+		if link.A == link.B {
+			continue
+		}
+		if n.Recall(int32(id)); link.ChildA != state.None {
+			link.Queue = n.queueOf(link)
+		}
+	}
+}

@@ -32,6 +32,15 @@ type Index struct {
 // Outdate notes that bodies have moved without getting new boxes.
 func (x *Index) Outdate() { x.current.Store(false) }
 
+// Flush applies edits to the broadphase's trees. Many goroutines may call it at once, and read them when it has returned.
+func (x *Index) Flush(broad *broadphase.Broadphase) {
+	if broad.Pending() {
+		x.mutex.Lock()
+		defer x.mutex.Unlock()
+		broad.Flush()
+	}
+}
+
 // Prepare catches up with ticks and edits. Many goroutines may call it at once, and search when it has returned.
 func (x *Index) Prepare(world *stage.Context, broad *broadphase.Broadphase) {
 	if x.current.Load() && !broad.Pending() {
@@ -73,10 +82,10 @@ func (x *Index) Search(broad *broadphase.Broadphase, p *Probe, visit func(body i
 	centre, half, limit := p.Position, geom.Vec3{}, p.Reach
 	if p.Shape != nil {
 		box := p.Shape.Bounds.Transformed(geom.Pose{Rotation: p.Rotation})
-		centre, half = centre.Add(widened(box.Centre())), box.Half().Add(geom.Splat(p.around()))
+		centre, half = centre.Add(geom.Widen(box.Centre())), box.Half().Add(geom.Splat(p.around()))
 	}
-	origin, direction := narrowed(centre), narrowed(p.Direction)
-	half = half.Add(narrowed(centre.Sub(widened(origin))).Abs()) // what float32 has lost
+	origin, direction := geom.Narrow(centre), geom.Narrow(p.Direction)
+	half = half.Add(geom.Narrow(centre.Sub(geom.Widen(origin))).Abs()) // what float32 has lost
 	broad.Cast(origin, direction, half, p.treeLimit(limit, 0), func(body int32, _ float32) float32 {
 		if !x.astray(broad, body) {
 			limit = visit(body, limit)

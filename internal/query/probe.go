@@ -71,8 +71,8 @@ func (p *Probe) Against(target *Placed, limit float64, scratch *Scratch, report 
 	}
 	v := view{
 		shape:     target.Shape,
-		start:     target.Rotation.Unrotate(narrowed(p.Position.Sub(target.Position).Add(scaled(p.Direction, skipped)))),
-		direction: target.Rotation.Unrotate(narrowed(p.Direction)),
+		start:     target.Rotation.Unrotate(geom.Narrow(p.Position.Sub(target.Position).Add(scaled(p.Direction, skipped)))),
+		direction: target.Rotation.Unrotate(geom.Narrow(p.Direction)),
 		length:    float32(length),
 	}
 	centre, half := v.start, geom.Vec3{}
@@ -97,7 +97,7 @@ func (p *Probe) Against(target *Placed, limit float64, scratch *Scratch, report 
 			if p.Shape == nil {
 				hit.Point = p.Position.Add(scaled(p.Direction, distance))
 			} else {
-				hit.Point = target.Position.Add(widened(target.Rotation.Rotate(found.point)))
+				hit.Point = target.Position.Add(geom.Widen(target.Rotation.Rotate(found.point)))
 			}
 			limit = report(hit)
 		}
@@ -150,7 +150,3 @@ func dot(a, b mgl64.Vec3) float64 {
 func scaled(v mgl64.Vec3, s float64) mgl64.Vec3 {
 	return mgl64.Vec3{float64(v[0] * s), float64(v[1] * s), float64(v[2] * s)}
 }
-
-func narrowed(v mgl64.Vec3) geom.Vec3 { return geom.V(float32(v[0]), float32(v[1]), float32(v[2])) }
-
-func widened(v geom.Vec3) mgl64.Vec3 { return mgl64.Vec3{float64(v.X), float64(v.Y), float64(v.Z)} }

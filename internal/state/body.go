@@ -170,3 +170,10 @@ func (s *State) SetAwake(slot int32, awake bool) {
 func (s *State) Sleeps(slot int32) bool {
 	return !s.Awake.Has(slot) && s.Bodies[slot].Type == Dynamic && s.Bodies[slot].Flags&Disabled == 0
 }
+
+// NoteAwake makes the sets of awake bodies agree with a body's records, which may lie past the end of the tables.
+func (s *State) NoteAwake(slot int32) {
+	awake := int(slot) < len(s.Bounds) && s.Bounds[slot].Awake != 0
+	s.Awake.keep(slot, awake)
+	s.Kinematic.keep(slot, awake && s.Bodies[slot].Type == Kinematic)
+}

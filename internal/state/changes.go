@@ -87,39 +87,3 @@ func (s *State) MarkAwake() {
 		}
 	}
 }
-
-// Holds is like Has, for a slot that the set may have no room for.
-func (s *Set) Holds(slot int32) bool { return int(slot>>6) < len(s.words) && s.Has(slot) }
-
-// Put is like Add, and makes room if need be.
-func (s *Set) Put(slot int32) {
-	if int(slot>>6) >= len(s.words) {
-		s.Grow(int(slot) + 1)
-	}
-	s.Add(slot)
-}
-
-// Include adds all that another set holds.
-func (s *Set) Include(other *Set) {
-	s.Grow(64 * len(other.words))
-	for word := other.next(0); word < len(other.words); word = other.next(word + 1) {
-		if present := other.words[word]; present != 0 {
-			s.words[word] |= present
-			s.occupied[word>>6] |= 1 << (word & 63)
-		}
-	}
-}
-
-// Empty is like Clear, at a cost that follows the set's contents.
-func (s *Set) Empty() {
-	for word := s.next(0); word < len(s.words); word = s.next(word + 1) {
-		s.words[word] = 0
-	}
-	clear(s.occupied)
-}
-
-// Assign is like CopyFrom, at a cost that follows the contents of the two sets.
-func (s *Set) Assign(from *Set) {
-	s.Empty()
-	s.Include(from)
-}

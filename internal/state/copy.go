@@ -31,19 +31,3 @@ func (s *State) CopyListsFrom(from *State) {
 	s.Events = append(s.Events[:0], from.Events...)
 	s.Clock, s.Uses = from.Clock, from.Uses
 }
-
-// NoteAwake makes the sets of awake bodies agree with a body's records, which may lie past the end of the tables.
-func (s *State) NoteAwake(slot int32) {
-	awake := int(slot) < len(s.Bounds) && s.Bounds[slot].Awake != 0
-	s.Awake.keep(slot, awake)
-	s.Kinematic.keep(slot, awake && s.Bodies[slot].Type == Kinematic)
-}
-
-func (s *Set) keep(slot int32, wanted bool) {
-	switch has := s.Has(slot); {
-	case wanted && !has:
-		s.Add(slot)
-	case has && !wanted:
-		s.Remove(slot)
-	}
-}

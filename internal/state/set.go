@@ -42,10 +42,49 @@ func (s *Set) Add(slot int32) {
 // Remove takes slot out of the set.
 func (s *Set) Remove(slot int32) { atomic.AndUint64(&s.words[slot>>6], ^(1 << (slot & 63))) }
 
-// Clear empties the set.
+// Holds is like Has, for a slot that the set may have no room for.
+func (s *Set) Holds(slot int32) bool { return int(slot>>6) < len(s.words) && s.Has(slot) }
+
+// Put is like Add, and makes room if need be.
+func (s *Set) Put(slot int32) {
+	if int(slot>>6) >= len(s.words) {
+		s.Grow(int(slot) + 1)
+	}
+	s.Add(slot)
+}
+
+func (s *Set) keep(slot int32, wanted bool) {
+	switch has := s.Has(slot); {
+	case wanted && !has:
+		s.Add(slot)
+	case has && !wanted:
+		s.Remove(slot)
+	}
+}
+
+// Clear empties the set, at a cost that follows its contents.
 func (s *Set) Clear() {
-	clear(s.words)
+	for word := s.next(0); word < len(s.words); word = s.next(word + 1) {
+		s.words[word] = 0
+	}
 	clear(s.occupied)
+}
+
+// Include adds all that another set holds.
+func (s *Set) Include(other *Set) {
+	s.Grow(64 * len(other.words))
+	for word := other.next(0); word < len(other.words); word = other.next(word + 1) {
+		if present := other.words[word]; present != 0 {
+			s.words[word] |= present
+			s.occupied[word>>6] |= 1 << (word & 63)
+		}
+	}
+}
+
+// Assign is like CopyFrom, at a cost that follows the contents of the two sets.
+func (s *Set) Assign(from *Set) {
+	s.Clear()
+	s.Include(from)
 }
 
 // CopyFrom makes s equal to from.

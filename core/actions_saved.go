@@ -4,9 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
-	"iter"
 	"reflect"
-	"slices"
 )
 
 // SavedAction is an action whose state goes into checkpoints, clones and snapshots. It has to be a pointer.
@@ -20,10 +18,6 @@ type SavedAction interface {
 	encoding.BinaryAppender
 	encoding.BinaryUnmarshaler
 }
-
-// Actions yields the world's actions, in the order in which they run. It is how to find those that a clone or a
-// snapshot has made anew.
-func (w *World) Actions() iter.Seq[Action] { return slices.Values(w.actions) }
 
 // actionStates is the states of a list of actions, end to end. Those that are not SavedActions have empty ones.
 type actionStates struct {

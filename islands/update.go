@@ -1,0 +1,221 @@
+package islands
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// The sizes at which work on edges is cut up, and from which it is worth other workers' while.
+const (
+	pieceSize   = 512
+	leastShared = 512
+)
+
+// Update brings the batches up to date with the narrowphase's changes and the edits since the last call.
+func (s *Islands) Update(changes [][]state.Change) {
+	if len(changes)+len(s.contacts)+len(s.joints) == 0 && !s.disturbed {
+		return
+	}
+	s.edited = s.disturbed || len(s.contacts)+len(s.joints) > 0
+	s.dissolve(changes)
+	s.bodyPieces.Run(s.Runner, 4*leastShared, s.releaseTask)
+
+	// The order matters: a slot that was freed and taken again must be dropped as an old edge before it is admitted.
+	s.edgePieces.Run(s.Runner, leastShared, s.keepTask)
+	for _, list := range changes {
+		for i := range list {
+			s.reported[list[i].Contact>>6] = 0
+		}
+	}
+	s.admitListed()
+	s.changePieces.Run(s.Runner, leastShared, s.admitTask)
+
+	s.edgePieces.Reset()
+	for _, edges := range s.kept {
+		s.edgePieces.Add(edges, pieceSize)
+	}
+	s.edgePieces.Run(s.Runner, leastShared, s.countTask)
+	s.pack()
+	s.edgePieces.Run(s.Runner, leastShared, s.distributeTask)
+	s.layOutFresh()
+
+	s.Batches = append(s.Batches, s.fresh...)
+	slices.SortStableFunc(s.Batches, largestFirst)
+	s.disturbed = false
+}
+
+func largestFirst(a, b *Batch) int { return cmp.Compare(b.Size(), a.Size()) }
+
+// limit returns the size that batches are filled to. With little work it is smaller, so that every worker has some.
+func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(96, s.batchSize), s.batchSize) }
+
+// dissolve takes out the batches that have changed, and those that are so small that they should join others.
+func (s *Islands) dissolve(changes [][]state.Change) {
+	s.changePieces.Reset()
+	s.reported = state.Extended(s.reported, len(s.Links)/64+1)
+	for _, list := range changes {
+		s.changePieces.Add(list, pieceSize)
+		for i := range list {
+			s.Disturb(list[i].A)
+			s.Disturb(list[i].B)
+			s.reported[list[i].Contact>>6] |= 1 << (list[i].Contact & 63)
+		}
+	}
+	for _, id := range s.contacts {
+		s.Disturb(s.Links[id].A)
+		s.Disturb(s.Links[id].B)
+	}
+	for _, id := range s.joints {
+		s.Disturb(s.JointLinks[id].Bodies[0])
+		s.Disturb(s.JointLinks[id].Bodies[1])
+	}
+	s.bodyPieces.Reset()
+	s.edgePieces.Reset()
+	small, intact := s.limit()/2, s.Batches[:0]
+	for _, batch := range s.Batches {
+		if !batch.dirty && batch.Size() >= small {
+			intact = append(intact, batch)
+			continue
+		}
+		s.bodyPieces.Add(batch.Bodies[:batch.Dynamic], 4*pieceSize)
+		s.edgePieces.Add(batch.edges, pieceSize)
+		s.spare = append(s.spare, batch)
+	}
+	s.Batches = intact
+	s.edges = rows.Resized(s.edges, s.edgePieces.Total+s.changePieces.Total+len(s.contacts)+len(s.joints))
+	s.kept = rows.Resized(s.kept, len(s.edgePieces.List)+len(s.changePieces.List)+1)
+}
+
+func (s *Islands) release(piece, _ int) {
+	for _, body := range s.bodyPieces.List[piece].Items {
+		s.BatchOf[body], s.forest[body], s.row[body], s.tally[body] = state.None, body, 0, 0
+		if s.edited {
+			s.colours[body] = 0 // every edge will be looked up, and claim its colour again
+		}
+	}
+}
+
+// keep carries the edges of a dissolved batch over, unless they are gone or asleep.
+func (s *Islands) keep(piece, _ int) {
+	old := s.edgePieces.List[piece]
+	kept := s.edges[old.Offset:old.Offset]
+	for i := range old.Items {
+		e := &old.Items[i]
+		// Most edges are as they were, and looking them up would miss the cache.
+		if !s.edited && e.colour != overflow && (!e.rows.IsContact() || s.reported[e.id>>6]>>(e.id&63)&1 == 0) {
+			kept = s.unite(kept, *e)
+			continue
+		}
+		if !s.edited {
+			s.returnColour(e)
+		}
+		if scheduling := s.scheduling(e); scheduling.Planned {
+			kept = s.join(kept, e.id, e.a, e.b, scheduling)
+		}
+	}
+	s.kept[piece] = kept
+}
+
+func (s *Islands) scheduling(e *edge) *state.Scheduling {
+	if e.rows.IsContact() {
+		return &s.Links[e.id].Scheduling
+	}
+	return &s.JointLinks[e.id].Scheduling
+}
+
+func (s *Islands) admitListed() {
+	first := s.edgePieces.Total + s.changePieces.Total
+	kept := s.edges[first:first]
+	for _, id := range s.contacts {
+		if link := &s.Links[id]; !link.Planned {
+			kept = s.join(kept, id, link.A, link.B, &link.Scheduling)
+		}
+	}
+	for _, id := range s.joints {
+		if link := &s.JointLinks[id]; !link.Planned {
+			kept = s.join(kept, id, link.Bodies[0], link.Bodies[1], &link.Scheduling)
+		}
+	}
+	s.kept[len(s.kept)-1], s.contacts, s.joints = kept, s.contacts[:0], s.joints[:0]
+}
+
+func (s *Islands) admit(piece, _ int) {
+	changes := s.changePieces.List[piece]
+	first := s.edgePieces.Total + changes.Offset
+	kept := s.edges[first:first]
+	for i := range changes.Items {
+		if c := &changes.Items[i]; c.Was == state.NoRows && !s.Links[c.Contact].Planned {
+			kept = s.join(kept, c.Contact, c.A, c.B, &s.Links[c.Contact].Scheduling)
+		}
+	}
+	s.kept[len(s.edgePieces.List)+piece] = kept
+}
+
+// join appends a constraint to edges and unites its bodies, if it has rows and an awake dynamic body. Static and
+// kinematic bodies join nothing.
+func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Scheduling) []edge {
+	e := edge{id: id, a: a, b: b, rows: scheduling.Rows, colour: scheduling.Colour, fixedA: !s.dynamic[a], fixedB: !s.dynamic[b]}
+	needed := e.rows != state.NoRows && (!e.fixedA || !e.fixedB) && s.Awake.Has(e.holder())
+	if needed && !e.rows.IsContact() {
+		needed = (s.Bodies[a].Flags|s.Bodies[b].Flags)&state.Disabled == 0
+		e.passes = int16(s.JointLinks[id].Passes)
+	}
+	if scheduling.Planned != needed {
+		scheduling.Planned = needed
+	}
+	if !needed {
+		return edges
+	}
+	if e.colour != 0 {
+		s.claimColour(&e)
+	}
+	e.carried = (e.fixedA || e.fixedB) && s.Bodies[a^b^e.holder()].Type == state.Kinematic
+	return s.unite(edges, e)
+}
+
+func (s *Islands) unite(edges []edge, e edge) []edge {
+	if !e.fixedA && !e.fixedB {
+		s.forest.unite(e.a, e.b)
+	}
+	return append(edges, e)
+}
+
+// count finds each edge's island, and tallies the islands. Neighbours in the list mostly share one, so there is one
+// atomic addition for each stretch of them.
+func (s *Islands) count(piece, slot int) {
+	edges, w := s.edgePieces.List[piece].Items, s.workers[slot]
+	for i := range edges {
+		e := &edges[i]
+		if e.root = s.forest.find(e.holder()); e.passes > 0 {
+			w.demands = append(w.demands, demand{e.root, int32(e.passes)})
+		}
+	}
+	for len(edges) > 0 {
+		n := stretch(edges)
+		if atomic.AddInt32(&s.tally[edges[0].root], int32(n)) == int32(n) {
+			w.roots = append(w.roots, edges[0].root)
+		}
+		edges = edges[n:]
+	}
+}
+
+func stretch(edges []edge) int {
+	n := 1
+	for n < len(edges) && edges[n].root == edges[0].root {
+		n++
+	}
+	return n
+}
+
+func (s *Islands) distribute(piece, _ int) {
+	for edges := s.edgePieces.List[piece].Items; len(edges) > 0; {
+		n, root := stretch(edges), edges[0].root
+		end := atomic.AddInt32(&s.tally[root], int32(n))
+		copy(s.numbered[s.BatchOf[root]].edges[int(end)-n:], edges[:n])
+		edges = edges[n:]
+	}
+}
