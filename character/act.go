@@ -26,7 +26,7 @@ func (c *Character) Act(w *core.World, dt float64) {
 	if r.Ground == 0 {
 		m.fall(float32(dt))
 	}
-	r.Velocity = narrowed(r.Position.Sub(start)).Scale(float32(1 / dt))
+	r.Velocity = geom.Narrow(r.Position.Sub(start)).Scale(float32(1 / dt))
 	m.holdOn()
 	m.bringBody()
 }
@@ -35,7 +35,7 @@ func (c *Character) leaveGround() { c.record.Ground, c.record.GroundNormal = 0, 
 
 func (c *Character) standOn(ground core.Hit) {
 	r := &c.record
-	r.Ground, r.GroundNormal, r.Foothold = ground.Body.Uint64(), narrowed(ground.Normal), narrowed(ground.Point.Sub(r.Position))
+	r.Ground, r.GroundNormal, r.Foothold = ground.Body.Uint64(), geom.Narrow(ground.Normal), geom.Narrow(ground.Point.Sub(r.Position))
 }
 
 // ride takes the character as far as the ground under it has gone.
@@ -47,8 +47,8 @@ func (m *mover) ride() {
 	}
 	ground, _ := m.world.State(id)
 	// Both ends are rounded alike, so ground that is still moves nobody.
-	frame := narrowedQuat(ground.Rotation)
-	way := frame.Rotate(r.Anchor.Sub(frame.Unrotate(narrowed(r.Position.Sub(ground.Position)))))
+	frame := geom.NarrowQuat(ground.Rotation)
+	way := frame.Rotate(r.Anchor.Sub(frame.Unrotate(geom.Narrow(r.Position.Sub(ground.Position)))))
 	m.ignored[1] = id
 	r.Position, _ = m.slide(r.Position, way, false)
 	m.ignored[1] = core.BodyID{}
@@ -90,7 +90,7 @@ func (m *mover) stepUp(way geom.Vec3, blocked mgl64.Vec3) (feet mgl64.Vec3, grou
 	heading, highest := way.UnitOr(geom.Vec3{}), r.Foothold.Y+float32(r.StepHeight)+m.gap
 	raised, _, _ := m.advance(r.Position, geom.Vec3{Y: highest + m.gap})
 	across, _ := m.slide(raised, heading.Scale(geom.Max(way.Len(), 6*m.gap)), true)
-	if narrowed(across.Sub(blocked)).Dot(heading) < m.gap/2 {
+	if geom.Narrow(across.Sub(blocked)).Dot(heading) < m.gap/2 {
 		return feet, ground, false
 	}
 	feet, ground, ok = m.settle(across, float32(across[1]-r.Position[1])+float32(4*m.gap))
@@ -103,26 +103,26 @@ func (m *mover) push(wall core.Hit, dt float32) {
 	if body.Mass == 0 {
 		return
 	}
-	r, inwards := &m.record, flat(narrowed(wall.Normal)).UnitOr(geom.Vec3{}).Neg()
+	r, inwards := &m.record, flat(geom.Narrow(wall.Normal)).UnitOr(geom.Vec3{}).Neg()
 	velocity, _ := m.world.VelocityAt(wall.Body, wall.Point)
-	lever, inverse := narrowed(wall.Point.Sub(body.Centre)).Cross(inwards), &body.InverseInertia
-	invInertia := geom.Mat3{X: narrowed(inverse.Col(0)), Y: narrowed(inverse.Col(1)), Z: narrowed(inverse.Col(2))}
+	lever, inverse := geom.Narrow(wall.Point.Sub(body.Centre)).Cross(inwards), &body.InverseInertia
+	invInertia := geom.Mat3{X: geom.Narrow(inverse.Col(0)), Y: geom.Narrow(inverse.Col(1)), Z: geom.Narrow(inverse.Col(2))}
 	response := float32(1/body.Mass) + lever.Dot(invInertia.Apply(lever))
-	force := geom.Clamp(r.Walk.Add(r.Drift).Sub(narrowed(velocity)).Dot(inwards)/(response*dt), 0, float32(r.Strength))
+	force := geom.Clamp(r.Walk.Add(r.Drift).Sub(geom.Narrow(velocity)).Dot(inwards)/(response*dt), 0, float32(r.Strength))
 	m.press(wall.Body, inwards.Scale(force), wall.Point)
 }
 
 // press applies a force at a point of a body, if that is dynamic.
 func (m *mover) press(id core.BodyID, force geom.Vec3, point mgl64.Vec3) {
 	if body, _ := m.world.MassOf(id); body.Mass > 0 {
-		_ = m.world.ApplyForce(id, widened(force))
-		_ = m.world.ApplyTorque(id, widened(narrowed(point.Sub(body.Centre)).Cross(force)))
+		_ = m.world.ApplyForce(id, geom.Widen(force))
+		_ = m.world.ApplyTorque(id, geom.Widen(geom.Narrow(point.Sub(body.Centre)).Cross(force)))
 	}
 }
 
 // fall carries the character through the air, or down a slope that is too steep, until it lands.
 func (m *mover) fall(dt float32) {
-	r, gain := &m.record, narrowed(m.world.Gravity()).Scale(dt)
+	r, gain := &m.record, geom.Narrow(m.world.Gravity()).Scale(dt)
 	way := r.Drift.AddScaled(gain, 0.5).Scale(dt)
 	r.Drift = r.Drift.Add(gain)
 	var last geom.Vec3
@@ -138,7 +138,7 @@ func (m *mover) fall(dt float32) {
 				return
 			}
 		}
-		normal := narrowed(hit.Normal)
+		normal := geom.Narrow(hit.Normal)
 		way, r.Drift, last = deflected(way, normal, last), deflected(r.Drift, normal, last), normal
 	}
 }
@@ -151,20 +151,20 @@ func (m *mover) holdOn() {
 	}
 	ground, _ := m.world.State(id)
 	velocity, _ := m.world.VelocityAt(id, r.Position)
-	r.Anchor, r.Drift = narrowedQuat(ground.Rotation).Unrotate(narrowed(r.Position.Sub(ground.Position))), narrowed(velocity)
-	m.press(id, narrowed(m.world.Gravity()).Scale(float32(r.Mass)), r.Position.Add(widened(r.Foothold)))
+	r.Anchor, r.Drift = geom.NarrowQuat(ground.Rotation).Unrotate(geom.Narrow(r.Position.Sub(ground.Position))), geom.Narrow(velocity)
+	m.press(id, geom.Narrow(m.world.Gravity()).Scale(float32(r.Mass)), r.Position.Add(geom.Widen(r.Foothold)))
 }
 
 // bringBody puts the body where the character is. It moves only with the ground, since a kinematic body that walked
 // would push with no limit.
 func (m *mover) bringBody() {
 	body, _ := m.world.State(m.Body())
-	if centre := m.centre(m.record.Position); narrowed(centre.Sub(body.Position)).Len() > m.gap {
+	if centre := m.centre(m.record.Position); geom.Narrow(centre.Sub(body.Position)).Len() > m.gap {
 		_ = m.world.SetPose(m.Body(), core.Pose{Position: centre})
 	}
 	var velocity mgl64.Vec3
 	if m.record.Ground != 0 {
-		velocity = widened(m.record.Drift)
+		velocity = geom.Widen(m.record.Drift)
 	}
 	_ = m.world.SetVelocity(m.Body(), velocity, mgl64.Vec3{})
 }

@@ -19,18 +19,26 @@ func (c *Character) AppendBinary(data []byte) ([]byte, error) {
 }
 
 // UnmarshalBinary replaces the character, which may be a zero value, with one that [Character.AppendBinary] wrote. It
-// adds neither it nor its body to a world.
+// adds neither it nor its body to a world. It allocates only if the size of the capsule changes.
 func (c *Character) UnmarshalBinary(data []byte) error {
 	if len(data) > 0 && data[0] != version {
 		return fmt.Errorf("%w: the character was saved in version %d, and this is version %d", core.ErrUnsupported, data[0], version)
 	}
-	read := Character{hits: c.hits}
-	if used, err := binary.Decode(data, binary.LittleEndian, &read.record); err != nil || used != len(data) {
+	before := *c
+	err := c.decode(data)
+	if err != nil {
+		*c = before
+	}
+	return err
+}
+
+func (c *Character) decode(data []byte) error {
+	radius, height := c.record.Radius, c.record.Height
+	if used, err := binary.Decode(data, binary.LittleEndian, &c.record); err != nil || used != len(data) {
 		return fmt.Errorf("%w: %d bytes are not a whole character", core.ErrInvalid, len(data))
 	}
-	if err := read.build(); err != nil {
-		return err
+	if c.record.Radius != radius || c.record.Height != height {
+		c.capsule = nil
 	}
-	*c = read
-	return nil
+	return c.build()
 }

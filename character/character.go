@@ -113,13 +113,15 @@ func (c *Character) build() (err error) {
 		within("the step height", r.StepHeight, 0, r.Height), within("the slope limit", r.MaxSlope, 0, 1.5),
 		within("the mass", r.Mass, 0, maxForce), within("the strength", r.Strength, 0, maxForce),
 		within("the jump", float64(r.Jump), 0, maxSpeed), each("the position", r.Position, maxCoordinate),
-		each("the walk", widened(r.Walk), maxSpeed), each("the drift", widened(r.Drift), math.MaxFloat32),
-		each("the foothold", widened(r.Foothold), maxCoordinate), each("the anchor", widened(r.Anchor), math.MaxFloat32),
+		each("the walk", geom.Widen(r.Walk), maxSpeed), each("the drift", geom.Widen(r.Drift), math.MaxFloat32),
+		each("the foothold", geom.Widen(r.Foothold), maxCoordinate), each("the anchor", geom.Widen(r.Anchor), math.MaxFloat32),
 	); err != nil {
 		return err
 	}
 	c.level, c.gap = float32(exact.Cos(r.MaxSlope))-1e-5, float32(gapShare*r.Radius)
-	c.capsule, err = r.capsule(1)
+	if c.capsule == nil {
+		c.capsule, err = r.capsule(1)
+	}
 	return err
 }
 
@@ -143,7 +145,7 @@ func (c *Character) Body() core.BodyID { return core.BodyIDFromUint64(c.record.B
 // State returns where the character is.
 func (c *Character) State() State {
 	r := &c.record
-	return State{r.Position, widened(r.Velocity), core.BodyIDFromUint64(r.Ground), widened(r.GroundNormal)}
+	return State{r.Position, geom.Widen(r.Velocity), core.BodyIDFromUint64(r.Ground), geom.Widen(r.GroundNormal)}
 }
 
 // Walk sets the velocity, in m/s over the ground, at which the character tries to go until it is told otherwise. It
@@ -151,7 +153,7 @@ func (c *Character) State() State {
 func (c *Character) Walk(velocity mgl64.Vec3) error {
 	err := each("the velocity", velocity, maxSpeed)
 	if err == nil {
-		c.record.Walk = flat(narrowed(velocity))
+		c.record.Walk = flat(geom.Narrow(velocity))
 	}
 	return err
 }
@@ -200,11 +202,3 @@ func each(name string, v mgl64.Vec3, limit float64) error {
 }
 
 func flat(v geom.Vec3) geom.Vec3 { return geom.Vec3{X: v.X, Z: v.Z} }
-
-func narrowed(v mgl64.Vec3) geom.Vec3 { return geom.V(float32(v[0]), float32(v[1]), float32(v[2])) }
-
-func widened(v geom.Vec3) mgl64.Vec3 { return mgl64.Vec3{float64(v.X), float64(v.Y), float64(v.Z)} }
-
-func narrowedQuat(q mgl64.Quat) geom.Quat {
-	return geom.Quat{X: float32(q.V[0]), Y: float32(q.V[1]), Z: float32(q.V[2]), W: float32(q.W)}
-}

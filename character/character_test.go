@@ -216,6 +216,9 @@ func TestRestoredCharacterGoesOnAlike(t *testing.T) {
 	if count := testing.AllocsPerRun(20, func() { a.walk(vec{1, 0, 0}, dt); must(a.hero.AppendBinary(saved[:0])) }); count != 0 {
 		t.Errorf("a tick and a save make %v allocations", count)
 	}
+	if count := testing.AllocsPerRun(20, func() { must(0, a.hero.UnmarshalBinary(saved)) }); count != 0 {
+		t.Errorf("a rollback makes %v allocations", count)
+	}
 }
 
 func TestBadInput(t *testing.T) {

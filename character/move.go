@@ -38,14 +38,14 @@ func (m *mover) advance(from mgl64.Vec3, way geom.Vec3) (to mgl64.Vec3, rest geo
 		return from, rest, stop
 	}
 	direction, centre := way.Scale(1/length), m.centre(from)
-	m.hits, _ = m.world.CastShapeAll(core.ShapeCast{Shape: m.capsule, From: core.Pose{Position: centre}, To: centre.Add(widened(way))}, m.filter(), m.hits)
+	m.hits, _ = m.world.CastShapeAll(core.ShapeCast{Shape: m.capsule, From: core.Pose{Position: centre}, To: centre.Add(geom.Widen(way))}, m.filter(), m.hits)
 	for _, hit := range m.hits {
-		if closing := -narrowed(hit.Normal).Dot(direction); closing > grazing {
+		if closing := -geom.Narrow(hit.Normal).Dot(direction); closing > grazing {
 			free := geom.Max(float32(hit.Distance)-float32(m.gap/closing), 0)
-			return from.Add(widened(direction.Scale(free))), direction.Scale(length - free), hit
+			return from.Add(geom.Widen(direction.Scale(free))), direction.Scale(length - free), hit
 		}
 	}
-	return from.Add(widened(way)), rest, stop
+	return from.Add(geom.Widen(way)), rest, stop
 }
 
 // slide goes a way, along whatever it meets, and returns the first wall. On foot, ground lifts the capsule without
@@ -58,7 +58,7 @@ func (m *mover) slide(from mgl64.Vec3, way geom.Vec3, onFoot bool) (to mgl64.Vec
 		if from, way, hit = m.advance(from, way); hit.Body == (core.BodyID{}) {
 			break
 		}
-		normal := narrowed(hit.Normal)
+		normal := geom.Narrow(hit.Normal)
 		if onFoot && normal.Y >= m.level {
 			way.Y = -flat(way).Dot(normal) / normal.Y
 			continue
@@ -104,12 +104,12 @@ func (m *mover) settle(from mgl64.Vec3, drop float32) (feet mgl64.Vec3, ground c
 // footing returns a hit with the normal of the ground there, and whether that is level enough. On an edge the capsule
 // has a normal of its own, so a ray looks at the surface just beyond.
 func (m *mover) footing(hit core.Hit) (core.Hit, bool) {
-	normal := narrowed(hit.Normal)
+	normal := geom.Narrow(hit.Normal)
 	if normal.Y >= m.level || normal.Y < perch {
 		return hit, normal.Y >= m.level
 	}
 	inside := float32(3 * m.gap)
-	beyond, rise := hit.Point.Sub(widened(flat(normal).UnitOr(geom.Vec3{}).Scale(inside))), widened(geom.Vec3{Y: float32(2*inside) / m.level})
+	beyond, rise := hit.Point.Sub(geom.Widen(flat(normal).UnitOr(geom.Vec3{}).Scale(inside))), geom.Widen(geom.Vec3{Y: float32(2*inside) / m.level})
 	top, found, _ := m.world.CastRay(core.Ray{From: beyond.Add(rise), To: beyond.Sub(rise)}, m.filter())
 	hit.Normal = top.Normal
 	return hit, found && top.Distance > 0 && float32(top.Normal[1]) >= m.level
@@ -122,7 +122,7 @@ func (m *mover) freed(feet mgl64.Vec3) mgl64.Vec3 {
 		if !found {
 			break
 		}
-		feet = feet.Add(widened(narrowed(hit.Normal).Scale(m.gap - float32(hit.Distance))))
+		feet = feet.Add(geom.Widen(geom.Narrow(hit.Normal).Scale(m.gap - float32(hit.Distance))))
 	}
 	return feet
 }

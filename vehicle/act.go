@@ -24,8 +24,8 @@ func (v *Vehicle) Act(w *core.World, dt float64) {
 	if chassis.invMass == 0 || state.Asleep {
 		return
 	}
-	chassis.linear = narrowed(state.LinearVelocity).AddScaled(narrowed(w.Gravity()), float32(v.header.GravityScale*dt))
-	chassis.angular = narrowed(state.AngularVelocity)
+	chassis.linear = geom.Narrow(state.LinearVelocity).AddScaled(geom.Narrow(w.Gravity()), float32(v.header.GravityScale*dt))
+	chassis.angular = geom.Narrow(state.AngularVelocity)
 
 	v.tyres = v.tyres[:0]
 	for i := range v.wheels {
@@ -48,9 +48,9 @@ const steepest = 0.5
 
 // findGround casts a wheel's ray, and adds a tyre if it hits.
 func (v *Vehicle) findGround(w *core.World, wheel *wheel, pose core.Pose, chassis *body, dt float32) {
-	def, controls, frame := &wheel.Def, &v.header.Controls, narrowedQuat(pose.Rotation)
-	up, mount := frame.Rotate(geom.Vec3{Y: 1}), pose.Position.Add(widened(frame.Rotate(narrowed(def.Mount))))
-	ray := core.Ray{From: mount, To: mount.Sub(widened(up.Scale(float32(def.Travel + def.Radius))))}
+	def, controls, frame := &wheel.Def, &v.header.Controls, geom.NarrowQuat(pose.Rotation)
+	up, mount := frame.Rotate(geom.Vec3{Y: 1}), pose.Position.Add(geom.Widen(frame.Rotate(geom.Narrow(def.Mount))))
+	ray := core.Ray{From: mount, To: mount.Sub(geom.Widen(up.Scale(float32(def.Travel + def.Radius))))}
 	hit, found, _ := w.CastRay(ray, core.QueryFilter{Mask: v.header.Mask, Ignore: []core.BodyID{v.Chassis()}})
 	if !found || v.header.Mask == 0 {
 		wheel.Length, wheel.Ground, wheel.Load, wheel.Skidding = def.Travel, 0, 0, false
@@ -59,15 +59,15 @@ func (v *Vehicle) findGround(w *core.World, wheel *wheel, pose core.Pose, chassi
 	}
 	wheel.Length, wheel.Ground, wheel.Point, wheel.Normal = max(hit.Distance-def.Radius, 0), hit.Body.Uint64(), hit.Point, hit.Normal
 
-	normal, arm := narrowed(hit.Normal), narrowed(hit.Point.Sub(chassis.centre))
+	normal, arm := geom.Narrow(hit.Normal), geom.Narrow(hit.Point.Sub(chassis.centre))
 	axle := frame.Mul(about(geom.Vec3{Y: 1}, controls.Steering*def.Steering)).Rotate(geom.Vec3{X: 1})
 	forward := axle.Cross(normal).UnitOr(normal.Perpendicular())
 	ground := bodyOf(w, hit.Body)
-	groundArm := narrowed(hit.Point.Sub(ground.centre))
+	groundArm := geom.Narrow(hit.Point.Sub(ground.centre))
 	groundVelocity, _ := w.VelocityAt(hit.Body, hit.Point)
 	row := func(direction geom.Vec3) axis {
 		a := chassis.axis(arm, direction)
-		a.ground = narrowed(groundVelocity).Dot(direction)
+		a.ground = geom.Narrow(groundVelocity).Dot(direction)
 		// All the wheels may be on this body, and each reckons with its share of it.
 		a.yield = float32(ground.axis(groundArm, direction).response * float32(len(v.wheels)))
 		return a
@@ -103,17 +103,17 @@ func (t *tyre) apply(w *core.World, id core.BodyID, chassis *body, dt float32) {
 
 // applyAt drops errors: a force that is out of range is refused and does nothing, and no more can be done about it.
 func applyAt(w *core.World, id core.BodyID, force geom.Vec3, arm mgl64.Vec3) {
-	_ = w.ApplyForce(id, widened(force))
-	_ = w.ApplyTorque(id, widened(narrowed(arm).Cross(force)))
+	_ = w.ApplyForce(id, geom.Widen(force))
+	_ = w.ApplyTorque(id, geom.Widen(geom.Narrow(arm).Cross(force)))
 }
 
 // place works out the pose at which to draw a wheel.
 func (w *wheel) place(chassis core.Pose, steering float64) {
-	frame := narrowedQuat(chassis.Rotation)
+	frame := geom.NarrowQuat(chassis.Rotation)
 	turned := frame.Mul(about(geom.Vec3{Y: 1}, steering*w.Def.Steering)).Mul(about(geom.Vec3{X: 1}, w.Angle))
 	w.Pose = core.Pose{
-		Position: chassis.Position.Add(widened(frame.Rotate(narrowed(w.Def.Mount.Sub(mgl64.Vec3{0, w.Length, 0}))))),
-		Rotation: mgl64.Quat{W: float64(turned.W), V: widened(turned.Vec())},
+		Position: chassis.Position.Add(geom.Widen(frame.Rotate(geom.Narrow(w.Def.Mount.Sub(mgl64.Vec3{0, w.Length, 0}))))),
+		Rotation: mgl64.Quat{W: float64(turned.W), V: geom.Widen(turned.Vec())},
 	}
 }
 

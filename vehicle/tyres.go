@@ -28,7 +28,7 @@ func bodyOf(w *core.World, id core.BodyID) body {
 		return body{centre: m.Centre}
 	}
 	inverse := &m.InverseInertia
-	return body{centre: m.Centre, invMass: float32(1 / m.Mass), invInertia: geom.Mat3{X: narrowed(inverse.Col(0)), Y: narrowed(inverse.Col(1)), Z: narrowed(inverse.Col(2))}}
+	return body{centre: m.Centre, invMass: float32(1 / m.Mass), invInertia: geom.Mat3{X: geom.Narrow(inverse.Col(0)), Y: geom.Narrow(inverse.Col(1)), Z: geom.Narrow(inverse.Col(2))}}
 }
 
 // axis is one direction in which a tyre pushes the chassis.

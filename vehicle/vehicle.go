@@ -10,7 +10,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/core"
-	"github.com/skerry-physics/skerry/internal/geom"
 )
 
 // Def describes a vehicle. In the frame of the chassis's shape, up is +Y, forward is +Z and left is +X.
@@ -61,7 +60,8 @@ type Wheel struct {
 type Vehicle struct {
 	header header
 	wheels []wheel
-	tyres  []tyre // scratch
+	spare  []wheel // for UnmarshalBinary to fill
+	tyres  []tyre  // scratch
 }
 
 // header and wheel hold all that a vehicle is. Their fields are exported for encoding/binary.
@@ -176,12 +176,4 @@ func (v *Vehicle) check() error {
 		}
 	}
 	return cmp.Or(v.header.Controls.check(), within("the gravity scale", v.header.GravityScale, -maxFactor, maxFactor))
-}
-
-func narrowed(v mgl64.Vec3) geom.Vec3 { return geom.V(float32(v[0]), float32(v[1]), float32(v[2])) }
-
-func widened(v geom.Vec3) mgl64.Vec3 { return mgl64.Vec3{float64(v.X), float64(v.Y), float64(v.Z)} }
-
-func narrowedQuat(q mgl64.Quat) geom.Quat {
-	return geom.Quat{X: float32(q.V[0]), Y: float32(q.V[1]), Z: float32(q.V[2]), W: float32(q.W)}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -172,6 +173,9 @@ func TestRestoredVehicleGoesOnAlike(t *testing.T) {
 	if count := testing.AllocsPerRun(20, func() { a.drive(controls, dt); must(a.car.AppendBinary(saved[:0])) }); count != 0 {
 		t.Errorf("a tick and a save make %v allocations", count)
 	}
+	if count := testing.AllocsPerRun(20, func() { must(0, a.car.UnmarshalBinary(saved)) }); count != 0 {
+		t.Errorf("a rollback makes %v allocations", count)
+	}
 }
 
 func TestBadInput(t *testing.T) {
@@ -185,6 +189,7 @@ func TestBadInput(t *testing.T) {
 		"no radius":      {build(vehicle.Def{Chassis: track.car.Chassis(), Wheels: []vehicle.WheelDef{{}}}), core.ErrInvalid},
 		"NaN":            {track.car.SetControls(vehicle.Controls{Drive: math.NaN()}), core.ErrInvalid},
 		"cut short":      {track.car.UnmarshalBinary(saved[:len(saved)-1]), core.ErrInvalid},
+		"a bad wheel":    {track.car.UnmarshalBinary(append(slices.Clone(saved[:len(saved)-200]), bytes.Repeat([]byte{0xff}, 200)...)), core.ErrInvalid},
 		"other version":  {track.car.UnmarshalBinary([]byte{99}), core.ErrUnsupported},
 	} {
 		if !errors.Is(c.got, c.want) {
