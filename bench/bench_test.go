@@ -103,3 +103,18 @@ func TestBadArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestTimeStopsWhenToldTo(t *testing.T) {
+	in := must(must(New("hello", 1)).Scene.Build(scene.Options{Workers: 1}))
+	defer in.World.Close()
+	timing := must(Time(in, 100, 0, func() bool { return in.World.Ticks() < 3 }))
+	if len(timing.Steps) != 3 || timing.Hash != in.World.Hash() {
+		t.Errorf("it timed %d steps, and has the hash %x", len(timing.Steps), timing.Hash)
+	}
+}
+
+func TestFastestOfNoRuns(t *testing.T) {
+	if mean := Fastest(nil).Mean(); mean != 0 {
+		t.Errorf("the mean is %v", mean)
+	}
+}

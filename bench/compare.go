@@ -53,8 +53,11 @@ func Interleave(c Case, contenders []Contender, repeats int, afterRun func()) (r
 	return runs, nil
 }
 
-// Fastest returns the one with the least mean of one or more runs. Noise only ever adds time, so it is the truest.
+// Fastest returns the run with the least mean, or zero if there are none. Noise only ever adds time, so it is the truest.
 func Fastest(runs []Timing) Timing {
+	if len(runs) == 0 {
+		return Timing{}
+	}
 	return slices.MinFunc(runs, func(a, b Timing) int { return cmp.Compare(a.Mean(), b.Mean()) })
 }
 

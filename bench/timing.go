@@ -21,8 +21,9 @@ type Timing struct {
 	Hash      uint64 // of the final state
 }
 
-// Time steps a world, and times the steps after the warm-up. It calls afterStep, unless that is nil, outside the time.
-func Time(instance *scene.Instance, steps, warmUp int, afterStep func()) (Timing, error) {
+// Time steps a world, and times the steps after the warm-up. It calls afterStep, unless that is nil, outside the time,
+// and stops early if that returns false.
+func Time(instance *scene.Instance, steps, warmUp int, afterStep func() bool) (Timing, error) {
 	world, stages := instance.World, core.Stages()
 	warmUp = untimed(steps, warmUp)
 	t := Timing{Stages: make([]time.Duration, len(stages)), Kernel: world.Kernel()}
@@ -45,8 +46,8 @@ func Time(instance *scene.Instance, steps, warmUp int, afterStep func()) (Timing
 				solved++
 			}
 		}
-		if afterStep != nil {
-			afterStep()
+		if afterStep != nil && !afterStep() {
+			break
 		}
 	}
 	for stage := range t.Stages {

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/skerry-physics/skerry/cmd/internal/cli"
 	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/internal/outcome"
 	"github.com/skerry-physics/skerry/scene"
 )
 
@@ -65,7 +65,7 @@ func (r *recorder) record(instance *scene.Instance) error {
 		case r.table != nil:
 			err = r.writeRow(step, i, instance.Names[i], &state)
 		default:
-			r.line, separator = cli.AppendBody(append(r.line[:0], separator...), instance.Names[i], &state), ","
+			r.line, separator = outcome.AppendBody(append(r.line[:0], separator...), instance.Names[i], &state), ","
 			_, err = r.out.Write(r.line)
 		}
 		if err != nil {
@@ -80,7 +80,7 @@ func (r *recorder) record(instance *scene.Instance) error {
 }
 
 func (r *recorder) writeRow(step string, body int, name string, s *core.BodyState) error {
-	r.row = append(r.row[:0], step, strconv.Itoa(body), cellText(name))
+	r.row = append(r.row[:0], step, strconv.Itoa(body), cli.CellText(name))
 	for _, numbers := range [][]float64{s.Position[:], s.Rotation.V[:], {s.Rotation.W}, s.LinearVelocity[:], s.AngularVelocity[:]} {
 		for _, x := range numbers {
 			r.row = append(r.row, strconv.FormatFloat(x, 'g', -1, 64))
@@ -99,16 +99,4 @@ func (r *recorder) close() error {
 		err = closed
 	}
 	return err
-}
-
-// risky matches a name that a spreadsheet might take for a formula, a number, a date or a truth value: one that does
-// not start with a letter, and a few that do.
-var risky = regexp.MustCompile(`(?i)^\PL|^(true|false)\s*$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\s./-]*\d`)
-
-// cellText puts an apostrophe before a name that might not stay text. Taking one away always gives the name back.
-func cellText(name string) string {
-	if risky.MatchString(name) {
-		return "'" + name
-	}
-	return name
 }

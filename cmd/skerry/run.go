@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -107,29 +106,18 @@ func (c *runCommand) simulate(ctx context.Context, out *output, instance *scene.
 		advance, clear = out.progress(loaded.Name, loaded.Steps)
 		defer clear()
 	}
-	world, stages := instance.World, core.Stages()
-	t.Stages = make([]time.Duration, len(stages))
-	for len(t.Steps) < loaded.Steps && ctx.Err() == nil {
-		start := time.Now()
-		if err := world.Step(instance.TimeStep); err != nil {
-			return t, fmt.Errorf("step %d: %w", len(t.Steps)+1, err)
-		}
-		t.Steps = append(t.Steps, time.Since(start))
-		stats := world.Stats()
-		for _, stage := range stages {
-			t.Stages[stage] += stats.Time(stage)
-		}
+	if ctx.Err() != nil {
+		return t, nil
+	}
+	var unrecorded error
+	t, err = bench.Time(instance, loaded.Steps, 0, func() bool {
 		if recording != nil {
-			if err := recording.record(instance); err != nil {
-				return t, err
-			}
+			unrecorded = recording.record(instance)
 		}
 		advance()
-	}
-	for stage := range t.Stages {
-		t.Stages[stage] /= time.Duration(max(1, len(t.Steps)))
-	}
-	return t, nil
+		return unrecorded == nil && ctx.Err() == nil
+	})
+	return t, cmp.Or(err, unrecorded)
 }
 
 // listedBodies is the most bodies that a summary gives the positions of.

@@ -90,9 +90,14 @@ func TestRecordings(t *testing.T) {
 	if status, _, _ := skerry("run", level, "--record", level+".txt"); status != 2 {
 		t.Errorf("an unknown extension gives status %d", status)
 	}
-	for _, name := range []string{"+1", "-a", "@a", "\t=a", " =a", "007", "1-2", "TRUE", "Mar 1", "'a"} {
-		if cellText(name) != "'"+name {
-			t.Errorf("%q is not guarded", name)
-		}
+}
+
+func TestCheckAcceptsASnapshot(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "hello.snapshot")
+	succeed(t, line("run hello --steps 1 --save", file))
+	succeed(t, line("check", file), "ok, 2 bodies and 0 joints")
+	data := must(os.ReadFile(file))
+	if status, _, stderr := skerry("check", put(t, "cut", data[:len(data)-1])); status != 1 || !strings.Contains(stderr, "cut off") {
+		t.Errorf("a cut-off snapshot gives status %d: %s", status, stderr)
 	}
 }

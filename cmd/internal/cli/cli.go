@@ -1,5 +1,5 @@
-// Package cli holds what Skerry's commands have in common: exit statuses, checked flags, versions, and the JSON of a
-// body's state.
+// Package cli holds what Skerry's commands have in common: exit statuses, checked flags, versions, and text that
+// is safe in a spreadsheet.
 package cli
 
 import (

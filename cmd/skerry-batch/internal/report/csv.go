@@ -4,13 +4,13 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/skerry-physics/skerry/cmd/internal/cli"
 	"github.com/skerry-physics/skerry/cmd/skerry-batch/internal/plan"
 )
 
@@ -47,7 +47,7 @@ func CSV(draft *plan.Draft) (Format, error) {
 		}
 	}
 	for i, name := range t.header {
-		t.header[i] = text(name)
+		t.header[i] = cli.CellText(name)
 	}
 	return t, nil
 }
@@ -57,7 +57,7 @@ func (t *table) Begin(w io.Writer) error { return csv.NewWriter(w).WriteAll([][]
 func (t *table) Write(w io.Writer, job int, o *plan.Outcome) error {
 	index, variation := t.draft.Locate(job)
 	scene := &t.draft.Scenes[index]
-	row := append(make([]string, 0, len(t.header)), strconv.Itoa(job), text(scene.Name))
+	row := append(make([]string, 0, len(t.header)), strconv.Itoa(job), cli.CellText(scene.Name))
 	for _, value := range t.draft.Sweep.Values(variation) {
 		row = append(row, cell(value))
 	}
@@ -65,7 +65,7 @@ func (t *table) Write(w io.Writer, job int, o *plan.Outcome) error {
 	if hash != "" {
 		hash = "0x" + hash // or one with no letter but e would be read as a number, and rounded
 	}
-	row = append(row, strconv.Itoa(scene.Steps), hash, text(o.Error), text(o.Worker),
+	row = append(row, strconv.Itoa(scene.Steps), hash, cli.CellText(o.Error), cli.CellText(o.Worker),
 		strconv.Itoa(o.Try), strconv.Itoa(o.ResumedAt), jsontext.Float(o.LoadMs).String(), jsontext.Float(o.RunMs).String())
 	row = row[:len(t.header)]
 	if err := t.fillBodies(row, t.draft.Labels[index], o.Bodies); err != nil {
@@ -102,21 +102,9 @@ func cell(value jsontext.Value) string {
 	switch value.Kind() {
 	case '"':
 		unquoted, _ := jsontext.AppendUnquote(nil, value) // it has been parsed
-		return text(string(unquoted))
+		return cli.CellText(string(unquoted))
 	case 'n':
 		return ""
 	}
 	return string(value)
-}
-
-// notText matches what a spreadsheet would take for a formula, a number, a date, a time or a truth value, and the
-// apostrophe itself, so that removing one always gives the text back.
-var notText = regexp.MustCompile(`(?i)^[\t\r\n']|^[\s\pZ]*([=+\-@＝＋－＠]|(true|false)\s*$|[$€£(.,]*\d[\d\s.,:/%()e+\-]*([ap]m)?$)`)
-
-// text puts an apostrophe before whatever would not stay text.
-func text(s string) string {
-	if notText.MatchString(s) {
-		return "'" + s
-	}
-	return s
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/skerry-physics/skerry/cmd/skerry-batch/internal/plan"
 	"github.com/skerry-physics/skerry/cmd/skerry-batch/internal/queue"
 	"github.com/skerry-physics/skerry/cmd/skerry-batch/internal/sweep"
+	"github.com/skerry-physics/skerry/internal/outcome"
 	"github.com/skerry-physics/skerry/scene"
 )
 
@@ -201,7 +202,7 @@ func describeBodies(instance *scene.Instance, s *plan.Scene) (list []byte, err e
 		if err != nil {
 			return nil, fmt.Errorf("body %d: %w", i, err)
 		}
-		body = cli.AppendBody(body[:0], instance.Names[i], &state)
+		body = outcome.AppendBody(body[:0], instance.Names[i], &state)
 		list = strconv.AppendInt(append(list, `,{"index":`...), int64(i), 10)
 		list = append(append(list, ','), body[1:]...)
 	}
