@@ -15,7 +15,7 @@ func (s *State) CopyFrom(from *State) {
 	s.Extras = append(s.Extras[:0], from.Extras...)
 	s.Reactions = append(s.Reactions[:0], from.Reactions...)
 	s.Touching.CopyFrom(&from.Touching)
-	s.JointTables.copyFrom(&from.JointTables)
+	s.copyJointsFrom(&from.JointTables)
 	s.CopyListsFrom(from)
 }
 

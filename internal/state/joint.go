@@ -23,7 +23,7 @@ func newJointTables() JointTables {
 	return JointTables{Joints: make([]Joint, 1), JointLinks: make([]JointLink, 1), JointAxes: []JointAxis{FreeAxis()}}
 }
 
-func (t *JointTables) copyFrom(from *JointTables) {
+func (t *JointTables) copyJointsFrom(from *JointTables) {
 	t.Joints = append(t.Joints[:0], from.Joints...)
 	t.JointLinks = append(t.JointLinks[:0], from.JointLinks...)
 	t.FreeJoints = append(t.FreeJoints[:0], from.FreeJoints...)
