@@ -101,7 +101,7 @@ func (o *overlap) insideDisc() {
 	for i, to := range points {
 		end := flatten(to)
 		startsInside, endsInside := start.square() <= radius*radius, end.square() <= radius*radius
-		if !(startsInside && endsInside) && (i > 0 || len(points) > 2) {
+		if (!startsInside || !endsInside) && (i > 0 || len(points) > 2) {
 			if enter, leave, ok := throughBall(start, end.sub(start), radius); ok {
 				for _, t := range [2]float64{enter, leave} {
 					if t > 0 && t < 1 {

@@ -1,6 +1,7 @@
 package portability
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -10,6 +11,8 @@ import (
 )
 
 const module = "github.com/skerry-physics/skerry/"
+
+var fused = flag.Bool("fused", false, "search the compiled code for fused multiply-adds")
 
 // exempt matches the packages whose arithmetic cannot reach a simulation. Any other is searched.
 var exempt = regexp.MustCompile(`^` + regexp.QuoteMeta(module) + `(cmd|examples|profiles|internal/schedule|kernels/internal)(/|$)`)
@@ -26,8 +29,8 @@ var fusedInstruction = regexp.MustCompile(`\((.+:\d+)\)\s+V?FN?M(ADD|SUB)`)
 var listing = regexp.MustCompile(`(?m)^(\t.*|.* size=\d+.*)\n`)
 
 func TestNoMultiplyIsFusedWithAnAdd(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs the compiler")
+	if !*fused {
+		t.Skip("it compiles the engine twice more; give -fused, as .ci/run does")
 	}
 	var packages []string
 	for line := range strings.Lines(goCommand(t, nil, "list", "-f", "{{.ImportPath}} {{.Dir}}", "../../...")) {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/server/internal/sim"
 )
 
@@ -84,7 +85,7 @@ func (f Frame) Body(world *core.World, id core.BodyID) Frame {
 	}
 	for i, part := range [4]float64{q.V[0], q.V[1], q.V[2], q.W} {
 		const offset = 1 << 16 // makes it positive, so that truncating rounds; the cut to 16 bits takes it off again
-		le.PutUint16(record[20+2*i:], uint16(int32(part*math.MaxInt16+offset+0.5)))
+		le.PutUint16(record[20+2*i:], uint16(int32(float64(part*math.MaxInt16)+offset+0.5)))
 	}
 	record[28] = byte(flags)
 	return f
@@ -99,7 +100,8 @@ func (f Frame) Events(world *core.World) Frame {
 	for e := range world.BrokenJoints() {
 		joint, _ := sim.ParseHandle(e.Joint.String()) // a handle's own text always parses
 		f = Frame(le.AppendUint64(le.AppendUint64(le.AppendUint64(f, world.Ticks()), joint), 0)).count(jointBroke)
-		f = f.vector(mgl64.Vec3{}).vector(mgl64.Vec3{}).number(e.Impulse.Len()).number(0).count(0)
+		impulse := geom.V(float32(e.Impulse[0]), float32(e.Impulse[1]), float32(e.Impulse[2])).Len() // the same bits on every CPU
+		f = f.vector(mgl64.Vec3{}).vector(mgl64.Vec3{}).number(float64(impulse)).number(0).count(0)
 	}
 	return f
 }
