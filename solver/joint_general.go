@@ -77,7 +77,7 @@ func (p *pool) noteFindings(count int, plans []rows.Plan, joints []rows.GeneralJ
 // UseCustomRows gives the solver the rows of the users' joints, in the order of the state's joint axes.
 func (s *Solver) UseCustomRows(custom []rows.CustomRow) {
 	for _, w := range s.workers {
-		w.pool.customRows = custom
+		w.customRows = custom
 	}
 }
 
@@ -85,8 +85,8 @@ func (s *Solver) UseCustomRows(custom []rows.CustomRow) {
 // motors are getting somewhere to driving, in no order.
 func (s *Solver) TakeJointFindings(broken, driving []int32) ([]int32, []int32) {
 	for _, w := range s.workers {
-		broken, w.pool.broken = append(broken, w.pool.broken...), w.pool.broken[:0]
-		driving, w.pool.driving = append(driving, w.pool.driving...), w.pool.driving[:0]
+		broken, w.broken = append(broken, w.broken...), w.broken[:0]
+		driving, w.driving = append(driving, w.driving...), w.driving[:0]
 	}
 	slices.Sort(broken)
 	return broken, driving

@@ -48,7 +48,7 @@ type Scratch struct {
 
 // Trade swaps the caller's own scratch with another.
 func (s *Solver) Trade(other *Scratch) {
-	own := &s.workers[0].pool.Scratch
+	own := &s.workers[0].Scratch
 	*own, *other = *other, *own
 }
 

@@ -49,7 +49,7 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 	s := &Solver{Context: context, schedule: schedule, Forces: make([]state.Force, 1), workers: stage.NewScratch[worker](context.Runner)}
 	s.solveTask, s.flyTask = s.solveAlone, s.fly
 	for _, w := range s.workers {
-		w.pool.Solver = s
+		w.Solver = s
 	}
 	team := &s.workers[0].pool
 	team.bodiesTask, team.runTask = team.doBodies, team.doRun
@@ -67,7 +67,7 @@ func (s *Solver) Solve() []int32 {
 	}
 	// A batch that is more than half of one worker's share would leave the others waiting, so all take it together.
 	for len(s.alone) > 0 && s.schedule.TeamSize(s.alone[0]) > 1 && 2*s.alone[0].Size()*slots > left {
-		s.workers[0].pool.solve(s.alone[0], 0, true)
+		s.workers[0].solve(s.alone[0], 0, true)
 		left, s.alone = left-s.alone[0].Size(), s.alone[1:]
 	}
 	s.Runner.ForInOrder(len(s.alone), s.solveTask)
@@ -90,7 +90,7 @@ func (s *Solver) Solve() []int32 {
 // ones included. Any other cannot have passed through anything.
 func (s *Solver) Fast() [][]int32 { return s.fast }
 
-func (s *Solver) solveAlone(index, slot int) { s.workers[slot].pool.solve(s.alone[index], slot, false) }
+func (s *Solver) solveAlone(index, slot int) { s.workers[slot].solve(s.alone[index], slot, false) }
 
 // fly integrates the bodies that have no constraint.
 func (s *Solver) fly(chunk, slot int) {
