@@ -39,7 +39,7 @@ func (f *farm) run(jobs, steps int) (wall, work float64) {
 // BenchmarkSecondLongJobs runs the same batch on one worker and then on two. The queue's cost is the share of the
 // workers' time, from the submitter's start to its end, that went on anything but loading and stepping.
 func BenchmarkSecondLongJobs(b *testing.B) {
-	const jobs = 6
+	const jobs = 20
 	f := newFarm(b, 1)
 	steps := stepsFor(b, f.scene, time.Second)
 	var wall, work [2]float64
