@@ -114,7 +114,7 @@ func (j *joint) loadInertias(plan Fields, inertias lane.Table) {
 func (j *joint) prepare() {
 	k := j.k
 	plan := lane.Stream[rows.Plan](k, "plans")
-	j.block = lane.Stream[rows.Joint](k, "joints")
+	j.block = lane.Stream[rows.Joint](k, "joints").ReadAhead()
 	table, motions := lane.TableOf[state.Joint](k, "stored"), lane.TableOf[state.Motion](k, "motions")
 	inertias, velocities := lane.TableOf[rows.Inertia](k, "inertias"), lane.TableOf[rows.Twist](k, "velocities")
 	j.step = lane.Uniform[rows.Step](k, "step")
@@ -172,7 +172,7 @@ func (j *joint) sweep(soft func() softness) {
 
 func (j *joint) store() {
 	plan := lane.Stream[rows.Plan](j.k, "plans")
-	j.block = lane.Stream[rows.Joint](j.k, "joints")
+	j.block = lane.Stream[rows.Joint](j.k, "joints").ReadAhead()
 	stored := lane.TableOf[state.Joint](j.k, "stored").Row(plan.Int("ID"))
 	j.step = lane.Uniform[rows.Step](j.k, "step")
 	for _, c := range j.clauses {

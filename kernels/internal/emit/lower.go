@@ -2,6 +2,7 @@ package emit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skerry-physics/skerry/kernels/internal/lane"
 )
@@ -9,9 +10,15 @@ import (
 // Operations of the vector back ends alone. Records are read 16 bytes at a time and transposed in registers, which
 // is faster than the hardware's gather.
 const (
-	opLoadQuads  = lane.FirstPrivateOp + iota // (offsets): the quads of lanes Bits, Bits+4, …
-	opStoreQuads                              // (offsets, quads)
-	opStoreRow                                // (offsets, row): 32 bytes of lane Bits
+	opLoadQuads    = lane.FirstPrivateOp + iota // (offsets): the quads of lanes Bits, Bits+4, …
+	opStoreQuads                                // (offsets, quads)
+	opLoadRows                                  // (offsets): 32 bytes of lane Bits and, with AVX-512, of lane Bits+4
+	opStoreRows                                 // (offsets, rows): likewise
+	opReadOffsets                               // of the records, Bits units long, that a stream's field names; see resolve
+	opWriteOffsets                              // likewise
+	opEvenQuads
+	opOddQuads
+	opTriple // (pairs, thirds): for lane Bits of each four, two words of the first, one of the second, and zero
 	opLowQuads
 	opHighQuads
 	opUnpackLow
@@ -25,11 +32,31 @@ const offsetUnit = 8
 
 // lowering rewrites a program into operations that are one vector instruction each, or a fixed few.
 type lowering struct {
+	target
+	written   map[field]bool
 	code      []*lane.Instr
 	renamed   map[*lane.Instr]*lane.Instr
 	words     map[*lane.Instr][4]*lane.Instr
 	firstHalf []*lane.Instr             // words that wait for the rest of their row
 	offsets   map[offsetKey]*lane.Instr // forgotten at the end of each block
+}
+
+// field is one array of a stream's blocks.
+type field struct {
+	stream *lane.Param
+	offset int
+}
+
+func fieldOf(in *lane.Instr) field { return field{in.Param, in.Offset} }
+
+func writtenFields(p *lane.Program) map[field]bool {
+	written := map[field]bool{}
+	for _, in := range p.Code {
+		if in.Op == lane.OpStore {
+			written[fieldOf(in)] = true
+		}
+	}
+	return written
 }
 
 type offsetKey struct {
@@ -40,6 +67,8 @@ type offsetKey struct {
 
 func lowered(p *lane.Program, t target) []*lane.Instr {
 	l := lowering{
+		target:  t,
+		written: writtenFields(p),
 		renamed: map[*lane.Instr]*lane.Instr{},
 		words:   map[*lane.Instr][4]*lane.Instr{},
 		offsets: map[offsetKey]*lane.Instr{},
@@ -53,7 +82,14 @@ func lowered(p *lane.Program, t target) []*lane.Instr {
 		if in.Op == lane.OpLess || in.Op == lane.OpLessEq || in.Op == lane.OpEq {
 			in.Type = original.Args[0].Type // casts vanish here, so a comparison has to remember what it compares
 		}
-		if t == avx2 && l.firstHalf == nil && at+1 < len(p.Code) && fillRow(original, p.Code[at+1]) {
+		if l.renamed[original] != nil {
+			continue
+		}
+		if other := restOfRow(p.Code[at:]); t == avx512 && other != nil && l.renamed[other] == nil {
+			l.gatherRows(in, original, other)
+			continue
+		}
+		if l.firstHalf == nil && at+1 < len(p.Code) && fillRow(original, p.Code[at+1]) {
 			l.firstHalf = in.Args[2:]
 			continue
 		}
@@ -67,17 +103,62 @@ func fillRow(a, b *lane.Instr) bool {
 	return a.Op == lane.OpScatter && b.Op == lane.OpScatter && a.Param == b.Param && a.Args[0] == b.Args[0] && b.Offset == a.Offset+16
 }
 
+// restOfRow finds, for code that starts by reading a quad, a later read of the other half of its 32 bytes that can be
+// brought forward.
+func restOfRow(code []*lane.Instr) *lane.Instr {
+	first := code[0]
+	if first.Op != lane.OpQuad {
+		return nil
+	}
+	for _, in := range code[1:] {
+		switch {
+		case in.Op == lane.OpBegin, in.Op == lane.OpEnd, in.Op == lane.OpLeave, in.Op == lane.OpScatter && in.Param == first.Param:
+			return nil
+		case in.Op == lane.OpQuad && in.Param == first.Param && in.Offset == first.Offset^16 && slices.Equal(in.Args, first.Args):
+			return in
+		}
+	}
+	return nil
+}
+
+func (l *lowering) gatherRows(in lane.Instr, first, second *lane.Instr) {
+	if second.Offset < first.Offset {
+		first, second = second, first
+	}
+	offsets := l.offsetsOf(in, false)
+	var halves [2][4]*lane.Instr
+	for half := range halves {
+		for i := range 4 {
+			halves[half][i] = l.add(lane.Instr{Op: opLoadRows, Type: lane.FloatType, Args: []*lane.Instr{offsets}, Param: in.Param, Offset: first.Offset, Bits: uint32(8*half + i)})
+		}
+		halves[half] = l.transposed(halves[half])
+	}
+	for i, quad := range []*lane.Instr{first, second} {
+		var words [4]*lane.Instr
+		for w := range words {
+			words[w] = l.op([]lane.Op{opEvenQuads, opOddQuads}[i], lane.FloatType, halves[0][w], halves[1][w])
+		}
+		l.renamed[quad], l.words[words[0]] = words[0], words
+	}
+}
+
 func (l *lowering) scatterRows(in lane.Instr) {
-	offsets := l.offsetsOf(in, true)
-	first, second := l.transposed([4]*lane.Instr(l.firstHalf)), l.transposed([4]*lane.Instr(in.Args[2:]))
-	for i := range 4 {
-		for half, join := range []lane.Op{opLowQuads, opHighQuads} {
-			row := l.op(join, lane.FloatType, first[i], second[i])
-			l.add(lane.Instr{Op: opStoreRow, Args: []*lane.Instr{offsets, row}, Param: in.Param, Offset: in.Offset - 16, Bits: uint32(i + 4*half)})
+	offsets, first, second := l.offsetsOf(in, true), l.firstHalf, in.Args[2:]
+	for half, join := range []lane.Op{opLowQuads, opHighQuads} {
+		var words [4]*lane.Instr
+		for w := range words {
+			if words[w] = first[w]; !isZero(first[w]) || !isZero(second[w]) {
+				words[w] = l.op(join, lane.FloatType, first[w], second[w])
+			}
+		}
+		for i, rows := range l.transposed(words) {
+			l.add(lane.Instr{Op: opStoreRows, Args: []*lane.Instr{offsets, rows}, Param: in.Param, Offset: in.Offset - 16, Bits: uint32(half*l.lanes/2 + i)})
 		}
 	}
 	l.firstHalf = nil
 }
+
+func isZero(in *lane.Instr) bool { return in.Op == lane.OpConst && in.Bits == 0 }
 
 func (l *lowering) lower(in lane.Instr) *lane.Instr {
 	switch in.Op {
@@ -121,6 +202,10 @@ func (l *lowering) lower(in lane.Instr) *lane.Instr {
 // The index is limited first, since scaling a large negative one would wrap round.
 func (l *lowering) offsetsOf(in lane.Instr, writing bool) *lane.Instr {
 	key := offsetKey{in.Args[0], in.Args[1], in.Param.Type.Size(), writing}
+	if field := key.index; l.offsets[key] == nil && field.Op == lane.OpLoad && key.active.Op == lane.OpLive && !l.written[fieldOf(field)] {
+		op := map[bool]lane.Op{false: opReadOffsets, true: opWriteOffsets}[writing]
+		l.offsets[key] = l.add(lane.Instr{Op: op, Type: lane.IntType, Param: field.Param, Offset: field.Offset, Bits: uint32(key.size / offsetUnit)})
+	}
 	if l.offsets[key] == nil {
 		var index *lane.Instr
 		if writing {
@@ -135,9 +220,15 @@ func (l *lowering) offsetsOf(in lane.Instr, writing bool) *lane.Instr {
 }
 
 // transposed swaps rows and columns within each 16 bytes of four vectors.
-func (l *lowering) transposed(v [4]*lane.Instr) [4]*lane.Instr {
+func (l *lowering) transposed(v [4]*lane.Instr) (result [4]*lane.Instr) {
 	shuffle := func(op lane.Op, a, b *lane.Instr) *lane.Instr { return l.op(op, lane.FloatType, a, b) }
 	low01, high01 := shuffle(opUnpackLow, v[0], v[1]), shuffle(opUnpackHigh, v[0], v[1])
+	if l.target == avx512 && isZero(v[3]) {
+		for i, pairs := range []*lane.Instr{low01, low01, high01, high01} {
+			result[i] = l.add(lane.Instr{Op: opTriple, Type: lane.FloatType, Args: []*lane.Instr{pairs, v[2]}, Bits: uint32(i)})
+		}
+		return result
+	}
 	low23, high23 := shuffle(opUnpackLow, v[2], v[3]), shuffle(opUnpackHigh, v[2], v[3])
 	return [4]*lane.Instr{
 		shuffle(opLowHalves, low01, low23), shuffle(opHighHalves, low01, low23),

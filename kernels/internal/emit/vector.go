@@ -23,6 +23,9 @@ var (
 // The general registers. R8 to R15 hold the offsets of records, and AX is scratch.
 const frameRegister = "BX"
 
+// threeOfFour masks out the last word of each quad.
+const threeOfFour = "K2"
+
 var streamRegisters = []string{"SI", "DI", "DX", "CX"}
 
 // The aligned frame starts with the loop's counters.
@@ -51,9 +54,20 @@ func assemble(p *lane.Program, t target, c *constants) string {
 	a.allocator = newAllocator(t, a.code, a.line)
 	a.prologue()
 	a.text.WriteString("next:\n")
-	prefetches := a.streamPrefetches()
+	a.addressed = addressed{}
+	prefetches, spent := a.streamPrefetches(), map[int][]*lane.Instr{}
+	for _, in := range a.code {
+		if in.Op == opWriteOffsets {
+			a.resolve(in, false)
+		} else if uses := a.uses[in]; in.Op == opReadOffsets {
+			spent[uses[len(uses)-1]] = append(spent[uses[len(uses)-1]], in)
+		}
+	}
 	for at, in := range a.code {
 		a.instruction(at, in)
+		for _, offsets := range spent[at] {
+			a.resolve(offsets, true)
+		}
 		for _, address := range prefetches[at] {
 			a.line("PREFETCHT0 %s", address)
 		}
@@ -82,22 +96,26 @@ func (a *assembler) prologue() {
 			a.line("MOVQ %s, %s", a.argument(p), a.streams[p])
 		}
 	}
+	if a.target == avx512 {
+		a.line("MOVL $0x7777, AX")
+		a.line("KMOVW AX, %s", threeOfFour)
+	}
 	a.reserveDiscard()
 	for range a.program.Variables {
 		a.variables = append(a.variables, a.slot(a.reserve()))
 	}
-	written := map[string]bool{}
-	for _, in := range a.code {
-		if in.Op == lane.OpStore {
-			written[a.field(in)] = true
-		}
-	}
+	written := writtenFields(a.program)
 	for _, in := range a.code {
 		switch {
 		case in.Op == lane.OpConst:
 			a.homes[in] = a.constants.splat(in.Bits)
-		case in.Op == lane.OpLoad && !written[a.field(in)]:
+		case in.Op == lane.OpLoad && !written[fieldOf(in)]:
 			a.homes[in] = a.field(in)
+		case in.Op == opReadOffsets:
+			a.homes[in] = a.slot(a.reserve())
+			a.resolve(in, false)
+		case in.Op == opWriteOffsets:
+			a.homes[in] = a.slot(a.reserve())
 		case in.Op == lane.OpUniform:
 			a.homes[in] = a.slot(a.reserve())
 			a.line("MOVQ %s, AX", a.argument(in.Param))
@@ -157,8 +175,10 @@ func (a *assembler) instruction(at int, in *lane.Instr) {
 		a.loadQuads(in)
 	case opStoreQuads:
 		a.storeQuads(in)
-	case opStoreRow:
-		a.line("VMOVUPS %s, %s", a.loaded(in.Args[1], nil), a.quadAddress(in, int(in.Bits)))
+	case opLoadRows:
+		a.loadRows(in)
+	case opStoreRows:
+		a.storeRows(in)
 	case lane.OpPrefetch:
 		a.prefetchRecords(in)
 	case lane.OpBegin, lane.OpLeave, lane.OpEnd:
@@ -204,6 +224,7 @@ var mnemonics = map[lane.Op][2]string{
 	lane.OpAnd: {1: "VANDPS"}, lane.OpOr: {1: "VORPS"}, lane.OpXor: {1: "VXORPS"}, lane.OpAndNot: {1: "VANDNPS"},
 	lane.OpLess: {"VCMPPS $17,", "VPCMPGTD"}, lane.OpLessEq: {"VCMPPS $18,"}, lane.OpEq: {"VCMPPS $0,", "VPCMPEQD"},
 	opLowQuads: {"VINSERTF128 $1,"}, opHighQuads: {"VPERM2F128 $0x31,"},
+	opEvenQuads: {"VSHUFF32X4 $0x88,"}, opOddQuads: {"VSHUFF32X4 $0xDD,"},
 	opUnpackLow: {"VUNPCKLPS"}, opUnpackHigh: {"VUNPCKHPS"}, opLowHalves: {"VSHUFPS $0x44,"}, opHighHalves: {"VSHUFPS $0xEE,"},
 }
 
@@ -226,14 +247,18 @@ func (a *assembler) arithmetic(at int, in *lane.Instr) {
 		a.line("VPSLLD $%d, %s, %s", bits.TrailingZeros32(args[1].Bits), a.loaded(args[0], nil), result())
 	case len(args) == 1:
 		a.line("%s %s, %s", mnemonic, a.loaded(args[0], nil), result())
-	case in.Op == lane.OpSelect:
+	case in.Op == lane.OpSelect && a.target == avx2:
 		mask, otherwise := a.loaded(args[0], args), a.loaded(args[2], args)
-		if chosen := a.operand(args[1], args); a.target == avx2 {
-			a.line("VBLENDVPS %s, %s, %s, %s", mask, chosen, otherwise, result())
-		} else {
-			a.line("VPMOVD2M %s, K1", mask)
-			a.line("VBLENDMPS %s, %s, K1, %s", chosen, otherwise, result())
-		}
+		a.line("VBLENDVPS %s, %s, %s, %s", mask, a.operand(args[1], args), otherwise, result())
+	case in.Op == lane.OpSelect:
+		a.selectBits(at, in)
+	case in.Op == opTriple:
+		pairs, thirds := a.loaded(args[0], args), a.operand(args[1], args)
+		a.line("VSHUFPS.Z $%#x, %s, %s, %s, %s", in.Bits<<4|(4+10*(in.Bits&1)), thirds, pairs, threeOfFour, result())
+	case (in.Op == opLowQuads || in.Op == opHighQuads) && a.target == avx512:
+		first, second, woven := a.loaded(args[0], args), a.loaded(args[1], args), a.assign(in, args)
+		a.line("VMOVUPS %s, %s", a.constants.weave(in.Op == opHighQuads), woven)
+		a.line("VPERMI2PS %s, %s, %s", second, first, woven)
 	default:
 		first, second := args[0], args[1]
 		if mnemonic == "VPCMPGTD" || slices.Contains(commutative, in.Op) && !a.inRegister(first) && (a.inRegister(second) || len(a.uses[second]) > len(a.uses[first])) {
@@ -249,6 +274,30 @@ func (a *assembler) arithmetic(at int, in *lane.Instr) {
 			a.line("%s %s, %s, %s", mnemonic, right, left, result())
 		}
 	}
+}
+
+// selectBits selects with one instruction of three-way logic, which overwrites an operand: if possible one that dies.
+func (a *assembler) selectBits(at int, in *lane.Instr) {
+	order := []int{0, 1, 2}
+	if dying := slices.IndexFunc(in.Args, func(v *lane.Instr) bool { return a.inRegister(v) && a.uses[v][len(a.uses[v])-1] == at }); dying > 0 {
+		order[0], order[dying] = dying, 0
+	}
+	if !a.inRegister(in.Args[order[1]]) {
+		order[1], order[2] = order[2], order[1]
+	}
+	var truths [3]uint8 // of each argument, over the rows of the instruction's table
+	for place, arg := range order {
+		truths[arg] = [3]uint8{0xF0, 0xCC, 0xAA}[place]
+	}
+	overwritten, second := in.Args[order[0]], a.loaded(in.Args[order[1]], in.Args)
+	result := a.anywhere(overwritten)
+	if a.inRegister(overwritten) && a.uses[overwritten][len(a.uses[overwritten])-1] == at {
+		defer func(register int) { a.holders[register] = in }(slices.Index(a.holders, overwritten))
+	} else {
+		result = a.assign(in, in.Args)
+		a.line("VMOVUPS %s, %s", a.anywhere(overwritten), result)
+	}
+	a.line("VPTERNLOGD $%#x, %s, %s, %s", truths[0]&truths[1]|^truths[0]&truths[2], a.anywhere(in.Args[order[2]]), second, result)
 }
 
 // operand returns v from a register or from memory. A slot that v is about to give up could be overwritten by the
