@@ -55,7 +55,7 @@ func (f *Fleet) Step(worlds []*World, dt float64) error {
 		w.fleetCall = fleetCall{f, f.calls}
 	}
 	const turns = 64 // for each worker: enough to even out worlds of different sizes
-	f.worlds, f.dt, f.chunks = worlds, dt, min(len(worlds), turns*f.runner.Slots())
+	f.worlds, f.dt, f.chunks = worlds, dt, min(len(worlds), turns*poolhook.Cores(f.runner))
 	f.runner.For(f.chunks, f.task)
 	f.worlds = nil
 	return nil

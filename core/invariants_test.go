@@ -78,7 +78,7 @@ func (w *World) verifySchedule() error {
 	for _, batch := range w.islands.Batches {
 		for _, colour := range batch.Colours {
 			met := map[int32]bool{}
-			for _, run := range batch.Runs[colour.First:colour.End] {
+			for _, run := range batch.RunsOf(colour.First, colour.End) {
 				for i := range run.Count {
 					plan, lane := &batch.Plans[run.Plan+i/rows.Width], i%rows.Width
 					key, bodies := constraintKey{run.Rows.IsContact(), plan.ID[lane]}, [2]int32{plan.SlotA[lane], plan.SlotB[lane]}

@@ -50,15 +50,8 @@ func (w *World) wakeNeighbours(slot int32) []int32 {
 }
 
 // wakeTouched wakes the islands that an awake body has just touched.
-func (w *World) wakeTouched(changes [][]state.Change) {
-	w.nearby = w.nearby[:0]
-	for _, list := range changes {
-		for i := range list {
-			if c := &list[i]; c.Was == state.NoRows && w.data.Awake.Has(c.A) != w.data.Awake.Has(c.B) {
-				w.nearby = append(w.nearby, c.A, c.B)
-			}
-		}
-	}
+func (w *World) wakeTouched() {
+	w.nearby = w.narrow.Touched(w.nearby[:0])
 	for _, slot := range w.nearby {
 		if w.data.Sleeps(slot) {
 			w.wake(slot)

@@ -53,9 +53,8 @@ func (w *World) collide(pairs [][]broadphase.Pair) {
 
 func (w *World) findIslands() {
 	w.enter(StageIslands)
-	changes := w.narrow.Changes()
-	w.wakeTouched(changes)
-	w.islands.Update(changes)
+	w.wakeTouched()
+	w.islands.Update(w.narrow.Changes())
 	w.narrow.ForgetChanges()
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/catalog"
 	"github.com/skerry-physics/skerry/internal/narrowphase"
+	"github.com/skerry-physics/skerry/internal/poolhook"
 	"github.com/skerry-physics/skerry/internal/predict"
 	"github.com/skerry-physics/skerry/internal/stage"
 	"github.com/skerry-physics/skerry/internal/state"
@@ -82,11 +83,12 @@ func NewWorld(def WorldDef) (*World, error) {
 		def.BatchSize = min(kernels.CacheSize(), 1<<20) / rowBytes
 	}
 	w.data = &stage.Context{State: state.New(), Shapes: catalog.New(), Runner: pool.NewRunner(), Backend: backend}
+	w.data.Cores = poolhook.Cores(w.data.Runner)
 	w.data.Uses.Reports = def.Events.Enabled
 	w.predictor = predict.New(w.data)
 	w.broad = broadphase.New(w.data.Runner, backend != kernels.Portable)
 	w.narrow = narrowphase.New(w.data, w.broad)
-	w.islands = islands.New(w.data, w.narrow, def.BatchSize)
+	w.islands = islands.New(w.data, w.narrow, w.broad, def.BatchSize)
 	w.islands.Know(state.Ground)
 	w.solver = solver.New(w.data, w.islands)
 	return w, nil

@@ -1,6 +1,8 @@
 package islands
 
 import (
+	"sync/atomic"
+
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
 )
@@ -19,6 +21,7 @@ type Batch struct {
 
 	Plans   []rows.Plan
 	Runs    []Run
+	Chunks  []int32  // where each starts in Runs, and then where the last ends. A worker takes a chunk at a time.
 	Colours []Colour // in the order of solving
 
 	Islands []Island
@@ -29,9 +32,11 @@ type Batch struct {
 
 	Worker int // the slot that last solved it, or Team
 
-	number int32
-	edges  []edge
-	dirty  bool
+	number   int32
+	edges    []edge
+	root     int32 // of its first island
+	dominant bool  // it is one island that holds much of the world
+	dirty    atomic.Bool
 }
 
 // Team stands in Batch.Worker for all the workers together.
@@ -43,13 +48,11 @@ type Run struct {
 	Count int32
 	Plan  int32 // its first block in Batch.Plans
 	Block int32 // its first block among those of its kind
-
-	place float32 // from 0 to 1: how far through the batch's bodies it lies
 }
 
 // Colour is runs in which no dynamic body appears twice, so that they can be solved in any order, or all at once.
 type Colour struct {
-	First, End int32 // in Batch.Runs
+	First, End int32 // in Batch.Chunks
 	Count      int32 // constraints
 	// InOrder marks the constraints that found no colour. They do share bodies, and go one at a time.
 	InOrder bool
@@ -65,6 +68,9 @@ type Carry struct{ Kinematic, Dynamic int32 }
 
 // Size returns the number of the batch's constraints.
 func (b *Batch) Size() int { return len(b.edges) }
+
+// RunsOf returns the runs of the chunks from first up to end.
+func (b *Batch) RunsOf(first, end int32) []Run { return b.Runs[b.Chunks[first]:b.Chunks[end]] }
 
 // edge is a contact with points, or a joint.
 type edge struct {

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+
+	"github.com/skerry-physics/skerry/internal/rows"
 )
 
 // Colours run from 1 to LastColour. A constraint for which none is left gets overflow, and tries again whenever its
@@ -46,14 +48,45 @@ func keyOrder(a, b newcomer) int {
 	return cmp.Compare(a.children, b.children)
 }
 
+// sortNewcomers gathers those of all the parts in the order of their keys. Scrambled keys are spread evenly, so sorting
+// by their top bits leaves little to do.
+func (l *layout) sortNewcomers() {
+	count := 0
+	for i := range l.parts {
+		count += len(l.parts[i].newcomers)
+	}
+	shift := 64 - bits.Len(uint(count))
+	l.newcomers, l.starts = rows.Resized(l.newcomers, count), rows.Resized(l.starts, 1<<(64-shift)+1)
+	clear(l.starts)
+	for i := range l.parts {
+		for _, key := range l.parts[i].newcomers {
+			l.starts[key.bodies>>shift+1]++
+		}
+	}
+	for i := 1; i < len(l.starts); i++ {
+		l.starts[i] += l.starts[i-1]
+	}
+	for i := range l.parts {
+		for _, key := range l.parts[i].newcomers {
+			next := &l.starts[key.bodies>>shift]
+			l.newcomers[*next] = key
+			*next++
+		}
+	}
+	first := int32(0)
+	for _, end := range l.starts {
+		if end > first+1 {
+			slices.SortFunc(l.newcomers[first:end], keyOrder)
+		}
+		first = end
+	}
+}
+
 // colour gives each new constraint a colour that neither of its dynamic bodies has. A result depends only on the
 // order in which each body meets its constraints, and this fixes that order.
 func (s *Islands) colour(l *layout) {
-	l.newcomers, l.overflowed = l.newcomers[:0], l.overflowed[:0]
-	for i := range l.parts {
-		l.newcomers = append(l.newcomers, l.parts[i].newcomers...)
-	}
-	slices.SortFunc(l.newcomers, keyOrder)
+	l.sortNewcomers()
+	l.overflowed = l.overflowed[:0]
 	for _, key := range l.newcomers {
 		e := &l.batch.edges[key.edge]
 		free := allColours &^ (s.colours[e.a] | s.colours[e.b])
@@ -67,13 +100,18 @@ func (s *Islands) colour(l *layout) {
 		default:
 			e.colour = uint8(bits.TrailingZeros64(free))
 		}
-		s.claimColour(e)
+		if !e.fixedA {
+			s.colours[e.a] |= 1 << e.colour
+		}
+		if !e.fixedB {
+			s.colours[e.b] |= 1 << e.colour
+		}
 		s.scheduling(e).Colour = e.colour
 		l.parts[((int(key.edge)+1)*len(l.parts)-1)/l.batch.Size()].count(e)
 	}
 }
 
-// claimColour and returnColour keep the record of which colours each dynamic body has.
+// claimColour and returnColour keep the record of which colours each dynamic body has, while workers share its edges.
 func (s *Islands) claimColour(e *edge) {
 	if !e.fixedA {
 		atomic.OrUint64(&s.colours[e.a], 1<<e.colour)

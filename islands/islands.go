@@ -18,6 +18,7 @@ import (
 type Islands struct {
 	*stage.Context
 	graph     Graph
+	space     Space
 	batchSize int
 
 	// Batches holds every awake island that has a constraint, largest batch first.
@@ -44,19 +45,27 @@ type Islands struct {
 	contacts, joints []int32 // to be scheduled, besides those that the narrowphase reports
 	edges            []edge
 	kept             [][]edge // the parts of edges that are in use, one for each task
-	roots            []int32
+	found            []found
+	foundPieces      stage.Pieces[found]
 	bodyPieces       stage.Pieces[int32]
 	edgePieces       stage.Pieces[edge]
 	changePieces     stage.Pieces[state.Change]
 	workers          stage.Scratch[worker]
 
-	shared   layout               // of the batch that all the workers are laying out
-	members  []stage.Piece[int32] // its bodies, by span of the awake set
+	dominant *dominant // nil until there is such an island
 	unshared []*Batch
 
 	sleep
-	siftTask, seatTask, surveyTask, placeTask                               func(chunk, slot int)
-	releaseTask, keepTask, admitTask, countTask, distributeTask, layOutTask func(chunk, slot int)
+	noteTask, releaseTask, keepTask, admitTask, countTask func(chunk, slot int)
+	weighTask, openTask, distributeTask, layOutTask       func(chunk, slot int)
+}
+
+// Space is how the package learns which bodies are neighbours.
+type Space interface {
+	// Regions returns the number of regions, along a space-filling curve, that hold the awake bodies.
+	Regions() int
+	// Region appends a region's bodies to list. It is safe on workers.
+	Region(region int, list []int32) []int32
 }
 
 // Graph is how the package learns of contacts that no batch lists.
@@ -68,7 +77,7 @@ type Graph interface {
 }
 
 type worker struct {
-	roots   []int32
+	found   []found
 	demands []demand
 	layout  layout
 	ids     []int32
@@ -76,11 +85,11 @@ type worker struct {
 }
 
 // New returns an empty schedule, whose batches of small islands will hold about batchSize constraints.
-func New(context *stage.Context, graph Graph, batchSize int) *Islands {
-	s := &Islands{Context: context, graph: graph, batchSize: batchSize, workers: stage.NewScratch[worker](context.Runner)}
+func New(context *stage.Context, graph Graph, space Space, batchSize int) *Islands {
+	s := &Islands{Context: context, graph: graph, space: space, batchSize: batchSize, workers: stage.NewScratch[worker](context.Runner)}
 	s.releaseTask, s.keepTask, s.admitTask = s.release, s.keep, s.admit
 	s.countTask, s.distributeTask, s.layOutTask = s.count, s.distribute, s.layOut
-	s.siftTask, s.seatTask, s.surveyTask, s.placeTask = s.sift, s.seat, s.surveyShared, s.placeShared
+	s.noteTask, s.weighTask, s.openTask = s.note, s.weigh, s.open
 	s.restTask, s.restFreeTask = s.rest, s.restFree
 	return s
 }
@@ -109,9 +118,16 @@ func (s *Islands) Find(body int32) (root int32, batch *Batch) {
 
 // Disturb has a body's batch, if it has one, laid out again before it is next solved.
 func (s *Islands) Disturb(body int32) {
-	if number := s.BatchOf[body]; number != state.None {
-		s.numbered[number].dirty, s.disturbed = true, true
+	s.disturbed = s.soil(body) || s.disturbed
+}
+
+// soil marks a body's batch as dirty, and reports whether it has one. It is safe on workers.
+func (s *Islands) soil(body int32) bool {
+	number := s.BatchOf[body]
+	if number != state.None && !s.numbered[number].dirty.Load() {
+		s.numbered[number].dirty.Store(true)
 	}
+	return number != state.None
 }
 
 // Schedule has a joint solved from the next tick on, if it has an awake dynamic body then.
@@ -127,6 +143,7 @@ func (s *Islands) Prefetch(deep bool) {
 		prefetch.Slice(batch.Bodies)
 		prefetch.Slice(batch.Plans)
 		prefetch.Slice(batch.Runs)
+		prefetch.Slice(batch.Chunks)
 		prefetch.Slice(batch.Colours)
 	}
 }

@@ -1,23 +1,18 @@
 package islands
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
 )
-
-// runBlocks is the most blocks in a run. It keeps calls into assembly short.
-const runBlocks = 8
 
 // constraintsPerWorker is the least that a member of a team needs, to gain more than the barriers cost it.
 const constraintsPerWorker = 500
 
 // TeamSize returns the number of workers that could share a batch with profit.
 func (s *Islands) TeamSize(batch *Batch) int {
-	return min(max(batch.Size()/constraintsPerWorker, 1), s.Runner.Slots())
+	return min(max(batch.Size()/constraintsPerWorker, 1), s.Cores)
 }
 
 // layout is the work of laying one batch out. One worker does it whole, or each of a team takes a part of the edges.
@@ -36,6 +31,7 @@ type part struct {
 	first, end int
 	newcomers  []newcomer
 	colours    uint64                                      // those that it has
+	kinds      [overflow + 1]uint16                        // by colour: a bit for each that it has
 	carried    int                                         // its edges with a kinematic body, then the next one's place
 	groups     [(overflow + 1) * int(state.RowKinds)]int32 // by colour and kind: the count, then the next lane
 	_          [64]byte
@@ -46,27 +42,16 @@ func (e *edge) group() int { return int(e.colour)*int(state.RowKinds) + int(e.ro
 // layOutFresh lays out the islands that hold much of the world one by one, with all the workers, and then the other
 // batches side by side.
 func (s *Islands) layOutFresh() {
-	s.unshared = s.fresh
-	for len(s.unshared) > 0 && s.dominates(s.unshared[0]) {
-		l, batch := &s.shared, s.unshared[0]
-		l.divide(batch, s.TeamSize(batch))
-		s.siftBodies(batch)
-		s.sortEdges(batch, l)
-		s.Runner.For(len(l.parts), s.surveyTask)
-		s.arrange(l)
-		s.Runner.For(len(l.parts), s.placeTask)
-		s.unshared = s.unshared[1:]
+	s.unshared = s.unshared[:0]
+	for _, batch := range s.fresh {
+		if batch.dominant {
+			s.layOutDominant(batch)
+		} else {
+			s.unshared = append(s.unshared, batch)
+		}
 	}
 	s.Runner.ForInOrder(len(s.unshared), s.layOutTask)
 }
-
-func (s *Islands) dominates(batch *Batch) bool {
-	return len(batch.Islands) == 1 && batch.Size() >= 2*constraintsPerWorker && 4*batch.Size() >= max(s.edgePieces.Total, s.Awake.Len())
-}
-
-func (s *Islands) surveyShared(part, _ int) { s.survey(s.shared.batch, &s.shared.parts[part]) }
-
-func (s *Islands) placeShared(part, _ int) { s.placePart(&s.shared, part) }
 
 func (s *Islands) layOut(index, slot int) {
 	l, batch := &s.workers[slot].layout, s.unshared[index]
@@ -87,8 +72,12 @@ func (l *layout) divide(batch *Batch, parts int) {
 
 // survey counts a part's edges by colour and kind, and lists those that have no colour.
 func (s *Islands) survey(batch *Batch, p *part) {
-	p.newcomers, p.colours, p.carried = p.newcomers[:0], 0, 0
-	clear(p.groups[:])
+	for ; p.colours != 0; p.colours &= p.colours - 1 {
+		colour := bits.TrailingZeros64(p.colours)
+		p.kinds[colour] = 0
+		clear(p.groups[colour*int(state.RowKinds):][:state.RowKinds])
+	}
+	p.newcomers, p.carried = p.newcomers[:0], 0
 	for i := p.first; i < p.end; i++ {
 		if e := &batch.edges[i]; e.colour != 0 {
 			p.count(e)
@@ -100,6 +89,7 @@ func (s *Islands) survey(batch *Batch, p *part) {
 
 func (p *part) count(e *edge) {
 	p.groups[e.group()]++
+	p.kinds[e.colour&63] |= 1 << (e.rows & 15)
 	if p.colours |= 1 << (e.colour & 63); e.carried {
 		p.carried++
 	}
@@ -118,46 +108,20 @@ func (s *Islands) arrange(l *layout) {
 	batch.Bodies = rows.Padded(state.Extended(batch.Bodies, batch.Dynamic+carried))
 	batch.Carried = rows.Resized(batch.Carried, carried)
 
-	batch.Runs, batch.Colours = batch.Runs[:0], batch.Colours[:0]
+	for i := range l.parts {
+		l.parts[i].colours = colours // every part's lanes are about to be set in them all
+	}
+	batch.Runs, batch.Chunks, batch.Colours = batch.Runs[:0], append(batch.Chunks[:0], 0), batch.Colours[:0]
 	batch.Blocks, batch.Contacts = [state.RowKinds]int{}, 0
 	plans := 0
 	for ; colours != 0; colours &= colours - 1 {
-		plans = l.cutColour(bits.TrailingZeros64(colours), plans, s.TeamSize(batch))
+		colour, kinds := bits.TrailingZeros64(colours), uint16(0)
+		for i := range l.parts {
+			kinds |= l.parts[i].kinds[colour]
+		}
+		plans = l.cutColour(colour, kinds, plans, s.TeamSize(batch))
 	}
 	batch.Plans = rows.Resized(batch.Plans, plans)
-}
-
-// cutColour gives each kind of constraint in a colour its blocks, from block number plans on, in runs that so many
-// workers can share evenly. It returns the next free block.
-func (l *layout) cutColour(number, plans, workers int) int {
-	batch := l.batch
-	colour := Colour{First: int32(len(batch.Runs)), InOrder: number == overflow}
-	for kind := range state.RowKinds {
-		left := int32(0)
-		for i := range l.parts {
-			group := &l.parts[i].groups[number*int(state.RowKinds)+int(kind)]
-			*group, left = int32(plans)*rows.Width+left, left+*group
-		}
-		if colour.Count += left; kind.IsContact() {
-			batch.Contacts += int(left)
-		}
-		blocks := rows.Blocks(int(left))
-		pieces := min((blocks+runBlocks*workers-1)/(runBlocks*workers)*workers, blocks)
-		for piece := range pieces {
-			taken := blocks*(piece+1)/pieces - blocks*piece/pieces
-			run := Run{Rows: kind, Count: min(left, int32(taken*rows.Width)), Plan: int32(plans), Block: int32(batch.Blocks[kind])}
-			run.place = float32(2*piece+1) / float32(2*pieces)
-			batch.Runs, left, plans = append(batch.Runs, run), left-run.Count, plans+taken
-			batch.Blocks[kind] += taken
-		}
-	}
-	if workers > 1 && !colour.InOrder {
-		// A worker takes neighbouring runs. They should hold the same bodies, whatever their kinds.
-		slices.SortStableFunc(batch.Runs[colour.First:], func(a, b Run) int { return cmp.Compare(a.place, b.place) })
-	}
-	colour.End = int32(len(batch.Runs))
-	batch.Colours = append(batch.Colours, colour)
-	return plans
 }
 
 // placePart fills a part's lanes. The first part also takes the edges that found no colour, in their order.

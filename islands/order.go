@@ -40,38 +40,6 @@ func (s *Islands) listBodies(batch *Batch, l *layout) {
 	batch.Bodies, batch.Dynamic = bodies, len(bodies)
 }
 
-// siftBodies does the same for one island that holds much of the world, in parallel, by going through all that is awake.
-func (s *Islands) siftBodies(batch *Batch) {
-	s.spans = s.Awake.Split(1024, s.spans)
-	s.members = state.Extended(s.members, len(s.spans))
-	s.Runner.For(len(s.spans), s.siftTask)
-	batch.Dynamic = 0
-	for i := range s.spans {
-		s.members[i].Offset = batch.Dynamic
-		batch.Dynamic += len(s.members[i].Items)
-	}
-	batch.Bodies, batch.Islands[0].bodiesEnd = rows.Resized(batch.Bodies, batch.Dynamic), int32(batch.Dynamic)
-	s.Runner.For(len(s.spans), s.seatTask)
-}
-
-func (s *Islands) sift(chunk, _ int) {
-	bodies, root, count := s.Awake.List(s.spans[chunk], s.members[chunk].Items), s.shared.batch.edges[0].root, 0
-	for _, body := range bodies {
-		if bodies[count] = body; s.forest.find(body) == root {
-			count++
-		}
-	}
-	s.members[chunk].Items = bodies[:count]
-}
-
-func (s *Islands) seat(chunk, _ int) {
-	batch, members := s.shared.batch, s.members[chunk]
-	copy(batch.Bodies[members.Offset:], members.Items)
-	for i, body := range members.Items {
-		s.row[body], s.BatchOf[body] = int32(FirstRow+members.Offset+i), batch.number
-	}
-}
-
 // sortSlots sorts distinct slots below limit, by marking them in a set of bits.
 func (l *layout) sortSlots(slots []int32, limit int) {
 	l.marks = state.Extended(l.marks, limit/64+1)
@@ -88,7 +56,7 @@ func (l *layout) sortSlots(slots []int32, limit int) {
 	}
 }
 
-// sortEdges orders a large island's edges by their bodies. Each colour then sweeps through the pool from one end to the
+// sortEdges orders the edges of a large island that is not dominant by their bodies. Each colour then sweeps through the pool from one end to the
 // other, and each worker of a team keeps to its own part of it.
 func (s *Islands) sortEdges(batch *Batch, l *layout) {
 	if batch.Dynamic < sortedFrom || len(batch.Islands) > 1 || s.Clock.Ticks%sortedEvery != 0 && 4*s.changePieces.Total <= batch.Size() {

@@ -7,68 +7,91 @@ import (
 	"github.com/skerry-physics/skerry/internal/rows"
 )
 
-// packing is the islands, as a run of Islands.roots, that are to form one batch.
+// found is an island that waits for a batch.
+type found struct{ root, size, passes int32 }
+
+// packing is the islands, as a run of Islands.found, that are to form one batch.
 type packing struct{ first, end, size int }
 
 // demand is a joint's wish for more passes over its island.
 type demand struct{ root, passes int32 }
 
-// pack shares the new islands out among fresh batches. Small ones go together in the order of their roots, which are
-// likely to be neighbours in memory. One that would fill a batch gets its own.
+// pack shares the new islands out among fresh batches. Small ones go together, and one that would fill a batch gets
+// its own.
 func (s *Islands) pack() {
 	s.size = s.edgePieces.Total
 	for _, batch := range s.Batches {
 		s.size += batch.Size()
 	}
-	limit := s.limit()
-	s.roots = s.roots[:0]
-	demanding := false
-	for _, w := range s.workers {
-		for _, d := range w.demands {
-			s.passes[d.root], demanding = max(s.passes[d.root], d.passes), true
-		}
-		s.roots, w.roots, w.demands = append(s.roots, w.roots...), w.roots[:0], w.demands[:0]
-	}
-	if len(s.roots) < len(s.row)/256+32 {
-		slices.Sort(s.roots)
-	} else {
-		s.workers[0].layout.sortSlots(s.roots, len(s.row))
-	}
-	if demanding {
-		slices.SortStableFunc(s.roots, func(a, b int32) int { return cmp.Compare(s.passes[a], s.passes[b]) })
-	}
-
-	s.packed = s.packed[:0]
-	small := 0
-	for i, root := range s.roots {
-		if size := int(s.tally[root]); size < limit {
-			s.roots[small], s.roots[i] = root, s.roots[small]
-			small++
-		}
-	}
-	for i, root := range s.roots {
-		size := int(s.tally[root])
-		if last := len(s.packed) - 1; last < 0 || i >= small || s.packed[last].size+size/2 > limit || s.passes[root] != s.passes[s.roots[i-1]] {
-			s.packed = append(s.packed, packing{first: i})
-		}
-		last := &s.packed[len(s.packed)-1]
-		last.end, last.size = i+1, last.size+size
-	}
+	s.listFound()
+	s.group(s.limit())
 
 	// The largest batch gets the roomiest spare, so that a steady world stops allocating.
 	slices.SortStableFunc(s.packed, func(a, b packing) int { return cmp.Compare(b.size, a.size) })
 	slices.SortFunc(s.spare, func(a, b *Batch) int { return cmp.Compare(cap(a.edges), cap(b.edges)) })
 	s.fresh = s.fresh[:0]
-	for _, p := range s.packed {
-		batch := s.spareBatch()
-		batch.edges, batch.Islands, batch.dirty = rows.Resized(batch.edges, p.size), batch.Islands[:0], false
-		end := int32(0)
-		for _, root := range s.roots[p.first:p.end] {
-			s.BatchOf[root], batch.Passes, s.passes[root] = batch.number, s.passes[root], 0
-			s.tally[root], end = end, end+s.tally[root]
-			batch.Islands = append(batch.Islands, Island{edgesEnd: end})
+	for range s.packed {
+		s.fresh = append(s.fresh, s.spareBatch())
+	}
+	s.ForAtLeast(len(s.found), leastShared, len(s.fresh), s.openTask)
+}
+
+// listFound gathers the islands that the workers have come across, with those that ask for the same passes together.
+func (s *Islands) listFound() {
+	s.found = s.found[:0]
+	demanding := false
+	for _, w := range s.workers {
+		for _, d := range w.demands {
+			s.passes[d.root], demanding = max(s.passes[d.root], d.passes), true
 		}
-		s.fresh = append(s.fresh, batch)
+		s.found, w.found, w.demands = append(s.found, w.found...), w.found[:0], w.demands[:0]
+	}
+	s.foundPieces.Reset()
+	s.foundPieces.Add(s.found, pieceSize/2)
+	s.foundPieces.Run(s.Runner, leastShared, s.weighTask)
+
+	// Islands with neighbouring roots are likely to be neighbours in memory. Tiny ones would not repay the sorting.
+	const worthSorting = 8 // constraints in the mean island
+	if s.edgePieces.Total >= worthSorting*len(s.found) {
+		slices.SortFunc(s.found, func(a, b found) int { return cmp.Compare(a.root, b.root) })
+	}
+	if demanding {
+		for i := range s.found {
+			island := &s.found[i]
+			island.passes, s.passes[island.root] = s.passes[island.root], 0
+		}
+		slices.SortStableFunc(s.found, func(a, b found) int { return cmp.Compare(a.passes, b.passes) })
+	}
+}
+
+func (s *Islands) weigh(piece, _ int) {
+	islands := s.foundPieces.List[piece].Items
+	for i := range islands {
+		islands[i].size = s.tally[islands[i].root]
+	}
+}
+
+// group cuts s.found into runs of about limit constraints.
+func (s *Islands) group(limit int) {
+	small, left := 0, 0
+	for i, island := range s.found {
+		if int(island.size) < limit {
+			s.found[small], s.found[i] = island, s.found[small]
+			small, left = small+1, left+int(island.size)
+		}
+	}
+	// Equal batches, in a number that the cores divide, leave none of them idle at the end.
+	batches := (left + limit - 1) / limit
+	if batches > s.Cores {
+		batches = (batches + s.Cores - 1) / s.Cores * s.Cores
+	}
+	s.packed = s.packed[:0]
+	for first := 0; first < len(s.found); batches-- {
+		p, share := packing{first, first + 1, int(s.found[first].size)}, min(left/max(batches, 1), limit)
+		for ; p.end < small && p.size+int(s.found[p.end].size/2) <= share && s.found[p.end].passes == s.found[first].passes; p.end++ {
+			p.size += int(s.found[p.end].size)
+		}
+		s.packed, first, left = append(s.packed, p), p.end, left-p.size
 	}
 }
 
@@ -81,4 +104,19 @@ func (s *Islands) spareBatch() *Batch {
 	batch := &Batch{number: int32(len(s.numbered))}
 	s.numbered = append(s.numbered, batch)
 	return batch
+}
+
+// open readies a fresh batch to take its islands' edges.
+func (s *Islands) open(index, _ int) {
+	batch, p := s.fresh[index], s.packed[index]
+	batch.edges, batch.Islands = rows.Resized(batch.edges, p.size), rows.Resized(batch.Islands, p.end-p.first)
+	batch.root, batch.Passes = s.found[p.first].root, s.found[p.first].passes
+	batch.dirty.Store(false)
+	end := int32(0)
+	for i, island := range s.found[p.first:p.end] {
+		s.BatchOf[island.root], s.tally[island.root] = batch.number, end
+		end += island.size
+		batch.Islands[i] = Island{edgesEnd: end}
+	}
+	batch.dominant = len(batch.Islands) == 1 && p.size >= 2*constraintsPerWorker && 4*p.size >= max(s.edgePieces.Total, s.Awake.Len())
 }

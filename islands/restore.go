@@ -15,7 +15,7 @@ func (s *Islands) Unschedule() { s.contacts, s.joints = s.contacts[:0], s.joints
 // DropUnplanned takes out of the disturbed batches the constraints that the state no longer has, or has as not planned.
 func (s *Islands) DropUnplanned() {
 	for _, batch := range s.Batches {
-		if batch.dirty {
+		if batch.dirty.Load() {
 			batch.edges = slices.DeleteFunc(batch.edges, func(e edge) bool {
 				if e.rows.IsContact() {
 					return int(e.id) >= len(s.Links) || !s.Links[e.id].Planned
@@ -29,7 +29,8 @@ func (s *Islands) DropUnplanned() {
 // Rebuild forgets the schedule and takes every constraint from the state, after that has been replaced.
 func (s *Islands) Rebuild() {
 	for _, batch := range s.Batches {
-		batch.edges, batch.dirty, s.disturbed = batch.edges[:0], true, true
+		batch.edges, s.disturbed = batch.edges[:0], true
+		batch.dirty.Store(true)
 	}
 	s.contacts, s.joints = s.contacts[:0], s.joints[:0]
 	for body := range s.Bodies {

@@ -11,7 +11,7 @@ import (
 
 // The sizes at which work on edges is cut up, and from which it is worth other workers' while.
 const (
-	pieceSize   = 512
+	pieceSize   = 256
 	leastShared = 512
 )
 
@@ -26,11 +26,6 @@ func (s *Islands) Update(changes [][]state.Change) {
 
 	// The order matters: a slot that was freed and taken again must be dropped as an old edge before it is admitted.
 	s.edgePieces.Run(s.Runner, leastShared, s.keepTask)
-	for _, list := range changes {
-		for i := range list {
-			s.reported[list[i].Contact>>6] = 0
-		}
-	}
 	s.admitListed()
 	s.changePieces.Run(s.Runner, leastShared, s.admitTask)
 
@@ -59,12 +54,8 @@ func (s *Islands) dissolve(changes [][]state.Change) {
 	s.reported = state.Extended(s.reported, len(s.Links)/64+1)
 	for _, list := range changes {
 		s.changePieces.Add(list, pieceSize)
-		for i := range list {
-			s.Disturb(list[i].A)
-			s.Disturb(list[i].B)
-			s.reported[list[i].Contact>>6] |= 1 << (list[i].Contact & 63)
-		}
 	}
+	s.changePieces.Run(s.Runner, leastShared, s.noteTask)
 	for _, id := range s.contacts {
 		s.Disturb(s.Links[id].A)
 		s.Disturb(s.Links[id].B)
@@ -77,7 +68,7 @@ func (s *Islands) dissolve(changes [][]state.Change) {
 	s.edgePieces.Reset()
 	small, intact := s.limit()/2, s.Batches[:0]
 	for _, batch := range s.Batches {
-		if !batch.dirty && batch.Size() >= small {
+		if !batch.dirty.Load() && batch.Size() >= small {
 			intact = append(intact, batch)
 			continue
 		}
@@ -88,6 +79,17 @@ func (s *Islands) dissolve(changes [][]state.Change) {
 	s.Batches = intact
 	s.edges = rows.Resized(s.edges, s.edgePieces.Total+s.changePieces.Total+len(s.contacts)+len(s.joints))
 	s.kept = rows.Resized(s.kept, len(s.edgePieces.List)+len(s.changePieces.List)+1)
+}
+
+func (s *Islands) note(piece, _ int) {
+	changes := s.changePieces.List[piece].Items
+	for i := range changes {
+		s.soil(changes[i].A)
+		s.soil(changes[i].B)
+	}
+	for i := range changes {
+		atomic.OrUint64(&s.reported[changes[i].Contact>>6], 1<<(changes[i].Contact&63))
+	}
 }
 
 func (s *Islands) release(piece, _ int) {
@@ -148,7 +150,11 @@ func (s *Islands) admit(piece, _ int) {
 	first := s.edgePieces.Total + changes.Offset
 	kept := s.edges[first:first]
 	for i := range changes.Items {
-		if c := &changes.Items[i]; c.Was == state.NoRows && !s.Links[c.Contact].Planned {
+		c := &changes.Items[i]
+		if word := &s.reported[c.Contact>>6]; atomic.LoadUint64(word) != 0 {
+			atomic.StoreUint64(word, 0)
+		}
+		if c.Was == state.NoRows && !s.Links[c.Contact].Planned {
 			kept = s.join(kept, c.Contact, c.A, c.B, &s.Links[c.Contact].Scheduling)
 		}
 	}
@@ -197,7 +203,7 @@ func (s *Islands) count(piece, slot int) {
 	for len(edges) > 0 {
 		n := stretch(edges)
 		if atomic.AddInt32(&s.tally[edges[0].root], int32(n)) == int32(n) {
-			w.roots = append(w.roots, edges[0].root)
+			w.found = append(w.found, found{root: edges[0].root})
 		}
 		edges = edges[n:]
 	}
@@ -211,11 +217,14 @@ func stretch(edges []edge) int {
 	return n
 }
 
+// distribute brings edges to their batches, but for the dominant ones, which fetch their own.
 func (s *Islands) distribute(piece, _ int) {
 	for edges := s.edgePieces.List[piece].Items; len(edges) > 0; {
 		n, root := stretch(edges), edges[0].root
-		end := atomic.AddInt32(&s.tally[root], int32(n))
-		copy(s.numbered[s.BatchOf[root]].edges[int(end)-n:], edges[:n])
+		if batch := s.numbered[s.BatchOf[root]]; !batch.dominant {
+			end := atomic.AddInt32(&s.tally[root], int32(n))
+			copy(batch.edges[int(end)-n:], edges[:n])
+		}
 		edges = edges[n:]
 	}
 }

@@ -21,10 +21,6 @@ const (
 	// jobsPerYield makes a helper that is never idle give way to other goroutines between loops. Otherwise they wait
 	// for the runtime to preempt it, probably while it holds a chunk.
 	jobsPerYield = 64
-
-	// napTime is how long a helper in a slot beyond the machine's cores sleeps between loops. It still takes chunks now
-	// and then, but its waiting does not cost the others a thread switch at every barrier.
-	napTime = 8 * time.Millisecond
 )
 
 // A helper is one of a pool's goroutines.
@@ -72,9 +68,6 @@ func (h *helper) serve() {
 		worked := h.spin()
 		if p.crowded.Load() && h.makeRoom() {
 			return
-		}
-		if h.runner != nil && h.slot >= runtime.NumCPU() {
-			time.Sleep(napTime)
 		}
 		if worked {
 			idleSince = time.Time{}

@@ -2,7 +2,6 @@ package parallel
 
 import (
 	"math"
-	"runtime"
 	"sync/atomic"
 )
 
@@ -30,16 +29,11 @@ func (j job) chunks() int    { return int(j & maxChunks) }
 func (j job) team(slots int) int { return min(j.chunks(), slots) }
 
 // shares is the number of contiguous ranges into which the chunks are divided: one for each slot that can have a core.
-func (j job) shares(slots int) int {
+func (j job) shares(cores int) int {
 	if j&inOrderBit != 0 {
 		return 1
 	}
-	return min(j.team(slots), runtime.NumCPU())
-}
-
-// shareStart is the first chunk of a share.
-func (j job) shareStart(share, shares int) int {
-	return int(int64(j.chunks()) * int64(share) / int64(shares))
+	return j.team(cores)
 }
 
 // A cursor counts the chunks taken from one share, below the serial number of the job that they were taken from. A

@@ -52,7 +52,7 @@ type Pool struct {
 
 // NewPool starts a pool. The caller of a loop counts as one of the workers, so there are workers-1 goroutines, which
 // last until [Pool.Close]. If workers is not positive it is GOMAXPROCS, which respects a container's CPU limit. There
-// is no upper limit, but at most GOMAXPROCS workers run at once.
+// is no upper limit, but no more run at once than GOMAXPROCS and the machine's cores allow.
 func NewPool(workers int) *Pool {
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
@@ -97,9 +97,20 @@ func (p *Pool) Close() {
 	_ = p.group.Wait() // helpers return no errors
 }
 
+// cores returns how many workers can run at once. More would only wait for each other's chunks.
+func (p *Pool) cores() int {
+	switch {
+	case p == nil || p.scheduler() != nil:
+		return p.Workers()
+	case poolhook.Oversubscribed(&p.poolHooks):
+		return min(p.workers, runtime.GOMAXPROCS(0))
+	}
+	return min(p.workers, runtime.GOMAXPROCS(0), runtime.NumCPU())
+}
+
 // updateBudget follows GOMAXPROCS, which the runtime changes when a container's limit does.
 func (p *Pool) updateBudget() {
-	if budget := int64(min(p.workers, runtime.GOMAXPROCS(0))); budget != p.budget.Load() {
+	if budget := int64(p.cores()); budget != p.budget.Load() {
 		p.budget.Store(budget)
 	}
 }

@@ -55,7 +55,9 @@ type Runner struct {
 
 // NewRunner returns a Runner for one caller. It is small and needs no closing.
 func (p *Pool) NewRunner() *Runner {
-	return &Runner{pool: p, slots: p.Workers()}
+	r := &Runner{pool: p, slots: p.Workers()}
+	poolhook.SetCores(r, p.cores())
+	return r
 }
 
 // Slots returns the bound on the slots that tasks are given. It never changes. No two chunks of one Runner run at once
@@ -118,7 +120,7 @@ func (r *Runner) run(chunks int, inOrder bool, task func(chunk, slot int)) {
 // share offers a loop to the helpers and works on it until it is finished.
 func (r *Runner) share(chunks int, inOrder bool, task func(chunk, slot int)) {
 	if r.cursors == nil {
-		r.cursors = make([]cursor, min(r.slots, runtime.NumCPU()))
+		r.cursors = make([]cursor, poolhook.Cores(r))
 		r.resume = make(chan struct{}, 1)
 		r.occupied = make([]bool, r.slots)
 		r.firstFree.Store(1)

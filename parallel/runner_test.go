@@ -13,7 +13,7 @@ import (
 // newTestPool raises GOMAXPROCS so that all the workers really run.
 func newTestPool(t testing.TB, workers int) *Pool {
 	previous := runtime.GOMAXPROCS(max(workers, runtime.GOMAXPROCS(0)))
-	p := NewPool(workers)
+	p := poolhook.Oversubscribe(NewPool(workers))
 	t.Cleanup(func() {
 		p.Close()
 		runtime.GOMAXPROCS(previous)

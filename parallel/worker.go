@@ -3,6 +3,8 @@ package parallel
 import (
 	"context"
 	"runtime/pprof"
+
+	"github.com/skerry-physics/skerry/internal/deal"
 )
 
 // A worker is one goroutine's part in a Runner's loops, whether it is the caller (slot 0) or a helper.
@@ -20,7 +22,7 @@ type worker struct {
 // work runs chunks of j until none is left to claim: first the slot's own share, then the others'.
 func (w *worker) work(j job) {
 	r := w.runner
-	shares := j.shares(r.slots)
+	shares := j.shares(len(r.cursors))
 	share := w.slot % shares
 	for range shares {
 		w.drain(j, share, shares)
@@ -36,8 +38,8 @@ func (w *worker) work(j job) {
 // drain runs the unclaimed chunks of one share.
 func (w *worker) drain(j job, share, shares int) {
 	r := w.runner
-	start := j.shareStart(share, shares)
-	size := j.shareStart(share+1, shares) - start
+	start := deal.Start(j.chunks(), share, shares)
+	size := deal.Start(j.chunks(), share+1, shares) - start
 	for {
 		place, ok := r.claim(j, &r.cursors[share], size)
 		if !ok {

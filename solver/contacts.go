@@ -26,32 +26,56 @@ type contactRun struct {
 	impacts   []rows.Impact
 }
 
+// fitContacts finds room for the rows. Those of a team come from the memory of the worker that will probably take them,
+// so that they stay in its cache from tick to tick however the runs change.
 func (p *pool) fitContacts() {
-	p.ones.reset()
-	p.twos.reset()
-	p.fours.reset()
-	p.frictions.reset()
-	p.rollings.reset()
-	p.impacts.reset()
 	p.byPlan = rows.Resized(p.byPlan, len(p.batch.Plans))
-	for _, run := range p.batch.Runs {
+	if !p.team {
+		p.contactRows.reset()
+		p.takeContacts(&p.contactRows, p.batch.Runs)
+		return
+	}
+	team := p.workers[:p.schedule.TeamSize(p.batch)]
+	for _, w := range team {
+		w.contactRows.reset()
+	}
+	for _, colour := range p.batch.Colours {
+		chunks := int(colour.End - colour.First)
+		for chunk := range chunks {
+			first := colour.First + int32(chunk)
+			p.takeContacts(&team[chunk*min(len(team), chunks)/chunks].contactRows, p.batch.RunsOf(first, first+1))
+		}
+	}
+}
+
+func (r *contactRows) reset() {
+	r.ones.reset()
+	r.twos.reset()
+	r.fours.reset()
+	r.frictions.reset()
+	r.rollings.reset()
+	r.impacts.reset()
+}
+
+func (p *pool) takeContacts(from *contactRows, runs []islands.Run) {
+	for _, run := range runs {
 		if !run.Rows.IsContact() {
 			continue
 		}
 		taken, blocks := &p.byPlan[run.Plan], rows.Blocks(int(run.Count))
-		switch taken.frictions = p.frictions.take(blocks); run.Rows {
+		switch taken.frictions = from.frictions.take(blocks); run.Rows {
 		case state.OnePoint:
-			taken.ones = p.ones.take(blocks)
+			taken.ones = from.ones.take(blocks)
 		case state.TwoPoints:
-			taken.twos = p.twos.take(blocks)
+			taken.twos = from.twos.take(blocks)
 		default:
-			taken.fours = p.fours.take(blocks)
+			taken.fours = from.fours.take(blocks)
 		}
 		if p.Uses.Extras {
-			taken.rollings = p.rollings.take(blocks)
+			taken.rollings = from.rollings.take(blocks)
 		}
 		if p.tallies || p.settings.Split {
-			taken.impacts = p.impacts.take(blocks)
+			taken.impacts = from.impacts.take(blocks)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/islands"
 	"github.com/skerry-physics/skerry/kernels"
@@ -24,11 +25,12 @@ type pool struct {
 	Scratch
 
 	// What a team is working on.
-	pass                pass
-	findings            sync.Mutex // guards what its members note about joints
-	firstRun            int
-	bodyChunk           int
-	bodiesTask, runTask func(chunk, slot int)
+	pass                             pass
+	findings                         sync.Mutex // guards what its members note about joints
+	firstChunk                       int32
+	slices                           int // into which a pass that has no order cuts every colour
+	bodyChunk                        int
+	bodiesTask, chunkTask, sliceTask func(chunk, slot int)
 }
 
 // Scratch is the memory of a pool. Nothing in it outlasts a batch, so worlds can take turns with one.
@@ -76,17 +78,24 @@ func (p *pool) fit(batch *islands.Batch, slot int, team bool) {
 	p.fitJoints()
 }
 
-// The least work that is worth a barrier.
-const (
-	sharedBodies      = 256
-	sharedConstraints = 64
-)
+// sharedConstraints is the least work that is worth a barrier.
+const sharedConstraints = 64
+
+// mostBodies is the most that a worker takes at a time.
+const mostBodies = 1024
+
+// evenChunks returns a number of chunks, of at most so many items, that the batch's team can share evenly.
+func (p *pool) evenChunks(items, most int) int {
+	team := p.schedule.TeamSize(p.batch)
+	return (items + most*team - 1) / (most * team) * team
+}
 
 func (p *pool) eachBody(pass pass) {
-	p.pass, p.bodyChunk = pass, 16*sharedBodies
+	p.pass, p.bodyChunk = pass, mostBodies
 	count := len(p.batch.Bodies)
 	if p.team {
-		p.bodyChunk = rows.Blocks(p.ChunkSize(count, sharedBodies, p.bodyChunk)) * rows.Width
+		chunks := p.evenChunks(count, mostBodies)
+		p.bodyChunk = rows.Blocks((count+chunks-1)/chunks) * rows.Width
 		p.Runner.For((count+p.bodyChunk-1)/p.bodyChunk, p.bodiesTask)
 		return
 	}
@@ -98,15 +107,14 @@ func (p *pool) eachBody(pass pass) {
 // eachColour visits the constraints colour by colour, with a barrier between colours if a team shares them.
 func (p *pool) eachColour(pass pass) {
 	for _, colour := range p.batch.Colours {
-		runs, backend := p.batch.Runs[colour.First:colour.End], p.Backend
-		if colour.InOrder {
-			backend = kernels.Portable // it takes one lane after another, with the same arithmetic
-		} else if p.team && colour.Count >= sharedConstraints {
-			p.share(pass, int(colour.First), len(runs))
-			continue
-		}
-		for _, run := range runs {
-			p.visit(pass, backend, run)
+		switch {
+		case colour.InOrder: // the portable kernels take one lane after another, with the same arithmetic
+			p.visit(pass, kernels.Portable, p.batch.RunsOf(colour.First, colour.End))
+		case p.team && colour.Count >= sharedConstraints:
+			p.pass, p.firstChunk = pass, colour.First
+			p.Runner.For(int(colour.End-colour.First), p.chunkTask)
+		default:
+			p.visit(pass, p.Backend, p.batch.RunsOf(colour.First, colour.End))
 		}
 	}
 }
@@ -120,26 +128,35 @@ func (p *pool) eachColourIf(used bool, pass pass) {
 // eachRun visits the constraints in any order, for a pass that changes no body.
 func (p *pool) eachRun(pass pass) {
 	if p.team {
-		p.share(pass, 0, len(p.batch.Runs))
+		p.pass, p.slices = pass, p.evenChunks(p.batch.Size(), 2048)
+		p.Runner.For(p.slices, p.sliceTask)
 		return
 	}
-	for _, run := range p.batch.Runs {
-		p.visit(pass, p.Backend, run)
+	p.visit(pass, p.Backend, p.batch.Runs)
+}
+
+func (p *pool) doChunk(chunk, _ int) {
+	first := p.firstChunk + int32(chunk)
+	p.visit(p.pass, p.Backend, p.batch.RunsOf(first, first+1))
+}
+
+// doSlice takes the same share of every colour, so that a worker gets the rows that are in its cache.
+func (p *pool) doSlice(slice, _ int) {
+	for _, colour := range p.batch.Colours {
+		start := func(slice int) int32 {
+			return colour.First + int32(deal.Start(int(colour.End-colour.First), slice, p.slices))
+		}
+		p.visit(p.pass, p.Backend, p.batch.RunsOf(start(slice), start(slice+1)))
 	}
 }
 
-func (p *pool) share(pass pass, first, count int) {
-	p.pass, p.firstRun = pass, first
-	p.Runner.For(count, p.runTask)
-}
-
-func (p *pool) doRun(chunk, _ int) { p.visit(p.pass, p.Backend, p.batch.Runs[p.firstRun+chunk]) }
-
-func (p *pool) visit(pass pass, backend kernels.Backend, run islands.Run) {
-	if run.Rows.IsContact() {
-		p.visitContacts(pass, backend, run)
-	} else {
-		p.visitJoints(pass, backend, run)
+func (p *pool) visit(pass pass, backend kernels.Backend, runs []islands.Run) {
+	for _, run := range runs {
+		if run.Rows.IsContact() {
+			p.visitContacts(pass, backend, run)
+		} else {
+			p.visitJoints(pass, backend, run)
+		}
 	}
 }
 

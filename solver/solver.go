@@ -9,6 +9,7 @@ package solver
 import (
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/stage"
@@ -24,18 +25,17 @@ type Solver struct {
 	// Starts holds, for each body that [Solver.Fast] lists, its state when the tick began.
 	Starts []state.Motion
 
-	settings     Settings
-	dt           float64 // s
-	tallies      bool    // impulses are summed over the substeps
-	anyKinematic bool
-	schedule     *islands.Islands
-	alone        []*islands.Batch
-	spans        []state.Span
-	failed       []int32
-	fast         [][]int32
-	workers      stage.Scratch[worker]
+	settings Settings
+	dt       float64 // s
+	tallies  bool    // impulses are summed over the substeps
+	schedule *islands.Islands
+	alone    []*islands.Batch
+	spans    []state.Span
+	failed   []int32
+	fast     [][]int32
+	workers  stage.Scratch[worker]
 
-	solveTask, flyTask func(chunk, slot int)
+	solveTask, steerTask func(chunk, slot int)
 }
 
 type worker struct {
@@ -47,12 +47,12 @@ type worker struct {
 // New returns a solver for a world's islands.
 func New(context *stage.Context, schedule *islands.Islands) *Solver {
 	s := &Solver{Context: context, schedule: schedule, Forces: make([]state.Force, 1), workers: stage.NewScratch[worker](context.Runner)}
-	s.solveTask, s.flyTask = s.solveAlone, s.fly
+	s.solveTask, s.steerTask = s.solveAlone, s.steer
 	for _, w := range s.workers {
 		w.Solver = s
 	}
 	team := &s.workers[0].pool
-	team.bodiesTask, team.runTask = team.doBodies, team.doRun
+	team.bodiesTask, team.chunkTask, team.sliceTask = team.doBodies, team.doChunk, team.doSlice
 	return s
 }
 
@@ -61,21 +61,21 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 func (s *Solver) Solve() []int32 {
 	s.tallies, s.alone = s.Uses.Bounce || s.Uses.Reports, s.schedule.Batches
 	s.Starts = rows.Resized(s.Starts, len(s.Bodies))
-	left, slots := 0, s.Runner.Slots()
+	left := 0
 	for _, batch := range s.alone {
 		left += batch.Size()
 	}
 	// A batch that is more than half of one worker's share would leave the others waiting, so all take it together.
-	for len(s.alone) > 0 && s.schedule.TeamSize(s.alone[0]) > 1 && 2*s.alone[0].Size()*slots > left {
+	for len(s.alone) > 0 && s.schedule.TeamSize(s.alone[0]) > 1 && 2*s.alone[0].Size()*s.Cores > left {
 		s.workers[0].solve(s.alone[0], 0, true)
 		left, s.alone = left-s.alone[0].Size(), s.alone[1:]
 	}
-	s.Runner.ForInOrder(len(s.alone), s.solveTask)
+	s.spans = s.Awake.Split(512, s.spans)
+	s.Runner.For(len(s.alone)+len(s.spans), s.solveTask)
 
 	// Kinematic bodies move last, since the batches have read their poses.
-	s.anyKinematic = s.Kinematic.Len() > 0
-	s.spans = s.Awake.Split(512, s.spans)
-	s.Runner.For(len(s.spans), s.flyTask)
+	s.spans = s.Kinematic.Split(512, s.spans)
+	s.Runner.For(len(s.spans), s.steerTask)
 
 	s.failed, s.fast = s.failed[:0], s.fast[:0]
 	for _, w := range s.workers {
@@ -90,20 +90,33 @@ func (s *Solver) Solve() []int32 {
 // ones included. Any other cannot have passed through anything.
 func (s *Solver) Fast() [][]int32 { return s.fast }
 
-func (s *Solver) solveAlone(index, slot int) { s.workers[slot].solve(s.alone[index], slot, false) }
-
-// fly integrates the bodies that have no constraint.
-func (s *Solver) fly(chunk, slot int) {
-	w, count := s.workers[slot], 0
-	w.ids = s.Awake.List(s.spans[chunk], w.ids)
+// solveAlone takes a batch or, to fill the time until the last one is done, a span of bodies that have no constraint.
+func (s *Solver) solveAlone(chunk, slot int) {
+	w, item := s.workers[slot], deal.HeavyFirst(chunk, len(s.alone)+len(s.spans), len(s.alone), s.Cores)
+	if item < len(s.alone) {
+		w.solve(s.alone[item], slot, false)
+		return
+	}
+	w.ids = s.Awake.ListWithout(&s.Kinematic, s.spans[item-len(s.alone)], w.ids)
+	count := 0
 	for _, body := range w.ids {
 		w.ids[count] = body
 		count += int(uint32(s.schedule.BatchOf[body]) >> 31) // state.None is the only negative number
 	}
-	free := w.ids[:count]
-	w.marks = rows.Resized(w.marks, rows.Blocks(count))
-	s.Backend.IntegrateFree(count, rows.IDs(free), s.massesOf(w, free, s.anyKinematic), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
-	w.noteMarks(free)
+	s.fly(w, w.ids[:count], false)
+}
+
+func (s *Solver) steer(chunk, slot int) {
+	w := s.workers[slot]
+	w.ids = s.Kinematic.List(s.spans[chunk], w.ids)
+	s.fly(w, w.ids, true)
+}
+
+// fly integrates bodies that no constraint moves.
+func (s *Solver) fly(w *worker, bodies []int32, kinematic bool) {
+	w.marks = rows.Resized(w.marks, rows.Blocks(len(bodies)))
+	s.Backend.IntegrateFree(len(bodies), rows.IDs(bodies), s.massesOf(w, bodies, kinematic), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
+	w.noteMarks(bodies)
 }
 
 // massesOf returns the records of mass that bodies act with, which for a kinematic one is the ground's.

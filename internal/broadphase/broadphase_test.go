@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/skerry-physics/skerry/internal/poolhook"
 	_ "github.com/skerry-physics/skerry/internal/seeded"
 
 	"github.com/skerry-physics/skerry/internal/geom"
@@ -130,7 +131,7 @@ func (m *model) checkQueries(t *rapid.T) {
 
 func TestMatchesBruteForce(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
-	pool := parallel.NewPool(3)
+	pool := poolhook.Oversubscribe(parallel.NewPool(3))
 	defer pool.Close()
 	rapid.Check(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))

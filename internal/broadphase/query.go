@@ -23,3 +23,12 @@ func (p *Broadphase) Cast(origin, direction, half geom.Vec3, maxT float32, visit
 func (p *Broadphase) CastResting(origin, direction, half geom.Vec3, maxT float32, visit func(id int32, maxT float32) float32) {
 	p.resting.Cast(origin, direction, half, maxT, visit)
 }
+
+// Regions returns the number of groups of neighbours that the moving bodies are in. It flushes.
+func (p *Broadphase) Regions() int {
+	p.Flush()
+	return p.moving.Parts()
+}
+
+// Region appends the bodies of one such group to out. The groups lie along a space-filling curve.
+func (p *Broadphase) Region(region int, out []int32) []int32 { return p.moving.AppendPart(region, out) }

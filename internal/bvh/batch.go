@@ -2,6 +2,7 @@ package bvh
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/skerry-physics/skerry/internal/geom"
 )
@@ -118,8 +119,23 @@ func siftPlain(nodes []node, boxes []geom.Box, queries, targets []int32, inner, 
 	}
 }
 
-// Parts returns the number of parts for [Dynamic.SelfOverlaps].
+// Parts returns the number of parts for [Dynamic.SelfOverlaps] and [Dynamic.AppendPart].
 func (t *Dynamic) Parts() int { return len(t.order) }
+
+// AppendPart appends the ids in one part of the tree to out, with neighbours close together.
+func (t *Dynamic) AppendPart(part int, out []int32) []int32 {
+	c, next := &t.clusters[t.order[part]], len(out)
+	out = slices.Grow(out, c.count+width)[:next+c.count+width]
+	for branch := range t.branches() {
+		for w, count := range &c.twigCounts[branch] {
+			for lane, child := range &t.nodes[c.twig(branch, w)].child { // all of them, which takes no branch
+				out[next+lane] = ^child
+			}
+			next += int(count)
+		}
+	}
+	return out[:next]
+}
 
 // SelfOverlaps walks one part of the tree against the whole: leaf firsts[i] overlaps leaf seconds[i]. Over all parts,
 // each overlapping pair comes once. boxes must hold the leaves' boxes by id. The results last until b is next used.

@@ -184,6 +184,13 @@ func (n *Narrowphase) collideGenerally(w *worker, link *state.Link, pair *rows.P
 func (n *Narrowphase) change(w *worker, id int32, now state.Rows) {
 	link := &n.Links[id]
 	w.changes = append(w.changes, state.Change{Contact: id, A: link.A, B: link.B, Was: link.Rows, Now: now})
+	if link.Rows == state.NoRows && n.Awake.Has(link.A) != n.Awake.Has(link.B) {
+		for _, body := range [...]int32{link.A, link.B} {
+			if n.Sleeps(body) {
+				w.touched = append(w.touched, body)
+			}
+		}
+	}
 	if now == state.NoRows {
 		link.Colour = 0
 	} else if link.Rows == state.NoRows && len(n.Reactions) > 0 {

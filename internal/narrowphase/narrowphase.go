@@ -57,7 +57,7 @@ type worker struct {
 
 	changes             []state.Change
 	events              []state.Event
-	freed               []int32
+	freed, touched      []int32
 	visited, recomputed int
 }
 
@@ -95,7 +95,7 @@ func (n *Narrowphase) Collide(found [][]broadphase.Pair) {
 	}
 	n.pairs.Reset()
 	for _, list := range found {
-		n.pairs.Add(list, 256)
+		n.pairs.Add(list, 64)
 	}
 	n.take(n.pairs.Total)
 	n.pairs.Run(n.Runner, 128, n.addPairsTask)
@@ -119,10 +119,18 @@ func (n *Narrowphase) Changes() [][]state.Change {
 	return n.changes
 }
 
-// ForgetChanges empties the list of changes.
+// Touched appends to list the sleeping bodies that an awake one has come to touch since then.
+func (n *Narrowphase) Touched(list []int32) []int32 {
+	for _, w := range n.workers {
+		list = append(list, w.touched...)
+	}
+	return list
+}
+
+// ForgetChanges empties both lists.
 func (n *Narrowphase) ForgetChanges() {
 	for _, w := range n.workers {
-		w.changes = w.changes[:0]
+		w.changes, w.touched = w.changes[:0], w.touched[:0]
 	}
 }
 

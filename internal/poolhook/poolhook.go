@@ -17,7 +17,10 @@ type Scheduler interface {
 }
 
 // Pool is the hidden part of a parallel.Pool.
-type Pool struct{ scheduler Scheduler }
+type Pool struct {
+	scheduler      Scheduler
+	oversubscribed bool
+}
 
 func (p *Pool) hook() *Pool { return p }
 
@@ -29,8 +32,20 @@ func SetScheduler(pool interface{ hook() *Pool }, scheduler Scheduler) {
 // SchedulerOf returns a pool's scheduler, or nil.
 func SchedulerOf(p *Pool) Scheduler { return p.scheduler }
 
+// Oversubscribe lets a pool that has no runners yet run more workers than the machine has cores. Tests need that.
+func Oversubscribe[P interface{ hook() *Pool }](pool P) P {
+	pool.hook().oversubscribed = true
+	return pool
+}
+
+// Oversubscribed reports whether [Oversubscribe] has been called.
+func Oversubscribed(p *Pool) bool { return p.oversubscribed }
+
 // Runner is the hidden part of a parallel.Runner.
-type Runner struct{ nested bool }
+type Runner struct {
+	nested bool
+	cores  int
+}
 
 func (r *Runner) hook() *Runner { return r }
 
@@ -40,3 +55,10 @@ func SetNested(runner interface{ hook() *Runner }, nested bool) { runner.hook().
 
 // Nested reports what [SetNested] was last told.
 func Nested(r *Runner) bool { return r.nested }
+
+// SetCores is for the constructor of a runner.
+func SetCores(runner interface{ hook() *Runner }, cores int) { runner.hook().cores = cores }
+
+// Cores returns how many of a runner's slots the machine can run at once. Work is cut for that many: finer pieces
+// would only cost more to hand out.
+func Cores(runner interface{ hook() *Runner }) int { return runner.hook().cores }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/poolhook"
 	"github.com/skerry-physics/skerry/parallel"
 )
@@ -153,7 +154,7 @@ func (s *scheduler) Run(chunks int, inOrder bool, task func(chunk, slot int)) {
 	}
 	first, team, slot := len(r.times), min(chunks, r.pool.Workers()), 0
 	for chunk := range chunks {
-		if chunk == shareStart(chunks, slot+1, team) {
+		if chunk == deal.Start(chunks, slot+1, team) {
 			slot++
 		}
 		task(chunk, slot)
@@ -164,11 +165,6 @@ func (s *scheduler) Run(chunks int, inOrder bool, task func(chunk, slot int)) {
 	if timed {
 		r.spans = append(r.spans, span{stage: r.stage, inOrder: inOrder, first: first, end: len(r.times)})
 	}
-}
-
-// shareStart is the first chunk of one of the pool's contiguous shares.
-func shareStart(chunks, share, shares int) int {
-	return int(int64(chunks) * int64(share) / int64(shares))
 }
 
 func medianTime(samples int, measure func() time.Duration) time.Duration {

@@ -3,6 +3,8 @@ package schedule
 import (
 	"slices"
 	"time"
+
+	"github.com/skerry-physics/skerry/internal/deal"
 )
 
 // Times are totals over all the recorded steps.
@@ -99,7 +101,7 @@ func makespan(chunks []time.Duration, workers int, inOrder bool) time.Duration {
 		shares = shares[:1]
 	}
 	for i := range shares {
-		shares[i] = chunks[shareStart(len(chunks), i, len(shares)):shareStart(len(chunks), i+1, len(shares))]
+		shares[i] = chunks[deal.Start(len(chunks), i, len(shares)):deal.Start(len(chunks), i+1, len(shares))]
 	}
 	freeAt := make([]time.Duration, team)
 	for range chunks {

@@ -2,7 +2,10 @@
 package stage
 
 import (
+	"sort"
+
 	"github.com/skerry-physics/skerry/internal/catalog"
+	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
 	"github.com/skerry-physics/skerry/internal/state"
@@ -16,6 +19,7 @@ type Context struct {
 	Shapes  *catalog.Catalog
 	Step    rows.Step // of the tick in progress
 	Runner  *parallel.Runner
+	Cores   int // that the runner can use at once
 	Backend kernels.Backend
 }
 
@@ -25,10 +29,25 @@ func (c *Context) ShapeOf(body int32) *catalog.Entry { return &c.Shapes.Entries[
 // ChunkSize returns how many of total items a worker should take at a time: few enough that each worker gets several
 // turns, but no fewer than least, which pays for the handing out, and no more than most, which fits the cache.
 func (c *Context) ChunkSize(total, least, most int) int {
-	if c.Runner.Slots() == 1 || total < 6*least { // waking a helper would cost more than it saves
+	if c.Cores == 1 || total < 6*least { // waking a helper would cost more than it saves
 		return most
 	}
-	return min(max(total/(8*c.Runner.Slots()), least), most)
+	return min(max(total/(8*c.Cores), least), most)
+}
+
+// ForAtLeast calls task for each chunk: in parallel, unless there are fewer than least items in all.
+func (c *Context) ForAtLeast(items, least, chunks int, task func(chunk, slot int)) {
+	forAtLeast(c.Runner, items, least, chunks, task)
+}
+
+func forAtLeast(runner *parallel.Runner, items, least, chunks int, task func(chunk, slot int)) {
+	if items >= least {
+		runner.For(chunks, task)
+		return
+	}
+	for chunk := range chunks {
+		task(chunk, 0)
+	}
 }
 
 // Scratch is one T for each of a runner's slots, apart in memory so that no two workers write one cache line.
@@ -73,13 +92,15 @@ func (p *Pieces[T]) Add(items []T, size int) {
 
 // Run calls task for each piece: in parallel, unless there are fewer than least items in all.
 func (p *Pieces[T]) Run(runner *parallel.Runner, least int, task func(piece, slot int)) {
-	if p.Total >= least {
-		runner.For(len(p.List), task)
-		return
+	forAtLeast(runner, p.Total, least, len(p.List), task)
+}
+
+// Part returns the pieces that make up one of so many parts of about equal size.
+func (p *Pieces[T]) Part(part, parts int) []Piece[T] {
+	start := func(part int) int {
+		return sort.Search(len(p.List), func(i int) bool { return p.List[i].Offset+len(p.List[i].Items)/2 >= deal.Start(p.Total, part, parts) })
 	}
-	for piece := range p.List {
-		task(piece, 0)
-	}
+	return p.List[start(part):start(part+1)]
 }
 
 // Prefetch starts to load the list of scratch or, if deep is set, the caller's own.

@@ -131,29 +131,51 @@ func (s *Set) next(word int) int {
 // Split divides the set into spans of a little over size slots each, reusing the memory of spans.
 func (s *Set) Split(size int, spans []Span) []Span {
 	spans = spans[:0]
-	count := size
-	for word := s.next(0); word < len(s.words); word = s.next(word + 1) {
-		if s.words[word] == 0 {
-			s.occupied[word>>6] &^= 1 << (word & 63)
-			continue
+	count, first, end := 0, 0, 0
+	for group, occupied := range s.occupied {
+		for ; occupied != 0; occupied &= occupied - 1 {
+			word := group<<6 + bits.TrailingZeros64(occupied)
+			present := s.words[word]
+			if present == 0 {
+				s.occupied[group] &^= 1 << (word & 63)
+				continue
+			}
+			if count >= size {
+				spans, count = append(spans, Span{int32(first), int32(end)}), 0
+			}
+			if count == 0 {
+				first = word
+			}
+			count, end = count+bits.OnesCount64(present), word+1
 		}
-		if count >= size {
-			spans, count = append(spans, Span{first: int32(word)}), 0
-		}
-		spans[len(spans)-1].end = int32(word + 1)
-		count += bits.OnesCount64(s.words[word])
+	}
+	if count > 0 {
+		spans = append(spans, Span{int32(first), int32(end)})
 	}
 	return spans
 }
 
 // List returns the slots of a span, reusing the memory of list. It leaves room for padding to a whole block.
-func (s *Set) List(span Span, list []int32) []int32 {
+func (s *Set) List(span Span, list []int32) []int32 { return s.ListWithout(nil, span, list) }
+
+// ListWithout is like List, but leaves out the members of another set of the same size, unless that is nil.
+func (s *Set) ListWithout(other *Set, span Span, list []int32) []int32 {
 	list = list[:0]
 	for word := s.next(int(span.first)); word < int(span.end); word = s.next(word + 1) {
-		present, first := s.words[word], len(list)
+		present, first, base := s.words[word], len(list), int32(word<<6)
+		if other != nil {
+			present &^= other.words[word]
+		}
 		list = slices.Grow(list, 64+16)[:first+bits.OnesCount64(present)]
-		for i := range list[first:] {
-			list[first+i] = int32(word<<6 + bits.TrailingZeros64(present))
+		slots := list[first:]
+		if len(slots) == 64 {
+			for i := 0; i+3 < len(slots); i, base = i+4, base+4 {
+				slots[i], slots[i+1], slots[i+2], slots[i+3] = base, base+1, base+2, base+3
+			}
+			continue
+		}
+		for i := range slots {
+			slots[i] = base + int32(bits.TrailingZeros64(present))
 			present &= present - 1
 		}
 	}

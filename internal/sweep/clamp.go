@@ -45,8 +45,8 @@ func (s *Sweeper) mutual(m meeting) bool { return s.dynamic(m.other) && s.fast.H
 
 func (s *Sweeper) sweepMeetings(task func(piece, slot int)) {
 	s.pending.Reset()
-	s.pending.Add(s.meetings, 16)
-	s.pending.Run(s.Runner, 32, task)
+	s.pending.Add(s.meetings, 2) // each takes microseconds
+	s.pending.Run(s.Runner, 3, task)
 	for _, w := range s.workers {
 		s.impacts, w.impacts = append(s.impacts, w.impacts...), w.impacts[:0]
 	}

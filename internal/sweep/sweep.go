@@ -76,7 +76,7 @@ func (s *Sweeper) Sweep(fast [][]int32, starts []state.Motion) []int32 {
 	s.fast.Grow(len(s.Bodies))
 	s.bodies.Reset()
 	for _, list := range fast {
-		s.bodies.Add(list, 64)
+		s.bodies.Add(list, 16)
 		for _, body := range list {
 			s.fast.Add(body)
 		}
@@ -86,7 +86,7 @@ func (s *Sweeper) Sweep(fast [][]int32, starts []state.Motion) []int32 {
 		s.kinematic = s.Kinematic.List(s.Kinematic.All(), s.kinematic)
 	}
 	s.addCareful()
-	s.bodies.Run(s.Runner, 64, s.bodiesTask)
+	s.bodies.Run(s.Runner, 32, s.bodiesTask)
 	s.findStops()
 	s.clamp()
 	s.fast.Clear()
@@ -138,7 +138,7 @@ func (s *Sweeper) sweepBodies(piece, slot int) {
 		case s.dynamic(body) && s.fast.Has(body):
 			s.sweepAmongResting(w, body)
 			s.findMoving(w, body)
-		default:
+		case s.Uses.CCD: // otherwise this is a kinematic body, and all that it has to meet will look for it
 			w.ids = s.broad.Overlapping(s.Bounds[body].Box, w.ids[:0])
 			for _, other := range w.ids {
 				if s.fast.Has(body) || s.fast.Has(other) {

@@ -75,9 +75,10 @@ func SolverFlag(command *cobra.Command, options *scene.Options) {
 	})
 }
 
-// AllowWorkers raises GOMAXPROCS, because a pool runs no more workers than that at once.
+// AllowWorkers raises GOMAXPROCS, because a pool runs no more workers than that at once. Past the number of cores
+// that would only add threads for the runtime to juggle.
 func AllowWorkers(workers int) {
-	if workers > runtime.GOMAXPROCS(0) {
+	if workers = min(workers, runtime.NumCPU()); workers > runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(workers)
 	}
 }

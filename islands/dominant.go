@@ -1,0 +1,153 @@
+package islands
+
+import (
+	"math"
+
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// An island that holds much of the world is laid out by all the workers. Its bodies are put in an order that keeps
+// neighbours together, and its edges in the order of their bodies. Each worker of the team that solves it then keeps to
+// one region of space, and only the bodies on its border pass between caches.
+
+// mostBuckets is how finely the edges are sorted.
+const mostBuckets = 256
+
+// sorted stands in edge.root once the edge has gone to a dominant batch. Before that it holds its bucket's complement.
+const sorted = math.MaxInt32
+
+type dominant struct {
+	layout
+	members []stage.Piece[int32] // its bodies, by region
+	buckets [][mostBuckets]int32 // by part of the edges: the count, then the next place
+	bySlot  bool                 // the regions are spans of slots, and not parts of the broadphase's tree
+	shift   int                  // turns a row into a bucket
+
+	siftTask, seatTask, bucketTask, sortTask, surveyTask, placeTask func(chunk, slot int)
+}
+
+func (s *Islands) layOutDominant(batch *Batch) {
+	if s.dominant == nil {
+		s.dominant = &dominant{
+			siftTask: s.sift, seatTask: s.seat, bucketTask: s.bucket, sortTask: s.sortBuckets,
+			surveyTask: func(part, _ int) { s.survey(s.dominant.batch, &s.dominant.parts[part]) },
+			placeTask:  func(part, _ int) { s.placePart(&s.dominant.layout, part) },
+		}
+	}
+	d := s.dominant
+	d.divide(batch, s.TeamSize(batch))
+	s.gatherBodies()
+	s.gatherEdges()
+	s.Runner.For(len(d.parts), d.surveyTask)
+	s.arrange(&d.layout)
+	s.Runner.For(len(d.parts), d.placeTask)
+}
+
+// gatherBodies finds the island's bodies among all that are awake, and gives each a row.
+func (s *Islands) gatherBodies() {
+	d, batch := s.dominant, s.dominant.batch
+	var regions int
+	if d.bySlot = s.slotsAreNeighbourly(); d.bySlot {
+		s.spans = s.Awake.Split(512, s.spans)
+		regions = len(s.spans)
+	} else {
+		regions = s.space.Regions()
+	}
+	d.members = state.Extended(d.members, regions)
+	s.Runner.For(regions, d.siftTask)
+	batch.Dynamic = 0
+	for i := range regions {
+		d.members[i].Offset = batch.Dynamic
+		batch.Dynamic += len(d.members[i].Items)
+	}
+	batch.Bodies, batch.Islands[0].bodiesEnd = rows.Resized(batch.Bodies, batch.Dynamic), int32(batch.Dynamic)
+	s.Runner.For(regions, d.seatTask)
+}
+
+// slotsAreNeighbourly reports, from a sample, whether few edges would cross between the team's shares of the slots. Then
+// that order is the best, since the bodies' records lie in it.
+func (s *Islands) slotsAreNeighbourly() bool {
+	const samples, mostCrossing = 64, 8 // one edge in so many
+	d, pieces, distance, count := s.dominant, s.edgePieces.List, 0, 0
+	for i := range samples {
+		edges := pieces[i*len(pieces)/samples].Items
+		if e := &edges[i*61%len(edges)]; e.root == d.batch.root && !e.fixedA && !e.fixedB {
+			distance, count = distance+int(max(e.a, e.b)-min(e.a, e.b)), count+1
+		}
+	}
+	return mostCrossing*len(d.parts)*distance < count*s.Awake.Len()
+}
+
+func (s *Islands) sift(region, _ int) {
+	members, root, count := &s.dominant.members[region], s.dominant.batch.root, 0
+	bodies := members.Items[:0]
+	if s.dominant.bySlot {
+		bodies = s.Awake.List(s.spans[region], bodies)
+	} else {
+		bodies = s.space.Region(region, bodies)
+	}
+	for _, body := range bodies {
+		if bodies[count] = body; s.forest.find(body) == root {
+			count++
+		}
+	}
+	members.Items = bodies[:count]
+}
+
+func (s *Islands) seat(region, _ int) {
+	batch, members := s.dominant.batch, s.dominant.members[region]
+	copy(batch.Bodies[members.Offset:], members.Items)
+	for i, body := range members.Items {
+		s.row[body], s.BatchOf[body] = int32(FirstRow+members.Offset+i), batch.number
+	}
+}
+
+// gatherEdges brings the island's edges to its batch by a counting sort. That is stable, so it keeps what finer order
+// they had.
+func (s *Islands) gatherEdges() {
+	d := s.dominant
+	d.buckets = rows.Resized(d.buckets, len(d.parts))
+	for d.shift = 4; (FirstRow+d.batch.Dynamic)>>d.shift >= mostBuckets; {
+		d.shift++
+	}
+	s.Runner.For(len(d.buckets), d.bucketTask)
+	place := int32(0)
+	for bucket := range (FirstRow+d.batch.Dynamic)>>d.shift + 1 {
+		for part := range d.buckets {
+			count := &d.buckets[part][bucket]
+			*count, place = place, place+*count
+		}
+	}
+	s.Runner.For(len(d.buckets), d.sortTask)
+}
+
+func (s *Islands) bucket(part, _ int) {
+	d := s.dominant
+	counts, root, shift := &d.buckets[part], d.batch.root, d.shift&31
+	clear(counts[:])
+	for _, piece := range s.edgePieces.Part(part, len(d.buckets)) {
+		for i := range piece.Items {
+			if e := &piece.Items[i]; e.root == root {
+				bucket := max(s.row[e.a], s.row[e.b]) >> shift
+				e.root = ^bucket
+				counts[bucket]++
+			}
+		}
+	}
+}
+
+func (s *Islands) sortBuckets(part, _ int) {
+	d := s.dominant
+	next, edges := &d.buckets[part], d.batch.edges
+	for _, piece := range s.edgePieces.Part(part, len(d.buckets)) {
+		for i := range piece.Items {
+			if e := &piece.Items[i]; e.root < 0 {
+				edges[next[^e.root]] = *e
+				next[^e.root]++
+				e.root = sorted
+			}
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package islands
+
+import (
+	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// runBlocks is about the most blocks in a run. It keeps calls into assembly short.
+const runBlocks = 8
+
+// blockCost is the time that a block takes to solve, roughly and in no unit.
+func blockCost(kind state.Rows) int {
+	if kind.IsGeneral() {
+		return 14
+	}
+	return [...]int{state.OnePoint: 4, state.TwoPoints: 5, state.FourPoints: 7, state.PointJoint: 5, state.HingeJoint: 9, state.FixedJoint: 7}[kind]
+}
+
+// group is the constraints of one kind in one colour.
+type group struct {
+	rest         Run // what is not yet in a run
+	blocks, used int
+}
+
+// cutColour gives each kind of constraint in a colour its blocks, from block number plans on, and cuts them into chunks
+// for so many workers. It returns the next free block.
+func (l *layout) cutColour(number int, kinds uint16, plans, workers int) int {
+	batch := l.batch
+	colour := Colour{First: int32(len(batch.Chunks) - 1), InOrder: number == overflow}
+	var room [state.RowKinds]group
+	groups, most, all := room[:0], 0, 0
+	for kind := range state.RowKinds {
+		if kinds>>kind&1 == 0 {
+			continue
+		}
+		count := int32(0)
+		for i := range l.parts {
+			lane := &l.parts[i].groups[number*int(state.RowKinds)+int(kind)]
+			*lane, count = int32(plans)*rows.Width+count, count+*lane
+		}
+		if colour.Count += count; kind.IsContact() {
+			batch.Contacts += int(count)
+		}
+		blocks := rows.Blocks(int(count))
+		groups = append(groups, group{rest: Run{Rows: kind, Count: count, Plan: int32(plans), Block: int32(batch.Blocks[kind])}, blocks: blocks})
+		plans, most, all = plans+blocks, max(most, blocks), all+blocks
+		batch.Blocks[kind] += blocks
+	}
+	if colour.InOrder {
+		for i := range groups { // kind after kind, however many workers there are
+			batch.cutChunks(groups[i:i+1], (groups[i].blocks+runBlocks-1)/runBlocks)
+		}
+	} else {
+		batch.cutChunks(groups, min((most+runBlocks*workers-1)/(runBlocks*workers)*workers, all))
+	}
+	colour.End = int32(len(batch.Chunks) - 1)
+	batch.Colours = append(batch.Colours, colour)
+	return plans
+}
+
+// cutChunks makes chunks of equal cost. Each takes the same share of every group, so that it holds neighbours whatever
+// their kinds, and what rounding to whole blocks takes from one group is made up from the next.
+func (b *Batch) cutChunks(groups []group, chunks int) {
+	for chunk := 1; chunk <= chunks; chunk++ {
+		owed := 0 // in cost times chunks
+		for i := len(groups) - 1; i >= 0; i-- {
+			g, cost := &groups[i], blockCost(groups[i].rest.Rows)
+			owed += g.blocks * cost * chunk
+			end := min(max((owed+cost*chunks/2)/(cost*chunks), g.used), g.blocks)
+			owed -= end * cost * chunks
+			if taken := int32(end - g.used); taken > 0 {
+				run := g.rest
+				run.Count = min(run.Count, taken*rows.Width)
+				b.Runs = append(b.Runs, run)
+				g.used, g.rest = end, Run{run.Rows, g.rest.Count - run.Count, run.Plan + taken, run.Block + taken}
+			}
+		}
+		b.Chunks = append(b.Chunks, int32(len(b.Runs)))
+	}
+}
