@@ -60,9 +60,8 @@ func TestAReplayThatAddsAndRemovesGivesTheSameHandlesAndEvents(t *testing.T) {
 
 // Enough bodies for the parallel paths, on more workers than the property test has.
 func TestALargeWorldRollsBackOnManyWorkers(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
 	straight := city(t, 1500, 3000, true)
-	w := wt.Must(straight.Clone(core.Machine{Workers: 7, BatchSize: 64}))
+	w := wt.Must(straight.Clone(core.Machine{Pool: wt.Crowd(t, 7), BatchSize: 64}))
 	defer w.Close()
 	var ring [4]core.Checkpoint
 	for range 12 {

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/core"
+	wt "github.com/skerry-physics/skerry/internal/worldtest"
 	"github.com/skerry-physics/skerry/parallel"
 	"github.com/skerry-physics/skerry/shape"
 )
@@ -75,6 +77,85 @@ func TestFleetGivesTheBitsOfSteppingEachWorld(t *testing.T) {
 	}
 }
 
+// tinyWorlds makes random worlds with every kind of body and joint. Runs of six have the same settings.
+func tinyWorlds(t *testing.T, seed uint64) (scenes []*chaos, worlds []*core.World) {
+	for i := range uint64(24) {
+		def := wt.Earth(core.SolverMode(i / 6 % 2))
+		def.Workers, def.Events.Enabled = 1, i >= 12
+		c := newChaos(wt.New(t, def), 100*seed+i, 1)
+		c.Floor()
+		c.Add(core.BodyDef{Shape: wt.Ball(0.1), Position: mgl64.Vec3{9, 0.1, 9}, Restitution: 0.5, RollingFriction: 0.01, CCD: true})
+		for range 8 {
+			c.ids = append(c.ids, c.Add(c.body()))
+		}
+		for link := range 4 {
+			at := mgl64.Vec3{3 + 0.3*float64(link), 2, 0}
+			defs := everyJoint(at)
+			joint := defs[c.IntN(len(defs))]
+			if joint.B = c.Add(core.BodyDef{Shape: wt.Ball(0.1), Position: at.Add(c.vector(0.1)), Mass: 1}); link > 0 {
+				joint.A = c.ids[len(c.ids)-1]
+			}
+			if c.oneIn(4) {
+				joint.BreakImpulse = 0.4 * c.Float64()
+			}
+			c.ids, c.joints = append(c.ids, joint.B), append(c.joints, wt.Must(c.AddJoint(joint)))
+		}
+		scenes, worlds = append(scenes, c), append(worlds, c.World.World)
+	}
+	return scenes, worlds
+}
+
+func TestFleetSolvesTinyWorldsTogetherWithTheBitsOfEach(t *testing.T) {
+	fleet := core.NewFleet(nil)
+	forSeeds(t, 2, func(seed uint64) {
+		together, worlds := tinyWorlds(t, seed)
+		apart, _ := tinyWorlds(t, seed)
+		for step := range 60 {
+			for _, c := range slices.Concat(together, apart) {
+				if c.oneIn(3) {
+					c.edit()
+				}
+				if step%4 == 0 {
+					_ = c.ApplyForce(c.ids[len(c.ids)-1], c.vector(5)) // the body may be gone
+				}
+			}
+			together[0].OK(fleet.Step(worlds, wt.Dt))
+			for i, c := range apart {
+				c.OK(c.Step(wt.Dt))
+				seen := func(w *core.World) []any {
+					return []any{w.Hash(), w.Contacts(nil), slices.Collect(w.BrokenJoints()), slices.Collect(w.Events())}
+				}
+				if !reflect.DeepEqual(seen(worlds[i]), seen(c.World.World)) {
+					t.Fatalf("seed %d, step %d: world %d differs", seed, step, i)
+				}
+			}
+		}
+	})
+}
+
+func TestAPanicInAFleetLeavesItsOtherWorldsWhole(t *testing.T) {
+	alone := pyramidWorld(t, core.WorldDef{Workers: 1}, 15, 5)
+	var worlds []*core.World
+	for range 100 {
+		worlds = append(worlds, pyramidWorld(t, core.WorldDef{Workers: 1}, 15, 5))
+	}
+	worlds[2].SetPreTick(func(*core.World, float64) { panic("oops") })
+	defer func() {
+		if got := recover(); got != "oops" {
+			t.Errorf("the panic was %v", got)
+		}
+		if err := alone.Step(wt.Dt); err != nil {
+			t.Fatal(err)
+		}
+		for i, w := range slices.Delete(worlds[:6], 2, 3) {
+			if w.Hash() != alone.Hash() || w.Ticks() != 1 {
+				t.Errorf("world %d has not taken one whole tick", i)
+			}
+		}
+	}()
+	_ = core.NewFleet(nil).Step(worlds, wt.Dt)
+}
+
 func TestStatesInBulk(t *testing.T) {
 	w := pyramidWorld(t, core.WorldDef{Workers: 1}, 15, 5)
 	ids := slices.Collect(w.Bodies())
@@ -121,5 +202,25 @@ func BenchmarkFleet(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.N*size.worlds*size.boxes)/b.Elapsed().Seconds(), "body-steps/s")
 		})
+	}
+}
+
+func TestABodyThatOverflowsInAFleetIsFrozenInItsOwnWorld(t *testing.T) {
+	var worlds []*core.World
+	var culprit core.BodyID
+	for i := range 3 {
+		w := wt.New(t, core.WorldDef{Workers: 1, Gravity: mgl64.Vec3{0, -1e8, 0}})
+		scale := map[bool]float64{false: 1e-7, true: 1e6}[i == 1]
+		bob := w.Add(core.BodyDef{Shape: wt.Ball(0.1), Position: mgl64.Vec3{1, 0, 0}, GravityScale: &scale})
+		wt.Must(w.AddJoint(core.JointDef{B: bob}))
+		worlds, culprit = append(worlds, w.World), bob
+	}
+	if err := core.NewFleet(nil).Step(worlds, wt.Dt); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range [][]core.BodyID{nil, {culprit}, nil} {
+		if got := slices.Collect(worlds[i].Frozen()); !slices.Equal(got, want) {
+			t.Errorf("world %d froze %v, want %v", i, got, want)
+		}
 	}
 }

@@ -25,7 +25,9 @@ var (
 )
 
 func newJointRig(t testing.TB, def core.WorldDef) jointRig {
-	def.Workers = max(def.Workers, 1)
+	if def.Pool == nil {
+		def.Workers = max(def.Workers, 1)
+	}
 	w, err := core.NewWorld(def)
 	r := jointRig{w, t, def.Solver.Mode == core.Split}
 	r.ok(err)

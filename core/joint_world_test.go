@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/skerry-physics/skerry/core"
+	wt "github.com/skerry-physics/skerry/internal/worldtest"
 )
 
 // tangle adds chains of every kind of joint. The first is long enough for a team, and has a hub that runs out of colours.
@@ -44,11 +44,10 @@ func (r jointRig) tangle(breaking bool) {
 }
 
 func TestJointsGiveTheSameBitsHoweverTheyAreSolved(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
 	for _, mode := range []core.SolverMode{core.Soft, core.Split} {
 		var hash uint64
 		var broken []core.BrokenJoint
-		for i, def := range []core.WorldDef{{Kernel: core.Portable}, {}, {Workers: 2, BatchSize: 17}, {Workers: 7, BatchSize: 200}} {
+		for i, def := range []core.WorldDef{{Kernel: core.Portable}, {}, {Workers: 2, BatchSize: 17}, {Pool: wt.Crowd(t, 7), BatchSize: 200}} {
 			def.Gravity, def.Solver.Mode = rigGravity, mode
 			r := newJointRig(t, def)
 			r.tangle(true)

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -19,6 +20,7 @@ import (
 	"github.com/skerry-physics/skerry/internal/schedule"
 	wt "github.com/skerry-physics/skerry/internal/worldtest"
 	"github.com/skerry-physics/skerry/kernels"
+	"github.com/skerry-physics/skerry/parallel"
 	"github.com/skerry-physics/skerry/scene"
 	"github.com/skerry-physics/skerry/shape"
 )
@@ -221,10 +223,8 @@ func TestRandomEditsKeepTheInvariants(t *testing.T) {
 
 // tunings returns settings that must not change a result.
 func tunings(t *testing.T) map[string]core.WorldDef {
-	before := runtime.GOMAXPROCS(33)
-	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
 	defs := map[string]core.WorldDef{
-		"2 workers": {Workers: 2}, "7 workers, batches of 16": {Workers: 7, BatchSize: 16}, "33 workers": {Workers: 33},
+		"2 workers": {Workers: 2}, "7 workers, batches of 16": {Pool: wt.Crowd(t, 7), BatchSize: 16}, "33 workers": {Pool: wt.Crowd(t, 33)},
 		"33 slots": {Pool: schedule.NewRecorder(33).Pool()}, "batches of 1": {Workers: 1, BatchSize: 1}, "one batch": {Workers: 1, BatchSize: 1 << 20},
 	}
 	available := kernels.Available()
@@ -366,5 +366,34 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 			}
 			w.That(slices.Sorted(slices.Values(counts))[4] == 0, "%d workers: allocations in each 20 steps: %v", workers, counts)
 		})
+	}
+}
+
+// A pile in a drum is one island whose slots say little about where its bodies are, and the others have some order.
+func TestTeamsChangeNoBitOfALargeIsland(t *testing.T) {
+	for name, steps := range map[string]int{"tumbler": 70, "mixed_pile": 50, "joint_grid": 4} {
+		c := wt.Must(bench.New(name, 0.5))
+		var want uint64
+		for i, pool := range []*parallel.Pool{nil, wt.Crowd(t, 3), schedule.NewRecorder(16).Pool()} {
+			options := scene.Options{Pool: pool}
+			if pool == nil {
+				options.Workers = 1
+			}
+			w := wt.Must(c.Scene.Build(options)).World
+			for range steps {
+				if err := w.Step(c.Scene.TimeStep); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if stats := w.Stats(); i == 0 && stats.Contacts+stats.Joints < 1500 {
+				t.Fatalf("%s is too small for a team: %+v", name, stats)
+			}
+			if err := w.CheckInvariants(); err != nil {
+				t.Errorf("%s on %d workers: %v", name, w.Workers(), err)
+			}
+			if want = cmp.Or(want, w.Hash()); w.Hash() != want {
+				t.Errorf("%s on %d workers: the hash is %x, and %x on one", name, w.Workers(), w.Hash(), want)
+			}
+		}
 	}
 }

@@ -114,6 +114,13 @@ func (w *World) enter(stage Stage) {
 	}
 }
 
+// resume goes on with the stage in progress, without charging it for the time since it was entered.
+func (w *World) resume() {
+	charged := w.watch.times[w.watch.stage]
+	w.enter(w.watch.stage)
+	w.watch.times[w.watch.stage] = charged
+}
+
 func (w *World) stopWatch() {
 	w.enter(StageActions)
 	var none context.Context

@@ -61,6 +61,7 @@ func (w *World) findIslands() {
 func (w *World) solveAndIntegrate() {
 	w.enter(StageSolve)
 	w.prepareJoints()
+	w.travelInConvoy()
 	halted := w.solver.Solve()
 	w.clearForces()
 	w.reportContacts()

@@ -43,6 +43,7 @@ type World struct {
 	actions           []Action
 	stepping          bool
 	fleetCall         fleetCall
+	driver            *driver // while a fleet is stepping it
 
 	bodies, joints  int
 	previous        []pastPose

@@ -104,9 +104,6 @@ func (s *Islands) Know(body int32) {
 	s.dynamic[body] = s.Bodies[body].Type == state.Dynamic
 }
 
-// IsDynamic reports whether a body is dynamic.
-func (s *Islands) IsDynamic(body int32) bool { return s.dynamic[body] }
-
 // Find returns the lowest slot in a body's island, and its batch, as of the last Update. The batch is nil for a body
 // that has none.
 func (s *Islands) Find(body int32) (root int32, batch *Batch) {
@@ -141,9 +138,8 @@ func (s *Islands) Prefetch(deep bool) {
 	} else if len(s.Batches) > 0 {
 		batch := s.Batches[0]
 		prefetch.Slice(batch.Bodies)
-		prefetch.Slice(batch.Plans)
-		prefetch.Slice(batch.Runs)
-		prefetch.Slice(batch.Chunks)
+		prefetch.Slice(batch.edges)
 		prefetch.Slice(batch.Colours)
+		prefetch.Slice(s.row)
 	}
 }

@@ -58,7 +58,12 @@ func (s *Islands) layOut(index, slot int) {
 	l.divide(batch, 1)
 	s.listBodies(batch, l)
 	s.sortEdges(batch, l)
-	s.survey(batch, &l.parts[0])
+	s.fillLanes(l)
+}
+
+// fillLanes finishes a layout of one part, whose bodies have their rows.
+func (s *Islands) fillLanes(l *layout) {
+	s.survey(l.batch, &l.parts[0])
 	s.arrange(l)
 	s.placePart(l, 0)
 }

@@ -28,10 +28,11 @@ var errGoexit = errors.New("parallel: a task called runtime.Goexit")
 // A Runner runs one caller's loops on a Pool. Only one goroutine may use it at a time. A task must not use the Runner
 // that is running it, but may use another.
 type Runner struct {
-	pool    *Pool
-	slots   int
-	cursors []cursor      // one per share; made by the first loop that is shared
-	resume  chan struct{} // wakes the caller when it has parked
+	pool      *Pool
+	scheduler poolhook.Scheduler // the pool's, if it has one
+	slots     int
+	cursors   []cursor      // one per share; made by the first loop that is shared
+	resume    chan struct{} // wakes the caller when it has parked
 
 	_      padding // written by the caller, once per loop
 	job    atomic.Uint64
@@ -55,7 +56,7 @@ type Runner struct {
 
 // NewRunner returns a Runner for one caller. It is small and needs no closing.
 func (p *Pool) NewRunner() *Runner {
-	r := &Runner{pool: p, slots: p.Workers()}
+	r := &Runner{pool: p, scheduler: p.scheduler(), slots: p.Workers()}
 	poolhook.SetCores(r, p.cores())
 	return r
 }
@@ -86,8 +87,8 @@ func (r *Runner) SetLabels(ctx context.Context) {
 	}
 	r.labels = ctx
 	setGoroutineLabels(ctx)
-	if r.pool.scheduler() != nil {
-		r.pool.scheduler().SetLabels(ctx)
+	if r.scheduler != nil {
+		r.scheduler.SetLabels(ctx)
 	}
 }
 
@@ -102,8 +103,8 @@ func setGoroutineLabels(ctx context.Context) {
 
 func (r *Runner) run(chunks int, inOrder bool, task func(chunk, slot int)) {
 	switch {
-	case r.pool.scheduler() != nil:
-		r.pool.scheduler().Run(max(chunks, 0), inOrder, task)
+	case r.scheduler != nil:
+		r.scheduler.Run(max(chunks, 0), inOrder, task)
 	case chunks <= 1 || r.slots == 1 || r.pool.closed.Load():
 		for chunk := range chunks {
 			task(chunk, 0)

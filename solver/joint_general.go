@@ -9,14 +9,11 @@ import (
 	"github.com/skerry-physics/skerry/islands"
 )
 
-// generalRows is a pool's rows for general joints, kind after kind, and what it has found out about them.
+// generalRows is a pool's rows for general joints, kind after kind.
 type generalRows struct {
 	firstGeneral [state.RowKinds]int
 	generals     []rows.GeneralJoint
-	customRows   []rows.CustomRow // by axis
 	noCustomRows [1]rows.CustomRow
-
-	broken, driving []int32
 }
 
 func (p *pool) fitGeneralJoints() {

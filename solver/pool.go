@@ -17,12 +17,16 @@ type pool struct {
 	batch         *islands.Batch
 	slot          int
 	team          bool
+	tallies       bool // impulses are summed over the substeps
 	lastIteration bool
 	Step          rows.Step // the world's, with the batch's own number of substeps
 	iterations    int32
 	substep       int32
 
-	Scratch
+	*Scratch
+
+	customRows      []rows.CustomRow // by axis
+	broken, driving []int32          // joints
 
 	// What a team is working on.
 	pass                             pass
@@ -48,14 +52,14 @@ type Scratch struct {
 	jointRows
 }
 
-// Trade swaps the caller's own scratch with another.
-func (s *Solver) Trade(other *Scratch) {
-	own := &s.workers[0].Scratch
-	*own, *other = *other, *own
+// Trade gives the caller other scratch, and returns what it had.
+func (s *Solver) Trade(other *Scratch) (had *Scratch) {
+	had, s.workers[0].Scratch = s.workers[0].Scratch, other
+	return had
 }
 
 func (p *pool) fit(batch *islands.Batch, slot int, team bool) {
-	p.batch, p.slot, p.team = batch, slot, team
+	p.batch, p.slot, p.team, p.tallies = batch, slot, team, p.Uses.Bounce || p.Uses.Reports
 	if batch.Worker = slot; team {
 		batch.Worker = islands.Team
 	}
@@ -166,7 +170,7 @@ func (p *pool) doBodies(chunk, slot int) {
 	bodies, numbers := p.batch.Bodies[first:first+count], p.rowNumbers[first/rows.Width:]
 	switch p.pass {
 	case loadBodies:
-		massOf := p.massesOf(p.workers[slot], bodies, first+count > p.batch.Dynamic)
+		massOf := p.workers[slot].massesOf(bodies, max(p.batch.Dynamic-first, 0))
 		p.Backend.LoadBodies(count, rows.IDs(bodies), massOf, numbers, p.Motion, p.Mass, p.Forces, p.velocities, p.decays, p.gains, p.inertias, &p.Step)
 		copy(p.free[row:row+count], p.velocities[row:])
 		clear(p.shifts[row : row+count])

@@ -24,7 +24,7 @@ type Settings struct {
 
 // Begin works out what the kernels of a tick of dt seconds share.
 func (s *Solver) Begin(settings Settings, gravity geom.Vec3, dt float64) {
-	s.settings, s.dt = settings, dt
+	s.settings, s.dt, s.convoyed = settings, dt, false
 	s.Step = rows.Step{
 		Gravity: gravity, Dt: float32(dt), Fall: float32(float64(gravity.Len()) * dt * dt),
 		MaxPushSpeed: float32(settings.MaxPushSpeed), BounceThreshold: float32(settings.BounceThreshold),

@@ -27,7 +27,7 @@ type Solver struct {
 
 	settings Settings
 	dt       float64 // s
-	tallies  bool    // impulses are summed over the substeps
+	convoyed bool    // a convoy has solved the batches in this tick
 	schedule *islands.Islands
 	alone    []*islands.Batch
 	spans    []state.Span
@@ -49,7 +49,7 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 	s := &Solver{Context: context, schedule: schedule, Forces: make([]state.Force, 1), workers: stage.NewScratch[worker](context.Runner)}
 	s.solveTask, s.steerTask = s.solveAlone, s.steer
 	for _, w := range s.workers {
-		w.Solver = s
+		w.Solver, w.Scratch = s, new(Scratch)
 	}
 	team := &s.workers[0].pool
 	team.bodiesTask, team.chunkTask, team.sliceTask = team.doBodies, team.doChunk, team.doSlice
@@ -59,7 +59,9 @@ func New(context *stage.Context, schedule *islands.Islands) *Solver {
 // Solve takes every awake body through the tick. It returns, in ascending order, the bodies that it halted because
 // their state would not have been finite.
 func (s *Solver) Solve() []int32 {
-	s.tallies, s.alone = s.Uses.Bounce || s.Uses.Reports, s.schedule.Batches
+	if s.alone = s.schedule.Batches; s.convoyed {
+		s.alone = nil
+	}
 	s.Starts = rows.Resized(s.Starts, len(s.Bodies))
 	left := 0
 	for _, batch := range s.alone {
@@ -103,32 +105,30 @@ func (s *Solver) solveAlone(chunk, slot int) {
 		w.ids[count] = body
 		count += int(uint32(s.schedule.BatchOf[body]) >> 31) // state.None is the only negative number
 	}
-	s.fly(w, w.ids[:count], false)
+	s.fly(w, w.ids[:count], count)
 }
 
 func (s *Solver) steer(chunk, slot int) {
 	w := s.workers[slot]
 	w.ids = s.Kinematic.List(s.spans[chunk], w.ids)
-	s.fly(w, w.ids, true)
+	s.fly(w, w.ids, 0)
 }
 
-// fly integrates bodies that no constraint moves.
-func (s *Solver) fly(w *worker, bodies []int32, kinematic bool) {
+// fly integrates bodies that no constraint moves, of which the first so many are dynamic.
+func (s *Solver) fly(w *worker, bodies []int32, dynamic int) {
 	w.marks = rows.Resized(w.marks, rows.Blocks(len(bodies)))
-	s.Backend.IntegrateFree(len(bodies), rows.IDs(bodies), s.massesOf(w, bodies, kinematic), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
+	s.Backend.IntegrateFree(len(bodies), rows.IDs(bodies), w.massesOf(bodies, dynamic), w.marks, s.Motion, s.Mass, s.Forces, s.Extent, s.Starts, &s.Step)
 	w.noteMarks(bodies)
 }
 
-// massesOf returns the records of mass that bodies act with, which for a kinematic one is the ground's.
-func (s *Solver) massesOf(w *worker, bodies []int32, anyKinematic bool) []rows.Ints {
-	if !anyKinematic {
+// massesOf returns the records of mass that bodies act with. Those after the dynamic ones act with the ground's.
+func (w *worker) massesOf(bodies []int32, dynamic int) []rows.Ints {
+	if dynamic >= len(bodies) {
 		return rows.IDs(bodies)
 	}
 	w.massOf = rows.Padded(append(w.massOf[:0], bodies...))
-	for i, body := range bodies {
-		if !s.schedule.IsDynamic(body) {
-			w.massOf[i] = state.Ground
-		}
+	for i := dynamic; i < len(bodies); i++ {
+		w.massOf[i] = state.Ground
 	}
 	return rows.IDs(w.massOf)
 }

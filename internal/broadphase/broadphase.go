@@ -9,6 +9,7 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/bvh"
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/parallel"
 )
 
@@ -186,4 +187,11 @@ func (p *Broadphase) flushTree(tree *bvh.Dynamic, moving bool) {
 	}
 	tree.Remove(p.removed...)
 	tree.Insert(p.leaves...)
+}
+
+// Prefetch starts to load what a step reads when no body has moved.
+func (p *Broadphase) Prefetch() {
+	prefetch.Value(&p.queue)
+	prefetch.Value(&p.touched)
+	prefetch.Value(&p.moves)
 }

@@ -49,7 +49,7 @@ type shardLock struct {
 
 // worker is one worker's scratch, and what it has to report.
 type worker struct {
-	Scratch
+	*Scratch
 
 	partsB, partsA []int32
 	wanted         []children
@@ -71,10 +71,10 @@ type Scratch struct {
 	convex   *convex.Scratch
 }
 
-// Trade swaps the caller's own scratch with another.
-func (n *Narrowphase) Trade(other *Scratch) {
-	own := &n.workers[0].Scratch
-	*own, *other = *other, *own
+// Trade gives the caller other scratch, and returns what it had.
+func (n *Narrowphase) Trade(other *Scratch) (had *Scratch) {
+	had, n.workers[0].Scratch = n.workers[0].Scratch, other
+	return had
 }
 
 // New returns a narrowphase without contacts.
@@ -82,6 +82,9 @@ func New(context *stage.Context, broad *broadphase.Broadphase) *Narrowphase {
 	n := &Narrowphase{Context: context, broad: broad, shards: new([broadphase.Shards]shardLock), workers: stage.NewScratch[worker](context.Runner)}
 	n.addPairsTask, n.searchTask, n.refillTask, n.collideTask = n.addPairs, n.search, n.refill, n.collide
 	n.senseTask, n.reportTask = n.sense, n.report
+	for _, w := range n.workers {
+		w.Scratch = new(Scratch)
+	}
 	return n
 }
 

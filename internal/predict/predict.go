@@ -23,7 +23,7 @@ type Predictor struct {
 }
 
 type worker struct {
-	Scratch
+	*Scratch
 	moved    []broadphase.Moved
 	runaways []int32
 }
@@ -34,16 +34,19 @@ type Scratch struct {
 	leaves []rows.Leaf
 }
 
-// Trade swaps the caller's own scratch with another.
-func (p *Predictor) Trade(other *Scratch) {
-	own := &p.workers[0].Scratch
-	*own, *other = *other, *own
+// Trade gives the caller other scratch, and returns what it had.
+func (p *Predictor) Trade(other *Scratch) (had *Scratch) {
+	had, p.workers[0].Scratch = p.workers[0].Scratch, other
+	return had
 }
 
 // New returns a predictor for a world.
 func New(context *stage.Context) *Predictor {
 	p := &Predictor{Context: context, workers: stage.NewScratch[worker](context.Runner)}
 	p.task = p.predict
+	for _, w := range p.workers {
+		w.Scratch = new(Scratch)
+	}
 	return p
 }
 

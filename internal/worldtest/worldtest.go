@@ -3,11 +3,14 @@ package worldtest
 
 import (
 	"math"
+	"runtime"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/core"
+	"github.com/skerry-physics/skerry/internal/poolhook"
+	"github.com/skerry-physics/skerry/parallel"
 	"github.com/skerry-physics/skerry/shape"
 )
 
@@ -178,4 +181,15 @@ func (w *World) That(holds bool, complaint string, args ...any) {
 		w.Helper()
 		w.Errorf(complaint, args...)
 	}
+}
+
+// Crowd returns a pool whose workers all really run, however few cores there are.
+func Crowd(t testing.TB, workers int) *parallel.Pool {
+	before := runtime.GOMAXPROCS(max(workers, runtime.GOMAXPROCS(0)))
+	pool := poolhook.Oversubscribe(parallel.NewPool(workers))
+	t.Cleanup(func() {
+		pool.Close()
+		runtime.GOMAXPROCS(before)
+	})
+	return pool
 }

@@ -1,0 +1,72 @@
+package islands
+
+import (
+	"github.com/skerry-physics/skerry/internal/stage"
+	"github.com/skerry-physics/skerry/internal/state"
+)
+
+// Merger lays out the batches of several worlds as one, and gives their bodies and constraints new slots in it.
+type Merger struct {
+	// By new slot, the slot in its own world. A body that is not dynamic gets a new slot for each of its constraints.
+	Bodies, Contacts, Joints []int32
+
+	schedule Islands
+	layout   layout
+	batch    Batch
+}
+
+// NewMerger returns an empty merger.
+func NewMerger() *Merger {
+	m := &Merger{schedule: Islands{Context: &stage.Context{Cores: 1}}}
+	m.Reset()
+	return m
+}
+
+// Reset empties m. As in a world, slot 0 is the ground's, and no constraint's.
+func (m *Merger) Reset() {
+	m.Bodies, m.Contacts, m.Joints = append(m.Bodies[:0], state.Ground), append(m.Contacts[:0], 0), append(m.Joints[:0], 0)
+	m.schedule.row, m.batch.edges, m.batch.Bodies = append(m.schedule.row[:0], 0), m.batch.edges[:0], m.batch.Bodies[:0]
+}
+
+// Size returns the number of constraints that have been added.
+func (m *Merger) Size() int { return m.batch.Size() }
+
+// Add takes in a batch of a world. All its constraints must have colours, and all batches the same passes.
+func (m *Merger) Add(world *Islands, batch *Batch) {
+	m.batch.Passes = batch.Passes
+	first := int32(len(m.Bodies)) - FirstRow
+	for _, body := range batch.Bodies[:batch.Dynamic] {
+		m.batch.Bodies = append(m.batch.Bodies, m.addBody(body, int32(FirstRow+len(m.batch.Bodies))))
+	}
+	renumbered := func(body int32, fixed bool) int32 {
+		if fixed {
+			return m.addBody(body, 0)
+		}
+		return first + world.row[body]
+	}
+	for _, e := range batch.edges {
+		slots := &m.Joints
+		if e.rows.IsContact() {
+			slots = &m.Contacts
+		}
+		e.id, *slots = int32(len(*slots)), append(*slots, e.id)
+		e.a, e.b = renumbered(e.a, e.fixedA), renumbered(e.b, e.fixedB)
+		m.batch.edges = append(m.batch.edges, e)
+	}
+}
+
+func (m *Merger) addBody(body, row int32) (slot int32) {
+	m.Bodies, m.schedule.row = append(m.Bodies, body), append(m.schedule.row, row)
+	return int32(len(m.Bodies) - 1)
+}
+
+// IsDynamic reports whether the body in a new slot is dynamic.
+func (m *Merger) IsDynamic(slot int) bool { return m.schedule.row[slot] != 0 }
+
+// Batch lays out all that has been added.
+func (m *Merger) Batch() *Batch {
+	m.batch.Dynamic = len(m.batch.Bodies)
+	m.layout.divide(&m.batch, 1)
+	m.schedule.fillLanes(&m.layout)
+	return &m.batch
+}
