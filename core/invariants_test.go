@@ -126,3 +126,6 @@ func (w *World) verifyIslands(active map[constraintKey][2]int32) error {
 	}
 	return nil
 }
+
+// Tiled reports whether the largest batch is solved tile by tile.
+func (w *World) Tiled() bool { return w.islands.Batches[0].Tiled }

@@ -397,3 +397,39 @@ func TestTeamsChangeNoBitOfALargeIsland(t *testing.T) {
 		}
 	}
 }
+
+// fence is one long and thin island, of balls that hang from each other and bounce on the ground.
+func fence(t *testing.T, def core.WorldDef) *wt.World {
+	const posts = 12000
+	w, ball, random := wt.New(t, def), wt.Ball(0.5), rand.New(rand.NewPCG(3, 4))
+	w.Add(core.BodyDef{Shape: wt.Box(posts, 1, 5), Motion: core.Static, Position: mgl64.Vec3{0, -1, 0}})
+	var last core.BodyID
+	for i := range 2 * posts {
+		at := mgl64.Vec3{float64(i / 2), 0.5 + float64(i%2), 0}
+		id := w.Add(core.BodyDef{Shape: ball, Position: at, LinearVelocity: mgl64.Vec3{0, -3 * random.Float64(), 0}, Restitution: 0.5, RollingFriction: 0.01})
+		if i%2 == 1 {
+			if i > 1 {
+				defs := everyJoint(at)
+				joint := defs[1]
+				joint.A, joint.B = last, id
+				wt.Must(w.AddJoint(joint))
+			}
+			last = id
+		}
+	}
+	return w
+}
+
+func TestSolvingTileByTileChangesNoBit(t *testing.T) {
+	wt.EachMode(t, func(t *testing.T, mode core.SolverMode) {
+		var want uint64
+		for _, def := range []core.WorldDef{{Workers: 1, BatchSize: 1 << 20}, {Workers: 1, BatchSize: 16}, {Pool: wt.Crowd(t, 2), BatchSize: 16}} {
+			def.Gravity, def.Solver = mgl64.Vec3{0, -wt.G, 0}, core.SolverSettings{Mode: mode, Substeps: 2, Iterations: 2}
+			w := fence(t, def)
+			w.Run(3 * wt.Dt)
+			w.That(w.Tiled() == (def.BatchSize == 16), "with batches of %d, tiling is %v", def.BatchSize, w.Tiled())
+			want = cmp.Or(want, w.Hash())
+			w.That(w.Hash() == want, "on %d workers the hash is %x, and %x without tiles", w.Workers(), w.Hash(), want)
+		}
+	})
+}

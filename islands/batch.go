@@ -24,13 +24,19 @@ type Batch struct {
 	Chunks  []int32  // where each starts in Runs, and then where the last ends. A worker takes a chunk at a time.
 	Colours []Colour // in the order of solving
 
+	// Only a batch that outgrows the cache has these. Lag is the number of rows by which a pass over it trails the last.
+	Reaches []Reach // by chunk
+	Lag     int
+
 	Islands []Island
 	Carried []Carry
 
 	Blocks   [state.RowKinds]int // that each kind of constraint fills
 	Contacts int                 // manifolds
 
-	Worker int // the slot that last solved it, or Team
+	// How it was last solved.
+	Worker int // the slot, or Team
+	Tiled  bool
 
 	number   int32
 	edges    []edge

@@ -25,7 +25,7 @@ type dominant struct {
 	bySlot  bool                 // the regions are spans of slots, and not parts of the broadphase's tree
 	shift   int                  // turns a row into a bucket
 
-	siftTask, seatTask, bucketTask, sortTask, surveyTask, placeTask func(chunk, slot int)
+	siftTask, seatTask, bucketTask, sortTask, surveyTask, placeTask, reachTask func(chunk, slot int)
 }
 
 func (s *Islands) layOutDominant(batch *Batch) {
@@ -34,6 +34,7 @@ func (s *Islands) layOutDominant(batch *Batch) {
 			siftTask: s.sift, seatTask: s.seat, bucketTask: s.bucket, sortTask: s.sortBuckets,
 			surveyTask: func(part, _ int) { s.survey(s.dominant.batch, &s.dominant.parts[part]) },
 			placeTask:  func(part, _ int) { s.placePart(&s.dominant.layout, part) },
+			reachTask:  func(part, _ int) { s.dominant.batch.measureReaches(part, len(s.dominant.parts)) },
 		}
 	}
 	d := s.dominant
@@ -43,6 +44,8 @@ func (s *Islands) layOutDominant(batch *Batch) {
 	s.Runner.For(len(d.parts), d.surveyTask)
 	s.arrange(&d.layout)
 	s.Runner.For(len(d.parts), d.placeTask)
+	s.ForAtLeast(len(batch.Reaches), 1, len(d.parts), d.reachTask)
+	batch.joinReaches()
 }
 
 // gatherBodies finds the island's bodies among all that are awake, and gives each a row.

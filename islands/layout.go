@@ -66,6 +66,8 @@ func (s *Islands) fillLanes(l *layout) {
 	s.survey(l.batch, &l.parts[0])
 	s.arrange(l)
 	s.placePart(l, 0)
+	l.batch.measureReaches(0, 1)
+	l.batch.joinReaches()
 }
 
 func (l *layout) divide(batch *Batch, parts int) {
@@ -118,15 +120,20 @@ func (s *Islands) arrange(l *layout) {
 	}
 	batch.Runs, batch.Chunks, batch.Colours = batch.Runs[:0], append(batch.Chunks[:0], 0), batch.Colours[:0]
 	batch.Blocks, batch.Contacts = [state.RowKinds]int{}, 0
-	plans := 0
+	plans, longest := 0, runBlocks
+	if s.outgrowsCache(batch) {
+		longest /= 2 // for less lag
+	}
 	for ; colours != 0; colours &= colours - 1 {
 		colour, kinds := bits.TrailingZeros64(colours), uint16(0)
 		for i := range l.parts {
 			kinds |= l.parts[i].kinds[colour]
 		}
-		plans = l.cutColour(colour, kinds, plans, s.TeamSize(batch))
+		plans = l.cutColour(colour, kinds, plans, s.TeamSize(batch), longest)
 	}
-	batch.Plans = rows.Resized(batch.Plans, plans)
+	if batch.Plans, batch.Reaches = rows.Resized(batch.Plans, plans), batch.Reaches[:0]; s.outgrowsCache(batch) {
+		batch.Reaches = rows.Resized(batch.Reaches, len(batch.Chunks)-1)
+	}
 }
 
 // placePart fills a part's lanes. The first part also takes the edges that found no colour, in their order.

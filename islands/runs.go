@@ -23,8 +23,8 @@ type group struct {
 }
 
 // cutColour gives each kind of constraint in a colour its blocks, from block number plans on, and cuts them into chunks
-// for so many workers. It returns the next free block.
-func (l *layout) cutColour(number int, kinds uint16, plans, workers int) int {
+// for so many workers, with runs of about the longest number of blocks. It returns the next free block.
+func (l *layout) cutColour(number int, kinds uint16, plans, workers, longest int) int {
 	batch := l.batch
 	colour := Colour{First: int32(len(batch.Chunks) - 1), InOrder: number == overflow}
 	var room [state.RowKinds]group
@@ -51,7 +51,7 @@ func (l *layout) cutColour(number int, kinds uint16, plans, workers int) int {
 			batch.cutChunks(groups[i:i+1], (groups[i].blocks+runBlocks-1)/runBlocks)
 		}
 	} else {
-		batch.cutChunks(groups, min((most+runBlocks*workers-1)/(runBlocks*workers)*workers, all))
+		batch.cutChunks(groups, min((most+longest*workers-1)/(longest*workers)*workers, all))
 	}
 	colour.End = int32(len(batch.Chunks) - 1)
 	batch.Colours = append(batch.Colours, colour)

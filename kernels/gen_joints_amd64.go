@@ -10,7 +10,7 @@ import (
 )
 
 // PreparePointJoints builds the rows of joints, and applies the impulses that they start from.
-func (backend Backend) PreparePointJoints(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PreparePointJoints(count int, plans []rows.Plan, joints []rows.Pin, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -27,13 +27,13 @@ func (backend Backend) PreparePointJoints(count int, plans []rows.Plan, joints [
 }
 
 //go:noescape
-func preparePointJointsAVX2(count int, plans *rows.Plan, joints *rows.Joint, stored *state.Joint, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func preparePointJointsAVX2(count int, plans *rows.Plan, joints *rows.Pin, stored *state.Joint, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func preparePointJointsAVX512(count int, plans *rows.Plan, joints *rows.Joint, stored *state.Joint, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
+func preparePointJointsAVX512(count int, plans *rows.Plan, joints *rows.Pin, stored *state.Joint, motions *state.Motion, inertias *rows.Inertia, velocities *rows.Twist, step *rows.Step)
 
 // SolvePointJoints is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
-func (backend Backend) SolvePointJoints(count int, joints []rows.Joint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) SolvePointJoints(count int, joints []rows.Pin, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -49,13 +49,13 @@ func (backend Backend) SolvePointJoints(count int, joints []rows.Joint, velociti
 }
 
 //go:noescape
-func solvePointJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func solvePointJointsAVX2(count int, joints *rows.Pin, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 //go:noescape
-func solvePointJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
+func solvePointJointsAVX512(count int, joints *rows.Pin, velocities *rows.Twist, shifts *rows.Twist, step *rows.Step)
 
 // PullPointJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
-func (backend Backend) PullPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PullPointJoints(count int, joints []rows.Pin, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -71,13 +71,13 @@ func (backend Backend) PullPointJoints(count int, joints []rows.Joint, velocitie
 }
 
 //go:noescape
-func pullPointJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+func pullPointJointsAVX2(count int, joints *rows.Pin, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func pullPointJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+func pullPointJointsAVX512(count int, joints *rows.Pin, velocities *rows.Twist, step *rows.Step)
 
 // RelaxPointJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
-func (backend Backend) RelaxPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxPointJoints(count int, joints []rows.Pin, velocities []rows.Twist, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -93,13 +93,13 @@ func (backend Backend) RelaxPointJoints(count int, joints []rows.Joint, velociti
 }
 
 //go:noescape
-func relaxPointJointsAVX2(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+func relaxPointJointsAVX2(count int, joints *rows.Pin, velocities *rows.Twist, step *rows.Step)
 
 //go:noescape
-func relaxPointJointsAVX512(count int, joints *rows.Joint, velocities *rows.Twist, step *rows.Step)
+func relaxPointJointsAVX512(count int, joints *rows.Pin, velocities *rows.Twist, step *rows.Step)
 
 // StorePointJoints keeps the forces of joints for the next tick.
-func (backend Backend) StorePointJoints(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, step *rows.Step) {
+func (backend Backend) StorePointJoints(count int, plans []rows.Plan, joints []rows.Pin, stored []state.Joint, step *rows.Step) {
 	if count <= 0 {
 		return
 	}
@@ -116,10 +116,10 @@ func (backend Backend) StorePointJoints(count int, plans []rows.Plan, joints []r
 }
 
 //go:noescape
-func storePointJointsAVX2(count int, plans *rows.Plan, joints *rows.Joint, stored *state.Joint, step *rows.Step)
+func storePointJointsAVX2(count int, plans *rows.Plan, joints *rows.Pin, stored *state.Joint, step *rows.Step)
 
 //go:noescape
-func storePointJointsAVX512(count int, plans *rows.Plan, joints *rows.Joint, stored *state.Joint, step *rows.Step)
+func storePointJointsAVX512(count int, plans *rows.Plan, joints *rows.Pin, stored *state.Joint, step *rows.Step)
 
 // PrepareHingeJoints builds the rows of joints, and applies the impulses that they start from.
 func (backend Backend) PrepareHingeJoints(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {

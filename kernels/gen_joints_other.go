@@ -10,27 +10,27 @@ import (
 )
 
 // PreparePointJoints builds the rows of joints, and applies the impulses that they start from.
-func (backend Backend) PreparePointJoints(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PreparePointJoints(count int, plans []rows.Plan, joints []rows.Pin, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	preparePointJointsPortable(count, plans, joints, stored, motions, inertias, velocities, step)
 }
 
 // SolvePointJoints is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.
-func (backend Backend) SolvePointJoints(count int, joints []rows.Joint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func (backend Backend) SolvePointJoints(count int, joints []rows.Pin, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	solvePointJointsPortable(count, joints, velocities, shifts, step)
 }
 
 // PullPointJoints is Solve for the first substep, when the rows are still where Prepare aimed them.
-func (backend Backend) PullPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) PullPointJoints(count int, joints []rows.Pin, velocities []rows.Twist, step *rows.Step) {
 	pullPointJointsPortable(count, joints, velocities, step)
 }
 
 // RelaxPointJoints is a rigid pass: soft mode's second of a substep, or one of split mode's iterations.
-func (backend Backend) RelaxPointJoints(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+func (backend Backend) RelaxPointJoints(count int, joints []rows.Pin, velocities []rows.Twist, step *rows.Step) {
 	relaxPointJointsPortable(count, joints, velocities, step)
 }
 
 // StorePointJoints keeps the forces of joints for the next tick.
-func (backend Backend) StorePointJoints(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, step *rows.Step) {
+func (backend Backend) StorePointJoints(count int, plans []rows.Plan, joints []rows.Pin, stored []state.Joint, step *rows.Step) {
 	storePointJointsPortable(count, plans, joints, stored, step)
 }
 

@@ -8,7 +8,7 @@ import (
 	"math"
 )
 
-func preparePointJointsPortable(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
+func preparePointJointsPortable(count int, plans []rows.Plan, joints []rows.Pin, stored []state.Joint, motions []state.Motion, inertias []rows.Inertia, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]
@@ -511,7 +511,7 @@ func preparePointJointsPortable(count int, plans []rows.Plan, joints []rows.Join
 	}
 }
 
-func solvePointJointsPortable(count int, joints []rows.Joint, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
+func solvePointJointsPortable(count int, joints []rows.Pin, velocities []rows.Twist, shifts []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
@@ -1141,7 +1141,7 @@ func solvePointJointsPortable(count int, joints []rows.Joint, velocities []rows.
 	}
 }
 
-func pullPointJointsPortable(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+func pullPointJointsPortable(count int, joints []rows.Pin, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
@@ -1358,7 +1358,7 @@ func pullPointJointsPortable(count int, joints []rows.Joint, velocities []rows.T
 	}
 }
 
-func relaxPointJointsPortable(count int, joints []rows.Joint, velocities []rows.Twist, step *rows.Step) {
+func relaxPointJointsPortable(count int, joints []rows.Pin, velocities []rows.Twist, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
@@ -1567,7 +1567,7 @@ func relaxPointJointsPortable(count int, joints []rows.Joint, velocities []rows.
 	}
 }
 
-func storePointJointsPortable(count int, plans []rows.Plan, joints []rows.Joint, stored []state.Joint, step *rows.Step) {
+func storePointJointsPortable(count int, plans []rows.Plan, joints []rows.Pin, stored []state.Joint, step *rows.Step) {
 	for item := range count {
 		lane := item % 16
 		plans := &plans[item/16]

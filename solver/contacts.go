@@ -35,7 +35,7 @@ func (p *pool) fitContacts() {
 		p.takeContacts(&p.contactRows, p.batch.Runs)
 		return
 	}
-	team := p.workers[:p.schedule.TeamSize(p.batch)]
+	team := p.workers[:p.teamSize]
 	for _, w := range team {
 		w.contactRows.reset()
 	}

@@ -8,14 +8,15 @@ import (
 
 // jointRows is a pool's rows for joints, by kind.
 type jointRows struct {
-	joints [state.FixedJoint + 1][]rows.Joint
+	pins          []rows.Pin
+	hinges, welds []rows.Joint
 	generalRows
 }
 
 func (p *pool) fitJoints() {
-	for kind := state.PointJoint; kind <= state.FixedJoint; kind++ {
-		p.joints[kind] = rows.Resized(p.joints[kind], p.batch.Blocks[kind])
-	}
+	blocks := &p.batch.Blocks
+	p.pins, p.hinges = rows.Resized(p.pins, blocks[state.PointJoint]), rows.Resized(p.hinges, blocks[state.HingeJoint])
+	p.welds = rows.Resized(p.welds, blocks[state.FixedJoint])
 	p.fitGeneralJoints()
 	p.stiffenJoints()
 }
@@ -30,37 +31,48 @@ func (p *pool) stiffenJoints() {
 	}
 }
 
-// byJoint picks the kernel for point, hinge or fixed joints.
-func byJoint[Kernel any](kind state.Rows, point, hinge, fixed Kernel) Kernel {
-	switch kind {
-	case state.PointJoint:
-		return point
-	case state.HingeJoint:
-		return hinge
-	}
-	return fixed
+// jointKernels is the kernels for a kind of joint whose rows fill a J.
+type jointKernels[J any] struct {
+	prepare func(backend, int, []rows.Plan, []J, []state.Joint, []state.Motion, []rows.Inertia, []rows.Twist, *rows.Step)
+	pull    func(backend, int, []J, []rows.Twist, *rows.Step)
+	solve   func(backend, int, []J, []rows.Twist, []rows.Twist, *rows.Step)
+	relax   func(backend, int, []J, []rows.Twist, *rows.Step)
+	store   func(backend, int, []rows.Plan, []J, []state.Joint, *rows.Step)
 }
 
+var (
+	pinKernels   = jointKernels[rows.Pin]{backend.PreparePointJoints, backend.PullPointJoints, backend.SolvePointJoints, backend.RelaxPointJoints, backend.StorePointJoints}
+	hingeKernels = jointKernels[rows.Joint]{backend.PrepareHingeJoints, backend.PullHingeJoints, backend.SolveHingeJoints, backend.RelaxHingeJoints, backend.StoreHingeJoints}
+	weldKernels  = jointKernels[rows.Joint]{backend.PrepareFixedJoints, backend.PullFixedJoints, backend.SolveFixedJoints, backend.RelaxFixedJoints, backend.StoreFixedJoints}
+)
+
 func (p *pool) visitJoints(pass pass, b backend, run islands.Run) {
-	if run.Rows.IsGeneral() {
+	switch run.Rows {
+	case state.PointJoint:
+		pinKernels.visit(p, pass, b, run, p.pins[run.Block:])
+	case state.HingeJoint:
+		hingeKernels.visit(p, pass, b, run, p.hinges[run.Block:])
+	case state.FixedJoint:
+		weldKernels.visit(p, pass, b, run, p.welds[run.Block:])
+	default:
 		p.visitGeneralJoints(pass, b, run)
-		return
 	}
-	kind, count, step := run.Rows, int(run.Count), &p.Step
-	plans, joints := p.batch.Plans[run.Plan:], p.joints[kind][run.Block:]
+}
+
+func (k *jointKernels[J]) visit(p *pool, pass pass, b backend, run islands.Run, joints []J) {
+	count, step, plans := int(run.Count), &p.Step, p.batch.Plans[run.Plan:]
 	switch pass {
 	case prepare:
-		byJoint(kind, backend.PreparePointJoints, backend.PrepareHingeJoints, backend.PrepareFixedJoints)(
-			b, count, plans, joints, p.Joints, p.Motion, p.inertias, p.velocities, step)
+		k.prepare(b, count, plans, joints, p.Joints, p.Motion, p.inertias, p.velocities, step)
 	case spring:
 		if p.substep == 0 {
-			byJoint(kind, backend.PullPointJoints, backend.PullHingeJoints, backend.PullFixedJoints)(b, count, joints, p.velocities, step)
-			return
+			k.pull(b, count, joints, p.velocities, step)
+		} else {
+			k.solve(b, count, joints, p.velocities, p.shifts, step)
 		}
-		byJoint(kind, backend.SolvePointJoints, backend.SolveHingeJoints, backend.SolveFixedJoints)(b, count, joints, p.velocities, p.shifts, step)
 	case relax, iterate:
-		byJoint(kind, backend.RelaxPointJoints, backend.RelaxHingeJoints, backend.RelaxFixedJoints)(b, count, joints, p.velocities, step)
+		k.relax(b, count, joints, p.velocities, step)
 	case store:
-		byJoint(kind, backend.StorePointJoints, backend.StoreHingeJoints, backend.StoreFixedJoints)(b, count, plans, joints, p.Joints, step)
+		k.store(b, count, plans, joints, p.Joints, step)
 	}
 }

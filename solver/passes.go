@@ -27,6 +27,12 @@ const (
 // solve takes a batch through the whole tick, on the worker in slot or, if team is set, on all of them.
 func (p *pool) solve(batch *islands.Batch, slot int, team bool) {
 	p.fit(batch, slot, team)
+	for p.front.nextTile(batch) {
+		p.everyPass()
+	}
+}
+
+func (p *pool) everyPass() {
 	p.eachBody(loadBodies)
 	p.eachColour(prepare)
 	p.eachColourIf(p.Uses.Extras, prepareExtras)

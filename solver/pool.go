@@ -22,6 +22,8 @@ type pool struct {
 	Step          rows.Step // the world's, with the batch's own number of substeps
 	iterations    int32
 	substep       int32
+	teamSize      int
+	front         front
 
 	*Scratch
 
@@ -33,7 +35,7 @@ type pool struct {
 	findings                         sync.Mutex // guards what its members note about joints
 	firstChunk                       int32
 	slices                           int // into which a pass that has no order cuts every colour
-	bodyChunk                        int
+	firstBody, endBody, bodyChunk    int
 	bodiesTask, chunkTask, sliceTask func(chunk, slot int)
 }
 
@@ -60,13 +62,18 @@ func (s *Solver) Trade(other *Scratch) (had *Scratch) {
 
 func (p *pool) fit(batch *islands.Batch, slot int, team bool) {
 	p.batch, p.slot, p.team, p.tallies = batch, slot, team, p.Uses.Bounce || p.Uses.Reports
-	if batch.Worker = slot; team {
-		batch.Worker = islands.Team
+	if batch.Worker, p.teamSize = slot, 1; team {
+		batch.Worker, p.teamSize = islands.Team, p.schedule.TeamSize(batch)
 	}
 	p.Step, p.iterations = p.Solver.Step, max(p.settings.Iterations, batch.Passes)
 	if settings := p.settings; batch.Passes > settings.Substeps {
 		settings.Substeps = batch.Passes
 		settings.divide(&p.Step, p.dt)
+	}
+	if p.settings.Split {
+		p.front.start(batch, 2*int(p.iterations)+2, p.teamSize)
+	} else {
+		p.front.start(batch, 2*int(p.Step.Substeps)+2, p.teamSize)
 	}
 	blocks := rows.Blocks(len(batch.Bodies))
 	n := islands.FirstRow + blocks*rows.Width
@@ -90,14 +97,14 @@ const mostBodies = 1024
 
 // evenChunks returns a number of chunks, of at most so many items, that the batch's team can share evenly.
 func (p *pool) evenChunks(items, most int) int {
-	team := p.schedule.TeamSize(p.batch)
-	return (items + most*team - 1) / (most * team) * team
+	return (items + most*p.teamSize - 1) / (most * p.teamSize) * p.teamSize
 }
 
 func (p *pool) eachBody(pass pass) {
 	p.pass, p.bodyChunk = pass, mostBodies
-	count := len(p.batch.Bodies)
-	if p.team {
+	p.firstBody, p.endBody = p.front.bodies(p.batch)
+	count := p.endBody - p.firstBody
+	if p.team && count > 0 {
 		chunks := p.evenChunks(count, mostBodies)
 		p.bodyChunk = rows.Blocks((count+chunks-1)/chunks) * rows.Width
 		p.Runner.For((count+p.bodyChunk-1)/p.bodyChunk, p.bodiesTask)
@@ -111,14 +118,14 @@ func (p *pool) eachBody(pass pass) {
 // eachColour visits the constraints colour by colour, with a barrier between colours if a team shares them.
 func (p *pool) eachColour(pass pass) {
 	for _, colour := range p.batch.Colours {
-		switch {
+		switch first, end := p.front.chunks(p.batch, colour); {
 		case colour.InOrder: // the portable kernels take one lane after another, with the same arithmetic
-			p.visit(pass, kernels.Portable, p.batch.RunsOf(colour.First, colour.End))
+			p.visit(pass, kernels.Portable, p.batch.RunsOf(first, end))
 		case p.team && colour.Count >= sharedConstraints:
-			p.pass, p.firstChunk = pass, colour.First
-			p.Runner.For(int(colour.End-colour.First), p.chunkTask)
+			p.pass, p.firstChunk = pass, first
+			p.Runner.For(int(end-first), p.chunkTask)
 		default:
-			p.visit(pass, p.Backend, p.batch.RunsOf(colour.First, colour.End))
+			p.visit(pass, p.Backend, p.batch.RunsOf(first, end))
 		}
 	}
 }
@@ -131,12 +138,15 @@ func (p *pool) eachColourIf(used bool, pass pass) {
 
 // eachRun visits the constraints in any order, for a pass that changes no body.
 func (p *pool) eachRun(pass pass) {
-	if p.team {
+	switch {
+	case p.front.tiled:
+		p.eachColour(pass)
+	case p.team:
 		p.pass, p.slices = pass, p.evenChunks(p.batch.Size(), 2048)
 		p.Runner.For(p.slices, p.sliceTask)
-		return
+	default:
+		p.visit(pass, p.Backend, p.batch.Runs)
 	}
-	p.visit(pass, p.Backend, p.batch.Runs)
 }
 
 func (p *pool) doChunk(chunk, _ int) {
@@ -165,8 +175,8 @@ func (p *pool) visit(pass pass, backend kernels.Backend, runs []islands.Run) {
 }
 
 func (p *pool) doBodies(chunk, slot int) {
-	first := chunk * p.bodyChunk
-	count, row := min(p.bodyChunk, len(p.batch.Bodies)-first), islands.FirstRow+first
+	first := p.firstBody + chunk*p.bodyChunk
+	count, row := min(p.bodyChunk, p.endBody-first), islands.FirstRow+first
 	bodies, numbers := p.batch.Bodies[first:first+count], p.rowNumbers[first/rows.Width:]
 	switch p.pass {
 	case loadBodies:

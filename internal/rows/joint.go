@@ -2,18 +2,23 @@ package rows
 
 import "github.com/skerry-physics/skerry/internal/geom"
 
-// Joint is the rows of a point, hinge or fixed joint.
-type Joint struct {
+// Pin is the rows of a point joint. What only aiming reads comes last.
+type Pin struct {
 	A, B                     Ints
+	ArmA, ArmB               Vec
+	Error                    Vec // m
+	Mass                     Sym
+	Impulse                  Vec
 	InvMassA, InvMassB       Vec
 	InvInertiaA, InvInertiaB Sym
 
 	StartA, StartB Vec // the arms when the tick began
 	Between        Vec // from the centre of A to that of B, then
-	ArmA, ArmB     Vec
-	Error          Vec // m
-	Mass           Sym
-	Impulse        Vec
+}
+
+// Joint is the rows of a hinge or a fixed joint.
+type Joint struct {
+	Pin
 
 	FrameA, FrameB Quat // in the world, when the tick began
 	TurnError      Vec  // rad; for a hinge Z is the angle

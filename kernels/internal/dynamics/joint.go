@@ -45,11 +45,12 @@ func jointKernels() []*lane.Program {
 	var programs []*lane.Program
 	for _, kind := range []struct {
 		name    string
+		stream  func(*Kernel, string) Fields
 		clauses []clause
 	}{
-		{"PointJoints", []clause{pin{}}},
-		{"HingeJoints", []clause{hinge{}, pin{turning: true}}},
-		{"FixedJoints", []clause{weld{}, pin{}}},
+		{"PointJoints", lane.Stream[rows.Pin], []clause{pin{}}},
+		{"HingeJoints", lane.Stream[rows.Joint], []clause{hinge{}, pin{turning: true}}},
+		{"FixedJoints", lane.Stream[rows.Joint], []clause{weld{}, pin{}}},
 	} {
 		for _, kernel := range []struct {
 			verb, doc string
@@ -62,7 +63,7 @@ func jointKernels() []*lane.Program {
 			{"Store", "keeps the forces of joints for the next tick.", (*joint).store},
 		} {
 			programs = append(programs, lane.Record(kernel.verb+kind.name, kernel.doc, func(k *Kernel) {
-				kernel.source(&joint{k: k, clauses: kind.clauses})
+				kernel.source(&joint{k: k, stream: kind.stream, clauses: kind.clauses})
 			}))
 		}
 	}
@@ -71,6 +72,7 @@ func jointKernels() []*lane.Program {
 
 type joint struct {
 	k           *Kernel
+	stream      func(*Kernel, string) Fields // declares the parameter that holds its rows
 	clauses     []clause
 	block, step Fields
 	bodies      *bodyPair
@@ -114,7 +116,7 @@ func (j *joint) loadInertias(plan Fields, inertias lane.Table) {
 func (j *joint) prepare() {
 	k := j.k
 	plan := lane.Stream[rows.Plan](k, "plans")
-	j.block = lane.Stream[rows.Joint](k, "joints").ReadAhead()
+	j.block = j.stream(k, "joints").ReadAhead()
 	table, motions := lane.TableOf[state.Joint](k, "stored"), lane.TableOf[state.Motion](k, "motions")
 	inertias, velocities := lane.TableOf[rows.Inertia](k, "inertias"), lane.TableOf[rows.Twist](k, "velocities")
 	j.step = lane.Uniform[rows.Step](k, "step")
@@ -136,7 +138,7 @@ func (j *joint) prepare() {
 // solve turns the rows with the bodies, which is what keeps a taut chain from shaking. The substep was warm-started
 // along the old rows, so the difference is made up first.
 func (j *joint) solve() {
-	j.block = lane.Stream[rows.Joint](j.k, "joints").ReadAhead()
+	j.block = j.stream(j.k, "joints").ReadAhead()
 	velocities, shifts := lane.TableOf[rows.Twist](j.k, "velocities"), lane.TableOf[rows.Twist](j.k, "shifts")
 	j.step = lane.Uniform[rows.Step](j.k, "step")
 	before, shifted := j.held(), loadPair(shifts, j.block)
@@ -161,7 +163,7 @@ func (j *joint) relax() {
 
 // sweep solves the rows as they stand.
 func (j *joint) sweep(soft func() softness) {
-	j.block = lane.Stream[rows.Joint](j.k, "joints").ReadAhead()
+	j.block = j.stream(j.k, "joints").ReadAhead()
 	j.bodies = loadPair(lane.TableOf[rows.Twist](j.k, "velocities"), j.block)
 	j.step = lane.Uniform[rows.Step](j.k, "step")
 	for _, c := range j.clauses {
@@ -172,7 +174,7 @@ func (j *joint) sweep(soft func() softness) {
 
 func (j *joint) store() {
 	plan := lane.Stream[rows.Plan](j.k, "plans")
-	j.block = lane.Stream[rows.Joint](j.k, "joints").ReadAhead()
+	j.block = j.stream(j.k, "joints").ReadAhead()
 	stored := lane.TableOf[state.Joint](j.k, "stored").Row(plan.Int("ID"))
 	j.step = lane.Uniform[rows.Step](j.k, "step")
 	for _, c := range j.clauses {
