@@ -22,7 +22,7 @@ func (s *Islands) Update(changes [][]state.Change) {
 	}
 	s.edited = s.disturbed || len(s.contacts)+len(s.joints) > 0
 	s.dissolve(changes)
-	s.bodyPieces.Run(s.Runner, 4*leastShared, s.releaseTask)
+	s.bodyPieces.Run(s.Runner, leastShared, s.releaseTask)
 
 	// The order matters: a slot that was freed and taken again must be dropped as an old edge before it is admitted.
 	s.edgePieces.Run(s.Runner, leastShared, s.keepTask)
@@ -72,7 +72,7 @@ func (s *Islands) dissolve(changes [][]state.Change) {
 			intact = append(intact, batch)
 			continue
 		}
-		s.bodyPieces.Add(batch.Bodies[:batch.Dynamic], 4*pieceSize)
+		s.bodyPieces.Add(batch.Bodies[:batch.Dynamic], 2*pieceSize)
 		s.edgePieces.Add(batch.edges, pieceSize)
 		s.spare = append(s.spare, batch)
 	}

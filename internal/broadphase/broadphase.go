@@ -61,10 +61,11 @@ type Broadphase struct {
 	leaves  []bvh.Leaf
 	removed []int32
 
-	round      uint16    // never zero
-	touched    []int32   // bodies edited since the last search
-	moved      [][]int32 // bodies moved since then, in groups of neighbours
+	round      uint16      // never zero
+	touched    []int32     // bodies edited since the last search
+	moved      []bvh.Group // bodies moved since then, in groups of neighbours
 	movedCount int
+	edited     bool // a body has been touched or removed since they were listed
 
 	moves    [][]Moved // the chunks of a Move
 	walkSelf bool      // this search walks the moving tree against itself
@@ -101,6 +102,7 @@ func (p *Broadphase) Add(id int32, box geom.Box, class Class) {
 // Remove forgets a body. Its entries in Pairs are the caller's to delete.
 func (p *Broadphase) Remove(id int32) {
 	p.bodies[id].flags &^= present | touched
+	p.edited = true
 	p.enqueue(id)
 }
 
@@ -124,7 +126,7 @@ func (p *Broadphase) Touch(id int32) {
 	if b.flags&listed == 0 {
 		p.touched = append(p.touched, id)
 	}
-	b.flags |= touched | listed
+	b.flags, p.edited = b.flags|touched|listed, true
 }
 
 // Has reports whether id is in use.

@@ -28,7 +28,7 @@ type Pair struct{ A, B int32 }
 // search is one worker's memory for finding pairs.
 type search struct {
 	batch bvh.Batch
-	ids   []int32
+	group bvh.Group
 	pairs []Pair
 	_     [64]byte
 }
@@ -49,7 +49,7 @@ func (p *Broadphase) Move(moved [][]Moved) {
 	}
 	// The groups of an earlier Move that no search has seen are about to be overwritten.
 	for _, group := range p.moved {
-		for _, id := range group {
+		for _, id := range group.IDs {
 			if p.Has(id) {
 				p.Touch(id)
 			}
@@ -120,7 +120,8 @@ func (p *Broadphase) prepareSearches(shared bool) {
 		p.searches, p.reserved = make([]search, p.runner.Slots()), true
 		for i := range p.searches {
 			s := &p.searches[i]
-			s.ids, s.pairs = make([]int32, 0, movesPerChunk), make([]Pair, 0, 1024)
+			s.group = bvh.Group{IDs: make([]int32, 0, movesPerChunk), Boxes: make([]geom.Box, 0, movesPerChunk)}
+			s.pairs = make([]Pair, 0, 1024)
 			s.batch.Reserve()
 		}
 	}
@@ -134,7 +135,7 @@ func (p *Broadphase) nextRound() {
 	for _, id := range p.touched {
 		p.bodies[id].flags &^= touched | listed
 	}
-	p.touched, p.moved, p.movedCount = p.touched[:0], nil, 0
+	p.touched, p.moved, p.movedCount, p.edited = p.touched[:0], nil, 0, false
 	if p.round++; p.round == 0 {
 		p.round = 1
 		for i := range p.bodies {
@@ -146,41 +147,59 @@ func (p *Broadphase) nextRound() {
 // searchChunk takes a group of moved bodies and a part of the moving tree, or else a run of touched bodies.
 func (p *Broadphase) searchChunk(chunk, slot int) {
 	s := &p.searches[slot]
-	ids, want := []int32(nil), present
 	if chunk < p.touchedChunks() {
 		first := chunk * queriesPerChunk
-		ids, want = p.touched[first:min(first+queriesPerChunk, len(p.touched))], present|touched
-	} else {
-		chunk -= p.touchedChunks()
-		if chunk < len(p.moved) {
-			ids = p.moved[chunk]
-		}
-		if p.walkSelf && chunk < p.moving.Parts() {
-			p.searchSelf(s, chunk)
-		}
-	}
-	// A body that was both moved and touched asks as a touched one.
-	s.ids = s.ids[:0]
-	for _, id := range ids {
-		if p.bodies[id].flags&(present|touched) == want {
-			s.ids = append(s.ids, id)
-		}
-	}
-	p.searchTree(s, p.resting)
-	if p.walkSelf {
-		s.ids = slices.DeleteFunc(s.ids, func(id int32) bool { return p.bodies[id].class == Moving })
-	}
-	p.searchTree(s, p.moving)
-}
-
-func (p *Broadphase) searchTree(s *search, tree *bvh.Dynamic) {
-	if len(s.ids) == 0 {
+		ids := p.touched[first:min(first+queriesPerChunk, len(p.touched))]
+		p.searchTrees(s, p.chosen(s, ids, func(b body) bool { return b.flags&(present|touched) == present|touched }))
 		return
 	}
-	askers, others := tree.OverlappingEach(s.ids, p.boxes, &s.batch)
-	kept, bodies, round := 0, p.bodies, p.round
-	askers = askers[:len(others)]
+	if chunk -= p.touchedChunks(); p.walkSelf && chunk < p.moving.Parts() {
+		p.searchSelf(s, chunk)
+	}
+	if chunk >= len(p.moved) {
+		return
+	}
+	group := &p.moved[chunk]
+	if p.moving.Prefetch(&p.moved[min(chunk+1, len(p.moved)-1)]); p.edited {
+		// A body that was both moved and touched asks as a touched one.
+		group = p.chosen(s, group.IDs, func(b body) bool { return b.flags&(present|touched) == present })
+	}
+	p.searchTrees(s, group)
+}
+
+// chosen returns the wanted ones of ids, with their boxes. It may be given its last result.
+func (p *Broadphase) chosen(s *search, ids []int32, wanted func(body) bool) *bvh.Group {
+	g := &s.group
+	g.IDs, g.Boxes = g.IDs[:0], g.Boxes[:0]
+	for _, id := range ids {
+		if wanted(p.bodies[id]) {
+			g.IDs, g.Boxes = append(g.IDs, id), append(g.Boxes, p.boxes[id])
+		}
+	}
+	return g
+}
+
+func (p *Broadphase) searchTrees(s *search, group *bvh.Group) {
+	if p.searchTree(s, group, p.resting); p.walkSelf {
+		group = p.chosen(s, group.IDs, func(b body) bool { return b.class != Moving })
+	}
+	p.searchTree(s, group, p.moving)
+}
+
+func (p *Broadphase) searchTree(s *search, group *bvh.Group, tree *bvh.Dynamic) {
+	if len(group.IDs) == 0 {
+		return
+	}
+	askers, others := tree.OverlappingEach(group.Boxes, &s.batch)
+	// Each body finds itself. Dropping that first saves a cache miss.
+	count := 0
 	for i, other := range others {
+		asker := group.IDs[askers[i]]
+		askers[count], others[count] = asker, other
+		count += oneIf(asker != other)
+	}
+	kept, bodies, round := 0, p.bodies, p.round
+	for i, other := range others[:count] {
 		asker, b := askers[i], &bodies[other]
 		askers[kept], others[kept] = asker, other
 		// When both bodies ask, the smaller reports the pair.

@@ -52,16 +52,30 @@ func (b *Batch) Reserve() {
 	b.twigBoxes, b.twigs = resized(b.twigBoxes, clusterCapacity), resized(b.twigs, clusterCapacity)
 }
 
-// OverlappingEach finds every leaf that overlaps boxes[id] for each of ids: the box of queries[i] overlaps leaf
-// found[i]. The results last until b is next used.
-func (t *Dynamic) OverlappingEach(ids []int32, boxes []geom.Box, b *Batch) (queries, found []int32) {
+// OverlappingEach finds every leaf that overlaps one of boxes: boxes[queries[i]] overlaps leaf found[i]. The results
+// last until b is next used.
+func (t *Dynamic) OverlappingEach(boxes []geom.Box, b *Batch) (queries, found []int32) {
 	if t.size == 0 {
 		return nil, nil
 	}
-	prefetchBoxes(boxes, ids)
-	t.findClusters(ids, boxes, b)
+	b.twigs = resized(b.twigs, len(boxes))
+	for i := range b.twigs {
+		b.twigs[i] = int32(i)
+	}
+	t.findClusters(b.twigs, boxes, b)
 	t.descend(t.nodes, boxes, b, &b.hits)
 	return b.hits.queries[:b.hits.count], b.hits.targets[:b.hits.count]
+}
+
+// Prefetch starts to load the nodes round a group. In the order of their addresses they come faster than a search
+// would fetch them.
+func (t *Dynamic) Prefetch(g *Group) {
+	const cachedNodes = 16 << 10
+	if len(t.nodes) > cachedNodes && len(g.IDs) > width {
+		for i := range t.nodes[g.root:][:blockNodes] {
+			prefetchNode(&t.nodes[int(g.root)+i])
+		}
+	}
 }
 
 // findClusters fills b.tests with the clusters that each query may overlap.

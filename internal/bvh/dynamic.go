@@ -2,6 +2,7 @@ package bvh
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/parallel"
@@ -34,16 +35,20 @@ type Dynamic struct {
 	cursor int // where in order the search for worn clusters resumes
 
 	// The inputs and outputs of parallel loops.
-	work     []int32
-	boxes    []geom.Box
-	movedIDs []int32
-	moved    [][]int32
-	arrivals []arrival
-	full     []int32
-	strays   []Leaf
-	loose    []keyed
-	scratch  []clusterScratch // by slot
-	reserved bool
+	work       []int32
+	boxes      []geom.Box
+	movedIDs   []int32
+	movedBoxes []geom.Box
+	listed     atomic.Int32 // how much of those two is in use
+	moved      []Group
+	turns      []int32 // positions in work, with the clusters that are due first, since each takes as long as ten others
+	dueCount   int
+	arrivals   []arrival
+	full       []int32
+	strays     []Leaf
+	loose      []keyed
+	scratch    []clusterScratch // by slot
+	reserved   bool
 
 	refitTask, admitTask, fillTask func(chunk, slot int)
 }

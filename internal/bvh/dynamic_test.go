@@ -2,7 +2,6 @@ package bvh
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -47,7 +46,11 @@ func TestDynamicMatchesBruteForce(t *testing.T) {
 					marks++
 				}
 			}
-			if moved := slices.Concat(tree.Refit(boxes, marks)...); len(moved) != marks {
+			var moved []int32
+			for _, group := range tree.Refit(boxes, marks) {
+				moved = append(moved, group.IDs...)
+			}
+			if len(moved) != marks {
 				t.Fatalf("%d moved of %d marked", len(moved), marks)
 			}
 			tree.Remove(removed...)

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/poolhook"
 )
 
 const (
@@ -17,6 +19,13 @@ const (
 	// bloat is the growth in girth at which a cluster is rebuilt at once, as when a leaf has jumped far away.
 	bloat = 2
 )
+
+// Group is leaves that are neighbours. It has its own copy of their boxes, which are scattered when they lie by id.
+type Group struct {
+	IDs   []int32
+	Boxes []geom.Box
+	root  int32 // of the cluster that they were in
+}
 
 // Mark notes that id, which must be in the tree, has a new box. Many goroutines may mark different ids at once.
 // [Dynamic.Refit] must follow before any other call.
@@ -30,10 +39,11 @@ func (t *Dynamic) Mark(id int32) {
 
 // Refit gives each marked id the box boxes[id], and rebuilds a share of the tree in proportion to count, the number
 // of marks. It returns the marked ids in groups of neighbours, which last until the next Refit.
-func (t *Dynamic) Refit(boxes []geom.Box, count int) [][]int32 {
+func (t *Dynamic) Refit(boxes []geom.Box, count int) []Group {
 	t.chooseRebuilds(count)
 	t.boxes, t.moved = boxes, resized(t.moved, len(t.work))
-	t.movedIDs = resized(t.movedIDs, len(t.nodes)*width)
+	t.movedIDs, t.movedBoxes = resized(t.movedIDs, count), resized(t.movedBoxes, count)
+	t.listed.Store(0)
 	t.forWork(count, t.refitTask)
 	t.boxes = nil
 	t.refitTop()
@@ -73,10 +83,22 @@ func (t *Dynamic) chooseRebuilds(moves int) {
 			t.topWear++
 		}
 	}
+	t.turns = t.turns[:0]
+	for _, due := range [...]bool{true, false} {
+		for position, index := range t.work {
+			if t.clusters[index].due == due {
+				t.turns = append(t.turns, int32(position))
+			}
+		}
+		if due {
+			t.dueCount = len(t.turns)
+		}
+	}
 }
 
 func (t *Dynamic) refitCluster(chunk, slot int) {
-	c := &t.clusters[t.work[chunk]]
+	position := t.turns[deal.HeavyFirst(chunk, len(t.work), t.dueCount, poolhook.Cores(t.runner))]
+	c := &t.clusters[t.work[position]]
 	// Listing the places first leaves the later loops free of branches, so that their cache misses overlap.
 	var places [clusterCapacity]place
 	count := 0
@@ -97,12 +119,14 @@ func (t *Dynamic) refitCluster(chunk, slot int) {
 			}
 		}
 	}
-	ids := t.movedIDs[c.root*width:][:count]
+	first := int(t.listed.Add(int32(count))) - count
+	ids, boxes := t.movedIDs[first:][:count], t.movedBoxes[first:][:count]
 	for i, at := range places[:count] {
 		ids[i] = ^t.nodes[at.node()].child[at.lane()]
 	}
 	prefetchBoxes(t.boxes, ids)
 	for i, at := range places[:count] {
+		boxes[i] = t.boxes[ids[i]]
 		t.nodes[at.node()].setBox(at.lane(), &t.boxes[ids[i]])
 	}
 	for b, changed := range twigs {
@@ -117,7 +141,7 @@ func (t *Dynamic) refitCluster(chunk, slot int) {
 		t.enclose(branch, &t.nodes[c.root], b)
 	}
 	t.measure(c)
-	t.moved[chunk] = ids
+	t.moved[position] = Group{ids, boxes, c.root}
 	c.wear += count
 	if c.due || girth(c.box) > bloat*c.builtGirth {
 		t.rebuild(c, &t.scratch[slot])

@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -128,31 +129,44 @@ func (s *Set) next(word int) int {
 	return len(s.words)
 }
 
-// Split divides the set into spans of a little over size slots each, reusing the memory of spans.
+// Split divides the set into spans of about size slots each, reusing the memory of spans.
 func (s *Set) Split(size int, spans []Span) []Span {
 	spans = spans[:0]
 	count, first, end := 0, 0, 0
+	take := func(word, words, slots int) {
+		if count >= size {
+			spans, count = append(spans, Span{int32(first), int32(end)}), 0
+		}
+		if count == 0 {
+			first = word
+		}
+		count, end = count+slots, word+words
+	}
 	for group, occupied := range s.occupied {
+		if occupied == math.MaxUint64 && size >= 256 && s.looksFull(group) {
+			for word := group << 6; word < (group+1)<<6; word += 4 {
+				take(word, 4, 256)
+			}
+			continue
+		}
 		for ; occupied != 0; occupied &= occupied - 1 {
-			word := group<<6 + bits.TrailingZeros64(occupied)
-			present := s.words[word]
-			if present == 0 {
+			if word := group<<6 + bits.TrailingZeros64(occupied); s.words[word] != 0 {
+				take(word, 1, bits.OnesCount64(s.words[word]))
+			} else {
 				s.occupied[group] &^= 1 << (word & 63)
-				continue
 			}
-			if count >= size {
-				spans, count = append(spans, Span{int32(first), int32(end)}), 0
-			}
-			if count == 0 {
-				first = word
-			}
-			count, end = count+bits.OnesCount64(present), word+1
 		}
 	}
 	if count > 0 {
 		spans = append(spans, Span{int32(first), int32(end)})
 	}
 	return spans
+}
+
+// looksFull samples a group of 64 words. Splitting is serial, so it should not count a dense set's every slot.
+func (s *Set) looksFull(group int) bool {
+	words := s.words[group<<6:][:64]
+	return words[3]&words[22]&words[41]&words[60] == math.MaxUint64
 }
 
 // List returns the slots of a span, reusing the memory of list. It leaves room for padding to a whole block.

@@ -129,6 +129,7 @@ func integrateFree(k *Kernel) {
 	tables, extents, starts := bodyTablesOf(k), lane.TableOf[state.Extent](k, "extents"), lane.TableOf[state.Motion](k, "starts")
 	step := lane.Uniform[rows.Step](k, "step")
 	m, _, d := tables.begin(k, slots, massOf, step)
+	extents.Prefetch(slots, "")
 
 	// The substeps are linear, so two series say what they do: v ← v·power + gain·sum, and likewise for the shift.
 	type series struct{ Power, Sum, Powers, Sums Float }

@@ -26,6 +26,8 @@ func predictBounds(k *Kernel) {
 	motions, extents, bounds := lane.TableOf[state.Motion](k, "motions"), lane.TableOf[state.Extent](k, "extents"), lane.TableOf[state.Bounds](k, "bounds")
 	step, slot := lane.Uniform[rows.Step](k, "step"), slots.Int("")
 	motions.Prefetch(slots, "")
+	extents.Prefetch(slots, "")
+	bounds.Prefetch(slots, "")
 	m, extent := lane.Read[motion](motions.Row(slot), ""), extents.Row(slot)
 	dt, margin := step.Float("Dt"), extent.Float("Margin")
 
