@@ -86,8 +86,8 @@ func NewWorld(def WorldDef) (*World, error) {
 	w.data = &stage.Context{State: state.New(), Shapes: catalog.New(), Runner: pool.NewRunner(), Backend: backend}
 	w.data.Cores = poolhook.Cores(w.data.Runner)
 	w.data.Uses.Reports = def.Events.Enabled
-	w.predictor = predict.New(w.data)
 	w.broad = broadphase.New(w.data.Runner, backend != kernels.Portable)
+	w.predictor = predict.New(w.data, w.broad)
 	w.narrow = narrowphase.New(w.data, w.broad)
 	w.islands = islands.New(w.data, w.narrow, w.broad, def.BatchSize)
 	w.islands.Know(state.Ground)

@@ -47,7 +47,7 @@ func (s *Islands) listFound() {
 		s.found, w.found, w.demands = append(s.found, w.found...), w.found[:0], w.demands[:0]
 	}
 	s.foundPieces.Reset()
-	s.foundPieces.Add(s.found, pieceSize/2)
+	s.foundPieces.Add(s.found, 2*leastPiece)
 	s.foundPieces.Run(s.Runner, leastShared, s.weighTask)
 
 	// Islands with neighbouring roots are likely to be neighbours in memory. Tiny ones would not repay the sorting.

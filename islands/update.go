@@ -9,10 +9,11 @@ import (
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
-// The sizes at which work on edges is cut up, and from which it is worth other workers' while.
+// The sizes between which work on edges is cut up, and from which it is worth other workers' while.
 const (
-	pieceSize   = 256
-	leastShared = 512
+	leastPiece  = 64
+	mostPiece   = 512
+	leastShared = 384
 )
 
 // Update brings the batches up to date with the narrowphase's changes and the edits since the last call.
@@ -29,10 +30,7 @@ func (s *Islands) Update(changes [][]state.Change) {
 	s.admitListed()
 	s.changePieces.Run(s.Runner, leastShared, s.admitTask)
 
-	s.edgePieces.Reset()
-	for _, edges := range s.kept {
-		s.edgePieces.Add(edges, pieceSize)
-	}
+	s.edgePieces.Cut(s.Context, s.kept, leastPiece, mostPiece)
 	s.edgePieces.Run(s.Runner, leastShared, s.countTask)
 	s.pack()
 	s.edgePieces.Run(s.Runner, leastShared, s.distributeTask)
@@ -46,15 +44,12 @@ func (s *Islands) Update(changes [][]state.Change) {
 func largestFirst(a, b *Batch) int { return cmp.Compare(b.Size(), a.Size()) }
 
 // limit returns the size that batches are filled to. With little work it is smaller, so that every worker has some.
-func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(96, s.batchSize), s.batchSize) }
+func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(64, s.batchSize), s.batchSize) }
 
 // dissolve takes out the batches that have changed, and those that are so small that they should join others.
 func (s *Islands) dissolve(changes [][]state.Change) {
-	s.changePieces.Reset()
+	s.changePieces.Cut(s.Context, changes, leastPiece, mostPiece)
 	s.reported = state.Extended(s.reported, len(s.Links)/64+1)
-	for _, list := range changes {
-		s.changePieces.Add(list, pieceSize)
-	}
 	s.changePieces.Run(s.Runner, leastShared, s.noteTask)
 	for _, id := range s.contacts {
 		s.Disturb(s.Links[id].A)
@@ -66,14 +61,14 @@ func (s *Islands) dissolve(changes [][]state.Change) {
 	}
 	s.bodyPieces.Reset()
 	s.edgePieces.Reset()
-	small, intact := s.limit()/2, s.Batches[:0]
+	small, intact, piece := s.limit()/2, s.Batches[:0], s.ChunkSize(s.size, leastPiece, mostPiece)
 	for _, batch := range s.Batches {
 		if !batch.dirty.Load() && batch.Size() >= small {
 			intact = append(intact, batch)
 			continue
 		}
-		s.bodyPieces.Add(batch.Bodies[:batch.Dynamic], 2*pieceSize)
-		s.edgePieces.Add(batch.edges, pieceSize)
+		s.bodyPieces.Add(batch.Bodies[:batch.Dynamic], 2*piece)
+		s.edgePieces.Add(batch.edges, piece)
 		s.spare = append(s.spare, batch)
 	}
 	s.Batches = intact

@@ -44,7 +44,7 @@ of several interleaved runs, without each run's first steps. A ratio is a peer's
 	}
 	c.source.addFlags(command, 1)
 	engineFlags(command, &c.options)
-	repeatsFlag(command, &c.repeats)
+	repeatsFlag(command, &c.repeats, 3)
 	workerListFlag(command, &c.workers, "workers", "thread counts, such as 1,2,8 (default: every core)")
 	flags := command.Flags()
 	flags.Var(parsedFlag("NAME=PATH", "", c.addPeer), "peer", "also time another engine's runner; may be repeated")

@@ -46,8 +46,8 @@ func workersFlag(command *cobra.Command, options *scene.Options) {
 	countFlag(command, &options.Workers, "workers", 0, maxWorkers, "threads in all (default: every core)")
 }
 
-func repeatsFlag(command *cobra.Command, repeats *int) {
-	*repeats = 3
+func repeatsFlag(command *cobra.Command, repeats *int, usual int) {
+	*repeats = usual
 	countFlag(command, repeats, "repeats", 1, maxRepeats, "interleaved runs, of which the fastest counts")
 }
 

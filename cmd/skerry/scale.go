@@ -56,7 +56,7 @@ the movement of data between caches, NUMA and clock speed, so expect a real mach
 	}
 	c.source.addFlags(command, 1)
 	engineFlags(command, &c.options)
-	repeatsFlag(command, &c.repeats)
+	repeatsFlag(command, &c.repeats, 5)
 	workerListFlag(command, &c.cores, "cores", "core counts to project for (default 2,8,16,32,64)")
 	command.Flags().BoolVar(&c.json, "json", false, "print JSON")
 	command.Flags().StringVar(&c.svg, "svg", "", "also draw the curve into an SVG `file`")
@@ -100,12 +100,23 @@ func (c *scaleCommand) measure(report *scaleReport, loaded bench.Case, afterRun 
 	if err != nil {
 		return err
 	}
-	alone := bench.Fastest(runs[0]).Mean()
+	alone := quietMean(runs[0])
 	report.OneWorkerMs, report.Measured = milliseconds(alone), map[int]float64{}
 	for i := 1; i < len(runs); i++ {
-		report.Measured[contenders[i].Options.Workers] = ratio(alone, bench.Fastest(runs[i]).Mean())
+		report.Measured[contenders[i].Options.Workers] = ratio(alone, quietMean(runs[i]))
 	}
 	return nil
+}
+
+// quietMean takes each step's fastest time over the runs, so that noise is filtered as it is for a projection.
+func quietMean(runs []bench.Timing) time.Duration {
+	fastest := bench.Timing{Steps: slices.Clone(runs[0].Steps)}
+	for _, run := range runs[1:] {
+		for i, step := range run.Steps {
+			fastest.Steps[i] = min(fastest.Steps[i], step)
+		}
+	}
+	return fastest.Mean()
 }
 
 // recordedCounts adds one worker to the counts. Its recording is the baseline, so the cost of cutting the work finer

@@ -37,7 +37,7 @@ the fastest settings. A setting replaces the default only if it gains 3%. None o
 	}
 	c.source.addFlags(command, 1)
 	solverFlag(command, &c.best)
-	repeatsFlag(command, &c.repeats)
+	repeatsFlag(command, &c.repeats, 3)
 	return command
 }
 

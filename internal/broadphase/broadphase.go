@@ -21,7 +21,7 @@ const (
 	Static Class = iota
 	// Sleeping bodies rest.
 	Sleeping
-	// Moving bodies may be given to [Broadphase.Move].
+	// Moving bodies may be given to [Broadphase.Mark].
 	Moving
 )
 
@@ -29,7 +29,7 @@ const (
 type body struct {
 	class Class
 	flags flags
-	// movedIn equals Broadphase.round if Move gave the body a box since the last search.
+	// movedIn equals Broadphase.round if Mark gave the body a box since the last search.
 	movedIn uint16
 }
 
@@ -45,7 +45,7 @@ const (
 
 // Broadphase holds the boxes of bodies, which are numbered densely from zero.
 //
-// Add, Remove, SetClass and SetBox take constant time, and reach the trees at the next Flush, Move or FindPairs.
+// Add, Remove, SetClass and SetBox take constant time, and reach the trees at the next Flush or FindPairs.
 // After that, queries are safe from many goroutines. All other methods are for one goroutine at a time.
 type Broadphase struct {
 	// Pairs holds the pairs that the caller already knows. FindPairs only reads it.
@@ -67,14 +67,13 @@ type Broadphase struct {
 	movedCount int
 	edited     bool // a body has been touched or removed since they were listed
 
-	moves    [][]Moved // the chunks of a Move
-	walkSelf bool      // this search walks the moving tree against itself
-	searches []search  // by slot
+	walkSelf bool     // this search walks the moving tree against itself
+	searches []search // by slot
 	found    [][]Pair
 
 	reserved bool // every slot has its search
 
-	markTask, searchTask func(chunk, slot int)
+	searchTask func(chunk, slot int)
 }
 
 // New returns an empty broadphase that works on runner, with vector instructions if asked and the CPU has them.
@@ -85,7 +84,7 @@ func New(runner *parallel.Runner, vector bool) *Broadphase {
 		resting: bvh.NewDynamic(runner, vector),
 		round:   1,
 	}
-	p.markTask, p.searchTask = p.markMoves, p.searchChunk
+	p.searchTask = p.searchChunk
 	return p
 }
 
@@ -195,5 +194,4 @@ func (p *Broadphase) flushTree(tree *bvh.Dynamic, moving bool) {
 func (p *Broadphase) Prefetch() {
 	prefetch.Value(&p.queue)
 	prefetch.Value(&p.touched)
-	prefetch.Value(&p.moves)
 }

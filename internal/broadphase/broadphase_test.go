@@ -70,7 +70,7 @@ func (m *model) move() {
 			lists[id%3] = append(lists[id%3], Moved{int32(id), b.box})
 		}
 	}
-	m.Move(lists)
+	m.moveAll(lists)
 }
 
 func (m *model) checkPairs(t *rapid.T) {

@@ -10,9 +10,21 @@ func (p *Broadphase) AppendPending(list []int32) []int32 {
 	return list
 }
 
-// Rewind is like Move, for boxes whose pairs are in Pairs already. Only those of the pending bodies will be sought.
+// moveAll is Flush, Mark and Move on one goroutine.
+func (p *Broadphase) moveAll(moved [][]Moved) {
+	p.Flush()
+	count := 0
+	for _, list := range moved {
+		p.Mark(list)
+		count += len(list)
+	}
+	p.Move(count)
+}
+
+// Rewind moves bodies, as a tick does, to boxes whose pairs are in Pairs already. Only those of the pending bodies
+// will be sought.
 func (p *Broadphase) Rewind(moved [][]Moved, pending []int32) {
-	p.Move(moved)
+	p.moveAll(moved)
 	p.nextRound()
 	for _, id := range pending {
 		p.Touch(id)

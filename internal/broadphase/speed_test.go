@@ -103,7 +103,7 @@ func TestSteadyStepDoesNotAllocate(t *testing.T) {
 		steps := func() {
 			for range 200 {
 				c.plan(false)
-				c.Move(c.moves)
+				c.moveAll(c.moves)
 				c.FindPairs()
 			}
 		}
@@ -125,7 +125,7 @@ func BenchmarkStep(b *testing.B) {
 			step := func() {
 				c.plan(len(move)%8 == 0)
 				start := time.Now()
-				c.Move(c.moves)
+				c.moveAll(c.moves)
 				middle := time.Now()
 				found := c.FindPairs()
 				move, find = append(move, middle.Sub(start)), append(find, time.Since(middle))

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// movesPerChunk and queriesPerChunk each make a few microseconds of work.
-	movesPerChunk   = 512
+	// queriesPerChunk makes a few microseconds of work.
 	queriesPerChunk = 64
+	// largestGroup is the most bodies that are searched for at once.
+	largestGroup = 512
 	// selfWalkPercent is the share of the moving tree that must have new boxes before walking it against itself
 	// beats a query for each.
 	selfWalkPercent = 70
@@ -33,17 +34,19 @@ type search struct {
 	_     [64]byte
 }
 
-// Move gives new boxes to bodies of class Moving, each at most once, and does a share of the trees' upkeep.
-func (p *Broadphase) Move(moved [][]Moved) {
-	p.Flush()
-	count := 0
-	p.moves = p.moves[:0]
-	for _, list := range moved {
-		count += len(list)
-		for first := 0; first < len(list); first += movesPerChunk {
-			p.moves = append(p.moves, list[first:min(first+movesPerChunk, len(list))])
-		}
+// Mark takes new boxes for bodies of class Moving, at most one for each. It is safe on workers. A Flush must come
+// before the marking, and a Move straight after it.
+func (p *Broadphase) Mark(moves []Moved) {
+	for i := range moves {
+		id := moves[i].ID
+		p.boxes[id] = moves[i].Box
+		p.bodies[id].movedIn = p.round
+		p.moving.Mark(id)
 	}
+}
+
+// Move fits the trees to the boxes of so many marked bodies, and does a share of their upkeep.
+func (p *Broadphase) Move(count int) {
 	if count == 0 {
 		return
 	}
@@ -55,18 +58,7 @@ func (p *Broadphase) Move(moved [][]Moved) {
 			}
 		}
 	}
-	p.run(len(p.moves), count > movesPerChunk, p.markTask)
 	p.moved, p.movedCount = p.moving.Refit(p.boxes, count), count
-}
-
-func (p *Broadphase) markMoves(chunk, _ int) {
-	moves := p.moves[chunk]
-	for i := range moves {
-		id := moves[i].ID
-		p.boxes[id] = moves[i].Box
-		p.bodies[id].movedIn = p.round
-		p.moving.Mark(id)
-	}
 }
 
 // FindPairs returns, once each and in no particular order, the overlapping pairs that are not in Pairs and in which a
@@ -120,7 +112,7 @@ func (p *Broadphase) prepareSearches(shared bool) {
 		p.searches, p.reserved = make([]search, p.runner.Slots()), true
 		for i := range p.searches {
 			s := &p.searches[i]
-			s.group = bvh.Group{IDs: make([]int32, 0, movesPerChunk), Boxes: make([]geom.Box, 0, movesPerChunk)}
+			s.group = bvh.Group{IDs: make([]int32, 0, largestGroup), Boxes: make([]geom.Box, 0, largestGroup)}
 			s.pairs = make([]Pair, 0, 1024)
 			s.batch.Reserve()
 		}

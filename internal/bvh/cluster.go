@@ -18,6 +18,9 @@ const (
 	twigFill    = width - 1
 	branchFill  = width * twigFill
 	clusterFill = width * branchFill
+
+	// sparseCluster is the size at which one looks for a neighbour to join.
+	sparseCluster = clusterFill / 8
 )
 
 // cluster is a subtree of fixed shape. All its inner lanes are linked, and those with no leaves below have no box.
@@ -64,6 +67,7 @@ type clusterScratch struct {
 	centres    [][3]float32
 	ranks      []uint64
 	departures []arrival
+	sparse     []key // where the clusters start that those have left nearly empty
 	_          [32]byte
 }
 

@@ -153,7 +153,7 @@ func (t *Dynamic) fillCluster(chunk, slot int) {
 
 // mergeIfSparse joins c to a neighbour on the curve when the two make less than half a cluster.
 func (t *Dynamic) mergeIfSparse(c *cluster) {
-	if c.count > clusterFill/8 || len(t.order) == 1 {
+	if c.count > sparseCluster || len(t.order) == 1 {
 		return
 	}
 	at := t.position(c.start)

@@ -45,6 +45,7 @@ type Dynamic struct {
 	dueCount   int
 	arrivals   []arrival
 	full       []int32
+	sparse     []key
 	strays     []Leaf
 	loose      []keyed
 	scratch    []clusterScratch // by slot
@@ -175,25 +176,24 @@ func (t *Dynamic) rebuildTop() {
 	t.topStale, t.topWear = false, 0
 }
 
+// raise gives the top tree c's box. Workers may do so for different clusters.
+func (t *Dynamic) raise(c *cluster) { t.top.nodes[c.inTop.node()].setBox(c.inTop.lane(), &c.box) }
+
 // refitAbove carries a change of c's box to the root of the top tree.
 func (t *Dynamic) refitAbove(c *cluster) {
-	t.top.nodes[c.inTop.node()].setBox(c.inTop.lane(), &c.box)
+	t.raise(c)
 	for i := c.inTop.node(); i != 0; i = t.top.nodes[i].parent.node() {
 		t.encloseTop(i)
 	}
 }
 
-// refitTop does the same for all the clusters in t.work.
+// refitTop does the same for all the clusters in t.work, which have been raised.
 func (t *Dynamic) refitTop() {
 	if 4*len(t.work) < len(t.top.nodes) {
 		for _, index := range t.work {
 			t.refitAbove(&t.clusters[index])
 		}
 		return
-	}
-	for _, index := range t.work {
-		c := &t.clusters[index]
-		t.top.nodes[c.inTop.node()].setBox(c.inTop.lane(), &c.box)
 	}
 	for i := len(t.top.nodes) - 1; i > 0; i-- {
 		t.encloseTop(int32(i))

@@ -48,18 +48,19 @@ func (t *Dynamic) Refit(boxes []geom.Box, count int) []Group {
 	t.boxes = nil
 	t.refitTop()
 
+	t.sparse = t.sparse[:0]
 	for i := range t.scratch {
 		s := &t.scratch[i]
 		t.arrivals, s.departures = append(t.arrivals, s.departures...), s.departures[:0]
+		t.sparse, s.sparse = append(t.sparse, s.sparse...), s.sparse[:0]
 	}
-	departed := len(t.arrivals) > 0
 	t.settleArrivals()
 	if t.topStale || t.topWear > 2*len(t.order) {
 		t.rebuildTop()
 	}
 	// Leaves that travel together would leave a trail of empty clusters.
-	for i := 0; departed && i < len(t.order); i++ {
-		t.mergeIfSparse(&t.clusters[t.order[i]])
+	for _, start := range t.sparse {
+		t.mergeIfSparse(&t.clusters[t.order[t.position(start)]])
 	}
 	return t.moved
 }
@@ -147,6 +148,7 @@ func (t *Dynamic) refitCluster(chunk, slot int) {
 		t.rebuild(c, &t.scratch[slot])
 	}
 	c.marked, c.due = 0, false
+	t.raise(c)
 }
 
 // rebuild builds c afresh, without the leaves that have left its stretch of the curve.
@@ -160,7 +162,9 @@ func (t *Dynamic) rebuild(c *cluster, s *clusterScratch) {
 			s.departures = append(s.departures, arrival{Leaf: all[i], cluster: t.order[t.position(k)]})
 		}
 	}
-	t.build(c, s)
+	if t.build(c, s); c.count <= sparseCluster {
+		s.sparse = append(s.sparse, c.start)
+	}
 }
 
 // arrival is a leaf on its way into a cluster.
@@ -216,6 +220,9 @@ func (t *Dynamic) admitArrivals(chunk, slot int) {
 		s := &t.scratch[slot]
 		s.leaves = t.appendLeaves(s.leaves[:0], c)
 		t.build(c, s)
+	}
+	if !t.topStale {
+		t.raise(c)
 	}
 }
 

@@ -96,15 +96,12 @@ func (n *Narrowphase) Collide(found [][]broadphase.Pair) {
 		visited += w.visited
 		w.visited, w.recomputed = 0, 0
 	}
-	n.pairs.Reset()
-	for _, list := range found {
-		n.pairs.Add(list, 64)
-	}
+	n.pairs.Cut(n.Context, found, 16, 256)
 	n.take(n.pairs.Total)
 	n.pairs.Run(n.Runner, 128, n.addPairsTask)
 
 	n.updateContainers()
-	n.spans = n.contacts.Split(n.ChunkSize(visited+n.pairs.Total, 128, 1024), n.spans)
+	n.spans = n.contacts.Split(n.ChunkSize(visited+n.pairs.Total, 64, 1024), n.spans)
 	n.Runner.For(len(n.spans), n.collideTask)
 	n.spans = n.sensors.Split(256, n.spans)
 	n.Runner.For(len(n.spans), n.senseTask)

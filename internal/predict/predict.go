@@ -17,14 +17,14 @@ type Predictor struct {
 	*stage.Context
 	workers  stage.Scratch[worker]
 	spans    []state.Span
-	moved    [][]broadphase.Moved
+	broad    *broadphase.Broadphase
 	runaways []int32
 	task     func(chunk, slot int)
 }
 
 type worker struct {
 	*Scratch
-	moved    []broadphase.Moved
+	moved    int
 	runaways []int32
 }
 
@@ -32,6 +32,7 @@ type worker struct {
 type Scratch struct {
 	ids    []int32
 	leaves []rows.Leaf
+	moves  []broadphase.Moved
 }
 
 // Trade gives the caller other scratch, and returns what it had.
@@ -41,8 +42,8 @@ func (p *Predictor) Trade(other *Scratch) (had *Scratch) {
 }
 
 // New returns a predictor for a world.
-func New(context *stage.Context) *Predictor {
-	p := &Predictor{Context: context, workers: stage.NewScratch[worker](context.Runner)}
+func New(context *stage.Context, broad *broadphase.Broadphase) *Predictor {
+	p := &Predictor{Context: context, broad: broad, workers: stage.NewScratch[worker](context.Runner)}
 	p.task = p.predict
 	for _, w := range p.workers {
 		w.Scratch = new(Scratch)
@@ -50,18 +51,19 @@ func New(context *stage.Context) *Predictor {
 	return p
 }
 
-// Predict gives a new box to each body that could leave its own, and returns those boxes. It also returns, in
-// ascending order, the bodies whose state has grown too large to compute with. The lists last until the next call.
-func (p *Predictor) Predict() (moved [][]broadphase.Moved, runaways []int32) {
+// Predict gives a new box to each body that could leave its own, marks it in the broadphase, and returns their number.
+// It also returns, in ascending order and until the next call, the bodies whose state has grown too large to compute with.
+func (p *Predictor) Predict() (moved int, runaways []int32) {
+	p.broad.Flush()
 	p.spans = p.Awake.Split(256, p.spans)
 	p.Runner.For(len(p.spans), p.task)
-	p.moved, p.runaways = p.moved[:0], p.runaways[:0]
+	p.runaways = p.runaways[:0]
 	for _, w := range p.workers {
-		p.moved, w.moved = append(p.moved, w.moved), w.moved[:0]
+		moved, w.moved = moved+w.moved, 0
 		p.runaways, w.runaways = append(p.runaways, w.runaways...), w.runaways[:0]
 	}
 	slices.Sort(p.runaways)
-	return p.moved, p.runaways
+	return moved, p.runaways
 }
 
 func (p *Predictor) predict(chunk, slot int) {
@@ -74,11 +76,13 @@ func (p *Predictor) predict(chunk, slot int) {
 		case rows.Escaped:
 			box := geom.Box{Min: leaf.Min.At(lane), Max: leaf.Max.At(lane)}
 			p.Bounds[body].Box = box
-			w.moved = append(w.moved, broadphase.Moved{ID: body, Box: box})
+			w.moves = append(w.moves, broadphase.Moved{ID: body, Box: box})
 		case rows.Runaway:
 			w.runaways = append(w.runaways, body)
 		}
 	}
+	p.broad.Mark(w.moves)
+	w.moved, w.moves = w.moved+len(w.moves), w.moves[:0]
 }
 
 // Resting returns the box round a body where it stands.
@@ -93,5 +97,4 @@ func Resting(m *state.Motion, extent *state.Extent) geom.Box {
 func (p *Predictor) Prefetch(deep bool) {
 	p.workers.Prefetch(deep)
 	prefetch.Slice(p.spans)
-	prefetch.Slice(p.moved)
 }

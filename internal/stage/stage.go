@@ -32,8 +32,11 @@ func (c *Context) ChunkSize(total, least, most int) int {
 	if c.Cores == 1 || total < 6*least { // waking a helper would cost more than it saves
 		return most
 	}
-	return min(max(total/(8*c.Cores), least), most)
+	return min(max(total/(turns*c.Cores), least), most)
 }
+
+// turns is the number of chunks that a worker should get. At the end of a loop the others wait for half of one.
+const turns = 12
 
 // ForAtLeast calls task for each chunk: in parallel, unless there are fewer than least items in all.
 func (c *Context) ForAtLeast(items, least, chunks int, task func(chunk, slot int)) {
@@ -87,6 +90,18 @@ func (p *Pieces[T]) Add(items []T, size int) {
 		n := min(len(items), size)
 		p.List = append(p.List, Piece[T]{items[:n], p.Total})
 		items, p.Total = items[n:], p.Total+n
+	}
+}
+
+// Cut makes p the items of all the lists, in pieces whose size [Context.ChunkSize] chooses.
+func (p *Pieces[T]) Cut(c *Context, lists [][]T, least, most int) {
+	total := 0
+	for _, list := range lists {
+		total += len(list)
+	}
+	p.Reset()
+	for _, list := range lists {
+		p.Add(list, c.ChunkSize(total, least, most))
 	}
 }
 

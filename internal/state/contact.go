@@ -106,7 +106,8 @@ func (s *State) TakeContacts(count int) []int32 {
 	if missing := count - len(s.FreeContacts); missing > 0 {
 		first := len(s.Contacts)
 		n := first + missing
-		s.Contacts, s.Links, s.Manifolds = Extended(s.Contacts, n), Extended(s.Links, n), Extended(s.Manifolds, n)
+		// Only its link says that a slot is vacant, so the workers that fill the other records can be the first to touch them.
+		s.Contacts, s.Links, s.Manifolds = lengthened(s.Contacts, n), Extended(s.Links, n), lengthened(s.Manifolds, n)
 		s.FreeContacts = slices.Grow(s.FreeContacts, missing)
 		for slot := first; slot < n; slot++ {
 			s.FreeContacts = append(s.FreeContacts, int32(slot))

@@ -88,12 +88,19 @@ func Extended[T any](table []T, n int) []T {
 	if n <= len(table) {
 		return table
 	}
+	if n <= cap(table) {
+		clear(table[len(table):n])
+	}
+	return lengthened(table, n)
+}
+
+// lengthened returns table with n records, of which the new ones may hold what was there before it was shortened.
+func lengthened[T any](table []T, n int) []T {
 	if n > cap(table) {
 		// Append would grow by a quarter at a time, which leaves much more garbage behind.
 		const doubleBelow = 1 << 18
-		return roomy(table, n+max(min(n, doubleBelow), n/8))[:n]
+		table = roomy(table, n+max(min(n, doubleBelow), n/8))
 	}
-	clear(table[len(table):n])
 	return table[:n]
 }
 
