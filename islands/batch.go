@@ -86,7 +86,8 @@ type edge struct {
 	passes  int16 // as in state.JointLink
 	rows    state.Rows
 	colour  uint8
-	fixedA  bool // not dynamic
+	level   uint8 // the colour that it is solved with, which may be an earlier one
+	fixedA  bool  // not dynamic
 	fixedB  bool
 	carried bool // the body that is not dynamic is kinematic
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skerry-physics/skerry/internal/rows"
+	"github.com/skerry-physics/skerry/internal/state"
 )
 
 // Colours run from 1 to LastColour. A constraint for which none is left gets overflow, and tries again whenever its
@@ -24,12 +25,19 @@ type newcomer struct {
 	edge             int32
 }
 
-func (s *Islands) newcomer(e *edge, index int) newcomer {
+// inspect lists an edge, which is at index in its batch, if it has no colour.
+func (s *Islands) inspect(p *part, e *edge, index int32) {
+	if p.crowded |= e.crowding(); e.colour == 0 {
+		p.newcomers = append(p.newcomers, s.newcomer(e, index))
+	}
+}
+
+func (s *Islands) newcomer(e *edge, index int32) newcomer {
 	if !e.rows.IsContact() {
-		return newcomer{bodies: uint64(e.id), edge: int32(index)} // joints keep their order, and come first
+		return newcomer{bodies: uint64(e.id), edge: index} // joints keep their order, and come first
 	}
 	link := &s.Links[e.id]
-	return newcomer{scrambled(uint64(e.b)<<32 | uint64(e.a)), uint64(link.ChildB)<<32 | uint64(link.ChildA), int32(index)}
+	return newcomer{scrambled(uint64(e.b)<<32 | uint64(e.a)), uint64(link.ChildB)<<32 | uint64(link.ChildA), index}
 }
 
 // scrambled shuffles keys, and keeps different ones different. In the plain order of slots, every body of a regular
@@ -86,16 +94,18 @@ func (l *layout) sortNewcomers() {
 // order in which each body meets its constraints, and this fixes that order.
 func (s *Islands) colour(l *layout) {
 	l.sortNewcomers()
-	l.overflowed = l.overflowed[:0]
+	l.overflowed, l.movesUp = l.overflowed[:0], true
+	for i := range l.parts {
+		l.movesUp = l.movesUp && l.parts[i].crowded == 0
+	}
 	for _, key := range l.newcomers {
 		e := &l.batch.edges[key.edge]
 		free := allColours &^ (s.colours[e.a] | s.colours[e.b])
 		switch {
 		case free == 0:
-			e.colour, l.overflowed = overflow, append(l.overflowed, key.edge)
-			l.parts[0].count(e)
+			e.colour, l.overflowed, l.movesUp = overflow, append(l.overflowed, key.edge), false
 			continue
-		case e.rows.IsContact() && (e.fixedA || e.fixedB):
+		case e.onGround():
 			e.colour = uint8(bits.Len64(free) - 1) // the ground has the last word, so that nothing is pressed into it
 		default:
 			e.colour = uint8(bits.TrailingZeros64(free))
@@ -107,8 +117,36 @@ func (s *Islands) colour(l *layout) {
 			s.colours[e.b] |= 1 << e.colour
 		}
 		s.scheduling(e).Colour = e.colour
-		l.parts[((int(key.edge)+1)*len(l.parts)-1)/l.batch.Size()].count(e)
+		l.movesUp = l.movesUp && e.crowding() == 0
 	}
+}
+
+// Contacts with the ground take colours from the top, and all else from the bottom. While the two keep apart, the former
+// can be solved straight after their bodies' other constraints. That changes no body's order, and saves several colours.
+const (
+	middleColours = 32
+	groundColours = 48
+)
+
+func (e *edge) onGround() bool { return e.rows.IsContact() && (e.fixedA || e.fixedB) }
+
+// crowding is not zero if the edge's colour is out of its place. It takes no branch, as that would be unpredictable.
+func (e *edge) crowding() uint64 {
+	const usual, ground = 1<<middleColours - 1, 1<<overflow - 1<<groundColours
+	return 1 << (e.colour & 63) &^ (usual | ground&-((oneIf(e.fixedA)|oneIf(e.fixedB))&oneIf(e.rows <= state.FourPoints)))
+}
+
+func oneIf(condition bool) uint64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// earliestLevel takes the colour of a contact with the ground, and all the colours of its body.
+func earliestLevel(colour uint8, body uint64) uint8 {
+	lastOther := max(bits.Len32(uint32(body))-1, 0)
+	return uint8(lastOther + bits.OnesCount64(body>>groundColours<<(groundColours+overflow-colour)))
 }
 
 // claimColour and returnColour keep the record of which colours each dynamic body has, while workers share its edges.

@@ -32,7 +32,7 @@ func (s *Islands) layOutDominant(batch *Batch) {
 	if s.dominant == nil {
 		s.dominant = &dominant{
 			siftTask: s.sift, seatTask: s.seat, bucketTask: s.bucket, sortTask: s.sortBuckets,
-			surveyTask: func(part, _ int) { s.survey(s.dominant.batch, &s.dominant.parts[part]) },
+			surveyTask: func(part, _ int) { s.survey(&s.dominant.layout, part) },
 			placeTask:  func(part, _ int) { s.placePart(&s.dominant.layout, part) },
 			reachTask:  func(part, _ int) { s.dominant.batch.measureReaches(part, len(s.dominant.parts)) },
 		}
@@ -41,6 +41,7 @@ func (s *Islands) layOutDominant(batch *Batch) {
 	d.divide(batch, s.TeamSize(batch))
 	s.gatherBodies()
 	s.gatherEdges()
+	s.colour(&d.layout)
 	s.Runner.For(len(d.parts), d.surveyTask)
 	s.arrange(&d.layout)
 	s.Runner.For(len(d.parts), d.placeTask)
@@ -148,6 +149,7 @@ func (s *Islands) sortBuckets(part, _ int) {
 		for i := range piece.Items {
 			if e := &piece.Items[i]; e.root < 0 {
 				edges[next[^e.root]] = *e
+				s.inspect(&d.parts[part], e, next[^e.root])
 				next[^e.root]++
 				e.root = sorted
 			}

@@ -21,6 +21,7 @@ type layout struct {
 	parts      []part
 	newcomers  []newcomer
 	overflowed []int32 // edges, in the order of their keys
+	movesUp    bool    // edges on the ground are solved as early as they can be
 	marks      []uint64
 	starts     []int32
 	edges      []edge
@@ -30,6 +31,7 @@ type layout struct {
 type part struct {
 	first, end int
 	newcomers  []newcomer
+	crowded    uint64                                      // not zero if some edge keeps those on the ground from moving up
 	colours    uint64                                      // those that it has
 	kinds      [overflow + 1]uint16                        // by colour: a bit for each that it has
 	carried    int                                         // its edges with a kinematic body, then the next one's place
@@ -37,7 +39,7 @@ type part struct {
 	_          [64]byte
 }
 
-func (e *edge) group() int { return int(e.colour)*int(state.RowKinds) + int(e.rows) }
+func (e *edge) group() int { return int(e.level)*int(state.RowKinds) + int(e.rows) }
 
 // layOutFresh lays out the islands that hold much of the world one by one, with all the workers, and then the other
 // batches side by side.
@@ -58,12 +60,16 @@ func (s *Islands) layOut(index, slot int) {
 	l.divide(batch, 1)
 	s.listBodies(batch, l)
 	s.sortEdges(batch, l)
+	for i := range batch.edges {
+		s.inspect(&l.parts[0], &batch.edges[i], int32(i))
+	}
+	s.colour(l)
 	s.fillLanes(l)
 }
 
-// fillLanes finishes a layout of one part, whose bodies have their rows.
+// fillLanes finishes a layout of one part, whose bodies have their rows and whose edges have their colours.
 func (s *Islands) fillLanes(l *layout) {
-	s.survey(l.batch, &l.parts[0])
+	s.survey(l, 0)
 	s.arrange(l)
 	s.placePart(l, 0)
 	l.batch.measureReaches(0, 1)
@@ -73,39 +79,45 @@ func (s *Islands) fillLanes(l *layout) {
 func (l *layout) divide(batch *Batch, parts int) {
 	l.batch, l.parts = batch, state.Extended(l.parts[:cap(l.parts)], parts)[:parts]
 	for i := range l.parts {
-		l.parts[i].first, l.parts[i].end = i*batch.Size()/parts, (i+1)*batch.Size()/parts
+		p := &l.parts[i]
+		p.first, p.end, p.newcomers, p.crowded = i*batch.Size()/parts, (i+1)*batch.Size()/parts, p.newcomers[:0], 0
 	}
 }
 
-// survey counts a part's edges by colour and kind, and lists those that have no colour.
-func (s *Islands) survey(batch *Batch, p *part) {
+// survey counts a part's edges by level and kind, but for those that overflow, which go to the first part.
+func (s *Islands) survey(l *layout, index int) {
+	p := &l.parts[index]
 	for ; p.colours != 0; p.colours &= p.colours - 1 {
 		colour := bits.TrailingZeros64(p.colours)
 		p.kinds[colour] = 0
 		clear(p.groups[colour*int(state.RowKinds):][:state.RowKinds])
 	}
-	p.newcomers, p.carried = p.newcomers[:0], 0
+	p.carried = 0
 	for i := p.first; i < p.end; i++ {
-		if e := &batch.edges[i]; e.colour != 0 {
+		e := &l.batch.edges[i]
+		if e.level = e.colour; l.movesUp && e.colour >= groundColours {
+			e.level = earliestLevel(e.colour, s.colours[e.holder()])
+		}
+		if e.level != overflow {
 			p.count(e)
-		} else {
-			p.newcomers = append(p.newcomers, s.newcomer(e, i))
 		}
 	}
 }
 
 func (p *part) count(e *edge) {
 	p.groups[e.group()]++
-	p.kinds[e.colour&63] |= 1 << (e.rows & 15)
-	if p.colours |= 1 << (e.colour & 63); e.carried {
+	p.kinds[e.level&63] |= 1 << (e.rows & 15)
+	if p.colours |= 1 << (e.level & 63); e.carried {
 		p.carried++
 	}
 }
 
-// arrange is the serial step between survey and placePart: it colours the new edges, and gives each part its lanes.
+// arrange is the serial step between survey and placePart: it gives each part its lanes.
 func (s *Islands) arrange(l *layout) {
 	batch := l.batch
-	s.colour(l)
+	for _, i := range l.overflowed {
+		l.parts[0].count(&batch.edges[i])
+	}
 	colours, carried := uint64(0), 0
 	for i := range l.parts {
 		p := &l.parts[i]

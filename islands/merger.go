@@ -52,6 +52,7 @@ func (m *Merger) Add(world *Islands, batch *Batch) {
 			slots = &m.Contacts
 		}
 		e.id, *slots = int32(len(*slots)), append(*slots, e.id)
+		e.colour = e.level
 		e.a, e.b = renumbered(e.a, e.fixedA), renumbered(e.b, e.fixedB)
 		m.batch.edges = append(m.batch.edges, e)
 	}

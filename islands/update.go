@@ -13,7 +13,7 @@ import (
 const (
 	leastPiece  = 64
 	mostPiece   = 512
-	leastShared = 384
+	leastShared = 128
 )
 
 // Update brings the batches up to date with the narrowphase's changes and the edits since the last call.

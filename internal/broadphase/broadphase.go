@@ -68,6 +68,7 @@ type Broadphase struct {
 	edited     bool // a body has been touched or removed since they were listed
 
 	walkSelf bool     // this search walks the moving tree against itself
+	cuts     int      // the chunks into which it cuts each group
 	searches []search // by slot
 	found    [][]Pair
 

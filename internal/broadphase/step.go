@@ -4,12 +4,16 @@ import (
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/bvh"
+	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/poolhook"
 )
 
 const (
 	// queriesPerChunk makes a few microseconds of work.
 	queriesPerChunk = 64
+	// turns is the number of chunks that a worker should get.
+	turns = 16
 	// largestGroup is the most bodies that are searched for at once.
 	largestGroup = 512
 	// selfWalkPercent is the share of the moving tree that must have new boxes before walking it against itself
@@ -72,10 +76,16 @@ func (p *Broadphase) FindPairs() [][]Pair {
 	}
 	shared := queries > 2*queriesPerChunk
 	p.prepareSearches(shared)
-	chunks := len(p.moved) + p.touchedChunks()
-	if p.walkSelf = 100*p.changedMoving() > selfWalkPercent*p.moving.Len(); p.walkSelf {
-		chunks = max(len(p.moved), p.moving.Parts()) + p.touchedChunks()
+	chunks := max(len(p.moved), p.moving.Parts())
+	p.cuts = 1
+	if p.walkSelf = 100*p.changedMoving() > selfWalkPercent*p.moving.Len(); !p.walkSelf {
+		// A few groups of different sizes would not share out evenly.
+		if shared && len(p.moved) > 0 && poolhook.Cores(p.runner) > 1 {
+			p.cuts = max(min(turns*poolhook.Cores(p.runner), 4*p.movedCount/queriesPerChunk)/len(p.moved), 1)
+		}
+		chunks = p.cuts * len(p.moved)
 	}
+	chunks += p.touchedChunks()
 	p.run(chunks, shared, p.searchTask)
 
 	p.found = p.found[:0]
@@ -148,11 +158,16 @@ func (p *Broadphase) searchChunk(chunk, slot int) {
 	if chunk -= p.touchedChunks(); p.walkSelf && chunk < p.moving.Parts() {
 		p.searchSelf(s, chunk)
 	}
-	if chunk >= len(p.moved) {
+	index, cut := chunk/p.cuts, chunk%p.cuts
+	if index >= len(p.moved) {
 		return
 	}
-	group := &p.moved[chunk]
-	if p.moving.Prefetch(&p.moved[min(chunk+1, len(p.moved)-1)]); p.edited {
+	if cut == 0 {
+		p.moving.Prefetch(&p.moved[min(index+1, len(p.moved)-1)])
+	}
+	group := p.moved[index]
+	first, end := deal.Start(len(group.IDs), cut, p.cuts), deal.Start(len(group.IDs), cut+1, p.cuts)
+	if group.IDs, group.Boxes = group.IDs[first:end], group.Boxes[first:end]; p.edited {
 		// A body that was both moved and touched asks as a touched one.
 		group = p.chosen(s, group.IDs, func(b body) bool { return b.flags&(present|touched) == present })
 	}
@@ -160,7 +175,7 @@ func (p *Broadphase) searchChunk(chunk, slot int) {
 }
 
 // chosen returns the wanted ones of ids, with their boxes. It may be given its last result.
-func (p *Broadphase) chosen(s *search, ids []int32, wanted func(body) bool) *bvh.Group {
+func (p *Broadphase) chosen(s *search, ids []int32, wanted func(body) bool) bvh.Group {
 	g := &s.group
 	g.IDs, g.Boxes = g.IDs[:0], g.Boxes[:0]
 	for _, id := range ids {
@@ -168,17 +183,17 @@ func (p *Broadphase) chosen(s *search, ids []int32, wanted func(body) bool) *bvh
 			g.IDs, g.Boxes = append(g.IDs, id), append(g.Boxes, p.boxes[id])
 		}
 	}
-	return g
+	return *g
 }
 
-func (p *Broadphase) searchTrees(s *search, group *bvh.Group) {
+func (p *Broadphase) searchTrees(s *search, group bvh.Group) {
 	if p.searchTree(s, group, p.resting); p.walkSelf {
 		group = p.chosen(s, group.IDs, func(b body) bool { return b.class != Moving })
 	}
 	p.searchTree(s, group, p.moving)
 }
 
-func (p *Broadphase) searchTree(s *search, group *bvh.Group, tree *bvh.Dynamic) {
+func (p *Broadphase) searchTree(s *search, group bvh.Group, tree *bvh.Dynamic) {
 	if len(group.IDs) == 0 {
 		return
 	}
