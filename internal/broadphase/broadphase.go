@@ -9,6 +9,7 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/bvh"
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/huge"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/parallel"
 )
@@ -92,7 +93,7 @@ func New(runner *parallel.Runner, vector bool) *Broadphase {
 // Add stores a body under an id that is not in use.
 func (p *Broadphase) Add(id int32, box geom.Box, class Class) {
 	for int(id) >= len(p.bodies) {
-		p.bodies, p.boxes = append(p.bodies, body{}), append(p.boxes, geom.Box{})
+		p.bodies, p.boxes = append(p.bodies, body{}), append(huge.Grow(p.boxes, 1), geom.Box{})
 	}
 	p.bodies[id].class = class
 	p.bodies[id].flags |= present

@@ -163,7 +163,7 @@ func (p *Broadphase) searchChunk(chunk, slot int) {
 		return
 	}
 	if cut == 0 {
-		p.moving.Prefetch(&p.moved[min(index+1, len(p.moved)-1)])
+		p.moving.Expect(&p.moved[min(index+2, len(p.moved)-1)], &s.batch)
 	}
 	group := p.moved[index]
 	first, end := deal.Start(len(group.IDs), cut, p.cuts), deal.Start(len(group.IDs), cut+1, p.cuts)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/prefetch"
 )
 
 // Batch is one goroutine's memory for asking many box queries at once.
@@ -15,6 +16,7 @@ type Batch struct {
 	tests, next, roots, hits list
 	twigBoxes                []geom.Box
 	twigs                    []int32
+	ahead                    ahead
 }
 
 // list holds pairs of a query, which indexes an array of boxes, and a target. The assembly knows its layout.
@@ -67,14 +69,11 @@ func (t *Dynamic) OverlappingEach(boxes []geom.Box, b *Batch) (queries, found []
 	return b.hits.queries[:b.hits.count], b.hits.targets[:b.hits.count]
 }
 
-// Prefetch starts to load the nodes round a group. In the order of their addresses they come faster than a search
-// would fetch them.
-func (t *Dynamic) Prefetch(g *Group) {
-	const cachedNodes = 16 << 10
-	if len(t.nodes) > cachedNodes && len(g.IDs) > width {
-		for i := range t.nodes[g.root:][:blockNodes] {
-			prefetchNode(&t.nodes[int(g.root)+i])
-		}
+// Expect has the next searches with b load the nodes round a group meanwhile.
+func (t *Dynamic) Expect(g *Group, b *Batch) {
+	if len(g.IDs) > width {
+		b.ahead.aim(t, g.block)
+		prefetch.Slice(g.Boxes)
 	}
 }
 
@@ -108,6 +107,7 @@ func (t *Dynamic) stepDown(nodes []node, boxes []geom.Box, b *Batch, hits *list)
 	b.next.count = 0
 	for first := 0; first < b.tests.count; first += run {
 		end := min(first+run, b.tests.count)
+		b.ahead.load(4)
 		b.next.reserve((end - first) * width)
 		hits.reserve((end - first) * width)
 		if t.vector {

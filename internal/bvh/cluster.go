@@ -66,6 +66,7 @@ type clusterScratch struct {
 	leaves     []Leaf
 	centres    [][3]float32
 	ranks      []uint64
+	ahead      ahead
 	departures []arrival
 	sparse     []key // where the clusters start that those have left nearly empty
 	_          [32]byte

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/skerry-physics/skerry/internal/geom"
+	"github.com/skerry-physics/skerry/internal/huge"
 )
 
 // key is a position along a Morton curve of 30 bits an axis, followed by the id, so that no two are equal.
@@ -105,7 +106,7 @@ func (t *Dynamic) refill(at int, start, end key) {
 		nodes = 1 + branchNodes
 	}
 	if extra := nodes - len(t.nodes); extra > 0 {
-		t.nodes = slices.Grow(t.nodes, extra)[:nodes]
+		t.nodes = huge.Grow(t.nodes, extra)[:nodes]
 		t.marks = append(t.marks, make([][width]uint8, extra)...)
 	}
 	t.forWork(len(t.loose), t.fillTask)

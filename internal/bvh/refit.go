@@ -24,7 +24,7 @@ const (
 type Group struct {
 	IDs   []int32
 	Boxes []geom.Box
-	root  int32 // of the cluster that they were in
+	block block // of the cluster that they were in
 }
 
 // Mark notes that id, which must be in the tree, has a new box. Many goroutines may mark different ids at once.
@@ -41,7 +41,7 @@ func (t *Dynamic) Mark(id int32) {
 // of marks. It returns the marked ids in groups of neighbours, which last until the next Refit.
 func (t *Dynamic) Refit(boxes []geom.Box, count int) []Group {
 	t.chooseRebuilds(count)
-	t.boxes, t.moved = boxes, resized(t.moved, len(t.work))
+	t.boxes = boxes
 	t.movedIDs, t.movedBoxes = resized(t.movedIDs, count), resized(t.movedBoxes, count)
 	t.listed.Store(0)
 	t.forWork(count, t.refitTask)
@@ -67,10 +67,10 @@ func (t *Dynamic) Refit(boxes []geom.Box, count int) []Group {
 
 // chooseRebuilds lists the marked clusters in t.work, and spends the credit on worn ones, in turn.
 func (t *Dynamic) chooseRebuilds(moves int) {
-	t.work = slices.Grow(t.work[:0], len(t.order))
+	t.work, t.moved = slices.Grow(t.work[:0], len(t.order)), slices.Grow(t.moved[:0], len(t.order))
 	for _, index := range t.order {
 		if c := &t.clusters[index]; c.marked != 0 {
-			t.work = append(t.work, index)
+			t.work, t.moved = append(t.work, index), append(t.moved, Group{block: c.block()})
 		}
 	}
 	t.credit = min(t.credit, 0) + min(moves, t.size*movesPerRebuild/stepsPerRebuild+1)
@@ -126,9 +126,16 @@ func (t *Dynamic) refitCluster(chunk, slot int) {
 		ids[i] = ^t.nodes[at.node()].child[at.lane()]
 	}
 	prefetchBoxes(t.boxes, ids)
+	next := &t.scratch[slot].ahead
+	if next.left = nil; count > branchFill/2 && int(position)+1 < len(t.moved) {
+		next.aim(t, t.moved[position+1].block)
+	}
+	byID, nodes := t.boxes, t.nodes
+	for i, id := range ids { // a loop of its own, so that many misses overlap
+		boxes[i] = byID[id]
+	}
 	for i, at := range places[:count] {
-		boxes[i] = t.boxes[ids[i]]
-		t.nodes[at.node()].setBox(at.lane(), &t.boxes[ids[i]])
+		nodes[at.node()].setBox(at.lane(), &boxes[i])
 	}
 	for b, changed := range twigs {
 		if changed == 0 {
@@ -137,12 +144,14 @@ func (t *Dynamic) refitCluster(chunk, slot int) {
 		branch := &t.nodes[c.branch(b)]
 		for ; changed != 0; changed &= changed - 1 {
 			w := bits.TrailingZeros8(changed)
+			next.load(1)
 			t.enclose(&t.nodes[c.twig(b, w)], branch, w)
 		}
+		next.load(2)
 		t.enclose(branch, &t.nodes[c.root], b)
 	}
 	t.measure(c)
-	t.moved[position] = Group{ids, boxes, c.root}
+	t.moved[position].IDs, t.moved[position].Boxes = ids, boxes
 	c.wear += count
 	if c.due || girth(c.box) > bloat*c.builtGirth {
 		t.rebuild(c, &t.scratch[slot])

@@ -5,8 +5,7 @@
 package state
 
 import (
-	"slices"
-
+	"github.com/skerry-physics/skerry/internal/huge"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 )
 
@@ -75,12 +74,12 @@ func New() *State {
 
 // Reserve makes room for so many more bodies and joints.
 func (s *State) Reserve(bodies, joints int) {
-	s.Bodies, s.Motion, s.Mass = slices.Grow(s.Bodies, bodies), slices.Grow(s.Motion, bodies), slices.Grow(s.Mass, bodies)
-	s.Extent, s.Bounds = slices.Grow(s.Extent, bodies), slices.Grow(s.Bounds, bodies)
+	s.Bodies, s.Motion, s.Mass = huge.Grow(s.Bodies, bodies), huge.Grow(s.Motion, bodies), huge.Grow(s.Mass, bodies)
+	s.Extent, s.Bounds = huge.Grow(s.Extent, bodies), huge.Grow(s.Bounds, bodies)
 	// Piles have about this many contacts. Room that is never written costs addresses only.
 	contacts := min(8*bodies, 1<<16)
 	s.Contacts, s.Links, s.Manifolds = roomy(s.Contacts, contacts), roomy(s.Links, contacts), roomy(s.Manifolds, contacts)
-	s.Joints, s.JointLinks = slices.Grow(s.Joints, joints), slices.Grow(s.JointLinks, joints)
+	s.Joints, s.JointLinks = huge.Grow(s.Joints, joints), huge.Grow(s.JointLinks, joints)
 }
 
 // Extended returns table with at least n records, of which the new ones are zero.
