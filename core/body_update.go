@@ -71,6 +71,9 @@ func (w *World) UpdateBody(id BodyID, def BodyDef) error {
 	recast := reshaped || checked.body.Type != body.Type || (checked.body.Flags^body.Flags)&roles != 0
 	moved := def.Position != w.poseOf(slot).Position || checked.rotation != m.Rotation
 	if recast {
+		if w.data.Awake.Has(slot) {
+			defer w.retractWaking(slot, len(w.data.Events))
+		}
 		w.withdraw(slot, true)
 	}
 	w.adopt(slot, &checked)

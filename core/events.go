@@ -104,6 +104,13 @@ func (w *World) Moved() iter.Seq[BodyID] {
 	}
 }
 
+// retractWaking drops the news, from the first event on, that a body has woken which had only been taken out for an edit.
+func (w *World) retractWaking(slot int32, first int) {
+	party, events := w.data.PartyOf(slot), w.data.Events
+	kept := slices.DeleteFunc(events[first:], func(e state.Event) bool { return e.Kind == state.WokeUp && e.A == party })
+	w.data.Events = events[:first+len(kept)]
+}
+
 // noteSleep records that bodies fell asleep or woke.
 func (w *World) noteSleep(kind state.EventKind, slots []int32) {
 	for _, slot := range slots {

@@ -196,3 +196,16 @@ func TestCollideFindsContactsAndMovesNothing(t *testing.T) {
 		w.That(len(w.Contacts(nil)) == 0, "the contact outlived a move")
 	})
 }
+
+func TestReshapingWakesOnlyABodyThatSlept(t *testing.T) {
+	wt.OnEarth(t, func(w *wt.World) {
+		_, box := w.Floor(), w.Stack(0, 1)[0]
+		l := newEventLedger(w)
+		for woken, seconds := range []float64{wt.Dt, 3} {
+			w.Run(seconds, l.read)
+			w.Edit(box, func(def *core.BodyDef) { def.Shape = wt.Cube() })
+			w.Run(wt.Dt, l.read)
+			l.expect(core.WokeUp, woken)
+		}
+	})
+}

@@ -18,7 +18,7 @@ import (
 type Fleet struct {
 	runner  *parallel.Runner
 	drivers stage.Scratch[driver]
-	worlds  []*World
+	worlds  []*World // while it steps
 	dt      float64
 	chunks  int
 	task    func(chunk, slot int)
@@ -33,11 +33,14 @@ func NewFleet(pool *parallel.Pool) *Fleet {
 }
 
 // Step takes one tick of dt seconds in each world, with the result that [World.Step] would give. Their callbacks and
-// actions run on the pool's workers.
+// actions run on the pool's workers and in no order, so one world's must not use another in the list, or the fleet.
 func (f *Fleet) Step(worlds []*World, dt float64) error {
 	var c checker
 	if c.number("the time step", dt, 0, maxStep); c.err != nil {
 		return c.err
+	}
+	if f.worlds != nil {
+		return fmt.Errorf("%w: stepping a fleet from within its own step", ErrUnsupported)
 	}
 	f.calls++
 	for i, w := range worlds {
@@ -48,11 +51,12 @@ func (f *Fleet) Step(worlds []*World, dt float64) error {
 	}
 	f.worlds, f.dt, f.chunks = worlds, dt, 1
 	if cores := poolhook.Cores(f.runner); cores > 1 {
-		const turns = 32 // for each worker: enough to even out worlds of different sizes
-		f.chunks = min(len(worlds), turns*cores)
+		// A worker needs a few turns to even out worlds of different sizes, and more only if each still fills a convoy.
+		const fewestTurns, mostTurns = 4, 32
+		f.chunks = min(max(len(worlds)/mostWaiting, fewestTurns*cores), mostTurns*cores, len(worlds))
 	}
+	defer func() { f.worlds = nil }()
 	f.runner.For(f.chunks, f.task)
-	f.worlds = nil
 	return nil
 }
 

@@ -77,11 +77,11 @@ func (w *World) travelInConvoy() {
 	for d.convoy.HasRoom() && len(d.left) > 0 && d.waiting < mostWaiting {
 		d.stepNext()
 	}
-	if w.resume(); d.convoy.Worlds() > 0 {
+	if w.resumeWatch(); d.convoy.Worlds() > 0 {
 		worlds := time.Duration(d.convoy.Worlds())
 		d.convoy.Solve()
 		d.share = (time.Since(w.watch.start) - w.watch.lap) / worlds
-		w.resume()
+		w.resumeWatch()
 	}
 	w.watch.times[StageSolve] += d.share
 }

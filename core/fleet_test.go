@@ -224,3 +224,27 @@ func TestABodyThatOverflowsInAFleetIsFrozenInItsOwnWorld(t *testing.T) {
 		}
 	}
 }
+
+func TestAFleetRefusesToBeSteppedFromItsOwnStep(t *testing.T) {
+	fleet, outer, inner := core.NewFleet(nil), pyramidWorld(t, core.WorldDef{Workers: 1}, 3, 2), pyramidWorld(t, core.WorldDef{Workers: 1}, 3, 2)
+	var refusal error
+	outer.SetPreTick(func(*core.World, float64) { refusal = fleet.Step([]*core.World{inner}, wt.Dt) })
+	if err := fleet.Step([]*core.World{outer}, wt.Dt); err != nil || !errors.Is(refusal, core.ErrUnsupported) || outer.Ticks() != 1 || inner.Ticks() != 0 {
+		t.Errorf("the steps gave %v and %v, and took %d and %d ticks", err, refusal, outer.Ticks(), inner.Ticks())
+	}
+}
+
+func TestAPanicInAnAlgorithmLeavesNothingInAFleetsScratch(t *testing.T) {
+	fleet, bad := core.NewFleet(nil), pyramidWorld(t, core.WorldDef{Workers: 1}, 90, 5)
+	good, alone := pyramidWorld(t, core.WorldDef{Workers: 1}, 3, 2), pyramidWorld(t, core.WorldDef{Workers: 1}, 3, 2)
+	if err := bad.SetAlgorithm(shape.Box, shape.Box, func(_, _ core.Convex, _ core.Pose, _ float64) core.Manifold { panic("oops") }); err != nil {
+		t.Fatal(err)
+	}
+	func() {
+		defer func() { _ = recover() }()
+		t.Errorf("the step did not panic, and gave %v", fleet.Step([]*core.World{bad}, wt.Dt))
+	}()
+	if err := errors.Join(fleet.Step([]*core.World{good}, wt.Dt), alone.Step(wt.Dt)); err != nil || good.Hash() != alone.Hash() {
+		t.Errorf("the next step gave %v, or other bits than without the fleet", err)
+	}
+}

@@ -114,8 +114,8 @@ func (w *World) enter(stage Stage) {
 	}
 }
 
-// resume goes on with the stage in progress, without charging it for the time since it was entered.
-func (w *World) resume() {
+// resumeWatch goes on with the stage in progress, without charging it for the time since it was entered.
+func (w *World) resumeWatch() {
 	charged := w.watch.times[w.watch.stage]
 	w.enter(w.watch.stage)
 	w.watch.times[w.watch.stage] = charged

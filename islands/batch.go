@@ -35,8 +35,8 @@ type Batch struct {
 	Contacts int                 // manifolds
 
 	// How it was last solved.
-	Worker int // the slot, or Team
-	Tiled  bool
+	Worker int  // the slot, or Team
+	Tiled  bool // which tests of tiling need to be sure of
 
 	number   int32
 	edges    []edge
@@ -82,7 +82,7 @@ func (b *Batch) RunsOf(first, end int32) []Run { return b.Runs[b.Chunks[first]:b
 type edge struct {
 	id      int32
 	a, b    int32
-	root    int32
+	root    int32 // of its island, until sorting takes it over for a bucket
 	passes  int16 // as in state.JointLink
 	rows    state.Rows
 	colour  uint8

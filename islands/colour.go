@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/skerry-physics/skerry/internal/rows"
-	"github.com/skerry-physics/skerry/internal/state"
 )
 
 // Colours run from 1 to LastColour. A constraint for which none is left gets overflow, and tries again whenever its
@@ -119,34 +118,6 @@ func (s *Islands) colour(l *layout) {
 		s.scheduling(e).Colour = e.colour
 		l.movesUp = l.movesUp && e.crowding() == 0
 	}
-}
-
-// Contacts with the ground take colours from the top, and all else from the bottom. While the two keep apart, the former
-// can be solved straight after their bodies' other constraints. That changes no body's order, and saves several colours.
-const (
-	middleColours = 32
-	groundColours = 48
-)
-
-func (e *edge) onGround() bool { return e.rows.IsContact() && (e.fixedA || e.fixedB) }
-
-// crowding is not zero if the edge's colour is out of its place. It takes no branch, as that would be unpredictable.
-func (e *edge) crowding() uint64 {
-	const usual, ground = 1<<middleColours - 1, 1<<overflow - 1<<groundColours
-	return 1 << (e.colour & 63) &^ (usual | ground&-((oneIf(e.fixedA)|oneIf(e.fixedB))&oneIf(e.rows <= state.FourPoints)))
-}
-
-func oneIf(condition bool) uint64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-// earliestLevel takes the colour of a contact with the ground, and all the colours of its body.
-func earliestLevel(colour uint8, body uint64) uint8 {
-	lastOther := max(bits.Len32(uint32(body))-1, 0)
-	return uint8(lastOther + bits.OnesCount64(body>>groundColours<<(groundColours+overflow-colour)))
 }
 
 // claimColour and returnColour keep the record of which colours each dynamic body has, while workers share its edges.

@@ -24,7 +24,7 @@ func (s *Islands) pack() {
 		s.size += batch.Size()
 	}
 	s.listFound()
-	s.group(s.limit())
+	s.formPackings(s.limit())
 
 	// The largest batch gets the roomiest spare, so that a steady world stops allocating.
 	slices.SortStableFunc(s.packed, func(a, b packing) int { return cmp.Compare(b.size, a.size) })
@@ -71,8 +71,8 @@ func (s *Islands) weigh(piece, _ int) {
 	}
 }
 
-// group cuts s.found into runs of about limit constraints.
-func (s *Islands) group(limit int) {
+// formPackings cuts s.found into runs of about limit constraints.
+func (s *Islands) formPackings(limit int) {
 	small, left := 0, 0
 	for i, island := range s.found {
 		if int(island.size) < limit {

@@ -16,6 +16,7 @@ type Batch struct {
 	tests, next, roots, hits list
 	twigBoxes                []geom.Box
 	twigs                    []int32
+	numbers                  []int32 // 0, 1, 2 and so on
 	ahead                    ahead
 }
 
@@ -51,6 +52,7 @@ func (b *Batch) Reserve() {
 	for _, l := range [...]*list{&b.tests, &b.next, &b.roots, &b.hits} {
 		l.reserve(4 * clusterCapacity)
 	}
+	b.numbers = slices.Grow(b.numbers, clusterCapacity)
 	b.twigBoxes, b.twigs = resized(b.twigBoxes, clusterCapacity), resized(b.twigs, clusterCapacity)
 }
 
@@ -60,11 +62,10 @@ func (t *Dynamic) OverlappingEach(boxes []geom.Box, b *Batch) (queries, found []
 	if t.size == 0 {
 		return nil, nil
 	}
-	b.twigs = resized(b.twigs, len(boxes))
-	for i := range b.twigs {
-		b.twigs[i] = int32(i)
+	for len(b.numbers) < len(boxes) {
+		b.numbers = append(b.numbers, int32(len(b.numbers)))
 	}
-	t.findClusters(b.twigs, boxes, b)
+	t.findClusters(b.numbers[:len(boxes)], boxes, b)
 	t.descend(t.nodes, boxes, b, &b.hits)
 	return b.hits.queries[:b.hits.count], b.hits.targets[:b.hits.count]
 }

@@ -182,16 +182,20 @@ func (t *Dynamic) raise(c *cluster) { t.top.nodes[c.inTop.node()].setBox(c.inTop
 // refitAbove carries a change of c's box to the root of the top tree.
 func (t *Dynamic) refitAbove(c *cluster) {
 	t.raise(c)
+	t.encloseAbove(c)
+}
+
+func (t *Dynamic) encloseAbove(c *cluster) {
 	for i := c.inTop.node(); i != 0; i = t.top.nodes[i].parent.node() {
 		t.encloseTop(i)
 	}
 }
 
-// refitTop does the same for all the clusters in t.work, which have been raised.
+// refitTop carries the raised boxes of all the clusters in t.work to the root.
 func (t *Dynamic) refitTop() {
 	if 4*len(t.work) < len(t.top.nodes) {
 		for _, index := range t.work {
-			t.refitAbove(&t.clusters[index])
+			t.encloseAbove(&t.clusters[index])
 		}
 		return
 	}
@@ -240,10 +244,11 @@ func (t *Dynamic) reserve() {
 	for i := range t.scratch {
 		s := &t.scratch[i]
 		s.leaves, s.centres = slices.Grow(s.leaves, clusterCapacity), slices.Grow(s.centres, clusterCapacity)
+		s.sparse = slices.Grow(s.sparse, width)
 		s.ranks, s.departures = slices.Grow(s.ranks, clusterCapacity), slices.Grow(s.departures, clusterCapacity)
 	}
 	t.arrivals, t.strays = slices.Grow(t.arrivals, clusterCapacity), slices.Grow(t.strays, clusterCapacity)
-	t.full, t.free = slices.Grow(t.full, width), slices.Grow(t.free, width)
+	t.full, t.free, t.sparse = slices.Grow(t.full, width), slices.Grow(t.free, width), slices.Grow(t.sparse, width)
 	t.reserved = true
 }
 

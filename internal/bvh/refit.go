@@ -42,7 +42,7 @@ func (t *Dynamic) Mark(id int32) {
 func (t *Dynamic) Refit(boxes []geom.Box, count int) []Group {
 	t.chooseRebuilds(count)
 	t.boxes = boxes
-	t.movedIDs, t.movedBoxes = resized(t.movedIDs, count), resized(t.movedBoxes, count)
+	t.movedIDs, t.movedBoxes = resized(t.movedIDs, t.size), resized(t.movedBoxes, t.size)
 	t.listed.Store(0)
 	t.forWork(count, t.refitTask)
 	t.boxes = nil
@@ -84,7 +84,7 @@ func (t *Dynamic) chooseRebuilds(moves int) {
 			t.topWear++
 		}
 	}
-	t.turns = t.turns[:0]
+	t.turns = slices.Grow(t.turns[:0], len(t.order))
 	for _, due := range [...]bool{true, false} {
 		for position, index := range t.work {
 			if t.clusters[index].due == due {

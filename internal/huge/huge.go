@@ -1,20 +1,25 @@
 // Package huge allocates the long slices that a tick reads at random.
 package huge
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // least is the size in bytes past which a table outgrows what the CPU can translate through small pages.
 const least = 6 << 20
 
 // Grow is like slices.Grow, for room that will soon be used. It asks for huge pages if the table is large, which makes
-// a world of 300,000 bodies about 7% faster where the system gives them only on request.
+// a world of 300,000 bodies a few percent faster where the system gives them only on request.
 func Grow[T any](table []T, more int) []T {
 	if len(table)+more <= cap(table) {
 		return table
 	}
-	grown := make([]T, max(len(table)+more, cap(table)+cap(table)/4))
-	if size := len(grown) * int(unsafe.Sizeof(grown[0])); size >= least {
-		advise(unsafe.Slice((*byte)(unsafe.Pointer(&grown[0])), size))
+	capacity, size := max(len(table)+more, cap(table)+cap(table)/4), int(unsafe.Sizeof(table[0]))
+	if capacity*size < least {
+		return slices.Grow(table, more)
 	}
+	grown := make([]T, capacity)
+	advise(unsafe.Slice((*byte)(unsafe.Pointer(&grown[0])), capacity*size))
 	return append(grown[:0], table...)
 }

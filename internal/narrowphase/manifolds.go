@@ -49,6 +49,9 @@ func (n *Narrowphase) collide(chunk, slot int) {
 	n.check(w, &n.contacts, n.spans[chunk])
 	w.visited += len(w.ids)
 	w.queues = state.Extended(w.queues, queueCount)
+	for queue := range w.queues { // not afterwards, as a user's algorithm may panic and the scratch go to another world
+		w.queues[queue] = w.queues[queue][:0]
+	}
 	for i, id := range w.ids {
 		switch w.verdicts[uint(i)/rows.Width][uint(i)%rows.Width] {
 		case rows.Reusable:
@@ -71,7 +74,7 @@ func (n *Narrowphase) collide(chunk, slot int) {
 			n.recompute(w, queue, ids[first:min(first+runLength, len(ids))])
 		}
 		w.recomputed += len(ids)
-		w.queues[queue] = ids[:0]
+		w.queues[queue] = ids
 	}
 	if n.Hooks.Modify == nil {
 		return
@@ -187,7 +190,7 @@ func (n *Narrowphase) change(w *worker, id int32, now state.Rows) {
 	if link.Rows == state.NoRows && n.Awake.Has(link.A) != n.Awake.Has(link.B) {
 		for _, body := range [...]int32{link.A, link.B} {
 			if n.Sleeps(body) {
-				w.touched = append(w.touched, body)
+				w.nudged = append(w.nudged, body)
 			}
 		}
 	}

@@ -57,11 +57,11 @@ type worker struct {
 
 	changes             []state.Change
 	events              []state.Event
-	freed, touched      []int32
+	freed, nudged       []int32
 	visited, recomputed int
 }
 
-// Scratch is a worker's lists and blocks. Nothing in it outlasts a tick, so worlds can take turns with one.
+// Scratch is a worker's lists and blocks. Nothing in it outlasts the stage, so worlds can take turns with one.
 type Scratch struct {
 	ids      []int32
 	verdicts []rows.Ints
@@ -119,10 +119,10 @@ func (n *Narrowphase) Changes() [][]state.Change {
 	return n.changes
 }
 
-// Touched appends to list the sleeping bodies that an awake one has come to touch since then.
-func (n *Narrowphase) Touched(list []int32) []int32 {
+// Nudged appends to list the sleeping bodies that those changes have brought an awake one to touch.
+func (n *Narrowphase) Nudged(list []int32) []int32 {
 	for _, w := range n.workers {
-		list = append(list, w.touched...)
+		list = append(list, w.nudged...)
 	}
 	return list
 }
@@ -130,7 +130,7 @@ func (n *Narrowphase) Touched(list []int32) []int32 {
 // ForgetChanges empties both lists.
 func (n *Narrowphase) ForgetChanges() {
 	for _, w := range n.workers {
-		w.changes, w.touched = w.changes[:0], w.touched[:0]
+		w.changes, w.nudged = w.changes[:0], w.nudged[:0]
 	}
 }
 

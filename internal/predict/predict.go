@@ -28,7 +28,7 @@ type worker struct {
 	runaways []int32
 }
 
-// Scratch is a worker's blocks. Nothing in it outlasts a tick, so worlds can take turns with one.
+// Scratch is a worker's blocks. Nothing in it outlasts the stage, so worlds can take turns with one.
 type Scratch struct {
 	ids    []int32
 	leaves []rows.Leaf
@@ -52,7 +52,8 @@ func New(context *stage.Context, broad *broadphase.Broadphase) *Predictor {
 }
 
 // Predict gives a new box to each body that could leave its own, marks it in the broadphase, and returns their number.
-// It also returns, in ascending order and until the next call, the bodies whose state has grown too large to compute with.
+// It also returns the bodies whose state has grown too large to compute with, in an ascending list that lasts until
+// the next call.
 func (p *Predictor) Predict() (moved int, runaways []int32) {
 	p.broad.Flush()
 	p.spans = p.Awake.Split(256, p.spans)

@@ -2,8 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -11,6 +9,7 @@ import (
 )
 
 // addressed says what the general registers hold: AX the start of a table and, with AVX2, R8 to R15 the lanes' offsets.
+// With AVX-512, R15 holds the way from one table to the discard.
 type addressed struct {
 	table, discard *lane.Param
 	offsets        *lane.Instr
@@ -48,47 +47,6 @@ func (a *assembler) quadAddress(in *lane.Instr, laneNumber int) string {
 		a.addressed.table = in.Param
 	}
 	return fmt.Sprintf("%d(AX)(%s*%d)", in.Offset, register, offsetUnit)
-}
-
-// resolve turns a stream's indices into offsets, in their home. Those for reading are worked out a round ahead, so
-// that a round's loads can start while the vector units are still busy with the last.
-func (a *assembler) resolve(in *lane.Instr, ahead bool) {
-	offsets, indices := a.assign(nil, nil), a.field(in)
-	a.line("VPBROADCASTD %d(%s), %s", frameRemaining, frameRegister, offsets)
-	if ahead {
-		a.line("VPSUBD %s, %s, %s", a.constants.splat(uint32(a.lanes)), offsets, offsets)
-		indices = a.nextRound(in)
-	}
-	a.compare("VPCMPGTD", a.constants.laneNumbers(), offsets, offsets)
-	if none := a.constants.splat(math.MaxUint32); in.Op == opWriteOffsets {
-		a.line("VXORPS %s, %s, %s", none, offsets, offsets)
-		a.line("VORPS %s, %s, %s", indices, offsets, offsets)
-		a.line("VPMAXSD %s, %s, %s", none, offsets, offsets)
-	} else {
-		a.line("VANDPS %s, %s, %s", indices, offsets, offsets)
-		a.line("VPMAXSD %s, %s, %s", a.constants.splat(0), offsets, offsets)
-	}
-	if bits.OnesCount32(in.Bits) == 1 {
-		a.line("VPSLLD $%d, %s, %s", bits.TrailingZeros32(in.Bits), offsets, offsets)
-	} else {
-		a.line("VPMULLD %s, %s, %s", a.constants.splat(in.Bits), offsets, offsets)
-	}
-	a.line("VMOVUPS %s, %s", offsets, a.homes[in])
-}
-
-// nextRound returns the address of a field's next lanes or, in the last round, of the present ones.
-func (a *assembler) nextRound(in *lane.Instr) string {
-	stream, size := a.streams[in.Param], int(in.Param.Type.Size())
-	if a.target == avx2 {
-		a.line("IMUL3Q $%d, %d(%s), AX", size-64, frameHalf, frameRegister)
-		a.line("LEAQ 32(%s)(AX*1), AX", stream)
-	} else {
-		a.line("LEAQ %d(%s), AX", size, stream)
-	}
-	a.line("CMPQ %d(%s), $%d", frameRemaining, frameRegister, a.lanes)
-	a.line("CMOVQLE %s, AX", stream)
-	a.addressed.table = nil
-	return fmt.Sprintf("%d(AX)", in.Offset)
 }
 
 // findDiscard works out the offset that leads from a table to a record on the stack.
@@ -149,92 +107,4 @@ func (a *assembler) storeRows(in *lane.Instr) {
 	if a.target == avx512 {
 		a.line("VEXTRACTF64X4 $1, %s, %s", rows, a.quadAddress(in, int(in.Bits)+4))
 	}
-}
-
-// prefetchRecords never looks past the last block. A stale index does no harm.
-func (a *assembler) prefetchRecords(in *lane.Instr) {
-	size, stream := int(in.Param.Type.Size()), a.streams[in.Ahead]
-	a.line("LEAQ %d(%s), R8", int(in.Bits)*int(in.Ahead.Type.Size()), stream)
-	a.line("CMPQ %d(%s), $%d", frameRemaining, frameRegister, lane.BlockSize)
-	a.line("CMOVQLE %s, R8", stream)
-	a.line("MOVQ %s, AX", a.argument(in.Param))
-	for i := range a.lanes {
-		a.line("MOVLQSX %d(R8), R9", in.Offset+4*i)
-		a.line("IMULQ $%d, R9", size)
-		for line := 0; line < size; line += 64 {
-			a.line("PREFETCHT0 %d(AX)(R9*1)", line)
-		}
-	}
-	a.addressed = addressed{table: in.Param}
-}
-
-// streamPrefetches spreads, over the positions of the code, the addresses of the next block's fields.
-func (a *assembler) streamPrefetches() map[int][]string {
-	var addresses []string
-	seen := map[string]bool{}
-	for _, in := range a.code {
-		if (in.Op != lane.OpLoad && in.Op != lane.OpStore) || !in.Param.ReadAhead {
-			continue
-		}
-		offset := in.Offset
-		if a.target == avx2 {
-			offset = offset&^127 + 32 // the two halves of a block each fetch one of two neighbouring lines
-		}
-		if address := fmt.Sprintf("%d(%s)", int(in.Param.Type.Size())+offset, a.streams[in.Param]); !seen[address] {
-			seen[address], addresses = true, append(addresses, address)
-		}
-	}
-	spread := map[int][]string{}
-	for i, address := range addresses {
-		at := i * len(a.code) / len(addresses)
-		spread[at] = append(spread[at], address)
-	}
-	return spread
-}
-
-// constants is the read-only data of one assembly file: each number 16 times over, after the numbers of the lanes.
-type constants struct {
-	values []uint32
-}
-
-const permutations = 3
-
-func woven(i int) int { return i/4%2*lane.BlockSize + i/8*4 + i%4 }
-
-func (c *constants) laneNumbers() string { return "constants<>+0(SB)" }
-
-// weave is the permutation that takes quads from two vectors in turn, from their low halves or their high ones.
-func (c *constants) weave(high bool) string {
-	if high {
-		return "constants<>+128(SB)"
-	}
-	return "constants<>+64(SB)"
-}
-
-func (c *constants) splat(word uint32) string {
-	at := 0
-	for at < len(c.values) && c.values[at] != word {
-		at++
-	}
-	if at == len(c.values) {
-		c.values = append(c.values, word)
-	}
-	return fmt.Sprintf("constants<>+%d(SB)", 64*(at+permutations))
-}
-
-func (c *constants) data() string {
-	var text strings.Builder
-	text.WriteString("\n#define PAIR(at, bits) DATA constants<>+(at)(SB)/8, $(bits)\n")
-	text.WriteString("#define FOUR(at, bits) PAIR(at, bits); PAIR(at+8, bits)\n")
-	text.WriteString("#define SPLAT(at, bits) FOUR(at, bits); FOUR(at+16, bits); FOUR(at+32, bits); FOUR(at+48, bits)\n")
-	for table, element := range [permutations]func(i int) int{func(i int) int { return i }, woven, func(i int) int { return woven(i) + 8 }} {
-		for i := 0; i < lane.BlockSize; i += 2 {
-			fmt.Fprintf(&text, "PAIR(%d, 0x%08x%08x)\n", 64*table+4*i, element(i+1), element(i))
-		}
-	}
-	for i, word := range c.values {
-		fmt.Fprintf(&text, "SPLAT(%d, 0x%08x%08x)\n", 64*(i+permutations), word, word)
-	}
-	fmt.Fprintf(&text, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 64*(len(c.values)+permutations))
-	return text.String()
 }

@@ -279,7 +279,8 @@ func (a *assembler) arithmetic(at int, in *lane.Instr) {
 // selectBits selects with one instruction of three-way logic, which overwrites an operand: if possible one that dies.
 func (a *assembler) selectBits(at int, in *lane.Instr) {
 	order := []int{0, 1, 2}
-	if dying := slices.IndexFunc(in.Args, func(v *lane.Instr) bool { return a.inRegister(v) && a.uses[v][len(a.uses[v])-1] == at }); dying > 0 {
+	dies := func(v *lane.Instr) bool { return a.inRegister(v) && a.uses[v][len(a.uses[v])-1] == at }
+	if dying := slices.IndexFunc(in.Args, dies); dying > 0 {
 		order[0], order[dying] = dying, 0
 	}
 	if !a.inRegister(in.Args[order[1]]) {
@@ -291,13 +292,14 @@ func (a *assembler) selectBits(at int, in *lane.Instr) {
 	}
 	overwritten, second := in.Args[order[0]], a.loaded(in.Args[order[1]], in.Args)
 	result := a.anywhere(overwritten)
-	if a.inRegister(overwritten) && a.uses[overwritten][len(a.uses[overwritten])-1] == at {
-		defer func(register int) { a.holders[register] = in }(slices.Index(a.holders, overwritten))
-	} else {
+	if !dies(overwritten) {
 		result = a.assign(in, in.Args)
 		a.line("VMOVUPS %s, %s", a.anywhere(overwritten), result)
 	}
 	a.line("VPTERNLOGD $%#x, %s, %s, %s", truths[0]&truths[1]|^truths[0]&truths[2], a.anywhere(in.Args[order[2]]), second, result)
+	if dies(overwritten) {
+		a.holders[slices.Index(a.holders, overwritten)] = in
+	}
 }
 
 // operand returns v from a register or from memory. A slot that v is about to give up could be overwritten by the
