@@ -31,13 +31,13 @@ type contactRun struct {
 func (p *pool) fitContacts() {
 	p.byPlan = rows.Resized(p.byPlan, len(p.batch.Plans))
 	if !p.team {
-		p.contactRows.reset()
+		p.resetContacts()
 		p.takeContacts(&p.contactRows, p.batch.Runs)
 		return
 	}
 	team := p.workers[:p.teamSize]
 	for _, w := range team {
-		w.contactRows.reset()
+		w.resetContacts()
 	}
 	for _, colour := range p.batch.Colours {
 		chunks := int(colour.End - colour.First)
@@ -48,7 +48,7 @@ func (p *pool) fitContacts() {
 	}
 }
 
-func (r *contactRows) reset() {
+func (r *contactRows) resetContacts() {
 	r.ones.reset()
 	r.twos.reset()
 	r.fours.reset()

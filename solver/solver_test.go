@@ -40,9 +40,9 @@ func (d dice) rotation() geom.Quat { return geom.Turn(d.vector(-2, 2)) }
 // points from the list. With extras, contacts use every optional feature.
 func randomPairs(backend kernels.Backend, settings Settings, pairs int, points []int, extras bool) *Solver {
 	d := dice{rand.New(rand.NewPCG(1, 2))}
-	context := &stage.Context{State: state.New(), Runner: parallel.NewPool(1).NewRunner(), Backend: backend}
+	context := &stage.Context{State: state.New(), Runner: parallel.NewPool(1).NewRunner(), Cores: 1, Backend: backend}
 	context.Uses = state.Uses{Bounce: extras, Extras: extras, Reports: extras}
-	schedule := islands.New(context, nil, 1<<20)
+	schedule := islands.New(context, nil, nil, 1<<20)
 	s := New(context, schedule)
 	s.TakeContacts(pairs)
 	for id := 1; id <= pairs; id++ {
