@@ -38,7 +38,7 @@ func jointArguments() map[reflect.Type]reflect.Value {
 	arguments := map[reflect.Type]reflect.Value{}
 	for _, x := range []any{
 		benchJoints, plans, step, inertias, data.Joints, data.JointExtras, data.JointAxes, data.Motion,
-		make([]rows.Joint, blocks), make([]rows.GeneralJoint, blocks), make([]rows.CustomRow, len(data.JointAxes)),
+		make([]rows.Pin, blocks), make([]rows.Joint, blocks), make([]rows.GeneralJoint, blocks), make([]rows.CustomRow, len(data.JointAxes)),
 	} {
 		arguments[reflect.TypeOf(x)] = reflect.ValueOf(x)
 	}
