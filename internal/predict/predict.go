@@ -30,9 +30,10 @@ type worker struct {
 
 // Scratch is a worker's blocks. Nothing in it outlasts the stage, so worlds can take turns with one.
 type Scratch struct {
-	ids    []int32
-	leaves []rows.Leaf
-	moves  []broadphase.Moved
+	ids     []int32
+	leaves  []rows.Leaf
+	changed []uint32 // places in ids whose verdict is past rows.Holds
+	moves   []broadphase.Moved
 }
 
 // Trade gives the caller other scratch, and returns what it had.
@@ -72,8 +73,14 @@ func (p *Predictor) predict(chunk, slot int) {
 	w.ids = p.Awake.List(p.spans[chunk], w.ids)
 	w.leaves = rows.Resized(w.leaves, rows.Blocks(len(w.ids)))
 	p.Backend.PredictBounds(len(w.ids), rows.IDs(w.ids), w.leaves, p.Motion, p.Extent, p.Bounds, &p.Step)
-	for i, body := range w.ids {
-		switch leaf, lane := &w.leaves[uint(i)/rows.Width], i%rows.Width; leaf.Verdict[lane] {
+	count := 0
+	w.changed = rows.Resized(w.changed, len(w.ids))
+	for i := range w.ids { // without a branch, since the verdicts are as good as random
+		w.changed[count] = uint32(i)
+		count += int(uint32(rows.Holds-w.leaves[uint(i)/rows.Width].Verdict[uint(i)%rows.Width]) >> 31)
+	}
+	for _, i := range w.changed[:count] {
+		switch body, leaf, lane := w.ids[i], &w.leaves[i/rows.Width], int(i%rows.Width); leaf.Verdict[lane] {
 		case rows.Escaped:
 			box := geom.Box{Min: leaf.Min.At(lane), Max: leaf.Max.At(lane)}
 			p.Bounds[body].Box = box
