@@ -43,8 +43,13 @@ func (s *Islands) Update(changes [][]state.Change) {
 
 func largestFirst(a, b *Batch) int { return cmp.Compare(b.Size(), a.Size()) }
 
-// limit returns the size that batches are filled to. With little work it is smaller, so that every worker has some.
-func (s *Islands) limit() int { return s.ChunkSize(2*s.size, min(64, s.batchSize), s.batchSize) }
+// limit returns the size that batches are filled to. With little work it is smaller, so that every worker has some,
+// though one gets as few as three rather than have them too small to fill the lanes.
+func (s *Islands) limit() int {
+	const fewestTurns, fillsLanes = 3, 768
+	least := min(max(s.size/(fewestTurns*s.Cores), leastPiece), fillsLanes, s.batchSize)
+	return s.ChunkSize(2*s.size, least, s.batchSize)
+}
 
 // dissolve takes out the batches that have changed, and those that are so small that they should join others.
 func (s *Islands) dissolve(changes [][]state.Change) {
