@@ -3,6 +3,7 @@ package islands
 import (
 	"math/bits"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/state"
 )
 
@@ -19,14 +20,8 @@ func (e *edge) onGround() bool { return e.rows.IsContact() && (e.fixedA || e.fix
 // crowding is not zero if the edge's colour is out of its place. It takes no branch, as that would be unpredictable.
 func (e *edge) crowding() uint64 {
 	const usual, ground = 1<<middleColours - 1, 1<<overflow - 1<<groundColours
-	return 1 << (e.colour & 63) &^ (usual | ground&-((oneIf(e.fixedA)|oneIf(e.fixedB))&oneIf(e.rows <= state.FourPoints)))
-}
-
-func oneIf(condition bool) uint64 {
-	if condition {
-		return 1
-	}
-	return 0
+	onGround := (branchless.OneIf(e.fixedA) | branchless.OneIf(e.fixedB)) & branchless.OneIf(e.rows <= state.FourPoints)
+	return 1 << (e.colour & 63) &^ (usual | ground&-uint64(onGround))
 }
 
 // earliestLevel takes the colour of a contact with the ground, and all the colours of its body.

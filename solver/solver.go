@@ -9,6 +9,7 @@ package solver
 import (
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 	"github.com/skerry-physics/skerry/internal/rows"
@@ -103,7 +104,7 @@ func (s *Solver) solveAlone(chunk, slot int) {
 	count := 0
 	for _, body := range w.ids {
 		w.ids[count] = body
-		count += int(uint32(s.schedule.BatchOf[body]) >> 31) // state.None is the only negative number
+		count += branchless.OneIf(s.schedule.BatchOf[body] == state.None)
 	}
 	s.fly(w, w.ids[:count], count)
 }

@@ -1,5 +1,7 @@
 package broadphase
 
+import "github.com/skerry-physics/skerry/internal/branchless"
+
 const (
 	shardBits = 6
 	// Shards is the number of independent parts of a [PairCache].
@@ -89,7 +91,7 @@ func (c *PairCache) dropMostKnown(firsts, seconds []int32) (kept int) {
 		for i := range count {
 			pair := ordered(firsts[start+i], seconds[start+i])
 			firsts[kept], seconds[kept] = pair.A, pair.B
-			kept += oneIf(held[i][0].key() != pair.key()) & oneIf(held[i][1].key() != pair.key())
+			kept += branchless.OneIf(held[i][0].key() != pair.key()) & branchless.OneIf(held[i][1].key() != pair.key())
 		}
 	}
 	return kept

@@ -3,6 +3,7 @@ package broadphase
 import (
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/bvh"
 	"github.com/skerry-physics/skerry/internal/deal"
 	"github.com/skerry-physics/skerry/internal/geom"
@@ -203,15 +204,15 @@ func (p *Broadphase) searchTree(s *search, group bvh.Group, tree *bvh.Dynamic) {
 	for i, other := range others {
 		asker := group.IDs[askers[i]]
 		askers[count], others[count] = asker, other
-		count += oneIf(asker != other)
+		count += branchless.OneIf(asker != other)
 	}
 	kept, bodies, round := 0, p.bodies, p.round
 	for i, other := range others[:count] {
 		asker, b := askers[i], &bodies[other]
 		askers[kept], others[kept] = asker, other
 		// When both bodies ask, the smaller reports the pair.
-		reports := oneIf(asker < other) | (1 - b.changedIn(round))
-		kept += reports & oneIf(bodies[asker].class|b.class != Static)
+		reports := branchless.OneIf(asker < other) | (1 - b.changedIn(round))
+		kept += reports & branchless.OneIf(bodies[asker].class|b.class != Static)
 	}
 	p.reportUnknown(s, askers[:kept], others)
 }
@@ -238,15 +239,7 @@ func (p *Broadphase) reportUnknown(s *search, firsts, seconds []int32) {
 
 // changedIn is 1 if the search of this round covers b, and otherwise 0.
 func (b *body) changedIn(round uint16) int {
-	return oneIf(b.movedIn == round) | oneIf(b.flags&touched != 0)
-}
-
-// oneIf compiles to no branch, which matters for conditions that are as good as random.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
+	return branchless.OneIf(b.movedIn == round) | branchless.OneIf(b.flags&touched != 0)
 }
 
 func (p *Broadphase) run(chunks int, shared bool, task func(chunk, slot int)) {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/prefetch"
 )
@@ -168,7 +169,7 @@ func (t *Dynamic) SelfOverlaps(part int, boxes []geom.Box, b *Batch) (firsts, se
 	for i := range pairs.count {
 		own, other := c.root+pairs.queries[i], pairs.targets[i]
 		b.twigs[kept], pairs.queries[kept], pairs.targets[kept] = other, int32(kept), own
-		kept += oneIf(own < other)
+		kept += branchless.OneIf(own < other)
 	}
 	pairs.count = kept
 	for i, twig := range b.twigs[:kept] {
@@ -203,7 +204,7 @@ func (t *Dynamic) findTwigPairs(c *cluster, b *Batch) {
 	for i, target := range b.tests.targets[:b.tests.count] {
 		root := target / blockNodes * blockNodes
 		b.tests.queries[kept], b.tests.targets[kept] = b.tests.queries[i], root
-		kept += oneIf(root >= c.root)
+		kept += branchless.OneIf(root >= c.root)
 	}
 	b.tests.count, b.hits.count = kept, 0
 	t.stepDown(t.nodes, b.twigBoxes, b, &b.hits)
@@ -225,15 +226,7 @@ func (t *Dynamic) addPairsWithinTwigs(c *cluster, boxes []geom.Box, b *Batch) {
 	for i := kept; i < hits.count; i++ {
 		first, second := hits.queries[i], hits.targets[i]
 		hits.queries[kept], hits.targets[kept] = first, second
-		kept += oneIf(first < second)
+		kept += branchless.OneIf(first < second)
 	}
 	hits.count = kept
-}
-
-// oneIf compiles to no branch.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

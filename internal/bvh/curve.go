@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/huge"
 )
@@ -132,10 +133,10 @@ func (t *Dynamic) cut(first, count int, start, end key) {
 	for i := range sample {
 		sample[i] = run[i*count/len(sample)].key
 	}
-	slices.SortFunc(sample[:], func(a, b key) int { return oneIf(b.less(a)) - oneIf(a.less(b)) })
+	slices.SortFunc(sample[:], func(a, b key) int { return branchless.OneIf(b.less(a)) - branchless.OneIf(a.less(b)) })
 	seam, before := roundestBetween(sample[len(sample)/4], sample[len(sample)*3/4]), 0
 	for i := range run {
-		earlier := oneIf(run[i].key.less(seam))
+		earlier := branchless.OneIf(run[i].key.less(seam))
 		run[i], run[before] = run[before], run[i]
 		before += earlier
 	}

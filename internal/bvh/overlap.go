@@ -3,6 +3,7 @@ package bvh
 import (
 	"math/bits"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/geom"
 )
 
@@ -54,9 +55,9 @@ func overlapPlain(nodes []node, box *geom.Box, w *overlapWalk) (count int) {
 func (n *node) overlapMask(box *geom.Box) uint8 {
 	p, low, high, mask := &n.planes, box.Min, box.Max, 0
 	for lane := width - 1; lane >= 0; lane-- {
-		mask = mask<<1 | oneIf(p[0][lane] <= high.X)&oneIf(low.X <= p[3][lane])&
-			oneIf(p[1][lane] <= high.Y)&oneIf(low.Y <= p[4][lane])&
-			oneIf(p[2][lane] <= high.Z)&oneIf(low.Z <= p[5][lane])
+		mask = mask<<1 | branchless.OneIf(p[0][lane] <= high.X)&branchless.OneIf(low.X <= p[3][lane])&
+			branchless.OneIf(p[1][lane] <= high.Y)&branchless.OneIf(low.Y <= p[4][lane])&
+			branchless.OneIf(p[2][lane] <= high.Z)&branchless.OneIf(low.Z <= p[5][lane])
 	}
 	return uint8(mask)
 }

@@ -4,6 +4,7 @@ package predict
 import (
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/branchless"
 	"github.com/skerry-physics/skerry/internal/broadphase"
 	"github.com/skerry-physics/skerry/internal/geom"
 	"github.com/skerry-physics/skerry/internal/prefetch"
@@ -32,7 +33,7 @@ type worker struct {
 type Scratch struct {
 	ids     []int32
 	leaves  []rows.Leaf
-	changed []uint32 // places in ids whose verdict is past rows.Holds
+	changed []uint32 // places in ids whose verdict is not rows.Holds
 	moves   []broadphase.Moved
 }
 
@@ -77,7 +78,7 @@ func (p *Predictor) predict(chunk, slot int) {
 	w.changed = rows.Resized(w.changed, len(w.ids))
 	for i := range w.ids { // without a branch, since the verdicts are as good as random
 		w.changed[count] = uint32(i)
-		count += int(uint32(rows.Holds-w.leaves[uint(i)/rows.Width].Verdict[uint(i)%rows.Width]) >> 31)
+		count += branchless.OneIf(w.leaves[uint(i)/rows.Width].Verdict[uint(i)%rows.Width] != rows.Holds)
 	}
 	for _, i := range w.changed[:count] {
 		switch body, leaf, lane := w.ids[i], &w.leaves[i/rows.Width], int(i%rows.Width); leaf.Verdict[lane] {
