@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -53,6 +54,7 @@ func (s *Server) stepFleet(w http.ResponseWriter, r *http.Request) error {
 	}
 	// Spaces align the numbers, so that a client can use them where they lie.
 	answer = append(append(answer, "       "[len(answer)%numberSize:]...), '\n')
+	answer = slices.Grow(answer, numberSize*(len(result.Positions)+len(result.Speeds)+len(result.Bases)+len(result.Bodies)))
 	for _, list := range [][]float64{result.Positions, result.Speeds, result.Bases, result.Bodies} {
 		if answer, err = binary.Append(answer, binary.LittleEndian, list); err != nil {
 			return err
