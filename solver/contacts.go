@@ -27,7 +27,6 @@ type contactRun struct {
 	rollings []soa.Rolling
 	tallies  []soa.Tally
 	impacts  []soa.Impact
-	mayHit   bool
 }
 
 // fitContacts finds room for the rows.
@@ -94,7 +93,7 @@ func (k *contactKernels[C]) visit(p *pool, pass pass, b backend, run islands.Run
 		if p.tallied {
 			k.prepareTallies(b, count, plans, contacts, taken.tallies, *p.Motion, p.gains, step)
 		}
-		if taken.mayHit = p.impacts.possible && anyLane(contacts, count, k.mayHit); taken.mayHit {
+		if p.impacts.possible && anyLane(contacts, count, k.mayHit) {
 			p.impacts.foreseen.Store(true)
 		}
 	case prepareExtras:
@@ -105,16 +104,9 @@ func (k *contactKernels[C]) visit(p *pool, pass pass, b backend, run islands.Run
 			k.prepareTallies(b, count, plans, contacts, taken.tallies, *p.Motion, p.gains, step)
 		}
 	case findImpacts:
-		if taken.mayHit {
-			k.findImpacts(b, count, contacts, taken.impacts, p.impacts.starts, p.activities, &p.impacts.round, step)
-		}
+		k.findImpacts(b, count, contacts, taken.impacts, p.impacts.starts, p.activities, &p.impacts.round, step)
 	case strike:
-		for block := 0; count > 0; block, count = block+1, count-soa.Width {
-			if lanes := min(count, soa.Width); p.isOnFront(run.Plan+int32(block), lanes) {
-				k.strike(b, lanes, contacts[block:], taken.impacts[block:], p.impacts.starts, p.struck, p.activities, &p.impacts.round, step)
-				p.widenFront(run.Plan+int32(block), lanes)
-			}
-		}
+		k.strike(b, count, contacts, taken.impacts, p.impacts.starts, p.struck, p.activities, &p.impacts.round, step)
 	case endImpacts:
 		k.endImpacts(b, count, contacts, taken.impacts, taken.tallies, p.changes)
 	case spring:

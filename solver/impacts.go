@@ -13,7 +13,6 @@ type impacts struct {
 	foreseen atomic.Bool // a contact may hit in this tick
 	round    soa.Round
 	starts   []soa.Twist // the velocities as the wave began
-	front    front
 }
 
 // impactRows is a pool's rows for them, by body.
@@ -22,7 +21,7 @@ type impactRows struct {
 	between    []soa.Twist // those between two waves
 	changes    []soa.Twist // what contacts have added to those
 	activities []soa.Activity
-	plansOf    []planSet // those in which it has a contact
+	front      front
 }
 
 func (p *pool) fitImpacts() {
@@ -50,7 +49,7 @@ func (p *pool) beginImpacts() {
 	p.struck, p.changes, p.activities = soa.Resized(p.struck, n), soa.Resized(p.changes, n), soa.Resized(p.activities, n)
 	p.between = soa.Resized(p.between, n)
 	clear(p.activities)
-	p.beginFront()
+	p.front.benches = p.front.benches[:0] // their blocks were the last batch's
 	p.impacts.round = soa.Round{}
 	p.eachRun(prepareImpacts)
 }
@@ -66,7 +65,9 @@ func (p *pool) solveImpacts() {
 	p.runsAhead = false // each round depends on the outcome of the last
 	for round.Wave, p.impacts.starts = 0, p.free; ; round.Wave++ {
 		round.Number += 2 // no body is still changing from the last wave
-		if p.eachColour(findImpacts); !p.findFront() {
+		p.eachColour(findImpacts)
+		rounds := p.mostRounds()
+		if rounds == 0 {
 			break
 		}
 		if p.eachBody(beginWave); round.Wave > 0 {
@@ -74,11 +75,7 @@ func (p *pool) solveImpacts() {
 		} else {
 			p.watch(p.struck)
 		}
-		for round.OfWave = 1; p.advanceFront() || round.OfWave == 1; round.OfWave++ {
-			round.Number++
-			p.eachColour(strike)
-			p.strikeTrees()
-		}
+		p.solveWave(rounds)
 		p.eachColour(endImpacts)
 		p.impacts.starts = p.struck
 	}
@@ -88,4 +85,28 @@ func (p *pool) solveImpacts() {
 		p.watch(p.velocities)
 	}
 	p.runsAhead = ranAhead
+}
+
+// solveWave takes at most so many rounds, until no body changes.
+func (p *pool) solveWave(rounds float32) {
+	round := &p.impacts.round
+	if round.OfWave = 1; p.suitsFront(rounds) {
+		p.strikeFront()
+		return
+	}
+	for ; round.OfWave <= rounds; round.OfWave, rounds = round.OfWave+1, p.mostRounds() {
+		round.Number++
+		p.eachColour(strike)
+		p.strikeTrees()
+	}
+}
+
+// mostRounds returns the most that the hits get which have changed a body in this round, or zero if none has.
+func (p *pool) mostRounds() (most float32) {
+	for row := range p.activities {
+		if a := &p.activities[row]; a.Round == p.impacts.round.Number && a.Rounds > most {
+			most = a.Rounds
+		}
+	}
+	return most
 }

@@ -107,6 +107,20 @@ func TestImpactsKeepMomentumAndGainNoEnergy(t *testing.T) {
 	}
 }
 
+func TestSeatsGiveTheBitsOfTheContactsOwnRows(t *testing.T) {
+	for _, kind := range []chain{{6, 0, 0}, {6, 1, 0}, {6, 1, 0.9}, {3, 0, 1}} {
+		crowd := kind.random(widest(), 40)
+		if crowd.solver.Solve(); len(crowd.solver.workers[0].front.benches) == 0 {
+			t.Fatalf("%+v: no contact took a seat", kind)
+		}
+		// One chain has too few contacts for seats.
+		alone := kind.random(widest(), 1)
+		if alone.solver.Solve(); len(alone.solver.workers[0].front.benches) > 0 || !sameBits(alone.Motion, crowd.Motion[:len(alone.Motion)]) {
+			t.Errorf("%+v: a chain alone took seats, or differs from the same on seats", kind)
+		}
+	}
+}
+
 func TestAnImpactGivesTheSameBitsInAnyCompany(t *testing.T) {
 	for _, kind := range []chain{{6, 1, 0}, {6, 1, 0.9}} {
 		crowd := kind.random(kernels.Portable, 100)

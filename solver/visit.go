@@ -71,9 +71,6 @@ func (p *pool) eachRun(pass pass) {
 
 func (p *pool) visit(pass pass, backend kernels.Backend, runs []islands.Run) {
 	for _, run := range runs {
-		if pass == strike && p.impacts.front.misses(run) {
-			continue
-		}
 		if p.Tracer != nil {
 			p.traceRun(pass, run)
 		}

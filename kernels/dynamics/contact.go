@@ -123,6 +123,12 @@ func (c *contact) resultant(impulses []Float) []Float {
 
 // apply gives B the impulses of the points and of friction, which may be nil, and A their opposite.
 func (c *contact) apply(bodies *bodyPair, impulses, friction []Float) {
+	c.kick(bodies, impulses, friction)
+	bodies.store()
+}
+
+// kick is apply, without storing the bodies.
+func (c *contact) kick(bodies *bodyPair, impulses, friction []Float) {
 	normal, total := c.block.Vec("Normal"), c.resultant(impulses)
 	linear := normal.Scale(total[0])
 	if friction != nil {
@@ -140,7 +146,6 @@ func (c *contact) apply(bodies *bodyPair, impulses, friction []Float) {
 	}
 	bodies.applyLinear(c.block, linear)
 	bodies.applyTorques(c.block, aboutA, aboutB)
-	bodies.store()
 }
 
 func (c *contact) alongTangents(x []Float) Vec {

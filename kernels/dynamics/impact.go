@@ -188,6 +188,8 @@ func (c *contact) findImpacts() {
 			}
 		})
 	})
+	waits := impact.Float("Restitution").Above(0).AndNot(sum(c.ofPoints("Impulse")).Above(0))
+	impact.Put("TakesPart", impact.Int("Hits").Is(1).Or(c.block.Float("Rigid").Above(0).AndNot(waits)).Flag(1))
 }
 
 // rebound returns the speed at which a point is to leave. It turns round at once, a gap short of the surface, with the
@@ -241,9 +243,7 @@ func (c *contact) solveImpacts() {
 	c.declare()
 	impact := lane.Stream[soa.Impact](c.k, "impacts")
 	starts := lane.TableOf[soa.Twist](c.k, "starts")
-	waits := impact.Float("Restitution").Above(0).AndNot(sum(c.ofPoints("Impulse")).Above(0))
-	takesPart := impact.Int("Hits").Is(1).Or(c.block.Float("Rigid").Above(0).AndNot(waits))
-	impactRound(c.k, c.block, takesPart, func(bodies *bodyPair, hit activity, step Fields) *bodyPair {
+	impactRound(c.k, c.block, impact.Int("TakesPart").Is(1), func(bodies *bodyPair, hit activity, step Fields) *bodyPair {
 		relative, before := c.relativeVelocity(bodies), readList(impact, "Normals", c.points)
 		excess, began := c.excessRebound(impact, relative), loadPair(starts, c.block)
 		opening, separations, rebounds := c.pointSpeeds(c.relativeVelocity(began)), c.ofPoints("Separation"), readList(impact, "Rebounds", c.points)
@@ -258,7 +258,12 @@ func (c *contact) solveImpacts() {
 		after = c.hastened(impact, before, after, hit)
 		putList(impact, "Normals", after)
 		change := zip(after, before, Float.Sub)
-		c.apply(bodies, change, c.rigidFriction(impact.In("Friction"), c.slidingSpeeds(relative), change, sum(after)))
+		c.kick(bodies, change, c.rigidFriction(impact.In("Friction"), c.slidingSpeeds(relative), change, sum(after)))
+		// A contact may come padded to four points, whose zeros can change only the sign of a zero. Adding +0 settles that.
+		for _, v := range []*Vec{&bodies.a.Linear, &bodies.a.Angular, &bodies.b.Linear, &bodies.b.Angular} {
+			*v = v.Add(c.k.Vec(0, 0, 0))
+		}
+		bodies.store()
 		return began
 	})
 }
@@ -273,7 +278,8 @@ func (c *contact) settled(impact Fields, before, after, residuals []Float, toler
 	k, masses := readSymmetric(c.block, "K", c.points), c.ofPoints("EffectiveMass")
 	residuals = zip(residuals, k.apply(zip(after, before, Float.Sub)), Float.Add)
 	state := lane.NewVar([2][4]Float{fourOf(after), fourOf(residuals)})
-	left := lane.NewVar(c.k.Float(mostSweeps).Where(impact.Int("Hits").Is(1).And(impact.Float("Restitution").Above(0))))
+	several := k.at(0, 0).Above(0) // a single point that has been padded to four has no K
+	left := lane.NewVar(c.k.Float(mostSweeps).Where(impact.Int("Hits").Is(1).And(impact.Float("Restitution").Above(0)).And(several)))
 	c.k.While(func() Mask { return left.Get().Above(0) }, func() {
 		now, largest := state.Get(), c.k.Float(0)
 		impulses, errors := &now[0], &now[1]

@@ -107,11 +107,12 @@ type Impact struct {
 	Gain                     Floats // m/s that forces add to its closing speed in a substep
 	Substeps                 Floats // of this tick in which it has hit
 
-	Hits     Ints      // 1 if a point has a rebound
-	Rebounds [4]Floats // m/s at which each point is then to leave, or below zero may close
-	Arrivals [4]Floats // m/s before the hit
-	Normals  [4]Floats // N·s
-	Friction struct{ Arrivals, Impulses [3]Floats }
+	TakesPart Ints      // 1 if it does in this wave, once that reaches it
+	Hits      Ints      // 1 if a point has a rebound
+	Rebounds  [4]Floats // m/s at which each point is then to leave, or below zero may close
+	Arrivals  [4]Floats // m/s before the hit
+	Normals   [4]Floats // N·s
+	Friction  struct{ Arrivals, Impulses [3]Floats }
 
 	Rounds   Floats    // that it has taken part in
 	Releases [4]Floats // N·s, zero or less, that the last of those took off each point

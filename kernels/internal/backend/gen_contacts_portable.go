@@ -3469,6 +3469,24 @@ func findImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Impa
 				}
 			}
 		}
+		v247 := impacts.Restitution[lane]
+		v248 := float32(0)
+		v249 := v248 < v247
+		v250 := contacts.Points[0].Impulse[lane]
+		v251 := v248 < v250
+		v252 := !v251 && v249
+		v253 := impacts.Hits[lane]
+		v254 := v253 == v2
+		v255 := contacts.Rigid[lane]
+		v256 := v248 < v255
+		v257 := !v252 && v256
+		v258 := v254 || v257
+		v259 := int32(0)
+		if v258 {
+			v259 = -1
+		}
+		v260 := v259 & v2
+		impacts.TakesPart[lane] = v260
 	}
 }
 
@@ -3478,682 +3496,685 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 		contacts := &contacts[item/16]
 		impacts := &impacts[item/16]
 		v0 := true
-		v1 := impacts.Restitution[lane]
-		v2 := float32(0)
-		v3 := v2 < v1
-		v4 := contacts.Points[0].Impulse[lane]
-		v5 := v2 < v4
-		v6 := !v5 && v3
-		v7 := impacts.Hits[lane]
-		v8 := int32(1)
-		v9 := v7 == v8
-		v10 := contacts.Rigid[lane]
-		v11 := v2 < v10
-		v12 := !v6 && v11
-		v13 := v9 || v12
-		v14 := contacts.A[lane]
-		v15 := contacts.B[lane]
-		v16 := &activities[max(v14, 0)]
-		v17 := v16.Round
-		v18 := v16.Rounds
-		v19 := v16.Tolerance
-		v20 := v16.Restitution
-		v21 := &activities[max(v15, 0)]
-		v22 := v21.Round
-		v23 := v21.Rounds
-		v24 := v21.Tolerance
-		v25 := v21.Restitution
-		v26 := v22 < v17
-		v27 := v22
-		if v26 {
-			v27 = v17
+		v1 := impacts.TakesPart[lane]
+		v2 := int32(1)
+		v3 := v1 == v2
+		v4 := contacts.A[lane]
+		v5 := contacts.B[lane]
+		v6 := &activities[max(v4, 0)]
+		v7 := v6.Round
+		v8 := v6.Rounds
+		v9 := v6.Tolerance
+		v10 := v6.Restitution
+		v11 := &activities[max(v5, 0)]
+		v12 := v11.Round
+		v13 := v11.Rounds
+		v14 := v11.Tolerance
+		v15 := v11.Restitution
+		v16 := v12 < v7
+		v17 := v12
+		if v16 {
+			v17 = v7
 		}
-		v28 := v23
-		if v26 {
-			v28 = v18
+		v18 := v13
+		if v16 {
+			v18 = v8
 		}
-		v29 := v24
-		if v26 {
-			v29 = v19
+		v19 := v14
+		if v16 {
+			v19 = v9
 		}
-		v30 := v25
-		if v26 {
-			v30 = v20
+		v20 := v15
+		if v16 {
+			v20 = v10
 		}
-		v31 := round.Number
-		v32 := round.OfWave
-		v33 := v32 <= v28
-		v34 := int32(2)
-		v35 := v27 + v34
-		v36 := v31 < v35
-		v37 := v36 && v33
-		v38 := v37 && v13
-		v39 := v0 && v38
+		v21 := round.Number
+		v22 := round.OfWave
+		v23 := v22 <= v18
+		v24 := int32(2)
+		v25 := v17 + v24
+		v26 := v21 < v25
+		v27 := v26 && v23
+		v28 := v27 && v3
+		v29 := v0 && v28
 		switch {
 		default:
-			if !v39 {
+			if !v29 {
 				break
 			}
-			v42 := contacts.A[lane]
-			v43 := contacts.B[lane]
-			v44 := &velocities[max(v42, 0)]
-			v45 := v44.Linear.X
-			v46 := v44.Linear.Y
-			v47 := v44.Linear.Z
-			v48 := &velocities[max(v42, 0)]
-			v49 := v48.Angular.X
-			v50 := v48.Angular.Y
-			v51 := v48.Angular.Z
-			v52 := &velocities[max(v43, 0)]
-			v53 := v52.Linear.X
-			v54 := v52.Linear.Y
-			v55 := v52.Linear.Z
-			v56 := &velocities[max(v43, 0)]
-			v57 := v56.Angular.X
-			v58 := v56.Angular.Y
-			v59 := v56.Angular.Z
-			v60 := v53 - v45
-			v61 := v54 - v46
-			v62 := v55 - v47
-			v63 := contacts.ArmB.X[lane]
-			v64 := contacts.ArmB.Y[lane]
-			v65 := contacts.ArmB.Z[lane]
-			v66 := float32(v58 * v65)
-			v67 := float32(v59 * v64)
-			v68 := v66 - v67
-			v69 := float32(v59 * v63)
-			v70 := float32(v57 * v65)
-			v71 := v69 - v70
-			v72 := float32(v57 * v64)
-			v73 := float32(v58 * v63)
-			v74 := v72 - v73
-			v75 := contacts.ArmA.X[lane]
-			v76 := contacts.ArmA.Y[lane]
-			v77 := contacts.ArmA.Z[lane]
-			v78 := float32(v50 * v77)
-			v79 := float32(v51 * v76)
-			v80 := v78 - v79
-			v81 := float32(v51 * v75)
-			v82 := float32(v49 * v77)
-			v83 := v81 - v82
-			v84 := float32(v49 * v76)
-			v85 := float32(v50 * v75)
-			v86 := v84 - v85
-			v87 := v68 - v80
-			v88 := v71 - v83
-			v89 := v74 - v86
-			v90 := v60 + v87
-			v91 := v61 + v88
-			v92 := v62 + v89
-			v93 := impacts.Normals[0][lane]
-			v94 := impacts.Rebounds[0][lane]
-			v95 := contacts.Normal.X[lane]
-			v96 := contacts.Normal.Y[lane]
-			v97 := contacts.Normal.Z[lane]
-			v98 := float32(v90 * v95)
-			v99 := float32(v91 * v96)
-			v100 := v98 + v99
-			v101 := float32(v92 * v97)
-			v102 := v100 + v101
-			v103 := v2 < v94
-			v104 := v102
-			if v103 {
-				v104 = v94
+			v32 := contacts.A[lane]
+			v33 := contacts.B[lane]
+			v34 := &velocities[max(v32, 0)]
+			v35 := v34.Linear.X
+			v36 := v34.Linear.Y
+			v37 := v34.Linear.Z
+			v38 := &velocities[max(v32, 0)]
+			v39 := v38.Angular.X
+			v40 := v38.Angular.Y
+			v41 := v38.Angular.Z
+			v42 := &velocities[max(v33, 0)]
+			v43 := v42.Linear.X
+			v44 := v42.Linear.Y
+			v45 := v42.Linear.Z
+			v46 := &velocities[max(v33, 0)]
+			v47 := v46.Angular.X
+			v48 := v46.Angular.Y
+			v49 := v46.Angular.Z
+			v50 := v43 - v35
+			v51 := v44 - v36
+			v52 := v45 - v37
+			v53 := contacts.ArmB.X[lane]
+			v54 := contacts.ArmB.Y[lane]
+			v55 := contacts.ArmB.Z[lane]
+			v56 := float32(v48 * v55)
+			v57 := float32(v49 * v54)
+			v58 := v56 - v57
+			v59 := float32(v49 * v53)
+			v60 := float32(v47 * v55)
+			v61 := v59 - v60
+			v62 := float32(v47 * v54)
+			v63 := float32(v48 * v53)
+			v64 := v62 - v63
+			v65 := contacts.ArmA.X[lane]
+			v66 := contacts.ArmA.Y[lane]
+			v67 := contacts.ArmA.Z[lane]
+			v68 := float32(v40 * v67)
+			v69 := float32(v41 * v66)
+			v70 := v68 - v69
+			v71 := float32(v41 * v65)
+			v72 := float32(v39 * v67)
+			v73 := v71 - v72
+			v74 := float32(v39 * v66)
+			v75 := float32(v40 * v65)
+			v76 := v74 - v75
+			v77 := v58 - v70
+			v78 := v61 - v73
+			v79 := v64 - v76
+			v80 := v50 + v77
+			v81 := v51 + v78
+			v82 := v52 + v79
+			v83 := impacts.Normals[0][lane]
+			v84 := impacts.Rebounds[0][lane]
+			v85 := contacts.Normal.X[lane]
+			v86 := contacts.Normal.Y[lane]
+			v87 := contacts.Normal.Z[lane]
+			v88 := float32(v80 * v85)
+			v89 := float32(v81 * v86)
+			v90 := v88 + v89
+			v91 := float32(v82 * v87)
+			v92 := v90 + v91
+			v93 := float32(0)
+			v94 := v93 < v84
+			v95 := v92
+			if v94 {
+				v95 = v84
 			}
-			v105 := int32(math.Float32bits(v93))
-			v106 := int32(0)
-			if v103 {
-				v106 = -1
+			v96 := int32(math.Float32bits(v83))
+			v97 := int32(0)
+			if v94 {
+				v97 = -1
 			}
-			v107 := v105 & v106
-			v108 := math.Float32frombits(uint32(v107))
-			v109 := impacts.Arrivals[0][lane]
-			v110 := v109 + v104
-			v111 := float32(v93 * v110)
-			v112 := contacts.Tangents[0].X[lane]
-			v113 := contacts.Tangents[0].Y[lane]
-			v114 := contacts.Tangents[0].Z[lane]
-			v115 := float32(v90 * v112)
-			v116 := float32(v91 * v113)
-			v117 := v115 + v116
-			v118 := float32(v92 * v114)
-			v119 := v117 + v118
-			v120 := contacts.Tangents[1].X[lane]
-			v121 := contacts.Tangents[1].Y[lane]
-			v122 := contacts.Tangents[1].Z[lane]
-			v123 := float32(v90 * v120)
-			v124 := float32(v91 * v121)
-			v125 := v123 + v124
-			v126 := float32(v92 * v122)
-			v127 := v125 + v126
-			v128 := contacts.Friction.Target[0][lane]
-			v129 := contacts.Friction.Target[1][lane]
-			v130 := v119 - v128
-			v131 := v127 - v129
-			v132 := impacts.Friction.Impulses[0][lane]
-			v133 := impacts.Friction.Impulses[1][lane]
-			v134 := impacts.Friction.Arrivals[0][lane]
-			v135 := impacts.Friction.Arrivals[1][lane]
-			v136 := v134 + v130
-			v137 := v135 + v131
-			v138 := float32(v132 * v136)
-			v139 := float32(v133 * v137)
-			v140 := v138 + v139
-			v141 := v111 + v140
-			v142 := float32(1)
-			v143 := float32(v142 / v108)
-			v144 := float32(1e-30)
-			v145 := v144 < v108
-			v146 := int32(math.Float32bits(v143))
-			v147 := int32(0)
-			if v145 {
-				v147 = -1
+			v98 := v96 & v97
+			v99 := math.Float32frombits(uint32(v98))
+			v100 := impacts.Arrivals[0][lane]
+			v101 := v100 + v95
+			v102 := float32(v83 * v101)
+			v103 := contacts.Tangents[0].X[lane]
+			v104 := contacts.Tangents[0].Y[lane]
+			v105 := contacts.Tangents[0].Z[lane]
+			v106 := float32(v80 * v103)
+			v107 := float32(v81 * v104)
+			v108 := v106 + v107
+			v109 := float32(v82 * v105)
+			v110 := v108 + v109
+			v111 := contacts.Tangents[1].X[lane]
+			v112 := contacts.Tangents[1].Y[lane]
+			v113 := contacts.Tangents[1].Z[lane]
+			v114 := float32(v80 * v111)
+			v115 := float32(v81 * v112)
+			v116 := v114 + v115
+			v117 := float32(v82 * v113)
+			v118 := v116 + v117
+			v119 := contacts.Friction.Target[0][lane]
+			v120 := contacts.Friction.Target[1][lane]
+			v121 := v110 - v119
+			v122 := v118 - v120
+			v123 := impacts.Friction.Impulses[0][lane]
+			v124 := impacts.Friction.Impulses[1][lane]
+			v125 := impacts.Friction.Arrivals[0][lane]
+			v126 := impacts.Friction.Arrivals[1][lane]
+			v127 := v125 + v121
+			v128 := v126 + v122
+			v129 := float32(v123 * v127)
+			v130 := float32(v124 * v128)
+			v131 := v129 + v130
+			v132 := v102 + v131
+			v133 := float32(1)
+			v134 := float32(v133 / v99)
+			v135 := float32(1e-30)
+			v136 := v135 < v99
+			v137 := int32(math.Float32bits(v134))
+			v138 := int32(0)
+			if v136 {
+				v138 = -1
 			}
-			v148 := v146 & v147
-			v149 := math.Float32frombits(uint32(v148))
-			v150 := float32(v141 * v149)
-			v151 := v2
-			if v150 > v2 {
-				v151 = v150
+			v139 := v137 & v138
+			v140 := math.Float32frombits(uint32(v139))
+			v141 := float32(v132 * v140)
+			v142 := v93
+			if v141 > v93 {
+				v142 = v141
 			}
-			v152 := &starts[max(v42, 0)]
-			v153 := v152.Linear.X
-			v154 := v152.Linear.Y
-			v155 := v152.Linear.Z
-			v156 := &starts[max(v42, 0)]
-			v157 := v156.Angular.X
-			v158 := v156.Angular.Y
-			v159 := v156.Angular.Z
-			v160 := &starts[max(v43, 0)]
-			v161 := v160.Linear.X
-			v162 := v160.Linear.Y
-			v163 := v160.Linear.Z
-			v164 := &starts[max(v43, 0)]
-			v165 := v164.Angular.X
-			v166 := v164.Angular.Y
-			v167 := v164.Angular.Z
-			v168 := v161 - v153
-			v169 := v162 - v154
-			v170 := v163 - v155
-			v171 := float32(v166 * v65)
-			v172 := float32(v167 * v64)
+			v143 := &starts[max(v32, 0)]
+			v144 := v143.Linear.X
+			v145 := v143.Linear.Y
+			v146 := v143.Linear.Z
+			v147 := &starts[max(v32, 0)]
+			v148 := v147.Angular.X
+			v149 := v147.Angular.Y
+			v150 := v147.Angular.Z
+			v151 := &starts[max(v33, 0)]
+			v152 := v151.Linear.X
+			v153 := v151.Linear.Y
+			v154 := v151.Linear.Z
+			v155 := &starts[max(v33, 0)]
+			v156 := v155.Angular.X
+			v157 := v155.Angular.Y
+			v158 := v155.Angular.Z
+			v159 := v152 - v144
+			v160 := v153 - v145
+			v161 := v154 - v146
+			v162 := float32(v157 * v55)
+			v163 := float32(v158 * v54)
+			v164 := v162 - v163
+			v165 := float32(v158 * v53)
+			v166 := float32(v156 * v55)
+			v167 := v165 - v166
+			v168 := float32(v156 * v54)
+			v169 := float32(v157 * v53)
+			v170 := v168 - v169
+			v171 := float32(v149 * v67)
+			v172 := float32(v150 * v66)
 			v173 := v171 - v172
-			v174 := float32(v167 * v63)
-			v175 := float32(v165 * v65)
+			v174 := float32(v150 * v65)
+			v175 := float32(v148 * v67)
 			v176 := v174 - v175
-			v177 := float32(v165 * v64)
-			v178 := float32(v166 * v63)
+			v177 := float32(v148 * v66)
+			v178 := float32(v149 * v65)
 			v179 := v177 - v178
-			v180 := float32(v158 * v77)
-			v181 := float32(v159 * v76)
-			v182 := v180 - v181
-			v183 := float32(v159 * v75)
-			v184 := float32(v157 * v77)
-			v185 := v183 - v184
-			v186 := float32(v157 * v76)
-			v187 := float32(v158 * v75)
-			v188 := v186 - v187
-			v189 := v173 - v182
-			v190 := v176 - v185
-			v191 := v179 - v188
-			v192 := v168 + v189
-			v193 := v169 + v190
-			v194 := v170 + v191
-			v195 := float32(v192 * v95)
-			v196 := float32(v193 * v96)
-			v197 := v195 + v196
-			v198 := float32(v194 * v97)
-			v199 := v197 + v198
-			v200 := contacts.Points[0].Separation[lane]
-			v201 := step.InvH
-			v202 := float32(v200 * v201)
-			v203 := float32(0.99)
-			v204 := float32(v202 * v203)
-			v205 := float32(v199 * v30)
-			v206 := v205
-			if v204 > v205 {
-				v206 = v204
+			v180 := v164 - v173
+			v181 := v167 - v176
+			v182 := v170 - v179
+			v183 := v159 + v180
+			v184 := v160 + v181
+			v185 := v161 + v182
+			v186 := float32(v183 * v85)
+			v187 := float32(v184 * v86)
+			v188 := v186 + v187
+			v189 := float32(v185 * v87)
+			v190 := v188 + v189
+			v191 := contacts.Points[0].Separation[lane]
+			v192 := step.InvH
+			v193 := float32(v191 * v192)
+			v194 := float32(0.99)
+			v195 := float32(v193 * v194)
+			v196 := float32(v190 * v20)
+			v197 := v196
+			if v195 > v196 {
+				v197 = v195
 			}
-			v207 := v2
-			if v206 > v2 {
-				v207 = v206
+			v198 := v93
+			if v197 > v93 {
+				v198 = v197
 			}
-			v208 := impacts.Hits[lane]
-			v209 := v208 == v8
-			v210 := v2
-			if v94 > v2 {
-				v210 = v94
+			v199 := impacts.Hits[lane]
+			v200 := v199 == v2
+			v201 := v93
+			if v84 > v93 {
+				v201 = v84
 			}
-			v211 := v210
-			if v151 < v210 {
-				v211 = v151
+			v202 := v201
+			if v142 < v201 {
+				v202 = v142
 			}
-			v212 := v211 - v94
-			v213 := v207
-			if v209 {
-				v213 = v212
+			v203 := v202 - v84
+			v204 := v198
+			if v200 {
+				v204 = v203
 			}
-			v214 := v102 + v213
-			v215 := contacts.Points[0].EffectiveMass[lane]
-			v216 := float32(v215 * v214)
-			v217 := v93 - v216
-			v218 := v2
-			if v217 > v2 {
-				v218 = v217
+			v205 := v92 + v204
+			v206 := contacts.Points[0].EffectiveMass[lane]
+			v207 := float32(v206 * v205)
+			v208 := v83 - v207
+			v209 := v93
+			if v208 > v93 {
+				v209 = v208
 			}
-			v219 := impacts.Rounds[lane]
-			v220 := v219 + v142
-			impacts.Rounds[lane] = v220
-			v222 := contacts.InvMassA.X[lane]
-			v223 := contacts.InvMassA.Y[lane]
-			v224 := contacts.InvMassA.Z[lane]
-			v225 := v223
-			if v222 > v223 {
-				v225 = v222
+			v210 := impacts.Rounds[lane]
+			v211 := v210 + v133
+			impacts.Rounds[lane] = v211
+			v213 := contacts.InvMassA.X[lane]
+			v214 := contacts.InvMassA.Y[lane]
+			v215 := contacts.InvMassA.Z[lane]
+			v216 := v214
+			if v213 > v214 {
+				v216 = v213
 			}
-			v226 := v224
-			if v225 > v224 {
-				v226 = v225
+			v217 := v215
+			if v216 > v215 {
+				v217 = v216
 			}
-			v227 := v2 < v226
-			v228 := true
-			v229 := v227 != v228
-			v230 := float32(3)
-			v231 := v230 < v220
-			v232 := float32(0.5)
-			v233 := float32(v28 * v232)
-			v234 := v220 < v233
-			v235 := v231 && v234
-			v236 := v235 && v229
-			v237 := impacts.Restitution[lane]
-			v238 := v2 < v237
-			v239 := v236 && v238
-			v240 := impacts.Releases[0][lane]
-			v241 := v218 < v93
-			v242 := v239 && v241
-			v243 := v218 + v240
-			v244 := v2
-			if v243 > v2 {
-				v244 = v243
+			v218 := v93 < v217
+			v219 := true
+			v220 := v218 != v219
+			v221 := float32(3)
+			v222 := v221 < v211
+			v223 := float32(0.5)
+			v224 := float32(v18 * v223)
+			v225 := v211 < v224
+			v226 := v222 && v225
+			v227 := v226 && v220
+			v228 := impacts.Restitution[lane]
+			v229 := v93 < v228
+			v230 := v227 && v229
+			v231 := impacts.Releases[0][lane]
+			v232 := v209 < v83
+			v233 := v230 && v232
+			v234 := v209 + v231
+			v235 := v93
+			if v234 > v93 {
+				v235 = v234
 			}
-			v245 := v218
-			if v242 {
-				v245 = v244
+			v236 := v209
+			if v233 {
+				v236 = v235
 			}
-			v246 := v245 - v93
-			v247 := int32(math.Float32bits(v246))
-			v248 := int32(0)
-			if v242 {
-				v248 = -1
+			v237 := v236 - v83
+			v238 := int32(math.Float32bits(v237))
+			v239 := int32(0)
+			if v233 {
+				v239 = -1
 			}
-			v249 := v247 & v248
-			v250 := math.Float32frombits(uint32(v249))
-			impacts.Releases[0][lane] = v250
-			impacts.Normals[0][lane] = v245
-			v253 := contacts.Coupling[0][0][lane]
-			v254 := float32(v253 * v246)
-			v255 := v130 + v254
-			v256 := contacts.Coupling[1][0][lane]
-			v257 := float32(v256 * v246)
-			v258 := v131 + v257
-			v259 := contacts.StickingMass[0][lane]
-			v260 := contacts.StickingMass[1][lane]
-			v261 := contacts.StickingMass[2][lane]
-			v262 := float32(v259 * v255)
-			v263 := float32(v260 * v258)
-			v264 := v262 + v263
-			v265 := float32(v260 * v255)
-			v266 := float32(v261 * v258)
-			v267 := v265 + v266
-			v268 := v132 - v264
-			v269 := v133 - v267
-			v270 := contacts.Friction.Coefficient[lane]
-			v271 := float32(v245 * v270)
-			v272 := contacts.Friction.SlidingMass[lane]
-			v273 := float32(v255 * v272)
-			v274 := float32(v258 * v272)
-			v275 := v132 - v273
-			v276 := v133 - v274
-			v277 := float32(v268 * v268)
-			v278 := float32(v269 * v269)
-			v279 := v277 + v278
-			v280 := float32(math.Sqrt(float64(v279)))
-			v281 := v280 < v271
-			v282 := float32(v275 * v275)
-			v283 := float32(v276 * v276)
-			v284 := v282 + v283
-			v285 := float32(math.Sqrt(float64(v284)))
-			v286 := float32(v271 / v285)
-			v287 := v142
-			if v286 < v142 {
-				v287 = v286
+			v240 := v238 & v239
+			v241 := math.Float32frombits(uint32(v240))
+			impacts.Releases[0][lane] = v241
+			impacts.Normals[0][lane] = v236
+			v244 := contacts.Coupling[0][0][lane]
+			v245 := float32(v244 * v237)
+			v246 := v121 + v245
+			v247 := contacts.Coupling[1][0][lane]
+			v248 := float32(v247 * v237)
+			v249 := v122 + v248
+			v250 := contacts.StickingMass[0][lane]
+			v251 := contacts.StickingMass[1][lane]
+			v252 := contacts.StickingMass[2][lane]
+			v253 := float32(v250 * v246)
+			v254 := float32(v251 * v249)
+			v255 := v253 + v254
+			v256 := float32(v251 * v246)
+			v257 := float32(v252 * v249)
+			v258 := v256 + v257
+			v259 := v123 - v255
+			v260 := v124 - v258
+			v261 := contacts.Friction.Coefficient[lane]
+			v262 := float32(v236 * v261)
+			v263 := contacts.Friction.SlidingMass[lane]
+			v264 := float32(v246 * v263)
+			v265 := float32(v249 * v263)
+			v266 := v123 - v264
+			v267 := v124 - v265
+			v268 := float32(v259 * v259)
+			v269 := float32(v260 * v260)
+			v270 := v268 + v269
+			v271 := float32(math.Sqrt(float64(v270)))
+			v272 := v271 < v262
+			v273 := float32(v266 * v266)
+			v274 := float32(v267 * v267)
+			v275 := v273 + v274
+			v276 := float32(math.Sqrt(float64(v275)))
+			v277 := float32(v262 / v276)
+			v278 := v133
+			if v277 < v133 {
+				v278 = v277
 			}
-			v288 := float32(v275 * v287)
-			v289 := float32(v276 * v287)
-			v290 := v288
-			if v281 {
-				v290 = v268
+			v279 := float32(v266 * v278)
+			v280 := float32(v267 * v278)
+			v281 := v279
+			if v272 {
+				v281 = v259
 			}
-			v291 := v289
-			if v281 {
-				v291 = v269
+			v282 := v280
+			if v272 {
+				v282 = v260
 			}
-			impacts.Friction.Impulses[0][lane] = v290
-			impacts.Friction.Impulses[1][lane] = v291
-			v294 := v290 - v132
-			v295 := v291 - v133
-			v296 := float32(v95 * v246)
-			v297 := float32(v96 * v246)
-			v298 := float32(v97 * v246)
-			v299 := float32(v112 * v294)
-			v300 := float32(v113 * v294)
-			v301 := float32(v114 * v294)
-			v302 := float32(v295 * v120)
-			v303 := v299 + v302
-			v304 := float32(v295 * v121)
-			v305 := v300 + v304
-			v306 := float32(v295 * v122)
-			v307 := v301 + v306
-			v308 := v296 + v303
-			v309 := v297 + v305
-			v310 := v298 + v307
-			v311 := float32(v76 * v310)
-			v312 := float32(v77 * v309)
+			impacts.Friction.Impulses[0][lane] = v281
+			impacts.Friction.Impulses[1][lane] = v282
+			v285 := v281 - v123
+			v286 := v282 - v124
+			v287 := float32(v85 * v237)
+			v288 := float32(v86 * v237)
+			v289 := float32(v87 * v237)
+			v290 := float32(v103 * v285)
+			v291 := float32(v104 * v285)
+			v292 := float32(v105 * v285)
+			v293 := float32(v286 * v111)
+			v294 := v290 + v293
+			v295 := float32(v286 * v112)
+			v296 := v291 + v295
+			v297 := float32(v286 * v113)
+			v298 := v292 + v297
+			v299 := v287 + v294
+			v300 := v288 + v296
+			v301 := v289 + v298
+			v302 := float32(v66 * v301)
+			v303 := float32(v67 * v300)
+			v304 := v302 - v303
+			v305 := float32(v67 * v299)
+			v306 := float32(v65 * v301)
+			v307 := v305 - v306
+			v308 := float32(v65 * v300)
+			v309 := float32(v66 * v299)
+			v310 := v308 - v309
+			v311 := float32(v54 * v301)
+			v312 := float32(v55 * v300)
 			v313 := v311 - v312
-			v314 := float32(v77 * v308)
-			v315 := float32(v75 * v310)
+			v314 := float32(v55 * v299)
+			v315 := float32(v53 * v301)
 			v316 := v314 - v315
-			v317 := float32(v75 * v309)
-			v318 := float32(v76 * v308)
+			v317 := float32(v53 * v300)
+			v318 := float32(v54 * v299)
 			v319 := v317 - v318
-			v320 := float32(v64 * v310)
-			v321 := float32(v65 * v309)
-			v322 := v320 - v321
-			v323 := float32(v65 * v308)
-			v324 := float32(v63 * v310)
-			v325 := v323 - v324
-			v326 := float32(v63 * v309)
-			v327 := float32(v64 * v308)
-			v328 := v326 - v327
-			v329 := float32(v308 * v222)
-			v330 := float32(v309 * v223)
-			v331 := float32(v310 * v224)
-			v332 := v45 - v329
-			v333 := v46 - v330
-			v334 := v47 - v331
-			v335 := contacts.InvMassB.X[lane]
-			v336 := contacts.InvMassB.Y[lane]
-			v337 := contacts.InvMassB.Z[lane]
-			v338 := float32(v308 * v335)
-			v339 := float32(v309 * v336)
-			v340 := float32(v310 * v337)
-			v341 := v53 + v338
-			v342 := v54 + v339
-			v343 := v55 + v340
-			v344 := contacts.InvInertiaA.XX[lane]
-			v345 := contacts.InvInertiaA.YY[lane]
-			v346 := contacts.InvInertiaA.ZZ[lane]
-			v347 := contacts.InvInertiaA.XY[lane]
-			v348 := contacts.InvInertiaA.XZ[lane]
-			v349 := contacts.InvInertiaA.YZ[lane]
-			v350 := float32(v313 * v344)
-			v351 := float32(v316 * v347)
-			v352 := v350 + v351
-			v353 := float32(v319 * v348)
-			v354 := v352 + v353
-			v355 := float32(v313 * v347)
-			v356 := float32(v316 * v345)
-			v357 := v355 + v356
-			v358 := float32(v319 * v349)
-			v359 := v357 + v358
-			v360 := float32(v313 * v348)
-			v361 := float32(v316 * v349)
-			v362 := v360 + v361
-			v363 := float32(v319 * v346)
-			v364 := v362 + v363
-			v365 := v49 - v354
-			v366 := v50 - v359
-			v367 := v51 - v364
-			v368 := contacts.InvInertiaB.XX[lane]
-			v369 := contacts.InvInertiaB.YY[lane]
-			v370 := contacts.InvInertiaB.ZZ[lane]
-			v371 := contacts.InvInertiaB.XY[lane]
-			v372 := contacts.InvInertiaB.XZ[lane]
-			v373 := contacts.InvInertiaB.YZ[lane]
-			v374 := float32(v322 * v368)
-			v375 := float32(v325 * v371)
-			v376 := v374 + v375
-			v377 := float32(v328 * v372)
-			v378 := v376 + v377
-			v379 := float32(v322 * v371)
-			v380 := float32(v325 * v369)
-			v381 := v379 + v380
-			v382 := float32(v328 * v373)
-			v383 := v381 + v382
-			v384 := float32(v322 * v372)
-			v385 := float32(v325 * v373)
-			v386 := v384 + v385
-			v387 := float32(v328 * v370)
-			v388 := v386 + v387
-			v389 := v57 + v378
-			v390 := v58 + v383
-			v391 := v59 + v388
-			if v42 >= 0 {
-				record := &velocities[v42]
-				record.Linear.X = v332
-				record.Linear.Y = v333
-				record.Linear.Z = v334
+			v320 := float32(v299 * v213)
+			v321 := float32(v300 * v214)
+			v322 := float32(v301 * v215)
+			v323 := v35 - v320
+			v324 := v36 - v321
+			v325 := v37 - v322
+			v326 := contacts.InvMassB.X[lane]
+			v327 := contacts.InvMassB.Y[lane]
+			v328 := contacts.InvMassB.Z[lane]
+			v329 := float32(v299 * v326)
+			v330 := float32(v300 * v327)
+			v331 := float32(v301 * v328)
+			v332 := v43 + v329
+			v333 := v44 + v330
+			v334 := v45 + v331
+			v335 := contacts.InvInertiaA.XX[lane]
+			v336 := contacts.InvInertiaA.YY[lane]
+			v337 := contacts.InvInertiaA.ZZ[lane]
+			v338 := contacts.InvInertiaA.XY[lane]
+			v339 := contacts.InvInertiaA.XZ[lane]
+			v340 := contacts.InvInertiaA.YZ[lane]
+			v341 := float32(v304 * v335)
+			v342 := float32(v307 * v338)
+			v343 := v341 + v342
+			v344 := float32(v310 * v339)
+			v345 := v343 + v344
+			v346 := float32(v304 * v338)
+			v347 := float32(v307 * v336)
+			v348 := v346 + v347
+			v349 := float32(v310 * v340)
+			v350 := v348 + v349
+			v351 := float32(v304 * v339)
+			v352 := float32(v307 * v340)
+			v353 := v351 + v352
+			v354 := float32(v310 * v337)
+			v355 := v353 + v354
+			v356 := v39 - v345
+			v357 := v40 - v350
+			v358 := v41 - v355
+			v359 := contacts.InvInertiaB.XX[lane]
+			v360 := contacts.InvInertiaB.YY[lane]
+			v361 := contacts.InvInertiaB.ZZ[lane]
+			v362 := contacts.InvInertiaB.XY[lane]
+			v363 := contacts.InvInertiaB.XZ[lane]
+			v364 := contacts.InvInertiaB.YZ[lane]
+			v365 := float32(v313 * v359)
+			v366 := float32(v316 * v362)
+			v367 := v365 + v366
+			v368 := float32(v319 * v363)
+			v369 := v367 + v368
+			v370 := float32(v313 * v362)
+			v371 := float32(v316 * v360)
+			v372 := v370 + v371
+			v373 := float32(v319 * v364)
+			v374 := v372 + v373
+			v375 := float32(v313 * v363)
+			v376 := float32(v316 * v364)
+			v377 := v375 + v376
+			v378 := float32(v319 * v361)
+			v379 := v377 + v378
+			v380 := v47 + v369
+			v381 := v48 + v374
+			v382 := v49 + v379
+			v383 := v323 + v93
+			v384 := v324 + v93
+			v385 := v325 + v93
+			v386 := v356 + v93
+			v387 := v357 + v93
+			v388 := v358 + v93
+			v389 := v332 + v93
+			v390 := v333 + v93
+			v391 := v334 + v93
+			v392 := v380 + v93
+			v393 := v381 + v93
+			v394 := v382 + v93
+			if v32 >= 0 {
+				record := &velocities[v32]
+				record.Linear.X = v383
+				record.Linear.Y = v384
+				record.Linear.Z = v385
 			}
-			if v42 >= 0 {
-				record := &velocities[v42]
-				record.Angular.X = v365
-				record.Angular.Y = v366
-				record.Angular.Z = v367
+			if v32 >= 0 {
+				record := &velocities[v32]
+				record.Angular.X = v386
+				record.Angular.Y = v387
+				record.Angular.Z = v388
 			}
-			if v43 >= 0 {
-				record := &velocities[v43]
-				record.Linear.X = v341
-				record.Linear.Y = v342
-				record.Linear.Z = v343
+			if v33 >= 0 {
+				record := &velocities[v33]
+				record.Linear.X = v389
+				record.Linear.Y = v390
+				record.Linear.Z = v391
 			}
-			if v43 >= 0 {
-				record := &velocities[v43]
-				record.Angular.X = v389
-				record.Angular.Y = v390
-				record.Angular.Z = v391
+			if v33 >= 0 {
+				record := &velocities[v33]
+				record.Angular.X = v392
+				record.Angular.Y = v393
+				record.Angular.Z = v394
 			}
-			v396 := float32(v29 * v29)
-			v397 := v332 - v45
-			v398 := v333 - v46
-			v399 := v334 - v47
-			v400 := v365 - v49
-			v401 := v366 - v50
-			v402 := v367 - v51
-			v403 := v345
-			if v344 > v345 {
-				v403 = v344
-			}
-			v404 := v346
-			if v403 > v346 {
-				v404 = v403
-			}
-			v405 := float32(v142 / v404)
-			v406 := v144 < v404
-			v407 := int32(math.Float32bits(v405))
-			v408 := int32(0)
-			if v406 {
-				v408 = -1
-			}
-			v409 := v407 & v408
-			v410 := math.Float32frombits(uint32(v409))
-			v411 := float32(v226 * v410)
-			v412 := float32(v397 * v397)
-			v413 := float32(v398 * v398)
-			v414 := v412 + v413
-			v415 := float32(v399 * v399)
-			v416 := v414 + v415
-			v417 := float32(v400 * v400)
-			v418 := float32(v401 * v401)
-			v419 := v417 + v418
-			v420 := float32(v402 * v402)
-			v421 := v419 + v420
-			v422 := float32(v421 * v411)
-			v423 := v416 + v422
-			v424 := v341 - v53
-			v425 := v342 - v54
-			v426 := v343 - v55
-			v427 := v389 - v57
-			v428 := v390 - v58
-			v429 := v391 - v59
-			v430 := v336
+			v399 := float32(v19 * v19)
+			v400 := v383 - v35
+			v401 := v384 - v36
+			v402 := v385 - v37
+			v403 := v386 - v39
+			v404 := v387 - v40
+			v405 := v388 - v41
+			v406 := v336
 			if v335 > v336 {
-				v430 = v335
+				v406 = v335
 			}
-			v431 := v337
-			if v430 > v337 {
-				v431 = v430
+			v407 := v337
+			if v406 > v337 {
+				v407 = v406
 			}
-			v432 := v369
-			if v368 > v369 {
-				v432 = v368
+			v408 := float32(v133 / v407)
+			v409 := v135 < v407
+			v410 := int32(math.Float32bits(v408))
+			v411 := int32(0)
+			if v409 {
+				v411 = -1
 			}
-			v433 := v370
-			if v432 > v370 {
-				v433 = v432
+			v412 := v410 & v411
+			v413 := math.Float32frombits(uint32(v412))
+			v414 := float32(v217 * v413)
+			v415 := float32(v400 * v400)
+			v416 := float32(v401 * v401)
+			v417 := v415 + v416
+			v418 := float32(v402 * v402)
+			v419 := v417 + v418
+			v420 := float32(v403 * v403)
+			v421 := float32(v404 * v404)
+			v422 := v420 + v421
+			v423 := float32(v405 * v405)
+			v424 := v422 + v423
+			v425 := float32(v424 * v414)
+			v426 := v419 + v425
+			v427 := v389 - v43
+			v428 := v390 - v44
+			v429 := v391 - v45
+			v430 := v392 - v47
+			v431 := v393 - v48
+			v432 := v394 - v49
+			v433 := v327
+			if v326 > v327 {
+				v433 = v326
 			}
-			v434 := float32(v142 / v433)
-			v435 := v144 < v433
-			v436 := int32(math.Float32bits(v434))
-			v437 := int32(0)
-			if v435 {
-				v437 = -1
+			v434 := v328
+			if v433 > v328 {
+				v434 = v433
 			}
-			v438 := v436 & v437
-			v439 := math.Float32frombits(uint32(v438))
-			v440 := float32(v431 * v439)
-			v441 := float32(v424 * v424)
-			v442 := float32(v425 * v425)
-			v443 := v441 + v442
-			v444 := float32(v426 * v426)
-			v445 := v443 + v444
-			v446 := float32(v427 * v427)
-			v447 := float32(v428 * v428)
+			v435 := v360
+			if v359 > v360 {
+				v435 = v359
+			}
+			v436 := v361
+			if v435 > v361 {
+				v436 = v435
+			}
+			v437 := float32(v133 / v436)
+			v438 := v135 < v436
+			v439 := int32(math.Float32bits(v437))
+			v440 := int32(0)
+			if v438 {
+				v440 = -1
+			}
+			v441 := v439 & v440
+			v442 := math.Float32frombits(uint32(v441))
+			v443 := float32(v434 * v442)
+			v444 := float32(v427 * v427)
+			v445 := float32(v428 * v428)
+			v446 := v444 + v445
+			v447 := float32(v429 * v429)
 			v448 := v446 + v447
-			v449 := float32(v429 * v429)
-			v450 := v448 + v449
-			v451 := float32(v450 * v440)
-			v452 := v445 + v451
-			v453 := &activities[max(v14, 0)]
-			v454 := v453.Round
-			v455 := v453.Rounds
-			v456 := v453.Tolerance
-			v457 := v453.Restitution
-			v458 := &activities[max(v15, 0)]
-			v459 := v458.Round
-			v460 := v458.Rounds
-			v461 := v458.Tolerance
-			v462 := v458.Restitution
-			v463 := v452
-			if v423 > v452 {
-				v463 = v423
+			v449 := float32(v430 * v430)
+			v450 := float32(v431 * v431)
+			v451 := v449 + v450
+			v452 := float32(v432 * v432)
+			v453 := v451 + v452
+			v454 := float32(v453 * v443)
+			v455 := v448 + v454
+			v456 := &activities[max(v4, 0)]
+			v457 := v456.Round
+			v458 := v456.Rounds
+			v459 := v456.Tolerance
+			v460 := v456.Restitution
+			v461 := &activities[max(v5, 0)]
+			v462 := v461.Round
+			v463 := v461.Rounds
+			v464 := v461.Tolerance
+			v465 := v461.Restitution
+			v466 := v455
+			if v426 > v455 {
+				v466 = v426
 			}
-			v464 := v396 < v463
-			v465 := float32(256)
-			v466 := float32(v423 * v465)
-			v467 := v466 < v452
-			v468 := v332 - v153
-			v469 := v333 - v154
-			v470 := v334 - v155
-			v471 := v365 - v157
-			v472 := v366 - v158
-			v473 := v367 - v159
-			v474 := float32(v468 * v468)
-			v475 := float32(v469 * v469)
-			v476 := v474 + v475
-			v477 := float32(v470 * v470)
-			v478 := v476 + v477
-			v479 := float32(v471 * v471)
-			v480 := float32(v472 * v472)
+			v467 := v399 < v466
+			v468 := float32(256)
+			v469 := float32(v426 * v468)
+			v470 := v469 < v455
+			v471 := v383 - v144
+			v472 := v384 - v145
+			v473 := v385 - v146
+			v474 := v386 - v148
+			v475 := v387 - v149
+			v476 := v388 - v150
+			v477 := float32(v471 * v471)
+			v478 := float32(v472 * v472)
+			v479 := v477 + v478
+			v480 := float32(v473 * v473)
 			v481 := v479 + v480
-			v482 := float32(v473 * v473)
-			v483 := v481 + v482
-			v484 := float32(v483 * v411)
-			v485 := v478 + v484
-			v486 := v341 - v161
-			v487 := v342 - v162
-			v488 := v343 - v163
-			v489 := v389 - v165
-			v490 := v390 - v166
-			v491 := v391 - v167
-			v492 := float32(v486 * v486)
-			v493 := float32(v487 * v487)
-			v494 := v492 + v493
-			v495 := float32(v488 * v488)
-			v496 := v494 + v495
-			v497 := float32(v489 * v489)
-			v498 := float32(v490 * v490)
+			v482 := float32(v474 * v474)
+			v483 := float32(v475 * v475)
+			v484 := v482 + v483
+			v485 := float32(v476 * v476)
+			v486 := v484 + v485
+			v487 := float32(v486 * v414)
+			v488 := v481 + v487
+			v489 := v389 - v152
+			v490 := v390 - v153
+			v491 := v391 - v154
+			v492 := v392 - v156
+			v493 := v393 - v157
+			v494 := v394 - v158
+			v495 := float32(v489 * v489)
+			v496 := float32(v490 * v490)
+			v497 := v495 + v496
+			v498 := float32(v491 * v491)
 			v499 := v497 + v498
-			v500 := float32(v491 * v491)
-			v501 := v499 + v500
-			v502 := float32(v501 * v440)
-			v503 := v496 + v502
-			v504 := float32(v396 * v465)
-			v505 := v485 < v504
-			v506 := v467 && v505
-			v507 := v2 < v30
-			v508 := !v507 && v506
-			v509 := !v508 && v464
-			v510 := v454
-			if v509 {
-				v510 = v31
-			}
-			v511 := v455
-			if v509 {
-				v511 = v28
-			}
-			v512 := v456
-			if v509 {
-				v512 = v29
-			}
+			v500 := float32(v492 * v492)
+			v501 := float32(v493 * v493)
+			v502 := v500 + v501
+			v503 := float32(v494 * v494)
+			v504 := v502 + v503
+			v505 := float32(v504 * v443)
+			v506 := v499 + v505
+			v507 := float32(v399 * v468)
+			v508 := v488 < v507
+			v509 := v470 && v508
+			v510 := v93 < v20
+			v511 := !v510 && v509
+			v512 := !v511 && v467
 			v513 := v457
-			if v509 {
-				v513 = v30
+			if v512 {
+				v513 = v21
 			}
-			if v14 >= 0 {
-				record := &activities[v14]
-				record.Round = v510
-				record.Rounds = v511
-				record.Tolerance = v512
-				record.Restitution = v513
+			v514 := v458
+			if v512 {
+				v514 = v18
 			}
-			v515 := float32(v452 * v465)
-			v516 := v515 < v423
-			v517 := v503 < v504
-			v518 := v516 && v517
-			v519 := !v507 && v518
-			v520 := !v519 && v464
-			v521 := v459
-			if v520 {
-				v521 = v31
+			v515 := v459
+			if v512 {
+				v515 = v19
 			}
-			v522 := v460
-			if v520 {
-				v522 = v28
+			v516 := v460
+			if v512 {
+				v516 = v20
 			}
-			v523 := v461
-			if v520 {
-				v523 = v29
+			if v4 >= 0 {
+				record := &activities[v4]
+				record.Round = v513
+				record.Rounds = v514
+				record.Tolerance = v515
+				record.Restitution = v516
 			}
+			v518 := float32(v455 * v468)
+			v519 := v518 < v426
+			v520 := v506 < v507
+			v521 := v519 && v520
+			v522 := !v510 && v521
+			v523 := !v522 && v467
 			v524 := v462
-			if v520 {
-				v524 = v30
+			if v523 {
+				v524 = v21
 			}
-			if v15 >= 0 {
-				record := &activities[v15]
-				record.Round = v521
-				record.Rounds = v522
-				record.Tolerance = v523
-				record.Restitution = v524
+			v525 := v463
+			if v523 {
+				v525 = v18
+			}
+			v526 := v464
+			if v523 {
+				v526 = v19
+			}
+			v527 := v465
+			if v523 {
+				v527 = v20
+			}
+			if v5 >= 0 {
+				record := &activities[v5]
+				record.Round = v524
+				record.Rounds = v525
+				record.Tolerance = v526
+				record.Restitution = v527
 			}
 		}
 	}
@@ -9651,6 +9672,26 @@ func findImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Impa
 				}
 			}
 		}
+		v347 := impacts.Restitution[lane]
+		v348 := float32(0)
+		v349 := v348 < v347
+		v350 := contacts.Points[0].Impulse[lane]
+		v351 := contacts.Points[1].Impulse[lane]
+		v352 := v350 + v351
+		v353 := v348 < v352
+		v354 := !v353 && v349
+		v355 := impacts.Hits[lane]
+		v356 := v355 == v2
+		v357 := contacts.Rigid[lane]
+		v358 := v348 < v357
+		v359 := !v354 && v358
+		v360 := v356 || v359
+		v361 := int32(0)
+		if v360 {
+			v361 = -1
+		}
+		v362 := v361 & v2
+		impacts.TakesPart[lane] = v362
 	}
 }
 
@@ -9670,1085 +9711,1088 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 		var var6 float32
 		var var7 float32
 		v0 := true
-		v1 := impacts.Restitution[lane]
-		v2 := float32(0)
-		v3 := v2 < v1
-		v4 := contacts.Points[0].Impulse[lane]
-		v5 := contacts.Points[1].Impulse[lane]
-		v6 := v4 + v5
-		v7 := v2 < v6
-		v8 := !v7 && v3
-		v9 := impacts.Hits[lane]
-		v10 := int32(1)
-		v11 := v9 == v10
-		v12 := contacts.Rigid[lane]
-		v13 := v2 < v12
-		v14 := !v8 && v13
-		v15 := v11 || v14
-		v16 := contacts.A[lane]
-		v17 := contacts.B[lane]
-		v18 := &activities[max(v16, 0)]
-		v19 := v18.Round
-		v20 := v18.Rounds
-		v21 := v18.Tolerance
-		v22 := v18.Restitution
-		v23 := &activities[max(v17, 0)]
-		v24 := v23.Round
-		v25 := v23.Rounds
-		v26 := v23.Tolerance
-		v27 := v23.Restitution
-		v28 := v24 < v19
-		v29 := v24
-		if v28 {
-			v29 = v19
+		v1 := impacts.TakesPart[lane]
+		v2 := int32(1)
+		v3 := v1 == v2
+		v4 := contacts.A[lane]
+		v5 := contacts.B[lane]
+		v6 := &activities[max(v4, 0)]
+		v7 := v6.Round
+		v8 := v6.Rounds
+		v9 := v6.Tolerance
+		v10 := v6.Restitution
+		v11 := &activities[max(v5, 0)]
+		v12 := v11.Round
+		v13 := v11.Rounds
+		v14 := v11.Tolerance
+		v15 := v11.Restitution
+		v16 := v12 < v7
+		v17 := v12
+		if v16 {
+			v17 = v7
 		}
-		v30 := v25
-		if v28 {
-			v30 = v20
+		v18 := v13
+		if v16 {
+			v18 = v8
 		}
-		v31 := v26
-		if v28 {
-			v31 = v21
+		v19 := v14
+		if v16 {
+			v19 = v9
 		}
-		v32 := v27
-		if v28 {
-			v32 = v22
+		v20 := v15
+		if v16 {
+			v20 = v10
 		}
-		v33 := round.Number
-		v34 := round.OfWave
-		v35 := v34 <= v30
-		v36 := int32(2)
-		v37 := v29 + v36
-		v38 := v33 < v37
-		v39 := v38 && v35
-		v40 := v39 && v15
-		v41 := v0 && v40
+		v21 := round.Number
+		v22 := round.OfWave
+		v23 := v22 <= v18
+		v24 := int32(2)
+		v25 := v17 + v24
+		v26 := v21 < v25
+		v27 := v26 && v23
+		v28 := v27 && v3
+		v29 := v0 && v28
 		switch {
 		default:
-			if !v41 {
+			if !v29 {
 				break
 			}
-			v44 := contacts.A[lane]
-			v45 := contacts.B[lane]
-			v46 := &velocities[max(v44, 0)]
-			v47 := v46.Linear.X
-			v48 := v46.Linear.Y
-			v49 := v46.Linear.Z
-			v50 := &velocities[max(v44, 0)]
-			v51 := v50.Angular.X
-			v52 := v50.Angular.Y
-			v53 := v50.Angular.Z
-			v54 := &velocities[max(v45, 0)]
-			v55 := v54.Linear.X
-			v56 := v54.Linear.Y
-			v57 := v54.Linear.Z
-			v58 := &velocities[max(v45, 0)]
-			v59 := v58.Angular.X
-			v60 := v58.Angular.Y
-			v61 := v58.Angular.Z
-			v62 := v55 - v47
-			v63 := v56 - v48
-			v64 := v57 - v49
-			v65 := contacts.ArmB.X[lane]
-			v66 := contacts.ArmB.Y[lane]
-			v67 := contacts.ArmB.Z[lane]
-			v68 := float32(v60 * v67)
-			v69 := float32(v61 * v66)
+			v32 := contacts.A[lane]
+			v33 := contacts.B[lane]
+			v34 := &velocities[max(v32, 0)]
+			v35 := v34.Linear.X
+			v36 := v34.Linear.Y
+			v37 := v34.Linear.Z
+			v38 := &velocities[max(v32, 0)]
+			v39 := v38.Angular.X
+			v40 := v38.Angular.Y
+			v41 := v38.Angular.Z
+			v42 := &velocities[max(v33, 0)]
+			v43 := v42.Linear.X
+			v44 := v42.Linear.Y
+			v45 := v42.Linear.Z
+			v46 := &velocities[max(v33, 0)]
+			v47 := v46.Angular.X
+			v48 := v46.Angular.Y
+			v49 := v46.Angular.Z
+			v50 := v43 - v35
+			v51 := v44 - v36
+			v52 := v45 - v37
+			v53 := contacts.ArmB.X[lane]
+			v54 := contacts.ArmB.Y[lane]
+			v55 := contacts.ArmB.Z[lane]
+			v56 := float32(v48 * v55)
+			v57 := float32(v49 * v54)
+			v58 := v56 - v57
+			v59 := float32(v49 * v53)
+			v60 := float32(v47 * v55)
+			v61 := v59 - v60
+			v62 := float32(v47 * v54)
+			v63 := float32(v48 * v53)
+			v64 := v62 - v63
+			v65 := contacts.ArmA.X[lane]
+			v66 := contacts.ArmA.Y[lane]
+			v67 := contacts.ArmA.Z[lane]
+			v68 := float32(v40 * v67)
+			v69 := float32(v41 * v66)
 			v70 := v68 - v69
-			v71 := float32(v61 * v65)
-			v72 := float32(v59 * v67)
+			v71 := float32(v41 * v65)
+			v72 := float32(v39 * v67)
 			v73 := v71 - v72
-			v74 := float32(v59 * v66)
-			v75 := float32(v60 * v65)
+			v74 := float32(v39 * v66)
+			v75 := float32(v40 * v65)
 			v76 := v74 - v75
-			v77 := contacts.ArmA.X[lane]
-			v78 := contacts.ArmA.Y[lane]
-			v79 := contacts.ArmA.Z[lane]
-			v80 := float32(v52 * v79)
-			v81 := float32(v53 * v78)
-			v82 := v80 - v81
-			v83 := float32(v53 * v77)
-			v84 := float32(v51 * v79)
-			v85 := v83 - v84
-			v86 := float32(v51 * v78)
-			v87 := float32(v52 * v77)
-			v88 := v86 - v87
-			v89 := v70 - v82
-			v90 := v73 - v85
-			v91 := v76 - v88
-			v92 := v62 + v89
-			v93 := v63 + v90
-			v94 := v64 + v91
-			v95 := v59 - v51
-			v96 := v60 - v52
-			v97 := v61 - v53
-			v98 := impacts.Normals[0][lane]
-			v99 := impacts.Normals[1][lane]
-			v100 := impacts.Rebounds[0][lane]
-			v101 := impacts.Rebounds[1][lane]
-			v102 := contacts.Normal.X[lane]
-			v103 := contacts.Normal.Y[lane]
-			v104 := contacts.Normal.Z[lane]
-			v105 := float32(v92 * v102)
-			v106 := float32(v93 * v103)
-			v107 := v105 + v106
-			v108 := float32(v94 * v104)
-			v109 := v107 + v108
-			v110 := contacts.Tangents[0].X[lane]
-			v111 := contacts.Tangents[0].Y[lane]
-			v112 := contacts.Tangents[0].Z[lane]
-			v113 := float32(v95 * v110)
-			v114 := float32(v96 * v111)
-			v115 := v113 + v114
-			v116 := float32(v97 * v112)
-			v117 := v115 + v116
-			v118 := contacts.Tangents[1].X[lane]
-			v119 := contacts.Tangents[1].Y[lane]
-			v120 := contacts.Tangents[1].Z[lane]
-			v121 := float32(v95 * v118)
-			v122 := float32(v96 * v119)
-			v123 := v121 + v122
-			v124 := float32(v97 * v120)
-			v125 := v123 + v124
-			v126 := contacts.Points[0].Levers[0][lane]
-			v127 := contacts.Points[1].Levers[0][lane]
-			v128 := contacts.Points[0].Levers[1][lane]
-			v129 := contacts.Points[1].Levers[1][lane]
-			v130 := float32(v126 * v117)
-			v131 := float32(v128 * v125)
-			v132 := v130 + v131
-			v133 := v132 + v109
-			v134 := float32(v127 * v117)
-			v135 := float32(v129 * v125)
-			v136 := v134 + v135
-			v137 := v136 + v109
-			v138 := v2 < v100
-			v139 := v133
-			if v138 {
-				v139 = v100
+			v77 := v58 - v70
+			v78 := v61 - v73
+			v79 := v64 - v76
+			v80 := v50 + v77
+			v81 := v51 + v78
+			v82 := v52 + v79
+			v83 := v47 - v39
+			v84 := v48 - v40
+			v85 := v49 - v41
+			v86 := impacts.Normals[0][lane]
+			v87 := impacts.Normals[1][lane]
+			v88 := impacts.Rebounds[0][lane]
+			v89 := impacts.Rebounds[1][lane]
+			v90 := contacts.Normal.X[lane]
+			v91 := contacts.Normal.Y[lane]
+			v92 := contacts.Normal.Z[lane]
+			v93 := float32(v80 * v90)
+			v94 := float32(v81 * v91)
+			v95 := v93 + v94
+			v96 := float32(v82 * v92)
+			v97 := v95 + v96
+			v98 := contacts.Tangents[0].X[lane]
+			v99 := contacts.Tangents[0].Y[lane]
+			v100 := contacts.Tangents[0].Z[lane]
+			v101 := float32(v83 * v98)
+			v102 := float32(v84 * v99)
+			v103 := v101 + v102
+			v104 := float32(v85 * v100)
+			v105 := v103 + v104
+			v106 := contacts.Tangents[1].X[lane]
+			v107 := contacts.Tangents[1].Y[lane]
+			v108 := contacts.Tangents[1].Z[lane]
+			v109 := float32(v83 * v106)
+			v110 := float32(v84 * v107)
+			v111 := v109 + v110
+			v112 := float32(v85 * v108)
+			v113 := v111 + v112
+			v114 := contacts.Points[0].Levers[0][lane]
+			v115 := contacts.Points[1].Levers[0][lane]
+			v116 := contacts.Points[0].Levers[1][lane]
+			v117 := contacts.Points[1].Levers[1][lane]
+			v118 := float32(v114 * v105)
+			v119 := float32(v116 * v113)
+			v120 := v118 + v119
+			v121 := v120 + v97
+			v122 := float32(v115 * v105)
+			v123 := float32(v117 * v113)
+			v124 := v122 + v123
+			v125 := v124 + v97
+			v126 := float32(0)
+			v127 := v126 < v88
+			v128 := v121
+			if v127 {
+				v128 = v88
 			}
-			v140 := v2 < v101
-			v141 := v137
-			if v140 {
-				v141 = v101
+			v129 := v126 < v89
+			v130 := v125
+			if v129 {
+				v130 = v89
 			}
-			v142 := int32(math.Float32bits(v98))
-			v143 := int32(0)
-			if v138 {
-				v143 = -1
+			v131 := int32(math.Float32bits(v86))
+			v132 := int32(0)
+			if v127 {
+				v132 = -1
 			}
-			v144 := v142 & v143
-			v145 := math.Float32frombits(uint32(v144))
-			v146 := int32(math.Float32bits(v99))
-			v147 := int32(0)
-			if v140 {
-				v147 = -1
+			v133 := v131 & v132
+			v134 := math.Float32frombits(uint32(v133))
+			v135 := int32(math.Float32bits(v87))
+			v136 := int32(0)
+			if v129 {
+				v136 = -1
 			}
-			v148 := v146 & v147
-			v149 := math.Float32frombits(uint32(v148))
-			v150 := v145 + v149
-			v151 := impacts.Arrivals[0][lane]
-			v152 := impacts.Arrivals[1][lane]
-			v153 := v151 + v139
-			v154 := v152 + v141
-			v155 := float32(v98 * v153)
-			v156 := float32(v99 * v154)
-			v157 := v155 + v156
-			v158 := float32(v92 * v110)
-			v159 := float32(v93 * v111)
-			v160 := v158 + v159
-			v161 := float32(v94 * v112)
-			v162 := v160 + v161
-			v163 := float32(v92 * v118)
-			v164 := float32(v93 * v119)
+			v137 := v135 & v136
+			v138 := math.Float32frombits(uint32(v137))
+			v139 := v134 + v138
+			v140 := impacts.Arrivals[0][lane]
+			v141 := impacts.Arrivals[1][lane]
+			v142 := v140 + v128
+			v143 := v141 + v130
+			v144 := float32(v86 * v142)
+			v145 := float32(v87 * v143)
+			v146 := v144 + v145
+			v147 := float32(v80 * v98)
+			v148 := float32(v81 * v99)
+			v149 := v147 + v148
+			v150 := float32(v82 * v100)
+			v151 := v149 + v150
+			v152 := float32(v80 * v106)
+			v153 := float32(v81 * v107)
+			v154 := v152 + v153
+			v155 := float32(v82 * v108)
+			v156 := v154 + v155
+			v157 := contacts.Friction.Target[0][lane]
+			v158 := contacts.Friction.Target[1][lane]
+			v159 := v151 - v157
+			v160 := v156 - v158
+			v161 := float32(v83 * v90)
+			v162 := float32(v84 * v91)
+			v163 := v161 + v162
+			v164 := float32(v85 * v92)
 			v165 := v163 + v164
-			v166 := float32(v94 * v120)
-			v167 := v165 + v166
-			v168 := contacts.Friction.Target[0][lane]
-			v169 := contacts.Friction.Target[1][lane]
-			v170 := v162 - v168
-			v171 := v167 - v169
-			v172 := float32(v95 * v102)
-			v173 := float32(v96 * v103)
-			v174 := v172 + v173
-			v175 := float32(v97 * v104)
-			v176 := v174 + v175
-			v177 := contacts.TwistRadius[lane]
-			v178 := float32(v176 * v177)
-			v179 := impacts.Friction.Impulses[0][lane]
-			v180 := impacts.Friction.Impulses[1][lane]
-			v181 := impacts.Friction.Impulses[2][lane]
-			v182 := impacts.Friction.Arrivals[0][lane]
-			v183 := impacts.Friction.Arrivals[1][lane]
-			v184 := impacts.Friction.Arrivals[2][lane]
-			v185 := v182 + v170
-			v186 := v183 + v171
-			v187 := v184 + v178
-			v188 := float32(v179 * v185)
-			v189 := float32(v180 * v186)
-			v190 := float32(v181 * v187)
-			v191 := v189 + v190
-			v192 := v188 + v191
-			v193 := v157 + v192
-			v194 := float32(1)
-			v195 := float32(v194 / v150)
-			v196 := float32(1e-30)
-			v197 := v196 < v150
-			v198 := int32(math.Float32bits(v195))
-			v199 := int32(0)
-			if v197 {
-				v199 = -1
+			v166 := contacts.TwistRadius[lane]
+			v167 := float32(v165 * v166)
+			v168 := impacts.Friction.Impulses[0][lane]
+			v169 := impacts.Friction.Impulses[1][lane]
+			v170 := impacts.Friction.Impulses[2][lane]
+			v171 := impacts.Friction.Arrivals[0][lane]
+			v172 := impacts.Friction.Arrivals[1][lane]
+			v173 := impacts.Friction.Arrivals[2][lane]
+			v174 := v171 + v159
+			v175 := v172 + v160
+			v176 := v173 + v167
+			v177 := float32(v168 * v174)
+			v178 := float32(v169 * v175)
+			v179 := float32(v170 * v176)
+			v180 := v178 + v179
+			v181 := v177 + v180
+			v182 := v146 + v181
+			v183 := float32(1)
+			v184 := float32(v183 / v139)
+			v185 := float32(1e-30)
+			v186 := v185 < v139
+			v187 := int32(math.Float32bits(v184))
+			v188 := int32(0)
+			if v186 {
+				v188 = -1
 			}
-			v200 := v198 & v199
-			v201 := math.Float32frombits(uint32(v200))
-			v202 := float32(v193 * v201)
-			v203 := v2
-			if v202 > v2 {
-				v203 = v202
+			v189 := v187 & v188
+			v190 := math.Float32frombits(uint32(v189))
+			v191 := float32(v182 * v190)
+			v192 := v126
+			if v191 > v126 {
+				v192 = v191
 			}
-			v204 := &starts[max(v44, 0)]
-			v205 := v204.Linear.X
-			v206 := v204.Linear.Y
-			v207 := v204.Linear.Z
-			v208 := &starts[max(v44, 0)]
-			v209 := v208.Angular.X
-			v210 := v208.Angular.Y
-			v211 := v208.Angular.Z
-			v212 := &starts[max(v45, 0)]
-			v213 := v212.Linear.X
-			v214 := v212.Linear.Y
-			v215 := v212.Linear.Z
-			v216 := &starts[max(v45, 0)]
-			v217 := v216.Angular.X
-			v218 := v216.Angular.Y
-			v219 := v216.Angular.Z
-			v220 := v213 - v205
-			v221 := v214 - v206
-			v222 := v215 - v207
-			v223 := float32(v218 * v67)
-			v224 := float32(v219 * v66)
-			v225 := v223 - v224
-			v226 := float32(v219 * v65)
-			v227 := float32(v217 * v67)
-			v228 := v226 - v227
-			v229 := float32(v217 * v66)
-			v230 := float32(v218 * v65)
-			v231 := v229 - v230
-			v232 := float32(v210 * v79)
-			v233 := float32(v211 * v78)
-			v234 := v232 - v233
-			v235 := float32(v211 * v77)
-			v236 := float32(v209 * v79)
-			v237 := v235 - v236
-			v238 := float32(v209 * v78)
-			v239 := float32(v210 * v77)
-			v240 := v238 - v239
-			v241 := v225 - v234
-			v242 := v228 - v237
-			v243 := v231 - v240
-			v244 := v220 + v241
-			v245 := v221 + v242
-			v246 := v222 + v243
-			v247 := v217 - v209
-			v248 := v218 - v210
-			v249 := v219 - v211
-			v250 := float32(v244 * v102)
-			v251 := float32(v245 * v103)
-			v252 := v250 + v251
-			v253 := float32(v246 * v104)
-			v254 := v252 + v253
-			v255 := float32(v247 * v110)
-			v256 := float32(v248 * v111)
-			v257 := v255 + v256
-			v258 := float32(v249 * v112)
-			v259 := v257 + v258
-			v260 := float32(v247 * v118)
-			v261 := float32(v248 * v119)
-			v262 := v260 + v261
-			v263 := float32(v249 * v120)
-			v264 := v262 + v263
-			v265 := float32(v126 * v259)
-			v266 := float32(v128 * v264)
-			v267 := v265 + v266
-			v268 := v267 + v254
-			v269 := float32(v127 * v259)
-			v270 := float32(v129 * v264)
-			v271 := v269 + v270
-			v272 := v271 + v254
-			v273 := contacts.Points[0].Separation[lane]
-			v274 := contacts.Points[1].Separation[lane]
-			v275 := step.InvH
-			v276 := float32(v273 * v275)
-			v277 := float32(0.99)
-			v278 := float32(v276 * v277)
-			v279 := float32(v268 * v32)
+			v193 := &starts[max(v32, 0)]
+			v194 := v193.Linear.X
+			v195 := v193.Linear.Y
+			v196 := v193.Linear.Z
+			v197 := &starts[max(v32, 0)]
+			v198 := v197.Angular.X
+			v199 := v197.Angular.Y
+			v200 := v197.Angular.Z
+			v201 := &starts[max(v33, 0)]
+			v202 := v201.Linear.X
+			v203 := v201.Linear.Y
+			v204 := v201.Linear.Z
+			v205 := &starts[max(v33, 0)]
+			v206 := v205.Angular.X
+			v207 := v205.Angular.Y
+			v208 := v205.Angular.Z
+			v209 := v202 - v194
+			v210 := v203 - v195
+			v211 := v204 - v196
+			v212 := float32(v207 * v55)
+			v213 := float32(v208 * v54)
+			v214 := v212 - v213
+			v215 := float32(v208 * v53)
+			v216 := float32(v206 * v55)
+			v217 := v215 - v216
+			v218 := float32(v206 * v54)
+			v219 := float32(v207 * v53)
+			v220 := v218 - v219
+			v221 := float32(v199 * v67)
+			v222 := float32(v200 * v66)
+			v223 := v221 - v222
+			v224 := float32(v200 * v65)
+			v225 := float32(v198 * v67)
+			v226 := v224 - v225
+			v227 := float32(v198 * v66)
+			v228 := float32(v199 * v65)
+			v229 := v227 - v228
+			v230 := v214 - v223
+			v231 := v217 - v226
+			v232 := v220 - v229
+			v233 := v209 + v230
+			v234 := v210 + v231
+			v235 := v211 + v232
+			v236 := v206 - v198
+			v237 := v207 - v199
+			v238 := v208 - v200
+			v239 := float32(v233 * v90)
+			v240 := float32(v234 * v91)
+			v241 := v239 + v240
+			v242 := float32(v235 * v92)
+			v243 := v241 + v242
+			v244 := float32(v236 * v98)
+			v245 := float32(v237 * v99)
+			v246 := v244 + v245
+			v247 := float32(v238 * v100)
+			v248 := v246 + v247
+			v249 := float32(v236 * v106)
+			v250 := float32(v237 * v107)
+			v251 := v249 + v250
+			v252 := float32(v238 * v108)
+			v253 := v251 + v252
+			v254 := float32(v114 * v248)
+			v255 := float32(v116 * v253)
+			v256 := v254 + v255
+			v257 := v256 + v243
+			v258 := float32(v115 * v248)
+			v259 := float32(v117 * v253)
+			v260 := v258 + v259
+			v261 := v260 + v243
+			v262 := contacts.Points[0].Separation[lane]
+			v263 := contacts.Points[1].Separation[lane]
+			v264 := step.InvH
+			v265 := float32(v262 * v264)
+			v266 := float32(0.99)
+			v267 := float32(v265 * v266)
+			v268 := float32(v257 * v20)
+			v269 := v268
+			if v267 > v268 {
+				v269 = v267
+			}
+			v270 := v126
+			if v269 > v126 {
+				v270 = v269
+			}
+			v271 := impacts.Hits[lane]
+			v272 := v271 == v2
+			v273 := v126
+			if v88 > v126 {
+				v273 = v88
+			}
+			v274 := v273
+			if v192 < v273 {
+				v274 = v192
+			}
+			v275 := v274 - v88
+			v276 := v270
+			if v272 {
+				v276 = v275
+			}
+			v277 := float32(v263 * v264)
+			v278 := float32(v277 * v266)
+			v279 := float32(v261 * v20)
 			v280 := v279
 			if v278 > v279 {
 				v280 = v278
 			}
-			v281 := v2
-			if v280 > v2 {
+			v281 := v126
+			if v280 > v126 {
 				v281 = v280
 			}
-			v282 := impacts.Hits[lane]
-			v283 := v282 == v10
-			v284 := v2
-			if v100 > v2 {
-				v284 = v100
+			v282 := v126
+			if v89 > v126 {
+				v282 = v89
 			}
-			v285 := v284
-			if v203 < v284 {
-				v285 = v203
+			v283 := v282
+			if v192 < v282 {
+				v283 = v192
 			}
-			v286 := v285 - v100
-			v287 := v281
-			if v283 {
-				v287 = v286
+			v284 := v283 - v89
+			v285 := v281
+			if v272 {
+				v285 = v284
 			}
-			v288 := float32(v274 * v275)
-			v289 := float32(v288 * v277)
-			v290 := float32(v272 * v32)
-			v291 := v290
-			if v289 > v290 {
-				v291 = v289
+			v286 := v121 + v276
+			v287 := v125 + v285
+			v288 := contacts.Points[0].EffectiveMass[lane]
+			v289 := contacts.Points[1].EffectiveMass[lane]
+			v290 := contacts.BlockMass[0][lane]
+			v291 := contacts.BlockMass[1][lane]
+			v292 := contacts.BlockMass[2][lane]
+			v293 := float32(v290 * v286)
+			v294 := float32(v291 * v287)
+			v295 := v293 + v294
+			v296 := float32(v291 * v286)
+			v297 := float32(v292 * v287)
+			v298 := v296 + v297
+			v299 := v86 - v295
+			v300 := v87 - v298
+			v301 := v300
+			if v299 < v300 {
+				v301 = v299
 			}
-			v292 := v2
-			if v291 > v2 {
-				v292 = v291
+			v302 := v126 <= v301
+			v303 := v86
+			if v302 {
+				v303 = v299
 			}
-			v293 := v2
-			if v101 > v2 {
-				v293 = v101
+			v304 := v87
+			if v302 {
+				v304 = v300
 			}
-			v294 := v293
-			if v203 < v293 {
-				v294 = v203
+			v305 := contacts.K[0][lane]
+			v306 := contacts.K[1][lane]
+			v307 := contacts.K[2][lane]
+			v308 := v303 - v86
+			v309 := v304 - v87
+			v310 := float32(v305 * v308)
+			v311 := float32(v306 * v309)
+			v312 := v310 + v311
+			v313 := float32(v306 * v308)
+			v314 := float32(v307 * v309)
+			v315 := v313 + v314
+			v316 := v286 + v312
+			v317 := v287 + v315
+			v318 := float32(v288 * v316)
+			v319 := v303
+			if v318 < v303 {
+				v319 = v318
 			}
-			v295 := v294 - v101
-			v296 := v292
-			if v283 {
-				v296 = v295
+			v320 := v303 - v319
+			v321 := float32(v306 * v319)
+			v322 := v317 - v321
+			v323 := float32(v289 * v322)
+			v324 := v304
+			if v323 < v304 {
+				v324 = v323
 			}
-			v297 := v133 + v287
-			v298 := v137 + v296
-			v299 := contacts.Points[0].EffectiveMass[lane]
-			v300 := contacts.Points[1].EffectiveMass[lane]
-			v301 := contacts.BlockMass[0][lane]
-			v302 := contacts.BlockMass[1][lane]
-			v303 := contacts.BlockMass[2][lane]
-			v304 := float32(v301 * v297)
-			v305 := float32(v302 * v298)
-			v306 := v304 + v305
-			v307 := float32(v302 * v297)
-			v308 := float32(v303 * v298)
-			v309 := v307 + v308
-			v310 := v98 - v306
-			v311 := v99 - v309
-			v312 := v311
-			if v310 < v311 {
-				v312 = v310
+			v325 := v304 - v324
+			v326 := v320 - v86
+			v327 := v325 - v87
+			v328 := float32(v305 * v326)
+			v329 := float32(v306 * v327)
+			v330 := v328 + v329
+			v331 := float32(v306 * v326)
+			v332 := float32(v307 * v327)
+			v333 := v331 + v332
+			v334 := v286 + v330
+			v335 := v287 + v333
+			v336 := true
+			var0 = v320
+			var1 = v325
+			var2 = v126
+			var3 = v126
+			var4 = v334
+			var5 = v335
+			var6 = v126
+			var7 = v126
+			v345 := v126 < v305
+			v346 := float32(16)
+			v347 := impacts.Restitution[lane]
+			v348 := v126 < v347
+			v349 := v272 && v348
+			v350 := v349 && v345
+			v351 := int32(math.Float32bits(v346))
+			v352 := int32(0)
+			if v350 {
+				v352 = -1
 			}
-			v313 := v2 <= v312
-			v314 := v98
-			if v313 {
-				v314 = v310
-			}
-			v315 := v99
-			if v313 {
-				v315 = v311
-			}
-			v316 := contacts.K[0][lane]
-			v317 := contacts.K[1][lane]
-			v318 := contacts.K[2][lane]
-			v319 := v314 - v98
-			v320 := v315 - v99
-			v321 := float32(v316 * v319)
-			v322 := float32(v317 * v320)
-			v323 := v321 + v322
-			v324 := float32(v317 * v319)
-			v325 := float32(v318 * v320)
-			v326 := v324 + v325
-			v327 := v297 + v323
-			v328 := v298 + v326
-			v329 := float32(v299 * v327)
-			v330 := v314
-			if v329 < v314 {
-				v330 = v329
-			}
-			v331 := v314 - v330
-			v332 := float32(v317 * v330)
-			v333 := v328 - v332
-			v334 := float32(v300 * v333)
-			v335 := v315
-			if v334 < v315 {
-				v335 = v334
-			}
-			v336 := v315 - v335
-			v337 := v331 - v98
-			v338 := v336 - v99
-			v339 := float32(v316 * v337)
-			v340 := float32(v317 * v338)
-			v341 := v339 + v340
-			v342 := float32(v317 * v337)
-			v343 := float32(v318 * v338)
-			v344 := v342 + v343
-			v345 := v297 + v341
-			v346 := v298 + v344
-			v347 := true
-			var0 = v331
-			var1 = v336
-			var2 = v2
-			var3 = v2
-			var4 = v345
-			var5 = v346
-			var6 = v2
-			var7 = v2
-			v356 := float32(16)
-			v357 := impacts.Restitution[lane]
-			v358 := v2 < v357
-			v359 := v283 && v358
-			v360 := int32(math.Float32bits(v356))
-			v361 := int32(0)
-			if v359 {
-				v361 = -1
-			}
-			v362 := v360 & v361
-			v363 := math.Float32frombits(uint32(v362))
-			var8 = v363
-			var9 = v41
+			v353 := v351 & v352
+			v354 := math.Float32frombits(uint32(v353))
+			var8 = v354
+			var9 = v29
 			for {
-				v367 := var9
-				v368 := var8
-				v369 := v2 < v368
-				v370 := v367 && v369
-				var9 = v370
-				if !v370 {
+				v358 := var9
+				v359 := var8
+				v360 := v126 < v359
+				v361 := v358 && v360
+				var9 = v361
+				if !v361 {
 					break
 				}
-				v373 := var0
-				v374 := var1
-				v375 := var2
-				v376 := var3
-				v377 := var4
-				v378 := var5
-				v379 := var6
-				v380 := var7
-				v381 := float32(v299 * v377)
-				v382 := v373
-				if v381 < v373 {
-					v382 = v381
+				v364 := var0
+				v365 := var1
+				v366 := var2
+				v367 := var3
+				v368 := var4
+				v369 := var5
+				v370 := var6
+				v371 := var7
+				v372 := float32(v288 * v368)
+				v373 := v364
+				if v372 < v364 {
+					v373 = v372
 				}
-				v383 := v373 - v382
-				v384 := int32(math.Float32bits(v382))
-				v385 := int32(2147483647)
-				v386 := v384 & v385
-				v387 := math.Float32frombits(uint32(v386))
-				v388 := float32(v387 * v316)
-				v389 := v388
-				if v2 > v388 {
-					v389 = v2
+				v374 := v364 - v373
+				v375 := int32(math.Float32bits(v373))
+				v376 := int32(2147483647)
+				v377 := v375 & v376
+				v378 := math.Float32frombits(uint32(v377))
+				v379 := float32(v378 * v305)
+				v380 := v379
+				if v126 > v379 {
+					v380 = v126
 				}
-				v390 := float32(v316 * v382)
-				v391 := v377 - v390
-				v392 := float32(v317 * v382)
-				v393 := v378 - v392
-				v394 := float32(v300 * v393)
-				v395 := v374
-				if v394 < v374 {
-					v395 = v394
+				v381 := float32(v305 * v373)
+				v382 := v368 - v381
+				v383 := float32(v306 * v373)
+				v384 := v369 - v383
+				v385 := float32(v289 * v384)
+				v386 := v365
+				if v385 < v365 {
+					v386 = v385
 				}
-				v396 := v374 - v395
-				v397 := int32(math.Float32bits(v395))
-				v398 := v397 & v385
-				v399 := math.Float32frombits(uint32(v398))
-				v400 := float32(v399 * v318)
-				v401 := v400
-				if v389 > v400 {
-					v401 = v389
+				v387 := v365 - v386
+				v388 := int32(math.Float32bits(v386))
+				v389 := v388 & v376
+				v390 := math.Float32frombits(uint32(v389))
+				v391 := float32(v390 * v307)
+				v392 := v391
+				if v380 > v391 {
+					v392 = v380
 				}
-				v402 := float32(v317 * v395)
-				v403 := v391 - v402
-				v404 := float32(v318 * v395)
-				v405 := v393 - v404
-				var0 = v383
-				var1 = v396
-				var2 = v375
-				var3 = v376
-				var4 = v403
-				var5 = v405
-				var6 = v379
-				var7 = v380
-				v414 := var8
-				v415 := float32(-1)
-				v416 := v414 + v415
-				v417 := float32(0.125)
-				v418 := float32(v31 * v417)
-				v419 := v418 < v401
-				v420 := int32(math.Float32bits(v416))
-				v421 := int32(0)
-				if v419 {
-					v421 = -1
+				v393 := float32(v306 * v386)
+				v394 := v382 - v393
+				v395 := float32(v307 * v386)
+				v396 := v384 - v395
+				var0 = v374
+				var1 = v387
+				var2 = v366
+				var3 = v367
+				var4 = v394
+				var5 = v396
+				var6 = v370
+				var7 = v371
+				v405 := var8
+				v406 := float32(-1)
+				v407 := v405 + v406
+				v408 := float32(0.125)
+				v409 := float32(v19 * v408)
+				v410 := v409 < v392
+				v411 := int32(math.Float32bits(v407))
+				v412 := int32(0)
+				if v410 {
+					v412 = -1
 				}
-				v422 := v420 & v421
-				v423 := math.Float32frombits(uint32(v422))
-				var8 = v423
+				v413 := v411 & v412
+				v414 := math.Float32frombits(uint32(v413))
+				var8 = v414
 			}
-			v426 := var0
-			v427 := var1
-			v428 := impacts.Rounds[lane]
-			v429 := v428 + v194
-			impacts.Rounds[lane] = v429
-			v431 := contacts.InvMassA.X[lane]
-			v432 := contacts.InvMassA.Y[lane]
-			v433 := contacts.InvMassA.Z[lane]
-			v434 := v432
-			if v431 > v432 {
-				v434 = v431
+			v417 := var0
+			v418 := var1
+			v419 := impacts.Rounds[lane]
+			v420 := v419 + v183
+			impacts.Rounds[lane] = v420
+			v422 := contacts.InvMassA.X[lane]
+			v423 := contacts.InvMassA.Y[lane]
+			v424 := contacts.InvMassA.Z[lane]
+			v425 := v423
+			if v422 > v423 {
+				v425 = v422
 			}
-			v435 := v433
-			if v434 > v433 {
-				v435 = v434
+			v426 := v424
+			if v425 > v424 {
+				v426 = v425
 			}
-			v436 := v2 < v435
-			v437 := v436 != v347
-			v438 := float32(3)
-			v439 := v438 < v429
-			v440 := float32(0.5)
-			v441 := float32(v30 * v440)
-			v442 := v429 < v441
-			v443 := v439 && v442
-			v444 := v443 && v437
-			v445 := impacts.Restitution[lane]
-			v446 := v2 < v445
-			v447 := v444 && v446
-			v448 := impacts.Releases[0][lane]
-			v449 := impacts.Releases[1][lane]
-			v450 := v426 < v98
-			v451 := v447 && v450
-			v452 := v426 + v448
-			v453 := v2
-			if v452 > v2 {
-				v453 = v452
+			v427 := v126 < v426
+			v428 := v427 != v336
+			v429 := float32(3)
+			v430 := v429 < v420
+			v431 := float32(0.5)
+			v432 := float32(v18 * v431)
+			v433 := v420 < v432
+			v434 := v430 && v433
+			v435 := v434 && v428
+			v436 := impacts.Restitution[lane]
+			v437 := v126 < v436
+			v438 := v435 && v437
+			v439 := impacts.Releases[0][lane]
+			v440 := impacts.Releases[1][lane]
+			v441 := v417 < v86
+			v442 := v438 && v441
+			v443 := v417 + v439
+			v444 := v126
+			if v443 > v126 {
+				v444 = v443
 			}
-			v454 := v426
-			if v451 {
+			v445 := v417
+			if v442 {
+				v445 = v444
+			}
+			v446 := v445 - v86
+			v447 := int32(math.Float32bits(v446))
+			v448 := int32(0)
+			if v442 {
+				v448 = -1
+			}
+			v449 := v447 & v448
+			v450 := math.Float32frombits(uint32(v449))
+			v451 := v418 < v87
+			v452 := v438 && v451
+			v453 := v418 + v440
+			v454 := v126
+			if v453 > v126 {
 				v454 = v453
 			}
-			v455 := v454 - v98
-			v456 := int32(math.Float32bits(v455))
-			v457 := int32(0)
-			if v451 {
-				v457 = -1
+			v455 := v418
+			if v452 {
+				v455 = v454
 			}
-			v458 := v456 & v457
-			v459 := math.Float32frombits(uint32(v458))
-			v460 := v427 < v99
-			v461 := v447 && v460
-			v462 := v427 + v449
-			v463 := v2
-			if v462 > v2 {
-				v463 = v462
+			v456 := v455 - v87
+			v457 := int32(math.Float32bits(v456))
+			v458 := int32(0)
+			if v452 {
+				v458 = -1
 			}
-			v464 := v427
-			if v461 {
-				v464 = v463
-			}
-			v465 := v464 - v99
-			v466 := int32(math.Float32bits(v465))
-			v467 := int32(0)
-			if v461 {
-				v467 = -1
-			}
-			v468 := v466 & v467
-			v469 := math.Float32frombits(uint32(v468))
-			impacts.Releases[0][lane] = v459
-			impacts.Releases[1][lane] = v469
-			impacts.Normals[0][lane] = v454
-			impacts.Normals[1][lane] = v464
-			v474 := contacts.Tangents[0].X[lane]
-			v475 := contacts.Tangents[0].Y[lane]
-			v476 := contacts.Tangents[0].Z[lane]
-			v477 := float32(v92 * v474)
-			v478 := float32(v93 * v475)
-			v479 := v477 + v478
-			v480 := float32(v94 * v476)
-			v481 := v479 + v480
-			v482 := contacts.Tangents[1].X[lane]
-			v483 := contacts.Tangents[1].Y[lane]
-			v484 := contacts.Tangents[1].Z[lane]
-			v485 := float32(v92 * v482)
-			v486 := float32(v93 * v483)
-			v487 := v485 + v486
-			v488 := float32(v94 * v484)
-			v489 := v487 + v488
-			v490 := contacts.Friction.Target[0][lane]
-			v491 := contacts.Friction.Target[1][lane]
-			v492 := v481 - v490
-			v493 := v489 - v491
-			v494 := contacts.Normal.X[lane]
-			v495 := contacts.Normal.Y[lane]
-			v496 := contacts.Normal.Z[lane]
-			v497 := float32(v95 * v494)
-			v498 := float32(v96 * v495)
-			v499 := v497 + v498
-			v500 := float32(v97 * v496)
+			v459 := v457 & v458
+			v460 := math.Float32frombits(uint32(v459))
+			impacts.Releases[0][lane] = v450
+			impacts.Releases[1][lane] = v460
+			impacts.Normals[0][lane] = v445
+			impacts.Normals[1][lane] = v455
+			v465 := contacts.Tangents[0].X[lane]
+			v466 := contacts.Tangents[0].Y[lane]
+			v467 := contacts.Tangents[0].Z[lane]
+			v468 := float32(v80 * v465)
+			v469 := float32(v81 * v466)
+			v470 := v468 + v469
+			v471 := float32(v82 * v467)
+			v472 := v470 + v471
+			v473 := contacts.Tangents[1].X[lane]
+			v474 := contacts.Tangents[1].Y[lane]
+			v475 := contacts.Tangents[1].Z[lane]
+			v476 := float32(v80 * v473)
+			v477 := float32(v81 * v474)
+			v478 := v476 + v477
+			v479 := float32(v82 * v475)
+			v480 := v478 + v479
+			v481 := contacts.Friction.Target[0][lane]
+			v482 := contacts.Friction.Target[1][lane]
+			v483 := v472 - v481
+			v484 := v480 - v482
+			v485 := contacts.Normal.X[lane]
+			v486 := contacts.Normal.Y[lane]
+			v487 := contacts.Normal.Z[lane]
+			v488 := float32(v83 * v485)
+			v489 := float32(v84 * v486)
+			v490 := v488 + v489
+			v491 := float32(v85 * v487)
+			v492 := v490 + v491
+			v493 := contacts.TwistRadius[lane]
+			v494 := float32(v492 * v493)
+			v495 := v445 + v455
+			v496 := v446 + v456
+			v497 := contacts.Points[0].Levers[0][lane]
+			v498 := contacts.Points[1].Levers[0][lane]
+			v499 := float32(v446 * v497)
+			v500 := float32(v456 * v498)
 			v501 := v499 + v500
-			v502 := contacts.TwistRadius[lane]
-			v503 := float32(v501 * v502)
-			v504 := v454 + v464
-			v505 := v455 + v465
-			v506 := contacts.Points[0].Levers[0][lane]
-			v507 := contacts.Points[1].Levers[0][lane]
-			v508 := float32(v455 * v506)
-			v509 := float32(v465 * v507)
-			v510 := v508 + v509
-			v511 := contacts.Points[0].Levers[1][lane]
-			v512 := contacts.Points[1].Levers[1][lane]
-			v513 := float32(v455 * v511)
-			v514 := float32(v465 * v512)
-			v515 := v513 + v514
-			v516 := contacts.Coupling[0][0][lane]
-			v517 := contacts.Coupling[0][1][lane]
-			v518 := contacts.Coupling[0][2][lane]
-			v519 := float32(v516 * v505)
-			v520 := float32(v517 * v510)
-			v521 := float32(v518 * v515)
+			v502 := contacts.Points[0].Levers[1][lane]
+			v503 := contacts.Points[1].Levers[1][lane]
+			v504 := float32(v446 * v502)
+			v505 := float32(v456 * v503)
+			v506 := v504 + v505
+			v507 := contacts.Coupling[0][0][lane]
+			v508 := contacts.Coupling[0][1][lane]
+			v509 := contacts.Coupling[0][2][lane]
+			v510 := float32(v507 * v496)
+			v511 := float32(v508 * v501)
+			v512 := float32(v509 * v506)
+			v513 := v511 + v512
+			v514 := v510 + v513
+			v515 := v483 + v514
+			v516 := contacts.Coupling[1][0][lane]
+			v517 := contacts.Coupling[1][1][lane]
+			v518 := contacts.Coupling[1][2][lane]
+			v519 := float32(v516 * v496)
+			v520 := float32(v517 * v501)
+			v521 := float32(v518 * v506)
 			v522 := v520 + v521
 			v523 := v519 + v522
-			v524 := v492 + v523
-			v525 := contacts.Coupling[1][0][lane]
-			v526 := contacts.Coupling[1][1][lane]
-			v527 := contacts.Coupling[1][2][lane]
-			v528 := float32(v525 * v505)
-			v529 := float32(v526 * v510)
-			v530 := float32(v527 * v515)
+			v524 := v484 + v523
+			v525 := contacts.Coupling[2][0][lane]
+			v526 := contacts.Coupling[2][1][lane]
+			v527 := contacts.Coupling[2][2][lane]
+			v528 := float32(v525 * v496)
+			v529 := float32(v526 * v501)
+			v530 := float32(v527 * v506)
 			v531 := v529 + v530
 			v532 := v528 + v531
-			v533 := v493 + v532
-			v534 := contacts.Coupling[2][0][lane]
-			v535 := contacts.Coupling[2][1][lane]
-			v536 := contacts.Coupling[2][2][lane]
-			v537 := float32(v534 * v505)
-			v538 := float32(v535 * v510)
-			v539 := float32(v536 * v515)
-			v540 := v538 + v539
-			v541 := v537 + v540
-			v542 := v503 + v541
-			v543 := impacts.Friction.Impulses[0][lane]
-			v544 := impacts.Friction.Impulses[1][lane]
-			v545 := impacts.Friction.Impulses[2][lane]
-			v546 := contacts.StickingMass[0][lane]
-			v547 := contacts.StickingMass[1][lane]
-			v548 := contacts.StickingMass[2][lane]
-			v549 := contacts.StickingMass[3][lane]
-			v550 := contacts.StickingMass[4][lane]
-			v551 := contacts.StickingMass[5][lane]
-			v552 := float32(v546 * v524)
-			v553 := float32(v547 * v533)
-			v554 := float32(v549 * v542)
-			v555 := v553 + v554
-			v556 := v552 + v555
-			v557 := float32(v547 * v524)
-			v558 := float32(v548 * v533)
-			v559 := float32(v550 * v542)
-			v560 := v558 + v559
-			v561 := v557 + v560
-			v562 := float32(v549 * v524)
-			v563 := float32(v550 * v533)
-			v564 := float32(v551 * v542)
-			v565 := v563 + v564
-			v566 := v562 + v565
-			v567 := v543 - v556
-			v568 := v544 - v561
-			v569 := v545 - v566
-			v570 := contacts.Friction.Coefficient[lane]
-			v571 := float32(v504 * v570)
-			v572 := contacts.Friction.SlidingMass[lane]
-			v573 := float32(v524 * v572)
-			v574 := float32(v533 * v572)
-			v575 := float32(v542 * v572)
-			v576 := v543 - v573
-			v577 := v544 - v574
-			v578 := v545 - v575
-			v579 := float32(v567 * v567)
-			v580 := float32(v568 * v568)
-			v581 := float32(v569 * v569)
-			v582 := v580 + v581
-			v583 := v579 + v582
-			v584 := float32(math.Sqrt(float64(v583)))
-			v585 := v584 < v571
-			v586 := float32(v576 * v576)
-			v587 := float32(v577 * v577)
-			v588 := float32(v578 * v578)
-			v589 := v587 + v588
-			v590 := v586 + v589
-			v591 := float32(math.Sqrt(float64(v590)))
-			v592 := float32(v571 / v591)
-			v593 := v194
-			if v592 < v194 {
-				v593 = v592
+			v533 := v494 + v532
+			v534 := impacts.Friction.Impulses[0][lane]
+			v535 := impacts.Friction.Impulses[1][lane]
+			v536 := impacts.Friction.Impulses[2][lane]
+			v537 := contacts.StickingMass[0][lane]
+			v538 := contacts.StickingMass[1][lane]
+			v539 := contacts.StickingMass[2][lane]
+			v540 := contacts.StickingMass[3][lane]
+			v541 := contacts.StickingMass[4][lane]
+			v542 := contacts.StickingMass[5][lane]
+			v543 := float32(v537 * v515)
+			v544 := float32(v538 * v524)
+			v545 := float32(v540 * v533)
+			v546 := v544 + v545
+			v547 := v543 + v546
+			v548 := float32(v538 * v515)
+			v549 := float32(v539 * v524)
+			v550 := float32(v541 * v533)
+			v551 := v549 + v550
+			v552 := v548 + v551
+			v553 := float32(v540 * v515)
+			v554 := float32(v541 * v524)
+			v555 := float32(v542 * v533)
+			v556 := v554 + v555
+			v557 := v553 + v556
+			v558 := v534 - v547
+			v559 := v535 - v552
+			v560 := v536 - v557
+			v561 := contacts.Friction.Coefficient[lane]
+			v562 := float32(v495 * v561)
+			v563 := contacts.Friction.SlidingMass[lane]
+			v564 := float32(v515 * v563)
+			v565 := float32(v524 * v563)
+			v566 := float32(v533 * v563)
+			v567 := v534 - v564
+			v568 := v535 - v565
+			v569 := v536 - v566
+			v570 := float32(v558 * v558)
+			v571 := float32(v559 * v559)
+			v572 := float32(v560 * v560)
+			v573 := v571 + v572
+			v574 := v570 + v573
+			v575 := float32(math.Sqrt(float64(v574)))
+			v576 := v575 < v562
+			v577 := float32(v567 * v567)
+			v578 := float32(v568 * v568)
+			v579 := float32(v569 * v569)
+			v580 := v578 + v579
+			v581 := v577 + v580
+			v582 := float32(math.Sqrt(float64(v581)))
+			v583 := float32(v562 / v582)
+			v584 := v183
+			if v583 < v183 {
+				v584 = v583
 			}
-			v594 := float32(v576 * v593)
-			v595 := float32(v577 * v593)
-			v596 := float32(v578 * v593)
-			v597 := v594
-			if v585 {
-				v597 = v567
+			v585 := float32(v567 * v584)
+			v586 := float32(v568 * v584)
+			v587 := float32(v569 * v584)
+			v588 := v585
+			if v576 {
+				v588 = v558
 			}
-			v598 := v595
-			if v585 {
-				v598 = v568
+			v589 := v586
+			if v576 {
+				v589 = v559
 			}
-			v599 := v596
-			if v585 {
-				v599 = v569
+			v590 := v587
+			if v576 {
+				v590 = v560
 			}
-			impacts.Friction.Impulses[0][lane] = v597
-			impacts.Friction.Impulses[1][lane] = v598
-			impacts.Friction.Impulses[2][lane] = v599
-			v603 := v597 - v543
-			v604 := v598 - v544
-			v605 := v599 - v545
-			v606 := float32(v494 * v505)
-			v607 := float32(v495 * v505)
-			v608 := float32(v496 * v505)
-			v609 := float32(v474 * v603)
-			v610 := float32(v475 * v603)
-			v611 := float32(v476 * v603)
-			v612 := float32(v604 * v482)
-			v613 := v609 + v612
-			v614 := float32(v604 * v483)
-			v615 := v610 + v614
-			v616 := float32(v604 * v484)
-			v617 := v611 + v616
-			v618 := v606 + v613
-			v619 := v607 + v615
-			v620 := v608 + v617
-			v621 := contacts.ArmA.X[lane]
-			v622 := contacts.ArmA.Y[lane]
-			v623 := contacts.ArmA.Z[lane]
-			v624 := float32(v622 * v620)
-			v625 := float32(v623 * v619)
-			v626 := v624 - v625
-			v627 := float32(v623 * v618)
-			v628 := float32(v621 * v620)
+			impacts.Friction.Impulses[0][lane] = v588
+			impacts.Friction.Impulses[1][lane] = v589
+			impacts.Friction.Impulses[2][lane] = v590
+			v594 := v588 - v534
+			v595 := v589 - v535
+			v596 := v590 - v536
+			v597 := float32(v485 * v496)
+			v598 := float32(v486 * v496)
+			v599 := float32(v487 * v496)
+			v600 := float32(v465 * v594)
+			v601 := float32(v466 * v594)
+			v602 := float32(v467 * v594)
+			v603 := float32(v595 * v473)
+			v604 := v600 + v603
+			v605 := float32(v595 * v474)
+			v606 := v601 + v605
+			v607 := float32(v595 * v475)
+			v608 := v602 + v607
+			v609 := v597 + v604
+			v610 := v598 + v606
+			v611 := v599 + v608
+			v612 := contacts.ArmA.X[lane]
+			v613 := contacts.ArmA.Y[lane]
+			v614 := contacts.ArmA.Z[lane]
+			v615 := float32(v613 * v611)
+			v616 := float32(v614 * v610)
+			v617 := v615 - v616
+			v618 := float32(v614 * v609)
+			v619 := float32(v612 * v611)
+			v620 := v618 - v619
+			v621 := float32(v612 * v610)
+			v622 := float32(v613 * v609)
+			v623 := v621 - v622
+			v624 := contacts.ArmB.X[lane]
+			v625 := contacts.ArmB.Y[lane]
+			v626 := contacts.ArmB.Z[lane]
+			v627 := float32(v625 * v611)
+			v628 := float32(v626 * v610)
 			v629 := v627 - v628
-			v630 := float32(v621 * v619)
-			v631 := float32(v622 * v618)
+			v630 := float32(v626 * v609)
+			v631 := float32(v624 * v611)
 			v632 := v630 - v631
-			v633 := contacts.ArmB.X[lane]
-			v634 := contacts.ArmB.Y[lane]
-			v635 := contacts.ArmB.Z[lane]
-			v636 := float32(v634 * v620)
-			v637 := float32(v635 * v619)
-			v638 := v636 - v637
-			v639 := float32(v635 * v618)
-			v640 := float32(v633 * v620)
-			v641 := v639 - v640
-			v642 := float32(v633 * v619)
-			v643 := float32(v634 * v618)
-			v644 := v642 - v643
-			v645 := float32(v474 * v510)
-			v646 := float32(v475 * v510)
-			v647 := float32(v476 * v510)
-			v648 := float32(v515 * v482)
-			v649 := v645 + v648
-			v650 := float32(v515 * v483)
-			v651 := v646 + v650
-			v652 := float32(v515 * v484)
-			v653 := v647 + v652
-			v654 := float32(v605 * v502)
-			v655 := float32(v654 * v494)
-			v656 := v649 + v655
-			v657 := float32(v654 * v495)
-			v658 := v651 + v657
-			v659 := float32(v654 * v496)
-			v660 := v653 + v659
-			v661 := v626 + v656
-			v662 := v629 + v658
-			v663 := v632 + v660
-			v664 := v638 + v656
-			v665 := v641 + v658
-			v666 := v644 + v660
-			v667 := float32(v618 * v431)
-			v668 := float32(v619 * v432)
-			v669 := float32(v620 * v433)
-			v670 := v47 - v667
-			v671 := v48 - v668
-			v672 := v49 - v669
-			v673 := contacts.InvMassB.X[lane]
-			v674 := contacts.InvMassB.Y[lane]
-			v675 := contacts.InvMassB.Z[lane]
-			v676 := float32(v618 * v673)
-			v677 := float32(v619 * v674)
-			v678 := float32(v620 * v675)
-			v679 := v55 + v676
-			v680 := v56 + v677
-			v681 := v57 + v678
-			v682 := contacts.InvInertiaA.XX[lane]
-			v683 := contacts.InvInertiaA.YY[lane]
-			v684 := contacts.InvInertiaA.ZZ[lane]
-			v685 := contacts.InvInertiaA.XY[lane]
-			v686 := contacts.InvInertiaA.XZ[lane]
-			v687 := contacts.InvInertiaA.YZ[lane]
-			v688 := float32(v661 * v682)
-			v689 := float32(v662 * v685)
-			v690 := v688 + v689
-			v691 := float32(v663 * v686)
-			v692 := v690 + v691
-			v693 := float32(v661 * v685)
-			v694 := float32(v662 * v683)
-			v695 := v693 + v694
-			v696 := float32(v663 * v687)
-			v697 := v695 + v696
-			v698 := float32(v661 * v686)
-			v699 := float32(v662 * v687)
-			v700 := v698 + v699
-			v701 := float32(v663 * v684)
-			v702 := v700 + v701
-			v703 := v51 - v692
-			v704 := v52 - v697
-			v705 := v53 - v702
-			v706 := contacts.InvInertiaB.XX[lane]
-			v707 := contacts.InvInertiaB.YY[lane]
-			v708 := contacts.InvInertiaB.ZZ[lane]
-			v709 := contacts.InvInertiaB.XY[lane]
-			v710 := contacts.InvInertiaB.XZ[lane]
-			v711 := contacts.InvInertiaB.YZ[lane]
-			v712 := float32(v664 * v706)
-			v713 := float32(v665 * v709)
-			v714 := v712 + v713
-			v715 := float32(v666 * v710)
-			v716 := v714 + v715
-			v717 := float32(v664 * v709)
-			v718 := float32(v665 * v707)
-			v719 := v717 + v718
-			v720 := float32(v666 * v711)
-			v721 := v719 + v720
-			v722 := float32(v664 * v710)
-			v723 := float32(v665 * v711)
-			v724 := v722 + v723
-			v725 := float32(v666 * v708)
-			v726 := v724 + v725
-			v727 := v59 + v716
-			v728 := v60 + v721
-			v729 := v61 + v726
-			if v44 >= 0 {
-				record := &velocities[v44]
-				record.Linear.X = v670
-				record.Linear.Y = v671
-				record.Linear.Z = v672
+			v633 := float32(v624 * v610)
+			v634 := float32(v625 * v609)
+			v635 := v633 - v634
+			v636 := float32(v465 * v501)
+			v637 := float32(v466 * v501)
+			v638 := float32(v467 * v501)
+			v639 := float32(v506 * v473)
+			v640 := v636 + v639
+			v641 := float32(v506 * v474)
+			v642 := v637 + v641
+			v643 := float32(v506 * v475)
+			v644 := v638 + v643
+			v645 := float32(v596 * v493)
+			v646 := float32(v645 * v485)
+			v647 := v640 + v646
+			v648 := float32(v645 * v486)
+			v649 := v642 + v648
+			v650 := float32(v645 * v487)
+			v651 := v644 + v650
+			v652 := v617 + v647
+			v653 := v620 + v649
+			v654 := v623 + v651
+			v655 := v629 + v647
+			v656 := v632 + v649
+			v657 := v635 + v651
+			v658 := float32(v609 * v422)
+			v659 := float32(v610 * v423)
+			v660 := float32(v611 * v424)
+			v661 := v35 - v658
+			v662 := v36 - v659
+			v663 := v37 - v660
+			v664 := contacts.InvMassB.X[lane]
+			v665 := contacts.InvMassB.Y[lane]
+			v666 := contacts.InvMassB.Z[lane]
+			v667 := float32(v609 * v664)
+			v668 := float32(v610 * v665)
+			v669 := float32(v611 * v666)
+			v670 := v43 + v667
+			v671 := v44 + v668
+			v672 := v45 + v669
+			v673 := contacts.InvInertiaA.XX[lane]
+			v674 := contacts.InvInertiaA.YY[lane]
+			v675 := contacts.InvInertiaA.ZZ[lane]
+			v676 := contacts.InvInertiaA.XY[lane]
+			v677 := contacts.InvInertiaA.XZ[lane]
+			v678 := contacts.InvInertiaA.YZ[lane]
+			v679 := float32(v652 * v673)
+			v680 := float32(v653 * v676)
+			v681 := v679 + v680
+			v682 := float32(v654 * v677)
+			v683 := v681 + v682
+			v684 := float32(v652 * v676)
+			v685 := float32(v653 * v674)
+			v686 := v684 + v685
+			v687 := float32(v654 * v678)
+			v688 := v686 + v687
+			v689 := float32(v652 * v677)
+			v690 := float32(v653 * v678)
+			v691 := v689 + v690
+			v692 := float32(v654 * v675)
+			v693 := v691 + v692
+			v694 := v39 - v683
+			v695 := v40 - v688
+			v696 := v41 - v693
+			v697 := contacts.InvInertiaB.XX[lane]
+			v698 := contacts.InvInertiaB.YY[lane]
+			v699 := contacts.InvInertiaB.ZZ[lane]
+			v700 := contacts.InvInertiaB.XY[lane]
+			v701 := contacts.InvInertiaB.XZ[lane]
+			v702 := contacts.InvInertiaB.YZ[lane]
+			v703 := float32(v655 * v697)
+			v704 := float32(v656 * v700)
+			v705 := v703 + v704
+			v706 := float32(v657 * v701)
+			v707 := v705 + v706
+			v708 := float32(v655 * v700)
+			v709 := float32(v656 * v698)
+			v710 := v708 + v709
+			v711 := float32(v657 * v702)
+			v712 := v710 + v711
+			v713 := float32(v655 * v701)
+			v714 := float32(v656 * v702)
+			v715 := v713 + v714
+			v716 := float32(v657 * v699)
+			v717 := v715 + v716
+			v718 := v47 + v707
+			v719 := v48 + v712
+			v720 := v49 + v717
+			v721 := v661 + v126
+			v722 := v662 + v126
+			v723 := v663 + v126
+			v724 := v694 + v126
+			v725 := v695 + v126
+			v726 := v696 + v126
+			v727 := v670 + v126
+			v728 := v671 + v126
+			v729 := v672 + v126
+			v730 := v718 + v126
+			v731 := v719 + v126
+			v732 := v720 + v126
+			if v32 >= 0 {
+				record := &velocities[v32]
+				record.Linear.X = v721
+				record.Linear.Y = v722
+				record.Linear.Z = v723
 			}
-			if v44 >= 0 {
-				record := &velocities[v44]
-				record.Angular.X = v703
-				record.Angular.Y = v704
-				record.Angular.Z = v705
+			if v32 >= 0 {
+				record := &velocities[v32]
+				record.Angular.X = v724
+				record.Angular.Y = v725
+				record.Angular.Z = v726
 			}
-			if v45 >= 0 {
-				record := &velocities[v45]
-				record.Linear.X = v679
-				record.Linear.Y = v680
-				record.Linear.Z = v681
+			if v33 >= 0 {
+				record := &velocities[v33]
+				record.Linear.X = v727
+				record.Linear.Y = v728
+				record.Linear.Z = v729
 			}
-			if v45 >= 0 {
-				record := &velocities[v45]
-				record.Angular.X = v727
-				record.Angular.Y = v728
-				record.Angular.Z = v729
+			if v33 >= 0 {
+				record := &velocities[v33]
+				record.Angular.X = v730
+				record.Angular.Y = v731
+				record.Angular.Z = v732
 			}
-			v734 := float32(v31 * v31)
-			v735 := v670 - v47
-			v736 := v671 - v48
-			v737 := v672 - v49
-			v738 := v703 - v51
-			v739 := v704 - v52
-			v740 := v705 - v53
-			v741 := v683
-			if v682 > v683 {
-				v741 = v682
-			}
-			v742 := v684
-			if v741 > v684 {
-				v742 = v741
-			}
-			v743 := float32(v194 / v742)
-			v744 := v196 < v742
-			v745 := int32(math.Float32bits(v743))
-			v746 := int32(0)
-			if v744 {
-				v746 = -1
-			}
-			v747 := v745 & v746
-			v748 := math.Float32frombits(uint32(v747))
-			v749 := float32(v435 * v748)
-			v750 := float32(v735 * v735)
-			v751 := float32(v736 * v736)
-			v752 := v750 + v751
-			v753 := float32(v737 * v737)
-			v754 := v752 + v753
-			v755 := float32(v738 * v738)
-			v756 := float32(v739 * v739)
-			v757 := v755 + v756
-			v758 := float32(v740 * v740)
-			v759 := v757 + v758
-			v760 := float32(v759 * v749)
-			v761 := v754 + v760
-			v762 := v679 - v55
-			v763 := v680 - v56
-			v764 := v681 - v57
-			v765 := v727 - v59
-			v766 := v728 - v60
-			v767 := v729 - v61
-			v768 := v674
+			v737 := float32(v19 * v19)
+			v738 := v721 - v35
+			v739 := v722 - v36
+			v740 := v723 - v37
+			v741 := v724 - v39
+			v742 := v725 - v40
+			v743 := v726 - v41
+			v744 := v674
 			if v673 > v674 {
-				v768 = v673
+				v744 = v673
 			}
-			v769 := v675
-			if v768 > v675 {
-				v769 = v768
+			v745 := v675
+			if v744 > v675 {
+				v745 = v744
 			}
-			v770 := v707
-			if v706 > v707 {
-				v770 = v706
+			v746 := float32(v183 / v745)
+			v747 := v185 < v745
+			v748 := int32(math.Float32bits(v746))
+			v749 := int32(0)
+			if v747 {
+				v749 = -1
 			}
-			v771 := v708
-			if v770 > v708 {
-				v771 = v770
+			v750 := v748 & v749
+			v751 := math.Float32frombits(uint32(v750))
+			v752 := float32(v426 * v751)
+			v753 := float32(v738 * v738)
+			v754 := float32(v739 * v739)
+			v755 := v753 + v754
+			v756 := float32(v740 * v740)
+			v757 := v755 + v756
+			v758 := float32(v741 * v741)
+			v759 := float32(v742 * v742)
+			v760 := v758 + v759
+			v761 := float32(v743 * v743)
+			v762 := v760 + v761
+			v763 := float32(v762 * v752)
+			v764 := v757 + v763
+			v765 := v727 - v43
+			v766 := v728 - v44
+			v767 := v729 - v45
+			v768 := v730 - v47
+			v769 := v731 - v48
+			v770 := v732 - v49
+			v771 := v665
+			if v664 > v665 {
+				v771 = v664
 			}
-			v772 := float32(v194 / v771)
-			v773 := v196 < v771
-			v774 := int32(math.Float32bits(v772))
-			v775 := int32(0)
-			if v773 {
-				v775 = -1
+			v772 := v666
+			if v771 > v666 {
+				v772 = v771
 			}
-			v776 := v774 & v775
-			v777 := math.Float32frombits(uint32(v776))
-			v778 := float32(v769 * v777)
-			v779 := float32(v762 * v762)
-			v780 := float32(v763 * v763)
-			v781 := v779 + v780
-			v782 := float32(v764 * v764)
-			v783 := v781 + v782
-			v784 := float32(v765 * v765)
-			v785 := float32(v766 * v766)
+			v773 := v698
+			if v697 > v698 {
+				v773 = v697
+			}
+			v774 := v699
+			if v773 > v699 {
+				v774 = v773
+			}
+			v775 := float32(v183 / v774)
+			v776 := v185 < v774
+			v777 := int32(math.Float32bits(v775))
+			v778 := int32(0)
+			if v776 {
+				v778 = -1
+			}
+			v779 := v777 & v778
+			v780 := math.Float32frombits(uint32(v779))
+			v781 := float32(v772 * v780)
+			v782 := float32(v765 * v765)
+			v783 := float32(v766 * v766)
+			v784 := v782 + v783
+			v785 := float32(v767 * v767)
 			v786 := v784 + v785
-			v787 := float32(v767 * v767)
-			v788 := v786 + v787
-			v789 := float32(v788 * v778)
-			v790 := v783 + v789
-			v791 := &activities[max(v16, 0)]
-			v792 := v791.Round
-			v793 := v791.Rounds
-			v794 := v791.Tolerance
-			v795 := v791.Restitution
-			v796 := &activities[max(v17, 0)]
-			v797 := v796.Round
-			v798 := v796.Rounds
-			v799 := v796.Tolerance
-			v800 := v796.Restitution
-			v801 := v790
-			if v761 > v790 {
-				v801 = v761
+			v787 := float32(v768 * v768)
+			v788 := float32(v769 * v769)
+			v789 := v787 + v788
+			v790 := float32(v770 * v770)
+			v791 := v789 + v790
+			v792 := float32(v791 * v781)
+			v793 := v786 + v792
+			v794 := &activities[max(v4, 0)]
+			v795 := v794.Round
+			v796 := v794.Rounds
+			v797 := v794.Tolerance
+			v798 := v794.Restitution
+			v799 := &activities[max(v5, 0)]
+			v800 := v799.Round
+			v801 := v799.Rounds
+			v802 := v799.Tolerance
+			v803 := v799.Restitution
+			v804 := v793
+			if v764 > v793 {
+				v804 = v764
 			}
-			v802 := v734 < v801
-			v803 := float32(256)
-			v804 := float32(v761 * v803)
-			v805 := v804 < v790
-			v806 := v670 - v205
-			v807 := v671 - v206
-			v808 := v672 - v207
-			v809 := v703 - v209
-			v810 := v704 - v210
-			v811 := v705 - v211
-			v812 := float32(v806 * v806)
-			v813 := float32(v807 * v807)
-			v814 := v812 + v813
-			v815 := float32(v808 * v808)
-			v816 := v814 + v815
-			v817 := float32(v809 * v809)
-			v818 := float32(v810 * v810)
+			v805 := v737 < v804
+			v806 := float32(256)
+			v807 := float32(v764 * v806)
+			v808 := v807 < v793
+			v809 := v721 - v194
+			v810 := v722 - v195
+			v811 := v723 - v196
+			v812 := v724 - v198
+			v813 := v725 - v199
+			v814 := v726 - v200
+			v815 := float32(v809 * v809)
+			v816 := float32(v810 * v810)
+			v817 := v815 + v816
+			v818 := float32(v811 * v811)
 			v819 := v817 + v818
-			v820 := float32(v811 * v811)
-			v821 := v819 + v820
-			v822 := float32(v821 * v749)
-			v823 := v816 + v822
-			v824 := v679 - v213
-			v825 := v680 - v214
-			v826 := v681 - v215
-			v827 := v727 - v217
-			v828 := v728 - v218
-			v829 := v729 - v219
-			v830 := float32(v824 * v824)
-			v831 := float32(v825 * v825)
-			v832 := v830 + v831
-			v833 := float32(v826 * v826)
-			v834 := v832 + v833
-			v835 := float32(v827 * v827)
-			v836 := float32(v828 * v828)
+			v820 := float32(v812 * v812)
+			v821 := float32(v813 * v813)
+			v822 := v820 + v821
+			v823 := float32(v814 * v814)
+			v824 := v822 + v823
+			v825 := float32(v824 * v752)
+			v826 := v819 + v825
+			v827 := v727 - v202
+			v828 := v728 - v203
+			v829 := v729 - v204
+			v830 := v730 - v206
+			v831 := v731 - v207
+			v832 := v732 - v208
+			v833 := float32(v827 * v827)
+			v834 := float32(v828 * v828)
+			v835 := v833 + v834
+			v836 := float32(v829 * v829)
 			v837 := v835 + v836
-			v838 := float32(v829 * v829)
-			v839 := v837 + v838
-			v840 := float32(v839 * v778)
-			v841 := v834 + v840
-			v842 := float32(v734 * v803)
-			v843 := v823 < v842
-			v844 := v805 && v843
-			v845 := v2 < v32
-			v846 := !v845 && v844
-			v847 := !v846 && v802
-			v848 := v792
-			if v847 {
-				v848 = v33
-			}
-			v849 := v793
-			if v847 {
-				v849 = v30
-			}
-			v850 := v794
-			if v847 {
-				v850 = v31
-			}
+			v838 := float32(v830 * v830)
+			v839 := float32(v831 * v831)
+			v840 := v838 + v839
+			v841 := float32(v832 * v832)
+			v842 := v840 + v841
+			v843 := float32(v842 * v781)
+			v844 := v837 + v843
+			v845 := float32(v737 * v806)
+			v846 := v826 < v845
+			v847 := v808 && v846
+			v848 := v126 < v20
+			v849 := !v848 && v847
+			v850 := !v849 && v805
 			v851 := v795
-			if v847 {
-				v851 = v32
+			if v850 {
+				v851 = v21
 			}
-			if v16 >= 0 {
-				record := &activities[v16]
-				record.Round = v848
-				record.Rounds = v849
-				record.Tolerance = v850
-				record.Restitution = v851
+			v852 := v796
+			if v850 {
+				v852 = v18
 			}
-			v853 := float32(v790 * v803)
-			v854 := v853 < v761
-			v855 := v841 < v842
-			v856 := v854 && v855
-			v857 := !v845 && v856
-			v858 := !v857 && v802
-			v859 := v797
-			if v858 {
-				v859 = v33
+			v853 := v797
+			if v850 {
+				v853 = v19
 			}
-			v860 := v798
-			if v858 {
-				v860 = v30
+			v854 := v798
+			if v850 {
+				v854 = v20
 			}
-			v861 := v799
-			if v858 {
-				v861 = v31
+			if v4 >= 0 {
+				record := &activities[v4]
+				record.Round = v851
+				record.Rounds = v852
+				record.Tolerance = v853
+				record.Restitution = v854
 			}
+			v856 := float32(v793 * v806)
+			v857 := v856 < v764
+			v858 := v844 < v845
+			v859 := v857 && v858
+			v860 := !v848 && v859
+			v861 := !v860 && v805
 			v862 := v800
-			if v858 {
-				v862 = v32
+			if v861 {
+				v862 = v21
 			}
-			if v17 >= 0 {
-				record := &activities[v17]
-				record.Round = v859
-				record.Rounds = v860
-				record.Tolerance = v861
-				record.Restitution = v862
+			v863 := v801
+			if v861 {
+				v863 = v18
+			}
+			v864 := v802
+			if v861 {
+				v864 = v19
+			}
+			v865 := v803
+			if v861 {
+				v865 = v20
+			}
+			if v5 >= 0 {
+				record := &activities[v5]
+				record.Round = v862
+				record.Rounds = v863
+				record.Tolerance = v864
+				record.Restitution = v865
 			}
 		}
 	}
@@ -17848,6 +17892,30 @@ func findImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Impa
 				}
 			}
 		}
+		v475 := impacts.Restitution[lane]
+		v476 := float32(0)
+		v477 := v476 < v475
+		v478 := contacts.Points[0].Impulse[lane]
+		v479 := contacts.Points[1].Impulse[lane]
+		v480 := contacts.Points[2].Impulse[lane]
+		v481 := contacts.Points[3].Impulse[lane]
+		v482 := v478 + v479
+		v483 := v480 + v481
+		v484 := v482 + v483
+		v485 := v476 < v484
+		v486 := !v485 && v477
+		v487 := impacts.Hits[lane]
+		v488 := v487 == v2
+		v489 := contacts.Rigid[lane]
+		v490 := v476 < v489
+		v491 := !v486 && v490
+		v492 := v488 || v491
+		v493 := int32(0)
+		if v492 {
+			v493 = -1
+		}
+		v494 := v493 & v2
+		impacts.TakesPart[lane] = v494
 	}
 }
 
@@ -17867,1443 +17935,1442 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 		var var6 float32
 		var var7 float32
 		v0 := true
-		v1 := impacts.Restitution[lane]
-		v2 := float32(0)
-		v3 := v2 < v1
-		v4 := contacts.Points[0].Impulse[lane]
-		v5 := contacts.Points[1].Impulse[lane]
-		v6 := contacts.Points[2].Impulse[lane]
-		v7 := contacts.Points[3].Impulse[lane]
-		v8 := v4 + v5
-		v9 := v6 + v7
-		v10 := v8 + v9
-		v11 := v2 < v10
-		v12 := !v11 && v3
-		v13 := impacts.Hits[lane]
-		v14 := int32(1)
-		v15 := v13 == v14
-		v16 := contacts.Rigid[lane]
-		v17 := v2 < v16
-		v18 := !v12 && v17
-		v19 := v15 || v18
-		v20 := contacts.A[lane]
-		v21 := contacts.B[lane]
-		v22 := &activities[max(v20, 0)]
-		v23 := v22.Round
-		v24 := v22.Rounds
-		v25 := v22.Tolerance
-		v26 := v22.Restitution
-		v27 := &activities[max(v21, 0)]
-		v28 := v27.Round
-		v29 := v27.Rounds
-		v30 := v27.Tolerance
-		v31 := v27.Restitution
-		v32 := v28 < v23
-		v33 := v28
-		if v32 {
-			v33 = v23
+		v1 := impacts.TakesPart[lane]
+		v2 := int32(1)
+		v3 := v1 == v2
+		v4 := contacts.A[lane]
+		v5 := contacts.B[lane]
+		v6 := &activities[max(v4, 0)]
+		v7 := v6.Round
+		v8 := v6.Rounds
+		v9 := v6.Tolerance
+		v10 := v6.Restitution
+		v11 := &activities[max(v5, 0)]
+		v12 := v11.Round
+		v13 := v11.Rounds
+		v14 := v11.Tolerance
+		v15 := v11.Restitution
+		v16 := v12 < v7
+		v17 := v12
+		if v16 {
+			v17 = v7
 		}
-		v34 := v29
-		if v32 {
-			v34 = v24
+		v18 := v13
+		if v16 {
+			v18 = v8
 		}
-		v35 := v30
-		if v32 {
-			v35 = v25
+		v19 := v14
+		if v16 {
+			v19 = v9
 		}
-		v36 := v31
-		if v32 {
-			v36 = v26
+		v20 := v15
+		if v16 {
+			v20 = v10
 		}
-		v37 := round.Number
-		v38 := round.OfWave
-		v39 := v38 <= v34
-		v40 := int32(2)
-		v41 := v33 + v40
-		v42 := v37 < v41
-		v43 := v42 && v39
-		v44 := v43 && v19
-		v45 := v0 && v44
+		v21 := round.Number
+		v22 := round.OfWave
+		v23 := v22 <= v18
+		v24 := int32(2)
+		v25 := v17 + v24
+		v26 := v21 < v25
+		v27 := v26 && v23
+		v28 := v27 && v3
+		v29 := v0 && v28
 		switch {
 		default:
-			if !v45 {
+			if !v29 {
 				break
 			}
-			v48 := contacts.A[lane]
-			v49 := contacts.B[lane]
-			v50 := &velocities[max(v48, 0)]
-			v51 := v50.Linear.X
-			v52 := v50.Linear.Y
-			v53 := v50.Linear.Z
-			v54 := &velocities[max(v48, 0)]
-			v55 := v54.Angular.X
-			v56 := v54.Angular.Y
-			v57 := v54.Angular.Z
-			v58 := &velocities[max(v49, 0)]
-			v59 := v58.Linear.X
-			v60 := v58.Linear.Y
-			v61 := v58.Linear.Z
-			v62 := &velocities[max(v49, 0)]
-			v63 := v62.Angular.X
-			v64 := v62.Angular.Y
-			v65 := v62.Angular.Z
-			v66 := v59 - v51
-			v67 := v60 - v52
-			v68 := v61 - v53
-			v69 := contacts.ArmB.X[lane]
-			v70 := contacts.ArmB.Y[lane]
-			v71 := contacts.ArmB.Z[lane]
-			v72 := float32(v64 * v71)
-			v73 := float32(v65 * v70)
-			v74 := v72 - v73
-			v75 := float32(v65 * v69)
-			v76 := float32(v63 * v71)
-			v77 := v75 - v76
-			v78 := float32(v63 * v70)
-			v79 := float32(v64 * v69)
-			v80 := v78 - v79
-			v81 := contacts.ArmA.X[lane]
-			v82 := contacts.ArmA.Y[lane]
-			v83 := contacts.ArmA.Z[lane]
-			v84 := float32(v56 * v83)
-			v85 := float32(v57 * v82)
-			v86 := v84 - v85
-			v87 := float32(v57 * v81)
-			v88 := float32(v55 * v83)
-			v89 := v87 - v88
-			v90 := float32(v55 * v82)
-			v91 := float32(v56 * v81)
-			v92 := v90 - v91
-			v93 := v74 - v86
-			v94 := v77 - v89
-			v95 := v80 - v92
-			v96 := v66 + v93
-			v97 := v67 + v94
-			v98 := v68 + v95
-			v99 := v63 - v55
-			v100 := v64 - v56
-			v101 := v65 - v57
-			v102 := impacts.Normals[0][lane]
-			v103 := impacts.Normals[1][lane]
-			v104 := impacts.Normals[2][lane]
-			v105 := impacts.Normals[3][lane]
-			v106 := impacts.Rebounds[0][lane]
-			v107 := impacts.Rebounds[1][lane]
-			v108 := impacts.Rebounds[2][lane]
-			v109 := impacts.Rebounds[3][lane]
-			v110 := contacts.Normal.X[lane]
-			v111 := contacts.Normal.Y[lane]
-			v112 := contacts.Normal.Z[lane]
-			v113 := float32(v96 * v110)
-			v114 := float32(v97 * v111)
+			v32 := contacts.A[lane]
+			v33 := contacts.B[lane]
+			v34 := &velocities[max(v32, 0)]
+			v35 := v34.Linear.X
+			v36 := v34.Linear.Y
+			v37 := v34.Linear.Z
+			v38 := &velocities[max(v32, 0)]
+			v39 := v38.Angular.X
+			v40 := v38.Angular.Y
+			v41 := v38.Angular.Z
+			v42 := &velocities[max(v33, 0)]
+			v43 := v42.Linear.X
+			v44 := v42.Linear.Y
+			v45 := v42.Linear.Z
+			v46 := &velocities[max(v33, 0)]
+			v47 := v46.Angular.X
+			v48 := v46.Angular.Y
+			v49 := v46.Angular.Z
+			v50 := v43 - v35
+			v51 := v44 - v36
+			v52 := v45 - v37
+			v53 := contacts.ArmB.X[lane]
+			v54 := contacts.ArmB.Y[lane]
+			v55 := contacts.ArmB.Z[lane]
+			v56 := float32(v48 * v55)
+			v57 := float32(v49 * v54)
+			v58 := v56 - v57
+			v59 := float32(v49 * v53)
+			v60 := float32(v47 * v55)
+			v61 := v59 - v60
+			v62 := float32(v47 * v54)
+			v63 := float32(v48 * v53)
+			v64 := v62 - v63
+			v65 := contacts.ArmA.X[lane]
+			v66 := contacts.ArmA.Y[lane]
+			v67 := contacts.ArmA.Z[lane]
+			v68 := float32(v40 * v67)
+			v69 := float32(v41 * v66)
+			v70 := v68 - v69
+			v71 := float32(v41 * v65)
+			v72 := float32(v39 * v67)
+			v73 := v71 - v72
+			v74 := float32(v39 * v66)
+			v75 := float32(v40 * v65)
+			v76 := v74 - v75
+			v77 := v58 - v70
+			v78 := v61 - v73
+			v79 := v64 - v76
+			v80 := v50 + v77
+			v81 := v51 + v78
+			v82 := v52 + v79
+			v83 := v47 - v39
+			v84 := v48 - v40
+			v85 := v49 - v41
+			v86 := impacts.Normals[0][lane]
+			v87 := impacts.Normals[1][lane]
+			v88 := impacts.Normals[2][lane]
+			v89 := impacts.Normals[3][lane]
+			v90 := impacts.Rebounds[0][lane]
+			v91 := impacts.Rebounds[1][lane]
+			v92 := impacts.Rebounds[2][lane]
+			v93 := impacts.Rebounds[3][lane]
+			v94 := contacts.Normal.X[lane]
+			v95 := contacts.Normal.Y[lane]
+			v96 := contacts.Normal.Z[lane]
+			v97 := float32(v80 * v94)
+			v98 := float32(v81 * v95)
+			v99 := v97 + v98
+			v100 := float32(v82 * v96)
+			v101 := v99 + v100
+			v102 := contacts.Tangents[0].X[lane]
+			v103 := contacts.Tangents[0].Y[lane]
+			v104 := contacts.Tangents[0].Z[lane]
+			v105 := float32(v83 * v102)
+			v106 := float32(v84 * v103)
+			v107 := v105 + v106
+			v108 := float32(v85 * v104)
+			v109 := v107 + v108
+			v110 := contacts.Tangents[1].X[lane]
+			v111 := contacts.Tangents[1].Y[lane]
+			v112 := contacts.Tangents[1].Z[lane]
+			v113 := float32(v83 * v110)
+			v114 := float32(v84 * v111)
 			v115 := v113 + v114
-			v116 := float32(v98 * v112)
+			v116 := float32(v85 * v112)
 			v117 := v115 + v116
-			v118 := contacts.Tangents[0].X[lane]
-			v119 := contacts.Tangents[0].Y[lane]
-			v120 := contacts.Tangents[0].Z[lane]
-			v121 := float32(v99 * v118)
-			v122 := float32(v100 * v119)
-			v123 := v121 + v122
-			v124 := float32(v101 * v120)
-			v125 := v123 + v124
-			v126 := contacts.Tangents[1].X[lane]
-			v127 := contacts.Tangents[1].Y[lane]
-			v128 := contacts.Tangents[1].Z[lane]
-			v129 := float32(v99 * v126)
-			v130 := float32(v100 * v127)
-			v131 := v129 + v130
-			v132 := float32(v101 * v128)
-			v133 := v131 + v132
-			v134 := contacts.Points[0].Levers[0][lane]
-			v135 := contacts.Points[1].Levers[0][lane]
-			v136 := contacts.Points[2].Levers[0][lane]
-			v137 := contacts.Points[3].Levers[0][lane]
-			v138 := contacts.Points[0].Levers[1][lane]
-			v139 := contacts.Points[1].Levers[1][lane]
-			v140 := contacts.Points[2].Levers[1][lane]
-			v141 := contacts.Points[3].Levers[1][lane]
-			v142 := float32(v134 * v125)
-			v143 := float32(v138 * v133)
-			v144 := v142 + v143
-			v145 := v144 + v117
-			v146 := float32(v135 * v125)
-			v147 := float32(v139 * v133)
-			v148 := v146 + v147
-			v149 := v148 + v117
-			v150 := float32(v136 * v125)
-			v151 := float32(v140 * v133)
-			v152 := v150 + v151
-			v153 := v152 + v117
-			v154 := float32(v137 * v125)
-			v155 := float32(v141 * v133)
-			v156 := v154 + v155
-			v157 := v156 + v117
-			v158 := v2 < v106
-			v159 := v145
-			if v158 {
-				v159 = v106
+			v118 := contacts.Points[0].Levers[0][lane]
+			v119 := contacts.Points[1].Levers[0][lane]
+			v120 := contacts.Points[2].Levers[0][lane]
+			v121 := contacts.Points[3].Levers[0][lane]
+			v122 := contacts.Points[0].Levers[1][lane]
+			v123 := contacts.Points[1].Levers[1][lane]
+			v124 := contacts.Points[2].Levers[1][lane]
+			v125 := contacts.Points[3].Levers[1][lane]
+			v126 := float32(v118 * v109)
+			v127 := float32(v122 * v117)
+			v128 := v126 + v127
+			v129 := v128 + v101
+			v130 := float32(v119 * v109)
+			v131 := float32(v123 * v117)
+			v132 := v130 + v131
+			v133 := v132 + v101
+			v134 := float32(v120 * v109)
+			v135 := float32(v124 * v117)
+			v136 := v134 + v135
+			v137 := v136 + v101
+			v138 := float32(v121 * v109)
+			v139 := float32(v125 * v117)
+			v140 := v138 + v139
+			v141 := v140 + v101
+			v142 := float32(0)
+			v143 := v142 < v90
+			v144 := v129
+			if v143 {
+				v144 = v90
 			}
-			v160 := v2 < v107
-			v161 := v149
-			if v160 {
-				v161 = v107
+			v145 := v142 < v91
+			v146 := v133
+			if v145 {
+				v146 = v91
 			}
-			v162 := v2 < v108
-			v163 := v153
-			if v162 {
-				v163 = v108
+			v147 := v142 < v92
+			v148 := v137
+			if v147 {
+				v148 = v92
 			}
-			v164 := v2 < v109
-			v165 := v157
-			if v164 {
-				v165 = v109
+			v149 := v142 < v93
+			v150 := v141
+			if v149 {
+				v150 = v93
 			}
-			v166 := int32(math.Float32bits(v102))
-			v167 := int32(0)
-			if v158 {
-				v167 = -1
+			v151 := int32(math.Float32bits(v86))
+			v152 := int32(0)
+			if v143 {
+				v152 = -1
 			}
-			v168 := v166 & v167
-			v169 := math.Float32frombits(uint32(v168))
-			v170 := int32(math.Float32bits(v103))
-			v171 := int32(0)
-			if v160 {
-				v171 = -1
+			v153 := v151 & v152
+			v154 := math.Float32frombits(uint32(v153))
+			v155 := int32(math.Float32bits(v87))
+			v156 := int32(0)
+			if v145 {
+				v156 = -1
 			}
-			v172 := v170 & v171
-			v173 := math.Float32frombits(uint32(v172))
-			v174 := int32(math.Float32bits(v104))
-			v175 := int32(0)
-			if v162 {
-				v175 = -1
+			v157 := v155 & v156
+			v158 := math.Float32frombits(uint32(v157))
+			v159 := int32(math.Float32bits(v88))
+			v160 := int32(0)
+			if v147 {
+				v160 = -1
 			}
-			v176 := v174 & v175
-			v177 := math.Float32frombits(uint32(v176))
-			v178 := int32(math.Float32bits(v105))
-			v179 := int32(0)
-			if v164 {
-				v179 = -1
+			v161 := v159 & v160
+			v162 := math.Float32frombits(uint32(v161))
+			v163 := int32(math.Float32bits(v89))
+			v164 := int32(0)
+			if v149 {
+				v164 = -1
 			}
-			v180 := v178 & v179
-			v181 := math.Float32frombits(uint32(v180))
-			v182 := v169 + v173
-			v183 := v177 + v181
+			v165 := v163 & v164
+			v166 := math.Float32frombits(uint32(v165))
+			v167 := v154 + v158
+			v168 := v162 + v166
+			v169 := v167 + v168
+			v170 := impacts.Arrivals[0][lane]
+			v171 := impacts.Arrivals[1][lane]
+			v172 := impacts.Arrivals[2][lane]
+			v173 := impacts.Arrivals[3][lane]
+			v174 := v170 + v144
+			v175 := v171 + v146
+			v176 := v172 + v148
+			v177 := v173 + v150
+			v178 := float32(v86 * v174)
+			v179 := float32(v87 * v175)
+			v180 := float32(v88 * v176)
+			v181 := float32(v89 * v177)
+			v182 := v178 + v179
+			v183 := v180 + v181
 			v184 := v182 + v183
-			v185 := impacts.Arrivals[0][lane]
-			v186 := impacts.Arrivals[1][lane]
-			v187 := impacts.Arrivals[2][lane]
-			v188 := impacts.Arrivals[3][lane]
-			v189 := v185 + v159
-			v190 := v186 + v161
-			v191 := v187 + v163
-			v192 := v188 + v165
-			v193 := float32(v102 * v189)
-			v194 := float32(v103 * v190)
-			v195 := float32(v104 * v191)
-			v196 := float32(v105 * v192)
-			v197 := v193 + v194
-			v198 := v195 + v196
-			v199 := v197 + v198
-			v200 := float32(v96 * v118)
-			v201 := float32(v97 * v119)
-			v202 := v200 + v201
-			v203 := float32(v98 * v120)
-			v204 := v202 + v203
-			v205 := float32(v96 * v126)
-			v206 := float32(v97 * v127)
-			v207 := v205 + v206
-			v208 := float32(v98 * v128)
-			v209 := v207 + v208
-			v210 := contacts.Friction.Target[0][lane]
-			v211 := contacts.Friction.Target[1][lane]
-			v212 := v204 - v210
-			v213 := v209 - v211
-			v214 := float32(v99 * v110)
-			v215 := float32(v100 * v111)
-			v216 := v214 + v215
-			v217 := float32(v101 * v112)
+			v185 := float32(v80 * v102)
+			v186 := float32(v81 * v103)
+			v187 := v185 + v186
+			v188 := float32(v82 * v104)
+			v189 := v187 + v188
+			v190 := float32(v80 * v110)
+			v191 := float32(v81 * v111)
+			v192 := v190 + v191
+			v193 := float32(v82 * v112)
+			v194 := v192 + v193
+			v195 := contacts.Friction.Target[0][lane]
+			v196 := contacts.Friction.Target[1][lane]
+			v197 := v189 - v195
+			v198 := v194 - v196
+			v199 := float32(v83 * v94)
+			v200 := float32(v84 * v95)
+			v201 := v199 + v200
+			v202 := float32(v85 * v96)
+			v203 := v201 + v202
+			v204 := contacts.TwistRadius[lane]
+			v205 := float32(v203 * v204)
+			v206 := impacts.Friction.Impulses[0][lane]
+			v207 := impacts.Friction.Impulses[1][lane]
+			v208 := impacts.Friction.Impulses[2][lane]
+			v209 := impacts.Friction.Arrivals[0][lane]
+			v210 := impacts.Friction.Arrivals[1][lane]
+			v211 := impacts.Friction.Arrivals[2][lane]
+			v212 := v209 + v197
+			v213 := v210 + v198
+			v214 := v211 + v205
+			v215 := float32(v206 * v212)
+			v216 := float32(v207 * v213)
+			v217 := float32(v208 * v214)
 			v218 := v216 + v217
-			v219 := contacts.TwistRadius[lane]
-			v220 := float32(v218 * v219)
-			v221 := impacts.Friction.Impulses[0][lane]
-			v222 := impacts.Friction.Impulses[1][lane]
-			v223 := impacts.Friction.Impulses[2][lane]
-			v224 := impacts.Friction.Arrivals[0][lane]
-			v225 := impacts.Friction.Arrivals[1][lane]
-			v226 := impacts.Friction.Arrivals[2][lane]
-			v227 := v224 + v212
-			v228 := v225 + v213
-			v229 := v226 + v220
-			v230 := float32(v221 * v227)
-			v231 := float32(v222 * v228)
-			v232 := float32(v223 * v229)
-			v233 := v231 + v232
-			v234 := v230 + v233
-			v235 := v199 + v234
-			v236 := float32(1)
-			v237 := float32(v236 / v184)
-			v238 := float32(1e-30)
-			v239 := v238 < v184
-			v240 := int32(math.Float32bits(v237))
-			v241 := int32(0)
-			if v239 {
-				v241 = -1
+			v219 := v215 + v218
+			v220 := v184 + v219
+			v221 := float32(1)
+			v222 := float32(v221 / v169)
+			v223 := float32(1e-30)
+			v224 := v223 < v169
+			v225 := int32(math.Float32bits(v222))
+			v226 := int32(0)
+			if v224 {
+				v226 = -1
 			}
-			v242 := v240 & v241
-			v243 := math.Float32frombits(uint32(v242))
-			v244 := float32(v235 * v243)
-			v245 := v2
-			if v244 > v2 {
-				v245 = v244
+			v227 := v225 & v226
+			v228 := math.Float32frombits(uint32(v227))
+			v229 := float32(v220 * v228)
+			v230 := v142
+			if v229 > v142 {
+				v230 = v229
 			}
-			v246 := &starts[max(v48, 0)]
-			v247 := v246.Linear.X
-			v248 := v246.Linear.Y
-			v249 := v246.Linear.Z
-			v250 := &starts[max(v48, 0)]
-			v251 := v250.Angular.X
-			v252 := v250.Angular.Y
-			v253 := v250.Angular.Z
-			v254 := &starts[max(v49, 0)]
-			v255 := v254.Linear.X
-			v256 := v254.Linear.Y
-			v257 := v254.Linear.Z
-			v258 := &starts[max(v49, 0)]
-			v259 := v258.Angular.X
-			v260 := v258.Angular.Y
-			v261 := v258.Angular.Z
-			v262 := v255 - v247
-			v263 := v256 - v248
-			v264 := v257 - v249
-			v265 := float32(v260 * v71)
-			v266 := float32(v261 * v70)
+			v231 := &starts[max(v32, 0)]
+			v232 := v231.Linear.X
+			v233 := v231.Linear.Y
+			v234 := v231.Linear.Z
+			v235 := &starts[max(v32, 0)]
+			v236 := v235.Angular.X
+			v237 := v235.Angular.Y
+			v238 := v235.Angular.Z
+			v239 := &starts[max(v33, 0)]
+			v240 := v239.Linear.X
+			v241 := v239.Linear.Y
+			v242 := v239.Linear.Z
+			v243 := &starts[max(v33, 0)]
+			v244 := v243.Angular.X
+			v245 := v243.Angular.Y
+			v246 := v243.Angular.Z
+			v247 := v240 - v232
+			v248 := v241 - v233
+			v249 := v242 - v234
+			v250 := float32(v245 * v55)
+			v251 := float32(v246 * v54)
+			v252 := v250 - v251
+			v253 := float32(v246 * v53)
+			v254 := float32(v244 * v55)
+			v255 := v253 - v254
+			v256 := float32(v244 * v54)
+			v257 := float32(v245 * v53)
+			v258 := v256 - v257
+			v259 := float32(v237 * v67)
+			v260 := float32(v238 * v66)
+			v261 := v259 - v260
+			v262 := float32(v238 * v65)
+			v263 := float32(v236 * v67)
+			v264 := v262 - v263
+			v265 := float32(v236 * v66)
+			v266 := float32(v237 * v65)
 			v267 := v265 - v266
-			v268 := float32(v261 * v69)
-			v269 := float32(v259 * v71)
-			v270 := v268 - v269
-			v271 := float32(v259 * v70)
-			v272 := float32(v260 * v69)
-			v273 := v271 - v272
-			v274 := float32(v252 * v83)
-			v275 := float32(v253 * v82)
-			v276 := v274 - v275
-			v277 := float32(v253 * v81)
-			v278 := float32(v251 * v83)
-			v279 := v277 - v278
-			v280 := float32(v251 * v82)
-			v281 := float32(v252 * v81)
-			v282 := v280 - v281
-			v283 := v267 - v276
-			v284 := v270 - v279
-			v285 := v273 - v282
-			v286 := v262 + v283
-			v287 := v263 + v284
-			v288 := v264 + v285
-			v289 := v259 - v251
-			v290 := v260 - v252
-			v291 := v261 - v253
-			v292 := float32(v286 * v110)
-			v293 := float32(v287 * v111)
+			v268 := v252 - v261
+			v269 := v255 - v264
+			v270 := v258 - v267
+			v271 := v247 + v268
+			v272 := v248 + v269
+			v273 := v249 + v270
+			v274 := v244 - v236
+			v275 := v245 - v237
+			v276 := v246 - v238
+			v277 := float32(v271 * v94)
+			v278 := float32(v272 * v95)
+			v279 := v277 + v278
+			v280 := float32(v273 * v96)
+			v281 := v279 + v280
+			v282 := float32(v274 * v102)
+			v283 := float32(v275 * v103)
+			v284 := v282 + v283
+			v285 := float32(v276 * v104)
+			v286 := v284 + v285
+			v287 := float32(v274 * v110)
+			v288 := float32(v275 * v111)
+			v289 := v287 + v288
+			v290 := float32(v276 * v112)
+			v291 := v289 + v290
+			v292 := float32(v118 * v286)
+			v293 := float32(v122 * v291)
 			v294 := v292 + v293
-			v295 := float32(v288 * v112)
-			v296 := v294 + v295
-			v297 := float32(v289 * v118)
-			v298 := float32(v290 * v119)
-			v299 := v297 + v298
-			v300 := float32(v291 * v120)
-			v301 := v299 + v300
-			v302 := float32(v289 * v126)
-			v303 := float32(v290 * v127)
-			v304 := v302 + v303
-			v305 := float32(v291 * v128)
+			v295 := v294 + v281
+			v296 := float32(v119 * v286)
+			v297 := float32(v123 * v291)
+			v298 := v296 + v297
+			v299 := v298 + v281
+			v300 := float32(v120 * v286)
+			v301 := float32(v124 * v291)
+			v302 := v300 + v301
+			v303 := v302 + v281
+			v304 := float32(v121 * v286)
+			v305 := float32(v125 * v291)
 			v306 := v304 + v305
-			v307 := float32(v134 * v301)
-			v308 := float32(v138 * v306)
-			v309 := v307 + v308
-			v310 := v309 + v296
-			v311 := float32(v135 * v301)
-			v312 := float32(v139 * v306)
-			v313 := v311 + v312
-			v314 := v313 + v296
-			v315 := float32(v136 * v301)
-			v316 := float32(v140 * v306)
-			v317 := v315 + v316
-			v318 := v317 + v296
-			v319 := float32(v137 * v301)
-			v320 := float32(v141 * v306)
-			v321 := v319 + v320
-			v322 := v321 + v296
-			v323 := contacts.Points[0].Separation[lane]
-			v324 := contacts.Points[1].Separation[lane]
-			v325 := contacts.Points[2].Separation[lane]
-			v326 := contacts.Points[3].Separation[lane]
-			v327 := step.InvH
-			v328 := float32(v323 * v327)
-			v329 := float32(0.99)
-			v330 := float32(v328 * v329)
-			v331 := float32(v310 * v36)
-			v332 := v331
-			if v330 > v331 {
-				v332 = v330
+			v307 := v306 + v281
+			v308 := contacts.Points[0].Separation[lane]
+			v309 := contacts.Points[1].Separation[lane]
+			v310 := contacts.Points[2].Separation[lane]
+			v311 := contacts.Points[3].Separation[lane]
+			v312 := step.InvH
+			v313 := float32(v308 * v312)
+			v314 := float32(0.99)
+			v315 := float32(v313 * v314)
+			v316 := float32(v295 * v20)
+			v317 := v316
+			if v315 > v316 {
+				v317 = v315
 			}
-			v333 := v2
-			if v332 > v2 {
+			v318 := v142
+			if v317 > v142 {
+				v318 = v317
+			}
+			v319 := impacts.Hits[lane]
+			v320 := v319 == v2
+			v321 := v142
+			if v90 > v142 {
+				v321 = v90
+			}
+			v322 := v321
+			if v230 < v321 {
+				v322 = v230
+			}
+			v323 := v322 - v90
+			v324 := v318
+			if v320 {
+				v324 = v323
+			}
+			v325 := float32(v309 * v312)
+			v326 := float32(v325 * v314)
+			v327 := float32(v299 * v20)
+			v328 := v327
+			if v326 > v327 {
+				v328 = v326
+			}
+			v329 := v142
+			if v328 > v142 {
+				v329 = v328
+			}
+			v330 := v142
+			if v91 > v142 {
+				v330 = v91
+			}
+			v331 := v330
+			if v230 < v330 {
+				v331 = v230
+			}
+			v332 := v331 - v91
+			v333 := v329
+			if v320 {
 				v333 = v332
 			}
-			v334 := impacts.Hits[lane]
-			v335 := v334 == v14
-			v336 := v2
-			if v106 > v2 {
-				v336 = v106
-			}
+			v334 := float32(v310 * v312)
+			v335 := float32(v334 * v314)
+			v336 := float32(v303 * v20)
 			v337 := v336
-			if v245 < v336 {
-				v337 = v245
+			if v335 > v336 {
+				v337 = v335
 			}
-			v338 := v337 - v106
-			v339 := v333
-			if v335 {
-				v339 = v338
+			v338 := v142
+			if v337 > v142 {
+				v338 = v337
 			}
-			v340 := float32(v324 * v327)
-			v341 := float32(v340 * v329)
-			v342 := float32(v314 * v36)
-			v343 := v342
-			if v341 > v342 {
-				v343 = v341
+			v339 := v142
+			if v92 > v142 {
+				v339 = v92
 			}
-			v344 := v2
-			if v343 > v2 {
-				v344 = v343
+			v340 := v339
+			if v230 < v339 {
+				v340 = v230
 			}
-			v345 := v2
-			if v107 > v2 {
-				v345 = v107
+			v341 := v340 - v92
+			v342 := v338
+			if v320 {
+				v342 = v341
 			}
+			v343 := float32(v311 * v312)
+			v344 := float32(v343 * v314)
+			v345 := float32(v307 * v20)
 			v346 := v345
-			if v245 < v345 {
-				v346 = v245
+			if v344 > v345 {
+				v346 = v344
 			}
-			v347 := v346 - v107
-			v348 := v344
-			if v335 {
-				v348 = v347
+			v347 := v142
+			if v346 > v142 {
+				v347 = v346
 			}
-			v349 := float32(v325 * v327)
-			v350 := float32(v349 * v329)
-			v351 := float32(v318 * v36)
-			v352 := v351
-			if v350 > v351 {
-				v352 = v350
+			v348 := v142
+			if v93 > v142 {
+				v348 = v93
 			}
-			v353 := v2
-			if v352 > v2 {
-				v353 = v352
+			v349 := v348
+			if v230 < v348 {
+				v349 = v230
 			}
-			v354 := v2
-			if v108 > v2 {
-				v354 = v108
+			v350 := v349 - v93
+			v351 := v347
+			if v320 {
+				v351 = v350
 			}
-			v355 := v354
-			if v245 < v354 {
-				v355 = v245
+			v352 := v129 + v324
+			v353 := v133 + v333
+			v354 := v137 + v342
+			v355 := v141 + v351
+			v356 := contacts.Points[0].EffectiveMass[lane]
+			v357 := contacts.Points[1].EffectiveMass[lane]
+			v358 := contacts.Points[2].EffectiveMass[lane]
+			v359 := contacts.Points[3].EffectiveMass[lane]
+			v360 := contacts.BlockMass[0][lane]
+			v361 := contacts.BlockMass[1][lane]
+			v362 := contacts.BlockMass[2][lane]
+			v363 := contacts.BlockMass[3][lane]
+			v364 := contacts.BlockMass[4][lane]
+			v365 := contacts.BlockMass[5][lane]
+			v366 := contacts.BlockMass[6][lane]
+			v367 := contacts.BlockMass[7][lane]
+			v368 := contacts.BlockMass[8][lane]
+			v369 := contacts.BlockMass[9][lane]
+			v370 := float32(v360 * v352)
+			v371 := float32(v361 * v353)
+			v372 := float32(v363 * v354)
+			v373 := float32(v366 * v355)
+			v374 := v370 + v371
+			v375 := v372 + v373
+			v376 := v374 + v375
+			v377 := float32(v361 * v352)
+			v378 := float32(v362 * v353)
+			v379 := float32(v364 * v354)
+			v380 := float32(v367 * v355)
+			v381 := v377 + v378
+			v382 := v379 + v380
+			v383 := v381 + v382
+			v384 := float32(v363 * v352)
+			v385 := float32(v364 * v353)
+			v386 := float32(v365 * v354)
+			v387 := float32(v368 * v355)
+			v388 := v384 + v385
+			v389 := v386 + v387
+			v390 := v388 + v389
+			v391 := float32(v366 * v352)
+			v392 := float32(v367 * v353)
+			v393 := float32(v368 * v354)
+			v394 := float32(v369 * v355)
+			v395 := v391 + v392
+			v396 := v393 + v394
+			v397 := v395 + v396
+			v398 := v86 - v376
+			v399 := v87 - v383
+			v400 := v88 - v390
+			v401 := v89 - v397
+			v402 := v399
+			if v398 < v399 {
+				v402 = v398
 			}
-			v356 := v355 - v108
-			v357 := v353
-			if v335 {
-				v357 = v356
+			v403 := v401
+			if v400 < v401 {
+				v403 = v400
 			}
-			v358 := float32(v326 * v327)
-			v359 := float32(v358 * v329)
-			v360 := float32(v322 * v36)
-			v361 := v360
-			if v359 > v360 {
-				v361 = v359
+			v404 := v403
+			if v402 < v403 {
+				v404 = v402
 			}
-			v362 := v2
-			if v361 > v2 {
-				v362 = v361
+			v405 := v142 <= v404
+			v406 := v86
+			if v405 {
+				v406 = v398
 			}
-			v363 := v2
-			if v109 > v2 {
-				v363 = v109
+			v407 := v87
+			if v405 {
+				v407 = v399
 			}
-			v364 := v363
-			if v245 < v363 {
-				v364 = v245
+			v408 := v88
+			if v405 {
+				v408 = v400
 			}
-			v365 := v364 - v109
-			v366 := v362
-			if v335 {
-				v366 = v365
+			v409 := v89
+			if v405 {
+				v409 = v401
 			}
-			v367 := v145 + v339
-			v368 := v149 + v348
-			v369 := v153 + v357
-			v370 := v157 + v366
-			v371 := contacts.Points[0].EffectiveMass[lane]
-			v372 := contacts.Points[1].EffectiveMass[lane]
-			v373 := contacts.Points[2].EffectiveMass[lane]
-			v374 := contacts.Points[3].EffectiveMass[lane]
-			v375 := contacts.BlockMass[0][lane]
-			v376 := contacts.BlockMass[1][lane]
-			v377 := contacts.BlockMass[2][lane]
-			v378 := contacts.BlockMass[3][lane]
-			v379 := contacts.BlockMass[4][lane]
-			v380 := contacts.BlockMass[5][lane]
-			v381 := contacts.BlockMass[6][lane]
-			v382 := contacts.BlockMass[7][lane]
-			v383 := contacts.BlockMass[8][lane]
-			v384 := contacts.BlockMass[9][lane]
-			v385 := float32(v375 * v367)
-			v386 := float32(v376 * v368)
-			v387 := float32(v378 * v369)
-			v388 := float32(v381 * v370)
-			v389 := v385 + v386
-			v390 := v387 + v388
-			v391 := v389 + v390
-			v392 := float32(v376 * v367)
-			v393 := float32(v377 * v368)
-			v394 := float32(v379 * v369)
-			v395 := float32(v382 * v370)
-			v396 := v392 + v393
-			v397 := v394 + v395
-			v398 := v396 + v397
-			v399 := float32(v378 * v367)
-			v400 := float32(v379 * v368)
-			v401 := float32(v380 * v369)
-			v402 := float32(v383 * v370)
-			v403 := v399 + v400
-			v404 := v401 + v402
-			v405 := v403 + v404
-			v406 := float32(v381 * v367)
-			v407 := float32(v382 * v368)
-			v408 := float32(v383 * v369)
-			v409 := float32(v384 * v370)
-			v410 := v406 + v407
-			v411 := v408 + v409
-			v412 := v410 + v411
-			v413 := v102 - v391
-			v414 := v103 - v398
-			v415 := v104 - v405
-			v416 := v105 - v412
-			v417 := v414
-			if v413 < v414 {
-				v417 = v413
+			v410 := contacts.K[0][lane]
+			v411 := contacts.K[1][lane]
+			v412 := contacts.K[2][lane]
+			v413 := contacts.K[3][lane]
+			v414 := contacts.K[4][lane]
+			v415 := contacts.K[5][lane]
+			v416 := contacts.K[6][lane]
+			v417 := contacts.K[7][lane]
+			v418 := contacts.K[8][lane]
+			v419 := contacts.K[9][lane]
+			v420 := v406 - v86
+			v421 := v407 - v87
+			v422 := v408 - v88
+			v423 := v409 - v89
+			v424 := float32(v410 * v420)
+			v425 := float32(v411 * v421)
+			v426 := float32(v413 * v422)
+			v427 := float32(v416 * v423)
+			v428 := v424 + v425
+			v429 := v426 + v427
+			v430 := v428 + v429
+			v431 := float32(v411 * v420)
+			v432 := float32(v412 * v421)
+			v433 := float32(v414 * v422)
+			v434 := float32(v417 * v423)
+			v435 := v431 + v432
+			v436 := v433 + v434
+			v437 := v435 + v436
+			v438 := float32(v413 * v420)
+			v439 := float32(v414 * v421)
+			v440 := float32(v415 * v422)
+			v441 := float32(v418 * v423)
+			v442 := v438 + v439
+			v443 := v440 + v441
+			v444 := v442 + v443
+			v445 := float32(v416 * v420)
+			v446 := float32(v417 * v421)
+			v447 := float32(v418 * v422)
+			v448 := float32(v419 * v423)
+			v449 := v445 + v446
+			v450 := v447 + v448
+			v451 := v449 + v450
+			v452 := v352 + v430
+			v453 := v353 + v437
+			v454 := v354 + v444
+			v455 := v355 + v451
+			v456 := float32(v356 * v452)
+			v457 := v406
+			if v456 < v406 {
+				v457 = v456
 			}
-			v418 := v416
-			if v415 < v416 {
-				v418 = v415
+			v458 := v406 - v457
+			v459 := float32(v411 * v457)
+			v460 := v453 - v459
+			v461 := float32(v413 * v457)
+			v462 := v454 - v461
+			v463 := float32(v416 * v457)
+			v464 := v455 - v463
+			v465 := float32(v357 * v460)
+			v466 := v407
+			if v465 < v407 {
+				v466 = v465
 			}
-			v419 := v418
-			if v417 < v418 {
-				v419 = v417
+			v467 := v407 - v466
+			v468 := float32(v414 * v466)
+			v469 := v462 - v468
+			v470 := float32(v417 * v466)
+			v471 := v464 - v470
+			v472 := float32(v358 * v469)
+			v473 := v408
+			if v472 < v408 {
+				v473 = v472
 			}
-			v420 := v2 <= v419
-			v421 := v102
-			if v420 {
-				v421 = v413
+			v474 := v408 - v473
+			v475 := float32(v418 * v473)
+			v476 := v471 - v475
+			v477 := float32(v359 * v476)
+			v478 := v409
+			if v477 < v409 {
+				v478 = v477
 			}
-			v422 := v103
-			if v420 {
-				v422 = v414
+			v479 := v409 - v478
+			v480 := v458 - v86
+			v481 := v467 - v87
+			v482 := v474 - v88
+			v483 := v479 - v89
+			v484 := float32(v410 * v480)
+			v485 := float32(v411 * v481)
+			v486 := float32(v413 * v482)
+			v487 := float32(v416 * v483)
+			v488 := v484 + v485
+			v489 := v486 + v487
+			v490 := v488 + v489
+			v491 := float32(v411 * v480)
+			v492 := float32(v412 * v481)
+			v493 := float32(v414 * v482)
+			v494 := float32(v417 * v483)
+			v495 := v491 + v492
+			v496 := v493 + v494
+			v497 := v495 + v496
+			v498 := float32(v413 * v480)
+			v499 := float32(v414 * v481)
+			v500 := float32(v415 * v482)
+			v501 := float32(v418 * v483)
+			v502 := v498 + v499
+			v503 := v500 + v501
+			v504 := v502 + v503
+			v505 := float32(v416 * v480)
+			v506 := float32(v417 * v481)
+			v507 := float32(v418 * v482)
+			v508 := float32(v419 * v483)
+			v509 := v505 + v506
+			v510 := v507 + v508
+			v511 := v509 + v510
+			v512 := v352 + v490
+			v513 := v353 + v497
+			v514 := v354 + v504
+			v515 := v355 + v511
+			v516 := true
+			var0 = v458
+			var1 = v467
+			var2 = v474
+			var3 = v479
+			var4 = v512
+			var5 = v513
+			var6 = v514
+			var7 = v515
+			v525 := v142 < v410
+			v526 := float32(16)
+			v527 := impacts.Restitution[lane]
+			v528 := v142 < v527
+			v529 := v320 && v528
+			v530 := v529 && v525
+			v531 := int32(math.Float32bits(v526))
+			v532 := int32(0)
+			if v530 {
+				v532 = -1
 			}
-			v423 := v104
-			if v420 {
-				v423 = v415
-			}
-			v424 := v105
-			if v420 {
-				v424 = v416
-			}
-			v425 := contacts.K[0][lane]
-			v426 := contacts.K[1][lane]
-			v427 := contacts.K[2][lane]
-			v428 := contacts.K[3][lane]
-			v429 := contacts.K[4][lane]
-			v430 := contacts.K[5][lane]
-			v431 := contacts.K[6][lane]
-			v432 := contacts.K[7][lane]
-			v433 := contacts.K[8][lane]
-			v434 := contacts.K[9][lane]
-			v435 := v421 - v102
-			v436 := v422 - v103
-			v437 := v423 - v104
-			v438 := v424 - v105
-			v439 := float32(v425 * v435)
-			v440 := float32(v426 * v436)
-			v441 := float32(v428 * v437)
-			v442 := float32(v431 * v438)
-			v443 := v439 + v440
-			v444 := v441 + v442
-			v445 := v443 + v444
-			v446 := float32(v426 * v435)
-			v447 := float32(v427 * v436)
-			v448 := float32(v429 * v437)
-			v449 := float32(v432 * v438)
-			v450 := v446 + v447
-			v451 := v448 + v449
-			v452 := v450 + v451
-			v453 := float32(v428 * v435)
-			v454 := float32(v429 * v436)
-			v455 := float32(v430 * v437)
-			v456 := float32(v433 * v438)
-			v457 := v453 + v454
-			v458 := v455 + v456
-			v459 := v457 + v458
-			v460 := float32(v431 * v435)
-			v461 := float32(v432 * v436)
-			v462 := float32(v433 * v437)
-			v463 := float32(v434 * v438)
-			v464 := v460 + v461
-			v465 := v462 + v463
-			v466 := v464 + v465
-			v467 := v367 + v445
-			v468 := v368 + v452
-			v469 := v369 + v459
-			v470 := v370 + v466
-			v471 := float32(v371 * v467)
-			v472 := v421
-			if v471 < v421 {
-				v472 = v471
-			}
-			v473 := v421 - v472
-			v474 := float32(v426 * v472)
-			v475 := v468 - v474
-			v476 := float32(v428 * v472)
-			v477 := v469 - v476
-			v478 := float32(v431 * v472)
-			v479 := v470 - v478
-			v480 := float32(v372 * v475)
-			v481 := v422
-			if v480 < v422 {
-				v481 = v480
-			}
-			v482 := v422 - v481
-			v483 := float32(v429 * v481)
-			v484 := v477 - v483
-			v485 := float32(v432 * v481)
-			v486 := v479 - v485
-			v487 := float32(v373 * v484)
-			v488 := v423
-			if v487 < v423 {
-				v488 = v487
-			}
-			v489 := v423 - v488
-			v490 := float32(v433 * v488)
-			v491 := v486 - v490
-			v492 := float32(v374 * v491)
-			v493 := v424
-			if v492 < v424 {
-				v493 = v492
-			}
-			v494 := v424 - v493
-			v495 := v473 - v102
-			v496 := v482 - v103
-			v497 := v489 - v104
-			v498 := v494 - v105
-			v499 := float32(v425 * v495)
-			v500 := float32(v426 * v496)
-			v501 := float32(v428 * v497)
-			v502 := float32(v431 * v498)
-			v503 := v499 + v500
-			v504 := v501 + v502
-			v505 := v503 + v504
-			v506 := float32(v426 * v495)
-			v507 := float32(v427 * v496)
-			v508 := float32(v429 * v497)
-			v509 := float32(v432 * v498)
-			v510 := v506 + v507
-			v511 := v508 + v509
-			v512 := v510 + v511
-			v513 := float32(v428 * v495)
-			v514 := float32(v429 * v496)
-			v515 := float32(v430 * v497)
-			v516 := float32(v433 * v498)
-			v517 := v513 + v514
-			v518 := v515 + v516
-			v519 := v517 + v518
-			v520 := float32(v431 * v495)
-			v521 := float32(v432 * v496)
-			v522 := float32(v433 * v497)
-			v523 := float32(v434 * v498)
-			v524 := v520 + v521
-			v525 := v522 + v523
-			v526 := v524 + v525
-			v527 := v367 + v505
-			v528 := v368 + v512
-			v529 := v369 + v519
-			v530 := v370 + v526
-			v531 := true
-			var0 = v473
-			var1 = v482
-			var2 = v489
-			var3 = v494
-			var4 = v527
-			var5 = v528
-			var6 = v529
-			var7 = v530
-			v540 := float32(16)
-			v541 := impacts.Restitution[lane]
-			v542 := v2 < v541
-			v543 := v335 && v542
-			v544 := int32(math.Float32bits(v540))
-			v545 := int32(0)
-			if v543 {
-				v545 = -1
-			}
-			v546 := v544 & v545
-			v547 := math.Float32frombits(uint32(v546))
-			var8 = v547
-			var9 = v45
+			v533 := v531 & v532
+			v534 := math.Float32frombits(uint32(v533))
+			var8 = v534
+			var9 = v29
 			for {
-				v551 := var9
-				v552 := var8
-				v553 := v2 < v552
-				v554 := v551 && v553
-				var9 = v554
-				if !v554 {
+				v538 := var9
+				v539 := var8
+				v540 := v142 < v539
+				v541 := v538 && v540
+				var9 = v541
+				if !v541 {
 					break
 				}
-				v557 := var0
-				v558 := var1
-				v559 := var2
-				v560 := var3
-				v561 := var4
-				v562 := var5
-				v563 := var6
-				v564 := var7
-				v565 := float32(v371 * v561)
-				v566 := v557
-				if v565 < v557 {
-					v566 = v565
+				v544 := var0
+				v545 := var1
+				v546 := var2
+				v547 := var3
+				v548 := var4
+				v549 := var5
+				v550 := var6
+				v551 := var7
+				v552 := float32(v356 * v548)
+				v553 := v544
+				if v552 < v544 {
+					v553 = v552
 				}
-				v567 := v557 - v566
-				v568 := int32(math.Float32bits(v566))
-				v569 := int32(2147483647)
-				v570 := v568 & v569
-				v571 := math.Float32frombits(uint32(v570))
-				v572 := float32(v571 * v425)
-				v573 := v572
-				if v2 > v572 {
-					v573 = v2
+				v554 := v544 - v553
+				v555 := int32(math.Float32bits(v553))
+				v556 := int32(2147483647)
+				v557 := v555 & v556
+				v558 := math.Float32frombits(uint32(v557))
+				v559 := float32(v558 * v410)
+				v560 := v559
+				if v142 > v559 {
+					v560 = v142
 				}
-				v574 := float32(v425 * v566)
-				v575 := v561 - v574
-				v576 := float32(v426 * v566)
-				v577 := v562 - v576
-				v578 := float32(v428 * v566)
-				v579 := v563 - v578
-				v580 := float32(v431 * v566)
-				v581 := v564 - v580
-				v582 := float32(v372 * v577)
-				v583 := v558
-				if v582 < v558 {
-					v583 = v582
+				v561 := float32(v410 * v553)
+				v562 := v548 - v561
+				v563 := float32(v411 * v553)
+				v564 := v549 - v563
+				v565 := float32(v413 * v553)
+				v566 := v550 - v565
+				v567 := float32(v416 * v553)
+				v568 := v551 - v567
+				v569 := float32(v357 * v564)
+				v570 := v545
+				if v569 < v545 {
+					v570 = v569
 				}
-				v584 := v558 - v583
-				v585 := int32(math.Float32bits(v583))
-				v586 := v585 & v569
-				v587 := math.Float32frombits(uint32(v586))
-				v588 := float32(v587 * v427)
-				v589 := v588
-				if v573 > v588 {
-					v589 = v573
+				v571 := v545 - v570
+				v572 := int32(math.Float32bits(v570))
+				v573 := v572 & v556
+				v574 := math.Float32frombits(uint32(v573))
+				v575 := float32(v574 * v412)
+				v576 := v575
+				if v560 > v575 {
+					v576 = v560
 				}
-				v590 := float32(v426 * v583)
-				v591 := v575 - v590
-				v592 := float32(v427 * v583)
-				v593 := v577 - v592
-				v594 := float32(v429 * v583)
-				v595 := v579 - v594
-				v596 := float32(v432 * v583)
-				v597 := v581 - v596
-				v598 := float32(v373 * v595)
-				v599 := v559
-				if v598 < v559 {
-					v599 = v598
+				v577 := float32(v411 * v570)
+				v578 := v562 - v577
+				v579 := float32(v412 * v570)
+				v580 := v564 - v579
+				v581 := float32(v414 * v570)
+				v582 := v566 - v581
+				v583 := float32(v417 * v570)
+				v584 := v568 - v583
+				v585 := float32(v358 * v582)
+				v586 := v546
+				if v585 < v546 {
+					v586 = v585
 				}
-				v600 := v559 - v599
-				v601 := int32(math.Float32bits(v599))
-				v602 := v601 & v569
-				v603 := math.Float32frombits(uint32(v602))
-				v604 := float32(v603 * v430)
-				v605 := v604
-				if v589 > v604 {
-					v605 = v589
+				v587 := v546 - v586
+				v588 := int32(math.Float32bits(v586))
+				v589 := v588 & v556
+				v590 := math.Float32frombits(uint32(v589))
+				v591 := float32(v590 * v415)
+				v592 := v591
+				if v576 > v591 {
+					v592 = v576
 				}
-				v606 := float32(v428 * v599)
-				v607 := v591 - v606
-				v608 := float32(v429 * v599)
-				v609 := v593 - v608
-				v610 := float32(v430 * v599)
-				v611 := v595 - v610
-				v612 := float32(v433 * v599)
-				v613 := v597 - v612
-				v614 := float32(v374 * v613)
-				v615 := v560
-				if v614 < v560 {
-					v615 = v614
+				v593 := float32(v413 * v586)
+				v594 := v578 - v593
+				v595 := float32(v414 * v586)
+				v596 := v580 - v595
+				v597 := float32(v415 * v586)
+				v598 := v582 - v597
+				v599 := float32(v418 * v586)
+				v600 := v584 - v599
+				v601 := float32(v359 * v600)
+				v602 := v547
+				if v601 < v547 {
+					v602 = v601
 				}
-				v616 := v560 - v615
-				v617 := int32(math.Float32bits(v615))
-				v618 := v617 & v569
-				v619 := math.Float32frombits(uint32(v618))
-				v620 := float32(v619 * v434)
-				v621 := v620
-				if v605 > v620 {
-					v621 = v605
+				v603 := v547 - v602
+				v604 := int32(math.Float32bits(v602))
+				v605 := v604 & v556
+				v606 := math.Float32frombits(uint32(v605))
+				v607 := float32(v606 * v419)
+				v608 := v607
+				if v592 > v607 {
+					v608 = v592
 				}
-				v622 := float32(v431 * v615)
-				v623 := v607 - v622
-				v624 := float32(v432 * v615)
-				v625 := v609 - v624
-				v626 := float32(v433 * v615)
-				v627 := v611 - v626
-				v628 := float32(v434 * v615)
-				v629 := v613 - v628
-				var0 = v567
-				var1 = v584
-				var2 = v600
-				var3 = v616
-				var4 = v623
-				var5 = v625
-				var6 = v627
-				var7 = v629
-				v638 := var8
-				v639 := float32(-1)
-				v640 := v638 + v639
-				v641 := float32(0.125)
-				v642 := float32(v35 * v641)
-				v643 := v642 < v621
-				v644 := int32(math.Float32bits(v640))
-				v645 := int32(0)
-				if v643 {
-					v645 = -1
+				v609 := float32(v416 * v602)
+				v610 := v594 - v609
+				v611 := float32(v417 * v602)
+				v612 := v596 - v611
+				v613 := float32(v418 * v602)
+				v614 := v598 - v613
+				v615 := float32(v419 * v602)
+				v616 := v600 - v615
+				var0 = v554
+				var1 = v571
+				var2 = v587
+				var3 = v603
+				var4 = v610
+				var5 = v612
+				var6 = v614
+				var7 = v616
+				v625 := var8
+				v626 := float32(-1)
+				v627 := v625 + v626
+				v628 := float32(0.125)
+				v629 := float32(v19 * v628)
+				v630 := v629 < v608
+				v631 := int32(math.Float32bits(v627))
+				v632 := int32(0)
+				if v630 {
+					v632 = -1
 				}
-				v646 := v644 & v645
-				v647 := math.Float32frombits(uint32(v646))
-				var8 = v647
+				v633 := v631 & v632
+				v634 := math.Float32frombits(uint32(v633))
+				var8 = v634
 			}
-			v650 := var0
-			v651 := var1
-			v652 := var2
-			v653 := var3
-			v654 := impacts.Rounds[lane]
-			v655 := v654 + v236
-			impacts.Rounds[lane] = v655
-			v657 := contacts.InvMassA.X[lane]
-			v658 := contacts.InvMassA.Y[lane]
-			v659 := contacts.InvMassA.Z[lane]
-			v660 := v658
-			if v657 > v658 {
-				v660 = v657
+			v637 := var0
+			v638 := var1
+			v639 := var2
+			v640 := var3
+			v641 := impacts.Rounds[lane]
+			v642 := v641 + v221
+			impacts.Rounds[lane] = v642
+			v644 := contacts.InvMassA.X[lane]
+			v645 := contacts.InvMassA.Y[lane]
+			v646 := contacts.InvMassA.Z[lane]
+			v647 := v645
+			if v644 > v645 {
+				v647 = v644
 			}
-			v661 := v659
-			if v660 > v659 {
-				v661 = v660
+			v648 := v646
+			if v647 > v646 {
+				v648 = v647
 			}
-			v662 := v2 < v661
-			v663 := v662 != v531
-			v664 := float32(3)
-			v665 := v664 < v655
-			v666 := float32(0.5)
-			v667 := float32(v34 * v666)
-			v668 := v655 < v667
-			v669 := v665 && v668
-			v670 := v669 && v663
-			v671 := impacts.Restitution[lane]
-			v672 := v2 < v671
-			v673 := v670 && v672
-			v674 := impacts.Releases[0][lane]
-			v675 := impacts.Releases[1][lane]
-			v676 := impacts.Releases[2][lane]
-			v677 := impacts.Releases[3][lane]
-			v678 := v650 < v102
-			v679 := v673 && v678
-			v680 := v650 + v674
-			v681 := v2
-			if v680 > v2 {
-				v681 = v680
+			v649 := v142 < v648
+			v650 := v649 != v516
+			v651 := float32(3)
+			v652 := v651 < v642
+			v653 := float32(0.5)
+			v654 := float32(v18 * v653)
+			v655 := v642 < v654
+			v656 := v652 && v655
+			v657 := v656 && v650
+			v658 := impacts.Restitution[lane]
+			v659 := v142 < v658
+			v660 := v657 && v659
+			v661 := impacts.Releases[0][lane]
+			v662 := impacts.Releases[1][lane]
+			v663 := impacts.Releases[2][lane]
+			v664 := impacts.Releases[3][lane]
+			v665 := v637 < v86
+			v666 := v660 && v665
+			v667 := v637 + v661
+			v668 := v142
+			if v667 > v142 {
+				v668 = v667
 			}
-			v682 := v650
-			if v679 {
-				v682 = v681
+			v669 := v637
+			if v666 {
+				v669 = v668
 			}
-			v683 := v682 - v102
-			v684 := int32(math.Float32bits(v683))
-			v685 := int32(0)
-			if v679 {
-				v685 = -1
+			v670 := v669 - v86
+			v671 := int32(math.Float32bits(v670))
+			v672 := int32(0)
+			if v666 {
+				v672 = -1
 			}
-			v686 := v684 & v685
-			v687 := math.Float32frombits(uint32(v686))
-			v688 := v651 < v103
-			v689 := v673 && v688
-			v690 := v651 + v675
-			v691 := v2
-			if v690 > v2 {
-				v691 = v690
+			v673 := v671 & v672
+			v674 := math.Float32frombits(uint32(v673))
+			v675 := v638 < v87
+			v676 := v660 && v675
+			v677 := v638 + v662
+			v678 := v142
+			if v677 > v142 {
+				v678 = v677
 			}
-			v692 := v651
-			if v689 {
-				v692 = v691
+			v679 := v638
+			if v676 {
+				v679 = v678
 			}
-			v693 := v692 - v103
-			v694 := int32(math.Float32bits(v693))
-			v695 := int32(0)
-			if v689 {
-				v695 = -1
+			v680 := v679 - v87
+			v681 := int32(math.Float32bits(v680))
+			v682 := int32(0)
+			if v676 {
+				v682 = -1
 			}
-			v696 := v694 & v695
-			v697 := math.Float32frombits(uint32(v696))
-			v698 := v652 < v104
-			v699 := v673 && v698
-			v700 := v652 + v676
-			v701 := v2
-			if v700 > v2 {
-				v701 = v700
+			v683 := v681 & v682
+			v684 := math.Float32frombits(uint32(v683))
+			v685 := v639 < v88
+			v686 := v660 && v685
+			v687 := v639 + v663
+			v688 := v142
+			if v687 > v142 {
+				v688 = v687
 			}
-			v702 := v652
-			if v699 {
-				v702 = v701
+			v689 := v639
+			if v686 {
+				v689 = v688
 			}
-			v703 := v702 - v104
-			v704 := int32(math.Float32bits(v703))
-			v705 := int32(0)
-			if v699 {
-				v705 = -1
+			v690 := v689 - v88
+			v691 := int32(math.Float32bits(v690))
+			v692 := int32(0)
+			if v686 {
+				v692 = -1
 			}
-			v706 := v704 & v705
-			v707 := math.Float32frombits(uint32(v706))
-			v708 := v653 < v105
-			v709 := v673 && v708
-			v710 := v653 + v677
-			v711 := v2
-			if v710 > v2 {
-				v711 = v710
+			v693 := v691 & v692
+			v694 := math.Float32frombits(uint32(v693))
+			v695 := v640 < v89
+			v696 := v660 && v695
+			v697 := v640 + v664
+			v698 := v142
+			if v697 > v142 {
+				v698 = v697
 			}
-			v712 := v653
-			if v709 {
-				v712 = v711
+			v699 := v640
+			if v696 {
+				v699 = v698
 			}
-			v713 := v712 - v105
-			v714 := int32(math.Float32bits(v713))
-			v715 := int32(0)
-			if v709 {
-				v715 = -1
+			v700 := v699 - v89
+			v701 := int32(math.Float32bits(v700))
+			v702 := int32(0)
+			if v696 {
+				v702 = -1
 			}
-			v716 := v714 & v715
-			v717 := math.Float32frombits(uint32(v716))
-			impacts.Releases[0][lane] = v687
-			impacts.Releases[1][lane] = v697
-			impacts.Releases[2][lane] = v707
-			impacts.Releases[3][lane] = v717
-			impacts.Normals[0][lane] = v682
-			impacts.Normals[1][lane] = v692
-			impacts.Normals[2][lane] = v702
-			impacts.Normals[3][lane] = v712
-			v726 := contacts.Tangents[0].X[lane]
-			v727 := contacts.Tangents[0].Y[lane]
-			v728 := contacts.Tangents[0].Z[lane]
-			v729 := float32(v96 * v726)
-			v730 := float32(v97 * v727)
-			v731 := v729 + v730
-			v732 := float32(v98 * v728)
-			v733 := v731 + v732
-			v734 := contacts.Tangents[1].X[lane]
-			v735 := contacts.Tangents[1].Y[lane]
-			v736 := contacts.Tangents[1].Z[lane]
-			v737 := float32(v96 * v734)
-			v738 := float32(v97 * v735)
-			v739 := v737 + v738
-			v740 := float32(v98 * v736)
-			v741 := v739 + v740
-			v742 := contacts.Friction.Target[0][lane]
-			v743 := contacts.Friction.Target[1][lane]
-			v744 := v733 - v742
-			v745 := v741 - v743
-			v746 := contacts.Normal.X[lane]
-			v747 := contacts.Normal.Y[lane]
-			v748 := contacts.Normal.Z[lane]
-			v749 := float32(v99 * v746)
-			v750 := float32(v100 * v747)
-			v751 := v749 + v750
-			v752 := float32(v101 * v748)
-			v753 := v751 + v752
-			v754 := contacts.TwistRadius[lane]
-			v755 := float32(v753 * v754)
-			v756 := v682 + v692
-			v757 := v702 + v712
-			v758 := v756 + v757
-			v759 := v683 + v693
-			v760 := v703 + v713
-			v761 := v759 + v760
-			v762 := contacts.Points[0].Levers[0][lane]
-			v763 := contacts.Points[1].Levers[0][lane]
-			v764 := contacts.Points[2].Levers[0][lane]
-			v765 := contacts.Points[3].Levers[0][lane]
-			v766 := float32(v683 * v762)
-			v767 := float32(v693 * v763)
-			v768 := float32(v703 * v764)
-			v769 := float32(v713 * v765)
-			v770 := v766 + v767
-			v771 := v768 + v769
-			v772 := v770 + v771
-			v773 := contacts.Points[0].Levers[1][lane]
-			v774 := contacts.Points[1].Levers[1][lane]
-			v775 := contacts.Points[2].Levers[1][lane]
-			v776 := contacts.Points[3].Levers[1][lane]
-			v777 := float32(v683 * v773)
-			v778 := float32(v693 * v774)
-			v779 := float32(v703 * v775)
-			v780 := float32(v713 * v776)
-			v781 := v777 + v778
-			v782 := v779 + v780
-			v783 := v781 + v782
-			v784 := contacts.Coupling[0][0][lane]
-			v785 := contacts.Coupling[0][1][lane]
-			v786 := contacts.Coupling[0][2][lane]
-			v787 := float32(v784 * v761)
-			v788 := float32(v785 * v772)
-			v789 := float32(v786 * v783)
-			v790 := v788 + v789
-			v791 := v787 + v790
-			v792 := v744 + v791
-			v793 := contacts.Coupling[1][0][lane]
-			v794 := contacts.Coupling[1][1][lane]
-			v795 := contacts.Coupling[1][2][lane]
-			v796 := float32(v793 * v761)
-			v797 := float32(v794 * v772)
-			v798 := float32(v795 * v783)
-			v799 := v797 + v798
-			v800 := v796 + v799
-			v801 := v745 + v800
-			v802 := contacts.Coupling[2][0][lane]
-			v803 := contacts.Coupling[2][1][lane]
-			v804 := contacts.Coupling[2][2][lane]
-			v805 := float32(v802 * v761)
-			v806 := float32(v803 * v772)
-			v807 := float32(v804 * v783)
-			v808 := v806 + v807
-			v809 := v805 + v808
-			v810 := v755 + v809
-			v811 := impacts.Friction.Impulses[0][lane]
-			v812 := impacts.Friction.Impulses[1][lane]
-			v813 := impacts.Friction.Impulses[2][lane]
-			v814 := contacts.StickingMass[0][lane]
-			v815 := contacts.StickingMass[1][lane]
-			v816 := contacts.StickingMass[2][lane]
-			v817 := contacts.StickingMass[3][lane]
-			v818 := contacts.StickingMass[4][lane]
-			v819 := contacts.StickingMass[5][lane]
-			v820 := float32(v814 * v792)
-			v821 := float32(v815 * v801)
-			v822 := float32(v817 * v810)
-			v823 := v821 + v822
-			v824 := v820 + v823
-			v825 := float32(v815 * v792)
-			v826 := float32(v816 * v801)
-			v827 := float32(v818 * v810)
-			v828 := v826 + v827
-			v829 := v825 + v828
-			v830 := float32(v817 * v792)
-			v831 := float32(v818 * v801)
-			v832 := float32(v819 * v810)
-			v833 := v831 + v832
-			v834 := v830 + v833
-			v835 := v811 - v824
-			v836 := v812 - v829
-			v837 := v813 - v834
-			v838 := contacts.Friction.Coefficient[lane]
-			v839 := float32(v758 * v838)
-			v840 := contacts.Friction.SlidingMass[lane]
-			v841 := float32(v792 * v840)
-			v842 := float32(v801 * v840)
-			v843 := float32(v810 * v840)
-			v844 := v811 - v841
-			v845 := v812 - v842
-			v846 := v813 - v843
-			v847 := float32(v835 * v835)
-			v848 := float32(v836 * v836)
-			v849 := float32(v837 * v837)
-			v850 := v848 + v849
-			v851 := v847 + v850
-			v852 := float32(math.Sqrt(float64(v851)))
-			v853 := v852 < v839
-			v854 := float32(v844 * v844)
-			v855 := float32(v845 * v845)
-			v856 := float32(v846 * v846)
-			v857 := v855 + v856
-			v858 := v854 + v857
-			v859 := float32(math.Sqrt(float64(v858)))
-			v860 := float32(v839 / v859)
-			v861 := v236
-			if v860 < v236 {
-				v861 = v860
+			v703 := v701 & v702
+			v704 := math.Float32frombits(uint32(v703))
+			impacts.Releases[0][lane] = v674
+			impacts.Releases[1][lane] = v684
+			impacts.Releases[2][lane] = v694
+			impacts.Releases[3][lane] = v704
+			impacts.Normals[0][lane] = v669
+			impacts.Normals[1][lane] = v679
+			impacts.Normals[2][lane] = v689
+			impacts.Normals[3][lane] = v699
+			v713 := contacts.Tangents[0].X[lane]
+			v714 := contacts.Tangents[0].Y[lane]
+			v715 := contacts.Tangents[0].Z[lane]
+			v716 := float32(v80 * v713)
+			v717 := float32(v81 * v714)
+			v718 := v716 + v717
+			v719 := float32(v82 * v715)
+			v720 := v718 + v719
+			v721 := contacts.Tangents[1].X[lane]
+			v722 := contacts.Tangents[1].Y[lane]
+			v723 := contacts.Tangents[1].Z[lane]
+			v724 := float32(v80 * v721)
+			v725 := float32(v81 * v722)
+			v726 := v724 + v725
+			v727 := float32(v82 * v723)
+			v728 := v726 + v727
+			v729 := contacts.Friction.Target[0][lane]
+			v730 := contacts.Friction.Target[1][lane]
+			v731 := v720 - v729
+			v732 := v728 - v730
+			v733 := contacts.Normal.X[lane]
+			v734 := contacts.Normal.Y[lane]
+			v735 := contacts.Normal.Z[lane]
+			v736 := float32(v83 * v733)
+			v737 := float32(v84 * v734)
+			v738 := v736 + v737
+			v739 := float32(v85 * v735)
+			v740 := v738 + v739
+			v741 := contacts.TwistRadius[lane]
+			v742 := float32(v740 * v741)
+			v743 := v669 + v679
+			v744 := v689 + v699
+			v745 := v743 + v744
+			v746 := v670 + v680
+			v747 := v690 + v700
+			v748 := v746 + v747
+			v749 := contacts.Points[0].Levers[0][lane]
+			v750 := contacts.Points[1].Levers[0][lane]
+			v751 := contacts.Points[2].Levers[0][lane]
+			v752 := contacts.Points[3].Levers[0][lane]
+			v753 := float32(v670 * v749)
+			v754 := float32(v680 * v750)
+			v755 := float32(v690 * v751)
+			v756 := float32(v700 * v752)
+			v757 := v753 + v754
+			v758 := v755 + v756
+			v759 := v757 + v758
+			v760 := contacts.Points[0].Levers[1][lane]
+			v761 := contacts.Points[1].Levers[1][lane]
+			v762 := contacts.Points[2].Levers[1][lane]
+			v763 := contacts.Points[3].Levers[1][lane]
+			v764 := float32(v670 * v760)
+			v765 := float32(v680 * v761)
+			v766 := float32(v690 * v762)
+			v767 := float32(v700 * v763)
+			v768 := v764 + v765
+			v769 := v766 + v767
+			v770 := v768 + v769
+			v771 := contacts.Coupling[0][0][lane]
+			v772 := contacts.Coupling[0][1][lane]
+			v773 := contacts.Coupling[0][2][lane]
+			v774 := float32(v771 * v748)
+			v775 := float32(v772 * v759)
+			v776 := float32(v773 * v770)
+			v777 := v775 + v776
+			v778 := v774 + v777
+			v779 := v731 + v778
+			v780 := contacts.Coupling[1][0][lane]
+			v781 := contacts.Coupling[1][1][lane]
+			v782 := contacts.Coupling[1][2][lane]
+			v783 := float32(v780 * v748)
+			v784 := float32(v781 * v759)
+			v785 := float32(v782 * v770)
+			v786 := v784 + v785
+			v787 := v783 + v786
+			v788 := v732 + v787
+			v789 := contacts.Coupling[2][0][lane]
+			v790 := contacts.Coupling[2][1][lane]
+			v791 := contacts.Coupling[2][2][lane]
+			v792 := float32(v789 * v748)
+			v793 := float32(v790 * v759)
+			v794 := float32(v791 * v770)
+			v795 := v793 + v794
+			v796 := v792 + v795
+			v797 := v742 + v796
+			v798 := impacts.Friction.Impulses[0][lane]
+			v799 := impacts.Friction.Impulses[1][lane]
+			v800 := impacts.Friction.Impulses[2][lane]
+			v801 := contacts.StickingMass[0][lane]
+			v802 := contacts.StickingMass[1][lane]
+			v803 := contacts.StickingMass[2][lane]
+			v804 := contacts.StickingMass[3][lane]
+			v805 := contacts.StickingMass[4][lane]
+			v806 := contacts.StickingMass[5][lane]
+			v807 := float32(v801 * v779)
+			v808 := float32(v802 * v788)
+			v809 := float32(v804 * v797)
+			v810 := v808 + v809
+			v811 := v807 + v810
+			v812 := float32(v802 * v779)
+			v813 := float32(v803 * v788)
+			v814 := float32(v805 * v797)
+			v815 := v813 + v814
+			v816 := v812 + v815
+			v817 := float32(v804 * v779)
+			v818 := float32(v805 * v788)
+			v819 := float32(v806 * v797)
+			v820 := v818 + v819
+			v821 := v817 + v820
+			v822 := v798 - v811
+			v823 := v799 - v816
+			v824 := v800 - v821
+			v825 := contacts.Friction.Coefficient[lane]
+			v826 := float32(v745 * v825)
+			v827 := contacts.Friction.SlidingMass[lane]
+			v828 := float32(v779 * v827)
+			v829 := float32(v788 * v827)
+			v830 := float32(v797 * v827)
+			v831 := v798 - v828
+			v832 := v799 - v829
+			v833 := v800 - v830
+			v834 := float32(v822 * v822)
+			v835 := float32(v823 * v823)
+			v836 := float32(v824 * v824)
+			v837 := v835 + v836
+			v838 := v834 + v837
+			v839 := float32(math.Sqrt(float64(v838)))
+			v840 := v839 < v826
+			v841 := float32(v831 * v831)
+			v842 := float32(v832 * v832)
+			v843 := float32(v833 * v833)
+			v844 := v842 + v843
+			v845 := v841 + v844
+			v846 := float32(math.Sqrt(float64(v845)))
+			v847 := float32(v826 / v846)
+			v848 := v221
+			if v847 < v221 {
+				v848 = v847
 			}
-			v862 := float32(v844 * v861)
-			v863 := float32(v845 * v861)
-			v864 := float32(v846 * v861)
-			v865 := v862
-			if v853 {
-				v865 = v835
+			v849 := float32(v831 * v848)
+			v850 := float32(v832 * v848)
+			v851 := float32(v833 * v848)
+			v852 := v849
+			if v840 {
+				v852 = v822
 			}
-			v866 := v863
-			if v853 {
-				v866 = v836
+			v853 := v850
+			if v840 {
+				v853 = v823
 			}
-			v867 := v864
-			if v853 {
-				v867 = v837
+			v854 := v851
+			if v840 {
+				v854 = v824
 			}
-			impacts.Friction.Impulses[0][lane] = v865
-			impacts.Friction.Impulses[1][lane] = v866
-			impacts.Friction.Impulses[2][lane] = v867
-			v871 := v865 - v811
-			v872 := v866 - v812
-			v873 := v867 - v813
-			v874 := float32(v746 * v761)
-			v875 := float32(v747 * v761)
-			v876 := float32(v748 * v761)
-			v877 := float32(v726 * v871)
-			v878 := float32(v727 * v871)
-			v879 := float32(v728 * v871)
-			v880 := float32(v872 * v734)
-			v881 := v877 + v880
-			v882 := float32(v872 * v735)
-			v883 := v878 + v882
-			v884 := float32(v872 * v736)
-			v885 := v879 + v884
-			v886 := v874 + v881
-			v887 := v875 + v883
-			v888 := v876 + v885
-			v889 := contacts.ArmA.X[lane]
-			v890 := contacts.ArmA.Y[lane]
-			v891 := contacts.ArmA.Z[lane]
-			v892 := float32(v890 * v888)
-			v893 := float32(v891 * v887)
-			v894 := v892 - v893
-			v895 := float32(v891 * v886)
-			v896 := float32(v889 * v888)
-			v897 := v895 - v896
-			v898 := float32(v889 * v887)
-			v899 := float32(v890 * v886)
-			v900 := v898 - v899
-			v901 := contacts.ArmB.X[lane]
-			v902 := contacts.ArmB.Y[lane]
-			v903 := contacts.ArmB.Z[lane]
-			v904 := float32(v902 * v888)
-			v905 := float32(v903 * v887)
-			v906 := v904 - v905
-			v907 := float32(v903 * v886)
-			v908 := float32(v901 * v888)
-			v909 := v907 - v908
-			v910 := float32(v901 * v887)
-			v911 := float32(v902 * v886)
-			v912 := v910 - v911
-			v913 := float32(v726 * v772)
-			v914 := float32(v727 * v772)
-			v915 := float32(v728 * v772)
-			v916 := float32(v783 * v734)
-			v917 := v913 + v916
-			v918 := float32(v783 * v735)
-			v919 := v914 + v918
-			v920 := float32(v783 * v736)
-			v921 := v915 + v920
-			v922 := float32(v873 * v754)
-			v923 := float32(v922 * v746)
-			v924 := v917 + v923
-			v925 := float32(v922 * v747)
-			v926 := v919 + v925
-			v927 := float32(v922 * v748)
-			v928 := v921 + v927
-			v929 := v894 + v924
-			v930 := v897 + v926
-			v931 := v900 + v928
-			v932 := v906 + v924
-			v933 := v909 + v926
-			v934 := v912 + v928
-			v935 := float32(v886 * v657)
-			v936 := float32(v887 * v658)
-			v937 := float32(v888 * v659)
-			v938 := v51 - v935
-			v939 := v52 - v936
-			v940 := v53 - v937
-			v941 := contacts.InvMassB.X[lane]
-			v942 := contacts.InvMassB.Y[lane]
-			v943 := contacts.InvMassB.Z[lane]
-			v944 := float32(v886 * v941)
-			v945 := float32(v887 * v942)
-			v946 := float32(v888 * v943)
-			v947 := v59 + v944
-			v948 := v60 + v945
-			v949 := v61 + v946
-			v950 := contacts.InvInertiaA.XX[lane]
-			v951 := contacts.InvInertiaA.YY[lane]
-			v952 := contacts.InvInertiaA.ZZ[lane]
-			v953 := contacts.InvInertiaA.XY[lane]
-			v954 := contacts.InvInertiaA.XZ[lane]
-			v955 := contacts.InvInertiaA.YZ[lane]
-			v956 := float32(v929 * v950)
-			v957 := float32(v930 * v953)
-			v958 := v956 + v957
-			v959 := float32(v931 * v954)
-			v960 := v958 + v959
-			v961 := float32(v929 * v953)
-			v962 := float32(v930 * v951)
-			v963 := v961 + v962
-			v964 := float32(v931 * v955)
-			v965 := v963 + v964
-			v966 := float32(v929 * v954)
-			v967 := float32(v930 * v955)
-			v968 := v966 + v967
-			v969 := float32(v931 * v952)
-			v970 := v968 + v969
-			v971 := v55 - v960
-			v972 := v56 - v965
-			v973 := v57 - v970
-			v974 := contacts.InvInertiaB.XX[lane]
-			v975 := contacts.InvInertiaB.YY[lane]
-			v976 := contacts.InvInertiaB.ZZ[lane]
-			v977 := contacts.InvInertiaB.XY[lane]
-			v978 := contacts.InvInertiaB.XZ[lane]
-			v979 := contacts.InvInertiaB.YZ[lane]
-			v980 := float32(v932 * v974)
-			v981 := float32(v933 * v977)
-			v982 := v980 + v981
-			v983 := float32(v934 * v978)
-			v984 := v982 + v983
-			v985 := float32(v932 * v977)
-			v986 := float32(v933 * v975)
-			v987 := v985 + v986
-			v988 := float32(v934 * v979)
-			v989 := v987 + v988
-			v990 := float32(v932 * v978)
-			v991 := float32(v933 * v979)
-			v992 := v990 + v991
-			v993 := float32(v934 * v976)
-			v994 := v992 + v993
-			v995 := v63 + v984
-			v996 := v64 + v989
-			v997 := v65 + v994
-			if v48 >= 0 {
-				record := &velocities[v48]
-				record.Linear.X = v938
-				record.Linear.Y = v939
-				record.Linear.Z = v940
+			impacts.Friction.Impulses[0][lane] = v852
+			impacts.Friction.Impulses[1][lane] = v853
+			impacts.Friction.Impulses[2][lane] = v854
+			v858 := v852 - v798
+			v859 := v853 - v799
+			v860 := v854 - v800
+			v861 := float32(v733 * v748)
+			v862 := float32(v734 * v748)
+			v863 := float32(v735 * v748)
+			v864 := float32(v713 * v858)
+			v865 := float32(v714 * v858)
+			v866 := float32(v715 * v858)
+			v867 := float32(v859 * v721)
+			v868 := v864 + v867
+			v869 := float32(v859 * v722)
+			v870 := v865 + v869
+			v871 := float32(v859 * v723)
+			v872 := v866 + v871
+			v873 := v861 + v868
+			v874 := v862 + v870
+			v875 := v863 + v872
+			v876 := contacts.ArmA.X[lane]
+			v877 := contacts.ArmA.Y[lane]
+			v878 := contacts.ArmA.Z[lane]
+			v879 := float32(v877 * v875)
+			v880 := float32(v878 * v874)
+			v881 := v879 - v880
+			v882 := float32(v878 * v873)
+			v883 := float32(v876 * v875)
+			v884 := v882 - v883
+			v885 := float32(v876 * v874)
+			v886 := float32(v877 * v873)
+			v887 := v885 - v886
+			v888 := contacts.ArmB.X[lane]
+			v889 := contacts.ArmB.Y[lane]
+			v890 := contacts.ArmB.Z[lane]
+			v891 := float32(v889 * v875)
+			v892 := float32(v890 * v874)
+			v893 := v891 - v892
+			v894 := float32(v890 * v873)
+			v895 := float32(v888 * v875)
+			v896 := v894 - v895
+			v897 := float32(v888 * v874)
+			v898 := float32(v889 * v873)
+			v899 := v897 - v898
+			v900 := float32(v713 * v759)
+			v901 := float32(v714 * v759)
+			v902 := float32(v715 * v759)
+			v903 := float32(v770 * v721)
+			v904 := v900 + v903
+			v905 := float32(v770 * v722)
+			v906 := v901 + v905
+			v907 := float32(v770 * v723)
+			v908 := v902 + v907
+			v909 := float32(v860 * v741)
+			v910 := float32(v909 * v733)
+			v911 := v904 + v910
+			v912 := float32(v909 * v734)
+			v913 := v906 + v912
+			v914 := float32(v909 * v735)
+			v915 := v908 + v914
+			v916 := v881 + v911
+			v917 := v884 + v913
+			v918 := v887 + v915
+			v919 := v893 + v911
+			v920 := v896 + v913
+			v921 := v899 + v915
+			v922 := float32(v873 * v644)
+			v923 := float32(v874 * v645)
+			v924 := float32(v875 * v646)
+			v925 := v35 - v922
+			v926 := v36 - v923
+			v927 := v37 - v924
+			v928 := contacts.InvMassB.X[lane]
+			v929 := contacts.InvMassB.Y[lane]
+			v930 := contacts.InvMassB.Z[lane]
+			v931 := float32(v873 * v928)
+			v932 := float32(v874 * v929)
+			v933 := float32(v875 * v930)
+			v934 := v43 + v931
+			v935 := v44 + v932
+			v936 := v45 + v933
+			v937 := contacts.InvInertiaA.XX[lane]
+			v938 := contacts.InvInertiaA.YY[lane]
+			v939 := contacts.InvInertiaA.ZZ[lane]
+			v940 := contacts.InvInertiaA.XY[lane]
+			v941 := contacts.InvInertiaA.XZ[lane]
+			v942 := contacts.InvInertiaA.YZ[lane]
+			v943 := float32(v916 * v937)
+			v944 := float32(v917 * v940)
+			v945 := v943 + v944
+			v946 := float32(v918 * v941)
+			v947 := v945 + v946
+			v948 := float32(v916 * v940)
+			v949 := float32(v917 * v938)
+			v950 := v948 + v949
+			v951 := float32(v918 * v942)
+			v952 := v950 + v951
+			v953 := float32(v916 * v941)
+			v954 := float32(v917 * v942)
+			v955 := v953 + v954
+			v956 := float32(v918 * v939)
+			v957 := v955 + v956
+			v958 := v39 - v947
+			v959 := v40 - v952
+			v960 := v41 - v957
+			v961 := contacts.InvInertiaB.XX[lane]
+			v962 := contacts.InvInertiaB.YY[lane]
+			v963 := contacts.InvInertiaB.ZZ[lane]
+			v964 := contacts.InvInertiaB.XY[lane]
+			v965 := contacts.InvInertiaB.XZ[lane]
+			v966 := contacts.InvInertiaB.YZ[lane]
+			v967 := float32(v919 * v961)
+			v968 := float32(v920 * v964)
+			v969 := v967 + v968
+			v970 := float32(v921 * v965)
+			v971 := v969 + v970
+			v972 := float32(v919 * v964)
+			v973 := float32(v920 * v962)
+			v974 := v972 + v973
+			v975 := float32(v921 * v966)
+			v976 := v974 + v975
+			v977 := float32(v919 * v965)
+			v978 := float32(v920 * v966)
+			v979 := v977 + v978
+			v980 := float32(v921 * v963)
+			v981 := v979 + v980
+			v982 := v47 + v971
+			v983 := v48 + v976
+			v984 := v49 + v981
+			v985 := v925 + v142
+			v986 := v926 + v142
+			v987 := v927 + v142
+			v988 := v958 + v142
+			v989 := v959 + v142
+			v990 := v960 + v142
+			v991 := v934 + v142
+			v992 := v935 + v142
+			v993 := v936 + v142
+			v994 := v982 + v142
+			v995 := v983 + v142
+			v996 := v984 + v142
+			if v32 >= 0 {
+				record := &velocities[v32]
+				record.Linear.X = v985
+				record.Linear.Y = v986
+				record.Linear.Z = v987
 			}
-			if v48 >= 0 {
-				record := &velocities[v48]
-				record.Angular.X = v971
-				record.Angular.Y = v972
-				record.Angular.Z = v973
+			if v32 >= 0 {
+				record := &velocities[v32]
+				record.Angular.X = v988
+				record.Angular.Y = v989
+				record.Angular.Z = v990
 			}
-			if v49 >= 0 {
-				record := &velocities[v49]
-				record.Linear.X = v947
-				record.Linear.Y = v948
-				record.Linear.Z = v949
+			if v33 >= 0 {
+				record := &velocities[v33]
+				record.Linear.X = v991
+				record.Linear.Y = v992
+				record.Linear.Z = v993
 			}
-			if v49 >= 0 {
-				record := &velocities[v49]
-				record.Angular.X = v995
-				record.Angular.Y = v996
-				record.Angular.Z = v997
+			if v33 >= 0 {
+				record := &velocities[v33]
+				record.Angular.X = v994
+				record.Angular.Y = v995
+				record.Angular.Z = v996
 			}
-			v1002 := float32(v35 * v35)
-			v1003 := v938 - v51
-			v1004 := v939 - v52
-			v1005 := v940 - v53
-			v1006 := v971 - v55
-			v1007 := v972 - v56
-			v1008 := v973 - v57
-			v1009 := v951
-			if v950 > v951 {
-				v1009 = v950
+			v1001 := float32(v19 * v19)
+			v1002 := v985 - v35
+			v1003 := v986 - v36
+			v1004 := v987 - v37
+			v1005 := v988 - v39
+			v1006 := v989 - v40
+			v1007 := v990 - v41
+			v1008 := v938
+			if v937 > v938 {
+				v1008 = v937
 			}
-			v1010 := v952
-			if v1009 > v952 {
-				v1010 = v1009
+			v1009 := v939
+			if v1008 > v939 {
+				v1009 = v1008
 			}
-			v1011 := float32(v236 / v1010)
-			v1012 := v238 < v1010
-			v1013 := int32(math.Float32bits(v1011))
-			v1014 := int32(0)
-			if v1012 {
-				v1014 = -1
+			v1010 := float32(v221 / v1009)
+			v1011 := v223 < v1009
+			v1012 := int32(math.Float32bits(v1010))
+			v1013 := int32(0)
+			if v1011 {
+				v1013 = -1
 			}
-			v1015 := v1013 & v1014
-			v1016 := math.Float32frombits(uint32(v1015))
-			v1017 := float32(v661 * v1016)
+			v1014 := v1012 & v1013
+			v1015 := math.Float32frombits(uint32(v1014))
+			v1016 := float32(v648 * v1015)
+			v1017 := float32(v1002 * v1002)
 			v1018 := float32(v1003 * v1003)
-			v1019 := float32(v1004 * v1004)
-			v1020 := v1018 + v1019
-			v1021 := float32(v1005 * v1005)
-			v1022 := v1020 + v1021
+			v1019 := v1017 + v1018
+			v1020 := float32(v1004 * v1004)
+			v1021 := v1019 + v1020
+			v1022 := float32(v1005 * v1005)
 			v1023 := float32(v1006 * v1006)
-			v1024 := float32(v1007 * v1007)
-			v1025 := v1023 + v1024
-			v1026 := float32(v1008 * v1008)
-			v1027 := v1025 + v1026
-			v1028 := float32(v1027 * v1017)
-			v1029 := v1022 + v1028
-			v1030 := v947 - v59
-			v1031 := v948 - v60
-			v1032 := v949 - v61
-			v1033 := v995 - v63
-			v1034 := v996 - v64
-			v1035 := v997 - v65
-			v1036 := v942
-			if v941 > v942 {
-				v1036 = v941
+			v1024 := v1022 + v1023
+			v1025 := float32(v1007 * v1007)
+			v1026 := v1024 + v1025
+			v1027 := float32(v1026 * v1016)
+			v1028 := v1021 + v1027
+			v1029 := v991 - v43
+			v1030 := v992 - v44
+			v1031 := v993 - v45
+			v1032 := v994 - v47
+			v1033 := v995 - v48
+			v1034 := v996 - v49
+			v1035 := v929
+			if v928 > v929 {
+				v1035 = v928
 			}
-			v1037 := v943
-			if v1036 > v943 {
-				v1037 = v1036
+			v1036 := v930
+			if v1035 > v930 {
+				v1036 = v1035
 			}
-			v1038 := v975
-			if v974 > v975 {
-				v1038 = v974
+			v1037 := v962
+			if v961 > v962 {
+				v1037 = v961
 			}
-			v1039 := v976
-			if v1038 > v976 {
-				v1039 = v1038
+			v1038 := v963
+			if v1037 > v963 {
+				v1038 = v1037
 			}
-			v1040 := float32(v236 / v1039)
-			v1041 := v238 < v1039
-			v1042 := int32(math.Float32bits(v1040))
-			v1043 := int32(0)
-			if v1041 {
-				v1043 = -1
+			v1039 := float32(v221 / v1038)
+			v1040 := v223 < v1038
+			v1041 := int32(math.Float32bits(v1039))
+			v1042 := int32(0)
+			if v1040 {
+				v1042 = -1
 			}
-			v1044 := v1042 & v1043
-			v1045 := math.Float32frombits(uint32(v1044))
-			v1046 := float32(v1037 * v1045)
+			v1043 := v1041 & v1042
+			v1044 := math.Float32frombits(uint32(v1043))
+			v1045 := float32(v1036 * v1044)
+			v1046 := float32(v1029 * v1029)
 			v1047 := float32(v1030 * v1030)
-			v1048 := float32(v1031 * v1031)
-			v1049 := v1047 + v1048
-			v1050 := float32(v1032 * v1032)
-			v1051 := v1049 + v1050
+			v1048 := v1046 + v1047
+			v1049 := float32(v1031 * v1031)
+			v1050 := v1048 + v1049
+			v1051 := float32(v1032 * v1032)
 			v1052 := float32(v1033 * v1033)
-			v1053 := float32(v1034 * v1034)
-			v1054 := v1052 + v1053
-			v1055 := float32(v1035 * v1035)
-			v1056 := v1054 + v1055
-			v1057 := float32(v1056 * v1046)
-			v1058 := v1051 + v1057
-			v1059 := &activities[max(v20, 0)]
-			v1060 := v1059.Round
-			v1061 := v1059.Rounds
-			v1062 := v1059.Tolerance
-			v1063 := v1059.Restitution
-			v1064 := &activities[max(v21, 0)]
-			v1065 := v1064.Round
-			v1066 := v1064.Rounds
-			v1067 := v1064.Tolerance
-			v1068 := v1064.Restitution
-			v1069 := v1058
-			if v1029 > v1058 {
-				v1069 = v1029
+			v1053 := v1051 + v1052
+			v1054 := float32(v1034 * v1034)
+			v1055 := v1053 + v1054
+			v1056 := float32(v1055 * v1045)
+			v1057 := v1050 + v1056
+			v1058 := &activities[max(v4, 0)]
+			v1059 := v1058.Round
+			v1060 := v1058.Rounds
+			v1061 := v1058.Tolerance
+			v1062 := v1058.Restitution
+			v1063 := &activities[max(v5, 0)]
+			v1064 := v1063.Round
+			v1065 := v1063.Rounds
+			v1066 := v1063.Tolerance
+			v1067 := v1063.Restitution
+			v1068 := v1057
+			if v1028 > v1057 {
+				v1068 = v1028
 			}
-			v1070 := v1002 < v1069
-			v1071 := float32(256)
-			v1072 := float32(v1029 * v1071)
-			v1073 := v1072 < v1058
-			v1074 := v938 - v247
-			v1075 := v939 - v248
-			v1076 := v940 - v249
-			v1077 := v971 - v251
-			v1078 := v972 - v252
-			v1079 := v973 - v253
+			v1069 := v1001 < v1068
+			v1070 := float32(256)
+			v1071 := float32(v1028 * v1070)
+			v1072 := v1071 < v1057
+			v1073 := v985 - v232
+			v1074 := v986 - v233
+			v1075 := v987 - v234
+			v1076 := v988 - v236
+			v1077 := v989 - v237
+			v1078 := v990 - v238
+			v1079 := float32(v1073 * v1073)
 			v1080 := float32(v1074 * v1074)
-			v1081 := float32(v1075 * v1075)
-			v1082 := v1080 + v1081
-			v1083 := float32(v1076 * v1076)
-			v1084 := v1082 + v1083
+			v1081 := v1079 + v1080
+			v1082 := float32(v1075 * v1075)
+			v1083 := v1081 + v1082
+			v1084 := float32(v1076 * v1076)
 			v1085 := float32(v1077 * v1077)
-			v1086 := float32(v1078 * v1078)
-			v1087 := v1085 + v1086
-			v1088 := float32(v1079 * v1079)
-			v1089 := v1087 + v1088
-			v1090 := float32(v1089 * v1017)
-			v1091 := v1084 + v1090
-			v1092 := v947 - v255
-			v1093 := v948 - v256
-			v1094 := v949 - v257
-			v1095 := v995 - v259
-			v1096 := v996 - v260
-			v1097 := v997 - v261
+			v1086 := v1084 + v1085
+			v1087 := float32(v1078 * v1078)
+			v1088 := v1086 + v1087
+			v1089 := float32(v1088 * v1016)
+			v1090 := v1083 + v1089
+			v1091 := v991 - v240
+			v1092 := v992 - v241
+			v1093 := v993 - v242
+			v1094 := v994 - v244
+			v1095 := v995 - v245
+			v1096 := v996 - v246
+			v1097 := float32(v1091 * v1091)
 			v1098 := float32(v1092 * v1092)
-			v1099 := float32(v1093 * v1093)
-			v1100 := v1098 + v1099
-			v1101 := float32(v1094 * v1094)
-			v1102 := v1100 + v1101
+			v1099 := v1097 + v1098
+			v1100 := float32(v1093 * v1093)
+			v1101 := v1099 + v1100
+			v1102 := float32(v1094 * v1094)
 			v1103 := float32(v1095 * v1095)
-			v1104 := float32(v1096 * v1096)
-			v1105 := v1103 + v1104
-			v1106 := float32(v1097 * v1097)
-			v1107 := v1105 + v1106
-			v1108 := float32(v1107 * v1046)
-			v1109 := v1102 + v1108
-			v1110 := float32(v1002 * v1071)
-			v1111 := v1091 < v1110
-			v1112 := v1073 && v1111
-			v1113 := v2 < v36
-			v1114 := !v1113 && v1112
-			v1115 := !v1114 && v1070
+			v1104 := v1102 + v1103
+			v1105 := float32(v1096 * v1096)
+			v1106 := v1104 + v1105
+			v1107 := float32(v1106 * v1045)
+			v1108 := v1101 + v1107
+			v1109 := float32(v1001 * v1070)
+			v1110 := v1090 < v1109
+			v1111 := v1072 && v1110
+			v1112 := v142 < v20
+			v1113 := !v1112 && v1111
+			v1114 := !v1113 && v1069
+			v1115 := v1059
+			if v1114 {
+				v1115 = v21
+			}
 			v1116 := v1060
-			if v1115 {
-				v1116 = v37
+			if v1114 {
+				v1116 = v18
 			}
 			v1117 := v1061
-			if v1115 {
-				v1117 = v34
+			if v1114 {
+				v1117 = v19
 			}
 			v1118 := v1062
-			if v1115 {
-				v1118 = v35
+			if v1114 {
+				v1118 = v20
 			}
-			v1119 := v1063
-			if v1115 {
-				v1119 = v36
+			if v4 >= 0 {
+				record := &activities[v4]
+				record.Round = v1115
+				record.Rounds = v1116
+				record.Tolerance = v1117
+				record.Restitution = v1118
 			}
-			if v20 >= 0 {
-				record := &activities[v20]
-				record.Round = v1116
-				record.Rounds = v1117
-				record.Tolerance = v1118
-				record.Restitution = v1119
+			v1120 := float32(v1057 * v1070)
+			v1121 := v1120 < v1028
+			v1122 := v1108 < v1109
+			v1123 := v1121 && v1122
+			v1124 := !v1112 && v1123
+			v1125 := !v1124 && v1069
+			v1126 := v1064
+			if v1125 {
+				v1126 = v21
 			}
-			v1121 := float32(v1058 * v1071)
-			v1122 := v1121 < v1029
-			v1123 := v1109 < v1110
-			v1124 := v1122 && v1123
-			v1125 := !v1113 && v1124
-			v1126 := !v1125 && v1070
 			v1127 := v1065
-			if v1126 {
-				v1127 = v37
+			if v1125 {
+				v1127 = v18
 			}
 			v1128 := v1066
-			if v1126 {
-				v1128 = v34
+			if v1125 {
+				v1128 = v19
 			}
 			v1129 := v1067
-			if v1126 {
-				v1129 = v35
+			if v1125 {
+				v1129 = v20
 			}
-			v1130 := v1068
-			if v1126 {
-				v1130 = v36
-			}
-			if v21 >= 0 {
-				record := &activities[v21]
-				record.Round = v1127
-				record.Rounds = v1128
-				record.Tolerance = v1129
-				record.Restitution = v1130
+			if v5 >= 0 {
+				record := &activities[v5]
+				record.Round = v1126
+				record.Rounds = v1127
+				record.Tolerance = v1128
+				record.Restitution = v1129
 			}
 		}
 	}

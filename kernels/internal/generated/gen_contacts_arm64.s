@@ -7933,19 +7933,19 @@ next:
 	FLDPQ 0(R3), (F19, F20)
 	FMOVQ F0, 0(R21)
 	FMOVQ F1, 256(R21)
-	FMOVQ F1, 320(R21)
-	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 384(R21)
 	FMOVQ F1, 1600(R21)
-	FMOVQ F1, 896(R21)
-	FMOVQ F1, 1344(R21)
+	FMOVQ F1, 1664(R21)
+	FMOVQ F1, 960(R21)
 	FMOVQ F1, 1408(R21)
+	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 272(R21)
-	FMOVQ F1, 336(R21)
-	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 400(R21)
 	FMOVQ F1, 1616(R21)
-	FMOVQ F1, 912(R21)
-	FMOVQ F1, 1360(R21)
+	FMOVQ F1, 1680(R21)
+	FMOVQ F1, 976(R21)
 	FMOVQ F1, 1424(R21)
+	FMOVQ F1, 1488(R21)
 	fsqrt(0,3)
 	FMOVQ 32(RSP), F5
 	fmul(21,5,0)
@@ -8197,7 +8197,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $4480, R20
-	ADD $1792, R21
+	ADD $1856, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -8358,12 +8358,12 @@ last:
 	FMOVQ F4, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F2, 256(R21)
-	FMOVQ F2, 320(R21)
-	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 384(R21)
 	FMOVQ F2, 1600(R21)
-	FMOVQ F2, 896(R21)
-	FMOVQ F2, 1344(R21)
+	FMOVQ F2, 1664(R21)
+	FMOVQ F2, 960(R21)
 	FMOVQ F2, 1408(R21)
+	FMOVQ F2, 1472(R21)
 done:
 	RET
 
@@ -8824,20 +8824,20 @@ next:
 	fadd(16,14,16)
 	FMOVQ 2576(R19), F17
 	fmul(15,17,15)
-	FMOVQ 320(R20), F17
-	bit(17,2,3)
-	FMOVQ F17, 320(R20)
 	FMOVQ 384(R20), F17
-	bit(17,13,3)
+	bit(17,2,3)
 	FMOVQ F17, 384(R20)
+	FMOVQ 448(R20), F17
+	bit(17,13,3)
+	FMOVQ F17, 448(R20)
 	fcmgt0(17,13)
 	fneg(13,13)
 	fcmgt(19,13,8)
 	bsl(19,8,13)
 	bsl(17,19,11)
-	FMOVQ 640(R20), F8
+	FMOVQ 704(R20), F8
 	bit(8,17,3)
-	FMOVQ F8, 640(R20)
+	FMOVQ F8, 704(R20)
 	FMOVQ 320(R19), F8
 	fmul(8,10,8)
 	FMOVQ 512(R19), F11
@@ -8858,12 +8858,12 @@ next:
 	fsub(7,8,7)
 	FMOVQ 2944(R19), F8
 	fsub(6,6,8)
-	FMOVQ 1152(R20), F8
+	FMOVQ 1216(R20), F8
 	bit(8,7,3)
-	FMOVQ F8, 1152(R20)
-	FMOVQ 1216(R20), F7
+	FMOVQ F8, 1216(R20)
+	FMOVQ 1280(R20), F7
 	bit(7,6,3)
-	FMOVQ F7, 1216(R20)
+	FMOVQ F7, 1280(R20)
 	fadd(6,18,25)
 	fdiv(6,12,6)
 	FMOVQ 240(R24), F7
@@ -9018,87 +9018,87 @@ next:
 	FMOVQ 0(R2), F11
 	FMOVQ 0(R3), F12
 	fmaxnm(3,6,7)
-	FMOVQ 336(R20), F6
-	bit(6,2,0)
-	FMOVQ F6, 336(R20)
-	FMOVQ 160(RSP), F2
 	FMOVQ 400(R20), F6
 	bit(6,2,0)
 	FMOVQ F6, 400(R20)
-	fcmgt0(6,2)
-	fneg(2,2)
-	fcmgt(7,2,16)
-	bsl(7,16,2)
-	bsl(6,7,14)
-	FMOVQ 656(R20), F2
-	bit(2,6,0)
-	FMOVQ F2, 656(R20)
-	FMOVQ 1104(R19), F2
-	FMOVQ 1168(R19), F6
-	fcmgt(7,2,6)
-	bsl(7,2,6)
-	FMOVQ 144(RSP), F2
-	FMOVQ 336(R19), F6
-	fmul(6,2,6)
-	FMOVQ 528(R19), F14
-	fmul(2,2,14)
-	FMOVQ 112(RSP), F14
-	FMOVQ 400(R19), F15
-	fmul(15,14,15)
+	FMOVQ 160(RSP), F6
+	FMOVQ 464(R20), F7
+	bit(7,6,0)
+	FMOVQ F7, 464(R20)
+	fcmgt0(7,6)
+	fneg(6,6)
+	fcmgt(15,6,16)
+	bsl(15,16,6)
+	bsl(7,15,14)
+	FMOVQ 720(R20), F6
+	bit(6,7,0)
+	FMOVQ F6, 720(R20)
+	FMOVQ 1104(R19), F6
+	FMOVQ 1168(R19), F7
+	fcmgt(14,6,7)
+	bsl(14,6,7)
+	FMOVQ 144(RSP), F6
+	FMOVQ 336(R19), F7
+	fmul(7,6,7)
+	FMOVQ 528(R19), F15
+	fmul(6,6,15)
+	FMOVQ 112(RSP), F15
+	FMOVQ 400(R19), F16
+	fmul(16,15,16)
+	fadd(7,7,16)
+	FMOVQ 592(R19), F16
+	fmul(15,15,16)
 	fadd(6,6,15)
-	FMOVQ 592(R19), F15
-	fmul(14,14,15)
-	fadd(2,2,14)
-	FMOVQ 96(RSP), F14
-	FMOVQ 464(R19), F15
-	fmul(15,14,15)
+	FMOVQ 96(RSP), F15
+	FMOVQ 464(R19), F16
+	fmul(16,15,16)
+	fadd(7,7,16)
+	FMOVQ 656(R19), F16
+	fmul(15,15,16)
 	fadd(6,6,15)
-	FMOVQ 656(R19), F15
-	fmul(14,14,15)
-	fadd(2,2,14)
-	FMOVQ 1232(R19), F14
-	fcmgt(15,7,14)
-	bsl(15,7,14)
-	FMOVQ 1296(R19), F7
-	FMOVQ 1360(R19), F14
-	fcmgt(16,7,14)
-	FMOVQ 2896(R19), F18
-	fsub(6,6,18)
-	FMOVQ 2960(R19), F18
-	fsub(2,2,18)
-	FMOVQ 1168(R20), F18
-	bit(18,6,0)
-	FMOVQ F18, 1168(R20)
-	fmul(6,15,8)
-	FMOVQ 1232(R20), F18
-	bit(18,2,0)
-	FMOVQ F18, 1232(R20)
-	bsl(16,7,14)
-	FMOVQ 1424(R19), F2
-	fcmgt(7,16,2)
-	bsl(7,16,2)
-	fcmgt(2,7,6)
-	zip1(6,9,10)
+	FMOVQ 1232(R19), F15
+	fcmgt(16,14,15)
+	bsl(16,14,15)
+	FMOVQ 1296(R19), F14
+	FMOVQ 1360(R19), F15
+	fcmgt(18,14,15)
+	FMOVQ 2896(R19), F19
+	fsub(7,7,19)
+	FMOVQ 2960(R19), F19
+	fsub(6,6,19)
+	FMOVQ 1232(R20), F19
+	bit(19,7,0)
+	FMOVQ F19, 1232(R20)
+	fmul(7,16,8)
+	FMOVQ 1296(R20), F19
+	bit(19,6,0)
+	FMOVQ F19, 1296(R20)
+	bsl(18,14,15)
+	FMOVQ 1424(R19), F6
+	fcmgt(14,18,6)
+	bsl(14,18,6)
+	fcmgt(6,14,7)
+	zip1(7,9,10)
 	zip2(9,9,10)
 	zip1(10,11,12)
 	zip2(11,11,12)
 	FMOVQ 128(RSP), F12
-	bic(2,2,12)
-	zip1d(14,6,10)
-	zip2d(6,6,10)
+	bic(6,6,12)
+	zip1d(15,7,10)
+	zip2d(7,7,10)
 	zip1d(10,9,11)
 	zip2d(9,9,11)
-	bif(14,17,2)
-	bif(6,3,2)
-	bif(10,4,2)
-	bsl(2,9,24)
+	bif(15,17,6)
+	bif(7,3,6)
+	bif(10,4,6)
+	bsl(6,9,24)
 	orn(1,1,0)
-	zip1(9,14,6)
-	zip2(6,14,6)
-	zip1(11,10,2)
-	zip2(2,10,2)
+	zip1(9,15,7)
+	zip2(7,15,7)
+	zip1(11,10,6)
+	zip2(6,10,6)
 	FMOVQ 80(R19), F10
-	and16b(14,10,0)
+	and16b(15,10,0)
 	smax(1,1,13)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
@@ -9116,47 +9116,47 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F9, F11), 0(R0)
 	zip2d(9,9,11)
-	zip2d(11,6,2)
+	zip2d(11,7,6)
 	FMOVQ F9, 0(R1)
-	FSTPD (F6, F2), 0(R2)
-	smax(2,14,5)
+	FSTPD (F7, F6), 0(R2)
+	smax(5,15,5)
 	FMOVQ F11, 0(R3)
 	MOVD activities+32(FP), R16
-	smov(0,2,0)
+	smov(0,5,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,5,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,5,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,5,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F1
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
 	FMOVQ 0(R3), F9
-	fmul(2,7,8)
-	fcmgt(2,15,2)
-	zip1(7,1,5)
-	zip1(8,6,9)
-	zip2(1,1,5)
-	zip2(5,6,9)
-	bic(2,2,12)
-	zip1d(6,7,8)
-	zip2d(7,7,8)
-	zip1d(8,1,5)
-	zip2d(1,1,5)
-	bit(17,6,2)
-	bit(3,7,2)
-	bit(4,8,2)
-	bsl(2,1,24)
+	fmul(5,14,8)
+	fcmgt(5,16,5)
+	zip1(8,1,6)
+	zip1(11,7,9)
+	zip2(1,1,6)
+	zip2(6,7,9)
+	bic(5,5,12)
+	zip1d(7,8,11)
+	zip2d(8,8,11)
+	zip1d(9,1,6)
+	zip2d(1,1,6)
+	bit(17,7,5)
+	bit(3,8,5)
+	bit(4,9,5)
+	bsl(5,1,24)
 	orn(0,10,0)
 	zip1(1,17,3)
-	zip1(5,4,2)
+	zip1(6,4,5)
 	zip2(3,17,3)
-	zip2(2,4,2)
+	zip2(4,4,5)
 	smax(0,0,13)
-	zip2d(4,1,5)
-	zip2d(6,3,2)
+	zip2d(5,1,6)
+	zip2d(7,3,4)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -9171,12 +9171,37 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F5), 0(R0)
-	FMOVQ F4, 0(R1)
-	FSTPD (F3, F2), 0(R2)
-	FMOVQ F6, 0(R3)
+	FSTPD (F1, F6), 0(R0)
+	FMOVQ F5, 0(R1)
+	FSTPD (F3, F4), 0(R2)
+	FMOVQ F7, 0(R3)
 end2_395:
 end2_9:
+	FMOVQ 0(R20), F0
+	fcmgt0(0,0)
+	FMOVQ 4032(R19), F1
+	fcmgt0(1,1)
+	FMOVQ 16(R20), F3
+	fcmgt0(3,3)
+	FMOVQ 4048(R19), F4
+	fcmgt0(4,4)
+	bic(0,0,1)
+	FMOVQ 2368(R19), F1
+	fcmgt0(1,1)
+	bic(3,3,4)
+	FMOVQ 2384(R19), F4
+	fcmgt0(4,4)
+	FMOVQ 384(R20), F5
+	cmeq(5,5,2)
+	bic(0,1,0)
+	FMOVQ 400(R20), F1
+	cmeq(1,1,2)
+	bic(3,4,3)
+	orr(0,5,0)
+	orr(1,1,3)
+	and16b(0,0,2)
+	and16b(1,1,2)
+	FSTPQ (F0, F1), 320(R20)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -9185,7 +9210,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -9398,110 +9423,110 @@ last:
 	umaxp(7,0,0)
 	FMOVD F7, R16
 	CBZ R16, end1_207
-	FMOVQ 320(R20), F7
+	FMOVQ 384(R20), F7
 	bit(7,2,0)
-	FMOVQ F7, 320(R20)
-	FMOVQ 256(R20), F2
-	bit(2,20,0)
-	FMOVQ F2, 256(R20)
-	FMOVQ 384(R20), F2
-	bit(2,10,0)
-	FMOVQ F2, 384(R20)
-	fcmgt0(2,10)
-	fmul(7,13,14)
-	fadd(7,6,7)
+	FMOVQ F7, 384(R20)
+	FMOVQ 256(R20), F7
+	bit(7,20,0)
+	FMOVQ F7, 256(R20)
+	FMOVQ 448(R20), F7
+	bit(7,10,0)
+	FMOVQ F7, 448(R20)
+	fcmgt0(7,10)
+	fmul(13,13,14)
+	fadd(13,6,13)
 	fneg(10,10)
-	fcmgt(13,10,7)
-	bsl(13,7,10)
-	bsl(2,13,6)
-	FMOVQ 640(R20), F6
-	bit(6,2,0)
-	FMOVQ F6, 640(R20)
-	FMOVQ 320(R19), F2
-	fmul(2,9,2)
-	FMOVQ 384(R19), F6
-	fmul(6,3,6)
-	fadd(2,2,6)
-	FMOVQ 448(R19), F6
-	fmul(6,5,6)
-	fadd(2,2,6)
-	FMOVQ 512(R19), F6
+	fcmgt(14,10,13)
+	bsl(14,13,10)
+	bsl(7,14,6)
+	FMOVQ 704(R20), F6
+	bit(6,7,0)
+	FMOVQ F6, 704(R20)
+	FMOVQ 320(R19), F6
 	fmul(6,9,6)
-	FMOVQ 576(R19), F7
-	fmul(3,3,7)
-	fadd(3,6,3)
-	FMOVQ 640(R19), F6
-	fmul(5,5,6)
+	FMOVQ 384(R19), F7
+	fmul(7,3,7)
+	fadd(6,6,7)
+	FMOVQ 448(R19), F7
+	fmul(7,5,7)
+	fadd(6,6,7)
+	FMOVQ 512(R19), F7
+	fmul(7,9,7)
+	FMOVQ 576(R19), F9
+	fmul(3,3,9)
+	fadd(3,7,3)
+	FMOVQ 640(R19), F7
+	fmul(5,5,7)
 	fadd(3,3,5)
 	FMOVQ 2880(R19), F5
-	fsub(2,2,5)
-	FMOVQ 2944(R19), F5
-	fsub(3,3,5)
-	FMOVQ 1152(R20), F5
-	bit(5,2,0)
-	FMOVQ F5, 1152(R20)
-	FMOVQ 1216(R20), F2
-	bit(2,3,0)
-	FMOVQ F2, 1216(R20)
-	FMOVQ 2560(R19), F2
-	fmul(2,2,18)
-	fadd(3,16,19)
-	fdiv(2,2,3)
-	FMOVQ 240(R24), F3
-	fmaxnm(2,2,3)
-	FMOVQ 1088(R19), F3
-	FMOVQ 1152(R19), F5
-	fcmgt(6,3,5)
-	bsl(6,3,5)
-	FMOVQ 1216(R19), F3
-	fcmgt(5,6,3)
-	bsl(5,6,3)
-	FMOVQ 1280(R19), F3
-	FMOVQ 1344(R19), F6
-	fcmgt(7,3,6)
-	bsl(7,3,6)
-	FMOVQ 1408(R19), F3
-	fcmgt(6,7,3)
-	bsl(6,7,3)
-	FMOVQ 256(R24), F3
-	fmul(7,5,3)
-	fcmgt(7,6,7)
-	bic(7,7,12)
-	and16b(9,1,0)
-	smax(9,9,4)
+	fsub(5,6,5)
+	FMOVQ 2944(R19), F6
+	fsub(3,3,6)
+	FMOVQ 1216(R20), F6
+	bit(6,5,0)
+	FMOVQ F6, 1216(R20)
+	FMOVQ 1280(R20), F5
+	bit(5,3,0)
+	FMOVQ F5, 1280(R20)
+	FMOVQ 2560(R19), F3
+	fmul(3,3,18)
+	fadd(5,16,19)
+	fdiv(3,3,5)
+	FMOVQ 240(R24), F5
+	fmaxnm(3,3,5)
+	FMOVQ 1088(R19), F5
+	FMOVQ 1152(R19), F6
+	fcmgt(7,5,6)
+	bsl(7,5,6)
+	FMOVQ 1216(R19), F5
+	fcmgt(6,7,5)
+	bsl(6,7,5)
+	FMOVQ 1280(R19), F5
+	FMOVQ 1344(R19), F7
+	fcmgt(9,5,7)
+	bsl(9,5,7)
+	FMOVQ 1408(R19), F5
+	fcmgt(7,9,5)
+	bsl(7,9,5)
+	FMOVQ 256(R24), F5
+	fmul(9,6,5)
+	fcmgt(9,7,9)
+	bic(9,9,12)
+	and16b(10,1,0)
+	smax(10,10,4)
 	MOVD activities+32(FP), R16
-	smov(0,9,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,9,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,9,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,9,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F13
-	FMOVQ 0(R2), F14
-	FMOVQ 0(R3), F15
-	zip1(9,10,13)
-	zip1(16,14,15)
-	zip2(10,10,13)
-	zip2(13,14,15)
-	zip1d(14,9,16)
-	zip2d(9,9,16)
-	zip1d(15,10,13)
-	zip2d(10,10,13)
-	FMOVQ 80(RSP), F13
-	bif(14,13,7)
-	bif(9,2,7)
-	bif(15,22,7)
-	bsl(7,10,11)
+	FMOVQ 0(R0), F13
+	FMOVQ 0(R1), F14
+	FMOVQ 0(R2), F15
+	FMOVQ 0(R3), F16
+	zip1(10,13,14)
+	zip1(17,15,16)
+	zip2(13,13,14)
+	zip2(14,15,16)
+	zip1d(15,10,17)
+	zip2d(10,10,17)
+	zip1d(16,13,14)
+	zip2d(13,13,14)
+	FMOVQ 80(RSP), F14
+	bif(15,14,9)
+	bif(10,3,9)
+	bif(16,22,9)
+	bsl(9,13,11)
 	orn(1,1,0)
-	FMOVQ 272(R24), F10
-	smax(1,1,10)
-	zip1(16,14,9)
-	zip1(17,15,7)
-	zip2(9,14,9)
-	zip2(7,15,7)
+	FMOVQ 272(R24), F13
+	smax(1,1,13)
+	zip1(17,15,10)
+	zip1(18,16,9)
+	zip2(10,15,10)
+	zip2(9,16,9)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -9516,47 +9541,47 @@ last:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
-	zip2d(14,16,17)
-	FMOVQ F14, 0(R1)
-	FSTPD (F9, F7), 0(R2)
-	zip2d(7,9,7)
-	FMOVQ F7, 0(R3)
-	fmul(1,6,3)
-	fcmgt(1,5,1)
+	FSTPD (F17, F18), 0(R0)
+	zip2d(15,17,18)
+	FMOVQ F15, 0(R1)
+	FSTPD (F10, F9), 0(R2)
+	zip2d(9,10,9)
+	FMOVQ F9, 0(R3)
+	fmul(1,7,5)
+	fcmgt(1,6,1)
 	bic(1,1,12)
-	and16b(3,8,0)
-	smax(3,3,4)
+	and16b(5,8,0)
+	smax(4,5,4)
 	MOVD activities+32(FP), R16
-	smov(0,3,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,3,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,3,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,3,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(3,4,5)
-	zip1(9,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,3,9)
-	zip2d(3,3,9)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	bit(13,6,1)
-	bit(2,3,1)
-	bit(22,7,1)
-	bsl(1,4,11)
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F9
+	zip1(4,5,6)
+	zip1(10,7,9)
+	zip2(5,5,6)
+	zip2(6,7,9)
+	zip1d(7,4,10)
+	zip2d(4,4,10)
+	zip1d(9,5,6)
+	zip2d(5,5,6)
+	bit(14,7,1)
+	bit(3,4,1)
+	bit(22,9,1)
+	bsl(1,5,11)
 	orn(0,8,0)
-	smax(0,0,10)
-	zip1(3,13,2)
-	zip1(4,22,1)
-	zip2(2,13,2)
+	smax(0,0,13)
+	zip1(4,14,3)
+	zip1(5,22,1)
+	zip2(3,14,3)
 	zip2(1,22,1)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
@@ -9572,14 +9597,27 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
-	zip2d(3,3,4)
-	FMOVQ F3, 0(R1)
-	FSTPD (F2, F1), 0(R2)
-	zip2d(1,2,1)
+	FSTPD (F4, F5), 0(R0)
+	zip2d(4,4,5)
+	FMOVQ F4, 0(R1)
+	FSTPD (F3, F1), 0(R2)
+	zip2d(1,3,1)
 	FMOVQ F1, 0(R3)
 end1_207:
 end1_7:
+	FMOVQ 0(R20), F0
+	fcmgt0(0,0)
+	FMOVQ 4032(R19), F1
+	fcmgt0(1,1)
+	bic(0,0,1)
+	FMOVQ 384(R20), F1
+	cmeq(1,1,2)
+	FMOVQ 2368(R19), F3
+	fcmgt0(3,3)
+	bic(0,3,0)
+	orr(0,1,0)
+	and16b(0,0,2)
+	FMOVQ F0, 320(R20)
 done:
 	RET
 
@@ -9597,7 +9635,7 @@ SPLAT(solveImpacts1Constants,128,0x40400000)
 SPLAT(solveImpacts1Constants,144,0x3f000000)
 SPLAT(solveImpacts1Constants,160,0x43800000)
 GLOBL solveImpacts1Constants<>(SB), RODATA|NOPTR, $176
-TEXT ·SolveImpacts1NEON(SB), 0, $1080-64
+TEXT ·SolveImpacts1NEON(SB), 0, $1096-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -9617,21 +9655,83 @@ TEXT ·SolveImpacts1NEON(SB), 0, $1080-64
 next:
 	CMP $4, R23
 	BLE last
-	FMOVQ 0(R20), F0
-	fcmgt0(0,0)
-	FMOVQ 4032(R19), F1
-	fcmgt0(1,1)
-	bic(0,0,1)
-	FMOVQ 320(R20), F1
-	FMOVQ 32(R24), F2
-	cmeq(1,1,2)
-	FMOVQ 2368(R19), F3
-	fcmgt0(3,3)
-	bic(0,3,0)
-	orr(0,1,0)
-	FMOVQ 0(R19), F1
-	movi0(3)
-	smax(4,1,3)
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(2,0,1)
+	MOVD activities+40(FP), R16
+	smov(0,2,0)
+	ADD R0<<4, R16, R0
+	smov(1,2,1)
+	ADD R1<<4, R16, R1
+	smov(2,2,2)
+	ADD R2<<4, R16, R2
+	smov(3,2,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 64(R19), F2
+	smax(7,2,1)
+	MOVD activities+40(FP), R16
+	smov(0,7,0)
+	ADD R0<<4, R16, R0
+	smov(1,7,1)
+	ADD R1<<4, R16, R1
+	smov(2,7,2)
+	ADD R2<<4, R16, R2
+	smov(3,7,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F8
+	FMOVQ 0(R1), F9
+	FMOVQ 0(R2), F10
+	FMOVQ 0(R3), F11
+	VDUP R23, V7.S4
+	FMOVQ 16(R24), F12
+	cmgt(7,7,12)
+	FMOVQ 16(R19), F12
+	and16b(13,12,7)
+	smax(13,13,1)
+	MOVD activities+40(FP), R16
+	smov(0,13,0)
+	ADD R0<<4, R16, R0
+	smov(1,13,1)
+	ADD R1<<4, R16, R1
+	smov(2,13,2)
+	ADD R2<<4, R16, R2
+	smov(3,13,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R1), F15
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F17
+	FMOVQ 320(R20), F13
+	FMOVQ 32(R24), F18
+	cmeq(13,13,18)
+	zip1(19,3,4)
+	zip2(3,3,4)
+	zip1(4,5,6)
+	zip2(5,5,6)
+	zip1d(6,19,4)
+	zip2d(4,19,4)
+	zip1d(19,3,5)
+	zip2d(3,3,5)
+	zip1(5,8,9)
+	zip2(8,8,9)
+	zip1(9,10,11)
+	zip2(10,10,11)
+	zip1d(11,5,9)
+	zip2d(5,5,9)
+	zip1d(9,8,10)
+	zip2d(8,8,10)
+	cmgt(10,6,11)
+	bit(11,6,10)
+	bit(5,4,10)
+	bit(9,19,10)
+	bsl(10,3,8)
+	FMOVQ 80(R19), F3
+	and16b(4,3,7)
+	smax(4,4,1)
 	MOVD activities+40(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
@@ -9641,1815 +9741,1743 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F19
+	FMOVQ 0(R3), F20
+	FMOVQ 48(R24), F4
+	add4s(11,11,4)
+	FMOVQ 48(RSP), F21
+	cmgt(11,11,21)
+	FMOVQ 64(RSP), F22
+	fcmge(23,5,22)
+	and16b(11,11,23)
+	and16b(11,11,13)
+	FMOVQ 336(R20), F13
+	cmeq(13,13,18)
+	zip1(23,14,15)
+	zip2(14,14,15)
+	zip1(15,16,17)
+	zip2(16,16,17)
+	zip1d(17,23,15)
+	zip2d(15,23,15)
+	zip1d(23,14,16)
+	zip2d(14,14,16)
+	zip1(16,6,8)
+	zip2(6,6,8)
+	zip1(8,19,20)
+	zip2(19,19,20)
+	zip1d(20,16,8)
+	zip2d(8,16,8)
+	zip1d(16,6,19)
+	zip2d(6,6,19)
+	cmgt(19,17,20)
+	bit(20,17,19)
+	bit(8,15,19)
+	bit(16,23,19)
+	bsl(19,14,6)
+	add4s(4,20,4)
+	fcmge(6,8,22)
+	cmgt(4,4,21)
+	and16b(4,4,6)
+	and16b(4,4,13)
+	and16b(4,7,4)
+	orr(6,11,4)
+	umaxp(6,6,6)
+	FMOVD F6, R16
+	CBZ R16, end2_127
+	FMOVQ 1408(R20), F6
+	FMOVQ 1472(R20), F7
+	FMOVQ 1424(R20), F13
+	FMOVQ 1488(R20), F14
+	FMOVQ 0(R19), F15
+	and16b(17,15,11)
+	smax(17,17,1)
+	MOVD velocities+32(FP), R16
+	smov(0,17,0)
+	ADD R0<<5, R16, R0
+	smov(1,17,1)
+	ADD R1<<5, R16, R1
+	smov(2,17,2)
+	ADD R2<<5, R16, R2
+	smov(3,17,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F20, F22)
+	FLDPQ 0(R1), (F23, F24)
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 0(R3), (F27, F28)
+	zip1(29,20,23)
+	zip2(20,20,23)
+	zip1(23,25,27)
+	zip2(25,25,27)
+	zip1d(20,20,25)
+	zip1d(25,29,23)
+	zip2d(23,29,23)
+	zip1(27,22,24)
+	zip2(22,22,24)
+	zip1(24,26,28)
+	zip2(26,26,28)
+	zip1d(22,22,26)
+	zip1d(26,27,24)
+	zip2d(24,27,24)
+	FMOVQ 64(R19), F27
+	and16b(28,27,11)
+	smax(28,28,1)
+	MOVD velocities+32(FP), R16
+	smov(0,28,0)
+	ADD R0<<5, R16, R0
+	smov(1,28,1)
+	ADD R1<<5, R16, R1
+	smov(2,28,2)
+	ADD R2<<5, R16, R2
+	smov(3,28,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F29, F30)
+	FLDPQ 0(R1), (F31, F3)
+	FLDPQ 0(R2), (F12, F21)
+	FLDPQ 0(R3), (F2, F0)
+	FMOVQ F16, 96(RSP)
+	zip1(16,29,31)
+	zip2(29,29,31)
+	zip1(31,12,2)
+	zip2(2,12,2)
+	zip1d(2,29,2)
+	zip1d(12,16,31)
+	zip2d(16,16,31)
+	zip1(29,30,3)
+	zip2(3,30,3)
+	zip1(30,21,0)
+	zip2(0,21,0)
+	zip1d(0,3,0)
+	zip1d(3,29,30)
+	zip2d(21,29,30)
+	fsub(29,12,25)
+	fsub(30,16,23)
+	fsub(31,2,20)
+	FMOVQ 1024(R19), F27
+	FMOVQ F9, 112(RSP)
+	fmul(9,21,27)
+	FMOVQ 960(R19), F15
+	FMOVQ F2, 128(RSP)
+	fmul(2,0,15)
+	fsub(2,9,2)
+	FMOVQ 896(R19), F9
+	FMOVQ F0, 144(RSP)
+	fmul(0,0,9)
+	FMOVQ F20, 160(RSP)
+	fmul(20,3,27)
+	fsub(0,0,20)
+	fmul(20,3,15)
+	FMOVQ F21, 176(RSP)
+	fmul(21,21,9)
+	fsub(20,20,21)
+	FMOVQ 832(R19), F21
+	FMOVQ F3, 192(RSP)
+	fmul(3,24,21)
+	FMOVQ F16, 208(RSP)
+	FMOVQ 768(R19), F16
+	FMOVQ F23, 224(RSP)
+	fmul(23,22,16)
+	fsub(3,3,23)
+	fsub(2,2,3)
+	fadd(2,29,2)
+	FMOVQ 704(R19), F3
+	fmul(23,22,3)
+	fmul(29,26,21)
+	fsub(23,23,29)
+	fsub(0,0,23)
+	fadd(0,30,0)
+	fmul(23,26,16)
+	fmul(29,24,3)
+	fsub(23,23,29)
+	fsub(20,20,23)
+	fadd(20,31,20)
+	FMOVQ 128(R19), F23
+	fmul(29,2,23)
+	FMOVQ 192(R19), F30
+	fmul(31,0,30)
+	fadd(29,29,31)
+	FMOVQ 256(R19), F31
+	FMOVQ F22, 240(RSP)
+	fmul(22,20,31)
+	fadd(22,29,22)
+	FMOVQ 448(R20), F29
+	FMOVQ F24, 256(RSP)
+	fcmgt0(24,29)
+	FMOVQ F26, 272(RSP)
+	orr(26,24,24)
+	bsl(26,29,22)
+	FMOVQ F12, 288(RSP)
+	FMOVQ 704(R20), F12
+	fadd(12,12,26)
+	FMOVQ 960(R20), F26
+	fmul(12,26,12)
+	FMOVQ F25, 304(RSP)
+	and16b(25,26,24)
+	and16b(24,29,24)
+	FMOVQ F8, 320(RSP)
+	FMOVQ 320(R19), F8
+	fmul(8,2,8)
+	FMOVQ F5, 336(RSP)
+	FMOVQ 512(R19), F5
+	fmul(2,2,5)
+	FMOVQ 384(R19), F5
+	fmul(5,0,5)
+	fadd(5,8,5)
+	FMOVQ 576(R19), F8
+	fmul(0,0,8)
+	fadd(0,2,0)
+	FMOVQ 448(R19), F2
+	fmul(8,20,2)
+	fadd(5,5,8)
+	FMOVQ 640(R19), F8
+	fmul(20,20,8)
+	fadd(0,0,20)
+	FMOVQ 2880(R19), F20
+	fsub(5,5,20)
+	FMOVQ 2944(R19), F20
+	fsub(0,0,20)
+	FMOVQ 1216(R20), F20
+	fadd(20,20,5)
+	fmul(20,6,20)
+	FMOVQ 1280(R20), F8
+	fadd(8,8,0)
+	fmul(8,7,8)
+	fadd(8,20,8)
+	fadd(8,12,8)
+	FMOVQ 64(R24), F12
+	fdiv(20,12,25)
+	FMOVQ 80(R24), F2
+	fcmgt(25,25,2)
+	and16b(20,20,25)
+	fmul(8,8,20)
+	fmaxnm(8,8,1)
+	FMOVQ 16(R19), F20
+	and16b(25,20,4)
+	smax(25,25,1)
+	MOVD velocities+32(FP), R16
+	smov(0,25,0)
+	ADD R0<<5, R16, R0
+	smov(1,25,1)
+	ADD R1<<5, R16, R1
+	smov(2,25,2)
+	ADD R2<<5, R16, R2
+	smov(3,25,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 0(R0), F20
+	FMOVQ F7, 352(RSP)
+	FMOVQ 16(R0), F7
+	FMOVQ F6, 368(RSP)
 	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F8
-	zip1(4,5,6)
-	zip1(9,7,8)
-	zip2(5,5,6)
-	zip2(6,7,8)
-	zip1d(7,4,9)
-	zip2d(4,4,9)
-	zip1d(8,5,6)
-	zip2d(5,5,6)
-	FMOVQ 64(R19), F6
-	smax(9,6,3)
+	FMOVQ F0, 384(RSP)
+	FMOVQ 16(R1), F0
+	FMOVQ F5, 400(RSP)
+	FMOVQ 0(R2), F5
+	FMOVQ F11, 416(RSP)
+	FMOVQ 16(R2), F11
+	FMOVQ F19, 432(RSP)
+	FLDPQ 0(R3), (F19, F26)
+	zip1(29,20,6)
+	zip2(6,20,6)
+	zip1(20,5,19)
+	zip2(5,5,19)
+	zip1d(5,6,5)
+	zip1d(6,29,20)
+	zip2d(19,29,20)
+	zip1(20,7,0)
+	zip2(0,7,0)
+	zip1(7,11,26)
+	zip2(11,11,26)
+	zip1d(0,0,11)
+	zip1d(11,20,7)
+	zip2d(7,20,7)
+	FMOVQ 80(R19), F20
+	and16b(26,20,4)
+	smax(26,26,1)
+	MOVD velocities+32(FP), R16
+	smov(0,26,0)
+	ADD R0<<5, R16, R0
+	smov(1,26,1)
+	ADD R1<<5, R16, R1
+	smov(2,26,2)
+	ADD R2<<5, R16, R2
+	smov(3,26,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F29, F20)
+	FMOVQ F4, 448(RSP)
+	FLDPQ 0(R1), (F4, F18)
+	FLDPQ 0(R2), (F31, F30)
+	FLDPQ 0(R3), (F3, F23)
+	FMOVQ F26, 464(RSP)
+	zip1(26,29,4)
+	zip2(4,29,4)
+	zip1(29,31,3)
+	zip2(3,31,3)
+	zip1d(3,4,3)
+	zip1d(4,26,29)
+	zip2d(26,26,29)
+	zip1(29,20,18)
+	zip2(18,20,18)
+	zip1(20,30,23)
+	zip2(23,30,23)
+	zip1d(18,18,23)
+	zip1d(23,29,20)
+	zip2d(20,29,20)
+	fsub(29,4,6)
+	fsub(30,26,19)
+	fsub(31,3,5)
+	FMOVQ F3, 480(RSP)
+	FMOVQ 1040(R19), F3
+	FMOVQ F5, 496(RSP)
+	fmul(5,20,3)
+	FMOVQ F26, 512(RSP)
+	FMOVQ 976(R19), F26
+	FMOVQ F19, 528(RSP)
+	fmul(19,18,26)
+	fsub(5,5,19)
+	FMOVQ 912(R19), F19
+	FMOVQ F18, 544(RSP)
+	fmul(18,18,19)
+	FMOVQ F4, 560(RSP)
+	fmul(4,23,3)
+	fsub(4,18,4)
+	fmul(18,23,26)
+	FMOVQ F20, 576(RSP)
+	fmul(20,20,19)
+	fsub(18,18,20)
+	FMOVQ 848(R19), F20
+	FMOVQ F23, 592(RSP)
+	fmul(23,7,20)
+	FMOVQ F6, 608(RSP)
+	FMOVQ 784(R19), F6
+	fmul(19,0,6)
+	fsub(19,23,19)
+	fsub(5,5,19)
+	fadd(5,29,5)
+	FMOVQ 720(R19), F19
+	fmul(23,0,19)
+	fmul(29,11,20)
+	fsub(23,23,29)
+	fsub(4,4,23)
+	fadd(4,30,4)
+	fmul(23,11,6)
+	fmul(29,7,19)
+	fsub(23,23,29)
+	fsub(18,18,23)
+	fadd(18,31,18)
+	FMOVQ 144(R19), F23
+	fmul(29,5,23)
+	FMOVQ 208(R19), F30
+	fmul(31,4,30)
+	fadd(29,29,31)
+	FMOVQ 272(R19), F31
+	FMOVQ F0, 624(RSP)
+	fmul(0,18,31)
+	fadd(0,29,0)
+	FMOVQ 464(R20), F29
+	FMOVQ F7, 640(RSP)
+	fcmgt0(7,29)
+	FMOVQ F11, 656(RSP)
+	orr(11,7,7)
+	bsl(11,29,0)
+	FMOVQ 720(R20), F31
+	fadd(11,31,11)
+	FMOVQ 976(R20), F31
+	fmul(11,31,11)
+	and16b(31,31,7)
+	and16b(7,29,7)
+	FMOVQ 336(R19), F29
+	fmul(29,5,29)
+	FMOVQ 528(R19), F30
+	fmul(5,5,30)
+	FMOVQ 400(R19), F30
+	fmul(30,4,30)
+	fadd(29,29,30)
+	FMOVQ 592(R19), F30
+	fmul(4,4,30)
+	fadd(4,5,4)
+	FMOVQ 464(R19), F5
+	fmul(30,18,5)
+	fadd(29,29,30)
+	FMOVQ 656(R19), F30
+	fmul(18,18,30)
+	fadd(4,4,18)
+	FMOVQ 2896(R19), F18
+	fsub(18,29,18)
+	FMOVQ 2960(R19), F29
+	fsub(4,4,29)
+	FMOVQ 1232(R20), F29
+	fadd(29,29,18)
+	fmul(29,13,29)
+	FMOVQ 1296(R20), F30
+	fadd(30,30,4)
+	fmul(30,14,30)
+	fadd(29,29,30)
+	fadd(11,11,29)
+	fdiv(29,12,31)
+	fcmgt(30,31,2)
+	and16b(29,29,30)
+	fmul(11,11,29)
+	fmaxnm(11,11,1)
+	MOVD starts+24(FP), R16
+	smov(0,17,0)
+	ADD R0<<5, R16, R0
+	smov(1,17,1)
+	ADD R1<<5, R16, R1
+	smov(2,17,2)
+	ADD R2<<5, R16, R2
+	smov(3,17,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F29, F30)
+	FLDPQ 0(R1), (F31, F5)
+	FMOVQ 0(R2), F2
+	FMOVQ F14, 672(RSP)
+	FMOVQ 16(R2), F14
+	FMOVQ F13, 688(RSP)
+	FMOVQ 0(R3), F13
+	FMOVQ F4, 704(RSP)
+	FMOVQ 16(R3), F4
+	zip1(17,29,31)
+	zip2(29,29,31)
+	zip1(31,2,13)
+	zip2(2,2,13)
+	zip1d(2,29,2)
+	zip1d(13,17,31)
+	zip2d(17,17,31)
+	zip1(29,30,5)
+	zip2(5,30,5)
+	zip1(30,14,4)
+	zip2(4,14,4)
+	zip1d(4,5,4)
+	zip1d(5,29,30)
+	zip2d(14,29,30)
+	MOVD starts+24(FP), R16
+	smov(0,28,0)
+	ADD R0<<5, R16, R0
+	smov(1,28,1)
+	ADD R1<<5, R16, R1
+	smov(2,28,2)
+	ADD R2<<5, R16, R2
+	smov(3,28,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F29, F30)
+	FMOVQ 0(R1), F31
+	FMOVQ F18, 720(RSP)
+	FMOVQ 16(R1), F18
+	FLDPQ 0(R2), (F12, F19)
+	FMOVQ 0(R3), F23
+	FMOVQ F0, 736(RSP)
+	FMOVQ 16(R3), F0
+	zip1(28,29,31)
+	zip2(29,29,31)
+	zip1(31,12,23)
+	zip2(12,12,23)
+	zip1d(12,29,12)
+	zip1d(23,28,31)
+	zip2d(28,28,31)
+	zip1(29,30,18)
+	zip2(18,30,18)
+	zip1(30,19,0)
+	zip2(0,19,0)
+	zip1d(0,18,0)
+	zip1d(18,29,30)
+	zip2d(19,29,30)
+	fsub(29,23,13)
+	fsub(30,28,17)
+	fsub(31,12,2)
+	FMOVQ F12, 752(RSP)
+	fmul(12,19,27)
+	FMOVQ F28, 768(RSP)
+	fmul(28,0,15)
+	fsub(12,12,28)
+	fmul(28,0,9)
+	FMOVQ F0, 784(RSP)
+	fmul(0,18,27)
+	fsub(0,28,0)
+	fmul(28,18,15)
+	FMOVQ F19, 800(RSP)
+	fmul(19,19,9)
+	fsub(19,28,19)
+	fmul(28,14,21)
+	FMOVQ F18, 816(RSP)
+	fmul(18,4,16)
+	fsub(18,28,18)
+	fsub(12,12,18)
+	fadd(12,29,12)
+	FMOVQ 128(R19), F18
+	fmul(12,12,18)
+	FMOVQ 704(R19), F28
+	fmul(29,4,28)
+	FMOVQ F23, 832(RSP)
+	fmul(23,5,21)
+	fsub(23,29,23)
+	fsub(0,0,23)
+	fadd(0,30,0)
+	FMOVQ 192(R19), F23
+	fmul(0,0,23)
+	fadd(0,12,0)
+	fmul(12,5,16)
+	fmul(29,14,28)
+	fsub(12,12,29)
+	fsub(12,19,12)
+	fadd(12,31,12)
+	FMOVQ 256(R19), F19
+	fmul(12,12,19)
+	fadd(0,0,12)
+	fmul(0,0,10)
+	FMOVQ 3968(R19), F12
+	FMOVQ 80(RSP), F29
+	fmul(12,12,29)
+	FMOVQ 96(R24), F30
+	fmul(12,12,30)
+	fcmgt(31,12,0)
+	bsl(31,12,0)
+	fmaxnm(0,31,1)
+	FMOVQ 384(R20), F12
+	FMOVQ 32(R24), F31
+	cmeq(12,12,31)
+	FMOVQ F10, 848(RSP)
+	fcmgt(10,24,8)
+	bsl(10,8,24)
+	FMOVQ 448(R20), F8
+	fsub(8,10,8)
+	bsl(12,8,0)
+	fadd(0,22,12)
+	FMOVQ 3904(R19), F8
+	fmul(0,8,0)
+	FMOVQ 960(R20), F8
+	fsub(0,8,0)
+	fmaxnm(0,0,1)
+	MOVD starts+24(FP), R16
+	smov(0,25,0)
+	ADD R0<<5, R16, R0
+	smov(1,25,1)
+	ADD R1<<5, R16, R1
+	smov(2,25,2)
+	ADD R2<<5, R16, R2
+	smov(3,25,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F12)
+	FLDPQ 0(R1), (F22, F24)
+	FMOVQ F4, 864(RSP)
+	FMOVQ 0(R2), F4
+	FMOVQ F14, 880(RSP)
+	FMOVQ 16(R2), F14
+	FMOVQ F5, 896(RSP)
+	FMOVQ 0(R3), F5
+	FMOVQ F2, 912(RSP)
+	FMOVQ 16(R3), F2
+	zip1(25,10,22)
+	zip2(10,10,22)
+	zip1(22,4,5)
+	zip2(4,4,5)
+	zip1d(4,10,4)
+	zip1d(5,25,22)
+	zip2d(10,25,22)
+	zip1(22,12,24)
+	zip2(12,12,24)
+	zip1(24,14,2)
+	zip2(2,14,2)
+	zip1d(2,12,2)
+	zip1d(12,22,24)
+	zip2d(14,22,24)
+	MOVD starts+24(FP), R16
+	FMOVQ 464(RSP), F22
+	smov(0,22,0)
+	ADD R0<<5, R16, R0
+	smov(1,22,1)
+	ADD R1<<5, R16, R1
+	smov(2,22,2)
+	ADD R2<<5, R16, R2
+	smov(3,22,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F24, F25)
+	FMOVQ F17, 928(RSP)
+	FMOVQ 0(R1), F17
+	FMOVQ F13, 944(RSP)
+	FMOVQ 16(R1), F13
+	FLDPQ 0(R2), (F9, F27)
+	FLDPQ 0(R3), (F15, F28)
+	zip1(22,24,17)
+	zip2(17,24,17)
+	zip1(24,9,15)
+	zip2(9,9,15)
+	zip1d(9,17,9)
+	zip1d(15,22,24)
+	zip2d(17,22,24)
+	zip1(22,25,13)
+	zip2(13,25,13)
+	zip1(24,27,28)
+	zip2(25,27,28)
+	zip1d(13,13,25)
+	zip1d(25,22,24)
+	zip2d(22,22,24)
+	fsub(24,15,5)
+	fsub(27,17,10)
+	fsub(28,9,4)
+	FMOVQ F9, 464(RSP)
+	fmul(9,22,3)
+	FMOVQ F17, 960(RSP)
+	fmul(17,13,26)
+	fsub(9,9,17)
+	FMOVQ 912(R19), F17
+	FMOVQ F13, 976(RSP)
+	fmul(13,13,17)
+	FMOVQ F15, 992(RSP)
+	fmul(15,25,3)
+	fsub(13,13,15)
+	fmul(15,25,26)
+	FMOVQ F22, 1008(RSP)
+	fmul(22,22,17)
+	fsub(15,15,22)
+	fmul(22,14,20)
+	FMOVQ F25, 1024(RSP)
+	fmul(25,2,6)
+	fsub(22,22,25)
+	fsub(9,9,22)
+	fadd(9,24,9)
+	FMOVQ 144(R19), F22
+	fmul(9,9,22)
+	FMOVQ 720(R19), F24
+	fmul(25,2,24)
+	FMOVQ F2, 1040(RSP)
+	fmul(2,12,20)
+	fsub(2,25,2)
+	fsub(2,13,2)
+	fadd(2,27,2)
+	FMOVQ 208(R19), F13
+	fmul(2,2,13)
+	fadd(2,9,2)
+	fmul(9,12,6)
+	fmul(25,14,24)
+	fsub(9,9,25)
+	fsub(9,15,9)
+	fadd(9,28,9)
+	FMOVQ 272(R19), F15
+	fmul(9,9,15)
+	fadd(2,2,9)
+	FMOVQ 432(RSP), F9
+	fmul(2,2,9)
+	FMOVQ 3984(R19), F25
+	fmul(25,25,29)
+	fmul(25,25,30)
+	fcmgt(27,25,2)
+	bsl(27,25,2)
+	fmaxnm(2,27,1)
+	FMOVQ 400(R20), F25
+	cmeq(25,25,31)
+	fcmgt(27,7,11)
+	bsl(27,11,7)
+	FMOVQ 464(R20), F7
+	fsub(7,27,7)
+	bsl(25,7,2)
+	FMOVQ 736(RSP), F2
+	fadd(2,2,25)
+	FMOVQ 3920(R19), F7
+	fmul(2,7,2)
+	FMOVQ 976(R20), F7
+	fsub(2,7,2)
+	fmaxnm(2,2,1)
+	FMOVQ 1600(R20), F11
+	FMOVQ 64(R24), F25
+	fadd(11,11,25)
+	FMOVQ 416(RSP), F27
+	FMOVQ 1600(R20), F28
+	bit(28,11,27)
+	FMOVQ F28, 1600(R20)
+	FMOVQ 1088(R19), F28
+	FMOVQ 1152(R19), F29
+	fcmgt(30,28,29)
+	bsl(30,28,29)
+	FMOVQ 1216(R19), F31
+	fcmgt(9,30,31)
+	bsl(9,30,31)
+	fcmgt0(30,9)
+	FMOVQ F14, 736(RSP)
+	FMOVQ 128(R24), F14
+	FMOVQ F12, 1056(RSP)
+	fcmgt(12,11,14)
+	FMOVQ F4, 1072(RSP)
+	FMOVQ 336(RSP), F4
+	FMOVQ F10, 1088(RSP)
+	FMOVQ 144(R24), F10
+	fmul(4,4,10)
+	fcmgt(4,4,11)
+	and16b(4,12,4)
+	bic(4,4,30)
+	FMOVQ 0(R20), F11
+	fcmgt0(11,11)
+	and16b(4,4,11)
+	fcmgt(11,8,0)
+	and16b(4,4,11)
+	FMOVQ 1664(R20), F11
+	fadd(11,0,11)
+	fmaxnm(11,11,1)
+	bit(0,11,4)
+	fsub(8,0,8)
+	and16b(4,8,4)
+	FMOVQ 1664(R20), F11
+	bit(11,4,27)
+	FMOVQ F11, 1664(R20)
+	FMOVQ 960(R20), F4
+	bit(4,0,27)
+	FMOVQ F4, 960(R20)
+	FMOVQ 2752(R19), F4
+	fmul(0,0,4)
+	FMOVQ 4288(R19), F4
+	fmul(4,4,8)
+	FMOVQ 400(RSP), F11
+	fadd(4,11,4)
+	FMOVQ 4352(R19), F11
+	fmul(11,11,8)
+	FMOVQ 384(RSP), F12
+	fadd(11,12,11)
+	FMOVQ 4096(R19), F12
+	fmul(12,12,4)
+	FMOVQ 4160(R19), F30
+	FMOVQ F5, 384(RSP)
+	fmul(5,30,11)
+	fadd(5,12,5)
+	FMOVQ 368(RSP), F12
+	fsub(5,12,5)
+	fmul(30,30,4)
+	FMOVQ 2816(R19), F17
+	fmul(4,4,17)
+	fsub(4,12,4)
+	FMOVQ 4224(R19), F3
+	fmul(3,3,11)
+	fadd(3,30,3)
+	FMOVQ 352(RSP), F30
+	fsub(3,30,3)
+	fmul(11,11,17)
+	fsub(11,30,11)
+	fmul(17,5,5)
+	fmul(26,3,3)
+	fadd(17,17,26)
+	fsqrt(17,17)
+	fcmgt(17,0,17)
+	fmul(26,4,4)
+	fmul(24,11,11)
+	fadd(24,26,24)
+	fsqrt(24,24)
+	fdiv(0,0,24)
+	fminnm(0,0,25)
+	fmul(4,4,0)
+	fmul(0,11,0)
+	bit(4,5,17)
+	bsl(17,3,0)
+	FMOVQ 1616(R20), F0
+	fadd(0,0,25)
+	FMOVQ 448(RSP), F3
+	FMOVQ 1616(R20), F5
+	bit(5,0,3)
+	FMOVQ F5, 1616(R20)
+	FMOVQ 1104(R19), F5
+	FMOVQ 1168(R19), F11
+	fcmgt(24,5,11)
+	bsl(24,5,11)
+	FMOVQ 1232(R19), F26
+	fcmgt(11,24,26)
+	bsl(11,24,26)
+	fcmgt0(24,11)
+	fcmgt(14,0,14)
+	FMOVQ F11, 400(RSP)
+	FMOVQ 320(RSP), F11
+	fmul(10,11,10)
+	fcmgt(0,10,0)
+	and16b(0,14,0)
+	bic(0,0,24)
+	FMOVQ 16(R20), F10
+	fcmgt0(10,10)
+	and16b(0,0,10)
+	fcmgt(10,7,2)
+	and16b(0,0,10)
+	FMOVQ 1680(R20), F10
+	fadd(10,2,10)
+	fmaxnm(10,10,1)
+	bit(2,10,0)
+	fsub(7,2,7)
+	and16b(0,7,0)
+	FMOVQ 1680(R20), F10
+	bit(10,0,3)
+	FMOVQ F10, 1680(R20)
+	FMOVQ 976(R20), F0
+	bit(0,2,3)
+	FMOVQ F0, 976(R20)
+	FMOVQ 2768(R19), F0
+	fmul(0,2,0)
+	FMOVQ 4304(R19), F2
+	fmul(2,2,7)
+	FMOVQ 720(RSP), F10
+	fadd(2,10,2)
+	FMOVQ 4368(R19), F10
+	fmul(10,10,7)
+	FMOVQ 704(RSP), F14
+	fadd(10,14,10)
+	FMOVQ 4112(R19), F14
+	fmul(14,14,2)
+	FMOVQ 4176(R19), F24
+	fmul(11,24,10)
+	fadd(11,14,11)
+	FMOVQ 688(RSP), F14
+	fsub(11,14,11)
+	fmul(24,24,2)
+	FMOVQ 2832(R19), F26
+	fmul(2,2,26)
+	fsub(2,14,2)
+	FMOVQ 4240(R19), F5
+	fmul(5,5,10)
+	fadd(5,24,5)
+	FMOVQ 672(RSP), F24
+	fsub(5,24,5)
+	fmul(10,10,26)
+	fsub(10,24,10)
+	fmul(26,11,11)
+	fmul(20,5,5)
+	fadd(20,26,20)
+	fsqrt(20,20)
+	fcmgt(20,0,20)
+	fmul(26,2,2)
+	fmul(6,10,10)
+	fadd(6,26,6)
+	fsqrt(6,6)
+	fdiv(0,0,6)
+	fminnm(0,0,25)
+	fmul(2,2,0)
+	fmul(0,10,0)
+	bit(2,11,20)
+	bsl(20,5,0)
+	FMOVQ 1408(R20), F0
+	bit(0,4,27)
+	FMOVQ F0, 1408(R20)
+	fsub(0,4,12)
+	FMOVQ 1472(R20), F4
+	bit(4,17,27)
+	FMOVQ F4, 1472(R20)
+	fsub(4,17,30)
+	fmul(5,18,8)
+	fmul(6,23,8)
+	fmul(8,19,8)
+	FMOVQ 320(R19), F10
+	fmul(10,10,0)
+	FMOVQ 384(R19), F11
+	fmul(11,11,0)
+	FMOVQ 448(R19), F12
+	fmul(0,12,0)
+	FMOVQ 512(R19), F12
+	fmul(12,4,12)
+	fadd(10,10,12)
+	fadd(5,5,10)
+	FMOVQ 576(R19), F10
+	fmul(10,4,10)
+	fadd(10,11,10)
+	fadd(6,6,10)
+	FMOVQ 640(R19), F10
+	fmul(4,4,10)
+	fadd(0,0,4)
+	fadd(0,8,0)
+	fmul(4,16,0)
+	fmul(8,21,6)
+	fsub(4,4,8)
+	fmul(8,21,5)
+	FMOVQ 704(R19), F10
+	fmul(11,10,0)
+	fsub(8,8,11)
+	fmul(10,10,6)
+	fmul(11,16,5)
+	fsub(10,10,11)
+	FMOVQ 960(R19), F11
+	fmul(12,11,0)
+	FMOVQ 1024(R19), F16
+	fmul(17,16,6)
+	fsub(12,12,17)
+	fmul(16,16,5)
+	FMOVQ 896(R19), F17
+	fmul(18,17,0)
+	fsub(16,16,18)
+	fmul(17,17,6)
+	fmul(11,11,5)
+	fsub(11,17,11)
+	fmul(17,5,28)
+	FMOVQ 304(RSP), F18
+	fsub(17,18,17)
+	FMOVQ 1280(R19), F19
+	fmul(5,5,19)
+	FMOVQ 288(RSP), F21
+	fadd(5,21,5)
+	fadd(17,17,1)
+	fadd(5,5,1)
+	fsub(18,17,18)
+	fmul(18,18,18)
+	fmul(23,6,29)
+	FMOVQ 224(RSP), F26
+	fsub(23,26,23)
+	FMOVQ 1344(R19), F28
+	fmul(6,6,28)
+	FMOVQ 208(RSP), F29
+	fadd(6,29,6)
+	fadd(23,23,1)
+	fadd(6,6,1)
+	fsub(26,23,26)
+	fmul(26,26,26)
+	fadd(18,18,26)
+	fmul(26,0,31)
+	FMOVQ 160(RSP), F30
+	fsub(26,30,26)
+	FMOVQ 1408(R19), F31
+	fmul(0,0,31)
+	FMOVQ 128(RSP), F31
+	fadd(0,31,0)
+	fadd(26,26,1)
+	fadd(0,0,1)
+	fsub(30,26,30)
+	fmul(30,30,30)
+	fadd(18,18,30)
+	FMOVQ 1472(R19), F30
+	fmul(19,4,30)
+	FMOVQ 1664(R19), F28
+	fmul(15,8,28)
+	fadd(15,19,15)
+	FMOVQ 1728(R19), F19
+	fmul(13,10,19)
+	fadd(13,15,13)
+	FMOVQ 272(RSP), F15
+	fsub(13,15,13)
+	fadd(13,13,1)
+	fsub(15,13,15)
+	fmul(15,15,15)
+	fmul(28,4,28)
+	fmul(4,4,19)
+	FMOVQ 1536(R19), F19
+	fmul(22,8,19)
+	fadd(22,28,22)
+	FMOVQ 1792(R19), F28
+	fmul(8,8,28)
+	fadd(4,4,8)
+	fmul(8,10,28)
+	fadd(8,22,8)
+	FMOVQ 1600(R19), F22
+	fmul(10,10,22)
+	fadd(4,4,10)
+	FMOVQ 256(RSP), F10
+	fsub(8,10,8)
+	FMOVQ 240(RSP), F28
+	fsub(4,28,4)
+	fadd(8,8,1)
+	fadd(4,4,1)
+	fsub(10,8,10)
+	fsub(28,4,28)
+	fmul(10,10,10)
+	fadd(10,15,10)
+	fmul(15,28,28)
+	fadd(10,10,15)
+	FMOVQ 1856(R19), F15
+	fmul(28,12,15)
+	FMOVQ 2048(R19), F15
+	fmul(24,16,15)
+	fadd(24,28,24)
+	FMOVQ 2112(R19), F28
+	fmul(14,11,28)
+	fadd(14,24,14)
+	FMOVQ 192(RSP), F24
+	fadd(14,24,14)
+	fadd(14,14,1)
+	fmul(15,12,15)
+	fmul(12,12,28)
+	FMOVQ 1920(R19), F28
+	fmul(28,16,28)
+	fadd(15,15,28)
+	FMOVQ 2176(R19), F28
+	fmul(16,16,28)
+	fadd(12,12,16)
+	fmul(16,11,28)
+	fadd(15,15,16)
+	FMOVQ 1984(R19), F16
+	fmul(11,11,16)
+	fadd(11,12,11)
+	FMOVQ 176(RSP), F12
+	fadd(15,12,15)
+	FMOVQ 144(RSP), F28
+	fadd(11,28,11)
+	fadd(15,15,1)
+	fadd(11,11,1)
+	FMOVQ 0(R19), F16
+	orn(16,16,27)
+	FMOVQ 112(R24), F3
+	smax(16,16,3)
+	FMOVQ F7, 240(RSP)
+	zip1(7,17,23)
+	FMOVQ F20, 256(RSP)
+	zip1(20,26,1)
+	zip2(25,17,23)
+	zip2(22,26,1)
+	fsub(21,5,21)
+	fsub(29,6,29)
+	fsub(31,0,31)
+	fsub(24,14,24)
+	fsub(12,15,12)
+	fsub(28,11,28)
+	zip1(19,13,8)
+	zip1(30,4,1)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,16,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,16,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,16,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,16,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F20), 0(R0)
+	FSTPD (F19, F30), 16(R0)
+	zip2d(7,7,20)
+	zip2d(19,19,30)
+	zip2(20,13,8)
+	zip2(30,4,1)
+	FSTPQ (F7, F19), 0(R1)
+	FSTPD (F25, F22), 0(R2)
+	FSTPD (F20, F30), 16(R2)
+	zip2d(7,25,22)
+	zip2d(19,20,30)
+	FSTPQ (F7, F19), 0(R3)
+	FMOVQ 64(R19), F7
+	orn(7,7,27)
+	smax(7,7,3)
+	fmul(16,21,21)
+	fmul(19,29,29)
+	fadd(16,16,19)
+	fmul(19,31,31)
+	fadd(16,16,19)
+	fmul(19,24,24)
+	fmul(12,12,12)
+	fadd(12,19,12)
+	fmul(19,28,28)
+	fadd(12,12,19)
+	zip1(19,5,6)
+	zip1(20,0,1)
+	zip2(21,5,6)
+	zip2(22,0,1)
+	zip1(24,14,15)
+	zip1(25,11,1)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F19, F20), 0(R0)
+	FSTPD (F24, F25), 16(R0)
+	zip2d(19,19,20)
+	zip2d(20,24,25)
+	zip2(24,14,15)
+	zip2(25,11,1)
+	FSTPQ (F19, F20), 0(R1)
+	FSTPD (F21, F22), 0(R2)
+	FSTPD (F24, F25), 16(R2)
+	zip2d(19,21,22)
+	zip2d(20,24,25)
+	FSTPQ (F19, F20), 0(R3)
+	FMOVQ 112(RSP), F7
+	fmul(19,7,7)
+	FMOVQ 1472(R19), F20
+	FMOVQ 1536(R19), F21
+	fcmgt(22,20,21)
+	bsl(22,20,21)
+	FMOVQ 1600(R19), F20
+	fcmgt(21,22,20)
+	bsl(21,22,20)
+	FMOVQ 64(R24), F20
+	fdiv(22,20,21)
+	FMOVQ 80(R24), F24
+	fcmgt(21,21,24)
+	and16b(21,22,21)
+	fmul(9,9,21)
+	fmul(10,10,9)
+	fadd(10,18,10)
+	FMOVQ 448(RSP), F18
+	FMOVQ 1424(R20), F21
+	bit(21,2,18)
+	FMOVQ F21, 1424(R20)
+	FMOVQ 944(RSP), F21
+	fsub(17,17,21)
+	FMOVQ 928(RSP), F21
+	fsub(21,23,21)
+	FMOVQ 912(RSP), F22
+	fsub(22,26,22)
+	FMOVQ 896(RSP), F23
+	fsub(13,13,23)
+	FMOVQ 880(RSP), F23
+	fsub(8,8,23)
+	FMOVQ 864(RSP), F23
+	fsub(4,4,23)
+	FMOVQ 688(RSP), F23
+	fsub(2,2,23)
+	fmul(17,17,17)
+	fmul(21,21,21)
+	fadd(17,17,21)
+	fmul(21,22,22)
+	fadd(17,17,21)
+	fmul(13,13,13)
+	fmul(8,8,8)
+	fadd(8,13,8)
+	fmul(4,4,4)
+	fadd(4,8,4)
+	fmul(4,4,9)
+	fadd(4,17,4)
+	FMOVQ 832(RSP), F8
+	fsub(5,5,8)
+	FMOVQ 768(RSP), F8
+	fsub(6,6,8)
+	FMOVQ 752(RSP), F8
+	fsub(0,0,8)
+	FMOVQ 816(RSP), F8
+	fsub(8,14,8)
+	FMOVQ 800(RSP), F9
+	fsub(9,15,9)
+	FMOVQ 784(RSP), F13
+	fsub(11,11,13)
+	fmul(5,5,5)
+	fmul(6,6,6)
+	fadd(5,5,6)
+	fmul(0,0,0)
+	fadd(0,5,0)
+	fmul(5,8,8)
+	fmul(6,9,9)
+	fadd(5,5,6)
+	fmul(6,11,11)
+	fadd(5,5,6)
+	FMOVQ 256(RSP), F6
+	FMOVQ 1488(R20), F8
+	bit(8,6,18)
+	FMOVQ F8, 1488(R20)
+	FMOVQ 672(RSP), F8
+	fsub(6,6,8)
+	FMOVQ 144(R19), F8
+	FMOVQ 240(RSP), F9
+	fmul(8,8,9)
+	FMOVQ 208(R19), F11
+	fmul(11,11,9)
+	FMOVQ 272(R19), F13
+	fmul(9,13,9)
+	FMOVQ 336(R19), F13
+	fmul(13,13,2)
+	FMOVQ 400(R19), F14
+	fmul(14,14,2)
+	FMOVQ 464(R19), F15
+	fmul(2,15,2)
+	FMOVQ 528(R19), F15
+	fmul(15,6,15)
+	fadd(13,13,15)
+	fadd(8,8,13)
+	FMOVQ 592(R19), F13
+	fmul(13,6,13)
+	fadd(13,14,13)
+	fadd(11,11,13)
+	FMOVQ 656(R19), F13
+	fmul(6,6,13)
+	fadd(2,2,6)
+	fadd(2,9,2)
+	FMOVQ 784(R19), F6
+	fmul(9,6,2)
+	FMOVQ 848(R19), F13
+	fmul(14,13,11)
+	fsub(9,9,14)
+	fmul(13,13,8)
+	FMOVQ 720(R19), F14
+	fmul(15,14,2)
+	fsub(13,13,15)
+	fmul(14,14,11)
+	fmul(6,6,8)
+	fsub(6,14,6)
+	FMOVQ 976(R19), F14
+	fmul(15,14,2)
+	FMOVQ 1040(R19), F17
+	fmul(21,17,11)
+	fsub(15,15,21)
+	fmul(17,17,8)
+	FMOVQ 912(R19), F21
+	fmul(22,21,2)
+	fsub(17,17,22)
+	fmul(21,21,11)
+	fmul(14,14,8)
+	fsub(14,21,14)
+	FMOVQ 1104(R19), F21
+	fmul(21,8,21)
+	FMOVQ 608(RSP), F22
+	fsub(21,22,21)
+	FMOVQ 1296(R19), F23
+	fmul(8,8,23)
+	FMOVQ 560(RSP), F25
+	fadd(8,25,8)
+	fadd(21,21,1)
+	fadd(8,8,1)
+	fsub(22,21,22)
+	fmul(22,22,22)
+	fsub(25,8,25)
+	FMOVQ 1168(R19), F26
+	fmul(26,11,26)
+	FMOVQ 528(RSP), F28
+	fsub(26,28,26)
+	FMOVQ 1360(R19), F29
+	fmul(11,11,29)
+	FMOVQ 512(RSP), F30
+	fadd(11,30,11)
+	fadd(26,26,1)
+	fadd(11,11,1)
+	fsub(28,26,28)
+	fmul(28,28,28)
+	fadd(22,22,28)
+	fsub(28,11,30)
+	FMOVQ 1232(R19), F30
+	fmul(30,2,30)
+	FMOVQ 496(RSP), F31
+	fsub(30,31,30)
+	FMOVQ 1424(R19), F23
+	fmul(2,2,23)
+	FMOVQ 480(RSP), F23
+	fadd(2,23,2)
+	fadd(30,30,1)
+	fadd(2,2,1)
+	fsub(31,30,31)
+	fmul(31,31,31)
+	fadd(22,22,31)
+	fsub(23,2,23)
+	fmul(25,25,25)
+	fmul(28,28,28)
+	fadd(25,25,28)
+	fmul(23,23,23)
+	fadd(23,25,23)
+	FMOVQ 1488(R19), F25
+	fmul(28,9,25)
+	FMOVQ 1680(R19), F31
+	fmul(29,13,31)
+	fadd(28,28,29)
+	FMOVQ 1744(R19), F29
+	FMOVQ F23, 480(RSP)
+	fmul(23,6,29)
+	fadd(23,28,23)
+	FMOVQ 656(RSP), F28
+	fsub(23,28,23)
+	fadd(23,23,1)
+	fsub(28,23,28)
+	fmul(28,28,28)
+	fmul(31,9,31)
+	fmul(9,9,29)
+	FMOVQ 1552(R19), F29
+	fmul(7,13,29)
+	fadd(7,31,7)
+	FMOVQ 1808(R19), F31
+	fmul(13,13,31)
+	fadd(9,9,13)
+	fmul(13,6,31)
+	fadd(7,7,13)
+	FMOVQ 1616(R19), F13
+	fmul(6,6,13)
+	fadd(6,9,6)
+	FMOVQ 640(RSP), F9
+	fsub(7,9,7)
+	FMOVQ 624(RSP), F31
+	fsub(6,31,6)
+	fadd(7,7,1)
+	fadd(6,6,1)
+	fsub(9,7,9)
+	fsub(31,6,31)
+	fmul(9,9,9)
+	fadd(9,28,9)
+	fmul(28,31,31)
+	fadd(9,9,28)
+	FMOVQ 1872(R19), F28
+	fmul(31,15,28)
+	FMOVQ 384(RSP), F28
+	fsub(28,21,28)
+	FMOVQ 1088(RSP), F27
+	fsub(27,26,27)
+	FMOVQ F4, 1088(RSP)
+	FMOVQ 1072(RSP), F4
+	fsub(4,30,4)
+	FMOVQ F19, 1072(RSP)
+	FMOVQ 1056(RSP), F19
+	fsub(19,23,19)
+	FMOVQ F10, 1056(RSP)
+	FMOVQ 736(RSP), F10
+	fsub(10,7,10)
+	FMOVQ 1040(RSP), F24
+	fsub(24,6,24)
+	fmul(28,28,28)
+	fmul(27,27,27)
+	fadd(27,28,27)
+	fmul(4,4,4)
+	fadd(4,27,4)
+	fmul(19,19,19)
+	fmul(10,10,10)
+	fadd(10,19,10)
+	fmul(19,24,24)
+	fadd(10,10,19)
+	FMOVQ 2064(R19), F19
+	fmul(24,17,19)
+	fadd(24,31,24)
+	FMOVQ 992(RSP), F27
+	fsub(27,8,27)
+	FMOVQ 960(RSP), F28
+	fsub(28,11,28)
+	FMOVQ 464(RSP), F31
+	fsub(31,2,31)
+	FMOVQ 2128(R19), F20
+	fmul(13,14,20)
+	fadd(13,24,13)
+	FMOVQ 592(RSP), F24
+	fadd(13,24,13)
+	fadd(13,13,1)
+	fsub(24,13,24)
+	fmul(24,24,24)
+	FMOVQ 1024(RSP), F25
+	fsub(25,13,25)
+	fmul(27,27,27)
+	fmul(28,28,28)
+	fadd(27,27,28)
+	fmul(28,31,31)
+	fadd(27,27,28)
+	fmul(25,25,25)
+	fmul(19,15,19)
+	fmul(15,15,20)
+	FMOVQ 1936(R19), F20
+	fmul(28,17,20)
+	fadd(19,19,28)
+	FMOVQ 2192(R19), F28
+	fmul(17,17,28)
+	fadd(15,15,17)
+	fmul(17,14,28)
+	fadd(17,19,17)
+	FMOVQ 2000(R19), F19
+	fmul(14,14,19)
+	fadd(14,15,14)
+	FMOVQ 576(RSP), F15
+	fadd(17,15,17)
+	FMOVQ 544(RSP), F28
+	fadd(14,28,14)
+	fadd(17,17,1)
+	fadd(14,14,1)
+	fsub(15,17,15)
+	fsub(28,14,28)
+	fmul(15,15,15)
+	fadd(15,24,15)
+	fmul(24,28,28)
+	fadd(15,15,24)
+	FMOVQ 1008(RSP), F24
+	fsub(24,17,24)
+	FMOVQ 976(RSP), F28
+	fsub(28,14,28)
+	fmul(24,24,24)
+	fadd(24,25,24)
+	fmul(25,28,28)
+	fadd(24,24,25)
+	FMOVQ 16(R19), F25
+	orn(25,25,18)
+	smax(25,25,3)
+	zip1(28,21,26)
+	zip2(21,21,26)
+	zip1(26,30,1)
+	zip2(30,30,1)
+	zip1(31,23,7)
+	zip2(7,23,7)
+	zip1(23,6,1)
+	zip2(6,6,1)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,25,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,25,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,25,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,25,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F28, F26), 0(R0)
+	FSTPD (F31, F23), 16(R0)
+	zip2d(26,28,26)
+	zip2d(23,31,23)
+	FSTPQ (F26, F23), 0(R1)
+	FSTPD (F21, F30), 0(R2)
+	FSTPD (F7, F6), 16(R2)
+	zip2d(21,21,30)
+	zip2d(6,7,6)
+	FSTPQ (F21, F6), 0(R3)
+	FMOVQ 80(R19), F6
+	orn(6,6,18)
+	smax(6,6,3)
+	zip1(7,8,11)
+	zip2(8,8,11)
+	zip1(11,2,1)
+	zip2(2,2,1)
+	zip1(21,13,17)
+	zip2(13,13,17)
+	zip1(17,14,1)
+	zip2(14,14,1)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F11), 0(R0)
+	FSTPD (F21, F17), 16(R0)
+	zip2d(7,7,11)
+	zip2d(11,21,17)
+	FSTPQ (F7, F11), 0(R1)
+	FSTPD (F8, F2), 0(R2)
+	FSTPD (F13, F14), 16(R2)
+	zip2d(2,8,2)
+	zip2d(7,13,14)
+	FSTPQ (F2, F7), 0(R3)
+	FMOVQ 96(RSP), F2
+	fmul(6,2,2)
+	FMOVQ 1488(R19), F7
+	fcmgt(8,7,29)
+	bsl(8,7,29)
+	FMOVQ 1616(R19), F7
+	fcmgt(11,8,7)
+	bsl(11,8,7)
+	FMOVQ 64(R24), F7
+	fdiv(8,7,11)
+	FMOVQ 80(R24), F13
+	fcmgt(11,11,13)
+	and16b(8,8,11)
+	FMOVQ 400(RSP), F11
+	fmul(8,11,8)
+	fmul(9,9,8)
+	fadd(9,22,9)
+	fmul(8,10,8)
+	fadd(4,4,8)
+	FMOVQ 1280(R19), F8
+	FMOVQ 1344(R19), F10
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 1408(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	FMOVQ 1856(R19), F8
+	FMOVQ 1920(R19), F11
+	fcmgt(14,8,11)
+	bsl(14,8,11)
+	FMOVQ 1984(R19), F8
+	fcmgt(11,14,8)
+	bsl(11,14,8)
+	fdiv(8,7,11)
+	fcmgt(11,11,13)
+	and16b(8,8,11)
+	fmul(8,10,8)
+	fmul(10,12,8)
+	fadd(10,16,10)
+	fmul(5,5,8)
+	fadd(0,0,5)
+	FMOVQ 0(R19), F5
+	FMOVQ 416(RSP), F8
+	and16b(11,5,8)
+	smax(11,11,1)
 	MOVD activities+40(FP), R16
-	smov(0,9,0)
+	smov(0,11,0)
 	ADD R0<<4, R16, R0
-	smov(1,9,1)
+	smov(1,11,1)
 	ADD R1<<4, R16, R1
-	smov(2,9,2)
+	smov(2,11,2)
 	ADD R2<<4, R16, R2
-	smov(3,9,3)
+	smov(3,11,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F12
+	FMOVQ 0(R1), F14
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F17
+	zip1(11,12,14)
+	zip2(12,12,14)
+	zip1(14,16,17)
+	zip2(16,16,17)
+	zip1d(17,11,14)
+	zip2d(11,11,14)
+	zip1d(14,12,16)
+	zip2d(12,12,16)
+	FMOVQ 64(R19), F16
+	and16b(21,16,8)
+	smax(21,21,1)
+	MOVD activities+40(FP), R16
+	smov(0,21,0)
+	ADD R0<<4, R16, R0
+	smov(1,21,1)
+	ADD R1<<4, R16, R1
+	smov(2,21,2)
+	ADD R2<<4, R16, R2
+	smov(3,21,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F22
+	FMOVQ 0(R1), F23
+	FMOVQ 0(R2), F25
+	FMOVQ 0(R3), F26
+	zip1(21,22,23)
+	zip2(22,22,23)
+	zip1(23,25,26)
+	zip2(25,25,26)
+	zip1d(26,21,23)
+	zip2d(21,21,23)
+	zip1d(23,22,25)
+	zip2d(22,22,25)
+	FMOVQ 1056(RSP), F25
+	fcmgt(28,25,10)
+	bsl(28,25,10)
+	FMOVQ 1072(RSP), F29
+	fcmgt(28,28,29)
+	FMOVQ 160(R24), F30
+	fmul(29,29,30)
+	FMOVQ 1088(RSP), F31
+	fcmgt(31,29,31)
+	fcmgt(0,29,0)
+	fmul(29,25,30)
+	fcmgt(29,10,29)
+	and16b(29,29,31)
+	fmul(10,10,30)
+	fcmgt(10,25,10)
+	and16b(0,10,0)
+	FMOVQ 848(RSP), F10
+	fcmgt0(25,10)
+	bic(29,29,25)
+	bic(0,0,25)
+	bic(25,28,29)
+	bic(0,28,0)
+	FMOVQ 48(RSP), F28
+	bit(17,28,25)
+	FMOVQ 336(RSP), F29
+	bit(11,29,25)
+	bit(21,29,0)
+	FMOVQ 112(RSP), F29
+	bit(14,29,25)
+	bsl(25,10,12)
+	bit(23,29,0)
+	bit(22,10,0)
+	bsl(0,28,26)
+	orn(5,5,8)
+	smax(5,5,3)
+	orn(8,16,8)
+	smax(8,8,3)
+	zip1(10,17,11)
+	zip2(11,17,11)
+	zip1(12,14,25)
+	zip2(14,14,25)
+	MOVD activities+40(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F10, F12), 0(R0)
+	zip2d(10,10,12)
+	FMOVQ F10, 0(R1)
+	FSTPD (F11, F14), 0(R2)
+	zip2d(10,11,14)
+	FMOVQ F10, 0(R3)
+	zip1(5,0,21)
+	zip2(0,0,21)
+	zip1(10,23,22)
+	zip2(11,23,22)
+	MOVD activities+40(FP), R16
+	ADD $16, RSP, R17
+	smov(0,8,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,8,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,8,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,8,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F10), 0(R0)
+	zip2d(5,5,10)
+	FMOVQ F5, 0(R1)
+	FSTPD (F0, F11), 0(R2)
+	zip2d(0,0,11)
+	FMOVQ F0, 0(R3)
+	FMOVQ 1872(R19), F0
+	fcmgt(5,0,20)
+	bsl(5,0,20)
+	FMOVQ 1296(R19), F0
+	FMOVQ 1360(R19), F8
+	fcmgt(10,0,8)
+	bsl(10,0,8)
+	FMOVQ 1424(R19), F0
+	fcmgt(8,10,0)
+	bsl(8,10,0)
+	fcmgt(0,5,19)
+	bsl(0,5,19)
+	fdiv(5,7,0)
+	fcmgt(0,0,13)
+	and16b(0,5,0)
+	fmul(0,8,0)
+	fmul(5,15,0)
+	FMOVQ 480(RSP), F7
+	fadd(5,7,5)
+	FMOVQ 16(R19), F7
+	and16b(8,7,18)
+	fmul(0,24,0)
+	smax(8,8,1)
+	MOVD activities+40(FP), R16
+	smov(0,8,0)
+	ADD R0<<4, R16, R0
+	smov(1,8,1)
+	ADD R1<<4, R16, R1
+	smov(2,8,2)
+	ADD R2<<4, R16, R2
+	smov(3,8,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F10
 	FMOVQ 0(R1), F11
 	FMOVQ 0(R2), F12
 	FMOVQ 0(R3), F13
-	zip1(9,10,11)
-	zip1(14,12,13)
+	fadd(0,27,0)
+	zip1(8,10,11)
 	zip2(10,10,11)
-	zip2(11,12,13)
-	zip1d(12,9,14)
-	zip2d(9,9,14)
-	zip1d(13,10,11)
-	zip2d(10,10,11)
-	cmgt(11,7,12)
-	bit(12,7,11)
-	bit(9,4,11)
-	bit(13,8,11)
-	bsl(11,5,10)
-	FMOVQ 64(RSP), F4
-	fcmge(5,9,4)
-	FMOVQ 48(R24), F7
-	add4s(8,12,7)
-	FMOVQ 48(RSP), F10
-	cmgt(8,8,10)
-	and16b(5,8,5)
-	and16b(0,5,0)
-	VDUP R23, V5.S4
-	FMOVQ 16(R24), F8
-	cmgt(5,5,8)
-	FMOVQ 16(R20), F8
-	fcmgt0(8,8)
-	FMOVQ 4048(R19), F12
-	fcmgt0(12,12)
-	bic(8,8,12)
-	FMOVQ 336(R20), F12
-	cmeq(12,12,2)
-	FMOVQ 2384(R19), F14
-	fcmgt0(14,14)
-	bic(8,14,8)
-	orr(8,12,8)
-	FMOVQ 16(R19), F12
-	and16b(14,12,5)
-	smax(14,14,3)
+	zip1(11,12,13)
+	zip2(12,12,13)
+	zip1d(13,8,11)
+	zip2d(8,8,11)
+	zip1d(11,10,12)
+	zip2d(10,10,12)
+	FMOVQ 80(R19), F12
+	and16b(14,12,18)
+	smax(1,14,1)
 	MOVD activities+40(FP), R16
-	smov(0,14,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,14,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,14,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,14,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
-	FMOVQ 0(R1), F16
-	FMOVQ 0(R2), F17
-	FMOVQ 0(R3), F18
-	zip1(14,15,16)
-	zip1(19,17,18)
-	zip2(15,15,16)
-	zip2(16,17,18)
-	zip1d(17,14,19)
-	zip2d(14,14,19)
-	zip1d(18,15,16)
-	zip2d(15,15,16)
-	FMOVQ 80(R19), F16
-	and16b(19,16,5)
-	smax(19,19,3)
-	MOVD activities+40(FP), R16
-	smov(0,19,0)
-	ADD R0<<4, R16, R0
-	smov(1,19,1)
-	ADD R1<<4, R16, R1
-	smov(2,19,2)
-	ADD R2<<4, R16, R2
-	smov(3,19,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F20
-	FMOVQ 0(R1), F21
-	FMOVQ 0(R2), F22
-	FMOVQ 0(R3), F23
-	zip1(19,20,21)
-	zip1(24,22,23)
-	zip2(20,20,21)
-	zip2(21,22,23)
-	zip1d(22,19,24)
-	zip2d(19,19,24)
-	zip1d(23,20,21)
-	zip2d(20,20,21)
-	cmgt(21,17,22)
-	bit(22,17,21)
-	bit(19,14,21)
-	bit(23,18,21)
-	bsl(21,15,20)
-	fcmge(4,19,4)
-	add4s(7,22,7)
-	cmgt(7,7,10)
-	and16b(4,7,4)
-	and16b(4,4,8)
-	and16b(4,5,4)
-	orr(5,0,4)
-	umaxp(5,5,5)
-	FMOVD F5, R16
-	CBZ R16, end2_145
-	FMOVQ 0(R19), F5
-	and16b(7,5,0)
-	smax(7,7,3)
-	MOVD velocities+32(FP), R16
-	smov(0,7,0)
-	ADD R0<<5, R16, R0
-	smov(1,7,1)
-	ADD R1<<5, R16, R1
-	smov(2,7,2)
-	ADD R2<<5, R16, R2
-	smov(3,7,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F14)
-	FLDPQ 0(R1), (F15, F17)
-	FLDPQ 0(R2), (F18, F20)
-	FLDPQ 0(R3), (F22, F24)
-	zip1(25,8,15)
-	zip1(26,18,22)
-	zip2(8,8,15)
-	zip2(15,18,22)
-	zip1d(18,25,26)
-	zip2d(22,25,26)
-	zip1d(8,8,15)
-	zip1(15,14,17)
-	zip1(25,20,24)
-	zip2(14,14,17)
-	zip2(17,20,24)
-	zip1d(20,15,25)
-	zip2d(15,15,25)
-	zip1d(14,14,17)
-	FMOVQ 64(R19), F17
-	and16b(24,17,0)
-	smax(24,24,3)
-	MOVD velocities+32(FP), R16
-	smov(0,24,0)
-	ADD R0<<5, R16, R0
-	smov(1,24,1)
-	ADD R1<<5, R16, R1
-	smov(2,24,2)
-	ADD R2<<5, R16, R2
-	smov(3,24,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F25, F26)
-	FLDPQ 0(R1), (F27, F28)
-	FLDPQ 0(R2), (F29, F30)
-	FLDPQ 0(R3), (F31, F16)
-	zip1(12,25,27)
-	FMOVQ F23, 96(RSP)
-	zip1(23,29,31)
-	zip2(25,25,27)
-	zip2(27,29,31)
-	zip1d(29,12,23)
-	zip2d(12,12,23)
-	zip1d(23,25,27)
-	zip1(25,26,28)
-	zip1(27,30,16)
-	zip2(26,26,28)
-	zip2(16,30,16)
-	zip1d(28,25,27)
-	zip2d(25,25,27)
-	zip1d(16,26,16)
-	fsub(26,29,18)
-	fsub(27,12,22)
-	fsub(30,23,8)
-	FMOVQ 1024(R19), F31
-	fmul(10,25,31)
-	FMOVQ 960(R19), F6
-	fmul(1,16,6)
-	fsub(1,10,1)
-	FMOVQ 896(R19), F10
-	fmul(17,16,10)
-	FMOVQ F13, 112(RSP)
-	fmul(13,28,31)
-	fsub(13,17,13)
-	fmul(17,28,6)
-	fmul(5,25,10)
-	fsub(5,17,5)
-	FMOVQ 832(R19), F17
-	FMOVQ F16, 128(RSP)
-	fmul(16,15,17)
-	FMOVQ F25, 144(RSP)
-	FMOVQ 768(R19), F25
-	FMOVQ F28, 160(RSP)
-	fmul(28,14,25)
-	fsub(16,16,28)
-	FMOVQ 704(R19), F28
-	FMOVQ F14, 176(RSP)
-	fmul(14,14,28)
-	FMOVQ F23, 192(RSP)
-	fmul(23,20,17)
-	fsub(14,14,23)
-	fmul(23,20,25)
-	FMOVQ F15, 208(RSP)
-	fmul(15,15,28)
-	fsub(15,23,15)
-	fsub(1,1,16)
-	fsub(13,13,14)
-	fsub(5,5,15)
-	fadd(1,26,1)
-	fadd(13,27,13)
-	fadd(5,30,5)
-	FMOVQ 128(R19), F14
-	fmul(15,1,14)
-	FMOVQ 192(R19), F16
-	fmul(23,13,16)
-	fadd(15,15,23)
-	FMOVQ 256(R19), F23
-	fmul(26,5,23)
-	fadd(15,15,26)
-	FMOVQ 384(R20), F26
-	fcmgt0(27,26)
-	orr(30,27,27)
-	bsl(30,26,15)
-	FMOVQ F20, 224(RSP)
-	FMOVQ 896(R20), F20
-	FMOVQ F12, 240(RSP)
-	and16b(12,20,27)
-	FMOVQ F29, 256(RSP)
-	FMOVQ 640(R20), F29
-	fadd(29,29,30)
-	fmul(29,20,29)
-	FMOVQ 320(R19), F30
-	fmul(30,1,30)
-	FMOVQ F8, 272(RSP)
-	FMOVQ 384(R19), F8
-	fmul(8,13,8)
-	fadd(8,30,8)
-	FMOVQ 448(R19), F30
-	fmul(30,5,30)
-	fadd(8,8,30)
-	FMOVQ 512(R19), F30
-	fmul(1,1,30)
-	FMOVQ 576(R19), F30
-	fmul(13,13,30)
-	fadd(1,1,13)
-	FMOVQ 640(R19), F13
-	fmul(5,5,13)
-	fadd(1,1,5)
-	FMOVQ 2880(R19), F5
-	fsub(5,8,5)
-	FMOVQ 2944(R19), F8
-	fsub(1,1,8)
-	FMOVQ 1344(R20), F8
-	FMOVQ 1408(R20), F13
-	FMOVQ 1152(R20), F30
-	fadd(30,30,5)
-	FMOVQ F22, 288(RSP)
-	FMOVQ 1216(R20), F22
-	fadd(22,22,1)
-	fmul(30,8,30)
-	fmul(22,13,22)
-	fadd(22,30,22)
-	fadd(22,29,22)
-	FMOVQ 64(R24), F29
-	fdiv(30,29,12)
-	FMOVQ F18, 304(RSP)
-	FMOVQ 80(R24), F18
-	fcmgt(12,12,18)
-	and16b(12,30,12)
-	fmul(12,22,12)
-	FMOVQ 16(R19), F22
-	and16b(30,22,4)
-	smax(30,30,3)
-	MOVD velocities+32(FP), R16
-	smov(0,30,0)
-	ADD R0<<5, R16, R0
-	smov(1,30,1)
-	ADD R1<<5, R16, R1
-	smov(2,30,2)
-	ADD R2<<5, R16, R2
-	smov(3,30,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F22
-	FMOVQ F19, 320(RSP)
-	FMOVQ 16(R0), F19
-	FMOVQ F21, 336(RSP)
-	FMOVQ 0(R1), F21
-	FMOVQ F13, 352(RSP)
-	FMOVQ 16(R1), F13
-	FMOVQ F8, 368(RSP)
-	FMOVQ 0(R2), F8
-	FMOVQ F1, 384(RSP)
-	FMOVQ 16(R2), F1
-	FMOVQ F5, 400(RSP)
-	FLDPQ 0(R3), (F5, F20)
-	FMOVQ F30, 416(RSP)
-	zip1(30,22,21)
-	zip1(26,8,5)
-	zip2(21,22,21)
-	zip2(5,8,5)
-	zip1d(8,30,26)
-	zip2d(22,30,26)
-	zip1d(5,21,5)
-	zip1(21,19,13)
-	zip1(26,1,20)
-	zip2(13,19,13)
-	zip2(1,1,20)
-	zip1d(19,21,26)
-	zip2d(20,21,26)
-	zip1d(1,13,1)
-	FMOVQ 80(R19), F13
-	and16b(21,13,4)
-	smax(21,21,3)
-	MOVD velocities+32(FP), R16
-	smov(0,21,0)
-	ADD R0<<5, R16, R0
-	smov(1,21,1)
-	ADD R1<<5, R16, R1
-	smov(2,21,2)
-	ADD R2<<5, R16, R2
-	smov(3,21,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F26, F30)
-	FMOVQ 0(R1), F13
-	FMOVQ F4, 432(RSP)
-	FMOVQ 16(R1), F4
-	FLDPQ 0(R2), (F2, F23)
-	FMOVQ F9, 448(RSP)
-	FLDPQ 0(R3), (F9, F16)
-	FMOVQ F21, 464(RSP)
-	zip1(21,26,13)
-	zip1(14,2,9)
-	zip2(13,26,13)
-	zip2(2,2,9)
-	zip1d(9,21,14)
-	zip2d(14,21,14)
-	zip1d(2,13,2)
-	zip1(13,30,4)
-	zip1(21,23,16)
-	zip2(4,30,4)
-	zip2(16,23,16)
-	zip1d(23,13,21)
-	zip2d(13,13,21)
-	zip1d(4,4,16)
-	fsub(16,9,8)
-	fsub(21,14,22)
-	fsub(26,2,5)
-	FMOVQ 1040(R19), F30
-	FMOVQ F2, 480(RSP)
-	fmul(2,13,30)
-	FMOVQ F14, 496(RSP)
-	FMOVQ 976(R19), F14
-	FMOVQ F9, 512(RSP)
-	fmul(9,4,14)
-	fsub(2,2,9)
-	FMOVQ 912(R19), F9
-	FMOVQ F4, 528(RSP)
-	fmul(4,4,9)
-	FMOVQ F5, 544(RSP)
-	fmul(5,23,30)
-	fsub(4,4,5)
-	fmul(5,23,14)
-	FMOVQ F13, 560(RSP)
-	fmul(13,13,9)
-	fsub(5,5,13)
-	FMOVQ 848(R19), F13
-	FMOVQ F23, 576(RSP)
-	fmul(23,20,13)
-	FMOVQ F22, 592(RSP)
-	FMOVQ 784(R19), F22
-	FMOVQ F8, 608(RSP)
-	fmul(8,1,22)
-	fsub(8,23,8)
-	FMOVQ 720(R19), F23
-	FMOVQ F1, 624(RSP)
-	fmul(1,1,23)
-	fmul(13,19,13)
-	fsub(1,1,13)
-	fmul(13,19,22)
-	FMOVQ F20, 640(RSP)
-	fmul(20,20,23)
-	fsub(13,13,20)
-	fsub(2,2,8)
-	fsub(1,4,1)
-	fsub(4,5,13)
-	fadd(2,16,2)
-	fadd(1,21,1)
-	fadd(4,26,4)
-	FMOVQ 144(R19), F5
-	fmul(8,2,5)
-	FMOVQ 208(R19), F13
-	fmul(16,1,13)
-	fadd(8,8,16)
-	FMOVQ 272(R19), F16
-	fmul(20,4,16)
-	fadd(8,8,20)
-	FMOVQ 400(R20), F20
-	fcmgt0(21,20)
-	orr(26,21,21)
-	bsl(26,20,8)
-	FMOVQ F19, 656(RSP)
-	FMOVQ 912(R20), F19
-	and16b(20,19,21)
-	FMOVQ 656(R20), F16
-	fadd(16,16,26)
-	fmul(16,19,16)
-	FMOVQ 336(R19), F26
-	fmul(26,2,26)
-	FMOVQ 400(R19), F19
-	fmul(19,1,19)
-	fadd(19,26,19)
-	FMOVQ 464(R19), F26
-	fmul(26,4,26)
-	fadd(19,19,26)
-	FMOVQ 528(R19), F26
-	fmul(2,2,26)
-	FMOVQ 592(R19), F26
-	fmul(1,1,26)
-	fadd(1,2,1)
-	FMOVQ 656(R19), F2
-	fmul(4,4,2)
-	fadd(1,1,4)
-	FMOVQ 2896(R19), F4
-	fsub(4,19,4)
-	FMOVQ 2960(R19), F19
-	fsub(1,1,19)
-	FMOVQ 1360(R20), F19
-	FMOVQ 1424(R20), F2
-	FMOVQ 1168(R20), F26
-	fadd(26,26,4)
-	FMOVQ F4, 672(RSP)
-	FMOVQ 1232(R20), F4
-	fadd(4,4,1)
-	fmul(26,19,26)
-	fmul(4,2,4)
-	fadd(4,26,4)
-	fadd(4,16,4)
-	fdiv(16,29,20)
-	fcmgt(20,20,18)
-	and16b(16,16,20)
-	fmul(4,4,16)
-	fmaxnm(12,12,3)
-	MOVD starts+24(FP), R16
-	smov(0,7,0)
-	ADD R0<<5, R16, R0
-	smov(1,7,1)
-	ADD R1<<5, R16, R1
-	smov(2,7,2)
-	ADD R2<<5, R16, R2
-	smov(3,7,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F16, F20)
-	FLDPQ 0(R1), (F26, F18)
-	FMOVQ F2, 688(RSP)
-	FMOVQ 0(R2), F2
-	FMOVQ F19, 704(RSP)
-	FMOVQ 16(R2), F19
-	FMOVQ F1, 720(RSP)
-	FLDPQ 0(R3), (F1, F13)
-	zip1(7,16,26)
-	zip1(5,2,1)
-	zip2(16,16,26)
-	zip2(1,2,1)
-	zip1d(2,7,5)
-	zip2d(5,7,5)
-	zip1d(1,16,1)
-	zip1(7,20,18)
-	zip1(16,19,13)
-	zip2(18,20,18)
-	zip2(13,19,13)
-	zip1d(19,7,16)
-	zip2d(7,7,16)
-	zip1d(13,18,13)
-	MOVD starts+24(FP), R16
-	smov(0,24,0)
-	ADD R0<<5, R16, R0
-	smov(1,24,1)
-	ADD R1<<5, R16, R1
-	smov(2,24,2)
-	ADD R2<<5, R16, R2
-	smov(3,24,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F16, F18)
-	FLDPQ 0(R1), (F20, F26)
-	FLDPQ 0(R2), (F23, F22)
-	FMOVQ F8, 736(RSP)
-	FLDPQ 0(R3), (F8, F9)
-	zip1(24,16,20)
-	zip1(14,23,8)
-	zip2(16,16,20)
-	zip2(8,23,8)
-	zip1d(20,24,14)
-	zip2d(14,24,14)
-	zip1d(8,16,8)
-	zip1(16,18,26)
-	zip1(23,22,9)
-	zip2(18,18,26)
-	zip2(9,22,9)
-	zip1d(22,16,23)
-	zip2d(16,16,23)
-	zip1d(9,18,9)
-	fsub(18,20,2)
-	fsub(23,14,5)
-	fsub(24,8,1)
-	fmul(26,16,31)
-	FMOVQ F8, 752(RSP)
-	fmul(8,9,6)
-	fsub(8,26,8)
-	fmul(26,9,10)
-	FMOVQ F9, 768(RSP)
-	fmul(9,22,31)
-	fsub(9,26,9)
-	fmul(26,22,6)
-	FMOVQ F16, 784(RSP)
-	fmul(16,16,10)
-	fsub(16,26,16)
-	fmul(26,7,17)
-	FMOVQ F22, 800(RSP)
-	fmul(22,13,25)
-	fsub(22,26,22)
-	fmul(26,13,28)
-	FMOVQ F14, 816(RSP)
-	fmul(14,19,17)
-	fsub(14,26,14)
-	fmul(26,19,25)
-	FMOVQ F20, 832(RSP)
-	fmul(20,7,28)
-	fsub(20,26,20)
-	fsub(8,8,22)
-	fsub(9,9,14)
-	fsub(14,16,20)
-	fadd(8,18,8)
-	fadd(9,23,9)
-	fadd(14,24,14)
-	FMOVQ 128(R19), F16
-	fmul(8,8,16)
-	FMOVQ 192(R19), F18
-	fmul(9,9,18)
-	fadd(8,8,9)
-	FMOVQ 256(R19), F9
-	fmul(14,14,9)
-	fadd(8,8,14)
-	FMOVQ 3968(R19), F14
-	FMOVQ 80(RSP), F20
-	fmul(14,14,20)
-	FMOVQ 96(R24), F22
-	fmul(14,14,22)
-	fmul(8,8,11)
-	fcmgt(23,14,8)
-	bsl(23,14,8)
-	fmaxnm(8,23,3)
-	FMOVQ 320(R20), F14
-	FMOVQ 32(R24), F23
-	cmeq(14,14,23)
-	FMOVQ 384(R20), F24
-	and16b(26,24,27)
-	fcmgt(27,26,12)
-	bsl(27,12,26)
-	fsub(12,27,24)
-	bsl(14,12,8)
-	fadd(8,15,14)
-	FMOVQ 3904(R19), F12
-	fmul(8,12,8)
-	FMOVQ 896(R20), F12
-	fsub(8,12,8)
-	fmaxnm(8,8,3)
-	FMOVQ 1536(R20), F14
-	fadd(14,14,29)
-	FMOVQ 1536(R20), F15
-	bit(15,14,0)
-	FMOVQ F15, 1536(R20)
-	FMOVQ 1088(R19), F15
-	FMOVQ 1152(R19), F24
-	fcmgt(26,15,24)
-	bsl(26,15,24)
-	FMOVQ 1216(R19), F27
-	FMOVQ F11, 848(RSP)
-	fcmgt(11,26,27)
-	bsl(11,26,27)
-	fcmgt0(26,11)
-	FMOVQ F13, 864(RSP)
-	FMOVQ 128(R24), F13
-	FMOVQ F7, 880(RSP)
-	fcmgt(7,14,13)
-	FMOVQ F19, 896(RSP)
-	FMOVQ 448(RSP), F19
-	FMOVQ F1, 912(RSP)
-	FMOVQ 144(R24), F1
-	fmul(19,19,1)
-	fcmgt(14,19,14)
-	and16b(7,7,14)
-	bic(7,7,26)
-	FMOVQ 0(R20), F14
-	fcmgt0(14,14)
-	and16b(7,7,14)
-	fcmgt(14,12,8)
-	and16b(7,7,14)
-	FMOVQ 1600(R20), F14
-	fadd(14,8,14)
-	fmaxnm(14,14,3)
-	bit(8,14,7)
-	fsub(12,8,12)
-	and16b(7,12,7)
-	FMOVQ 1600(R20), F14
-	bit(14,7,0)
-	FMOVQ F14, 1600(R20)
-	FMOVQ 896(R20), F7
-	bit(7,8,0)
-	FMOVQ F7, 896(R20)
-	FMOVQ 4288(R19), F7
-	fmul(7,7,12)
-	FMOVQ 400(RSP), F14
-	fadd(7,14,7)
-	FMOVQ 4352(R19), F14
-	fmul(14,14,12)
-	FMOVQ 384(RSP), F19
-	fadd(14,19,14)
-	FMOVQ 4096(R19), F19
-	fmul(19,19,7)
-	FMOVQ 4160(R19), F26
-	FMOVQ F5, 384(RSP)
-	fmul(5,26,14)
-	fadd(5,19,5)
-	fmul(19,26,7)
-	FMOVQ 4224(R19), F26
-	fmul(26,26,14)
-	fadd(19,19,26)
-	FMOVQ 368(RSP), F26
-	fsub(5,26,5)
-	FMOVQ F2, 400(RSP)
-	FMOVQ 352(RSP), F2
-	fsub(19,2,19)
-	FMOVQ F11, 928(RSP)
-	FMOVQ 2752(R19), F11
-	fmul(8,8,11)
-	FMOVQ 2816(R19), F11
-	fmul(7,7,11)
-	fmul(11,14,11)
-	fsub(7,26,7)
-	fsub(11,2,11)
-	fmul(14,5,5)
-	fmul(27,19,19)
-	fadd(14,14,27)
-	fsqrt(14,14)
-	fcmgt(14,8,14)
-	fmul(27,7,7)
-	fmul(24,11,11)
-	fadd(24,27,24)
-	fsqrt(24,24)
-	fdiv(8,8,24)
-	fminnm(8,8,29)
-	fmul(7,7,8)
-	fmul(8,11,8)
-	bit(7,5,14)
-	bsl(14,19,8)
-	fmaxnm(4,4,3)
-	MOVD starts+24(FP), R16
-	FMOVQ 416(RSP), F5
-	smov(0,5,0)
-	ADD R0<<5, R16, R0
-	smov(1,5,1)
-	ADD R1<<5, R16, R1
-	smov(2,5,2)
-	ADD R2<<5, R16, R2
-	smov(3,5,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F11)
-	FLDPQ 0(R1), (F19, F24)
-	FLDPQ 0(R2), (F27, F15)
-	FLDPQ 0(R3), (F10, F31)
-	zip1(5,8,19)
-	zip1(6,27,10)
-	zip2(8,8,19)
-	zip2(10,27,10)
-	zip1d(19,5,6)
-	zip2d(5,5,6)
-	zip1d(6,8,10)
-	zip1(8,11,24)
-	zip1(10,15,31)
-	zip2(11,11,24)
-	zip2(15,15,31)
-	zip1d(24,8,10)
-	zip2d(8,8,10)
-	zip1d(10,11,15)
-	MOVD starts+24(FP), R16
-	FMOVQ 464(RSP), F11
-	smov(0,11,0)
-	ADD R0<<5, R16, R0
-	smov(1,11,1)
-	ADD R1<<5, R16, R1
-	smov(2,11,2)
-	ADD R2<<5, R16, R2
-	smov(3,11,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F15, F27)
-	FLDPQ 0(R1), (F31, F28)
-	FLDPQ 0(R2), (F17, F25)
-	FLDPQ 0(R3), (F9, F18)
-	zip1(11,15,31)
-	zip1(16,17,9)
-	zip2(15,15,31)
-	zip2(9,17,9)
-	zip1d(17,11,16)
-	zip2d(11,11,16)
-	zip1d(9,15,9)
-	zip1(15,27,28)
-	zip1(16,25,18)
-	zip2(27,27,28)
-	zip2(18,25,18)
-	zip1d(25,15,16)
-	zip2d(15,15,16)
-	zip1d(16,27,18)
-	fsub(18,17,19)
-	fsub(27,11,5)
-	fsub(28,9,6)
-	fmul(31,15,30)
-	FMOVQ F9, 464(RSP)
-	FMOVQ 976(R19), F9
-	FMOVQ F11, 416(RSP)
-	fmul(11,16,9)
-	fsub(11,31,11)
-	FMOVQ 912(R19), F31
-	FMOVQ F16, 944(RSP)
-	fmul(16,16,31)
-	FMOVQ F17, 960(RSP)
-	fmul(17,25,30)
-	fsub(16,16,17)
-	fmul(17,25,9)
-	FMOVQ F15, 976(RSP)
-	fmul(15,15,31)
-	fsub(15,17,15)
-	FMOVQ 848(R19), F17
-	FMOVQ F25, 992(RSP)
-	fmul(25,8,17)
-	FMOVQ F6, 1008(RSP)
-	FMOVQ 784(R19), F6
-	FMOVQ F5, 1024(RSP)
-	fmul(5,10,6)
-	fsub(5,25,5)
-	FMOVQ 720(R19), F25
-	FMOVQ F10, 1040(RSP)
-	fmul(10,10,25)
-	FMOVQ F19, 1056(RSP)
-	fmul(19,24,17)
-	fsub(10,10,19)
-	fmul(19,24,6)
-	FMOVQ F8, 1072(RSP)
-	fmul(8,8,25)
-	fsub(8,19,8)
-	fsub(5,11,5)
-	fsub(10,16,10)
-	fsub(8,15,8)
-	fadd(5,18,5)
-	fadd(10,27,10)
-	fadd(8,28,8)
-	FMOVQ 144(R19), F11
-	fmul(5,5,11)
-	FMOVQ 208(R19), F15
-	fmul(10,10,15)
-	fadd(5,5,10)
-	FMOVQ 272(R19), F10
-	fmul(8,8,10)
-	fadd(5,5,8)
-	FMOVQ 3984(R19), F8
-	fmul(8,8,20)
-	fmul(8,8,22)
-	FMOVQ 336(RSP), F16
-	fmul(5,5,16)
-	fcmgt(18,8,5)
-	bsl(18,8,5)
-	fmaxnm(5,18,3)
-	FMOVQ 336(R20), F8
-	cmeq(8,8,23)
-	FMOVQ 400(R20), F18
-	and16b(19,18,21)
-	fcmgt(20,19,4)
-	bsl(20,4,19)
-	fsub(4,20,18)
-	bsl(8,4,5)
-	FMOVQ 736(RSP), F4
-	fadd(4,4,8)
-	FMOVQ 3920(R19), F5
-	fmul(4,5,4)
-	FMOVQ 912(R20), F5
-	fsub(4,5,4)
-	fmaxnm(4,4,3)
-	FMOVQ 1552(R20), F8
-	fadd(8,8,29)
-	FMOVQ 432(RSP), F18
-	FMOVQ 1552(R20), F19
-	bit(19,8,18)
-	FMOVQ F19, 1552(R20)
-	FMOVQ 1104(R19), F19
-	FMOVQ 1168(R19), F20
-	fcmgt(21,19,20)
-	bsl(21,19,20)
-	FMOVQ 1232(R19), F22
-	fcmgt(23,21,22)
-	bsl(23,21,22)
-	fcmgt0(21,23)
-	fcmgt(13,8,13)
-	FMOVQ 320(RSP), F27
-	fmul(1,27,1)
-	fcmgt(1,1,8)
-	and16b(1,13,1)
-	bic(1,1,21)
-	FMOVQ 16(R20), F8
-	fcmgt0(8,8)
-	and16b(1,1,8)
-	fcmgt(8,5,4)
-	and16b(1,1,8)
-	FMOVQ 1616(R20), F8
-	fadd(8,4,8)
-	fmaxnm(8,8,3)
-	bit(4,8,1)
-	fsub(5,4,5)
-	and16b(1,5,1)
-	FMOVQ 1616(R20), F8
-	bit(8,1,18)
-	FMOVQ F8, 1616(R20)
-	FMOVQ 912(R20), F1
-	bit(1,4,18)
-	FMOVQ F1, 912(R20)
-	FMOVQ 4304(R19), F1
-	fmul(1,1,5)
-	FMOVQ 672(RSP), F8
-	fadd(1,8,1)
-	FMOVQ 4368(R19), F8
-	fmul(8,8,5)
-	FMOVQ 720(RSP), F13
-	fadd(8,13,8)
-	FMOVQ 4112(R19), F13
-	fmul(13,13,1)
-	FMOVQ 4176(R19), F21
-	fmul(28,21,8)
-	fadd(13,13,28)
-	fmul(21,21,1)
-	FMOVQ 4240(R19), F28
-	fmul(28,28,8)
-	fadd(21,21,28)
-	FMOVQ 704(RSP), F28
-	fsub(13,28,13)
-	FMOVQ 688(RSP), F27
-	fsub(21,27,21)
-	FMOVQ 2768(R19), F16
-	fmul(4,4,16)
-	FMOVQ 2832(R19), F16
-	fmul(1,1,16)
-	fmul(8,8,16)
-	fsub(1,28,1)
-	fsub(8,27,8)
-	fmul(16,13,13)
-	FMOVQ F24, 720(RSP)
-	fmul(24,21,21)
-	fadd(16,16,24)
-	fsqrt(16,16)
-	fcmgt(16,4,16)
-	fmul(24,1,1)
-	FMOVQ F23, 672(RSP)
-	fmul(23,8,8)
-	fadd(23,24,23)
-	fsqrt(23,23)
-	fdiv(4,4,23)
-	fminnm(4,4,29)
-	fmul(1,1,4)
-	fmul(4,8,4)
-	bit(1,13,16)
-	bsl(16,21,4)
-	FMOVQ 1344(R20), F4
-	bit(4,7,0)
-	FMOVQ F4, 1344(R20)
-	FMOVQ 1408(R20), F4
-	bit(4,14,0)
-	FMOVQ F4, 1408(R20)
-	fsub(4,7,26)
-	fsub(2,14,2)
-	FMOVQ 128(R19), F7
-	fmul(7,7,12)
-	FMOVQ 192(R19), F8
-	fmul(8,8,12)
-	FMOVQ 256(R19), F13
-	fmul(12,13,12)
-	FMOVQ 320(R19), F13
-	fmul(13,13,4)
-	FMOVQ 384(R19), F14
-	fmul(14,14,4)
-	FMOVQ 448(R19), F21
-	fmul(4,21,4)
-	FMOVQ 512(R19), F21
-	fmul(21,2,21)
-	fadd(13,13,21)
-	FMOVQ 576(R19), F21
-	fmul(21,2,21)
-	fadd(14,14,21)
-	FMOVQ 640(R19), F21
-	fmul(2,2,21)
-	fadd(2,4,2)
-	fadd(4,7,13)
-	fadd(7,8,14)
-	fadd(2,12,2)
-	FMOVQ 768(R19), F8
-	fmul(12,8,2)
-	FMOVQ 832(R19), F13
-	fmul(14,13,7)
-	fsub(12,12,14)
-	fmul(13,13,4)
-	FMOVQ 704(R19), F14
-	fmul(21,14,2)
-	fsub(13,13,21)
-	fmul(14,14,7)
-	fmul(8,8,4)
-	fsub(8,14,8)
-	FMOVQ 960(R19), F14
-	fmul(21,14,2)
-	FMOVQ 1024(R19), F23
-	fmul(24,23,7)
-	fsub(21,21,24)
-	fmul(23,23,4)
-	FMOVQ 896(R19), F24
-	fmul(26,24,2)
-	fsub(23,23,26)
-	fmul(24,24,7)
-	fmul(14,14,4)
-	fsub(14,24,14)
-	FMOVQ 1088(R19), F24
-	fmul(24,4,24)
-	FMOVQ 1152(R19), F26
-	fmul(26,7,26)
-	FMOVQ 1216(R19), F22
-	fmul(22,2,22)
-	FMOVQ 304(RSP), F20
-	fsub(24,20,24)
-	FMOVQ 288(RSP), F19
-	fsub(26,19,26)
-	FMOVQ 272(RSP), F31
-	fsub(22,31,22)
-	FMOVQ 1280(R19), F30
-	fmul(4,4,30)
-	FMOVQ 1344(R19), F9
-	fmul(7,7,9)
-	FMOVQ 1408(R19), F25
-	fmul(2,2,25)
-	FMOVQ 256(RSP), F17
-	fadd(4,17,4)
-	FMOVQ 240(RSP), F6
-	fadd(7,6,7)
-	FMOVQ 192(RSP), F10
-	fadd(2,10,2)
-	FMOVQ 1472(R19), F15
-	fmul(11,12,15)
-	FMOVQ 1664(R19), F27
-	fmul(28,13,27)
-	fadd(11,11,28)
-	FMOVQ 1728(R19), F28
-	fmul(18,8,28)
-	fadd(11,11,18)
-	fmul(18,12,27)
-	FMOVQ 1536(R19), F27
-	FMOVQ F5, 352(RSP)
-	fmul(5,13,27)
-	fadd(5,18,5)
-	FMOVQ 1792(R19), F18
-	FMOVQ F16, 368(RSP)
-	fmul(16,8,18)
-	fadd(5,5,16)
-	fmul(12,12,28)
-	fmul(13,13,18)
-	fadd(12,12,13)
-	FMOVQ 1600(R19), F13
-	fmul(8,8,13)
-	fadd(8,12,8)
-	FMOVQ 224(RSP), F12
-	fsub(11,12,11)
-	FMOVQ 208(RSP), F16
-	fsub(5,16,5)
-	FMOVQ 176(RSP), F18
-	fsub(8,18,8)
-	FMOVQ 1856(R19), F28
-	FMOVQ F1, 736(RSP)
-	fmul(1,21,28)
-	FMOVQ 2048(R19), F28
-	fmul(25,23,28)
-	fadd(1,1,25)
-	FMOVQ 2112(R19), F25
-	fmul(9,14,25)
-	fadd(1,1,9)
-	fmul(9,21,28)
-	FMOVQ 1920(R19), F28
-	fmul(28,23,28)
-	fadd(9,9,28)
-	FMOVQ 2176(R19), F28
-	fmul(30,14,28)
-	fadd(9,9,30)
-	fmul(21,21,25)
-	fmul(23,23,28)
-	fadd(21,21,23)
-	FMOVQ 1984(R19), F23
-	fmul(14,14,23)
-	fadd(14,21,14)
-	FMOVQ 160(RSP), F21
-	fadd(1,21,1)
-	FMOVQ 144(RSP), F25
-	fadd(9,25,9)
-	FMOVQ 128(RSP), F28
-	fadd(14,28,14)
-	FMOVQ 0(R19), F30
-	orn(30,30,0)
-	FMOVQ 112(R24), F23
-	smax(30,30,23)
-	zip1(28,24,26)
-	zip1(25,22,3)
-	zip2(21,24,26)
-	zip2(10,22,3)
-	zip1(6,11,5)
-	zip1(17,8,3)
-	zip2(29,11,5)
-	zip2(13,8,3)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,30,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,30,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,30,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,30,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F28, F25), 0(R0)
-	FSTPD (F6, F17), 16(R0)
-	zip2d(25,28,25)
-	zip2d(6,6,17)
-	FSTPQ (F25, F6), 0(R1)
-	FSTPD (F21, F10), 0(R2)
-	FSTPD (F29, F13), 16(R2)
-	zip2d(6,21,10)
-	zip2d(10,29,13)
-	FSTPQ (F6, F10), 0(R3)
-	FMOVQ 64(R19), F6
-	orn(6,6,0)
-	smax(6,6,23)
-	zip1(10,4,7)
-	zip1(13,2,3)
-	zip2(17,4,7)
-	zip2(21,2,3)
-	zip1(25,1,9)
-	zip1(28,14,3)
-	zip2(29,1,9)
-	zip2(30,14,3)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F13), 0(R0)
-	FSTPD (F25, F28), 16(R0)
-	zip2d(10,10,13)
-	zip2d(13,25,28)
-	FSTPQ (F10, F13), 0(R1)
-	FSTPD (F17, F21), 0(R2)
-	FSTPD (F29, F30), 16(R2)
-	zip2d(10,17,21)
-	zip2d(13,29,30)
-	FSTPQ (F10, F13), 0(R3)
-	FMOVQ 112(RSP), F6
-	fmul(10,6,6)
-	fsub(13,24,20)
-	fsub(17,26,19)
-	fsub(19,22,31)
-	fsub(12,11,12)
-	fsub(16,5,16)
-	fsub(18,8,18)
-	fcmgt(20,15,27)
-	bsl(20,15,27)
-	FMOVQ 1600(R19), F15
-	fcmgt(21,20,15)
-	bsl(21,20,15)
-	FMOVQ 64(R24), F15
-	fdiv(20,15,21)
-	FMOVQ 80(R24), F25
-	fcmgt(21,21,25)
-	and16b(20,20,21)
-	FMOVQ 928(RSP), F21
-	fmul(20,21,20)
-	fmul(13,13,13)
-	fmul(17,17,17)
-	fadd(13,13,17)
-	fmul(17,19,19)
-	fadd(13,13,17)
-	fmul(12,12,12)
-	fmul(16,16,16)
-	fadd(12,12,16)
-	fmul(16,18,18)
-	fadd(12,12,16)
-	fmul(12,12,20)
-	fadd(12,13,12)
-	FMOVQ 256(RSP), F13
-	fsub(13,4,13)
-	FMOVQ 240(RSP), F16
-	fsub(16,7,16)
-	FMOVQ 192(RSP), F17
-	fsub(17,2,17)
-	FMOVQ 160(RSP), F18
-	fsub(18,1,18)
-	FMOVQ 144(RSP), F19
-	fsub(19,9,19)
-	FMOVQ 128(RSP), F21
-	fsub(21,14,21)
-	FMOVQ 1280(R19), F27
-	FMOVQ 1344(R19), F28
-	fcmgt(29,27,28)
-	bsl(29,27,28)
-	FMOVQ 1408(R19), F27
-	fcmgt(28,29,27)
-	bsl(28,29,27)
-	FMOVQ 1856(R19), F27
-	FMOVQ 1920(R19), F29
-	fcmgt(30,27,29)
-	bsl(30,27,29)
-	FMOVQ 1984(R19), F27
-	fcmgt(29,30,27)
-	bsl(29,30,27)
-	fdiv(27,15,29)
-	fcmgt(29,29,25)
-	and16b(27,27,29)
-	fmul(27,28,27)
-	fmul(13,13,13)
-	fmul(16,16,16)
-	fadd(13,13,16)
-	fmul(16,17,17)
-	fadd(13,13,16)
-	fmul(16,18,18)
-	fmul(17,19,19)
-	fadd(16,16,17)
-	fmul(17,21,21)
-	fadd(16,16,17)
-	fmul(16,16,27)
-	fadd(13,13,16)
-	FMOVQ 0(R19), F16
-	and16b(17,16,0)
-	smax(17,17,3)
-	MOVD activities+40(FP), R16
-	smov(0,17,0)
-	ADD R0<<4, R16, R0
-	smov(1,17,1)
-	ADD R1<<4, R16, R1
-	smov(2,17,2)
-	ADD R2<<4, R16, R2
-	smov(3,17,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F18
-	FMOVQ 0(R1), F19
-	FMOVQ 0(R2), F21
-	FMOVQ 0(R3), F28
-	zip1(17,18,19)
-	zip1(29,21,28)
-	zip2(18,18,19)
-	zip2(19,21,28)
-	zip1d(21,17,29)
-	zip2d(17,17,29)
-	zip1d(28,18,19)
-	zip2d(18,18,19)
-	FMOVQ 64(R19), F19
-	and16b(29,19,0)
-	smax(29,29,3)
-	MOVD activities+40(FP), R16
-	smov(0,29,0)
-	ADD R0<<4, R16, R0
-	smov(1,29,1)
-	ADD R1<<4, R16, R1
-	smov(2,29,2)
-	ADD R2<<4, R16, R2
-	smov(3,29,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F30
-	FMOVQ 0(R1), F31
-	FMOVQ 0(R2), F25
-	FMOVQ 0(R3), F15
-	zip1(29,30,31)
-	zip1(3,25,15)
-	zip2(30,30,31)
-	zip2(15,25,15)
-	zip1d(25,29,3)
-	zip2d(3,29,3)
-	zip1d(29,30,15)
-	zip2d(15,30,15)
-	fcmgt(30,12,13)
-	bsl(30,12,13)
-	fcmgt(30,30,10)
-	FMOVQ 160(R24), F31
-	fmul(19,12,31)
-	fcmgt(19,13,19)
-	FMOVQ 400(RSP), F23
-	fsub(23,24,23)
-	FMOVQ 384(RSP), F24
-	fsub(24,26,24)
-	FMOVQ 912(RSP), F26
-	fsub(22,22,26)
-	FMOVQ 896(RSP), F26
-	fsub(11,11,26)
-	FMOVQ 880(RSP), F26
-	fsub(5,5,26)
-	FMOVQ 864(RSP), F26
-	fsub(8,8,26)
-	fmul(23,23,23)
-	fmul(24,24,24)
-	fadd(23,23,24)
-	fmul(22,22,22)
-	fadd(22,23,22)
-	fmul(11,11,11)
-	fmul(5,5,5)
-	fadd(5,11,5)
-	fmul(8,8,8)
-	fadd(5,5,8)
-	fmul(5,5,20)
-	fadd(5,22,5)
-	FMOVQ 832(RSP), F8
-	fsub(4,4,8)
-	FMOVQ 816(RSP), F8
-	fsub(7,7,8)
-	FMOVQ 752(RSP), F8
-	fsub(2,2,8)
-	FMOVQ 800(RSP), F8
-	fsub(1,1,8)
-	FMOVQ 784(RSP), F8
-	fsub(8,9,8)
-	FMOVQ 768(RSP), F9
-	fsub(9,14,9)
-	fmul(4,4,4)
-	fmul(7,7,7)
-	fadd(4,4,7)
-	fmul(2,2,2)
-	fadd(2,4,2)
-	fmul(1,1,1)
-	fmul(4,8,8)
-	fadd(1,1,4)
-	fmul(4,9,9)
-	fadd(1,1,4)
-	fmul(1,1,27)
-	fadd(1,2,1)
-	fmul(2,10,31)
-	fcmgt(4,2,5)
-	and16b(4,19,4)
-	FMOVQ 848(RSP), F5
-	fcmgt0(7,5)
-	bic(4,4,7)
-	bic(4,30,4)
-	FMOVQ 48(RSP), F8
-	bit(21,8,4)
-	FMOVQ 448(RSP), F9
-	bit(17,9,4)
-	bit(28,6,4)
-	bsl(4,5,18)
-	orn(10,16,0)
-	FMOVQ 112(R24), F11
-	smax(10,10,11)
-	zip1(14,21,17)
-	zip1(16,28,4)
-	zip2(17,21,17)
-	zip2(4,28,4)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,10,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,10,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,10,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,10,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F14, F16), 0(R0)
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R1), F15
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F17
+	zip1(1,14,15)
+	zip2(14,14,15)
+	zip1(15,16,17)
+	zip2(16,16,17)
+	zip1d(17,1,15)
+	zip2d(1,1,15)
+	zip1d(15,14,16)
 	zip2d(14,14,16)
-	FMOVQ F14, 0(R1)
-	FSTPD (F17, F4), 0(R2)
-	zip2d(4,17,4)
-	FMOVQ F4, 0(R3)
-	fmul(4,13,31)
-	fcmgt(4,12,4)
-	fcmgt(1,2,1)
-	and16b(1,4,1)
-	bic(1,1,7)
-	bic(1,30,1)
-	bit(25,8,1)
-	bit(3,9,1)
-	bit(29,6,1)
-	bsl(1,5,15)
-	FMOVQ 64(R19), F2
-	orn(0,2,0)
-	smax(0,0,11)
-	zip1(2,25,3)
-	zip1(4,29,1)
-	zip2(3,25,3)
-	zip2(1,29,1)
+	fcmgt(16,9,5)
+	bsl(16,9,5)
+	fcmgt(16,16,6)
+	fmul(6,6,30)
+	fcmgt(4,6,4)
+	fcmgt(0,6,0)
+	fmul(6,9,30)
+	fcmgt(6,5,6)
+	and16b(4,6,4)
+	fmul(5,5,30)
+	fcmgt(5,9,5)
+	and16b(0,5,0)
+	FMOVQ 432(RSP), F5
+	fcmgt0(6,5)
+	bic(4,4,6)
+	bic(0,0,6)
+	bic(4,16,4)
+	bic(0,16,0)
+	bit(13,28,4)
+	FMOVQ 320(RSP), F6
+	bit(8,6,4)
+	bit(1,6,0)
+	bit(11,2,4)
+	bsl(4,5,10)
+	bit(15,2,0)
+	orn(2,7,18)
+	bit(14,5,0)
+	zip1(5,13,8)
+	zip2(6,13,8)
+	zip1(7,11,4)
+	zip2(4,11,4)
+	bsl(0,28,17)
+	orn(8,12,18)
+	zip1(9,0,1)
+	zip1(10,15,14)
+	zip2(0,0,1)
+	zip2(1,15,14)
+	smax(2,2,3)
+	zip2d(11,5,7)
+	zip2d(12,6,4)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
-	smov(0,0,0)
+	smov(0,2,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,0,1)
+	smov(1,2,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,0,2)
+	smov(2,2,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,0,3)
+	smov(3,2,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F4), 0(R0)
-	zip2d(2,2,4)
-	FMOVQ F2, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
-	FMOVQ F1, 0(R3)
-	FMOVQ 432(RSP), F0
-	FMOVQ 736(RSP), F1
-	FMOVQ 1360(R20), F2
-	bit(2,1,0)
-	FMOVQ F2, 1360(R20)
-	FMOVQ 368(RSP), F2
-	FMOVQ 1424(R20), F3
-	bit(3,2,0)
-	FMOVQ F3, 1424(R20)
-	FMOVQ 704(RSP), F3
-	fsub(1,1,3)
-	FMOVQ 688(RSP), F3
-	fsub(2,2,3)
-	FMOVQ 144(R19), F3
-	FMOVQ 352(RSP), F4
-	fmul(3,3,4)
-	FMOVQ 208(R19), F5
-	fmul(5,5,4)
-	FMOVQ 272(R19), F6
-	fmul(4,6,4)
-	FMOVQ 336(R19), F6
-	fmul(6,6,1)
-	FMOVQ 400(R19), F7
-	fmul(7,7,1)
-	FMOVQ 464(R19), F9
-	fmul(1,9,1)
-	FMOVQ 528(R19), F9
-	fmul(9,2,9)
-	fadd(6,6,9)
-	FMOVQ 592(R19), F9
-	fmul(9,2,9)
-	fadd(7,7,9)
-	FMOVQ 656(R19), F9
-	fmul(2,2,9)
-	fadd(1,1,2)
-	fadd(2,3,6)
-	fadd(3,5,7)
-	fadd(1,4,1)
-	FMOVQ 784(R19), F4
-	fmul(5,4,1)
-	FMOVQ 848(R19), F6
-	fmul(7,6,3)
-	fsub(5,5,7)
-	fmul(6,6,2)
-	FMOVQ 720(R19), F7
-	fmul(9,7,1)
-	fsub(6,6,9)
-	fmul(7,7,3)
-	fmul(4,4,2)
-	fsub(4,7,4)
-	FMOVQ 976(R19), F7
-	fmul(9,7,1)
-	FMOVQ 1040(R19), F10
-	fmul(12,10,3)
-	fsub(9,9,12)
-	fmul(10,10,2)
-	FMOVQ 912(R19), F12
-	fmul(13,12,1)
-	fsub(10,10,13)
-	fmul(12,12,3)
-	fmul(7,7,2)
-	fsub(7,12,7)
-	FMOVQ 1104(R19), F12
-	fmul(12,2,12)
-	FMOVQ 1168(R19), F13
-	fmul(13,3,13)
-	FMOVQ 1232(R19), F14
-	fmul(14,1,14)
-	FMOVQ 608(RSP), F15
-	fsub(12,15,12)
-	FMOVQ 592(RSP), F16
-	fsub(13,16,13)
-	FMOVQ 544(RSP), F17
-	fsub(14,17,14)
-	FMOVQ 1296(R19), F18
-	fmul(2,2,18)
-	FMOVQ 1360(R19), F19
-	fmul(3,3,19)
-	FMOVQ 1424(R19), F20
-	fmul(1,1,20)
-	FMOVQ 512(RSP), F21
-	fadd(2,21,2)
-	FMOVQ 496(RSP), F22
-	fadd(3,22,3)
-	FMOVQ 480(RSP), F23
-	fadd(1,23,1)
-	FMOVQ 1488(R19), F24
-	fmul(25,5,24)
-	FMOVQ 1680(R19), F26
-	fmul(27,6,26)
-	fadd(25,25,27)
-	FMOVQ 1744(R19), F27
-	fmul(28,4,27)
-	fadd(25,25,28)
-	fmul(26,5,26)
-	FMOVQ 1552(R19), F28
-	fmul(29,6,28)
-	fadd(26,26,29)
-	FMOVQ 1808(R19), F29
-	fmul(30,4,29)
-	fadd(26,26,30)
-	fmul(5,5,27)
-	fmul(6,6,29)
-	fadd(5,5,6)
-	FMOVQ 1616(R19), F6
-	fmul(4,4,6)
-	fadd(4,5,4)
-	FMOVQ 656(RSP), F5
-	fsub(25,5,25)
-	FMOVQ 640(RSP), F27
-	fsub(26,27,26)
-	FMOVQ 624(RSP), F29
-	fsub(4,29,4)
-	FMOVQ 1872(R19), F30
-	fmul(8,9,30)
-	FMOVQ 2064(R19), F31
-	fmul(30,10,31)
-	fadd(8,8,30)
-	FMOVQ 2128(R19), F30
-	fmul(20,7,30)
-	fadd(8,8,20)
-	fmul(20,9,31)
-	FMOVQ 1936(R19), F31
-	fmul(31,10,31)
-	fadd(20,20,31)
-	FMOVQ 2192(R19), F31
-	fmul(18,7,31)
-	fadd(18,20,18)
-	fmul(9,9,30)
-	fmul(10,10,31)
-	fadd(9,9,10)
-	FMOVQ 2000(R19), F10
-	fmul(7,7,10)
-	fadd(7,9,7)
-	FMOVQ 576(RSP), F9
-	fadd(8,9,8)
-	FMOVQ 560(RSP), F20
-	fadd(18,20,18)
-	FMOVQ 528(RSP), F30
-	fadd(7,30,7)
-	FMOVQ 16(R19), F31
-	orn(31,31,0)
-	smax(31,31,11)
-	zip1(10,12,13)
-	movi0(19)
-	zip1(30,14,19)
-	zip2(20,12,13)
-	zip2(9,14,19)
-	zip1(23,25,26)
-	zip1(22,4,19)
-	zip2(21,25,26)
-	zip2(6,4,19)
-	MOVD velocities+32(FP), R16
+	FSTPD (F5, F7), 0(R0)
+	smax(3,8,3)
+	zip2d(5,9,10)
+	zip2d(7,0,1)
+	FMOVQ F11, 0(R1)
+	FSTPD (F6, F4), 0(R2)
+	FMOVQ F12, 0(R3)
+	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
-	smov(0,31,0)
-	ADDS R0<<5, R16, R0
+	smov(0,3,0)
+	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,31,1)
-	ADDS R1<<5, R16, R1
+	smov(1,3,1)
+	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,31,2)
-	ADDS R2<<5, R16, R2
+	smov(2,3,2)
+	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,31,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F30), 0(R0)
-	FSTPD (F23, F22), 16(R0)
-	zip2d(10,10,30)
-	zip2d(22,23,22)
-	FSTPQ (F10, F22), 0(R1)
-	FSTPD (F20, F9), 0(R2)
-	FSTPD (F21, F6), 16(R2)
-	zip2d(9,20,9)
-	zip2d(6,21,6)
-	FSTPQ (F9, F6), 0(R3)
-	FMOVQ 80(R19), F6
-	orn(6,6,0)
-	smax(6,6,11)
-	zip1(9,2,3)
-	zip1(10,1,19)
-	zip2(20,2,3)
-	zip2(21,1,19)
-	zip1(22,8,18)
-	zip1(23,7,19)
-	zip2(30,8,18)
-	zip2(31,7,19)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<5, R16, R3
+	smov(3,3,3)
+	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F9, F10), 0(R0)
-	FSTPD (F22, F23), 16(R0)
-	zip2d(9,9,10)
-	zip2d(10,22,23)
-	FSTPQ (F9, F10), 0(R1)
-	FSTPD (F20, F21), 0(R2)
-	FSTPD (F30, F31), 16(R2)
-	zip2d(9,20,21)
-	zip2d(10,30,31)
-	FSTPQ (F9, F10), 0(R3)
-	FMOVQ 96(RSP), F6
-	fmul(9,6,6)
-	fsub(10,12,15)
-	fsub(15,13,16)
-	fsub(16,14,17)
-	fsub(5,25,5)
-	fsub(17,26,27)
-	fsub(20,4,29)
-	fcmgt(21,24,28)
-	bsl(21,24,28)
-	FMOVQ 1616(R19), F22
-	fcmgt(23,21,22)
-	bsl(23,21,22)
-	FMOVQ 64(R24), F21
-	fdiv(22,21,23)
-	FMOVQ 80(R24), F24
-	fcmgt(23,23,24)
-	and16b(22,22,23)
-	FMOVQ 672(RSP), F23
-	fmul(22,23,22)
-	fmul(10,10,10)
-	fmul(15,15,15)
-	fadd(10,10,15)
-	fmul(15,16,16)
-	fadd(10,10,15)
-	fmul(5,5,5)
-	fmul(15,17,17)
-	fadd(5,5,15)
-	fmul(15,20,20)
-	fadd(5,5,15)
-	fmul(5,5,22)
-	fadd(5,10,5)
-	FMOVQ 512(RSP), F10
-	fsub(10,2,10)
-	FMOVQ 496(RSP), F15
-	fsub(15,3,15)
-	FMOVQ 480(RSP), F16
-	fsub(16,1,16)
-	FMOVQ 576(RSP), F17
-	fsub(17,8,17)
-	FMOVQ 560(RSP), F20
-	fsub(20,18,20)
-	FMOVQ 528(RSP), F23
-	fsub(23,7,23)
-	FMOVQ 1296(R19), F27
-	FMOVQ 1360(R19), F28
-	fcmgt(29,27,28)
-	bsl(29,27,28)
-	FMOVQ 1424(R19), F27
-	fcmgt(28,29,27)
-	bsl(28,29,27)
-	FMOVQ 1872(R19), F27
-	FMOVQ 1936(R19), F29
-	fcmgt(30,27,29)
-	bsl(30,27,29)
-	FMOVQ 2000(R19), F27
-	fcmgt(29,30,27)
-	bsl(29,30,27)
-	fdiv(21,21,29)
-	fcmgt(24,29,24)
-	and16b(21,21,24)
-	fmul(21,28,21)
-	fmul(10,10,10)
-	fmul(15,15,15)
-	fadd(10,10,15)
-	fmul(15,16,16)
-	fadd(10,10,15)
-	fmul(15,17,17)
-	fmul(16,20,20)
-	fadd(15,15,16)
-	fmul(16,23,23)
-	fadd(15,15,16)
-	fmul(15,15,21)
-	fadd(10,10,15)
-	FMOVQ 16(R19), F15
-	and16b(16,15,0)
-	smax(16,16,19)
-	MOVD activities+40(FP), R16
-	smov(0,16,0)
-	ADD R0<<4, R16, R0
-	smov(1,16,1)
-	ADD R1<<4, R16, R1
-	smov(2,16,2)
-	ADD R2<<4, R16, R2
-	smov(3,16,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F17
-	FMOVQ 0(R1), F20
-	FMOVQ 0(R2), F23
-	FMOVQ 0(R3), F24
-	zip1(16,17,20)
-	zip1(27,23,24)
-	zip2(17,17,20)
-	zip2(20,23,24)
-	zip1d(23,16,27)
-	zip2d(16,16,27)
-	zip1d(24,17,20)
-	zip2d(17,17,20)
-	FMOVQ 80(R19), F20
-	and16b(27,20,0)
-	smax(19,27,19)
-	MOVD activities+40(FP), R16
-	smov(0,19,0)
-	ADD R0<<4, R16, R0
-	smov(1,19,1)
-	ADD R1<<4, R16, R1
-	smov(2,19,2)
-	ADD R2<<4, R16, R2
-	smov(3,19,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F27
-	FMOVQ 0(R1), F28
-	FMOVQ 0(R2), F29
-	FMOVQ 0(R3), F30
-	zip1(19,27,28)
-	zip1(31,29,30)
-	zip2(27,27,28)
-	zip2(28,29,30)
-	zip1d(29,19,31)
-	zip2d(19,19,31)
-	zip1d(30,27,28)
-	zip2d(27,27,28)
-	fcmgt(28,5,10)
-	bsl(28,5,10)
-	fcmgt(28,28,9)
-	FMOVQ 160(R24), F31
-	fmul(20,5,31)
-	fcmgt(20,10,20)
-	FMOVQ 1056(RSP), F11
-	fsub(11,12,11)
-	FMOVQ 1024(RSP), F12
-	fsub(12,13,12)
-	FMOVQ 1008(RSP), F13
-	fsub(13,14,13)
-	FMOVQ 720(RSP), F14
-	fsub(14,25,14)
-	FMOVQ 1072(RSP), F25
-	fsub(25,26,25)
-	FMOVQ 1040(RSP), F26
-	fsub(4,4,26)
-	fmul(11,11,11)
-	fmul(12,12,12)
-	fadd(11,11,12)
-	fmul(12,13,13)
-	fadd(11,11,12)
-	fmul(12,14,14)
-	fmul(13,25,25)
-	fadd(12,12,13)
-	fmul(4,4,4)
-	fadd(4,12,4)
-	fmul(4,4,22)
-	fadd(4,11,4)
-	FMOVQ 960(RSP), F11
-	fsub(2,2,11)
-	FMOVQ 416(RSP), F11
-	fsub(3,3,11)
-	FMOVQ 464(RSP), F11
-	fsub(1,1,11)
-	FMOVQ 992(RSP), F11
-	fsub(8,8,11)
-	FMOVQ 976(RSP), F11
-	fsub(11,18,11)
-	FMOVQ 944(RSP), F12
-	fsub(7,7,12)
-	fmul(2,2,2)
-	fmul(3,3,3)
-	fadd(2,2,3)
-	fmul(1,1,1)
-	fadd(1,2,1)
-	fmul(2,8,8)
-	fmul(3,11,11)
-	fadd(2,2,3)
-	fmul(3,7,7)
-	fadd(2,2,3)
-	fmul(2,2,21)
-	fadd(1,1,2)
-	fmul(2,9,31)
-	fcmgt(3,2,4)
-	and16b(3,20,3)
-	FMOVQ 336(RSP), F4
-	fcmgt0(7,4)
-	bic(3,3,7)
-	bic(3,28,3)
-	FMOVQ 48(RSP), F8
-	bit(23,8,3)
-	FMOVQ 320(RSP), F9
-	bit(16,9,3)
-	bit(24,6,3)
-	bsl(3,4,17)
-	orn(11,15,0)
-	FMOVQ 112(R24), F12
-	smax(11,11,12)
-	zip1(13,23,16)
-	zip1(14,24,3)
-	zip2(15,23,16)
-	zip2(3,24,3)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,11,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,11,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,11,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,11,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F13, F14), 0(R0)
-	zip2d(13,13,14)
-	FMOVQ F13, 0(R1)
-	FSTPD (F15, F3), 0(R2)
-	zip2d(3,15,3)
-	FMOVQ F3, 0(R3)
-	fmul(3,10,31)
-	fcmgt(3,5,3)
-	fcmgt(1,2,1)
-	and16b(1,3,1)
-	bic(1,1,7)
-	bic(1,28,1)
-	bit(29,8,1)
-	bit(19,9,1)
-	bit(30,6,1)
-	bsl(1,4,27)
-	FMOVQ 80(R19), F2
-	orn(0,2,0)
-	smax(0,0,12)
-	zip1(2,29,19)
-	zip1(3,30,1)
-	zip2(4,29,19)
-	zip2(1,30,1)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
-	FMOVQ F1, 0(R3)
-end2_145:
+	FMOVQ F5, 0(R1)
+	FSTPD (F0, F1), 0(R2)
+	FMOVQ F7, 0(R3)
+end2_127:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -11458,26 +11486,17 @@ end2_145:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	B next
 last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 0(R20), F1
-	fcmgt0(1,1)
-	FMOVQ 4032(R19), F2
-	fcmgt0(2,2)
-	bic(1,1,2)
-	FMOVQ 320(R20), F2
-	FMOVQ 32(R24), F3
-	cmeq(2,2,3)
-	FMOVQ 2368(R19), F4
-	fcmgt0(4,4)
-	bic(1,4,1)
-	orr(1,2,1)
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
+	FMOVQ 320(R20), F1
+	FMOVQ 32(R24), F2
+	cmeq(1,1,2)
+	FMOVQ 0(R19), F3
+	and16b(4,3,0)
 	movi0(5)
 	smax(4,4,5)
 	MOVD activities+40(FP), R16
@@ -11541,7 +11560,7 @@ last:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_78
+	CBZ R16, end1_69
 	FMOVQ 0(R19), F1
 	and16b(4,1,0)
 	smax(4,4,5)
@@ -11615,8 +11634,8 @@ last:
 	fmul(7,24,28)
 	fsub(7,8,7)
 	fmul(8,24,30)
-	fmul(2,21,31)
-	fsub(2,8,2)
+	fmul(3,21,31)
+	fsub(3,8,3)
 	FMOVQ 832(R19), F8
 	fmul(13,11,8)
 	FMOVQ F14, 96(RSP)
@@ -11635,28 +11654,28 @@ last:
 	fsub(21,21,24)
 	fsub(1,29,1)
 	fsub(7,7,20)
-	fsub(2,2,21)
+	fsub(3,3,21)
 	fadd(1,22,1)
 	fadd(7,26,7)
-	fadd(2,27,2)
+	fadd(3,27,3)
 	FMOVQ 128(R19), F20
 	fmul(21,1,20)
 	FMOVQ 192(R19), F22
 	fmul(24,7,22)
 	fadd(21,21,24)
 	FMOVQ 256(R19), F24
-	fmul(26,2,24)
+	fmul(26,3,24)
 	fadd(21,21,26)
-	FMOVQ 384(R20), F26
+	FMOVQ 448(R20), F26
 	fcmgt0(27,26)
 	orr(29,27,27)
 	bsl(29,26,21)
 	FMOVQ F9, 160(RSP)
-	FMOVQ 896(R20), F9
+	FMOVQ 960(R20), F9
 	FMOVQ F11, 176(RSP)
 	and16b(11,9,27)
 	FMOVQ F16, 192(RSP)
-	FMOVQ 640(R20), F16
+	FMOVQ 704(R20), F16
 	fadd(16,16,29)
 	fmul(16,9,16)
 	FMOVQ 320(R19), F29
@@ -11668,7 +11687,7 @@ last:
 	fmul(23,7,25)
 	fadd(19,19,23)
 	FMOVQ 448(R19), F23
-	fmul(23,2,23)
+	fmul(23,3,23)
 	fadd(19,19,23)
 	FMOVQ 512(R19), F23
 	fmul(1,1,23)
@@ -11676,17 +11695,17 @@ last:
 	fmul(7,7,23)
 	fadd(1,1,7)
 	FMOVQ 640(R19), F7
-	fmul(2,2,7)
-	fadd(1,1,2)
-	FMOVQ 2880(R19), F2
-	fsub(2,19,2)
+	fmul(3,3,7)
+	fadd(1,1,3)
+	FMOVQ 2880(R19), F3
+	fsub(3,19,3)
 	FMOVQ 2944(R19), F19
 	fsub(1,1,19)
-	FMOVQ 1344(R20), F19
-	FMOVQ 1408(R20), F7
-	FMOVQ 1152(R20), F23
-	fadd(23,23,2)
-	FMOVQ 1216(R20), F25
+	FMOVQ 1408(R20), F19
+	FMOVQ 1472(R20), F7
+	FMOVQ 1216(R20), F23
+	fadd(23,23,3)
+	FMOVQ 1280(R20), F25
 	fadd(25,25,1)
 	fmul(23,19,23)
 	fmul(25,7,25)
@@ -11747,34 +11766,34 @@ last:
 	FLDPQ 0(R0), (F15, F16)
 	FLDPQ 0(R1), (F25, F29)
 	FMOVQ 0(R2), F23
-	FMOVQ F2, 352(RSP)
-	FMOVQ 16(R2), F2
+	FMOVQ F3, 352(RSP)
+	FMOVQ 16(R2), F3
 	FLDPQ 0(R3), (F9, F26)
 	zip1(18,15,25)
-	zip1(3,23,9)
+	zip1(2,23,9)
 	zip2(15,15,25)
 	zip2(9,23,9)
-	zip1d(23,18,3)
-	zip2d(3,18,3)
+	zip1d(23,18,2)
+	zip2d(2,18,2)
 	zip1d(9,15,9)
 	zip1(15,16,29)
-	zip1(18,2,26)
+	zip1(18,3,26)
 	zip2(16,16,29)
-	zip2(2,2,26)
+	zip2(3,3,26)
 	zip1d(25,15,18)
 	zip2d(15,15,18)
-	zip1d(2,16,2)
+	zip1d(3,16,3)
 	fsub(16,23,17)
-	fsub(18,3,1)
+	fsub(18,2,1)
 	fsub(26,9,4)
 	fmul(29,15,28)
 	FMOVQ F9, 368(RSP)
-	fmul(9,2,30)
+	fmul(9,3,30)
 	fsub(9,29,9)
-	fmul(29,2,31)
-	FMOVQ F2, 384(RSP)
-	fmul(2,25,28)
-	fsub(2,29,2)
+	fmul(29,3,31)
+	FMOVQ F3, 384(RSP)
+	fmul(3,25,28)
+	fsub(3,29,3)
 	fmul(29,25,30)
 	FMOVQ F15, 400(RSP)
 	fmul(15,15,31)
@@ -11784,15 +11803,15 @@ last:
 	fmul(25,6,14)
 	fsub(25,29,25)
 	fmul(29,6,13)
-	FMOVQ F3, 432(RSP)
-	fmul(3,19,8)
-	fsub(3,29,3)
+	FMOVQ F2, 432(RSP)
+	fmul(2,19,8)
+	fsub(2,29,2)
 	fmul(29,19,14)
 	FMOVQ F23, 448(RSP)
 	fmul(23,7,13)
 	fsub(23,29,23)
 	fsub(9,9,25)
-	fsub(2,2,3)
+	fsub(2,3,2)
 	fsub(3,15,23)
 	fadd(9,16,9)
 	fadd(2,18,2)
@@ -11811,10 +11830,10 @@ last:
 	fcmgt(9,3,2)
 	bsl(9,3,2)
 	fmaxnm(2,9,5)
-	FMOVQ 320(R20), F3
+	FMOVQ 384(R20), F3
 	FMOVQ 32(R24), F9
 	cmeq(3,3,9)
-	FMOVQ 384(R20), F9
+	FMOVQ 448(R20), F9
 	and16b(15,9,27)
 	fcmgt(16,15,11)
 	bsl(16,11,15)
@@ -11823,15 +11842,15 @@ last:
 	fadd(2,21,3)
 	FMOVQ 3904(R19), F3
 	fmul(2,3,2)
-	FMOVQ 896(R20), F3
+	FMOVQ 960(R20), F3
 	fsub(2,3,2)
 	fmaxnm(2,2,5)
-	FMOVQ 1536(R20), F9
+	FMOVQ 1600(R20), F9
 	FMOVQ 64(R24), F11
 	fadd(9,9,11)
-	FMOVQ 1536(R20), F15
+	FMOVQ 1600(R20), F15
 	bit(15,9,0)
-	FMOVQ F15, 1536(R20)
+	FMOVQ F15, 1600(R20)
 	FMOVQ 1088(R19), F15
 	FMOVQ 1152(R19), F16
 	fcmgt(18,15,16)
@@ -11852,18 +11871,18 @@ last:
 	and16b(9,9,18)
 	fcmgt(18,3,2)
 	and16b(9,9,18)
-	FMOVQ 1600(R20), F18
+	FMOVQ 1664(R20), F18
 	fadd(18,2,18)
 	fmaxnm(18,18,5)
 	bit(2,18,9)
 	fsub(3,2,3)
 	and16b(9,3,9)
-	FMOVQ 1600(R20), F18
+	FMOVQ 1664(R20), F18
 	bit(18,9,0)
-	FMOVQ F18, 1600(R20)
-	FMOVQ 896(R20), F9
+	FMOVQ F18, 1664(R20)
+	FMOVQ 960(R20), F9
 	bit(9,2,0)
-	FMOVQ F9, 896(R20)
+	FMOVQ F9, 960(R20)
 	FMOVQ 4288(R19), F9
 	fmul(9,9,3)
 	FMOVQ 352(RSP), F18
@@ -11910,12 +11929,12 @@ last:
 	fmul(2,10,2)
 	bit(6,25,12)
 	bsl(12,26,2)
-	FMOVQ 1344(R20), F2
-	bit(2,6,0)
-	FMOVQ F2, 1344(R20)
 	FMOVQ 1408(R20), F2
-	bit(2,12,0)
+	bit(2,6,0)
 	FMOVQ F2, 1408(R20)
+	FMOVQ 1472(R20), F2
+	bit(2,12,0)
+	FMOVQ F2, 1472(R20)
 	fsub(2,6,27)
 	fsub(6,12,29)
 	fmul(9,20,3)
@@ -12037,6 +12056,18 @@ last:
 	fadd(25,26,25)
 	FMOVQ 112(RSP), F29
 	fadd(12,29,12)
+	fadd(15,15,5)
+	fadd(16,16,5)
+	fadd(18,18,5)
+	fadd(4,4,5)
+	fadd(1,1,5)
+	fadd(3,3,5)
+	fadd(6,6,5)
+	fadd(9,9,5)
+	fadd(2,2,5)
+	fadd(24,24,5)
+	fadd(25,25,5)
+	fadd(12,12,5)
 	FMOVQ 0(R19), F31
 	orn(31,31,0)
 	FMOVQ 112(R24), F13
@@ -12361,7 +12392,7 @@ last:
 	FSTPD (F4, F1), 0(R2)
 	zip2d(1,4,1)
 	FMOVQ F1, 0(R3)
-end1_78:
+end1_69:
 done:
 	RET
 
@@ -12383,10 +12414,10 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 320(R20), F1
+	FMOVQ 384(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
-	FMOVQ 896(R20), F2
+	FMOVQ 960(R20), F2
 	fcmgt0(2,2)
 	orr(1,1,2)
 	and16b(0,0,1)
@@ -12455,20 +12486,20 @@ next:
 	zip2d(13,13,17)
 	zip1d(12,12,14)
 	FMOVQ 128(R19), F14
-	FMOVQ 896(R20), F17
+	FMOVQ 960(R20), F17
 	fmul(14,14,17)
 	FMOVQ 192(R19), F18
 	fmul(18,18,17)
 	FMOVQ 256(R19), F19
 	fmul(19,19,17)
 	FMOVQ 320(R19), F20
-	FMOVQ 1344(R20), F21
+	FMOVQ 1408(R20), F21
 	fmul(20,20,21)
 	FMOVQ 384(R19), F22
 	fmul(22,22,21)
 	FMOVQ 448(R19), F23
 	fmul(23,23,21)
-	FMOVQ 1408(R20), F24
+	FMOVQ 1472(R20), F24
 	FMOVQ 512(R19), F25
 	fmul(25,24,25)
 	fadd(20,20,25)
@@ -12655,24 +12686,24 @@ next:
 	FMOVQ 384(R21), F1
 	bit(1,2,0)
 	FMOVQ F1, 384(R21)
-	FMOVQ 320(R20), F1
+	FMOVQ 384(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 320(R20)
-	FMOVQ 1536(R20), F1
-	bic(1,1,0)
-	FMOVQ F1, 1536(R20)
+	FMOVQ F1, 384(R20)
 	FMOVQ 1600(R20), F1
 	bic(1,1,0)
 	FMOVQ F1, 1600(R20)
-	FMOVQ 896(R20), F1
+	FMOVQ 1664(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 896(R20)
-	FMOVQ 1344(R20), F1
+	FMOVQ F1, 1664(R20)
+	FMOVQ 960(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 1344(R20)
+	FMOVQ F1, 960(R20)
 	FMOVQ 1408(R20), F1
+	bic(1,1,0)
+	FMOVQ F1, 1408(R20)
+	FMOVQ 1472(R20), F1
 	bic(0,1,0)
-	FMOVQ F0, 1408(R20)
+	FMOVQ F0, 1472(R20)
 end1_10:
 	SUBS $4, R23
 	BLE done
@@ -12683,7 +12714,7 @@ end1_10:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	ADD $640, R21
 	B next
 done:
@@ -25188,15 +25219,15 @@ next:
 	FMOVQ F12, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F1, 256(R21)
-	FMOVQ F1, 320(R21)
-	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 384(R21)
 	FMOVQ F1, 1600(R21)
 	FMOVQ F1, 1664(R21)
-	FMOVQ F1, 896(R21)
+	FMOVQ F1, 1728(R21)
 	FMOVQ F1, 960(R21)
-	FMOVQ F1, 1344(R21)
+	FMOVQ F1, 1024(R21)
 	FMOVQ F1, 1408(R21)
 	FMOVQ F1, 1472(R21)
+	FMOVQ F1, 1536(R21)
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F3
 	cmgt(0,0,3)
@@ -25347,15 +25378,15 @@ next:
 	FMOVQ F4, 144(R21)
 	FMOVQ F0, 208(R21)
 	FMOVQ F1, 272(R21)
-	FMOVQ F1, 336(R21)
-	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 400(R21)
 	FMOVQ F1, 1616(R21)
 	FMOVQ F1, 1680(R21)
-	FMOVQ F1, 912(R21)
+	FMOVQ F1, 1744(R21)
 	FMOVQ F1, 976(R21)
-	FMOVQ F1, 1360(R21)
+	FMOVQ F1, 1040(R21)
 	FMOVQ F1, 1424(R21)
 	FMOVQ F1, 1488(R21)
+	FMOVQ F1, 1552(R21)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -25366,7 +25397,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $5888, R20
-	ADD $1792, R21
+	ADD $1856, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -25527,15 +25558,15 @@ last:
 	FMOVQ F4, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F2, 256(R21)
-	FMOVQ F2, 320(R21)
-	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 384(R21)
 	FMOVQ F2, 1600(R21)
 	FMOVQ F2, 1664(R21)
-	FMOVQ F2, 896(R21)
+	FMOVQ F2, 1728(R21)
 	FMOVQ F2, 960(R21)
-	FMOVQ F2, 1344(R21)
+	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1408(R21)
 	FMOVQ F2, 1472(R21)
+	FMOVQ F2, 1536(R21)
 done:
 	RET
 
@@ -26146,18 +26177,18 @@ next:
 	FMOVD F10, R16
 	CBZ R16, end2_558
 	FMOVQ 32(R24), F10
-	FMOVQ 320(R20), F15
+	FMOVQ 384(R20), F15
 	bit(15,10,0)
-	FMOVQ F15, 320(R20)
+	FMOVQ F15, 384(R20)
 	FMOVQ 256(R20), F15
 	bit(15,20,0)
 	FMOVQ F15, 256(R20)
-	FMOVQ 384(R20), F15
-	bit(15,4,0)
-	FMOVQ F15, 384(R20)
 	FMOVQ 448(R20), F15
-	bit(15,9,0)
+	bit(15,4,0)
 	FMOVQ F15, 448(R20)
+	FMOVQ 512(R20), F15
+	bit(15,9,0)
+	FMOVQ F15, 512(R20)
 	fcmgt0(15,4)
 	fmul(13,13,7)
 	fadd(16,24,13)
@@ -26171,12 +26202,12 @@ next:
 	fcmgt(16,9,13)
 	bsl(16,13,9)
 	bsl(4,16,12)
-	FMOVQ 640(R20), F9
-	bit(9,15,0)
-	FMOVQ F9, 640(R20)
 	FMOVQ 704(R20), F9
-	bit(9,4,0)
+	bit(9,15,0)
 	FMOVQ F9, 704(R20)
+	FMOVQ 768(R20), F9
+	bit(9,4,0)
+	FMOVQ F9, 768(R20)
 	FMOVQ 288(RSP), F4
 	FMOVQ 320(R19), F9
 	fmul(9,4,9)
@@ -26213,15 +26244,15 @@ next:
 	fadd(12,12,13)
 	FMOVQ 3904(R19), F13
 	fmul(12,12,13)
-	FMOVQ 1152(R20), F13
+	FMOVQ 1216(R20), F13
 	bit(13,9,0)
-	FMOVQ F13, 1152(R20)
-	FMOVQ 1216(R20), F9
+	FMOVQ F13, 1216(R20)
+	FMOVQ 1280(R20), F9
 	bit(9,4,0)
-	FMOVQ F9, 1216(R20)
-	FMOVQ 1280(R20), F4
+	FMOVQ F9, 1280(R20)
+	FMOVQ 1344(R20), F4
 	bit(4,12,0)
-	FMOVQ F4, 1280(R20)
+	FMOVQ F4, 1344(R20)
 	FMOVQ 2560(R19), F4
 	fmul(4,4,21)
 	fadd(9,5,19)
@@ -26361,37 +26392,37 @@ next:
 	FSTPD (F4, F9), 0(R2)
 	zip2d(4,4,9)
 	FMOVQ F4, 0(R3)
-	FMOVQ 336(R20), F0
+	FMOVQ 400(R20), F0
 	bit(0,10,2)
-	FMOVQ F0, 336(R20)
+	FMOVQ F0, 400(R20)
 	FMOVQ 272(R20), F0
 	bit(0,11,2)
 	FMOVQ F0, 272(R20)
-	FMOVQ 400(R20), F0
-	bit(0,14,2)
-	FMOVQ F0, 400(R20)
 	FMOVQ 464(R20), F0
-	bit(0,1,2)
+	bit(0,14,2)
 	FMOVQ F0, 464(R20)
+	FMOVQ 528(R20), F0
+	bit(0,1,2)
+	FMOVQ F0, 528(R20)
 	fcmgt0(0,14)
 	fmul(4,18,7)
 	fadd(7,8,4)
 	fneg(9,14)
-	fcmgt(10,9,7)
-	bsl(10,7,9)
-	bsl(0,10,8)
+	fcmgt(11,9,7)
+	bsl(11,7,9)
+	bsl(0,11,8)
 	fcmgt0(7,1)
 	fadd(4,3,4)
 	fneg(1,1)
 	fcmgt(8,1,4)
 	bsl(8,4,1)
 	bsl(7,8,3)
-	FMOVQ 656(R20), F1
+	FMOVQ 720(R20), F1
 	bit(1,0,2)
-	FMOVQ F1, 656(R20)
-	FMOVQ 720(R20), F0
+	FMOVQ F1, 720(R20)
+	FMOVQ 784(R20), F0
 	bit(0,7,2)
-	FMOVQ F0, 720(R20)
+	FMOVQ F0, 784(R20)
 	FMOVQ 128(RSP), F0
 	FMOVQ 336(R19), F1
 	fmul(1,0,1)
@@ -26428,15 +26459,15 @@ next:
 	fadd(3,3,4)
 	FMOVQ 3920(R19), F4
 	fmul(3,3,4)
-	FMOVQ 1168(R20), F4
+	FMOVQ 1232(R20), F4
 	bit(4,1,2)
-	FMOVQ F4, 1168(R20)
-	FMOVQ 1232(R20), F1
+	FMOVQ F4, 1232(R20)
+	FMOVQ 1296(R20), F1
 	bit(1,0,2)
-	FMOVQ F1, 1232(R20)
-	FMOVQ 1296(R20), F0
+	FMOVQ F1, 1296(R20)
+	FMOVQ 1360(R20), F0
 	bit(0,3,2)
-	FMOVQ F0, 1296(R20)
+	FMOVQ F0, 1360(R20)
 	FMOVQ 2576(R19), F0
 	fmul(0,0,6)
 	fadd(1,5,19)
@@ -26475,26 +26506,26 @@ next:
 	FMOVQ 0(R0), F7
 	FMOVQ 0(R1), F8
 	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F10
+	FMOVQ 0(R3), F11
 	zip1(6,7,8)
-	zip1(11,9,10)
+	zip1(13,9,11)
 	zip2(7,7,8)
-	zip2(8,9,10)
-	zip1d(9,6,11)
-	zip2d(6,6,11)
-	zip1d(10,7,8)
+	zip2(8,9,11)
+	zip1d(9,6,13)
+	zip2d(6,6,13)
+	zip1d(11,7,8)
 	zip2d(7,7,8)
 	bif(9,27,1)
 	bif(6,0,1)
-	bif(10,23,1)
+	bif(11,23,1)
 	FMOVQ 16(R20), F8
 	bsl(1,7,8)
 	orn(5,5,2)
 	smax(5,5,24)
 	zip1(7,9,6)
-	zip1(11,10,1)
+	zip1(13,11,1)
 	zip2(6,9,6)
-	zip2(1,10,1)
+	zip2(1,11,1)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
@@ -26509,8 +26540,8 @@ next:
 	smov(3,5,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F11), 0(R0)
-	zip2d(7,7,11)
+	FSTPD (F7, F13), 0(R0)
+	zip2d(7,7,13)
 	FMOVQ F7, 0(R1)
 	FSTPD (F6, F1), 0(R2)
 	zip2d(1,6,1)
@@ -26535,11 +26566,11 @@ next:
 	FMOVQ 0(R2), F7
 	FMOVQ 0(R3), F9
 	zip1(4,5,6)
-	zip1(10,7,9)
+	zip1(11,7,9)
 	zip2(5,5,6)
 	zip2(6,7,9)
-	zip1d(7,4,10)
-	zip2d(4,4,10)
+	zip1d(7,4,11)
+	zip2d(4,4,11)
 	zip1d(9,5,6)
 	zip2d(5,5,6)
 	bit(27,7,1)
@@ -26574,6 +26605,37 @@ next:
 	FMOVQ F0, 0(R3)
 end2_558:
 end2_9:
+	FMOVQ 0(R20), F0
+	fcmgt0(0,0)
+	FMOVQ 5056(R19), F1
+	FMOVQ 5376(R19), F2
+	fadd(1,1,2)
+	fcmgt0(1,1)
+	bic(0,0,1)
+	FMOVQ 384(R20), F1
+	FMOVQ 32(R24), F2
+	cmeq(1,1,2)
+	FMOVQ 2368(R19), F3
+	fcmgt0(3,3)
+	bic(0,3,0)
+	orr(0,1,0)
+	and16b(0,0,2)
+	FMOVQ F0, 320(R20)
+	FMOVQ 16(R20), F0
+	fcmgt0(0,0)
+	FMOVQ 5072(R19), F1
+	FMOVQ 5392(R19), F3
+	fadd(1,1,3)
+	fcmgt0(1,1)
+	bic(0,0,1)
+	FMOVQ 400(R20), F1
+	cmeq(1,1,2)
+	FMOVQ 2384(R19), F3
+	fcmgt0(3,3)
+	bic(0,3,0)
+	orr(0,1,0)
+	and16b(0,0,2)
+	FMOVQ F0, 336(R20)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -26582,7 +26644,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -26872,135 +26934,135 @@ last:
 	umaxp(13,0,0)
 	FMOVD F13, R16
 	CBZ R16, end1_284
-	FMOVQ 320(R20), F13
+	FMOVQ 384(R20), F13
 	bit(13,2,0)
-	FMOVQ F13, 320(R20)
-	FMOVQ 256(R20), F2
-	bit(2,22,0)
-	FMOVQ F2, 256(R20)
-	FMOVQ 384(R20), F2
-	bit(2,23,0)
-	FMOVQ F2, 384(R20)
-	FMOVQ 448(R20), F2
-	bit(2,8,0)
-	FMOVQ F2, 448(R20)
-	fcmgt0(2,23)
-	fmul(13,19,27)
-	fadd(15,14,13)
-	fneg(16,23)
-	fcmgt(19,16,15)
-	bsl(19,15,16)
-	bsl(2,19,14)
+	FMOVQ F13, 384(R20)
+	FMOVQ 256(R20), F13
+	bit(13,22,0)
+	FMOVQ F13, 256(R20)
+	FMOVQ 448(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 448(R20)
+	FMOVQ 512(R20), F13
+	bit(13,8,0)
+	FMOVQ F13, 512(R20)
+	fcmgt0(13,23)
+	fmul(15,19,27)
+	fadd(16,14,15)
+	fneg(19,23)
+	fcmgt(22,19,16)
+	bsl(22,16,19)
+	bsl(13,22,14)
 	fcmgt0(14,8)
-	fadd(13,11,13)
+	fadd(15,11,15)
 	fneg(8,8)
-	fcmgt(15,8,13)
-	bsl(15,13,8)
-	bsl(14,15,11)
-	FMOVQ 640(R20), F8
-	bit(8,2,0)
-	FMOVQ F8, 640(R20)
-	FMOVQ 704(R20), F2
-	bit(2,14,0)
-	FMOVQ F2, 704(R20)
-	FMOVQ 320(R19), F2
-	fmul(2,9,2)
-	FMOVQ 384(R19), F8
-	fmul(8,3,8)
-	fadd(2,2,8)
-	FMOVQ 448(R19), F8
-	fmul(8,5,8)
-	fadd(2,2,8)
-	FMOVQ 512(R19), F8
+	fcmgt(16,8,15)
+	bsl(16,15,8)
+	bsl(14,16,11)
+	FMOVQ 704(R20), F8
+	bit(8,13,0)
+	FMOVQ F8, 704(R20)
+	FMOVQ 768(R20), F8
+	bit(8,14,0)
+	FMOVQ F8, 768(R20)
+	FMOVQ 320(R19), F8
 	fmul(8,9,8)
-	FMOVQ 576(R19), F9
-	fmul(3,3,9)
-	fadd(3,8,3)
-	FMOVQ 640(R19), F8
-	fmul(5,5,8)
+	FMOVQ 384(R19), F11
+	fmul(11,3,11)
+	fadd(8,8,11)
+	FMOVQ 448(R19), F11
+	fmul(11,5,11)
+	fadd(8,8,11)
+	FMOVQ 512(R19), F11
+	fmul(9,9,11)
+	FMOVQ 576(R19), F11
+	fmul(3,3,11)
+	fadd(3,9,3)
+	FMOVQ 640(R19), F9
+	fmul(5,5,9)
 	fadd(3,3,5)
 	FMOVQ 2880(R19), F5
-	fsub(2,2,5)
-	FMOVQ 2944(R19), F5
-	fsub(3,3,5)
-	FMOVQ 128(R19), F5
-	fmul(5,10,5)
-	FMOVQ 192(R19), F8
-	fmul(7,7,8)
-	fadd(5,5,7)
-	FMOVQ 256(R19), F7
+	fsub(5,8,5)
+	FMOVQ 2944(R19), F8
+	fsub(3,3,8)
+	FMOVQ 128(R19), F8
+	fmul(8,10,8)
+	FMOVQ 192(R19), F9
+	fmul(7,7,9)
+	fadd(7,8,7)
+	FMOVQ 256(R19), F8
+	fmul(6,6,8)
+	fadd(6,7,6)
+	FMOVQ 3904(R19), F7
 	fmul(6,6,7)
-	fadd(5,5,6)
-	FMOVQ 3904(R19), F6
-	fmul(5,5,6)
-	FMOVQ 1152(R20), F6
-	bit(6,2,0)
-	FMOVQ F6, 1152(R20)
-	FMOVQ 1216(R20), F2
-	bit(2,3,0)
-	FMOVQ F2, 1216(R20)
-	FMOVQ 1280(R20), F2
-	bit(2,5,0)
-	FMOVQ F2, 1280(R20)
-	FMOVQ 2560(R19), F2
-	fmul(2,2,20)
-	fadd(3,12,21)
-	fdiv(2,2,3)
-	FMOVQ 240(R24), F3
-	fmaxnm(2,2,3)
-	FMOVQ 1088(R19), F3
-	FMOVQ 1152(R19), F5
-	fcmgt(6,3,5)
-	bsl(6,3,5)
-	FMOVQ 1216(R19), F3
-	fcmgt(5,6,3)
-	bsl(5,6,3)
-	FMOVQ 1280(R19), F3
-	FMOVQ 1344(R19), F6
-	fcmgt(7,3,6)
-	bsl(7,3,6)
-	FMOVQ 1408(R19), F3
-	fcmgt(6,7,3)
-	bsl(6,7,3)
-	FMOVQ 256(R24), F3
-	fmul(7,5,3)
-	fcmgt(7,6,7)
-	bic(7,7,18)
-	and16b(8,1,0)
-	smax(8,8,4)
+	FMOVQ 1216(R20), F7
+	bit(7,5,0)
+	FMOVQ F7, 1216(R20)
+	FMOVQ 1280(R20), F5
+	bit(5,3,0)
+	FMOVQ F5, 1280(R20)
+	FMOVQ 1344(R20), F3
+	bit(3,6,0)
+	FMOVQ F3, 1344(R20)
+	FMOVQ 2560(R19), F3
+	fmul(3,3,20)
+	fadd(5,12,21)
+	fdiv(3,3,5)
+	FMOVQ 240(R24), F5
+	fmaxnm(3,3,5)
+	FMOVQ 1088(R19), F5
+	FMOVQ 1152(R19), F6
+	fcmgt(7,5,6)
+	bsl(7,5,6)
+	FMOVQ 1216(R19), F5
+	fcmgt(6,7,5)
+	bsl(6,7,5)
+	FMOVQ 1280(R19), F5
+	FMOVQ 1344(R19), F7
+	fcmgt(8,5,7)
+	bsl(8,5,7)
+	FMOVQ 1408(R19), F5
+	fcmgt(7,8,5)
+	bsl(7,8,5)
+	FMOVQ 256(R24), F5
+	fmul(8,6,5)
+	fcmgt(8,7,8)
+	bic(8,8,18)
+	and16b(9,1,0)
+	smax(9,9,4)
 	MOVD activities+32(FP), R16
-	smov(0,8,0)
+	smov(0,9,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,9,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,9,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,9,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	FMOVQ 80(RSP), F10
-	bif(11,10,7)
-	bif(8,2,7)
-	bif(12,25,7)
-	bsl(7,9,17)
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	zip1(9,10,11)
+	zip1(14,12,13)
+	zip2(10,10,11)
+	zip2(11,12,13)
+	zip1d(12,9,14)
+	zip2d(9,9,14)
+	zip1d(13,10,11)
+	zip2d(10,10,11)
+	FMOVQ 80(RSP), F11
+	bif(12,11,8)
+	bif(9,3,8)
+	bif(13,25,8)
+	bsl(8,10,17)
 	orn(1,1,0)
-	FMOVQ 272(R24), F9
-	smax(1,1,9)
-	zip1(13,11,8)
-	zip1(14,12,7)
-	zip2(8,11,8)
-	zip2(7,12,7)
+	FMOVQ 272(R24), F10
+	smax(1,1,10)
+	zip1(14,12,9)
+	zip1(15,13,8)
+	zip2(9,12,9)
+	zip2(8,13,8)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -27015,18 +27077,18 @@ last:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F14), 0(R0)
-	zip2d(11,13,14)
-	FMOVQ F11, 0(R1)
-	FSTPD (F8, F7), 0(R2)
-	zip2d(7,8,7)
-	FMOVQ F7, 0(R3)
-	fmul(1,6,3)
-	fcmgt(1,5,1)
+	FSTPD (F14, F15), 0(R0)
+	zip2d(12,14,15)
+	FMOVQ F12, 0(R1)
+	FSTPD (F9, F8), 0(R2)
+	zip2d(8,9,8)
+	FMOVQ F8, 0(R3)
+	fmul(1,7,5)
+	fcmgt(1,6,1)
 	bic(1,1,18)
-	FMOVQ 64(R19), F3
-	and16b(5,3,0)
-	smax(4,5,4)
+	FMOVQ 64(R19), F5
+	and16b(6,5,0)
+	smax(4,6,4)
 	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
@@ -27036,27 +27098,27 @@ last:
 	ADD R2<<4, R16, R2
 	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F8
-	zip1(4,5,6)
-	zip1(11,7,8)
-	zip2(5,5,6)
-	zip2(6,7,8)
-	zip1d(7,4,11)
-	zip2d(4,4,11)
-	zip1d(8,5,6)
-	zip2d(5,5,6)
-	bit(10,7,1)
-	bit(2,4,1)
-	bit(25,8,1)
-	bsl(1,5,17)
-	orn(0,3,0)
-	smax(0,0,9)
-	zip1(3,10,2)
-	zip1(4,25,1)
-	zip2(2,10,2)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(4,6,7)
+	zip1(12,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,4,12)
+	zip2d(4,4,12)
+	zip1d(9,6,7)
+	zip2d(6,6,7)
+	bit(11,8,1)
+	bit(3,4,1)
+	bit(25,9,1)
+	bsl(1,6,17)
+	orn(0,5,0)
+	smax(0,0,10)
+	zip1(4,11,3)
+	zip1(5,25,1)
+	zip2(3,11,3)
 	zip2(1,25,1)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
@@ -27072,14 +27134,29 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
-	zip2d(3,3,4)
-	FMOVQ F3, 0(R1)
-	FSTPD (F2, F1), 0(R2)
-	zip2d(1,2,1)
+	FSTPD (F4, F5), 0(R0)
+	zip2d(4,4,5)
+	FMOVQ F4, 0(R1)
+	FSTPD (F3, F1), 0(R2)
+	zip2d(1,3,1)
 	FMOVQ F1, 0(R3)
 end1_284:
 end1_7:
+	FMOVQ 0(R20), F0
+	fcmgt0(0,0)
+	FMOVQ 5056(R19), F1
+	FMOVQ 5376(R19), F3
+	fadd(1,1,3)
+	fcmgt0(1,1)
+	bic(0,0,1)
+	FMOVQ 384(R20), F1
+	cmeq(1,1,2)
+	FMOVQ 2368(R19), F3
+	fcmgt0(3,3)
+	bic(0,3,0)
+	orr(0,1,0)
+	and16b(0,0,2)
+	FMOVQ F0, 320(R20)
 done:
 	RET
 
@@ -27121,22 +27198,11 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 0(R20), F1
-	fcmgt0(1,1)
-	FMOVQ 5056(R19), F2
-	FMOVQ 5376(R19), F3
-	fadd(2,2,3)
-	fcmgt0(2,2)
-	bic(1,1,2)
-	FMOVQ 320(R20), F2
-	FMOVQ 32(R24), F3
-	cmeq(2,2,3)
-	FMOVQ 2368(R19), F4
-	fcmgt0(4,4)
-	bic(1,4,1)
-	orr(1,2,1)
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
+	FMOVQ 320(R20), F1
+	FMOVQ 32(R24), F2
+	cmeq(1,1,2)
+	FMOVQ 0(R19), F3
+	and16b(4,3,0)
 	movi0(5)
 	smax(4,4,5)
 	MOVD activities+40(FP), R16
@@ -27200,7 +27266,7 @@ next:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_80
+	CBZ R16, end1_69
 	FMOVQ 0(R19), F1
 	and16b(4,1,0)
 	smax(4,4,5)
@@ -27274,8 +27340,8 @@ next:
 	fmul(7,24,28)
 	fsub(7,8,7)
 	fmul(8,24,30)
-	fmul(2,21,31)
-	fsub(2,8,2)
+	fmul(3,21,31)
+	fsub(3,8,3)
 	FMOVQ 832(R19), F8
 	fmul(13,11,8)
 	FMOVQ 768(R19), F1
@@ -27294,10 +27360,10 @@ next:
 	fsub(6,25,6)
 	fsub(13,29,13)
 	fsub(7,7,23)
-	fsub(2,2,6)
+	fsub(3,3,6)
 	fadd(6,22,13)
 	fadd(7,26,7)
-	fadd(2,27,2)
+	fadd(3,27,3)
 	fsub(13,24,16)
 	fsub(22,21,11)
 	fsub(23,20,9)
@@ -27308,7 +27374,7 @@ next:
 	fadd(26,26,29)
 	FMOVQ 256(R19), F29
 	FMOVQ F20, 320(RSP)
-	fmul(20,2,29)
+	fmul(20,3,29)
 	fadd(20,26,20)
 	FMOVQ 320(R19), F26
 	FMOVQ F21, 336(RSP)
@@ -27339,48 +27405,48 @@ next:
 	fmul(14,15,9)
 	FMOVQ F0, 480(RSP)
 	FMOVQ 5184(R19), F0
-	fmul(3,0,10)
-	fadd(3,14,3)
-	fadd(3,3,20)
+	fmul(2,0,10)
+	fadd(2,14,2)
+	fadd(2,2,20)
 	FMOVQ 5440(R19), F14
 	fmul(9,14,9)
 	FMOVQ 5504(R19), F14
 	fmul(10,14,10)
 	fadd(9,9,10)
 	fadd(9,9,20)
-	FMOVQ 384(R20), F10
+	FMOVQ 448(R20), F10
 	fcmgt0(20,10)
 	orr(14,20,20)
-	bsl(14,10,3)
-	FMOVQ 448(R20), F10
+	bsl(14,10,2)
+	FMOVQ 512(R20), F10
 	fcmgt0(0,10)
 	orr(15,0,0)
 	bsl(15,10,9)
-	FMOVQ 896(R20), F10
+	FMOVQ 960(R20), F10
 	FMOVQ F9, 496(RSP)
 	and16b(9,10,20)
-	FMOVQ F3, 512(RSP)
-	FMOVQ 960(R20), F3
+	FMOVQ F2, 512(RSP)
+	FMOVQ 1024(R20), F2
 	FMOVQ F0, 528(RSP)
-	and16b(0,3,0)
+	and16b(0,2,0)
 	fadd(0,9,0)
-	FMOVQ 640(R20), F9
+	FMOVQ 704(R20), F9
 	fadd(9,9,14)
-	FMOVQ 704(R20), F14
+	FMOVQ 768(R20), F14
 	fadd(14,14,15)
 	fmul(9,10,9)
-	fmul(14,3,14)
+	fmul(14,2,14)
 	fadd(9,9,14)
 	fmul(14,6,26)
 	fmul(15,7,24)
 	fadd(14,14,15)
-	fmul(15,2,21)
+	fmul(15,3,21)
 	fadd(14,14,15)
 	fmul(15,6,11)
 	FMOVQ F7, 544(RSP)
 	fmul(7,7,17)
 	fadd(7,15,7)
-	fmul(15,2,16)
+	fmul(15,3,16)
 	fadd(7,7,15)
 	FMOVQ 2880(R19), F15
 	fsub(14,14,15)
@@ -27394,17 +27460,17 @@ next:
 	fadd(15,15,22)
 	FMOVQ 3904(R19), F22
 	fmul(15,15,22)
-	FMOVQ 1152(R20), F22
-	fadd(14,22,14)
 	FMOVQ 1216(R20), F22
-	fadd(7,22,7)
+	fadd(14,22,14)
 	FMOVQ 1280(R20), F22
-	fadd(15,22,15)
+	fadd(7,22,7)
 	FMOVQ 1344(R20), F22
-	fmul(14,22,14)
+	fadd(15,22,15)
 	FMOVQ 1408(R20), F22
-	fmul(7,22,7)
+	fmul(14,22,14)
 	FMOVQ 1472(R20), F22
+	fmul(7,22,7)
+	FMOVQ 1536(R20), F22
 	fmul(15,22,15)
 	fadd(7,7,15)
 	fadd(7,14,7)
@@ -27431,17 +27497,17 @@ next:
 	FMOVQ 0(R2), F23
 	FMOVQ F13, 592(RSP)
 	FMOVQ 16(R2), F13
-	FMOVQ F2, 608(RSP)
-	FMOVQ 0(R3), F2
+	FMOVQ F3, 608(RSP)
+	FMOVQ 0(R3), F3
 	FMOVQ F6, 624(RSP)
 	FMOVQ 16(R3), F6
 	zip1(4,7,22)
-	zip1(9,23,2)
+	zip1(9,23,3)
 	zip2(7,7,22)
-	zip2(2,23,2)
+	zip2(3,23,3)
 	zip1d(22,4,9)
 	zip2d(4,4,9)
-	zip1d(2,7,2)
+	zip1d(3,7,3)
 	zip1(7,14,15)
 	zip1(9,13,6)
 	zip2(14,14,15)
@@ -27460,15 +27526,15 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F9, F14)
 	FLDPQ 0(R1), (F15, F23)
-	FLDPQ 0(R2), (F3, F10)
+	FLDPQ 0(R2), (F2, F10)
 	FLDPQ 0(R3), (F5, F16)
 	zip1(18,9,15)
-	zip1(17,3,5)
+	zip1(17,2,5)
 	zip2(9,9,15)
-	zip2(3,3,5)
+	zip2(2,2,5)
 	zip1d(5,18,17)
 	zip2d(15,18,17)
-	zip1d(3,9,3)
+	zip1d(2,9,2)
 	zip1(9,14,23)
 	zip1(17,10,16)
 	zip2(14,14,23)
@@ -27478,11 +27544,11 @@ next:
 	zip1d(10,14,10)
 	fsub(14,5,22)
 	fsub(17,15,4)
-	fsub(18,3,2)
+	fsub(18,2,3)
 	fmul(23,9,28)
-	FMOVQ F3, 640(RSP)
-	fmul(3,10,30)
-	fsub(3,23,3)
+	FMOVQ F2, 640(RSP)
+	fmul(2,10,30)
+	fsub(2,23,2)
 	fmul(23,10,31)
 	fmul(28,16,28)
 	fsub(23,23,28)
@@ -27498,25 +27564,25 @@ next:
 	fmul(1,13,1)
 	fmul(19,7,19)
 	fsub(1,1,19)
-	fsub(3,3,30)
+	fsub(2,2,30)
 	fsub(8,23,8)
 	fsub(1,28,1)
-	fadd(3,14,3)
+	fadd(2,14,2)
 	fadd(8,17,8)
 	fadd(1,18,1)
 	fsub(14,16,13)
 	fsub(17,9,7)
 	fsub(18,10,6)
-	fmul(3,3,25)
+	fmul(2,2,25)
 	fmul(8,8,27)
-	fadd(3,3,8)
+	fadd(2,2,8)
 	fmul(1,1,29)
-	fadd(1,3,1)
-	fmul(3,14,26)
+	fadd(1,2,1)
+	fmul(2,14,26)
 	fmul(8,17,24)
-	fadd(3,3,8)
+	fadd(2,2,8)
 	fmul(8,18,21)
-	fadd(3,3,8)
+	fadd(2,2,8)
 	fmul(8,14,11)
 	FMOVQ 576(R19), F11
 	fmul(11,17,11)
@@ -27525,31 +27591,31 @@ next:
 	fmul(11,18,11)
 	fadd(8,8,11)
 	FMOVQ 5120(R19), F11
-	fmul(11,11,3)
+	fmul(11,11,2)
 	FMOVQ 5184(R19), F14
 	fmul(14,14,8)
 	fadd(11,11,14)
 	fadd(11,11,1)
 	FMOVQ 5440(R19), F14
-	fmul(3,14,3)
+	fmul(2,14,2)
 	FMOVQ 5504(R19), F14
 	fmul(8,14,8)
-	fadd(3,3,8)
-	fadd(1,3,1)
-	FMOVQ 4992(R19), F3
+	fadd(2,2,8)
+	fadd(1,2,1)
+	FMOVQ 4992(R19), F2
 	FMOVQ 80(RSP), F8
-	fmul(3,3,8)
+	fmul(2,2,8)
 	FMOVQ 96(R24), F14
-	fmul(3,3,14)
+	fmul(2,2,14)
 	fmul(11,11,12)
-	fcmgt(17,3,11)
-	bsl(17,3,11)
-	movi0(3)
-	fmaxnm(11,17,3)
-	FMOVQ 320(R20), F17
+	fcmgt(17,2,11)
+	bsl(17,2,11)
+	movi0(2)
+	fmaxnm(11,17,2)
+	FMOVQ 384(R20), F17
 	FMOVQ 32(R24), F18
 	cmeq(17,17,18)
-	FMOVQ 384(R20), F18
+	FMOVQ 448(R20), F18
 	and16b(19,18,20)
 	fcmgt(20,19,0)
 	bsl(20,0,19)
@@ -27561,8 +27627,8 @@ next:
 	fmul(1,1,12)
 	fcmgt(14,8,1)
 	bsl(14,8,1)
-	fmaxnm(1,14,3)
-	FMOVQ 448(R20), F8
+	fmaxnm(1,14,2)
+	FMOVQ 512(R20), F8
 	FMOVQ 528(RSP), F14
 	and16b(14,8,14)
 	fcmgt(18,14,0)
@@ -27582,9 +27648,9 @@ next:
 	FMOVQ 5888(R19), F14
 	fmul(14,14,1)
 	fadd(11,11,14)
-	FMOVQ 896(R20), F14
+	FMOVQ 960(R20), F14
 	fsub(8,14,8)
-	FMOVQ 960(R20), F18
+	FMOVQ 1024(R20), F18
 	fsub(11,18,11)
 	fcmgt(19,11,8)
 	bsl(19,8,11)
@@ -27627,26 +27693,28 @@ next:
 	fadd(0,0,27)
 	fadd(1,1,19)
 	FSTPQ (F8, F11), 96(RSP)
-	FMOVQ F3, 128(RSP)
-	FSTPQ (F3, F0), 144(RSP)
-	FSTPQ (F1, F3), 176(RSP)
-	FMOVQ F3, 208(RSP)
-	FMOVQ 0(R20), F0
-	fcmgt0(0,0)
-	and16b(0,17,0)
+	FMOVQ F2, 128(RSP)
+	FSTPQ (F2, F0), 144(RSP)
+	FSTPQ (F1, F2), 176(RSP)
+	FMOVQ F2, 208(RSP)
+	fcmgt0(0,21)
+	FMOVQ 0(R20), F1
+	fcmgt0(1,1)
+	and16b(1,17,1)
+	and16b(0,1,0)
 	FMOVQ 128(R24), F1
 	and16b(0,1,0)
 	FMOVQ F0, 224(RSP)
 	FMOVQ 480(RSP), F0
 	FMOVQ F0, 240(RSP)
-	FSTPQ (F2, F4), 496(RSP)
+	FSTPQ (F3, F4), 496(RSP)
 	FMOVQ F5, 528(RSP)
 	FSTPQ (F6, F7), 656(RSP)
 	FSTPQ (F9, F10), 688(RSP)
 	FSTPQ (F12, F13), 720(RSP)
 	FSTPQ (F15, F16), 752(RSP)
 	FMOVQ F22, 784(RSP)
-begin1_521:
+begin1_512:
 	FMOVQ 224(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 240(RSP), F2
@@ -27654,7 +27722,7 @@ begin1_521:
 	FMOVQ F1, 240(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_521
+	CBZ R16, end1_512
 	FMOVQ 4928(R19), F2
 	FMOVQ 160(RSP), F3
 	fmul(4,2,3)
@@ -27717,15 +27785,15 @@ begin1_521:
 	and16b(3,3,5)
 	bsl(1,3,0)
 	FMOVQ F1, 224(RSP)
-	B begin1_521
-end1_521:
-	FMOVQ 1536(R20), F0
+	B begin1_512
+end1_512:
+	FMOVQ 1600(R20), F0
 	FMOVQ 64(R24), F1
 	fadd(0,0,1)
 	FMOVQ 480(RSP), F2
-	FMOVQ 1536(R20), F3
+	FMOVQ 1600(R20), F3
 	bit(3,0,2)
-	FMOVQ F3, 1536(R20)
+	FMOVQ F3, 1600(R20)
 	FMOVQ 1088(R19), F3
 	FMOVQ 1152(R19), F4
 	fcmgt(5,3,4)
@@ -27745,39 +27813,39 @@ end1_521:
 	FMOVQ 0(R20), F5
 	fcmgt0(5,5)
 	and16b(0,0,5)
-	FMOVQ 896(R20), F5
+	FMOVQ 960(R20), F5
 	FMOVQ 96(RSP), F8
 	fcmgt(10,5,8)
 	and16b(10,0,10)
-	FMOVQ 1600(R20), F11
+	FMOVQ 1664(R20), F11
 	fadd(11,8,11)
 	movi0(12)
 	fmaxnm(11,11,12)
 	bit(8,11,10)
 	fsub(5,8,5)
 	and16b(10,5,10)
-	FMOVQ 960(R20), F11
+	FMOVQ 1024(R20), F11
 	FMOVQ 112(RSP), F13
 	fcmgt(14,11,13)
 	and16b(0,0,14)
-	FMOVQ 1664(R20), F14
+	FMOVQ 1728(R20), F14
 	fadd(14,13,14)
 	fmaxnm(14,14,12)
 	bit(13,14,0)
 	fsub(11,13,11)
 	and16b(0,11,0)
-	FMOVQ 1600(R20), F14
+	FMOVQ 1664(R20), F14
 	bit(14,10,2)
-	FMOVQ F14, 1600(R20)
-	FMOVQ 1664(R20), F10
+	FMOVQ F14, 1664(R20)
+	FMOVQ 1728(R20), F10
 	bit(10,0,2)
-	FMOVQ F10, 1664(R20)
-	FMOVQ 896(R20), F0
-	bit(0,8,2)
-	FMOVQ F0, 896(R20)
+	FMOVQ F10, 1728(R20)
 	FMOVQ 960(R20), F0
-	bit(0,13,2)
+	bit(0,8,2)
 	FMOVQ F0, 960(R20)
+	FMOVQ 1024(R20), F0
+	bit(0,13,2)
+	FMOVQ F0, 1024(R20)
 	FMOVQ 624(RSP), F0
 	FMOVQ 320(R19), F10
 	fmul(14,0,10)
@@ -27853,9 +27921,9 @@ end1_521:
 	fadd(26,26,27)
 	fadd(14,14,26)
 	fadd(14,17,14)
-	FMOVQ 1344(R20), F17
-	FMOVQ 1408(R20), F26
-	FMOVQ 1472(R20), F27
+	FMOVQ 1408(R20), F17
+	FMOVQ 1472(R20), F26
+	FMOVQ 1536(R20), F27
 	FMOVQ 3968(R19), F28
 	fmul(28,28,11)
 	FMOVQ 4032(R19), F29
@@ -27911,15 +27979,15 @@ end1_521:
 	bit(11,9,29)
 	bit(0,7,29)
 	bsl(29,28,8)
-	FMOVQ 1344(R20), F7
-	bit(7,11,2)
-	FMOVQ F7, 1344(R20)
 	FMOVQ 1408(R20), F7
-	bit(7,0,2)
+	bit(7,11,2)
 	FMOVQ F7, 1408(R20)
 	FMOVQ 1472(R20), F7
-	bit(7,29,2)
+	bit(7,0,2)
 	FMOVQ F7, 1472(R20)
+	FMOVQ 1536(R20), F7
+	bit(7,29,2)
+	FMOVQ F7, 1536(R20)
 	fsub(7,11,17)
 	fsub(0,0,26)
 	fsub(8,29,27)
@@ -28059,38 +28127,50 @@ end1_521:
 	fadd(17,29,17)
 	FMOVQ 320(RSP), F30
 	fadd(5,30,5)
-	FMOVQ 0(R19), F31
-	orn(31,31,2)
-	FMOVQ 112(R24), F13
-	smax(31,31,13)
-	zip1(18,3,4)
-	movi0(30)
-	zip1(29,6,30)
+	movi0(31)
+	fadd(3,3,31)
+	fadd(4,4,31)
+	fadd(6,6,31)
+	fadd(24,24,31)
+	fadd(25,25,31)
+	fadd(8,8,31)
+	fadd(7,7,31)
+	fadd(9,9,31)
+	fadd(0,0,31)
+	fadd(19,19,31)
+	fadd(17,17,31)
+	fadd(5,5,31)
+	FMOVQ 0(R19), F13
+	orn(13,13,2)
+	FMOVQ 112(R24), F18
+	smax(13,13,18)
+	zip1(30,3,4)
+	zip1(29,6,31)
 	zip2(10,3,4)
-	zip2(22,6,30)
+	zip2(22,6,31)
 	zip1(21,24,25)
-	zip1(20,8,30)
+	zip1(20,8,31)
 	zip2(1,24,25)
-	zip2(12,8,30)
+	zip2(12,8,31)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,31,0)
+	smov(0,13,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,31,1)
+	smov(1,13,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,31,2)
+	smov(2,13,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,31,3)
+	smov(3,13,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F18, F29), 0(R0)
+	FSTPD (F30, F29), 0(R0)
 	FSTPD (F21, F20), 16(R0)
-	zip2d(18,18,29)
+	zip2d(29,30,29)
 	zip2d(20,21,20)
-	FSTPQ (F18, F20), 0(R1)
+	FSTPQ (F29, F20), 0(R1)
 	FSTPD (F10, F22), 0(R2)
 	FSTPD (F1, F12), 16(R2)
 	zip2d(10,10,22)
@@ -28098,15 +28178,15 @@ end1_521:
 	FSTPQ (F10, F1), 0(R3)
 	FMOVQ 64(R19), F1
 	orn(1,1,2)
-	smax(1,1,13)
+	smax(1,1,18)
 	zip1(10,7,9)
-	zip1(12,0,30)
-	zip2(18,7,9)
-	zip2(20,0,30)
+	zip1(12,0,31)
+	zip2(13,7,9)
+	zip2(20,0,31)
 	zip1(21,19,17)
-	zip1(22,5,30)
+	zip1(22,5,31)
 	zip2(29,19,17)
-	zip2(31,5,30)
+	zip2(30,5,31)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -28126,19 +28206,19 @@ end1_521:
 	zip2d(10,10,12)
 	zip2d(12,21,22)
 	FSTPQ (F10, F12), 0(R1)
-	FSTPD (F18, F20), 0(R2)
-	FSTPD (F29, F31), 16(R2)
-	zip2d(10,18,20)
-	zip2d(12,29,31)
+	FSTPD (F13, F20), 0(R2)
+	FSTPD (F29, F30), 16(R2)
+	zip2d(10,13,20)
+	zip2d(12,29,30)
 	FSTPQ (F10, F12), 0(R3)
 	FMOVQ 464(RSP), F1
 	fmul(10,1,1)
 	fsub(12,3,14)
-	fsub(14,4,15)
-	fsub(15,6,16)
+	fsub(13,4,15)
+	fsub(14,6,16)
 	fsub(11,24,11)
-	fsub(16,25,26)
-	fsub(18,8,28)
+	fsub(15,25,26)
+	fsub(16,8,28)
 	fcmgt(20,23,27)
 	bsl(20,23,27)
 	FMOVQ 1600(R19), F21
@@ -28152,27 +28232,27 @@ end1_521:
 	FMOVQ 576(RSP), F22
 	fmul(21,22,21)
 	fmul(12,12,12)
-	fmul(14,14,14)
-	fadd(12,12,14)
-	fmul(14,15,15)
-	fadd(12,12,14)
+	fmul(13,13,13)
+	fadd(12,12,13)
+	fmul(13,14,14)
+	fadd(12,12,13)
 	fmul(11,11,11)
-	fmul(14,16,16)
-	fadd(11,11,14)
-	fmul(14,18,18)
-	fadd(11,11,14)
+	fmul(13,15,15)
+	fadd(11,11,13)
+	fmul(13,16,16)
+	fadd(11,11,13)
 	fmul(11,11,21)
 	fadd(11,12,11)
 	FMOVQ 288(RSP), F12
 	fsub(12,7,12)
-	FMOVQ 272(RSP), F14
-	fsub(14,9,14)
-	FMOVQ 256(RSP), F15
-	fsub(15,0,15)
-	FMOVQ 352(RSP), F16
-	fsub(16,19,16)
-	FMOVQ 336(RSP), F18
-	fsub(18,17,18)
+	FMOVQ 272(RSP), F13
+	fsub(13,9,13)
+	FMOVQ 256(RSP), F14
+	fsub(14,0,14)
+	FMOVQ 352(RSP), F15
+	fsub(15,19,15)
+	FMOVQ 336(RSP), F16
+	fsub(16,17,16)
 	FMOVQ 320(RSP), F22
 	fsub(22,5,22)
 	FMOVQ 1280(R19), F26
@@ -28194,44 +28274,44 @@ end1_521:
 	and16b(20,20,23)
 	fmul(20,27,20)
 	fmul(12,12,12)
-	fmul(14,14,14)
-	fadd(12,12,14)
-	fmul(14,15,15)
-	fadd(12,12,14)
+	fmul(13,13,13)
+	fadd(12,12,13)
+	fmul(13,14,14)
+	fadd(12,12,13)
+	fmul(13,15,15)
 	fmul(14,16,16)
-	fmul(15,18,18)
-	fadd(14,14,15)
-	fmul(15,22,22)
-	fadd(14,14,15)
-	fmul(14,14,20)
-	fadd(12,12,14)
-	FMOVQ 0(R19), F14
-	and16b(15,14,2)
-	smax(15,15,30)
+	fadd(13,13,14)
+	fmul(14,22,22)
+	fadd(13,13,14)
+	fmul(13,13,20)
+	fadd(12,12,13)
+	FMOVQ 0(R19), F13
+	and16b(14,13,2)
+	smax(14,14,31)
 	MOVD activities+40(FP), R16
-	smov(0,15,0)
+	smov(0,14,0)
 	ADD R0<<4, R16, R0
-	smov(1,15,1)
+	smov(1,14,1)
 	ADD R1<<4, R16, R1
-	smov(2,15,2)
+	smov(2,14,2)
 	ADD R2<<4, R16, R2
-	smov(3,15,3)
+	smov(3,14,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F16
-	FMOVQ 0(R1), F18
+	FMOVQ 0(R0), F15
+	FMOVQ 0(R1), F16
 	FMOVQ 0(R2), F22
 	FMOVQ 0(R3), F23
-	zip1(15,16,18)
+	zip1(14,15,16)
 	zip1(26,22,23)
-	zip2(16,16,18)
-	zip2(18,22,23)
-	zip1d(22,15,26)
-	zip2d(15,15,26)
-	zip1d(23,16,18)
-	zip2d(16,16,18)
-	FMOVQ 64(R19), F18
-	and16b(26,18,2)
-	smax(26,26,30)
+	zip2(15,15,16)
+	zip2(16,22,23)
+	zip1d(22,14,26)
+	zip2d(14,14,26)
+	zip1d(23,15,16)
+	zip2d(15,15,16)
+	FMOVQ 64(R19), F16
+	and16b(26,16,2)
+	smax(26,26,31)
 	MOVD activities+40(FP), R16
 	smov(0,26,0)
 	ADD R0<<4, R16, R0
@@ -28257,16 +28337,16 @@ end1_521:
 	bsl(28,11,12)
 	fcmgt(28,28,10)
 	FMOVQ 208(R24), F31
-	fmul(18,11,31)
-	fcmgt(18,12,18)
-	FMOVQ 784(RSP), F13
-	fsub(3,3,13)
-	FMOVQ 512(RSP), F13
-	fsub(4,4,13)
-	FMOVQ 496(RSP), F13
-	fsub(6,6,13)
-	FMOVQ 736(RSP), F13
-	fsub(13,24,13)
+	fmul(16,11,31)
+	fcmgt(16,12,16)
+	FMOVQ 784(RSP), F18
+	fsub(3,3,18)
+	FMOVQ 512(RSP), F18
+	fsub(4,4,18)
+	FMOVQ 496(RSP), F18
+	fsub(6,6,18)
+	FMOVQ 736(RSP), F18
+	fsub(18,24,18)
 	FMOVQ 672(RSP), F24
 	fsub(24,25,24)
 	FMOVQ 656(RSP), F25
@@ -28276,7 +28356,7 @@ end1_521:
 	fadd(3,3,4)
 	fmul(4,6,6)
 	fadd(3,3,4)
-	fmul(4,13,13)
+	fmul(4,18,18)
 	fmul(6,24,24)
 	fadd(4,4,6)
 	fmul(6,8,8)
@@ -28309,7 +28389,7 @@ end1_521:
 	fadd(0,0,4)
 	fmul(4,10,31)
 	fcmgt(3,4,3)
-	and16b(3,18,3)
+	and16b(3,16,3)
 	FMOVQ 720(RSP), F5
 	fcmgt0(6,5)
 	bic(3,3,6)
@@ -28317,15 +28397,15 @@ end1_521:
 	FMOVQ 48(RSP), F7
 	bit(22,7,3)
 	FMOVQ 448(RSP), F8
-	bit(15,8,3)
+	bit(14,8,3)
 	bit(23,1,3)
-	bsl(3,5,16)
-	orn(9,14,2)
+	bsl(3,5,15)
+	orn(9,13,2)
 	FMOVQ 112(R24), F10
 	smax(9,9,10)
-	zip1(13,22,15)
-	zip1(14,23,3)
-	zip2(15,22,15)
+	zip1(13,22,14)
+	zip1(15,23,3)
+	zip2(14,22,14)
 	zip2(3,23,3)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
@@ -28341,11 +28421,11 @@ end1_521:
 	smov(3,9,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F14), 0(R0)
-	zip2d(13,13,14)
+	FSTPD (F13, F15), 0(R0)
+	zip2d(13,13,15)
 	FMOVQ F13, 0(R1)
-	FSTPD (F15, F3), 0(R2)
-	zip2d(3,15,3)
+	FSTPD (F14, F3), 0(R2)
+	zip2d(3,14,3)
 	FMOVQ F3, 0(R3)
 	fmul(3,12,31)
 	fcmgt(3,11,3)
@@ -28384,7 +28464,7 @@ end1_521:
 	FSTPD (F4, F0), 0(R2)
 	zip2d(0,4,0)
 	FMOVQ F0, 0(R3)
-end1_80:
+end1_69:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -28393,7 +28473,7 @@ end1_80:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	B next
 done:
 	RET
@@ -28413,10 +28493,10 @@ TEXT ·EndImpacts2NEON(SB), 0, $40-40
 	MOVD impacts+16(FP), R20
 	MOVD tallies+24(FP), R21
 next:
-	FMOVQ 896(R20), F0
-	FMOVQ 960(R20), F1
+	FMOVQ 960(R20), F0
+	FMOVQ 1024(R20), F1
 	fadd(0,0,1)
-	FMOVQ 320(R20), F1
+	FMOVQ 384(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	fcmgt0(0,0)
@@ -28445,8 +28525,8 @@ next:
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 0(R2), (F8, F9)
 	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 896(R20), F2
-	FMOVQ 960(R20), F12
+	FMOVQ 960(R20), F2
+	FMOVQ 1024(R20), F12
 	fadd(13,2,12)
 	FMOVQ 5120(R19), F14
 	fmul(14,2,14)
@@ -28457,13 +28537,13 @@ next:
 	FMOVQ 5504(R19), F17
 	fmul(17,12,17)
 	FMOVQ 320(R19), F18
-	FMOVQ 1344(R20), F19
+	FMOVQ 1408(R20), F19
 	fmul(20,18,19)
 	FMOVQ 384(R19), F21
 	fmul(22,21,19)
 	FMOVQ 448(R19), F23
 	fmul(24,23,19)
-	FMOVQ 1408(R20), F25
+	FMOVQ 1472(R20), F25
 	FMOVQ 512(R19), F26
 	fmul(27,25,26)
 	FMOVQ 576(R19), F28
@@ -28483,7 +28563,7 @@ next:
 	fadd(16,20,27)
 	fadd(17,22,29)
 	fadd(20,24,31)
-	FMOVQ 1472(R20), F22
+	FMOVQ 1536(R20), F22
 	FMOVQ 3904(R19), F24
 	fmul(22,22,24)
 	smax(1,1,3)
@@ -28692,32 +28772,32 @@ next:
 	zip2d(14,2,10)
 	zip2d(15,8,1)
 	FMOVQ 64(R21), F17
-	FMOVQ 896(R20), F24
+	FMOVQ 960(R20), F24
 	fadd(17,17,24)
 	FSTPQ (F13, F21), 0(R1)
 	FSTPD (F6, F4), 0(R2)
 	FSTPD (F7, F5), 16(R2)
 	FMOVQ 128(R21), F4
-	FMOVQ 960(R20), F5
+	FMOVQ 1024(R20), F5
 	fadd(4,4,5)
 	FMOVQ 320(R21), F5
-	FMOVQ 1344(R20), F6
+	FMOVQ 1408(R20), F6
 	fadd(5,5,6)
 	FMOVQ 384(R21), F6
-	FMOVQ 1408(R20), F7
+	FMOVQ 1472(R20), F7
 	fadd(6,6,7)
-	FMOVQ 320(R20), F7
+	FMOVQ 384(R20), F7
 	bic(7,7,0)
-	FMOVQ 1536(R20), F13
+	FMOVQ 1600(R20), F13
 	bic(13,13,0)
-	FMOVQ 1600(R20), F21
+	FMOVQ 1664(R20), F21
 	bic(21,21,0)
 	FSTPQ (F22, F23), 0(R3)
-	FMOVQ 1664(R20), F3
+	FMOVQ 1728(R20), F3
 	bic(3,3,0)
-	FMOVQ 896(R20), F22
+	FMOVQ 960(R20), F22
 	bic(22,22,0)
-	FMOVQ 960(R20), F23
+	FMOVQ 1024(R20), F23
 	bic(23,23,0)
 	MOVD changes+32(FP), R16
 	ADD $16, RSP, R17
@@ -28735,11 +28815,11 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F18, F19), 0(R0)
 	FSTPD (F16, F20), 16(R0)
-	FMOVQ 1344(R20), F16
+	FMOVQ 1408(R20), F16
 	bic(16,16,0)
-	FMOVQ 1408(R20), F18
+	FMOVQ 1472(R20), F18
 	bic(18,18,0)
-	FMOVQ 1472(R20), F19
+	FMOVQ 1536(R20), F19
 	bic(19,19,0)
 	FSTPQ (F11, F12), 0(R1)
 	FSTPD (F2, F10), 0(R2)
@@ -28757,15 +28837,15 @@ next:
 	FMOVQ 384(R21), F1
 	bsl(0,6,1)
 	FMOVQ F0, 384(R21)
-	FMOVQ F7, 320(R20)
-	FMOVQ F13, 1536(R20)
-	FMOVQ F21, 1600(R20)
-	FMOVQ F3, 1664(R20)
-	FMOVQ F22, 896(R20)
-	FMOVQ F23, 960(R20)
-	FMOVQ F16, 1344(R20)
-	FMOVQ F18, 1408(R20)
-	FMOVQ F19, 1472(R20)
+	FMOVQ F7, 384(R20)
+	FMOVQ F13, 1600(R20)
+	FMOVQ F21, 1664(R20)
+	FMOVQ F3, 1728(R20)
+	FMOVQ F22, 960(R20)
+	FMOVQ F23, 1024(R20)
+	FMOVQ F16, 1408(R20)
+	FMOVQ F18, 1472(R20)
+	FMOVQ F19, 1536(R20)
 end1_12:
 	SUBS $4, R23
 	BLE done
@@ -28776,7 +28856,7 @@ end1_12:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	ADD $640, R21
 	B next
 done:
@@ -44302,19 +44382,19 @@ next:
 	FMOVQ F12, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F1, 256(R21)
-	FMOVQ F1, 320(R21)
-	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 384(R21)
 	FMOVQ F1, 1600(R21)
 	FMOVQ F1, 1664(R21)
 	FMOVQ F1, 1728(R21)
 	FMOVQ F1, 1792(R21)
-	FMOVQ F1, 896(R21)
+	FMOVQ F1, 1856(R21)
 	FMOVQ F1, 960(R21)
 	FMOVQ F1, 1024(R21)
 	FMOVQ F1, 1088(R21)
-	FMOVQ F1, 1344(R21)
+	FMOVQ F1, 1152(R21)
 	FMOVQ F1, 1408(R21)
 	FMOVQ F1, 1472(R21)
+	FMOVQ F1, 1536(R21)
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F3
 	cmgt(0,0,3)
@@ -44465,19 +44545,19 @@ next:
 	FMOVQ F4, 144(R21)
 	FMOVQ F0, 208(R21)
 	FMOVQ F1, 272(R21)
-	FMOVQ F1, 336(R21)
-	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 400(R21)
 	FMOVQ F1, 1616(R21)
 	FMOVQ F1, 1680(R21)
 	FMOVQ F1, 1744(R21)
 	FMOVQ F1, 1808(R21)
-	FMOVQ F1, 912(R21)
+	FMOVQ F1, 1872(R21)
 	FMOVQ F1, 976(R21)
 	FMOVQ F1, 1040(R21)
 	FMOVQ F1, 1104(R21)
-	FMOVQ F1, 1360(R21)
+	FMOVQ F1, 1168(R21)
 	FMOVQ F1, 1424(R21)
 	FMOVQ F1, 1488(R21)
+	FMOVQ F1, 1552(R21)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -44488,7 +44568,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $7680, R20
-	ADD $1792, R21
+	ADD $1856, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -44649,19 +44729,19 @@ last:
 	FMOVQ F4, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F2, 256(R21)
-	FMOVQ F2, 320(R21)
-	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 384(R21)
 	FMOVQ F2, 1600(R21)
 	FMOVQ F2, 1664(R21)
 	FMOVQ F2, 1728(R21)
 	FMOVQ F2, 1792(R21)
-	FMOVQ F2, 896(R21)
+	FMOVQ F2, 1856(R21)
 	FMOVQ F2, 960(R21)
 	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1088(R21)
-	FMOVQ F2, 1344(R21)
+	FMOVQ F2, 1152(R21)
 	FMOVQ F2, 1408(R21)
 	FMOVQ F2, 1472(R21)
+	FMOVQ F2, 1536(R21)
 done:
 	RET
 
@@ -44686,7 +44766,7 @@ SPLAT(findImpacts4Constants,240,0x40400000)
 SPLAT(findImpacts4Constants,256,0x41800000)
 SPLAT(findImpacts4Constants,272,0xffffffff)
 GLOBL findImpacts4Constants<>(SB), RODATA|NOPTR, $288
-TEXT ·FindImpacts4NEON(SB), 0, $200-56
+TEXT ·FindImpacts4NEON(SB), 0, $168-56
 	MOVD count+0(FP), R23
 	MOVD $findImpacts4Constants<>(SB), R24
 	MOVD ZR, R25
@@ -44750,604 +44830,619 @@ next:
 	FLDPQ 0(R1), (F16, F17)
 	FLDPQ 0(R2), (F18, F19)
 	FLDPQ 0(R3), (F20, F21)
-	zip1(13,6,8)
-	zip1(22,10,12)
-	zip2(6,6,8)
-	zip2(8,10,12)
-	zip1(10,15,17)
-	zip1(12,19,21)
-	zip2(15,15,17)
-	zip2(17,19,21)
-	zip1d(19,13,22)
-	zip2d(13,13,22)
-	zip1d(6,6,8)
-	zip1d(8,10,12)
-	zip2d(10,10,12)
-	zip1d(12,15,17)
-	FMOVQ 1024(R19), F15
-	fmul(17,10,15)
-	FMOVQ 960(R19), F21
-	fmul(22,12,21)
-	FMOVQ 896(R19), F23
-	fmul(24,12,23)
-	fmul(15,8,15)
-	FMOVQ 832(R19), F25
-	fmul(26,13,25)
-	FMOVQ 768(R19), F27
-	fmul(28,6,27)
-	FMOVQ 704(R19), F29
-	fmul(30,6,29)
-	fmul(25,19,25)
-	zip1(31,5,7)
+	zip1(13,5,7)
 	zip2(5,5,7)
 	zip1(7,9,11)
 	zip2(9,9,11)
-	zip1(11,14,16)
 	zip1d(5,5,9)
-	zip1(9,18,20)
-	zip2(14,14,16)
-	fmul(16,8,21)
-	zip2(18,18,20)
-	fmul(20,10,23)
-	zip1d(14,14,18)
-	fmul(18,19,27)
-	fsub(5,14,5)
-	fmul(14,13,29)
-	fsub(17,17,22)
-	fsub(8,8,19)
-	fsub(10,10,13)
-	zip1d(13,31,7)
-	zip2d(7,31,7)
-	zip1d(19,11,9)
-	zip2d(9,11,9)
-	fsub(11,24,15)
-	fsub(15,26,28)
-	fsub(21,30,25)
-	fsub(6,12,6)
-	FMOVQ 320(R19), F12
-	fmul(12,8,12)
-	FMOVQ 384(R19), F22
-	fmul(22,10,22)
-	FMOVQ 512(R19), F23
-	fmul(23,8,23)
-	FMOVQ 576(R19), F24
-	fmul(24,10,24)
-	fsub(13,19,13)
-	fsub(7,9,7)
-	fsub(9,16,20)
-	fsub(14,18,14)
-	fsub(15,17,15)
-	fsub(11,11,21)
-	FMOVQ 448(R19), F16
-	fmul(16,6,16)
-	FMOVQ 640(R19), F17
-	fmul(17,6,17)
-	fsub(9,9,14)
-	fadd(13,13,15)
-	fadd(7,7,11)
-	fadd(11,12,22)
-	fadd(12,23,24)
-	fadd(5,5,9)
-	FMOVQ 128(R19), F9
-	fmul(9,13,9)
-	FMOVQ 192(R19), F14
-	fmul(14,7,14)
-	fadd(11,11,16)
-	fadd(12,12,17)
-	FMOVQ 256(R19), F15
-	fmul(15,5,15)
-	FMOVQ 5120(R19), F16
-	fmul(16,16,11)
-	FMOVQ 5184(R19), F17
-	fmul(17,17,12)
+	zip1d(9,13,7)
+	zip2d(7,13,7)
+	zip1(11,6,8)
+	zip2(6,6,8)
+	zip1(8,10,12)
+	zip2(10,10,12)
+	zip1d(6,6,10)
+	zip1d(10,11,8)
+	zip2d(8,11,8)
+	zip1(11,14,16)
+	zip2(12,14,16)
+	zip1(13,18,20)
+	zip2(14,18,20)
+	zip1d(12,12,14)
+	fsub(5,12,5)
+	zip1d(12,11,13)
+	zip2d(11,11,13)
+	fsub(9,12,9)
+	fsub(7,11,7)
+	zip1(11,15,17)
+	zip2(12,15,17)
+	zip1(13,19,21)
+	zip2(14,19,21)
+	zip1d(15,11,13)
+	zip2d(11,11,13)
+	zip1d(12,12,14)
+	FMOVQ 1024(R19), F13
+	fmul(14,11,13)
+	FMOVQ 960(R19), F16
+	fmul(17,12,16)
+	fsub(14,14,17)
+	FMOVQ 896(R19), F17
+	fmul(18,12,17)
+	fsub(12,12,6)
+	fmul(13,15,13)
+	fsub(13,18,13)
+	fmul(16,15,16)
+	fsub(15,15,10)
+	fmul(17,11,17)
+	fsub(16,16,17)
+	fsub(11,11,8)
+	FMOVQ 832(R19), F17
+	fmul(18,8,17)
+	FMOVQ 704(R19), F19
+	fmul(8,8,19)
+	FMOVQ 768(R19), F20
+	fmul(21,6,20)
+	fsub(18,18,21)
+	fsub(14,14,18)
 	fadd(9,9,14)
-	FMOVQ 4992(R19), F14
-	fcmgt0(18,14)
-	fadd(9,9,15)
-	fadd(15,16,17)
-	and16b(14,14,18)
-	FMOVQ 5440(R19), F16
-	fmul(16,16,11)
-	FMOVQ 5504(R19), F17
-	fmul(17,17,12)
-	FMOVQ 48(RSP), F18
-	FMOVQ 64(R24), F19
-	fadd(18,18,19)
-	fadd(15,15,9)
-	FMOVQ 32(RSP), F19
-	fmul(14,14,19)
-	FMOVQ 5760(R19), F20
-	fmul(20,20,11)
-	FMOVQ 5824(R19), F21
-	fmul(21,21,12)
-	FMOVQ 192(R20), F22
-	fmul(18,22,18)
-	FMOVQ 5312(R19), F23
-	fcmgt0(24,23)
-	fadd(16,16,17)
-	fneg(17,15)
-	and16b(23,23,24)
-	FMOVQ 6080(R19), F24
-	fmul(11,24,11)
-	FMOVQ 6144(R19), F24
-	fmul(12,24,12)
-	fmul(24,22,14)
-	fadd(16,16,9)
-	fadd(20,20,21)
-	fsub(21,17,18)
-	fmul(23,23,19)
-	fadd(20,20,9)
-	fadd(11,11,12)
-	FMOVQ 96(R24), F12
-	fmul(24,24,12)
-	fmul(21,21,21)
-	fneg(25,16)
-	fmul(26,22,23)
-	fadd(9,11,9)
-	FMOVQ 0(R20), F11
-	fmul(27,11,11)
-	fsub(28,25,18)
-	FMOVQ 4928(R19), F29
-	fmul(30,15,29)
-	fcmgt0(31,22)
-	fadd(21,21,24)
-	fmul(26,26,12)
-	fmul(28,28,28)
-	and16b(31,22,31)
-	fmul(21,21,27)
-	FMOVQ 48(R24), F2
-	fmul(30,30,2)
-	FMOVQ 5248(R19), F3
-	FMOVQ F5, 96(RSP)
-	fmul(5,16,3)
-	fsub(21,21,24)
-	fcmgt0(24,11)
-	FMOVQ 5056(R19), F4
-	fcmgt(4,4,30)
-	fmul(5,5,2)
-	FMOVQ 5376(R19), F30
-	fcmgt(5,30,5)
-	and16b(4,4,24)
-	and16b(5,5,24)
-	fadd(28,28,26)
-	fmul(28,28,27)
-	fsub(26,28,26)
-	fneg(28,20)
-	FMOVQ 5568(R19), F30
-	fmul(1,20,30)
-	fmul(1,1,2)
-	FMOVQ F6, 112(RSP)
-	FMOVQ 5696(R19), F6
-	fcmgt(1,6,1)
-	FMOVQ 5888(R19), F6
-	FMOVQ F7, 128(RSP)
-	fmul(7,9,6)
-	fmul(2,7,2)
-	FMOVQ 6016(R19), F7
-	fcmgt(2,7,2)
-	FMOVQ 128(R20), F7
-	FMOVQ F13, 144(RSP)
-	FMOVQ 64(R20), F13
-	bit(13,7,24)
-	and16b(1,1,24)
-	fsub(7,17,31)
-	fcmgt(7,7,13)
-	fcmgt0(29,29)
-	and16b(7,7,29)
-	bic(4,7,4)
-	FMOVQ 80(R24), F7
-	fmul(29,14,7)
-	fcmgt(29,17,29)
-	and16b(4,4,29)
-	and16b(17,17,4)
-	FMOVQ 112(R24), F29
-	FMOVQ F10, 160(RSP)
-	fmul(10,14,29)
-	FMOVQ F8, 176(RSP)
-	FMOVQ 128(R24), F8
-	fmul(14,14,8)
-	fcmgt0(11,21)
-	and16b(11,11,24)
-	fsqrt(21,21)
-	fsub(21,21,18)
-	FMOVQ F0, 192(RSP)
-	fcmgt(0,21,10)
-	bsl(0,21,10)
-	bsl(11,0,10)
-	fcmgt(0,14,15)
-	bsl(0,14,15)
-	fneg(0,0)
-	bit(0,11,4)
-	fcmlt0(10,17)
-	bic(10,17,10)
-	fsub(11,0,15)
-	and16b(4,11,4)
-	fcmlt0(11,4)
-	bic(4,4,11)
-	fsub(11,25,31)
-	fcmgt(11,11,13)
-	fcmgt0(3,3)
-	and16b(3,11,3)
-	bic(3,3,5)
-	fmul(5,23,7)
-	fcmgt(5,25,5)
-	and16b(3,3,5)
-	and16b(5,25,3)
-	fmul(11,23,29)
-	fmul(14,23,8)
-	and16b(2,2,24)
-	fcmgt0(17,26)
-	and16b(17,17,24)
-	fsqrt(21,26)
-	fsub(21,21,18)
-	fcmgt(23,21,11)
-	bsl(23,21,11)
-	bsl(17,23,11)
-	fcmgt(11,14,16)
-	bsl(11,14,16)
-	fneg(11,11)
-	bit(11,17,3)
-	fcmgt(14,10,5)
-	bsl(14,10,5)
-	fsub(5,11,16)
-	and16b(3,5,3)
-	fcmgt(5,4,3)
-	bsl(5,4,3)
-	FMOVQ 5632(R19), F3
-	fcmgt0(4,3)
-	and16b(3,3,4)
-	fmul(3,3,19)
-	fsub(4,28,31)
-	fcmgt(4,4,13)
-	fcmgt0(10,30)
-	and16b(4,4,10)
-	bic(1,4,1)
-	fmul(4,3,7)
-	fcmgt(4,28,4)
-	and16b(1,1,4)
-	fmul(4,22,3)
-	fmul(4,4,12)
-	fsub(10,28,18)
-	fmul(10,10,10)
-	fadd(10,10,4)
-	fmul(10,10,27)
-	fsub(4,10,4)
-	and16b(10,28,1)
-	fmul(17,3,29)
-	fmul(3,3,8)
-	fcmgt0(21,4)
-	and16b(21,21,24)
-	fsqrt(4,4)
-	fsub(4,4,18)
-	fcmgt(23,4,17)
-	bsl(23,4,17)
-	bsl(21,23,17)
-	fcmgt(4,3,20)
-	bsl(4,3,20)
-	fneg(3,4)
-	bit(3,21,1)
-	fcmgt(4,14,10)
-	bsl(4,14,10)
-	FMOVQ 5952(R19), F10
-	fcmgt0(14,10)
-	and16b(10,10,14)
-	fmul(10,10,19)
-	fsub(14,3,20)
-	and16b(1,14,1)
-	fcmgt(14,5,1)
-	bsl(14,5,1)
-	fneg(1,9)
-	fsub(5,1,31)
-	fcmgt(5,5,13)
-	fmul(13,22,10)
-	fmul(13,13,12)
-	fcmgt0(6,6)
-	and16b(5,5,6)
-	bic(2,5,2)
-	fsub(5,1,18)
-	fmul(5,5,5)
-	fadd(5,5,13)
-	fmul(5,5,27)
-	fsub(5,5,13)
-	FMOVQ 64(RSP), F6
-	fcmgt0(13,6)
-	FMOVQ 256(R20), F17
-	FMOVQ 144(R24), F19
-	fadd(21,17,19)
-	bit(21,17,13)
-	fmul(7,10,7)
-	fcmgt(7,1,7)
-	and16b(2,2,7)
-	and16b(1,1,2)
-	fmul(7,10,29)
-	fmul(8,10,8)
-	fcmgt0(10,5)
-	and16b(10,10,24)
-	fsqrt(5,5)
-	fsub(5,5,18)
-	fcmgt(17,5,7)
-	bsl(17,5,7)
-	bsl(10,17,7)
-	fcmgt(5,8,9)
-	bsl(5,8,9)
-	fneg(5,5)
-	bit(5,10,2)
-	FMOVQ 160(R24), F7
-	fadd(7,21,7)
-	fmaxnm(7,7,19)
-	fmul(7,7,7)
-	fdiv(7,19,7)
-	fcmgt(8,4,1)
-	bsl(8,4,1)
-	FMOVQ 0(R20), F1
-	FMOVQ 192(R24), F4
-	fmul(4,1,4)
-	fadd(4,4,19)
-	FMOVQ 208(R24), F10
-	fmaxnm(4,4,10)
-	fsub(10,5,9)
-	and16b(2,10,2)
-	fcmgt(10,14,2)
-	bsl(10,14,2)
-	FMOVQ 176(R24), F2
-	fmul(2,8,2)
-	fmul(2,2,4)
-	FMOVQ 2624(R19), F4
-	fmul(4,4,7)
-	fcmgt(4,4,6)
-	fcmgt0(8,8)
-	and16b(4,8,4)
-	FMOVQ 224(R24), F8
-	fmul(8,2,8)
-	fcmgt(8,8,10)
-	and16b(8,13,8)
-	bic(4,4,8)
-	FMOVQ 192(RSP), F8
-	and16b(4,8,4)
-	umaxp(8,4,4)
-	FMOVD F8, R16
-	CBZ R16, end1_397
-	FMOVQ 176(RSP), F8
+	fmul(6,6,19)
+	fmul(14,10,17)
+	fsub(6,6,14)
+	fsub(6,13,6)
+	fmul(10,10,20)
+	FMOVQ 320(R19), F13
+	fmul(13,15,13)
+	fsub(8,10,8)
+	FMOVQ 384(R19), F10
+	fmul(10,11,10)
+	fsub(8,16,8)
+	FMOVQ 512(R19), F14
+	fmul(14,15,14)
+	fadd(6,7,6)
+	FMOVQ 576(R19), F7
+	fmul(7,11,7)
+	fadd(5,5,8)
+	FMOVQ 448(R19), F8
+	fmul(8,12,8)
+	fadd(10,13,10)
+	FMOVQ 640(R19), F13
+	fmul(13,12,13)
+	fadd(8,10,8)
+	fadd(7,14,7)
 	FMOVQ 128(R19), F10
-	fmul(8,8,10)
-	FMOVQ 160(RSP), F10
-	FMOVQ 192(R19), F13
-	fmul(10,10,13)
-	FMOVQ 144(RSP), F13
-	FMOVQ 320(R19), F14
-	fmul(14,13,14)
-	FMOVQ 128(RSP), F17
-	FMOVQ 384(R19), F22
-	fmul(22,17,22)
-	FMOVQ 512(R19), F23
-	fmul(13,13,23)
-	FMOVQ 576(R19), F23
-	fmul(17,17,23)
-	FMOVQ 2560(R19), F23
-	fmul(7,23,7)
-	fadd(6,6,19)
-	fdiv(6,7,6)
-	FMOVQ 240(R24), F7
-	fmaxnm(6,6,7)
-	FMOVQ 1088(R19), F7
-	FMOVQ 1152(R19), F19
-	fcmgt(23,7,19)
-	bsl(23,7,19)
-	FMOVQ 1216(R19), F7
-	fcmgt(19,23,7)
-	fadd(14,14,22)
-	FMOVQ 1280(R19), F22
-	FMOVQ 1344(R19), F25
-	fcmgt(26,22,25)
-	fadd(13,13,17)
-	bsl(19,23,7)
-	bsl(26,22,25)
-	FMOVQ 256(R24), F7
-	fmul(17,19,7)
-	FMOVQ 1408(R19), F22
-	fcmgt(23,26,22)
-	fadd(8,8,10)
-	FMOVQ 0(R19), F10
-	and16b(25,10,4)
-	bsl(23,26,22)
-	movi0(22)
-	smax(25,25,22)
-	MOVD activities+32(FP), R16
-	smov(0,25,0)
-	ADD R0<<4, R16, R0
-	smov(1,25,1)
-	ADD R1<<4, R16, R1
-	smov(2,25,2)
-	ADD R2<<4, R16, R2
-	smov(3,25,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F26
-	FMOVQ 0(R1), F27
-	FMOVQ 0(R2), F28
-	FMOVQ 0(R3), F29
-	FMOVQ 256(R20), F25
-	bit(25,21,4)
-	FMOVQ F25, 256(R20)
-	fmul(12,18,12)
-	FMOVQ 112(RSP), F18
-	FMOVQ 256(R19), F21
-	fmul(18,18,21)
-	fadd(8,8,18)
-	FMOVQ 3904(R19), F18
-	fmul(8,8,18)
-	FMOVQ 1280(R20), F18
-	bit(18,8,4)
-	FMOVQ F18, 1280(R20)
-	fcmgt(8,23,17)
-	zip1(17,26,27)
-	zip2(18,26,27)
-	zip1(21,28,29)
-	zip2(25,28,29)
-	bic(8,8,24)
-	zip1d(26,17,21)
-	zip2d(17,17,21)
-	zip1d(21,18,25)
-	zip2d(18,18,25)
-	FMOVQ 80(RSP), F25
-	bif(26,25,8)
-	bif(17,6,8)
-	bif(21,2,8)
-	bsl(8,18,1)
-	orn(10,10,4)
-	zip1(18,26,17)
-	zip2(17,26,17)
-	zip1(26,21,8)
-	zip2(8,21,8)
-	FMOVQ 64(R19), F21
-	and16b(27,21,4)
-	FMOVQ 272(R24), F28
-	smax(10,10,28)
-	MOVD activities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,10,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,10,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,10,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,10,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F18, F26), 0(R0)
-	zip2d(18,18,26)
-	zip2d(26,17,8)
-	FMOVQ F18, 0(R1)
-	FSTPD (F17, F8), 0(R2)
-	smax(8,27,22)
-	FMOVQ F26, 0(R3)
-	MOVD activities+32(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F17
-	FMOVQ 0(R2), F18
-	FMOVQ 0(R3), F22
-	fmul(7,23,7)
-	fcmgt(7,19,7)
-	zip1(8,10,17)
-	zip1(19,18,22)
-	zip2(10,10,17)
-	zip2(17,18,22)
-	FMOVQ 96(RSP), F18
-	FMOVQ 448(R19), F22
-	fmul(22,18,22)
-	FMOVQ 640(R19), F23
-	fmul(18,18,23)
-	bic(7,7,24)
-	zip1d(23,8,19)
-	zip2d(8,8,19)
-	zip1d(19,10,17)
-	zip2d(10,10,17)
-	fadd(17,15,12)
-	fneg(24,0)
-	fadd(26,16,12)
-	fadd(14,14,22)
-	fneg(22,11)
-	fadd(13,13,18)
-	fadd(18,20,12)
-	bit(6,8,7)
-	fneg(8,3)
-	bit(2,19,7)
-	fadd(12,9,12)
-	fneg(19,5)
-	FMOVQ 2880(R19), F27
-	fsub(14,14,27)
-	FMOVQ 2944(R19), F27
-	fsub(13,13,27)
-	FMOVQ 1152(R20), F27
-	bit(27,14,4)
-	FMOVQ F27, 1152(R20)
-	bit(25,23,7)
-	bsl(7,10,1)
-	orn(1,21,4)
-	zip1(10,25,6)
-	zip2(6,25,6)
-	zip1(14,2,7)
-	zip2(2,2,7)
-	fcmgt0(7,0)
-	FMOVQ 384(R20), F21
-	bit(21,0,4)
-	FMOVQ F21, 384(R20)
-	fcmgt(0,24,17)
-	bsl(0,17,24)
-	fcmgt0(17,11)
-	fcmgt(21,22,26)
-	bsl(7,0,15)
-	fcmgt0(0,3)
-	fcmgt(15,8,18)
-	bsl(21,26,22)
-	fcmgt0(22,5)
-	fcmgt(23,19,12)
-	bsl(17,21,16)
-	smax(1,1,28)
-	zip2d(16,10,14)
-	zip2d(21,6,2)
-	bsl(15,18,8)
+	fmul(10,9,10)
+	FMOVQ 192(R19), F14
+	fmul(14,6,14)
+	fadd(10,10,14)
+	fadd(7,7,13)
+	FMOVQ 256(R19), F13
+	fmul(13,5,13)
+	FMOVQ 5120(R19), F14
+	fmul(14,14,8)
+	fadd(10,10,13)
+	FMOVQ 5184(R19), F13
+	fmul(13,13,7)
+	fadd(13,14,13)
+	FMOVQ 4992(R19), F14
+	fcmgt0(16,14)
+	fadd(13,13,10)
+	and16b(14,14,16)
+	FMOVQ 32(RSP), F16
+	fmul(14,14,16)
+	FMOVQ 5440(R19), F17
+	fmul(17,17,8)
+	FMOVQ 5504(R19), F18
+	fmul(18,18,7)
+	fadd(17,17,18)
+	fadd(17,17,10)
+	FMOVQ 5760(R19), F18
+	fmul(18,18,8)
+	FMOVQ 6080(R19), F19
+	fmul(8,19,8)
+	FMOVQ 5824(R19), F19
+	fmul(19,19,7)
+	fadd(18,18,19)
+	fadd(18,18,10)
+	FMOVQ 6144(R19), F19
+	fmul(7,19,7)
+	fadd(7,8,7)
+	fadd(7,7,10)
+	FMOVQ 4928(R19), F8
+	fmul(10,13,8)
+	FMOVQ 48(R24), F19
+	fmul(10,10,19)
+	FMOVQ 5056(R19), F20
+	fcmgt(10,20,10)
+	FMOVQ 5248(R19), F20
+	fmul(21,17,20)
+	fmul(21,21,19)
+	FMOVQ 5376(R19), F22
+	fcmgt(21,22,21)
+	FMOVQ 5568(R19), F22
+	fmul(23,18,22)
+	fmul(23,23,19)
+	FMOVQ 5696(R19), F24
+	fcmgt(23,24,23)
+	FMOVQ 5888(R19), F24
+	fmul(25,7,24)
+	fmul(19,25,19)
+	FMOVQ 6016(R19), F25
+	fcmgt(19,25,19)
+	FMOVQ 0(R20), F25
+	fcmgt0(26,25)
+	and16b(10,10,26)
+	and16b(21,21,26)
+	and16b(23,23,26)
+	and16b(19,19,26)
+	FMOVQ 128(R20), F27
+	FMOVQ 64(R20), F28
+	bit(28,27,26)
+	FMOVQ 48(RSP), F27
+	FMOVQ 64(R24), F29
+	fadd(27,27,29)
+	FMOVQ 192(R20), F29
+	fmul(27,29,27)
+	fneg(30,13)
+	fcmgt0(31,29)
+	and16b(31,29,31)
+	fsub(3,30,31)
+	fcmgt(3,3,28)
+	fcmgt0(8,8)
+	and16b(3,3,8)
+	bic(3,3,10)
+	FMOVQ 80(R24), F8
+	fmul(10,14,8)
+	fcmgt(10,30,10)
+	and16b(3,3,10)
+	fmul(10,29,14)
+	FMOVQ 96(R24), F4
+	fmul(10,10,4)
+	fsub(1,30,27)
+	fmul(1,1,1)
+	fadd(1,1,10)
+	and16b(30,30,3)
+	FMOVQ F5, 96(RSP)
+	fmul(5,25,25)
+	fmul(1,1,5)
+	fsub(1,1,10)
+	FMOVQ 112(R24), F10
+	FMOVQ F6, 112(RSP)
+	fmul(6,14,10)
+	FMOVQ F9, 128(RSP)
+	FMOVQ 128(R24), F9
+	fmul(14,14,9)
+	fcmgt0(2,1)
+	and16b(2,2,26)
+	fsqrt(1,1)
+	fsub(1,1,27)
+	FMOVQ F12, 144(RSP)
+	fcmgt(12,1,6)
+	bsl(12,1,6)
+	bsl(2,12,6)
+	fcmgt(1,14,13)
+	bsl(1,14,13)
+	fneg(1,1)
+	bit(1,2,3)
+	fcmlt0(2,30)
+	bic(2,30,2)
+	fsub(6,1,13)
+	and16b(3,6,3)
+	fcmlt0(6,3)
+	bic(3,3,6)
+	fneg(6,17)
+	FMOVQ 5312(R19), F12
+	fcmgt0(14,12)
+	and16b(12,12,14)
+	fmul(12,12,16)
+	fsub(14,6,31)
+	fcmgt(14,14,28)
+	fcmgt0(20,20)
+	and16b(14,14,20)
+	bic(14,14,21)
+	fmul(20,12,8)
+	fcmgt(20,6,20)
+	and16b(14,14,20)
+	fmul(20,29,12)
+	fmul(20,20,4)
+	fsub(21,6,27)
+	fmul(21,21,21)
+	fadd(21,21,20)
+	fmul(21,21,5)
+	fsub(20,21,20)
+	and16b(6,6,14)
+	fmul(21,12,10)
+	fmul(12,12,9)
+	fcmgt0(30,20)
+	and16b(30,30,26)
+	fsqrt(20,20)
+	fsub(20,20,27)
+	FMOVQ F13, 160(RSP)
+	fcmgt(13,20,21)
+	bsl(13,20,21)
+	bsl(30,13,21)
+	fcmgt(13,12,17)
+	bsl(13,12,17)
+	fneg(12,13)
+	bit(12,30,14)
+	fcmgt(13,2,6)
+	bsl(13,2,6)
+	fsub(2,12,17)
+	and16b(2,2,14)
+	fcmgt(6,3,2)
+	bsl(6,3,2)
+	fneg(2,18)
+	FMOVQ 5632(R19), F3
+	fcmgt0(14,3)
+	and16b(3,3,14)
+	fmul(3,3,16)
+	fsub(14,2,31)
+	fcmgt(14,14,28)
+	fcmgt0(20,22)
+	and16b(14,14,20)
+	bic(14,14,23)
+	fmul(20,3,8)
+	fcmgt(20,2,20)
+	and16b(14,14,20)
+	fmul(20,29,3)
+	fmul(20,20,4)
+	fsub(21,2,27)
+	fmul(21,21,21)
+	fadd(21,21,20)
+	fmul(21,21,5)
+	fsub(20,21,20)
+	and16b(2,2,14)
+	fmul(21,3,10)
+	fmul(3,3,9)
+	fcmgt0(22,20)
+	and16b(22,22,26)
+	fsqrt(20,20)
+	fsub(20,20,27)
+	fcmgt(23,20,21)
+	bsl(23,20,21)
+	bsl(22,23,21)
+	fcmgt(20,3,18)
+	bsl(20,3,18)
+	fneg(3,20)
+	bit(3,22,14)
+	fcmgt(20,13,2)
+	bsl(20,13,2)
+	fsub(2,3,18)
+	and16b(2,2,14)
+	fcmgt(13,6,2)
+	bsl(13,6,2)
+	fneg(2,7)
+	fsub(6,2,31)
+	fcmgt(6,6,28)
+	FMOVQ 5952(R19), F14
+	fcmgt0(21,14)
+	and16b(14,14,21)
+	fmul(14,14,16)
+	fcmgt0(16,24)
+	and16b(6,6,16)
+	bic(6,6,19)
+	fmul(8,14,8)
+	fcmgt(8,2,8)
+	and16b(6,6,8)
+	fmul(8,29,14)
+	fmul(8,8,4)
+	fsub(16,2,27)
+	fmul(16,16,16)
+	fadd(16,16,8)
+	fmul(5,16,5)
+	fsub(5,5,8)
+	and16b(2,2,6)
+	fmul(8,14,10)
+	fmul(9,14,9)
+	fcmgt0(10,5)
+	and16b(10,10,26)
+	fsqrt(5,5)
+	fsub(5,5,27)
+	fcmgt(14,5,8)
+	bsl(14,5,8)
+	bsl(10,14,8)
+	fcmgt(5,9,7)
+	bsl(5,9,7)
+	fneg(5,5)
+	bit(5,10,6)
+	fcmgt(8,20,2)
+	bsl(8,20,2)
+	fsub(2,5,7)
+	and16b(2,2,6)
+	fcmgt(6,13,2)
+	bsl(6,13,2)
+	FMOVQ 64(RSP), F2
+	fcmgt0(9,2)
+	FMOVQ 256(R20), F10
+	FMOVQ 144(R24), F13
+	fadd(14,10,13)
+	bit(14,10,9)
+	FMOVQ 160(R24), F10
+	fadd(10,14,10)
+	fmaxnm(10,10,13)
+	fmul(10,10,10)
+	fdiv(10,13,10)
+	FMOVQ 2624(R19), F16
+	fmul(16,16,10)
+	fcmgt(16,16,2)
+	FMOVQ 176(R24), F19
+	fmul(19,8,19)
+	fcmgt0(8,8)
+	and16b(8,8,16)
+	FMOVQ 192(R24), F16
+	fmul(16,25,16)
+	fadd(16,16,13)
+	FMOVQ 208(R24), F20
+	fmaxnm(16,16,20)
+	fmul(16,19,16)
+	FMOVQ 224(R24), F19
+	fmul(19,16,19)
+	fcmgt(6,19,6)
+	and16b(6,9,6)
+	bic(6,8,6)
+	and16b(0,0,6)
+	umaxp(6,0,0)
+	FMOVD F6, R16
+	CBZ R16, end1_393
+	FMOVQ 256(R20), F6
+	bit(6,14,0)
+	FMOVQ F6, 256(R20)
+	fmul(4,27,4)
+	FMOVQ 128(R19), F6
+	fmul(6,15,6)
+	FMOVQ 192(R19), F8
+	fmul(8,11,8)
+	fadd(6,6,8)
+	FMOVQ 144(RSP), F8
+	FMOVQ 256(R19), F9
+	fmul(8,8,9)
+	fadd(6,6,8)
+	FMOVQ 3904(R19), F8
+	fmul(6,6,8)
+	FMOVQ 1344(R20), F8
+	bit(8,6,0)
+	FMOVQ F8, 1344(R20)
+	FMOVQ 2560(R19), F6
+	fmul(6,6,10)
 	FMOVQ 32(R24), F8
-	FMOVQ 320(R20), F18
-	bit(18,8,4)
-	FMOVQ F18, 320(R20)
-	FMOVQ 448(R20), F8
-	bit(8,11,4)
-	FMOVQ F8, 448(R20)
-	FMOVQ 512(R20), F8
-	bit(8,3,4)
-	FMOVQ F8, 512(R20)
-	FMOVQ 576(R20), F3
-	bit(3,5,4)
-	FMOVQ F3, 576(R20)
-	bsl(0,15,20)
-	bsl(23,12,19)
-	bsl(22,23,9)
-	FMOVQ 640(R20), F3
-	bit(3,7,4)
-	FMOVQ F3, 640(R20)
-	FMOVQ 704(R20), F3
-	bit(3,17,4)
-	FMOVQ F3, 704(R20)
-	FMOVQ 768(R20), F3
-	bit(3,0,4)
-	FMOVQ F3, 768(R20)
-	FMOVQ 832(R20), F0
-	bit(0,22,4)
-	FMOVQ F0, 832(R20)
-	FMOVQ 1216(R20), F0
-	bsl(4,13,0)
-	FMOVQ F4, 1216(R20)
+	FMOVQ 384(R20), F9
+	bit(9,8,0)
+	FMOVQ F9, 384(R20)
+	FMOVQ 448(R20), F9
+	bit(9,1,0)
+	FMOVQ F9, 448(R20)
+	FMOVQ 512(R20), F9
+	bit(9,12,0)
+	FMOVQ F9, 512(R20)
+	FMOVQ 576(R20), F9
+	bit(9,3,0)
+	FMOVQ F9, 576(R20)
+	FMOVQ 640(R20), F9
+	bit(9,5,0)
+	FMOVQ F9, 640(R20)
+	fcmgt0(9,1)
+	fneg(1,1)
+	FMOVQ 160(RSP), F10
+	fadd(11,10,4)
+	fcmgt(14,1,11)
+	bsl(14,11,1)
+	bsl(9,14,10)
+	FMOVQ 704(R20), F1
+	bit(1,9,0)
+	FMOVQ F1, 704(R20)
+	fcmgt0(1,12)
+	fneg(9,12)
+	fadd(10,17,4)
+	fcmgt(11,9,10)
+	bsl(11,10,9)
+	bsl(1,11,17)
+	FMOVQ 768(R20), F9
+	bit(9,1,0)
+	FMOVQ F9, 768(R20)
+	fcmgt0(1,3)
+	fneg(3,3)
+	fadd(9,18,4)
+	fadd(4,7,4)
+	fcmgt(10,3,9)
+	bsl(10,9,3)
+	bsl(1,10,18)
+	FMOVQ 0(R19), F3
+	and16b(9,3,0)
+	FMOVQ 832(R20), F10
+	bit(10,1,0)
+	FMOVQ F10, 832(R20)
+	movi0(1)
+	smax(9,9,1)
+	fadd(2,2,13)
+	fdiv(2,6,2)
+	MOVD activities+32(FP), R16
+	smov(0,9,0)
+	ADD R0<<4, R16, R0
+	smov(1,9,1)
+	ADD R1<<4, R16, R1
+	smov(2,9,2)
+	ADD R2<<4, R16, R2
+	smov(3,9,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	FMOVQ 240(R24), F9
+	fmaxnm(2,2,9)
+	fcmgt0(9,5)
+	fneg(5,5)
+	fcmgt(13,5,4)
+	bsl(13,4,5)
+	bsl(9,13,7)
+	FMOVQ 896(R20), F4
+	bit(4,9,0)
+	FMOVQ F4, 896(R20)
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	fcmgt(7,4,5)
+	bsl(7,4,5)
+	FMOVQ 128(RSP), F4
+	FMOVQ 320(R19), F5
+	fmul(5,4,5)
+	FMOVQ 512(R19), F9
+	fmul(4,4,9)
+	FMOVQ 112(RSP), F9
+	FMOVQ 384(R19), F13
+	fmul(13,9,13)
+	fadd(5,5,13)
+	FMOVQ 576(R19), F13
+	fmul(9,9,13)
+	fadd(4,4,9)
+	FMOVQ 96(RSP), F9
+	FMOVQ 448(R19), F13
+	fmul(13,9,13)
+	fadd(5,5,13)
+	FMOVQ 640(R19), F13
+	fmul(9,9,13)
+	fadd(4,4,9)
+	FMOVQ 1216(R19), F9
+	fcmgt(13,7,9)
+	bsl(13,7,9)
+	FMOVQ 1280(R19), F7
+	FMOVQ 1344(R19), F9
+	fcmgt(14,7,9)
+	FMOVQ 2880(R19), F15
+	fsub(5,5,15)
+	FMOVQ 2944(R19), F15
+	fsub(4,4,15)
+	FMOVQ 1216(R20), F15
+	bit(15,5,0)
+	FMOVQ F15, 1216(R20)
+	FMOVQ 256(R24), F5
+	fmul(15,13,5)
+	FMOVQ 1280(R20), F17
+	bit(17,4,0)
+	FMOVQ F17, 1280(R20)
+	bsl(14,7,9)
+	FMOVQ 1408(R19), F4
+	fcmgt(7,14,4)
+	bsl(7,14,4)
+	fcmgt(4,7,15)
+	zip1(9,6,10)
+	zip2(6,6,10)
+	zip1(10,11,12)
+	zip2(11,11,12)
+	bic(4,4,26)
+	zip1d(12,9,10)
+	zip2d(9,9,10)
+	zip1d(10,6,11)
+	zip2d(6,6,11)
+	FMOVQ 80(RSP), F11
+	bif(12,11,4)
+	bif(9,2,4)
+	bif(10,16,4)
+	bsl(4,6,25)
+	orn(3,3,0)
+	zip1(6,12,9)
+	zip2(9,12,9)
+	zip1(12,10,4)
+	zip2(4,10,4)
+	FMOVQ 64(R19), F10
+	and16b(14,10,0)
+	FMOVQ 272(R24), F15
+	smax(3,3,15)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,3,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,3,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,3,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,3,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F10, F14), 0(R0)
-	FMOVQ F16, 0(R1)
-	FSTPD (F6, F2), 0(R2)
-	FMOVQ F21, 0(R3)
-end1_397:
+	FSTPD (F6, F12), 0(R0)
+	zip2d(6,6,12)
+	zip2d(12,9,4)
+	FMOVQ F6, 0(R1)
+	FSTPD (F9, F4), 0(R2)
+	smax(1,14,1)
+	FMOVQ F12, 0(R3)
+	MOVD activities+32(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F9
+	fmul(1,7,5)
+	fcmgt(1,13,1)
+	zip1(5,3,4)
+	zip1(7,6,9)
+	zip2(3,3,4)
+	zip2(4,6,9)
+	bic(1,1,26)
+	zip1d(6,5,7)
+	zip2d(5,5,7)
+	zip1d(7,3,4)
+	zip2d(3,3,4)
+	bit(11,6,1)
+	bit(2,5,1)
+	bit(16,7,1)
+	bsl(1,3,25)
+	orn(0,10,0)
+	zip1(3,11,2)
+	zip1(4,16,1)
+	zip2(2,11,2)
+	zip2(1,16,1)
+	smax(0,0,15)
+	zip2d(5,3,4)
+	zip2d(6,2,1)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F4), 0(R0)
+	FMOVQ F5, 0(R1)
+	FSTPD (F2, F1), 0(R2)
+	FMOVQ F6, 0(R3)
+end1_393:
 end1_7:
+	FMOVQ 5056(R19), F0
+	FMOVQ 5376(R19), F1
+	fadd(0,0,1)
+	FMOVQ 5696(R19), F1
+	FMOVQ 6016(R19), F2
+	fadd(1,1,2)
+	fadd(0,0,1)
+	FMOVQ 0(R20), F1
+	fcmgt0(1,1)
+	fcmgt0(0,0)
+	bic(0,1,0)
+	FMOVQ 2368(R19), F1
+	fcmgt0(1,1)
+	FMOVQ 384(R20), F2
+	FMOVQ 32(R24), F3
+	cmeq(2,2,3)
+	bic(0,1,0)
+	orr(0,2,0)
+	and16b(0,0,3)
+	FMOVQ F0, 320(R20)
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -45356,7 +45451,7 @@ end1_7:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	B next
 done:
 	RET
@@ -45399,26 +45494,11 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 0(R20), F1
-	fcmgt0(1,1)
-	FMOVQ 5056(R19), F2
-	FMOVQ 5376(R19), F3
-	fadd(2,2,3)
-	FMOVQ 5696(R19), F3
-	FMOVQ 6016(R19), F4
-	fadd(3,3,4)
-	fadd(2,2,3)
-	fcmgt0(2,2)
-	bic(1,1,2)
-	FMOVQ 320(R20), F2
-	FMOVQ 32(R24), F3
-	cmeq(2,2,3)
-	FMOVQ 2368(R19), F4
-	fcmgt0(4,4)
-	bic(1,4,1)
-	orr(1,2,1)
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
+	FMOVQ 320(R20), F1
+	FMOVQ 32(R24), F2
+	cmeq(1,1,2)
+	FMOVQ 0(R19), F3
+	and16b(4,3,0)
 	movi0(5)
 	smax(4,4,5)
 	MOVD activities+40(FP), R16
@@ -45482,7 +45562,7 @@ next:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_84
+	CBZ R16, end1_69
 	FMOVQ 0(R19), F1
 	and16b(4,1,0)
 	smax(4,4,5)
@@ -45556,8 +45636,8 @@ next:
 	fmul(7,24,28)
 	fsub(7,8,7)
 	fmul(8,24,30)
-	fmul(2,21,31)
-	fsub(2,8,2)
+	fmul(3,21,31)
+	fsub(3,8,3)
 	FMOVQ 832(R19), F8
 	fmul(13,11,8)
 	FMOVQ 768(R19), F1
@@ -45576,10 +45656,10 @@ next:
 	fsub(6,25,6)
 	fsub(13,29,13)
 	fsub(7,7,23)
-	fsub(2,2,6)
+	fsub(3,3,6)
 	fadd(6,22,13)
 	fadd(7,26,7)
-	fadd(2,27,2)
+	fadd(3,27,3)
 	fsub(13,24,16)
 	fsub(22,21,11)
 	fsub(23,20,9)
@@ -45590,7 +45670,7 @@ next:
 	fadd(26,26,29)
 	FMOVQ 256(R19), F29
 	FMOVQ F20, 320(RSP)
-	fmul(20,2,29)
+	fmul(20,3,29)
 	fadd(20,26,20)
 	FMOVQ 320(R19), F26
 	FMOVQ F21, 336(RSP)
@@ -45621,9 +45701,9 @@ next:
 	fmul(14,15,9)
 	FMOVQ F0, 480(RSP)
 	FMOVQ 5184(R19), F0
-	fmul(3,0,10)
-	fadd(3,14,3)
-	fadd(3,3,20)
+	fmul(2,0,10)
+	fadd(2,14,2)
+	fadd(2,2,20)
 	FMOVQ 5440(R19), F14
 	fmul(14,14,9)
 	FMOVQ 5504(R19), F0
@@ -45642,69 +45722,69 @@ next:
 	fmul(10,15,10)
 	fadd(9,9,10)
 	fadd(9,9,20)
-	FMOVQ 384(R20), F10
+	FMOVQ 448(R20), F10
 	fcmgt0(20,10)
 	orr(15,20,20)
-	bsl(15,10,3)
-	FMOVQ 448(R20), F10
-	FMOVQ F3, 496(RSP)
-	fcmgt0(3,10)
-	FMOVQ F12, 512(RSP)
-	orr(12,3,3)
-	bsl(12,10,0)
+	bsl(15,10,2)
 	FMOVQ 512(R20), F10
+	FMOVQ F2, 496(RSP)
+	fcmgt0(2,10)
+	FMOVQ F12, 512(RSP)
+	orr(12,2,2)
+	bsl(12,10,0)
+	FMOVQ 576(R20), F10
 	FMOVQ F0, 528(RSP)
 	fcmgt0(0,10)
 	orr(19,0,0)
 	bsl(19,10,14)
-	FMOVQ 576(R20), F10
+	FMOVQ 640(R20), F10
 	FMOVQ F14, 544(RSP)
 	fcmgt0(14,10)
 	orr(1,14,14)
 	bsl(1,10,9)
-	FMOVQ 896(R20), F10
+	FMOVQ 960(R20), F10
 	FMOVQ F9, 560(RSP)
 	and16b(9,10,20)
 	FMOVQ F20, 576(RSP)
-	FMOVQ 960(R20), F20
-	FMOVQ F3, 592(RSP)
-	and16b(3,20,3)
-	FMOVQ 1024(R20), F8
+	FMOVQ 1024(R20), F20
+	FMOVQ F2, 592(RSP)
+	and16b(2,20,2)
+	FMOVQ 1088(R20), F8
 	FMOVQ F0, 608(RSP)
 	and16b(0,8,0)
-	FMOVQ 1088(R20), F31
+	FMOVQ 1152(R20), F31
 	FMOVQ F14, 624(RSP)
 	and16b(14,31,14)
-	fadd(3,9,3)
+	fadd(2,9,2)
 	fadd(0,0,14)
-	fadd(0,3,0)
-	FMOVQ 640(R20), F3
-	fadd(3,3,15)
-	FMOVQ 704(R20), F9
+	fadd(0,2,0)
+	FMOVQ 704(R20), F2
+	fadd(2,2,15)
+	FMOVQ 768(R20), F9
 	fadd(9,9,12)
-	FMOVQ 768(R20), F12
+	FMOVQ 832(R20), F12
 	fadd(12,12,19)
-	FMOVQ 832(R20), F14
+	FMOVQ 896(R20), F14
 	fadd(1,14,1)
-	fmul(3,10,3)
+	fmul(2,10,2)
 	fmul(9,20,9)
 	fmul(12,8,12)
 	fmul(1,31,1)
-	fadd(3,3,9)
+	fadd(2,2,9)
 	fadd(1,12,1)
-	fadd(1,3,1)
-	fmul(3,6,26)
+	fadd(1,2,1)
+	fmul(2,6,26)
 	fmul(9,7,24)
-	fadd(3,3,9)
-	fmul(9,2,21)
-	fadd(3,3,9)
+	fadd(2,2,9)
+	fmul(9,3,21)
+	fadd(2,2,9)
 	fmul(9,6,11)
 	fmul(12,7,17)
 	fadd(9,9,12)
-	fmul(12,2,16)
+	fmul(12,3,16)
 	fadd(9,9,12)
 	FMOVQ 2880(R19), F12
-	fsub(3,3,12)
+	fsub(2,2,12)
 	FMOVQ 2944(R19), F12
 	fsub(9,9,12)
 	fmul(12,13,25)
@@ -45714,23 +45794,23 @@ next:
 	fadd(12,12,14)
 	FMOVQ 3904(R19), F14
 	fmul(12,12,14)
-	FMOVQ 1152(R20), F14
-	fadd(3,14,3)
 	FMOVQ 1216(R20), F14
-	fadd(9,14,9)
+	fadd(2,14,2)
 	FMOVQ 1280(R20), F14
-	fadd(12,14,12)
+	fadd(9,14,9)
 	FMOVQ 1344(R20), F14
-	fmul(3,14,3)
+	fadd(12,14,12)
 	FMOVQ 1408(R20), F14
-	fmul(9,14,9)
+	fmul(2,14,2)
 	FMOVQ 1472(R20), F14
+	fmul(9,14,9)
+	FMOVQ 1536(R20), F14
 	fmul(12,14,12)
 	fadd(9,9,12)
-	fadd(3,3,9)
-	fadd(1,1,3)
-	FMOVQ 64(R24), F3
-	fdiv(9,3,0)
+	fadd(2,2,9)
+	fadd(1,1,2)
+	FMOVQ 64(R24), F2
+	fdiv(9,2,0)
 	FMOVQ 80(R24), F12
 	fcmgt(0,0,12)
 	and16b(0,9,0)
@@ -45778,36 +45858,36 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F12, F14)
 	FLDPQ 0(R1), (F22, F23)
-	FMOVQ F2, 688(RSP)
-	FMOVQ 0(R2), F2
+	FMOVQ F3, 688(RSP)
+	FMOVQ 0(R2), F3
 	FMOVQ F7, 704(RSP)
 	FMOVQ 16(R2), F7
 	FMOVQ F6, 720(RSP)
-	FLDPQ 0(R3), (F6, F3)
+	FLDPQ 0(R3), (F6, F2)
 	zip1(18,12,22)
-	zip1(31,2,6)
+	zip1(31,3,6)
 	zip2(12,12,22)
-	zip2(2,2,6)
+	zip2(3,3,6)
 	zip1d(6,18,31)
 	zip2d(18,18,31)
-	zip1d(2,12,2)
+	zip1d(3,12,3)
 	zip1(12,14,23)
-	zip1(22,7,3)
+	zip1(22,7,2)
 	zip2(14,14,23)
-	zip2(3,7,3)
+	zip2(2,7,2)
 	zip1d(7,12,22)
 	zip2d(12,12,22)
-	zip1d(3,14,3)
+	zip1d(2,14,2)
 	fsub(14,6,19)
 	fsub(22,18,4)
-	fsub(23,2,1)
+	fsub(23,3,1)
 	fmul(31,12,28)
-	FMOVQ F2, 736(RSP)
-	fmul(2,3,30)
-	fsub(2,31,2)
+	FMOVQ F3, 736(RSP)
+	fmul(3,2,30)
+	fsub(3,31,3)
 	FMOVQ 896(R19), F31
 	FMOVQ F18, 752(RSP)
-	fmul(18,3,31)
+	fmul(18,2,31)
 	fmul(28,7,28)
 	fsub(18,18,28)
 	fmul(28,7,30)
@@ -45828,74 +45908,74 @@ next:
 	fmul(6,15,6)
 	fmul(30,13,31)
 	fsub(6,6,30)
-	fsub(1,2,1)
-	fsub(2,18,4)
+	fsub(1,3,1)
+	fsub(3,18,4)
 	fsub(4,28,6)
 	fadd(1,14,1)
-	fadd(2,22,2)
+	fadd(3,22,3)
 	fadd(4,23,4)
 	fsub(6,7,15)
 	fsub(14,12,13)
-	fsub(18,3,9)
+	fsub(18,2,9)
 	fmul(1,1,25)
-	fmul(2,2,27)
-	fadd(1,1,2)
-	fmul(2,4,29)
-	fadd(1,1,2)
-	fmul(2,6,26)
+	fmul(3,3,27)
+	fadd(1,1,3)
+	fmul(3,4,29)
+	fadd(1,1,3)
+	fmul(3,6,26)
 	fmul(4,14,24)
-	fadd(2,2,4)
+	fadd(3,3,4)
 	fmul(4,18,21)
-	fadd(2,2,4)
+	fadd(3,3,4)
 	fmul(4,6,11)
 	fmul(6,14,17)
 	fadd(4,4,6)
 	fmul(6,18,16)
 	fadd(4,4,6)
 	FMOVQ 5120(R19), F6
-	fmul(6,6,2)
+	fmul(6,6,3)
 	FMOVQ 5184(R19), F11
 	fmul(11,11,4)
 	fadd(6,6,11)
 	fadd(6,6,1)
 	FMOVQ 5440(R19), F11
-	fmul(11,11,2)
+	fmul(11,11,3)
 	FMOVQ 5504(R19), F14
 	fmul(14,14,4)
 	fadd(11,11,14)
 	fadd(11,11,1)
 	FMOVQ 5760(R19), F14
-	fmul(14,14,2)
+	fmul(14,14,3)
 	FMOVQ 5824(R19), F16
 	fmul(16,16,4)
 	fadd(14,14,16)
 	fadd(14,14,1)
 	FMOVQ 6080(R19), F16
-	fmul(2,16,2)
+	fmul(3,16,3)
 	FMOVQ 6144(R19), F16
 	fmul(4,16,4)
-	fadd(2,2,4)
-	fadd(1,2,1)
-	FMOVQ 4992(R19), F2
+	fadd(3,3,4)
+	fadd(1,3,1)
+	FMOVQ 4992(R19), F3
 	FMOVQ 80(RSP), F4
-	fmul(2,2,4)
+	fmul(3,3,4)
 	FMOVQ 96(R24), F16
-	fmul(2,2,16)
+	fmul(3,3,16)
 	FMOVQ 512(RSP), F17
 	fmul(6,6,17)
-	fcmgt(18,2,6)
-	bsl(18,2,6)
-	fmaxnm(2,18,5)
-	FMOVQ 320(R20), F6
+	fcmgt(18,3,6)
+	bsl(18,3,6)
+	fmaxnm(3,18,5)
+	FMOVQ 384(R20), F6
 	FMOVQ 32(R24), F18
 	cmeq(6,6,18)
-	FMOVQ 384(R20), F18
+	FMOVQ 448(R20), F18
 	FMOVQ 576(RSP), F21
 	and16b(21,18,21)
 	fcmgt(22,21,0)
 	bsl(22,0,21)
 	fsub(18,22,18)
-	bit(2,18,6)
+	bit(3,18,6)
 	FMOVQ 5312(R19), F18
 	fmul(18,18,4)
 	fmul(18,18,16)
@@ -45903,7 +45983,7 @@ next:
 	fcmgt(21,18,11)
 	bsl(21,18,11)
 	fmaxnm(11,21,5)
-	FMOVQ 448(R20), F18
+	FMOVQ 512(R20), F18
 	FMOVQ 592(RSP), F21
 	and16b(21,18,21)
 	fcmgt(22,21,0)
@@ -45917,7 +45997,7 @@ next:
 	fcmgt(21,18,14)
 	bsl(21,18,14)
 	fmaxnm(14,21,5)
-	FMOVQ 512(R20), F18
+	FMOVQ 576(R20), F18
 	FMOVQ 608(RSP), F21
 	and16b(21,18,21)
 	fcmgt(22,21,0)
@@ -45931,7 +46011,7 @@ next:
 	fcmgt(16,4,1)
 	bsl(16,4,1)
 	fmaxnm(1,16,5)
-	FMOVQ 576(R20), F4
+	FMOVQ 640(R20), F4
 	FMOVQ 624(RSP), F16
 	and16b(16,4,16)
 	fcmgt(18,16,0)
@@ -45939,9 +46019,9 @@ next:
 	fsub(0,18,4)
 	bit(1,0,6)
 	FMOVQ 496(RSP), F0
-	fadd(0,0,2)
-	FMOVQ 528(RSP), F2
-	fadd(2,2,11)
+	fadd(0,0,3)
+	FMOVQ 528(RSP), F3
+	fadd(3,3,11)
 	FMOVQ 544(RSP), F4
 	fadd(4,4,14)
 	FMOVQ 560(RSP), F11
@@ -45949,7 +46029,7 @@ next:
 	FMOVQ 6848(R19), F11
 	fmul(11,11,0)
 	FMOVQ 6912(R19), F14
-	fmul(16,14,2)
+	fmul(16,14,3)
 	FMOVQ 7040(R19), F18
 	fmul(21,18,4)
 	FMOVQ 7232(R19), F22
@@ -45959,7 +46039,7 @@ next:
 	fadd(11,11,16)
 	fmul(14,14,0)
 	FMOVQ 6976(R19), F16
-	fmul(16,16,2)
+	fmul(16,16,3)
 	FMOVQ 7104(R19), F21
 	fmul(23,21,4)
 	FMOVQ 7296(R19), F24
@@ -45968,7 +46048,7 @@ next:
 	fadd(16,23,25)
 	fadd(14,14,16)
 	fmul(16,18,0)
-	fmul(18,21,2)
+	fmul(18,21,3)
 	FMOVQ 7168(R19), F21
 	fmul(21,21,4)
 	FMOVQ 7360(R19), F23
@@ -45977,7 +46057,7 @@ next:
 	fadd(18,21,25)
 	fadd(16,16,18)
 	fmul(18,22,0)
-	fmul(21,24,2)
+	fmul(21,24,3)
 	fmul(22,23,4)
 	FMOVQ 7424(R19), F23
 	fmul(23,23,1)
@@ -45987,7 +46067,7 @@ next:
 	fsub(11,10,11)
 	fsub(14,20,14)
 	fsub(16,8,16)
-	FMOVQ 1088(R20), F21
+	FMOVQ 1152(R20), F21
 	fsub(18,21,18)
 	fcmgt(22,14,11)
 	bsl(22,11,14)
@@ -46011,11 +46091,11 @@ next:
 	FMOVQ 6400(R19), F30
 	fmul(31,30,24)
 	FMOVQ 6592(R19), F17
-	FMOVQ F3, 560(RSP)
-	fmul(3,17,25)
+	FMOVQ F2, 560(RSP)
+	fmul(2,17,25)
 	fadd(27,27,29)
-	fadd(3,31,3)
-	fadd(3,27,3)
+	fadd(2,31,2)
+	fadd(2,27,2)
 	fmul(27,28,18)
 	FMOVQ 6336(R19), F29
 	fmul(31,29,23)
@@ -46049,15 +46129,15 @@ next:
 	fadd(13,13,15)
 	fadd(15,18,24)
 	fadd(13,13,15)
-	fadd(3,0,3)
-	fadd(7,2,7)
+	fadd(2,0,2)
+	fadd(7,3,7)
 	fadd(5,4,5)
 	fadd(13,1,13)
 	FMOVQ 4928(R19), F15
-	fmul(3,15,3)
-	fcmgt(18,11,3)
-	bsl(18,3,11)
-	fsub(3,11,18)
+	fmul(2,15,2)
+	fcmgt(18,11,2)
+	bsl(18,2,11)
+	fsub(2,11,18)
 	fmul(11,28,18)
 	fsub(7,7,11)
 	fmul(11,30,18)
@@ -46085,7 +46165,7 @@ next:
 	fcmgt(18,22,11)
 	bsl(18,11,22)
 	fsub(11,22,18)
-	fsub(18,3,10)
+	fsub(18,2,10)
 	fsub(22,7,20)
 	fsub(24,5,8)
 	fsub(25,11,21)
@@ -46118,22 +46198,24 @@ next:
 	fadd(20,21,22)
 	fadd(18,18,20)
 	fadd(0,0,8)
-	fadd(2,2,10)
+	fadd(3,3,10)
 	fadd(4,4,16)
 	fadd(1,1,18)
-	FSTPQ (F3, F7), 96(RSP)
+	FSTPQ (F2, F7), 96(RSP)
 	FSTPQ (F5, F11), 128(RSP)
-	FSTPQ (F0, F2), 160(RSP)
+	FSTPQ (F0, F3), 160(RSP)
 	FSTPQ (F4, F1), 192(RSP)
-	FMOVQ 0(R20), F0
-	fcmgt0(0,0)
-	and16b(0,6,0)
+	fcmgt0(0,26)
+	FMOVQ 0(R20), F1
+	fcmgt0(1,1)
+	and16b(1,6,1)
+	and16b(0,1,0)
 	FMOVQ 128(R24), F1
 	and16b(0,1,0)
 	FMOVQ F0, 224(RSP)
 	FMOVQ 480(RSP), F0
 	FMOVQ F0, 240(RSP)
-begin1_737:
+begin1_724:
 	FMOVQ 224(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 240(RSP), F2
@@ -46141,7 +46223,7 @@ begin1_737:
 	FMOVQ F1, 240(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_737
+	CBZ R16, end1_724
 	FMOVQ 4928(R19), F2
 	FMOVQ 160(RSP), F3
 	fmul(4,2,3)
@@ -46253,15 +46335,15 @@ begin1_737:
 	and16b(2,2,4)
 	bsl(1,2,0)
 	FMOVQ F1, 224(RSP)
-	B begin1_737
-end1_737:
-	FMOVQ 1536(R20), F0
+	B begin1_724
+end1_724:
+	FMOVQ 1600(R20), F0
 	FMOVQ 64(R24), F1
 	fadd(0,0,1)
 	FMOVQ 480(RSP), F2
-	FMOVQ 1536(R20), F3
+	FMOVQ 1600(R20), F3
 	bit(3,0,2)
-	FMOVQ F3, 1536(R20)
+	FMOVQ F3, 1600(R20)
 	FMOVQ 1088(R19), F3
 	FMOVQ 1152(R19), F4
 	fcmgt(5,3,4)
@@ -46281,71 +46363,71 @@ end1_737:
 	FMOVQ 0(R20), F5
 	fcmgt0(5,5)
 	and16b(0,0,5)
-	FMOVQ 896(R20), F5
+	FMOVQ 960(R20), F5
 	FMOVQ 96(RSP), F8
 	fcmgt(10,5,8)
 	and16b(10,0,10)
-	FMOVQ 1600(R20), F11
+	FMOVQ 1664(R20), F11
 	fadd(11,8,11)
 	movi0(12)
 	fmaxnm(11,11,12)
 	bit(8,11,10)
 	fsub(5,8,5)
 	and16b(10,5,10)
-	FMOVQ 960(R20), F11
+	FMOVQ 1024(R20), F11
 	FMOVQ 112(RSP), F13
 	fcmgt(14,11,13)
 	and16b(14,0,14)
-	FMOVQ 1664(R20), F15
+	FMOVQ 1728(R20), F15
 	fadd(15,13,15)
 	fmaxnm(15,15,12)
 	bit(13,15,14)
 	fsub(11,13,11)
 	and16b(14,11,14)
-	FMOVQ 1024(R20), F15
+	FMOVQ 1088(R20), F15
 	FMOVQ 128(RSP), F16
 	fcmgt(17,15,16)
 	and16b(17,0,17)
-	FMOVQ 1728(R20), F18
+	FMOVQ 1792(R20), F18
 	fadd(18,16,18)
 	fmaxnm(18,18,12)
 	bit(16,18,17)
 	fsub(15,16,15)
 	and16b(17,15,17)
-	FMOVQ 1088(R20), F18
+	FMOVQ 1152(R20), F18
 	FMOVQ 144(RSP), F19
 	fcmgt(20,18,19)
 	and16b(0,0,20)
-	FMOVQ 1792(R20), F20
+	FMOVQ 1856(R20), F20
 	fadd(20,19,20)
 	fmaxnm(20,20,12)
 	bit(19,20,0)
 	fsub(18,19,18)
 	and16b(0,18,0)
-	FMOVQ 1600(R20), F20
+	FMOVQ 1664(R20), F20
 	bit(20,10,2)
-	FMOVQ F20, 1600(R20)
-	FMOVQ 1664(R20), F10
-	bit(10,14,2)
-	FMOVQ F10, 1664(R20)
+	FMOVQ F20, 1664(R20)
 	FMOVQ 1728(R20), F10
-	bit(10,17,2)
+	bit(10,14,2)
 	FMOVQ F10, 1728(R20)
 	FMOVQ 1792(R20), F10
-	bit(10,0,2)
+	bit(10,17,2)
 	FMOVQ F10, 1792(R20)
-	FMOVQ 896(R20), F0
-	bit(0,8,2)
-	FMOVQ F0, 896(R20)
+	FMOVQ 1856(R20), F10
+	bit(10,0,2)
+	FMOVQ F10, 1856(R20)
 	FMOVQ 960(R20), F0
-	bit(0,13,2)
+	bit(0,8,2)
 	FMOVQ F0, 960(R20)
 	FMOVQ 1024(R20), F0
-	bit(0,16,2)
+	bit(0,13,2)
 	FMOVQ F0, 1024(R20)
 	FMOVQ 1088(R20), F0
-	bit(0,19,2)
+	bit(0,16,2)
 	FMOVQ F0, 1088(R20)
+	FMOVQ 1152(R20), F0
+	bit(0,19,2)
+	FMOVQ F0, 1152(R20)
 	FMOVQ 720(RSP), F0
 	FMOVQ 320(R19), F10
 	fmul(14,0,10)
@@ -46437,9 +46519,9 @@ end1_737:
 	fadd(15,15,18)
 	fadd(14,14,15)
 	fadd(14,21,14)
-	FMOVQ 1344(R20), F15
-	FMOVQ 1408(R20), F18
-	FMOVQ 1472(R20), F19
+	FMOVQ 1408(R20), F15
+	FMOVQ 1472(R20), F18
+	FMOVQ 1536(R20), F19
 	FMOVQ 3968(R19), F21
 	fmul(21,21,11)
 	FMOVQ 4032(R19), F29
@@ -46495,15 +46577,15 @@ end1_737:
 	bit(11,9,29)
 	bit(0,7,29)
 	bsl(29,21,8)
-	FMOVQ 1344(R20), F7
-	bit(7,11,2)
-	FMOVQ F7, 1344(R20)
 	FMOVQ 1408(R20), F7
-	bit(7,0,2)
+	bit(7,11,2)
 	FMOVQ F7, 1408(R20)
 	FMOVQ 1472(R20), F7
-	bit(7,29,2)
+	bit(7,0,2)
 	FMOVQ F7, 1472(R20)
+	FMOVQ 1536(R20), F7
+	bit(7,29,2)
+	FMOVQ F7, 1536(R20)
 	fsub(7,11,15)
 	fsub(0,0,18)
 	fsub(8,29,19)
@@ -46643,38 +46725,50 @@ end1_737:
 	fadd(17,29,17)
 	FMOVQ 320(RSP), F30
 	fadd(5,30,5)
-	FMOVQ 0(R19), F31
-	orn(31,31,2)
-	FMOVQ 112(R24), F13
-	smax(31,31,13)
-	zip1(18,3,4)
-	movi0(30)
-	zip1(29,6,30)
+	movi0(31)
+	fadd(3,3,31)
+	fadd(4,4,31)
+	fadd(6,6,31)
+	fadd(24,24,31)
+	fadd(25,25,31)
+	fadd(8,8,31)
+	fadd(7,7,31)
+	fadd(9,9,31)
+	fadd(0,0,31)
+	fadd(19,19,31)
+	fadd(17,17,31)
+	fadd(5,5,31)
+	FMOVQ 0(R19), F13
+	orn(13,13,2)
+	FMOVQ 112(R24), F18
+	smax(13,13,18)
+	zip1(30,3,4)
+	zip1(29,6,31)
 	zip2(10,3,4)
-	zip2(22,6,30)
+	zip2(22,6,31)
 	zip1(21,24,25)
-	zip1(20,8,30)
+	zip1(20,8,31)
 	zip2(1,24,25)
-	zip2(12,8,30)
+	zip2(12,8,31)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,31,0)
+	smov(0,13,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,31,1)
+	smov(1,13,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,31,2)
+	smov(2,13,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,31,3)
+	smov(3,13,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F18, F29), 0(R0)
+	FSTPD (F30, F29), 0(R0)
 	FSTPD (F21, F20), 16(R0)
-	zip2d(18,18,29)
+	zip2d(29,30,29)
 	zip2d(20,21,20)
-	FSTPQ (F18, F20), 0(R1)
+	FSTPQ (F29, F20), 0(R1)
 	FSTPD (F10, F22), 0(R2)
 	FSTPD (F1, F12), 16(R2)
 	zip2d(10,10,22)
@@ -46682,15 +46776,15 @@ end1_737:
 	FSTPQ (F10, F1), 0(R3)
 	FMOVQ 64(R19), F1
 	orn(1,1,2)
-	smax(1,1,13)
+	smax(1,1,18)
 	zip1(10,7,9)
-	zip1(12,0,30)
-	zip2(18,7,9)
-	zip2(20,0,30)
+	zip1(12,0,31)
+	zip2(13,7,9)
+	zip2(20,0,31)
 	zip1(21,19,17)
-	zip1(22,5,30)
+	zip1(22,5,31)
 	zip2(29,19,17)
-	zip2(31,5,30)
+	zip2(30,5,31)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -46710,19 +46804,19 @@ end1_737:
 	zip2d(10,10,12)
 	zip2d(12,21,22)
 	FSTPQ (F10, F12), 0(R1)
-	FSTPD (F18, F20), 0(R2)
-	FSTPD (F29, F31), 16(R2)
-	zip2d(10,18,20)
-	zip2d(12,29,31)
+	FSTPD (F13, F20), 0(R2)
+	FSTPD (F29, F30), 16(R2)
+	zip2d(10,13,20)
+	zip2d(12,29,30)
 	FSTPQ (F10, F12), 0(R3)
 	FMOVQ 464(RSP), F1
 	fmul(10,1,1)
 	fsub(12,3,14)
-	fsub(14,4,15)
-	fsub(15,6,16)
+	fsub(13,4,15)
+	fsub(14,6,16)
 	fsub(11,24,11)
-	fsub(16,25,26)
-	fsub(18,8,28)
+	fsub(15,25,26)
+	fsub(16,8,28)
 	fcmgt(20,23,27)
 	bsl(20,23,27)
 	FMOVQ 1600(R19), F21
@@ -46736,27 +46830,27 @@ end1_737:
 	FMOVQ 640(RSP), F22
 	fmul(21,22,21)
 	fmul(12,12,12)
-	fmul(14,14,14)
-	fadd(12,12,14)
-	fmul(14,15,15)
-	fadd(12,12,14)
+	fmul(13,13,13)
+	fadd(12,12,13)
+	fmul(13,14,14)
+	fadd(12,12,13)
 	fmul(11,11,11)
-	fmul(14,16,16)
-	fadd(11,11,14)
-	fmul(14,18,18)
-	fadd(11,11,14)
+	fmul(13,15,15)
+	fadd(11,11,13)
+	fmul(13,16,16)
+	fadd(11,11,13)
 	fmul(11,11,21)
 	fadd(11,12,11)
 	FMOVQ 288(RSP), F12
 	fsub(12,7,12)
-	FMOVQ 272(RSP), F14
-	fsub(14,9,14)
-	FMOVQ 256(RSP), F15
-	fsub(15,0,15)
-	FMOVQ 352(RSP), F16
-	fsub(16,19,16)
-	FMOVQ 336(RSP), F18
-	fsub(18,17,18)
+	FMOVQ 272(RSP), F13
+	fsub(13,9,13)
+	FMOVQ 256(RSP), F14
+	fsub(14,0,14)
+	FMOVQ 352(RSP), F15
+	fsub(15,19,15)
+	FMOVQ 336(RSP), F16
+	fsub(16,17,16)
 	FMOVQ 320(RSP), F22
 	fsub(22,5,22)
 	FMOVQ 1280(R19), F26
@@ -46778,44 +46872,44 @@ end1_737:
 	and16b(20,20,23)
 	fmul(20,27,20)
 	fmul(12,12,12)
-	fmul(14,14,14)
-	fadd(12,12,14)
-	fmul(14,15,15)
-	fadd(12,12,14)
+	fmul(13,13,13)
+	fadd(12,12,13)
+	fmul(13,14,14)
+	fadd(12,12,13)
+	fmul(13,15,15)
 	fmul(14,16,16)
-	fmul(15,18,18)
-	fadd(14,14,15)
-	fmul(15,22,22)
-	fadd(14,14,15)
-	fmul(14,14,20)
-	fadd(12,12,14)
-	FMOVQ 0(R19), F14
-	and16b(15,14,2)
-	smax(15,15,30)
+	fadd(13,13,14)
+	fmul(14,22,22)
+	fadd(13,13,14)
+	fmul(13,13,20)
+	fadd(12,12,13)
+	FMOVQ 0(R19), F13
+	and16b(14,13,2)
+	smax(14,14,31)
 	MOVD activities+40(FP), R16
-	smov(0,15,0)
+	smov(0,14,0)
 	ADD R0<<4, R16, R0
-	smov(1,15,1)
+	smov(1,14,1)
 	ADD R1<<4, R16, R1
-	smov(2,15,2)
+	smov(2,14,2)
 	ADD R2<<4, R16, R2
-	smov(3,15,3)
+	smov(3,14,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F16
-	FMOVQ 0(R1), F18
+	FMOVQ 0(R0), F15
+	FMOVQ 0(R1), F16
 	FMOVQ 0(R2), F22
 	FMOVQ 0(R3), F23
-	zip1(15,16,18)
+	zip1(14,15,16)
 	zip1(26,22,23)
-	zip2(16,16,18)
-	zip2(18,22,23)
-	zip1d(22,15,26)
-	zip2d(15,15,26)
-	zip1d(23,16,18)
-	zip2d(16,16,18)
-	FMOVQ 64(R19), F18
-	and16b(26,18,2)
-	smax(26,26,30)
+	zip2(15,15,16)
+	zip2(16,22,23)
+	zip1d(22,14,26)
+	zip2d(14,14,26)
+	zip1d(23,15,16)
+	zip2d(15,15,16)
+	FMOVQ 64(R19), F16
+	and16b(26,16,2)
+	smax(26,26,31)
 	MOVD activities+40(FP), R16
 	smov(0,26,0)
 	ADD R0<<4, R16, R0
@@ -46841,16 +46935,16 @@ end1_737:
 	bsl(28,11,12)
 	fcmgt(28,28,10)
 	FMOVQ 208(R24), F31
-	fmul(18,11,31)
-	fcmgt(18,12,18)
-	FMOVQ 592(RSP), F13
-	fsub(3,3,13)
-	FMOVQ 800(RSP), F13
-	fsub(4,4,13)
-	FMOVQ 784(RSP), F13
-	fsub(6,6,13)
-	FMOVQ 608(RSP), F13
-	fsub(13,24,13)
+	fmul(16,11,31)
+	fcmgt(16,12,16)
+	FMOVQ 592(RSP), F18
+	fsub(3,3,18)
+	FMOVQ 800(RSP), F18
+	fsub(4,4,18)
+	FMOVQ 784(RSP), F18
+	fsub(6,6,18)
+	FMOVQ 608(RSP), F18
+	fsub(18,24,18)
 	FMOVQ 624(RSP), F24
 	fsub(24,25,24)
 	FMOVQ 496(RSP), F25
@@ -46860,7 +46954,7 @@ end1_737:
 	fadd(3,3,4)
 	fmul(4,6,6)
 	fadd(3,3,4)
-	fmul(4,13,13)
+	fmul(4,18,18)
 	fmul(6,24,24)
 	fadd(4,4,6)
 	fmul(6,8,8)
@@ -46893,7 +46987,7 @@ end1_737:
 	fadd(0,0,4)
 	fmul(4,10,31)
 	fcmgt(3,4,3)
-	and16b(3,18,3)
+	and16b(3,16,3)
 	FMOVQ 512(RSP), F5
 	fcmgt0(6,5)
 	bic(3,3,6)
@@ -46901,15 +46995,15 @@ end1_737:
 	FMOVQ 48(RSP), F7
 	bit(22,7,3)
 	FMOVQ 448(RSP), F8
-	bit(15,8,3)
+	bit(14,8,3)
 	bit(23,1,3)
-	bsl(3,5,16)
-	orn(9,14,2)
+	bsl(3,5,15)
+	orn(9,13,2)
 	FMOVQ 112(R24), F10
 	smax(9,9,10)
-	zip1(13,22,15)
-	zip1(14,23,3)
-	zip2(15,22,15)
+	zip1(13,22,14)
+	zip1(15,23,3)
+	zip2(14,22,14)
 	zip2(3,23,3)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
@@ -46925,11 +47019,11 @@ end1_737:
 	smov(3,9,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F14), 0(R0)
-	zip2d(13,13,14)
+	FSTPD (F13, F15), 0(R0)
+	zip2d(13,13,15)
 	FMOVQ F13, 0(R1)
-	FSTPD (F15, F3), 0(R2)
-	zip2d(3,15,3)
+	FSTPD (F14, F3), 0(R2)
+	zip2d(3,14,3)
 	FMOVQ F3, 0(R3)
 	fmul(3,12,31)
 	fcmgt(3,11,3)
@@ -46968,7 +47062,7 @@ end1_737:
 	FSTPD (F4, F0), 0(R2)
 	zip2d(0,4,0)
 	FMOVQ F0, 0(R3)
-end1_84:
+end1_69:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -46977,7 +47071,7 @@ end1_84:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	B next
 done:
 	RET
@@ -46997,14 +47091,14 @@ TEXT ·EndImpacts4NEON(SB), 0, $40-40
 	MOVD impacts+16(FP), R20
 	MOVD tallies+24(FP), R21
 next:
-	FMOVQ 896(R20), F0
-	FMOVQ 960(R20), F1
-	fadd(0,0,1)
+	FMOVQ 960(R20), F0
 	FMOVQ 1024(R20), F1
-	FMOVQ 1088(R20), F2
+	fadd(0,0,1)
+	FMOVQ 1088(R20), F1
+	FMOVQ 1152(R20), F2
 	fadd(1,1,2)
 	fadd(0,0,1)
-	FMOVQ 320(R20), F1
+	FMOVQ 384(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	fcmgt0(0,0)
@@ -47033,11 +47127,11 @@ next:
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 0(R2), (F8, F9)
 	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 896(R20), F2
-	FMOVQ 960(R20), F12
+	FMOVQ 960(R20), F2
+	FMOVQ 1024(R20), F12
 	fadd(13,2,12)
-	FMOVQ 1024(R20), F14
-	FMOVQ 1088(R20), F15
+	FMOVQ 1088(R20), F14
+	FMOVQ 1152(R20), F15
 	fadd(16,14,15)
 	FMOVQ 5120(R19), F17
 	fmul(17,2,17)
@@ -47057,13 +47151,13 @@ next:
 	fmul(24,15,24)
 	fadd(13,13,16)
 	FMOVQ 320(R19), F16
-	FMOVQ 1344(R20), F25
+	FMOVQ 1408(R20), F25
 	fmul(26,16,25)
 	FMOVQ 384(R19), F27
 	fmul(28,27,25)
 	FMOVQ 448(R19), F29
 	fmul(30,29,25)
-	FMOVQ 1408(R20), F31
+	FMOVQ 1472(R20), F31
 	FMOVQ 512(R19), F25
 	fmul(15,31,25)
 	FMOVQ 576(R19), F14
@@ -47087,7 +47181,7 @@ next:
 	fadd(15,26,15)
 	fadd(12,28,12)
 	fadd(19,30,31)
-	FMOVQ 1472(R20), F20
+	FMOVQ 1536(R20), F20
 	FMOVQ 3904(R19), F26
 	fmul(20,20,26)
 	smax(1,1,3)
@@ -47296,34 +47390,34 @@ next:
 	zip2d(14,12,4)
 	zip2d(16,8,1)
 	FMOVQ 64(R21), F17
-	FMOVQ 896(R20), F24
+	FMOVQ 960(R20), F24
 	fadd(17,17,24)
 	FSTPQ (F13, F21), 0(R1)
 	FSTPD (F6, F2), 0(R2)
 	FSTPD (F7, F5), 16(R2)
 	FMOVQ 128(R21), F2
-	FMOVQ 960(R20), F5
+	FMOVQ 1024(R20), F5
 	fadd(2,2,5)
 	FMOVQ 192(R21), F5
-	FMOVQ 1024(R20), F6
+	FMOVQ 1088(R20), F6
 	fadd(5,5,6)
 	FMOVQ 256(R21), F6
-	FMOVQ 1088(R20), F7
+	FMOVQ 1152(R20), F7
 	fadd(6,6,7)
 	FMOVQ 320(R21), F7
-	FMOVQ 1344(R20), F13
+	FMOVQ 1408(R20), F13
 	fadd(7,7,13)
 	FMOVQ 384(R21), F13
-	FMOVQ 1408(R20), F21
+	FMOVQ 1472(R20), F21
 	fadd(13,13,21)
-	FMOVQ 320(R20), F21
+	FMOVQ 384(R20), F21
 	bic(21,21,0)
 	FSTPQ (F22, F23), 0(R3)
-	FMOVQ 1536(R20), F3
+	FMOVQ 1600(R20), F3
 	bic(3,3,0)
-	FMOVQ 1600(R20), F22
+	FMOVQ 1664(R20), F22
 	bic(22,22,0)
-	FMOVQ 1664(R20), F23
+	FMOVQ 1728(R20), F23
 	bic(23,23,0)
 	MOVD changes+32(FP), R16
 	ADD $16, RSP, R17
@@ -47341,26 +47435,26 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F18, F19), 0(R0)
 	FSTPD (F15, F20), 16(R0)
-	FMOVQ 1728(R20), F15
+	FMOVQ 1792(R20), F15
 	bic(15,15,0)
-	FMOVQ 1792(R20), F18
+	FMOVQ 1856(R20), F18
 	bic(18,18,0)
-	FMOVQ 896(R20), F19
+	FMOVQ 960(R20), F19
 	bic(19,19,0)
-	FMOVQ 960(R20), F20
+	FMOVQ 1024(R20), F20
 	bic(20,20,0)
 	FSTPQ (F11, F10), 0(R1)
 	FSTPD (F12, F4), 0(R2)
 	FSTPD (F8, F1), 16(R2)
-	FMOVQ 1024(R20), F1
+	FMOVQ 1088(R20), F1
 	bic(1,1,0)
-	FMOVQ 1088(R20), F4
+	FMOVQ 1152(R20), F4
 	bic(4,4,0)
-	FMOVQ 1344(R20), F8
+	FMOVQ 1408(R20), F8
 	bic(8,8,0)
-	FMOVQ 1408(R20), F10
+	FMOVQ 1472(R20), F10
 	bic(10,10,0)
-	FMOVQ 1472(R20), F11
+	FMOVQ 1536(R20), F11
 	bic(11,11,0)
 	FSTPQ (F14, F16), 0(R3)
 	FMOVQ 64(R21), F9
@@ -47381,19 +47475,19 @@ next:
 	FMOVQ 384(R21), F2
 	bsl(0,13,2)
 	FMOVQ F0, 384(R21)
-	FMOVQ F21, 320(R20)
-	FMOVQ F3, 1536(R20)
-	FMOVQ F22, 1600(R20)
-	FMOVQ F23, 1664(R20)
-	FMOVQ F15, 1728(R20)
-	FMOVQ F18, 1792(R20)
-	FMOVQ F19, 896(R20)
-	FMOVQ F20, 960(R20)
-	FMOVQ F1, 1024(R20)
-	FMOVQ F4, 1088(R20)
-	FMOVQ F8, 1344(R20)
-	FMOVQ F10, 1408(R20)
-	FMOVQ F11, 1472(R20)
+	FMOVQ F21, 384(R20)
+	FMOVQ F3, 1600(R20)
+	FMOVQ F22, 1664(R20)
+	FMOVQ F23, 1728(R20)
+	FMOVQ F15, 1792(R20)
+	FMOVQ F18, 1856(R20)
+	FMOVQ F19, 960(R20)
+	FMOVQ F20, 1024(R20)
+	FMOVQ F1, 1088(R20)
+	FMOVQ F4, 1152(R20)
+	FMOVQ F8, 1408(R20)
+	FMOVQ F10, 1472(R20)
+	FMOVQ F11, 1536(R20)
 end1_16:
 	SUBS $4, R23
 	BLE done
@@ -47404,7 +47498,7 @@ end1_16:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $1792, R20
+	ADD $1856, R20
 	ADD $640, R21
 	B next
 done:
