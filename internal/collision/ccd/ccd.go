@@ -1,7 +1,7 @@
 // Package ccd is continuous collision. It follows each fast body through the tick, and where the body would sink into
 // another it applies the impact, and follows it on from there.
 //
-// Kernels first pick out the few bodies that may have hit anything (sift.go, children.go). A body's flight is a chain of straight
+// Kernels first pick out the few bodies that may have hit anything (sift.go, children.go, doubts.go). A body's flight is a chain of straight
 // legs. Static and kinematic bodies do not give way, so every flight among them is planned on its own, in parallel
 // (flight.go), as is that of bodies which joints hold together (assembly.go). Impacts between dynamic bodies change two
 // flights, and are taken one at a time in order of time, as in event-driven molecular dynamics (pairs.go).
@@ -62,13 +62,13 @@ type Sweeper struct {
 	narrow  *narrowphase.Narrowphase // says what collides, and how
 	starts  []state.Motion
 
-	fast, pressed   state.Set // a pressed body counts as fast
-	slight, strayed state.Set // as soa.Slight and soa.Strays say
-	suspects        state.Set // those that may have hit a static or kinematic body
-	doubts          []doubt   // by body: what makes it one
-	seeking         state.Set // those that may have hit a dynamic one
-	kinematics      int       // awake ones
-	kinematic       []int32   // those, when they are few
+	fast, pressed   state.Set    // a pressed body counts as fast
+	slight, strayed state.Set    // as soa.Slight and soa.Strays say
+	suspects        state.Set    // those that may have hit a static or kinematic body
+	doubts          []doubtPlace // by body: what makes it one
+	seeking         state.Set    // those that may have hit a dynamic one
+	kinematics      int          // awake ones
+	kinematic       []int32      // those, when they are few
 	bodies          loop.Pieces[int32]
 	workers         loop.Scratch[worker]
 
@@ -89,6 +89,7 @@ type Sweeper struct {
 }
 
 type worker struct {
+	slot                int
 	convex              convex.Scratch
 	solid, part         collider.Convex
 	core                collider.Convex
@@ -100,7 +101,8 @@ type worker struct {
 	rows                []normalRow
 	verdicts            []soa.Ints
 	passing             []soa.Passing
-	sieve               *sieve // or nil, so that a small world need not pay for one
+	sieve               *sieve  // or nil, so that a small world need not pay for one
+	listed              []doubt // of one body
 	points              []point
 	assemblies          [2]assembly // by side
 	plan                []leg       // the flight in the making
@@ -111,6 +113,7 @@ type worker struct {
 	fixed               leg         // of the static or kinematic body that the plan hits
 
 	// What it has found in this tick.
+	doubts   []doubt
 	legs     []leg
 	reports  []report
 	flights  []flight
@@ -124,8 +127,10 @@ func New(reads Reads, writes Writes, broad *broadphase.Broadphase, narrow *narro
 	s := &Sweeper{Reads: reads, Writes: writes, Executor: executor, Backend: backend, broad: broad, narrow: narrow, workers: loop.NewScratch[worker](executor.Runner)}
 	s.siftPathsTask, s.siftPairsTask, s.planTask, s.assemblyTask, s.seekTask = s.siftPaths, s.siftPairs, s.planFlights, s.planAssembly, s.seek
 	s.senseTask, s.strays.newTree = s.sense, broad.NewTree
-	for i := 0; i < len(s.workers) && s.Cores > 1; i++ { // which of them first needs one is chance
-		s.workers[i].sieve = new(sieve)
+	for slot, w := range s.workers {
+		if w.slot = slot; s.Cores > 1 { // which of them first needs these is chance
+			w.sieve, w.doubts = new(sieve), make([]doubt, 0, 4*coursesAtOnce)
+		}
 	}
 	return s
 }
@@ -201,20 +206,22 @@ func (s *Sweeper) planFlights(piece, slot int) {
 	s.prefetch(s.bodies.List[piece].Items)
 	for _, body := range s.bodies.List[piece].Items {
 		why := s.doubts[body]
-		if s.doubts[body] = (doubt{}); !s.dynamic(body) || s.Bodies.At(body).Flags&state.Sensor != 0 {
+		if s.doubts[body] = 0; !s.dynamic(body) || s.Bodies.At(body).Flags&state.Sensor != 0 {
 			continue
 		}
-		if why.obstacle != anyObstacle && s.collides(body, why.obstacle) {
-			w.obstacles = append(w.obstacles[:0], why.obstacle)
-		} else {
+		if why == everything {
 			chord := s.chordOf(body)
-			if s.findObstacles(w, &chord, why.among); len(w.obstacles) == 0 && s.kinematics == 0 {
+			if s.findObstacles(w, &chord); len(w.obstacles) == 0 && s.kinematics == 0 {
 				continue
 			}
 		}
-		w.plan = append(w.plan[:0], s.firstLeg(body))
-		w.plan[0].cleared = ^partSet(why.parts)
-		switch h := s.hitOnObstacles(w, w.plan); {
+		var h hit
+		if w.plan = append(w.plan[:0], s.firstLeg(body)); why == everything {
+			h = s.hitOnObstacles(w, w.plan)
+		} else {
+			h = s.hitAmongDoubts(w, w.plan, s.listDoubts(w, why))
+		}
+		switch {
 		case h.time >= never:
 		case s.jointed(body):
 			w.snags = append(w.snags, snag{h, body})

@@ -32,7 +32,6 @@ type leg struct {
 	pace         float32     // the share of the tick for which it has its velocity: less than 1 if the solver gave it that
 	manner       manner
 	stalls       uint8
-	cleared      partSet  // those that are known to hit no static body
 	reports      []report // of the impact that began it
 }
 
@@ -117,12 +116,11 @@ func (s *Sweeper) boxOf(legs []leg) math32.AABB {
 }
 
 // findObstacles lists the resting bodies that do not give way, and that a body may sink into along a path.
-// It passes over those whose bits are not among the given ones.
-func (s *Sweeper) findObstacles(w *worker, p *path, among uint32) {
+func (s *Sweeper) findObstacles(w *worker, p *path) {
 	w.obstacles = w.obstacles[:0]
 	radius := s.Bodies.At(p.body).Radius - float32(soa.ClearedShare*s.shapeOf(p.body).Shape.Inner)
 	s.broad.CastResting(p.start.Position, p.translation, math32.Splat(radius), 1, func(other int32, limit float32) float32 {
-		if among&bitOf(other) != 0 && !s.dynamic(other) && s.reachesBox(p, radius, other) && s.collides(p.body, other) {
+		if !s.dynamic(other) && s.reachesBox(p, radius, other) && s.collides(p.body, other) {
 			w.obstacles = append(w.obstacles, other)
 		}
 		return limit
@@ -162,7 +160,7 @@ func (s *Sweeper) firstHit(w *worker, legs []leg) hit {
 	if l.manner == stopped || l.from >= 1 {
 		return hit{time: never}
 	}
-	s.findObstacles(w, &l.path, bitOf(anyObstacle))
+	s.findObstacles(w, &l.path)
 	return s.hitOnObstacles(w, legs)
 }
 
@@ -176,7 +174,7 @@ func (s *Sweeper) hitOnObstacles(w *worker, legs []leg) hit {
 	}
 	for _, other := range w.obstacles {
 		obstacle := s.resting(other)
-		first = s.earlier(first, s.impact(w, &l.path, &obstacle, outset, ^l.cleared))
+		first = s.earlier(first, s.impact(w, &l.path, &obstacle, outset))
 	}
 	if s.kinematics > 0 && l.manner == flying {
 		first = s.earlier(first, s.kinematicImpact(w, legs[len(legs)-1:], outset))
@@ -197,7 +195,7 @@ func (s *Sweeper) kinematicImpact(w *worker, last []leg, outset outset) hit {
 				w.driven.path = s.pathOf(other)
 			}
 			obstacle := w.driven.between(l.from, 1)
-			first = s.earlier(first, s.impact(w, &l.path, &obstacle, outset, allParts))
+			first = s.earlier(first, s.impact(w, &l.path, &obstacle, outset))
 		}
 	}
 	return first

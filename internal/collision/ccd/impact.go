@@ -1,6 +1,8 @@
 package ccd
 
 import (
+	"slices"
+
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/convex"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
@@ -79,16 +81,38 @@ type bodySweep struct {
 	outset          outset
 }
 
-// impact returns the first hit of some parts of a solid body on another body.
-func (s *Sweeper) impact(w *worker, mover, obstacle *path, outset outset, parts partSet) hit {
-	e := s.sweepOf(w, mover, obstacle, outset)
-	first := hit{time: never}
-	for child := range int32(len(e.moverShape.Shape.Parts)) {
-		if parts&partOf(child) != 0 {
-			first = first.earlier(e.sweepPart(child, first.time))
-		}
+// impact returns the first hit of a solid body on another body.
+func (s *Sweeper) impact(w *worker, mover, obstacle *path, outset outset) hit {
+	e, first := s.sweepOf(w, mover, obstacle, outset), hit{time: never}
+	parts := int32(len(e.moverShape.Shape.Parts))
+	if parts > 2 && !e.passesNear() {
+		return first
+	}
+	for child := range parts {
+		first = first.earlier(e.sweepPart(child, first.time, nil))
 	}
 	return first
+}
+
+// passesNear reports whether the ball round the mover may reach a child of the obstacle.
+func (e *bodySweep) passesNear() (near bool) {
+	way := e.to.Position.Sub(e.from.Position)
+	radius := e.moverShape.Radius + e.bending() + float32(0x1p-20*(e.from.Position.Len()+way.Len()))
+	e.obstacleShape.Shape.Cast(e.from.Position, way, math32.Splat(radius), 1, func(int32, float32) float32 {
+		near = true
+		return -1
+	})
+	return near
+}
+
+// bending returns the m by which the obstacle's turning takes the mover's centre off a straight line in its frame.
+func (e *bodySweep) bending() float32 {
+	swing := e.obstacle.turn.Len()
+	if swing == 0 {
+		return 0
+	}
+	travel := e.mover.translation.Sub(e.obstacle.translation).Len()
+	return sag(e.offset.Len()+travel, swing) + float32(swing*travel/4)
 }
 
 func (s *Sweeper) sweepOf(w *worker, mover, obstacle *path, outset outset) (e bodySweep) {
@@ -140,8 +164,9 @@ type partSweep struct {
 	sink      float32     // m
 }
 
-// sweepPart returns the first hit of one of the mover's parts. It need not find one that comes after limit.
-func (e *bodySweep) sweepPart(child int32, limit float32) hit {
+// sweepPart returns the first hit of one of the mover's parts. It need not find one that comes after limit. It
+// tries the children that are in doubt or, given none, all that it passes.
+func (e *bodySweep) sweepPart(child int32, limit float32, doubts []doubt) hit {
 	p := partSweep{Part: &e.moverShape.Shape.Parts[child], child: child}
 	p.local = math32.Pose{Position: p.Pose.Position.Sub(e.moverShape.Offset), Rotation: p.Pose.Rotation}
 	p.from, p.to, p.sink = e.from, e.to, float32(sinkShare*p.Inner)
@@ -150,12 +175,8 @@ func (e *bodySweep) sweepPart(child int32, limit float32) hit {
 	}
 	arm, swing := p.local.Position.Len(), e.obstacle.turn.Len()
 	angle := e.mover.turn.Len() + swing
-	if swing > 0 {
-		// A turning frame bends even a straight path.
-		travel := e.mover.translation.Sub(e.obstacle.translation).Len()
-		p.deviation = sag(e.offset.Len()+travel, swing) + float32(swing*travel/4)
-	}
-	p.deviation, p.dip = p.deviation+sag(arm, angle), p.deviation+sag(arm+p.Outer, angle)
+	bending := e.bending()
+	p.deviation, p.dip = bending+sag(arm, angle), bending+sag(arm+p.Outer, angle)
 	if angle > 0 {
 		p.turn = e.mover.start.Rotation.Mul(p.local.Rotation).Unrotate(e.mover.turn)
 	}
@@ -177,15 +198,11 @@ func (e *bodySweep) sweepPart(child int32, limit float32) hit {
 		a := approach{bodySweep: e, part: &p, limit: limit}
 		return a.firstHit()
 	}
-	half := math32.Splat(p.Outer + p.deviation)
-	if box := p.Half.Add(math32.V(p.Disc, 0, p.Disc)); p.Kind > collider.Sphere && p.Kind <= collider.Cone && p.dip < p.Outer {
-		half = half.Min(p.from.Rotation.Matrix().Abs().Apply(box).Max(p.to.Rotation.Matrix().Abs().Apply(box)).Add(math32.Splat(p.dip)))
-	}
 
 	// A hit within a face is found quickly, and spares most others their search. So those wait.
 	first, w := hit{time: never}, e.worker
 	w.doubtful = w.doubtful[:0]
-	e.obstacleShape.Shape.Cast(p.from.Position, way, half.Add(math32.Splat(p.Radius-p.sink)), limit, func(other int32, _ float32) float32 {
+	try := func(other int32, _ float32) float32 {
 		a := approach{bodySweep: e, part: &p, child: other, limit: limit, hurried: true}
 		if h := a.firstHit(); a.doubtful {
 			w.doubtful = append(w.doubtful, other)
@@ -193,12 +210,28 @@ func (e *bodySweep) sweepPart(child int32, limit float32) hit {
 			limit = h.time
 		}
 		return limit
-	})
+	}
+	for i := range doubts {
+		try(doubts[i].child, limit)
+	}
+	if len(doubts) == 0 {
+		e.obstacleShape.Shape.Cast(p.from.Position, way, p.halfExtents(), limit, try)
+	}
+	slices.Sort(w.doubtful) // where a search stops depends on its limit, and so on those before it
 	for _, other := range w.doubtful {
 		a := approach{bodySweep: e, part: &p, child: other, limit: math32.Min(limit, first.time)}
 		first = first.earlier(a.firstHit())
 	}
 	return first
+}
+
+// halfExtents returns those of a box about the part's straight line that holds it, but for the depth to which it may sink.
+func (p *partSweep) halfExtents() math32.Vec3 {
+	half := math32.Splat(p.Outer + p.deviation)
+	if box := p.Half.Add(math32.V(p.Disc, 0, p.Disc)); p.Kind > collider.Sphere && p.Kind <= collider.Cone && p.dip < p.Outer {
+		half = half.Min(p.from.Rotation.Matrix().Abs().Apply(box).Max(p.to.Rotation.Matrix().Abs().Apply(box)).Add(math32.Splat(p.dip)))
+	}
+	return half.Add(math32.Splat(p.Radius - p.sink))
 }
 
 // ballsMeet returns when the balls round two bodies come within a margin of each other, or never.

@@ -1,10 +1,13 @@
 package ccd_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/core"
 	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
@@ -102,4 +105,29 @@ func TestNothingIsRammedThroughAWall(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A compound that is edited keeps its tree, and a snapshot builds another, which gives the children in another order.
+func TestSweepsDoNotDependOnTheOrderOfATreesChildren(t *testing.T) {
+	r, w := rand.New(rand.NewPCG(15, 16)), wt.New(t, core.WorldDef{})
+	pegs := make([]shape.Child, 300)
+	for i := range pegs {
+		pegs[i] = shape.Child{Shape: must(shape.NewCylinder(0.05, 0.5)), Position: direction(r).Mul(r.Float64()), Rotation: mgl64.QuatRotate(3*r.Float64(), direction(r))}
+	}
+	thicket := w.Add(core.BodyDef{Motion: core.Static, Shape: must(shape.NewCompound(pegs[:100]))})
+	for i := range pegs[100:] {
+		w.OK(w.EditChildren(thicket, nil, pegs[100+i:][:1]))
+	}
+	for range 300 {
+		way := direction(r)
+		w.Add(core.BodyDef{Shape: wt.Box(0.1, 0.02, 0.05), Position: way.Mul(3 + r.Float64()), LinearVelocity: way.Mul(-100), AngularVelocity: direction(r).Mul(20), Family: 1, Restitution: 0.5})
+	}
+	var stored bytes.Buffer
+	w.OK(w.WriteSnapshot(&stored, nil))
+	reread, _, err := core.ReadSnapshot(&stored, core.Machine{Workers: 1}, core.Attachments{})
+	w.OK(err)
+	defer reread.Close()
+	run(w.World, 4)
+	run(reread, 4)
+	w.That(w.Hash() == reread.Hash(), "the world goes on otherwise from its snapshot")
 }

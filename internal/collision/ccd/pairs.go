@@ -241,7 +241,7 @@ func (s *Sweeper) meet(w *worker, ours, theirs []leg, limit float32) meeting {
 			if from > 0 || s.version(a)+s.version(b) > 0 {
 				outset = diverted
 			}
-			if h := s.impact(w, &mover, &obstacle, outset, allParts); h.time < never && s.collides(a, b) {
+			if h := s.impact(w, &mover, &obstacle, outset); h.time < never && s.collides(a, b) {
 				h.time = math32.Clamp(from+float32(h.time*(to-from)), s.now, math.Nextafter32(to, 0))
 				return meeting{hit: h, body: a, solved: h.touching && outset == solved}
 			}

@@ -26,7 +26,7 @@ func (s *Sweeper) sift(fast [][]int32) {
 
 	open := 0
 	for _, w := range s.workers {
-		open, w.open = open+w.open, 0
+		open, w.open, w.doubts = open+w.open, 0, w.doubts[:0]
 	}
 	for body := range s.strayed.Slots() {
 		s.suspect(body)
@@ -47,7 +47,7 @@ func (s *Sweeper) sets() [6]*state.Set {
 // suspect has a fast body look for whatever it could have hit.
 func (s *Sweeper) suspect(body int32) {
 	if !s.slight.Has(body) || s.kinematics > 0 {
-		s.doubt(body, allParts, anyObstacle)
+		s.doubtAll(body)
 	}
 	if s.Uses.CCD && s.dynamic(body) {
 		s.seeking.Add(body)
@@ -175,9 +175,9 @@ func (s *Sweeper) siftPairs(chunk, slot int) {
 		case s.dynamic(obstacle):
 			s.seeking.Add(mover)
 		case s.pressed.Has(mover) || s.Bodies.At(obstacle).Type != state.Static:
-			s.doubt(mover, allParts, anyObstacle)
+			s.doubtAll(mover)
 		case s.shapeOf(mover).Simple && s.shapeOf(obstacle).Simple:
-			s.doubt(mover, allParts, obstacle)
+			s.addDoubt(w, mover, doubt{obstacle: obstacle, child: anyChild})
 		default:
 			s.queueParts(w, mover, obstacle)
 		}
