@@ -2,6 +2,7 @@ package islands
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -78,5 +79,26 @@ func (s *Islands) sortEdges(batch *Batch, l *layout) {
 		e := &l.edges[i]
 		batch.edges[l.starts[e.root]] = *e
 		l.starts[e.root]++
+	}
+}
+
+// sortJoints puts a long list of joints that are to be scheduled in the order of their bodies' slots. The layout of a large island
+// sorts its edges only coarsely, and keeps this order within that.
+func (s *Islands) sortJoints() {
+	const many = 2048
+	if len(s.joints) < many {
+		return
+	}
+	s.keys = s.keys[:0]
+	for _, id := range s.joints {
+		bodies := s.JointLinks.At(id).Bodies
+		if !s.dynamic[bodies[0]] || s.dynamic[bodies[1]] && bodies[1] > bodies[0] {
+			bodies[0] = bodies[1]
+		}
+		s.keys = append(s.keys, uint64(bodies[0])<<32|uint64(id))
+	}
+	slices.Sort(s.keys)
+	for i, key := range s.keys {
+		s.joints[i] = int32(uint32(key))
 	}
 }

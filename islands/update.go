@@ -201,6 +201,7 @@ func (s *Islands) admitListed() {
 			kept = s.join(kept, id, link.A, link.B, &link.Scheduling)
 		}
 	}
+	s.sortJoints()
 	for _, id := range s.joints {
 		if link := s.JointLinks.At(id); !link.Planned {
 			kept = s.join(kept, id, link.Bodies[0], link.Bodies[1], &link.Scheduling)
