@@ -151,8 +151,8 @@ func (s *Sweeper) Sweep(fast [][]int32, starts []state.Motion, impactSpeed float
 	s.sift(fast)
 	loop.Reset(&s.bodies)
 	s.seekers = s.suspects.List(s.suspects.All(), s.seekers)
-	loop.Add(&s.bodies, s.seekers, s.ChunkSize(len(s.seekers), 2, 16))
-	loop.Run(&s.bodies, s.Runner, 16, s.planTask)
+	loop.Add(&s.bodies, s.seekers, s.ChunkSize(len(s.seekers), 1, 16))
+	loop.Run(&s.bodies, s.Runner, 4, s.planTask)
 	s.flyAssemblies()
 	for _, w := range s.workers {
 		for _, f := range w.flights {

@@ -20,7 +20,6 @@ type outcome struct {
 
 	slot    int32 // the worker whose list holds the patches
 	patches span
-	missing int32 // contacts
 }
 
 // heir is what a patch inherits from the pair's contacts.
@@ -36,10 +35,7 @@ func (n *Narrowphase) commitSurfaces() {
 	loop.Reset(&n.outcomes)
 	missing, patches := int32(0), 0
 	for _, w := range n.workers {
-		patches += len(w.patches)
-		for i := range w.outcomes {
-			missing += w.outcomes[i].missing
-		}
+		patches, missing, w.lacking = patches+len(w.patches), missing+w.lacking, 0
 		loop.Add(&n.outcomes, w.outcomes, 64)
 	}
 	if n.reserve(int(missing)); patches > 0 {

@@ -100,7 +100,7 @@ func (n *Narrowphase) mergePairs(w *worker, slot int32, firstProbe, endProbe int
 			w.mergeMembers(pair, body)
 		}
 		o.patches.end, o.gap = int32(len(w.patches)), pair.gap
-		o.missing = n.lacks(pair.link, o.patches.end-o.patches.first)
+		w.lacking += n.lacks(pair.link, o.patches.end-o.patches.first)
 	}
 }
 

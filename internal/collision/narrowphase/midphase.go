@@ -55,20 +55,18 @@ func (n *Narrowphase) runMidphase(room int) (fit bool) {
 	n.meetSurfaces()
 	if n.quota.Exceeded() {
 		for _, w := range n.workers {
-			w.refills, w.missing, w.unwanted, w.counted, w.outcomes, w.patches = nil, nil, nil, 0, nil, nil
+			w.refills, w.missing, w.unwanted, w.counted, w.outcomes, w.patches, w.lacking = nil, nil, nil, 0, nil, nil, 0
 			w.surfaceScratch = surfaceScratch{}
 		}
 		return false
 	}
 	loop.Reset(&n.refills)
-	missing := int32(0)
+	missing := 0
 	for _, w := range n.workers {
-		for i := range w.refills {
-			missing += w.refills[i].missing.end - w.refills[i].missing.first
-		}
+		missing += len(w.missing)
 		loop.Add(&n.refills, w.refills, 64)
 	}
-	n.reserve(int(missing))
+	n.reserve(missing)
 	loop.Run(&n.refills, n.Runner, 64, n.refillTask)
 	for _, w := range n.workers {
 		w.refills, w.missing, w.unwanted, w.counted = w.refills[:0], w.missing[:0], w.unwanted[:0], 0

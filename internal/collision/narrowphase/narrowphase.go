@@ -98,6 +98,7 @@ type worker struct {
 	surfaces []int32
 	outcomes []outcome
 	patches  []patch
+	lacking  int32 // the contacts that those need, beyond their pairs' own
 
 	changes                []state.Change
 	events                 []state.Event
