@@ -35,6 +35,7 @@ type Batch struct {
 	Regions  int    // one for each member of the team that solves it
 	OnBorder []bool // by plan, if there are several: it may have bodies that another region touches
 	waits    []sched.Set
+	borders  []int // the first body of each region but the first; or none, if they have equal shares of every colour
 
 	// Only a batch that outgrows the cache has these. Lag is the number of rows by which a pass over it trails the last.
 	Footprints []Footprint // by chunk

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/skerry-physics/skerry/internal/parallel/sched"
 	"github.com/skerry-physics/skerry/internal/parallel/trace"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -32,6 +31,14 @@ type colourRequest struct {
 func (s *Islands) inspect(p *part, e *edge, index int32) {
 	if p.crowded |= e.crowding(); e.colour == 0 {
 		p.uncoloured = append(p.uncoloured, s.colourRequest(e, index))
+	}
+}
+
+func (s *Islands) inspectPart(l *layout, index int) {
+	p := &l.parts[index]
+	trace.Span(s.Tracer, trace.Read, l.batch.edges[p.first:p.end])
+	for i := p.first; i < p.end; i++ {
+		s.inspect(p, &l.batch.edges[i], int32(i))
 	}
 }
 
@@ -143,12 +150,6 @@ func (s *Islands) takeColour(e *edge) bool {
 const leastPerRound = 512
 
 func (s *Islands) colourInRounds(l *layout) {
-	if len(l.parts) > 1 && l.countUncoloured() >= leastPerRound {
-		s.eachPart(l, (*Islands).takeEvenShare) // new edges come last, so a few parts have found them all
-		for i := range l.parts {
-			l.parts[i].uncoloured, l.parts[i].evened = l.parts[i].evened, l.parts[i].uncoloured
-		}
-	}
 	// Round a hub there is only one at a time, so the rounds end when they achieve little.
 	for before, left := math.MaxInt32, l.countUncoloured(); len(l.parts) > 1 && left >= leastPerRound && left < before/8*7; {
 		l.reserved = state.Extended(l.reserved, FirstRow+l.batch.Dynamic)
@@ -156,17 +157,6 @@ func (s *Islands) colourInRounds(l *layout) {
 		s.eachPart(l, (*Islands).redeem)
 		before, left = left, l.countUncoloured()
 	}
-}
-
-func (*Islands) takeEvenShare(l *layout, index int) {
-	count, share := l.countUncoloured(), l.parts[index].evened[:0]
-	first, end := sched.ShareStart(count, index, len(l.parts)), sched.ShareStart(count, index+1, len(l.parts))
-	for i := range l.parts {
-		list := l.parts[i].uncoloured
-		share = append(share, list[min(max(first, 0), len(list)):min(max(end, 0), len(list))]...)
-		first, end = first-len(list), end-len(list)
-	}
-	l.parts[index].evened = share
 }
 
 // A reservation is one more than a part's number and a place in its list. Zero is none.

@@ -2,6 +2,7 @@ package islands
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/skerry-physics/skerry/internal/parallel/loop"
 	"github.com/skerry-physics/skerry/internal/parallel/trace"
@@ -15,6 +16,11 @@ import (
 
 // mostBuckets is how finely the edges are sorted.
 const mostBuckets = 256
+
+// bucketShift returns what turns a batch's rows into buckets, which are whole blocks.
+func bucketShift(batch *Batch) int {
+	return max(bits.Len(uint(FirstRow+batch.Dynamic)/(mostBuckets-1)), 4)
+}
 
 // sorted stands in edge.root once the edge has gone to a dominant batch. Before that it holds its bucket's complement.
 const sorted = math.MaxInt32
@@ -39,9 +45,10 @@ func (s *Islands) layOutDominant(batch *Batch) {
 		}
 	}
 	l := &s.dominant.layout
-	l.divide(batch, s.largestTeam(batch))
+	l.divide(batch, max(s.largestTeam(batch)/batch.Regions, 1)*batch.Regions)
 	s.gatherBodies()
 	s.gatherEdges()
+	s.eachPart(l, (*Islands).inspectPart)
 	s.colour(l)
 	s.chooseSteady(batch)
 	s.fillLanes(l)
@@ -113,9 +120,7 @@ func (s *Islands) assignRows(region, _ int) {
 func (s *Islands) gatherEdges() {
 	d := s.dominant
 	d.buckets = soa.Resized(d.buckets, len(d.parts))
-	for d.shift = 4; (FirstRow+d.batch.Dynamic)>>d.shift >= mostBuckets; {
-		d.shift++
-	}
+	d.shift = bucketShift(d.batch)
 	s.eachPart(&d.layout, (*Islands).bucket)
 	place := int32(0)
 	for bucket := range (FirstRow+d.batch.Dynamic)>>d.shift + 1 {
@@ -150,7 +155,6 @@ func (s *Islands) sortBuckets(_ *layout, part int) {
 			if e := &piece.Items[i]; e.root < 0 {
 				edges[next[^e.root]] = *e
 				trace.Item(s.Tracer, trace.Write, &edges[next[^e.root]])
-				s.inspect(&d.parts[part], e, next[^e.root])
 				next[^e.root]++
 				e.root = sorted
 			}

@@ -36,7 +36,6 @@ type layout struct {
 type part struct {
 	first, end int
 	uncoloured []colourRequest
-	evened     []colourRequest                             // scratch for those
 	crowded    uint64                                      // not zero if some edge keeps those on the ground from moving up
 	colours    uint64                                      // those that it has
 	kinds      [overflow + 1]uint32                        // by colour: a bit for each that it has
@@ -79,9 +78,7 @@ func (s *Islands) layOutAlone(batch *Batch, l *layout) {
 	l.divide(batch, 1)
 	s.listBodies(batch, l)
 	s.sortEdges(batch, l)
-	for i := range batch.edges {
-		s.inspect(&l.parts[0], &batch.edges[i], int32(i))
-	}
+	s.inspectPart(l, 0)
 	s.colour(l)
 	s.chooseSteady(batch)
 	s.fillLanes(l)
@@ -98,7 +95,7 @@ func (s *Islands) fillLanes(l *layout) {
 	s.eachPart(l, (*Islands).placePart)
 	s.layOutTrees(l)
 	s.placeSpokes(l)
-	l.batch.assignRoles()
+	s.assignRolesInParts(l)
 	if len(l.batch.Footprints) > 0 {
 		s.eachPart(l, (*Islands).measureFootprints)
 	}
@@ -177,6 +174,7 @@ func (s *Islands) arrange(l *layout) {
 		l.parts[i].colours = colours // every part's lanes are about to be set in them all
 	}
 	batch.resetRuns()
+	s.findBorders(l)
 	plans, longest := 0, runBlocks
 	if s.outgrowsCache(batch) {
 		longest /= 2 // for less lag
@@ -186,7 +184,11 @@ func (s *Islands) arrange(l *layout) {
 		for i := range l.parts {
 			kinds |= l.parts[i].kinds[colour]
 		}
-		plans = l.cutColour(colour, kinds, plans, batch.Regions, longest)
+		if len(batch.borders) > 0 {
+			plans = l.cutByRegions(colour, kinds, plans)
+		} else {
+			plans = l.cutColour(colour, kinds, plans, batch.Regions, longest)
+		}
 	}
 	if plans = l.cutSpokes(plans, batch.Regions, longest); len(l.overflowed) > 0 {
 		plans = l.cutColour(overflow, l.parts[0].kinds[overflow], plans, 1, longest)

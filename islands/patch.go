@@ -182,11 +182,11 @@ func (s *Islands) index(batch *Batch) {
 	for first, i := int32(0), 0; i < len(p.islands); first, i = p.islands[i].end, i+1 {
 		p.islands[i] = extent{first: first, end: batch.Islands[i].edgesEnd}
 	}
-	batch.cutSegments()
+	s.cutSegments(batch)
 	for i := range batch.edges {
 		e := &batch.edges[i]
 		n := p.link(e, int32(i), [2]int32{s.row[e.a], s.row[e.b]})
-		batch.takeLane(n, e, batch.dealSegment(e, &p.arcs[n]))
+		batch.takeLane(n, e, batch.segmentFor(e, p.arcs[n].rows))
 	}
 }
 
@@ -325,7 +325,6 @@ func (s *Islands) mend(batch *Batch, l *layout) {
 		return
 	}
 	batch.cutRuns()
-	batch.chainColours()
 	if hadKinematic := len(batch.KinematicEdges) > 0; batch.placeKinematic() || hadKinematic || p.rowsMoved {
 		batch.assignRoles()
 	} else {
@@ -352,7 +351,7 @@ func (s *Islands) addEdge(batch *Batch, e edge) {
 	n := p.link(&e, island.end, [2]int32{s.row[e.a], s.row[e.b]})
 	batch.edges[island.end] = e
 	island.end++
-	batch.takeLane(n, &e, batch.segmentFor(&e, &p.arcs[n]))
+	batch.takeLane(n, &e, batch.segmentFor(&e, p.arcs[n].rows))
 	batch.recrowd(p.arcs[n].rows)
 
 	// Its bodies' contacts with the ground have to stay after it.

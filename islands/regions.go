@@ -1,6 +1,7 @@
 package islands
 
 import (
+	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/parallel/sched"
 	"github.com/skerry-physics/skerry/internal/parallel/trace"
 	"github.com/skerry-physics/skerry/internal/world/soa"
@@ -23,7 +24,60 @@ func (b *Batch) BodiesOf(first, end, region int) [2][2]int {
 		return [2]int{start(region), start(region + 1)}
 	}
 	middle := min(max(soa.Blocks(b.Dynamic)*soa.Width, first), end)
-	return [2][2]int{share(first, middle), share(middle, end)}
+	if len(b.borders) == 0 {
+		return [2][2]int{share(first, middle), share(middle, end)}
+	}
+	own := [2]int{first, middle}
+	if region > 0 {
+		own[0] = min(b.borders[region-1], middle)
+	}
+	if region < len(b.borders) {
+		own[1] = min(b.borders[region], middle)
+	}
+	return [2][2]int{own, share(middle, end)}
+}
+
+// regionOf returns that of an edge, given its higher row.
+func (b *Batch) regionOf(row int32) (region int32) {
+	for _, border := range b.borders { // only a small team's batch is patched
+		region += int32(cpu.OneIf(int(row)-FirstRow >= border))
+	}
+	return region
+}
+
+// findBorders gives each region the bodies of its parts' edges, if the layout has parts for each. Tiles, trees and hubs are shared
+// out in other ways.
+func (s *Islands) findBorders(l *layout) {
+	batch := l.batch
+	batch.borders = batch.borders[:0]
+	if len(l.parts)%batch.Regions != 0 || len(l.overflowed)+len(l.spokes) > 0 || batch.Exact || s.outgrowsCache(batch) {
+		return
+	}
+	for region, border := 1, 0; region < batch.Regions; region++ {
+		e := &batch.edges[l.parts[region*len(l.parts)/batch.Regions].first]
+		border = max(int(max(s.row[e.a], s.row[e.b])-FirstRow)/soa.Width*soa.Width, border)
+		batch.borders = append(batch.borders, border)
+	}
+}
+
+// drawBorders gives each region as many edges, in whatever order those are.
+func (s *Islands) drawBorders(batch *Batch) {
+	if batch.borders = batch.borders[:0]; batch.Regions == 1 {
+		return
+	}
+	var counts [mostBuckets]int
+	shift := bucketShift(batch)
+	for i := range batch.edges {
+		e := &batch.edges[i]
+		counts[(max(s.row[e.a], s.row[e.b])-FirstRow)>>shift]++
+	}
+	bucket, before := 0, 0
+	for region := 1; region < batch.Regions; region++ {
+		for wanted := sched.ShareStart(batch.Size(), region, batch.Regions); before+counts[bucket]/2 < wanted; bucket++ {
+			before += counts[bucket]
+		}
+		batch.borders = append(batch.borders, bucket<<shift)
+	}
 }
 
 // The kinds of phase, for Waits. That of colour number i is FirstColour + i.

@@ -17,6 +17,34 @@ const (
 func (b *Batch) assignRoles() {
 	b.Roles = soa.Resized(b.Roles, soa.Blocks(len(b.Bodies)))
 	clear(b.Roles)
+	b.markJointed()
+	b.allotRounds()
+}
+
+// assignRolesInParts is assignRoles for a layout, whose parts share the work of a large island.
+func (s *Islands) assignRolesInParts(l *layout) {
+	b := l.batch
+	if len(l.parts) == 1 || b.Dynamic <= fewBodies {
+		b.assignRoles()
+		return
+	}
+	b.Roles = soa.Resized(b.Roles, soa.Blocks(len(b.Bodies)))
+	s.eachPart(l, (*Islands).allotPartsRounds)
+	b.markJointed()
+}
+
+func (*Islands) allotPartsRounds(l *layout, part int) {
+	var role soa.Role
+	for lane := range role.Rounds {
+		role.Rounds[lane] = ImpactVisits / float32(l.batch.Size())
+	}
+	roles := l.batch.Roles
+	for block := part * len(roles) / len(l.parts); block < (part+1)*len(roles)/len(l.parts); block++ {
+		roles[block] = role
+	}
+}
+
+func (b *Batch) markJointed() {
 	for _, run := range b.Runs {
 		for i := uint32(0); run.Rows.IsJoint() && i < uint32(run.Count); i++ {
 			plan := &b.Plans[uint32(run.Plan)+i/soa.Width]
@@ -40,7 +68,6 @@ func (b *Batch) assignRoles() {
 			}
 		}
 	}
-	b.allotRounds()
 }
 
 // allotRounds fills in what Roles says of each body's island.

@@ -1,6 +1,8 @@
 package islands
 
 import (
+	"math/bits"
+
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
@@ -47,13 +49,8 @@ func (l *layout) cutColour(number int, kinds uint32, plans, workers, longest int
 		if kinds>>kind&1 == 0 {
 			continue
 		}
-		count := int32(0)
-		for i := range l.parts {
-			lane := &l.parts[i].groups[number*int(state.RowKinds)+int(kind)]
-			*lane, count = int32(plans)*soa.Width+count, count+*lane
-		}
-		g := batch.newGroup(kind, count, int32(plans))
-		groups, colour.Count = append(groups, g), colour.Count+count
+		g := l.placeGroup(number, kind, l.parts, plans)
+		groups, colour.Count = append(groups, g), colour.Count+g.rest.Count
 		plans, most, all = plans+g.blocks, max(most, g.blocks), all+g.blocks
 	}
 	if colour.Count < SharedConstraints {
@@ -71,10 +68,48 @@ func (l *layout) cutColour(number int, kinds uint32, plans, workers, longest int
 	return plans
 }
 
+// cutByRegions is cutColour for a layout in which each region has parts of its own. Its border is then the same in every
+// colour, and as thin as it can be: equal shares of each colour would end at other bodies, which all pass between caches.
+func (l *layout) cutByRegions(number int, kinds uint32, plans int) int {
+	batch, each := l.batch, len(l.parts)/l.batch.Regions
+	colour, most := Colour{First: int32(len(batch.Chunks) - 1)}, int32(0)
+	for region := range batch.Regions {
+		count := int32(0)
+		for i := region * each; i < (region+1)*each; i++ {
+			for rest := kinds; rest != 0; rest &= rest - 1 {
+				count += l.parts[i].groups[number*int(state.RowKinds)+bits.TrailingZeros32(rest)]
+			}
+		}
+		colour.Count, most = colour.Count+count, max(most, count)
+	}
+	var room [state.RowKinds]group
+	for region := range batch.Regions {
+		groups := room[:0]
+		for rest := kinds; rest != 0; rest &= rest - 1 {
+			groups = append(groups, l.placeGroup(number, state.Rows(bits.TrailingZeros32(rest)), l.parts[region*each:][:each], plans))
+			plans += groups[len(groups)-1].blocks
+		}
+		batch.cutChunks(groups, (soa.Blocks(int(most))+2*runBlocks-1)/(2*runBlocks))
+	}
+	colour.End = int32(len(batch.Chunks) - 1)
+	batch.Colours = append(batch.Colours, colour)
+	return plans
+}
+
+// placeGroup gives some parts their lanes for a kind of constraint in a colour, from a block on.
+func (l *layout) placeGroup(number int, kind state.Rows, parts []part, plan int) group {
+	count := int32(0)
+	for i := range parts {
+		lane := &parts[i].groups[number*int(state.RowKinds)+int(kind)]
+		*lane, count = int32(plan)*soa.Width+count, count+*lane
+	}
+	return l.batch.newGroup(kind, count, int32(plan))
+}
+
 // chainColours joins neighbouring colours that are too small to share, so that a team does not meet after each. A hub has
 // dozens of them, with one contact in each.
 func (b *Batch) chainColours() {
-	if b.Regions == 1 {
+	if b.Regions == 1 || len(b.borders) > 0 {
 		return
 	}
 	colours, chunks := b.Colours[:0], b.Chunks[:1] // neither overtakes what is still to be read

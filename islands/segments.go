@@ -2,7 +2,6 @@ package islands
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/skerry-physics/skerry/internal/parallel/sched"
 	"github.com/skerry-physics/skerry/internal/world/soa"
@@ -21,8 +20,6 @@ type segments struct {
 type segment struct {
 	plan, blocks int32
 	count        int32
-	share        int32 // what it is to get of its group while the batch is indexed
-	top          int32 // the highest row that it got then
 }
 
 // segmentsOf returns the first segment of an edge's group, and makes them if it has none.
@@ -30,52 +27,35 @@ func (b *Batch) segmentsOf(e *edge) int32 {
 	p := &b.patch.segments
 	number := &p.ofGroup[e.group()]
 	if *number == 0 {
-		for region := range b.Regions {
-			p.list = append(p.list, segment{top: int32(FirstRow + sched.ShareStart(b.Dynamic, region+1, b.Regions))})
-		}
+		p.list = state.Extended(p.list, len(p.list)+b.Regions)
 		*number = uint16(len(p.list) / b.Regions)
 		p.kinds[e.level&63] |= 1 << (e.rows & 31)
 	}
 	return int32(int(*number-1) * b.Regions)
 }
 
-// cutSegments makes empty ones, which share each group's edges equally among the regions.
-func (b *Batch) cutSegments() {
+// cutSegments makes empty ones, with room for the batch's edges and some more.
+func (s *Islands) cutSegments(b *Batch) {
 	p := &b.patch.segments
 	*p = segments{list: p.list[:0], owners: p.owners}
+	s.drawBorders(b)
 	for i := range b.edges {
-		first := b.segmentsOf(&b.edges[i])
-		p.list[first].share++
+		e := &b.edges[i]
+		index := b.segmentFor(e, [2]int32{s.row[e.a], s.row[e.b]})
+		p.list[index].count++
 	}
 	plans := int32(0)
-	for group := range slices.Chunk(p.list, b.Regions) {
-		count := int(group[0].share)
-		for region := range group {
-			share := sched.ShareStart(count, region+1, b.Regions) - sched.ShareStart(count, region, b.Regions)
-			group[region].plan, group[region].blocks, group[region].share = plans, int32(soa.Blocks(share+share/8)+1), int32(share)
-			plans += group[region].blocks
-		}
+	for i := range p.list {
+		count := int(p.list[i].count)
+		p.list[i] = segment{plan: plans, blocks: int32(soa.Blocks(count+count/8) + 1)}
+		plans += p.list[i].blocks
 	}
 	b.Plans, p.owners, b.cells = soa.Resized(b.Plans, int(plans)), soa.Resized(p.owners, int(plans)), b.cells[:0]
 }
 
-// dealSegment returns the segment for the next edge, as the batch is indexed. They are in the order of their rows.
-func (b *Batch) dealSegment(e *edge, arc *arc) int32 {
-	list, index := b.patch.list, b.segmentsOf(e)
-	for list[index].count == list[index].share {
-		index++
-	}
-	list[index].top = max(arc.rows[0], arc.rows[1])
-	return index
-}
-
-// segmentFor returns the one that has an edge's neighbours.
-func (b *Batch) segmentFor(e *edge, arc *arc) int32 {
-	index := b.segmentsOf(e)
-	for last := index + int32(b.Regions) - 1; index < last && b.patch.list[index].top < max(arc.rows[0], arc.rows[1]); {
-		index++
-	}
-	return index
+// segmentFor returns the one of the region that has an edge's rows.
+func (b *Batch) segmentFor(e *edge, rows [2]int32) int32 {
+	return b.segmentsOf(e) + b.regionOf(max(rows[0], rows[1]))
 }
 
 // laneOf returns an arc's lane, for writing.
@@ -140,7 +120,7 @@ func (b *Batch) moveLane(n int32, e *edge, level uint8, rows state.Rows) {
 	if level != e.level || rows != e.rows {
 		b.leaveLane(n)
 		e.level, e.rows = level, rows
-		b.takeLane(n, e, b.segmentFor(e, &b.patch.arcs[n]))
+		b.takeLane(n, e, b.segmentFor(e, b.patch.arcs[n].rows))
 	}
 }
 
