@@ -148,6 +148,23 @@ func TestOnlyTheIslandThatNeedsSubstepsTakesThem(t *testing.T) {
 	}
 }
 
+func TestAJammedBodyAsksForNoMoreThanSomeSubsteps(t *testing.T) {
+	def := wt.Earth(core.Soft)
+	def.Sleep.Disabled = true
+	for _, motion := range []core.Motion{core.Static, core.Dynamic} {
+		w := wt.New(t, def)
+		w.Floor()
+		jaw := wt.Box(0.1, 0.5, 0.5)
+		vice := wt.Must(shape.NewCompound([]shape.Child{{Shape: jaw, Position: mgl64.Vec3{-0.28, 0, 0}}, {Shape: jaw, Position: mgl64.Vec3{0.28, 0, 0}}}))
+		w.Add(core.BodyDef{Shape: vice, Motion: motion, Position: mgl64.Vec3{0, 0.5, 0}})
+		block := w.Add(core.BodyDef{Shape: wt.Box(0.2, 0.2, 0.2), Position: mgl64.Vec3{0, 0.6, 0}}) // 4 cm wider than the gap
+		w.Run(2)
+		counts := w.Stats().IslandsBySubsteps
+		w.That(slices.Max(counts[6:]) == 0, "in a %v vice, the counts are %v", motion, counts)
+		w.NearVec("the block's place", w.Of(block).Position, mgl64.Vec3{0, 0.6, 0}, 0.005)
+	}
+}
+
 func TestAShorterStepMakesContactsStiffer(t *testing.T) {
 	sinking := func(rate int) float64 {
 		def := wt.Earth(core.Soft)

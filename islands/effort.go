@@ -44,6 +44,15 @@ type needs struct {
 
 const needUnit = 1 << 12 // of needs.sum, for a need that equals the stiffness
 
+// unitsOf returns a need in those, given how many make 1/s².
+func unitsOf(sinking, scale float32) int64 {
+	return int64(math32.Min(sinking*scale, mostExcess*needUnit))
+}
+
+func (n needs) meanSinking(stiffness float32) float32 {
+	return float32(n.sum/max(n.contacts, 1)) / needUnit * stiffness
+}
+
 func (n needs) with(other needs) needs {
 	return needs{
 		max(n.buckling, other.buckling), max(n.sinking, other.sinking), n.sum + other.sum, n.contacts + other.contacts,
@@ -158,7 +167,7 @@ func (s *Islands) needsOf(edges []edge, now uint8) (n needs) {
 		if s.setEffort(e, now); e.rows.IsContact() {
 			m := s.Manifolds.At(e.id)
 			n.buckling, n.sinking = math32.Max(m.Buckling, n.buckling), math32.Max(m.Sinking, n.sinking)
-			n.sum, n.contacts = n.sum+int64(math32.Min(m.Sinking*scale, mostExcess*needUnit)), n.contacts+1
+			n.sum, n.contacts = n.sum+unitsOf(m.Sinking, scale), n.contacts+1
 		} else if e.rows.IsJoint() {
 			n.stretching, n.joints = math32.Max(s.strainOf(e), n.stretching), n.joints+1
 		}
@@ -185,7 +194,10 @@ func (s *Islands) settle(batch *Batch, edges []edge, n needs) {
 func (s *Islands) effortFor(batch *Batch, edges []edge, n needs) uint8 {
 	work, now := batch.Work, batch.Effort
 	_, stiffness := s.Efforts.Effort(now)
-	need := math32.Max(n.buckling, float32(n.sum/max(n.contacts, 1))/needUnit*stiffness)
+	if n.sinking > stiffness && !s.meets(mostLocalEffort, n.meanSinking(stiffness)*ample) {
+		n.sum -= s.pinchedNeed(edges, stiffness)
+	}
+	need := math32.Max(n.buckling, n.meanSinking(stiffness))
 	ofJoints, held := n.stretching, false
 	if n.joints > 0 {
 		s.followWhips(edges, work, n.stretching)
