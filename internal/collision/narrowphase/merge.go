@@ -61,16 +61,12 @@ type member struct {
 func tieOf(part, child int32) uint32 { return ^(bits.RotateLeft32(uint32(part), -6) ^ uint32(child)) }
 
 // lowestOf returns the place of the member of the least rank.
-func lowestOf(members []member) (lowest int) {
-	least := ^uint64(0)
+func lowestOf(members []member) int {
+	var lowest choice
 	for i := range members {
-		rank := uint64(ordered(members[i].rank))<<32 | uint64(^members[i].tie)
-		if rank < least {
-			lowest = i
-		}
-		least = min(least, rank)
+		lowest = lowest.or(uint64(^ordered(members[i].rank))<<32|uint64(members[i].tie), i)
 	}
-	return lowest
+	return lowest.index
 }
 
 type mergeScratch struct {

@@ -34,23 +34,19 @@ type choice struct {
 // offer returns the better of c and a spot, whose score is positive if it counts. The points of one piece are offered in
 // their order, and the first wins.
 func (c choice) offer(s *spot, index int, score float32, counts bool) choice {
-	rank := (uint64(math.Float32bits(score))<<32 | uint64(s.tie)) & -uint64(cpu.OneIf(counts))
-	if rank > c.rank {
-		c.index = index
-	}
-	c.rank = max(c.rank, rank)
-	return c
+	return c.or((uint64(math.Float32bits(score))<<32|uint64(s.tie))&-uint64(cpu.OneIf(counts)), index)
+}
+
+// or masks the index in, since the compiler would branch for a value that ends up in an address.
+func (c choice) or(rank uint64, index int) choice {
+	return choice{max(c.rank, rank), c.index ^ (c.index^index)&-cpu.OneIf(rank > c.rank)}
 }
 
 // reduce chooses up to four of the points of a group, whose leader is first.
 func (w *worker) reduce(group []member) (chosen [4]spot, count int) {
 	first, bottom := &chosen[0], choice{}
 	for i := range group {
-		rank := uint64(^ordered(group[i].height))<<32 | uint64(group[i].tie)
-		if rank > bottom.rank {
-			bottom.index = i
-		}
-		bottom.rank = max(bottom.rank, rank)
+		bottom = bottom.or(uint64(^ordered(group[i].height))<<32|uint64(group[i].tie), i)
 	}
 	first.member = int32(bottom.index)
 	leader, lowest := &w.pieces[group[0].piece], &w.pieces[group[first.member].piece]
