@@ -209,13 +209,13 @@ func (e *bodySweep) sweepPart(child int32, limit float32, doubts []doubt) hit {
 		} else if first = first.earlier(h); h.time < limit {
 			limit = h.time
 		}
-		return limit
+		return never // the cast finds where the part would sink in, and it may touch a child well before that
 	}
 	for i := range doubts {
-		try(doubts[i].child, limit)
+		try(doubts[i].child, never)
 	}
 	if len(doubts) == 0 {
-		e.obstacleShape.Shape.Cast(p.from.Position, way, p.halfExtents(), limit, try)
+		e.obstacleShape.Shape.Cast(p.from.Position, way, p.halfExtents(), never, try)
 	}
 	slices.Sort(w.doubtful) // where a search stops depends on its limit, and so on those before it
 	for _, other := range w.doubtful {

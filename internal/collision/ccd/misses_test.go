@@ -109,18 +109,25 @@ func TestNothingIsRammedThroughAWall(t *testing.T) {
 
 // A compound that is edited keeps its tree, and a snapshot builds another, which gives the children in another order.
 func TestSweepsDoNotDependOnTheOrderOfATreesChildren(t *testing.T) {
+	for _, peg := range []*shape.Shape{must(shape.NewCylinder(0.05, 0.5)), wt.Box(0.2, 0.2, 0.2)} {
+		shootAtAThicket(t, peg)
+	}
+}
+
+func shootAtAThicket(t *testing.T, peg *shape.Shape) {
 	r, w := rand.New(rand.NewPCG(15, 16)), wt.New(t, core.WorldDef{})
 	pegs := make([]shape.Child, 300)
 	for i := range pegs {
-		pegs[i] = shape.Child{Shape: must(shape.NewCylinder(0.05, 0.5)), Position: direction(r).Mul(r.Float64()), Rotation: mgl64.QuatRotate(3*r.Float64(), direction(r))}
+		pegs[i] = shape.Child{Shape: peg, Position: direction(r).Mul(r.Float64()), Rotation: mgl64.QuatRotate(float64(i%2)*3*r.Float64(), direction(r))}
 	}
 	thicket := w.Add(core.BodyDef{Motion: core.Static, Shape: must(shape.NewCompound(pegs[:100]))})
 	for i := range pegs[100:] {
 		w.OK(w.EditChildren(thicket, nil, pegs[100+i:][:1]))
 	}
-	for range 300 {
+	shots := [2]*shape.Shape{wt.Box(0.1, 0.02, 0.05), wt.Ball(0.1)}
+	for i := range 600 {
 		way := direction(r)
-		w.Add(core.BodyDef{Shape: wt.Box(0.1, 0.02, 0.05), Position: way.Mul(3 + r.Float64()), LinearVelocity: way.Mul(-100), AngularVelocity: direction(r).Mul(20), Family: 1, Restitution: 0.5})
+		w.Add(core.BodyDef{Shape: shots[i%2], Position: way.Mul(3 + r.Float64()), LinearVelocity: way.Mul(-100), AngularVelocity: direction(r).Mul(20), Family: 1, Restitution: 0.5})
 	}
 	var stored bytes.Buffer
 	w.OK(w.WriteSnapshot(&stored, nil))
