@@ -2,9 +2,11 @@ package character_test
 
 import (
 	"bytes"
+	"flag"
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -129,16 +131,21 @@ func (y *yard) fingerprint() (hash uint64, actions []byte) {
 	return y.Hash(), actions
 }
 
+func (y *yard) copy(on core.Machine) *yard {
+	twin := *y
+	twin.World = &wt.World{World: must(y.Clone(on)), TB: y.TB}
+	twin.people, twin.cars = character.In(twin.World.World), vehicle.In(twin.World.World)
+	return &twin
+}
+
 // checkReplay runs on, goes back, and runs again here and in a copy with more workers.
 func (y *yard) checkReplay(ticks int) {
 	var saved core.Checkpoint
 	y.OK(y.Save(&saved))
-	twin := *y
-	twin.World = &wt.World{World: must(y.Clone(core.Machine{Pool: wt.Crowd(y.TB, 3)})), TB: y.TB}
-	twin.people, twin.cars = character.In(twin.World.World), vehicle.In(twin.World.World)
+	twin := y.copy(core.Machine{Pool: wt.Crowd(y.TB, 3)})
 	var hashes [3]uint64
 	var actions [3][]byte
-	for i, run := range []*yard{y, y, &twin} {
+	for i, run := range []*yard{y, y, twin} {
 		for range ticks {
 			run.tick()
 		}
@@ -224,6 +231,25 @@ func (y *yard) isTrapped(chassis core.BodyID) bool {
 	return ahead && behind
 }
 
+// drivesOut reports whether a many-point turn, in a copy of the yard, takes a car a metre further. One that is boxed in
+// with a few centimetres to spare needs that: steering at random undoes in one leg what it has gained in another.
+func (y *yard) drivesOut(chassis core.BodyID) bool {
+	for _, lock := range []float64{0.5, -0.5} {
+		twin := y.copy(core.Machine{Workers: 1})
+		i := slices.IndexFunc(twin.cars, func(car *vehicle.Vehicle) bool { return car.Chassis() == chassis })
+		car := twin.cars[i]
+		twin.cars = slices.Delete(twin.cars, i, i+1)
+		for tick := range 60 * 60 {
+			way := float64(1 - 2*(tick/60%2))
+			y.OK(car.SetControls(vehicle.Controls{Drive: 5000 * way, Steering: lock * way}))
+			if twin.tick(); twin.Of(chassis).Position.Sub(y.Of(chassis).Position).Len() > 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func rollingGround() *shape.Shape {
 	mesh := wt.Grid(20, 20, 1)
 	for i, v := range mesh.Vertices {
@@ -280,15 +306,8 @@ func TestACoastingWheelDoesNotSqueezeAStoneOut(t *testing.T) {
 	}
 }
 
-// With SKERRY_LONG=1 it has 200 characters and 50 vehicles, for ten minutes.
-func TestSoak(t *testing.T) {
-	plots, seconds := 4, 30
-	if os.Getenv("SKERRY_LONG") != "" {
-		plots, seconds = 50, 600
-	} else if testing.Short() {
-		plots, seconds = 2, 1
-	}
-	y := newYard(t, 1, plots)
+// soak runs the yard and checks every tick. Each function is called after that.
+func (y *yard) soak(seconds int, each ...func()) {
 	const patience = 30 * 60 // ticks within which everyone has to get a metre further
 	type mark struct {
 		place vec
@@ -300,11 +319,15 @@ func TestSoak(t *testing.T) {
 		if last, known := marks[id]; !known || place.Sub(last.place).Len() > 1 {
 			marks[id] = mark{place, y.Ticks()}
 		} else if y.Ticks()-last.tick >= ticks {
-			if delete(marks, id); !must(y.Body(id)).Guided && y.isTrapped(id) {
-				t.Logf("tick %d: car %v has trapped itself at %.2f", y.Ticks(), id, place)
-				return
+			delete(marks, id)
+			switch car := !must(y.Body(id)).Guided; {
+			case car && y.drivesOut(id):
+				y.Logf("tick %d: car %v at %.2f needs a many-point turn", y.Ticks(), id, place)
+			case car && y.isTrapped(id):
+				y.Logf("tick %d: car %v has trapped itself at %.2f", y.Ticks(), id, place)
+			default:
+				y.Errorf("tick %d: body %v (%v kg) is stuck at %.2f", y.Ticks(), id, must(y.MassOf(id)).Mass, place)
 			}
-			t.Errorf("tick %d: body %v (%v kg) is stuck at %.2f", y.Ticks(), id, must(y.MassOf(id)).Mass, place)
 		}
 	}
 	before, after := map[core.BodyID][2]float64{}, map[core.BodyID][2]float64{}
@@ -323,8 +346,24 @@ func TestSoak(t *testing.T) {
 		for _, car := range y.cars {
 			watch(car.Chassis(), y.Of(car.Chassis()).Position, 2*patience)
 		}
+		for _, f := range each {
+			f()
+		}
 	}
 	for _, id := range y.debris {
 		y.checkAboveGround(id, y.Of(id).Position)
 	}
+}
+
+var soakSeed = flag.Uint64("seed", 1, "of TestSoak")
+
+// With SKERRY_LONG=1 it has 200 characters and 50 vehicles, for ten minutes.
+func TestSoak(t *testing.T) {
+	plots, seconds := 4, 30
+	if os.Getenv("SKERRY_LONG") != "" {
+		plots, seconds = 50, 600
+	} else if testing.Short() {
+		plots, seconds = 2, 1
+	}
+	newYard(t, *soakSeed, plots).soak(seconds)
 }
