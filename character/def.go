@@ -46,6 +46,7 @@ type figure struct {
 	level            float32 // the least height of a unit normal that it can stand on
 	gap              float32 // m that it keeps from everything, so that a move along a surface does not touch it
 	skin             float32 // m by which its body is thinner, so that walking never shoves anything
+	light            float64 // kg under which a body is debris
 	cylinder         bool
 	upright          math32.Quat
 	axes             math32.Mat3 // of upright, which turns +Y to up
@@ -54,6 +55,8 @@ type figure struct {
 const (
 	gapShare  = 0.003 // of the radius
 	skinShare = 0.05
+
+	debrisShare = 0.1 // of the mass
 
 	// personDensity, in kg/m³, gives 77 kg for a capsule of 0.3 m by 1.8 m.
 	personDensity = 170
@@ -64,7 +67,7 @@ func (s *settings) figure() figure {
 	f := figure{
 		radius: float32(s.Radius), height: float32(s.Height), stepUp: float32(s.StepHeight), stepDown: float32(s.StepHeight),
 		level: float32(elementary.Cos(s.MaxSlope)) - 1e-5, gap: float32(gapShare * s.Radius), skin: float32(skinShare * s.Radius),
-		cylinder: s.Cylinder, upright: upright, axes: upright.Matrix(),
+		light: debrisShare * s.inertia(), cylinder: s.Cylinder, upright: upright, axes: upright.Matrix(),
 	}
 	if s.OwnStepDown {
 		f.stepDown = float32(s.StepDown)

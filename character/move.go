@@ -22,6 +22,7 @@ const (
 	walking              // ground lifts it without slowing it, and whatever is steeper is as good as upright
 	carried              // as flying, but it passes driven bodies and its own ground, which have been allowed for
 	escaping             // as flying, but it passes other characters, who then make room
+	sounding             // as flying, but it passes debris
 )
 
 // passes reports whether a move goes through a body.
@@ -29,7 +30,7 @@ func (m *mover) passes(b *body, how gait) bool {
 	if b.role == guided && (how == escaping || how == carried && m.standing) {
 		return true
 	}
-	return how == carried && (b.role == driven || b.id == m.floor)
+	return how == sounding && b.debris || how == carried && (b.role == driven || b.id == m.floor)
 }
 
 // advance goes as much of a way as is free. It returns the rest, and puts what stopped it in stop.

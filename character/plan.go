@@ -208,7 +208,11 @@ func (m *mover) drop(across float32) float32 { return m.stepDown + across/m.leve
 // foresee gathers what an ordinary tick can reach.
 func (m *mover) foresee(way math32.Vec3) {
 	step := m.pace.Scale(m.dt)
-	box := math32.AABB{}.Include(way).Include(way.Add(step)).Grow(float32(8 * m.gap))
+	box := math32.AABB{}.Include(way).Include(way.Add(step))
+	if !m.standing { // for debris that the body would land on in the next tick
+		box = box.Include(way.Add(step).Scale(2).AddScaled(m.gravity, float32(m.dt*m.dt)))
+	}
+	box = box.Grow(float32(8 * m.gap))
 	box.Min.Y, box.Max.Y = box.Min.Y-m.drop(step.Len()+flat(way).Len()), box.Max.Y+m.stepUp+m.radius
 	m.cover(box)
 }

@@ -76,7 +76,11 @@ func (m *mover) planSupports() {
 		m.planPushes()
 	}
 	m.planRecoil()
-	m.now.Sent = m.global(m.drift.Add(m.skid).Add(m.stride))
+	velocity := m.drift.Add(m.skid).Add(m.stride)
+	if m.dynamic && (!m.standing || m.bears()) {
+		velocity.Y += m.cushion(velocity)
+	}
+	m.now.Sent = m.global(velocity)
 }
 
 // lookAround lists the dynamic bodies within reach, and reports whether one may be about to press on the character.
@@ -131,6 +135,8 @@ func (m *mover) planFeet(pressed bool) {
 		feet.MaxForce, feet.Grip, feet.SurfaceVelocity = math.Inf(1), [2]float64{grip, grip}, math32.Widen(m.global(m.stride).Add(m.now.Belt))
 		if m.now.Borne = m.bears(); !m.now.Borne {
 			feet.Ground, feet.SurfaceVelocity = core.BodyID{}, m.wide(m.stride.Add(m.drift))
+		} else if b.debris {
+			feet.Point = m.place(m.tread(b, m.ground.point))
 		}
 		m.add(m.self, feetKey, feet)
 		m.add(m.self, weightKey, core.Support{

@@ -47,6 +47,7 @@ type body struct {
 	id                      core.BodyID
 	role                    role
 	asleep                  bool
+	debris                  bool // loose, and so light that the character could shoot it away
 	shape                   *collider.Shape
 	position                mgl64.Vec3  // in the world
 	rotation                math32.Quat // likewise
@@ -151,7 +152,7 @@ func (s *surroundings) gatherFrom(n *core.Neighbour, box math32.AABB) {
 	case n.Guided:
 		b.role, box = guided, box.Grow(s.reach)
 	case n.Motion == core.Dynamic:
-		b.role, box = loose, box.Grow(s.reach)
+		b.role, b.debris, box = loose, n.Mass < s.light, box.Grow(s.reach)
 	case b.linear != math32.Vec3{} || b.angular != math32.Vec3{}:
 		way := b.velocityAt(s.middle(math32.Vec3{})).Scale(s.dt) // a part may have gone right past
 		b.role, box = driven, box.Union(math32.AABB{Min: box.Min.Add(way), Max: box.Max.Add(way)})
