@@ -97,11 +97,11 @@ func (m *moment) check() error {
 }
 
 func (m *moment) finite() bool {
-	sum := m.Velocity.Add(m.Drift).Add(m.Slide).Add(m.Sent).Add(m.GroundNormal).Add(m.GroundVelocity).Add(m.Foothold).Add(m.Anchor).Add(m.Belt)
+	sum := m.Velocity.Add(m.Drift).Add(m.Slide).Add(m.Sent).Add(m.GroundNormal).Add(m.GroundVelocity).Add(m.Foothold).Add(m.Anchor).Add(m.Belt).Add(m.CrusherNormal)
 	for i := range m.touched() {
 		sum = sum.Add(m.touches[i].Point).Add(m.touches[i].Normal)
 	}
-	return math32.Abs(sum.X+sum.Y+sum.Z+m.Crushed) <= math.MaxFloat32
+	return math32.Abs(sum.X+sum.Y+sum.Z+m.Crushed+m.CrusherOffset) <= math.MaxFloat32
 }
 
 // recordOfVersion1 had a kinematic body, which the character's first tick makes dynamic.

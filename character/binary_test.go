@@ -20,8 +20,9 @@ func TestTheSavedFormsKeepTheirLayouts(t *testing.T) {
 	var l Leg
 	wt.Layout(t, &l, 40, &l.Seconds, &l.Walk, &l.Jump)
 	var m motion
-	wt.Layout(t, &m, 189, &m.Position, &m.Rotation, &m.Velocity, &m.Drift, &m.Slide, &m.Centre, &m.Sent, &m.Stance, &m.Ground,
-		&m.GroundNormal, &m.GroundVelocity, &m.Foothold, &m.Anchor, &m.Belt, &m.Thrown, &m.Held, &m.Borne, &m.Crushed, &m.Touches)
+	wt.Layout(t, &m, 213, &m.Position, &m.Rotation, &m.Velocity, &m.Drift, &m.Slide, &m.Centre, &m.Sent, &m.Stance, &m.Ground,
+		&m.GroundNormal, &m.GroundVelocity, &m.Foothold, &m.Anchor, &m.Belt, &m.Thrown, &m.Held, &m.Borne,
+		&m.Crushed, &m.Crusher, &m.CrusherNormal, &m.CrusherOffset, &m.Touches)
 	var c touch
 	wt.Layout(t, &c, 46, &c.Body, &c.Child, &c.Triangle, &c.Material, &c.Point, &c.Normal, &c.Began, &c.Pushed)
 }

@@ -134,13 +134,15 @@ type State struct {
 	GroundPoint    mgl64.Vec3
 	GroundVelocity mgl64.Vec3 // m/s of that point, with that of a conveyor
 
-	Crushed float64 // m by which something that it cannot get away from overlaps it
+	Crushed float64     // m by which something that it cannot get away from overlaps it
+	Crusher core.BodyID // that body, if it is kinematic or static
 }
 
 // State returns where the character is.
 func (c *Character) State() State {
 	m := c.now()
 	s := State{Position: m.Position, Rotation: math32.WidenQuat(m.Rotation), Velocity: math32.Widen(m.Velocity), Stance: m.Stance, Crushed: float64(m.Crushed)}
+	s.Crusher = core.BodyIDFromUint64(m.Crusher)
 	if s.Coasting = math32.Widen(m.Drift.Add(m.Slide)); m.Ground != 0 {
 		s.Ground, s.GroundNormal = core.BodyIDFromUint64(m.Ground), math32.Widen(m.GroundNormal)
 		s.GroundPoint, s.GroundVelocity = m.Position.Add(math32.Widen(m.Foothold)), math32.Widen(m.GroundVelocity)

@@ -15,6 +15,7 @@ func (c *Character) Arrive(w *core.World, arrival *core.Arrival) {
 	m := c.now()
 	left := m.Ground
 	c.record.Body, m.Ground, m.Held, m.Borne = renamed(c.record.Body), renamed(m.Ground), false, false
+	m.Crusher = renamed(m.Crusher)
 	if left != 0 && m.Ground == 0 {
 		c.findFooting(w)
 	}

@@ -30,7 +30,7 @@ func (m *mover) passes(b *body, how gait) bool {
 	if b.role == guided && (how == escaping || how == carried && m.standing) {
 		return true
 	}
-	return how == sounding && b.debris || how == carried && (b.role == driven || b.id == m.floor)
+	return how == sounding && b.debris || how == carried && (b.role == driven || b.id == m.floor || b.kinematic && b.id == m.press.body)
 }
 
 // advance goes as much of a way as is free. It returns the rest, and puts what stopped it in stop.
@@ -54,6 +54,8 @@ func (m *mover) advance(from, way math32.Vec3, how gait, stop *hit) (to, rest ma
 		case b.role == loose && h.distance < float32(-2*m.skin), b.role >= loose && how == carried && m.overtook(&h, way.Scale(share)):
 			continue
 		case how == walking && h.distance < -m.skin && h.normal.Y <= -m.level: // under a crusher, it can crawl out
+			continue
+		case m.swallowed(&h):
 			continue
 		}
 		limit, *stop, stopped = share, h, true
@@ -86,8 +88,8 @@ func (m *mover) slide(from, way math32.Vec3, how gait) (to math32.Vec3, blocked 
 			way.Y = -flat(way).Dot(normal) / normal.Y
 			continue
 		}
-		if how == carried && !m.standing && normal.Y >= m.level && m.bodies[h.owner].role == fixed { // it has landed
-			break
+		if how == carried && !m.standing && normal.Y >= m.level && m.bodies[h.owner].role == fixed && m.press.body == (core.BodyID{}) {
+			break // it has landed, and nothing is shoving it on
 		}
 		if how == walking {
 			way, normal = flat(way), flat(normal).UnitOr(flat(wanted).UnitOr(normal).Neg())
@@ -188,51 +190,43 @@ func (m *mover) stepOver(way, blocked math32.Vec3) (feet math32.Vec3, ok bool) {
 	return feet, ok && m.ground.point.Y-m.feet.Y <= highest
 }
 
-// shoved adds to a way what it takes to keep clear of driven bodies. Each has ended its tick, so the capsule is cast as
-// that body sees it, and cannot be missed at any speed.
-func (m *mover) shoved(way math32.Vec3) math32.Vec3 {
-	for i := range m.obstacles {
-		o := &m.obstacles[i]
-		b := &m.bodies[o.owner]
-		if b.role != driven || b.id == m.floor {
+// free moves the character out of whatever overlaps it. It slides out, so nothing can push it into anything else, but
+// ground lifts it whatever is overhead. What is left crushes it.
+func (m *mover) free() {
+	for pass := 0; ; pass++ {
+		var h, held hit
+		found := m.deepest(&h, &held)
+		if found && pass < slides && m.leave(&h) {
+			m.freed = true
 			continue
 		}
-		from := b.velocityAt(m.middle(math32.Vec3{})).Scale(m.dt)
-		relative := way.Sub(from)
-		var h hit
-		if share, ok := m.cast(o, from, relative, 1, &h); ok {
-			way, m.met = way.AddScaled(h.normal, float32((share-1)*relative.Dot(h.normal))), append(m.met, h)
+		if held.distance < 0 {
+			m.crush(&held)
 		}
-	}
-	return way
-}
-
-// free moves the capsule out of whatever overlaps it. It slides out, so nothing can push it into anything else, but
-// ground lifts it whatever is overhead. It returns the depth that is left.
-func (m *mover) free() (depth float32) {
-	for pass := 0; ; pass++ {
-		h, overhead, found := m.deepest()
-		if !found {
-			return overhead
+		if found {
+			m.crush(&h)
 		}
-		if pass == slides {
-			return math32.Max(-h.distance, overhead)
-		}
-		from, out := m.feet, m.gap-h.distance
-		if m.met = append(m.met, h); m.bodies[h.owner].role == guided {
-			out, m.c.jostled = float32(out/2), m.bodies[h.owner].id
-		}
-		if h.normal.Y >= m.level {
-			m.feet.Y += out / h.normal.Y
-		} else if m.feet, _ = m.slide(from, h.normal.Scale(out), escaping); m.feet.Sub(from).Len() < float32(m.gap/4) {
-			return math32.Max(-h.distance, overhead)
-		}
-		m.freed = true
+		return
 	}
 }
 
-// deepest returns the overlap that the capsule should get out of first, and the depth of what presses it on to its ground.
-func (m *mover) deepest() (worst hit, overhead float32, found bool) {
+// leave moves the character out of one overlap, and reports whether it got anywhere.
+func (m *mover) leave(h *hit) bool {
+	from, out := m.feet, m.gap-h.distance
+	if m.met = append(m.met, *h); m.bodies[h.owner].role == guided {
+		out, m.c.jostled = float32(out/2), m.bodies[h.owner].id
+	}
+	if h.normal.Y >= m.level {
+		m.feet.Y += out / h.normal.Y
+		return true
+	}
+	m.feet, _ = m.slide(from, h.normal.Scale(out), escaping)
+	return m.feet.Sub(from).Len() >= float32(m.gap/4)
+}
+
+// deepest finds the overlap that the character should get out of first, and the deepest of those that it has to stay in:
+// what presses it on to its ground, or has swallowed it.
+func (m *mover) deepest(worst, held *hit) (found bool) {
 	var h hit
 	m.cover(math32.AABB{Min: m.feet, Max: m.feet})
 	for i := range m.obstacles {
@@ -248,13 +242,15 @@ func (m *mover) deepest() (worst hit, overhead float32, found bool) {
 		}
 		switch {
 		case !m.within(o, m.feet, reach, &h) || b.role == loose && h.normal.Y < m.level:
-		case m.standing && h.normal.Y <= -m.level:
-			overhead, m.met = math32.Max(-h.distance, overhead), append(m.met, h)
+		case m.standing && h.normal.Y <= -m.level || m.swallowed(&h):
+			if m.met = append(m.met, h); h.distance < held.distance {
+				*held = h
+			}
 		case !found || h.distance < worst.distance:
-			worst, found = h, true
+			*worst, found = h, true
 		}
 	}
-	return worst, overhead, found
+	return found
 }
 
 // fits reports whether there is room for a character where it stands, once its ground has lifted it.

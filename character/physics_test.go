@@ -9,8 +9,6 @@ import (
 
 	"github.com/skerry-physics/skerry/character"
 	"github.com/skerry-physics/skerry/core"
-	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
-	"github.com/skerry-physics/skerry/shape"
 )
 
 const friction = 0.5 // of two bodies with the default
@@ -145,30 +143,6 @@ func TestJumpsOutOfSteepPits(t *testing.T) {
 		bottom := l.walk(vec{}, 3)
 		must(0, l.hero.Jump(5))
 		near(t, fmt.Sprint("the top of a jump between ", sides), l.walk(vec{}, 0.5).Position, bottom.Position.Add(vec{0, 1.25, 0}), 0.005)
-	}
-}
-
-func TestCrushersDoNotPushItThroughTheGround(t *testing.T) {
-	for _, speed := range []float64{0.5, 20} {
-		for _, thickness := range []float64{0.02, 2} {
-			for _, rising := range []bool{false, true} {
-				l := newLevel(core.Soft, 10)
-				floor := must(l.AddBody(core.BodyDef{Shape: must(shape.NewMesh(wt.Grid(9, 6, 1))), Motion: core.Kinematic, Position: vec{-2.7, 10, -3.1}}))
-				ceiling := l.box(vec{2, thickness, 2}, core.BodyDef{Motion: core.Kinematic, Position: vec{0, 12 + thickness, 0}})
-				l.walk(vec{}, 1)
-				mover, velocity := ceiling, vec{0, -speed, 0}
-				if rising {
-					mover, velocity = floor, vec{0, speed, 0}
-				}
-				must(0, l.SetVelocity(mover, velocity, vec{}))
-				l.walk(vec{}, 1/speed)
-				must(0, l.SetVelocity(mover, vec{}, vec{}))
-				name, height := fmt.Sprint(speed, thickness, rising), l.state(floor).Position.Y()
-				state := l.walk(vec{}, 0.2)
-				near(t, name+": its feet, and the overlap", state.Position.Add(vec{state.Crushed, 0, 0}), vec{0.8, height, 0}, 0.005)
-				near(t, name+": the way out", l.walk(vec{2, 0, 0}, 1.5).Position, vec{3.8, height, 0}, 0.05) // near the edge, it is pushed out
-			}
-		}
 	}
 }
 

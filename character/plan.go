@@ -136,7 +136,9 @@ func (m *mover) start(c *Character, w *core.World, dt float32) {
 		m.gravity = m.local(math32.Narrow(w.Gravity()))
 	}
 	m.pace, m.drift, m.skid = flat(m.local(c.Pace)), m.local(m.was.Drift), flat(m.local(m.was.Slide))
-	m.now.motion = motion{Rotation: m.was.Rotation}
+	if m.now.motion = (motion{Rotation: m.was.Rotation}); m.was.Crusher != 0 {
+		m.recallPress()
+	}
 }
 
 // shove returns what the solver and the user have done to the body: the change of its velocity, and of its position.
@@ -218,8 +220,7 @@ func (m *mover) foresee(way math32.Vec3) {
 }
 
 func (m *mover) followGround(ride, slip math32.Vec3) {
-	m.feet, _ = m.slide(m.feet, m.shoved(ride), carried)
-	m.now.Crushed = m.free()
+	m.carry(ride)
 	if slip != (math32.Vec3{}) {
 		met := len(m.met)
 		m.feet, _ = m.slide(m.feet, slip, walking)
@@ -241,8 +242,7 @@ func (m *mover) yields(b *body) bool {
 
 // fly carries the character through the air, or down a slope that is too steep, until it lands.
 func (m *mover) fly(way math32.Vec3) {
-	m.feet, _ = m.slide(m.feet, m.shoved(way), carried)
-	if m.now.Crushed = m.free(); len(m.met) == 0 && !m.dynamic { // the solver may have stopped it on one
+	if m.carry(way); len(m.met) == 0 && !m.dynamic { // the solver may have stopped it on one
 		return
 	}
 	own := m.drift.Add(m.skid)

@@ -63,7 +63,11 @@ type motion struct {
 	Held           bool        // the body stands on its feet in the solver
 	Borne          bool        // and they on a dynamic body
 
-	Crushed float32
+	Crushed       float32
+	Crusher       uint64
+	CrusherNormal math32.Vec3 // of the face that pins it, in the crusher's frame
+	CrusherOffset float32     // m from the crusher's origin to that face
+
 	Touches uint8
 }
 

@@ -26,6 +26,8 @@ type surroundings struct {
 	bodies    []body      // a second gathering adds to these, so that earlier hits keep theirs
 	obstacles []obstacle
 	dynamic   bool // some body is
+	driven    bool // likewise
+	press     press
 
 	neighbours    []core.Neighbour
 	children      []int32
@@ -46,7 +48,7 @@ const (
 type body struct {
 	id                      core.BodyID
 	role                    role
-	asleep                  bool
+	asleep, kinematic       bool
 	debris                  bool // loose, and so light that the character could shoot it away
 	shape                   *collider.Shape
 	position                mgl64.Vec3  // in the world
@@ -87,6 +89,7 @@ func (s *surroundings) begin(c *Character, w *core.World, dt float32) {
 	s.figure, s.world, s.self, s.origin, s.dt = c.figure, w, c.Body(), c.now().Position, dt
 	s.reach = float32(c.Pace.Len()*dt) + float32(3*s.skin)
 	s.covered, s.bodies, s.obstacles, s.dynamic = math32.EmptyAABB(), s.bodies[:0], s.obstacles[:0], false
+	s.driven, s.press.body = false, core.BodyID{}
 	if own := &s.own; s.cylinder {
 		own.Kind, own.Radius, own.Disc, own.Half.Y = collider.Cylinder, 0, s.radius, s.height/2
 	} else {
@@ -157,7 +160,7 @@ func (s *surroundings) gatherFrom(n *core.Neighbour, box math32.AABB) {
 		way := b.velocityAt(s.middle(math32.Vec3{})).Scale(s.dt) // a part may have gone right past
 		b.role, box = driven, box.Union(math32.AABB{Min: box.Min.Add(way), Max: box.Max.Add(way)})
 	}
-	s.dynamic = s.dynamic || b.role >= loose
+	s.dynamic, s.driven, b.kinematic = s.dynamic || b.role >= loose, s.driven || b.role == driven, n.Motion == core.Kinematic
 
 	origin, turn := b.rotation.Unrotate(between(&n.Position, &s.origin)), s.upright.Inverse().Mul(b.rotation)
 	matrix := turn.Matrix()
@@ -190,11 +193,16 @@ func (s *surroundings) prepareTriangle(o *obstacle, twoSided bool) {
 	if twoSided && s.behind(o, math32.Vec3{}) {
 		c[1], c[2], o.face = c[2], c[1], o.face.Neg()
 	}
-	extent := float32(math32.Abs(o.face.Y)*s.own.Half.Y) + s.own.Radius // from its middle, towards the plane
+	o.slope, o.offset, o.dropped = o.face, o.face.Dot(s.middle(math32.Vec3{}).Sub(c[0]))-s.extent(o.face.Neg()), o.face == math32.Vec3{}
+}
+
+// extent returns how far the character reaches from its middle along a unit vector.
+func (s *surroundings) extent(along math32.Vec3) float32 {
+	extent := float32(math32.Abs(along.Y)*s.own.Half.Y) + s.own.Radius
 	if s.cylinder {
-		extent += float32(flat(o.face).Len() * s.radius)
+		extent += float32(flat(along).Len() * s.radius)
 	}
-	o.slope, o.offset, o.dropped = o.face, o.face.Dot(s.middle(math32.Vec3{}).Sub(c[0]))-extent, o.face == math32.Vec3{}
+	return extent
 }
 
 func (s *surroundings) behind(o *obstacle, feet math32.Vec3) bool {
@@ -202,25 +210,25 @@ func (s *surroundings) behind(o *obstacle, feet math32.Vec3) bool {
 }
 
 func (s *surroundings) absent(o *obstacle, feet math32.Vec3) bool {
-	return o.dropped || o.oneSided && s.behind(o, feet)
+	return o.dropped || o.oneSided && s.behind(o, feet) && !s.presses(o)
 }
 
 // measure finds where the capsule is nearest to an obstacle, or deepest in it.
 func (s *surroundings) measure(o *obstacle, feet math32.Vec3, h *hit) {
 	h.owner, h.child = o.owner, o.child
-	core := spine{math32.Vec3{X: feet.X, Y: feet.Y + s.radius, Z: feet.Z}, float32(2 * s.own.Half.Y)}
+	line := spine{math32.Vec3{X: feet.X, Y: feet.Y + s.radius, Z: feet.Z}, float32(2 * s.own.Half.Y)}
 	switch {
 	case o.solid == nil && s.cylinder:
 		s.triangle.Kind, s.triangle.Corners = collider.Triangle, o.corners
 		near := convex.Closest(&s.triangle, &s.own, math32.Pose{Position: s.middle(feet), Rotation: math32.Identity()}, &s.convex)
 		h.distance, h.point, h.normal = near.Distance, near.OnA, near.Normal
 	case o.solid == nil:
-		h.distance, h.point, h.normal = core.nearestOnTriangle(&o.corners, o.face)
+		h.distance, h.point, h.normal = line.nearestOnTriangle(&o.corners, o.face)
 		h.distance -= s.radius
 	case o.solid.Kind <= collider.Capsule && !s.cylinder:
 		axis := o.pose.Rotation.Rotate(math32.Vec3{Y: o.solid.Half.Y})
-		point := core.nearestOnSegment(o.pose.Position.Sub(axis), o.pose.Position.Add(axis))
-		way, apart := core.towards(point), math32.Vec3{X: 1}
+		point := line.nearestOnSegment(o.pose.Position.Sub(axis), o.pose.Position.Add(axis))
+		way, apart := line.towards(point), math32.Vec3{X: 1}
 		if s.self.Uint64() < s.bodies[o.owner].id.Uint64() { // two characters in one place have to choose opposite ways
 			apart.X = -1
 		}
@@ -231,6 +239,9 @@ func (s *surroundings) measure(o *obstacle, feet math32.Vec3, h *hit) {
 		h.distance, h.point, h.normal = near.Distance, o.pose.Apply(near.OnA), o.pose.Rotation.Rotate(near.Normal)
 	}
 	o.slope, o.offset = h.normal, h.distance-h.normal.Dot(feet)
+	if s.press.body != (core.BodyID{}) && s.presses(o) {
+		s.measurePress(o, feet, h)
+	}
 }
 
 // within measures an obstacle, unless it is further than reach.
