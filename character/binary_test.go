@@ -15,8 +15,9 @@ func TestTheSavedFormsKeepTheirLayouts(t *testing.T) {
 		&old.Walk, &old.Jump, &old.Position, &old.Velocity, &old.Drift, &old.Ground, &old.GroundNormal, &old.Foothold, &old.Anchor)
 	var r record
 	s := &r.Settings
-	wt.Layout(t, &r, 122, &r.Version, &r.Body, &s.Radius, &s.Height, &s.StepHeight, &s.MaxSlope, &s.Mass, &s.Strength,
-		&s.StepDown, &s.Gravity, &s.OwnStepDown, &s.OwnGravity, &s.Cylinder, &s.Up, &r.Pace, &r.Leap, &r.Stirred, &r.Legs, &r.Leg, &r.Elapsed, &r.Repeat)
+	wt.Layout(t, &r, 138, &r.Version, &r.Body, &s.Radius, &s.Height, &s.StepHeight, &s.MaxSlope, &s.Mass, &s.Strength,
+		&s.StepDown, &s.Gravity, &s.OwnStepDown, &s.OwnGravity, &s.Cylinder, &s.Up, &s.Volume, &s.Origin,
+		&r.Pace, &r.Leap, &r.Stirred, &r.Legs, &r.Leg, &r.Elapsed, &r.Repeat)
 	var l Leg
 	wt.Layout(t, &l, 40, &l.Seconds, &l.Walk, &l.Jump)
 	var m motion

@@ -1,4 +1,4 @@
-// Package character is a capsule that walks: up slopes and steps, along walls, on moving platforms and into things
+// Package character is a convex solid that walks: up slopes and steps, along walls, on moving platforms and into things
 // that it pushes. It gives the same bits on every CPU and any number of workers.
 //
 // Where a character goes is a matter of geometry (move.go). What it does to dynamic bodies, and they to it, is left to
@@ -92,8 +92,8 @@ func (c *Character) Remove(w *core.World) error {
 	return w.RemoveBody(c.Body())
 }
 
-// Body returns the dynamic body that other bodies, sensors and queries meet. Its origin is the middle of the capsule.
-// An impulse on it knocks the character back.
+// Body returns the dynamic body that other bodies, sensors and queries meet. Its origin is the middle of the capsule,
+// or that of [Def.Shape]. An impulse on it knocks the character back.
 func (c *Character) Body() core.BodyID { return core.BodyIDFromUint64(c.record.Body) }
 
 // Resting returns the body if the character has nothing to do, so that the two sleep together.
@@ -154,7 +154,7 @@ func (c *Character) State() State {
 func (c *Character) InterpolatedPose(w *core.World) (core.Pose, error) {
 	pose, err := w.InterpolatedPose(c.Body())
 	if err == nil {
-		pose.Position = pose.Position.Sub(math32.Widen(math32.NarrowQuat(pose.Rotation).Rotate(math32.Vec3{Y: c.height / 2})))
+		pose.Position = pose.Position.Sub(math32.Widen(math32.NarrowQuat(pose.Rotation).Rotate(math32.Vec3{Y: c.lift})))
 	}
 	return pose, err
 }

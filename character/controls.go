@@ -62,8 +62,8 @@ func (c *Character) SetUp(up mgl64.Vec3) error {
 	return err
 }
 
-// Face turns the character about its up, towards a direction. That shows only in its rotation, which also follows ground
-// that turns. A direction along its up changes nothing.
+// Face turns the character about its up, towards a direction. That turns a [Def.Shape], which moves aside in the next tick
+// if it has to. Ground that turns does the same. A direction along its up changes nothing.
 func (c *Character) Face(towards mgl64.Vec3) error {
 	if err := each("the direction", towards, maxCoordinate); err != nil {
 		return err

@@ -13,13 +13,17 @@ import (
 	"github.com/skerry-physics/skerry/shape"
 )
 
-// Def describes a character. Radius and Height are required.
+// Def describes a character. It needs either Radius and Height, or a Shape.
 type Def struct {
-	Position mgl64.Vec3 // of its feet: the lowest point of the capsule
+	Position mgl64.Vec3 // of its feet: the lowest point on its axis
 	Radius   float64    // m
 	Height   float64    // m in all, so at least twice the radius
 	Cylinder bool       // it has flat ends, so it stands square on an edge, and climbs nothing above StepHeight
 	Up       mgl64.Vec3 // of any length; zero means +Y
+
+	// Shape is any convex one, in place of a capsule or a cylinder. Its Y axis is the character's, and has to lie within
+	// it at half its height. It turns as the character faces, and has a margin of 5% of its thickness about that point.
+	Shape *shape.Shape
 
 	StepHeight float64  // m that it steps up without leaving the ground
 	StepDown   *float64 // m that it steps down; nil means StepHeight
@@ -42,6 +46,7 @@ func (d *Def) Check() error { return new(Character).define(d) }
 // figure is what follows from a character's settings, in the form that a tick uses.
 type figure struct {
 	radius, height   float32 // m
+	lift             float32 // m from its feet up to its body's origin
 	stepUp, stepDown float32 // m
 	level            float32 // the least height of a unit normal that it can stand on
 	gap              float32 // m that it keeps from everything, so that a move along a surface does not touch it
@@ -69,6 +74,9 @@ func (s *settings) figure() figure {
 		level: float32(elementary.Cos(s.MaxSlope)) - 1e-5, gap: float32(gapShare * s.Radius), skin: float32(skinShare * s.Radius),
 		light: debrisShare * s.inertia(), cylinder: s.Cylinder, upright: upright, axes: upright.Matrix(),
 	}
+	if f.lift = f.height / 2; s.shaped() {
+		f.lift = float32(s.Origin)
+	}
 	if s.OwnStepDown {
 		f.stepDown = float32(s.StepDown)
 	}
@@ -91,6 +99,9 @@ func (s *settings) inertia() float64 {
 	if s.Mass > 0 {
 		return max(s.Mass, minMass)
 	}
+	if s.shaped() {
+		return max(personDensity*s.Volume, minMass)
+	}
 	return personDensity * math.Pi * s.Radius * s.Radius * (s.Height - float64(s.Radius*2/3))
 }
 
@@ -106,6 +117,9 @@ func (c *Character) define(def *Def) error {
 	}
 	if s.OwnGravity = def.Gravity != nil; s.OwnGravity {
 		s.Gravity = *def.Gravity
+	}
+	if err == nil && def.Shape != nil {
+		err = s.takeShape(def.Shape)
 	}
 	if err := cmp.Or(err, each("the position", def.Position, maxCoordinate), s.check()); err != nil {
 		return err
@@ -132,15 +146,19 @@ func (c *Character) lean(up math32.Vec3) {
 }
 
 func (c *Character) centre(feet mgl64.Vec3) mgl64.Vec3 {
-	return moved(&feet, c.Settings.Up.Scale(c.height/2))
+	return moved(&feet, c.Settings.Up.Scale(c.lift))
 }
 
 // describeBody sets what the character decides about its body, and leaves the rest as it is.
 func (c *Character) describeBody(body *core.BodyDef, def *Def) (err error) {
 	s, m := &c.Settings, c.now()
-	if s.Cylinder {
+	switch {
+	case s.shaped() && def != nil:
+		body.Shape = def.Shape
+	case s.shaped(): // only the body has it
+	case s.Cylinder:
 		body.Shape, err = shape.NewCylinder(s.Radius*(1-skinShare), float64(s.Height/2)-float64(s.Radius*skinShare))
-	} else {
+	default:
 		body.Shape, err = shape.NewCapsule(s.Radius*(1-skinShare), float64(s.Height/2)-s.Radius)
 	}
 	body.Motion, body.Guided, body.Mass, body.GravityScale, body.AngularFactor = core.Dynamic, true, s.inertia(), new(0.0), &mgl64.Vec3{}
@@ -174,6 +192,9 @@ func (c *Character) Def(w *core.World) (Def, error) {
 		Position: c.now().Position, Radius: s.Radius, Height: s.Height, Up: math32.Widen(s.Up), StepHeight: s.StepHeight, MaxSlope: s.MaxSlope,
 		Cylinder: s.Cylinder, Mass: s.Mass, Strength: s.Strength, Friction: body.Friction, Filter: body.Filter, User: body.User,
 	}
+	if s.shaped() {
+		def.Radius, def.Height, def.Shape = 0, 0, body.Shape
+	}
 	if s.OwnStepDown {
 		def.StepDown = new(s.StepDown)
 	}
@@ -198,21 +219,40 @@ func (c *Character) SetDef(w *core.World, def Def) error {
 }
 
 // Resize gives the capsule another size, with its feet where they are, and reports true. If there is no room for that,
-// as for standing up under a table, it changes nothing and reports false. There is always room to shrink.
+// as for standing up under a table, it changes nothing and reports false. There is always room to shrink. One that has
+// a [Def.Shape] becomes a capsule.
 func (c *Character) Resize(w *core.World, radius, height float64) (bool, error) {
 	def, err := c.Def(w)
 	if err != nil {
 		return false, err
 	}
-	def.Radius, def.Height = radius, height
-	trial := *c
-	if err := trial.define(&def); err != nil {
+	shrinks := def.Shape == nil && radius <= def.Radius && height <= def.Height
+	def.Radius, def.Height, def.Shape = radius, height, nil
+	return c.change(w, &def, shrinks)
+}
+
+// Reshape is like [Character.Resize], for a [Def.Shape]. It always asks whether there is room.
+func (c *Character) Reshape(w *core.World, to *shape.Shape) (bool, error) {
+	def, err := c.Def(w)
+	if err != nil {
 		return false, err
 	}
-	if (radius > c.Settings.Radius || height > c.Settings.Height) && !core.ScratchOf[mover](c.ownWorker()).fits(&trial, w) {
+	if to == nil {
+		return false, fmt.Errorf("%w: there is no shape", core.ErrInvalid)
+	}
+	def.Radius, def.Height, def.Cylinder, def.Shape = 0, 0, false, to
+	return c.change(w, &def, false)
+}
+
+func (c *Character) change(w *core.World, def *Def, shrinks bool) (bool, error) {
+	trial := *c
+	if err := trial.define(def); err != nil {
+		return false, err
+	}
+	if !shrinks && !core.ScratchOf[mover](c.ownWorker()).fits(&trial, def.Shape, w) {
 		return false, nil
 	}
-	err = c.SetDef(w, def)
+	err := c.SetDef(w, *def)
 	return err == nil, err
 }
 
@@ -231,6 +271,7 @@ func (s *settings) check() error {
 		within("the step height", s.StepHeight, 0, 2*maxLength), within("the step down", s.StepDown, 0, 2*maxLength),
 		within("the slope limit", s.MaxSlope, 0, 1.5), within("the gravity", s.Gravity, -maxSpeed, maxSpeed),
 		within("the mass", s.Mass, 0, maxForce), within("the strength", s.Strength, 0, maxForce),
+		within("the volume", s.Volume, 0, maxForce), within("the height of the shape's origin", s.Origin, -maxCoordinate, maxCoordinate),
 		within("the length of up", float64(s.Up.Len()), 0.999, 1.001),
 	)
 }

@@ -3,6 +3,7 @@ package character
 import (
 	"github.com/skerry-physics/skerry/core"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/shape"
 )
 
 const (
@@ -254,8 +255,8 @@ func (m *mover) deepest(worst, held *hit) (found bool) {
 }
 
 // fits reports whether there is room for a character where it stands, once its ground has lifted it.
-func (m *mover) fits(c *Character, w *core.World) bool {
-	m.begin(c, w, 0)
+func (m *mover) fits(c *Character, own *shape.Shape, w *core.World) bool {
+	m.begin(c, colliderOf(own), w, 0)
 	m.cover(math32.AABB{Max: math32.Vec3{Y: m.radius}})
 	var feet math32.Vec3
 	var h hit

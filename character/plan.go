@@ -8,6 +8,7 @@ import (
 
 	"github.com/skerry-physics/skerry/core"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/shape"
 )
 
 // mover takes a character through one tick, in the frame of its surroundings. Each worker has one.
@@ -129,7 +130,12 @@ func (c *Character) ownWorker() *core.Worker {
 }
 
 func (m *mover) start(c *Character, w *core.World, dt float32) {
-	m.begin(c, w, dt)
+	var own *shape.Shape
+	if c.Settings.shaped() {
+		body, _ := w.AsNeighbour(c.Body())
+		own = body.Shape
+	}
+	m.begin(c, colliderOf(own), w, dt)
 	m.met, c.jostled = m.met[:0], core.BodyID{}
 	m.progress = progress{c: c, was: c.now(), now: c.next(), gravity: math32.Vec3{Y: float32(-c.Settings.Gravity)}}
 	if !c.Settings.OwnGravity {

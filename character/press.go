@@ -2,7 +2,6 @@ package character
 
 import (
 	"github.com/skerry-physics/skerry/core"
-	"github.com/skerry-physics/skerry/internal/geometry/convex"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 )
 
@@ -22,7 +21,7 @@ func (o *obstacle) front(along math32.Vec3) float32 {
 	if o.solid == nil {
 		return max(along.Dot(o.corners[0]), along.Dot(o.corners[1]), along.Dot(o.corners[2]))
 	}
-	return along.Dot(o.pose.Position) + convex.Extent(o.solid, o.pose.Rotation.Unrotate(along)) + o.solid.Radius
+	return reach(o.solid, &o.pose, along)
 }
 
 // presses reports whether an obstacle is that face or lies behind it. The rest of its body is as solid as ever.

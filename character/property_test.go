@@ -33,11 +33,34 @@ func clutter(t *testing.T, r *rand.Rand) *wt.World {
 	return w
 }
 
+// figureFor returns a character of each kind in turn, with the solid about its body's origin that it keeps a margin from everything.
+func figureFor(seed int, thickness, height float64) (def character.Def, outline *shape.Shape, margin float64) {
+	def, half := character.Def{Radius: thickness, Height: height}, height/2
+	switch seed % 7 {
+	case 0, 1, 2:
+		return def, must(shape.NewCapsule(thickness, max(half-thickness, 0))), 0
+	case 3:
+		def.Cylinder = true
+		return def, must(shape.NewCylinder(thickness, half)), 0
+	case 4:
+		outline = wt.Box(thickness, half, 1.5*thickness)
+	case 5:
+		outline = wt.Ball(thickness)
+	default: // a prism that ends in a ridge at either end
+		t := thickness
+		outline = must(shape.NewHull([]vec{
+			{t, half, t}, {t, half, -t}, {-t, half, t}, {-t, half, -t}, {t, -half, t}, {t, -half, -t}, {-t, -half, t}, {-t, -half, -t},
+			{t, half + t, 0}, {-t, half + t, 0}, {0, -half - t, t}, {0, -half - t, -t},
+		}))
+	}
+	return character.Def{Shape: outline}, outline, 0.05 * thickness
+}
+
 // The world's own queries are the reference for the character's.
 func TestAmongClutterItOverlapsNothingAndAlwaysFindsItsFeet(t *testing.T) {
-	seeds := 10
+	seeds := 14
 	if os.Getenv("SKERRY_LONG") != "" {
-		seeds = 300
+		seeds = 700
 	} else if testing.Short() {
 		seeds = 1
 	}
@@ -45,15 +68,15 @@ func TestAmongClutterItOverlapsNothingAndAlwaysFindsItsFeet(t *testing.T) {
 		r := rand.New(rand.NewPCG(uint64(seed), 1))
 		w, thickness := clutter(t, r), 0.15+0.3*r.Float64()
 		height := 2*thickness + 1.2*float64(r.IntN(2))
-		hero := must(character.New(w.World, character.Def{Position: vec{6, 5, 6}, Radius: thickness, Height: height, StepHeight: 0.4 * r.Float64(), Cylinder: seed%3 == 2}))
-		capsule, filter := must(shape.NewCapsule(thickness, max(height/2-thickness, 0))), core.QueryFilter{Ignore: []core.BodyID{hero.Body()}}
-		if seed%3 == 2 {
-			capsule = must(shape.NewCylinder(thickness, height/2))
-		}
+		def, outline, margin := figureFor(seed, thickness, height)
+		def.Position, def.StepHeight = vec{6, 5, 6}, 0.4*r.Float64()
+		hero := must(character.New(w.World, def))
+		w.OK(hero.Face(vec{float64(seed), 0, 7}))
+		filter := core.QueryFilter{Ignore: []core.BodyID{hero.Body()}}
 		check := func() {
 			state := hero.State()
-			hit, found, _ := w.ClosestPoints(capsule, core.Pose{Position: state.Position.Add(vec{0, height / 2, 0})}, 0.01, filter)
-			if found && hit.Distance < -1e-4 || !found && state.Stance == character.OnGround {
+			hit, found, _ := w.ClosestPoints(outline, w.Of(hero.Body()).Pose, margin+0.01, filter)
+			if found && hit.Distance < margin-1e-4 || !found && state.Stance == character.OnGround {
 				t.Fatalf("seed %d, tick %d: it is %v at %v, and the nearest is %+v", seed, w.Ticks(), state.Stance, state.Position, hit)
 			}
 		}

@@ -28,7 +28,13 @@ type settings struct {
 	StepDown, Gravity                                    float64
 	OwnStepDown, OwnGravity, Cylinder                    bool
 	Up                                                   math32.Vec3
+
+	// These are zero unless it has the user's shape. Radius is then that of the ball that fits at its middle.
+	Volume float64 // m³
+	Origin float64 // m from the feet up to the shape's
 }
+
+func (s *settings) shaped() bool { return s.Volume > 0 }
 
 // moment is what a tick changes.
 type moment struct {

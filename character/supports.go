@@ -100,11 +100,11 @@ func (m *mover) lookAround() (pressed bool) {
 	return pressed || m.jolted
 }
 
-// lowest moves a hit on an upright side down to the capsule's lower end, so that a push does not tip the body over.
+// lowest moves a hit on an upright side down to the character's axis at its lower end, so that a push does not tip the body over.
 func (m *mover) lowest(o *obstacle, h hit) hit {
-	if low := m.feet.Y + m.radius; math32.Abs(h.normal.Y) < perch && h.point.Y > low && o.solid != nil {
+	if low := m.feet.Y + m.radius; math32.Abs(h.normal.Y) < perch && (h.point.Y > low || !m.round) && o.solid != nil {
 		from := math32.V(m.feet.X, low, m.feet.Z)
-		length := m.radius + h.distance + m.skin
+		length := m.girth + h.distance + m.skin
 		if t, _, met := convex.Ray(o.solid, o.pose.Unapply(from), o.pose.Rotation.Unrotate(h.normal.Neg()), length); met {
 			h.point = from.AddScaled(h.normal, -t)
 		}

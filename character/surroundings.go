@@ -16,6 +16,7 @@ import (
 // of the feet.
 type surroundings struct {
 	figure
+	outline
 	world  *core.World
 	self   core.BodyID
 	origin mgl64.Vec3
@@ -29,10 +30,10 @@ type surroundings struct {
 	driven    bool // likewise
 	press     press
 
-	neighbours    []core.Neighbour
-	children      []int32
-	own, triangle collider.Convex
-	convex        convex.Scratch
+	neighbours []core.Neighbour
+	children   []int32
+	triangle   collider.Convex
+	convex     convex.Scratch
 }
 
 // role says how a body meets a character.
@@ -85,16 +86,12 @@ type hit struct {
 	point, normal math32.Vec3
 }
 
-func (s *surroundings) begin(c *Character, w *core.World, dt float32) {
+func (s *surroundings) begin(c *Character, body *collider.Shape, w *core.World, dt float32) {
 	s.figure, s.world, s.self, s.origin, s.dt = c.figure, w, c.Body(), c.now().Position, dt
 	s.reach = float32(c.Pace.Len()*dt) + float32(3*s.skin)
 	s.covered, s.bodies, s.obstacles, s.dynamic = math32.EmptyAABB(), s.bodies[:0], s.obstacles[:0], false
 	s.driven, s.press.body = false, core.BodyID{}
-	if own := &s.own; s.cylinder {
-		own.Kind, own.Radius, own.Disc, own.Half.Y = collider.Cylinder, 0, s.radius, s.height/2
-	} else {
-		own.Kind, own.Radius, own.Disc, own.Half.Y = collider.Capsule, s.radius, 0, float32(s.height/2)-s.radius
-	}
+	s.takeOutline(c, body)
 }
 
 // The matrix is too large for registers, so these three read it in place.
@@ -135,7 +132,7 @@ func (s *surroundings) cover(box math32.AABB) {
 
 func (s *surroundings) gather(positions math32.AABB) {
 	s.covered, s.obstacles = positions, s.obstacles[:0]
-	box := math32.AABB{Min: positions.Min.Sub(math32.V(s.radius, 0, s.radius)), Max: positions.Max.Add(math32.V(s.radius, s.height, s.radius))}.Grow(float32(4 * s.gap))
+	box := math32.AABB{Min: positions.Min.Sub(math32.V(s.girth, 0, s.girth)), Max: positions.Max.Add(math32.V(s.girth, s.height, s.girth))}.Grow(float32(4 * s.gap))
 	centre, half := s.global(box.Centre()), s.axes.Abs().Apply(box.Half().Add(math32.Splat(s.reach)))
 	s.neighbours, _ = s.world.Neighbours(s.self, moved(&s.origin, centre.Sub(half)), moved(&s.origin, centre.Add(half)), s.neighbours[:0])
 	for i := range s.neighbours {
@@ -147,7 +144,7 @@ func (s *surroundings) gatherFrom(n *core.Neighbour, box math32.AABB) {
 	owner := int32(len(s.bodies))
 	s.bodies = append(s.bodies, body{})
 	b := &s.bodies[owner]
-	b.id, b.asleep, b.shape, b.position, b.rotation = n.Body, n.Asleep, collider.Of((*collider.Handle)(n.Shape)), n.Position, math32.NarrowQuat(n.Rotation)
+	b.id, b.asleep, b.shape, b.position, b.rotation = n.Body, n.Asleep, colliderOf(n.Shape), n.Position, math32.NarrowQuat(n.Rotation)
 	if n.Motion != core.Static {
 		b.centre, b.linear, b.angular = s.local(between(&s.origin, &n.Centre)), s.local(math32.Narrow(n.LinearVelocity)), s.local(math32.Narrow(n.AngularVelocity))
 	}
@@ -196,15 +193,6 @@ func (s *surroundings) prepareTriangle(o *obstacle, twoSided bool) {
 	o.slope, o.offset, o.dropped = o.face, o.face.Dot(s.middle(math32.Vec3{}).Sub(c[0]))-s.extent(o.face.Neg()), o.face == math32.Vec3{}
 }
 
-// extent returns how far the character reaches from its middle along a unit vector.
-func (s *surroundings) extent(along math32.Vec3) float32 {
-	extent := float32(math32.Abs(along.Y)*s.own.Half.Y) + s.own.Radius
-	if s.cylinder {
-		extent += float32(flat(along).Len() * s.radius)
-	}
-	return extent
-}
-
 func (s *surroundings) behind(o *obstacle, feet math32.Vec3) bool {
 	return o.face.Dot(s.middle(feet).Sub(o.corners[0])) < 0
 }
@@ -218,25 +206,17 @@ func (s *surroundings) measure(o *obstacle, feet math32.Vec3, h *hit) {
 	h.owner, h.child = o.owner, o.child
 	line := spine{math32.Vec3{X: feet.X, Y: feet.Y + s.radius, Z: feet.Z}, float32(2 * s.own.Half.Y)}
 	switch {
-	case o.solid == nil && s.cylinder:
-		s.triangle.Kind, s.triangle.Corners = collider.Triangle, o.corners
-		near := convex.Closest(&s.triangle, &s.own, math32.Pose{Position: s.middle(feet), Rotation: math32.Identity()}, &s.convex)
-		h.distance, h.point, h.normal = near.Distance, near.OnA, near.Normal
+	case !s.round || o.solid != nil && o.solid.Kind > collider.Capsule:
+		s.measureSolid(o, feet, h)
 	case o.solid == nil:
 		h.distance, h.point, h.normal = line.nearestOnTriangle(&o.corners, o.face)
 		h.distance -= s.radius
-	case o.solid.Kind <= collider.Capsule && !s.cylinder:
+	default:
 		axis := o.pose.Rotation.Rotate(math32.Vec3{Y: o.solid.Half.Y})
 		point := line.nearestOnSegment(o.pose.Position.Sub(axis), o.pose.Position.Add(axis))
-		way, apart := line.towards(point), math32.Vec3{X: 1}
-		if s.self.Uint64() < s.bodies[o.owner].id.Uint64() { // two characters in one place have to choose opposite ways
-			apart.X = -1
-		}
-		h.normal = way.UnitOr(apart)
+		way := line.towards(point)
+		h.normal = way.UnitOr(s.awayFrom(&s.bodies[o.owner]))
 		h.distance, h.point = way.Len()-o.solid.Radius-s.radius, point.AddScaled(h.normal, o.solid.Radius)
-	default:
-		near := convex.Closest(o.solid, &s.own, math32.Pose{Position: o.pose.Unapply(s.middle(feet)), Rotation: o.pose.Rotation.Inverse()}, &s.convex)
-		h.distance, h.point, h.normal = near.Distance, o.pose.Apply(near.OnA), o.pose.Rotation.Rotate(near.Normal)
 	}
 	o.slope, o.offset = h.normal, h.distance-h.normal.Dot(feet)
 	if s.press.body != (core.BodyID{}) && s.presses(o) {

@@ -1,15 +1,18 @@
 package scene
 
 import (
+	"cmp"
+
 	"github.com/skerry-physics/skerry/character"
 	"github.com/skerry-physics/skerry/core"
 )
 
 // Character is a character of a scene.
 type Character struct {
-	Name string // of its body
-	Body *int   // the index of a body that it takes over, so that joints can name it; nil for a new one
-	Def  character.Def
+	Name  string // of its body
+	Body  *int   // the index of a body that it takes over, so that joints can name it; nil for a new one
+	Shape string // the name of one of the scene's shapes, from which it sets Def.Shape; empty for a capsule or a cylinder
+	Def   character.Def
 
 	Facing   vec3 // zero means +Z
 	Velocity vec3 // m/s apart from walking
@@ -22,9 +25,10 @@ var characterCodec = object(fields[Character]{
 	key("name", text, func(c *Character) *string { return &c.Name }),
 	key("body", optional(whole(0, maxBodies-1)), func(c *Character) **int { return &c.Body }),
 	key("position", point, func(c *Character) *vec3 { return &c.Def.Position }),
-	required(key("radius", positive, func(c *Character) *float64 { return &c.Def.Radius })),
-	required(key("height", positive, func(c *Character) *float64 { return &c.Def.Height })),
+	key("radius", positive, func(c *Character) *float64 { return &c.Def.Radius }),
+	key("height", positive, func(c *Character) *float64 { return &c.Def.Height }),
 	key("cylinder", boolean, func(c *Character) *bool { return &c.Def.Cylinder }),
+	key("shape", text, func(c *Character) *string { return &c.Shape }),
 	key("up", direction, func(c *Character) *vec3 { return &c.Def.Up }),
 	key("facing", direction, func(c *Character) *vec3 { return &c.Facing }),
 	key("stepHeight", nonNegative, func(c *Character) *float64 { return &c.Def.StepHeight }),
@@ -99,8 +103,16 @@ func (c *Character) control(added *character.Character) error {
 }
 
 func (c *Character) check() error {
-	if len(c.Script) > 0 && c.Walk != (vec3{}) {
+	switch {
+	case len(c.Script) > 0 && c.Walk != (vec3{}):
 		return faultf(`a character takes "walk" or a "script", not both`)
+	case c.Def.Shape != nil:
+	case c.Shape != "":
+		return atKey("shape", faultf("%s has not been looked up", quote(c.Shape)))
+	case c.Def.Radius == 0:
+		return faultf(`the key "radius" is missing, and there is no "shape"`)
+	case c.Def.Height == 0:
+		return faultf(`the key "height" is missing, and there is no "shape"`)
 	}
 	if err := c.Def.Check(); err != nil {
 		return &fault{cause: err}
@@ -108,11 +120,24 @@ func (c *Character) check() error {
 	return c.control(new(character.Character))
 }
 
+// findShape is for a scene whose shapes have been built.
+func (c *Character) findShape(shapes *shapeTable) error {
+	if c.Def.Shape = nil; c.Shape == "" {
+		return nil
+	}
+	i, known := shapes.index[c.Shape]
+	if !known {
+		return atKey("shape", shapes.unknown(c.Shape))
+	}
+	c.Def.Shape = shapes.entries[i].built
+	return nil
+}
+
 func (s *Scene) checkCharacters() error {
 	taken := map[int]bool{}
 	for i := range s.characters {
 		c := &s.characters[i]
-		err := c.check()
+		err := cmp.Or(c.findShape(&s.shapes), c.check())
 		switch {
 		case c.Body == nil:
 		case *c.Body < 0 || *c.Body >= s.NumBodies():
@@ -157,6 +182,9 @@ func (e *exporter) addCharacters() {
 			continue
 		}
 		described := Character{Body: new(e.indices[c.Body()]), Def: def, Facing: c.Facing(), Velocity: c.State().Coasting}
+		if def.Shape != nil {
+			described.Shape = e.shape(def.Shape)
+		}
 		if described.Script, described.Repeat = c.Script(); len(described.Script) == 0 {
 			described.Walk = c.Walking()
 		}

@@ -40,11 +40,25 @@ func TestACharacterFollowsItsScriptIntoTheResult(t *testing.T) {
 	w.NearVec("its velocity", got.Velocity, mgl64.Vec3{2, 0, 0}, 0.002)
 }
 
+func TestACharacterKeepsItsShapeThroughAFile(t *testing.T) {
+	s := wt.Must(scene.Read(strings.NewReader(`{"version": 1, "shapes": {"crate": {"type": "box", "halfExtents": [1, 2, 3]}}, "characters": [{"shape": "crate"}]}`)))
+	var text bytes.Buffer
+	if err := wt.Must(wt.Must(s.Build(scene.Options{Workers: 1})).Scene()).Write(&text); err != nil {
+		t.Fatal(err)
+	}
+	in := wt.Must(wt.Must(scene.Read(&text)).Build(scene.Options{Workers: 1}))
+	if got := wt.Must(in.Characters()[0].Def(in.World)).Shape.Def().HalfExtents; got != (mgl64.Vec3{1, 2, 3}) {
+		t.Errorf("its half extents are %v", got)
+	}
+}
+
 func TestBadCharactersAreNamed(t *testing.T) {
 	const sized = `"radius": 0.3, "height": 1.8`
 	for list, want := range map[string]string{
 		`{"radius": 1, "height": 1}`: "characters[0]: invalid value: the height is 1",
 		`{"radius": 1}`:              `the key "height" is missing`,
+		`{"shape": "flor"}`:          `characters[0].shape: unknown shape "flor"`,
+		`{"shape": "floor"}`:         "characters[0]: invalid value: the character's shape is a plane",
 		`{` + sized + `, "walk": [1, 0, 0], "script": [{"seconds": 1}]}`: "not both",
 		`{` + sized + `, "script": [{"seconds": 1, "jump": 1e9}]}`:       "characters[0].script: leg 0",
 		`{` + sized + `, "body": 1}`:                                     "characters[0].body: 1 is not the index of a body",

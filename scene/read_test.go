@@ -71,11 +71,11 @@ func TestEveryFieldOfTheDefinitionsHasAKey(t *testing.T) {
 		note(reflect.ValueOf(itemOf(&s.joints, i).Def))
 	}
 	for _, v := range s.vehicles {
-		for _, part := range []any{v.Def, v.Def.Wheels[0], v.Def.Gearbox, v.Controls} {
+		for _, part := range []any{v.Def, v.Def.Wheels[0], v.Def.Wheels[1], v.Def.Gearbox, v.Controls} {
 			note(reflect.ValueOf(part))
 		}
 	}
-	for _, part := range []any{s.characters[0].Def, s.characters[0].Script[0], *s.vehicles[0].Def.Engine, s.vehicles[0].Def.Differentials[0], *s.vehicles[1].Def.Tracks, s.vehicles[1].Def.Script[0].Controls} {
+	for _, part := range []any{s.characters[0].Def, s.characters[2].Def, s.characters[0].Script[0], *s.vehicles[0].Def.Engine, s.vehicles[0].Def.Differentials[0], *s.vehicles[1].Def.Tracks, s.vehicles[1].Def.Script[0].Controls} {
 		note(reflect.ValueOf(part))
 	}
 	for _, name := range strings.Fields("Def.Chassis WorldDef.Workers WorldDef.Pool WorldDef.Kernel WorldDef.BatchSize WorldDef.MaxContacts BodyDef.Shape JointDef.A JointDef.B JointDef.Custom") {

@@ -84,15 +84,15 @@ func (s *Scene) resolve() error {
 	if err := s.checkVehicles(); err != nil {
 		return err
 	}
-	if err := s.checkCharacters(); err != nil {
-		return err
-	}
 	robots := robotLoader{Scene: s}
 	if err := robots.parse(); err != nil {
 		return err
 	}
 	if err := s.shapes.build(); err != nil {
 		return atKey("shapes", err)
+	}
+	if err := s.checkCharacters(); err != nil {
+		return err
 	}
 	return robots.finish()
 }

@@ -34,6 +34,7 @@ var wheelCodec = object(fields[vehicle.WheelDef]{
 	required(key("mount", vector, func(w *vehicle.WheelDef) *vec3 { return &w.Mount })),
 	required(key("radius", positive, func(w *vehicle.WheelDef) *float64 { return &w.Radius })),
 	key("width", nonNegative, func(w *vehicle.WheelDef) *float64 { return &w.Width }),
+	key("sphere", boolean, func(w *vehicle.WheelDef) *bool { return &w.Sphere }),
 	required(key("travel", positive, func(w *vehicle.WheelDef) *float64 { return &w.Travel })),
 	required(key("stiffness", positive, func(w *vehicle.WheelDef) *float64 { return &w.Stiffness })),
 	key("damping", nonNegative, func(w *vehicle.WheelDef) *float64 { return &w.Damping }),

@@ -105,6 +105,19 @@ func TestACharacterIsAddedDrivenChangedAndRemoved(t *testing.T) {
 	}
 }
 
+func TestACharacterTakesAShapeByName(t *testing.T) {
+	c := start(t, Config{})
+	w := c.create(yard)
+	c.refuse(w.post("edits"), batch(`{"op": "addCharacter", "character": {"shape": "ground"}}`), 400, "malformed", "is a plane")
+	got := w.exchange(`"edits": [{"op": "addCharacter", "character": {"shape": "hull", "position": [15, 0, 0]}},
+		{"op": "updateCharacter", "id": 0, "character": {"shape": "roof"}}, {"op": "updateCharacter", "id": 0, "character": {"walk": [0, 0, 1]}}],
+		"steps": 60, "characters": true`)
+	c.near("the way that it has walked", got.Characters[0].Position[2], 1, 0.05)
+	if listed := w.contents().Characters[0]; listed["shape"] != "1" || listed["radius"] != nil { // the roof's
+		t.Errorf("the contents list %v", listed)
+	}
+}
+
 func TestAVehicleIsAddedDrivenStreamedAndRemoved(t *testing.T) {
 	config := Config{Data: t.TempDir(), Limits: Limits{Joints: 6}}
 	c := start(t, config)

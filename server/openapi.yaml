@@ -278,7 +278,7 @@ paths:
                   characters:
                     type: array
                     description: As in a scene, each with the handle of its body
-                    items: {type: object, required: [id, radius, height], properties: {id: {$ref: "#/components/schemas/Handle"}}}
+                    items: {type: object, required: [id], properties: {id: {$ref: "#/components/schemas/Handle"}}}
                   vehicles:
                     type: array
                     description: As in a scene, each with the handle of its chassis
@@ -645,7 +645,7 @@ components:
       type: object
       nullable: true
       additionalProperties: false
-      required: [id, position, rotation, velocity, size, stance, ground, groundNormal, groundPoint, groundVelocity, crushed, contacts]
+      required: [id, position, rotation, velocity, size, stance, ground, groundNormal, groundPoint, groundVelocity, crushed, crusher, contacts]
       properties:
         id: {$ref: "#/components/schemas/Handle"}
         name: {type: string}
@@ -659,6 +659,7 @@ components:
         groundPoint: {$ref: "#/components/schemas/Vector"}
         groundVelocity: {$ref: "#/components/schemas/Vector"}
         crushed: {type: number, description: m by which something that it cannot get away from overlaps it}
+        crusher: {type: string, nullable: true, pattern: '^\d+\.\d+$', description: "The handle of that body if it is kinematic or static, or null"}
         contacts:
           type: array
           items:
@@ -673,7 +674,7 @@ components:
               point: {$ref: "#/components/schemas/Vector"}
               normal: {$ref: "#/components/schemas/Vector"}
               began: {type: boolean}
-    Size: {type: array, minItems: 2, maxItems: 2, items: {type: number}, description: "A character's radius and height"}
+    Size: {type: array, minItems: 2, maxItems: 2, items: {type: number}, description: "A character's radius and height, which are zero if it has a shape"}
 
     VehicleState:
       type: object
@@ -955,7 +956,7 @@ components:
           required: [op, character]
           properties:
             op: {type: string, enum: [addCharacter]}
-            character: {type: object, required: [radius, height], description: "As in a scene, but a body to take over is a reference"}
+            character: {type: object, description: "As in a scene, but a body to take over is a reference"}
         - title: UpdateCharacter
           type: object
           additionalProperties: false

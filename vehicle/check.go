@@ -104,6 +104,7 @@ func (c *checker) wheel(d *WheelDef) {
 	c.within("the share of brake", d.Brake, 0, 1)
 	c.within("the share of handbrake", d.Handbrake, 0, 1)
 	c.orZero("the width", d.Width, least, maxLength)
+	c.require(!d.Sphere || d.Width <= 2*d.Radius, "a sphere's width has to be at most twice the radius")
 	c.orZero("the inertia", d.Inertia, float64(d.Radius*d.Radius)*1e-9, float64(d.Radius*d.Radius)*maxForce)
 	c.within("the spin damping", d.SpinDamping, 0, maxFactor)
 	c.within("the preload", d.Preload, 0, maxForce)

@@ -17,6 +17,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	track := newTrack(core.Soft, road(1), roadTyres, withEngine(vehicle.Gearbox{}, 0))
 	for want, spoil := range map[string]edit{
 		"wheel 2: invalid value: the width":   func(d *vehicle.Def) { d.Wheels[2].Width = -1 },
+		"at most twice the radius":            spheres(1),
 		"at least 30° from the strut":         func(d *vehicle.Def) { d.Wheels[0].Axle = vec{0, 1, 0} },
 		"has to rise from (0, 0)":             func(d *vehicle.Def) { d.Wheels[0].Tyre.Along = vehicle.Curve{{0, 1}} },
 		"curve across needs a point":          func(d *vehicle.Def) { d.Wheels[0].Tyre.Across = nil },

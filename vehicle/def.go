@@ -48,6 +48,7 @@ type WheelDef struct {
 	Steering, Drive, Brake, Handbrake float64
 
 	Width       float64 // m of a cylinder; zero makes the wheel a ray
+	Sphere      bool    // it is cast as a ball: as wide as Width and at its lowest point, or without a width of its own radius
 	Inertia     float64 // kg·m² about the axle; a wheel that an engine drives needs some
 	SpinDamping float64 // 1/s
 	Preload     float64 // N of the spring at full droop

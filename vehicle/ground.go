@@ -156,7 +156,7 @@ func (s *scratch) cast(spec *wheelSpec, c *contact, mount math32.Vec3, expected,
 		wheel.Mount = g.origin.Add(math32.V(x.Dot(mount), y.Dot(mount), z.Dot(mount)))
 		wheel.Up, wheel.Axle = math32.V(x.Dot(c.strut), y.Dot(c.strut), z.Dot(c.strut)), math32.V(x.Dot(c.axle), y.Dot(c.axle), z.Dot(c.axle))
 		wheel.Radius, wheel.HalfWidth, wheel.Expected, wheel.Steepest, wheel.Ahead = spec.radius, spec.halfWidth, expected, s.steepest, g.ahead
-		s.casting = g
+		wheel.Ball, s.casting = spec.ball, g
 		if hit, found := s.caster.Cast(g.shape, reach, c.patch); found {
 			first, on, reach = hit, g, hit.Length
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/skerry-physics/skerry/vehicle"
 )
 
-func TestCylindersRollOverKerbs(t *testing.T) {
+func TestCylindersAndSpheresRollOverKerbs(t *testing.T) {
 	onOneWorker(t)
 	const height, edge = 0.15, 2.0
 	box := must(shape.NewBox(vec{5, height, 50}))
@@ -22,20 +22,39 @@ func TestCylindersRollOverKerbs(t *testing.T) {
 	}
 	mesh := shape.MeshDef{Vertices: corners, Triangles: [][3]int32{{2, 6, 3}, {3, 6, 7}, {0, 2, 1}, {1, 2, 3}}}
 	for _, kerb := range []*shape.Shape{box, must(shape.NewHull(corners)), must(shape.NewMesh(mesh))} {
-		track := newTrack(core.Soft, road(1), wideWheels, heavyWheels)
-		must(track.AddBody(core.BodyDef{Shape: kerb, Motion: core.Static, Position: vec{0, 0, edge + 50}, Friction: new(1.0)}))
-		onEdge := 0
-		for range 300 {
-			track.drive(vehicle.Controls{Drive: 8000 * (1 - track.state().LinearVelocity.Z())}, dt)
-			centre := track.car.Wheels(nil)[3].Pose.Position
-			if short := edge - centre.Z(); short > 0 && short < 0.25 {
-				near(t, "the distance from the edge to the axle", math.Hypot(short, centre.Y()-height), radius, 3e-3)
-				onEdge++
+		for _, tyre := range []edit{wideWheels, spheres(0)} {
+			track := newTrack(core.Soft, road(1), tyre, heavyWheels)
+			must(track.AddBody(core.BodyDef{Shape: kerb, Motion: core.Static, Position: vec{0, 0, edge + 50}, Friction: new(1.0)}))
+			onEdge := 0
+			for range 300 {
+				track.drive(vehicle.Controls{Drive: 8000 * (1 - track.state().LinearVelocity.Z())}, dt)
+				centre := track.car.Wheels(nil)[3].Pose.Position
+				if short := edge - centre.Z(); short > 0 && short < 0.25 {
+					near(t, "the distance from the edge to the axle", math.Hypot(short, centre.Y()-height), radius, 3e-3)
+					onEdge++
+				}
+			}
+			if near(t, "the height on a "+kerb.Kind().String(), track.state().Position.Y(), rideHeight+height, 0.01); onEdge < 10 {
+				t.Errorf("the wheel was on the edge for %d ticks", onEdge)
 			}
 		}
-		if near(t, "the height on a "+kerb.Kind().String(), track.state().Position.Y(), rideHeight+height, 0.01); onEdge < 10 {
-			t.Errorf("the wheel was on the edge for %d ticks", onEdge)
+	}
+}
+
+// A sphere beside a ledge rests on its edge, where a ray or a narrow cylinder would drop past it.
+func TestASphereReachesSideways(t *testing.T) {
+	onOneWorker(t)
+	const height, aside = 0.06, 0.1
+	for width, ball := range map[float64]float64{0: radius, 0.3: 0.15} {
+		track := newTrack(core.Soft, road(1), spheres(width))
+		near(t, "the height on the road", track.state().Position.Y(), rideHeight, 1e-3)
+		for _, side := range []float64{-1, 1} {
+			track.add(vec{1, height, 5}, core.BodyDef{Motion: core.Static, Position: vec{side * (1.8 + aside), 0, 0}})
 		}
+		must(0, track.Wake(track.car.Chassis()))
+		track.drive(vehicle.Controls{Brake: 1e5}, 3)
+		want := height + math.Sqrt(ball*ball-aside*aside) + radius - ball
+		near(t, "the height of an axle between ledges", track.car.Wheels(nil)[0].Pose.Position.Y(), want, 1e-3)
 	}
 }
 
@@ -58,7 +77,7 @@ func TestKerbsDoNotThrowFastCars(t *testing.T) {
 func TestWheelsDoNotShootDebris(t *testing.T) {
 	onOneWorker(t)
 	for name, edits := range map[string][]edit{
-		"rays": nil, "cylinders": {wideWheels, heavyWheels, roadTyres},
+		"rays": nil, "spheres": {spheres(0)}, "cylinders": {wideWheels, heavyWheels, roadTyres},
 		"undamped": {eachWheel(func(w *vehicle.WheelDef) { w.Damping = 300 })},
 	} {
 		for i, half := range []vec{{0.1, 0.015, 1}, {0.05, 0.05, 0.05}, {0.5, 0.01, 0.05}, {0.15, 0.03, 0.15}} {

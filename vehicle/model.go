@@ -33,7 +33,7 @@ type wheelSpec struct {
 	shaft                             int32
 	mount, strut, steeringAxis        math32.Vec3
 	rest                              math32.Quat // from the chassis's axes to the wheel's, when it is not steered
-	radius, halfWidth, travel         float32
+	radius, halfWidth, ball, travel   float32
 	stiffness, damping, preload, grip float32
 	steering                          float32
 	tyre                              *tyreSpec
@@ -123,10 +123,14 @@ func specOf(d *WheelDef, index int) wheelSpec {
 	for _, x := range d.Mount {
 		key = (key ^ math.Float64bits(x)>>16) * 0x9e3779b97f4a7c15
 	}
+	width, ball := d.Width, 0.0
+	if d.Sphere {
+		width, ball = 0, cmp.Or(d.Width/2, d.Radius)
+	}
 	return wheelSpec{
 		key: key<<12 | uint64(index) | 1<<63, shaft: -1,
 		mount: math32.Narrow(d.Mount), strut: direction(d.Strut, up), steeringAxis: direction(d.SteeringAxis, up), rest: rest.Unit(),
-		radius: float32(d.Radius), halfWidth: float32(d.Width / 2), travel: float32(d.Travel),
+		radius: float32(d.Radius), halfWidth: float32(width / 2), ball: float32(ball), travel: float32(d.Travel),
 		stiffness: float32(d.Stiffness), damping: float32(d.Damping), preload: float32(d.Preload), grip: float32(cmp.Or(d.Grip, 1)),
 		steering: float32(d.Steering), tyre: tyreOf(d.Tyre), forcePoint: d.ForcePoint,
 	}

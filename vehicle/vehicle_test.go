@@ -56,6 +56,10 @@ var (
 	roadTyres   = eachWheel(func(w *vehicle.WheelDef) { w.Tyre = vehicle.RoadTyre() })
 )
 
+func spheres(width float64) edit {
+	return eachWheel(func(w *vehicle.WheelDef) { w.Sphere, w.Width = true, width })
+}
+
 func road(friction float64) core.BodyDef { return core.BodyDef{Friction: &friction} }
 
 func (t track) add(half vec, def core.BodyDef) core.BodyID {

@@ -26,6 +26,9 @@ func (e *editor) addCharacter(edit object) error {
 	if err != nil {
 		return err
 	}
+	if err := e.findOutline(&def); err != nil {
+		return err
+	}
 	add := func() (core.BodyID, error) {
 		added, err := def.AddTo(e.World, body)
 		if err != nil {
@@ -47,7 +50,15 @@ func (e *editor) addCharacter(edit object) error {
 	return e.reshape(body, cmp.Or(def.Name, e.nameOf(body)))
 }
 
-// reshape notes that a character's body has a new capsule.
+// findOutline gives a character the shape that it names, if it names one.
+func (e *editor) findOutline(c *scene.Character) (err error) {
+	if c.Shape != "" {
+		c.Def.Shape, err = e.shapeNamed(c.Shape, e.batch)
+	}
+	return under("character.shape", err)
+}
+
+// reshape notes that a character's body has a new shape.
 func (e *editor) reshape(id core.BodyID, name string) error {
 	body, err := e.World.Body(id)
 	if err == nil {
@@ -76,6 +87,11 @@ func (e *editor) updateCharacter(edit object) error {
 	changed := scene.Character{Name: e.nameOf(c.Body()), Def: def}
 	if err := patch(&changed, changes); err != nil {
 		return under("character", err)
+	}
+	if changes["shape"] == nil {
+		changed.Def.Shape = def.Shape
+	} else if err := e.findOutline(&changed); err != nil {
+		return err
 	}
 	err = cmp.Or(c.SetDef(e.World, changed.Def), c.Face(changed.Facing)) // zero leaves it facing as it does
 	if changes["walk"] != nil {
@@ -141,6 +157,7 @@ type CharacterState struct {
 	GroundPoint    mgl64.Vec3         `json:"groundPoint"`
 	GroundVelocity mgl64.Vec3         `json:"groundVelocity"`
 	Crushed        float64            `json:"crushed"`
+	Crusher        *string            `json:"crusher"`
 	Contacts       []characterContact `json:"contacts"`
 }
 
@@ -164,7 +181,7 @@ func (r *reader) characterState(id core.BodyID) *CharacterState {
 	now := c.State()
 	state := &CharacterState{
 		ID: id.String(), Name: r.change.nameOf(id, r.Sim), Pose: poseOf(core.Pose{Position: now.Position, Rotation: now.Rotation}),
-		Velocity: now.Velocity, Size: [2]float64{def.Radius, def.Height}, Stance: now.Stance.String(), Crushed: now.Crushed,
+		Velocity: now.Velocity, Size: [2]float64{def.Radius, def.Height}, Stance: now.Stance.String(), Crushed: now.Crushed, Crusher: optionalHandle(now.Crusher),
 		Ground: optionalHandle(now.Ground), GroundNormal: now.GroundNormal, GroundPoint: now.GroundPoint, GroundVelocity: now.GroundVelocity,
 	}
 	for _, t := range c.Contacts(nil) {

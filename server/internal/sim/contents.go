@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -84,7 +85,14 @@ func (c *Contents) Write(to io.Writer) error {
 		printf("%s\n%s", comma(i), text)
 	}
 	printf("],\n")
-	for i, list := range []any{c.robots, c.characters, c.vehicles} {
+	characters := slices.Clone(c.characters)
+	for i := range characters {
+		if described := characters[i].item.(scene.Character); described.Def.Shape != nil {
+			described.Shape = shapes.name(described.Def.Shape)
+			characters[i].item = described
+		}
+	}
+	for i, list := range []any{c.robots, characters, c.vehicles} {
 		text, err := json.Marshal(list, jsontext.AllowInvalidUTF8(true))
 		if err != nil {
 			return err

@@ -13,6 +13,10 @@ import "github.com/skerry-physics/skerry/internal/geometry/math32"
 // face casts against a convex polygon, which is counter-clockwise about its normal, or against the whole plane if it
 // has no corners. The mount is at a height above that plane.
 func (c *Caster) face(child int32, normal math32.Vec3, height float32, corners []math32.Vec3) {
+	if c.Ball > 0 {
+		c.ballFace(child, normal, height, corners)
+		return
+	}
 	n := c.frame.ApplyTransposed(normal)
 	if !(n.Y > 1e-4) {
 		return

@@ -10,15 +10,18 @@ import (
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 )
 
-// Wheel is a cylinder, or a ray if it has no width. Its vectors are in the frame of the shape that it is cast against.
+// Wheel is a cylinder if it has a width, or else a ball or a ray. Its vectors are in the frame of the shape that it is cast against.
 type Wheel struct {
 	Mount             math32.Vec3 // where its centre starts
 	Up, Axle          math32.Vec3 // unit; it moves against Up
 	Radius, HalfWidth float32     // m
+	Ball              float32     // m: the radius of a ball at its lowest point, or zero
 	Expected          float32     // m: about where it will stop, which places a wheel that leans across its strut
 	Ahead             math32.Vec3 // m that it is likely to move in the next few ticks
 	Steepest          float32     // the least cosine between Up and a normal that counts
 }
+
+func (w *Wheel) isRay() bool { return w.HalfWidth == 0 && w.Ball == 0 }
 
 // Hit is where a wheel first touches.
 type Hit struct {
@@ -59,6 +62,8 @@ func (c *Caster) Cast(shape *collider.Shape, reach float32, patch *Patch) (Hit, 
 		c.frame, c.sink, c.aside = math32.Mat3{X: c.Axle, Y: up, Z: forward}, c.Up.Dot(up), float32(-lean*c.Expected)
 		middle = c.Mount.AddScaled(up, -depth).AddScaled(c.Axle, c.aside)
 		half = up.Abs().Scale(depth).AddScaled(c.Axle.Abs(), c.HalfWidth).AddScaled(forward.Abs(), c.Radius)
+	} else if c.Ball > 0 {
+		c.frame.Y, half = up, half.Add(math32.Splat(c.Ball))
 	}
 	half = half.Add(math32.Splat(float32(c.Radius/1024))).AddScaled(middle.Abs(), 1e-6) // for rounding
 	switch {
@@ -95,7 +100,7 @@ func (c *Caster) visit(child int32) {
 		return
 	}
 	switch part := &c.shape.Parts[child]; {
-	case c.HalfWidth == 0:
+	case c.isRay():
 		distance, normal, hit := convex.Ray(&part.Convex, part.Pose.Unapply(c.Mount), part.Pose.Rotation.Unrotate(c.Up.Neg()), c.rank+c.Radius)
 		if hit {
 			c.offerRay(child, distance, part.Pose.Rotation.Rotate(normal))
@@ -117,7 +122,7 @@ func (c *Caster) offerRay(child int32, distance float32, normal math32.Vec3) {
 }
 
 func (c *Caster) triangle(f *facet) {
-	if c.HalfWidth == 0 {
+	if c.isRay() {
 		behind := f.normal.Dot(c.Up) < 0 && c.shape.TwoSided(f.child)
 		if distance, normal, hit := convex.RayTriangle(&f.corners, c.Mount, c.Up.Neg(), c.rank+c.Radius, behind); hit {
 			c.offerRay(f.child, distance, normal)
@@ -151,24 +156,31 @@ func (c *Caster) box(child int32) {
 // solid casts against any convex part, by conservative advancement.
 func (c *Caster) solid(child int32) {
 	part := &c.shape.Parts[child]
-	cylinder := collider.Convex{Kind: collider.Cylinder, Half: math32.Vec3{Y: c.HalfWidth}, Disc: c.Radius}
+	tyre, lacks := collider.Convex{Kind: collider.Cylinder, Half: math32.Vec3{Y: c.HalfWidth}, Disc: c.Radius}, float32(0)
+	if c.Ball > 0 {
+		tyre, lacks = collider.Convex{Kind: collider.Sphere, Radius: c.Ball}, c.Radius-c.Ball
+	}
 	// A cylinder lies along Y, and is the same either way round. This is the shortest turn from there to the axle.
 	axle := part.Pose.Rotation.Unrotate(c.Axle)
 	if axle.Y < 0 {
 		axle = axle.Neg()
 	}
 	pose := math32.Pose{Position: part.Pose.Unapply(c.Mount), Rotation: math32.Quat{X: axle.Z, Z: -axle.X, W: 1 + axle.Y}.Unit()}
-	up, way := part.Pose.Rotation.Unrotate(c.Up), math32.Max(c.rank, c.Radius/1024)
-	fraction, point, normal, hit := convex.Cast(&part.Convex, &cylinder, pose, up.Scale(-way), &c.convex)
-	if !hit || normal.Dot(up) < c.Steepest {
+	up, way := part.Pose.Rotation.Unrotate(c.Up), math32.Max(c.rank+lacks, c.Radius/1024)
+	fraction, point, normal, met := convex.Cast(&part.Convex, &tyre, pose, up.Scale(-way), &c.convex)
+	if !met || normal.Dot(up) < c.Steepest {
 		return
 	}
 	length := float32(fraction * way)
 	if fraction == 0 {
-		length = convex.Closest(&part.Convex, &cylinder, pose, &c.convex).Distance / normal.Dot(up)
+		length = convex.Closest(&part.Convex, &tyre, pose, &c.convex).Distance / normal.Dot(up)
 	}
 	point = part.Pose.Apply(point)
-	if offset := point.Sub(c.Mount); offset.Dot(c.frame.Y) < 0 {
-		c.offer(Hit{child, length, point, part.Pose.Rotation.Rotate(normal), point.AddScaled(c.Axle, c.aside-offset.Dot(c.Axle))}, length)
+	hit, offset := Hit{child, length - lacks, point, part.Pose.Rotation.Rotate(normal), point}, point.Sub(c.Mount)
+	if c.HalfWidth > 0 {
+		hit.Middle = point.AddScaled(c.Axle, c.aside-offset.Dot(c.Axle))
+	}
+	if offset.Dot(c.frame.Y) < 0 {
+		c.offer(hit, hit.Length)
 	}
 }

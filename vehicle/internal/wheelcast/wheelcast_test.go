@@ -28,8 +28,11 @@ func roughMesh(random *rand.Rand, cell float64) *shape.Shape {
 
 // reference casts the wheel as a general convex solid, against every child.
 func reference(s *collider.Shape, w *Wheel, turn math32.Quat, reach float32) (length float32, found bool) {
-	cylinder := collider.Convex{Kind: collider.Cylinder, Half: math32.Vec3{Y: w.HalfWidth}, Disc: w.Radius}
+	tyre := collider.Convex{Kind: collider.Cylinder, Half: math32.Vec3{Y: w.HalfWidth}, Disc: w.Radius}
 	pose := math32.Pose{Position: w.Mount, Rotation: turn.Mul(math32.Quat{Z: 1, W: 1}.Unit())}
+	if w.Ball > 0 {
+		tyre, pose.Position = collider.Convex{Kind: collider.Sphere, Radius: w.Ball}, w.Mount.AddScaled(w.Up, w.Ball-w.Radius)
+	}
 	var scratch convex.Scratch
 	length = reach
 	for _, child := range s.Overlapping(math32.AABBAround(w.Mount, math32.V(1, 2, 1)), nil) {
@@ -39,7 +42,7 @@ func reference(s *collider.Shape, w *Wheel, turn math32.Quat, reach float32) (le
 		} else {
 			solid.Corners = s.Corners(child)
 		}
-		if fraction, _, _, hit := convex.Cast(&solid, &cylinder, at.Inverse().Mul(pose), at.Rotation.Unrotate(w.Up).Scale(-reach), &scratch); hit {
+		if fraction, _, _, hit := convex.Cast(&solid, &tyre, at.Inverse().Mul(pose), at.Rotation.Unrotate(w.Up).Scale(-reach), &scratch); hit {
 			length, found = min(length, fraction*reach), true
 		}
 	}
@@ -56,7 +59,7 @@ func TestCastsAgreeWithGeneralOnesAndPatchesChangeNothing(t *testing.T) {
 			Position: mgl64.Vec3{float64(spread(1.5)), 0, float64(spread(1.5))}, Rotation: mgl64.Quat{W: 1, V: math32.Widen(math32.V(spread(1), spread(1), spread(1)))},
 		})
 	}
-	casts := 300
+	casts := 600
 	if testing.Short() {
 		casts = 10
 	}
@@ -67,8 +70,11 @@ func TestCastsAgreeWithGeneralOnesAndPatchesChangeNothing(t *testing.T) {
 		for i := range casts {
 			turn := math32.FromRotationVector(math32.V(0, spread(3), 0)).Mul(math32.FromRotationVector(math32.V(spread(0.2), 0, spread(0.2))))
 			c.Wheel = Wheel{
-				Mount: math32.V(float32(i)/100-1.5, 0.9, spread(0.1)), Up: turn.Rotate(math32.Vec3{Y: 1}), Axle: turn.Rotate(math32.Vec3{X: 1}),
+				Mount: math32.V(float32(i)/200-1.5, 0.9, spread(0.1)), Up: turn.Rotate(math32.Vec3{Y: 1}), Axle: turn.Rotate(math32.Vec3{X: 1}),
 				Radius: 0.3, HalfWidth: 0.1, Ahead: math32.Vec3{X: 0.2},
+			}
+			if i%2 == 1 {
+				c.HalfWidth, c.Ball = 0, []float32{0.1, 0.3}[i/2%2]
 			}
 			got, found := c.Cast(s, 0.8, &kept)
 			if fresh, alsoFound := c.Cast(s, 0.8, &Patch{crowded: 1}); found != alsoFound || found && fresh != got {

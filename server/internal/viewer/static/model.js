@@ -20,7 +20,7 @@ import { findWalls } from "./walls.js";
  * @property {Joint[]} joints
  * @property {Record<string, Shape>} shapes
  * @property {{name: string, links: {body: string}[]}[]} robots
- * @property {{id: string}[]} characters
+ * @property {{id: string, shape?: string}[]} characters
  * @property {{id: string}[]} vehicles
  */
 /** @typedef {{mesh: Mesh, glass: boolean, instances: number[]}} Batch the parts that one call draws */
@@ -60,6 +60,7 @@ export class Model {
 	/** @type {Joint[]} as they were at the last revision */ joints = [];
 	/** @type {Record<string, Shape>} */ shapes = {};
 	/** @type {Set<string>} the handles of their bodies */ characters = new Set();
+	/** @type {Set<string>} those that are round, and need a visor to show where they face */ #visored = new Set();
 	/** @type {Map<string, string>} what some bodies are part of, in words */ roles = new Map();
 	/** @type {Body[]} those that are worth looking at */ subjects = [];
 	/** @type {Batch[]} */ batches = [];
@@ -127,6 +128,7 @@ export class Model {
 		this.joints = joints;
 		this.shapes = shapes;
 		this.characters = new Set(characters.map(({ id }) => id));
+		this.#visored = new Set(characters.filter(({ shape }) => shape === undefined).map(({ id }) => id));
 		this.roles = new Map();
 		for (const { name, links } of robots) for (const { body } of links) this.roles.set(body, `link of the robot ${name}`);
 		for (const { id } of vehicles) this.roles.set(id, "chassis of a vehicle");
@@ -201,7 +203,7 @@ export class Model {
 		this.glass = new Set();
 		for (const body of this.bodies) {
 			const parts = this.#partsOf(body.shape);
-			for (const part of this.characters.has(body.id) ? [...parts, visorOf(parts[0])] : parts) {
+			for (const part of this.#visored.has(body.id) ? [...parts, visorOf(parts[0])] : parts) {
 				const glass = body.sensor === true || walls.get(body)?.has(part) === true;
 				const batch = groups[Number(glass)].get(part.mesh) ?? { mesh: part.mesh, glass, instances: [] };
 				groups[Number(glass)].set(part.mesh, batch);
