@@ -202,8 +202,27 @@ func (y *yard) checkSpeeds(before, after map[core.BodyID][2]float64) {
 				fastest = max(fastest, speed[1])
 			}
 		}
+		for _, other := range y.pressing(id) {
+			fastest = max(fastest, before[other][1])
+		}
 		y.That(now[0] <= allowed+2*fastest, "tick %d: body %v (%v kg) at %.2f went from %.2f to %.2f m/s, beside nothing faster than %.2f", y.Ticks(), id, must(y.MassOf(id)).Mass, place, before[id], now[0], fastest)
 	}
+}
+
+// pressing lists the dynamic bodies that bear on one, or on those in turn. A blow passes along such a row within its tick.
+func (y *yard) pressing(id core.BodyID) []core.BodyID {
+	row := []core.BodyID{id}
+	for i := 0; i < len(row); i++ {
+		for _, c := range must(y.ContactsOf(row[i], nil)) {
+			bears := slices.ContainsFunc(c.Points[:c.Count], func(p core.ContactPoint) bool { return p.Impulse > 0 })
+			for _, other := range []core.BodyID{c.A.Body, c.B.Body} {
+				if bears && !slices.Contains(row, other) && must(y.Body(other)).Motion == core.Dynamic {
+					row = append(row, other)
+				}
+			}
+		}
+	}
+	return row[1:]
 }
 
 func (y *yard) checkAboveGround(id core.BodyID, point vec) {
