@@ -22,16 +22,22 @@ const (
 	flying   gait = iota // it slides along everything
 	walking              // ground lifts it without slowing it, and whatever is steeper is as good as upright
 	carried              // as flying, but it passes driven bodies and its own ground, which have been allowed for
+	shunted              // as carried, but the body that it stands on is solid, since that may have walls too
 	escaping             // as flying, but it passes other characters, who then make room
 	sounding             // as flying, but it passes debris
 )
 
-// passes reports whether a move goes through a body.
+// passes reports whether a move that is neither flying nor walking goes through a body.
 func (m *mover) passes(b *body, how gait) bool {
-	if b.role == guided && (how == escaping || how == carried && m.standing) {
-		return true
+	switch {
+	case how == escaping:
+		return b.role == guided
+	case how == sounding:
+		return b.debris
+	case b.id == m.floor:
+		return how == carried
 	}
-	return how == sounding && b.debris || how == carried && (b.role == driven || b.id == m.floor || b.kinematic && b.id == m.press.body)
+	return b.role == driven || b.role == guided && m.standing || b.kinematic && b.id == m.press.body
 }
 
 // advance goes as much of a way as is free. It returns the rest, and puts what stopped it in stop.
@@ -52,7 +58,7 @@ func (m *mover) advance(from, way math32.Vec3, how gait, stop *hit) (to, rest ma
 		switch {
 		case !ok:
 			continue
-		case b.role == loose && h.distance < float32(-2*m.skin), b.role >= loose && how == carried && m.overtook(&h, way.Scale(share)):
+		case b.role == loose && h.distance < float32(-2*m.skin), b.role >= loose && (how == carried || how == shunted) && m.overtook(&h, way.Scale(share)):
 			continue
 		case how == walking && h.distance < -m.skin && h.normal.Y <= -m.level: // under a crusher, it can crawl out
 			continue
@@ -247,11 +253,19 @@ func (m *mover) deepest(worst, held *hit) (found bool) {
 			if m.met = append(m.met, h); h.distance < held.distance {
 				*held = h
 			}
-		case !found || h.distance < worst.distance:
+		case !found || m.sooner(&h, worst):
 			*worst, found = h, true
 		}
 	}
 	return found
+}
+
+// sooner puts ground before any other overlap, since the character may never get out of that one, and then the deeper.
+func (m *mover) sooner(h, other *hit) bool {
+	if ground := h.normal.Y >= m.level; ground != (other.normal.Y >= m.level) {
+		return ground
+	}
+	return h.distance < other.distance
 }
 
 // fits reports whether there is room for a character where it stands, once its ground has lifted it.

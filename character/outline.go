@@ -88,6 +88,12 @@ func (s *surroundings) measureSolid(o *obstacle, feet math32.Vec3, h *hit) {
 		s.triangle.Kind, s.triangle.Corners = collider.Triangle, o.corners
 		near := convex.Closest(&s.triangle, &s.own, pose, &s.convex)
 		h.distance, h.point, h.normal = near.Distance-s.margin, near.OnA, near.Normal
+		if near.Distance < -s.skin { // the shortest way out of one triangle of a wall may be up it
+			if h.normal = o.face; s.behind(o, feet) {
+				h.normal = o.face.Neg()
+			}
+			h.distance = s.clearance(o, feet, h.normal)
+		}
 		return
 	}
 	pose = math32.Pose{Position: o.pose.Unapply(pose.Position), Rotation: o.pose.Rotation.Inverse().Mul(pose.Rotation)}
@@ -99,8 +105,13 @@ func (s *surroundings) measureSolid(o *obstacle, feet math32.Vec3, h *hit) {
 		if way := flat(feet.Sub(s.local(between(&s.origin, &b.position)))); way.Len() > s.gap {
 			h.normal = way.UnitOr(way)
 		}
-		h.distance = h.normal.Dot(s.middle(feet)) - s.extent(h.normal.Neg()) - o.front(h.normal)
+		h.distance = s.clearance(o, feet, h.normal)
 	}
+}
+
+// clearance returns the m between an obstacle and the character along a unit vector, which is negative for an overlap.
+func (s *surroundings) clearance(o *obstacle, feet, along math32.Vec3) float32 {
+	return along.Dot(s.middle(feet)) - s.extent(along.Neg()) - o.front(along)
 }
 
 // awayFrom returns the way in which to leave a character that is in the very same place, which chooses the opposite one.

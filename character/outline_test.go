@@ -144,3 +144,19 @@ func TestBadShapesAreNamed(t *testing.T) {
 		t.Errorf("no shape gave %v, or it has changed", err)
 	}
 }
+
+func TestTurningInACorridorCrushesAShapeUntilItTurnsBack(t *testing.T) {
+	l, slab := shapedLevel(horses()["box"], 0), slabs()["mesh"]
+	l.jaw(slab, vec{-0.5, 1, 0}, vec{1, 0, 0})
+	l.jaw(slab, vec{0.5, 1, 0}, vec{-1, 0, 0})
+	for _, facing := range []vec{{1, 0, 1}, {1, 0, 0}} {
+		must(0, l.hero.Face(facing))
+		if state := l.walk(vec{}, 0.2); state.Crushed == 0 || state.Position.Len() > 0.5 {
+			t.Errorf("facing %v, it is at %v and crushed by %v m", facing, state.Position, state.Crushed)
+		}
+		must(0, l.hero.Face(vec{0, 0, 1}))
+		if state := l.walk(vec{}, 0.2); state.Crushed != 0 || state.Position.Len() > 0.5-0.3 {
+			t.Errorf("turned back from %v, it is at %v and crushed by %v m", facing, state.Position, state.Crushed)
+		}
+	}
+}

@@ -31,9 +31,10 @@ func (s *surroundings) presses(o *obstacle) bool {
 
 // measurePress corrects a hit on an obstacle that presses, whose seams and sides then count for nothing.
 func (s *surroundings) measurePress(o *obstacle, feet math32.Vec3, h *hit) {
-	if n := s.press.normal; h.distance < float32(2*s.gap) {
-		if depth := o.front(n) - n.Dot(s.middle(feet)) + s.extent(n.Neg()); depth > 0 {
-			h.distance, h.normal = -depth, n
+	underfoot := h.normal.Y >= s.level && h.distance > -s.skin && h.point.Y-feet.Y < s.skin
+	if n := s.press.normal; h.distance < float32(2*s.gap) && !underfoot {
+		if distance := s.clearance(o, feet, n); distance < 0 {
+			h.distance, h.normal = distance, n
 		}
 	}
 }
@@ -63,7 +64,7 @@ func (m *mover) crush(h *hit) {
 	if -h.distance <= now.Crushed {
 		return
 	}
-	if now.Crushed = -h.distance; b.role > driven || b.id == m.floor {
+	if now.Crushed = -h.distance; b.role > driven || b.id == m.floor && h.normal.Y >= m.level {
 		return
 	}
 	face := m.press
@@ -76,11 +77,16 @@ func (m *mover) crush(h *hit) {
 
 // carry takes the character along a way that is not of its own making, and out of whatever overlaps it then.
 func (m *mover) carry(way math32.Vec3) {
-	if m.driven {
+	var shove math32.Vec3
+	if m.driven && m.standing {
+		shove = m.shoved(way).Sub(way)
+	} else if m.driven {
 		way = m.shoved(way)
 	}
 	met := len(m.met)
-	m.feet, _ = m.slide(m.feet, way, carried)
+	if m.feet, _ = m.slide(m.feet, way, carried); shove != (math32.Vec3{}) {
+		m.feet, _ = m.slide(m.feet, shove, shunted)
+	}
 	for i := met; i < len(m.met) && m.standing; i++ {
 		if h := &m.met[i]; m.press.body == (core.BodyID{}) && h.normal.Y <= -m.level { // its ground may lift it on into that
 			m.press = m.pressOf(h)

@@ -3,10 +3,12 @@ package character_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"github.com/skerry-physics/skerry/character"
 	"github.com/skerry-physics/skerry/core"
 	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
 	"github.com/skerry-physics/skerry/shape"
@@ -113,6 +115,66 @@ func TestAPistonThatGoesOnLeavesItAtTheWall(t *testing.T) {
 			jaws := [2]core.BodyID{l.jaw(slab, vec{-1, 1.1, 0.1}, vec{1, 0, 0}), l.jaw(slabs["mesh"], vec{1, 1.1, 0.1}, vec{-1, 0, 0})}
 			l.close(jaws, vec{1, 0, 0}, [2]float64{speed, 0}, 5, func() {})
 			near(t, fmt.Sprint("after a ", kind, " at ", speed), l.walk(vec{}, 0.1).Position, vec{1 - radius, 0, 0}, 0.005)
+		}
+	}
+}
+
+// A level is often one body, so the wall is part of the ground.
+func TestIsNotPushedThroughAWallOfItsGround(t *testing.T) {
+	slabs := slabs()
+	room := must(shape.NewCompound([]shape.Child{{Shape: slabs["mesh"]}, {Shape: slabs["mesh"], Position: vec{1, 1, 0}, Rotation: mgl64.QuatRotate(math.Pi/2, vec{0, 0, 1})}}))
+	for _, speeds := range [][2]float64{{0.5, 0}, {60, 0}, {0, 0.5}} {
+		l := newLevel(core.Soft, 10)
+		jaws := [2]core.BodyID{l.jaw(slabs["block"], vec{-1, 11, 0}, vec{1, 0, 0}), l.jaw(room, vec{0, 10, 0}, vec{0, 1, 0})}
+		l.walk(vec{}, 0.1)
+		l.close(jaws, vec{1, 0, 0}, speeds, 1.9, func() {})
+		state := l.walk(vec{}, 0.1)
+		want := vec{1 - radius, 10, 0}
+		if speeds[0] == 0 { // it keeps clear of what stands still
+			want[0] = radius - 1
+		}
+		near(t, fmt.Sprint("its feet at ", speeds), state.Position, want, 0.005)
+		near(t, "the overlap", vec{state.Crushed}, vec{0.5}, 0.005)
+	}
+}
+
+func TestGroundLiftsItEvenWhileItIsPinned(t *testing.T) {
+	l, slab := newLevel(core.Soft, 0), slabs()["block"]
+	l.close([2]core.BodyID{l.jaw(slab, vec{-1, 1, 0}, vec{1, 0, 0}), l.jaw(slab, vec{0.4, 1, 0}, vec{-1, 0, 0})}, vec{1, 0, 0}, [2]float64{2, 0}, 1.1, func() {})
+	l.box(vec{1, 0.05, 1}, core.BodyDef{Motion: core.Static})
+	near(t, "its feet", l.walk(vec{}, dt).Position, vec{0.4 - radius, 0.05, 0}, 0.005)
+}
+
+// Slabs and balls sweep through a closed room from all sides, turning as they go.
+func TestNothingPushesItOutOfARoom(t *testing.T) {
+	slabs, trials := slabs(), 140
+	if testing.Short() {
+		trials = 7
+	}
+	crushers := []*shape.Shape{slabs["mesh"], slabs["plate"], slabs["block"], slabs["bricks"], wt.Ball(1)}
+	for trial := range trials {
+		w, r := wt.New(t, wt.Earth(core.Soft)), rand.New(rand.NewPCG(uint64(trial), 9))
+		for _, n := range []vec{{0, 1, 0}, {1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}} {
+			w.Add(core.BodyDef{Shape: crushers[trial%2], Motion: core.Static, Position: n.Mul(-1.5), Rotation: mgl64.QuatBetweenVectors(vec{0, 1, 0}, n)})
+		}
+		def, _, _ := figureFor(trial, radius, 1.8)
+		def.Position = vec{2*r.Float64() - 1, -1.5, 2*r.Float64() - 1}
+		hero, speed := must(character.New(w.World, def)), []float64{3, 20}[r.IntN(2)]
+		anyWay := func() vec { return vec{r.NormFloat64(), -math.Abs(r.NormFloat64()), r.NormFloat64()}.Normalize() }
+		for range 2 {
+			way := anyWay()
+			w.Add(core.BodyDef{
+				Shape: crushers[r.IntN(5)], Motion: core.Kinematic, Position: way.Mul(-3.5), Rotation: mgl64.QuatBetweenVectors(vec{0, 1, 0}, way),
+				LinearVelocity: way.Mul(speed), AngularVelocity: anyWay().Mul(0.2 * speed),
+			})
+		}
+		for range int(8 / speed / dt) {
+			w.Run(dt)
+			if feet := hero.State().Position; feet.Y() > 0 {
+				break // it has been lifted over the walls
+			} else if max(math.Abs(feet.X()), math.Abs(feet.Z())) > 1.51-radius || feet.Y() < -1.505 {
+				t.Fatalf("trial %d, tick %d: it is at %v", trial, w.Ticks(), feet)
+			}
 		}
 	}
 }
