@@ -22,7 +22,7 @@ type Def struct {
 	Up       mgl64.Vec3 // of any length; zero means +Y
 
 	// Shape is any convex one, in place of a capsule or a cylinder. Its Y axis is the character's, and has to lie within
-	// it at half its height. It turns as the character faces, and has a margin of 5% of its thickness about that point.
+	// it at half its height. It turns as the character faces, and has a margin of 5% of the radius of the ball that fits there.
 	Shape *shape.Shape
 
 	StepHeight float64  // m that it steps up without leaving the ground

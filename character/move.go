@@ -11,7 +11,7 @@ const (
 	slides = 5
 	// grazing is the sine of the angle under which a move counts as going along a surface.
 	grazing = 1e-4
-	// perch is the least Y of the normal at which the capsule still rests on an edge.
+	// perch is the least Y of the normal at which the character still rests on an edge.
 	perch = 0.05
 )
 
@@ -73,7 +73,7 @@ func (m *mover) advance(from, way math32.Vec3, how gait, stop *hit) (to, rest ma
 	return from.AddScaled(way, limit), way.Scale(1 - limit), stopped
 }
 
-// overtook reports whether a body that was met after a way had begun the tick beyond the capsule. Like one that overlaps
+// overtook reports whether a body that was met after a way had begun the tick beyond the character. Like one that overlaps
 // it deeply, it has moved over the place from which the solver has taken the character's body.
 func (m *mover) overtook(h *hit, way math32.Vec3) bool {
 	return h.distance+h.normal.Dot(m.bodies[h.owner].velocityAt(h.point).Scale(m.dt).Sub(way)) < float32(-2*m.skin)
@@ -144,7 +144,7 @@ func deflected(v math32.Vec3, normals []math32.Vec3) (best math32.Vec3) {
 	return best
 }
 
-// settle lowers the capsule on to ground that is within drop metres, if there is any that it can stand on, and makes
+// settle lowers the character on to ground that is within drop metres, if there is any that it can stand on, and makes
 // that its ground.
 func (m *mover) settle(from math32.Vec3, drop float32) (feet math32.Vec3, ok bool) {
 	feet, _, stopped := m.advance(from, math32.Vec3{Y: -drop}, flying, &m.ground)
@@ -169,7 +169,7 @@ func (m *mover) settle(from math32.Vec3, drop float32) (feet math32.Vec3, ok boo
 	return feet, m.ground.normal.Y >= m.level
 }
 
-// footing gives a hit the normal of the ground there, and reports whether that is level enough. On an edge the capsule
+// footing gives a hit the normal of the ground there, and reports whether that is level enough. On an edge the character
 // has a normal of its own, so a ray looks at the surface just beyond.
 func (m *mover) footing(h *hit) bool {
 	if h.normal.Y >= m.level || h.normal.Y < perch {

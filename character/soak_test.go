@@ -376,7 +376,7 @@ func (y *yard) soak(seconds int, each ...func()) {
 
 var soakSeed = flag.Uint64("seed", 1, "of TestSoak")
 
-// With SKERRY_LONG=1 it has 200 characters and 50 vehicles, for ten minutes.
+// With SKERRY_LONG=1 it has 200 characters and 50 vehicles, for ten minutes. Pass -seed for another yard.
 func TestSoak(t *testing.T) {
 	plots, seconds := 4, 30
 	if os.Getenv("SKERRY_LONG") != "" {

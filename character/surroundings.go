@@ -68,7 +68,7 @@ type obstacle struct {
 	offset float32
 
 	owner, child int32
-	oneSided     bool // a triangle that is not there for a capsule whose middle is behind it
+	oneSided     bool // a triangle that is not there for a character whose middle is behind it
 	dropped      bool // by the contact callback
 
 	corners [3]math32.Vec3
@@ -79,7 +79,7 @@ type obstacle struct {
 
 func (o *obstacle) least(feet math32.Vec3) float32 { return o.slope.Dot(feet) + o.offset }
 
-// hit is where the capsule is nearest to an obstacle.
+// hit is where the character is nearest to an obstacle.
 type hit struct {
 	owner, child  int32
 	distance      float32 // m between the surfaces
@@ -201,7 +201,7 @@ func (s *surroundings) absent(o *obstacle, feet math32.Vec3) bool {
 	return o.dropped || o.oneSided && s.behind(o, feet) && !s.presses(o)
 }
 
-// measure finds where the capsule is nearest to an obstacle, or deepest in it.
+// measure finds where the character is nearest to an obstacle, or deepest in it.
 func (s *surroundings) measure(o *obstacle, feet math32.Vec3, h *hit) {
 	h.owner, h.child = o.owner, o.child
 	line := spine{math32.Vec3{X: feet.X, Y: feet.Y + s.radius, Z: feet.Z}, float32(2 * s.own.Half.Y)}
@@ -254,7 +254,7 @@ func (s *surroundings) respond(h *hit) core.ContactResponse {
 // castSteps bounds a cast. A glancing one, the slowest, halves its distance each time.
 const castSteps = 16
 
-// cast returns the share of a way, if that is under limit, at which the capsule is a gap from an obstacle that it would
+// cast returns the share of a way, if that is under limit, at which the character is a gap from an obstacle that it would
 // otherwise come within half a gap of. Newton's method reaches the first root of a convex function from below.
 func (s *surroundings) cast(o *obstacle, from, way math32.Vec3, limit float32, h *hit) (share float32, ok bool) {
 	start, closing, clear := o.least(from), -o.slope.Dot(way), float32(s.gap/2)

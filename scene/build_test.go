@@ -71,7 +71,7 @@ func TestBuildPlacesBodiesAndAppliesOptions(t *testing.T) {
 	if in.World.Workers() != 3 || in.World.Kernel() != core.Portable || in.TimeStep != 0.01 {
 		t.Errorf("%d workers, kernel %v, step %v", in.World.Workers(), in.World.Kernel(), in.TimeStep)
 	}
-	if len(in.Bodies) != 9 || len(in.Joints) != 13 || in.Names[0] != `étage "0"` {
+	if len(in.Bodies) != 10 || len(in.Joints) != 13 || in.Names[0] != `étage "0"` {
 		t.Errorf("%d bodies, %d joints, names %v", len(in.Bodies), len(in.Joints), in.Names)
 	}
 	if at := must(in.World.State(in.Bodies[2])).Position; at.Sub(vec3{5, 3, 0}).Len() > 1e-6 {
