@@ -15,13 +15,15 @@ func TestTheSavedFormsKeepTheirLayouts(t *testing.T) {
 		&old.Walk, &old.Jump, &old.Position, &old.Velocity, &old.Drift, &old.Ground, &old.GroundNormal, &old.Foothold, &old.Anchor)
 	var r record
 	s := &r.Settings
-	wt.Layout(t, &r, 122, &r.Version, &r.Body, &s.Radius, &s.Height, &s.StepHeight, &s.MaxSlope, &s.Mass, &s.Strength,
-		&s.StepDown, &s.Gravity, &s.OwnStepDown, &s.OwnGravity, &s.Cylinder, &s.Up, &r.Pace, &r.Leap, &r.Stirred, &r.Legs, &r.Leg, &r.Elapsed, &r.Repeat)
+	wt.Layout(t, &r, 138, &r.Version, &r.Body, &s.Radius, &s.Height, &s.StepHeight, &s.MaxSlope, &s.Mass, &s.Strength,
+		&s.StepDown, &s.Gravity, &s.OwnStepDown, &s.OwnGravity, &s.Cylinder, &s.Up, &s.Volume, &s.Origin,
+		&r.Pace, &r.Leap, &r.Stirred, &r.Legs, &r.Leg, &r.Elapsed, &r.Repeat)
 	var l Leg
 	wt.Layout(t, &l, 40, &l.Seconds, &l.Walk, &l.Jump)
 	var m motion
-	wt.Layout(t, &m, 189, &m.Position, &m.Rotation, &m.Velocity, &m.Drift, &m.Slide, &m.Centre, &m.Sent, &m.Stance, &m.Ground,
-		&m.GroundNormal, &m.GroundVelocity, &m.Foothold, &m.Anchor, &m.Belt, &m.Thrown, &m.Held, &m.Borne, &m.Crushed, &m.Touches)
+	wt.Layout(t, &m, 213, &m.Position, &m.Rotation, &m.Velocity, &m.Drift, &m.Slide, &m.Centre, &m.Sent, &m.Stance, &m.Ground,
+		&m.GroundNormal, &m.GroundVelocity, &m.Foothold, &m.Anchor, &m.Belt, &m.Thrown, &m.Held, &m.Borne,
+		&m.Crushed, &m.Crusher, &m.CrusherNormal, &m.CrusherOffset, &m.Touches)
 	var c touch
 	wt.Layout(t, &c, 46, &c.Body, &c.Child, &c.Triangle, &c.Material, &c.Point, &c.Normal, &c.Began, &c.Pushed)
 }

@@ -1,4 +1,4 @@
-// Package character is a capsule that walks: up slopes and steps, along walls, on moving platforms and into things
+// Package character is a convex solid that walks: up slopes and steps, along walls, on moving platforms and into things
 // that it pushes. It gives the same bits on every CPU and any number of workers.
 //
 // Where a character goes is a matter of geometry (move.go). What it does to dynamic bodies, and they to it, is left to
@@ -92,8 +92,8 @@ func (c *Character) Remove(w *core.World) error {
 	return w.RemoveBody(c.Body())
 }
 
-// Body returns the dynamic body that other bodies, sensors and queries meet. Its origin is the middle of the capsule.
-// An impulse on it knocks the character back.
+// Body returns the dynamic body that other bodies, sensors and queries meet. Its origin is the middle of the capsule,
+// or that of [Def.Shape]. An impulse on it knocks the character back.
 func (c *Character) Body() core.BodyID { return core.BodyIDFromUint64(c.record.Body) }
 
 // Resting returns the body if the character has nothing to do, so that the two sleep together.
@@ -134,13 +134,15 @@ type State struct {
 	GroundPoint    mgl64.Vec3
 	GroundVelocity mgl64.Vec3 // m/s of that point, with that of a conveyor
 
-	Crushed float64 // m by which something that it cannot get away from overlaps it
+	Crushed float64     // m by which something that it cannot get away from overlaps it
+	Crusher core.BodyID // that body, if it is kinematic or static
 }
 
 // State returns where the character is.
 func (c *Character) State() State {
 	m := c.now()
 	s := State{Position: m.Position, Rotation: math32.WidenQuat(m.Rotation), Velocity: math32.Widen(m.Velocity), Stance: m.Stance, Crushed: float64(m.Crushed)}
+	s.Crusher = core.BodyIDFromUint64(m.Crusher)
 	if s.Coasting = math32.Widen(m.Drift.Add(m.Slide)); m.Ground != 0 {
 		s.Ground, s.GroundNormal = core.BodyIDFromUint64(m.Ground), math32.Widen(m.GroundNormal)
 		s.GroundPoint, s.GroundVelocity = m.Position.Add(math32.Widen(m.Foothold)), math32.Widen(m.GroundVelocity)
@@ -152,7 +154,7 @@ func (c *Character) State() State {
 func (c *Character) InterpolatedPose(w *core.World) (core.Pose, error) {
 	pose, err := w.InterpolatedPose(c.Body())
 	if err == nil {
-		pose.Position = pose.Position.Sub(math32.Widen(math32.NarrowQuat(pose.Rotation).Rotate(math32.Vec3{Y: c.height / 2})))
+		pose.Position = pose.Position.Sub(math32.Widen(math32.NarrowQuat(pose.Rotation).Rotate(math32.Vec3{Y: c.lift})))
 	}
 	return pose, err
 }

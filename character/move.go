@@ -3,6 +3,7 @@ package character
 import (
 	"github.com/skerry-physics/skerry/core"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/shape"
 )
 
 const (
@@ -10,7 +11,7 @@ const (
 	slides = 5
 	// grazing is the sine of the angle under which a move counts as going along a surface.
 	grazing = 1e-4
-	// perch is the least Y of the normal at which the capsule still rests on an edge.
+	// perch is the least Y of the normal at which the character still rests on an edge.
 	perch = 0.05
 )
 
@@ -21,15 +22,22 @@ const (
 	flying   gait = iota // it slides along everything
 	walking              // ground lifts it without slowing it, and whatever is steeper is as good as upright
 	carried              // as flying, but it passes driven bodies and its own ground, which have been allowed for
+	shunted              // as carried, but the body that it stands on is solid, since that may have walls too
 	escaping             // as flying, but it passes other characters, who then make room
+	sounding             // as flying, but it passes debris
 )
 
-// passes reports whether a move goes through a body.
+// passes reports whether a move that is neither flying nor walking goes through a body.
 func (m *mover) passes(b *body, how gait) bool {
-	if b.role == guided && (how == escaping || how == carried && m.standing) {
-		return true
+	switch {
+	case how == escaping:
+		return b.role == guided
+	case how == sounding:
+		return b.debris
+	case b.id == m.floor:
+		return how == carried
 	}
-	return how == carried && (b.role == driven || b.id == m.floor)
+	return b.role == driven || b.role == guided && m.standing || b.kinematic && b.id == m.press.body
 }
 
 // advance goes as much of a way as is free. It returns the rest, and puts what stopped it in stop.
@@ -50,9 +58,11 @@ func (m *mover) advance(from, way math32.Vec3, how gait, stop *hit) (to, rest ma
 		switch {
 		case !ok:
 			continue
-		case b.role == loose && h.distance < float32(-2*m.skin), b.role >= loose && how == carried && m.overtook(&h, way.Scale(share)):
+		case b.role == loose && h.distance < float32(-2*m.skin), b.role >= loose && (how == carried || how == shunted) && m.overtook(&h, way.Scale(share)):
 			continue
 		case how == walking && h.distance < -m.skin && h.normal.Y <= -m.level: // under a crusher, it can crawl out
+			continue
+		case m.swallowed(&h):
 			continue
 		}
 		limit, *stop, stopped = share, h, true
@@ -63,7 +73,7 @@ func (m *mover) advance(from, way math32.Vec3, how gait, stop *hit) (to, rest ma
 	return from.AddScaled(way, limit), way.Scale(1 - limit), stopped
 }
 
-// overtook reports whether a body that was met after a way had begun the tick beyond the capsule. Like one that overlaps
+// overtook reports whether a body that was met after a way had begun the tick beyond the character. Like one that overlaps
 // it deeply, it has moved over the place from which the solver has taken the character's body.
 func (m *mover) overtook(h *hit, way math32.Vec3) bool {
 	return h.distance+h.normal.Dot(m.bodies[h.owner].velocityAt(h.point).Scale(m.dt).Sub(way)) < float32(-2*m.skin)
@@ -85,8 +95,8 @@ func (m *mover) slide(from, way math32.Vec3, how gait) (to math32.Vec3, blocked 
 			way.Y = -flat(way).Dot(normal) / normal.Y
 			continue
 		}
-		if how == carried && !m.standing && normal.Y >= m.level && m.bodies[h.owner].role == fixed { // it has landed
-			break
+		if how == carried && !m.standing && normal.Y >= m.level && m.bodies[h.owner].role == fixed && m.press.body == (core.BodyID{}) {
+			break // it has landed, and nothing is shoving it on
 		}
 		if how == walking {
 			way, normal = flat(way), flat(normal).UnitOr(flat(wanted).UnitOr(normal).Neg())
@@ -134,7 +144,7 @@ func deflected(v math32.Vec3, normals []math32.Vec3) (best math32.Vec3) {
 	return best
 }
 
-// settle lowers the capsule on to ground that is within drop metres, if there is any that it can stand on, and makes
+// settle lowers the character on to ground that is within drop metres, if there is any that it can stand on, and makes
 // that its ground.
 func (m *mover) settle(from math32.Vec3, drop float32) (feet math32.Vec3, ok bool) {
 	feet, _, stopped := m.advance(from, math32.Vec3{Y: -drop}, flying, &m.ground)
@@ -159,7 +169,7 @@ func (m *mover) settle(from math32.Vec3, drop float32) (feet math32.Vec3, ok boo
 	return feet, m.ground.normal.Y >= m.level
 }
 
-// footing gives a hit the normal of the ground there, and reports whether that is level enough. On an edge the capsule
+// footing gives a hit the normal of the ground there, and reports whether that is level enough. On an edge the character
 // has a normal of its own, so a ray looks at the surface just beyond.
 func (m *mover) footing(h *hit) bool {
 	if h.normal.Y >= m.level || h.normal.Y < perch {
@@ -187,51 +197,43 @@ func (m *mover) stepOver(way, blocked math32.Vec3) (feet math32.Vec3, ok bool) {
 	return feet, ok && m.ground.point.Y-m.feet.Y <= highest
 }
 
-// shoved adds to a way what it takes to keep clear of driven bodies. Each has ended its tick, so the capsule is cast as
-// that body sees it, and cannot be missed at any speed.
-func (m *mover) shoved(way math32.Vec3) math32.Vec3 {
-	for i := range m.obstacles {
-		o := &m.obstacles[i]
-		b := &m.bodies[o.owner]
-		if b.role != driven || b.id == m.floor {
+// free moves the character out of whatever overlaps it. It slides out, so nothing can push it into anything else, but
+// ground lifts it whatever is overhead. What is left crushes it.
+func (m *mover) free() {
+	for pass := 0; ; pass++ {
+		var h, held hit
+		found := m.deepest(&h, &held)
+		if found && pass < slides && m.leave(&h) {
+			m.freed = true
 			continue
 		}
-		from := b.velocityAt(m.middle(math32.Vec3{})).Scale(m.dt)
-		relative := way.Sub(from)
-		var h hit
-		if share, ok := m.cast(o, from, relative, 1, &h); ok {
-			way, m.met = way.AddScaled(h.normal, float32((share-1)*relative.Dot(h.normal))), append(m.met, h)
+		if held.distance < 0 {
+			m.crush(&held)
 		}
-	}
-	return way
-}
-
-// free moves the capsule out of whatever overlaps it. It slides out, so nothing can push it into anything else, but
-// ground lifts it whatever is overhead. It returns the depth that is left.
-func (m *mover) free() (depth float32) {
-	for pass := 0; ; pass++ {
-		h, overhead, found := m.deepest()
-		if !found {
-			return overhead
+		if found {
+			m.crush(&h)
 		}
-		if pass == slides {
-			return math32.Max(-h.distance, overhead)
-		}
-		from, out := m.feet, m.gap-h.distance
-		if m.met = append(m.met, h); m.bodies[h.owner].role == guided {
-			out, m.c.jostled = float32(out/2), m.bodies[h.owner].id
-		}
-		if h.normal.Y >= m.level {
-			m.feet.Y += out / h.normal.Y
-		} else if m.feet, _ = m.slide(from, h.normal.Scale(out), escaping); m.feet.Sub(from).Len() < float32(m.gap/4) {
-			return math32.Max(-h.distance, overhead)
-		}
-		m.freed = true
+		return
 	}
 }
 
-// deepest returns the overlap that the capsule should get out of first, and the depth of what presses it on to its ground.
-func (m *mover) deepest() (worst hit, overhead float32, found bool) {
+// leave moves the character out of one overlap, and reports whether it got anywhere.
+func (m *mover) leave(h *hit) bool {
+	from, out := m.feet, m.gap-h.distance
+	if m.met = append(m.met, *h); m.bodies[h.owner].role == guided {
+		out, m.c.jostled = float32(out/2), m.bodies[h.owner].id
+	}
+	if h.normal.Y >= m.level {
+		m.feet.Y += out / h.normal.Y
+		return true
+	}
+	m.feet, _ = m.slide(from, h.normal.Scale(out), escaping)
+	return m.feet.Sub(from).Len() >= float32(m.gap/4)
+}
+
+// deepest finds the overlap that the character should get out of first, and the deepest of those that it has to stay in:
+// what presses it on to its ground, or has swallowed it.
+func (m *mover) deepest(worst, held *hit) (found bool) {
 	var h hit
 	m.cover(math32.AABB{Min: m.feet, Max: m.feet})
 	for i := range m.obstacles {
@@ -247,18 +249,28 @@ func (m *mover) deepest() (worst hit, overhead float32, found bool) {
 		}
 		switch {
 		case !m.within(o, m.feet, reach, &h) || b.role == loose && h.normal.Y < m.level:
-		case m.standing && h.normal.Y <= -m.level:
-			overhead, m.met = math32.Max(-h.distance, overhead), append(m.met, h)
-		case !found || h.distance < worst.distance:
-			worst, found = h, true
+		case m.standing && h.normal.Y <= -m.level || m.swallowed(&h):
+			if m.met = append(m.met, h); h.distance < held.distance {
+				*held = h
+			}
+		case !found || m.sooner(&h, worst):
+			*worst, found = h, true
 		}
 	}
-	return worst, overhead, found
+	return found
+}
+
+// sooner puts ground before any other overlap, since the character may never get out of that one, and then the deeper.
+func (m *mover) sooner(h, other *hit) bool {
+	if ground := h.normal.Y >= m.level; ground != (other.normal.Y >= m.level) {
+		return ground
+	}
+	return h.distance < other.distance
 }
 
 // fits reports whether there is room for a character where it stands, once its ground has lifted it.
-func (m *mover) fits(c *Character, w *core.World) bool {
-	m.begin(c, w, 0)
+func (m *mover) fits(c *Character, own *shape.Shape, w *core.World) bool {
+	m.begin(c, colliderOf(own), w, 0)
 	m.cover(math32.AABB{Max: math32.Vec3{Y: m.radius}})
 	var feet math32.Vec3
 	var h hit

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skerry-physics/skerry/core"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/shape"
 )
 
 // mover takes a character through one tick, in the frame of its surroundings. Each worker has one.
@@ -129,14 +130,21 @@ func (c *Character) ownWorker() *core.Worker {
 }
 
 func (m *mover) start(c *Character, w *core.World, dt float32) {
-	m.begin(c, w, dt)
+	var own *shape.Shape
+	if c.Settings.shaped() {
+		body, _ := w.AsNeighbour(c.Body())
+		own = body.Shape
+	}
+	m.begin(c, colliderOf(own), w, dt)
 	m.met, c.jostled = m.met[:0], core.BodyID{}
 	m.progress = progress{c: c, was: c.now(), now: c.next(), gravity: math32.Vec3{Y: float32(-c.Settings.Gravity)}}
 	if !c.Settings.OwnGravity {
 		m.gravity = m.local(math32.Narrow(w.Gravity()))
 	}
 	m.pace, m.drift, m.skid = flat(m.local(c.Pace)), m.local(m.was.Drift), flat(m.local(m.was.Slide))
-	m.now.motion = motion{Rotation: m.was.Rotation}
+	if m.now.motion = (motion{Rotation: m.was.Rotation}); m.was.Crusher != 0 {
+		m.recallPress()
+	}
 }
 
 // shove returns what the solver and the user have done to the body: the change of its velocity, and of its position.
@@ -208,14 +216,17 @@ func (m *mover) drop(across float32) float32 { return m.stepDown + across/m.leve
 // foresee gathers what an ordinary tick can reach.
 func (m *mover) foresee(way math32.Vec3) {
 	step := m.pace.Scale(m.dt)
-	box := math32.AABB{}.Include(way).Include(way.Add(step)).Grow(float32(8 * m.gap))
+	box := math32.AABB{}.Include(way).Include(way.Add(step))
+	if !m.standing { // for debris that the body would land on in the next tick
+		box = box.Include(way.Add(step).Scale(2).AddScaled(m.gravity, float32(m.dt*m.dt)))
+	}
+	box = box.Grow(float32(8 * m.gap))
 	box.Min.Y, box.Max.Y = box.Min.Y-m.drop(step.Len()+flat(way).Len()), box.Max.Y+m.stepUp+m.radius
 	m.cover(box)
 }
 
 func (m *mover) followGround(ride, slip math32.Vec3) {
-	m.feet, _ = m.slide(m.feet, m.shoved(ride), carried)
-	m.now.Crushed = m.free()
+	m.carry(ride)
 	if slip != (math32.Vec3{}) {
 		met := len(m.met)
 		m.feet, _ = m.slide(m.feet, slip, walking)
@@ -237,8 +248,7 @@ func (m *mover) yields(b *body) bool {
 
 // fly carries the character through the air, or down a slope that is too steep, until it lands.
 func (m *mover) fly(way math32.Vec3) {
-	m.feet, _ = m.slide(m.feet, m.shoved(way), carried)
-	if m.now.Crushed = m.free(); len(m.met) == 0 && !m.dynamic { // the solver may have stopped it on one
+	if m.carry(way); len(m.met) == 0 && !m.dynamic { // the solver may have stopped it on one
 		return
 	}
 	own := m.drift.Add(m.skid)

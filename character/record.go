@@ -28,7 +28,13 @@ type settings struct {
 	StepDown, Gravity                                    float64
 	OwnStepDown, OwnGravity, Cylinder                    bool
 	Up                                                   math32.Vec3
+
+	// These are zero unless it has the user's shape. Radius is then that of the ball that fits at its middle.
+	Volume float64 // m³
+	Origin float64 // m from the feet up to the shape's
 }
+
+func (s *settings) shaped() bool { return s.Volume > 0 }
 
 // moment is what a tick changes.
 type moment struct {
@@ -63,7 +69,11 @@ type motion struct {
 	Held           bool        // the body stands on its feet in the solver
 	Borne          bool        // and they on a dynamic body
 
-	Crushed float32
+	Crushed       float32
+	Crusher       uint64
+	CrusherNormal math32.Vec3 // of the face that pins it, in the crusher's frame
+	CrusherOffset float32     // m from the crusher's origin to that face
+
 	Touches uint8
 }
 

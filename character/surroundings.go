@@ -16,6 +16,7 @@ import (
 // of the feet.
 type surroundings struct {
 	figure
+	outline
 	world  *core.World
 	self   core.BodyID
 	origin mgl64.Vec3
@@ -26,11 +27,13 @@ type surroundings struct {
 	bodies    []body      // a second gathering adds to these, so that earlier hits keep theirs
 	obstacles []obstacle
 	dynamic   bool // some body is
+	driven    bool // likewise
+	press     press
 
-	neighbours    []core.Neighbour
-	children      []int32
-	own, triangle collider.Convex
-	convex        convex.Scratch
+	neighbours []core.Neighbour
+	children   []int32
+	triangle   collider.Convex
+	convex     convex.Scratch
 }
 
 // role says how a body meets a character.
@@ -46,7 +49,8 @@ const (
 type body struct {
 	id                      core.BodyID
 	role                    role
-	asleep                  bool
+	asleep, kinematic       bool
+	debris                  bool // loose, and so light that the character could shoot it away
 	shape                   *collider.Shape
 	position                mgl64.Vec3  // in the world
 	rotation                math32.Quat // likewise
@@ -64,7 +68,7 @@ type obstacle struct {
 	offset float32
 
 	owner, child int32
-	oneSided     bool // a triangle that is not there for a capsule whose middle is behind it
+	oneSided     bool // a triangle that is not there for a character whose middle is behind it
 	dropped      bool // by the contact callback
 
 	corners [3]math32.Vec3
@@ -75,22 +79,19 @@ type obstacle struct {
 
 func (o *obstacle) least(feet math32.Vec3) float32 { return o.slope.Dot(feet) + o.offset }
 
-// hit is where the capsule is nearest to an obstacle.
+// hit is where the character is nearest to an obstacle.
 type hit struct {
 	owner, child  int32
 	distance      float32 // m between the surfaces
 	point, normal math32.Vec3
 }
 
-func (s *surroundings) begin(c *Character, w *core.World, dt float32) {
+func (s *surroundings) begin(c *Character, body *collider.Shape, w *core.World, dt float32) {
 	s.figure, s.world, s.self, s.origin, s.dt = c.figure, w, c.Body(), c.now().Position, dt
 	s.reach = float32(c.Pace.Len()*dt) + float32(3*s.skin)
 	s.covered, s.bodies, s.obstacles, s.dynamic = math32.EmptyAABB(), s.bodies[:0], s.obstacles[:0], false
-	if own := &s.own; s.cylinder {
-		own.Kind, own.Radius, own.Disc, own.Half.Y = collider.Cylinder, 0, s.radius, s.height/2
-	} else {
-		own.Kind, own.Radius, own.Disc, own.Half.Y = collider.Capsule, s.radius, 0, float32(s.height/2)-s.radius
-	}
+	s.driven, s.press.body = false, core.BodyID{}
+	s.takeOutline(c, body)
 }
 
 // The matrix is too large for registers, so these three read it in place.
@@ -131,7 +132,7 @@ func (s *surroundings) cover(box math32.AABB) {
 
 func (s *surroundings) gather(positions math32.AABB) {
 	s.covered, s.obstacles = positions, s.obstacles[:0]
-	box := math32.AABB{Min: positions.Min.Sub(math32.V(s.radius, 0, s.radius)), Max: positions.Max.Add(math32.V(s.radius, s.height, s.radius))}.Grow(float32(4 * s.gap))
+	box := math32.AABB{Min: positions.Min.Sub(math32.V(s.girth, 0, s.girth)), Max: positions.Max.Add(math32.V(s.girth, s.height, s.girth))}.Grow(float32(4 * s.gap))
 	centre, half := s.global(box.Centre()), s.axes.Abs().Apply(box.Half().Add(math32.Splat(s.reach)))
 	s.neighbours, _ = s.world.Neighbours(s.self, moved(&s.origin, centre.Sub(half)), moved(&s.origin, centre.Add(half)), s.neighbours[:0])
 	for i := range s.neighbours {
@@ -143,7 +144,7 @@ func (s *surroundings) gatherFrom(n *core.Neighbour, box math32.AABB) {
 	owner := int32(len(s.bodies))
 	s.bodies = append(s.bodies, body{})
 	b := &s.bodies[owner]
-	b.id, b.asleep, b.shape, b.position, b.rotation = n.Body, n.Asleep, collider.Of((*collider.Handle)(n.Shape)), n.Position, math32.NarrowQuat(n.Rotation)
+	b.id, b.asleep, b.shape, b.position, b.rotation = n.Body, n.Asleep, colliderOf(n.Shape), n.Position, math32.NarrowQuat(n.Rotation)
 	if n.Motion != core.Static {
 		b.centre, b.linear, b.angular = s.local(between(&s.origin, &n.Centre)), s.local(math32.Narrow(n.LinearVelocity)), s.local(math32.Narrow(n.AngularVelocity))
 	}
@@ -151,12 +152,12 @@ func (s *surroundings) gatherFrom(n *core.Neighbour, box math32.AABB) {
 	case n.Guided:
 		b.role, box = guided, box.Grow(s.reach)
 	case n.Motion == core.Dynamic:
-		b.role, box = loose, box.Grow(s.reach)
+		b.role, b.debris, box = loose, n.Mass < s.light, box.Grow(s.reach)
 	case b.linear != math32.Vec3{} || b.angular != math32.Vec3{}:
 		way := b.velocityAt(s.middle(math32.Vec3{})).Scale(s.dt) // a part may have gone right past
 		b.role, box = driven, box.Union(math32.AABB{Min: box.Min.Add(way), Max: box.Max.Add(way)})
 	}
-	s.dynamic = s.dynamic || b.role >= loose
+	s.dynamic, s.driven, b.kinematic = s.dynamic || b.role >= loose, s.driven || b.role == driven, n.Motion == core.Kinematic
 
 	origin, turn := b.rotation.Unrotate(between(&n.Position, &s.origin)), s.upright.Inverse().Mul(b.rotation)
 	matrix := turn.Matrix()
@@ -189,11 +190,7 @@ func (s *surroundings) prepareTriangle(o *obstacle, twoSided bool) {
 	if twoSided && s.behind(o, math32.Vec3{}) {
 		c[1], c[2], o.face = c[2], c[1], o.face.Neg()
 	}
-	extent := float32(math32.Abs(o.face.Y)*s.own.Half.Y) + s.own.Radius // from its middle, towards the plane
-	if s.cylinder {
-		extent += float32(flat(o.face).Len() * s.radius)
-	}
-	o.slope, o.offset, o.dropped = o.face, o.face.Dot(s.middle(math32.Vec3{}).Sub(c[0]))-extent, o.face == math32.Vec3{}
+	o.slope, o.offset, o.dropped = o.face, o.face.Dot(s.middle(math32.Vec3{}).Sub(c[0]))-s.extent(o.face.Neg()), o.face == math32.Vec3{}
 }
 
 func (s *surroundings) behind(o *obstacle, feet math32.Vec3) bool {
@@ -201,35 +198,30 @@ func (s *surroundings) behind(o *obstacle, feet math32.Vec3) bool {
 }
 
 func (s *surroundings) absent(o *obstacle, feet math32.Vec3) bool {
-	return o.dropped || o.oneSided && s.behind(o, feet)
+	return o.dropped || o.oneSided && s.behind(o, feet) && !s.presses(o)
 }
 
-// measure finds where the capsule is nearest to an obstacle, or deepest in it.
+// measure finds where the character is nearest to an obstacle, or deepest in it.
 func (s *surroundings) measure(o *obstacle, feet math32.Vec3, h *hit) {
 	h.owner, h.child = o.owner, o.child
-	core := spine{math32.Vec3{X: feet.X, Y: feet.Y + s.radius, Z: feet.Z}, float32(2 * s.own.Half.Y)}
+	line := spine{math32.Vec3{X: feet.X, Y: feet.Y + s.radius, Z: feet.Z}, float32(2 * s.own.Half.Y)}
 	switch {
-	case o.solid == nil && s.cylinder:
-		s.triangle.Kind, s.triangle.Corners = collider.Triangle, o.corners
-		near := convex.Closest(&s.triangle, &s.own, math32.Pose{Position: s.middle(feet), Rotation: math32.Identity()}, &s.convex)
-		h.distance, h.point, h.normal = near.Distance, near.OnA, near.Normal
+	case !s.round || o.solid != nil && o.solid.Kind > collider.Capsule:
+		s.measureSolid(o, feet, h)
 	case o.solid == nil:
-		h.distance, h.point, h.normal = core.nearestOnTriangle(&o.corners, o.face)
+		h.distance, h.point, h.normal = line.nearestOnTriangle(&o.corners, o.face)
 		h.distance -= s.radius
-	case o.solid.Kind <= collider.Capsule && !s.cylinder:
-		axis := o.pose.Rotation.Rotate(math32.Vec3{Y: o.solid.Half.Y})
-		point := core.nearestOnSegment(o.pose.Position.Sub(axis), o.pose.Position.Add(axis))
-		way, apart := core.towards(point), math32.Vec3{X: 1}
-		if s.self.Uint64() < s.bodies[o.owner].id.Uint64() { // two characters in one place have to choose opposite ways
-			apart.X = -1
-		}
-		h.normal = way.UnitOr(apart)
-		h.distance, h.point = way.Len()-o.solid.Radius-s.radius, point.AddScaled(h.normal, o.solid.Radius)
 	default:
-		near := convex.Closest(o.solid, &s.own, math32.Pose{Position: o.pose.Unapply(s.middle(feet)), Rotation: o.pose.Rotation.Inverse()}, &s.convex)
-		h.distance, h.point, h.normal = near.Distance, o.pose.Apply(near.OnA), o.pose.Rotation.Rotate(near.Normal)
+		axis := o.pose.Rotation.Rotate(math32.Vec3{Y: o.solid.Half.Y})
+		point := line.nearestOnSegment(o.pose.Position.Sub(axis), o.pose.Position.Add(axis))
+		way := line.towards(point)
+		h.normal = way.UnitOr(s.awayFrom(&s.bodies[o.owner]))
+		h.distance, h.point = way.Len()-o.solid.Radius-s.radius, point.AddScaled(h.normal, o.solid.Radius)
 	}
 	o.slope, o.offset = h.normal, h.distance-h.normal.Dot(feet)
+	if s.press.body != (core.BodyID{}) && s.presses(o) {
+		s.measurePress(o, feet, h)
+	}
 }
 
 // within measures an obstacle, unless it is further than reach.
@@ -262,7 +254,7 @@ func (s *surroundings) respond(h *hit) core.ContactResponse {
 // castSteps bounds a cast. A glancing one, the slowest, halves its distance each time.
 const castSteps = 16
 
-// cast returns the share of a way, if that is under limit, at which the capsule is a gap from an obstacle that it would
+// cast returns the share of a way, if that is under limit, at which the character is a gap from an obstacle that it would
 // otherwise come within half a gap of. Newton's method reaches the first root of a convex function from below.
 func (s *surroundings) cast(o *obstacle, from, way math32.Vec3, limit float32, h *hit) (share float32, ok bool) {
 	start, closing, clear := o.least(from), -o.slope.Dot(way), float32(s.gap/2)
