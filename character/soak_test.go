@@ -304,6 +304,33 @@ func TestAWheelThatReversesOnTheEndOfASlatDoesNotFlipIt(t *testing.T) {
 	}
 }
 
+func TestAWheelThatRocksASlatOverARidgeDoesNotThrowIt(t *testing.T) {
+	r, trials := rand.New(rand.NewPCG(3, 3)), 100
+	if testing.Short() {
+		trials = 1
+	}
+	for trial := range trials {
+		mesh, slope := wt.Grid(20, 20, 1), 0.03+0.05*r.Float64()
+		for i, v := range mesh.Vertices {
+			mesh.Vertices[i][1] = -slope * math.Abs(v[2]-10)
+		}
+		y := &yard{World: wt.New(t, wt.Earth(core.Soft))}
+		y.Add(core.BodyDef{Shape: must(shape.NewMesh(mesh)), Motion: core.Static, Friction: new(0.9)})
+		slat := y.Add(core.BodyDef{
+			Shape: wt.Box(0.05, 0.01, 0.12+0.4*r.Float64()), Mass: 0.3, Position: vec{10.8, 0.011, 9.98 + 0.04*r.Float64()}, Rotation: mgl64.QuatRotate(r.Float64()-0.5, vec{0, 1, 0}),
+		})
+		car := y.addCar(vec{10, 0.65, 7.8})
+		fastest := 0.0
+		for range 120 {
+			y.OK(car.SetControls(vehicle.Controls{Drive: min(max(20000*(1-y.Of(car.Chassis()).LinearVelocity.Z()), -5000), 5000)}))
+			y.Run(dt)
+			fastest = max(fastest, y.Of(slat).LinearVelocity.Y())
+		}
+		y.That(y.Of(car.Chassis()).Position.Z() > 9.2, "trial %d: the car has not crossed the slat", trial)
+		y.That(fastest < 2, "trial %d: the slat rises at %.1f m/s", trial, fastest) // a bounce off the car
+	}
+}
+
 func TestACoastingWheelDoesNotSqueezeAStoneOut(t *testing.T) {
 	ground, r, trials := rollingGround(), rand.New(rand.NewPCG(2, 2)), 150
 	if testing.Short() {

@@ -27,6 +27,7 @@ type contact struct {
 	ground         *ground // nil out of reach
 	length         float32 // m along the strut to where it touches, which may lie beyond its travel either way
 	point, normal  math32.Vec3
+	footprint      math32.Vec3 // from the point to either end of the tread that lies on a light, long body; zero on others
 	friction       float32
 	surface        math32.Vec3 // m/s that the contact callback adds to the ground's
 	groundVelocity math32.Vec3 // with that
@@ -115,18 +116,21 @@ const pinchable = 0.01
 // press moves a contact with such a body. A real tyre folds round a stone and presses it into the road, where a rigid
 // one would pinch its edge. So along each of the body's axes on which it is well within the wheel's size, the force goes
 // through its centre of mass, and does not lean. A stone is held by its centre, and a plank by its middle line. The force
-// keeps as far from the plank's ends, or traction would lever it up about one.
+// keeps as far from the plank's ends, or traction would lever it up about one. The footprint lies along the longest axis.
 func (s *scratch) press(spec *wheelSpec, c *contact, g *ground) {
 	toCentre, half := math32.Narrow(g.Centre.Sub(s.body.Position)).Sub(c.point), g.shape.Bounds.Half()
-	normal := c.strut
+	normal, footprint, longest := c.strut, math32.Vec3{}, float32(0.3*spec.radius)
 	for i, axis := range [3]math32.Vec3{g.axes.X, g.axes.Y, g.axes.Z} {
 		off, room := toCentre.Dot(axis), math32.Max(half.Axis(i)-float32(0.6*spec.radius), 0)
 		if c.point = c.point.AddScaled(axis, off-math32.Clamp(off, -room, room)); room > 0 {
 			normal = normal.AddScaled(axis, -c.strut.Dot(axis))
 		}
+		if half.Axis(i) > longest && math32.Abs(c.strut.Dot(axis)) < 0.7 {
+			longest, footprint = half.Axis(i), axis.Scale(0.8*math32.Min(half.Axis(i), 0.6*spec.radius))
+		}
 	}
 	if normal.Len() > 0.7 { // or else the body stands up, and is in the way
-		c.normal = normal.UnitOr(c.strut)
+		c.normal, c.footprint = normal.UnitOr(c.strut), footprint
 	}
 }
 

@@ -216,7 +216,20 @@ func (s *scratch) lay(index int) {
 	out.Stroke, out.Gap, out.MaxForce = float64((spec.travel-c.length)*upright), float64(c.length*upright), math.Inf(1)
 	out.Grip[0], out.Grip[1], out.Creep[0], out.Creep[1] = float64(c.grip[0]), float64(c.grip[1]), float64(c.creep[0]), float64(c.creep[1])
 	widen(&out.SurfaceVelocity, c.surface.AddScaled(c.normal, -c.surface.Dot(c.normal)))
-	s.give(spec.key)
+	if s.give(spec.key); c.footprint != (math32.Vec3{}) {
+		s.layFootprint(spec, c)
+	}
+}
+
+// layFootprint follows a wheel's support with a damper at each end of its tread. A force at one point would spin a slat
+// that rocks on a ridge, since its lever is so short that the wheel hardly has to sink.
+func (s *scratch) layFootprint(spec *wheelSpec, c *contact) {
+	out := &s.support
+	*out = core.Support{Ground: out.Ground, Normal: out.Normal, Damping: out.Damping / 4, Stroke: out.Stroke, Gap: math.Inf(1), MaxForce: math.Inf(1)}
+	for i, side := range [2]float32{-1, 1} {
+		s.put(&out.Point, c.point.AddScaled(c.footprint, side))
+		s.give(spec.key ^ 1<<(61+i)) // the low bits still tell the wheels apart
+	}
 }
 
 // turn fills in s.rim. The wheels of a track share it by their loads.
