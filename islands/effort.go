@@ -50,7 +50,7 @@ func unitsOf(sinking, scale float32) int64 {
 }
 
 func (n needs) meanSinking(stiffness float32) float32 {
-	return float32(n.sum/max(n.contacts, 1)) / needUnit * stiffness
+	return float32(float32(n.sum/max(n.contacts, 1)) / needUnit * stiffness)
 }
 
 func (n needs) with(other needs) needs {
