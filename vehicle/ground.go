@@ -116,7 +116,10 @@ const pinchable = 0.01
 // press moves a contact with such a body. A real tyre folds round a stone and presses it into the road, where a rigid
 // one would pinch its edge. So along each of the body's axes on which it is well within the wheel's size, the force goes
 // through its centre of mass, and does not lean. A stone is held by its centre, and a plank by its middle line. The force
-// keeps as far from the plank's ends, or traction would lever it up about one. The footprint lies along the longest axis.
+// keeps as far from the plank's ends, or traction would lever it up about one.
+//
+// The footprint lies along the longest axis that is nearer level than upright, and stops short of the body's ends. A
+// stone has none, since a push near its edge would tip it.
 func (s *scratch) press(spec *wheelSpec, c *contact, g *ground) {
 	toCentre, half := math32.Narrow(g.Centre.Sub(s.body.Position)).Sub(c.point), g.shape.Bounds.Half()
 	normal, footprint, longest := c.strut, math32.Vec3{}, float32(0.3*spec.radius)

@@ -222,7 +222,8 @@ func (s *scratch) lay(index int) {
 }
 
 // layFootprint follows a wheel's support with a damper at each end of its tread. A force at one point would spin a slat
-// that rocks on a ridge, since its lever is so short that the wheel hardly has to sink.
+// that rocks on a ridge, since its lever is so short that the wheel hardly has to sink. Each has a quarter of the wheel's
+// damping, so together they add half to it.
 func (s *scratch) layFootprint(spec *wheelSpec, c *contact) {
 	out := &s.support
 	*out = core.Support{Ground: out.Ground, Normal: out.Normal, Damping: out.Damping / 4, Stroke: out.Stroke, Gap: math.Inf(1), MaxForce: math.Inf(1)}
