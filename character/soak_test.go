@@ -45,6 +45,7 @@ func rolling(x, z float64) float64 { return 0.25 * math.Sin(0.5*x) * math.Cos(0.
 func newYard(t *testing.T, seed uint64, plots int) *yard {
 	columns := int(math.Ceil(math.Sqrt(float64(plots))))
 	y := &yard{World: wt.New(t, wt.Earth(core.Soft)), seed: seed, side: plot * float64(columns)}
+	y.OK(y.SetEvents(core.EventSettings{Enabled: true})) // or a contact's impulse would miss a blow early in the tick
 	mesh := wt.Grid(int(y.side)+4, int(y.side)+4, 1)
 	for i, v := range mesh.Vertices {
 		mesh.Vertices[i] = vec{v[0] - 2, rolling(v[0]-2, v[2]-2), v[2] - 2}

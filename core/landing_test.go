@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -53,5 +54,27 @@ func TestARopeLandsWithoutBouncingAtAnyAngle(t *testing.T) {
 			lowest, rebound = min(lowest, height), max(rebound, height-lowest)
 		})
 		w.That(rebound < radius && deepest > 0.85*radius, "at %v°, it rebounds by %.3f m, and a link comes down to %.3f m", degrees, rebound, deepest)
+	}
+}
+
+// Nothing moves as the tick begins, so the raised end is not foreseen to land.
+func TestASeesawThatIsLoadedWithinATickStopsAtTheGround(t *testing.T) {
+	const half, thickness, pivot = 0.5, 0.02, 0.02
+	grounds := append(terrains(8, 8, flatGround), wt.Must(shape.NewBox(mgl64.Vec3{20, 0.001, 20})))
+	for _, ground := range grounds {
+		for _, force := range []float64{30, 100, 300} {
+			w := wt.New(t, wt.Earth(core.Soft))
+			w.Add(core.BodyDef{Shape: ground, Motion: core.Static, Position: mgl64.Vec3{-6, 0, -1}})
+			w.Add(core.BodyDef{Shape: wt.Box(0.005, pivot, 0.5), Motion: core.Static, Position: mgl64.Vec3{0.05, 0, 0}})
+			slat := w.Add(core.BodyDef{Shape: wt.Box(half, thickness/2, 0.05), Mass: 0.3, Position: mgl64.Vec3{0, pivot + thickness/2, 0}, NeverSleep: true})
+			end := func() mgl64.Vec3 {
+				return w.Of(slat).Position.Add(w.Of(slat).Rotation.Rotate(mgl64.Vec3{half, -thickness / 2, 0}))
+			}
+			w.Run(2)
+			w.That(end().Y() > 1.5*pivot, "the slat has not tipped: its end is at %v", end())
+			w.OK(w.ApplyForceAt(slat, mgl64.Vec3{0, -force, 0}, end()))
+			w.OK(w.Step(1.0 / 60))
+			w.Near(fmt.Sprintf("the height of an end under %v N on a %v", force, ground.Kind()), end().Y(), 0, thickness/4)
+		}
 	}
 }

@@ -137,7 +137,15 @@ func loadPairs(k *Kernel) {
 // late leaves it along the wrong normal.
 func lookAhead(a, b convex, travel Vec) Float {
 	const roundReach = 8
-	return travel.Len().Min(lane.Select(a.Radius.Above(0), b.size().Times(roundReach), b.size()))
+	return travel.Len().Min(lane.Select(a.Radius.Above(0), b.size().Times(roundReach), b.size())).Max(b.seesaw())
+}
+
+// seesaw returns how high the points of a slender part are kept once another of them touches. A load that comes onto a
+// slat tips it within the tick, and its far end would be through the ground before it had a point there. The sweep
+// lets the end of a part that touches dip by a tenth of its length, which matters only if that is about its thickness.
+func (c convex) seesaw() Float {
+	const slender, share = 16, 0.5 // of its inner radius; of its length beyond that
+	return c.Outer.Sub(c.Inner.Times(slender)).Times(share)
 }
 
 // point is a state.Point.

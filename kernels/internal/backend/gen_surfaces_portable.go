@@ -3800,7 +3800,16 @@ func loadMeetingsPortable(count int, meetings []soa.Meeting, step *soa.Step, pai
 		if v164 < v169 {
 			v170 = v164
 		}
-		v171 := v53 + v170
+		v171 := float32(16)
+		v172 := float32(v24 * v171)
+		v173 := v25 - v172
+		v174 := float32(0.5)
+		v175 := float32(v173 * v174)
+		v176 := v175
+		if v170 > v175 {
+			v176 = v170
+		}
+		v177 := v53 + v176
 		pairs.A.Half.X[lane] = v3
 		pairs.A.Half.Y[lane] = v4
 		pairs.A.Half.Z[lane] = v5
@@ -3829,7 +3838,7 @@ func loadMeetingsPortable(count int, meetings []soa.Meeting, step *soa.Step, pai
 		pairs.Rotation.Y[lane] = v150
 		pairs.Rotation.Z[lane] = v151
 		pairs.Rotation.W[lane] = v158
-		pairs.Margin[lane] = v171
+		pairs.Margin[lane] = v177
 	}
 }
 
