@@ -47,8 +47,20 @@ func (w *World) replaceSupport(old int32, bodies [2]int32, key uint64) int32 {
 
 func (w *World) endSupport(slot int32) {
 	bodies := w.data.JointLinks[slot].Bodies
+	w.relieve(bodies[0], w.data.Supports[slot].Forces)
 	w.disturb(bodies[0], bodies[1])
 	w.data.FreeJoint(slot)
+}
+
+// relieve takes a load that has ended off the contacts of a light ground. They would start the next tick from it, and
+// what the passes then left undone would throw the ground up.
+func (w *World) relieve(ground int32, forces state.SupportForces) {
+	const light = 8 // times its weight
+	body, load := &w.data.Bodies[ground], forces.Spring+forces.Stop
+	if body.Type == state.Dynamic && float64(load) > light*body.Mass*w.settings.gravity.Len() {
+		w.nearby = w.narrow.ContactsOf(ground, w.nearby[:0])
+		w.narrow.Relieve(w.nearby, load)
+	}
 }
 
 // endSupportsOf ends the supports that a body has or gives, and wakes nothing.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/skerry-physics/skerry/core"
+	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
 	"github.com/skerry-physics/skerry/shape"
 )
 
@@ -207,5 +208,21 @@ func TestSupportsLeaveJointsInTheirOrder(t *testing.T) {
 	second, secondErr := p.AddJoint(def)
 	if p.check(errors.Join(firstErr, secondErr)); !slices.Equal(slices.Collect(p.Joints()), []core.JointID{first, second}) {
 		t.Errorf("the joints are %v", slices.Collect(p.Joints()))
+	}
+}
+
+func TestAStoneStaysPutWhenTheLoadOnItEnds(t *testing.T) {
+	for _, lean := range []mgl64.Vec3{{}, {0.1, 0, 0}, {0.2, 0, -0.1}, {-0.25, 0, 0.25}} {
+		w := wt.New(t, wt.Earth(core.Soft))
+		w.Floor()
+		stone := w.Add(core.BodyDef{Shape: wt.Box(0.05, 0.05, 0.05), Mass: 0.3, Position: mgl64.Vec3{0, 0.05, 0}, NeverSleep: true})
+		car := w.Add(core.BodyDef{Shape: wt.Cube(), Motion: core.Kinematic, Position: mgl64.Vec3{0, 2, 0}})
+		for tick := range 120 {
+			w.OK(w.SetSupport(car, 1, &core.Support{
+				Ground: stone, Point: w.Of(stone).Position, Normal: lean.Add(mgl64.Vec3{0, 1, 0}), Force: 5000 * min(float64(tick)/60, 1), Stroke: 1, Gap: 1, MaxForce: math.Inf(1),
+			}))
+			w.OK(w.Step(pogoTick))
+		}
+		w.Run(3*pogoTick, func() { w.Near("the speed of the stone", w.Of(stone).LinearVelocity.Len(), 0, 0.05) })
 	}
 }

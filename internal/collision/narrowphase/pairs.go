@@ -200,6 +200,31 @@ func (n *Narrowphase) Separate(a, b int32) {
 	}
 }
 
+// Relieve scales the forces that some contacts start the next tick from, so that the largest is less by so many N.
+func (n *Narrowphase) Relieve(contacts []int32, load float32) {
+	largest := load
+	for _, id := range contacts {
+		if n.Links.At(id).Rows != state.NoRows {
+			var total float32
+			for _, force := range n.Manifolds.At(id).Forces[:n.Contacts.At(id).Points] {
+				total += force
+			}
+			largest = max(largest, total)
+		}
+	}
+	share := 1 - load/largest
+	for _, id := range contacts {
+		if n.Links.At(id).Rows != state.NoRows {
+			m := n.Manifolds.At(id)
+			for i := range m.Forces {
+				m.Forces[i] *= share
+			}
+			m.Tangent, m.Twist, m.Anchor = m.Tangent.Scale(share), m.Twist*share, m.Anchor.Scale(share)
+			n.MarkContact(id)
+		}
+	}
+}
+
 // Refresh has the next tick work out a contact or a midphase pair again, with its bodies' present materials.
 func (n *Narrowphase) Refresh(id int32) {
 	if n.Links.At(id).Rows != state.NoRows {
