@@ -57,6 +57,7 @@ func randomTurn(r *rand.Rand) mgl64.Quat {
 
 func supportOf(w *wt.World, id core.BodyID) (newtons float64) {
 	for _, c := range wt.Must(w.ContactsOf(id, nil)) {
+		newtons += c.FrictionImpulse[1] / wt.Dt
 		for _, p := range c.Points[:c.Count] {
 			newtons += p.Impulse * c.Normal[1] / wt.Dt
 		}

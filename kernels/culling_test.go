@@ -104,7 +104,7 @@ func TestSiftingClearsNoPartThatSinks(t *testing.T) {
 			courses, solids, rest := make([]soa.Course, 1), make([]bvh.Solid, 1), state.Motion{Rotation: math32.Identity()}
 			backend.PlaceCourses(1, []soa.Sweeping{{Obstacle: soa.Ints{1}}}, []state.Motion{f.motionAt(0)}, []state.Motion{f.motionAt(1), rest}, &soa.Step{Dt: 1}, f.parts, courses, solids)
 			candidates, runs := f.candidate(), []soa.PartRun{{First: soa.Ints{1}}}
-			backend.SiftTriangles(1, candidates, courses)
+			backend.SiftTriangles(1, make([]soa.Ints, 1), candidates, courses)
 			backend.SiftParts(1, runs, courses, f.parts)
 			clear := triangles && candidates[0].Clearance[0] > 0 || !triangles && runs[0].Near[0] == 0
 			box, slow := f.child.BoundsAt(poseOfPart(&f.parts[1])), solids[0].Bounds.Min.X > solids[0].Bounds.Max.X
@@ -125,7 +125,7 @@ func TestSiftingClearsNoPartThatSinks(t *testing.T) {
 
 func (f *flyby) probe(backend kernels.Backend) []soa.Probe {
 	probes, reach := make([]soa.Probe, 1), f.parts[0].Position.Len()+f.parts[0].Outer
-	backend.PlaceProbes(1, make([]soa.Placing, 1), &soa.Step{Dt: 1}, []state.Contact{{A: 1, Reach: reach}},
+	backend.PlaceProbes(1, make([]soa.Ints, 1), make([]soa.Placing, 1), &soa.Step{Dt: 1}, []state.Contact{{A: 1, Reach: reach}},
 		[]state.Motion{f.motionAt(0), {Rotation: math32.Identity()}}, f.parts, probes, make([]bvh.Solid, 1))
 	return probes
 }
@@ -155,7 +155,7 @@ func TestATriangleIsRankedNoHigherThanItComes(t *testing.T) {
 	high := 0
 	flybys(true, func(f *flyby, backend kernels.Backend) {
 		probes, candidates := f.probe(backend), f.candidate()
-		if backend.CullTriangles(1, candidates, &soa.Step{Dt: 1}, probes, f.parts); !f.foreseen(&probes[0]) {
+		if backend.CullTriangles(1, make([]soa.Ints, 1), candidates, &soa.Step{Dt: 1}, probes, f.parts); !f.foreseen(&probes[0]) {
 			return
 		}
 		switch c := &candidates[0]; {

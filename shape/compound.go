@@ -79,6 +79,7 @@ func assemble(members []*member) (*Shape, error) {
 	}
 	if len(mesh.Triangles) > 0 {
 		mesh.Index()
+		mesh.Pad()
 		data.Mesh = mesh
 	} else if len(data.Parts) == 0 {
 		return nil, invalid("the compound has nothing in it but holes")

@@ -1,8 +1,6 @@
 package solver
 
 import (
-	"unsafe"
-
 	"github.com/skerry-physics/skerry/internal/parallel/trace"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -138,14 +136,13 @@ func (k *contactKernels[C]) visit(p *pool, pass pass, b backend, run islands.Run
 
 // anyLane reports whether a flag is set for any of so many contacts.
 func anyLane[C any](contacts []C, count int, flag func(*C) *soa.Ints) bool {
-	var set uint64
+	var set int32
 	for block := 0; count > 0; block, count = block+1, count-soa.Width {
 		flags := flag(&contacts[block])
 		if count < soa.Width {
 			clear(flags[count:])
 		}
-		two := (*[soa.Width / 2]uint64)(unsafe.Pointer(flags)) // at a time
-		set |= two[0] | two[1] | two[2] | two[3] | two[4] | two[5] | two[6] | two[7]
+		set |= flags.Union()
 	}
 	return set != 0
 }

@@ -31,6 +31,14 @@ func PrefetchEach[T any](table []T, rows []int32) {
 	}
 }
 
+// PrefetchRecords is like [PrefetchEach], for all the lines of each record.
+func PrefetchRecords[T any](table []T, rows []int32) {
+	const line = 64 // bytes
+	for at, size := uintptr(0), unsafe.Sizeof(table[0]); at < size && len(table) > 0 && len(rows) > 0; at += line {
+		prefetchRows(unsafe.Add(unsafe.Pointer(&table[0]), at), size, &rows[0], len(rows))
+	}
+}
+
 // ClaimRecords is like [ClaimRows], for records of two cache lines.
 func ClaimRecords[T any](table []T, rows []int32) {
 	if size := unsafe.Sizeof(table[0]); len(table) > 0 && len(rows) > 0 {

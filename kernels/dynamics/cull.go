@@ -14,8 +14,8 @@ import (
 // which rule out most triangles that are larger than the part, and the part's own, which rule out most smaller ones.
 // The smaller ones that are left it ranks.
 func cullTriangles(k *Kernel) {
-	candidate, step := lane.Stream[soa.Candidate](k, "candidates"), lane.Uniform[soa.Step](k, "step")
-	probe := lane.TableOf[soa.Probe](k, "probes").Row(candidate.Int("Probe"))
+	owner, candidate, step := lane.Stream[soa.Ints](k, "owners").Int(""), lane.Stream[soa.Candidate](k, "candidates"), lane.Uniform[soa.Step](k, "step")
+	probe := lane.TableOf[soa.Probe](k, "probes").Row(owner)
 	part := bounded{lane.Read[convex](lane.TableOf[state.Part](k, "parts").Row(probe.Int("Part")), ""), probe.Quat("Rotation").Matrix()}
 	// All that follows is in the part's own frame.
 	travel := part.axes.ApplyTransposed(shortened(probe.Vec("Travel"), part.size()))

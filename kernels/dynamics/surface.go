@@ -1,6 +1,8 @@
 package dynamics
 
 import (
+	"math"
+
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/world/catalog"
@@ -15,10 +17,13 @@ import (
 func surfaceKernels() []*lane.Program {
 	return []*lane.Program{
 		lane.Record("PlaceProbes", "places parts of B in the frame of A, and bounds what they can reach in this tick.", placeProbes),
+		lane.Record("LoadCandidates", "fetches the corners of some triangles of a mesh.", loadCandidates),
+		lane.Record("LoadFacets", "fetches the triangle of each meeting with a shape that is a mesh and no more.", loadFacets),
 		lane.Record("CullTriangles", "bounds how far each probe is from having points on a triangle.", cullTriangles),
 		lane.Record("CullParts", "says which of a run of parts each probe may come to have points on.", cullParts),
 		lane.Record("LoadMeetings", "lays out a probe and a child of A for a collision kernel.", loadMeetings),
 		lane.Record("StorePieces", "keeps what a collision kernel found, to be merged.", storePieces),
+		lane.Record("MergePieces", "makes one manifold of each group of pieces.", mergePieces),
 	}
 }
 
@@ -54,7 +59,8 @@ func (c convex) size() Float { return c.Outer.Add(c.Radius) }
 func shortened(v Vec, most Float) Vec { return v.Scale(most.Div(v.Len()).AtMost(1)) }
 
 func placeProbes(k *Kernel) {
-	placing, step := lane.Stream[soa.Placing](k, "placings"), lane.Uniform[soa.Step](k, "step")
+	index := lane.Stream[soa.Ints](k, "indices").Int("")
+	placing, step := lane.TableOf[soa.Placing](k, "placings").Row(index), lane.Uniform[soa.Step](k, "step")
 	c, motions := lane.TableOf[state.Contact](k, "contacts").Row(placing.Int("Pair")), lane.TableOf[state.Motion](k, "motions")
 	row := lane.TableOf[state.Part](k, "parts").Row(placing.Int("Part"))
 	ma, mb := motions.Row(c.Int("A")), motions.Row(c.Int("B"))
@@ -70,7 +76,7 @@ func placeProbes(k *Kernel) {
 	round := part.Disc.Add(part.Radius).Above(0)
 	tumble := lane.Select(round, spin.Cross(part.axes.Y).Len(), now.angle)
 	swing := tumble.Mul(part.Outer).Add(now.angle.Square().Mul(arm.Len()).Times(0.5)).Min(part.size())
-	margin := part.Inner.Times(catalog.MarginShare).AtMost(catalog.MaxMargin)
+	margin := marginOf(part.Inner)
 	landing := fall(ma, mb, margin, step).Sub(step.Float("Fall"))
 	swing = swing.Add(landing)
 	reach := margin.Add(step.Float("Fall")).Add(swing)
@@ -88,22 +94,22 @@ func placeProbes(k *Kernel) {
 		aabb{position.Sub(half).Add(ahead.Min(zero)), position.Add(half).Add(ahead.Max(zero))},
 		position.Add(ahead.Times(0.5)), part.Half, part.axes, part.Disc, reach.Add(part.Radius).Add(ahead.Len().Times(0.5)),
 	}
-	lane.TableOf[soa.Probe](k, "probes").Row(placing.Int("Probe")).Put("", struct {
+	lane.TableOf[soa.Probe](k, "probes").Row(index).Put("", struct {
 		Position, Travel, Arm, Spin, BodyAt Vec
 		Rotation, BodyTurns                 Quat
 		Swing, Landing, Margin, Lookout     Float
 		Part                                lane.Int
 	}{position, travel, arm, spin, now.position, rotation, now.rotation, swing, landing, margin, lookout, placing.Int("Part")})
-	lane.TableOf[bvh.Solid](k, "solids").Row(placing.Int("Probe")).Put("", around)
+	lane.TableOf[bvh.Solid](k, "solids").Row(index).Put("", around)
 }
 
 func loadMeetings(k *Kernel) {
-	meeting, step := lane.Stream[soa.Meeting](k, "meetings"), lane.Uniform[soa.Step](k, "step")
+	index, time := lane.Stream[soa.Ints](k, "indices").Int(""), lane.Stream[soa.Floats](k, "times").Float("")
 	pair, frame := lane.Stream[soa.Pair](k, "pairs"), lane.Stream[soa.Frame](k, "frames")
+	meeting, step := lane.TableOf[soa.Meeting](k, "meetings").Row(index), lane.Uniform[soa.Step](k, "step")
 	probe, parts := lane.TableOf[soa.Probe](k, "probes").Row(meeting.Int("Probe")), lane.TableOf[state.Part](k, "parts")
 	rowA := parts.Row(meeting.Int("PartA"))
 	a, b := lane.Read[convex](rowA, ""), lane.Read[convex](parts.Row(probe.Int("Part")), "")
-	time := meeting.Float("Time")
 	advance, travel := probe.Vec("Travel").Scale(time), probe.Vec("Travel").Scale(time.Neg().Plus(1))
 	slack := probe.Float("Margin").Min(a.Inner.Times(catalog.MarginShare)).Add(step.Float("Fall")).Add(probe.Float("Swing"))
 	pair.Put("RuledOut", k.Vec(0, 0, 0))
@@ -129,43 +135,59 @@ func loadMeetings(k *Kernel) {
 const smoothBend = 0.985
 
 func storePieces(k *Kernel) {
-	meeting, step := lane.Stream[soa.Meeting](k, "meetings"), lane.Uniform[soa.Step](k, "step")
-	pair, frame := lane.Stream[soa.Pair](k, "pairs"), lane.Stream[soa.Frame](k, "frames")
+	index, pair, frame := lane.Stream[soa.Ints](k, "indices").Int(""), lane.Stream[soa.Pair](k, "pairs"), lane.Stream[soa.Frame](k, "frames")
+	meeting, step := lane.TableOf[soa.Meeting](k, "meetings").Row(index), lane.Uniform[soa.Step](k, "step")
 	probe := lane.TableOf[soa.Probe](k, "probes").Row(meeting.Int("Probe"))
-	bends := readList(pair, "Bend", 3)
-	smooth := pair.Int("A.Kind").Is(int32(collider.Triangle)).And(fold(bends, Float.Min).Above(smoothBend))
-	again := lane.Uniform[soa.Advancing](k, "advancing").Int("Allowed").Is(1).AndNot(smooth)
+	triangle, sharpest := pair.Int("A.Kind").Is(int32(collider.Triangle)), fold(readList(pair, "Bend", 3), Float.Min)
+	again := lane.Uniform[soa.Advancing](k, "advancing").Int("Allowed").Is(1).AndNot(triangle.And(sharpest.Above(smoothBend)))
 	found := judge(pair, frame, 4, again)
+	touching := found.count.Above(0)
+	frame.Put("Doubted", found.later.Or(touching.And(triangle.Not().Or(sharpest.Below(collider.BorderBend)))).Flag(1))
 
-	piece := lane.TableOf[soa.Piece](k, "pieces").Row(meeting.Int("Piece"))
-	margin := probe.Float("Margin").Min(pair.Float("A.Inner").Times(catalog.MarginShare))
+	piece, margin := lane.TableOf[soa.Piece](k, "pieces").Row(index), marginOf(sizeOf(pair))
 	type head struct {
-		Normal, Advance Vec
-		Count           lane.Int
-		Height          Float
+		Count              lane.Int
+		Gap, Height, Depth Float
 	}
-	clearance := pair.Float("Gap").Sub(margin).Sub(step.Float("Fall")).Where(frame.Vec("Advance").Len().Above(0).Not())
-	piece.Put("", head{found.normal, frame.Vec("Advance"), found.count, clearance})
+	// A part may always move as far as a manifold is reused, since the margin is wider than that.
+	timely := frame.Vec("Advance").Len().Above(0).Not()
+	clearance := pair.Float("Gap").Sub(margin).Sub(step.Float("Fall")).Where(timely).Max(probe.Float("Margin").Times(state.ReuseShare))
+	piece.Put("", head{found.count, clearance, clearance, k.Float(0)})
 
-	k.If(found.count.Above(0), func() {
+	k.If(touching, func() {
 		axes, radius := frame.Quat("PartA").Matrix(), pair.Float("B.Radius")
 		gained, closing, turning := frame.Vec("Advance").Dot(found.normal), probe.Vec("Travel").Dot(found.normal), found.normal.Cross(probe.Vec("Spin"))
 		var heights [4]Float
 		for i := range heights {
 			given := pair.In(lane.Index("Points", i))
 			core, separation := axes.Apply(given.Vec("Position").AddScaled(pair.Vec("Normal"), radius)), given.Float("Separation").Sub(gained)
-			piece.Put(lane.Index("Points", i), struct {
-				Core       Vec
-				Separation Float
-			}{core.Add(probe.Vec("Arm")), separation})
+			piece.Put(lane.Index("Points", i), piecePoint{core.Add(probe.Vec("Arm")), separation})
 			// n·(ω×r) = r·(n×ω)
 			heights[i] = lane.Select(found.count.Above(int32(i)), separation.Add(closing.Add(core.Dot(turning)).AtMost(0)), k.Float(state.Absent))
 		}
 		piece.Put("Heights", heights)
-		piece.Put("RuledOut", axes.Apply(pair.Vec("RuledOut")))
+		height, ruledOut := fold(heights[:], Float.Min), axes.Apply(pair.Vec("RuledOut"))
+		piece.Put("", head{found.count, margin.Mul(reuseShare(pair)).Where(timely), height, found.nearest.Neg().Div(pair.Float("B.Inner"))})
+		denied := ruledOut.Dot(ruledOut).Above(0)
 		piece.Put("", struct {
-			Advance                             Vec
-			Height, Margin, Size, Radius, Depth Float
-		}{frame.Vec("Advance"), fold(heights[:], Float.Min), margin, sizeOf(pair), radius, found.nearest.Neg().Div(pair.Float("B.Inner"))})
+			ChildA, Rank, ChildB, Next lane.Int
+			Normal                     Vec
+			Radius                     Float
+			Advance                    Vec
+			Size                       Float
+			RuledOut                   Vec
+			Denied                     lane.Int
+		}{
+			meeting.Int("ChildA"), ordered(height.Add(margin.Where(denied))), meeting.Int("ChildB"), k.Int(state.None),
+			found.normal, radius, frame.Vec("Advance"), sizeOf(pair), ruledOut, denied.Flag(1),
+		})
 	})
+}
+
+// marginOf is catalog.Margin.
+func marginOf(inner Float) Float { return inner.Times(catalog.MarginShare).AtMost(catalog.MaxMargin) }
+
+// ordered returns an integer that orders as a float does.
+func ordered(x Float) lane.Int {
+	return x.Bits().Xor(x.Bits().Less(x.Kernel().Int(0)).Flag(math.MaxInt32))
 }

@@ -138,8 +138,8 @@ func (c course) clearsByOwnAxes(cleared lane.Var[Mask], seen func(origin Vec, ax
 }
 
 func siftTriangles(k *Kernel) {
-	candidate := lane.Stream[soa.Candidate](k, "candidates")
-	c := lane.Read[course](lane.TableOf[soa.Course](k, "courses").Row(candidate.Int("Probe")), "")
+	owner, candidate := lane.Stream[soa.Ints](k, "owners").Int(""), lane.Stream[soa.Candidate](k, "candidates")
+	c := lane.Read[course](lane.TableOf[soa.Course](k, "courses").Row(owner), "")
 	corners := lane.ReadVecs(candidate, "Corners")
 	edges := listOf(3, func(i int) Vec { return corners[(i+1)%3].Sub(corners[i]).UnitOr(k.Vec(1, 0, 0)) })
 	clears := func(up Vec) Mask {

@@ -185,12 +185,7 @@ func storeManifolds(k *Kernel, most int) {
 	slot := lane.Select(later, k.Int(state.None), slots.Int(""))
 	c, manifold := lane.TableOf[state.Contact](k, "contacts").Row(slot), lane.TableOf[state.Manifold](k, "manifolds").Row(slot)
 
-	curved := func(part string) Mask {
-		kind := pair.In(part).Int("Kind")
-		return kind.Is(int32(collider.Cylinder)).Or(kind.Is(int32(collider.Cone))).Or(kind.Is(int32(collider.Custom)))
-	}
-	rolls := curved("A").Or(curved("B")).Or(pair.Float("A.Radius").Above(0))
-	tolerance := c.Float("Margin").Mul(lane.Select(rolls, k.Float(state.RollingReuseShare), k.Float(state.ReuseShare)))
+	tolerance := c.Float("Margin").Mul(reuseShare(pair))
 	c.Put("", struct {
 		A, B, Points lane.Int
 		Reach        Float
@@ -233,6 +228,16 @@ func storeManifolds(k *Kernel, most int) {
 		}{normal, frame.Vec("Advance"), radius, sizeOf(pair), forces})
 		manifold.Put("", friction)
 	})
+}
+
+// reuseShare returns how far B may move before a manifold with points is stale, as a share of its margin.
+func reuseShare(pair Fields) Float {
+	curved := func(part string) Mask {
+		kind := pair.In(part).Int("Kind")
+		return kind.Is(int32(collider.Cylinder)).Or(kind.Is(int32(collider.Cone))).Or(kind.Is(int32(collider.Custom)))
+	}
+	rolls := curved("A").Or(curved("B")).Or(pair.Float("A.Radius").Above(0))
+	return lane.Select(rolls, rolls.Kernel().Float(state.RollingReuseShare), rolls.Kernel().Float(state.ReuseShare))
 }
 
 // sizeOf returns the inner radius of the thinner part.

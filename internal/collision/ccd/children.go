@@ -1,6 +1,7 @@
 package ccd
 
 import (
+	"github.com/skerry-physics/skerry/internal/collision/dispatch"
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/convex"
@@ -62,12 +63,7 @@ func (s *Sweeper) siftChildren(w *worker) {
 		}
 		if theirs.Shape.HasTriangles() {
 			end = first + theirs.Shape.TrianglesNear(v.solids[first:end], &v.search)
-			for items, owners := v.search.Items, v.search.Owners; len(items) > 0; {
-				added := v.triangles.Add(theirs.Shape, items, owners, int32(first))
-				if items, owners = items[added:], owners[added:]; v.triangles.Full() {
-					s.siftTriangles(w)
-				}
-			}
+			s.siftTriangles(w, theirs.Shape, first)
 		}
 		for course := first; course < end && len(theirs.Shape.Parts) > 0; course++ {
 			bounds := &v.solids[course].Bounds
@@ -79,27 +75,33 @@ func (s *Sweeper) siftChildren(w *worker) {
 			}
 		}
 	}
-	s.siftTriangles(w)
 	s.siftParts(w)
 	clear(v.shapes[:v.count])
 	clear(v.hulls[:v.count])
 	v.count = 0
 }
 
-func (s *Sweeper) siftTriangles(w *worker) {
+// siftTriangles takes those that a search has found for the courses from first on.
+func (s *Sweeper) siftTriangles(w *worker, shape *collider.Shape, first int) {
 	v := w.sieve
-	s.Backend.SiftTriangles(v.triangles.Count, v.triangles.Blocks[:], v.courses[:])
-	for i := range uint(v.triangles.Count) {
-		if block, lane := &v.triangles.Blocks[i/soa.Width], i%soa.Width; block.Clearance[lane] <= 0 && !v.clearsAsHull(block, int(lane)) {
-			s.doubtCourse(w, uint(block.Probe[lane]), v.triangles.Children[i])
+	v.search.Items, v.search.Owners = soa.Padded(v.search.Items), soa.Padded(v.search.Owners)
+	for items, owners := v.search.Items, v.search.Owners; len(items) > 0; {
+		count := min(len(items), soa.MostCandidates)
+		dispatch.LoadCandidates(s.Backend, shape, items[:count], &v.triangles)
+		s.Backend.SiftTriangles(count, soa.IDs(owners[:count]), v.triangles[:], v.courses[first:])
+		for i, owner := range owners[:count] {
+			block, lane, course := &v.triangles[uint(i)/soa.Width], i%soa.Width, uint(first)+uint(owner)
+			if block.Clearance[lane] <= 0 && !v.clearsAsHull(course, block, lane) {
+				s.doubtCourse(w, course, int32(len(shape.Parts))+items[i])
+			}
 		}
+		items, owners = items[count:], owners[count:]
 	}
-	v.triangles.Count = 0
 }
 
 // clearsAsHull tries a triangle's plane again with a hull's own corners. The kernel knows only the box and the ball about them.
-func (v *sieve) clearsAsHull(block *soa.Candidate, lane int) bool {
-	c, hull := &v.courses[block.Probe[lane]], v.hulls[block.Probe[lane]]
+func (v *sieve) clearsAsHull(course uint, block *soa.Candidate, lane int) bool {
+	c, hull := &v.courses[course], v.hulls[course]
 	if hull == nil {
 		return false
 	}

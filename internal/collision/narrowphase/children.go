@@ -25,13 +25,6 @@ type childScratch struct {
 	upcoming int32  // the first of its contacts that has not been passed
 }
 
-// childLookout returns the most that the probes of a midphase pair look out by. It follows the size of a part more than
-// that of the body, or each part would have contacts with many.
-func childLookout(_ *state.Link, shapeB *catalog.Entry) float32 {
-	const fewParts = 4
-	return lookoutShare * shapeB.Radius / math32.Sqrt(math32.Max(float32(len(shapeB.Shape.Parts))/fewParts, 1))
-}
-
 // findChildren adds a refill for each of some pairs.
 func (n *Narrowphase) findChildren(w *worker, slot int32, ids []int32) {
 	if w.runs == nil && len(ids) > 0 {
@@ -40,11 +33,15 @@ func (n *Narrowphase) findChildren(w *worker, slot int32, ids []int32) {
 		}
 	}
 	for len(ids) > 0 && !n.quota.Exceeded() {
-		ids = ids[n.placeProbes(w, ids, childLookout):]
+		ids = ids[n.placeProbes(w, ids, false):]
 		w.runs.Count, w.listed.slot = 0, slot
 		w.beginListing(0)
-		for probe := range w.probes {
-			if n.queueParts(w, probe, (*Narrowphase).cullParts); n.quota.Exceeded() {
+		for i := range w.batch {
+			pair := &w.batch[i]
+			for probe := range w.probes[pair.probes.first:pair.probes.end] {
+				pair.limitGap(w.probes[int(pair.probes.first)+probe].Lookout)
+			}
+			if n.queueParts(w, pair.shapeA, pair.probes, (*Narrowphase).cullParts); n.quota.Exceeded() {
 				return
 			}
 		}
@@ -53,22 +50,27 @@ func (n *Narrowphase) findChildren(w *worker, slot int32, ids []int32) {
 	}
 }
 
-// queueParts queues the parts of A that a probe may reach, and has the queue emptied whenever it is full.
-func (n *Narrowphase) queueParts(w *worker, probe int, empty func(*Narrowphase, *worker)) {
-	shapeA := w.batch[w.probed[probe].pair].shapeA
-	bounds, count := w.boundsIn(shapeA, probe), int32(len(shapeA.Shape.Parts))
+// queueParts queues the parts of A that some probes may reach, and has the queue emptied whenever it is full.
+func (n *Narrowphase) queueParts(w *worker, shapeA *catalog.Entry, probes span, empty func(*Narrowphase, *worker)) {
+	count, first, runs := int32(len(shapeA.Shape.Parts)), shapeA.Part(0), w.runs
 	if count > triedWhole {
-		w.nearby = ascending(shapeA.Shape.PartsNear(bounds, w.nearby[:0]))
-		for _, child := range w.nearby {
-			if w.runs.Add(int32(probe), shapeA.Part(child), 1) {
-				empty(n, w)
+		for probe := probes.first; probe < probes.end && !n.quota.Exceeded(); probe++ {
+			w.nearby = ascending(shapeA.Shape.PartsNear(w.boundsIn(shapeA, probe), w.nearby[:0]))
+			for _, child := range w.nearby {
+				if runs.Add(probe, first+child, 1) {
+					empty(n, w)
+				}
 			}
 		}
 		return
 	}
-	overlaps := collider.Overlap(&bounds, &shapeA.Shape.Bounds)
-	for first := int32(0); first < count; first += soa.LongestRun {
-		if w.runs.AddTimes(overlaps, int32(probe), shapeA.Part(first), min(count-first, soa.LongestRun)) {
+	all := math32.AABB{Min: shapeA.Shape.Bounds.Min.Sub(shapeA.Offset), Max: shapeA.Shape.Bounds.Max.Sub(shapeA.Offset)}
+	for i, reaches := 0, w.reaches[probes.first:probes.end]; i < len(reaches); i++ {
+		overlaps, probe := collider.Overlap(&reaches[i].Bounds, &all), probes.first+int32(i)
+		if runs.AddTimes(overlaps, probe, first, min(count, soa.LongestRun)) {
+			empty(n, w)
+		}
+		if count > soa.LongestRun && runs.AddTimes(overlaps, probe, first+soa.LongestRun, count-soa.LongestRun) {
 			empty(n, w)
 		}
 	}
@@ -83,12 +85,15 @@ func (n *Narrowphase) cullParts(w *worker) {
 		if near == 0 {
 			continue
 		}
-		probed := &w.probed[block.Probe[lane]]
-		n.listUpTo(w, probed.pair)
+		placing := &w.placings[block.Probe[lane]]
+		if w.listing < placing.Batched {
+			n.listUpTo(w, placing.Batched)
+		}
 		w.listed.count += bits.OnesCount32(near)
-		first, held := block.First[lane]-w.batch[probed.pair].shapeA.Part(0), w.upcoming
+		pair := &w.batch[placing.Batched]
+		first, child, held := block.First[lane]-pair.shapeA.Part(0), placing.Part-pair.shapeB.Part(0), w.upcoming
 		for ; near != 0; near &= near - 1 {
-			wanted := children{first + int32(bits.TrailingZeros32(near)), probed.child}
+			wanted := children{first + int32(bits.TrailingZeros32(near)), child}
 			for ; held != state.None && childrenOf(n.Links.At(held)).before(wanted); held = n.Links.At(held).Next {
 				w.unwanted = append(w.unwanted, held)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/parallel/loop"
 	"github.com/skerry-physics/skerry/internal/parallel/trace"
+	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
 
@@ -20,14 +21,6 @@ type outcome struct {
 
 	slot    int32 // the worker whose list holds the patches
 	patches span
-}
-
-// heir is what a patch inherits from the pair's contacts.
-type heir struct {
-	forces                   [4]float32
-	tangent, anchor, torque  math32.Vec3
-	twist                    float32
-	sinking, buckling, depth float32
 }
 
 // commitSurfaces makes the patches the contacts of their pairs.
@@ -43,7 +36,7 @@ func (n *Narrowphase) commitSurfaces() {
 	}
 	loop.Run(&n.outcomes, n.Runner, 128, n.commitTask)
 	for _, w := range n.workers {
-		w.outcomes, w.patches = w.outcomes[:0], w.patches[:0]
+		w.outcomes, w.patches, w.extras = w.outcomes[:0], w.patches[:0], w.extras[:0]
 	}
 }
 
@@ -57,66 +50,75 @@ func (n *Narrowphase) lacks(pair *state.Link, patches int32) int32 {
 
 func (n *Narrowphase) commit(piece, slot int) {
 	w, outcomes := n.workers[slot], n.outcomes.List[piece].Items
-	w.nearby = w.nearby[:0]
-	for i := range outcomes {
-		w.nearby = append(w.nearby, outcomes[i].pair)
-	}
-	cpu.PrefetchEach(*n.Contacts, w.nearby)
-	for i, pair := range w.nearby {
-		w.nearby[i] = n.Links.At(pair).Next
-	}
-	cpu.PrefetchEach(*n.Links, w.nearby)
-	cpu.PrefetchEach(*n.Contacts, w.nearby)
-	cpu.PrefetchEach(*n.Sources, w.nearby)
-	for _, held := range w.nearby {
-		if held != state.None {
-			cpu.PrefetchValue(n.Manifolds.At(held))
-		}
-	}
+	n.prefetchOutcomes(w, outcomes)
 	for i := range outcomes {
 		o := &outcomes[i]
-		c := n.Contacts.At(o.pair)
+		c, pair := n.Contacts.At(o.pair), n.Links.At(o.pair)
 		c.Position, c.Rotation, c.Gap, c.Margin = o.pose.Position, o.pose.Rotation, o.gap, o.margin
 		if o.pressed {
 			w.pressed = append(w.pressed, Pressed{c.B, *n.Motion.At(c.B)})
 		}
-		pair := n.Links.At(o.pair)
 		if pair.ChildB = state.Merged; pair.Next != state.None || o.patches.first < o.patches.end {
-			n.replaceContacts(w, pair, n.workers[o.slot].patches[o.patches.first:o.patches.end], o.senses)
+			n.replaceContacts(w, o)
 		}
 	}
 }
 
+func (n *Narrowphase) prefetchOutcomes(w *worker, outcomes []outcome) {
+	ids, links := soa.Resized(w.nearby, len(outcomes)), *n.Links
+	for i := range outcomes {
+		ids[i] = outcomes[i].pair
+	}
+	cpu.PrefetchEach(*n.Contacts, ids)
+	for i, pair := range ids {
+		ids[i] = links[pair].Next
+	}
+	cpu.PrefetchEach(links, ids)
+	cpu.PrefetchEach(*n.Contacts, ids)
+	cpu.PrefetchEach(*n.Sources, ids)
+	cpu.PrefetchRecords(*n.Manifolds, ids)
+	w.nearby = ids
+}
+
 // replaceContacts gives a pair a contact for each patch. Its old ones are used again, and where possible for a patch
 // with as many points, so that the solver's schedule stands.
-func (n *Narrowphase) replaceContacts(w *worker, pair *state.Link, patches []patch, senses bool) {
-	held := w.held[:0]
-	w.heirs = state.Extended(w.heirs[:0], len(patches))
-	for id := pair.Next; id != state.None; id = n.Links.At(id).Next {
-		if held = append(held, id); len(patches) > 0 && n.Links.At(id).Rows != state.NoRows {
-			n.bequeath(id, patches, w.heirs)
+func (n *Narrowphase) replaceContacts(w *worker, o *outcome) {
+	finder, links := n.workers[o.slot], *n.Links
+	pair, patches, held := &links[o.pair], finder.patches[o.patches.first:o.patches.end], w.held[:0]
+	var extras []state.Extra
+	if n.Uses.Extras {
+		extras = finder.extras[o.patches.first:o.patches.end]
+	}
+	for id := pair.Next; id != state.None; id = links[id].Next {
+		if held = append(held, id); len(patches) > 0 && links[id].Rows != state.NoRows {
+			n.bequeath(id, patches, extras)
 		}
 	}
 	for len(held) < len(patches) {
 		id := n.take(pair.A, pair.B)
-		held, *n.Links.At(id) = append(held, id), state.Link{A: pair.A, B: pair.B}
+		held, links[id] = append(held, id), state.Link{A: pair.A, B: pair.B}
 	}
 	w.held = held
-	at := &pair.Next
+	at, parent, shapeA, firstPartB := &pair.Next, n.Contacts.At(o.pair), n.shapeOf(pair.A), n.shapeOf(pair.B).Part(0)
 	for i := range patches {
 		p := &patches[i]
-		rows := state.RowsFor(p.count)
-		for j := i; j < min(len(held), mostGroups) && n.Links.At(held[i]).Rows != rows; j++ {
-			if n.Links.At(held[j]).Rows == rows {
+		rows := state.RowsFor(p.Count)
+		for j := i + 1; j < min(len(held), mostGroups) && links[held[i]].Rows != rows; j++ {
+			if links[held[j]].Rows == rows {
 				held[i], held[j] = held[j], held[i]
 			}
 		}
 		id := held[i]
-		n.fill(id, p, &w.heirs[i])
-		if rows != n.Links.At(id).Rows && !senses {
+		link := &links[id]
+		link.ChildA, link.ChildB, link.PartA, link.PartB = p.ChildA[0], p.ChildB[0], shapeA.Part(p.ChildA[0]), firstPartB+p.ChildB[0]
+		if n.fill(id, pair, p); extras != nil {
+			*n.Extras.At(id) = extras[i]
+		}
+		if rows != link.Rows && !o.senses {
 			n.change(w, id, rows)
 		}
-		*at, at = id, &n.Links.At(id).Next
+		parent.Gap = smaller(parent.Gap, p.Gap)
+		*at, at = id, &link.Next
 	}
 	*at = state.None
 	for _, id := range held[len(patches):] {
@@ -125,22 +127,16 @@ func (n *Narrowphase) replaceContacts(w *worker, pair *state.Link, patches []pat
 }
 
 // fill writes a patch into a contact of its pair.
-func (n *Narrowphase) fill(id int32, p *patch, h *heir) {
-	link, c := n.Links.At(id), n.Contacts.At(id)
-	link.ChildA, link.ChildB, link.PartA, link.PartB = p.source.ChildA[0], p.source.ChildB[0], p.partA, p.partB
+func (n *Narrowphase) fill(id int32, pair *state.Link, p *soa.Merged) {
+	c, m, source := n.Contacts.At(id), n.Manifolds.At(id), n.Sources.At(id)
 	*c = state.Contact{}
-	c.A, c.B, c.Points, c.Normal, c.Margin = link.A, link.B, p.count, p.normal, p.margin
-	*n.Sources.At(id) = p.source
-	m := n.Manifolds.At(id)
-	trace.Item(n.Tracer, trace.Write, m)
-	trace.Item(n.Tracer, trace.Write, c)
-	m.Points = p.points
-	m.Forces = h.forces
-	m.Normal, m.Radius, m.Advance, m.Size = p.normal, p.radius, p.advance, p.size
-	m.Tangent, m.Twist, m.Anchor = h.tangent, h.twist, h.anchor
-	m.Sinking, m.Buckling, m.Depth = h.sinking, h.buckling, h.depth
-	if n.setSurface(id, &p.surface); n.Uses.Extras {
-		n.Extras.At(id).Torque = h.torque
+	c.A, c.B, c.Points, c.Margin = pair.A, pair.B, p.Count, p.Margin
+	c.Normal = p.Normal
+	*m = p.Manifold
+	*source = p.Source
+	if n.Tracer != nil {
+		trace.Item(n.Tracer, trace.Write, m)
+		trace.Item(n.Tracer, trace.Write, c)
 	}
 	if !n.merged.Has(id) {
 		n.merged.Add(id)
@@ -148,59 +144,71 @@ func (n *Narrowphase) fill(id int32, p *patch, h *heir) {
 	}
 }
 
+func childrenOfPatch(p *soa.Merged) children { return children{p.ChildA[0], p.ChildB[0]} }
+
 // bequeath hands the force at each point of an old contact to the nearest new point with a like normal, and with it
 // that point's share of the friction. So the total is kept however the patches have changed.
-func (n *Narrowphase) bequeath(id int32, patches []patch, heirs []heir) {
-	m, count := n.Manifolds.At(id), n.Contacts.At(id).Points
-	if len(patches) > mostGroups { // the rest are in the order of their children
-		which := childrenOf(n.Links.At(id))
-		at := mostGroups + sort.Search(len(patches)-mostGroups, func(i int) bool { return !patches[mostGroups+i].children().before(which) })
-		if at < len(patches) && patches[at].children() == which {
-			patches, heirs = patches[at:], heirs[at:at+1]
-		}
-		patches = patches[:min(len(heirs), mostGroups)]
+func (n *Narrowphase) bequeath(id int32, patches []soa.Merged, extras []state.Extra) {
+	m, first, end := n.Manifolds.At(id), 0, len(patches)
+	if end > mostGroups {
+		first, end = likelyHeirs(childrenOf(n.Links.At(id)), patches)
 	}
-	total := float32(0)
-	for _, force := range m.Forces[:count] {
+	forces, total := m.Forces[:n.Contacts.At(id).Points], float32(0)
+	for _, force := range forces {
 		total += force
 	}
-	for i := range count {
+	for i, force := range forces {
 		// A contact without load still hands on how stiff it has to be.
-		if !(m.Forces[i] > 0) && (i > 0 || total > 0) {
+		if !(force > 0) && (i > 0 || total > 0) {
 			continue
 		}
-		nearest, point := nearestPoint(m, m.Points[i].Core, patches)
+		nearest, point := nearestPoint(m, &m.Points[i].Core, patches[first:end])
 		if nearest < 0 {
-			continue
+			return
 		}
-		h := &heirs[nearest]
-		h.sinking, h.buckling, h.depth = larger(h.sinking, m.Sinking), larger(h.buckling, m.Buckling), larger(h.depth, m.Depth)
+		h := &patches[first+nearest]
+		h.Sinking = larger(h.Sinking, m.Sinking)
+		h.Buckling = larger(h.Buckling, m.Buckling)
+		h.Depth = larger(h.Depth, m.Depth)
 		if total > 0 {
-			share := m.Forces[i] / total
-			h.forces[point] += m.Forces[i]
-			h.tangent, h.anchor, h.twist = h.tangent.AddScaled(m.Tangent, share), h.anchor.AddScaled(m.Anchor, share), h.twist+float32(m.Twist*share)
-			if n.Uses.Extras {
-				h.torque = h.torque.AddScaled(n.Extras.At(id).Torque, share)
+			share := force / total
+			h.Forces[point] += force
+			h.Tangent = h.Tangent.AddScaled(m.Tangent, share)
+			h.Anchor = h.Anchor.AddScaled(m.Anchor, share)
+			h.Twist += float32(m.Twist * share)
+			if extras != nil {
+				extras[first+nearest].Torque = extras[first+nearest].Torque.AddScaled(n.Extras.At(id).Torque, share)
 			}
 		}
 	}
 }
 
+// likelyHeirs bounds the search among very many patches. Those after the groups are in the order of their children.
+func likelyHeirs(which children, patches []soa.Merged) (first, end int) {
+	rest := patches[mostGroups:]
+	at := sort.Search(len(rest), func(i int) bool { return !childrenOfPatch(&rest[i]).before(which) })
+	if at < len(rest) && childrenOfPatch(&rest[at]) == which {
+		return mostGroups + at, mostGroups + at + 1
+	}
+	return 0, mostGroups
+}
+
 // nearestPoint returns the patch and the point that are nearest to a point of an old manifold, or −1 if no normal is
 // like its own. A turn of the normal counts as the arc that it makes at the part's size.
-func nearestPoint(old *state.Manifold, core math32.Vec3, patches []patch) (nearest, point int) {
+func nearestPoint(old *state.Manifold, core *math32.Vec3, patches []soa.Merged) (nearest, point int) {
 	const mostSquaredTurn = 0.6   // the chord of 45°
 	least := int64(math.MaxInt64) // the bits of the square above the patch and the point, to spare a branch
 	for i := range patches {
 		p := &patches[i]
-		by := p.normal.Sub(old.Normal)
+		by := p.Normal.Sub(old.Normal)
 		turn := by.Dot(by)
 		if turn > mostSquaredTurn {
 			continue
 		}
-		for j := range p.points[:p.count] {
-			from := p.points[j].Core.Sub(core)
-			least = min(least, int64(math.Float32bits(from.Dot(from)+float32(float32(turn*p.size)*p.size))&math.MaxInt32)<<32|int64(4*i+j))
+		arc := float32(float32(turn*p.Size) * p.Size)
+		for j := range p.Points[:p.Count] {
+			from := p.Points[j].Core.Sub(*core)
+			least = min(least, int64(math.Float32bits(from.Dot(from)+arc)&math.MaxInt32)<<32|int64(4*i+j))
 		}
 	}
 	return int(int32(least) >> 2), int(least & 3)

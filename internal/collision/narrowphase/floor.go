@@ -55,8 +55,12 @@ func faceTowards(part *state.Part, point math32.Vec3) (f face, found bool) {
 func (n *Narrowphase) keepsToFloor(id int32) bool {
 	link, c := n.Links.At(id), n.Contacts.At(id)
 	c.Normal = math32.Vec3{}
-	shapeA, shapeB, a, b := n.shapeOf(link.A), n.shapeOf(link.B), n.Motion.At(link.A), n.Motion.At(link.B)
-	if !shapeA.Simple || !shapeB.Shape.Solid || len(shapeB.Shape.Parts) > manyParts || a.Linear != (math32.Vec3{}) || a.Angular != (math32.Vec3{}) {
+	shapeA := n.shapeOf(link.A)
+	if !shapeA.Simple {
+		return false
+	}
+	shapeB, a, b := n.shapeOf(link.B), n.Motion.At(link.A), n.Motion.At(link.B)
+	if !shapeB.Shape.Solid || len(shapeB.Shape.Parts) > manyParts || a.Linear != (math32.Vec3{}) || a.Angular != (math32.Vec3{}) {
 		return false
 	}
 	if n.Hooks.Modify != nil || len(n.Hooks.Algorithms) > 0 {

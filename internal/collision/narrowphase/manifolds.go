@@ -163,12 +163,14 @@ func (n *Narrowphase) recompute(w *worker, queue int, ids []int32, times []soa.F
 	count, slots, algorithm := len(ids), soa.IDs(ids), algorithmOf(queue)
 	w.pairs, w.frames = soa.Resized(w.pairs, len(slots)), soa.Resized(w.frames, len(slots))
 	n.Backend.LoadPairs(count, slots, times, w.pairs, w.frames, *n.Contacts, *n.Links, *n.Manifolds, *n.Motion, n.Shapes.Parts, n.Step)
-	if algorithm != dispatch.General {
-		dispatch.Run(algorithm, n.Backend, count, w.pairs, &n.Shapes.Hulls)
-	}
-	for i, id := range ids {
-		if pair, lane := &w.pairs[uint(i)/soa.Width], i%soa.Width; algorithm == dispatch.General || pair.Count[lane] == soa.Undecided {
-			n.collideGenerally(w, n.Links.At(id), pair, lane)
+	dispatch.Run(algorithm, n.Backend, count, w.pairs, &n.Shapes.Hulls)
+	for block := range w.pairs {
+		if pair := &w.pairs[block]; pair.Count.Union() < 0 {
+			for lane, id := range soa.BlockOf(ids, block) {
+				if pair.Count[lane] == soa.Undecided {
+					n.collideGenerally(w, n.Links.At(id), pair, lane)
+				}
+			}
 		}
 	}
 	switch queue % queuesEach {

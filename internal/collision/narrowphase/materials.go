@@ -54,10 +54,12 @@ func (n *Narrowphase) mixSurface(id int32) {
 func (n *Narrowphase) setSurface(id int32, s *Surface) {
 	n.Manifolds.At(id).Friction, n.Manifolds.At(id).Restitution = s.Friction, s.Restitution
 	if n.Uses.Extras {
-		extra := n.Extras.At(id)
-		*extra = state.Extra{
-			Rolling: s.RollingFriction, Spinning: s.SpinningFriction, Hertz: s.Hertz, DampingRatio: s.DampingRatio,
-			SurfaceVelocity: s.Velocity, Torque: extra.Torque,
-		}
+		torque := n.Extras.At(id).Torque
+		*n.Extras.At(id) = s.extra()
+		n.Extras.At(id).Torque = torque
 	}
+}
+
+func (s *Surface) extra() state.Extra {
+	return state.Extra{Rolling: s.RollingFriction, Spinning: s.SpinningFriction, Hertz: s.Hertz, DampingRatio: s.DampingRatio, SurfaceVelocity: s.Velocity}
 }

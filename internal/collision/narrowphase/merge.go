@@ -2,12 +2,14 @@ package narrowphase
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/internal/world/catalog"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
@@ -33,116 +35,87 @@ const (
 	mostGroups = 32
 )
 
-// patch is a merged manifold.
-type patch struct {
-	normal, advance      math32.Vec3
-	margin, size, radius float32
-	count                int32
-	points               [4]state.Point
-	source               state.Source
-	partA, partB         int32 // of its first point, as in state.Link
-	surface              Surface
-}
+// groupsAtOnce is the length of a queue of groups.
+const groupsAtOnce = 64
 
-func (p *patch) children() children { return children{p.source.ChildA[0], p.source.ChildB[0]} }
-
-// member is a piece with points.
-type member struct {
-	rank    float32 // its height, and more if its normal was ruled out
-	height  float32
-	key     uint64 // its children
-	tie     uint32 // from those, to settle every tie
-	piece   int32
-	surface int32 // in the list of those of the pair
-}
-
-// tieOf returns a member's key in 32 bits, such that the lower children give the larger number. The part takes those that
-// the triangle is least likely to need.
-func tieOf(part, child int32) uint32 { return ^(bits.RotateLeft32(uint32(part), -6) ^ uint32(child)) }
-
-// lowestOf returns the place of the member of the least rank.
-func lowestOf(members []member) int {
-	var lowest choice
-	for i := range members {
-		lowest = lowest.or(uint64(^ordered(members[i].rank))<<32|uint64(members[i].tie), i)
-	}
-	return lowest.index
+// groupQueue holds groups of like size, so that lanes do not wait for each other.
+type groupQueue struct {
+	blocks [groupsAtOnce / soa.Width]soa.Group
+	count  uint
 }
 
 type mergeScratch struct {
-	members, group []member
-	mixes          []Surface
-	spots          []spot
+	members []int32   // the pieces of a pair that have points, and no group yet
+	mixes   []Surface // the pair's surfaces
+	mixOf   []int32   // beside pieces, if there are several of those
+	groups  *[4]groupQueue
 }
 
-// mergePairs adds an outcome for each pair of some probes, whose pieces have been found.
-func (n *Narrowphase) mergePairs(w *worker, slot int32, firstProbe, endProbe int) {
-	next := 0
-	for probe := firstProbe; probe < endProbe; {
-		index, body := w.probed[probe].pair, &w.probes[probe]
-		for probe < endProbe && w.probed[probe].pair == index {
-			probe++
-		}
-		first := next
-		for next < len(w.meetings) && int(w.meetings[next].probe) < probe {
-			next++
-		}
-		pair, o := &w.batch[index], added(&w.outcomes)
+// mergePairs adds an outcome for each of some pairs, whose pieces have been found.
+func (n *Narrowphase) mergePairs(w *worker, slot int32, pairs []batched) {
+	for i := range pairs {
+		pair, o := &pairs[i], added(&w.outcomes)
+		body := &w.probes[pair.probes.first]
 		o.pair, o.slot, o.pose.Position, o.pose.Rotation = pair.id, slot, body.BodyAt, body.BodyTurns
 		o.patches.first, o.margin, o.pressed, o.senses = int32(len(w.patches)), pair.shapeB.Extent.Margin, false, false
-		if first < next {
-			o.senses = n.senses(pair.link)
-			o.pressed = n.listMembers(w, pair, first, next)
-			w.mergeMembers(pair, body)
+		if pressed := w.listMembers(pair); len(w.members) > 0 {
+			a, b := n.Bodies.At(pair.link.A), n.Bodies.At(pair.link.B)
+			o.senses = (a.Flags|b.Flags)&state.Sensor != 0
+			if o.pressed = pressed && a.Type != state.Dynamic && !o.senses; o.pressed {
+				pair.gap = 0 // so that the next tick looks again
+			}
+			if w.mixes = w.mixes[:0]; n.Hooks.Modify != nil || pair.shapeA.Patchy || pair.shapeB.Patchy {
+				n.mixMembers(w, pair)
+			} else {
+				added(&w.mixes).mix(a, b, &a.Material, &b.Material)
+			}
+			n.groupMembers(w, pair)
+			w.lacking += n.lacks(pair.link, int32(len(w.patches))-o.patches.first)
 		}
 		o.patches.end, o.gap = int32(len(w.patches)), pair.gap
-		w.lacking += n.lacks(pair.link, o.patches.end-o.patches.first)
+	}
+	for i := range w.groups {
+		n.mergeGroups(w, &w.groups[i])
 	}
 }
 
-// listMembers lists those of a pair's pieces that are to be merged, and reports whether one is pressed deep into A.
-func (n *Narrowphase) listMembers(w *worker, pair *batched, first, end int) (pressed bool) {
-	link, partsA := pair.link, pair.shapeA.Shape.Parts
-	varies := n.Hooks.Modify != nil || pair.shapeA.Patchy || pair.shapeB.Patchy
-	if w.mixes = w.mixes[:0]; !varies {
-		a, b := n.Bodies.At(link.A), n.Bodies.At(link.B)
-		added(&w.mixes).mix(a, b, &a.Material, &b.Material)
+// listMembers lists those of a pair's pieces that have points, and reports whether one is pressed deep into A.
+func (w *worker) listMembers(pair *batched) (pressed bool) {
+	first, pieces := pair.meetings.first, w.pieces[pair.meetings.first:pair.meetings.end]
+	members, count, gap, depth := soa.Resized(w.members, len(pieces)), 0, math.Float32bits(pair.gap), int32(0)
+	for i := range pieces {
+		piece := &pieces[i]
+		members[count] = first + int32(i)
+		count += cpu.OneIf(piece.Count > 0)
+		gap, depth = min(gap, math.Float32bits(piece.Gap)), max(depth, int32(math.Float32bits(piece.Depth)))
 	}
-	members, count := soa.Resized(w.members, end-first), 0
-	for i := first; i < end; i++ {
-		piece, m := &w.pieces[i], w.meetings[i]
-		if piece.Count == 0 {
-			w.keepClear(m.probe, piece.Height)
+	w.members, pair.gap = members[:count], math.Float32frombits(gap)
+	return math.Float32frombits(uint32(depth)) > state.PressedShare
+}
+
+// mixMembers gives each member a surface of its own, and leaves out those that the user drops.
+func (n *Narrowphase) mixMembers(w *worker, pair *batched) {
+	members := w.members[:0]
+	w.mixOf = soa.Resized(w.mixOf, len(w.pieces))
+	for _, index := range w.members {
+		surface, keep := n.surfaceOf(pair, &w.pieces[index])
+		if !keep {
 			continue
 		}
-		probed := &w.probed[m.probe]
-		share := float32(state.ReuseShare)
-		if curved(probed.kind) || int(m.childA) < len(partsA) && (curved(partsA[m.childA].Kind) || partsA[m.childA].Radius > 0) {
-			share = state.RollingReuseShare
+		if len(w.mixes) == 0 || surface != w.mixes[len(w.mixes)-1] {
+			w.mixes = append(w.mixes, surface)
 		}
-		if piece.Advance != (math32.Vec3{}) {
-			share = 0
-		}
-		pair.limitGap(float32(share * piece.Margin))
-		if pressed = pressed || piece.Depth > state.PressedShare; varies {
-			surface, keep := n.surfaceOf(pair, children{m.childA, probed.child}, piece)
-			if !keep {
-				continue
-			}
-			if len(w.mixes) == 0 || surface != w.mixes[len(w.mixes)-1] {
-				w.mixes = append(w.mixes, surface)
-			}
-		}
-		listed := &members[count]
-		listed.rank, listed.height = piece.Height+float32(piece.Margin*float32(cpu.OneIf(piece.RuledOut.Dot(piece.RuledOut) > 0))), piece.Height
-		listed.key, listed.tie, listed.piece, listed.surface = uint64(probed.child)<<32|uint64(m.childA), tieOf(probed.child, m.childA), int32(i), int32(len(w.mixes)-1)
-		count++
+		members, w.mixOf[index] = append(members, index), int32(len(w.mixes)-1)
 	}
-	w.members = members[:count]
-	if pressed = pressed && n.Bodies.At(link.A).Type != state.Dynamic && !n.senses(link); pressed {
-		pair.gap = 0 // so that the next tick looks again
+	w.members = members
+}
+
+// mixAt returns the surface of a member.
+func (w *worker) mixAt(index int32) *Surface {
+	if len(w.mixes) > 1 {
+		return &w.mixes[w.mixOf[index]]
 	}
-	return pressed
+	return &w.mixes[0]
 }
 
 func curved(kind collider.Kind) bool {
@@ -151,9 +124,9 @@ func curved(kind collider.Kind) bool {
 
 // surfaceOf returns the surface of a piece and whether it is kept. The user's callback sees each piece before any is
 // merged, and has to be asked again in the next tick.
-func (n *Narrowphase) surfaceOf(pair *batched, which children, piece *soa.Piece) (surface Surface, keep bool) {
+func (n *Narrowphase) surfaceOf(pair *batched, piece *soa.Piece) (surface Surface, keep bool) {
 	link := pair.link
-	surface = n.surface(link.A, link.B, which.a, which.b)
+	surface = n.surface(link.A, link.B, piece.ChildA, piece.ChildB)
 	if n.Hooks.Modify == nil || n.senses(link) {
 		return surface, true
 	}
@@ -163,107 +136,122 @@ func (n *Narrowphase) surfaceOf(pair *batched, which children, piece *soa.Piece)
 	for i, point := range piece.Points[:piece.Count] {
 		points.Arms[i], points.Separations[i] = rotation.Rotate(point.Core.AddScaled(piece.Normal, -piece.Radius)), point.Separation
 	}
-	return n.Hooks.Modify(ChildPair{link.A, link.B, which.a, which.b, points}, surface)
+	return n.Hooks.Modify(ChildPair{link.A, link.B, piece.ChildA, piece.ChildB, points}, surface)
 }
 
-// mergeMembers adds the patches of a pair, given any of its probes.
-func (w *worker) mergeMembers(pair *batched, body *soa.Probe) {
+// groupMembers adds a patch for each group of a pair's members.
+func (n *Narrowphase) groupMembers(w *worker, pair *batched) {
 	rest := w.members
 	for groups := 0; len(rest) > 1 && groups < mostGroups; groups++ {
-		lowest := lowestOf(rest)
-		rest[0], rest[lowest] = rest[lowest], rest[0]
-		rest = w.gather(rest)
-		if w.addPatch(pair, w.group, body) {
-			pair.limitGap(float32(thinnedReuseShare * w.pieces[w.group[0].piece].Margin))
-		}
+		leader := lowestOf(rest, w.pieces)
+		left := n.gather(w, leader, rest)
+		n.addPatch(w, pair, leader, len(rest)-len(left))
+		rest = left
 	}
 	if len(rest) > 1 {
-		slices.SortFunc(rest, func(a, b member) int { return cmp.Compare(a.key, b.key) })
+		w.sortByChildren(rest)
 	}
-	for i := range rest {
-		w.addPatch(pair, rest[i:i+1], body)
+	for _, index := range rest {
+		w.pieces[index].Next = state.None
+		n.addPatch(w, pair, index, 1)
 	}
 }
 
-// thinnedReuseShare takes the place of state.ReuseShare where points within the margin have been left out.
-const thinnedReuseShare = 0.15
+func (w *worker) sortByChildren(members []int32) {
+	slices.SortFunc(members, func(a, b int32) int {
+		return int(cmp.Or(w.pieces[a].ChildB-w.pieces[b].ChildB, w.pieces[a].ChildA-w.pieces[b].ChildA))
+	})
+}
 
-// gather makes a group of the first member and those that may join it, and returns the others.
-func (w *worker) gather(members []member) (rest []member) {
-	leader := members[0]
-	piece, probe, surface := &w.pieces[leader.piece], w.meetings[leader.piece].probe, &w.mixes[leader.surface]
-	turn := float32(mostTurn)
-	if piece.Radius > 0 || curved(w.probed[probe].kind) {
-		turn = rollingTurn
+// lowestOf returns the member of the least rank. The child of A settles a tie, so that the order in which a tree gives
+// those changes nothing. Which it is is as good as random, so it takes no branch on that.
+func lowestOf(members []int32, pieces []soa.Piece) (lowest int32) {
+	least := int64(math.MaxInt64)
+	for _, index := range members {
+		key := int64(pieces[index].Rank)<<32 | int64(uint32(pieces[index].ChildA))
+		lowest ^= (lowest ^ index) & -int32(cpu.OneIf(key < least))
+		least = min(least, key)
 	}
-	turn = math32.Clamp(float32(frictionShare*surface.Friction), leastTurn, turn)
-	slide := w.probes[probe].Travel.Len() + w.probes[probe].Swing + piece.Margin
-	perHeight := clearShare / slide
+	return lowest
+}
 
-	group, joined, left := soa.Resized(w.group, len(members)+1), 1, 0
-	group[0] = leader
-	// Who joins is as good as random, so each member is written to both lists, and one of them moves on.
-	fits := func(m *member, normal math32.Vec3) int {
-		if m.surface != leader.surface && w.mixes[m.surface] != *surface || w.pieces[m.piece].Radius != piece.Radius {
-			return 0
+// tolerance says which normals may be replaced by that of a leader.
+type tolerance struct {
+	normal          math32.Vec3
+	turn, perHeight float32 // rad, and rad for each m that a piece stays clear
+}
+
+func (t *tolerance) allows(normal *math32.Vec3, height float32) int {
+	allowed := smaller(t.turn+float32(t.perHeight*larger(height, 0)), mostClearTurn)
+	x, y, z := normal.X-t.normal.X, normal.Y-t.normal.Y, normal.Z-t.normal.Z
+	return cpu.OneIf(float32(x*x)+float32(y*y)+float32(z*z) <= allowed*allowed)
+}
+
+// gather links to a leader the members that may join it, and returns the others in their order.
+func (n *Narrowphase) gather(w *worker, leader int32, members []int32) (rest []int32) {
+	pieces, surface := w.pieces, w.mixAt(leader)
+	own, probe := &pieces[leader], &w.probes[w.meetings[leader].Probe]
+	t := tolerance{own.Normal, mostTurn, clearShare / (probe.Travel.Len() + probe.Swing + catalog.Margin(own.Size))}
+	if own.Radius > 0 || curved(collider.Kind(n.Shapes.Parts[probe.Part].Kind)) {
+		t.turn = rollingTurn
+	}
+	t.turn = math32.Clamp(float32(frictionShare*surface.Friction), leastTurn, t.turn)
+	alike := func(index int32) bool {
+		return pieces[index].Radius == own.Radius && (len(w.mixes) == 1 || *w.mixAt(index) == *surface)
+	}
+
+	// Who joins is as good as random, so each member is put on both lists, and one of them moves on.
+	last, left, denied := int32(state.None), 0, int32(0)
+	for _, index := range members {
+		piece, joins := &pieces[index], 0
+		if alike(index) {
+			joins = t.allows(&piece.Normal, piece.Height)
 		}
-		allowed, by := min(turn+float32(perHeight*max(m.height, 0)), mostClearTurn), normal.Sub(piece.Normal)
-		return cpu.OneIf(by.Dot(by) <= allowed*allowed)
+		other := cpu.OneIf(index != leader)
+		piece.Next, members[left] = last, index
+		last, left, denied = last^(last^index)&-int32(joins&other), left+other&^joins, denied|piece.Denied&^int32(joins)
 	}
-	for i := 1; i < len(members); i++ {
-		joins := fits(&members[i], w.pieces[members[i].piece].Normal)
-		group[joined], members[left] = members[i], members[i]
-		joined, left = joined+joins, left+1-joins
-	}
-	if members, w.group = members[:left], group[:joined]; left == 0 {
+	if own.Next, members = last, members[:left]; denied == 0 {
 		return members
 	}
 
 	// A normal that was denied counts only for a piece that reaches no deeper than the group does, or it would be the very
 	// bump that was ruled out. Along a normal that is 45° off, an overlap is up to half as deep again.
 	const steepest, rounding = 0.7, 1e-4
-	deepest := piece.Depth
-	for i := range w.group {
-		deepest = max(deepest, w.pieces[group[i].piece].Depth)
+	deepest := own.Depth
+	for at := last; at != state.None; at = pieces[at].Next {
+		deepest = math32.Max(deepest, pieces[at].Depth)
 	}
-	deepest, left = max(deepest, float32(1.5*deepest))+rounding, 0
-	for i := range members {
-		other := &w.pieces[members[i].piece]
-		joins := fits(&members[i], other.RuledOut) & cpu.OneIf(other.Depth <= deepest) & cpu.OneIf(other.Normal.Dot(piece.Normal) > steepest)
-		group[joined], members[left] = members[i], members[i]
-		joined, left = joined+joins, left+1-joins
+	deepest, rest = math32.Max(deepest, float32(1.5*deepest))+rounding, members[:0]
+	for _, index := range members {
+		if piece := &pieces[index]; piece.Denied&int32(t.allows(&piece.RuledOut, piece.Height)) != 0 && piece.Depth <= deepest && piece.Normal.Dot(own.Normal) > steepest && alike(index) {
+			piece.Next, own.Next = own.Next, index
+		} else {
+			rest = append(rest, index)
+		}
 	}
-	w.group = group[:joined]
-	return members[:left]
+	return rest
 }
 
-// addPatch adds the patch of a group, whose leader is first. It reports whether that has left points out.
-func (w *worker) addPatch(pair *batched, group []member, body *soa.Probe) (thinned bool) {
-	leader, p := &w.pieces[group[0].piece], added(&w.patches)
-	p.normal, p.advance, p.margin, p.size, p.radius = leader.Normal, leader.Advance, leader.Margin, leader.Size, leader.Radius
-	p.count, p.source = 0, state.Source{}
-	p.surface = w.mixes[group[0].surface]
-	intoB, height := body.BodyTurns.Inverse(), leader.Normal.Dot(body.BodyAt)
-	add := func(m *member, index int32) {
-		point := &w.pieces[m.piece].Points[index]
-		p.points[p.count] = state.Point{Core: intoB.Rotate(point.Core), Offset: point.Separation - p.normal.Dot(point.Core) - height}
-		p.source.ChildA[p.count], p.source.ChildB[p.count] = int32(uint32(m.key)), int32(m.key>>32)
-		p.count++
+// addPatch adds the patch of a group with so many members, and queues it for the kernel that fills in its points.
+func (n *Narrowphase) addPatch(w *worker, pair *batched, leader int32, size int) {
+	p, surface := added(&w.patches), w.mixAt(leader)
+	p.Friction, p.Restitution, p.Sinking, p.Buckling = surface.Friction, surface.Restitution, 0, 0
+	p.Forces, p.Tangent, p.Twist, p.Anchor, p.Depth = [4]float32{}, math32.Vec3{}, 0, math32.Vec3{}, 0
+	if n.Uses.Extras {
+		w.extras = append(w.extras, surface.extra())
 	}
-	if len(group) == 1 {
-		for i := range leader.Count {
-			add(&group[0], i)
-		}
-	} else {
-		chosen, count := w.reduce(group)
-		for _, s := range chosen[:count] {
-			add(&group[s.member], s.point)
-		}
-		thinned = count < len(w.spots)
+	q := &w.groups[min(bits.Len(uint(size-1)), len(w.groups)-1)]
+	block, lane := &q.blocks[q.count%groupsAtOnce/soa.Width], q.count%soa.Width
+	block.Leader[lane], block.Probe[lane], block.Merged[lane] = leader, pair.probes.first, int32(len(w.patches)-1)
+	if q.count++; q.count == groupsAtOnce {
+		n.mergeGroups(w, q)
 	}
-	for i := p.count; i < 4; i++ {
-		p.points[i] = state.Point{Core: p.points[0].Core, Offset: state.Absent}
+}
+
+func (n *Narrowphase) mergeGroups(w *worker, q *groupQueue) {
+	if q.count > 0 {
+		n.Backend.MergePieces(int(q.count), q.blocks[:], w.pieces, w.probes, w.patches)
+		q.count = 0
 	}
-	p.partA, p.partB = pair.shapeA.Part(p.source.ChildA[0]), pair.shapeB.Part(p.source.ChildB[0])
-	return thinned
 }

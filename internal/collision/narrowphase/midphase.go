@@ -55,7 +55,7 @@ func (n *Narrowphase) runMidphase(room int) (fit bool) {
 	n.meetSurfaces()
 	if n.quota.Exceeded() {
 		for _, w := range n.workers {
-			w.refills, w.missing, w.unwanted, w.counted, w.outcomes, w.patches, w.lacking = nil, nil, nil, 0, nil, nil, 0
+			w.refills, w.missing, w.unwanted, w.counted, w.outcomes, w.patches, w.extras, w.lacking = nil, nil, nil, 0, nil, nil, nil, 0
 			w.surfaceScratch = surfaceScratch{}
 		}
 		return false

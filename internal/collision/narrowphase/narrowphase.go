@@ -97,8 +97,9 @@ type worker struct {
 
 	surfaces []int32
 	outcomes []outcome
-	patches  []patch
-	lacking  int32 // the contacts that those need, beyond their pairs' own
+	patches  []soa.Merged
+	extras   []state.Extra // beside patches, if the world uses any
+	lacking  int32         // the contacts that those need, beyond their pairs' own
 
 	changes                []state.Change
 	events                 []state.Event

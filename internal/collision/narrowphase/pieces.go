@@ -3,28 +3,19 @@ package narrowphase
 import (
 	"github.com/skerry-physics/skerry/internal/collision/dispatch"
 	"github.com/skerry-physics/skerry/internal/cpu"
-	"github.com/skerry-physics/skerry/internal/geometry/collider"
+	"github.com/skerry-physics/skerry/internal/world/catalog"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
 
-// collideMeetings finds the piece of each meeting.
+// collideMeetings finds the piece of each meeting that is queued.
 func (n *Narrowphase) collideMeetings(w *worker) {
 	w.pieces = soa.Resized(w.pieces, len(w.meetings))
-	w.emptyQueues()
-	for i, m := range w.meetings {
-		probed := &w.probed[m.probe]
-		kindA := collider.Triangle
-		if shape := w.batch[probed.pair].shapeA.Shape; int(m.childA) < len(shape.Parts) {
-			kindA = shape.Parts[m.childA].Kind
-		}
-		queue := &w.queues[n.queueFor([2]collider.Kind{kindA, probed.kind})]
-		*queue = append(*queue, int32(i))
-	}
 	w.recomputed += len(w.meetings)
 	for queue, indices := range w.queues {
 		if len(indices) > 0 {
-			n.collideQueue(w, algorithmOf(queue), indices)
+			w.queues[queue] = soa.Padded(indices)
+			n.collideQueue(w, algorithmOf(queue), w.queues[queue])
 		}
 	}
 }
@@ -39,13 +30,18 @@ func (n *Narrowphase) collideQueue(w *worker, algorithm dispatch.Algorithm, indi
 		for first := 0; first < len(indices); first += runLength {
 			run := indices[first:min(first+runLength, len(indices))]
 			n.collideRun(w, algorithm, run, w.times[first/soa.Width:])
-			for i, index := range run {
-				pair, frame, lane := &w.pairs[uint(i)/soa.Width], &w.frames[uint(i)/soa.Width], int(uint(i)%soa.Width)
-				if time := frame.Time[lane]; time > 0 {
-					w.times[len(later)/soa.Width][len(later)%soa.Width] = time
-					later = append(later, index)
-				} else if (pair.A.Kind[lane] != int32(collider.Triangle) || hasBorder(pair, lane)) && w.pieces[index].Count > 0 {
-					n.dropIfSkimming(w, index, pair, frame, lane)
+			for block := range w.frames {
+				frame := &w.frames[block]
+				if frame.Doubted.Union() == 0 {
+					continue
+				}
+				for lane, index := range soa.BlockOf(run, block) {
+					if time := frame.Time[lane]; time > 0 {
+						w.times[len(later)/soa.Width][len(later)%soa.Width] = time
+						later = append(later, index)
+					} else if frame.Doubted[lane] != 0 {
+						n.dropIfSkimming(w, index, &w.pairs[block], frame, lane)
+					}
 				}
 			}
 		}
@@ -54,51 +50,62 @@ func (n *Narrowphase) collideQueue(w *worker, algorithm dispatch.Algorithm, indi
 }
 
 func (n *Narrowphase) collideRun(w *worker, algorithm dispatch.Algorithm, indices []int32, times []soa.Floats) {
-	count, blocks := len(indices), soa.Blocks(len(indices))
-	w.blocks, w.pairs, w.frames = soa.Resized(w.blocks, blocks), soa.Resized(w.pairs, blocks), soa.Resized(w.frames, blocks)
-	for i, index := range indices {
-		m, block, lane := w.meetings[index], &w.blocks[uint(i)/soa.Width], int(uint(i)%soa.Width)
-		shapeA, time := w.batch[w.probed[m.probe].pair].shapeA, times[uint(i)/soa.Width][lane]
-		block.Probe[lane], block.PartA[lane], block.Piece[lane], block.Time[lane] = m.probe, shapeA.Part(m.childA), index, time
-		if int(m.childA) >= len(shapeA.Shape.Parts) {
-			probe, pair := &w.probes[m.probe], &w.pairs[uint(i)/soa.Width]
-			shapeA.Shape.LoadFacet(m.childA, probe.Position.AddScaled(probe.Travel, time), &pair.Corners, &pair.Bend, uint(lane))
+	count, blocks := len(indices), soa.IDs(indices)
+	w.pairs, w.frames = soa.Resized(w.pairs, len(blocks)), soa.Resized(w.frames, len(blocks))
+	n.loadFacets(w, indices, times)
+	n.Backend.LoadMeetings(count, blocks, times, w.pairs, w.frames, w.meetings, n.Step, w.probes, n.Shapes.Parts)
+	dispatch.Run(algorithm, n.Backend, count, w.pairs, &n.Shapes.Hulls)
+	for block := range w.pairs {
+		if pair := &w.pairs[block]; pair.Count.Union() < 0 {
+			for lane, index := range soa.BlockOf(indices, block) {
+				if pair.Count[lane] == soa.Undecided {
+					link := w.linkOf(index)
+					n.collideGenerally(w, &link, pair, lane)
+				}
+			}
 		}
 	}
-	n.Backend.LoadMeetings(count, w.blocks, n.Step, w.pairs, w.frames, w.probes, n.Shapes.Parts)
-	if algorithm != dispatch.General {
-		dispatch.Run(algorithm, n.Backend, count, w.pairs, &n.Shapes.Hulls)
-	}
-	for i, index := range indices {
-		if pair, lane := &w.pairs[uint(i)/soa.Width], int(uint(i)%soa.Width); algorithm == dispatch.General || pair.Count[lane] == soa.Undecided {
-			link := w.linkOf(index)
-			n.collideGenerally(w, &link, pair, lane)
+	n.Backend.StorePieces(count, blocks, w.pairs, w.frames, w.meetings, n.Step, w.probes, &w.advancing, w.pieces)
+}
+
+// loadFacets fetches the triangles of some meetings. Of one that blocks from both sides, that is the side that faces the probe.
+func (n *Narrowphase) loadFacets(w *worker, indices []int32, times []soa.Floats) {
+	if shape := w.onlyGround; shape != nil {
+		if !shape.HasTriangles() {
+			return
+		}
+		if mesh := shape.Mesh; mesh != nil && mesh.BackBends == nil && len(shape.Parts) == 0 {
+			n.Backend.LoadFacets(len(indices), soa.IDs(indices), w.pairs, w.meetings, mesh.Triangles, mesh.Vertices, mesh.Bends)
+			return
 		}
 	}
-	n.Backend.StorePieces(count, w.blocks, n.Step, w.pairs, w.frames, w.probes, &w.advancing, w.pieces)
+	for i, index := range indices {
+		if m := &w.meetings[index]; m.PartA == catalog.TrianglePart {
+			probe, pair, lane := &w.probes[m.Probe], &w.pairs[uint(i)/soa.Width], uint(i)%soa.Width
+			at := probe.Position.AddScaled(probe.Travel, times[uint(i)/soa.Width][lane])
+			w.pairOf(m.Probe).shapeA.Shape.LoadFacet(m.ChildA, at, &pair.Corners, &pair.Bend, lane)
+		}
+	}
 }
 
 // linkOf returns the link that a meeting would have as a contact.
 func (w *worker) linkOf(index int32) state.Link {
-	m := w.meetings[index]
-	pair := &w.batch[w.probed[m.probe].pair]
-	return state.Link{
-		A: pair.link.A, B: pair.link.B, ChildA: m.childA, ChildB: w.probed[m.probe].child,
-		PartA: pair.shapeA.Part(m.childA), PartB: w.probes[m.probe].Part,
-	}
+	m := &w.meetings[index]
+	link := w.pairOf(m.Probe).link
+	return state.Link{A: link.A, B: link.B, ChildA: m.ChildA, ChildB: m.ChildB, PartA: m.PartA, PartB: w.probes[m.Probe].Part}
 }
 
 // dropIfSkimming takes the points from a piece that would begin a contact at a seam. One that has begun is known by its
 // normal.
 func (n *Narrowphase) dropIfSkimming(w *worker, index int32, parts *soa.Pair, frame *soa.Frame, lane int) {
 	const sameContact = 0.99 // a cosine
-	piece, pair := &w.pieces[index], &w.batch[w.probed[w.meetings[index].probe].pair]
+	piece, pair := &w.pieces[index], w.pairOf(w.meetings[index].Probe)
 	for held, tries := pair.link.Next, 0; held != state.None && tries < mostGroups; held, tries = n.Links.At(held).Next, tries+1 {
 		if n.Links.At(held).Rows != state.NoRows && n.Contacts.At(held).Normal.Dot(piece.Normal) > sameContact {
 			return
 		}
 	}
-	if link := w.linkOf(index); !n.senses(&link) && n.skims(&link, piece.Margin, parts, frame, lane) {
-		piece.Count, pair.gap = 0, 0
+	if link := w.linkOf(index); !n.senses(&link) && n.skims(&link, catalog.Margin(piece.Size), parts, frame, lane) {
+		piece.Count, piece.Gap, piece.Depth = 0, 0, 0
 	}
 }

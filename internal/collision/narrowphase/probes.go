@@ -7,7 +7,6 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
-	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/catalog"
 	"github.com/skerry-physics/skerry/internal/world/soa"
@@ -19,8 +18,8 @@ import (
 type probeScratch struct {
 	batch    []batched
 	placings []soa.Placing
-	probes   []soa.Probe
-	probed   []probed    // beside probes
+	counting []int32     // 0, 1, 2 and so on
+	probes   []soa.Probe // beside placings
 	reaches  []bvh.Solid // likewise: all that each can reach
 	nearby   []int32
 }
@@ -32,16 +31,13 @@ type batched struct {
 	id             int32
 	gap            float32 // m that B may move before the pair has to be worked out again
 	probes         span    // in ascending order of their children
+	meetings       span
 }
 
 // limitGap lowers the gap to one that is not negative.
 func (p *batched) limitGap(gap float32) { p.gap = smaller(p.gap, gap) }
 
-// probed says what a probe stands for.
-type probed struct {
-	pair, child int32 // in the batch, and of B
-	kind        collider.Kind
-}
+func (w *worker) pairOf(probe int32) *batched { return &w.batch[w.placings[probe].Batched] }
 
 const (
 	probesAtOnce = 128
@@ -54,56 +50,70 @@ const (
 	// lookoutShare is the most that a probe looks further than it can reach, as a share of the radius of B. More means fewer
 	// searches, and more children to cull or to keep contacts for.
 	lookoutShare = 0.3
+	// Past fewParts, the lookout of a midphase pair follows the size of a part more than that of the body, or each part would
+	// have contacts with many.
+	fewParts = 4
 )
 
 func (w *worker) reserveProbes() {
 	const probes = usualProbes
-	w.batch, w.probed, w.probes = make([]batched, 0, probes), make([]probed, 0, probes), make([]soa.Probe, 0, probes)
-	w.placings, w.reaches = make([]soa.Placing, 0, soa.Blocks(probes)), make([]bvh.Solid, 0, probes)
+	w.batch, w.placings = make([]batched, 0, probes), make([]soa.Placing, 0, probes)
+	w.probes, w.reaches = make([]soa.Probe, 0, probes), make([]bvh.Solid, 0, probes)
+	w.countTo(probes)
 }
 
-// placeProbes starts a batch with the first few of some pairs, and returns how many it took.
-func (n *Narrowphase) placeProbes(w *worker, ids []int32, lookoutOf func(*state.Link, *catalog.Entry) float32) int {
-	w.batch, w.probed = w.batch[:0], w.probed[:0]
-	for _, id := range ids {
-		first := len(w.probed)
-		if first >= probesAtOnce {
-			break
-		}
-		link, pair := n.Links.At(id), added(&w.batch)
-		shapeB := n.shapeOf(link.B)
-		pair.link, pair.shapeA, pair.shapeB, pair.id, pair.gap = link, n.shapeOf(link.A), shapeB, id, state.Absent
-		lookout := lookoutOf(link, shapeB)
-		children := n.partsToPlace(w, pair, shapeB, lookout)
-		pair.probes = span{int32(first), int32(first + len(children))}
-		if blocks := soa.Blocks(int(pair.probes.end)); blocks > len(w.placings) {
-			w.placings = state.Extended(w.placings, blocks)
-		}
-		w.probed = lengthened(w.probed, len(children))
-		placings, probed, index, firstPart, parts := w.placings, w.probed, int32(len(w.batch)-1), shapeB.Part(0), n.Shapes.Parts
-		for i, child := range children {
-			probe := uint(first + i)
-			placing, lane, part := &placings[probe/soa.Width], probe%soa.Width, firstPart+child
-			placing.Pair[lane], placing.Part[lane], placing.Probe[lane], placing.Lookout[lane] = id, part, int32(probe), lookout
-			probed[probe].pair, probed[probe].child, probed[probe].kind = index, child, collider.Kind(parts[part].Kind)
-		}
+// countTo returns the numbers below count.
+func (w *worker) countTo(count int) []soa.Ints {
+	for len(w.counting) < count+soa.Width {
+		w.counting = append(w.counting, int32(len(w.counting)))
 	}
+	return soa.IDs(w.counting[:count])
+}
+
+// placeProbes starts a batch with the first few of some pairs, and returns how many it took. Those of a surface pair with
+// contacts do not look out, since it is worked out as soon as it moves anyway.
+func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
+	batch, placings := soa.Resized(w.batch, min(len(ids), probesAtOnce)), w.placings[:0]
+	links, bodies, entries := *n.Links, *n.Bodies, n.Shapes.Entries
+	count := 0
+	for ; count < len(batch) && len(placings) < probesAtOnce; count++ {
+		id, pair := ids[count], &batch[count]
+		link := &links[id]
+		shapeB := &entries[bodies[link.B].Shape]
+		pair.link, pair.shapeA, pair.shapeB = link, &entries[bodies[link.A].Shape], shapeB
+		pair.id, pair.gap = id, state.Absent
+		lookout, parts := float32(lookoutShare*shapeB.Radius), len(shapeB.Shape.Parts)
+		if surfaces {
+			lookout *= float32(cpu.OneIf(link.Next == state.None))
+		} else if parts > fewParts {
+			lookout /= math32.Sqrt(float32(parts) / fewParts)
+		}
+		children := firstChildren[:min(parts, manyParts)]
+		if parts > manyParts {
+			children = n.partsToPlace(w, pair, shapeB, lookout)
+		}
+		first, firstPart := len(placings), shapeB.Part(0)
+		placings = lengthened(placings, len(children))
+		for i, own := 0, placings[first:][:len(children)]; i < len(own); i++ {
+			own[i].Pair, own[i].Part, own[i].Lookout, own[i].Batched = id, firstPart+children[i], lookout, int32(count)
+		}
+		pair.probes.first, pair.probes.end = int32(first), int32(len(placings))
+	}
+	w.batch, w.placings = batch[:count], placings
 	n.prefetchHeld(w)
-	w.probes, w.reaches = soa.Resized(w.probes, len(w.probed)), soa.Resized(w.reaches, len(w.probed))
-	n.Backend.PlaceProbes(len(w.probed), w.placings, n.Step, *n.Contacts, *n.Motion, n.Shapes.Parts, w.probes, w.reaches)
-	for i := range w.probed {
-		w.batch[w.probed[i].pair].limitGap(w.probes[i].Lookout)
-	}
-	return len(w.batch)
+	w.probes, w.reaches = soa.Resized(w.probes, len(placings)), soa.Resized(w.reaches, len(placings))
+	n.Backend.PlaceProbes(len(placings), w.countTo(len(placings)), placings, n.Step, *n.Contacts, *n.Motion, n.Shapes.Parts, w.probes, w.reaches)
+	return count
 }
 
 // prefetchHeld starts to load the link of each pair's first contact.
 func (n *Narrowphase) prefetchHeld(w *worker) {
-	w.nearby = w.nearby[:0]
-	for i := range w.batch {
-		w.nearby = append(w.nearby, w.batch[i].link.Next)
+	batch, held := w.batch, soa.Resized(w.nearby, len(w.batch))
+	for i := range batch {
+		held[i] = batch[i].link.Next
 	}
-	cpu.PrefetchEach(*n.Links, w.nearby)
+	w.nearby = held
+	cpu.PrefetchEach(*n.Links, held)
 }
 
 var firstChildren = func() (children [scannedParts]int32) {
@@ -113,11 +123,8 @@ var firstChildren = func() (children [scannedParts]int32) {
 	return children
 }()
 
-// partsToPlace lists the parts of B that may reach A. There is at least one, since a probe also tells where B is.
+// partsToPlace lists those of many parts of B that may reach A. There is at least one, since a probe also tells where B is.
 func (n *Narrowphase) partsToPlace(w *worker, pair *batched, shapeB *catalog.Entry, lookout float32) []int32 {
-	if count := len(shapeB.Shape.Parts); count <= manyParts {
-		return firstChildren[:count]
-	}
 	c := n.Contacts.At(pair.id)
 	a, b, size := n.Motion.At(c.A), n.Motion.At(c.B), shapeB.Radius
 	travel := a.Rotation.Unrotate(b.Linear.Sub(a.Linear).Sub(a.Angular.Cross(b.From(a)))).Scale(n.Step.Dt)
@@ -218,7 +225,7 @@ func ascending(children []int32) []int32 {
 }
 
 // boundsIn returns a box that holds all that a probe can reach, in the frame of A's shape.
-func (w *worker) boundsIn(shapeA *catalog.Entry, probe int) math32.AABB {
+func (w *worker) boundsIn(shapeA *catalog.Entry, probe int32) math32.AABB {
 	bounds := &w.reaches[probe].Bounds
 	return math32.AABB{Min: bounds.Min.Add(shapeA.Offset), Max: bounds.Max.Add(shapeA.Offset)}
 }

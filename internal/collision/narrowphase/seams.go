@@ -65,5 +65,5 @@ func (n *Narrowphase) skims(link *state.Link, margin float32, pair *soa.Pair, fr
 // hasBorder reports whether a triangle can be at the border of a tile. Within one mesh each edge knows its neighbour,
 // so that takes a sharp or an open one.
 func hasBorder(pair *soa.Pair, lane int) bool {
-	return pair.Bend[0][lane] < 0.5 || pair.Bend[1][lane] < 0.5 || pair.Bend[2][lane] < 0.5
+	return pair.Bend[0][lane] < collider.BorderBend || pair.Bend[1][lane] < collider.BorderBend || pair.Bend[2][lane] < collider.BorderBend
 }

@@ -5,8 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/skerry-physics/skerry/internal/cpu"
+	"github.com/skerry-physics/skerry/internal/collision/dispatch"
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/parallel/loop"
 	"github.com/skerry-physics/skerry/internal/world/catalog"
 	"github.com/skerry-physics/skerry/internal/world/soa"
@@ -20,7 +21,7 @@ import (
 //	surface.go   the triangles about it are found and culled
 //	thin.go      of many small ones that stay clear, a few stand for the rest
 //	pieces.go    what is left goes through the collision kernels, which give a piece of manifold for each child
-//	merge.go     pieces with like normals are merged into patches
+//	merge.go     pieces with like normals form groups, of each of which a kernel makes a patch
 //	commit.go    once all is known to fit the budget, the patches become the contacts and inherit their forces
 //
 // Pairs share the kernels' lanes, so a worker takes many through each step together. The order in which a tree gives its
@@ -31,29 +32,37 @@ type surfaceScratch struct {
 	probeScratch
 	search     bvh.Search
 	candidates *soa.Candidates
-	clearances []uint32 // beside probes: the bits of the least that a triangle which was culled has
+	views      []view // beside probes
 
-	found, sorted []sighting
-	spent         int     // of found, in the quota
-	ends          []int32 // beside probes: where those of each end in sorted
+	found []sighting
+	spent int // of found, in the quota
 
-	meetings []meeting
-	pieces   []soa.Piece // beside meetings
-	blocks   []soa.Meeting
+	meetings   []soa.Meeting   // those of one pair are together
+	pieces     []soa.Piece     // beside meetings
+	onlyGround *collider.Shape // the shape of A in all of those, or nil
 
 	mergeScratch
-	heirs []heir
-	held  []int32
+	held []int32
 }
 
-// meeting is a probe and a child of A that it may touch. Those of one pair are together.
-type meeting struct{ probe, childA int32 }
+// view is what a probe has found.
+type view struct {
+	last      int32  // of its sightings, or state.None
+	count     int32  // of those
+	clearance uint32 // the bits of the least that a triangle which was culled has
+}
 
-// sighting is a meeting that has yet to be sorted and thinned. The rest is as in soa.Candidate.
+// sighting is a child of A that a probe may touch. The rest is as in soa.Candidate.
 type sighting struct {
-	meeting
-	region int32
-	height float32
+	child, previous int32 // the latter is the probe's sighting before this one
+	region          int32
+	height          float32
+}
+
+func (w *worker) sight(probe, child int32) {
+	v := &w.views[probe]
+	w.found = append(w.found, sighting{child: child, previous: v.last, region: soa.NoRegion})
+	v.last, v.count = int32(len(w.found)-1), v.count+1
 }
 
 const (
@@ -88,44 +97,41 @@ func (n *Narrowphase) meetSurfaces() {
 func (n *Narrowphase) meet(piece, slot int) {
 	w := n.workers[slot]
 	if w.candidates == nil {
-		if w.candidates = new(soa.Candidates); n.Cores > 1 {
+		if w.candidates, w.groups = new(soa.Candidates), new([4]groupQueue); n.Cores > 1 {
 			w.reserveSurfaces()
 		}
 	}
 	if w.runs == nil {
 		w.runs = new(soa.PartRuns)
 	}
+	for i := range w.groups { // a user's callback may have panicked
+		w.groups[i].count = 0
+	}
 	for ids := n.surfaces.List[piece].Items; len(ids) > 0 && !n.quota.Exceeded(); {
-		ids = ids[n.placeProbes(w, ids, surfaceLookout):]
-		w.found, w.spent, w.candidates.Count, w.runs.Count = w.found[:0], 0, 0, 0
-		w.clearances, w.ends = soa.Resized(w.clearances, len(w.probes)), soa.Resized(w.ends, len(w.probes)+1)
-		for i := range w.clearances {
-			w.clearances[i] = math.Float32bits(state.Absent)
+		ids = ids[n.placeProbes(w, ids, true):]
+		w.found, w.spent, w.runs.Count = w.found[:0], 0, 0
+		views := soa.Resized(w.views, len(w.probes))
+		for i := range views {
+			views[i] = view{last: state.None, clearance: math.Float32bits(state.Absent)}
 		}
-		for done, searched := 0, 0; searched < len(w.probes); {
+		w.views = views
+		for done, searched := 0, int32(0); done < len(w.batch); {
 			searched = n.findMeetings(w, searched)
-			whole := len(w.probes)
-			if searched < whole {
-				whole = int(w.batch[w.probed[searched].pair].probes.first)
+			whole := len(w.batch)
+			if int(searched) < len(w.probes) {
+				whole = int(w.placings[searched].Batched)
 			}
-			if whole == len(w.probes) || whole > done && len(w.found) >= meetingsAtOnce {
+			if whole == len(w.batch) || whole > done && len(w.found) >= meetingsAtOnce {
 				if n.cull(w); n.quota.Exceeded() {
 					return
 				}
-				n.finishPairs(w, int32(slot), done, whole, searched)
-				done = whole
+				n.finishPairs(w, int32(slot), w.batch[done:whole])
+				if done = whole; searched == w.batch[whole-1].probes.end {
+					w.found, w.spent = w.found[:0], 0
+				}
 			}
 		}
 	}
-}
-
-// surfaceLookout returns the most that the probes of a surface pair look out by. One that has contacts is worked out as
-// soon as it moves anyway.
-func surfaceLookout(link *state.Link, shapeB *catalog.Entry) float32 {
-	if link.Next != state.None {
-		return 0
-	}
-	return float32(lookoutShare * shapeB.Radius)
 }
 
 // reserveSurfaces gives a worker's lists their usual room at once. Its share of the pairs varies by chance, so they would
@@ -134,36 +140,29 @@ func (w *worker) reserveSurfaces() {
 	const probes, meetings = usualProbes, 2 * meetingsAtOnce
 	w.reserveProbes()
 	w.outcomes, w.patches = slices.Grow(w.outcomes, probes), slices.Grow(w.patches, probes)
-	w.clearances, w.ends = make([]uint32, 0, probes), make([]int32, 0, probes+1)
-	w.found, w.sorted = make([]sighting, 0, 4*meetings), make([]sighting, 0, 4*meetings)
-	w.meetings, w.pieces = make([]meeting, 0, meetings), make([]soa.Piece, 0, meetings)
+	w.views, w.found = make([]view, 0, probes), make([]sighting, 0, 4*meetings)
+	w.meetings, w.pieces = make([]soa.Meeting, 0, meetings), make([]soa.Piece, 0, meetings)
+	w.members = make([]int32, 0, meetings)
 }
 
-// findMeetings lists the parts of A that the next few probes may touch, and queues the triangles to be culled. It returns
+// findMeetings lists the parts of A that the next few probes may touch, and the triangles. It returns
 // the probe after its last.
-func (n *Narrowphase) findMeetings(w *worker, first int) (end int) {
-	shapeA := w.batch[w.probed[first].pair].shapeA
+func (n *Narrowphase) findMeetings(w *worker, first int32) (end int32) {
+	pairs := w.batch[w.placings[first].Batched:]
+	shapeA := pairs[0].shapeA
 	shape := shapeA.Shape
-	for end = first + 1; end < min(first+searchedAtOnce, len(w.probed)) && w.batch[w.probed[end].pair].shapeA == shapeA; {
-		end++
+	for i := 0; i < len(pairs) && end < first+searchedAtOnce && pairs[i].shapeA == shapeA; i++ {
+		end = pairs[i].probes.end
 	}
-	if shape.HasTriangles() {
-		end = first + shape.TrianglesNear(w.reaches[first:end], &w.search)
-		shape.PrefetchBends(w.search.Items)
-		for items, owners := w.search.Items, w.search.Owners; len(items) > 0 && !n.quota.Exceeded(); {
-			added := w.candidates.Add(shape, items, owners, int32(first))
-			if items, owners = items[added:], owners[added:]; w.candidates.Full() {
-				n.cull(w)
-			}
-		}
+	if end = min(end, first+2*searchedAtOnce); shape.HasTriangles() {
+		end = first + int32(shape.TrianglesNear(w.reaches[first:end], &w.search))
+		n.cullTriangles(w, shape, first)
 	}
 	for probe := first; probe < end && len(shape.Parts) > 0 && !n.quota.Exceeded(); probe++ {
-		if shapeA.Simple {
-			if bounds := w.boundsIn(shapeA, probe); bounds.Overlaps(shape.Parts[0].Bounds) {
-				w.found = append(w.found, sighting{meeting: meeting{int32(probe), 0}, region: soa.NoRegion})
-			}
-		} else {
-			n.queueParts(w, probe, (*Narrowphase).sightParts)
+		if !shapeA.Simple {
+			n.queueParts(w, shapeA, span{probe, probe + 1}, (*Narrowphase).sightParts)
+		} else if bounds := w.boundsIn(shapeA, probe); bounds.Overlaps(shape.Parts[0].Bounds) {
+			w.sight(probe, 0)
 		}
 		if len(w.found)-w.spent >= countedAtOnce {
 			n.cull(w)
@@ -172,27 +171,58 @@ func (n *Narrowphase) findMeetings(w *worker, first int) (end int) {
 	return end
 }
 
-// cull keeps the queued triangles that are near enough, and counts all that is newly found against the budget. Which are
-// near is as good as random, so it takes no branch on that.
+// cull keeps the queued parts that are near enough, and counts all that is newly found against the budget.
 func (n *Narrowphase) cull(w *worker) {
 	if w.runs.Count > 0 {
 		n.sightParts(w)
 	}
-	if q := w.candidates; q.Count > 0 {
-		n.Backend.CullTriangles(q.Count, q.Blocks[:], n.Step, w.probes, n.Shapes.Parts)
-		found, end, clearances := slices.Grow(w.found, q.Count), len(w.found), w.clearances
-		found = found[:end+q.Count]
-		for i, child := range q.Children[:q.Count] {
-			block, lane := &q.Blocks[uint(i)/soa.Width], uint(i)%soa.Width
-			probe, clearance := block.Probe[lane], math.Float32bits(block.Clearance[lane])
-			found[end] = sighting{meeting{probe, child}, block.Region[lane], block.Height[lane]}
-			end += cpu.OneIf(int32(clearance) <= 0)
-			clearances[probe] = min(clearances[probe], clearance) // the bits of a negative one are large
-		}
-		w.found, q.Count = found[:end], 0
-	}
 	n.quota.Spend(len(w.found) - w.spent)
 	w.spent = len(w.found)
+}
+
+// cullTriangles keeps those of a search that are near enough to their probes, which are counted from first.
+func (n *Narrowphase) cullTriangles(w *worker, shape *collider.Shape, first int32) {
+	w.search.Items, w.search.Owners = soa.Padded(w.search.Items), soa.Padded(w.search.Owners)
+	for items, owners := w.search.Items, w.search.Owners; len(items) > 0 && !n.quota.Exceeded(); {
+		count := min(len(items), soa.MostCandidates)
+		dispatch.LoadCandidates(n.Backend, shape, items[:count], w.candidates)
+		n.Backend.CullTriangles(count, soa.IDs(owners[:count]), w.candidates[:], n.Step, w.probes[first:], n.Shapes.Parts)
+		w.found = slices.Grow(w.found, count)
+		for block, views := 0, w.views[first:]; block*soa.Width < count; block++ {
+			near := noteClearances(&w.candidates[block].Clearance, soa.BlockOf(owners[:count], block), views)
+			w.sightTriangles(near, &w.candidates[block], &soa.IDs(items)[block], &soa.IDs(owners)[block], views, int32(len(shape.Parts)))
+		}
+		if items, owners = items[count:], owners[count:]; len(w.found)-w.spent >= countedAtOnce {
+			n.cull(w)
+		}
+	}
+}
+
+// noteClearances returns a bit for each triangle that is near. Which are is as good as random, so it takes no branch on that.
+//
+//go:noinline
+func noteClearances(clearances *soa.Floats, owners []int32, views []view) (near uint32) {
+	for lane := len(owners) - 1; lane >= 0; lane-- {
+		v, bits := &views[owners[lane]], math.Float32bits(clearances[lane%soa.Width])
+		v.clearance = min(v.clearance, bits) // the bits of a negative one are large
+		near = 2*near + ((bits-1)|bits)>>31
+	}
+	return near
+}
+
+func (w *worker) sightTriangles(near uint32, block *soa.Candidate, triangles, owners *soa.Ints, views []view, firstChild int32) {
+	at := len(w.found)
+	found := w.found[:at+bits.OnesCount32(near)]
+	for w.found = found; at < len(found); at, near = at+1, near&(near-1) {
+		lane := uint(bits.TrailingZeros32(near)) % soa.Width
+		s, v := &found[at], &views[owners[lane]]
+		s.child = firstChild + triangles[lane]
+		s.region = block.Region[lane]
+		s.height = block.Height[lane]
+		s.previous = v.last
+		v.last = int32(at)
+		v.count++
+	}
 }
 
 // sightParts empties the queue of runs of parts, and keeps those that are near.
@@ -202,54 +232,70 @@ func (n *Narrowphase) sightParts(w *worker) {
 		block, lane := &w.runs.Blocks[i/soa.Width], i%soa.Width
 		probe := block.Probe[lane]
 		for near := uint32(block.Near[lane]); near != 0; near &= near - 1 {
-			child := block.First[lane] - w.batch[w.probed[probe].pair].shapeA.Part(0) + int32(bits.TrailingZeros32(near))
-			w.found = append(w.found, sighting{meeting: meeting{probe, child}, region: soa.NoRegion})
+			w.sight(probe, block.First[lane]-w.pairOf(probe).shapeA.Part(0)+int32(bits.TrailingZeros32(near)))
 		}
 	}
 	w.runs.Count = 0
 }
 
-// finishPairs collides and merges what the probes from first to end have found. Those from there to searched belong to a pair
-// that has more to come, and theirs is kept.
-func (n *Narrowphase) finishPairs(w *worker, slot int32, first, end, searched int) {
-	w.sortByProbe(first, searched)
-	w.meetings = w.meetings[:0]
-	start := int32(0)
-	for probe := first; probe < end; probe++ {
-		w.keepClear(int32(probe), math.Float32frombits(w.clearances[probe]))
-		w.addMeetings(w.sorted[start:w.ends[probe]])
-		start = w.ends[probe]
-		if probe+1 == end || len(w.meetings) >= meetingsAtOnce && w.probed[probe+1].pair != w.probed[probe].pair {
-			n.collideMeetings(w)
-			n.mergePairs(w, slot, first, probe+1)
-			first, w.meetings = probe+1, w.meetings[:0]
+// finishPairs collides and merges what the probes of some pairs have found.
+func (n *Narrowphase) finishPairs(w *worker, slot int32, pairs []batched) {
+	for len(pairs) > 0 {
+		w.meetings, w.onlyGround = w.meetings[:0], pairs[0].shapeA.Shape
+		w.emptyQueues()
+		count := 0
+		for ; count < len(pairs) && len(w.meetings) < meetingsAtOnce; count++ {
+			if n.listMeetings(w, &pairs[count]); pairs[count].shapeA != pairs[0].shapeA {
+				w.onlyGround = nil
+			}
+		}
+		n.collideMeetings(w)
+		n.mergePairs(w, slot, pairs[:count])
+		pairs = pairs[count:]
+	}
+}
+
+// listMeetings queues those of a pair, and limits its gap by the children that it does not meet. A probe may always move as far
+// as a manifold is reused, since the margin is wider than that.
+func (n *Narrowphase) listMeetings(w *worker, pair *batched) {
+	pair.meetings.first = int32(len(w.meetings))
+	probes := w.probes[pair.probes.first:pair.probes.end]
+	views := w.views[pair.probes.first:][:len(probes)]
+	for i := range probes {
+		probe, v := &probes[i], &views[i]
+		pair.limitGap(smaller(probe.Lookout, larger(math.Float32frombits(v.clearance), float32(state.ReuseShare*probe.Margin))))
+		if v.count > fewTriangles {
+			w.thin(pair, probe, v)
+		}
+		if v.count > 0 {
+			n.addMeetings(w, pair, pair.probes.first+int32(i), v)
 		}
 	}
-	w.found = append(w.found[:0], w.sorted[start:]...)
-	w.spent = len(w.found)
+	pair.meetings.end = int32(len(w.meetings))
 }
 
-// sortByProbe sorts what some probes have found, by counting.
-func (w *worker) sortByProbe(first, end int) {
-	found, sorted, next := w.found, soa.Resized(w.sorted, len(w.found)), w.ends
-	clear(next[first:end])
-	for i := range found {
-		next[found[i].probe]++
+// addMeetings queues one for each of a probe's sightings.
+func (n *Narrowphase) addMeetings(w *worker, pair *batched, probe int32, v *view) {
+	partB, partsA, first := w.probes[probe].Part, pair.shapeA.Shape.Parts, len(w.meetings)
+	childB, kindB := partB-pair.shapeB.Part(0), collider.Kind(n.Shapes.Parts[partB].Kind)
+	w.meetings = lengthened(w.meetings, int(v.count))
+	meetings, found, next := w.meetings[first:], w.found, v.last
+	for i := range meetings {
+		m := &meetings[i]
+		m.Probe, m.PartA, m.ChildB = probe, catalog.TrianglePart, childB
+		m.ChildA, next = found[next].child, found[next].previous
 	}
-	start := int32(0)
-	for probe := first; probe < end; probe++ {
-		next[probe], start = start, start+next[probe]
+	if len(partsA) == 0 {
+		queue := &w.queues[n.queueFor([2]collider.Kind{collider.Triangle, kindB})]
+		for i := range meetings {
+			*queue = append(*queue, int32(first+i))
+		}
+		return
 	}
-	for _, s := range found {
-		sorted[next[s.probe]] = s
-		next[s.probe]++
+	for i := range meetings {
+		m := &meetings[i]
+		m.PartA = pair.shapeA.Part(m.ChildA)
+		queue := &w.queues[n.queueFor([2]collider.Kind{collider.Kind(n.Shapes.Parts[m.PartA].Kind), kindB})]
+		*queue = append(*queue, int32(first+i))
 	}
-	w.sorted = sorted
-}
-
-// keepClear notes that a probe may move so far before it has points on some child. It may always move as far as a
-// manifold is reused, since the margin is wider than that.
-func (w *worker) keepClear(probe int32, clearance float32) {
-	reuse := float32(state.ReuseShare * w.probes[probe].Margin)
-	w.batch[w.probed[probe].pair].limitGap(larger(clearance, reuse))
 }

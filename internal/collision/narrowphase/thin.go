@@ -3,6 +3,7 @@ package narrowphase
 import (
 	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/world/soa"
+	"github.com/skerry-physics/skerry/internal/world/state"
 )
 
 // On a fine mesh, most of the triangles within a part's margin stay clear of it, and merging would drop nearly all their
@@ -13,40 +14,34 @@ const (
 	fewTriangles = 12
 	// lowShare is the height, as a share of the margin, below which a triangle may come to touch before the pair is next
 	// worked out.
-	lowShare = thinnedReuseShare
+	lowShare = soa.ThinnedReuseShare
 )
 
-// addMeetings adds a meeting for each of one probe's sightings that matters.
-func (w *worker) addMeetings(sightings []sighting) {
-	if len(sightings) <= fewTriangles {
-		for i := range sightings {
-			w.meetings = append(w.meetings, sightings[i].meeting)
-		}
-		return
-	}
+// thin takes out of a probe's sightings those that do not matter.
+func (w *worker) thin(pair *batched, probe *soa.Probe, v *view) {
 	// The child settles a tie, so the tree's order does not.
 	var lowest [soa.Regions + 1]uint64
 	for i := range lowest {
 		lowest[i] = ^uint64(0)
 	}
-	for i := range sightings {
-		s := &sightings[i]
+	found := w.found
+	for at := v.last; at != state.None; at = found[at].previous {
+		s := &found[at]
 		lowest[s.region] = min(lowest[s.region], s.rank())
 	}
-	probe, first := sightings[0].probe, len(w.meetings)
-	low := float32(lowShare * w.probes[probe].Margin)
-	meetings, end := lengthened(w.meetings, len(sightings)), first
-	for i := range sightings {
-		s := &sightings[i]
-		meetings[end] = s.meeting
-		end += cpu.OneIf(s.region == soa.NoRegion) | cpu.OneIf(!(s.height > low)) | cpu.OneIf(s.rank() == lowest[s.region])
+	low, last, count := float32(lowShare*probe.Margin), int32(state.None), int32(0)
+	for at := v.last; at != state.None; {
+		s := &found[at]
+		matters := int32(cpu.OneIf(s.region == soa.NoRegion) | cpu.OneIf(!(s.height > low)) | cpu.OneIf(s.rank() == lowest[s.region]))
+		at, s.previous, last, count = s.previous, last, last^(last^at)&-matters, count+matters
 	}
-	if w.meetings = meetings[:end]; end-first < len(sightings) {
-		w.batch[w.probed[probe].pair].limitGap(low)
+	if count < v.count {
+		pair.limitGap(low)
 	}
+	v.last, v.count = last, count
 }
 
 // rank orders sightings by height, and then by child.
 func (s *sighting) rank() uint64 {
-	return uint64(ordered(s.height))<<32 | uint64(uint32(s.childA))
+	return uint64(ordered(s.height))<<32 | uint64(uint32(s.child))
 }

@@ -10,6 +10,8 @@ import (
 
 // TriangleMesh holds the triangles of a mesh, or of all the meshes and height fields in a compound.
 type TriangleMesh struct {
+	// Kernels read a little past the ends of the first three: see [TriangleMesh.Pad].
+
 	Vertices  []math32.Vec3
 	Triangles [][3]int32
 	Bends     [][3]float32 // Facet.Bend of each triangle
@@ -42,6 +44,19 @@ func (m *TriangleMesh) Index() {
 		m.bounds = m.bounds.Union(leaves[i].AABB)
 	}
 	m.Tree = bvh.BuildLeaves(leaves)
+}
+
+// Pad makes room for one more vertex, triangle and bend. It comes last.
+func (m *TriangleMesh) Pad() {
+	m.Vertices, m.Triangles, m.Bends = padded(m.Vertices), padded(m.Triangles), padded(m.Bends)
+}
+
+// padded does not grow a list by a quarter, as append would.
+func padded[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return append(make([]T, 0, len(list)+1), list...)
 }
 
 // Bake appends the triangles of from, with their vertices moved by place, as those of a compound's child.

@@ -25,7 +25,7 @@ const enoughTriangles = 512
 // HasTriangles reports whether some children are triangles.
 func (s *Shape) HasTriangles() bool { return s.Mesh != nil || s.Grid != nil }
 
-// TrianglesNear is [bvh.Tree.Near] for the children that are triangles, of a shape that has some.
+// TrianglesNear is [bvh.Tree.Near] for the triangles of a shape that has some. It numbers them from 0, and not as children.
 func (s *Shape) TrianglesNear(solids []bvh.Solid, search *bvh.Search) (searched int) {
 	if s.Grid != nil {
 		search.Items, search.Owners = search.Items[:0], search.Owners[:0]
@@ -39,9 +39,6 @@ func (s *Shape) TrianglesNear(solids []bvh.Solid, search *bvh.Search) (searched 
 	}
 	searched = s.Mesh.Tree.Near(solids, search)
 	cpu.PrefetchEach(s.Mesh.Triangles, search.Items)
-	for i := 0; i < len(search.Items) && len(s.Parts) > 0; i++ {
-		search.Items[i] += int32(len(s.Parts))
-	}
 	return searched
 }
 
@@ -81,37 +78,25 @@ func (f *CornerLanes) setCorner(corner int, lane uint, v *math32.Vec3) {
 	at[0][lane%16], at[1][lane%16], at[2][lane%16] = v.X, v.Y, v.Z
 }
 
-// LoadCorners puts the corners of some children in the lanes from the given one on. The loop is kept short, so that the
-// CPU waits for many triangles at once.
-func (s *Shape) LoadCorners(children []int32, into *CornerLanes, lane uint) {
-	if g := s.Grid; g != nil {
-		for i, child := range children {
-			_, _, x, z, step := g.locate(child)
-			at, c := (lane+uint(i))%16, into
-			c[0][0][at], c[0][1][at], c[0][2][at] = g.xAt(x), g.height(x, z), g.zAt(z)
-			c[1][0][at], c[1][1][at], c[1][2][at] = g.xAt(x), g.height(x, z+step), g.zAt(z+step)
-			c[2][0][at], c[2][1][at], c[2][2][at] = g.xAt(x+step), g.height(x+step, z), g.zAt(z)
-		}
-		return
-	}
-	vertices, triangles, first := s.Mesh.Vertices, s.Mesh.Triangles, int32(len(s.Parts))
-	for i, child := range children {
-		t, at := &triangles[child-first], lane+uint(i)
-		into.setCorner(0, at, &vertices[t[0]])
-		into.setCorner(1, at, &vertices[t[1]])
-		into.setCorner(2, at, &vertices[t[2]])
+// LoadCorners puts the corners of up to 16 triangles in lanes. Those of a mesh have a kernel.
+func (g *HeightGrid) LoadCorners(triangles []int32, into *CornerLanes) {
+	for i, triangle := range triangles {
+		_, _, x, z, step := g.locate(triangle)
+		at, c := uint(i)%16, into
+		c[0][0][at], c[0][1][at], c[0][2][at] = g.xAt(x), g.height(x, z), g.zAt(z)
+		c[1][0][at], c[1][1][at], c[1][2][at] = g.xAt(x), g.height(x, z+step), g.zAt(z+step)
+		c[2][0][at], c[2][1][at], c[2][2][at] = g.xAt(x+step), g.height(x+step, z), g.zAt(z)
 	}
 }
 
-// PrefetchBends starts to load what [Shape.LoadFacet] needs besides the corners, for children that are triangles.
-func (s *Shape) PrefetchBends(children []int32) {
-	if s.Mesh != nil && len(s.Parts) == 0 {
-		cpu.PrefetchEach(s.Mesh.Bends, children)
-	}
-}
+// BendLanes is the bends of up to 16 triangles, by edge and triangle.
+type BendLanes [3][16]float32
+
+// BorderBend is the bend past which an edge may be the border of a tile: it is sharp or open.
+const BorderBend = 0.5
 
 // LoadFacet puts what [Shape.FacetTowards] returns in one lane.
-func (s *Shape) LoadFacet(child int32, point math32.Vec3, corners *CornerLanes, bends *[3][16]float32, lane uint) {
+func (s *Shape) LoadFacet(child int32, point math32.Vec3, corners *CornerLanes, bends *BendLanes, lane uint) {
 	var bend *[3]float32
 	if m := s.Mesh; m != nil && m.BackBends == nil { // which spares a copy
 		triangle := child - int32(len(s.Parts))

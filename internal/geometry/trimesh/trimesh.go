@@ -62,6 +62,7 @@ func Build(vertices []math32.Vec3, triangles [][3]int32, twoSided bool) *collide
 	mesh.Index()
 	b.findBends(mesh.Tree)
 	mesh.Bends, mesh.BackBends = b.front, b.back
+	mesh.Pad()
 	return mesh
 }
 

@@ -4,7 +4,6 @@ import "github.com/skerry-physics/skerry/internal/geometry/collider"
 
 // Candidate is a triangle whose AABB meets that of a [Probe] or a [Course].
 type Candidate struct {
-	Probe     Ints
 	Corners   collider.CornerLanes
 	Clearance Floats // m that the part may move before the two can have points; zero or less if they may now
 
@@ -22,31 +21,11 @@ const (
 // queuedAtOnce is the number of items in a queue for a kernel. Its blocks stay in the first-level cache.
 const queuedAtOnce = 128
 
-// Candidates is a queue of triangles, which may be those of several shapes. The zero value is empty.
-type Candidates struct {
-	Blocks   [queuedAtOnce / Width]Candidate
-	Children [queuedAtOnce]int32
-	Count    int
-}
+// Candidates is as many as go through a kernel together.
+type Candidates [queuedAtOnce / Width]Candidate
 
-// Full reports whether nothing more can be added.
-func (q *Candidates) Full() bool { return q.Count == queuedAtOnce }
-
-// Add queues as many of a shape's triangles as there is room for, and returns their number. The probe of each is its owner
-// plus first.
-func (q *Candidates) Add(shape *collider.Shape, children, owners []int32, first int32) (added int) {
-	for added < len(children) && !q.Full() {
-		block, lane := &q.Blocks[q.Count/Width], q.Count%Width
-		count := min(len(children)-added, Width-lane)
-		for i, owner := range owners[added : added+count] {
-			block.Probe[uint(lane+i)%Width] = first + owner
-		}
-		shape.LoadCorners(children[added:added+count], &block.Corners, uint(lane))
-		copy(q.Children[q.Count:], children[added:added+count])
-		added, q.Count = added+count, q.Count+count
-	}
-	return added
-}
+// MostCandidates is their number.
+const MostCandidates = queuedAtOnce
 
 // LongestRun is the most parts in a [PartRun].
 const LongestRun = 32

@@ -2,7 +2,11 @@
 // vector instruction loads the same field of 8 or 16 of them.
 package soa
 
-import "github.com/skerry-physics/skerry/internal/geometry/math32"
+import (
+	"unsafe"
+
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
+)
 
 // Width is the number of items in a block.
 const Width = 16
@@ -15,6 +19,13 @@ type Floats [Width]float32
 
 // Ints is one integer for each item of a block.
 type Ints [Width]int32
+
+// Union returns the bits that are set in any lane, idle ones included.
+func (v *Ints) Union() int32 {
+	two := (*[Width / 2]uint64)(unsafe.Pointer(v)) // at a time
+	set := two[0] | two[1] | two[2] | two[3] | two[4] | two[5] | two[6] | two[7]
+	return int32(set | set>>32)
+}
 
 // Vec is one vector for each item of a block.
 type Vec struct{ X, Y, Z Floats }

@@ -15,6 +15,12 @@ func IDs(ids []int32) []Ints {
 	return unsafe.Slice((*Ints)(ids[:blocks*Width]), blocks)
 }
 
+// BlockOf returns the ids that are in one block.
+func BlockOf(ids []int32, block int) []int32 {
+	ids = ids[block*Width:]
+	return ids[:min(len(ids), Width)]
+}
+
 // Padded returns ids with the capacity that [IDs] needs.
 func Padded(ids []int32) []int32 { return slices.Grow(ids, Width) }
 

@@ -20,7 +20,7 @@ type Pair struct {
 	Margin   Floats               // m: points that are further apart are left out
 	Hint     Vec                  // the normal that the pair had last time, or zero
 	Corners  collider.CornerLanes // when A is a triangle, as in collider.Facet
-	Bend     [3][Width]float32
+	Bend     collider.BendLanes
 
 	Normal Vec    // unit, from A to B
 	Gap    Floats // m: without points, the parts are at least this far apart along Normal

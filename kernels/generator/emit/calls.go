@@ -58,6 +58,11 @@ func dispatcher(p *lane.Program, arch Architecture, assembly string) string {
 	for _, stream := range vector.Streams(p) {
 		fmt.Fprintf(&text, "_ = %s[(count-1)/%d]\n", stream.Name, lane.BlockSize)
 	}
+	for _, table := range vector.Tables(p) {
+		if table.HasTriples() {
+			fmt.Fprintf(&text, "_ = %s[:len(%[1]s)+1]\n", table.Name)
+		}
+	}
 	pointers := func(first string) string {
 		return list(p.Params, func(param *lane.Param) string {
 			if param.Role == lane.UniformRole {

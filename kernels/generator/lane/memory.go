@@ -17,7 +17,7 @@ type Fields struct {
 	prefix string
 }
 
-// Table is a slice of records whose size is a multiple of 16 bytes.
+// Table is a slice of records.
 type Table struct {
 	k     *Kernel
 	param *Param
@@ -44,6 +44,15 @@ func Uniform[Values any](k *Kernel, name string) Fields {
 func TableOf[Record any](k *Kernel, name string) Table {
 	if reflect.TypeFor[Record]().Size()%16 != 0 {
 		panic(name + ": the size of a record must be a multiple of 16 bytes")
+	}
+	return Table{k, k.param(name, TableRole, reflect.TypeFor[Record]())}
+}
+
+// TriplesOf is like [TableOf], for records of 12 bytes that are only read. They are read 16 bytes at a time, so the slice
+// needs room for one more.
+func TriplesOf[Record any](k *Kernel, name string) Table {
+	if reflect.TypeFor[Record]().Size() != 12 {
+		panic(name + ": the size of a triple must be 12 bytes")
 	}
 	return Table{k, k.param(name, TableRole, reflect.TypeFor[Record]())}
 }
@@ -127,6 +136,9 @@ func (f Fields) Put(path string, x any) {
 	var quads []Instr
 	walk(copied, join(f.prefix, path), func(path string, kind Type, v *value) {
 		offset := f.offset(path, kind)
+		if f.param.HasTriples() {
+			panic(f.param.Name + ": triples cannot be written")
+		}
 		if f.param.Role == StreamRole {
 			f.k.append(Instr{Op: OpStore, Args: []*Instr{v.in, f.k.active.in}, Param: f.param, Path: path, Offset: offset})
 			f.k.writes[place{f.param, path}]++

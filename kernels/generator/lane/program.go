@@ -97,6 +97,9 @@ type Param struct {
 	ReadAhead bool // prefetch this stream's next block
 }
 
+// HasTriples reports whether it is from [TriplesOf].
+func (p *Param) HasTriples() bool { return p.Role == TableRole && p.Type.Size()%16 != 0 }
+
 // Program is a recorded kernel.
 type Program struct {
 	Name, Doc string

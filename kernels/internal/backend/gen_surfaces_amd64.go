@@ -6,6 +6,7 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 	"github.com/skerry-physics/skerry/kernels/internal/generated"
@@ -13,36 +14,80 @@ import (
 )
 
 // PlaceProbes places parts of B in the frame of A, and bounds what they can reach in this tick.
-func (backend Backend) PlaceProbes(count int, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
+func (backend Backend) PlaceProbes(count int, indices []soa.Ints, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
 	if count <= 0 {
 		return
 	}
-	_ = placings[(count-1)/16]
+	_ = indices[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.PlaceProbesAVX2(count, unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
+		generated.PlaceProbesAVX2(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
 	case AVX512:
-		generated.PlaceProbesAVX512(count, unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
+		generated.PlaceProbesAVX512(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
 	default:
-		if !generated.PlaceProbesScalar(count, unsafe.Pointer(unsafe.SliceData(placings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(contacts)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(parts)), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(solids)), len(contacts), len(motions), len(parts), len(probes), len(solids)) {
+		if !generated.PlaceProbesScalar(count, unsafe.Pointer(unsafe.SliceData(indices)), unsafe.Pointer(unsafe.SliceData(placings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(contacts)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(parts)), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(solids)), len(placings), len(contacts), len(motions), len(parts), len(probes), len(solids)) {
 			panic("PlaceProbes: index out of range")
 		}
 	}
 }
 
-// CullTriangles bounds how far each probe is from having points on a triangle.
-func (backend Backend) CullTriangles(count int, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+// LoadCandidates fetches the corners of some triangles of a mesh.
+func (backend Backend) LoadCandidates(count int, numbers []soa.Ints, candidates []soa.Candidate, triangles [][3]int32, vertices []math32.Vec3) {
 	if count <= 0 {
 		return
 	}
+	_ = numbers[(count-1)/16]
+	_ = candidates[(count-1)/16]
+	_ = triangles[:len(triangles)+1]
+	_ = vertices[:len(vertices)+1]
+	switch backend {
+	case AVX2:
+		generated.LoadCandidatesAVX2(count, unsafe.Pointer(&numbers[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(&triangles[0]), unsafe.Pointer(&vertices[0]))
+	case AVX512:
+		generated.LoadCandidatesAVX512(count, unsafe.Pointer(&numbers[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(&triangles[0]), unsafe.Pointer(&vertices[0]))
+	default:
+		if !generated.LoadCandidatesScalar(count, unsafe.Pointer(unsafe.SliceData(numbers)), unsafe.Pointer(unsafe.SliceData(candidates)), unsafe.Pointer(unsafe.SliceData(triangles)), unsafe.Pointer(unsafe.SliceData(vertices)), len(triangles), len(vertices)) {
+			panic("LoadCandidates: index out of range")
+		}
+	}
+}
+
+// LoadFacets fetches the triangle of each meeting with a shape that is a mesh and no more.
+func (backend Backend) LoadFacets(count int, indices []soa.Ints, pairs []soa.Pair, meetings []soa.Meeting, triangles [][3]int32, vertices []math32.Vec3, bends [][3]float32) {
+	if count <= 0 {
+		return
+	}
+	_ = indices[(count-1)/16]
+	_ = pairs[(count-1)/16]
+	_ = triangles[:len(triangles)+1]
+	_ = vertices[:len(vertices)+1]
+	_ = bends[:len(bends)+1]
+	switch backend {
+	case AVX2:
+		generated.LoadFacetsAVX2(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(&triangles[0]), unsafe.Pointer(&vertices[0]), unsafe.Pointer(&bends[0]))
+	case AVX512:
+		generated.LoadFacetsAVX512(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(&triangles[0]), unsafe.Pointer(&vertices[0]), unsafe.Pointer(&bends[0]))
+	default:
+		if !generated.LoadFacetsScalar(count, unsafe.Pointer(unsafe.SliceData(indices)), unsafe.Pointer(unsafe.SliceData(pairs)), unsafe.Pointer(unsafe.SliceData(meetings)), unsafe.Pointer(unsafe.SliceData(triangles)), unsafe.Pointer(unsafe.SliceData(vertices)), unsafe.Pointer(unsafe.SliceData(bends)), len(meetings), len(triangles), len(vertices), len(bends)) {
+			panic("LoadFacets: index out of range")
+		}
+	}
+}
+
+// CullTriangles bounds how far each probe is from having points on a triangle.
+func (backend Backend) CullTriangles(count int, owners []soa.Ints, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+	if count <= 0 {
+		return
+	}
+	_ = owners[(count-1)/16]
 	_ = candidates[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.CullTrianglesAVX2(count, unsafe.Pointer(&candidates[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
+		generated.CullTrianglesAVX2(count, unsafe.Pointer(&owners[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
 	case AVX512:
-		generated.CullTrianglesAVX512(count, unsafe.Pointer(&candidates[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
+		generated.CullTrianglesAVX512(count, unsafe.Pointer(&owners[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
 	default:
-		if !generated.CullTrianglesScalar(count, unsafe.Pointer(unsafe.SliceData(candidates)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(parts)), len(probes), len(parts)) {
+		if !generated.CullTrianglesScalar(count, unsafe.Pointer(unsafe.SliceData(owners)), unsafe.Pointer(unsafe.SliceData(candidates)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(parts)), len(probes), len(parts)) {
 			panic("CullTriangles: index out of range")
 		}
 	}
@@ -67,41 +112,60 @@ func (backend Backend) CullParts(count int, runs []soa.PartRun, step *soa.Step, 
 }
 
 // LoadMeetings lays out a probe and a child of A for a collision kernel.
-func (backend Backend) LoadMeetings(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, parts []state.Part) {
+func (backend Backend) LoadMeetings(count int, indices []soa.Ints, times []soa.Floats, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, parts []state.Part) {
 	if count <= 0 {
 		return
 	}
-	_ = meetings[(count-1)/16]
+	_ = indices[(count-1)/16]
+	_ = times[(count-1)/16]
 	_ = pairs[(count-1)/16]
 	_ = frames[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.LoadMeetingsAVX2(count, unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
+		generated.LoadMeetingsAVX2(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&times[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
 	case AVX512:
-		generated.LoadMeetingsAVX512(count, unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
+		generated.LoadMeetingsAVX512(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&times[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
 	default:
-		if !generated.LoadMeetingsScalar(count, unsafe.Pointer(unsafe.SliceData(meetings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(pairs)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(parts)), len(probes), len(parts)) {
+		if !generated.LoadMeetingsScalar(count, unsafe.Pointer(unsafe.SliceData(indices)), unsafe.Pointer(unsafe.SliceData(times)), unsafe.Pointer(unsafe.SliceData(pairs)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(meetings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(parts)), len(meetings), len(probes), len(parts)) {
 			panic("LoadMeetings: index out of range")
 		}
 	}
 }
 
 // StorePieces keeps what a collision kernel found, to be merged.
-func (backend Backend) StorePieces(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
+func (backend Backend) StorePieces(count int, indices []soa.Ints, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
 	if count <= 0 {
 		return
 	}
-	_ = meetings[(count-1)/16]
+	_ = indices[(count-1)/16]
 	_ = pairs[(count-1)/16]
 	_ = frames[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StorePiecesAVX2(count, unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(advancing), unsafe.Pointer(&pieces[0]))
+		generated.StorePiecesAVX2(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(advancing), unsafe.Pointer(&pieces[0]))
 	case AVX512:
-		generated.StorePiecesAVX512(count, unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(advancing), unsafe.Pointer(&pieces[0]))
+		generated.StorePiecesAVX512(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(advancing), unsafe.Pointer(&pieces[0]))
 	default:
-		if !generated.StorePiecesScalar(count, unsafe.Pointer(unsafe.SliceData(meetings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(pairs)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(advancing), unsafe.Pointer(unsafe.SliceData(pieces)), len(probes), len(pieces)) {
+		if !generated.StorePiecesScalar(count, unsafe.Pointer(unsafe.SliceData(indices)), unsafe.Pointer(unsafe.SliceData(pairs)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(meetings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(advancing), unsafe.Pointer(unsafe.SliceData(pieces)), len(meetings), len(probes), len(pieces)) {
 			panic("StorePieces: index out of range")
+		}
+	}
+}
+
+// MergePieces makes one manifold of each group of pieces.
+func (backend Backend) MergePieces(count int, groups []soa.Group, pieces []soa.Piece, probes []soa.Probe, merged []soa.Merged) {
+	if count <= 0 {
+		return
+	}
+	_ = groups[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.MergePiecesAVX2(count, unsafe.Pointer(&groups[0]), unsafe.Pointer(&pieces[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&merged[0]))
+	case AVX512:
+		generated.MergePiecesAVX512(count, unsafe.Pointer(&groups[0]), unsafe.Pointer(&pieces[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&merged[0]))
+	default:
+		if !generated.MergePiecesScalar(count, unsafe.Pointer(unsafe.SliceData(groups)), unsafe.Pointer(unsafe.SliceData(pieces)), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(merged)), len(pieces), len(probes), len(merged)) {
+			panic("MergePieces: index out of range")
 		}
 	}
 }

@@ -6,6 +6,7 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 	"github.com/skerry-physics/skerry/kernels/internal/generated"
@@ -13,30 +14,66 @@ import (
 )
 
 // PlaceProbes places parts of B in the frame of A, and bounds what they can reach in this tick.
-func (backend Backend) PlaceProbes(count int, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
+func (backend Backend) PlaceProbes(count int, indices []soa.Ints, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
 	if count <= 0 {
 		return
 	}
-	_ = placings[(count-1)/16]
+	_ = indices[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.PlaceProbesNEON(count, unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
+		generated.PlaceProbesNEON(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
 	default:
-		placeProbesPortable(count, placings, step, contacts, motions, parts, probes, solids)
+		placeProbesPortable(count, indices, placings, step, contacts, motions, parts, probes, solids)
+	}
+}
+
+// LoadCandidates fetches the corners of some triangles of a mesh.
+func (backend Backend) LoadCandidates(count int, numbers []soa.Ints, candidates []soa.Candidate, triangles [][3]int32, vertices []math32.Vec3) {
+	if count <= 0 {
+		return
+	}
+	_ = numbers[(count-1)/16]
+	_ = candidates[(count-1)/16]
+	_ = triangles[:len(triangles)+1]
+	_ = vertices[:len(vertices)+1]
+	switch backend {
+	case NEON:
+		generated.LoadCandidatesNEON(count, unsafe.Pointer(&numbers[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(&triangles[0]), unsafe.Pointer(&vertices[0]))
+	default:
+		loadCandidatesPortable(count, numbers, candidates, triangles, vertices)
+	}
+}
+
+// LoadFacets fetches the triangle of each meeting with a shape that is a mesh and no more.
+func (backend Backend) LoadFacets(count int, indices []soa.Ints, pairs []soa.Pair, meetings []soa.Meeting, triangles [][3]int32, vertices []math32.Vec3, bends [][3]float32) {
+	if count <= 0 {
+		return
+	}
+	_ = indices[(count-1)/16]
+	_ = pairs[(count-1)/16]
+	_ = triangles[:len(triangles)+1]
+	_ = vertices[:len(vertices)+1]
+	_ = bends[:len(bends)+1]
+	switch backend {
+	case NEON:
+		generated.LoadFacetsNEON(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(&triangles[0]), unsafe.Pointer(&vertices[0]), unsafe.Pointer(&bends[0]))
+	default:
+		loadFacetsPortable(count, indices, pairs, meetings, triangles, vertices, bends)
 	}
 }
 
 // CullTriangles bounds how far each probe is from having points on a triangle.
-func (backend Backend) CullTriangles(count int, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+func (backend Backend) CullTriangles(count int, owners []soa.Ints, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
 	if count <= 0 {
 		return
 	}
+	_ = owners[(count-1)/16]
 	_ = candidates[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.CullTrianglesNEON(count, unsafe.Pointer(&candidates[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
+		generated.CullTrianglesNEON(count, unsafe.Pointer(&owners[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
 	default:
-		cullTrianglesPortable(count, candidates, step, probes, parts)
+		cullTrianglesPortable(count, owners, candidates, step, probes, parts)
 	}
 }
 
@@ -55,33 +92,48 @@ func (backend Backend) CullParts(count int, runs []soa.PartRun, step *soa.Step, 
 }
 
 // LoadMeetings lays out a probe and a child of A for a collision kernel.
-func (backend Backend) LoadMeetings(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, parts []state.Part) {
+func (backend Backend) LoadMeetings(count int, indices []soa.Ints, times []soa.Floats, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, parts []state.Part) {
 	if count <= 0 {
 		return
 	}
-	_ = meetings[(count-1)/16]
+	_ = indices[(count-1)/16]
+	_ = times[(count-1)/16]
 	_ = pairs[(count-1)/16]
 	_ = frames[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.LoadMeetingsNEON(count, unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
+		generated.LoadMeetingsNEON(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&times[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(&parts[0]))
 	default:
-		loadMeetingsPortable(count, meetings, step, pairs, frames, probes, parts)
+		loadMeetingsPortable(count, indices, times, pairs, frames, meetings, step, probes, parts)
 	}
 }
 
 // StorePieces keeps what a collision kernel found, to be merged.
-func (backend Backend) StorePieces(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
+func (backend Backend) StorePieces(count int, indices []soa.Ints, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
 	if count <= 0 {
 		return
 	}
-	_ = meetings[(count-1)/16]
+	_ = indices[(count-1)/16]
 	_ = pairs[(count-1)/16]
 	_ = frames[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StorePiecesNEON(count, unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(advancing), unsafe.Pointer(&pieces[0]))
+		generated.StorePiecesNEON(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&pairs[0]), unsafe.Pointer(&frames[0]), unsafe.Pointer(&meetings[0]), unsafe.Pointer(step), unsafe.Pointer(&probes[0]), unsafe.Pointer(advancing), unsafe.Pointer(&pieces[0]))
 	default:
-		storePiecesPortable(count, meetings, step, pairs, frames, probes, advancing, pieces)
+		storePiecesPortable(count, indices, pairs, frames, meetings, step, probes, advancing, pieces)
+	}
+}
+
+// MergePieces makes one manifold of each group of pieces.
+func (backend Backend) MergePieces(count int, groups []soa.Group, pieces []soa.Piece, probes []soa.Probe, merged []soa.Merged) {
+	if count <= 0 {
+		return
+	}
+	_ = groups[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.MergePiecesNEON(count, unsafe.Pointer(&groups[0]), unsafe.Pointer(&pieces[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&merged[0]))
+	default:
+		mergePiecesPortable(count, groups, pieces, probes, merged)
 	}
 }

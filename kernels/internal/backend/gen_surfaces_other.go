@@ -6,18 +6,29 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
 
 // PlaceProbes places parts of B in the frame of A, and bounds what they can reach in this tick.
-func (backend Backend) PlaceProbes(count int, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
-	placeProbesPortable(count, placings, step, contacts, motions, parts, probes, solids)
+func (backend Backend) PlaceProbes(count int, indices []soa.Ints, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
+	placeProbesPortable(count, indices, placings, step, contacts, motions, parts, probes, solids)
+}
+
+// LoadCandidates fetches the corners of some triangles of a mesh.
+func (backend Backend) LoadCandidates(count int, numbers []soa.Ints, candidates []soa.Candidate, triangles [][3]int32, vertices []math32.Vec3) {
+	loadCandidatesPortable(count, numbers, candidates, triangles, vertices)
+}
+
+// LoadFacets fetches the triangle of each meeting with a shape that is a mesh and no more.
+func (backend Backend) LoadFacets(count int, indices []soa.Ints, pairs []soa.Pair, meetings []soa.Meeting, triangles [][3]int32, vertices []math32.Vec3, bends [][3]float32) {
+	loadFacetsPortable(count, indices, pairs, meetings, triangles, vertices, bends)
 }
 
 // CullTriangles bounds how far each probe is from having points on a triangle.
-func (backend Backend) CullTriangles(count int, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
-	cullTrianglesPortable(count, candidates, step, probes, parts)
+func (backend Backend) CullTriangles(count int, owners []soa.Ints, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+	cullTrianglesPortable(count, owners, candidates, step, probes, parts)
 }
 
 // CullParts says which of a run of parts each probe may come to have points on.
@@ -26,11 +37,16 @@ func (backend Backend) CullParts(count int, runs []soa.PartRun, step *soa.Step, 
 }
 
 // LoadMeetings lays out a probe and a child of A for a collision kernel.
-func (backend Backend) LoadMeetings(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, parts []state.Part) {
-	loadMeetingsPortable(count, meetings, step, pairs, frames, probes, parts)
+func (backend Backend) LoadMeetings(count int, indices []soa.Ints, times []soa.Floats, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+	loadMeetingsPortable(count, indices, times, pairs, frames, meetings, step, probes, parts)
 }
 
 // StorePieces keeps what a collision kernel found, to be merged.
-func (backend Backend) StorePieces(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
-	storePiecesPortable(count, meetings, step, pairs, frames, probes, advancing, pieces)
+func (backend Backend) StorePieces(count int, indices []soa.Ints, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
+	storePiecesPortable(count, indices, pairs, frames, meetings, step, probes, advancing, pieces)
+}
+
+// MergePieces makes one manifold of each group of pieces.
+func (backend Backend) MergePieces(count int, groups []soa.Group, pieces []soa.Piece, probes []soa.Probe, merged []soa.Merged) {
+	mergePiecesPortable(count, groups, pieces, probes, merged)
 }

@@ -6,736 +6,816 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 	"math"
 )
 
-func placeProbesPortable(count int, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
+func placeProbesPortable(count int, indices []soa.Ints, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
 	for item := range count {
 		lane := item % 16
-		placings := &placings[item/16]
-		v0 := placings.Pair[lane]
-		v1 := placings.Part[lane]
-		v2 := &contacts[max(v0, 0)]
-		v3 := v2.A
-		v4 := v2.B
-		v5 := &motions[max(v3, 0)]
-		v6 := v5.Position.X
-		v7 := v5.Position.Y
-		v8 := v5.Position.Z
-		v9 := v5.Fine.X
-		v10 := &motions[max(v3, 0)]
-		v11 := v10.Fine.Y
-		v12 := v10.Fine.Z
-		v13 := v10.Linear.X
-		v14 := v10.Linear.Y
-		v15 := &motions[max(v3, 0)]
-		v16 := v15.Linear.Z
-		v17 := v15.Angular.X
-		v18 := v15.Angular.Y
-		v19 := v15.Angular.Z
-		v20 := &motions[max(v3, 0)]
-		v21 := v20.Rotation.X
-		v22 := v20.Rotation.Y
-		v23 := v20.Rotation.Z
-		v24 := v20.Rotation.W
-		v25 := &motions[max(v4, 0)]
-		v26 := v25.Position.X
-		v27 := v25.Position.Y
-		v28 := v25.Position.Z
-		v29 := v25.Fine.X
-		v30 := &motions[max(v4, 0)]
-		v31 := v30.Fine.Y
-		v32 := v30.Fine.Z
-		v33 := v30.Linear.X
-		v34 := v30.Linear.Y
-		v35 := &motions[max(v4, 0)]
-		v36 := v35.Linear.Z
-		v37 := v35.Angular.X
-		v38 := v35.Angular.Y
-		v39 := v35.Angular.Z
-		v40 := &motions[max(v4, 0)]
-		v41 := v40.Rotation.X
-		v42 := v40.Rotation.Y
-		v43 := v40.Rotation.Z
-		v44 := v40.Rotation.W
-		v45 := step.Dt
-		v46 := v26 - v6
-		v47 := v27 - v7
+		indices := &indices[item/16]
+		v0 := indices[lane]
+		v1 := &placings[max(v0, 0)]
+		v2 := v1.Pair
+		v3 := v1.Part
+		v4 := &contacts[max(v2, 0)]
+		v5 := v4.A
+		v6 := v4.B
+		v7 := &motions[max(v5, 0)]
+		v8 := v7.Position.X
+		v9 := v7.Position.Y
+		v10 := v7.Position.Z
+		v11 := v7.Fine.X
+		v12 := &motions[max(v5, 0)]
+		v13 := v12.Fine.Y
+		v14 := v12.Fine.Z
+		v15 := v12.Linear.X
+		v16 := v12.Linear.Y
+		v17 := &motions[max(v5, 0)]
+		v18 := v17.Linear.Z
+		v19 := v17.Angular.X
+		v20 := v17.Angular.Y
+		v21 := v17.Angular.Z
+		v22 := &motions[max(v5, 0)]
+		v23 := v22.Rotation.X
+		v24 := v22.Rotation.Y
+		v25 := v22.Rotation.Z
+		v26 := v22.Rotation.W
+		v27 := &motions[max(v6, 0)]
+		v28 := v27.Position.X
+		v29 := v27.Position.Y
+		v30 := v27.Position.Z
+		v31 := v27.Fine.X
+		v32 := &motions[max(v6, 0)]
+		v33 := v32.Fine.Y
+		v34 := v32.Fine.Z
+		v35 := v32.Linear.X
+		v36 := v32.Linear.Y
+		v37 := &motions[max(v6, 0)]
+		v38 := v37.Linear.Z
+		v39 := v37.Angular.X
+		v40 := v37.Angular.Y
+		v41 := v37.Angular.Z
+		v42 := &motions[max(v6, 0)]
+		v43 := v42.Rotation.X
+		v44 := v42.Rotation.Y
+		v45 := v42.Rotation.Z
+		v46 := v42.Rotation.W
+		v47 := step.Dt
 		v48 := v28 - v8
 		v49 := v29 - v9
-		v50 := v31 - v11
-		v51 := v32 - v12
-		v52 := v46 + v49
-		v53 := v47 + v50
+		v50 := v30 - v10
+		v51 := v31 - v11
+		v52 := v33 - v13
+		v53 := v34 - v14
 		v54 := v48 + v51
-		v55 := v33 - v13
-		v56 := v34 - v14
-		v57 := v36 - v16
-		v58 := float32(v18 * v54)
-		v59 := float32(v19 * v53)
-		v60 := v58 - v59
-		v61 := float32(v19 * v52)
-		v62 := float32(v17 * v54)
-		v63 := v61 - v62
-		v64 := float32(v17 * v53)
-		v65 := float32(v18 * v52)
-		v66 := v64 - v65
-		v67 := v55 - v60
-		v68 := v56 - v63
-		v69 := v57 - v66
-		v70 := v37 - v17
-		v71 := v38 - v18
+		v55 := v49 + v52
+		v56 := v50 + v53
+		v57 := v35 - v15
+		v58 := v36 - v16
+		v59 := v38 - v18
+		v60 := float32(v20 * v56)
+		v61 := float32(v21 * v55)
+		v62 := v60 - v61
+		v63 := float32(v21 * v54)
+		v64 := float32(v19 * v56)
+		v65 := v63 - v64
+		v66 := float32(v19 * v55)
+		v67 := float32(v20 * v54)
+		v68 := v66 - v67
+		v69 := v57 - v62
+		v70 := v58 - v65
+		v71 := v59 - v68
 		v72 := v39 - v19
-		v73 := float32(v70 * v70)
-		v74 := float32(v71 * v71)
-		v75 := v73 + v74
-		v76 := float32(v72 * v72)
+		v73 := v40 - v20
+		v74 := v41 - v21
+		v75 := float32(v72 * v72)
+		v76 := float32(v73 * v73)
 		v77 := v75 + v76
-		v78 := float32(math.Sqrt(float64(v77)))
-		v79 := float32(v78 * v45)
-		v80 := float32(v68 * v23)
-		v81 := float32(v69 * v22)
-		v82 := v80 - v81
-		v83 := float32(v69 * v21)
-		v84 := float32(v67 * v23)
-		v85 := v83 - v84
-		v86 := float32(v67 * v22)
-		v87 := float32(v68 * v21)
-		v88 := v86 - v87
-		v89 := v82 + v82
-		v90 := v85 + v85
-		v91 := v88 + v88
-		v92 := float32(v24 * v89)
-		v93 := v67 + v92
-		v94 := float32(v24 * v90)
-		v95 := v68 + v94
-		v96 := float32(v24 * v91)
-		v97 := v69 + v96
-		v98 := float32(v90 * v23)
-		v99 := float32(v91 * v22)
-		v100 := v98 - v99
-		v101 := float32(v91 * v21)
-		v102 := float32(v89 * v23)
-		v103 := v101 - v102
-		v104 := float32(v89 * v22)
-		v105 := float32(v90 * v21)
-		v106 := v104 - v105
-		v107 := v93 + v100
-		v108 := v95 + v103
-		v109 := v97 + v106
-		v110 := float32(v107 * v45)
-		v111 := float32(v108 * v45)
-		v112 := float32(v109 * v45)
-		v113 := float32(v53 * v23)
-		v114 := float32(v54 * v22)
-		v115 := v113 - v114
-		v116 := float32(v54 * v21)
-		v117 := float32(v52 * v23)
-		v118 := v116 - v117
-		v119 := float32(v52 * v22)
-		v120 := float32(v53 * v21)
-		v121 := v119 - v120
-		v122 := v115 + v115
-		v123 := v118 + v118
-		v124 := v121 + v121
-		v125 := float32(v24 * v122)
-		v126 := v52 + v125
-		v127 := float32(v24 * v123)
-		v128 := v53 + v127
-		v129 := float32(v24 * v124)
-		v130 := v54 + v129
-		v131 := float32(v123 * v23)
-		v132 := float32(v124 * v22)
-		v133 := v131 - v132
-		v134 := float32(v124 * v21)
-		v135 := float32(v122 * v23)
-		v136 := v134 - v135
-		v137 := float32(v122 * v22)
-		v138 := float32(v123 * v21)
-		v139 := v137 - v138
-		v140 := v126 + v133
-		v141 := v128 + v136
-		v142 := v130 + v139
-		v143 := int32(math.Float32bits(v21))
-		v144 := int32(-2147483648)
-		v145 := v143 ^ v144
-		v146 := math.Float32frombits(uint32(v145))
-		v147 := int32(math.Float32bits(v22))
-		v148 := v147 ^ v144
-		v149 := math.Float32frombits(uint32(v148))
-		v150 := int32(math.Float32bits(v23))
-		v151 := v150 ^ v144
-		v152 := math.Float32frombits(uint32(v151))
-		v153 := float32(v41 * v24)
-		v154 := float32(v42 * v24)
-		v155 := float32(v43 * v24)
-		v156 := float32(v44 * v146)
-		v157 := v153 + v156
-		v158 := float32(v44 * v149)
-		v159 := v154 + v158
-		v160 := float32(v44 * v152)
-		v161 := v155 + v160
-		v162 := float32(v149 * v43)
-		v163 := float32(v152 * v42)
-		v164 := v162 - v163
-		v165 := float32(v152 * v41)
-		v166 := float32(v146 * v43)
-		v167 := v165 - v166
-		v168 := float32(v146 * v42)
-		v169 := float32(v149 * v41)
-		v170 := v168 - v169
-		v171 := v157 + v164
-		v172 := v159 + v167
-		v173 := v161 + v170
-		v174 := float32(v24 * v44)
-		v175 := float32(v146 * v41)
-		v176 := float32(v149 * v42)
-		v177 := v175 + v176
-		v178 := float32(v152 * v43)
+		v78 := float32(v74 * v74)
+		v79 := v77 + v78
+		v80 := float32(math.Sqrt(float64(v79)))
+		v81 := float32(v80 * v47)
+		v82 := float32(v70 * v25)
+		v83 := float32(v71 * v24)
+		v84 := v82 - v83
+		v85 := float32(v71 * v23)
+		v86 := float32(v69 * v25)
+		v87 := v85 - v86
+		v88 := float32(v69 * v24)
+		v89 := float32(v70 * v23)
+		v90 := v88 - v89
+		v91 := v84 + v84
+		v92 := v87 + v87
+		v93 := v90 + v90
+		v94 := float32(v26 * v91)
+		v95 := v69 + v94
+		v96 := float32(v26 * v92)
+		v97 := v70 + v96
+		v98 := float32(v26 * v93)
+		v99 := v71 + v98
+		v100 := float32(v92 * v25)
+		v101 := float32(v93 * v24)
+		v102 := v100 - v101
+		v103 := float32(v93 * v23)
+		v104 := float32(v91 * v25)
+		v105 := v103 - v104
+		v106 := float32(v91 * v24)
+		v107 := float32(v92 * v23)
+		v108 := v106 - v107
+		v109 := v95 + v102
+		v110 := v97 + v105
+		v111 := v99 + v108
+		v112 := float32(v109 * v47)
+		v113 := float32(v110 * v47)
+		v114 := float32(v111 * v47)
+		v115 := float32(v55 * v25)
+		v116 := float32(v56 * v24)
+		v117 := v115 - v116
+		v118 := float32(v56 * v23)
+		v119 := float32(v54 * v25)
+		v120 := v118 - v119
+		v121 := float32(v54 * v24)
+		v122 := float32(v55 * v23)
+		v123 := v121 - v122
+		v124 := v117 + v117
+		v125 := v120 + v120
+		v126 := v123 + v123
+		v127 := float32(v26 * v124)
+		v128 := v54 + v127
+		v129 := float32(v26 * v125)
+		v130 := v55 + v129
+		v131 := float32(v26 * v126)
+		v132 := v56 + v131
+		v133 := float32(v125 * v25)
+		v134 := float32(v126 * v24)
+		v135 := v133 - v134
+		v136 := float32(v126 * v23)
+		v137 := float32(v124 * v25)
+		v138 := v136 - v137
+		v139 := float32(v124 * v24)
+		v140 := float32(v125 * v23)
+		v141 := v139 - v140
+		v142 := v128 + v135
+		v143 := v130 + v138
+		v144 := v132 + v141
+		v145 := int32(math.Float32bits(v23))
+		v146 := int32(-2147483648)
+		v147 := v145 ^ v146
+		v148 := math.Float32frombits(uint32(v147))
+		v149 := int32(math.Float32bits(v24))
+		v150 := v149 ^ v146
+		v151 := math.Float32frombits(uint32(v150))
+		v152 := int32(math.Float32bits(v25))
+		v153 := v152 ^ v146
+		v154 := math.Float32frombits(uint32(v153))
+		v155 := float32(v43 * v26)
+		v156 := float32(v44 * v26)
+		v157 := float32(v45 * v26)
+		v158 := float32(v46 * v148)
+		v159 := v155 + v158
+		v160 := float32(v46 * v151)
+		v161 := v156 + v160
+		v162 := float32(v46 * v154)
+		v163 := v157 + v162
+		v164 := float32(v151 * v45)
+		v165 := float32(v154 * v44)
+		v166 := v164 - v165
+		v167 := float32(v154 * v43)
+		v168 := float32(v148 * v45)
+		v169 := v167 - v168
+		v170 := float32(v148 * v44)
+		v171 := float32(v151 * v43)
+		v172 := v170 - v171
+		v173 := v159 + v166
+		v174 := v161 + v169
+		v175 := v163 + v172
+		v176 := float32(v26 * v46)
+		v177 := float32(v148 * v43)
+		v178 := float32(v151 * v44)
 		v179 := v177 + v178
-		v180 := v174 - v179
-		v181 := float32(v71 * v23)
-		v182 := float32(v72 * v22)
-		v183 := v181 - v182
-		v184 := float32(v72 * v21)
-		v185 := float32(v70 * v23)
-		v186 := v184 - v185
-		v187 := float32(v70 * v22)
-		v188 := float32(v71 * v21)
-		v189 := v187 - v188
-		v190 := v183 + v183
-		v191 := v186 + v186
-		v192 := v189 + v189
-		v193 := float32(v24 * v190)
-		v194 := v70 + v193
-		v195 := float32(v24 * v191)
-		v196 := v71 + v195
-		v197 := float32(v24 * v192)
-		v198 := v72 + v197
-		v199 := float32(v191 * v23)
-		v200 := float32(v192 * v22)
-		v201 := v199 - v200
-		v202 := float32(v192 * v21)
-		v203 := float32(v190 * v23)
-		v204 := v202 - v203
-		v205 := float32(v190 * v22)
-		v206 := float32(v191 * v21)
-		v207 := v205 - v206
-		v208 := v194 + v201
-		v209 := v196 + v204
-		v210 := v198 + v207
-		v211 := float32(v208 * v45)
-		v212 := float32(v209 * v45)
-		v213 := float32(v210 * v45)
-		v214 := &parts[max(v1, 0)]
-		v215 := v214.Position.X
-		v216 := v214.Position.Y
-		v217 := v214.Position.Z
-		v218 := float32(v172 * v217)
-		v219 := float32(v173 * v216)
-		v220 := v218 - v219
-		v221 := float32(v173 * v215)
-		v222 := float32(v171 * v217)
-		v223 := v221 - v222
-		v224 := float32(v171 * v216)
-		v225 := float32(v172 * v215)
-		v226 := v224 - v225
-		v227 := v220 + v220
-		v228 := v223 + v223
-		v229 := v226 + v226
-		v230 := float32(v180 * v227)
-		v231 := v215 + v230
-		v232 := float32(v180 * v228)
-		v233 := v216 + v232
-		v234 := float32(v180 * v229)
-		v235 := v217 + v234
-		v236 := float32(v172 * v229)
-		v237 := float32(v173 * v228)
-		v238 := v236 - v237
-		v239 := float32(v173 * v227)
-		v240 := float32(v171 * v229)
-		v241 := v239 - v240
-		v242 := float32(v171 * v228)
-		v243 := float32(v172 * v227)
-		v244 := v242 - v243
-		v245 := v231 + v238
-		v246 := v233 + v241
-		v247 := v235 + v244
-		v248 := &parts[max(v1, 0)]
-		v249 := v248.Rotation.X
-		v250 := v248.Rotation.Y
-		v251 := v248.Rotation.Z
-		v252 := v248.Rotation.W
-		v253 := float32(v249 * v180)
-		v254 := float32(v250 * v180)
-		v255 := float32(v251 * v180)
-		v256 := float32(v252 * v171)
-		v257 := v253 + v256
-		v258 := float32(v252 * v172)
-		v259 := v254 + v258
-		v260 := float32(v252 * v173)
-		v261 := v255 + v260
-		v262 := float32(v172 * v251)
-		v263 := float32(v173 * v250)
-		v264 := v262 - v263
-		v265 := float32(v173 * v249)
-		v266 := float32(v171 * v251)
-		v267 := v265 - v266
-		v268 := float32(v171 * v250)
-		v269 := float32(v172 * v249)
-		v270 := v268 - v269
-		v271 := v257 + v264
-		v272 := v259 + v267
-		v273 := v261 + v270
-		v274 := float32(v180 * v252)
-		v275 := float32(v171 * v249)
-		v276 := float32(v172 * v250)
-		v277 := v275 + v276
-		v278 := float32(v173 * v251)
+		v180 := float32(v154 * v45)
+		v181 := v179 + v180
+		v182 := v176 - v181
+		v183 := float32(v73 * v25)
+		v184 := float32(v74 * v24)
+		v185 := v183 - v184
+		v186 := float32(v74 * v23)
+		v187 := float32(v72 * v25)
+		v188 := v186 - v187
+		v189 := float32(v72 * v24)
+		v190 := float32(v73 * v23)
+		v191 := v189 - v190
+		v192 := v185 + v185
+		v193 := v188 + v188
+		v194 := v191 + v191
+		v195 := float32(v26 * v192)
+		v196 := v72 + v195
+		v197 := float32(v26 * v193)
+		v198 := v73 + v197
+		v199 := float32(v26 * v194)
+		v200 := v74 + v199
+		v201 := float32(v193 * v25)
+		v202 := float32(v194 * v24)
+		v203 := v201 - v202
+		v204 := float32(v194 * v23)
+		v205 := float32(v192 * v25)
+		v206 := v204 - v205
+		v207 := float32(v192 * v24)
+		v208 := float32(v193 * v23)
+		v209 := v207 - v208
+		v210 := v196 + v203
+		v211 := v198 + v206
+		v212 := v200 + v209
+		v213 := float32(v210 * v47)
+		v214 := float32(v211 * v47)
+		v215 := float32(v212 * v47)
+		v216 := &parts[max(v3, 0)]
+		v217 := v216.Position.X
+		v218 := v216.Position.Y
+		v219 := v216.Position.Z
+		v220 := float32(v174 * v219)
+		v221 := float32(v175 * v218)
+		v222 := v220 - v221
+		v223 := float32(v175 * v217)
+		v224 := float32(v173 * v219)
+		v225 := v223 - v224
+		v226 := float32(v173 * v218)
+		v227 := float32(v174 * v217)
+		v228 := v226 - v227
+		v229 := v222 + v222
+		v230 := v225 + v225
+		v231 := v228 + v228
+		v232 := float32(v182 * v229)
+		v233 := v217 + v232
+		v234 := float32(v182 * v230)
+		v235 := v218 + v234
+		v236 := float32(v182 * v231)
+		v237 := v219 + v236
+		v238 := float32(v174 * v231)
+		v239 := float32(v175 * v230)
+		v240 := v238 - v239
+		v241 := float32(v175 * v229)
+		v242 := float32(v173 * v231)
+		v243 := v241 - v242
+		v244 := float32(v173 * v230)
+		v245 := float32(v174 * v229)
+		v246 := v244 - v245
+		v247 := v233 + v240
+		v248 := v235 + v243
+		v249 := v237 + v246
+		v250 := &parts[max(v3, 0)]
+		v251 := v250.Rotation.X
+		v252 := v250.Rotation.Y
+		v253 := v250.Rotation.Z
+		v254 := v250.Rotation.W
+		v255 := float32(v251 * v182)
+		v256 := float32(v252 * v182)
+		v257 := float32(v253 * v182)
+		v258 := float32(v254 * v173)
+		v259 := v255 + v258
+		v260 := float32(v254 * v174)
+		v261 := v256 + v260
+		v262 := float32(v254 * v175)
+		v263 := v257 + v262
+		v264 := float32(v174 * v253)
+		v265 := float32(v175 * v252)
+		v266 := v264 - v265
+		v267 := float32(v175 * v251)
+		v268 := float32(v173 * v253)
+		v269 := v267 - v268
+		v270 := float32(v173 * v252)
+		v271 := float32(v174 * v251)
+		v272 := v270 - v271
+		v273 := v259 + v266
+		v274 := v261 + v269
+		v275 := v263 + v272
+		v276 := float32(v182 * v254)
+		v277 := float32(v173 * v251)
+		v278 := float32(v174 * v252)
 		v279 := v277 + v278
-		v280 := v274 - v279
-		v281 := &parts[max(v1, 0)]
-		v282 := v281.Half.X
-		v283 := v281.Half.Y
-		v284 := v281.Half.Z
-		v285 := v214.Radius
-		v286 := v281.Disc
-		v287 := &parts[max(v1, 0)]
-		v288 := v287.Inner
-		v289 := v287.Outer
-		v290 := float32(1)
-		v291 := v271 + v271
-		v292 := v272 + v272
+		v280 := float32(v175 * v253)
+		v281 := v279 + v280
+		v282 := v276 - v281
+		v283 := &parts[max(v3, 0)]
+		v284 := v283.Half.X
+		v285 := v283.Half.Y
+		v286 := v283.Half.Z
+		v287 := v216.Radius
+		v288 := v283.Disc
+		v289 := &parts[max(v3, 0)]
+		v290 := v289.Inner
+		v291 := v289.Outer
+		v292 := float32(1)
 		v293 := v273 + v273
-		v294 := float32(v291 * v271)
-		v295 := float32(v292 * v271)
-		v296 := float32(v293 * v271)
-		v297 := float32(v292 * v272)
-		v298 := float32(v293 * v272)
-		v299 := float32(v293 * v273)
-		v300 := float32(v291 * v280)
-		v301 := float32(v292 * v280)
-		v302 := float32(v293 * v280)
-		v303 := v297 + v299
-		v304 := v290 - v303
-		v305 := v295 + v302
-		v306 := v296 - v301
-		v307 := v295 - v302
-		v308 := v294 + v299
-		v309 := v290 - v308
-		v310 := v298 + v300
-		v311 := v296 + v301
-		v312 := v298 - v300
-		v313 := v294 + v297
-		v314 := v290 - v313
-		v315 := v140 + v245
-		v316 := v141 + v246
+		v294 := v274 + v274
+		v295 := v275 + v275
+		v296 := float32(v293 * v273)
+		v297 := float32(v294 * v273)
+		v298 := float32(v295 * v273)
+		v299 := float32(v294 * v274)
+		v300 := float32(v295 * v274)
+		v301 := float32(v295 * v275)
+		v302 := float32(v293 * v282)
+		v303 := float32(v294 * v282)
+		v304 := float32(v295 * v282)
+		v305 := v299 + v301
+		v306 := v292 - v305
+		v307 := v297 + v304
+		v308 := v298 - v303
+		v309 := v297 - v304
+		v310 := v296 + v301
+		v311 := v292 - v310
+		v312 := v300 + v302
+		v313 := v298 + v303
+		v314 := v300 - v302
+		v315 := v296 + v299
+		v316 := v292 - v315
 		v317 := v142 + v247
-		v318 := float32(v212 * v247)
-		v319 := float32(v213 * v246)
-		v320 := v318 - v319
-		v321 := float32(v213 * v245)
-		v322 := float32(v211 * v247)
-		v323 := v321 - v322
-		v324 := float32(v211 * v246)
-		v325 := float32(v212 * v245)
-		v326 := v324 - v325
-		v327 := v110 + v320
-		v328 := v111 + v323
-		v329 := v112 + v326
-		v330 := v286 + v285
-		v331 := float32(0)
-		v332 := v331 < v330
-		v333 := float32(v212 * v310)
-		v334 := float32(v213 * v309)
-		v335 := v333 - v334
-		v336 := float32(v213 * v307)
-		v337 := float32(v211 * v310)
-		v338 := v336 - v337
-		v339 := float32(v211 * v309)
-		v340 := float32(v212 * v307)
-		v341 := v339 - v340
-		v342 := float32(v335 * v335)
-		v343 := float32(v338 * v338)
-		v344 := v342 + v343
-		v345 := float32(v341 * v341)
+		v318 := v143 + v248
+		v319 := v144 + v249
+		v320 := float32(v214 * v249)
+		v321 := float32(v215 * v248)
+		v322 := v320 - v321
+		v323 := float32(v215 * v247)
+		v324 := float32(v213 * v249)
+		v325 := v323 - v324
+		v326 := float32(v213 * v248)
+		v327 := float32(v214 * v247)
+		v328 := v326 - v327
+		v329 := v112 + v322
+		v330 := v113 + v325
+		v331 := v114 + v328
+		v332 := v288 + v287
+		v333 := float32(0)
+		v334 := v333 < v332
+		v335 := float32(v214 * v312)
+		v336 := float32(v215 * v311)
+		v337 := v335 - v336
+		v338 := float32(v215 * v309)
+		v339 := float32(v213 * v312)
+		v340 := v338 - v339
+		v341 := float32(v213 * v311)
+		v342 := float32(v214 * v309)
+		v343 := v341 - v342
+		v344 := float32(v337 * v337)
+		v345 := float32(v340 * v340)
 		v346 := v344 + v345
-		v347 := float32(math.Sqrt(float64(v346)))
-		v348 := v79
-		if v332 {
-			v348 = v347
+		v347 := float32(v343 * v343)
+		v348 := v346 + v347
+		v349 := float32(math.Sqrt(float64(v348)))
+		v350 := v81
+		if v334 {
+			v350 = v349
 		}
-		v349 := float32(v348 * v289)
-		v350 := float32(v79 * v79)
-		v351 := float32(v245 * v245)
-		v352 := float32(v246 * v246)
-		v353 := v351 + v352
-		v354 := float32(v247 * v247)
+		v351 := float32(v350 * v291)
+		v352 := float32(v81 * v81)
+		v353 := float32(v247 * v247)
+		v354 := float32(v248 * v248)
 		v355 := v353 + v354
-		v356 := float32(math.Sqrt(float64(v355)))
-		v357 := float32(v350 * v356)
-		v358 := float32(0.5)
-		v359 := float32(v357 * v358)
-		v360 := v349 + v359
-		v361 := v289 + v285
-		v362 := v361
-		if v360 < v361 {
-			v362 = v360
+		v356 := float32(v249 * v249)
+		v357 := v355 + v356
+		v358 := float32(math.Sqrt(float64(v357)))
+		v359 := float32(v352 * v358)
+		v360 := float32(0.5)
+		v361 := float32(v359 * v360)
+		v362 := v351 + v361
+		v363 := v291 + v287
+		v364 := v363
+		if v362 < v363 {
+			v364 = v362
 		}
-		v363 := float32(0.04)
-		v364 := float32(v288 * v363)
-		v365 := v363
-		if v364 < v363 {
-			v365 = v364
+		v365 := float32(0.04)
+		v366 := float32(v290 * v365)
+		v367 := v365
+		if v366 < v365 {
+			v367 = v366
 		}
-		v366 := step.Down.X
-		v367 := step.Down.Y
-		v368 := step.Down.Z
-		v369 := float32(v13 * v366)
-		v370 := float32(v14 * v367)
-		v371 := v369 + v370
-		v372 := float32(v16 * v368)
+		v368 := step.Down.X
+		v369 := step.Down.Y
+		v370 := step.Down.Z
+		v371 := float32(v15 * v368)
+		v372 := float32(v16 * v369)
 		v373 := v371 + v372
-		v374 := float32(v33 * v366)
-		v375 := float32(v34 * v367)
-		v376 := v374 + v375
-		v377 := float32(v36 * v368)
+		v374 := float32(v18 * v370)
+		v375 := v373 + v374
+		v376 := float32(v35 * v368)
+		v377 := float32(v36 * v369)
 		v378 := v376 + v377
-		v379 := v378
-		if v373 < v378 {
-			v379 = v373
+		v379 := float32(v38 * v370)
+		v380 := v378 + v379
+		v381 := v380
+		if v375 < v380 {
+			v381 = v375
 		}
-		v380 := v331
-		if v379 > v331 {
-			v380 = v379
+		v382 := v333
+		if v381 > v333 {
+			v382 = v381
 		}
-		v381 := float32(v380 * v45)
-		v382 := float32(v46 * v366)
-		v383 := float32(v47 * v367)
-		v384 := v382 + v383
-		v385 := float32(v48 * v368)
+		v383 := float32(v382 * v47)
+		v384 := float32(v48 * v368)
+		v385 := float32(v49 * v369)
 		v386 := v384 + v385
-		v387 := float32(v386 * v386)
-		v388 := float32(v46 * v46)
-		v389 := float32(v47 * v47)
-		v390 := v388 + v389
-		v391 := float32(v48 * v48)
+		v387 := float32(v50 * v370)
+		v388 := v386 + v387
+		v389 := float32(v388 * v388)
+		v390 := float32(v48 * v48)
+		v391 := float32(v49 * v49)
 		v392 := v390 + v391
-		v393 := float32(v290 / v392)
-		v394 := float32(1e-30)
-		v395 := v394 < v392
-		v396 := int32(math.Float32bits(v393))
-		v397 := int32(0)
-		if v395 {
-			v397 = -1
+		v393 := float32(v50 * v50)
+		v394 := v392 + v393
+		v395 := float32(v292 / v394)
+		v396 := float32(1e-30)
+		v397 := v396 < v394
+		v398 := int32(math.Float32bits(v395))
+		v399 := int32(0)
+		if v397 {
+			v399 = -1
 		}
-		v398 := v396 & v397
-		v399 := math.Float32frombits(uint32(v398))
-		v400 := float32(v387 * v399)
-		v401 := step.Fall
-		v402 := float32(25)
-		v403 := float32(v365 * v402)
-		v404 := v403
-		if v381 < v403 {
-			v404 = v381
+		v400 := v398 & v399
+		v401 := math.Float32frombits(uint32(v400))
+		v402 := float32(v389 * v401)
+		v403 := step.Fall
+		v404 := float32(25)
+		v405 := float32(v367 * v404)
+		v406 := v405
+		if v383 < v405 {
+			v406 = v383
 		}
-		v405 := float32(v404 * v400)
-		v406 := v401 + v405
-		v407 := v406 - v401
-		v408 := v362 + v407
-		v409 := v365 + v401
-		v410 := v409 + v408
-		v411 := v2.Reach
-		v412 := v361
-		if v411 > v361 {
-			v412 = v411
+		v407 := float32(v406 * v402)
+		v408 := v403 + v407
+		v409 := v408 - v403
+		v410 := v364 + v409
+		v411 := v367 + v403
+		v412 := v411 + v410
+		v413 := v4.Reach
+		v414 := v363
+		if v413 > v363 {
+			v414 = v413
 		}
-		v413 := float32(v110 * v110)
-		v414 := float32(v111 * v111)
-		v415 := v413 + v414
-		v416 := float32(v112 * v112)
+		v415 := float32(v112 * v112)
+		v416 := float32(v113 * v113)
 		v417 := v415 + v416
-		v418 := float32(math.Sqrt(float64(v417)))
-		v419 := float32(v79 * v411)
-		v420 := v418 + v419
-		v421 := placings.Lookout[lane]
-		v422 := float32(0.08)
-		v423 := float32(v412 * v422)
-		v424 := float32(4)
-		v425 := float32(v420 * v424)
-		v426 := v423 + v425
-		v427 := v421
-		if v426 < v421 {
-			v427 = v426
+		v418 := float32(v114 * v114)
+		v419 := v417 + v418
+		v420 := float32(math.Sqrt(float64(v419)))
+		v421 := float32(v81 * v413)
+		v422 := v420 + v421
+		v423 := v1.Lookout
+		v424 := float32(0.08)
+		v425 := float32(v414 * v424)
+		v426 := float32(4)
+		v427 := float32(v422 * v426)
+		v428 := v425 + v427
+		v429 := v423
+		if v428 < v423 {
+			v429 = v428
 		}
-		v428 := float32(2)
-		v429 := float32(v420 * v428)
-		v430 := v429 < v421
-		v431 := int32(math.Float32bits(v427))
-		v432 := int32(0)
-		if v430 {
-			v432 = -1
+		v430 := float32(2)
+		v431 := float32(v422 * v430)
+		v432 := v431 < v423
+		v433 := int32(math.Float32bits(v429))
+		v434 := int32(0)
+		if v432 {
+			v434 = -1
 		}
-		v433 := v431 & v432
-		v434 := math.Float32frombits(uint32(v433))
-		v435 := float32(v365 * v358)
-		v436 := v435 + v434
-		v437 := v420 < v436
-		v438 := int32(math.Float32bits(v435))
-		v439 := int32(0)
-		if v437 {
-			v439 = -1
+		v435 := v433 & v434
+		v436 := math.Float32frombits(uint32(v435))
+		v437 := float32(v367 * v360)
+		v438 := v437 + v436
+		v439 := v422 < v438
+		v440 := int32(math.Float32bits(v437))
+		v441 := int32(0)
+		if v439 {
+			v441 = -1
 		}
-		v440 := v438 & v439
-		v441 := math.Float32frombits(uint32(v440))
-		v442 := v434 + v441
-		v443 := v410 + v442
-		v444 := float32(v304 * v304)
-		v445 := float32(v311 * v311)
-		v446 := v444 + v445
-		v447 := float32(math.Sqrt(float64(v446)))
-		v448 := float32(v447 * v286)
-		v449 := int32(math.Float32bits(v304))
-		v450 := int32(2147483647)
-		v451 := v449 & v450
-		v452 := math.Float32frombits(uint32(v451))
-		v453 := int32(math.Float32bits(v307))
-		v454 := v453 & v450
-		v455 := math.Float32frombits(uint32(v454))
-		v456 := int32(math.Float32bits(v311))
-		v457 := v456 & v450
-		v458 := math.Float32frombits(uint32(v457))
-		v459 := float32(v452 * v282)
-		v460 := float32(v455 * v283)
-		v461 := v459 + v460
-		v462 := float32(v458 * v284)
+		v442 := v440 & v441
+		v443 := math.Float32frombits(uint32(v442))
+		v444 := v436 + v443
+		v445 := v412 + v444
+		v446 := float32(v306 * v306)
+		v447 := float32(v313 * v313)
+		v448 := v446 + v447
+		v449 := float32(math.Sqrt(float64(v448)))
+		v450 := float32(v449 * v288)
+		v451 := int32(math.Float32bits(v306))
+		v452 := int32(2147483647)
+		v453 := v451 & v452
+		v454 := math.Float32frombits(uint32(v453))
+		v455 := int32(math.Float32bits(v309))
+		v456 := v455 & v452
+		v457 := math.Float32frombits(uint32(v456))
+		v458 := int32(math.Float32bits(v313))
+		v459 := v458 & v452
+		v460 := math.Float32frombits(uint32(v459))
+		v461 := float32(v454 * v284)
+		v462 := float32(v457 * v285)
 		v463 := v461 + v462
-		v464 := v463 + v448
-		v465 := v289
-		if v464 < v289 {
-			v465 = v464
+		v464 := float32(v460 * v286)
+		v465 := v463 + v464
+		v466 := v465 + v450
+		v467 := v291
+		if v466 < v291 {
+			v467 = v466
 		}
-		v466 := float32(v305 * v305)
-		v467 := float32(v312 * v312)
-		v468 := v466 + v467
-		v469 := float32(math.Sqrt(float64(v468)))
-		v470 := float32(v469 * v286)
-		v471 := int32(math.Float32bits(v305))
-		v472 := v471 & v450
-		v473 := math.Float32frombits(uint32(v472))
-		v474 := int32(math.Float32bits(v309))
-		v475 := v474 & v450
-		v476 := math.Float32frombits(uint32(v475))
-		v477 := int32(math.Float32bits(v312))
-		v478 := v477 & v450
-		v479 := math.Float32frombits(uint32(v478))
-		v480 := float32(v473 * v282)
-		v481 := float32(v476 * v283)
-		v482 := v480 + v481
-		v483 := float32(v479 * v284)
+		v468 := float32(v307 * v307)
+		v469 := float32(v314 * v314)
+		v470 := v468 + v469
+		v471 := float32(math.Sqrt(float64(v470)))
+		v472 := float32(v471 * v288)
+		v473 := int32(math.Float32bits(v307))
+		v474 := v473 & v452
+		v475 := math.Float32frombits(uint32(v474))
+		v476 := int32(math.Float32bits(v311))
+		v477 := v476 & v452
+		v478 := math.Float32frombits(uint32(v477))
+		v479 := int32(math.Float32bits(v314))
+		v480 := v479 & v452
+		v481 := math.Float32frombits(uint32(v480))
+		v482 := float32(v475 * v284)
+		v483 := float32(v478 * v285)
 		v484 := v482 + v483
-		v485 := v484 + v470
-		v486 := v289
-		if v485 < v289 {
-			v486 = v485
+		v485 := float32(v481 * v286)
+		v486 := v484 + v485
+		v487 := v486 + v472
+		v488 := v291
+		if v487 < v291 {
+			v488 = v487
 		}
-		v487 := float32(v306 * v306)
-		v488 := float32(v314 * v314)
-		v489 := v487 + v488
-		v490 := float32(math.Sqrt(float64(v489)))
-		v491 := float32(v490 * v286)
-		v492 := int32(math.Float32bits(v306))
-		v493 := v492 & v450
-		v494 := math.Float32frombits(uint32(v493))
-		v495 := int32(math.Float32bits(v310))
-		v496 := v495 & v450
-		v497 := math.Float32frombits(uint32(v496))
-		v498 := int32(math.Float32bits(v314))
-		v499 := v498 & v450
-		v500 := math.Float32frombits(uint32(v499))
-		v501 := float32(v494 * v282)
-		v502 := float32(v497 * v283)
-		v503 := v501 + v502
-		v504 := float32(v500 * v284)
+		v489 := float32(v308 * v308)
+		v490 := float32(v316 * v316)
+		v491 := v489 + v490
+		v492 := float32(math.Sqrt(float64(v491)))
+		v493 := float32(v492 * v288)
+		v494 := int32(math.Float32bits(v308))
+		v495 := v494 & v452
+		v496 := math.Float32frombits(uint32(v495))
+		v497 := int32(math.Float32bits(v312))
+		v498 := v497 & v452
+		v499 := math.Float32frombits(uint32(v498))
+		v500 := int32(math.Float32bits(v316))
+		v501 := v500 & v452
+		v502 := math.Float32frombits(uint32(v501))
+		v503 := float32(v496 * v284)
+		v504 := float32(v499 * v285)
 		v505 := v503 + v504
-		v506 := v505 + v491
-		v507 := v289
-		if v506 < v289 {
-			v507 = v506
+		v506 := float32(v502 * v286)
+		v507 := v505 + v506
+		v508 := v507 + v493
+		v509 := v291
+		if v508 < v291 {
+			v509 = v508
 		}
-		v508 := v465 + v285
-		v509 := v486 + v285
-		v510 := v507 + v285
-		v511 := v508 + v443
-		v512 := v509 + v443
-		v513 := v510 + v443
-		v514 := float32(v327 * v327)
-		v515 := float32(v328 * v328)
-		v516 := v514 + v515
-		v517 := float32(v329 * v329)
+		v510 := v467 + v287
+		v511 := v488 + v287
+		v512 := v509 + v287
+		v513 := v510 + v445
+		v514 := v511 + v445
+		v515 := v512 + v445
+		v516 := float32(v329 * v329)
+		v517 := float32(v330 * v330)
 		v518 := v516 + v517
-		v519 := float32(math.Sqrt(float64(v518)))
-		v520 := float32(v412 / v519)
-		v521 := v290
-		if v520 < v290 {
-			v521 = v520
+		v519 := float32(v331 * v331)
+		v520 := v518 + v519
+		v521 := float32(math.Sqrt(float64(v520)))
+		v522 := float32(v414 / v521)
+		v523 := v292
+		if v522 < v292 {
+			v523 = v522
 		}
-		v522 := float32(v327 * v521)
-		v523 := float32(v328 * v521)
-		v524 := float32(v329 * v521)
-		v525 := v315 - v511
-		v526 := v316 - v512
+		v524 := float32(v329 * v523)
+		v525 := float32(v330 * v523)
+		v526 := float32(v331 * v523)
 		v527 := v317 - v513
-		v528 := v331
-		if v522 < v331 {
-			v528 = v522
-		}
-		v529 := v331
-		if v523 < v331 {
-			v529 = v523
-		}
-		v530 := v331
-		if v524 < v331 {
+		v528 := v318 - v514
+		v529 := v319 - v515
+		v530 := v333
+		if v524 < v333 {
 			v530 = v524
 		}
-		v531 := v525 + v528
-		v532 := v526 + v529
+		v531 := v333
+		if v525 < v333 {
+			v531 = v525
+		}
+		v532 := v333
+		if v526 < v333 {
+			v532 = v526
+		}
 		v533 := v527 + v530
-		v534 := v315 + v511
-		v535 := v316 + v512
+		v534 := v528 + v531
+		v535 := v529 + v532
 		v536 := v317 + v513
-		v537 := v331
-		if v522 > v331 {
-			v537 = v522
-		}
-		v538 := v331
-		if v523 > v331 {
-			v538 = v523
-		}
-		v539 := v331
-		if v524 > v331 {
+		v537 := v318 + v514
+		v538 := v319 + v515
+		v539 := v333
+		if v524 > v333 {
 			v539 = v524
 		}
-		v540 := v534 + v537
-		v541 := v535 + v538
+		v540 := v333
+		if v525 > v333 {
+			v540 = v525
+		}
+		v541 := v333
+		if v526 > v333 {
+			v541 = v526
+		}
 		v542 := v536 + v539
-		v543 := float32(v522 * v358)
-		v544 := float32(v523 * v358)
-		v545 := float32(v524 * v358)
-		v546 := v315 + v543
-		v547 := v316 + v544
+		v543 := v537 + v540
+		v544 := v538 + v541
+		v545 := float32(v524 * v360)
+		v546 := float32(v525 * v360)
+		v547 := float32(v526 * v360)
 		v548 := v317 + v545
-		v549 := v443 + v285
-		v550 := float32(v522 * v522)
-		v551 := float32(v523 * v523)
-		v552 := v550 + v551
-		v553 := float32(v524 * v524)
+		v549 := v318 + v546
+		v550 := v319 + v547
+		v551 := v445 + v287
+		v552 := float32(v524 * v524)
+		v553 := float32(v525 * v525)
 		v554 := v552 + v553
-		v555 := float32(math.Sqrt(float64(v554)))
-		v556 := float32(v555 * v358)
-		v557 := v549 + v556
-		v558 := placings.Probe[lane]
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.Position.X = v315
-			record.Position.Y = v316
-			record.Position.Z = v317
-			record.Swing = v408
+		v555 := float32(v526 * v526)
+		v556 := v554 + v555
+		v557 := float32(math.Sqrt(float64(v556)))
+		v558 := float32(v557 * v360)
+		v559 := v551 + v558
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.Position.X = v317
+			record.Position.Y = v318
+			record.Position.Z = v319
+			record.Swing = v410
 		}
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.Travel.X = v327
-			record.Travel.Y = v328
-			record.Travel.Z = v329
-			record.Part = v1
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.Travel.X = v329
+			record.Travel.Y = v330
+			record.Travel.Z = v331
+			record.Part = v3
 		}
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.Arm.X = v245
-			record.Arm.Y = v246
-			record.Arm.Z = v247
-			record.Margin = v365
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.Arm.X = v247
+			record.Arm.Y = v248
+			record.Arm.Z = v249
+			record.Margin = v367
 		}
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.Spin.X = v211
-			record.Spin.Y = v212
-			record.Spin.Z = v213
-			record.Lookout = v442
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.Spin.X = v213
+			record.Spin.Y = v214
+			record.Spin.Z = v215
+			record.Lookout = v444
 		}
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.BodyAt.X = v140
-			record.BodyAt.Y = v141
-			record.BodyAt.Z = v142
-			record.Landing = v407
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.BodyAt.X = v142
+			record.BodyAt.Y = v143
+			record.BodyAt.Z = v144
+			record.Landing = v409
 		}
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.Rotation.X = v271
-			record.Rotation.Y = v272
-			record.Rotation.Z = v273
-			record.Rotation.W = v280
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.Rotation.X = v273
+			record.Rotation.Y = v274
+			record.Rotation.Z = v275
+			record.Rotation.W = v282
 		}
-		if v558 >= 0 {
-			record := &probes[v558]
-			record.BodyTurns.X = v171
-			record.BodyTurns.Y = v172
-			record.BodyTurns.Z = v173
-			record.BodyTurns.W = v180
+		if v0 >= 0 {
+			record := &probes[v0]
+			record.BodyTurns.X = v173
+			record.BodyTurns.Y = v174
+			record.BodyTurns.Z = v175
+			record.BodyTurns.W = v182
 		}
-		if v558 >= 0 {
-			record := &solids[v558]
-			record.Bounds.Min.X = v531
-			record.Bounds.Min.Y = v532
-			record.Bounds.Min.Z = v533
-			record.Bounds.Max.X = v540
+		if v0 >= 0 {
+			record := &solids[v0]
+			record.Bounds.Min.X = v533
+			record.Bounds.Min.Y = v534
+			record.Bounds.Min.Z = v535
+			record.Bounds.Max.X = v542
 		}
-		if v558 >= 0 {
-			record := &solids[v558]
-			record.Bounds.Max.Y = v541
-			record.Bounds.Max.Z = v542
-			record.Origin.X = v546
-			record.Origin.Y = v547
+		if v0 >= 0 {
+			record := &solids[v0]
+			record.Bounds.Max.Y = v543
+			record.Bounds.Max.Z = v544
+			record.Origin.X = v548
+			record.Origin.Y = v549
 		}
-		if v558 >= 0 {
-			record := &solids[v558]
-			record.Origin.Z = v548
-			record.Axes.X.X = v304
-			record.Axes.X.Y = v305
-			record.Axes.X.Z = v306
+		if v0 >= 0 {
+			record := &solids[v0]
+			record.Origin.Z = v550
+			record.Axes.X.X = v306
+			record.Axes.X.Y = v307
+			record.Axes.X.Z = v308
 		}
-		if v558 >= 0 {
-			record := &solids[v558]
-			record.Axes.Z.Y = v312
-			record.Axes.Z.Z = v314
-			record.Half.X = v282
-			record.Half.Y = v283
+		if v0 >= 0 {
+			record := &solids[v0]
+			record.Axes.Z.Y = v314
+			record.Axes.Z.Z = v316
+			record.Half.X = v284
+			record.Half.Y = v285
 		}
-		if v558 >= 0 {
-			record := &solids[v558]
-			record.Half.Z = v284
-			record.Disc = v286
-			record.Reach = v557
+		if v0 >= 0 {
+			record := &solids[v0]
+			record.Half.Z = v286
+			record.Disc = v288
+			record.Reach = v559
 		}
-		if v558 >= 0 {
-			record := &solids[v558]
-			record.Axes.Y.X = v307
-			record.Axes.Y.Y = v309
-			record.Axes.Y.Z = v310
-			record.Axes.Z.X = v311
+		if v0 >= 0 {
+			record := &solids[v0]
+			record.Axes.Y.X = v309
+			record.Axes.Y.Y = v311
+			record.Axes.Y.Z = v312
+			record.Axes.Z.X = v313
 		}
 	}
 }
 
-func cullTrianglesPortable(count int, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+func loadCandidatesPortable(count int, numbers []soa.Ints, candidates []soa.Candidate, triangles [][3]int32, vertices []math32.Vec3) {
 	for item := range count {
 		lane := item % 16
+		numbers := &numbers[item/16]
+		candidates := &candidates[item/16]
+		v0 := numbers[lane]
+		v1 := &triangles[max(v0, 0)]
+		v2 := v1[0]
+		v3 := v1[1]
+		v4 := v1[2]
+		v5 := &vertices[max(v2, 0)]
+		v6 := v5.X
+		v7 := v5.Y
+		v8 := v5.Z
+		candidates.Corners[0][0][lane] = v6
+		candidates.Corners[0][1][lane] = v7
+		candidates.Corners[0][2][lane] = v8
+		v12 := &vertices[max(v3, 0)]
+		v13 := v12.X
+		v14 := v12.Y
+		v15 := v12.Z
+		candidates.Corners[1][0][lane] = v13
+		candidates.Corners[1][1][lane] = v14
+		candidates.Corners[1][2][lane] = v15
+		v19 := &vertices[max(v4, 0)]
+		v20 := v19.X
+		v21 := v19.Y
+		v22 := v19.Z
+		candidates.Corners[2][0][lane] = v20
+		candidates.Corners[2][1][lane] = v21
+		candidates.Corners[2][2][lane] = v22
+	}
+}
+
+func loadFacetsPortable(count int, indices []soa.Ints, pairs []soa.Pair, meetings []soa.Meeting, triangles [][3]int32, vertices []math32.Vec3, bends [][3]float32) {
+	for item := range count {
+		lane := item % 16
+		indices := &indices[item/16]
+		pairs := &pairs[item/16]
+		v0 := indices[lane]
+		v1 := &meetings[max(v0, 0)]
+		v2 := v1.ChildA
+		v3 := &triangles[max(v2, 0)]
+		v4 := v3[0]
+		v5 := v3[1]
+		v6 := v3[2]
+		v7 := &vertices[max(v4, 0)]
+		v8 := v7.X
+		v9 := v7.Y
+		v10 := v7.Z
+		pairs.Corners[0][0][lane] = v8
+		pairs.Corners[0][1][lane] = v9
+		pairs.Corners[0][2][lane] = v10
+		v14 := &vertices[max(v5, 0)]
+		v15 := v14.X
+		v16 := v14.Y
+		v17 := v14.Z
+		pairs.Corners[1][0][lane] = v15
+		pairs.Corners[1][1][lane] = v16
+		pairs.Corners[1][2][lane] = v17
+		v21 := &vertices[max(v6, 0)]
+		v22 := v21.X
+		v23 := v21.Y
+		v24 := v21.Z
+		pairs.Corners[2][0][lane] = v22
+		pairs.Corners[2][1][lane] = v23
+		pairs.Corners[2][2][lane] = v24
+		v28 := &bends[max(v2, 0)]
+		v29 := v28[0]
+		v30 := v28[1]
+		v31 := v28[2]
+		pairs.Bend[0][lane] = v29
+		pairs.Bend[1][lane] = v30
+		pairs.Bend[2][lane] = v31
+	}
+}
+
+func cullTrianglesPortable(count int, owners []soa.Ints, candidates []soa.Candidate, step *soa.Step, probes []soa.Probe, parts []state.Part) {
+	for item := range count {
+		lane := item % 16
+		owners := &owners[item/16]
 		candidates := &candidates[item/16]
 		v0 := true
-		v1 := candidates.Probe[lane]
+		v1 := owners[lane]
 		v2 := &probes[max(v1, 0)]
 		v3 := v2.Part
 		v4 := &parts[max(v3, 0)]
@@ -3614,807 +3694,2646 @@ func cullPartsPortable(count int, runs []soa.PartRun, step *soa.Step, probes []s
 	}
 }
 
-func loadMeetingsPortable(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, parts []state.Part) {
+func loadMeetingsPortable(count int, indices []soa.Ints, times []soa.Floats, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, parts []state.Part) {
 	for item := range count {
 		lane := item % 16
-		meetings := &meetings[item/16]
+		indices := &indices[item/16]
+		times := &times[item/16]
 		pairs := &pairs[item/16]
 		frames := &frames[item/16]
-		v0 := meetings.Probe[lane]
-		v1 := meetings.PartA[lane]
-		v2 := &parts[max(v1, 0)]
-		v3 := v2.Half.X
-		v4 := v2.Half.Y
-		v5 := v2.Half.Z
-		v6 := &parts[max(v1, 0)]
-		v7 := v6.Radius
-		v8 := v2.Disc
-		v9 := &parts[max(v1, 0)]
-		v10 := v9.Inner
-		v11 := v9.Outer
-		v12 := v9.Kind
-		v13 := v9.Hull
-		v14 := &probes[max(v0, 0)]
-		v15 := v14.Part
-		v16 := &parts[max(v15, 0)]
-		v17 := v16.Half.X
-		v18 := v16.Half.Y
-		v19 := v16.Half.Z
-		v20 := &parts[max(v15, 0)]
-		v21 := v20.Radius
-		v22 := v16.Disc
-		v23 := &parts[max(v15, 0)]
-		v24 := v23.Inner
-		v25 := v23.Outer
-		v26 := v23.Kind
-		v27 := v23.Hull
-		v28 := meetings.Time[lane]
-		v29 := v14.Travel.X
-		v30 := v14.Travel.Y
-		v31 := v14.Travel.Z
-		v32 := float32(v29 * v28)
-		v33 := float32(v30 * v28)
-		v34 := float32(v31 * v28)
-		v35 := int32(math.Float32bits(v28))
-		v36 := int32(-2147483648)
-		v37 := v35 ^ v36
-		v38 := math.Float32frombits(uint32(v37))
-		v39 := float32(1)
-		v40 := v38 + v39
-		v41 := float32(v29 * v40)
-		v42 := float32(v30 * v40)
-		v43 := float32(v31 * v40)
-		v44 := &probes[max(v0, 0)]
-		v45 := v44.Margin
-		v46 := float32(0.04)
-		v47 := float32(v10 * v46)
-		v48 := v47
-		if v45 < v47 {
-			v48 = v45
+		v0 := indices[lane]
+		v1 := times[lane]
+		v2 := &meetings[max(v0, 0)]
+		v3 := v2.Probe
+		v4 := v2.PartA
+		v5 := &parts[max(v4, 0)]
+		v6 := v5.Half.X
+		v7 := v5.Half.Y
+		v8 := v5.Half.Z
+		v9 := &parts[max(v4, 0)]
+		v10 := v9.Radius
+		v11 := v5.Disc
+		v12 := &parts[max(v4, 0)]
+		v13 := v12.Inner
+		v14 := v12.Outer
+		v15 := v12.Kind
+		v16 := v12.Hull
+		v17 := &probes[max(v3, 0)]
+		v18 := v17.Part
+		v19 := &parts[max(v18, 0)]
+		v20 := v19.Half.X
+		v21 := v19.Half.Y
+		v22 := v19.Half.Z
+		v23 := &parts[max(v18, 0)]
+		v24 := v23.Radius
+		v25 := v19.Disc
+		v26 := &parts[max(v18, 0)]
+		v27 := v26.Inner
+		v28 := v26.Outer
+		v29 := v26.Kind
+		v30 := v26.Hull
+		v31 := v17.Travel.X
+		v32 := v17.Travel.Y
+		v33 := v17.Travel.Z
+		v34 := float32(v31 * v1)
+		v35 := float32(v32 * v1)
+		v36 := float32(v33 * v1)
+		v37 := int32(math.Float32bits(v1))
+		v38 := int32(-2147483648)
+		v39 := v37 ^ v38
+		v40 := math.Float32frombits(uint32(v39))
+		v41 := float32(1)
+		v42 := v40 + v41
+		v43 := float32(v31 * v42)
+		v44 := float32(v32 * v42)
+		v45 := float32(v33 * v42)
+		v46 := &probes[max(v3, 0)]
+		v47 := v46.Margin
+		v48 := float32(0.04)
+		v49 := float32(v13 * v48)
+		v50 := v49
+		if v47 < v49 {
+			v50 = v47
 		}
-		v49 := step.Fall
-		v50 := v48 + v49
-		v51 := &probes[max(v0, 0)]
-		v52 := v51.Swing
-		v53 := v50 + v52
-		v54 := float32(0)
-		pairs.RuledOut.X[lane] = v54
-		pairs.RuledOut.Y[lane] = v54
-		pairs.RuledOut.Z[lane] = v54
-		v58 := &parts[max(v1, 0)]
-		v59 := v58.Rotation.X
-		v60 := v58.Rotation.Y
-		v61 := v58.Rotation.Z
-		v62 := v58.Rotation.W
-		frames.Time[lane] = v28
-		frames.Slack[lane] = v53
-		frames.Advance.X[lane] = v32
-		frames.Advance.Y[lane] = v33
-		frames.Advance.Z[lane] = v34
-		frames.Velocity.X[lane] = v41
-		frames.Velocity.Y[lane] = v42
-		frames.Velocity.Z[lane] = v43
-		frames.PartA.X[lane] = v59
-		frames.PartA.Y[lane] = v60
-		frames.PartA.Z[lane] = v61
-		frames.PartA.W[lane] = v62
-		v75 := v51.Position.X
-		v76 := v51.Position.Y
-		v77 := v51.Position.Z
-		v78 := v75 + v32
-		v79 := v76 + v33
+		v51 := step.Fall
+		v52 := v50 + v51
+		v53 := &probes[max(v3, 0)]
+		v54 := v53.Swing
+		v55 := v52 + v54
+		v56 := float32(0)
+		pairs.RuledOut.X[lane] = v56
+		pairs.RuledOut.Y[lane] = v56
+		pairs.RuledOut.Z[lane] = v56
+		v60 := &parts[max(v4, 0)]
+		v61 := v60.Rotation.X
+		v62 := v60.Rotation.Y
+		v63 := v60.Rotation.Z
+		v64 := v60.Rotation.W
+		frames.Time[lane] = v1
+		frames.Slack[lane] = v55
+		frames.Advance.X[lane] = v34
+		frames.Advance.Y[lane] = v35
+		frames.Advance.Z[lane] = v36
+		frames.Velocity.X[lane] = v43
+		frames.Velocity.Y[lane] = v44
+		frames.Velocity.Z[lane] = v45
+		frames.PartA.X[lane] = v61
+		frames.PartA.Y[lane] = v62
+		frames.PartA.Z[lane] = v63
+		frames.PartA.W[lane] = v64
+		v77 := v53.Position.X
+		v78 := v53.Position.Y
+		v79 := v53.Position.Z
 		v80 := v77 + v34
-		v81 := v6.Position.X
-		v82 := v6.Position.Y
-		v83 := v6.Position.Z
-		v84 := v78 - v81
-		v85 := v79 - v82
+		v81 := v78 + v35
+		v82 := v79 + v36
+		v83 := v9.Position.X
+		v84 := v9.Position.Y
+		v85 := v9.Position.Z
 		v86 := v80 - v83
-		v87 := float32(v85 * v61)
-		v88 := float32(v86 * v60)
-		v89 := v87 - v88
-		v90 := float32(v86 * v59)
-		v91 := float32(v84 * v61)
-		v92 := v90 - v91
-		v93 := float32(v84 * v60)
-		v94 := float32(v85 * v59)
-		v95 := v93 - v94
-		v96 := v89 + v89
-		v97 := v92 + v92
-		v98 := v95 + v95
-		v99 := float32(v62 * v96)
-		v100 := v84 + v99
-		v101 := float32(v62 * v97)
-		v102 := v85 + v101
-		v103 := float32(v62 * v98)
-		v104 := v86 + v103
-		v105 := float32(v97 * v61)
-		v106 := float32(v98 * v60)
-		v107 := v105 - v106
-		v108 := float32(v98 * v59)
-		v109 := float32(v96 * v61)
-		v110 := v108 - v109
-		v111 := float32(v96 * v60)
-		v112 := float32(v97 * v59)
-		v113 := v111 - v112
-		v114 := v100 + v107
-		v115 := v102 + v110
-		v116 := v104 + v113
-		v117 := int32(math.Float32bits(v59))
-		v118 := v117 ^ v36
-		v119 := math.Float32frombits(uint32(v118))
-		v120 := int32(math.Float32bits(v60))
-		v121 := v120 ^ v36
-		v122 := math.Float32frombits(uint32(v121))
-		v123 := int32(math.Float32bits(v61))
-		v124 := v123 ^ v36
-		v125 := math.Float32frombits(uint32(v124))
-		v126 := &probes[max(v0, 0)]
-		v127 := v126.Rotation.X
-		v128 := v126.Rotation.Y
-		v129 := v126.Rotation.Z
-		v130 := v126.Rotation.W
-		v131 := float32(v127 * v62)
-		v132 := float32(v128 * v62)
-		v133 := float32(v129 * v62)
-		v134 := float32(v130 * v119)
-		v135 := v131 + v134
-		v136 := float32(v130 * v122)
-		v137 := v132 + v136
-		v138 := float32(v130 * v125)
-		v139 := v133 + v138
-		v140 := float32(v122 * v129)
-		v141 := float32(v125 * v128)
-		v142 := v140 - v141
-		v143 := float32(v125 * v127)
-		v144 := float32(v119 * v129)
-		v145 := v143 - v144
-		v146 := float32(v119 * v128)
-		v147 := float32(v122 * v127)
-		v148 := v146 - v147
-		v149 := v135 + v142
-		v150 := v137 + v145
-		v151 := v139 + v148
-		v152 := float32(v62 * v130)
-		v153 := float32(v119 * v127)
-		v154 := float32(v122 * v128)
-		v155 := v153 + v154
-		v156 := float32(v125 * v129)
+		v87 := v81 - v84
+		v88 := v82 - v85
+		v89 := float32(v87 * v63)
+		v90 := float32(v88 * v62)
+		v91 := v89 - v90
+		v92 := float32(v88 * v61)
+		v93 := float32(v86 * v63)
+		v94 := v92 - v93
+		v95 := float32(v86 * v62)
+		v96 := float32(v87 * v61)
+		v97 := v95 - v96
+		v98 := v91 + v91
+		v99 := v94 + v94
+		v100 := v97 + v97
+		v101 := float32(v64 * v98)
+		v102 := v86 + v101
+		v103 := float32(v64 * v99)
+		v104 := v87 + v103
+		v105 := float32(v64 * v100)
+		v106 := v88 + v105
+		v107 := float32(v99 * v63)
+		v108 := float32(v100 * v62)
+		v109 := v107 - v108
+		v110 := float32(v100 * v61)
+		v111 := float32(v98 * v63)
+		v112 := v110 - v111
+		v113 := float32(v98 * v62)
+		v114 := float32(v99 * v61)
+		v115 := v113 - v114
+		v116 := v102 + v109
+		v117 := v104 + v112
+		v118 := v106 + v115
+		v119 := int32(math.Float32bits(v61))
+		v120 := v119 ^ v38
+		v121 := math.Float32frombits(uint32(v120))
+		v122 := int32(math.Float32bits(v62))
+		v123 := v122 ^ v38
+		v124 := math.Float32frombits(uint32(v123))
+		v125 := int32(math.Float32bits(v63))
+		v126 := v125 ^ v38
+		v127 := math.Float32frombits(uint32(v126))
+		v128 := &probes[max(v3, 0)]
+		v129 := v128.Rotation.X
+		v130 := v128.Rotation.Y
+		v131 := v128.Rotation.Z
+		v132 := v128.Rotation.W
+		v133 := float32(v129 * v64)
+		v134 := float32(v130 * v64)
+		v135 := float32(v131 * v64)
+		v136 := float32(v132 * v121)
+		v137 := v133 + v136
+		v138 := float32(v132 * v124)
+		v139 := v134 + v138
+		v140 := float32(v132 * v127)
+		v141 := v135 + v140
+		v142 := float32(v124 * v131)
+		v143 := float32(v127 * v130)
+		v144 := v142 - v143
+		v145 := float32(v127 * v129)
+		v146 := float32(v121 * v131)
+		v147 := v145 - v146
+		v148 := float32(v121 * v130)
+		v149 := float32(v124 * v129)
+		v150 := v148 - v149
+		v151 := v137 + v144
+		v152 := v139 + v147
+		v153 := v141 + v150
+		v154 := float32(v64 * v132)
+		v155 := float32(v121 * v129)
+		v156 := float32(v124 * v130)
 		v157 := v155 + v156
-		v158 := v152 - v157
-		v159 := float32(v41 * v41)
-		v160 := float32(v42 * v42)
-		v161 := v159 + v160
-		v162 := float32(v43 * v43)
+		v158 := float32(v127 * v131)
+		v159 := v157 + v158
+		v160 := v154 - v159
+		v161 := float32(v43 * v43)
+		v162 := float32(v44 * v44)
 		v163 := v161 + v162
-		v164 := float32(math.Sqrt(float64(v163)))
-		v165 := v54 < v7
-		v166 := v25 + v21
-		v167 := float32(8)
-		v168 := float32(v166 * v167)
-		v169 := v166
-		if v165 {
-			v169 = v168
+		v164 := float32(v45 * v45)
+		v165 := v163 + v164
+		v166 := float32(math.Sqrt(float64(v165)))
+		v167 := v56 < v10
+		v168 := v28 + v24
+		v169 := float32(8)
+		v170 := float32(v168 * v169)
+		v171 := v168
+		if v167 {
+			v171 = v170
 		}
-		v170 := v169
-		if v164 < v169 {
-			v170 = v164
+		v172 := v171
+		if v166 < v171 {
+			v172 = v166
 		}
-		v171 := float32(16)
-		v172 := float32(v24 * v171)
-		v173 := v25 - v172
-		v174 := float32(0.5)
-		v175 := float32(v173 * v174)
-		v176 := v175
-		if v170 > v175 {
-			v176 = v170
+		v173 := float32(16)
+		v174 := float32(v27 * v173)
+		v175 := v28 - v174
+		v176 := float32(0.5)
+		v177 := float32(v175 * v176)
+		v178 := v177
+		if v172 > v177 {
+			v178 = v172
 		}
-		v177 := v53 + v176
-		pairs.A.Half.X[lane] = v3
-		pairs.A.Half.Y[lane] = v4
-		pairs.A.Half.Z[lane] = v5
-		pairs.A.Radius[lane] = v7
-		pairs.A.Disc[lane] = v8
-		pairs.A.Inner[lane] = v10
-		pairs.A.Outer[lane] = v11
-		pairs.A.Kind[lane] = v12
-		pairs.A.Hull[lane] = v13
-		pairs.B.Half.X[lane] = v17
-		pairs.B.Half.Y[lane] = v18
-		pairs.B.Half.Z[lane] = v19
-		pairs.B.Radius[lane] = v21
-		pairs.B.Disc[lane] = v22
-		pairs.B.Inner[lane] = v24
-		pairs.B.Outer[lane] = v25
-		pairs.B.Kind[lane] = v26
-		pairs.B.Hull[lane] = v27
-		pairs.Position.X[lane] = v114
-		pairs.Position.Y[lane] = v115
-		pairs.Position.Z[lane] = v116
-		pairs.Hint.X[lane] = v54
-		pairs.Hint.Y[lane] = v54
-		pairs.Hint.Z[lane] = v54
-		pairs.Rotation.X[lane] = v149
-		pairs.Rotation.Y[lane] = v150
-		pairs.Rotation.Z[lane] = v151
-		pairs.Rotation.W[lane] = v158
-		pairs.Margin[lane] = v177
+		v179 := v55 + v178
+		pairs.A.Half.X[lane] = v6
+		pairs.A.Half.Y[lane] = v7
+		pairs.A.Half.Z[lane] = v8
+		pairs.A.Radius[lane] = v10
+		pairs.A.Disc[lane] = v11
+		pairs.A.Inner[lane] = v13
+		pairs.A.Outer[lane] = v14
+		pairs.A.Kind[lane] = v15
+		pairs.A.Hull[lane] = v16
+		pairs.B.Half.X[lane] = v20
+		pairs.B.Half.Y[lane] = v21
+		pairs.B.Half.Z[lane] = v22
+		pairs.B.Radius[lane] = v24
+		pairs.B.Disc[lane] = v25
+		pairs.B.Inner[lane] = v27
+		pairs.B.Outer[lane] = v28
+		pairs.B.Kind[lane] = v29
+		pairs.B.Hull[lane] = v30
+		pairs.Position.X[lane] = v116
+		pairs.Position.Y[lane] = v117
+		pairs.Position.Z[lane] = v118
+		pairs.Hint.X[lane] = v56
+		pairs.Hint.Y[lane] = v56
+		pairs.Hint.Z[lane] = v56
+		pairs.Rotation.X[lane] = v151
+		pairs.Rotation.Y[lane] = v152
+		pairs.Rotation.Z[lane] = v153
+		pairs.Rotation.W[lane] = v160
+		pairs.Margin[lane] = v179
 	}
 }
 
-func storePiecesPortable(count int, meetings []soa.Meeting, step *soa.Step, pairs []soa.Pair, frames []soa.Frame, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
+func storePiecesPortable(count int, indices []soa.Ints, pairs []soa.Pair, frames []soa.Frame, meetings []soa.Meeting, step *soa.Step, probes []soa.Probe, advancing *soa.Advancing, pieces []soa.Piece) {
 	for item := range count {
 		lane := item % 16
-		meetings := &meetings[item/16]
+		indices := &indices[item/16]
 		pairs := &pairs[item/16]
 		frames := &frames[item/16]
 		v0 := true
-		v1 := meetings.Probe[lane]
-		v2 := pairs.Bend[0][lane]
-		v3 := pairs.Bend[1][lane]
-		v4 := pairs.Bend[2][lane]
-		v5 := pairs.A.Kind[lane]
-		v6 := int32(7)
-		v7 := v5 == v6
-		v8 := v4
-		if v3 < v4 {
-			v8 = v3
+		v1 := indices[lane]
+		v2 := &meetings[max(v1, 0)]
+		v3 := v2.Probe
+		v4 := pairs.A.Kind[lane]
+		v5 := int32(7)
+		v6 := v4 == v5
+		v7 := pairs.Bend[0][lane]
+		v8 := pairs.Bend[1][lane]
+		v9 := pairs.Bend[2][lane]
+		v10 := v9
+		if v8 < v9 {
+			v10 = v8
 		}
-		v9 := v8
-		if v2 < v8 {
-			v9 = v2
+		v11 := v10
+		if v7 < v10 {
+			v11 = v7
 		}
-		v10 := float32(0.985)
-		v11 := v10 < v9
-		v12 := v7 && v11
-		v13 := advancing.Allowed
-		v14 := int32(1)
-		v15 := v13 == v14
-		v16 := !v12 && v15
-		v17 := frames.PartA.X[lane]
-		v18 := frames.PartA.Y[lane]
-		v19 := frames.PartA.Z[lane]
-		v20 := frames.PartA.W[lane]
-		v21 := pairs.Normal.X[lane]
-		v22 := pairs.Normal.Y[lane]
-		v23 := pairs.Normal.Z[lane]
-		v24 := float32(v18 * v23)
-		v25 := float32(v19 * v22)
-		v26 := v24 - v25
-		v27 := float32(v19 * v21)
-		v28 := float32(v17 * v23)
-		v29 := v27 - v28
-		v30 := float32(v17 * v22)
-		v31 := float32(v18 * v21)
-		v32 := v30 - v31
-		v33 := v26 + v26
-		v34 := v29 + v29
-		v35 := v32 + v32
-		v36 := float32(v20 * v33)
-		v37 := v21 + v36
-		v38 := float32(v20 * v34)
-		v39 := v22 + v38
-		v40 := float32(v20 * v35)
-		v41 := v23 + v40
-		v42 := float32(v18 * v35)
-		v43 := float32(v19 * v34)
-		v44 := v42 - v43
-		v45 := float32(v19 * v33)
-		v46 := float32(v17 * v35)
-		v47 := v45 - v46
-		v48 := float32(v17 * v34)
-		v49 := float32(v18 * v33)
-		v50 := v48 - v49
-		v51 := v37 + v44
-		v52 := v39 + v47
-		v53 := v41 + v50
-		v54 := pairs.Count[lane]
-		v55 := int32(4)
-		v56 := v55
-		if v54 < v55 {
-			v56 = v54
+		v12 := advancing.Allowed
+		v13 := int32(1)
+		v14 := v12 == v13
+		v15 := float32(0.985)
+		v16 := v15 < v11
+		v17 := v6 && v16
+		v18 := !v17 && v14
+		v19 := frames.PartA.X[lane]
+		v20 := frames.PartA.Y[lane]
+		v21 := frames.PartA.Z[lane]
+		v22 := frames.PartA.W[lane]
+		v23 := pairs.Normal.X[lane]
+		v24 := pairs.Normal.Y[lane]
+		v25 := pairs.Normal.Z[lane]
+		v26 := float32(v20 * v25)
+		v27 := float32(v21 * v24)
+		v28 := v26 - v27
+		v29 := float32(v21 * v23)
+		v30 := float32(v19 * v25)
+		v31 := v29 - v30
+		v32 := float32(v19 * v24)
+		v33 := float32(v20 * v23)
+		v34 := v32 - v33
+		v35 := v28 + v28
+		v36 := v31 + v31
+		v37 := v34 + v34
+		v38 := float32(v22 * v35)
+		v39 := v23 + v38
+		v40 := float32(v22 * v36)
+		v41 := v24 + v40
+		v42 := float32(v22 * v37)
+		v43 := v25 + v42
+		v44 := float32(v20 * v37)
+		v45 := float32(v21 * v36)
+		v46 := v44 - v45
+		v47 := float32(v21 * v35)
+		v48 := float32(v19 * v37)
+		v49 := v47 - v48
+		v50 := float32(v19 * v36)
+		v51 := float32(v20 * v35)
+		v52 := v50 - v51
+		v53 := v39 + v46
+		v54 := v41 + v49
+		v55 := v43 + v52
+		v56 := pairs.Count[lane]
+		v57 := int32(4)
+		v58 := v57
+		if v56 < v57 {
+			v58 = v56
 		}
-		v57 := pairs.Points[0].Separation[lane]
-		v58 := v14 < v56
-		v59 := pairs.Points[1].Separation[lane]
-		v60 := v59
-		if v57 < v59 {
-			v60 = v57
+		v59 := pairs.Points[0].Separation[lane]
+		v60 := v13 < v58
+		v61 := pairs.Points[1].Separation[lane]
+		v62 := v61
+		if v59 < v61 {
+			v62 = v59
 		}
-		v61 := v57
-		if v58 {
-			v61 = v60
+		v63 := v59
+		if v60 {
+			v63 = v62
 		}
-		v62 := int32(2)
-		v63 := v62 < v56
-		v64 := pairs.Points[2].Separation[lane]
-		v65 := v64
-		if v61 < v64 {
-			v65 = v61
+		v64 := int32(2)
+		v65 := v64 < v58
+		v66 := pairs.Points[2].Separation[lane]
+		v67 := v66
+		if v63 < v66 {
+			v67 = v63
 		}
-		v66 := v61
-		if v63 {
-			v66 = v65
+		v68 := v63
+		if v65 {
+			v68 = v67
 		}
-		v67 := int32(3)
-		v68 := v67 < v56
-		v69 := pairs.Points[3].Separation[lane]
-		v70 := v69
-		if v66 < v69 {
-			v70 = v66
+		v69 := int32(3)
+		v70 := v69 < v58
+		v71 := pairs.Points[3].Separation[lane]
+		v72 := v71
+		if v68 < v71 {
+			v72 = v68
 		}
-		v71 := v66
-		if v68 {
-			v71 = v70
+		v73 := v68
+		if v70 {
+			v73 = v72
 		}
-		v72 := frames.Velocity.X[lane]
-		v73 := frames.Velocity.Y[lane]
-		v74 := frames.Velocity.Z[lane]
-		v75 := float32(v72 * v51)
-		v76 := float32(v73 * v52)
-		v77 := v75 + v76
-		v78 := float32(v74 * v53)
+		v74 := frames.Velocity.X[lane]
+		v75 := frames.Velocity.Y[lane]
+		v76 := frames.Velocity.Z[lane]
+		v77 := float32(v74 * v53)
+		v78 := float32(v75 * v54)
 		v79 := v77 + v78
-		v80 := int32(math.Float32bits(v79))
-		v81 := int32(-2147483648)
-		v82 := v80 ^ v81
-		v83 := math.Float32frombits(uint32(v82))
-		v84 := frames.Time[lane]
-		v85 := float32(0)
-		v86 := v85 < v84
-		v87 := v85 < v83
-		v88 := !v87 && v86
-		v89 := int32(0)
-		v90 := v89 < v56
-		v91 := frames.Slack[lane]
-		v92 := v85
-		if v83 > v85 {
-			v92 = v83
+		v80 := float32(v76 * v55)
+		v81 := v79 + v80
+		v82 := int32(math.Float32bits(v81))
+		v83 := int32(-2147483648)
+		v84 := v82 ^ v83
+		v85 := math.Float32frombits(uint32(v84))
+		v86 := frames.Time[lane]
+		v87 := float32(0)
+		v88 := v87 < v86
+		v89 := v87 < v85
+		v90 := !v89 && v88
+		v91 := int32(0)
+		v92 := v91 < v58
+		v93 := frames.Slack[lane]
+		v94 := v87
+		if v85 > v87 {
+			v94 = v85
 		}
-		v93 := v91 + v92
-		v94 := v71 < v93
-		v95 := v90 && v94
-		v96 := !v88 && v95
-		v97 := float32(v71 / v83)
-		v98 := float32(0.99)
-		v99 := v98
-		if v97 < v98 {
-			v99 = v97
+		v95 := v93 + v94
+		v96 := v73 < v95
+		v97 := v92 && v96
+		v98 := !v90 && v97
+		v99 := float32(v73 / v85)
+		v100 := float32(0.99)
+		v101 := v100
+		if v99 < v100 {
+			v101 = v99
 		}
-		v100 := float32(v83 * v51)
-		v101 := v72 + v100
-		v102 := float32(v83 * v52)
-		v103 := v73 + v102
-		v104 := float32(v83 * v53)
-		v105 := v74 + v104
-		v106 := float32(v101 * v101)
-		v107 := float32(v103 * v103)
-		v108 := v106 + v107
+		v102 := float32(v85 * v53)
+		v103 := v74 + v102
+		v104 := float32(v85 * v54)
+		v105 := v75 + v104
+		v106 := float32(v85 * v55)
+		v107 := v76 + v106
+		v108 := float32(v103 * v103)
 		v109 := float32(v105 * v105)
 		v110 := v108 + v109
-		v111 := float32(math.Sqrt(float64(v110)))
-		v112 := float32(v111 * v99)
-		v113 := v85 < v71
-		v114 := v96 && v113
-		v115 := float32(1.25)
-		v116 := float32(v83 * v115)
-		v117 := v71 < v116
-		v118 := v114 && v117
-		v119 := pairs.A.Inner[lane]
-		v120 := pairs.B.Inner[lane]
-		v121 := v120
-		if v119 < v120 {
-			v121 = v119
+		v111 := float32(v107 * v107)
+		v112 := v110 + v111
+		v113 := float32(math.Sqrt(float64(v112)))
+		v114 := float32(v113 * v101)
+		v115 := v87 < v73
+		v116 := v98 && v115
+		v117 := float32(1.25)
+		v118 := float32(v85 * v117)
+		v119 := v73 < v118
+		v120 := v116 && v119
+		v121 := pairs.A.Inner[lane]
+		v122 := pairs.B.Inner[lane]
+		v123 := v122
+		if v121 < v122 {
+			v123 = v121
 		}
-		v122 := float32(0.02)
-		v123 := float32(v121 * v122)
-		v124 := v123 < v112
-		v125 := v118 && v124
-		v126 := v125 && v16
-		v127 := int32(math.Float32bits(v84))
-		v128 := v127 ^ v81
-		v129 := math.Float32frombits(uint32(v128))
-		v130 := float32(1)
-		v131 := v129 + v130
-		v132 := float32(v131 * v99)
-		v133 := v84 + v132
-		v134 := int32(math.Float32bits(v133))
-		v135 := int32(0)
-		if v126 {
-			v135 = -1
+		v124 := float32(0.02)
+		v125 := float32(v123 * v124)
+		v126 := v125 < v114
+		v127 := v120 && v126
+		v128 := v127 && v18
+		v129 := int32(math.Float32bits(v86))
+		v130 := v129 ^ v83
+		v131 := math.Float32frombits(uint32(v130))
+		v132 := float32(1)
+		v133 := v131 + v132
+		v134 := float32(v133 * v101)
+		v135 := v86 + v134
+		v136 := int32(math.Float32bits(v135))
+		v137 := int32(0)
+		if v128 {
+			v137 = -1
 		}
-		v136 := v134 & v135
-		v137 := math.Float32frombits(uint32(v136))
-		frames.Time[lane] = v137
-		v139 := v89
-		if v96 {
-			v139 = v56
+		v138 := v136 & v137
+		v139 := math.Float32frombits(uint32(v138))
+		frames.Time[lane] = v139
+		v141 := v91
+		if v98 {
+			v141 = v58
 		}
-		v140 := meetings.Piece[lane]
-		v141 := &probes[max(v1, 0)]
-		v142 := v141.Margin
-		v143 := float32(0.04)
-		v144 := float32(v119 * v143)
-		v145 := v144
-		if v142 < v144 {
-			v145 = v142
+		v142 := v91 < v141
+		v143 := true
+		v144 := v6 != v143
+		v145 := float32(0.5)
+		v146 := v11 < v145
+		v147 := v144 || v146
+		v148 := v142 && v147
+		v149 := v128 || v148
+		v150 := int32(0)
+		if v149 {
+			v150 = -1
 		}
-		v146 := pairs.Gap[lane]
-		v147 := v146 - v145
-		v148 := step.Fall
-		v149 := v147 - v148
-		v150 := frames.Advance.X[lane]
-		v151 := frames.Advance.Y[lane]
-		v152 := frames.Advance.Z[lane]
-		v153 := float32(v150 * v150)
-		v154 := float32(v151 * v151)
-		v155 := v153 + v154
-		v156 := float32(v152 * v152)
-		v157 := v155 + v156
-		v158 := float32(math.Sqrt(float64(v157)))
-		v159 := v85 < v158
-		v160 := true
-		v161 := v159 != v160
-		v162 := int32(math.Float32bits(v149))
-		v163 := int32(0)
-		if v161 {
-			v163 = -1
+		v151 := v150 & v13
+		frames.Doubted[lane] = v151
+		v153 := float32(0.04)
+		v154 := float32(v123 * v153)
+		v155 := v153
+		if v154 < v153 {
+			v155 = v154
 		}
-		v164 := v162 & v163
-		v165 := math.Float32frombits(uint32(v164))
-		if v140 >= 0 {
-			record := &pieces[v140]
-			record.Normal.X = v51
-			record.Normal.Y = v52
-			record.Normal.Z = v53
-			record.Count = v139
+		v156 := frames.Advance.X[lane]
+		v157 := frames.Advance.Y[lane]
+		v158 := frames.Advance.Z[lane]
+		v159 := float32(v156 * v156)
+		v160 := float32(v157 * v157)
+		v161 := v159 + v160
+		v162 := float32(v158 * v158)
+		v163 := v161 + v162
+		v164 := float32(math.Sqrt(float64(v163)))
+		v165 := v87 < v164
+		v166 := v165 != v143
+		v167 := pairs.Gap[lane]
+		v168 := v167 - v155
+		v169 := step.Fall
+		v170 := v168 - v169
+		v171 := int32(math.Float32bits(v170))
+		v172 := int32(0)
+		if v166 {
+			v172 = -1
 		}
-		if v140 >= 0 {
-			record := &pieces[v140]
-			record.Advance.X = v150
-			record.Advance.Y = v151
-			record.Advance.Z = v152
-			record.Height = v165
+		v173 := v171 & v172
+		v174 := math.Float32frombits(uint32(v173))
+		v175 := &probes[max(v3, 0)]
+		v176 := v175.Margin
+		v177 := float32(v176 * v145)
+		v178 := v177
+		if v174 > v177 {
+			v178 = v174
 		}
-		v168 := v89 < v139
-		v169 := v0 && v168
+		if v1 >= 0 {
+			record := &pieces[v1]
+			record.Count = v141
+			record.Gap = v178
+			record.Height = v178
+			record.Depth = v87
+		}
+		v180 := v0 && v142
 		switch {
 		default:
-			if !v169 {
+			if !v180 {
 				break
 			}
-			v172 := frames.PartA.X[lane]
-			v173 := frames.PartA.Y[lane]
-			v174 := frames.PartA.Z[lane]
-			v175 := frames.PartA.W[lane]
-			v176 := v172 + v172
-			v177 := v173 + v173
-			v178 := v174 + v174
-			v179 := float32(v176 * v172)
-			v180 := float32(v177 * v172)
-			v181 := float32(v178 * v172)
-			v182 := float32(v177 * v173)
-			v183 := float32(v178 * v173)
-			v184 := float32(v178 * v174)
-			v185 := float32(v176 * v175)
-			v186 := float32(v177 * v175)
-			v187 := float32(v178 * v175)
-			v188 := v182 + v184
-			v189 := v130 - v188
-			v190 := v180 + v187
-			v191 := v181 - v186
-			v192 := v180 - v187
-			v193 := v179 + v184
-			v194 := v130 - v193
-			v195 := v183 + v185
-			v196 := v181 + v186
-			v197 := v183 - v185
-			v198 := v179 + v182
-			v199 := v130 - v198
-			v200 := pairs.B.Radius[lane]
-			v201 := frames.Advance.X[lane]
-			v202 := frames.Advance.Y[lane]
-			v203 := frames.Advance.Z[lane]
-			v204 := float32(v201 * v51)
-			v205 := float32(v202 * v52)
-			v206 := v204 + v205
-			v207 := float32(v203 * v53)
-			v208 := v206 + v207
-			v209 := &probes[max(v1, 0)]
-			v210 := v209.Travel.X
-			v211 := v209.Travel.Y
-			v212 := v209.Travel.Z
-			v213 := float32(v210 * v51)
-			v214 := float32(v211 * v52)
-			v215 := v213 + v214
-			v216 := float32(v212 * v53)
+			v183 := frames.PartA.X[lane]
+			v184 := frames.PartA.Y[lane]
+			v185 := frames.PartA.Z[lane]
+			v186 := frames.PartA.W[lane]
+			v187 := v183 + v183
+			v188 := v184 + v184
+			v189 := v185 + v185
+			v190 := float32(v187 * v183)
+			v191 := float32(v188 * v183)
+			v192 := float32(v189 * v183)
+			v193 := float32(v188 * v184)
+			v194 := float32(v189 * v184)
+			v195 := float32(v189 * v185)
+			v196 := float32(v187 * v186)
+			v197 := float32(v188 * v186)
+			v198 := float32(v189 * v186)
+			v199 := v193 + v195
+			v200 := v132 - v199
+			v201 := v191 + v198
+			v202 := v192 - v197
+			v203 := v191 - v198
+			v204 := v190 + v195
+			v205 := v132 - v204
+			v206 := v194 + v196
+			v207 := v192 + v197
+			v208 := v194 - v196
+			v209 := v190 + v193
+			v210 := v132 - v209
+			v211 := pairs.B.Radius[lane]
+			v212 := frames.Advance.X[lane]
+			v213 := frames.Advance.Y[lane]
+			v214 := frames.Advance.Z[lane]
+			v215 := float32(v212 * v53)
+			v216 := float32(v213 * v54)
 			v217 := v215 + v216
-			v218 := &probes[max(v1, 0)]
-			v219 := v218.Spin.X
-			v220 := v218.Spin.Y
-			v221 := v218.Spin.Z
-			v222 := float32(v52 * v221)
-			v223 := float32(v53 * v220)
-			v224 := v222 - v223
-			v225 := float32(v53 * v219)
-			v226 := float32(v51 * v221)
-			v227 := v225 - v226
-			v228 := float32(v51 * v220)
-			v229 := float32(v52 * v219)
-			v230 := v228 - v229
-			v231 := pairs.Points[0].Position.X[lane]
-			v232 := pairs.Points[0].Position.Y[lane]
-			v233 := pairs.Points[0].Position.Z[lane]
-			v234 := pairs.Normal.X[lane]
-			v235 := pairs.Normal.Y[lane]
-			v236 := pairs.Normal.Z[lane]
-			v237 := float32(v200 * v234)
-			v238 := v231 + v237
-			v239 := float32(v200 * v235)
-			v240 := v232 + v239
-			v241 := float32(v200 * v236)
-			v242 := v233 + v241
-			v243 := float32(v238 * v189)
-			v244 := float32(v240 * v192)
-			v245 := v243 + v244
-			v246 := float32(v242 * v196)
-			v247 := v245 + v246
-			v248 := float32(v238 * v190)
-			v249 := float32(v240 * v194)
-			v250 := v248 + v249
-			v251 := float32(v242 * v197)
-			v252 := v250 + v251
-			v253 := float32(v238 * v191)
-			v254 := float32(v240 * v195)
-			v255 := v253 + v254
-			v256 := float32(v242 * v199)
-			v257 := v255 + v256
-			v258 := pairs.Points[0].Separation[lane]
-			v259 := v258 - v208
-			v260 := &probes[max(v1, 0)]
-			v261 := v260.Arm.X
-			v262 := v260.Arm.Y
-			v263 := v260.Arm.Z
-			v264 := v247 + v261
-			v265 := v252 + v262
-			v266 := v257 + v263
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Points[0].Core.X = v264
-				record.Points[0].Core.Y = v265
-				record.Points[0].Core.Z = v266
-				record.Points[0].Separation = v259
+			v218 := float32(v214 * v55)
+			v219 := v217 + v218
+			v220 := &probes[max(v3, 0)]
+			v221 := v220.Travel.X
+			v222 := v220.Travel.Y
+			v223 := v220.Travel.Z
+			v224 := float32(v221 * v53)
+			v225 := float32(v222 * v54)
+			v226 := v224 + v225
+			v227 := float32(v223 * v55)
+			v228 := v226 + v227
+			v229 := &probes[max(v3, 0)]
+			v230 := v229.Spin.X
+			v231 := v229.Spin.Y
+			v232 := v229.Spin.Z
+			v233 := float32(v54 * v232)
+			v234 := float32(v55 * v231)
+			v235 := v233 - v234
+			v236 := float32(v55 * v230)
+			v237 := float32(v53 * v232)
+			v238 := v236 - v237
+			v239 := float32(v53 * v231)
+			v240 := float32(v54 * v230)
+			v241 := v239 - v240
+			v242 := pairs.Points[0].Position.X[lane]
+			v243 := pairs.Points[0].Position.Y[lane]
+			v244 := pairs.Points[0].Position.Z[lane]
+			v245 := pairs.Normal.X[lane]
+			v246 := pairs.Normal.Y[lane]
+			v247 := pairs.Normal.Z[lane]
+			v248 := float32(v211 * v245)
+			v249 := v242 + v248
+			v250 := float32(v211 * v246)
+			v251 := v243 + v250
+			v252 := float32(v211 * v247)
+			v253 := v244 + v252
+			v254 := float32(v249 * v200)
+			v255 := float32(v251 * v203)
+			v256 := v254 + v255
+			v257 := float32(v253 * v207)
+			v258 := v256 + v257
+			v259 := float32(v249 * v201)
+			v260 := float32(v251 * v205)
+			v261 := v259 + v260
+			v262 := float32(v253 * v208)
+			v263 := v261 + v262
+			v264 := float32(v249 * v202)
+			v265 := float32(v251 * v206)
+			v266 := v264 + v265
+			v267 := float32(v253 * v210)
+			v268 := v266 + v267
+			v269 := pairs.Points[0].Separation[lane]
+			v270 := v269 - v219
+			v271 := &probes[max(v3, 0)]
+			v272 := v271.Arm.X
+			v273 := v271.Arm.Y
+			v274 := v271.Arm.Z
+			v275 := v258 + v272
+			v276 := v263 + v273
+			v277 := v268 + v274
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Points[0].Core.X = v275
+				record.Points[0].Core.Y = v276
+				record.Points[0].Core.Z = v277
+				record.Points[0].Separation = v270
 			}
-			v268 := float32(v247 * v224)
-			v269 := float32(v252 * v227)
-			v270 := v268 + v269
-			v271 := float32(v257 * v230)
-			v272 := v270 + v271
-			v273 := v217 + v272
-			v274 := v85
-			if v273 < v85 {
-				v274 = v273
+			v279 := float32(v258 * v235)
+			v280 := float32(v263 * v238)
+			v281 := v279 + v280
+			v282 := float32(v268 * v241)
+			v283 := v281 + v282
+			v284 := v228 + v283
+			v285 := v87
+			if v284 < v87 {
+				v285 = v284
 			}
-			v275 := v259 + v274
-			v276 := float32(1e+30)
-			v277 := v276
-			if v168 {
-				v277 = v275
+			v286 := v270 + v285
+			v287 := float32(1e+30)
+			v288 := v287
+			if v142 {
+				v288 = v286
 			}
-			v278 := pairs.Points[1].Position.X[lane]
-			v279 := pairs.Points[1].Position.Y[lane]
-			v280 := pairs.Points[1].Position.Z[lane]
-			v281 := v278 + v237
-			v282 := v279 + v239
-			v283 := v280 + v241
-			v284 := float32(v281 * v189)
-			v285 := float32(v282 * v192)
-			v286 := v284 + v285
-			v287 := float32(v283 * v196)
-			v288 := v286 + v287
-			v289 := float32(v281 * v190)
-			v290 := float32(v282 * v194)
-			v291 := v289 + v290
-			v292 := float32(v283 * v197)
-			v293 := v291 + v292
-			v294 := float32(v281 * v191)
-			v295 := float32(v282 * v195)
-			v296 := v294 + v295
-			v297 := float32(v283 * v199)
-			v298 := v296 + v297
-			v299 := pairs.Points[1].Separation[lane]
-			v300 := v299 - v208
-			v301 := v288 + v261
-			v302 := v293 + v262
-			v303 := v298 + v263
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Points[1].Core.X = v301
-				record.Points[1].Core.Y = v302
-				record.Points[1].Core.Z = v303
-				record.Points[1].Separation = v300
+			v289 := pairs.Points[1].Position.X[lane]
+			v290 := pairs.Points[1].Position.Y[lane]
+			v291 := pairs.Points[1].Position.Z[lane]
+			v292 := v289 + v248
+			v293 := v290 + v250
+			v294 := v291 + v252
+			v295 := float32(v292 * v200)
+			v296 := float32(v293 * v203)
+			v297 := v295 + v296
+			v298 := float32(v294 * v207)
+			v299 := v297 + v298
+			v300 := float32(v292 * v201)
+			v301 := float32(v293 * v205)
+			v302 := v300 + v301
+			v303 := float32(v294 * v208)
+			v304 := v302 + v303
+			v305 := float32(v292 * v202)
+			v306 := float32(v293 * v206)
+			v307 := v305 + v306
+			v308 := float32(v294 * v210)
+			v309 := v307 + v308
+			v310 := pairs.Points[1].Separation[lane]
+			v311 := v310 - v219
+			v312 := v299 + v272
+			v313 := v304 + v273
+			v314 := v309 + v274
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Points[1].Core.X = v312
+				record.Points[1].Core.Y = v313
+				record.Points[1].Core.Z = v314
+				record.Points[1].Separation = v311
 			}
-			v305 := v14 < v139
-			v306 := float32(v288 * v224)
-			v307 := float32(v293 * v227)
-			v308 := v306 + v307
-			v309 := float32(v298 * v230)
-			v310 := v308 + v309
-			v311 := v217 + v310
-			v312 := v85
-			if v311 < v85 {
-				v312 = v311
+			v316 := v13 < v141
+			v317 := float32(v299 * v235)
+			v318 := float32(v304 * v238)
+			v319 := v317 + v318
+			v320 := float32(v309 * v241)
+			v321 := v319 + v320
+			v322 := v228 + v321
+			v323 := v87
+			if v322 < v87 {
+				v323 = v322
 			}
-			v313 := v300 + v312
-			v314 := v276
-			if v305 {
-				v314 = v313
+			v324 := v311 + v323
+			v325 := v287
+			if v316 {
+				v325 = v324
 			}
-			v315 := pairs.Points[2].Position.X[lane]
-			v316 := pairs.Points[2].Position.Y[lane]
-			v317 := pairs.Points[2].Position.Z[lane]
-			v318 := v315 + v237
-			v319 := v316 + v239
-			v320 := v317 + v241
-			v321 := float32(v318 * v189)
-			v322 := float32(v319 * v192)
-			v323 := v321 + v322
-			v324 := float32(v320 * v196)
-			v325 := v323 + v324
-			v326 := float32(v318 * v190)
-			v327 := float32(v319 * v194)
-			v328 := v326 + v327
-			v329 := float32(v320 * v197)
-			v330 := v328 + v329
-			v331 := float32(v318 * v191)
-			v332 := float32(v319 * v195)
-			v333 := v331 + v332
-			v334 := float32(v320 * v199)
-			v335 := v333 + v334
-			v336 := pairs.Points[2].Separation[lane]
-			v337 := v336 - v208
-			v338 := v325 + v261
-			v339 := v330 + v262
-			v340 := v335 + v263
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Points[2].Core.X = v338
-				record.Points[2].Core.Y = v339
-				record.Points[2].Core.Z = v340
-				record.Points[2].Separation = v337
+			v326 := pairs.Points[2].Position.X[lane]
+			v327 := pairs.Points[2].Position.Y[lane]
+			v328 := pairs.Points[2].Position.Z[lane]
+			v329 := v326 + v248
+			v330 := v327 + v250
+			v331 := v328 + v252
+			v332 := float32(v329 * v200)
+			v333 := float32(v330 * v203)
+			v334 := v332 + v333
+			v335 := float32(v331 * v207)
+			v336 := v334 + v335
+			v337 := float32(v329 * v201)
+			v338 := float32(v330 * v205)
+			v339 := v337 + v338
+			v340 := float32(v331 * v208)
+			v341 := v339 + v340
+			v342 := float32(v329 * v202)
+			v343 := float32(v330 * v206)
+			v344 := v342 + v343
+			v345 := float32(v331 * v210)
+			v346 := v344 + v345
+			v347 := pairs.Points[2].Separation[lane]
+			v348 := v347 - v219
+			v349 := v336 + v272
+			v350 := v341 + v273
+			v351 := v346 + v274
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Points[2].Core.X = v349
+				record.Points[2].Core.Y = v350
+				record.Points[2].Core.Z = v351
+				record.Points[2].Separation = v348
 			}
-			v342 := v62 < v139
-			v343 := float32(v325 * v224)
-			v344 := float32(v330 * v227)
-			v345 := v343 + v344
-			v346 := float32(v335 * v230)
-			v347 := v345 + v346
-			v348 := v217 + v347
-			v349 := v85
-			if v348 < v85 {
-				v349 = v348
+			v353 := v64 < v141
+			v354 := float32(v336 * v235)
+			v355 := float32(v341 * v238)
+			v356 := v354 + v355
+			v357 := float32(v346 * v241)
+			v358 := v356 + v357
+			v359 := v228 + v358
+			v360 := v87
+			if v359 < v87 {
+				v360 = v359
 			}
-			v350 := v337 + v349
-			v351 := v276
-			if v342 {
-				v351 = v350
+			v361 := v348 + v360
+			v362 := v287
+			if v353 {
+				v362 = v361
 			}
-			v352 := pairs.Points[3].Position.X[lane]
-			v353 := pairs.Points[3].Position.Y[lane]
-			v354 := pairs.Points[3].Position.Z[lane]
-			v355 := v352 + v237
-			v356 := v353 + v239
-			v357 := v354 + v241
-			v358 := float32(v355 * v189)
-			v359 := float32(v356 * v192)
-			v360 := v358 + v359
-			v361 := float32(v357 * v196)
-			v362 := v360 + v361
-			v363 := float32(v355 * v190)
-			v364 := float32(v356 * v194)
-			v365 := v363 + v364
-			v366 := float32(v357 * v197)
-			v367 := v365 + v366
-			v368 := float32(v355 * v191)
-			v369 := float32(v356 * v195)
-			v370 := v368 + v369
-			v371 := float32(v357 * v199)
-			v372 := v370 + v371
-			v373 := pairs.Points[3].Separation[lane]
-			v374 := v373 - v208
-			v375 := v362 + v261
-			v376 := v367 + v262
-			v377 := v372 + v263
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Points[3].Core.X = v375
-				record.Points[3].Core.Y = v376
-				record.Points[3].Core.Z = v377
-				record.Points[3].Separation = v374
+			v363 := pairs.Points[3].Position.X[lane]
+			v364 := pairs.Points[3].Position.Y[lane]
+			v365 := pairs.Points[3].Position.Z[lane]
+			v366 := v363 + v248
+			v367 := v364 + v250
+			v368 := v365 + v252
+			v369 := float32(v366 * v200)
+			v370 := float32(v367 * v203)
+			v371 := v369 + v370
+			v372 := float32(v368 * v207)
+			v373 := v371 + v372
+			v374 := float32(v366 * v201)
+			v375 := float32(v367 * v205)
+			v376 := v374 + v375
+			v377 := float32(v368 * v208)
+			v378 := v376 + v377
+			v379 := float32(v366 * v202)
+			v380 := float32(v367 * v206)
+			v381 := v379 + v380
+			v382 := float32(v368 * v210)
+			v383 := v381 + v382
+			v384 := pairs.Points[3].Separation[lane]
+			v385 := v384 - v219
+			v386 := v373 + v272
+			v387 := v378 + v273
+			v388 := v383 + v274
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Points[3].Core.X = v386
+				record.Points[3].Core.Y = v387
+				record.Points[3].Core.Z = v388
+				record.Points[3].Separation = v385
 			}
-			v379 := v67 < v139
-			v380 := float32(v362 * v224)
-			v381 := float32(v367 * v227)
-			v382 := v380 + v381
-			v383 := float32(v372 * v230)
-			v384 := v382 + v383
-			v385 := v217 + v384
-			v386 := v85
-			if v385 < v85 {
-				v386 = v385
-			}
-			v387 := v374 + v386
-			v388 := v276
-			if v379 {
-				v388 = v387
-			}
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Heights[0] = v277
-				record.Heights[1] = v314
-				record.Heights[2] = v351
-				record.Heights[3] = v388
-			}
-			v390 := pairs.RuledOut.X[lane]
-			v391 := pairs.RuledOut.Y[lane]
-			v392 := pairs.RuledOut.Z[lane]
-			v393 := float32(v390 * v189)
-			v394 := float32(v391 * v192)
+			v390 := v69 < v141
+			v391 := float32(v373 * v235)
+			v392 := float32(v378 * v238)
+			v393 := v391 + v392
+			v394 := float32(v383 * v241)
 			v395 := v393 + v394
-			v396 := float32(v392 * v196)
-			v397 := v395 + v396
-			v398 := float32(v390 * v190)
-			v399 := float32(v391 * v194)
-			v400 := v398 + v399
-			v401 := float32(v392 * v197)
-			v402 := v400 + v401
-			v403 := float32(v390 * v191)
-			v404 := float32(v391 * v195)
-			v405 := v403 + v404
-			v406 := float32(v392 * v199)
-			v407 := v405 + v406
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.RuledOut.X = v397
-				record.RuledOut.Y = v402
-				record.RuledOut.Z = v407
+			v396 := v228 + v395
+			v397 := v87
+			if v396 < v87 {
+				v397 = v396
 			}
-			v409 := v314
-			if v277 < v314 {
-				v409 = v277
+			v398 := v385 + v397
+			v399 := v287
+			if v390 {
+				v399 = v398
 			}
-			v410 := v388
-			if v351 < v388 {
-				v410 = v351
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Heights[0] = v288
+				record.Heights[1] = v325
+				record.Heights[2] = v362
+				record.Heights[3] = v399
 			}
-			v411 := v410
-			if v409 < v410 {
-				v411 = v409
+			v401 := v325
+			if v288 < v325 {
+				v401 = v288
 			}
-			v412 := pairs.A.Inner[lane]
-			v413 := pairs.B.Inner[lane]
-			v414 := v413
-			if v412 < v413 {
-				v414 = v412
+			v402 := v399
+			if v362 < v399 {
+				v402 = v362
 			}
-			v415 := int32(math.Float32bits(v71))
-			v416 := v415 ^ v81
-			v417 := math.Float32frombits(uint32(v416))
-			v418 := float32(v417 / v413)
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Advance.X = v201
-				record.Advance.Y = v202
-				record.Advance.Z = v203
-				record.Height = v411
+			v403 := v402
+			if v401 < v402 {
+				v403 = v401
 			}
-			if v140 >= 0 {
-				record := &pieces[v140]
-				record.Margin = v145
-				record.Size = v414
-				record.Radius = v200
-				record.Depth = v418
+			v404 := pairs.RuledOut.X[lane]
+			v405 := pairs.RuledOut.Y[lane]
+			v406 := pairs.RuledOut.Z[lane]
+			v407 := float32(v404 * v200)
+			v408 := float32(v405 * v203)
+			v409 := v407 + v408
+			v410 := float32(v406 * v207)
+			v411 := v409 + v410
+			v412 := float32(v404 * v201)
+			v413 := float32(v405 * v205)
+			v414 := v412 + v413
+			v415 := float32(v406 * v208)
+			v416 := v414 + v415
+			v417 := float32(v404 * v202)
+			v418 := float32(v405 * v206)
+			v419 := v417 + v418
+			v420 := float32(v406 * v210)
+			v421 := v419 + v420
+			v422 := pairs.A.Kind[lane]
+			v423 := v422 == v69
+			v424 := v422 == v57
+			v425 := v423 || v424
+			v426 := int32(6)
+			v427 := v422 == v426
+			v428 := v425 || v427
+			v429 := pairs.B.Kind[lane]
+			v430 := v429 == v69
+			v431 := v429 == v57
+			v432 := v430 || v431
+			v433 := v429 == v426
+			v434 := v432 || v433
+			v435 := v428 || v434
+			v436 := pairs.A.Radius[lane]
+			v437 := v87 < v436
+			v438 := v435 || v437
+			v439 := float32(0.005)
+			v440 := v145
+			if v438 {
+				v440 = v439
 			}
+			v441 := float32(v155 * v440)
+			v442 := int32(math.Float32bits(v441))
+			v443 := v442 & v172
+			v444 := math.Float32frombits(uint32(v443))
+			v445 := int32(math.Float32bits(v73))
+			v446 := v445 ^ v83
+			v447 := math.Float32frombits(uint32(v446))
+			v448 := pairs.B.Inner[lane]
+			v449 := float32(v447 / v448)
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Count = v141
+				record.Gap = v444
+				record.Height = v403
+				record.Depth = v449
+			}
+			v451 := float32(v411 * v411)
+			v452 := float32(v416 * v416)
+			v453 := v451 + v452
+			v454 := float32(v421 * v421)
+			v455 := v453 + v454
+			v456 := v87 < v455
+			v457 := &meetings[max(v1, 0)]
+			v458 := v457.ChildA
+			v459 := int32(math.Float32bits(v155))
+			v460 := int32(0)
+			if v456 {
+				v460 = -1
+			}
+			v461 := v459 & v460
+			v462 := math.Float32frombits(uint32(v461))
+			v463 := v403 + v462
+			v464 := int32(math.Float32bits(v463))
+			v465 := v464 < v91
+			v466 := int32(0)
+			if v465 {
+				v466 = -1
+			}
+			v467 := int32(2147483647)
+			v468 := v466 & v467
+			v469 := v464 ^ v468
+			v470 := v457.ChildB
+			v471 := int32(-1)
+			v472 := pairs.A.Inner[lane]
+			v473 := v448
+			if v472 < v448 {
+				v473 = v472
+			}
+			v474 := v460 & v13
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.ChildA = v458
+				record.Rank = v469
+				record.ChildB = v470
+				record.Next = v471
+			}
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Normal.X = v53
+				record.Normal.Y = v54
+				record.Normal.Z = v55
+				record.Radius = v211
+			}
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.Advance.X = v212
+				record.Advance.Y = v213
+				record.Advance.Z = v214
+				record.Size = v473
+			}
+			if v1 >= 0 {
+				record := &pieces[v1]
+				record.RuledOut.X = v411
+				record.RuledOut.Y = v416
+				record.RuledOut.Z = v421
+				record.Denied = v474
+			}
+		}
+	}
+}
+
+func mergePiecesPortable(count int, groups []soa.Group, pieces []soa.Piece, probes []soa.Probe, merged []soa.Merged) {
+	for item := range count {
+		lane := item % 16
+		groups := &groups[item/16]
+		var var31 bool
+		var var30 int32
+		var var26 float32
+		var var27 int32
+		var var28 int32
+		var var29 int32
+		var var40 bool
+		var var39 int32
+		var var32 float32
+		var var33 float32
+		var var34 float32
+		var var35 float32
+		var var36 int32
+		var var37 int32
+		var var38 float32
+		var var49 bool
+		var var48 int32
+		var var41 float32
+		var var42 float32
+		var var43 float32
+		var var44 float32
+		var var45 int32
+		var var46 int32
+		var var47 float32
+		var var58 bool
+		var var57 int32
+		var var50 float32
+		var var51 float32
+		var var52 float32
+		var var53 float32
+		var var54 int32
+		var var55 int32
+		var var56 float32
+		var var0 float32
+		var var1 float32
+		var var2 float32
+		var var3 float32
+		var var4 int32
+		var var5 int32
+		var var6 float32
+		var var7 float32
+		var var8 float32
+		var var9 float32
+		var var10 int32
+		var var11 int32
+		var var12 float32
+		var var13 float32
+		var var14 float32
+		var var15 float32
+		var var16 int32
+		var var17 int32
+		var var18 float32
+		var var19 float32
+		var var20 float32
+		var var21 float32
+		var var22 int32
+		var var23 int32
+		var var24 int32
+		var var25 int32
+		v0 := true
+		v1 := groups.Leader[lane]
+		v2 := groups.Probe[lane]
+		v3 := groups.Merged[lane]
+		v4 := &pieces[max(v1, 0)]
+		v5 := v4.Normal.X
+		v6 := v4.Normal.Y
+		v7 := v4.Normal.Z
+		v8 := &pieces[max(v1, 0)]
+		v9 := v8.Size
+		v10 := v4.Radius
+		v11 := v8.Advance.X
+		v12 := v8.Advance.Y
+		v13 := v8.Advance.Z
+		v14 := float32(0)
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Normal.X = v5
+			record.Normal.Y = v6
+			record.Normal.Z = v7
+			record.Radius = v10
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Advance.X = v11
+			record.Advance.Y = v12
+			record.Advance.Z = v13
+			record.Size = v9
+		}
+		v17 := &pieces[max(v1, 0)]
+		v18 := v17.Points[0].Core.X
+		v19 := v17.Points[0].Core.Y
+		v20 := v17.Points[0].Core.Z
+		v21 := v17.Points[0].Separation
+		v22 := &pieces[max(v1, 0)]
+		v23 := v22.ChildA
+		v24 := v22.ChildB
+		v25 := &pieces[max(v1, 0)]
+		v26 := v25.Points[1].Core.X
+		v27 := v25.Points[1].Core.Y
+		v28 := v25.Points[1].Core.Z
+		v29 := v25.Points[1].Separation
+		v30 := &pieces[max(v1, 0)]
+		v31 := v30.Points[2].Core.X
+		v32 := v30.Points[2].Core.Y
+		v33 := v30.Points[2].Core.Z
+		v34 := v30.Points[2].Separation
+		v35 := &pieces[max(v1, 0)]
+		v36 := v35.Points[3].Core.X
+		v37 := v35.Points[3].Core.Y
+		v38 := v35.Points[3].Core.Z
+		v39 := v35.Points[3].Separation
+		v40 := &pieces[max(v1, 0)]
+		v41 := v40.Count
+		var0 = v18
+		var1 = v19
+		var2 = v20
+		var3 = v21
+		var4 = v23
+		var5 = v24
+		var6 = v26
+		var7 = v27
+		var8 = v28
+		var9 = v29
+		var10 = v23
+		var11 = v24
+		var12 = v31
+		var13 = v32
+		var14 = v33
+		var15 = v34
+		var16 = v23
+		var17 = v24
+		var18 = v36
+		var19 = v37
+		var20 = v38
+		var21 = v39
+		var22 = v23
+		var23 = v24
+		var24 = v41
+		var25 = v41
+		v68 := v22.Next
+		v69 := int32(-1)
+		v70 := v69 < v68
+		v71 := v0 && v70
+		switch {
+		default:
+			if !v71 {
+				break
+			}
+			v74 := float32(-1e+30)
+			v75 := int32(0)
+			var26 = v74
+			var27 = v75
+			var28 = v1
+			var29 = v75
+			var30 = v1
+			var31 = v71
+			for {
+				v83 := var31
+				v84 := var30
+				v85 := v69 < v84
+				v86 := v83 && v85
+				var31 = v86
+				if !v86 {
+					break
+				}
+				v89 := var30
+				v90 := &pieces[max(v89, 0)]
+				v91 := v90.Height
+				v92 := int32(math.Float32bits(v91))
+				v93 := int32(-2147483648)
+				v94 := v92 ^ v93
+				v95 := math.Float32frombits(uint32(v94))
+				v96 := &pieces[max(v89, 0)]
+				v97 := v96.ChildA
+				v98 := var26
+				v99 := var27
+				v100 := var28
+				v101 := v98 < v95
+				v102 := v95 == v98
+				v103 := v97 < v99
+				v104 := v102 && v103
+				v105 := v101 || v104
+				v106 := v98
+				if v105 {
+					v106 = v95
+				}
+				v107 := v99
+				if v105 {
+					v107 = v97
+				}
+				v108 := v100
+				if v105 {
+					v108 = v89
+				}
+				var26 = v106
+				var27 = v107
+				var28 = v108
+				v112 := var29
+				v113 := v90.Count
+				v114 := v112 + v113
+				var29 = v114
+				v116 := v96.Next
+				var30 = v116
+			}
+			v119 := var28
+			v120 := &pieces[max(v119, 0)]
+			v121 := v120.Points[0].Core.X
+			v122 := v120.Points[0].Core.Y
+			v123 := v120.Points[0].Core.Z
+			v124 := v120.Points[0].Separation
+			v125 := &pieces[max(v119, 0)]
+			v126 := v125.ChildA
+			v127 := v125.ChildB
+			v128 := &pieces[max(v119, 0)]
+			v129 := v128.Heights[0]
+			v130 := v128.Heights[1]
+			v131 := v130 < v129
+			v132 := &pieces[max(v119, 0)]
+			v133 := v132.Points[1].Core.X
+			v134 := v132.Points[1].Core.Y
+			v135 := v132.Points[1].Core.Z
+			v136 := v132.Points[1].Separation
+			v137 := v121
+			if v131 {
+				v137 = v133
+			}
+			v138 := v122
+			if v131 {
+				v138 = v134
+			}
+			v139 := v123
+			if v131 {
+				v139 = v135
+			}
+			v140 := v124
+			if v131 {
+				v140 = v136
+			}
+			v141 := v129
+			if v130 < v129 {
+				v141 = v130
+			}
+			v142 := v128.Heights[2]
+			v143 := v142 < v141
+			v144 := &pieces[max(v119, 0)]
+			v145 := v144.Points[2].Core.X
+			v146 := v144.Points[2].Core.Y
+			v147 := v144.Points[2].Core.Z
+			v148 := v144.Points[2].Separation
+			v149 := v137
+			if v143 {
+				v149 = v145
+			}
+			v150 := v138
+			if v143 {
+				v150 = v146
+			}
+			v151 := v139
+			if v143 {
+				v151 = v147
+			}
+			v152 := v140
+			if v143 {
+				v152 = v148
+			}
+			v153 := v141
+			if v142 < v141 {
+				v153 = v142
+			}
+			v154 := v128.Heights[3]
+			v155 := v154 < v153
+			v156 := &pieces[max(v119, 0)]
+			v157 := v156.Points[3].Core.X
+			v158 := v156.Points[3].Core.Y
+			v159 := v156.Points[3].Core.Z
+			v160 := v156.Points[3].Separation
+			v161 := v149
+			if v155 {
+				v161 = v157
+			}
+			v162 := v150
+			if v155 {
+				v162 = v158
+			}
+			v163 := v151
+			if v155 {
+				v163 = v159
+			}
+			v164 := v152
+			if v155 {
+				v164 = v160
+			}
+			v165 := v153
+			if v154 < v153 {
+				v165 = v154
+			}
+			v166 := var29
+			v167 := float32(0.05)
+			v168 := float32(v9 * v167)
+			v169 := v14
+			if v165 > v14 {
+				v169 = v165
+			}
+			v170 := float32(0.04)
+			v171 := float32(v9 * v170)
+			v172 := v170
+			if v171 < v170 {
+				v172 = v171
+			}
+			v173 := float32(0.03)
+			v174 := float32(v172 * v173)
+			var32 = v161
+			var33 = v162
+			var34 = v163
+			var35 = v164
+			var36 = v126
+			var37 = v127
+			var38 = v14
+			var39 = v1
+			var40 = v71
+			for {
+				v185 := var40
+				v186 := var39
+				v187 := v69 < v186
+				v188 := v185 && v187
+				var40 = v188
+				if !v188 {
+					break
+				}
+				v191 := var39
+				v192 := &pieces[max(v191, 0)]
+				v193 := v192.Points[0].Core.X
+				v194 := v192.Points[0].Core.Y
+				v195 := v192.Points[0].Core.Z
+				v196 := v192.Points[0].Separation
+				v197 := &pieces[max(v191, 0)]
+				v198 := v197.ChildA
+				v199 := v197.ChildB
+				v200 := &pieces[max(v191, 0)]
+				v201 := v200.Heights[0]
+				v202 := v193 - v161
+				v203 := v194 - v162
+				v204 := v195 - v163
+				v205 := float32(v6 * v204)
+				v206 := float32(v7 * v203)
+				v207 := v205 - v206
+				v208 := float32(v7 * v202)
+				v209 := float32(v5 * v204)
+				v210 := v208 - v209
+				v211 := float32(v5 * v203)
+				v212 := float32(v6 * v202)
+				v213 := v211 - v212
+				v214 := float32(v207 * v207)
+				v215 := float32(v210 * v210)
+				v216 := v214 + v215
+				v217 := float32(v213 * v213)
+				v218 := v216 + v217
+				v219 := v201 - v169
+				v220 := v14
+				if v219 > v14 {
+					v220 = v219
+				}
+				v221 := v220 + v174
+				v222 := float32(v221 * v221)
+				v223 := float32(v218 / v222)
+				v224 := float32(v168 * v168)
+				v225 := v224 < v218
+				v226 := int32(math.Float32bits(v223))
+				v227 := int32(0)
+				if v225 {
+					v227 = -1
+				}
+				v228 := v226 & v227
+				v229 := float32(1e+30)
+				v230 := v201 < v229
+				v231 := int32(0)
+				if v230 {
+					v231 = -1
+				}
+				v232 := v228 & v231
+				v233 := math.Float32frombits(uint32(v232))
+				v234 := &pieces[max(v191, 0)]
+				v235 := v234.Points[1].Core.X
+				v236 := v234.Points[1].Core.Y
+				v237 := v234.Points[1].Core.Z
+				v238 := v234.Points[1].Separation
+				v239 := v200.Heights[1]
+				v240 := v235 - v161
+				v241 := v236 - v162
+				v242 := v237 - v163
+				v243 := float32(v6 * v242)
+				v244 := float32(v7 * v241)
+				v245 := v243 - v244
+				v246 := float32(v7 * v240)
+				v247 := float32(v5 * v242)
+				v248 := v246 - v247
+				v249 := float32(v5 * v241)
+				v250 := float32(v6 * v240)
+				v251 := v249 - v250
+				v252 := float32(v245 * v245)
+				v253 := float32(v248 * v248)
+				v254 := v252 + v253
+				v255 := float32(v251 * v251)
+				v256 := v254 + v255
+				v257 := v239 - v169
+				v258 := v14
+				if v257 > v14 {
+					v258 = v257
+				}
+				v259 := v258 + v174
+				v260 := float32(v259 * v259)
+				v261 := float32(v256 / v260)
+				v262 := v224 < v256
+				v263 := int32(math.Float32bits(v261))
+				v264 := int32(0)
+				if v262 {
+					v264 = -1
+				}
+				v265 := v263 & v264
+				v266 := v239 < v229
+				v267 := int32(0)
+				if v266 {
+					v267 = -1
+				}
+				v268 := v265 & v267
+				v269 := math.Float32frombits(uint32(v268))
+				v270 := &pieces[max(v191, 0)]
+				v271 := v270.Points[2].Core.X
+				v272 := v270.Points[2].Core.Y
+				v273 := v270.Points[2].Core.Z
+				v274 := v270.Points[2].Separation
+				v275 := v200.Heights[2]
+				v276 := v271 - v161
+				v277 := v272 - v162
+				v278 := v273 - v163
+				v279 := float32(v6 * v278)
+				v280 := float32(v7 * v277)
+				v281 := v279 - v280
+				v282 := float32(v7 * v276)
+				v283 := float32(v5 * v278)
+				v284 := v282 - v283
+				v285 := float32(v5 * v277)
+				v286 := float32(v6 * v276)
+				v287 := v285 - v286
+				v288 := float32(v281 * v281)
+				v289 := float32(v284 * v284)
+				v290 := v288 + v289
+				v291 := float32(v287 * v287)
+				v292 := v290 + v291
+				v293 := v275 - v169
+				v294 := v14
+				if v293 > v14 {
+					v294 = v293
+				}
+				v295 := v294 + v174
+				v296 := float32(v295 * v295)
+				v297 := float32(v292 / v296)
+				v298 := v224 < v292
+				v299 := int32(math.Float32bits(v297))
+				v300 := int32(0)
+				if v298 {
+					v300 = -1
+				}
+				v301 := v299 & v300
+				v302 := v275 < v229
+				v303 := int32(0)
+				if v302 {
+					v303 = -1
+				}
+				v304 := v301 & v303
+				v305 := math.Float32frombits(uint32(v304))
+				v306 := &pieces[max(v191, 0)]
+				v307 := v306.Points[3].Core.X
+				v308 := v306.Points[3].Core.Y
+				v309 := v306.Points[3].Core.Z
+				v310 := v306.Points[3].Separation
+				v311 := v200.Heights[3]
+				v312 := v307 - v161
+				v313 := v308 - v162
+				v314 := v309 - v163
+				v315 := float32(v6 * v314)
+				v316 := float32(v7 * v313)
+				v317 := v315 - v316
+				v318 := float32(v7 * v312)
+				v319 := float32(v5 * v314)
+				v320 := v318 - v319
+				v321 := float32(v5 * v313)
+				v322 := float32(v6 * v312)
+				v323 := v321 - v322
+				v324 := float32(v317 * v317)
+				v325 := float32(v320 * v320)
+				v326 := v324 + v325
+				v327 := float32(v323 * v323)
+				v328 := v326 + v327
+				v329 := v311 - v169
+				v330 := v14
+				if v329 > v14 {
+					v330 = v329
+				}
+				v331 := v330 + v174
+				v332 := float32(v331 * v331)
+				v333 := float32(v328 / v332)
+				v334 := v224 < v328
+				v335 := int32(math.Float32bits(v333))
+				v336 := int32(0)
+				if v334 {
+					v336 = -1
+				}
+				v337 := v335 & v336
+				v338 := v311 < v229
+				v339 := int32(0)
+				if v338 {
+					v339 = -1
+				}
+				v340 := v337 & v339
+				v341 := math.Float32frombits(uint32(v340))
+				v342 := v233 < v269
+				v343 := v193
+				if v342 {
+					v343 = v235
+				}
+				v344 := v194
+				if v342 {
+					v344 = v236
+				}
+				v345 := v195
+				if v342 {
+					v345 = v237
+				}
+				v346 := v196
+				if v342 {
+					v346 = v238
+				}
+				v347 := v233
+				if v342 {
+					v347 = v269
+				}
+				v348 := v305 < v341
+				v349 := v271
+				if v348 {
+					v349 = v307
+				}
+				v350 := v272
+				if v348 {
+					v350 = v308
+				}
+				v351 := v273
+				if v348 {
+					v351 = v309
+				}
+				v352 := v274
+				if v348 {
+					v352 = v310
+				}
+				v353 := v305
+				if v348 {
+					v353 = v341
+				}
+				v354 := v347 < v353
+				v355 := v343
+				if v354 {
+					v355 = v349
+				}
+				v356 := v344
+				if v354 {
+					v356 = v350
+				}
+				v357 := v345
+				if v354 {
+					v357 = v351
+				}
+				v358 := v346
+				if v354 {
+					v358 = v352
+				}
+				v359 := v347
+				if v354 {
+					v359 = v353
+				}
+				v360 := var32
+				v361 := var33
+				v362 := var34
+				v363 := var35
+				v364 := var36
+				v365 := var37
+				v366 := var38
+				v367 := v366 < v359
+				v368 := v359 == v366
+				v369 := v198 < v364
+				v370 := v368 && v369
+				v371 := v367 || v370
+				v372 := v360
+				if v371 {
+					v372 = v355
+				}
+				v373 := v361
+				if v371 {
+					v373 = v356
+				}
+				v374 := v362
+				if v371 {
+					v374 = v357
+				}
+				v375 := v363
+				if v371 {
+					v375 = v358
+				}
+				v376 := v364
+				if v371 {
+					v376 = v198
+				}
+				v377 := v365
+				if v371 {
+					v377 = v199
+				}
+				v378 := v366
+				if v371 {
+					v378 = v359
+				}
+				var32 = v372
+				var33 = v373
+				var34 = v374
+				var35 = v375
+				var36 = v376
+				var37 = v377
+				var38 = v378
+				v386 := v197.Next
+				var39 = v386
+			}
+			v389 := var32
+			v390 := var33
+			v391 := var34
+			v392 := var35
+			v393 := var36
+			v394 := var37
+			v395 := var38
+			v396 := v14 < v395
+			v397 := v389 - v161
+			v398 := v390 - v162
+			v399 := v391 - v163
+			v400 := float32(v6 * v399)
+			v401 := float32(v7 * v398)
+			v402 := v400 - v401
+			v403 := float32(v7 * v397)
+			v404 := float32(v5 * v399)
+			v405 := v403 - v404
+			v406 := float32(v5 * v398)
+			v407 := float32(v6 * v397)
+			v408 := v406 - v407
+			v409 := float32(0.5)
+			v410 := float32(v168 * v409)
+			v411 := float32(v402 * v402)
+			v412 := float32(v405 * v405)
+			v413 := v411 + v412
+			v414 := float32(v408 * v408)
+			v415 := v413 + v414
+			v416 := float32(math.Sqrt(float64(v415)))
+			v417 := float32(v410 * v416)
+			var41 = v161
+			var42 = v162
+			var43 = v163
+			var44 = v164
+			var45 = v126
+			var46 = v127
+			var47 = v14
+			var48 = v1
+			var49 = v71
+			for {
+				v428 := var49
+				v429 := var48
+				v430 := v69 < v429
+				v431 := v428 && v430
+				var49 = v431
+				if !v431 {
+					break
+				}
+				v434 := var48
+				v435 := &pieces[max(v434, 0)]
+				v436 := v435.Points[0].Core.X
+				v437 := v435.Points[0].Core.Y
+				v438 := v435.Points[0].Core.Z
+				v439 := v435.Points[0].Separation
+				v440 := &pieces[max(v434, 0)]
+				v441 := v440.ChildA
+				v442 := v440.ChildB
+				v443 := &pieces[max(v434, 0)]
+				v444 := v443.Heights[0]
+				v445 := v436 - v161
+				v446 := v437 - v162
+				v447 := v438 - v163
+				v448 := float32(v402 * v445)
+				v449 := float32(v405 * v446)
+				v450 := v448 + v449
+				v451 := float32(v408 * v447)
+				v452 := v450 + v451
+				v453 := int32(math.Float32bits(v452))
+				v454 := int32(2147483647)
+				v455 := v453 & v454
+				v456 := math.Float32frombits(uint32(v455))
+				v457 := v444 - v169
+				v458 := v14
+				if v457 > v14 {
+					v458 = v457
+				}
+				v459 := v458 + v174
+				v460 := float32(v456 / v459)
+				v461 := v417 < v456
+				v462 := int32(math.Float32bits(v460))
+				v463 := int32(0)
+				if v461 {
+					v463 = -1
+				}
+				v464 := v462 & v463
+				v465 := float32(1e+30)
+				v466 := v444 < v465
+				v467 := int32(0)
+				if v466 {
+					v467 = -1
+				}
+				v468 := v464 & v467
+				v469 := math.Float32frombits(uint32(v468))
+				v470 := &pieces[max(v434, 0)]
+				v471 := v470.Points[1].Core.X
+				v472 := v470.Points[1].Core.Y
+				v473 := v470.Points[1].Core.Z
+				v474 := v470.Points[1].Separation
+				v475 := v443.Heights[1]
+				v476 := v471 - v161
+				v477 := v472 - v162
+				v478 := v473 - v163
+				v479 := float32(v402 * v476)
+				v480 := float32(v405 * v477)
+				v481 := v479 + v480
+				v482 := float32(v408 * v478)
+				v483 := v481 + v482
+				v484 := int32(math.Float32bits(v483))
+				v485 := v484 & v454
+				v486 := math.Float32frombits(uint32(v485))
+				v487 := v475 - v169
+				v488 := v14
+				if v487 > v14 {
+					v488 = v487
+				}
+				v489 := v488 + v174
+				v490 := float32(v486 / v489)
+				v491 := v417 < v486
+				v492 := int32(math.Float32bits(v490))
+				v493 := int32(0)
+				if v491 {
+					v493 = -1
+				}
+				v494 := v492 & v493
+				v495 := v475 < v465
+				v496 := int32(0)
+				if v495 {
+					v496 = -1
+				}
+				v497 := v494 & v496
+				v498 := math.Float32frombits(uint32(v497))
+				v499 := &pieces[max(v434, 0)]
+				v500 := v499.Points[2].Core.X
+				v501 := v499.Points[2].Core.Y
+				v502 := v499.Points[2].Core.Z
+				v503 := v499.Points[2].Separation
+				v504 := v443.Heights[2]
+				v505 := v500 - v161
+				v506 := v501 - v162
+				v507 := v502 - v163
+				v508 := float32(v402 * v505)
+				v509 := float32(v405 * v506)
+				v510 := v508 + v509
+				v511 := float32(v408 * v507)
+				v512 := v510 + v511
+				v513 := int32(math.Float32bits(v512))
+				v514 := v513 & v454
+				v515 := math.Float32frombits(uint32(v514))
+				v516 := v504 - v169
+				v517 := v14
+				if v516 > v14 {
+					v517 = v516
+				}
+				v518 := v517 + v174
+				v519 := float32(v515 / v518)
+				v520 := v417 < v515
+				v521 := int32(math.Float32bits(v519))
+				v522 := int32(0)
+				if v520 {
+					v522 = -1
+				}
+				v523 := v521 & v522
+				v524 := v504 < v465
+				v525 := int32(0)
+				if v524 {
+					v525 = -1
+				}
+				v526 := v523 & v525
+				v527 := math.Float32frombits(uint32(v526))
+				v528 := &pieces[max(v434, 0)]
+				v529 := v528.Points[3].Core.X
+				v530 := v528.Points[3].Core.Y
+				v531 := v528.Points[3].Core.Z
+				v532 := v528.Points[3].Separation
+				v533 := v443.Heights[3]
+				v534 := v529 - v161
+				v535 := v530 - v162
+				v536 := v531 - v163
+				v537 := float32(v402 * v534)
+				v538 := float32(v405 * v535)
+				v539 := v537 + v538
+				v540 := float32(v408 * v536)
+				v541 := v539 + v540
+				v542 := int32(math.Float32bits(v541))
+				v543 := v542 & v454
+				v544 := math.Float32frombits(uint32(v543))
+				v545 := v533 - v169
+				v546 := v14
+				if v545 > v14 {
+					v546 = v545
+				}
+				v547 := v546 + v174
+				v548 := float32(v544 / v547)
+				v549 := v417 < v544
+				v550 := int32(math.Float32bits(v548))
+				v551 := int32(0)
+				if v549 {
+					v551 = -1
+				}
+				v552 := v550 & v551
+				v553 := v533 < v465
+				v554 := int32(0)
+				if v553 {
+					v554 = -1
+				}
+				v555 := v552 & v554
+				v556 := math.Float32frombits(uint32(v555))
+				v557 := v469 < v498
+				v558 := v436
+				if v557 {
+					v558 = v471
+				}
+				v559 := v437
+				if v557 {
+					v559 = v472
+				}
+				v560 := v438
+				if v557 {
+					v560 = v473
+				}
+				v561 := v439
+				if v557 {
+					v561 = v474
+				}
+				v562 := v469
+				if v557 {
+					v562 = v498
+				}
+				v563 := v527 < v556
+				v564 := v500
+				if v563 {
+					v564 = v529
+				}
+				v565 := v501
+				if v563 {
+					v565 = v530
+				}
+				v566 := v502
+				if v563 {
+					v566 = v531
+				}
+				v567 := v503
+				if v563 {
+					v567 = v532
+				}
+				v568 := v527
+				if v563 {
+					v568 = v556
+				}
+				v569 := v562 < v568
+				v570 := v558
+				if v569 {
+					v570 = v564
+				}
+				v571 := v559
+				if v569 {
+					v571 = v565
+				}
+				v572 := v560
+				if v569 {
+					v572 = v566
+				}
+				v573 := v561
+				if v569 {
+					v573 = v567
+				}
+				v574 := v562
+				if v569 {
+					v574 = v568
+				}
+				v575 := var41
+				v576 := var42
+				v577 := var43
+				v578 := var44
+				v579 := var45
+				v580 := var46
+				v581 := var47
+				v582 := v581 < v574
+				v583 := v574 == v581
+				v584 := v441 < v579
+				v585 := v583 && v584
+				v586 := v582 || v585
+				v587 := v575
+				if v586 {
+					v587 = v570
+				}
+				v588 := v576
+				if v586 {
+					v588 = v571
+				}
+				v589 := v577
+				if v586 {
+					v589 = v572
+				}
+				v590 := v578
+				if v586 {
+					v590 = v573
+				}
+				v591 := v579
+				if v586 {
+					v591 = v441
+				}
+				v592 := v580
+				if v586 {
+					v592 = v442
+				}
+				v593 := v581
+				if v586 {
+					v593 = v574
+				}
+				var41 = v587
+				var42 = v588
+				var43 = v589
+				var44 = v590
+				var45 = v591
+				var46 = v592
+				var47 = v593
+				v601 := v440.Next
+				var48 = v601
+			}
+			v604 := var41
+			v605 := var42
+			v606 := var43
+			v607 := var44
+			v608 := var45
+			v609 := var46
+			v610 := var47
+			v611 := v14 < v610
+			v612 := v611 && v396
+			v613 := int32(0)
+			if v396 {
+				v613 = -1
+			}
+			v614 := int32(1)
+			v615 := v613 & v614
+			v616 := int32(0)
+			if v612 {
+				v616 = -1
+			}
+			v617 := v616 & v614
+			v618 := v615 + v617
+			v619 := v618 + v614
+			var0 = v161
+			var1 = v162
+			var2 = v163
+			var3 = v164
+			var4 = v126
+			var5 = v127
+			var6 = v389
+			var7 = v390
+			var8 = v391
+			var9 = v392
+			var10 = v393
+			var11 = v394
+			var12 = v604
+			var13 = v605
+			var14 = v606
+			var15 = v607
+			var16 = v608
+			var17 = v609
+			var18 = v161
+			var19 = v162
+			var20 = v163
+			var21 = v164
+			var22 = v126
+			var23 = v127
+			var24 = v619
+			var25 = v166
+			v646 := int32(3)
+			v647 := v646 < v166
+			v648 := v612 && v647
+			v649 := v71 && v648
+			switch {
+			default:
+				if !v649 {
+					break
+				}
+				v652 := v604 - v161
+				v653 := v605 - v162
+				v654 := v606 - v163
+				v655 := float32(v402 * v652)
+				v656 := float32(v405 * v653)
+				v657 := v655 + v656
+				v658 := float32(v408 * v654)
+				v659 := v657 + v658
+				v660 := int32(math.Float32bits(v402))
+				v661 := int32(math.Float32bits(v659))
+				v662 := int32(-2147483648)
+				v663 := v661 & v662
+				v664 := v660 ^ v663
+				v665 := math.Float32frombits(uint32(v664))
+				v666 := int32(math.Float32bits(v405))
+				v667 := v666 ^ v663
+				v668 := math.Float32frombits(uint32(v667))
+				v669 := int32(math.Float32bits(v408))
+				v670 := v669 ^ v663
+				v671 := math.Float32frombits(uint32(v670))
+				v672 := float32(v653 * v7)
+				v673 := float32(v654 * v6)
+				v674 := v672 - v673
+				v675 := float32(v654 * v5)
+				v676 := float32(v652 * v7)
+				v677 := v675 - v676
+				v678 := float32(v652 * v6)
+				v679 := float32(v653 * v5)
+				v680 := v678 - v679
+				v681 := int32(math.Float32bits(v674))
+				v682 := v681 ^ v663
+				v683 := math.Float32frombits(uint32(v682))
+				v684 := int32(math.Float32bits(v677))
+				v685 := v684 ^ v663
+				v686 := math.Float32frombits(uint32(v685))
+				v687 := int32(math.Float32bits(v680))
+				v688 := v687 ^ v663
+				v689 := math.Float32frombits(uint32(v688))
+				var50 = v161
+				var51 = v162
+				var52 = v163
+				var53 = v164
+				var54 = v126
+				var55 = v127
+				var56 = v14
+				var57 = v1
+				var58 = v649
+				for {
+					v700 := var58
+					v701 := var57
+					v702 := v69 < v701
+					v703 := v700 && v702
+					var58 = v703
+					if !v703 {
+						break
+					}
+					v706 := var57
+					v707 := &pieces[max(v706, 0)]
+					v708 := v707.Points[0].Core.X
+					v709 := v707.Points[0].Core.Y
+					v710 := v707.Points[0].Core.Z
+					v711 := v707.Points[0].Separation
+					v712 := &pieces[max(v706, 0)]
+					v713 := v712.ChildA
+					v714 := v712.ChildB
+					v715 := &pieces[max(v706, 0)]
+					v716 := v715.Heights[0]
+					v717 := v708 - v161
+					v718 := v709 - v162
+					v719 := v710 - v163
+					v720 := float32(v665 * v717)
+					v721 := float32(v668 * v718)
+					v722 := v720 + v721
+					v723 := float32(v671 * v719)
+					v724 := v722 + v723
+					v725 := float32(v683 * v717)
+					v726 := float32(v686 * v718)
+					v727 := v725 + v726
+					v728 := float32(v689 * v719)
+					v729 := v727 + v728
+					v730 := v724 + v729
+					v731 := int32(2147483647)
+					v732 := v661 & v731
+					v733 := math.Float32frombits(uint32(v732))
+					v734 := v730 - v733
+					v735 := v14
+					if v734 > v14 {
+						v735 = v734
+					}
+					v736 := v14
+					if v724 < v14 {
+						v736 = v724
+					}
+					v737 := v735 - v736
+					v738 := v14
+					if v729 < v14 {
+						v738 = v729
+					}
+					v739 := v737 - v738
+					v740 := v716 - v169
+					v741 := v14
+					if v740 > v14 {
+						v741 = v740
+					}
+					v742 := v741 + v174
+					v743 := float32(v739 / v742)
+					v744 := v417 < v739
+					v745 := int32(math.Float32bits(v743))
+					v746 := int32(0)
+					if v744 {
+						v746 = -1
+					}
+					v747 := v745 & v746
+					v748 := float32(1e+30)
+					v749 := v716 < v748
+					v750 := int32(0)
+					if v749 {
+						v750 = -1
+					}
+					v751 := v747 & v750
+					v752 := math.Float32frombits(uint32(v751))
+					v753 := &pieces[max(v706, 0)]
+					v754 := v753.Points[1].Core.X
+					v755 := v753.Points[1].Core.Y
+					v756 := v753.Points[1].Core.Z
+					v757 := v753.Points[1].Separation
+					v758 := v715.Heights[1]
+					v759 := v754 - v161
+					v760 := v755 - v162
+					v761 := v756 - v163
+					v762 := float32(v665 * v759)
+					v763 := float32(v668 * v760)
+					v764 := v762 + v763
+					v765 := float32(v671 * v761)
+					v766 := v764 + v765
+					v767 := float32(v683 * v759)
+					v768 := float32(v686 * v760)
+					v769 := v767 + v768
+					v770 := float32(v689 * v761)
+					v771 := v769 + v770
+					v772 := v766 + v771
+					v773 := v772 - v733
+					v774 := v14
+					if v773 > v14 {
+						v774 = v773
+					}
+					v775 := v14
+					if v766 < v14 {
+						v775 = v766
+					}
+					v776 := v774 - v775
+					v777 := v14
+					if v771 < v14 {
+						v777 = v771
+					}
+					v778 := v776 - v777
+					v779 := v758 - v169
+					v780 := v14
+					if v779 > v14 {
+						v780 = v779
+					}
+					v781 := v780 + v174
+					v782 := float32(v778 / v781)
+					v783 := v417 < v778
+					v784 := int32(math.Float32bits(v782))
+					v785 := int32(0)
+					if v783 {
+						v785 = -1
+					}
+					v786 := v784 & v785
+					v787 := v758 < v748
+					v788 := int32(0)
+					if v787 {
+						v788 = -1
+					}
+					v789 := v786 & v788
+					v790 := math.Float32frombits(uint32(v789))
+					v791 := &pieces[max(v706, 0)]
+					v792 := v791.Points[2].Core.X
+					v793 := v791.Points[2].Core.Y
+					v794 := v791.Points[2].Core.Z
+					v795 := v791.Points[2].Separation
+					v796 := v715.Heights[2]
+					v797 := v792 - v161
+					v798 := v793 - v162
+					v799 := v794 - v163
+					v800 := float32(v665 * v797)
+					v801 := float32(v668 * v798)
+					v802 := v800 + v801
+					v803 := float32(v671 * v799)
+					v804 := v802 + v803
+					v805 := float32(v683 * v797)
+					v806 := float32(v686 * v798)
+					v807 := v805 + v806
+					v808 := float32(v689 * v799)
+					v809 := v807 + v808
+					v810 := v804 + v809
+					v811 := v810 - v733
+					v812 := v14
+					if v811 > v14 {
+						v812 = v811
+					}
+					v813 := v14
+					if v804 < v14 {
+						v813 = v804
+					}
+					v814 := v812 - v813
+					v815 := v14
+					if v809 < v14 {
+						v815 = v809
+					}
+					v816 := v814 - v815
+					v817 := v796 - v169
+					v818 := v14
+					if v817 > v14 {
+						v818 = v817
+					}
+					v819 := v818 + v174
+					v820 := float32(v816 / v819)
+					v821 := v417 < v816
+					v822 := int32(math.Float32bits(v820))
+					v823 := int32(0)
+					if v821 {
+						v823 = -1
+					}
+					v824 := v822 & v823
+					v825 := v796 < v748
+					v826 := int32(0)
+					if v825 {
+						v826 = -1
+					}
+					v827 := v824 & v826
+					v828 := math.Float32frombits(uint32(v827))
+					v829 := &pieces[max(v706, 0)]
+					v830 := v829.Points[3].Core.X
+					v831 := v829.Points[3].Core.Y
+					v832 := v829.Points[3].Core.Z
+					v833 := v829.Points[3].Separation
+					v834 := v715.Heights[3]
+					v835 := v830 - v161
+					v836 := v831 - v162
+					v837 := v832 - v163
+					v838 := float32(v665 * v835)
+					v839 := float32(v668 * v836)
+					v840 := v838 + v839
+					v841 := float32(v671 * v837)
+					v842 := v840 + v841
+					v843 := float32(v683 * v835)
+					v844 := float32(v686 * v836)
+					v845 := v843 + v844
+					v846 := float32(v689 * v837)
+					v847 := v845 + v846
+					v848 := v842 + v847
+					v849 := v848 - v733
+					v850 := v14
+					if v849 > v14 {
+						v850 = v849
+					}
+					v851 := v14
+					if v842 < v14 {
+						v851 = v842
+					}
+					v852 := v850 - v851
+					v853 := v14
+					if v847 < v14 {
+						v853 = v847
+					}
+					v854 := v852 - v853
+					v855 := v834 - v169
+					v856 := v14
+					if v855 > v14 {
+						v856 = v855
+					}
+					v857 := v856 + v174
+					v858 := float32(v854 / v857)
+					v859 := v417 < v854
+					v860 := int32(math.Float32bits(v858))
+					v861 := int32(0)
+					if v859 {
+						v861 = -1
+					}
+					v862 := v860 & v861
+					v863 := v834 < v748
+					v864 := int32(0)
+					if v863 {
+						v864 = -1
+					}
+					v865 := v862 & v864
+					v866 := math.Float32frombits(uint32(v865))
+					v867 := v752 < v790
+					v868 := v708
+					if v867 {
+						v868 = v754
+					}
+					v869 := v709
+					if v867 {
+						v869 = v755
+					}
+					v870 := v710
+					if v867 {
+						v870 = v756
+					}
+					v871 := v711
+					if v867 {
+						v871 = v757
+					}
+					v872 := v752
+					if v867 {
+						v872 = v790
+					}
+					v873 := v828 < v866
+					v874 := v792
+					if v873 {
+						v874 = v830
+					}
+					v875 := v793
+					if v873 {
+						v875 = v831
+					}
+					v876 := v794
+					if v873 {
+						v876 = v832
+					}
+					v877 := v795
+					if v873 {
+						v877 = v833
+					}
+					v878 := v828
+					if v873 {
+						v878 = v866
+					}
+					v879 := v872 < v878
+					v880 := v868
+					if v879 {
+						v880 = v874
+					}
+					v881 := v869
+					if v879 {
+						v881 = v875
+					}
+					v882 := v870
+					if v879 {
+						v882 = v876
+					}
+					v883 := v871
+					if v879 {
+						v883 = v877
+					}
+					v884 := v872
+					if v879 {
+						v884 = v878
+					}
+					v885 := var50
+					v886 := var51
+					v887 := var52
+					v888 := var53
+					v889 := var54
+					v890 := var55
+					v891 := var56
+					v892 := v891 < v884
+					v893 := v884 == v891
+					v894 := v713 < v889
+					v895 := v893 && v894
+					v896 := v892 || v895
+					v897 := v885
+					if v896 {
+						v897 = v880
+					}
+					v898 := v886
+					if v896 {
+						v898 = v881
+					}
+					v899 := v887
+					if v896 {
+						v899 = v882
+					}
+					v900 := v888
+					if v896 {
+						v900 = v883
+					}
+					v901 := v889
+					if v896 {
+						v901 = v713
+					}
+					v902 := v890
+					if v896 {
+						v902 = v714
+					}
+					v903 := v891
+					if v896 {
+						v903 = v884
+					}
+					var50 = v897
+					var51 = v898
+					var52 = v899
+					var53 = v900
+					var54 = v901
+					var55 = v902
+					var56 = v903
+					v911 := v712.Next
+					var57 = v911
+				}
+				v914 := var50
+				v915 := var51
+				v916 := var52
+				v917 := var53
+				v918 := var54
+				v919 := var55
+				v920 := var56
+				v921 := v14 < v920
+				v922 := int32(0)
+				if v921 {
+					v922 = -1
+				}
+				v923 := v922 & v614
+				v924 := v923 + v646
+				var0 = v161
+				var1 = v162
+				var2 = v163
+				var3 = v164
+				var4 = v126
+				var5 = v127
+				var6 = v389
+				var7 = v390
+				var8 = v391
+				var9 = v392
+				var10 = v393
+				var11 = v394
+				var12 = v604
+				var13 = v605
+				var14 = v606
+				var15 = v607
+				var16 = v608
+				var17 = v609
+				var18 = v914
+				var19 = v915
+				var20 = v916
+				var21 = v917
+				var22 = v918
+				var23 = v919
+				var24 = v924
+				var25 = v166
+			}
+		}
+		v953 := var0
+		v954 := var1
+		v955 := var2
+		v956 := var3
+		v957 := var4
+		v958 := var5
+		v959 := var6
+		v960 := var7
+		v961 := var8
+		v962 := var9
+		v963 := var10
+		v964 := var11
+		v965 := var12
+		v966 := var13
+		v967 := var14
+		v968 := var15
+		v969 := var16
+		v970 := var17
+		v971 := var18
+		v972 := var19
+		v973 := var20
+		v974 := var21
+		v975 := var22
+		v976 := var23
+		v977 := var24
+		v978 := var25
+		v979 := &probes[max(v2, 0)]
+		v980 := v979.BodyTurns.X
+		v981 := v979.BodyTurns.Y
+		v982 := v979.BodyTurns.Z
+		v983 := v979.BodyTurns.W
+		v984 := int32(math.Float32bits(v980))
+		v985 := int32(-2147483648)
+		v986 := v984 ^ v985
+		v987 := math.Float32frombits(uint32(v986))
+		v988 := int32(math.Float32bits(v981))
+		v989 := v988 ^ v985
+		v990 := math.Float32frombits(uint32(v989))
+		v991 := int32(math.Float32bits(v982))
+		v992 := v991 ^ v985
+		v993 := math.Float32frombits(uint32(v992))
+		v994 := float32(1)
+		v995 := v987 + v987
+		v996 := v990 + v990
+		v997 := v993 + v993
+		v998 := float32(v995 * v987)
+		v999 := float32(v996 * v987)
+		v1000 := float32(v997 * v987)
+		v1001 := float32(v996 * v990)
+		v1002 := float32(v997 * v990)
+		v1003 := float32(v997 * v993)
+		v1004 := float32(v995 * v983)
+		v1005 := float32(v996 * v983)
+		v1006 := float32(v997 * v983)
+		v1007 := v1001 + v1003
+		v1008 := v994 - v1007
+		v1009 := v999 + v1006
+		v1010 := v1000 - v1005
+		v1011 := v999 - v1006
+		v1012 := v998 + v1003
+		v1013 := v994 - v1012
+		v1014 := v1002 + v1004
+		v1015 := v1000 + v1005
+		v1016 := v1002 - v1004
+		v1017 := v998 + v1001
+		v1018 := v994 - v1017
+		v1019 := &probes[max(v2, 0)]
+		v1020 := v1019.BodyAt.X
+		v1021 := v1019.BodyAt.Y
+		v1022 := v1019.BodyAt.Z
+		v1023 := float32(v5 * v1020)
+		v1024 := float32(v6 * v1021)
+		v1025 := v1023 + v1024
+		v1026 := float32(v7 * v1022)
+		v1027 := v1025 + v1026
+		v1028 := float32(v953 * v1008)
+		v1029 := float32(v954 * v1011)
+		v1030 := v1028 + v1029
+		v1031 := float32(v955 * v1015)
+		v1032 := v1030 + v1031
+		v1033 := float32(v953 * v1009)
+		v1034 := float32(v954 * v1013)
+		v1035 := v1033 + v1034
+		v1036 := float32(v955 * v1016)
+		v1037 := v1035 + v1036
+		v1038 := float32(v953 * v1010)
+		v1039 := float32(v954 * v1014)
+		v1040 := v1038 + v1039
+		v1041 := float32(v955 * v1018)
+		v1042 := v1040 + v1041
+		v1043 := float32(v5 * v953)
+		v1044 := float32(v6 * v954)
+		v1045 := v1043 + v1044
+		v1046 := float32(v7 * v955)
+		v1047 := v1045 + v1046
+		v1048 := v956 - v1047
+		v1049 := v1048 - v1027
+		v1050 := float32(v959 * v1008)
+		v1051 := float32(v960 * v1011)
+		v1052 := v1050 + v1051
+		v1053 := float32(v961 * v1015)
+		v1054 := v1052 + v1053
+		v1055 := float32(v959 * v1009)
+		v1056 := float32(v960 * v1013)
+		v1057 := v1055 + v1056
+		v1058 := float32(v961 * v1016)
+		v1059 := v1057 + v1058
+		v1060 := float32(v959 * v1010)
+		v1061 := float32(v960 * v1014)
+		v1062 := v1060 + v1061
+		v1063 := float32(v961 * v1018)
+		v1064 := v1062 + v1063
+		v1065 := float32(v5 * v959)
+		v1066 := float32(v6 * v960)
+		v1067 := v1065 + v1066
+		v1068 := float32(v7 * v961)
+		v1069 := v1067 + v1068
+		v1070 := v962 - v1069
+		v1071 := v1070 - v1027
+		v1072 := int32(1)
+		v1073 := v1072 < v977
+		v1074 := float32(1e+30)
+		v1075 := v1032
+		if v1073 {
+			v1075 = v1054
+		}
+		v1076 := v1037
+		if v1073 {
+			v1076 = v1059
+		}
+		v1077 := v1042
+		if v1073 {
+			v1077 = v1064
+		}
+		v1078 := v1074
+		if v1073 {
+			v1078 = v1071
+		}
+		v1079 := int32(0)
+		if v1073 {
+			v1079 = -1
+		}
+		v1080 := v1079 & v69
+		v1081 := v963 & v1080
+		v1082 := v964 & v1080
+		v1083 := float32(v965 * v1008)
+		v1084 := float32(v966 * v1011)
+		v1085 := v1083 + v1084
+		v1086 := float32(v967 * v1015)
+		v1087 := v1085 + v1086
+		v1088 := float32(v965 * v1009)
+		v1089 := float32(v966 * v1013)
+		v1090 := v1088 + v1089
+		v1091 := float32(v967 * v1016)
+		v1092 := v1090 + v1091
+		v1093 := float32(v965 * v1010)
+		v1094 := float32(v966 * v1014)
+		v1095 := v1093 + v1094
+		v1096 := float32(v967 * v1018)
+		v1097 := v1095 + v1096
+		v1098 := float32(v5 * v965)
+		v1099 := float32(v6 * v966)
+		v1100 := v1098 + v1099
+		v1101 := float32(v7 * v967)
+		v1102 := v1100 + v1101
+		v1103 := v968 - v1102
+		v1104 := v1103 - v1027
+		v1105 := int32(2)
+		v1106 := v1105 < v977
+		v1107 := v1032
+		if v1106 {
+			v1107 = v1087
+		}
+		v1108 := v1037
+		if v1106 {
+			v1108 = v1092
+		}
+		v1109 := v1042
+		if v1106 {
+			v1109 = v1097
+		}
+		v1110 := v1074
+		if v1106 {
+			v1110 = v1104
+		}
+		v1111 := int32(0)
+		if v1106 {
+			v1111 = -1
+		}
+		v1112 := v1111 & v69
+		v1113 := v969 & v1112
+		v1114 := v970 & v1112
+		v1115 := float32(v971 * v1008)
+		v1116 := float32(v972 * v1011)
+		v1117 := v1115 + v1116
+		v1118 := float32(v973 * v1015)
+		v1119 := v1117 + v1118
+		v1120 := float32(v971 * v1009)
+		v1121 := float32(v972 * v1013)
+		v1122 := v1120 + v1121
+		v1123 := float32(v973 * v1016)
+		v1124 := v1122 + v1123
+		v1125 := float32(v971 * v1010)
+		v1126 := float32(v972 * v1014)
+		v1127 := v1125 + v1126
+		v1128 := float32(v973 * v1018)
+		v1129 := v1127 + v1128
+		v1130 := float32(v5 * v971)
+		v1131 := float32(v6 * v972)
+		v1132 := v1130 + v1131
+		v1133 := float32(v7 * v973)
+		v1134 := v1132 + v1133
+		v1135 := v974 - v1134
+		v1136 := v1135 - v1027
+		v1137 := int32(3)
+		v1138 := v1137 < v977
+		v1139 := v1032
+		if v1138 {
+			v1139 = v1119
+		}
+		v1140 := v1037
+		if v1138 {
+			v1140 = v1124
+		}
+		v1141 := v1042
+		if v1138 {
+			v1141 = v1129
+		}
+		v1142 := v1074
+		if v1138 {
+			v1142 = v1136
+		}
+		v1143 := int32(0)
+		if v1138 {
+			v1143 = -1
+		}
+		v1144 := v1143 & v69
+		v1145 := v975 & v1144
+		v1146 := v976 & v1144
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Points[0].Core.X = v1032
+			record.Points[0].Core.Y = v1037
+			record.Points[0].Core.Z = v1042
+			record.Points[0].Offset = v1049
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Points[1].Core.X = v1075
+			record.Points[1].Core.Y = v1076
+			record.Points[1].Core.Z = v1077
+			record.Points[1].Offset = v1078
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Points[2].Core.X = v1107
+			record.Points[2].Core.Y = v1108
+			record.Points[2].Core.Z = v1109
+			record.Points[2].Offset = v1110
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Points[3].Core.X = v1139
+			record.Points[3].Core.Y = v1140
+			record.Points[3].Core.Z = v1141
+			record.Points[3].Offset = v1142
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.ChildA[0] = v957
+			record.ChildA[1] = v1081
+			record.ChildA[2] = v1113
+			record.ChildA[3] = v1145
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.ChildB[0] = v958
+			record.ChildB[1] = v1082
+			record.ChildB[2] = v1114
+			record.ChildB[3] = v1146
+		}
+		v1153 := float32(0.04)
+		v1154 := float32(v9 * v1153)
+		v1155 := v1153
+		if v1154 < v1153 {
+			v1155 = v1154
+		}
+		v1156 := v977 < v978
+		v1157 := float32(0.15)
+		v1158 := float32(v1155 * v1157)
+		v1159 := v1074
+		if v1156 {
+			v1159 = v1158
+		}
+		if v3 >= 0 {
+			record := &merged[v3]
+			record.Count = v977
+			record.Margin = v1155
+			record.Gap = v1159
 		}
 	}
 }

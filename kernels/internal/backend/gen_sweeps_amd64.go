@@ -88,18 +88,19 @@ func (backend Backend) PlaceCourses(count int, parts []soa.Sweeping, starts []st
 }
 
 // SiftTriangles says of each course whether it is sure not to sink into a triangle.
-func (backend Backend) SiftTriangles(count int, candidates []soa.Candidate, courses []soa.Course) {
+func (backend Backend) SiftTriangles(count int, owners []soa.Ints, candidates []soa.Candidate, courses []soa.Course) {
 	if count <= 0 {
 		return
 	}
+	_ = owners[(count-1)/16]
 	_ = candidates[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.SiftTrianglesAVX2(count, unsafe.Pointer(&candidates[0]), unsafe.Pointer(&courses[0]))
+		generated.SiftTrianglesAVX2(count, unsafe.Pointer(&owners[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(&courses[0]))
 	case AVX512:
-		generated.SiftTrianglesAVX512(count, unsafe.Pointer(&candidates[0]), unsafe.Pointer(&courses[0]))
+		generated.SiftTrianglesAVX512(count, unsafe.Pointer(&owners[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(&courses[0]))
 	default:
-		if !generated.SiftTrianglesScalar(count, unsafe.Pointer(unsafe.SliceData(candidates)), unsafe.Pointer(unsafe.SliceData(courses)), len(courses)) {
+		if !generated.SiftTrianglesScalar(count, unsafe.Pointer(unsafe.SliceData(owners)), unsafe.Pointer(unsafe.SliceData(candidates)), unsafe.Pointer(unsafe.SliceData(courses)), len(courses)) {
 			panic("SiftTriangles: index out of range")
 		}
 	}

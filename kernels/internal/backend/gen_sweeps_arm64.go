@@ -72,16 +72,17 @@ func (backend Backend) PlaceCourses(count int, parts []soa.Sweeping, starts []st
 }
 
 // SiftTriangles says of each course whether it is sure not to sink into a triangle.
-func (backend Backend) SiftTriangles(count int, candidates []soa.Candidate, courses []soa.Course) {
+func (backend Backend) SiftTriangles(count int, owners []soa.Ints, candidates []soa.Candidate, courses []soa.Course) {
 	if count <= 0 {
 		return
 	}
+	_ = owners[(count-1)/16]
 	_ = candidates[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.SiftTrianglesNEON(count, unsafe.Pointer(&candidates[0]), unsafe.Pointer(&courses[0]))
+		generated.SiftTrianglesNEON(count, unsafe.Pointer(&owners[0]), unsafe.Pointer(&candidates[0]), unsafe.Pointer(&courses[0]))
 	default:
-		siftTrianglesPortable(count, candidates, courses)
+		siftTrianglesPortable(count, owners, candidates, courses)
 	}
 }
 

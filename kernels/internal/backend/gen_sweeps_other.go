@@ -31,8 +31,8 @@ func (backend Backend) PlaceCourses(count int, parts []soa.Sweeping, starts []st
 }
 
 // SiftTriangles says of each course whether it is sure not to sink into a triangle.
-func (backend Backend) SiftTriangles(count int, candidates []soa.Candidate, courses []soa.Course) {
-	siftTrianglesPortable(count, candidates, courses)
+func (backend Backend) SiftTriangles(count int, owners []soa.Ints, candidates []soa.Candidate, courses []soa.Course) {
+	siftTrianglesPortable(count, owners, candidates, courses)
 }
 
 // SiftParts says of each course whether it may have sunk into a part.

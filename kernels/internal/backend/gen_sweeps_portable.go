@@ -2669,13 +2669,14 @@ func placeCoursesPortable(count int, parts []soa.Sweeping, starts []state.Motion
 	}
 }
 
-func siftTrianglesPortable(count int, candidates []soa.Candidate, courses []soa.Course) {
+func siftTrianglesPortable(count int, owners []soa.Ints, candidates []soa.Candidate, courses []soa.Course) {
 	for item := range count {
 		lane := item % 16
+		owners := &owners[item/16]
 		candidates := &candidates[item/16]
 		var var0 bool
 		v0 := true
-		v1 := candidates.Probe[lane]
+		v1 := owners[lane]
 		v2 := &courses[max(v1, 0)]
 		v3 := v2.From.X
 		v4 := v2.From.Y

@@ -1171,34 +1171,34 @@ func storeManifolds1Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		if v98 {
 			v115 = v113
 		}
-		v116 := pairs.A.Kind[lane]
-		v117 := int32(3)
-		v118 := v116 == v117
-		v119 := int32(4)
-		v120 := v116 == v119
-		v121 := v118 || v120
-		v122 := int32(6)
-		v123 := v116 == v122
-		v124 := v121 || v123
-		v125 := pairs.B.Kind[lane]
-		v126 := v125 == v117
-		v127 := v125 == v119
-		v128 := v126 || v127
-		v129 := v125 == v122
+		v116 := &contacts[max(v115, 0)]
+		v117 := v116.Margin
+		v118 := pairs.A.Kind[lane]
+		v119 := int32(3)
+		v120 := v118 == v119
+		v121 := int32(4)
+		v122 := v118 == v121
+		v123 := v120 || v122
+		v124 := int32(6)
+		v125 := v118 == v124
+		v126 := v123 || v125
+		v127 := pairs.B.Kind[lane]
+		v128 := v127 == v119
+		v129 := v127 == v121
 		v130 := v128 || v129
-		v131 := v124 || v130
-		v132 := pairs.A.Radius[lane]
-		v133 := v2 < v132
-		v134 := v131 || v133
-		v135 := &contacts[max(v115, 0)]
-		v136 := v135.Margin
+		v131 := v127 == v124
+		v132 := v130 || v131
+		v133 := v126 || v132
+		v134 := pairs.A.Radius[lane]
+		v135 := v2 < v134
+		v136 := v133 || v135
 		v137 := float32(0.005)
 		v138 := float32(0.5)
 		v139 := v138
-		if v134 {
+		if v136 {
 			v139 = v137
 		}
-		v140 := float32(v136 * v139)
+		v140 := float32(v117 * v139)
 		v141 := &contacts[max(v115, 0)]
 		v142 := v141.A
 		v143 := v141.B
@@ -1254,7 +1254,7 @@ func storeManifolds1Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 			record.Normal.X = v41
 			record.Normal.Y = v42
 			record.Normal.Z = v43
-			record.Margin = v136
+			record.Margin = v117
 		}
 		v165 := frames.Points[lane]
 		frames.Points[lane] = v111
@@ -1695,34 +1695,34 @@ func storeManifolds2Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		if v103 {
 			v120 = v118
 		}
-		v121 := pairs.A.Kind[lane]
-		v122 := int32(3)
-		v123 := v121 == v122
-		v124 := int32(4)
-		v125 := v121 == v124
-		v126 := v123 || v125
-		v127 := int32(6)
-		v128 := v121 == v127
-		v129 := v126 || v128
-		v130 := pairs.B.Kind[lane]
-		v131 := v130 == v122
-		v132 := v130 == v124
-		v133 := v131 || v132
-		v134 := v130 == v127
+		v121 := &contacts[max(v120, 0)]
+		v122 := v121.Margin
+		v123 := pairs.A.Kind[lane]
+		v124 := int32(3)
+		v125 := v123 == v124
+		v126 := int32(4)
+		v127 := v123 == v126
+		v128 := v125 || v127
+		v129 := int32(6)
+		v130 := v123 == v129
+		v131 := v128 || v130
+		v132 := pairs.B.Kind[lane]
+		v133 := v132 == v124
+		v134 := v132 == v126
 		v135 := v133 || v134
-		v136 := v129 || v135
-		v137 := pairs.A.Radius[lane]
-		v138 := v2 < v137
-		v139 := v136 || v138
-		v140 := &contacts[max(v120, 0)]
-		v141 := v140.Margin
+		v136 := v132 == v129
+		v137 := v135 || v136
+		v138 := v131 || v137
+		v139 := pairs.A.Radius[lane]
+		v140 := v2 < v139
+		v141 := v138 || v140
 		v142 := float32(0.005)
 		v143 := float32(0.5)
 		v144 := v143
-		if v139 {
+		if v141 {
 			v144 = v142
 		}
-		v145 := float32(v141 * v144)
+		v145 := float32(v122 * v144)
 		v146 := &contacts[max(v120, 0)]
 		v147 := v146.A
 		v148 := v146.B
@@ -1778,7 +1778,7 @@ func storeManifolds2Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 			record.Normal.X = v41
 			record.Normal.Y = v42
 			record.Normal.Z = v43
-			record.Margin = v141
+			record.Margin = v122
 		}
 		v170 := frames.Points[lane]
 		frames.Points[lane] = v116
@@ -2380,32 +2380,32 @@ func storeManifolds4Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 		if v113 {
 			v130 = v128
 		}
-		v131 := pairs.A.Kind[lane]
-		v132 := v131 == v57
-		v133 := v131 == v45
-		v134 := v132 || v133
-		v135 := int32(6)
-		v136 := v131 == v135
-		v137 := v134 || v136
-		v138 := pairs.B.Kind[lane]
-		v139 := v138 == v57
-		v140 := v138 == v45
-		v141 := v139 || v140
-		v142 := v138 == v135
+		v131 := &contacts[max(v130, 0)]
+		v132 := v131.Margin
+		v133 := pairs.A.Kind[lane]
+		v134 := v133 == v57
+		v135 := v133 == v45
+		v136 := v134 || v135
+		v137 := int32(6)
+		v138 := v133 == v137
+		v139 := v136 || v138
+		v140 := pairs.B.Kind[lane]
+		v141 := v140 == v57
+		v142 := v140 == v45
 		v143 := v141 || v142
-		v144 := v137 || v143
-		v145 := pairs.A.Radius[lane]
-		v146 := v2 < v145
-		v147 := v144 || v146
-		v148 := &contacts[max(v130, 0)]
-		v149 := v148.Margin
+		v144 := v140 == v137
+		v145 := v143 || v144
+		v146 := v139 || v145
+		v147 := pairs.A.Radius[lane]
+		v148 := v2 < v147
+		v149 := v146 || v148
 		v150 := float32(0.005)
 		v151 := float32(0.5)
 		v152 := v151
-		if v147 {
+		if v149 {
 			v152 = v150
 		}
-		v153 := float32(v149 * v152)
+		v153 := float32(v132 * v152)
 		v154 := &contacts[max(v130, 0)]
 		v155 := v154.A
 		v156 := v154.B
@@ -2461,7 +2461,7 @@ func storeManifolds4Portable(count int, slots []soa.Ints, pairs []soa.Pair, fram
 			record.Normal.X = v41
 			record.Normal.Y = v42
 			record.Normal.Z = v43
-			record.Margin = v149
+			record.Margin = v132
 		}
 		v178 := frames.Points[lane]
 		frames.Points[lane] = v126

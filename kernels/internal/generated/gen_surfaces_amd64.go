@@ -9,22 +9,40 @@ import (
 )
 
 //go:noescape
-func PlaceProbesAVX2(count int, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
+func PlaceProbesAVX2(count int, indices unsafe.Pointer, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
 
 //go:noescape
-func PlaceProbesAVX512(count int, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
+func PlaceProbesAVX512(count int, indices unsafe.Pointer, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
 
 //go:noescape
-func PlaceProbesScalar(count int, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer, contactsLen int, motionsLen int, partsLen int, probesLen int, solidsLen int) bool
+func PlaceProbesScalar(count int, indices unsafe.Pointer, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer, placingsLen int, contactsLen int, motionsLen int, partsLen int, probesLen int, solidsLen int) bool
 
 //go:noescape
-func CullTrianglesAVX2(count int, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+func LoadCandidatesAVX2(count int, numbers unsafe.Pointer, candidates unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer)
 
 //go:noescape
-func CullTrianglesAVX512(count int, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+func LoadCandidatesAVX512(count int, numbers unsafe.Pointer, candidates unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer)
 
 //go:noescape
-func CullTrianglesScalar(count int, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer, probesLen int, partsLen int) bool
+func LoadCandidatesScalar(count int, numbers unsafe.Pointer, candidates unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer, trianglesLen int, verticesLen int) bool
+
+//go:noescape
+func LoadFacetsAVX2(count int, indices unsafe.Pointer, pairs unsafe.Pointer, meetings unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer, bends unsafe.Pointer)
+
+//go:noescape
+func LoadFacetsAVX512(count int, indices unsafe.Pointer, pairs unsafe.Pointer, meetings unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer, bends unsafe.Pointer)
+
+//go:noescape
+func LoadFacetsScalar(count int, indices unsafe.Pointer, pairs unsafe.Pointer, meetings unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer, bends unsafe.Pointer, meetingsLen int, trianglesLen int, verticesLen int, bendsLen int) bool
+
+//go:noescape
+func CullTrianglesAVX2(count int, owners unsafe.Pointer, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+
+//go:noescape
+func CullTrianglesAVX512(count int, owners unsafe.Pointer, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+
+//go:noescape
+func CullTrianglesScalar(count int, owners unsafe.Pointer, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer, probesLen int, partsLen int) bool
 
 //go:noescape
 func CullPartsAVX2(count int, runs unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
@@ -36,19 +54,28 @@ func CullPartsAVX512(count int, runs unsafe.Pointer, step unsafe.Pointer, probes
 func CullPartsScalar(count int, runs unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer, probesLen int, partsLen int) bool
 
 //go:noescape
-func LoadMeetingsAVX2(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+func LoadMeetingsAVX2(count int, indices unsafe.Pointer, times unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
 
 //go:noescape
-func LoadMeetingsAVX512(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+func LoadMeetingsAVX512(count int, indices unsafe.Pointer, times unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
 
 //go:noescape
-func LoadMeetingsScalar(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer, probesLen int, partsLen int) bool
+func LoadMeetingsScalar(count int, indices unsafe.Pointer, times unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer, meetingsLen int, probesLen int, partsLen int) bool
 
 //go:noescape
-func StorePiecesAVX2(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer)
+func StorePiecesAVX2(count int, indices unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer)
 
 //go:noescape
-func StorePiecesAVX512(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer)
+func StorePiecesAVX512(count int, indices unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer)
 
 //go:noescape
-func StorePiecesScalar(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer, probesLen int, piecesLen int) bool
+func StorePiecesScalar(count int, indices unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer, meetingsLen int, probesLen int, piecesLen int) bool
+
+//go:noescape
+func MergePiecesAVX2(count int, groups unsafe.Pointer, pieces unsafe.Pointer, probes unsafe.Pointer, merged unsafe.Pointer)
+
+//go:noescape
+func MergePiecesAVX512(count int, groups unsafe.Pointer, pieces unsafe.Pointer, probes unsafe.Pointer, merged unsafe.Pointer)
+
+//go:noescape
+func MergePiecesScalar(count int, groups unsafe.Pointer, pieces unsafe.Pointer, probes unsafe.Pointer, merged unsafe.Pointer, piecesLen int, probesLen int, mergedLen int) bool

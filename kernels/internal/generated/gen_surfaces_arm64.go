@@ -9,16 +9,25 @@ import (
 )
 
 //go:noescape
-func PlaceProbesNEON(count int, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
+func PlaceProbesNEON(count int, indices unsafe.Pointer, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
 
 //go:noescape
-func CullTrianglesNEON(count int, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+func LoadCandidatesNEON(count int, numbers unsafe.Pointer, candidates unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer)
+
+//go:noescape
+func LoadFacetsNEON(count int, indices unsafe.Pointer, pairs unsafe.Pointer, meetings unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer, bends unsafe.Pointer)
+
+//go:noescape
+func CullTrianglesNEON(count int, owners unsafe.Pointer, candidates unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
 
 //go:noescape
 func CullPartsNEON(count int, runs unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
 
 //go:noescape
-func LoadMeetingsNEON(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
+func LoadMeetingsNEON(count int, indices unsafe.Pointer, times unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, parts unsafe.Pointer)
 
 //go:noescape
-func StorePiecesNEON(count int, meetings unsafe.Pointer, step unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer)
+func StorePiecesNEON(count int, indices unsafe.Pointer, pairs unsafe.Pointer, frames unsafe.Pointer, meetings unsafe.Pointer, step unsafe.Pointer, probes unsafe.Pointer, advancing unsafe.Pointer, pieces unsafe.Pointer)
+
+//go:noescape
+func MergePiecesNEON(count int, groups unsafe.Pointer, pieces unsafe.Pointer, probes unsafe.Pointer, merged unsafe.Pointer)

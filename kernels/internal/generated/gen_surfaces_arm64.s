@@ -6,10 +6,13 @@
 
 #ifndef const_Assembling
 TEXT ·PlaceProbesNEON(SB), NOSPLIT, $0
+TEXT ·LoadCandidatesNEON(SB), NOSPLIT, $0
+TEXT ·LoadFacetsNEON(SB), NOSPLIT, $0
 TEXT ·CullTrianglesNEON(SB), NOSPLIT, $0
 TEXT ·CullPartsNEON(SB), NOSPLIT, $0
 TEXT ·LoadMeetingsNEON(SB), NOSPLIT, $0
 TEXT ·StorePiecesNEON(SB), NOSPLIT, $0
+TEXT ·MergePiecesNEON(SB), NOSPLIT, $0
 #else
 #include "textflag.h"
 
@@ -76,12 +79,12 @@ SPLAT(placeProbesConstants,160,0xffffffff)
 SPLAT(placeProbesConstants,176,0x7)
 SPLAT(placeProbesConstants,192,0x3)
 GLOBL placeProbesConstants<>(SB), RODATA|NOPTR, $208
-TEXT ·PlaceProbesNEON(SB), 0, $632-64
+TEXT ·PlaceProbesNEON(SB), 0, $664-72
 	MOVD count+0(FP), R23
 	MOVD $placeProbesConstants<>(SB), R24
 	MOVD ZR, R25
-	MOVD placings+8(FP), R19
-	MOVD step+16(FP), R16
+	MOVD indices+8(FP), R19
+	MOVD step+24(FP), R16
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
@@ -102,881 +105,905 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(1,1,0)
-	movi0(2)
-	smax(1,1,2)
-	MOVD contacts+24(FP), R16
-	smov(0,1,0)
+	and16b(2,1,0)
+	movi0(3)
+	smax(2,2,3)
+	MOVD placings+16(FP), R16
+	smov(0,2,0)
+	ADD R0<<4, R16, R0
+	smov(1,2,1)
+	ADD R1<<4, R16, R1
+	smov(2,2,2)
+	ADD R2<<4, R16, R2
+	smov(3,2,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(2,4,5)
+	zip1(8,6,7)
+	zip1d(9,2,8)
+	and16b(9,9,0)
+	smax(9,9,3)
+	MOVD contacts+32(FP), R16
+	smov(0,9,0)
 	ADD R0<<6, R16, R0
-	smov(1,1,1)
+	smov(1,9,1)
 	ADD R1<<6, R16, R1
-	smov(2,1,2)
+	smov(2,9,2)
 	ADD R2<<6, R16, R2
-	smov(3,1,3)
+	smov(3,9,3)
 	ADD R3<<6, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F6
-	zip1(1,3,4)
-	zip1(7,5,6)
-	zip1d(8,1,7)
-	and16b(8,8,0)
-	smax(8,8,2)
-	MOVD motions+32(FP), R16
-	smov(0,8,0)
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	zip1(9,10,11)
+	zip1(14,12,13)
+	zip1d(15,9,14)
+	and16b(15,15,0)
+	smax(15,15,3)
+	MOVD motions+40(FP), R16
+	smov(0,15,0)
 	ADD R0<<6, R16, R0
-	smov(1,8,1)
+	smov(1,15,1)
 	ADD R1<<6, R16, R1
-	smov(2,8,2)
+	smov(2,15,2)
 	ADD R2<<6, R16, R2
-	smov(3,8,3)
+	smov(3,15,3)
 	ADD R3<<6, R16, R3
-	FLDPQ 0(R0), (F9, F10)
-	FLDPQ 0(R1), (F11, F12)
-	FLDPQ 0(R2), (F13, F14)
-	FLDPQ 0(R3), (F15, F16)
-	FLDPQ 32(R0), (F17, F18)
-	FLDPQ 32(R1), (F19, F20)
-	FLDPQ 32(R2), (F21, F22)
-	FLDPQ 32(R3), (F23, F24)
-	zip2d(1,1,7)
-	and16b(1,1,0)
-	smax(1,1,2)
-	MOVD motions+32(FP), R16
-	smov(0,1,0)
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	FLDPQ 32(R0), (F24, F25)
+	FLDPQ 32(R1), (F26, F27)
+	FLDPQ 32(R2), (F28, F29)
+	FLDPQ 32(R3), (F30, F31)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip2d(2,2,8)
+	zip1d(4,4,5)
+	zip2(5,10,11)
+	zip2(6,12,13)
+	zip2d(7,9,14)
+	and16b(7,7,0)
+	smax(7,7,3)
+	MOVD motions+40(FP), R16
+	smov(0,7,0)
 	ADD R0<<6, R16, R0
-	smov(1,1,1)
+	smov(1,7,1)
 	ADD R1<<6, R16, R1
-	smov(2,1,2)
+	smov(2,7,2)
 	ADD R2<<6, R16, R2
-	smov(3,1,3)
+	smov(3,7,3)
 	ADD R3<<6, R16, R3
-	FLDPQ 0(R0), (F7, F8)
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 0(R2), (F27, F28)
-	FLDPQ 0(R3), (F29, F30)
-	zip2(3,3,4)
-	zip2(4,5,6)
-	zip2d(3,3,4)
-	zip1(4,9,11)
-	zip2(5,9,11)
-	zip1(6,13,15)
-	zip2(9,13,15)
-	zip1d(11,4,6)
-	zip2d(4,4,6)
-	zip1d(6,5,9)
-	zip2d(5,5,9)
-	zip1(9,10,12)
-	zip2(10,10,12)
-	zip1(12,14,16)
-	zip2(13,14,16)
-	zip1d(14,9,12)
-	zip2d(9,9,12)
-	zip1d(12,10,13)
-	zip2d(10,10,13)
-	zip1(13,17,19)
-	zip2(15,17,19)
-	zip1(16,21,23)
-	zip2(17,21,23)
-	zip1d(19,13,16)
-	zip2d(13,13,16)
-	zip1d(16,15,17)
-	zip2d(15,15,17)
-	zip1(17,18,20)
-	zip2(18,18,20)
-	zip1(20,22,24)
-	zip2(21,22,24)
-	zip1d(22,17,20)
-	zip2d(17,17,20)
-	zip1d(20,18,21)
-	zip2d(18,18,21)
-	zip1(21,7,25)
-	zip2(7,7,25)
-	zip1(23,27,29)
-	zip2(24,27,29)
-	zip1d(25,21,23)
-	zip2d(21,21,23)
-	fsub(11,25,11)
-	fsub(4,21,4)
-	zip1d(21,7,24)
-	zip2d(7,7,24)
-	fsub(6,21,6)
-	fsub(5,7,5)
-	FLDPQ 32(R0), (F7, F21)
-	FLDPQ 32(R1), (F23, F24)
-	FLDPQ 32(R2), (F25, F27)
-	FLDPQ 32(R3), (F29, F31)
-	fadd(1,11,5)
-	zip1(5,8,26)
-	zip2(8,8,26)
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip2d(5,5,6)
+	zip1(6,16,18)
+	zip2(16,16,18)
+	zip1(18,20,22)
+	zip2(20,20,22)
+	zip1d(22,6,18)
+	zip2d(6,6,18)
+	zip1d(18,16,20)
+	zip2d(16,16,20)
+	zip1(20,17,19)
+	zip2(17,17,19)
+	zip1(19,21,23)
+	zip2(21,21,23)
+	zip1d(23,20,19)
+	zip2d(19,20,19)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1(21,24,26)
+	zip2(24,24,26)
 	zip1(26,28,30)
 	zip2(28,28,30)
-	zip1d(30,5,26)
-	zip2d(5,5,26)
-	fsub(14,30,14)
-	fsub(5,5,9)
-	fadd(9,4,14)
-	fadd(5,6,5)
-	zip1d(14,8,28)
-	zip2d(8,8,28)
-	zip1(26,7,23)
-	zip2(7,7,23)
-	zip1(23,25,29)
-	zip2(25,25,29)
-	zip1d(28,26,23)
-	zip2d(23,26,23)
-	fsub(23,23,13)
-	zip1d(26,7,25)
-	zip2d(7,7,25)
-	fsub(25,26,16)
-	fsub(7,7,15)
-	zip1(26,21,24)
-	zip2(21,21,24)
-	zip1(24,27,31)
-	zip2(27,27,31)
-	zip1d(29,26,24)
-	zip2d(24,26,24)
-	zip1d(26,21,27)
-	zip2d(21,21,27)
-	fsub(27,14,12)
-	fsub(30,8,10)
-	fsub(31,28,19)
-	FMOVQ F6, 208(RSP)
-	fmul(6,16,5)
-	fmul(16,16,1)
-	FMOVQ F4, 224(RSP)
-	fmul(4,15,9)
-	fsub(4,6,4)
-	fsub(4,27,4)
-	fmul(6,15,1)
-	fmul(15,13,5)
-	fsub(6,6,15)
-	fsub(6,30,6)
-	fmul(13,13,9)
-	fsub(13,13,16)
-	fsub(13,31,13)
-	fmul(15,23,23)
-	fmul(16,25,25)
-	fadd(15,15,16)
-	fmul(16,7,7)
-	fadd(15,15,16)
-	fsqrt(15,15)
-	FMOVQ 128(RSP), F16
-	fmul(15,15,16)
-	fmul(27,6,20)
-	fmul(30,13,17)
-	fsub(27,27,30)
-	fadd(27,27,27)
-	fmul(30,13,22)
-	fmul(31,4,20)
-	fsub(30,30,31)
-	fadd(30,30,30)
-	fmul(31,4,17)
-	FMOVQ F11, 240(RSP)
-	fmul(11,6,22)
-	fsub(11,31,11)
-	fadd(11,11,11)
-	fmul(31,18,27)
-	fadd(4,4,31)
-	fmul(31,18,30)
-	fadd(6,6,31)
-	fmul(31,18,11)
-	fadd(13,13,31)
-	fmul(31,30,20)
-	fmul(30,30,22)
-	FMOVQ F3, 256(RSP)
-	fmul(3,11,17)
-	fsub(3,31,3)
-	fadd(3,4,3)
-	fmul(4,11,22)
-	fmul(3,3,16)
-	fmul(11,27,20)
-	fsub(4,4,11)
-	fadd(4,6,4)
-	fmul(6,27,17)
-	fsub(6,6,30)
-	fadd(6,13,6)
-	fmul(4,4,16)
-	fmul(6,6,16)
-	fmul(11,9,20)
-	fmul(13,5,17)
-	fsub(11,11,13)
-	fadd(11,11,11)
-	fmul(13,5,22)
-	fmul(27,1,20)
-	fsub(13,13,27)
-	fadd(13,13,13)
-	fmul(27,1,17)
-	fmul(30,9,22)
-	fsub(27,27,30)
-	fadd(27,27,27)
-	fmul(30,18,11)
-	fadd(1,1,30)
-	fmul(30,18,13)
-	fadd(9,9,30)
-	fmul(30,18,27)
-	fadd(5,5,30)
-	fmul(30,13,20)
-	fmul(13,13,22)
-	fmul(31,27,17)
-	fsub(30,30,31)
-	fadd(1,1,30)
-	fmul(27,27,22)
-	fmul(30,11,20)
-	fsub(27,27,30)
-	fadd(9,9,27)
-	fmul(11,11,17)
-	fsub(11,11,13)
-	fadd(5,5,11)
-	fneg(11,22)
-	fneg(13,17)
-	fneg(27,20)
-	fmul(30,29,18)
-	fmul(31,24,18)
-	FMOVQ F15, 272(RSP)
-	fmul(15,26,18)
-	FMOVQ F6, 288(RSP)
-	fmul(6,21,11)
-	fadd(6,30,6)
-	fmul(30,21,13)
-	fadd(30,31,30)
-	fmul(31,21,27)
-	fadd(15,15,31)
-	fmul(21,18,21)
-	fmul(31,13,26)
-	FMOVQ F4, 304(RSP)
-	fmul(4,27,24)
-	fsub(4,31,4)
-	fadd(4,6,4)
-	fmul(6,27,29)
-	fmul(27,27,26)
-	fmul(26,11,26)
-	fsub(6,6,26)
-	fadd(6,30,6)
-	fmul(26,11,24)
-	fmul(11,11,29)
-	fmul(29,13,29)
-	fsub(26,26,29)
-	fadd(15,15,26)
-	fmul(13,13,24)
-	fadd(11,11,13)
-	fadd(11,11,27)
-	fsub(11,21,11)
-	fmul(13,25,20)
-	fmul(21,7,17)
+	zip1d(30,21,26)
+	zip2d(21,21,26)
+	zip1d(26,24,28)
+	zip2d(24,24,28)
+	zip1(28,25,27)
+	zip2(25,25,27)
+	zip1(27,29,31)
+	zip2(29,29,31)
+	zip1d(31,28,27)
+	zip2d(27,28,27)
+	zip1d(28,25,29)
+	zip2d(25,25,29)
+	zip1(29,8,10)
+	zip2(8,8,10)
+	zip1(10,12,14)
+	zip2(12,12,14)
+	zip1d(14,29,10)
+	zip2d(10,29,10)
+	fsub(14,14,22)
+	fsub(6,10,6)
+	zip1d(10,8,12)
+	zip2d(8,8,12)
+	fsub(10,10,18)
+	fsub(8,8,16)
+	fadd(8,14,8)
+	zip1(12,9,11)
+	zip2(9,9,11)
+	zip1(11,13,15)
+	zip2(13,13,15)
+	zip1d(15,12,11)
+	zip2d(11,12,11)
+	fsub(12,15,23)
+	fsub(11,11,19)
+	FLDPQ 32(R0), (F15, F16)
+	FLDPQ 32(R1), (F18, F19)
+	FLDPQ 32(R2), (F22, F23)
+	FLDPQ 32(R3), (F29, F1)
+	fadd(7,6,12)
+	fadd(11,10,11)
+	zip1d(12,9,13)
+	zip2d(9,9,13)
+	zip1(13,15,18)
+	zip2(15,15,18)
+	zip1(18,22,29)
+	zip2(22,22,29)
+	zip1d(29,13,18)
+	zip2d(13,13,18)
 	fsub(13,13,21)
-	fadd(13,13,13)
-	fmul(21,7,22)
-	fmul(24,23,20)
+	zip1d(18,15,22)
+	zip2d(15,15,22)
+	fsub(18,18,26)
+	fsub(15,15,24)
+	zip1(22,16,19)
+	zip2(16,16,19)
+	zip1(19,23,1)
+	zip2(1,23,1)
+	zip1d(23,22,19)
+	zip2d(19,22,19)
+	zip1d(22,16,1)
+	zip2d(1,16,1)
+	fsub(16,12,20)
+	FMOVQ F4, 208(RSP)
+	fsub(4,9,17)
+	FMOVQ F10, 224(RSP)
+	fsub(10,29,30)
+	FMOVQ F6, 240(RSP)
+	fmul(6,26,11)
+	fmul(26,26,8)
+	FMOVQ F14, 256(RSP)
+	fmul(14,24,7)
+	fsub(6,6,14)
+	fsub(6,16,6)
+	fmul(14,24,8)
+	fmul(16,21,11)
+	fsub(14,14,16)
+	fsub(4,4,14)
+	fmul(14,21,7)
+	fsub(14,14,26)
+	fsub(10,10,14)
+	fmul(14,13,13)
+	fmul(16,18,18)
+	fadd(14,14,16)
+	fmul(16,15,15)
+	fadd(14,14,16)
+	fsqrt(14,14)
+	FMOVQ 128(RSP), F16
+	fmul(14,14,16)
+	fmul(21,4,28)
+	fmul(24,10,27)
 	fsub(21,21,24)
 	fadd(21,21,21)
-	fmul(24,23,17)
-	fmul(26,25,22)
+	fmul(24,10,31)
+	fmul(26,6,28)
 	fsub(24,24,26)
 	fadd(24,24,24)
-	fmul(26,18,13)
-	fadd(23,23,26)
-	fmul(26,18,21)
-	fadd(25,25,26)
-	fmul(18,18,24)
-	fadd(7,7,18)
-	fmul(18,21,20)
-	fmul(20,13,20)
-	fmul(13,13,17)
-	fmul(17,24,17)
-	fsub(17,18,17)
-	fadd(17,23,17)
-	fmul(18,24,22)
-	fsub(18,18,20)
-	fmul(20,21,22)
-	fsub(13,13,20)
-	fadd(18,25,18)
-	fadd(7,7,13)
-	fmul(13,17,16)
-	fmul(17,18,16)
-	fmul(7,7,16)
-	FMOVQ 64(R19), F18
-	and16b(20,18,0)
-	smax(20,20,2)
-	MOVD parts+40(FP), R16
-	smov(0,20,0)
+	fmul(26,6,27)
+	FMOVQ F5, 272(RSP)
+	fmul(5,4,31)
+	fsub(5,26,5)
+	fadd(5,5,5)
+	fmul(26,25,21)
+	fadd(6,6,26)
+	fmul(26,25,24)
+	fadd(4,4,26)
+	fmul(26,25,5)
+	fadd(10,10,26)
+	fmul(26,24,28)
+	fmul(24,24,31)
+	FMOVQ F14, 288(RSP)
+	fmul(14,5,27)
+	fsub(14,26,14)
+	fadd(6,6,14)
+	fmul(5,5,31)
+	fmul(6,6,16)
+	fmul(14,21,28)
+	fsub(5,5,14)
+	fadd(4,4,5)
+	fmul(5,21,27)
+	fsub(5,5,24)
+	fadd(5,10,5)
+	fmul(4,4,16)
+	fmul(5,5,16)
+	fmul(10,7,28)
+	fmul(14,11,27)
+	fsub(10,10,14)
+	fadd(10,10,10)
+	fmul(14,11,31)
+	fmul(21,8,28)
+	fsub(14,14,21)
+	fadd(14,14,14)
+	fmul(21,8,27)
+	fmul(24,7,31)
+	fsub(21,21,24)
+	fadd(21,21,21)
+	fmul(24,25,10)
+	fadd(8,8,24)
+	fmul(24,25,14)
+	fadd(7,7,24)
+	fmul(24,25,21)
+	fadd(11,11,24)
+	fmul(24,14,28)
+	fmul(14,14,31)
+	fmul(26,21,27)
+	fsub(24,24,26)
+	fadd(8,8,24)
+	fmul(21,21,31)
+	fmul(24,10,28)
+	fsub(21,21,24)
+	fadd(7,7,21)
+	fmul(10,10,27)
+	fsub(10,10,14)
+	fadd(10,11,10)
+	fneg(11,31)
+	fneg(14,27)
+	fneg(21,28)
+	fmul(24,23,25)
+	fmul(26,19,25)
+	FMOVQ F5, 304(RSP)
+	fmul(5,22,25)
+	FMOVQ F4, 320(RSP)
+	fmul(4,1,11)
+	fadd(4,24,4)
+	fmul(24,1,14)
+	fadd(24,26,24)
+	fmul(26,1,21)
+	fadd(5,5,26)
+	fmul(1,25,1)
+	fmul(26,14,22)
+	FMOVQ F6, 336(RSP)
+	fmul(6,21,19)
+	fsub(6,26,6)
+	fadd(4,4,6)
+	fmul(6,21,23)
+	fmul(21,21,22)
+	fmul(22,11,22)
+	fsub(6,6,22)
+	fadd(6,24,6)
+	fmul(22,11,19)
+	fmul(11,11,23)
+	fmul(23,14,23)
+	fsub(22,22,23)
+	fadd(5,5,22)
+	fmul(14,14,19)
+	fadd(11,11,14)
+	fadd(11,11,21)
+	fsub(1,1,11)
+	fmul(11,18,28)
+	fmul(14,15,27)
+	fsub(11,11,14)
+	fadd(11,11,11)
+	fmul(14,15,31)
+	fmul(19,13,28)
+	fsub(14,14,19)
+	fadd(14,14,14)
+	fmul(19,13,27)
+	fmul(21,18,31)
+	fsub(19,19,21)
+	fadd(19,19,19)
+	fmul(21,25,11)
+	fadd(13,13,21)
+	fmul(21,25,14)
+	fadd(18,18,21)
+	fmul(21,25,19)
+	fadd(15,15,21)
+	fmul(21,14,28)
+	fmul(22,11,28)
+	fmul(11,11,27)
+	fmul(23,19,27)
+	fsub(21,21,23)
+	fadd(13,13,21)
+	fmul(19,19,31)
+	fsub(19,19,22)
+	fmul(14,14,31)
+	fsub(11,11,14)
+	fadd(14,18,19)
+	fadd(11,15,11)
+	fmul(13,13,16)
+	fmul(14,14,16)
+	fmul(11,11,16)
+	and16b(15,2,0)
+	smax(15,15,3)
+	MOVD parts+48(FP), R16
+	smov(0,15,0)
 	ADD R0<<6, R16, R0
-	smov(1,20,1)
+	smov(1,15,1)
 	ADD R1<<6, R16, R1
-	smov(2,20,2)
+	smov(2,15,2)
 	ADD R2<<6, R16, R2
-	smov(3,20,3)
+	smov(3,15,3)
 	ADD R3<<6, R16, R3
-	FMOVQ 0(R0), F21
-	FMOVQ 0(R1), F22
-	FMOVQ 0(R2), F23
-	FMOVQ 0(R3), F24
-	zip1(25,21,22)
+	FMOVQ 0(R0), F18
+	FMOVQ 0(R1), F19
+	FMOVQ 0(R2), F21
+	FMOVQ 0(R3), F22
+	zip1(23,18,19)
+	zip2(18,18,19)
+	zip1(19,21,22)
 	zip2(21,21,22)
-	zip1(22,23,24)
-	zip2(23,23,24)
-	zip1d(24,25,22)
-	zip2d(22,25,22)
-	zip1d(25,21,23)
-	zip2d(21,21,23)
-	fmul(23,6,25)
-	fmul(26,15,22)
-	fsub(23,23,26)
-	fadd(23,23,23)
-	fmul(26,15,24)
-	fmul(27,4,25)
-	fsub(26,26,27)
-	fadd(26,26,26)
-	fmul(27,4,22)
-	fmul(29,6,24)
-	fsub(27,27,29)
-	fadd(27,27,27)
-	fmul(29,11,23)
-	fadd(24,24,29)
-	fmul(29,11,26)
-	fadd(22,22,29)
-	fmul(29,11,27)
-	fadd(25,25,29)
-	fmul(29,6,27)
-	fmul(27,4,27)
-	fmul(30,15,26)
-	fsub(29,29,30)
-	fadd(24,24,29)
-	fmul(26,4,26)
-	fmul(29,15,23)
-	fsub(27,29,27)
-	fadd(22,22,27)
-	fmul(23,6,23)
-	fsub(23,26,23)
-	fadd(23,25,23)
-	FMOVQ 16(R0), F25
-	FMOVQ 16(R1), F26
-	FMOVQ 16(R2), F27
-	FMOVQ 16(R3), F29
-	zip1(30,25,26)
-	zip2(25,25,26)
-	zip1(26,27,29)
-	zip2(27,27,29)
-	zip1d(29,30,26)
-	zip2d(26,30,26)
-	zip1d(30,25,27)
-	zip2d(25,25,27)
-	fmul(27,29,11)
-	fmul(31,26,11)
-	fmul(18,30,11)
-	FMOVQ F0, 320(RSP)
-	fmul(0,25,4)
-	fadd(0,27,0)
-	fmul(27,25,6)
-	fadd(27,31,27)
-	fmul(31,25,15)
-	fadd(18,18,31)
-	fmul(25,11,25)
-	fmul(31,6,30)
-	FMOVQ F11, 336(RSP)
-	fmul(11,15,26)
-	fsub(11,31,11)
-	fadd(0,0,11)
-	fmul(11,15,29)
-	fmul(31,4,30)
-	fsub(11,11,31)
-	fadd(11,27,11)
-	fmul(27,15,30)
-	fmul(30,4,26)
-	fmul(26,6,26)
-	fmul(31,6,29)
-	fsub(30,30,31)
-	fadd(18,18,30)
-	fmul(29,4,29)
-	fadd(26,29,26)
-	fadd(26,26,27)
+	zip1d(22,23,19)
+	zip2d(19,23,19)
+	zip1d(23,18,21)
+	zip2d(18,18,21)
+	fmul(21,6,23)
+	fmul(24,5,19)
+	fsub(21,21,24)
+	fadd(21,21,21)
+	fmul(24,5,22)
+	fmul(25,4,23)
+	fsub(24,24,25)
+	fadd(24,24,24)
+	fmul(25,4,19)
+	fmul(26,6,22)
 	fsub(25,25,26)
-	FLDPQ 32(R0), (F26, F27)
-	FLDPQ 32(R1), (F29, F30)
+	fadd(25,25,25)
+	fmul(26,1,21)
+	fadd(22,22,26)
+	fmul(26,1,24)
+	fadd(19,19,26)
+	fmul(26,1,25)
+	fadd(23,23,26)
+	fmul(26,6,25)
+	fmul(25,4,25)
+	fmul(27,5,24)
+	fsub(26,26,27)
+	fadd(22,22,26)
+	fmul(24,4,24)
+	fmul(26,5,21)
+	fsub(25,26,25)
+	fadd(19,19,25)
+	fmul(21,6,21)
+	fsub(21,24,21)
+	fadd(21,23,21)
+	FMOVQ 16(R0), F23
+	FMOVQ 16(R1), F24
+	FMOVQ 16(R2), F25
+	FMOVQ 16(R3), F26
+	zip1(27,23,24)
+	zip2(23,23,24)
+	zip1(24,25,26)
+	zip2(25,25,26)
+	zip1d(26,27,24)
+	zip2d(24,27,24)
+	zip1d(27,23,25)
+	zip2d(23,23,25)
+	fmul(25,26,1)
+	fmul(28,24,1)
+	fmul(31,27,1)
+	FMOVQ F2, 352(RSP)
+	fmul(2,23,4)
+	fadd(2,25,2)
+	fmul(25,23,6)
+	fadd(25,28,25)
+	fmul(28,23,5)
+	fadd(28,31,28)
+	fmul(23,1,23)
+	fmul(31,6,27)
+	FMOVQ F1, 368(RSP)
+	fmul(1,5,24)
+	fsub(1,31,1)
+	fadd(1,2,1)
+	fmul(2,5,26)
+	fmul(31,4,27)
+	fsub(2,2,31)
+	fadd(2,25,2)
+	fmul(25,5,27)
+	fmul(27,4,24)
+	fmul(24,6,24)
+	fmul(31,6,26)
+	fsub(27,27,31)
+	fadd(27,28,27)
+	fmul(26,4,26)
+	fadd(24,26,24)
+	fadd(24,24,25)
+	fsub(23,23,24)
+	FLDPQ 32(R0), (F24, F25)
+	FLDPQ 32(R1), (F26, F28)
 	FMOVQ 32(R2), F31
-	FMOVQ F15, 352(RSP)
-	FMOVQ 48(R2), F15
-	FMOVQ F4, 368(RSP)
+	FMOVQ F5, 384(RSP)
+	FMOVQ 48(R2), F5
+	FMOVQ F4, 400(RSP)
 	FMOVQ 32(R3), F4
-	FMOVQ F6, 384(RSP)
+	FMOVQ F6, 416(RSP)
 	FMOVQ 48(R3), F6
-	zip1(20,27,30)
-	zip1(6,15,6)
-	zip1(15,26,29)
-	zip2(26,26,29)
-	zip1(27,31,4)
+	zip1(15,25,28)
+	zip1(5,5,6)
+	zip1(6,24,26)
+	zip2(24,24,26)
+	zip1(25,31,4)
 	zip2(4,31,4)
-	zip1d(29,15,27)
-	zip2d(15,15,27)
-	zip1d(27,26,4)
-	zip2d(4,26,4)
-	zip1d(26,20,6)
-	zip2d(6,20,6)
-	fadd(20,0,0)
-	fadd(30,11,11)
-	fadd(31,18,18)
-	FMOVQ F27, 400(RSP)
-	fmul(27,20,0)
-	fmul(20,20,25)
-	FMOVQ F15, 416(RSP)
-	fmul(15,30,0)
+	zip1d(26,6,25)
+	zip2d(6,6,25)
+	zip1d(25,24,4)
+	zip2d(4,24,4)
+	zip1d(24,15,5)
+	zip2d(5,15,5)
+	fadd(15,1,1)
+	fadd(28,2,2)
+	fadd(31,27,27)
 	FMOVQ F0, 432(RSP)
-	fmul(0,31,0)
-	FMOVQ F29, 448(RSP)
-	fmul(29,30,11)
-	fmul(30,30,25)
-	FMOVQ 64(R24), F16
-	fmul(26,26,16)
-	fminnm(16,26,16)
+	fmul(0,15,1)
+	fmul(15,15,23)
+	FMOVQ F25, 448(RSP)
+	fmul(25,28,1)
+	FMOVQ F1, 464(RSP)
+	fmul(1,31,1)
+	FMOVQ F6, 480(RSP)
+	fmul(6,28,2)
+	fmul(28,28,23)
+	FMOVQ F26, 496(RSP)
+	FMOVQ 64(R24), F26
+	fmul(24,24,26)
+	fminnm(24,24,26)
 	FMOVQ 144(RSP), F26
+	fmul(20,20,26)
+	FMOVQ 160(RSP), F16
+	fmul(17,17,16)
+	fadd(17,20,17)
+	FMOVQ 176(RSP), F20
+	fmul(30,30,20)
+	fadd(17,17,30)
 	fmul(12,12,26)
-	FMOVQ 160(RSP), F2
-	fmul(10,10,2)
-	fadd(10,12,10)
-	FMOVQ 176(RSP), F12
-	fmul(19,19,12)
-	fadd(10,10,19)
-	fmul(14,14,26)
-	fmul(8,8,2)
-	fadd(8,14,8)
-	fmul(14,28,12)
-	fadd(8,8,14)
-	fmul(14,31,11)
-	fmul(19,31,18)
-	fmul(28,31,25)
-	fadd(31,29,19)
-	FMOVQ F18, 464(RSP)
-	FMOVQ 32(R24), F18
-	fsub(31,18,31)
-	fadd(19,27,19)
-	fadd(27,27,29)
-	fsub(19,18,19)
-	fsub(27,18,27)
-	fadd(29,15,28)
-	fsub(15,15,28)
-	fsub(28,0,30)
-	fadd(0,0,30)
-	fadd(30,14,20)
-	fsub(14,14,20)
-	fadd(20,1,24)
-	FMOVQ F25, 480(RSP)
-	fadd(25,9,22)
-	FMOVQ F11, 496(RSP)
-	fadd(11,5,23)
-	FMOVQ F5, 512(RSP)
-	fmul(5,17,23)
-	FMOVQ F1, 528(RSP)
-	fmul(1,7,22)
-	fsub(1,5,1)
-	fadd(1,3,1)
-	fmul(5,7,24)
-	FMOVQ F9, 544(RSP)
-	fmul(9,13,23)
-	fsub(5,5,9)
-	FMOVQ 304(RSP), F9
-	fadd(5,9,5)
-	FMOVQ F11, 560(RSP)
-	fmul(11,13,22)
-	FMOVQ F25, 576(RSP)
-	fmul(25,17,24)
-	fsub(11,11,25)
-	FMOVQ 288(RSP), F25
-	fadd(11,25,11)
-	fmul(3,3,3)
-	fmul(9,9,9)
-	fadd(3,3,9)
-	fmul(9,25,25)
-	fadd(3,3,9)
-	fsqrt(3,3)
-	fadd(9,4,21)
-	fcmgt0(9,9)
-	fmul(25,17,30)
-	FMOVQ F20, 288(RSP)
-	fmul(20,7,19)
-	fsub(20,25,20)
-	fmul(20,20,20)
-	fmul(25,7,15)
-	FMOVQ F7, 304(RSP)
-	fmul(7,13,30)
-	fsub(7,25,7)
-	fmul(7,7,7)
-	fadd(7,20,7)
-	fmul(20,13,19)
-	fmul(25,17,15)
-	fsub(20,20,25)
-	fmul(20,20,20)
-	fadd(7,7,20)
-	fsqrt(7,7)
-	FMOVQ 272(RSP), F20
-	bsl(9,7,20)
-	fmul(7,9,6)
-	fmul(9,20,20)
-	FMOVQ 256(RSP), F25
-	fmul(20,20,25)
-	fadd(3,3,20)
-	fmul(20,24,24)
-	FMOVQ F13, 272(RSP)
-	fmul(13,22,22)
-	fadd(13,20,13)
-	fmul(20,23,23)
-	fadd(13,13,20)
-	fsqrt(13,13)
-	fmul(9,9,13)
-	FMOVQ 48(R24), F13
-	fmul(9,9,13)
-	fadd(7,7,9)
-	fadd(9,6,21)
-	fcmgt(20,9,7)
-	bsl(20,7,9)
-	fcmgt(7,8,10)
-	bsl(7,10,8)
-	movi0(8)
-	fmaxnm(7,7,8)
-	FMOVQ 128(RSP), F10
-	fmul(7,7,10)
-	FMOVQ 240(RSP), F10
-	fmul(26,10,26)
+	fmul(9,9,16)
+	fadd(9,12,9)
+	fmul(12,29,20)
+	fadd(9,9,12)
+	fmul(12,31,2)
+	fmul(29,31,27)
+	fmul(30,31,23)
+	fadd(31,6,29)
+	FMOVQ F23, 512(RSP)
+	FMOVQ 32(R24), F23
+	fsub(31,23,31)
+	fadd(29,0,29)
+	fadd(0,0,6)
+	fsub(6,23,29)
+	fsub(0,23,0)
+	fadd(29,25,30)
+	fsub(25,25,30)
+	fsub(30,1,28)
+	fadd(1,1,28)
+	fadd(28,12,15)
+	fsub(12,12,15)
+	fadd(15,8,22)
+	FMOVQ F27, 528(RSP)
+	fadd(27,7,19)
+	FMOVQ F2, 544(RSP)
+	fadd(2,10,21)
+	FMOVQ F10, 560(RSP)
+	fmul(10,14,21)
+	FMOVQ F7, 576(RSP)
+	fmul(7,11,19)
+	fsub(7,10,7)
+	FMOVQ 336(RSP), F10
+	fadd(7,10,7)
+	FMOVQ F8, 592(RSP)
+	fmul(8,11,22)
+	FMOVQ F2, 608(RSP)
+	fmul(2,13,21)
+	fsub(2,8,2)
+	FMOVQ 320(RSP), F8
+	fadd(2,8,2)
+	FMOVQ F27, 624(RSP)
+	fmul(27,13,19)
+	FMOVQ F15, 640(RSP)
+	fmul(15,14,22)
+	fsub(15,27,15)
+	FMOVQ 304(RSP), F27
+	fadd(15,27,15)
 	fmul(10,10,10)
-	FMOVQ F17, 240(RSP)
+	fmul(8,8,8)
+	fadd(8,10,8)
+	fmul(10,27,27)
+	fadd(8,8,10)
+	fsqrt(8,8)
+	fadd(10,4,18)
+	fcmgt0(10,10)
+	fmul(27,14,28)
+	FMOVQ F15, 304(RSP)
+	fmul(15,11,6)
+	fsub(15,27,15)
+	fmul(15,15,15)
+	fmul(27,11,25)
+	FMOVQ F11, 320(RSP)
+	fmul(11,13,28)
+	fsub(11,27,11)
+	fmul(11,11,11)
+	fadd(11,15,11)
+	fmul(15,13,6)
+	fmul(27,14,25)
+	fsub(15,15,27)
+	fmul(15,15,15)
+	fadd(11,11,15)
+	fsqrt(11,11)
+	FMOVQ 288(RSP), F15
+	bsl(10,11,15)
+	fmul(10,10,5)
+	fmul(11,15,15)
+	FMOVQ 272(RSP), F27
+	fmul(15,15,27)
+	fadd(8,8,15)
+	fmul(15,22,22)
+	FMOVQ F13, 288(RSP)
+	fmul(13,19,19)
+	fadd(13,15,13)
+	fmul(15,21,21)
+	fadd(13,13,15)
+	fsqrt(13,13)
+	fmul(11,11,13)
+	FMOVQ 48(R24), F13
+	fmul(11,11,13)
+	fadd(10,10,11)
+	fadd(11,5,18)
+	fcmgt(15,11,10)
+	bsl(15,10,11)
+	fcmgt(10,9,17)
+	bsl(10,17,9)
+	fmaxnm(9,10,3)
+	FMOVQ 128(RSP), F10
+	fmul(9,9,10)
+	FMOVQ 256(RSP), F10
+	fmul(17,10,26)
+	fmul(10,10,10)
+	FMOVQ 240(RSP), F26
+	fmul(16,26,16)
+	fadd(16,17,16)
+	fmul(17,26,26)
+	fadd(10,10,17)
 	FMOVQ 224(RSP), F17
-	fmul(2,17,2)
-	fadd(2,26,2)
+	fmul(20,17,20)
+	fadd(16,16,20)
+	fmul(16,16,16)
 	fmul(17,17,17)
 	fadd(10,10,17)
-	FMOVQ 208(RSP), F17
-	fmul(12,17,12)
-	fadd(2,2,12)
-	fmul(2,2,2)
-	fmul(12,17,17)
-	fadd(10,10,12)
-	fdiv(12,18,10)
-	FMOVQ 80(R24), F17
-	fcmgt(10,10,17)
-	and16b(10,12,10)
-	fmul(2,2,10)
-	FMOVQ 96(R24), F10
+	fdiv(17,23,10)
+	FMOVQ 80(R24), F20
+	fcmgt(10,10,20)
+	and16b(10,17,10)
 	fmul(10,16,10)
-	fcmgt(12,10,7)
-	bsl(12,7,10)
-	fmul(2,12,2)
-	FMOVQ 192(RSP), F7
-	fadd(2,7,2)
-	fsub(2,2,7)
-	fadd(10,20,2)
-	fadd(7,16,7)
-	fadd(7,7,10)
-	fcmgt(12,25,9)
-	bsl(12,25,9)
-	FMOVQ 112(R24), F9
-	fmul(9,12,9)
+	FMOVQ 96(R24), F16
+	fmul(16,24,16)
+	fcmgt(17,16,9)
+	bsl(17,9,16)
+	fmul(9,17,10)
+	FMOVQ 192(RSP), F10
+	fadd(9,10,9)
+	fsub(9,9,10)
+	fadd(15,15,9)
+	fadd(10,24,10)
+	fadd(10,10,15)
+	fcmgt(16,27,11)
+	bsl(16,27,11)
+	FMOVQ 112(R24), F11
+	fmul(11,16,11)
 	FMOVQ 128(R24), F17
-	fmul(17,3,17)
-	fadd(9,9,17)
-	FMOVQ 192(R19), F17
-	fcmgt(20,17,9)
-	bsl(20,9,17)
-	FMOVQ 144(R24), F9
-	fmul(9,3,9)
-	fcmgt(9,17,9)
-	and16b(9,20,9)
-	fmul(17,16,13)
-	fadd(20,17,9)
-	fcmgt(3,20,3)
-	and16b(3,17,3)
-	fadd(3,9,3)
-	fadd(7,7,3)
-	fmul(9,31,31)
-	fmul(17,0,0)
-	fadd(9,9,17)
-	fsqrt(9,9)
-	fmul(9,9,4)
-	fabs(17,31)
-	FMOVQ 448(RSP), F20
-	fmul(17,17,20)
-	fabs(25,15)
-	FMOVQ 416(RSP), F26
-	fmul(25,25,26)
-	fadd(17,17,25)
-	fabs(25,0)
-	FMOVQ F0, 256(RSP)
-	FMOVQ 400(RSP), F0
-	fmul(25,25,0)
-	fadd(17,17,25)
-	fadd(9,17,9)
-	fcmgt(17,6,9)
-	bsl(17,9,6)
-	fadd(9,17,21)
-	fadd(9,9,7)
-	fmul(17,29,29)
-	fmul(25,14,14)
-	fadd(17,17,25)
-	fsqrt(17,17)
-	fmul(17,17,4)
-	fabs(25,29)
-	fmul(25,25,20)
-	FMOVQ F15, 208(RSP)
-	fabs(15,19)
-	fmul(15,15,26)
-	fadd(15,25,15)
-	fabs(25,14)
-	fmul(25,25,0)
-	fadd(15,15,25)
-	fadd(15,15,17)
-	fcmgt(17,6,15)
-	bsl(17,15,6)
-	fadd(15,17,21)
-	fadd(15,15,7)
-	fmul(17,28,28)
-	fmul(25,27,27)
-	fadd(17,17,25)
-	fsqrt(17,17)
-	fmul(17,17,4)
-	fabs(25,28)
-	fmul(25,25,20)
-	fabs(20,30)
-	fmul(20,20,26)
-	fadd(20,25,20)
-	fabs(25,27)
-	fmul(25,25,0)
-	fadd(20,20,25)
-	fadd(17,20,17)
-	fcmgt(20,6,17)
-	bsl(20,17,6)
-	fadd(6,20,21)
-	fadd(6,6,7)
-	fadd(7,7,21)
+	fmul(17,8,17)
+	fadd(11,11,17)
+	FMOVQ 208(RSP), F17
+	fcmgt(20,17,11)
+	bsl(20,11,17)
+	FMOVQ 144(R24), F11
+	fmul(11,8,11)
+	fcmgt(11,17,11)
+	and16b(11,20,11)
+	fmul(17,24,13)
+	fadd(20,17,11)
+	fcmgt(8,20,8)
+	and16b(8,17,8)
+	fadd(8,11,8)
+	fadd(10,10,8)
+	fmul(11,31,31)
 	fmul(17,1,1)
-	fmul(20,5,5)
-	fadd(17,17,20)
-	fmul(20,11,11)
+	fadd(11,11,17)
+	fsqrt(11,11)
+	fmul(11,11,4)
+	fabs(17,31)
+	FMOVQ 496(RSP), F20
+	fmul(17,17,20)
+	fabs(26,25)
+	FMOVQ 480(RSP), F27
+	fmul(26,26,27)
+	fadd(17,17,26)
+	fabs(26,1)
+	FMOVQ F1, 208(RSP)
+	FMOVQ 448(RSP), F1
+	fmul(26,26,1)
+	fadd(17,17,26)
+	fadd(11,17,11)
+	fcmgt(17,5,11)
+	bsl(17,11,5)
+	fadd(11,17,18)
+	fadd(11,11,10)
+	fmul(17,29,29)
+	fmul(26,12,12)
+	fadd(17,17,26)
+	fsqrt(17,17)
+	fmul(17,17,4)
+	fabs(26,29)
+	fmul(26,26,20)
+	FMOVQ F6, 272(RSP)
+	fabs(6,6)
+	fmul(6,6,27)
+	fadd(6,26,6)
+	fabs(26,12)
+	fmul(26,26,1)
+	fadd(6,6,26)
+	fadd(6,6,17)
+	fcmgt(17,5,6)
+	bsl(17,6,5)
+	fadd(6,17,18)
+	fadd(6,6,10)
+	fmul(17,30,30)
+	fmul(26,0,0)
+	fadd(17,17,26)
+	fsqrt(17,17)
+	fmul(17,17,4)
+	fabs(26,30)
+	fmul(26,26,20)
+	fabs(20,28)
+	fmul(20,20,27)
+	fadd(20,26,20)
+	fabs(26,0)
+	fmul(26,26,1)
+	fadd(20,20,26)
+	fadd(17,20,17)
+	fcmgt(20,5,17)
+	bsl(20,17,5)
+	fadd(5,20,18)
+	fadd(5,5,10)
+	fadd(10,10,18)
+	fmul(17,7,7)
+	fmul(18,2,2)
+	fadd(17,17,18)
+	FMOVQ 304(RSP), F18
+	fmul(20,18,18)
 	fadd(17,17,20)
 	fsqrt(17,17)
-	fdiv(12,12,17)
-	fminnm(12,12,18)
-	fmul(17,1,12)
-	fmul(18,5,12)
-	fmul(12,11,12)
-	FMOVQ 288(RSP), F20
-	fsub(21,20,9)
-	fadd(9,20,9)
-	FMOVQ 576(RSP), F25
-	fsub(0,25,15)
-	fadd(15,25,15)
-	FMOVQ 560(RSP), F26
-	FMOVQ F30, 224(RSP)
-	fsub(30,26,6)
-	fadd(6,26,6)
-	FMOVQ F19, 592(RSP)
-	fcmlt0(19,17)
-	and16b(19,17,19)
-	fadd(19,21,19)
-	fcmlt0(21,18)
-	and16b(21,18,21)
-	fadd(0,0,21)
-	fcmlt0(21,12)
-	and16b(21,12,21)
-	fadd(21,30,21)
-	fmaxnm(30,17,8)
-	fadd(9,9,30)
-	fmaxnm(30,18,8)
-	fadd(15,15,30)
-	fmaxnm(30,12,8)
-	fadd(6,6,30)
-	fmul(30,17,13)
-	fadd(30,20,30)
+	fdiv(16,16,17)
+	fminnm(16,16,23)
+	fmul(17,7,16)
+	fmul(20,2,16)
+	fmul(16,18,16)
+	FMOVQ 640(RSP), F23
+	fsub(26,23,11)
+	fadd(11,23,11)
+	FMOVQ 624(RSP), F1
+	fsub(27,1,6)
+	fadd(6,1,6)
+	FMOVQ F28, 224(RSP)
+	FMOVQ 608(RSP), F28
+	FMOVQ F25, 240(RSP)
+	fsub(25,28,5)
+	fadd(5,28,5)
+	FMOVQ F4, 256(RSP)
+	fcmlt0(4,17)
+	and16b(4,17,4)
+	fadd(4,26,4)
+	fcmlt0(26,20)
+	and16b(26,20,26)
+	fadd(26,27,26)
+	fcmlt0(27,16)
+	and16b(27,16,27)
+	fadd(25,25,27)
+	fmaxnm(27,17,3)
+	fadd(11,11,27)
+	fmaxnm(27,20,3)
+	fadd(6,6,27)
+	fmaxnm(27,16,3)
+	fadd(5,5,27)
+	fmul(27,17,13)
+	fadd(27,23,27)
 	fmul(17,17,17)
-	fmul(8,18,13)
-	fadd(8,25,8)
-	fmul(18,18,18)
-	fadd(17,17,18)
-	fmul(18,12,13)
-	fadd(18,26,18)
-	fmul(12,12,12)
-	fadd(12,17,12)
-	fsqrt(12,12)
-	fmul(12,12,13)
-	fadd(7,7,12)
-	FMOVQ 128(R19), F12
-	FMOVQ 320(RSP), F13
-	orn(17,12,13)
-	FMOVQ F7, 608(RSP)
-	FMOVQ 160(R24), F7
-	smax(17,17,7)
-	FMOVQ F4, 624(RSP)
-	FMOVQ 176(R24), F4
-	mul4s(4,17,4)
-	orn(12,12,13)
-	smax(7,12,7)
-	FMOVQ 192(R24), F12
-	mul4s(7,7,12)
-	zip1(12,20,25)
-	zip2(13,20,25)
-	zip1(17,26,10)
-	zip2(10,26,10)
-	MOVD probes+48(FP), R16
+	fmul(3,20,13)
+	fadd(3,1,3)
+	fmul(20,20,20)
+	fadd(17,17,20)
+	fmul(20,16,13)
+	fadd(20,28,20)
+	fmul(16,16,16)
+	fadd(16,17,16)
+	fsqrt(16,16)
+	fmul(13,16,13)
+	fadd(10,10,13)
+	FMOVQ 0(R19), F13
+	FMOVQ 432(RSP), F16
+	orn(17,13,16)
+	FMOVQ F10, 336(RSP)
+	FMOVQ 160(R24), F10
+	smax(17,17,10)
+	FMOVQ F0, 656(RSP)
+	FMOVQ 176(R24), F0
+	mul4s(0,17,0)
+	orn(13,13,16)
+	smax(10,13,10)
+	FMOVQ 192(R24), F13
+	mul4s(10,10,13)
+	zip1(13,23,1)
+	zip2(1,23,1)
+	zip1(16,28,15)
+	zip2(15,28,15)
+	MOVD probes+56(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,0,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,0,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,0,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F12, F17), 0(R0)
-	zip2d(12,12,17)
-	FMOVQ F12, 0(R1)
-	FSTPD (F13, F10), 0(R2)
-	zip2d(10,13,10)
-	FMOVQ F10, 0(R3)
-	zip1(10,1,5)
-	zip2(1,1,5)
-	FMOVQ 64(R19), F5
-	zip1(12,11,5)
-	zip2(5,11,5)
-	zip1(11,24,22)
-	zip2(13,24,22)
-	zip1(17,23,16)
-	zip2(16,23,16)
-	FSTPD (F10, F12), 32(R0)
-	FSTPD (F11, F17), 48(R0)
-	zip2d(10,10,12)
-	zip2d(11,11,17)
-	FSTPQ (F10, F11), 32(R1)
-	FSTPD (F1, F5), 32(R2)
-	FSTPD (F13, F16), 48(R2)
-	zip2d(1,1,5)
-	zip2d(5,13,16)
-	FSTPQ (F1, F5), 32(R3)
-	FMOVQ 272(RSP), F1
-	FMOVQ 240(RSP), F5
-	zip1(10,1,5)
-	zip2(1,1,5)
-	FMOVQ 304(RSP), F5
-	zip1(11,5,3)
-	zip2(3,5,3)
-	FLDPQ 528(RSP), (F5, F12)
-	zip1(13,5,12)
-	zip2(5,5,12)
-	FMOVQ 512(RSP), F12
-	zip1(16,12,2)
-	zip2(2,12,2)
-	FSTPD (F10, F11), 64(R0)
-	FSTPD (F13, F16), 80(R0)
-	zip2d(10,10,11)
-	zip2d(11,13,16)
-	FSTPQ (F10, F11), 64(R1)
-	FSTPD (F1, F3), 64(R2)
-	FSTPD (F5, F2), 80(R2)
-	zip2d(1,1,3)
-	zip2d(2,5,2)
+	FSTPD (F13, F16), 0(R0)
+	zip2d(13,13,16)
+	FMOVQ F13, 0(R1)
+	FSTPD (F1, F15), 0(R2)
+	zip2d(1,1,15)
+	FMOVQ F1, 0(R3)
+	zip1(1,7,2)
+	zip2(2,7,2)
+	FMOVQ 352(RSP), F7
+	zip1(13,18,7)
+	zip2(7,18,7)
+	zip1(15,22,19)
+	zip2(16,22,19)
+	zip1(17,21,24)
+	zip2(18,21,24)
+	FSTPD (F1, F13), 32(R0)
+	FSTPD (F15, F17), 48(R0)
+	zip2d(1,1,13)
+	zip2d(13,15,17)
+	FSTPQ (F1, F13), 32(R1)
+	FSTPD (F2, F7), 32(R2)
+	FSTPD (F16, F18), 48(R2)
+	zip2d(1,2,7)
+	zip2d(2,16,18)
+	FSTPQ (F1, F2), 32(R3)
+	FMOVQ 288(RSP), F1
+	zip1(2,1,14)
+	zip2(1,1,14)
+	FMOVQ 320(RSP), F7
+	zip1(13,7,8)
+	zip2(7,7,8)
+	FLDPQ 576(RSP), (F14, F8)
+	zip1(15,8,14)
+	zip2(8,8,14)
+	FMOVQ 560(RSP), F14
+	zip1(16,14,9)
+	zip2(9,14,9)
+	FSTPD (F2, F13), 64(R0)
+	FSTPD (F15, F16), 80(R0)
+	zip2d(2,2,13)
+	zip2d(13,15,16)
+	FSTPQ (F2, F13), 64(R1)
+	FSTPD (F1, F7), 64(R2)
+	FSTPD (F8, F9), 80(R2)
+	zip2d(1,1,7)
+	zip2d(2,8,9)
 	FSTPQ (F1, F2), 64(R3)
-	FMOVQ 432(RSP), F1
-	FMOVQ 496(RSP), F2
-	zip1(3,1,2)
+	FMOVQ 464(RSP), F1
+	FMOVQ 544(RSP), F2
+	zip1(7,1,2)
 	zip2(1,1,2)
-	FLDPQ 464(RSP), (F2, F5)
-	zip1(10,2,5)
-	zip2(2,2,5)
-	FSTPD (F3, F10), 16(R0)
-	zip2d(3,3,10)
-	FMOVQ F3, 16(R1)
+	FLDPQ 512(RSP), (F8, F2)
+	zip1(9,2,8)
+	zip2(2,2,8)
+	FSTPD (F7, F9), 16(R0)
+	zip2d(7,7,9)
+	FMOVQ F7, 16(R1)
 	FSTPD (F1, F2), 16(R2)
 	zip2d(1,1,2)
 	FMOVQ F1, 16(R3)
-	FLDPQ 368(RSP), (F1, F2)
-	zip1(3,1,2)
+	FLDPQ 400(RSP), (F1, F2)
+	zip1(7,1,2)
 	zip2(1,1,2)
-	FLDPQ 336(RSP), (F5, F2)
-	zip1(10,2,5)
-	zip2(2,2,5)
-	FSTPD (F3, F10), 96(R0)
-	zip2d(3,3,10)
-	FMOVQ F3, 96(R1)
+	FLDPQ 368(RSP), (F8, F2)
+	zip1(9,2,8)
+	zip2(2,2,8)
+	FSTPD (F7, F9), 96(R0)
+	zip2d(7,7,9)
+	FMOVQ F7, 96(R1)
 	FSTPD (F1, F2), 96(R2)
 	zip2d(1,1,2)
 	FMOVQ F1, 96(R3)
-	zip1(1,19,0)
-	zip2(0,19,0)
-	zip1(2,21,9)
-	zip2(3,21,9)
-	zip1(4,15,6)
-	zip2(5,15,6)
-	zip1(6,30,8)
-	zip2(8,30,8)
-	MOVD solids+56(FP), R16
+	zip1(0,4,26)
+	zip2(1,4,26)
+	zip1(2,25,11)
+	zip2(4,25,11)
+	zip1(7,6,5)
+	zip2(5,6,5)
+	zip1(6,27,3)
+	zip2(3,27,3)
+	MOVD solids+64(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,10,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,10,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,10,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,10,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F2), 0(R0)
-	FSTPD (F4, F6), 16(R0)
-	zip2d(1,1,2)
-	zip1(2,18,31)
-	zip2d(4,4,6)
-	zip1(6,29,28)
-	FSTPQ (F1, F4), 0(R1)
-	FSTPD (F0, F3), 0(R2)
-	FSTPD (F5, F8), 16(R2)
-	zip2(1,18,31)
-	zip2(4,29,28)
-	zip1(9,14,27)
-	FMOVQ 448(RSP), F10
-	FMOVQ 416(RSP), F11
-	zip1(12,10,11)
-	zip2(13,14,27)
-	zip2(10,10,11)
-	FMOVQ 400(RSP), F11
-	FMOVQ 624(RSP), F14
-	zip1(15,11,14)
-	FMOVQ 608(RSP), F16
+	FSTPD (F0, F2), 0(R0)
+	FSTPD (F7, F6), 16(R0)
+	zip2d(0,0,2)
+	zip1(2,20,31)
+	zip2d(6,7,6)
+	zip1(7,29,30)
+	FSTPQ (F0, F6), 0(R1)
+	FSTPD (F1, F4), 0(R2)
+	FSTPD (F5, F3), 16(R2)
+	zip2(0,20,31)
+	zip2(6,29,30)
+	FMOVQ 656(RSP), F8
+	zip1(9,12,8)
+	FLDPQ 480(RSP), (F13, F11)
+	zip1(14,11,13)
+	zip2(8,12,8)
+	zip2(11,11,13)
+	FMOVQ 448(RSP), F12
+	FMOVQ 256(RSP), F13
+	zip1(15,12,13)
+	FMOVQ 336(RSP), F16
 	movi0(17)
 	zip1(18,16,17)
-	zip2(11,11,14)
-	zip2(14,16,17)
-	FMOVQ 208(RSP), F16
-	FMOVQ 592(RSP), F17
+	zip2(12,12,13)
+	zip2(13,16,17)
+	FMOVQ 240(RSP), F16
+	FMOVQ 272(RSP), F17
 	zip1(19,16,17)
-	FMOVQ 224(RSP), F20
-	FMOVQ 256(RSP), F21
+	FLDPQ 208(RSP), (F21, F20)
 	zip1(22,20,21)
 	zip2(16,16,17)
 	zip2(17,20,21)
-	zip2d(0,0,3)
-	zip2d(3,5,8)
-	zip2d(5,2,6)
-	zip2d(8,1,4)
-	zip2d(20,9,12)
+	zip2d(1,1,4)
+	zip2d(3,5,3)
+	zip2d(4,2,7)
+	zip2d(5,0,6)
+	zip2d(20,9,14)
 	zip2d(21,15,18)
-	zip2d(23,13,10)
-	FSTPQ (F0, F3), 0(R3)
-	zip2d(0,11,14)
+	zip2d(23,8,11)
+	FSTPQ (F1, F3), 0(R3)
+	zip2d(1,12,13)
 	zip2d(3,19,22)
-	FSTPD (F2, F6), 32(R0)
+	FSTPD (F2, F7), 32(R0)
 	zip2d(2,16,17)
-	FMOVQ F5, 32(R1)
-	FSTPD (F1, F4), 32(R2)
-	FMOVQ F8, 32(R3)
-	FSTPD (F9, F12), 64(R0)
+	FMOVQ F4, 32(R1)
+	FSTPD (F0, F6), 32(R2)
+	FMOVQ F5, 32(R3)
+	FSTPD (F9, F14), 64(R0)
 	FSTPD (F15, F18), 80(R0)
 	FSTPQ (F20, F21), 64(R1)
-	FSTPD (F13, F10), 64(R2)
-	FSTPD (F11, F14), 80(R2)
-	FSTPQ (F23, F0), 64(R3)
+	FSTPD (F8, F11), 64(R2)
+	FSTPD (F12, F13), 80(R2)
+	FSTPQ (F23, F1), 64(R3)
 	FSTPD (F19, F22), 48(R0)
 	FMOVQ F3, 48(R1)
 	FSTPD (F16, F17), 48(R2)
@@ -987,8 +1014,809 @@ next:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $192, R19
 	B next
+done:
+	RET
+
+DATA loadCandidatesConstants<>+0(SB)/8, $0x100000000
+DATA loadCandidatesConstants<>+8(SB)/8, $0x300000002
+DATA loadCandidatesConstants<>+16(SB)/8, $0x500000004
+DATA loadCandidatesConstants<>+24(SB)/8, $0x700000006
+SPLAT(loadCandidatesConstants,32,0x3)
+GLOBL loadCandidatesConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·LoadCandidatesNEON(SB), 0, $8-40
+	MOVD count+0(FP), R23
+	MOVD $loadCandidatesConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD numbers+8(FP), R19
+	MOVD candidates+16(FP), R20
+next:
+	CMP $4, R23
+	BLE last
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(0,0,1)
+	FMOVQ 32(R24), F2
+	mul4s(0,0,2)
+	MOVD triangles+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(0,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,0,7)
+	zip2d(0,0,7)
+	zip1d(3,3,4)
+	smax(4,5,1)
+	mul4s(4,4,2)
+	MOVD vertices+32(FP), R16
+	smov(0,4,0)
+	ADD R0<<2, R16, R0
+	smov(1,4,1)
+	ADD R1<<2, R16, R1
+	smov(2,4,2)
+	ADD R2<<2, R16, R2
+	smov(3,4,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(4,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,4,9)
+	zip2d(4,4,9)
+	zip1d(5,5,6)
+	FMOVQ F7, 0(R20)
+	FMOVQ F4, 64(R20)
+	FMOVQ F5, 128(R20)
+	smax(0,0,1)
+	mul4s(0,0,2)
+	MOVD vertices+32(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(0,4,5)
+	zip1(8,6,7)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip1d(6,0,8)
+	zip2d(0,0,8)
+	zip1d(4,4,5)
+	FMOVQ F6, 192(R20)
+	FMOVQ F0, 256(R20)
+	FMOVQ F4, 320(R20)
+	smax(0,3,1)
+	mul4s(0,0,2)
+	MOVD vertices+32(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(0,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,0,7)
+	zip2d(0,0,7)
+	zip1d(3,3,4)
+	FMOVQ F5, 384(R20)
+	FMOVQ F0, 448(R20)
+	FMOVQ F3, 512(R20)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F3
+	cmgt(0,0,3)
+	FMOVQ 16(R19), F3
+	and16b(3,3,0)
+	smax(3,3,1)
+	mul4s(3,3,2)
+	MOVD triangles+24(FP), R16
+	smov(0,3,0)
+	ADD R0<<2, R16, R0
+	smov(1,3,1)
+	ADD R1<<2, R16, R1
+	smov(2,3,2)
+	ADD R2<<2, R16, R2
+	smov(3,3,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(3,4,5)
+	zip1(8,6,7)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip1d(6,3,8)
+	zip2d(3,3,8)
+	zip1d(4,4,5)
+	and16b(5,6,0)
+	smax(5,5,1)
+	mul4s(5,5,2)
+	MOVD vertices+32(FP), R16
+	smov(0,5,0)
+	ADD R0<<2, R16, R0
+	smov(1,5,1)
+	ADD R1<<2, R16, R1
+	smov(2,5,2)
+	ADD R2<<2, R16, R2
+	smov(3,5,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(5,6,7)
+	zip1(10,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,5,10)
+	zip2d(5,5,10)
+	zip1d(6,6,7)
+	FMOVQ F8, 16(R20)
+	FMOVQ F5, 80(R20)
+	FMOVQ F6, 144(R20)
+	and16b(3,3,0)
+	smax(3,3,1)
+	mul4s(3,3,2)
+	MOVD vertices+32(FP), R16
+	smov(0,3,0)
+	ADD R0<<2, R16, R0
+	smov(1,3,1)
+	ADD R1<<2, R16, R1
+	smov(2,3,2)
+	ADD R2<<2, R16, R2
+	smov(3,3,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(3,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,3,9)
+	zip2d(3,3,9)
+	zip1d(5,5,6)
+	FMOVQ F7, 208(R20)
+	FMOVQ F3, 272(R20)
+	FMOVQ F5, 336(R20)
+	and16b(0,4,0)
+	smax(0,0,1)
+	mul4s(0,0,2)
+	MOVD vertices+32(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R3), F4
+	zip1(0,1,2)
+	zip1(5,3,4)
+	zip2(1,1,2)
+	zip2(2,3,4)
+	zip1d(3,0,5)
+	zip2d(0,0,5)
+	zip1d(1,1,2)
+	FMOVQ F3, 400(R20)
+	FMOVQ F0, 464(R20)
+	FMOVQ F1, 528(R20)
+	SUBS $8, R23
+	BLE done
+	ADD $32, R19
+	ADD $32, R20
+	ADD $32, R25
+	ANDS $63, R25
+	BNE next
+	ADD $704, R20
+	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	FMOVQ 32(R24), F3
+	mul4s(1,1,3)
+	MOVD triangles+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<2, R16, R0
+	smov(1,1,1)
+	ADD R1<<2, R16, R1
+	smov(2,1,2)
+	ADD R2<<2, R16, R2
+	smov(3,1,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(1,4,5)
+	zip1(8,6,7)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip1d(6,1,8)
+	zip2d(1,1,8)
+	zip1d(4,4,5)
+	and16b(5,6,0)
+	smax(5,5,2)
+	mul4s(5,5,3)
+	MOVD vertices+32(FP), R16
+	smov(0,5,0)
+	ADD R0<<2, R16, R0
+	smov(1,5,1)
+	ADD R1<<2, R16, R1
+	smov(2,5,2)
+	ADD R2<<2, R16, R2
+	smov(3,5,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(5,6,7)
+	zip1(10,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,5,10)
+	zip2d(5,5,10)
+	zip1d(6,6,7)
+	FMOVQ F8, 0(R20)
+	FMOVQ F5, 64(R20)
+	FMOVQ F6, 128(R20)
+	and16b(1,1,0)
+	smax(1,1,2)
+	mul4s(1,1,3)
+	MOVD vertices+32(FP), R16
+	smov(0,1,0)
+	ADD R0<<2, R16, R0
+	smov(1,1,1)
+	ADD R1<<2, R16, R1
+	smov(2,1,2)
+	ADD R2<<2, R16, R2
+	smov(3,1,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(1,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,1,9)
+	zip2d(1,1,9)
+	zip1d(5,5,6)
+	FMOVQ F7, 192(R20)
+	FMOVQ F1, 256(R20)
+	FMOVQ F5, 320(R20)
+	and16b(0,4,0)
+	smax(0,0,2)
+	mul4s(0,0,3)
+	MOVD vertices+32(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R3), F4
+	zip1(0,1,2)
+	zip1(5,3,4)
+	zip2(1,1,2)
+	zip2(2,3,4)
+	zip1d(3,0,5)
+	zip2d(0,0,5)
+	zip1d(1,1,2)
+	FMOVQ F3, 384(R20)
+	FMOVQ F0, 448(R20)
+	FMOVQ F1, 512(R20)
+done:
+	RET
+
+DATA loadFacetsConstants<>+0(SB)/8, $0x100000000
+DATA loadFacetsConstants<>+8(SB)/8, $0x300000002
+DATA loadFacetsConstants<>+16(SB)/8, $0x500000004
+DATA loadFacetsConstants<>+24(SB)/8, $0x700000006
+SPLAT(loadFacetsConstants,32,0x3)
+GLOBL loadFacetsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·LoadFacetsNEON(SB), 0, $8-56
+	MOVD count+0(FP), R23
+	MOVD $loadFacetsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD indices+8(FP), R19
+	MOVD pairs+16(FP), R20
+next:
+	CMP $4, R23
+	BLE last
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(0,0,1)
+	MOVD meetings+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<4, R16, R0
+	smov(1,0,1)
+	ADD R1<<4, R16, R1
+	smov(2,0,2)
+	ADD R2<<4, R16, R2
+	smov(3,0,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	zip2(0,2,3)
+	zip2(2,4,5)
+	zip1d(0,0,2)
+	smax(0,0,1)
+	FMOVQ 32(R24), F2
+	mul4s(0,0,2)
+	MOVD triangles+32(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(7,3,4)
+	zip1(8,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,7,8)
+	zip2d(6,7,8)
+	zip1d(3,3,4)
+	smax(4,5,1)
+	mul4s(4,4,2)
+	MOVD vertices+40(FP), R16
+	smov(0,4,0)
+	ADD R0<<2, R16, R0
+	smov(1,4,1)
+	ADD R1<<2, R16, R1
+	smov(2,4,2)
+	ADD R2<<2, R16, R2
+	smov(3,4,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(4,5,7)
+	zip1(10,8,9)
+	zip2(5,5,7)
+	zip2(7,8,9)
+	zip1d(8,4,10)
+	zip2d(4,4,10)
+	zip1d(5,5,7)
+	FMOVQ F8, 1856(R20)
+	FMOVQ F4, 1920(R20)
+	FMOVQ F5, 1984(R20)
+	smax(4,6,1)
+	mul4s(4,4,2)
+	MOVD vertices+40(FP), R16
+	smov(0,4,0)
+	ADD R0<<2, R16, R0
+	smov(1,4,1)
+	ADD R1<<2, R16, R1
+	smov(2,4,2)
+	ADD R2<<2, R16, R2
+	smov(3,4,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(4,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,4,9)
+	zip2d(4,4,9)
+	zip1d(5,5,6)
+	FMOVQ F7, 2048(R20)
+	FMOVQ F4, 2112(R20)
+	FMOVQ F5, 2176(R20)
+	smax(3,3,1)
+	mul4s(3,3,2)
+	MOVD vertices+40(FP), R16
+	smov(0,3,0)
+	ADD R0<<2, R16, R0
+	smov(1,3,1)
+	ADD R1<<2, R16, R1
+	smov(2,3,2)
+	ADD R2<<2, R16, R2
+	smov(3,3,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(3,4,5)
+	zip1(8,6,7)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip1d(6,3,8)
+	zip2d(3,3,8)
+	zip1d(4,4,5)
+	FMOVQ F6, 2240(R20)
+	FMOVQ F3, 2304(R20)
+	FMOVQ F4, 2368(R20)
+	MOVD bends+48(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(0,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,0,7)
+	zip2d(0,0,7)
+	zip1d(3,3,4)
+	FMOVQ F5, 2432(R20)
+	FMOVQ F0, 2496(R20)
+	FMOVQ F3, 2560(R20)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F3
+	cmgt(0,0,3)
+	FMOVQ 16(R19), F3
+	and16b(3,3,0)
+	smax(3,3,1)
+	MOVD meetings+24(FP), R16
+	smov(0,3,0)
+	ADD R0<<4, R16, R0
+	smov(1,3,1)
+	ADD R1<<4, R16, R1
+	smov(2,3,2)
+	ADD R2<<4, R16, R2
+	smov(3,3,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip2(3,4,5)
+	zip2(4,6,7)
+	zip1d(3,3,4)
+	and16b(3,3,0)
+	smax(3,3,1)
+	mul4s(3,3,2)
+	MOVD triangles+32(FP), R16
+	smov(0,3,0)
+	ADD R0<<2, R16, R0
+	smov(1,3,1)
+	ADD R1<<2, R16, R1
+	smov(2,3,2)
+	ADD R2<<2, R16, R2
+	smov(3,3,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(8,4,5)
+	zip1(9,6,7)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip1d(6,8,9)
+	zip2d(7,8,9)
+	zip1d(4,4,5)
+	and16b(5,6,0)
+	smax(5,5,1)
+	mul4s(5,5,2)
+	MOVD vertices+40(FP), R16
+	smov(0,5,0)
+	ADD R0<<2, R16, R0
+	smov(1,5,1)
+	ADD R1<<2, R16, R1
+	smov(2,5,2)
+	ADD R2<<2, R16, R2
+	smov(3,5,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(5,6,8)
+	zip1(11,9,10)
+	zip2(6,6,8)
+	zip2(8,9,10)
+	zip1d(9,5,11)
+	zip2d(5,5,11)
+	zip1d(6,6,8)
+	FMOVQ F9, 1872(R20)
+	FMOVQ F5, 1936(R20)
+	FMOVQ F6, 2000(R20)
+	and16b(5,7,0)
+	smax(5,5,1)
+	mul4s(5,5,2)
+	MOVD vertices+40(FP), R16
+	smov(0,5,0)
+	ADD R0<<2, R16, R0
+	smov(1,5,1)
+	ADD R1<<2, R16, R1
+	smov(2,5,2)
+	ADD R2<<2, R16, R2
+	smov(3,5,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(5,6,7)
+	zip1(10,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,5,10)
+	zip2d(5,5,10)
+	zip1d(6,6,7)
+	FMOVQ F8, 2064(R20)
+	FMOVQ F5, 2128(R20)
+	FMOVQ F6, 2192(R20)
+	and16b(0,4,0)
+	smax(0,0,1)
+	mul4s(0,0,2)
+	MOVD vertices+40(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	zip1(0,1,2)
+	zip1(6,4,5)
+	zip2(1,1,2)
+	zip2(2,4,5)
+	zip1d(4,0,6)
+	zip2d(0,0,6)
+	zip1d(1,1,2)
+	FMOVQ F4, 2256(R20)
+	FMOVQ F0, 2320(R20)
+	FMOVQ F1, 2384(R20)
+	MOVD bends+48(FP), R16
+	smov(0,3,0)
+	ADD R0<<2, R16, R0
+	smov(1,3,1)
+	ADD R1<<2, R16, R1
+	smov(2,3,2)
+	ADD R2<<2, R16, R2
+	smov(3,3,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	FMOVQ 0(R3), F4
+	zip1(3,0,1)
+	zip1(5,2,4)
+	zip2(0,0,1)
+	zip2(1,2,4)
+	zip1d(2,3,5)
+	zip2d(3,3,5)
+	zip1d(0,0,1)
+	FMOVQ F2, 2448(R20)
+	FMOVQ F3, 2512(R20)
+	FMOVQ F0, 2576(R20)
+	SUBS $8, R23
+	BLE done
+	ADD $32, R19
+	ADD $32, R20
+	ADD $32, R25
+	ANDS $63, R25
+	BNE next
+	ADD $7040, R20
+	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	MOVD meetings+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip2(1,3,4)
+	zip2(3,5,6)
+	zip1d(1,1,3)
+	and16b(1,1,0)
+	smax(1,1,2)
+	FMOVQ 32(R24), F3
+	mul4s(1,1,3)
+	MOVD triangles+32(FP), R16
+	smov(0,1,0)
+	ADD R0<<2, R16, R0
+	smov(1,1,1)
+	ADD R1<<2, R16, R1
+	smov(2,1,2)
+	ADD R2<<2, R16, R2
+	smov(3,1,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(8,4,5)
+	zip1(9,6,7)
+	zip2(4,4,5)
+	zip2(5,6,7)
+	zip1d(6,8,9)
+	zip2d(7,8,9)
+	zip1d(4,4,5)
+	and16b(5,6,0)
+	smax(5,5,2)
+	mul4s(5,5,3)
+	MOVD vertices+40(FP), R16
+	smov(0,5,0)
+	ADD R0<<2, R16, R0
+	smov(1,5,1)
+	ADD R1<<2, R16, R1
+	smov(2,5,2)
+	ADD R2<<2, R16, R2
+	smov(3,5,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(5,6,8)
+	zip1(11,9,10)
+	zip2(6,6,8)
+	zip2(8,9,10)
+	zip1d(9,5,11)
+	zip2d(5,5,11)
+	zip1d(6,6,8)
+	FMOVQ F9, 1856(R20)
+	FMOVQ F5, 1920(R20)
+	FMOVQ F6, 1984(R20)
+	and16b(5,7,0)
+	smax(5,5,2)
+	mul4s(5,5,3)
+	MOVD vertices+40(FP), R16
+	smov(0,5,0)
+	ADD R0<<2, R16, R0
+	smov(1,5,1)
+	ADD R1<<2, R16, R1
+	smov(2,5,2)
+	ADD R2<<2, R16, R2
+	smov(3,5,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(5,6,7)
+	zip1(10,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,5,10)
+	zip2d(5,5,10)
+	zip1d(6,6,7)
+	FMOVQ F8, 2048(R20)
+	FMOVQ F5, 2112(R20)
+	FMOVQ F6, 2176(R20)
+	and16b(0,4,0)
+	smax(0,0,2)
+	mul4s(0,0,3)
+	MOVD vertices+40(FP), R16
+	smov(0,0,0)
+	ADD R0<<2, R16, R0
+	smov(1,0,1)
+	ADD R1<<2, R16, R1
+	smov(2,0,2)
+	ADD R2<<2, R16, R2
+	smov(3,0,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	zip1(0,2,3)
+	zip1(6,4,5)
+	zip2(2,2,3)
+	zip2(3,4,5)
+	zip1d(4,0,6)
+	zip2d(0,0,6)
+	zip1d(2,2,3)
+	FMOVQ F4, 2240(R20)
+	FMOVQ F0, 2304(R20)
+	FMOVQ F2, 2368(R20)
+	MOVD bends+48(FP), R16
+	smov(0,1,0)
+	ADD R0<<2, R16, R0
+	smov(1,1,1)
+	ADD R1<<2, R16, R1
+	smov(2,1,2)
+	ADD R2<<2, R16, R2
+	smov(3,1,3)
+	ADD R3<<2, R16, R3
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F2
+	FMOVQ 0(R2), F3
+	FMOVQ 0(R3), F4
+	zip1(1,0,2)
+	zip1(5,3,4)
+	zip2(0,0,2)
+	zip2(2,3,4)
+	zip1d(3,1,5)
+	zip2d(1,1,5)
+	zip1d(0,0,2)
+	FMOVQ F3, 2432(R20)
+	FMOVQ F1, 2496(R20)
+	FMOVQ F0, 2560(R20)
 done:
 	RET
 
@@ -1009,12 +1837,13 @@ SPLAT(cullTrianglesConstants,176,0x3f000000)
 SPLAT(cullTrianglesConstants,192,0x3)
 SPLAT(cullTrianglesConstants,208,0x9)
 GLOBL cullTrianglesConstants<>(SB), RODATA|NOPTR, $224
-TEXT ·CullTrianglesNEON(SB), 0, $1032-40
+TEXT ·CullTrianglesNEON(SB), 0, $1032-48
 	MOVD count+0(FP), R23
 	MOVD $cullTrianglesConstants<>(SB), R24
 	MOVD ZR, R25
-	MOVD candidates+8(FP), R19
-	MOVD step+16(FP), R16
+	MOVD owners+8(FP), R19
+	MOVD candidates+16(FP), R20
+	MOVD step+24(FP), R16
 	FMOVS 48(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 16(RSP)
@@ -1028,7 +1857,7 @@ next:
 	smax(2,2,3)
 	FMOVQ 32(R24), F4
 	mul4s(2,2,4)
-	MOVD probes+24(FP), R16
+	MOVD probes+32(FP), R16
 	smov(0,2,0)
 	ADD R0<<4, R16, R0
 	smov(1,2,1)
@@ -1051,7 +1880,7 @@ next:
 	zip2d(5,5,6)
 	and16b(5,5,0)
 	smax(5,5,3)
-	MOVD parts+32(FP), R16
+	MOVD parts+40(FP), R16
 	smov(4,5,0)
 	ADD R4<<6, R16, R4
 	smov(5,5,1)
@@ -1162,11 +1991,11 @@ next:
 	zip2d(28,29,30)
 	zip1d(29,8,9)
 	zip2d(8,8,9)
-	FMOVQ 64(R19), F9
+	FMOVQ 0(R20), F9
 	fsub(9,9,27)
-	FMOVQ 128(R19), F30
+	FMOVQ 64(R20), F30
 	fsub(30,30,28)
-	FMOVQ 192(R19), F31
+	FMOVQ 128(R20), F31
 	fsub(31,31,29)
 	fmul(4,9,20)
 	fmul(1,30,25)
@@ -1184,11 +2013,11 @@ next:
 	fadd(9,9,19)
 	fmul(19,31,17)
 	fadd(9,9,19)
-	FMOVQ 256(R19), F19
+	FMOVQ 192(R20), F19
 	fsub(19,19,27)
-	FMOVQ 320(R19), F30
+	FMOVQ 256(R20), F30
 	fsub(30,30,28)
-	FMOVQ 384(R19), F31
+	FMOVQ 320(R20), F31
 	fsub(31,31,29)
 	FMOVQ F0, 48(RSP)
 	fmul(0,19,20)
@@ -1207,11 +2036,11 @@ next:
 	fadd(12,12,19)
 	fmul(19,31,17)
 	fadd(12,12,19)
-	FMOVQ 448(R19), F19
+	FMOVQ 384(R20), F19
 	fsub(19,19,27)
-	FMOVQ 512(R19), F27
+	FMOVQ 448(R20), F27
 	fsub(27,27,28)
-	FMOVQ 576(R19), F28
+	FMOVQ 512(R20), F28
 	fsub(28,28,29)
 	fmul(29,19,20)
 	fmul(30,27,25)
@@ -1407,9 +2236,9 @@ next:
 	fcmgt(17,10,14)
 	bsl(17,10,14)
 	fsub(10,17,7)
-	FMOVQ F10, 640(R19)
+	FMOVQ F10, 576(R20)
 	FMOVQ 128(R24), F10
-	FMOVQ F10, 704(R19)
+	FMOVQ F10, 640(R20)
 	FMOVQ 64(R0), F10
 	FMOVQ 64(R1), F14
 	FMOVQ 64(R2), F22
@@ -1528,9 +2357,9 @@ next:
 	fcmgt(4,17,3)
 	bsl(4,17,3)
 	fsub(3,4,7)
-	FMOVQ 640(R19), F17
+	FMOVQ 576(R20), F17
 	bit(17,3,2)
-	FMOVQ F17, 640(R19)
+	FMOVQ F17, 576(R20)
 	fmul(3,10,10)
 	fmul(17,14,14)
 	fadd(3,3,17)
@@ -1795,9 +2624,9 @@ next:
 	FMOVQ 704(RSP), F3
 	fsub(8,8,3)
 	FMOVQ 1024(RSP), F10
-	FMOVQ 640(R19), F18
+	FMOVQ 576(R20), F18
 	bsl(10,8,18)
-	FMOVQ F10, 640(R19)
+	FMOVQ F10, 576(R20)
 end1_543:
 	FMOVQ 704(RSP), F2
 	FMOVQ 768(RSP), F3
@@ -1956,7 +2785,7 @@ end1_543:
 	smax(20,20,21)
 	FMOVQ 32(R24), F22
 	mul4s(20,20,22)
-	MOVD probes+24(FP), R16
+	MOVD probes+32(FP), R16
 	smov(0,20,0)
 	ADD R0<<4, R16, R0
 	smov(1,20,1)
@@ -2449,14 +3278,14 @@ end1_543:
 	FMOVQ 704(RSP), F4
 	fsub(4,7,4)
 	FMOVQ 128(RSP), F6
-	FMOVQ 640(R19), F7
+	FMOVQ 576(R20), F7
 	bit(7,4,6)
-	FMOVQ F7, 640(R19)
+	FMOVQ F7, 576(R20)
 	FMOVQ 16(RSP), F4
 	fsub(3,3,4)
-	FMOVQ 768(R19), F4
+	FMOVQ 704(R20), F4
 	bit(4,3,6)
-	FMOVQ F4, 768(R19)
+	FMOVQ F4, 704(R20)
 	fadd(1,1,0)
 	fadd(3,26,0)
 	fadd(0,5,0)
@@ -2491,18 +3320,19 @@ end1_543:
 	fcmgt(0,2,0)
 	and16b(0,0,4)
 	add4s(0,1,0)
-	FMOVQ 704(R19), F1
+	FMOVQ 640(R20), F1
 	bsl(6,0,1)
-	FMOVQ F6, 704(R19)
+	FMOVQ F6, 640(R20)
 end1_787:
 end1_402:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $768, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -3670,14 +4500,15 @@ SPLAT(loadMeetingsConstants,80,0x41000000)
 SPLAT(loadMeetingsConstants,96,0x41800000)
 SPLAT(loadMeetingsConstants,112,0x3f000000)
 GLOBL loadMeetingsConstants<>(SB), RODATA|NOPTR, $128
-TEXT ·LoadMeetingsNEON(SB), 0, $24-56
+TEXT ·LoadMeetingsNEON(SB), 0, $24-72
 	MOVD count+0(FP), R23
 	MOVD $loadMeetingsConstants<>(SB), R24
 	MOVD ZR, R25
-	MOVD meetings+8(FP), R19
-	MOVD pairs+24(FP), R20
-	MOVD frames+32(FP), R21
-	MOVD step+16(FP), R16
+	MOVD indices+8(FP), R19
+	MOVD times+16(FP), R20
+	MOVD pairs+24(FP), R21
+	MOVD frames+32(FP), R22
+	MOVD step+48(FP), R16
 	FMOVS 48(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 16(RSP)
@@ -3685,104 +4516,122 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 64(R19), F1
+	FMOVQ 0(R19), F1
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD parts+48(FP), R16
+	MOVD meetings+40(FP), R16
 	smov(0,1,0)
-	ADD R0<<6, R16, R0
+	ADD R0<<4, R16, R0
 	smov(1,1,1)
-	ADD R1<<6, R16, R1
+	ADD R1<<4, R16, R1
 	smov(2,1,2)
-	ADD R2<<6, R16, R2
+	ADD R2<<4, R16, R2
 	smov(3,1,3)
-	ADD R3<<6, R16, R3
-	FMOVQ 32(R0), F3
-	FMOVQ 32(R1), F4
-	FMOVQ 32(R2), F5
-	FMOVQ 32(R3), F6
-	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F10
-	FMOVQ 48(R0), F11
-	FMOVQ 48(R1), F12
-	FMOVQ 48(R2), F13
-	FMOVQ 48(R3), F14
-	FMOVQ F2, 3968(R20)
-	FMOVQ F2, 4032(R20)
-	FMOVQ F2, 4096(R20)
-	FMOVQ 192(R19), F15
-	FMOVQ F15, 1152(R21)
-	zip1(16,3,4)
-	zip2(3,3,4)
-	zip1(4,5,6)
-	zip2(5,5,6)
-	zip1d(6,16,4)
-	zip2d(4,16,4)
-	FMOVQ F6, 0(R20)
-	FMOVQ F4, 64(R20)
-	zip1d(4,3,5)
-	zip2d(3,3,5)
-	FMOVQ F4, 128(R20)
-	FMOVQ 0(R19), F4
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(3,5,6)
+	zip2d(4,1,3)
 	and16b(4,4,0)
-	FMOVQ F3, 256(R20)
-	smax(3,4,2)
-	FMOVQ 32(R24), F4
-	mul4s(3,3,4)
-	MOVD probes+40(FP), R16
-	smov(4,3,0)
-	ADD R4<<4, R16, R4
-	smov(5,3,1)
-	ADD R5<<4, R16, R5
-	smov(6,3,2)
-	ADD R6<<4, R16, R6
-	smov(7,3,3)
-	ADD R7<<4, R16, R7
-	FMOVQ 32(R4), F4
-	FMOVQ 32(R5), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 32(R7), F16
-	zip1(17,7,8)
+	smax(4,4,2)
+	MOVD parts+64(FP), R16
+	smov(0,4,0)
+	ADD R0<<6, R16, R0
+	smov(1,4,1)
+	ADD R1<<6, R16, R1
+	smov(2,4,2)
+	ADD R2<<6, R16, R2
+	smov(3,4,3)
+	ADD R3<<6, R16, R3
+	FMOVQ 32(R0), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 32(R2), F7
+	FMOVQ 32(R3), F8
+	FMOVQ 0(R0), F9
+	FMOVQ 0(R1), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	zip1d(1,1,3)
+	FMOVQ 48(R0), F3
+	FMOVQ 48(R1), F13
+	FMOVQ 48(R2), F14
+	FMOVQ 48(R3), F15
+	and16b(1,1,0)
+	smax(1,1,2)
+	FMOVQ 32(R24), F16
+	mul4s(1,1,16)
+	FMOVQ F2, 3968(R21)
+	FMOVQ F2, 4032(R21)
+	FMOVQ F2, 4096(R21)
+	FMOVQ 0(R20), F16
+	FMOVQ F16, 1152(R22)
+	zip1(17,5,6)
+	zip2(5,5,6)
+	zip1(6,7,8)
 	zip2(7,7,8)
-	zip1(8,9,10)
+	zip1d(8,17,6)
+	zip2d(6,17,6)
+	FMOVQ F8, 0(R21)
+	FMOVQ F6, 64(R21)
+	zip1d(6,5,7)
+	zip2d(5,5,7)
+	FMOVQ F6, 128(R21)
+	FMOVQ F5, 256(R21)
+	MOVD probes+56(FP), R16
+	smov(4,1,0)
+	ADD R4<<4, R16, R4
+	smov(5,1,1)
+	ADD R5<<4, R16, R5
+	smov(6,1,2)
+	ADD R6<<4, R16, R6
+	smov(7,1,3)
+	ADD R7<<4, R16, R7
+	FMOVQ 32(R4), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 32(R6), F7
+	FMOVQ 32(R7), F8
+	zip1(17,9,10)
 	zip2(9,9,10)
-	zip1d(10,17,8)
-	zip2d(8,17,8)
-	FMOVQ F2, 1664(R20)
-	FMOVQ F2, 1728(R20)
-	FMOVQ F2, 1792(R20)
-	zip1d(17,7,9)
-	zip2d(7,7,9)
-	FMOVQ F7, 192(R20)
-	fcmgt0(7,7)
-	zip1(9,11,12)
+	zip1(10,11,12)
 	zip2(11,11,12)
-	zip1(12,13,14)
-	zip2(13,13,14)
-	zip1d(14,9,12)
-	zip2d(9,9,12)
-	FMOVQ F9, 384(R20)
-	FMOVQ F14, 320(R20)
-	FMOVQ 64(R24), F9
-	fmul(9,14,9)
-	zip1d(12,11,13)
+	zip1d(12,17,10)
+	zip2d(10,17,10)
+	FMOVQ F2, 1664(R21)
+	FMOVQ F2, 1728(R21)
+	FMOVQ F2, 1792(R21)
+	zip1d(17,9,11)
+	zip2d(9,9,11)
+	FMOVQ F9, 192(R21)
+	fcmgt0(9,9)
+	zip1(11,3,13)
+	zip2(3,3,13)
+	zip1(13,14,15)
+	zip2(14,14,15)
+	zip1d(15,11,13)
 	zip2d(11,11,13)
-	FMOVQ F12, 448(R20)
-	FMOVQ F11, 512(R20)
-	zip1(11,4,5)
-	zip2(4,4,5)
-	zip1(5,6,16)
-	zip2(6,6,16)
-	zip1d(12,11,5)
-	zip2d(5,11,5)
-	zip1d(11,4,6)
-	zip2d(4,4,6)
-	and16b(0,4,0)
+	FMOVQ F11, 384(R21)
+	FMOVQ F15, 320(R21)
+	FMOVQ 64(R24), F11
+	fmul(11,15,11)
+	zip1d(13,3,14)
+	zip2d(3,3,14)
+	FMOVQ F13, 448(R21)
+	FMOVQ F3, 512(R21)
+	zip1(3,5,6)
+	zip2(5,5,6)
+	zip1(6,7,8)
+	zip2(7,7,8)
+	zip1d(8,3,6)
+	zip2d(3,3,6)
+	zip1d(6,5,7)
+	zip2d(5,5,7)
+	and16b(0,5,0)
 	smax(0,0,2)
-	MOVD parts+48(FP), R16
+	MOVD parts+64(FP), R16
 	smov(8,0,0)
 	ADD R8<<6, R16, R8
 	smov(9,0,1)
@@ -3792,218 +4641,218 @@ next:
 	smov(11,0,3)
 	ADD R11<<6, R16, R11
 	FMOVQ 32(R8), F2
-	FMOVQ 32(R9), F4
-	FMOVQ 32(R10), F6
+	FMOVQ 32(R9), F5
+	FMOVQ 32(R10), F7
 	FMOVQ 32(R11), F13
-	zip1(14,2,4)
-	zip2(2,2,4)
-	zip1(4,6,13)
-	zip2(6,6,13)
-	zip1d(13,14,4)
-	zip2d(4,14,4)
-	FMOVQ F13, 576(R20)
-	FMOVQ F4, 640(R20)
-	zip1d(4,2,6)
-	zip2d(2,2,6)
-	FMOVQ F4, 704(R20)
-	FMOVQ F2, 832(R20)
+	zip1(14,2,5)
+	zip2(2,2,5)
+	zip1(5,7,13)
+	zip2(7,7,13)
+	zip1d(13,14,5)
+	zip2d(5,14,5)
+	FMOVQ F13, 576(R21)
+	FMOVQ F5, 640(R21)
+	zip1d(5,2,7)
+	zip2d(2,2,7)
+	FMOVQ F5, 704(R21)
+	FMOVQ F2, 832(R21)
 	FMOVQ 0(R8), F2
-	FMOVQ 0(R9), F4
-	FMOVQ 0(R10), F6
+	FMOVQ 0(R9), F5
+	FMOVQ 0(R10), F7
 	FMOVQ 0(R11), F13
-	zip2(2,2,4)
-	zip2(4,6,13)
-	zip2d(2,2,4)
-	FMOVQ F2, 768(R20)
-	FMOVQ 48(R8), F4
-	FMOVQ 48(R9), F6
+	zip2(2,2,5)
+	zip2(5,7,13)
+	zip2d(2,2,5)
+	FMOVQ F2, 768(R21)
+	FMOVQ 48(R8), F5
+	FMOVQ 48(R9), F7
 	FMOVQ 48(R10), F13
 	FMOVQ 48(R11), F14
-	zip1(0,4,6)
-	zip2(4,4,6)
-	zip1(6,13,14)
+	zip1(0,5,7)
+	zip2(5,5,7)
+	zip1(7,13,14)
 	zip2(13,13,14)
-	zip1d(14,0,6)
-	zip2d(0,0,6)
+	zip1d(14,0,7)
+	zip2d(0,0,7)
 	fadd(2,0,2)
-	FMOVQ F14, 896(R20)
-	FMOVQ 96(R24), F6
-	fmul(6,14,6)
-	fsub(6,0,6)
-	FMOVQ F0, 960(R20)
+	FMOVQ F14, 896(R21)
+	FMOVQ 96(R24), F7
+	fmul(7,14,7)
+	fsub(7,0,7)
+	FMOVQ F0, 960(R21)
 	FMOVQ 112(R24), F0
-	fmul(0,6,0)
-	zip1d(6,4,13)
-	zip2d(4,4,13)
-	FMOVQ F6, 1024(R20)
-	FMOVQ F4, 1088(R20)
-	fmul(4,12,15)
-	FMOVQ F4, 1216(R21)
-	fmul(6,5,15)
-	FMOVQ F6, 1280(R21)
-	fmul(13,11,15)
-	FMOVQ F13, 1344(R21)
+	fmul(0,7,0)
+	zip1d(7,5,13)
+	zip2d(5,5,13)
+	FMOVQ F7, 1024(R21)
+	FMOVQ F5, 1088(R21)
+	fmul(5,8,16)
+	FMOVQ F5, 1216(R22)
+	fmul(7,3,16)
+	FMOVQ F7, 1280(R22)
+	fmul(13,6,16)
+	FMOVQ F13, 1344(R22)
 	FMOVQ 48(R24), F14
-	fsub(14,14,15)
-	fmul(12,12,14)
-	fmul(5,5,14)
-	fmul(11,11,14)
-	FMOVQ F12, 896(R21)
-	FMOVQ F5, 960(R21)
-	FMOVQ F11, 1024(R21)
-	fmul(12,12,12)
-	fmul(5,5,5)
-	fadd(5,12,5)
-	fmul(11,11,11)
-	fadd(5,5,11)
-	fsqrt(5,5)
-	FMOVQ 48(R4), F11
-	FMOVQ 48(R5), F12
+	fsub(14,14,16)
+	fmul(8,8,14)
+	fmul(3,3,14)
+	fmul(6,6,14)
+	FMOVQ F8, 896(R22)
+	FMOVQ F3, 960(R22)
+	FMOVQ F6, 1024(R22)
+	fmul(8,8,8)
+	fmul(3,3,3)
+	fadd(3,8,3)
+	fmul(6,6,6)
+	fadd(3,3,6)
+	fsqrt(3,3)
+	FMOVQ 48(R4), F6
+	FMOVQ 48(R5), F8
 	FMOVQ 48(R6), F14
 	FMOVQ 48(R7), F15
-	zip2(11,11,12)
-	zip2(12,14,15)
-	zip2d(11,11,12)
-	fcmgt(12,9,11)
-	bsl(12,11,9)
-	FMOVQ 16(RSP), F9
-	fadd(9,12,9)
-	FMOVQ 0(R4), F11
-	FMOVQ 0(R5), F12
+	zip2(6,6,8)
+	zip2(8,14,15)
+	zip2d(6,6,8)
+	fcmgt(8,11,6)
+	bsl(8,6,11)
+	FMOVQ 16(RSP), F6
+	fadd(6,8,6)
+	FMOVQ 0(R4), F8
+	FMOVQ 0(R5), F11
 	FMOVQ 0(R6), F14
 	FMOVQ 0(R7), F15
-	zip1(16,11,12)
-	zip2(11,11,12)
-	zip1(12,14,15)
+	zip1(16,8,11)
+	zip2(8,8,11)
+	zip1(11,14,15)
 	zip2(14,14,15)
-	zip1d(15,16,12)
-	zip2d(12,16,12)
-	fadd(4,15,4)
-	fadd(6,12,6)
-	fsub(4,4,10)
-	fsub(6,6,8)
-	zip1d(8,11,14)
-	zip2d(10,11,14)
-	fadd(9,9,10)
-	fadd(8,8,13)
+	zip1d(15,16,11)
+	zip2d(11,16,11)
+	fadd(5,15,5)
+	fadd(7,11,7)
+	fsub(5,5,12)
+	fsub(7,7,10)
+	zip1d(10,8,14)
+	zip2d(8,8,14)
+	fadd(6,6,8)
+	fadd(8,10,13)
 	FMOVQ 16(R0), F10
 	FMOVQ 16(R1), F11
 	FMOVQ 16(R2), F12
 	FMOVQ 16(R3), F13
-	fsub(1,8,17)
-	FMOVQ F9, 1088(R21)
+	fsub(4,8,17)
+	FMOVQ F6, 1088(R22)
 	zip1(8,10,11)
 	zip2(10,10,11)
 	zip1(11,12,13)
 	zip2(12,12,13)
 	zip1d(13,8,11)
 	zip2d(8,8,11)
-	FMOVQ F13, 448(R21)
-	FMOVQ F8, 512(R21)
+	FMOVQ F13, 448(R22)
+	FMOVQ F8, 512(R22)
 	zip1d(11,10,12)
 	zip2d(10,10,12)
-	FMOVQ F11, 576(R21)
-	FMOVQ F10, 640(R21)
-	fmul(12,6,11)
-	fmul(14,1,8)
+	FMOVQ F11, 576(R22)
+	FMOVQ F10, 640(R22)
+	fmul(12,7,11)
+	fmul(14,4,8)
 	fsub(12,12,14)
 	fadd(12,12,12)
-	fmul(14,1,13)
-	fmul(15,4,11)
+	fmul(14,4,13)
+	fmul(15,5,11)
 	fsub(14,14,15)
 	fadd(14,14,14)
-	fmul(15,4,8)
-	fmul(16,6,13)
+	fmul(15,5,8)
+	fmul(16,7,13)
 	fsub(15,15,16)
 	fadd(15,15,15)
 	fmul(16,10,12)
-	fadd(4,4,16)
+	fadd(5,5,16)
 	fmul(16,10,14)
-	fadd(6,6,16)
+	fadd(7,7,16)
 	fmul(16,10,15)
-	fadd(1,1,16)
+	fadd(4,4,16)
 	fmul(16,14,11)
 	fmul(14,14,13)
 	fmul(17,15,8)
 	fsub(16,16,17)
-	fadd(4,4,16)
-	FMOVQ F4, 1152(R20)
-	fmul(4,15,13)
+	fadd(5,5,16)
+	FMOVQ F5, 1152(R21)
+	fmul(5,15,13)
 	fneg(13,13)
 	fmul(15,12,11)
-	fsub(4,4,15)
-	fadd(4,6,4)
-	FMOVQ F4, 1216(R20)
-	fmul(4,12,8)
-	fsub(4,4,14)
-	fadd(1,1,4)
-	FMOVQ 16(R4), F4
-	FMOVQ 16(R5), F6
+	fsub(5,5,15)
+	fadd(5,7,5)
+	FMOVQ F5, 1216(R21)
+	fmul(5,12,8)
+	fsub(5,5,14)
+	fadd(4,4,5)
+	FMOVQ 16(R4), F5
+	FMOVQ 16(R5), F7
 	FMOVQ 16(R6), F12
 	FMOVQ 16(R7), F14
-	FMOVQ F1, 1280(R20)
+	FMOVQ F4, 1280(R21)
 	fneg(1,8)
-	fneg(3,11)
-	zip1(8,4,6)
-	zip2(4,4,6)
-	zip1(6,12,14)
+	fneg(4,11)
+	zip1(8,5,7)
+	zip2(5,5,7)
+	zip1(7,12,14)
 	zip2(11,12,14)
-	zip1d(12,8,6)
-	zip2d(6,8,6)
-	zip1d(8,4,11)
-	zip2d(4,4,11)
+	zip1d(12,8,7)
+	zip2d(7,8,7)
+	zip1d(8,5,11)
+	zip2d(5,5,11)
 	fmul(11,12,10)
-	fmul(14,6,10)
+	fmul(14,7,10)
 	fmul(15,8,10)
-	fmul(10,10,4)
-	fmul(16,4,13)
+	fmul(10,10,5)
+	fmul(16,5,13)
 	fadd(11,11,16)
-	fmul(16,4,1)
+	fmul(16,5,1)
 	fadd(14,14,16)
-	fmul(4,4,3)
-	fadd(4,15,4)
+	fmul(5,5,4)
+	fadd(5,15,5)
 	fmul(15,1,8)
-	fmul(16,3,6)
+	fmul(16,4,7)
 	fsub(15,15,16)
 	fadd(11,11,15)
-	FMOVQ F11, 1344(R20)
-	fmul(11,3,12)
-	fmul(3,3,8)
+	FMOVQ F11, 1344(R21)
+	fmul(11,4,12)
+	fmul(4,4,8)
 	fmul(8,13,8)
 	fsub(8,11,8)
 	fadd(8,14,8)
-	FMOVQ F8, 1408(R20)
-	fmul(8,13,6)
+	FMOVQ F8, 1408(R21)
+	fmul(8,13,7)
 	fmul(11,13,12)
 	fmul(12,1,12)
 	fsub(8,8,12)
-	fadd(4,4,8)
-	fmul(1,1,6)
-	FMOVQ 80(R24), F6
-	fmul(6,2,6)
+	fadd(5,5,8)
+	fmul(1,1,7)
+	FMOVQ 80(R24), F7
+	fmul(7,2,7)
 	fadd(1,11,1)
-	bsl(7,6,2)
-	fcmgt(2,7,5)
-	fadd(1,1,3)
-	bsl(2,5,7)
+	bsl(9,7,2)
+	fcmgt(2,9,3)
+	fadd(1,1,4)
+	bsl(2,3,9)
 	fcmgt(3,2,0)
 	fsub(1,10,1)
 	bsl(3,2,0)
-	fadd(0,9,3)
-	FMOVQ F4, 1472(R20)
-	FMOVQ F1, 1536(R20)
-	FMOVQ F0, 1600(R20)
+	fadd(0,6,3)
+	FMOVQ F5, 1472(R21)
+	FMOVQ F1, 1536(R21)
+	FMOVQ F0, 1600(R21)
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
 	ADD $16, R20
 	ADD $16, R21
+	ADD $16, R22
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $192, R19
-	ADD $7040, R20
-	ADD $1472, R21
+	ADD $7040, R21
+	ADD $1536, R22
 	B next
 done:
 	RET
@@ -4012,9 +4861,9 @@ DATA storePiecesConstants<>+0(SB)/8, $0x100000000
 DATA storePiecesConstants<>+8(SB)/8, $0x300000002
 DATA storePiecesConstants<>+16(SB)/8, $0x500000004
 DATA storePiecesConstants<>+24(SB)/8, $0x700000006
-SPLAT(storePiecesConstants,32,0x7)
-SPLAT(storePiecesConstants,48,0x3f7c28f6)
-SPLAT(storePiecesConstants,64,0x1)
+SPLAT(storePiecesConstants,32,0x1)
+SPLAT(storePiecesConstants,48,0x7)
+SPLAT(storePiecesConstants,64,0x3f7c28f6)
 SPLAT(storePiecesConstants,80,0x4)
 SPLAT(storePiecesConstants,96,0x2)
 SPLAT(storePiecesConstants,112,0x3)
@@ -4022,286 +4871,308 @@ SPLAT(storePiecesConstants,128,0x3f7d70a4)
 SPLAT(storePiecesConstants,144,0x3fa00000)
 SPLAT(storePiecesConstants,160,0x3ca3d70a)
 SPLAT(storePiecesConstants,176,0x3f800000)
-SPLAT(storePiecesConstants,192,0x3d23d70a)
-SPLAT(storePiecesConstants,208,0xffffffff)
-SPLAT(storePiecesConstants,224,0x9)
-SPLAT(storePiecesConstants,240,0x7149f2ca)
-GLOBL storePiecesConstants<>(SB), RODATA|NOPTR, $256
-TEXT ·StorePiecesNEON(SB), 0, $264-64
+SPLAT(storePiecesConstants,192,0xffffffff)
+SPLAT(storePiecesConstants,208,0x3f000000)
+SPLAT(storePiecesConstants,224,0x3d23d70a)
+SPLAT(storePiecesConstants,240,0x5)
+SPLAT(storePiecesConstants,256,0x7149f2ca)
+SPLAT(storePiecesConstants,272,0x6)
+SPLAT(storePiecesConstants,288,0x3ba3d70a)
+GLOBL storePiecesConstants<>(SB), RODATA|NOPTR, $304
+TEXT ·StorePiecesNEON(SB), 0, $360-72
 	MOVD count+0(FP), R23
 	MOVD $storePiecesConstants<>(SB), R24
 	MOVD ZR, R25
-	MOVD meetings+8(FP), R19
-	MOVD pairs+24(FP), R20
-	MOVD frames+32(FP), R21
-	MOVD advancing+48(FP), R16
+	MOVD indices+8(FP), R19
+	MOVD pairs+16(FP), R20
+	MOVD frames+24(FP), R21
+	MOVD advancing+56(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 160(RSP)
-	MOVD step+16(FP), R16
+	FMOVQ F0, 176(RSP)
+	MOVD step+40(FP), R16
 	FMOVS 48(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 176(RSP)
+	FMOVQ F0, 192(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 448(R20), F1
-	FMOVQ 32(R24), F2
-	cmeq(1,1,2)
-	FMOVQ 2560(R20), F3
-	FMOVQ 2496(R20), F4
-	fcmgt(5,3,4)
-	bsl(5,4,3)
-	FMOVQ 2432(R20), F3
-	fcmgt(4,5,3)
-	bsl(4,3,5)
-	FMOVQ 48(R24), F3
-	fcmgt(3,4,3)
-	and16b(1,1,3)
-	FMOVQ 160(RSP), F3
-	FMOVQ 64(R24), F4
-	cmeq(3,3,4)
-	bic(1,3,1)
-	FMOVQ 512(R21), F3
-	FMOVQ 2752(R20), F5
-	fmul(6,3,5)
-	FMOVQ 576(R21), F7
-	FMOVQ 2688(R20), F8
-	fmul(9,7,8)
-	fsub(6,6,9)
-	FMOVQ 2624(R20), F9
-	fmul(10,7,9)
-	FMOVQ 448(R21), F11
-	fmul(12,11,5)
-	fsub(10,10,12)
-	fmul(12,11,8)
-	fmul(13,3,9)
-	fsub(12,12,13)
-	fadd(6,6,6)
-	fadd(10,10,10)
-	fadd(12,12,12)
-	FMOVQ 640(R21), F13
-	fmul(14,13,6)
-	fadd(9,9,14)
-	fmul(14,13,10)
-	fadd(8,8,14)
-	fmul(13,13,12)
-	fadd(5,5,13)
-	fmul(13,3,12)
-	fmul(14,7,10)
-	fsub(13,13,14)
-	fmul(7,7,6)
-	fmul(12,11,12)
-	fsub(7,7,12)
-	fmul(10,11,10)
-	fmul(3,3,6)
-	fsub(3,10,3)
-	fadd(6,9,13)
-	fadd(7,8,7)
-	fadd(3,5,3)
-	FMOVQ 2880(R20), F5
-	FMOVQ 80(R24), F8
-	smin(5,5,8)
-	cmgt(8,5,4)
-	FMOVQ 3392(R20), F9
-	FMOVQ 3136(R20), F10
-	fcmgt(11,9,10)
-	bsl(11,10,9)
-	bsl(8,11,10)
-	FMOVQ 96(R24), F9
-	cmgt(10,5,9)
-	FMOVQ 3648(R20), F11
-	fcmgt(12,11,8)
-	bsl(12,8,11)
-	bsl(10,12,8)
-	FMOVQ 112(R24), F8
-	cmgt(11,5,8)
-	FMOVQ 3904(R20), F12
-	fcmgt(13,12,10)
-	bsl(13,10,12)
-	bsl(11,13,10)
-	FMOVQ 896(R21), F10
-	fmul(12,10,6)
-	FMOVQ 960(R21), F13
-	fmul(14,13,7)
-	fadd(12,12,14)
-	FMOVQ 1024(R21), F14
-	fmul(15,14,3)
-	fadd(12,12,15)
-	fneg(12,12)
-	FMOVQ 1152(R21), F15
-	fcmgt0(16,15)
-	fcmgt0(17,12)
-	bic(16,16,17)
-	movi0(17)
-	cmgt(18,5,17)
-	fmaxnm(19,12,17)
-	FMOVQ 1088(R21), F20
-	fadd(19,20,19)
-	fcmgt(19,19,11)
-	and16b(18,18,19)
-	bic(16,18,16)
-	fdiv(18,11,12)
-	FMOVQ 128(R24), F19
-	fminnm(18,18,19)
-	fmul(19,12,6)
-	fadd(10,10,19)
-	fmul(19,12,7)
-	fadd(13,13,19)
-	fmul(19,12,3)
-	fadd(14,14,19)
-	fmul(10,10,10)
-	fmul(13,13,13)
-	fadd(10,10,13)
-	fmul(13,14,14)
-	fadd(10,10,13)
-	fsqrt(10,10)
-	fmul(10,10,18)
-	fcmgt0(13,11)
-	and16b(13,16,13)
-	FMOVQ 144(R24), F14
-	fmul(12,12,14)
-	fcmgt(12,12,11)
-	and16b(12,13,12)
-	FMOVQ 896(R20), F13
-	FMOVQ 320(R20), F14
-	fcmgt(19,13,14)
-	bsl(19,14,13)
-	FMOVQ 160(R24), F13
-	fmul(13,19,13)
-	fcmgt(10,10,13)
-	and16b(10,12,10)
-	and16b(1,10,1)
-	FMOVQ 176(R24), F10
-	fsub(12,10,15)
-	fmul(12,12,18)
-	fadd(12,15,12)
-	and16b(1,12,1)
-	FMOVQ F1, 1152(R21)
-	and16b(1,5,16)
-	FMOVQ 0(R19), F5
-	and16b(12,5,0)
-	smax(12,12,17)
-	mul4s(12,12,2)
-	MOVD probes+40(FP), R16
-	smov(0,12,0)
+	FMOVQ 0(R19), F1
+	and16b(2,1,0)
+	movi0(3)
+	smax(2,2,3)
+	MOVD meetings+32(FP), R16
+	smov(0,2,0)
 	ADD R0<<4, R16, R0
-	smov(1,12,1)
+	smov(1,2,1)
 	ADD R1<<4, R16, R1
-	smov(2,12,2)
+	smov(2,2,2)
 	ADD R2<<4, R16, R2
-	smov(3,12,3)
+	smov(3,2,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 48(R0), F13
-	FMOVQ 48(R1), F15
-	FMOVQ 48(R2), F16
-	FMOVQ 48(R3), F18
-	zip2(12,13,15)
-	zip2(13,16,18)
-	zip2d(12,12,13)
-	FMOVQ 192(R24), F13
-	fmul(13,14,13)
-	fcmgt(14,13,12)
-	bsl(14,12,13)
-	FMOVQ 2816(R20), F12
-	fsub(12,12,14)
-	FMOVQ 176(RSP), F13
-	fsub(12,12,13)
-	FMOVQ 1216(R21), F13
-	fmul(15,13,13)
-	FMOVQ 1280(R21), F16
-	fmul(18,16,16)
-	fadd(15,15,18)
-	FMOVQ 1344(R21), F18
-	fmul(19,18,18)
-	fadd(15,15,19)
-	fsqrt(15,15)
-	fcmgt0(15,15)
-	bic(12,12,15)
-	FMOVQ 128(R19), F15
-	orn(19,15,0)
-	FMOVQ 208(R24), F20
-	smax(19,19,20)
-	FMOVQ 224(R24), F21
-	mul4s(19,19,21)
-	zip1(22,6,7)
-	zip1(23,3,1)
-	zip2(24,6,7)
-	zip2(25,3,1)
-	zip1(26,13,16)
-	zip1(27,18,12)
-	zip2(13,13,16)
-	zip2(12,18,12)
-	MOVD pieces+56(FP), R16
-	ADD $16, RSP, R17
-	smov(0,19,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,19,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,19,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,19,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F22, F23), 0(R0)
-	FSTPD (F26, F27), 16(R0)
-	zip2d(16,22,23)
-	zip2d(18,26,27)
-	FSTPQ (F16, F18), 0(R1)
-	FSTPD (F24, F25), 0(R2)
-	FSTPD (F13, F12), 16(R2)
-	zip2d(16,24,25)
-	zip2d(12,13,12)
-	FSTPQ (F16, F12), 0(R3)
-	cmgt(12,1,17)
-	and16b(0,0,12)
-	umaxp(13,0,0)
-	FMOVD F13, R16
-	CBZ R16, end1_216
-	FMOVQ 448(R21), F13
-	fadd(16,13,13)
-	FMOVQ 512(R21), F18
-	fadd(19,18,18)
-	FMOVQ 576(R21), F22
-	fadd(23,22,22)
-	fmul(24,16,13)
-	fmul(25,19,13)
-	fmul(13,23,13)
-	fmul(26,19,18)
-	fmul(18,23,18)
-	fmul(22,23,22)
-	FMOVQ 640(R21), F27
-	fmul(16,16,27)
-	fmul(19,19,27)
-	fmul(23,23,27)
-	fadd(27,26,22)
-	fsub(27,10,27)
-	fadd(28,25,23)
-	fsub(29,13,19)
-	fsub(23,25,23)
-	fadd(22,24,22)
-	fsub(22,10,22)
-	fadd(25,18,16)
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F7
+	zip1(2,4,5)
+	zip1(4,6,7)
+	zip1d(2,2,4)
+	FMOVQ 448(R20), F4
+	FMOVQ 48(R24), F5
+	cmeq(4,4,5)
+	FMOVQ 2560(R20), F6
+	FMOVQ 2496(R20), F7
+	fcmgt(8,6,7)
+	bsl(8,7,6)
+	FMOVQ 2432(R20), F6
+	fcmgt(7,8,6)
+	bsl(7,6,8)
+	FMOVQ 176(RSP), F6
+	FMOVQ 32(R24), F8
+	cmeq(6,6,8)
+	FMOVQ 64(R24), F9
+	fcmgt(9,7,9)
+	and16b(9,4,9)
+	bic(6,6,9)
+	FMOVQ 512(R21), F9
+	FMOVQ 2752(R20), F10
+	fmul(11,9,10)
+	FMOVQ 576(R21), F12
+	FMOVQ 2688(R20), F13
+	fmul(14,12,13)
+	fsub(11,11,14)
+	FMOVQ 2624(R20), F14
+	fmul(15,12,14)
+	FMOVQ 448(R21), F16
+	fmul(17,16,10)
+	fsub(15,15,17)
+	fmul(17,16,13)
+	fmul(18,9,14)
+	fsub(17,17,18)
+	fadd(11,11,11)
+	fadd(15,15,15)
+	fadd(17,17,17)
+	FMOVQ 640(R21), F18
+	fmul(19,18,11)
+	fadd(14,14,19)
+	fmul(19,18,15)
 	fadd(13,13,19)
-	fsub(16,18,16)
-	fadd(18,24,26)
-	fsub(10,10,18)
-	FMOVQ 1216(R21), F18
-	fmul(19,18,6)
-	FMOVQ 1280(R21), F24
-	fmul(26,24,7)
-	fadd(19,19,26)
-	FMOVQ 1344(R21), F26
-	fmul(30,26,3)
-	fadd(19,19,30)
-	and16b(5,5,0)
-	smax(5,5,17)
-	mul4s(2,5,2)
-	MOVD probes+40(FP), R16
+	fmul(18,18,17)
+	fadd(10,10,18)
+	fmul(18,9,17)
+	fmul(19,12,15)
+	fsub(18,18,19)
+	fmul(12,12,11)
+	fmul(17,16,17)
+	fsub(12,12,17)
+	fmul(15,16,15)
+	fmul(9,9,11)
+	fsub(9,15,9)
+	fadd(11,14,18)
+	fadd(12,13,12)
+	fadd(9,10,9)
+	FMOVQ 2880(R20), F10
+	FMOVQ 80(R24), F13
+	smin(10,10,13)
+	cmgt(14,10,8)
+	FMOVQ 3392(R20), F15
+	FMOVQ 3136(R20), F16
+	fcmgt(17,15,16)
+	bsl(17,16,15)
+	bsl(14,17,16)
+	FMOVQ 96(R24), F15
+	cmgt(16,10,15)
+	FMOVQ 3648(R20), F17
+	fcmgt(18,17,14)
+	bsl(18,14,17)
+	bsl(16,18,14)
+	FMOVQ 112(R24), F14
+	cmgt(17,10,14)
+	FMOVQ 3904(R20), F18
+	fcmgt(19,18,16)
+	bsl(19,16,18)
+	bsl(17,19,16)
+	FMOVQ 896(R21), F16
+	fmul(18,16,11)
+	FMOVQ 960(R21), F19
+	fmul(20,19,12)
+	fadd(18,18,20)
+	FMOVQ 1024(R21), F20
+	fmul(21,20,9)
+	fadd(18,18,21)
+	fneg(18,18)
+	FMOVQ 1152(R21), F21
+	fcmgt0(22,21)
+	fcmgt0(23,18)
+	bic(22,22,23)
+	cmgt(23,10,3)
+	fmaxnm(24,18,3)
+	FMOVQ 1088(R21), F25
+	fadd(24,25,24)
+	fcmgt(24,24,17)
+	and16b(23,23,24)
+	bic(22,23,22)
+	fdiv(23,17,18)
+	FMOVQ 128(R24), F24
+	fminnm(23,23,24)
+	fmul(24,18,11)
+	fadd(16,16,24)
+	fmul(24,18,12)
+	fadd(19,19,24)
+	fmul(24,18,9)
+	fadd(20,20,24)
+	fmul(16,16,16)
+	fmul(19,19,19)
+	fadd(16,16,19)
+	fmul(19,20,20)
+	fadd(16,16,19)
+	fsqrt(16,16)
+	fmul(16,16,23)
+	fcmgt0(19,17)
+	and16b(19,22,19)
+	FMOVQ 144(R24), F20
+	fmul(18,18,20)
+	fcmgt(18,18,17)
+	and16b(18,19,18)
+	FMOVQ 896(R20), F19
+	FMOVQ 320(R20), F20
+	fcmgt(24,19,20)
+	bsl(24,20,19)
+	FMOVQ 160(R24), F19
+	fmul(19,24,19)
+	fcmgt(16,16,19)
+	and16b(16,18,16)
+	and16b(6,16,6)
+	FMOVQ 176(R24), F16
+	fsub(18,16,21)
+	fmul(18,18,23)
+	fadd(18,21,18)
+	and16b(18,18,6)
+	FMOVQ F18, 1152(R21)
+	and16b(10,10,22)
+	cmgt(18,10,3)
+	mvn(4,4)
+	FMOVQ 208(R24), F19
+	fcmgt(7,19,7)
+	orr(4,4,7)
+	and16b(4,18,4)
+	orr(4,6,4)
+	and16b(4,4,8)
+	FMOVQ F4, 1536(R21)
+	FMOVQ 224(R24), F4
+	fmul(6,24,4)
+	fminnm(4,6,4)
+	FMOVQ 1216(R21), F6
+	fmul(6,6,6)
+	FMOVQ 1280(R21), F7
+	fmul(7,7,7)
+	fadd(6,6,7)
+	FMOVQ 1344(R21), F7
+	fmul(7,7,7)
+	fadd(6,6,7)
+	fsqrt(6,6)
+	fcmgt0(6,6)
+	FMOVQ 2816(R20), F7
+	fsub(7,7,4)
+	FMOVQ 192(RSP), F20
+	fsub(7,7,20)
+	bic(7,7,6)
+	and16b(20,2,0)
+	smax(20,20,3)
+	mul4s(20,20,5)
+	MOVD probes+48(FP), R16
+	smov(0,20,0)
+	ADD R0<<4, R16, R0
+	smov(1,20,1)
+	ADD R1<<4, R16, R1
+	smov(2,20,2)
+	ADD R2<<4, R16, R2
+	smov(3,20,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 48(R0), F21
+	FMOVQ 48(R1), F22
+	FMOVQ 48(R2), F23
+	FMOVQ 48(R3), F24
+	zip2(20,21,22)
+	zip2(21,23,24)
+	zip2d(20,20,21)
+	fmul(20,20,19)
+	fcmgt(21,7,20)
+	bsl(21,7,20)
+	orn(7,1,0)
+	FMOVQ 192(R24), F20
+	smax(7,7,20)
+	FMOVQ 240(R24), F22
+	mul4s(7,7,22)
+	zip1(23,10,21)
+	zip1(24,21,3)
+	zip2(25,10,21)
+	zip2(21,21,3)
+	MOVD pieces+64(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F23, F24), 0(R0)
+	zip2d(23,23,24)
+	FMOVQ F23, 0(R1)
+	FSTPD (F25, F21), 0(R2)
+	zip2d(21,25,21)
+	FMOVQ F21, 0(R3)
+	and16b(0,0,18)
+	umaxp(7,0,0)
+	FMOVD F7, R16
+	CBZ R16, end1_235
+	FMOVQ 448(R21), F7
+	fadd(21,7,7)
+	FMOVQ 512(R21), F23
+	fadd(24,23,23)
+	FMOVQ 576(R21), F25
+	fadd(26,25,25)
+	fmul(27,21,7)
+	fmul(28,24,7)
+	fmul(7,26,7)
+	fmul(29,24,23)
+	fmul(23,26,23)
+	fmul(25,26,25)
+	FMOVQ 640(R21), F30
+	fmul(21,21,30)
+	fmul(24,24,30)
+	fmul(26,26,30)
+	fadd(30,29,25)
+	fsub(30,16,30)
+	fadd(31,28,26)
+	fsub(19,7,24)
+	fsub(26,28,26)
+	fadd(25,27,25)
+	fsub(25,16,25)
+	fadd(28,23,21)
+	fadd(7,7,24)
+	fsub(21,23,21)
+	fadd(23,27,29)
+	fsub(16,16,23)
+	FMOVQ 1216(R21), F23
+	fmul(24,23,11)
+	FMOVQ 1280(R21), F27
+	fmul(29,27,12)
+	fadd(24,24,29)
+	FMOVQ 1344(R21), F29
+	fmul(29,29,9)
+	fadd(24,24,29)
+	and16b(2,2,0)
+	smax(2,2,3)
+	mul4s(2,2,5)
+	MOVD probes+48(FP), R16
 	smov(0,2,0)
 	ADD R0<<4, R16, R0
 	smov(1,2,1)
@@ -4311,350 +5182,434 @@ next:
 	smov(3,2,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 32(R0), F5
-	FMOVQ 32(R1), F30
-	FMOVQ 32(R2), F31
-	FMOVQ 32(R3), F26
-	zip1(18,5,30)
-	zip1(24,31,26)
-	zip2(5,5,30)
-	zip2(26,31,26)
-	zip1d(30,18,24)
-	zip2d(18,18,24)
-	zip1d(5,5,26)
-	fmul(24,30,6)
-	fmul(18,18,7)
-	fadd(18,24,18)
-	fmul(5,5,3)
-	fadd(5,18,5)
-	FMOVQ 64(R0), F18
-	FMOVQ 64(R1), F24
-	FMOVQ 64(R2), F26
-	FMOVQ 64(R3), F30
-	zip1(31,18,24)
-	zip1(17,26,30)
-	zip2(18,18,24)
-	zip2(24,26,30)
-	zip1d(26,31,17)
-	zip2d(17,31,17)
-	zip1d(18,18,24)
-	fmul(24,7,18)
-	fmul(30,3,17)
-	fsub(24,24,30)
-	fmul(3,3,26)
-	fmul(18,6,18)
-	fsub(3,3,18)
-	fmul(6,6,17)
-	fmul(7,7,26)
-	fsub(6,6,7)
-	FMOVQ 768(R20), F7
-	FMOVQ 2624(R20), F17
-	fmul(17,7,17)
-	FMOVQ 2944(R20), F18
-	fadd(18,18,17)
-	FMOVQ 2688(R20), F26
-	fmul(26,7,26)
-	FMOVQ 3008(R20), F30
-	fadd(30,30,26)
-	FMOVQ 2752(R20), F31
-	fmul(31,7,31)
-	FMOVQ 3072(R20), F7
-	fadd(7,7,31)
-	FMOVQ F14, 192(RSP)
-	fmul(14,18,27)
-	FMOVQ F11, 208(RSP)
-	fmul(11,30,23)
+	FMOVQ 32(R1), F29
+	FMOVQ 32(R2), F23
+	FMOVQ 32(R3), F27
+	zip1(3,5,29)
+	zip1(13,23,27)
+	zip2(5,5,29)
+	zip2(23,23,27)
+	zip1d(27,3,13)
+	zip2d(3,3,13)
+	zip1d(5,5,23)
+	fmul(13,27,11)
+	fmul(3,3,12)
+	fadd(3,13,3)
+	fmul(5,5,9)
+	fadd(3,3,5)
+	FMOVQ 64(R0), F5
+	FMOVQ 64(R1), F13
+	FMOVQ 64(R2), F23
+	FMOVQ 64(R3), F27
+	zip1(29,5,13)
+	FMOVQ F17, 208(RSP)
+	zip1(17,23,27)
+	zip2(5,5,13)
+	zip2(13,23,27)
+	zip1d(23,29,17)
+	zip2d(17,29,17)
+	zip1d(5,5,13)
+	fmul(13,12,5)
+	fmul(27,9,17)
+	fsub(13,13,27)
+	fmul(27,9,23)
+	fmul(5,11,5)
+	fsub(5,27,5)
+	fmul(17,11,17)
+	fmul(23,12,23)
+	fsub(17,17,23)
+	FMOVQ 768(R20), F23
+	FMOVQ 2624(R20), F27
+	fmul(27,23,27)
+	FMOVQ 2944(R20), F29
+	fadd(29,29,27)
+	FMOVQ F9, 224(RSP)
+	FMOVQ 2688(R20), F9
+	fmul(9,23,9)
+	FMOVQ F11, 240(RSP)
+	FMOVQ 3008(R20), F11
+	fadd(11,11,9)
+	FMOVQ F12, 256(RSP)
+	FMOVQ 2752(R20), F12
+	fmul(12,23,12)
+	FMOVQ 3072(R20), F23
+	fadd(23,23,12)
+	FMOVQ F6, 272(RSP)
+	fmul(6,29,30)
+	FMOVQ F4, 288(RSP)
+	fmul(4,11,26)
+	fadd(4,6,4)
+	fmul(6,23,7)
+	fadd(4,4,6)
+	fmul(6,29,31)
+	fmul(14,11,25)
+	fadd(6,6,14)
+	fmul(14,23,21)
+	fadd(6,6,14)
+	fmul(14,29,19)
+	fmul(11,11,28)
 	fadd(11,14,11)
-	fmul(14,7,13)
+	fmul(14,23,16)
 	fadd(11,11,14)
-	fmul(14,18,28)
-	fmul(8,30,22)
-	fadd(8,14,8)
-	fmul(14,7,16)
-	fadd(8,8,14)
-	fmul(14,18,29)
-	fmul(18,30,25)
-	fadd(14,14,18)
-	fmul(7,7,10)
-	fadd(7,14,7)
 	FMOVQ 3136(R20), F14
-	fsub(14,14,19)
-	FMOVQ 48(R0), F18
-	FMOVQ 48(R1), F30
-	FMOVQ 48(R2), F9
-	FMOVQ 48(R3), F4
-	zip1(2,18,30)
-	FMOVQ F1, 224(RSP)
-	zip1(1,9,4)
-	zip2(18,18,30)
-	zip2(4,9,4)
-	zip1d(9,2,1)
-	zip2d(1,2,1)
-	zip1d(2,18,4)
-	fadd(4,11,9)
-	fadd(18,8,1)
-	fadd(30,7,2)
-	orn(0,15,0)
-	smax(0,0,20)
-	mul4s(0,0,21)
-	zip1(15,4,18)
-	zip1(20,30,14)
-	zip2(4,4,18)
-	zip2(18,30,14)
-	MOVD pieces+56(FP), R16
+	fsub(14,14,24)
+	FMOVQ 48(R0), F23
+	FMOVQ 48(R1), F29
+	FMOVQ 48(R2), F15
+	FMOVQ 48(R3), F8
+	zip1(2,23,29)
+	FMOVQ F10, 304(RSP)
+	zip1(10,15,8)
+	zip2(23,23,29)
+	zip2(8,15,8)
+	zip1d(15,2,10)
+	zip2d(2,2,10)
+	zip1d(8,23,8)
+	fadd(10,4,15)
+	fadd(23,6,2)
+	fadd(29,11,8)
+	orn(1,1,0)
+	smax(1,1,20)
+	mul4s(1,1,22)
+	zip1(22,10,23)
+	zip1(20,29,14)
+	zip2(10,10,23)
+	zip2(23,29,14)
+	MOVD pieces+64(FP), R16
 	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<4, R16, R0
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<4, R16, R1
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<4, R16, R2
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<4, R16, R3
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F20), 64(R0)
-	zip2d(15,15,20)
-	FMOVQ F15, 64(R1)
-	FSTPD (F4, F18), 64(R2)
-	zip2d(4,4,18)
-	FMOVQ F4, 64(R3)
-	fmul(4,11,24)
-	fmul(8,8,3)
-	fadd(4,4,8)
-	fmul(7,7,6)
-	fadd(4,4,7)
-	fadd(4,5,4)
-	fcmlt0(7,4)
-	and16b(4,4,7)
-	fadd(4,14,4)
-	FMOVQ 240(R24), F7
-	bsl(12,4,7)
-	FMOVQ 3200(R20), F4
-	fadd(4,4,17)
-	FMOVQ 3264(R20), F8
-	fadd(8,8,26)
-	FMOVQ 3328(R20), F11
-	fadd(11,11,31)
-	fmul(14,4,27)
-	fmul(15,8,23)
-	fadd(14,14,15)
-	fmul(15,11,13)
-	fadd(14,14,15)
-	fmul(15,4,28)
-	fmul(18,8,22)
-	fadd(15,15,18)
-	fmul(18,11,16)
-	fadd(15,15,18)
-	fmul(4,4,29)
-	fmul(8,8,25)
-	fadd(4,4,8)
-	fmul(8,11,10)
-	fadd(4,4,8)
-	FMOVQ 3392(R20), F8
-	fsub(8,8,19)
-	fadd(11,14,9)
-	fadd(18,15,1)
-	fadd(20,4,2)
-	zip1(21,11,18)
-	zip1(30,20,8)
-	zip2(11,11,18)
-	zip2(18,20,8)
-	FSTPD (F21, F30), 80(R0)
-	zip2d(20,21,30)
+	FSTPD (F22, F20), 80(R0)
+	zip2d(20,22,20)
 	FMOVQ F20, 80(R1)
-	FSTPD (F11, F18), 80(R2)
-	zip2d(11,11,18)
-	FMOVQ F11, 80(R3)
-	FMOVQ 224(RSP), F11
-	FMOVQ 64(R24), F18
-	cmgt(18,11,18)
-	fmul(14,14,24)
-	fmul(15,15,3)
-	fadd(14,14,15)
-	fmul(4,4,6)
+	FSTPD (F10, F23), 80(R2)
+	zip2d(10,10,23)
+	FMOVQ F10, 80(R3)
+	fmul(4,4,13)
+	fmul(6,6,5)
+	fadd(4,4,6)
+	fmul(6,11,17)
+	fadd(4,4,6)
+	fadd(4,3,4)
+	fcmlt0(6,4)
+	and16b(4,4,6)
 	fadd(4,14,4)
-	fadd(4,5,4)
+	FMOVQ 256(R24), F6
+	bsl(18,4,6)
+	FMOVQ 3200(R20), F4
+	fadd(4,4,27)
+	FMOVQ 3264(R20), F10
+	fadd(10,10,9)
+	FMOVQ 3328(R20), F11
+	fadd(11,11,12)
+	fmul(14,4,30)
+	fmul(20,10,26)
+	fadd(14,14,20)
+	fmul(20,11,7)
+	fadd(14,14,20)
+	fmul(20,4,31)
+	fmul(22,10,25)
+	fadd(20,20,22)
+	fmul(22,11,21)
+	fadd(20,20,22)
+	fmul(4,4,19)
+	fmul(10,10,28)
+	fadd(4,4,10)
+	fmul(10,11,16)
+	fadd(4,4,10)
+	FMOVQ 3392(R20), F10
+	fsub(10,10,24)
+	fadd(11,14,15)
+	fadd(22,20,2)
+	fadd(23,4,8)
+	zip1(29,11,22)
+	FMOVQ F0, 320(RSP)
+	zip1(0,23,10)
+	zip2(11,11,22)
+	zip2(22,23,10)
+	FSTPD (F29, F0), 96(R0)
+	zip2d(0,29,0)
+	FMOVQ F0, 96(R1)
+	FSTPD (F11, F22), 96(R2)
+	zip2d(0,11,22)
+	FMOVQ F0, 96(R3)
+	FMOVQ 304(RSP), F0
+	FMOVQ 32(R24), F11
+	cmgt(22,0,11)
+	fmul(14,14,13)
+	fmul(20,20,5)
+	fadd(14,14,20)
+	fmul(4,4,17)
+	fadd(4,14,4)
+	fadd(4,3,4)
 	fcmlt0(14,4)
 	and16b(4,4,14)
-	fadd(4,8,4)
-	bsl(18,4,7)
+	fadd(4,10,4)
+	bsl(22,4,6)
 	FMOVQ 3456(R20), F4
-	fadd(4,4,17)
-	FMOVQ 3520(R20), F8
-	fadd(8,8,26)
+	fadd(4,4,27)
+	FMOVQ 3520(R20), F10
+	fadd(10,10,9)
 	FMOVQ 3584(R20), F14
-	fadd(14,14,31)
-	fmul(15,4,27)
-	fmul(20,8,23)
-	fadd(15,15,20)
-	fmul(20,14,13)
-	fadd(15,15,20)
-	fmul(20,4,28)
-	fmul(21,8,22)
-	fadd(20,20,21)
-	fmul(21,14,16)
-	fadd(20,20,21)
-	fmul(4,4,29)
-	fmul(8,8,25)
-	fadd(4,4,8)
-	fmul(8,14,10)
-	fadd(4,4,8)
-	FMOVQ 3648(R20), F8
-	fsub(8,8,19)
-	fadd(14,15,9)
-	fadd(21,20,1)
-	fadd(30,4,2)
-	FMOVQ F12, 240(RSP)
-	zip1(12,14,21)
-	FMOVQ F18, 256(RSP)
-	zip1(18,30,8)
-	zip2(14,14,21)
-	zip2(21,30,8)
-	FSTPD (F12, F18), 96(R0)
-	zip2d(12,12,18)
-	FMOVQ F12, 96(R1)
-	FSTPD (F14, F21), 96(R2)
-	zip2d(12,14,21)
-	FMOVQ F12, 96(R3)
-	FMOVQ 96(R24), F12
-	cmgt(12,11,12)
-	fmul(14,15,24)
-	fmul(15,20,3)
-	fadd(14,14,15)
-	fmul(4,4,6)
+	fadd(14,14,12)
+	fmul(20,4,30)
+	fmul(23,10,26)
+	fadd(20,20,23)
+	fmul(23,14,7)
+	fadd(20,20,23)
+	fmul(23,4,31)
+	fmul(29,10,25)
+	fadd(23,23,29)
+	fmul(29,14,21)
+	fadd(23,23,29)
+	fmul(4,4,19)
+	fmul(10,10,28)
+	fadd(4,4,10)
+	fmul(10,14,16)
+	fadd(4,4,10)
+	FMOVQ 3648(R20), F10
+	fsub(10,10,24)
+	fadd(14,20,15)
+	fadd(29,23,2)
+	fadd(11,4,8)
+	FMOVQ F18, 336(RSP)
+	zip1(18,14,29)
+	FMOVQ F22, 352(RSP)
+	zip1(22,11,10)
+	zip2(14,14,29)
+	zip2(11,11,10)
+	FSTPD (F18, F22), 112(R0)
+	zip2d(18,18,22)
+	FMOVQ F18, 112(R1)
+	FSTPD (F14, F11), 112(R2)
+	zip2d(11,14,11)
+	FMOVQ F11, 112(R3)
+	FMOVQ 96(R24), F11
+	cmgt(11,0,11)
+	fmul(14,20,13)
+	fmul(18,23,5)
+	fadd(14,14,18)
+	fmul(4,4,17)
 	fadd(4,14,4)
-	fadd(4,5,4)
+	fadd(4,3,4)
 	fcmlt0(14,4)
 	and16b(4,4,14)
-	fadd(4,8,4)
-	bsl(12,4,7)
+	fadd(4,10,4)
+	bsl(11,4,6)
 	FMOVQ 3712(R20), F4
-	fadd(4,4,17)
-	FMOVQ 3776(R20), F8
-	fadd(8,8,26)
-	FMOVQ 3840(R20), F14
-	fadd(14,14,31)
-	fmul(15,4,27)
-	fmul(17,8,23)
-	fadd(15,15,17)
-	fmul(17,14,13)
-	fadd(15,15,17)
-	fmul(17,4,28)
-	fmul(18,8,22)
-	fadd(17,17,18)
-	fmul(18,14,16)
-	fadd(17,17,18)
-	fmul(4,4,29)
-	fmul(8,8,25)
-	fadd(4,4,8)
-	fmul(8,14,10)
-	fadd(4,4,8)
-	FMOVQ 3904(R20), F8
-	fsub(8,8,19)
-	fadd(9,15,9)
-	fadd(1,17,1)
-	fadd(2,4,2)
-	zip1(14,9,1)
-	zip1(18,2,8)
-	zip2(1,9,1)
-	zip2(2,2,8)
-	FSTPD (F14, F18), 112(R0)
-	zip2d(9,14,18)
-	FMOVQ F9, 112(R1)
-	FSTPD (F1, F2), 112(R2)
-	zip2d(1,1,2)
-	FMOVQ F1, 112(R3)
-	FMOVQ 112(R24), F1
-	cmgt(1,11,1)
-	fmul(2,15,24)
-	fmul(3,17,3)
-	fadd(2,2,3)
-	fmul(3,4,6)
-	fadd(2,2,3)
-	fadd(2,5,2)
-	fcmlt0(3,2)
-	and16b(2,2,3)
-	fadd(2,8,2)
-	bsl(1,2,7)
-	FLDPQ 240(RSP), (F2, F3)
-	zip1(4,2,3)
-	zip1(5,12,1)
-	zip2(6,2,3)
-	zip2(7,12,1)
-	FSTPD (F4, F5), 128(R0)
-	zip2d(4,4,5)
-	FMOVQ F4, 128(R1)
-	FSTPD (F6, F7), 128(R2)
-	zip2d(4,6,7)
-	FMOVQ F4, 128(R3)
-	FMOVQ 3968(R20), F4
-	fmul(5,4,27)
+	fadd(4,4,27)
+	FMOVQ 3776(R20), F10
+	fadd(9,10,9)
+	FMOVQ 3840(R20), F10
+	fadd(10,10,12)
+	fmul(12,4,30)
+	fmul(14,9,26)
+	fadd(12,12,14)
+	fmul(14,10,7)
+	fadd(12,12,14)
+	fmul(14,4,31)
+	fmul(18,9,25)
+	fadd(14,14,18)
+	fmul(18,10,21)
+	fadd(14,14,18)
+	fmul(4,4,19)
+	fmul(9,9,28)
+	fadd(4,4,9)
+	fmul(9,10,16)
+	fadd(4,4,9)
+	FMOVQ 3904(R20), F9
+	fsub(9,9,24)
+	fadd(10,12,15)
+	fadd(2,14,2)
+	fadd(8,4,8)
+	zip1(15,10,2)
+	zip1(18,8,9)
+	zip2(2,10,2)
+	zip2(8,8,9)
+	FSTPD (F15, F18), 128(R0)
+	zip2d(10,15,18)
+	FMOVQ F10, 128(R1)
+	FSTPD (F2, F8), 128(R2)
+	zip2d(2,2,8)
+	FMOVQ F2, 128(R3)
+	FMOVQ 112(R24), F2
+	cmgt(8,0,2)
+	fmul(10,12,13)
+	fmul(5,14,5)
+	fadd(5,10,5)
+	fmul(4,4,17)
+	fadd(4,5,4)
+	fadd(3,3,4)
+	fcmlt0(4,3)
+	and16b(3,3,4)
+	fadd(3,9,3)
+	bsl(8,3,6)
+	FLDPQ 336(RSP), (F3, F4)
+	zip1(5,3,4)
+	zip1(6,11,8)
+	zip2(9,3,4)
+	zip2(10,11,8)
+	FSTPD (F5, F6), 144(R0)
+	zip2d(5,5,6)
+	FMOVQ F5, 144(R1)
+	FSTPD (F9, F10), 144(R2)
+	zip2d(5,9,10)
+	FMOVQ F5, 144(R3)
+	fcmgt(5,4,3)
+	bsl(5,3,4)
+	fcmgt(3,8,11)
+	bsl(3,11,8)
+	fcmgt(4,3,5)
+	bsl(4,5,3)
+	FMOVQ 3968(R20), F3
+	fmul(5,3,30)
 	FMOVQ 4032(R20), F6
-	fmul(7,6,23)
-	fadd(5,5,7)
-	FMOVQ 4096(R20), F7
-	fmul(8,7,13)
+	fmul(8,6,26)
 	fadd(5,5,8)
-	fmul(8,4,28)
-	fmul(9,6,22)
-	fadd(8,8,9)
-	fmul(9,7,16)
-	fadd(8,8,9)
-	fmul(4,4,29)
-	fmul(6,6,25)
+	FMOVQ 4096(R20), F8
+	fmul(7,8,7)
+	fadd(5,5,7)
+	fmul(7,3,31)
+	fmul(9,6,25)
+	fadd(7,7,9)
+	fmul(9,8,21)
+	fadd(7,7,9)
+	fmul(3,3,19)
+	fmul(6,6,28)
+	fadd(3,3,6)
+	fmul(6,8,16)
+	fadd(3,3,6)
+	FMOVQ 448(R20), F6
+	cmeq(8,6,2)
+	FMOVQ 80(R24), F9
+	cmeq(10,6,9)
+	orr(8,8,10)
+	FMOVQ 272(R24), F10
+	cmeq(6,6,10)
+	orr(6,8,6)
+	FMOVQ 1024(R20), F8
+	cmeq(2,8,2)
+	cmeq(9,8,9)
+	orr(2,2,9)
+	cmeq(8,8,10)
+	orr(2,2,8)
+	orr(2,6,2)
+	FMOVQ 192(R20), F6
+	fcmgt0(6,6)
+	orr(2,2,6)
+	FMOVQ 288(R24), F6
+	FMOVQ 208(R24), F8
+	bsl(2,6,8)
+	FMOVQ 288(RSP), F6
+	fmul(2,6,2)
+	FMOVQ 272(RSP), F8
+	bic(2,2,8)
+	FMOVQ 208(RSP), F8
+	fneg(8,8)
+	FMOVQ 896(R20), F9
+	fdiv(8,8,9)
+	zip1(10,0,2)
+	zip1(11,4,8)
+	zip2(0,0,2)
+	zip2(2,4,8)
+	FSTPD (F10, F11), 0(R0)
+	zip2d(8,10,11)
+	FMOVQ F8, 0(R1)
+	FSTPD (F0, F2), 0(R2)
+	zip2d(0,0,2)
+	FMOVQ F0, 0(R3)
+	fmul(0,5,5)
+	fmul(2,7,7)
+	fadd(0,0,2)
+	fmul(2,3,3)
+	fadd(0,0,2)
+	fcmgt0(0,0)
+	FMOVQ 0(R19), F2
+	FMOVQ 320(RSP), F8
+	and16b(2,2,8)
+	movi0(8)
+	smax(2,2,8)
+	MOVD meetings+32(FP), R16
+	smov(4,2,0)
+	ADD R4<<4, R16, R4
+	smov(5,2,1)
+	ADD R5<<4, R16, R5
+	smov(6,2,2)
+	ADD R6<<4, R16, R6
+	smov(7,2,3)
+	ADD R7<<4, R16, R7
+	FMOVQ 0(R4), F10
+	FMOVQ 0(R5), F11
+	FMOVQ 0(R6), F12
+	FMOVQ 0(R7), F13
+	zip2(2,10,11)
+	zip2(10,12,13)
+	zip1d(11,2,10)
+	zip2d(2,2,10)
+	and16b(6,6,0)
 	fadd(4,4,6)
-	fmul(6,7,10)
-	fadd(4,4,6)
-	zip1(6,5,8)
-	movi0(7)
-	zip1(9,4,7)
-	zip2(5,5,8)
-	zip2(4,4,7)
-	FSTPD (F6, F9), 48(R0)
-	zip2d(6,6,9)
-	FMOVQ F6, 48(R1)
-	FSTPD (F5, F4), 48(R2)
-	zip2d(4,5,4)
-	FMOVQ F4, 48(R3)
-	fcmgt(4,3,2)
-	bsl(4,2,3)
-	fcmgt(2,1,12)
-	bsl(2,12,1)
-	fcmgt(1,2,4)
-	bsl(1,4,2)
-	FMOVQ 896(R20), F2
-	FMOVQ 320(R20), F3
-	fcmgt(4,2,3)
-	bsl(4,3,2)
-	FMOVQ 208(RSP), F3
-	fneg(3,3)
-	fdiv(2,3,2)
-	FMOVQ 1216(R21), F3
-	FMOVQ 1280(R21), F5
-	zip1(6,3,5)
-	FMOVQ 1344(R21), F7
-	zip1(8,7,1)
-	zip2(3,3,5)
-	zip2(1,7,1)
-	FMOVQ 192(RSP), F5
-	zip1(7,5,4)
-	FMOVQ 768(R20), F9
-	zip1(10,9,2)
-	zip2(4,5,4)
-	zip2(2,9,2)
-	FSTPD (F6, F8), 16(R0)
-	FSTPD (F7, F10), 32(R0)
-	zip2d(5,6,8)
-	zip2d(6,7,10)
-	FSTPQ (F5, F6), 16(R1)
-	FSTPD (F3, F1), 16(R2)
-	FSTPD (F4, F2), 32(R2)
-	zip2d(1,3,1)
+	cmgt(6,8,4)
+	fabs(6,6)
+	eor(4,4,6)
+	FMOVQ 320(R20), F6
+	fcmgt(8,9,6)
+	bsl(8,6,9)
+	FMOVQ 32(R24), F6
+	and16b(0,0,6)
+	zip1(6,11,4)
+	FMOVQ 192(R24), F9
+	zip1(10,2,9)
+	zip2(4,11,4)
+	zip2(2,2,9)
+	FLDPQ 240(RSP), (F9, F11)
+	zip1(12,9,11)
+	FMOVQ 224(RSP), F13
+	FMOVQ 768(R20), F14
+	zip1(15,13,14)
+	zip2(9,9,11)
+	zip2(11,13,14)
+	FSTPD (F6, F10), 16(R0)
+	FSTPD (F12, F15), 32(R0)
+	zip2d(6,6,10)
+	zip2d(10,12,15)
+	FSTPQ (F6, F10), 16(R1)
+	FSTPD (F4, F2), 16(R2)
+	FSTPD (F9, F11), 32(R2)
 	zip2d(2,4,2)
-	FSTPQ (F1, F2), 16(R3)
-end1_216:
+	zip2d(4,9,11)
+	FSTPQ (F2, F4), 16(R3)
+	FMOVQ 1216(R21), F2
+	FMOVQ 1280(R21), F4
+	zip1(6,2,4)
+	FMOVQ 1344(R21), F9
+	zip1(10,9,8)
+	zip2(2,2,4)
+	zip2(4,9,8)
+	zip1(8,5,7)
+	zip1(9,3,0)
+	zip2(5,5,7)
+	zip2(0,3,0)
+	FSTPD (F6, F10), 48(R0)
+	FSTPD (F8, F9), 64(R0)
+	zip2d(3,6,10)
+	zip2d(6,8,9)
+	FSTPQ (F3, F6), 48(R1)
+	FSTPD (F2, F4), 48(R2)
+	FSTPD (F5, F0), 64(R2)
+	zip2d(2,2,4)
+	zip2d(0,5,0)
+	FSTPQ (F2, F0), 48(R3)
+end1_235:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -4663,9 +5618,1843 @@ end1_216:
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $192, R19
 	ADD $7040, R20
-	ADD $1472, R21
+	ADD $1536, R21
+	B next
+done:
+	RET
+
+DATA mergePiecesConstants<>+0(SB)/8, $0x100000000
+DATA mergePiecesConstants<>+8(SB)/8, $0x300000002
+DATA mergePiecesConstants<>+16(SB)/8, $0x500000004
+DATA mergePiecesConstants<>+24(SB)/8, $0x700000006
+SPLAT(mergePiecesConstants,32,0x5)
+SPLAT(mergePiecesConstants,48,0xffffffff)
+SPLAT(mergePiecesConstants,64,0xd)
+SPLAT(mergePiecesConstants,80,0xf149f2ca)
+SPLAT(mergePiecesConstants,96,0x80000000)
+SPLAT(mergePiecesConstants,112,0x3d4ccccd)
+SPLAT(mergePiecesConstants,128,0x3d23d70a)
+SPLAT(mergePiecesConstants,144,0x3cf5c28f)
+SPLAT(mergePiecesConstants,160,0x7149f2ca)
+SPLAT(mergePiecesConstants,176,0x3f000000)
+SPLAT(mergePiecesConstants,192,0x1)
+SPLAT(mergePiecesConstants,208,0x3)
+SPLAT(mergePiecesConstants,224,0x7)
+SPLAT(mergePiecesConstants,240,0x3f800000)
+SPLAT(mergePiecesConstants,256,0x2)
+SPLAT(mergePiecesConstants,272,0x3e19999a)
+GLOBL mergePiecesConstants<>(SB), RODATA|NOPTR, $288
+TEXT ·MergePiecesNEON(SB), 0, $1592-40
+	MOVD count+0(FP), R23
+	MOVD $mergePiecesConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD groups+8(FP), R19
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(2,1,0)
+	movi0(3)
+	smax(2,2,3)
+	FMOVQ 32(R24), F4
+	mul4s(2,2,4)
+	MOVD pieces+16(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 32(R0), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	FLDPQ 32(R2), (F9, F10)
+	FLDPQ 32(R3), (F11, F12)
+	zip1(13,5,7)
+	zip1(14,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,13,14)
+	zip2d(11,13,14)
+	zip1d(13,5,7)
+	zip2d(5,5,7)
+	zip1(7,6,8)
+	zip1(14,10,12)
+	zip2(6,6,8)
+	zip2(8,10,12)
+	zip1d(10,7,14)
+	zip2d(7,7,14)
+	zip1d(12,6,8)
+	zip2d(6,6,8)
+	FMOVQ 128(R19), F8
+	orn(14,8,0)
+	FMOVQ 48(R24), F15
+	smax(14,14,15)
+	FMOVQ 64(R24), F16
+	mul4s(14,14,16)
+	zip1(17,9,11)
+	zip1(18,13,5)
+	zip2(19,9,11)
+	zip2(5,13,5)
+	zip1(20,10,7)
+	zip1(21,12,6)
+	zip2(7,10,7)
+	zip2(10,12,6)
+	MOVD merged+32(FP), R16
+	ADD $16, RSP, R17
+	smov(4,14,0)
+	ADDS R4<<4, R16, R4
+	CSEL HS, R17, R4, R4
+	smov(5,14,1)
+	ADDS R5<<4, R16, R5
+	CSEL HS, R17, R5, R5
+	smov(6,14,2)
+	ADDS R6<<4, R16, R6
+	CSEL HS, R17, R6, R6
+	smov(7,14,3)
+	ADDS R7<<4, R16, R7
+	CSEL HS, R17, R7, R7
+	FSTPD (F17, F18), 64(R4)
+	FSTPD (F20, F21), 80(R4)
+	zip2d(12,17,18)
+	zip2d(17,20,21)
+	FSTPQ (F12, F17), 64(R5)
+	FSTPD (F19, F5), 64(R6)
+	FSTPD (F7, F10), 80(R6)
+	zip2d(5,19,5)
+	zip2d(7,7,10)
+	FSTPQ (F5, F7), 64(R7)
+	FMOVQ 80(R0), F5
+	FMOVQ 80(R1), F7
+	FMOVQ 80(R2), F10
+	FMOVQ 80(R3), F12
+	zip1(14,5,7)
+	zip1(17,10,12)
+	zip2(5,5,7)
+	zip2(7,10,12)
+	zip1d(10,14,17)
+	zip2d(12,14,17)
+	zip1d(14,5,7)
+	zip2d(5,5,7)
+	FMOVQ 16(R0), F7
+	FMOVQ 16(R1), F17
+	FMOVQ 16(R2), F18
+	FMOVQ 16(R3), F19
+	zip1(20,7,17)
+	zip1(21,18,19)
+	zip2(7,7,17)
+	zip2(17,18,19)
+	zip1d(18,20,21)
+	zip1d(19,7,17)
+	zip2d(7,7,17)
+	FLDPQ 96(R0), (F17, F20)
+	FLDPQ 96(R1), (F21, F22)
+	FLDPQ 96(R2), (F23, F24)
+	FLDPQ 96(R3), (F25, F26)
+	zip1(27,17,21)
+	zip1(28,23,25)
+	zip2(17,17,21)
+	zip2(21,23,25)
+	zip1d(23,27,28)
+	zip2d(25,27,28)
+	zip1d(27,17,21)
+	zip2d(17,17,21)
+	zip1(21,20,22)
+	zip1(28,24,26)
+	zip2(20,20,22)
+	zip2(22,24,26)
+	zip1d(24,21,28)
+	zip2d(21,21,28)
+	zip1d(26,20,22)
+	zip2d(20,20,22)
+	FMOVQ 128(R0), F22
+	FMOVQ 128(R1), F28
+	FMOVQ 128(R2), F29
+	FMOVQ 128(R3), F30
+	zip1(31,22,28)
+	zip1(16,29,30)
+	zip2(22,22,28)
+	zip2(28,29,30)
+	zip1d(29,31,16)
+	zip2d(16,31,16)
+	zip1d(30,22,28)
+	zip2d(22,22,28)
+	FMOVQ 0(R0), F28
+	FMOVQ 0(R1), F31
+	FMOVQ 0(R2), F8
+	FMOVQ F9, 1168(RSP)
+	FMOVQ 0(R3), F9
+	zip1(2,28,31)
+	zip1(8,8,9)
+	zip1d(2,2,8)
+	FSTPQ (F10, F12), 224(RSP)
+	FSTPQ (F14, F5), 256(RSP)
+	FSTPQ (F18, F19), 288(RSP)
+	FSTPQ (F23, F25), 320(RSP)
+	FSTPQ (F27, F17), 352(RSP)
+	FSTPQ (F18, F19), 384(RSP)
+	FSTPQ (F24, F21), 416(RSP)
+	FSTPQ (F26, F20), 448(RSP)
+	FSTPQ (F18, F19), 480(RSP)
+	FSTPQ (F29, F16), 512(RSP)
+	FSTPQ (F30, F22), 544(RSP)
+	FSTPQ (F18, F19), 576(RSP)
+	FMOVQ F2, 608(RSP)
+	FMOVQ F2, 624(RSP)
+	cmgt(2,7,15)
+	and16b(2,0,2)
+	FMOVQ F0, 1184(RSP)
+	FMOVQ F6, 1200(RSP)
+	FMOVQ F11, 1216(RSP)
+	FMOVQ F13, 1232(RSP)
+	umaxp(5,2,2)
+	FMOVD F5, R16
+	CBZ R16, end1_155
+	FMOVQ 80(R24), F5
+	FSTPQ (F5, F3), 640(RSP)
+	FSTPQ (F1, F3), 672(RSP)
+	FSTPQ (F1, F2), 704(RSP)
+	FMOVQ F2, 1248(RSP)
+begin1_166:
+	FMOVQ 704(RSP), F0
+	FMOVQ 48(R24), F1
+	cmgt(2,0,1)
+	FMOVQ 720(RSP), F3
+	and16b(2,3,2)
+	FMOVQ F2, 720(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_166
+	and16b(3,0,2)
+	movi0(4)
+	smax(3,3,4)
+	FMOVQ 32(R24), F5
+	mul4s(3,3,5)
+	MOVD pieces+16(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(10,6,7)
+	zip1(11,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,10,11)
+	zip1d(6,6,7)
+	fneg(6,6)
+	FMOVQ 16(R0), F7
+	FMOVQ 16(R1), F9
+	FMOVQ 16(R2), F10
+	FMOVQ 16(R3), F11
+	zip1(3,7,9)
+	zip1(12,10,11)
+	zip2(7,7,9)
+	zip2(9,10,11)
+	zip1d(3,3,12)
+	zip2d(7,7,9)
+	FMOVQ 640(RSP), F9
+	fcmgt(10,6,9)
+	fcmeq(11,6,9)
+	FMOVQ 656(RSP), F12
+	cmgt(13,12,3)
+	and16b(11,11,13)
+	orr(10,10,11)
+	and16b(10,2,10)
+	bit(9,6,10)
+	FMOVQ F9, 640(RSP)
+	bit(12,3,10)
+	FMOVQ F12, 656(RSP)
+	FMOVQ 672(RSP), F3
+	bsl(10,0,3)
+	FMOVQ F10, 672(RSP)
+	FMOVQ 688(RSP), F3
+	add4s(6,3,8)
+	bit(3,6,2)
+	FMOVQ F3, 688(RSP)
+	bsl(2,7,0)
+	FMOVQ F2, 704(RSP)
+	B begin1_166
+end1_166:
+	FMOVQ 672(RSP), F0
+	FMOVQ 1248(RSP), F2
+	and16b(0,0,2)
+	movi0(3)
+	smax(0,0,3)
+	FMOVQ 32(R24), F4
+	mul4s(0,0,4)
+	MOVD pieces+16(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F5
+	FMOVQ 80(R1), F6
+	FMOVQ 80(R2), F7
+	FMOVQ 80(R3), F8
+	zip1(9,5,6)
+	zip1(10,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,9,10)
+	zip2d(8,9,10)
+	zip1d(9,5,6)
+	zip2d(5,5,6)
+	FMOVQ 16(R0), F6
+	FMOVQ 16(R1), F10
+	FMOVQ 16(R2), F11
+	FMOVQ 16(R3), F12
+	zip1(13,6,10)
+	zip1(14,11,12)
+	zip2(6,6,10)
+	zip2(10,11,12)
+	zip1d(11,13,14)
+	zip1d(6,6,10)
+	FMOVQ 144(R0), F10
+	FMOVQ 144(R1), F12
+	FMOVQ 144(R2), F13
+	FMOVQ 144(R3), F14
+	zip1(15,10,12)
+	zip1(16,13,14)
+	zip2(10,10,12)
+	zip2(12,13,14)
+	zip1d(13,15,16)
+	zip2d(14,15,16)
+	zip1d(15,10,12)
+	zip2d(10,10,12)
+	fcmgt(12,13,14)
+	FMOVQ 96(R0), F16
+	FMOVQ 96(R1), F17
+	FMOVQ 96(R2), F18
+	FMOVQ 96(R3), F19
+	zip1(20,16,17)
+	zip1(21,18,19)
+	zip2(16,16,17)
+	zip2(17,18,19)
+	zip1d(18,20,21)
+	zip2d(19,20,21)
+	zip1d(20,16,17)
+	zip2d(16,16,17)
+	bit(7,18,12)
+	bit(8,19,12)
+	bit(9,20,12)
+	bit(5,16,12)
+	bsl(12,14,13)
+	fcmgt(13,12,15)
+	FMOVQ 112(R0), F14
+	FMOVQ 112(R1), F16
+	FMOVQ 112(R2), F17
+	FMOVQ 112(R3), F18
+	zip1(19,14,16)
+	zip1(20,17,18)
+	zip2(14,14,16)
+	zip2(16,17,18)
+	zip1d(17,19,20)
+	zip2d(18,19,20)
+	zip1d(19,14,16)
+	zip2d(14,14,16)
+	bit(7,17,13)
+	bit(8,18,13)
+	bit(9,19,13)
+	bit(5,14,13)
+	bsl(13,15,12)
+	fcmgt(12,13,10)
+	FMOVQ 128(R0), F14
+	FMOVQ 128(R1), F15
+	FMOVQ 128(R2), F16
+	FMOVQ 128(R3), F17
+	zip1(0,14,15)
+	zip1(18,16,17)
+	zip2(14,14,15)
+	zip2(15,16,17)
+	zip1d(16,0,18)
+	zip2d(0,0,18)
+	zip1d(17,14,15)
+	zip2d(14,14,15)
+	bit(7,16,12)
+	bit(8,0,12)
+	bit(9,17,12)
+	bit(5,14,12)
+	bsl(12,10,13)
+	FMOVQ 1200(RSP), F0
+	FMOVQ 112(R24), F10
+	fmul(10,0,10)
+	fcmgt0(13,12)
+	and16b(12,12,13)
+	FMOVQ 128(R24), F13
+	fmul(14,0,13)
+	fminnm(14,14,13)
+	FMOVQ 144(R24), F15
+	fmul(14,14,15)
+	FSTPQ (F7, F8), 736(RSP)
+	FSTPQ (F9, F5), 768(RSP)
+	FSTPQ (F11, F6), 800(RSP)
+	FMOVQ F3, 832(RSP)
+	FMOVQ 0(R19), F15
+	FSTPQ (F15, F2), 848(RSP)
+	FMOVQ F5, 1264(RSP)
+	FMOVQ F6, 1280(RSP)
+	FMOVQ F7, 1296(RSP)
+	FMOVQ F8, 1312(RSP)
+	FMOVQ F9, 1328(RSP)
+	FMOVQ F10, 1344(RSP)
+	FMOVQ F11, 1360(RSP)
+	FMOVQ F12, 1376(RSP)
+	FMOVQ F14, 1392(RSP)
+begin1_355:
+	FMOVQ 848(RSP), F0
+	FMOVQ 48(R24), F1
+	cmgt(2,0,1)
+	FMOVQ 864(RSP), F3
+	and16b(2,3,2)
+	FMOVQ F2, 864(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_355
+	and16b(3,0,2)
+	movi0(4)
+	smax(3,3,4)
+	FMOVQ 32(R24), F5
+	mul4s(3,3,5)
+	MOVD pieces+16(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F6
+	FMOVQ 80(R1), F7
+	FMOVQ 80(R2), F8
+	FMOVQ 80(R3), F9
+	zip1(10,6,7)
+	zip1(11,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,10,11)
+	zip2d(9,10,11)
+	zip1d(10,6,7)
+	zip2d(6,6,7)
+	FMOVQ 16(R0), F7
+	FMOVQ 16(R1), F11
+	FMOVQ 16(R2), F12
+	FMOVQ 16(R3), F13
+	zip1(14,7,11)
+	zip1(15,12,13)
+	zip2(7,7,11)
+	zip2(11,12,13)
+	zip1d(12,14,15)
+	zip1d(13,7,11)
+	zip2d(7,7,11)
+	FMOVQ 144(R0), F11
+	FMOVQ 144(R1), F14
+	FMOVQ 144(R2), F15
+	FMOVQ 144(R3), F16
+	zip1(17,11,14)
+	zip1(18,15,16)
+	zip2(11,11,14)
+	zip2(14,15,16)
+	zip1d(15,17,18)
+	zip2d(16,17,18)
+	zip1d(17,11,14)
+	zip2d(11,11,14)
+	FMOVQ 1296(RSP), F14
+	fsub(18,8,14)
+	FMOVQ 1312(RSP), F19
+	fsub(20,9,19)
+	FMOVQ 1328(RSP), F21
+	fsub(22,10,21)
+	FMOVQ 1216(RSP), F23
+	fmul(24,23,22)
+	FMOVQ 1232(RSP), F25
+	fmul(26,25,20)
+	fsub(24,24,26)
+	fmul(26,25,18)
+	FMOVQ 1168(RSP), F27
+	fmul(22,27,22)
+	fsub(22,26,22)
+	fmul(20,27,20)
+	fmul(18,23,18)
+	fsub(18,20,18)
+	fmul(20,24,24)
+	fmul(22,22,22)
+	fadd(20,20,22)
+	fmul(18,18,18)
+	fadd(18,20,18)
+	FMOVQ 1376(RSP), F20
+	fsub(22,15,20)
+	fmaxnm(22,22,4)
+	FMOVQ 1392(RSP), F24
+	fadd(22,22,24)
+	fmul(22,22,22)
+	fdiv(22,18,22)
+	FMOVQ 1344(RSP), F26
+	fmul(28,26,26)
+	fcmgt(18,18,28)
+	and16b(18,22,18)
+	FMOVQ 160(R24), F22
+	fcmgt(15,22,15)
+	and16b(15,18,15)
+	FMOVQ 96(R0), F18
+	FMOVQ 96(R1), F29
+	FMOVQ 96(R2), F30
+	FMOVQ 96(R3), F31
+	zip1(1,18,29)
+	zip1(5,30,31)
+	zip2(18,18,29)
+	zip2(29,30,31)
+	zip1d(30,1,5)
+	zip2d(1,1,5)
+	zip1d(5,18,29)
+	zip2d(18,18,29)
+	fsub(29,30,14)
+	fsub(31,1,19)
+	fsub(26,5,21)
+	fmul(0,23,26)
+	fmul(2,25,31)
+	fsub(0,0,2)
+	fmul(2,25,29)
+	fmul(26,27,26)
+	fsub(2,2,26)
+	fmul(26,27,31)
+	fmul(29,23,29)
+	fsub(26,26,29)
+	fmul(0,0,0)
+	fmul(2,2,2)
+	fadd(0,0,2)
+	fmul(2,26,26)
+	fadd(0,0,2)
+	fsub(2,16,20)
+	fmaxnm(2,2,4)
+	fadd(2,2,24)
+	fmul(2,2,2)
+	fdiv(2,0,2)
+	fcmgt(0,0,28)
+	and16b(0,2,0)
+	fcmgt(2,22,16)
+	and16b(0,0,2)
+	FMOVQ 112(R0), F2
+	FMOVQ 112(R1), F16
+	FMOVQ 112(R2), F26
+	FMOVQ 112(R3), F29
+	zip1(31,2,16)
+	FMOVQ F7, 1408(RSP)
+	zip1(7,26,29)
+	zip2(2,2,16)
+	zip2(16,26,29)
+	zip1d(26,31,7)
+	zip2d(7,31,7)
+	zip1d(29,2,16)
+	zip2d(2,2,16)
+	fsub(16,26,14)
+	fsub(31,7,19)
+	FMOVQ F13, 1424(RSP)
+	fsub(13,29,21)
+	FMOVQ F12, 1440(RSP)
+	fmul(12,23,13)
+	fmul(21,25,31)
+	fsub(12,12,21)
+	fmul(21,25,16)
+	fmul(13,27,13)
+	fsub(13,21,13)
+	fmul(21,27,31)
+	fmul(16,23,16)
+	fsub(16,21,16)
+	fmul(12,12,12)
+	fmul(13,13,13)
+	fadd(12,12,13)
+	fmul(13,16,16)
+	fadd(12,12,13)
+	fsub(13,17,20)
+	fmaxnm(13,13,4)
+	fadd(13,13,24)
+	fmul(13,13,13)
+	fdiv(13,12,13)
+	fcmgt(12,12,28)
+	and16b(12,13,12)
+	fcmgt(13,22,17)
+	and16b(12,12,13)
+	FMOVQ 128(R0), F13
+	FMOVQ 128(R1), F16
+	FMOVQ 128(R2), F17
+	FMOVQ 128(R3), F21
+	zip1(3,13,16)
+	zip1(31,17,21)
+	zip2(13,13,16)
+	zip2(16,17,21)
+	zip1d(17,3,31)
+	zip2d(3,3,31)
+	zip1d(21,13,16)
+	zip2d(13,13,16)
+	fsub(16,17,14)
+	fsub(31,3,19)
+	FMOVQ 1328(RSP), F14
+	fsub(14,21,14)
+	fmul(19,23,14)
+	fmul(22,25,31)
+	fsub(19,19,22)
+	fmul(22,25,16)
+	fmul(14,27,14)
+	fsub(14,22,14)
+	fmul(22,27,31)
+	fmul(16,23,16)
+	fsub(16,22,16)
+	fmul(19,19,19)
+	fmul(14,14,14)
+	fadd(14,19,14)
+	fmul(16,16,16)
+	fadd(14,14,16)
+	fsub(16,11,20)
+	fmaxnm(16,16,4)
+	fadd(16,16,24)
+	fmul(16,16,16)
+	fdiv(16,14,16)
+	fcmgt(14,14,28)
+	and16b(14,16,14)
+	FMOVQ 160(R24), F16
+	fcmgt(11,16,11)
+	and16b(11,14,11)
+	fcmgt(14,0,15)
+	bit(8,30,14)
+	bit(9,1,14)
+	bit(10,5,14)
+	bit(6,18,14)
+	bsl(14,0,15)
+	fcmgt(0,11,12)
+	bit(26,17,0)
+	bit(7,3,0)
+	bit(29,21,0)
+	bit(2,13,0)
+	bsl(0,11,12)
+	fcmgt(1,0,14)
+	bit(8,26,1)
+	bit(9,7,1)
+	bit(10,29,1)
+	bit(6,2,1)
+	bsl(1,0,14)
+	FMOVQ 832(RSP), F0
+	fcmgt(2,1,0)
+	fcmeq(3,1,0)
+	FMOVQ 800(RSP), F5
+	FMOVQ 1440(RSP), F7
+	cmgt(11,5,7)
+	and16b(3,3,11)
+	orr(2,2,3)
+	FMOVQ 864(RSP), F3
+	and16b(2,3,2)
+	FMOVQ 736(RSP), F11
+	bit(11,8,2)
+	FMOVQ F11, 736(RSP)
+	FMOVQ 752(RSP), F8
+	bit(8,9,2)
+	FMOVQ F8, 752(RSP)
+	FMOVQ 768(RSP), F8
+	bit(8,10,2)
+	FMOVQ F8, 768(RSP)
+	FMOVQ 784(RSP), F8
+	bit(8,6,2)
+	FMOVQ F8, 784(RSP)
+	bit(5,7,2)
+	FMOVQ F5, 800(RSP)
+	FMOVQ 1424(RSP), F5
+	FMOVQ 816(RSP), F6
+	bit(6,5,2)
+	FMOVQ F6, 816(RSP)
+	bsl(2,1,0)
+	FMOVQ F2, 832(RSP)
+	FMOVQ 1408(RSP), F0
+	FMOVQ 848(RSP), F1
+	bsl(3,0,1)
+	FMOVQ F3, 848(RSP)
+	B begin1_355
+end1_355:
+	FMOVQ 832(RSP), F0
+	fcmgt0(0,0)
+	FMOVQ 736(RSP), F1
+	FMOVQ 1296(RSP), F2
+	fsub(3,1,2)
+	FMOVQ 752(RSP), F4
+	FMOVQ 1312(RSP), F5
+	fsub(6,4,5)
+	FMOVQ 768(RSP), F7
+	FMOVQ 1328(RSP), F8
+	fsub(9,7,8)
+	FMOVQ 1216(RSP), F10
+	fmul(11,10,9)
+	FMOVQ 1232(RSP), F12
+	fmul(13,12,6)
+	fsub(11,11,13)
+	fmul(13,12,3)
+	FMOVQ 1168(RSP), F14
+	fmul(9,14,9)
+	fsub(9,13,9)
+	fmul(6,14,6)
+	fmul(3,10,3)
+	fsub(3,6,3)
+	FMOVQ 1344(RSP), F6
+	FMOVQ 176(R24), F13
+	fmul(6,6,13)
+	fmul(13,11,11)
+	fmul(15,9,9)
+	fadd(13,13,15)
+	fmul(15,3,3)
+	fadd(13,13,15)
+	fsqrt(13,13)
+	fmul(6,6,13)
+	FSTPQ (F2, F5), 880(RSP)
+	FMOVQ F8, 912(RSP)
+	FMOVQ 1264(RSP), F13
+	FMOVQ F13, 928(RSP)
+	FMOVQ 1360(RSP), F15
+	FMOVQ F15, 944(RSP)
+	FMOVQ 1280(RSP), F16
+	FMOVQ F16, 960(RSP)
+	movi0(17)
+	FMOVQ F17, 976(RSP)
+	FMOVQ 0(R19), F18
+	FMOVQ F18, 992(RSP)
+	FMOVQ 1248(RSP), F19
+	FMOVQ F19, 1008(RSP)
+	FMOVQ F0, 1344(RSP)
+	FMOVQ F3, 1408(RSP)
+	FMOVQ F6, 1424(RSP)
+	FMOVQ F9, 1440(RSP)
+	FMOVQ F11, 1456(RSP)
+begin1_680:
+	FMOVQ 992(RSP), F0
+	FMOVQ 48(R24), F1
+	cmgt(2,0,1)
+	FMOVQ 1008(RSP), F3
+	and16b(2,3,2)
+	FMOVQ F2, 1008(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_680
+	and16b(3,0,2)
+	movi0(4)
+	smax(3,3,4)
+	FMOVQ 32(R24), F5
+	mul4s(3,3,5)
+	MOVD pieces+16(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F6
+	FMOVQ 80(R1), F7
+	FMOVQ 80(R2), F8
+	FMOVQ 80(R3), F9
+	zip1(10,6,7)
+	zip1(11,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,10,11)
+	zip2d(9,10,11)
+	zip1d(10,6,7)
+	zip2d(6,6,7)
+	FMOVQ 16(R0), F7
+	FMOVQ 16(R1), F11
+	FMOVQ 16(R2), F12
+	FMOVQ 16(R3), F13
+	zip1(14,7,11)
+	zip1(15,12,13)
+	zip2(7,7,11)
+	zip2(11,12,13)
+	zip1d(12,14,15)
+	zip1d(13,7,11)
+	zip2d(7,7,11)
+	FMOVQ 144(R0), F11
+	FMOVQ 144(R1), F14
+	FMOVQ 144(R2), F15
+	FMOVQ 144(R3), F16
+	zip1(17,11,14)
+	zip1(18,15,16)
+	zip2(11,11,14)
+	zip2(14,15,16)
+	zip1d(15,17,18)
+	zip2d(16,17,18)
+	zip1d(17,11,14)
+	zip2d(11,11,14)
+	FMOVQ 1296(RSP), F14
+	fsub(18,8,14)
+	FMOVQ 1312(RSP), F19
+	fsub(20,9,19)
+	FMOVQ 1328(RSP), F21
+	fsub(22,10,21)
+	FMOVQ 1456(RSP), F23
+	fmul(18,23,18)
+	FMOVQ 1440(RSP), F24
+	fmul(20,24,20)
+	fadd(18,18,20)
+	FMOVQ 1408(RSP), F20
+	fmul(22,20,22)
+	fadd(18,18,22)
+	fabs(18,18)
+	FMOVQ 1376(RSP), F22
+	fsub(25,15,22)
+	fmaxnm(25,25,4)
+	FMOVQ 1392(RSP), F26
+	fadd(25,25,26)
+	fdiv(25,18,25)
+	FMOVQ 1424(RSP), F27
+	fcmgt(18,18,27)
+	and16b(18,25,18)
+	FMOVQ 160(R24), F25
+	fcmgt(15,25,15)
+	and16b(15,18,15)
+	FMOVQ 96(R0), F18
+	FMOVQ 96(R1), F28
+	FMOVQ 96(R2), F29
+	FMOVQ 96(R3), F30
+	zip1(31,18,28)
+	zip1(1,29,30)
+	zip2(18,18,28)
+	zip2(28,29,30)
+	zip1d(29,31,1)
+	zip2d(1,31,1)
+	zip1d(30,18,28)
+	zip2d(18,18,28)
+	fsub(28,29,14)
+	fsub(31,1,19)
+	fsub(5,30,21)
+	fmul(28,23,28)
+	fmul(31,24,31)
+	fadd(28,28,31)
+	fmul(5,20,5)
+	fadd(5,28,5)
+	fabs(5,5)
+	fsub(28,16,22)
+	fmaxnm(28,28,4)
+	fadd(28,28,26)
+	fdiv(28,5,28)
+	fcmgt(5,5,27)
+	and16b(5,28,5)
+	fcmgt(16,25,16)
+	and16b(5,5,16)
+	FMOVQ 112(R0), F16
+	FMOVQ 112(R1), F28
+	FMOVQ 112(R2), F31
+	FMOVQ 112(R3), F0
+	zip1(2,16,28)
+	FMOVQ F7, 1472(RSP)
+	zip1(7,31,0)
+	zip2(16,16,28)
+	zip2(0,31,0)
+	zip1d(28,2,7)
+	zip2d(2,2,7)
+	zip1d(7,16,0)
+	zip2d(0,16,0)
+	fsub(16,28,14)
+	fsub(31,2,19)
+	FMOVQ F13, 1488(RSP)
+	fsub(13,7,21)
+	fmul(16,23,16)
+	fmul(31,24,31)
+	fadd(16,16,31)
+	fmul(13,20,13)
+	fadd(13,16,13)
+	fabs(13,13)
+	fsub(16,17,22)
+	fmaxnm(16,16,4)
+	fadd(16,16,26)
+	fdiv(16,13,16)
+	fcmgt(13,13,27)
+	and16b(13,16,13)
+	fcmgt(16,25,17)
+	and16b(13,13,16)
+	FMOVQ 128(R0), F16
+	FMOVQ 128(R1), F17
+	FMOVQ 128(R2), F31
+	FMOVQ 128(R3), F25
+	zip1(3,16,17)
+	zip1(27,31,25)
+	zip2(16,16,17)
+	zip2(17,31,25)
+	zip1d(25,3,27)
+	zip2d(3,3,27)
+	zip1d(27,16,17)
+	zip2d(16,16,17)
+	fsub(17,25,14)
+	fsub(31,3,19)
+	fsub(14,27,21)
+	fmul(17,23,17)
+	fmul(31,24,31)
+	fadd(17,17,31)
+	fmul(14,20,14)
+	fadd(14,17,14)
+	fabs(14,14)
+	fsub(17,11,22)
+	fmaxnm(17,17,4)
+	fadd(17,17,26)
+	fdiv(17,14,17)
+	FMOVQ 1424(RSP), F31
+	fcmgt(14,14,31)
+	and16b(14,17,14)
+	FMOVQ 160(R24), F17
+	fcmgt(11,17,11)
+	and16b(11,14,11)
+	fcmgt(14,5,15)
+	bit(8,29,14)
+	bit(9,1,14)
+	bit(10,30,14)
+	bit(6,18,14)
+	bsl(14,5,15)
+	fcmgt(1,11,13)
+	bit(28,25,1)
+	bit(2,3,1)
+	bit(7,27,1)
+	bit(0,16,1)
+	bsl(1,11,13)
+	fcmgt(3,1,14)
+	bit(8,28,3)
+	bit(9,2,3)
+	bit(10,7,3)
+	bit(6,0,3)
+	bsl(3,1,14)
+	FMOVQ 976(RSP), F0
+	fcmgt(1,3,0)
+	fcmeq(2,3,0)
+	FMOVQ 944(RSP), F5
+	cmgt(7,5,12)
+	and16b(2,2,7)
+	orr(1,1,2)
+	FMOVQ 1008(RSP), F2
+	and16b(1,2,1)
+	FMOVQ 880(RSP), F7
+	bit(7,8,1)
+	FMOVQ F7, 880(RSP)
+	FMOVQ 896(RSP), F7
+	bit(7,9,1)
+	FMOVQ F7, 896(RSP)
+	FMOVQ 912(RSP), F7
+	bit(7,10,1)
+	FMOVQ F7, 912(RSP)
+	FMOVQ 928(RSP), F7
+	bit(7,6,1)
+	FMOVQ F7, 928(RSP)
+	bit(5,12,1)
+	FMOVQ F5, 944(RSP)
+	FMOVQ 1488(RSP), F5
+	FMOVQ 960(RSP), F6
+	bit(6,5,1)
+	FMOVQ F6, 960(RSP)
+	bsl(1,3,0)
+	FMOVQ F1, 976(RSP)
+	FMOVQ 1472(RSP), F0
+	FMOVQ 992(RSP), F1
+	bsl(2,0,1)
+	FMOVQ F2, 992(RSP)
+	B begin1_680
+end1_680:
+	FMOVQ 976(RSP), F0
+	fcmgt0(0,0)
+	FMOVQ 1344(RSP), F1
+	and16b(0,0,1)
+	FMOVQ 192(R24), F2
+	and16b(1,1,2)
+	and16b(3,0,2)
+	add4s(1,1,3)
+	add4s(1,1,2)
+	FMOVQ 1248(RSP), F3
+	FMOVQ 1296(RSP), F4
+	FMOVQ 224(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 224(RSP)
+	FMOVQ 1312(RSP), F5
+	FMOVQ 240(RSP), F6
+	bit(6,5,3)
+	FMOVQ F6, 240(RSP)
+	FMOVQ 1328(RSP), F6
+	FMOVQ 256(RSP), F7
+	bit(7,6,3)
+	FMOVQ F7, 256(RSP)
+	FMOVQ 1264(RSP), F7
+	FMOVQ 272(RSP), F8
+	bit(8,7,3)
+	FMOVQ F8, 272(RSP)
+	FMOVQ 1360(RSP), F8
+	FMOVQ 288(RSP), F9
+	bit(9,8,3)
+	FMOVQ F9, 288(RSP)
+	FMOVQ 1280(RSP), F9
+	FMOVQ 304(RSP), F10
+	bit(10,9,3)
+	FMOVQ F10, 304(RSP)
+	FMOVQ 736(RSP), F10
+	FMOVQ 320(RSP), F11
+	bit(11,10,3)
+	FMOVQ F11, 320(RSP)
+	FMOVQ 752(RSP), F11
+	FMOVQ 336(RSP), F12
+	bit(12,11,3)
+	FMOVQ F12, 336(RSP)
+	FMOVQ 768(RSP), F12
+	FMOVQ 352(RSP), F13
+	bit(13,12,3)
+	FMOVQ F13, 352(RSP)
+	FMOVQ 784(RSP), F13
+	FMOVQ 368(RSP), F14
+	bit(14,13,3)
+	FMOVQ F14, 368(RSP)
+	FMOVQ 800(RSP), F14
+	FMOVQ 384(RSP), F15
+	bit(15,14,3)
+	FMOVQ F15, 384(RSP)
+	FMOVQ 816(RSP), F15
+	FMOVQ 400(RSP), F16
+	bit(16,15,3)
+	FMOVQ F16, 400(RSP)
+	FMOVQ 880(RSP), F16
+	FMOVQ 416(RSP), F17
+	bit(17,16,3)
+	FMOVQ F17, 416(RSP)
+	FMOVQ 896(RSP), F17
+	FMOVQ 432(RSP), F18
+	bit(18,17,3)
+	FMOVQ F18, 432(RSP)
+	FMOVQ 912(RSP), F18
+	FMOVQ 448(RSP), F19
+	bit(19,18,3)
+	FMOVQ F19, 448(RSP)
+	FMOVQ 928(RSP), F19
+	FMOVQ 464(RSP), F20
+	bit(20,19,3)
+	FMOVQ F20, 464(RSP)
+	FMOVQ 944(RSP), F20
+	FMOVQ 480(RSP), F21
+	bit(21,20,3)
+	FMOVQ F21, 480(RSP)
+	FMOVQ 960(RSP), F21
+	FMOVQ 496(RSP), F22
+	bit(22,21,3)
+	FMOVQ F22, 496(RSP)
+	FMOVQ 512(RSP), F22
+	bit(22,4,3)
+	FMOVQ F22, 512(RSP)
+	FMOVQ 528(RSP), F22
+	bit(22,5,3)
+	FMOVQ F22, 528(RSP)
+	FMOVQ 544(RSP), F22
+	bit(22,6,3)
+	FMOVQ F22, 544(RSP)
+	FMOVQ 560(RSP), F22
+	bit(22,7,3)
+	FMOVQ F22, 560(RSP)
+	FMOVQ 576(RSP), F22
+	bit(22,8,3)
+	FMOVQ F22, 576(RSP)
+	FMOVQ 592(RSP), F22
+	bit(22,9,3)
+	FMOVQ F22, 592(RSP)
+	FMOVQ 608(RSP), F22
+	bit(22,1,3)
+	FMOVQ F22, 608(RSP)
+	FMOVQ 688(RSP), F1
+	FMOVQ 624(RSP), F22
+	bit(22,1,3)
+	FMOVQ F22, 624(RSP)
+	FMOVQ 208(R24), F22
+	cmgt(23,1,22)
+	and16b(0,0,23)
+	and16b(0,3,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_1026
+	fsub(3,16,4)
+	fsub(23,17,5)
+	fsub(24,18,6)
+	FMOVQ 1456(RSP), F25
+	fmul(26,25,3)
+	FMOVQ 1440(RSP), F27
+	fmul(28,27,23)
+	fadd(26,26,28)
+	FMOVQ 1408(RSP), F28
+	fmul(29,28,24)
+	fadd(26,26,29)
+	FMOVQ 96(R24), F29
+	and16b(29,26,29)
+	eor(25,25,29)
+	eor(27,27,29)
+	eor(28,28,29)
+	FMOVQ 1232(RSP), F30
+	fmul(31,23,30)
+	FMOVQ 1216(RSP), F1
+	fmul(21,24,1)
+	fsub(21,31,21)
+	FMOVQ 1168(RSP), F31
+	fmul(24,24,31)
+	fmul(30,3,30)
+	fsub(24,24,30)
+	fmul(3,3,1)
+	fmul(23,23,31)
+	fsub(3,3,23)
+	eor(21,21,29)
+	eor(23,24,29)
+	eor(3,3,29)
+	FMOVQ F4, 1024(RSP)
+	FMOVQ F5, 1040(RSP)
+	FMOVQ F6, 1056(RSP)
+	FMOVQ F7, 1072(RSP)
+	FMOVQ F8, 1088(RSP)
+	FMOVQ F9, 1104(RSP)
+	movi0(24)
+	FMOVQ F24, 1120(RSP)
+	FMOVQ 0(R19), F29
+	FMOVQ F29, 1136(RSP)
+	FMOVQ F0, 1152(RSP)
+	FMOVQ F0, 1408(RSP)
+	FMOVQ F3, 1440(RSP)
+	FMOVQ F21, 1456(RSP)
+	FMOVQ F23, 1248(RSP)
+	FMOVQ F25, 1344(RSP)
+	FMOVQ F26, 1472(RSP)
+	FMOVQ F27, 1488(RSP)
+	FMOVQ F28, 1504(RSP)
+begin1_1071:
+	FMOVQ 1136(RSP), F0
+	FMOVQ 48(R24), F1
+	cmgt(2,0,1)
+	FMOVQ 1152(RSP), F3
+	and16b(2,3,2)
+	FMOVQ F2, 1152(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_1071
+	and16b(3,0,2)
+	movi0(4)
+	smax(3,3,4)
+	FMOVQ 32(R24), F5
+	mul4s(3,3,5)
+	MOVD pieces+16(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 80(R0), F6
+	FMOVQ 80(R1), F7
+	FMOVQ 80(R2), F8
+	FMOVQ 80(R3), F9
+	zip1(10,6,7)
+	zip1(11,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,10,11)
+	zip2d(9,10,11)
+	zip1d(10,6,7)
+	zip2d(6,6,7)
+	FMOVQ 16(R0), F7
+	FMOVQ 16(R1), F11
+	FMOVQ 16(R2), F12
+	FMOVQ 16(R3), F13
+	zip1(14,7,11)
+	zip1(15,12,13)
+	zip2(7,7,11)
+	zip2(11,12,13)
+	zip1d(12,14,15)
+	zip1d(13,7,11)
+	zip2d(7,7,11)
+	FMOVQ 144(R0), F11
+	FMOVQ 144(R1), F14
+	FMOVQ 144(R2), F15
+	FMOVQ 144(R3), F16
+	zip1(17,11,14)
+	zip1(18,15,16)
+	zip2(11,11,14)
+	zip2(14,15,16)
+	zip1d(15,17,18)
+	zip2d(16,17,18)
+	zip1d(17,11,14)
+	zip2d(11,11,14)
+	FMOVQ 1296(RSP), F14
+	fsub(18,8,14)
+	FMOVQ 1312(RSP), F19
+	fsub(20,9,19)
+	FMOVQ 1328(RSP), F21
+	fsub(22,10,21)
+	FMOVQ 1344(RSP), F23
+	fmul(24,23,18)
+	FMOVQ 1488(RSP), F25
+	fmul(26,25,20)
+	fadd(24,24,26)
+	FMOVQ 1504(RSP), F26
+	fmul(27,26,22)
+	fadd(24,24,27)
+	FMOVQ 1456(RSP), F27
+	fmul(18,27,18)
+	FMOVQ 1248(RSP), F28
+	fmul(20,28,20)
+	fadd(18,18,20)
+	FMOVQ 1440(RSP), F20
+	fmul(22,20,22)
+	fadd(18,18,22)
+	fadd(22,24,18)
+	FMOVQ 1472(RSP), F29
+	fabs(30,29)
+	fsub(22,22,30)
+	fmaxnm(22,22,4)
+	fcmlt0(31,24)
+	and16b(24,24,31)
+	fsub(22,22,24)
+	fcmlt0(24,18)
+	and16b(18,18,24)
+	fsub(18,22,18)
+	FMOVQ 1376(RSP), F22
+	fsub(24,15,22)
+	fmaxnm(24,24,4)
+	FMOVQ 1392(RSP), F31
+	fadd(24,24,31)
+	fdiv(24,18,24)
+	FMOVQ 1424(RSP), F1
+	fcmgt(18,18,1)
+	and16b(18,24,18)
+	FMOVQ 160(R24), F24
+	fcmgt(15,24,15)
+	and16b(15,18,15)
+	FMOVQ 96(R0), F18
+	FMOVQ 96(R1), F5
+	FMOVQ 96(R2), F29
+	FMOVQ 96(R3), F0
+	zip1(2,18,5)
+	FMOVQ F7, 1520(RSP)
+	zip1(7,29,0)
+	zip2(5,18,5)
+	zip2(0,29,0)
+	zip1d(18,2,7)
+	zip2d(2,2,7)
+	zip1d(7,5,0)
+	zip2d(0,5,0)
+	fsub(5,18,14)
+	fsub(29,2,19)
+	FMOVQ F13, 1536(RSP)
+	fsub(13,7,21)
+	FMOVQ F12, 1552(RSP)
+	fmul(12,23,5)
+	FMOVQ F0, 1568(RSP)
+	fmul(0,25,29)
+	fadd(0,12,0)
+	fmul(12,26,13)
+	fadd(0,0,12)
+	fmul(5,27,5)
+	fmul(12,28,29)
+	fadd(5,5,12)
+	fmul(12,20,13)
+	fadd(5,5,12)
+	fadd(12,0,5)
+	fsub(12,12,30)
+	fmaxnm(12,12,4)
+	fcmlt0(13,0)
+	and16b(0,0,13)
+	fsub(0,12,0)
+	fcmlt0(12,5)
+	and16b(5,5,12)
+	fsub(0,0,5)
+	fsub(5,16,22)
+	fmaxnm(5,5,4)
+	fadd(5,5,31)
+	fdiv(5,0,5)
+	fcmgt(0,0,1)
+	and16b(0,5,0)
+	fcmgt(5,24,16)
+	and16b(0,0,5)
+	FMOVQ 112(R0), F5
+	FMOVQ 112(R1), F12
+	FMOVQ 112(R2), F13
+	FMOVQ 112(R3), F16
+	zip1(29,5,12)
+	FMOVQ F6, 1584(RSP)
+	zip1(6,13,16)
+	zip2(5,5,12)
+	zip2(12,13,16)
+	zip1d(13,29,6)
+	zip2d(6,29,6)
+	zip1d(16,5,12)
+	zip2d(5,5,12)
+	fsub(12,13,14)
+	fsub(29,6,19)
+	fsub(21,16,21)
+	fmul(23,23,12)
+	fmul(25,25,29)
+	fadd(23,23,25)
+	fmul(25,26,21)
+	fadd(23,23,25)
+	fmul(12,27,12)
+	fmul(25,28,29)
+	fadd(12,12,25)
+	fmul(21,20,21)
+	fadd(12,12,21)
+	fadd(21,23,12)
+	fsub(21,21,30)
+	fmaxnm(21,21,4)
+	fcmlt0(25,23)
+	and16b(23,23,25)
+	fsub(21,21,23)
+	fcmlt0(23,12)
+	and16b(12,12,23)
+	fsub(12,21,12)
+	fsub(21,17,22)
+	fmaxnm(21,21,4)
+	fadd(21,21,31)
+	fdiv(21,12,21)
+	fcmgt(12,12,1)
+	and16b(12,21,12)
+	fcmgt(17,24,17)
+	and16b(12,12,17)
+	FMOVQ 128(R0), F17
+	FMOVQ 128(R1), F21
+	FMOVQ 128(R2), F23
+	FMOVQ 128(R3), F25
+	zip1(3,17,21)
+	zip1(29,23,25)
+	zip2(17,17,21)
+	zip2(21,23,25)
+	zip1d(23,3,29)
+	zip2d(3,3,29)
+	zip1d(25,17,21)
+	zip2d(17,17,21)
+	fsub(21,23,14)
+	fsub(29,3,19)
+	FMOVQ 1328(RSP), F14
+	fsub(14,25,14)
+	FMOVQ 1344(RSP), F19
+	fmul(19,19,21)
+	FMOVQ 1488(RSP), F24
+	fmul(24,24,29)
+	fadd(19,19,24)
+	fmul(24,26,14)
+	fadd(19,19,24)
+	fmul(21,27,21)
+	fmul(24,28,29)
+	fadd(21,21,24)
+	fmul(14,20,14)
+	fadd(14,21,14)
+	fadd(21,19,14)
+	fsub(21,21,30)
+	fmaxnm(21,21,4)
+	fcmlt0(24,19)
+	and16b(19,19,24)
+	fsub(19,21,19)
+	fcmlt0(21,14)
+	and16b(14,14,21)
+	fsub(14,19,14)
+	fsub(19,11,22)
+	fmaxnm(19,19,4)
+	fadd(19,19,31)
+	fdiv(19,14,19)
+	fcmgt(14,14,1)
+	and16b(14,19,14)
+	FMOVQ 160(R24), F19
+	fcmgt(11,19,11)
+	and16b(11,14,11)
+	fcmgt(14,0,15)
+	bit(8,18,14)
+	bit(9,2,14)
+	bit(10,7,14)
+	FMOVQ 1568(RSP), F2
+	FMOVQ 1584(RSP), F7
+	bit(7,2,14)
+	bsl(14,0,15)
+	fcmgt(0,11,12)
+	bit(13,23,0)
+	bit(6,3,0)
+	bit(16,25,0)
+	bit(5,17,0)
+	bsl(0,11,12)
+	fcmgt(2,0,14)
+	bit(8,13,2)
+	bit(9,6,2)
+	bit(10,16,2)
+	bit(7,5,2)
+	bsl(2,0,14)
+	FMOVQ 1120(RSP), F0
+	fcmgt(3,2,0)
+	fcmeq(5,2,0)
+	FMOVQ 1088(RSP), F6
+	FMOVQ 1552(RSP), F11
+	cmgt(12,6,11)
+	and16b(5,5,12)
+	orr(3,3,5)
+	FMOVQ 1152(RSP), F5
+	and16b(3,5,3)
+	FMOVQ 1024(RSP), F12
+	bit(12,8,3)
+	FMOVQ F12, 1024(RSP)
+	FMOVQ 1040(RSP), F8
+	bit(8,9,3)
+	FMOVQ F8, 1040(RSP)
+	FMOVQ 1056(RSP), F8
+	bit(8,10,3)
+	FMOVQ F8, 1056(RSP)
+	FMOVQ 1072(RSP), F8
+	bit(8,7,3)
+	FMOVQ F8, 1072(RSP)
+	bit(6,11,3)
+	FMOVQ F6, 1088(RSP)
+	FMOVQ 1536(RSP), F6
+	FMOVQ 1104(RSP), F7
+	bit(7,6,3)
+	FMOVQ F7, 1104(RSP)
+	bsl(3,2,0)
+	FMOVQ F3, 1120(RSP)
+	FMOVQ 1520(RSP), F0
+	FMOVQ 1136(RSP), F2
+	bsl(5,0,2)
+	FMOVQ F5, 1136(RSP)
+	B begin1_1071
+end1_1071:
+	FMOVQ 1120(RSP), F0
+	fcmgt0(0,0)
+	FMOVQ 192(R24), F1
+	and16b(0,0,1)
+	FMOVQ 208(R24), F2
+	add4s(0,0,2)
+	FMOVQ 1408(RSP), F3
+	FMOVQ 1296(RSP), F4
+	FMOVQ 224(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 224(RSP)
+	FMOVQ 1312(RSP), F4
+	FMOVQ 240(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 240(RSP)
+	FMOVQ 1328(RSP), F4
+	FMOVQ 256(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 256(RSP)
+	FMOVQ 1264(RSP), F4
+	FMOVQ 272(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 272(RSP)
+	FMOVQ 1360(RSP), F4
+	FMOVQ 288(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 288(RSP)
+	FMOVQ 1280(RSP), F4
+	FMOVQ 304(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 304(RSP)
+	FMOVQ 736(RSP), F4
+	FMOVQ 320(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 320(RSP)
+	FMOVQ 752(RSP), F4
+	FMOVQ 336(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 336(RSP)
+	FMOVQ 768(RSP), F4
+	FMOVQ 352(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 352(RSP)
+	FMOVQ 784(RSP), F4
+	FMOVQ 368(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 368(RSP)
+	FMOVQ 800(RSP), F4
+	FMOVQ 384(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 384(RSP)
+	FMOVQ 816(RSP), F4
+	FMOVQ 400(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 400(RSP)
+	FMOVQ 880(RSP), F4
+	FMOVQ 416(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 416(RSP)
+	FMOVQ 896(RSP), F4
+	FMOVQ 432(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 432(RSP)
+	FMOVQ 912(RSP), F4
+	FMOVQ 448(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 448(RSP)
+	FMOVQ 928(RSP), F4
+	FMOVQ 464(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 464(RSP)
+	FMOVQ 944(RSP), F4
+	FMOVQ 480(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 480(RSP)
+	FMOVQ 960(RSP), F4
+	FMOVQ 496(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 496(RSP)
+	FMOVQ 1024(RSP), F4
+	FMOVQ 512(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 512(RSP)
+	FMOVQ 1040(RSP), F4
+	FMOVQ 528(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 528(RSP)
+	FMOVQ 1056(RSP), F4
+	FMOVQ 544(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 544(RSP)
+	FMOVQ 1072(RSP), F4
+	FMOVQ 560(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 560(RSP)
+	FMOVQ 1088(RSP), F4
+	FMOVQ 576(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 576(RSP)
+	FMOVQ 1104(RSP), F4
+	FMOVQ 592(RSP), F5
+	bit(5,4,3)
+	FMOVQ F5, 592(RSP)
+	FMOVQ 608(RSP), F4
+	bit(4,0,3)
+	FMOVQ F4, 608(RSP)
+	FMOVQ 688(RSP), F0
+	FMOVQ 624(RSP), F4
+	bsl(3,0,4)
+	FMOVQ F3, 624(RSP)
+end1_1026:
+end1_155:
+	FMOVQ 64(R19), F0
+	FMOVQ 1184(RSP), F1
+	and16b(0,0,1)
+	movi0(2)
+	smax(0,0,2)
+	FMOVQ 224(R24), F3
+	mul4s(0,0,3)
+	MOVD probes+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<4, R16, R0
+	smov(1,0,1)
+	ADD R1<<4, R16, R1
+	smov(2,0,2)
+	ADD R2<<4, R16, R2
+	smov(3,0,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 96(R0), F3
+	FMOVQ 96(R1), F4
+	FMOVQ 96(R2), F5
+	FMOVQ 96(R3), F6
+	zip1(7,3,4)
+	zip1(8,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,7,8)
+	zip2d(6,7,8)
+	zip1d(7,3,4)
+	zip2d(3,3,4)
+	fneg(4,5)
+	fneg(8,6)
+	fneg(9,7)
+	fsub(5,4,5)
+	fsub(6,8,6)
+	fsub(7,9,7)
+	fmul(10,5,4)
+	fmul(11,6,4)
+	fmul(4,7,4)
+	fmul(12,6,8)
+	fmul(8,7,8)
+	fmul(9,7,9)
+	fmul(5,5,3)
+	fmul(6,6,3)
+	fmul(3,7,3)
+	fadd(7,12,9)
+	FMOVQ 240(R24), F13
+	fsub(7,13,7)
+	fadd(14,11,3)
+	fsub(15,4,6)
+	fsub(3,11,3)
+	fadd(9,10,9)
+	fsub(9,13,9)
+	fadd(11,8,5)
+	fadd(4,4,6)
+	fsub(5,8,5)
+	fadd(6,10,12)
+	fsub(6,13,6)
+	FMOVQ 80(R0), F8
+	FMOVQ 80(R1), F10
+	FMOVQ 80(R2), F12
+	FMOVQ 80(R3), F13
+	zip1(0,8,10)
+	zip1(16,12,13)
+	zip2(8,8,10)
+	zip2(10,12,13)
+	zip1d(12,0,16)
+	zip2d(0,0,16)
+	zip1d(8,8,10)
+	FMOVQ 1168(RSP), F10
+	fmul(12,10,12)
+	FMOVQ 1216(RSP), F13
+	fmul(0,13,0)
+	fadd(0,12,0)
+	FMOVQ 1232(RSP), F12
+	fmul(8,12,8)
+	fadd(0,0,8)
+	FMOVQ 224(RSP), F8
+	fmul(16,8,7)
+	FMOVQ 240(RSP), F17
+	fmul(18,17,3)
+	fadd(16,16,18)
+	FMOVQ 256(RSP), F18
+	fmul(19,18,4)
+	fadd(16,16,19)
+	fmul(19,8,14)
+	fmul(20,17,9)
+	fadd(19,19,20)
+	fmul(20,18,5)
+	fadd(19,19,20)
+	fmul(20,8,15)
+	fmul(21,17,11)
+	fadd(20,20,21)
+	fmul(21,18,6)
+	fadd(20,20,21)
+	fmul(8,10,8)
+	fmul(17,13,17)
+	fadd(8,8,17)
+	fmul(17,12,18)
+	fadd(8,8,17)
+	FMOVQ 272(RSP), F17
+	fsub(8,17,8)
+	fsub(8,8,0)
+	FMOVQ 320(RSP), F17
+	fmul(18,17,7)
+	FMOVQ 336(RSP), F21
+	fmul(22,21,3)
+	fadd(18,18,22)
+	FMOVQ 352(RSP), F22
+	fmul(23,22,4)
+	fadd(18,18,23)
+	fmul(23,17,14)
+	fmul(24,21,9)
+	fadd(23,23,24)
+	fmul(24,22,5)
+	fadd(23,23,24)
+	fmul(24,17,15)
+	fmul(25,21,11)
+	fadd(24,24,25)
+	fmul(25,22,6)
+	fadd(24,24,25)
+	fmul(17,10,17)
+	fmul(21,13,21)
+	fadd(17,17,21)
+	fmul(21,12,22)
+	fadd(17,17,21)
+	FMOVQ 368(RSP), F21
+	fsub(17,21,17)
+	fsub(17,17,0)
+	FMOVQ 608(RSP), F21
+	FMOVQ 192(R24), F22
+	cmgt(22,21,22)
+	bif(18,16,22)
+	bif(23,19,22)
+	bif(24,20,22)
+	FMOVQ 160(R24), F25
+	bif(17,25,22)
+	FMOVQ 384(RSP), F26
+	and16b(26,26,22)
+	FMOVQ 400(RSP), F27
+	and16b(22,27,22)
+	FMOVQ 416(RSP), F27
+	fmul(28,27,7)
+	FMOVQ 432(RSP), F29
+	fmul(30,29,3)
+	fadd(28,28,30)
+	FMOVQ 448(RSP), F30
+	fmul(31,30,4)
+	fadd(28,28,31)
+	fmul(31,27,14)
+	fmul(2,29,9)
+	fadd(2,31,2)
+	fmul(31,30,5)
+	fadd(2,2,31)
+	fmul(31,27,15)
+	FMOVQ F22, 1408(RSP)
+	fmul(22,29,11)
+	fadd(22,31,22)
+	fmul(31,30,6)
+	fadd(22,22,31)
+	fmul(27,10,27)
+	fmul(29,13,29)
+	fadd(27,27,29)
+	fmul(29,12,30)
+	fadd(27,27,29)
+	FMOVQ 464(RSP), F29
+	fsub(27,29,27)
+	fsub(27,27,0)
+	FMOVQ 256(R24), F29
+	cmgt(29,21,29)
+	bif(28,16,29)
+	bif(2,19,29)
+	bif(22,20,29)
+	bif(27,25,29)
+	FMOVQ 480(RSP), F30
+	and16b(30,30,29)
+	FMOVQ 496(RSP), F31
+	and16b(29,31,29)
+	FMOVQ 512(RSP), F31
+	fmul(7,31,7)
+	FMOVQ F29, 1280(RSP)
+	FMOVQ 528(RSP), F29
+	fmul(3,29,3)
+	fadd(3,7,3)
+	FMOVQ 544(RSP), F7
+	fmul(4,7,4)
+	fadd(3,3,4)
+	fmul(4,31,14)
+	fmul(9,29,9)
+	fadd(4,4,9)
+	fmul(5,7,5)
+	fadd(4,4,5)
+	fmul(5,31,15)
+	fmul(9,29,11)
+	fadd(5,5,9)
+	fmul(6,7,6)
+	fadd(5,5,6)
+	fmul(6,10,31)
+	fmul(9,13,29)
+	fadd(6,6,9)
+	fmul(7,12,7)
+	fadd(6,6,7)
+	FMOVQ 560(RSP), F7
+	fsub(6,7,6)
+	fsub(0,6,0)
+	FMOVQ 208(R24), F6
+	cmgt(6,21,6)
+	bif(3,16,6)
+	bif(4,19,6)
+	bif(5,20,6)
+	bif(0,25,6)
+	FMOVQ 576(RSP), F7
+	and16b(7,7,6)
+	FMOVQ 592(RSP), F9
+	and16b(6,9,6)
+	FMOVQ 128(R19), F9
+	orn(1,9,1)
+	FMOVQ 48(R24), F9
+	smax(1,1,9)
+	FMOVQ 64(R24), F9
+	mul4s(1,1,9)
+	zip1(9,16,19)
+	zip1(10,20,8)
+	zip2(11,16,19)
+	zip2(8,20,8)
+	zip1(12,18,23)
+	zip1(13,24,17)
+	zip2(14,18,23)
+	zip2(15,24,17)
+	MOVD merged+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F9, F10), 0(R0)
+	FSTPD (F12, F13), 16(R0)
+	zip2d(9,9,10)
+	zip2d(10,12,13)
+	FSTPQ (F9, F10), 0(R1)
+	FSTPD (F11, F8), 0(R2)
+	FSTPD (F14, F15), 16(R2)
+	zip2d(8,11,8)
+	zip2d(9,14,15)
+	FSTPQ (F8, F9), 0(R3)
+	zip1(8,28,2)
+	zip1(9,22,27)
+	zip2(2,28,2)
+	zip2(10,22,27)
+	zip1(11,3,4)
+	zip1(12,5,0)
+	zip2(3,3,4)
+	zip2(0,5,0)
+	FSTPD (F8, F9), 32(R0)
+	FSTPD (F11, F12), 48(R0)
+	zip2d(4,8,9)
+	zip2d(5,11,12)
+	FSTPQ (F4, F5), 32(R1)
+	FSTPD (F2, F10), 32(R2)
+	FSTPD (F3, F0), 48(R2)
+	zip2d(2,2,10)
+	zip2d(0,3,0)
+	FSTPQ (F2, F0), 32(R3)
+	FMOVQ 288(RSP), F0
+	zip1(2,0,26)
+	zip1(3,30,7)
+	zip2(0,0,26)
+	zip2(4,30,7)
+	FMOVQ 304(RSP), F5
+	FMOVQ 1408(RSP), F7
+	zip1(8,5,7)
+	FMOVQ 1280(RSP), F9
+	zip1(10,9,6)
+	zip2(5,5,7)
+	zip2(6,9,6)
+	FSTPD (F2, F3), 160(R0)
+	FSTPD (F8, F10), 176(R0)
+	zip2d(2,2,3)
+	zip2d(3,8,10)
+	FSTPQ (F2, F3), 160(R1)
+	FSTPD (F0, F4), 160(R2)
+	FSTPD (F5, F6), 176(R2)
+	zip2d(0,0,4)
+	zip2d(2,5,6)
+	FSTPQ (F0, F2), 160(R3)
+	FMOVQ 1200(RSP), F0
+	FMOVQ 128(R24), F2
+	fmul(0,0,2)
+	fminnm(0,0,2)
+	FMOVQ 624(RSP), F2
+	cmgt(2,2,21)
+	FMOVQ 272(R24), F3
+	fmul(3,0,3)
+	bsl(2,3,25)
+	zip1(3,21,0)
+	movi0(4)
+	zip1(5,2,4)
+	zip2(0,21,0)
+	zip2(2,2,4)
+	FSTPD (F3, F5), 192(R0)
+	zip2d(3,3,5)
+	FMOVQ F3, 192(R1)
+	FSTPD (F0, F2), 192(R2)
+	zip2d(0,0,2)
+	FMOVQ F0, 192(R3)
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $128, R19
 	B next
 done:
 	RET

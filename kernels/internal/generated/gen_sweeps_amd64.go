@@ -45,13 +45,13 @@ func PlaceCoursesAVX512(count int, parts unsafe.Pointer, starts unsafe.Pointer, 
 func PlaceCoursesScalar(count int, parts unsafe.Pointer, starts unsafe.Pointer, motions unsafe.Pointer, step unsafe.Pointer, table unsafe.Pointer, courses unsafe.Pointer, solids unsafe.Pointer, startsLen int, motionsLen int, tableLen int, coursesLen int, solidsLen int) bool
 
 //go:noescape
-func SiftTrianglesAVX2(count int, candidates unsafe.Pointer, courses unsafe.Pointer)
+func SiftTrianglesAVX2(count int, owners unsafe.Pointer, candidates unsafe.Pointer, courses unsafe.Pointer)
 
 //go:noescape
-func SiftTrianglesAVX512(count int, candidates unsafe.Pointer, courses unsafe.Pointer)
+func SiftTrianglesAVX512(count int, owners unsafe.Pointer, candidates unsafe.Pointer, courses unsafe.Pointer)
 
 //go:noescape
-func SiftTrianglesScalar(count int, candidates unsafe.Pointer, courses unsafe.Pointer, coursesLen int) bool
+func SiftTrianglesScalar(count int, owners unsafe.Pointer, candidates unsafe.Pointer, courses unsafe.Pointer, coursesLen int) bool
 
 //go:noescape
 func SiftPartsAVX2(count int, runs unsafe.Pointer, courses unsafe.Pointer, parts unsafe.Pointer)

@@ -21,7 +21,7 @@ func SiftPairsNEON(count int, pairs unsafe.Pointer, starts unsafe.Pointer, motio
 func PlaceCoursesNEON(count int, parts unsafe.Pointer, starts unsafe.Pointer, motions unsafe.Pointer, step unsafe.Pointer, table unsafe.Pointer, courses unsafe.Pointer, solids unsafe.Pointer)
 
 //go:noescape
-func SiftTrianglesNEON(count int, candidates unsafe.Pointer, courses unsafe.Pointer)
+func SiftTrianglesNEON(count int, owners unsafe.Pointer, candidates unsafe.Pointer, courses unsafe.Pointer)
 
 //go:noescape
 func SiftPartsNEON(count int, runs unsafe.Pointer, courses unsafe.Pointer, parts unsafe.Pointer)

@@ -3210,11 +3210,12 @@ SPLAT(siftTrianglesConstants,96,0x3e0ccccd)
 SPLAT(siftTrianglesConstants,112,0x35800000)
 SPLAT(siftTrianglesConstants,128,0x3f000000)
 GLOBL siftTrianglesConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·SiftTrianglesNEON(SB), 0, $904-24
+TEXT ·SiftTrianglesNEON(SB), 0, $904-32
 	MOVD count+0(FP), R23
 	MOVD $siftTrianglesConstants<>(SB), R24
 	MOVD ZR, R25
-	MOVD candidates+8(FP), R19
+	MOVD owners+8(FP), R19
+	MOVD candidates+16(FP), R20
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -3225,7 +3226,7 @@ next:
 	smax(1,1,2)
 	FMOVQ 32(R24), F3
 	mul4s(1,1,3)
-	MOVD courses+16(FP), R16
+	MOVD courses+24(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -3310,17 +3311,17 @@ next:
 	zip1(25,28,30)
 	zip1d(26,24,25)
 	zip2d(24,24,25)
-	FMOVQ 256(R19), F25
-	FMOVQ 64(R19), F28
+	FMOVQ 192(R20), F25
+	FMOVQ 0(R20), F28
 	fsub(30,25,28)
-	FMOVQ 320(R19), F31
+	FMOVQ 256(R20), F31
 	FMOVQ F20, 32(RSP)
-	FMOVQ 128(R19), F20
+	FMOVQ 64(R20), F20
 	FMOVQ F27, 48(RSP)
 	fsub(27,31,20)
 	FMOVQ F24, 64(RSP)
-	FMOVQ 384(R19), F24
-	FMOVQ 192(R19), F2
+	FMOVQ 320(R20), F24
+	FMOVQ 128(R20), F2
 	FMOVQ F26, 80(RSP)
 	fsub(26,24,2)
 	FMOVQ F0, 96(RSP)
@@ -3343,14 +3344,14 @@ next:
 	bif(30,16,29)
 	and16b(26,27,29)
 	and16b(0,0,29)
-	FMOVQ 448(R19), F27
+	FMOVQ 384(R20), F27
 	fsub(29,27,25)
 	FMOVQ F23, 160(RSP)
-	FMOVQ 512(R19), F23
+	FMOVQ 448(R20), F23
 	FMOVQ F22, 176(RSP)
 	fsub(22,23,31)
 	FMOVQ F21, 192(RSP)
-	FMOVQ 576(R19), F21
+	FMOVQ 512(R20), F21
 	FMOVQ F15, 208(RSP)
 	fsub(15,21,24)
 	FMOVQ F14, 224(RSP)
@@ -3440,10 +3441,10 @@ next:
 	fmul(31,22,24)
 	fadd(15,15,31)
 	fmul(31,23,27)
-	FMOVQ 512(R19), F27
+	FMOVQ 448(R20), F27
 	fmul(27,29,27)
 	fadd(27,31,27)
-	FMOVQ 576(R19), F31
+	FMOVQ 512(R20), F31
 	fmul(31,22,31)
 	fadd(27,27,31)
 	fcmgt(31,15,27)
@@ -3638,32 +3639,32 @@ next:
 	bif(19,21,29)
 	bif(20,14,29)
 	bsl(29,22,8)
-	FMOVQ 64(R19), F22
+	FMOVQ 0(R20), F22
 	fmul(23,19,22)
-	FMOVQ 128(R19), F31
+	FMOVQ 64(R20), F31
 	FMOVQ F0, 96(RSP)
 	fmul(0,20,31)
 	fadd(0,23,0)
-	FMOVQ 192(R19), F23
+	FMOVQ 128(R20), F23
 	FMOVQ F26, 544(RSP)
 	fmul(26,29,23)
 	fadd(0,0,26)
-	FMOVQ 256(R19), F26
+	FMOVQ 192(R20), F26
 	FMOVQ F30, 560(RSP)
 	fmul(30,19,26)
 	FMOVQ F10, 576(RSP)
-	FMOVQ 320(R19), F10
+	FMOVQ 256(R20), F10
 	fmul(10,20,10)
 	fadd(10,30,10)
-	FMOVQ 384(R19), F30
+	FMOVQ 320(R20), F30
 	fmul(30,29,30)
 	fadd(10,10,30)
-	FMOVQ 448(R19), F30
+	FMOVQ 384(R20), F30
 	fmul(30,19,30)
-	FMOVQ 512(R19), F26
+	FMOVQ 448(R20), F26
 	fmul(26,20,26)
 	fadd(26,30,26)
-	FMOVQ 576(R19), F30
+	FMOVQ 512(R20), F30
 	fmul(30,29,30)
 	fadd(26,26,30)
 	fcmgt(30,10,26)
@@ -3798,29 +3799,29 @@ next:
 	bif(16,21,29)
 	bif(20,14,29)
 	bsl(29,23,8)
-	FMOVQ 64(R19), F23
+	FMOVQ 0(R20), F23
 	fmul(26,16,23)
-	FMOVQ 128(R19), F31
+	FMOVQ 64(R20), F31
 	fmul(19,20,31)
 	fadd(19,26,19)
-	FMOVQ 192(R19), F26
+	FMOVQ 128(R20), F26
 	fmul(10,29,26)
 	fadd(10,19,10)
-	FMOVQ 256(R19), F19
+	FMOVQ 192(R20), F19
 	fmul(22,16,19)
 	FMOVQ F0, 592(RSP)
-	FMOVQ 320(R19), F0
+	FMOVQ 256(R20), F0
 	fmul(0,20,0)
 	fadd(0,22,0)
-	FMOVQ 384(R19), F22
+	FMOVQ 320(R20), F22
 	fmul(22,29,22)
 	fadd(0,0,22)
-	FMOVQ 448(R19), F22
+	FMOVQ 384(R20), F22
 	fmul(22,16,22)
-	FMOVQ 512(R19), F19
+	FMOVQ 448(R20), F19
 	fmul(19,20,19)
 	fadd(19,22,19)
-	FMOVQ 576(R19), F22
+	FMOVQ 512(R20), F22
 	fmul(22,29,22)
 	fadd(19,19,22)
 	fcmgt(22,0,19)
@@ -3955,28 +3956,28 @@ next:
 	bit(21,16,27)
 	bit(14,20,27)
 	bsl(27,23,8)
-	FMOVQ 64(R19), F8
+	FMOVQ 0(R20), F8
 	fmul(16,21,8)
-	FMOVQ 128(R19), F20
+	FMOVQ 64(R20), F20
 	fmul(23,14,20)
 	fadd(16,16,23)
-	FMOVQ 192(R19), F23
+	FMOVQ 128(R20), F23
 	fmul(26,27,23)
 	fadd(16,16,26)
-	FMOVQ 256(R19), F26
+	FMOVQ 192(R20), F26
 	fmul(30,21,26)
-	FMOVQ 320(R19), F31
+	FMOVQ 256(R20), F31
 	fmul(29,14,31)
 	fadd(29,30,29)
-	FMOVQ 384(R19), F30
+	FMOVQ 320(R20), F30
 	fmul(19,27,30)
 	fadd(19,29,19)
-	FMOVQ 448(R19), F29
+	FMOVQ 384(R20), F29
 	fmul(10,21,29)
-	FMOVQ 512(R19), F22
+	FMOVQ 448(R20), F22
 	fmul(22,14,22)
 	fadd(10,10,22)
-	FMOVQ 576(R19), F22
+	FMOVQ 512(R20), F22
 	fmul(22,27,22)
 	fadd(10,10,22)
 	fcmgt(22,19,10)
@@ -4097,7 +4098,7 @@ next:
 	fsub(1,8,5)
 	FMOVQ 176(RSP), F4
 	fsub(10,20,4)
-	FMOVQ 192(R19), F14
+	FMOVQ 128(R20), F14
 	FMOVQ 144(RSP), F16
 	fsub(19,14,16)
 	fmul(21,1,1)
@@ -4106,11 +4107,11 @@ next:
 	fmul(22,19,19)
 	fadd(21,21,22)
 	fsqrt(21,21)
-	FMOVQ 256(R19), F22
+	FMOVQ 192(R20), F22
 	fsub(23,22,5)
-	FMOVQ 320(R19), F26
+	FMOVQ 256(R20), F26
 	fsub(27,26,4)
-	FMOVQ 384(R19), F29
+	FMOVQ 320(R20), F29
 	fsub(30,29,16)
 	fmul(31,23,23)
 	fmul(24,27,27)
@@ -4118,11 +4119,11 @@ next:
 	fmul(31,30,30)
 	fadd(24,24,31)
 	fsqrt(24,24)
-	FMOVQ 448(R19), F31
+	FMOVQ 384(R20), F31
 	fsub(5,31,5)
-	FMOVQ 512(R19), F17
+	FMOVQ 448(R20), F17
 	fsub(4,17,4)
-	FMOVQ 576(R19), F25
+	FMOVQ 512(R20), F25
 	fsub(16,25,16)
 	fmul(15,5,5)
 	fmul(28,4,4)
@@ -4233,7 +4234,7 @@ next:
 	fadd(8,8,14)
 	fsub(14,22,30)
 	fsub(20,26,16)
-	FMOVQ 384(R19), F25
+	FMOVQ 320(R20), F25
 	fsub(25,25,5)
 	fmul(26,14,11)
 	fmul(22,20,7)
@@ -4251,11 +4252,11 @@ next:
 	fadd(14,14,20)
 	fmul(20,25,3)
 	fadd(14,14,20)
-	FMOVQ 448(R19), F20
+	FMOVQ 384(R20), F20
 	fsub(25,20,30)
-	FMOVQ 512(R19), F26
+	FMOVQ 448(R20), F26
 	fsub(26,26,16)
-	FMOVQ 576(R19), F20
+	FMOVQ 512(R20), F20
 	fsub(20,20,5)
 	fmul(5,25,11)
 	fmul(16,26,7)
@@ -4695,13 +4696,13 @@ end1_921:
 	fadd(23,23,26)
 	fmul(26,27,9)
 	fadd(23,23,26)
-	FMOVQ 64(R19), F26
+	FMOVQ 0(R20), F26
 	FMOVQ 160(RSP), F27
 	fsub(26,26,27)
-	FMOVQ 128(R19), F29
+	FMOVQ 64(R20), F29
 	FMOVQ 192(RSP), F30
 	fsub(29,29,30)
-	FMOVQ 192(R19), F31
+	FMOVQ 128(R20), F31
 	FMOVQ F0, 736(RSP)
 	FMOVQ 384(RSP), F0
 	fsub(31,31,0)
@@ -4723,11 +4724,11 @@ end1_921:
 	fadd(17,17,26)
 	fmul(26,31,3)
 	fadd(17,17,26)
-	FMOVQ 256(R19), F26
+	FMOVQ 192(R20), F26
 	fsub(26,26,27)
-	FMOVQ 320(R19), F29
+	FMOVQ 256(R20), F29
 	fsub(29,29,30)
-	FMOVQ 384(R19), F31
+	FMOVQ 320(R20), F31
 	fsub(31,31,0)
 	fmul(14,26,11)
 	fmul(10,29,7)
@@ -4744,11 +4745,11 @@ end1_921:
 	fadd(14,14,26)
 	fmul(26,31,3)
 	fadd(14,14,26)
-	FMOVQ 448(R19), F26
+	FMOVQ 384(R20), F26
 	fsub(26,26,27)
-	FMOVQ 512(R19), F27
+	FMOVQ 448(R20), F27
 	fsub(27,27,30)
-	FMOVQ 576(R19), F29
+	FMOVQ 512(R20), F29
 	fsub(0,29,0)
 	fmul(29,26,11)
 	fmul(30,27,7)
@@ -5738,14 +5739,15 @@ end1_395:
 	FMOVQ 48(R24), F0
 	FMOVQ 16(RSP), F1
 	and16b(0,0,1)
-	FMOVQ F0, 640(R19)
+	FMOVQ F0, 576(R20)
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $768, R19
+	ADD $704, R20
 	B next
 done:
 	RET

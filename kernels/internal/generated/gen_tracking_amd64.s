@@ -2704,7 +2704,7 @@ next:
 	ADDQ $0, SI
 	ADDQ $0, DI
 	ADDQ $7040, DX
-	ADDQ $1472, CX
+	ADDQ $1536, CX
 	JMP next
 done:
 	VZEROUPPER
@@ -3960,7 +3960,7 @@ next:
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $7104, DX
-	ADDQ $1536, CX
+	ADDQ $1600, CX
 	JMP next
 done:
 	VZEROUPPER
@@ -4636,7 +4636,7 @@ end247:
 	JNE next
 	ADDQ $0, SI
 	ADDQ $7040, DI
-	ADDQ $1472, DX
+	ADDQ $1536, DX
 	JMP next
 done:
 	VZEROUPPER
@@ -5700,7 +5700,7 @@ end247:
 	JLE done
 	ADDQ $64, SI
 	ADDQ $7104, DI
-	ADDQ $1536, DX
+	ADDQ $1600, DX
 	JMP next
 done:
 	VZEROUPPER
@@ -6524,7 +6524,7 @@ end252:
 	JNE next
 	ADDQ $0, SI
 	ADDQ $7040, DI
-	ADDQ $1472, DX
+	ADDQ $1536, DX
 	JMP next
 done:
 	VZEROUPPER
@@ -7758,7 +7758,7 @@ end252:
 	JLE done
 	ADDQ $64, SI
 	ADDQ $7104, DI
-	ADDQ $1536, DX
+	ADDQ $1600, DX
 	JMP next
 done:
 	VZEROUPPER
@@ -8941,7 +8941,7 @@ end260:
 	JNE next
 	ADDQ $0, SI
 	ADDQ $7040, DI
-	ADDQ $1472, DX
+	ADDQ $1536, DX
 	JMP next
 done:
 	VZEROUPPER
@@ -10603,7 +10603,7 @@ end260:
 	JLE done
 	ADDQ $64, SI
 	ADDQ $7104, DI
-	ADDQ $1536, DX
+	ADDQ $1600, DX
 	JMP next
 done:
 	VZEROUPPER
@@ -11806,7 +11806,7 @@ next:
 	ADDQ $0, SI
 	ADDQ $0, DI
 	ADDQ $7040, DX
-	ADDQ $1472, CX
+	ADDQ $1536, CX
 	JMP next
 outside:
 	MOVB $0, ret+128(FP)
@@ -11950,6 +11950,15 @@ next:
 	ANDPS X10, X3
 	MOVSS 0(SI), X4
 	XORPS X4, X3
+	MOVL X3, R8
+	MOVQ contacts+40(FP), AX
+	TESTL R8, R8
+	JMI 5(PC)
+	CMPQ R8, contactsLen+56(FP)
+	JCC outside
+	IMUL3Q $64, R8, AX
+	ADDQ contacts+40(FP), AX
+	MOVQ AX, R8
 	MOVSS 448(DI), X4
 	PCMPEQL constants<>+896(SB), X4
 	MOVSS 448(DI), X8
@@ -11970,15 +11979,6 @@ next:
 	MOVSS constants<>+256(SB), X8
 	CMPSS 192(DI), X8, $1
 	ORPS X8, X4
-	MOVL X3, R8
-	MOVQ contacts+40(FP), AX
-	TESTL R8, R8
-	JMI 5(PC)
-	CMPQ R8, contactsLen+56(FP)
-	JCC outside
-	IMUL3Q $64, R8, AX
-	ADDQ contacts+40(FP), AX
-	MOVQ AX, R8
 	MOVSS constants<>+1408(SB), X8
 	XORPS constants<>+1152(SB), X8
 	ANDPS X4, X8
@@ -12322,7 +12322,7 @@ end184:
 	JNE next
 	ADDQ $0, SI
 	ADDQ $7040, DI
-	ADDQ $1472, DX
+	ADDQ $1536, DX
 	JMP next
 outside:
 	MOVB $0, ret+72(FP)
@@ -12474,6 +12474,15 @@ next:
 	ANDPS X11, X3
 	MOVSS 0(SI), X8
 	XORPS X8, X3
+	MOVL X3, R8
+	MOVQ contacts+40(FP), AX
+	TESTL R8, R8
+	JMI 5(PC)
+	CMPQ R8, contactsLen+56(FP)
+	JCC outside
+	IMUL3Q $64, R8, AX
+	ADDQ contacts+40(FP), AX
+	MOVQ AX, R8
 	MOVSS 448(DI), X8
 	PCMPEQL constants<>+896(SB), X8
 	MOVSS 448(DI), X9
@@ -12494,15 +12503,6 @@ next:
 	MOVSS constants<>+256(SB), X9
 	CMPSS 192(DI), X9, $1
 	ORPS X9, X8
-	MOVL X3, R8
-	MOVQ contacts+40(FP), AX
-	TESTL R8, R8
-	JMI 5(PC)
-	CMPQ R8, contactsLen+56(FP)
-	JCC outside
-	IMUL3Q $64, R8, AX
-	ADDQ contacts+40(FP), AX
-	MOVQ AX, R8
 	MOVSS constants<>+1408(SB), X9
 	XORPS constants<>+1152(SB), X9
 	ANDPS X8, X9
@@ -12984,7 +12984,7 @@ end191:
 	JNE next
 	ADDQ $0, SI
 	ADDQ $7040, DI
-	ADDQ $1472, DX
+	ADDQ $1536, DX
 	JMP next
 outside:
 	MOVB $0, ret+72(FP)
@@ -13150,6 +13150,15 @@ next:
 	ANDPS X11, X3
 	MOVSS 0(SI), X8
 	XORPS X8, X3
+	MOVL X3, R8
+	MOVQ contacts+40(FP), AX
+	TESTL R8, R8
+	JMI 5(PC)
+	CMPQ R8, contactsLen+56(FP)
+	JCC outside
+	IMUL3Q $64, R8, AX
+	ADDQ contacts+40(FP), AX
+	MOVQ AX, R8
 	MOVSS 448(DI), X8
 	PCMPEQL constants<>+896(SB), X8
 	MOVSS 448(DI), X9
@@ -13170,15 +13179,6 @@ next:
 	MOVSS constants<>+256(SB), X9
 	CMPSS 192(DI), X9, $1
 	ORPS X9, X8
-	MOVL X3, R8
-	MOVQ contacts+40(FP), AX
-	TESTL R8, R8
-	JMI 5(PC)
-	CMPQ R8, contactsLen+56(FP)
-	JCC outside
-	IMUL3Q $64, R8, AX
-	ADDQ contacts+40(FP), AX
-	MOVQ AX, R8
 	MOVSS constants<>+1408(SB), X9
 	XORPS constants<>+1152(SB), X9
 	ANDPS X8, X9
@@ -14057,7 +14057,7 @@ end203:
 	JNE next
 	ADDQ $0, SI
 	ADDQ $7040, DI
-	ADDQ $1472, DX
+	ADDQ $1536, DX
 	JMP next
 outside:
 	MOVB $0, ret+72(FP)

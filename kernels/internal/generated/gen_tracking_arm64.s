@@ -1445,7 +1445,7 @@ next:
 	ANDS $63, R25
 	BNE next
 	ADD $7040, R21
-	ADD $1472, R22
+	ADD $1536, R22
 	B next
 done:
 	RET
@@ -1589,67 +1589,67 @@ next:
 	FMOVQ 112(R24), F10
 	FMOVQ 0(R19), F12
 	bit(12,10,3)
-	FMOVQ 448(R20), F13
-	FMOVQ 128(R24), F15
-	cmeq(16,13,15)
-	FMOVQ 144(R24), F18
-	cmeq(19,13,18)
-	orr(16,16,19)
-	FMOVQ 160(R24), F19
-	cmeq(13,13,19)
-	orr(13,16,13)
-	FMOVQ 1024(R20), F16
-	cmeq(15,16,15)
-	cmeq(18,16,18)
-	orr(15,15,18)
-	cmeq(16,16,19)
-	orr(15,15,16)
-	orr(13,13,15)
-	FMOVQ 192(R20), F15
-	fcmgt0(15,15)
-	orr(13,13,15)
-	and16b(15,12,0)
-	smax(15,15,14)
+	and16b(13,12,0)
+	smax(13,13,14)
 	MOVD contacts+40(FP), R16
-	smov(0,15,0)
+	smov(0,13,0)
 	ADD R0<<6, R16, R0
-	smov(1,15,1)
+	smov(1,13,1)
 	ADD R1<<6, R16, R1
-	smov(2,15,2)
+	smov(2,13,2)
 	ADD R2<<6, R16, R2
-	smov(3,15,3)
+	smov(3,13,3)
 	ADD R3<<6, R16, R3
-	FMOVQ 48(R0), F16
-	FMOVQ 48(R1), F18
-	FMOVQ 48(R2), F19
-	FMOVQ 48(R3), F20
-	zip2(16,16,18)
-	zip2(18,19,20)
-	zip2d(16,16,18)
+	FMOVQ 48(R0), F15
+	FMOVQ 48(R1), F16
+	FMOVQ 48(R2), F18
+	FMOVQ 48(R3), F19
+	zip2(15,15,16)
+	zip2(16,18,19)
+	zip2d(15,15,16)
+	FMOVQ 448(R20), F16
+	FMOVQ 128(R24), F18
+	cmeq(19,16,18)
+	FMOVQ 144(R24), F20
+	cmeq(21,16,20)
+	orr(19,19,21)
+	FMOVQ 160(R24), F21
+	cmeq(16,16,21)
+	orr(16,19,16)
+	FMOVQ 1024(R20), F19
+	cmeq(18,19,18)
+	cmeq(20,19,20)
+	orr(18,18,20)
+	cmeq(19,19,21)
+	orr(18,18,19)
+	orr(16,16,18)
+	FMOVQ 192(R20), F18
+	fcmgt0(18,18)
+	orr(16,16,18)
 	FLDPQ 176(R24), (F18, F19)
-	bsl(13,18,19)
-	fmul(13,16,13)
+	bsl(16,18,19)
+	fmul(16,15,16)
 	FMOVQ 0(R0), F18
 	FMOVQ 0(R1), F19
 	FMOVQ 0(R2), F20
 	FMOVQ 0(R3), F21
-	zip1(15,18,19)
+	zip1(13,18,19)
 	zip1(22,20,21)
 	zip2(18,18,19)
 	zip2(19,20,21)
-	zip1d(20,15,22)
-	zip2d(15,15,22)
+	zip1d(20,13,22)
+	zip2d(13,13,22)
 	zip2d(18,18,19)
 	FMOVQ 2816(R20), F19
 	fcmgt0(21,19)
 	and16b(19,19,21)
-	bit(19,13,6)
+	bit(19,16,6)
 	bic(2,19,2)
-	orn(13,12,0)
-	smax(13,13,10)
-	zip1(19,20,15)
+	orn(16,12,0)
+	smax(16,16,10)
+	zip1(19,20,13)
 	zip1(21,1,18)
-	zip2(15,20,15)
+	zip2(13,20,13)
 	zip2(18,1,18)
 	FMOVQ 0(R21), F20
 	FMOVQ 64(R21), F22
@@ -1660,16 +1660,16 @@ next:
 	zip2(2,24,2)
 	MOVD contacts+40(FP), R16
 	ADD $16, RSP, R17
-	smov(0,13,0)
+	smov(0,16,0)
 	ADDS R0<<6, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,13,1)
+	smov(1,16,1)
 	ADDS R1<<6, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,13,2)
+	smov(2,16,2)
 	ADDS R2<<6, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,13,3)
+	smov(3,16,3)
 	ADDS R3<<6, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F19, F21), 0(R0)
@@ -1677,33 +1677,33 @@ next:
 	zip2d(19,19,21)
 	zip2d(21,23,25)
 	FSTPQ (F19, F21), 0(R1)
-	FSTPD (F15, F18), 0(R2)
+	FSTPD (F13, F18), 0(R2)
 	FSTPD (F20, F2), 16(R2)
-	zip2d(15,15,18)
+	zip2d(13,13,18)
 	zip2d(2,20,2)
-	FSTPQ (F15, F2), 0(R3)
+	FSTPQ (F13, F2), 0(R3)
 	FMOVQ 192(R21), F2
-	FMOVQ 256(R21), F15
-	zip1(18,2,15)
+	FMOVQ 256(R21), F13
+	zip1(18,2,13)
 	FMOVQ 320(R21), F19
 	FMOVQ 384(R21), F20
 	zip1(21,19,20)
-	zip2(2,2,15)
-	zip2(15,19,20)
+	zip2(2,2,13)
+	zip2(13,19,20)
 	zip1(19,7,8)
-	zip1(20,5,16)
+	zip1(20,5,15)
 	zip2(22,7,8)
-	zip2(16,5,16)
+	zip2(15,5,15)
 	FSTPD (F18, F21), 32(R0)
 	FSTPD (F19, F20), 48(R0)
 	zip2d(18,18,21)
 	zip2d(19,19,20)
 	FSTPQ (F18, F19), 32(R1)
-	FSTPD (F2, F15), 32(R2)
-	FSTPD (F22, F16), 48(R2)
-	zip2d(2,2,15)
-	zip2d(15,22,16)
-	FSTPQ (F2, F15), 32(R3)
+	FSTPD (F2, F13), 32(R2)
+	FSTPD (F22, F15), 48(R2)
+	zip2d(2,2,13)
+	zip2d(13,22,15)
+	FSTPQ (F2, F13), 32(R3)
 	FMOVQ 1408(R21), F2
 	FMOVQ F1, 1408(R21)
 	FMOVQ 208(R24), F1
@@ -2004,7 +2004,7 @@ end1_234:
 	ANDS $63, R25
 	BNE next
 	ADD $7040, R20
-	ADD $1472, R21
+	ADD $1536, R21
 	B next
 done:
 	RET
@@ -2183,13 +2183,13 @@ next:
 	cmeq(24,26,25)
 	orr(16,16,21)
 	orr(21,22,24)
-	orr(16,16,21)
-	FMOVQ 192(R20), F21
-	fcmgt0(21,21)
 	zip2(17,17,18)
 	zip2(18,19,20)
 	orr(16,16,21)
+	FMOVQ 192(R20), F19
+	fcmgt0(19,19)
 	zip2d(17,17,18)
+	orr(16,16,19)
 	and16b(7,7,10)
 	FMOVQ 2816(R20), F10
 	fcmgt0(18,10)
@@ -2700,7 +2700,7 @@ end1_240:
 	ANDS $63, R25
 	BNE next
 	ADD $7040, R20
-	ADD $1472, R21
+	ADD $1536, R21
 	B next
 done:
 	RET
@@ -3719,7 +3719,7 @@ end1_250:
 	ANDS $63, R25
 	BNE next
 	ADD $7040, R20
-	ADD $1472, R21
+	ADD $1536, R21
 	B next
 done:
 	RET

@@ -28,8 +28,13 @@ const (
 	opHighHalves
 )
 
-// offsetUnit is the number of bytes that a record's offset counts in, so 32 signed bits span 16 GB.
-const offsetUnit = 8
+// offsetUnit returns the number of bytes that a record's offset counts in. With 8, 32 signed bits span 16 GB.
+func offsetUnit(table *lane.Param) uintptr {
+	if table.HasTriples() {
+		return 4
+	}
+	return 8
+}
 
 // lowering rewrites a program into operations that are one vector instruction each, or a fixed few.
 type lowering struct {
@@ -135,7 +140,7 @@ func (l *lowering) offsetsOf(in lane.Instr, writing bool) *lane.Instr {
 	// Inside a block the mask is never the live one, so these are used only where every round gets to.
 	if field := key.index; l.offsets[key] == nil && field.Op == lane.OpLoad && key.active.Op == lane.OpLive && !l.written[vector.FieldOf(field)] {
 		op := map[bool]lane.Op{false: opReadOffsets, true: opWriteOffsets}[writing]
-		l.offsets[key] = l.add(lane.Instr{Op: op, Type: lane.IntType, Param: field.Param, Offset: field.Offset, Bits: uint32(key.size / offsetUnit)})
+		l.offsets[key] = l.add(lane.Instr{Op: op, Type: lane.IntType, Param: field.Param, Offset: field.Offset, Bits: uint32(key.size / offsetUnit(in.Param))})
 	}
 	if l.offsets[key] == nil {
 		var index *lane.Instr
@@ -145,7 +150,7 @@ func (l *lowering) offsetsOf(in lane.Instr, writing bool) *lane.Instr {
 		} else {
 			index = l.op(lane.OpMax, lane.IntType, l.op(lane.OpAnd, lane.IntType, key.index, key.active), l.constant(0))
 		}
-		l.offsets[key] = l.op(lane.OpMul, lane.IntType, index, l.constant(uint32(key.size/offsetUnit)))
+		l.offsets[key] = l.op(lane.OpMul, lane.IntType, index, l.constant(uint32(key.size/offsetUnit(in.Param))))
 	}
 	return l.offsets[key]
 }

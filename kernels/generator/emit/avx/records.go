@@ -46,7 +46,7 @@ func (a *assembler) quadAddress(in *lane.Instr, laneNumber int) string {
 		a.line("MOVQ %s, AX", a.argument(in.Param))
 		a.addressed.table = in.Param
 	}
-	return fmt.Sprintf("%d(AX)(%s*%d)", in.Offset, register, offsetUnit)
+	return fmt.Sprintf("%d(AX)(%s*%d)", in.Offset, register, offsetUnit(in.Param))
 }
 
 // findDiscard works out the offset that leads from a table to a record on the stack.
