@@ -250,6 +250,10 @@ func (w *World) repairJoints(slots []int32) {
 		if was.Planned && !same {
 			w.disturb(was.Bodies[0], was.Bodies[1])
 		}
+		if was.Bodies != now.Bodies || was.Collide != now.Collide || was.Rows != now.Rows {
+			w.broad.Unjoin(was.Bodies[0], was.Bodies[1])
+			w.noteJoined(slot)
+		}
 		for _, body := range now.Bodies { // their masses, or its anchors, may be those of another moment
 			w.islands.Reconsider(body)
 		}

@@ -60,6 +60,7 @@ func (w *World) fillCaches() {
 	for range w.Joints() {
 		w.joints++
 	}
+	w.noteAllJoined()
 	w.broad.Flush()
 	w.narrow.Rebuild()
 	w.islands.Rebuild()

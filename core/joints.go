@@ -55,6 +55,7 @@ func (w *World) AddJoint(def JointDef) (JointID, error) {
 	}
 	if !def.Collide {
 		w.narrow.Separate(a, b)
+		w.broad.Join(a, b)
 	}
 	if def.Kind == HingeJoint || def.Kind == GearJoint {
 		w.meshGearsAt(slots)
@@ -99,6 +100,20 @@ func (w *World) RemoveJoint(id JointID) error {
 	return nil
 }
 
+// noteJoined tells the broadphase if a slot holds a joint whose bodies do not collide.
+func (w *World) noteJoined(slot int32) {
+	if link := recordOf(w.data.JointLinks, slot); link.Rows != state.NoRows && !link.Collide {
+		w.broad.Join(link.Bodies[0], link.Bodies[1])
+	}
+}
+
+func (w *World) noteAllJoined() {
+	w.broad.UnjoinAll()
+	for slot := range w.data.JointLinks {
+		w.noteJoined(int32(slot))
+	}
+}
+
 func (w *World) removeJoint(slot int32) {
 	for _, body := range w.data.JointLinks[slot].Bodies {
 		w.islands.Invalidate(body)
@@ -110,6 +125,7 @@ func (w *World) removeJoint(slot int32) {
 		w.detachSource(slot)
 	}
 	bodies, kind := w.data.JointLinks[slot].Bodies, w.jointKind(slot)
+	w.broad.Unjoin(bodies[0], bodies[1])
 	if w.data.FreeJoint(slot); kind == HingeJoint {
 		w.meshGearsAt(bodies)
 	}

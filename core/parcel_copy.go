@@ -68,6 +68,7 @@ func (w *World) copyJoint(from *World, source, a, b int32) int32 {
 			extra.Custom = slot
 		}
 	}
+	w.noteJoined(slot)
 	w.islands.Schedule(slot)
 	w.joints++
 	return slot

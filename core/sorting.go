@@ -115,5 +115,6 @@ func (w *World) reorderBodies(r *state.Reordering) {
 	for _, slot := range r.Slots {
 		w.tellStages(slot)
 	}
+	w.noteAllJoined()
 	w.queries.index.Outdate()
 }

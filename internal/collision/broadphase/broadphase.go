@@ -66,7 +66,7 @@ type Broadphase struct {
 	moving, resting *bvh.Dynamic
 	aabbs           []math32.AABB
 	bodies          []body
-	families        []uint32 // as far as the last body that has had one
+	kin             []kin // as far as the last body that has had any
 	sleepers        int
 	vector          bool
 
@@ -158,22 +158,6 @@ func (p *Broadphase) Touch(id int32) {
 	}
 	b.flags, p.edited = b.flags|touched|listed, true
 	p.NoteFamily(id)
-}
-
-// NoteFamily reads a body's family again, as [Broadphase.Touch] does, and has no pairs sought.
-func (p *Broadphase) NoteFamily(id int32) {
-	if p.few.listed = false; p.Family == nil {
-		return
-	}
-	if family := p.Family(id); family != 0 || int(id) < len(p.families) {
-		p.families = state.Extended(p.families, int(id)+1)
-		p.families[id] = family
-	}
-}
-
-// areKin reports whether two bodies are of one family.
-func (p *Broadphase) areKin(a, b int32) bool {
-	return int(max(a, b)) < len(p.families) && p.families[a] == p.families[b] && p.families[a] != 0
 }
 
 // Has reports whether id is in use.

@@ -62,7 +62,7 @@ func (p *Broadphase) listCandidates() {
 	for id := range int32(len(p.bodies)) {
 		p.few.candidates[id], p.few.known[id] = 0, 0
 		for other := range int32(len(p.bodies)) {
-			if other != id && p.Has(other) && !p.areKin(id, other) {
+			if other != id && p.Has(other) && areKin(p.kin, id, other) == 0 {
 				p.few.candidates[id] |= 1 << other
 			}
 		}

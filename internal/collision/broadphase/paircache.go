@@ -47,10 +47,10 @@ func (c *PairCache) home(pair Pair) *entry {
 	if entries := c.shards[hash>>(64-shardBits)].entries; len(entries) > 0 {
 		return &entries[hash&uint64(len(entries)-1)]
 	}
-	return &noEntry
+	return &noEntries[0]
 }
 
-var noEntry entry
+var noEntries [1]entry
 
 // find returns the index of pair, or of the free entry where it would go.
 func (s *shard) find(pair Pair, hash uint64) uint64 {
@@ -78,30 +78,40 @@ func (c *PairCache) Get(a, b int32) (contact int32, ok bool) {
 // each with its smaller id first. Unlike Get it has no branch on what it loads, so many cache misses overlap.
 func (c *PairCache) dropMostKnown(firsts, seconds []int32) (kept int) {
 	const run = 64
-	var near [run][2]*entry
-	var free entry
+	var near [run]probes
 	for start := 0; start < len(firsts); start += run {
-		count := min(run, len(firsts)-start)
-		for i := range count {
-			hash := ordered(firsts[start+i], seconds[start+i]).hash()
-			if entries := c.shards[hash>>(64-shardBits)].entries; len(entries) > 0 {
-				mask := uint64(len(entries) - 1)
-				near[i] = [2]*entry{&entries[hash&mask], &entries[(hash+1)&mask]}
-			} else {
-				near[i] = [2]*entry{&free, &free}
-			}
+		asked := near[:min(run, len(firsts)-start)]
+		c.locate(firsts[start:], seconds[start:], asked)
+		for i := range asked {
+			asked[i].known = cpu.OneIf(asked[i].first.pair.key() == asked[i].key) | cpu.OneIf(asked[i].second.pair.key() == asked[i].key)
 		}
-		var held [run][2]Pair
-		for i := range count {
-			held[i] = [2]Pair{near[i][0].pair, near[i][1].pair}
-		}
-		for i := range count {
-			pair := ordered(firsts[start+i], seconds[start+i])
-			firsts[kept], seconds[kept] = pair.A, pair.B
-			kept += cpu.OneIf(held[i][0].key() != pair.key()) & cpu.OneIf(held[i][1].key() != pair.key())
+		for i := range asked {
+			firsts[kept], seconds[kept] = int32(asked[i].key), int32(asked[i].key>>32)
+			kept += 1 - asked[i].known
 		}
 	}
 	return kept
+}
+
+// probes is a pair, and the first two entries that it could be in.
+type probes struct {
+	key           uint64
+	first, second *entry
+	known         int
+}
+
+func (c *PairCache) locate(firsts, seconds []int32, into []probes) {
+	firsts, seconds = firsts[:len(into)], seconds[:len(into)]
+	for i := range into {
+		pair, p := ordered(firsts[i], seconds[i]), &into[i]
+		hash := pair.hash()
+		entries := c.shards[hash>>(64-shardBits)].entries
+		if len(entries) == 0 {
+			entries = noEntries[:]
+		}
+		mask := uint64(len(entries) - 1)
+		p.key, p.first, p.second = pair.key(), &entries[hash&mask], &entries[(hash+1)&mask]
+	}
 }
 
 // Put sets a pair's contact.

@@ -276,14 +276,7 @@ func (p *Broadphase) reportChanged(s *search, firsts, seconds []int32) {
 }
 
 func (p *Broadphase) reportUnknown(s *search, firsts, seconds []int32) {
-	if len(p.families) > 0 { // a robot's own links are most of what it overlaps
-		kept := 0
-		for i, first := range firsts {
-			firsts[kept], seconds[kept] = first, seconds[i]
-			kept += cpu.OneIf(!p.areKin(first, seconds[kept]))
-		}
-		firsts = firsts[:kept]
-	}
+	firsts = firsts[:p.dropKin(firsts, seconds)]
 	p.traceLookups(firsts, seconds)
 	before := len(s.pairs)
 	for i, first := range firsts[:p.Pairs.dropMostKnown(firsts, seconds)] {

@@ -14,10 +14,11 @@ import (
 
 // outcome is what a surface pair has come to. Like a refill, it changes nothing until all are known to fit the budget.
 type outcome struct {
-	pair            int32
-	pose            math32.Pose // of B in the frame of A
-	gap, margin     float32     // as in state.Contact
-	pressed, senses bool
+	pair               int32
+	pose               math32.Pose // of B in the frame of A
+	gap, margin        float32     // as in state.Contact
+	pressed, senses    bool
+	shapeA, firstPartB int32 // as in the catalog, if it has patches
 
 	slot    int32 // the worker whose list holds the patches
 	patches span
@@ -38,14 +39,6 @@ func (n *Narrowphase) commitSurfaces() {
 	for _, w := range n.workers {
 		w.outcomes, w.patches, w.extras = w.outcomes[:0], w.patches[:0], w.extras[:0]
 	}
-}
-
-// lacks returns how many more contacts than it has a pair needs for so many patches.
-func (n *Narrowphase) lacks(pair *state.Link, patches int32) int32 {
-	for held := pair.Next; held != state.None && patches > 0; held = n.Links.At(held).Next {
-		patches--
-	}
-	return patches
 }
 
 func (n *Narrowphase) commit(piece, slot int) {
@@ -70,14 +63,19 @@ func (n *Narrowphase) prefetchOutcomes(w *worker, outcomes []outcome) {
 		ids[i] = outcomes[i].pair
 	}
 	cpu.PrefetchEach(*n.Contacts, ids)
-	for i, pair := range ids {
-		ids[i] = links[pair].Next
-	}
-	cpu.PrefetchEach(links, ids)
-	cpu.PrefetchEach(*n.Contacts, ids)
-	cpu.PrefetchEach(*n.Sources, ids)
-	cpu.PrefetchRecords(*n.Manifolds, ids)
 	w.nearby = ids
+	for range 4 { // few pairs have more contacts
+		count := 0
+		for _, id := range ids {
+			ids[count] = links[id].Next
+			count += cpu.OneIf(ids[count] != state.None)
+		}
+		ids = ids[:count]
+		cpu.PrefetchEach(links, ids)
+		cpu.PrefetchEach(*n.Contacts, ids)
+		cpu.PrefetchEach(*n.Sources, ids)
+		cpu.PrefetchRecords(*n.Manifolds, ids)
+	}
 }
 
 // replaceContacts gives a pair a contact for each patch. Its old ones are used again, and where possible for a patch
@@ -99,7 +97,7 @@ func (n *Narrowphase) replaceContacts(w *worker, o *outcome) {
 		held, links[id] = append(held, id), state.Link{A: pair.A, B: pair.B}
 	}
 	w.held = held
-	at, parent, shapeA, firstPartB := &pair.Next, n.Contacts.At(o.pair), n.shapeOf(pair.A), n.shapeOf(pair.B).Part(0)
+	at, parent, shapeA, firstPartB := &pair.Next, n.Contacts.At(o.pair), &n.Shapes.Entries[o.shapeA], o.firstPartB
 	for i := range patches {
 		p := &patches[i]
 		rows := state.RowsFor(p.Count)

@@ -72,7 +72,7 @@ func (s *Scratch) emptyQueues() {
 
 func (n *Narrowphase) collide(chunk, slot int) {
 	w := n.workers[slot]
-	n.check(w, &n.chunks, chunk)
+	n.check(w, &n.chunks, chunk, false)
 	w.visited += len(w.ids)
 	if outdated := n.sortOut(w); len(outdated) > 0 {
 		n.recomputeAll(w, outdated)
@@ -91,8 +91,10 @@ func (n *Narrowphase) collide(chunk, slot int) {
 
 func (n *Narrowphase) recomputeAll(w *worker, outdated []int32) {
 	w.emptyQueues()
+	links, parts, queues := *n.Links, n.Shapes.Parts, (*[queueCount][]int32)(w.queues)
+	cpu.PrefetchEach(links, outdated)
 	for _, id := range outdated {
-		queue := &w.queues[n.queueOf(n.Links.At(id))]
+		queue := &queues[n.queueFor([2]collider.Kind{collider.Kind(parts[links[id].PartA].Kind), collider.Kind(parts[links[id].PartB].Kind)})]
 		*queue = append(*queue, id)
 	}
 	for queue, ids := range w.queues {

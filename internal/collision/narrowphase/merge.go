@@ -57,9 +57,10 @@ func (n *Narrowphase) mergePairs(w *worker, slot int32, pairs []batched) {
 		pair, o := &pairs[i], added(&w.outcomes)
 		body := &w.probes[pair.probes.first]
 		o.pair, o.slot, o.pose.Position, o.pose.Rotation = pair.id, slot, body.BodyAt, body.BodyTurns
-		o.patches.first, o.margin, o.pressed, o.senses = int32(len(w.patches)), pair.shapeB.Extent.Margin, false, false
+		o.patches.first, o.margin, o.pressed, o.senses, o.shapeA = int32(len(w.patches)), pair.shapeB.Extent.Margin, false, false, 0
 		if pressed := w.listMembers(pair); len(w.members) > 0 {
 			a, b := n.Bodies.At(pair.link.A), n.Bodies.At(pair.link.B)
+			o.shapeA, o.firstPartB = a.Shape, pair.shapeB.Part(0)
 			o.senses = (a.Flags|b.Flags)&state.Sensor != 0
 			if o.pressed = pressed && a.Type != state.Dynamic && !o.senses; o.pressed {
 				pair.gap = 0 // so that the next tick looks again
@@ -70,7 +71,7 @@ func (n *Narrowphase) mergePairs(w *worker, slot int32, pairs []batched) {
 				added(&w.mixes).mix(a, b, &a.Material, &b.Material)
 			}
 			n.groupMembers(w, pair)
-			w.lacking += n.lacks(pair.link, int32(len(w.patches))-o.patches.first)
+			w.lacking += max(int32(len(w.patches))-o.patches.first-int32(cpu.OneIf(pair.link.Next != state.None)), 0)
 		}
 		o.patches.end, o.gap = int32(len(w.patches)), pair.gap
 	}

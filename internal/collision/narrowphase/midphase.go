@@ -86,7 +86,7 @@ func (n *Narrowphase) anyOutdated() bool {
 
 func (n *Narrowphase) search(chunk, slot int) {
 	w := n.workers[slot]
-	n.check(w, &n.midphaseChunks, chunk)
+	n.check(w, &n.midphaseChunks, chunk, true)
 	n.passVacant(w)
 	w.outdated = w.outdated[:0]
 	for i, id := range w.ids {

@@ -99,7 +99,7 @@ type worker struct {
 	outcomes []outcome
 	patches  []soa.Merged
 	extras   []state.Extra // beside patches, if the world uses any
-	lacking  int32         // the contacts that those need, beyond their pairs' own
+	lacking  int32         // no less than the contacts that those need, beyond their pairs' own
 
 	changes                []state.Change
 	events                 []state.Event
@@ -223,8 +223,10 @@ func (n *Narrowphase) collect() {
 }
 
 // check lists the members of a chunk, and has the kernel give its verdict on each.
-func (n *Narrowphase) check(w *worker, chunks *pages.Chunks, chunk int) {
-	w.ids = chunks.List(chunk, w.ids)
+func (n *Narrowphase) check(w *worker, chunks *pages.Chunks, chunk int, needsLinks bool) {
+	if w.ids = chunks.List(chunk, w.ids); needsLinks {
+		cpu.PrefetchEach(*n.Links, w.ids)
+	}
 	w.verdicts = soa.Resized(w.verdicts, soa.Blocks(len(w.ids)))
 	n.Backend.CheckContacts(len(w.ids), soa.IDs(w.ids), w.verdicts, *n.Contacts, *n.Motion, *n.Bounds, n.Step)
 	for i := 0; n.Tracer != nil && i < len(w.ids); i++ {

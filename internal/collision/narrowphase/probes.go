@@ -75,6 +75,7 @@ func (w *worker) countTo(count int) []soa.Ints {
 func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
 	batch, placings := soa.Resized(w.batch, min(len(ids), probesAtOnce)), w.placings[:0]
 	links, bodies, entries := *n.Links, *n.Bodies, n.Shapes.Entries
+	n.prefetchPairs(w, ids[:min(len(batch), len(w.batch)+soa.Width/4)]) // about as many as the last batch had
 	count := 0
 	for ; count < len(batch) && len(placings) < probesAtOnce; count++ {
 		id, pair := ids[count], &batch[count]
@@ -100,20 +101,21 @@ func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
 		pair.probes.first, pair.probes.end = int32(first), int32(len(placings))
 	}
 	w.batch, w.placings = batch[:count], placings
-	n.prefetchHeld(w)
 	w.probes, w.reaches = soa.Resized(w.probes, len(placings)), soa.Resized(w.reaches, len(placings))
 	n.Backend.PlaceProbes(len(placings), w.countTo(len(placings)), placings, n.Step, *n.Contacts, *n.Motion, n.Shapes.Parts, w.probes, w.reaches)
 	return count
 }
 
-// prefetchHeld starts to load the link of each pair's first contact.
-func (n *Narrowphase) prefetchHeld(w *worker) {
-	batch, held := w.batch, soa.Resized(w.nearby, len(w.batch))
-	for i := range batch {
-		held[i] = batch[i].link.Next
+// prefetchPairs starts to load what placing their probes will need.
+func (n *Narrowphase) prefetchPairs(w *worker, ids []int32) {
+	links, bodies := *n.Links, soa.Resized(w.nearby, len(ids))
+	cpu.PrefetchEach(*n.Contacts, ids)
+	for i, id := range ids {
+		bodies[i] = links[id].B
 	}
-	w.nearby = held
-	cpu.PrefetchEach(*n.Links, held)
+	w.nearby = bodies
+	cpu.PrefetchRecords(*n.Bodies, bodies)
+	cpu.PrefetchEach(*n.Motion, bodies)
 }
 
 var firstChildren = func() (children [scannedParts]int32) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/internal/world/catalog"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
@@ -30,7 +31,7 @@ func (n *Narrowphase) Vacant(pair int32) bool { return n.vacant.Has(pair) }
 func (n *Narrowphase) passVacant(w *worker) {
 	w.shots, w.vacant = w.shots[:0], w.vacant[:0]
 	for i, id := range w.ids {
-		if w.verdicts[uint(i)/soa.Width][uint(i)%soa.Width] == soa.Outdated && n.isShotInLevel(n.Links.At(id)) {
+		if w.verdicts[uint(i)/soa.Width][uint(i)%soa.Width] == soa.Outdated && n.isShotInLevel(id) {
 			w.shots = append(w.shots, bvh.HitOf(n.Links.At(id).A, int32(i)))
 		}
 	}
@@ -49,13 +50,18 @@ func (n *Narrowphase) passVacant(w *worker) {
 	n.vacant.AddAll(w.vacant)
 }
 
-func (n *Narrowphase) isShotInLevel(link *state.Link) bool {
-	if link.Next != state.None || n.Bodies.At(link.A).Type != state.Static || !n.Awake.Has(link.B) {
+func (n *Narrowphase) isShotInLevel(pair int32) bool {
+	c := n.Contacts.At(pair)
+	way := n.Motion.At(c.B).Linear.Scale(n.Step.Dt)
+	if least := math32.Max(c.Reach, c.Margin/catalog.MarginShare) / 2; way.Dot(way) < least*least { // which spares looking up its radius
 		return false
 	}
-	way, radius := n.Motion.At(link.B).Linear.Scale(n.Step.Dt), n.Bodies.At(link.B).Radius
+	if n.Links.At(pair).Next != state.None || n.Bodies.At(c.A).Type != state.Static || !n.Awake.Has(c.B) {
+		return false
+	}
+	radius := n.Bodies.At(c.B).Radius
 	radii := way.Dot(way) / (radius * radius)
-	return radii > slowestShot*slowestShot && radii < fastestShot*fastestShot && n.shapeOf(link.A).Shape.HasTree()
+	return radii > slowestShot*slowestShot && radii < fastestShot*fastestShot && n.shapeOf(c.A).Shape.HasTree()
 }
 
 // placeBoxes lists those of the first few shots, which are in one level, in the frame of its shape.
