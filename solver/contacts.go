@@ -103,6 +103,9 @@ func (k *contactKernels[C]) visit(p *pool, pass pass, b backend, run islands.Run
 		}
 	case findImpacts:
 		k.findImpacts(b, count, contacts, taken.impacts, p.impacts.starts, p.activities, &p.impacts.round, step)
+		if p.front.listed && anyLane(taken.impacts, count, switched) {
+			p.front.listed = false
+		}
 	case strike:
 		k.strike(b, count, contacts, taken.impacts, p.impacts.starts, p.struck, p.activities, &p.impacts.round, step)
 	case endImpacts:
@@ -133,6 +136,8 @@ func (k *contactKernels[C]) visit(p *pool, pass pass, b backend, run islands.Run
 		k.tally(b, count, contacts, taken.tallies)
 	}
 }
+
+func switched(impact *soa.Impact) *soa.Ints { return &impact.Switched }
 
 // anyLane reports whether a flag is set for any of so many contacts.
 func anyLane[C any](contacts []C, count int, flag func(*C) *soa.Ints) bool {

@@ -22,6 +22,7 @@ type front struct {
 	seats   []int32 // the parties that have one
 	spare   int32   // the first bench that is not in use
 	jointed bool    // the wave has reached a joint
+	listed  bool    // the parties are those of this wave; never in a team
 }
 
 type frontBody struct {
@@ -64,9 +65,11 @@ func (p *pool) suitsFront(rounds float32) bool {
 // strikeFront takes the rounds of a wave.
 func (p *pool) strikeFront() {
 	f, round := &p.front, &p.impacts.round
-	p.findParties()
+	if !f.listed {
+		p.findParties()
+	}
 	for changing := p.seatChanged(); changing > 0; round.OfWave++ {
-		round.Number++
+		p.beginRound()
 		if changing = p.strikeLevels(); p.batch.Exact {
 			p.strikeTrees()
 			changing = max(changing, p.seatChanged())
@@ -87,6 +90,7 @@ func (p *pool) findParties() {
 		f.bodies[row] = frontBody{first: state.None}
 	}
 	deepest := int32(0)
+	f.listed = true
 	for i, run := range p.batch.Runs {
 		if !run.Rows.IsContact() {
 			deepest = max(deepest, p.levelJoints(int32(i)))

@@ -62,9 +62,10 @@ func (p *pool) standUp(party *party) {
 	run, from := p.batch.Runs[party.run], &p.front.benches[party.seat/soa.Width].impacts[0]
 	c, to := laneCopy{uint32(party.index), uint32(party.seat)}, &p.byPlan[run.Plan].impacts[party.index/soa.Width]
 	c.fields(fieldsOf(&to.Normals), fieldsOf(&from.Normals))
-	c.fields(fieldsOf(&to.Releases), fieldsOf(&from.Releases))
+	c.fields(fieldsOf(&to.Changes), fieldsOf(&from.Changes))
+	c.fields(fieldsOf(&to.Friction.Changes), fieldsOf(&from.Friction.Changes))
 	c.fields(fieldsOf(&to.Friction.Impulses), fieldsOf(&from.Friction.Impulses))
-	c.fields(fieldsOf(&to.Rounds), fieldsOf(&from.Rounds))
+	c.fields(fieldsOf(&to.Ratio), fieldsOf(&from.Ratio))
 }
 
 func (c laneCopy) impact(to, from *soa.Impact, rows state.Rows) {
@@ -75,10 +76,11 @@ func (c laneCopy) impact(to, from *soa.Impact, rows state.Rows) {
 		points = 1
 		c.fields(fieldsOf(&to.Friction.Arrivals[2]), nil)
 		c.fields(fieldsOf(&to.Friction.Impulses[2]), nil)
+		c.fields(fieldsOf(&to.Friction.Changes[2]), nil)
 	case state.TwoPoints:
 		points = 2
 	}
-	for _, ofPoints := range [...]*[4]soa.Floats{&to.Rebounds, &to.Arrivals, &to.Normals, &to.Releases} {
+	for _, ofPoints := range [...]*[4]soa.Floats{&to.Rebounds, &to.Arrivals, &to.Normals, &to.Changes} {
 		c.fields(fieldsOf(ofPoints)[points:], nil)
 	}
 }

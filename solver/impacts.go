@@ -49,7 +49,7 @@ func (p *pool) beginImpacts() {
 	p.struck, p.changes, p.activities = soa.Resized(p.struck, n), soa.Resized(p.changes, n), soa.Resized(p.activities, n)
 	p.between = soa.Resized(p.between, n)
 	clear(p.activities)
-	p.front.benches = p.front.benches[:0] // their blocks were the last batch's
+	p.front.benches, p.front.listed = p.front.benches[:0], false // their blocks were the last batch's
 	p.impacts.round = soa.Round{}
 	p.eachRun(prepareImpacts)
 }
@@ -95,9 +95,18 @@ func (p *pool) solveWave(rounds float32) {
 		return
 	}
 	for ; round.OfWave <= rounds; round.OfWave, rounds = round.OfWave+1, p.mostRounds() {
-		round.Number++
+		p.beginRound()
 		p.eachColour(strike)
 		p.strikeTrees()
+	}
+}
+
+// beginRound lets contacts leap in every few, which leaves the rest to put right what the leaps have disturbed.
+func (p *pool) beginRound() {
+	const period, furthest = 4, 20 // rounds
+	round := &p.impacts.round
+	if round.Number, round.Leap = round.Number+1, 0; int(round.OfWave)%period == 0 {
+		round.Leap = furthest
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/cpu"
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
@@ -284,7 +285,7 @@ func (p *pool) joinRound(row int32, hit *soa.Activity, joined bool) bool {
 func (p *pool) passOn(row int32, hit *soa.Activity) {
 	now, before, i := &p.struck[row], &p.spare[row], &p.inertias[row]
 	linear, angular := now.Linear.Sub(before.Linear), now.Angular.Sub(before.Angular)
-	gyration := max(i.InvMass.X, i.InvMass.Y, i.InvMass.Z) / max(i.InvInertia.XX, i.InvInertia.YY, i.InvInertia.ZZ)
+	gyration := math32.Max(math32.Max(i.InvMass.X, i.InvMass.Y), i.InvMass.Z) / math32.Max(math32.Max(i.InvInertia.XX, i.InvInertia.YY), i.InvInertia.ZZ)
 	if change := linear.Dot(linear) + float32(angular.Dot(angular)*gyration); change > 0 && change > hit.Tolerance*hit.Tolerance {
 		p.activities[row] = *hit
 	}

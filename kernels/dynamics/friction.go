@@ -54,12 +54,11 @@ func (c *contact) afterNormals(speeds, change []Float) []Float {
 	})
 }
 
-// limitFriction replaces the impulses in rows: with sticking if that is within the limit, and otherwise with those of
-// sliding. It returns their change.
-func (c *contact) limitFriction(rows Fields, sticking, speeds []Float, load Float) (change []Float, sticks Mask) {
-	before, limit := readList(rows, "Impulses", len(speeds)), load.Mul(c.block.Float("Friction.Coefficient"))
+// limitFriction replaces the impulses in rows: with sticking if that is within the limit, and otherwise with sliding, cut back to
+// it. It returns their change.
+func (c *contact) limitFriction(rows Fields, sticking, sliding []Float, load Float) (change []Float, sticks Mask) {
+	before, limit := readList(rows, "Impulses", len(sticking)), load.Mul(c.block.Float("Friction.Coefficient"))
 	length := func(x []Float) Float { return sum(zip(x, x, Float.Mul)).Sqrt() }
-	sliding := zip(before, scaled(speeds, c.block.Float("Friction.SlidingMass")), Float.Sub)
 	sticks = length(sticking).Less(limit)
 	after := selected(sticks, sticking, scaled(sliding, limit.Div(length(sliding)).AtMost(1)))
 	putList(rows, "Impulses", after)
@@ -70,10 +69,14 @@ func (c *contact) stickingImpulses(rows Fields, residuals []Float) []Float {
 	return zip(readList(rows, "Impulses", len(residuals)), readSymmetric(c.block, "StickingMass", len(residuals)).apply(residuals), Float.Sub)
 }
 
+func (c *contact) slidingImpulses(rows Fields, speeds []Float) []Float {
+	return zip(readList(rows, "Impulses", len(speeds)), scaled(speeds, c.block.Float("Friction.SlidingMass")), Float.Sub)
+}
+
 // rigidFriction solves the rows after the points' impulses have changed, and returns the change in their own.
 func (c *contact) rigidFriction(rows Fields, speeds, normalChange []Float, load Float) []Float {
 	speeds = c.afterNormals(speeds, normalChange)
-	change, _ := c.limitFriction(rows, c.stickingImpulses(rows, speeds), speeds, load)
+	change, _ := c.limitFriction(rows, c.stickingImpulses(rows, speeds), c.slidingImpulses(rows, speeds), load)
 	return change
 }
 
@@ -84,7 +87,7 @@ func (c *contact) anchoredFriction(speeds, normalChange []Float, load Float, ste
 	anchor := zip(readList(rows, "Anchor", len(speeds)), scaled(slipped, step.Float("AnchorStiffness")), Float.Sub)
 	speeds = c.afterNormals(speeds, normalChange)
 	sticking := zip(c.stickingImpulses(rows, speeds), anchor, func(rigid, anchor Float) Float { return anchor.Add(rigid.Sub(anchor).Mul(scale)) })
-	change, sticks := c.limitFriction(rows, sticking, speeds, load)
+	change, sticks := c.limitFriction(rows, sticking, c.slidingImpulses(rows, speeds), load)
 	putList(rows, "Anchor", selected(sticks, anchor, readList(rows, "Impulses", len(speeds))))
 	return change
 }

@@ -122,8 +122,9 @@ func (c *contact) prepareImpacts() {
 
 func (c *contact) clearImpact(impact Fields) {
 	impact.Put("Hits", c.k.Int(0))
-	impact.Put("Rounds", c.k.Float(0))
-	putList(impact, "Releases", zeros(c.k, c.points))
+	impact.Put("Ratio", c.k.Float(0))
+	putList(impact, "Changes", zeros(c.k, c.points))
+	putList(impact, "Friction.Changes", zeros(c.k, c.frictionRows()))
 	putList(impact, "Normals", zeros(c.k, c.points))
 	putList(impact, "Friction.Impulses", zeros(c.k, c.frictionRows()))
 }
@@ -189,7 +190,9 @@ func (c *contact) findImpacts() {
 		})
 	})
 	waits := impact.Float("Restitution").Above(0).AndNot(sum(c.ofPoints("Impulse")).Above(0))
-	impact.Put("TakesPart", impact.Int("Hits").Is(1).Or(c.block.Float("Rigid").Above(0).AndNot(waits)).Flag(1))
+	takesPart := impact.Int("Hits").Is(1).Or(c.block.Float("Rigid").Above(0).AndNot(waits)).Flag(1)
+	impact.Put("Switched", takesPart.Xor(impact.Int("TakesPart")))
+	impact.Put("TakesPart", takesPart)
 }
 
 // rebound returns the speed at which a point is to leave. It turns round at once, a gap short of the surface, with the
@@ -203,132 +206,6 @@ func rebound(closing, reaching, gain, lag, restitution Float) Float {
 	leaving := closing.Sub(lag).Square().Add(across).Mul(restitution.Square()).Sub(across)
 	landing := reaching.Times(-shortOfGap)
 	return lane.Select(leaving.Above(0).And(restitution.Above(0)), leaving.Sqrt().Sub(lag).Max(landing), landing)
-}
-
-// impactRound has solve change the velocities of a constraint's bodies, if wanted is set and they are still changing. It may
-// return those that they began the wave with, so that one can stand by.
-func impactRound(k *Kernel, block Fields, wanted Mask, solve func(bodies *bodyPair, hit activity, step Fields) (began *bodyPair)) {
-	velocities, activities := lane.TableOf[soa.Twist](k, "velocities"), lane.TableOf[soa.Activity](k, "activities")
-	round, step := lane.Uniform[soa.Round](k, "round"), lane.Uniform[soa.Step](k, "step")
-	rows, both := activityOf(activities, block)
-	number, affordable := round.Int("Number"), round.Float("OfWave").LessEq(both.Rounds)
-	k.If(number.Less(both.Round.Plus(2)).And(affordable).And(wanted), func() {
-		bodies := loadPair(velocities, block)
-		before := *bodies
-		began, least := solve(bodies, both, step), both.Tolerance.Square()
-		since := func(earlier *bodyPair) [2]Float {
-			return [2]Float{squaredChange(block, "A", earlier.a, bodies.a), squaredChange(block, "B", earlier.b, bodies.b)}
-		}
-		changes, was := since(&before), [2]activity{lane.Read[activity](rows[0], ""), lane.Read[activity](rows[1], "")}
-		for i, row := range rows {
-			joins := changes[0].Max(changes[1]).Greater(least)
-			if began != nil {
-				const square = bystanding * bystanding
-				joins = joins.AndNot(changes[i].Times(square).Less(changes[1-i]).And(since(began)[i].Less(least.Times(square))).AndNot(both.Restitution.Above(0)))
-			}
-			row.Put("", lane.Select(joins, activity{number, both.Rounds, both.Tolerance, both.Restitution}, was[i]))
-		}
-	})
-}
-
-// squaredChange measures a body's change of velocity in (m/s)², with turning taken at about its radius of gyration.
-func squaredChange(block Fields, side string, before, after twist) Float {
-	linear, angular := after.Linear.Sub(before.Linear), after.Angular.Sub(before.Angular)
-	i := lane.Read[Sym](block, "InvInertia"+side)
-	gyration := inverseMass(block.Vec("InvMass" + side)).Mul(i.XX.Max(i.YY).Max(i.ZZ).InverseOrZero())
-	return linear.Dot(linear).Add(angular.Dot(angular).Mul(gyration))
-}
-
-func (c *contact) solveImpacts() {
-	c.declare()
-	impact := lane.Stream[soa.Impact](c.k, "impacts")
-	starts := lane.TableOf[soa.Twist](c.k, "starts")
-	impactRound(c.k, c.block, impact.Int("TakesPart").Is(1), func(bodies *bodyPair, hit activity, step Fields) *bodyPair {
-		relative, before := c.relativeVelocity(bodies), readList(impact, "Normals", c.points)
-		excess, began := c.excessRebound(impact, relative), loadPair(starts, c.block)
-		opening, separations, rebounds := c.pointSpeeds(c.relativeVelocity(began)), c.ofPoints("Separation"), readList(impact, "Rebounds", c.points)
-		biases := listOf(c.points, func(i int) Float {
-			// Newton's law holds for a point that was opening too: it may be turned back, to be stopped later. Stopping it
-			// here would do work that a bounce does not make up for.
-			idle := separations[i].Mul(step.Float("InvH")).Times(shortOfGap).Max(opening[i].Mul(hit.Restitution)).AtLeast(0)
-			return lane.Select(impact.Int("Hits").Is(1), excess.Min(rebounds[i].AtLeast(0)).Sub(rebounds[i]), idle)
-		})
-		residuals := zip(c.pointSpeeds(relative), biases, Float.Add)
-		after := c.settled(impact, before, c.rigidImpulses(before, before, residuals), residuals, hit.Tolerance)
-		after = c.hastened(impact, before, after, hit)
-		putList(impact, "Normals", after)
-		change := zip(after, before, Float.Sub)
-		c.kick(bodies, change, c.rigidFriction(impact.In("Friction"), c.slidingSpeeds(relative), change, sum(after)))
-		// A contact may come padded to four points, whose zeros can change only the sign of a zero. Adding +0 settles that.
-		for _, v := range []*Vec{&bodies.a.Linear, &bodies.a.Angular, &bodies.b.Linear, &bodies.b.Angular} {
-			*v = v.Add(c.k.Vec(0, 0, 0))
-		}
-		bodies.store()
-		return began
-	})
-}
-
-// settled goes on with the sweeps of normal.go over the points of a contact that bounces. A corner that hits leaves the block
-// little to go by, and a sweep costs a small part of a round.
-func (c *contact) settled(impact Fields, before, after, residuals []Float, tolerance Float) []Float {
-	const mostSweeps, share = 16, 0.125 // of the tolerance
-	if c.points == 1 {
-		return after
-	}
-	k, masses := readSymmetric(c.block, "K", c.points), c.ofPoints("EffectiveMass")
-	residuals = zip(residuals, k.apply(zip(after, before, Float.Sub)), Float.Add)
-	state := lane.NewVar([2][4]Float{fourOf(after), fourOf(residuals)})
-	several := k.at(0, 0).Above(0) // a single point that has been padded to four has no K
-	left := lane.NewVar(c.k.Float(mostSweeps).Where(impact.Int("Hits").Is(1).And(impact.Float("Restitution").Above(0)).And(several)))
-	c.k.While(func() Mask { return left.Get().Above(0) }, func() {
-		now, largest := state.Get(), c.k.Float(0)
-		impulses, errors := &now[0], &now[1]
-		for i := range c.points {
-			change := masses[i].Mul(errors[i]).Min(impulses[i])
-			impulses[i], largest = impulses[i].Sub(change), largest.Max(change.Abs().Mul(k.at(i, i)))
-			for j := range c.points {
-				errors[j] = errors[j].Sub(k.at(i, j).Mul(change))
-			}
-		}
-		state.Set(now)
-		left.Set(left.Get().Plus(-1).Where(largest.Greater(tolerance.Times(share))))
-	})
-	result := state.Get()[0]
-	return result[:c.points]
-}
-
-// hastened is for a body that bounces on two triangles at nearly one point. If those ask for slightly different rebounds, one
-// contact has to hand its whole impulse to the other, and a round moves only the difference. So a point that keeps giving way
-// gives the last round's share again, until it has gone far enough: momentum with restarts (O'Donoghue and Candès, 2015).
-// That takes the root of the rounds, and ends at the same impulses.
-func (c *contact) hastened(impact Fields, before, after []Float, hit activity) []Float {
-	const patience = 3 // rounds, within which most have settled
-	rounds := impact.Float("Rounds").Plus(1)
-	impact.Put("Rounds", rounds)
-	fixed := inverseMass(c.block.Vec("InvMassA")).Above(0).Not()
-	slow := rounds.Above(patience).And(rounds.Less(hit.Rounds.Times(0.5))).And(fixed).And(impact.Float("Restitution").Above(0))
-	releases := readList(impact, "Releases", c.points)
-	for i := range after {
-		yields := slow.And(after[i].Less(before[i]))
-		after[i] = lane.Select(yields, after[i].Add(releases[i]).AtLeast(0), after[i])
-		releases[i] = after[i].Sub(before[i]).Where(yields)
-	}
-	putList(impact, "Releases", releases)
-	return after
-}
-
-// excessRebound returns the m/s by which a contact's rebounds have to fall short. Newton's law can make energy, when
-// friction turns a slide round (Kane's paradox). An impulse does the work ½ λ·(speed before + speed after), so each
-// round takes off the rebounds what would bring that to zero.
-func (c *contact) excessRebound(impact Fields, relative twist) Float {
-	work := func(rows Fields, impulses string, speeds []Float) Float {
-		return sum(zip(readList(rows, impulses, len(speeds)), zip(readList(rows, "Arrivals", len(speeds)), speeds, Float.Add), Float.Mul))
-	}
-	rebounds := readList(impact, "Rebounds", c.points)
-	leaving := zip(c.pointSpeeds(relative), rebounds, func(speed, rebound Float) Float { return lane.Select(rebound.Above(0), rebound, speed) })
-	bouncing := sum(zip(readList(impact, "Normals", c.points), rebounds, func(impulse, rebound Float) Float { return impulse.Where(rebound.Above(0)) }))
-	twice := work(impact, "Normals", leaving).Add(work(impact.In("Friction"), "Impulses", c.slidingSpeeds(relative)))
-	return twice.Mul(bouncing.InverseOrZero()).AtLeast(0)
 }
 
 // endImpacts adds what a contact did in the rounds to changes, which holds that for each body, and to its totals.

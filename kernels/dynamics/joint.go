@@ -215,10 +215,11 @@ func (j *joint) begin() {
 // inImpact has sweep solve the rows as one round of an impact.
 func (j *joint) inImpact(sweep func(softness)) {
 	j.block = j.stream(j.k, "joints")
-	impactRound(j.k, j.block, j.k.Mask(true), func(bodies *bodyPair, _ activity, step Fields) *bodyPair {
-		j.bodies, j.step = bodies, step
+	inRound(j.k, j.block, j.k.Mask(true), func(r impactRound, bodies *bodyPair) {
+		before := *bodies
+		j.bodies, j.step = bodies, r.step
 		sweep(j.rigid())
-		return nil
+		r.spread(&before, bodies, nil)
 	})
 }
 

@@ -32,6 +32,7 @@ func (n *Narrowphase) commitSurfaces() {
 		patches, missing, w.lacking = patches+len(w.patches), missing+w.lacking, 0
 		loop.Add(&n.outcomes, w.outcomes, 64)
 	}
+	n.workers[0].released += int(missing) // but for those that are taken
 	if n.reserve(int(missing)); patches > 0 {
 		*n.Sources = state.Extended(*n.Sources, len(*n.Contacts))
 	}
@@ -94,6 +95,7 @@ func (n *Narrowphase) replaceContacts(w *worker, o *outcome) {
 	}
 	for len(held) < len(patches) {
 		id := n.take(pair.A, pair.B)
+		w.released--
 		held, links[id] = append(held, id), state.Link{A: pair.A, B: pair.B}
 	}
 	w.held = held

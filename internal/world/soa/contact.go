@@ -108,14 +108,15 @@ type Impact struct {
 	Substeps                 Floats // of this tick in which it has hit
 
 	TakesPart Ints      // 1 if it does in this wave, once that reaches it
+	Switched  Ints      // not zero if that is not as in the last wave
 	Hits      Ints      // 1 if a point has a rebound
 	Rebounds  [4]Floats // m/s at which each point is then to leave, or below zero may close
 	Arrivals  [4]Floats // m/s before the hit
 	Normals   [4]Floats // N·s
-	Friction  struct{ Arrivals, Impulses [3]Floats }
+	Friction  struct{ Arrivals, Impulses, Changes [3]Floats }
 
-	Rounds   Floats    // that it has taken part in
-	Releases [4]Floats // N·s, zero or less, that the last of those took off each point
+	Changes [4]Floats // N·s that its last round added to Normals
+	Ratio   Floats    // of the changes of that round to those of the one before, if they point the same way; otherwise zero
 }
 
 // Activity is a body's part in the rounds of an impact.
@@ -131,6 +132,7 @@ type Round struct {
 	Number int32   // of all the rounds in this tick
 	OfWave float32 // of those in this wave, from 1
 	Wave   float32 // in this substep, from 0
+	Leap   float32 // the most rounds that a contact may skip in this one
 }
 
 // UsefulRounds is the least that could stop a heavy body on a light one. With fewer, only bounces are solved in rounds.

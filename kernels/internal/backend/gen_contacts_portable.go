@@ -1996,30 +1996,30 @@ func relaxContacts1Portable(count int, contacts []soa.Contact1, velocities []soa
 		v144 := v140 - v124
 		v145 := float32(v144 * v108)
 		v146 := v124 + v145
-		v147 := contacts.Friction.Coefficient[lane]
-		v148 := float32(v85 * v147)
-		v149 := contacts.Friction.SlidingMass[lane]
-		v150 := float32(v127 * v149)
-		v151 := float32(v130 * v149)
-		v152 := v131 - v150
-		v153 := v132 - v151
+		v147 := contacts.Friction.SlidingMass[lane]
+		v148 := float32(v127 * v147)
+		v149 := float32(v130 * v147)
+		v150 := v131 - v148
+		v151 := v132 - v149
+		v152 := contacts.Friction.Coefficient[lane]
+		v153 := float32(v85 * v152)
 		v154 := float32(v143 * v143)
 		v155 := float32(v146 * v146)
 		v156 := v154 + v155
 		v157 := float32(math.Sqrt(float64(v156)))
-		v158 := v157 < v148
-		v159 := float32(v152 * v152)
-		v160 := float32(v153 * v153)
+		v158 := v157 < v153
+		v159 := float32(v150 * v150)
+		v160 := float32(v151 * v151)
 		v161 := v159 + v160
 		v162 := float32(math.Sqrt(float64(v161)))
-		v163 := float32(v148 / v162)
+		v163 := float32(v153 / v162)
 		v164 := float32(1)
 		v165 := v164
 		if v163 < v164 {
 			v165 = v163
 		}
-		v166 := float32(v152 * v165)
-		v167 := float32(v153 * v165)
+		v166 := float32(v150 * v165)
+		v167 := float32(v151 * v165)
 		v168 := v166
 		if v158 {
 			v168 = v143
@@ -2046,7 +2046,7 @@ func relaxContacts1Portable(count int, contacts []soa.Contact1, velocities []soa
 		contacts.Friction.Anchor[1][lane] = v177
 		v180 := contacts.Friction.Impulses[2][lane]
 		v181 := contacts.TipRadius[lane]
-		v182 := float32(v148 * v181)
+		v182 := float32(v153 * v181)
 		v183 := float32(v51 * v55)
 		v184 := float32(v52 * v56)
 		v185 := v183 + v184
@@ -2360,29 +2360,29 @@ func iterateContacts1Portable(count int, contacts []soa.Contact1, velocities []s
 		v134 := v132 + v133
 		v135 := v124 - v131
 		v136 := v125 - v134
-		v137 := contacts.Friction.Coefficient[lane]
-		v138 := float32(v95 * v137)
-		v139 := contacts.Friction.SlidingMass[lane]
-		v140 := float32(v120 * v139)
-		v141 := float32(v123 * v139)
-		v142 := v124 - v140
-		v143 := v125 - v141
+		v137 := contacts.Friction.SlidingMass[lane]
+		v138 := float32(v120 * v137)
+		v139 := float32(v123 * v137)
+		v140 := v124 - v138
+		v141 := v125 - v139
+		v142 := contacts.Friction.Coefficient[lane]
+		v143 := float32(v95 * v142)
 		v144 := float32(v135 * v135)
 		v145 := float32(v136 * v136)
 		v146 := v144 + v145
 		v147 := float32(math.Sqrt(float64(v146)))
-		v148 := v147 < v138
-		v149 := float32(v142 * v142)
-		v150 := float32(v143 * v143)
+		v148 := v147 < v143
+		v149 := float32(v140 * v140)
+		v150 := float32(v141 * v141)
 		v151 := v149 + v150
 		v152 := float32(math.Sqrt(float64(v151)))
-		v153 := float32(v138 / v152)
+		v153 := float32(v143 / v152)
 		v154 := v84
 		if v153 < v84 {
 			v154 = v153
 		}
-		v155 := float32(v142 * v154)
-		v156 := float32(v143 * v154)
+		v155 := float32(v140 * v154)
+		v156 := float32(v141 * v154)
 		v157 := v155
 		if v148 {
 			v157 = v135
@@ -3107,8 +3107,10 @@ func prepareImpacts1Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Substeps[lane] = v83
 		v89 := int32(0)
 		impacts.Hits[lane] = v89
-		impacts.Rounds[lane] = v83
-		impacts.Releases[0][lane] = v83
+		impacts.Ratio[lane] = v83
+		impacts.Changes[0][lane] = v83
+		impacts.Friction.Changes[0][lane] = v83
+		impacts.Friction.Changes[1][lane] = v83
 		impacts.Normals[0][lane] = v83
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
@@ -3486,6 +3488,9 @@ func findImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Impa
 			v259 = -1
 		}
 		v260 := v259 & v2
+		v261 := impacts.TakesPart[lane]
+		v262 := v260 ^ v261
+		impacts.Switched[lane] = v262
 		impacts.TakesPart[lane] = v260
 	}
 }
@@ -3495,6 +3500,9 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 		lane := item % 16
 		contacts := &contacts[item/16]
 		impacts := &impacts[item/16]
+		var var0 float32
+		var var4 bool
+		var var5 bool
 		v0 := true
 		v1 := impacts.TakesPart[lane]
 		v2 := int32(1)
@@ -3529,12 +3537,12 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 			v20 = v10
 		}
 		v21 := round.Number
-		v22 := round.OfWave
-		v23 := v22 <= v18
-		v24 := int32(2)
-		v25 := v17 + v24
-		v26 := v21 < v25
-		v27 := v26 && v23
+		v22 := int32(2)
+		v23 := v17 + v22
+		v24 := v21 < v23
+		v25 := round.OfWave
+		v26 := v25 <= v18
+		v27 := v24 && v26
 		v28 := v27 && v3
 		v29 := v0 && v28
 		switch {
@@ -3594,587 +3602,803 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 			v81 := v51 + v78
 			v82 := v52 + v79
 			v83 := impacts.Normals[0][lane]
-			v84 := impacts.Rebounds[0][lane]
-			v85 := contacts.Normal.X[lane]
-			v86 := contacts.Normal.Y[lane]
-			v87 := contacts.Normal.Z[lane]
-			v88 := float32(v80 * v85)
-			v89 := float32(v81 * v86)
-			v90 := v88 + v89
-			v91 := float32(v82 * v87)
-			v92 := v90 + v91
-			v93 := float32(0)
-			v94 := v93 < v84
-			v95 := v92
-			if v94 {
-				v95 = v84
+			v84 := contacts.Normal.X[lane]
+			v85 := contacts.Normal.Y[lane]
+			v86 := contacts.Normal.Z[lane]
+			v87 := float32(v80 * v84)
+			v88 := float32(v81 * v85)
+			v89 := v87 + v88
+			v90 := float32(v82 * v86)
+			v91 := v89 + v90
+			v92 := contacts.Tangents[0].X[lane]
+			v93 := contacts.Tangents[0].Y[lane]
+			v94 := contacts.Tangents[0].Z[lane]
+			v95 := float32(v80 * v92)
+			v96 := float32(v81 * v93)
+			v97 := v95 + v96
+			v98 := float32(v82 * v94)
+			v99 := v97 + v98
+			v100 := contacts.Tangents[1].X[lane]
+			v101 := contacts.Tangents[1].Y[lane]
+			v102 := contacts.Tangents[1].Z[lane]
+			v103 := float32(v80 * v100)
+			v104 := float32(v81 * v101)
+			v105 := v103 + v104
+			v106 := float32(v82 * v102)
+			v107 := v105 + v106
+			v108 := contacts.Friction.Target[0][lane]
+			v109 := contacts.Friction.Target[1][lane]
+			v110 := v99 - v108
+			v111 := v107 - v109
+			v112 := impacts.Hits[lane]
+			v113 := v112 == v2
+			v114 := impacts.Rebounds[0][lane]
+			v115 := contacts.Points[0].Separation[lane]
+			v116 := step.InvH
+			v117 := float32(0.99)
+			v118 := float32(v116 * v117)
+			v119 := float32(v115 * v118)
+			v120 := int32(math.Float32bits(v114))
+			v121 := int32(-2147483648)
+			v122 := v120 ^ v121
+			v123 := math.Float32frombits(uint32(v122))
+			v124 := float32(0)
+			v125 := v124
+			if v119 > v124 {
+				v125 = v119
 			}
-			v96 := int32(math.Float32bits(v83))
-			v97 := int32(0)
-			if v94 {
-				v97 = -1
+			v126 := v125
+			if v113 {
+				v126 = v123
 			}
-			v98 := v96 & v97
-			v99 := math.Float32frombits(uint32(v98))
-			v100 := impacts.Arrivals[0][lane]
-			v101 := v100 + v95
-			v102 := float32(v83 * v101)
-			v103 := contacts.Tangents[0].X[lane]
-			v104 := contacts.Tangents[0].Y[lane]
-			v105 := contacts.Tangents[0].Z[lane]
-			v106 := float32(v80 * v103)
-			v107 := float32(v81 * v104)
-			v108 := v106 + v107
-			v109 := float32(v82 * v105)
-			v110 := v108 + v109
-			v111 := contacts.Tangents[1].X[lane]
-			v112 := contacts.Tangents[1].Y[lane]
-			v113 := contacts.Tangents[1].Z[lane]
-			v114 := float32(v80 * v111)
-			v115 := float32(v81 * v112)
-			v116 := v114 + v115
-			v117 := float32(v82 * v113)
-			v118 := v116 + v117
-			v119 := contacts.Friction.Target[0][lane]
-			v120 := contacts.Friction.Target[1][lane]
-			v121 := v110 - v119
-			v122 := v118 - v120
-			v123 := impacts.Friction.Impulses[0][lane]
-			v124 := impacts.Friction.Impulses[1][lane]
-			v125 := impacts.Friction.Arrivals[0][lane]
-			v126 := impacts.Friction.Arrivals[1][lane]
-			v127 := v125 + v121
-			v128 := v126 + v122
-			v129 := float32(v123 * v127)
-			v130 := float32(v124 * v128)
-			v131 := v129 + v130
-			v132 := v102 + v131
-			v133 := float32(1)
-			v134 := float32(v133 / v99)
-			v135 := float32(1e-30)
-			v136 := v135 < v99
-			v137 := int32(math.Float32bits(v134))
-			v138 := int32(0)
-			if v136 {
-				v138 = -1
+			v127 := true
+			var0 = v126
+			_ = v124
+			_ = v124
+			_ = v124
+			v129 := v124 < v20
+			v130 := impacts.Restitution[lane]
+			v131 := v124 < v130
+			v132 := v113 && v131
+			v133 := v129 || v132
+			v134 := v29 && v133
+			switch {
+			default:
+				if !v134 {
+					break
+				}
+				v137 := impacts.Rebounds[0][lane]
+				v138 := v124 < v137
+				v139 := v91
+				if v138 {
+					v139 = v137
+				}
+				v140 := impacts.Normals[0][lane]
+				v141 := int32(math.Float32bits(v140))
+				v142 := int32(0)
+				if v138 {
+					v142 = -1
+				}
+				v143 := v141 & v142
+				v144 := math.Float32frombits(uint32(v143))
+				v145 := impacts.Arrivals[0][lane]
+				v146 := v145 + v139
+				v147 := float32(v140 * v146)
+				v148 := impacts.Friction.Impulses[0][lane]
+				v149 := impacts.Friction.Impulses[1][lane]
+				v150 := impacts.Friction.Arrivals[0][lane]
+				v151 := impacts.Friction.Arrivals[1][lane]
+				v152 := v150 + v110
+				v153 := v151 + v111
+				v154 := float32(v148 * v152)
+				v155 := float32(v149 * v153)
+				v156 := v154 + v155
+				v157 := v147 + v156
+				v158 := float32(1)
+				v159 := float32(v158 / v144)
+				v160 := float32(1e-30)
+				v161 := v160 < v144
+				v162 := int32(math.Float32bits(v159))
+				v163 := int32(0)
+				if v161 {
+					v163 = -1
+				}
+				v164 := v162 & v163
+				v165 := math.Float32frombits(uint32(v164))
+				v166 := float32(v157 * v165)
+				v167 := v124
+				if v166 > v124 {
+					v167 = v166
+				}
+				v168 := contacts.A[lane]
+				v169 := contacts.B[lane]
+				v170 := &starts[max(v168, 0)]
+				v171 := v170.Linear.X
+				v172 := v170.Linear.Y
+				v173 := v170.Linear.Z
+				v174 := &starts[max(v168, 0)]
+				v175 := v174.Angular.X
+				v176 := v174.Angular.Y
+				v177 := v174.Angular.Z
+				v178 := &starts[max(v169, 0)]
+				v179 := v178.Linear.X
+				v180 := v178.Linear.Y
+				v181 := v178.Linear.Z
+				v182 := &starts[max(v169, 0)]
+				v183 := v182.Angular.X
+				v184 := v182.Angular.Y
+				v185 := v182.Angular.Z
+				v186 := v179 - v171
+				v187 := v180 - v172
+				v188 := v181 - v173
+				v189 := contacts.ArmB.X[lane]
+				v190 := contacts.ArmB.Y[lane]
+				v191 := contacts.ArmB.Z[lane]
+				v192 := float32(v184 * v191)
+				v193 := float32(v185 * v190)
+				v194 := v192 - v193
+				v195 := float32(v185 * v189)
+				v196 := float32(v183 * v191)
+				v197 := v195 - v196
+				v198 := float32(v183 * v190)
+				v199 := float32(v184 * v189)
+				v200 := v198 - v199
+				v201 := contacts.ArmA.X[lane]
+				v202 := contacts.ArmA.Y[lane]
+				v203 := contacts.ArmA.Z[lane]
+				v204 := float32(v176 * v203)
+				v205 := float32(v177 * v202)
+				v206 := v204 - v205
+				v207 := float32(v177 * v201)
+				v208 := float32(v175 * v203)
+				v209 := v207 - v208
+				v210 := float32(v175 * v202)
+				v211 := float32(v176 * v201)
+				v212 := v210 - v211
+				v213 := v194 - v206
+				v214 := v197 - v209
+				v215 := v200 - v212
+				v216 := v186 + v213
+				v217 := v187 + v214
+				v218 := v188 + v215
+				v219 := contacts.Normal.X[lane]
+				v220 := contacts.Normal.Y[lane]
+				v221 := contacts.Normal.Z[lane]
+				v222 := float32(v216 * v219)
+				v223 := float32(v217 * v220)
+				v224 := v222 + v223
+				v225 := float32(v218 * v221)
+				v226 := v224 + v225
+				v227 := v124
+				if v114 > v124 {
+					v227 = v114
+				}
+				v228 := v227
+				if v167 < v227 {
+					v228 = v167
+				}
+				v229 := v228 - v114
+				v230 := float32(v226 * v20)
+				v231 := v230
+				if v119 > v230 {
+					v231 = v119
+				}
+				v232 := v124
+				if v231 > v124 {
+					v232 = v231
+				}
+				v233 := v232
+				if v113 {
+					v233 = v229
+				}
+				var0 = v233
+				_ = v124
+				_ = v124
+				_ = v124
 			}
-			v139 := v137 & v138
-			v140 := math.Float32frombits(uint32(v139))
-			v141 := float32(v132 * v140)
-			v142 := v93
-			if v141 > v93 {
-				v142 = v141
-			}
-			v143 := &starts[max(v32, 0)]
-			v144 := v143.Linear.X
-			v145 := v143.Linear.Y
-			v146 := v143.Linear.Z
-			v147 := &starts[max(v32, 0)]
-			v148 := v147.Angular.X
-			v149 := v147.Angular.Y
-			v150 := v147.Angular.Z
-			v151 := &starts[max(v33, 0)]
-			v152 := v151.Linear.X
-			v153 := v151.Linear.Y
-			v154 := v151.Linear.Z
-			v155 := &starts[max(v33, 0)]
-			v156 := v155.Angular.X
-			v157 := v155.Angular.Y
-			v158 := v155.Angular.Z
-			v159 := v152 - v144
-			v160 := v153 - v145
-			v161 := v154 - v146
-			v162 := float32(v157 * v55)
-			v163 := float32(v158 * v54)
-			v164 := v162 - v163
-			v165 := float32(v158 * v53)
-			v166 := float32(v156 * v55)
-			v167 := v165 - v166
-			v168 := float32(v156 * v54)
-			v169 := float32(v157 * v53)
-			v170 := v168 - v169
-			v171 := float32(v149 * v67)
-			v172 := float32(v150 * v66)
-			v173 := v171 - v172
-			v174 := float32(v150 * v65)
-			v175 := float32(v148 * v67)
-			v176 := v174 - v175
-			v177 := float32(v148 * v66)
-			v178 := float32(v149 * v65)
-			v179 := v177 - v178
-			v180 := v164 - v173
-			v181 := v167 - v176
-			v182 := v170 - v179
-			v183 := v159 + v180
-			v184 := v160 + v181
-			v185 := v161 + v182
-			v186 := float32(v183 * v85)
-			v187 := float32(v184 * v86)
-			v188 := v186 + v187
-			v189 := float32(v185 * v87)
-			v190 := v188 + v189
-			v191 := contacts.Points[0].Separation[lane]
-			v192 := step.InvH
-			v193 := float32(v191 * v192)
-			v194 := float32(0.99)
-			v195 := float32(v193 * v194)
-			v196 := float32(v190 * v20)
-			v197 := v196
-			if v195 > v196 {
-				v197 = v195
-			}
-			v198 := v93
-			if v197 > v93 {
-				v198 = v197
-			}
-			v199 := impacts.Hits[lane]
-			v200 := v199 == v2
-			v201 := v93
-			if v84 > v93 {
-				v201 = v84
-			}
-			v202 := v201
-			if v142 < v201 {
-				v202 = v142
-			}
-			v203 := v202 - v84
-			v204 := v198
-			if v200 {
-				v204 = v203
-			}
-			v205 := v92 + v204
-			v206 := contacts.Points[0].EffectiveMass[lane]
-			v207 := float32(v206 * v205)
-			v208 := v83 - v207
-			v209 := v93
-			if v208 > v93 {
-				v209 = v208
-			}
-			v210 := impacts.Rounds[lane]
-			v211 := v210 + v133
-			impacts.Rounds[lane] = v211
-			v213 := contacts.InvMassA.X[lane]
-			v214 := contacts.InvMassA.Y[lane]
-			v215 := contacts.InvMassA.Z[lane]
-			v216 := v214
-			if v213 > v214 {
-				v216 = v213
-			}
-			v217 := v215
-			if v216 > v215 {
-				v217 = v216
-			}
-			v218 := v93 < v217
-			v219 := true
-			v220 := v218 != v219
-			v221 := float32(3)
-			v222 := v221 < v211
-			v223 := float32(0.5)
-			v224 := float32(v18 * v223)
-			v225 := v211 < v224
-			v226 := v222 && v225
-			v227 := v226 && v220
-			v228 := impacts.Restitution[lane]
-			v229 := v93 < v228
-			v230 := v227 && v229
-			v231 := impacts.Releases[0][lane]
-			v232 := v209 < v83
-			v233 := v230 && v232
-			v234 := v209 + v231
-			v235 := v93
-			if v234 > v93 {
-				v235 = v234
-			}
-			v236 := v209
-			if v233 {
-				v236 = v235
-			}
-			v237 := v236 - v83
-			v238 := int32(math.Float32bits(v237))
-			v239 := int32(0)
-			if v233 {
-				v239 = -1
-			}
-			v240 := v238 & v239
-			v241 := math.Float32frombits(uint32(v240))
-			impacts.Releases[0][lane] = v241
-			impacts.Normals[0][lane] = v236
-			v244 := contacts.Coupling[0][0][lane]
-			v245 := float32(v244 * v237)
-			v246 := v121 + v245
-			v247 := contacts.Coupling[1][0][lane]
-			v248 := float32(v247 * v237)
-			v249 := v122 + v248
-			v250 := contacts.StickingMass[0][lane]
-			v251 := contacts.StickingMass[1][lane]
-			v252 := contacts.StickingMass[2][lane]
-			v253 := float32(v250 * v246)
-			v254 := float32(v251 * v249)
-			v255 := v253 + v254
-			v256 := float32(v251 * v246)
-			v257 := float32(v252 * v249)
-			v258 := v256 + v257
-			v259 := v123 - v255
-			v260 := v124 - v258
-			v261 := contacts.Friction.Coefficient[lane]
-			v262 := float32(v236 * v261)
-			v263 := contacts.Friction.SlidingMass[lane]
-			v264 := float32(v246 * v263)
-			v265 := float32(v249 * v263)
-			v266 := v123 - v264
-			v267 := v124 - v265
-			v268 := float32(v259 * v259)
-			v269 := float32(v260 * v260)
-			v270 := v268 + v269
-			v271 := float32(math.Sqrt(float64(v270)))
-			v272 := v271 < v262
-			v273 := float32(v266 * v266)
-			v274 := float32(v267 * v267)
-			v275 := v273 + v274
-			v276 := float32(math.Sqrt(float64(v275)))
-			v277 := float32(v262 / v276)
-			v278 := v133
-			if v277 < v133 {
-				v278 = v277
-			}
-			v279 := float32(v266 * v278)
-			v280 := float32(v267 * v278)
-			v281 := v279
-			if v272 {
-				v281 = v259
-			}
-			v282 := v280
-			if v272 {
-				v282 = v260
-			}
-			impacts.Friction.Impulses[0][lane] = v281
-			impacts.Friction.Impulses[1][lane] = v282
-			v285 := v281 - v123
-			v286 := v282 - v124
-			v287 := float32(v85 * v237)
-			v288 := float32(v86 * v237)
-			v289 := float32(v87 * v237)
-			v290 := float32(v103 * v285)
-			v291 := float32(v104 * v285)
-			v292 := float32(v105 * v285)
-			v293 := float32(v286 * v111)
-			v294 := v290 + v293
-			v295 := float32(v286 * v112)
-			v296 := v291 + v295
-			v297 := float32(v286 * v113)
-			v298 := v292 + v297
-			v299 := v287 + v294
-			v300 := v288 + v296
-			v301 := v289 + v298
-			v302 := float32(v66 * v301)
-			v303 := float32(v67 * v300)
-			v304 := v302 - v303
-			v305 := float32(v67 * v299)
-			v306 := float32(v65 * v301)
-			v307 := v305 - v306
-			v308 := float32(v65 * v300)
-			v309 := float32(v66 * v299)
-			v310 := v308 - v309
-			v311 := float32(v54 * v301)
-			v312 := float32(v55 * v300)
-			v313 := v311 - v312
-			v314 := float32(v55 * v299)
-			v315 := float32(v53 * v301)
-			v316 := v314 - v315
-			v317 := float32(v53 * v300)
-			v318 := float32(v54 * v299)
-			v319 := v317 - v318
-			v320 := float32(v299 * v213)
-			v321 := float32(v300 * v214)
-			v322 := float32(v301 * v215)
-			v323 := v35 - v320
-			v324 := v36 - v321
-			v325 := v37 - v322
-			v326 := contacts.InvMassB.X[lane]
-			v327 := contacts.InvMassB.Y[lane]
-			v328 := contacts.InvMassB.Z[lane]
-			v329 := float32(v299 * v326)
-			v330 := float32(v300 * v327)
-			v331 := float32(v301 * v328)
-			v332 := v43 + v329
-			v333 := v44 + v330
-			v334 := v45 + v331
-			v335 := contacts.InvInertiaA.XX[lane]
-			v336 := contacts.InvInertiaA.YY[lane]
-			v337 := contacts.InvInertiaA.ZZ[lane]
-			v338 := contacts.InvInertiaA.XY[lane]
-			v339 := contacts.InvInertiaA.XZ[lane]
-			v340 := contacts.InvInertiaA.YZ[lane]
-			v341 := float32(v304 * v335)
-			v342 := float32(v307 * v338)
-			v343 := v341 + v342
-			v344 := float32(v310 * v339)
-			v345 := v343 + v344
-			v346 := float32(v304 * v338)
-			v347 := float32(v307 * v336)
-			v348 := v346 + v347
-			v349 := float32(v310 * v340)
-			v350 := v348 + v349
-			v351 := float32(v304 * v339)
-			v352 := float32(v307 * v340)
-			v353 := v351 + v352
-			v354 := float32(v310 * v337)
-			v355 := v353 + v354
-			v356 := v39 - v345
-			v357 := v40 - v350
-			v358 := v41 - v355
-			v359 := contacts.InvInertiaB.XX[lane]
-			v360 := contacts.InvInertiaB.YY[lane]
-			v361 := contacts.InvInertiaB.ZZ[lane]
-			v362 := contacts.InvInertiaB.XY[lane]
-			v363 := contacts.InvInertiaB.XZ[lane]
-			v364 := contacts.InvInertiaB.YZ[lane]
-			v365 := float32(v313 * v359)
-			v366 := float32(v316 * v362)
-			v367 := v365 + v366
-			v368 := float32(v319 * v363)
-			v369 := v367 + v368
-			v370 := float32(v313 * v362)
-			v371 := float32(v316 * v360)
-			v372 := v370 + v371
-			v373 := float32(v319 * v364)
-			v374 := v372 + v373
-			v375 := float32(v313 * v363)
-			v376 := float32(v316 * v364)
-			v377 := v375 + v376
-			v378 := float32(v319 * v361)
-			v379 := v377 + v378
-			v380 := v47 + v369
-			v381 := v48 + v374
-			v382 := v49 + v379
-			v383 := v323 + v93
-			v384 := v324 + v93
-			v385 := v325 + v93
-			v386 := v356 + v93
-			v387 := v357 + v93
-			v388 := v358 + v93
-			v389 := v332 + v93
-			v390 := v333 + v93
-			v391 := v334 + v93
-			v392 := v380 + v93
-			v393 := v381 + v93
-			v394 := v382 + v93
-			if v32 >= 0 {
-				record := &velocities[v32]
-				record.Linear.X = v383
-				record.Linear.Y = v384
-				record.Linear.Z = v385
-			}
-			if v32 >= 0 {
-				record := &velocities[v32]
-				record.Angular.X = v386
-				record.Angular.Y = v387
-				record.Angular.Z = v388
-			}
-			if v33 >= 0 {
-				record := &velocities[v33]
-				record.Linear.X = v389
-				record.Linear.Y = v390
-				record.Linear.Z = v391
-			}
-			if v33 >= 0 {
-				record := &velocities[v33]
-				record.Angular.X = v392
-				record.Angular.Y = v393
-				record.Angular.Z = v394
-			}
-			v399 := float32(v19 * v19)
-			v400 := v383 - v35
-			v401 := v384 - v36
-			v402 := v385 - v37
-			v403 := v386 - v39
-			v404 := v387 - v40
-			v405 := v388 - v41
-			v406 := v336
-			if v335 > v336 {
-				v406 = v335
-			}
-			v407 := v337
-			if v406 > v337 {
-				v407 = v406
-			}
-			v408 := float32(v133 / v407)
-			v409 := v135 < v407
-			v410 := int32(math.Float32bits(v408))
-			v411 := int32(0)
-			if v409 {
-				v411 = -1
-			}
-			v412 := v410 & v411
-			v413 := math.Float32frombits(uint32(v412))
-			v414 := float32(v217 * v413)
-			v415 := float32(v400 * v400)
-			v416 := float32(v401 * v401)
-			v417 := v415 + v416
-			v418 := float32(v402 * v402)
-			v419 := v417 + v418
-			v420 := float32(v403 * v403)
-			v421 := float32(v404 * v404)
-			v422 := v420 + v421
-			v423 := float32(v405 * v405)
-			v424 := v422 + v423
-			v425 := float32(v424 * v414)
-			v426 := v419 + v425
-			v427 := v389 - v43
-			v428 := v390 - v44
-			v429 := v391 - v45
-			v430 := v392 - v47
-			v431 := v393 - v48
-			v432 := v394 - v49
-			v433 := v327
-			if v326 > v327 {
-				v433 = v326
-			}
-			v434 := v328
-			if v433 > v328 {
-				v434 = v433
-			}
-			v435 := v360
-			if v359 > v360 {
-				v435 = v359
-			}
-			v436 := v361
-			if v435 > v361 {
-				v436 = v435
-			}
-			v437 := float32(v133 / v436)
-			v438 := v135 < v436
-			v439 := int32(math.Float32bits(v437))
-			v440 := int32(0)
-			if v438 {
-				v440 = -1
-			}
-			v441 := v439 & v440
-			v442 := math.Float32frombits(uint32(v441))
-			v443 := float32(v434 * v442)
-			v444 := float32(v427 * v427)
-			v445 := float32(v428 * v428)
-			v446 := v444 + v445
-			v447 := float32(v429 * v429)
-			v448 := v446 + v447
-			v449 := float32(v430 * v430)
-			v450 := float32(v431 * v431)
-			v451 := v449 + v450
-			v452 := float32(v432 * v432)
-			v453 := v451 + v452
-			v454 := float32(v453 * v443)
-			v455 := v448 + v454
-			v456 := &activities[max(v4, 0)]
-			v457 := v456.Round
-			v458 := v456.Rounds
-			v459 := v456.Tolerance
-			v460 := v456.Restitution
-			v461 := &activities[max(v5, 0)]
-			v462 := v461.Round
-			v463 := v461.Rounds
-			v464 := v461.Tolerance
-			v465 := v461.Restitution
-			v466 := v455
-			if v426 > v455 {
-				v466 = v426
-			}
-			v467 := v399 < v466
-			v468 := float32(256)
-			v469 := float32(v426 * v468)
-			v470 := v469 < v455
-			v471 := v383 - v144
-			v472 := v384 - v145
-			v473 := v385 - v146
-			v474 := v386 - v148
-			v475 := v387 - v149
-			v476 := v388 - v150
-			v477 := float32(v471 * v471)
-			v478 := float32(v472 * v472)
-			v479 := v477 + v478
-			v480 := float32(v473 * v473)
-			v481 := v479 + v480
-			v482 := float32(v474 * v474)
-			v483 := float32(v475 * v475)
-			v484 := v482 + v483
-			v485 := float32(v476 * v476)
-			v486 := v484 + v485
-			v487 := float32(v486 * v414)
-			v488 := v481 + v487
-			v489 := v389 - v152
-			v490 := v390 - v153
-			v491 := v391 - v154
-			v492 := v392 - v156
-			v493 := v393 - v157
-			v494 := v394 - v158
-			v495 := float32(v489 * v489)
-			v496 := float32(v490 * v490)
-			v497 := v495 + v496
-			v498 := float32(v491 * v491)
-			v499 := v497 + v498
-			v500 := float32(v492 * v492)
-			v501 := float32(v493 * v493)
-			v502 := v500 + v501
-			v503 := float32(v494 * v494)
-			v504 := v502 + v503
-			v505 := float32(v504 * v443)
-			v506 := v499 + v505
-			v507 := float32(v399 * v468)
-			v508 := v488 < v507
-			v509 := v470 && v508
-			v510 := v93 < v20
-			v511 := !v510 && v509
-			v512 := !v511 && v467
-			v513 := v457
-			if v512 {
-				v513 = v21
-			}
-			v514 := v458
-			if v512 {
-				v514 = v18
-			}
-			v515 := v459
-			if v512 {
-				v515 = v19
-			}
-			v516 := v460
-			if v512 {
-				v516 = v20
-			}
-			if v4 >= 0 {
-				record := &activities[v4]
-				record.Round = v513
-				record.Rounds = v514
-				record.Tolerance = v515
-				record.Restitution = v516
-			}
-			v518 := float32(v455 * v468)
-			v519 := v518 < v426
-			v520 := v506 < v507
-			v521 := v519 && v520
-			v522 := !v510 && v521
-			v523 := !v522 && v467
-			v524 := v462
-			if v523 {
-				v524 = v21
-			}
-			v525 := v463
-			if v523 {
-				v525 = v18
-			}
-			v526 := v464
-			if v523 {
-				v526 = v19
-			}
-			v527 := v465
-			if v523 {
-				v527 = v20
-			}
-			if v5 >= 0 {
-				record := &activities[v5]
-				record.Round = v524
-				record.Rounds = v525
-				record.Tolerance = v526
-				record.Restitution = v527
+			v236 := var0
+			v237 := v91 + v236
+			v238 := v124 < v83
+			v239 := v237 < v124
+			v240 := v238 || v239
+			v241 := v29 && v240
+			switch {
+			default:
+				if !v241 {
+					break
+				}
+				v244 := contacts.Points[0].EffectiveMass[lane]
+				v245 := float32(v244 * v237)
+				v246 := v83 - v245
+				v247 := v124
+				if v246 > v124 {
+					v247 = v246
+				}
+				v248 := impacts.Ratio[lane]
+				v249 := impacts.Normals[0][lane]
+				v250 := impacts.Changes[0][lane]
+				v251 := impacts.Friction.Changes[0][lane]
+				v252 := impacts.Friction.Changes[1][lane]
+				v253 := int32(math.Float32bits(v248))
+				v254 := v253 ^ v121
+				v255 := math.Float32frombits(uint32(v254))
+				v256 := float32(1)
+				v257 := v255 + v256
+				v258 := float32(1e-06)
+				v259 := v258
+				if v257 > v258 {
+					v259 = v257
+				}
+				v260 := float32(v248 / v259)
+				v261 := round.Leap
+				v262 := v261
+				if v260 < v261 {
+					v262 = v260
+				}
+				v263 := v256 < v262
+				v264 := float32(6)
+				v265 := v25 + v264
+				v266 := v265 < v18
+				v267 := v263 && v266
+				v268 := float32(v250 * v262)
+				v269 := v249 + v268
+				v270 := v124
+				if v269 > v124 {
+					v270 = v269
+				}
+				v271 := v247
+				if v267 {
+					v271 = v270
+				}
+				impacts.Normals[0][lane] = v271
+				v273 := v271 - v249
+				v274 := contacts.Coupling[0][0][lane]
+				v275 := float32(v274 * v273)
+				v276 := v110 + v275
+				v277 := contacts.Coupling[1][0][lane]
+				v278 := float32(v277 * v273)
+				v279 := v111 + v278
+				v280 := impacts.Friction.Impulses[0][lane]
+				v281 := impacts.Friction.Impulses[1][lane]
+				v282 := float32(v251 * v262)
+				v283 := float32(v252 * v262)
+				v284 := v280 + v282
+				v285 := v281 + v283
+				v286 := contacts.StickingMass[0][lane]
+				v287 := contacts.StickingMass[1][lane]
+				v288 := contacts.StickingMass[2][lane]
+				v289 := float32(v286 * v276)
+				v290 := float32(v287 * v279)
+				v291 := v289 + v290
+				v292 := float32(v287 * v276)
+				v293 := float32(v288 * v279)
+				v294 := v292 + v293
+				v295 := v280 - v291
+				v296 := v281 - v294
+				v297 := v295
+				if v267 {
+					v297 = v284
+				}
+				v298 := v296
+				if v267 {
+					v298 = v285
+				}
+				v299 := contacts.Friction.SlidingMass[lane]
+				v300 := float32(v276 * v299)
+				v301 := float32(v279 * v299)
+				v302 := v280 - v300
+				v303 := v281 - v301
+				v304 := v302
+				if v267 {
+					v304 = v284
+				}
+				v305 := v303
+				if v267 {
+					v305 = v285
+				}
+				v306 := contacts.Friction.Coefficient[lane]
+				v307 := float32(v271 * v306)
+				v308 := float32(v297 * v297)
+				v309 := float32(v298 * v298)
+				v310 := v308 + v309
+				v311 := float32(math.Sqrt(float64(v310)))
+				v312 := v311 < v307
+				v313 := float32(v304 * v304)
+				v314 := float32(v305 * v305)
+				v315 := v313 + v314
+				v316 := float32(math.Sqrt(float64(v315)))
+				v317 := float32(v307 / v316)
+				v318 := v256
+				if v317 < v256 {
+					v318 = v317
+				}
+				v319 := float32(v304 * v318)
+				v320 := float32(v305 * v318)
+				v321 := v319
+				if v312 {
+					v321 = v297
+				}
+				v322 := v320
+				if v312 {
+					v322 = v298
+				}
+				impacts.Friction.Impulses[0][lane] = v321
+				impacts.Friction.Impulses[1][lane] = v322
+				v325 := v321 - v280
+				v326 := v322 - v281
+				v327 := float32(v273 * v250)
+				v328 := float32(v325 * v251)
+				v329 := float32(v326 * v252)
+				v330 := v328 + v329
+				v331 := v327 + v330
+				v332 := float32(v250 * v250)
+				v333 := float32(v251 * v251)
+				v334 := float32(v252 * v252)
+				v335 := v333 + v334
+				v336 := v332 + v335
+				v337 := float32(v256 / v336)
+				v338 := float32(1e-30)
+				v339 := v338 < v336
+				v340 := int32(math.Float32bits(v337))
+				v341 := int32(0)
+				if v339 {
+					v341 = -1
+				}
+				v342 := v340 & v341
+				v343 := math.Float32frombits(uint32(v342))
+				v344 := float32(v331 * v343)
+				v345 := float32(v344 * v331)
+				v346 := float32(v273 * v273)
+				v347 := float32(v325 * v325)
+				v348 := float32(v326 * v326)
+				v349 := v347 + v348
+				v350 := v346 + v349
+				v351 := float32(v350 * v117)
+				v352 := v351 < v345
+				v353 := float32(1.05)
+				v354 := v344 < v353
+				v355 := v352 && v354
+				v356 := v124 < v271
+				v357 := v355 && v356
+				v358 := !v267 && v357
+				v359 := int32(math.Float32bits(v344))
+				v360 := int32(0)
+				if v358 {
+					v360 = -1
+				}
+				v361 := v359 & v360
+				v362 := math.Float32frombits(uint32(v361))
+				impacts.Ratio[lane] = v362
+				impacts.Changes[0][lane] = v273
+				impacts.Friction.Changes[0][lane] = v325
+				impacts.Friction.Changes[1][lane] = v326
+				v367 := contacts.Normal.X[lane]
+				v368 := contacts.Normal.Y[lane]
+				v369 := contacts.Normal.Z[lane]
+				v370 := float32(v367 * v273)
+				v371 := float32(v368 * v273)
+				v372 := float32(v369 * v273)
+				v373 := contacts.Tangents[0].X[lane]
+				v374 := contacts.Tangents[0].Y[lane]
+				v375 := contacts.Tangents[0].Z[lane]
+				v376 := float32(v373 * v325)
+				v377 := float32(v374 * v325)
+				v378 := float32(v375 * v325)
+				v379 := contacts.Tangents[1].X[lane]
+				v380 := contacts.Tangents[1].Y[lane]
+				v381 := contacts.Tangents[1].Z[lane]
+				v382 := float32(v326 * v379)
+				v383 := v376 + v382
+				v384 := float32(v326 * v380)
+				v385 := v377 + v384
+				v386 := float32(v326 * v381)
+				v387 := v378 + v386
+				v388 := v370 + v383
+				v389 := v371 + v385
+				v390 := v372 + v387
+				v391 := contacts.ArmA.X[lane]
+				v392 := contacts.ArmA.Y[lane]
+				v393 := contacts.ArmA.Z[lane]
+				v394 := float32(v392 * v390)
+				v395 := float32(v393 * v389)
+				v396 := v394 - v395
+				v397 := float32(v393 * v388)
+				v398 := float32(v391 * v390)
+				v399 := v397 - v398
+				v400 := float32(v391 * v389)
+				v401 := float32(v392 * v388)
+				v402 := v400 - v401
+				v403 := contacts.ArmB.X[lane]
+				v404 := contacts.ArmB.Y[lane]
+				v405 := contacts.ArmB.Z[lane]
+				v406 := float32(v404 * v390)
+				v407 := float32(v405 * v389)
+				v408 := v406 - v407
+				v409 := float32(v405 * v388)
+				v410 := float32(v403 * v390)
+				v411 := v409 - v410
+				v412 := float32(v403 * v389)
+				v413 := float32(v404 * v388)
+				v414 := v412 - v413
+				v415 := contacts.InvMassA.X[lane]
+				v416 := contacts.InvMassA.Y[lane]
+				v417 := contacts.InvMassA.Z[lane]
+				v418 := float32(v388 * v415)
+				v419 := float32(v389 * v416)
+				v420 := float32(v390 * v417)
+				v421 := v35 - v418
+				v422 := v36 - v419
+				v423 := v37 - v420
+				v424 := contacts.InvMassB.X[lane]
+				v425 := contacts.InvMassB.Y[lane]
+				v426 := contacts.InvMassB.Z[lane]
+				v427 := float32(v388 * v424)
+				v428 := float32(v389 * v425)
+				v429 := float32(v390 * v426)
+				v430 := v43 + v427
+				v431 := v44 + v428
+				v432 := v45 + v429
+				v433 := contacts.InvInertiaA.XX[lane]
+				v434 := contacts.InvInertiaA.YY[lane]
+				v435 := contacts.InvInertiaA.ZZ[lane]
+				v436 := contacts.InvInertiaA.XY[lane]
+				v437 := contacts.InvInertiaA.XZ[lane]
+				v438 := contacts.InvInertiaA.YZ[lane]
+				v439 := float32(v396 * v433)
+				v440 := float32(v399 * v436)
+				v441 := v439 + v440
+				v442 := float32(v402 * v437)
+				v443 := v441 + v442
+				v444 := float32(v396 * v436)
+				v445 := float32(v399 * v434)
+				v446 := v444 + v445
+				v447 := float32(v402 * v438)
+				v448 := v446 + v447
+				v449 := float32(v396 * v437)
+				v450 := float32(v399 * v438)
+				v451 := v449 + v450
+				v452 := float32(v402 * v435)
+				v453 := v451 + v452
+				v454 := v39 - v443
+				v455 := v40 - v448
+				v456 := v41 - v453
+				v457 := contacts.InvInertiaB.XX[lane]
+				v458 := contacts.InvInertiaB.YY[lane]
+				v459 := contacts.InvInertiaB.ZZ[lane]
+				v460 := contacts.InvInertiaB.XY[lane]
+				v461 := contacts.InvInertiaB.XZ[lane]
+				v462 := contacts.InvInertiaB.YZ[lane]
+				v463 := float32(v408 * v457)
+				v464 := float32(v411 * v460)
+				v465 := v463 + v464
+				v466 := float32(v414 * v461)
+				v467 := v465 + v466
+				v468 := float32(v408 * v460)
+				v469 := float32(v411 * v458)
+				v470 := v468 + v469
+				v471 := float32(v414 * v462)
+				v472 := v470 + v471
+				v473 := float32(v408 * v461)
+				v474 := float32(v411 * v462)
+				v475 := v473 + v474
+				v476 := float32(v414 * v459)
+				v477 := v475 + v476
+				v478 := v47 + v467
+				v479 := v48 + v472
+				v480 := v49 + v477
+				v481 := v421 + v124
+				v482 := v422 + v124
+				v483 := v423 + v124
+				v484 := v454 + v124
+				v485 := v455 + v124
+				v486 := v456 + v124
+				v487 := v430 + v124
+				v488 := v431 + v124
+				v489 := v432 + v124
+				v490 := v478 + v124
+				v491 := v479 + v124
+				v492 := v480 + v124
+				if v32 >= 0 {
+					record := &velocities[v32]
+					record.Linear.X = v481
+					record.Linear.Y = v482
+					record.Linear.Z = v483
+				}
+				if v32 >= 0 {
+					record := &velocities[v32]
+					record.Angular.X = v484
+					record.Angular.Y = v485
+					record.Angular.Z = v486
+				}
+				if v33 >= 0 {
+					record := &velocities[v33]
+					record.Linear.X = v487
+					record.Linear.Y = v488
+					record.Linear.Z = v489
+				}
+				if v33 >= 0 {
+					record := &velocities[v33]
+					record.Angular.X = v490
+					record.Angular.Y = v491
+					record.Angular.Z = v492
+				}
+				v497 := v481 - v35
+				v498 := v482 - v36
+				v499 := v483 - v37
+				v500 := v484 - v39
+				v501 := v485 - v40
+				v502 := v486 - v41
+				v503 := v416
+				if v415 > v416 {
+					v503 = v415
+				}
+				v504 := v417
+				if v503 > v417 {
+					v504 = v503
+				}
+				v505 := v434
+				if v433 > v434 {
+					v505 = v433
+				}
+				v506 := v435
+				if v505 > v435 {
+					v506 = v505
+				}
+				v507 := float32(v256 / v506)
+				v508 := v338 < v506
+				v509 := int32(math.Float32bits(v507))
+				v510 := int32(0)
+				if v508 {
+					v510 = -1
+				}
+				v511 := v509 & v510
+				v512 := math.Float32frombits(uint32(v511))
+				v513 := float32(v504 * v512)
+				v514 := float32(v497 * v497)
+				v515 := float32(v498 * v498)
+				v516 := v514 + v515
+				v517 := float32(v499 * v499)
+				v518 := v516 + v517
+				v519 := float32(v500 * v500)
+				v520 := float32(v501 * v501)
+				v521 := v519 + v520
+				v522 := float32(v502 * v502)
+				v523 := v521 + v522
+				v524 := float32(v523 * v513)
+				v525 := v518 + v524
+				v526 := v487 - v43
+				v527 := v488 - v44
+				v528 := v489 - v45
+				v529 := v490 - v47
+				v530 := v491 - v48
+				v531 := v492 - v49
+				v532 := v425
+				if v424 > v425 {
+					v532 = v424
+				}
+				v533 := v426
+				if v532 > v426 {
+					v533 = v532
+				}
+				v534 := v458
+				if v457 > v458 {
+					v534 = v457
+				}
+				v535 := v459
+				if v534 > v459 {
+					v535 = v534
+				}
+				v536 := float32(v256 / v535)
+				v537 := v338 < v535
+				v538 := int32(math.Float32bits(v536))
+				v539 := int32(0)
+				if v537 {
+					v539 = -1
+				}
+				v540 := v538 & v539
+				v541 := math.Float32frombits(uint32(v540))
+				v542 := float32(v533 * v541)
+				v543 := float32(v526 * v526)
+				v544 := float32(v527 * v527)
+				v545 := v543 + v544
+				v546 := float32(v528 * v528)
+				v547 := v545 + v546
+				v548 := float32(v529 * v529)
+				v549 := float32(v530 * v530)
+				v550 := v548 + v549
+				v551 := float32(v531 * v531)
+				v552 := v550 + v551
+				v553 := float32(v552 * v542)
+				v554 := v547 + v553
+				v555 := float32(v19 * v19)
+				v556 := v554
+				if v525 > v554 {
+					v556 = v525
+				}
+				v557 := v555 < v556
+				var4 = v557
+				var5 = v557
+				v560 := float32(256)
+				v561 := float32(v525 * v560)
+				v562 := v561 < v554
+				v563 := float32(v554 * v560)
+				v564 := v563 < v525
+				v565 := v433 + v434
+				v566 := v565 + v435
+				v567 := v504 + v566
+				v568 := v124 < v567
+				v569 := v562 && v568
+				v570 := v569 || v564
+				v571 := v570 && v557
+				v572 := !v129 && v571
+				v573 := v241 && v572
+				switch {
+				default:
+					if !v573 {
+						break
+					}
+					v576 := contacts.A[lane]
+					v577 := contacts.B[lane]
+					v578 := &starts[max(v576, 0)]
+					v579 := v578.Linear.X
+					v580 := v578.Linear.Y
+					v581 := v578.Linear.Z
+					v582 := &starts[max(v576, 0)]
+					v583 := v582.Angular.X
+					v584 := v582.Angular.Y
+					v585 := v582.Angular.Z
+					v586 := &starts[max(v577, 0)]
+					v587 := v586.Linear.X
+					v588 := v586.Linear.Y
+					v589 := v586.Linear.Z
+					v590 := &starts[max(v577, 0)]
+					v591 := v590.Angular.X
+					v592 := v590.Angular.Y
+					v593 := v590.Angular.Z
+					v594 := v481 - v579
+					v595 := v482 - v580
+					v596 := v483 - v581
+					v597 := v484 - v583
+					v598 := v485 - v584
+					v599 := v486 - v585
+					v600 := contacts.InvInertiaA.XX[lane]
+					v601 := contacts.InvInertiaA.YY[lane]
+					v602 := contacts.InvInertiaA.ZZ[lane]
+					v603 := contacts.InvMassA.X[lane]
+					v604 := contacts.InvMassA.Y[lane]
+					v605 := contacts.InvMassA.Z[lane]
+					v606 := v604
+					if v603 > v604 {
+						v606 = v603
+					}
+					v607 := v605
+					if v606 > v605 {
+						v607 = v606
+					}
+					v608 := v601
+					if v600 > v601 {
+						v608 = v600
+					}
+					v609 := v602
+					if v608 > v602 {
+						v609 = v608
+					}
+					v610 := float32(v256 / v609)
+					v611 := v338 < v609
+					v612 := int32(math.Float32bits(v610))
+					v613 := int32(0)
+					if v611 {
+						v613 = -1
+					}
+					v614 := v612 & v613
+					v615 := math.Float32frombits(uint32(v614))
+					v616 := float32(v607 * v615)
+					v617 := float32(v594 * v594)
+					v618 := float32(v595 * v595)
+					v619 := v617 + v618
+					v620 := float32(v596 * v596)
+					v621 := v619 + v620
+					v622 := float32(v597 * v597)
+					v623 := float32(v598 * v598)
+					v624 := v622 + v623
+					v625 := float32(v599 * v599)
+					v626 := v624 + v625
+					v627 := float32(v626 * v616)
+					v628 := v621 + v627
+					v629 := v487 - v587
+					v630 := v488 - v588
+					v631 := v489 - v589
+					v632 := v490 - v591
+					v633 := v491 - v592
+					v634 := v492 - v593
+					v635 := contacts.InvInertiaB.XX[lane]
+					v636 := contacts.InvInertiaB.YY[lane]
+					v637 := contacts.InvInertiaB.ZZ[lane]
+					v638 := contacts.InvMassB.X[lane]
+					v639 := contacts.InvMassB.Y[lane]
+					v640 := contacts.InvMassB.Z[lane]
+					v641 := v639
+					if v638 > v639 {
+						v641 = v638
+					}
+					v642 := v640
+					if v641 > v640 {
+						v642 = v641
+					}
+					v643 := v636
+					if v635 > v636 {
+						v643 = v635
+					}
+					v644 := v637
+					if v643 > v637 {
+						v644 = v643
+					}
+					v645 := float32(v256 / v644)
+					v646 := v338 < v644
+					v647 := int32(math.Float32bits(v645))
+					v648 := int32(0)
+					if v646 {
+						v648 = -1
+					}
+					v649 := v647 & v648
+					v650 := math.Float32frombits(uint32(v649))
+					v651 := float32(v642 * v650)
+					v652 := float32(v629 * v629)
+					v653 := float32(v630 * v630)
+					v654 := v652 + v653
+					v655 := float32(v631 * v631)
+					v656 := v654 + v655
+					v657 := float32(v632 * v632)
+					v658 := float32(v633 * v633)
+					v659 := v657 + v658
+					v660 := float32(v634 * v634)
+					v661 := v659 + v660
+					v662 := float32(v661 * v651)
+					v663 := v656 + v662
+					v664 := float32(v555 * v560)
+					v665 := v628 < v664
+					v666 := v562 && v665
+					v667 := v666 != v127
+					v668 := v663 < v664
+					v669 := v564 && v668
+					v670 := v669 != v127
+					var4 = v667
+					var5 = v670
+				}
+				v674 := v241 && v557
+				switch {
+				default:
+					if !v674 {
+						break
+					}
+					v677 := var4
+					v678 := contacts.A[lane]
+					v679 := int32(-1)
+					v680 := v679
+					if v677 {
+						v680 = v678
+					}
+					if v680 >= 0 {
+						record := &activities[v680]
+						record.Round = v21
+						record.Rounds = v18
+						record.Tolerance = v19
+						record.Restitution = v20
+					}
+					v682 := var5
+					v683 := contacts.B[lane]
+					v684 := v679
+					if v682 {
+						v684 = v683
+					}
+					if v684 >= 0 {
+						record := &activities[v684]
+						record.Round = v21
+						record.Rounds = v18
+						record.Tolerance = v19
+						record.Restitution = v20
+					}
+				}
 			}
 		}
 	}
@@ -4370,8 +4594,10 @@ func endImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Impac
 			tallies.Friction[1][lane] = v156
 			v159 := int32(0)
 			impacts.Hits[lane] = v159
-			impacts.Rounds[lane] = v5
-			impacts.Releases[0][lane] = v5
+			impacts.Ratio[lane] = v5
+			impacts.Changes[0][lane] = v5
+			impacts.Friction.Changes[0][lane] = v5
+			impacts.Friction.Changes[1][lane] = v5
 			impacts.Normals[0][lane] = v5
 			impacts.Friction.Impulses[0][lane] = v5
 			impacts.Friction.Impulses[1][lane] = v5
@@ -7715,37 +7941,37 @@ func relaxContacts2Portable(count int, contacts []soa.Contact2, velocities []soa
 		v280 := v273 - v218
 		v281 := float32(v280 * v187)
 		v282 := v218 + v281
-		v283 := contacts.Friction.Coefficient[lane]
-		v284 := float32(v186 * v283)
-		v285 := contacts.Friction.SlidingMass[lane]
-		v286 := float32(v234 * v285)
-		v287 := float32(v243 * v285)
-		v288 := float32(v252 * v285)
-		v289 := v253 - v286
-		v290 := v254 - v287
-		v291 := v255 - v288
+		v283 := contacts.Friction.SlidingMass[lane]
+		v284 := float32(v234 * v283)
+		v285 := float32(v243 * v283)
+		v286 := float32(v252 * v283)
+		v287 := v253 - v284
+		v288 := v254 - v285
+		v289 := v255 - v286
+		v290 := contacts.Friction.Coefficient[lane]
+		v291 := float32(v186 * v290)
 		v292 := float32(v276 * v276)
 		v293 := float32(v279 * v279)
 		v294 := float32(v282 * v282)
 		v295 := v293 + v294
 		v296 := v292 + v295
 		v297 := float32(math.Sqrt(float64(v296)))
-		v298 := v297 < v284
-		v299 := float32(v289 * v289)
-		v300 := float32(v290 * v290)
-		v301 := float32(v291 * v291)
+		v298 := v297 < v291
+		v299 := float32(v287 * v287)
+		v300 := float32(v288 * v288)
+		v301 := float32(v289 * v289)
 		v302 := v300 + v301
 		v303 := v299 + v302
 		v304 := float32(math.Sqrt(float64(v303)))
-		v305 := float32(v284 / v304)
+		v305 := float32(v291 / v304)
 		v306 := float32(1)
 		v307 := v306
 		if v305 < v306 {
 			v307 = v305
 		}
-		v308 := float32(v289 * v307)
-		v309 := float32(v290 * v307)
-		v310 := float32(v291 * v307)
+		v308 := float32(v287 * v307)
+		v309 := float32(v288 * v307)
+		v310 := float32(v289 * v307)
 		v311 := v308
 		if v298 {
 			v311 = v276
@@ -8242,36 +8468,36 @@ func iterateContacts2Portable(count int, contacts []soa.Contact2, velocities []s
 		v266 := v242 - v255
 		v267 := v243 - v260
 		v268 := v244 - v265
-		v269 := contacts.Friction.Coefficient[lane]
-		v270 := float32(v207 * v269)
-		v271 := contacts.Friction.SlidingMass[lane]
-		v272 := float32(v223 * v271)
-		v273 := float32(v232 * v271)
-		v274 := float32(v241 * v271)
-		v275 := v242 - v272
-		v276 := v243 - v273
-		v277 := v244 - v274
+		v269 := contacts.Friction.SlidingMass[lane]
+		v270 := float32(v223 * v269)
+		v271 := float32(v232 * v269)
+		v272 := float32(v241 * v269)
+		v273 := v242 - v270
+		v274 := v243 - v271
+		v275 := v244 - v272
+		v276 := contacts.Friction.Coefficient[lane]
+		v277 := float32(v207 * v276)
 		v278 := float32(v266 * v266)
 		v279 := float32(v267 * v267)
 		v280 := float32(v268 * v268)
 		v281 := v279 + v280
 		v282 := v278 + v281
 		v283 := float32(math.Sqrt(float64(v282)))
-		v284 := v283 < v270
-		v285 := float32(v275 * v275)
-		v286 := float32(v276 * v276)
-		v287 := float32(v277 * v277)
+		v284 := v283 < v277
+		v285 := float32(v273 * v273)
+		v286 := float32(v274 * v274)
+		v287 := float32(v275 * v275)
 		v288 := v286 + v287
 		v289 := v285 + v288
 		v290 := float32(math.Sqrt(float64(v289)))
-		v291 := float32(v270 / v290)
+		v291 := float32(v277 / v290)
 		v292 := v126
 		if v291 < v126 {
 			v292 = v291
 		}
-		v293 := float32(v275 * v292)
-		v294 := float32(v276 * v292)
-		v295 := float32(v277 * v292)
+		v293 := float32(v273 * v292)
+		v294 := float32(v274 * v292)
+		v295 := float32(v275 * v292)
 		v296 := v293
 		if v284 {
 			v296 = v266
@@ -9177,9 +9403,12 @@ func prepareImpacts2Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Substeps[lane] = v83
 		v89 := int32(0)
 		impacts.Hits[lane] = v89
-		impacts.Rounds[lane] = v83
-		impacts.Releases[0][lane] = v83
-		impacts.Releases[1][lane] = v83
+		impacts.Ratio[lane] = v83
+		impacts.Changes[0][lane] = v83
+		impacts.Changes[1][lane] = v83
+		impacts.Friction.Changes[0][lane] = v83
+		impacts.Friction.Changes[1][lane] = v83
+		impacts.Friction.Changes[2][lane] = v83
 		impacts.Normals[0][lane] = v83
 		impacts.Normals[1][lane] = v83
 		impacts.Friction.Impulses[0][lane] = v83
@@ -9691,6 +9920,9 @@ func findImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Impa
 			v361 = -1
 		}
 		v362 := v361 & v2
+		v363 := impacts.TakesPart[lane]
+		v364 := v362 ^ v363
+		impacts.Switched[lane] = v364
 		impacts.TakesPart[lane] = v362
 	}
 }
@@ -9700,16 +9932,20 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 		lane := item % 16
 		contacts := &contacts[item/16]
 		impacts := &impacts[item/16]
-		var var9 bool
-		var var8 float32
 		var var0 float32
 		var var1 float32
-		var var2 float32
-		var var3 float32
+		var var13 bool
+		var var12 float32
 		var var4 float32
 		var var5 float32
 		var var6 float32
 		var var7 float32
+		var var8 float32
+		var var9 float32
+		var var10 float32
+		var var11 float32
+		var var14 bool
+		var var15 bool
 		v0 := true
 		v1 := impacts.TakesPart[lane]
 		v2 := int32(1)
@@ -9744,12 +9980,12 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 			v20 = v10
 		}
 		v21 := round.Number
-		v22 := round.OfWave
-		v23 := v22 <= v18
-		v24 := int32(2)
-		v25 := v17 + v24
-		v26 := v21 < v25
-		v27 := v26 && v23
+		v22 := int32(2)
+		v23 := v17 + v22
+		v24 := v21 < v23
+		v25 := round.OfWave
+		v26 := v25 <= v18
+		v27 := v24 && v26
 		v28 := v27 && v3
 		v29 := v0 && v28
 		switch {
@@ -9813,986 +10049,1212 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 			v85 := v49 - v41
 			v86 := impacts.Normals[0][lane]
 			v87 := impacts.Normals[1][lane]
-			v88 := impacts.Rebounds[0][lane]
-			v89 := impacts.Rebounds[1][lane]
-			v90 := contacts.Normal.X[lane]
-			v91 := contacts.Normal.Y[lane]
-			v92 := contacts.Normal.Z[lane]
-			v93 := float32(v80 * v90)
-			v94 := float32(v81 * v91)
+			v88 := contacts.Normal.X[lane]
+			v89 := contacts.Normal.Y[lane]
+			v90 := contacts.Normal.Z[lane]
+			v91 := float32(v80 * v88)
+			v92 := float32(v81 * v89)
+			v93 := v91 + v92
+			v94 := float32(v82 * v90)
 			v95 := v93 + v94
-			v96 := float32(v82 * v92)
-			v97 := v95 + v96
-			v98 := contacts.Tangents[0].X[lane]
-			v99 := contacts.Tangents[0].Y[lane]
-			v100 := contacts.Tangents[0].Z[lane]
-			v101 := float32(v83 * v98)
-			v102 := float32(v84 * v99)
+			v96 := contacts.Tangents[0].X[lane]
+			v97 := contacts.Tangents[0].Y[lane]
+			v98 := contacts.Tangents[0].Z[lane]
+			v99 := float32(v83 * v96)
+			v100 := float32(v84 * v97)
+			v101 := v99 + v100
+			v102 := float32(v85 * v98)
 			v103 := v101 + v102
-			v104 := float32(v85 * v100)
-			v105 := v103 + v104
-			v106 := contacts.Tangents[1].X[lane]
-			v107 := contacts.Tangents[1].Y[lane]
-			v108 := contacts.Tangents[1].Z[lane]
-			v109 := float32(v83 * v106)
-			v110 := float32(v84 * v107)
+			v104 := contacts.Tangents[1].X[lane]
+			v105 := contacts.Tangents[1].Y[lane]
+			v106 := contacts.Tangents[1].Z[lane]
+			v107 := float32(v83 * v104)
+			v108 := float32(v84 * v105)
+			v109 := v107 + v108
+			v110 := float32(v85 * v106)
 			v111 := v109 + v110
-			v112 := float32(v85 * v108)
-			v113 := v111 + v112
-			v114 := contacts.Points[0].Levers[0][lane]
-			v115 := contacts.Points[1].Levers[0][lane]
-			v116 := contacts.Points[0].Levers[1][lane]
-			v117 := contacts.Points[1].Levers[1][lane]
-			v118 := float32(v114 * v105)
-			v119 := float32(v116 * v113)
-			v120 := v118 + v119
-			v121 := v120 + v97
-			v122 := float32(v115 * v105)
-			v123 := float32(v117 * v113)
-			v124 := v122 + v123
-			v125 := v124 + v97
-			v126 := float32(0)
-			v127 := v126 < v88
-			v128 := v121
-			if v127 {
-				v128 = v88
+			v112 := contacts.Points[0].Levers[0][lane]
+			v113 := contacts.Points[1].Levers[0][lane]
+			v114 := contacts.Points[0].Levers[1][lane]
+			v115 := contacts.Points[1].Levers[1][lane]
+			v116 := float32(v112 * v103)
+			v117 := float32(v114 * v111)
+			v118 := v116 + v117
+			v119 := v118 + v95
+			v120 := float32(v113 * v103)
+			v121 := float32(v115 * v111)
+			v122 := v120 + v121
+			v123 := v122 + v95
+			v124 := float32(v80 * v96)
+			v125 := float32(v81 * v97)
+			v126 := v124 + v125
+			v127 := float32(v82 * v98)
+			v128 := v126 + v127
+			v129 := float32(v80 * v104)
+			v130 := float32(v81 * v105)
+			v131 := v129 + v130
+			v132 := float32(v82 * v106)
+			v133 := v131 + v132
+			v134 := contacts.Friction.Target[0][lane]
+			v135 := contacts.Friction.Target[1][lane]
+			v136 := v128 - v134
+			v137 := v133 - v135
+			v138 := float32(v83 * v88)
+			v139 := float32(v84 * v89)
+			v140 := v138 + v139
+			v141 := float32(v85 * v90)
+			v142 := v140 + v141
+			v143 := contacts.TwistRadius[lane]
+			v144 := float32(v142 * v143)
+			v145 := impacts.Hits[lane]
+			v146 := v145 == v2
+			v147 := impacts.Rebounds[0][lane]
+			v148 := impacts.Rebounds[1][lane]
+			v149 := contacts.Points[0].Separation[lane]
+			v150 := contacts.Points[1].Separation[lane]
+			v151 := step.InvH
+			v152 := float32(0.99)
+			v153 := float32(v151 * v152)
+			v154 := float32(v149 * v153)
+			v155 := float32(v150 * v153)
+			v156 := int32(math.Float32bits(v147))
+			v157 := int32(-2147483648)
+			v158 := v156 ^ v157
+			v159 := math.Float32frombits(uint32(v158))
+			v160 := float32(0)
+			v161 := v160
+			if v154 > v160 {
+				v161 = v154
 			}
-			v129 := v126 < v89
-			v130 := v125
-			if v129 {
-				v130 = v89
+			v162 := v161
+			if v146 {
+				v162 = v159
 			}
-			v131 := int32(math.Float32bits(v86))
-			v132 := int32(0)
-			if v127 {
-				v132 = -1
+			v163 := int32(math.Float32bits(v148))
+			v164 := v163 ^ v157
+			v165 := math.Float32frombits(uint32(v164))
+			v166 := v160
+			if v155 > v160 {
+				v166 = v155
 			}
-			v133 := v131 & v132
-			v134 := math.Float32frombits(uint32(v133))
-			v135 := int32(math.Float32bits(v87))
-			v136 := int32(0)
-			if v129 {
-				v136 = -1
+			v167 := v166
+			if v146 {
+				v167 = v165
 			}
-			v137 := v135 & v136
-			v138 := math.Float32frombits(uint32(v137))
-			v139 := v134 + v138
-			v140 := impacts.Arrivals[0][lane]
-			v141 := impacts.Arrivals[1][lane]
-			v142 := v140 + v128
-			v143 := v141 + v130
-			v144 := float32(v86 * v142)
-			v145 := float32(v87 * v143)
-			v146 := v144 + v145
-			v147 := float32(v80 * v98)
-			v148 := float32(v81 * v99)
-			v149 := v147 + v148
-			v150 := float32(v82 * v100)
-			v151 := v149 + v150
-			v152 := float32(v80 * v106)
-			v153 := float32(v81 * v107)
-			v154 := v152 + v153
-			v155 := float32(v82 * v108)
-			v156 := v154 + v155
-			v157 := contacts.Friction.Target[0][lane]
-			v158 := contacts.Friction.Target[1][lane]
-			v159 := v151 - v157
-			v160 := v156 - v158
-			v161 := float32(v83 * v90)
-			v162 := float32(v84 * v91)
-			v163 := v161 + v162
-			v164 := float32(v85 * v92)
-			v165 := v163 + v164
-			v166 := contacts.TwistRadius[lane]
-			v167 := float32(v165 * v166)
-			v168 := impacts.Friction.Impulses[0][lane]
-			v169 := impacts.Friction.Impulses[1][lane]
-			v170 := impacts.Friction.Impulses[2][lane]
-			v171 := impacts.Friction.Arrivals[0][lane]
-			v172 := impacts.Friction.Arrivals[1][lane]
-			v173 := impacts.Friction.Arrivals[2][lane]
-			v174 := v171 + v159
-			v175 := v172 + v160
-			v176 := v173 + v167
-			v177 := float32(v168 * v174)
-			v178 := float32(v169 * v175)
-			v179 := float32(v170 * v176)
-			v180 := v178 + v179
-			v181 := v177 + v180
-			v182 := v146 + v181
-			v183 := float32(1)
-			v184 := float32(v183 / v139)
-			v185 := float32(1e-30)
-			v186 := v185 < v139
-			v187 := int32(math.Float32bits(v184))
-			v188 := int32(0)
-			if v186 {
-				v188 = -1
-			}
-			v189 := v187 & v188
-			v190 := math.Float32frombits(uint32(v189))
-			v191 := float32(v182 * v190)
-			v192 := v126
-			if v191 > v126 {
-				v192 = v191
-			}
-			v193 := &starts[max(v32, 0)]
-			v194 := v193.Linear.X
-			v195 := v193.Linear.Y
-			v196 := v193.Linear.Z
-			v197 := &starts[max(v32, 0)]
-			v198 := v197.Angular.X
-			v199 := v197.Angular.Y
-			v200 := v197.Angular.Z
-			v201 := &starts[max(v33, 0)]
-			v202 := v201.Linear.X
-			v203 := v201.Linear.Y
-			v204 := v201.Linear.Z
-			v205 := &starts[max(v33, 0)]
-			v206 := v205.Angular.X
-			v207 := v205.Angular.Y
-			v208 := v205.Angular.Z
-			v209 := v202 - v194
-			v210 := v203 - v195
-			v211 := v204 - v196
-			v212 := float32(v207 * v55)
-			v213 := float32(v208 * v54)
-			v214 := v212 - v213
-			v215 := float32(v208 * v53)
-			v216 := float32(v206 * v55)
-			v217 := v215 - v216
-			v218 := float32(v206 * v54)
-			v219 := float32(v207 * v53)
-			v220 := v218 - v219
-			v221 := float32(v199 * v67)
-			v222 := float32(v200 * v66)
-			v223 := v221 - v222
-			v224 := float32(v200 * v65)
-			v225 := float32(v198 * v67)
-			v226 := v224 - v225
-			v227 := float32(v198 * v66)
-			v228 := float32(v199 * v65)
-			v229 := v227 - v228
-			v230 := v214 - v223
-			v231 := v217 - v226
-			v232 := v220 - v229
-			v233 := v209 + v230
-			v234 := v210 + v231
-			v235 := v211 + v232
-			v236 := v206 - v198
-			v237 := v207 - v199
-			v238 := v208 - v200
-			v239 := float32(v233 * v90)
-			v240 := float32(v234 * v91)
-			v241 := v239 + v240
-			v242 := float32(v235 * v92)
-			v243 := v241 + v242
-			v244 := float32(v236 * v98)
-			v245 := float32(v237 * v99)
-			v246 := v244 + v245
-			v247 := float32(v238 * v100)
-			v248 := v246 + v247
-			v249 := float32(v236 * v106)
-			v250 := float32(v237 * v107)
-			v251 := v249 + v250
-			v252 := float32(v238 * v108)
-			v253 := v251 + v252
-			v254 := float32(v114 * v248)
-			v255 := float32(v116 * v253)
-			v256 := v254 + v255
-			v257 := v256 + v243
-			v258 := float32(v115 * v248)
-			v259 := float32(v117 * v253)
-			v260 := v258 + v259
-			v261 := v260 + v243
-			v262 := contacts.Points[0].Separation[lane]
-			v263 := contacts.Points[1].Separation[lane]
-			v264 := step.InvH
-			v265 := float32(v262 * v264)
-			v266 := float32(0.99)
-			v267 := float32(v265 * v266)
-			v268 := float32(v257 * v20)
-			v269 := v268
-			if v267 > v268 {
-				v269 = v267
-			}
-			v270 := v126
-			if v269 > v126 {
-				v270 = v269
-			}
-			v271 := impacts.Hits[lane]
-			v272 := v271 == v2
-			v273 := v126
-			if v88 > v126 {
-				v273 = v88
-			}
-			v274 := v273
-			if v192 < v273 {
-				v274 = v192
-			}
-			v275 := v274 - v88
-			v276 := v270
-			if v272 {
-				v276 = v275
-			}
-			v277 := float32(v263 * v264)
-			v278 := float32(v277 * v266)
-			v279 := float32(v261 * v20)
-			v280 := v279
-			if v278 > v279 {
-				v280 = v278
-			}
-			v281 := v126
-			if v280 > v126 {
-				v281 = v280
-			}
-			v282 := v126
-			if v89 > v126 {
-				v282 = v89
-			}
-			v283 := v282
-			if v192 < v282 {
-				v283 = v192
-			}
-			v284 := v283 - v89
-			v285 := v281
-			if v272 {
-				v285 = v284
-			}
-			v286 := v121 + v276
-			v287 := v125 + v285
-			v288 := contacts.Points[0].EffectiveMass[lane]
-			v289 := contacts.Points[1].EffectiveMass[lane]
-			v290 := contacts.BlockMass[0][lane]
-			v291 := contacts.BlockMass[1][lane]
-			v292 := contacts.BlockMass[2][lane]
-			v293 := float32(v290 * v286)
-			v294 := float32(v291 * v287)
-			v295 := v293 + v294
-			v296 := float32(v291 * v286)
-			v297 := float32(v292 * v287)
-			v298 := v296 + v297
-			v299 := v86 - v295
-			v300 := v87 - v298
-			v301 := v300
-			if v299 < v300 {
-				v301 = v299
-			}
-			v302 := v126 <= v301
-			v303 := v86
-			if v302 {
-				v303 = v299
-			}
-			v304 := v87
-			if v302 {
-				v304 = v300
-			}
-			v305 := contacts.K[0][lane]
-			v306 := contacts.K[1][lane]
-			v307 := contacts.K[2][lane]
-			v308 := v303 - v86
-			v309 := v304 - v87
-			v310 := float32(v305 * v308)
-			v311 := float32(v306 * v309)
-			v312 := v310 + v311
-			v313 := float32(v306 * v308)
-			v314 := float32(v307 * v309)
-			v315 := v313 + v314
-			v316 := v286 + v312
-			v317 := v287 + v315
-			v318 := float32(v288 * v316)
-			v319 := v303
-			if v318 < v303 {
-				v319 = v318
-			}
-			v320 := v303 - v319
-			v321 := float32(v306 * v319)
-			v322 := v317 - v321
-			v323 := float32(v289 * v322)
-			v324 := v304
-			if v323 < v304 {
-				v324 = v323
-			}
-			v325 := v304 - v324
-			v326 := v320 - v86
-			v327 := v325 - v87
-			v328 := float32(v305 * v326)
-			v329 := float32(v306 * v327)
-			v330 := v328 + v329
-			v331 := float32(v306 * v326)
-			v332 := float32(v307 * v327)
-			v333 := v331 + v332
-			v334 := v286 + v330
-			v335 := v287 + v333
-			v336 := true
-			var0 = v320
-			var1 = v325
-			var2 = v126
-			var3 = v126
-			var4 = v334
-			var5 = v335
-			var6 = v126
-			var7 = v126
-			v345 := v126 < v305
-			v346 := float32(16)
-			v347 := impacts.Restitution[lane]
-			v348 := v126 < v347
-			v349 := v272 && v348
-			v350 := v349 && v345
-			v351 := int32(math.Float32bits(v346))
-			v352 := int32(0)
-			if v350 {
-				v352 = -1
-			}
-			v353 := v351 & v352
-			v354 := math.Float32frombits(uint32(v353))
-			var8 = v354
-			var9 = v29
-			for {
-				v358 := var9
-				v359 := var8
-				v360 := v126 < v359
-				v361 := v358 && v360
-				var9 = v361
-				if !v361 {
+			v168 := true
+			var0 = v162
+			var1 = v167
+			_ = v160
+			_ = v160
+			v171 := v160 < v20
+			v172 := impacts.Restitution[lane]
+			v173 := v160 < v172
+			v174 := v146 && v173
+			v175 := v171 || v174
+			v176 := v29 && v175
+			switch {
+			default:
+				if !v176 {
 					break
 				}
-				v364 := var0
-				v365 := var1
-				v366 := var2
-				v367 := var3
-				v368 := var4
-				v369 := var5
-				v370 := var6
-				v371 := var7
-				v372 := float32(v288 * v368)
-				v373 := v364
-				if v372 < v364 {
-					v373 = v372
+				v179 := impacts.Rebounds[0][lane]
+				v180 := impacts.Rebounds[1][lane]
+				v181 := v160 < v179
+				v182 := v119
+				if v181 {
+					v182 = v179
 				}
-				v374 := v364 - v373
-				v375 := int32(math.Float32bits(v373))
-				v376 := int32(2147483647)
-				v377 := v375 & v376
-				v378 := math.Float32frombits(uint32(v377))
-				v379 := float32(v378 * v305)
-				v380 := v379
-				if v126 > v379 {
-					v380 = v126
+				v183 := v160 < v180
+				v184 := v123
+				if v183 {
+					v184 = v180
 				}
-				v381 := float32(v305 * v373)
-				v382 := v368 - v381
-				v383 := float32(v306 * v373)
-				v384 := v369 - v383
-				v385 := float32(v289 * v384)
-				v386 := v365
-				if v385 < v365 {
-					v386 = v385
+				v185 := impacts.Normals[0][lane]
+				v186 := impacts.Normals[1][lane]
+				v187 := int32(math.Float32bits(v185))
+				v188 := int32(0)
+				if v181 {
+					v188 = -1
 				}
-				v387 := v365 - v386
-				v388 := int32(math.Float32bits(v386))
-				v389 := v388 & v376
-				v390 := math.Float32frombits(uint32(v389))
-				v391 := float32(v390 * v307)
-				v392 := v391
-				if v380 > v391 {
-					v392 = v380
+				v189 := v187 & v188
+				v190 := math.Float32frombits(uint32(v189))
+				v191 := int32(math.Float32bits(v186))
+				v192 := int32(0)
+				if v183 {
+					v192 = -1
 				}
-				v393 := float32(v306 * v386)
-				v394 := v382 - v393
-				v395 := float32(v307 * v386)
-				v396 := v384 - v395
-				var0 = v374
-				var1 = v387
-				var2 = v366
-				var3 = v367
-				var4 = v394
-				var5 = v396
-				var6 = v370
-				var7 = v371
-				v405 := var8
-				v406 := float32(-1)
-				v407 := v405 + v406
-				v408 := float32(0.125)
-				v409 := float32(v19 * v408)
-				v410 := v409 < v392
-				v411 := int32(math.Float32bits(v407))
-				v412 := int32(0)
-				if v410 {
-					v412 = -1
+				v193 := v191 & v192
+				v194 := math.Float32frombits(uint32(v193))
+				v195 := v190 + v194
+				v196 := impacts.Arrivals[0][lane]
+				v197 := impacts.Arrivals[1][lane]
+				v198 := v196 + v182
+				v199 := v197 + v184
+				v200 := float32(v185 * v198)
+				v201 := float32(v186 * v199)
+				v202 := v200 + v201
+				v203 := impacts.Friction.Impulses[0][lane]
+				v204 := impacts.Friction.Impulses[1][lane]
+				v205 := impacts.Friction.Impulses[2][lane]
+				v206 := impacts.Friction.Arrivals[0][lane]
+				v207 := impacts.Friction.Arrivals[1][lane]
+				v208 := impacts.Friction.Arrivals[2][lane]
+				v209 := v206 + v136
+				v210 := v207 + v137
+				v211 := v208 + v144
+				v212 := float32(v203 * v209)
+				v213 := float32(v204 * v210)
+				v214 := float32(v205 * v211)
+				v215 := v213 + v214
+				v216 := v212 + v215
+				v217 := v202 + v216
+				v218 := float32(1)
+				v219 := float32(v218 / v195)
+				v220 := float32(1e-30)
+				v221 := v220 < v195
+				v222 := int32(math.Float32bits(v219))
+				v223 := int32(0)
+				if v221 {
+					v223 = -1
 				}
-				v413 := v411 & v412
-				v414 := math.Float32frombits(uint32(v413))
-				var8 = v414
+				v224 := v222 & v223
+				v225 := math.Float32frombits(uint32(v224))
+				v226 := float32(v217 * v225)
+				v227 := v160
+				if v226 > v160 {
+					v227 = v226
+				}
+				v228 := contacts.A[lane]
+				v229 := contacts.B[lane]
+				v230 := &starts[max(v228, 0)]
+				v231 := v230.Linear.X
+				v232 := v230.Linear.Y
+				v233 := v230.Linear.Z
+				v234 := &starts[max(v228, 0)]
+				v235 := v234.Angular.X
+				v236 := v234.Angular.Y
+				v237 := v234.Angular.Z
+				v238 := &starts[max(v229, 0)]
+				v239 := v238.Linear.X
+				v240 := v238.Linear.Y
+				v241 := v238.Linear.Z
+				v242 := &starts[max(v229, 0)]
+				v243 := v242.Angular.X
+				v244 := v242.Angular.Y
+				v245 := v242.Angular.Z
+				v246 := v239 - v231
+				v247 := v240 - v232
+				v248 := v241 - v233
+				v249 := contacts.ArmB.X[lane]
+				v250 := contacts.ArmB.Y[lane]
+				v251 := contacts.ArmB.Z[lane]
+				v252 := float32(v244 * v251)
+				v253 := float32(v245 * v250)
+				v254 := v252 - v253
+				v255 := float32(v245 * v249)
+				v256 := float32(v243 * v251)
+				v257 := v255 - v256
+				v258 := float32(v243 * v250)
+				v259 := float32(v244 * v249)
+				v260 := v258 - v259
+				v261 := contacts.ArmA.X[lane]
+				v262 := contacts.ArmA.Y[lane]
+				v263 := contacts.ArmA.Z[lane]
+				v264 := float32(v236 * v263)
+				v265 := float32(v237 * v262)
+				v266 := v264 - v265
+				v267 := float32(v237 * v261)
+				v268 := float32(v235 * v263)
+				v269 := v267 - v268
+				v270 := float32(v235 * v262)
+				v271 := float32(v236 * v261)
+				v272 := v270 - v271
+				v273 := v254 - v266
+				v274 := v257 - v269
+				v275 := v260 - v272
+				v276 := v246 + v273
+				v277 := v247 + v274
+				v278 := v248 + v275
+				v279 := v243 - v235
+				v280 := v244 - v236
+				v281 := v245 - v237
+				v282 := contacts.Normal.X[lane]
+				v283 := contacts.Normal.Y[lane]
+				v284 := contacts.Normal.Z[lane]
+				v285 := float32(v276 * v282)
+				v286 := float32(v277 * v283)
+				v287 := v285 + v286
+				v288 := float32(v278 * v284)
+				v289 := v287 + v288
+				v290 := contacts.Tangents[0].X[lane]
+				v291 := contacts.Tangents[0].Y[lane]
+				v292 := contacts.Tangents[0].Z[lane]
+				v293 := float32(v279 * v290)
+				v294 := float32(v280 * v291)
+				v295 := v293 + v294
+				v296 := float32(v281 * v292)
+				v297 := v295 + v296
+				v298 := contacts.Tangents[1].X[lane]
+				v299 := contacts.Tangents[1].Y[lane]
+				v300 := contacts.Tangents[1].Z[lane]
+				v301 := float32(v279 * v298)
+				v302 := float32(v280 * v299)
+				v303 := v301 + v302
+				v304 := float32(v281 * v300)
+				v305 := v303 + v304
+				v306 := contacts.Points[0].Levers[0][lane]
+				v307 := contacts.Points[1].Levers[0][lane]
+				v308 := contacts.Points[0].Levers[1][lane]
+				v309 := contacts.Points[1].Levers[1][lane]
+				v310 := float32(v306 * v297)
+				v311 := float32(v308 * v305)
+				v312 := v310 + v311
+				v313 := v312 + v289
+				v314 := float32(v307 * v297)
+				v315 := float32(v309 * v305)
+				v316 := v314 + v315
+				v317 := v316 + v289
+				v318 := v160
+				if v147 > v160 {
+					v318 = v147
+				}
+				v319 := v318
+				if v227 < v318 {
+					v319 = v227
+				}
+				v320 := v319 - v147
+				v321 := float32(v313 * v20)
+				v322 := v321
+				if v154 > v321 {
+					v322 = v154
+				}
+				v323 := v160
+				if v322 > v160 {
+					v323 = v322
+				}
+				v324 := v323
+				if v146 {
+					v324 = v320
+				}
+				v325 := v160
+				if v148 > v160 {
+					v325 = v148
+				}
+				v326 := v325
+				if v227 < v325 {
+					v326 = v227
+				}
+				v327 := v326 - v148
+				v328 := float32(v317 * v20)
+				v329 := v328
+				if v155 > v328 {
+					v329 = v155
+				}
+				v330 := v160
+				if v329 > v160 {
+					v330 = v329
+				}
+				v331 := v330
+				if v146 {
+					v331 = v327
+				}
+				var0 = v324
+				var1 = v331
+				_ = v160
+				_ = v160
 			}
-			v417 := var0
-			v418 := var1
-			v419 := impacts.Rounds[lane]
-			v420 := v419 + v183
-			impacts.Rounds[lane] = v420
-			v422 := contacts.InvMassA.X[lane]
-			v423 := contacts.InvMassA.Y[lane]
-			v424 := contacts.InvMassA.Z[lane]
-			v425 := v423
-			if v422 > v423 {
-				v425 = v422
+			v335 := var0
+			v336 := var1
+			v337 := v119 + v335
+			v338 := v123 + v336
+			v339 := v86 + v87
+			v340 := v160 < v339
+			v341 := v338
+			if v337 < v338 {
+				v341 = v337
 			}
-			v426 := v424
-			if v425 > v424 {
-				v426 = v425
-			}
-			v427 := v126 < v426
-			v428 := v427 != v336
-			v429 := float32(3)
-			v430 := v429 < v420
-			v431 := float32(0.5)
-			v432 := float32(v18 * v431)
-			v433 := v420 < v432
-			v434 := v430 && v433
-			v435 := v434 && v428
-			v436 := impacts.Restitution[lane]
-			v437 := v126 < v436
-			v438 := v435 && v437
-			v439 := impacts.Releases[0][lane]
-			v440 := impacts.Releases[1][lane]
-			v441 := v417 < v86
-			v442 := v438 && v441
-			v443 := v417 + v439
-			v444 := v126
-			if v443 > v126 {
-				v444 = v443
-			}
-			v445 := v417
-			if v442 {
-				v445 = v444
-			}
-			v446 := v445 - v86
-			v447 := int32(math.Float32bits(v446))
-			v448 := int32(0)
-			if v442 {
-				v448 = -1
-			}
-			v449 := v447 & v448
-			v450 := math.Float32frombits(uint32(v449))
-			v451 := v418 < v87
-			v452 := v438 && v451
-			v453 := v418 + v440
-			v454 := v126
-			if v453 > v126 {
-				v454 = v453
-			}
-			v455 := v418
-			if v452 {
-				v455 = v454
-			}
-			v456 := v455 - v87
-			v457 := int32(math.Float32bits(v456))
-			v458 := int32(0)
-			if v452 {
-				v458 = -1
-			}
-			v459 := v457 & v458
-			v460 := math.Float32frombits(uint32(v459))
-			impacts.Releases[0][lane] = v450
-			impacts.Releases[1][lane] = v460
-			impacts.Normals[0][lane] = v445
-			impacts.Normals[1][lane] = v455
-			v465 := contacts.Tangents[0].X[lane]
-			v466 := contacts.Tangents[0].Y[lane]
-			v467 := contacts.Tangents[0].Z[lane]
-			v468 := float32(v80 * v465)
-			v469 := float32(v81 * v466)
-			v470 := v468 + v469
-			v471 := float32(v82 * v467)
-			v472 := v470 + v471
-			v473 := contacts.Tangents[1].X[lane]
-			v474 := contacts.Tangents[1].Y[lane]
-			v475 := contacts.Tangents[1].Z[lane]
-			v476 := float32(v80 * v473)
-			v477 := float32(v81 * v474)
-			v478 := v476 + v477
-			v479 := float32(v82 * v475)
-			v480 := v478 + v479
-			v481 := contacts.Friction.Target[0][lane]
-			v482 := contacts.Friction.Target[1][lane]
-			v483 := v472 - v481
-			v484 := v480 - v482
-			v485 := contacts.Normal.X[lane]
-			v486 := contacts.Normal.Y[lane]
-			v487 := contacts.Normal.Z[lane]
-			v488 := float32(v83 * v485)
-			v489 := float32(v84 * v486)
-			v490 := v488 + v489
-			v491 := float32(v85 * v487)
-			v492 := v490 + v491
-			v493 := contacts.TwistRadius[lane]
-			v494 := float32(v492 * v493)
-			v495 := v445 + v455
-			v496 := v446 + v456
-			v497 := contacts.Points[0].Levers[0][lane]
-			v498 := contacts.Points[1].Levers[0][lane]
-			v499 := float32(v446 * v497)
-			v500 := float32(v456 * v498)
-			v501 := v499 + v500
-			v502 := contacts.Points[0].Levers[1][lane]
-			v503 := contacts.Points[1].Levers[1][lane]
-			v504 := float32(v446 * v502)
-			v505 := float32(v456 * v503)
-			v506 := v504 + v505
-			v507 := contacts.Coupling[0][0][lane]
-			v508 := contacts.Coupling[0][1][lane]
-			v509 := contacts.Coupling[0][2][lane]
-			v510 := float32(v507 * v496)
-			v511 := float32(v508 * v501)
-			v512 := float32(v509 * v506)
-			v513 := v511 + v512
-			v514 := v510 + v513
-			v515 := v483 + v514
-			v516 := contacts.Coupling[1][0][lane]
-			v517 := contacts.Coupling[1][1][lane]
-			v518 := contacts.Coupling[1][2][lane]
-			v519 := float32(v516 * v496)
-			v520 := float32(v517 * v501)
-			v521 := float32(v518 * v506)
-			v522 := v520 + v521
-			v523 := v519 + v522
-			v524 := v484 + v523
-			v525 := contacts.Coupling[2][0][lane]
-			v526 := contacts.Coupling[2][1][lane]
-			v527 := contacts.Coupling[2][2][lane]
-			v528 := float32(v525 * v496)
-			v529 := float32(v526 * v501)
-			v530 := float32(v527 * v506)
-			v531 := v529 + v530
-			v532 := v528 + v531
-			v533 := v494 + v532
-			v534 := impacts.Friction.Impulses[0][lane]
-			v535 := impacts.Friction.Impulses[1][lane]
-			v536 := impacts.Friction.Impulses[2][lane]
-			v537 := contacts.StickingMass[0][lane]
-			v538 := contacts.StickingMass[1][lane]
-			v539 := contacts.StickingMass[2][lane]
-			v540 := contacts.StickingMass[3][lane]
-			v541 := contacts.StickingMass[4][lane]
-			v542 := contacts.StickingMass[5][lane]
-			v543 := float32(v537 * v515)
-			v544 := float32(v538 * v524)
-			v545 := float32(v540 * v533)
-			v546 := v544 + v545
-			v547 := v543 + v546
-			v548 := float32(v538 * v515)
-			v549 := float32(v539 * v524)
-			v550 := float32(v541 * v533)
-			v551 := v549 + v550
-			v552 := v548 + v551
-			v553 := float32(v540 * v515)
-			v554 := float32(v541 * v524)
-			v555 := float32(v542 * v533)
-			v556 := v554 + v555
-			v557 := v553 + v556
-			v558 := v534 - v547
-			v559 := v535 - v552
-			v560 := v536 - v557
-			v561 := contacts.Friction.Coefficient[lane]
-			v562 := float32(v495 * v561)
-			v563 := contacts.Friction.SlidingMass[lane]
-			v564 := float32(v515 * v563)
-			v565 := float32(v524 * v563)
-			v566 := float32(v533 * v563)
-			v567 := v534 - v564
-			v568 := v535 - v565
-			v569 := v536 - v566
-			v570 := float32(v558 * v558)
-			v571 := float32(v559 * v559)
-			v572 := float32(v560 * v560)
-			v573 := v571 + v572
-			v574 := v570 + v573
-			v575 := float32(math.Sqrt(float64(v574)))
-			v576 := v575 < v562
-			v577 := float32(v567 * v567)
-			v578 := float32(v568 * v568)
-			v579 := float32(v569 * v569)
-			v580 := v578 + v579
-			v581 := v577 + v580
-			v582 := float32(math.Sqrt(float64(v581)))
-			v583 := float32(v562 / v582)
-			v584 := v183
-			if v583 < v183 {
-				v584 = v583
-			}
-			v585 := float32(v567 * v584)
-			v586 := float32(v568 * v584)
-			v587 := float32(v569 * v584)
-			v588 := v585
-			if v576 {
-				v588 = v558
-			}
-			v589 := v586
-			if v576 {
-				v589 = v559
-			}
-			v590 := v587
-			if v576 {
-				v590 = v560
-			}
-			impacts.Friction.Impulses[0][lane] = v588
-			impacts.Friction.Impulses[1][lane] = v589
-			impacts.Friction.Impulses[2][lane] = v590
-			v594 := v588 - v534
-			v595 := v589 - v535
-			v596 := v590 - v536
-			v597 := float32(v485 * v496)
-			v598 := float32(v486 * v496)
-			v599 := float32(v487 * v496)
-			v600 := float32(v465 * v594)
-			v601 := float32(v466 * v594)
-			v602 := float32(v467 * v594)
-			v603 := float32(v595 * v473)
-			v604 := v600 + v603
-			v605 := float32(v595 * v474)
-			v606 := v601 + v605
-			v607 := float32(v595 * v475)
-			v608 := v602 + v607
-			v609 := v597 + v604
-			v610 := v598 + v606
-			v611 := v599 + v608
-			v612 := contacts.ArmA.X[lane]
-			v613 := contacts.ArmA.Y[lane]
-			v614 := contacts.ArmA.Z[lane]
-			v615 := float32(v613 * v611)
-			v616 := float32(v614 * v610)
-			v617 := v615 - v616
-			v618 := float32(v614 * v609)
-			v619 := float32(v612 * v611)
-			v620 := v618 - v619
-			v621 := float32(v612 * v610)
-			v622 := float32(v613 * v609)
-			v623 := v621 - v622
-			v624 := contacts.ArmB.X[lane]
-			v625 := contacts.ArmB.Y[lane]
-			v626 := contacts.ArmB.Z[lane]
-			v627 := float32(v625 * v611)
-			v628 := float32(v626 * v610)
-			v629 := v627 - v628
-			v630 := float32(v626 * v609)
-			v631 := float32(v624 * v611)
-			v632 := v630 - v631
-			v633 := float32(v624 * v610)
-			v634 := float32(v625 * v609)
-			v635 := v633 - v634
-			v636 := float32(v465 * v501)
-			v637 := float32(v466 * v501)
-			v638 := float32(v467 * v501)
-			v639 := float32(v506 * v473)
-			v640 := v636 + v639
-			v641 := float32(v506 * v474)
-			v642 := v637 + v641
-			v643 := float32(v506 * v475)
-			v644 := v638 + v643
-			v645 := float32(v596 * v493)
-			v646 := float32(v645 * v485)
-			v647 := v640 + v646
-			v648 := float32(v645 * v486)
-			v649 := v642 + v648
-			v650 := float32(v645 * v487)
-			v651 := v644 + v650
-			v652 := v617 + v647
-			v653 := v620 + v649
-			v654 := v623 + v651
-			v655 := v629 + v647
-			v656 := v632 + v649
-			v657 := v635 + v651
-			v658 := float32(v609 * v422)
-			v659 := float32(v610 * v423)
-			v660 := float32(v611 * v424)
-			v661 := v35 - v658
-			v662 := v36 - v659
-			v663 := v37 - v660
-			v664 := contacts.InvMassB.X[lane]
-			v665 := contacts.InvMassB.Y[lane]
-			v666 := contacts.InvMassB.Z[lane]
-			v667 := float32(v609 * v664)
-			v668 := float32(v610 * v665)
-			v669 := float32(v611 * v666)
-			v670 := v43 + v667
-			v671 := v44 + v668
-			v672 := v45 + v669
-			v673 := contacts.InvInertiaA.XX[lane]
-			v674 := contacts.InvInertiaA.YY[lane]
-			v675 := contacts.InvInertiaA.ZZ[lane]
-			v676 := contacts.InvInertiaA.XY[lane]
-			v677 := contacts.InvInertiaA.XZ[lane]
-			v678 := contacts.InvInertiaA.YZ[lane]
-			v679 := float32(v652 * v673)
-			v680 := float32(v653 * v676)
-			v681 := v679 + v680
-			v682 := float32(v654 * v677)
-			v683 := v681 + v682
-			v684 := float32(v652 * v676)
-			v685 := float32(v653 * v674)
-			v686 := v684 + v685
-			v687 := float32(v654 * v678)
-			v688 := v686 + v687
-			v689 := float32(v652 * v677)
-			v690 := float32(v653 * v678)
-			v691 := v689 + v690
-			v692 := float32(v654 * v675)
-			v693 := v691 + v692
-			v694 := v39 - v683
-			v695 := v40 - v688
-			v696 := v41 - v693
-			v697 := contacts.InvInertiaB.XX[lane]
-			v698 := contacts.InvInertiaB.YY[lane]
-			v699 := contacts.InvInertiaB.ZZ[lane]
-			v700 := contacts.InvInertiaB.XY[lane]
-			v701 := contacts.InvInertiaB.XZ[lane]
-			v702 := contacts.InvInertiaB.YZ[lane]
-			v703 := float32(v655 * v697)
-			v704 := float32(v656 * v700)
-			v705 := v703 + v704
-			v706 := float32(v657 * v701)
-			v707 := v705 + v706
-			v708 := float32(v655 * v700)
-			v709 := float32(v656 * v698)
-			v710 := v708 + v709
-			v711 := float32(v657 * v702)
-			v712 := v710 + v711
-			v713 := float32(v655 * v701)
-			v714 := float32(v656 * v702)
-			v715 := v713 + v714
-			v716 := float32(v657 * v699)
-			v717 := v715 + v716
-			v718 := v47 + v707
-			v719 := v48 + v712
-			v720 := v49 + v717
-			v721 := v661 + v126
-			v722 := v662 + v126
-			v723 := v663 + v126
-			v724 := v694 + v126
-			v725 := v695 + v126
-			v726 := v696 + v126
-			v727 := v670 + v126
-			v728 := v671 + v126
-			v729 := v672 + v126
-			v730 := v718 + v126
-			v731 := v719 + v126
-			v732 := v720 + v126
-			if v32 >= 0 {
-				record := &velocities[v32]
-				record.Linear.X = v721
-				record.Linear.Y = v722
-				record.Linear.Z = v723
-			}
-			if v32 >= 0 {
-				record := &velocities[v32]
-				record.Angular.X = v724
-				record.Angular.Y = v725
-				record.Angular.Z = v726
-			}
-			if v33 >= 0 {
-				record := &velocities[v33]
-				record.Linear.X = v727
-				record.Linear.Y = v728
-				record.Linear.Z = v729
-			}
-			if v33 >= 0 {
-				record := &velocities[v33]
-				record.Angular.X = v730
-				record.Angular.Y = v731
-				record.Angular.Z = v732
-			}
-			v737 := float32(v19 * v19)
-			v738 := v721 - v35
-			v739 := v722 - v36
-			v740 := v723 - v37
-			v741 := v724 - v39
-			v742 := v725 - v40
-			v743 := v726 - v41
-			v744 := v674
-			if v673 > v674 {
-				v744 = v673
-			}
-			v745 := v675
-			if v744 > v675 {
-				v745 = v744
-			}
-			v746 := float32(v183 / v745)
-			v747 := v185 < v745
-			v748 := int32(math.Float32bits(v746))
-			v749 := int32(0)
-			if v747 {
-				v749 = -1
-			}
-			v750 := v748 & v749
-			v751 := math.Float32frombits(uint32(v750))
-			v752 := float32(v426 * v751)
-			v753 := float32(v738 * v738)
-			v754 := float32(v739 * v739)
-			v755 := v753 + v754
-			v756 := float32(v740 * v740)
-			v757 := v755 + v756
-			v758 := float32(v741 * v741)
-			v759 := float32(v742 * v742)
-			v760 := v758 + v759
-			v761 := float32(v743 * v743)
-			v762 := v760 + v761
-			v763 := float32(v762 * v752)
-			v764 := v757 + v763
-			v765 := v727 - v43
-			v766 := v728 - v44
-			v767 := v729 - v45
-			v768 := v730 - v47
-			v769 := v731 - v48
-			v770 := v732 - v49
-			v771 := v665
-			if v664 > v665 {
-				v771 = v664
-			}
-			v772 := v666
-			if v771 > v666 {
-				v772 = v771
-			}
-			v773 := v698
-			if v697 > v698 {
-				v773 = v697
-			}
-			v774 := v699
-			if v773 > v699 {
-				v774 = v773
-			}
-			v775 := float32(v183 / v774)
-			v776 := v185 < v774
-			v777 := int32(math.Float32bits(v775))
-			v778 := int32(0)
-			if v776 {
-				v778 = -1
-			}
-			v779 := v777 & v778
-			v780 := math.Float32frombits(uint32(v779))
-			v781 := float32(v772 * v780)
-			v782 := float32(v765 * v765)
-			v783 := float32(v766 * v766)
-			v784 := v782 + v783
-			v785 := float32(v767 * v767)
-			v786 := v784 + v785
-			v787 := float32(v768 * v768)
-			v788 := float32(v769 * v769)
-			v789 := v787 + v788
-			v790 := float32(v770 * v770)
-			v791 := v789 + v790
-			v792 := float32(v791 * v781)
-			v793 := v786 + v792
-			v794 := &activities[max(v4, 0)]
-			v795 := v794.Round
-			v796 := v794.Rounds
-			v797 := v794.Tolerance
-			v798 := v794.Restitution
-			v799 := &activities[max(v5, 0)]
-			v800 := v799.Round
-			v801 := v799.Rounds
-			v802 := v799.Tolerance
-			v803 := v799.Restitution
-			v804 := v793
-			if v764 > v793 {
-				v804 = v764
-			}
-			v805 := v737 < v804
-			v806 := float32(256)
-			v807 := float32(v764 * v806)
-			v808 := v807 < v793
-			v809 := v721 - v194
-			v810 := v722 - v195
-			v811 := v723 - v196
-			v812 := v724 - v198
-			v813 := v725 - v199
-			v814 := v726 - v200
-			v815 := float32(v809 * v809)
-			v816 := float32(v810 * v810)
-			v817 := v815 + v816
-			v818 := float32(v811 * v811)
-			v819 := v817 + v818
-			v820 := float32(v812 * v812)
-			v821 := float32(v813 * v813)
-			v822 := v820 + v821
-			v823 := float32(v814 * v814)
-			v824 := v822 + v823
-			v825 := float32(v824 * v752)
-			v826 := v819 + v825
-			v827 := v727 - v202
-			v828 := v728 - v203
-			v829 := v729 - v204
-			v830 := v730 - v206
-			v831 := v731 - v207
-			v832 := v732 - v208
-			v833 := float32(v827 * v827)
-			v834 := float32(v828 * v828)
-			v835 := v833 + v834
-			v836 := float32(v829 * v829)
-			v837 := v835 + v836
-			v838 := float32(v830 * v830)
-			v839 := float32(v831 * v831)
-			v840 := v838 + v839
-			v841 := float32(v832 * v832)
-			v842 := v840 + v841
-			v843 := float32(v842 * v781)
-			v844 := v837 + v843
-			v845 := float32(v737 * v806)
-			v846 := v826 < v845
-			v847 := v808 && v846
-			v848 := v126 < v20
-			v849 := !v848 && v847
-			v850 := !v849 && v805
-			v851 := v795
-			if v850 {
-				v851 = v21
-			}
-			v852 := v796
-			if v850 {
-				v852 = v18
-			}
-			v853 := v797
-			if v850 {
-				v853 = v19
-			}
-			v854 := v798
-			if v850 {
-				v854 = v20
-			}
-			if v4 >= 0 {
-				record := &activities[v4]
-				record.Round = v851
-				record.Rounds = v852
-				record.Tolerance = v853
-				record.Restitution = v854
-			}
-			v856 := float32(v793 * v806)
-			v857 := v856 < v764
-			v858 := v844 < v845
-			v859 := v857 && v858
-			v860 := !v848 && v859
-			v861 := !v860 && v805
-			v862 := v800
-			if v861 {
-				v862 = v21
-			}
-			v863 := v801
-			if v861 {
-				v863 = v18
-			}
-			v864 := v802
-			if v861 {
-				v864 = v19
-			}
-			v865 := v803
-			if v861 {
-				v865 = v20
-			}
-			if v5 >= 0 {
-				record := &activities[v5]
-				record.Round = v862
-				record.Rounds = v863
-				record.Tolerance = v864
-				record.Restitution = v865
+			v342 := v341 < v160
+			v343 := v340 || v342
+			v344 := v29 && v343
+			switch {
+			default:
+				if !v344 {
+					break
+				}
+				v347 := contacts.Points[0].EffectiveMass[lane]
+				v348 := contacts.Points[1].EffectiveMass[lane]
+				v349 := contacts.BlockMass[0][lane]
+				v350 := contacts.BlockMass[1][lane]
+				v351 := contacts.BlockMass[2][lane]
+				v352 := float32(v349 * v337)
+				v353 := float32(v350 * v338)
+				v354 := v352 + v353
+				v355 := float32(v350 * v337)
+				v356 := float32(v351 * v338)
+				v357 := v355 + v356
+				v358 := v86 - v354
+				v359 := v87 - v357
+				v360 := v359
+				if v358 < v359 {
+					v360 = v358
+				}
+				v361 := v160 <= v360
+				v362 := v86
+				if v361 {
+					v362 = v358
+				}
+				v363 := v87
+				if v361 {
+					v363 = v359
+				}
+				v364 := contacts.K[0][lane]
+				v365 := contacts.K[1][lane]
+				v366 := contacts.K[2][lane]
+				v367 := v362 - v86
+				v368 := v363 - v87
+				v369 := float32(v364 * v367)
+				v370 := float32(v365 * v368)
+				v371 := v369 + v370
+				v372 := float32(v365 * v367)
+				v373 := float32(v366 * v368)
+				v374 := v372 + v373
+				v375 := v337 + v371
+				v376 := v338 + v374
+				v377 := float32(v347 * v375)
+				v378 := v362
+				if v377 < v362 {
+					v378 = v377
+				}
+				v379 := v362 - v378
+				v380 := float32(v365 * v378)
+				v381 := v376 - v380
+				v382 := float32(v348 * v381)
+				v383 := v363
+				if v382 < v363 {
+					v383 = v382
+				}
+				v384 := v363 - v383
+				var4 = v379
+				var5 = v384
+				var6 = v160
+				var7 = v160
+				v389 := v160 < v364
+				v390 := impacts.Hits[lane]
+				v391 := v390 == v2
+				v392 := impacts.Restitution[lane]
+				v393 := v160 < v392
+				v394 := v391 && v393
+				v395 := v394 && v389
+				v396 := v344 && v395
+				switch {
+				default:
+					if !v396 {
+						break
+					}
+					v399 := v379 - v86
+					v400 := v384 - v87
+					v401 := float32(v364 * v399)
+					v402 := float32(v365 * v400)
+					v403 := v401 + v402
+					v404 := float32(v365 * v399)
+					v405 := float32(v366 * v400)
+					v406 := v404 + v405
+					v407 := v337 + v403
+					v408 := v338 + v406
+					var8 = v407
+					var9 = v408
+					var10 = v160
+					var11 = v160
+					v413 := float32(16)
+					var12 = v413
+					var13 = v396
+					for {
+						v417 := var13
+						v418 := var12
+						v419 := v160 < v418
+						v420 := v417 && v419
+						var13 = v420
+						if !v420 {
+							break
+						}
+						v423 := var4
+						v424 := var5
+						v425 := var6
+						v426 := var7
+						v427 := var8
+						v428 := var9
+						v429 := var10
+						v430 := var11
+						v431 := float32(v347 * v427)
+						v432 := v423
+						if v431 < v423 {
+							v432 = v431
+						}
+						v433 := v423 - v432
+						v434 := int32(math.Float32bits(v432))
+						v435 := int32(2147483647)
+						v436 := v434 & v435
+						v437 := math.Float32frombits(uint32(v436))
+						v438 := float32(v437 * v364)
+						v439 := v438
+						if v160 > v438 {
+							v439 = v160
+						}
+						v440 := float32(v364 * v432)
+						v441 := v427 - v440
+						v442 := float32(v365 * v432)
+						v443 := v428 - v442
+						v444 := float32(v348 * v443)
+						v445 := v424
+						if v444 < v424 {
+							v445 = v444
+						}
+						v446 := v424 - v445
+						v447 := int32(math.Float32bits(v445))
+						v448 := v447 & v435
+						v449 := math.Float32frombits(uint32(v448))
+						v450 := float32(v449 * v366)
+						v451 := v450
+						if v439 > v450 {
+							v451 = v439
+						}
+						v452 := float32(v365 * v445)
+						v453 := v441 - v452
+						v454 := float32(v366 * v445)
+						v455 := v443 - v454
+						var4 = v433
+						var5 = v446
+						var6 = v425
+						var7 = v426
+						var8 = v453
+						var9 = v455
+						var10 = v429
+						var11 = v430
+						v464 := var12
+						v465 := float32(-1)
+						v466 := v464 + v465
+						v467 := float32(0.125)
+						v468 := float32(v19 * v467)
+						v469 := v468 < v451
+						v470 := int32(math.Float32bits(v466))
+						v471 := int32(0)
+						if v469 {
+							v471 = -1
+						}
+						v472 := v470 & v471
+						v473 := math.Float32frombits(uint32(v472))
+						var12 = v473
+					}
+				}
+				v477 := var4
+				v478 := var5
+				v479 := impacts.Ratio[lane]
+				v480 := impacts.Normals[0][lane]
+				v481 := impacts.Normals[1][lane]
+				v482 := impacts.Changes[0][lane]
+				v483 := impacts.Changes[1][lane]
+				v484 := impacts.Friction.Changes[0][lane]
+				v485 := impacts.Friction.Changes[1][lane]
+				v486 := impacts.Friction.Changes[2][lane]
+				v487 := int32(math.Float32bits(v479))
+				v488 := v487 ^ v157
+				v489 := math.Float32frombits(uint32(v488))
+				v490 := float32(1)
+				v491 := v489 + v490
+				v492 := float32(1e-06)
+				v493 := v492
+				if v491 > v492 {
+					v493 = v491
+				}
+				v494 := float32(v479 / v493)
+				v495 := round.Leap
+				v496 := v495
+				if v494 < v495 {
+					v496 = v494
+				}
+				v497 := v490 < v496
+				v498 := float32(6)
+				v499 := v25 + v498
+				v500 := v499 < v18
+				v501 := v497 && v500
+				v502 := float32(v482 * v496)
+				v503 := float32(v483 * v496)
+				v504 := v480 + v502
+				v505 := v160
+				if v504 > v160 {
+					v505 = v504
+				}
+				v506 := v481 + v503
+				v507 := v160
+				if v506 > v160 {
+					v507 = v506
+				}
+				v508 := v477
+				if v501 {
+					v508 = v505
+				}
+				v509 := v478
+				if v501 {
+					v509 = v507
+				}
+				impacts.Normals[0][lane] = v508
+				impacts.Normals[1][lane] = v509
+				v512 := v508 - v480
+				v513 := v509 - v481
+				v514 := v512 + v513
+				v515 := contacts.Points[0].Levers[0][lane]
+				v516 := contacts.Points[1].Levers[0][lane]
+				v517 := float32(v512 * v515)
+				v518 := float32(v513 * v516)
+				v519 := v517 + v518
+				v520 := contacts.Points[0].Levers[1][lane]
+				v521 := contacts.Points[1].Levers[1][lane]
+				v522 := float32(v512 * v520)
+				v523 := float32(v513 * v521)
+				v524 := v522 + v523
+				v525 := contacts.Coupling[0][0][lane]
+				v526 := contacts.Coupling[0][1][lane]
+				v527 := contacts.Coupling[0][2][lane]
+				v528 := float32(v525 * v514)
+				v529 := float32(v526 * v519)
+				v530 := float32(v527 * v524)
+				v531 := v529 + v530
+				v532 := v528 + v531
+				v533 := v136 + v532
+				v534 := contacts.Coupling[1][0][lane]
+				v535 := contacts.Coupling[1][1][lane]
+				v536 := contacts.Coupling[1][2][lane]
+				v537 := float32(v534 * v514)
+				v538 := float32(v535 * v519)
+				v539 := float32(v536 * v524)
+				v540 := v538 + v539
+				v541 := v537 + v540
+				v542 := v137 + v541
+				v543 := contacts.Coupling[2][0][lane]
+				v544 := contacts.Coupling[2][1][lane]
+				v545 := contacts.Coupling[2][2][lane]
+				v546 := float32(v543 * v514)
+				v547 := float32(v544 * v519)
+				v548 := float32(v545 * v524)
+				v549 := v547 + v548
+				v550 := v546 + v549
+				v551 := v144 + v550
+				v552 := impacts.Friction.Impulses[0][lane]
+				v553 := impacts.Friction.Impulses[1][lane]
+				v554 := impacts.Friction.Impulses[2][lane]
+				v555 := float32(v484 * v496)
+				v556 := float32(v485 * v496)
+				v557 := float32(v486 * v496)
+				v558 := v552 + v555
+				v559 := v553 + v556
+				v560 := v554 + v557
+				v561 := contacts.StickingMass[0][lane]
+				v562 := contacts.StickingMass[1][lane]
+				v563 := contacts.StickingMass[2][lane]
+				v564 := contacts.StickingMass[3][lane]
+				v565 := contacts.StickingMass[4][lane]
+				v566 := contacts.StickingMass[5][lane]
+				v567 := float32(v561 * v533)
+				v568 := float32(v562 * v542)
+				v569 := float32(v564 * v551)
+				v570 := v568 + v569
+				v571 := v567 + v570
+				v572 := float32(v562 * v533)
+				v573 := float32(v563 * v542)
+				v574 := float32(v565 * v551)
+				v575 := v573 + v574
+				v576 := v572 + v575
+				v577 := float32(v564 * v533)
+				v578 := float32(v565 * v542)
+				v579 := float32(v566 * v551)
+				v580 := v578 + v579
+				v581 := v577 + v580
+				v582 := v552 - v571
+				v583 := v553 - v576
+				v584 := v554 - v581
+				v585 := v582
+				if v501 {
+					v585 = v558
+				}
+				v586 := v583
+				if v501 {
+					v586 = v559
+				}
+				v587 := v584
+				if v501 {
+					v587 = v560
+				}
+				v588 := contacts.Friction.SlidingMass[lane]
+				v589 := float32(v533 * v588)
+				v590 := float32(v542 * v588)
+				v591 := float32(v551 * v588)
+				v592 := v552 - v589
+				v593 := v553 - v590
+				v594 := v554 - v591
+				v595 := v592
+				if v501 {
+					v595 = v558
+				}
+				v596 := v593
+				if v501 {
+					v596 = v559
+				}
+				v597 := v594
+				if v501 {
+					v597 = v560
+				}
+				v598 := v508 + v509
+				v599 := contacts.Friction.Coefficient[lane]
+				v600 := float32(v598 * v599)
+				v601 := float32(v585 * v585)
+				v602 := float32(v586 * v586)
+				v603 := float32(v587 * v587)
+				v604 := v602 + v603
+				v605 := v601 + v604
+				v606 := float32(math.Sqrt(float64(v605)))
+				v607 := v606 < v600
+				v608 := float32(v595 * v595)
+				v609 := float32(v596 * v596)
+				v610 := float32(v597 * v597)
+				v611 := v609 + v610
+				v612 := v608 + v611
+				v613 := float32(math.Sqrt(float64(v612)))
+				v614 := float32(v600 / v613)
+				v615 := v490
+				if v614 < v490 {
+					v615 = v614
+				}
+				v616 := float32(v595 * v615)
+				v617 := float32(v596 * v615)
+				v618 := float32(v597 * v615)
+				v619 := v616
+				if v607 {
+					v619 = v585
+				}
+				v620 := v617
+				if v607 {
+					v620 = v586
+				}
+				v621 := v618
+				if v607 {
+					v621 = v587
+				}
+				impacts.Friction.Impulses[0][lane] = v619
+				impacts.Friction.Impulses[1][lane] = v620
+				impacts.Friction.Impulses[2][lane] = v621
+				v625 := v619 - v552
+				v626 := v620 - v553
+				v627 := v621 - v554
+				v628 := float32(v512 * v482)
+				v629 := float32(v513 * v483)
+				v630 := v628 + v629
+				v631 := float32(v625 * v484)
+				v632 := float32(v626 * v485)
+				v633 := float32(v627 * v486)
+				v634 := v632 + v633
+				v635 := v631 + v634
+				v636 := v630 + v635
+				v637 := float32(v482 * v482)
+				v638 := float32(v483 * v483)
+				v639 := v637 + v638
+				v640 := float32(v484 * v484)
+				v641 := float32(v485 * v485)
+				v642 := float32(v486 * v486)
+				v643 := v641 + v642
+				v644 := v640 + v643
+				v645 := v639 + v644
+				v646 := float32(v490 / v645)
+				v647 := float32(1e-30)
+				v648 := v647 < v645
+				v649 := int32(math.Float32bits(v646))
+				v650 := int32(0)
+				if v648 {
+					v650 = -1
+				}
+				v651 := v649 & v650
+				v652 := math.Float32frombits(uint32(v651))
+				v653 := float32(v636 * v652)
+				v654 := float32(v653 * v636)
+				v655 := float32(v512 * v512)
+				v656 := float32(v513 * v513)
+				v657 := v655 + v656
+				v658 := float32(v625 * v625)
+				v659 := float32(v626 * v626)
+				v660 := float32(v627 * v627)
+				v661 := v659 + v660
+				v662 := v658 + v661
+				v663 := v657 + v662
+				v664 := float32(v663 * v152)
+				v665 := v664 < v654
+				v666 := float32(1.05)
+				v667 := v653 < v666
+				v668 := v665 && v667
+				v669 := v160 < v598
+				v670 := v668 && v669
+				v671 := !v501 && v670
+				v672 := int32(math.Float32bits(v653))
+				v673 := int32(0)
+				if v671 {
+					v673 = -1
+				}
+				v674 := v672 & v673
+				v675 := math.Float32frombits(uint32(v674))
+				impacts.Ratio[lane] = v675
+				impacts.Changes[0][lane] = v512
+				impacts.Changes[1][lane] = v513
+				impacts.Friction.Changes[0][lane] = v625
+				impacts.Friction.Changes[1][lane] = v626
+				impacts.Friction.Changes[2][lane] = v627
+				v682 := contacts.Normal.X[lane]
+				v683 := contacts.Normal.Y[lane]
+				v684 := contacts.Normal.Z[lane]
+				v685 := float32(v682 * v514)
+				v686 := float32(v683 * v514)
+				v687 := float32(v684 * v514)
+				v688 := contacts.Tangents[0].X[lane]
+				v689 := contacts.Tangents[0].Y[lane]
+				v690 := contacts.Tangents[0].Z[lane]
+				v691 := float32(v688 * v625)
+				v692 := float32(v689 * v625)
+				v693 := float32(v690 * v625)
+				v694 := contacts.Tangents[1].X[lane]
+				v695 := contacts.Tangents[1].Y[lane]
+				v696 := contacts.Tangents[1].Z[lane]
+				v697 := float32(v626 * v694)
+				v698 := v691 + v697
+				v699 := float32(v626 * v695)
+				v700 := v692 + v699
+				v701 := float32(v626 * v696)
+				v702 := v693 + v701
+				v703 := v685 + v698
+				v704 := v686 + v700
+				v705 := v687 + v702
+				v706 := contacts.ArmA.X[lane]
+				v707 := contacts.ArmA.Y[lane]
+				v708 := contacts.ArmA.Z[lane]
+				v709 := float32(v707 * v705)
+				v710 := float32(v708 * v704)
+				v711 := v709 - v710
+				v712 := float32(v708 * v703)
+				v713 := float32(v706 * v705)
+				v714 := v712 - v713
+				v715 := float32(v706 * v704)
+				v716 := float32(v707 * v703)
+				v717 := v715 - v716
+				v718 := contacts.ArmB.X[lane]
+				v719 := contacts.ArmB.Y[lane]
+				v720 := contacts.ArmB.Z[lane]
+				v721 := float32(v719 * v705)
+				v722 := float32(v720 * v704)
+				v723 := v721 - v722
+				v724 := float32(v720 * v703)
+				v725 := float32(v718 * v705)
+				v726 := v724 - v725
+				v727 := float32(v718 * v704)
+				v728 := float32(v719 * v703)
+				v729 := v727 - v728
+				v730 := float32(v688 * v519)
+				v731 := float32(v689 * v519)
+				v732 := float32(v690 * v519)
+				v733 := float32(v524 * v694)
+				v734 := v730 + v733
+				v735 := float32(v524 * v695)
+				v736 := v731 + v735
+				v737 := float32(v524 * v696)
+				v738 := v732 + v737
+				v739 := contacts.TwistRadius[lane]
+				v740 := float32(v627 * v739)
+				v741 := float32(v740 * v682)
+				v742 := v734 + v741
+				v743 := float32(v740 * v683)
+				v744 := v736 + v743
+				v745 := float32(v740 * v684)
+				v746 := v738 + v745
+				v747 := v711 + v742
+				v748 := v714 + v744
+				v749 := v717 + v746
+				v750 := v723 + v742
+				v751 := v726 + v744
+				v752 := v729 + v746
+				v753 := contacts.InvMassA.X[lane]
+				v754 := contacts.InvMassA.Y[lane]
+				v755 := contacts.InvMassA.Z[lane]
+				v756 := float32(v703 * v753)
+				v757 := float32(v704 * v754)
+				v758 := float32(v705 * v755)
+				v759 := v35 - v756
+				v760 := v36 - v757
+				v761 := v37 - v758
+				v762 := contacts.InvMassB.X[lane]
+				v763 := contacts.InvMassB.Y[lane]
+				v764 := contacts.InvMassB.Z[lane]
+				v765 := float32(v703 * v762)
+				v766 := float32(v704 * v763)
+				v767 := float32(v705 * v764)
+				v768 := v43 + v765
+				v769 := v44 + v766
+				v770 := v45 + v767
+				v771 := contacts.InvInertiaA.XX[lane]
+				v772 := contacts.InvInertiaA.YY[lane]
+				v773 := contacts.InvInertiaA.ZZ[lane]
+				v774 := contacts.InvInertiaA.XY[lane]
+				v775 := contacts.InvInertiaA.XZ[lane]
+				v776 := contacts.InvInertiaA.YZ[lane]
+				v777 := float32(v747 * v771)
+				v778 := float32(v748 * v774)
+				v779 := v777 + v778
+				v780 := float32(v749 * v775)
+				v781 := v779 + v780
+				v782 := float32(v747 * v774)
+				v783 := float32(v748 * v772)
+				v784 := v782 + v783
+				v785 := float32(v749 * v776)
+				v786 := v784 + v785
+				v787 := float32(v747 * v775)
+				v788 := float32(v748 * v776)
+				v789 := v787 + v788
+				v790 := float32(v749 * v773)
+				v791 := v789 + v790
+				v792 := v39 - v781
+				v793 := v40 - v786
+				v794 := v41 - v791
+				v795 := contacts.InvInertiaB.XX[lane]
+				v796 := contacts.InvInertiaB.YY[lane]
+				v797 := contacts.InvInertiaB.ZZ[lane]
+				v798 := contacts.InvInertiaB.XY[lane]
+				v799 := contacts.InvInertiaB.XZ[lane]
+				v800 := contacts.InvInertiaB.YZ[lane]
+				v801 := float32(v750 * v795)
+				v802 := float32(v751 * v798)
+				v803 := v801 + v802
+				v804 := float32(v752 * v799)
+				v805 := v803 + v804
+				v806 := float32(v750 * v798)
+				v807 := float32(v751 * v796)
+				v808 := v806 + v807
+				v809 := float32(v752 * v800)
+				v810 := v808 + v809
+				v811 := float32(v750 * v799)
+				v812 := float32(v751 * v800)
+				v813 := v811 + v812
+				v814 := float32(v752 * v797)
+				v815 := v813 + v814
+				v816 := v47 + v805
+				v817 := v48 + v810
+				v818 := v49 + v815
+				v819 := v759 + v160
+				v820 := v760 + v160
+				v821 := v761 + v160
+				v822 := v792 + v160
+				v823 := v793 + v160
+				v824 := v794 + v160
+				v825 := v768 + v160
+				v826 := v769 + v160
+				v827 := v770 + v160
+				v828 := v816 + v160
+				v829 := v817 + v160
+				v830 := v818 + v160
+				if v32 >= 0 {
+					record := &velocities[v32]
+					record.Linear.X = v819
+					record.Linear.Y = v820
+					record.Linear.Z = v821
+				}
+				if v32 >= 0 {
+					record := &velocities[v32]
+					record.Angular.X = v822
+					record.Angular.Y = v823
+					record.Angular.Z = v824
+				}
+				if v33 >= 0 {
+					record := &velocities[v33]
+					record.Linear.X = v825
+					record.Linear.Y = v826
+					record.Linear.Z = v827
+				}
+				if v33 >= 0 {
+					record := &velocities[v33]
+					record.Angular.X = v828
+					record.Angular.Y = v829
+					record.Angular.Z = v830
+				}
+				v835 := v819 - v35
+				v836 := v820 - v36
+				v837 := v821 - v37
+				v838 := v822 - v39
+				v839 := v823 - v40
+				v840 := v824 - v41
+				v841 := v754
+				if v753 > v754 {
+					v841 = v753
+				}
+				v842 := v755
+				if v841 > v755 {
+					v842 = v841
+				}
+				v843 := v772
+				if v771 > v772 {
+					v843 = v771
+				}
+				v844 := v773
+				if v843 > v773 {
+					v844 = v843
+				}
+				v845 := float32(v490 / v844)
+				v846 := v647 < v844
+				v847 := int32(math.Float32bits(v845))
+				v848 := int32(0)
+				if v846 {
+					v848 = -1
+				}
+				v849 := v847 & v848
+				v850 := math.Float32frombits(uint32(v849))
+				v851 := float32(v842 * v850)
+				v852 := float32(v835 * v835)
+				v853 := float32(v836 * v836)
+				v854 := v852 + v853
+				v855 := float32(v837 * v837)
+				v856 := v854 + v855
+				v857 := float32(v838 * v838)
+				v858 := float32(v839 * v839)
+				v859 := v857 + v858
+				v860 := float32(v840 * v840)
+				v861 := v859 + v860
+				v862 := float32(v861 * v851)
+				v863 := v856 + v862
+				v864 := v825 - v43
+				v865 := v826 - v44
+				v866 := v827 - v45
+				v867 := v828 - v47
+				v868 := v829 - v48
+				v869 := v830 - v49
+				v870 := v763
+				if v762 > v763 {
+					v870 = v762
+				}
+				v871 := v764
+				if v870 > v764 {
+					v871 = v870
+				}
+				v872 := v796
+				if v795 > v796 {
+					v872 = v795
+				}
+				v873 := v797
+				if v872 > v797 {
+					v873 = v872
+				}
+				v874 := float32(v490 / v873)
+				v875 := v647 < v873
+				v876 := int32(math.Float32bits(v874))
+				v877 := int32(0)
+				if v875 {
+					v877 = -1
+				}
+				v878 := v876 & v877
+				v879 := math.Float32frombits(uint32(v878))
+				v880 := float32(v871 * v879)
+				v881 := float32(v864 * v864)
+				v882 := float32(v865 * v865)
+				v883 := v881 + v882
+				v884 := float32(v866 * v866)
+				v885 := v883 + v884
+				v886 := float32(v867 * v867)
+				v887 := float32(v868 * v868)
+				v888 := v886 + v887
+				v889 := float32(v869 * v869)
+				v890 := v888 + v889
+				v891 := float32(v890 * v880)
+				v892 := v885 + v891
+				v893 := float32(v19 * v19)
+				v894 := v892
+				if v863 > v892 {
+					v894 = v863
+				}
+				v895 := v893 < v894
+				var14 = v895
+				var15 = v895
+				v898 := float32(256)
+				v899 := float32(v863 * v898)
+				v900 := v899 < v892
+				v901 := float32(v892 * v898)
+				v902 := v901 < v863
+				v903 := v771 + v772
+				v904 := v903 + v773
+				v905 := v842 + v904
+				v906 := v160 < v905
+				v907 := v900 && v906
+				v908 := v907 || v902
+				v909 := v908 && v895
+				v910 := !v171 && v909
+				v911 := v344 && v910
+				switch {
+				default:
+					if !v911 {
+						break
+					}
+					v914 := contacts.A[lane]
+					v915 := contacts.B[lane]
+					v916 := &starts[max(v914, 0)]
+					v917 := v916.Linear.X
+					v918 := v916.Linear.Y
+					v919 := v916.Linear.Z
+					v920 := &starts[max(v914, 0)]
+					v921 := v920.Angular.X
+					v922 := v920.Angular.Y
+					v923 := v920.Angular.Z
+					v924 := &starts[max(v915, 0)]
+					v925 := v924.Linear.X
+					v926 := v924.Linear.Y
+					v927 := v924.Linear.Z
+					v928 := &starts[max(v915, 0)]
+					v929 := v928.Angular.X
+					v930 := v928.Angular.Y
+					v931 := v928.Angular.Z
+					v932 := v819 - v917
+					v933 := v820 - v918
+					v934 := v821 - v919
+					v935 := v822 - v921
+					v936 := v823 - v922
+					v937 := v824 - v923
+					v938 := contacts.InvInertiaA.XX[lane]
+					v939 := contacts.InvInertiaA.YY[lane]
+					v940 := contacts.InvInertiaA.ZZ[lane]
+					v941 := contacts.InvMassA.X[lane]
+					v942 := contacts.InvMassA.Y[lane]
+					v943 := contacts.InvMassA.Z[lane]
+					v944 := v942
+					if v941 > v942 {
+						v944 = v941
+					}
+					v945 := v943
+					if v944 > v943 {
+						v945 = v944
+					}
+					v946 := v939
+					if v938 > v939 {
+						v946 = v938
+					}
+					v947 := v940
+					if v946 > v940 {
+						v947 = v946
+					}
+					v948 := float32(v490 / v947)
+					v949 := v647 < v947
+					v950 := int32(math.Float32bits(v948))
+					v951 := int32(0)
+					if v949 {
+						v951 = -1
+					}
+					v952 := v950 & v951
+					v953 := math.Float32frombits(uint32(v952))
+					v954 := float32(v945 * v953)
+					v955 := float32(v932 * v932)
+					v956 := float32(v933 * v933)
+					v957 := v955 + v956
+					v958 := float32(v934 * v934)
+					v959 := v957 + v958
+					v960 := float32(v935 * v935)
+					v961 := float32(v936 * v936)
+					v962 := v960 + v961
+					v963 := float32(v937 * v937)
+					v964 := v962 + v963
+					v965 := float32(v964 * v954)
+					v966 := v959 + v965
+					v967 := v825 - v925
+					v968 := v826 - v926
+					v969 := v827 - v927
+					v970 := v828 - v929
+					v971 := v829 - v930
+					v972 := v830 - v931
+					v973 := contacts.InvInertiaB.XX[lane]
+					v974 := contacts.InvInertiaB.YY[lane]
+					v975 := contacts.InvInertiaB.ZZ[lane]
+					v976 := contacts.InvMassB.X[lane]
+					v977 := contacts.InvMassB.Y[lane]
+					v978 := contacts.InvMassB.Z[lane]
+					v979 := v977
+					if v976 > v977 {
+						v979 = v976
+					}
+					v980 := v978
+					if v979 > v978 {
+						v980 = v979
+					}
+					v981 := v974
+					if v973 > v974 {
+						v981 = v973
+					}
+					v982 := v975
+					if v981 > v975 {
+						v982 = v981
+					}
+					v983 := float32(v490 / v982)
+					v984 := v647 < v982
+					v985 := int32(math.Float32bits(v983))
+					v986 := int32(0)
+					if v984 {
+						v986 = -1
+					}
+					v987 := v985 & v986
+					v988 := math.Float32frombits(uint32(v987))
+					v989 := float32(v980 * v988)
+					v990 := float32(v967 * v967)
+					v991 := float32(v968 * v968)
+					v992 := v990 + v991
+					v993 := float32(v969 * v969)
+					v994 := v992 + v993
+					v995 := float32(v970 * v970)
+					v996 := float32(v971 * v971)
+					v997 := v995 + v996
+					v998 := float32(v972 * v972)
+					v999 := v997 + v998
+					v1000 := float32(v999 * v989)
+					v1001 := v994 + v1000
+					v1002 := float32(v893 * v898)
+					v1003 := v966 < v1002
+					v1004 := v900 && v1003
+					v1005 := v1004 != v168
+					v1006 := v1001 < v1002
+					v1007 := v902 && v1006
+					v1008 := v1007 != v168
+					var14 = v1005
+					var15 = v1008
+				}
+				v1012 := v344 && v895
+				switch {
+				default:
+					if !v1012 {
+						break
+					}
+					v1015 := var14
+					v1016 := contacts.A[lane]
+					v1017 := int32(-1)
+					v1018 := v1017
+					if v1015 {
+						v1018 = v1016
+					}
+					if v1018 >= 0 {
+						record := &activities[v1018]
+						record.Round = v21
+						record.Rounds = v18
+						record.Tolerance = v19
+						record.Restitution = v20
+					}
+					v1020 := var15
+					v1021 := contacts.B[lane]
+					v1022 := v1017
+					if v1020 {
+						v1022 = v1021
+					}
+					if v1022 >= 0 {
+						record := &activities[v1022]
+						record.Round = v21
+						record.Rounds = v18
+						record.Tolerance = v19
+						record.Restitution = v20
+					}
+				}
 			}
 		}
 	}
@@ -11029,9 +11491,12 @@ func endImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Impac
 			tallies.Friction[1][lane] = v197
 			v200 := int32(0)
 			impacts.Hits[lane] = v200
-			impacts.Rounds[lane] = v7
-			impacts.Releases[0][lane] = v7
-			impacts.Releases[1][lane] = v7
+			impacts.Ratio[lane] = v7
+			impacts.Changes[0][lane] = v7
+			impacts.Changes[1][lane] = v7
+			impacts.Friction.Changes[0][lane] = v7
+			impacts.Friction.Changes[1][lane] = v7
+			impacts.Friction.Changes[2][lane] = v7
 			impacts.Normals[0][lane] = v7
 			impacts.Normals[1][lane] = v7
 			impacts.Friction.Impulses[0][lane] = v7
@@ -15320,37 +15785,37 @@ func relaxContacts4Portable(count int, contacts []soa.Contact4, velocities []soa
 		v420 := v413 - v348
 		v421 := float32(v420 * v317)
 		v422 := v348 + v421
-		v423 := contacts.Friction.Coefficient[lane]
-		v424 := float32(v316 * v423)
-		v425 := contacts.Friction.SlidingMass[lane]
-		v426 := float32(v374 * v425)
-		v427 := float32(v383 * v425)
-		v428 := float32(v392 * v425)
-		v429 := v393 - v426
-		v430 := v394 - v427
-		v431 := v395 - v428
+		v423 := contacts.Friction.SlidingMass[lane]
+		v424 := float32(v374 * v423)
+		v425 := float32(v383 * v423)
+		v426 := float32(v392 * v423)
+		v427 := v393 - v424
+		v428 := v394 - v425
+		v429 := v395 - v426
+		v430 := contacts.Friction.Coefficient[lane]
+		v431 := float32(v316 * v430)
 		v432 := float32(v416 * v416)
 		v433 := float32(v419 * v419)
 		v434 := float32(v422 * v422)
 		v435 := v433 + v434
 		v436 := v432 + v435
 		v437 := float32(math.Sqrt(float64(v436)))
-		v438 := v437 < v424
-		v439 := float32(v429 * v429)
-		v440 := float32(v430 * v430)
-		v441 := float32(v431 * v431)
+		v438 := v437 < v431
+		v439 := float32(v427 * v427)
+		v440 := float32(v428 * v428)
+		v441 := float32(v429 * v429)
 		v442 := v440 + v441
 		v443 := v439 + v442
 		v444 := float32(math.Sqrt(float64(v443)))
-		v445 := float32(v424 / v444)
+		v445 := float32(v431 / v444)
 		v446 := float32(1)
 		v447 := v446
 		if v445 < v446 {
 			v447 = v445
 		}
-		v448 := float32(v429 * v447)
-		v449 := float32(v430 * v447)
-		v450 := float32(v431 * v447)
+		v448 := float32(v427 * v447)
+		v449 := float32(v428 * v447)
+		v450 := float32(v429 * v447)
 		v451 := v448
 		if v438 {
 			v451 = v416
@@ -16039,36 +16504,36 @@ func iterateContacts4Portable(count int, contacts []soa.Contact4, velocities []s
 		v416 := v392 - v405
 		v417 := v393 - v410
 		v418 := v394 - v415
-		v419 := contacts.Friction.Coefficient[lane]
-		v420 := float32(v347 * v419)
-		v421 := contacts.Friction.SlidingMass[lane]
-		v422 := float32(v373 * v421)
-		v423 := float32(v382 * v421)
-		v424 := float32(v391 * v421)
-		v425 := v392 - v422
-		v426 := v393 - v423
-		v427 := v394 - v424
+		v419 := contacts.Friction.SlidingMass[lane]
+		v420 := float32(v373 * v419)
+		v421 := float32(v382 * v419)
+		v422 := float32(v391 * v419)
+		v423 := v392 - v420
+		v424 := v393 - v421
+		v425 := v394 - v422
+		v426 := contacts.Friction.Coefficient[lane]
+		v427 := float32(v347 * v426)
 		v428 := float32(v416 * v416)
 		v429 := float32(v417 * v417)
 		v430 := float32(v418 * v418)
 		v431 := v429 + v430
 		v432 := v428 + v431
 		v433 := float32(math.Sqrt(float64(v432)))
-		v434 := v433 < v420
-		v435 := float32(v425 * v425)
-		v436 := float32(v426 * v426)
-		v437 := float32(v427 * v427)
+		v434 := v433 < v427
+		v435 := float32(v423 * v423)
+		v436 := float32(v424 * v424)
+		v437 := float32(v425 * v425)
 		v438 := v436 + v437
 		v439 := v435 + v438
 		v440 := float32(math.Sqrt(float64(v439)))
-		v441 := float32(v420 / v440)
+		v441 := float32(v427 / v440)
 		v442 := v160
 		if v441 < v160 {
 			v442 = v441
 		}
-		v443 := float32(v425 * v442)
-		v444 := float32(v426 * v442)
-		v445 := float32(v427 * v442)
+		v443 := float32(v423 * v442)
+		v444 := float32(v424 * v442)
+		v445 := float32(v425 * v442)
 		v446 := v443
 		if v434 {
 			v446 = v416
@@ -17205,11 +17670,14 @@ func prepareImpacts4Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Substeps[lane] = v83
 		v89 := int32(0)
 		impacts.Hits[lane] = v89
-		impacts.Rounds[lane] = v83
-		impacts.Releases[0][lane] = v83
-		impacts.Releases[1][lane] = v83
-		impacts.Releases[2][lane] = v83
-		impacts.Releases[3][lane] = v83
+		impacts.Ratio[lane] = v83
+		impacts.Changes[0][lane] = v83
+		impacts.Changes[1][lane] = v83
+		impacts.Changes[2][lane] = v83
+		impacts.Changes[3][lane] = v83
+		impacts.Friction.Changes[0][lane] = v83
+		impacts.Friction.Changes[1][lane] = v83
+		impacts.Friction.Changes[2][lane] = v83
 		impacts.Normals[0][lane] = v83
 		impacts.Normals[1][lane] = v83
 		impacts.Normals[2][lane] = v83
@@ -17915,6 +18383,9 @@ func findImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Impa
 			v493 = -1
 		}
 		v494 := v493 & v2
+		v495 := impacts.TakesPart[lane]
+		v496 := v494 ^ v495
+		impacts.Switched[lane] = v496
 		impacts.TakesPart[lane] = v494
 	}
 }
@@ -17924,16 +18395,22 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 		lane := item % 16
 		contacts := &contacts[item/16]
 		impacts := &impacts[item/16]
-		var var9 bool
-		var var8 float32
 		var var0 float32
 		var var1 float32
 		var var2 float32
 		var var3 float32
+		var var13 bool
+		var var12 float32
 		var var4 float32
 		var var5 float32
 		var var6 float32
 		var var7 float32
+		var var8 float32
+		var var9 float32
+		var var10 float32
+		var var11 float32
+		var var14 bool
+		var var15 bool
 		v0 := true
 		v1 := impacts.TakesPart[lane]
 		v2 := int32(1)
@@ -17968,12 +18445,12 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 			v20 = v10
 		}
 		v21 := round.Number
-		v22 := round.OfWave
-		v23 := v22 <= v18
-		v24 := int32(2)
-		v25 := v17 + v24
-		v26 := v21 < v25
-		v27 := v26 && v23
+		v22 := int32(2)
+		v23 := v17 + v22
+		v24 := v21 < v23
+		v25 := round.OfWave
+		v26 := v25 <= v18
+		v27 := v24 && v26
 		v28 := v27 && v3
 		v29 := v0 && v28
 		switch {
@@ -18039,1338 +18516,1602 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 			v87 := impacts.Normals[1][lane]
 			v88 := impacts.Normals[2][lane]
 			v89 := impacts.Normals[3][lane]
-			v90 := impacts.Rebounds[0][lane]
-			v91 := impacts.Rebounds[1][lane]
-			v92 := impacts.Rebounds[2][lane]
-			v93 := impacts.Rebounds[3][lane]
-			v94 := contacts.Normal.X[lane]
-			v95 := contacts.Normal.Y[lane]
-			v96 := contacts.Normal.Z[lane]
-			v97 := float32(v80 * v94)
-			v98 := float32(v81 * v95)
-			v99 := v97 + v98
-			v100 := float32(v82 * v96)
-			v101 := v99 + v100
-			v102 := contacts.Tangents[0].X[lane]
-			v103 := contacts.Tangents[0].Y[lane]
-			v104 := contacts.Tangents[0].Z[lane]
-			v105 := float32(v83 * v102)
-			v106 := float32(v84 * v103)
-			v107 := v105 + v106
-			v108 := float32(v85 * v104)
-			v109 := v107 + v108
-			v110 := contacts.Tangents[1].X[lane]
-			v111 := contacts.Tangents[1].Y[lane]
-			v112 := contacts.Tangents[1].Z[lane]
-			v113 := float32(v83 * v110)
-			v114 := float32(v84 * v111)
-			v115 := v113 + v114
-			v116 := float32(v85 * v112)
-			v117 := v115 + v116
-			v118 := contacts.Points[0].Levers[0][lane]
-			v119 := contacts.Points[1].Levers[0][lane]
-			v120 := contacts.Points[2].Levers[0][lane]
-			v121 := contacts.Points[3].Levers[0][lane]
-			v122 := contacts.Points[0].Levers[1][lane]
-			v123 := contacts.Points[1].Levers[1][lane]
-			v124 := contacts.Points[2].Levers[1][lane]
-			v125 := contacts.Points[3].Levers[1][lane]
-			v126 := float32(v118 * v109)
-			v127 := float32(v122 * v117)
+			v90 := contacts.Normal.X[lane]
+			v91 := contacts.Normal.Y[lane]
+			v92 := contacts.Normal.Z[lane]
+			v93 := float32(v80 * v90)
+			v94 := float32(v81 * v91)
+			v95 := v93 + v94
+			v96 := float32(v82 * v92)
+			v97 := v95 + v96
+			v98 := contacts.Tangents[0].X[lane]
+			v99 := contacts.Tangents[0].Y[lane]
+			v100 := contacts.Tangents[0].Z[lane]
+			v101 := float32(v83 * v98)
+			v102 := float32(v84 * v99)
+			v103 := v101 + v102
+			v104 := float32(v85 * v100)
+			v105 := v103 + v104
+			v106 := contacts.Tangents[1].X[lane]
+			v107 := contacts.Tangents[1].Y[lane]
+			v108 := contacts.Tangents[1].Z[lane]
+			v109 := float32(v83 * v106)
+			v110 := float32(v84 * v107)
+			v111 := v109 + v110
+			v112 := float32(v85 * v108)
+			v113 := v111 + v112
+			v114 := contacts.Points[0].Levers[0][lane]
+			v115 := contacts.Points[1].Levers[0][lane]
+			v116 := contacts.Points[2].Levers[0][lane]
+			v117 := contacts.Points[3].Levers[0][lane]
+			v118 := contacts.Points[0].Levers[1][lane]
+			v119 := contacts.Points[1].Levers[1][lane]
+			v120 := contacts.Points[2].Levers[1][lane]
+			v121 := contacts.Points[3].Levers[1][lane]
+			v122 := float32(v114 * v105)
+			v123 := float32(v118 * v113)
+			v124 := v122 + v123
+			v125 := v124 + v97
+			v126 := float32(v115 * v105)
+			v127 := float32(v119 * v113)
 			v128 := v126 + v127
-			v129 := v128 + v101
-			v130 := float32(v119 * v109)
-			v131 := float32(v123 * v117)
+			v129 := v128 + v97
+			v130 := float32(v116 * v105)
+			v131 := float32(v120 * v113)
 			v132 := v130 + v131
-			v133 := v132 + v101
-			v134 := float32(v120 * v109)
-			v135 := float32(v124 * v117)
+			v133 := v132 + v97
+			v134 := float32(v117 * v105)
+			v135 := float32(v121 * v113)
 			v136 := v134 + v135
-			v137 := v136 + v101
-			v138 := float32(v121 * v109)
-			v139 := float32(v125 * v117)
+			v137 := v136 + v97
+			v138 := float32(v80 * v98)
+			v139 := float32(v81 * v99)
 			v140 := v138 + v139
-			v141 := v140 + v101
-			v142 := float32(0)
-			v143 := v142 < v90
-			v144 := v129
-			if v143 {
-				v144 = v90
+			v141 := float32(v82 * v100)
+			v142 := v140 + v141
+			v143 := float32(v80 * v106)
+			v144 := float32(v81 * v107)
+			v145 := v143 + v144
+			v146 := float32(v82 * v108)
+			v147 := v145 + v146
+			v148 := contacts.Friction.Target[0][lane]
+			v149 := contacts.Friction.Target[1][lane]
+			v150 := v142 - v148
+			v151 := v147 - v149
+			v152 := float32(v83 * v90)
+			v153 := float32(v84 * v91)
+			v154 := v152 + v153
+			v155 := float32(v85 * v92)
+			v156 := v154 + v155
+			v157 := contacts.TwistRadius[lane]
+			v158 := float32(v156 * v157)
+			v159 := impacts.Hits[lane]
+			v160 := v159 == v2
+			v161 := impacts.Rebounds[0][lane]
+			v162 := impacts.Rebounds[1][lane]
+			v163 := impacts.Rebounds[2][lane]
+			v164 := impacts.Rebounds[3][lane]
+			v165 := contacts.Points[0].Separation[lane]
+			v166 := contacts.Points[1].Separation[lane]
+			v167 := contacts.Points[2].Separation[lane]
+			v168 := contacts.Points[3].Separation[lane]
+			v169 := step.InvH
+			v170 := float32(0.99)
+			v171 := float32(v169 * v170)
+			v172 := float32(v165 * v171)
+			v173 := float32(v166 * v171)
+			v174 := float32(v167 * v171)
+			v175 := float32(v168 * v171)
+			v176 := int32(math.Float32bits(v161))
+			v177 := int32(-2147483648)
+			v178 := v176 ^ v177
+			v179 := math.Float32frombits(uint32(v178))
+			v180 := float32(0)
+			v181 := v180
+			if v172 > v180 {
+				v181 = v172
 			}
-			v145 := v142 < v91
-			v146 := v133
-			if v145 {
-				v146 = v91
+			v182 := v181
+			if v160 {
+				v182 = v179
 			}
-			v147 := v142 < v92
-			v148 := v137
-			if v147 {
-				v148 = v92
+			v183 := int32(math.Float32bits(v162))
+			v184 := v183 ^ v177
+			v185 := math.Float32frombits(uint32(v184))
+			v186 := v180
+			if v173 > v180 {
+				v186 = v173
 			}
-			v149 := v142 < v93
-			v150 := v141
-			if v149 {
-				v150 = v93
+			v187 := v186
+			if v160 {
+				v187 = v185
 			}
-			v151 := int32(math.Float32bits(v86))
-			v152 := int32(0)
-			if v143 {
-				v152 = -1
+			v188 := int32(math.Float32bits(v163))
+			v189 := v188 ^ v177
+			v190 := math.Float32frombits(uint32(v189))
+			v191 := v180
+			if v174 > v180 {
+				v191 = v174
 			}
-			v153 := v151 & v152
-			v154 := math.Float32frombits(uint32(v153))
-			v155 := int32(math.Float32bits(v87))
-			v156 := int32(0)
-			if v145 {
-				v156 = -1
+			v192 := v191
+			if v160 {
+				v192 = v190
 			}
-			v157 := v155 & v156
-			v158 := math.Float32frombits(uint32(v157))
-			v159 := int32(math.Float32bits(v88))
-			v160 := int32(0)
-			if v147 {
-				v160 = -1
+			v193 := int32(math.Float32bits(v164))
+			v194 := v193 ^ v177
+			v195 := math.Float32frombits(uint32(v194))
+			v196 := v180
+			if v175 > v180 {
+				v196 = v175
 			}
-			v161 := v159 & v160
-			v162 := math.Float32frombits(uint32(v161))
-			v163 := int32(math.Float32bits(v89))
-			v164 := int32(0)
-			if v149 {
-				v164 = -1
+			v197 := v196
+			if v160 {
+				v197 = v195
 			}
-			v165 := v163 & v164
-			v166 := math.Float32frombits(uint32(v165))
-			v167 := v154 + v158
-			v168 := v162 + v166
-			v169 := v167 + v168
-			v170 := impacts.Arrivals[0][lane]
-			v171 := impacts.Arrivals[1][lane]
-			v172 := impacts.Arrivals[2][lane]
-			v173 := impacts.Arrivals[3][lane]
-			v174 := v170 + v144
-			v175 := v171 + v146
-			v176 := v172 + v148
-			v177 := v173 + v150
-			v178 := float32(v86 * v174)
-			v179 := float32(v87 * v175)
-			v180 := float32(v88 * v176)
-			v181 := float32(v89 * v177)
-			v182 := v178 + v179
-			v183 := v180 + v181
-			v184 := v182 + v183
-			v185 := float32(v80 * v102)
-			v186 := float32(v81 * v103)
-			v187 := v185 + v186
-			v188 := float32(v82 * v104)
-			v189 := v187 + v188
-			v190 := float32(v80 * v110)
-			v191 := float32(v81 * v111)
-			v192 := v190 + v191
-			v193 := float32(v82 * v112)
-			v194 := v192 + v193
-			v195 := contacts.Friction.Target[0][lane]
-			v196 := contacts.Friction.Target[1][lane]
-			v197 := v189 - v195
-			v198 := v194 - v196
-			v199 := float32(v83 * v94)
-			v200 := float32(v84 * v95)
-			v201 := v199 + v200
-			v202 := float32(v85 * v96)
-			v203 := v201 + v202
-			v204 := contacts.TwistRadius[lane]
-			v205 := float32(v203 * v204)
-			v206 := impacts.Friction.Impulses[0][lane]
-			v207 := impacts.Friction.Impulses[1][lane]
-			v208 := impacts.Friction.Impulses[2][lane]
-			v209 := impacts.Friction.Arrivals[0][lane]
-			v210 := impacts.Friction.Arrivals[1][lane]
-			v211 := impacts.Friction.Arrivals[2][lane]
-			v212 := v209 + v197
-			v213 := v210 + v198
-			v214 := v211 + v205
-			v215 := float32(v206 * v212)
-			v216 := float32(v207 * v213)
-			v217 := float32(v208 * v214)
-			v218 := v216 + v217
-			v219 := v215 + v218
-			v220 := v184 + v219
-			v221 := float32(1)
-			v222 := float32(v221 / v169)
-			v223 := float32(1e-30)
-			v224 := v223 < v169
-			v225 := int32(math.Float32bits(v222))
-			v226 := int32(0)
-			if v224 {
-				v226 = -1
-			}
-			v227 := v225 & v226
-			v228 := math.Float32frombits(uint32(v227))
-			v229 := float32(v220 * v228)
-			v230 := v142
-			if v229 > v142 {
-				v230 = v229
-			}
-			v231 := &starts[max(v32, 0)]
-			v232 := v231.Linear.X
-			v233 := v231.Linear.Y
-			v234 := v231.Linear.Z
-			v235 := &starts[max(v32, 0)]
-			v236 := v235.Angular.X
-			v237 := v235.Angular.Y
-			v238 := v235.Angular.Z
-			v239 := &starts[max(v33, 0)]
-			v240 := v239.Linear.X
-			v241 := v239.Linear.Y
-			v242 := v239.Linear.Z
-			v243 := &starts[max(v33, 0)]
-			v244 := v243.Angular.X
-			v245 := v243.Angular.Y
-			v246 := v243.Angular.Z
-			v247 := v240 - v232
-			v248 := v241 - v233
-			v249 := v242 - v234
-			v250 := float32(v245 * v55)
-			v251 := float32(v246 * v54)
-			v252 := v250 - v251
-			v253 := float32(v246 * v53)
-			v254 := float32(v244 * v55)
-			v255 := v253 - v254
-			v256 := float32(v244 * v54)
-			v257 := float32(v245 * v53)
-			v258 := v256 - v257
-			v259 := float32(v237 * v67)
-			v260 := float32(v238 * v66)
-			v261 := v259 - v260
-			v262 := float32(v238 * v65)
-			v263 := float32(v236 * v67)
-			v264 := v262 - v263
-			v265 := float32(v236 * v66)
-			v266 := float32(v237 * v65)
-			v267 := v265 - v266
-			v268 := v252 - v261
-			v269 := v255 - v264
-			v270 := v258 - v267
-			v271 := v247 + v268
-			v272 := v248 + v269
-			v273 := v249 + v270
-			v274 := v244 - v236
-			v275 := v245 - v237
-			v276 := v246 - v238
-			v277 := float32(v271 * v94)
-			v278 := float32(v272 * v95)
-			v279 := v277 + v278
-			v280 := float32(v273 * v96)
-			v281 := v279 + v280
-			v282 := float32(v274 * v102)
-			v283 := float32(v275 * v103)
-			v284 := v282 + v283
-			v285 := float32(v276 * v104)
-			v286 := v284 + v285
-			v287 := float32(v274 * v110)
-			v288 := float32(v275 * v111)
-			v289 := v287 + v288
-			v290 := float32(v276 * v112)
-			v291 := v289 + v290
-			v292 := float32(v118 * v286)
-			v293 := float32(v122 * v291)
-			v294 := v292 + v293
-			v295 := v294 + v281
-			v296 := float32(v119 * v286)
-			v297 := float32(v123 * v291)
-			v298 := v296 + v297
-			v299 := v298 + v281
-			v300 := float32(v120 * v286)
-			v301 := float32(v124 * v291)
-			v302 := v300 + v301
-			v303 := v302 + v281
-			v304 := float32(v121 * v286)
-			v305 := float32(v125 * v291)
-			v306 := v304 + v305
-			v307 := v306 + v281
-			v308 := contacts.Points[0].Separation[lane]
-			v309 := contacts.Points[1].Separation[lane]
-			v310 := contacts.Points[2].Separation[lane]
-			v311 := contacts.Points[3].Separation[lane]
-			v312 := step.InvH
-			v313 := float32(v308 * v312)
-			v314 := float32(0.99)
-			v315 := float32(v313 * v314)
-			v316 := float32(v295 * v20)
-			v317 := v316
-			if v315 > v316 {
-				v317 = v315
-			}
-			v318 := v142
-			if v317 > v142 {
-				v318 = v317
-			}
-			v319 := impacts.Hits[lane]
-			v320 := v319 == v2
-			v321 := v142
-			if v90 > v142 {
-				v321 = v90
-			}
-			v322 := v321
-			if v230 < v321 {
-				v322 = v230
-			}
-			v323 := v322 - v90
-			v324 := v318
-			if v320 {
-				v324 = v323
-			}
-			v325 := float32(v309 * v312)
-			v326 := float32(v325 * v314)
-			v327 := float32(v299 * v20)
-			v328 := v327
-			if v326 > v327 {
-				v328 = v326
-			}
-			v329 := v142
-			if v328 > v142 {
-				v329 = v328
-			}
-			v330 := v142
-			if v91 > v142 {
-				v330 = v91
-			}
-			v331 := v330
-			if v230 < v330 {
-				v331 = v230
-			}
-			v332 := v331 - v91
-			v333 := v329
-			if v320 {
-				v333 = v332
-			}
-			v334 := float32(v310 * v312)
-			v335 := float32(v334 * v314)
-			v336 := float32(v303 * v20)
-			v337 := v336
-			if v335 > v336 {
-				v337 = v335
-			}
-			v338 := v142
-			if v337 > v142 {
-				v338 = v337
-			}
-			v339 := v142
-			if v92 > v142 {
-				v339 = v92
-			}
-			v340 := v339
-			if v230 < v339 {
-				v340 = v230
-			}
-			v341 := v340 - v92
-			v342 := v338
-			if v320 {
-				v342 = v341
-			}
-			v343 := float32(v311 * v312)
-			v344 := float32(v343 * v314)
-			v345 := float32(v307 * v20)
-			v346 := v345
-			if v344 > v345 {
-				v346 = v344
-			}
-			v347 := v142
-			if v346 > v142 {
-				v347 = v346
-			}
-			v348 := v142
-			if v93 > v142 {
-				v348 = v93
-			}
-			v349 := v348
-			if v230 < v348 {
-				v349 = v230
-			}
-			v350 := v349 - v93
-			v351 := v347
-			if v320 {
-				v351 = v350
-			}
-			v352 := v129 + v324
-			v353 := v133 + v333
-			v354 := v137 + v342
-			v355 := v141 + v351
-			v356 := contacts.Points[0].EffectiveMass[lane]
-			v357 := contacts.Points[1].EffectiveMass[lane]
-			v358 := contacts.Points[2].EffectiveMass[lane]
-			v359 := contacts.Points[3].EffectiveMass[lane]
-			v360 := contacts.BlockMass[0][lane]
-			v361 := contacts.BlockMass[1][lane]
-			v362 := contacts.BlockMass[2][lane]
-			v363 := contacts.BlockMass[3][lane]
-			v364 := contacts.BlockMass[4][lane]
-			v365 := contacts.BlockMass[5][lane]
-			v366 := contacts.BlockMass[6][lane]
-			v367 := contacts.BlockMass[7][lane]
-			v368 := contacts.BlockMass[8][lane]
-			v369 := contacts.BlockMass[9][lane]
-			v370 := float32(v360 * v352)
-			v371 := float32(v361 * v353)
-			v372 := float32(v363 * v354)
-			v373 := float32(v366 * v355)
-			v374 := v370 + v371
-			v375 := v372 + v373
-			v376 := v374 + v375
-			v377 := float32(v361 * v352)
-			v378 := float32(v362 * v353)
-			v379 := float32(v364 * v354)
-			v380 := float32(v367 * v355)
-			v381 := v377 + v378
-			v382 := v379 + v380
-			v383 := v381 + v382
-			v384 := float32(v363 * v352)
-			v385 := float32(v364 * v353)
-			v386 := float32(v365 * v354)
-			v387 := float32(v368 * v355)
-			v388 := v384 + v385
-			v389 := v386 + v387
-			v390 := v388 + v389
-			v391 := float32(v366 * v352)
-			v392 := float32(v367 * v353)
-			v393 := float32(v368 * v354)
-			v394 := float32(v369 * v355)
-			v395 := v391 + v392
-			v396 := v393 + v394
-			v397 := v395 + v396
-			v398 := v86 - v376
-			v399 := v87 - v383
-			v400 := v88 - v390
-			v401 := v89 - v397
-			v402 := v399
-			if v398 < v399 {
-				v402 = v398
-			}
-			v403 := v401
-			if v400 < v401 {
-				v403 = v400
-			}
-			v404 := v403
-			if v402 < v403 {
-				v404 = v402
-			}
-			v405 := v142 <= v404
-			v406 := v86
-			if v405 {
-				v406 = v398
-			}
-			v407 := v87
-			if v405 {
-				v407 = v399
-			}
-			v408 := v88
-			if v405 {
-				v408 = v400
-			}
-			v409 := v89
-			if v405 {
-				v409 = v401
-			}
-			v410 := contacts.K[0][lane]
-			v411 := contacts.K[1][lane]
-			v412 := contacts.K[2][lane]
-			v413 := contacts.K[3][lane]
-			v414 := contacts.K[4][lane]
-			v415 := contacts.K[5][lane]
-			v416 := contacts.K[6][lane]
-			v417 := contacts.K[7][lane]
-			v418 := contacts.K[8][lane]
-			v419 := contacts.K[9][lane]
-			v420 := v406 - v86
-			v421 := v407 - v87
-			v422 := v408 - v88
-			v423 := v409 - v89
-			v424 := float32(v410 * v420)
-			v425 := float32(v411 * v421)
-			v426 := float32(v413 * v422)
-			v427 := float32(v416 * v423)
-			v428 := v424 + v425
-			v429 := v426 + v427
-			v430 := v428 + v429
-			v431 := float32(v411 * v420)
-			v432 := float32(v412 * v421)
-			v433 := float32(v414 * v422)
-			v434 := float32(v417 * v423)
-			v435 := v431 + v432
-			v436 := v433 + v434
-			v437 := v435 + v436
-			v438 := float32(v413 * v420)
-			v439 := float32(v414 * v421)
-			v440 := float32(v415 * v422)
-			v441 := float32(v418 * v423)
-			v442 := v438 + v439
-			v443 := v440 + v441
-			v444 := v442 + v443
-			v445 := float32(v416 * v420)
-			v446 := float32(v417 * v421)
-			v447 := float32(v418 * v422)
-			v448 := float32(v419 * v423)
-			v449 := v445 + v446
-			v450 := v447 + v448
-			v451 := v449 + v450
-			v452 := v352 + v430
-			v453 := v353 + v437
-			v454 := v354 + v444
-			v455 := v355 + v451
-			v456 := float32(v356 * v452)
-			v457 := v406
-			if v456 < v406 {
-				v457 = v456
-			}
-			v458 := v406 - v457
-			v459 := float32(v411 * v457)
-			v460 := v453 - v459
-			v461 := float32(v413 * v457)
-			v462 := v454 - v461
-			v463 := float32(v416 * v457)
-			v464 := v455 - v463
-			v465 := float32(v357 * v460)
-			v466 := v407
-			if v465 < v407 {
-				v466 = v465
-			}
-			v467 := v407 - v466
-			v468 := float32(v414 * v466)
-			v469 := v462 - v468
-			v470 := float32(v417 * v466)
-			v471 := v464 - v470
-			v472 := float32(v358 * v469)
-			v473 := v408
-			if v472 < v408 {
-				v473 = v472
-			}
-			v474 := v408 - v473
-			v475 := float32(v418 * v473)
-			v476 := v471 - v475
-			v477 := float32(v359 * v476)
-			v478 := v409
-			if v477 < v409 {
-				v478 = v477
-			}
-			v479 := v409 - v478
-			v480 := v458 - v86
-			v481 := v467 - v87
-			v482 := v474 - v88
-			v483 := v479 - v89
-			v484 := float32(v410 * v480)
-			v485 := float32(v411 * v481)
-			v486 := float32(v413 * v482)
-			v487 := float32(v416 * v483)
-			v488 := v484 + v485
-			v489 := v486 + v487
-			v490 := v488 + v489
-			v491 := float32(v411 * v480)
-			v492 := float32(v412 * v481)
-			v493 := float32(v414 * v482)
-			v494 := float32(v417 * v483)
-			v495 := v491 + v492
-			v496 := v493 + v494
-			v497 := v495 + v496
-			v498 := float32(v413 * v480)
-			v499 := float32(v414 * v481)
-			v500 := float32(v415 * v482)
-			v501 := float32(v418 * v483)
-			v502 := v498 + v499
-			v503 := v500 + v501
-			v504 := v502 + v503
-			v505 := float32(v416 * v480)
-			v506 := float32(v417 * v481)
-			v507 := float32(v418 * v482)
-			v508 := float32(v419 * v483)
-			v509 := v505 + v506
-			v510 := v507 + v508
-			v511 := v509 + v510
-			v512 := v352 + v490
-			v513 := v353 + v497
-			v514 := v354 + v504
-			v515 := v355 + v511
-			v516 := true
-			var0 = v458
-			var1 = v467
-			var2 = v474
-			var3 = v479
-			var4 = v512
-			var5 = v513
-			var6 = v514
-			var7 = v515
-			v525 := v142 < v410
-			v526 := float32(16)
-			v527 := impacts.Restitution[lane]
-			v528 := v142 < v527
-			v529 := v320 && v528
-			v530 := v529 && v525
-			v531 := int32(math.Float32bits(v526))
-			v532 := int32(0)
-			if v530 {
-				v532 = -1
-			}
-			v533 := v531 & v532
-			v534 := math.Float32frombits(uint32(v533))
-			var8 = v534
-			var9 = v29
-			for {
-				v538 := var9
-				v539 := var8
-				v540 := v142 < v539
-				v541 := v538 && v540
-				var9 = v541
-				if !v541 {
+			v198 := true
+			var0 = v182
+			var1 = v187
+			var2 = v192
+			var3 = v197
+			v203 := v180 < v20
+			v204 := impacts.Restitution[lane]
+			v205 := v180 < v204
+			v206 := v160 && v205
+			v207 := v203 || v206
+			v208 := v29 && v207
+			switch {
+			default:
+				if !v208 {
 					break
 				}
-				v544 := var0
-				v545 := var1
-				v546 := var2
-				v547 := var3
-				v548 := var4
-				v549 := var5
-				v550 := var6
-				v551 := var7
-				v552 := float32(v356 * v548)
-				v553 := v544
-				if v552 < v544 {
-					v553 = v552
+				v211 := impacts.Rebounds[0][lane]
+				v212 := impacts.Rebounds[1][lane]
+				v213 := impacts.Rebounds[2][lane]
+				v214 := impacts.Rebounds[3][lane]
+				v215 := v180 < v211
+				v216 := v125
+				if v215 {
+					v216 = v211
 				}
-				v554 := v544 - v553
-				v555 := int32(math.Float32bits(v553))
-				v556 := int32(2147483647)
-				v557 := v555 & v556
-				v558 := math.Float32frombits(uint32(v557))
-				v559 := float32(v558 * v410)
-				v560 := v559
-				if v142 > v559 {
-					v560 = v142
+				v217 := v180 < v212
+				v218 := v129
+				if v217 {
+					v218 = v212
 				}
-				v561 := float32(v410 * v553)
-				v562 := v548 - v561
-				v563 := float32(v411 * v553)
-				v564 := v549 - v563
-				v565 := float32(v413 * v553)
-				v566 := v550 - v565
-				v567 := float32(v416 * v553)
-				v568 := v551 - v567
-				v569 := float32(v357 * v564)
-				v570 := v545
-				if v569 < v545 {
-					v570 = v569
+				v219 := v180 < v213
+				v220 := v133
+				if v219 {
+					v220 = v213
 				}
-				v571 := v545 - v570
-				v572 := int32(math.Float32bits(v570))
-				v573 := v572 & v556
-				v574 := math.Float32frombits(uint32(v573))
-				v575 := float32(v574 * v412)
-				v576 := v575
-				if v560 > v575 {
-					v576 = v560
+				v221 := v180 < v214
+				v222 := v137
+				if v221 {
+					v222 = v214
 				}
-				v577 := float32(v411 * v570)
-				v578 := v562 - v577
-				v579 := float32(v412 * v570)
-				v580 := v564 - v579
-				v581 := float32(v414 * v570)
-				v582 := v566 - v581
-				v583 := float32(v417 * v570)
-				v584 := v568 - v583
-				v585 := float32(v358 * v582)
-				v586 := v546
-				if v585 < v546 {
-					v586 = v585
+				v223 := impacts.Normals[0][lane]
+				v224 := impacts.Normals[1][lane]
+				v225 := impacts.Normals[2][lane]
+				v226 := impacts.Normals[3][lane]
+				v227 := int32(math.Float32bits(v223))
+				v228 := int32(0)
+				if v215 {
+					v228 = -1
 				}
-				v587 := v546 - v586
-				v588 := int32(math.Float32bits(v586))
-				v589 := v588 & v556
-				v590 := math.Float32frombits(uint32(v589))
-				v591 := float32(v590 * v415)
-				v592 := v591
-				if v576 > v591 {
-					v592 = v576
+				v229 := v227 & v228
+				v230 := math.Float32frombits(uint32(v229))
+				v231 := int32(math.Float32bits(v224))
+				v232 := int32(0)
+				if v217 {
+					v232 = -1
 				}
-				v593 := float32(v413 * v586)
-				v594 := v578 - v593
-				v595 := float32(v414 * v586)
-				v596 := v580 - v595
-				v597 := float32(v415 * v586)
-				v598 := v582 - v597
-				v599 := float32(v418 * v586)
-				v600 := v584 - v599
-				v601 := float32(v359 * v600)
-				v602 := v547
-				if v601 < v547 {
-					v602 = v601
+				v233 := v231 & v232
+				v234 := math.Float32frombits(uint32(v233))
+				v235 := int32(math.Float32bits(v225))
+				v236 := int32(0)
+				if v219 {
+					v236 = -1
 				}
-				v603 := v547 - v602
-				v604 := int32(math.Float32bits(v602))
-				v605 := v604 & v556
-				v606 := math.Float32frombits(uint32(v605))
-				v607 := float32(v606 * v419)
-				v608 := v607
-				if v592 > v607 {
-					v608 = v592
+				v237 := v235 & v236
+				v238 := math.Float32frombits(uint32(v237))
+				v239 := int32(math.Float32bits(v226))
+				v240 := int32(0)
+				if v221 {
+					v240 = -1
 				}
-				v609 := float32(v416 * v602)
-				v610 := v594 - v609
-				v611 := float32(v417 * v602)
-				v612 := v596 - v611
-				v613 := float32(v418 * v602)
-				v614 := v598 - v613
-				v615 := float32(v419 * v602)
-				v616 := v600 - v615
-				var0 = v554
-				var1 = v571
-				var2 = v587
-				var3 = v603
-				var4 = v610
-				var5 = v612
-				var6 = v614
-				var7 = v616
-				v625 := var8
-				v626 := float32(-1)
-				v627 := v625 + v626
-				v628 := float32(0.125)
-				v629 := float32(v19 * v628)
-				v630 := v629 < v608
-				v631 := int32(math.Float32bits(v627))
-				v632 := int32(0)
-				if v630 {
-					v632 = -1
+				v241 := v239 & v240
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := v230 + v234
+				v244 := v238 + v242
+				v245 := v243 + v244
+				v246 := impacts.Arrivals[0][lane]
+				v247 := impacts.Arrivals[1][lane]
+				v248 := impacts.Arrivals[2][lane]
+				v249 := impacts.Arrivals[3][lane]
+				v250 := v246 + v216
+				v251 := v247 + v218
+				v252 := v248 + v220
+				v253 := v249 + v222
+				v254 := float32(v223 * v250)
+				v255 := float32(v224 * v251)
+				v256 := float32(v225 * v252)
+				v257 := float32(v226 * v253)
+				v258 := v254 + v255
+				v259 := v256 + v257
+				v260 := v258 + v259
+				v261 := impacts.Friction.Impulses[0][lane]
+				v262 := impacts.Friction.Impulses[1][lane]
+				v263 := impacts.Friction.Impulses[2][lane]
+				v264 := impacts.Friction.Arrivals[0][lane]
+				v265 := impacts.Friction.Arrivals[1][lane]
+				v266 := impacts.Friction.Arrivals[2][lane]
+				v267 := v264 + v150
+				v268 := v265 + v151
+				v269 := v266 + v158
+				v270 := float32(v261 * v267)
+				v271 := float32(v262 * v268)
+				v272 := float32(v263 * v269)
+				v273 := v271 + v272
+				v274 := v270 + v273
+				v275 := v260 + v274
+				v276 := float32(1)
+				v277 := float32(v276 / v245)
+				v278 := float32(1e-30)
+				v279 := v278 < v245
+				v280 := int32(math.Float32bits(v277))
+				v281 := int32(0)
+				if v279 {
+					v281 = -1
 				}
-				v633 := v631 & v632
-				v634 := math.Float32frombits(uint32(v633))
-				var8 = v634
+				v282 := v280 & v281
+				v283 := math.Float32frombits(uint32(v282))
+				v284 := float32(v275 * v283)
+				v285 := v180
+				if v284 > v180 {
+					v285 = v284
+				}
+				v286 := contacts.A[lane]
+				v287 := contacts.B[lane]
+				v288 := &starts[max(v286, 0)]
+				v289 := v288.Linear.X
+				v290 := v288.Linear.Y
+				v291 := v288.Linear.Z
+				v292 := &starts[max(v286, 0)]
+				v293 := v292.Angular.X
+				v294 := v292.Angular.Y
+				v295 := v292.Angular.Z
+				v296 := &starts[max(v287, 0)]
+				v297 := v296.Linear.X
+				v298 := v296.Linear.Y
+				v299 := v296.Linear.Z
+				v300 := &starts[max(v287, 0)]
+				v301 := v300.Angular.X
+				v302 := v300.Angular.Y
+				v303 := v300.Angular.Z
+				v304 := v297 - v289
+				v305 := v298 - v290
+				v306 := v299 - v291
+				v307 := contacts.ArmB.X[lane]
+				v308 := contacts.ArmB.Y[lane]
+				v309 := contacts.ArmB.Z[lane]
+				v310 := float32(v302 * v309)
+				v311 := float32(v303 * v308)
+				v312 := v310 - v311
+				v313 := float32(v303 * v307)
+				v314 := float32(v301 * v309)
+				v315 := v313 - v314
+				v316 := float32(v301 * v308)
+				v317 := float32(v302 * v307)
+				v318 := v316 - v317
+				v319 := contacts.ArmA.X[lane]
+				v320 := contacts.ArmA.Y[lane]
+				v321 := contacts.ArmA.Z[lane]
+				v322 := float32(v294 * v321)
+				v323 := float32(v295 * v320)
+				v324 := v322 - v323
+				v325 := float32(v295 * v319)
+				v326 := float32(v293 * v321)
+				v327 := v325 - v326
+				v328 := float32(v293 * v320)
+				v329 := float32(v294 * v319)
+				v330 := v328 - v329
+				v331 := v312 - v324
+				v332 := v315 - v327
+				v333 := v318 - v330
+				v334 := v304 + v331
+				v335 := v305 + v332
+				v336 := v306 + v333
+				v337 := v301 - v293
+				v338 := v302 - v294
+				v339 := v303 - v295
+				v340 := contacts.Normal.X[lane]
+				v341 := contacts.Normal.Y[lane]
+				v342 := contacts.Normal.Z[lane]
+				v343 := float32(v334 * v340)
+				v344 := float32(v335 * v341)
+				v345 := v343 + v344
+				v346 := float32(v336 * v342)
+				v347 := v345 + v346
+				v348 := contacts.Tangents[0].X[lane]
+				v349 := contacts.Tangents[0].Y[lane]
+				v350 := contacts.Tangents[0].Z[lane]
+				v351 := float32(v337 * v348)
+				v352 := float32(v338 * v349)
+				v353 := v351 + v352
+				v354 := float32(v339 * v350)
+				v355 := v353 + v354
+				v356 := contacts.Tangents[1].X[lane]
+				v357 := contacts.Tangents[1].Y[lane]
+				v358 := contacts.Tangents[1].Z[lane]
+				v359 := float32(v337 * v356)
+				v360 := float32(v338 * v357)
+				v361 := v359 + v360
+				v362 := float32(v339 * v358)
+				v363 := v361 + v362
+				v364 := contacts.Points[0].Levers[0][lane]
+				v365 := contacts.Points[1].Levers[0][lane]
+				v366 := contacts.Points[2].Levers[0][lane]
+				v367 := contacts.Points[3].Levers[0][lane]
+				v368 := contacts.Points[0].Levers[1][lane]
+				v369 := contacts.Points[1].Levers[1][lane]
+				v370 := contacts.Points[2].Levers[1][lane]
+				v371 := contacts.Points[3].Levers[1][lane]
+				v372 := float32(v364 * v355)
+				v373 := float32(v368 * v363)
+				v374 := v372 + v373
+				v375 := v374 + v347
+				v376 := float32(v365 * v355)
+				v377 := float32(v369 * v363)
+				v378 := v376 + v377
+				v379 := v378 + v347
+				v380 := float32(v366 * v355)
+				v381 := float32(v370 * v363)
+				v382 := v380 + v381
+				v383 := v382 + v347
+				v384 := float32(v367 * v355)
+				v385 := float32(v371 * v363)
+				v386 := v384 + v385
+				v387 := v386 + v347
+				v388 := v180
+				if v161 > v180 {
+					v388 = v161
+				}
+				v389 := v388
+				if v285 < v388 {
+					v389 = v285
+				}
+				v390 := v389 - v161
+				v391 := float32(v375 * v20)
+				v392 := v391
+				if v172 > v391 {
+					v392 = v172
+				}
+				v393 := v180
+				if v392 > v180 {
+					v393 = v392
+				}
+				v394 := v393
+				if v160 {
+					v394 = v390
+				}
+				v395 := v180
+				if v162 > v180 {
+					v395 = v162
+				}
+				v396 := v395
+				if v285 < v395 {
+					v396 = v285
+				}
+				v397 := v396 - v162
+				v398 := float32(v379 * v20)
+				v399 := v398
+				if v173 > v398 {
+					v399 = v173
+				}
+				v400 := v180
+				if v399 > v180 {
+					v400 = v399
+				}
+				v401 := v400
+				if v160 {
+					v401 = v397
+				}
+				v402 := v180
+				if v163 > v180 {
+					v402 = v163
+				}
+				v403 := v402
+				if v285 < v402 {
+					v403 = v285
+				}
+				v404 := v403 - v163
+				v405 := float32(v383 * v20)
+				v406 := v405
+				if v174 > v405 {
+					v406 = v174
+				}
+				v407 := v180
+				if v406 > v180 {
+					v407 = v406
+				}
+				v408 := v407
+				if v160 {
+					v408 = v404
+				}
+				v409 := v180
+				if v164 > v180 {
+					v409 = v164
+				}
+				v410 := v409
+				if v285 < v409 {
+					v410 = v285
+				}
+				v411 := v410 - v164
+				v412 := float32(v387 * v20)
+				v413 := v412
+				if v175 > v412 {
+					v413 = v175
+				}
+				v414 := v180
+				if v413 > v180 {
+					v414 = v413
+				}
+				v415 := v414
+				if v160 {
+					v415 = v411
+				}
+				var0 = v394
+				var1 = v401
+				var2 = v408
+				var3 = v415
 			}
-			v637 := var0
-			v638 := var1
-			v639 := var2
-			v640 := var3
-			v641 := impacts.Rounds[lane]
-			v642 := v641 + v221
-			impacts.Rounds[lane] = v642
-			v644 := contacts.InvMassA.X[lane]
-			v645 := contacts.InvMassA.Y[lane]
-			v646 := contacts.InvMassA.Z[lane]
-			v647 := v645
-			if v644 > v645 {
-				v647 = v644
+			v421 := var0
+			v422 := var1
+			v423 := var2
+			v424 := var3
+			v425 := v125 + v421
+			v426 := v129 + v422
+			v427 := v133 + v423
+			v428 := v137 + v424
+			v429 := v86 + v87
+			v430 := v88 + v89
+			v431 := v429 + v430
+			v432 := v180 < v431
+			v433 := v426
+			if v425 < v426 {
+				v433 = v425
 			}
-			v648 := v646
-			if v647 > v646 {
-				v648 = v647
+			v434 := v428
+			if v427 < v428 {
+				v434 = v427
 			}
-			v649 := v142 < v648
-			v650 := v649 != v516
-			v651 := float32(3)
-			v652 := v651 < v642
-			v653 := float32(0.5)
-			v654 := float32(v18 * v653)
-			v655 := v642 < v654
-			v656 := v652 && v655
-			v657 := v656 && v650
-			v658 := impacts.Restitution[lane]
-			v659 := v142 < v658
-			v660 := v657 && v659
-			v661 := impacts.Releases[0][lane]
-			v662 := impacts.Releases[1][lane]
-			v663 := impacts.Releases[2][lane]
-			v664 := impacts.Releases[3][lane]
-			v665 := v637 < v86
-			v666 := v660 && v665
-			v667 := v637 + v661
-			v668 := v142
-			if v667 > v142 {
-				v668 = v667
+			v435 := v434
+			if v433 < v434 {
+				v435 = v433
 			}
-			v669 := v637
-			if v666 {
-				v669 = v668
-			}
-			v670 := v669 - v86
-			v671 := int32(math.Float32bits(v670))
-			v672 := int32(0)
-			if v666 {
-				v672 = -1
-			}
-			v673 := v671 & v672
-			v674 := math.Float32frombits(uint32(v673))
-			v675 := v638 < v87
-			v676 := v660 && v675
-			v677 := v638 + v662
-			v678 := v142
-			if v677 > v142 {
-				v678 = v677
-			}
-			v679 := v638
-			if v676 {
-				v679 = v678
-			}
-			v680 := v679 - v87
-			v681 := int32(math.Float32bits(v680))
-			v682 := int32(0)
-			if v676 {
-				v682 = -1
-			}
-			v683 := v681 & v682
-			v684 := math.Float32frombits(uint32(v683))
-			v685 := v639 < v88
-			v686 := v660 && v685
-			v687 := v639 + v663
-			v688 := v142
-			if v687 > v142 {
-				v688 = v687
-			}
-			v689 := v639
-			if v686 {
-				v689 = v688
-			}
-			v690 := v689 - v88
-			v691 := int32(math.Float32bits(v690))
-			v692 := int32(0)
-			if v686 {
-				v692 = -1
-			}
-			v693 := v691 & v692
-			v694 := math.Float32frombits(uint32(v693))
-			v695 := v640 < v89
-			v696 := v660 && v695
-			v697 := v640 + v664
-			v698 := v142
-			if v697 > v142 {
-				v698 = v697
-			}
-			v699 := v640
-			if v696 {
-				v699 = v698
-			}
-			v700 := v699 - v89
-			v701 := int32(math.Float32bits(v700))
-			v702 := int32(0)
-			if v696 {
-				v702 = -1
-			}
-			v703 := v701 & v702
-			v704 := math.Float32frombits(uint32(v703))
-			impacts.Releases[0][lane] = v674
-			impacts.Releases[1][lane] = v684
-			impacts.Releases[2][lane] = v694
-			impacts.Releases[3][lane] = v704
-			impacts.Normals[0][lane] = v669
-			impacts.Normals[1][lane] = v679
-			impacts.Normals[2][lane] = v689
-			impacts.Normals[3][lane] = v699
-			v713 := contacts.Tangents[0].X[lane]
-			v714 := contacts.Tangents[0].Y[lane]
-			v715 := contacts.Tangents[0].Z[lane]
-			v716 := float32(v80 * v713)
-			v717 := float32(v81 * v714)
-			v718 := v716 + v717
-			v719 := float32(v82 * v715)
-			v720 := v718 + v719
-			v721 := contacts.Tangents[1].X[lane]
-			v722 := contacts.Tangents[1].Y[lane]
-			v723 := contacts.Tangents[1].Z[lane]
-			v724 := float32(v80 * v721)
-			v725 := float32(v81 * v722)
-			v726 := v724 + v725
-			v727 := float32(v82 * v723)
-			v728 := v726 + v727
-			v729 := contacts.Friction.Target[0][lane]
-			v730 := contacts.Friction.Target[1][lane]
-			v731 := v720 - v729
-			v732 := v728 - v730
-			v733 := contacts.Normal.X[lane]
-			v734 := contacts.Normal.Y[lane]
-			v735 := contacts.Normal.Z[lane]
-			v736 := float32(v83 * v733)
-			v737 := float32(v84 * v734)
-			v738 := v736 + v737
-			v739 := float32(v85 * v735)
-			v740 := v738 + v739
-			v741 := contacts.TwistRadius[lane]
-			v742 := float32(v740 * v741)
-			v743 := v669 + v679
-			v744 := v689 + v699
-			v745 := v743 + v744
-			v746 := v670 + v680
-			v747 := v690 + v700
-			v748 := v746 + v747
-			v749 := contacts.Points[0].Levers[0][lane]
-			v750 := contacts.Points[1].Levers[0][lane]
-			v751 := contacts.Points[2].Levers[0][lane]
-			v752 := contacts.Points[3].Levers[0][lane]
-			v753 := float32(v670 * v749)
-			v754 := float32(v680 * v750)
-			v755 := float32(v690 * v751)
-			v756 := float32(v700 * v752)
-			v757 := v753 + v754
-			v758 := v755 + v756
-			v759 := v757 + v758
-			v760 := contacts.Points[0].Levers[1][lane]
-			v761 := contacts.Points[1].Levers[1][lane]
-			v762 := contacts.Points[2].Levers[1][lane]
-			v763 := contacts.Points[3].Levers[1][lane]
-			v764 := float32(v670 * v760)
-			v765 := float32(v680 * v761)
-			v766 := float32(v690 * v762)
-			v767 := float32(v700 * v763)
-			v768 := v764 + v765
-			v769 := v766 + v767
-			v770 := v768 + v769
-			v771 := contacts.Coupling[0][0][lane]
-			v772 := contacts.Coupling[0][1][lane]
-			v773 := contacts.Coupling[0][2][lane]
-			v774 := float32(v771 * v748)
-			v775 := float32(v772 * v759)
-			v776 := float32(v773 * v770)
-			v777 := v775 + v776
-			v778 := v774 + v777
-			v779 := v731 + v778
-			v780 := contacts.Coupling[1][0][lane]
-			v781 := contacts.Coupling[1][1][lane]
-			v782 := contacts.Coupling[1][2][lane]
-			v783 := float32(v780 * v748)
-			v784 := float32(v781 * v759)
-			v785 := float32(v782 * v770)
-			v786 := v784 + v785
-			v787 := v783 + v786
-			v788 := v732 + v787
-			v789 := contacts.Coupling[2][0][lane]
-			v790 := contacts.Coupling[2][1][lane]
-			v791 := contacts.Coupling[2][2][lane]
-			v792 := float32(v789 * v748)
-			v793 := float32(v790 * v759)
-			v794 := float32(v791 * v770)
-			v795 := v793 + v794
-			v796 := v792 + v795
-			v797 := v742 + v796
-			v798 := impacts.Friction.Impulses[0][lane]
-			v799 := impacts.Friction.Impulses[1][lane]
-			v800 := impacts.Friction.Impulses[2][lane]
-			v801 := contacts.StickingMass[0][lane]
-			v802 := contacts.StickingMass[1][lane]
-			v803 := contacts.StickingMass[2][lane]
-			v804 := contacts.StickingMass[3][lane]
-			v805 := contacts.StickingMass[4][lane]
-			v806 := contacts.StickingMass[5][lane]
-			v807 := float32(v801 * v779)
-			v808 := float32(v802 * v788)
-			v809 := float32(v804 * v797)
-			v810 := v808 + v809
-			v811 := v807 + v810
-			v812 := float32(v802 * v779)
-			v813 := float32(v803 * v788)
-			v814 := float32(v805 * v797)
-			v815 := v813 + v814
-			v816 := v812 + v815
-			v817 := float32(v804 * v779)
-			v818 := float32(v805 * v788)
-			v819 := float32(v806 * v797)
-			v820 := v818 + v819
-			v821 := v817 + v820
-			v822 := v798 - v811
-			v823 := v799 - v816
-			v824 := v800 - v821
-			v825 := contacts.Friction.Coefficient[lane]
-			v826 := float32(v745 * v825)
-			v827 := contacts.Friction.SlidingMass[lane]
-			v828 := float32(v779 * v827)
-			v829 := float32(v788 * v827)
-			v830 := float32(v797 * v827)
-			v831 := v798 - v828
-			v832 := v799 - v829
-			v833 := v800 - v830
-			v834 := float32(v822 * v822)
-			v835 := float32(v823 * v823)
-			v836 := float32(v824 * v824)
-			v837 := v835 + v836
-			v838 := v834 + v837
-			v839 := float32(math.Sqrt(float64(v838)))
-			v840 := v839 < v826
-			v841 := float32(v831 * v831)
-			v842 := float32(v832 * v832)
-			v843 := float32(v833 * v833)
-			v844 := v842 + v843
-			v845 := v841 + v844
-			v846 := float32(math.Sqrt(float64(v845)))
-			v847 := float32(v826 / v846)
-			v848 := v221
-			if v847 < v221 {
-				v848 = v847
-			}
-			v849 := float32(v831 * v848)
-			v850 := float32(v832 * v848)
-			v851 := float32(v833 * v848)
-			v852 := v849
-			if v840 {
-				v852 = v822
-			}
-			v853 := v850
-			if v840 {
-				v853 = v823
-			}
-			v854 := v851
-			if v840 {
-				v854 = v824
-			}
-			impacts.Friction.Impulses[0][lane] = v852
-			impacts.Friction.Impulses[1][lane] = v853
-			impacts.Friction.Impulses[2][lane] = v854
-			v858 := v852 - v798
-			v859 := v853 - v799
-			v860 := v854 - v800
-			v861 := float32(v733 * v748)
-			v862 := float32(v734 * v748)
-			v863 := float32(v735 * v748)
-			v864 := float32(v713 * v858)
-			v865 := float32(v714 * v858)
-			v866 := float32(v715 * v858)
-			v867 := float32(v859 * v721)
-			v868 := v864 + v867
-			v869 := float32(v859 * v722)
-			v870 := v865 + v869
-			v871 := float32(v859 * v723)
-			v872 := v866 + v871
-			v873 := v861 + v868
-			v874 := v862 + v870
-			v875 := v863 + v872
-			v876 := contacts.ArmA.X[lane]
-			v877 := contacts.ArmA.Y[lane]
-			v878 := contacts.ArmA.Z[lane]
-			v879 := float32(v877 * v875)
-			v880 := float32(v878 * v874)
-			v881 := v879 - v880
-			v882 := float32(v878 * v873)
-			v883 := float32(v876 * v875)
-			v884 := v882 - v883
-			v885 := float32(v876 * v874)
-			v886 := float32(v877 * v873)
-			v887 := v885 - v886
-			v888 := contacts.ArmB.X[lane]
-			v889 := contacts.ArmB.Y[lane]
-			v890 := contacts.ArmB.Z[lane]
-			v891 := float32(v889 * v875)
-			v892 := float32(v890 * v874)
-			v893 := v891 - v892
-			v894 := float32(v890 * v873)
-			v895 := float32(v888 * v875)
-			v896 := v894 - v895
-			v897 := float32(v888 * v874)
-			v898 := float32(v889 * v873)
-			v899 := v897 - v898
-			v900 := float32(v713 * v759)
-			v901 := float32(v714 * v759)
-			v902 := float32(v715 * v759)
-			v903 := float32(v770 * v721)
-			v904 := v900 + v903
-			v905 := float32(v770 * v722)
-			v906 := v901 + v905
-			v907 := float32(v770 * v723)
-			v908 := v902 + v907
-			v909 := float32(v860 * v741)
-			v910 := float32(v909 * v733)
-			v911 := v904 + v910
-			v912 := float32(v909 * v734)
-			v913 := v906 + v912
-			v914 := float32(v909 * v735)
-			v915 := v908 + v914
-			v916 := v881 + v911
-			v917 := v884 + v913
-			v918 := v887 + v915
-			v919 := v893 + v911
-			v920 := v896 + v913
-			v921 := v899 + v915
-			v922 := float32(v873 * v644)
-			v923 := float32(v874 * v645)
-			v924 := float32(v875 * v646)
-			v925 := v35 - v922
-			v926 := v36 - v923
-			v927 := v37 - v924
-			v928 := contacts.InvMassB.X[lane]
-			v929 := contacts.InvMassB.Y[lane]
-			v930 := contacts.InvMassB.Z[lane]
-			v931 := float32(v873 * v928)
-			v932 := float32(v874 * v929)
-			v933 := float32(v875 * v930)
-			v934 := v43 + v931
-			v935 := v44 + v932
-			v936 := v45 + v933
-			v937 := contacts.InvInertiaA.XX[lane]
-			v938 := contacts.InvInertiaA.YY[lane]
-			v939 := contacts.InvInertiaA.ZZ[lane]
-			v940 := contacts.InvInertiaA.XY[lane]
-			v941 := contacts.InvInertiaA.XZ[lane]
-			v942 := contacts.InvInertiaA.YZ[lane]
-			v943 := float32(v916 * v937)
-			v944 := float32(v917 * v940)
-			v945 := v943 + v944
-			v946 := float32(v918 * v941)
-			v947 := v945 + v946
-			v948 := float32(v916 * v940)
-			v949 := float32(v917 * v938)
-			v950 := v948 + v949
-			v951 := float32(v918 * v942)
-			v952 := v950 + v951
-			v953 := float32(v916 * v941)
-			v954 := float32(v917 * v942)
-			v955 := v953 + v954
-			v956 := float32(v918 * v939)
-			v957 := v955 + v956
-			v958 := v39 - v947
-			v959 := v40 - v952
-			v960 := v41 - v957
-			v961 := contacts.InvInertiaB.XX[lane]
-			v962 := contacts.InvInertiaB.YY[lane]
-			v963 := contacts.InvInertiaB.ZZ[lane]
-			v964 := contacts.InvInertiaB.XY[lane]
-			v965 := contacts.InvInertiaB.XZ[lane]
-			v966 := contacts.InvInertiaB.YZ[lane]
-			v967 := float32(v919 * v961)
-			v968 := float32(v920 * v964)
-			v969 := v967 + v968
-			v970 := float32(v921 * v965)
-			v971 := v969 + v970
-			v972 := float32(v919 * v964)
-			v973 := float32(v920 * v962)
-			v974 := v972 + v973
-			v975 := float32(v921 * v966)
-			v976 := v974 + v975
-			v977 := float32(v919 * v965)
-			v978 := float32(v920 * v966)
-			v979 := v977 + v978
-			v980 := float32(v921 * v963)
-			v981 := v979 + v980
-			v982 := v47 + v971
-			v983 := v48 + v976
-			v984 := v49 + v981
-			v985 := v925 + v142
-			v986 := v926 + v142
-			v987 := v927 + v142
-			v988 := v958 + v142
-			v989 := v959 + v142
-			v990 := v960 + v142
-			v991 := v934 + v142
-			v992 := v935 + v142
-			v993 := v936 + v142
-			v994 := v982 + v142
-			v995 := v983 + v142
-			v996 := v984 + v142
-			if v32 >= 0 {
-				record := &velocities[v32]
-				record.Linear.X = v985
-				record.Linear.Y = v986
-				record.Linear.Z = v987
-			}
-			if v32 >= 0 {
-				record := &velocities[v32]
-				record.Angular.X = v988
-				record.Angular.Y = v989
-				record.Angular.Z = v990
-			}
-			if v33 >= 0 {
-				record := &velocities[v33]
-				record.Linear.X = v991
-				record.Linear.Y = v992
-				record.Linear.Z = v993
-			}
-			if v33 >= 0 {
-				record := &velocities[v33]
-				record.Angular.X = v994
-				record.Angular.Y = v995
-				record.Angular.Z = v996
-			}
-			v1001 := float32(v19 * v19)
-			v1002 := v985 - v35
-			v1003 := v986 - v36
-			v1004 := v987 - v37
-			v1005 := v988 - v39
-			v1006 := v989 - v40
-			v1007 := v990 - v41
-			v1008 := v938
-			if v937 > v938 {
-				v1008 = v937
-			}
-			v1009 := v939
-			if v1008 > v939 {
-				v1009 = v1008
-			}
-			v1010 := float32(v221 / v1009)
-			v1011 := v223 < v1009
-			v1012 := int32(math.Float32bits(v1010))
-			v1013 := int32(0)
-			if v1011 {
-				v1013 = -1
-			}
-			v1014 := v1012 & v1013
-			v1015 := math.Float32frombits(uint32(v1014))
-			v1016 := float32(v648 * v1015)
-			v1017 := float32(v1002 * v1002)
-			v1018 := float32(v1003 * v1003)
-			v1019 := v1017 + v1018
-			v1020 := float32(v1004 * v1004)
-			v1021 := v1019 + v1020
-			v1022 := float32(v1005 * v1005)
-			v1023 := float32(v1006 * v1006)
-			v1024 := v1022 + v1023
-			v1025 := float32(v1007 * v1007)
-			v1026 := v1024 + v1025
-			v1027 := float32(v1026 * v1016)
-			v1028 := v1021 + v1027
-			v1029 := v991 - v43
-			v1030 := v992 - v44
-			v1031 := v993 - v45
-			v1032 := v994 - v47
-			v1033 := v995 - v48
-			v1034 := v996 - v49
-			v1035 := v929
-			if v928 > v929 {
-				v1035 = v928
-			}
-			v1036 := v930
-			if v1035 > v930 {
-				v1036 = v1035
-			}
-			v1037 := v962
-			if v961 > v962 {
-				v1037 = v961
-			}
-			v1038 := v963
-			if v1037 > v963 {
-				v1038 = v1037
-			}
-			v1039 := float32(v221 / v1038)
-			v1040 := v223 < v1038
-			v1041 := int32(math.Float32bits(v1039))
-			v1042 := int32(0)
-			if v1040 {
-				v1042 = -1
-			}
-			v1043 := v1041 & v1042
-			v1044 := math.Float32frombits(uint32(v1043))
-			v1045 := float32(v1036 * v1044)
-			v1046 := float32(v1029 * v1029)
-			v1047 := float32(v1030 * v1030)
-			v1048 := v1046 + v1047
-			v1049 := float32(v1031 * v1031)
-			v1050 := v1048 + v1049
-			v1051 := float32(v1032 * v1032)
-			v1052 := float32(v1033 * v1033)
-			v1053 := v1051 + v1052
-			v1054 := float32(v1034 * v1034)
-			v1055 := v1053 + v1054
-			v1056 := float32(v1055 * v1045)
-			v1057 := v1050 + v1056
-			v1058 := &activities[max(v4, 0)]
-			v1059 := v1058.Round
-			v1060 := v1058.Rounds
-			v1061 := v1058.Tolerance
-			v1062 := v1058.Restitution
-			v1063 := &activities[max(v5, 0)]
-			v1064 := v1063.Round
-			v1065 := v1063.Rounds
-			v1066 := v1063.Tolerance
-			v1067 := v1063.Restitution
-			v1068 := v1057
-			if v1028 > v1057 {
-				v1068 = v1028
-			}
-			v1069 := v1001 < v1068
-			v1070 := float32(256)
-			v1071 := float32(v1028 * v1070)
-			v1072 := v1071 < v1057
-			v1073 := v985 - v232
-			v1074 := v986 - v233
-			v1075 := v987 - v234
-			v1076 := v988 - v236
-			v1077 := v989 - v237
-			v1078 := v990 - v238
-			v1079 := float32(v1073 * v1073)
-			v1080 := float32(v1074 * v1074)
-			v1081 := v1079 + v1080
-			v1082 := float32(v1075 * v1075)
-			v1083 := v1081 + v1082
-			v1084 := float32(v1076 * v1076)
-			v1085 := float32(v1077 * v1077)
-			v1086 := v1084 + v1085
-			v1087 := float32(v1078 * v1078)
-			v1088 := v1086 + v1087
-			v1089 := float32(v1088 * v1016)
-			v1090 := v1083 + v1089
-			v1091 := v991 - v240
-			v1092 := v992 - v241
-			v1093 := v993 - v242
-			v1094 := v994 - v244
-			v1095 := v995 - v245
-			v1096 := v996 - v246
-			v1097 := float32(v1091 * v1091)
-			v1098 := float32(v1092 * v1092)
-			v1099 := v1097 + v1098
-			v1100 := float32(v1093 * v1093)
-			v1101 := v1099 + v1100
-			v1102 := float32(v1094 * v1094)
-			v1103 := float32(v1095 * v1095)
-			v1104 := v1102 + v1103
-			v1105 := float32(v1096 * v1096)
-			v1106 := v1104 + v1105
-			v1107 := float32(v1106 * v1045)
-			v1108 := v1101 + v1107
-			v1109 := float32(v1001 * v1070)
-			v1110 := v1090 < v1109
-			v1111 := v1072 && v1110
-			v1112 := v142 < v20
-			v1113 := !v1112 && v1111
-			v1114 := !v1113 && v1069
-			v1115 := v1059
-			if v1114 {
-				v1115 = v21
-			}
-			v1116 := v1060
-			if v1114 {
-				v1116 = v18
-			}
-			v1117 := v1061
-			if v1114 {
-				v1117 = v19
-			}
-			v1118 := v1062
-			if v1114 {
-				v1118 = v20
-			}
-			if v4 >= 0 {
-				record := &activities[v4]
-				record.Round = v1115
-				record.Rounds = v1116
-				record.Tolerance = v1117
-				record.Restitution = v1118
-			}
-			v1120 := float32(v1057 * v1070)
-			v1121 := v1120 < v1028
-			v1122 := v1108 < v1109
-			v1123 := v1121 && v1122
-			v1124 := !v1112 && v1123
-			v1125 := !v1124 && v1069
-			v1126 := v1064
-			if v1125 {
-				v1126 = v21
-			}
-			v1127 := v1065
-			if v1125 {
-				v1127 = v18
-			}
-			v1128 := v1066
-			if v1125 {
-				v1128 = v19
-			}
-			v1129 := v1067
-			if v1125 {
-				v1129 = v20
-			}
-			if v5 >= 0 {
-				record := &activities[v5]
-				record.Round = v1126
-				record.Rounds = v1127
-				record.Tolerance = v1128
-				record.Restitution = v1129
+			v436 := v435 < v180
+			v437 := v432 || v436
+			v438 := v29 && v437
+			switch {
+			default:
+				if !v438 {
+					break
+				}
+				v441 := contacts.Points[0].EffectiveMass[lane]
+				v442 := contacts.Points[1].EffectiveMass[lane]
+				v443 := contacts.Points[2].EffectiveMass[lane]
+				v444 := contacts.Points[3].EffectiveMass[lane]
+				v445 := contacts.BlockMass[0][lane]
+				v446 := contacts.BlockMass[1][lane]
+				v447 := contacts.BlockMass[2][lane]
+				v448 := contacts.BlockMass[3][lane]
+				v449 := contacts.BlockMass[4][lane]
+				v450 := contacts.BlockMass[5][lane]
+				v451 := contacts.BlockMass[6][lane]
+				v452 := contacts.BlockMass[7][lane]
+				v453 := contacts.BlockMass[8][lane]
+				v454 := contacts.BlockMass[9][lane]
+				v455 := float32(v445 * v425)
+				v456 := float32(v446 * v426)
+				v457 := float32(v448 * v427)
+				v458 := float32(v451 * v428)
+				v459 := v455 + v456
+				v460 := v457 + v458
+				v461 := v459 + v460
+				v462 := float32(v446 * v425)
+				v463 := float32(v447 * v426)
+				v464 := float32(v449 * v427)
+				v465 := float32(v452 * v428)
+				v466 := v462 + v463
+				v467 := v464 + v465
+				v468 := v466 + v467
+				v469 := float32(v448 * v425)
+				v470 := float32(v449 * v426)
+				v471 := float32(v450 * v427)
+				v472 := float32(v453 * v428)
+				v473 := v469 + v470
+				v474 := v471 + v472
+				v475 := v473 + v474
+				v476 := float32(v451 * v425)
+				v477 := float32(v452 * v426)
+				v478 := float32(v453 * v427)
+				v479 := float32(v454 * v428)
+				v480 := v476 + v477
+				v481 := v478 + v479
+				v482 := v480 + v481
+				v483 := v86 - v461
+				v484 := v87 - v468
+				v485 := v88 - v475
+				v486 := v89 - v482
+				v487 := v484
+				if v483 < v484 {
+					v487 = v483
+				}
+				v488 := v486
+				if v485 < v486 {
+					v488 = v485
+				}
+				v489 := v488
+				if v487 < v488 {
+					v489 = v487
+				}
+				v490 := v180 <= v489
+				v491 := v86
+				if v490 {
+					v491 = v483
+				}
+				v492 := v87
+				if v490 {
+					v492 = v484
+				}
+				v493 := v88
+				if v490 {
+					v493 = v485
+				}
+				v494 := v89
+				if v490 {
+					v494 = v486
+				}
+				v495 := contacts.K[0][lane]
+				v496 := contacts.K[1][lane]
+				v497 := contacts.K[2][lane]
+				v498 := contacts.K[3][lane]
+				v499 := contacts.K[4][lane]
+				v500 := contacts.K[5][lane]
+				v501 := contacts.K[6][lane]
+				v502 := contacts.K[7][lane]
+				v503 := contacts.K[8][lane]
+				v504 := contacts.K[9][lane]
+				v505 := v491 - v86
+				v506 := v492 - v87
+				v507 := v493 - v88
+				v508 := v494 - v89
+				v509 := float32(v495 * v505)
+				v510 := float32(v496 * v506)
+				v511 := float32(v498 * v507)
+				v512 := float32(v501 * v508)
+				v513 := v509 + v510
+				v514 := v511 + v512
+				v515 := v513 + v514
+				v516 := float32(v496 * v505)
+				v517 := float32(v497 * v506)
+				v518 := float32(v499 * v507)
+				v519 := float32(v502 * v508)
+				v520 := v516 + v517
+				v521 := v518 + v519
+				v522 := v520 + v521
+				v523 := float32(v498 * v505)
+				v524 := float32(v499 * v506)
+				v525 := float32(v500 * v507)
+				v526 := float32(v503 * v508)
+				v527 := v523 + v524
+				v528 := v525 + v526
+				v529 := v527 + v528
+				v530 := float32(v501 * v505)
+				v531 := float32(v502 * v506)
+				v532 := float32(v503 * v507)
+				v533 := float32(v504 * v508)
+				v534 := v530 + v531
+				v535 := v532 + v533
+				v536 := v534 + v535
+				v537 := v425 + v515
+				v538 := v426 + v522
+				v539 := v427 + v529
+				v540 := v428 + v536
+				v541 := float32(v441 * v537)
+				v542 := v491
+				if v541 < v491 {
+					v542 = v541
+				}
+				v543 := v491 - v542
+				v544 := float32(v496 * v542)
+				v545 := v538 - v544
+				v546 := float32(v498 * v542)
+				v547 := v539 - v546
+				v548 := float32(v501 * v542)
+				v549 := v540 - v548
+				v550 := float32(v442 * v545)
+				v551 := v492
+				if v550 < v492 {
+					v551 = v550
+				}
+				v552 := v492 - v551
+				v553 := float32(v499 * v551)
+				v554 := v547 - v553
+				v555 := float32(v502 * v551)
+				v556 := v549 - v555
+				v557 := float32(v443 * v554)
+				v558 := v493
+				if v557 < v493 {
+					v558 = v557
+				}
+				v559 := v493 - v558
+				v560 := float32(v503 * v558)
+				v561 := v556 - v560
+				v562 := float32(v444 * v561)
+				v563 := v494
+				if v562 < v494 {
+					v563 = v562
+				}
+				v564 := v494 - v563
+				var4 = v543
+				var5 = v552
+				var6 = v559
+				var7 = v564
+				v569 := v180 < v495
+				v570 := impacts.Hits[lane]
+				v571 := v570 == v2
+				v572 := impacts.Restitution[lane]
+				v573 := v180 < v572
+				v574 := v571 && v573
+				v575 := v574 && v569
+				v576 := v438 && v575
+				switch {
+				default:
+					if !v576 {
+						break
+					}
+					v579 := v543 - v86
+					v580 := v552 - v87
+					v581 := v559 - v88
+					v582 := v564 - v89
+					v583 := float32(v495 * v579)
+					v584 := float32(v496 * v580)
+					v585 := float32(v498 * v581)
+					v586 := float32(v501 * v582)
+					v587 := v583 + v584
+					v588 := v585 + v586
+					v589 := v587 + v588
+					v590 := float32(v496 * v579)
+					v591 := float32(v497 * v580)
+					v592 := float32(v499 * v581)
+					v593 := float32(v502 * v582)
+					v594 := v590 + v591
+					v595 := v592 + v593
+					v596 := v594 + v595
+					v597 := float32(v498 * v579)
+					v598 := float32(v499 * v580)
+					v599 := float32(v500 * v581)
+					v600 := float32(v503 * v582)
+					v601 := v597 + v598
+					v602 := v599 + v600
+					v603 := v601 + v602
+					v604 := float32(v501 * v579)
+					v605 := float32(v502 * v580)
+					v606 := float32(v503 * v581)
+					v607 := float32(v504 * v582)
+					v608 := v604 + v605
+					v609 := v606 + v607
+					v610 := v608 + v609
+					v611 := v425 + v589
+					v612 := v426 + v596
+					v613 := v427 + v603
+					v614 := v428 + v610
+					var8 = v611
+					var9 = v612
+					var10 = v613
+					var11 = v614
+					v619 := float32(16)
+					var12 = v619
+					var13 = v576
+					for {
+						v623 := var13
+						v624 := var12
+						v625 := v180 < v624
+						v626 := v623 && v625
+						var13 = v626
+						if !v626 {
+							break
+						}
+						v629 := var4
+						v630 := var5
+						v631 := var6
+						v632 := var7
+						v633 := var8
+						v634 := var9
+						v635 := var10
+						v636 := var11
+						v637 := float32(v441 * v633)
+						v638 := v629
+						if v637 < v629 {
+							v638 = v637
+						}
+						v639 := v629 - v638
+						v640 := int32(math.Float32bits(v638))
+						v641 := int32(2147483647)
+						v642 := v640 & v641
+						v643 := math.Float32frombits(uint32(v642))
+						v644 := float32(v643 * v495)
+						v645 := v644
+						if v180 > v644 {
+							v645 = v180
+						}
+						v646 := float32(v495 * v638)
+						v647 := v633 - v646
+						v648 := float32(v496 * v638)
+						v649 := v634 - v648
+						v650 := float32(v498 * v638)
+						v651 := v635 - v650
+						v652 := float32(v501 * v638)
+						v653 := v636 - v652
+						v654 := float32(v442 * v649)
+						v655 := v630
+						if v654 < v630 {
+							v655 = v654
+						}
+						v656 := v630 - v655
+						v657 := int32(math.Float32bits(v655))
+						v658 := v657 & v641
+						v659 := math.Float32frombits(uint32(v658))
+						v660 := float32(v659 * v497)
+						v661 := v660
+						if v645 > v660 {
+							v661 = v645
+						}
+						v662 := float32(v496 * v655)
+						v663 := v647 - v662
+						v664 := float32(v497 * v655)
+						v665 := v649 - v664
+						v666 := float32(v499 * v655)
+						v667 := v651 - v666
+						v668 := float32(v502 * v655)
+						v669 := v653 - v668
+						v670 := float32(v443 * v667)
+						v671 := v631
+						if v670 < v631 {
+							v671 = v670
+						}
+						v672 := v631 - v671
+						v673 := int32(math.Float32bits(v671))
+						v674 := v673 & v641
+						v675 := math.Float32frombits(uint32(v674))
+						v676 := float32(v675 * v500)
+						v677 := v676
+						if v661 > v676 {
+							v677 = v661
+						}
+						v678 := float32(v498 * v671)
+						v679 := v663 - v678
+						v680 := float32(v499 * v671)
+						v681 := v665 - v680
+						v682 := float32(v500 * v671)
+						v683 := v667 - v682
+						v684 := float32(v503 * v671)
+						v685 := v669 - v684
+						v686 := float32(v444 * v685)
+						v687 := v632
+						if v686 < v632 {
+							v687 = v686
+						}
+						v688 := v632 - v687
+						v689 := int32(math.Float32bits(v687))
+						v690 := v689 & v641
+						v691 := math.Float32frombits(uint32(v690))
+						v692 := float32(v691 * v504)
+						v693 := v692
+						if v677 > v692 {
+							v693 = v677
+						}
+						v694 := float32(v501 * v687)
+						v695 := v679 - v694
+						v696 := float32(v502 * v687)
+						v697 := v681 - v696
+						v698 := float32(v503 * v687)
+						v699 := v683 - v698
+						v700 := float32(v504 * v687)
+						v701 := v685 - v700
+						var4 = v639
+						var5 = v656
+						var6 = v672
+						var7 = v688
+						var8 = v695
+						var9 = v697
+						var10 = v699
+						var11 = v701
+						v710 := var12
+						v711 := float32(-1)
+						v712 := v710 + v711
+						v713 := float32(0.125)
+						v714 := float32(v19 * v713)
+						v715 := v714 < v693
+						v716 := int32(math.Float32bits(v712))
+						v717 := int32(0)
+						if v715 {
+							v717 = -1
+						}
+						v718 := v716 & v717
+						v719 := math.Float32frombits(uint32(v718))
+						var12 = v719
+					}
+				}
+				v723 := var4
+				v724 := var5
+				v725 := var6
+				v726 := var7
+				v727 := impacts.Ratio[lane]
+				v728 := impacts.Normals[0][lane]
+				v729 := impacts.Normals[1][lane]
+				v730 := impacts.Normals[2][lane]
+				v731 := impacts.Normals[3][lane]
+				v732 := impacts.Changes[0][lane]
+				v733 := impacts.Changes[1][lane]
+				v734 := impacts.Changes[2][lane]
+				v735 := impacts.Changes[3][lane]
+				v736 := impacts.Friction.Changes[0][lane]
+				v737 := impacts.Friction.Changes[1][lane]
+				v738 := impacts.Friction.Changes[2][lane]
+				v739 := int32(math.Float32bits(v727))
+				v740 := v739 ^ v177
+				v741 := math.Float32frombits(uint32(v740))
+				v742 := float32(1)
+				v743 := v741 + v742
+				v744 := float32(1e-06)
+				v745 := v744
+				if v743 > v744 {
+					v745 = v743
+				}
+				v746 := float32(v727 / v745)
+				v747 := round.Leap
+				v748 := v747
+				if v746 < v747 {
+					v748 = v746
+				}
+				v749 := v742 < v748
+				v750 := float32(6)
+				v751 := v25 + v750
+				v752 := v751 < v18
+				v753 := v749 && v752
+				v754 := float32(v732 * v748)
+				v755 := float32(v733 * v748)
+				v756 := float32(v734 * v748)
+				v757 := float32(v735 * v748)
+				v758 := v728 + v754
+				v759 := v180
+				if v758 > v180 {
+					v759 = v758
+				}
+				v760 := v729 + v755
+				v761 := v180
+				if v760 > v180 {
+					v761 = v760
+				}
+				v762 := v730 + v756
+				v763 := v180
+				if v762 > v180 {
+					v763 = v762
+				}
+				v764 := v731 + v757
+				v765 := v180
+				if v764 > v180 {
+					v765 = v764
+				}
+				v766 := v723
+				if v753 {
+					v766 = v759
+				}
+				v767 := v724
+				if v753 {
+					v767 = v761
+				}
+				v768 := v725
+				if v753 {
+					v768 = v763
+				}
+				v769 := v726
+				if v753 {
+					v769 = v765
+				}
+				impacts.Normals[0][lane] = v766
+				impacts.Normals[1][lane] = v767
+				impacts.Normals[2][lane] = v768
+				impacts.Normals[3][lane] = v769
+				v774 := v766 - v728
+				v775 := v767 - v729
+				v776 := v768 - v730
+				v777 := v769 - v731
+				v778 := v774 + v775
+				v779 := v776 + v777
+				v780 := v778 + v779
+				v781 := contacts.Points[0].Levers[0][lane]
+				v782 := contacts.Points[1].Levers[0][lane]
+				v783 := contacts.Points[2].Levers[0][lane]
+				v784 := contacts.Points[3].Levers[0][lane]
+				v785 := float32(v774 * v781)
+				v786 := float32(v775 * v782)
+				v787 := float32(v776 * v783)
+				v788 := float32(v777 * v784)
+				v789 := v785 + v786
+				v790 := v787 + v788
+				v791 := v789 + v790
+				v792 := contacts.Points[0].Levers[1][lane]
+				v793 := contacts.Points[1].Levers[1][lane]
+				v794 := contacts.Points[2].Levers[1][lane]
+				v795 := contacts.Points[3].Levers[1][lane]
+				v796 := float32(v774 * v792)
+				v797 := float32(v775 * v793)
+				v798 := float32(v776 * v794)
+				v799 := float32(v777 * v795)
+				v800 := v796 + v797
+				v801 := v798 + v799
+				v802 := v800 + v801
+				v803 := contacts.Coupling[0][0][lane]
+				v804 := contacts.Coupling[0][1][lane]
+				v805 := contacts.Coupling[0][2][lane]
+				v806 := float32(v803 * v780)
+				v807 := float32(v804 * v791)
+				v808 := float32(v805 * v802)
+				v809 := v807 + v808
+				v810 := v806 + v809
+				v811 := v150 + v810
+				v812 := contacts.Coupling[1][0][lane]
+				v813 := contacts.Coupling[1][1][lane]
+				v814 := contacts.Coupling[1][2][lane]
+				v815 := float32(v812 * v780)
+				v816 := float32(v813 * v791)
+				v817 := float32(v814 * v802)
+				v818 := v816 + v817
+				v819 := v815 + v818
+				v820 := v151 + v819
+				v821 := contacts.Coupling[2][0][lane]
+				v822 := contacts.Coupling[2][1][lane]
+				v823 := contacts.Coupling[2][2][lane]
+				v824 := float32(v821 * v780)
+				v825 := float32(v822 * v791)
+				v826 := float32(v823 * v802)
+				v827 := v825 + v826
+				v828 := v824 + v827
+				v829 := v158 + v828
+				v830 := impacts.Friction.Impulses[0][lane]
+				v831 := impacts.Friction.Impulses[1][lane]
+				v832 := impacts.Friction.Impulses[2][lane]
+				v833 := float32(v736 * v748)
+				v834 := float32(v737 * v748)
+				v835 := float32(v738 * v748)
+				v836 := v830 + v833
+				v837 := v831 + v834
+				v838 := v832 + v835
+				v839 := contacts.StickingMass[0][lane]
+				v840 := contacts.StickingMass[1][lane]
+				v841 := contacts.StickingMass[2][lane]
+				v842 := contacts.StickingMass[3][lane]
+				v843 := contacts.StickingMass[4][lane]
+				v844 := contacts.StickingMass[5][lane]
+				v845 := float32(v839 * v811)
+				v846 := float32(v840 * v820)
+				v847 := float32(v842 * v829)
+				v848 := v846 + v847
+				v849 := v845 + v848
+				v850 := float32(v840 * v811)
+				v851 := float32(v841 * v820)
+				v852 := float32(v843 * v829)
+				v853 := v851 + v852
+				v854 := v850 + v853
+				v855 := float32(v842 * v811)
+				v856 := float32(v843 * v820)
+				v857 := float32(v844 * v829)
+				v858 := v856 + v857
+				v859 := v855 + v858
+				v860 := v830 - v849
+				v861 := v831 - v854
+				v862 := v832 - v859
+				v863 := v860
+				if v753 {
+					v863 = v836
+				}
+				v864 := v861
+				if v753 {
+					v864 = v837
+				}
+				v865 := v862
+				if v753 {
+					v865 = v838
+				}
+				v866 := contacts.Friction.SlidingMass[lane]
+				v867 := float32(v811 * v866)
+				v868 := float32(v820 * v866)
+				v869 := float32(v829 * v866)
+				v870 := v830 - v867
+				v871 := v831 - v868
+				v872 := v832 - v869
+				v873 := v870
+				if v753 {
+					v873 = v836
+				}
+				v874 := v871
+				if v753 {
+					v874 = v837
+				}
+				v875 := v872
+				if v753 {
+					v875 = v838
+				}
+				v876 := v766 + v767
+				v877 := v768 + v769
+				v878 := v876 + v877
+				v879 := contacts.Friction.Coefficient[lane]
+				v880 := float32(v878 * v879)
+				v881 := float32(v863 * v863)
+				v882 := float32(v864 * v864)
+				v883 := float32(v865 * v865)
+				v884 := v882 + v883
+				v885 := v881 + v884
+				v886 := float32(math.Sqrt(float64(v885)))
+				v887 := v886 < v880
+				v888 := float32(v873 * v873)
+				v889 := float32(v874 * v874)
+				v890 := float32(v875 * v875)
+				v891 := v889 + v890
+				v892 := v888 + v891
+				v893 := float32(math.Sqrt(float64(v892)))
+				v894 := float32(v880 / v893)
+				v895 := v742
+				if v894 < v742 {
+					v895 = v894
+				}
+				v896 := float32(v873 * v895)
+				v897 := float32(v874 * v895)
+				v898 := float32(v875 * v895)
+				v899 := v896
+				if v887 {
+					v899 = v863
+				}
+				v900 := v897
+				if v887 {
+					v900 = v864
+				}
+				v901 := v898
+				if v887 {
+					v901 = v865
+				}
+				impacts.Friction.Impulses[0][lane] = v899
+				impacts.Friction.Impulses[1][lane] = v900
+				impacts.Friction.Impulses[2][lane] = v901
+				v905 := v899 - v830
+				v906 := v900 - v831
+				v907 := v901 - v832
+				v908 := float32(v774 * v732)
+				v909 := float32(v775 * v733)
+				v910 := float32(v776 * v734)
+				v911 := float32(v777 * v735)
+				v912 := v908 + v909
+				v913 := v910 + v911
+				v914 := v912 + v913
+				v915 := float32(v905 * v736)
+				v916 := float32(v906 * v737)
+				v917 := float32(v907 * v738)
+				v918 := v916 + v917
+				v919 := v915 + v918
+				v920 := v914 + v919
+				v921 := float32(v732 * v732)
+				v922 := float32(v733 * v733)
+				v923 := float32(v734 * v734)
+				v924 := float32(v735 * v735)
+				v925 := v921 + v922
+				v926 := v923 + v924
+				v927 := v925 + v926
+				v928 := float32(v736 * v736)
+				v929 := float32(v737 * v737)
+				v930 := float32(v738 * v738)
+				v931 := v929 + v930
+				v932 := v928 + v931
+				v933 := v927 + v932
+				v934 := float32(v742 / v933)
+				v935 := float32(1e-30)
+				v936 := v935 < v933
+				v937 := int32(math.Float32bits(v934))
+				v938 := int32(0)
+				if v936 {
+					v938 = -1
+				}
+				v939 := v937 & v938
+				v940 := math.Float32frombits(uint32(v939))
+				v941 := float32(v920 * v940)
+				v942 := float32(v941 * v920)
+				v943 := float32(v774 * v774)
+				v944 := float32(v775 * v775)
+				v945 := float32(v776 * v776)
+				v946 := float32(v777 * v777)
+				v947 := v943 + v944
+				v948 := v945 + v946
+				v949 := v947 + v948
+				v950 := float32(v905 * v905)
+				v951 := float32(v906 * v906)
+				v952 := float32(v907 * v907)
+				v953 := v951 + v952
+				v954 := v950 + v953
+				v955 := v949 + v954
+				v956 := float32(v955 * v170)
+				v957 := v956 < v942
+				v958 := float32(1.05)
+				v959 := v941 < v958
+				v960 := v957 && v959
+				v961 := v180 < v878
+				v962 := v960 && v961
+				v963 := !v753 && v962
+				v964 := int32(math.Float32bits(v941))
+				v965 := int32(0)
+				if v963 {
+					v965 = -1
+				}
+				v966 := v964 & v965
+				v967 := math.Float32frombits(uint32(v966))
+				impacts.Ratio[lane] = v967
+				impacts.Changes[0][lane] = v774
+				impacts.Changes[1][lane] = v775
+				impacts.Changes[2][lane] = v776
+				impacts.Changes[3][lane] = v777
+				impacts.Friction.Changes[0][lane] = v905
+				impacts.Friction.Changes[1][lane] = v906
+				impacts.Friction.Changes[2][lane] = v907
+				v976 := contacts.Normal.X[lane]
+				v977 := contacts.Normal.Y[lane]
+				v978 := contacts.Normal.Z[lane]
+				v979 := float32(v976 * v780)
+				v980 := float32(v977 * v780)
+				v981 := float32(v978 * v780)
+				v982 := contacts.Tangents[0].X[lane]
+				v983 := contacts.Tangents[0].Y[lane]
+				v984 := contacts.Tangents[0].Z[lane]
+				v985 := float32(v982 * v905)
+				v986 := float32(v983 * v905)
+				v987 := float32(v984 * v905)
+				v988 := contacts.Tangents[1].X[lane]
+				v989 := contacts.Tangents[1].Y[lane]
+				v990 := contacts.Tangents[1].Z[lane]
+				v991 := float32(v906 * v988)
+				v992 := v985 + v991
+				v993 := float32(v906 * v989)
+				v994 := v986 + v993
+				v995 := float32(v906 * v990)
+				v996 := v987 + v995
+				v997 := v979 + v992
+				v998 := v980 + v994
+				v999 := v981 + v996
+				v1000 := contacts.ArmA.X[lane]
+				v1001 := contacts.ArmA.Y[lane]
+				v1002 := contacts.ArmA.Z[lane]
+				v1003 := float32(v1001 * v999)
+				v1004 := float32(v1002 * v998)
+				v1005 := v1003 - v1004
+				v1006 := float32(v1002 * v997)
+				v1007 := float32(v1000 * v999)
+				v1008 := v1006 - v1007
+				v1009 := float32(v1000 * v998)
+				v1010 := float32(v1001 * v997)
+				v1011 := v1009 - v1010
+				v1012 := contacts.ArmB.X[lane]
+				v1013 := contacts.ArmB.Y[lane]
+				v1014 := contacts.ArmB.Z[lane]
+				v1015 := float32(v1013 * v999)
+				v1016 := float32(v1014 * v998)
+				v1017 := v1015 - v1016
+				v1018 := float32(v1014 * v997)
+				v1019 := float32(v1012 * v999)
+				v1020 := v1018 - v1019
+				v1021 := float32(v1012 * v998)
+				v1022 := float32(v1013 * v997)
+				v1023 := v1021 - v1022
+				v1024 := float32(v982 * v791)
+				v1025 := float32(v983 * v791)
+				v1026 := float32(v984 * v791)
+				v1027 := float32(v802 * v988)
+				v1028 := v1024 + v1027
+				v1029 := float32(v802 * v989)
+				v1030 := v1025 + v1029
+				v1031 := float32(v802 * v990)
+				v1032 := v1026 + v1031
+				v1033 := contacts.TwistRadius[lane]
+				v1034 := float32(v907 * v1033)
+				v1035 := float32(v1034 * v976)
+				v1036 := v1028 + v1035
+				v1037 := float32(v1034 * v977)
+				v1038 := v1030 + v1037
+				v1039 := float32(v1034 * v978)
+				v1040 := v1032 + v1039
+				v1041 := v1005 + v1036
+				v1042 := v1008 + v1038
+				v1043 := v1011 + v1040
+				v1044 := v1017 + v1036
+				v1045 := v1020 + v1038
+				v1046 := v1023 + v1040
+				v1047 := contacts.InvMassA.X[lane]
+				v1048 := contacts.InvMassA.Y[lane]
+				v1049 := contacts.InvMassA.Z[lane]
+				v1050 := float32(v997 * v1047)
+				v1051 := float32(v998 * v1048)
+				v1052 := float32(v999 * v1049)
+				v1053 := v35 - v1050
+				v1054 := v36 - v1051
+				v1055 := v37 - v1052
+				v1056 := contacts.InvMassB.X[lane]
+				v1057 := contacts.InvMassB.Y[lane]
+				v1058 := contacts.InvMassB.Z[lane]
+				v1059 := float32(v997 * v1056)
+				v1060 := float32(v998 * v1057)
+				v1061 := float32(v999 * v1058)
+				v1062 := v43 + v1059
+				v1063 := v44 + v1060
+				v1064 := v45 + v1061
+				v1065 := contacts.InvInertiaA.XX[lane]
+				v1066 := contacts.InvInertiaA.YY[lane]
+				v1067 := contacts.InvInertiaA.ZZ[lane]
+				v1068 := contacts.InvInertiaA.XY[lane]
+				v1069 := contacts.InvInertiaA.XZ[lane]
+				v1070 := contacts.InvInertiaA.YZ[lane]
+				v1071 := float32(v1041 * v1065)
+				v1072 := float32(v1042 * v1068)
+				v1073 := v1071 + v1072
+				v1074 := float32(v1043 * v1069)
+				v1075 := v1073 + v1074
+				v1076 := float32(v1041 * v1068)
+				v1077 := float32(v1042 * v1066)
+				v1078 := v1076 + v1077
+				v1079 := float32(v1043 * v1070)
+				v1080 := v1078 + v1079
+				v1081 := float32(v1041 * v1069)
+				v1082 := float32(v1042 * v1070)
+				v1083 := v1081 + v1082
+				v1084 := float32(v1043 * v1067)
+				v1085 := v1083 + v1084
+				v1086 := v39 - v1075
+				v1087 := v40 - v1080
+				v1088 := v41 - v1085
+				v1089 := contacts.InvInertiaB.XX[lane]
+				v1090 := contacts.InvInertiaB.YY[lane]
+				v1091 := contacts.InvInertiaB.ZZ[lane]
+				v1092 := contacts.InvInertiaB.XY[lane]
+				v1093 := contacts.InvInertiaB.XZ[lane]
+				v1094 := contacts.InvInertiaB.YZ[lane]
+				v1095 := float32(v1044 * v1089)
+				v1096 := float32(v1045 * v1092)
+				v1097 := v1095 + v1096
+				v1098 := float32(v1046 * v1093)
+				v1099 := v1097 + v1098
+				v1100 := float32(v1044 * v1092)
+				v1101 := float32(v1045 * v1090)
+				v1102 := v1100 + v1101
+				v1103 := float32(v1046 * v1094)
+				v1104 := v1102 + v1103
+				v1105 := float32(v1044 * v1093)
+				v1106 := float32(v1045 * v1094)
+				v1107 := v1105 + v1106
+				v1108 := float32(v1046 * v1091)
+				v1109 := v1107 + v1108
+				v1110 := v47 + v1099
+				v1111 := v48 + v1104
+				v1112 := v49 + v1109
+				v1113 := v1053 + v180
+				v1114 := v1054 + v180
+				v1115 := v1055 + v180
+				v1116 := v1086 + v180
+				v1117 := v1087 + v180
+				v1118 := v1088 + v180
+				v1119 := v1062 + v180
+				v1120 := v1063 + v180
+				v1121 := v1064 + v180
+				v1122 := v1110 + v180
+				v1123 := v1111 + v180
+				v1124 := v1112 + v180
+				if v32 >= 0 {
+					record := &velocities[v32]
+					record.Linear.X = v1113
+					record.Linear.Y = v1114
+					record.Linear.Z = v1115
+				}
+				if v32 >= 0 {
+					record := &velocities[v32]
+					record.Angular.X = v1116
+					record.Angular.Y = v1117
+					record.Angular.Z = v1118
+				}
+				if v33 >= 0 {
+					record := &velocities[v33]
+					record.Linear.X = v1119
+					record.Linear.Y = v1120
+					record.Linear.Z = v1121
+				}
+				if v33 >= 0 {
+					record := &velocities[v33]
+					record.Angular.X = v1122
+					record.Angular.Y = v1123
+					record.Angular.Z = v1124
+				}
+				v1129 := v1113 - v35
+				v1130 := v1114 - v36
+				v1131 := v1115 - v37
+				v1132 := v1116 - v39
+				v1133 := v1117 - v40
+				v1134 := v1118 - v41
+				v1135 := v1048
+				if v1047 > v1048 {
+					v1135 = v1047
+				}
+				v1136 := v1049
+				if v1135 > v1049 {
+					v1136 = v1135
+				}
+				v1137 := v1066
+				if v1065 > v1066 {
+					v1137 = v1065
+				}
+				v1138 := v1067
+				if v1137 > v1067 {
+					v1138 = v1137
+				}
+				v1139 := float32(v742 / v1138)
+				v1140 := v935 < v1138
+				v1141 := int32(math.Float32bits(v1139))
+				v1142 := int32(0)
+				if v1140 {
+					v1142 = -1
+				}
+				v1143 := v1141 & v1142
+				v1144 := math.Float32frombits(uint32(v1143))
+				v1145 := float32(v1136 * v1144)
+				v1146 := float32(v1129 * v1129)
+				v1147 := float32(v1130 * v1130)
+				v1148 := v1146 + v1147
+				v1149 := float32(v1131 * v1131)
+				v1150 := v1148 + v1149
+				v1151 := float32(v1132 * v1132)
+				v1152 := float32(v1133 * v1133)
+				v1153 := v1151 + v1152
+				v1154 := float32(v1134 * v1134)
+				v1155 := v1153 + v1154
+				v1156 := float32(v1155 * v1145)
+				v1157 := v1150 + v1156
+				v1158 := v1119 - v43
+				v1159 := v1120 - v44
+				v1160 := v1121 - v45
+				v1161 := v1122 - v47
+				v1162 := v1123 - v48
+				v1163 := v1124 - v49
+				v1164 := v1057
+				if v1056 > v1057 {
+					v1164 = v1056
+				}
+				v1165 := v1058
+				if v1164 > v1058 {
+					v1165 = v1164
+				}
+				v1166 := v1090
+				if v1089 > v1090 {
+					v1166 = v1089
+				}
+				v1167 := v1091
+				if v1166 > v1091 {
+					v1167 = v1166
+				}
+				v1168 := float32(v742 / v1167)
+				v1169 := v935 < v1167
+				v1170 := int32(math.Float32bits(v1168))
+				v1171 := int32(0)
+				if v1169 {
+					v1171 = -1
+				}
+				v1172 := v1170 & v1171
+				v1173 := math.Float32frombits(uint32(v1172))
+				v1174 := float32(v1165 * v1173)
+				v1175 := float32(v1158 * v1158)
+				v1176 := float32(v1159 * v1159)
+				v1177 := v1175 + v1176
+				v1178 := float32(v1160 * v1160)
+				v1179 := v1177 + v1178
+				v1180 := float32(v1161 * v1161)
+				v1181 := float32(v1162 * v1162)
+				v1182 := v1180 + v1181
+				v1183 := float32(v1163 * v1163)
+				v1184 := v1182 + v1183
+				v1185 := float32(v1184 * v1174)
+				v1186 := v1179 + v1185
+				v1187 := float32(v19 * v19)
+				v1188 := v1186
+				if v1157 > v1186 {
+					v1188 = v1157
+				}
+				v1189 := v1187 < v1188
+				var14 = v1189
+				var15 = v1189
+				v1192 := float32(256)
+				v1193 := float32(v1157 * v1192)
+				v1194 := v1193 < v1186
+				v1195 := float32(v1186 * v1192)
+				v1196 := v1195 < v1157
+				v1197 := v1065 + v1066
+				v1198 := v1197 + v1067
+				v1199 := v1136 + v1198
+				v1200 := v180 < v1199
+				v1201 := v1194 && v1200
+				v1202 := v1201 || v1196
+				v1203 := v1202 && v1189
+				v1204 := !v203 && v1203
+				v1205 := v438 && v1204
+				switch {
+				default:
+					if !v1205 {
+						break
+					}
+					v1208 := contacts.A[lane]
+					v1209 := contacts.B[lane]
+					v1210 := &starts[max(v1208, 0)]
+					v1211 := v1210.Linear.X
+					v1212 := v1210.Linear.Y
+					v1213 := v1210.Linear.Z
+					v1214 := &starts[max(v1208, 0)]
+					v1215 := v1214.Angular.X
+					v1216 := v1214.Angular.Y
+					v1217 := v1214.Angular.Z
+					v1218 := &starts[max(v1209, 0)]
+					v1219 := v1218.Linear.X
+					v1220 := v1218.Linear.Y
+					v1221 := v1218.Linear.Z
+					v1222 := &starts[max(v1209, 0)]
+					v1223 := v1222.Angular.X
+					v1224 := v1222.Angular.Y
+					v1225 := v1222.Angular.Z
+					v1226 := v1113 - v1211
+					v1227 := v1114 - v1212
+					v1228 := v1115 - v1213
+					v1229 := v1116 - v1215
+					v1230 := v1117 - v1216
+					v1231 := v1118 - v1217
+					v1232 := contacts.InvInertiaA.XX[lane]
+					v1233 := contacts.InvInertiaA.YY[lane]
+					v1234 := contacts.InvInertiaA.ZZ[lane]
+					v1235 := contacts.InvMassA.X[lane]
+					v1236 := contacts.InvMassA.Y[lane]
+					v1237 := contacts.InvMassA.Z[lane]
+					v1238 := v1236
+					if v1235 > v1236 {
+						v1238 = v1235
+					}
+					v1239 := v1237
+					if v1238 > v1237 {
+						v1239 = v1238
+					}
+					v1240 := v1233
+					if v1232 > v1233 {
+						v1240 = v1232
+					}
+					v1241 := v1234
+					if v1240 > v1234 {
+						v1241 = v1240
+					}
+					v1242 := float32(v742 / v1241)
+					v1243 := v935 < v1241
+					v1244 := int32(math.Float32bits(v1242))
+					v1245 := int32(0)
+					if v1243 {
+						v1245 = -1
+					}
+					v1246 := v1244 & v1245
+					v1247 := math.Float32frombits(uint32(v1246))
+					v1248 := float32(v1239 * v1247)
+					v1249 := float32(v1226 * v1226)
+					v1250 := float32(v1227 * v1227)
+					v1251 := v1249 + v1250
+					v1252 := float32(v1228 * v1228)
+					v1253 := v1251 + v1252
+					v1254 := float32(v1229 * v1229)
+					v1255 := float32(v1230 * v1230)
+					v1256 := v1254 + v1255
+					v1257 := float32(v1231 * v1231)
+					v1258 := v1256 + v1257
+					v1259 := float32(v1258 * v1248)
+					v1260 := v1253 + v1259
+					v1261 := v1119 - v1219
+					v1262 := v1120 - v1220
+					v1263 := v1121 - v1221
+					v1264 := v1122 - v1223
+					v1265 := v1123 - v1224
+					v1266 := v1124 - v1225
+					v1267 := contacts.InvInertiaB.XX[lane]
+					v1268 := contacts.InvInertiaB.YY[lane]
+					v1269 := contacts.InvInertiaB.ZZ[lane]
+					v1270 := contacts.InvMassB.X[lane]
+					v1271 := contacts.InvMassB.Y[lane]
+					v1272 := contacts.InvMassB.Z[lane]
+					v1273 := v1271
+					if v1270 > v1271 {
+						v1273 = v1270
+					}
+					v1274 := v1272
+					if v1273 > v1272 {
+						v1274 = v1273
+					}
+					v1275 := v1268
+					if v1267 > v1268 {
+						v1275 = v1267
+					}
+					v1276 := v1269
+					if v1275 > v1269 {
+						v1276 = v1275
+					}
+					v1277 := float32(v742 / v1276)
+					v1278 := v935 < v1276
+					v1279 := int32(math.Float32bits(v1277))
+					v1280 := int32(0)
+					if v1278 {
+						v1280 = -1
+					}
+					v1281 := v1279 & v1280
+					v1282 := math.Float32frombits(uint32(v1281))
+					v1283 := float32(v1274 * v1282)
+					v1284 := float32(v1261 * v1261)
+					v1285 := float32(v1262 * v1262)
+					v1286 := v1284 + v1285
+					v1287 := float32(v1263 * v1263)
+					v1288 := v1286 + v1287
+					v1289 := float32(v1264 * v1264)
+					v1290 := float32(v1265 * v1265)
+					v1291 := v1289 + v1290
+					v1292 := float32(v1266 * v1266)
+					v1293 := v1291 + v1292
+					v1294 := float32(v1293 * v1283)
+					v1295 := v1288 + v1294
+					v1296 := float32(v1187 * v1192)
+					v1297 := v1260 < v1296
+					v1298 := v1194 && v1297
+					v1299 := v1298 != v198
+					v1300 := v1295 < v1296
+					v1301 := v1196 && v1300
+					v1302 := v1301 != v198
+					var14 = v1299
+					var15 = v1302
+				}
+				v1306 := v438 && v1189
+				switch {
+				default:
+					if !v1306 {
+						break
+					}
+					v1309 := var14
+					v1310 := contacts.A[lane]
+					v1311 := int32(-1)
+					v1312 := v1311
+					if v1309 {
+						v1312 = v1310
+					}
+					if v1312 >= 0 {
+						record := &activities[v1312]
+						record.Round = v21
+						record.Rounds = v18
+						record.Tolerance = v19
+						record.Restitution = v20
+					}
+					v1314 := var15
+					v1315 := contacts.B[lane]
+					v1316 := v1311
+					if v1314 {
+						v1316 = v1315
+					}
+					if v1316 >= 0 {
+						record := &activities[v1316]
+						record.Round = v21
+						record.Rounds = v18
+						record.Tolerance = v19
+						record.Restitution = v20
+					}
+				}
 			}
 		}
 	}
@@ -19633,11 +20374,14 @@ func endImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Impac
 			tallies.Friction[1][lane] = v223
 			v226 := int32(0)
 			impacts.Hits[lane] = v226
-			impacts.Rounds[lane] = v11
-			impacts.Releases[0][lane] = v11
-			impacts.Releases[1][lane] = v11
-			impacts.Releases[2][lane] = v11
-			impacts.Releases[3][lane] = v11
+			impacts.Ratio[lane] = v11
+			impacts.Changes[0][lane] = v11
+			impacts.Changes[1][lane] = v11
+			impacts.Changes[2][lane] = v11
+			impacts.Changes[3][lane] = v11
+			impacts.Friction.Changes[0][lane] = v11
+			impacts.Friction.Changes[1][lane] = v11
+			impacts.Friction.Changes[2][lane] = v11
 			impacts.Normals[0][lane] = v11
 			impacts.Normals[1][lane] = v11
 			impacts.Normals[2][lane] = v11

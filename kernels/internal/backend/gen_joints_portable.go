@@ -1675,6 +1675,8 @@ func strikePointJointsPortable(count int, joints []soa.PointJoint, velocities []
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		var var0 bool
+		var var1 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -1707,12 +1709,12 @@ func strikePointJointsPortable(count int, joints []soa.PointJoint, velocities []
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -1923,156 +1925,136 @@ func strikePointJointsPortable(count int, joints []soa.PointJoint, velocities []
 				record.Angular.Y = v207
 				record.Angular.Z = v208
 			}
-			v213 := float32(v17 * v17)
-			v214 := v131 - v33
-			v215 := v132 - v34
-			v216 := v133 - v35
-			v217 := v182 - v37
-			v218 := v183 - v38
-			v219 := v184 - v39
-			v220 := v126
+			v213 := v131 - v33
+			v214 := v132 - v34
+			v215 := v133 - v35
+			v216 := v182 - v37
+			v217 := v183 - v38
+			v218 := v184 - v39
+			v219 := v126
 			if v125 > v126 {
-				v220 = v125
+				v219 = v125
 			}
-			v221 := v127
-			if v220 > v127 {
-				v221 = v220
+			v220 := v127
+			if v219 > v127 {
+				v220 = v219
 			}
-			v222 := v162
+			v221 := v162
 			if v161 > v162 {
-				v222 = v161
+				v221 = v161
 			}
-			v223 := v163
-			if v222 > v163 {
-				v223 = v222
+			v222 := v163
+			if v221 > v163 {
+				v222 = v221
 			}
-			v224 := float32(v49 / v223)
-			v225 := float32(1e-30)
-			v226 := v225 < v223
-			v227 := int32(math.Float32bits(v224))
-			v228 := int32(0)
-			if v226 {
-				v228 = -1
+			v223 := float32(v49 / v222)
+			v224 := float32(1e-30)
+			v225 := v224 < v222
+			v226 := int32(math.Float32bits(v223))
+			v227 := int32(0)
+			if v225 {
+				v227 = -1
 			}
-			v229 := v227 & v228
-			v230 := math.Float32frombits(uint32(v229))
-			v231 := float32(v221 * v230)
+			v228 := v226 & v227
+			v229 := math.Float32frombits(uint32(v228))
+			v230 := float32(v220 * v229)
+			v231 := float32(v213 * v213)
 			v232 := float32(v214 * v214)
-			v233 := float32(v215 * v215)
-			v234 := v232 + v233
-			v235 := float32(v216 * v216)
-			v236 := v234 + v235
+			v233 := v231 + v232
+			v234 := float32(v215 * v215)
+			v235 := v233 + v234
+			v236 := float32(v216 * v216)
 			v237 := float32(v217 * v217)
-			v238 := float32(v218 * v218)
-			v239 := v237 + v238
-			v240 := float32(v219 * v219)
-			v241 := v239 + v240
-			v242 := float32(v241 * v231)
-			v243 := v236 + v242
-			v244 := v140 - v41
-			v245 := v141 - v42
-			v246 := v142 - v43
-			v247 := v206 - v45
-			v248 := v207 - v46
-			v249 := v208 - v47
-			v250 := v135
+			v238 := v236 + v237
+			v239 := float32(v218 * v218)
+			v240 := v238 + v239
+			v241 := float32(v240 * v230)
+			v242 := v235 + v241
+			v243 := v140 - v41
+			v244 := v141 - v42
+			v245 := v142 - v43
+			v246 := v206 - v45
+			v247 := v207 - v46
+			v248 := v208 - v47
+			v249 := v135
 			if v134 > v135 {
-				v250 = v134
+				v249 = v134
 			}
-			v251 := v136
-			if v250 > v136 {
-				v251 = v250
+			v250 := v136
+			if v249 > v136 {
+				v250 = v249
 			}
-			v252 := v186
+			v251 := v186
 			if v185 > v186 {
-				v252 = v185
+				v251 = v185
 			}
-			v253 := v187
-			if v252 > v187 {
-				v253 = v252
+			v252 := v187
+			if v251 > v187 {
+				v252 = v251
 			}
-			v254 := float32(v49 / v253)
-			v255 := v225 < v253
-			v256 := int32(math.Float32bits(v254))
-			v257 := int32(0)
-			if v255 {
-				v257 = -1
+			v253 := float32(v49 / v252)
+			v254 := v224 < v252
+			v255 := int32(math.Float32bits(v253))
+			v256 := int32(0)
+			if v254 {
+				v256 = -1
 			}
-			v258 := v256 & v257
-			v259 := math.Float32frombits(uint32(v258))
-			v260 := float32(v251 * v259)
+			v257 := v255 & v256
+			v258 := math.Float32frombits(uint32(v257))
+			v259 := float32(v250 * v258)
+			v260 := float32(v243 * v243)
 			v261 := float32(v244 * v244)
-			v262 := float32(v245 * v245)
-			v263 := v261 + v262
-			v264 := float32(v246 * v246)
-			v265 := v263 + v264
+			v262 := v260 + v261
+			v263 := float32(v245 * v245)
+			v264 := v262 + v263
+			v265 := float32(v246 * v246)
 			v266 := float32(v247 * v247)
-			v267 := float32(v248 * v248)
-			v268 := v266 + v267
-			v269 := float32(v249 * v249)
-			v270 := v268 + v269
-			v271 := float32(v270 * v260)
-			v272 := v265 + v271
-			v273 := &activities[max(v2, 0)]
-			v274 := v273.Round
-			v275 := v273.Rounds
-			v276 := v273.Tolerance
-			v277 := v273.Restitution
-			v278 := &activities[max(v3, 0)]
-			v279 := v278.Round
-			v280 := v278.Rounds
-			v281 := v278.Tolerance
-			v282 := v278.Restitution
-			v283 := v272
-			if v243 > v272 {
-				v283 = v243
+			v267 := v265 + v266
+			v268 := float32(v248 * v248)
+			v269 := v267 + v268
+			v270 := float32(v269 * v259)
+			v271 := v264 + v270
+			v272 := float32(v17 * v17)
+			v273 := v271
+			if v242 > v271 {
+				v273 = v242
 			}
-			v284 := v213 < v283
-			v285 := v274
-			if v284 {
-				v285 = v19
-			}
-			v286 := v275
-			if v284 {
-				v286 = v16
-			}
-			v287 := v276
-			if v284 {
-				v287 = v17
-			}
-			v288 := v277
-			if v284 {
-				v288 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v285
-				record.Rounds = v286
-				record.Tolerance = v287
-				record.Restitution = v288
-			}
-			v290 := v279
-			if v284 {
-				v290 = v19
-			}
-			v291 := v280
-			if v284 {
-				v291 = v16
-			}
-			v292 := v281
-			if v284 {
-				v292 = v17
-			}
-			v293 := v282
-			if v284 {
-				v293 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v290
-				record.Rounds = v291
-				record.Tolerance = v292
-				record.Restitution = v293
+			v274 := v272 < v273
+			var0 = v274
+			var1 = v274
+			v277 := v27 && v274
+			switch {
+			default:
+				if !v277 {
+					break
+				}
+				v280 := var0
+				v281 := joints.A[lane]
+				v282 := int32(-1)
+				v283 := v282
+				if v280 {
+					v283 = v281
+				}
+				if v283 >= 0 {
+					record := &activities[v283]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v285 := var1
+				v286 := joints.B[lane]
+				v287 := v282
+				if v285 {
+					v287 = v286
+				}
+				if v287 >= 0 {
+					record := &activities[v287]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -5481,6 +5463,8 @@ func strikeHingeJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		var var0 bool
+		var var1 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -5513,12 +5497,12 @@ func strikeHingeJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -5911,156 +5895,136 @@ func strikeHingeJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 				record.Angular.Y = v377
 				record.Angular.Z = v378
 			}
-			v383 := float32(v17 * v17)
-			v384 := v313 - v33
-			v385 := v314 - v34
-			v386 := v315 - v35
-			v387 := v358 - v37
-			v388 := v359 - v38
-			v389 := v360 - v39
-			v390 := v308
+			v383 := v313 - v33
+			v384 := v314 - v34
+			v385 := v315 - v35
+			v386 := v358 - v37
+			v387 := v359 - v38
+			v388 := v360 - v39
+			v389 := v308
 			if v307 > v308 {
-				v390 = v307
+				v389 = v307
 			}
-			v391 := v309
-			if v390 > v309 {
-				v391 = v390
+			v390 := v309
+			if v389 > v309 {
+				v390 = v389
 			}
-			v392 := v107
+			v391 := v107
 			if v106 > v107 {
-				v392 = v106
+				v391 = v106
 			}
-			v393 := v108
-			if v392 > v108 {
-				v393 = v392
+			v392 := v108
+			if v391 > v108 {
+				v392 = v391
 			}
-			v394 := float32(v49 / v393)
-			v395 := float32(1e-30)
-			v396 := v395 < v393
-			v397 := int32(math.Float32bits(v394))
-			v398 := int32(0)
-			if v396 {
-				v398 = -1
+			v393 := float32(v49 / v392)
+			v394 := float32(1e-30)
+			v395 := v394 < v392
+			v396 := int32(math.Float32bits(v393))
+			v397 := int32(0)
+			if v395 {
+				v397 = -1
 			}
-			v399 := v397 & v398
-			v400 := math.Float32frombits(uint32(v399))
-			v401 := float32(v391 * v400)
+			v398 := v396 & v397
+			v399 := math.Float32frombits(uint32(v398))
+			v400 := float32(v390 * v399)
+			v401 := float32(v383 * v383)
 			v402 := float32(v384 * v384)
-			v403 := float32(v385 * v385)
-			v404 := v402 + v403
-			v405 := float32(v386 * v386)
-			v406 := v404 + v405
+			v403 := v401 + v402
+			v404 := float32(v385 * v385)
+			v405 := v403 + v404
+			v406 := float32(v386 * v386)
 			v407 := float32(v387 * v387)
-			v408 := float32(v388 * v388)
-			v409 := v407 + v408
-			v410 := float32(v389 * v389)
-			v411 := v409 + v410
-			v412 := float32(v411 * v401)
-			v413 := v406 + v412
-			v414 := v322 - v41
-			v415 := v323 - v42
-			v416 := v324 - v43
-			v417 := v376 - v45
-			v418 := v377 - v46
-			v419 := v378 - v47
-			v420 := v317
+			v408 := v406 + v407
+			v409 := float32(v388 * v388)
+			v410 := v408 + v409
+			v411 := float32(v410 * v400)
+			v412 := v405 + v411
+			v413 := v322 - v41
+			v414 := v323 - v42
+			v415 := v324 - v43
+			v416 := v376 - v45
+			v417 := v377 - v46
+			v418 := v378 - v47
+			v419 := v317
 			if v316 > v317 {
-				v420 = v316
+				v419 = v316
 			}
-			v421 := v318
-			if v420 > v318 {
-				v421 = v420
+			v420 := v318
+			if v419 > v318 {
+				v420 = v419
 			}
-			v422 := v131
+			v421 := v131
 			if v130 > v131 {
-				v422 = v130
+				v421 = v130
 			}
-			v423 := v132
-			if v422 > v132 {
-				v423 = v422
+			v422 := v132
+			if v421 > v132 {
+				v422 = v421
 			}
-			v424 := float32(v49 / v423)
-			v425 := v395 < v423
-			v426 := int32(math.Float32bits(v424))
-			v427 := int32(0)
-			if v425 {
-				v427 = -1
+			v423 := float32(v49 / v422)
+			v424 := v394 < v422
+			v425 := int32(math.Float32bits(v423))
+			v426 := int32(0)
+			if v424 {
+				v426 = -1
 			}
-			v428 := v426 & v427
-			v429 := math.Float32frombits(uint32(v428))
-			v430 := float32(v421 * v429)
+			v427 := v425 & v426
+			v428 := math.Float32frombits(uint32(v427))
+			v429 := float32(v420 * v428)
+			v430 := float32(v413 * v413)
 			v431 := float32(v414 * v414)
-			v432 := float32(v415 * v415)
-			v433 := v431 + v432
-			v434 := float32(v416 * v416)
-			v435 := v433 + v434
+			v432 := v430 + v431
+			v433 := float32(v415 * v415)
+			v434 := v432 + v433
+			v435 := float32(v416 * v416)
 			v436 := float32(v417 * v417)
-			v437 := float32(v418 * v418)
-			v438 := v436 + v437
-			v439 := float32(v419 * v419)
-			v440 := v438 + v439
-			v441 := float32(v440 * v430)
-			v442 := v435 + v441
-			v443 := &activities[max(v2, 0)]
-			v444 := v443.Round
-			v445 := v443.Rounds
-			v446 := v443.Tolerance
-			v447 := v443.Restitution
-			v448 := &activities[max(v3, 0)]
-			v449 := v448.Round
-			v450 := v448.Rounds
-			v451 := v448.Tolerance
-			v452 := v448.Restitution
-			v453 := v442
-			if v413 > v442 {
-				v453 = v413
+			v437 := v435 + v436
+			v438 := float32(v418 * v418)
+			v439 := v437 + v438
+			v440 := float32(v439 * v429)
+			v441 := v434 + v440
+			v442 := float32(v17 * v17)
+			v443 := v441
+			if v412 > v441 {
+				v443 = v412
 			}
-			v454 := v383 < v453
-			v455 := v444
-			if v454 {
-				v455 = v19
-			}
-			v456 := v445
-			if v454 {
-				v456 = v16
-			}
-			v457 := v446
-			if v454 {
-				v457 = v17
-			}
-			v458 := v447
-			if v454 {
-				v458 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v455
-				record.Rounds = v456
-				record.Tolerance = v457
-				record.Restitution = v458
-			}
-			v460 := v449
-			if v454 {
-				v460 = v19
-			}
-			v461 := v450
-			if v454 {
-				v461 = v16
-			}
-			v462 := v451
-			if v454 {
-				v462 = v17
-			}
-			v463 := v452
-			if v454 {
-				v463 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v460
-				record.Rounds = v461
-				record.Tolerance = v462
-				record.Restitution = v463
+			v444 := v442 < v443
+			var0 = v444
+			var1 = v444
+			v447 := v27 && v444
+			switch {
+			default:
+				if !v447 {
+					break
+				}
+				v450 := var0
+				v451 := joints.A[lane]
+				v452 := int32(-1)
+				v453 := v452
+				if v450 {
+					v453 = v451
+				}
+				if v453 >= 0 {
+					record := &activities[v453]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v455 := var1
+				v456 := joints.B[lane]
+				v457 := v452
+				if v455 {
+					v457 = v456
+				}
+				if v457 >= 0 {
+					record := &activities[v457]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -8800,6 +8764,8 @@ func strikeFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		var var0 bool
+		var var1 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -8832,12 +8798,12 @@ func strikeFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -9129,156 +9095,136 @@ func strikeFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 				record.Angular.Y = v288
 				record.Angular.Z = v289
 			}
-			v294 := float32(v17 * v17)
-			v295 := v224 - v33
-			v296 := v225 - v34
-			v297 := v226 - v35
-			v298 := v269 - v37
-			v299 := v270 - v38
-			v300 := v271 - v39
-			v301 := v219
+			v294 := v224 - v33
+			v295 := v225 - v34
+			v296 := v226 - v35
+			v297 := v269 - v37
+			v298 := v270 - v38
+			v299 := v271 - v39
+			v300 := v219
 			if v218 > v219 {
-				v301 = v218
+				v300 = v218
 			}
-			v302 := v220
-			if v301 > v220 {
-				v302 = v301
+			v301 := v220
+			if v300 > v220 {
+				v301 = v300
 			}
-			v303 := v96
+			v302 := v96
 			if v95 > v96 {
-				v303 = v95
+				v302 = v95
 			}
-			v304 := v97
-			if v303 > v97 {
-				v304 = v303
+			v303 := v97
+			if v302 > v97 {
+				v303 = v302
 			}
-			v305 := float32(v49 / v304)
-			v306 := float32(1e-30)
-			v307 := v306 < v304
-			v308 := int32(math.Float32bits(v305))
-			v309 := int32(0)
-			if v307 {
-				v309 = -1
+			v304 := float32(v49 / v303)
+			v305 := float32(1e-30)
+			v306 := v305 < v303
+			v307 := int32(math.Float32bits(v304))
+			v308 := int32(0)
+			if v306 {
+				v308 = -1
 			}
-			v310 := v308 & v309
-			v311 := math.Float32frombits(uint32(v310))
-			v312 := float32(v302 * v311)
+			v309 := v307 & v308
+			v310 := math.Float32frombits(uint32(v309))
+			v311 := float32(v301 * v310)
+			v312 := float32(v294 * v294)
 			v313 := float32(v295 * v295)
-			v314 := float32(v296 * v296)
-			v315 := v313 + v314
-			v316 := float32(v297 * v297)
-			v317 := v315 + v316
+			v314 := v312 + v313
+			v315 := float32(v296 * v296)
+			v316 := v314 + v315
+			v317 := float32(v297 * v297)
 			v318 := float32(v298 * v298)
-			v319 := float32(v299 * v299)
-			v320 := v318 + v319
-			v321 := float32(v300 * v300)
-			v322 := v320 + v321
-			v323 := float32(v322 * v312)
-			v324 := v317 + v323
-			v325 := v233 - v41
-			v326 := v234 - v42
-			v327 := v235 - v43
-			v328 := v287 - v45
-			v329 := v288 - v46
-			v330 := v289 - v47
-			v331 := v228
+			v319 := v317 + v318
+			v320 := float32(v299 * v299)
+			v321 := v319 + v320
+			v322 := float32(v321 * v311)
+			v323 := v316 + v322
+			v324 := v233 - v41
+			v325 := v234 - v42
+			v326 := v235 - v43
+			v327 := v287 - v45
+			v328 := v288 - v46
+			v329 := v289 - v47
+			v330 := v228
 			if v227 > v228 {
-				v331 = v227
+				v330 = v227
 			}
-			v332 := v229
-			if v331 > v229 {
-				v332 = v331
+			v331 := v229
+			if v330 > v229 {
+				v331 = v330
 			}
-			v333 := v120
+			v332 := v120
 			if v119 > v120 {
-				v333 = v119
+				v332 = v119
 			}
-			v334 := v121
-			if v333 > v121 {
-				v334 = v333
+			v333 := v121
+			if v332 > v121 {
+				v333 = v332
 			}
-			v335 := float32(v49 / v334)
-			v336 := v306 < v334
-			v337 := int32(math.Float32bits(v335))
-			v338 := int32(0)
-			if v336 {
-				v338 = -1
+			v334 := float32(v49 / v333)
+			v335 := v305 < v333
+			v336 := int32(math.Float32bits(v334))
+			v337 := int32(0)
+			if v335 {
+				v337 = -1
 			}
-			v339 := v337 & v338
-			v340 := math.Float32frombits(uint32(v339))
-			v341 := float32(v332 * v340)
+			v338 := v336 & v337
+			v339 := math.Float32frombits(uint32(v338))
+			v340 := float32(v331 * v339)
+			v341 := float32(v324 * v324)
 			v342 := float32(v325 * v325)
-			v343 := float32(v326 * v326)
-			v344 := v342 + v343
-			v345 := float32(v327 * v327)
-			v346 := v344 + v345
+			v343 := v341 + v342
+			v344 := float32(v326 * v326)
+			v345 := v343 + v344
+			v346 := float32(v327 * v327)
 			v347 := float32(v328 * v328)
-			v348 := float32(v329 * v329)
-			v349 := v347 + v348
-			v350 := float32(v330 * v330)
-			v351 := v349 + v350
-			v352 := float32(v351 * v341)
-			v353 := v346 + v352
-			v354 := &activities[max(v2, 0)]
-			v355 := v354.Round
-			v356 := v354.Rounds
-			v357 := v354.Tolerance
-			v358 := v354.Restitution
-			v359 := &activities[max(v3, 0)]
-			v360 := v359.Round
-			v361 := v359.Rounds
-			v362 := v359.Tolerance
-			v363 := v359.Restitution
-			v364 := v353
-			if v324 > v353 {
-				v364 = v324
+			v348 := v346 + v347
+			v349 := float32(v329 * v329)
+			v350 := v348 + v349
+			v351 := float32(v350 * v340)
+			v352 := v345 + v351
+			v353 := float32(v17 * v17)
+			v354 := v352
+			if v323 > v352 {
+				v354 = v323
 			}
-			v365 := v294 < v364
-			v366 := v355
-			if v365 {
-				v366 = v19
-			}
-			v367 := v356
-			if v365 {
-				v367 = v16
-			}
-			v368 := v357
-			if v365 {
-				v368 = v17
-			}
-			v369 := v358
-			if v365 {
-				v369 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v366
-				record.Rounds = v367
-				record.Tolerance = v368
-				record.Restitution = v369
-			}
-			v371 := v360
-			if v365 {
-				v371 = v19
-			}
-			v372 := v361
-			if v365 {
-				v372 = v16
-			}
-			v373 := v362
-			if v365 {
-				v373 = v17
-			}
-			v374 := v363
-			if v365 {
-				v374 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v371
-				record.Rounds = v372
-				record.Tolerance = v373
-				record.Restitution = v374
+			v355 := v353 < v354
+			var0 = v355
+			var1 = v355
+			v358 := v27 && v355
+			switch {
+			default:
+				if !v358 {
+					break
+				}
+				v361 := var0
+				v362 := joints.A[lane]
+				v363 := int32(-1)
+				v364 := v363
+				if v361 {
+					v364 = v362
+				}
+				if v364 >= 0 {
+					record := &activities[v364]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v366 := var1
+				v367 := joints.B[lane]
+				v368 := v363
+				if v366 {
+					v368 = v367
+				}
+				if v368 >= 0 {
+					record := &activities[v368]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -15213,6 +15159,8 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocitie
 		lane := item % 16
 		joints := &joints[item/16]
 		var var0 float32
+		var var1 bool
+		var var2 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -15245,12 +15193,12 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocitie
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -15384,7 +15332,7 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocitie
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -16043,156 +15991,136 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocitie
 				record.Angular.Y = v681
 				record.Angular.Z = v682
 			}
-			v687 := float32(v17 * v17)
-			v688 := v620 - v33
-			v689 := v621 - v34
-			v690 := v622 - v35
-			v691 := v662 - v37
-			v692 := v663 - v38
-			v693 := v664 - v39
-			v694 := v336
+			v687 := v620 - v33
+			v688 := v621 - v34
+			v689 := v622 - v35
+			v690 := v662 - v37
+			v691 := v663 - v38
+			v692 := v664 - v39
+			v693 := v336
 			if v335 > v336 {
-				v694 = v335
+				v693 = v335
 			}
-			v695 := v337
-			if v694 > v337 {
-				v695 = v694
+			v694 := v337
+			if v693 > v337 {
+				v694 = v693
 			}
-			v696 := v483
+			v695 := v483
 			if v482 > v483 {
-				v696 = v482
+				v695 = v482
 			}
-			v697 := v484
-			if v696 > v484 {
-				v697 = v696
+			v696 := v484
+			if v695 > v484 {
+				v696 = v695
 			}
-			v698 := float32(v49 / v697)
-			v699 := float32(1e-30)
-			v700 := v699 < v697
-			v701 := int32(math.Float32bits(v698))
-			v702 := int32(0)
-			if v700 {
-				v702 = -1
+			v697 := float32(v49 / v696)
+			v698 := float32(1e-30)
+			v699 := v698 < v696
+			v700 := int32(math.Float32bits(v697))
+			v701 := int32(0)
+			if v699 {
+				v701 = -1
 			}
-			v703 := v701 & v702
-			v704 := math.Float32frombits(uint32(v703))
-			v705 := float32(v695 * v704)
+			v702 := v700 & v701
+			v703 := math.Float32frombits(uint32(v702))
+			v704 := float32(v694 * v703)
+			v705 := float32(v687 * v687)
 			v706 := float32(v688 * v688)
-			v707 := float32(v689 * v689)
-			v708 := v706 + v707
-			v709 := float32(v690 * v690)
-			v710 := v708 + v709
+			v707 := v705 + v706
+			v708 := float32(v689 * v689)
+			v709 := v707 + v708
+			v710 := float32(v690 * v690)
 			v711 := float32(v691 * v691)
-			v712 := float32(v692 * v692)
-			v713 := v711 + v712
-			v714 := float32(v693 * v693)
-			v715 := v713 + v714
-			v716 := float32(v715 * v705)
-			v717 := v710 + v716
-			v718 := v626 - v41
-			v719 := v627 - v42
-			v720 := v628 - v43
-			v721 := v680 - v45
-			v722 := v681 - v46
-			v723 := v682 - v47
-			v724 := v349
+			v712 := v710 + v711
+			v713 := float32(v692 * v692)
+			v714 := v712 + v713
+			v715 := float32(v714 * v704)
+			v716 := v709 + v715
+			v717 := v626 - v41
+			v718 := v627 - v42
+			v719 := v628 - v43
+			v720 := v680 - v45
+			v721 := v681 - v46
+			v722 := v682 - v47
+			v723 := v349
 			if v348 > v349 {
-				v724 = v348
+				v723 = v348
 			}
-			v725 := v350
-			if v724 > v350 {
-				v725 = v724
+			v724 := v350
+			if v723 > v350 {
+				v724 = v723
 			}
-			v726 := v507
+			v725 := v507
 			if v506 > v507 {
-				v726 = v506
+				v725 = v506
 			}
-			v727 := v508
-			if v726 > v508 {
-				v727 = v726
+			v726 := v508
+			if v725 > v508 {
+				v726 = v725
 			}
-			v728 := float32(v49 / v727)
-			v729 := v699 < v727
-			v730 := int32(math.Float32bits(v728))
-			v731 := int32(0)
-			if v729 {
-				v731 = -1
+			v727 := float32(v49 / v726)
+			v728 := v698 < v726
+			v729 := int32(math.Float32bits(v727))
+			v730 := int32(0)
+			if v728 {
+				v730 = -1
 			}
-			v732 := v730 & v731
-			v733 := math.Float32frombits(uint32(v732))
-			v734 := float32(v725 * v733)
+			v731 := v729 & v730
+			v732 := math.Float32frombits(uint32(v731))
+			v733 := float32(v724 * v732)
+			v734 := float32(v717 * v717)
 			v735 := float32(v718 * v718)
-			v736 := float32(v719 * v719)
-			v737 := v735 + v736
-			v738 := float32(v720 * v720)
-			v739 := v737 + v738
+			v736 := v734 + v735
+			v737 := float32(v719 * v719)
+			v738 := v736 + v737
+			v739 := float32(v720 * v720)
 			v740 := float32(v721 * v721)
-			v741 := float32(v722 * v722)
-			v742 := v740 + v741
-			v743 := float32(v723 * v723)
-			v744 := v742 + v743
-			v745 := float32(v744 * v734)
-			v746 := v739 + v745
-			v747 := &activities[max(v2, 0)]
-			v748 := v747.Round
-			v749 := v747.Rounds
-			v750 := v747.Tolerance
-			v751 := v747.Restitution
-			v752 := &activities[max(v3, 0)]
-			v753 := v752.Round
-			v754 := v752.Rounds
-			v755 := v752.Tolerance
-			v756 := v752.Restitution
-			v757 := v746
-			if v717 > v746 {
-				v757 = v717
+			v741 := v739 + v740
+			v742 := float32(v722 * v722)
+			v743 := v741 + v742
+			v744 := float32(v743 * v733)
+			v745 := v738 + v744
+			v746 := float32(v17 * v17)
+			v747 := v745
+			if v716 > v745 {
+				v747 = v716
 			}
-			v758 := v687 < v757
-			v759 := v748
-			if v758 {
-				v759 = v19
-			}
-			v760 := v749
-			if v758 {
-				v760 = v16
-			}
-			v761 := v750
-			if v758 {
-				v761 = v17
-			}
-			v762 := v751
-			if v758 {
-				v762 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v759
-				record.Rounds = v760
-				record.Tolerance = v761
-				record.Restitution = v762
-			}
-			v764 := v753
-			if v758 {
-				v764 = v19
-			}
-			v765 := v754
-			if v758 {
-				v765 = v16
-			}
-			v766 := v755
-			if v758 {
-				v766 = v17
-			}
-			v767 := v756
-			if v758 {
-				v767 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v764
-				record.Rounds = v765
-				record.Tolerance = v766
-				record.Restitution = v767
+			v748 := v746 < v747
+			var1 = v748
+			var2 = v748
+			v751 := v27 && v748
+			switch {
+			default:
+				if !v751 {
+					break
+				}
+				v754 := var1
+				v755 := joints.A[lane]
+				v756 := int32(-1)
+				v757 := v756
+				if v754 {
+					v757 = v755
+				}
+				if v757 >= 0 {
+					record := &activities[v757]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v759 := var2
+				v760 := joints.B[lane]
+				v761 := v756
+				if v759 {
+					v761 = v760
+				}
+				if v761 >= 0 {
+					record := &activities[v761]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -19763,6 +19691,8 @@ func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, velocities
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		var var0 bool
+		var var1 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -19795,12 +19725,12 @@ func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, velocities
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -20129,156 +20059,136 @@ func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, velocities
 				record.Angular.Y = v319
 				record.Angular.Z = v320
 			}
-			v325 := float32(v17 * v17)
-			v326 := v255 - v33
-			v327 := v256 - v34
-			v328 := v257 - v35
-			v329 := v300 - v37
-			v330 := v301 - v38
-			v331 := v302 - v39
-			v332 := v250
+			v325 := v255 - v33
+			v326 := v256 - v34
+			v327 := v257 - v35
+			v328 := v300 - v37
+			v329 := v301 - v38
+			v330 := v302 - v39
+			v331 := v250
 			if v249 > v250 {
-				v332 = v249
+				v331 = v249
 			}
-			v333 := v251
-			if v332 > v251 {
-				v333 = v332
+			v332 := v251
+			if v331 > v251 {
+				v332 = v331
 			}
-			v334 := v115
+			v333 := v115
 			if v114 > v115 {
-				v334 = v114
+				v333 = v114
 			}
-			v335 := v116
-			if v334 > v116 {
-				v335 = v334
+			v334 := v116
+			if v333 > v116 {
+				v334 = v333
 			}
-			v336 := float32(v49 / v335)
-			v337 := float32(1e-30)
-			v338 := v337 < v335
-			v339 := int32(math.Float32bits(v336))
-			v340 := int32(0)
-			if v338 {
-				v340 = -1
+			v335 := float32(v49 / v334)
+			v336 := float32(1e-30)
+			v337 := v336 < v334
+			v338 := int32(math.Float32bits(v335))
+			v339 := int32(0)
+			if v337 {
+				v339 = -1
 			}
-			v341 := v339 & v340
-			v342 := math.Float32frombits(uint32(v341))
-			v343 := float32(v333 * v342)
+			v340 := v338 & v339
+			v341 := math.Float32frombits(uint32(v340))
+			v342 := float32(v332 * v341)
+			v343 := float32(v325 * v325)
 			v344 := float32(v326 * v326)
-			v345 := float32(v327 * v327)
-			v346 := v344 + v345
-			v347 := float32(v328 * v328)
-			v348 := v346 + v347
+			v345 := v343 + v344
+			v346 := float32(v327 * v327)
+			v347 := v345 + v346
+			v348 := float32(v328 * v328)
 			v349 := float32(v329 * v329)
-			v350 := float32(v330 * v330)
-			v351 := v349 + v350
-			v352 := float32(v331 * v331)
-			v353 := v351 + v352
-			v354 := float32(v353 * v343)
-			v355 := v348 + v354
-			v356 := v264 - v41
-			v357 := v265 - v42
-			v358 := v266 - v43
-			v359 := v318 - v45
-			v360 := v319 - v46
-			v361 := v320 - v47
-			v362 := v259
+			v350 := v348 + v349
+			v351 := float32(v330 * v330)
+			v352 := v350 + v351
+			v353 := float32(v352 * v342)
+			v354 := v347 + v353
+			v355 := v264 - v41
+			v356 := v265 - v42
+			v357 := v266 - v43
+			v358 := v318 - v45
+			v359 := v319 - v46
+			v360 := v320 - v47
+			v361 := v259
 			if v258 > v259 {
-				v362 = v258
+				v361 = v258
 			}
-			v363 := v260
-			if v362 > v260 {
-				v363 = v362
+			v362 := v260
+			if v361 > v260 {
+				v362 = v361
 			}
-			v364 := v139
+			v363 := v139
 			if v138 > v139 {
-				v364 = v138
+				v363 = v138
 			}
-			v365 := v140
-			if v364 > v140 {
-				v365 = v364
+			v364 := v140
+			if v363 > v140 {
+				v364 = v363
 			}
-			v366 := float32(v49 / v365)
-			v367 := v337 < v365
-			v368 := int32(math.Float32bits(v366))
-			v369 := int32(0)
-			if v367 {
-				v369 = -1
+			v365 := float32(v49 / v364)
+			v366 := v336 < v364
+			v367 := int32(math.Float32bits(v365))
+			v368 := int32(0)
+			if v366 {
+				v368 = -1
 			}
-			v370 := v368 & v369
-			v371 := math.Float32frombits(uint32(v370))
-			v372 := float32(v363 * v371)
+			v369 := v367 & v368
+			v370 := math.Float32frombits(uint32(v369))
+			v371 := float32(v362 * v370)
+			v372 := float32(v355 * v355)
 			v373 := float32(v356 * v356)
-			v374 := float32(v357 * v357)
-			v375 := v373 + v374
-			v376 := float32(v358 * v358)
-			v377 := v375 + v376
+			v374 := v372 + v373
+			v375 := float32(v357 * v357)
+			v376 := v374 + v375
+			v377 := float32(v358 * v358)
 			v378 := float32(v359 * v359)
-			v379 := float32(v360 * v360)
-			v380 := v378 + v379
-			v381 := float32(v361 * v361)
-			v382 := v380 + v381
-			v383 := float32(v382 * v372)
-			v384 := v377 + v383
-			v385 := &activities[max(v2, 0)]
-			v386 := v385.Round
-			v387 := v385.Rounds
-			v388 := v385.Tolerance
-			v389 := v385.Restitution
-			v390 := &activities[max(v3, 0)]
-			v391 := v390.Round
-			v392 := v390.Rounds
-			v393 := v390.Tolerance
-			v394 := v390.Restitution
-			v395 := v384
-			if v355 > v384 {
-				v395 = v355
+			v379 := v377 + v378
+			v380 := float32(v360 * v360)
+			v381 := v379 + v380
+			v382 := float32(v381 * v371)
+			v383 := v376 + v382
+			v384 := float32(v17 * v17)
+			v385 := v383
+			if v354 > v383 {
+				v385 = v354
 			}
-			v396 := v325 < v395
-			v397 := v386
-			if v396 {
-				v397 = v19
-			}
-			v398 := v387
-			if v396 {
-				v398 = v16
-			}
-			v399 := v388
-			if v396 {
-				v399 = v17
-			}
-			v400 := v389
-			if v396 {
-				v400 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v397
-				record.Rounds = v398
-				record.Tolerance = v399
-				record.Restitution = v400
-			}
-			v402 := v391
-			if v396 {
-				v402 = v19
-			}
-			v403 := v392
-			if v396 {
-				v403 = v16
-			}
-			v404 := v393
-			if v396 {
-				v404 = v17
-			}
-			v405 := v394
-			if v396 {
-				v405 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v402
-				record.Rounds = v403
-				record.Tolerance = v404
-				record.Restitution = v405
+			v386 := v384 < v385
+			var0 = v386
+			var1 = v386
+			v389 := v27 && v386
+			switch {
+			default:
+				if !v389 {
+					break
+				}
+				v392 := var0
+				v393 := joints.A[lane]
+				v394 := int32(-1)
+				v395 := v394
+				if v392 {
+					v395 = v393
+				}
+				if v395 >= 0 {
+					record := &activities[v395]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v397 := var1
+				v398 := joints.B[lane]
+				v399 := v394
+				if v397 {
+					v399 = v398
+				}
+				if v399 >= 0 {
+					record := &activities[v399]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -25992,6 +25902,8 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities [
 		joints := &joints[item/16]
 		var var0 float32
 		var var1 float32
+		var var2 bool
+		var var3 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -26024,12 +25936,12 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities [
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -26163,7 +26075,7 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities [
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -26840,155 +26752,135 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities [
 				record.Angular.Y = v681
 				record.Angular.Z = v682
 			}
-			v687 := float32(v17 * v17)
-			v688 := v608 - v33
-			v689 := v609 - v34
-			v690 := v610 - v35
-			v691 := v656 - v37
-			v692 := v657 - v38
-			v693 := v658 - v39
-			v694 := v336
+			v687 := v608 - v33
+			v688 := v609 - v34
+			v689 := v610 - v35
+			v690 := v656 - v37
+			v691 := v657 - v38
+			v692 := v658 - v39
+			v693 := v336
 			if v335 > v336 {
-				v694 = v335
+				v693 = v335
 			}
-			v695 := v337
-			if v694 > v337 {
-				v695 = v694
+			v694 := v337
+			if v693 > v337 {
+				v694 = v693
 			}
-			v696 := v636
+			v695 := v636
 			if v635 > v636 {
-				v696 = v635
+				v695 = v635
 			}
-			v697 := v637
-			if v696 > v637 {
-				v697 = v696
+			v696 := v637
+			if v695 > v637 {
+				v696 = v695
 			}
-			v698 := float32(v49 / v697)
-			v699 := v430 < v697
-			v700 := int32(math.Float32bits(v698))
-			v701 := int32(0)
-			if v699 {
-				v701 = -1
+			v697 := float32(v49 / v696)
+			v698 := v430 < v696
+			v699 := int32(math.Float32bits(v697))
+			v700 := int32(0)
+			if v698 {
+				v700 = -1
 			}
-			v702 := v700 & v701
-			v703 := math.Float32frombits(uint32(v702))
-			v704 := float32(v695 * v703)
+			v701 := v699 & v700
+			v702 := math.Float32frombits(uint32(v701))
+			v703 := float32(v694 * v702)
+			v704 := float32(v687 * v687)
 			v705 := float32(v688 * v688)
-			v706 := float32(v689 * v689)
-			v707 := v705 + v706
-			v708 := float32(v690 * v690)
-			v709 := v707 + v708
+			v706 := v704 + v705
+			v707 := float32(v689 * v689)
+			v708 := v706 + v707
+			v709 := float32(v690 * v690)
 			v710 := float32(v691 * v691)
-			v711 := float32(v692 * v692)
-			v712 := v710 + v711
-			v713 := float32(v693 * v693)
-			v714 := v712 + v713
-			v715 := float32(v714 * v704)
-			v716 := v709 + v715
-			v717 := v614 - v41
-			v718 := v615 - v42
-			v719 := v616 - v43
-			v720 := v680 - v45
-			v721 := v681 - v46
-			v722 := v682 - v47
-			v723 := v349
+			v711 := v709 + v710
+			v712 := float32(v692 * v692)
+			v713 := v711 + v712
+			v714 := float32(v713 * v703)
+			v715 := v708 + v714
+			v716 := v614 - v41
+			v717 := v615 - v42
+			v718 := v616 - v43
+			v719 := v680 - v45
+			v720 := v681 - v46
+			v721 := v682 - v47
+			v722 := v349
 			if v348 > v349 {
-				v723 = v348
+				v722 = v348
 			}
-			v724 := v350
-			if v723 > v350 {
-				v724 = v723
+			v723 := v350
+			if v722 > v350 {
+				v723 = v722
 			}
-			v725 := v660
+			v724 := v660
 			if v659 > v660 {
-				v725 = v659
+				v724 = v659
 			}
-			v726 := v661
-			if v725 > v661 {
-				v726 = v725
+			v725 := v661
+			if v724 > v661 {
+				v725 = v724
 			}
-			v727 := float32(v49 / v726)
-			v728 := v430 < v726
-			v729 := int32(math.Float32bits(v727))
-			v730 := int32(0)
-			if v728 {
-				v730 = -1
+			v726 := float32(v49 / v725)
+			v727 := v430 < v725
+			v728 := int32(math.Float32bits(v726))
+			v729 := int32(0)
+			if v727 {
+				v729 = -1
 			}
-			v731 := v729 & v730
-			v732 := math.Float32frombits(uint32(v731))
-			v733 := float32(v724 * v732)
+			v730 := v728 & v729
+			v731 := math.Float32frombits(uint32(v730))
+			v732 := float32(v723 * v731)
+			v733 := float32(v716 * v716)
 			v734 := float32(v717 * v717)
-			v735 := float32(v718 * v718)
-			v736 := v734 + v735
-			v737 := float32(v719 * v719)
-			v738 := v736 + v737
+			v735 := v733 + v734
+			v736 := float32(v718 * v718)
+			v737 := v735 + v736
+			v738 := float32(v719 * v719)
 			v739 := float32(v720 * v720)
-			v740 := float32(v721 * v721)
-			v741 := v739 + v740
-			v742 := float32(v722 * v722)
-			v743 := v741 + v742
-			v744 := float32(v743 * v733)
-			v745 := v738 + v744
-			v746 := &activities[max(v2, 0)]
-			v747 := v746.Round
-			v748 := v746.Rounds
-			v749 := v746.Tolerance
-			v750 := v746.Restitution
-			v751 := &activities[max(v3, 0)]
-			v752 := v751.Round
-			v753 := v751.Rounds
-			v754 := v751.Tolerance
-			v755 := v751.Restitution
-			v756 := v745
-			if v716 > v745 {
-				v756 = v716
+			v740 := v738 + v739
+			v741 := float32(v721 * v721)
+			v742 := v740 + v741
+			v743 := float32(v742 * v732)
+			v744 := v737 + v743
+			v745 := float32(v17 * v17)
+			v746 := v744
+			if v715 > v744 {
+				v746 = v715
 			}
-			v757 := v687 < v756
-			v758 := v747
-			if v757 {
-				v758 = v19
-			}
-			v759 := v748
-			if v757 {
-				v759 = v16
-			}
-			v760 := v749
-			if v757 {
-				v760 = v17
-			}
-			v761 := v750
-			if v757 {
-				v761 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v758
-				record.Rounds = v759
-				record.Tolerance = v760
-				record.Restitution = v761
-			}
-			v763 := v752
-			if v757 {
-				v763 = v19
-			}
-			v764 := v753
-			if v757 {
-				v764 = v16
-			}
-			v765 := v754
-			if v757 {
-				v765 = v17
-			}
-			v766 := v755
-			if v757 {
-				v766 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v763
-				record.Rounds = v764
-				record.Tolerance = v765
-				record.Restitution = v766
+			v747 := v745 < v746
+			var2 = v747
+			var3 = v747
+			v750 := v27 && v747
+			switch {
+			default:
+				if !v750 {
+					break
+				}
+				v753 := var2
+				v754 := joints.A[lane]
+				v755 := int32(-1)
+				v756 := v755
+				if v753 {
+					v756 = v754
+				}
+				if v756 >= 0 {
+					record := &activities[v756]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v758 := var3
+				v759 := joints.B[lane]
+				v760 := v755
+				if v758 {
+					v760 = v759
+				}
+				if v760 >= 0 {
+					record := &activities[v760]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -32629,6 +32521,8 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []so
 		var var0 float32
 		var var1 float32
 		var var2 float32
+		var var3 bool
+		var var4 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -32661,12 +32555,12 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []so
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -32800,7 +32694,7 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[2].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -33564,155 +33458,135 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []so
 				record.Angular.Y = v750
 				record.Angular.Z = v751
 			}
-			v756 := float32(v17 * v17)
-			v757 := v613 - v33
-			v758 := v615 - v34
-			v759 := v617 - v35
-			v760 := v725 - v37
-			v761 := v726 - v38
-			v762 := v727 - v39
-			v763 := v336
+			v756 := v613 - v33
+			v757 := v615 - v34
+			v758 := v617 - v35
+			v759 := v725 - v37
+			v760 := v726 - v38
+			v761 := v727 - v39
+			v762 := v336
 			if v335 > v336 {
-				v763 = v335
+				v762 = v335
 			}
-			v764 := v337
-			if v763 > v337 {
-				v764 = v763
+			v763 := v337
+			if v762 > v337 {
+				v763 = v762
 			}
-			v765 := v705
+			v764 := v705
 			if v704 > v705 {
-				v765 = v704
+				v764 = v704
 			}
-			v766 := v706
-			if v765 > v706 {
-				v766 = v765
+			v765 := v706
+			if v764 > v706 {
+				v765 = v764
 			}
-			v767 := float32(v49 / v766)
-			v768 := v430 < v766
-			v769 := int32(math.Float32bits(v767))
-			v770 := int32(0)
-			if v768 {
-				v770 = -1
+			v766 := float32(v49 / v765)
+			v767 := v430 < v765
+			v768 := int32(math.Float32bits(v766))
+			v769 := int32(0)
+			if v767 {
+				v769 = -1
 			}
-			v771 := v769 & v770
-			v772 := math.Float32frombits(uint32(v771))
-			v773 := float32(v764 * v772)
+			v770 := v768 & v769
+			v771 := math.Float32frombits(uint32(v770))
+			v772 := float32(v763 * v771)
+			v773 := float32(v756 * v756)
 			v774 := float32(v757 * v757)
-			v775 := float32(v758 * v758)
-			v776 := v774 + v775
-			v777 := float32(v759 * v759)
-			v778 := v776 + v777
+			v775 := v773 + v774
+			v776 := float32(v758 * v758)
+			v777 := v775 + v776
+			v778 := float32(v759 * v759)
 			v779 := float32(v760 * v760)
-			v780 := float32(v761 * v761)
-			v781 := v779 + v780
-			v782 := float32(v762 * v762)
-			v783 := v781 + v782
-			v784 := float32(v783 * v773)
-			v785 := v778 + v784
-			v786 := v623 - v41
-			v787 := v625 - v42
-			v788 := v627 - v43
-			v789 := v749 - v45
-			v790 := v750 - v46
-			v791 := v751 - v47
-			v792 := v349
+			v780 := v778 + v779
+			v781 := float32(v761 * v761)
+			v782 := v780 + v781
+			v783 := float32(v782 * v772)
+			v784 := v777 + v783
+			v785 := v623 - v41
+			v786 := v625 - v42
+			v787 := v627 - v43
+			v788 := v749 - v45
+			v789 := v750 - v46
+			v790 := v751 - v47
+			v791 := v349
 			if v348 > v349 {
-				v792 = v348
+				v791 = v348
 			}
-			v793 := v350
-			if v792 > v350 {
-				v793 = v792
+			v792 := v350
+			if v791 > v350 {
+				v792 = v791
 			}
-			v794 := v729
+			v793 := v729
 			if v728 > v729 {
-				v794 = v728
+				v793 = v728
 			}
-			v795 := v730
-			if v794 > v730 {
-				v795 = v794
+			v794 := v730
+			if v793 > v730 {
+				v794 = v793
 			}
-			v796 := float32(v49 / v795)
-			v797 := v430 < v795
-			v798 := int32(math.Float32bits(v796))
-			v799 := int32(0)
-			if v797 {
-				v799 = -1
+			v795 := float32(v49 / v794)
+			v796 := v430 < v794
+			v797 := int32(math.Float32bits(v795))
+			v798 := int32(0)
+			if v796 {
+				v798 = -1
 			}
-			v800 := v798 & v799
-			v801 := math.Float32frombits(uint32(v800))
-			v802 := float32(v793 * v801)
+			v799 := v797 & v798
+			v800 := math.Float32frombits(uint32(v799))
+			v801 := float32(v792 * v800)
+			v802 := float32(v785 * v785)
 			v803 := float32(v786 * v786)
-			v804 := float32(v787 * v787)
-			v805 := v803 + v804
-			v806 := float32(v788 * v788)
-			v807 := v805 + v806
+			v804 := v802 + v803
+			v805 := float32(v787 * v787)
+			v806 := v804 + v805
+			v807 := float32(v788 * v788)
 			v808 := float32(v789 * v789)
-			v809 := float32(v790 * v790)
-			v810 := v808 + v809
-			v811 := float32(v791 * v791)
-			v812 := v810 + v811
-			v813 := float32(v812 * v802)
-			v814 := v807 + v813
-			v815 := &activities[max(v2, 0)]
-			v816 := v815.Round
-			v817 := v815.Rounds
-			v818 := v815.Tolerance
-			v819 := v815.Restitution
-			v820 := &activities[max(v3, 0)]
-			v821 := v820.Round
-			v822 := v820.Rounds
-			v823 := v820.Tolerance
-			v824 := v820.Restitution
-			v825 := v814
-			if v785 > v814 {
-				v825 = v785
+			v809 := v807 + v808
+			v810 := float32(v790 * v790)
+			v811 := v809 + v810
+			v812 := float32(v811 * v801)
+			v813 := v806 + v812
+			v814 := float32(v17 * v17)
+			v815 := v813
+			if v784 > v813 {
+				v815 = v784
 			}
-			v826 := v756 < v825
-			v827 := v816
-			if v826 {
-				v827 = v19
-			}
-			v828 := v817
-			if v826 {
-				v828 = v16
-			}
-			v829 := v818
-			if v826 {
-				v829 = v17
-			}
-			v830 := v819
-			if v826 {
-				v830 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v827
-				record.Rounds = v828
-				record.Tolerance = v829
-				record.Restitution = v830
-			}
-			v832 := v821
-			if v826 {
-				v832 = v19
-			}
-			v833 := v822
-			if v826 {
-				v833 = v16
-			}
-			v834 := v823
-			if v826 {
-				v834 = v17
-			}
-			v835 := v824
-			if v826 {
-				v835 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v832
-				record.Rounds = v833
-				record.Tolerance = v834
-				record.Restitution = v835
+			v816 := v814 < v815
+			var3 = v816
+			var4 = v816
+			v819 := v27 && v816
+			switch {
+			default:
+				if !v819 {
+					break
+				}
+				v822 := var3
+				v823 := joints.A[lane]
+				v824 := int32(-1)
+				v825 := v824
+				if v822 {
+					v825 = v823
+				}
+				if v825 >= 0 {
+					record := &activities[v825]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v827 := var4
+				v828 := joints.B[lane]
+				v829 := v824
+				if v827 {
+					v829 = v828
+				}
+				if v829 >= 0 {
+					record := &activities[v829]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -37258,6 +37132,8 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, velocities []
 		lane := item % 16
 		joints := &joints[item/16]
 		var var0 float32
+		var var1 bool
+		var var2 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -37290,12 +37166,12 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, velocities []
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -37429,7 +37305,7 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, velocities []
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[2].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -37779,162 +37655,142 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, velocities []
 				record.Angular.Y = v377
 				record.Angular.Z = v379
 			}
-			v384 := float32(v17 * v17)
-			v385 := v343 - v33
-			v386 := v345 - v34
-			v387 := v347 - v35
-			v388 := v366 - v37
-			v389 := v368 - v38
-			v390 := v370 - v39
-			v391 := joints.InvInertiaA.XX[lane]
-			v392 := joints.InvInertiaA.YY[lane]
-			v393 := joints.InvInertiaA.ZZ[lane]
-			v394 := v336
+			v384 := v343 - v33
+			v385 := v345 - v34
+			v386 := v347 - v35
+			v387 := v366 - v37
+			v388 := v368 - v38
+			v389 := v370 - v39
+			v390 := joints.InvInertiaA.XX[lane]
+			v391 := joints.InvInertiaA.YY[lane]
+			v392 := joints.InvInertiaA.ZZ[lane]
+			v393 := v336
 			if v335 > v336 {
-				v394 = v335
+				v393 = v335
 			}
-			v395 := v337
-			if v394 > v337 {
-				v395 = v394
+			v394 := v337
+			if v393 > v337 {
+				v394 = v393
+			}
+			v395 := v391
+			if v390 > v391 {
+				v395 = v390
 			}
 			v396 := v392
-			if v391 > v392 {
-				v396 = v391
+			if v395 > v392 {
+				v396 = v395
 			}
-			v397 := v393
-			if v396 > v393 {
-				v397 = v396
+			v397 := float32(v49 / v396)
+			v398 := float32(1e-30)
+			v399 := v398 < v396
+			v400 := int32(math.Float32bits(v397))
+			v401 := int32(0)
+			if v399 {
+				v401 = -1
 			}
-			v398 := float32(v49 / v397)
-			v399 := float32(1e-30)
-			v400 := v399 < v397
-			v401 := int32(math.Float32bits(v398))
-			v402 := int32(0)
-			if v400 {
-				v402 = -1
-			}
-			v403 := v401 & v402
-			v404 := math.Float32frombits(uint32(v403))
-			v405 := float32(v395 * v404)
+			v402 := v400 & v401
+			v403 := math.Float32frombits(uint32(v402))
+			v404 := float32(v394 * v403)
+			v405 := float32(v384 * v384)
 			v406 := float32(v385 * v385)
-			v407 := float32(v386 * v386)
-			v408 := v406 + v407
-			v409 := float32(v387 * v387)
-			v410 := v408 + v409
+			v407 := v405 + v406
+			v408 := float32(v386 * v386)
+			v409 := v407 + v408
+			v410 := float32(v387 * v387)
 			v411 := float32(v388 * v388)
-			v412 := float32(v389 * v389)
-			v413 := v411 + v412
-			v414 := float32(v390 * v390)
-			v415 := v413 + v414
-			v416 := float32(v415 * v405)
-			v417 := v410 + v416
-			v418 := v356 - v41
-			v419 := v358 - v42
-			v420 := v360 - v43
-			v421 := v375 - v45
-			v422 := v377 - v46
-			v423 := v379 - v47
-			v424 := joints.InvInertiaB.XX[lane]
-			v425 := joints.InvInertiaB.YY[lane]
-			v426 := joints.InvInertiaB.ZZ[lane]
-			v427 := v349
+			v412 := v410 + v411
+			v413 := float32(v389 * v389)
+			v414 := v412 + v413
+			v415 := float32(v414 * v404)
+			v416 := v409 + v415
+			v417 := v356 - v41
+			v418 := v358 - v42
+			v419 := v360 - v43
+			v420 := v375 - v45
+			v421 := v377 - v46
+			v422 := v379 - v47
+			v423 := joints.InvInertiaB.XX[lane]
+			v424 := joints.InvInertiaB.YY[lane]
+			v425 := joints.InvInertiaB.ZZ[lane]
+			v426 := v349
 			if v348 > v349 {
-				v427 = v348
+				v426 = v348
 			}
-			v428 := v350
-			if v427 > v350 {
-				v428 = v427
+			v427 := v350
+			if v426 > v350 {
+				v427 = v426
+			}
+			v428 := v424
+			if v423 > v424 {
+				v428 = v423
 			}
 			v429 := v425
-			if v424 > v425 {
-				v429 = v424
+			if v428 > v425 {
+				v429 = v428
 			}
-			v430 := v426
-			if v429 > v426 {
-				v430 = v429
+			v430 := float32(v49 / v429)
+			v431 := v398 < v429
+			v432 := int32(math.Float32bits(v430))
+			v433 := int32(0)
+			if v431 {
+				v433 = -1
 			}
-			v431 := float32(v49 / v430)
-			v432 := v399 < v430
-			v433 := int32(math.Float32bits(v431))
-			v434 := int32(0)
-			if v432 {
-				v434 = -1
-			}
-			v435 := v433 & v434
-			v436 := math.Float32frombits(uint32(v435))
-			v437 := float32(v428 * v436)
+			v434 := v432 & v433
+			v435 := math.Float32frombits(uint32(v434))
+			v436 := float32(v427 * v435)
+			v437 := float32(v417 * v417)
 			v438 := float32(v418 * v418)
-			v439 := float32(v419 * v419)
-			v440 := v438 + v439
-			v441 := float32(v420 * v420)
-			v442 := v440 + v441
+			v439 := v437 + v438
+			v440 := float32(v419 * v419)
+			v441 := v439 + v440
+			v442 := float32(v420 * v420)
 			v443 := float32(v421 * v421)
-			v444 := float32(v422 * v422)
-			v445 := v443 + v444
-			v446 := float32(v423 * v423)
-			v447 := v445 + v446
-			v448 := float32(v447 * v437)
-			v449 := v442 + v448
-			v450 := &activities[max(v2, 0)]
-			v451 := v450.Round
-			v452 := v450.Rounds
-			v453 := v450.Tolerance
-			v454 := v450.Restitution
-			v455 := &activities[max(v3, 0)]
-			v456 := v455.Round
-			v457 := v455.Rounds
-			v458 := v455.Tolerance
-			v459 := v455.Restitution
-			v460 := v449
-			if v417 > v449 {
-				v460 = v417
+			v444 := v442 + v443
+			v445 := float32(v422 * v422)
+			v446 := v444 + v445
+			v447 := float32(v446 * v436)
+			v448 := v441 + v447
+			v449 := float32(v17 * v17)
+			v450 := v448
+			if v416 > v448 {
+				v450 = v416
 			}
-			v461 := v384 < v460
-			v462 := v451
-			if v461 {
-				v462 = v19
-			}
-			v463 := v452
-			if v461 {
-				v463 = v16
-			}
-			v464 := v453
-			if v461 {
-				v464 = v17
-			}
-			v465 := v454
-			if v461 {
-				v465 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v462
-				record.Rounds = v463
-				record.Tolerance = v464
-				record.Restitution = v465
-			}
-			v467 := v456
-			if v461 {
-				v467 = v19
-			}
-			v468 := v457
-			if v461 {
-				v468 = v16
-			}
-			v469 := v458
-			if v461 {
-				v469 = v17
-			}
-			v470 := v459
-			if v461 {
-				v470 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v467
-				record.Rounds = v468
-				record.Tolerance = v469
-				record.Restitution = v470
+			v451 := v449 < v450
+			var1 = v451
+			var2 = v451
+			v454 := v27 && v451
+			switch {
+			default:
+				if !v454 {
+					break
+				}
+				v457 := var1
+				v458 := joints.A[lane]
+				v459 := int32(-1)
+				v460 := v459
+				if v457 {
+					v460 = v458
+				}
+				if v460 >= 0 {
+					record := &activities[v460]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v462 := var2
+				v463 := joints.B[lane]
+				v464 := v459
+				if v462 {
+					v464 = v463
+				}
+				if v464 >= 0 {
+					record := &activities[v464]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -40933,6 +40789,8 @@ func strikeGearsPortable(count int, joints []soa.GeneralJoint, velocities []soa.
 		lane := item % 16
 		joints := &joints[item/16]
 		var var0 float32
+		var var1 bool
+		var var2 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -40965,12 +40823,12 @@ func strikeGearsPortable(count int, joints []soa.GeneralJoint, velocities []soa.
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -41191,161 +41049,141 @@ func strikeGearsPortable(count int, joints []soa.GeneralJoint, velocities []soa.
 				record.Angular.Y = v192
 				record.Angular.Z = v194
 			}
-			v199 := float32(v17 * v17)
-			v200 := v158 - v33
-			v201 := v160 - v34
-			v202 := v162 - v35
-			v203 := v181 - v37
-			v204 := v183 - v38
-			v205 := v185 - v39
-			v206 := joints.InvInertiaA.XX[lane]
-			v207 := joints.InvInertiaA.YY[lane]
-			v208 := joints.InvInertiaA.ZZ[lane]
-			v209 := v151
+			v199 := v158 - v33
+			v200 := v160 - v34
+			v201 := v162 - v35
+			v202 := v181 - v37
+			v203 := v183 - v38
+			v204 := v185 - v39
+			v205 := joints.InvInertiaA.XX[lane]
+			v206 := joints.InvInertiaA.YY[lane]
+			v207 := joints.InvInertiaA.ZZ[lane]
+			v208 := v151
 			if v150 > v151 {
-				v209 = v150
+				v208 = v150
 			}
-			v210 := v152
-			if v209 > v152 {
-				v210 = v209
+			v209 := v152
+			if v208 > v152 {
+				v209 = v208
+			}
+			v210 := v206
+			if v205 > v206 {
+				v210 = v205
 			}
 			v211 := v207
-			if v206 > v207 {
-				v211 = v206
+			if v210 > v207 {
+				v211 = v210
 			}
-			v212 := v208
-			if v211 > v208 {
-				v212 = v211
+			v212 := float32(v49 / v211)
+			v213 := v101 < v211
+			v214 := int32(math.Float32bits(v212))
+			v215 := int32(0)
+			if v213 {
+				v215 = -1
 			}
-			v213 := float32(v49 / v212)
-			v214 := v101 < v212
-			v215 := int32(math.Float32bits(v213))
-			v216 := int32(0)
-			if v214 {
-				v216 = -1
-			}
-			v217 := v215 & v216
-			v218 := math.Float32frombits(uint32(v217))
-			v219 := float32(v210 * v218)
+			v216 := v214 & v215
+			v217 := math.Float32frombits(uint32(v216))
+			v218 := float32(v209 * v217)
+			v219 := float32(v199 * v199)
 			v220 := float32(v200 * v200)
-			v221 := float32(v201 * v201)
-			v222 := v220 + v221
-			v223 := float32(v202 * v202)
-			v224 := v222 + v223
+			v221 := v219 + v220
+			v222 := float32(v201 * v201)
+			v223 := v221 + v222
+			v224 := float32(v202 * v202)
 			v225 := float32(v203 * v203)
-			v226 := float32(v204 * v204)
-			v227 := v225 + v226
-			v228 := float32(v205 * v205)
-			v229 := v227 + v228
-			v230 := float32(v229 * v219)
-			v231 := v224 + v230
-			v232 := v171 - v41
-			v233 := v173 - v42
-			v234 := v175 - v43
-			v235 := v190 - v45
-			v236 := v192 - v46
-			v237 := v194 - v47
-			v238 := joints.InvInertiaB.XX[lane]
-			v239 := joints.InvInertiaB.YY[lane]
-			v240 := joints.InvInertiaB.ZZ[lane]
-			v241 := v164
+			v226 := v224 + v225
+			v227 := float32(v204 * v204)
+			v228 := v226 + v227
+			v229 := float32(v228 * v218)
+			v230 := v223 + v229
+			v231 := v171 - v41
+			v232 := v173 - v42
+			v233 := v175 - v43
+			v234 := v190 - v45
+			v235 := v192 - v46
+			v236 := v194 - v47
+			v237 := joints.InvInertiaB.XX[lane]
+			v238 := joints.InvInertiaB.YY[lane]
+			v239 := joints.InvInertiaB.ZZ[lane]
+			v240 := v164
 			if v163 > v164 {
-				v241 = v163
+				v240 = v163
 			}
-			v242 := v165
-			if v241 > v165 {
-				v242 = v241
+			v241 := v165
+			if v240 > v165 {
+				v241 = v240
+			}
+			v242 := v238
+			if v237 > v238 {
+				v242 = v237
 			}
 			v243 := v239
-			if v238 > v239 {
-				v243 = v238
+			if v242 > v239 {
+				v243 = v242
 			}
-			v244 := v240
-			if v243 > v240 {
-				v244 = v243
+			v244 := float32(v49 / v243)
+			v245 := v101 < v243
+			v246 := int32(math.Float32bits(v244))
+			v247 := int32(0)
+			if v245 {
+				v247 = -1
 			}
-			v245 := float32(v49 / v244)
-			v246 := v101 < v244
-			v247 := int32(math.Float32bits(v245))
-			v248 := int32(0)
-			if v246 {
-				v248 = -1
-			}
-			v249 := v247 & v248
-			v250 := math.Float32frombits(uint32(v249))
-			v251 := float32(v242 * v250)
+			v248 := v246 & v247
+			v249 := math.Float32frombits(uint32(v248))
+			v250 := float32(v241 * v249)
+			v251 := float32(v231 * v231)
 			v252 := float32(v232 * v232)
-			v253 := float32(v233 * v233)
-			v254 := v252 + v253
-			v255 := float32(v234 * v234)
-			v256 := v254 + v255
+			v253 := v251 + v252
+			v254 := float32(v233 * v233)
+			v255 := v253 + v254
+			v256 := float32(v234 * v234)
 			v257 := float32(v235 * v235)
-			v258 := float32(v236 * v236)
-			v259 := v257 + v258
-			v260 := float32(v237 * v237)
-			v261 := v259 + v260
-			v262 := float32(v261 * v251)
-			v263 := v256 + v262
-			v264 := &activities[max(v2, 0)]
-			v265 := v264.Round
-			v266 := v264.Rounds
-			v267 := v264.Tolerance
-			v268 := v264.Restitution
-			v269 := &activities[max(v3, 0)]
-			v270 := v269.Round
-			v271 := v269.Rounds
-			v272 := v269.Tolerance
-			v273 := v269.Restitution
-			v274 := v263
-			if v231 > v263 {
-				v274 = v231
+			v258 := v256 + v257
+			v259 := float32(v236 * v236)
+			v260 := v258 + v259
+			v261 := float32(v260 * v250)
+			v262 := v255 + v261
+			v263 := float32(v17 * v17)
+			v264 := v262
+			if v230 > v262 {
+				v264 = v230
 			}
-			v275 := v199 < v274
-			v276 := v265
-			if v275 {
-				v276 = v19
-			}
-			v277 := v266
-			if v275 {
-				v277 = v16
-			}
-			v278 := v267
-			if v275 {
-				v278 = v17
-			}
-			v279 := v268
-			if v275 {
-				v279 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v276
-				record.Rounds = v277
-				record.Tolerance = v278
-				record.Restitution = v279
-			}
-			v281 := v270
-			if v275 {
-				v281 = v19
-			}
-			v282 := v271
-			if v275 {
-				v282 = v16
-			}
-			v283 := v272
-			if v275 {
-				v283 = v17
-			}
-			v284 := v273
-			if v275 {
-				v284 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v281
-				record.Rounds = v282
-				record.Tolerance = v283
-				record.Restitution = v284
+			v265 := v263 < v264
+			var1 = v265
+			var2 = v265
+			v268 := v27 && v265
+			switch {
+			default:
+				if !v268 {
+					break
+				}
+				v271 := var1
+				v272 := joints.A[lane]
+				v273 := int32(-1)
+				v274 := v273
+				if v271 {
+					v274 = v272
+				}
+				if v274 >= 0 {
+					record := &activities[v274]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v276 := var2
+				v277 := joints.B[lane]
+				v278 := v273
+				if v276 {
+					v278 = v277
+				}
+				if v278 >= 0 {
+					record := &activities[v278]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -50480,6 +50318,8 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 		var var0 float32
 		var var1 float32
 		var var2 float32
+		var var3 bool
+		var var4 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -50512,12 +50352,12 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -50651,7 +50491,7 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -51081,7 +50921,7 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 				}
 				v470 := float32(v461 / v469)
 				v471 := joints.Coordinates[3].Drive[lane]
-				v472 := v471 == v22
+				v472 := v471 == v20
 				v473 := v470
 				if v457 < v470 {
 					v473 = v457
@@ -51511,7 +51351,7 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 				}
 				v798 := float32(v789 / v797)
 				v799 := joints.Coordinates[4].Drive[lane]
-				v800 := v799 == v22
+				v800 := v799 == v20
 				v801 := v798
 				if v785 < v798 {
 					v801 = v785
@@ -52038,156 +51878,136 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 				record.Angular.Y = v1205
 				record.Angular.Z = v1206
 			}
-			v1211 := float32(v17 * v17)
-			v1212 := v1132 - v33
-			v1213 := v1133 - v34
-			v1214 := v1134 - v35
-			v1215 := v1180 - v37
-			v1216 := v1181 - v38
-			v1217 := v1182 - v39
-			v1218 := v992
+			v1211 := v1132 - v33
+			v1212 := v1133 - v34
+			v1213 := v1134 - v35
+			v1214 := v1180 - v37
+			v1215 := v1181 - v38
+			v1216 := v1182 - v39
+			v1217 := v992
 			if v991 > v992 {
-				v1218 = v991
+				v1217 = v991
 			}
-			v1219 := v993
-			if v1218 > v993 {
-				v1219 = v1218
+			v1218 := v993
+			if v1217 > v993 {
+				v1218 = v1217
 			}
-			v1220 := v1160
+			v1219 := v1160
 			if v1159 > v1160 {
-				v1220 = v1159
+				v1219 = v1159
 			}
-			v1221 := v1161
-			if v1220 > v1161 {
-				v1221 = v1220
+			v1220 := v1161
+			if v1219 > v1161 {
+				v1220 = v1219
 			}
-			v1222 := float32(v49 / v1221)
-			v1223 := float32(1e-30)
-			v1224 := v1223 < v1221
-			v1225 := int32(math.Float32bits(v1222))
-			v1226 := int32(0)
-			if v1224 {
-				v1226 = -1
+			v1221 := float32(v49 / v1220)
+			v1222 := float32(1e-30)
+			v1223 := v1222 < v1220
+			v1224 := int32(math.Float32bits(v1221))
+			v1225 := int32(0)
+			if v1223 {
+				v1225 = -1
 			}
-			v1227 := v1225 & v1226
-			v1228 := math.Float32frombits(uint32(v1227))
-			v1229 := float32(v1219 * v1228)
+			v1226 := v1224 & v1225
+			v1227 := math.Float32frombits(uint32(v1226))
+			v1228 := float32(v1218 * v1227)
+			v1229 := float32(v1211 * v1211)
 			v1230 := float32(v1212 * v1212)
-			v1231 := float32(v1213 * v1213)
-			v1232 := v1230 + v1231
-			v1233 := float32(v1214 * v1214)
-			v1234 := v1232 + v1233
+			v1231 := v1229 + v1230
+			v1232 := float32(v1213 * v1213)
+			v1233 := v1231 + v1232
+			v1234 := float32(v1214 * v1214)
 			v1235 := float32(v1215 * v1215)
-			v1236 := float32(v1216 * v1216)
-			v1237 := v1235 + v1236
-			v1238 := float32(v1217 * v1217)
-			v1239 := v1237 + v1238
-			v1240 := float32(v1239 * v1229)
-			v1241 := v1234 + v1240
-			v1242 := v1138 - v41
-			v1243 := v1139 - v42
-			v1244 := v1140 - v43
-			v1245 := v1204 - v45
-			v1246 := v1205 - v46
-			v1247 := v1206 - v47
-			v1248 := v1005
+			v1236 := v1234 + v1235
+			v1237 := float32(v1216 * v1216)
+			v1238 := v1236 + v1237
+			v1239 := float32(v1238 * v1228)
+			v1240 := v1233 + v1239
+			v1241 := v1138 - v41
+			v1242 := v1139 - v42
+			v1243 := v1140 - v43
+			v1244 := v1204 - v45
+			v1245 := v1205 - v46
+			v1246 := v1206 - v47
+			v1247 := v1005
 			if v1004 > v1005 {
-				v1248 = v1004
+				v1247 = v1004
 			}
-			v1249 := v1006
-			if v1248 > v1006 {
-				v1249 = v1248
+			v1248 := v1006
+			if v1247 > v1006 {
+				v1248 = v1247
 			}
-			v1250 := v1184
+			v1249 := v1184
 			if v1183 > v1184 {
-				v1250 = v1183
+				v1249 = v1183
 			}
-			v1251 := v1185
-			if v1250 > v1185 {
-				v1251 = v1250
+			v1250 := v1185
+			if v1249 > v1185 {
+				v1250 = v1249
 			}
-			v1252 := float32(v49 / v1251)
-			v1253 := v1223 < v1251
-			v1254 := int32(math.Float32bits(v1252))
-			v1255 := int32(0)
-			if v1253 {
-				v1255 = -1
+			v1251 := float32(v49 / v1250)
+			v1252 := v1222 < v1250
+			v1253 := int32(math.Float32bits(v1251))
+			v1254 := int32(0)
+			if v1252 {
+				v1254 = -1
 			}
-			v1256 := v1254 & v1255
-			v1257 := math.Float32frombits(uint32(v1256))
-			v1258 := float32(v1249 * v1257)
+			v1255 := v1253 & v1254
+			v1256 := math.Float32frombits(uint32(v1255))
+			v1257 := float32(v1248 * v1256)
+			v1258 := float32(v1241 * v1241)
 			v1259 := float32(v1242 * v1242)
-			v1260 := float32(v1243 * v1243)
-			v1261 := v1259 + v1260
-			v1262 := float32(v1244 * v1244)
-			v1263 := v1261 + v1262
+			v1260 := v1258 + v1259
+			v1261 := float32(v1243 * v1243)
+			v1262 := v1260 + v1261
+			v1263 := float32(v1244 * v1244)
 			v1264 := float32(v1245 * v1245)
-			v1265 := float32(v1246 * v1246)
-			v1266 := v1264 + v1265
-			v1267 := float32(v1247 * v1247)
-			v1268 := v1266 + v1267
-			v1269 := float32(v1268 * v1258)
-			v1270 := v1263 + v1269
-			v1271 := &activities[max(v2, 0)]
-			v1272 := v1271.Round
-			v1273 := v1271.Rounds
-			v1274 := v1271.Tolerance
-			v1275 := v1271.Restitution
-			v1276 := &activities[max(v3, 0)]
-			v1277 := v1276.Round
-			v1278 := v1276.Rounds
-			v1279 := v1276.Tolerance
-			v1280 := v1276.Restitution
-			v1281 := v1270
-			if v1241 > v1270 {
-				v1281 = v1241
+			v1265 := v1263 + v1264
+			v1266 := float32(v1246 * v1246)
+			v1267 := v1265 + v1266
+			v1268 := float32(v1267 * v1257)
+			v1269 := v1262 + v1268
+			v1270 := float32(v17 * v17)
+			v1271 := v1269
+			if v1240 > v1269 {
+				v1271 = v1240
 			}
-			v1282 := v1211 < v1281
-			v1283 := v1272
-			if v1282 {
-				v1283 = v19
-			}
-			v1284 := v1273
-			if v1282 {
-				v1284 = v16
-			}
-			v1285 := v1274
-			if v1282 {
-				v1285 = v17
-			}
-			v1286 := v1275
-			if v1282 {
-				v1286 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v1283
-				record.Rounds = v1284
-				record.Tolerance = v1285
-				record.Restitution = v1286
-			}
-			v1288 := v1277
-			if v1282 {
-				v1288 = v19
-			}
-			v1289 := v1278
-			if v1282 {
-				v1289 = v16
-			}
-			v1290 := v1279
-			if v1282 {
-				v1290 = v17
-			}
-			v1291 := v1280
-			if v1282 {
-				v1291 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v1288
-				record.Rounds = v1289
-				record.Tolerance = v1290
-				record.Restitution = v1291
+			v1272 := v1270 < v1271
+			var3 = v1272
+			var4 = v1272
+			v1275 := v27 && v1272
+			switch {
+			default:
+				if !v1275 {
+					break
+				}
+				v1278 := var3
+				v1279 := joints.A[lane]
+				v1280 := int32(-1)
+				v1281 := v1280
+				if v1278 {
+					v1281 = v1279
+				}
+				if v1281 >= 0 {
+					record := &activities[v1281]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v1283 := var4
+				v1284 := joints.B[lane]
+				v1285 := v1280
+				if v1283 {
+					v1285 = v1284
+				}
+				if v1285 >= 0 {
+					record := &activities[v1285]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -65438,6 +65258,8 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 		var var3 float32
 		var var4 float32
 		var var5 float32
+		var var6 bool
+		var var7 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -65470,12 +65292,12 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -65609,7 +65431,7 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -66039,7 +65861,7 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v470 := float32(v461 / v469)
 				v471 := joints.Coordinates[3].Drive[lane]
-				v472 := v471 == v22
+				v472 := v471 == v20
 				v473 := v470
 				if v457 < v470 {
 					v473 = v457
@@ -66469,7 +66291,7 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v798 := float32(v789 / v797)
 				v799 := joints.Coordinates[4].Drive[lane]
-				v800 := v799 == v22
+				v800 := v799 == v20
 				v801 := v798
 				if v785 < v798 {
 					v801 = v785
@@ -66899,7 +66721,7 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v1126 := float32(v1117 / v1125)
 				v1127 := joints.Coordinates[0].Drive[lane]
-				v1128 := v1127 == v22
+				v1128 := v1127 == v20
 				v1129 := v1126
 				if v1113 < v1126 {
 					v1129 = v1113
@@ -67329,7 +67151,7 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v1454 := float32(v1445 / v1453)
 				v1455 := joints.Coordinates[1].Drive[lane]
-				v1456 := v1455 == v22
+				v1456 := v1455 == v20
 				v1457 := v1454
 				if v1441 < v1454 {
 					v1457 = v1441
@@ -67759,7 +67581,7 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				}
 				v1782 := float32(v1773 / v1781)
 				v1783 := joints.Coordinates[2].Drive[lane]
-				v1784 := v1783 == v22
+				v1784 := v1783 == v20
 				v1785 := v1782
 				if v1769 < v1782 {
 					v1785 = v1769
@@ -68109,162 +67931,142 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 				record.Angular.Y = v2017
 				record.Angular.Z = v2019
 			}
-			v2024 := float32(v17 * v17)
-			v2025 := v1983 - v33
-			v2026 := v1985 - v34
-			v2027 := v1987 - v35
-			v2028 := v2006 - v37
-			v2029 := v2008 - v38
-			v2030 := v2010 - v39
-			v2031 := joints.InvInertiaA.XX[lane]
-			v2032 := joints.InvInertiaA.YY[lane]
-			v2033 := joints.InvInertiaA.ZZ[lane]
-			v2034 := v1976
+			v2024 := v1983 - v33
+			v2025 := v1985 - v34
+			v2026 := v1987 - v35
+			v2027 := v2006 - v37
+			v2028 := v2008 - v38
+			v2029 := v2010 - v39
+			v2030 := joints.InvInertiaA.XX[lane]
+			v2031 := joints.InvInertiaA.YY[lane]
+			v2032 := joints.InvInertiaA.ZZ[lane]
+			v2033 := v1976
 			if v1975 > v1976 {
-				v2034 = v1975
+				v2033 = v1975
 			}
-			v2035 := v1977
-			if v2034 > v1977 {
-				v2035 = v2034
+			v2034 := v1977
+			if v2033 > v1977 {
+				v2034 = v2033
+			}
+			v2035 := v2031
+			if v2030 > v2031 {
+				v2035 = v2030
 			}
 			v2036 := v2032
-			if v2031 > v2032 {
-				v2036 = v2031
+			if v2035 > v2032 {
+				v2036 = v2035
 			}
-			v2037 := v2033
-			if v2036 > v2033 {
-				v2037 = v2036
+			v2037 := float32(v49 / v2036)
+			v2038 := float32(1e-30)
+			v2039 := v2038 < v2036
+			v2040 := int32(math.Float32bits(v2037))
+			v2041 := int32(0)
+			if v2039 {
+				v2041 = -1
 			}
-			v2038 := float32(v49 / v2037)
-			v2039 := float32(1e-30)
-			v2040 := v2039 < v2037
-			v2041 := int32(math.Float32bits(v2038))
-			v2042 := int32(0)
-			if v2040 {
-				v2042 = -1
-			}
-			v2043 := v2041 & v2042
-			v2044 := math.Float32frombits(uint32(v2043))
-			v2045 := float32(v2035 * v2044)
+			v2042 := v2040 & v2041
+			v2043 := math.Float32frombits(uint32(v2042))
+			v2044 := float32(v2034 * v2043)
+			v2045 := float32(v2024 * v2024)
 			v2046 := float32(v2025 * v2025)
-			v2047 := float32(v2026 * v2026)
-			v2048 := v2046 + v2047
-			v2049 := float32(v2027 * v2027)
-			v2050 := v2048 + v2049
+			v2047 := v2045 + v2046
+			v2048 := float32(v2026 * v2026)
+			v2049 := v2047 + v2048
+			v2050 := float32(v2027 * v2027)
 			v2051 := float32(v2028 * v2028)
-			v2052 := float32(v2029 * v2029)
-			v2053 := v2051 + v2052
-			v2054 := float32(v2030 * v2030)
-			v2055 := v2053 + v2054
-			v2056 := float32(v2055 * v2045)
-			v2057 := v2050 + v2056
-			v2058 := v1996 - v41
-			v2059 := v1998 - v42
-			v2060 := v2000 - v43
-			v2061 := v2015 - v45
-			v2062 := v2017 - v46
-			v2063 := v2019 - v47
-			v2064 := joints.InvInertiaB.XX[lane]
-			v2065 := joints.InvInertiaB.YY[lane]
-			v2066 := joints.InvInertiaB.ZZ[lane]
-			v2067 := v1989
+			v2052 := v2050 + v2051
+			v2053 := float32(v2029 * v2029)
+			v2054 := v2052 + v2053
+			v2055 := float32(v2054 * v2044)
+			v2056 := v2049 + v2055
+			v2057 := v1996 - v41
+			v2058 := v1998 - v42
+			v2059 := v2000 - v43
+			v2060 := v2015 - v45
+			v2061 := v2017 - v46
+			v2062 := v2019 - v47
+			v2063 := joints.InvInertiaB.XX[lane]
+			v2064 := joints.InvInertiaB.YY[lane]
+			v2065 := joints.InvInertiaB.ZZ[lane]
+			v2066 := v1989
 			if v1988 > v1989 {
-				v2067 = v1988
+				v2066 = v1988
 			}
-			v2068 := v1990
-			if v2067 > v1990 {
-				v2068 = v2067
+			v2067 := v1990
+			if v2066 > v1990 {
+				v2067 = v2066
+			}
+			v2068 := v2064
+			if v2063 > v2064 {
+				v2068 = v2063
 			}
 			v2069 := v2065
-			if v2064 > v2065 {
-				v2069 = v2064
+			if v2068 > v2065 {
+				v2069 = v2068
 			}
-			v2070 := v2066
-			if v2069 > v2066 {
-				v2070 = v2069
+			v2070 := float32(v49 / v2069)
+			v2071 := v2038 < v2069
+			v2072 := int32(math.Float32bits(v2070))
+			v2073 := int32(0)
+			if v2071 {
+				v2073 = -1
 			}
-			v2071 := float32(v49 / v2070)
-			v2072 := v2039 < v2070
-			v2073 := int32(math.Float32bits(v2071))
-			v2074 := int32(0)
-			if v2072 {
-				v2074 = -1
-			}
-			v2075 := v2073 & v2074
-			v2076 := math.Float32frombits(uint32(v2075))
-			v2077 := float32(v2068 * v2076)
+			v2074 := v2072 & v2073
+			v2075 := math.Float32frombits(uint32(v2074))
+			v2076 := float32(v2067 * v2075)
+			v2077 := float32(v2057 * v2057)
 			v2078 := float32(v2058 * v2058)
-			v2079 := float32(v2059 * v2059)
-			v2080 := v2078 + v2079
-			v2081 := float32(v2060 * v2060)
-			v2082 := v2080 + v2081
+			v2079 := v2077 + v2078
+			v2080 := float32(v2059 * v2059)
+			v2081 := v2079 + v2080
+			v2082 := float32(v2060 * v2060)
 			v2083 := float32(v2061 * v2061)
-			v2084 := float32(v2062 * v2062)
-			v2085 := v2083 + v2084
-			v2086 := float32(v2063 * v2063)
-			v2087 := v2085 + v2086
-			v2088 := float32(v2087 * v2077)
-			v2089 := v2082 + v2088
-			v2090 := &activities[max(v2, 0)]
-			v2091 := v2090.Round
-			v2092 := v2090.Rounds
-			v2093 := v2090.Tolerance
-			v2094 := v2090.Restitution
-			v2095 := &activities[max(v3, 0)]
-			v2096 := v2095.Round
-			v2097 := v2095.Rounds
-			v2098 := v2095.Tolerance
-			v2099 := v2095.Restitution
-			v2100 := v2089
-			if v2057 > v2089 {
-				v2100 = v2057
+			v2084 := v2082 + v2083
+			v2085 := float32(v2062 * v2062)
+			v2086 := v2084 + v2085
+			v2087 := float32(v2086 * v2076)
+			v2088 := v2081 + v2087
+			v2089 := float32(v17 * v17)
+			v2090 := v2088
+			if v2056 > v2088 {
+				v2090 = v2056
 			}
-			v2101 := v2024 < v2100
-			v2102 := v2091
-			if v2101 {
-				v2102 = v19
-			}
-			v2103 := v2092
-			if v2101 {
-				v2103 = v16
-			}
-			v2104 := v2093
-			if v2101 {
-				v2104 = v17
-			}
-			v2105 := v2094
-			if v2101 {
-				v2105 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v2102
-				record.Rounds = v2103
-				record.Tolerance = v2104
-				record.Restitution = v2105
-			}
-			v2107 := v2096
-			if v2101 {
-				v2107 = v19
-			}
-			v2108 := v2097
-			if v2101 {
-				v2108 = v16
-			}
-			v2109 := v2098
-			if v2101 {
-				v2109 = v17
-			}
-			v2110 := v2099
-			if v2101 {
-				v2110 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v2107
-				record.Rounds = v2108
-				record.Tolerance = v2109
-				record.Restitution = v2110
+			v2091 := v2089 < v2090
+			var6 = v2091
+			var7 = v2091
+			v2094 := v27 && v2091
+			switch {
+			default:
+				if !v2094 {
+					break
+				}
+				v2097 := var6
+				v2098 := joints.A[lane]
+				v2099 := int32(-1)
+				v2100 := v2099
+				if v2097 {
+					v2100 = v2098
+				}
+				if v2100 >= 0 {
+					record := &activities[v2100]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v2102 := var7
+				v2103 := joints.B[lane]
+				v2104 := v2099
+				if v2102 {
+					v2104 = v2103
+				}
+				if v2104 >= 0 {
+					record := &activities[v2104]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -76025,6 +75827,8 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities
 		var var3 float32
 		var var4 float32
 		var var5 float32
+		var var6 bool
+		var var7 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -76057,12 +75861,12 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -77249,161 +77053,141 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities
 				record.Angular.Y = v948
 				record.Angular.Z = v950
 			}
-			v955 := float32(v17 * v17)
-			v956 := v917 - v33
-			v957 := v919 - v34
-			v958 := v921 - v35
-			v959 := v937 - v37
-			v960 := v939 - v38
-			v961 := v941 - v39
-			v962 := joints.InvInertiaA.XX[lane]
-			v963 := joints.InvInertiaA.YY[lane]
-			v964 := joints.InvInertiaA.ZZ[lane]
-			v965 := v167
+			v955 := v917 - v33
+			v956 := v919 - v34
+			v957 := v921 - v35
+			v958 := v937 - v37
+			v959 := v939 - v38
+			v960 := v941 - v39
+			v961 := joints.InvInertiaA.XX[lane]
+			v962 := joints.InvInertiaA.YY[lane]
+			v963 := joints.InvInertiaA.ZZ[lane]
+			v964 := v167
 			if v166 > v167 {
-				v965 = v166
+				v964 = v166
 			}
-			v966 := v168
-			if v965 > v168 {
-				v966 = v965
+			v965 := v168
+			if v964 > v168 {
+				v965 = v964
+			}
+			v966 := v962
+			if v961 > v962 {
+				v966 = v961
 			}
 			v967 := v963
-			if v962 > v963 {
-				v967 = v962
+			if v966 > v963 {
+				v967 = v966
 			}
-			v968 := v964
-			if v967 > v964 {
-				v968 = v967
+			v968 := float32(v49 / v967)
+			v969 := v99 < v967
+			v970 := int32(math.Float32bits(v968))
+			v971 := int32(0)
+			if v969 {
+				v971 = -1
 			}
-			v969 := float32(v49 / v968)
-			v970 := v99 < v968
-			v971 := int32(math.Float32bits(v969))
-			v972 := int32(0)
-			if v970 {
-				v972 = -1
-			}
-			v973 := v971 & v972
-			v974 := math.Float32frombits(uint32(v973))
-			v975 := float32(v966 * v974)
+			v972 := v970 & v971
+			v973 := math.Float32frombits(uint32(v972))
+			v974 := float32(v965 * v973)
+			v975 := float32(v955 * v955)
 			v976 := float32(v956 * v956)
-			v977 := float32(v957 * v957)
-			v978 := v976 + v977
-			v979 := float32(v958 * v958)
-			v980 := v978 + v979
+			v977 := v975 + v976
+			v978 := float32(v957 * v957)
+			v979 := v977 + v978
+			v980 := float32(v958 * v958)
 			v981 := float32(v959 * v959)
-			v982 := float32(v960 * v960)
-			v983 := v981 + v982
-			v984 := float32(v961 * v961)
-			v985 := v983 + v984
-			v986 := float32(v985 * v975)
-			v987 := v980 + v986
-			v988 := v927 - v41
-			v989 := v929 - v42
-			v990 := v931 - v43
-			v991 := v946 - v45
-			v992 := v948 - v46
-			v993 := v950 - v47
-			v994 := joints.InvInertiaB.XX[lane]
-			v995 := joints.InvInertiaB.YY[lane]
-			v996 := joints.InvInertiaB.ZZ[lane]
-			v997 := v180
+			v982 := v980 + v981
+			v983 := float32(v960 * v960)
+			v984 := v982 + v983
+			v985 := float32(v984 * v974)
+			v986 := v979 + v985
+			v987 := v927 - v41
+			v988 := v929 - v42
+			v989 := v931 - v43
+			v990 := v946 - v45
+			v991 := v948 - v46
+			v992 := v950 - v47
+			v993 := joints.InvInertiaB.XX[lane]
+			v994 := joints.InvInertiaB.YY[lane]
+			v995 := joints.InvInertiaB.ZZ[lane]
+			v996 := v180
 			if v179 > v180 {
-				v997 = v179
+				v996 = v179
 			}
-			v998 := v181
-			if v997 > v181 {
-				v998 = v997
+			v997 := v181
+			if v996 > v181 {
+				v997 = v996
+			}
+			v998 := v994
+			if v993 > v994 {
+				v998 = v993
 			}
 			v999 := v995
-			if v994 > v995 {
-				v999 = v994
+			if v998 > v995 {
+				v999 = v998
 			}
-			v1000 := v996
-			if v999 > v996 {
-				v1000 = v999
+			v1000 := float32(v49 / v999)
+			v1001 := v99 < v999
+			v1002 := int32(math.Float32bits(v1000))
+			v1003 := int32(0)
+			if v1001 {
+				v1003 = -1
 			}
-			v1001 := float32(v49 / v1000)
-			v1002 := v99 < v1000
-			v1003 := int32(math.Float32bits(v1001))
-			v1004 := int32(0)
-			if v1002 {
-				v1004 = -1
-			}
-			v1005 := v1003 & v1004
-			v1006 := math.Float32frombits(uint32(v1005))
-			v1007 := float32(v998 * v1006)
+			v1004 := v1002 & v1003
+			v1005 := math.Float32frombits(uint32(v1004))
+			v1006 := float32(v997 * v1005)
+			v1007 := float32(v987 * v987)
 			v1008 := float32(v988 * v988)
-			v1009 := float32(v989 * v989)
-			v1010 := v1008 + v1009
-			v1011 := float32(v990 * v990)
-			v1012 := v1010 + v1011
+			v1009 := v1007 + v1008
+			v1010 := float32(v989 * v989)
+			v1011 := v1009 + v1010
+			v1012 := float32(v990 * v990)
 			v1013 := float32(v991 * v991)
-			v1014 := float32(v992 * v992)
-			v1015 := v1013 + v1014
-			v1016 := float32(v993 * v993)
-			v1017 := v1015 + v1016
-			v1018 := float32(v1017 * v1007)
-			v1019 := v1012 + v1018
-			v1020 := &activities[max(v2, 0)]
-			v1021 := v1020.Round
-			v1022 := v1020.Rounds
-			v1023 := v1020.Tolerance
-			v1024 := v1020.Restitution
-			v1025 := &activities[max(v3, 0)]
-			v1026 := v1025.Round
-			v1027 := v1025.Rounds
-			v1028 := v1025.Tolerance
-			v1029 := v1025.Restitution
-			v1030 := v1019
-			if v987 > v1019 {
-				v1030 = v987
+			v1014 := v1012 + v1013
+			v1015 := float32(v992 * v992)
+			v1016 := v1014 + v1015
+			v1017 := float32(v1016 * v1006)
+			v1018 := v1011 + v1017
+			v1019 := float32(v17 * v17)
+			v1020 := v1018
+			if v986 > v1018 {
+				v1020 = v986
 			}
-			v1031 := v955 < v1030
-			v1032 := v1021
-			if v1031 {
-				v1032 = v19
-			}
-			v1033 := v1022
-			if v1031 {
-				v1033 = v16
-			}
-			v1034 := v1023
-			if v1031 {
-				v1034 = v17
-			}
-			v1035 := v1024
-			if v1031 {
-				v1035 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v1032
-				record.Rounds = v1033
-				record.Tolerance = v1034
-				record.Restitution = v1035
-			}
-			v1037 := v1026
-			if v1031 {
-				v1037 = v19
-			}
-			v1038 := v1027
-			if v1031 {
-				v1038 = v16
-			}
-			v1039 := v1028
-			if v1031 {
-				v1039 = v17
-			}
-			v1040 := v1029
-			if v1031 {
-				v1040 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v1037
-				record.Rounds = v1038
-				record.Tolerance = v1039
-				record.Restitution = v1040
+			v1021 := v1019 < v1020
+			var6 = v1021
+			var7 = v1021
+			v1024 := v27 && v1021
+			switch {
+			default:
+				if !v1024 {
+					break
+				}
+				v1027 := var6
+				v1028 := joints.A[lane]
+				v1029 := int32(-1)
+				v1030 := v1029
+				if v1027 {
+					v1030 = v1028
+				}
+				if v1030 >= 0 {
+					record := &activities[v1030]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v1032 := var7
+				v1033 := joints.B[lane]
+				v1034 := v1029
+				if v1032 {
+					v1034 = v1033
+				}
+				if v1034 >= 0 {
+					record := &activities[v1034]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}
@@ -88699,6 +88483,8 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 		var var2 float32
 		var var3 float32
 		var var4 float32
+		var var5 bool
+		var var6 bool
 		v0 := true
 		v1 := true
 		v2 := joints.A[lane]
@@ -88731,12 +88517,12 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 			v18 = v8
 		}
 		v19 := round.Number
-		v20 := round.OfWave
-		v21 := v20 <= v16
-		v22 := int32(2)
-		v23 := v15 + v22
-		v24 := v19 < v23
-		v25 := v24 && v21
+		v20 := int32(2)
+		v21 := v15 + v20
+		v22 := v19 < v21
+		v23 := round.OfWave
+		v24 := v23 <= v16
+		v25 := v22 && v24
 		v26 := v25 && v1
 		v27 := v0 && v26
 		switch {
@@ -88870,7 +88656,7 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 				}
 				v142 := float32(v133 / v141)
 				v143 := joints.Coordinates[0].Drive[lane]
-				v144 := v143 == v22
+				v144 := v143 == v20
 				v145 := v142
 				if v129 < v142 {
 					v145 = v129
@@ -89300,7 +89086,7 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 				}
 				v470 := float32(v461 / v469)
 				v471 := joints.Coordinates[1].Drive[lane]
-				v472 := v471 == v22
+				v472 := v471 == v20
 				v473 := v470
 				if v457 < v470 {
 					v473 = v457
@@ -89730,7 +89516,7 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 				}
 				v798 := float32(v789 / v797)
 				v799 := joints.Coordinates[2].Drive[lane]
-				v800 := v799 == v22
+				v800 := v799 == v20
 				v801 := v798
 				if v785 < v798 {
 					v801 = v785
@@ -90160,7 +89946,7 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 				}
 				v1126 := float32(v1117 / v1125)
 				v1127 := joints.Coordinates[5].Drive[lane]
-				v1128 := v1127 == v22
+				v1128 := v1127 == v20
 				v1129 := v1126
 				if v1113 < v1126 {
 					v1129 = v1113
@@ -90837,155 +90623,135 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 				record.Angular.Y = v1665
 				record.Angular.Z = v1666
 			}
-			v1671 := float32(v17 * v17)
-			v1672 := v1592 - v33
-			v1673 := v1593 - v34
-			v1674 := v1594 - v35
-			v1675 := v1640 - v37
-			v1676 := v1641 - v38
-			v1677 := v1642 - v39
-			v1678 := v1320
+			v1671 := v1592 - v33
+			v1672 := v1593 - v34
+			v1673 := v1594 - v35
+			v1674 := v1640 - v37
+			v1675 := v1641 - v38
+			v1676 := v1642 - v39
+			v1677 := v1320
 			if v1319 > v1320 {
-				v1678 = v1319
+				v1677 = v1319
 			}
-			v1679 := v1321
-			if v1678 > v1321 {
-				v1679 = v1678
+			v1678 := v1321
+			if v1677 > v1321 {
+				v1678 = v1677
 			}
-			v1680 := v1620
+			v1679 := v1620
 			if v1619 > v1620 {
-				v1680 = v1619
+				v1679 = v1619
 			}
-			v1681 := v1621
-			if v1680 > v1621 {
-				v1681 = v1680
+			v1680 := v1621
+			if v1679 > v1621 {
+				v1680 = v1679
 			}
-			v1682 := float32(v49 / v1681)
-			v1683 := v1414 < v1681
-			v1684 := int32(math.Float32bits(v1682))
-			v1685 := int32(0)
-			if v1683 {
-				v1685 = -1
+			v1681 := float32(v49 / v1680)
+			v1682 := v1414 < v1680
+			v1683 := int32(math.Float32bits(v1681))
+			v1684 := int32(0)
+			if v1682 {
+				v1684 = -1
 			}
-			v1686 := v1684 & v1685
-			v1687 := math.Float32frombits(uint32(v1686))
-			v1688 := float32(v1679 * v1687)
+			v1685 := v1683 & v1684
+			v1686 := math.Float32frombits(uint32(v1685))
+			v1687 := float32(v1678 * v1686)
+			v1688 := float32(v1671 * v1671)
 			v1689 := float32(v1672 * v1672)
-			v1690 := float32(v1673 * v1673)
-			v1691 := v1689 + v1690
-			v1692 := float32(v1674 * v1674)
-			v1693 := v1691 + v1692
+			v1690 := v1688 + v1689
+			v1691 := float32(v1673 * v1673)
+			v1692 := v1690 + v1691
+			v1693 := float32(v1674 * v1674)
 			v1694 := float32(v1675 * v1675)
-			v1695 := float32(v1676 * v1676)
-			v1696 := v1694 + v1695
-			v1697 := float32(v1677 * v1677)
-			v1698 := v1696 + v1697
-			v1699 := float32(v1698 * v1688)
-			v1700 := v1693 + v1699
-			v1701 := v1598 - v41
-			v1702 := v1599 - v42
-			v1703 := v1600 - v43
-			v1704 := v1664 - v45
-			v1705 := v1665 - v46
-			v1706 := v1666 - v47
-			v1707 := v1333
+			v1695 := v1693 + v1694
+			v1696 := float32(v1676 * v1676)
+			v1697 := v1695 + v1696
+			v1698 := float32(v1697 * v1687)
+			v1699 := v1692 + v1698
+			v1700 := v1598 - v41
+			v1701 := v1599 - v42
+			v1702 := v1600 - v43
+			v1703 := v1664 - v45
+			v1704 := v1665 - v46
+			v1705 := v1666 - v47
+			v1706 := v1333
 			if v1332 > v1333 {
-				v1707 = v1332
+				v1706 = v1332
 			}
-			v1708 := v1334
-			if v1707 > v1334 {
-				v1708 = v1707
+			v1707 := v1334
+			if v1706 > v1334 {
+				v1707 = v1706
 			}
-			v1709 := v1644
+			v1708 := v1644
 			if v1643 > v1644 {
-				v1709 = v1643
+				v1708 = v1643
 			}
-			v1710 := v1645
-			if v1709 > v1645 {
-				v1710 = v1709
+			v1709 := v1645
+			if v1708 > v1645 {
+				v1709 = v1708
 			}
-			v1711 := float32(v49 / v1710)
-			v1712 := v1414 < v1710
-			v1713 := int32(math.Float32bits(v1711))
-			v1714 := int32(0)
-			if v1712 {
-				v1714 = -1
+			v1710 := float32(v49 / v1709)
+			v1711 := v1414 < v1709
+			v1712 := int32(math.Float32bits(v1710))
+			v1713 := int32(0)
+			if v1711 {
+				v1713 = -1
 			}
-			v1715 := v1713 & v1714
-			v1716 := math.Float32frombits(uint32(v1715))
-			v1717 := float32(v1708 * v1716)
+			v1714 := v1712 & v1713
+			v1715 := math.Float32frombits(uint32(v1714))
+			v1716 := float32(v1707 * v1715)
+			v1717 := float32(v1700 * v1700)
 			v1718 := float32(v1701 * v1701)
-			v1719 := float32(v1702 * v1702)
-			v1720 := v1718 + v1719
-			v1721 := float32(v1703 * v1703)
-			v1722 := v1720 + v1721
+			v1719 := v1717 + v1718
+			v1720 := float32(v1702 * v1702)
+			v1721 := v1719 + v1720
+			v1722 := float32(v1703 * v1703)
 			v1723 := float32(v1704 * v1704)
-			v1724 := float32(v1705 * v1705)
-			v1725 := v1723 + v1724
-			v1726 := float32(v1706 * v1706)
-			v1727 := v1725 + v1726
-			v1728 := float32(v1727 * v1717)
-			v1729 := v1722 + v1728
-			v1730 := &activities[max(v2, 0)]
-			v1731 := v1730.Round
-			v1732 := v1730.Rounds
-			v1733 := v1730.Tolerance
-			v1734 := v1730.Restitution
-			v1735 := &activities[max(v3, 0)]
-			v1736 := v1735.Round
-			v1737 := v1735.Rounds
-			v1738 := v1735.Tolerance
-			v1739 := v1735.Restitution
-			v1740 := v1729
-			if v1700 > v1729 {
-				v1740 = v1700
+			v1724 := v1722 + v1723
+			v1725 := float32(v1705 * v1705)
+			v1726 := v1724 + v1725
+			v1727 := float32(v1726 * v1716)
+			v1728 := v1721 + v1727
+			v1729 := float32(v17 * v17)
+			v1730 := v1728
+			if v1699 > v1728 {
+				v1730 = v1699
 			}
-			v1741 := v1671 < v1740
-			v1742 := v1731
-			if v1741 {
-				v1742 = v19
-			}
-			v1743 := v1732
-			if v1741 {
-				v1743 = v16
-			}
-			v1744 := v1733
-			if v1741 {
-				v1744 = v17
-			}
-			v1745 := v1734
-			if v1741 {
-				v1745 = v18
-			}
-			if v2 >= 0 {
-				record := &activities[v2]
-				record.Round = v1742
-				record.Rounds = v1743
-				record.Tolerance = v1744
-				record.Restitution = v1745
-			}
-			v1747 := v1736
-			if v1741 {
-				v1747 = v19
-			}
-			v1748 := v1737
-			if v1741 {
-				v1748 = v16
-			}
-			v1749 := v1738
-			if v1741 {
-				v1749 = v17
-			}
-			v1750 := v1739
-			if v1741 {
-				v1750 = v18
-			}
-			if v3 >= 0 {
-				record := &activities[v3]
-				record.Round = v1747
-				record.Rounds = v1748
-				record.Tolerance = v1749
-				record.Restitution = v1750
+			v1731 := v1729 < v1730
+			var5 = v1731
+			var6 = v1731
+			v1734 := v27 && v1731
+			switch {
+			default:
+				if !v1734 {
+					break
+				}
+				v1737 := var5
+				v1738 := joints.A[lane]
+				v1739 := int32(-1)
+				v1740 := v1739
+				if v1737 {
+					v1740 = v1738
+				}
+				if v1740 >= 0 {
+					record := &activities[v1740]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
+				v1742 := var6
+				v1743 := joints.B[lane]
+				v1744 := v1739
+				if v1742 {
+					v1744 = v1743
+				}
+				if v1744 >= 0 {
+					record := &activities[v1744]
+					record.Round = v19
+					record.Rounds = v16
+					record.Tolerance = v17
+					record.Restitution = v18
+				}
 			}
 		}
 	}

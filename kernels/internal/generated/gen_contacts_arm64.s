@@ -4042,13 +4042,13 @@ next:
 	fsub(1,1,16)
 	fmul(1,1,21)
 	fadd(1,16,1)
-	FMOVQ 2752(R19), F27
-	fmul(8,8,27)
 	FMOVQ 2816(R19), F27
 	fmul(17,17,27)
 	fmul(13,13,27)
 	fsub(17,23,17)
 	fsub(13,22,13)
+	FMOVQ 2752(R19), F27
+	fmul(8,8,27)
 	fmul(27,12,12)
 	fmul(20,1,1)
 	PRFM 2304(R26), PLDL1KEEP
@@ -4118,13 +4118,13 @@ next:
 	fsub(16,16,14)
 	fmul(16,16,21)
 	fadd(16,14,16)
-	FMOVQ 2768(R19), F19
-	fmul(19,24,19)
-	FMOVQ 2832(R19), F20
-	fmul(6,6,20)
-	fmul(3,3,20)
+	FMOVQ 2832(R19), F19
+	fmul(6,6,19)
+	fmul(3,3,19)
 	fsub(6,17,6)
 	fsub(3,18,3)
+	FMOVQ 2768(R19), F19
+	fmul(19,24,19)
 	fmul(20,9,9)
 	PRFM 2368(R26), PLDL1KEEP
 	fmul(21,16,16)
@@ -4821,13 +4821,13 @@ last:
 	fsub(6,6,9)
 	fmul(6,6,18)
 	fadd(6,9,6)
-	FMOVQ 2752(R19), F18
-	fmul(1,1,18)
 	FMOVQ 2816(R19), F18
 	fmul(12,12,18)
 	fmul(14,14,18)
 	fsub(12,19,12)
 	fsub(14,21,14)
+	FMOVQ 2752(R19), F18
+	fmul(1,1,18)
 	fmul(18,11,11)
 	fmul(22,6,6)
 	fadd(18,18,22)
@@ -6120,14 +6120,14 @@ last:
 	fadd(5,5,16)
 	fsub(6,18,6)
 	fsub(5,3,5)
-	FMOVQ 2752(R19), F16
-	fmul(1,1,16)
-	PRFM 2816(R26), PLDL1KEEP
 	FMOVQ 2816(R19), F16
 	fmul(13,13,16)
 	fmul(14,14,16)
+	PRFM 2816(R26), PLDL1KEEP
 	fsub(13,18,13)
 	fsub(14,3,14)
+	FMOVQ 2752(R19), F16
+	fmul(1,1,16)
 	fmul(16,6,6)
 	FMOVQ F9, 176(RSP)
 	fmul(9,5,5)
@@ -7891,10 +7891,35 @@ next:
 	FMOVQ 96(R1), F4
 	FMOVQ 96(R2), F5
 	FMOVQ 96(R3), F6
-	FMOVQ 80(R0), F7
-	FMOVQ 80(R1), F8
-	FMOVQ 80(R2), F9
-	FMOVQ 80(R3), F10
+	zip1(3,3,4)
+	zip1(4,5,6)
+	zip2d(3,3,4)
+	FMOVQ 80(R0), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 80(R2), F6
+	FMOVQ 80(R3), F7
+	zip2(0,4,5)
+	zip2(4,6,7)
+	zip2d(0,0,4)
+	fsqrt(4,0)
+	FMOVQ 32(RSP), F5
+	fmul(6,5,4)
+	FMOVQ 16(RSP), F7
+	fcmgt(8,7,6)
+	bsl(8,7,6)
+	FMOVQ 48(RSP), F6
+	fmul(9,6,0)
+	fcmgt(10,8,9)
+	bsl(10,8,9)
+	FMOVQ 80(RSP), F8
+	fmul(4,8,4)
+	FMOVQ 64(RSP), F9
+	fcmgt(11,9,4)
+	bsl(11,9,4)
+	FMOVQ 96(RSP), F4
+	fmul(0,4,0)
+	fcmgt(12,11,0)
+	bsl(12,11,0)
 	FMOVQ 0(R20), F0
 	smax(0,0,1)
 	MOVD gains+40(FP), R16
@@ -7906,103 +7931,115 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,0,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(0,3,4)
-	zip1(3,5,6)
-	zip2d(0,0,3)
-	zip2(3,7,8)
-	zip2(4,9,10)
-	FMOVQ 64(R20), F5
-	smax(5,5,1)
-	zip2d(3,3,4)
+	FLDPQ 0(R0), (F11, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(0,11,14)
+	zip1(20,16,18)
+	zip2(11,11,14)
+	zip2(14,16,18)
+	zip1d(16,0,20)
+	zip2d(0,0,20)
+	zip1d(11,11,14)
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 64(R20), F15
+	smax(15,15,1)
 	MOVD gains+40(FP), R16
-	smov(0,5,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 0(R3), (F19, F20)
-	FMOVQ F0, 0(R21)
+	FLDPQ 0(R0), (F18, F19)
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 0(R2), (F22, F23)
+	FLDPQ 0(R3), (F24, F25)
+	zip1(15,18,20)
+	zip1(26,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,15,26)
+	zip2d(15,15,26)
+	zip1d(18,18,20)
+	zip1(20,19,21)
+	zip1(24,23,25)
+	zip2(19,19,21)
+	zip2(21,23,25)
+	zip1d(23,20,24)
+	zip2d(20,20,24)
+	zip1d(19,19,21)
+	fsub(16,22,16)
+	fsub(0,15,0)
+	fsub(11,18,11)
+	FMOVQ 1024(R20), F15
+	fmul(18,20,15)
+	FMOVQ 960(R20), F21
+	fmul(22,19,21)
+	fsub(18,18,22)
+	FMOVQ 896(R20), F22
+	fmul(19,19,22)
+	fmul(15,23,15)
+	fsub(15,19,15)
+	fmul(19,23,21)
+	fmul(20,20,22)
+	fsub(19,19,20)
+	FMOVQ 832(R20), F20
+	fmul(21,14,20)
+	FMOVQ 768(R20), F22
+	fmul(23,13,22)
+	fsub(21,21,23)
+	FMOVQ 704(R20), F23
+	fmul(13,13,23)
+	fmul(20,17,20)
+	fsub(13,13,20)
+	fmul(17,17,22)
+	fmul(14,14,23)
+	fsub(14,17,14)
+	fsub(17,18,21)
+	fsub(13,15,13)
+	fsub(14,19,14)
+	fadd(15,16,17)
+	fadd(0,0,13)
+	fadd(11,11,14)
+	FMOVQ 128(R20), F13
+	fmul(13,15,13)
+	FMOVQ 192(R20), F14
+	fmul(0,0,14)
+	fadd(0,13,0)
+	FMOVQ 256(R20), F13
+	fmul(11,11,13)
+	fadd(0,0,11)
+	fneg(0,0)
+	FMOVQ F3, 0(R21)
+	FMOVQ F10, 64(R21)
+	FMOVQ F12, 128(R21)
+	FMOVQ F0, 192(R21)
 	FMOVQ F1, 256(R21)
-	FMOVQ F1, 384(R21)
-	FMOVQ F1, 1600(R21)
+	FMOVQ F1, 448(R21)
+	FMOVQ F1, 2112(R21)
+	FMOVQ F1, 1856(R21)
 	FMOVQ F1, 1664(R21)
-	FMOVQ F1, 960(R21)
-	FMOVQ F1, 1408(R21)
+	FMOVQ F1, 1728(R21)
+	FMOVQ F1, 1024(R21)
 	FMOVQ F1, 1472(R21)
-	FMOVQ F1, 272(R21)
-	FMOVQ F1, 400(R21)
-	FMOVQ F1, 1616(R21)
-	FMOVQ F1, 1680(R21)
-	FMOVQ F1, 976(R21)
-	FMOVQ F1, 1424(R21)
-	FMOVQ F1, 1488(R21)
-	fsqrt(0,3)
-	FMOVQ 32(RSP), F5
-	fmul(21,5,0)
-	FMOVQ 80(RSP), F22
-	fmul(0,22,0)
-	FMOVQ 16(RSP), F23
-	fcmgt(24,23,21)
-	bsl(24,23,21)
-	FMOVQ 48(RSP), F21
-	fmul(25,21,3)
-	FMOVQ 96(RSP), F26
-	fmul(3,26,3)
-	fcmgt(27,24,25)
-	bsl(27,24,25)
-	FMOVQ F27, 64(R21)
-	FMOVQ 64(RSP), F24
-	fcmgt(25,24,0)
-	bsl(25,24,0)
-	fcmgt(0,25,3)
-	bsl(0,25,3)
-	FMOVQ F0, 128(R21)
-	zip1(0,11,13)
-	zip2(3,11,13)
-	zip1(11,15,17)
-	zip2(13,15,17)
-	zip1d(3,3,13)
-	zip1d(13,0,11)
-	zip2d(0,0,11)
-	zip1(11,12,14)
-	zip2(12,12,14)
-	zip1(14,16,18)
-	zip2(15,16,18)
-	zip1d(12,12,15)
-	zip1d(15,11,14)
-	zip2d(11,11,14)
-	zip1(14,4,7)
-	zip2(4,4,7)
-	zip1(7,9,19)
-	zip2(9,9,19)
-	zip1d(4,4,9)
-	fsub(3,4,3)
-	zip1d(4,14,7)
-	zip2d(7,14,7)
-	fsub(4,4,13)
-	VDUP R23, V9.S4
-	fsub(0,7,0)
-	FMOVQ 16(R24), F7
-	cmgt(7,9,7)
-	FMOVQ 16(R19), F9
-	and16b(9,9,7)
-	smax(9,9,1)
-	mul4s(2,9,2)
-	zip1(9,6,8)
-	zip2(6,6,8)
-	zip1(8,10,20)
-	zip2(10,10,20)
-	zip1d(6,6,10)
+	FMOVQ F1, 1536(R21)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F3
+	cmgt(0,0,3)
+	FMOVQ 16(R19), F3
+	and16b(3,3,0)
+	smax(3,3,1)
+	mul4s(2,3,2)
 	MOVD manifolds+32(FP), R16
 	smov(0,2,0)
 	ADD R0<<5, R16, R0
@@ -8012,181 +8049,148 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,2,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F10
-	FMOVQ 96(R1), F13
-	FMOVQ 96(R2), F14
-	FMOVQ 96(R3), F16
-	zip1(10,10,13)
-	zip1(13,14,16)
-	zip2d(10,10,13)
-	FMOVQ F10, 16(R21)
+	FMOVQ 96(R0), F3
+	FMOVQ 96(R1), F10
+	FMOVQ 96(R2), F11
+	FMOVQ 96(R3), F12
+	zip1(3,3,10)
+	zip1(10,11,12)
+	zip2d(3,3,10)
 	FMOVQ 80(R0), F10
-	FMOVQ 80(R1), F13
-	FMOVQ 80(R2), F14
-	FMOVQ 80(R3), F16
-	zip2(2,10,13)
-	zip2(10,14,16)
+	FMOVQ 80(R1), F11
+	FMOVQ 80(R2), F12
+	FMOVQ 80(R3), F13
+	zip2(2,10,11)
+	zip2(10,12,13)
 	zip2d(2,2,10)
-	FMOVQ 16(R20), F10
-	and16b(10,10,7)
-	smax(10,10,1)
-	FMOVQ 80(R20), F13
-	and16b(7,13,7)
-	smax(1,7,1)
-	zip1d(7,9,8)
-	zip2d(8,9,8)
-	FMOVQ 1024(R20), F9
-	fmul(13,8,9)
-	FMOVQ 896(R20), F14
-	fmul(8,8,14)
-	FMOVQ 960(R20), F16
-	fmul(17,6,16)
-	fsub(13,13,17)
-	fmul(6,6,14)
-	fmul(9,7,9)
-	fsub(6,6,9)
-	fmul(7,7,16)
-	fsub(7,7,8)
-	FMOVQ 832(R20), F8
-	fmul(9,11,8)
-	FMOVQ 704(R20), F14
-	fmul(11,11,14)
-	FMOVQ 768(R20), F16
-	fmul(17,12,16)
-	fsub(9,9,17)
-	fsub(9,13,9)
-	fadd(4,4,9)
+	fsqrt(10,2)
+	fmul(5,5,10)
+	fcmgt(11,7,5)
+	bsl(11,7,5)
+	fmul(5,6,2)
+	fcmgt(6,11,5)
+	bsl(6,11,5)
+	fmul(5,8,10)
+	fcmgt(7,9,5)
+	bsl(7,9,5)
+	fmul(2,4,2)
+	fcmgt(4,7,2)
+	bsl(4,7,2)
+	FMOVQ 16(R20), F2
+	and16b(2,2,0)
+	smax(2,2,1)
 	MOVD gains+40(FP), R16
-	smov(0,10,0)
+	smov(0,2,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,2,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,2,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,2,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F13)
-	FLDPQ 0(R1), (F17, F18)
-	FLDPQ 0(R2), (F19, F20)
-	FLDPQ 0(R3), (F25, F27)
-	fmul(10,12,14)
-	FMOVQ 128(R20), F12
-	fmul(4,4,12)
-	fmul(8,15,8)
-	fsub(8,10,8)
-	fsub(6,6,8)
-	fadd(0,0,6)
-	fmul(6,15,16)
-	fsub(6,6,11)
-	fsub(6,7,6)
-	fadd(3,3,6)
-	FMOVQ 192(R20), F6
-	fmul(0,0,6)
-	fadd(0,4,0)
-	FMOVQ 256(R20), F4
-	fmul(3,3,4)
-	fadd(0,0,3)
-	MOVD gains+40(FP), R16
-	smov(0,1,0)
-	ADD R0<<5, R16, R0
-	smov(1,1,1)
-	ADD R1<<5, R16, R1
-	smov(2,1,2)
-	ADD R2<<5, R16, R2
-	smov(3,1,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 0(R2), (F8, F10)
-	FLDPQ 0(R3), (F11, F12)
-	fneg(0,0)
-	FMOVQ F0, 192(R21)
-	fsqrt(0,2)
-	fmul(1,5,0)
-	fmul(0,22,0)
-	fcmgt(5,23,1)
-	bsl(5,23,1)
-	fmul(1,21,2)
-	fmul(2,26,2)
-	fcmgt(14,5,1)
-	bsl(14,5,1)
-	FMOVQ F14, 80(R21)
-	fcmgt(1,24,0)
-	bsl(1,24,0)
-	fcmgt(0,1,2)
-	bsl(0,1,2)
-	FMOVQ F0, 144(R21)
-	zip1(0,9,17)
-	zip2(1,9,17)
-	zip1(2,19,25)
-	zip2(5,19,25)
-	zip1d(1,1,5)
-	zip1d(5,0,2)
-	zip2d(0,0,2)
-	zip1(2,13,18)
-	zip2(9,13,18)
-	zip1(13,20,27)
-	zip2(14,20,27)
-	zip1d(9,9,14)
-	zip1d(14,2,13)
-	zip2d(2,2,13)
-	zip1(13,3,6)
-	zip2(3,3,6)
-	zip1(6,8,11)
-	zip2(8,8,11)
-	zip1d(3,3,8)
-	fsub(1,3,1)
-	zip1d(3,13,6)
-	zip2d(6,13,6)
-	fsub(3,3,5)
-	zip1(5,4,7)
-	zip2(4,4,7)
-	zip1(7,10,12)
+	FLDPQ 0(R0), (F5, F7)
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 0(R2), (F10, F11)
+	FLDPQ 0(R3), (F12, F13)
+	zip1(2,5,8)
+	zip1(14,10,12)
+	zip2(5,5,8)
 	zip2(8,10,12)
-	zip1d(10,5,7)
-	zip2d(5,5,7)
-	zip1d(4,4,8)
-	FMOVQ 1040(R20), F7
-	fmul(8,5,7)
-	FMOVQ 976(R20), F11
-	fmul(12,4,11)
-	fsub(0,6,0)
-	FMOVQ 912(R20), F6
-	fmul(4,4,6)
-	fmul(7,10,7)
-	fsub(8,8,12)
-	FMOVQ 848(R20), F12
-	fmul(13,2,12)
-	fsub(4,4,7)
-	FMOVQ 784(R20), F7
-	fmul(15,9,7)
-	fsub(13,13,15)
-	FMOVQ 720(R20), F15
-	fmul(9,9,15)
-	fmul(12,14,12)
-	fsub(9,9,12)
-	fmul(10,10,11)
-	fmul(5,5,6)
-	fmul(6,14,7)
-	fmul(2,2,15)
-	fsub(5,10,5)
-	fsub(2,6,2)
-	fsub(6,8,13)
-	fsub(4,4,9)
-	fsub(2,5,2)
-	fadd(3,3,6)
-	fadd(0,0,4)
-	fadd(1,1,2)
-	FMOVQ 144(R20), F2
-	fmul(2,3,2)
-	FMOVQ 208(R20), F3
-	fmul(0,0,3)
-	FMOVQ 272(R20), F3
-	fmul(1,1,3)
-	fadd(0,2,0)
-	fadd(0,0,1)
+	zip1d(10,2,14)
+	zip2d(2,2,14)
+	zip1d(5,5,8)
+	zip1(8,7,9)
+	zip1(12,11,13)
+	zip2(7,7,9)
+	zip2(9,11,13)
+	zip1d(11,8,12)
+	zip2d(8,8,12)
+	zip1d(7,7,9)
+	FMOVQ 80(R20), F9
+	and16b(0,9,0)
+	smax(0,0,1)
+	MOVD gains+40(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F9, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(0,9,13)
+	zip1(19,15,17)
+	zip2(9,9,13)
+	zip2(13,15,17)
+	zip1d(15,0,19)
+	zip2d(0,0,19)
+	zip1d(9,9,13)
+	zip1(13,12,14)
+	zip1(17,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
+	zip1d(12,12,14)
+	fsub(10,15,10)
+	fsub(0,0,2)
+	fsub(2,9,5)
+	FMOVQ 1040(R20), F5
+	fmul(9,13,5)
+	FMOVQ 976(R20), F14
+	fmul(15,12,14)
+	fsub(9,9,15)
+	FMOVQ 912(R20), F15
+	fmul(12,12,15)
+	fmul(5,16,5)
+	fsub(5,12,5)
+	fmul(12,16,14)
+	fmul(13,13,15)
+	fsub(12,12,13)
+	FMOVQ 848(R20), F13
+	fmul(14,8,13)
+	FMOVQ 784(R20), F15
+	fmul(16,7,15)
+	fsub(14,14,16)
+	FMOVQ 720(R20), F16
+	fmul(7,7,16)
+	fmul(13,11,13)
+	fsub(7,7,13)
+	fmul(11,11,15)
+	fmul(8,8,16)
+	fsub(8,11,8)
+	fsub(9,9,14)
+	fsub(5,5,7)
+	fsub(7,12,8)
+	fadd(8,10,9)
+	fadd(0,0,5)
+	fadd(2,2,7)
+	FMOVQ 144(R20), F5
+	fmul(5,8,5)
+	FMOVQ 208(R20), F7
+	fmul(0,0,7)
+	fadd(0,5,0)
+	FMOVQ 272(R20), F5
+	fmul(2,2,5)
+	fadd(0,0,2)
 	fneg(0,0)
+	FMOVQ F3, 16(R21)
+	FMOVQ F6, 80(R21)
+	FMOVQ F4, 144(R21)
 	FMOVQ F0, 208(R21)
+	FMOVQ F1, 272(R21)
+	FMOVQ F1, 464(R21)
+	FMOVQ F1, 2128(R21)
+	FMOVQ F1, 1872(R21)
+	FMOVQ F1, 1680(R21)
+	FMOVQ F1, 1744(R21)
+	FMOVQ F1, 1040(R21)
+	FMOVQ F1, 1488(R21)
+	FMOVQ F1, 1552(R21)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -8197,7 +8201,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $4480, R20
-	ADD $1856, R21
+	ADD $2112, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -8358,12 +8362,14 @@ last:
 	FMOVQ F4, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F2, 256(R21)
-	FMOVQ F2, 384(R21)
-	FMOVQ F2, 1600(R21)
+	FMOVQ F2, 448(R21)
+	FMOVQ F2, 2112(R21)
+	FMOVQ F2, 1856(R21)
 	FMOVQ F2, 1664(R21)
-	FMOVQ F2, 960(R21)
-	FMOVQ F2, 1408(R21)
+	FMOVQ F2, 1728(R21)
+	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1472(R21)
+	FMOVQ F2, 1536(R21)
 done:
 	RET
 
@@ -8824,20 +8830,20 @@ next:
 	fadd(16,14,16)
 	FMOVQ 2576(R19), F17
 	fmul(15,17,15)
-	FMOVQ 384(R20), F17
-	bit(17,2,3)
-	FMOVQ F17, 384(R20)
 	FMOVQ 448(R20), F17
-	bit(17,13,3)
+	bit(17,2,3)
 	FMOVQ F17, 448(R20)
+	FMOVQ 512(R20), F17
+	bit(17,13,3)
+	FMOVQ F17, 512(R20)
 	fcmgt0(17,13)
 	fneg(13,13)
 	fcmgt(19,13,8)
 	bsl(19,8,13)
 	bsl(17,19,11)
-	FMOVQ 704(R20), F8
+	FMOVQ 768(R20), F8
 	bit(8,17,3)
-	FMOVQ F8, 704(R20)
+	FMOVQ F8, 768(R20)
 	FMOVQ 320(R19), F8
 	fmul(8,10,8)
 	FMOVQ 512(R19), F11
@@ -8858,12 +8864,12 @@ next:
 	fsub(7,8,7)
 	FMOVQ 2944(R19), F8
 	fsub(6,6,8)
-	FMOVQ 1216(R20), F8
+	FMOVQ 1280(R20), F8
 	bit(8,7,3)
-	FMOVQ F8, 1216(R20)
-	FMOVQ 1280(R20), F7
+	FMOVQ F8, 1280(R20)
+	FMOVQ 1344(R20), F7
 	bit(7,6,3)
-	FMOVQ F7, 1280(R20)
+	FMOVQ F7, 1344(R20)
 	fadd(6,18,25)
 	fdiv(6,12,6)
 	FMOVQ 240(R24), F7
@@ -9018,21 +9024,21 @@ next:
 	FMOVQ 0(R2), F11
 	FMOVQ 0(R3), F12
 	fmaxnm(3,6,7)
-	FMOVQ 400(R20), F6
+	FMOVQ 464(R20), F6
 	bit(6,2,0)
-	FMOVQ F6, 400(R20)
+	FMOVQ F6, 464(R20)
 	FMOVQ 160(RSP), F6
-	FMOVQ 464(R20), F7
+	FMOVQ 528(R20), F7
 	bit(7,6,0)
-	FMOVQ F7, 464(R20)
+	FMOVQ F7, 528(R20)
 	fcmgt0(7,6)
 	fneg(6,6)
 	fcmgt(15,6,16)
 	bsl(15,16,6)
 	bsl(7,15,14)
-	FMOVQ 720(R20), F6
+	FMOVQ 784(R20), F6
 	bit(6,7,0)
-	FMOVQ F6, 720(R20)
+	FMOVQ F6, 784(R20)
 	FMOVQ 1104(R19), F6
 	FMOVQ 1168(R19), F7
 	fcmgt(14,6,7)
@@ -9066,13 +9072,13 @@ next:
 	fsub(7,7,19)
 	FMOVQ 2960(R19), F19
 	fsub(6,6,19)
-	FMOVQ 1232(R20), F19
-	bit(19,7,0)
-	FMOVQ F19, 1232(R20)
-	fmul(7,16,8)
 	FMOVQ 1296(R20), F19
-	bit(19,6,0)
+	bit(19,7,0)
 	FMOVQ F19, 1296(R20)
+	fmul(7,16,8)
+	FMOVQ 1360(R20), F19
+	bit(19,6,0)
+	FMOVQ F19, 1360(R20)
 	bsl(18,14,15)
 	FMOVQ 1424(R19), F6
 	fcmgt(14,18,6)
@@ -9191,17 +9197,24 @@ end2_9:
 	bic(3,3,4)
 	FMOVQ 2384(R19), F4
 	fcmgt0(4,4)
-	FMOVQ 384(R20), F5
+	FMOVQ 448(R20), F5
 	cmeq(5,5,2)
 	bic(0,1,0)
-	FMOVQ 400(R20), F1
+	FMOVQ 464(R20), F1
 	cmeq(1,1,2)
 	bic(3,4,3)
 	orr(0,5,0)
 	orr(1,1,3)
 	and16b(0,0,2)
 	and16b(1,1,2)
-	FSTPQ (F0, F1), 320(R20)
+	FMOVQ 320(R20), F2
+	eor(2,0,2)
+	FMOVQ 336(R20), F3
+	eor(3,1,3)
+	FMOVQ F2, 384(R20)
+	FMOVQ F0, 320(R20)
+	FMOVQ F3, 400(R20)
+	FMOVQ F1, 336(R20)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -9210,7 +9223,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -9423,15 +9436,15 @@ last:
 	umaxp(7,0,0)
 	FMOVD F7, R16
 	CBZ R16, end1_207
-	FMOVQ 384(R20), F7
+	FMOVQ 448(R20), F7
 	bit(7,2,0)
-	FMOVQ F7, 384(R20)
+	FMOVQ F7, 448(R20)
 	FMOVQ 256(R20), F7
 	bit(7,20,0)
 	FMOVQ F7, 256(R20)
-	FMOVQ 448(R20), F7
+	FMOVQ 512(R20), F7
 	bit(7,10,0)
-	FMOVQ F7, 448(R20)
+	FMOVQ F7, 512(R20)
 	fcmgt0(7,10)
 	fmul(13,13,14)
 	fadd(13,6,13)
@@ -9439,9 +9452,9 @@ last:
 	fcmgt(14,10,13)
 	bsl(14,13,10)
 	bsl(7,14,6)
-	FMOVQ 704(R20), F6
+	FMOVQ 768(R20), F6
 	bit(6,7,0)
-	FMOVQ F6, 704(R20)
+	FMOVQ F6, 768(R20)
 	FMOVQ 320(R19), F6
 	fmul(6,9,6)
 	FMOVQ 384(R19), F7
@@ -9462,12 +9475,12 @@ last:
 	fsub(5,6,5)
 	FMOVQ 2944(R19), F6
 	fsub(3,3,6)
-	FMOVQ 1216(R20), F6
+	FMOVQ 1280(R20), F6
 	bit(6,5,0)
-	FMOVQ F6, 1216(R20)
-	FMOVQ 1280(R20), F5
+	FMOVQ F6, 1280(R20)
+	FMOVQ 1344(R20), F5
 	bit(5,3,0)
-	FMOVQ F5, 1280(R20)
+	FMOVQ F5, 1344(R20)
 	FMOVQ 2560(R19), F3
 	fmul(3,3,18)
 	fadd(5,16,19)
@@ -9610,13 +9623,16 @@ end1_7:
 	FMOVQ 4032(R19), F1
 	fcmgt0(1,1)
 	bic(0,0,1)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	cmeq(1,1,2)
 	FMOVQ 2368(R19), F3
 	fcmgt0(3,3)
 	bic(0,3,0)
 	orr(0,1,0)
 	and16b(0,0,2)
+	FMOVQ 320(R20), F1
+	eor(1,0,1)
+	FMOVQ F1, 384(R20)
 	FMOVQ F0, 320(R20)
 done:
 	RET
@@ -9627,15 +9643,16 @@ DATA solveImpacts1Constants<>+16(SB)/8, $0x500000004
 DATA solveImpacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(solveImpacts1Constants,32,0x1)
 SPLAT(solveImpacts1Constants,48,0x2)
-SPLAT(solveImpacts1Constants,64,0x3f800000)
-SPLAT(solveImpacts1Constants,80,0xda24260)
-SPLAT(solveImpacts1Constants,96,0x3f7d70a4)
-SPLAT(solveImpacts1Constants,112,0xffffffff)
-SPLAT(solveImpacts1Constants,128,0x40400000)
-SPLAT(solveImpacts1Constants,144,0x3f000000)
-SPLAT(solveImpacts1Constants,160,0x43800000)
-GLOBL solveImpacts1Constants<>(SB), RODATA|NOPTR, $176
-TEXT ·SolveImpacts1NEON(SB), 0, $1096-64
+SPLAT(solveImpacts1Constants,64,0x3f7d70a4)
+SPLAT(solveImpacts1Constants,80,0xffffffff)
+SPLAT(solveImpacts1Constants,96,0x3f800000)
+SPLAT(solveImpacts1Constants,112,0xda24260)
+SPLAT(solveImpacts1Constants,128,0x358637bd)
+SPLAT(solveImpacts1Constants,144,0x40c00000)
+SPLAT(solveImpacts1Constants,160,0x3f866666)
+SPLAT(solveImpacts1Constants,176,0x43800000)
+GLOBL solveImpacts1Constants<>(SB), RODATA|NOPTR, $192
+TEXT ·SolveImpacts1NEON(SB), 0, $520-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -9652,1843 +9669,11 @@ TEXT ·SolveImpacts1NEON(SB), 0, $1096-64
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
+	MOVD round+48(FP), R16
+	FMOVS 12(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 96(RSP)
 next:
-	CMP $4, R23
-	BLE last
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(2,0,1)
-	MOVD activities+40(FP), R16
-	smov(0,2,0)
-	ADD R0<<4, R16, R0
-	smov(1,2,1)
-	ADD R1<<4, R16, R1
-	smov(2,2,2)
-	ADD R2<<4, R16, R2
-	smov(3,2,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F6
-	FMOVQ 64(R19), F2
-	smax(7,2,1)
-	MOVD activities+40(FP), R16
-	smov(0,7,0)
-	ADD R0<<4, R16, R0
-	smov(1,7,1)
-	ADD R1<<4, R16, R1
-	smov(2,7,2)
-	ADD R2<<4, R16, R2
-	smov(3,7,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	VDUP R23, V7.S4
-	FMOVQ 16(R24), F12
-	cmgt(7,7,12)
-	FMOVQ 16(R19), F12
-	and16b(13,12,7)
-	smax(13,13,1)
-	MOVD activities+40(FP), R16
-	smov(0,13,0)
-	ADD R0<<4, R16, R0
-	smov(1,13,1)
-	ADD R1<<4, R16, R1
-	smov(2,13,2)
-	ADD R2<<4, R16, R2
-	smov(3,13,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	FMOVQ 320(R20), F13
-	FMOVQ 32(R24), F18
-	cmeq(13,13,18)
-	zip1(19,3,4)
-	zip2(3,3,4)
-	zip1(4,5,6)
-	zip2(5,5,6)
-	zip1d(6,19,4)
-	zip2d(4,19,4)
-	zip1d(19,3,5)
-	zip2d(3,3,5)
-	zip1(5,8,9)
-	zip2(8,8,9)
-	zip1(9,10,11)
-	zip2(10,10,11)
-	zip1d(11,5,9)
-	zip2d(5,5,9)
-	zip1d(9,8,10)
-	zip2d(8,8,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(5,4,10)
-	bit(9,19,10)
-	bsl(10,3,8)
-	FMOVQ 80(R19), F3
-	and16b(4,3,7)
-	smax(4,4,1)
-	MOVD activities+40(FP), R16
-	smov(0,4,0)
-	ADD R0<<4, R16, R0
-	smov(1,4,1)
-	ADD R1<<4, R16, R1
-	smov(2,4,2)
-	ADD R2<<4, R16, R2
-	smov(3,4,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R2), F19
-	FMOVQ 0(R3), F20
-	FMOVQ 48(R24), F4
-	add4s(11,11,4)
-	FMOVQ 48(RSP), F21
-	cmgt(11,11,21)
-	FMOVQ 64(RSP), F22
-	fcmge(23,5,22)
-	and16b(11,11,23)
-	and16b(11,11,13)
-	FMOVQ 336(R20), F13
-	cmeq(13,13,18)
-	zip1(23,14,15)
-	zip2(14,14,15)
-	zip1(15,16,17)
-	zip2(16,16,17)
-	zip1d(17,23,15)
-	zip2d(15,23,15)
-	zip1d(23,14,16)
-	zip2d(14,14,16)
-	zip1(16,6,8)
-	zip2(6,6,8)
-	zip1(8,19,20)
-	zip2(19,19,20)
-	zip1d(20,16,8)
-	zip2d(8,16,8)
-	zip1d(16,6,19)
-	zip2d(6,6,19)
-	cmgt(19,17,20)
-	bit(20,17,19)
-	bit(8,15,19)
-	bit(16,23,19)
-	bsl(19,14,6)
-	add4s(4,20,4)
-	fcmge(6,8,22)
-	cmgt(4,4,21)
-	and16b(4,4,6)
-	and16b(4,4,13)
-	and16b(4,7,4)
-	orr(6,11,4)
-	umaxp(6,6,6)
-	FMOVD F6, R16
-	CBZ R16, end2_127
-	FMOVQ 1408(R20), F6
-	FMOVQ 1472(R20), F7
-	FMOVQ 1424(R20), F13
-	FMOVQ 1488(R20), F14
-	FMOVQ 0(R19), F15
-	and16b(17,15,11)
-	smax(17,17,1)
-	MOVD velocities+32(FP), R16
-	smov(0,17,0)
-	ADD R0<<5, R16, R0
-	smov(1,17,1)
-	ADD R1<<5, R16, R1
-	smov(2,17,2)
-	ADD R2<<5, R16, R2
-	smov(3,17,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F20, F22)
-	FLDPQ 0(R1), (F23, F24)
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 0(R3), (F27, F28)
-	zip1(29,20,23)
-	zip2(20,20,23)
-	zip1(23,25,27)
-	zip2(25,25,27)
-	zip1d(20,20,25)
-	zip1d(25,29,23)
-	zip2d(23,29,23)
-	zip1(27,22,24)
-	zip2(22,22,24)
-	zip1(24,26,28)
-	zip2(26,26,28)
-	zip1d(22,22,26)
-	zip1d(26,27,24)
-	zip2d(24,27,24)
-	FMOVQ 64(R19), F27
-	and16b(28,27,11)
-	smax(28,28,1)
-	MOVD velocities+32(FP), R16
-	smov(0,28,0)
-	ADD R0<<5, R16, R0
-	smov(1,28,1)
-	ADD R1<<5, R16, R1
-	smov(2,28,2)
-	ADD R2<<5, R16, R2
-	smov(3,28,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F29, F30)
-	FLDPQ 0(R1), (F31, F3)
-	FLDPQ 0(R2), (F12, F21)
-	FLDPQ 0(R3), (F2, F0)
-	FMOVQ F16, 96(RSP)
-	zip1(16,29,31)
-	zip2(29,29,31)
-	zip1(31,12,2)
-	zip2(2,12,2)
-	zip1d(2,29,2)
-	zip1d(12,16,31)
-	zip2d(16,16,31)
-	zip1(29,30,3)
-	zip2(3,30,3)
-	zip1(30,21,0)
-	zip2(0,21,0)
-	zip1d(0,3,0)
-	zip1d(3,29,30)
-	zip2d(21,29,30)
-	fsub(29,12,25)
-	fsub(30,16,23)
-	fsub(31,2,20)
-	FMOVQ 1024(R19), F27
-	FMOVQ F9, 112(RSP)
-	fmul(9,21,27)
-	FMOVQ 960(R19), F15
-	FMOVQ F2, 128(RSP)
-	fmul(2,0,15)
-	fsub(2,9,2)
-	FMOVQ 896(R19), F9
-	FMOVQ F0, 144(RSP)
-	fmul(0,0,9)
-	FMOVQ F20, 160(RSP)
-	fmul(20,3,27)
-	fsub(0,0,20)
-	fmul(20,3,15)
-	FMOVQ F21, 176(RSP)
-	fmul(21,21,9)
-	fsub(20,20,21)
-	FMOVQ 832(R19), F21
-	FMOVQ F3, 192(RSP)
-	fmul(3,24,21)
-	FMOVQ F16, 208(RSP)
-	FMOVQ 768(R19), F16
-	FMOVQ F23, 224(RSP)
-	fmul(23,22,16)
-	fsub(3,3,23)
-	fsub(2,2,3)
-	fadd(2,29,2)
-	FMOVQ 704(R19), F3
-	fmul(23,22,3)
-	fmul(29,26,21)
-	fsub(23,23,29)
-	fsub(0,0,23)
-	fadd(0,30,0)
-	fmul(23,26,16)
-	fmul(29,24,3)
-	fsub(23,23,29)
-	fsub(20,20,23)
-	fadd(20,31,20)
-	FMOVQ 128(R19), F23
-	fmul(29,2,23)
-	FMOVQ 192(R19), F30
-	fmul(31,0,30)
-	fadd(29,29,31)
-	FMOVQ 256(R19), F31
-	FMOVQ F22, 240(RSP)
-	fmul(22,20,31)
-	fadd(22,29,22)
-	FMOVQ 448(R20), F29
-	FMOVQ F24, 256(RSP)
-	fcmgt0(24,29)
-	FMOVQ F26, 272(RSP)
-	orr(26,24,24)
-	bsl(26,29,22)
-	FMOVQ F12, 288(RSP)
-	FMOVQ 704(R20), F12
-	fadd(12,12,26)
-	FMOVQ 960(R20), F26
-	fmul(12,26,12)
-	FMOVQ F25, 304(RSP)
-	and16b(25,26,24)
-	and16b(24,29,24)
-	FMOVQ F8, 320(RSP)
-	FMOVQ 320(R19), F8
-	fmul(8,2,8)
-	FMOVQ F5, 336(RSP)
-	FMOVQ 512(R19), F5
-	fmul(2,2,5)
-	FMOVQ 384(R19), F5
-	fmul(5,0,5)
-	fadd(5,8,5)
-	FMOVQ 576(R19), F8
-	fmul(0,0,8)
-	fadd(0,2,0)
-	FMOVQ 448(R19), F2
-	fmul(8,20,2)
-	fadd(5,5,8)
-	FMOVQ 640(R19), F8
-	fmul(20,20,8)
-	fadd(0,0,20)
-	FMOVQ 2880(R19), F20
-	fsub(5,5,20)
-	FMOVQ 2944(R19), F20
-	fsub(0,0,20)
-	FMOVQ 1216(R20), F20
-	fadd(20,20,5)
-	fmul(20,6,20)
-	FMOVQ 1280(R20), F8
-	fadd(8,8,0)
-	fmul(8,7,8)
-	fadd(8,20,8)
-	fadd(8,12,8)
-	FMOVQ 64(R24), F12
-	fdiv(20,12,25)
-	FMOVQ 80(R24), F2
-	fcmgt(25,25,2)
-	and16b(20,20,25)
-	fmul(8,8,20)
-	fmaxnm(8,8,1)
-	FMOVQ 16(R19), F20
-	and16b(25,20,4)
-	smax(25,25,1)
-	MOVD velocities+32(FP), R16
-	smov(0,25,0)
-	ADD R0<<5, R16, R0
-	smov(1,25,1)
-	ADD R1<<5, R16, R1
-	smov(2,25,2)
-	ADD R2<<5, R16, R2
-	smov(3,25,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F20
-	FMOVQ F7, 352(RSP)
-	FMOVQ 16(R0), F7
-	FMOVQ F6, 368(RSP)
-	FMOVQ 0(R1), F6
-	FMOVQ F0, 384(RSP)
-	FMOVQ 16(R1), F0
-	FMOVQ F5, 400(RSP)
-	FMOVQ 0(R2), F5
-	FMOVQ F11, 416(RSP)
-	FMOVQ 16(R2), F11
-	FMOVQ F19, 432(RSP)
-	FLDPQ 0(R3), (F19, F26)
-	zip1(29,20,6)
-	zip2(6,20,6)
-	zip1(20,5,19)
-	zip2(5,5,19)
-	zip1d(5,6,5)
-	zip1d(6,29,20)
-	zip2d(19,29,20)
-	zip1(20,7,0)
-	zip2(0,7,0)
-	zip1(7,11,26)
-	zip2(11,11,26)
-	zip1d(0,0,11)
-	zip1d(11,20,7)
-	zip2d(7,20,7)
-	FMOVQ 80(R19), F20
-	and16b(26,20,4)
-	smax(26,26,1)
-	MOVD velocities+32(FP), R16
-	smov(0,26,0)
-	ADD R0<<5, R16, R0
-	smov(1,26,1)
-	ADD R1<<5, R16, R1
-	smov(2,26,2)
-	ADD R2<<5, R16, R2
-	smov(3,26,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F29, F20)
-	FMOVQ F4, 448(RSP)
-	FLDPQ 0(R1), (F4, F18)
-	FLDPQ 0(R2), (F31, F30)
-	FLDPQ 0(R3), (F3, F23)
-	FMOVQ F26, 464(RSP)
-	zip1(26,29,4)
-	zip2(4,29,4)
-	zip1(29,31,3)
-	zip2(3,31,3)
-	zip1d(3,4,3)
-	zip1d(4,26,29)
-	zip2d(26,26,29)
-	zip1(29,20,18)
-	zip2(18,20,18)
-	zip1(20,30,23)
-	zip2(23,30,23)
-	zip1d(18,18,23)
-	zip1d(23,29,20)
-	zip2d(20,29,20)
-	fsub(29,4,6)
-	fsub(30,26,19)
-	fsub(31,3,5)
-	FMOVQ F3, 480(RSP)
-	FMOVQ 1040(R19), F3
-	FMOVQ F5, 496(RSP)
-	fmul(5,20,3)
-	FMOVQ F26, 512(RSP)
-	FMOVQ 976(R19), F26
-	FMOVQ F19, 528(RSP)
-	fmul(19,18,26)
-	fsub(5,5,19)
-	FMOVQ 912(R19), F19
-	FMOVQ F18, 544(RSP)
-	fmul(18,18,19)
-	FMOVQ F4, 560(RSP)
-	fmul(4,23,3)
-	fsub(4,18,4)
-	fmul(18,23,26)
-	FMOVQ F20, 576(RSP)
-	fmul(20,20,19)
-	fsub(18,18,20)
-	FMOVQ 848(R19), F20
-	FMOVQ F23, 592(RSP)
-	fmul(23,7,20)
-	FMOVQ F6, 608(RSP)
-	FMOVQ 784(R19), F6
-	fmul(19,0,6)
-	fsub(19,23,19)
-	fsub(5,5,19)
-	fadd(5,29,5)
-	FMOVQ 720(R19), F19
-	fmul(23,0,19)
-	fmul(29,11,20)
-	fsub(23,23,29)
-	fsub(4,4,23)
-	fadd(4,30,4)
-	fmul(23,11,6)
-	fmul(29,7,19)
-	fsub(23,23,29)
-	fsub(18,18,23)
-	fadd(18,31,18)
-	FMOVQ 144(R19), F23
-	fmul(29,5,23)
-	FMOVQ 208(R19), F30
-	fmul(31,4,30)
-	fadd(29,29,31)
-	FMOVQ 272(R19), F31
-	FMOVQ F0, 624(RSP)
-	fmul(0,18,31)
-	fadd(0,29,0)
-	FMOVQ 464(R20), F29
-	FMOVQ F7, 640(RSP)
-	fcmgt0(7,29)
-	FMOVQ F11, 656(RSP)
-	orr(11,7,7)
-	bsl(11,29,0)
-	FMOVQ 720(R20), F31
-	fadd(11,31,11)
-	FMOVQ 976(R20), F31
-	fmul(11,31,11)
-	and16b(31,31,7)
-	and16b(7,29,7)
-	FMOVQ 336(R19), F29
-	fmul(29,5,29)
-	FMOVQ 528(R19), F30
-	fmul(5,5,30)
-	FMOVQ 400(R19), F30
-	fmul(30,4,30)
-	fadd(29,29,30)
-	FMOVQ 592(R19), F30
-	fmul(4,4,30)
-	fadd(4,5,4)
-	FMOVQ 464(R19), F5
-	fmul(30,18,5)
-	fadd(29,29,30)
-	FMOVQ 656(R19), F30
-	fmul(18,18,30)
-	fadd(4,4,18)
-	FMOVQ 2896(R19), F18
-	fsub(18,29,18)
-	FMOVQ 2960(R19), F29
-	fsub(4,4,29)
-	FMOVQ 1232(R20), F29
-	fadd(29,29,18)
-	fmul(29,13,29)
-	FMOVQ 1296(R20), F30
-	fadd(30,30,4)
-	fmul(30,14,30)
-	fadd(29,29,30)
-	fadd(11,11,29)
-	fdiv(29,12,31)
-	fcmgt(30,31,2)
-	and16b(29,29,30)
-	fmul(11,11,29)
-	fmaxnm(11,11,1)
-	MOVD starts+24(FP), R16
-	smov(0,17,0)
-	ADD R0<<5, R16, R0
-	smov(1,17,1)
-	ADD R1<<5, R16, R1
-	smov(2,17,2)
-	ADD R2<<5, R16, R2
-	smov(3,17,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F29, F30)
-	FLDPQ 0(R1), (F31, F5)
-	FMOVQ 0(R2), F2
-	FMOVQ F14, 672(RSP)
-	FMOVQ 16(R2), F14
-	FMOVQ F13, 688(RSP)
-	FMOVQ 0(R3), F13
-	FMOVQ F4, 704(RSP)
-	FMOVQ 16(R3), F4
-	zip1(17,29,31)
-	zip2(29,29,31)
-	zip1(31,2,13)
-	zip2(2,2,13)
-	zip1d(2,29,2)
-	zip1d(13,17,31)
-	zip2d(17,17,31)
-	zip1(29,30,5)
-	zip2(5,30,5)
-	zip1(30,14,4)
-	zip2(4,14,4)
-	zip1d(4,5,4)
-	zip1d(5,29,30)
-	zip2d(14,29,30)
-	MOVD starts+24(FP), R16
-	smov(0,28,0)
-	ADD R0<<5, R16, R0
-	smov(1,28,1)
-	ADD R1<<5, R16, R1
-	smov(2,28,2)
-	ADD R2<<5, R16, R2
-	smov(3,28,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F29, F30)
-	FMOVQ 0(R1), F31
-	FMOVQ F18, 720(RSP)
-	FMOVQ 16(R1), F18
-	FLDPQ 0(R2), (F12, F19)
-	FMOVQ 0(R3), F23
-	FMOVQ F0, 736(RSP)
-	FMOVQ 16(R3), F0
-	zip1(28,29,31)
-	zip2(29,29,31)
-	zip1(31,12,23)
-	zip2(12,12,23)
-	zip1d(12,29,12)
-	zip1d(23,28,31)
-	zip2d(28,28,31)
-	zip1(29,30,18)
-	zip2(18,30,18)
-	zip1(30,19,0)
-	zip2(0,19,0)
-	zip1d(0,18,0)
-	zip1d(18,29,30)
-	zip2d(19,29,30)
-	fsub(29,23,13)
-	fsub(30,28,17)
-	fsub(31,12,2)
-	FMOVQ F12, 752(RSP)
-	fmul(12,19,27)
-	FMOVQ F28, 768(RSP)
-	fmul(28,0,15)
-	fsub(12,12,28)
-	fmul(28,0,9)
-	FMOVQ F0, 784(RSP)
-	fmul(0,18,27)
-	fsub(0,28,0)
-	fmul(28,18,15)
-	FMOVQ F19, 800(RSP)
-	fmul(19,19,9)
-	fsub(19,28,19)
-	fmul(28,14,21)
-	FMOVQ F18, 816(RSP)
-	fmul(18,4,16)
-	fsub(18,28,18)
-	fsub(12,12,18)
-	fadd(12,29,12)
-	FMOVQ 128(R19), F18
-	fmul(12,12,18)
-	FMOVQ 704(R19), F28
-	fmul(29,4,28)
-	FMOVQ F23, 832(RSP)
-	fmul(23,5,21)
-	fsub(23,29,23)
-	fsub(0,0,23)
-	fadd(0,30,0)
-	FMOVQ 192(R19), F23
-	fmul(0,0,23)
-	fadd(0,12,0)
-	fmul(12,5,16)
-	fmul(29,14,28)
-	fsub(12,12,29)
-	fsub(12,19,12)
-	fadd(12,31,12)
-	FMOVQ 256(R19), F19
-	fmul(12,12,19)
-	fadd(0,0,12)
-	fmul(0,0,10)
-	FMOVQ 3968(R19), F12
-	FMOVQ 80(RSP), F29
-	fmul(12,12,29)
-	FMOVQ 96(R24), F30
-	fmul(12,12,30)
-	fcmgt(31,12,0)
-	bsl(31,12,0)
-	fmaxnm(0,31,1)
-	FMOVQ 384(R20), F12
-	FMOVQ 32(R24), F31
-	cmeq(12,12,31)
-	FMOVQ F10, 848(RSP)
-	fcmgt(10,24,8)
-	bsl(10,8,24)
-	FMOVQ 448(R20), F8
-	fsub(8,10,8)
-	bsl(12,8,0)
-	fadd(0,22,12)
-	FMOVQ 3904(R19), F8
-	fmul(0,8,0)
-	FMOVQ 960(R20), F8
-	fsub(0,8,0)
-	fmaxnm(0,0,1)
-	MOVD starts+24(FP), R16
-	smov(0,25,0)
-	ADD R0<<5, R16, R0
-	smov(1,25,1)
-	ADD R1<<5, R16, R1
-	smov(2,25,2)
-	ADD R2<<5, R16, R2
-	smov(3,25,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F10, F12)
-	FLDPQ 0(R1), (F22, F24)
-	FMOVQ F4, 864(RSP)
-	FMOVQ 0(R2), F4
-	FMOVQ F14, 880(RSP)
-	FMOVQ 16(R2), F14
-	FMOVQ F5, 896(RSP)
-	FMOVQ 0(R3), F5
-	FMOVQ F2, 912(RSP)
-	FMOVQ 16(R3), F2
-	zip1(25,10,22)
-	zip2(10,10,22)
-	zip1(22,4,5)
-	zip2(4,4,5)
-	zip1d(4,10,4)
-	zip1d(5,25,22)
-	zip2d(10,25,22)
-	zip1(22,12,24)
-	zip2(12,12,24)
-	zip1(24,14,2)
-	zip2(2,14,2)
-	zip1d(2,12,2)
-	zip1d(12,22,24)
-	zip2d(14,22,24)
-	MOVD starts+24(FP), R16
-	FMOVQ 464(RSP), F22
-	smov(0,22,0)
-	ADD R0<<5, R16, R0
-	smov(1,22,1)
-	ADD R1<<5, R16, R1
-	smov(2,22,2)
-	ADD R2<<5, R16, R2
-	smov(3,22,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F24, F25)
-	FMOVQ F17, 928(RSP)
-	FMOVQ 0(R1), F17
-	FMOVQ F13, 944(RSP)
-	FMOVQ 16(R1), F13
-	FLDPQ 0(R2), (F9, F27)
-	FLDPQ 0(R3), (F15, F28)
-	zip1(22,24,17)
-	zip2(17,24,17)
-	zip1(24,9,15)
-	zip2(9,9,15)
-	zip1d(9,17,9)
-	zip1d(15,22,24)
-	zip2d(17,22,24)
-	zip1(22,25,13)
-	zip2(13,25,13)
-	zip1(24,27,28)
-	zip2(25,27,28)
-	zip1d(13,13,25)
-	zip1d(25,22,24)
-	zip2d(22,22,24)
-	fsub(24,15,5)
-	fsub(27,17,10)
-	fsub(28,9,4)
-	FMOVQ F9, 464(RSP)
-	fmul(9,22,3)
-	FMOVQ F17, 960(RSP)
-	fmul(17,13,26)
-	fsub(9,9,17)
-	FMOVQ 912(R19), F17
-	FMOVQ F13, 976(RSP)
-	fmul(13,13,17)
-	FMOVQ F15, 992(RSP)
-	fmul(15,25,3)
-	fsub(13,13,15)
-	fmul(15,25,26)
-	FMOVQ F22, 1008(RSP)
-	fmul(22,22,17)
-	fsub(15,15,22)
-	fmul(22,14,20)
-	FMOVQ F25, 1024(RSP)
-	fmul(25,2,6)
-	fsub(22,22,25)
-	fsub(9,9,22)
-	fadd(9,24,9)
-	FMOVQ 144(R19), F22
-	fmul(9,9,22)
-	FMOVQ 720(R19), F24
-	fmul(25,2,24)
-	FMOVQ F2, 1040(RSP)
-	fmul(2,12,20)
-	fsub(2,25,2)
-	fsub(2,13,2)
-	fadd(2,27,2)
-	FMOVQ 208(R19), F13
-	fmul(2,2,13)
-	fadd(2,9,2)
-	fmul(9,12,6)
-	fmul(25,14,24)
-	fsub(9,9,25)
-	fsub(9,15,9)
-	fadd(9,28,9)
-	FMOVQ 272(R19), F15
-	fmul(9,9,15)
-	fadd(2,2,9)
-	FMOVQ 432(RSP), F9
-	fmul(2,2,9)
-	FMOVQ 3984(R19), F25
-	fmul(25,25,29)
-	fmul(25,25,30)
-	fcmgt(27,25,2)
-	bsl(27,25,2)
-	fmaxnm(2,27,1)
-	FMOVQ 400(R20), F25
-	cmeq(25,25,31)
-	fcmgt(27,7,11)
-	bsl(27,11,7)
-	FMOVQ 464(R20), F7
-	fsub(7,27,7)
-	bsl(25,7,2)
-	FMOVQ 736(RSP), F2
-	fadd(2,2,25)
-	FMOVQ 3920(R19), F7
-	fmul(2,7,2)
-	FMOVQ 976(R20), F7
-	fsub(2,7,2)
-	fmaxnm(2,2,1)
-	FMOVQ 1600(R20), F11
-	FMOVQ 64(R24), F25
-	fadd(11,11,25)
-	FMOVQ 416(RSP), F27
-	FMOVQ 1600(R20), F28
-	bit(28,11,27)
-	FMOVQ F28, 1600(R20)
-	FMOVQ 1088(R19), F28
-	FMOVQ 1152(R19), F29
-	fcmgt(30,28,29)
-	bsl(30,28,29)
-	FMOVQ 1216(R19), F31
-	fcmgt(9,30,31)
-	bsl(9,30,31)
-	fcmgt0(30,9)
-	FMOVQ F14, 736(RSP)
-	FMOVQ 128(R24), F14
-	FMOVQ F12, 1056(RSP)
-	fcmgt(12,11,14)
-	FMOVQ F4, 1072(RSP)
-	FMOVQ 336(RSP), F4
-	FMOVQ F10, 1088(RSP)
-	FMOVQ 144(R24), F10
-	fmul(4,4,10)
-	fcmgt(4,4,11)
-	and16b(4,12,4)
-	bic(4,4,30)
-	FMOVQ 0(R20), F11
-	fcmgt0(11,11)
-	and16b(4,4,11)
-	fcmgt(11,8,0)
-	and16b(4,4,11)
-	FMOVQ 1664(R20), F11
-	fadd(11,0,11)
-	fmaxnm(11,11,1)
-	bit(0,11,4)
-	fsub(8,0,8)
-	and16b(4,8,4)
-	FMOVQ 1664(R20), F11
-	bit(11,4,27)
-	FMOVQ F11, 1664(R20)
-	FMOVQ 960(R20), F4
-	bit(4,0,27)
-	FMOVQ F4, 960(R20)
-	FMOVQ 2752(R19), F4
-	fmul(0,0,4)
-	FMOVQ 4288(R19), F4
-	fmul(4,4,8)
-	FMOVQ 400(RSP), F11
-	fadd(4,11,4)
-	FMOVQ 4352(R19), F11
-	fmul(11,11,8)
-	FMOVQ 384(RSP), F12
-	fadd(11,12,11)
-	FMOVQ 4096(R19), F12
-	fmul(12,12,4)
-	FMOVQ 4160(R19), F30
-	FMOVQ F5, 384(RSP)
-	fmul(5,30,11)
-	fadd(5,12,5)
-	FMOVQ 368(RSP), F12
-	fsub(5,12,5)
-	fmul(30,30,4)
-	FMOVQ 2816(R19), F17
-	fmul(4,4,17)
-	fsub(4,12,4)
-	FMOVQ 4224(R19), F3
-	fmul(3,3,11)
-	fadd(3,30,3)
-	FMOVQ 352(RSP), F30
-	fsub(3,30,3)
-	fmul(11,11,17)
-	fsub(11,30,11)
-	fmul(17,5,5)
-	fmul(26,3,3)
-	fadd(17,17,26)
-	fsqrt(17,17)
-	fcmgt(17,0,17)
-	fmul(26,4,4)
-	fmul(24,11,11)
-	fadd(24,26,24)
-	fsqrt(24,24)
-	fdiv(0,0,24)
-	fminnm(0,0,25)
-	fmul(4,4,0)
-	fmul(0,11,0)
-	bit(4,5,17)
-	bsl(17,3,0)
-	FMOVQ 1616(R20), F0
-	fadd(0,0,25)
-	FMOVQ 448(RSP), F3
-	FMOVQ 1616(R20), F5
-	bit(5,0,3)
-	FMOVQ F5, 1616(R20)
-	FMOVQ 1104(R19), F5
-	FMOVQ 1168(R19), F11
-	fcmgt(24,5,11)
-	bsl(24,5,11)
-	FMOVQ 1232(R19), F26
-	fcmgt(11,24,26)
-	bsl(11,24,26)
-	fcmgt0(24,11)
-	fcmgt(14,0,14)
-	FMOVQ F11, 400(RSP)
-	FMOVQ 320(RSP), F11
-	fmul(10,11,10)
-	fcmgt(0,10,0)
-	and16b(0,14,0)
-	bic(0,0,24)
-	FMOVQ 16(R20), F10
-	fcmgt0(10,10)
-	and16b(0,0,10)
-	fcmgt(10,7,2)
-	and16b(0,0,10)
-	FMOVQ 1680(R20), F10
-	fadd(10,2,10)
-	fmaxnm(10,10,1)
-	bit(2,10,0)
-	fsub(7,2,7)
-	and16b(0,7,0)
-	FMOVQ 1680(R20), F10
-	bit(10,0,3)
-	FMOVQ F10, 1680(R20)
-	FMOVQ 976(R20), F0
-	bit(0,2,3)
-	FMOVQ F0, 976(R20)
-	FMOVQ 2768(R19), F0
-	fmul(0,2,0)
-	FMOVQ 4304(R19), F2
-	fmul(2,2,7)
-	FMOVQ 720(RSP), F10
-	fadd(2,10,2)
-	FMOVQ 4368(R19), F10
-	fmul(10,10,7)
-	FMOVQ 704(RSP), F14
-	fadd(10,14,10)
-	FMOVQ 4112(R19), F14
-	fmul(14,14,2)
-	FMOVQ 4176(R19), F24
-	fmul(11,24,10)
-	fadd(11,14,11)
-	FMOVQ 688(RSP), F14
-	fsub(11,14,11)
-	fmul(24,24,2)
-	FMOVQ 2832(R19), F26
-	fmul(2,2,26)
-	fsub(2,14,2)
-	FMOVQ 4240(R19), F5
-	fmul(5,5,10)
-	fadd(5,24,5)
-	FMOVQ 672(RSP), F24
-	fsub(5,24,5)
-	fmul(10,10,26)
-	fsub(10,24,10)
-	fmul(26,11,11)
-	fmul(20,5,5)
-	fadd(20,26,20)
-	fsqrt(20,20)
-	fcmgt(20,0,20)
-	fmul(26,2,2)
-	fmul(6,10,10)
-	fadd(6,26,6)
-	fsqrt(6,6)
-	fdiv(0,0,6)
-	fminnm(0,0,25)
-	fmul(2,2,0)
-	fmul(0,10,0)
-	bit(2,11,20)
-	bsl(20,5,0)
-	FMOVQ 1408(R20), F0
-	bit(0,4,27)
-	FMOVQ F0, 1408(R20)
-	fsub(0,4,12)
-	FMOVQ 1472(R20), F4
-	bit(4,17,27)
-	FMOVQ F4, 1472(R20)
-	fsub(4,17,30)
-	fmul(5,18,8)
-	fmul(6,23,8)
-	fmul(8,19,8)
-	FMOVQ 320(R19), F10
-	fmul(10,10,0)
-	FMOVQ 384(R19), F11
-	fmul(11,11,0)
-	FMOVQ 448(R19), F12
-	fmul(0,12,0)
-	FMOVQ 512(R19), F12
-	fmul(12,4,12)
-	fadd(10,10,12)
-	fadd(5,5,10)
-	FMOVQ 576(R19), F10
-	fmul(10,4,10)
-	fadd(10,11,10)
-	fadd(6,6,10)
-	FMOVQ 640(R19), F10
-	fmul(4,4,10)
-	fadd(0,0,4)
-	fadd(0,8,0)
-	fmul(4,16,0)
-	fmul(8,21,6)
-	fsub(4,4,8)
-	fmul(8,21,5)
-	FMOVQ 704(R19), F10
-	fmul(11,10,0)
-	fsub(8,8,11)
-	fmul(10,10,6)
-	fmul(11,16,5)
-	fsub(10,10,11)
-	FMOVQ 960(R19), F11
-	fmul(12,11,0)
-	FMOVQ 1024(R19), F16
-	fmul(17,16,6)
-	fsub(12,12,17)
-	fmul(16,16,5)
-	FMOVQ 896(R19), F17
-	fmul(18,17,0)
-	fsub(16,16,18)
-	fmul(17,17,6)
-	fmul(11,11,5)
-	fsub(11,17,11)
-	fmul(17,5,28)
-	FMOVQ 304(RSP), F18
-	fsub(17,18,17)
-	FMOVQ 1280(R19), F19
-	fmul(5,5,19)
-	FMOVQ 288(RSP), F21
-	fadd(5,21,5)
-	fadd(17,17,1)
-	fadd(5,5,1)
-	fsub(18,17,18)
-	fmul(18,18,18)
-	fmul(23,6,29)
-	FMOVQ 224(RSP), F26
-	fsub(23,26,23)
-	FMOVQ 1344(R19), F28
-	fmul(6,6,28)
-	FMOVQ 208(RSP), F29
-	fadd(6,29,6)
-	fadd(23,23,1)
-	fadd(6,6,1)
-	fsub(26,23,26)
-	fmul(26,26,26)
-	fadd(18,18,26)
-	fmul(26,0,31)
-	FMOVQ 160(RSP), F30
-	fsub(26,30,26)
-	FMOVQ 1408(R19), F31
-	fmul(0,0,31)
-	FMOVQ 128(RSP), F31
-	fadd(0,31,0)
-	fadd(26,26,1)
-	fadd(0,0,1)
-	fsub(30,26,30)
-	fmul(30,30,30)
-	fadd(18,18,30)
-	FMOVQ 1472(R19), F30
-	fmul(19,4,30)
-	FMOVQ 1664(R19), F28
-	fmul(15,8,28)
-	fadd(15,19,15)
-	FMOVQ 1728(R19), F19
-	fmul(13,10,19)
-	fadd(13,15,13)
-	FMOVQ 272(RSP), F15
-	fsub(13,15,13)
-	fadd(13,13,1)
-	fsub(15,13,15)
-	fmul(15,15,15)
-	fmul(28,4,28)
-	fmul(4,4,19)
-	FMOVQ 1536(R19), F19
-	fmul(22,8,19)
-	fadd(22,28,22)
-	FMOVQ 1792(R19), F28
-	fmul(8,8,28)
-	fadd(4,4,8)
-	fmul(8,10,28)
-	fadd(8,22,8)
-	FMOVQ 1600(R19), F22
-	fmul(10,10,22)
-	fadd(4,4,10)
-	FMOVQ 256(RSP), F10
-	fsub(8,10,8)
-	FMOVQ 240(RSP), F28
-	fsub(4,28,4)
-	fadd(8,8,1)
-	fadd(4,4,1)
-	fsub(10,8,10)
-	fsub(28,4,28)
-	fmul(10,10,10)
-	fadd(10,15,10)
-	fmul(15,28,28)
-	fadd(10,10,15)
-	FMOVQ 1856(R19), F15
-	fmul(28,12,15)
-	FMOVQ 2048(R19), F15
-	fmul(24,16,15)
-	fadd(24,28,24)
-	FMOVQ 2112(R19), F28
-	fmul(14,11,28)
-	fadd(14,24,14)
-	FMOVQ 192(RSP), F24
-	fadd(14,24,14)
-	fadd(14,14,1)
-	fmul(15,12,15)
-	fmul(12,12,28)
-	FMOVQ 1920(R19), F28
-	fmul(28,16,28)
-	fadd(15,15,28)
-	FMOVQ 2176(R19), F28
-	fmul(16,16,28)
-	fadd(12,12,16)
-	fmul(16,11,28)
-	fadd(15,15,16)
-	FMOVQ 1984(R19), F16
-	fmul(11,11,16)
-	fadd(11,12,11)
-	FMOVQ 176(RSP), F12
-	fadd(15,12,15)
-	FMOVQ 144(RSP), F28
-	fadd(11,28,11)
-	fadd(15,15,1)
-	fadd(11,11,1)
-	FMOVQ 0(R19), F16
-	orn(16,16,27)
-	FMOVQ 112(R24), F3
-	smax(16,16,3)
-	FMOVQ F7, 240(RSP)
-	zip1(7,17,23)
-	FMOVQ F20, 256(RSP)
-	zip1(20,26,1)
-	zip2(25,17,23)
-	zip2(22,26,1)
-	fsub(21,5,21)
-	fsub(29,6,29)
-	fsub(31,0,31)
-	fsub(24,14,24)
-	fsub(12,15,12)
-	fsub(28,11,28)
-	zip1(19,13,8)
-	zip1(30,4,1)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,16,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,16,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,16,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,16,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F20), 0(R0)
-	FSTPD (F19, F30), 16(R0)
-	zip2d(7,7,20)
-	zip2d(19,19,30)
-	zip2(20,13,8)
-	zip2(30,4,1)
-	FSTPQ (F7, F19), 0(R1)
-	FSTPD (F25, F22), 0(R2)
-	FSTPD (F20, F30), 16(R2)
-	zip2d(7,25,22)
-	zip2d(19,20,30)
-	FSTPQ (F7, F19), 0(R3)
-	FMOVQ 64(R19), F7
-	orn(7,7,27)
-	smax(7,7,3)
-	fmul(16,21,21)
-	fmul(19,29,29)
-	fadd(16,16,19)
-	fmul(19,31,31)
-	fadd(16,16,19)
-	fmul(19,24,24)
-	fmul(12,12,12)
-	fadd(12,19,12)
-	fmul(19,28,28)
-	fadd(12,12,19)
-	zip1(19,5,6)
-	zip1(20,0,1)
-	zip2(21,5,6)
-	zip2(22,0,1)
-	zip1(24,14,15)
-	zip1(25,11,1)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F19, F20), 0(R0)
-	FSTPD (F24, F25), 16(R0)
-	zip2d(19,19,20)
-	zip2d(20,24,25)
-	zip2(24,14,15)
-	zip2(25,11,1)
-	FSTPQ (F19, F20), 0(R1)
-	FSTPD (F21, F22), 0(R2)
-	FSTPD (F24, F25), 16(R2)
-	zip2d(19,21,22)
-	zip2d(20,24,25)
-	FSTPQ (F19, F20), 0(R3)
-	FMOVQ 112(RSP), F7
-	fmul(19,7,7)
-	FMOVQ 1472(R19), F20
-	FMOVQ 1536(R19), F21
-	fcmgt(22,20,21)
-	bsl(22,20,21)
-	FMOVQ 1600(R19), F20
-	fcmgt(21,22,20)
-	bsl(21,22,20)
-	FMOVQ 64(R24), F20
-	fdiv(22,20,21)
-	FMOVQ 80(R24), F24
-	fcmgt(21,21,24)
-	and16b(21,22,21)
-	fmul(9,9,21)
-	fmul(10,10,9)
-	fadd(10,18,10)
-	FMOVQ 448(RSP), F18
-	FMOVQ 1424(R20), F21
-	bit(21,2,18)
-	FMOVQ F21, 1424(R20)
-	FMOVQ 944(RSP), F21
-	fsub(17,17,21)
-	FMOVQ 928(RSP), F21
-	fsub(21,23,21)
-	FMOVQ 912(RSP), F22
-	fsub(22,26,22)
-	FMOVQ 896(RSP), F23
-	fsub(13,13,23)
-	FMOVQ 880(RSP), F23
-	fsub(8,8,23)
-	FMOVQ 864(RSP), F23
-	fsub(4,4,23)
-	FMOVQ 688(RSP), F23
-	fsub(2,2,23)
-	fmul(17,17,17)
-	fmul(21,21,21)
-	fadd(17,17,21)
-	fmul(21,22,22)
-	fadd(17,17,21)
-	fmul(13,13,13)
-	fmul(8,8,8)
-	fadd(8,13,8)
-	fmul(4,4,4)
-	fadd(4,8,4)
-	fmul(4,4,9)
-	fadd(4,17,4)
-	FMOVQ 832(RSP), F8
-	fsub(5,5,8)
-	FMOVQ 768(RSP), F8
-	fsub(6,6,8)
-	FMOVQ 752(RSP), F8
-	fsub(0,0,8)
-	FMOVQ 816(RSP), F8
-	fsub(8,14,8)
-	FMOVQ 800(RSP), F9
-	fsub(9,15,9)
-	FMOVQ 784(RSP), F13
-	fsub(11,11,13)
-	fmul(5,5,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(0,0,0)
-	fadd(0,5,0)
-	fmul(5,8,8)
-	fmul(6,9,9)
-	fadd(5,5,6)
-	fmul(6,11,11)
-	fadd(5,5,6)
-	FMOVQ 256(RSP), F6
-	FMOVQ 1488(R20), F8
-	bit(8,6,18)
-	FMOVQ F8, 1488(R20)
-	FMOVQ 672(RSP), F8
-	fsub(6,6,8)
-	FMOVQ 144(R19), F8
-	FMOVQ 240(RSP), F9
-	fmul(8,8,9)
-	FMOVQ 208(R19), F11
-	fmul(11,11,9)
-	FMOVQ 272(R19), F13
-	fmul(9,13,9)
-	FMOVQ 336(R19), F13
-	fmul(13,13,2)
-	FMOVQ 400(R19), F14
-	fmul(14,14,2)
-	FMOVQ 464(R19), F15
-	fmul(2,15,2)
-	FMOVQ 528(R19), F15
-	fmul(15,6,15)
-	fadd(13,13,15)
-	fadd(8,8,13)
-	FMOVQ 592(R19), F13
-	fmul(13,6,13)
-	fadd(13,14,13)
-	fadd(11,11,13)
-	FMOVQ 656(R19), F13
-	fmul(6,6,13)
-	fadd(2,2,6)
-	fadd(2,9,2)
-	FMOVQ 784(R19), F6
-	fmul(9,6,2)
-	FMOVQ 848(R19), F13
-	fmul(14,13,11)
-	fsub(9,9,14)
-	fmul(13,13,8)
-	FMOVQ 720(R19), F14
-	fmul(15,14,2)
-	fsub(13,13,15)
-	fmul(14,14,11)
-	fmul(6,6,8)
-	fsub(6,14,6)
-	FMOVQ 976(R19), F14
-	fmul(15,14,2)
-	FMOVQ 1040(R19), F17
-	fmul(21,17,11)
-	fsub(15,15,21)
-	fmul(17,17,8)
-	FMOVQ 912(R19), F21
-	fmul(22,21,2)
-	fsub(17,17,22)
-	fmul(21,21,11)
-	fmul(14,14,8)
-	fsub(14,21,14)
-	FMOVQ 1104(R19), F21
-	fmul(21,8,21)
-	FMOVQ 608(RSP), F22
-	fsub(21,22,21)
-	FMOVQ 1296(R19), F23
-	fmul(8,8,23)
-	FMOVQ 560(RSP), F25
-	fadd(8,25,8)
-	fadd(21,21,1)
-	fadd(8,8,1)
-	fsub(22,21,22)
-	fmul(22,22,22)
-	fsub(25,8,25)
-	FMOVQ 1168(R19), F26
-	fmul(26,11,26)
-	FMOVQ 528(RSP), F28
-	fsub(26,28,26)
-	FMOVQ 1360(R19), F29
-	fmul(11,11,29)
-	FMOVQ 512(RSP), F30
-	fadd(11,30,11)
-	fadd(26,26,1)
-	fadd(11,11,1)
-	fsub(28,26,28)
-	fmul(28,28,28)
-	fadd(22,22,28)
-	fsub(28,11,30)
-	FMOVQ 1232(R19), F30
-	fmul(30,2,30)
-	FMOVQ 496(RSP), F31
-	fsub(30,31,30)
-	FMOVQ 1424(R19), F23
-	fmul(2,2,23)
-	FMOVQ 480(RSP), F23
-	fadd(2,23,2)
-	fadd(30,30,1)
-	fadd(2,2,1)
-	fsub(31,30,31)
-	fmul(31,31,31)
-	fadd(22,22,31)
-	fsub(23,2,23)
-	fmul(25,25,25)
-	fmul(28,28,28)
-	fadd(25,25,28)
-	fmul(23,23,23)
-	fadd(23,25,23)
-	FMOVQ 1488(R19), F25
-	fmul(28,9,25)
-	FMOVQ 1680(R19), F31
-	fmul(29,13,31)
-	fadd(28,28,29)
-	FMOVQ 1744(R19), F29
-	FMOVQ F23, 480(RSP)
-	fmul(23,6,29)
-	fadd(23,28,23)
-	FMOVQ 656(RSP), F28
-	fsub(23,28,23)
-	fadd(23,23,1)
-	fsub(28,23,28)
-	fmul(28,28,28)
-	fmul(31,9,31)
-	fmul(9,9,29)
-	FMOVQ 1552(R19), F29
-	fmul(7,13,29)
-	fadd(7,31,7)
-	FMOVQ 1808(R19), F31
-	fmul(13,13,31)
-	fadd(9,9,13)
-	fmul(13,6,31)
-	fadd(7,7,13)
-	FMOVQ 1616(R19), F13
-	fmul(6,6,13)
-	fadd(6,9,6)
-	FMOVQ 640(RSP), F9
-	fsub(7,9,7)
-	FMOVQ 624(RSP), F31
-	fsub(6,31,6)
-	fadd(7,7,1)
-	fadd(6,6,1)
-	fsub(9,7,9)
-	fsub(31,6,31)
-	fmul(9,9,9)
-	fadd(9,28,9)
-	fmul(28,31,31)
-	fadd(9,9,28)
-	FMOVQ 1872(R19), F28
-	fmul(31,15,28)
-	FMOVQ 384(RSP), F28
-	fsub(28,21,28)
-	FMOVQ 1088(RSP), F27
-	fsub(27,26,27)
-	FMOVQ F4, 1088(RSP)
-	FMOVQ 1072(RSP), F4
-	fsub(4,30,4)
-	FMOVQ F19, 1072(RSP)
-	FMOVQ 1056(RSP), F19
-	fsub(19,23,19)
-	FMOVQ F10, 1056(RSP)
-	FMOVQ 736(RSP), F10
-	fsub(10,7,10)
-	FMOVQ 1040(RSP), F24
-	fsub(24,6,24)
-	fmul(28,28,28)
-	fmul(27,27,27)
-	fadd(27,28,27)
-	fmul(4,4,4)
-	fadd(4,27,4)
-	fmul(19,19,19)
-	fmul(10,10,10)
-	fadd(10,19,10)
-	fmul(19,24,24)
-	fadd(10,10,19)
-	FMOVQ 2064(R19), F19
-	fmul(24,17,19)
-	fadd(24,31,24)
-	FMOVQ 992(RSP), F27
-	fsub(27,8,27)
-	FMOVQ 960(RSP), F28
-	fsub(28,11,28)
-	FMOVQ 464(RSP), F31
-	fsub(31,2,31)
-	FMOVQ 2128(R19), F20
-	fmul(13,14,20)
-	fadd(13,24,13)
-	FMOVQ 592(RSP), F24
-	fadd(13,24,13)
-	fadd(13,13,1)
-	fsub(24,13,24)
-	fmul(24,24,24)
-	FMOVQ 1024(RSP), F25
-	fsub(25,13,25)
-	fmul(27,27,27)
-	fmul(28,28,28)
-	fadd(27,27,28)
-	fmul(28,31,31)
-	fadd(27,27,28)
-	fmul(25,25,25)
-	fmul(19,15,19)
-	fmul(15,15,20)
-	FMOVQ 1936(R19), F20
-	fmul(28,17,20)
-	fadd(19,19,28)
-	FMOVQ 2192(R19), F28
-	fmul(17,17,28)
-	fadd(15,15,17)
-	fmul(17,14,28)
-	fadd(17,19,17)
-	FMOVQ 2000(R19), F19
-	fmul(14,14,19)
-	fadd(14,15,14)
-	FMOVQ 576(RSP), F15
-	fadd(17,15,17)
-	FMOVQ 544(RSP), F28
-	fadd(14,28,14)
-	fadd(17,17,1)
-	fadd(14,14,1)
-	fsub(15,17,15)
-	fsub(28,14,28)
-	fmul(15,15,15)
-	fadd(15,24,15)
-	fmul(24,28,28)
-	fadd(15,15,24)
-	FMOVQ 1008(RSP), F24
-	fsub(24,17,24)
-	FMOVQ 976(RSP), F28
-	fsub(28,14,28)
-	fmul(24,24,24)
-	fadd(24,25,24)
-	fmul(25,28,28)
-	fadd(24,24,25)
-	FMOVQ 16(R19), F25
-	orn(25,25,18)
-	smax(25,25,3)
-	zip1(28,21,26)
-	zip2(21,21,26)
-	zip1(26,30,1)
-	zip2(30,30,1)
-	zip1(31,23,7)
-	zip2(7,23,7)
-	zip1(23,6,1)
-	zip2(6,6,1)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,25,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,25,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,25,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,25,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F28, F26), 0(R0)
-	FSTPD (F31, F23), 16(R0)
-	zip2d(26,28,26)
-	zip2d(23,31,23)
-	FSTPQ (F26, F23), 0(R1)
-	FSTPD (F21, F30), 0(R2)
-	FSTPD (F7, F6), 16(R2)
-	zip2d(21,21,30)
-	zip2d(6,7,6)
-	FSTPQ (F21, F6), 0(R3)
-	FMOVQ 80(R19), F6
-	orn(6,6,18)
-	smax(6,6,3)
-	zip1(7,8,11)
-	zip2(8,8,11)
-	zip1(11,2,1)
-	zip2(2,2,1)
-	zip1(21,13,17)
-	zip2(13,13,17)
-	zip1(17,14,1)
-	zip2(14,14,1)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F11), 0(R0)
-	FSTPD (F21, F17), 16(R0)
-	zip2d(7,7,11)
-	zip2d(11,21,17)
-	FSTPQ (F7, F11), 0(R1)
-	FSTPD (F8, F2), 0(R2)
-	FSTPD (F13, F14), 16(R2)
-	zip2d(2,8,2)
-	zip2d(7,13,14)
-	FSTPQ (F2, F7), 0(R3)
-	FMOVQ 96(RSP), F2
-	fmul(6,2,2)
-	FMOVQ 1488(R19), F7
-	fcmgt(8,7,29)
-	bsl(8,7,29)
-	FMOVQ 1616(R19), F7
-	fcmgt(11,8,7)
-	bsl(11,8,7)
-	FMOVQ 64(R24), F7
-	fdiv(8,7,11)
-	FMOVQ 80(R24), F13
-	fcmgt(11,11,13)
-	and16b(8,8,11)
-	FMOVQ 400(RSP), F11
-	fmul(8,11,8)
-	fmul(9,9,8)
-	fadd(9,22,9)
-	fmul(8,10,8)
-	fadd(4,4,8)
-	FMOVQ 1280(R19), F8
-	FMOVQ 1344(R19), F10
-	fcmgt(11,8,10)
-	bsl(11,8,10)
-	FMOVQ 1408(R19), F8
-	fcmgt(10,11,8)
-	bsl(10,11,8)
-	FMOVQ 1856(R19), F8
-	FMOVQ 1920(R19), F11
-	fcmgt(14,8,11)
-	bsl(14,8,11)
-	FMOVQ 1984(R19), F8
-	fcmgt(11,14,8)
-	bsl(11,14,8)
-	fdiv(8,7,11)
-	fcmgt(11,11,13)
-	and16b(8,8,11)
-	fmul(8,10,8)
-	fmul(10,12,8)
-	fadd(10,16,10)
-	fmul(5,5,8)
-	fadd(0,0,5)
-	FMOVQ 0(R19), F5
-	FMOVQ 416(RSP), F8
-	and16b(11,5,8)
-	smax(11,11,1)
-	MOVD activities+40(FP), R16
-	smov(0,11,0)
-	ADD R0<<4, R16, R0
-	smov(1,11,1)
-	ADD R1<<4, R16, R1
-	smov(2,11,2)
-	ADD R2<<4, R16, R2
-	smov(3,11,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F12
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	zip1(11,12,14)
-	zip2(12,12,14)
-	zip1(14,16,17)
-	zip2(16,16,17)
-	zip1d(17,11,14)
-	zip2d(11,11,14)
-	zip1d(14,12,16)
-	zip2d(12,12,16)
-	FMOVQ 64(R19), F16
-	and16b(21,16,8)
-	smax(21,21,1)
-	MOVD activities+40(FP), R16
-	smov(0,21,0)
-	ADD R0<<4, R16, R0
-	smov(1,21,1)
-	ADD R1<<4, R16, R1
-	smov(2,21,2)
-	ADD R2<<4, R16, R2
-	smov(3,21,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F22
-	FMOVQ 0(R1), F23
-	FMOVQ 0(R2), F25
-	FMOVQ 0(R3), F26
-	zip1(21,22,23)
-	zip2(22,22,23)
-	zip1(23,25,26)
-	zip2(25,25,26)
-	zip1d(26,21,23)
-	zip2d(21,21,23)
-	zip1d(23,22,25)
-	zip2d(22,22,25)
-	FMOVQ 1056(RSP), F25
-	fcmgt(28,25,10)
-	bsl(28,25,10)
-	FMOVQ 1072(RSP), F29
-	fcmgt(28,28,29)
-	FMOVQ 160(R24), F30
-	fmul(29,29,30)
-	FMOVQ 1088(RSP), F31
-	fcmgt(31,29,31)
-	fcmgt(0,29,0)
-	fmul(29,25,30)
-	fcmgt(29,10,29)
-	and16b(29,29,31)
-	fmul(10,10,30)
-	fcmgt(10,25,10)
-	and16b(0,10,0)
-	FMOVQ 848(RSP), F10
-	fcmgt0(25,10)
-	bic(29,29,25)
-	bic(0,0,25)
-	bic(25,28,29)
-	bic(0,28,0)
-	FMOVQ 48(RSP), F28
-	bit(17,28,25)
-	FMOVQ 336(RSP), F29
-	bit(11,29,25)
-	bit(21,29,0)
-	FMOVQ 112(RSP), F29
-	bit(14,29,25)
-	bsl(25,10,12)
-	bit(23,29,0)
-	bit(22,10,0)
-	bsl(0,28,26)
-	orn(5,5,8)
-	smax(5,5,3)
-	orn(8,16,8)
-	smax(8,8,3)
-	zip1(10,17,11)
-	zip2(11,17,11)
-	zip1(12,14,25)
-	zip2(14,14,25)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F12), 0(R0)
-	zip2d(10,10,12)
-	FMOVQ F10, 0(R1)
-	FSTPD (F11, F14), 0(R2)
-	zip2d(10,11,14)
-	FMOVQ F10, 0(R3)
-	zip1(5,0,21)
-	zip2(0,0,21)
-	zip1(10,23,22)
-	zip2(11,23,22)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,8,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,8,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,8,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,8,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F10), 0(R0)
-	zip2d(5,5,10)
-	FMOVQ F5, 0(R1)
-	FSTPD (F0, F11), 0(R2)
-	zip2d(0,0,11)
-	FMOVQ F0, 0(R3)
-	FMOVQ 1872(R19), F0
-	fcmgt(5,0,20)
-	bsl(5,0,20)
-	FMOVQ 1296(R19), F0
-	FMOVQ 1360(R19), F8
-	fcmgt(10,0,8)
-	bsl(10,0,8)
-	FMOVQ 1424(R19), F0
-	fcmgt(8,10,0)
-	bsl(8,10,0)
-	fcmgt(0,5,19)
-	bsl(0,5,19)
-	fdiv(5,7,0)
-	fcmgt(0,0,13)
-	and16b(0,5,0)
-	fmul(0,8,0)
-	fmul(5,15,0)
-	FMOVQ 480(RSP), F7
-	fadd(5,7,5)
-	FMOVQ 16(R19), F7
-	and16b(8,7,18)
-	fmul(0,24,0)
-	smax(8,8,1)
-	MOVD activities+40(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F13
-	fadd(0,27,0)
-	zip1(8,10,11)
-	zip2(10,10,11)
-	zip1(11,12,13)
-	zip2(12,12,13)
-	zip1d(13,8,11)
-	zip2d(8,8,11)
-	zip1d(11,10,12)
-	zip2d(10,10,12)
-	FMOVQ 80(R19), F12
-	and16b(14,12,18)
-	smax(1,14,1)
-	MOVD activities+40(FP), R16
-	smov(0,1,0)
-	ADD R0<<4, R16, R0
-	smov(1,1,1)
-	ADD R1<<4, R16, R1
-	smov(2,1,2)
-	ADD R2<<4, R16, R2
-	smov(3,1,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	zip1(1,14,15)
-	zip2(14,14,15)
-	zip1(15,16,17)
-	zip2(16,16,17)
-	zip1d(17,1,15)
-	zip2d(1,1,15)
-	zip1d(15,14,16)
-	zip2d(14,14,16)
-	fcmgt(16,9,5)
-	bsl(16,9,5)
-	fcmgt(16,16,6)
-	fmul(6,6,30)
-	fcmgt(4,6,4)
-	fcmgt(0,6,0)
-	fmul(6,9,30)
-	fcmgt(6,5,6)
-	and16b(4,6,4)
-	fmul(5,5,30)
-	fcmgt(5,9,5)
-	and16b(0,5,0)
-	FMOVQ 432(RSP), F5
-	fcmgt0(6,5)
-	bic(4,4,6)
-	bic(0,0,6)
-	bic(4,16,4)
-	bic(0,16,0)
-	bit(13,28,4)
-	FMOVQ 320(RSP), F6
-	bit(8,6,4)
-	bit(1,6,0)
-	bit(11,2,4)
-	bsl(4,5,10)
-	bit(15,2,0)
-	orn(2,7,18)
-	bit(14,5,0)
-	zip1(5,13,8)
-	zip2(6,13,8)
-	zip1(7,11,4)
-	zip2(4,11,4)
-	bsl(0,28,17)
-	orn(8,12,18)
-	zip1(9,0,1)
-	zip1(10,15,14)
-	zip2(0,0,1)
-	zip2(1,15,14)
-	smax(2,2,3)
-	zip2d(11,5,7)
-	zip2d(12,6,4)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	smax(3,8,3)
-	zip2d(5,9,10)
-	zip2d(7,0,1)
-	FMOVQ F11, 0(R1)
-	FSTPD (F6, F4), 0(R2)
-	FMOVQ F12, 0(R3)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F10), 0(R0)
-	FMOVQ F5, 0(R1)
-	FSTPD (F0, F1), 0(R2)
-	FMOVQ F7, 0(R3)
-end2_127:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R20
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $4480, R19
-	ADD $1856, R20
-	B next
-last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -11496,590 +9681,663 @@ last:
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	movi0(5)
-	smax(4,4,5)
+	and16b(3,3,0)
+	movi0(4)
+	smax(3,3,4)
 	MOVD activities+40(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(4,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,4,10)
-	zip2d(4,4,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(10,10,5)
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(3,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,3,9)
+	zip2d(3,3,9)
+	zip1d(8,5,6)
+	zip2d(5,5,6)
+	FMOVQ 64(R19), F6
+	and16b(6,6,0)
+	smax(6,6,4)
 	MOVD activities+40(FP), R16
-	smov(0,10,0)
+	smov(0,6,0)
 	ADD R0<<4, R16, R0
-	smov(1,10,1)
+	smov(1,6,1)
 	ADD R1<<4, R16, R1
-	smov(2,10,2)
+	smov(2,6,2)
 	ADD R2<<4, R16, R2
-	smov(3,10,3)
+	smov(3,6,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(10,11,12)
-	zip1(15,13,14)
-	zip2(11,11,12)
-	zip2(12,13,14)
-	zip1d(13,10,15)
-	zip2d(10,10,15)
-	zip1d(14,11,12)
-	zip2d(11,11,12)
-	cmgt(12,8,13)
-	bit(13,8,12)
-	bit(10,4,12)
-	bit(14,9,12)
-	bsl(12,6,11)
-	FMOVQ 64(RSP), F4
-	fcmge(4,10,4)
-	FMOVQ 48(R24), F6
-	add4s(6,13,6)
-	FMOVQ 48(RSP), F8
-	cmgt(6,6,8)
-	and16b(4,6,4)
-	and16b(1,4,1)
+	FMOVQ 0(R0), F9
+	FMOVQ 0(R1), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	zip1(6,9,10)
+	zip1(13,11,12)
+	zip2(9,9,10)
+	zip2(10,11,12)
+	zip1d(11,6,13)
+	zip2d(6,6,13)
+	zip1d(12,9,10)
+	zip2d(9,9,10)
+	cmgt(10,7,11)
+	bit(11,7,10)
+	bit(6,3,10)
+	bit(12,8,10)
+	bsl(10,5,9)
+	FMOVQ 48(R24), F3
+	add4s(3,11,3)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F7
+	fcmge(8,6,7)
+	and16b(3,3,8)
+	and16b(1,3,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
 	CBZ R16, end1_69
 	FMOVQ 0(R19), F1
-	and16b(4,1,0)
-	smax(4,4,5)
+	and16b(3,1,0)
+	smax(3,3,4)
 	MOVD velocities+32(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F9)
+	FLDPQ 0(R0), (F8, F9)
 	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(19,6,11)
-	zip1(20,15,17)
-	zip2(6,6,11)
-	zip2(11,15,17)
-	zip1d(15,19,20)
-	zip2d(17,19,20)
-	zip1d(6,6,11)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(3,8,11)
+	zip1(18,14,16)
+	zip2(8,8,11)
+	zip2(11,14,16)
+	zip1d(14,3,18)
+	zip2d(3,3,18)
+	zip1d(8,8,11)
 	zip1(11,9,13)
-	zip1(19,16,18)
+	zip1(16,15,17)
 	zip2(9,9,13)
-	zip2(13,16,18)
-	zip1d(16,11,19)
-	zip2d(11,11,19)
+	zip2(13,15,17)
+	zip1d(15,11,16)
+	zip2d(11,11,16)
 	zip1d(9,9,13)
 	FMOVQ 64(R19), F13
-	and16b(18,13,0)
-	smax(18,18,5)
+	and16b(16,13,0)
+	smax(16,16,4)
 	MOVD velocities+32(FP), R16
-	smov(0,18,0)
+	smov(0,16,0)
 	ADD R0<<5, R16, R0
-	smov(1,18,1)
+	smov(1,16,1)
 	ADD R1<<5, R16, R1
-	smov(2,18,2)
+	smov(2,16,2)
 	ADD R2<<5, R16, R2
-	smov(3,18,3)
+	smov(3,16,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F20)
-	FLDPQ 0(R1), (F21, F22)
-	FLDPQ 0(R2), (F23, F24)
-	FLDPQ 0(R3), (F25, F26)
-	zip1(27,19,21)
-	zip1(28,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,27,28)
-	zip2d(25,27,28)
-	zip1d(19,19,21)
-	zip1(21,20,22)
-	zip1(27,24,26)
-	zip2(20,20,22)
-	zip2(22,24,26)
-	zip1d(24,21,27)
-	zip2d(21,21,27)
-	zip1d(20,20,22)
-	fsub(22,23,15)
-	fsub(26,25,17)
-	fsub(27,19,6)
-	FMOVQ 1024(R19), F28
-	fmul(29,21,28)
-	FMOVQ 960(R19), F30
-	fmul(31,20,30)
-	fsub(29,29,31)
-	FMOVQ 896(R19), F31
-	fmul(8,20,31)
-	fmul(7,24,28)
-	fsub(7,8,7)
-	fmul(8,24,30)
-	fmul(3,21,31)
-	fsub(3,8,3)
-	FMOVQ 832(R19), F8
-	fmul(13,11,8)
-	FMOVQ F14, 96(RSP)
-	FMOVQ 768(R19), F14
-	fmul(1,9,14)
-	fsub(1,13,1)
-	FMOVQ 704(R19), F13
-	FMOVQ F20, 112(RSP)
-	fmul(20,9,13)
-	FMOVQ F21, 128(RSP)
-	fmul(21,16,8)
-	fsub(20,20,21)
-	fmul(21,16,14)
-	FMOVQ F24, 144(RSP)
-	fmul(24,11,13)
-	fsub(21,21,24)
-	fsub(1,29,1)
-	fsub(7,7,20)
-	fsub(3,3,21)
-	fadd(1,22,1)
-	fadd(7,26,7)
-	fadd(3,27,3)
-	FMOVQ 128(R19), F20
-	fmul(21,1,20)
-	FMOVQ 192(R19), F22
-	fmul(24,7,22)
-	fadd(21,21,24)
-	FMOVQ 256(R19), F24
-	fmul(26,3,24)
-	fadd(21,21,26)
-	FMOVQ 448(R20), F26
-	fcmgt0(27,26)
-	orr(29,27,27)
-	bsl(29,26,21)
-	FMOVQ F9, 160(RSP)
-	FMOVQ 960(R20), F9
-	FMOVQ F11, 176(RSP)
-	and16b(11,9,27)
-	FMOVQ F16, 192(RSP)
-	FMOVQ 704(R20), F16
-	fadd(16,16,29)
-	fmul(16,9,16)
-	FMOVQ 320(R19), F29
-	FMOVQ F19, 208(RSP)
-	fmul(19,1,29)
-	FMOVQ F25, 224(RSP)
-	FMOVQ 384(R19), F25
-	FMOVQ F23, 240(RSP)
-	fmul(23,7,25)
-	fadd(19,19,23)
-	FMOVQ 448(R19), F23
-	fmul(23,3,23)
-	fadd(19,19,23)
-	FMOVQ 512(R19), F23
-	fmul(1,1,23)
-	FMOVQ 576(R19), F23
-	fmul(7,7,23)
-	fadd(1,1,7)
-	FMOVQ 640(R19), F7
-	fmul(3,3,7)
-	fadd(1,1,3)
-	FMOVQ 2880(R19), F3
-	fsub(3,19,3)
-	FMOVQ 2944(R19), F19
-	fsub(1,1,19)
-	FMOVQ 1408(R20), F19
-	FMOVQ 1472(R20), F7
-	FMOVQ 1216(R20), F23
-	fadd(23,23,3)
-	FMOVQ 1280(R20), F25
-	fadd(25,25,1)
-	fmul(23,19,23)
-	fmul(25,7,25)
-	fadd(23,23,25)
-	fadd(16,16,23)
-	FMOVQ 64(R24), F23
-	fdiv(25,23,11)
-	FMOVQ 80(R24), F29
-	fcmgt(11,11,29)
-	and16b(11,25,11)
-	fmul(11,16,11)
-	fmaxnm(11,11,5)
-	MOVD starts+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F16, F25)
-	FMOVQ 0(R1), F29
-	FMOVQ F6, 256(RSP)
-	FMOVQ 16(R1), F6
-	FMOVQ F17, 272(RSP)
-	FMOVQ 0(R2), F17
-	FMOVQ F15, 288(RSP)
-	FMOVQ 16(R2), F15
-	FMOVQ F7, 304(RSP)
-	FMOVQ 0(R3), F7
-	FMOVQ F19, 320(RSP)
-	FMOVQ 16(R3), F19
-	zip1(4,16,29)
-	FMOVQ F1, 336(RSP)
-	zip1(1,17,7)
-	zip2(16,16,29)
-	zip2(7,17,7)
-	zip1d(17,4,1)
-	zip2d(1,4,1)
-	zip1d(4,16,7)
-	zip1(7,25,6)
-	zip1(16,15,19)
-	zip2(6,25,6)
-	zip2(15,15,19)
-	zip1d(19,7,16)
-	zip2d(7,7,16)
-	zip1d(6,6,15)
-	MOVD starts+24(FP), R16
-	smov(0,18,0)
-	ADD R0<<5, R16, R0
-	smov(1,18,1)
-	ADD R1<<5, R16, R1
-	smov(2,18,2)
-	ADD R2<<5, R16, R2
-	smov(3,18,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F15, F16)
-	FLDPQ 0(R1), (F25, F29)
-	FMOVQ 0(R2), F23
-	FMOVQ F3, 352(RSP)
-	FMOVQ 16(R2), F3
-	FLDPQ 0(R3), (F9, F26)
-	zip1(18,15,25)
-	zip1(2,23,9)
-	zip2(15,15,25)
-	zip2(9,23,9)
-	zip1d(23,18,2)
-	zip2d(2,18,2)
-	zip1d(9,15,9)
-	zip1(15,16,29)
-	zip1(18,3,26)
-	zip2(16,16,29)
-	zip2(3,3,26)
-	zip1d(25,15,18)
-	zip2d(15,15,18)
-	zip1d(3,16,3)
-	fsub(16,23,17)
-	fsub(18,2,1)
-	fsub(26,9,4)
-	fmul(29,15,28)
-	FMOVQ F9, 368(RSP)
-	fmul(9,3,30)
-	fsub(9,29,9)
-	fmul(29,3,31)
-	FMOVQ F3, 384(RSP)
-	fmul(3,25,28)
-	fsub(3,29,3)
-	fmul(29,25,30)
-	FMOVQ F15, 400(RSP)
-	fmul(15,15,31)
-	fsub(15,29,15)
-	fmul(29,7,8)
-	FMOVQ F25, 416(RSP)
-	fmul(25,6,14)
+	FLDPQ 0(R0), (F17, F18)
+	FLDPQ 0(R1), (F19, F20)
+	FLDPQ 0(R2), (F21, F22)
+	FLDPQ 0(R3), (F23, F24)
+	zip1(16,17,19)
+	zip1(25,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,16,25)
+	zip2d(16,16,25)
+	zip1d(17,17,19)
+	zip1(19,18,20)
+	zip1(23,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,19,23)
+	zip2d(19,19,23)
+	zip1d(18,18,20)
+	fsub(20,21,14)
+	fsub(23,16,3)
+	fsub(24,17,8)
+	FMOVQ 1024(R19), F25
+	fmul(26,19,25)
+	FMOVQ 960(R19), F27
+	fmul(28,18,27)
+	fsub(26,26,28)
+	FMOVQ 896(R19), F28
+	fmul(29,18,28)
+	fmul(25,22,25)
 	fsub(25,29,25)
-	fmul(29,6,13)
-	FMOVQ F2, 432(RSP)
-	fmul(2,19,8)
-	fsub(2,29,2)
-	fmul(29,19,14)
-	FMOVQ F23, 448(RSP)
-	fmul(23,7,13)
-	fsub(23,29,23)
-	fsub(9,9,25)
-	fsub(2,3,2)
-	fsub(3,15,23)
-	fadd(9,16,9)
-	fadd(2,18,2)
-	fadd(3,26,3)
-	fmul(9,9,20)
-	fmul(2,2,22)
-	fadd(2,9,2)
-	fmul(3,3,24)
-	fadd(2,2,3)
-	FMOVQ 3968(R19), F3
-	FMOVQ 80(RSP), F9
-	fmul(3,3,9)
-	FMOVQ 96(R24), F9
-	fmul(3,3,9)
-	fmul(2,2,12)
-	fcmgt(9,3,2)
-	bsl(9,3,2)
-	fmaxnm(2,9,5)
-	FMOVQ 384(R20), F3
-	FMOVQ 32(R24), F9
-	cmeq(3,3,9)
-	FMOVQ 448(R20), F9
-	and16b(15,9,27)
-	fcmgt(16,15,11)
-	bsl(16,11,15)
-	fsub(9,16,9)
-	bsl(3,9,2)
-	fadd(2,21,3)
-	FMOVQ 3904(R19), F3
-	fmul(2,3,2)
-	FMOVQ 960(R20), F3
-	fsub(2,3,2)
-	fmaxnm(2,2,5)
-	FMOVQ 1600(R20), F9
-	FMOVQ 64(R24), F11
-	fadd(9,9,11)
-	FMOVQ 1600(R20), F15
-	bit(15,9,0)
-	FMOVQ F15, 1600(R20)
-	FMOVQ 1088(R19), F15
-	FMOVQ 1152(R19), F16
-	fcmgt(18,15,16)
-	bsl(18,15,16)
-	FMOVQ 1216(R19), F21
-	fcmgt(23,18,21)
-	bsl(23,18,21)
-	fcmgt0(18,23)
-	FMOVQ 128(R24), F25
-	fcmgt(25,9,25)
-	FMOVQ 144(R24), F26
-	fmul(26,10,26)
-	fcmgt(9,26,9)
-	and16b(9,25,9)
-	bic(9,9,18)
-	FMOVQ 0(R20), F18
-	fcmgt0(18,18)
-	and16b(9,9,18)
-	fcmgt(18,3,2)
-	and16b(9,9,18)
-	FMOVQ 1664(R20), F18
-	fadd(18,2,18)
-	fmaxnm(18,18,5)
-	bit(2,18,9)
-	fsub(3,2,3)
-	and16b(9,3,9)
-	FMOVQ 1664(R20), F18
-	bit(18,9,0)
-	FMOVQ F18, 1664(R20)
-	FMOVQ 960(R20), F9
-	bit(9,2,0)
-	FMOVQ F9, 960(R20)
-	FMOVQ 4288(R19), F9
-	fmul(9,9,3)
-	FMOVQ 352(RSP), F18
-	fadd(9,18,9)
-	FMOVQ 4352(R19), F18
-	fmul(18,18,3)
-	FMOVQ 336(RSP), F25
-	fadd(18,25,18)
-	FMOVQ 4096(R19), F25
-	fmul(25,25,9)
-	FMOVQ 4160(R19), F26
-	fmul(27,26,18)
-	fadd(25,25,27)
-	fmul(26,26,9)
-	FMOVQ 4224(R19), F27
-	fmul(27,27,18)
-	fadd(26,26,27)
-	FMOVQ 320(RSP), F27
-	fsub(25,27,25)
-	FMOVQ 304(RSP), F29
-	fsub(26,29,26)
-	FMOVQ F10, 336(RSP)
-	FMOVQ 2752(R19), F10
-	fmul(2,2,10)
-	FMOVQ 2816(R19), F10
-	fmul(9,9,10)
-	fmul(10,18,10)
-	fsub(9,27,9)
-	fsub(10,29,10)
-	fmul(18,25,25)
-	FMOVQ F12, 352(RSP)
-	fmul(12,26,26)
-	fadd(12,18,12)
-	fsqrt(12,12)
-	fcmgt(12,2,12)
-	fmul(18,9,9)
-	FMOVQ F6, 464(RSP)
-	fmul(6,10,10)
-	fadd(6,18,6)
-	fsqrt(6,6)
-	fdiv(2,2,6)
-	fminnm(2,2,11)
-	fmul(6,9,2)
-	fmul(2,10,2)
-	bit(6,25,12)
-	bsl(12,26,2)
-	FMOVQ 1408(R20), F2
-	bit(2,6,0)
-	FMOVQ F2, 1408(R20)
-	FMOVQ 1472(R20), F2
-	bit(2,12,0)
-	FMOVQ F2, 1472(R20)
-	fsub(2,6,27)
-	fsub(6,12,29)
-	fmul(9,20,3)
-	fmul(10,22,3)
-	fmul(3,24,3)
-	FMOVQ 320(R19), F12
-	fmul(12,12,2)
-	FMOVQ 384(R19), F18
-	fmul(18,18,2)
-	FMOVQ 448(R19), F20
-	fmul(2,20,2)
-	FMOVQ 512(R19), F20
-	fmul(20,6,20)
-	fadd(12,12,20)
-	FMOVQ 576(R19), F20
-	fmul(20,6,20)
-	fadd(18,18,20)
+	fmul(27,22,27)
+	fmul(28,19,28)
+	fsub(27,27,28)
+	FMOVQ 832(R19), F28
+	fmul(29,11,28)
+	FMOVQ 768(R19), F30
+	fmul(31,9,30)
+	fsub(29,29,31)
+	FMOVQ 704(R19), F31
+	fmul(5,9,31)
+	fmul(28,15,28)
+	fsub(5,5,28)
+	fmul(28,15,30)
+	fmul(30,11,31)
+	fsub(28,28,30)
+	fsub(26,26,29)
+	fsub(5,25,5)
+	fsub(25,27,28)
+	fadd(20,20,26)
+	fadd(5,23,5)
+	fadd(23,24,25)
+	FMOVQ 128(R19), F24
+	fmul(24,20,24)
+	FMOVQ 192(R19), F25
+	fmul(25,5,25)
+	fadd(24,24,25)
+	FMOVQ 256(R19), F25
+	fmul(25,23,25)
+	fadd(24,24,25)
+	FMOVQ 320(R19), F25
+	fmul(25,20,25)
+	FMOVQ 384(R19), F26
+	fmul(26,5,26)
+	fadd(25,25,26)
+	FMOVQ 448(R19), F26
+	fmul(26,23,26)
+	fadd(25,25,26)
+	FMOVQ 512(R19), F26
+	fmul(20,20,26)
+	FMOVQ 576(R19), F26
+	fmul(5,5,26)
+	fadd(5,20,5)
 	FMOVQ 640(R19), F20
-	fmul(6,6,20)
-	fadd(2,2,6)
-	fadd(6,9,12)
-	fadd(9,10,18)
-	fadd(2,3,2)
-	fmul(3,14,2)
-	fmul(10,8,9)
-	fsub(3,3,10)
-	fmul(8,8,6)
-	fmul(10,13,2)
-	fsub(8,8,10)
-	fmul(10,13,9)
-	fmul(12,14,6)
-	fsub(10,10,12)
-	fmul(12,30,2)
-	fmul(13,28,9)
-	fsub(12,12,13)
-	fmul(13,28,6)
-	fmul(14,31,2)
-	fsub(13,13,14)
-	fmul(14,31,9)
-	fmul(18,30,6)
-	fsub(14,14,18)
-	fmul(15,6,15)
-	fmul(16,9,16)
-	fmul(18,2,21)
-	FMOVQ 288(RSP), F20
-	fsub(15,20,15)
-	FMOVQ 272(RSP), F21
+	fmul(20,23,20)
+	fadd(5,5,20)
+	FMOVQ 2880(R19), F20
+	fsub(20,25,20)
+	FMOVQ 2944(R19), F23
+	fsub(5,5,23)
+	FMOVQ 448(R20), F23
+	cmeq(2,23,2)
+	FMOVQ 80(RSP), F23
+	FMOVQ 64(R24), F25
+	fmul(23,23,25)
+	FMOVQ 3968(R19), F26
+	fmul(23,26,23)
+	FMOVQ 512(R20), F26
+	fneg(27,26)
+	fmaxnm(28,23,4)
+	bit(28,27,2)
+	FSTPQ (F28, F4), 112(RSP)
+	FMOVQ F4, 144(RSP)
+	FMOVQ F4, 160(RSP)
+	fcmgt0(27,10)
+	FMOVQ 0(R20), F28
+	fcmgt0(28,28)
+	and16b(28,2,28)
+	orr(28,27,28)
+	and16b(28,0,28)
+	FSTPQ (F0, F3), 208(RSP)
+	FSTPQ (F5, F6), 240(RSP)
+	FSTPQ (F8, F9), 272(RSP)
+	FSTPQ (F10, F11), 304(RSP)
+	FSTPQ (F12, F14), 336(RSP)
+	FSTPQ (F15, F16), 368(RSP)
+	FSTPQ (F17, F18), 400(RSP)
+	FSTPQ (F19, F20), 432(RSP)
+	FSTPQ (F21, F22), 464(RSP)
+	FSTPQ (F24, F27), 496(RSP)
+	umaxp(29,28,28)
+	FMOVD F29, R16
+	CBZ R16, end1_213
+	FMOVQ 512(R20), F29
+	fcmgt0(30,29)
+	bif(29,24,30)
+	FMOVQ 1024(R20), F31
+	and16b(30,31,30)
+	FMOVQ 768(R20), F27
+	fadd(27,27,29)
+	fmul(27,31,27)
+	FMOVQ 1280(R20), F29
+	fadd(29,29,20)
+	FMOVQ 1344(R20), F31
+	fadd(31,31,5)
+	FMOVQ 1472(R20), F12
+	fmul(12,12,29)
+	FMOVQ 1536(R20), F29
+	fmul(29,29,31)
+	fadd(12,12,29)
+	fadd(12,27,12)
+	FMOVQ 96(R24), F27
+	fdiv(29,27,30)
+	FMOVQ 112(R24), F31
+	fcmgt(30,30,31)
+	and16b(29,29,30)
+	fmul(12,12,29)
+	fmaxnm(12,12,4)
+	FMOVQ 0(R19), F29
+	and16b(29,29,28)
+	smax(29,29,4)
+	MOVD starts+24(FP), R16
+	smov(0,29,0)
+	ADD R0<<5, R16, R0
+	smov(1,29,1)
+	ADD R1<<5, R16, R1
+	smov(2,29,2)
+	ADD R2<<5, R16, R2
+	smov(3,29,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F30, F13)
+	FLDPQ 0(R1), (F1, F18)
+	FLDPQ 0(R2), (F19, F22)
+	FLDPQ 0(R3), (F9, F11)
+	zip1(29,30,1)
+	zip1(15,19,9)
+	zip2(1,30,1)
+	zip2(9,19,9)
+	zip1d(19,29,15)
+	zip2d(15,29,15)
+	zip1d(1,1,9)
+	zip1(9,13,18)
+	zip1(29,22,11)
+	zip2(13,13,18)
+	zip2(11,22,11)
+	zip1d(18,9,29)
+	zip2d(9,9,29)
+	zip1d(11,13,11)
+	FMOVQ 64(R19), F13
+	and16b(13,13,28)
+	smax(13,13,4)
+	MOVD starts+24(FP), R16
+	smov(0,13,0)
+	ADD R0<<5, R16, R0
+	smov(1,13,1)
+	ADD R1<<5, R16, R1
+	smov(2,13,2)
+	ADD R2<<5, R16, R2
+	smov(3,13,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F22, F29)
+	FLDPQ 0(R1), (F30, F17)
+	FLDPQ 0(R2), (F16, F21)
+	FLDPQ 0(R3), (F8, F3)
+	zip1(13,22,30)
+	zip1(14,16,8)
+	zip2(22,22,30)
+	zip2(8,16,8)
+	zip1d(16,13,14)
+	zip2d(13,13,14)
+	zip1d(8,22,8)
+	zip1(14,29,17)
+	zip1(22,21,3)
+	zip2(17,29,17)
+	zip2(3,21,3)
+	zip1d(21,14,22)
+	zip2d(14,14,22)
+	zip1d(3,17,3)
+	fsub(16,16,19)
+	fsub(13,13,15)
+	fsub(1,8,1)
+	FMOVQ 1024(R19), F8
+	fmul(15,14,8)
+	FMOVQ 960(R19), F17
+	fmul(19,3,17)
+	fsub(15,15,19)
+	FMOVQ 896(R19), F19
+	fmul(3,3,19)
+	fmul(8,21,8)
+	fsub(3,3,8)
+	fmul(8,21,17)
+	fmul(14,14,19)
+	fsub(8,8,14)
+	FMOVQ 832(R19), F14
+	fmul(17,9,14)
+	FMOVQ 768(R19), F19
+	fmul(21,11,19)
+	fsub(17,17,21)
+	FMOVQ 704(R19), F21
+	fmul(11,11,21)
+	fmul(14,18,14)
+	fsub(11,11,14)
+	fmul(14,18,19)
+	fmul(9,9,21)
+	fsub(9,14,9)
+	fsub(14,15,17)
+	fsub(3,3,11)
+	fsub(8,8,9)
+	fadd(9,16,14)
+	fadd(3,13,3)
+	fadd(1,1,8)
+	FMOVQ 128(R19), F8
+	fmul(8,9,8)
+	FMOVQ 192(R19), F9
+	fmul(3,3,9)
+	fadd(3,8,3)
+	FMOVQ 256(R19), F8
+	fmul(1,1,8)
+	fadd(1,3,1)
+	fcmgt0(3,26)
+	and16b(3,26,3)
+	fcmgt(8,3,12)
+	bsl(8,12,3)
+	fsub(3,8,26)
+	fmul(1,1,10)
+	fcmgt(8,23,1)
+	bsl(8,23,1)
+	fmaxnm(1,8,4)
+	bsl(2,3,1)
+	FMOVQ 112(RSP), F1
+	bit(1,2,28)
+	FMOVQ F1, 112(RSP)
+	FMOVQ 128(RSP), F1
+	bic(1,1,28)
+	FMOVQ F1, 128(RSP)
+	FMOVQ 144(RSP), F1
+	bic(1,1,28)
+	FMOVQ F1, 144(RSP)
+	FMOVQ 160(RSP), F1
+	bic(1,1,28)
+	FMOVQ F1, 160(RSP)
+end1_213:
+	FMOVQ 112(RSP), F1
+	fadd(1,24,1)
+	FMOVQ 1024(R20), F2
+	fcmgt0(3,2)
+	fcmlt0(8,1)
+	orr(3,3,8)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_382
+	FMOVQ 3904(R19), F3
+	fmul(1,3,1)
+	fsub(1,2,1)
+	fmaxnm(1,1,4)
+	FMOVQ 1024(R20), F2
+	FMOVQ 96(R24), F3
+	FMOVQ 2112(R20), F8
+	fsub(9,3,8)
+	FMOVQ 128(R24), F11
+	fmaxnm(9,9,11)
+	fdiv(8,8,9)
+	FMOVQ 96(RSP), F9
+	fcmgt(11,9,8)
+	bsl(11,8,9)
+	fcmgt(8,11,3)
+	FMOVQ 144(R24), F9
+	fadd(7,7,9)
+	fcmgt(7,6,7)
+	and16b(7,8,7)
+	FMOVQ 1856(R20), F8
+	fmul(9,8,11)
+	fadd(9,2,9)
+	fmaxnm(9,9,4)
+	bit(1,9,7)
+	FMOVQ 1024(R20), F9
+	bit(9,1,0)
+	FMOVQ F9, 1024(R20)
+	fsub(2,1,2)
+	FMOVQ 4288(R19), F9
+	fmul(9,9,2)
+	fadd(9,20,9)
+	FMOVQ 4352(R19), F12
+	fmul(12,12,2)
+	fadd(5,5,12)
+	FMOVQ 1472(R20), F12
+	FMOVQ 1536(R20), F13
+	FMOVQ 1664(R20), F14
+	fmul(15,14,11)
+	FMOVQ 1728(R20), F16
+	fmul(11,16,11)
+	fadd(15,12,15)
+	fadd(11,13,11)
+	FMOVQ 4096(R19), F17
+	fmul(17,17,9)
+	FMOVQ 4160(R19), F18
+	fmul(19,18,5)
+	fadd(17,17,19)
+	fmul(18,18,9)
+	FMOVQ 4224(R19), F19
+	fmul(19,19,5)
+	fadd(18,18,19)
+	fsub(17,12,17)
+	fsub(18,13,18)
+	bit(17,15,7)
+	bit(18,11,7)
+	FMOVQ 2816(R19), F19
+	fmul(9,9,19)
+	fmul(5,5,19)
+	fsub(9,12,9)
+	fsub(5,13,5)
+	bit(9,15,7)
+	bit(5,11,7)
+	FMOVQ 2752(R19), F11
+	fmul(11,1,11)
+	fmul(15,17,17)
+	fmul(19,18,18)
+	fadd(15,15,19)
+	fsqrt(15,15)
+	fcmgt(15,11,15)
+	fmul(19,9,9)
+	fmul(20,5,5)
+	fadd(19,19,20)
+	fsqrt(19,19)
+	fdiv(11,11,19)
+	fminnm(11,11,3)
+	fmul(9,9,11)
+	fmul(5,5,11)
+	bit(9,17,15)
+	bsl(15,18,5)
+	FMOVQ 1472(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 1472(R20)
+	FMOVQ 1536(R20), F5
+	bit(5,15,0)
+	FMOVQ F5, 1536(R20)
+	fsub(5,9,12)
+	fsub(9,15,13)
+	fmul(11,2,8)
+	fmul(12,5,14)
+	fmul(13,9,16)
+	fadd(12,12,13)
+	fadd(11,11,12)
+	fmul(8,8,8)
+	fmul(12,14,14)
+	fmul(13,16,16)
+	fadd(12,12,13)
+	fadd(8,8,12)
+	fdiv(12,3,8)
+	FMOVQ 112(R24), F13
+	fcmgt(8,8,13)
+	and16b(8,12,8)
+	fmul(8,11,8)
+	fmul(11,8,11)
+	fmul(12,2,2)
+	fmul(14,5,5)
+	fmul(15,9,9)
+	fadd(14,14,15)
+	fadd(12,12,14)
+	fmul(12,12,25)
+	fcmgt(11,11,12)
+	FMOVQ 160(R24), F12
+	fcmgt(12,12,8)
+	and16b(11,11,12)
+	fcmgt0(1,1)
+	and16b(1,11,1)
+	bic(1,1,7)
+	and16b(1,8,1)
+	FMOVQ 2112(R20), F7
+	bit(7,1,0)
+	FMOVQ F7, 2112(R20)
+	FMOVQ 1856(R20), F1
+	bit(1,2,0)
+	FMOVQ F1, 1856(R20)
+	FMOVQ 1664(R20), F1
+	bit(1,5,0)
+	FMOVQ F1, 1664(R20)
+	FMOVQ 1728(R20), F1
+	bit(1,9,0)
+	FMOVQ F1, 1728(R20)
+	FMOVQ 128(R19), F1
+	fmul(1,1,2)
+	FMOVQ 192(R19), F7
+	fmul(7,7,2)
+	FMOVQ 256(R19), F8
+	fmul(2,8,2)
+	FMOVQ 320(R19), F8
+	fmul(8,8,5)
+	FMOVQ 384(R19), F11
+	fmul(11,11,5)
+	FMOVQ 448(R19), F12
+	fmul(5,12,5)
+	FMOVQ 512(R19), F12
+	fmul(12,9,12)
+	fadd(8,8,12)
+	FMOVQ 576(R19), F12
+	fmul(12,9,12)
+	fadd(11,11,12)
+	FMOVQ 640(R19), F12
+	fmul(9,9,12)
+	fadd(5,5,9)
+	fadd(1,1,8)
+	fadd(7,7,11)
+	fadd(2,2,5)
+	FMOVQ 768(R19), F5
+	fmul(8,5,2)
+	FMOVQ 832(R19), F9
+	fmul(11,9,7)
+	fsub(8,8,11)
+	fmul(9,9,1)
+	FMOVQ 704(R19), F11
+	fmul(12,11,2)
+	fsub(9,9,12)
+	fmul(11,11,7)
+	fmul(5,5,1)
+	fsub(5,11,5)
+	FMOVQ 960(R19), F11
+	fmul(12,11,2)
+	FMOVQ 1024(R19), F14
+	fmul(15,14,7)
+	fsub(12,12,15)
+	fmul(14,14,1)
+	FMOVQ 896(R19), F15
+	fmul(16,15,2)
+	fsub(14,14,16)
+	fmul(15,15,7)
+	fmul(11,11,1)
+	fsub(11,15,11)
+	FMOVQ 1088(R19), F15
+	fmul(16,1,15)
+	FMOVQ 1152(R19), F17
+	fmul(18,7,17)
+	FMOVQ 1216(R19), F19
+	fmul(20,2,19)
+	FMOVQ 352(RSP), F21
 	fsub(16,21,16)
-	FMOVQ 256(RSP), F22
+	FMOVQ 224(RSP), F22
 	fsub(18,22,18)
+	FMOVQ 272(RSP), F23
+	fsub(20,23,20)
 	FMOVQ 1280(R19), F24
-	fmul(6,6,24)
+	fmul(1,1,24)
 	FMOVQ 1344(R19), F25
-	fmul(9,9,25)
+	fmul(7,7,25)
 	FMOVQ 1408(R19), F26
 	fmul(2,2,26)
-	FMOVQ 240(RSP), F27
-	fadd(6,27,6)
-	FMOVQ 224(RSP), F28
-	fadd(9,28,9)
-	FMOVQ 208(RSP), F29
+	FMOVQ 464(RSP), F27
+	fadd(1,27,1)
+	FMOVQ 384(RSP), F28
+	fadd(7,28,7)
+	FMOVQ 400(RSP), F29
 	fadd(2,29,2)
 	FMOVQ 1472(R19), F30
-	fmul(31,3,30)
-	FMOVQ F7, 304(RSP)
-	FMOVQ 1664(R19), F7
-	FMOVQ F19, 320(RSP)
-	fmul(19,8,7)
-	fadd(19,31,19)
+	fmul(31,8,30)
+	FMOVQ 1664(R19), F10
+	fmul(6,9,10)
+	fadd(6,31,6)
 	FMOVQ 1728(R19), F31
-	FMOVQ F4, 480(RSP)
-	fmul(4,10,31)
-	fadd(4,19,4)
-	fmul(7,3,7)
-	FMOVQ 1536(R19), F19
-	FMOVQ F1, 496(RSP)
-	fmul(1,8,19)
-	fadd(1,7,1)
-	FMOVQ 1792(R19), F7
-	FMOVQ F17, 512(RSP)
-	fmul(17,10,7)
-	fadd(1,1,17)
-	fmul(3,3,31)
-	fmul(7,8,7)
-	fadd(3,3,7)
-	FMOVQ 1600(R19), F7
-	fmul(8,10,7)
-	fadd(3,3,8)
-	FMOVQ 192(RSP), F8
-	fsub(4,8,4)
-	FMOVQ 176(RSP), F10
-	fsub(1,10,1)
-	FMOVQ 160(RSP), F17
-	fsub(3,17,3)
+	fmul(26,5,31)
+	fadd(6,6,26)
+	fmul(10,8,10)
+	FMOVQ 1536(R19), F26
+	fmul(24,9,26)
+	fadd(10,10,24)
+	FMOVQ 1792(R19), F24
+	fmul(25,5,24)
+	fadd(10,10,25)
+	fmul(8,8,31)
+	fmul(9,9,24)
+	fadd(8,8,9)
+	FMOVQ 1600(R19), F9
+	fmul(5,5,9)
+	fadd(5,8,5)
+	FMOVQ 368(RSP), F8
+	fsub(6,8,6)
+	FMOVQ 320(RSP), F24
+	fsub(10,24,10)
+	FMOVQ 288(RSP), F25
+	fsub(5,25,5)
 	FMOVQ 1856(R19), F31
 	fmul(31,12,31)
-	FMOVQ 2048(R19), F26
-	fmul(24,13,26)
-	fadd(24,31,24)
+	FMOVQ 2048(R19), F29
+	fmul(28,14,29)
+	fadd(28,31,28)
 	FMOVQ 2112(R19), F31
-	fmul(25,14,31)
-	fadd(24,24,25)
-	fmul(25,12,26)
-	FMOVQ 1920(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 2176(R19), F26
-	fmul(29,14,26)
-	fadd(25,25,29)
+	fmul(27,11,31)
+	fadd(27,28,27)
+	fmul(28,12,29)
+	FMOVQ 1920(R19), F29
+	fmul(29,14,29)
+	fadd(28,28,29)
+	FMOVQ 2176(R19), F29
+	fmul(13,11,29)
+	fadd(13,28,13)
 	fmul(12,12,31)
-	fmul(13,13,26)
-	fadd(12,12,13)
-	FMOVQ 1984(R19), F13
-	fmul(14,14,13)
+	fmul(14,14,29)
 	fadd(12,12,14)
-	FMOVQ 144(RSP), F14
-	fadd(24,14,24)
-	FMOVQ 128(RSP), F26
-	fadd(25,26,25)
-	FMOVQ 112(RSP), F29
-	fadd(12,29,12)
-	fadd(15,15,5)
-	fadd(16,16,5)
-	fadd(18,18,5)
-	fadd(4,4,5)
-	fadd(1,1,5)
-	fadd(3,3,5)
-	fadd(6,6,5)
-	fadd(9,9,5)
-	fadd(2,2,5)
-	fadd(24,24,5)
-	fadd(25,25,5)
-	fadd(12,12,5)
+	FMOVQ 1984(R19), F14
+	fmul(11,11,14)
+	fadd(11,12,11)
+	FMOVQ 480(RSP), F12
+	fadd(27,12,27)
+	FMOVQ 432(RSP), F28
+	fadd(13,28,13)
+	FMOVQ 416(RSP), F29
+	fadd(11,29,11)
+	fadd(16,16,4)
+	fadd(18,18,4)
+	fadd(20,20,4)
+	fadd(6,6,4)
+	fadd(10,10,4)
+	fadd(5,5,4)
+	fadd(1,1,4)
+	fadd(7,7,4)
+	fadd(2,2,4)
+	fadd(27,27,4)
+	fadd(13,13,4)
+	fadd(11,11,4)
 	FMOVQ 0(R19), F31
 	orn(31,31,0)
-	FMOVQ 112(R24), F13
-	smax(31,31,13)
-	zip1(29,15,16)
-	zip1(26,18,5)
-	zip2(14,15,16)
-	zip2(28,18,5)
-	zip1(27,4,1)
-	zip1(11,3,5)
-	zip2(7,4,1)
-	zip2(19,3,5)
+	FMOVQ 80(R24), F14
+	smax(31,31,14)
+	zip1(29,16,18)
+	zip1(28,20,4)
+	zip2(12,16,18)
+	zip2(3,20,4)
+	zip1(9,6,10)
+	zip1(26,5,4)
+	zip2(30,6,10)
+	zip2(19,5,4)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,31,0)
@@ -12094,284 +10352,357 @@ last:
 	smov(3,31,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F29, F26), 0(R0)
-	FSTPD (F27, F11), 16(R0)
-	zip2d(26,29,26)
-	zip2d(11,27,11)
-	FSTPQ (F26, F11), 0(R1)
-	FSTPD (F14, F28), 0(R2)
-	FSTPD (F7, F19), 16(R2)
-	zip2d(11,14,28)
-	zip2d(7,7,19)
-	FSTPQ (F11, F7), 0(R3)
-	FMOVQ 64(R19), F7
-	orn(7,7,0)
-	smax(7,7,13)
-	zip1(11,6,9)
-	zip1(14,2,5)
-	zip2(19,6,9)
-	zip2(26,2,5)
-	zip1(27,24,25)
-	zip1(28,12,5)
-	zip2(29,24,25)
-	zip2(31,12,5)
+	FSTPD (F29, F28), 0(R0)
+	FSTPD (F9, F26), 16(R0)
+	zip2d(28,29,28)
+	zip2d(9,9,26)
+	FSTPQ (F28, F9), 0(R1)
+	FSTPD (F12, F3), 0(R2)
+	FSTPD (F30, F19), 16(R2)
+	zip2d(3,12,3)
+	zip2d(9,30,19)
+	FSTPQ (F3, F9), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,0)
+	smax(3,3,14)
+	zip1(9,1,7)
+	zip1(12,2,4)
+	zip2(19,1,7)
+	zip2(26,2,4)
+	zip1(28,27,13)
+	zip1(29,11,4)
+	zip2(30,27,13)
+	zip2(31,11,4)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F11, F14), 0(R0)
-	FSTPD (F27, F28), 16(R0)
-	zip2d(11,11,14)
-	zip2d(14,27,28)
-	FSTPQ (F11, F14), 0(R1)
+	FSTPD (F9, F12), 0(R0)
+	FSTPD (F28, F29), 16(R0)
+	zip2d(9,9,12)
+	zip2d(12,28,29)
+	FSTPQ (F9, F12), 0(R1)
 	FSTPD (F19, F26), 0(R2)
-	FSTPD (F29, F31), 16(R2)
-	zip2d(11,19,26)
-	zip2d(14,29,31)
-	FSTPQ (F11, F14), 0(R3)
-	FMOVQ 96(RSP), F7
-	fmul(11,7,7)
-	fsub(14,15,20)
-	fsub(19,16,21)
-	fsub(20,18,22)
-	fsub(8,4,8)
-	fsub(10,1,10)
-	fsub(17,3,17)
-	FMOVQ 1536(R19), F21
-	fcmgt(22,30,21)
-	bsl(22,30,21)
-	FMOVQ 1600(R19), F21
-	fcmgt(26,22,21)
-	bsl(26,22,21)
-	FMOVQ 64(R24), F21
-	fdiv(22,21,26)
-	FMOVQ 80(R24), F27
-	fcmgt(26,26,27)
-	and16b(22,22,26)
-	fmul(22,23,22)
-	fmul(14,14,14)
-	fmul(19,19,19)
-	fadd(14,14,19)
-	fmul(19,20,20)
-	fadd(14,14,19)
+	FSTPD (F30, F31), 16(R2)
+	zip2d(9,19,26)
+	zip2d(12,30,31)
+	FSTPQ (F9, F12), 0(R3)
+	fsub(3,16,21)
+	fsub(9,18,22)
+	fsub(12,20,23)
+	fsub(8,6,8)
+	fsub(19,10,24)
+	fsub(21,5,25)
+	fcmgt(22,15,17)
+	bsl(22,15,17)
+	FMOVQ 1216(R19), F15
+	fcmgt(17,22,15)
+	bsl(17,22,15)
+	FMOVQ 1472(R19), F15
+	FMOVQ 1536(R19), F22
+	fcmgt(23,15,22)
+	bsl(23,15,22)
+	FMOVQ 1600(R19), F24
+	fcmgt(25,23,24)
+	bsl(25,23,24)
+	FMOVQ 96(R24), F23
+	fdiv(26,23,25)
+	FMOVQ 112(R24), F28
+	fcmgt(25,25,28)
+	and16b(25,26,25)
+	fmul(25,17,25)
+	fmul(3,3,3)
+	fmul(9,9,9)
+	fadd(3,3,9)
+	fmul(9,12,12)
+	fadd(3,3,9)
 	fmul(8,8,8)
-	fmul(10,10,10)
-	fadd(8,8,10)
-	fmul(10,17,17)
-	fadd(8,8,10)
-	fmul(8,8,22)
-	fadd(8,14,8)
-	FMOVQ 240(RSP), F10
-	fsub(10,6,10)
-	FMOVQ 224(RSP), F14
-	fsub(14,9,14)
-	FMOVQ 208(RSP), F17
-	fsub(17,2,17)
-	FMOVQ 144(RSP), F19
-	fsub(19,24,19)
-	FMOVQ 128(RSP), F20
-	fsub(20,25,20)
-	FMOVQ 112(RSP), F23
-	fsub(23,12,23)
+	fmul(9,19,19)
+	fadd(8,8,9)
+	fmul(9,21,21)
+	fadd(8,8,9)
+	fmul(8,8,25)
+	fadd(3,3,8)
+	FMOVQ 464(RSP), F8
+	fsub(8,1,8)
+	FMOVQ 384(RSP), F9
+	fsub(9,7,9)
+	FMOVQ 400(RSP), F12
+	fsub(12,2,12)
+	FMOVQ 480(RSP), F19
+	fsub(19,27,19)
+	FMOVQ 432(RSP), F21
+	fsub(21,13,21)
+	FMOVQ 416(RSP), F25
+	fsub(25,11,25)
 	FMOVQ 1280(R19), F26
-	FMOVQ 1344(R19), F28
-	fcmgt(29,26,28)
-	bsl(29,26,28)
-	FMOVQ 1408(R19), F26
-	fcmgt(28,29,26)
-	bsl(28,29,26)
-	FMOVQ 1856(R19), F26
-	FMOVQ 1920(R19), F29
+	FMOVQ 1344(R19), F29
 	fcmgt(30,26,29)
 	bsl(30,26,29)
-	FMOVQ 1984(R19), F26
+	FMOVQ 1408(R19), F26
 	fcmgt(29,30,26)
 	bsl(29,30,26)
-	fdiv(21,21,29)
-	fcmgt(26,29,27)
-	and16b(21,21,26)
-	fmul(21,28,21)
-	fmul(10,10,10)
+	FMOVQ 1856(R19), F26
+	FMOVQ 1920(R19), F30
+	fcmgt(31,26,30)
+	bsl(31,26,30)
+	FMOVQ 1984(R19), F26
+	fcmgt(30,31,26)
+	bsl(30,31,26)
+	fdiv(26,23,30)
+	fcmgt(30,30,28)
+	and16b(26,26,30)
+	fmul(26,29,26)
+	fmul(8,8,8)
+	fmul(9,9,9)
+	fadd(8,8,9)
+	fmul(9,12,12)
+	fadd(8,8,9)
+	fmul(9,19,19)
+	fmul(12,21,21)
+	fadd(9,9,12)
+	fmul(12,25,25)
+	fadd(9,9,12)
+	fmul(9,9,26)
+	fadd(8,8,9)
+	FMOVQ 336(RSP), F9
+	fmul(12,9,9)
+	fcmgt(19,3,8)
+	bsl(19,3,8)
+	fcmgt(19,19,12)
+	FMOVQ F19, 176(RSP)
+	FMOVQ F19, 192(RSP)
+	FMOVQ 176(R24), F21
+	fmul(25,3,21)
+	fcmgt(25,8,25)
+	fmul(8,8,21)
+	fcmgt(3,3,8)
+	fadd(8,15,22)
+	fadd(8,8,24)
+	fadd(8,17,8)
+	fcmgt0(8,8)
+	and16b(8,25,8)
+	orr(8,8,3)
+	and16b(8,8,19)
+	FMOVQ 512(RSP), F15
+	bic(8,8,15)
+	and16b(8,0,8)
+	FMOVQ F0, 512(RSP)
+	FMOVQ F19, 416(RSP)
+	umaxp(15,8,8)
+	FMOVD F15, R16
+	CBZ R16, end1_823
+	FMOVQ 0(R19), F15
+	and16b(15,15,8)
+	smax(15,15,4)
+	MOVD starts+24(FP), R16
+	smov(0,15,0)
+	ADD R0<<5, R16, R0
+	smov(1,15,1)
+	ADD R1<<5, R16, R1
+	smov(2,15,2)
+	ADD R2<<5, R16, R2
+	smov(3,15,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F17, F22)
+	FLDPQ 0(R1), (F24, F26)
+	FLDPQ 0(R2), (F29, F30)
+	FLDPQ 0(R3), (F31, F9)
+	zip1(15,17,24)
+	zip1(14,29,31)
+	zip2(17,17,24)
+	zip2(24,29,31)
+	zip1d(29,15,14)
+	zip2d(14,15,14)
+	zip1d(15,17,24)
+	zip1(17,22,26)
+	zip1(24,30,9)
+	zip2(22,22,26)
+	zip2(9,30,9)
+	zip1d(26,17,24)
+	zip2d(17,17,24)
+	zip1d(9,22,9)
+	FMOVQ 64(R19), F22
+	and16b(22,22,8)
+	smax(4,22,4)
+	MOVD starts+24(FP), R16
+	smov(0,4,0)
+	ADD R0<<5, R16, R0
+	smov(1,4,1)
+	ADD R1<<5, R16, R1
+	smov(2,4,2)
+	ADD R2<<5, R16, R2
+	smov(3,4,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F22, F24)
+	FLDPQ 0(R1), (F30, F31)
+	FLDPQ 0(R2), (F0, F19)
+	FMOVQ 0(R3), F21
+	FMOVQ F8, 432(RSP)
+	FMOVQ 16(R3), F8
+	zip1(4,22,30)
+	FMOVQ F3, 480(RSP)
+	zip1(3,0,21)
+	zip2(22,22,30)
+	zip2(0,0,21)
+	zip1d(21,4,3)
+	zip2d(3,4,3)
+	zip1d(0,22,0)
+	zip1(4,24,31)
+	zip1(22,19,8)
+	zip2(24,24,31)
+	zip2(8,19,8)
+	zip1d(19,4,22)
+	zip2d(4,4,22)
+	zip1d(8,24,8)
+	fsub(16,16,29)
+	fsub(14,18,14)
+	fsub(15,20,15)
+	fsub(6,6,26)
+	fsub(10,10,17)
+	fsub(5,5,9)
+	FMOVQ 1088(R19), F9
+	FMOVQ 1152(R19), F17
+	fcmgt(18,9,17)
+	bsl(18,9,17)
+	FMOVQ 1216(R19), F9
+	fcmgt(17,18,9)
+	bsl(17,18,9)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F18
+	fcmgt(20,9,18)
+	bsl(20,9,18)
+	FMOVQ 1600(R19), F9
+	fcmgt(18,20,9)
+	bsl(18,20,9)
+	fdiv(9,23,18)
+	fcmgt(18,18,28)
+	and16b(9,9,18)
+	fmul(9,17,9)
+	fmul(16,16,16)
 	fmul(14,14,14)
-	fadd(10,10,14)
-	fmul(14,17,17)
-	fadd(10,10,14)
-	fmul(14,19,19)
-	fmul(17,20,20)
-	fadd(14,14,17)
-	fmul(17,23,23)
-	fadd(14,14,17)
-	fmul(14,14,21)
-	fadd(10,10,14)
-	FMOVQ 0(R19), F14
-	and16b(17,14,0)
-	smax(17,17,5)
-	MOVD activities+40(FP), R16
-	smov(0,17,0)
-	ADD R0<<4, R16, R0
-	smov(1,17,1)
-	ADD R1<<4, R16, R1
-	smov(2,17,2)
-	ADD R2<<4, R16, R2
-	smov(3,17,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F19
-	FMOVQ 0(R1), F20
-	FMOVQ 0(R2), F23
-	FMOVQ 0(R3), F26
-	zip1(17,19,20)
-	zip1(27,23,26)
-	zip2(19,19,20)
-	zip2(20,23,26)
-	zip1d(23,17,27)
-	zip2d(17,17,27)
-	zip1d(26,19,20)
-	zip2d(19,19,20)
-	FMOVQ 64(R19), F20
-	and16b(27,20,0)
-	smax(5,27,5)
-	MOVD activities+40(FP), R16
-	smov(0,5,0)
-	ADD R0<<4, R16, R0
-	smov(1,5,1)
-	ADD R1<<4, R16, R1
-	smov(2,5,2)
-	ADD R2<<4, R16, R2
-	smov(3,5,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F27
-	FMOVQ 0(R1), F28
-	FMOVQ 0(R2), F29
-	FMOVQ 0(R3), F30
-	zip1(5,27,28)
-	zip1(31,29,30)
-	zip2(27,27,28)
-	zip2(28,29,30)
-	zip1d(29,5,31)
-	zip2d(5,5,31)
-	zip1d(30,27,28)
-	zip2d(27,27,28)
-	fcmgt(28,8,10)
-	bsl(28,8,10)
-	fcmgt(28,28,11)
-	FMOVQ 160(R24), F31
-	fmul(20,8,31)
-	fcmgt(20,10,20)
-	FMOVQ 512(RSP), F13
-	fsub(13,15,13)
-	FMOVQ 496(RSP), F15
-	fsub(15,16,15)
-	FMOVQ 480(RSP), F16
-	fsub(16,18,16)
-	FMOVQ 320(RSP), F18
-	fsub(4,4,18)
-	FMOVQ 304(RSP), F18
-	fsub(1,1,18)
-	FMOVQ 464(RSP), F18
-	fsub(3,3,18)
-	fmul(13,13,13)
+	fadd(14,16,14)
 	fmul(15,15,15)
-	fadd(13,13,15)
-	fmul(15,16,16)
-	fadd(13,13,15)
-	fmul(4,4,4)
+	fadd(14,14,15)
+	fmul(6,6,6)
+	fmul(10,10,10)
+	fadd(6,6,10)
+	fmul(5,5,5)
+	fadd(5,6,5)
+	fmul(5,5,9)
+	fadd(5,14,5)
+	fsub(1,1,21)
+	fsub(3,7,3)
+	fsub(0,2,0)
+	fsub(2,27,19)
+	fsub(4,13,4)
+	fsub(6,11,8)
+	FMOVQ 1280(R19), F7
+	FMOVQ 1344(R19), F8
+	fcmgt(9,7,8)
+	bsl(9,7,8)
+	FMOVQ 1408(R19), F7
+	fcmgt(8,9,7)
+	bsl(8,9,7)
+	FMOVQ 1856(R19), F7
+	FMOVQ 1920(R19), F9
+	fcmgt(10,7,9)
+	bsl(10,7,9)
+	FMOVQ 1984(R19), F7
+	fcmgt(9,10,7)
+	bsl(9,10,7)
+	fdiv(7,23,9)
+	fcmgt(9,9,28)
+	and16b(7,7,9)
+	fmul(7,8,7)
 	fmul(1,1,1)
-	fadd(1,4,1)
 	fmul(3,3,3)
 	fadd(1,1,3)
-	fmul(1,1,22)
-	fadd(1,13,1)
-	FMOVQ 448(RSP), F3
-	fsub(3,6,3)
-	FMOVQ 432(RSP), F4
-	fsub(4,9,4)
-	FMOVQ 368(RSP), F6
-	fsub(2,2,6)
-	FMOVQ 416(RSP), F6
-	fsub(6,24,6)
-	FMOVQ 400(RSP), F9
-	fsub(9,25,9)
-	FMOVQ 384(RSP), F13
-	fsub(12,12,13)
-	fmul(3,3,3)
-	fmul(4,4,4)
-	fadd(3,3,4)
-	fmul(2,2,2)
-	fadd(2,3,2)
-	fmul(3,6,6)
-	fmul(4,9,9)
-	fadd(3,3,4)
-	fmul(4,12,12)
-	fadd(3,3,4)
-	fmul(3,3,21)
-	fadd(2,2,3)
-	fmul(3,11,31)
-	fcmgt(1,3,1)
-	and16b(1,20,1)
-	FMOVQ 352(RSP), F4
-	fcmgt0(6,4)
-	bic(1,1,6)
-	bic(1,28,1)
-	FMOVQ 48(RSP), F9
-	bit(23,9,1)
-	FMOVQ 336(RSP), F11
-	bit(17,11,1)
-	bit(26,7,1)
-	bsl(1,4,19)
-	orn(12,14,0)
-	FMOVQ 112(R24), F13
-	smax(12,12,13)
-	zip1(14,23,17)
-	zip1(15,26,1)
-	zip2(16,23,17)
-	zip2(1,26,1)
+	fmul(0,0,0)
+	fadd(0,1,0)
+	fmul(1,2,2)
+	fmul(2,4,4)
+	fadd(1,1,2)
+	fmul(2,6,6)
+	fadd(1,1,2)
+	fmul(1,1,7)
+	fadd(0,0,1)
+	FMOVQ 176(R24), F1
+	fmul(1,12,1)
+	fcmgt(2,1,5)
+	and16b(2,25,2)
+	mvn(2,2)
+	fcmgt(0,1,0)
+	FMOVQ 480(RSP), F1
+	and16b(0,1,0)
+	mvn(0,0)
+	FMOVQ 432(RSP), F1
+	FMOVQ 176(RSP), F3
+	bit(3,2,1)
+	FMOVQ F3, 176(RSP)
+	FMOVQ 192(RSP), F2
+	bsl(1,0,2)
+	FMOVQ F1, 192(RSP)
+end1_823:
+	FMOVQ 512(RSP), F0
+	FMOVQ 416(RSP), F1
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_983
+	FMOVQ 176(RSP), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 80(R24), F3
+	bsl(1,2,3)
+	orn(1,1,0)
+	smax(1,1,3)
+	FMOVQ 48(RSP), F2
+	FMOVQ 256(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 336(RSP), F6
+	FMOVQ 304(RSP), F7
+	zip1(8,6,7)
+	zip2(9,2,4)
+	zip2(10,6,7)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
-	smov(0,12,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,12,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,12,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,12,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F14, F15), 0(R0)
-	zip2d(14,14,15)
-	FMOVQ F14, 0(R1)
-	FSTPD (F16, F1), 0(R2)
-	zip2d(1,16,1)
-	FMOVQ F1, 0(R3)
-	fmul(1,10,31)
-	fcmgt(1,8,1)
-	fcmgt(2,3,2)
-	and16b(1,1,2)
-	bic(1,1,6)
-	bic(1,28,1)
-	bit(29,9,1)
-	bit(5,11,1)
-	bit(30,7,1)
-	bsl(1,4,27)
-	FMOVQ 64(R19), F2
-	orn(0,2,0)
-	smax(0,0,13)
-	zip1(2,29,5)
-	zip1(3,30,1)
-	zip2(4,29,5)
-	zip2(1,30,1)
+	FSTPD (F5, F8), 0(R0)
+	zip2d(5,5,8)
+	FMOVQ F5, 0(R1)
+	FSTPD (F9, F10), 0(R2)
+	zip2d(5,9,10)
+	FMOVQ F5, 0(R3)
+	FMOVQ 192(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,3)
+	orn(0,1,0)
+	smax(0,0,3)
+	zip1(1,2,4)
+	zip1(3,6,7)
+	zip2(2,2,4)
+	zip2(4,6,7)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -12386,13 +10717,25 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F3), 0(R0)
+	zip2d(1,1,3)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F4), 0(R2)
+	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
+end1_983:
+end1_382:
 end1_69:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $4480, R19
+	ADD $2112, R20
+	B next
 done:
 	RET
 
@@ -12414,10 +10757,10 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
-	FMOVQ 960(R20), F2
+	FMOVQ 1024(R20), F2
 	fcmgt0(2,2)
 	orr(1,1,2)
 	and16b(0,0,1)
@@ -12486,20 +10829,20 @@ next:
 	zip2d(13,13,17)
 	zip1d(12,12,14)
 	FMOVQ 128(R19), F14
-	FMOVQ 960(R20), F17
+	FMOVQ 1024(R20), F17
 	fmul(14,14,17)
 	FMOVQ 192(R19), F18
 	fmul(18,18,17)
 	FMOVQ 256(R19), F19
 	fmul(19,19,17)
 	FMOVQ 320(R19), F20
-	FMOVQ 1408(R20), F21
+	FMOVQ 1472(R20), F21
 	fmul(20,20,21)
 	FMOVQ 384(R19), F22
 	fmul(22,22,21)
 	FMOVQ 448(R19), F23
 	fmul(23,23,21)
-	FMOVQ 1472(R20), F24
+	FMOVQ 1536(R20), F24
 	FMOVQ 512(R19), F25
 	fmul(25,24,25)
 	fadd(20,20,25)
@@ -12686,24 +11029,30 @@ next:
 	FMOVQ 384(R21), F1
 	bit(1,2,0)
 	FMOVQ F1, 384(R21)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 384(R20)
-	FMOVQ 1600(R20), F1
+	FMOVQ F1, 448(R20)
+	FMOVQ 2112(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 1600(R20)
+	FMOVQ F1, 2112(R20)
+	FMOVQ 1856(R20), F1
+	bic(1,1,0)
+	FMOVQ F1, 1856(R20)
 	FMOVQ 1664(R20), F1
 	bic(1,1,0)
 	FMOVQ F1, 1664(R20)
-	FMOVQ 960(R20), F1
+	FMOVQ 1728(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 960(R20)
-	FMOVQ 1408(R20), F1
+	FMOVQ F1, 1728(R20)
+	FMOVQ 1024(R20), F1
 	bic(1,1,0)
-	FMOVQ F1, 1408(R20)
+	FMOVQ F1, 1024(R20)
 	FMOVQ 1472(R20), F1
+	bic(1,1,0)
+	FMOVQ F1, 1472(R20)
+	FMOVQ 1536(R20), F1
 	bic(0,1,0)
-	FMOVQ F0, 1472(R20)
+	FMOVQ F0, 1536(R20)
 end1_10:
 	SUBS $4, R23
 	BLE done
@@ -12714,7 +11063,7 @@ end1_10:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	ADD $640, R21
 	B next
 done:
@@ -19966,8 +18315,6 @@ next:
 	fsub(19,19,14)
 	fmul(19,19,22)
 	fadd(19,14,19)
-	FMOVQ 2752(R19), F24
-	fmul(1,1,24)
 	FMOVQ 2816(R19), F24
 	fmul(4,4,24)
 	fmul(7,7,24)
@@ -19975,6 +18322,8 @@ next:
 	fsub(4,18,4)
 	fsub(7,21,7)
 	fsub(11,31,11)
+	FMOVQ 2752(R19), F24
+	fmul(1,1,24)
 	fmul(24,0,0)
 	fmul(25,16,16)
 	fmul(26,19,19)
@@ -20047,16 +18396,16 @@ next:
 	fsub(12,12,23)
 	fmul(12,12,22)
 	fadd(12,23,12)
-	FMOVQ 2768(R19), F16
-	fmul(3,3,16)
 	FMOVQ 2832(R19), F16
 	fmul(2,2,16)
 	fmul(6,6,16)
 	fmul(9,9,16)
 	fsub(2,7,2)
 	fsub(6,11,6)
-	PRFM 3328(R26), PLDL1KEEP
 	fsub(9,14,9)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 2768(R19), F16
+	fmul(3,3,16)
 	fmul(16,15,15)
 	fmul(17,10,10)
 	fmul(18,12,12)
@@ -20923,16 +19272,16 @@ last:
 	fsub(19,19,21)
 	fmul(19,19,20)
 	fadd(19,21,19)
-	FMOVQ 2752(R19), F20
-	fmul(2,2,20)
 	FMOVQ 2816(R19), F20
 	fmul(4,4,20)
-	PRFM 4096(R26), PLDL1KEEP
 	fmul(6,6,20)
 	fmul(7,7,20)
+	PRFM 4096(R26), PLDL1KEEP
 	fsub(4,8,4)
 	fsub(6,10,6)
 	fsub(7,15,7)
+	FMOVQ 2752(R19), F20
+	fmul(2,2,20)
 	fmul(20,3,3)
 	fmul(22,17,17)
 	fmul(23,19,19)
@@ -21873,16 +20222,16 @@ next:
 	fsub(20,14,20)
 	fsub(21,28,21)
 	fsub(11,31,11)
-	FMOVQ 2752(R19), F26
-	fmul(2,2,26)
-	PRFM 5952(R26), PLDL1KEEP
 	FMOVQ 2816(R19), F26
 	fmul(6,6,26)
+	PRFM 5952(R26), PLDL1KEEP
 	fmul(12,12,26)
 	fmul(13,13,26)
 	fsub(6,14,6)
 	fsub(12,28,12)
 	fsub(13,31,13)
+	FMOVQ 2752(R19), F26
+	fmul(2,2,26)
 	fmul(26,20,20)
 	fmul(29,21,21)
 	fmul(30,11,11)
@@ -21934,8 +20283,6 @@ next:
 	fsub(16,2,16)
 	fsub(0,11,0)
 	fsub(20,13,20)
-	FMOVQ 2768(R19), F21
-	fmul(4,4,21)
 	FMOVQ 2832(R19), F21
 	fmul(8,8,21)
 	fmul(1,1,21)
@@ -21943,6 +20290,8 @@ next:
 	fsub(8,2,8)
 	fsub(1,11,1)
 	fsub(9,13,9)
+	FMOVQ 2768(R19), F21
+	fmul(4,4,21)
 	fmul(21,16,16)
 	fmul(29,0,0)
 	fmul(30,20,20)
@@ -22775,8 +21124,6 @@ last:
 	fsub(19,8,19)
 	fsub(20,10,20)
 	fsub(21,14,21)
-	FMOVQ 2752(R19), F23
-	fmul(0,0,23)
 	FMOVQ 2816(R19), F23
 	fmul(3,3,23)
 	fmul(4,4,23)
@@ -22784,6 +21131,8 @@ last:
 	fsub(3,8,3)
 	fsub(4,10,4)
 	fsub(7,14,7)
+	FMOVQ 2752(R19), F23
+	fmul(0,0,23)
 	fmul(23,19,19)
 	fmul(24,20,20)
 	fmul(25,21,21)
@@ -25219,15 +23568,18 @@ next:
 	FMOVQ F12, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F1, 256(R21)
-	FMOVQ F1, 384(R21)
-	FMOVQ F1, 1600(R21)
+	FMOVQ F1, 448(R21)
+	FMOVQ F1, 2112(R21)
+	FMOVQ F1, 1856(R21)
+	FMOVQ F1, 1920(R21)
 	FMOVQ F1, 1664(R21)
 	FMOVQ F1, 1728(R21)
-	FMOVQ F1, 960(R21)
+	FMOVQ F1, 1792(R21)
 	FMOVQ F1, 1024(R21)
-	FMOVQ F1, 1408(R21)
+	FMOVQ F1, 1088(R21)
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 1600(R21)
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F3
 	cmgt(0,0,3)
@@ -25378,15 +23730,18 @@ next:
 	FMOVQ F4, 144(R21)
 	FMOVQ F0, 208(R21)
 	FMOVQ F1, 272(R21)
-	FMOVQ F1, 400(R21)
-	FMOVQ F1, 1616(R21)
+	FMOVQ F1, 464(R21)
+	FMOVQ F1, 2128(R21)
+	FMOVQ F1, 1872(R21)
+	FMOVQ F1, 1936(R21)
 	FMOVQ F1, 1680(R21)
 	FMOVQ F1, 1744(R21)
-	FMOVQ F1, 976(R21)
+	FMOVQ F1, 1808(R21)
 	FMOVQ F1, 1040(R21)
-	FMOVQ F1, 1424(R21)
+	FMOVQ F1, 1104(R21)
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 1616(R21)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -25397,7 +23752,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $5888, R20
-	ADD $1856, R21
+	ADD $2112, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -25558,15 +23913,18 @@ last:
 	FMOVQ F4, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F2, 256(R21)
-	FMOVQ F2, 384(R21)
-	FMOVQ F2, 1600(R21)
+	FMOVQ F2, 448(R21)
+	FMOVQ F2, 2112(R21)
+	FMOVQ F2, 1856(R21)
+	FMOVQ F2, 1920(R21)
 	FMOVQ F2, 1664(R21)
 	FMOVQ F2, 1728(R21)
-	FMOVQ F2, 960(R21)
+	FMOVQ F2, 1792(R21)
 	FMOVQ F2, 1024(R21)
-	FMOVQ F2, 1408(R21)
+	FMOVQ F2, 1088(R21)
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 1600(R21)
 done:
 	RET
 
@@ -26177,18 +24535,18 @@ next:
 	FMOVD F10, R16
 	CBZ R16, end2_558
 	FMOVQ 32(R24), F10
-	FMOVQ 384(R20), F15
+	FMOVQ 448(R20), F15
 	bit(15,10,0)
-	FMOVQ F15, 384(R20)
+	FMOVQ F15, 448(R20)
 	FMOVQ 256(R20), F15
 	bit(15,20,0)
 	FMOVQ F15, 256(R20)
-	FMOVQ 448(R20), F15
-	bit(15,4,0)
-	FMOVQ F15, 448(R20)
 	FMOVQ 512(R20), F15
-	bit(15,9,0)
+	bit(15,4,0)
 	FMOVQ F15, 512(R20)
+	FMOVQ 576(R20), F15
+	bit(15,9,0)
+	FMOVQ F15, 576(R20)
 	fcmgt0(15,4)
 	fmul(13,13,7)
 	fadd(16,24,13)
@@ -26202,12 +24560,12 @@ next:
 	fcmgt(16,9,13)
 	bsl(16,13,9)
 	bsl(4,16,12)
-	FMOVQ 704(R20), F9
-	bit(9,15,0)
-	FMOVQ F9, 704(R20)
 	FMOVQ 768(R20), F9
-	bit(9,4,0)
+	bit(9,15,0)
 	FMOVQ F9, 768(R20)
+	FMOVQ 832(R20), F9
+	bit(9,4,0)
+	FMOVQ F9, 832(R20)
 	FMOVQ 288(RSP), F4
 	FMOVQ 320(R19), F9
 	fmul(9,4,9)
@@ -26244,15 +24602,15 @@ next:
 	fadd(12,12,13)
 	FMOVQ 3904(R19), F13
 	fmul(12,12,13)
-	FMOVQ 1216(R20), F13
+	FMOVQ 1280(R20), F13
 	bit(13,9,0)
-	FMOVQ F13, 1216(R20)
-	FMOVQ 1280(R20), F9
+	FMOVQ F13, 1280(R20)
+	FMOVQ 1344(R20), F9
 	bit(9,4,0)
-	FMOVQ F9, 1280(R20)
-	FMOVQ 1344(R20), F4
+	FMOVQ F9, 1344(R20)
+	FMOVQ 1408(R20), F4
 	bit(4,12,0)
-	FMOVQ F4, 1344(R20)
+	FMOVQ F4, 1408(R20)
 	FMOVQ 2560(R19), F4
 	fmul(4,4,21)
 	fadd(9,5,19)
@@ -26392,18 +24750,18 @@ next:
 	FSTPD (F4, F9), 0(R2)
 	zip2d(4,4,9)
 	FMOVQ F4, 0(R3)
-	FMOVQ 400(R20), F0
+	FMOVQ 464(R20), F0
 	bit(0,10,2)
-	FMOVQ F0, 400(R20)
+	FMOVQ F0, 464(R20)
 	FMOVQ 272(R20), F0
 	bit(0,11,2)
 	FMOVQ F0, 272(R20)
-	FMOVQ 464(R20), F0
-	bit(0,14,2)
-	FMOVQ F0, 464(R20)
 	FMOVQ 528(R20), F0
-	bit(0,1,2)
+	bit(0,14,2)
 	FMOVQ F0, 528(R20)
+	FMOVQ 592(R20), F0
+	bit(0,1,2)
+	FMOVQ F0, 592(R20)
 	fcmgt0(0,14)
 	fmul(4,18,7)
 	fadd(7,8,4)
@@ -26417,12 +24775,12 @@ next:
 	fcmgt(8,1,4)
 	bsl(8,4,1)
 	bsl(7,8,3)
-	FMOVQ 720(R20), F1
+	FMOVQ 784(R20), F1
 	bit(1,0,2)
-	FMOVQ F1, 720(R20)
-	FMOVQ 784(R20), F0
+	FMOVQ F1, 784(R20)
+	FMOVQ 848(R20), F0
 	bit(0,7,2)
-	FMOVQ F0, 784(R20)
+	FMOVQ F0, 848(R20)
 	FMOVQ 128(RSP), F0
 	FMOVQ 336(R19), F1
 	fmul(1,0,1)
@@ -26459,15 +24817,15 @@ next:
 	fadd(3,3,4)
 	FMOVQ 3920(R19), F4
 	fmul(3,3,4)
-	FMOVQ 1232(R20), F4
+	FMOVQ 1296(R20), F4
 	bit(4,1,2)
-	FMOVQ F4, 1232(R20)
-	FMOVQ 1296(R20), F1
+	FMOVQ F4, 1296(R20)
+	FMOVQ 1360(R20), F1
 	bit(1,0,2)
-	FMOVQ F1, 1296(R20)
-	FMOVQ 1360(R20), F0
+	FMOVQ F1, 1360(R20)
+	FMOVQ 1424(R20), F0
 	bit(0,3,2)
-	FMOVQ F0, 1360(R20)
+	FMOVQ F0, 1424(R20)
 	FMOVQ 2576(R19), F0
 	fmul(0,0,6)
 	fadd(1,5,19)
@@ -26612,7 +24970,7 @@ end2_9:
 	fadd(1,1,2)
 	fcmgt0(1,1)
 	bic(0,0,1)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	FMOVQ 2368(R19), F3
@@ -26620,6 +24978,9 @@ end2_9:
 	bic(0,3,0)
 	orr(0,1,0)
 	and16b(0,0,2)
+	FMOVQ 320(R20), F1
+	eor(1,0,1)
+	FMOVQ F1, 384(R20)
 	FMOVQ F0, 320(R20)
 	FMOVQ 16(R20), F0
 	fcmgt0(0,0)
@@ -26628,13 +24989,16 @@ end2_9:
 	fadd(1,1,3)
 	fcmgt0(1,1)
 	bic(0,0,1)
-	FMOVQ 400(R20), F1
+	FMOVQ 464(R20), F1
 	cmeq(1,1,2)
 	FMOVQ 2384(R19), F3
 	fcmgt0(3,3)
 	bic(0,3,0)
 	orr(0,1,0)
 	and16b(0,0,2)
+	FMOVQ 336(R20), F1
+	eor(1,0,1)
+	FMOVQ F1, 400(R20)
 	FMOVQ F0, 336(R20)
 	SUBS $8, R23
 	BLE done
@@ -26644,7 +25008,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -26934,18 +25298,18 @@ last:
 	umaxp(13,0,0)
 	FMOVD F13, R16
 	CBZ R16, end1_284
-	FMOVQ 384(R20), F13
+	FMOVQ 448(R20), F13
 	bit(13,2,0)
-	FMOVQ F13, 384(R20)
+	FMOVQ F13, 448(R20)
 	FMOVQ 256(R20), F13
 	bit(13,22,0)
 	FMOVQ F13, 256(R20)
-	FMOVQ 448(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 448(R20)
 	FMOVQ 512(R20), F13
-	bit(13,8,0)
+	bit(13,23,0)
 	FMOVQ F13, 512(R20)
+	FMOVQ 576(R20), F13
+	bit(13,8,0)
+	FMOVQ F13, 576(R20)
 	fcmgt0(13,23)
 	fmul(15,19,27)
 	fadd(16,14,15)
@@ -26959,12 +25323,12 @@ last:
 	fcmgt(16,8,15)
 	bsl(16,15,8)
 	bsl(14,16,11)
-	FMOVQ 704(R20), F8
-	bit(8,13,0)
-	FMOVQ F8, 704(R20)
 	FMOVQ 768(R20), F8
-	bit(8,14,0)
+	bit(8,13,0)
 	FMOVQ F8, 768(R20)
+	FMOVQ 832(R20), F8
+	bit(8,14,0)
+	FMOVQ F8, 832(R20)
 	FMOVQ 320(R19), F8
 	fmul(8,9,8)
 	FMOVQ 384(R19), F11
@@ -26995,15 +25359,15 @@ last:
 	fadd(6,7,6)
 	FMOVQ 3904(R19), F7
 	fmul(6,6,7)
-	FMOVQ 1216(R20), F7
+	FMOVQ 1280(R20), F7
 	bit(7,5,0)
-	FMOVQ F7, 1216(R20)
-	FMOVQ 1280(R20), F5
+	FMOVQ F7, 1280(R20)
+	FMOVQ 1344(R20), F5
 	bit(5,3,0)
-	FMOVQ F5, 1280(R20)
-	FMOVQ 1344(R20), F3
+	FMOVQ F5, 1344(R20)
+	FMOVQ 1408(R20), F3
 	bit(3,6,0)
-	FMOVQ F3, 1344(R20)
+	FMOVQ F3, 1408(R20)
 	FMOVQ 2560(R19), F3
 	fmul(3,3,20)
 	fadd(5,12,21)
@@ -27149,13 +25513,16 @@ end1_7:
 	fadd(1,1,3)
 	fcmgt0(1,1)
 	bic(0,0,1)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	cmeq(1,1,2)
 	FMOVQ 2368(R19), F3
 	fcmgt0(3,3)
 	bic(0,3,0)
 	orr(0,1,0)
 	and16b(0,0,2)
+	FMOVQ 320(R20), F1
+	eor(1,0,1)
+	FMOVQ F1, 384(R20)
 	FMOVQ F0, 320(R20)
 done:
 	RET
@@ -27166,18 +25533,19 @@ DATA solveImpacts2Constants<>+16(SB)/8, $0x500000004
 DATA solveImpacts2Constants<>+24(SB)/8, $0x700000006
 SPLAT(solveImpacts2Constants,32,0x1)
 SPLAT(solveImpacts2Constants,48,0x2)
-SPLAT(solveImpacts2Constants,64,0x3f800000)
-SPLAT(solveImpacts2Constants,80,0xda24260)
-SPLAT(solveImpacts2Constants,96,0x3f7d70a4)
-SPLAT(solveImpacts2Constants,112,0xffffffff)
+SPLAT(solveImpacts2Constants,64,0x3f7d70a4)
+SPLAT(solveImpacts2Constants,80,0xffffffff)
+SPLAT(solveImpacts2Constants,96,0x3f800000)
+SPLAT(solveImpacts2Constants,112,0xda24260)
 SPLAT(solveImpacts2Constants,128,0x41800000)
 SPLAT(solveImpacts2Constants,144,0xbf800000)
 SPLAT(solveImpacts2Constants,160,0x3e000000)
-SPLAT(solveImpacts2Constants,176,0x40400000)
-SPLAT(solveImpacts2Constants,192,0x3f000000)
-SPLAT(solveImpacts2Constants,208,0x43800000)
-GLOBL solveImpacts2Constants<>(SB), RODATA|NOPTR, $224
-TEXT ·SolveImpacts2NEON(SB), 0, $792-64
+SPLAT(solveImpacts2Constants,176,0x358637bd)
+SPLAT(solveImpacts2Constants,192,0x40c00000)
+SPLAT(solveImpacts2Constants,208,0x3f866666)
+SPLAT(solveImpacts2Constants,224,0x43800000)
+GLOBL solveImpacts2Constants<>(SB), RODATA|NOPTR, $240
+TEXT ·SolveImpacts2NEON(SB), 0, $712-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts2Constants<>(SB), R24
 	MOVD ZR, R25
@@ -27194,6 +25562,10 @@ TEXT ·SolveImpacts2NEON(SB), 0, $792-64
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
+	MOVD round+48(FP), R16
+	FMOVS 12(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 96(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -27202,531 +25574,573 @@ next:
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	movi0(5)
-	smax(4,4,5)
+	and16b(3,3,0)
+	movi0(4)
+	smax(3,3,4)
 	MOVD activities+40(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(4,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,4,10)
-	zip2d(4,4,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(10,10,5)
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(3,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,3,9)
+	zip2d(3,3,9)
+	zip1d(8,5,6)
+	zip2d(5,5,6)
+	FMOVQ 64(R19), F6
+	and16b(6,6,0)
+	smax(6,6,4)
 	MOVD activities+40(FP), R16
-	smov(0,10,0)
+	smov(0,6,0)
 	ADD R0<<4, R16, R0
-	smov(1,10,1)
+	smov(1,6,1)
 	ADD R1<<4, R16, R1
-	smov(2,10,2)
+	smov(2,6,2)
 	ADD R2<<4, R16, R2
-	smov(3,10,3)
+	smov(3,6,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(10,11,12)
-	zip1(15,13,14)
-	zip2(11,11,12)
-	zip2(12,13,14)
-	zip1d(13,10,15)
-	zip2d(10,10,15)
-	zip1d(14,11,12)
-	zip2d(11,11,12)
-	cmgt(12,8,13)
-	bit(13,8,12)
-	bit(10,4,12)
-	bit(14,9,12)
-	bsl(12,6,11)
-	FMOVQ 64(RSP), F4
-	fcmge(4,10,4)
-	FMOVQ 48(R24), F6
-	add4s(6,13,6)
-	FMOVQ 48(RSP), F8
-	cmgt(6,6,8)
-	and16b(4,6,4)
-	and16b(1,4,1)
+	FMOVQ 0(R0), F9
+	FMOVQ 0(R1), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	zip1(6,9,10)
+	zip1(13,11,12)
+	zip2(9,9,10)
+	zip2(10,11,12)
+	zip1d(11,6,13)
+	zip2d(6,6,13)
+	zip1d(12,9,10)
+	zip2d(9,9,10)
+	cmgt(10,7,11)
+	bit(11,7,10)
+	bit(6,3,10)
+	bit(12,8,10)
+	bsl(10,5,9)
+	FMOVQ 48(R24), F3
+	add4s(3,11,3)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F7
+	fcmge(8,6,7)
+	and16b(3,3,8)
+	and16b(1,3,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
 	CBZ R16, end1_69
 	FMOVQ 0(R19), F1
-	and16b(4,1,0)
-	smax(4,4,5)
+	and16b(3,1,0)
+	smax(3,3,4)
 	MOVD velocities+32(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F9)
+	FLDPQ 0(R0), (F8, F9)
 	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(19,6,11)
-	zip1(20,15,17)
-	zip2(6,6,11)
-	zip2(11,15,17)
-	zip1d(15,19,20)
-	zip2d(17,19,20)
-	zip1d(6,6,11)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(3,8,11)
+	zip1(18,14,16)
+	zip2(8,8,11)
+	zip2(11,14,16)
+	zip1d(14,3,18)
+	zip2d(3,3,18)
+	zip1d(8,8,11)
 	zip1(11,9,13)
-	zip1(19,16,18)
+	zip1(16,15,17)
 	zip2(9,9,13)
-	zip2(13,16,18)
-	zip1d(16,11,19)
-	zip2d(11,11,19)
+	zip2(13,15,17)
+	zip1d(15,11,16)
+	zip2d(11,11,16)
 	zip1d(9,9,13)
 	FMOVQ 64(R19), F13
-	and16b(18,13,0)
-	smax(18,18,5)
+	and16b(16,13,0)
+	smax(16,16,4)
 	MOVD velocities+32(FP), R16
-	smov(0,18,0)
+	smov(0,16,0)
 	ADD R0<<5, R16, R0
-	smov(1,18,1)
+	smov(1,16,1)
 	ADD R1<<5, R16, R1
-	smov(2,18,2)
+	smov(2,16,2)
 	ADD R2<<5, R16, R2
-	smov(3,18,3)
+	smov(3,16,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F20)
-	FLDPQ 0(R1), (F21, F22)
-	FLDPQ 0(R2), (F23, F24)
-	FLDPQ 0(R3), (F25, F26)
-	zip1(27,19,21)
-	zip1(28,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,27,28)
-	zip2d(25,27,28)
-	zip1d(19,19,21)
-	zip1(21,20,22)
-	zip1(27,24,26)
-	zip2(20,20,22)
-	zip2(22,24,26)
-	zip1d(24,21,27)
-	zip2d(21,21,27)
-	zip1d(20,20,22)
-	fsub(22,23,15)
-	fsub(26,25,17)
-	fsub(27,19,6)
-	FMOVQ 1024(R19), F28
-	fmul(29,21,28)
-	FMOVQ 960(R19), F30
-	fmul(31,20,30)
+	FLDPQ 0(R0), (F17, F18)
+	FLDPQ 0(R1), (F19, F20)
+	FLDPQ 0(R2), (F21, F22)
+	FLDPQ 0(R3), (F23, F24)
+	zip1(16,17,19)
+	zip1(25,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,16,25)
+	zip2d(16,16,25)
+	zip1d(17,17,19)
+	zip1(19,18,20)
+	zip1(23,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,19,23)
+	zip2d(19,19,23)
+	zip1d(18,18,20)
+	fsub(20,21,14)
+	fsub(23,16,3)
+	fsub(24,17,8)
+	FMOVQ 1024(R19), F25
+	fmul(26,19,25)
+	FMOVQ 960(R19), F27
+	fmul(28,18,27)
+	fsub(26,26,28)
+	FMOVQ 896(R19), F28
+	fmul(29,18,28)
+	fmul(25,22,25)
+	fsub(25,29,25)
+	fmul(27,22,27)
+	fmul(28,19,28)
+	fsub(27,27,28)
+	FMOVQ 832(R19), F28
+	fmul(29,11,28)
+	FMOVQ 768(R19), F30
+	fmul(31,9,30)
 	fsub(29,29,31)
-	FMOVQ 896(R19), F31
-	fmul(8,20,31)
-	fmul(7,24,28)
-	fsub(7,8,7)
-	fmul(8,24,30)
-	fmul(3,21,31)
-	fsub(3,8,3)
-	FMOVQ 832(R19), F8
-	fmul(13,11,8)
-	FMOVQ 768(R19), F1
-	FMOVQ F19, 256(RSP)
-	fmul(19,9,1)
-	fsub(13,13,19)
-	FMOVQ 704(R19), F19
-	FMOVQ F25, 272(RSP)
-	fmul(25,9,19)
-	FMOVQ F23, 288(RSP)
-	fmul(23,16,8)
-	fsub(23,25,23)
-	fmul(25,16,1)
-	FMOVQ F6, 304(RSP)
-	fmul(6,11,19)
-	fsub(6,25,6)
-	fsub(13,29,13)
-	fsub(7,7,23)
-	fsub(3,3,6)
-	fadd(6,22,13)
-	fadd(7,26,7)
-	fadd(3,27,3)
-	fsub(13,24,16)
-	fsub(22,21,11)
-	fsub(23,20,9)
-	FMOVQ 128(R19), F25
-	fmul(26,6,25)
-	FMOVQ 192(R19), F27
-	fmul(29,7,27)
-	fadd(26,26,29)
-	FMOVQ 256(R19), F29
-	FMOVQ F20, 320(RSP)
-	fmul(20,3,29)
-	fadd(20,26,20)
-	FMOVQ 320(R19), F26
-	FMOVQ F21, 336(RSP)
-	fmul(21,13,26)
-	FMOVQ F24, 352(RSP)
-	FMOVQ 384(R19), F24
-	FMOVQ F9, 368(RSP)
-	fmul(9,22,24)
-	fadd(9,21,9)
-	FMOVQ 448(R19), F21
-	FMOVQ F11, 384(RSP)
-	fmul(11,23,21)
-	fadd(9,9,11)
-	FMOVQ 512(R19), F11
-	FMOVQ F16, 400(RSP)
-	fmul(16,13,11)
-	FMOVQ F17, 416(RSP)
-	FMOVQ 576(R19), F17
-	FMOVQ F15, 432(RSP)
-	fmul(15,22,17)
-	fadd(15,16,15)
-	FMOVQ 640(R19), F16
-	FMOVQ F10, 448(RSP)
-	fmul(10,23,16)
-	fadd(10,15,10)
-	FMOVQ 5120(R19), F15
-	FMOVQ F14, 464(RSP)
-	fmul(14,15,9)
-	FMOVQ F0, 480(RSP)
-	FMOVQ 5184(R19), F0
-	fmul(2,0,10)
-	fadd(2,14,2)
-	fadd(2,2,20)
-	FMOVQ 5440(R19), F14
-	fmul(9,14,9)
-	FMOVQ 5504(R19), F14
-	fmul(10,14,10)
-	fadd(9,9,10)
-	fadd(9,9,20)
-	FMOVQ 448(R20), F10
-	fcmgt0(20,10)
-	orr(14,20,20)
-	bsl(14,10,2)
-	FMOVQ 512(R20), F10
-	fcmgt0(0,10)
-	orr(15,0,0)
-	bsl(15,10,9)
-	FMOVQ 960(R20), F10
-	FMOVQ F9, 496(RSP)
-	and16b(9,10,20)
-	FMOVQ F2, 512(RSP)
-	FMOVQ 1024(R20), F2
-	FMOVQ F0, 528(RSP)
-	and16b(0,2,0)
-	fadd(0,9,0)
-	FMOVQ 704(R20), F9
-	fadd(9,9,14)
-	FMOVQ 768(R20), F14
-	fadd(14,14,15)
-	fmul(9,10,9)
-	fmul(14,2,14)
-	fadd(9,9,14)
-	fmul(14,6,26)
-	fmul(15,7,24)
-	fadd(14,14,15)
-	fmul(15,3,21)
-	fadd(14,14,15)
-	fmul(15,6,11)
-	FMOVQ F7, 544(RSP)
-	fmul(7,7,17)
-	fadd(7,15,7)
-	fmul(15,3,16)
-	fadd(7,7,15)
-	FMOVQ 2880(R19), F15
-	fsub(14,14,15)
-	FMOVQ 2944(R19), F15
-	fsub(7,7,15)
-	fmul(15,13,25)
-	FMOVQ F22, 560(RSP)
-	fmul(22,22,27)
-	fadd(15,15,22)
-	fmul(22,23,29)
-	fadd(15,15,22)
-	FMOVQ 3904(R19), F22
-	fmul(15,15,22)
-	FMOVQ 1216(R20), F22
-	fadd(14,22,14)
-	FMOVQ 1280(R20), F22
-	fadd(7,22,7)
-	FMOVQ 1344(R20), F22
-	fadd(15,22,15)
-	FMOVQ 1408(R20), F22
-	fmul(14,22,14)
-	FMOVQ 1472(R20), F22
-	fmul(7,22,7)
-	FMOVQ 1536(R20), F22
-	fmul(15,22,15)
-	fadd(7,7,15)
-	fadd(7,14,7)
-	fadd(7,9,7)
-	FMOVQ 64(R24), F9
-	fdiv(14,9,0)
-	FMOVQ 80(R24), F15
-	fcmgt(0,0,15)
-	and16b(0,14,0)
-	fmul(0,7,0)
-	fmaxnm(0,0,5)
-	MOVD starts+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F14)
-	FLDPQ 0(R1), (F22, F15)
-	FMOVQ F23, 576(RSP)
-	FMOVQ 0(R2), F23
-	FMOVQ F13, 592(RSP)
-	FMOVQ 16(R2), F13
-	FMOVQ F3, 608(RSP)
-	FMOVQ 0(R3), F3
-	FMOVQ F6, 624(RSP)
-	FMOVQ 16(R3), F6
-	zip1(4,7,22)
-	zip1(9,23,3)
-	zip2(7,7,22)
-	zip2(3,23,3)
-	zip1d(22,4,9)
-	zip2d(4,4,9)
-	zip1d(3,7,3)
-	zip1(7,14,15)
-	zip1(9,13,6)
-	zip2(14,14,15)
-	zip2(6,13,6)
-	zip1d(13,7,9)
-	zip2d(7,7,9)
-	zip1d(6,14,6)
-	MOVD starts+24(FP), R16
-	smov(0,18,0)
-	ADD R0<<5, R16, R0
-	smov(1,18,1)
-	ADD R1<<5, R16, R1
-	smov(2,18,2)
-	ADD R2<<5, R16, R2
-	smov(3,18,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F14)
-	FLDPQ 0(R1), (F15, F23)
-	FLDPQ 0(R2), (F2, F10)
-	FLDPQ 0(R3), (F5, F16)
-	zip1(18,9,15)
-	zip1(17,2,5)
-	zip2(9,9,15)
-	zip2(2,2,5)
-	zip1d(5,18,17)
-	zip2d(15,18,17)
-	zip1d(2,9,2)
-	zip1(9,14,23)
-	zip1(17,10,16)
-	zip2(14,14,23)
-	zip2(10,10,16)
-	zip1d(16,9,17)
-	zip2d(9,9,17)
-	zip1d(10,14,10)
-	fsub(14,5,22)
-	fsub(17,15,4)
-	fsub(18,2,3)
-	fmul(23,9,28)
-	FMOVQ F2, 640(RSP)
-	fmul(2,10,30)
-	fsub(2,23,2)
-	fmul(23,10,31)
-	fmul(28,16,28)
-	fsub(23,23,28)
-	fmul(28,16,30)
-	fmul(30,9,31)
+	FMOVQ 704(R19), F31
+	fmul(5,9,31)
+	fmul(28,15,28)
+	fsub(5,5,28)
+	fmul(28,15,30)
+	fmul(30,11,31)
 	fsub(28,28,30)
-	fmul(30,7,8)
-	fmul(31,6,1)
-	fsub(30,30,31)
-	fmul(31,6,19)
-	fmul(8,13,8)
-	fsub(8,31,8)
-	fmul(1,13,1)
-	fmul(19,7,19)
-	fsub(1,1,19)
-	fsub(2,2,30)
-	fsub(8,23,8)
-	fsub(1,28,1)
-	fadd(2,14,2)
-	fadd(8,17,8)
-	fadd(1,18,1)
-	fsub(14,16,13)
-	fsub(17,9,7)
-	fsub(18,10,6)
-	fmul(2,2,25)
-	fmul(8,8,27)
-	fadd(2,2,8)
-	fmul(1,1,29)
-	fadd(1,2,1)
-	fmul(2,14,26)
-	fmul(8,17,24)
-	fadd(2,2,8)
-	fmul(8,18,21)
-	fadd(2,2,8)
-	fmul(8,14,11)
-	FMOVQ 576(R19), F11
+	fsub(26,26,29)
+	fsub(5,25,5)
+	fsub(25,27,28)
+	fadd(20,20,26)
+	fadd(5,23,5)
+	fadd(23,24,25)
+	fsub(24,22,15)
+	fsub(25,19,11)
+	fsub(26,18,9)
+	FMOVQ 128(R19), F27
+	fmul(28,20,27)
+	FMOVQ 192(R19), F29
+	fmul(30,5,29)
+	fadd(28,28,30)
+	FMOVQ 256(R19), F30
+	fmul(31,23,30)
+	fadd(28,28,31)
+	FMOVQ 320(R19), F31
+	fmul(13,24,31)
+	FMOVQ 384(R19), F1
+	FMOVQ F18, 368(RSP)
+	fmul(18,25,1)
+	fadd(13,13,18)
+	FMOVQ 448(R19), F18
+	FMOVQ F19, 384(RSP)
+	fmul(19,26,18)
+	fadd(13,13,19)
+	FMOVQ 512(R19), F19
+	FMOVQ F22, 400(RSP)
+	fmul(22,24,19)
+	FMOVQ F9, 416(RSP)
+	FMOVQ 576(R19), F9
+	FMOVQ F11, 432(RSP)
+	fmul(11,25,9)
+	fadd(11,22,11)
+	FMOVQ 640(R19), F22
+	FMOVQ F15, 448(RSP)
+	fmul(15,26,22)
+	fadd(11,11,15)
+	FMOVQ 5120(R19), F15
+	fmul(15,15,13)
+	FMOVQ F17, 464(RSP)
+	FMOVQ 5184(R19), F17
+	fmul(17,17,11)
+	fadd(15,15,17)
+	fadd(15,15,28)
+	FMOVQ 5440(R19), F17
+	fmul(13,17,13)
+	FMOVQ 5504(R19), F17
 	fmul(11,17,11)
-	fadd(8,8,11)
-	FMOVQ 640(R19), F11
-	fmul(11,18,11)
-	fadd(8,8,11)
-	FMOVQ 5120(R19), F11
-	fmul(11,11,2)
-	FMOVQ 5184(R19), F14
-	fmul(14,14,8)
-	fadd(11,11,14)
-	fadd(11,11,1)
-	FMOVQ 5440(R19), F14
-	fmul(2,14,2)
-	FMOVQ 5504(R19), F14
-	fmul(8,14,8)
-	fadd(2,2,8)
-	fadd(1,2,1)
-	FMOVQ 4992(R19), F2
-	FMOVQ 80(RSP), F8
-	fmul(2,2,8)
-	FMOVQ 96(R24), F14
-	fmul(2,2,14)
-	fmul(11,11,12)
-	fcmgt(17,2,11)
-	bsl(17,2,11)
-	movi0(2)
-	fmaxnm(11,17,2)
-	FMOVQ 384(R20), F17
-	FMOVQ 32(R24), F18
-	cmeq(17,17,18)
-	FMOVQ 448(R20), F18
-	and16b(19,18,20)
-	fcmgt(20,19,0)
-	bsl(20,0,19)
-	fsub(18,20,18)
-	bit(11,18,17)
-	FMOVQ 5312(R19), F18
-	fmul(8,18,8)
-	fmul(8,8,14)
-	fmul(1,1,12)
-	fcmgt(14,8,1)
-	bsl(14,8,1)
-	fmaxnm(1,14,2)
-	FMOVQ 512(R20), F8
-	FMOVQ 528(RSP), F14
-	and16b(14,8,14)
-	fcmgt(18,14,0)
-	bsl(18,0,14)
-	fsub(0,18,8)
-	bit(1,0,17)
-	FMOVQ 512(RSP), F0
-	fadd(0,0,11)
-	FMOVQ 496(RSP), F8
-	fadd(1,8,1)
-	FMOVQ 5760(R19), F8
-	fmul(8,8,0)
-	FMOVQ 5824(R19), F11
-	fmul(14,11,1)
-	fadd(8,8,14)
-	fmul(11,11,0)
-	FMOVQ 5888(R19), F14
-	fmul(14,14,1)
-	fadd(11,11,14)
-	FMOVQ 960(R20), F14
-	fsub(8,14,8)
-	FMOVQ 1024(R20), F18
-	fsub(11,18,11)
-	fcmgt(19,11,8)
-	bsl(19,8,11)
-	fcmge0(19,19)
-	bif(8,14,19)
-	bsl(19,11,18)
-	fsub(11,8,14)
-	fsub(20,19,18)
-	FMOVQ 5568(R19), F21
-	fmul(23,21,11)
-	FMOVQ 5632(R19), F24
-	fmul(25,24,20)
-	fadd(23,23,25)
-	fmul(11,24,11)
-	FMOVQ 5696(R19), F25
-	fmul(20,25,20)
-	fadd(11,11,20)
-	fadd(20,0,23)
-	fadd(11,1,11)
-	FMOVQ 4928(R19), F23
-	fmul(20,23,20)
-	fcmgt(26,8,20)
-	bsl(26,20,8)
-	fsub(8,8,26)
-	fmul(20,24,26)
-	fsub(11,11,20)
-	FMOVQ 5248(R19), F20
-	fmul(11,20,11)
-	fcmgt(26,19,11)
-	bsl(26,11,19)
-	fsub(11,19,26)
-	fsub(19,8,14)
-	fsub(26,11,18)
-	fmul(27,21,19)
-	fmul(28,24,26)
+	fadd(11,13,11)
+	fadd(11,11,28)
+	fmul(13,20,31)
+	fmul(1,5,1)
+	fadd(1,13,1)
+	fmul(13,23,18)
+	fadd(1,1,13)
+	fmul(13,20,19)
+	fmul(5,5,9)
+	fadd(5,13,5)
+	fmul(9,23,22)
+	fadd(5,5,9)
+	FMOVQ 2880(R19), F9
+	fsub(1,1,9)
+	FMOVQ 2944(R19), F9
+	fsub(5,5,9)
+	fmul(9,24,27)
+	fmul(13,25,29)
+	fadd(9,9,13)
+	fmul(13,26,30)
+	fadd(9,9,13)
+	FMOVQ 3904(R19), F13
+	fmul(9,9,13)
+	FMOVQ 448(R20), F13
+	cmeq(13,13,2)
+	FMOVQ 80(RSP), F17
+	FMOVQ 64(R24), F18
+	fmul(17,17,18)
+	FMOVQ 4992(R19), F19
+	fmul(19,19,17)
+	FMOVQ 5312(R19), F20
+	fmul(17,20,17)
+	FMOVQ 512(R20), F20
+	fneg(22,20)
+	fmaxnm(23,19,4)
+	bit(23,22,13)
+	FMOVQ 576(R20), F22
+	fneg(24,22)
+	fmaxnm(25,17,4)
+	bit(25,24,13)
+	FSTPQ (F23, F25), 112(RSP)
+	FMOVQ F4, 144(RSP)
+	FMOVQ F4, 160(RSP)
+	fcmgt0(23,10)
+	FMOVQ 0(R20), F24
+	fcmgt0(24,24)
+	and16b(24,13,24)
+	orr(24,23,24)
+	and16b(24,0,24)
+	FSTPQ (F0, F1), 480(RSP)
+	FSTPQ (F3, F5), 512(RSP)
+	FSTPQ (F6, F8), 544(RSP)
+	FSTPQ (F9, F10), 576(RSP)
+	FSTPQ (F11, F12), 608(RSP)
+	FSTPQ (F14, F15), 640(RSP)
+	FSTPQ (F16, F21), 672(RSP)
+	FMOVQ F23, 704(RSP)
+	umaxp(25,24,24)
+	FMOVD F25, R16
+	CBZ R16, end1_258
+	FMOVQ 512(R20), F25
+	fcmgt0(26,25)
+	bif(25,15,26)
+	FMOVQ 576(R20), F27
+	fcmgt0(28,27)
+	bif(27,11,28)
+	FMOVQ 1024(R20), F29
+	and16b(26,29,26)
+	FMOVQ 1088(R20), F30
+	and16b(28,30,28)
+	fadd(26,26,28)
+	FMOVQ 768(R20), F28
+	fadd(25,28,25)
+	FMOVQ 832(R20), F28
+	fadd(27,28,27)
+	fmul(25,29,25)
+	fmul(27,30,27)
+	fadd(25,25,27)
+	FMOVQ 1280(R20), F27
+	fadd(27,27,1)
+	FMOVQ 1344(R20), F28
+	fadd(28,28,5)
+	FMOVQ 1408(R20), F29
+	fadd(29,29,9)
+	FMOVQ 1472(R20), F30
+	fmul(27,30,27)
+	FMOVQ 1536(R20), F30
+	fmul(28,30,28)
+	FMOVQ 1600(R20), F30
+	fmul(29,30,29)
+	fadd(28,28,29)
 	fadd(27,27,28)
-	fmul(19,24,19)
-	fmul(26,25,26)
-	fadd(19,19,26)
-	fadd(0,0,27)
-	fadd(1,1,19)
-	FSTPQ (F8, F11), 96(RSP)
-	FMOVQ F2, 128(RSP)
-	FSTPQ (F2, F0), 144(RSP)
-	FSTPQ (F1, F2), 176(RSP)
-	FMOVQ F2, 208(RSP)
-	fcmgt0(0,21)
-	FMOVQ 0(R20), F1
-	fcmgt0(1,1)
-	and16b(1,17,1)
-	and16b(0,1,0)
+	fadd(25,25,27)
+	FMOVQ 96(R24), F27
+	fdiv(28,27,26)
+	FMOVQ 112(R24), F29
+	fcmgt(26,26,29)
+	and16b(26,28,26)
+	fmul(25,25,26)
+	fmaxnm(25,25,4)
+	FMOVQ 0(R19), F26
+	and16b(26,26,24)
+	smax(26,26,4)
+	MOVD starts+24(FP), R16
+	smov(0,26,0)
+	ADD R0<<5, R16, R0
+	smov(1,26,1)
+	ADD R1<<5, R16, R1
+	smov(2,26,2)
+	ADD R2<<5, R16, R2
+	smov(3,26,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F28, F30)
+	FLDPQ 0(R1), (F31, F23)
+	FLDPQ 0(R2), (F16, F21)
+	FLDPQ 0(R3), (F8, F3)
+	zip1(26,28,31)
+	zip1(14,16,8)
+	zip2(28,28,31)
+	zip2(8,16,8)
+	zip1d(16,26,14)
+	zip2d(14,26,14)
+	zip1d(8,28,8)
+	zip1(26,30,23)
+	zip1(28,21,3)
+	zip2(23,30,23)
+	zip2(3,21,3)
+	zip1d(21,26,28)
+	zip2d(26,26,28)
+	zip1d(3,23,3)
+	FMOVQ 64(R19), F23
+	and16b(23,23,24)
+	smax(23,23,4)
+	MOVD starts+24(FP), R16
+	smov(0,23,0)
+	ADD R0<<5, R16, R0
+	smov(1,23,1)
+	ADD R1<<5, R16, R1
+	smov(2,23,2)
+	ADD R2<<5, R16, R2
+	smov(3,23,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F28, F30)
+	FLDPQ 0(R1), (F31, F18)
+	FLDPQ 0(R2), (F29, F9)
+	FLDPQ 0(R3), (F5, F1)
+	zip1(23,28,31)
+	zip1(6,29,5)
+	zip2(28,28,31)
+	zip2(5,29,5)
+	zip1d(29,23,6)
+	zip2d(6,23,6)
+	zip1d(5,28,5)
+	zip1(23,30,18)
+	zip1(28,9,1)
+	zip2(18,30,18)
+	zip2(1,9,1)
+	zip1d(9,23,28)
+	zip2d(23,23,28)
+	zip1d(1,18,1)
+	fsub(16,29,16)
+	fsub(6,6,14)
+	fsub(5,5,8)
+	FMOVQ 1024(R19), F8
+	fmul(14,23,8)
+	FMOVQ 960(R19), F18
+	fmul(28,1,18)
+	fsub(14,14,28)
+	FMOVQ 896(R19), F28
+	fmul(29,1,28)
+	fmul(8,9,8)
+	fsub(8,29,8)
+	fmul(18,9,18)
+	fmul(28,23,28)
+	fsub(18,18,28)
+	FMOVQ 832(R19), F28
+	fmul(29,26,28)
+	FMOVQ 768(R19), F30
+	fmul(31,3,30)
+	fsub(29,29,31)
+	FMOVQ 704(R19), F31
+	fmul(7,3,31)
+	fmul(28,21,28)
+	fsub(7,7,28)
+	fmul(28,21,30)
+	fmul(30,26,31)
+	fsub(28,28,30)
+	fsub(14,14,29)
+	fsub(7,8,7)
+	fsub(8,18,28)
+	fadd(14,16,14)
+	fadd(6,6,7)
+	fadd(5,5,8)
+	fsub(7,9,21)
+	fsub(8,23,26)
+	fsub(1,1,3)
+	FMOVQ 128(R19), F3
+	fmul(3,14,3)
+	FMOVQ 192(R19), F9
+	fmul(6,6,9)
+	fadd(3,3,6)
+	FMOVQ 256(R19), F6
+	fmul(5,5,6)
+	fadd(3,3,5)
+	FMOVQ 320(R19), F5
+	fmul(5,7,5)
+	FMOVQ 384(R19), F6
+	fmul(6,8,6)
+	fadd(5,5,6)
+	FMOVQ 448(R19), F6
+	fmul(6,1,6)
+	fadd(5,5,6)
+	FMOVQ 512(R19), F6
+	fmul(6,7,6)
+	FMOVQ 576(R19), F7
+	fmul(7,8,7)
+	fadd(6,6,7)
+	FMOVQ 640(R19), F7
+	fmul(1,1,7)
+	fadd(1,6,1)
+	FMOVQ 5120(R19), F6
+	fmul(6,6,5)
+	FMOVQ 5184(R19), F7
+	fmul(7,7,1)
+	fadd(6,6,7)
+	fadd(6,6,3)
+	FMOVQ 5440(R19), F7
+	fmul(5,7,5)
+	FMOVQ 5504(R19), F7
+	fmul(1,7,1)
+	fadd(1,5,1)
+	fadd(1,1,3)
+	fcmgt0(3,20)
+	and16b(3,20,3)
+	fcmgt(5,3,25)
+	bsl(5,25,3)
+	fsub(3,5,20)
+	fmul(5,6,10)
+	fcmgt(6,19,5)
+	bsl(6,19,5)
+	fmaxnm(5,6,4)
+	bit(5,3,13)
+	fcmgt0(3,22)
+	and16b(3,22,3)
+	fcmgt(6,3,25)
+	bsl(6,25,3)
+	fsub(3,6,22)
+	fmul(1,1,10)
+	fcmgt(6,17,1)
+	bsl(6,17,1)
+	fmaxnm(1,6,4)
+	bsl(13,3,1)
+	FMOVQ 112(RSP), F1
+	bit(1,5,24)
+	FMOVQ F1, 112(RSP)
+	FMOVQ 128(RSP), F1
+	bit(1,13,24)
+	FMOVQ F1, 128(RSP)
+	FMOVQ 144(RSP), F1
+	bic(1,1,24)
+	FMOVQ F1, 144(RSP)
+	FMOVQ 160(RSP), F1
+	bic(1,1,24)
+	FMOVQ F1, 160(RSP)
+end1_258:
+	FMOVQ 112(RSP), F1
+	fadd(1,15,1)
+	FMOVQ 128(RSP), F3
+	fadd(3,11,3)
+	FMOVQ 1024(R20), F5
+	FMOVQ 1088(R20), F6
+	fadd(7,5,6)
+	fcmgt0(7,7)
+	fcmgt(8,3,1)
+	bsl(8,1,3)
+	fcmlt0(8,8)
+	orr(7,7,8)
+	and16b(0,0,7)
+	umaxp(7,0,0)
+	FMOVD F7, R16
+	CBZ R16, end1_487
+	FMOVQ 5760(R19), F7
+	fmul(7,7,1)
+	FMOVQ 5824(R19), F8
+	fmul(9,8,3)
+	fadd(7,7,9)
+	fmul(8,8,1)
+	FMOVQ 5888(R19), F9
+	fmul(9,9,3)
+	fadd(8,8,9)
+	fsub(7,5,7)
+	fsub(8,6,8)
+	fcmgt(9,8,7)
+	bsl(9,7,8)
+	fcmge0(9,9)
+	bif(7,5,9)
+	bsl(9,8,6)
+	fsub(8,7,5)
+	fsub(11,9,6)
+	FMOVQ 5568(R19), F13
+	fmul(14,13,8)
+	FMOVQ 5632(R19), F15
+	fmul(16,15,11)
+	fadd(14,14,16)
+	fmul(8,15,8)
+	FMOVQ 5696(R19), F16
+	fmul(11,16,11)
+	fadd(8,8,11)
+	fadd(11,1,14)
+	fadd(8,3,8)
+	FMOVQ 4928(R19), F14
+	fmul(11,14,11)
+	fcmgt(17,7,11)
+	bsl(17,11,7)
+	fsub(7,7,17)
+	fmul(11,15,17)
+	fsub(8,8,11)
+	FMOVQ 5248(R19), F11
+	fmul(8,11,8)
+	fcmgt(17,9,8)
+	bsl(17,8,9)
+	fsub(8,9,17)
+	FSTPQ (F7, F8), 176(RSP)
+	FMOVQ F4, 208(RSP)
+	FMOVQ F4, 224(RSP)
+	fcmgt0(9,13)
+	FMOVQ 448(R20), F17
+	cmeq(2,17,2)
+	FMOVQ 0(R20), F17
+	fcmgt0(17,17)
+	and16b(2,2,17)
+	and16b(2,2,9)
+	and16b(2,0,2)
+	FMOVQ F0, 480(RSP)
+	umaxp(9,2,2)
+	FMOVD F9, R16
+	CBZ R16, end1_542
+	fsub(5,7,5)
+	fsub(6,8,6)
+	fmul(7,13,5)
+	fmul(8,15,6)
+	fadd(7,7,8)
+	fmul(5,15,5)
+	fmul(6,16,6)
+	fadd(5,5,6)
+	fadd(1,1,7)
+	fadd(3,3,5)
+	FSTPQ (F1, F3), 240(RSP)
+	FMOVQ F4, 272(RSP)
+	FMOVQ F4, 288(RSP)
 	FMOVQ 128(R24), F1
-	and16b(0,1,0)
-	FMOVQ F0, 224(RSP)
-	FMOVQ 480(RSP), F0
-	FMOVQ F0, 240(RSP)
-	FSTPQ (F3, F4), 496(RSP)
-	FMOVQ F5, 528(RSP)
-	FSTPQ (F6, F7), 656(RSP)
-	FSTPQ (F9, F10), 688(RSP)
-	FSTPQ (F12, F13), 720(RSP)
-	FSTPQ (F15, F16), 752(RSP)
-	FMOVQ F22, 784(RSP)
-begin1_512:
-	FMOVQ 224(RSP), F0
+	FSTPQ (F1, F2), 304(RSP)
+begin1_561:
+	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
-	FMOVQ 240(RSP), F2
+	FMOVQ 320(RSP), F2
 	and16b(1,2,1)
-	FMOVQ F1, 240(RSP)
+	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_512
+	CBZ R16, end1_561
 	FMOVQ 4928(R19), F2
-	FMOVQ 160(RSP), F3
+	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
-	FMOVQ 96(RSP), F5
+	FMOVQ 176(RSP), F5
 	fcmgt(6,5,4)
 	bsl(6,4,5)
 	fsub(4,5,6)
@@ -27739,11 +26153,11 @@ begin1_512:
 	fsub(9,3,9)
 	FMOVQ 5632(R19), F10
 	fmul(6,10,6)
-	FMOVQ 176(RSP), F11
+	FMOVQ 256(RSP), F11
 	fsub(6,11,6)
 	FMOVQ 5248(R19), F12
 	fmul(13,12,6)
-	FMOVQ 112(RSP), F14
+	FMOVQ 192(RSP), F14
 	fcmgt(15,14,13)
 	bsl(15,13,14)
 	fsub(13,14,15)
@@ -27757,693 +26171,772 @@ begin1_512:
 	fmul(9,17,15)
 	fsub(6,6,9)
 	bit(5,4,1)
-	FMOVQ F5, 96(RSP)
+	FMOVQ F5, 176(RSP)
 	bit(14,13,1)
-	FMOVQ F14, 112(RSP)
-	FMOVQ 128(RSP), F4
+	FMOVQ F14, 192(RSP)
+	FMOVQ 208(RSP), F4
 	bit(4,4,1)
-	FMOVQ F4, 128(RSP)
-	FMOVQ 144(RSP), F4
+	FMOVQ F4, 208(RSP)
+	FMOVQ 224(RSP), F4
 	bit(4,4,1)
-	FMOVQ F4, 144(RSP)
+	FMOVQ F4, 224(RSP)
 	bit(3,7,1)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F3, 240(RSP)
 	bit(11,6,1)
-	FMOVQ F11, 176(RSP)
-	FMOVQ 192(RSP), F3
+	FMOVQ F11, 256(RSP)
+	FMOVQ 272(RSP), F3
 	bit(3,3,1)
-	FMOVQ F3, 192(RSP)
-	FMOVQ 208(RSP), F3
+	FMOVQ F3, 272(RSP)
+	FMOVQ 288(RSP), F3
 	bit(3,3,1)
-	FMOVQ F3, 208(RSP)
+	FMOVQ F3, 288(RSP)
 	FMOVQ 144(R24), F3
 	fadd(3,0,3)
-	FMOVQ 464(RSP), F4
+	FMOVQ 624(RSP), F4
 	FMOVQ 160(R24), F5
 	fmul(5,4,5)
 	fcmgt(5,18,5)
 	and16b(3,3,5)
 	bsl(1,3,0)
-	FMOVQ F1, 224(RSP)
-	B begin1_512
-end1_512:
-	FMOVQ 1600(R20), F0
-	FMOVQ 64(R24), F1
-	fadd(0,0,1)
-	FMOVQ 480(RSP), F2
-	FMOVQ 1600(R20), F3
-	bit(3,0,2)
-	FMOVQ F3, 1600(R20)
-	FMOVQ 1088(R19), F3
-	FMOVQ 1152(R19), F4
-	fcmgt(5,3,4)
-	bsl(5,3,4)
-	FMOVQ 1216(R19), F6
-	fcmgt(7,5,6)
-	bsl(7,5,6)
-	fcmgt0(5,7)
-	FMOVQ 176(R24), F8
-	fcmgt(8,0,8)
-	FMOVQ 448(RSP), F9
-	FMOVQ 192(R24), F10
-	fmul(10,9,10)
-	fcmgt(0,10,0)
-	and16b(0,8,0)
-	bic(0,0,5)
-	FMOVQ 0(R20), F5
-	fcmgt0(5,5)
-	and16b(0,0,5)
-	FMOVQ 960(R20), F5
-	FMOVQ 96(RSP), F8
-	fcmgt(10,5,8)
-	and16b(10,0,10)
-	FMOVQ 1664(R20), F11
-	fadd(11,8,11)
-	movi0(12)
-	fmaxnm(11,11,12)
-	bit(8,11,10)
-	fsub(5,8,5)
-	and16b(10,5,10)
-	FMOVQ 1024(R20), F11
-	FMOVQ 112(RSP), F13
-	fcmgt(14,11,13)
-	and16b(0,0,14)
-	FMOVQ 1728(R20), F14
-	fadd(14,13,14)
-	fmaxnm(14,14,12)
-	bit(13,14,0)
-	fsub(11,13,11)
-	and16b(0,11,0)
-	FMOVQ 1664(R20), F14
-	bit(14,10,2)
-	FMOVQ F14, 1664(R20)
-	FMOVQ 1728(R20), F10
-	bit(10,0,2)
-	FMOVQ F10, 1728(R20)
-	FMOVQ 960(R20), F0
-	bit(0,8,2)
-	FMOVQ F0, 960(R20)
+	FMOVQ F1, 304(RSP)
+	B begin1_561
+end1_561:
+end1_542:
 	FMOVQ 1024(R20), F0
-	bit(0,13,2)
-	FMOVQ F0, 1024(R20)
-	FMOVQ 624(RSP), F0
-	FMOVQ 320(R19), F10
-	fmul(14,0,10)
-	FMOVQ 544(RSP), F15
-	FMOVQ 384(R19), F16
-	fmul(17,15,16)
-	fadd(14,14,17)
-	FMOVQ 608(RSP), F17
-	FMOVQ 448(R19), F18
-	fmul(19,17,18)
-	fadd(14,14,19)
-	FMOVQ 512(R19), F19
-	fmul(0,0,19)
-	FMOVQ 576(R19), F20
-	fmul(15,15,20)
-	fadd(0,0,15)
-	FMOVQ 640(R19), F15
-	fmul(17,17,15)
-	fadd(0,0,17)
-	FMOVQ 2880(R19), F17
-	fsub(14,14,17)
-	FMOVQ 2944(R19), F17
-	fsub(0,0,17)
-	FMOVQ 592(RSP), F17
-	FMOVQ 128(R19), F21
-	fmul(17,17,21)
-	FMOVQ 560(RSP), F22
-	FMOVQ 192(R19), F23
-	fmul(22,22,23)
-	fadd(17,17,22)
-	FMOVQ 576(RSP), F22
-	FMOVQ 256(R19), F24
-	fmul(22,22,24)
-	fadd(17,17,22)
-	FMOVQ 3904(R19), F22
-	fmul(17,17,22)
-	fadd(8,8,13)
-	fadd(13,5,11)
-	FMOVQ 5120(R19), F25
-	fmul(25,5,25)
-	FMOVQ 5440(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	FMOVQ 5184(R19), F26
-	fmul(5,5,26)
-	FMOVQ 5504(R19), F26
-	fmul(11,11,26)
-	fadd(5,5,11)
-	FMOVQ 4352(R19), F11
-	fmul(11,11,13)
-	FMOVQ 4416(R19), F26
-	fmul(26,26,25)
-	FMOVQ 4480(R19), F27
-	fmul(27,27,5)
-	fadd(26,26,27)
-	fadd(11,11,26)
-	fadd(11,14,11)
-	FMOVQ 4544(R19), F14
-	fmul(14,14,13)
-	FMOVQ 4608(R19), F26
-	fmul(26,26,25)
-	FMOVQ 4672(R19), F27
-	fmul(27,27,5)
-	fadd(26,26,27)
-	fadd(14,14,26)
-	fadd(0,0,14)
-	FMOVQ 4736(R19), F14
-	fmul(14,14,13)
-	FMOVQ 4800(R19), F26
-	fmul(26,26,25)
-	FMOVQ 4864(R19), F27
-	fmul(27,27,5)
-	fadd(26,26,27)
-	fadd(14,14,26)
-	fadd(14,17,14)
-	FMOVQ 1408(R20), F17
-	FMOVQ 1472(R20), F26
-	FMOVQ 1536(R20), F27
-	FMOVQ 3968(R19), F28
-	fmul(28,28,11)
-	FMOVQ 4032(R19), F29
-	fmul(30,29,0)
-	FMOVQ 4160(R19), F31
-	fmul(9,31,14)
-	fadd(9,30,9)
-	fadd(9,28,9)
-	fmul(28,29,11)
-	FMOVQ 4096(R19), F29
-	fmul(29,29,0)
+	FMOVQ 1088(R20), F1
+	FMOVQ 96(R24), F2
+	FMOVQ 2112(R20), F3
+	fsub(4,2,3)
+	FMOVQ 176(R24), F5
+	fmaxnm(4,4,5)
+	fdiv(3,3,4)
+	FMOVQ 96(RSP), F4
+	fcmgt(5,4,3)
+	bsl(5,3,4)
+	fcmgt(3,5,2)
+	FMOVQ 64(RSP), F4
+	FMOVQ 192(R24), F6
+	fadd(4,4,6)
+	FMOVQ 544(RSP), F6
+	fcmgt(4,6,4)
+	and16b(3,3,4)
+	FMOVQ 1856(R20), F4
+	fmul(7,4,5)
+	FMOVQ 1920(R20), F8
+	fmul(9,8,5)
+	fadd(7,0,7)
+	movi0(10)
+	fmaxnm(7,7,10)
+	fadd(9,1,9)
+	fmaxnm(9,9,10)
+	FMOVQ 176(RSP), F11
+	bit(11,7,3)
+	FMOVQ 192(RSP), F7
+	bit(7,9,3)
+	FMOVQ 480(RSP), F9
+	FMOVQ 1024(R20), F12
+	bit(12,11,9)
+	FMOVQ F12, 1024(R20)
+	FMOVQ 1088(R20), F12
+	bit(12,7,9)
+	FMOVQ F12, 1088(R20)
+	fsub(0,11,0)
+	fsub(1,7,1)
+	fadd(12,0,1)
+	FMOVQ 5120(R19), F13
+	fmul(13,0,13)
+	FMOVQ 5440(R19), F14
+	fmul(14,1,14)
+	fadd(13,13,14)
+	FMOVQ 5184(R19), F14
+	fmul(14,0,14)
+	FMOVQ 5504(R19), F15
+	fmul(15,1,15)
+	fadd(14,14,15)
+	FMOVQ 4352(R19), F15
+	fmul(15,15,12)
+	FMOVQ 4416(R19), F16
+	fmul(16,16,13)
+	FMOVQ 4480(R19), F17
+	fmul(17,17,14)
+	fadd(16,16,17)
+	fadd(15,15,16)
+	FMOVQ 496(RSP), F16
+	fadd(15,16,15)
+	FMOVQ 4544(R19), F16
+	fmul(16,16,12)
+	FMOVQ 4608(R19), F17
+	fmul(17,17,13)
+	FMOVQ 4672(R19), F18
+	fmul(18,18,14)
+	fadd(17,17,18)
+	fadd(16,16,17)
+	FMOVQ 528(RSP), F17
+	fadd(16,17,16)
+	FMOVQ 4736(R19), F17
+	fmul(17,17,12)
+	FMOVQ 4800(R19), F18
+	fmul(18,18,13)
+	FMOVQ 4864(R19), F19
+	fmul(19,19,14)
+	fadd(18,18,19)
+	fadd(17,17,18)
+	FMOVQ 576(RSP), F18
+	fadd(17,18,17)
+	FMOVQ 1472(R20), F18
+	FMOVQ 1536(R20), F19
+	FMOVQ 1600(R20), F20
+	FMOVQ 1664(R20), F21
+	fmul(22,21,5)
+	FMOVQ 1728(R20), F23
+	fmul(24,23,5)
+	FMOVQ 1792(R20), F25
+	fmul(5,25,5)
+	fadd(22,18,22)
+	fadd(24,19,24)
+	fadd(5,20,5)
+	FMOVQ 3968(R19), F26
+	fmul(26,26,15)
+	FMOVQ 4032(R19), F27
+	fmul(28,27,16)
+	FMOVQ 4160(R19), F29
+	fmul(30,29,17)
+	fadd(28,28,30)
+	fadd(26,26,28)
+	fmul(27,27,15)
+	FMOVQ 4096(R19), F28
+	fmul(28,28,16)
 	FMOVQ 4224(R19), F30
-	FMOVQ F7, 576(RSP)
-	fmul(7,30,14)
-	fadd(7,29,7)
-	fadd(7,28,7)
-	fmul(28,31,11)
-	fmul(29,30,0)
+	fmul(31,30,17)
+	fadd(28,28,31)
+	fadd(27,27,28)
+	fmul(28,29,15)
+	fmul(29,30,16)
 	FMOVQ 4288(R19), F30
-	fmul(30,30,14)
+	fmul(30,30,17)
 	fadd(29,29,30)
 	fadd(28,28,29)
-	fsub(9,17,9)
-	fsub(7,26,7)
-	fsub(28,27,28)
-	FMOVQ 2752(R19), F29
-	fmul(8,8,29)
+	fsub(26,18,26)
+	fsub(27,19,27)
+	fsub(28,20,28)
+	bit(26,22,3)
+	bit(27,24,3)
+	bit(28,5,3)
 	FMOVQ 2816(R19), F29
-	fmul(11,11,29)
-	fmul(0,0,29)
-	fmul(14,14,29)
-	fsub(11,17,11)
-	fsub(0,26,0)
-	fsub(14,27,14)
-	fmul(29,9,9)
-	fmul(30,7,7)
-	fmul(31,28,28)
-	fadd(30,30,31)
-	fadd(29,29,30)
-	fsqrt(29,29)
-	fcmgt(29,8,29)
-	fmul(30,11,11)
-	fmul(31,0,0)
-	fmul(12,14,14)
-	fadd(12,31,12)
-	fadd(12,30,12)
-	fsqrt(12,12)
-	fdiv(8,8,12)
-	fminnm(8,8,1)
-	fmul(11,11,8)
-	fmul(0,0,8)
-	fmul(8,14,8)
-	bit(11,9,29)
-	bit(0,7,29)
-	bsl(29,28,8)
-	FMOVQ 1408(R20), F7
-	bit(7,11,2)
-	FMOVQ F7, 1408(R20)
+	fmul(15,15,29)
+	fmul(16,16,29)
+	fmul(17,17,29)
+	fsub(15,18,15)
+	fsub(16,19,16)
+	fsub(17,20,17)
+	bit(15,22,3)
+	bit(16,24,3)
+	bit(17,5,3)
+	fadd(5,11,7)
+	FMOVQ 2752(R19), F7
+	fmul(7,5,7)
+	fmul(11,26,26)
+	fmul(22,27,27)
+	fmul(24,28,28)
+	fadd(22,22,24)
+	fadd(11,11,22)
+	fsqrt(11,11)
+	fcmgt(11,7,11)
+	fmul(22,15,15)
+	fmul(24,16,16)
+	fmul(29,17,17)
+	fadd(24,24,29)
+	fadd(22,22,24)
+	fsqrt(22,22)
+	fdiv(7,7,22)
+	fminnm(7,7,2)
+	fmul(15,15,7)
+	fmul(16,16,7)
+	fmul(7,17,7)
+	bit(15,26,11)
+	bit(16,27,11)
+	bsl(11,28,7)
 	FMOVQ 1472(R20), F7
-	bit(7,0,2)
+	bit(7,15,9)
 	FMOVQ F7, 1472(R20)
 	FMOVQ 1536(R20), F7
-	bit(7,29,2)
+	bit(7,16,9)
 	FMOVQ F7, 1536(R20)
-	fsub(7,11,17)
-	fsub(0,0,26)
-	fsub(8,29,27)
-	fmul(9,21,13)
-	fmul(11,23,13)
-	fmul(12,24,13)
-	fmul(13,10,7)
-	fmul(14,16,7)
-	fmul(7,18,7)
-	fmul(17,0,19)
-	fadd(13,13,17)
-	fmul(17,0,20)
-	fadd(14,14,17)
-	fmul(0,0,15)
-	fadd(0,7,0)
-	fadd(7,9,13)
-	fadd(9,11,14)
+	FMOVQ 1600(R20), F7
+	bit(7,11,9)
+	FMOVQ F7, 1600(R20)
+	fsub(7,15,18)
+	fsub(15,16,19)
+	fsub(11,11,20)
+	fmul(16,0,4)
+	fmul(17,1,8)
+	fadd(16,16,17)
+	fmul(17,7,21)
+	fmul(18,15,23)
+	fmul(19,11,25)
+	fadd(18,18,19)
+	fadd(17,17,18)
+	fadd(16,16,17)
+	fmul(4,4,4)
+	fmul(8,8,8)
+	fadd(4,4,8)
+	fmul(8,21,21)
+	fmul(17,23,23)
+	fmul(18,25,25)
+	fadd(17,17,18)
+	fadd(8,8,17)
+	fadd(4,4,8)
+	fdiv(8,2,4)
+	FMOVQ 112(R24), F17
+	fcmgt(4,4,17)
+	and16b(4,8,4)
+	fmul(4,16,4)
+	fmul(8,4,16)
+	fmul(16,0,0)
+	fmul(18,1,1)
+	fadd(16,16,18)
+	fmul(18,7,7)
+	fmul(19,15,15)
+	fmul(20,11,11)
+	fadd(19,19,20)
+	fadd(18,18,19)
+	fadd(16,16,18)
+	FMOVQ 64(R24), F18
+	fmul(16,16,18)
+	fcmgt(8,8,16)
+	FMOVQ 208(R24), F16
+	fcmgt(16,16,4)
+	and16b(8,8,16)
+	fcmgt0(5,5)
+	and16b(5,8,5)
+	bic(3,5,3)
+	and16b(3,4,3)
+	FMOVQ 2112(R20), F4
+	bit(4,3,9)
+	FMOVQ F4, 2112(R20)
+	FMOVQ 1856(R20), F3
+	bit(3,0,9)
+	FMOVQ F3, 1856(R20)
+	FMOVQ 1920(R20), F0
+	bit(0,1,9)
+	FMOVQ F0, 1920(R20)
+	FMOVQ 1664(R20), F0
+	bit(0,7,9)
+	FMOVQ F0, 1664(R20)
+	FMOVQ 1728(R20), F0
+	bit(0,15,9)
+	FMOVQ F0, 1728(R20)
+	FMOVQ 1792(R20), F0
+	bit(0,11,9)
+	FMOVQ F0, 1792(R20)
+	FMOVQ 128(R19), F0
+	fmul(1,0,12)
+	FMOVQ 192(R19), F3
+	fmul(4,3,12)
+	FMOVQ 256(R19), F5
+	fmul(8,5,12)
+	FMOVQ 320(R19), F12
+	fmul(16,12,7)
+	FMOVQ 384(R19), F18
+	fmul(19,18,7)
+	FMOVQ 448(R19), F20
+	fmul(7,20,7)
+	FMOVQ 512(R19), F21
+	fmul(22,15,21)
+	fadd(16,16,22)
+	FMOVQ 576(R19), F22
+	fmul(23,15,22)
+	fadd(19,19,23)
+	FMOVQ 640(R19), F23
+	fmul(15,15,23)
+	fadd(7,7,15)
+	fadd(1,1,16)
+	fadd(4,4,19)
+	fadd(7,8,7)
+	FMOVQ 768(R19), F8
+	fmul(15,8,7)
+	FMOVQ 832(R19), F16
+	fmul(19,16,4)
+	fsub(15,15,19)
+	fmul(16,16,1)
+	FMOVQ 704(R19), F19
+	fmul(24,19,7)
+	fsub(16,16,24)
+	fmul(19,19,4)
+	fmul(8,8,1)
+	fsub(8,19,8)
+	FMOVQ 960(R19), F19
+	fmul(24,19,7)
+	FMOVQ 1024(R19), F25
+	fmul(26,25,4)
+	fsub(24,24,26)
+	fmul(25,25,1)
+	FMOVQ 896(R19), F26
+	fmul(27,26,7)
+	fsub(25,25,27)
+	fmul(26,26,4)
+	fmul(19,19,1)
+	fsub(19,26,19)
+	fmul(12,12,13)
+	fmul(18,18,13)
+	fmul(13,20,13)
+	fmul(20,14,21)
+	fadd(12,12,20)
+	fmul(20,14,22)
+	fadd(18,18,20)
+	fmul(14,14,23)
+	fadd(13,13,14)
+	FMOVQ 3904(R19), F14
+	fmul(11,11,14)
+	fmul(0,11,0)
 	fadd(0,12,0)
-	FMOVQ 768(R19), F11
-	fmul(12,11,0)
-	FMOVQ 832(R19), F13
-	fmul(14,13,9)
-	fsub(12,12,14)
-	fmul(13,13,7)
-	FMOVQ 704(R19), F14
-	fmul(17,14,0)
-	fsub(13,13,17)
-	fmul(14,14,9)
-	fmul(11,11,7)
-	fsub(11,14,11)
-	FMOVQ 960(R19), F14
-	fmul(17,14,0)
-	FMOVQ 1024(R19), F26
-	fmul(27,26,9)
-	fsub(17,17,27)
-	fmul(26,26,7)
-	FMOVQ 896(R19), F27
-	fmul(28,27,0)
-	fsub(26,26,28)
-	fmul(27,27,9)
-	fmul(14,14,7)
-	fsub(14,27,14)
-	fmul(10,10,25)
-	fmul(16,16,25)
-	fmul(18,18,25)
-	fmul(19,5,19)
-	fadd(10,10,19)
-	fmul(19,5,20)
-	fadd(16,16,19)
-	fmul(5,5,15)
-	fadd(5,18,5)
-	fmul(8,8,22)
-	fmul(15,8,21)
-	fadd(10,10,15)
-	fmul(15,8,23)
-	fadd(15,16,15)
-	fmul(8,8,24)
-	fadd(5,5,8)
-	fadd(8,12,10)
-	fadd(12,13,15)
-	fadd(11,11,5)
-	fadd(10,17,10)
-	fadd(13,26,15)
-	fadd(5,14,5)
-	fmul(3,7,3)
-	fmul(4,9,4)
-	fmul(6,0,6)
-	FMOVQ 432(RSP), F14
-	fsub(3,14,3)
-	FMOVQ 416(RSP), F15
-	fsub(4,15,4)
-	FMOVQ 304(RSP), F16
-	fsub(6,16,6)
-	FMOVQ 1280(R19), F17
-	fmul(7,7,17)
-	FMOVQ 1344(R19), F18
-	fmul(9,9,18)
-	FMOVQ 1408(R19), F19
-	fmul(0,0,19)
-	FMOVQ 288(RSP), F20
-	fadd(7,20,7)
-	FMOVQ 272(RSP), F21
-	fadd(9,21,9)
-	FMOVQ 256(RSP), F22
-	fadd(0,22,0)
-	FMOVQ 1472(R19), F23
-	fmul(24,8,23)
-	FMOVQ 1664(R19), F25
-	fmul(26,12,25)
-	fadd(24,24,26)
-	FMOVQ 1728(R19), F26
-	fmul(27,11,26)
-	fadd(24,24,27)
-	fmul(25,8,25)
-	FMOVQ 1536(R19), F27
-	fmul(28,12,27)
-	fadd(25,25,28)
-	FMOVQ 1792(R19), F28
-	fmul(29,11,28)
-	fadd(25,25,29)
-	fmul(8,8,26)
-	fmul(12,12,28)
-	fadd(8,8,12)
+	fmul(3,11,3)
+	fadd(3,18,3)
+	fmul(5,11,5)
+	fadd(5,13,5)
+	fadd(11,15,0)
+	fadd(12,16,3)
+	fadd(8,8,5)
+	fadd(0,24,0)
+	fadd(3,25,3)
+	fadd(5,19,5)
+	FMOVQ 1088(R19), F13
+	fmul(14,1,13)
+	FMOVQ 1152(R19), F15
+	fmul(16,4,15)
+	FMOVQ 1216(R19), F18
+	fmul(19,7,18)
+	FMOVQ 640(RSP), F20
+	fsub(14,20,14)
+	FMOVQ 512(RSP), F21
+	fsub(16,21,16)
+	FMOVQ 560(RSP), F22
+	fsub(19,22,19)
+	FMOVQ 1280(R19), F23
+	fmul(1,1,23)
+	FMOVQ 1344(R19), F24
+	fmul(4,4,24)
+	FMOVQ 1408(R19), F25
+	fmul(7,7,25)
+	FMOVQ 688(RSP), F26
+	fadd(1,26,1)
+	FMOVQ 672(RSP), F27
+	fadd(4,27,4)
+	FMOVQ 464(RSP), F28
+	fadd(7,28,7)
+	FMOVQ 1472(R19), F29
+	fmul(30,11,29)
+	FMOVQ 1664(R19), F31
+	fmul(6,12,31)
+	fadd(6,30,6)
+	FMOVQ 1728(R19), F30
+	fmul(25,8,30)
+	fadd(6,6,25)
+	fmul(25,11,31)
+	FMOVQ 1536(R19), F31
+	fmul(23,12,31)
+	fadd(23,25,23)
+	FMOVQ 1792(R19), F25
+	fmul(24,8,25)
+	fadd(23,23,24)
+	fmul(11,11,30)
+	fmul(12,12,25)
+	fadd(11,11,12)
 	FMOVQ 1600(R19), F12
-	fmul(11,11,12)
-	fadd(8,8,11)
-	FMOVQ 400(RSP), F11
-	fsub(24,11,24)
-	FMOVQ 384(RSP), F26
-	fsub(25,26,25)
-	FMOVQ 368(RSP), F28
-	fsub(8,28,8)
-	FMOVQ 1856(R19), F29
-	fmul(30,10,29)
-	FMOVQ 2048(R19), F31
-	fmul(29,13,31)
-	fadd(29,30,29)
+	fmul(8,8,12)
+	fadd(8,11,8)
+	FMOVQ 448(RSP), F11
+	fsub(6,11,6)
+	FMOVQ 432(RSP), F24
+	fsub(23,24,23)
+	FMOVQ 416(RSP), F25
+	fsub(8,25,8)
+	FMOVQ 1856(R19), F30
+	fmul(30,0,30)
+	FMOVQ 2048(R19), F28
+	fmul(27,3,28)
+	fadd(27,30,27)
 	FMOVQ 2112(R19), F30
-	fmul(19,5,30)
-	fadd(19,29,19)
-	fmul(29,10,31)
-	FMOVQ 1920(R19), F31
-	fmul(31,13,31)
-	fadd(29,29,31)
-	FMOVQ 2176(R19), F31
-	fmul(17,5,31)
-	fadd(17,29,17)
-	fmul(10,10,30)
-	fmul(13,13,31)
-	fadd(10,10,13)
-	FMOVQ 1984(R19), F13
-	fmul(5,5,13)
-	fadd(5,10,5)
-	FMOVQ 352(RSP), F10
-	fadd(19,10,19)
-	FMOVQ 336(RSP), F29
-	fadd(17,29,17)
-	FMOVQ 320(RSP), F30
-	fadd(5,30,5)
-	movi0(31)
-	fadd(3,3,31)
-	fadd(4,4,31)
-	fadd(6,6,31)
-	fadd(24,24,31)
-	fadd(25,25,31)
-	fadd(8,8,31)
-	fadd(7,7,31)
-	fadd(9,9,31)
-	fadd(0,0,31)
-	fadd(19,19,31)
-	fadd(17,17,31)
-	fadd(5,5,31)
-	FMOVQ 0(R19), F13
-	orn(13,13,2)
-	FMOVQ 112(R24), F18
-	smax(13,13,18)
-	zip1(30,3,4)
-	zip1(29,6,31)
-	zip2(10,3,4)
-	zip2(22,6,31)
-	zip1(21,24,25)
-	zip1(20,8,31)
-	zip2(1,24,25)
-	zip2(12,8,31)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,13,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,13,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,13,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,13,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F30, F29), 0(R0)
-	FSTPD (F21, F20), 16(R0)
-	zip2d(29,30,29)
-	zip2d(20,21,20)
-	FSTPQ (F29, F20), 0(R1)
-	FSTPD (F10, F22), 0(R2)
-	FSTPD (F1, F12), 16(R2)
-	zip2d(10,10,22)
-	zip2d(1,1,12)
-	FSTPQ (F10, F1), 0(R3)
-	FMOVQ 64(R19), F1
-	orn(1,1,2)
-	smax(1,1,18)
-	zip1(10,7,9)
-	zip1(12,0,31)
-	zip2(13,7,9)
-	zip2(20,0,31)
-	zip1(21,19,17)
-	zip1(22,5,31)
-	zip2(29,19,17)
-	zip2(30,5,31)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F12), 0(R0)
-	FSTPD (F21, F22), 16(R0)
-	zip2d(10,10,12)
-	zip2d(12,21,22)
-	FSTPQ (F10, F12), 0(R1)
-	FSTPD (F13, F20), 0(R2)
-	FSTPD (F29, F30), 16(R2)
-	zip2d(10,13,20)
-	zip2d(12,29,30)
-	FSTPQ (F10, F12), 0(R3)
-	FMOVQ 464(RSP), F1
-	fmul(10,1,1)
-	fsub(12,3,14)
-	fsub(13,4,15)
-	fsub(14,6,16)
-	fsub(11,24,11)
-	fsub(15,25,26)
-	fsub(16,8,28)
-	fcmgt(20,23,27)
-	bsl(20,23,27)
-	FMOVQ 1600(R19), F21
-	fcmgt(22,20,21)
-	bsl(22,20,21)
-	FMOVQ 64(R24), F20
-	fdiv(21,20,22)
-	FMOVQ 80(R24), F23
-	fcmgt(22,22,23)
-	and16b(21,21,22)
-	FMOVQ 576(RSP), F22
-	fmul(21,22,21)
-	fmul(12,12,12)
-	fmul(13,13,13)
-	fadd(12,12,13)
-	fmul(13,14,14)
-	fadd(12,12,13)
-	fmul(11,11,11)
-	fmul(13,15,15)
-	fadd(11,11,13)
-	fmul(13,16,16)
-	fadd(11,11,13)
-	fmul(11,11,21)
-	fadd(11,12,11)
-	FMOVQ 288(RSP), F12
-	fsub(12,7,12)
-	FMOVQ 272(RSP), F13
-	fsub(13,9,13)
-	FMOVQ 256(RSP), F14
-	fsub(14,0,14)
-	FMOVQ 352(RSP), F15
-	fsub(15,19,15)
-	FMOVQ 336(RSP), F16
-	fsub(16,17,16)
-	FMOVQ 320(RSP), F22
-	fsub(22,5,22)
-	FMOVQ 1280(R19), F26
-	FMOVQ 1344(R19), F27
-	fcmgt(28,26,27)
-	bsl(28,26,27)
-	FMOVQ 1408(R19), F26
-	fcmgt(27,28,26)
-	bsl(27,28,26)
-	FMOVQ 1856(R19), F26
+	fmul(26,5,30)
+	fadd(26,27,26)
+	fmul(27,0,28)
 	FMOVQ 1920(R19), F28
-	fcmgt(29,26,28)
-	bsl(29,26,28)
-	FMOVQ 1984(R19), F26
-	fcmgt(28,29,26)
-	bsl(28,29,26)
-	fdiv(20,20,28)
-	fcmgt(23,28,23)
-	and16b(20,20,23)
-	fmul(20,27,20)
-	fmul(12,12,12)
-	fmul(13,13,13)
-	fadd(12,12,13)
-	fmul(13,14,14)
-	fadd(12,12,13)
-	fmul(13,15,15)
-	fmul(14,16,16)
-	fadd(13,13,14)
-	fmul(14,22,22)
-	fadd(13,13,14)
-	fmul(13,13,20)
-	fadd(12,12,13)
-	FMOVQ 0(R19), F13
-	and16b(14,13,2)
-	smax(14,14,31)
-	MOVD activities+40(FP), R16
-	smov(0,14,0)
-	ADD R0<<4, R16, R0
-	smov(1,14,1)
-	ADD R1<<4, R16, R1
-	smov(2,14,2)
-	ADD R2<<4, R16, R2
-	smov(3,14,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
-	FMOVQ 0(R1), F16
-	FMOVQ 0(R2), F22
-	FMOVQ 0(R3), F23
-	zip1(14,15,16)
-	zip1(26,22,23)
-	zip2(15,15,16)
-	zip2(16,22,23)
-	zip1d(22,14,26)
-	zip2d(14,14,26)
-	zip1d(23,15,16)
-	zip2d(15,15,16)
-	FMOVQ 64(R19), F16
-	and16b(26,16,2)
-	smax(26,26,31)
-	MOVD activities+40(FP), R16
-	smov(0,26,0)
-	ADD R0<<4, R16, R0
-	smov(1,26,1)
-	ADD R1<<4, R16, R1
-	smov(2,26,2)
-	ADD R2<<4, R16, R2
-	smov(3,26,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F27
-	FMOVQ 0(R1), F28
-	FMOVQ 0(R2), F29
-	FMOVQ 0(R3), F30
-	zip1(26,27,28)
-	zip1(31,29,30)
-	zip2(27,27,28)
-	zip2(28,29,30)
-	zip1d(29,26,31)
-	zip2d(26,26,31)
-	zip1d(30,27,28)
-	zip2d(27,27,28)
-	fcmgt(28,11,12)
-	bsl(28,11,12)
-	fcmgt(28,28,10)
-	FMOVQ 208(R24), F31
-	fmul(16,11,31)
-	fcmgt(16,12,16)
-	FMOVQ 784(RSP), F18
-	fsub(3,3,18)
-	FMOVQ 512(RSP), F18
-	fsub(4,4,18)
-	FMOVQ 496(RSP), F18
-	fsub(6,6,18)
-	FMOVQ 736(RSP), F18
-	fsub(18,24,18)
-	FMOVQ 672(RSP), F24
-	fsub(24,25,24)
-	FMOVQ 656(RSP), F25
-	fsub(8,8,25)
-	fmul(3,3,3)
-	fmul(4,4,4)
-	fadd(3,3,4)
-	fmul(4,6,6)
-	fadd(3,3,4)
-	fmul(4,18,18)
-	fmul(6,24,24)
-	fadd(4,4,6)
-	fmul(6,8,8)
-	fadd(4,4,6)
-	fmul(4,4,21)
-	fadd(3,3,4)
-	FMOVQ 528(RSP), F4
-	fsub(4,7,4)
-	FMOVQ 752(RSP), F6
-	fsub(6,9,6)
-	FMOVQ 640(RSP), F7
-	fsub(0,0,7)
-	FMOVQ 768(RSP), F7
-	fsub(7,19,7)
-	FMOVQ 688(RSP), F8
-	fsub(8,17,8)
-	FMOVQ 704(RSP), F9
-	fsub(5,5,9)
-	fmul(4,4,4)
-	fmul(6,6,6)
-	fadd(4,4,6)
-	fmul(0,0,0)
-	fadd(0,4,0)
-	fmul(4,7,7)
-	fmul(6,8,8)
-	fadd(4,4,6)
-	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(4,4,20)
-	fadd(0,0,4)
-	fmul(4,10,31)
-	fcmgt(3,4,3)
-	and16b(3,16,3)
-	FMOVQ 720(RSP), F5
-	fcmgt0(6,5)
-	bic(3,3,6)
-	bic(3,28,3)
-	FMOVQ 48(RSP), F7
-	bit(22,7,3)
-	FMOVQ 448(RSP), F8
-	bit(14,8,3)
-	bit(23,1,3)
-	bsl(3,5,15)
-	orn(9,13,2)
-	FMOVQ 112(R24), F10
-	smax(9,9,10)
-	zip1(13,22,14)
-	zip1(15,23,3)
-	zip2(14,22,14)
-	zip2(3,23,3)
-	MOVD activities+40(FP), R16
+	fmul(28,3,28)
+	fadd(27,27,28)
+	FMOVQ 2176(R19), F28
+	fmul(17,5,28)
+	fadd(17,27,17)
+	fmul(0,0,30)
+	fmul(3,3,28)
+	fadd(0,0,3)
+	FMOVQ 1984(R19), F3
+	fmul(5,5,3)
+	fadd(0,0,5)
+	FMOVQ 400(RSP), F5
+	fadd(26,5,26)
+	FMOVQ 384(RSP), F27
+	fadd(17,27,17)
+	FMOVQ 368(RSP), F28
+	fadd(0,28,0)
+	fadd(14,14,10)
+	fadd(16,16,10)
+	fadd(19,19,10)
+	fadd(6,6,10)
+	fadd(23,23,10)
+	fadd(8,8,10)
+	fadd(1,1,10)
+	fadd(4,4,10)
+	fadd(7,7,10)
+	fadd(26,26,10)
+	fadd(17,17,10)
+	fadd(0,0,10)
+	FMOVQ 0(R19), F30
+	orn(30,30,9)
+	FMOVQ 80(R24), F3
+	smax(30,30,3)
+	zip1(28,14,16)
+	zip1(27,19,10)
+	zip2(5,14,16)
+	zip2(2,19,10)
+	zip1(12,6,23)
+	zip1(29,8,10)
+	zip2(31,6,23)
+	zip2(18,8,10)
+	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,9,0)
-	ADDS R0<<4, R16, R0
+	smov(0,30,0)
+	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,9,1)
-	ADDS R1<<4, R16, R1
+	smov(1,30,1)
+	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,9,2)
-	ADDS R2<<4, R16, R2
+	smov(2,30,2)
+	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,9,3)
-	ADDS R3<<4, R16, R3
+	smov(3,30,3)
+	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F15), 0(R0)
-	zip2d(13,13,15)
-	FMOVQ F13, 0(R1)
-	FSTPD (F14, F3), 0(R2)
-	zip2d(3,14,3)
-	FMOVQ F3, 0(R3)
-	fmul(3,12,31)
-	fcmgt(3,11,3)
-	fcmgt(0,4,0)
-	and16b(0,3,0)
-	bic(0,0,6)
-	bic(0,28,0)
-	bit(29,7,0)
-	bit(26,8,0)
-	bit(30,1,0)
-	bsl(0,5,27)
-	FMOVQ 64(R19), F1
-	orn(1,1,2)
-	smax(1,1,10)
-	zip1(2,29,26)
-	zip1(3,30,0)
-	zip2(4,29,26)
-	zip2(0,30,0)
+	FSTPD (F28, F27), 0(R0)
+	FSTPD (F12, F29), 16(R0)
+	zip2d(27,28,27)
+	zip2d(12,12,29)
+	FSTPQ (F27, F12), 0(R1)
+	FSTPD (F5, F2), 0(R2)
+	FSTPD (F31, F18), 16(R2)
+	zip2d(2,5,2)
+	zip2d(5,31,18)
+	FSTPQ (F2, F5), 0(R3)
+	FMOVQ 64(R19), F2
+	orn(2,2,9)
+	smax(2,2,3)
+	zip1(5,1,4)
+	zip1(12,7,10)
+	zip2(18,1,4)
+	zip2(27,7,10)
+	zip1(28,26,17)
+	zip1(29,0,10)
+	zip2(30,26,17)
+	zip2(31,0,10)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F12), 0(R0)
+	FSTPD (F28, F29), 16(R0)
+	zip2d(5,5,12)
+	zip2d(12,28,29)
+	FSTPQ (F5, F12), 0(R1)
+	FSTPD (F18, F27), 0(R2)
+	FSTPD (F30, F31), 16(R2)
+	zip2d(5,18,27)
+	zip2d(12,30,31)
+	FSTPQ (F5, F12), 0(R3)
+	fsub(2,14,20)
+	fsub(5,16,21)
+	fsub(12,19,22)
+	fsub(11,6,11)
+	fsub(18,23,24)
+	fsub(20,8,25)
+	fcmgt(21,13,15)
+	bsl(21,13,15)
+	FMOVQ 1216(R19), F13
+	fcmgt(15,21,13)
+	bsl(15,21,13)
+	FMOVQ 1472(R19), F13
+	FMOVQ 1536(R19), F21
+	fcmgt(22,13,21)
+	bsl(22,13,21)
+	FMOVQ 1600(R19), F24
+	fcmgt(25,22,24)
+	bsl(25,22,24)
+	FMOVQ 96(R24), F22
+	fdiv(27,22,25)
+	FMOVQ 112(R24), F28
+	fcmgt(25,25,28)
+	and16b(25,27,25)
+	fmul(25,15,25)
+	fmul(2,2,2)
+	fmul(5,5,5)
+	fadd(2,2,5)
+	fmul(5,12,12)
+	fadd(2,2,5)
+	fmul(5,11,11)
+	fmul(11,18,18)
+	fadd(5,5,11)
+	fmul(11,20,20)
+	fadd(5,5,11)
+	fmul(5,5,25)
+	fadd(2,2,5)
+	FMOVQ 688(RSP), F5
+	fsub(5,1,5)
+	FMOVQ 672(RSP), F11
+	fsub(11,4,11)
+	FMOVQ 464(RSP), F12
+	fsub(12,7,12)
+	FMOVQ 400(RSP), F18
+	fsub(18,26,18)
+	FMOVQ 384(RSP), F20
+	fsub(20,17,20)
+	FMOVQ 368(RSP), F25
+	fsub(25,0,25)
+	FMOVQ 1280(R19), F27
+	FMOVQ 1344(R19), F29
+	fcmgt(30,27,29)
+	bsl(30,27,29)
+	FMOVQ 1408(R19), F27
+	fcmgt(29,30,27)
+	bsl(29,30,27)
+	FMOVQ 1856(R19), F27
+	FMOVQ 1920(R19), F30
+	fcmgt(31,27,30)
+	bsl(31,27,30)
+	FMOVQ 1984(R19), F27
+	fcmgt(30,31,27)
+	bsl(30,31,27)
+	fdiv(27,22,30)
+	fcmgt(30,30,28)
+	and16b(27,27,30)
+	fmul(27,29,27)
+	fmul(5,5,5)
+	fmul(11,11,11)
+	fadd(5,5,11)
+	fmul(11,12,12)
+	fadd(5,5,11)
+	fmul(11,18,18)
+	fmul(12,20,20)
+	fadd(11,11,12)
+	fmul(12,25,25)
+	fadd(11,11,12)
+	fmul(11,11,27)
+	fadd(5,5,11)
+	FMOVQ 624(RSP), F11
+	fmul(12,11,11)
+	fcmgt(18,2,5)
+	bsl(18,2,5)
+	fcmgt(18,18,12)
+	FMOVQ F18, 336(RSP)
+	FMOVQ F18, 352(RSP)
+	FMOVQ 224(R24), F20
+	fmul(25,2,20)
+	fcmgt(25,5,25)
+	fmul(5,5,20)
+	fcmgt(2,2,5)
+	fadd(5,13,21)
+	fadd(5,5,24)
+	fadd(5,15,5)
+	fcmgt0(5,5)
+	and16b(5,25,5)
+	orr(5,5,2)
+	and16b(5,5,18)
+	FMOVQ 704(RSP), F13
+	bic(5,5,13)
+	and16b(5,9,5)
+	FMOVQ F18, 704(RSP)
+	umaxp(13,5,5)
+	FMOVD F13, R16
+	CBZ R16, end1_1194
+	FMOVQ 0(R19), F13
+	and16b(13,13,5)
+	smax(13,13,10)
+	MOVD starts+24(FP), R16
+	smov(0,13,0)
+	ADD R0<<5, R16, R0
+	smov(1,13,1)
+	ADD R1<<5, R16, R1
+	smov(2,13,2)
+	ADD R2<<5, R16, R2
+	smov(3,13,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F21)
+	FLDPQ 0(R1), (F24, F27)
+	FLDPQ 0(R2), (F29, F30)
+	FLDPQ 0(R3), (F31, F11)
+	zip1(13,15,24)
+	zip1(3,29,31)
+	zip2(15,15,24)
+	zip2(24,29,31)
+	zip1d(29,13,3)
+	zip2d(3,13,3)
+	zip1d(13,15,24)
+	zip1(15,21,27)
+	zip1(24,30,11)
+	zip2(21,21,27)
+	zip2(11,30,11)
+	zip1d(27,15,24)
+	zip2d(15,15,24)
+	zip1d(11,21,11)
+	FMOVQ 64(R19), F21
+	and16b(21,21,5)
+	smax(10,21,10)
+	MOVD starts+24(FP), R16
+	smov(0,10,0)
+	ADD R0<<5, R16, R0
+	smov(1,10,1)
+	ADD R1<<5, R16, R1
+	smov(2,10,2)
+	ADD R2<<5, R16, R2
+	smov(3,10,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F21, F24)
+	FLDPQ 0(R1), (F30, F31)
+	FLDPQ 0(R2), (F9, F18)
+	FMOVQ 0(R3), F20
+	FMOVQ F5, 368(RSP)
+	FMOVQ 16(R3), F5
+	zip1(10,21,30)
+	FMOVQ F2, 384(RSP)
+	zip1(2,9,20)
+	zip2(21,21,30)
+	zip2(9,9,20)
+	zip1d(20,10,2)
+	zip2d(2,10,2)
+	zip1d(9,21,9)
+	zip1(10,24,31)
+	zip1(21,18,5)
+	zip2(24,24,31)
+	zip2(5,18,5)
+	zip1d(18,10,21)
+	zip2d(10,10,21)
+	zip1d(5,24,5)
+	fsub(14,14,29)
+	fsub(3,16,3)
+	fsub(13,19,13)
+	fsub(6,6,27)
+	fsub(15,23,15)
+	fsub(8,8,11)
+	FMOVQ 1088(R19), F11
+	FMOVQ 1152(R19), F16
+	fcmgt(19,11,16)
+	bsl(19,11,16)
+	FMOVQ 1216(R19), F11
+	fcmgt(16,19,11)
+	bsl(16,19,11)
+	FMOVQ 1472(R19), F11
+	FMOVQ 1536(R19), F19
+	fcmgt(21,11,19)
+	bsl(21,11,19)
+	FMOVQ 1600(R19), F11
+	fcmgt(19,21,11)
+	bsl(19,21,11)
+	fdiv(11,22,19)
+	fcmgt(19,19,28)
+	and16b(11,11,19)
+	fmul(11,16,11)
+	fmul(14,14,14)
+	fmul(3,3,3)
+	fadd(3,14,3)
+	fmul(13,13,13)
+	fadd(3,3,13)
+	fmul(6,6,6)
+	fmul(13,15,15)
+	fadd(6,6,13)
+	fmul(8,8,8)
+	fadd(6,6,8)
+	fmul(6,6,11)
+	fadd(3,3,6)
+	fsub(1,1,20)
+	fsub(2,4,2)
+	fsub(4,7,9)
+	fsub(6,26,18)
+	fsub(7,17,10)
+	fsub(0,0,5)
+	FMOVQ 1280(R19), F5
+	FMOVQ 1344(R19), F8
+	fcmgt(9,5,8)
+	bsl(9,5,8)
+	FMOVQ 1408(R19), F5
+	fcmgt(8,9,5)
+	bsl(8,9,5)
+	FMOVQ 1856(R19), F5
+	FMOVQ 1920(R19), F9
+	fcmgt(10,5,9)
+	bsl(10,5,9)
+	FMOVQ 1984(R19), F5
+	fcmgt(9,10,5)
+	bsl(9,10,5)
+	fdiv(5,22,9)
+	fcmgt(9,9,28)
+	and16b(5,5,9)
+	fmul(5,8,5)
+	fmul(1,1,1)
+	fmul(2,2,2)
+	fadd(1,1,2)
+	fmul(2,4,4)
+	fadd(1,1,2)
+	fmul(2,6,6)
+	fmul(4,7,7)
+	fadd(2,2,4)
+	fmul(0,0,0)
+	fadd(0,2,0)
+	fmul(0,0,5)
+	fadd(0,1,0)
+	FMOVQ 224(R24), F1
+	fmul(1,12,1)
+	fcmgt(2,1,3)
+	and16b(2,25,2)
+	mvn(2,2)
+	fcmgt(0,1,0)
+	FMOVQ 384(RSP), F1
+	and16b(0,1,0)
+	mvn(0,0)
+	FMOVQ 368(RSP), F1
+	FMOVQ 336(RSP), F3
+	bit(3,2,1)
+	FMOVQ F3, 336(RSP)
+	FMOVQ 352(RSP), F2
+	bsl(1,0,2)
+	FMOVQ F1, 352(RSP)
+end1_1194:
+	FMOVQ 480(RSP), F0
+	FMOVQ 704(RSP), F1
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_1353
+	FMOVQ 336(RSP), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 80(R24), F3
+	bsl(1,2,3)
+	orn(1,1,0)
+	smax(1,1,3)
+	FMOVQ 48(RSP), F2
+	FMOVQ 544(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 624(RSP), F6
+	FMOVQ 592(RSP), F7
+	zip1(8,6,7)
+	zip2(9,2,4)
+	zip2(10,6,7)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -28458,12 +26951,43 @@ end1_512:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	zip2d(0,4,0)
-	FMOVQ F0, 0(R3)
+	FSTPD (F5, F8), 0(R0)
+	zip2d(5,5,8)
+	FMOVQ F5, 0(R1)
+	FSTPD (F9, F10), 0(R2)
+	zip2d(5,9,10)
+	FMOVQ F5, 0(R3)
+	FMOVQ 352(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,3)
+	orn(0,1,0)
+	smax(0,0,3)
+	zip1(1,2,4)
+	zip1(3,6,7)
+	zip2(2,2,4)
+	zip2(4,6,7)
+	MOVD activities+40(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F3), 0(R0)
+	zip2d(1,1,3)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F4), 0(R2)
+	zip2d(1,2,4)
+	FMOVQ F1, 0(R3)
+end1_1353:
+end1_487:
 end1_69:
 	SUBS $4, R23
 	BLE done
@@ -28473,7 +26997,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	B next
 done:
 	RET
@@ -28493,10 +27017,10 @@ TEXT ·EndImpacts2NEON(SB), 0, $40-40
 	MOVD impacts+16(FP), R20
 	MOVD tallies+24(FP), R21
 next:
-	FMOVQ 960(R20), F0
-	FMOVQ 1024(R20), F1
+	FMOVQ 1024(R20), F0
+	FMOVQ 1088(R20), F1
 	fadd(0,0,1)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	fcmgt0(0,0)
@@ -28525,8 +27049,8 @@ next:
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 0(R2), (F8, F9)
 	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 960(R20), F2
-	FMOVQ 1024(R20), F12
+	FMOVQ 1024(R20), F2
+	FMOVQ 1088(R20), F12
 	fadd(13,2,12)
 	FMOVQ 5120(R19), F14
 	fmul(14,2,14)
@@ -28537,13 +27061,13 @@ next:
 	FMOVQ 5504(R19), F17
 	fmul(17,12,17)
 	FMOVQ 320(R19), F18
-	FMOVQ 1408(R20), F19
+	FMOVQ 1472(R20), F19
 	fmul(20,18,19)
 	FMOVQ 384(R19), F21
 	fmul(22,21,19)
 	FMOVQ 448(R19), F23
 	fmul(24,23,19)
-	FMOVQ 1472(R20), F25
+	FMOVQ 1536(R20), F25
 	FMOVQ 512(R19), F26
 	fmul(27,25,26)
 	FMOVQ 576(R19), F28
@@ -28563,7 +27087,7 @@ next:
 	fadd(16,20,27)
 	fadd(17,22,29)
 	fadd(20,24,31)
-	FMOVQ 1536(R20), F22
+	FMOVQ 1600(R20), F22
 	FMOVQ 3904(R19), F24
 	fmul(22,22,24)
 	smax(1,1,3)
@@ -28772,32 +27296,32 @@ next:
 	zip2d(14,2,10)
 	zip2d(15,8,1)
 	FMOVQ 64(R21), F17
-	FMOVQ 960(R20), F24
+	FMOVQ 1024(R20), F24
 	fadd(17,17,24)
 	FSTPQ (F13, F21), 0(R1)
 	FSTPD (F6, F4), 0(R2)
 	FSTPD (F7, F5), 16(R2)
 	FMOVQ 128(R21), F4
-	FMOVQ 1024(R20), F5
+	FMOVQ 1088(R20), F5
 	fadd(4,4,5)
 	FMOVQ 320(R21), F5
-	FMOVQ 1408(R20), F6
+	FMOVQ 1472(R20), F6
 	fadd(5,5,6)
 	FMOVQ 384(R21), F6
-	FMOVQ 1472(R20), F7
+	FMOVQ 1536(R20), F7
 	fadd(6,6,7)
-	FMOVQ 384(R20), F7
+	FMOVQ 448(R20), F7
 	bic(7,7,0)
-	FMOVQ 1600(R20), F13
+	FMOVQ 2112(R20), F13
 	bic(13,13,0)
-	FMOVQ 1664(R20), F21
+	FMOVQ 1856(R20), F21
 	bic(21,21,0)
 	FSTPQ (F22, F23), 0(R3)
-	FMOVQ 1728(R20), F3
+	FMOVQ 1920(R20), F3
 	bic(3,3,0)
-	FMOVQ 960(R20), F22
+	FMOVQ 1664(R20), F22
 	bic(22,22,0)
-	FMOVQ 1024(R20), F23
+	FMOVQ 1728(R20), F23
 	bic(23,23,0)
 	MOVD changes+32(FP), R16
 	ADD $16, RSP, R17
@@ -28815,37 +27339,46 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F18, F19), 0(R0)
 	FSTPD (F16, F20), 16(R0)
-	FMOVQ 1408(R20), F16
+	FMOVQ 1792(R20), F16
 	bic(16,16,0)
-	FMOVQ 1472(R20), F18
+	FMOVQ 1024(R20), F18
 	bic(18,18,0)
-	FMOVQ 1536(R20), F19
+	FMOVQ 1088(R20), F19
 	bic(19,19,0)
+	FMOVQ 1472(R20), F20
+	bic(20,20,0)
 	FSTPQ (F11, F12), 0(R1)
 	FSTPD (F2, F10), 0(R2)
 	FSTPD (F8, F1), 16(R2)
+	FMOVQ 1536(R20), F1
+	bic(1,1,0)
+	FMOVQ 1600(R20), F2
+	bic(2,2,0)
 	FSTPQ (F14, F15), 0(R3)
-	FMOVQ 64(R21), F1
-	bit(1,17,0)
-	FMOVQ F1, 64(R21)
-	FMOVQ 128(R21), F1
-	bit(1,4,0)
-	FMOVQ F1, 128(R21)
-	FMOVQ 320(R21), F1
-	bit(1,5,0)
-	FMOVQ F1, 320(R21)
-	FMOVQ 384(R21), F1
-	bsl(0,6,1)
+	FMOVQ 64(R21), F8
+	bit(8,17,0)
+	FMOVQ F8, 64(R21)
+	FMOVQ 128(R21), F8
+	bit(8,4,0)
+	FMOVQ F8, 128(R21)
+	FMOVQ 320(R21), F4
+	bit(4,5,0)
+	FMOVQ F4, 320(R21)
+	FMOVQ 384(R21), F4
+	bsl(0,6,4)
 	FMOVQ F0, 384(R21)
-	FMOVQ F7, 384(R20)
-	FMOVQ F13, 1600(R20)
-	FMOVQ F21, 1664(R20)
-	FMOVQ F3, 1728(R20)
-	FMOVQ F22, 960(R20)
-	FMOVQ F23, 1024(R20)
-	FMOVQ F16, 1408(R20)
-	FMOVQ F18, 1472(R20)
-	FMOVQ F19, 1536(R20)
+	FMOVQ F7, 448(R20)
+	FMOVQ F13, 2112(R20)
+	FMOVQ F21, 1856(R20)
+	FMOVQ F3, 1920(R20)
+	FMOVQ F22, 1664(R20)
+	FMOVQ F23, 1728(R20)
+	FMOVQ F16, 1792(R20)
+	FMOVQ F18, 1024(R20)
+	FMOVQ F19, 1088(R20)
+	FMOVQ F20, 1472(R20)
+	FMOVQ F1, 1536(R20)
+	FMOVQ F2, 1600(R20)
 end1_12:
 	SUBS $4, R23
 	BLE done
@@ -28856,7 +27389,7 @@ end1_12:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	ADD $640, R21
 	B next
 done:
@@ -37727,16 +36260,16 @@ next:
 	fsub(6,6,23)
 	fmul(6,6,11)
 	fadd(6,23,6)
-	FMOVQ 2752(R19), F17
-	fmul(3,3,17)
-	PRFM 3904(R26), PLDL1KEEP
 	FMOVQ 2816(R19), F17
 	fmul(7,7,17)
 	fmul(8,8,17)
+	PRFM 3904(R26), PLDL1KEEP
 	fmul(9,9,17)
 	fsub(7,14,7)
 	fsub(8,16,8)
 	fsub(9,20,9)
+	FMOVQ 2752(R19), F17
+	fmul(3,3,17)
 	fmul(17,4,4)
 	fmul(18,1,1)
 	fmul(24,6,6)
@@ -37803,43 +36336,43 @@ next:
 	fsub(6,6,8)
 	fmul(6,6,11)
 	fadd(6,8,6)
-	FMOVQ 512(RSP), F9
-	FMOVQ 2768(R19), F11
-	fmul(9,9,11)
-	FMOVQ 2832(R19), F11
-	fmul(13,21,11)
+	FMOVQ 2832(R19), F9
+	fmul(11,21,9)
+	fmul(10,10,9)
+	fmul(9,25,9)
 	PRFM 3328(R26), PLDL1KEEP
-	fmul(10,10,11)
-	fmul(11,25,11)
-	fsub(13,26,13)
+	fsub(11,26,11)
 	fsub(10,28,10)
-	fsub(11,31,11)
+	fsub(9,31,9)
+	FMOVQ 512(RSP), F13
+	FMOVQ 2768(R19), F14
+	fmul(13,13,14)
 	fmul(14,0,0)
 	fmul(16,5,5)
 	fmul(17,6,6)
 	fadd(16,16,17)
 	fadd(14,14,16)
 	fsqrt(14,14)
-	fcmgt(14,9,14)
-	fmul(16,13,13)
+	fcmgt(14,13,14)
+	fmul(16,11,11)
 	fmul(17,10,10)
-	fmul(20,11,11)
+	fmul(20,9,9)
 	fadd(17,17,20)
 	fadd(16,16,17)
 	fsqrt(16,16)
-	fdiv(9,9,16)
-	fminnm(9,9,18)
-	fmul(13,13,9)
-	fmul(10,10,9)
-	fmul(9,11,9)
+	fdiv(13,13,16)
+	fminnm(13,13,18)
+	fmul(11,11,13)
+	fmul(10,10,13)
+	fmul(9,9,13)
 	PRFM 4160(R26), PLDL1KEEP
-	bit(13,0,14)
+	bit(11,0,14)
 	bit(10,5,14)
 	bit(9,6,14)
-	FMOVQ F13, 3024(R19)
+	FMOVQ F11, 3024(R19)
 	FMOVQ F10, 3088(R19)
 	FMOVQ F9, 3152(R19)
-	fsub(0,13,26)
+	fsub(0,11,26)
 	fsub(5,10,28)
 	fsub(6,9,31)
 	FMOVQ 3024(R19), F9
@@ -38855,16 +37388,16 @@ last:
 	fsub(22,22,24)
 	fmul(22,22,23)
 	fadd(22,24,22)
-	FMOVQ 2752(R19), F23
-	fmul(0,0,23)
-	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 2816(R19), F23
 	fmul(5,5,23)
+	PRFM 4096(R26), PLDL1KEEP
 	fmul(6,6,23)
 	fmul(7,7,23)
 	fsub(5,9,5)
 	fsub(6,13,6)
 	fsub(7,16,7)
+	FMOVQ 2752(R19), F23
+	fmul(0,0,23)
 	fmul(23,2,2)
 	fmul(25,4,4)
 	fmul(27,22,22)
@@ -40180,8 +38713,6 @@ next:
 	fsub(0,11,0)
 	fsub(3,13,3)
 	fsub(7,14,7)
-	FMOVQ 2752(R19), F23
-	fmul(1,1,23)
 	FMOVQ 2816(R19), F23
 	fmul(8,8,23)
 	fmul(9,9,23)
@@ -40189,6 +38720,8 @@ next:
 	fsub(8,11,8)
 	fsub(9,13,9)
 	fsub(10,14,10)
+	FMOVQ 2752(R19), F23
+	fmul(1,1,23)
 	PRFM 2880(R26), PLDL1KEEP
 	fmul(23,0,0)
 	fmul(26,3,3)
@@ -40237,16 +38770,16 @@ next:
 	fsub(0,22,0)
 	fsub(1,30,1)
 	fsub(3,31,3)
-	FMOVQ 2768(R19), F7
-	fmul(2,2,7)
-	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ 2832(R19), F7
 	fmul(10,16,7)
 	fmul(12,12,7)
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(7,19,7)
 	fsub(10,22,10)
 	fsub(12,30,12)
 	fsub(7,31,7)
+	FMOVQ 2768(R19), F16
+	fmul(2,2,16)
 	fmul(16,0,0)
 	fmul(19,1,1)
 	fmul(26,3,3)
@@ -41257,8 +39790,6 @@ last:
 	fsub(16,7,16)
 	fsub(21,9,21)
 	fsub(22,13,22)
-	FMOVQ 2752(R19), F23
-	fmul(0,0,23)
 	FMOVQ 2816(R19), F23
 	fmul(4,4,23)
 	fmul(5,5,23)
@@ -41266,6 +39797,8 @@ last:
 	fsub(4,7,4)
 	fsub(5,9,5)
 	fsub(6,13,6)
+	FMOVQ 2752(R19), F23
+	fmul(0,0,23)
 	fmul(23,16,16)
 	fmul(24,21,21)
 	fmul(25,22,22)
@@ -44228,349 +42761,6 @@ TEXT ·PrepareImpacts4NEON(SB), 0, $104-56
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
-	CMP $4, R23
-	BLE last
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(0,0,1)
-	FMOVQ 32(R24), F2
-	mul4s(0,0,2)
-	MOVD manifolds+32(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F3
-	FMOVQ 96(R1), F4
-	FMOVQ 96(R2), F5
-	FMOVQ 96(R3), F6
-	zip1(3,3,4)
-	zip1(4,5,6)
-	zip2d(3,3,4)
-	FMOVQ 80(R0), F4
-	FMOVQ 80(R1), F5
-	FMOVQ 80(R2), F6
-	FMOVQ 80(R3), F7
-	zip2(0,4,5)
-	zip2(4,6,7)
-	zip2d(0,0,4)
-	fsqrt(4,0)
-	FMOVQ 32(RSP), F5
-	fmul(6,5,4)
-	FMOVQ 16(RSP), F7
-	fcmgt(8,7,6)
-	bsl(8,7,6)
-	FMOVQ 48(RSP), F6
-	fmul(9,6,0)
-	fcmgt(10,8,9)
-	bsl(10,8,9)
-	FMOVQ 80(RSP), F8
-	fmul(4,8,4)
-	FMOVQ 64(RSP), F9
-	fcmgt(11,9,4)
-	bsl(11,9,4)
-	FMOVQ 96(RSP), F4
-	fmul(0,4,0)
-	fcmgt(12,11,0)
-	bsl(12,11,0)
-	FMOVQ 0(R20), F0
-	smax(0,0,1)
-	MOVD gains+40(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(0,11,14)
-	zip1(20,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,0,20)
-	zip2d(0,0,20)
-	zip1d(11,11,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	FMOVQ 64(R20), F15
-	smax(15,15,1)
-	MOVD gains+40(FP), R16
-	smov(0,15,0)
-	ADD R0<<5, R16, R0
-	smov(1,15,1)
-	ADD R1<<5, R16, R1
-	smov(2,15,2)
-	ADD R2<<5, R16, R2
-	smov(3,15,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(15,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,15,26)
-	zip2d(15,15,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	fsub(16,22,16)
-	fsub(0,15,0)
-	fsub(11,18,11)
-	FMOVQ 1024(R20), F15
-	fmul(18,20,15)
-	FMOVQ 960(R20), F21
-	fmul(22,19,21)
-	fsub(18,18,22)
-	FMOVQ 896(R20), F22
-	fmul(19,19,22)
-	fmul(15,23,15)
-	fsub(15,19,15)
-	fmul(19,23,21)
-	fmul(20,20,22)
-	fsub(19,19,20)
-	FMOVQ 832(R20), F20
-	fmul(21,14,20)
-	FMOVQ 768(R20), F22
-	fmul(23,13,22)
-	fsub(21,21,23)
-	FMOVQ 704(R20), F23
-	fmul(13,13,23)
-	fmul(20,17,20)
-	fsub(13,13,20)
-	fmul(17,17,22)
-	fmul(14,14,23)
-	fsub(14,17,14)
-	fsub(17,18,21)
-	fsub(13,15,13)
-	fsub(14,19,14)
-	fadd(15,16,17)
-	fadd(0,0,13)
-	fadd(11,11,14)
-	FMOVQ 128(R20), F13
-	fmul(13,15,13)
-	FMOVQ 192(R20), F14
-	fmul(0,0,14)
-	fadd(0,13,0)
-	FMOVQ 256(R20), F13
-	fmul(11,11,13)
-	fadd(0,0,11)
-	fneg(0,0)
-	FMOVQ F3, 0(R21)
-	FMOVQ F10, 64(R21)
-	FMOVQ F12, 128(R21)
-	FMOVQ F0, 192(R21)
-	FMOVQ F1, 256(R21)
-	FMOVQ F1, 384(R21)
-	FMOVQ F1, 1600(R21)
-	FMOVQ F1, 1664(R21)
-	FMOVQ F1, 1728(R21)
-	FMOVQ F1, 1792(R21)
-	FMOVQ F1, 1856(R21)
-	FMOVQ F1, 960(R21)
-	FMOVQ F1, 1024(R21)
-	FMOVQ F1, 1088(R21)
-	FMOVQ F1, 1152(R21)
-	FMOVQ F1, 1408(R21)
-	FMOVQ F1, 1472(R21)
-	FMOVQ F1, 1536(R21)
-	VDUP R23, V0.S4
-	FMOVQ 16(R24), F3
-	cmgt(0,0,3)
-	FMOVQ 16(R19), F3
-	and16b(3,3,0)
-	smax(3,3,1)
-	mul4s(2,3,2)
-	MOVD manifolds+32(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F3
-	FMOVQ 96(R1), F10
-	FMOVQ 96(R2), F11
-	FMOVQ 96(R3), F12
-	zip1(3,3,10)
-	zip1(10,11,12)
-	zip2d(3,3,10)
-	FMOVQ 80(R0), F10
-	FMOVQ 80(R1), F11
-	FMOVQ 80(R2), F12
-	FMOVQ 80(R3), F13
-	zip2(2,10,11)
-	zip2(10,12,13)
-	zip2d(2,2,10)
-	fsqrt(10,2)
-	fmul(5,5,10)
-	fcmgt(11,7,5)
-	bsl(11,7,5)
-	fmul(5,6,2)
-	fcmgt(6,11,5)
-	bsl(6,11,5)
-	fmul(5,8,10)
-	fcmgt(7,9,5)
-	bsl(7,9,5)
-	fmul(2,4,2)
-	fcmgt(4,7,2)
-	bsl(4,7,2)
-	FMOVQ 16(R20), F2
-	and16b(2,2,0)
-	smax(2,2,1)
-	MOVD gains+40(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F7)
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F13)
-	zip1(2,5,8)
-	zip1(14,10,12)
-	zip2(5,5,8)
-	zip2(8,10,12)
-	zip1d(10,2,14)
-	zip2d(2,2,14)
-	zip1d(5,5,8)
-	zip1(8,7,9)
-	zip1(12,11,13)
-	zip2(7,7,9)
-	zip2(9,11,13)
-	zip1d(11,8,12)
-	zip2d(8,8,12)
-	zip1d(7,7,9)
-	FMOVQ 80(R20), F9
-	and16b(0,9,0)
-	smax(0,0,1)
-	MOVD gains+40(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(0,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,0,19)
-	zip2d(0,0,19)
-	zip1d(9,9,13)
-	zip1(13,12,14)
-	zip1(17,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(12,12,14)
-	fsub(10,15,10)
-	fsub(0,0,2)
-	fsub(2,9,5)
-	FMOVQ 1040(R20), F5
-	fmul(9,13,5)
-	FMOVQ 976(R20), F14
-	fmul(15,12,14)
-	fsub(9,9,15)
-	FMOVQ 912(R20), F15
-	fmul(12,12,15)
-	fmul(5,16,5)
-	fsub(5,12,5)
-	fmul(12,16,14)
-	fmul(13,13,15)
-	fsub(12,12,13)
-	FMOVQ 848(R20), F13
-	fmul(14,8,13)
-	FMOVQ 784(R20), F15
-	fmul(16,7,15)
-	fsub(14,14,16)
-	FMOVQ 720(R20), F16
-	fmul(7,7,16)
-	fmul(13,11,13)
-	fsub(7,7,13)
-	fmul(11,11,15)
-	fmul(8,8,16)
-	fsub(8,11,8)
-	fsub(9,9,14)
-	fsub(5,5,7)
-	fsub(7,12,8)
-	fadd(8,10,9)
-	fadd(0,0,5)
-	fadd(2,2,7)
-	FMOVQ 144(R20), F5
-	fmul(5,8,5)
-	FMOVQ 208(R20), F7
-	fmul(0,0,7)
-	fadd(0,5,0)
-	FMOVQ 272(R20), F5
-	fmul(2,2,5)
-	fadd(0,0,2)
-	fneg(0,0)
-	FMOVQ F3, 16(R21)
-	FMOVQ F6, 80(R21)
-	FMOVQ F4, 144(R21)
-	FMOVQ F0, 208(R21)
-	FMOVQ F1, 272(R21)
-	FMOVQ F1, 400(R21)
-	FMOVQ F1, 1616(R21)
-	FMOVQ F1, 1680(R21)
-	FMOVQ F1, 1744(R21)
-	FMOVQ F1, 1808(R21)
-	FMOVQ F1, 1872(R21)
-	FMOVQ F1, 976(R21)
-	FMOVQ F1, 1040(R21)
-	FMOVQ F1, 1104(R21)
-	FMOVQ F1, 1168(R21)
-	FMOVQ F1, 1424(R21)
-	FMOVQ F1, 1488(R21)
-	FMOVQ F1, 1552(R21)
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R20
-	ADD $32, R21
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $256, R19
-	ADD $7680, R20
-	ADD $1856, R21
-	B next
-last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -44729,19 +42919,34 @@ last:
 	FMOVQ F4, 128(R21)
 	FMOVQ F0, 192(R21)
 	FMOVQ F2, 256(R21)
-	FMOVQ F2, 384(R21)
-	FMOVQ F2, 1600(R21)
+	FMOVQ F2, 448(R21)
+	FMOVQ F2, 2112(R21)
+	FMOVQ F2, 1856(R21)
+	FMOVQ F2, 1920(R21)
+	FMOVQ F2, 1984(R21)
+	FMOVQ F2, 2048(R21)
 	FMOVQ F2, 1664(R21)
 	FMOVQ F2, 1728(R21)
 	FMOVQ F2, 1792(R21)
-	FMOVQ F2, 1856(R21)
-	FMOVQ F2, 960(R21)
 	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1088(R21)
 	FMOVQ F2, 1152(R21)
-	FMOVQ F2, 1408(R21)
+	FMOVQ F2, 1216(R21)
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 1600(R21)
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R21
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $256, R19
+	ADD $7680, R20
+	ADD $2112, R21
+	B next
 done:
 	RET
 
@@ -45198,27 +43403,27 @@ next:
 	fadd(6,6,8)
 	FMOVQ 3904(R19), F8
 	fmul(6,6,8)
-	FMOVQ 1344(R20), F8
+	FMOVQ 1408(R20), F8
 	bit(8,6,0)
-	FMOVQ F8, 1344(R20)
+	FMOVQ F8, 1408(R20)
 	FMOVQ 2560(R19), F6
 	fmul(6,6,10)
 	FMOVQ 32(R24), F8
-	FMOVQ 384(R20), F9
-	bit(9,8,0)
-	FMOVQ F9, 384(R20)
 	FMOVQ 448(R20), F9
-	bit(9,1,0)
+	bit(9,8,0)
 	FMOVQ F9, 448(R20)
 	FMOVQ 512(R20), F9
-	bit(9,12,0)
+	bit(9,1,0)
 	FMOVQ F9, 512(R20)
 	FMOVQ 576(R20), F9
-	bit(9,3,0)
+	bit(9,12,0)
 	FMOVQ F9, 576(R20)
 	FMOVQ 640(R20), F9
-	bit(9,5,0)
+	bit(9,3,0)
 	FMOVQ F9, 640(R20)
+	FMOVQ 704(R20), F9
+	bit(9,5,0)
+	FMOVQ F9, 704(R20)
 	fcmgt0(9,1)
 	fneg(1,1)
 	FMOVQ 160(RSP), F10
@@ -45226,18 +43431,18 @@ next:
 	fcmgt(14,1,11)
 	bsl(14,11,1)
 	bsl(9,14,10)
-	FMOVQ 704(R20), F1
+	FMOVQ 768(R20), F1
 	bit(1,9,0)
-	FMOVQ F1, 704(R20)
+	FMOVQ F1, 768(R20)
 	fcmgt0(1,12)
 	fneg(9,12)
 	fadd(10,17,4)
 	fcmgt(11,9,10)
 	bsl(11,10,9)
 	bsl(1,11,17)
-	FMOVQ 768(R20), F9
+	FMOVQ 832(R20), F9
 	bit(9,1,0)
-	FMOVQ F9, 768(R20)
+	FMOVQ F9, 832(R20)
 	fcmgt0(1,3)
 	fneg(3,3)
 	fadd(9,18,4)
@@ -45247,9 +43452,9 @@ next:
 	bsl(1,10,18)
 	FMOVQ 0(R19), F3
 	and16b(9,3,0)
-	FMOVQ 832(R20), F10
+	FMOVQ 896(R20), F10
 	bit(10,1,0)
-	FMOVQ F10, 832(R20)
+	FMOVQ F10, 896(R20)
 	movi0(1)
 	smax(9,9,1)
 	fadd(2,2,13)
@@ -45274,9 +43479,9 @@ next:
 	fcmgt(13,5,4)
 	bsl(13,4,5)
 	bsl(9,13,7)
-	FMOVQ 896(R20), F4
+	FMOVQ 960(R20), F4
 	bit(4,9,0)
-	FMOVQ F4, 896(R20)
+	FMOVQ F4, 960(R20)
 	FMOVQ 1088(R19), F4
 	FMOVQ 1152(R19), F5
 	fcmgt(7,4,5)
@@ -45310,14 +43515,14 @@ next:
 	fsub(5,5,15)
 	FMOVQ 2944(R19), F15
 	fsub(4,4,15)
-	FMOVQ 1216(R20), F15
+	FMOVQ 1280(R20), F15
 	bit(15,5,0)
-	FMOVQ F15, 1216(R20)
+	FMOVQ F15, 1280(R20)
 	FMOVQ 256(R24), F5
 	fmul(15,13,5)
-	FMOVQ 1280(R20), F17
+	FMOVQ 1344(R20), F17
 	bit(17,4,0)
-	FMOVQ F17, 1280(R20)
+	FMOVQ F17, 1344(R20)
 	bsl(14,7,9)
 	FMOVQ 1408(R19), F4
 	fcmgt(7,14,4)
@@ -45436,12 +43641,15 @@ end1_7:
 	bic(0,1,0)
 	FMOVQ 2368(R19), F1
 	fcmgt0(1,1)
-	FMOVQ 384(R20), F2
+	FMOVQ 448(R20), F2
 	FMOVQ 32(R24), F3
 	cmeq(2,2,3)
 	bic(0,1,0)
 	orr(0,2,0)
 	and16b(0,0,3)
+	FMOVQ 320(R20), F1
+	eor(1,0,1)
+	FMOVQ F1, 384(R20)
 	FMOVQ F0, 320(R20)
 	SUBS $4, R23
 	BLE done
@@ -45451,7 +43659,7 @@ end1_7:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	B next
 done:
 	RET
@@ -45462,18 +43670,19 @@ DATA solveImpacts4Constants<>+16(SB)/8, $0x500000004
 DATA solveImpacts4Constants<>+24(SB)/8, $0x700000006
 SPLAT(solveImpacts4Constants,32,0x1)
 SPLAT(solveImpacts4Constants,48,0x2)
-SPLAT(solveImpacts4Constants,64,0x3f800000)
-SPLAT(solveImpacts4Constants,80,0xda24260)
-SPLAT(solveImpacts4Constants,96,0x3f7d70a4)
-SPLAT(solveImpacts4Constants,112,0xffffffff)
+SPLAT(solveImpacts4Constants,64,0x3f7d70a4)
+SPLAT(solveImpacts4Constants,80,0xffffffff)
+SPLAT(solveImpacts4Constants,96,0x3f800000)
+SPLAT(solveImpacts4Constants,112,0xda24260)
 SPLAT(solveImpacts4Constants,128,0x41800000)
 SPLAT(solveImpacts4Constants,144,0xbf800000)
 SPLAT(solveImpacts4Constants,160,0x3e000000)
-SPLAT(solveImpacts4Constants,176,0x40400000)
-SPLAT(solveImpacts4Constants,192,0x3f000000)
-SPLAT(solveImpacts4Constants,208,0x43800000)
-GLOBL solveImpacts4Constants<>(SB), RODATA|NOPTR, $224
-TEXT ·SolveImpacts4NEON(SB), 0, $808-64
+SPLAT(solveImpacts4Constants,176,0x358637bd)
+SPLAT(solveImpacts4Constants,192,0x40c00000)
+SPLAT(solveImpacts4Constants,208,0x3f866666)
+SPLAT(solveImpacts4Constants,224,0x43800000)
+GLOBL solveImpacts4Constants<>(SB), RODATA|NOPTR, $240
+TEXT ·SolveImpacts4NEON(SB), 0, $744-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts4Constants<>(SB), R24
 	MOVD ZR, R25
@@ -45490,6 +43699,10 @@ TEXT ·SolveImpacts4NEON(SB), 0, $808-64
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
+	MOVD round+48(FP), R16
+	FMOVS 12(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 96(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -45498,736 +43711,780 @@ next:
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	movi0(5)
-	smax(4,4,5)
+	and16b(3,3,0)
+	movi0(4)
+	smax(3,3,4)
 	MOVD activities+40(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(4,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,4,10)
-	zip2d(4,4,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(10,10,5)
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	FMOVQ 0(R2), F7
+	FMOVQ 0(R3), F8
+	zip1(3,5,6)
+	zip1(9,7,8)
+	zip2(5,5,6)
+	zip2(6,7,8)
+	zip1d(7,3,9)
+	zip2d(3,3,9)
+	zip1d(8,5,6)
+	zip2d(5,5,6)
+	FMOVQ 64(R19), F6
+	and16b(6,6,0)
+	smax(6,6,4)
 	MOVD activities+40(FP), R16
-	smov(0,10,0)
+	smov(0,6,0)
 	ADD R0<<4, R16, R0
-	smov(1,10,1)
+	smov(1,6,1)
 	ADD R1<<4, R16, R1
-	smov(2,10,2)
+	smov(2,6,2)
 	ADD R2<<4, R16, R2
-	smov(3,10,3)
+	smov(3,6,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(10,11,12)
-	zip1(15,13,14)
-	zip2(11,11,12)
-	zip2(12,13,14)
-	zip1d(13,10,15)
-	zip2d(10,10,15)
-	zip1d(14,11,12)
-	zip2d(11,11,12)
-	cmgt(12,8,13)
-	bit(13,8,12)
-	bit(10,4,12)
-	bit(14,9,12)
-	bsl(12,6,11)
-	FMOVQ 64(RSP), F4
-	fcmge(4,10,4)
-	FMOVQ 48(R24), F6
-	add4s(6,13,6)
-	FMOVQ 48(RSP), F8
-	cmgt(6,6,8)
-	and16b(4,6,4)
-	and16b(1,4,1)
+	FMOVQ 0(R0), F9
+	FMOVQ 0(R1), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 0(R3), F12
+	zip1(6,9,10)
+	zip1(13,11,12)
+	zip2(9,9,10)
+	zip2(10,11,12)
+	zip1d(11,6,13)
+	zip2d(6,6,13)
+	zip1d(12,9,10)
+	zip2d(9,9,10)
+	cmgt(10,7,11)
+	bit(11,7,10)
+	bit(6,3,10)
+	bit(12,8,10)
+	bsl(10,5,9)
+	FMOVQ 48(R24), F3
+	add4s(3,11,3)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F7
+	fcmge(8,6,7)
+	and16b(3,3,8)
+	and16b(1,3,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
 	CBZ R16, end1_69
 	FMOVQ 0(R19), F1
-	and16b(4,1,0)
-	smax(4,4,5)
+	and16b(3,1,0)
+	smax(3,3,4)
 	MOVD velocities+32(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F9)
+	FLDPQ 0(R0), (F8, F9)
 	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(19,6,11)
-	zip1(20,15,17)
-	zip2(6,6,11)
-	zip2(11,15,17)
-	zip1d(15,19,20)
-	zip2d(17,19,20)
-	zip1d(6,6,11)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(3,8,11)
+	zip1(18,14,16)
+	zip2(8,8,11)
+	zip2(11,14,16)
+	zip1d(14,3,18)
+	zip2d(3,3,18)
+	zip1d(8,8,11)
 	zip1(11,9,13)
-	zip1(19,16,18)
+	zip1(16,15,17)
 	zip2(9,9,13)
-	zip2(13,16,18)
-	zip1d(16,11,19)
-	zip2d(11,11,19)
+	zip2(13,15,17)
+	zip1d(15,11,16)
+	zip2d(11,11,16)
 	zip1d(9,9,13)
 	FMOVQ 64(R19), F13
-	and16b(18,13,0)
-	smax(18,18,5)
+	and16b(16,13,0)
+	smax(16,16,4)
 	MOVD velocities+32(FP), R16
-	smov(0,18,0)
+	smov(0,16,0)
 	ADD R0<<5, R16, R0
-	smov(1,18,1)
+	smov(1,16,1)
 	ADD R1<<5, R16, R1
-	smov(2,18,2)
+	smov(2,16,2)
 	ADD R2<<5, R16, R2
-	smov(3,18,3)
+	smov(3,16,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F20)
-	FLDPQ 0(R1), (F21, F22)
-	FLDPQ 0(R2), (F23, F24)
-	FLDPQ 0(R3), (F25, F26)
-	zip1(27,19,21)
-	zip1(28,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,27,28)
-	zip2d(25,27,28)
-	zip1d(19,19,21)
-	zip1(21,20,22)
-	zip1(27,24,26)
-	zip2(20,20,22)
-	zip2(22,24,26)
-	zip1d(24,21,27)
-	zip2d(21,21,27)
-	zip1d(20,20,22)
-	fsub(22,23,15)
-	fsub(26,25,17)
-	fsub(27,19,6)
-	FMOVQ 1024(R19), F28
-	fmul(29,21,28)
-	FMOVQ 960(R19), F30
-	fmul(31,20,30)
+	FLDPQ 0(R0), (F17, F18)
+	FLDPQ 0(R1), (F19, F20)
+	FLDPQ 0(R2), (F21, F22)
+	FLDPQ 0(R3), (F23, F24)
+	zip1(16,17,19)
+	zip1(25,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,16,25)
+	zip2d(16,16,25)
+	zip1d(17,17,19)
+	zip1(19,18,20)
+	zip1(23,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,19,23)
+	zip2d(19,19,23)
+	zip1d(18,18,20)
+	fsub(20,21,14)
+	fsub(23,16,3)
+	fsub(24,17,8)
+	FMOVQ 1024(R19), F25
+	fmul(26,19,25)
+	FMOVQ 960(R19), F27
+	fmul(28,18,27)
+	fsub(26,26,28)
+	FMOVQ 896(R19), F28
+	fmul(29,18,28)
+	fmul(25,22,25)
+	fsub(25,29,25)
+	fmul(27,22,27)
+	fmul(28,19,28)
+	fsub(27,27,28)
+	FMOVQ 832(R19), F28
+	fmul(29,11,28)
+	FMOVQ 768(R19), F30
+	fmul(31,9,30)
 	fsub(29,29,31)
-	FMOVQ 896(R19), F31
-	fmul(8,20,31)
-	fmul(7,24,28)
-	fsub(7,8,7)
-	fmul(8,24,30)
-	fmul(3,21,31)
-	fsub(3,8,3)
-	FMOVQ 832(R19), F8
-	fmul(13,11,8)
-	FMOVQ 768(R19), F1
-	FMOVQ F19, 256(RSP)
-	fmul(19,9,1)
-	fsub(13,13,19)
-	FMOVQ 704(R19), F19
-	FMOVQ F25, 272(RSP)
-	fmul(25,9,19)
-	FMOVQ F23, 288(RSP)
-	fmul(23,16,8)
-	fsub(23,25,23)
-	fmul(25,16,1)
-	FMOVQ F6, 304(RSP)
-	fmul(6,11,19)
-	fsub(6,25,6)
-	fsub(13,29,13)
-	fsub(7,7,23)
-	fsub(3,3,6)
-	fadd(6,22,13)
-	fadd(7,26,7)
-	fadd(3,27,3)
-	fsub(13,24,16)
-	fsub(22,21,11)
-	fsub(23,20,9)
-	FMOVQ 128(R19), F25
-	fmul(26,6,25)
-	FMOVQ 192(R19), F27
-	fmul(29,7,27)
-	fadd(26,26,29)
-	FMOVQ 256(R19), F29
-	FMOVQ F20, 320(RSP)
-	fmul(20,3,29)
-	fadd(20,26,20)
-	FMOVQ 320(R19), F26
-	FMOVQ F21, 336(RSP)
-	fmul(21,13,26)
-	FMOVQ F24, 352(RSP)
-	FMOVQ 384(R19), F24
-	FMOVQ F9, 368(RSP)
-	fmul(9,22,24)
-	fadd(9,21,9)
-	FMOVQ 448(R19), F21
-	FMOVQ F11, 384(RSP)
-	fmul(11,23,21)
-	fadd(9,9,11)
-	FMOVQ 512(R19), F11
-	FMOVQ F16, 400(RSP)
-	fmul(16,13,11)
-	FMOVQ F17, 416(RSP)
-	FMOVQ 576(R19), F17
-	FMOVQ F15, 432(RSP)
-	fmul(15,22,17)
-	fadd(15,16,15)
-	FMOVQ 640(R19), F16
-	FMOVQ F10, 448(RSP)
-	fmul(10,23,16)
-	fadd(10,15,10)
-	FMOVQ 5120(R19), F15
-	FMOVQ F14, 464(RSP)
-	fmul(14,15,9)
-	FMOVQ F0, 480(RSP)
-	FMOVQ 5184(R19), F0
-	fmul(2,0,10)
-	fadd(2,14,2)
-	fadd(2,2,20)
-	FMOVQ 5440(R19), F14
-	fmul(14,14,9)
-	FMOVQ 5504(R19), F0
-	fmul(0,0,10)
-	fadd(0,14,0)
-	fadd(0,0,20)
-	FMOVQ 5760(R19), F14
-	fmul(14,14,9)
-	FMOVQ 5824(R19), F15
-	fmul(15,15,10)
-	fadd(14,14,15)
-	fadd(14,14,20)
-	FMOVQ 6080(R19), F15
-	fmul(9,15,9)
-	FMOVQ 6144(R19), F15
-	fmul(10,15,10)
-	fadd(9,9,10)
-	fadd(9,9,20)
-	FMOVQ 448(R20), F10
-	fcmgt0(20,10)
-	orr(15,20,20)
-	bsl(15,10,2)
-	FMOVQ 512(R20), F10
-	FMOVQ F2, 496(RSP)
-	fcmgt0(2,10)
-	FMOVQ F12, 512(RSP)
-	orr(12,2,2)
-	bsl(12,10,0)
-	FMOVQ 576(R20), F10
-	FMOVQ F0, 528(RSP)
-	fcmgt0(0,10)
-	orr(19,0,0)
-	bsl(19,10,14)
-	FMOVQ 640(R20), F10
-	FMOVQ F14, 544(RSP)
-	fcmgt0(14,10)
-	orr(1,14,14)
-	bsl(1,10,9)
-	FMOVQ 960(R20), F10
-	FMOVQ F9, 560(RSP)
-	and16b(9,10,20)
-	FMOVQ F20, 576(RSP)
-	FMOVQ 1024(R20), F20
-	FMOVQ F2, 592(RSP)
-	and16b(2,20,2)
-	FMOVQ 1088(R20), F8
-	FMOVQ F0, 608(RSP)
-	and16b(0,8,0)
-	FMOVQ 1152(R20), F31
-	FMOVQ F14, 624(RSP)
-	and16b(14,31,14)
-	fadd(2,9,2)
-	fadd(0,0,14)
-	fadd(0,2,0)
-	FMOVQ 704(R20), F2
-	fadd(2,2,15)
-	FMOVQ 768(R20), F9
-	fadd(9,9,12)
-	FMOVQ 832(R20), F12
-	fadd(12,12,19)
-	FMOVQ 896(R20), F14
-	fadd(1,14,1)
-	fmul(2,10,2)
-	fmul(9,20,9)
-	fmul(12,8,12)
-	fmul(1,31,1)
-	fadd(2,2,9)
-	fadd(1,12,1)
-	fadd(1,2,1)
-	fmul(2,6,26)
-	fmul(9,7,24)
-	fadd(2,2,9)
-	fmul(9,3,21)
-	fadd(2,2,9)
-	fmul(9,6,11)
-	fmul(12,7,17)
-	fadd(9,9,12)
-	fmul(12,3,16)
-	fadd(9,9,12)
-	FMOVQ 2880(R19), F12
-	fsub(2,2,12)
-	FMOVQ 2944(R19), F12
-	fsub(9,9,12)
-	fmul(12,13,25)
-	fmul(14,22,27)
-	fadd(12,12,14)
-	fmul(14,23,29)
-	fadd(12,12,14)
-	FMOVQ 3904(R19), F14
-	fmul(12,12,14)
-	FMOVQ 1216(R20), F14
-	fadd(2,14,2)
-	FMOVQ 1280(R20), F14
-	fadd(9,14,9)
-	FMOVQ 1344(R20), F14
-	fadd(12,14,12)
-	FMOVQ 1408(R20), F14
-	fmul(2,14,2)
-	FMOVQ 1472(R20), F14
-	fmul(9,14,9)
-	FMOVQ 1536(R20), F14
-	fmul(12,14,12)
-	fadd(9,9,12)
-	fadd(2,2,9)
-	fadd(1,1,2)
-	FMOVQ 64(R24), F2
-	fdiv(9,2,0)
-	FMOVQ 80(R24), F12
-	fcmgt(0,0,12)
-	and16b(0,9,0)
-	fmul(0,1,0)
-	fmaxnm(0,0,5)
-	MOVD starts+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F1, F9)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F19, F12)
-	FMOVQ F23, 640(RSP)
-	FMOVQ 0(R3), F23
-	FMOVQ F22, 656(RSP)
-	FMOVQ 16(R3), F22
-	zip1(4,1,14)
-	FMOVQ F13, 672(RSP)
-	zip1(13,19,23)
-	zip2(1,1,14)
-	zip2(14,19,23)
-	zip1d(19,4,13)
-	zip2d(4,4,13)
-	zip1d(1,1,14)
-	zip1(13,9,15)
-	zip1(14,12,22)
-	zip2(9,9,15)
-	zip2(12,12,22)
-	zip1d(15,13,14)
-	zip2d(13,13,14)
-	zip1d(9,9,12)
-	MOVD starts+24(FP), R16
-	smov(0,18,0)
-	ADD R0<<5, R16, R0
-	smov(1,18,1)
-	ADD R1<<5, R16, R1
-	smov(2,18,2)
-	ADD R2<<5, R16, R2
-	smov(3,18,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F14)
-	FLDPQ 0(R1), (F22, F23)
-	FMOVQ F3, 688(RSP)
-	FMOVQ 0(R2), F3
-	FMOVQ F7, 704(RSP)
-	FMOVQ 16(R2), F7
-	FMOVQ F6, 720(RSP)
-	FLDPQ 0(R3), (F6, F2)
-	zip1(18,12,22)
-	zip1(31,3,6)
-	zip2(12,12,22)
-	zip2(3,3,6)
-	zip1d(6,18,31)
-	zip2d(18,18,31)
-	zip1d(3,12,3)
-	zip1(12,14,23)
-	zip1(22,7,2)
-	zip2(14,14,23)
-	zip2(2,7,2)
-	zip1d(7,12,22)
-	zip2d(12,12,22)
-	zip1d(2,14,2)
-	fsub(14,6,19)
-	fsub(22,18,4)
-	fsub(23,3,1)
-	fmul(31,12,28)
-	FMOVQ F3, 736(RSP)
-	fmul(3,2,30)
-	fsub(3,31,3)
-	FMOVQ 896(R19), F31
-	FMOVQ F18, 752(RSP)
-	fmul(18,2,31)
-	fmul(28,7,28)
-	fsub(18,18,28)
-	fmul(28,7,30)
-	fmul(30,12,31)
-	fsub(28,28,30)
-	FMOVQ 832(R19), F30
-	fmul(31,13,30)
-	FMOVQ F6, 768(RSP)
-	FMOVQ 768(R19), F6
-	FMOVQ F1, 784(RSP)
-	fmul(1,9,6)
-	fsub(1,31,1)
 	FMOVQ 704(R19), F31
-	FMOVQ F4, 800(RSP)
-	fmul(4,9,31)
-	fmul(30,15,30)
-	fsub(4,4,30)
-	fmul(6,15,6)
-	fmul(30,13,31)
-	fsub(6,6,30)
-	fsub(1,3,1)
-	fsub(3,18,4)
-	fsub(4,28,6)
-	fadd(1,14,1)
-	fadd(3,22,3)
-	fadd(4,23,4)
-	fsub(6,7,15)
-	fsub(14,12,13)
-	fsub(18,2,9)
-	fmul(1,1,25)
-	fmul(3,3,27)
-	fadd(1,1,3)
-	fmul(3,4,29)
-	fadd(1,1,3)
-	fmul(3,6,26)
-	fmul(4,14,24)
-	fadd(3,3,4)
-	fmul(4,18,21)
-	fadd(3,3,4)
-	fmul(4,6,11)
-	fmul(6,14,17)
-	fadd(4,4,6)
-	fmul(6,18,16)
-	fadd(4,4,6)
-	FMOVQ 5120(R19), F6
-	fmul(6,6,3)
-	FMOVQ 5184(R19), F11
-	fmul(11,11,4)
-	fadd(6,6,11)
+	fmul(5,9,31)
+	fmul(28,15,28)
+	fsub(5,5,28)
+	fmul(28,15,30)
+	fmul(30,11,31)
+	fsub(28,28,30)
+	fsub(26,26,29)
+	fsub(5,25,5)
+	fsub(25,27,28)
+	fadd(20,20,26)
+	fadd(5,23,5)
+	fadd(23,24,25)
+	fsub(24,22,15)
+	fsub(25,19,11)
+	fsub(26,18,9)
+	FMOVQ 128(R19), F27
+	fmul(28,20,27)
+	FMOVQ 192(R19), F29
+	fmul(30,5,29)
+	fadd(28,28,30)
+	FMOVQ 256(R19), F30
+	fmul(31,23,30)
+	fadd(28,28,31)
+	FMOVQ 320(R19), F31
+	fmul(13,24,31)
+	FMOVQ 384(R19), F1
+	FMOVQ F18, 368(RSP)
+	fmul(18,25,1)
+	fadd(13,13,18)
+	FMOVQ 448(R19), F18
+	FMOVQ F19, 384(RSP)
+	fmul(19,26,18)
+	fadd(13,13,19)
+	FMOVQ 512(R19), F19
+	FMOVQ F22, 400(RSP)
+	fmul(22,24,19)
+	FMOVQ F9, 416(RSP)
+	FMOVQ 576(R19), F9
+	FMOVQ F11, 432(RSP)
+	fmul(11,25,9)
+	fadd(11,22,11)
+	FMOVQ 640(R19), F22
+	FMOVQ F15, 448(RSP)
+	fmul(15,26,22)
+	fadd(11,11,15)
+	FMOVQ 5120(R19), F15
+	fmul(15,15,13)
+	FMOVQ F17, 464(RSP)
+	FMOVQ 5184(R19), F17
+	fmul(17,17,11)
+	fadd(15,15,17)
+	fadd(15,15,28)
+	FMOVQ 5440(R19), F17
+	fmul(17,17,13)
+	FMOVQ F16, 480(RSP)
+	FMOVQ 5504(R19), F16
+	fmul(16,16,11)
+	fadd(16,17,16)
+	fadd(16,16,28)
+	FMOVQ 5760(R19), F17
+	fmul(17,17,13)
+	FMOVQ F21, 496(RSP)
+	FMOVQ 5824(R19), F21
+	fmul(21,21,11)
+	fadd(17,17,21)
+	fadd(17,17,28)
+	FMOVQ 6080(R19), F21
+	fmul(13,21,13)
+	FMOVQ 6144(R19), F21
+	fmul(11,21,11)
+	fadd(11,13,11)
+	fadd(11,11,28)
+	fmul(13,20,31)
+	fmul(1,5,1)
+	fadd(1,13,1)
+	fmul(13,23,18)
+	fadd(1,1,13)
+	fmul(13,20,19)
+	fmul(5,5,9)
+	fadd(5,13,5)
+	fmul(9,23,22)
+	fadd(5,5,9)
+	FMOVQ 2880(R19), F9
+	fsub(1,1,9)
+	FMOVQ 2944(R19), F9
+	fsub(5,5,9)
+	fmul(9,24,27)
+	fmul(13,25,29)
+	fadd(9,9,13)
+	fmul(13,26,30)
+	fadd(9,9,13)
+	FMOVQ 3904(R19), F13
+	fmul(9,9,13)
+	FMOVQ 448(R20), F13
+	cmeq(13,13,2)
+	FMOVQ 80(RSP), F18
+	FMOVQ 64(R24), F19
+	fmul(18,18,19)
+	FMOVQ 4992(R19), F20
+	fmul(20,20,18)
+	FMOVQ 5312(R19), F21
+	fmul(21,21,18)
+	FMOVQ 5632(R19), F22
+	fmul(22,22,18)
+	FMOVQ 5952(R19), F23
+	fmul(18,23,18)
+	FMOVQ 512(R20), F23
+	fneg(24,23)
+	fmaxnm(25,20,4)
+	bit(25,24,13)
+	FMOVQ 576(R20), F24
+	fneg(26,24)
+	fmaxnm(27,21,4)
+	bit(27,26,13)
+	FMOVQ 640(R20), F26
+	fneg(28,26)
+	fmaxnm(29,22,4)
+	bit(29,28,13)
+	FMOVQ 704(R20), F28
+	fneg(30,28)
+	fmaxnm(31,18,4)
+	bit(31,30,13)
+	FSTPQ (F25, F27), 112(RSP)
+	FSTPQ (F29, F31), 144(RSP)
+	fcmgt0(25,10)
+	FMOVQ 0(R20), F27
+	fcmgt0(27,27)
+	and16b(27,13,27)
+	orr(27,25,27)
+	and16b(27,0,27)
+	FSTPQ (F0, F1), 512(RSP)
+	FSTPQ (F3, F5), 544(RSP)
+	FSTPQ (F6, F8), 576(RSP)
+	FSTPQ (F9, F10), 608(RSP)
+	FSTPQ (F11, F12), 640(RSP)
+	FSTPQ (F14, F15), 672(RSP)
+	FSTPQ (F16, F17), 704(RSP)
+	FMOVQ F25, 736(RSP)
+	umaxp(29,27,27)
+	FMOVD F29, R16
+	CBZ R16, end1_283
+	FMOVQ 512(R20), F29
+	fcmgt0(30,29)
+	bif(29,15,30)
+	FMOVQ 576(R20), F31
+	fcmgt0(25,31)
+	bif(31,16,25)
+	FMOVQ 640(R20), F8
+	fcmgt0(3,8)
+	bif(8,17,3)
+	FMOVQ 704(R20), F14
+	fcmgt0(19,14)
+	bif(14,11,19)
+	FMOVQ 1024(R20), F6
+	and16b(30,6,30)
+	FMOVQ 1088(R20), F7
+	and16b(25,7,25)
+	FMOVQ 1152(R20), F12
+	and16b(3,12,3)
+	FMOVQ 1216(R20), F2
+	and16b(19,2,19)
+	fadd(25,30,25)
+	fadd(3,3,19)
+	fadd(3,25,3)
+	FMOVQ 768(R20), F19
+	fadd(19,19,29)
+	FMOVQ 832(R20), F25
+	fadd(25,25,31)
+	FMOVQ 896(R20), F29
+	fadd(8,29,8)
+	FMOVQ 960(R20), F29
+	fadd(14,29,14)
+	fmul(6,6,19)
+	fmul(7,7,25)
+	fmul(8,12,8)
+	fmul(2,2,14)
+	fadd(6,6,7)
+	fadd(2,8,2)
+	fadd(2,6,2)
+	FMOVQ 1280(R20), F6
 	fadd(6,6,1)
-	FMOVQ 5440(R19), F11
-	fmul(11,11,3)
-	FMOVQ 5504(R19), F14
-	fmul(14,14,4)
-	fadd(11,11,14)
-	fadd(11,11,1)
-	FMOVQ 5760(R19), F14
-	fmul(14,14,3)
-	FMOVQ 5824(R19), F16
-	fmul(16,16,4)
-	fadd(14,14,16)
-	fadd(14,14,1)
-	FMOVQ 6080(R19), F16
-	fmul(3,16,3)
-	FMOVQ 6144(R19), F16
-	fmul(4,16,4)
-	fadd(3,3,4)
-	fadd(1,3,1)
-	FMOVQ 4992(R19), F3
-	FMOVQ 80(RSP), F4
-	fmul(3,3,4)
-	FMOVQ 96(R24), F16
-	fmul(3,3,16)
-	FMOVQ 512(RSP), F17
-	fmul(6,6,17)
-	fcmgt(18,3,6)
-	bsl(18,3,6)
-	fmaxnm(3,18,5)
-	FMOVQ 384(R20), F6
-	FMOVQ 32(R24), F18
-	cmeq(6,6,18)
-	FMOVQ 448(R20), F18
-	FMOVQ 576(RSP), F21
-	and16b(21,18,21)
-	fcmgt(22,21,0)
-	bsl(22,0,21)
-	fsub(18,22,18)
-	bit(3,18,6)
-	FMOVQ 5312(R19), F18
-	fmul(18,18,4)
-	fmul(18,18,16)
-	fmul(11,11,17)
-	fcmgt(21,18,11)
-	bsl(21,18,11)
-	fmaxnm(11,21,5)
-	FMOVQ 512(R20), F18
-	FMOVQ 592(RSP), F21
-	and16b(21,18,21)
-	fcmgt(22,21,0)
-	bsl(22,0,21)
-	fsub(18,22,18)
-	bit(11,18,6)
-	FMOVQ 5632(R19), F18
-	fmul(18,18,4)
-	fmul(18,18,16)
-	fmul(14,14,17)
-	fcmgt(21,18,14)
-	bsl(21,18,14)
-	fmaxnm(14,21,5)
-	FMOVQ 576(R20), F18
-	FMOVQ 608(RSP), F21
-	and16b(21,18,21)
-	fcmgt(22,21,0)
-	bsl(22,0,21)
-	fsub(18,22,18)
-	bit(14,18,6)
-	FMOVQ 5952(R19), F18
-	fmul(4,18,4)
-	fmul(4,4,16)
-	fmul(1,1,17)
-	fcmgt(16,4,1)
-	bsl(16,4,1)
-	fmaxnm(1,16,5)
-	FMOVQ 640(R20), F4
-	FMOVQ 624(RSP), F16
-	and16b(16,4,16)
-	fcmgt(18,16,0)
-	bsl(18,0,16)
-	fsub(0,18,4)
-	bit(1,0,6)
-	FMOVQ 496(RSP), F0
+	FMOVQ 1344(R20), F7
+	fadd(7,7,5)
+	FMOVQ 1408(R20), F8
+	fadd(8,8,9)
+	FMOVQ 1472(R20), F12
+	fmul(6,12,6)
+	FMOVQ 1536(R20), F12
+	fmul(7,12,7)
+	FMOVQ 1600(R20), F12
+	fmul(8,12,8)
+	fadd(7,7,8)
+	fadd(6,6,7)
+	fadd(2,2,6)
+	FMOVQ 96(R24), F6
+	fdiv(7,6,3)
+	FMOVQ 112(R24), F8
+	fcmgt(3,3,8)
+	and16b(3,7,3)
+	fmul(2,2,3)
+	fmaxnm(2,2,4)
+	FMOVQ 0(R19), F3
+	and16b(3,3,27)
+	smax(3,3,4)
+	MOVD starts+24(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F7, F12)
+	FLDPQ 0(R1), (F14, F19)
+	FLDPQ 0(R2), (F25, F29)
+	FLDPQ 0(R3), (F30, F31)
+	zip1(3,7,14)
+	zip1(8,25,30)
+	zip2(7,7,14)
+	zip2(14,25,30)
+	zip1d(25,3,8)
+	zip2d(3,3,8)
+	zip1d(7,7,14)
+	zip1(8,12,19)
+	zip1(14,29,31)
+	zip2(12,12,19)
+	zip2(19,29,31)
+	zip1d(29,8,14)
+	zip2d(8,8,14)
+	zip1d(12,12,19)
+	FMOVQ 64(R19), F14
+	and16b(14,14,27)
+	smax(14,14,4)
+	MOVD starts+24(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F19, F30)
+	FLDPQ 0(R1), (F31, F9)
+	FLDPQ 0(R2), (F5, F1)
+	FLDPQ 0(R3), (F6, F0)
+	zip1(14,19,31)
+	zip1(11,5,6)
+	zip2(19,19,31)
+	zip2(5,5,6)
+	zip1d(6,14,11)
+	zip2d(11,14,11)
+	zip1d(5,19,5)
+	zip1(14,30,9)
+	zip1(19,1,0)
+	zip2(9,30,9)
+	zip2(0,1,0)
+	zip1d(1,14,19)
+	zip2d(14,14,19)
+	zip1d(0,9,0)
+	fsub(6,6,25)
+	fsub(3,11,3)
+	fsub(5,5,7)
+	FMOVQ 1024(R19), F7
+	fmul(9,14,7)
+	FMOVQ 960(R19), F11
+	fmul(19,0,11)
+	fsub(9,9,19)
+	FMOVQ 896(R19), F19
+	fmul(25,0,19)
+	fmul(7,1,7)
+	fsub(7,25,7)
+	fmul(11,1,11)
+	fmul(19,14,19)
+	fsub(11,11,19)
+	FMOVQ 832(R19), F19
+	fmul(25,8,19)
+	FMOVQ 768(R19), F30
+	fmul(31,12,30)
+	fsub(25,25,31)
+	FMOVQ 704(R19), F31
+	fmul(17,12,31)
+	fmul(19,29,19)
+	fsub(17,17,19)
+	fmul(19,29,30)
+	fmul(30,8,31)
+	fsub(19,19,30)
+	fsub(9,9,25)
+	fsub(7,7,17)
+	fsub(11,11,19)
+	fadd(6,6,9)
+	fadd(3,3,7)
+	fadd(5,5,11)
+	fsub(1,1,29)
+	fsub(7,14,8)
+	fsub(0,0,12)
+	FMOVQ 128(R19), F8
+	fmul(6,6,8)
+	FMOVQ 192(R19), F8
+	fmul(3,3,8)
+	fadd(3,6,3)
+	FMOVQ 256(R19), F6
+	fmul(5,5,6)
+	fadd(3,3,5)
+	FMOVQ 320(R19), F5
+	fmul(5,1,5)
+	FMOVQ 384(R19), F6
+	fmul(6,7,6)
+	fadd(5,5,6)
+	FMOVQ 448(R19), F6
+	fmul(6,0,6)
+	fadd(5,5,6)
+	FMOVQ 512(R19), F6
+	fmul(1,1,6)
+	FMOVQ 576(R19), F6
+	fmul(6,7,6)
+	fadd(1,1,6)
+	FMOVQ 640(R19), F6
+	fmul(0,0,6)
+	fadd(0,1,0)
+	FMOVQ 5120(R19), F1
+	fmul(1,1,5)
+	FMOVQ 5184(R19), F6
+	fmul(6,6,0)
+	fadd(1,1,6)
+	fadd(1,1,3)
+	FMOVQ 5440(R19), F6
+	fmul(6,6,5)
+	FMOVQ 5504(R19), F7
+	fmul(7,7,0)
+	fadd(6,6,7)
+	fadd(6,6,3)
+	FMOVQ 5760(R19), F7
+	fmul(7,7,5)
+	FMOVQ 5824(R19), F8
+	fmul(8,8,0)
+	fadd(7,7,8)
+	fadd(7,7,3)
+	FMOVQ 6080(R19), F8
+	fmul(5,8,5)
+	FMOVQ 6144(R19), F8
+	fmul(0,8,0)
+	fadd(0,5,0)
 	fadd(0,0,3)
-	FMOVQ 528(RSP), F3
-	fadd(3,3,11)
-	FMOVQ 544(RSP), F4
-	fadd(4,4,14)
-	FMOVQ 560(RSP), F11
-	fadd(1,11,1)
+	fcmgt0(3,23)
+	and16b(3,23,3)
+	fcmgt(5,3,2)
+	bsl(5,2,3)
+	fsub(3,5,23)
+	fmul(1,1,10)
+	fcmgt(5,20,1)
+	bsl(5,20,1)
+	fmaxnm(1,5,4)
+	bit(1,3,13)
+	fcmgt0(3,24)
+	and16b(3,24,3)
+	fcmgt(5,3,2)
+	bsl(5,2,3)
+	fsub(3,5,24)
+	fmul(5,6,10)
+	fcmgt(6,21,5)
+	bsl(6,21,5)
+	fmaxnm(5,6,4)
+	bit(5,3,13)
+	fcmgt0(3,26)
+	and16b(3,26,3)
+	fcmgt(6,3,2)
+	bsl(6,2,3)
+	fsub(3,6,26)
+	fmul(6,7,10)
+	fcmgt(7,22,6)
+	bsl(7,22,6)
+	fmaxnm(6,7,4)
+	bit(6,3,13)
+	fcmgt0(3,28)
+	and16b(3,28,3)
+	fcmgt(7,3,2)
+	bsl(7,2,3)
+	fsub(2,7,28)
+	fmul(0,0,10)
+	fcmgt(3,18,0)
+	bsl(3,18,0)
+	fmaxnm(0,3,4)
+	bsl(13,2,0)
+	FMOVQ 112(RSP), F0
+	bit(0,1,27)
+	FMOVQ F0, 112(RSP)
+	FMOVQ 128(RSP), F0
+	bit(0,5,27)
+	FMOVQ F0, 128(RSP)
+	FMOVQ 144(RSP), F0
+	bit(0,6,27)
+	FMOVQ F0, 144(RSP)
+	FMOVQ 160(RSP), F0
+	bsl(27,13,0)
+	FMOVQ F27, 160(RSP)
+end1_283:
+	FMOVQ 112(RSP), F0
+	fadd(0,15,0)
+	FMOVQ 128(RSP), F1
+	fadd(1,16,1)
+	FMOVQ 720(RSP), F2
+	FMOVQ 144(RSP), F3
+	fadd(2,2,3)
+	FMOVQ 640(RSP), F3
+	FMOVQ 160(RSP), F5
+	fadd(3,3,5)
+	FMOVQ 1024(R20), F5
+	FMOVQ 1088(R20), F6
+	fadd(7,5,6)
+	FMOVQ 1152(R20), F8
+	FMOVQ 1216(R20), F9
+	fadd(11,8,9)
+	fadd(7,7,11)
+	fcmgt0(7,7)
+	fcmgt(11,1,0)
+	bsl(11,0,1)
+	fcmgt(12,3,2)
+	bsl(12,2,3)
+	fcmgt(13,12,11)
+	bsl(13,11,12)
+	fcmlt0(11,13)
+	orr(7,7,11)
+	FMOVQ 512(RSP), F11
+	and16b(7,11,7)
+	umaxp(11,7,7)
+	FMOVD F11, R16
+	CBZ R16, end1_579
 	FMOVQ 6848(R19), F11
 	fmul(11,11,0)
-	FMOVQ 6912(R19), F14
-	fmul(16,14,3)
-	FMOVQ 7040(R19), F18
-	fmul(21,18,4)
-	FMOVQ 7232(R19), F22
-	fmul(23,22,1)
-	fadd(11,11,16)
-	fadd(16,21,23)
-	fadd(11,11,16)
-	fmul(14,14,0)
-	FMOVQ 6976(R19), F16
-	fmul(16,16,3)
-	FMOVQ 7104(R19), F21
-	fmul(23,21,4)
-	FMOVQ 7296(R19), F24
-	fmul(25,24,1)
+	FMOVQ 6912(R19), F12
+	fmul(13,12,1)
+	FMOVQ 7040(R19), F14
+	fmul(15,14,2)
+	FMOVQ 7232(R19), F16
+	fmul(17,16,3)
+	fadd(11,11,13)
+	fadd(13,15,17)
+	fadd(11,11,13)
+	fmul(12,12,0)
+	FMOVQ 6976(R19), F13
+	fmul(13,13,1)
+	FMOVQ 7104(R19), F15
+	fmul(17,15,2)
+	FMOVQ 7296(R19), F18
+	fmul(19,18,3)
+	fadd(12,12,13)
+	fadd(13,17,19)
+	fadd(12,12,13)
+	fmul(13,14,0)
+	fmul(14,15,1)
+	FMOVQ 7168(R19), F15
+	fmul(15,15,2)
+	FMOVQ 7360(R19), F17
+	fmul(19,17,3)
+	fadd(13,13,14)
+	fadd(14,15,19)
+	fadd(13,13,14)
+	fmul(14,16,0)
+	fmul(15,18,1)
+	fmul(16,17,2)
+	FMOVQ 7424(R19), F17
+	fmul(17,17,3)
+	fadd(14,14,15)
+	fadd(15,16,17)
+	fadd(14,14,15)
+	fsub(11,5,11)
+	fsub(12,6,12)
+	fsub(13,8,13)
+	fsub(14,9,14)
+	fcmgt(15,12,11)
+	bsl(15,11,12)
+	fcmgt(16,14,13)
+	bsl(16,13,14)
+	fcmgt(17,16,15)
+	bsl(17,15,16)
+	fcmge0(15,17)
+	bif(11,5,15)
+	bif(12,6,15)
+	bif(13,8,15)
+	bsl(15,14,9)
+	fsub(14,11,5)
+	fsub(16,12,6)
+	fsub(17,13,8)
+	fsub(18,15,9)
+	FMOVQ 6208(R19), F19
+	fmul(20,19,14)
+	FMOVQ 6272(R19), F21
+	fmul(22,21,16)
+	FMOVQ 6400(R19), F23
+	fmul(24,23,17)
+	FMOVQ 6592(R19), F25
+	fmul(26,25,18)
+	fadd(20,20,22)
+	fadd(22,24,26)
+	fadd(20,20,22)
+	fmul(22,21,14)
+	FMOVQ 6336(R19), F24
+	fmul(26,24,16)
+	FMOVQ 6464(R19), F27
+	fmul(28,27,17)
+	FMOVQ 6656(R19), F29
+	fmul(30,29,18)
+	fadd(22,22,26)
+	fadd(26,28,30)
+	fadd(22,22,26)
+	fmul(26,23,14)
+	fmul(28,27,16)
+	FMOVQ 6528(R19), F30
+	fmul(31,30,17)
+	FMOVQ 6720(R19), F10
+	fmul(4,10,18)
+	fadd(26,26,28)
+	fadd(4,31,4)
+	fadd(4,26,4)
+	fmul(14,25,14)
+	fmul(16,29,16)
+	fmul(17,10,17)
+	FMOVQ 6784(R19), F26
+	fmul(18,26,18)
 	fadd(14,14,16)
-	fadd(16,23,25)
+	fadd(16,17,18)
 	fadd(14,14,16)
-	fmul(16,18,0)
-	fmul(18,21,3)
-	FMOVQ 7168(R19), F21
-	fmul(21,21,4)
-	FMOVQ 7360(R19), F23
-	fmul(25,23,1)
-	fadd(16,16,18)
-	fadd(18,21,25)
-	fadd(16,16,18)
-	fmul(18,22,0)
-	fmul(21,24,3)
-	fmul(22,23,4)
-	FMOVQ 7424(R19), F23
-	fmul(23,23,1)
-	fadd(18,18,21)
-	fadd(21,22,23)
-	fadd(18,18,21)
-	fsub(11,10,11)
-	fsub(14,20,14)
-	fsub(16,8,16)
-	FMOVQ 1152(R20), F21
-	fsub(18,21,18)
-	fcmgt(22,14,11)
-	bsl(22,11,14)
-	fcmgt(23,18,16)
-	bsl(23,16,18)
-	fcmgt(24,23,22)
-	bsl(24,22,23)
-	fcmge0(22,24)
-	bif(11,10,22)
-	bif(14,20,22)
-	bif(16,8,22)
-	bsl(22,18,21)
-	fsub(18,11,10)
-	fsub(23,14,20)
-	fsub(24,16,8)
-	fsub(25,22,21)
-	FMOVQ 6208(R19), F26
-	fmul(27,26,18)
-	FMOVQ 6272(R19), F28
-	fmul(29,28,23)
-	FMOVQ 6400(R19), F30
-	fmul(31,30,24)
-	FMOVQ 6592(R19), F17
-	FMOVQ F2, 560(RSP)
-	fmul(2,17,25)
-	fadd(27,27,29)
-	fadd(2,31,2)
-	fadd(2,27,2)
-	fmul(27,28,18)
-	FMOVQ 6336(R19), F29
-	fmul(31,29,23)
-	FMOVQ F12, 544(RSP)
-	FMOVQ 6464(R19), F12
-	FMOVQ F7, 528(RSP)
-	fmul(7,12,24)
-	FMOVQ F9, 496(RSP)
-	FMOVQ 6656(R19), F9
-	FMOVQ F13, 624(RSP)
-	fmul(13,9,25)
-	fadd(27,27,31)
-	fadd(7,7,13)
-	fadd(7,27,7)
-	fmul(13,30,18)
-	fmul(27,12,23)
-	FMOVQ 6528(R19), F31
-	FMOVQ F15, 608(RSP)
-	fmul(15,31,24)
-	FMOVQ F19, 592(RSP)
-	FMOVQ 6720(R19), F19
-	fmul(5,19,25)
-	fadd(13,13,27)
-	fadd(5,15,5)
-	fadd(5,13,5)
-	fmul(13,17,18)
-	fmul(15,9,23)
-	fmul(18,19,24)
-	FMOVQ 6784(R19), F23
-	fmul(24,23,25)
-	fadd(13,13,15)
-	fadd(15,18,24)
-	fadd(13,13,15)
-	fadd(2,0,2)
-	fadd(7,3,7)
-	fadd(5,4,5)
-	fadd(13,1,13)
-	FMOVQ 4928(R19), F15
-	fmul(2,15,2)
-	fcmgt(18,11,2)
-	bsl(18,2,11)
-	fsub(2,11,18)
-	fmul(11,28,18)
-	fsub(7,7,11)
-	fmul(11,30,18)
-	fsub(5,5,11)
-	fmul(11,17,18)
-	fsub(11,13,11)
-	FMOVQ 5248(R19), F13
-	fmul(7,13,7)
-	fcmgt(18,14,7)
-	bsl(18,7,14)
-	fsub(7,14,18)
-	fmul(14,12,18)
-	fsub(5,5,14)
-	fmul(14,9,18)
-	fsub(11,11,14)
-	FMOVQ 5568(R19), F14
-	fmul(5,14,5)
-	fcmgt(18,16,5)
-	bsl(18,5,16)
-	fsub(5,16,18)
-	fmul(16,19,18)
-	fsub(11,11,16)
-	FMOVQ 5888(R19), F16
-	fmul(11,16,11)
-	fcmgt(18,22,11)
-	bsl(18,11,22)
-	fsub(11,22,18)
-	fsub(18,2,10)
-	fsub(22,7,20)
-	fsub(24,5,8)
-	fsub(25,11,21)
-	fmul(27,26,18)
-	fmul(21,28,22)
-	fmul(8,30,24)
-	fmul(20,17,25)
-	fadd(21,27,21)
-	fadd(8,8,20)
-	fadd(8,21,8)
-	fmul(20,28,18)
-	fmul(21,29,22)
-	fmul(27,12,24)
-	fmul(10,9,25)
-	fadd(20,20,21)
-	fadd(10,27,10)
-	fadd(10,20,10)
-	fmul(20,30,18)
-	fmul(21,12,22)
-	fmul(27,31,24)
-	fmul(16,19,25)
-	fadd(20,20,21)
-	fadd(16,27,16)
-	fadd(16,20,16)
-	fmul(18,17,18)
-	fmul(20,9,22)
-	fmul(21,19,24)
-	fmul(22,23,25)
-	fadd(18,18,20)
-	fadd(20,21,22)
-	fadd(18,18,20)
-	fadd(0,0,8)
-	fadd(3,3,10)
-	fadd(4,4,16)
-	fadd(1,1,18)
-	FSTPQ (F2, F7), 96(RSP)
-	FSTPQ (F5, F11), 128(RSP)
-	FSTPQ (F0, F3), 160(RSP)
-	FSTPQ (F4, F1), 192(RSP)
-	fcmgt0(0,26)
-	FMOVQ 0(R20), F1
-	fcmgt0(1,1)
-	and16b(1,6,1)
-	and16b(0,1,0)
-	FMOVQ 128(R24), F1
-	and16b(0,1,0)
-	FMOVQ F0, 224(RSP)
-	FMOVQ 480(RSP), F0
-	FMOVQ F0, 240(RSP)
-begin1_724:
-	FMOVQ 224(RSP), F0
+	fadd(16,0,20)
+	fadd(17,1,22)
+	fadd(4,2,4)
+	fadd(14,3,14)
+	FMOVQ 4928(R19), F18
+	fmul(16,18,16)
+	fcmgt(20,11,16)
+	bsl(20,16,11)
+	fsub(11,11,20)
+	fmul(16,21,20)
+	fsub(16,17,16)
+	fmul(17,23,20)
+	fsub(4,4,17)
+	fmul(17,25,20)
+	fsub(14,14,17)
+	FMOVQ 5248(R19), F17
+	fmul(16,17,16)
+	fcmgt(20,12,16)
+	bsl(20,16,12)
+	fsub(12,12,20)
+	fmul(16,27,20)
+	fsub(4,4,16)
+	fmul(16,29,20)
+	fsub(14,14,16)
+	FMOVQ 5568(R19), F16
+	fmul(4,16,4)
+	fcmgt(20,13,4)
+	bsl(20,4,13)
+	fsub(4,13,20)
+	fmul(13,10,20)
+	fsub(13,14,13)
+	FMOVQ 5888(R19), F14
+	fmul(13,14,13)
+	fcmgt(20,15,13)
+	bsl(20,13,15)
+	fsub(13,15,20)
+	FSTPQ (F11, F12), 176(RSP)
+	FSTPQ (F4, F13), 208(RSP)
+	fcmgt0(15,19)
+	FMOVQ 448(R20), F20
+	FMOVQ 32(R24), F22
+	cmeq(20,20,22)
+	FMOVQ 0(R20), F22
+	fcmgt0(22,22)
+	and16b(20,20,22)
+	and16b(15,20,15)
+	and16b(15,7,15)
+	FMOVQ F7, 512(RSP)
+	umaxp(20,15,15)
+	FMOVD F20, R16
+	CBZ R16, end1_724
+	fsub(5,11,5)
+	fsub(6,12,6)
+	fsub(4,4,8)
+	fsub(8,13,9)
+	fmul(9,19,5)
+	fmul(11,21,6)
+	fmul(12,23,4)
+	fmul(13,25,8)
+	fadd(9,9,11)
+	fadd(11,12,13)
+	fadd(9,9,11)
+	fmul(11,21,5)
+	fmul(12,24,6)
+	fmul(13,27,4)
+	fmul(20,29,8)
+	fadd(11,11,12)
+	fadd(12,13,20)
+	fadd(11,11,12)
+	fmul(12,23,5)
+	fmul(13,27,6)
+	fmul(20,30,4)
+	fmul(22,10,8)
+	fadd(12,12,13)
+	fadd(13,20,22)
+	fadd(12,12,13)
+	fmul(5,25,5)
+	fmul(6,29,6)
+	fmul(4,10,4)
+	fmul(8,26,8)
+	fadd(5,5,6)
+	fadd(4,4,8)
+	fadd(4,5,4)
+	fadd(0,0,9)
+	fadd(1,1,11)
+	fadd(2,2,12)
+	fadd(3,3,4)
+	FSTPQ (F0, F1), 240(RSP)
+	FSTPQ (F2, F3), 272(RSP)
+	FMOVQ 128(R24), F0
+	FSTPQ (F0, F15), 304(RSP)
+begin1_768:
+	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
-	FMOVQ 240(RSP), F2
+	FMOVQ 320(RSP), F2
 	and16b(1,2,1)
-	FMOVQ F1, 240(RSP)
+	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_724
+	CBZ R16, end1_768
 	FMOVQ 4928(R19), F2
-	FMOVQ 160(RSP), F3
+	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
-	FMOVQ 96(RSP), F5
+	FMOVQ 176(RSP), F5
 	fcmgt(6,5,4)
 	bsl(6,4,5)
 	fsub(4,5,6)
@@ -46240,19 +44497,19 @@ begin1_724:
 	fsub(9,3,9)
 	FMOVQ 6272(R19), F10
 	fmul(11,10,6)
-	FMOVQ 176(RSP), F12
+	FMOVQ 256(RSP), F12
 	fsub(11,12,11)
 	FMOVQ 6400(R19), F13
 	fmul(14,13,6)
-	FMOVQ 192(RSP), F15
+	FMOVQ 272(RSP), F15
 	fsub(14,15,14)
 	FMOVQ 6592(R19), F16
 	fmul(6,16,6)
-	FMOVQ 208(RSP), F17
+	FMOVQ 288(RSP), F17
 	fsub(6,17,6)
 	FMOVQ 5248(R19), F18
 	fmul(19,18,11)
-	FMOVQ 112(RSP), F20
+	FMOVQ 192(RSP), F20
 	fcmgt(21,20,19)
 	bsl(21,19,20)
 	fsub(19,20,21)
@@ -46273,7 +44530,7 @@ begin1_724:
 	fsub(6,6,21)
 	FMOVQ 5568(R19), F21
 	fmul(25,21,14)
-	FMOVQ 128(RSP), F26
+	FMOVQ 208(RSP), F26
 	fcmgt(27,26,25)
 	bsl(27,25,26)
 	fsub(25,26,27)
@@ -46293,7 +44550,7 @@ begin1_724:
 	fsub(6,6,27)
 	FMOVQ 5888(R19), F27
 	fmul(28,27,6)
-	FMOVQ 144(RSP), F31
+	FMOVQ 224(RSP), F31
 	fcmgt(2,31,28)
 	bsl(2,28,31)
 	fsub(28,31,2)
@@ -46311,737 +44568,832 @@ begin1_724:
 	fmul(2,10,2)
 	fsub(2,6,2)
 	bit(5,4,1)
-	FMOVQ F5, 96(RSP)
+	FMOVQ F5, 176(RSP)
 	bit(20,19,1)
-	FMOVQ F20, 112(RSP)
+	FMOVQ F20, 192(RSP)
 	bit(26,25,1)
-	FMOVQ F26, 128(RSP)
+	FMOVQ F26, 208(RSP)
 	bit(31,28,1)
-	FMOVQ F31, 144(RSP)
+	FMOVQ F31, 224(RSP)
 	bit(3,7,1)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F3, 240(RSP)
 	bit(12,8,1)
-	FMOVQ F12, 176(RSP)
+	FMOVQ F12, 256(RSP)
 	bit(15,9,1)
-	FMOVQ F15, 192(RSP)
+	FMOVQ F15, 272(RSP)
 	bit(17,2,1)
-	FMOVQ F17, 208(RSP)
+	FMOVQ F17, 288(RSP)
 	FMOVQ 144(R24), F2
 	fadd(2,0,2)
-	FMOVQ 464(RSP), F3
+	FMOVQ 656(RSP), F3
 	FMOVQ 160(R24), F4
 	fmul(4,3,4)
 	fcmgt(4,11,4)
 	and16b(2,2,4)
 	bsl(1,2,0)
-	FMOVQ F1, 224(RSP)
-	B begin1_724
+	FMOVQ F1, 304(RSP)
+	B begin1_768
+end1_768:
 end1_724:
-	FMOVQ 1600(R20), F0
-	FMOVQ 64(R24), F1
-	fadd(0,0,1)
-	FMOVQ 480(RSP), F2
-	FMOVQ 1600(R20), F3
-	bit(3,0,2)
-	FMOVQ F3, 1600(R20)
-	FMOVQ 1088(R19), F3
-	FMOVQ 1152(R19), F4
-	fcmgt(5,3,4)
-	bsl(5,3,4)
-	FMOVQ 1216(R19), F6
-	fcmgt(7,5,6)
-	bsl(7,5,6)
-	fcmgt0(5,7)
-	FMOVQ 176(R24), F8
-	fcmgt(8,0,8)
-	FMOVQ 448(RSP), F9
-	FMOVQ 192(R24), F10
-	fmul(10,9,10)
-	fcmgt(0,10,0)
-	and16b(0,8,0)
-	bic(0,0,5)
-	FMOVQ 0(R20), F5
-	fcmgt0(5,5)
-	and16b(0,0,5)
-	FMOVQ 960(R20), F5
-	FMOVQ 96(RSP), F8
-	fcmgt(10,5,8)
-	and16b(10,0,10)
-	FMOVQ 1664(R20), F11
-	fadd(11,8,11)
-	movi0(12)
-	fmaxnm(11,11,12)
-	bit(8,11,10)
-	fsub(5,8,5)
-	and16b(10,5,10)
-	FMOVQ 1024(R20), F11
-	FMOVQ 112(RSP), F13
-	fcmgt(14,11,13)
-	and16b(14,0,14)
-	FMOVQ 1728(R20), F15
-	fadd(15,13,15)
-	fmaxnm(15,15,12)
-	bit(13,15,14)
-	fsub(11,13,11)
-	and16b(14,11,14)
-	FMOVQ 1088(R20), F15
-	FMOVQ 128(RSP), F16
-	fcmgt(17,15,16)
-	and16b(17,0,17)
-	FMOVQ 1792(R20), F18
-	fadd(18,16,18)
-	fmaxnm(18,18,12)
-	bit(16,18,17)
-	fsub(15,16,15)
-	and16b(17,15,17)
-	FMOVQ 1152(R20), F18
-	FMOVQ 144(RSP), F19
-	fcmgt(20,18,19)
-	and16b(0,0,20)
-	FMOVQ 1856(R20), F20
-	fadd(20,19,20)
-	fmaxnm(20,20,12)
-	bit(19,20,0)
-	fsub(18,19,18)
-	and16b(0,18,0)
-	FMOVQ 1664(R20), F20
-	bit(20,10,2)
-	FMOVQ F20, 1664(R20)
-	FMOVQ 1728(R20), F10
-	bit(10,14,2)
-	FMOVQ F10, 1728(R20)
-	FMOVQ 1792(R20), F10
-	bit(10,17,2)
-	FMOVQ F10, 1792(R20)
-	FMOVQ 1856(R20), F10
-	bit(10,0,2)
-	FMOVQ F10, 1856(R20)
-	FMOVQ 960(R20), F0
-	bit(0,8,2)
-	FMOVQ F0, 960(R20)
 	FMOVQ 1024(R20), F0
-	bit(0,13,2)
-	FMOVQ F0, 1024(R20)
-	FMOVQ 1088(R20), F0
-	bit(0,16,2)
-	FMOVQ F0, 1088(R20)
-	FMOVQ 1152(R20), F0
-	bit(0,19,2)
-	FMOVQ F0, 1152(R20)
-	FMOVQ 720(RSP), F0
-	FMOVQ 320(R19), F10
-	fmul(14,0,10)
-	FMOVQ 704(RSP), F17
-	FMOVQ 384(R19), F20
-	fmul(21,17,20)
-	fadd(14,14,21)
-	FMOVQ 688(RSP), F21
-	FMOVQ 448(R19), F22
-	fmul(23,21,22)
-	fadd(14,14,23)
-	FMOVQ 512(R19), F23
-	fmul(0,0,23)
-	FMOVQ 576(R19), F24
-	fmul(17,17,24)
-	fadd(0,0,17)
-	FMOVQ 640(R19), F17
-	fmul(21,21,17)
-	fadd(0,0,21)
-	FMOVQ 2880(R19), F21
-	fsub(14,14,21)
-	FMOVQ 2944(R19), F21
-	fsub(0,0,21)
-	FMOVQ 672(RSP), F21
-	FMOVQ 128(R19), F25
-	fmul(21,21,25)
-	FMOVQ 656(RSP), F26
-	FMOVQ 192(R19), F27
-	fmul(26,26,27)
-	fadd(21,21,26)
-	FMOVQ 640(RSP), F26
-	FMOVQ 256(R19), F28
-	fmul(26,26,28)
-	fadd(21,21,26)
-	FMOVQ 3904(R19), F26
-	fmul(21,21,26)
-	fadd(8,8,13)
-	fadd(13,16,19)
-	fadd(8,8,13)
-	fadd(13,5,11)
-	fadd(16,15,18)
-	fadd(13,13,16)
-	FMOVQ 5120(R19), F16
-	fmul(16,5,16)
-	FMOVQ 5440(R19), F19
-	fmul(19,11,19)
-	FMOVQ 5760(R19), F29
-	fmul(29,15,29)
-	FMOVQ 6080(R19), F30
-	fmul(30,18,30)
-	fadd(16,16,19)
-	fadd(19,29,30)
-	fadd(16,16,19)
-	FMOVQ 5184(R19), F19
-	fmul(5,5,19)
-	FMOVQ 5504(R19), F19
-	fmul(11,11,19)
-	FMOVQ 5824(R19), F19
-	fmul(15,15,19)
-	FMOVQ 6144(R19), F19
-	fmul(18,18,19)
-	fadd(5,5,11)
-	fadd(11,15,18)
-	fadd(5,5,11)
-	FMOVQ 4352(R19), F11
-	fmul(11,11,13)
-	FMOVQ 4416(R19), F15
-	fmul(15,15,16)
-	FMOVQ 4480(R19), F18
-	fmul(18,18,5)
-	fadd(15,15,18)
-	fadd(11,11,15)
-	fadd(11,14,11)
-	FMOVQ 4544(R19), F14
-	fmul(14,14,13)
-	FMOVQ 4608(R19), F15
-	fmul(15,15,16)
-	FMOVQ 4672(R19), F18
-	fmul(18,18,5)
-	fadd(15,15,18)
-	fadd(14,14,15)
-	fadd(0,0,14)
-	FMOVQ 4736(R19), F14
-	fmul(14,14,13)
-	FMOVQ 4800(R19), F15
-	fmul(15,15,16)
-	FMOVQ 4864(R19), F18
-	fmul(18,18,5)
-	fadd(15,15,18)
-	fadd(14,14,15)
-	fadd(14,21,14)
-	FMOVQ 1408(R20), F15
-	FMOVQ 1472(R20), F18
-	FMOVQ 1536(R20), F19
-	FMOVQ 3968(R19), F21
-	fmul(21,21,11)
-	FMOVQ 4032(R19), F29
-	fmul(30,29,0)
-	FMOVQ 4160(R19), F31
-	fmul(9,31,14)
-	fadd(9,30,9)
-	fadd(9,21,9)
-	fmul(21,29,11)
-	FMOVQ 4096(R19), F29
-	fmul(29,29,0)
-	FMOVQ 4224(R19), F30
-	FMOVQ F7, 640(RSP)
-	fmul(7,30,14)
-	fadd(7,29,7)
-	fadd(7,21,7)
-	fmul(21,31,11)
-	fmul(29,30,0)
-	FMOVQ 4288(R19), F30
-	fmul(30,30,14)
-	fadd(29,29,30)
-	fadd(21,21,29)
-	fsub(9,15,9)
-	fsub(7,18,7)
-	fsub(21,19,21)
-	FMOVQ 2752(R19), F29
-	fmul(8,8,29)
-	FMOVQ 2816(R19), F29
-	fmul(11,11,29)
-	fmul(0,0,29)
-	fmul(14,14,29)
-	fsub(11,15,11)
-	fsub(0,18,0)
-	fsub(14,19,14)
-	fmul(29,9,9)
-	fmul(30,7,7)
-	fmul(31,21,21)
-	fadd(30,30,31)
-	fadd(29,29,30)
-	fsqrt(29,29)
-	fcmgt(29,8,29)
-	fmul(30,11,11)
-	fmul(31,0,0)
-	fmul(12,14,14)
-	fadd(12,31,12)
-	fadd(12,30,12)
-	fsqrt(12,12)
-	fdiv(8,8,12)
-	fminnm(8,8,1)
-	fmul(11,11,8)
-	fmul(0,0,8)
-	fmul(8,14,8)
-	bit(11,9,29)
-	bit(0,7,29)
-	bsl(29,21,8)
-	FMOVQ 1408(R20), F7
-	bit(7,11,2)
-	FMOVQ F7, 1408(R20)
-	FMOVQ 1472(R20), F7
-	bit(7,0,2)
-	FMOVQ F7, 1472(R20)
-	FMOVQ 1536(R20), F7
-	bit(7,29,2)
-	FMOVQ F7, 1536(R20)
-	fsub(7,11,15)
-	fsub(0,0,18)
-	fsub(8,29,19)
-	fmul(9,25,13)
-	fmul(11,27,13)
-	fmul(12,28,13)
-	fmul(13,10,7)
-	fmul(14,20,7)
-	fmul(7,22,7)
-	fmul(15,0,23)
-	fadd(13,13,15)
-	fmul(15,0,24)
-	fadd(14,14,15)
-	fmul(0,0,17)
-	fadd(0,7,0)
-	fadd(7,9,13)
-	fadd(9,11,14)
-	fadd(0,12,0)
-	FMOVQ 768(R19), F11
-	fmul(12,11,0)
-	FMOVQ 832(R19), F13
-	fmul(14,13,9)
-	fsub(12,12,14)
-	fmul(13,13,7)
-	FMOVQ 704(R19), F14
-	fmul(15,14,0)
-	fsub(13,13,15)
-	fmul(14,14,9)
-	fmul(11,11,7)
-	fsub(11,14,11)
-	FMOVQ 960(R19), F14
-	fmul(15,14,0)
-	FMOVQ 1024(R19), F18
-	fmul(19,18,9)
-	fsub(15,15,19)
-	fmul(18,18,7)
-	FMOVQ 896(R19), F19
-	fmul(21,19,0)
-	fsub(18,18,21)
-	fmul(19,19,9)
-	fmul(14,14,7)
-	fsub(14,19,14)
-	fmul(10,10,16)
-	fmul(19,20,16)
-	fmul(16,22,16)
-	fmul(20,5,23)
-	fadd(10,10,20)
-	fmul(20,5,24)
+	FMOVQ 1088(R20), F1
+	FMOVQ 1152(R20), F2
+	FMOVQ 1216(R20), F3
+	FMOVQ 96(R24), F4
+	FMOVQ 2112(R20), F5
+	fsub(6,4,5)
+	FMOVQ 176(R24), F7
+	fmaxnm(6,6,7)
+	fdiv(5,5,6)
+	FMOVQ 96(RSP), F6
+	fcmgt(7,6,5)
+	bsl(7,5,6)
+	fcmgt(5,7,4)
+	FMOVQ 64(RSP), F6
+	FMOVQ 192(R24), F8
+	fadd(6,6,8)
+	FMOVQ 576(RSP), F8
+	fcmgt(6,8,6)
+	and16b(5,5,6)
+	FMOVQ 1856(R20), F6
+	fmul(9,6,7)
+	FMOVQ 1920(R20), F10
+	fmul(11,10,7)
+	FMOVQ 1984(R20), F12
+	fmul(13,12,7)
+	FMOVQ 2048(R20), F14
+	fmul(15,14,7)
+	fadd(9,0,9)
+	movi0(16)
+	fmaxnm(9,9,16)
+	fadd(11,1,11)
+	fmaxnm(11,11,16)
+	fadd(13,2,13)
+	fmaxnm(13,13,16)
+	fadd(15,3,15)
+	fmaxnm(15,15,16)
+	FMOVQ 176(RSP), F17
+	bit(17,9,5)
+	FMOVQ 192(RSP), F9
+	bit(9,11,5)
+	FMOVQ 208(RSP), F11
+	bit(11,13,5)
+	FMOVQ 224(RSP), F13
+	bit(13,15,5)
+	FMOVQ 512(RSP), F15
+	FMOVQ 1024(R20), F18
+	bit(18,17,15)
+	FMOVQ F18, 1024(R20)
+	FMOVQ 1088(R20), F18
+	bit(18,9,15)
+	FMOVQ F18, 1088(R20)
+	FMOVQ 1152(R20), F18
+	bit(18,11,15)
+	FMOVQ F18, 1152(R20)
+	FMOVQ 1216(R20), F18
+	bit(18,13,15)
+	FMOVQ F18, 1216(R20)
+	fsub(0,17,0)
+	fsub(1,9,1)
+	fsub(2,11,2)
+	fsub(3,13,3)
+	fadd(18,0,1)
+	fadd(19,2,3)
+	fadd(18,18,19)
+	FMOVQ 5120(R19), F19
+	fmul(19,0,19)
+	FMOVQ 5440(R19), F20
+	fmul(20,1,20)
+	FMOVQ 5760(R19), F21
+	fmul(21,2,21)
+	FMOVQ 6080(R19), F22
+	fmul(22,3,22)
 	fadd(19,19,20)
-	fmul(5,5,17)
-	fadd(5,16,5)
-	fmul(8,8,26)
-	fmul(16,8,25)
-	fadd(10,10,16)
-	fmul(16,8,27)
-	fadd(16,19,16)
-	fmul(8,8,28)
-	fadd(5,5,8)
-	fadd(8,12,10)
-	fadd(12,13,16)
-	fadd(11,11,5)
-	fadd(10,15,10)
-	fadd(13,18,16)
-	fadd(5,14,5)
-	fmul(3,7,3)
-	fmul(4,9,4)
-	fmul(6,0,6)
-	FMOVQ 432(RSP), F14
-	fsub(3,14,3)
-	FMOVQ 416(RSP), F15
-	fsub(4,15,4)
-	FMOVQ 304(RSP), F16
-	fsub(6,16,6)
-	FMOVQ 1280(R19), F17
-	fmul(7,7,17)
-	FMOVQ 1344(R19), F18
-	fmul(9,9,18)
-	FMOVQ 1408(R19), F19
-	fmul(0,0,19)
-	FMOVQ 288(RSP), F20
-	fadd(7,20,7)
-	FMOVQ 272(RSP), F21
-	fadd(9,21,9)
-	FMOVQ 256(RSP), F22
-	fadd(0,22,0)
-	FMOVQ 1472(R19), F23
-	fmul(24,8,23)
-	FMOVQ 1664(R19), F25
-	fmul(26,12,25)
-	fadd(24,24,26)
-	FMOVQ 1728(R19), F26
-	fmul(27,11,26)
-	fadd(24,24,27)
-	fmul(25,8,25)
-	FMOVQ 1536(R19), F27
-	fmul(28,12,27)
-	fadd(25,25,28)
-	FMOVQ 1792(R19), F28
-	fmul(29,11,28)
-	fadd(25,25,29)
-	fmul(8,8,26)
-	fmul(12,12,28)
-	fadd(8,8,12)
-	FMOVQ 1600(R19), F12
-	fmul(11,11,12)
-	fadd(8,8,11)
-	FMOVQ 400(RSP), F11
-	fsub(24,11,24)
-	FMOVQ 384(RSP), F26
-	fsub(25,26,25)
-	FMOVQ 368(RSP), F28
-	fsub(8,28,8)
-	FMOVQ 1856(R19), F29
-	fmul(30,10,29)
-	FMOVQ 2048(R19), F31
-	fmul(29,13,31)
-	fadd(29,30,29)
-	FMOVQ 2112(R19), F30
-	fmul(19,5,30)
-	fadd(19,29,19)
-	fmul(29,10,31)
-	FMOVQ 1920(R19), F31
-	fmul(31,13,31)
-	fadd(29,29,31)
-	FMOVQ 2176(R19), F31
-	fmul(17,5,31)
-	fadd(17,29,17)
-	fmul(10,10,30)
-	fmul(13,13,31)
-	fadd(10,10,13)
-	FMOVQ 1984(R19), F13
-	fmul(5,5,13)
-	fadd(5,10,5)
-	FMOVQ 352(RSP), F10
-	fadd(19,10,19)
-	FMOVQ 336(RSP), F29
-	fadd(17,29,17)
-	FMOVQ 320(RSP), F30
-	fadd(5,30,5)
-	movi0(31)
-	fadd(3,3,31)
-	fadd(4,4,31)
-	fadd(6,6,31)
-	fadd(24,24,31)
-	fadd(25,25,31)
-	fadd(8,8,31)
-	fadd(7,7,31)
-	fadd(9,9,31)
-	fadd(0,0,31)
-	fadd(19,19,31)
-	fadd(17,17,31)
-	fadd(5,5,31)
-	FMOVQ 0(R19), F13
-	orn(13,13,2)
-	FMOVQ 112(R24), F18
-	smax(13,13,18)
-	zip1(30,3,4)
-	zip1(29,6,31)
-	zip2(10,3,4)
-	zip2(22,6,31)
-	zip1(21,24,25)
-	zip1(20,8,31)
-	zip2(1,24,25)
-	zip2(12,8,31)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,13,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,13,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,13,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,13,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F30, F29), 0(R0)
-	FSTPD (F21, F20), 16(R0)
-	zip2d(29,30,29)
-	zip2d(20,21,20)
-	FSTPQ (F29, F20), 0(R1)
-	FSTPD (F10, F22), 0(R2)
-	FSTPD (F1, F12), 16(R2)
-	zip2d(10,10,22)
-	zip2d(1,1,12)
-	FSTPQ (F10, F1), 0(R3)
-	FMOVQ 64(R19), F1
-	orn(1,1,2)
-	smax(1,1,18)
-	zip1(10,7,9)
-	zip1(12,0,31)
-	zip2(13,7,9)
-	zip2(20,0,31)
-	zip1(21,19,17)
-	zip1(22,5,31)
-	zip2(29,19,17)
-	zip2(30,5,31)
-	MOVD velocities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F12), 0(R0)
-	FSTPD (F21, F22), 16(R0)
-	zip2d(10,10,12)
-	zip2d(12,21,22)
-	FSTPQ (F10, F12), 0(R1)
-	FSTPD (F13, F20), 0(R2)
-	FSTPD (F29, F30), 16(R2)
-	zip2d(10,13,20)
-	zip2d(12,29,30)
-	FSTPQ (F10, F12), 0(R3)
-	FMOVQ 464(RSP), F1
-	fmul(10,1,1)
-	fsub(12,3,14)
-	fsub(13,4,15)
-	fsub(14,6,16)
-	fsub(11,24,11)
-	fsub(15,25,26)
-	fsub(16,8,28)
-	fcmgt(20,23,27)
-	bsl(20,23,27)
-	FMOVQ 1600(R19), F21
-	fcmgt(22,20,21)
-	bsl(22,20,21)
-	FMOVQ 64(R24), F20
-	fdiv(21,20,22)
-	FMOVQ 80(R24), F23
-	fcmgt(22,22,23)
-	and16b(21,21,22)
-	FMOVQ 640(RSP), F22
-	fmul(21,22,21)
-	fmul(12,12,12)
-	fmul(13,13,13)
-	fadd(12,12,13)
-	fmul(13,14,14)
-	fadd(12,12,13)
-	fmul(11,11,11)
-	fmul(13,15,15)
-	fadd(11,11,13)
+	fadd(20,21,22)
+	fadd(19,19,20)
+	FMOVQ 5184(R19), F20
+	fmul(20,0,20)
+	FMOVQ 5504(R19), F21
+	fmul(21,1,21)
+	FMOVQ 5824(R19), F22
+	fmul(22,2,22)
+	FMOVQ 6144(R19), F23
+	fmul(23,3,23)
+	fadd(20,20,21)
+	fadd(21,22,23)
+	fadd(20,20,21)
+	FMOVQ 4352(R19), F21
+	fmul(21,21,18)
+	FMOVQ 4416(R19), F22
+	fmul(22,22,19)
+	FMOVQ 4480(R19), F23
+	fmul(23,23,20)
+	fadd(22,22,23)
+	fadd(21,21,22)
+	FMOVQ 528(RSP), F22
+	fadd(21,22,21)
+	FMOVQ 4544(R19), F22
+	fmul(22,22,18)
+	FMOVQ 4608(R19), F23
+	fmul(23,23,19)
+	FMOVQ 4672(R19), F24
+	fmul(24,24,20)
+	fadd(23,23,24)
+	fadd(22,22,23)
+	FMOVQ 560(RSP), F23
+	fadd(22,23,22)
+	FMOVQ 4736(R19), F23
+	fmul(23,23,18)
+	FMOVQ 4800(R19), F24
+	fmul(24,24,19)
+	FMOVQ 4864(R19), F25
+	fmul(25,25,20)
+	fadd(24,24,25)
+	fadd(23,23,24)
+	FMOVQ 608(RSP), F24
+	fadd(23,24,23)
+	FMOVQ 1472(R20), F24
+	FMOVQ 1536(R20), F25
+	FMOVQ 1600(R20), F26
+	FMOVQ 1664(R20), F27
+	fmul(28,27,7)
+	FMOVQ 1728(R20), F29
+	fmul(30,29,7)
+	FMOVQ 1792(R20), F31
+	fmul(7,31,7)
+	fadd(28,24,28)
+	fadd(30,25,30)
+	fadd(7,26,7)
+	FMOVQ 3968(R19), F8
+	fmul(8,8,21)
+	FMOVQ 4032(R19), F16
+	FMOVQ F20, 608(RSP)
+	fmul(20,16,22)
+	FMOVQ F19, 560(RSP)
+	FMOVQ 4160(R19), F19
+	FMOVQ F18, 528(RSP)
+	fmul(18,19,23)
+	fadd(18,20,18)
+	fadd(8,8,18)
+	fmul(16,16,21)
+	FMOVQ 4096(R19), F18
+	fmul(18,18,22)
+	FMOVQ 4224(R19), F20
+	fmul(31,20,23)
+	fadd(18,18,31)
+	fadd(16,16,18)
+	fmul(18,19,21)
+	fmul(19,20,22)
+	FMOVQ 4288(R19), F20
+	fmul(20,20,23)
+	fadd(19,19,20)
+	fadd(18,18,19)
+	fsub(8,24,8)
+	fsub(16,25,16)
+	fsub(18,26,18)
+	bit(8,28,5)
+	bit(16,30,5)
+	bit(18,7,5)
+	FMOVQ 2816(R19), F19
+	fmul(20,21,19)
+	fmul(21,22,19)
+	fmul(19,23,19)
+	fsub(20,24,20)
+	fsub(21,25,21)
+	fsub(19,26,19)
+	bit(20,28,5)
+	bit(21,30,5)
+	bit(19,7,5)
+	fadd(7,17,9)
+	fadd(9,11,13)
+	fadd(7,7,9)
+	FMOVQ 2752(R19), F9
+	fmul(9,7,9)
+	fmul(11,8,8)
 	fmul(13,16,16)
+	fmul(17,18,18)
+	fadd(13,13,17)
 	fadd(11,11,13)
-	fmul(11,11,21)
-	fadd(11,12,11)
-	FMOVQ 288(RSP), F12
-	fsub(12,7,12)
-	FMOVQ 272(RSP), F13
-	fsub(13,9,13)
-	FMOVQ 256(RSP), F14
-	fsub(14,0,14)
-	FMOVQ 352(RSP), F15
-	fsub(15,19,15)
-	FMOVQ 336(RSP), F16
-	fsub(16,17,16)
-	FMOVQ 320(RSP), F22
-	fsub(22,5,22)
-	FMOVQ 1280(R19), F26
-	FMOVQ 1344(R19), F27
-	fcmgt(28,26,27)
-	bsl(28,26,27)
-	FMOVQ 1408(R19), F26
-	fcmgt(27,28,26)
-	bsl(27,28,26)
-	FMOVQ 1856(R19), F26
-	FMOVQ 1920(R19), F28
-	fcmgt(29,26,28)
-	bsl(29,26,28)
-	FMOVQ 1984(R19), F26
-	fcmgt(28,29,26)
-	bsl(28,29,26)
-	fdiv(20,20,28)
-	fcmgt(23,28,23)
-	and16b(20,20,23)
-	fmul(20,27,20)
+	fsqrt(11,11)
+	fcmgt(11,9,11)
+	fmul(13,20,20)
+	fmul(17,21,21)
+	fmul(22,19,19)
+	fadd(17,17,22)
+	fadd(13,13,17)
+	fsqrt(13,13)
+	fdiv(9,9,13)
+	fminnm(9,9,4)
+	fmul(13,20,9)
+	fmul(17,21,9)
+	fmul(9,19,9)
+	bit(13,8,11)
+	bit(17,16,11)
+	bsl(11,18,9)
+	FMOVQ 1472(R20), F8
+	bit(8,13,15)
+	FMOVQ F8, 1472(R20)
+	FMOVQ 1536(R20), F8
+	bit(8,17,15)
+	FMOVQ F8, 1536(R20)
+	FMOVQ 1600(R20), F8
+	bit(8,11,15)
+	FMOVQ F8, 1600(R20)
+	fsub(8,13,24)
+	fsub(9,17,25)
+	fsub(11,11,26)
+	fmul(13,0,6)
+	fmul(16,1,10)
+	fmul(17,2,12)
+	fmul(18,3,14)
+	fadd(13,13,16)
+	fadd(16,17,18)
+	fadd(13,13,16)
+	fmul(16,8,27)
+	fmul(17,9,29)
+	FMOVQ 1792(R20), F18
+	fmul(19,11,18)
+	fadd(17,17,19)
+	fadd(16,16,17)
+	fadd(13,13,16)
+	fmul(6,6,6)
+	fmul(10,10,10)
 	fmul(12,12,12)
-	fmul(13,13,13)
-	fadd(12,12,13)
-	fmul(13,14,14)
-	fadd(12,12,13)
-	fmul(13,15,15)
-	fmul(14,16,16)
+	fmul(14,14,14)
+	fadd(6,6,10)
+	fadd(10,12,14)
+	fadd(6,6,10)
+	fmul(10,27,27)
+	fmul(12,29,29)
+	fmul(14,18,18)
+	fadd(12,12,14)
+	fadd(10,10,12)
+	fadd(6,6,10)
+	fdiv(10,4,6)
+	FMOVQ 112(R24), F12
+	fcmgt(6,6,12)
+	and16b(6,10,6)
+	fmul(6,13,6)
+	fmul(10,6,13)
+	fmul(13,0,0)
+	fmul(14,1,1)
+	fmul(16,2,2)
+	fmul(17,3,3)
 	fadd(13,13,14)
-	fmul(14,22,22)
+	fadd(14,16,17)
 	fadd(13,13,14)
-	fmul(13,13,20)
-	fadd(12,12,13)
-	FMOVQ 0(R19), F13
-	and16b(14,13,2)
-	smax(14,14,31)
-	MOVD activities+40(FP), R16
-	smov(0,14,0)
-	ADD R0<<4, R16, R0
-	smov(1,14,1)
-	ADD R1<<4, R16, R1
-	smov(2,14,2)
-	ADD R2<<4, R16, R2
-	smov(3,14,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
-	FMOVQ 0(R1), F16
-	FMOVQ 0(R2), F22
-	FMOVQ 0(R3), F23
-	zip1(14,15,16)
-	zip1(26,22,23)
-	zip2(15,15,16)
-	zip2(16,22,23)
-	zip1d(22,14,26)
-	zip2d(14,14,26)
-	zip1d(23,15,16)
-	zip2d(15,15,16)
-	FMOVQ 64(R19), F16
-	and16b(26,16,2)
-	smax(26,26,31)
-	MOVD activities+40(FP), R16
-	smov(0,26,0)
-	ADD R0<<4, R16, R0
-	smov(1,26,1)
-	ADD R1<<4, R16, R1
-	smov(2,26,2)
-	ADD R2<<4, R16, R2
-	smov(3,26,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F27
-	FMOVQ 0(R1), F28
-	FMOVQ 0(R2), F29
-	FMOVQ 0(R3), F30
-	zip1(26,27,28)
-	zip1(31,29,30)
-	zip2(27,27,28)
-	zip2(28,29,30)
-	zip1d(29,26,31)
-	zip2d(26,26,31)
-	zip1d(30,27,28)
-	zip2d(27,27,28)
-	fcmgt(28,11,12)
-	bsl(28,11,12)
-	fcmgt(28,28,10)
-	FMOVQ 208(R24), F31
-	fmul(16,11,31)
-	fcmgt(16,12,16)
-	FMOVQ 592(RSP), F18
-	fsub(3,3,18)
-	FMOVQ 800(RSP), F18
-	fsub(4,4,18)
-	FMOVQ 784(RSP), F18
-	fsub(6,6,18)
-	FMOVQ 608(RSP), F18
-	fsub(18,24,18)
-	FMOVQ 624(RSP), F24
-	fsub(24,25,24)
-	FMOVQ 496(RSP), F25
-	fsub(8,8,25)
+	fmul(14,8,8)
+	fmul(16,9,9)
+	fmul(17,11,11)
+	fadd(16,16,17)
+	fadd(14,14,16)
+	fadd(13,13,14)
+	FMOVQ 64(R24), F14
+	fmul(13,13,14)
+	fcmgt(10,10,13)
+	FMOVQ 208(R24), F13
+	fcmgt(13,13,6)
+	and16b(10,10,13)
+	fcmgt0(7,7)
+	and16b(7,10,7)
+	bic(5,7,5)
+	and16b(5,6,5)
+	FMOVQ 2112(R20), F6
+	bit(6,5,15)
+	FMOVQ F6, 2112(R20)
+	FMOVQ 1856(R20), F5
+	bit(5,0,15)
+	FMOVQ F5, 1856(R20)
+	FMOVQ 1920(R20), F0
+	bit(0,1,15)
+	FMOVQ F0, 1920(R20)
+	FMOVQ 1984(R20), F0
+	bit(0,2,15)
+	FMOVQ F0, 1984(R20)
+	FMOVQ 2048(R20), F0
+	bit(0,3,15)
+	FMOVQ F0, 2048(R20)
+	FMOVQ 1664(R20), F0
+	bit(0,8,15)
+	FMOVQ F0, 1664(R20)
+	FMOVQ 1728(R20), F0
+	bit(0,9,15)
+	FMOVQ F0, 1728(R20)
+	FMOVQ 1792(R20), F0
+	bit(0,11,15)
+	FMOVQ F0, 1792(R20)
+	FMOVQ 128(R19), F0
+	FMOVQ 528(RSP), F1
+	fmul(2,0,1)
+	FMOVQ 192(R19), F3
+	fmul(5,3,1)
+	FMOVQ 256(R19), F6
+	fmul(1,6,1)
+	FMOVQ 320(R19), F7
+	fmul(10,7,8)
+	FMOVQ 384(R19), F13
+	fmul(14,13,8)
+	FMOVQ 448(R19), F16
+	fmul(8,16,8)
+	FMOVQ 512(R19), F17
+	fmul(18,9,17)
+	fadd(10,10,18)
+	FMOVQ 576(R19), F18
+	fmul(19,9,18)
+	fadd(14,14,19)
+	FMOVQ 640(R19), F19
+	fmul(9,9,19)
+	fadd(8,8,9)
+	fadd(2,2,10)
+	fadd(5,5,14)
+	fadd(1,1,8)
+	FMOVQ 768(R19), F8
+	fmul(9,8,1)
+	FMOVQ 832(R19), F10
+	fmul(14,10,5)
+	fsub(9,9,14)
+	fmul(10,10,2)
+	FMOVQ 704(R19), F14
+	fmul(20,14,1)
+	fsub(10,10,20)
+	fmul(14,14,5)
+	fmul(8,8,2)
+	fsub(8,14,8)
+	FMOVQ 960(R19), F14
+	fmul(20,14,1)
+	FMOVQ 1024(R19), F21
+	fmul(22,21,5)
+	fsub(20,20,22)
+	fmul(21,21,2)
+	FMOVQ 896(R19), F22
+	fmul(23,22,1)
+	fsub(21,21,23)
+	fmul(22,22,5)
+	fmul(14,14,2)
+	fsub(14,22,14)
+	FMOVQ 560(RSP), F22
+	fmul(7,7,22)
+	fmul(13,13,22)
+	fmul(16,16,22)
+	FMOVQ 608(RSP), F22
+	fmul(17,22,17)
+	fadd(7,7,17)
+	fmul(17,22,18)
+	fadd(13,13,17)
+	fmul(17,22,19)
+	fadd(16,16,17)
+	FMOVQ 3904(R19), F17
+	fmul(11,11,17)
+	fmul(0,11,0)
+	fadd(0,7,0)
+	fmul(3,11,3)
+	fadd(3,13,3)
+	fmul(6,11,6)
+	fadd(6,16,6)
+	fadd(7,9,0)
+	fadd(9,10,3)
+	fadd(8,8,6)
+	fadd(0,20,0)
+	fadd(3,21,3)
+	fadd(6,14,6)
+	FMOVQ 1088(R19), F10
+	fmul(11,2,10)
+	FMOVQ 1152(R19), F13
+	fmul(14,5,13)
+	FMOVQ 1216(R19), F16
+	fmul(17,1,16)
+	FMOVQ 672(RSP), F18
+	fsub(11,18,11)
+	FMOVQ 544(RSP), F19
+	fsub(14,19,14)
+	FMOVQ 592(RSP), F20
+	fsub(17,20,17)
+	FMOVQ 1280(R19), F21
+	fmul(2,2,21)
+	FMOVQ 1344(R19), F22
+	fmul(5,5,22)
+	FMOVQ 1408(R19), F23
+	fmul(1,1,23)
+	FMOVQ 496(RSP), F24
+	fadd(2,24,2)
+	FMOVQ 480(RSP), F25
+	fadd(5,25,5)
+	FMOVQ 464(RSP), F26
+	fadd(1,26,1)
+	FMOVQ 1472(R19), F27
+	fmul(28,7,27)
+	FMOVQ 1664(R19), F29
+	fmul(30,9,29)
+	fadd(28,28,30)
+	FMOVQ 1728(R19), F30
+	fmul(31,8,30)
+	fadd(28,28,31)
+	fmul(29,7,29)
+	FMOVQ 1536(R19), F31
+	fmul(23,9,31)
+	fadd(23,29,23)
+	FMOVQ 1792(R19), F29
+	fmul(21,8,29)
+	fadd(21,23,21)
+	fmul(7,7,30)
+	fmul(9,9,29)
+	fadd(7,7,9)
+	FMOVQ 1600(R19), F9
+	fmul(8,8,9)
+	fadd(7,7,8)
+	FMOVQ 448(RSP), F8
+	fsub(23,8,28)
+	FMOVQ 432(RSP), F28
+	fsub(21,28,21)
+	FMOVQ 416(RSP), F29
+	fsub(7,29,7)
+	FMOVQ 1856(R19), F30
+	fmul(30,0,30)
+	FMOVQ 2048(R19), F22
+	fmul(26,3,22)
+	fadd(26,30,26)
+	FMOVQ 2112(R19), F30
+	fmul(25,6,30)
+	fadd(25,26,25)
+	fmul(22,0,22)
+	FMOVQ 1920(R19), F26
+	fmul(26,3,26)
+	fadd(22,22,26)
+	FMOVQ 2176(R19), F26
+	fmul(24,6,26)
+	fadd(22,22,24)
+	fmul(0,0,30)
+	fmul(3,3,26)
+	fadd(0,0,3)
+	FMOVQ 1984(R19), F3
+	fmul(6,6,3)
+	fadd(0,0,6)
+	FMOVQ 400(RSP), F6
+	fadd(24,6,25)
+	FMOVQ 384(RSP), F25
+	fadd(22,25,22)
+	FMOVQ 368(RSP), F26
+	fadd(0,26,0)
+	movi0(30)
+	fadd(11,11,30)
+	fadd(14,14,30)
+	fadd(17,17,30)
+	fadd(23,23,30)
+	fadd(21,21,30)
+	fadd(7,7,30)
+	fadd(2,2,30)
+	fadd(5,5,30)
+	fadd(1,1,30)
+	fadd(24,24,30)
+	fadd(22,22,30)
+	fadd(0,0,30)
+	FMOVQ 0(R19), F3
+	orn(3,3,15)
+	FMOVQ 80(R24), F26
+	smax(3,3,26)
+	zip1(25,11,14)
+	zip1(6,17,30)
+	zip2(12,11,14)
+	zip2(4,17,30)
+	zip1(9,23,21)
+	zip1(27,7,30)
+	zip2(31,23,21)
+	zip2(16,7,30)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F25, F6), 0(R0)
+	FSTPD (F9, F27), 16(R0)
+	zip2d(6,25,6)
+	zip2d(9,9,27)
+	FSTPQ (F6, F9), 0(R1)
+	FSTPD (F12, F4), 0(R2)
+	FSTPD (F31, F16), 16(R2)
+	zip2d(4,12,4)
+	zip2d(6,31,16)
+	FSTPQ (F4, F6), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,15)
+	smax(3,3,26)
+	zip1(4,2,5)
+	zip1(6,1,30)
+	zip2(9,2,5)
+	zip2(12,1,30)
+	zip1(16,24,22)
+	zip1(25,0,30)
+	zip2(27,24,22)
+	zip2(31,0,30)
+	MOVD velocities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F4, F6), 0(R0)
+	FSTPD (F16, F25), 16(R0)
+	zip2d(4,4,6)
+	zip2d(6,16,25)
+	FSTPQ (F4, F6), 0(R1)
+	FSTPD (F9, F12), 0(R2)
+	FSTPD (F27, F31), 16(R2)
+	zip2d(4,9,12)
+	zip2d(6,27,31)
+	FSTPQ (F4, F6), 0(R3)
+	fsub(3,11,18)
+	fsub(4,14,19)
+	fsub(6,17,20)
+	fsub(8,23,8)
+	fsub(9,21,28)
+	fsub(12,7,29)
+	fcmgt(16,10,13)
+	bsl(16,10,13)
+	FMOVQ 1216(R19), F10
+	fcmgt(13,16,10)
+	bsl(13,16,10)
+	FMOVQ 1472(R19), F10
+	FMOVQ 1536(R19), F16
+	fcmgt(18,10,16)
+	bsl(18,10,16)
+	FMOVQ 1600(R19), F19
+	fcmgt(20,18,19)
+	bsl(20,18,19)
+	FMOVQ 96(R24), F18
+	fdiv(25,18,20)
+	FMOVQ 112(R24), F27
+	fcmgt(20,20,27)
+	and16b(20,25,20)
+	fmul(20,13,20)
 	fmul(3,3,3)
 	fmul(4,4,4)
 	fadd(3,3,4)
 	fmul(4,6,6)
 	fadd(3,3,4)
-	fmul(4,18,18)
-	fmul(6,24,24)
+	fmul(4,8,8)
+	fmul(6,9,9)
 	fadd(4,4,6)
-	fmul(6,8,8)
+	fmul(6,12,12)
 	fadd(4,4,6)
-	fmul(4,4,21)
+	fmul(4,4,20)
 	fadd(3,3,4)
-	FMOVQ 768(RSP), F4
-	fsub(4,7,4)
-	FMOVQ 752(RSP), F6
-	fsub(6,9,6)
-	FMOVQ 736(RSP), F7
-	fsub(0,0,7)
-	FMOVQ 528(RSP), F7
-	fsub(7,19,7)
-	FMOVQ 544(RSP), F8
-	fsub(8,17,8)
-	FMOVQ 560(RSP), F9
-	fsub(5,5,9)
+	FMOVQ 496(RSP), F4
+	fsub(4,2,4)
+	FMOVQ 480(RSP), F6
+	fsub(6,5,6)
+	FMOVQ 464(RSP), F8
+	fsub(8,1,8)
+	FMOVQ 400(RSP), F9
+	fsub(9,24,9)
+	FMOVQ 384(RSP), F12
+	fsub(12,22,12)
+	FMOVQ 368(RSP), F20
+	fsub(20,0,20)
+	FMOVQ 1280(R19), F25
+	FMOVQ 1344(R19), F28
+	fcmgt(29,25,28)
+	bsl(29,25,28)
+	FMOVQ 1408(R19), F25
+	fcmgt(28,29,25)
+	bsl(28,29,25)
+	FMOVQ 1856(R19), F25
+	FMOVQ 1920(R19), F29
+	fcmgt(31,25,29)
+	bsl(31,25,29)
+	FMOVQ 1984(R19), F25
+	fcmgt(29,31,25)
+	bsl(29,31,25)
+	fdiv(25,18,29)
+	fcmgt(29,29,27)
+	and16b(25,25,29)
+	fmul(25,28,25)
 	fmul(4,4,4)
 	fmul(6,6,6)
 	fadd(4,4,6)
-	fmul(0,0,0)
-	fadd(0,4,0)
-	fmul(4,7,7)
 	fmul(6,8,8)
 	fadd(4,4,6)
-	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(4,4,20)
-	fadd(0,0,4)
-	fmul(4,10,31)
-	fcmgt(3,4,3)
-	and16b(3,16,3)
-	FMOVQ 512(RSP), F5
-	fcmgt0(6,5)
-	bic(3,3,6)
-	bic(3,28,3)
-	FMOVQ 48(RSP), F7
-	bit(22,7,3)
-	FMOVQ 448(RSP), F8
-	bit(14,8,3)
-	bit(23,1,3)
-	bsl(3,5,15)
-	orn(9,13,2)
-	FMOVQ 112(R24), F10
-	smax(9,9,10)
-	zip1(13,22,14)
-	zip1(15,23,3)
-	zip2(14,22,14)
-	zip2(3,23,3)
-	MOVD activities+40(FP), R16
-	ADD $16, RSP, R17
-	smov(0,9,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,9,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,9,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,9,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F13, F15), 0(R0)
-	zip2d(13,13,15)
-	FMOVQ F13, 0(R1)
-	FSTPD (F14, F3), 0(R2)
-	zip2d(3,14,3)
-	FMOVQ F3, 0(R3)
-	fmul(3,12,31)
-	fcmgt(3,11,3)
-	fcmgt(0,4,0)
-	and16b(0,3,0)
-	bic(0,0,6)
-	bic(0,28,0)
-	bit(29,7,0)
-	bit(26,8,0)
-	bit(30,1,0)
-	bsl(0,5,27)
-	FMOVQ 64(R19), F1
-	orn(1,1,2)
-	smax(1,1,10)
-	zip1(2,29,26)
-	zip1(3,30,0)
-	zip2(4,29,26)
-	zip2(0,30,0)
+	fmul(6,9,9)
+	fmul(8,12,12)
+	fadd(6,6,8)
+	fmul(8,20,20)
+	fadd(6,6,8)
+	fmul(6,6,25)
+	fadd(4,4,6)
+	FMOVQ 656(RSP), F6
+	fmul(8,6,6)
+	fcmgt(9,3,4)
+	bsl(9,3,4)
+	fcmgt(9,9,8)
+	FMOVQ F9, 336(RSP)
+	FMOVQ F9, 352(RSP)
+	FMOVQ 224(R24), F12
+	fmul(20,3,12)
+	fcmgt(20,4,20)
+	fmul(4,4,12)
+	fcmgt(3,3,4)
+	fadd(4,10,16)
+	fadd(4,4,19)
+	fadd(4,13,4)
+	fcmgt0(4,4)
+	and16b(4,20,4)
+	orr(4,4,3)
+	and16b(4,4,9)
+	FMOVQ 736(RSP), F10
+	bic(4,4,10)
+	and16b(4,15,4)
+	FMOVQ F9, 736(RSP)
+	umaxp(10,4,4)
+	FMOVD F10, R16
+	CBZ R16, end1_1514
+	FMOVQ 0(R19), F10
+	and16b(10,10,4)
+	smax(10,10,30)
+	MOVD starts+24(FP), R16
+	smov(0,10,0)
+	ADD R0<<5, R16, R0
+	smov(1,10,1)
+	ADD R1<<5, R16, R1
+	smov(2,10,2)
+	ADD R2<<5, R16, R2
+	smov(3,10,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F13, F16)
+	FLDPQ 0(R1), (F19, F25)
+	FLDPQ 0(R2), (F28, F29)
+	FLDPQ 0(R3), (F31, F6)
+	zip1(10,13,19)
+	zip1(26,28,31)
+	zip2(13,13,19)
+	zip2(19,28,31)
+	zip1d(28,10,26)
+	zip2d(10,10,26)
+	zip1d(13,13,19)
+	zip1(19,16,25)
+	zip1(26,29,6)
+	zip2(16,16,25)
+	zip2(6,29,6)
+	zip1d(25,19,26)
+	zip2d(19,19,26)
+	zip1d(6,16,6)
+	FMOVQ 64(R19), F16
+	and16b(16,16,4)
+	smax(16,16,30)
+	MOVD starts+24(FP), R16
+	smov(0,16,0)
+	ADD R0<<5, R16, R0
+	smov(1,16,1)
+	ADD R1<<5, R16, R1
+	smov(2,16,2)
+	ADD R2<<5, R16, R2
+	smov(3,16,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F26, F29)
+	FLDPQ 0(R1), (F30, F31)
+	FLDPQ 0(R2), (F9, F15)
+	FMOVQ 0(R3), F12
+	FMOVQ F4, 368(RSP)
+	FMOVQ 16(R3), F4
+	zip1(16,26,30)
+	FMOVQ F3, 384(RSP)
+	zip1(3,9,12)
+	zip2(26,26,30)
+	zip2(9,9,12)
+	zip1d(12,16,3)
+	zip2d(3,16,3)
+	zip1d(9,26,9)
+	zip1(16,29,31)
+	zip1(26,15,4)
+	zip2(29,29,31)
+	zip2(4,15,4)
+	zip1d(15,16,26)
+	zip2d(16,16,26)
+	zip1d(4,29,4)
+	fsub(11,11,28)
+	fsub(10,14,10)
+	fsub(13,17,13)
+	fsub(14,23,25)
+	fsub(17,21,19)
+	fsub(6,7,6)
+	FMOVQ 1088(R19), F7
+	FMOVQ 1152(R19), F19
+	fcmgt(21,7,19)
+	bsl(21,7,19)
+	FMOVQ 1216(R19), F7
+	fcmgt(19,21,7)
+	bsl(19,21,7)
+	FMOVQ 1472(R19), F7
+	FMOVQ 1536(R19), F21
+	fcmgt(23,7,21)
+	bsl(23,7,21)
+	FMOVQ 1600(R19), F7
+	fcmgt(21,23,7)
+	bsl(21,23,7)
+	fdiv(7,18,21)
+	fcmgt(21,21,27)
+	and16b(7,7,21)
+	fmul(7,19,7)
+	fmul(11,11,11)
+	fmul(10,10,10)
+	fadd(10,11,10)
+	fmul(11,13,13)
+	fadd(10,10,11)
+	fmul(11,14,14)
+	fmul(13,17,17)
+	fadd(11,11,13)
+	fmul(6,6,6)
+	fadd(6,11,6)
+	fmul(6,6,7)
+	fadd(6,10,6)
+	fsub(2,2,12)
+	fsub(3,5,3)
+	fsub(1,1,9)
+	fsub(5,24,15)
+	fsub(7,22,16)
+	fsub(0,0,4)
+	FMOVQ 1280(R19), F4
+	FMOVQ 1344(R19), F9
+	fcmgt(10,4,9)
+	bsl(10,4,9)
+	FMOVQ 1408(R19), F4
+	fcmgt(9,10,4)
+	bsl(9,10,4)
+	FMOVQ 1856(R19), F4
+	FMOVQ 1920(R19), F10
+	fcmgt(11,4,10)
+	bsl(11,4,10)
+	FMOVQ 1984(R19), F4
+	fcmgt(10,11,4)
+	bsl(10,11,4)
+	fdiv(4,18,10)
+	fcmgt(10,10,27)
+	and16b(4,4,10)
+	fmul(4,9,4)
+	fmul(2,2,2)
+	fmul(3,3,3)
+	fadd(2,2,3)
+	fmul(1,1,1)
+	fadd(1,2,1)
+	fmul(2,5,5)
+	fmul(3,7,7)
+	fadd(2,2,3)
+	fmul(0,0,0)
+	fadd(0,2,0)
+	fmul(0,0,4)
+	fadd(0,1,0)
+	FMOVQ 224(R24), F1
+	fmul(1,8,1)
+	fcmgt(2,1,6)
+	and16b(2,20,2)
+	mvn(2,2)
+	fcmgt(0,1,0)
+	FMOVQ 384(RSP), F1
+	and16b(0,1,0)
+	mvn(0,0)
+	FMOVQ 368(RSP), F1
+	FMOVQ 336(RSP), F3
+	bit(3,2,1)
+	FMOVQ F3, 336(RSP)
+	FMOVQ 352(RSP), F2
+	bsl(1,0,2)
+	FMOVQ F1, 352(RSP)
+end1_1514:
+	FMOVQ 512(RSP), F0
+	FMOVQ 736(RSP), F1
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_1673
+	FMOVQ 336(RSP), F1
+	FMOVQ 0(R19), F2
+	FMOVQ 80(R24), F3
+	bsl(1,2,3)
+	orn(1,1,0)
+	smax(1,1,3)
+	FMOVQ 48(RSP), F2
+	FMOVQ 576(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 656(RSP), F6
+	FMOVQ 624(RSP), F7
+	zip1(8,6,7)
+	zip2(9,2,4)
+	zip2(10,6,7)
 	MOVD activities+40(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -47056,12 +45408,43 @@ end1_724:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	zip2d(0,4,0)
-	FMOVQ F0, 0(R3)
+	FSTPD (F5, F8), 0(R0)
+	zip2d(5,5,8)
+	FMOVQ F5, 0(R1)
+	FSTPD (F9, F10), 0(R2)
+	zip2d(5,9,10)
+	FMOVQ F5, 0(R3)
+	FMOVQ 352(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,3)
+	orn(0,1,0)
+	smax(0,0,3)
+	zip1(1,2,4)
+	zip1(3,6,7)
+	zip2(2,2,4)
+	zip2(4,6,7)
+	MOVD activities+40(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F3), 0(R0)
+	zip2d(1,1,3)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F4), 0(R2)
+	zip2d(1,2,4)
+	FMOVQ F1, 0(R3)
+end1_1673:
+end1_579:
 end1_69:
 	SUBS $4, R23
 	BLE done
@@ -47071,7 +45454,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	B next
 done:
 	RET
@@ -47091,14 +45474,14 @@ TEXT ·EndImpacts4NEON(SB), 0, $40-40
 	MOVD impacts+16(FP), R20
 	MOVD tallies+24(FP), R21
 next:
-	FMOVQ 960(R20), F0
-	FMOVQ 1024(R20), F1
-	fadd(0,0,1)
+	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
-	FMOVQ 1152(R20), F2
+	fadd(0,0,1)
+	FMOVQ 1152(R20), F1
+	FMOVQ 1216(R20), F2
 	fadd(1,1,2)
 	fadd(0,0,1)
-	FMOVQ 384(R20), F1
+	FMOVQ 448(R20), F1
 	FMOVQ 32(R24), F2
 	cmeq(1,1,2)
 	fcmgt0(0,0)
@@ -47127,11 +45510,11 @@ next:
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 0(R2), (F8, F9)
 	FLDPQ 0(R3), (F10, F11)
-	FMOVQ 960(R20), F2
-	FMOVQ 1024(R20), F12
+	FMOVQ 1024(R20), F2
+	FMOVQ 1088(R20), F12
 	fadd(13,2,12)
-	FMOVQ 1088(R20), F14
-	FMOVQ 1152(R20), F15
+	FMOVQ 1152(R20), F14
+	FMOVQ 1216(R20), F15
 	fadd(16,14,15)
 	FMOVQ 5120(R19), F17
 	fmul(17,2,17)
@@ -47151,13 +45534,13 @@ next:
 	fmul(24,15,24)
 	fadd(13,13,16)
 	FMOVQ 320(R19), F16
-	FMOVQ 1408(R20), F25
+	FMOVQ 1472(R20), F25
 	fmul(26,16,25)
 	FMOVQ 384(R19), F27
 	fmul(28,27,25)
 	FMOVQ 448(R19), F29
 	fmul(30,29,25)
-	FMOVQ 1472(R20), F31
+	FMOVQ 1536(R20), F31
 	FMOVQ 512(R19), F25
 	fmul(15,31,25)
 	FMOVQ 576(R19), F14
@@ -47181,7 +45564,7 @@ next:
 	fadd(15,26,15)
 	fadd(12,28,12)
 	fadd(19,30,31)
-	FMOVQ 1536(R20), F20
+	FMOVQ 1600(R20), F20
 	FMOVQ 3904(R19), F26
 	fmul(20,20,26)
 	smax(1,1,3)
@@ -47390,34 +45773,34 @@ next:
 	zip2d(14,12,4)
 	zip2d(16,8,1)
 	FMOVQ 64(R21), F17
-	FMOVQ 960(R20), F24
+	FMOVQ 1024(R20), F24
 	fadd(17,17,24)
 	FSTPQ (F13, F21), 0(R1)
 	FSTPD (F6, F2), 0(R2)
 	FSTPD (F7, F5), 16(R2)
 	FMOVQ 128(R21), F2
-	FMOVQ 1024(R20), F5
+	FMOVQ 1088(R20), F5
 	fadd(2,2,5)
 	FMOVQ 192(R21), F5
-	FMOVQ 1088(R20), F6
+	FMOVQ 1152(R20), F6
 	fadd(5,5,6)
 	FMOVQ 256(R21), F6
-	FMOVQ 1152(R20), F7
+	FMOVQ 1216(R20), F7
 	fadd(6,6,7)
 	FMOVQ 320(R21), F7
-	FMOVQ 1408(R20), F13
+	FMOVQ 1472(R20), F13
 	fadd(7,7,13)
 	FMOVQ 384(R21), F13
-	FMOVQ 1472(R20), F21
+	FMOVQ 1536(R20), F21
 	fadd(13,13,21)
-	FMOVQ 384(R20), F21
+	FMOVQ 448(R20), F21
 	bic(21,21,0)
 	FSTPQ (F22, F23), 0(R3)
-	FMOVQ 1600(R20), F3
+	FMOVQ 2112(R20), F3
 	bic(3,3,0)
-	FMOVQ 1664(R20), F22
+	FMOVQ 1856(R20), F22
 	bic(22,22,0)
-	FMOVQ 1728(R20), F23
+	FMOVQ 1920(R20), F23
 	bic(23,23,0)
 	MOVD changes+32(FP), R16
 	ADD $16, RSP, R17
@@ -47435,34 +45818,40 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F18, F19), 0(R0)
 	FSTPD (F15, F20), 16(R0)
-	FMOVQ 1792(R20), F15
+	FMOVQ 1984(R20), F15
 	bic(15,15,0)
-	FMOVQ 1856(R20), F18
+	FMOVQ 2048(R20), F18
 	bic(18,18,0)
-	FMOVQ 960(R20), F19
+	FMOVQ 1664(R20), F19
 	bic(19,19,0)
-	FMOVQ 1024(R20), F20
+	FMOVQ 1728(R20), F20
 	bic(20,20,0)
 	FSTPQ (F11, F10), 0(R1)
 	FSTPD (F12, F4), 0(R2)
 	FSTPD (F8, F1), 16(R2)
-	FMOVQ 1088(R20), F1
+	FMOVQ 1792(R20), F1
 	bic(1,1,0)
-	FMOVQ 1152(R20), F4
+	FMOVQ 1024(R20), F4
 	bic(4,4,0)
-	FMOVQ 1408(R20), F8
+	FMOVQ 1088(R20), F8
 	bic(8,8,0)
-	FMOVQ 1472(R20), F10
+	FMOVQ 1152(R20), F10
 	bic(10,10,0)
-	FMOVQ 1536(R20), F11
+	FMOVQ 1216(R20), F11
 	bic(11,11,0)
+	FMOVQ 1472(R20), F12
+	bic(12,12,0)
 	FSTPQ (F14, F16), 0(R3)
-	FMOVQ 64(R21), F9
-	bit(9,17,0)
-	FMOVQ F9, 64(R21)
-	FMOVQ 128(R21), F9
-	bit(9,2,0)
-	FMOVQ F9, 128(R21)
+	FMOVQ 1536(R20), F9
+	bic(9,9,0)
+	FMOVQ 1600(R20), F14
+	bic(14,14,0)
+	FMOVQ 64(R21), F16
+	bit(16,17,0)
+	FMOVQ F16, 64(R21)
+	FMOVQ 128(R21), F16
+	bit(16,2,0)
+	FMOVQ F16, 128(R21)
 	FMOVQ 192(R21), F2
 	bit(2,5,0)
 	FMOVQ F2, 192(R21)
@@ -47475,19 +45864,22 @@ next:
 	FMOVQ 384(R21), F2
 	bsl(0,13,2)
 	FMOVQ F0, 384(R21)
-	FMOVQ F21, 384(R20)
-	FMOVQ F3, 1600(R20)
-	FMOVQ F22, 1664(R20)
-	FMOVQ F23, 1728(R20)
-	FMOVQ F15, 1792(R20)
-	FMOVQ F18, 1856(R20)
-	FMOVQ F19, 960(R20)
-	FMOVQ F20, 1024(R20)
-	FMOVQ F1, 1088(R20)
-	FMOVQ F4, 1152(R20)
-	FMOVQ F8, 1408(R20)
-	FMOVQ F10, 1472(R20)
-	FMOVQ F11, 1536(R20)
+	FMOVQ F21, 448(R20)
+	FMOVQ F3, 2112(R20)
+	FMOVQ F22, 1856(R20)
+	FMOVQ F23, 1920(R20)
+	FMOVQ F15, 1984(R20)
+	FMOVQ F18, 2048(R20)
+	FMOVQ F19, 1664(R20)
+	FMOVQ F20, 1728(R20)
+	FMOVQ F1, 1792(R20)
+	FMOVQ F4, 1024(R20)
+	FMOVQ F8, 1088(R20)
+	FMOVQ F10, 1152(R20)
+	FMOVQ F11, 1216(R20)
+	FMOVQ F12, 1472(R20)
+	FMOVQ F9, 1536(R20)
+	FMOVQ F14, 1600(R20)
 end1_16:
 	SUBS $4, R23
 	BLE done
@@ -47498,7 +45890,7 @@ end1_16:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $1856, R20
+	ADD $2112, R20
 	ADD $640, R21
 	B next
 done:

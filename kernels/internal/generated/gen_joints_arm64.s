@@ -5590,7 +5590,7 @@ SPLAT(strikePointJointsConstants,48,0x2)
 SPLAT(strikePointJointsConstants,64,0x3f800000)
 SPLAT(strikePointJointsConstants,80,0xda24260)
 GLOBL strikePointJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikePointJointsNEON(SB), 0, $136-48
+TEXT ·StrikePointJointsNEON(SB), 0, $312-48
 	MOVD count+0(FP), R23
 	MOVD $strikePointJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -5607,108 +5607,151 @@ TEXT ·StrikePointJointsNEON(SB), 0, $136-48
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
+	CMP $4, R23
+	BLE last
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(0,0,1)
+	MOVD activities+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<4, R16, R0
+	smov(1,0,1)
+	ADD R1<<4, R16, R1
+	smov(2,0,2)
+	ADD R2<<4, R16, R2
+	smov(3,0,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	FMOVQ 64(R19), F0
+	smax(0,0,1)
+	MOVD activities+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<4, R16, R0
+	smov(1,0,1)
+	ADD R1<<4, R16, R1
+	smov(2,0,2)
+	ADD R2<<4, R16, R2
+	smov(3,0,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
 	VDUP R23, V0.S4
-	FMOVQ 0(R24), F1
-	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	FMOVQ 16(R24), F10
+	cmgt(0,0,10)
+	FMOVQ 16(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	FMOVQ 64(R19), F2
-	and16b(8,2,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F11
+	FMOVQ 0(R1), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 0(R3), F14
+	FMOVQ 80(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,4,5)
-	zip1(13,6,7)
-	zip1(14,9,10)
+	FMOVQ 0(R0), F15
+	FMOVQ 0(R1), F16
+	FMOVQ 0(R2), F17
+	FMOVQ 0(R3), F18
+	zip1(10,11,12)
+	zip1(19,13,14)
+	zip1(20,15,16)
+	zip1(21,17,18)
+	zip1(22,2,3)
+	zip1(23,4,5)
+	zip1(24,6,7)
+	zip2(2,2,3)
+	zip1(3,8,9)
 	zip2(4,4,5)
-	zip1(5,11,12)
+	zip1d(5,10,19)
 	zip2(6,6,7)
-	zip1d(7,8,13)
-	zip2d(8,8,13)
-	zip1d(13,14,5)
-	zip2(9,9,10)
-	cmgt(10,7,13)
+	zip1d(7,20,21)
+	zip2(8,8,9)
+	zip1d(9,22,23)
+	zip2d(22,22,23)
+	zip1d(23,24,3)
+	zip2d(3,24,3)
+	cmgt(24,5,7)
 	zip2(11,11,12)
-	zip2d(5,14,5)
-	bit(13,7,10)
-	FMOVQ 48(R24), F7
-	add4s(7,13,7)
-	bit(5,8,10)
-	FMOVQ 64(RSP), F8
-	fcmge(8,5,8)
-	FMOVQ 48(RSP), F12
-	cmgt(7,7,12)
-	and16b(7,7,8)
-	zip1d(8,4,6)
-	zip2d(4,4,6)
-	zip1d(6,9,11)
-	zip2d(9,9,11)
+	cmgt(12,9,23)
+	bit(23,9,12)
+	zip2d(9,10,19)
+	zip2d(10,20,21)
+	bit(7,5,24)
+	FMOVQ 48(R24), F5
+	add4s(7,7,5)
+	add4s(5,23,5)
+	bit(10,9,24)
+	FMOVQ 48(RSP), F9
+	cmgt(7,7,9)
+	FMOVQ 64(RSP), F19
+	fcmge(20,10,19)
+	bit(3,22,12)
+	cmgt(5,5,9)
+	fcmge(19,3,19)
+	zip2(13,13,14)
+	zip2(14,15,16)
+	zip2(15,17,18)
+	and16b(7,7,20)
+	zip1d(16,2,4)
+	zip2d(2,2,4)
+	zip1d(4,6,8)
+	zip2d(6,6,8)
+	and16b(5,5,19)
+	zip1d(8,11,13)
+	zip2d(11,11,13)
+	zip1d(13,14,15)
+	zip2d(14,14,15)
 	and16b(0,0,7)
-	bit(6,8,10)
-	bsl(10,4,9)
-	umaxp(4,0,0)
-	FMOVD F4, R16
-	CBZ R16, end1_65
-	FMOVQ 1088(R19), F4
-	FMOVQ 1152(R19), F7
-	FMOVQ 1216(R19), F8
-	FMOVQ 0(R19), F9
-	and16b(11,9,0)
-	smax(11,11,3)
+	bit(4,16,12)
+	bsl(12,2,6)
+	bit(13,8,24)
+	bsl(24,11,14)
+	orr(2,5,0)
+	umaxp(2,2,2)
+	FMOVD F2, R16
+	CBZ R16, end2_120
+	FMOVQ 0(R19), F2
+	and16b(6,2,5)
+	smax(6,6,1)
 	MOVD velocities+16(FP), R16
-	smov(0,11,0)
+	smov(0,6,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,6,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,6,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F13, F14)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F17, F18)
-	FLDPQ 0(R3), (F19, F20)
-	zip1(11,13,15)
-	zip2(13,13,15)
-	zip1(15,17,19)
-	zip2(17,17,19)
-	zip1d(13,13,17)
-	FMOVQ 64(R19), F17
-	and16b(19,17,0)
-	smax(19,19,3)
-	zip1d(21,11,15)
-	zip2d(11,11,15)
-	zip1(15,14,16)
-	zip2(14,14,16)
-	zip1(16,18,20)
-	zip2(18,18,20)
-	zip1d(14,14,18)
+	FLDPQ 0(R0), (F7, F8)
+	FLDPQ 0(R1), (F11, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 64(R19), F6
+	and16b(19,6,5)
+	smax(19,19,1)
 	MOVD velocities+16(FP), R16
 	smov(0,19,0)
 	ADD R0<<5, R16, R0
@@ -5718,425 +5761,786 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,19,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F20)
+	FLDPQ 0(R0), (F20, F21)
 	FLDPQ 0(R1), (F22, F23)
-	FLDPQ 0(R2), (F24, F25)
-	FLDPQ 0(R3), (F26, F27)
-	zip1d(19,15,16)
-	zip2d(15,15,16)
-	zip1(16,18,22)
-	zip2(18,18,22)
-	zip1(22,24,26)
-	zip2(24,24,26)
-	zip1d(18,18,24)
-	zip1d(24,16,22)
-	zip2d(16,16,22)
-	zip1(22,20,23)
-	zip2(20,20,23)
-	zip1(23,25,27)
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 0(R3), (F27, F28)
+	zip1(19,7,11)
+	zip2(7,7,11)
+	zip1(11,15,17)
+	zip2(15,15,17)
+	zip1d(7,7,15)
+	zip1(15,8,14)
+	zip2(8,8,14)
+	zip1(14,16,18)
+	zip2(16,16,18)
+	zip1(17,21,23)
+	zip1d(8,8,16)
+	zip1(16,26,28)
+	zip2(18,21,23)
+	zip2(21,26,28)
+	zip1d(23,15,14)
+	zip2d(14,15,14)
+	zip1d(15,17,16)
+	zip2d(16,17,16)
+	zip1d(17,18,21)
+	FMOVQ 448(R19), F18
+	fmul(21,16,18)
+	FMOVQ 384(R19), F26
+	fmul(28,17,26)
+	FMOVQ 320(R19), F29
+	fmul(30,17,29)
+	fsub(21,21,28)
+	fmul(28,15,18)
+	fsub(28,30,28)
+	FMOVQ 256(R19), F30
+	fmul(31,14,30)
+	zip1d(9,19,11)
+	zip2d(11,19,11)
+	zip1(19,20,22)
+	zip2(20,20,22)
+	zip1(22,25,27)
 	zip2(25,25,27)
 	zip1d(20,20,25)
-	zip1d(25,22,23)
-	zip2d(22,22,23)
-	FMOVQ 448(R19), F23
-	fmul(26,22,23)
-	FMOVQ 384(R19), F27
-	fmul(28,20,27)
-	fsub(26,26,28)
-	fadd(26,24,26)
-	FMOVQ 320(R19), F28
-	fmul(29,20,28)
-	fmul(30,25,23)
-	fsub(29,29,30)
-	fadd(29,16,29)
-	fmul(30,25,27)
-	fmul(31,22,28)
-	fsub(30,30,31)
-	fadd(30,18,30)
-	FMOVQ 256(R19), F31
-	fmul(12,15,31)
-	FMOVQ 192(R19), F2
-	FMOVQ F10, 96(RSP)
-	fmul(10,14,2)
-	fsub(10,12,10)
-	fadd(10,21,10)
-	fsub(10,26,10)
-	FMOVQ 128(R19), F12
-	fmul(26,14,12)
-	FMOVQ F5, 112(RSP)
-	fmul(5,19,31)
-	fsub(5,26,5)
-	fadd(5,11,5)
-	fsub(5,29,5)
-	fmul(26,19,2)
-	fmul(29,15,12)
-	fsub(26,26,29)
-	fadd(26,13,26)
-	fsub(26,30,26)
-	FMOVQ 80(RSP), F29
-	FMOVQ 512(R19), F30
-	fmul(30,29,30)
-	fadd(10,10,30)
-	FMOVQ 576(R19), F30
-	fmul(30,29,30)
-	fadd(5,5,30)
-	FMOVQ 640(R19), F30
-	fmul(29,29,30)
-	fadd(26,26,29)
-	FMOVQ 704(R19), F29
-	fmul(29,10,29)
-	FMOVQ 896(R19), F30
-	fmul(1,5,30)
-	fadd(1,29,1)
-	FMOVQ 960(R19), F29
-	FMOVQ F6, 128(RSP)
-	fmul(6,26,29)
-	fadd(1,1,6)
-	fsub(1,4,1)
-	fmul(6,10,30)
-	fmul(10,10,29)
-	FMOVQ 768(R19), F29
-	fmul(29,5,29)
-	fadd(6,6,29)
-	FMOVQ 1024(R19), F29
-	fmul(5,5,29)
-	fadd(5,10,5)
-	fmul(10,26,29)
-	fadd(6,6,10)
-	FMOVQ 832(R19), F10
-	fmul(10,26,10)
-	fadd(5,5,10)
-	fsub(6,7,6)
-	fsub(5,8,5)
-	FMOVQ 1088(R19), F10
-	bit(10,1,0)
-	FMOVQ F10, 1088(R19)
-	fsub(1,1,4)
-	FMOVQ 1152(R19), F4
-	bit(4,6,0)
-	FMOVQ F4, 1152(R19)
-	fsub(4,6,7)
-	FMOVQ 1216(R19), F6
-	bit(6,5,0)
-	FMOVQ F6, 1216(R19)
-	fsub(5,5,8)
-	FMOVQ 1280(R19), F6
-	fmul(7,1,6)
-	fsub(7,21,7)
-	fsub(8,7,21)
-	fmul(8,8,8)
-	FMOVQ 1344(R19), F10
-	fmul(21,4,10)
-	fsub(21,11,21)
-	fsub(11,21,11)
-	fmul(11,11,11)
-	fadd(8,8,11)
-	FMOVQ 1408(R19), F11
-	fmul(26,5,11)
-	fsub(26,13,26)
-	fsub(13,26,13)
-	fmul(13,13,13)
-	fadd(8,8,13)
-	FMOVQ 1472(R19), F13
-	fmul(29,1,13)
-	fadd(29,24,29)
-	fsub(24,29,24)
-	fmul(24,24,24)
-	FMOVQ 1536(R19), F30
-	fmul(13,4,30)
-	fadd(13,16,13)
-	fsub(16,13,16)
-	fmul(16,16,16)
-	fadd(16,24,16)
-	FMOVQ 1600(R19), F24
-	fmul(24,5,24)
-	fadd(24,18,24)
-	fsub(18,24,18)
-	fmul(18,18,18)
-	fadd(16,16,18)
-	fmul(18,2,5)
-	fmul(30,31,4)
-	fsub(18,18,30)
-	fmul(30,31,1)
-	fmul(31,12,5)
-	fsub(30,30,31)
-	fmul(12,12,4)
-	fmul(2,2,1)
-	fsub(2,12,2)
-	fmul(12,27,5)
-	fmul(5,28,5)
-	fmul(31,23,4)
-	fsub(12,12,31)
-	fmul(4,28,4)
-	fmul(23,23,1)
-	fsub(5,23,5)
-	fmul(1,27,1)
-	fsub(1,4,1)
-	FMOVQ 1664(R19), F4
-	fmul(23,18,4)
-	FMOVQ 1856(R19), F27
-	fmul(28,30,27)
-	fadd(23,23,28)
-	FMOVQ 1920(R19), F28
-	fmul(31,2,28)
-	fadd(23,23,31)
-	fsub(23,19,23)
-	fsub(19,23,19)
-	fmul(19,19,19)
-	fmul(27,18,27)
-	fmul(18,18,28)
-	FMOVQ 1728(R19), F28
-	fmul(31,30,28)
-	fadd(27,27,31)
-	FMOVQ 1984(R19), F31
-	fmul(30,30,31)
-	fadd(18,18,30)
-	fmul(30,2,31)
-	fadd(27,27,30)
-	FMOVQ 1792(R19), F30
-	fmul(2,2,30)
-	fadd(2,18,2)
-	fsub(18,15,27)
-	fsub(2,14,2)
-	fsub(15,18,15)
-	fsub(14,2,14)
-	fmul(15,15,15)
-	fadd(15,19,15)
-	fmul(14,14,14)
-	fadd(14,15,14)
-	FMOVQ 2048(R19), F15
-	fmul(19,12,15)
-	FMOVQ 2240(R19), F27
-	fmul(31,5,27)
-	fadd(19,19,31)
-	FMOVQ 2304(R19), F31
-	fmul(11,1,31)
-	fadd(11,19,11)
-	fadd(11,25,11)
-	fsub(19,11,25)
-	fmul(19,19,19)
-	fmul(25,12,27)
-	fmul(12,12,31)
-	FMOVQ 2112(R19), F27
-	fmul(31,5,27)
-	fadd(25,25,31)
-	FMOVQ 2368(R19), F31
-	fmul(5,5,31)
-	fadd(5,12,5)
-	fmul(12,1,31)
-	fadd(12,25,12)
-	FMOVQ 2176(R19), F25
-	fmul(1,1,25)
-	fadd(1,5,1)
-	fadd(5,22,12)
-	fadd(1,20,1)
-	fsub(12,5,22)
-	fsub(20,1,20)
-	fmul(12,12,12)
-	fadd(12,19,12)
-	fmul(19,20,20)
-	fadd(12,12,19)
-	orn(9,9,0)
-	FMOVQ 32(R24), F19
-	smax(9,9,19)
-	zip1(20,7,21)
-	zip2(7,7,21)
-	zip1(21,26,3)
-	zip2(22,26,3)
-	zip1(26,23,18)
-	zip2(18,23,18)
-	zip1(23,2,3)
-	zip2(2,2,3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,9,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,9,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,9,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,9,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F20, F21), 0(R0)
-	FSTPD (F26, F23), 16(R0)
-	zip2d(20,20,21)
-	zip2d(21,26,23)
-	FSTPQ (F20, F21), 0(R1)
-	FSTPD (F7, F22), 0(R2)
-	FSTPD (F18, F2), 16(R2)
-	zip2d(7,7,22)
-	zip2d(2,18,2)
-	FSTPQ (F7, F2), 0(R3)
-	orn(2,17,0)
-	smax(2,2,19)
-	zip1(7,29,13)
-	zip2(9,29,13)
-	zip1(13,24,3)
-	zip2(17,24,3)
-	zip1(18,11,5)
-	zip2(5,11,5)
-	zip1(11,1,3)
-	zip2(1,1,3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F13), 0(R0)
-	FSTPD (F18, F11), 16(R0)
-	zip2d(7,7,13)
-	zip2d(11,18,11)
-	FSTPQ (F7, F11), 0(R1)
-	FSTPD (F9, F17), 0(R2)
-	FSTPD (F5, F1), 16(R2)
-	zip2d(7,9,17)
-	zip2d(1,5,1)
-	fcmgt(5,4,28)
-	FSTPQ (F7, F1), 0(R3)
-	fcmgt(1,15,27)
-	FMOVQ 0(R19), F2
-	and16b(7,2,0)
-	bsl(5,4,28)
-	fcmgt(4,5,30)
-	bsl(4,5,30)
-	bsl(1,15,27)
-	fcmgt(5,1,25)
-	bsl(5,1,25)
-	smax(1,7,3)
-	FMOVQ 64(R24), F7
-	fdiv(9,7,4)
-	FMOVQ 80(R24), F11
-	fcmgt(4,4,11)
-	and16b(4,9,4)
-	fdiv(7,7,5)
-	fcmgt(5,5,11)
-	and16b(5,7,5)
-	MOVD activities+24(FP), R16
-	smov(0,1,0)
-	ADD R0<<4, R16, R0
-	smov(1,1,1)
-	ADD R1<<4, R16, R1
-	smov(2,1,2)
-	ADD R2<<4, R16, R2
-	smov(3,1,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F13
-	FMOVQ 128(RSP), F1
-	fmul(15,1,1)
-	fcmgt(17,6,10)
-	bsl(17,6,10)
-	FMOVQ 1408(R19), F6
-	fcmgt(10,17,6)
-	bsl(10,17,6)
-	fmul(4,10,4)
-	fmul(4,14,4)
-	fadd(4,8,4)
-	FMOVQ 1472(R19), F6
-	FMOVQ 1536(R19), F8
-	fcmgt(10,6,8)
-	bsl(10,6,8)
+	FMOVQ 192(R19), F25
+	fmul(27,8,25)
+	fsub(27,31,27)
+	FMOVQ 128(R19), F31
+	FMOVQ F24, 160(RSP)
+	fmul(24,8,31)
+	fadd(27,9,27)
+	FMOVQ F10, 176(RSP)
+	zip1d(10,19,22)
+	zip2d(19,19,22)
+	fadd(21,10,21)
+	fsub(21,21,27)
+	fmul(22,23,30)
+	fsub(22,24,22)
+	fmul(24,15,26)
+	fadd(27,19,28)
+	fadd(22,11,22)
+	fsub(22,27,22)
+	fmul(27,16,29)
+	fsub(24,24,27)
+	fmul(27,23,25)
+	fadd(24,20,24)
+	fmul(28,14,31)
+	fsub(27,27,28)
+	fadd(27,7,27)
+	fsub(24,24,27)
+	FMOVQ 80(RSP), F27
+	FMOVQ 512(R19), F28
+	fmul(28,27,28)
+	fadd(21,21,28)
+	FMOVQ 576(R19), F28
+	fmul(28,27,28)
+	fadd(22,22,28)
+	FMOVQ 640(R19), F28
+	fmul(28,27,28)
+	fadd(24,24,28)
+	FMOVQ 704(R19), F28
+	fmul(28,21,28)
+	FMOVQ F12, 192(RSP)
+	FMOVQ 896(R19), F12
+	FMOVQ F3, 208(RSP)
+	fmul(3,22,12)
+	fadd(3,28,3)
+	FMOVQ 960(R19), F28
+	FMOVQ F13, 224(RSP)
+	fmul(13,24,28)
+	fadd(3,3,13)
+	FMOVQ 1088(R19), F13
+	fsub(3,13,3)
+	fmul(12,21,12)
+	fmul(21,21,28)
+	FMOVQ 768(R19), F28
+	fmul(28,22,28)
+	fadd(12,12,28)
+	FMOVQ 1024(R19), F28
+	fmul(22,22,28)
+	fadd(21,21,22)
+	fmul(22,24,28)
+	fadd(12,12,22)
+	FMOVQ 832(R19), F22
+	fmul(22,24,22)
+	fadd(21,21,22)
+	FMOVQ 1152(R19), F22
+	fsub(12,22,12)
+	FMOVQ 1216(R19), F24
+	fsub(21,24,21)
+	fsub(13,3,13)
+	FMOVQ 1088(R19), F28
+	bit(28,3,5)
+	FMOVQ F28, 1088(R19)
+	fsub(3,12,22)
+	FMOVQ 1152(R19), F22
+	bit(22,12,5)
+	FMOVQ F22, 1152(R19)
+	fsub(12,21,24)
+	FMOVQ 1216(R19), F22
+	bit(22,21,5)
+	FMOVQ F22, 1216(R19)
+	fmul(21,25,12)
+	FMOVQ 1280(R19), F22
+	fmul(24,13,22)
+	fsub(24,9,24)
+	FMOVQ 1344(R19), F28
+	FMOVQ F4, 240(RSP)
+	fmul(4,3,28)
+	fsub(4,11,4)
+	FMOVQ 1408(R19), F27
+	fmul(27,12,27)
+	fsub(27,7,27)
+	FMOVQ 1472(R19), F22
+	fmul(22,13,22)
+	fadd(22,10,22)
+	FMOVQ 1536(R19), F28
+	fmul(28,3,28)
+	fadd(28,19,28)
 	FMOVQ 1600(R19), F6
-	fcmgt(8,10,6)
-	bsl(8,10,6)
-	fmul(5,8,5)
-	fmul(5,12,5)
-	fadd(5,16,5)
-	FMOVQ 64(R19), F6
-	and16b(8,6,0)
-	smax(3,8,3)
-	zip1(8,7,9)
-	zip2(7,7,9)
-	zip1(9,11,13)
-	zip2(10,11,13)
-	zip1d(11,8,9)
-	zip2d(8,8,9)
-	zip1d(9,7,10)
-	zip2d(7,7,10)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(3,10,12)
-	zip2(10,10,12)
-	zip1(12,13,14)
-	zip2(13,13,14)
-	zip1d(14,3,12)
-	zip2d(3,3,12)
-	zip1d(12,10,13)
-	zip2d(10,10,13)
-	fcmgt(13,4,5)
-	bsl(13,4,5)
-	fcmgt(4,13,15)
-	FMOVQ 48(RSP), F5
-	bit(11,5,4)
-	FMOVQ 112(RSP), F13
-	bit(8,13,4)
-	bit(3,13,4)
-	bit(9,1,4)
-	bit(12,1,4)
-	FMOVQ 96(RSP), F1
-	bit(7,1,4)
-	orn(2,2,0)
-	bit(10,1,4)
-	zip1(1,11,8)
-	zip2(8,11,8)
-	zip1(11,9,7)
-	zip2(7,9,7)
-	bsl(4,5,14)
-	orn(0,6,0)
-	zip1(5,4,3)
-	zip1(6,12,10)
-	zip2(3,4,3)
-	zip2(4,12,10)
-	smax(2,2,19)
-	zip2d(9,1,11)
-	zip2d(10,8,7)
-	MOVD activities+24(FP), R16
+	fmul(6,12,6)
+	fadd(6,20,6)
+	fmul(1,30,3)
+	fsub(1,21,1)
+	fmul(21,30,13)
+	fmul(30,31,12)
+	fsub(21,21,30)
+	fmul(30,31,3)
+	fmul(25,25,13)
+	fsub(25,30,25)
+	fmul(30,26,12)
+	fmul(12,29,12)
+	fmul(31,18,3)
+	fsub(30,30,31)
+	fmul(3,29,3)
+	fmul(18,18,13)
+	fsub(12,18,12)
+	fmul(13,26,13)
+	fsub(3,3,13)
+	FMOVQ 1664(R19), F13
+	fmul(18,1,13)
+	FMOVQ 1856(R19), F26
+	fmul(29,21,26)
+	fadd(18,18,29)
+	FMOVQ 1920(R19), F29
+	fmul(31,25,29)
+	fadd(18,18,31)
+	fsub(18,23,18)
+	fmul(26,1,26)
+	fmul(1,1,29)
+	fsub(9,24,9)
+	fsub(11,4,11)
+	fsub(7,27,7)
+	fsub(23,18,23)
+	FMOVQ 1728(R19), F29
+	fmul(31,21,29)
+	fadd(26,26,31)
+	FMOVQ 1984(R19), F31
+	fmul(21,21,31)
+	fadd(1,1,21)
+	fmul(21,25,31)
+	fadd(21,26,21)
+	FMOVQ 1792(R19), F26
+	fmul(25,25,26)
+	fadd(1,1,25)
+	fsub(21,14,21)
+	fsub(1,8,1)
+	fsub(14,21,14)
+	fsub(8,1,8)
+	FMOVQ 2048(R19), F25
+	fmul(31,30,25)
+	fmul(9,9,9)
+	fmul(11,11,11)
+	fadd(9,9,11)
+	fmul(7,7,7)
+	fadd(7,9,7)
+	fmul(9,23,23)
+	fmul(11,14,14)
+	fadd(9,9,11)
+	fmul(8,8,8)
+	fadd(8,9,8)
+	FMOVQ 2240(R19), F9
+	fmul(11,12,9)
+	fadd(11,31,11)
+	fsub(10,22,10)
+	fsub(14,28,19)
+	fsub(19,6,20)
+	FMOVQ 2304(R19), F20
+	fmul(23,3,20)
+	fadd(11,11,23)
+	fadd(11,15,11)
+	fsub(15,11,15)
+	fmul(9,30,9)
+	fmul(20,30,20)
+	FMOVQ 2112(R19), F23
+	fmul(30,12,23)
+	fadd(9,9,30)
+	FMOVQ 2368(R19), F30
+	fmul(12,12,30)
+	fadd(12,20,12)
+	fmul(20,3,30)
+	fadd(9,9,20)
+	FMOVQ 2176(R19), F20
+	fmul(3,3,20)
+	fadd(3,12,3)
+	fadd(9,16,9)
+	fadd(3,17,3)
+	fsub(12,9,16)
+	fsub(16,3,17)
+	fmul(10,10,10)
+	fmul(14,14,14)
+	fadd(10,10,14)
+	fmul(14,19,19)
+	fadd(10,10,14)
+	fmul(14,15,15)
+	fmul(12,12,12)
+	fadd(12,14,12)
+	orn(2,2,5)
+	FMOVQ 32(R24), F14
+	smax(2,2,14)
+	zip1(15,24,4)
+	zip2(4,24,4)
+	movi0(17)
+	zip1(19,27,17)
+	zip2(24,27,17)
+	zip1(27,18,21)
+	zip2(18,18,21)
+	zip1(21,1,17)
+	zip2(1,1,17)
+	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,2,0)
-	ADDS R0<<4, R16, R0
+	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
 	smov(1,2,1)
-	ADDS R1<<4, R16, R1
+	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
 	smov(2,2,2)
-	ADDS R2<<4, R16, R2
+	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
 	smov(3,2,3)
-	ADDS R3<<4, R16, R3
+	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F11), 0(R0)
-	smax(0,0,19)
-	zip2d(1,5,6)
-	zip2d(11,3,4)
-	FMOVQ F9, 0(R1)
-	FSTPD (F8, F7), 0(R2)
-	FMOVQ F10, 0(R3)
+	FSTPD (F15, F19), 0(R0)
+	FSTPD (F27, F21), 16(R0)
+	zip2d(15,15,19)
+	zip2d(19,27,21)
+	FSTPQ (F15, F19), 0(R1)
+	FSTPD (F4, F24), 0(R2)
+	FSTPD (F18, F1), 16(R2)
+	zip2d(4,4,24)
+	FMOVQ 64(R19), F15
+	orn(15,15,5)
+	zip2d(1,18,1)
+	zip1(18,22,28)
+	FSTPQ (F4, F1), 0(R3)
+	zip1(1,6,17)
+	zip2(2,22,28)
+	zip2(4,6,17)
+	zip1(6,11,9)
+	zip1(19,3,17)
+	zip2(9,11,9)
+	zip2(3,3,17)
+	FMOVQ 16(R19), F11
+	and16b(21,11,0)
+	smax(15,15,14)
+	zip2d(22,18,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,15,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,15,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,15,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,15,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F18, F1), 0(R0)
+	FSTPD (F6, F19), 16(R0)
+	zip2d(1,6,19)
+	zip2d(6,2,4)
+	zip2d(18,9,3)
+	smax(19,21,17)
+	FSTPQ (F22, F1), 0(R1)
+	FSTPD (F2, F4), 0(R2)
+	FSTPD (F9, F3), 16(R2)
+	FSTPQ (F6, F18), 0(R3)
+	MOVD velocities+16(FP), R16
+	smov(0,19,0)
+	ADD R0<<5, R16, R0
+	smov(1,19,1)
+	ADD R1<<5, R16, R1
+	smov(2,19,2)
+	ADD R2<<5, R16, R2
+	smov(3,19,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F1, F2)
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 0(R2), (F6, F9)
+	FLDPQ 0(R3), (F15, F18)
+	FMOVQ 80(R19), F19
+	and16b(21,19,0)
+	smax(21,21,17)
+	MOVD velocities+16(FP), R16
+	smov(0,21,0)
+	ADD R0<<5, R16, R0
+	smov(1,21,1)
+	ADD R1<<5, R16, R1
+	smov(2,21,2)
+	ADD R2<<5, R16, R2
+	smov(3,21,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F22, F24)
+	FLDPQ 0(R1), (F27, F28)
+	FLDPQ 0(R2), (F30, F31)
+	FMOVQ 0(R3), F19
+	FMOVQ F5, 256(RSP)
+	FMOVQ 16(R3), F5
+	FMOVQ 1280(R19), F21
+	FMOVQ 1344(R19), F17
+	fcmgt(14,21,17)
+	bsl(14,21,17)
+	FMOVQ 1408(R19), F17
+	fcmgt(21,14,17)
+	bsl(21,14,17)
+	fcmgt(14,13,29)
+	bsl(14,13,29)
+	fcmgt(13,14,26)
+	bsl(13,14,26)
+	FMOVQ 64(R24), F14
+	fdiv(17,14,13)
+	FMOVQ 80(R24), F26
+	fcmgt(13,13,26)
+	and16b(13,17,13)
+	fmul(13,21,13)
+	fmul(8,8,13)
+	fadd(7,7,8)
+	FMOVQ 1472(R19), F8
+	FMOVQ 1536(R19), F13
+	fcmgt(17,8,13)
+	bsl(17,8,13)
+	FMOVQ 1600(R19), F8
+	fcmgt(13,17,8)
+	bsl(13,17,8)
+	FMOVQ 1104(R19), F8
+	FMOVQ 1168(R19), F17
+	FMOVQ 1232(R19), F21
+	fcmgt(29,25,23)
+	bsl(29,25,23)
+	fcmgt(23,29,20)
+	bsl(23,29,20)
+	fdiv(20,14,23)
+	fcmgt(23,23,26)
+	and16b(20,20,23)
+	fmul(13,13,20)
+	zip1(20,1,3)
+	zip2(1,1,3)
+	zip1(3,6,15)
+	zip2(6,6,15)
+	zip1d(1,1,6)
+	zip1d(6,20,3)
+	zip2d(3,20,3)
+	zip1(15,2,4)
+	zip2(2,2,4)
+	zip1(4,9,18)
+	zip2(9,9,18)
+	zip1d(2,2,9)
+	zip1d(9,15,4)
+	zip2d(4,15,4)
+	zip1(15,22,27)
+	zip2(18,22,27)
+	zip1(20,30,19)
+	zip2(19,30,19)
+	zip1d(18,18,19)
+	zip1d(19,15,20)
+	zip2d(15,15,20)
+	zip1(20,24,28)
+	zip2(22,24,28)
+	zip1(23,31,5)
+	zip2(5,31,5)
+	zip1d(5,22,5)
+	zip1d(22,20,23)
+	zip2d(20,20,23)
+	FMOVQ 464(R19), F23
+	fmul(24,20,23)
+	FMOVQ 400(R19), F25
+	fmul(27,5,25)
+	fsub(24,24,27)
+	fadd(24,19,24)
+	FMOVQ 336(R19), F27
+	fmul(28,5,27)
+	fmul(29,22,23)
+	fsub(28,28,29)
+	fadd(28,15,28)
+	fmul(29,22,25)
+	fmul(30,20,27)
+	fsub(29,29,30)
+	fadd(29,18,29)
+	FMOVQ 272(R19), F30
+	fmul(31,4,30)
+	FMOVQ F7, 272(RSP)
+	FMOVQ 208(R19), F7
+	fmul(26,2,7)
+	fsub(26,31,26)
+	fadd(26,6,26)
+	fsub(24,24,26)
+	FMOVQ 144(R19), F26
+	fmul(31,2,26)
+	fmul(14,9,30)
+	fsub(14,31,14)
+	fadd(14,3,14)
+	fsub(14,28,14)
+	fmul(28,9,7)
+	fmul(31,4,26)
+	fsub(28,28,31)
+	fadd(28,1,28)
+	fsub(28,29,28)
+	FMOVQ 80(RSP), F29
+	FMOVQ 528(R19), F31
+	fmul(31,29,31)
+	fadd(24,24,31)
+	FMOVQ 592(R19), F31
+	fmul(31,29,31)
+	fadd(14,14,31)
+	FMOVQ 656(R19), F31
+	fmul(29,29,31)
+	fadd(28,28,29)
+	FMOVQ 720(R19), F29
+	fmul(29,24,29)
+	FMOVQ 912(R19), F31
+	fmul(11,14,31)
+	fadd(11,29,11)
+	FMOVQ 976(R19), F29
+	FMOVQ F10, 288(RSP)
+	fmul(10,28,29)
+	fadd(10,11,10)
+	fsub(10,8,10)
+	fmul(11,24,31)
+	fmul(24,24,29)
+	FMOVQ 784(R19), F29
+	fmul(29,14,29)
+	fadd(11,11,29)
+	FMOVQ 1040(R19), F29
+	fmul(14,14,29)
+	fadd(14,24,14)
+	fmul(24,28,29)
+	fadd(11,11,24)
+	FMOVQ 848(R19), F24
+	fmul(24,28,24)
+	fadd(14,14,24)
+	fsub(11,17,11)
+	fsub(14,21,14)
+	FMOVQ 1104(R19), F24
+	bit(24,10,0)
+	FMOVQ F24, 1104(R19)
+	fsub(8,10,8)
+	FMOVQ 1168(R19), F10
+	bit(10,11,0)
+	FMOVQ F10, 1168(R19)
+	fsub(10,11,17)
+	FMOVQ 1232(R19), F11
+	bit(11,14,0)
+	FMOVQ F11, 1232(R19)
+	fsub(11,14,21)
+	FMOVQ 1296(R19), F14
+	fmul(17,8,14)
+	fsub(17,6,17)
+	FMOVQ 1360(R19), F21
+	fmul(24,10,21)
+	fsub(24,3,24)
+	FMOVQ 1424(R19), F28
+	fmul(29,11,28)
+	fsub(29,1,29)
+	FMOVQ 1488(R19), F31
+	fmul(28,8,31)
+	fadd(28,19,28)
+	FMOVQ 1552(R19), F31
+	fmul(31,10,31)
+	fadd(31,15,31)
+	FMOVQ 1616(R19), F14
+	fmul(14,11,14)
+	fadd(14,18,14)
+	fmul(21,7,11)
+	FMOVQ F0, 304(RSP)
+	fmul(0,30,10)
+	fsub(0,21,0)
+	fmul(21,30,8)
+	fmul(30,26,11)
+	fsub(21,21,30)
+	fmul(26,26,10)
+	fmul(7,7,8)
+	fsub(7,26,7)
+	fmul(26,25,11)
+	fmul(11,27,11)
+	fmul(30,23,10)
+	fsub(26,26,30)
+	fmul(10,27,10)
+	fmul(23,23,8)
+	fsub(11,23,11)
+	fmul(8,25,8)
+	fsub(8,10,8)
+	FMOVQ 1680(R19), F10
+	fmul(23,0,10)
+	FMOVQ 1872(R19), F25
+	fmul(27,21,25)
+	fadd(23,23,27)
+	FMOVQ 1936(R19), F27
+	fmul(30,7,27)
+	fadd(23,23,30)
+	fsub(23,9,23)
+	fmul(25,0,25)
+	fmul(0,0,27)
+	fsub(6,17,6)
+	fsub(3,24,3)
+	fsub(1,29,1)
+	fsub(9,23,9)
+	FMOVQ 1744(R19), F27
+	fmul(30,21,27)
+	fadd(25,25,30)
+	FMOVQ 2000(R19), F30
+	fmul(21,21,30)
+	fadd(0,0,21)
+	fmul(21,7,30)
+	fadd(21,25,21)
+	FMOVQ 1808(R19), F25
+	fmul(7,7,25)
+	fadd(0,0,7)
+	fsub(7,4,21)
+	fsub(0,2,0)
+	fsub(4,7,4)
+	fsub(2,0,2)
+	FMOVQ 2064(R19), F21
+	fmul(30,26,21)
+	fmul(6,6,6)
+	fmul(3,3,3)
+	fadd(3,6,3)
+	fmul(1,1,1)
+	fadd(1,3,1)
+	fmul(3,9,9)
+	fmul(4,4,4)
+	fadd(3,3,4)
+	fmul(2,2,2)
+	fadd(2,3,2)
+	FMOVQ 2256(R19), F3
+	fmul(4,11,3)
+	fadd(4,30,4)
+	fsub(6,28,19)
+	fsub(9,31,15)
+	fsub(15,14,18)
+	FMOVQ 2320(R19), F18
+	fmul(19,8,18)
+	fadd(4,4,19)
+	fadd(4,22,4)
+	fsub(19,4,22)
+	fmul(3,26,3)
+	fmul(18,26,18)
+	FMOVQ 2128(R19), F22
+	fmul(26,11,22)
+	fadd(3,3,26)
+	FMOVQ 2384(R19), F26
+	fmul(11,11,26)
+	fadd(11,18,11)
+	fmul(18,8,26)
+	fadd(3,3,18)
+	FMOVQ 2192(R19), F18
+	fmul(8,8,18)
+	fadd(8,11,8)
+	fadd(3,20,3)
+	fadd(8,5,8)
+	fsub(11,3,20)
+	fsub(5,8,5)
+	fmul(6,6,6)
+	fmul(9,9,9)
+	fadd(6,6,9)
+	fmul(9,15,15)
+	fadd(6,6,9)
+	fmul(9,19,19)
+	fmul(11,11,11)
+	fadd(9,9,11)
+	fmul(11,16,16)
+	fadd(11,12,11)
+	fmul(11,11,13)
+	FMOVQ 288(RSP), F12
+	fadd(11,12,11)
+	FMOVQ 16(R19), F12
+	FMOVQ 304(RSP), F13
+	orn(12,12,13)
+	FMOVQ 32(R24), F15
+	smax(12,12,15)
+	zip1(16,17,24)
+	zip2(17,17,24)
+	fmul(5,5,5)
+	fadd(5,9,5)
+	movi0(9)
+	zip1(19,29,9)
+	zip2(20,29,9)
+	zip1(24,23,7)
+	zip2(7,23,7)
+	zip1(23,0,9)
+	zip2(0,0,9)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,12,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,12,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,12,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,12,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F16, F19), 0(R0)
+	FSTPD (F24, F23), 16(R0)
+	zip2d(16,16,19)
+	zip2d(19,24,23)
+	FSTPQ (F16, F19), 0(R1)
+	FSTPD (F17, F20), 0(R2)
+	FSTPD (F7, F0), 16(R2)
+	zip2d(16,17,20)
+	zip2d(0,7,0)
+	fcmgt(7,10,27)
+	FSTPQ (F16, F0), 0(R3)
+	fcmgt(0,21,22)
+	bsl(7,10,27)
+	fcmgt(10,7,25)
+	bsl(0,21,22)
+	fcmgt(12,0,18)
+	bsl(10,7,25)
+	FMOVQ 64(R24), F7
+	fdiv(16,7,10)
+	bsl(12,0,18)
+	fdiv(0,7,12)
+	FMOVQ 80(R24), F7
+	fcmgt(10,10,7)
+	and16b(10,16,10)
+	FMOVQ 1296(R19), F16
+	FMOVQ 1360(R19), F17
+	fcmgt(18,16,17)
+	bsl(18,16,17)
+	fcmgt(7,12,7)
+	and16b(0,0,7)
+	FMOVQ 1488(R19), F7
+	FMOVQ 1552(R19), F12
+	fcmgt(16,7,12)
+	bsl(16,7,12)
+	FMOVQ 80(R19), F7
+	orn(7,7,13)
+	smax(7,7,15)
+	zip1(12,28,31)
+	zip2(17,28,31)
+	zip1(19,14,9)
+	zip2(14,14,9)
+	zip1(20,4,3)
+	zip2(3,4,3)
+	zip1(4,8,9)
+	zip2(8,8,9)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F19), 0(R0)
+	FSTPD (F20, F4), 16(R0)
+	zip2d(9,12,19)
+	zip2d(4,20,4)
+	FSTPQ (F9, F4), 0(R1)
+	FSTPD (F17, F14), 0(R2)
+	FSTPD (F3, F8), 16(R2)
+	FMOVQ 1424(R19), F4
+	fcmgt(9,18,4)
+	zip2d(12,17,14)
+	FMOVQ 1616(R19), F14
+	fcmgt(17,16,14)
+	zip2d(3,3,8)
+	bsl(9,18,4)
+	fmul(4,9,10)
+	bsl(17,16,14)
+	fmul(0,17,0)
+	fmul(2,2,4)
+	fmul(0,5,0)
+	fadd(1,1,2)
+	fadd(0,6,0)
+	FMOVQ 240(RSP), F2
+	fmul(4,2,2)
+	FMOVQ 224(RSP), F5
+	fmul(6,5,5)
+	FMOVQ 272(RSP), F8
+	fcmgt(9,8,11)
+	fcmgt(10,1,0)
+	bsl(9,8,11)
+	fcmgt(4,9,4)
+	bsl(10,1,0)
+	fcmgt(0,10,6)
+	FMOVQ 256(RSP), F1
+	and16b(1,1,4)
+	and16b(6,13,0)
+	FSTPQ (F12, F3), 0(R3)
+	FMOVQ F4, 96(RSP)
+	FSTPQ (F0, F4), 112(RSP)
+	FMOVQ F0, 144(RSP)
+	orr(0,1,6)
+	umaxp(0,0,0)
+	FMOVD F0, R16
+	CBZ R16, end2_885
+	FMOVQ 96(RSP), F0
+	FMOVQ 0(R19), F3
+	bsl(0,3,15)
+	orn(0,0,1)
+	FMOVQ 48(RSP), F3
+	FMOVQ 208(RSP), F4
+	zip1(7,3,4)
+	FMOVQ 192(RSP), F8
+	zip1(9,2,8)
+	zip2(10,3,4)
+	zip2(11,2,8)
+	FMOVQ 128(RSP), F12
+	FMOVQ 64(R19), F13
+	bsl(12,13,15)
+	orn(1,12,1)
+	zip1(12,3,4)
+	zip1(13,2,8)
+	zip2(4,3,4)
+	zip2(2,2,8)
+	FMOVQ 112(RSP), F8
+	FMOVQ 16(R19), F14
+	bsl(8,14,15)
+	orn(8,8,6)
+	FMOVQ 176(RSP), F14
+	zip1(16,3,14)
+	FMOVQ 160(RSP), F17
+	zip1(18,5,17)
+	zip2(19,3,14)
+	zip2(20,5,17)
+	FMOVQ 144(RSP), F21
+	FMOVQ 80(R19), F22
+	bsl(21,22,15)
+	orn(6,21,6)
+	zip1(21,3,14)
+	zip1(22,5,17)
+	zip2(3,3,14)
+	zip2(5,5,17)
+	smax(0,0,15)
+	zip2d(14,7,9)
+	zip2d(17,10,11)
+	smax(1,1,15)
+	zip2d(23,12,13)
+	zip2d(24,4,2)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -6151,19 +6555,604 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F5, F6), 0(R0)
-	FMOVQ F1, 0(R1)
-	FSTPD (F3, F4), 0(R2)
+	FSTPD (F7, F9), 0(R0)
+	smax(7,8,15)
+	zip2d(8,16,18)
+	zip2d(9,19,20)
+	FMOVQ F14, 0(R1)
+	FSTPD (F10, F11), 0(R2)
+	smax(6,6,15)
+	zip2d(10,21,22)
+	zip2d(11,3,5)
+	FMOVQ F17, 0(R3)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F13), 0(R0)
+	FMOVQ F23, 0(R1)
+	FSTPD (F4, F2), 0(R2)
+	FMOVQ F24, 0(R3)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F16, F18), 0(R0)
+	FMOVQ F8, 0(R1)
+	FSTPD (F19, F20), 0(R2)
+	FMOVQ F9, 0(R3)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F21, F22), 0(R0)
+	FMOVQ F10, 0(R1)
+	FSTPD (F3, F5), 0(R2)
 	FMOVQ F11, 0(R3)
-end1_65:
-	SUBS $4, R23
+end2_885:
+end2_120:
+	SUBS $8, R23
 	BLE done
-	ADD $16, R19
-	ADD $16, R25
+	ADD $32, R19
+	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $3712, R19
 	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	MOVD activities+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
+	MOVD activities+24(FP), R16
+	smov(0,4,0)
+	ADD R0<<4, R16, R0
+	smov(1,4,1)
+	ADD R1<<4, R16, R1
+	smov(2,4,2)
+	ADD R2<<4, R16, R2
+	smov(3,4,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 48(R24), F1
+	add4s(1,9,1)
+	FMOVQ 48(RSP), F3
+	cmgt(1,1,3)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(1,1,5)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_65
+	FMOVQ 0(R19), F1
+	and16b(5,1,0)
+	smax(5,5,2)
+	MOVD velocities+16(FP), R16
+	smov(0,5,0)
+	ADD R0<<5, R16, R0
+	smov(1,5,1)
+	ADD R1<<5, R16, R1
+	smov(2,5,2)
+	ADD R2<<5, R16, R2
+	smov(3,5,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip1(5,6,9)
+	zip1(16,12,14)
+	zip2(6,6,9)
+	zip2(9,12,14)
+	zip1d(12,5,16)
+	zip2d(5,5,16)
+	zip1d(6,6,9)
+	zip1(9,7,11)
+	zip1(14,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,9,14)
+	zip2d(9,9,14)
+	zip1d(7,7,11)
+	FMOVQ 64(R19), F11
+	and16b(14,11,0)
+	smax(14,14,2)
+	MOVD velocities+16(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,15,17)
+	zip1(23,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,14,23)
+	zip2d(14,14,23)
+	zip1d(15,15,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	FMOVQ 448(R19), F18
+	fmul(21,17,18)
+	FMOVQ 384(R19), F22
+	fmul(23,16,22)
+	fsub(21,21,23)
+	FMOVQ 320(R19), F23
+	fmul(24,16,23)
+	fmul(25,20,18)
+	fsub(24,24,25)
+	fmul(25,20,22)
+	fmul(26,17,23)
+	fsub(25,25,26)
+	fadd(21,19,21)
+	fadd(24,14,24)
+	fadd(25,15,25)
+	FMOVQ 256(R19), F26
+	fmul(27,9,26)
+	FMOVQ 192(R19), F28
+	fmul(29,7,28)
+	fsub(27,27,29)
+	FMOVQ 128(R19), F29
+	fmul(30,7,29)
+	fmul(31,13,26)
+	fsub(30,30,31)
+	fmul(31,13,28)
+	fmul(3,9,29)
+	fsub(3,31,3)
+	fadd(27,12,27)
+	fadd(30,5,30)
+	fadd(3,6,3)
+	fsub(21,21,27)
+	fsub(24,24,30)
+	fsub(3,25,3)
+	FMOVQ 1088(R19), F25
+	FMOVQ 1152(R19), F27
+	FMOVQ 1216(R19), F30
+	FMOVQ 80(RSP), F31
+	FMOVQ F8, 128(RSP)
+	FMOVQ 512(R19), F8
+	fmul(8,31,8)
+	fadd(8,21,8)
+	FMOVQ 576(R19), F21
+	fmul(21,31,21)
+	fadd(21,24,21)
+	FMOVQ 640(R19), F24
+	fmul(24,31,24)
+	fadd(3,3,24)
+	FMOVQ 704(R19), F24
+	fmul(24,8,24)
+	FMOVQ 896(R19), F31
+	FMOVQ F4, 144(RSP)
+	fmul(4,21,31)
+	fadd(4,24,4)
+	FMOVQ 960(R19), F24
+	FMOVQ F10, 160(RSP)
+	fmul(10,3,24)
+	fadd(4,4,10)
+	fmul(10,8,31)
+	FMOVQ 768(R19), F31
+	fmul(31,21,31)
+	fadd(10,10,31)
+	FMOVQ 1024(R19), F31
+	fmul(11,3,31)
+	fadd(10,10,11)
+	fmul(8,8,24)
+	fmul(11,21,31)
+	fadd(8,8,11)
+	FMOVQ 832(R19), F11
+	fmul(3,3,11)
+	fadd(3,8,3)
+	fsub(4,25,4)
+	fsub(8,27,10)
+	fsub(3,30,3)
+	FMOVQ 1088(R19), F10
+	bit(10,4,0)
+	FMOVQ F10, 1088(R19)
+	FMOVQ 1152(R19), F10
+	bit(10,8,0)
+	FMOVQ F10, 1152(R19)
+	FMOVQ 1216(R19), F10
+	bit(10,3,0)
+	FMOVQ F10, 1216(R19)
+	fsub(4,4,25)
+	fsub(8,8,27)
+	fsub(3,3,30)
+	FMOVQ 1280(R19), F10
+	fmul(11,4,10)
+	FMOVQ 1344(R19), F21
+	fmul(24,8,21)
+	FMOVQ 1408(R19), F25
+	fmul(27,3,25)
+	fsub(11,12,11)
+	fsub(24,5,24)
+	fsub(27,6,27)
+	FMOVQ 1472(R19), F30
+	fmul(31,4,30)
+	FMOVQ 1536(R19), F30
+	fmul(30,8,30)
+	FMOVQ 1600(R19), F25
+	fmul(25,3,25)
+	fadd(31,19,31)
+	fadd(30,14,30)
+	fadd(25,15,25)
+	fmul(10,28,3)
+	fmul(21,26,8)
+	fsub(10,10,21)
+	fmul(21,26,4)
+	fmul(26,29,3)
+	fsub(21,21,26)
+	fmul(26,29,8)
+	fmul(28,28,4)
+	fsub(26,26,28)
+	fmul(28,22,3)
+	fmul(29,18,8)
+	fsub(28,28,29)
+	fmul(18,18,4)
+	fmul(3,23,3)
+	fsub(3,18,3)
+	fmul(8,23,8)
+	fmul(4,22,4)
+	fsub(4,8,4)
+	FMOVQ 1664(R19), F8
+	fmul(18,10,8)
+	FMOVQ 1856(R19), F22
+	fmul(23,21,22)
+	fadd(18,18,23)
+	FMOVQ 1920(R19), F23
+	fmul(29,26,23)
+	fadd(18,18,29)
+	fmul(22,10,22)
+	FMOVQ 1728(R19), F29
+	fmul(8,21,29)
+	fadd(8,22,8)
+	FMOVQ 1984(R19), F22
+	fmul(29,26,22)
+	fadd(8,8,29)
+	fmul(10,10,23)
+	fmul(21,21,22)
+	fadd(10,10,21)
+	FMOVQ 1792(R19), F21
+	fmul(22,26,21)
+	fadd(10,10,22)
+	fsub(18,13,18)
+	fsub(8,9,8)
+	fsub(10,7,10)
+	FMOVQ 2048(R19), F22
+	fmul(23,28,22)
+	FMOVQ 2240(R19), F26
+	fmul(29,3,26)
+	fadd(23,23,29)
+	FMOVQ 2304(R19), F29
+	fmul(22,4,29)
+	fadd(22,23,22)
+	fmul(23,28,26)
+	FMOVQ 2112(R19), F26
+	fmul(26,3,26)
+	fadd(23,23,26)
+	FMOVQ 2368(R19), F26
+	fmul(21,4,26)
+	fadd(21,23,21)
+	fmul(23,28,29)
+	fmul(3,3,26)
+	fadd(3,23,3)
+	FMOVQ 2176(R19), F23
+	fmul(4,4,23)
+	fadd(3,3,4)
+	fadd(4,20,22)
+	fadd(21,17,21)
+	fadd(3,16,3)
+	orn(1,1,0)
+	FMOVQ 32(R24), F22
+	smax(1,1,22)
+	zip1(26,11,24)
+	zip1(28,27,2)
+	zip2(29,11,24)
+	zip2(23,27,2)
+	FMOVQ F16, 176(RSP)
+	zip1(16,18,8)
+	FMOVQ F17, 192(RSP)
+	zip1(17,10,2)
+	FMOVQ F20, 208(RSP)
+	zip2(20,18,8)
+	FMOVQ F15, 224(RSP)
+	zip2(15,10,2)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F26, F28), 0(R0)
+	FSTPD (F16, F17), 16(R0)
+	zip2d(26,26,28)
+	zip2d(16,16,17)
+	FSTPQ (F26, F16), 0(R1)
+	FSTPD (F29, F23), 0(R2)
+	FSTPD (F20, F15), 16(R2)
+	zip2d(16,29,23)
+	zip2d(15,20,15)
+	FSTPQ (F16, F15), 0(R3)
+	FMOVQ 64(R19), F1
+	orn(1,1,0)
+	smax(1,1,22)
+	zip1(15,31,30)
+	zip1(16,25,2)
+	zip2(17,31,30)
+	zip2(20,25,2)
+	zip1(23,4,21)
+	zip1(26,3,2)
+	zip2(28,4,21)
+	zip2(2,3,2)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F15, F16), 0(R0)
+	FSTPD (F23, F26), 16(R0)
+	zip2d(15,15,16)
+	zip2d(16,23,26)
+	FSTPQ (F15, F16), 0(R1)
+	FSTPD (F17, F20), 0(R2)
+	FSTPD (F28, F2), 16(R2)
+	zip2d(15,17,20)
+	zip2d(2,28,2)
+	FSTPQ (F15, F2), 0(R3)
+	fsub(1,11,12)
+	fsub(2,24,5)
+	fsub(5,27,6)
+	fsub(6,18,13)
+	fsub(8,8,9)
+	fsub(7,10,7)
+	FMOVQ 1280(R19), F9
+	FMOVQ 1344(R19), F10
+	fcmgt(11,9,10)
+	bsl(11,9,10)
+	FMOVQ 1408(R19), F9
+	fcmgt(10,11,9)
+	bsl(10,11,9)
+	FMOVQ 1664(R19), F9
+	FMOVQ 1728(R19), F11
+	fcmgt(12,9,11)
+	bsl(12,9,11)
+	FMOVQ 1792(R19), F9
+	fcmgt(11,12,9)
+	bsl(11,12,9)
+	FMOVQ 64(R24), F9
+	fdiv(12,9,11)
+	FMOVQ 80(R24), F13
+	fcmgt(11,11,13)
+	and16b(11,12,11)
+	fmul(10,10,11)
+	fmul(1,1,1)
+	fmul(2,2,2)
+	fadd(1,1,2)
+	fmul(2,5,5)
+	fadd(1,1,2)
+	fmul(2,6,6)
+	fmul(5,8,8)
+	fadd(2,2,5)
+	fmul(5,7,7)
+	fadd(2,2,5)
+	fmul(2,2,10)
+	fadd(1,1,2)
+	fsub(2,31,19)
+	fsub(5,30,14)
+	FMOVQ 224(RSP), F6
+	fsub(6,25,6)
+	FMOVQ 208(RSP), F7
+	fsub(4,4,7)
+	FMOVQ 192(RSP), F7
+	fsub(7,21,7)
+	FMOVQ 176(RSP), F8
+	fsub(3,3,8)
+	FMOVQ 1472(R19), F8
+	FMOVQ 1536(R19), F10
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 1600(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	FMOVQ 2048(R19), F8
+	FMOVQ 2112(R19), F11
+	fcmgt(12,8,11)
+	bsl(12,8,11)
+	FMOVQ 2176(R19), F8
+	fcmgt(11,12,8)
+	bsl(11,12,8)
+	fdiv(8,9,11)
+	fcmgt(9,11,13)
+	and16b(8,8,9)
+	fmul(8,10,8)
+	fmul(2,2,2)
+	fmul(5,5,5)
+	fadd(2,2,5)
+	fmul(5,6,6)
+	fadd(2,2,5)
+	fmul(4,4,4)
+	fmul(5,7,7)
+	fadd(4,4,5)
+	fmul(3,3,3)
+	fadd(3,4,3)
+	fmul(3,3,8)
+	fadd(2,2,3)
+	FMOVQ 160(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,1,2)
+	bsl(5,1,2)
+	fcmgt(1,5,4)
+	FMOVQ F1, 96(RSP)
+	FMOVQ F1, 112(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_457
+	FMOVQ 96(RSP), F1
+	FMOVQ 0(R19), F2
+	bsl(1,2,22)
+	orn(1,1,0)
+	smax(1,1,22)
+	FMOVQ 48(RSP), F2
+	FMOVQ 144(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 128(RSP), F6
+	zip1(7,3,6)
+	zip2(8,2,4)
+	zip2(9,3,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 112(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,22)
+	orn(0,1,0)
+	smax(0,0,22)
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
+	FMOVQ F1, 0(R3)
+end1_457:
+end1_65:
 done:
 	RET
 
@@ -12712,7 +13701,7 @@ SPLAT(strikeHingeJointsConstants,48,0x2)
 SPLAT(strikeHingeJointsConstants,64,0x3f800000)
 SPLAT(strikeHingeJointsConstants,80,0xda24260)
 GLOBL strikeHingeJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeHingeJointsNEON(SB), 0, $728-48
+TEXT ·StrikeHingeJointsNEON(SB), 0, $808-48
 	MOVD count+0(FP), R23
 	MOVD $strikeHingeJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -12736,130 +13725,130 @@ next:
 	BLE last
 	FMOVQ 0(R19), F0
 	movi0(1)
-	smax(2,0,1)
+	smax(0,0,1)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,0,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,0,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,0,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,0,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F6
-	zip1(2,3,4)
-	zip1(7,5,6)
-	zip2(3,3,4)
-	zip2(4,5,6)
-	zip1d(5,2,7)
-	zip2d(2,2,7)
-	zip1d(6,3,4)
-	zip2d(3,3,4)
-	FMOVQ 64(R19), F4
-	smax(7,4,1)
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	zip1(0,2,3)
+	zip1(6,4,5)
+	zip2(2,2,3)
+	zip2(3,4,5)
+	zip1d(4,0,6)
+	zip2d(0,0,6)
+	zip1d(5,2,3)
+	zip2d(2,2,3)
+	FMOVQ 64(R19), F3
+	smax(3,3,1)
 	MOVD activities+24(FP), R16
-	smov(0,7,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,7,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,7,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,7,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	zip1(7,8,9)
-	zip1(12,10,11)
-	zip2(8,8,9)
-	zip2(9,10,11)
-	zip1d(10,7,12)
-	zip2d(7,7,12)
-	zip1d(11,8,9)
-	zip2d(8,8,9)
-	cmgt(9,5,10)
-	bit(10,5,9)
-	bit(7,2,9)
-	bit(11,6,9)
-	bsl(9,3,8)
-	FMOVQ 64(RSP), F2
-	fcmge(3,7,2)
-	FMOVQ 48(R24), F5
-	add4s(6,10,5)
-	FMOVQ 48(RSP), F8
-	cmgt(6,6,8)
-	and16b(3,6,3)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(3,6,7)
+	zip1(10,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,3,10)
+	zip2d(3,3,10)
+	zip1d(9,6,7)
+	zip2d(6,6,7)
+	cmgt(7,4,8)
+	bit(8,4,7)
+	bit(3,0,7)
+	bit(9,5,7)
+	bsl(7,2,6)
+	FMOVQ 48(R24), F0
+	add4s(2,8,0)
+	FMOVQ 48(RSP), F4
+	cmgt(2,2,4)
+	FMOVQ 64(RSP), F5
+	fcmge(6,3,5)
+	and16b(2,2,6)
 	VDUP R23, V6.S4
-	FMOVQ 16(R24), F10
-	cmgt(6,6,10)
-	FMOVQ 16(R19), F10
-	and16b(12,10,6)
-	smax(12,12,1)
+	FMOVQ 16(R24), F8
+	cmgt(6,6,8)
+	FMOVQ 16(R19), F8
+	and16b(8,8,6)
+	smax(8,8,1)
 	MOVD activities+24(FP), R16
-	smov(0,12,0)
+	smov(0,8,0)
 	ADD R0<<4, R16, R0
-	smov(1,12,1)
+	smov(1,8,1)
 	ADD R1<<4, R16, R1
-	smov(2,12,2)
+	smov(2,8,2)
 	ADD R2<<4, R16, R2
-	smov(3,12,3)
+	smov(3,8,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(12,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,12,17)
-	zip2d(12,12,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	FMOVQ 80(R19), F14
-	and16b(17,14,6)
-	smax(17,17,1)
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	zip1(8,10,11)
+	zip1(14,12,13)
+	zip2(10,10,11)
+	zip2(11,12,13)
+	zip1d(12,8,14)
+	zip2d(8,8,14)
+	zip1d(13,10,11)
+	zip2d(10,10,11)
+	FMOVQ 80(R19), F11
+	and16b(11,11,6)
+	smax(11,11,1)
 	MOVD activities+24(FP), R16
-	smov(0,17,0)
+	smov(0,11,0)
 	ADD R0<<4, R16, R0
-	smov(1,17,1)
+	smov(1,11,1)
 	ADD R1<<4, R16, R1
-	smov(2,17,2)
+	smov(2,11,2)
 	ADD R2<<4, R16, R2
-	smov(3,17,3)
+	smov(3,11,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F18
-	FMOVQ 0(R1), F19
-	FMOVQ 0(R2), F20
-	FMOVQ 0(R3), F21
-	zip1(17,18,19)
-	zip1(22,20,21)
-	zip2(18,18,19)
-	zip2(19,20,21)
-	zip1d(20,17,22)
-	zip2d(17,17,22)
-	zip1d(21,18,19)
-	zip2d(18,18,19)
-	cmgt(19,15,20)
-	bit(20,15,19)
-	bit(17,12,19)
-	bit(21,16,19)
-	bsl(19,13,18)
-	fcmge(2,17,2)
-	add4s(5,20,5)
-	cmgt(5,5,8)
-	and16b(2,5,2)
-	and16b(2,6,2)
-	orr(5,3,2)
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R1), F15
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F17
+	zip1(11,14,15)
+	zip1(18,16,17)
+	zip2(14,14,15)
+	zip2(15,16,17)
+	zip1d(16,11,18)
+	zip2d(11,11,18)
+	zip1d(17,14,15)
+	zip2d(14,14,15)
+	cmgt(15,12,16)
+	bit(16,12,15)
+	bit(11,8,15)
+	bit(17,13,15)
+	bsl(15,10,14)
+	add4s(0,16,0)
+	cmgt(0,0,4)
+	fcmge(5,11,5)
+	and16b(0,0,5)
+	and16b(0,6,0)
+	orr(5,2,0)
 	umaxp(5,5,5)
 	FMOVD F5, R16
 	CBZ R16, end2_120
 	FMOVQ 0(R19), F5
-	and16b(6,5,3)
+	and16b(6,5,2)
 	smax(6,6,1)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
@@ -12870,1358 +13859,1245 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F18, F20)
-	FLDPQ 0(R3), (F22, F23)
-	zip1(6,12,15)
-	zip1(24,18,22)
-	zip2(12,12,15)
-	zip2(15,18,22)
-	zip1d(18,6,24)
-	zip2d(6,6,24)
-	zip1d(12,12,15)
-	zip1(15,13,16)
-	zip1(22,20,23)
-	zip2(13,13,16)
-	zip2(16,20,23)
-	zip1d(20,15,22)
-	zip2d(15,15,22)
-	zip1d(13,13,16)
-	FMOVQ 64(R19), F16
-	and16b(22,16,3)
-	smax(22,22,1)
+	FLDPQ 0(R0), (F8, F10)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F16)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(6,8,12)
+	zip1(20,14,18)
+	zip2(8,8,12)
+	zip2(12,14,18)
+	zip1d(14,6,20)
+	zip2d(6,6,20)
+	zip1d(8,8,12)
+	zip1(12,10,13)
+	zip1(18,16,19)
+	zip2(10,10,13)
+	zip2(13,16,19)
+	zip1d(16,12,18)
+	zip2d(12,12,18)
+	zip1d(10,10,13)
+	FMOVQ 64(R19), F13
+	and16b(18,13,2)
+	smax(18,18,1)
 	MOVD velocities+16(FP), R16
-	smov(0,22,0)
+	smov(0,18,0)
 	ADD R0<<5, R16, R0
-	smov(1,22,1)
+	smov(1,18,1)
 	ADD R1<<5, R16, R1
-	smov(2,22,2)
+	smov(2,18,2)
 	ADD R2<<5, R16, R2
-	smov(3,22,3)
+	smov(3,18,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F23, F24)
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 0(R2), (F27, F28)
-	FLDPQ 0(R3), (F29, F30)
-	zip1(22,23,25)
-	zip1(31,27,29)
-	zip2(23,23,25)
-	zip2(25,27,29)
-	zip1d(27,22,31)
-	zip2d(22,22,31)
-	zip1d(23,23,25)
+	FLDPQ 0(R0), (F19, F20)
+	FLDPQ 0(R1), (F21, F22)
+	FLDPQ 0(R2), (F23, F24)
+	FLDPQ 0(R3), (F25, F26)
+	zip1(18,19,21)
+	zip1(27,23,25)
+	zip2(19,19,21)
+	zip2(21,23,25)
+	zip1d(23,18,27)
+	zip2d(18,18,27)
+	zip1d(19,19,21)
+	zip1(21,20,22)
 	zip1(25,24,26)
-	zip1(29,28,30)
-	zip2(24,24,26)
-	zip2(26,28,30)
-	zip1d(28,25,29)
-	zip2d(25,25,29)
-	zip1d(24,24,26)
-	FMOVQ 4864(R19), F26
-	FMOVQ 4928(R19), F29
-	fsub(30,28,20)
-	fsub(31,25,15)
-	fsub(14,24,13)
-	FMOVQ 5440(R19), F10
-	fmul(30,30,10)
-	FMOVQ F19, 112(RSP)
-	FMOVQ 5504(R19), F19
-	fmul(31,31,19)
-	fadd(30,30,31)
-	FMOVQ 5568(R19), F31
-	fmul(14,14,31)
-	fadd(14,30,14)
-	FMOVQ 4416(R19), F30
-	FMOVQ F17, 128(RSP)
-	FMOVQ 5696(R19), F17
-	fsub(17,30,17)
-	FMOVQ F21, 144(RSP)
-	fcmgt0(21,17)
-	FLDPQ 80(RSP), (F4, F8)
-	bsl(21,8,4)
-	fmul(17,17,21)
-	fadd(17,14,17)
-	FMOVQ 4608(R19), F21
-	fmul(17,17,21)
-	FMOVQ 4992(R19), F0
-	fsub(17,0,17)
-	fmaxnm(17,17,1)
-	FMOVQ F9, 160(RSP)
-	FMOVQ 5760(R19), F9
-	fsub(9,9,30)
-	fneg(30,0)
-	FMOVQ F7, 176(RSP)
-	fcmgt0(7,9)
-	bsl(7,8,4)
-	fmul(7,9,7)
-	fsub(7,7,14)
-	fmul(7,7,21)
-	fsub(7,30,7)
-	fmaxnm(7,7,1)
-	fsub(7,17,7)
-	fsub(0,7,0)
-	fmul(9,10,0)
-	fmul(10,19,0)
-	fmul(0,31,0)
-	FMOVQ 1664(R19), F14
-	fmul(17,9,14)
-	FMOVQ 1856(R19), F19
-	fmul(21,10,19)
-	fadd(17,17,21)
-	FMOVQ 1920(R19), F21
-	fmul(30,0,21)
-	fadd(17,17,30)
-	fmul(30,9,19)
-	FMOVQ 1728(R19), F31
-	fmul(16,10,31)
-	fadd(16,30,16)
-	FMOVQ 1984(R19), F30
+	zip2(20,20,22)
+	zip2(22,24,26)
+	zip1d(24,21,25)
+	zip2d(21,21,25)
+	zip1d(20,20,22)
+	FMOVQ 4864(R19), F22
+	FMOVQ 4928(R19), F25
+	fsub(26,24,16)
+	fsub(27,21,12)
+	fsub(28,20,10)
+	FMOVQ 5440(R19), F29
+	fmul(26,26,29)
+	FMOVQ 5504(R19), F30
+	fmul(27,27,30)
+	fadd(26,26,27)
+	FMOVQ 5568(R19), F27
+	fmul(28,28,27)
+	fadd(26,26,28)
+	FMOVQ 4416(R19), F28
+	FMOVQ 5696(R19), F31
+	fsub(31,28,31)
+	fcmgt0(4,31)
+	FMOVQ F15, 176(RSP)
+	FMOVQ 96(RSP), F15
 	FMOVQ F11, 192(RSP)
-	fmul(11,0,30)
-	fadd(11,16,11)
-	fmul(16,9,21)
-	fmul(5,10,30)
-	fadd(5,16,5)
-	FMOVQ 1792(R19), F16
-	FMOVQ F12, 208(RSP)
-	fmul(12,0,16)
-	fadd(5,5,12)
-	fsub(12,20,17)
-	fsub(11,15,11)
-	fsub(5,13,5)
-	FMOVQ 2048(R19), F17
-	FMOVQ F13, 224(RSP)
-	fmul(13,9,17)
-	FMOVQ F15, 240(RSP)
-	FMOVQ 2240(R19), F15
-	FMOVQ F20, 256(RSP)
+	FMOVQ 80(RSP), F11
+	bsl(4,15,11)
+	fmul(4,31,4)
+	fadd(4,26,4)
+	FMOVQ 4608(R19), F31
+	fmul(4,4,31)
+	FMOVQ F7, 208(RSP)
+	FMOVQ 4992(R19), F7
+	fsub(4,7,4)
+	fmaxnm(4,4,1)
+	FMOVQ F3, 224(RSP)
+	FMOVQ 5760(R19), F3
+	fsub(3,3,28)
+	fneg(28,7)
+	FMOVQ F17, 240(RSP)
+	fcmgt0(17,3)
+	bsl(17,15,11)
+	fmul(3,3,17)
+	fsub(3,3,26)
+	fmul(3,3,31)
+	fsub(3,28,3)
+	fmaxnm(3,3,1)
+	fsub(3,4,3)
+	FMOVQ 16(R19), F4
+	and16b(17,4,0)
+	smax(17,17,1)
+	MOVD velocities+16(FP), R16
+	smov(0,17,0)
+	ADD R0<<5, R16, R0
+	smov(1,17,1)
+	ADD R1<<5, R16, R1
+	smov(2,17,2)
+	ADD R2<<5, R16, R2
+	smov(3,17,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F26, F28)
+	FMOVQ 0(R1), F31
+	FMOVQ F9, 256(RSP)
+	FMOVQ 16(R1), F9
+	FLDPQ 0(R2), (F4, F13)
+	FMOVQ 0(R3), F5
+	FMOVQ F8, 272(RSP)
+	FMOVQ 16(R3), F8
+	zip1(17,26,31)
+	FMOVQ F6, 288(RSP)
+	zip1(6,4,5)
+	zip2(26,26,31)
+	zip2(4,4,5)
+	zip1d(5,17,6)
+	zip2d(6,17,6)
+	zip1d(4,26,4)
+	zip1(17,28,9)
+	zip1(26,13,8)
+	zip2(9,28,9)
+	zip2(8,13,8)
+	zip1d(13,17,26)
+	zip2d(17,17,26)
+	zip1d(8,9,8)
+	FMOVQ 80(R19), F9
+	and16b(26,9,0)
+	smax(26,26,1)
+	MOVD velocities+16(FP), R16
+	smov(0,26,0)
+	ADD R0<<5, R16, R0
+	smov(1,26,1)
+	ADD R1<<5, R16, R1
+	smov(2,26,2)
+	ADD R2<<5, R16, R2
+	smov(3,26,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F28, F31)
+	FMOVQ 0(R1), F9
+	FMOVQ F4, 304(RSP)
+	FMOVQ 16(R1), F4
+	FMOVQ F6, 320(RSP)
+	FMOVQ 0(R2), F6
+	FMOVQ F5, 336(RSP)
+	FMOVQ 16(R2), F5
+	FMOVQ F14, 352(RSP)
+	FMOVQ 0(R3), F14
+	FMOVQ F19, 368(RSP)
+	FMOVQ 16(R3), F19
+	zip1(26,28,9)
+	FMOVQ F18, 384(RSP)
+	zip1(18,6,14)
+	zip2(9,28,9)
+	zip2(6,6,14)
+	zip1d(14,26,18)
+	zip2d(18,26,18)
+	zip1d(6,9,6)
+	zip1(9,31,4)
+	zip1(26,5,19)
+	zip2(4,31,4)
+	zip2(5,5,19)
+	zip1d(19,9,26)
+	zip2d(9,9,26)
+	zip1d(4,4,5)
+	FMOVQ 4880(R19), F5
+	FMOVQ 4944(R19), F26
+	fsub(28,19,13)
+	fsub(31,9,17)
+	FMOVQ F6, 400(RSP)
+	fsub(6,4,8)
+	FMOVQ F18, 416(RSP)
+	FMOVQ 5456(R19), F18
+	fmul(28,28,18)
+	FMOVQ F14, 432(RSP)
+	FMOVQ 5520(R19), F14
+	fmul(31,31,14)
+	fadd(28,28,31)
+	FMOVQ 5584(R19), F31
+	fmul(6,6,31)
+	fadd(6,28,6)
+	FMOVQ 4432(R19), F28
+	FMOVQ F23, 448(RSP)
+	FMOVQ 5712(R19), F23
+	fsub(23,28,23)
+	FMOVQ F0, 464(RSP)
+	fcmgt0(0,23)
+	bsl(0,15,11)
+	fmul(0,23,0)
+	fadd(0,6,0)
+	FMOVQ 4624(R19), F23
+	fmul(0,0,23)
+	FMOVQ F26, 480(RSP)
+	FMOVQ 5008(R19), F26
+	fsub(0,26,0)
+	fmaxnm(0,0,1)
+	FMOVQ F5, 496(RSP)
+	FMOVQ 5776(R19), F5
+	fsub(5,5,28)
+	fneg(28,26)
+	FMOVQ F4, 512(RSP)
+	fcmgt0(4,5)
+	bsl(4,15,11)
+	fmul(4,5,4)
+	fsub(4,4,6)
+	fmul(4,4,23)
+	fsub(4,28,4)
+	fmaxnm(4,4,1)
+	fsub(0,0,4)
+	fsub(4,3,7)
+	fmul(5,29,4)
+	fmul(6,30,4)
+	fmul(4,27,4)
+	FMOVQ 1664(R19), F7
+	fmul(15,5,7)
+	FMOVQ 1856(R19), F23
+	fmul(27,6,23)
+	fadd(15,15,27)
+	FMOVQ 1920(R19), F27
+	fmul(28,4,27)
+	fadd(15,15,28)
+	fmul(28,5,23)
+	FMOVQ 1728(R19), F29
+	fmul(30,6,29)
+	fadd(28,28,30)
+	FMOVQ 1984(R19), F30
+	fmul(1,4,30)
+	fadd(1,28,1)
+	fmul(28,5,27)
+	FMOVQ F9, 528(RSP)
+	fmul(9,6,30)
+	fadd(9,28,9)
+	FMOVQ 1792(R19), F28
+	FMOVQ F19, 544(RSP)
+	fmul(19,4,28)
+	fadd(9,9,19)
+	fsub(15,16,15)
+	fsub(1,12,1)
+	fsub(9,10,9)
+	FMOVQ 2048(R19), F19
+	FMOVQ F10, 560(RSP)
+	fmul(10,5,19)
+	FMOVQ F12, 576(RSP)
+	FMOVQ 2240(R19), F12
+	FMOVQ F16, 592(RSP)
+	fmul(16,6,12)
+	fadd(10,10,16)
+	FMOVQ 2304(R19), F16
+	fmul(31,4,16)
+	fadd(10,10,31)
+	fmul(31,5,12)
+	FMOVQ 2112(R19), F14
+	fmul(18,6,14)
+	fadd(18,31,18)
+	FMOVQ 2368(R19), F31
+	fmul(26,4,31)
+	fadd(18,18,26)
+	fmul(5,5,16)
+	fmul(6,6,31)
+	fadd(5,5,6)
+	FMOVQ 2176(R19), F6
+	fmul(4,4,6)
+	fadd(4,5,4)
+	fadd(5,24,10)
+	fadd(10,21,18)
+	fadd(4,20,4)
+	fsub(18,5,15)
+	fsub(26,10,1)
+	FMOVQ F20, 608(RSP)
+	fsub(20,4,9)
+	FMOVQ F21, 624(RSP)
+	FMOVQ 5056(R19), F21
+	FMOVQ F24, 640(RSP)
+	fmul(24,18,21)
+	FMOVQ 5120(R19), F6
+	fmul(31,26,6)
+	fadd(24,24,31)
+	FMOVQ 5184(R19), F31
+	fmul(14,20,31)
+	fadd(14,24,14)
+	FMOVQ 4288(R19), F24
+	fmul(24,24,11)
+	fadd(14,14,24)
+	FMOVQ 5248(R19), F24
+	fmul(18,18,24)
+	FMOVQ F8, 656(RSP)
+	FMOVQ 5312(R19), F8
+	fmul(26,26,8)
+	fadd(18,18,26)
+	FMOVQ 5376(R19), F26
+	fmul(20,20,26)
+	fadd(18,18,20)
+	FMOVQ 4352(R19), F20
+	fmul(20,20,11)
+	fadd(18,18,20)
+	FMOVQ 4480(R19), F20
+	fmul(20,14,20)
+	FMOVQ 4672(R19), F11
+	FMOVQ F17, 672(RSP)
+	fmul(17,18,11)
+	fadd(17,20,17)
+	fsub(17,22,17)
+	fmul(11,14,11)
+	FMOVQ 4544(R19), F14
+	fmul(14,18,14)
+	fadd(11,11,14)
+	fsub(11,25,11)
+	FMOVQ 4864(R19), F14
+	bit(14,17,2)
+	FMOVQ F14, 4864(R19)
+	FMOVQ 4928(R19), F14
+	bit(14,11,2)
+	FMOVQ F14, 4928(R19)
+	FMOVQ 4992(R19), F14
+	bit(14,3,2)
+	FMOVQ F14, 4992(R19)
+	fsub(3,17,22)
+	fmul(14,21,3)
+	fmul(6,6,3)
+	fmul(3,31,3)
+	fsub(11,11,25)
+	fmul(17,11,24)
+	fadd(14,14,17)
+	fmul(8,11,8)
+	fadd(6,6,8)
+	fmul(8,11,26)
+	fadd(3,3,8)
+	fmul(8,14,7)
+	fmul(11,6,23)
+	fadd(8,8,11)
+	fmul(11,3,27)
+	fadd(8,8,11)
+	fmul(11,14,23)
+	fmul(17,6,29)
+	fadd(11,11,17)
+	fmul(17,3,30)
+	fadd(11,11,17)
+	fmul(17,14,27)
+	fmul(18,6,30)
+	fadd(17,17,18)
+	fmul(18,3,28)
+	fadd(17,17,18)
+	fsub(8,15,8)
+	fsub(1,1,11)
+	fsub(9,9,17)
+	fmul(11,14,19)
+	fmul(15,6,12)
+	fadd(11,11,15)
+	fmul(15,3,16)
+	fadd(11,11,15)
+	fmul(15,14,12)
+	FMOVQ 2112(R19), F17
+	fmul(18,6,17)
+	fadd(15,15,18)
+	FMOVQ 2368(R19), F18
+	fmul(20,3,18)
+	fadd(15,15,20)
+	fmul(14,14,16)
+	fmul(6,6,18)
+	fadd(6,14,6)
+	FMOVQ 2176(R19), F14
+	fmul(3,3,14)
+	fadd(3,6,3)
+	fadd(5,5,11)
+	fadd(6,10,15)
+	fadd(3,4,3)
+	FMOVQ 5008(R19), F4
+	fsub(4,0,4)
+	FMOVQ 5456(R19), F10
+	fmul(10,10,4)
+	FMOVQ 5520(R19), F11
+	fmul(11,11,4)
+	FMOVQ 5584(R19), F15
+	fmul(4,15,4)
+	FMOVQ 1680(R19), F15
 	fmul(20,10,15)
-	fadd(13,13,20)
-	FMOVQ 2304(R19), F20
-	FMOVQ F6, 272(RSP)
-	fmul(6,0,20)
-	fadd(6,13,6)
-	fmul(13,9,15)
-	FMOVQ F18, 288(RSP)
-	FMOVQ 2112(R19), F18
-	FMOVQ F23, 304(RSP)
-	fmul(23,10,18)
+	FMOVQ 1872(R19), F21
+	fmul(22,11,21)
+	fadd(20,20,22)
+	FMOVQ 1936(R19), F22
+	fmul(24,4,22)
+	fadd(20,20,24)
+	fmul(24,10,21)
+	FMOVQ 1744(R19), F25
+	fmul(26,11,25)
+	fadd(24,24,26)
+	FMOVQ 2000(R19), F26
+	fmul(31,4,26)
+	fadd(24,24,31)
+	fmul(31,10,22)
+	fmul(14,11,26)
+	fadd(14,31,14)
+	FMOVQ 1808(R19), F31
+	fmul(18,4,31)
+	fadd(14,14,18)
+	fsub(18,13,20)
+	FMOVQ 672(RSP), F20
+	fsub(24,20,24)
+	FMOVQ 656(RSP), F20
+	fsub(14,20,14)
+	FMOVQ 2064(R19), F20
+	FMOVQ F13, 688(RSP)
+	fmul(13,10,20)
+	FMOVQ 2256(R19), F17
+	fmul(16,11,17)
+	fadd(13,13,16)
+	FMOVQ 2320(R19), F16
+	fmul(12,4,16)
+	fadd(12,13,12)
+	fmul(13,10,17)
+	FMOVQ 2128(R19), F19
+	fmul(28,11,19)
+	fadd(13,13,28)
+	FMOVQ 2384(R19), F28
+	fmul(30,4,28)
+	fadd(13,13,30)
+	fmul(10,10,16)
+	fmul(11,11,28)
+	fadd(10,10,11)
+	FMOVQ 2192(R19), F11
+	fmul(4,4,11)
+	fadd(4,10,4)
+	FMOVQ 544(RSP), F10
+	fadd(12,10,12)
+	FMOVQ 528(RSP), F30
+	fadd(13,30,13)
+	FMOVQ 512(RSP), F30
+	fadd(4,30,4)
+	fsub(30,12,18)
+	fsub(10,13,24)
+	fsub(29,4,14)
+	FMOVQ 5072(R19), F27
+	fmul(23,30,27)
+	FMOVQ 5136(R19), F7
+	FMOVQ F2, 704(RSP)
+	fmul(2,10,7)
+	fadd(2,23,2)
+	FMOVQ 5200(R19), F23
+	fmul(11,29,23)
+	fadd(2,2,11)
+	FMOVQ 4304(R19), F11
+	FMOVQ 80(RSP), F28
+	fmul(11,11,28)
+	fadd(2,2,11)
+	FMOVQ 5264(R19), F11
+	fmul(30,30,11)
+	FMOVQ 5328(R19), F19
+	fmul(10,10,19)
+	fadd(10,30,10)
+	FMOVQ 5392(R19), F30
+	fmul(29,29,30)
+	fadd(10,10,29)
+	FMOVQ 4368(R19), F29
+	fmul(29,29,28)
+	fadd(10,10,29)
+	FMOVQ 4496(R19), F29
+	fmul(29,2,29)
+	FMOVQ 4688(R19), F28
+	fmul(16,10,28)
+	fadd(16,29,16)
+	FMOVQ 496(RSP), F29
+	fsub(16,29,16)
+	fmul(2,2,28)
+	FMOVQ 4560(R19), F28
+	fmul(10,10,28)
+	fadd(2,2,10)
+	FMOVQ 480(RSP), F10
+	fsub(2,10,2)
+	FMOVQ 464(RSP), F28
+	FMOVQ 4880(R19), F17
+	bit(17,16,28)
+	FMOVQ F17, 4880(R19)
+	FMOVQ 4944(R19), F17
+	bit(17,2,28)
+	FMOVQ F17, 4944(R19)
+	FMOVQ 5008(R19), F17
+	bit(17,0,28)
+	FMOVQ F17, 5008(R19)
+	fsub(0,16,29)
+	fmul(16,27,0)
+	fmul(7,7,0)
+	fmul(0,23,0)
+	fsub(2,2,10)
+	fmul(10,2,11)
+	fadd(10,16,10)
+	fmul(11,2,19)
+	fadd(7,7,11)
+	fmul(2,2,30)
+	fadd(0,0,2)
+	fmul(2,10,15)
+	fmul(11,7,21)
+	fadd(2,2,11)
+	fmul(11,0,22)
+	fadd(2,2,11)
+	fmul(11,10,21)
+	fmul(16,7,25)
+	fadd(11,11,16)
+	fmul(16,0,26)
+	fadd(11,11,16)
+	fmul(16,10,22)
+	fmul(17,7,26)
+	fadd(16,16,17)
+	fmul(17,0,31)
+	fadd(16,16,17)
+	fsub(2,18,2)
+	fsub(11,24,11)
+	fsub(14,14,16)
+	fmul(16,10,20)
+	FMOVQ 2256(R19), F17
+	fmul(18,7,17)
+	fadd(16,16,18)
+	FMOVQ 2320(R19), F18
+	fmul(19,0,18)
+	fadd(16,16,19)
+	fmul(19,10,17)
+	FMOVQ 2128(R19), F23
+	fmul(24,7,23)
+	fadd(19,19,24)
+	FMOVQ 2384(R19), F24
+	fmul(27,0,24)
+	fadd(19,19,27)
+	fmul(10,10,18)
+	fmul(7,7,24)
+	fadd(7,10,7)
+	FMOVQ 2192(R19), F10
+	fmul(0,0,10)
+	fadd(0,7,0)
+	fadd(7,12,16)
+	fadd(12,13,19)
+	fadd(0,4,0)
+	FMOVQ 448(R19), F4
+	fmul(13,6,4)
+	FMOVQ 384(R19), F16
+	fmul(19,3,16)
+	fsub(13,13,19)
+	FMOVQ 320(R19), F19
+	fmul(27,3,19)
+	fmul(29,5,4)
+	fsub(27,27,29)
+	fmul(29,5,16)
+	fmul(30,6,19)
+	fsub(29,29,30)
+	FMOVQ 448(RSP), F30
+	fadd(13,30,13)
+	FMOVQ 384(RSP), F10
+	fadd(27,10,27)
+	FMOVQ 368(RSP), F24
+	fadd(29,24,29)
+	FMOVQ 256(R19), F23
+	fmul(18,1,23)
+	FMOVQ 192(R19), F17
+	fmul(20,9,17)
+	fsub(18,18,20)
+	FMOVQ 128(R19), F20
+	fmul(31,9,20)
+	fmul(26,8,23)
+	fsub(26,31,26)
+	fmul(31,8,17)
+	fmul(25,1,20)
+	fsub(25,31,25)
+	FMOVQ 352(RSP), F31
+	fadd(18,31,18)
+	FMOVQ 288(RSP), F22
+	fadd(26,22,26)
+	FMOVQ 272(RSP), F21
+	fadd(25,21,25)
+	fsub(13,13,18)
+	fsub(18,27,26)
+	fsub(25,29,25)
+	FMOVQ 1088(R19), F26
+	FMOVQ 1152(R19), F27
+	FMOVQ 1216(R19), F29
+	FMOVQ 80(RSP), F15
+	FMOVQ 512(R19), F28
+	fmul(28,15,28)
+	fadd(13,13,28)
+	FMOVQ 576(R19), F28
+	fmul(28,15,28)
+	fadd(18,18,28)
+	FMOVQ 640(R19), F28
+	fmul(28,15,28)
+	fadd(25,25,28)
+	FMOVQ 704(R19), F28
+	fmul(28,13,28)
+	FMOVQ 896(R19), F15
+	FMOVQ F2, 480(RSP)
+	fmul(2,18,15)
+	fadd(2,28,2)
+	FMOVQ 960(R19), F28
+	FMOVQ F14, 496(RSP)
+	fmul(14,25,28)
+	fadd(2,2,14)
+	fmul(14,13,15)
+	FMOVQ 768(R19), F15
+	fmul(15,18,15)
+	fadd(14,14,15)
+	FMOVQ 1024(R19), F15
+	FMOVQ F11, 720(RSP)
+	fmul(11,25,15)
+	fadd(11,14,11)
+	fmul(13,13,28)
+	fmul(14,18,15)
+	fadd(13,13,14)
+	FMOVQ 832(R19), F14
+	fmul(14,25,14)
+	fadd(13,13,14)
+	fsub(2,26,2)
+	fsub(11,27,11)
+	fsub(13,29,13)
+	FMOVQ 704(RSP), F14
+	FMOVQ 1088(R19), F15
+	bit(15,2,14)
+	FMOVQ F15, 1088(R19)
+	FMOVQ 1152(R19), F15
+	bit(15,11,14)
+	FMOVQ F15, 1152(R19)
+	FMOVQ 1216(R19), F15
+	bit(15,13,14)
+	FMOVQ F15, 1216(R19)
+	fsub(2,2,26)
+	fsub(11,11,27)
+	fsub(13,13,29)
+	FMOVQ 1280(R19), F15
+	fmul(18,2,15)
+	FMOVQ 1344(R19), F25
+	fmul(26,11,25)
+	FMOVQ 1408(R19), F27
+	fmul(28,13,27)
+	fsub(18,31,18)
+	fsub(26,22,26)
+	fsub(28,21,28)
+	FMOVQ 1472(R19), F29
+	fmul(29,2,29)
+	FMOVQ 1536(R19), F27
+	fmul(27,11,27)
+	FMOVQ 1600(R19), F15
+	fmul(15,13,15)
+	fadd(29,30,29)
+	fadd(27,10,27)
+	fadd(15,24,15)
+	fmul(24,17,13)
+	fmul(10,23,11)
+	fsub(10,24,10)
+	fmul(23,23,2)
+	fmul(24,20,13)
+	fsub(23,23,24)
+	fmul(20,20,11)
+	fmul(17,17,2)
+	fsub(17,20,17)
+	fmul(20,16,13)
+	fmul(24,4,11)
+	fsub(20,20,24)
+	fmul(4,4,2)
+	fmul(13,19,13)
+	fsub(4,4,13)
+	fmul(11,19,11)
+	fmul(2,16,2)
+	fsub(2,11,2)
+	FMOVQ 1664(R19), F11
+	fmul(13,10,11)
+	FMOVQ 1856(R19), F16
+	fmul(19,23,16)
+	fadd(13,13,19)
+	FMOVQ 1920(R19), F19
+	fmul(24,17,19)
+	fadd(13,13,24)
+	fmul(16,10,16)
+	FMOVQ 1728(R19), F24
+	fmul(30,23,24)
+	fadd(16,16,30)
+	FMOVQ 1984(R19), F30
+	fmul(11,17,30)
+	fadd(11,16,11)
+	fmul(10,10,19)
+	fmul(16,23,30)
+	fadd(10,10,16)
+	FMOVQ 1792(R19), F16
+	fmul(17,17,16)
+	fadd(10,10,17)
+	fsub(8,8,13)
+	fsub(1,1,11)
+	fsub(9,9,10)
+	FMOVQ 2048(R19), F10
+	fmul(11,20,10)
+	FMOVQ 2240(R19), F13
+	fmul(17,4,13)
+	fadd(11,11,17)
+	FMOVQ 2304(R19), F17
+	fmul(19,2,17)
+	fadd(11,11,19)
+	fmul(13,20,13)
+	FMOVQ 2112(R19), F19
+	fmul(23,4,19)
 	fadd(13,13,23)
 	FMOVQ 2368(R19), F23
-	FMOVQ F22, 320(RSP)
-	fmul(22,0,23)
-	fadd(13,13,22)
-	fmul(9,9,20)
-	fmul(10,10,23)
-	fadd(9,9,10)
-	FMOVQ 2176(R19), F10
-	fmul(0,0,10)
-	fadd(0,9,0)
-	fadd(6,28,6)
-	fadd(9,25,13)
-	fadd(0,24,0)
-	fsub(13,6,12)
-	fsub(22,9,11)
-	FMOVQ F24, 336(RSP)
-	fsub(24,0,5)
-	FMOVQ F25, 352(RSP)
-	FMOVQ 5056(R19), F25
-	FMOVQ F28, 368(RSP)
-	fmul(28,13,25)
-	FMOVQ F27, 384(RSP)
-	FMOVQ 5120(R19), F27
-	fmul(8,22,27)
-	fadd(8,28,8)
-	FMOVQ 5184(R19), F28
-	fmul(1,24,28)
-	fadd(1,8,1)
-	FMOVQ 4288(R19), F8
-	fmul(8,8,4)
-	fadd(1,1,8)
-	FMOVQ 5248(R19), F8
-	fmul(13,13,8)
-	FMOVQ 5312(R19), F10
-	fmul(22,22,10)
-	fadd(13,13,22)
-	FMOVQ 5376(R19), F22
-	fmul(24,24,22)
-	fadd(13,13,24)
-	FMOVQ 4352(R19), F24
-	fmul(24,24,4)
-	fadd(13,13,24)
-	FMOVQ 4480(R19), F24
-	fmul(24,1,24)
-	FMOVQ 4672(R19), F4
-	fmul(23,13,4)
-	fadd(23,24,23)
+	fmul(30,2,23)
+	fadd(13,13,30)
+	fmul(17,20,17)
+	fmul(4,4,23)
+	fadd(4,17,4)
+	FMOVQ 2176(R19), F17
+	fmul(2,2,17)
+	fadd(2,4,2)
+	fadd(4,5,11)
+	fadd(5,6,13)
+	fadd(2,3,2)
+	FMOVQ 0(R19), F3
+	orn(3,3,14)
+	FMOVQ 32(R24), F6
+	smax(3,3,6)
+	zip1(11,18,26)
+	movi0(13)
+	zip1(20,28,13)
+	zip2(23,18,26)
+	zip2(30,28,13)
+	zip1(17,8,1)
+	zip1(10,9,13)
+	zip2(19,8,1)
+	zip2(16,9,13)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F20), 0(R0)
+	FSTPD (F17, F10), 16(R0)
+	zip2d(11,11,20)
+	zip2d(10,17,10)
+	FSTPQ (F11, F10), 0(R1)
+	FSTPD (F23, F30), 0(R2)
+	FSTPD (F19, F16), 16(R2)
+	zip2d(10,23,30)
+	zip2d(11,19,16)
+	FSTPQ (F10, F11), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,14)
+	smax(3,3,6)
+	zip1(10,29,27)
+	zip1(11,15,13)
+	zip2(16,29,27)
+	zip2(17,15,13)
+	zip1(19,4,5)
+	zip1(20,2,13)
+	zip2(23,4,5)
+	zip2(30,2,13)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F10, F11), 0(R0)
+	FSTPD (F19, F20), 16(R0)
+	zip2d(10,10,11)
+	zip2d(11,19,20)
+	FSTPQ (F10, F11), 0(R1)
+	FSTPD (F16, F17), 0(R2)
+	FSTPD (F23, F30), 16(R2)
+	zip2d(10,16,17)
+	zip2d(11,23,30)
+	FSTPQ (F10, F11), 0(R3)
+	fsub(3,18,31)
+	fsub(10,26,22)
+	fsub(11,28,21)
+	FMOVQ 592(RSP), F16
+	fsub(8,8,16)
+	FMOVQ 576(RSP), F16
+	fsub(1,1,16)
+	FMOVQ 560(RSP), F16
+	fsub(9,9,16)
+	FMOVQ 464(R19), F16
+	fmul(17,12,16)
+	FMOVQ 400(R19), F18
+	fmul(19,0,18)
+	fsub(17,17,19)
+	FMOVQ 336(R19), F19
+	fmul(20,0,19)
+	fmul(21,7,16)
+	fsub(20,20,21)
+	fmul(21,7,18)
+	fmul(22,12,19)
+	fsub(21,21,22)
+	FMOVQ 432(RSP), F22
+	fadd(17,22,17)
+	FMOVQ 416(RSP), F23
+	fadd(20,23,20)
+	FMOVQ 400(RSP), F26
+	fadd(21,26,21)
+	FMOVQ 720(RSP), F28
+	FMOVQ 272(R19), F30
+	fmul(31,28,30)
+	FMOVQ 496(RSP), F14
+	FMOVQ 208(R19), F24
+	fmul(25,14,24)
+	fsub(25,31,25)
+	FMOVQ 144(R19), F31
+	FMOVQ F2, 560(RSP)
+	fmul(2,14,31)
+	FMOVQ F5, 576(RSP)
+	FMOVQ 480(RSP), F5
+	FMOVQ F4, 592(RSP)
+	fmul(4,5,30)
+	fsub(2,2,4)
+	fmul(4,5,24)
+	FMOVQ F15, 272(RSP)
+	fmul(15,28,31)
+	fsub(4,4,15)
+	FMOVQ 336(RSP), F15
+	fadd(25,15,25)
+	FMOVQ F27, 288(RSP)
+	FMOVQ 320(RSP), F27
+	fadd(2,27,2)
+	FMOVQ F29, 352(RSP)
+	FMOVQ 304(RSP), F29
+	fadd(4,29,4)
+	fsub(17,17,25)
+	fsub(2,20,2)
+	fsub(4,21,4)
+	FMOVQ 1104(R19), F20
+	FMOVQ 1168(R19), F21
+	FMOVQ 1232(R19), F25
+	FMOVQ F9, 736(RSP)
+	FMOVQ 80(RSP), F9
+	FMOVQ F1, 752(RSP)
+	FMOVQ 528(R19), F1
+	fmul(1,9,1)
+	fadd(1,17,1)
+	FMOVQ 592(R19), F17
+	fmul(17,9,17)
+	fadd(2,2,17)
+	FMOVQ 656(R19), F17
+	fmul(9,9,17)
+	fadd(4,4,9)
+	FMOVQ 720(R19), F9
+	fmul(9,1,9)
+	FMOVQ 912(R19), F17
+	FMOVQ F8, 768(RSP)
+	fmul(8,2,17)
+	fadd(8,9,8)
+	FMOVQ 976(R19), F9
+	FMOVQ F11, 784(RSP)
+	fmul(11,4,9)
+	fadd(8,8,11)
+	fmul(11,1,17)
+	FMOVQ 784(R19), F17
+	fmul(17,2,17)
+	fadd(11,11,17)
+	FMOVQ 1040(R19), F17
+	FMOVQ F10, 800(RSP)
+	fmul(10,4,17)
+	fadd(10,11,10)
+	fmul(1,1,9)
+	fmul(2,2,17)
+	fadd(1,1,2)
+	FMOVQ 848(R19), F2
+	fmul(2,4,2)
+	fadd(1,1,2)
+	fsub(2,20,8)
+	fsub(4,21,10)
+	fsub(1,25,1)
+	FMOVQ 464(RSP), F8
+	FMOVQ 1104(R19), F9
+	bit(9,2,8)
+	FMOVQ F9, 1104(R19)
+	FMOVQ 1168(R19), F9
+	bit(9,4,8)
+	FMOVQ F9, 1168(R19)
+	FMOVQ 1232(R19), F9
+	bit(9,1,8)
+	FMOVQ F9, 1232(R19)
+	fsub(2,2,20)
+	fsub(4,4,21)
+	fsub(1,1,25)
+	FMOVQ 1296(R19), F9
+	fmul(10,2,9)
+	FMOVQ 1360(R19), F11
+	fmul(17,4,11)
+	FMOVQ 1424(R19), F20
+	fmul(21,1,20)
+	fsub(10,15,10)
+	fsub(17,27,17)
+	fsub(21,29,21)
+	FMOVQ 1488(R19), F25
+	fmul(25,2,25)
+	FMOVQ 1552(R19), F20
+	fmul(20,4,20)
+	FMOVQ 1616(R19), F9
+	fmul(9,1,9)
+	fadd(25,22,25)
+	fadd(20,23,20)
+	fadd(9,26,9)
+	fmul(26,24,1)
+	fmul(23,30,4)
 	fsub(23,26,23)
-	fmul(1,1,4)
-	FMOVQ 4544(R19), F4
-	fmul(4,13,4)
-	fadd(1,1,4)
-	fsub(1,29,1)
-	FMOVQ 4864(R19), F4
-	bit(4,23,3)
-	FMOVQ F4, 4864(R19)
-	FMOVQ 4928(R19), F4
-	bit(4,1,3)
-	FMOVQ F4, 4928(R19)
-	FMOVQ 4992(R19), F4
-	bit(4,7,3)
-	FMOVQ F4, 4992(R19)
-	fsub(4,23,26)
-	fmul(7,25,4)
-	fmul(13,27,4)
-	fmul(4,28,4)
-	fsub(1,1,29)
-	fmul(8,1,8)
-	fadd(7,7,8)
-	fmul(8,1,10)
-	fadd(8,13,8)
-	fmul(1,1,22)
-	fadd(1,4,1)
-	fmul(4,7,14)
-	fmul(10,8,19)
-	fadd(4,4,10)
-	fmul(10,1,21)
-	fadd(4,4,10)
-	fmul(10,7,19)
-	fmul(13,8,31)
-	fadd(10,10,13)
-	fmul(13,1,30)
-	fadd(10,10,13)
-	fmul(13,7,21)
-	fmul(22,8,30)
-	fadd(13,13,22)
-	fmul(22,1,16)
-	fadd(13,13,22)
-	fsub(4,12,4)
-	fsub(10,11,10)
-	fsub(5,5,13)
-	fmul(11,7,17)
-	fmul(12,8,15)
-	fadd(11,11,12)
-	fmul(12,1,20)
-	fadd(11,11,12)
-	fmul(12,7,15)
-	fmul(13,8,18)
-	fadd(12,12,13)
-	FMOVQ 2368(R19), F13
-	fmul(22,1,13)
-	fadd(12,12,22)
-	fmul(7,7,20)
-	fmul(8,8,13)
-	fadd(7,7,8)
-	FMOVQ 2176(R19), F8
-	fmul(1,1,8)
-	fadd(1,7,1)
-	fadd(6,6,11)
-	fadd(7,9,12)
+	fmul(26,30,2)
+	fmul(30,31,1)
+	fsub(26,26,30)
+	fmul(30,31,4)
+	fmul(24,24,2)
+	fsub(24,30,24)
+	fmul(30,18,1)
+	fmul(31,16,4)
+	fsub(30,30,31)
+	fmul(16,16,2)
+	fmul(1,19,1)
+	fsub(1,16,1)
+	fmul(4,19,4)
+	fmul(2,18,2)
+	fsub(2,4,2)
+	FMOVQ 1680(R19), F4
+	fmul(16,23,4)
+	FMOVQ 1872(R19), F18
+	fmul(19,26,18)
+	fadd(16,16,19)
+	FMOVQ 1936(R19), F19
+	fmul(31,24,19)
+	fadd(16,16,31)
+	fmul(18,23,18)
+	FMOVQ 1744(R19), F31
+	fmul(22,26,31)
+	fadd(18,18,22)
+	FMOVQ 2000(R19), F22
+	fmul(4,24,22)
+	fadd(4,18,4)
+	fmul(18,23,19)
+	fmul(19,26,22)
+	fadd(18,18,19)
+	FMOVQ 1808(R19), F19
+	fmul(22,24,19)
+	fadd(18,18,22)
+	fsub(5,5,16)
+	fsub(4,28,4)
+	fsub(14,14,18)
+	FMOVQ 2064(R19), F16
+	fmul(18,30,16)
+	FMOVQ 2256(R19), F22
+	fmul(23,1,22)
+	fadd(18,18,23)
+	FMOVQ 2320(R19), F23
+	fmul(24,2,23)
+	fadd(18,18,24)
+	fmul(22,30,22)
+	FMOVQ 2128(R19), F24
+	fmul(26,1,24)
+	fadd(22,22,26)
+	FMOVQ 2384(R19), F26
+	fmul(28,2,26)
+	fadd(22,22,28)
+	fmul(23,30,23)
+	fmul(1,1,26)
+	fadd(1,23,1)
+	FMOVQ 2192(R19), F23
+	fmul(2,2,23)
+	fadd(1,1,2)
+	fadd(2,7,18)
+	fadd(7,12,22)
 	fadd(0,0,1)
 	FMOVQ 16(R19), F1
-	and16b(9,1,2)
-	movi0(11)
-	smax(9,9,11)
+	orn(1,1,8)
+	smax(1,1,6)
+	zip1(12,10,17)
+	zip1(18,21,13)
+	zip2(22,10,17)
+	zip2(26,21,13)
+	zip1(28,5,4)
+	zip1(30,14,13)
+	zip2(23,5,4)
+	zip2(16,14,13)
 	MOVD velocities+16(FP), R16
-	smov(0,9,0)
-	ADD R0<<5, R16, R0
-	smov(1,9,1)
-	ADD R1<<5, R16, R1
-	smov(2,9,2)
-	ADD R2<<5, R16, R2
-	smov(3,9,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F22)
-	FLDPQ 0(R1), (F23, F24)
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 0(R3), (F27, F28)
-	zip1(9,12,23)
-	zip1(29,25,27)
-	zip2(12,12,23)
-	zip2(23,25,27)
-	zip1d(25,9,29)
-	zip2d(9,9,29)
-	zip1d(12,12,23)
-	zip1(23,22,24)
-	zip1(27,26,28)
-	zip2(22,22,24)
-	zip2(24,26,28)
-	zip1d(26,23,27)
-	zip2d(23,23,27)
-	zip1d(22,22,24)
-	FMOVQ 80(R19), F24
-	and16b(27,24,2)
-	smax(27,27,11)
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F18), 0(R0)
+	FSTPD (F28, F30), 16(R0)
+	zip2d(12,12,18)
+	zip2d(18,28,30)
+	FSTPQ (F12, F18), 0(R1)
+	FSTPD (F22, F26), 0(R2)
+	FSTPD (F23, F16), 16(R2)
+	zip2d(12,22,26)
+	zip2d(16,23,16)
+	FSTPQ (F12, F16), 0(R3)
+	FMOVQ 80(R19), F1
+	orn(1,1,8)
+	smax(1,1,6)
+	zip1(12,25,20)
+	zip1(16,9,13)
+	zip2(18,25,20)
+	zip2(22,9,13)
+	zip1(23,2,7)
+	zip1(26,0,13)
+	zip2(28,2,7)
+	zip2(13,0,13)
 	MOVD velocities+16(FP), R16
-	smov(0,27,0)
-	ADD R0<<5, R16, R0
-	smov(1,27,1)
-	ADD R1<<5, R16, R1
-	smov(2,27,2)
-	ADD R2<<5, R16, R2
-	smov(3,27,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F28, F29)
-	FLDPQ 0(R1), (F24, F1)
-	FMOVQ F12, 400(RSP)
-	FMOVQ 0(R2), F12
-	FMOVQ F9, 416(RSP)
-	FMOVQ 16(R2), F9
-	FMOVQ F25, 432(RSP)
-	FLDPQ 0(R3), (F25, F8)
-	zip1(27,28,24)
-	zip1(13,12,25)
-	zip2(24,28,24)
-	zip2(12,12,25)
-	zip1d(25,27,13)
-	zip2d(13,27,13)
-	zip1d(12,24,12)
-	zip1(24,29,1)
-	zip1(27,9,8)
-	zip2(1,29,1)
-	zip2(8,9,8)
-	zip1d(9,24,27)
-	zip2d(24,24,27)
-	zip1d(1,1,8)
-	FMOVQ 4880(R19), F8
-	FMOVQ 4944(R19), F27
-	fsub(28,9,26)
-	fsub(29,24,23)
-	FMOVQ F12, 448(RSP)
-	fsub(12,1,22)
-	FMOVQ F13, 464(RSP)
-	FMOVQ 5456(R19), F13
-	fmul(28,28,13)
-	FMOVQ F25, 480(RSP)
-	FMOVQ 5520(R19), F25
-	fmul(29,29,25)
-	fadd(28,28,29)
-	FMOVQ 5584(R19), F29
-	fmul(12,12,29)
-	fadd(12,28,12)
-	FMOVQ 4432(R19), F28
-	FMOVQ 5712(R19), F18
-	fsub(18,28,18)
-	fcmgt0(20,18)
-	FLDPQ 80(RSP), (F17, F15)
-	bsl(20,15,17)
-	fmul(18,18,20)
-	fadd(18,12,18)
-	FMOVQ 4624(R19), F20
-	fmul(18,18,20)
-	FMOVQ 5008(R19), F16
-	fsub(18,16,18)
-	fmaxnm(18,18,11)
-	FMOVQ 5776(R19), F30
-	fsub(28,30,28)
-	fneg(30,16)
-	fcmgt0(31,28)
-	bsl(31,15,17)
-	fmul(15,28,31)
-	fsub(12,15,12)
-	fmul(12,12,20)
-	fsub(12,30,12)
-	fmaxnm(12,12,11)
-	fsub(12,18,12)
-	fsub(15,12,16)
-	fmul(13,13,15)
-	fmul(16,25,15)
-	fmul(15,29,15)
-	FMOVQ 1680(R19), F18
-	fmul(20,13,18)
-	FMOVQ 1872(R19), F25
-	fmul(28,16,25)
-	fadd(20,20,28)
-	FMOVQ 1936(R19), F28
-	fmul(29,15,28)
-	fadd(20,20,29)
-	fmul(29,13,25)
-	FMOVQ 1744(R19), F30
-	fmul(31,16,30)
-	fadd(29,29,31)
-	FMOVQ 2000(R19), F31
-	fmul(11,15,31)
-	fadd(11,29,11)
-	fmul(29,13,28)
-	fmul(21,16,31)
-	fadd(21,29,21)
-	FMOVQ 1808(R19), F29
-	fmul(19,15,29)
-	fadd(19,21,19)
-	fsub(20,26,20)
-	fsub(11,23,11)
-	fsub(19,22,19)
-	FMOVQ 2064(R19), F21
-	FMOVQ F22, 496(RSP)
-	fmul(22,13,21)
-	FMOVQ F23, 512(RSP)
-	FMOVQ 2256(R19), F23
-	FMOVQ F26, 528(RSP)
-	fmul(26,16,23)
-	fadd(22,22,26)
-	FMOVQ 2320(R19), F26
-	fmul(14,15,26)
-	fadd(14,22,14)
-	fmul(22,13,23)
-	FMOVQ F3, 544(RSP)
-	FMOVQ 2128(R19), F3
-	fmul(3,16,3)
-	fadd(3,22,3)
-	FMOVQ 2384(R19), F22
-	fmul(23,15,22)
-	fadd(3,3,23)
-	fmul(13,13,26)
-	fmul(16,16,22)
-	fadd(13,13,16)
-	FMOVQ 2192(R19), F16
-	fmul(15,15,16)
-	fadd(13,13,15)
-	fadd(14,9,14)
-	fadd(3,24,3)
-	fadd(13,1,13)
-	fsub(15,14,20)
-	fsub(23,3,11)
-	FMOVQ F1, 560(RSP)
-	fsub(1,13,19)
-	FMOVQ F24, 576(RSP)
-	FMOVQ 5072(R19), F24
-	FMOVQ F9, 592(RSP)
-	fmul(9,15,24)
-	FMOVQ 5136(R19), F16
-	fmul(22,23,16)
-	fadd(9,9,22)
-	FMOVQ 5200(R19), F22
-	fmul(26,1,22)
-	fadd(9,9,26)
-	FMOVQ 4304(R19), F26
-	fmul(26,26,17)
-	fadd(9,9,26)
-	FMOVQ 5264(R19), F26
-	fmul(15,15,26)
-	FMOVQ F4, 608(RSP)
-	FMOVQ 5328(R19), F4
-	fmul(23,23,4)
-	fadd(15,15,23)
-	FMOVQ 5392(R19), F23
-	fmul(1,1,23)
-	fadd(1,15,1)
-	FMOVQ 4368(R19), F15
-	fmul(15,15,17)
-	fadd(1,1,15)
-	FMOVQ 4496(R19), F15
-	fmul(15,9,15)
-	FMOVQ 4688(R19), F17
-	fmul(21,1,17)
-	fadd(15,15,21)
-	fsub(15,8,15)
-	fmul(9,9,17)
-	FMOVQ 4560(R19), F17
-	fmul(1,1,17)
-	fadd(1,9,1)
-	fsub(1,27,1)
-	FMOVQ 4880(R19), F9
-	bit(9,15,2)
-	FMOVQ F9, 4880(R19)
-	FMOVQ 4944(R19), F9
-	bit(9,1,2)
-	FMOVQ F9, 4944(R19)
-	FMOVQ 5008(R19), F9
-	bit(9,12,2)
-	FMOVQ F9, 5008(R19)
-	fsub(8,15,8)
-	fmul(9,24,8)
-	fmul(12,16,8)
-	fmul(8,22,8)
-	fsub(1,1,27)
-	fmul(15,1,26)
-	fadd(9,9,15)
-	fmul(4,1,4)
-	fadd(4,12,4)
-	fmul(1,1,23)
-	fadd(1,8,1)
-	fmul(8,9,18)
-	fmul(12,4,25)
-	fadd(8,8,12)
-	fmul(12,1,28)
-	fadd(8,8,12)
-	fmul(12,9,25)
-	fmul(15,4,30)
-	fadd(12,12,15)
-	fmul(15,1,31)
-	fadd(12,12,15)
-	fmul(15,9,28)
-	fmul(16,4,31)
-	fadd(15,15,16)
-	fmul(16,1,29)
-	fadd(15,15,16)
-	fsub(8,20,8)
-	fsub(11,11,12)
-	fsub(12,19,15)
-	FMOVQ 2064(R19), F15
-	fmul(16,9,15)
-	FMOVQ 2256(R19), F17
-	fmul(19,4,17)
-	fadd(16,16,19)
-	FMOVQ 2320(R19), F19
-	fmul(20,1,19)
-	fadd(16,16,20)
-	fmul(20,9,17)
-	FMOVQ 2128(R19), F21
-	fmul(22,4,21)
-	fadd(20,20,22)
-	FMOVQ 2384(R19), F22
-	fmul(23,1,22)
-	fadd(20,20,23)
-	fmul(9,9,19)
-	fmul(4,4,22)
-	fadd(4,9,4)
-	FMOVQ 2192(R19), F9
-	fmul(1,1,9)
-	fadd(1,4,1)
-	fadd(4,14,16)
-	fadd(3,3,20)
-	fadd(1,13,1)
-	FMOVQ 448(R19), F13
-	fmul(14,7,13)
-	FMOVQ 384(R19), F16
-	fmul(20,0,16)
-	fsub(14,14,20)
-	FMOVQ 320(R19), F20
-	fmul(23,0,20)
-	fmul(24,6,13)
-	fsub(23,23,24)
-	fmul(24,6,16)
-	fmul(26,7,20)
-	fsub(24,24,26)
-	FMOVQ 384(RSP), F26
-	fadd(14,26,14)
-	FMOVQ 320(RSP), F27
-	fadd(23,27,23)
-	FMOVQ 304(RSP), F9
-	fadd(24,9,24)
-	FMOVQ 256(R19), F22
-	fmul(21,10,22)
-	FMOVQ 192(R19), F19
-	fmul(17,5,19)
-	fsub(17,21,17)
-	FMOVQ 128(R19), F21
-	fmul(15,5,21)
-	FMOVQ 608(RSP), F29
-	fmul(31,29,22)
-	fsub(15,15,31)
-	fmul(31,29,19)
-	fmul(30,10,21)
-	fsub(30,31,30)
-	FMOVQ 288(RSP), F31
-	fadd(17,31,17)
-	FMOVQ 272(RSP), F28
-	fadd(15,28,15)
-	FMOVQ 208(RSP), F25
-	fadd(30,25,30)
-	fsub(14,14,17)
-	fsub(15,23,15)
-	fsub(17,24,30)
-	FMOVQ 1088(R19), F23
-	FMOVQ 1152(R19), F24
-	FMOVQ 1216(R19), F30
-	FMOVQ 80(RSP), F18
-	FMOVQ F2, 624(RSP)
-	FMOVQ 512(R19), F2
-	fmul(2,18,2)
-	fadd(2,14,2)
-	FMOVQ 576(R19), F14
-	fmul(14,18,14)
-	fadd(14,15,14)
-	FMOVQ 640(R19), F15
-	fmul(15,18,15)
-	fadd(15,17,15)
-	FMOVQ 704(R19), F17
-	fmul(17,2,17)
-	FMOVQ 896(R19), F18
-	FMOVQ F8, 640(RSP)
-	fmul(8,14,18)
-	fadd(8,17,8)
-	FMOVQ 960(R19), F17
-	FMOVQ F12, 656(RSP)
-	fmul(12,15,17)
-	fadd(8,8,12)
-	fmul(12,2,18)
-	FMOVQ 768(R19), F18
-	fmul(18,14,18)
-	fadd(12,12,18)
-	FMOVQ 1024(R19), F18
-	FMOVQ F11, 672(RSP)
-	fmul(11,15,18)
-	fadd(11,12,11)
-	fmul(2,2,17)
-	fmul(12,14,18)
-	fadd(2,2,12)
-	FMOVQ 832(R19), F12
-	fmul(12,15,12)
-	fadd(2,2,12)
-	fsub(8,23,8)
-	fsub(11,24,11)
-	fsub(2,30,2)
-	FMOVQ 544(RSP), F12
-	FMOVQ 1088(R19), F14
-	bit(14,8,12)
-	FMOVQ F14, 1088(R19)
-	FMOVQ 1152(R19), F14
-	bit(14,11,12)
-	FMOVQ F14, 1152(R19)
-	FMOVQ 1216(R19), F14
-	bit(14,2,12)
-	FMOVQ F14, 1216(R19)
-	fsub(8,8,23)
-	fsub(11,11,24)
-	fsub(2,2,30)
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F16), 0(R0)
+	FSTPD (F23, F26), 16(R0)
+	zip2d(12,12,16)
+	zip2d(16,23,26)
+	FSTPQ (F12, F16), 0(R1)
+	FSTPD (F18, F22), 0(R2)
+	FSTPD (F28, F13), 16(R2)
+	zip2d(12,18,22)
+	zip2d(13,28,13)
+	FSTPQ (F12, F13), 0(R3)
+	fsub(1,10,15)
+	fsub(10,17,27)
+	fsub(12,21,29)
+	FMOVQ 688(RSP), F13
+	fsub(5,5,13)
+	FMOVQ 672(RSP), F13
+	fsub(4,4,13)
+	FMOVQ 656(RSP), F13
+	fsub(13,14,13)
 	FMOVQ 1280(R19), F14
-	fmul(15,8,14)
-	FMOVQ 1344(R19), F17
-	fmul(18,11,17)
-	FMOVQ 1408(R19), F23
-	fmul(24,2,23)
-	fsub(15,31,15)
-	fsub(18,28,18)
-	fsub(24,25,24)
-	FMOVQ 1472(R19), F30
-	FMOVQ F4, 688(RSP)
-	fmul(4,8,30)
-	FMOVQ F1, 704(RSP)
-	FMOVQ 1536(R19), F1
-	FMOVQ F3, 720(RSP)
-	fmul(3,11,1)
-	FMOVQ 1600(R19), F1
-	fmul(1,2,1)
-	fadd(4,26,4)
-	fadd(3,27,3)
-	fadd(1,9,1)
-	fmul(30,19,2)
-	fmul(9,22,11)
-	fsub(9,30,9)
-	fmul(22,22,8)
-	fmul(30,21,2)
-	fsub(22,22,30)
-	fmul(21,21,11)
-	fmul(19,19,8)
-	fsub(19,21,19)
-	fmul(21,16,2)
-	fmul(30,13,11)
-	fsub(21,21,30)
-	fmul(13,13,8)
-	fmul(2,20,2)
-	fsub(2,13,2)
-	fmul(11,20,11)
-	fmul(8,16,8)
-	fsub(8,11,8)
-	FMOVQ 1664(R19), F11
-	fmul(13,9,11)
-	FMOVQ 1856(R19), F16
-	fmul(20,22,16)
-	fadd(13,13,20)
-	FMOVQ 1920(R19), F20
-	fmul(30,19,20)
-	fadd(13,13,30)
-	fmul(16,9,16)
-	FMOVQ 1728(R19), F30
-	fmul(27,22,30)
-	fadd(16,16,27)
-	FMOVQ 1984(R19), F27
-	fmul(26,19,27)
-	fadd(16,16,26)
-	fmul(9,9,20)
-	fmul(20,22,27)
-	fadd(9,9,20)
-	FMOVQ 1792(R19), F20
-	fmul(19,19,20)
-	fadd(9,9,19)
-	fsub(13,29,13)
-	fsub(10,10,16)
-	fsub(5,5,9)
-	FMOVQ 2048(R19), F9
-	fmul(16,21,9)
-	FMOVQ 2240(R19), F19
-	fmul(22,2,19)
-	fadd(16,16,22)
-	FMOVQ 2304(R19), F22
-	fmul(26,8,22)
-	fadd(16,16,26)
-	fmul(19,21,19)
-	FMOVQ 2112(R19), F26
-	fmul(27,2,26)
-	fadd(19,19,27)
-	FMOVQ 2368(R19), F27
-	fmul(29,8,27)
-	fadd(19,19,29)
-	fmul(21,21,22)
-	fmul(2,2,27)
-	fadd(2,21,2)
-	FMOVQ 2176(R19), F21
-	fmul(8,8,21)
-	fadd(2,2,8)
-	fadd(6,6,16)
-	fadd(7,7,19)
-	fadd(0,0,2)
-	FMOVQ 0(R19), F2
-	orn(2,2,12)
-	FMOVQ 32(R24), F8
-	smax(2,2,8)
-	zip1(16,15,18)
-	movi0(19)
-	zip1(22,24,19)
-	zip2(27,15,18)
-	zip2(29,24,19)
-	zip1(21,13,10)
-	zip1(9,5,19)
-	zip2(26,13,10)
-	zip2(20,5,19)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F16, F22), 0(R0)
-	FSTPD (F21, F9), 16(R0)
-	zip2d(16,16,22)
-	zip2d(9,21,9)
-	FSTPQ (F16, F9), 0(R1)
-	FSTPD (F27, F29), 0(R2)
-	FSTPD (F26, F20), 16(R2)
-	zip2d(9,27,29)
-	zip2d(16,26,20)
-	FSTPQ (F9, F16), 0(R3)
-	FMOVQ 64(R19), F2
-	orn(2,2,12)
-	smax(2,2,8)
-	zip1(9,4,3)
-	zip1(16,1,19)
-	zip2(20,4,3)
-	zip2(21,1,19)
-	zip1(22,6,7)
-	zip1(26,0,19)
-	zip2(27,6,7)
-	zip2(29,0,19)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F16), 0(R0)
-	FSTPD (F22, F26), 16(R0)
-	zip2d(9,9,16)
-	zip2d(16,22,26)
-	FSTPQ (F9, F16), 0(R1)
-	FSTPD (F20, F21), 0(R2)
-	FSTPD (F27, F29), 16(R2)
-	zip2d(9,20,21)
-	zip2d(16,27,29)
-	FSTPQ (F9, F16), 0(R3)
-	FMOVQ 192(RSP), F2
-	fmul(9,2,2)
-	fsub(15,15,31)
-	fsub(16,18,28)
-	fsub(18,24,25)
-	FMOVQ 256(RSP), F20
-	fsub(13,13,20)
-	FMOVQ 240(RSP), F20
-	fsub(10,10,20)
-	FMOVQ 224(RSP), F20
-	fsub(5,5,20)
-	fcmgt(20,14,17)
-	bsl(20,14,17)
-	fcmgt(14,20,23)
-	bsl(14,20,23)
-	fcmgt(17,11,30)
-	bsl(17,11,30)
-	FMOVQ 1792(R19), F11
-	fcmgt(20,17,11)
-	bsl(20,17,11)
-	FMOVQ 64(R24), F11
-	fdiv(17,11,20)
-	FMOVQ 80(R24), F21
-	fcmgt(20,20,21)
-	and16b(17,17,20)
-	fmul(14,14,17)
+	FMOVQ 1344(R19), F15
+	fcmgt(16,14,15)
+	bsl(16,14,15)
+	FMOVQ 1408(R19), F14
+	fcmgt(15,16,14)
+	bsl(15,16,14)
+	FMOVQ 1664(R19), F14
+	FMOVQ 1728(R19), F16
+	fcmgt(17,14,16)
+	bsl(17,14,16)
+	FMOVQ 1792(R19), F14
+	fcmgt(16,17,14)
+	bsl(16,17,14)
+	FMOVQ 64(R24), F14
+	fdiv(17,14,16)
+	FMOVQ 80(R24), F18
+	fcmgt(16,16,18)
+	and16b(16,17,16)
+	fmul(15,15,16)
+	fmul(3,3,3)
+	FMOVQ 800(RSP), F16
+	fmul(16,16,16)
+	fadd(3,3,16)
+	FMOVQ 784(RSP), F16
+	fmul(16,16,16)
+	fadd(3,3,16)
+	FMOVQ 768(RSP), F16
+	fmul(16,16,16)
+	FMOVQ 752(RSP), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	FMOVQ 736(RSP), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	fmul(15,16,15)
+	fadd(3,3,15)
+	FMOVQ 352(RSP), F15
+	FMOVQ 448(RSP), F16
+	fsub(15,15,16)
+	FMOVQ 288(RSP), F16
+	FMOVQ 384(RSP), F17
+	fsub(16,16,17)
+	FMOVQ 272(RSP), F17
+	FMOVQ 368(RSP), F21
+	fsub(17,17,21)
+	FMOVQ 592(RSP), F21
+	FMOVQ 640(RSP), F22
+	fsub(21,21,22)
+	FMOVQ 576(RSP), F22
+	FMOVQ 624(RSP), F23
+	fsub(22,22,23)
+	FMOVQ 560(RSP), F23
+	FMOVQ 608(RSP), F26
+	fsub(23,23,26)
+	FMOVQ 1472(R19), F26
+	FMOVQ 1536(R19), F27
+	fcmgt(28,26,27)
+	bsl(28,26,27)
+	FMOVQ 1600(R19), F26
+	fcmgt(27,28,26)
+	bsl(27,28,26)
+	FMOVQ 2048(R19), F26
+	FMOVQ 2112(R19), F28
+	fcmgt(29,26,28)
+	bsl(29,26,28)
+	FMOVQ 2176(R19), F26
+	fcmgt(28,29,26)
+	bsl(28,29,26)
+	fdiv(26,14,28)
+	fcmgt(28,28,18)
+	and16b(26,26,28)
+	fmul(26,27,26)
 	fmul(15,15,15)
 	fmul(16,16,16)
 	fadd(15,15,16)
-	fmul(16,18,18)
+	fmul(16,17,17)
 	fadd(15,15,16)
-	fmul(13,13,13)
-	fmul(10,10,10)
-	fadd(10,13,10)
-	fmul(5,5,5)
-	fadd(5,10,5)
-	fmul(5,5,14)
-	fadd(5,15,5)
-	FMOVQ 384(RSP), F10
-	fsub(4,4,10)
-	FMOVQ 320(RSP), F10
-	fsub(3,3,10)
-	FMOVQ 304(RSP), F10
-	fsub(1,1,10)
-	FMOVQ 368(RSP), F10
-	fsub(6,6,10)
-	FMOVQ 352(RSP), F10
-	fsub(7,7,10)
-	FMOVQ 336(RSP), F10
-	fsub(0,0,10)
-	FMOVQ 1472(R19), F10
-	FMOVQ 1536(R19), F13
-	fcmgt(14,10,13)
-	bsl(14,10,13)
-	FMOVQ 1600(R19), F10
-	fcmgt(13,14,10)
-	bsl(13,14,10)
-	FMOVQ 2048(R19), F10
-	FMOVQ 2112(R19), F14
-	fcmgt(15,10,14)
-	bsl(15,10,14)
-	FMOVQ 2176(R19), F10
-	fcmgt(14,15,10)
-	bsl(14,15,10)
-	fdiv(10,11,14)
-	fcmgt(14,14,21)
-	and16b(10,10,14)
-	fmul(10,13,10)
-	fmul(4,4,4)
-	fmul(3,3,3)
-	fadd(3,4,3)
+	fmul(16,21,21)
+	fmul(17,22,22)
+	fadd(16,16,17)
+	fmul(17,23,23)
+	fadd(16,16,17)
+	fmul(16,16,26)
+	fadd(15,15,16)
+	FMOVQ 256(RSP), F16
+	fmul(17,16,16)
+	fcmgt(21,3,15)
+	bsl(21,3,15)
+	fcmgt(3,21,17)
+	FMOVQ F3, 112(RSP)
+	FMOVQ F3, 144(RSP)
+	FMOVQ 704(RSP), F15
+	and16b(3,15,3)
+	FMOVQ 1296(R19), F15
+	fcmgt(17,15,11)
+	bsl(17,15,11)
+	FMOVQ 1424(R19), F11
+	fcmgt(15,17,11)
+	bsl(15,17,11)
+	FMOVQ 1680(R19), F11
+	fcmgt(17,11,31)
+	bsl(17,11,31)
+	fcmgt(11,17,19)
+	bsl(11,17,19)
+	fdiv(17,14,11)
+	fcmgt(11,11,18)
+	and16b(11,17,11)
+	fmul(11,15,11)
 	fmul(1,1,1)
-	fadd(1,3,1)
-	fmul(3,6,6)
-	fmul(4,7,7)
-	fadd(3,3,4)
-	fmul(0,0,0)
-	fadd(0,3,0)
-	fmul(0,0,10)
-	fadd(0,1,0)
-	FMOVQ 0(R19), F1
-	and16b(3,1,12)
-	smax(3,3,19)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F10
-	zip1(3,4,6)
-	zip1(13,7,10)
-	zip2(4,4,6)
-	zip2(6,7,10)
-	zip1d(7,3,13)
-	zip2d(3,3,13)
-	zip1d(10,4,6)
-	zip2d(4,4,6)
-	FMOVQ 64(R19), F6
-	and16b(13,6,12)
-	smax(13,13,19)
-	MOVD activities+24(FP), R16
-	smov(0,13,0)
-	ADD R0<<4, R16, R0
-	smov(1,13,1)
-	ADD R1<<4, R16, R1
-	smov(2,13,2)
-	ADD R2<<4, R16, R2
-	smov(3,13,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	zip1(13,14,15)
-	zip1(18,16,17)
-	zip2(14,14,15)
-	zip2(15,16,17)
-	zip1d(16,13,18)
-	zip2d(13,13,18)
-	zip1d(17,14,15)
-	zip2d(14,14,15)
-	fcmgt(15,5,0)
-	bsl(15,5,0)
-	fcmgt(0,15,9)
-	FMOVQ 48(RSP), F5
-	bit(7,5,0)
-	FMOVQ 176(RSP), F9
-	bit(3,9,0)
-	bit(10,2,0)
-	FMOVQ 160(RSP), F15
-	bit(4,15,0)
-	orn(1,1,12)
-	smax(1,1,8)
-	zip1(18,7,3)
-	zip1(20,10,4)
-	zip2(3,7,3)
-	zip2(4,10,4)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F18, F20), 0(R0)
-	zip2d(7,18,20)
-	FMOVQ F7, 0(R1)
-	FSTPD (F3, F4), 0(R2)
-	zip2d(3,3,4)
-	FMOVQ F3, 0(R3)
-	bit(16,5,0)
-	bit(13,9,0)
-	bit(17,2,0)
-	bsl(0,15,14)
-	orn(1,6,12)
-	smax(1,1,8)
-	zip1(2,16,13)
-	zip1(3,17,0)
-	zip2(4,16,13)
-	zip2(0,17,0)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	zip2d(0,4,0)
-	FMOVQ F0, 0(R3)
-	FMOVQ 720(RSP), F0
-	FMOVQ 464(R19), F1
-	fmul(2,0,1)
-	FMOVQ 704(RSP), F3
-	FMOVQ 400(R19), F4
-	fmul(6,3,4)
-	fsub(2,2,6)
-	FMOVQ 336(R19), F6
-	fmul(7,3,6)
-	FMOVQ 688(RSP), F9
-	fmul(10,9,1)
-	fsub(7,7,10)
-	fmul(10,9,4)
-	fmul(12,0,6)
-	fsub(10,10,12)
-	FMOVQ 480(RSP), F12
-	fadd(2,12,2)
-	FMOVQ 464(RSP), F13
-	fadd(7,13,7)
-	FMOVQ 448(RSP), F14
-	fadd(10,14,10)
-	FMOVQ 672(RSP), F15
-	FMOVQ 272(R19), F16
-	fmul(17,15,16)
-	FMOVQ 656(RSP), F18
-	FMOVQ 208(R19), F20
-	fmul(22,18,20)
-	fsub(17,17,22)
-	FMOVQ 144(R19), F22
-	fmul(23,18,22)
-	FMOVQ 640(RSP), F24
-	fmul(25,24,16)
-	fsub(23,23,25)
-	fmul(25,24,20)
-	fmul(26,15,22)
-	fsub(25,25,26)
-	FMOVQ 432(RSP), F26
-	fadd(17,26,17)
-	FMOVQ 416(RSP), F27
-	fadd(23,27,23)
-	FMOVQ 400(RSP), F28
-	fadd(25,28,25)
-	fsub(2,2,17)
-	fsub(7,7,23)
-	fsub(10,10,25)
-	FMOVQ 1104(R19), F17
-	FMOVQ 1168(R19), F23
-	FMOVQ 1232(R19), F25
-	FMOVQ 80(RSP), F29
-	FMOVQ 528(R19), F30
-	fmul(30,29,30)
-	fadd(2,2,30)
-	FMOVQ 592(R19), F30
-	fmul(30,29,30)
-	fadd(7,7,30)
-	FMOVQ 656(R19), F30
-	fmul(29,29,30)
-	fadd(10,10,29)
-	FMOVQ 720(R19), F29
-	fmul(29,2,29)
-	FMOVQ 912(R19), F30
-	fmul(31,7,30)
-	fadd(29,29,31)
-	FMOVQ 976(R19), F31
-	fmul(5,10,31)
-	fadd(5,29,5)
-	fmul(29,2,30)
-	FMOVQ 784(R19), F30
-	fmul(30,7,30)
-	fadd(29,29,30)
-	FMOVQ 1040(R19), F30
-	fmul(21,10,30)
-	fadd(21,29,21)
-	fmul(2,2,31)
-	fmul(7,7,30)
-	fadd(2,2,7)
-	FMOVQ 848(R19), F7
-	fmul(7,10,7)
-	fadd(2,2,7)
-	fsub(5,17,5)
-	fsub(7,23,21)
-	fsub(2,25,2)
-	FMOVQ 624(RSP), F10
-	FMOVQ 1104(R19), F21
-	bit(21,5,10)
-	FMOVQ F21, 1104(R19)
-	FMOVQ 1168(R19), F21
-	bit(21,7,10)
-	FMOVQ F21, 1168(R19)
-	FMOVQ 1232(R19), F21
-	bit(21,2,10)
-	FMOVQ F21, 1232(R19)
-	fsub(5,5,17)
-	fsub(7,7,23)
-	fsub(2,2,25)
-	FMOVQ 1296(R19), F17
-	fmul(21,5,17)
-	FMOVQ 1360(R19), F23
-	fmul(25,7,23)
-	FMOVQ 1424(R19), F29
-	fmul(30,2,29)
-	fsub(21,26,21)
-	fsub(25,27,25)
-	fsub(30,28,30)
-	FMOVQ 1488(R19), F31
-	fmul(31,5,31)
-	FMOVQ 1552(R19), F11
-	fmul(11,7,11)
-	FMOVQ 1616(R19), F29
-	fmul(29,2,29)
-	fadd(31,12,31)
-	fadd(11,13,11)
-	fadd(29,14,29)
-	fmul(14,20,2)
-	fmul(13,16,7)
-	fsub(13,14,13)
-	fmul(14,16,5)
-	fmul(16,22,2)
-	fsub(14,14,16)
-	fmul(16,22,7)
-	fmul(20,20,5)
-	fsub(16,16,20)
-	fmul(20,4,2)
-	fmul(22,1,7)
-	fsub(20,20,22)
-	fmul(1,1,5)
-	fmul(2,6,2)
-	fsub(1,1,2)
-	fmul(2,6,7)
-	fmul(4,4,5)
-	fsub(2,2,4)
-	FMOVQ 1680(R19), F4
-	fmul(5,13,4)
-	FMOVQ 1872(R19), F6
-	fmul(7,14,6)
-	fadd(5,5,7)
-	FMOVQ 1936(R19), F7
-	fmul(22,16,7)
-	fadd(5,5,22)
-	fmul(6,13,6)
-	FMOVQ 1744(R19), F22
-	fmul(12,14,22)
-	fadd(6,6,12)
-	FMOVQ 2000(R19), F12
-	fmul(4,16,12)
-	fadd(4,6,4)
-	fmul(6,13,7)
-	fmul(7,14,12)
-	fadd(6,6,7)
-	FMOVQ 1808(R19), F7
-	fmul(12,16,7)
-	fadd(6,6,12)
-	fsub(5,24,5)
-	fsub(4,15,4)
-	fsub(6,18,6)
-	FMOVQ 2064(R19), F12
-	fmul(13,20,12)
-	FMOVQ 2256(R19), F14
-	fmul(15,1,14)
-	fadd(13,13,15)
-	FMOVQ 2320(R19), F15
-	fmul(16,2,15)
-	fadd(13,13,16)
-	fmul(14,20,14)
-	FMOVQ 2128(R19), F16
-	fmul(18,1,16)
-	fadd(14,14,18)
-	FMOVQ 2384(R19), F18
-	fmul(24,2,18)
-	fadd(14,14,24)
-	fmul(15,20,15)
-	fmul(1,1,18)
-	fadd(1,15,1)
-	FMOVQ 2192(R19), F15
-	fmul(2,2,15)
-	fadd(1,1,2)
-	fadd(2,9,13)
-	fadd(0,0,14)
-	fadd(1,3,1)
-	FMOVQ 16(R19), F3
-	orn(3,3,10)
-	smax(3,3,8)
-	zip1(9,21,25)
-	zip1(13,30,19)
-	zip2(14,21,25)
-	zip2(18,30,19)
-	zip1(20,5,4)
-	zip1(24,6,19)
-	zip2(15,5,4)
-	zip2(12,6,19)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F13), 0(R0)
-	FSTPD (F20, F24), 16(R0)
-	zip2d(9,9,13)
-	zip2d(13,20,24)
-	FSTPQ (F9, F13), 0(R1)
-	FSTPD (F14, F18), 0(R2)
-	FSTPD (F15, F12), 16(R2)
-	zip2d(9,14,18)
-	zip2d(12,15,12)
-	FSTPQ (F9, F12), 0(R3)
-	FMOVQ 80(R19), F3
-	orn(3,3,10)
-	smax(3,3,8)
-	zip1(9,31,11)
-	zip1(12,29,19)
-	zip2(13,31,11)
-	zip2(14,29,19)
-	zip1(15,2,0)
-	zip1(18,1,19)
-	zip2(20,2,0)
-	zip2(24,1,19)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F12), 0(R0)
-	FSTPD (F15, F18), 16(R0)
-	zip2d(9,9,12)
-	zip2d(12,15,18)
-	FSTPQ (F9, F12), 0(R1)
-	FSTPD (F13, F14), 0(R2)
-	FSTPD (F20, F24), 16(R2)
-	zip2d(9,13,14)
-	zip2d(12,20,24)
-	FSTPQ (F9, F12), 0(R3)
-	FMOVQ 144(RSP), F3
-	fmul(9,3,3)
-	fsub(12,21,26)
-	fsub(13,25,27)
-	fsub(14,30,28)
-	FMOVQ 528(RSP), F15
-	fsub(5,5,15)
-	FMOVQ 512(RSP), F15
-	fsub(4,4,15)
-	FMOVQ 496(RSP), F15
-	fsub(6,6,15)
-	fcmgt(15,17,23)
-	bsl(15,17,23)
-	FMOVQ 1424(R19), F17
-	fcmgt(18,15,17)
-	bsl(18,15,17)
-	FMOVQ 1680(R19), F15
-	fcmgt(17,15,22)
-	bsl(17,15,22)
-	fcmgt(15,17,7)
-	bsl(15,17,7)
-	FMOVQ 64(R24), F7
-	fdiv(17,7,15)
-	FMOVQ 80(R24), F20
-	fcmgt(15,15,20)
-	and16b(15,17,15)
-	fmul(15,18,15)
-	fmul(12,12,12)
-	fmul(13,13,13)
-	fadd(12,12,13)
-	fmul(13,14,14)
-	fadd(12,12,13)
+	fmul(10,10,10)
+	fadd(1,1,10)
+	fmul(10,12,12)
+	fadd(1,1,10)
 	fmul(5,5,5)
 	fmul(4,4,4)
 	fadd(4,5,4)
-	fmul(5,6,6)
+	fmul(5,13,13)
 	fadd(4,4,5)
-	fmul(4,4,15)
-	fadd(4,12,4)
-	FMOVQ 480(RSP), F5
-	fsub(5,31,5)
-	FMOVQ 464(RSP), F6
-	fsub(6,11,6)
-	FMOVQ 448(RSP), F11
-	fsub(11,29,11)
-	FMOVQ 592(RSP), F12
-	fsub(2,2,12)
-	FMOVQ 576(RSP), F12
-	fsub(0,0,12)
-	FMOVQ 560(RSP), F12
-	fsub(1,1,12)
-	FMOVQ 1488(R19), F12
-	FMOVQ 1552(R19), F13
-	fcmgt(14,12,13)
-	bsl(14,12,13)
-	FMOVQ 1616(R19), F12
-	fcmgt(13,14,12)
-	bsl(13,14,12)
-	FMOVQ 2064(R19), F12
-	fcmgt(14,12,16)
-	bsl(14,12,16)
-	FMOVQ 2192(R19), F12
-	fcmgt(15,14,12)
-	bsl(15,14,12)
-	fdiv(7,7,15)
-	fcmgt(12,15,20)
-	and16b(7,7,12)
-	fmul(7,13,7)
+	fmul(4,4,11)
+	fadd(1,1,4)
+	FMOVQ 432(RSP), F4
+	fsub(4,25,4)
+	FMOVQ 416(RSP), F5
+	fsub(5,20,5)
+	FMOVQ 400(RSP), F10
+	fsub(9,9,10)
+	FMOVQ 544(RSP), F10
+	fsub(2,2,10)
+	FMOVQ 528(RSP), F10
+	fsub(7,7,10)
+	FMOVQ 512(RSP), F10
+	fsub(0,0,10)
+	FMOVQ 1488(R19), F10
+	FMOVQ 1552(R19), F11
+	fcmgt(12,10,11)
+	bsl(12,10,11)
+	FMOVQ 1616(R19), F10
+	fcmgt(11,12,10)
+	bsl(11,12,10)
+	FMOVQ 2064(R19), F10
+	fcmgt(12,10,24)
+	bsl(12,10,24)
+	FMOVQ 2192(R19), F10
+	fcmgt(13,12,10)
+	bsl(13,12,10)
+	fdiv(10,14,13)
+	fcmgt(12,13,18)
+	and16b(10,10,12)
+	fmul(10,11,10)
+	fmul(4,4,4)
 	fmul(5,5,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(6,11,11)
-	fadd(5,5,6)
+	fadd(4,4,5)
+	fmul(5,9,9)
+	fadd(4,4,5)
 	fmul(2,2,2)
+	fmul(5,7,7)
+	fadd(2,2,5)
 	fmul(0,0,0)
 	fadd(0,2,0)
-	fmul(1,1,1)
-	fadd(0,0,1)
-	fmul(0,0,7)
-	fadd(0,5,0)
-	FMOVQ 16(R19), F1
-	and16b(2,1,10)
-	smax(2,2,19)
-	MOVD activities+24(FP), R16
-	smov(0,2,0)
-	ADD R0<<4, R16, R0
-	smov(1,2,1)
-	ADD R1<<4, R16, R1
-	smov(2,2,2)
-	ADD R2<<4, R16, R2
-	smov(3,2,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F11
-	zip1(2,5,6)
-	zip1(12,7,11)
-	zip2(5,5,6)
-	zip2(6,7,11)
-	zip1d(7,2,12)
-	zip2d(2,2,12)
-	zip1d(11,5,6)
-	zip2d(5,5,6)
-	FMOVQ 80(R19), F6
-	and16b(12,6,10)
-	smax(12,12,19)
-	MOVD activities+24(FP), R16
-	smov(0,12,0)
-	ADD R0<<4, R16, R0
-	smov(1,12,1)
-	ADD R1<<4, R16, R1
-	smov(2,12,2)
-	ADD R2<<4, R16, R2
-	smov(3,12,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(12,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,12,17)
-	zip2d(12,12,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	fcmgt(14,4,0)
-	bsl(14,4,0)
-	fcmgt(0,14,9)
+	fmul(0,0,10)
+	fadd(0,4,0)
+	FMOVQ 240(RSP), F2
+	fmul(4,2,2)
+	fcmgt(5,1,0)
+	bsl(5,1,0)
+	fcmgt(0,5,4)
+	FMOVQ F0, 128(RSP)
+	FMOVQ F0, 160(RSP)
+	and16b(0,8,0)
+	orr(1,3,0)
+	umaxp(1,1,1)
+	FMOVD F1, R16
+	CBZ R16, end2_1359
+	FMOVQ 112(RSP), F1
+	FMOVQ 0(R19), F4
+	bsl(1,4,6)
+	orn(1,1,3)
+	smax(1,1,6)
 	FMOVQ 48(RSP), F4
-	bit(7,4,0)
-	FMOVQ 128(RSP), F9
-	bit(2,9,0)
-	bit(11,3,0)
-	FMOVQ 112(RSP), F14
-	bit(5,14,0)
-	orn(1,1,10)
-	smax(1,1,8)
-	zip1(17,7,2)
-	zip1(18,11,5)
-	zip2(2,7,2)
-	zip2(5,11,5)
+	FMOVQ 224(RSP), F5
+	zip1(7,4,5)
+	FMOVQ 208(RSP), F8
+	zip1(9,16,8)
+	zip2(10,4,5)
+	zip2(11,16,8)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -14236,22 +15112,21 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(7,17,18)
+	FSTPD (F7, F9), 0(R0)
+	zip2d(7,7,9)
 	FMOVQ F7, 0(R1)
-	FSTPD (F2, F5), 0(R2)
-	zip2d(2,2,5)
-	FMOVQ F2, 0(R3)
-	bit(15,4,0)
-	bit(12,9,0)
-	bit(16,3,0)
-	bsl(0,14,13)
-	orn(1,6,10)
-	smax(1,1,8)
-	zip1(2,15,12)
-	zip1(3,16,0)
-	zip2(4,15,12)
-	zip2(0,16,0)
+	FSTPD (F10, F11), 0(R2)
+	zip2d(7,10,11)
+	FMOVQ F7, 0(R3)
+	FMOVQ 144(RSP), F1
+	FMOVQ 64(R19), F7
+	bsl(1,7,6)
+	orn(1,1,3)
+	smax(1,1,6)
+	zip1(3,4,5)
+	zip1(7,16,8)
+	zip2(5,4,5)
+	zip2(8,16,8)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -14266,760 +15141,52 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	zip2d(0,4,0)
-	FMOVQ F0, 0(R3)
-end2_120:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $5952, R19
-	B next
-last:
-	VDUP R23, V0.S4
-	FMOVQ 0(R24), F1
-	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
-	MOVD activities+24(FP), R16
-	smov(0,2,0)
-	ADD R0<<4, R16, R0
-	smov(1,2,1)
-	ADD R1<<4, R16, R1
-	smov(2,2,2)
-	ADD R2<<4, R16, R2
-	smov(3,2,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 48(R24), F4
-	add4s(4,11,4)
-	FMOVQ 48(RSP), F6
-	cmgt(4,4,6)
-	and16b(2,4,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
-	smax(4,4,3)
-	MOVD velocities+16(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
-	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(4,7,11)
-	zip1(18,14,16)
-	zip2(7,7,11)
-	zip2(11,14,16)
-	zip1d(14,4,18)
-	zip2d(4,4,18)
-	zip1d(7,7,11)
-	zip1(11,9,13)
-	zip1(16,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
-	FMOVQ 64(R19), F13
-	and16b(16,13,0)
-	smax(16,16,3)
-	MOVD velocities+16(FP), R16
-	smov(0,16,0)
-	ADD R0<<5, R16, R0
-	smov(1,16,1)
-	ADD R1<<5, R16, R1
-	smov(2,16,2)
-	ADD R2<<5, R16, R2
-	smov(3,16,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F18)
-	FLDPQ 0(R1), (F19, F20)
-	FLDPQ 0(R2), (F21, F22)
-	FLDPQ 0(R3), (F23, F24)
-	zip1(16,17,19)
-	zip1(25,21,23)
-	zip2(17,17,19)
-	zip2(19,21,23)
-	zip1d(21,16,25)
-	zip2d(16,16,25)
-	zip1d(17,17,19)
-	zip1(19,18,20)
-	zip1(23,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,19,23)
-	zip2d(19,19,23)
-	zip1d(18,18,20)
-	FMOVQ 4864(R19), F20
-	FMOVQ 4928(R19), F23
-	fsub(24,22,15)
-	fsub(25,19,11)
-	fsub(26,18,9)
-	FMOVQ 5440(R19), F27
-	fmul(24,24,27)
-	FMOVQ 5504(R19), F28
-	fmul(25,25,28)
-	fadd(24,24,25)
-	FMOVQ 5568(R19), F25
-	fmul(26,26,25)
-	fadd(24,24,26)
-	FMOVQ 4416(R19), F26
-	FMOVQ 5696(R19), F29
-	fsub(29,26,29)
-	fcmgt0(30,29)
-	FLDPQ 80(RSP), (F6, F31)
-	bsl(30,31,6)
-	fmul(29,29,30)
-	fadd(29,24,29)
-	FMOVQ 4608(R19), F30
-	fmul(29,29,30)
-	FMOVQ 4992(R19), F5
-	fsub(29,5,29)
-	fmaxnm(29,29,3)
-	FMOVQ 5760(R19), F1
-	fsub(1,1,26)
-	fneg(26,5)
-	FMOVQ F10, 112(RSP)
-	fcmgt0(10,1)
-	bsl(10,31,6)
-	fmul(1,1,10)
-	fsub(1,1,24)
-	fmul(1,1,30)
-	fsub(1,26,1)
-	fmaxnm(1,1,3)
-	fsub(1,29,1)
-	fsub(5,1,5)
-	fmul(10,27,5)
-	fmul(24,28,5)
-	fmul(5,25,5)
-	FMOVQ 1664(R19), F25
-	fmul(26,10,25)
-	FMOVQ 1856(R19), F27
-	fmul(28,24,27)
-	fadd(26,26,28)
-	FMOVQ 1920(R19), F28
-	fmul(29,5,28)
-	fadd(26,26,29)
-	fmul(29,10,27)
-	FMOVQ 1728(R19), F30
-	fmul(31,24,30)
-	fadd(29,29,31)
-	FMOVQ 1984(R19), F31
-	FMOVQ F8, 128(RSP)
-	fmul(8,5,31)
-	fadd(8,29,8)
-	fmul(29,10,28)
-	fmul(13,24,31)
-	fadd(13,29,13)
-	FMOVQ 1792(R19), F29
-	FMOVQ F12, 144(RSP)
-	fmul(12,5,29)
-	fadd(12,13,12)
-	fsub(13,15,26)
-	fsub(8,11,8)
-	fsub(12,9,12)
-	FMOVQ 2048(R19), F26
-	FMOVQ F9, 160(RSP)
-	fmul(9,10,26)
-	FMOVQ F11, 176(RSP)
-	FMOVQ 2240(R19), F11
-	FMOVQ F15, 192(RSP)
-	fmul(15,24,11)
-	fadd(9,9,15)
-	FMOVQ 2304(R19), F15
-	fmul(3,5,15)
-	fadd(3,9,3)
-	fmul(9,10,11)
-	FMOVQ 2112(R19), F2
-	FMOVQ F7, 208(RSP)
-	fmul(7,24,2)
-	fadd(7,9,7)
-	FMOVQ 2368(R19), F9
-	fmul(2,5,9)
-	fadd(2,7,2)
-	fmul(7,10,15)
-	fmul(10,24,9)
-	fadd(7,7,10)
-	FMOVQ 2176(R19), F10
-	fmul(5,5,10)
-	fadd(5,7,5)
-	fadd(3,22,3)
-	fadd(2,19,2)
-	fadd(5,18,5)
-	fsub(7,3,13)
-	fsub(24,2,8)
-	FMOVQ F18, 224(RSP)
-	fsub(18,5,12)
-	FMOVQ F19, 240(RSP)
-	FMOVQ 5056(R19), F19
-	FMOVQ F22, 256(RSP)
-	fmul(22,7,19)
-	FMOVQ 5120(R19), F10
-	fmul(9,24,10)
-	fadd(9,22,9)
-	FMOVQ 5184(R19), F22
-	FMOVQ F4, 272(RSP)
-	fmul(4,18,22)
-	fadd(4,9,4)
-	FMOVQ 4288(R19), F9
-	fmul(9,9,6)
-	fadd(4,4,9)
-	FMOVQ 5248(R19), F9
-	fmul(7,7,9)
-	FMOVQ F14, 288(RSP)
-	FMOVQ 5312(R19), F14
-	fmul(24,24,14)
-	fadd(7,7,24)
-	FMOVQ 5376(R19), F24
-	fmul(18,18,24)
-	fadd(7,7,18)
-	FMOVQ 4352(R19), F18
-	fmul(18,18,6)
-	fadd(7,7,18)
-	FMOVQ 4480(R19), F18
-	fmul(18,4,18)
-	FMOVQ 4672(R19), F6
-	fmul(15,7,6)
-	fadd(15,18,15)
-	fsub(15,20,15)
-	fmul(4,4,6)
-	FMOVQ 4544(R19), F6
-	fmul(6,7,6)
-	fadd(4,4,6)
-	fsub(4,23,4)
-	FMOVQ 4864(R19), F6
-	bit(6,15,0)
-	FMOVQ F6, 4864(R19)
-	FMOVQ 4928(R19), F6
-	bit(6,4,0)
-	FMOVQ F6, 4928(R19)
-	FMOVQ 4992(R19), F6
-	bit(6,1,0)
-	FMOVQ F6, 4992(R19)
-	fsub(1,15,20)
-	fmul(6,19,1)
-	fmul(7,10,1)
-	fmul(1,22,1)
-	fsub(4,4,23)
-	fmul(9,4,9)
-	fadd(6,6,9)
-	fmul(9,4,14)
-	fadd(7,7,9)
-	fmul(4,4,24)
-	fadd(1,1,4)
-	fmul(4,6,25)
-	fmul(9,7,27)
-	fadd(4,4,9)
-	fmul(9,1,28)
-	fadd(4,4,9)
-	fmul(9,6,27)
-	fmul(10,7,30)
-	fadd(9,9,10)
-	fmul(10,1,31)
-	fadd(9,9,10)
-	fmul(10,6,28)
-	fmul(14,7,31)
-	fadd(10,10,14)
-	fmul(14,1,29)
-	fadd(10,10,14)
-	fsub(4,13,4)
-	fsub(8,8,9)
-	fsub(9,12,10)
-	fmul(10,6,26)
-	fmul(12,7,11)
-	fadd(10,10,12)
-	FMOVQ 2304(R19), F12
-	fmul(13,1,12)
-	fadd(10,10,13)
-	fmul(13,6,11)
-	FMOVQ 2112(R19), F14
-	fmul(15,7,14)
-	fadd(13,13,15)
-	FMOVQ 2368(R19), F15
-	fmul(18,1,15)
-	fadd(13,13,18)
-	fmul(6,6,12)
-	fmul(7,7,15)
-	fadd(6,6,7)
-	FMOVQ 2176(R19), F7
-	fmul(1,1,7)
-	fadd(1,6,1)
-	fadd(3,3,10)
-	fadd(2,2,13)
-	fadd(1,5,1)
-	FMOVQ 448(R19), F5
-	fmul(6,2,5)
-	FMOVQ 384(R19), F10
-	fmul(13,1,10)
-	fsub(6,6,13)
-	FMOVQ 320(R19), F13
-	fmul(18,1,13)
-	fmul(19,3,5)
-	fsub(18,18,19)
-	fmul(19,3,10)
-	fmul(20,2,13)
-	fsub(19,19,20)
-	fadd(6,21,6)
-	fadd(18,16,18)
-	fadd(19,17,19)
-	FMOVQ 256(R19), F20
-	fmul(22,8,20)
-	FMOVQ 192(R19), F23
-	fmul(24,9,23)
-	fsub(22,22,24)
-	FMOVQ 128(R19), F24
-	fmul(7,9,24)
-	fmul(15,4,20)
-	fsub(7,7,15)
-	fmul(15,4,23)
-	fmul(14,8,24)
-	fsub(14,15,14)
-	FMOVQ 288(RSP), F15
-	fadd(22,15,22)
-	FMOVQ 272(RSP), F12
-	fadd(7,12,7)
-	FMOVQ 208(RSP), F11
-	fadd(14,11,14)
-	fsub(6,6,22)
-	fsub(7,18,7)
-	fsub(14,19,14)
-	FMOVQ 1088(R19), F18
-	FMOVQ 1152(R19), F19
-	FMOVQ 1216(R19), F22
-	FMOVQ 80(RSP), F26
-	FMOVQ 512(R19), F29
-	fmul(29,26,29)
-	fadd(6,6,29)
-	FMOVQ 576(R19), F29
-	fmul(29,26,29)
-	fadd(7,7,29)
-	FMOVQ 640(R19), F29
-	fmul(26,26,29)
-	fadd(14,14,26)
-	FMOVQ 704(R19), F26
-	fmul(26,6,26)
-	FMOVQ 896(R19), F29
-	fmul(31,7,29)
-	fadd(26,26,31)
-	FMOVQ 960(R19), F31
-	fmul(30,14,31)
-	fadd(26,26,30)
-	fmul(29,6,29)
-	FMOVQ 768(R19), F30
-	fmul(30,7,30)
-	fadd(29,29,30)
-	FMOVQ 1024(R19), F30
-	fmul(28,14,30)
-	fadd(28,29,28)
-	fmul(6,6,31)
-	fmul(7,7,30)
-	fadd(6,6,7)
-	FMOVQ 832(R19), F7
-	fmul(7,14,7)
-	fadd(6,6,7)
-	fsub(7,18,26)
-	fsub(14,19,28)
-	fsub(6,22,6)
-	FMOVQ 1088(R19), F26
-	bit(26,7,0)
-	FMOVQ F26, 1088(R19)
-	FMOVQ 1152(R19), F26
-	bit(26,14,0)
-	FMOVQ F26, 1152(R19)
-	FMOVQ 1216(R19), F26
-	bit(26,6,0)
-	FMOVQ F26, 1216(R19)
-	fsub(7,7,18)
-	fsub(14,14,19)
-	fsub(6,6,22)
-	FMOVQ 1280(R19), F18
-	fmul(19,7,18)
-	FMOVQ 1344(R19), F22
-	fmul(26,14,22)
-	FMOVQ 1408(R19), F28
-	fmul(29,6,28)
-	fsub(19,15,19)
-	fsub(26,12,26)
-	fsub(29,11,29)
-	FMOVQ 1472(R19), F30
-	fmul(31,7,30)
-	FMOVQ 1536(R19), F30
-	fmul(30,14,30)
-	FMOVQ 1600(R19), F28
-	fmul(28,6,28)
-	fadd(31,21,31)
-	fadd(30,16,30)
-	fadd(28,17,28)
-	fmul(18,23,6)
-	fmul(22,20,14)
-	fsub(18,18,22)
-	fmul(20,20,7)
-	fmul(22,24,6)
-	fsub(20,20,22)
-	fmul(22,24,14)
-	fmul(23,23,7)
-	fsub(22,22,23)
-	fmul(23,10,6)
-	fmul(24,5,14)
-	fsub(23,23,24)
-	fmul(5,5,7)
-	fmul(6,13,6)
-	fsub(5,5,6)
-	fmul(6,13,14)
-	fmul(7,10,7)
-	fsub(6,6,7)
-	fmul(7,18,25)
-	fmul(10,20,27)
-	fadd(7,7,10)
-	FMOVQ 1920(R19), F10
-	fmul(13,22,10)
-	fadd(7,7,13)
-	fmul(13,18,27)
-	FMOVQ 1728(R19), F14
-	fmul(24,20,14)
-	fadd(13,13,24)
-	FMOVQ 1984(R19), F24
-	fmul(27,22,24)
-	fadd(13,13,27)
-	fmul(10,18,10)
-	fmul(18,20,24)
-	fadd(10,10,18)
-	FMOVQ 1792(R19), F18
-	fmul(20,22,18)
-	fadd(10,10,20)
-	fsub(4,4,7)
-	fsub(7,8,13)
-	fsub(8,9,10)
-	FMOVQ 2048(R19), F9
-	fmul(10,23,9)
-	FMOVQ 2240(R19), F13
-	fmul(20,5,13)
-	fadd(10,10,20)
-	FMOVQ 2304(R19), F20
-	fmul(22,6,20)
-	fadd(10,10,22)
-	fmul(13,23,13)
-	FMOVQ 2112(R19), F22
-	fmul(24,5,22)
-	fadd(13,13,24)
-	FMOVQ 2368(R19), F24
-	fmul(27,6,24)
-	fadd(13,13,27)
-	fmul(20,23,20)
-	fmul(5,5,24)
-	fadd(5,20,5)
-	FMOVQ 2176(R19), F20
-	fmul(6,6,20)
-	fadd(5,5,6)
-	fadd(3,3,10)
-	fadd(2,2,13)
-	fadd(1,1,5)
-	FMOVQ 0(R19), F5
-	orn(5,5,0)
-	FMOVQ 32(R24), F6
-	smax(5,5,6)
-	zip1(10,19,26)
-	movi0(13)
-	zip1(23,29,13)
-	zip2(24,19,26)
-	zip2(27,29,13)
-	zip1(20,4,7)
-	zip1(9,8,13)
-	zip2(22,4,7)
-	zip2(18,8,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F23), 0(R0)
-	FSTPD (F20, F9), 16(R0)
-	zip2d(10,10,23)
-	zip2d(9,20,9)
-	FSTPQ (F10, F9), 0(R1)
-	FSTPD (F24, F27), 0(R2)
-	FSTPD (F22, F18), 16(R2)
-	zip2d(9,24,27)
-	zip2d(10,22,18)
-	FSTPQ (F9, F10), 0(R3)
-	FMOVQ 64(R19), F5
-	orn(5,5,0)
-	smax(5,5,6)
-	zip1(9,31,30)
-	zip1(10,28,13)
-	zip2(18,31,30)
-	zip2(20,28,13)
-	zip1(22,3,2)
-	zip1(23,1,13)
-	zip2(24,3,2)
-	zip2(27,1,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F10), 0(R0)
-	FSTPD (F22, F23), 16(R0)
-	zip2d(9,9,10)
-	zip2d(10,22,23)
-	FSTPQ (F9, F10), 0(R1)
-	FSTPD (F18, F20), 0(R2)
-	FSTPD (F24, F27), 16(R2)
-	zip2d(9,18,20)
-	zip2d(10,24,27)
-	FSTPQ (F9, F10), 0(R3)
-	FMOVQ 144(RSP), F5
-	fmul(9,5,5)
-	fsub(10,19,15)
-	fsub(12,26,12)
-	fsub(11,29,11)
-	FMOVQ 192(RSP), F15
-	fsub(4,4,15)
-	FMOVQ 176(RSP), F15
-	fsub(7,7,15)
-	FMOVQ 160(RSP), F15
-	fsub(8,8,15)
-	FMOVQ 1280(R19), F15
-	FMOVQ 1344(R19), F18
-	fcmgt(19,15,18)
-	bsl(19,15,18)
-	FMOVQ 1408(R19), F15
-	fcmgt(18,19,15)
-	bsl(18,19,15)
-	fcmgt(15,25,14)
-	bsl(15,25,14)
-	FMOVQ 1792(R19), F14
-	fcmgt(19,15,14)
-	bsl(19,15,14)
-	FMOVQ 64(R24), F14
-	fdiv(15,14,19)
-	FMOVQ 80(R24), F20
-	fcmgt(19,19,20)
-	and16b(15,15,19)
-	fmul(15,18,15)
-	fmul(10,10,10)
-	fmul(12,12,12)
-	fadd(10,10,12)
-	fmul(11,11,11)
-	fadd(10,10,11)
-	fmul(4,4,4)
-	fmul(7,7,7)
-	fadd(4,4,7)
-	fmul(7,8,8)
-	fadd(4,4,7)
-	fmul(4,4,15)
-	fadd(4,10,4)
-	fsub(7,31,21)
-	fsub(8,30,16)
-	fsub(10,28,17)
-	FMOVQ 256(RSP), F11
-	fsub(3,3,11)
-	FMOVQ 240(RSP), F11
-	fsub(2,2,11)
-	FMOVQ 224(RSP), F11
-	fsub(1,1,11)
-	FMOVQ 1472(R19), F11
-	FMOVQ 1536(R19), F12
-	fcmgt(15,11,12)
-	bsl(15,11,12)
-	FMOVQ 1600(R19), F11
-	fcmgt(12,15,11)
-	bsl(12,15,11)
-	FMOVQ 2048(R19), F11
-	FMOVQ 2112(R19), F15
-	fcmgt(16,11,15)
-	bsl(16,11,15)
-	FMOVQ 2176(R19), F11
-	fcmgt(15,16,11)
-	bsl(15,16,11)
-	fdiv(11,14,15)
-	fcmgt(14,15,20)
-	and16b(11,11,14)
-	fmul(11,12,11)
-	fmul(7,7,7)
-	fmul(8,8,8)
-	fadd(7,7,8)
-	fmul(8,10,10)
-	fadd(7,7,8)
-	fmul(3,3,3)
-	fmul(2,2,2)
-	fadd(2,3,2)
-	fmul(1,1,1)
-	fadd(1,2,1)
-	fmul(1,1,11)
-	fadd(1,7,1)
-	FMOVQ 0(R19), F2
-	and16b(3,2,0)
-	smax(3,3,13)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	zip1(3,7,8)
-	zip1(12,10,11)
-	zip2(7,7,8)
-	zip2(8,10,11)
-	zip1d(10,3,12)
-	zip2d(3,3,12)
-	zip1d(11,7,8)
-	zip2d(7,7,8)
-	FMOVQ 64(R19), F8
-	and16b(12,8,0)
-	smax(12,12,13)
-	MOVD activities+24(FP), R16
-	smov(0,12,0)
-	ADD R0<<4, R16, R0
-	smov(1,12,1)
-	ADD R1<<4, R16, R1
-	smov(2,12,2)
-	ADD R2<<4, R16, R2
-	smov(3,12,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(12,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,12,17)
-	zip2d(12,12,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	fcmgt(14,4,1)
-	bsl(14,4,1)
-	fcmgt(1,14,9)
-	FMOVQ 48(RSP), F4
-	bit(10,4,1)
-	FMOVQ 128(RSP), F9
-	bit(3,9,1)
-	bit(11,5,1)
-	FMOVQ 112(RSP), F14
-	bit(7,14,1)
-	orn(2,2,0)
-	smax(2,2,6)
-	zip1(17,10,3)
-	zip1(18,11,7)
-	zip2(3,10,3)
-	zip2(7,11,7)
+	FSTPD (F3, F7), 0(R0)
+	zip2d(3,3,7)
+	FMOVQ F3, 0(R1)
+	FSTPD (F5, F8), 0(R2)
+	zip2d(3,5,8)
+	FMOVQ F3, 0(R3)
+	FMOVQ 128(RSP), F1
+	FMOVQ 16(R19), F3
+	bsl(1,3,6)
+	orn(1,1,0)
+	smax(1,1,6)
+	FMOVQ 192(RSP), F3
+	zip1(5,4,3)
+	FMOVQ 176(RSP), F7
+	zip1(8,2,7)
+	zip2(9,4,3)
+	zip2(10,2,7)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(10,17,18)
-	FMOVQ F10, 0(R1)
-	FSTPD (F3, F7), 0(R2)
-	zip2d(3,3,7)
-	FMOVQ F3, 0(R3)
-	bit(15,4,1)
-	bit(12,9,1)
-	bit(16,5,1)
-	bsl(1,14,13)
-	orn(0,8,0)
+	FSTPD (F5, F8), 0(R0)
+	zip2d(5,5,8)
+	FMOVQ F5, 0(R1)
+	FSTPD (F9, F10), 0(R2)
+	zip2d(5,9,10)
+	FMOVQ F5, 0(R3)
+	FMOVQ 160(RSP), F1
+	FMOVQ 80(R19), F5
+	bsl(1,5,6)
+	orn(0,1,0)
 	smax(0,0,6)
-	zip1(2,15,12)
-	zip1(3,16,1)
-	zip2(4,15,12)
-	zip2(1,16,1)
+	zip1(1,4,3)
+	zip1(5,2,7)
+	zip2(3,4,3)
+	zip2(2,2,7)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -15034,12 +15201,738 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
+end2_1359:
+end2_120:
+	SUBS $8, R23
+	BLE done
+	ADD $32, R19
+	ADD $32, R25
+	ANDS $63, R25
+	BNE next
+	ADD $5952, R19
+	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	MOVD activities+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
+	MOVD activities+24(FP), R16
+	smov(0,4,0)
+	ADD R0<<4, R16, R0
+	smov(1,4,1)
+	ADD R1<<4, R16, R1
+	smov(2,4,2)
+	ADD R2<<4, R16, R2
+	smov(3,4,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 48(R24), F1
+	add4s(1,9,1)
+	FMOVQ 48(RSP), F3
+	cmgt(1,1,3)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(1,1,5)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_65
+	FMOVQ 0(R19), F1
+	and16b(5,1,0)
+	smax(5,5,2)
+	MOVD velocities+16(FP), R16
+	smov(0,5,0)
+	ADD R0<<5, R16, R0
+	smov(1,5,1)
+	ADD R1<<5, R16, R1
+	smov(2,5,2)
+	ADD R2<<5, R16, R2
+	smov(3,5,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip1(5,6,9)
+	zip1(16,12,14)
+	zip2(6,6,9)
+	zip2(9,12,14)
+	zip1d(12,5,16)
+	zip2d(5,5,16)
+	zip1d(6,6,9)
+	zip1(9,7,11)
+	zip1(14,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,9,14)
+	zip2d(9,9,14)
+	zip1d(7,7,11)
+	FMOVQ 64(R19), F11
+	and16b(14,11,0)
+	smax(14,14,2)
+	MOVD velocities+16(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,15,17)
+	zip1(23,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,14,23)
+	zip2d(14,14,23)
+	zip1d(15,15,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	FMOVQ 4864(R19), F18
+	FMOVQ 4928(R19), F21
+	fsub(22,20,13)
+	fsub(23,17,9)
+	fsub(24,16,7)
+	FMOVQ 5440(R19), F25
+	fmul(22,22,25)
+	FMOVQ 5504(R19), F26
+	fmul(23,23,26)
+	fadd(22,22,23)
+	FMOVQ 5568(R19), F23
+	fmul(24,24,23)
+	fadd(22,22,24)
+	FMOVQ 4416(R19), F24
+	FMOVQ 5696(R19), F27
+	fsub(27,24,27)
+	fcmgt0(28,27)
+	FLDPQ 80(RSP), (F30, F29)
+	bsl(28,29,30)
+	fmul(27,27,28)
+	fadd(27,22,27)
+	FMOVQ 4608(R19), F28
+	fmul(27,27,28)
+	FMOVQ 4992(R19), F31
+	fsub(27,31,27)
+	fmaxnm(27,27,2)
+	FMOVQ 5760(R19), F3
+	fsub(3,3,24)
+	fneg(24,31)
+	FMOVQ F8, 144(RSP)
+	fcmgt0(8,3)
+	bsl(8,29,30)
+	fmul(3,3,8)
+	fsub(3,3,22)
+	fmul(3,3,28)
+	fsub(3,24,3)
+	fmaxnm(3,3,2)
+	fsub(3,27,3)
+	fsub(8,3,31)
+	fmul(22,25,8)
+	fmul(24,26,8)
+	fmul(8,23,8)
+	FMOVQ 1664(R19), F23
+	fmul(25,22,23)
+	FMOVQ 1856(R19), F26
+	fmul(27,24,26)
+	fadd(25,25,27)
+	FMOVQ 1920(R19), F27
+	fmul(28,8,27)
+	fadd(25,25,28)
+	fmul(28,22,26)
+	FMOVQ 1728(R19), F29
+	fmul(31,24,29)
+	fadd(28,28,31)
+	FMOVQ 1984(R19), F31
+	FMOVQ F4, 160(RSP)
+	fmul(4,8,31)
+	fadd(4,28,4)
+	fmul(28,22,27)
+	FMOVQ F10, 176(RSP)
+	fmul(10,24,31)
+	fadd(10,28,10)
+	FMOVQ 1792(R19), F28
+	fmul(11,8,28)
+	fadd(10,10,11)
+	fsub(11,13,25)
+	fsub(4,9,4)
+	fsub(10,7,10)
+	FMOVQ 2048(R19), F25
+	FMOVQ F7, 192(RSP)
+	fmul(7,22,25)
+	FMOVQ F9, 208(RSP)
+	FMOVQ 2240(R19), F9
+	FMOVQ F13, 224(RSP)
+	fmul(13,24,9)
+	fadd(7,7,13)
+	FMOVQ 2304(R19), F13
+	fmul(2,8,13)
+	fadd(2,7,2)
+	fmul(7,22,9)
+	FMOVQ 2112(R19), F1
+	FMOVQ F6, 240(RSP)
+	fmul(6,24,1)
+	fadd(6,7,6)
+	FMOVQ 2368(R19), F7
+	fmul(1,8,7)
+	fadd(1,6,1)
+	fmul(6,22,13)
+	fmul(22,24,7)
+	fadd(6,6,22)
+	FMOVQ 2176(R19), F22
+	fmul(8,8,22)
+	fadd(6,6,8)
+	fadd(2,20,2)
+	fadd(1,17,1)
+	fadd(6,16,6)
+	fsub(8,2,11)
+	fsub(24,1,4)
+	FMOVQ F16, 256(RSP)
+	fsub(16,6,10)
+	FMOVQ F17, 272(RSP)
+	FMOVQ 5056(R19), F17
+	FMOVQ F20, 288(RSP)
+	fmul(20,8,17)
+	FMOVQ 5120(R19), F22
+	fmul(7,24,22)
+	fadd(7,20,7)
+	FMOVQ 5184(R19), F20
+	FMOVQ F5, 304(RSP)
+	fmul(5,16,20)
+	fadd(5,7,5)
+	FMOVQ 4288(R19), F7
+	fmul(7,7,30)
+	fadd(5,5,7)
+	FMOVQ 5248(R19), F7
+	fmul(8,8,7)
+	FMOVQ F12, 320(RSP)
+	FMOVQ 5312(R19), F12
+	fmul(24,24,12)
+	fadd(8,8,24)
+	FMOVQ 5376(R19), F24
+	fmul(16,16,24)
+	fadd(8,8,16)
+	FMOVQ 4352(R19), F16
+	fmul(16,16,30)
+	fadd(8,8,16)
+	FMOVQ 4480(R19), F16
+	fmul(16,5,16)
+	FMOVQ 4672(R19), F30
+	fmul(13,8,30)
+	fadd(13,16,13)
+	fsub(13,18,13)
+	fmul(5,5,30)
+	FMOVQ 4544(R19), F16
+	fmul(8,8,16)
+	fadd(5,5,8)
+	fsub(5,21,5)
+	FMOVQ 4864(R19), F8
+	bit(8,13,0)
+	FMOVQ F8, 4864(R19)
+	FMOVQ 4928(R19), F8
+	bit(8,5,0)
+	FMOVQ F8, 4928(R19)
+	FMOVQ 4992(R19), F8
+	bit(8,3,0)
+	FMOVQ F8, 4992(R19)
+	fsub(3,13,18)
+	fmul(8,17,3)
+	fmul(13,22,3)
+	fmul(3,20,3)
+	fsub(5,5,21)
+	fmul(7,5,7)
+	fadd(7,8,7)
+	fmul(8,5,12)
+	fadd(8,13,8)
+	fmul(5,5,24)
+	fadd(3,3,5)
+	fmul(5,7,23)
+	fmul(12,8,26)
+	fadd(5,5,12)
+	fmul(12,3,27)
+	fadd(5,5,12)
+	fmul(12,7,26)
+	fmul(13,8,29)
+	fadd(12,12,13)
+	fmul(13,3,31)
+	fadd(12,12,13)
+	fmul(13,7,27)
+	fmul(16,8,31)
+	fadd(13,13,16)
+	fmul(16,3,28)
+	fadd(13,13,16)
+	fsub(5,11,5)
+	fsub(4,4,12)
+	fsub(10,10,13)
+	fmul(11,7,25)
+	fmul(12,8,9)
+	fadd(11,11,12)
+	FMOVQ 2304(R19), F12
+	fmul(13,3,12)
+	fadd(11,11,13)
+	fmul(13,7,9)
+	FMOVQ 2112(R19), F16
+	fmul(17,8,16)
+	fadd(13,13,17)
+	FMOVQ 2368(R19), F17
+	fmul(18,3,17)
+	fadd(13,13,18)
+	fmul(7,7,12)
+	fmul(8,8,17)
+	fadd(7,7,8)
+	FMOVQ 2176(R19), F8
+	fmul(3,3,8)
+	fadd(3,7,3)
+	fadd(2,2,11)
+	fadd(1,1,13)
+	fadd(3,6,3)
+	FMOVQ 448(R19), F6
+	fmul(7,1,6)
+	FMOVQ 384(R19), F11
+	fmul(13,3,11)
+	fsub(7,7,13)
+	FMOVQ 320(R19), F13
+	fmul(18,3,13)
+	fmul(20,2,6)
+	fsub(18,18,20)
+	fmul(20,2,11)
+	fmul(21,1,13)
+	fsub(20,20,21)
+	fadd(7,19,7)
+	fadd(18,14,18)
+	fadd(20,15,20)
+	FMOVQ 256(R19), F21
+	fmul(22,4,21)
+	FMOVQ 192(R19), F24
+	fmul(30,10,24)
+	fsub(22,22,30)
+	FMOVQ 128(R19), F30
+	fmul(8,10,30)
+	fmul(17,5,21)
+	fsub(8,8,17)
+	fmul(17,5,24)
+	fmul(16,4,30)
+	fsub(16,17,16)
+	FMOVQ 320(RSP), F17
+	fadd(22,17,22)
+	FMOVQ 304(RSP), F12
+	fadd(8,12,8)
+	FMOVQ 240(RSP), F9
+	fadd(16,9,16)
+	fsub(7,7,22)
+	fsub(8,18,8)
+	fsub(16,20,16)
+	FMOVQ 1088(R19), F18
+	FMOVQ 1152(R19), F20
+	FMOVQ 1216(R19), F22
+	FMOVQ 80(RSP), F25
+	FMOVQ 512(R19), F28
+	fmul(28,25,28)
+	fadd(7,7,28)
+	FMOVQ 576(R19), F28
+	fmul(28,25,28)
+	fadd(8,8,28)
+	FMOVQ 640(R19), F28
+	fmul(25,25,28)
+	fadd(16,16,25)
+	FMOVQ 704(R19), F25
+	fmul(25,7,25)
+	FMOVQ 896(R19), F28
+	fmul(31,8,28)
+	fadd(25,25,31)
+	FMOVQ 960(R19), F31
+	fmul(29,16,31)
+	fadd(25,25,29)
+	fmul(28,7,28)
+	FMOVQ 768(R19), F29
+	fmul(29,8,29)
+	fadd(28,28,29)
+	FMOVQ 1024(R19), F29
+	fmul(27,16,29)
+	fadd(27,28,27)
+	fmul(7,7,31)
+	fmul(8,8,29)
+	fadd(7,7,8)
+	FMOVQ 832(R19), F8
+	fmul(8,16,8)
+	fadd(7,7,8)
+	fsub(8,18,25)
+	fsub(16,20,27)
+	fsub(7,22,7)
+	FMOVQ 1088(R19), F25
+	bit(25,8,0)
+	FMOVQ F25, 1088(R19)
+	FMOVQ 1152(R19), F25
+	bit(25,16,0)
+	FMOVQ F25, 1152(R19)
+	FMOVQ 1216(R19), F25
+	bit(25,7,0)
+	FMOVQ F25, 1216(R19)
+	fsub(8,8,18)
+	fsub(16,16,20)
+	fsub(7,7,22)
+	FMOVQ 1280(R19), F18
+	fmul(20,8,18)
+	FMOVQ 1344(R19), F22
+	fmul(25,16,22)
+	FMOVQ 1408(R19), F27
+	fmul(28,7,27)
+	fsub(20,17,20)
+	fsub(25,12,25)
+	fsub(28,9,28)
+	FMOVQ 1472(R19), F29
+	fmul(31,8,29)
+	FMOVQ 1536(R19), F29
+	fmul(29,16,29)
+	FMOVQ 1600(R19), F27
+	fmul(27,7,27)
+	fadd(31,19,31)
+	fadd(29,14,29)
+	fadd(27,15,27)
+	fmul(18,24,7)
+	fmul(22,21,16)
+	fsub(18,18,22)
+	fmul(21,21,8)
+	fmul(22,30,7)
+	fsub(21,21,22)
+	fmul(22,30,16)
+	fmul(24,24,8)
+	fsub(22,22,24)
+	fmul(24,11,7)
+	fmul(30,6,16)
+	fsub(24,24,30)
+	fmul(6,6,8)
+	fmul(7,13,7)
+	fsub(6,6,7)
+	fmul(7,13,16)
+	fmul(8,11,8)
+	fsub(7,7,8)
+	fmul(8,18,23)
+	fmul(11,21,26)
+	fadd(8,8,11)
+	FMOVQ 1920(R19), F11
+	fmul(13,22,11)
+	fadd(8,8,13)
+	fmul(13,18,26)
+	FMOVQ 1728(R19), F16
+	fmul(26,21,16)
+	fadd(13,13,26)
+	FMOVQ 1984(R19), F26
+	fmul(30,22,26)
+	fadd(13,13,30)
+	fmul(11,18,11)
+	fmul(18,21,26)
+	fadd(11,11,18)
+	FMOVQ 1792(R19), F18
+	fmul(21,22,18)
+	fadd(11,11,21)
+	fsub(5,5,8)
+	fsub(4,4,13)
+	fsub(8,10,11)
+	FMOVQ 2048(R19), F10
+	fmul(11,24,10)
+	FMOVQ 2240(R19), F13
+	fmul(21,6,13)
+	fadd(11,11,21)
+	FMOVQ 2304(R19), F21
+	fmul(22,7,21)
+	fadd(11,11,22)
+	fmul(13,24,13)
+	FMOVQ 2112(R19), F22
+	fmul(26,6,22)
+	fadd(13,13,26)
+	FMOVQ 2368(R19), F26
+	fmul(30,7,26)
+	fadd(13,13,30)
+	fmul(21,24,21)
+	fmul(6,6,26)
+	fadd(6,21,6)
+	FMOVQ 2176(R19), F21
+	fmul(7,7,21)
+	fadd(6,6,7)
+	fadd(2,2,11)
+	fadd(1,1,13)
+	fadd(3,3,6)
+	FMOVQ 0(R19), F6
+	orn(6,6,0)
+	FMOVQ 32(R24), F7
+	smax(6,6,7)
+	zip1(11,20,25)
+	movi0(13)
+	zip1(24,28,13)
+	zip2(26,20,25)
+	zip2(30,28,13)
+	zip1(21,5,4)
+	zip1(10,8,13)
+	zip2(22,5,4)
+	zip2(18,8,13)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F24), 0(R0)
+	FSTPD (F21, F10), 16(R0)
+	zip2d(11,11,24)
+	zip2d(10,21,10)
+	FSTPQ (F11, F10), 0(R1)
+	FSTPD (F26, F30), 0(R2)
+	FSTPD (F22, F18), 16(R2)
+	zip2d(10,26,30)
+	zip2d(11,22,18)
+	FSTPQ (F10, F11), 0(R3)
+	FMOVQ 64(R19), F6
+	orn(6,6,0)
+	smax(6,6,7)
+	zip1(10,31,29)
+	zip1(11,27,13)
+	zip2(18,31,29)
+	zip2(21,27,13)
+	zip1(22,2,1)
+	zip1(24,3,13)
+	zip2(26,2,1)
+	zip2(13,3,13)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F10, F11), 0(R0)
+	FSTPD (F22, F24), 16(R0)
+	zip2d(10,10,11)
+	zip2d(11,22,24)
+	FSTPQ (F10, F11), 0(R1)
+	FSTPD (F18, F21), 0(R2)
+	FSTPD (F26, F13), 16(R2)
+	zip2d(10,18,21)
+	zip2d(11,26,13)
+	FSTPQ (F10, F11), 0(R3)
+	fsub(6,20,17)
+	fsub(10,25,12)
+	fsub(9,28,9)
+	FMOVQ 224(RSP), F11
+	fsub(5,5,11)
+	FMOVQ 208(RSP), F11
+	fsub(4,4,11)
+	FMOVQ 192(RSP), F11
+	fsub(8,8,11)
+	FMOVQ 1280(R19), F11
+	FMOVQ 1344(R19), F12
+	fcmgt(13,11,12)
+	bsl(13,11,12)
+	FMOVQ 1408(R19), F11
+	fcmgt(12,13,11)
+	bsl(12,13,11)
+	fcmgt(11,23,16)
+	bsl(11,23,16)
+	FMOVQ 1792(R19), F13
+	fcmgt(16,11,13)
+	bsl(16,11,13)
+	FMOVQ 64(R24), F11
+	fdiv(13,11,16)
+	FMOVQ 80(R24), F17
+	fcmgt(16,16,17)
+	and16b(13,13,16)
+	fmul(12,12,13)
+	fmul(6,6,6)
+	fmul(10,10,10)
+	fadd(6,6,10)
+	fmul(9,9,9)
+	fadd(6,6,9)
+	fmul(5,5,5)
+	fmul(4,4,4)
+	fadd(4,5,4)
+	fmul(5,8,8)
+	fadd(4,4,5)
+	fmul(4,4,12)
+	fadd(4,6,4)
+	fsub(5,31,19)
+	fsub(6,29,14)
+	fsub(8,27,15)
+	FMOVQ 288(RSP), F9
+	fsub(2,2,9)
+	FMOVQ 272(RSP), F9
+	fsub(1,1,9)
+	FMOVQ 256(RSP), F9
+	fsub(3,3,9)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F10
+	fcmgt(12,9,10)
+	bsl(12,9,10)
+	FMOVQ 1600(R19), F9
+	fcmgt(10,12,9)
+	bsl(10,12,9)
+	FMOVQ 2048(R19), F9
+	FMOVQ 2112(R19), F12
+	fcmgt(13,9,12)
+	bsl(13,9,12)
+	FMOVQ 2176(R19), F9
+	fcmgt(12,13,9)
+	bsl(12,13,9)
+	fdiv(9,11,12)
+	fcmgt(11,12,17)
+	and16b(9,9,11)
+	fmul(9,10,9)
+	fmul(5,5,5)
+	fmul(6,6,6)
+	fadd(5,5,6)
+	fmul(6,8,8)
+	fadd(5,5,6)
+	fmul(2,2,2)
+	fmul(1,1,1)
+	fadd(1,2,1)
+	fmul(2,3,3)
+	fadd(1,1,2)
+	fmul(1,1,9)
+	fadd(1,5,1)
+	FMOVQ 176(RSP), F2
+	fmul(3,2,2)
+	fcmgt(5,4,1)
+	bsl(5,4,1)
+	fcmgt(1,5,3)
+	FMOVQ F1, 112(RSP)
+	FMOVQ F1, 128(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_650
+	FMOVQ 112(RSP), F1
+	FMOVQ 0(R19), F3
+	bsl(1,3,7)
+	orn(1,1,0)
+	smax(1,1,7)
+	FMOVQ 48(RSP), F3
+	FMOVQ 160(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 144(RSP), F6
+	zip1(8,2,6)
+	zip2(9,3,4)
+	zip2(10,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F8), 0(R0)
+	zip2d(5,5,8)
+	FMOVQ F5, 0(R1)
+	FSTPD (F9, F10), 0(R2)
+	zip2d(5,9,10)
+	FMOVQ F5, 0(R3)
+	FMOVQ 128(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,7)
+	orn(0,1,0)
+	smax(0,0,7)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
+	FMOVQ F1, 0(R3)
+end1_650:
 end1_65:
 done:
 	RET
@@ -19518,7 +20411,7 @@ SPLAT(strikeFixedJointsConstants,48,0x2)
 SPLAT(strikeFixedJointsConstants,64,0x3f800000)
 SPLAT(strikeFixedJointsConstants,80,0xda24260)
 GLOBL strikeFixedJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeFixedJointsNEON(SB), 0, $552-48
+TEXT ·StrikeFixedJointsNEON(SB), 0, $616-48
 	MOVD count+0(FP), R23
 	MOVD $strikeFixedJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -19539,130 +20432,130 @@ next:
 	BLE last
 	FMOVQ 0(R19), F0
 	movi0(1)
-	smax(2,0,1)
+	smax(0,0,1)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,0,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,0,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,0,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,0,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F6
-	zip1(2,3,4)
-	zip1(7,5,6)
-	zip2(3,3,4)
-	zip2(4,5,6)
-	zip1d(5,2,7)
-	zip2d(2,2,7)
-	zip1d(6,3,4)
-	zip2d(3,3,4)
-	FMOVQ 64(R19), F4
-	smax(7,4,1)
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	zip1(0,2,3)
+	zip1(6,4,5)
+	zip2(2,2,3)
+	zip2(3,4,5)
+	zip1d(4,0,6)
+	zip2d(0,0,6)
+	zip1d(5,2,3)
+	zip2d(2,2,3)
+	FMOVQ 64(R19), F3
+	smax(3,3,1)
 	MOVD activities+24(FP), R16
-	smov(0,7,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,7,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,7,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,7,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	zip1(7,8,9)
-	zip1(12,10,11)
-	zip2(8,8,9)
-	zip2(9,10,11)
-	zip1d(10,7,12)
-	zip2d(7,7,12)
-	zip1d(11,8,9)
-	zip2d(8,8,9)
-	cmgt(9,5,10)
-	bit(10,5,9)
-	bit(7,2,9)
-	bit(11,6,9)
-	bsl(9,3,8)
-	FMOVQ 64(RSP), F2
-	fcmge(3,7,2)
-	FMOVQ 48(R24), F5
-	add4s(6,10,5)
-	FMOVQ 48(RSP), F8
-	cmgt(6,6,8)
-	and16b(3,6,3)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	zip1(3,6,7)
+	zip1(10,8,9)
+	zip2(6,6,7)
+	zip2(7,8,9)
+	zip1d(8,3,10)
+	zip2d(3,3,10)
+	zip1d(9,6,7)
+	zip2d(6,6,7)
+	cmgt(7,4,8)
+	bit(8,4,7)
+	bit(3,0,7)
+	bit(9,5,7)
+	bsl(7,2,6)
+	FMOVQ 48(R24), F0
+	add4s(2,8,0)
+	FMOVQ 48(RSP), F4
+	cmgt(2,2,4)
+	FMOVQ 64(RSP), F5
+	fcmge(6,3,5)
+	and16b(2,2,6)
 	VDUP R23, V6.S4
-	FMOVQ 16(R24), F10
-	cmgt(6,6,10)
-	FMOVQ 16(R19), F10
-	and16b(12,10,6)
-	smax(12,12,1)
+	FMOVQ 16(R24), F8
+	cmgt(6,6,8)
+	FMOVQ 16(R19), F8
+	and16b(8,8,6)
+	smax(8,8,1)
 	MOVD activities+24(FP), R16
-	smov(0,12,0)
+	smov(0,8,0)
 	ADD R0<<4, R16, R0
-	smov(1,12,1)
+	smov(1,8,1)
 	ADD R1<<4, R16, R1
-	smov(2,12,2)
+	smov(2,8,2)
 	ADD R2<<4, R16, R2
-	smov(3,12,3)
+	smov(3,8,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(12,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,12,17)
-	zip2d(12,12,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	FMOVQ 80(R19), F14
-	and16b(17,14,6)
-	smax(17,17,1)
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	zip1(8,10,11)
+	zip1(14,12,13)
+	zip2(10,10,11)
+	zip2(11,12,13)
+	zip1d(12,8,14)
+	zip2d(8,8,14)
+	zip1d(13,10,11)
+	zip2d(10,10,11)
+	FMOVQ 80(R19), F11
+	and16b(11,11,6)
+	smax(11,11,1)
 	MOVD activities+24(FP), R16
-	smov(0,17,0)
+	smov(0,11,0)
 	ADD R0<<4, R16, R0
-	smov(1,17,1)
+	smov(1,11,1)
 	ADD R1<<4, R16, R1
-	smov(2,17,2)
+	smov(2,11,2)
 	ADD R2<<4, R16, R2
-	smov(3,17,3)
+	smov(3,11,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F18
-	FMOVQ 0(R1), F19
-	FMOVQ 0(R2), F20
-	FMOVQ 0(R3), F21
-	zip1(17,18,19)
-	zip1(22,20,21)
-	zip2(18,18,19)
-	zip2(19,20,21)
-	zip1d(20,17,22)
-	zip2d(17,17,22)
-	zip1d(21,18,19)
-	zip2d(18,18,19)
-	cmgt(19,15,20)
-	bit(20,15,19)
-	bit(17,12,19)
-	bit(21,16,19)
-	bsl(19,13,18)
-	fcmge(2,17,2)
-	add4s(5,20,5)
-	cmgt(5,5,8)
-	and16b(2,5,2)
-	and16b(2,6,2)
-	orr(5,3,2)
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R1), F15
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F17
+	zip1(11,14,15)
+	zip1(18,16,17)
+	zip2(14,14,15)
+	zip2(15,16,17)
+	zip1d(16,11,18)
+	zip2d(11,11,18)
+	zip1d(17,14,15)
+	zip2d(14,14,15)
+	cmgt(15,12,16)
+	bit(16,12,15)
+	bit(11,8,15)
+	bit(17,13,15)
+	bsl(15,10,14)
+	add4s(0,16,0)
+	cmgt(0,0,4)
+	fcmge(5,11,5)
+	and16b(0,0,5)
+	and16b(0,6,0)
+	orr(5,2,0)
 	umaxp(5,5,5)
 	FMOVD F5, R16
 	CBZ R16, end2_120
 	FMOVQ 0(R19), F5
-	and16b(6,5,3)
+	and16b(6,5,2)
 	smax(6,6,1)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
@@ -19673,1332 +20566,163 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F18, F20)
-	FLDPQ 0(R3), (F22, F23)
-	zip1(6,12,15)
-	zip1(24,18,22)
-	zip2(12,12,15)
-	zip2(15,18,22)
-	zip1d(18,6,24)
-	zip2d(6,6,24)
-	zip1d(12,12,15)
-	zip1(15,13,16)
-	zip1(22,20,23)
-	zip2(13,13,16)
-	zip2(16,20,23)
-	zip1d(20,15,22)
-	zip2d(15,15,22)
-	zip1d(13,13,16)
-	FMOVQ 64(R19), F16
-	and16b(22,16,3)
-	smax(22,22,1)
-	MOVD velocities+16(FP), R16
-	smov(0,22,0)
-	ADD R0<<5, R16, R0
-	smov(1,22,1)
-	ADD R1<<5, R16, R1
-	smov(2,22,2)
-	ADD R2<<5, R16, R2
-	smov(3,22,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F23, F24)
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 0(R2), (F27, F28)
-	FLDPQ 0(R3), (F29, F30)
-	zip1(22,23,25)
-	zip1(31,27,29)
-	zip2(23,23,25)
-	zip2(25,27,29)
-	zip1d(27,22,31)
-	zip2d(22,22,31)
-	zip1d(23,23,25)
-	zip1(25,24,26)
-	zip1(29,28,30)
-	zip2(24,24,26)
-	zip2(26,28,30)
-	zip1d(28,25,29)
-	zip2d(25,25,29)
-	zip1d(24,24,26)
-	fsub(26,28,20)
-	fsub(29,25,15)
-	fsub(30,24,13)
-	FMOVQ 4864(R19), F31
-	FMOVQ 4928(R19), F14
-	FMOVQ 4992(R19), F10
-	FMOVQ F19, 96(RSP)
-	FMOVQ 80(RSP), F19
-	FMOVQ F17, 112(RSP)
-	FMOVQ 4288(R19), F17
-	fmul(17,19,17)
-	fadd(17,26,17)
-	FMOVQ 4352(R19), F26
-	fmul(26,19,26)
-	fadd(26,29,26)
-	FMOVQ 4416(R19), F29
-	fmul(29,19,29)
-	fadd(29,30,29)
-	FMOVQ 4480(R19), F30
-	fmul(30,17,30)
-	FMOVQ F21, 128(RSP)
-	FMOVQ 4672(R19), F21
-	fmul(8,26,21)
-	fadd(8,30,8)
-	FMOVQ 4736(R19), F30
-	fmul(4,29,30)
-	fadd(4,8,4)
-	fmul(8,17,21)
-	FMOVQ 4544(R19), F21
-	fmul(21,26,21)
-	fadd(8,8,21)
-	FMOVQ 4800(R19), F21
-	fmul(0,29,21)
-	fadd(0,8,0)
-	fmul(8,17,30)
-	fmul(17,26,21)
-	fadd(8,8,17)
-	FMOVQ 4608(R19), F17
-	fmul(17,29,17)
-	fadd(8,8,17)
-	fsub(4,31,4)
-	fsub(0,14,0)
-	fsub(8,10,8)
-	FMOVQ 4864(R19), F17
-	bit(17,4,3)
-	FMOVQ F17, 4864(R19)
-	FMOVQ 4928(R19), F17
-	bit(17,0,3)
-	FMOVQ F17, 4928(R19)
-	FMOVQ 4992(R19), F17
-	bit(17,8,3)
-	FMOVQ F17, 4992(R19)
-	fsub(4,4,31)
-	fsub(0,0,14)
-	fsub(8,8,10)
-	FMOVQ 1664(R19), F10
-	fmul(14,4,10)
-	FMOVQ 1856(R19), F17
-	fmul(21,0,17)
-	fadd(14,14,21)
-	FMOVQ 1920(R19), F21
-	fmul(26,8,21)
-	fadd(14,14,26)
-	fmul(26,4,17)
-	FMOVQ 1728(R19), F29
-	fmul(30,0,29)
-	fadd(26,26,30)
-	FMOVQ 1984(R19), F30
-	fmul(31,8,30)
-	fadd(26,26,31)
-	fmul(31,4,21)
-	FMOVQ F9, 144(RSP)
-	fmul(9,0,30)
-	fadd(9,31,9)
-	FMOVQ 1792(R19), F31
-	FMOVQ F7, 160(RSP)
-	fmul(7,8,31)
-	fadd(7,9,7)
-	fsub(9,20,14)
-	fsub(14,15,26)
-	fsub(7,13,7)
-	FMOVQ 2048(R19), F26
-	fmul(16,4,26)
-	FMOVQ F13, 176(RSP)
-	FMOVQ 2240(R19), F13
-	FMOVQ F15, 192(RSP)
-	fmul(15,0,13)
-	fadd(15,16,15)
-	FMOVQ 2304(R19), F16
-	FMOVQ F20, 208(RSP)
-	fmul(20,8,16)
-	fadd(15,15,20)
-	fmul(20,4,13)
-	FMOVQ F11, 224(RSP)
-	FMOVQ 2112(R19), F11
-	fmul(5,0,11)
-	fadd(5,20,5)
-	FMOVQ 2368(R19), F20
-	fmul(11,8,20)
-	fadd(5,5,11)
-	fmul(4,4,16)
-	fmul(0,0,20)
-	fadd(0,4,0)
-	FMOVQ 2176(R19), F4
-	fmul(8,8,4)
-	fadd(0,0,8)
-	FMOVQ 16(R19), F8
-	and16b(11,8,2)
-	smax(11,11,1)
-	MOVD velocities+16(FP), R16
-	smov(0,11,0)
-	ADD R0<<5, R16, R0
-	smov(1,11,1)
-	ADD R1<<5, R16, R1
-	smov(2,11,2)
-	ADD R2<<5, R16, R2
-	smov(3,11,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F4)
-	FLDPQ 0(R1), (F20, F16)
-	FLDPQ 0(R2), (F13, F26)
-	FLDPQ 0(R3), (F31, F30)
-	zip1(11,8,20)
-	zip1(29,13,31)
-	zip2(8,8,20)
-	zip2(13,13,31)
-	zip1d(20,11,29)
-	zip2d(11,11,29)
-	zip1d(8,8,13)
-	zip1(13,4,16)
-	zip1(29,26,30)
-	zip2(4,4,16)
-	zip2(16,26,30)
-	zip1d(26,13,29)
-	zip2d(13,13,29)
-	zip1d(4,4,16)
-	FMOVQ 80(R19), F16
-	and16b(29,16,2)
-	smax(29,29,1)
-	MOVD velocities+16(FP), R16
-	smov(0,29,0)
-	ADD R0<<5, R16, R0
-	smov(1,29,1)
-	ADD R1<<5, R16, R1
-	smov(2,29,2)
-	ADD R2<<5, R16, R2
-	smov(3,29,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F30, F31)
-	FMOVQ 0(R1), F16
-	FMOVQ F8, 240(RSP)
-	FMOVQ 16(R1), F8
-	FMOVQ F11, 256(RSP)
-	FMOVQ 0(R2), F11
-	FMOVQ F20, 272(RSP)
-	FMOVQ 16(R2), F20
-	FLDPQ 0(R3), (F1, F21)
-	zip1(29,30,16)
-	zip1(17,11,1)
-	zip2(16,30,16)
-	zip2(1,11,1)
-	zip1d(11,29,17)
-	zip2d(17,29,17)
-	zip1d(1,16,1)
-	zip1(16,31,8)
-	zip1(29,20,21)
-	zip2(8,31,8)
-	zip2(20,20,21)
-	zip1d(21,16,29)
-	zip2d(16,16,29)
-	zip1d(8,8,20)
-	fsub(20,21,26)
-	fsub(29,16,13)
-	fsub(30,8,4)
-	FMOVQ 4880(R19), F31
-	FMOVQ F1, 288(RSP)
-	FMOVQ 4944(R19), F1
-	FMOVQ F17, 304(RSP)
-	FMOVQ 5008(R19), F17
-	FMOVQ F11, 320(RSP)
-	FMOVQ 4304(R19), F11
-	fmul(11,19,11)
-	fadd(11,20,11)
-	FMOVQ 4368(R19), F20
-	fmul(20,19,20)
-	fadd(20,29,20)
-	FMOVQ 4432(R19), F29
-	fmul(29,19,29)
-	fadd(29,30,29)
-	FMOVQ 4496(R19), F30
-	fmul(30,11,30)
-	FMOVQ F8, 336(RSP)
-	FMOVQ 4688(R19), F8
-	FMOVQ F16, 352(RSP)
-	fmul(16,20,8)
-	fadd(16,30,16)
-	FMOVQ 4752(R19), F30
-	FMOVQ F21, 368(RSP)
-	fmul(21,29,30)
-	fadd(16,16,21)
-	fmul(8,11,8)
-	FMOVQ 4560(R19), F21
-	fmul(21,20,21)
-	fadd(8,8,21)
-	FMOVQ 4816(R19), F21
-	fmul(10,29,21)
-	fadd(8,8,10)
-	fmul(10,11,30)
-	fmul(11,20,21)
-	fadd(10,10,11)
-	FMOVQ 4624(R19), F11
-	fmul(11,29,11)
-	fadd(10,10,11)
-	fsub(11,31,16)
-	fsub(8,1,8)
-	fsub(10,17,10)
-	FMOVQ 4880(R19), F16
-	bit(16,11,2)
-	FMOVQ F16, 4880(R19)
-	FMOVQ 4944(R19), F16
-	bit(16,8,2)
-	FMOVQ F16, 4944(R19)
-	FMOVQ 5008(R19), F16
-	bit(16,10,2)
-	FMOVQ F16, 5008(R19)
-	fsub(11,11,31)
-	fsub(1,8,1)
-	fsub(8,10,17)
-	FMOVQ 1680(R19), F10
-	fmul(16,11,10)
-	FMOVQ 1872(R19), F17
-	fmul(20,1,17)
-	fadd(16,16,20)
-	FMOVQ 1936(R19), F20
-	fmul(21,8,20)
-	fadd(16,16,21)
-	fmul(21,11,17)
-	FMOVQ 1744(R19), F29
-	fmul(30,1,29)
-	fadd(21,21,30)
-	FMOVQ 2000(R19), F30
-	fmul(31,8,30)
-	fadd(21,21,31)
-	fmul(31,11,20)
-	fmul(30,1,30)
-	fadd(30,31,30)
-	FMOVQ 1808(R19), F31
-	fmul(31,8,31)
-	fadd(30,30,31)
-	fsub(16,26,16)
-	fsub(21,13,21)
-	fsub(30,4,30)
-	FMOVQ 2064(R19), F31
-	FMOVQ F4, 384(RSP)
-	fmul(4,11,31)
-	FMOVQ F13, 400(RSP)
-	FMOVQ 2256(R19), F13
-	FMOVQ F26, 416(RSP)
-	fmul(26,1,13)
-	fadd(4,4,26)
-	FMOVQ 2320(R19), F26
-	fmul(31,8,26)
-	fadd(4,4,31)
-	fmul(31,11,13)
-	FMOVQ 2128(R19), F13
-	fmul(13,1,13)
-	fadd(13,31,13)
-	FMOVQ 2384(R19), F31
-	fmul(29,8,31)
-	fadd(13,13,29)
-	fmul(11,11,26)
-	fmul(1,1,31)
-	fadd(1,11,1)
-	FMOVQ 2192(R19), F11
-	fmul(8,8,11)
-	fadd(1,1,8)
-	fadd(8,28,15)
-	fadd(5,25,5)
-	fadd(0,24,0)
-	FMOVQ 448(R19), F15
-	fmul(29,5,15)
-	FMOVQ 384(R19), F11
-	fmul(31,0,11)
-	fsub(29,29,31)
-	FMOVQ 320(R19), F31
-	fmul(26,0,31)
-	fmul(20,8,15)
-	fsub(20,26,20)
-	fmul(26,8,11)
-	fmul(17,5,31)
-	fsub(17,26,17)
-	fadd(26,27,29)
-	fadd(20,22,20)
-	fadd(17,23,17)
-	FMOVQ 256(R19), F29
-	fmul(10,14,29)
-	FMOVQ F2, 432(RSP)
-	FMOVQ 192(R19), F2
-	FMOVQ F16, 448(RSP)
-	fmul(16,7,2)
-	fsub(10,10,16)
-	FMOVQ 128(R19), F16
-	FMOVQ F30, 464(RSP)
-	fmul(30,7,16)
-	FMOVQ F21, 480(RSP)
-	fmul(21,9,29)
-	fsub(21,30,21)
-	fmul(30,9,2)
-	FMOVQ F1, 496(RSP)
-	fmul(1,14,16)
-	fsub(1,30,1)
-	fadd(10,18,10)
-	fadd(21,6,21)
-	fadd(1,12,1)
-	fsub(10,26,10)
-	fsub(20,20,21)
-	fsub(1,17,1)
-	FMOVQ 1088(R19), F17
-	FMOVQ 1152(R19), F21
-	FMOVQ 1216(R19), F26
-	FMOVQ 512(R19), F30
-	fmul(30,19,30)
-	fadd(10,10,30)
-	FMOVQ 576(R19), F30
-	fmul(30,19,30)
-	fadd(20,20,30)
-	FMOVQ 640(R19), F30
-	fmul(30,19,30)
-	fadd(1,1,30)
-	FMOVQ 704(R19), F30
-	fmul(30,10,30)
-	FMOVQ 896(R19), F19
-	FMOVQ F13, 512(RSP)
-	fmul(13,20,19)
-	fadd(13,30,13)
-	FMOVQ 960(R19), F30
-	FMOVQ F4, 528(RSP)
-	fmul(4,1,30)
-	fadd(4,13,4)
-	fmul(13,10,19)
-	FMOVQ 768(R19), F19
-	fmul(19,20,19)
-	fadd(13,13,19)
-	FMOVQ 1024(R19), F19
-	FMOVQ F24, 544(RSP)
-	fmul(24,1,19)
-	fadd(13,13,24)
-	fmul(10,10,30)
-	fmul(19,20,19)
-	fadd(10,10,19)
-	FMOVQ 832(R19), F19
-	fmul(1,1,19)
-	fadd(1,10,1)
-	fsub(4,17,4)
-	fsub(10,21,13)
-	fsub(1,26,1)
-	FMOVQ 1088(R19), F13
-	bit(13,4,3)
-	FMOVQ F13, 1088(R19)
-	FMOVQ 1152(R19), F13
-	bit(13,10,3)
-	FMOVQ F13, 1152(R19)
-	FMOVQ 1216(R19), F13
-	bit(13,1,3)
-	FMOVQ F13, 1216(R19)
-	fsub(4,4,17)
-	fsub(10,10,21)
-	fsub(1,1,26)
-	FMOVQ 1280(R19), F13
-	fmul(17,4,13)
-	FMOVQ 1344(R19), F19
-	fmul(20,10,19)
-	FMOVQ 1408(R19), F21
-	fmul(24,1,21)
-	fsub(17,18,17)
-	fsub(20,6,20)
-	fsub(24,12,24)
-	FMOVQ 1472(R19), F26
-	fmul(30,4,26)
-	FMOVQ 1536(R19), F26
-	fmul(26,10,26)
-	FMOVQ 1600(R19), F21
-	fmul(21,1,21)
-	fadd(30,27,30)
-	fadd(26,22,26)
-	fadd(21,23,21)
-	fmul(13,2,1)
-	fmul(19,29,10)
-	fsub(13,13,19)
-	fmul(19,29,4)
-	fmul(29,16,1)
-	fsub(19,19,29)
-	fmul(16,16,10)
-	fmul(2,2,4)
-	fsub(2,16,2)
-	fmul(16,11,1)
-	fmul(29,15,10)
-	fsub(16,16,29)
-	fmul(15,15,4)
-	fmul(1,31,1)
-	fsub(1,15,1)
-	fmul(10,31,10)
-	fmul(4,11,4)
-	fsub(4,10,4)
-	FMOVQ 1664(R19), F10
-	fmul(11,13,10)
-	FMOVQ 1856(R19), F15
-	fmul(29,19,15)
-	fadd(11,11,29)
-	FMOVQ 1920(R19), F29
-	fmul(31,2,29)
-	fadd(11,11,31)
-	fmul(15,13,15)
-	FMOVQ 1728(R19), F31
-	fmul(10,19,31)
-	fadd(10,15,10)
-	FMOVQ 1984(R19), F15
-	fmul(31,2,15)
-	fadd(10,10,31)
-	fmul(13,13,29)
-	fmul(15,19,15)
-	fadd(13,13,15)
-	FMOVQ 1792(R19), F15
-	fmul(2,2,15)
-	fadd(2,13,2)
-	fsub(9,9,11)
-	fsub(10,14,10)
-	fsub(2,7,2)
-	FMOVQ 2048(R19), F7
-	fmul(11,16,7)
-	FMOVQ 2240(R19), F13
-	fmul(14,1,13)
-	fadd(11,11,14)
-	FMOVQ 2304(R19), F14
-	fmul(19,4,14)
-	fadd(11,11,19)
-	fmul(13,16,13)
-	FMOVQ 2112(R19), F19
-	fmul(29,1,19)
-	fadd(13,13,29)
-	FMOVQ 2368(R19), F29
-	fmul(31,4,29)
-	fadd(13,13,31)
-	fmul(14,16,14)
-	fmul(1,1,29)
-	fadd(1,14,1)
-	FMOVQ 2176(R19), F14
-	fmul(4,4,14)
-	fadd(1,1,4)
-	fadd(4,8,11)
-	fadd(5,5,13)
-	fadd(0,0,1)
-	FMOVQ 0(R19), F1
-	orn(1,1,3)
-	FMOVQ 32(R24), F8
-	smax(1,1,8)
-	zip1(11,17,20)
-	movi0(13)
-	zip1(16,24,13)
-	zip2(29,17,20)
-	zip2(31,24,13)
-	zip1(14,9,10)
-	zip1(7,2,13)
-	zip2(19,9,10)
-	zip2(15,2,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F11, F16), 0(R0)
-	FSTPD (F14, F7), 16(R0)
-	zip2d(11,11,16)
-	zip2d(7,14,7)
-	FSTPQ (F11, F7), 0(R1)
-	FSTPD (F29, F31), 0(R2)
-	FSTPD (F19, F15), 16(R2)
-	zip2d(7,29,31)
-	zip2d(11,19,15)
-	FSTPQ (F7, F11), 0(R3)
-	FMOVQ 64(R19), F1
-	orn(1,1,3)
-	smax(1,1,8)
-	zip1(7,30,26)
-	zip1(11,21,13)
-	zip2(14,30,26)
-	zip2(15,21,13)
-	zip1(16,4,5)
-	zip1(19,0,13)
-	zip2(29,4,5)
-	zip2(31,0,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F11), 0(R0)
-	FSTPD (F16, F19), 16(R0)
-	zip2d(7,7,11)
-	zip2d(11,16,19)
-	FSTPQ (F7, F11), 0(R1)
-	FSTPD (F14, F15), 0(R2)
-	FSTPD (F29, F31), 16(R2)
-	zip2d(7,14,15)
-	zip2d(11,29,31)
-	FSTPQ (F7, F11), 0(R3)
-	FMOVQ 224(RSP), F1
-	fmul(7,1,1)
-	fsub(11,17,18)
-	fsub(6,20,6)
-	fsub(12,24,12)
-	FMOVQ 208(RSP), F14
-	fsub(9,9,14)
-	FMOVQ 192(RSP), F14
-	fsub(10,10,14)
-	FMOVQ 176(RSP), F14
-	fsub(2,2,14)
-	FMOVQ 1280(R19), F14
-	FMOVQ 1344(R19), F15
-	fcmgt(16,14,15)
-	bsl(16,14,15)
-	FMOVQ 1408(R19), F14
-	fcmgt(15,16,14)
-	bsl(15,16,14)
-	FMOVQ 1664(R19), F14
-	FMOVQ 1728(R19), F16
-	fcmgt(17,14,16)
-	bsl(17,14,16)
-	FMOVQ 1792(R19), F14
-	fcmgt(16,17,14)
-	bsl(16,17,14)
-	FMOVQ 64(R24), F14
-	fdiv(17,14,16)
-	FMOVQ 80(R24), F18
-	fcmgt(16,16,18)
-	and16b(16,17,16)
-	fmul(15,15,16)
-	fmul(11,11,11)
-	fmul(6,6,6)
-	fadd(6,11,6)
-	fmul(11,12,12)
-	fadd(6,6,11)
-	fmul(9,9,9)
-	fmul(10,10,10)
-	fadd(9,9,10)
-	fmul(2,2,2)
-	fadd(2,9,2)
-	fmul(2,2,15)
-	fadd(2,6,2)
-	fsub(6,30,27)
-	fsub(9,26,22)
-	fsub(10,21,23)
-	fsub(4,4,28)
-	fsub(5,5,25)
-	FMOVQ 544(RSP), F11
-	fsub(0,0,11)
-	FMOVQ 1472(R19), F11
-	FMOVQ 1536(R19), F12
-	fcmgt(15,11,12)
-	bsl(15,11,12)
-	FMOVQ 1600(R19), F11
-	fcmgt(12,15,11)
-	bsl(12,15,11)
-	FMOVQ 2048(R19), F11
-	FMOVQ 2112(R19), F15
-	fcmgt(16,11,15)
-	bsl(16,11,15)
-	FMOVQ 2176(R19), F11
-	fcmgt(15,16,11)
-	bsl(15,16,11)
-	fdiv(11,14,15)
-	fcmgt(15,15,18)
-	and16b(11,11,15)
-	fmul(11,12,11)
-	fmul(6,6,6)
-	fmul(9,9,9)
-	fadd(6,6,9)
-	fmul(9,10,10)
-	fadd(6,6,9)
-	fmul(4,4,4)
-	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(0,0,0)
-	fadd(0,4,0)
-	fmul(0,0,11)
-	fadd(0,6,0)
-	FMOVQ 0(R19), F4
-	and16b(5,4,3)
-	smax(5,5,13)
-	MOVD activities+24(FP), R16
-	smov(0,5,0)
-	ADD R0<<4, R16, R0
-	smov(1,5,1)
-	ADD R1<<4, R16, R1
-	smov(2,5,2)
-	ADD R2<<4, R16, R2
-	smov(3,5,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	zip1(5,6,9)
-	zip1(12,10,11)
-	zip2(6,6,9)
-	zip2(9,10,11)
-	zip1d(10,5,12)
-	zip2d(5,5,12)
-	zip1d(11,6,9)
-	zip2d(6,6,9)
-	FMOVQ 64(R19), F9
-	and16b(12,9,3)
-	smax(12,12,13)
-	MOVD activities+24(FP), R16
-	smov(0,12,0)
-	ADD R0<<4, R16, R0
-	smov(1,12,1)
-	ADD R1<<4, R16, R1
-	smov(2,12,2)
-	ADD R2<<4, R16, R2
-	smov(3,12,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
-	FMOVQ 0(R1), F16
-	FMOVQ 0(R2), F17
-	FMOVQ 0(R3), F19
-	zip1(12,15,16)
-	zip1(20,17,19)
-	zip2(15,15,16)
-	zip2(16,17,19)
-	zip1d(17,12,20)
-	zip2d(12,12,20)
-	zip1d(19,15,16)
-	zip2d(15,15,16)
-	fcmgt(16,2,0)
-	bsl(16,2,0)
-	fcmgt(0,16,7)
-	FMOVQ 48(RSP), F2
-	bit(10,2,0)
-	FMOVQ 160(RSP), F7
-	bit(5,7,0)
-	bit(11,1,0)
-	FMOVQ 144(RSP), F16
-	bit(6,16,0)
-	orn(4,4,3)
-	smax(4,4,8)
-	zip1(20,10,5)
-	zip1(21,11,6)
-	zip2(5,10,5)
-	zip2(6,11,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F20, F21), 0(R0)
-	zip2d(10,20,21)
-	FMOVQ F10, 0(R1)
-	FSTPD (F5, F6), 0(R2)
-	zip2d(5,5,6)
-	FMOVQ F5, 0(R3)
-	bit(17,2,0)
-	bit(12,7,0)
-	bit(19,1,0)
-	bsl(0,16,15)
-	orn(1,9,3)
-	smax(1,1,8)
-	zip1(3,17,12)
-	zip1(4,19,0)
-	zip2(5,17,12)
-	zip2(0,19,0)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
-	zip2d(3,3,4)
-	FMOVQ F3, 0(R1)
-	FSTPD (F5, F0), 0(R2)
-	zip2d(0,5,0)
-	FMOVQ F0, 0(R3)
-	FMOVQ 368(RSP), F0
-	FMOVQ 528(RSP), F1
-	fadd(1,0,1)
-	FMOVQ 352(RSP), F3
-	FMOVQ 512(RSP), F4
-	fadd(4,3,4)
-	FMOVQ 336(RSP), F5
-	FMOVQ 496(RSP), F6
-	fadd(6,5,6)
-	FMOVQ 464(R19), F7
-	fmul(9,4,7)
-	FMOVQ 400(R19), F10
-	fmul(11,6,10)
-	fsub(9,9,11)
-	FMOVQ 336(R19), F11
-	fmul(12,6,11)
-	fmul(15,1,7)
-	fsub(12,12,15)
-	fmul(15,1,10)
-	fmul(16,4,11)
-	fsub(15,15,16)
-	FMOVQ 320(RSP), F16
-	fadd(9,16,9)
-	FMOVQ 304(RSP), F17
-	fadd(12,17,12)
-	FMOVQ 288(RSP), F19
-	fadd(15,19,15)
-	FMOVQ 480(RSP), F20
-	FMOVQ 272(R19), F21
-	fmul(22,20,21)
-	FMOVQ 464(RSP), F23
-	FMOVQ 208(R19), F24
-	fmul(25,23,24)
-	fsub(22,22,25)
-	FMOVQ 144(R19), F25
-	fmul(26,23,25)
-	FMOVQ 448(RSP), F27
-	fmul(28,27,21)
-	fsub(26,26,28)
-	fmul(28,27,24)
-	fmul(29,20,25)
-	fsub(28,28,29)
-	FMOVQ 272(RSP), F29
-	fadd(22,29,22)
-	FMOVQ 256(RSP), F30
-	fadd(26,30,26)
-	FMOVQ 240(RSP), F31
-	fadd(28,31,28)
-	fsub(9,9,22)
-	fsub(12,12,26)
-	fsub(15,15,28)
-	FMOVQ 1104(R19), F22
-	FMOVQ 1168(R19), F26
-	FMOVQ 1232(R19), F28
-	FMOVQ 80(RSP), F2
-	FMOVQ 528(R19), F5
-	fmul(5,2,5)
-	fadd(5,9,5)
-	FMOVQ 592(R19), F9
-	fmul(9,2,9)
-	fadd(9,12,9)
-	FMOVQ 656(R19), F12
-	fmul(2,2,12)
-	fadd(2,15,2)
-	FMOVQ 720(R19), F12
-	fmul(12,5,12)
-	FMOVQ 912(R19), F15
-	fmul(3,9,15)
-	fadd(3,12,3)
-	FMOVQ 976(R19), F12
-	fmul(0,2,12)
-	fadd(0,3,0)
-	fmul(3,5,15)
-	FMOVQ 784(R19), F15
-	fmul(15,9,15)
-	fadd(3,3,15)
-	FMOVQ 1040(R19), F15
-	fmul(18,2,15)
-	fadd(3,3,18)
-	fmul(5,5,12)
-	fmul(9,9,15)
-	fadd(5,5,9)
-	FMOVQ 848(R19), F9
-	fmul(2,2,9)
-	fadd(2,5,2)
-	fsub(0,22,0)
-	fsub(3,26,3)
-	fsub(2,28,2)
-	FMOVQ 432(RSP), F5
-	FMOVQ 1104(R19), F9
-	bit(9,0,5)
-	FMOVQ F9, 1104(R19)
-	FMOVQ 1168(R19), F9
-	bit(9,3,5)
-	FMOVQ F9, 1168(R19)
-	FMOVQ 1232(R19), F9
-	bit(9,2,5)
-	FMOVQ F9, 1232(R19)
-	fsub(0,0,22)
-	fsub(3,3,26)
-	fsub(2,2,28)
-	FMOVQ 1296(R19), F9
-	fmul(12,0,9)
-	FMOVQ 1360(R19), F15
-	fmul(18,3,15)
-	FMOVQ 1424(R19), F22
-	fmul(26,2,22)
-	fsub(12,29,12)
-	fsub(18,30,18)
-	fsub(26,31,26)
-	FMOVQ 1488(R19), F28
-	fmul(28,0,28)
-	FMOVQ 1552(R19), F14
-	fmul(14,3,14)
-	FMOVQ 1616(R19), F22
-	fmul(22,2,22)
-	fadd(28,16,28)
-	fadd(14,17,14)
-	fadd(22,19,22)
-	fmul(19,24,2)
-	fmul(17,21,3)
-	fsub(17,19,17)
-	fmul(19,21,0)
-	fmul(21,25,2)
-	fsub(19,19,21)
-	fmul(21,25,3)
-	fmul(24,24,0)
-	fsub(21,21,24)
-	fmul(24,10,2)
-	fmul(25,7,3)
-	fsub(24,24,25)
-	fmul(7,7,0)
-	fmul(2,11,2)
-	fsub(2,7,2)
-	fmul(3,11,3)
-	fmul(0,10,0)
-	fsub(0,3,0)
-	FMOVQ 1680(R19), F3
-	fmul(7,17,3)
-	FMOVQ 1872(R19), F10
-	fmul(11,19,10)
-	fadd(7,7,11)
-	FMOVQ 1936(R19), F11
-	fmul(25,21,11)
-	fadd(7,7,25)
-	fmul(10,17,10)
-	FMOVQ 1744(R19), F25
-	fmul(16,19,25)
-	fadd(10,10,16)
-	FMOVQ 2000(R19), F16
-	fmul(3,21,16)
-	fadd(3,10,3)
-	fmul(10,17,11)
-	fmul(11,19,16)
-	fadd(10,10,11)
-	FMOVQ 1808(R19), F11
-	fmul(16,21,11)
-	fadd(10,10,16)
-	fsub(7,27,7)
-	fsub(3,20,3)
-	fsub(10,23,10)
-	FMOVQ 2064(R19), F16
-	fmul(17,24,16)
-	FMOVQ 2256(R19), F19
-	fmul(20,2,19)
-	fadd(17,17,20)
-	FMOVQ 2320(R19), F20
-	fmul(21,0,20)
-	fadd(17,17,21)
-	fmul(19,24,19)
-	FMOVQ 2128(R19), F21
-	fmul(23,2,21)
-	fadd(19,19,23)
-	FMOVQ 2384(R19), F23
-	fmul(27,0,23)
-	fadd(19,19,27)
-	fmul(20,24,20)
-	fmul(2,2,23)
-	fadd(2,20,2)
-	FMOVQ 2192(R19), F20
-	fmul(0,0,20)
-	fadd(0,2,0)
-	fadd(1,1,17)
-	fadd(2,4,19)
-	fadd(0,6,0)
-	FMOVQ 16(R19), F4
-	orn(4,4,5)
-	smax(4,4,8)
-	zip1(6,12,18)
-	zip1(17,26,13)
-	zip2(19,12,18)
-	zip2(23,26,13)
-	zip1(24,7,3)
-	zip1(27,10,13)
-	zip2(20,7,3)
-	zip2(16,10,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F17), 0(R0)
-	FSTPD (F24, F27), 16(R0)
-	zip2d(6,6,17)
-	zip2d(17,24,27)
-	FSTPQ (F6, F17), 0(R1)
-	FSTPD (F19, F23), 0(R2)
-	FSTPD (F20, F16), 16(R2)
-	zip2d(6,19,23)
-	zip2d(16,20,16)
-	FSTPQ (F6, F16), 0(R3)
-	FMOVQ 80(R19), F4
-	orn(4,4,5)
-	smax(4,4,8)
-	zip1(6,28,14)
-	zip1(16,22,13)
-	zip2(17,28,14)
-	zip2(19,22,13)
-	zip1(20,1,2)
-	zip1(23,0,13)
-	zip2(24,1,2)
-	zip2(27,0,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F16), 0(R0)
-	FSTPD (F20, F23), 16(R0)
-	zip2d(6,6,16)
-	zip2d(16,20,23)
-	FSTPQ (F6, F16), 0(R1)
-	FSTPD (F17, F19), 0(R2)
-	FSTPD (F24, F27), 16(R2)
-	zip2d(6,17,19)
-	zip2d(16,24,27)
-	FSTPQ (F6, F16), 0(R3)
-	FMOVQ 128(RSP), F4
-	fmul(6,4,4)
-	fsub(12,12,29)
-	fsub(16,18,30)
-	fsub(17,26,31)
-	FMOVQ 416(RSP), F18
-	fsub(7,7,18)
-	FMOVQ 400(RSP), F18
-	fsub(3,3,18)
-	FMOVQ 384(RSP), F18
-	fsub(10,10,18)
-	fcmgt(18,9,15)
-	bsl(18,9,15)
-	FMOVQ 1424(R19), F9
-	fcmgt(15,18,9)
-	bsl(15,18,9)
-	FMOVQ 1680(R19), F9
-	fcmgt(18,9,25)
-	bsl(18,9,25)
-	fcmgt(9,18,11)
-	bsl(9,18,11)
-	FMOVQ 64(R24), F11
-	fdiv(18,11,9)
-	FMOVQ 80(R24), F19
-	fcmgt(9,9,19)
-	and16b(9,18,9)
-	fmul(9,15,9)
-	fmul(12,12,12)
-	fmul(15,16,16)
-	fadd(12,12,15)
-	fmul(15,17,17)
-	fadd(12,12,15)
-	fmul(7,7,7)
-	fmul(3,3,3)
-	fadd(3,7,3)
-	fmul(7,10,10)
-	fadd(3,3,7)
-	fmul(3,3,9)
-	fadd(3,12,3)
-	FMOVQ 320(RSP), F7
-	fsub(7,28,7)
-	FMOVQ 304(RSP), F9
-	fsub(9,14,9)
-	FMOVQ 288(RSP), F10
-	fsub(10,22,10)
-	FMOVQ 368(RSP), F12
-	fsub(1,1,12)
-	FMOVQ 352(RSP), F12
-	fsub(2,2,12)
-	FMOVQ 336(RSP), F12
-	fsub(0,0,12)
-	FMOVQ 1488(R19), F12
-	FMOVQ 1552(R19), F14
-	fcmgt(15,12,14)
-	bsl(15,12,14)
-	FMOVQ 1616(R19), F12
-	fcmgt(14,15,12)
-	bsl(14,15,12)
-	FMOVQ 2064(R19), F12
-	fcmgt(15,12,21)
-	bsl(15,12,21)
-	FMOVQ 2192(R19), F12
-	fcmgt(16,15,12)
-	bsl(16,15,12)
-	fdiv(11,11,16)
-	fcmgt(12,16,19)
-	and16b(11,11,12)
-	fmul(11,14,11)
-	fmul(7,7,7)
-	fmul(9,9,9)
-	fadd(7,7,9)
-	fmul(9,10,10)
-	fadd(7,7,9)
-	fmul(1,1,1)
-	fmul(2,2,2)
-	fadd(1,1,2)
-	fmul(0,0,0)
-	fadd(0,1,0)
-	fmul(0,0,11)
-	fadd(0,7,0)
-	FMOVQ 16(R19), F1
-	and16b(2,1,5)
-	smax(2,2,13)
-	MOVD activities+24(FP), R16
-	smov(0,2,0)
-	ADD R0<<4, R16, R0
-	smov(1,2,1)
-	ADD R1<<4, R16, R1
-	smov(2,2,2)
-	ADD R2<<4, R16, R2
-	smov(3,2,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	zip1(2,7,9)
-	zip1(12,10,11)
-	zip2(7,7,9)
-	zip2(9,10,11)
-	zip1d(10,2,12)
-	zip2d(2,2,12)
-	zip1d(11,7,9)
-	zip2d(7,7,9)
-	FMOVQ 80(R19), F9
-	and16b(12,9,5)
-	smax(12,12,13)
-	MOVD activities+24(FP), R16
-	smov(0,12,0)
-	ADD R0<<4, R16, R0
-	smov(1,12,1)
-	ADD R1<<4, R16, R1
-	smov(2,12,2)
-	ADD R2<<4, R16, R2
-	smov(3,12,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(12,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,12,17)
-	zip2d(12,12,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	fcmgt(14,3,0)
-	bsl(14,3,0)
-	fcmgt(0,14,6)
-	FMOVQ 48(RSP), F3
-	bit(10,3,0)
-	FMOVQ 112(RSP), F6
-	bit(2,6,0)
-	bit(11,4,0)
-	FMOVQ 96(RSP), F14
-	bit(7,14,0)
-	orn(1,1,5)
-	smax(1,1,8)
-	zip1(17,10,2)
-	zip1(18,11,7)
-	zip2(2,10,2)
-	zip2(7,11,7)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(10,17,18)
-	FMOVQ F10, 0(R1)
-	FSTPD (F2, F7), 0(R2)
-	zip2d(2,2,7)
-	FMOVQ F2, 0(R3)
-	bit(15,3,0)
-	bit(12,6,0)
-	bit(16,4,0)
-	bsl(0,14,13)
-	orn(1,9,5)
-	smax(1,1,8)
-	zip1(2,15,12)
-	zip1(3,16,0)
-	zip2(4,15,12)
-	zip2(0,16,0)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	zip2d(0,4,0)
-	FMOVQ F0, 0(R3)
-end2_120:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $5952, R19
-	B next
-last:
-	VDUP R23, V0.S4
-	FMOVQ 0(R24), F1
-	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
-	MOVD activities+24(FP), R16
-	smov(0,2,0)
-	ADD R0<<4, R16, R0
-	smov(1,2,1)
-	ADD R1<<4, R16, R1
-	smov(2,2,2)
-	ADD R2<<4, R16, R2
-	smov(3,2,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 48(R24), F4
-	add4s(4,11,4)
-	FMOVQ 48(RSP), F6
-	cmgt(4,4,6)
-	and16b(2,4,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
-	smax(4,4,3)
-	MOVD velocities+16(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
-	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(4,7,11)
-	zip1(18,14,16)
-	zip2(7,7,11)
-	zip2(11,14,16)
-	zip1d(14,4,18)
-	zip2d(4,4,18)
-	zip1d(7,7,11)
-	zip1(11,9,13)
-	zip1(16,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
+	FLDPQ 0(R0), (F8, F10)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F16)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(6,8,12)
+	zip1(20,14,18)
+	zip2(8,8,12)
+	zip2(12,14,18)
+	zip1d(14,6,20)
+	zip2d(6,6,20)
+	zip1d(8,8,12)
+	zip1(12,10,13)
+	zip1(18,16,19)
+	zip2(10,10,13)
+	zip2(13,16,19)
+	zip1d(16,12,18)
+	zip2d(12,12,18)
+	zip1d(10,10,13)
 	FMOVQ 64(R19), F13
-	and16b(16,13,0)
-	smax(16,16,3)
+	and16b(18,13,2)
+	smax(18,18,1)
+	MOVD velocities+16(FP), R16
+	smov(0,18,0)
+	ADD R0<<5, R16, R0
+	smov(1,18,1)
+	ADD R1<<5, R16, R1
+	smov(2,18,2)
+	ADD R2<<5, R16, R2
+	smov(3,18,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F19, F20)
+	FLDPQ 0(R1), (F21, F22)
+	FLDPQ 0(R2), (F23, F24)
+	FLDPQ 0(R3), (F25, F26)
+	zip1(18,19,21)
+	zip1(27,23,25)
+	zip2(19,19,21)
+	zip2(21,23,25)
+	zip1d(23,18,27)
+	zip2d(18,18,27)
+	zip1d(19,19,21)
+	zip1(21,20,22)
+	zip1(25,24,26)
+	zip2(20,20,22)
+	zip2(22,24,26)
+	zip1d(24,21,25)
+	zip2d(21,21,25)
+	zip1d(20,20,22)
+	fsub(22,24,16)
+	fsub(25,21,12)
+	fsub(26,20,10)
+	FMOVQ 4864(R19), F27
+	FMOVQ 4928(R19), F28
+	FMOVQ 4992(R19), F29
+	FMOVQ 80(RSP), F30
+	FMOVQ 4288(R19), F31
+	fmul(31,30,31)
+	fadd(22,22,31)
+	FMOVQ 4352(R19), F31
+	fmul(31,30,31)
+	fadd(25,25,31)
+	FMOVQ 4416(R19), F31
+	fmul(31,30,31)
+	fadd(26,26,31)
+	FMOVQ 4480(R19), F31
+	fmul(31,22,31)
+	FMOVQ 4672(R19), F4
+	FMOVQ F15, 160(RSP)
+	fmul(15,25,4)
+	fadd(15,31,15)
+	FMOVQ 4736(R19), F31
+	FMOVQ F11, 176(RSP)
+	fmul(11,26,31)
+	fadd(11,15,11)
+	fmul(4,22,4)
+	FMOVQ 4544(R19), F15
+	fmul(15,25,15)
+	fadd(4,4,15)
+	FMOVQ 4800(R19), F15
+	FMOVQ F7, 192(RSP)
+	fmul(7,26,15)
+	fadd(4,4,7)
+	fmul(7,22,31)
+	fmul(15,25,15)
+	fadd(7,7,15)
+	FMOVQ 4608(R19), F15
+	fmul(15,26,15)
+	fadd(7,7,15)
+	fsub(11,27,11)
+	fsub(4,28,4)
+	fsub(7,29,7)
+	FMOVQ 4864(R19), F15
+	bit(15,11,2)
+	FMOVQ F15, 4864(R19)
+	FMOVQ 4928(R19), F15
+	bit(15,4,2)
+	FMOVQ F15, 4928(R19)
+	FMOVQ 4992(R19), F15
+	bit(15,7,2)
+	FMOVQ F15, 4992(R19)
+	fsub(11,11,27)
+	fsub(4,4,28)
+	fsub(7,7,29)
+	FMOVQ 1664(R19), F15
+	fmul(22,11,15)
+	FMOVQ 1856(R19), F25
+	fmul(26,4,25)
+	fadd(22,22,26)
+	FMOVQ 1920(R19), F26
+	fmul(27,7,26)
+	fadd(22,22,27)
+	fmul(27,11,25)
+	FMOVQ 1728(R19), F28
+	fmul(29,4,28)
+	fadd(27,27,29)
+	FMOVQ 1984(R19), F29
+	fmul(31,7,29)
+	fadd(27,27,31)
+	fmul(31,11,26)
+	FMOVQ F3, 208(RSP)
+	fmul(3,4,29)
+	fadd(3,31,3)
+	FMOVQ 1792(R19), F31
+	FMOVQ F17, 224(RSP)
+	fmul(17,7,31)
+	fadd(3,3,17)
+	fsub(17,16,22)
+	fsub(22,12,27)
+	fsub(3,10,3)
+	FMOVQ 2048(R19), F27
+	FMOVQ F9, 240(RSP)
+	fmul(9,11,27)
+	FMOVQ 2240(R19), F13
+	FMOVQ F10, 256(RSP)
+	fmul(10,4,13)
+	fadd(9,9,10)
+	FMOVQ 2304(R19), F10
+	FMOVQ F12, 272(RSP)
+	fmul(12,7,10)
+	fadd(9,9,12)
+	fmul(12,11,13)
+	FMOVQ F16, 288(RSP)
+	FMOVQ 2112(R19), F16
+	fmul(5,4,16)
+	fadd(5,12,5)
+	FMOVQ 2368(R19), F12
+	fmul(16,7,12)
+	fadd(5,5,16)
+	fmul(11,11,10)
+	fmul(4,4,12)
+	fadd(4,11,4)
+	FMOVQ 2176(R19), F11
+	fmul(7,7,11)
+	fadd(4,4,7)
+	FMOVQ 16(R19), F7
+	and16b(16,7,0)
+	smax(16,16,1)
 	MOVD velocities+16(FP), R16
 	smov(0,16,0)
 	ADD R0<<5, R16, R0
@@ -21008,512 +20732,858 @@ last:
 	ADD R2<<5, R16, R2
 	smov(3,16,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F18)
-	FLDPQ 0(R1), (F19, F20)
-	FLDPQ 0(R2), (F21, F22)
-	FLDPQ 0(R3), (F23, F24)
-	zip1(16,17,19)
-	zip1(25,21,23)
-	zip2(17,17,19)
-	zip2(19,21,23)
-	zip1d(21,16,25)
-	zip2d(16,16,25)
-	zip1d(17,17,19)
-	zip1(19,18,20)
-	zip1(23,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,19,23)
-	zip2d(19,19,23)
-	zip1d(18,18,20)
-	fsub(20,22,15)
-	fsub(23,19,11)
-	fsub(24,18,9)
-	FMOVQ 4864(R19), F25
-	FMOVQ 4928(R19), F26
-	FMOVQ 4992(R19), F27
-	FMOVQ 80(RSP), F28
-	FMOVQ 4288(R19), F29
-	fmul(29,28,29)
-	fadd(20,20,29)
-	FMOVQ 4352(R19), F29
-	fmul(29,28,29)
-	fadd(23,23,29)
-	FMOVQ 4416(R19), F29
-	fmul(29,28,29)
-	fadd(24,24,29)
-	FMOVQ 4480(R19), F29
-	fmul(29,20,29)
-	FMOVQ 4672(R19), F30
-	fmul(31,23,30)
+	FLDPQ 0(R0), (F7, F11)
+	FLDPQ 0(R1), (F12, F10)
+	FLDPQ 0(R2), (F13, F27)
+	FLDPQ 0(R3), (F31, F29)
+	zip1(16,7,12)
+	zip1(28,13,31)
+	zip2(7,7,12)
+	zip2(12,13,31)
+	zip1d(13,16,28)
+	zip2d(16,16,28)
+	zip1d(7,7,12)
+	zip1(12,11,10)
+	zip1(28,27,29)
+	zip2(10,11,10)
+	zip2(11,27,29)
+	zip1d(27,12,28)
+	zip2d(12,12,28)
+	zip1d(10,10,11)
+	FMOVQ 80(R19), F11
+	and16b(28,11,0)
+	smax(28,28,1)
+	MOVD velocities+16(FP), R16
+	smov(0,28,0)
+	ADD R0<<5, R16, R0
+	smov(1,28,1)
+	ADD R1<<5, R16, R1
+	smov(2,28,2)
+	ADD R2<<5, R16, R2
+	smov(3,28,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F29, F31)
+	FMOVQ 0(R1), F11
+	FMOVQ F7, 304(RSP)
+	FMOVQ 16(R1), F7
+	FMOVQ F16, 320(RSP)
+	FMOVQ 0(R2), F16
+	FMOVQ F13, 336(RSP)
+	FMOVQ 16(R2), F13
+	FLDPQ 0(R3), (F1, F26)
+	zip1(28,29,11)
+	zip1(25,16,1)
+	zip2(11,29,11)
+	zip2(1,16,1)
+	zip1d(16,28,25)
+	zip2d(25,28,25)
+	zip1d(1,11,1)
+	zip1(11,31,7)
+	zip1(28,13,26)
+	zip2(7,31,7)
+	zip2(13,13,26)
+	zip1d(26,11,28)
+	zip2d(11,11,28)
+	zip1d(7,7,13)
+	fsub(13,26,27)
+	fsub(28,11,12)
+	fsub(29,7,10)
+	FMOVQ 4880(R19), F31
+	FMOVQ F1, 352(RSP)
+	FMOVQ 4944(R19), F1
+	FMOVQ F25, 368(RSP)
+	FMOVQ 5008(R19), F25
+	FMOVQ F16, 384(RSP)
+	FMOVQ 4304(R19), F16
+	fmul(16,30,16)
+	fadd(13,13,16)
+	FMOVQ 4368(R19), F16
+	fmul(16,30,16)
+	fadd(16,28,16)
+	FMOVQ 4432(R19), F28
+	fmul(28,30,28)
+	fadd(28,29,28)
+	FMOVQ 4496(R19), F29
+	fmul(29,13,29)
+	FMOVQ F7, 400(RSP)
+	FMOVQ 4688(R19), F7
+	FMOVQ F11, 416(RSP)
+	fmul(11,16,7)
+	fadd(11,29,11)
+	FMOVQ 4752(R19), F29
+	FMOVQ F26, 432(RSP)
+	fmul(26,28,29)
+	fadd(11,11,26)
+	fmul(7,13,7)
+	FMOVQ 4560(R19), F26
+	fmul(26,16,26)
+	fadd(7,7,26)
+	FMOVQ 4816(R19), F26
+	fmul(15,28,26)
+	fadd(7,7,15)
+	fmul(13,13,29)
+	fmul(15,16,26)
+	fadd(13,13,15)
+	FMOVQ 4624(R19), F15
+	fmul(15,28,15)
+	fadd(13,13,15)
+	fsub(11,31,11)
+	fsub(7,1,7)
+	fsub(13,25,13)
+	FMOVQ 4880(R19), F15
+	bit(15,11,0)
+	FMOVQ F15, 4880(R19)
+	FMOVQ 4944(R19), F15
+	bit(15,7,0)
+	FMOVQ F15, 4944(R19)
+	FMOVQ 5008(R19), F15
+	bit(15,13,0)
+	FMOVQ F15, 5008(R19)
+	fsub(11,11,31)
+	fsub(1,7,1)
+	fsub(7,13,25)
+	FMOVQ 1680(R19), F13
+	fmul(15,11,13)
+	FMOVQ 1872(R19), F16
+	fmul(25,1,16)
+	fadd(15,15,25)
+	FMOVQ 1936(R19), F25
+	fmul(26,7,25)
+	fadd(15,15,26)
+	fmul(26,11,16)
+	FMOVQ 1744(R19), F28
+	fmul(29,1,28)
+	fadd(26,26,29)
+	FMOVQ 2000(R19), F29
+	fmul(31,7,29)
+	fadd(26,26,31)
+	fmul(31,11,25)
+	fmul(29,1,29)
+	fadd(29,31,29)
+	FMOVQ 1808(R19), F31
+	fmul(31,7,31)
 	fadd(29,29,31)
-	FMOVQ 4736(R19), F31
-	fmul(6,24,31)
-	fadd(6,29,6)
-	fmul(29,20,30)
-	FMOVQ 4544(R19), F30
-	fmul(30,23,30)
-	fadd(29,29,30)
-	FMOVQ 4800(R19), F30
-	fmul(5,24,30)
-	fadd(5,29,5)
-	fmul(20,20,31)
-	fmul(23,23,30)
-	fadd(20,20,23)
-	FMOVQ 4608(R19), F23
-	fmul(23,24,23)
-	fadd(20,20,23)
-	fsub(6,25,6)
-	fsub(5,26,5)
-	fsub(20,27,20)
-	FMOVQ 4864(R19), F23
-	bit(23,6,0)
-	FMOVQ F23, 4864(R19)
-	FMOVQ 4928(R19), F23
-	bit(23,5,0)
-	FMOVQ F23, 4928(R19)
-	FMOVQ 4992(R19), F23
-	bit(23,20,0)
-	FMOVQ F23, 4992(R19)
-	fsub(6,6,25)
-	fsub(5,5,26)
-	fsub(20,20,27)
-	FMOVQ 1664(R19), F23
-	fmul(24,6,23)
-	FMOVQ 1856(R19), F25
-	fmul(26,5,25)
-	fadd(24,24,26)
-	FMOVQ 1920(R19), F26
-	fmul(27,20,26)
-	fadd(24,24,27)
-	fmul(27,6,25)
-	FMOVQ 1728(R19), F29
-	fmul(30,5,29)
-	fadd(27,27,30)
-	FMOVQ 1984(R19), F30
-	fmul(31,20,30)
-	fadd(27,27,31)
-	fmul(31,6,26)
-	fmul(1,5,30)
-	fadd(1,31,1)
-	FMOVQ 1792(R19), F31
-	FMOVQ F10, 96(RSP)
-	fmul(10,20,31)
-	fadd(1,1,10)
-	fsub(10,15,24)
-	fsub(24,11,27)
-	fsub(1,9,1)
-	FMOVQ 2048(R19), F27
-	FMOVQ F8, 112(RSP)
-	fmul(8,6,27)
-	FMOVQ 2240(R19), F13
-	FMOVQ F9, 128(RSP)
-	fmul(9,5,13)
-	fadd(8,8,9)
-	FMOVQ 2304(R19), F9
-	FMOVQ F11, 144(RSP)
-	fmul(11,20,9)
-	fadd(8,8,11)
-	fmul(11,6,13)
-	FMOVQ F15, 160(RSP)
-	FMOVQ 2112(R19), F15
-	FMOVQ F12, 176(RSP)
-	fmul(12,5,15)
-	fadd(11,11,12)
-	FMOVQ 2368(R19), F12
-	fmul(3,20,12)
-	fadd(3,11,3)
-	fmul(6,6,9)
-	fmul(5,5,12)
-	fadd(5,6,5)
-	FMOVQ 2176(R19), F6
-	fmul(11,20,6)
-	fadd(5,5,11)
-	fadd(8,22,8)
-	fadd(3,19,3)
-	fadd(5,18,5)
-	FMOVQ 448(R19), F11
-	fmul(20,3,11)
-	FMOVQ F18, 192(RSP)
-	FMOVQ 384(R19), F18
-	FMOVQ F19, 208(RSP)
-	fmul(19,5,18)
-	fsub(19,20,19)
-	FMOVQ 320(R19), F20
-	FMOVQ F22, 224(RSP)
-	fmul(22,5,20)
-	fmul(2,8,11)
-	fsub(2,22,2)
-	fmul(22,8,18)
-	fmul(6,3,20)
-	fsub(6,22,6)
-	fadd(19,21,19)
-	fadd(2,16,2)
-	fadd(6,17,6)
-	FMOVQ 256(R19), F22
-	fmul(12,24,22)
-	FMOVQ 192(R19), F15
-	fmul(9,1,15)
-	fsub(9,12,9)
-	FMOVQ 128(R19), F12
-	fmul(13,1,12)
-	fmul(27,10,22)
-	fsub(13,13,27)
-	fmul(27,10,15)
-	fmul(31,24,12)
-	fsub(27,27,31)
-	fadd(9,14,9)
-	fadd(13,4,13)
-	fadd(27,7,27)
-	fsub(9,19,9)
-	fsub(2,2,13)
-	fsub(6,6,27)
-	FMOVQ 1088(R19), F13
-	FMOVQ 1152(R19), F19
-	FMOVQ 1216(R19), F27
-	FMOVQ 512(R19), F31
-	fmul(31,28,31)
-	fadd(9,9,31)
-	FMOVQ 576(R19), F31
-	fmul(31,28,31)
-	fadd(2,2,31)
-	FMOVQ 640(R19), F31
-	fmul(28,28,31)
-	fadd(6,6,28)
-	FMOVQ 704(R19), F28
-	fmul(28,9,28)
-	FMOVQ 896(R19), F31
-	fmul(30,2,31)
-	fadd(28,28,30)
-	FMOVQ 960(R19), F30
-	fmul(29,6,30)
-	fadd(28,28,29)
-	fmul(29,9,31)
-	FMOVQ 768(R19), F31
-	fmul(31,2,31)
-	fadd(29,29,31)
-	FMOVQ 1024(R19), F31
-	fmul(26,6,31)
-	fadd(26,29,26)
-	fmul(9,9,30)
-	fmul(2,2,31)
-	fadd(2,9,2)
-	FMOVQ 832(R19), F9
-	fmul(6,6,9)
-	fadd(2,2,6)
-	fsub(6,13,28)
-	fsub(9,19,26)
-	fsub(2,27,2)
-	FMOVQ 1088(R19), F26
-	bit(26,6,0)
-	FMOVQ F26, 1088(R19)
+	fsub(15,27,15)
+	fsub(26,12,26)
+	fsub(29,10,29)
+	FMOVQ 2064(R19), F31
+	FMOVQ F10, 448(RSP)
+	fmul(10,11,31)
+	FMOVQ F12, 464(RSP)
+	FMOVQ 2256(R19), F12
+	FMOVQ F27, 480(RSP)
+	fmul(27,1,12)
+	fadd(10,10,27)
+	FMOVQ 2320(R19), F27
+	fmul(31,7,27)
+	fadd(10,10,31)
+	fmul(31,11,12)
+	FMOVQ 2128(R19), F12
+	fmul(12,1,12)
+	fadd(12,31,12)
+	FMOVQ 2384(R19), F31
+	fmul(28,7,31)
+	fadd(12,12,28)
+	fmul(11,11,27)
+	fmul(1,1,31)
+	fadd(1,11,1)
+	FMOVQ 2192(R19), F11
+	fmul(7,7,11)
+	fadd(1,1,7)
+	fadd(7,24,9)
+	fadd(5,21,5)
+	fadd(4,20,4)
+	FMOVQ 448(R19), F9
+	fmul(28,5,9)
+	FMOVQ 384(R19), F11
+	fmul(31,4,11)
+	fsub(28,28,31)
+	FMOVQ 320(R19), F31
+	fmul(27,4,31)
+	fmul(25,7,9)
+	fsub(25,27,25)
+	fmul(27,7,11)
+	fmul(16,5,31)
+	fsub(16,27,16)
+	fadd(27,23,28)
+	fadd(25,18,25)
+	fadd(16,19,16)
+	FMOVQ 256(R19), F28
+	fmul(13,22,28)
+	FMOVQ F0, 496(RSP)
+	FMOVQ 192(R19), F0
+	FMOVQ F15, 512(RSP)
+	fmul(15,3,0)
+	fsub(13,13,15)
+	FMOVQ 128(R19), F15
+	FMOVQ F29, 528(RSP)
+	fmul(29,3,15)
+	FMOVQ F26, 544(RSP)
+	fmul(26,17,28)
+	fsub(26,29,26)
+	fmul(29,17,0)
+	FMOVQ F1, 560(RSP)
+	fmul(1,22,15)
+	fsub(1,29,1)
+	fadd(13,14,13)
+	fadd(26,6,26)
+	fadd(1,8,1)
+	fsub(13,27,13)
+	fsub(25,25,26)
+	fsub(1,16,1)
+	FMOVQ 1088(R19), F16
 	FMOVQ 1152(R19), F26
-	bit(26,9,0)
-	FMOVQ F26, 1152(R19)
-	FMOVQ 1216(R19), F26
-	bit(26,2,0)
-	FMOVQ F26, 1216(R19)
-	fsub(6,6,13)
-	fsub(9,9,19)
-	fsub(2,2,27)
+	FMOVQ 1216(R19), F27
+	FMOVQ 512(R19), F29
+	fmul(29,30,29)
+	fadd(13,13,29)
+	FMOVQ 576(R19), F29
+	fmul(29,30,29)
+	fadd(25,25,29)
+	FMOVQ 640(R19), F29
+	fmul(29,30,29)
+	fadd(1,1,29)
+	FMOVQ 704(R19), F29
+	fmul(29,13,29)
+	FMOVQ 896(R19), F30
+	FMOVQ F12, 576(RSP)
+	fmul(12,25,30)
+	fadd(12,29,12)
+	FMOVQ 960(R19), F29
+	FMOVQ F10, 592(RSP)
+	fmul(10,1,29)
+	fadd(10,12,10)
+	fmul(12,13,30)
+	FMOVQ 768(R19), F30
+	fmul(30,25,30)
+	fadd(12,12,30)
+	FMOVQ 1024(R19), F30
+	FMOVQ F20, 608(RSP)
+	fmul(20,1,30)
+	fadd(12,12,20)
+	fmul(13,13,29)
+	fmul(20,25,30)
+	fadd(13,13,20)
+	FMOVQ 832(R19), F20
+	fmul(1,1,20)
+	fadd(1,13,1)
+	fsub(10,16,10)
+	fsub(12,26,12)
+	fsub(1,27,1)
+	FMOVQ 1088(R19), F13
+	bit(13,10,2)
+	FMOVQ F13, 1088(R19)
+	FMOVQ 1152(R19), F13
+	bit(13,12,2)
+	FMOVQ F13, 1152(R19)
+	FMOVQ 1216(R19), F13
+	bit(13,1,2)
+	FMOVQ F13, 1216(R19)
+	fsub(10,10,16)
+	fsub(12,12,26)
+	fsub(1,1,27)
 	FMOVQ 1280(R19), F13
-	fmul(19,6,13)
-	FMOVQ 1344(R19), F26
-	fmul(27,9,26)
-	FMOVQ 1408(R19), F28
-	fmul(29,2,28)
-	fsub(19,14,19)
-	fsub(27,4,27)
-	fsub(29,7,29)
-	FMOVQ 1472(R19), F30
-	fmul(31,6,30)
-	FMOVQ 1536(R19), F30
-	fmul(30,9,30)
-	FMOVQ 1600(R19), F28
-	fmul(28,2,28)
-	fadd(31,21,31)
-	fadd(30,16,30)
-	fadd(28,17,28)
-	fmul(13,15,2)
-	fmul(26,22,9)
-	fsub(13,13,26)
-	fmul(22,22,6)
-	fmul(26,12,2)
-	fsub(22,22,26)
-	fmul(12,12,9)
-	fmul(15,15,6)
-	fsub(12,12,15)
-	fmul(15,18,2)
-	fmul(26,11,9)
-	fsub(15,15,26)
-	fmul(11,11,6)
-	fmul(2,20,2)
-	fsub(2,11,2)
-	fmul(9,20,9)
-	fmul(6,18,6)
-	fsub(6,9,6)
-	fmul(9,13,23)
-	fmul(11,22,25)
-	fadd(9,9,11)
-	FMOVQ 1920(R19), F11
-	fmul(18,12,11)
-	fadd(9,9,18)
-	fmul(18,13,25)
-	FMOVQ 1728(R19), F20
-	fmul(25,22,20)
-	fadd(18,18,25)
-	FMOVQ 1984(R19), F25
-	fmul(26,12,25)
-	fadd(18,18,26)
-	fmul(11,13,11)
-	fmul(13,22,25)
-	fadd(11,11,13)
+	fmul(16,10,13)
+	FMOVQ 1344(R19), F20
+	fmul(25,12,20)
+	FMOVQ 1408(R19), F26
+	fmul(27,1,26)
+	fsub(16,14,16)
+	fsub(25,6,25)
+	fsub(27,8,27)
+	FMOVQ 1472(R19), F29
+	fmul(30,10,29)
+	FMOVQ 1536(R19), F29
+	fmul(29,12,29)
+	FMOVQ 1600(R19), F26
+	fmul(26,1,26)
+	fadd(30,23,30)
+	fadd(29,18,29)
+	fadd(26,19,26)
+	fmul(13,0,1)
+	fmul(20,28,12)
+	fsub(13,13,20)
+	fmul(20,28,10)
+	fmul(28,15,1)
+	fsub(20,20,28)
+	fmul(15,15,12)
+	fmul(0,0,10)
+	fsub(0,15,0)
+	fmul(15,11,1)
+	fmul(28,9,12)
+	fsub(15,15,28)
+	fmul(9,9,10)
+	fmul(1,31,1)
+	fsub(1,9,1)
+	fmul(9,31,12)
+	fmul(10,11,10)
+	fsub(9,9,10)
+	FMOVQ 1664(R19), F10
+	fmul(11,13,10)
+	FMOVQ 1856(R19), F12
+	fmul(28,20,12)
+	fadd(11,11,28)
+	FMOVQ 1920(R19), F28
+	fmul(31,0,28)
+	fadd(11,11,31)
+	fmul(12,13,12)
+	FMOVQ 1728(R19), F31
+	fmul(10,20,31)
+	fadd(10,12,10)
+	FMOVQ 1984(R19), F12
+	fmul(31,0,12)
+	fadd(10,10,31)
+	fmul(13,13,28)
+	fmul(12,20,12)
+	fadd(12,13,12)
 	FMOVQ 1792(R19), F13
-	fmul(12,12,13)
-	fadd(11,11,12)
-	fsub(9,10,9)
-	fsub(10,24,18)
-	fsub(1,1,11)
-	FMOVQ 2048(R19), F11
-	fmul(12,15,11)
-	FMOVQ 2240(R19), F18
-	fmul(22,2,18)
+	fmul(0,0,13)
+	fadd(0,12,0)
+	fsub(11,17,11)
+	fsub(10,22,10)
+	fsub(0,3,0)
+	FMOVQ 2048(R19), F3
+	fmul(12,15,3)
+	FMOVQ 2240(R19), F17
+	fmul(20,1,17)
+	fadd(12,12,20)
+	FMOVQ 2304(R19), F20
+	fmul(22,9,20)
 	fadd(12,12,22)
-	FMOVQ 2304(R19), F22
-	fmul(24,6,22)
-	fadd(12,12,24)
-	fmul(18,15,18)
-	FMOVQ 2112(R19), F24
-	fmul(25,2,24)
-	fadd(18,18,25)
-	FMOVQ 2368(R19), F25
-	fmul(26,6,25)
-	fadd(18,18,26)
-	fmul(15,15,22)
-	fmul(2,2,25)
-	fadd(2,15,2)
+	fmul(17,15,17)
+	FMOVQ 2112(R19), F22
+	fmul(28,1,22)
+	fadd(17,17,28)
+	FMOVQ 2368(R19), F28
+	fmul(31,9,28)
+	fadd(17,17,31)
+	fmul(15,15,20)
+	fmul(1,1,28)
+	fadd(1,15,1)
 	FMOVQ 2176(R19), F15
-	fmul(6,6,15)
-	fadd(2,2,6)
-	fadd(6,8,12)
-	fadd(3,3,18)
-	fadd(2,5,2)
-	FMOVQ 0(R19), F5
-	orn(5,5,0)
-	FMOVQ 32(R24), F8
-	smax(5,5,8)
-	zip1(12,19,27)
-	movi0(18)
-	zip1(22,29,18)
-	zip2(25,19,27)
-	zip2(26,29,18)
-	zip1(15,9,10)
-	zip1(11,1,18)
-	zip2(24,9,10)
-	zip2(13,1,18)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F22), 0(R0)
-	FSTPD (F15, F11), 16(R0)
-	zip2d(12,12,22)
-	zip2d(11,15,11)
-	FSTPQ (F12, F11), 0(R1)
-	FSTPD (F25, F26), 0(R2)
-	FSTPD (F24, F13), 16(R2)
-	zip2d(11,25,26)
-	zip2d(12,24,13)
-	FSTPQ (F11, F12), 0(R3)
-	FMOVQ 64(R19), F5
-	orn(5,5,0)
-	smax(5,5,8)
-	zip1(11,31,30)
-	zip1(12,28,18)
-	zip2(13,31,30)
-	zip2(15,28,18)
-	zip1(22,6,3)
-	zip1(24,2,18)
-	zip2(25,6,3)
-	zip2(26,2,18)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F11, F12), 0(R0)
-	FSTPD (F22, F24), 16(R0)
-	zip2d(11,11,12)
-	zip2d(12,22,24)
-	FSTPQ (F11, F12), 0(R1)
-	FSTPD (F13, F15), 0(R2)
-	FSTPD (F25, F26), 16(R2)
-	zip2d(11,13,15)
-	zip2d(12,25,26)
-	FSTPQ (F11, F12), 0(R3)
-	FMOVQ 176(RSP), F5
-	fmul(11,5,5)
-	fsub(12,19,14)
-	fsub(4,27,4)
-	fsub(7,29,7)
-	FMOVQ 160(RSP), F13
-	fsub(9,9,13)
-	FMOVQ 144(RSP), F13
-	fsub(10,10,13)
-	FMOVQ 128(RSP), F13
-	fsub(1,1,13)
-	FMOVQ 1280(R19), F13
-	FMOVQ 1344(R19), F14
-	fcmgt(15,13,14)
-	bsl(15,13,14)
-	FMOVQ 1408(R19), F13
-	fcmgt(14,15,13)
-	bsl(14,15,13)
-	fcmgt(13,23,20)
-	bsl(13,23,20)
-	FMOVQ 1792(R19), F15
-	fcmgt(19,13,15)
-	bsl(19,13,15)
-	FMOVQ 64(R24), F13
-	fdiv(15,13,19)
-	FMOVQ 80(R24), F20
-	fcmgt(19,19,20)
-	and16b(15,15,19)
-	fmul(14,14,15)
-	fmul(12,12,12)
-	fmul(4,4,4)
-	fadd(4,12,4)
-	fmul(7,7,7)
-	fadd(4,4,7)
-	fmul(7,9,9)
-	fmul(9,10,10)
-	fadd(7,7,9)
-	fmul(1,1,1)
-	fadd(1,7,1)
-	fmul(1,1,14)
+	fmul(9,9,15)
+	fadd(1,1,9)
+	fadd(7,7,12)
+	fadd(5,5,17)
 	fadd(1,4,1)
-	fsub(4,31,21)
-	fsub(7,30,16)
-	fsub(9,28,17)
-	FMOVQ 224(RSP), F10
-	fsub(6,6,10)
-	FMOVQ 208(RSP), F10
-	fsub(3,3,10)
-	FMOVQ 192(RSP), F10
-	fsub(2,2,10)
-	FMOVQ 1472(R19), F10
-	FMOVQ 1536(R19), F12
-	fcmgt(14,10,12)
-	bsl(14,10,12)
-	FMOVQ 1600(R19), F10
-	fcmgt(12,14,10)
-	bsl(12,14,10)
-	FMOVQ 2048(R19), F10
-	FMOVQ 2112(R19), F14
-	fcmgt(15,10,14)
-	bsl(15,10,14)
-	FMOVQ 2176(R19), F10
-	fcmgt(14,15,10)
-	bsl(14,15,10)
-	fdiv(10,13,14)
-	fcmgt(13,14,20)
-	and16b(10,10,13)
-	fmul(10,12,10)
-	fmul(4,4,4)
-	fmul(7,7,7)
-	fadd(4,4,7)
-	fmul(7,9,9)
-	fadd(4,4,7)
-	fmul(6,6,6)
-	fmul(3,3,3)
-	fadd(3,6,3)
-	fmul(2,2,2)
-	fadd(2,3,2)
-	fmul(2,2,10)
-	fadd(2,4,2)
-	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	smax(4,4,18)
-	MOVD activities+24(FP), R16
+	FMOVQ 0(R19), F4
+	orn(4,4,2)
+	FMOVQ 32(R24), F9
+	smax(4,4,9)
+	zip1(12,16,25)
+	movi0(17)
+	zip1(20,27,17)
+	zip2(28,16,25)
+	zip2(31,27,17)
+	zip1(15,11,10)
+	zip1(3,0,17)
+	zip2(22,11,10)
+	zip2(13,0,17)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
 	smov(0,4,0)
-	ADD R0<<4, R16, R0
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
 	smov(1,4,1)
-	ADD R1<<4, R16, R1
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
 	smov(2,4,2)
-	ADD R2<<4, R16, R2
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
 	smov(3,4,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F10
-	zip1(4,6,7)
-	zip1(12,9,10)
-	zip2(6,6,7)
-	zip2(7,9,10)
-	zip1d(9,4,12)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F20), 0(R0)
+	FSTPD (F15, F3), 16(R0)
+	zip2d(12,12,20)
+	zip2d(3,15,3)
+	FSTPQ (F12, F3), 0(R1)
+	FSTPD (F28, F31), 0(R2)
+	FSTPD (F22, F13), 16(R2)
+	zip2d(3,28,31)
+	zip2d(12,22,13)
+	FSTPQ (F3, F12), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,2)
+	smax(3,3,9)
+	zip1(4,30,29)
+	zip1(12,26,17)
+	zip2(13,30,29)
+	zip2(15,26,17)
+	zip1(20,7,5)
+	zip1(22,1,17)
+	zip2(28,7,5)
+	zip2(31,1,17)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F4, F12), 0(R0)
+	FSTPD (F20, F22), 16(R0)
 	zip2d(4,4,12)
-	zip1d(10,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(12,7,0)
-	smax(12,12,18)
-	MOVD activities+24(FP), R16
-	smov(0,12,0)
-	ADD R0<<4, R16, R0
-	smov(1,12,1)
-	ADD R1<<4, R16, R1
-	smov(2,12,2)
-	ADD R2<<4, R16, R2
-	smov(3,12,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(12,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,12,17)
-	zip2d(12,12,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	fcmgt(14,1,2)
-	bsl(14,1,2)
-	fcmgt(1,14,11)
-	FMOVQ 48(RSP), F2
-	bit(9,2,1)
-	FMOVQ 112(RSP), F11
-	bit(4,11,1)
-	bit(10,5,1)
-	FMOVQ 96(RSP), F14
-	bit(6,14,1)
-	orn(3,3,0)
-	smax(3,3,8)
-	zip1(17,9,4)
-	zip1(18,10,6)
-	zip2(4,9,4)
-	zip2(6,10,6)
+	zip2d(12,20,22)
+	FSTPQ (F4, F12), 0(R1)
+	FSTPD (F13, F15), 0(R2)
+	FSTPD (F28, F31), 16(R2)
+	zip2d(4,13,15)
+	zip2d(12,28,31)
+	FSTPQ (F4, F12), 0(R3)
+	fsub(3,16,14)
+	fsub(4,25,6)
+	fsub(6,27,8)
+	FMOVQ 288(RSP), F8
+	fsub(8,11,8)
+	FMOVQ 272(RSP), F11
+	fsub(10,10,11)
+	FMOVQ 256(RSP), F11
+	fsub(0,0,11)
+	FMOVQ 1280(R19), F11
+	FMOVQ 1344(R19), F12
+	fcmgt(13,11,12)
+	bsl(13,11,12)
+	FMOVQ 1408(R19), F11
+	fcmgt(12,13,11)
+	bsl(12,13,11)
+	FMOVQ 1664(R19), F11
+	FMOVQ 1728(R19), F13
+	fcmgt(14,11,13)
+	bsl(14,11,13)
+	FMOVQ 1792(R19), F11
+	fcmgt(13,14,11)
+	bsl(13,14,11)
+	FMOVQ 64(R24), F11
+	fdiv(14,11,13)
+	FMOVQ 80(R24), F15
+	fcmgt(13,13,15)
+	and16b(13,14,13)
+	fmul(12,12,13)
+	fmul(3,3,3)
+	fmul(4,4,4)
+	fadd(3,3,4)
+	fmul(4,6,6)
+	fadd(3,3,4)
+	fmul(4,8,8)
+	fmul(6,10,10)
+	fadd(4,4,6)
+	fmul(0,0,0)
+	fadd(0,4,0)
+	fmul(0,0,12)
+	fadd(0,3,0)
+	fsub(3,30,23)
+	fsub(4,29,18)
+	fsub(6,26,19)
+	fsub(7,7,24)
+	fsub(5,5,21)
+	FMOVQ 608(RSP), F8
+	fsub(1,1,8)
+	FMOVQ 1472(R19), F8
+	FMOVQ 1536(R19), F10
+	fcmgt(12,8,10)
+	bsl(12,8,10)
+	FMOVQ 1600(R19), F8
+	fcmgt(10,12,8)
+	bsl(10,12,8)
+	FMOVQ 2048(R19), F8
+	FMOVQ 2112(R19), F12
+	fcmgt(13,8,12)
+	bsl(13,8,12)
+	FMOVQ 2176(R19), F8
+	fcmgt(12,13,8)
+	bsl(12,13,8)
+	fdiv(8,11,12)
+	fcmgt(12,12,15)
+	and16b(8,8,12)
+	fmul(8,10,8)
+	fmul(3,3,3)
+	fmul(4,4,4)
+	fadd(3,3,4)
+	fmul(4,6,6)
+	fadd(3,3,4)
+	fmul(4,7,7)
+	fmul(5,5,5)
+	fadd(4,4,5)
+	fmul(1,1,1)
+	fadd(1,4,1)
+	fmul(1,1,8)
+	fadd(1,3,1)
+	FMOVQ 240(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,0,1)
+	bsl(5,0,1)
+	fcmgt(0,5,4)
+	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 128(RSP)
+	and16b(0,2,0)
+	FMOVQ 432(RSP), F1
+	FMOVQ 592(RSP), F2
+	fadd(2,1,2)
+	FMOVQ 416(RSP), F4
+	FMOVQ 576(RSP), F5
+	fadd(5,4,5)
+	FMOVQ 400(RSP), F6
+	FMOVQ 560(RSP), F7
+	fadd(7,6,7)
+	FMOVQ 464(R19), F8
+	fmul(10,5,8)
+	FMOVQ 400(R19), F12
+	fmul(13,7,12)
+	fsub(10,10,13)
+	FMOVQ 336(R19), F13
+	fmul(14,7,13)
+	fmul(16,2,8)
+	fsub(14,14,16)
+	fmul(16,2,12)
+	fmul(18,5,13)
+	fsub(16,16,18)
+	FMOVQ 384(RSP), F18
+	fadd(10,18,10)
+	FMOVQ 368(RSP), F19
+	fadd(14,19,14)
+	FMOVQ 352(RSP), F20
+	fadd(16,20,16)
+	FMOVQ 544(RSP), F21
+	FMOVQ 272(R19), F22
+	fmul(23,21,22)
+	FMOVQ 528(RSP), F24
+	FMOVQ 208(R19), F25
+	fmul(26,24,25)
+	fsub(23,23,26)
+	FMOVQ 144(R19), F26
+	fmul(27,24,26)
+	FMOVQ 512(RSP), F28
+	fmul(29,28,22)
+	fsub(27,27,29)
+	fmul(29,28,25)
+	fmul(30,21,26)
+	fsub(29,29,30)
+	FMOVQ 336(RSP), F30
+	fadd(23,30,23)
+	FMOVQ 320(RSP), F31
+	fadd(27,31,27)
+	FMOVQ 304(RSP), F3
+	fadd(29,3,29)
+	fsub(10,10,23)
+	fsub(14,14,27)
+	fsub(16,16,29)
+	FMOVQ 1104(R19), F23
+	FMOVQ 1168(R19), F27
+	FMOVQ 1232(R19), F29
+	FMOVQ 80(RSP), F6
+	FMOVQ 528(R19), F4
+	fmul(4,6,4)
+	fadd(4,10,4)
+	FMOVQ 592(R19), F10
+	fmul(10,6,10)
+	fadd(10,14,10)
+	FMOVQ 656(R19), F14
+	fmul(6,6,14)
+	fadd(6,16,6)
+	FMOVQ 720(R19), F14
+	fmul(14,4,14)
+	FMOVQ 912(R19), F16
+	fmul(1,10,16)
+	fadd(1,14,1)
+	FMOVQ 976(R19), F14
+	FMOVQ F0, 560(RSP)
+	fmul(0,6,14)
+	fadd(0,1,0)
+	fmul(1,4,16)
+	FMOVQ 784(R19), F16
+	fmul(16,10,16)
+	fadd(1,1,16)
+	FMOVQ 1040(R19), F16
+	fmul(15,6,16)
+	fadd(1,1,15)
+	fmul(4,4,14)
+	fmul(10,10,16)
+	fadd(4,4,10)
+	FMOVQ 848(R19), F10
+	fmul(6,6,10)
+	fadd(4,4,6)
+	fsub(0,23,0)
+	fsub(1,27,1)
+	fsub(4,29,4)
+	FMOVQ 496(RSP), F6
+	FMOVQ 1104(R19), F10
+	bit(10,0,6)
+	FMOVQ F10, 1104(R19)
+	FMOVQ 1168(R19), F10
+	bit(10,1,6)
+	FMOVQ F10, 1168(R19)
+	FMOVQ 1232(R19), F10
+	bit(10,4,6)
+	FMOVQ F10, 1232(R19)
+	fsub(0,0,23)
+	fsub(1,1,27)
+	fsub(4,4,29)
+	FMOVQ 1296(R19), F10
+	fmul(14,0,10)
+	FMOVQ 1360(R19), F15
+	fmul(16,1,15)
+	FMOVQ 1424(R19), F23
+	fmul(27,4,23)
+	fsub(14,30,14)
+	fsub(16,31,16)
+	fsub(27,3,27)
+	FMOVQ 1488(R19), F29
+	fmul(29,0,29)
+	FMOVQ 1552(R19), F11
+	fmul(11,1,11)
+	FMOVQ 1616(R19), F23
+	fmul(23,4,23)
+	fadd(29,18,29)
+	fadd(11,19,11)
+	fadd(23,20,23)
+	fmul(20,25,4)
+	fmul(19,22,1)
+	fsub(19,20,19)
+	fmul(20,22,0)
+	fmul(22,26,4)
+	fsub(20,20,22)
+	fmul(22,26,1)
+	fmul(25,25,0)
+	fsub(22,22,25)
+	fmul(25,12,4)
+	fmul(26,8,1)
+	fsub(25,25,26)
+	fmul(8,8,0)
+	fmul(4,13,4)
+	fsub(4,8,4)
+	fmul(1,13,1)
+	fmul(0,12,0)
+	fsub(0,1,0)
+	FMOVQ 1680(R19), F1
+	fmul(8,19,1)
+	FMOVQ 1872(R19), F12
+	fmul(13,20,12)
+	fadd(8,8,13)
+	FMOVQ 1936(R19), F13
+	fmul(26,22,13)
+	fadd(8,8,26)
+	fmul(12,19,12)
+	FMOVQ 1744(R19), F26
+	fmul(18,20,26)
+	fadd(12,12,18)
+	FMOVQ 2000(R19), F18
+	fmul(1,22,18)
+	fadd(1,12,1)
+	fmul(12,19,13)
+	fmul(13,20,18)
+	fadd(12,12,13)
+	FMOVQ 1808(R19), F13
+	fmul(18,22,13)
+	fadd(12,12,18)
+	fsub(8,28,8)
+	fsub(1,21,1)
+	fsub(12,24,12)
+	FMOVQ 2064(R19), F18
+	fmul(19,25,18)
+	FMOVQ 2256(R19), F20
+	fmul(21,4,20)
+	fadd(19,19,21)
+	FMOVQ 2320(R19), F21
+	fmul(22,0,21)
+	fadd(19,19,22)
+	fmul(20,25,20)
+	FMOVQ 2128(R19), F22
+	fmul(24,4,22)
+	fadd(20,20,24)
+	FMOVQ 2384(R19), F24
+	fmul(28,0,24)
+	fadd(20,20,28)
+	fmul(21,25,21)
+	fmul(4,4,24)
+	fadd(4,21,4)
+	FMOVQ 2192(R19), F21
+	fmul(0,0,21)
+	fadd(0,4,0)
+	fadd(2,2,19)
+	fadd(4,5,20)
+	fadd(0,7,0)
+	FMOVQ 16(R19), F5
+	orn(5,5,6)
+	smax(5,5,9)
+	zip1(7,14,16)
+	zip1(19,27,17)
+	zip2(20,14,16)
+	zip2(24,27,17)
+	zip1(25,8,1)
+	zip1(28,12,17)
+	zip2(21,8,1)
+	zip2(18,12,17)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F19), 0(R0)
+	FSTPD (F25, F28), 16(R0)
+	zip2d(7,7,19)
+	zip2d(19,25,28)
+	FSTPQ (F7, F19), 0(R1)
+	FSTPD (F20, F24), 0(R2)
+	FSTPD (F21, F18), 16(R2)
+	zip2d(7,20,24)
+	zip2d(18,21,18)
+	FSTPQ (F7, F18), 0(R3)
+	FMOVQ 80(R19), F5
+	orn(5,5,6)
+	smax(5,5,9)
+	zip1(7,29,11)
+	zip1(18,23,17)
+	zip2(19,29,11)
+	zip2(20,23,17)
+	zip1(21,2,4)
+	zip1(24,0,17)
+	zip2(25,2,4)
+	zip2(17,0,17)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F18), 0(R0)
+	FSTPD (F21, F24), 16(R0)
+	zip2d(7,7,18)
+	zip2d(18,21,24)
+	FSTPQ (F7, F18), 0(R1)
+	FSTPD (F19, F20), 0(R2)
+	FSTPD (F25, F17), 16(R2)
+	zip2d(7,19,20)
+	zip2d(17,25,17)
+	FSTPQ (F7, F17), 0(R3)
+	fsub(5,14,30)
+	fsub(7,16,31)
+	fsub(3,27,3)
+	FMOVQ 480(RSP), F14
+	fsub(8,8,14)
+	FMOVQ 464(RSP), F14
+	fsub(1,1,14)
+	FMOVQ 448(RSP), F14
+	fsub(12,12,14)
+	fcmgt(14,10,15)
+	bsl(14,10,15)
+	FMOVQ 1424(R19), F10
+	fcmgt(15,14,10)
+	bsl(15,14,10)
+	FMOVQ 1680(R19), F10
+	fcmgt(14,10,26)
+	bsl(14,10,26)
+	fcmgt(10,14,13)
+	bsl(10,14,13)
+	FMOVQ 64(R24), F13
+	fdiv(14,13,10)
+	FMOVQ 80(R24), F16
+	fcmgt(10,10,16)
+	and16b(10,14,10)
+	fmul(10,15,10)
+	fmul(5,5,5)
+	fmul(7,7,7)
+	fadd(5,5,7)
+	fmul(3,3,3)
+	fadd(3,5,3)
+	fmul(5,8,8)
+	fmul(1,1,1)
+	fadd(1,5,1)
+	fmul(5,12,12)
+	fadd(1,1,5)
+	fmul(1,1,10)
+	fadd(1,3,1)
+	FMOVQ 384(RSP), F3
+	fsub(3,29,3)
+	FMOVQ 368(RSP), F5
+	fsub(5,11,5)
+	FMOVQ 352(RSP), F7
+	fsub(7,23,7)
+	FMOVQ 432(RSP), F8
+	fsub(2,2,8)
+	FMOVQ 416(RSP), F8
+	fsub(4,4,8)
+	FMOVQ 400(RSP), F8
+	fsub(0,0,8)
+	FMOVQ 1488(R19), F8
+	FMOVQ 1552(R19), F10
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 1616(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	FMOVQ 2064(R19), F8
+	fcmgt(11,8,22)
+	bsl(11,8,22)
+	FMOVQ 2192(R19), F8
+	fcmgt(12,11,8)
+	bsl(12,11,8)
+	fdiv(8,13,12)
+	fcmgt(11,12,16)
+	and16b(8,8,11)
+	fmul(8,10,8)
+	fmul(3,3,3)
+	fmul(5,5,5)
+	fadd(3,3,5)
+	fmul(5,7,7)
+	fadd(3,3,5)
+	fmul(2,2,2)
+	fmul(4,4,4)
+	fadd(2,2,4)
+	fmul(0,0,0)
+	fadd(0,2,0)
+	fmul(0,0,8)
+	fadd(0,3,0)
+	FMOVQ 224(RSP), F2
+	fmul(3,2,2)
+	fcmgt(4,1,0)
+	bsl(4,1,0)
+	fcmgt(0,4,3)
+	FMOVQ F0, 112(RSP)
+	FMOVQ F0, 144(RSP)
+	and16b(0,6,0)
+	FMOVQ 560(RSP), F1
+	orr(3,1,0)
+	umaxp(3,3,3)
+	FMOVD F3, R16
+	CBZ R16, end2_1136
+	FMOVQ 96(RSP), F3
+	FMOVQ 0(R19), F4
+	bsl(3,4,9)
+	orn(3,3,1)
+	smax(3,3,9)
+	FMOVQ 48(RSP), F4
+	FMOVQ 208(RSP), F5
+	zip1(6,4,5)
+	FMOVQ 240(RSP), F7
+	FMOVQ 192(RSP), F8
+	zip1(10,7,8)
+	zip2(11,4,5)
+	zip2(12,7,8)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
@@ -21528,22 +21598,81 @@ last:
 	smov(3,3,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(9,17,18)
-	FMOVQ F9, 0(R1)
-	FSTPD (F4, F6), 0(R2)
-	zip2d(4,4,6)
-	FMOVQ F4, 0(R3)
-	bit(15,2,1)
-	bit(12,11,1)
-	bit(16,5,1)
-	bsl(1,14,13)
-	orn(0,7,0)
-	smax(0,0,8)
-	zip1(2,15,12)
-	zip1(3,16,1)
-	zip2(4,15,12)
-	zip2(1,16,1)
+	FSTPD (F6, F10), 0(R0)
+	zip2d(6,6,10)
+	FMOVQ F6, 0(R1)
+	FSTPD (F11, F12), 0(R2)
+	zip2d(6,11,12)
+	FMOVQ F6, 0(R3)
+	FMOVQ 128(RSP), F3
+	FMOVQ 64(R19), F6
+	bsl(3,6,9)
+	orn(1,3,1)
+	smax(1,1,9)
+	zip1(3,4,5)
+	zip1(6,7,8)
+	zip2(5,4,5)
+	zip2(7,7,8)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F6), 0(R0)
+	zip2d(3,3,6)
+	FMOVQ F3, 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	zip2d(3,5,7)
+	FMOVQ F3, 0(R3)
+	FMOVQ 112(RSP), F1
+	FMOVQ 16(R19), F3
+	bsl(1,3,9)
+	orn(1,1,0)
+	smax(1,1,9)
+	FMOVQ 176(RSP), F3
+	zip1(5,4,3)
+	FMOVQ 160(RSP), F6
+	zip1(7,2,6)
+	zip2(8,4,3)
+	zip2(10,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F10), 0(R2)
+	zip2d(5,8,10)
+	FMOVQ F5, 0(R3)
+	FMOVQ 144(RSP), F1
+	FMOVQ 80(R19), F5
+	bsl(1,5,9)
+	orn(0,1,0)
+	smax(0,0,9)
+	zip1(1,4,3)
+	zip1(5,2,6)
+	zip2(3,4,3)
+	zip2(2,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -21558,12 +21687,646 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
+end2_1136:
+end2_120:
+	SUBS $8, R23
+	BLE done
+	ADD $32, R19
+	ADD $32, R25
+	ANDS $63, R25
+	BNE next
+	ADD $5952, R19
+	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	MOVD activities+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
+	MOVD activities+24(FP), R16
+	smov(0,4,0)
+	ADD R0<<4, R16, R0
+	smov(1,4,1)
+	ADD R1<<4, R16, R1
+	smov(2,4,2)
+	ADD R2<<4, R16, R2
+	smov(3,4,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 48(R24), F1
+	add4s(1,9,1)
+	FMOVQ 48(RSP), F3
+	cmgt(1,1,3)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(1,1,5)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_65
+	FMOVQ 0(R19), F1
+	and16b(5,1,0)
+	smax(5,5,2)
+	MOVD velocities+16(FP), R16
+	smov(0,5,0)
+	ADD R0<<5, R16, R0
+	smov(1,5,1)
+	ADD R1<<5, R16, R1
+	smov(2,5,2)
+	ADD R2<<5, R16, R2
+	smov(3,5,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip1(5,6,9)
+	zip1(16,12,14)
+	zip2(6,6,9)
+	zip2(9,12,14)
+	zip1d(12,5,16)
+	zip2d(5,5,16)
+	zip1d(6,6,9)
+	zip1(9,7,11)
+	zip1(14,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,9,14)
+	zip2d(9,9,14)
+	zip1d(7,7,11)
+	FMOVQ 64(R19), F11
+	and16b(14,11,0)
+	smax(14,14,2)
+	MOVD velocities+16(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,15,17)
+	zip1(23,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,14,23)
+	zip2d(14,14,23)
+	zip1d(15,15,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	fsub(18,20,13)
+	fsub(21,17,9)
+	fsub(22,16,7)
+	FMOVQ 4864(R19), F23
+	FMOVQ 4928(R19), F24
+	FMOVQ 4992(R19), F25
+	FMOVQ 80(RSP), F26
+	FMOVQ 4288(R19), F27
+	fmul(27,26,27)
+	fadd(18,18,27)
+	FMOVQ 4352(R19), F27
+	fmul(27,26,27)
+	fadd(21,21,27)
+	FMOVQ 4416(R19), F27
+	fmul(27,26,27)
+	fadd(22,22,27)
+	FMOVQ 4480(R19), F27
+	fmul(27,18,27)
+	FMOVQ 4672(R19), F28
+	fmul(29,21,28)
+	fadd(27,27,29)
+	FMOVQ 4736(R19), F29
+	fmul(30,22,29)
+	fadd(27,27,30)
+	fmul(28,18,28)
+	FMOVQ 4544(R19), F30
+	fmul(30,21,30)
+	fadd(28,28,30)
+	FMOVQ 4800(R19), F30
+	fmul(31,22,30)
+	fadd(28,28,31)
+	fmul(18,18,29)
+	fmul(21,21,30)
+	fadd(18,18,21)
+	FMOVQ 4608(R19), F21
+	fmul(21,22,21)
+	fadd(18,18,21)
+	fsub(21,23,27)
+	fsub(22,24,28)
+	fsub(18,25,18)
+	FMOVQ 4864(R19), F27
+	bit(27,21,0)
+	FMOVQ F27, 4864(R19)
+	FMOVQ 4928(R19), F27
+	bit(27,22,0)
+	FMOVQ F27, 4928(R19)
+	FMOVQ 4992(R19), F27
+	bit(27,18,0)
+	FMOVQ F27, 4992(R19)
+	fsub(21,21,23)
+	fsub(22,22,24)
+	fsub(18,18,25)
+	FMOVQ 1664(R19), F23
+	fmul(24,21,23)
+	FMOVQ 1856(R19), F25
+	fmul(27,22,25)
+	fadd(24,24,27)
+	FMOVQ 1920(R19), F27
+	fmul(28,18,27)
+	fadd(24,24,28)
+	fmul(28,21,25)
+	FMOVQ 1728(R19), F29
+	fmul(30,22,29)
+	fadd(28,28,30)
+	FMOVQ 1984(R19), F30
+	fmul(31,18,30)
+	fadd(28,28,31)
+	fmul(31,21,27)
+	fmul(3,22,30)
+	fadd(3,31,3)
+	FMOVQ 1792(R19), F31
+	FMOVQ F8, 128(RSP)
+	fmul(8,18,31)
+	fadd(3,3,8)
+	fsub(8,13,24)
+	fsub(24,9,28)
+	fsub(3,7,3)
+	FMOVQ 2048(R19), F28
+	FMOVQ F4, 144(RSP)
+	fmul(4,21,28)
+	FMOVQ F10, 160(RSP)
+	FMOVQ 2240(R19), F10
+	fmul(11,22,10)
+	fadd(4,4,11)
+	FMOVQ 2304(R19), F11
+	FMOVQ F7, 176(RSP)
+	fmul(7,18,11)
+	fadd(4,4,7)
+	fmul(7,21,10)
+	FMOVQ F9, 192(RSP)
+	FMOVQ 2112(R19), F9
+	FMOVQ F13, 208(RSP)
+	fmul(13,22,9)
+	fadd(7,7,13)
+	FMOVQ 2368(R19), F13
+	fmul(2,18,13)
+	fadd(2,7,2)
+	fmul(7,21,11)
+	fmul(21,22,13)
+	fadd(7,7,21)
+	FMOVQ 2176(R19), F21
+	fmul(18,18,21)
+	fadd(7,7,18)
+	fadd(4,20,4)
+	fadd(2,17,2)
+	fadd(7,16,7)
+	FMOVQ 448(R19), F18
+	fmul(22,2,18)
+	FMOVQ F16, 224(RSP)
+	FMOVQ 384(R19), F16
+	FMOVQ F17, 240(RSP)
+	fmul(17,7,16)
+	fsub(17,22,17)
+	FMOVQ 320(R19), F22
+	FMOVQ F20, 256(RSP)
+	fmul(20,7,22)
+	fmul(1,4,18)
+	fsub(1,20,1)
+	fmul(20,4,16)
+	fmul(21,2,22)
+	fsub(20,20,21)
+	fadd(17,19,17)
+	fadd(1,14,1)
+	fadd(20,15,20)
+	FMOVQ 256(R19), F21
+	fmul(13,24,21)
+	FMOVQ 192(R19), F9
+	fmul(11,3,9)
+	fsub(11,13,11)
+	FMOVQ 128(R19), F13
+	fmul(10,3,13)
+	fmul(28,8,21)
+	fsub(10,10,28)
+	fmul(28,8,9)
+	fmul(31,24,13)
+	fsub(28,28,31)
+	fadd(11,12,11)
+	fadd(10,5,10)
+	fadd(28,6,28)
+	fsub(11,17,11)
+	fsub(1,1,10)
+	fsub(10,20,28)
+	FMOVQ 1088(R19), F17
+	FMOVQ 1152(R19), F20
+	FMOVQ 1216(R19), F28
+	FMOVQ 512(R19), F31
+	fmul(31,26,31)
+	fadd(11,11,31)
+	FMOVQ 576(R19), F31
+	fmul(31,26,31)
+	fadd(1,1,31)
+	FMOVQ 640(R19), F31
+	fmul(26,26,31)
+	fadd(10,10,26)
+	FMOVQ 704(R19), F26
+	fmul(26,11,26)
+	FMOVQ 896(R19), F31
+	fmul(30,1,31)
+	fadd(26,26,30)
+	FMOVQ 960(R19), F30
+	fmul(29,10,30)
+	fadd(26,26,29)
+	fmul(29,11,31)
+	FMOVQ 768(R19), F31
+	fmul(31,1,31)
+	fadd(29,29,31)
+	FMOVQ 1024(R19), F31
+	fmul(27,10,31)
+	fadd(27,29,27)
+	fmul(11,11,30)
+	fmul(1,1,31)
+	fadd(1,11,1)
+	FMOVQ 832(R19), F11
+	fmul(10,10,11)
+	fadd(1,1,10)
+	fsub(10,17,26)
+	fsub(11,20,27)
+	fsub(1,28,1)
+	FMOVQ 1088(R19), F26
+	bit(26,10,0)
+	FMOVQ F26, 1088(R19)
+	FMOVQ 1152(R19), F26
+	bit(26,11,0)
+	FMOVQ F26, 1152(R19)
+	FMOVQ 1216(R19), F26
+	bit(26,1,0)
+	FMOVQ F26, 1216(R19)
+	fsub(10,10,17)
+	fsub(11,11,20)
+	fsub(1,1,28)
+	FMOVQ 1280(R19), F17
+	fmul(20,10,17)
+	FMOVQ 1344(R19), F26
+	fmul(27,11,26)
+	FMOVQ 1408(R19), F28
+	fmul(29,1,28)
+	fsub(20,12,20)
+	fsub(27,5,27)
+	fsub(29,6,29)
+	FMOVQ 1472(R19), F30
+	fmul(31,10,30)
+	FMOVQ 1536(R19), F30
+	fmul(30,11,30)
+	FMOVQ 1600(R19), F28
+	fmul(28,1,28)
+	fadd(31,19,31)
+	fadd(30,14,30)
+	fadd(28,15,28)
+	fmul(17,9,1)
+	fmul(26,21,11)
+	fsub(17,17,26)
+	fmul(21,21,10)
+	fmul(26,13,1)
+	fsub(21,21,26)
+	fmul(13,13,11)
+	fmul(9,9,10)
+	fsub(9,13,9)
+	fmul(13,16,1)
+	fmul(26,18,11)
+	fsub(13,13,26)
+	fmul(18,18,10)
+	fmul(1,22,1)
+	fsub(1,18,1)
+	fmul(11,22,11)
+	fmul(10,16,10)
+	fsub(10,11,10)
+	fmul(11,17,23)
+	fmul(16,21,25)
+	fadd(11,11,16)
+	FMOVQ 1920(R19), F16
+	fmul(18,9,16)
+	fadd(11,11,18)
+	fmul(18,17,25)
+	FMOVQ 1728(R19), F22
+	fmul(25,21,22)
+	fadd(18,18,25)
+	FMOVQ 1984(R19), F25
+	fmul(26,9,25)
+	fadd(18,18,26)
+	fmul(16,17,16)
+	fmul(17,21,25)
+	fadd(16,16,17)
+	FMOVQ 1792(R19), F17
+	fmul(9,9,17)
+	fadd(9,16,9)
+	fsub(8,8,11)
+	fsub(11,24,18)
+	fsub(3,3,9)
+	FMOVQ 2048(R19), F9
+	fmul(16,13,9)
+	FMOVQ 2240(R19), F18
+	fmul(21,1,18)
+	fadd(16,16,21)
+	FMOVQ 2304(R19), F21
+	fmul(24,10,21)
+	fadd(16,16,24)
+	fmul(18,13,18)
+	FMOVQ 2112(R19), F24
+	fmul(25,1,24)
+	fadd(18,18,25)
+	FMOVQ 2368(R19), F25
+	fmul(26,10,25)
+	fadd(18,18,26)
+	fmul(13,13,21)
+	fmul(1,1,25)
+	fadd(1,13,1)
+	FMOVQ 2176(R19), F13
+	fmul(10,10,13)
+	fadd(1,1,10)
+	fadd(4,4,16)
+	fadd(2,2,18)
+	fadd(1,7,1)
+	FMOVQ 0(R19), F7
+	orn(7,7,0)
+	FMOVQ 32(R24), F10
+	smax(7,7,10)
+	zip1(16,20,27)
+	movi0(18)
+	zip1(21,29,18)
+	zip2(25,20,27)
+	zip2(26,29,18)
+	zip1(13,8,11)
+	zip1(9,3,18)
+	zip2(24,8,11)
+	zip2(17,3,18)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F16, F21), 0(R0)
+	FSTPD (F13, F9), 16(R0)
+	zip2d(16,16,21)
+	zip2d(9,13,9)
+	FSTPQ (F16, F9), 0(R1)
+	FSTPD (F25, F26), 0(R2)
+	FSTPD (F24, F17), 16(R2)
+	zip2d(9,25,26)
+	zip2d(13,24,17)
+	FSTPQ (F9, F13), 0(R3)
+	FMOVQ 64(R19), F7
+	orn(7,7,0)
+	smax(7,7,10)
+	zip1(9,31,30)
+	zip1(13,28,18)
+	zip2(16,31,30)
+	zip2(17,28,18)
+	zip1(21,4,2)
+	zip1(24,1,18)
+	zip2(25,4,2)
+	zip2(18,1,18)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F9, F13), 0(R0)
+	FSTPD (F21, F24), 16(R0)
+	zip2d(9,9,13)
+	zip2d(13,21,24)
+	FSTPQ (F9, F13), 0(R1)
+	FSTPD (F16, F17), 0(R2)
+	FSTPD (F25, F18), 16(R2)
+	zip2d(9,16,17)
+	zip2d(13,25,18)
+	FSTPQ (F9, F13), 0(R3)
+	fsub(7,20,12)
+	fsub(5,27,5)
+	fsub(6,29,6)
+	FMOVQ 208(RSP), F9
+	fsub(8,8,9)
+	FMOVQ 192(RSP), F9
+	fsub(9,11,9)
+	FMOVQ 176(RSP), F11
+	fsub(3,3,11)
+	FMOVQ 1280(R19), F11
+	FMOVQ 1344(R19), F12
+	fcmgt(13,11,12)
+	bsl(13,11,12)
+	FMOVQ 1408(R19), F11
+	fcmgt(12,13,11)
+	bsl(12,13,11)
+	fcmgt(11,23,22)
+	bsl(11,23,22)
+	FMOVQ 1792(R19), F13
+	fcmgt(16,11,13)
+	bsl(16,11,13)
+	FMOVQ 64(R24), F11
+	fdiv(13,11,16)
+	FMOVQ 80(R24), F17
+	fcmgt(16,16,17)
+	and16b(13,13,16)
+	fmul(12,12,13)
+	fmul(7,7,7)
+	fmul(5,5,5)
+	fadd(5,7,5)
+	fmul(6,6,6)
+	fadd(5,5,6)
+	fmul(6,8,8)
+	fmul(7,9,9)
+	fadd(6,6,7)
+	fmul(3,3,3)
+	fadd(3,6,3)
+	fmul(3,3,12)
+	fadd(3,5,3)
+	fsub(5,31,19)
+	fsub(6,30,14)
+	fsub(7,28,15)
+	FMOVQ 256(RSP), F8
+	fsub(4,4,8)
+	FMOVQ 240(RSP), F8
+	fsub(2,2,8)
+	FMOVQ 224(RSP), F8
+	fsub(1,1,8)
+	FMOVQ 1472(R19), F8
+	FMOVQ 1536(R19), F9
+	fcmgt(12,8,9)
+	bsl(12,8,9)
+	FMOVQ 1600(R19), F8
+	fcmgt(9,12,8)
+	bsl(9,12,8)
+	FMOVQ 2048(R19), F8
+	FMOVQ 2112(R19), F12
+	fcmgt(13,8,12)
+	bsl(13,8,12)
+	FMOVQ 2176(R19), F8
+	fcmgt(12,13,8)
+	bsl(12,13,8)
+	fdiv(8,11,12)
+	fcmgt(11,12,17)
+	and16b(8,8,11)
+	fmul(8,9,8)
+	fmul(5,5,5)
+	fmul(6,6,6)
+	fadd(5,5,6)
+	fmul(6,7,7)
+	fadd(5,5,6)
+	fmul(4,4,4)
+	fmul(2,2,2)
+	fadd(2,4,2)
+	fmul(1,1,1)
+	fadd(1,2,1)
+	fmul(1,1,8)
+	fadd(1,5,1)
+	FMOVQ 160(RSP), F2
+	fmul(4,2,2)
+	fcmgt(5,3,1)
+	bsl(5,3,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 96(RSP)
+	FMOVQ F1, 112(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_558
+	FMOVQ 96(RSP), F1
+	FMOVQ 0(R19), F3
+	bsl(1,3,10)
+	orn(1,1,0)
+	smax(1,1,10)
+	FMOVQ 48(RSP), F3
+	FMOVQ 144(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 128(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 112(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,10)
+	orn(0,1,0)
+	smax(0,0,10)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
+	FMOVQ F1, 0(R3)
+end1_558:
 end1_65:
 done:
 	RET
@@ -28125,7 +28888,7 @@ SPLAT(strikeGeneralHingesConstants,96,0xda24260)
 SPLAT(strikeGeneralHingesConstants,112,0x1e3ce508)
 SPLAT(strikeGeneralHingesConstants,128,0x3f4ccccd)
 GLOBL strikeGeneralHingesConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeGeneralHingesNEON(SB), 0, $504-48
+TEXT ·StrikeGeneralHingesNEON(SB), 0, $536-48
 	MOVD count+0(FP), R23
 	MOVD $strikeGeneralHingesConstants<>(SB), R24
 	MOVD ZR, R25
@@ -28155,73 +28918,73 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -28231,286 +28994,286 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 21440(R19), F21
-	fmul(24,22,21)
-	FMOVQ 21504(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 21568(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 22016(R19), F24
-	fmul(24,23,24)
-	FMOVQ 22080(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 22144(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 21824(R19), F25
-	fmul(25,16,25)
-	FMOVQ 21888(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 21952(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 23104(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 160(RSP)
-	FSTPQ (F8, F9), 192(RSP)
-	FSTPQ (F10, F11), 224(RSP)
-	FSTPQ (F12, F13), 256(RSP)
-	FSTPQ (F15, F16), 288(RSP)
-	FSTPQ (F17, F18), 320(RSP)
-	FSTPQ (F19, F20), 352(RSP)
-	FSTPQ (F21, F22), 384(RSP)
-	FMOVQ F23, 416(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 21440(R19), F19
+	fmul(22,20,19)
+	FMOVQ 21504(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 21568(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 22016(R19), F22
+	fmul(22,21,22)
+	FMOVQ 22080(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 22144(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 21824(R19), F23
+	fmul(23,14,23)
+	FMOVQ 21888(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 21952(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 23104(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 192(RSP)
+	FSTPQ (F6, F7), 224(RSP)
+	FSTPQ (F8, F9), 256(RSP)
+	FSTPQ (F10, F11), 288(RSP)
+	FSTPQ (F13, F14), 320(RSP)
+	FSTPQ (F15, F16), 352(RSP)
+	FSTPQ (F17, F18), 384(RSP)
+	FSTPQ (F19, F20), 416(RSP)
+	FMOVQ F21, 448(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 22848(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 22912(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22976(R19), F29
-	fadd(27,27,29)
-	FMOVQ 23040(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22592(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 23488(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 23424(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 23168(R19), F19
-	fabs(20,19)
-	FMOVQ 23808(R19), F23
-	FMOVQ 22656(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(13,23,13)
-	fdiv(13,20,13)
-	FMOVQ 23680(R19), F20
-	cmeq(4,20,4)
-	FMOVQ 23936(R19), F20
-	fcmgt(23,13,20)
-	bsl(23,20,13)
-	bsl(4,20,23)
-	fmul(4,1,4)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(13,13,20)
-	FMOVQ 96(RSP), F20
-	fdiv(13,20,13)
-	fmul(4,4,13)
-	FMOVQ 23232(R19), F13
-	fcmgt(20,13,4)
-	bsl(20,13,4)
-	fcmgt(4,20,31)
-	bsl(4,20,31)
-	fdiv(4,19,4)
-	FMOVQ 23296(R19), F13
-	fcmgt(23,4,13)
-	bsl(23,4,13)
-	FMOVQ 23360(R19), F4
-	fcmgt(16,4,23)
-	bsl(16,23,4)
-	fmul(23,14,2)
-	fadd(16,23,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 22848(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 22912(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22976(R19), F27
+	fadd(25,25,27)
+	FMOVQ 23040(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22592(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 23488(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 23424(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 23168(R19), F17
+	fabs(18,17)
+	FMOVQ 23808(R19), F21
+	FMOVQ 22656(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(11,21,11)
+	fdiv(11,18,11)
+	FMOVQ 23680(R19), F18
+	cmeq(1,18,1)
+	FMOVQ 23936(R19), F18
+	fcmgt(21,11,18)
+	bsl(21,18,11)
+	bsl(1,18,21)
+	fmul(1,5,1)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(11,11,18)
+	FMOVQ 96(RSP), F18
+	fdiv(11,18,11)
+	fmul(1,1,11)
+	FMOVQ 23232(R19), F11
+	fcmgt(18,11,1)
+	bsl(18,11,1)
+	fcmgt(1,18,29)
+	bsl(1,18,29)
+	fdiv(1,17,1)
+	FMOVQ 23296(R19), F11
+	fcmgt(21,1,11)
+	bsl(21,1,11)
+	FMOVQ 23360(R19), F1
+	fcmgt(14,1,21)
+	bsl(14,21,1)
+	fmul(21,12,3)
+	fadd(14,21,14)
+	fneg(14,14)
+	FMOVQ 23552(R19), F21
+	fcmgt(16,14,21)
+	bsl(16,14,21)
+	FMOVQ 23616(R19), F14
+	fcmgt(21,14,16)
+	bsl(21,16,14)
+	and16b(14,21,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,18)
+	fdiv(17,4,5)
+	fcmgt(5,5,29)
+	and16b(5,17,5)
+	fmul(5,16,5)
+	fcmgt(16,5,11)
+	bsl(16,5,11)
+	fcmgt(5,1,16)
+	bsl(5,16,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 22720(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 22784(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 23552(R19), F23
-	fcmgt(18,16,23)
-	bsl(18,16,23)
-	FMOVQ 23616(R19), F16
-	fcmgt(23,16,18)
-	bsl(23,18,16)
-	and16b(16,23,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,20)
-	fdiv(19,5,1)
-	fcmgt(1,1,31)
-	and16b(1,19,1)
-	fmul(1,18,1)
-	fcmgt(18,1,13)
-	bsl(18,1,13)
-	fcmgt(1,4,18)
-	bsl(1,18,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 22720(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 22784(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 22848(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 22848(R19)
-	FMOVQ 22912(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 22912(R19)
-	FMOVQ 22976(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 22976(R19)
-	FMOVQ 23040(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 23040(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 22848(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 22848(R19)
+	FMOVQ 22912(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 22912(R19)
+	FMOVQ 22976(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 22976(R19)
+	FMOVQ 23040(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 23040(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 23104(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 22592(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 22592(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bif(11,12,4)
-	FMOVQ 80(R24), F13
-	bsl(4,2,13)
-	FMOVQ 22592(R19), F2
-	FMOVQ 6144(R19), F14
-	fadd(2,2,14)
-	fdiv(16,13,2)
+	FMOVQ 80(R24), F14
+	bsl(4,3,14)
+	FMOVQ 22592(R19), F3
+	FMOVQ 6144(R19), F15
+	fadd(3,3,15)
+	fdiv(16,14,3)
 	FMOVQ 96(R24), F17
-	fcmgt(2,2,17)
-	and16b(2,16,2)
+	fcmgt(3,3,17)
+	and16b(3,16,3)
 	FMOVQ 22656(R19), F16
 	FMOVQ 22720(R19), F18
 	fsub(19,16,18)
@@ -28522,12 +29285,12 @@ end1_165:
 	bsl(20,22,11)
 	fmul(19,19,20)
 	fadd(19,10,19)
-	fmul(20,14,5)
+	fmul(20,15,5)
 	fadd(19,19,20)
-	fmul(19,19,2)
+	fmul(19,19,3)
 	fsub(19,5,19)
 	fmul(19,19,4)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,5)
 	fcmgt0(21,16)
@@ -28535,78 +29298,78 @@ end1_165:
 	bsl(18,22,11)
 	fmul(11,16,18)
 	fsub(10,11,10)
-	fmul(11,14,20)
+	fmul(11,15,20)
 	fadd(10,10,11)
-	fmul(2,10,2)
-	fsub(2,20,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,19,2)
-	fcmgt(4,8,17)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,20,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,19,3)
+	fcmgt(4,9,17)
+	and16b(3,3,4)
 	FMOVQ 22848(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 22848(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 21440(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(4,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(4,1,3)
 	FMOVQ 21504(R19), F5
-	FMOVQ 1344(R19), F7
-	fmul(8,5,7)
+	FMOVQ 1344(R19), F8
+	fmul(9,5,8)
 	FMOVQ 21568(R19), F10
 	FMOVQ 1408(R19), F11
 	fmul(12,10,11)
-	FMOVQ 144(RSP), F13
-	fmul(4,13,4)
-	fsub(4,15,4)
-	fmul(8,13,8)
-	fsub(8,6,8)
-	fmul(12,13,12)
-	fsub(12,9,12)
-	FMOVQ 1472(R19), F14
-	fmul(1,1,14)
+	FMOVQ 144(RSP), F14
+	fmul(4,14,4)
+	fsub(4,13,4)
+	fmul(9,14,9)
+	fsub(9,6,9)
+	fmul(12,14,12)
+	fsub(12,7,12)
+	FMOVQ 1472(R19), F15
+	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
 	fmul(10,10,17)
-	fmul(1,13,1)
-	FMOVQ 400(RSP), F18
+	fmul(1,14,1)
+	FMOVQ 432(RSP), F18
 	fadd(1,18,1)
-	fmul(5,13,5)
-	FMOVQ 320(RSP), F19
+	fmul(5,14,5)
+	FMOVQ 352(RSP), F19
 	fadd(5,19,5)
-	fmul(10,13,10)
-	FMOVQ 336(RSP), F20
+	fmul(10,14,10)
+	FMOVQ 368(RSP), F20
 	fadd(10,20,10)
 	FMOVQ 22208(R19), F21
-	fmul(21,13,21)
-	FMOVQ 304(RSP), F22
+	fmul(21,14,21)
+	FMOVQ 336(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 22272(R19), F23
-	fmul(23,13,23)
-	FMOVQ 272(RSP), F24
+	fmul(23,14,23)
+	FMOVQ 304(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 22336(R19), F25
-	fmul(25,13,25)
-	FMOVQ 240(RSP), F26
+	fmul(25,14,25)
+	FMOVQ 272(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 22400(R19), F27
-	fmul(27,13,27)
-	FMOVQ 416(RSP), F28
+	fmul(27,14,27)
+	FMOVQ 448(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 22464(R19), F29
-	fmul(29,13,29)
-	FMOVQ 368(RSP), F30
+	fmul(29,14,29)
+	FMOVQ 400(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 22528(R19), F31
-	fmul(13,13,31)
-	FMOVQ 352(RSP), F31
-	fadd(13,31,13)
+	fmul(14,14,31)
+	FMOVQ 384(RSP), F31
+	fadd(14,31,14)
 	FMOVQ 6080(R19), F31
 	fcmgt0(30,31)
 	FMOVQ 6016(R19), F28
@@ -28616,23 +29379,23 @@ end1_340:
 	bsl(30,31,28)
 	fsub(31,27,21)
 	fsub(19,29,23)
-	fsub(18,13,25)
+	fsub(18,14,25)
 	FMOVQ 5056(R19), F28
 	fmul(26,31,28)
 	FMOVQ 5120(R19), F24
 	fmul(22,19,24)
 	fadd(22,26,22)
 	FMOVQ 5184(R19), F26
-	fmul(9,18,26)
-	fadd(9,22,9)
+	fmul(7,18,26)
+	fadd(7,22,7)
 	FMOVQ 5248(R19), F22
 	fmul(6,31,22)
-	FMOVQ 5312(R19), F15
-	fmul(3,19,15)
-	fadd(3,6,3)
+	FMOVQ 5312(R19), F13
+	fmul(2,19,13)
+	fadd(2,6,2)
 	FMOVQ 5376(R19), F6
 	fmul(17,18,6)
-	fadd(3,3,17)
+	fadd(2,2,17)
 	FMOVQ 5440(R19), F17
 	fmul(31,31,17)
 	FMOVQ 5504(R19), F16
@@ -28642,56 +29405,56 @@ end1_340:
 	fmul(18,18,31)
 	fadd(18,19,18)
 	FMOVQ 4864(R19), F19
-	FMOVQ 4928(R19), F14
+	FMOVQ 4928(R19), F15
 	FMOVQ 4992(R19), F11
-	FMOVQ 4288(R19), F7
-	fmul(7,20,7)
-	fadd(7,9,7)
-	FMOVQ 4352(R19), F9
-	fmul(9,20,9)
-	fadd(3,3,9)
-	FMOVQ 4416(R19), F9
-	fmul(9,20,9)
-	fadd(9,18,9)
+	FMOVQ 4288(R19), F8
+	fmul(8,20,8)
+	fadd(7,7,8)
+	FMOVQ 4352(R19), F8
+	fmul(8,20,8)
+	fadd(2,2,8)
+	FMOVQ 4416(R19), F8
+	fmul(8,20,8)
+	fadd(8,18,8)
 	FMOVQ 6144(R19), F18
-	fmul(2,18,19)
-	fadd(2,7,2)
-	fmul(7,18,14)
-	fadd(3,3,7)
+	fmul(3,18,19)
+	fadd(3,7,3)
+	fmul(7,18,15)
+	fadd(2,2,7)
 	fmul(7,18,11)
-	fadd(7,9,7)
-	fmul(9,19,30)
-	fmul(18,14,30)
-	FMOVQ F20, 384(RSP)
+	fadd(7,8,7)
+	fmul(8,19,30)
+	fmul(18,15,30)
+	FMOVQ F20, 416(RSP)
 	fmul(20,11,30)
-	FMOVQ F12, 432(RSP)
+	FMOVQ F12, 464(RSP)
 	FMOVQ 4480(R19), F12
-	fmul(12,2,12)
-	FMOVQ F8, 448(RSP)
-	FMOVQ 4672(R19), F8
-	FMOVQ F4, 464(RSP)
-	fmul(4,3,8)
+	fmul(12,3,12)
+	FMOVQ F9, 480(RSP)
+	FMOVQ 4672(R19), F9
+	FMOVQ F4, 496(RSP)
+	fmul(4,2,9)
 	fadd(4,12,4)
 	FMOVQ 4736(R19), F12
-	FMOVQ F10, 480(RSP)
+	FMOVQ F10, 512(RSP)
 	fmul(10,7,12)
 	fadd(4,4,10)
-	fmul(8,2,8)
+	fmul(9,3,9)
 	FMOVQ 4544(R19), F10
-	fmul(10,3,10)
-	fadd(8,8,10)
+	fmul(10,2,10)
+	fadd(9,9,10)
 	FMOVQ 4800(R19), F10
-	FMOVQ F5, 496(RSP)
+	FMOVQ F5, 528(RSP)
 	fmul(5,7,10)
-	fadd(5,8,5)
-	fmul(2,2,12)
-	fmul(3,3,10)
-	fadd(2,2,3)
+	fadd(5,9,5)
+	fmul(3,3,12)
+	fmul(2,2,10)
+	fadd(2,3,2)
 	FMOVQ 4608(R19), F3
 	fmul(3,7,3)
 	fadd(2,2,3)
 	fmul(3,30,4)
-	fsub(3,9,3)
+	fsub(3,8,3)
 	fmul(4,30,5)
 	fsub(4,18,4)
 	fmul(2,30,2)
@@ -28706,7 +29469,7 @@ end1_340:
 	bit(5,2,0)
 	FMOVQ F5, 4992(R19)
 	fsub(3,3,19)
-	fsub(4,4,14)
+	fsub(4,4,15)
 	fsub(2,2,11)
 	fmul(5,3,28)
 	fmul(7,4,22)
@@ -28714,7 +29477,7 @@ end1_340:
 	fmul(7,2,17)
 	fadd(5,5,7)
 	fmul(7,3,24)
-	fmul(8,4,15)
+	fmul(8,4,13)
 	fadd(7,7,8)
 	fmul(8,2,16)
 	fadd(7,7,8)
@@ -28739,10 +29502,10 @@ end1_340:
 	fmul(12,2,11)
 	fadd(9,9,12)
 	fmul(12,5,8)
-	fmul(14,7,11)
-	fadd(12,12,14)
-	FMOVQ 1792(R19), F14
-	fmul(15,2,14)
+	fmul(13,7,11)
+	fadd(12,12,13)
+	FMOVQ 1792(R19), F13
+	fmul(15,2,13)
 	fadd(12,12,15)
 	fsub(4,21,4)
 	fsub(9,23,9)
@@ -28770,23 +29533,23 @@ end1_340:
 	fadd(2,5,2)
 	fadd(5,27,16)
 	fadd(16,29,19)
-	fadd(2,13,2)
-	FMOVQ 448(R19), F13
-	fmul(19,16,13)
+	fadd(2,14,2)
+	FMOVQ 448(R19), F14
+	fmul(19,16,14)
 	FMOVQ 384(R19), F22
 	fmul(23,2,22)
 	fsub(19,19,23)
 	FMOVQ 320(R19), F23
 	fmul(24,2,23)
-	fmul(25,5,13)
+	fmul(25,5,14)
 	fsub(24,24,25)
 	fmul(25,5,22)
 	fmul(26,16,23)
 	fsub(25,25,26)
 	fadd(19,1,19)
-	FMOVQ 496(RSP), F26
+	FMOVQ 528(RSP), F26
 	fadd(24,26,24)
-	FMOVQ 480(RSP), F27
+	FMOVQ 512(RSP), F27
 	fadd(25,27,25)
 	FMOVQ 256(R19), F28
 	fmul(29,9,28)
@@ -28800,11 +29563,11 @@ end1_340:
 	fmul(21,4,31)
 	fmul(18,9,29)
 	fsub(18,21,18)
-	FMOVQ 464(RSP), F21
+	FMOVQ 496(RSP), F21
 	fadd(7,21,7)
-	FMOVQ 448(RSP), F17
+	FMOVQ 480(RSP), F17
 	fadd(20,17,20)
-	FMOVQ 432(RSP), F15
+	FMOVQ 464(RSP), F15
 	fadd(18,15,18)
 	fsub(7,19,7)
 	fsub(19,24,20)
@@ -28812,23 +29575,23 @@ end1_340:
 	FMOVQ 1088(R19), F20
 	FMOVQ 1152(R19), F24
 	FMOVQ 1216(R19), F25
-	FMOVQ 384(RSP), F14
+	FMOVQ 416(RSP), F13
 	FMOVQ 512(R19), F11
-	fmul(11,14,11)
+	fmul(11,13,11)
 	fadd(7,7,11)
 	FMOVQ 576(R19), F11
-	fmul(11,14,11)
+	fmul(11,13,11)
 	fadd(11,19,11)
 	FMOVQ 640(R19), F19
-	fmul(14,14,19)
-	fadd(14,18,14)
+	fmul(13,13,19)
+	fadd(13,18,13)
 	FMOVQ 6144(R19), F18
 	fmul(19,18,20)
 	fadd(7,7,19)
 	fmul(19,18,24)
 	fadd(11,11,19)
 	fmul(18,18,25)
-	fadd(14,14,18)
+	fadd(13,13,18)
 	fmul(18,20,30)
 	fmul(19,24,30)
 	fmul(10,25,30)
@@ -28838,21 +29601,21 @@ end1_340:
 	fmul(3,11,6)
 	fadd(3,8,3)
 	FMOVQ 960(R19), F8
-	FMOVQ F2, 384(RSP)
-	fmul(2,14,8)
+	FMOVQ F2, 416(RSP)
+	fmul(2,13,8)
 	fadd(2,3,2)
 	fmul(3,7,6)
 	FMOVQ 768(R19), F6
 	fmul(6,11,6)
 	fadd(3,3,6)
 	FMOVQ 1024(R19), F6
-	fmul(23,14,6)
+	fmul(23,13,6)
 	fadd(3,3,23)
 	fmul(7,7,8)
 	fmul(6,11,6)
 	fadd(6,7,6)
 	FMOVQ 832(R19), F7
-	fmul(7,14,7)
+	fmul(7,13,7)
 	fadd(6,6,7)
 	fmul(2,30,2)
 	fsub(2,18,2)
@@ -28876,8 +29639,8 @@ end1_340:
 	fmul(8,2,7)
 	FMOVQ 1344(R19), F10
 	fmul(11,3,10)
-	FMOVQ 1408(R19), F14
-	fmul(18,6,14)
+	FMOVQ 1408(R19), F13
+	fmul(18,6,13)
 	fsub(8,21,8)
 	fsub(11,17,11)
 	fsub(15,15,18)
@@ -28900,23 +29663,23 @@ end1_340:
 	fmul(26,31,2)
 	fsub(25,25,26)
 	fmul(26,22,6)
-	fmul(27,13,3)
+	fmul(27,14,3)
 	fsub(26,26,27)
-	fmul(13,13,2)
+	fmul(14,14,2)
 	FMOVQ 320(R19), F27
 	fmul(6,27,6)
-	fsub(6,13,6)
+	fsub(6,14,6)
 	fmul(3,27,3)
 	fmul(2,22,2)
 	fsub(2,3,2)
 	FMOVQ 1664(R19), F3
-	fmul(13,23,3)
+	fmul(14,23,3)
 	FMOVQ 1856(R19), F22
 	fmul(27,24,22)
-	fadd(13,13,27)
+	fadd(14,14,27)
 	FMOVQ 1920(R19), F27
 	fmul(28,25,27)
-	fadd(13,13,28)
+	fadd(14,14,28)
 	fmul(22,23,22)
 	FMOVQ 1728(R19), F28
 	fmul(29,24,28)
@@ -28930,11 +29693,11 @@ end1_340:
 	FMOVQ 1792(R19), F24
 	fmul(25,25,24)
 	fadd(23,23,25)
-	fsub(4,4,13)
+	fsub(4,4,14)
 	fsub(9,9,22)
 	fsub(12,12,23)
-	FMOVQ 2048(R19), F13
-	fmul(22,26,13)
+	FMOVQ 2048(R19), F14
+	fmul(22,26,14)
 	FMOVQ 2240(R19), F23
 	fmul(25,6,23)
 	fadd(22,22,25)
@@ -28956,7 +29719,7 @@ end1_340:
 	fadd(2,6,2)
 	fadd(5,5,22)
 	fadd(6,16,23)
-	FMOVQ 384(RSP), F16
+	FMOVQ 416(RSP), F16
 	fadd(2,16,2)
 	FMOVQ 0(R19), F16
 	orn(16,16,0)
@@ -28968,7 +29731,7 @@ end1_340:
 	zip2(30,8,11)
 	zip2(31,15,26)
 	zip1(25,4,9)
-	zip1(13,12,26)
+	zip1(14,12,26)
 	zip2(27,4,9)
 	zip2(21,12,26)
 	MOVD velocities+16(FP), R16
@@ -28986,18 +29749,18 @@ end1_340:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F23, F29), 0(R0)
-	FSTPD (F25, F13), 16(R0)
+	FSTPD (F25, F14), 16(R0)
 	zip2d(23,23,29)
-	zip2d(13,25,13)
-	FSTPQ (F23, F13), 0(R1)
+	zip2d(14,25,14)
+	FSTPQ (F23, F14), 0(R1)
 	FSTPD (F30, F31), 0(R2)
 	FSTPD (F27, F21), 16(R2)
-	zip2d(13,30,31)
+	zip2d(14,30,31)
 	zip2d(21,27,21)
-	FSTPQ (F13, F21), 0(R3)
-	FMOVQ 64(R19), F13
-	orn(13,13,0)
-	smax(13,13,22)
+	FSTPQ (F14, F21), 0(R3)
+	FMOVQ 64(R19), F14
+	orn(14,14,0)
+	smax(14,14,22)
 	zip1(16,1,18)
 	zip1(21,20,26)
 	zip2(23,1,18)
@@ -29005,19 +29768,19 @@ end1_340:
 	zip1(27,5,6)
 	zip1(29,2,26)
 	zip2(30,5,6)
-	zip2(31,2,26)
+	zip2(26,2,26)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,13,0)
+	smov(0,14,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,13,1)
+	smov(1,14,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,13,2)
+	smov(2,14,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,13,3)
+	smov(3,14,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F21), 0(R0)
@@ -29026,42 +29789,40 @@ end1_340:
 	zip2d(21,27,29)
 	FSTPQ (F16, F21), 0(R1)
 	FSTPD (F23, F25), 0(R2)
-	FSTPD (F30, F31), 16(R2)
+	FSTPD (F30, F26), 16(R2)
 	zip2d(16,23,25)
-	zip2d(21,30,31)
+	zip2d(21,30,26)
 	FSTPQ (F16, F21), 0(R3)
-	FMOVQ 256(RSP), F13
-	fmul(16,13,13)
-	FMOVQ 288(RSP), F21
-	fsub(8,8,21)
-	FMOVQ 176(RSP), F21
-	fsub(11,11,21)
-	FMOVQ 208(RSP), F21
-	fsub(15,15,21)
-	FMOVQ 304(RSP), F21
-	fsub(4,4,21)
-	FMOVQ 272(RSP), F21
-	fsub(9,9,21)
-	FMOVQ 240(RSP), F21
-	fsub(12,12,21)
-	fcmgt(21,7,10)
-	bsl(21,7,10)
-	fcmgt(7,21,14)
-	bsl(7,21,14)
+	FMOVQ 320(RSP), F14
+	fsub(8,8,14)
+	FMOVQ 224(RSP), F14
+	fsub(11,11,14)
+	FMOVQ 240(RSP), F14
+	fsub(14,15,14)
+	FMOVQ 336(RSP), F15
+	fsub(4,4,15)
+	FMOVQ 304(RSP), F15
+	fsub(9,9,15)
+	FMOVQ 272(RSP), F15
+	fsub(12,12,15)
+	fcmgt(15,7,10)
+	bsl(15,7,10)
+	fcmgt(7,15,13)
+	bsl(7,15,13)
 	fcmgt(10,3,28)
 	bsl(10,3,28)
 	fcmgt(3,10,24)
 	bsl(3,10,24)
 	FMOVQ 80(R24), F10
-	fdiv(14,10,3)
-	FMOVQ 96(R24), F21
-	fcmgt(3,3,21)
-	and16b(3,14,3)
+	fdiv(13,10,3)
+	FMOVQ 96(R24), F15
+	fcmgt(3,3,15)
+	and16b(3,13,3)
 	fmul(3,7,3)
 	fmul(7,8,8)
 	fmul(8,11,11)
 	fadd(7,7,8)
-	fmul(8,15,15)
+	fmul(8,14,14)
 	fadd(7,7,8)
 	fmul(4,4,4)
 	fmul(8,9,9)
@@ -29070,17 +29831,17 @@ end1_340:
 	fadd(4,4,8)
 	fmul(3,4,3)
 	fadd(3,7,3)
-	FMOVQ 400(RSP), F4
+	FMOVQ 432(RSP), F4
 	fsub(1,1,4)
-	FMOVQ 320(RSP), F4
+	FMOVQ 352(RSP), F4
 	fsub(4,18,4)
-	FMOVQ 336(RSP), F7
+	FMOVQ 368(RSP), F7
 	fsub(7,20,7)
-	FMOVQ 416(RSP), F8
+	FMOVQ 448(RSP), F8
 	fsub(5,5,8)
-	FMOVQ 368(RSP), F8
+	FMOVQ 400(RSP), F8
 	fsub(6,6,8)
-	FMOVQ 352(RSP), F8
+	FMOVQ 384(RSP), F8
 	fsub(2,2,8)
 	fcmgt(8,17,19)
 	bsl(8,17,19)
@@ -29095,7 +29856,7 @@ end1_340:
 	fcmgt(9,12,8)
 	bsl(9,12,8)
 	fdiv(8,10,9)
-	fcmgt(9,9,21)
+	fcmgt(9,9,15)
 	and16b(8,8,9)
 	fmul(8,11,8)
 	fmul(1,1,1)
@@ -29110,100 +29871,58 @@ end1_340:
 	fadd(2,4,2)
 	fmul(2,2,8)
 	fadd(1,1,2)
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
-	smax(4,4,26)
-	MOVD activities+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<4, R16, R0
-	smov(1,4,1)
-	ADD R1<<4, R16, R1
-	smov(2,4,2)
-	ADD R2<<4, R16, R2
-	smov(3,4,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F8
-	zip1(4,5,6)
-	zip1(9,7,8)
-	zip2(5,5,6)
-	zip2(6,7,8)
-	zip1d(7,4,9)
-	zip2d(4,4,9)
-	zip1d(8,5,6)
-	zip2d(5,5,6)
-	FMOVQ 64(R19), F6
-	and16b(9,6,0)
-	smax(9,9,26)
-	MOVD activities+24(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F14
-	zip1(9,10,11)
-	zip1(15,12,14)
-	zip2(10,10,11)
-	zip2(11,12,14)
-	zip1d(12,9,15)
-	zip2d(9,9,15)
-	zip1d(14,10,11)
-	zip2d(10,10,11)
-	fcmgt(11,3,1)
-	bsl(11,3,1)
-	fcmgt(1,11,16)
+	FMOVQ 288(RSP), F2
+	fmul(4,2,2)
+	fcmgt(5,3,1)
+	bsl(5,3,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 160(RSP)
+	FMOVQ F1, 176(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_965
+	FMOVQ 160(RSP), F1
+	FMOVQ 0(R19), F3
+	bsl(1,3,22)
+	orn(1,1,0)
+	smax(1,1,22)
 	FMOVQ 48(RSP), F3
-	bit(7,3,1)
-	FMOVQ 192(RSP), F11
-	bit(4,11,1)
-	bit(8,13,1)
-	FMOVQ 224(RSP), F15
-	bit(5,15,1)
-	orn(2,2,0)
-	smax(2,2,22)
-	zip1(16,7,4)
-	zip1(17,8,5)
-	zip2(4,7,4)
-	zip2(5,8,5)
+	FMOVQ 208(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 256(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
-	zip2d(7,16,17)
-	FMOVQ F7, 0(R1)
-	FSTPD (F4, F5), 0(R2)
-	zip2d(4,4,5)
-	FMOVQ F4, 0(R3)
-	bit(12,3,1)
-	bit(9,11,1)
-	bit(14,13,1)
-	bsl(1,15,10)
-	orn(0,6,0)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 176(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,22)
+	orn(0,1,0)
 	smax(0,0,22)
-	zip1(2,12,9)
-	zip1(3,14,1)
-	zip2(4,12,9)
-	zip2(1,14,1)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -29218,12 +29937,13 @@ end1_340:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
+end1_965:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -34645,7 +35365,7 @@ SPLAT(strikeGeneralFixedConstants,48,0x2)
 SPLAT(strikeGeneralFixedConstants,64,0x3f800000)
 SPLAT(strikeGeneralFixedConstants,80,0xda24260)
 GLOBL strikeGeneralFixedConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeGeneralFixedNEON(SB), 0, $248-48
+TEXT ·StrikeGeneralFixedNEON(SB), 0, $744-48
 	MOVD count+0(FP), R23
 	MOVD $strikeGeneralFixedConstants<>(SB), R24
 	MOVD ZR, R25
@@ -34662,597 +35382,34 @@ TEXT ·StrikeGeneralFixedNEON(SB), 0, $248-48
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
-	VDUP R23, V0.S4
-	FMOVQ 0(R24), F1
-	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	CMP $4, R23
+	BLE last
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(0,0,1)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,0,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,0,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,0,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,0,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 48(R24), F4
-	add4s(4,11,4)
-	FMOVQ 48(RSP), F6
-	cmgt(4,4,6)
-	and16b(2,4,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
-	smax(4,4,3)
-	MOVD velocities+16(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
-	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(4,7,11)
-	zip1(18,14,16)
-	zip2(7,7,11)
-	zip2(11,14,16)
-	zip1d(14,4,18)
-	zip2d(4,4,18)
-	zip1d(7,7,11)
-	zip1(11,9,13)
-	zip1(16,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
-	FMOVQ 64(R19), F13
-	and16b(16,13,0)
-	smax(16,16,3)
-	MOVD velocities+16(FP), R16
-	smov(0,16,0)
-	ADD R0<<5, R16, R0
-	smov(1,16,1)
-	ADD R1<<5, R16, R1
-	smov(2,16,2)
-	ADD R2<<5, R16, R2
-	smov(3,16,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F18)
-	FLDPQ 0(R1), (F19, F20)
-	FLDPQ 0(R2), (F21, F22)
-	FLDPQ 0(R3), (F23, F24)
-	zip1(16,17,19)
-	zip1(25,21,23)
-	zip2(17,17,19)
-	zip2(19,21,23)
-	zip1d(21,16,25)
-	zip2d(16,16,25)
-	zip1d(17,17,19)
-	zip1(19,18,20)
-	zip1(23,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,19,23)
-	zip2d(19,19,23)
-	zip1d(18,18,20)
-	FMOVQ 6080(R19), F20
-	fcmgt0(23,20)
-	FMOVQ 6016(R19), F24
-	FMOVQ 80(RSP), F25
-	bit(25,24,23)
-	FMOVQ 64(R24), F24
-	bsl(23,20,24)
-	fsub(20,22,15)
-	fsub(26,19,11)
-	fsub(27,18,9)
-	FMOVQ 4864(R19), F28
-	FMOVQ 4928(R19), F29
-	FMOVQ 4992(R19), F30
-	FMOVQ 4288(R19), F31
-	fmul(31,25,31)
-	fadd(20,20,31)
-	FMOVQ 4352(R19), F31
-	fmul(31,25,31)
-	fadd(26,26,31)
-	FMOVQ 4416(R19), F31
-	fmul(31,25,31)
-	fadd(27,27,31)
-	FMOVQ 6144(R19), F31
-	fmul(6,31,28)
-	fadd(6,20,6)
-	fmul(20,31,29)
-	fadd(20,26,20)
-	fmul(26,31,30)
-	fadd(26,27,26)
-	fmul(27,28,23)
-	fmul(5,29,23)
-	fmul(1,30,23)
-	FMOVQ F10, 96(RSP)
-	FMOVQ 4480(R19), F10
-	fmul(10,6,10)
-	FMOVQ F8, 112(RSP)
-	FMOVQ 4672(R19), F8
-	fmul(24,20,8)
-	fadd(10,10,24)
-	FMOVQ 4736(R19), F24
-	fmul(13,26,24)
-	fadd(10,10,13)
-	fmul(8,6,8)
-	FMOVQ 4544(R19), F13
-	fmul(13,20,13)
-	fadd(8,8,13)
-	FMOVQ 4800(R19), F13
-	FMOVQ F12, 128(RSP)
-	fmul(12,26,13)
-	fadd(8,8,12)
-	fmul(6,6,24)
-	fmul(12,20,13)
-	fadd(6,6,12)
-	FMOVQ 4608(R19), F12
-	fmul(12,26,12)
-	fadd(6,6,12)
-	fmul(10,23,10)
-	fsub(10,27,10)
-	fmul(8,23,8)
-	fsub(5,5,8)
-	fmul(6,23,6)
-	fsub(1,1,6)
-	FMOVQ 4864(R19), F6
-	bit(6,10,0)
-	FMOVQ F6, 4864(R19)
-	FMOVQ 4928(R19), F6
-	bit(6,5,0)
-	FMOVQ F6, 4928(R19)
-	FMOVQ 4992(R19), F6
-	bit(6,1,0)
-	FMOVQ F6, 4992(R19)
-	fsub(6,10,28)
-	fsub(5,5,29)
-	fsub(1,1,30)
-	FMOVQ 1664(R19), F8
-	fmul(10,6,8)
-	FMOVQ 1856(R19), F12
-	fmul(13,5,12)
-	fadd(10,10,13)
-	FMOVQ 1920(R19), F13
-	fmul(20,1,13)
-	fadd(10,10,20)
-	fmul(20,6,12)
-	FMOVQ 1728(R19), F24
-	fmul(26,5,24)
-	fadd(20,20,26)
-	FMOVQ 1984(R19), F26
-	fmul(27,1,26)
-	fadd(20,20,27)
-	fmul(27,6,13)
-	fmul(28,5,26)
-	fadd(27,27,28)
-	FMOVQ 1792(R19), F28
-	fmul(29,1,28)
-	fadd(27,27,29)
-	fsub(10,15,10)
-	fsub(20,11,20)
-	fsub(27,9,27)
-	FMOVQ 2048(R19), F29
-	fmul(30,6,29)
-	FMOVQ F9, 144(RSP)
-	FMOVQ 2240(R19), F9
-	FMOVQ F11, 160(RSP)
-	fmul(11,5,9)
-	fadd(11,30,11)
-	FMOVQ 2304(R19), F30
-	FMOVQ F15, 176(RSP)
-	fmul(15,1,30)
-	fadd(11,11,15)
-	fmul(15,6,9)
-	FMOVQ 2112(R19), F3
-	fmul(2,5,3)
-	fadd(2,15,2)
-	FMOVQ 2368(R19), F15
-	fmul(3,1,15)
-	fadd(2,2,3)
-	fmul(3,6,30)
-	fmul(5,5,15)
-	fadd(3,3,5)
-	FMOVQ 2176(R19), F5
-	fmul(1,1,5)
-	fadd(1,3,1)
-	fadd(3,22,11)
-	fadd(2,19,2)
-	fadd(1,18,1)
-	FMOVQ 448(R19), F6
-	fmul(11,2,6)
-	FMOVQ F18, 192(RSP)
-	FMOVQ 384(R19), F18
-	FMOVQ F19, 208(RSP)
-	fmul(19,1,18)
-	fsub(11,11,19)
-	FMOVQ 320(R19), F19
-	FMOVQ F22, 224(RSP)
-	fmul(22,1,19)
-	fmul(5,3,6)
-	fsub(5,22,5)
-	fmul(22,3,18)
-	fmul(15,2,19)
-	fsub(15,22,15)
-	fadd(11,21,11)
-	fadd(5,16,5)
-	fadd(15,17,15)
-	FMOVQ 256(R19), F22
-	fmul(30,20,22)
-	FMOVQ 192(R19), F9
-	fmul(29,27,9)
-	fsub(29,30,29)
-	FMOVQ 128(R19), F30
-	fmul(28,27,30)
-	fmul(26,10,22)
-	fsub(26,28,26)
-	fmul(28,10,9)
-	fmul(24,20,30)
-	fsub(24,28,24)
-	fadd(28,14,29)
-	fadd(26,4,26)
-	fadd(24,7,24)
-	fsub(11,11,28)
-	fsub(5,5,26)
-	fsub(15,15,24)
-	FMOVQ 1088(R19), F24
-	FMOVQ 1152(R19), F26
-	FMOVQ 1216(R19), F28
-	FMOVQ 512(R19), F29
-	fmul(29,25,29)
-	fadd(11,11,29)
-	FMOVQ 576(R19), F29
-	fmul(29,25,29)
-	fadd(5,5,29)
-	FMOVQ 640(R19), F29
-	fmul(25,25,29)
-	fadd(15,15,25)
-	fmul(25,31,24)
-	fadd(11,11,25)
-	fmul(25,31,26)
-	fadd(5,5,25)
-	fmul(25,31,28)
-	fadd(15,15,25)
-	fmul(25,24,23)
-	fmul(29,26,23)
-	fmul(31,28,23)
-	FMOVQ 704(R19), F13
-	fmul(13,11,13)
-	FMOVQ 896(R19), F12
-	fmul(8,5,12)
-	fadd(8,13,8)
-	FMOVQ 960(R19), F13
-	FMOVQ F1, 240(RSP)
-	fmul(1,15,13)
-	fadd(1,8,1)
-	fmul(8,11,12)
-	FMOVQ 768(R19), F12
-	fmul(12,5,12)
-	fadd(8,8,12)
-	FMOVQ 1024(R19), F12
-	fmul(19,15,12)
-	fadd(8,8,19)
-	fmul(11,11,13)
-	fmul(5,5,12)
-	fadd(5,11,5)
-	FMOVQ 832(R19), F11
-	fmul(11,15,11)
-	fadd(5,5,11)
-	fmul(1,23,1)
-	fsub(1,25,1)
-	fmul(8,23,8)
-	fsub(8,29,8)
-	fmul(5,23,5)
-	fsub(5,31,5)
-	FMOVQ 1088(R19), F11
-	bit(11,1,0)
-	FMOVQ F11, 1088(R19)
-	FMOVQ 1152(R19), F11
-	bit(11,8,0)
-	FMOVQ F11, 1152(R19)
-	FMOVQ 1216(R19), F11
-	bit(11,5,0)
-	FMOVQ F11, 1216(R19)
-	fsub(1,1,24)
-	fsub(8,8,26)
-	fsub(5,5,28)
-	FMOVQ 1280(R19), F11
-	fmul(12,1,11)
-	FMOVQ 1344(R19), F13
-	fmul(15,8,13)
-	FMOVQ 1408(R19), F19
-	fmul(23,5,19)
-	fsub(12,14,12)
-	fsub(15,4,15)
-	fsub(23,7,23)
-	FMOVQ 1472(R19), F24
-	fmul(25,1,24)
-	FMOVQ 1536(R19), F26
-	fmul(28,8,26)
-	FMOVQ 1600(R19), F29
-	fmul(31,5,29)
-	fadd(25,21,25)
-	fadd(28,16,28)
-	fadd(31,17,31)
-	fmul(29,9,5)
-	fmul(24,22,8)
-	fsub(24,29,24)
-	fmul(22,22,1)
-	fmul(29,30,5)
-	fsub(22,22,29)
-	fmul(29,30,8)
-	fmul(9,9,1)
-	fsub(9,29,9)
-	fmul(29,18,5)
-	fmul(30,6,8)
-	fsub(29,29,30)
-	fmul(6,6,1)
-	FMOVQ 320(R19), F30
-	fmul(5,30,5)
-	fsub(5,6,5)
-	fmul(6,30,8)
-	fmul(1,18,1)
-	fsub(1,6,1)
-	FMOVQ 1664(R19), F6
-	fmul(8,24,6)
-	FMOVQ 1856(R19), F18
-	fmul(30,22,18)
-	fadd(8,8,30)
-	FMOVQ 1920(R19), F30
-	fmul(26,9,30)
-	fadd(8,8,26)
-	fmul(18,24,18)
-	FMOVQ 1728(R19), F26
-	fmul(6,22,26)
-	fadd(6,18,6)
-	FMOVQ 1984(R19), F18
-	fmul(26,9,18)
-	fadd(6,6,26)
-	fmul(24,24,30)
-	fmul(18,22,18)
-	fadd(18,24,18)
-	FMOVQ 1792(R19), F22
-	fmul(9,9,22)
-	fadd(9,18,9)
-	fsub(8,10,8)
-	fsub(6,20,6)
-	fsub(9,27,9)
-	FMOVQ 2048(R19), F10
-	fmul(18,29,10)
-	FMOVQ 2240(R19), F20
-	fmul(24,5,20)
-	fadd(18,18,24)
-	FMOVQ 2304(R19), F24
-	fmul(26,1,24)
-	fadd(18,18,26)
-	fmul(20,29,20)
-	FMOVQ 2112(R19), F26
-	fmul(27,5,26)
-	fadd(20,20,27)
-	FMOVQ 2368(R19), F27
-	fmul(30,1,27)
-	fadd(20,20,30)
-	fmul(24,29,24)
-	fmul(5,5,27)
-	fadd(5,24,5)
-	FMOVQ 2176(R19), F24
-	fmul(1,1,24)
-	fadd(1,5,1)
-	fadd(3,3,18)
-	fadd(2,2,20)
-	FMOVQ 240(RSP), F5
-	fadd(1,5,1)
-	FMOVQ 0(R19), F5
-	orn(5,5,0)
-	FMOVQ 32(R24), F18
-	smax(5,5,18)
-	zip1(20,12,15)
-	movi0(27)
-	zip1(29,23,27)
-	zip2(30,12,15)
-	zip2(24,23,27)
-	zip1(10,8,6)
-	zip1(26,9,27)
-	zip2(22,8,6)
-	zip2(19,9,27)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F20, F29), 0(R0)
-	FSTPD (F10, F26), 16(R0)
-	zip2d(20,20,29)
-	zip2d(10,10,26)
-	FSTPQ (F20, F10), 0(R1)
-	FSTPD (F30, F24), 0(R2)
-	FSTPD (F22, F19), 16(R2)
-	zip2d(10,30,24)
-	zip2d(19,22,19)
-	FSTPQ (F10, F19), 0(R3)
-	FMOVQ 64(R19), F5
-	orn(5,5,0)
-	smax(5,5,18)
-	zip1(10,25,28)
-	zip1(19,31,27)
-	zip2(20,25,28)
-	zip2(22,31,27)
-	zip1(24,3,2)
-	zip1(26,1,27)
-	zip2(29,3,2)
-	zip2(30,1,27)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F19), 0(R0)
-	FSTPD (F24, F26), 16(R0)
-	zip2d(10,10,19)
-	zip2d(19,24,26)
-	FSTPQ (F10, F19), 0(R1)
-	FSTPD (F20, F22), 0(R2)
-	FSTPD (F29, F30), 16(R2)
-	zip2d(10,20,22)
-	zip2d(19,29,30)
-	FSTPQ (F10, F19), 0(R3)
-	FMOVQ 128(RSP), F5
-	fmul(10,5,5)
-	fsub(12,12,14)
-	fsub(4,15,4)
-	fsub(7,23,7)
-	FMOVQ 176(RSP), F14
-	fsub(8,8,14)
-	FMOVQ 160(RSP), F14
-	fsub(6,6,14)
-	FMOVQ 144(RSP), F14
-	fsub(9,9,14)
-	fcmgt(14,11,13)
-	bsl(14,11,13)
-	FMOVQ 1408(R19), F11
-	fcmgt(13,14,11)
-	bsl(13,14,11)
-	FMOVQ 1664(R19), F11
-	FMOVQ 1728(R19), F14
-	fcmgt(15,11,14)
-	bsl(15,11,14)
-	FMOVQ 1792(R19), F11
-	fcmgt(14,15,11)
-	bsl(14,15,11)
-	FMOVQ 64(R24), F11
-	fdiv(15,11,14)
-	FMOVQ 80(R24), F19
-	fcmgt(14,14,19)
-	and16b(14,15,14)
-	fmul(13,13,14)
-	fmul(12,12,12)
-	fmul(4,4,4)
-	fadd(4,12,4)
-	fmul(7,7,7)
-	fadd(4,4,7)
-	fmul(7,8,8)
-	fmul(6,6,6)
-	fadd(6,7,6)
-	fmul(7,9,9)
-	fadd(6,6,7)
-	fmul(6,6,13)
-	fadd(4,4,6)
-	fsub(6,25,21)
-	fsub(7,28,16)
-	fsub(8,31,17)
-	FMOVQ 224(RSP), F9
-	fsub(3,3,9)
-	FMOVQ 208(RSP), F9
-	fsub(2,2,9)
-	FMOVQ 192(RSP), F9
-	fsub(1,1,9)
-	FMOVQ 1472(R19), F9
-	FMOVQ 1536(R19), F12
-	fcmgt(13,9,12)
-	bsl(13,9,12)
-	FMOVQ 1600(R19), F9
-	fcmgt(12,13,9)
-	bsl(12,13,9)
-	FMOVQ 2048(R19), F9
-	FMOVQ 2112(R19), F13
-	fcmgt(14,9,13)
-	bsl(14,9,13)
-	FMOVQ 2176(R19), F9
-	fcmgt(13,14,9)
-	bsl(13,14,9)
-	fdiv(9,11,13)
-	fcmgt(11,13,19)
-	and16b(9,9,11)
-	fmul(9,12,9)
-	fmul(6,6,6)
-	fmul(7,7,7)
-	fadd(6,6,7)
-	fmul(7,8,8)
-	fadd(6,6,7)
-	fmul(3,3,3)
-	fmul(2,2,2)
-	fadd(2,3,2)
-	fmul(1,1,1)
-	fadd(1,2,1)
-	fmul(1,1,9)
-	fadd(1,6,1)
-	FMOVQ 0(R19), F2
-	and16b(3,2,0)
-	smax(3,3,27)
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	zip1(0,2,3)
+	zip1(6,4,5)
+	zip2(2,2,3)
+	zip2(3,4,5)
+	zip1d(4,0,6)
+	zip2d(0,0,6)
+	zip1d(5,2,3)
+	zip2d(2,2,3)
+	FMOVQ 64(R19), F3
+	smax(3,3,1)
 	MOVD activities+24(FP), R16
 	smov(0,3,0)
 	ADD R0<<4, R16, R0
@@ -35267,16 +35424,55 @@ next:
 	FMOVQ 0(R2), F8
 	FMOVQ 0(R3), F9
 	zip1(3,6,7)
-	zip1(11,8,9)
+	zip1(10,8,9)
 	zip2(6,6,7)
 	zip2(7,8,9)
-	zip1d(8,3,11)
-	zip2d(3,3,11)
+	zip1d(8,3,10)
+	zip2d(3,3,10)
 	zip1d(9,6,7)
 	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(11,7,0)
-	smax(11,11,27)
+	cmgt(7,4,8)
+	bit(8,4,7)
+	bit(3,0,7)
+	bit(9,5,7)
+	bsl(7,2,6)
+	FMOVQ 48(R24), F0
+	add4s(2,8,0)
+	FMOVQ 48(RSP), F4
+	cmgt(2,2,4)
+	FMOVQ 64(RSP), F5
+	fcmge(6,3,5)
+	and16b(2,2,6)
+	VDUP R23, V6.S4
+	FMOVQ 16(R24), F8
+	cmgt(6,6,8)
+	FMOVQ 16(R19), F8
+	and16b(8,8,6)
+	smax(8,8,1)
+	MOVD activities+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<4, R16, R0
+	smov(1,8,1)
+	ADD R1<<4, R16, R1
+	smov(2,8,2)
+	ADD R2<<4, R16, R2
+	smov(3,8,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F10
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	zip1(8,10,11)
+	zip1(14,12,13)
+	zip2(10,10,11)
+	zip2(11,12,13)
+	zip1d(12,8,14)
+	zip2d(8,8,14)
+	zip1d(13,10,11)
+	zip2d(10,10,11)
+	FMOVQ 80(R19), F11
+	and16b(11,11,6)
+	smax(11,11,1)
 	MOVD activities+24(FP), R16
 	smov(0,11,0)
 	ADD R0<<4, R16, R0
@@ -35286,64 +35482,1251 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,11,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F12
-	FMOVQ 0(R1), F13
-	FMOVQ 0(R2), F14
-	FMOVQ 0(R3), F15
-	zip1(11,12,13)
-	zip1(16,14,15)
-	zip2(12,12,13)
-	zip2(13,14,15)
-	zip1d(14,11,16)
-	zip2d(11,11,16)
-	zip1d(15,12,13)
-	zip2d(12,12,13)
-	fcmgt(13,4,1)
-	bsl(13,4,1)
-	fcmgt(1,13,10)
-	FMOVQ 48(RSP), F4
-	bit(8,4,1)
-	FMOVQ 112(RSP), F10
-	bit(3,10,1)
-	bit(9,5,1)
-	FMOVQ 96(RSP), F13
-	bit(6,13,1)
-	orn(2,2,0)
-	smax(2,2,18)
-	zip1(16,8,3)
-	zip1(17,9,6)
-	zip2(3,8,3)
-	zip2(6,9,6)
+	FMOVQ 0(R0), F14
+	FMOVQ 0(R1), F15
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F17
+	zip1(11,14,15)
+	zip1(18,16,17)
+	zip2(14,14,15)
+	zip2(15,16,17)
+	zip1d(16,11,18)
+	zip2d(11,11,18)
+	zip1d(17,14,15)
+	zip2d(14,14,15)
+	cmgt(15,12,16)
+	bit(16,12,15)
+	bit(11,8,15)
+	bit(17,13,15)
+	bsl(15,10,14)
+	add4s(0,16,0)
+	cmgt(0,0,4)
+	fcmge(5,11,5)
+	and16b(0,0,5)
+	and16b(0,6,0)
+	orr(5,2,0)
+	umaxp(5,5,5)
+	FMOVD F5, R16
+	CBZ R16, end2_120
+	FMOVQ 0(R19), F5
+	and16b(6,5,2)
+	smax(6,6,1)
+	MOVD velocities+16(FP), R16
+	smov(0,6,0)
+	ADD R0<<5, R16, R0
+	smov(1,6,1)
+	ADD R1<<5, R16, R1
+	smov(2,6,2)
+	ADD R2<<5, R16, R2
+	smov(3,6,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F8, F10)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F16)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(6,8,12)
+	zip1(20,14,18)
+	zip2(8,8,12)
+	zip2(12,14,18)
+	zip1d(14,6,20)
+	zip2d(6,6,20)
+	zip1d(8,8,12)
+	zip1(12,10,13)
+	zip1(18,16,19)
+	zip2(10,10,13)
+	zip2(13,16,19)
+	zip1d(16,12,18)
+	zip2d(12,12,18)
+	zip1d(10,10,13)
+	FMOVQ 64(R19), F13
+	and16b(18,13,2)
+	smax(18,18,1)
+	MOVD velocities+16(FP), R16
+	smov(0,18,0)
+	ADD R0<<5, R16, R0
+	smov(1,18,1)
+	ADD R1<<5, R16, R1
+	smov(2,18,2)
+	ADD R2<<5, R16, R2
+	smov(3,18,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F19, F20)
+	FLDPQ 0(R1), (F21, F22)
+	FLDPQ 0(R2), (F23, F24)
+	FLDPQ 0(R3), (F25, F26)
+	zip1(18,19,21)
+	zip1(27,23,25)
+	zip2(19,19,21)
+	zip2(21,23,25)
+	zip1d(23,18,27)
+	zip2d(18,18,27)
+	zip1d(19,19,21)
+	zip1(21,20,22)
+	zip1(25,24,26)
+	zip2(20,20,22)
+	zip2(22,24,26)
+	zip1d(24,21,25)
+	zip2d(21,21,25)
+	zip1d(20,20,22)
+	FMOVQ 6080(R19), F22
+	fcmgt0(25,22)
+	FMOVQ 6016(R19), F26
+	FMOVQ 80(RSP), F27
+	bif(26,27,25)
+	FMOVQ 64(R24), F28
+	bsl(25,22,28)
+	fsub(22,24,16)
+	fsub(29,21,12)
+	fsub(30,20,10)
+	FMOVQ 4864(R19), F31
+	FMOVQ 4928(R19), F4
+	FMOVQ F15, 160(RSP)
+	FMOVQ 4992(R19), F15
+	FMOVQ F11, 176(RSP)
+	FMOVQ 4288(R19), F11
+	fmul(11,26,11)
+	fadd(11,22,11)
+	FMOVQ 4352(R19), F22
+	fmul(22,26,22)
+	fadd(22,29,22)
+	FMOVQ 4416(R19), F29
+	fmul(29,26,29)
+	fadd(29,30,29)
+	FMOVQ 6144(R19), F30
+	FMOVQ F7, 192(RSP)
+	fmul(7,30,31)
+	fadd(7,11,7)
+	fmul(11,30,4)
+	fadd(11,22,11)
+	fmul(22,30,15)
+	fadd(22,29,22)
+	fmul(29,31,25)
+	FMOVQ F3, 208(RSP)
+	fmul(3,4,25)
+	FMOVQ F17, 224(RSP)
+	fmul(17,15,25)
+	FMOVQ F9, 240(RSP)
+	FMOVQ 4480(R19), F9
+	fmul(9,7,9)
+	FMOVQ 4672(R19), F13
+	fmul(5,11,13)
+	fadd(5,9,5)
+	FMOVQ 4736(R19), F9
+	fmul(30,22,9)
+	fadd(5,5,30)
+	fmul(13,7,13)
+	FMOVQ 4544(R19), F30
+	fmul(30,11,30)
+	fadd(13,13,30)
+	FMOVQ 4800(R19), F30
+	FMOVQ F26, 256(RSP)
+	fmul(26,22,30)
+	fadd(13,13,26)
+	fmul(7,7,9)
+	fmul(9,11,30)
+	fadd(7,7,9)
+	FMOVQ 4608(R19), F9
+	fmul(9,22,9)
+	fadd(7,7,9)
+	fmul(5,25,5)
+	fsub(5,29,5)
+	fmul(9,25,13)
+	fsub(3,3,9)
+	fmul(7,25,7)
+	fsub(7,17,7)
+	FMOVQ 4864(R19), F9
+	bit(9,5,2)
+	FMOVQ F9, 4864(R19)
+	FMOVQ 4928(R19), F9
+	bit(9,3,2)
+	FMOVQ F9, 4928(R19)
+	FMOVQ 4992(R19), F9
+	bit(9,7,2)
+	FMOVQ F9, 4992(R19)
+	fsub(5,5,31)
+	fsub(3,3,4)
+	fsub(4,7,15)
+	FMOVQ 1664(R19), F7
+	fmul(9,5,7)
+	FMOVQ 1856(R19), F11
+	fmul(13,3,11)
+	fadd(9,9,13)
+	FMOVQ 1920(R19), F13
+	fmul(15,4,13)
+	fadd(9,9,15)
+	fmul(15,5,11)
+	FMOVQ 16(R19), F17
+	and16b(22,17,0)
+	smax(22,22,1)
+	MOVD velocities+16(FP), R16
+	smov(0,22,0)
+	ADD R0<<5, R16, R0
+	smov(1,22,1)
+	ADD R1<<5, R16, R1
+	smov(2,22,2)
+	ADD R2<<5, R16, R2
+	smov(3,22,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F26, F29)
+	FLDPQ 0(R1), (F30, F31)
+	FLDPQ 0(R2), (F17, F11)
+	FMOVQ 0(R3), F7
+	FMOVQ F2, 272(RSP)
+	FMOVQ 16(R3), F2
+	zip1(22,26,30)
+	FMOVQ F25, 288(RSP)
+	zip1(25,17,7)
+	zip2(26,26,30)
+	zip2(7,17,7)
+	zip1d(17,22,25)
+	zip2d(22,22,25)
+	zip1d(7,26,7)
+	zip1(25,29,31)
+	zip1(26,11,2)
+	zip2(29,29,31)
+	zip2(2,11,2)
+	zip1d(11,25,26)
+	zip2d(25,25,26)
+	zip1d(2,29,2)
+	FMOVQ 80(R19), F26
+	and16b(29,26,0)
+	smax(29,29,1)
+	MOVD velocities+16(FP), R16
+	smov(0,29,0)
+	ADD R0<<5, R16, R0
+	smov(1,29,1)
+	ADD R1<<5, R16, R1
+	smov(2,29,2)
+	ADD R2<<5, R16, R2
+	smov(3,29,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F30, F31)
+	FMOVQ 0(R1), F26
+	FMOVQ F7, 304(RSP)
+	FMOVQ 16(R1), F7
+	FMOVQ F22, 320(RSP)
+	FMOVQ 0(R2), F22
+	FMOVQ F17, 336(RSP)
+	FMOVQ 16(R2), F17
+	FMOVQ 0(R3), F1
+	FMOVQ F8, 352(RSP)
+	FMOVQ 16(R3), F8
+	zip1(29,30,26)
+	FMOVQ F6, 368(RSP)
+	zip1(6,22,1)
+	zip2(26,30,26)
+	zip2(1,22,1)
+	zip1d(22,29,6)
+	zip2d(6,29,6)
+	zip1d(1,26,1)
+	zip1(26,31,7)
+	zip1(29,17,8)
+	zip2(7,31,7)
+	zip2(8,17,8)
+	zip1d(17,26,29)
+	zip2d(26,26,29)
+	zip1d(7,7,8)
+	FMOVQ 6096(R19), F8
+	fcmgt0(29,8)
+	FMOVQ 6032(R19), F30
+	bit(27,30,29)
+	bsl(29,8,28)
+	fsub(8,17,11)
+	fsub(30,26,25)
+	fsub(31,7,2)
+	FMOVQ F1, 384(RSP)
+	FMOVQ 4880(R19), F1
+	FMOVQ F6, 400(RSP)
+	FMOVQ 4944(R19), F6
+	FMOVQ F22, 416(RSP)
+	FMOVQ 5008(R19), F22
+	FMOVQ F7, 432(RSP)
+	FMOVQ 4304(R19), F7
+	fmul(7,27,7)
+	fadd(7,8,7)
+	FMOVQ 4368(R19), F8
+	fmul(8,27,8)
+	fadd(8,30,8)
+	FMOVQ 4432(R19), F30
+	fmul(30,27,30)
+	fadd(30,31,30)
+	FMOVQ 6160(R19), F31
+	FMOVQ F27, 448(RSP)
+	fmul(27,31,1)
+	fadd(7,7,27)
+	fmul(27,31,6)
+	fadd(8,8,27)
+	fmul(27,31,22)
+	fadd(27,30,27)
+	fmul(30,1,29)
+	fmul(31,6,29)
+	FMOVQ F26, 464(RSP)
+	fmul(26,22,29)
+	FMOVQ F17, 480(RSP)
+	FMOVQ 4496(R19), F17
+	fmul(17,7,17)
+	FMOVQ 4688(R19), F28
+	FMOVQ F2, 496(RSP)
+	fmul(2,8,28)
+	fadd(2,17,2)
+	FMOVQ 4752(R19), F17
+	FMOVQ F25, 512(RSP)
+	fmul(25,27,17)
+	fadd(2,2,25)
+	fmul(25,7,28)
+	FMOVQ 4560(R19), F28
+	fmul(28,8,28)
+	fadd(25,25,28)
+	FMOVQ 4816(R19), F28
+	FMOVQ F11, 528(RSP)
+	fmul(11,27,28)
+	fadd(11,25,11)
+	fmul(7,7,17)
+	fmul(8,8,28)
+	fadd(7,7,8)
+	FMOVQ 4624(R19), F8
+	fmul(8,27,8)
+	fadd(7,7,8)
+	fmul(2,29,2)
+	fsub(2,30,2)
+	fmul(8,29,11)
+	fsub(8,31,8)
+	fmul(7,29,7)
+	fsub(7,26,7)
+	FMOVQ 4880(R19), F11
+	bit(11,2,0)
+	FMOVQ F11, 4880(R19)
+	FMOVQ 4944(R19), F11
+	bit(11,8,0)
+	FMOVQ F11, 4944(R19)
+	FMOVQ 5008(R19), F11
+	bit(11,7,0)
+	FMOVQ F11, 5008(R19)
+	fsub(1,2,1)
+	fsub(2,8,6)
+	fsub(6,7,22)
+	FMOVQ 1680(R19), F7
+	fmul(8,1,7)
+	FMOVQ 1872(R19), F11
+	fmul(17,2,11)
+	fadd(8,8,17)
+	FMOVQ 1936(R19), F17
+	fmul(22,6,17)
+	fadd(8,8,22)
+	fmul(22,1,11)
+	FMOVQ 1728(R19), F25
+	fmul(26,3,25)
+	fadd(15,15,26)
+	FMOVQ 1984(R19), F26
+	fmul(27,4,26)
+	fadd(15,15,27)
+	fmul(27,5,13)
+	fmul(28,3,26)
+	fadd(27,27,28)
+	FMOVQ 1792(R19), F28
+	fmul(30,4,28)
+	fadd(27,27,30)
+	fsub(9,16,9)
+	fsub(15,12,15)
+	fsub(27,10,27)
+	FMOVQ 2048(R19), F30
+	fmul(31,5,30)
+	FMOVQ 2240(R19), F11
+	fmul(7,3,11)
+	fadd(7,31,7)
+	FMOVQ 2304(R19), F31
+	FMOVQ F0, 544(RSP)
+	fmul(0,4,31)
+	fadd(0,7,0)
+	fmul(7,5,11)
+	FMOVQ F29, 560(RSP)
+	FMOVQ 2112(R19), F29
+	fmul(17,3,29)
+	fadd(7,7,17)
+	FMOVQ 2368(R19), F17
+	FMOVQ F8, 576(RSP)
+	fmul(8,4,17)
+	fadd(7,7,8)
+	fmul(5,5,31)
+	fmul(3,3,17)
+	fadd(3,5,3)
+	FMOVQ 2176(R19), F5
+	fmul(4,4,5)
+	fadd(3,3,4)
+	fadd(0,24,0)
+	fadd(4,21,7)
+	fadd(3,20,3)
+	FMOVQ 448(R19), F7
+	fmul(8,4,7)
+	FMOVQ F1, 592(RSP)
+	FMOVQ 384(R19), F1
+	FMOVQ F6, 608(RSP)
+	fmul(6,3,1)
+	fsub(6,8,6)
+	FMOVQ 320(R19), F8
+	FMOVQ F22, 624(RSP)
+	fmul(22,3,8)
+	FMOVQ F2, 640(RSP)
+	fmul(2,0,7)
+	fsub(2,22,2)
+	fmul(22,0,1)
+	FMOVQ F20, 656(RSP)
+	fmul(20,4,8)
+	fsub(20,22,20)
+	fadd(6,23,6)
+	fadd(2,18,2)
+	fadd(20,19,20)
+	FMOVQ 256(R19), F22
+	FMOVQ F21, 672(RSP)
+	fmul(21,15,22)
+	FMOVQ F24, 688(RSP)
+	FMOVQ 192(R19), F24
+	FMOVQ F10, 704(RSP)
+	fmul(10,27,24)
+	fsub(10,21,10)
+	FMOVQ 128(R19), F21
+	FMOVQ F12, 720(RSP)
+	fmul(12,27,21)
+	FMOVQ F16, 736(RSP)
+	fmul(16,9,22)
+	fsub(12,12,16)
+	fmul(16,9,24)
+	fmul(5,15,21)
+	fsub(5,16,5)
+	fadd(10,14,10)
+	FMOVQ 368(RSP), F16
+	fadd(12,16,12)
+	FMOVQ 352(RSP), F17
+	fadd(5,17,5)
+	fsub(6,6,10)
+	fsub(2,2,12)
+	fsub(5,20,5)
+	FMOVQ 1088(R19), F10
+	FMOVQ 1152(R19), F12
+	FMOVQ 1216(R19), F20
+	FMOVQ 256(RSP), F29
+	FMOVQ 512(R19), F31
+	fmul(31,29,31)
+	fadd(6,6,31)
+	FMOVQ 576(R19), F31
+	fmul(31,29,31)
+	fadd(2,2,31)
+	FMOVQ 640(R19), F31
+	fmul(29,29,31)
+	fadd(5,5,29)
+	FMOVQ 6144(R19), F29
+	fmul(31,29,10)
+	fadd(6,6,31)
+	fmul(31,29,12)
+	fadd(2,2,31)
+	fmul(29,29,20)
+	fadd(5,5,29)
+	FMOVQ 288(RSP), F29
+	fmul(31,10,29)
+	fmul(11,12,29)
+	fmul(30,20,29)
+	FMOVQ 704(R19), F28
+	fmul(28,6,28)
+	FMOVQ 896(R19), F26
+	fmul(25,2,26)
+	fadd(25,28,25)
+	FMOVQ 960(R19), F28
+	fmul(13,5,28)
+	fadd(13,25,13)
+	fmul(25,6,26)
+	FMOVQ 768(R19), F26
+	fmul(26,2,26)
+	fadd(25,25,26)
+	FMOVQ 1024(R19), F26
+	FMOVQ F3, 256(RSP)
+	fmul(3,5,26)
+	fadd(3,25,3)
+	fmul(6,6,28)
+	fmul(2,2,26)
+	fadd(2,6,2)
+	FMOVQ 832(R19), F6
+	fmul(5,5,6)
+	fadd(2,2,5)
+	fmul(5,29,13)
+	fsub(5,31,5)
+	fmul(3,29,3)
+	fsub(3,11,3)
+	fmul(2,29,2)
+	fsub(2,30,2)
+	FMOVQ 272(RSP), F6
+	FMOVQ 1088(R19), F11
+	bit(11,5,6)
+	FMOVQ F11, 1088(R19)
+	FMOVQ 1152(R19), F11
+	bit(11,3,6)
+	FMOVQ F11, 1152(R19)
+	FMOVQ 1216(R19), F11
+	bit(11,2,6)
+	FMOVQ F11, 1216(R19)
+	fsub(5,5,10)
+	fsub(3,3,12)
+	fsub(2,2,20)
+	FMOVQ 1280(R19), F10
+	fmul(11,5,10)
+	FMOVQ 1344(R19), F12
+	fmul(13,3,12)
+	FMOVQ 1408(R19), F20
+	fmul(25,2,20)
+	fsub(11,14,11)
+	fsub(13,16,13)
+	fsub(25,17,25)
+	FMOVQ 1472(R19), F26
+	fmul(28,5,26)
+	FMOVQ 1536(R19), F29
+	fmul(30,3,29)
+	FMOVQ 1600(R19), F31
+	fmul(31,2,31)
+	fadd(28,23,28)
+	fadd(30,18,30)
+	fadd(31,19,31)
+	fmul(26,24,2)
+	fmul(29,22,3)
+	fsub(26,26,29)
+	fmul(22,22,5)
+	fmul(29,21,2)
+	fsub(22,22,29)
+	fmul(21,21,3)
+	fmul(24,24,5)
+	fsub(21,21,24)
+	fmul(24,1,2)
+	fmul(29,7,3)
+	fsub(24,24,29)
+	fmul(7,7,5)
+	fmul(2,8,2)
+	fsub(2,7,2)
+	fmul(3,8,3)
+	fmul(1,1,5)
+	fsub(1,3,1)
+	FMOVQ 1664(R19), F3
+	fmul(5,26,3)
+	FMOVQ 1856(R19), F7
+	fmul(8,22,7)
+	fadd(5,5,8)
+	FMOVQ 1920(R19), F8
+	fmul(29,21,8)
+	fadd(5,5,29)
+	fmul(7,26,7)
+	FMOVQ 1728(R19), F29
+	fmul(3,22,29)
+	fadd(3,7,3)
+	FMOVQ 1984(R19), F7
+	fmul(29,21,7)
+	fadd(3,3,29)
+	fmul(8,26,8)
+	fmul(7,22,7)
+	fadd(7,8,7)
+	FMOVQ 1792(R19), F8
+	fmul(21,21,8)
+	fadd(7,7,21)
+	fsub(5,9,5)
+	fsub(3,15,3)
+	fsub(7,27,7)
+	FMOVQ 2048(R19), F9
+	fmul(15,24,9)
+	FMOVQ 2240(R19), F21
+	fmul(22,2,21)
+	fadd(15,15,22)
+	FMOVQ 2304(R19), F22
+	fmul(26,1,22)
+	fadd(15,15,26)
+	fmul(21,24,21)
+	FMOVQ 2112(R19), F26
+	fmul(27,2,26)
+	fadd(21,21,27)
+	FMOVQ 2368(R19), F27
+	fmul(29,1,27)
+	fadd(21,21,29)
+	fmul(22,24,22)
+	fmul(2,2,27)
+	fadd(2,22,2)
+	FMOVQ 2176(R19), F22
+	fmul(1,1,22)
+	fadd(1,2,1)
+	fadd(0,0,15)
+	fadd(2,4,21)
+	FMOVQ 256(RSP), F4
+	fadd(1,4,1)
+	FMOVQ 0(R19), F4
+	orn(4,4,6)
+	FMOVQ 32(R24), F15
+	smax(4,4,15)
+	zip1(21,11,13)
+	movi0(24)
+	zip1(27,25,24)
+	zip2(29,11,13)
+	zip2(22,25,24)
+	zip1(9,5,3)
+	zip1(26,7,24)
+	zip2(8,5,3)
+	zip2(20,7,24)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F21, F27), 0(R0)
+	FSTPD (F9, F26), 16(R0)
+	zip2d(21,21,27)
+	zip2d(9,9,26)
+	FSTPQ (F21, F9), 0(R1)
+	FSTPD (F29, F22), 0(R2)
+	FSTPD (F8, F20), 16(R2)
+	zip2d(9,29,22)
+	zip2d(8,8,20)
+	FSTPQ (F9, F8), 0(R3)
+	FMOVQ 64(R19), F4
+	orn(4,4,6)
+	smax(4,4,15)
+	zip1(8,28,30)
+	zip1(9,31,24)
+	zip2(20,28,30)
+	zip2(21,31,24)
+	zip1(22,0,2)
+	zip1(26,1,24)
+	zip2(27,0,2)
+	zip2(29,1,24)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F8, F9), 0(R0)
+	FSTPD (F22, F26), 16(R0)
+	zip2d(8,8,9)
+	zip2d(9,22,26)
+	FSTPQ (F8, F9), 0(R1)
+	FSTPD (F20, F21), 0(R2)
+	FSTPD (F27, F29), 16(R2)
+	zip2d(8,20,21)
+	zip2d(9,27,29)
+	FSTPQ (F8, F9), 0(R3)
+	fsub(4,11,14)
+	fsub(8,13,16)
+	fsub(9,25,17)
+	FMOVQ 736(RSP), F11
+	fsub(5,5,11)
+	FMOVQ 720(RSP), F11
+	fsub(3,3,11)
+	FMOVQ 704(RSP), F11
+	fsub(7,7,11)
+	fcmgt(11,10,12)
+	bsl(11,10,12)
+	FMOVQ 1408(R19), F10
+	fcmgt(12,11,10)
+	bsl(12,11,10)
+	FMOVQ 1664(R19), F10
+	FMOVQ 1728(R19), F11
+	fcmgt(13,10,11)
+	bsl(13,10,11)
+	FMOVQ 1792(R19), F10
+	fcmgt(11,13,10)
+	bsl(11,13,10)
+	FMOVQ 64(R24), F10
+	fdiv(13,10,11)
+	FMOVQ 80(R24), F14
+	fcmgt(11,11,14)
+	and16b(11,13,11)
+	fmul(11,12,11)
+	fmul(4,4,4)
+	fmul(8,8,8)
+	fadd(4,4,8)
+	fmul(8,9,9)
+	fadd(4,4,8)
+	fmul(5,5,5)
+	fmul(3,3,3)
+	fadd(3,5,3)
+	fmul(5,7,7)
+	fadd(3,3,5)
+	fmul(3,3,11)
+	fadd(3,4,3)
+	fsub(4,28,23)
+	fsub(5,30,18)
+	fsub(7,31,19)
+	FMOVQ 688(RSP), F8
+	fsub(0,0,8)
+	FMOVQ 672(RSP), F8
+	fsub(2,2,8)
+	FMOVQ 656(RSP), F8
+	fsub(1,1,8)
+	FMOVQ 640(RSP), F8
+	FMOVQ 1744(R19), F9
+	fmul(11,8,9)
+	FMOVQ 624(RSP), F12
+	fadd(11,12,11)
+	FMOVQ 608(RSP), F12
+	FMOVQ 2000(R19), F13
+	fmul(16,12,13)
+	fadd(11,11,16)
+	FMOVQ 592(RSP), F16
+	FMOVQ 1936(R19), F17
+	fmul(18,16,17)
+	fmul(19,8,13)
+	fadd(18,18,19)
+	FMOVQ 1808(R19), F19
+	fmul(20,12,19)
+	fadd(18,18,20)
+	FMOVQ 528(RSP), F20
+	FMOVQ 576(RSP), F21
+	fsub(21,20,21)
+	FMOVQ 512(RSP), F22
+	fsub(11,22,11)
+	FMOVQ 496(RSP), F23
+	fsub(18,23,18)
+	FMOVQ 2064(R19), F25
+	fmul(26,16,25)
+	FMOVQ 2256(R19), F27
+	fmul(28,8,27)
+	fadd(26,26,28)
+	FMOVQ 2320(R19), F28
+	fmul(29,12,28)
+	fadd(26,26,29)
+	fmul(29,16,27)
+	FMOVQ 2128(R19), F30
+	fmul(31,8,30)
+	fadd(29,29,31)
+	FMOVQ 2384(R19), F31
+	fmul(6,12,31)
+	fadd(6,29,6)
+	fmul(16,16,28)
+	fmul(8,8,31)
+	fadd(8,16,8)
+	FMOVQ 2192(R19), F16
+	fmul(12,12,16)
+	fadd(8,8,12)
+	FMOVQ 480(RSP), F12
+	fadd(26,12,26)
+	FMOVQ 464(RSP), F29
+	fadd(6,29,6)
+	FMOVQ 432(RSP), F29
+	fadd(8,29,8)
+	FMOVQ 464(R19), F29
+	fmul(12,6,29)
+	FMOVQ F3, 608(RSP)
+	FMOVQ 400(R19), F3
+	FMOVQ F1, 640(RSP)
+	fmul(1,8,3)
+	fsub(1,12,1)
+	FMOVQ 336(R19), F12
+	fmul(14,8,12)
+	FMOVQ F2, 592(RSP)
+	fmul(2,26,29)
+	fsub(2,14,2)
+	fmul(14,26,3)
+	fmul(10,6,12)
+	fsub(10,14,10)
+	FMOVQ 416(RSP), F14
+	fadd(1,14,1)
+	FMOVQ F0, 576(RSP)
+	FMOVQ 400(RSP), F0
+	fadd(2,0,2)
+	FMOVQ F7, 624(RSP)
+	FMOVQ 384(RSP), F7
+	fadd(10,7,10)
+	FMOVQ F5, 656(RSP)
+	FMOVQ 272(R19), F5
+	FMOVQ F4, 672(RSP)
+	fmul(4,11,5)
+	FMOVQ 208(R19), F23
+	fmul(22,18,23)
+	fsub(4,4,22)
+	FMOVQ 144(R19), F22
+	fmul(20,18,22)
+	fmul(24,21,5)
+	fsub(20,20,24)
+	fmul(24,21,23)
+	fmul(15,11,22)
+	fsub(15,24,15)
+	FMOVQ 336(RSP), F24
+	fadd(4,24,4)
+	FMOVQ 320(RSP), F16
+	fadd(20,16,20)
+	FMOVQ 304(RSP), F31
+	fadd(15,31,15)
+	fsub(1,1,4)
+	fsub(2,2,20)
+	fsub(4,10,15)
+	FMOVQ 1104(R19), F10
+	FMOVQ 1168(R19), F15
+	FMOVQ 1232(R19), F20
+	FMOVQ 448(RSP), F30
+	FMOVQ 528(R19), F28
+	fmul(28,30,28)
+	fadd(1,1,28)
+	FMOVQ 592(R19), F28
+	fmul(28,30,28)
+	fadd(2,2,28)
+	FMOVQ 656(R19), F28
+	fmul(28,30,28)
+	fadd(4,4,28)
+	FMOVQ 6160(R19), F28
+	fmul(30,28,10)
+	fadd(1,1,30)
+	fmul(30,28,15)
+	fadd(2,2,30)
+	fmul(28,28,20)
+	fadd(4,4,28)
+	FMOVQ 560(RSP), F28
+	fmul(30,10,28)
+	fmul(27,15,28)
+	fmul(25,20,28)
+	FMOVQ 720(R19), F19
+	fmul(19,1,19)
+	FMOVQ 912(R19), F13
+	fmul(9,2,13)
+	fadd(9,19,9)
+	FMOVQ 976(R19), F19
+	fmul(17,4,19)
+	fadd(9,9,17)
+	fmul(13,1,13)
+	FMOVQ 784(R19), F17
+	fmul(17,2,17)
+	fadd(13,13,17)
+	FMOVQ 1040(R19), F17
+	FMOVQ F8, 448(RSP)
+	fmul(8,4,17)
+	fadd(8,13,8)
+	fmul(1,1,19)
+	fmul(2,2,17)
+	fadd(1,1,2)
+	FMOVQ 848(R19), F2
+	fmul(2,4,2)
+	fadd(1,1,2)
+	fmul(2,28,9)
+	fsub(2,30,2)
+	fmul(4,28,8)
+	fsub(4,27,4)
+	fmul(1,28,1)
+	fsub(1,25,1)
+	FMOVQ 544(RSP), F8
+	FMOVQ 1104(R19), F9
+	bit(9,2,8)
+	FMOVQ F9, 1104(R19)
+	FMOVQ 1168(R19), F9
+	bit(9,4,8)
+	FMOVQ F9, 1168(R19)
+	FMOVQ 1232(R19), F9
+	bit(9,1,8)
+	FMOVQ F9, 1232(R19)
+	fsub(2,2,10)
+	fsub(4,4,15)
+	fsub(1,1,20)
+	FMOVQ 1296(R19), F9
+	fmul(10,2,9)
+	FMOVQ 1360(R19), F13
+	fmul(15,4,13)
+	FMOVQ 1424(R19), F17
+	fmul(19,1,17)
+	fsub(10,24,10)
+	fsub(15,16,15)
+	fsub(19,31,19)
+	FMOVQ 1488(R19), F20
+	fmul(25,2,20)
+	FMOVQ 1552(R19), F27
+	fmul(28,4,27)
+	FMOVQ 1616(R19), F30
+	fmul(30,1,30)
+	fadd(25,14,25)
+	fadd(28,0,28)
+	fadd(30,7,30)
+	fmul(20,23,1)
+	fmul(27,5,4)
+	fsub(20,20,27)
+	fmul(5,5,2)
+	fmul(27,22,1)
+	fsub(5,5,27)
+	fmul(22,22,4)
+	fmul(23,23,2)
+	fsub(22,22,23)
+	fmul(23,3,1)
+	fmul(27,29,4)
+	fsub(23,23,27)
+	fmul(27,29,2)
+	fmul(1,12,1)
+	fsub(1,27,1)
+	fmul(4,12,4)
+	fmul(2,3,2)
+	fsub(2,4,2)
+	FMOVQ 1680(R19), F3
+	fmul(4,20,3)
+	FMOVQ 1872(R19), F12
+	fmul(27,5,12)
+	fadd(4,4,27)
+	FMOVQ 1936(R19), F27
+	fmul(29,22,27)
+	fadd(4,4,29)
+	fmul(12,20,12)
+	FMOVQ 1744(R19), F29
+	fmul(7,5,29)
+	fadd(7,12,7)
+	FMOVQ 2000(R19), F12
+	fmul(0,22,12)
+	fadd(0,7,0)
+	fmul(7,20,27)
+	fmul(5,5,12)
+	fadd(5,7,5)
+	FMOVQ 1808(R19), F7
+	fmul(12,22,7)
+	fadd(5,5,12)
+	fsub(4,21,4)
+	fsub(0,11,0)
+	fsub(5,18,5)
+	FMOVQ 2064(R19), F11
+	fmul(12,23,11)
+	FMOVQ 2256(R19), F18
+	fmul(20,1,18)
+	fadd(12,12,20)
+	FMOVQ 2320(R19), F20
+	fmul(21,2,20)
+	fadd(12,12,21)
+	fmul(18,23,18)
+	FMOVQ 2128(R19), F21
+	fmul(22,1,21)
+	fadd(18,18,22)
+	FMOVQ 2384(R19), F22
+	fmul(27,2,22)
+	fadd(18,18,27)
+	fmul(20,23,20)
+	fmul(1,1,22)
+	fadd(1,20,1)
+	FMOVQ 2192(R19), F20
+	fmul(2,2,20)
+	fadd(1,1,2)
+	fadd(2,26,12)
+	fadd(6,6,18)
+	FMOVQ 448(RSP), F12
+	fadd(1,12,1)
+	FMOVQ 16(R19), F12
+	orn(12,12,8)
+	FMOVQ 32(R24), F18
+	smax(12,12,18)
+	zip1(22,10,15)
+	movi0(23)
+	zip1(26,19,23)
+	zip2(27,10,15)
+	zip2(20,19,23)
+	zip1(11,4,0)
+	zip1(21,5,23)
+	zip2(14,4,0)
+	zip2(7,5,23)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,12,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,12,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,12,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,12,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F22, F26), 0(R0)
+	FSTPD (F11, F21), 16(R0)
+	zip2d(22,22,26)
+	zip2d(11,11,21)
+	FSTPQ (F22, F11), 0(R1)
+	FSTPD (F27, F20), 0(R2)
+	FSTPD (F14, F7), 16(R2)
+	zip2d(11,27,20)
+	zip2d(7,14,7)
+	FSTPQ (F11, F7), 0(R3)
+	FMOVQ 80(R19), F7
+	orn(7,7,8)
+	smax(7,7,18)
+	zip1(11,25,28)
+	zip1(12,30,23)
+	zip2(14,25,28)
+	zip2(20,30,23)
+	zip1(21,2,6)
+	zip1(22,1,23)
+	zip2(26,2,6)
+	zip2(23,1,23)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F12), 0(R0)
+	FSTPD (F21, F22), 16(R0)
+	zip2d(11,11,12)
+	zip2d(12,21,22)
+	FSTPQ (F11, F12), 0(R1)
+	FSTPD (F14, F20), 0(R2)
+	FSTPD (F26, F23), 16(R2)
+	zip2d(11,14,20)
+	zip2d(12,26,23)
+	FSTPQ (F11, F12), 0(R3)
+	fsub(7,10,24)
+	fsub(10,15,16)
+	fsub(11,19,31)
+	FMOVQ 528(RSP), F12
+	fsub(4,4,12)
+	FMOVQ 512(RSP), F12
+	fsub(0,0,12)
+	FMOVQ 496(RSP), F12
+	fsub(5,5,12)
+	fcmgt(12,9,13)
+	bsl(12,9,13)
+	fcmgt(9,12,17)
+	bsl(9,12,17)
+	fcmgt(12,3,29)
+	bsl(12,3,29)
+	FMOVQ 1808(R19), F3
+	fcmgt(13,12,3)
+	bsl(13,12,3)
+	FMOVQ 64(R24), F3
+	fdiv(12,3,13)
+	FMOVQ 80(R24), F14
+	fcmgt(13,13,14)
+	and16b(12,12,13)
+	fmul(9,9,12)
+	fmul(7,7,7)
+	fmul(10,10,10)
+	fadd(7,7,10)
+	fmul(10,11,11)
+	fadd(7,7,10)
+	fmul(4,4,4)
+	fmul(0,0,0)
+	fadd(0,4,0)
+	fmul(4,5,5)
+	fadd(0,0,4)
+	fmul(0,0,9)
+	fadd(0,7,0)
+	FMOVQ 416(RSP), F4
+	fsub(4,25,4)
+	FMOVQ 400(RSP), F5
+	fsub(5,28,5)
+	FMOVQ 384(RSP), F7
+	fsub(7,30,7)
+	FMOVQ 480(RSP), F9
+	fsub(2,2,9)
+	FMOVQ 464(RSP), F9
+	fsub(6,6,9)
+	FMOVQ 432(RSP), F9
+	fsub(1,1,9)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F10
+	fcmgt(11,9,10)
+	bsl(11,9,10)
+	FMOVQ 1600(R19), F9
+	fcmgt(10,11,9)
+	bsl(10,11,9)
+	FMOVQ 2048(R19), F9
+	FMOVQ 2112(R19), F11
+	fcmgt(12,9,11)
+	bsl(12,9,11)
+	FMOVQ 2176(R19), F9
+	fcmgt(11,12,9)
+	bsl(11,12,9)
+	fdiv(9,3,11)
+	fcmgt(11,11,14)
+	and16b(9,9,11)
+	fmul(9,10,9)
+	FMOVQ 672(RSP), F10
+	fmul(10,10,10)
+	FMOVQ 656(RSP), F11
+	fmul(11,11,11)
+	fadd(10,10,11)
+	FMOVQ 624(RSP), F11
+	fmul(11,11,11)
+	fadd(10,10,11)
+	FMOVQ 576(RSP), F11
+	fmul(11,11,11)
+	FMOVQ 592(RSP), F12
+	fmul(12,12,12)
+	fadd(11,11,12)
+	FMOVQ 640(RSP), F12
+	fmul(12,12,12)
+	fadd(11,11,12)
+	fmul(9,11,9)
+	fadd(9,10,9)
+	FMOVQ 240(RSP), F10
+	fmul(11,10,10)
+	FMOVQ 608(RSP), F12
+	fcmgt(13,12,9)
+	bsl(13,12,9)
+	fcmgt(9,13,11)
+	FMOVQ F9, 96(RSP)
+	FMOVQ F9, 128(RSP)
+	FMOVQ 272(RSP), F11
+	and16b(9,11,9)
+	FMOVQ 1488(R19), F11
+	FMOVQ 1552(R19), F12
+	fcmgt(13,11,12)
+	bsl(13,11,12)
+	FMOVQ 1616(R19), F11
+	fcmgt(12,13,11)
+	bsl(12,13,11)
+	FMOVQ 2064(R19), F11
+	FMOVQ 2128(R19), F13
+	fcmgt(15,11,13)
+	bsl(15,11,13)
+	FMOVQ 2192(R19), F11
+	fcmgt(13,15,11)
+	bsl(13,15,11)
+	fdiv(3,3,13)
+	fcmgt(11,13,14)
+	and16b(3,3,11)
+	fmul(3,12,3)
+	fmul(4,4,4)
+	fmul(5,5,5)
+	fadd(4,4,5)
+	fmul(5,7,7)
+	fadd(4,4,5)
+	fmul(2,2,2)
+	fmul(5,6,6)
+	fadd(2,2,5)
+	fmul(1,1,1)
+	fadd(1,2,1)
+	fmul(1,1,3)
+	fadd(1,4,1)
+	FMOVQ 224(RSP), F2
+	fmul(3,2,2)
+	fcmgt(4,0,1)
+	bsl(4,0,1)
+	fcmgt(0,4,3)
+	FMOVQ F0, 112(RSP)
+	FMOVQ F0, 144(RSP)
+	and16b(0,8,0)
+	orr(1,9,0)
+	umaxp(1,1,1)
+	FMOVD F1, R16
+	CBZ R16, end2_1238
+	FMOVQ 96(RSP), F1
+	FMOVQ 0(R19), F3
+	bsl(1,3,18)
+	orn(1,1,9)
+	smax(1,1,18)
+	FMOVQ 48(RSP), F3
+	FMOVQ 208(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 192(RSP), F6
+	zip1(7,10,6)
+	zip2(8,3,4)
+	zip2(11,10,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
-	zip2d(8,16,17)
-	FMOVQ F8, 0(R1)
-	FSTPD (F3, F6), 0(R2)
-	zip2d(3,3,6)
-	FMOVQ F3, 0(R3)
-	bit(14,4,1)
-	bit(11,10,1)
-	bit(15,5,1)
-	bsl(1,13,12)
-	orn(0,7,0)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F11), 0(R2)
+	zip2d(5,8,11)
+	FMOVQ F5, 0(R3)
+	FMOVQ 128(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,18)
+	orn(1,1,9)
+	smax(1,1,18)
+	zip1(5,3,4)
+	zip1(7,10,6)
+	zip2(4,3,4)
+	zip2(6,10,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F4, F6), 0(R2)
+	zip2d(4,4,6)
+	FMOVQ F4, 0(R3)
+	FMOVQ 112(RSP), F1
+	FMOVQ 16(R19), F4
+	bsl(1,4,18)
+	orn(1,1,0)
+	smax(1,1,18)
+	FMOVQ 176(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 160(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 144(RSP), F1
+	FMOVQ 80(R19), F5
+	bsl(1,5,18)
+	orn(0,1,0)
 	smax(0,0,18)
-	zip1(2,14,11)
-	zip1(3,15,1)
-	zip2(4,14,11)
-	zip2(1,15,1)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -35358,21 +36741,683 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_65:
-	SUBS $4, R23
+end2_1238:
+end2_120:
+	SUBS $8, R23
 	BLE done
-	ADD $16, R19
-	ADD $16, R25
+	ADD $32, R19
+	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
 	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	MOVD activities+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
+	MOVD activities+24(FP), R16
+	smov(0,4,0)
+	ADD R0<<4, R16, R0
+	smov(1,4,1)
+	ADD R1<<4, R16, R1
+	smov(2,4,2)
+	ADD R2<<4, R16, R2
+	smov(3,4,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 48(R24), F1
+	add4s(1,9,1)
+	FMOVQ 48(RSP), F3
+	cmgt(1,1,3)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(1,1,5)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_65
+	FMOVQ 0(R19), F1
+	and16b(5,1,0)
+	smax(5,5,2)
+	MOVD velocities+16(FP), R16
+	smov(0,5,0)
+	ADD R0<<5, R16, R0
+	smov(1,5,1)
+	ADD R1<<5, R16, R1
+	smov(2,5,2)
+	ADD R2<<5, R16, R2
+	smov(3,5,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip1(5,6,9)
+	zip1(16,12,14)
+	zip2(6,6,9)
+	zip2(9,12,14)
+	zip1d(12,5,16)
+	zip2d(5,5,16)
+	zip1d(6,6,9)
+	zip1(9,7,11)
+	zip1(14,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,9,14)
+	zip2d(9,9,14)
+	zip1d(7,7,11)
+	FMOVQ 64(R19), F11
+	and16b(14,11,0)
+	smax(14,14,2)
+	MOVD velocities+16(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,15,17)
+	zip1(23,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,14,23)
+	zip2d(14,14,23)
+	zip1d(15,15,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	FMOVQ 6080(R19), F18
+	fcmgt0(21,18)
+	FMOVQ 6016(R19), F22
+	FMOVQ 80(RSP), F23
+	bit(23,22,21)
+	FMOVQ 64(R24), F22
+	bsl(21,18,22)
+	fsub(18,20,13)
+	fsub(24,17,9)
+	fsub(25,16,7)
+	FMOVQ 4864(R19), F26
+	FMOVQ 4928(R19), F27
+	FMOVQ 4992(R19), F28
+	FMOVQ 4288(R19), F29
+	fmul(29,23,29)
+	fadd(18,18,29)
+	FMOVQ 4352(R19), F29
+	fmul(29,23,29)
+	fadd(24,24,29)
+	FMOVQ 4416(R19), F29
+	fmul(29,23,29)
+	fadd(25,25,29)
+	FMOVQ 6144(R19), F29
+	fmul(30,29,26)
+	fadd(18,18,30)
+	fmul(30,29,27)
+	fadd(24,24,30)
+	fmul(30,29,28)
+	fadd(25,25,30)
+	fmul(30,26,21)
+	fmul(31,27,21)
+	fmul(3,28,21)
+	FMOVQ F8, 128(RSP)
+	FMOVQ 4480(R19), F8
+	fmul(8,18,8)
+	FMOVQ F4, 144(RSP)
+	FMOVQ 4672(R19), F4
+	FMOVQ F10, 160(RSP)
+	fmul(10,24,4)
+	fadd(8,8,10)
+	FMOVQ 4736(R19), F10
+	fmul(22,25,10)
+	fadd(8,8,22)
+	fmul(4,18,4)
+	FMOVQ 4544(R19), F22
+	fmul(22,24,22)
+	fadd(4,4,22)
+	FMOVQ 4800(R19), F22
+	fmul(11,25,22)
+	fadd(4,4,11)
+	fmul(10,18,10)
+	fmul(11,24,22)
+	fadd(10,10,11)
+	FMOVQ 4608(R19), F11
+	fmul(11,25,11)
+	fadd(10,10,11)
+	fmul(8,21,8)
+	fsub(8,30,8)
+	fmul(4,21,4)
+	fsub(4,31,4)
+	fmul(10,21,10)
+	fsub(3,3,10)
+	FMOVQ 4864(R19), F10
+	bit(10,8,0)
+	FMOVQ F10, 4864(R19)
+	FMOVQ 4928(R19), F10
+	bit(10,4,0)
+	FMOVQ F10, 4928(R19)
+	FMOVQ 4992(R19), F10
+	bit(10,3,0)
+	FMOVQ F10, 4992(R19)
+	fsub(8,8,26)
+	fsub(4,4,27)
+	fsub(3,3,28)
+	FMOVQ 1664(R19), F10
+	fmul(11,8,10)
+	FMOVQ 1856(R19), F18
+	fmul(22,4,18)
+	fadd(11,11,22)
+	FMOVQ 1920(R19), F22
+	fmul(24,3,22)
+	fadd(11,11,24)
+	fmul(24,8,18)
+	FMOVQ 1728(R19), F25
+	fmul(26,4,25)
+	fadd(24,24,26)
+	FMOVQ 1984(R19), F26
+	fmul(27,3,26)
+	fadd(24,24,27)
+	fmul(27,8,22)
+	fmul(28,4,26)
+	fadd(27,27,28)
+	FMOVQ 1792(R19), F28
+	fmul(30,3,28)
+	fadd(27,27,30)
+	fsub(11,13,11)
+	fsub(24,9,24)
+	fsub(27,7,27)
+	FMOVQ 2048(R19), F30
+	fmul(31,8,30)
+	FMOVQ F7, 176(RSP)
+	FMOVQ 2240(R19), F7
+	FMOVQ F9, 192(RSP)
+	fmul(9,4,7)
+	fadd(9,31,9)
+	FMOVQ 2304(R19), F31
+	FMOVQ F13, 208(RSP)
+	fmul(13,3,31)
+	fadd(9,9,13)
+	fmul(13,8,7)
+	FMOVQ 2112(R19), F2
+	fmul(1,4,2)
+	fadd(1,13,1)
+	FMOVQ 2368(R19), F13
+	fmul(2,3,13)
+	fadd(1,1,2)
+	fmul(2,8,31)
+	fmul(4,4,13)
+	fadd(2,2,4)
+	FMOVQ 2176(R19), F4
+	fmul(3,3,4)
+	fadd(2,2,3)
+	fadd(3,20,9)
+	fadd(1,17,1)
+	fadd(2,16,2)
+	FMOVQ 448(R19), F8
+	fmul(9,1,8)
+	FMOVQ F16, 224(RSP)
+	FMOVQ 384(R19), F16
+	FMOVQ F17, 240(RSP)
+	fmul(17,2,16)
+	fsub(9,9,17)
+	FMOVQ 320(R19), F17
+	FMOVQ F20, 256(RSP)
+	fmul(20,2,17)
+	fmul(4,3,8)
+	fsub(4,20,4)
+	fmul(20,3,16)
+	fmul(13,1,17)
+	fsub(13,20,13)
+	fadd(9,19,9)
+	fadd(4,14,4)
+	fadd(13,15,13)
+	FMOVQ 256(R19), F20
+	fmul(31,24,20)
+	FMOVQ 192(R19), F7
+	fmul(30,27,7)
+	fsub(30,31,30)
+	FMOVQ 128(R19), F31
+	fmul(28,27,31)
+	fmul(26,11,20)
+	fsub(26,28,26)
+	fmul(28,11,7)
+	fmul(25,24,31)
+	fsub(25,28,25)
+	fadd(28,12,30)
+	fadd(26,5,26)
+	fadd(25,6,25)
+	fsub(9,9,28)
+	fsub(4,4,26)
+	fsub(13,13,25)
+	FMOVQ 1088(R19), F25
+	FMOVQ 1152(R19), F26
+	FMOVQ 1216(R19), F28
+	FMOVQ 512(R19), F30
+	fmul(30,23,30)
+	fadd(9,9,30)
+	FMOVQ 576(R19), F30
+	fmul(30,23,30)
+	fadd(4,4,30)
+	FMOVQ 640(R19), F30
+	fmul(23,23,30)
+	fadd(13,13,23)
+	fmul(23,29,25)
+	fadd(9,9,23)
+	fmul(23,29,26)
+	fadd(4,4,23)
+	fmul(23,29,28)
+	fadd(13,13,23)
+	fmul(23,25,21)
+	fmul(29,26,21)
+	fmul(30,28,21)
+	FMOVQ 704(R19), F22
+	fmul(22,9,22)
+	FMOVQ 896(R19), F18
+	fmul(10,4,18)
+	fadd(10,22,10)
+	FMOVQ 960(R19), F22
+	FMOVQ F2, 272(RSP)
+	fmul(2,13,22)
+	fadd(2,10,2)
+	fmul(10,9,18)
+	FMOVQ 768(R19), F18
+	fmul(18,4,18)
+	fadd(10,10,18)
+	FMOVQ 1024(R19), F18
+	fmul(17,13,18)
+	fadd(10,10,17)
+	fmul(9,9,22)
+	fmul(4,4,18)
+	fadd(4,9,4)
+	FMOVQ 832(R19), F9
+	fmul(9,13,9)
+	fadd(4,4,9)
+	fmul(2,21,2)
+	fsub(2,23,2)
+	fmul(9,21,10)
+	fsub(9,29,9)
+	fmul(4,21,4)
+	fsub(4,30,4)
+	FMOVQ 1088(R19), F10
+	bit(10,2,0)
+	FMOVQ F10, 1088(R19)
+	FMOVQ 1152(R19), F10
+	bit(10,9,0)
+	FMOVQ F10, 1152(R19)
+	FMOVQ 1216(R19), F10
+	bit(10,4,0)
+	FMOVQ F10, 1216(R19)
+	fsub(2,2,25)
+	fsub(9,9,26)
+	fsub(4,4,28)
+	FMOVQ 1280(R19), F10
+	fmul(13,2,10)
+	FMOVQ 1344(R19), F17
+	fmul(18,9,17)
+	FMOVQ 1408(R19), F21
+	fmul(22,4,21)
+	fsub(13,12,13)
+	fsub(18,5,18)
+	fsub(22,6,22)
+	FMOVQ 1472(R19), F23
+	fmul(25,2,23)
+	FMOVQ 1536(R19), F26
+	fmul(28,9,26)
+	FMOVQ 1600(R19), F29
+	fmul(30,4,29)
+	fadd(25,19,25)
+	fadd(28,14,28)
+	fadd(30,15,30)
+	fmul(29,7,4)
+	fmul(23,20,9)
+	fsub(23,29,23)
+	fmul(20,20,2)
+	fmul(29,31,4)
+	fsub(20,20,29)
+	fmul(29,31,9)
+	fmul(7,7,2)
+	fsub(7,29,7)
+	fmul(29,16,4)
+	fmul(31,8,9)
+	fsub(29,29,31)
+	fmul(8,8,2)
+	FMOVQ 320(R19), F31
+	fmul(4,31,4)
+	fsub(4,8,4)
+	fmul(8,31,9)
+	fmul(2,16,2)
+	fsub(2,8,2)
+	FMOVQ 1664(R19), F8
+	fmul(9,23,8)
+	FMOVQ 1856(R19), F16
+	fmul(31,20,16)
+	fadd(9,9,31)
+	FMOVQ 1920(R19), F31
+	fmul(26,7,31)
+	fadd(9,9,26)
+	fmul(16,23,16)
+	FMOVQ 1728(R19), F26
+	fmul(8,20,26)
+	fadd(8,16,8)
+	FMOVQ 1984(R19), F16
+	fmul(26,7,16)
+	fadd(8,8,26)
+	fmul(23,23,31)
+	fmul(16,20,16)
+	fadd(16,23,16)
+	FMOVQ 1792(R19), F20
+	fmul(7,7,20)
+	fadd(7,16,7)
+	fsub(9,11,9)
+	fsub(8,24,8)
+	fsub(7,27,7)
+	FMOVQ 2048(R19), F11
+	fmul(16,29,11)
+	FMOVQ 2240(R19), F23
+	fmul(24,4,23)
+	fadd(16,16,24)
+	FMOVQ 2304(R19), F24
+	fmul(26,2,24)
+	fadd(16,16,26)
+	fmul(23,29,23)
+	FMOVQ 2112(R19), F26
+	fmul(27,4,26)
+	fadd(23,23,27)
+	FMOVQ 2368(R19), F27
+	fmul(31,2,27)
+	fadd(23,23,31)
+	fmul(24,29,24)
+	fmul(4,4,27)
+	fadd(4,24,4)
+	FMOVQ 2176(R19), F24
+	fmul(2,2,24)
+	fadd(2,4,2)
+	fadd(3,3,16)
+	fadd(1,1,23)
+	FMOVQ 272(RSP), F4
+	fadd(2,4,2)
+	FMOVQ 0(R19), F4
+	orn(4,4,0)
+	FMOVQ 32(R24), F16
+	smax(4,4,16)
+	zip1(23,13,18)
+	movi0(27)
+	zip1(29,22,27)
+	zip2(31,13,18)
+	zip2(24,22,27)
+	zip1(11,9,8)
+	zip1(26,7,27)
+	zip2(20,9,8)
+	zip2(21,7,27)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F23, F29), 0(R0)
+	FSTPD (F11, F26), 16(R0)
+	zip2d(23,23,29)
+	zip2d(11,11,26)
+	FSTPQ (F23, F11), 0(R1)
+	FSTPD (F31, F24), 0(R2)
+	FSTPD (F20, F21), 16(R2)
+	zip2d(11,31,24)
+	zip2d(20,20,21)
+	FSTPQ (F11, F20), 0(R3)
+	FMOVQ 64(R19), F4
+	orn(4,4,0)
+	smax(4,4,16)
+	zip1(11,25,28)
+	zip1(20,30,27)
+	zip2(21,25,28)
+	zip2(23,30,27)
+	zip1(24,3,1)
+	zip1(26,2,27)
+	zip2(29,3,1)
+	zip2(27,2,27)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F20), 0(R0)
+	FSTPD (F24, F26), 16(R0)
+	zip2d(11,11,20)
+	zip2d(20,24,26)
+	FSTPQ (F11, F20), 0(R1)
+	FSTPD (F21, F23), 0(R2)
+	FSTPD (F29, F27), 16(R2)
+	zip2d(11,21,23)
+	zip2d(20,29,27)
+	FSTPQ (F11, F20), 0(R3)
+	fsub(4,13,12)
+	fsub(5,18,5)
+	fsub(6,22,6)
+	FMOVQ 208(RSP), F11
+	fsub(9,9,11)
+	FMOVQ 192(RSP), F11
+	fsub(8,8,11)
+	FMOVQ 176(RSP), F11
+	fsub(7,7,11)
+	fcmgt(11,10,17)
+	bsl(11,10,17)
+	FMOVQ 1408(R19), F10
+	fcmgt(12,11,10)
+	bsl(12,11,10)
+	FMOVQ 1664(R19), F10
+	FMOVQ 1728(R19), F11
+	fcmgt(13,10,11)
+	bsl(13,10,11)
+	FMOVQ 1792(R19), F10
+	fcmgt(11,13,10)
+	bsl(11,13,10)
+	FMOVQ 64(R24), F10
+	fdiv(13,10,11)
+	FMOVQ 80(R24), F17
+	fcmgt(11,11,17)
+	and16b(11,13,11)
+	fmul(11,12,11)
+	fmul(4,4,4)
+	fmul(5,5,5)
+	fadd(4,4,5)
+	fmul(5,6,6)
+	fadd(4,4,5)
+	fmul(5,9,9)
+	fmul(6,8,8)
+	fadd(5,5,6)
+	fmul(6,7,7)
+	fadd(5,5,6)
+	fmul(5,5,11)
+	fadd(4,4,5)
+	fsub(5,25,19)
+	fsub(6,28,14)
+	fsub(7,30,15)
+	FMOVQ 256(RSP), F8
+	fsub(3,3,8)
+	FMOVQ 240(RSP), F8
+	fsub(1,1,8)
+	FMOVQ 224(RSP), F8
+	fsub(2,2,8)
+	FMOVQ 1472(R19), F8
+	FMOVQ 1536(R19), F9
+	fcmgt(11,8,9)
+	bsl(11,8,9)
+	FMOVQ 1600(R19), F8
+	fcmgt(9,11,8)
+	bsl(9,11,8)
+	FMOVQ 2048(R19), F8
+	FMOVQ 2112(R19), F11
+	fcmgt(12,8,11)
+	bsl(12,8,11)
+	FMOVQ 2176(R19), F8
+	fcmgt(11,12,8)
+	bsl(11,12,8)
+	fdiv(8,10,11)
+	fcmgt(10,11,17)
+	and16b(8,8,10)
+	fmul(8,9,8)
+	fmul(5,5,5)
+	fmul(6,6,6)
+	fadd(5,5,6)
+	fmul(6,7,7)
+	fadd(5,5,6)
+	fmul(3,3,3)
+	fmul(1,1,1)
+	fadd(1,3,1)
+	fmul(2,2,2)
+	fadd(1,1,2)
+	fmul(1,1,8)
+	fadd(1,5,1)
+	FMOVQ 160(RSP), F2
+	fmul(3,2,2)
+	fcmgt(5,4,1)
+	bsl(5,4,1)
+	fcmgt(1,5,3)
+	FMOVQ F1, 96(RSP)
+	FMOVQ F1, 112(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_594
+	FMOVQ 96(RSP), F1
+	FMOVQ 0(R19), F3
+	bsl(1,3,16)
+	orn(1,1,0)
+	smax(1,1,16)
+	FMOVQ 48(RSP), F3
+	FMOVQ 144(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 128(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 112(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,16)
+	orn(0,1,0)
+	smax(0,0,16)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
+	FMOVQ F1, 0(R3)
+end1_594:
+end1_65:
 done:
 	RET
 
@@ -41595,7 +43640,7 @@ SPLAT(strikeConeTwistsConstants,96,0xda24260)
 SPLAT(strikeConeTwistsConstants,112,0x1e3ce508)
 SPLAT(strikeConeTwistsConstants,128,0x3f4ccccd)
 GLOBL strikeConeTwistsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeConeTwistsNEON(SB), 0, $488-48
+TEXT ·StrikeConeTwistsNEON(SB), 0, $520-48
 	MOVD count+0(FP), R23
 	MOVD $strikeConeTwistsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -41625,73 +43670,73 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -41701,286 +43746,286 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 21440(R19), F21
-	fmul(24,22,21)
-	FMOVQ 21504(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 21568(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 22016(R19), F24
-	fmul(24,23,24)
-	FMOVQ 22080(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 22144(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 21824(R19), F25
-	fmul(25,16,25)
-	FMOVQ 21888(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 21952(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 23104(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 176(RSP)
-	FSTPQ (F8, F9), 208(RSP)
-	FSTPQ (F10, F11), 240(RSP)
-	FSTPQ (F12, F13), 272(RSP)
-	FSTPQ (F15, F16), 304(RSP)
-	FSTPQ (F17, F18), 336(RSP)
-	FSTPQ (F19, F20), 368(RSP)
-	FSTPQ (F21, F22), 400(RSP)
-	FMOVQ F23, 432(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 21440(R19), F19
+	fmul(22,20,19)
+	FMOVQ 21504(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 21568(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 22016(R19), F22
+	fmul(22,21,22)
+	FMOVQ 22080(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 22144(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 21824(R19), F23
+	fmul(23,14,23)
+	FMOVQ 21888(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 21952(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 23104(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 208(RSP)
+	FSTPQ (F6, F7), 240(RSP)
+	FSTPQ (F8, F9), 272(RSP)
+	FSTPQ (F10, F11), 304(RSP)
+	FSTPQ (F13, F14), 336(RSP)
+	FSTPQ (F15, F16), 368(RSP)
+	FSTPQ (F17, F18), 400(RSP)
+	FSTPQ (F19, F20), 432(RSP)
+	FMOVQ F21, 464(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 22848(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 22912(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22976(R19), F29
-	fadd(27,27,29)
-	FMOVQ 23040(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22592(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 23488(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 23424(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 23168(R19), F19
-	fabs(20,19)
-	FMOVQ 23808(R19), F23
-	FMOVQ 22656(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(13,23,13)
-	fdiv(13,20,13)
-	FMOVQ 23680(R19), F20
-	cmeq(4,20,4)
-	FMOVQ 23936(R19), F20
-	fcmgt(23,13,20)
-	bsl(23,20,13)
-	bsl(4,20,23)
-	fmul(4,1,4)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(13,13,20)
-	FMOVQ 96(RSP), F20
-	fdiv(13,20,13)
-	fmul(4,4,13)
-	FMOVQ 23232(R19), F13
-	fcmgt(20,13,4)
-	bsl(20,13,4)
-	fcmgt(4,20,31)
-	bsl(4,20,31)
-	fdiv(4,19,4)
-	FMOVQ 23296(R19), F13
-	fcmgt(23,4,13)
-	bsl(23,4,13)
-	FMOVQ 23360(R19), F4
-	fcmgt(16,4,23)
-	bsl(16,23,4)
-	fmul(23,14,2)
-	fadd(16,23,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 22848(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 22912(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22976(R19), F27
+	fadd(25,25,27)
+	FMOVQ 23040(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22592(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 23488(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 23424(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 23168(R19), F17
+	fabs(18,17)
+	FMOVQ 23808(R19), F21
+	FMOVQ 22656(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(11,21,11)
+	fdiv(11,18,11)
+	FMOVQ 23680(R19), F18
+	cmeq(1,18,1)
+	FMOVQ 23936(R19), F18
+	fcmgt(21,11,18)
+	bsl(21,18,11)
+	bsl(1,18,21)
+	fmul(1,5,1)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(11,11,18)
+	FMOVQ 96(RSP), F18
+	fdiv(11,18,11)
+	fmul(1,1,11)
+	FMOVQ 23232(R19), F11
+	fcmgt(18,11,1)
+	bsl(18,11,1)
+	fcmgt(1,18,29)
+	bsl(1,18,29)
+	fdiv(1,17,1)
+	FMOVQ 23296(R19), F11
+	fcmgt(21,1,11)
+	bsl(21,1,11)
+	FMOVQ 23360(R19), F1
+	fcmgt(14,1,21)
+	bsl(14,21,1)
+	fmul(21,12,3)
+	fadd(14,21,14)
+	fneg(14,14)
+	FMOVQ 23552(R19), F21
+	fcmgt(16,14,21)
+	bsl(16,14,21)
+	FMOVQ 23616(R19), F14
+	fcmgt(21,14,16)
+	bsl(21,16,14)
+	and16b(14,21,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,18)
+	fdiv(17,4,5)
+	fcmgt(5,5,29)
+	and16b(5,17,5)
+	fmul(5,16,5)
+	fcmgt(16,5,11)
+	bsl(16,5,11)
+	fcmgt(5,1,16)
+	bsl(5,16,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 22720(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 22784(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 23552(R19), F23
-	fcmgt(18,16,23)
-	bsl(18,16,23)
-	FMOVQ 23616(R19), F16
-	fcmgt(23,16,18)
-	bsl(23,18,16)
-	and16b(16,23,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,20)
-	fdiv(19,5,1)
-	fcmgt(1,1,31)
-	and16b(1,19,1)
-	fmul(1,18,1)
-	fcmgt(18,1,13)
-	bsl(18,1,13)
-	fcmgt(1,4,18)
-	bsl(1,18,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 22720(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 22784(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 22848(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 22848(R19)
-	FMOVQ 22912(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 22912(R19)
-	FMOVQ 22976(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 22976(R19)
-	FMOVQ 23040(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 23040(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 22848(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 22848(R19)
+	FMOVQ 22912(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 22912(R19)
+	FMOVQ 22976(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 22976(R19)
+	FMOVQ 23040(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 23040(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 23104(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 22592(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 22592(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bif(11,12,4)
-	FMOVQ 80(R24), F13
-	bsl(4,2,13)
-	FMOVQ 22592(R19), F2
-	FMOVQ 6144(R19), F14
-	fadd(2,2,14)
-	fdiv(16,13,2)
+	FMOVQ 80(R24), F14
+	bsl(4,3,14)
+	FMOVQ 22592(R19), F3
+	FMOVQ 6144(R19), F15
+	fadd(3,3,15)
+	fdiv(16,14,3)
 	FMOVQ 96(R24), F17
-	fcmgt(2,2,17)
-	and16b(2,16,2)
+	fcmgt(3,3,17)
+	and16b(3,16,3)
 	FMOVQ 22656(R19), F16
 	FMOVQ 22720(R19), F18
 	fsub(19,16,18)
@@ -41992,12 +44037,12 @@ end1_165:
 	bsl(20,22,11)
 	fmul(19,19,20)
 	fadd(19,10,19)
-	fmul(20,14,5)
+	fmul(20,15,5)
 	fadd(19,19,20)
-	fmul(19,19,2)
+	fmul(19,19,3)
 	fsub(19,5,19)
 	fmul(19,19,4)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,5)
 	fcmgt0(21,16)
@@ -42005,78 +44050,78 @@ end1_165:
 	bsl(18,22,11)
 	fmul(11,16,18)
 	fsub(10,11,10)
-	fmul(11,14,20)
+	fmul(11,15,20)
 	fadd(10,10,11)
-	fmul(2,10,2)
-	fsub(2,20,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,19,2)
-	fcmgt(4,8,17)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,20,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,19,3)
+	fcmgt(4,9,17)
+	and16b(3,3,4)
 	FMOVQ 22848(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 22848(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 21440(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(4,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(4,1,3)
 	FMOVQ 21504(R19), F5
-	FMOVQ 1344(R19), F7
-	fmul(8,5,7)
+	FMOVQ 1344(R19), F8
+	fmul(9,5,8)
 	FMOVQ 21568(R19), F10
 	FMOVQ 1408(R19), F11
 	fmul(12,10,11)
-	FMOVQ 144(RSP), F13
-	fmul(4,13,4)
-	fsub(4,15,4)
-	fmul(8,13,8)
-	fsub(8,6,8)
-	fmul(12,13,12)
-	fsub(12,9,12)
-	FMOVQ 1472(R19), F14
-	fmul(1,1,14)
+	FMOVQ 144(RSP), F14
+	fmul(4,14,4)
+	fsub(4,13,4)
+	fmul(9,14,9)
+	fsub(9,6,9)
+	fmul(12,14,12)
+	fsub(12,7,12)
+	FMOVQ 1472(R19), F15
+	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
 	fmul(10,10,17)
-	fmul(1,13,1)
-	FMOVQ 416(RSP), F18
+	fmul(1,14,1)
+	FMOVQ 448(RSP), F18
 	fadd(1,18,1)
-	fmul(5,13,5)
-	FMOVQ 336(RSP), F19
+	fmul(5,14,5)
+	FMOVQ 368(RSP), F19
 	fadd(5,19,5)
-	fmul(10,13,10)
-	FMOVQ 352(RSP), F20
+	fmul(10,14,10)
+	FMOVQ 384(RSP), F20
 	fadd(10,20,10)
 	FMOVQ 22208(R19), F21
-	fmul(21,13,21)
-	FMOVQ 320(RSP), F22
+	fmul(21,14,21)
+	FMOVQ 352(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 22272(R19), F23
-	fmul(23,13,23)
-	FMOVQ 288(RSP), F24
+	fmul(23,14,23)
+	FMOVQ 320(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 22336(R19), F25
-	fmul(25,13,25)
-	FMOVQ 256(RSP), F26
+	fmul(25,14,25)
+	FMOVQ 288(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 22400(R19), F27
-	fmul(27,13,27)
-	FMOVQ 432(RSP), F28
+	fmul(27,14,27)
+	FMOVQ 464(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 22464(R19), F29
-	fmul(29,13,29)
-	FMOVQ 384(RSP), F30
+	fmul(29,14,29)
+	FMOVQ 416(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 22528(R19), F31
-	fmul(13,13,31)
-	FMOVQ 368(RSP), F31
-	fadd(13,31,13)
+	fmul(14,14,31)
+	FMOVQ 400(RSP), F31
+	fadd(14,31,14)
 	FMOVQ 15552(R19), F31
 	fmul(30,1,31)
 	FMOVQ 15616(R19), F28
@@ -42086,7 +44131,7 @@ end1_340:
 	fmul(19,10,30)
 	fadd(19,20,19)
 	fmul(20,4,31)
-	fmul(18,8,28)
+	fmul(18,9,28)
 	fadd(18,20,18)
 	fmul(20,12,30)
 	fadd(18,18,20)
@@ -42097,7 +44142,7 @@ end1_340:
 	fmul(20,29,20)
 	fadd(19,19,20)
 	FMOVQ 16256(R19), F20
-	fmul(20,13,20)
+	fmul(20,14,20)
 	fadd(19,19,20)
 	FMOVQ 15936(R19), F20
 	fmul(20,21,20)
@@ -42109,46 +44154,46 @@ end1_340:
 	fadd(20,20,26)
 	fsub(19,19,20)
 	fadd(18,18,19)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 16960(R19), F19
 	FMOVQ 16704(R19), F20
-	fmul(26,3,20)
+	fmul(26,2,20)
 	fadd(18,18,26)
 	FMOVQ 6080(R19), F26
 	fcmgt0(24,26)
 	FMOVQ 6016(R19), F22
-	FMOVQ 80(RSP), F9
-	bit(9,22,24)
+	FMOVQ 80(RSP), F7
+	bit(7,22,24)
 	FMOVQ 80(R24), F22
 	bsl(24,26,22)
 	FMOVQ 6144(R19), F26
 	fadd(6,20,26)
 	fdiv(22,22,6)
-	FMOVQ 96(R24), F15
-	fcmgt(6,6,15)
+	FMOVQ 96(R24), F13
+	fcmgt(6,6,13)
 	and16b(6,22,6)
 	FMOVQ 16768(R19), F22
 	FMOVQ 16832(R19), F17
 	fsub(16,22,17)
-	fcmgt0(14,16)
+	fcmgt0(15,16)
 	FMOVQ 16896(R19), F11
 	fcmgt(17,11,17)
-	and16b(14,14,17)
+	and16b(15,15,17)
 	FMOVQ 128(RSP), F30
-	bsl(14,30,9)
-	fmul(14,16,14)
-	fadd(14,18,14)
+	bsl(15,30,7)
+	fmul(15,16,15)
+	fadd(15,18,15)
 	fmul(16,26,19)
-	fadd(14,14,16)
-	fmul(14,14,6)
-	fsub(14,19,14)
-	fmul(14,14,24)
-	fmaxnm(14,14,3)
+	fadd(15,15,16)
+	fmul(15,15,6)
+	fsub(15,19,15)
+	fmul(15,15,24)
+	fmaxnm(15,15,2)
 	fsub(11,11,22)
 	fneg(16,19)
 	fcmgt0(22,11)
 	and16b(17,22,17)
-	bsl(17,30,9)
+	bsl(17,30,7)
 	fmul(11,11,17)
 	fsub(11,11,18)
 	fmul(17,26,16)
@@ -42156,43 +44201,43 @@ end1_340:
 	fmul(6,11,6)
 	fsub(6,16,6)
 	fmul(6,6,24)
-	fmaxnm(6,6,3)
-	fsub(6,14,6)
-	fcmgt(11,20,15)
+	fmaxnm(6,6,2)
+	fsub(6,15,6)
+	fcmgt(11,20,13)
 	and16b(6,6,11)
 	FMOVQ 16960(R19), F11
 	bit(11,6,0)
 	FMOVQ F11, 16960(R19)
 	fsub(6,6,19)
-	fadd(6,3,6)
+	fadd(6,2,6)
 	and16b(6,6,0)
 	FMOVQ F6, 160(RSP)
-	fmul(11,31,2)
-	fmul(14,28,7)
+	fmul(11,31,3)
+	fmul(15,28,8)
 	FMOVQ 15680(R19), F16
 	FMOVQ 1408(R19), F17
 	fmul(18,16,17)
 	fmul(11,6,11)
 	fsub(4,4,11)
-	fmul(11,6,14)
-	fsub(8,8,11)
+	fmul(11,6,15)
+	fsub(9,9,11)
 	fmul(11,6,18)
 	fsub(11,12,11)
 	FMOVQ 1472(R19), F12
-	fmul(14,31,12)
+	fmul(15,31,12)
 	FMOVQ 1536(R19), F18
 	fmul(19,28,18)
 	FMOVQ 1600(R19), F20
 	fmul(16,16,20)
-	fmul(14,6,14)
-	fadd(1,1,14)
-	fmul(14,6,19)
-	fadd(5,5,14)
-	fmul(14,6,16)
-	fadd(10,10,14)
-	FMOVQ 16320(R19), F14
-	fmul(14,6,14)
-	fsub(14,21,14)
+	fmul(15,6,15)
+	fadd(1,1,15)
+	fmul(15,6,19)
+	fadd(5,5,15)
+	fmul(15,6,16)
+	fadd(10,10,15)
+	FMOVQ 16320(R19), F15
+	fmul(15,6,15)
+	fsub(15,21,15)
 	FMOVQ 16384(R19), F16
 	fmul(16,6,16)
 	fsub(16,23,16)
@@ -42207,15 +44252,15 @@ end1_340:
 	fadd(22,29,22)
 	FMOVQ 16640(R19), F23
 	fmul(6,6,23)
-	fadd(6,13,6)
-	FMOVQ 448(R19), F13
-	fmul(23,22,13)
+	fadd(6,14,6)
+	FMOVQ 448(R19), F14
+	fmul(23,22,14)
 	FMOVQ 384(R19), F25
 	fmul(27,6,25)
 	fsub(23,23,27)
 	FMOVQ 320(R19), F27
 	fmul(28,6,27)
-	fmul(29,21,13)
+	fmul(29,21,14)
 	fsub(28,28,29)
 	fmul(29,21,25)
 	fmul(30,22,27)
@@ -42225,180 +44270,180 @@ end1_340:
 	fadd(29,10,29)
 	FMOVQ 256(R19), F30
 	fmul(31,16,30)
-	FMOVQ 192(R19), F15
-	fmul(3,19,15)
-	fsub(3,31,3)
+	FMOVQ 192(R19), F13
+	fmul(2,19,13)
+	fsub(2,31,2)
 	FMOVQ 128(R19), F31
-	FMOVQ F6, 400(RSP)
+	FMOVQ F6, 432(RSP)
 	fmul(6,19,31)
-	FMOVQ F22, 448(RSP)
-	fmul(22,14,30)
+	FMOVQ F22, 480(RSP)
+	fmul(22,15,30)
 	fsub(6,6,22)
-	fmul(22,14,15)
-	FMOVQ F21, 464(RSP)
+	fmul(22,15,13)
+	FMOVQ F21, 496(RSP)
 	fmul(21,16,31)
 	fsub(21,22,21)
-	fadd(3,4,3)
-	fadd(6,8,6)
+	fadd(2,4,2)
+	fadd(6,9,6)
 	fadd(21,11,21)
-	fsub(3,23,3)
+	fsub(2,23,2)
 	fsub(6,28,6)
 	fsub(21,29,21)
 	FMOVQ 1088(R19), F22
 	FMOVQ 1152(R19), F23
 	FMOVQ 1216(R19), F28
 	FMOVQ 512(R19), F29
-	fmul(29,9,29)
-	fadd(3,3,29)
+	fmul(29,7,29)
+	fadd(2,2,29)
 	FMOVQ 576(R19), F29
-	fmul(29,9,29)
+	fmul(29,7,29)
 	fadd(6,6,29)
 	FMOVQ 640(R19), F29
-	fmul(9,9,29)
-	fadd(9,21,9)
+	fmul(7,7,29)
+	fadd(7,21,7)
 	fmul(21,26,22)
-	fadd(3,3,21)
+	fadd(2,2,21)
 	fmul(21,26,23)
 	fadd(6,6,21)
 	fmul(21,26,28)
-	fadd(9,9,21)
+	fadd(7,7,21)
 	fmul(21,22,24)
 	fmul(26,23,24)
 	fmul(29,28,24)
 	FMOVQ 704(R19), F27
-	fmul(27,3,27)
-	FMOVQ 896(R19), F13
-	fmul(25,6,13)
+	fmul(27,2,27)
+	FMOVQ 896(R19), F14
+	fmul(25,6,14)
 	fadd(25,27,25)
 	FMOVQ 960(R19), F27
-	fmul(31,9,27)
+	fmul(31,7,27)
 	fadd(25,25,31)
-	fmul(13,3,13)
+	fmul(14,2,14)
 	FMOVQ 768(R19), F31
 	fmul(31,6,31)
-	fadd(13,13,31)
+	fadd(14,14,31)
 	FMOVQ 1024(R19), F31
-	FMOVQ F19, 480(RSP)
-	fmul(19,9,31)
-	fadd(13,13,19)
-	fmul(3,3,27)
+	FMOVQ F19, 512(RSP)
+	fmul(19,7,31)
+	fadd(14,14,19)
+	fmul(2,2,27)
 	fmul(6,6,31)
-	fadd(3,3,6)
+	fadd(2,2,6)
 	FMOVQ 832(R19), F6
-	fmul(6,9,6)
-	fadd(3,3,6)
+	fmul(6,7,6)
+	fadd(2,2,6)
 	fmul(6,24,25)
 	fsub(6,21,6)
-	fmul(9,24,13)
-	fsub(9,26,9)
-	fmul(3,24,3)
-	fsub(3,29,3)
-	FMOVQ 1088(R19), F13
-	bit(13,6,0)
-	FMOVQ F13, 1088(R19)
-	FMOVQ 1152(R19), F13
-	bit(13,9,0)
-	FMOVQ F13, 1152(R19)
-	FMOVQ 1216(R19), F13
-	bit(13,3,0)
-	FMOVQ F13, 1216(R19)
+	fmul(7,24,14)
+	fsub(7,26,7)
+	fmul(2,24,2)
+	fsub(2,29,2)
+	FMOVQ 1088(R19), F14
+	bit(14,6,0)
+	FMOVQ F14, 1088(R19)
+	FMOVQ 1152(R19), F14
+	bit(14,7,0)
+	FMOVQ F14, 1152(R19)
+	FMOVQ 1216(R19), F14
+	bit(14,2,0)
+	FMOVQ F14, 1216(R19)
 	fsub(6,6,22)
-	fsub(9,9,23)
-	fsub(3,3,28)
-	fmul(13,6,2)
-	fmul(19,9,7)
-	fmul(21,3,17)
-	fsub(4,4,13)
-	fsub(8,8,19)
+	fsub(7,7,23)
+	fsub(2,2,28)
+	fmul(14,6,3)
+	fmul(19,7,8)
+	fmul(21,2,17)
+	fsub(4,4,14)
+	fsub(9,9,19)
 	fsub(11,11,21)
-	fmul(13,6,12)
-	fmul(19,9,18)
-	fmul(21,3,20)
-	fadd(1,1,13)
+	fmul(14,6,12)
+	fmul(19,7,18)
+	fmul(21,2,20)
+	fadd(1,1,14)
 	fadd(5,5,19)
 	fadd(10,10,21)
-	fmul(13,15,3)
-	fmul(19,30,9)
-	fsub(13,13,19)
+	fmul(14,13,2)
+	fmul(19,30,7)
+	fsub(14,14,19)
 	fmul(19,30,6)
 	FMOVQ 128(R19), F21
-	fmul(22,21,3)
+	fmul(22,21,2)
 	fsub(19,19,22)
-	fmul(21,21,9)
-	fmul(15,15,6)
-	fsub(15,21,15)
+	fmul(21,21,7)
+	fmul(13,13,6)
+	fsub(13,21,13)
 	FMOVQ 384(R19), F21
-	fmul(22,21,3)
+	fmul(22,21,2)
 	FMOVQ 448(R19), F23
-	fmul(24,23,9)
+	fmul(24,23,7)
 	fsub(22,22,24)
 	fmul(23,23,6)
 	FMOVQ 320(R19), F24
-	fmul(3,24,3)
-	fsub(3,23,3)
-	fmul(9,24,9)
+	fmul(2,24,2)
+	fsub(2,23,2)
+	fmul(7,24,7)
 	fmul(6,21,6)
-	fsub(6,9,6)
-	FMOVQ 1664(R19), F9
-	fmul(21,13,9)
+	fsub(6,7,6)
+	FMOVQ 1664(R19), F7
+	fmul(21,14,7)
 	FMOVQ 1856(R19), F23
 	fmul(24,19,23)
 	fadd(21,21,24)
 	FMOVQ 1920(R19), F24
-	fmul(25,15,24)
+	fmul(25,13,24)
 	fadd(21,21,25)
-	fmul(23,13,23)
+	fmul(23,14,23)
 	FMOVQ 1728(R19), F25
 	fmul(26,19,25)
 	fadd(23,23,26)
 	FMOVQ 1984(R19), F26
-	fmul(27,15,26)
+	fmul(27,13,26)
 	fadd(23,23,27)
-	fmul(13,13,24)
+	fmul(14,14,24)
 	fmul(19,19,26)
-	fadd(13,13,19)
+	fadd(14,14,19)
 	FMOVQ 1792(R19), F19
-	fmul(15,15,19)
-	fadd(13,13,15)
-	fsub(14,14,21)
+	fmul(13,13,19)
+	fadd(13,14,13)
+	fsub(14,15,21)
 	fsub(15,16,23)
-	FMOVQ 480(RSP), F16
+	FMOVQ 512(RSP), F16
 	fsub(13,16,13)
 	FMOVQ 2048(R19), F16
 	fmul(21,22,16)
 	FMOVQ 2240(R19), F23
-	fmul(24,3,23)
+	fmul(24,2,23)
 	fadd(21,21,24)
 	FMOVQ 2304(R19), F24
 	fmul(26,6,24)
 	fadd(21,21,26)
 	fmul(23,22,23)
 	FMOVQ 2112(R19), F26
-	fmul(27,3,26)
+	fmul(27,2,26)
 	fadd(23,23,27)
 	FMOVQ 2368(R19), F27
 	fmul(28,6,27)
 	fadd(23,23,28)
 	fmul(22,22,24)
-	fmul(3,3,27)
-	fadd(3,22,3)
+	fmul(2,2,27)
+	fadd(2,22,2)
 	FMOVQ 2176(R19), F22
 	fmul(6,6,22)
-	fadd(3,3,6)
-	FMOVQ 464(RSP), F6
+	fadd(2,2,6)
+	FMOVQ 496(RSP), F6
 	fadd(6,6,21)
-	FMOVQ 448(RSP), F21
+	FMOVQ 480(RSP), F21
 	fadd(21,21,23)
-	FMOVQ 400(RSP), F23
-	fadd(3,23,3)
+	FMOVQ 432(RSP), F23
+	fadd(2,23,2)
 	FMOVQ 0(R19), F23
 	orn(23,23,0)
 	FMOVQ 32(R24), F24
 	smax(23,23,24)
-	zip1(27,4,8)
+	zip1(27,4,9)
 	movi0(28)
 	zip1(29,11,28)
-	zip2(30,4,8)
+	zip2(30,4,9)
 	zip2(31,11,28)
 	zip1(22,14,15)
 	zip1(16,13,28)
@@ -42436,9 +44481,9 @@ end1_340:
 	zip2(23,1,5)
 	zip2(26,10,28)
 	zip1(27,6,21)
-	zip1(29,3,28)
+	zip1(29,2,28)
 	zip2(30,6,21)
-	zip2(31,3,28)
+	zip2(28,2,28)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,16,0)
@@ -42459,62 +44504,60 @@ end1_340:
 	zip2d(22,27,29)
 	FSTPQ (F20, F22), 0(R1)
 	FSTPD (F23, F26), 0(R2)
-	FSTPD (F30, F31), 16(R2)
+	FSTPD (F30, F28), 16(R2)
 	zip2d(20,23,26)
-	zip2d(22,30,31)
+	zip2d(22,30,28)
 	FSTPQ (F20, F22), 0(R3)
-	FMOVQ 272(RSP), F16
-	fmul(20,16,16)
-	FMOVQ 304(RSP), F22
-	fsub(4,4,22)
-	FMOVQ 192(RSP), F22
-	fsub(8,8,22)
-	FMOVQ 224(RSP), F22
-	fsub(11,11,22)
-	FMOVQ 320(RSP), F22
-	fsub(14,14,22)
-	FMOVQ 288(RSP), F22
-	fsub(15,15,22)
-	FMOVQ 256(RSP), F22
-	fsub(13,13,22)
-	fcmgt(22,2,7)
-	bsl(22,2,7)
-	fcmgt(2,22,17)
-	bsl(2,22,17)
-	fcmgt(7,9,25)
-	bsl(7,9,25)
-	fcmgt(9,7,19)
-	bsl(9,7,19)
-	FMOVQ 80(R24), F7
-	fdiv(17,7,9)
-	FMOVQ 96(R24), F19
-	fcmgt(9,9,19)
-	and16b(9,17,9)
-	fmul(2,2,9)
+	FMOVQ 336(RSP), F16
+	fsub(4,4,16)
+	FMOVQ 240(RSP), F16
+	fsub(9,9,16)
+	FMOVQ 256(RSP), F16
+	fsub(11,11,16)
+	FMOVQ 352(RSP), F16
+	fsub(14,14,16)
+	FMOVQ 320(RSP), F16
+	fsub(15,15,16)
+	FMOVQ 288(RSP), F16
+	fsub(13,13,16)
+	fcmgt(16,3,8)
+	bsl(16,3,8)
+	fcmgt(3,16,17)
+	bsl(3,16,17)
+	fcmgt(8,7,25)
+	bsl(8,7,25)
+	fcmgt(7,8,19)
+	bsl(7,8,19)
+	FMOVQ 80(R24), F8
+	fdiv(16,8,7)
+	FMOVQ 96(R24), F17
+	fcmgt(7,7,17)
+	and16b(7,16,7)
+	fmul(3,3,7)
 	fmul(4,4,4)
-	fmul(8,8,8)
-	fadd(4,4,8)
-	fmul(8,11,11)
-	fadd(4,4,8)
-	fmul(8,14,14)
+	fmul(7,9,9)
+	fadd(4,4,7)
+	fmul(7,11,11)
+	fadd(4,4,7)
+	fmul(7,14,14)
 	fmul(9,15,15)
-	fadd(8,8,9)
+	fadd(7,7,9)
 	fmul(9,13,13)
-	fadd(8,8,9)
-	fmul(2,8,2)
-	fadd(2,4,2)
-	FMOVQ 416(RSP), F4
+	fadd(7,7,9)
+	fmul(3,7,3)
+	fadd(3,4,3)
+	FMOVQ 448(RSP), F4
 	fsub(1,1,4)
-	FMOVQ 336(RSP), F4
+	FMOVQ 368(RSP), F4
 	fsub(4,5,4)
-	FMOVQ 352(RSP), F5
+	FMOVQ 384(RSP), F5
 	fsub(5,10,5)
-	FMOVQ 432(RSP), F8
-	fsub(6,6,8)
-	FMOVQ 384(RSP), F8
-	fsub(8,21,8)
-	FMOVQ 368(RSP), F9
-	fsub(3,3,9)
+	FMOVQ 464(RSP), F7
+	fsub(6,6,7)
+	FMOVQ 416(RSP), F7
+	fsub(7,21,7)
+	FMOVQ 400(RSP), F9
+	fsub(2,2,9)
 	fcmgt(9,12,18)
 	bsl(9,12,18)
 	FMOVQ 1600(R19), F10
@@ -42527,116 +44570,74 @@ end1_340:
 	FMOVQ 2176(R19), F9
 	fcmgt(10,12,9)
 	bsl(10,12,9)
-	fdiv(7,7,10)
-	fcmgt(9,10,19)
-	and16b(7,7,9)
-	fmul(7,11,7)
+	fdiv(8,8,10)
+	fcmgt(9,10,17)
+	and16b(8,8,9)
+	fmul(8,11,8)
 	fmul(1,1,1)
 	fmul(4,4,4)
 	fadd(1,1,4)
 	fmul(4,5,5)
 	fadd(1,1,4)
 	fmul(4,6,6)
-	fmul(5,8,8)
+	fmul(5,7,7)
 	fadd(4,4,5)
-	fmul(3,3,3)
-	fadd(3,4,3)
-	fmul(3,3,7)
-	fadd(1,1,3)
+	fmul(2,2,2)
+	fadd(2,4,2)
+	fmul(2,2,8)
+	fadd(1,1,2)
+	FMOVQ 304(RSP), F2
+	fmul(4,2,2)
+	fcmgt(5,3,1)
+	bsl(5,3,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 176(RSP)
+	FMOVQ F1, 192(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_928
+	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	smax(4,4,28)
-	MOVD activities+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<4, R16, R0
-	smov(1,4,1)
-	ADD R1<<4, R16, R1
-	smov(2,4,2)
-	ADD R2<<4, R16, R2
-	smov(3,4,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F8
-	zip1(4,5,6)
-	zip1(9,7,8)
-	zip2(5,5,6)
-	zip2(6,7,8)
-	zip1d(7,4,9)
-	zip2d(4,4,9)
-	zip1d(8,5,6)
-	zip2d(5,5,6)
-	FMOVQ 64(R19), F6
-	and16b(9,6,0)
-	smax(9,9,28)
-	MOVD activities+24(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F13
-	zip1(9,10,11)
-	zip1(14,12,13)
-	zip2(10,10,11)
-	zip2(11,12,13)
-	zip1d(12,9,14)
-	zip2d(9,9,14)
-	zip1d(13,10,11)
-	zip2d(10,10,11)
-	fcmgt(11,2,1)
-	bsl(11,2,1)
-	fcmgt(1,11,20)
-	FMOVQ 48(RSP), F2
-	bit(7,2,1)
-	FMOVQ 208(RSP), F11
-	bit(4,11,1)
-	bit(8,16,1)
-	FMOVQ 240(RSP), F14
-	bit(5,14,1)
-	orn(3,3,0)
-	smax(3,3,24)
-	zip1(15,7,4)
-	zip1(17,8,5)
-	zip2(4,7,4)
-	zip2(5,8,5)
+	bsl(1,3,24)
+	orn(1,1,0)
+	smax(1,1,24)
+	FMOVQ 48(RSP), F3
+	FMOVQ 224(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 272(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F17), 0(R0)
-	zip2d(7,15,17)
-	FMOVQ F7, 0(R1)
-	FSTPD (F4, F5), 0(R2)
-	zip2d(4,4,5)
-	FMOVQ F4, 0(R3)
-	bit(12,2,1)
-	bit(9,11,1)
-	bit(13,16,1)
-	bsl(1,14,10)
-	orn(0,6,0)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 192(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,24)
+	orn(0,1,0)
 	smax(0,0,24)
-	zip1(2,12,9)
-	zip1(3,13,1)
-	zip2(4,12,9)
-	zip2(1,13,1)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -42651,12 +44652,13 @@ end1_340:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
+end1_928:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -49884,7 +51886,7 @@ SPLAT(strikeSlidersConstants,96,0xda24260)
 SPLAT(strikeSlidersConstants,112,0x1e3ce508)
 SPLAT(strikeSlidersConstants,128,0x3f4ccccd)
 GLOBL strikeSlidersConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeSlidersNEON(SB), 0, $456-48
+TEXT ·StrikeSlidersNEON(SB), 0, $488-48
 	MOVD count+0(FP), R23
 	MOVD $strikeSlidersConstants<>(SB), R24
 	MOVD ZR, R25
@@ -49914,73 +51916,73 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -49990,286 +51992,286 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 12608(R19), F21
-	fmul(24,22,21)
-	FMOVQ 12672(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 12736(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 13184(R19), F24
-	fmul(24,23,24)
-	FMOVQ 13248(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 13312(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 12992(R19), F25
-	fmul(25,16,25)
-	FMOVQ 13056(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 13120(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 14272(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 192(RSP)
-	FSTPQ (F8, F9), 224(RSP)
-	FSTPQ (F10, F11), 256(RSP)
-	FSTPQ (F12, F13), 288(RSP)
-	FSTPQ (F15, F16), 320(RSP)
-	FSTPQ (F17, F18), 352(RSP)
-	FSTPQ (F19, F20), 384(RSP)
-	FSTPQ (F21, F22), 416(RSP)
-	FMOVQ F23, 448(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 12608(R19), F19
+	fmul(22,20,19)
+	FMOVQ 12672(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 12736(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 13184(R19), F22
+	fmul(22,21,22)
+	FMOVQ 13248(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 13312(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 12992(R19), F23
+	fmul(23,14,23)
+	FMOVQ 13056(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 13120(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 14272(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 224(RSP)
+	FSTPQ (F6, F7), 256(RSP)
+	FSTPQ (F8, F9), 288(RSP)
+	FSTPQ (F10, F11), 320(RSP)
+	FSTPQ (F13, F14), 352(RSP)
+	FSTPQ (F15, F16), 384(RSP)
+	FSTPQ (F17, F18), 416(RSP)
+	FSTPQ (F19, F20), 448(RSP)
+	FMOVQ F21, 480(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 14016(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 14080(R19), F29
-	fadd(27,27,29)
-	FMOVQ 14144(R19), F29
-	fadd(27,27,29)
-	FMOVQ 14208(R19), F29
-	fadd(27,27,29)
-	FMOVQ 13760(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 14656(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 14592(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 14336(R19), F19
-	fabs(20,19)
-	FMOVQ 14976(R19), F23
-	FMOVQ 13824(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(13,23,13)
-	fdiv(13,20,13)
-	FMOVQ 14848(R19), F20
-	cmeq(4,20,4)
-	FMOVQ 15104(R19), F20
-	fcmgt(23,13,20)
-	bsl(23,20,13)
-	bsl(4,20,23)
-	fmul(4,1,4)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(13,13,20)
-	FMOVQ 96(RSP), F20
-	fdiv(13,20,13)
-	fmul(4,4,13)
-	FMOVQ 14400(R19), F13
-	fcmgt(20,13,4)
-	bsl(20,13,4)
-	fcmgt(4,20,31)
-	bsl(4,20,31)
-	fdiv(4,19,4)
-	FMOVQ 14464(R19), F13
-	fcmgt(23,4,13)
-	bsl(23,4,13)
-	FMOVQ 14528(R19), F4
-	fcmgt(16,4,23)
-	bsl(16,23,4)
-	fmul(23,14,2)
-	fadd(16,23,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 14016(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 14080(R19), F27
+	fadd(25,25,27)
+	FMOVQ 14144(R19), F27
+	fadd(25,25,27)
+	FMOVQ 14208(R19), F27
+	fadd(25,25,27)
+	FMOVQ 13760(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 14656(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 14592(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 14336(R19), F17
+	fabs(18,17)
+	FMOVQ 14976(R19), F21
+	FMOVQ 13824(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(11,21,11)
+	fdiv(11,18,11)
+	FMOVQ 14848(R19), F18
+	cmeq(1,18,1)
+	FMOVQ 15104(R19), F18
+	fcmgt(21,11,18)
+	bsl(21,18,11)
+	bsl(1,18,21)
+	fmul(1,5,1)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(11,11,18)
+	FMOVQ 96(RSP), F18
+	fdiv(11,18,11)
+	fmul(1,1,11)
+	FMOVQ 14400(R19), F11
+	fcmgt(18,11,1)
+	bsl(18,11,1)
+	fcmgt(1,18,29)
+	bsl(1,18,29)
+	fdiv(1,17,1)
+	FMOVQ 14464(R19), F11
+	fcmgt(21,1,11)
+	bsl(21,1,11)
+	FMOVQ 14528(R19), F1
+	fcmgt(14,1,21)
+	bsl(14,21,1)
+	fmul(21,12,3)
+	fadd(14,21,14)
+	fneg(14,14)
+	FMOVQ 14720(R19), F21
+	fcmgt(16,14,21)
+	bsl(16,14,21)
+	FMOVQ 14784(R19), F14
+	fcmgt(21,14,16)
+	bsl(21,16,14)
+	and16b(14,21,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,18)
+	fdiv(17,4,5)
+	fcmgt(5,5,29)
+	and16b(5,17,5)
+	fmul(5,16,5)
+	fcmgt(16,5,11)
+	bsl(16,5,11)
+	fcmgt(5,1,16)
+	bsl(5,16,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 13888(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 13952(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 14720(R19), F23
-	fcmgt(18,16,23)
-	bsl(18,16,23)
-	FMOVQ 14784(R19), F16
-	fcmgt(23,16,18)
-	bsl(23,18,16)
-	and16b(16,23,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,20)
-	fdiv(19,5,1)
-	fcmgt(1,1,31)
-	and16b(1,19,1)
-	fmul(1,18,1)
-	fcmgt(18,1,13)
-	bsl(18,1,13)
-	fcmgt(1,4,18)
-	bsl(1,18,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 13888(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 13952(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 14016(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 14016(R19)
-	FMOVQ 14080(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 14080(R19)
-	FMOVQ 14144(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 14144(R19)
-	FMOVQ 14208(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 14208(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 14016(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 14016(R19)
+	FMOVQ 14080(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 14080(R19)
+	FMOVQ 14144(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 14144(R19)
+	FMOVQ 14208(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 14208(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 14272(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 14016(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 13760(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 13760(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bif(11,12,4)
-	FMOVQ 80(R24), F13
-	bsl(4,2,13)
-	FMOVQ 13760(R19), F2
-	FMOVQ 6144(R19), F14
-	fadd(2,2,14)
-	fdiv(16,13,2)
+	FMOVQ 80(R24), F14
+	bsl(4,3,14)
+	FMOVQ 13760(R19), F3
+	FMOVQ 6144(R19), F15
+	fadd(3,3,15)
+	fdiv(16,14,3)
 	FMOVQ 96(R24), F17
-	fcmgt(2,2,17)
-	and16b(2,16,2)
+	fcmgt(3,3,17)
+	and16b(3,16,3)
 	FMOVQ 13824(R19), F16
 	FMOVQ 13888(R19), F18
 	fsub(19,16,18)
@@ -50281,12 +52283,12 @@ end1_165:
 	bsl(20,22,11)
 	fmul(19,19,20)
 	fadd(19,10,19)
-	fmul(20,14,5)
+	fmul(20,15,5)
 	fadd(19,19,20)
-	fmul(19,19,2)
+	fmul(19,19,3)
 	fsub(19,5,19)
 	fmul(19,19,4)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,5)
 	fcmgt0(21,16)
@@ -50294,78 +52296,78 @@ end1_165:
 	bsl(18,22,11)
 	fmul(11,16,18)
 	fsub(10,11,10)
-	fmul(11,14,20)
+	fmul(11,15,20)
 	fadd(10,10,11)
-	fmul(2,10,2)
-	fsub(2,20,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,19,2)
-	fcmgt(4,8,17)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,20,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,19,3)
+	fcmgt(4,9,17)
+	and16b(3,3,4)
 	FMOVQ 14016(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 14016(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 12608(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(4,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(4,1,3)
 	FMOVQ 12672(R19), F5
-	FMOVQ 1344(R19), F7
-	fmul(8,5,7)
+	FMOVQ 1344(R19), F8
+	fmul(9,5,8)
 	FMOVQ 12736(R19), F10
 	FMOVQ 1408(R19), F11
 	fmul(12,10,11)
-	FMOVQ 144(RSP), F13
-	fmul(4,13,4)
-	fsub(4,15,4)
-	fmul(8,13,8)
-	fsub(8,6,8)
-	fmul(12,13,12)
-	fsub(12,9,12)
-	FMOVQ 1472(R19), F14
-	fmul(1,1,14)
+	FMOVQ 144(RSP), F14
+	fmul(4,14,4)
+	fsub(4,13,4)
+	fmul(9,14,9)
+	fsub(9,6,9)
+	fmul(12,14,12)
+	fsub(12,7,12)
+	FMOVQ 1472(R19), F15
+	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
 	fmul(10,10,17)
-	fmul(1,13,1)
-	FMOVQ 432(RSP), F18
+	fmul(1,14,1)
+	FMOVQ 464(RSP), F18
 	fadd(1,18,1)
-	fmul(5,13,5)
-	FMOVQ 352(RSP), F19
+	fmul(5,14,5)
+	FMOVQ 384(RSP), F19
 	fadd(5,19,5)
-	fmul(10,13,10)
-	FMOVQ 368(RSP), F20
+	fmul(10,14,10)
+	FMOVQ 400(RSP), F20
 	fadd(10,20,10)
 	FMOVQ 13376(R19), F21
-	fmul(21,13,21)
-	FMOVQ 336(RSP), F22
+	fmul(21,14,21)
+	FMOVQ 368(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 13440(R19), F23
-	fmul(23,13,23)
-	FMOVQ 304(RSP), F24
+	fmul(23,14,23)
+	FMOVQ 336(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 13504(R19), F25
-	fmul(25,13,25)
-	FMOVQ 272(RSP), F26
+	fmul(25,14,25)
+	FMOVQ 304(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 13568(R19), F27
-	fmul(27,13,27)
-	FMOVQ 448(RSP), F28
+	fmul(27,14,27)
+	FMOVQ 480(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 13632(R19), F29
-	fmul(29,13,29)
-	FMOVQ 400(RSP), F30
+	fmul(29,14,29)
+	FMOVQ 432(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 13696(R19), F31
-	fmul(13,13,31)
-	FMOVQ 384(RSP), F31
-	fadd(13,31,13)
+	fmul(14,14,31)
+	FMOVQ 416(RSP), F31
+	fadd(14,31,14)
 	FMOVQ 6720(R19), F31
 	fmul(30,1,31)
 	FMOVQ 6784(R19), F28
@@ -50375,7 +52377,7 @@ end1_340:
 	fmul(19,10,30)
 	fadd(19,20,19)
 	fmul(20,4,31)
-	fmul(18,8,28)
+	fmul(18,9,28)
 	fadd(18,20,18)
 	fmul(20,12,30)
 	fadd(18,18,20)
@@ -50386,7 +52388,7 @@ end1_340:
 	fmul(20,29,20)
 	fadd(19,19,20)
 	FMOVQ 7424(R19), F20
-	fmul(20,13,20)
+	fmul(20,14,20)
 	fadd(19,19,20)
 	FMOVQ 7104(R19), F20
 	fmul(20,21,20)
@@ -50398,90 +52400,90 @@ end1_340:
 	fadd(20,20,26)
 	fsub(19,19,20)
 	fadd(18,18,19)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 8128(R19), F19
 	FMOVQ 7872(R19), F20
-	fmul(26,3,20)
+	fmul(26,2,20)
 	fadd(18,18,26)
 	FMOVQ 6080(R19), F26
 	fcmgt0(24,26)
 	FMOVQ 6016(R19), F22
-	FMOVQ 80(RSP), F9
-	bit(9,22,24)
+	FMOVQ 80(RSP), F7
+	bit(7,22,24)
 	FMOVQ 80(R24), F22
 	bsl(24,26,22)
 	FMOVQ 6144(R19), F26
 	fadd(6,20,26)
-	fdiv(15,22,6)
+	fdiv(13,22,6)
 	FMOVQ 96(R24), F22
 	fcmgt(6,6,22)
-	and16b(6,15,6)
-	FMOVQ 7936(R19), F15
+	and16b(6,13,6)
+	FMOVQ 7936(R19), F13
 	FMOVQ 8000(R19), F17
-	fsub(16,15,17)
-	fcmgt0(14,16)
+	fsub(16,13,17)
+	fcmgt0(15,16)
 	FMOVQ 8064(R19), F11
 	fcmgt(17,11,17)
-	and16b(14,14,17)
+	and16b(15,15,17)
 	FMOVQ 128(RSP), F30
-	bsl(14,30,9)
-	fmul(14,16,14)
-	fadd(14,18,14)
+	bsl(15,30,7)
+	fmul(15,16,15)
+	fadd(15,18,15)
 	fmul(16,26,19)
-	fadd(14,14,16)
-	fmul(14,14,6)
-	fsub(14,19,14)
-	fmul(14,14,24)
-	fmaxnm(14,14,3)
-	fsub(11,11,15)
-	fneg(15,19)
+	fadd(15,15,16)
+	fmul(15,15,6)
+	fsub(15,19,15)
+	fmul(15,15,24)
+	fmaxnm(15,15,2)
+	fsub(11,11,13)
+	fneg(13,19)
 	fcmgt0(16,11)
 	and16b(16,16,17)
-	bsl(16,30,9)
+	bsl(16,30,7)
 	fmul(11,11,16)
 	fsub(11,11,18)
-	fmul(16,26,15)
+	fmul(16,26,13)
 	fadd(11,11,16)
 	fmul(6,11,6)
-	fsub(6,15,6)
+	fsub(6,13,6)
 	fmul(6,6,24)
-	fmaxnm(6,6,3)
-	fsub(6,14,6)
+	fmaxnm(6,6,2)
+	fsub(6,15,6)
 	fcmgt(11,20,22)
 	and16b(6,6,11)
 	FMOVQ 8128(R19), F11
 	bit(11,6,0)
 	FMOVQ F11, 8128(R19)
 	fsub(6,6,19)
-	fadd(6,3,6)
+	fadd(6,2,6)
 	and16b(6,6,0)
 	FMOVQ F6, 160(RSP)
-	fmul(11,31,2)
-	fmul(14,28,7)
+	fmul(11,31,3)
+	fmul(13,28,8)
 	FMOVQ 6848(R19), F15
 	FMOVQ 1408(R19), F16
 	fmul(17,15,16)
 	fmul(11,6,11)
 	fsub(4,4,11)
-	fmul(11,6,14)
-	fsub(8,8,11)
+	fmul(11,6,13)
+	fsub(9,9,11)
 	fmul(11,6,17)
 	fsub(11,12,11)
 	FMOVQ 1472(R19), F12
-	fmul(14,31,12)
+	fmul(13,31,12)
 	FMOVQ 1536(R19), F17
 	fmul(18,28,17)
 	FMOVQ 1600(R19), F19
 	fmul(15,15,19)
-	fmul(14,6,14)
-	fadd(1,1,14)
-	fmul(14,6,18)
-	fadd(5,5,14)
-	fmul(14,6,15)
-	fadd(10,10,14)
-	FMOVQ 7488(R19), F14
-	fmul(14,6,14)
-	fsub(14,21,14)
+	fmul(13,6,13)
+	fadd(1,1,13)
+	fmul(13,6,18)
+	fadd(5,5,13)
+	fmul(13,6,15)
+	fadd(10,10,13)
+	FMOVQ 7488(R19), F13
+	fmul(13,6,13)
+	fsub(13,21,13)
 	FMOVQ 7552(R19), F15
 	fmul(15,6,15)
 	fsub(15,23,15)
@@ -50496,17 +52498,17 @@ end1_340:
 	fadd(21,29,21)
 	FMOVQ 7808(R19), F23
 	fmul(6,6,23)
-	fadd(6,13,6)
-	FMOVQ 9664(R19), F13
-	fmul(23,1,13)
+	fadd(6,14,6)
+	FMOVQ 9664(R19), F14
+	fmul(23,1,14)
 	FMOVQ 9728(R19), F25
 	fmul(27,5,25)
 	fadd(23,23,27)
 	FMOVQ 9792(R19), F27
 	fmul(28,10,27)
 	fadd(23,23,28)
-	fmul(28,4,13)
-	fmul(29,8,25)
+	fmul(28,4,14)
+	fmul(29,9,25)
 	fadd(28,28,29)
 	fmul(29,11,27)
 	fadd(28,28,29)
@@ -50520,7 +52522,7 @@ end1_340:
 	fmul(29,6,29)
 	fadd(28,28,29)
 	FMOVQ 10048(R19), F29
-	fmul(29,14,29)
+	fmul(29,13,29)
 	FMOVQ 10112(R19), F31
 	fmul(31,15,31)
 	fadd(29,29,31)
@@ -50529,10 +52531,10 @@ end1_340:
 	fadd(29,29,31)
 	fsub(28,28,29)
 	fadd(23,23,28)
-	FMOVQ F3, 176(RSP)
+	FMOVQ F2, 176(RSP)
 	FMOVQ 11072(R19), F28
 	FMOVQ 10816(R19), F29
-	fmul(31,3,29)
+	fmul(31,2,29)
 	fadd(23,23,31)
 	fadd(31,29,26)
 	FMOVQ 80(R24), F19
@@ -50546,7 +52548,7 @@ end1_340:
 	FMOVQ 11008(R19), F27
 	fcmgt(17,27,17)
 	and16b(16,16,17)
-	bsl(16,30,9)
+	bsl(16,30,7)
 	fmul(12,12,16)
 	fadd(12,23,12)
 	fmul(16,26,28)
@@ -50554,12 +52556,12 @@ end1_340:
 	fmul(12,12,19)
 	fsub(12,28,12)
 	fmul(12,12,24)
-	fmaxnm(12,12,3)
+	fmaxnm(12,12,2)
 	fsub(16,27,31)
 	fneg(27,28)
 	fcmgt0(31,16)
 	and16b(17,31,17)
-	bsl(17,30,9)
+	bsl(17,30,7)
 	fmul(16,16,17)
 	fsub(16,16,23)
 	fmul(17,26,27)
@@ -50567,7 +52569,7 @@ end1_340:
 	fmul(16,16,19)
 	fsub(16,27,16)
 	fmul(16,16,24)
-	fmaxnm(16,16,3)
+	fmaxnm(16,16,2)
 	fsub(12,12,16)
 	fcmgt(16,29,22)
 	and16b(12,12,16)
@@ -50575,35 +52577,35 @@ end1_340:
 	bit(16,12,0)
 	FMOVQ F16, 11072(R19)
 	fsub(12,12,28)
-	fadd(12,3,12)
+	fadd(12,2,12)
 	and16b(12,12,0)
 	FMOVQ F12, 176(RSP)
-	fmul(16,13,2)
-	fmul(17,25,7)
+	fmul(16,14,3)
+	fmul(17,25,8)
 	FMOVQ 9792(R19), F19
 	FMOVQ 1408(R19), F23
 	fmul(27,19,23)
 	fmul(16,12,16)
 	fsub(4,4,16)
 	fmul(16,12,17)
-	fsub(8,8,16)
+	fsub(9,9,16)
 	fmul(16,12,27)
 	fsub(11,11,16)
 	FMOVQ 1472(R19), F16
-	fmul(13,13,16)
+	fmul(14,14,16)
 	FMOVQ 1536(R19), F17
 	fmul(25,25,17)
 	FMOVQ 1600(R19), F27
 	fmul(19,19,27)
-	fmul(13,12,13)
-	fadd(1,1,13)
-	fmul(13,12,25)
-	fadd(5,5,13)
-	fmul(13,12,19)
-	fadd(10,10,13)
-	FMOVQ 10432(R19), F13
-	fmul(13,12,13)
-	fsub(13,14,13)
+	fmul(14,12,14)
+	fadd(1,1,14)
+	fmul(14,12,25)
+	fadd(5,5,14)
+	fmul(14,12,19)
+	fadd(10,10,14)
+	FMOVQ 10432(R19), F14
+	fmul(14,12,14)
+	fsub(13,13,14)
 	FMOVQ 10496(R19), F14
 	fmul(14,12,14)
 	fsub(14,15,14)
@@ -50626,20 +52628,20 @@ end1_340:
 	FMOVQ 4928(R19), F28
 	FMOVQ 4992(R19), F29
 	FMOVQ 4288(R19), F30
-	fmul(30,9,30)
+	fmul(30,7,30)
 	fadd(12,12,30)
 	FMOVQ 4352(R19), F30
-	fmul(30,9,30)
+	fmul(30,7,30)
 	fadd(20,20,30)
 	FMOVQ 4416(R19), F30
-	fmul(9,9,30)
-	fadd(9,21,9)
+	fmul(7,7,30)
+	fadd(7,21,7)
 	fmul(21,26,25)
 	fadd(12,12,21)
 	fmul(21,26,28)
 	fadd(20,20,21)
 	fmul(21,26,29)
-	fadd(9,9,21)
+	fadd(7,7,21)
 	fmul(21,25,24)
 	fmul(26,28,24)
 	fmul(30,29,24)
@@ -50649,27 +52651,27 @@ end1_340:
 	fmul(16,20,27)
 	fadd(16,31,16)
 	FMOVQ 4736(R19), F31
-	fmul(17,9,31)
+	fmul(17,7,31)
 	fadd(16,16,17)
 	fmul(17,12,27)
 	FMOVQ 4544(R19), F27
 	fmul(27,20,27)
 	fadd(17,17,27)
 	FMOVQ 4800(R19), F27
-	fmul(22,9,27)
+	fmul(22,7,27)
 	fadd(17,17,22)
 	fmul(12,12,31)
 	fmul(20,20,27)
 	fadd(12,12,20)
 	FMOVQ 4608(R19), F20
-	fmul(9,9,20)
-	fadd(9,12,9)
+	fmul(7,7,20)
+	fadd(7,12,7)
 	fmul(12,24,16)
 	fsub(12,21,12)
 	fmul(16,24,17)
 	fsub(16,26,16)
-	fmul(9,24,9)
-	fsub(9,30,9)
+	fmul(7,24,7)
+	fsub(7,30,7)
 	FMOVQ 4864(R19), F17
 	bit(17,12,0)
 	FMOVQ F17, 4864(R19)
@@ -50677,31 +52679,31 @@ end1_340:
 	bit(17,16,0)
 	FMOVQ F17, 4928(R19)
 	FMOVQ 4992(R19), F17
-	bit(17,9,0)
+	bit(17,7,0)
 	FMOVQ F17, 4992(R19)
 	fsub(12,12,25)
 	fsub(16,16,28)
-	fsub(9,9,29)
+	fsub(7,7,29)
 	FMOVQ 1664(R19), F17
 	fmul(20,12,17)
 	FMOVQ 1856(R19), F21
 	fmul(22,16,21)
 	fadd(20,20,22)
 	FMOVQ 1920(R19), F22
-	fmul(24,9,22)
+	fmul(24,7,22)
 	fadd(20,20,24)
 	fmul(21,12,21)
 	FMOVQ 1728(R19), F24
 	fmul(25,16,24)
 	fadd(21,21,25)
 	FMOVQ 1984(R19), F25
-	fmul(26,9,25)
+	fmul(26,7,25)
 	fadd(21,21,26)
 	fmul(22,12,22)
 	fmul(25,16,25)
 	fadd(22,22,25)
 	FMOVQ 1792(R19), F25
-	fmul(26,9,25)
+	fmul(26,7,25)
 	fadd(22,22,26)
 	fsub(13,13,20)
 	fsub(14,14,21)
@@ -50712,48 +52714,48 @@ end1_340:
 	fmul(26,16,22)
 	fadd(21,21,26)
 	FMOVQ 2304(R19), F26
-	fmul(27,9,26)
+	fmul(27,7,26)
 	fadd(21,21,27)
 	fmul(22,12,22)
 	FMOVQ 2112(R19), F27
 	fmul(28,16,27)
 	fadd(22,22,28)
 	FMOVQ 2368(R19), F28
-	fmul(29,9,28)
+	fmul(29,7,28)
 	fadd(22,22,29)
 	fmul(12,12,26)
 	fmul(16,16,28)
 	fadd(12,12,16)
 	FMOVQ 2176(R19), F16
-	fmul(9,9,16)
-	fadd(9,12,9)
+	fmul(7,7,16)
+	fadd(7,12,7)
 	fadd(12,18,21)
 	fadd(18,19,22)
-	fadd(6,6,9)
-	FMOVQ 0(R19), F9
-	orn(9,9,0)
+	fadd(6,6,7)
+	FMOVQ 0(R19), F7
+	orn(7,7,0)
 	FMOVQ 32(R24), F19
-	smax(9,9,19)
-	zip1(21,4,8)
-	zip1(22,11,3)
-	zip2(26,4,8)
-	zip2(28,11,3)
+	smax(7,7,19)
+	zip1(21,4,9)
+	zip1(22,11,2)
+	zip2(26,4,9)
+	zip2(28,11,2)
 	zip1(29,13,14)
-	zip1(30,15,3)
+	zip1(30,15,2)
 	zip2(31,13,14)
-	zip2(16,15,3)
+	zip2(16,15,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,9,0)
+	smov(0,7,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,9,1)
+	smov(1,7,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,9,2)
+	smov(2,7,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,9,3)
+	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F21, F22), 0(R0)
@@ -50766,29 +52768,29 @@ end1_340:
 	zip2d(21,26,28)
 	zip2d(16,31,16)
 	FSTPQ (F21, F16), 0(R3)
-	FMOVQ 64(R19), F9
-	orn(9,9,0)
-	smax(9,9,19)
+	FMOVQ 64(R19), F7
+	orn(7,7,0)
+	smax(7,7,19)
 	zip1(16,1,5)
-	zip1(21,10,3)
+	zip1(21,10,2)
 	zip2(22,1,5)
-	zip2(26,10,3)
+	zip2(26,10,2)
 	zip1(28,12,18)
-	zip1(29,6,3)
+	zip1(29,6,2)
 	zip2(30,12,18)
-	zip2(31,6,3)
+	zip2(2,6,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,9,0)
+	smov(0,7,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,9,1)
+	smov(1,7,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,9,2)
+	smov(2,7,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,9,3)
+	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F21), 0(R0)
@@ -50797,184 +52799,140 @@ end1_340:
 	zip2d(21,28,29)
 	FSTPQ (F16, F21), 0(R1)
 	FSTPD (F22, F26), 0(R2)
-	FSTPD (F30, F31), 16(R2)
+	FSTPD (F30, F2), 16(R2)
 	zip2d(16,22,26)
-	zip2d(21,30,31)
-	FSTPQ (F16, F21), 0(R3)
-	FMOVQ 288(RSP), F9
-	fmul(16,9,9)
-	FMOVQ 320(RSP), F21
-	fsub(4,4,21)
-	FMOVQ 208(RSP), F21
-	fsub(8,8,21)
-	FMOVQ 240(RSP), F21
-	fsub(11,11,21)
-	FMOVQ 336(RSP), F21
-	fsub(13,13,21)
-	FMOVQ 304(RSP), F21
-	fsub(14,14,21)
-	FMOVQ 272(RSP), F21
-	fsub(15,15,21)
-	fcmgt(21,2,7)
-	bsl(21,2,7)
-	fcmgt(2,21,23)
-	bsl(2,21,23)
-	fcmgt(7,17,24)
-	bsl(7,17,24)
-	fcmgt(17,7,25)
-	bsl(17,7,25)
-	FMOVQ 80(R24), F7
-	fdiv(21,7,17)
-	FMOVQ 96(R24), F22
-	fcmgt(17,17,22)
-	and16b(17,21,17)
-	fmul(2,2,17)
+	zip2d(2,30,2)
+	FSTPQ (F16, F2), 0(R3)
+	FMOVQ 352(RSP), F2
+	fsub(2,4,2)
+	FMOVQ 256(RSP), F4
+	fsub(4,9,4)
+	FMOVQ 272(RSP), F7
+	fsub(7,11,7)
+	FMOVQ 368(RSP), F9
+	fsub(9,13,9)
+	FMOVQ 336(RSP), F11
+	fsub(11,14,11)
+	FMOVQ 304(RSP), F13
+	fsub(13,15,13)
+	fcmgt(14,3,8)
+	bsl(14,3,8)
+	fcmgt(3,14,23)
+	bsl(3,14,23)
+	fcmgt(8,17,24)
+	bsl(8,17,24)
+	fcmgt(14,8,25)
+	bsl(14,8,25)
+	FMOVQ 80(R24), F8
+	fdiv(15,8,14)
+	FMOVQ 96(R24), F16
+	fcmgt(14,14,16)
+	and16b(14,15,14)
+	fmul(3,3,14)
+	fmul(2,2,2)
 	fmul(4,4,4)
-	fmul(8,8,8)
-	fadd(4,4,8)
-	fmul(8,11,11)
-	fadd(4,4,8)
-	fmul(8,13,13)
-	fmul(11,14,14)
-	fadd(8,8,11)
-	fmul(11,15,15)
-	fadd(8,8,11)
-	fmul(2,8,2)
-	fadd(2,4,2)
-	FMOVQ 432(RSP), F4
-	fsub(1,1,4)
-	FMOVQ 352(RSP), F4
-	fsub(4,5,4)
-	FMOVQ 368(RSP), F5
-	fsub(5,10,5)
-	FMOVQ 448(RSP), F8
-	fsub(8,12,8)
-	FMOVQ 400(RSP), F10
-	fsub(10,18,10)
-	FMOVQ 384(RSP), F11
-	fsub(6,6,11)
-	FMOVQ 1472(R19), F11
-	FMOVQ 1536(R19), F12
-	fcmgt(13,11,12)
-	bsl(13,11,12)
-	FMOVQ 1600(R19), F11
-	fcmgt(12,13,11)
-	bsl(12,13,11)
-	fcmgt(11,20,27)
-	bsl(11,20,27)
-	FMOVQ 2176(R19), F13
-	fcmgt(14,11,13)
-	bsl(14,11,13)
-	fdiv(7,7,14)
-	fcmgt(11,14,22)
-	and16b(7,7,11)
-	fmul(7,12,7)
+	fadd(2,2,4)
+	fmul(4,7,7)
+	fadd(2,2,4)
+	fmul(4,9,9)
+	fmul(7,11,11)
+	fadd(4,4,7)
+	fmul(7,13,13)
+	fadd(4,4,7)
+	fmul(3,4,3)
+	fadd(2,2,3)
+	FMOVQ 464(RSP), F3
+	fsub(1,1,3)
+	FMOVQ 384(RSP), F3
+	fsub(3,5,3)
+	FMOVQ 400(RSP), F4
+	fsub(4,10,4)
+	FMOVQ 480(RSP), F5
+	fsub(5,12,5)
+	FMOVQ 432(RSP), F7
+	fsub(7,18,7)
+	FMOVQ 416(RSP), F9
+	fsub(6,6,9)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F10
+	fcmgt(11,9,10)
+	bsl(11,9,10)
+	FMOVQ 1600(R19), F9
+	fcmgt(10,11,9)
+	bsl(10,11,9)
+	fcmgt(9,20,27)
+	bsl(9,20,27)
+	FMOVQ 2176(R19), F11
+	fcmgt(12,9,11)
+	bsl(12,9,11)
+	fdiv(8,8,12)
+	fcmgt(9,12,16)
+	and16b(8,8,9)
+	fmul(8,10,8)
 	fmul(1,1,1)
-	fmul(4,4,4)
-	fadd(1,1,4)
-	fmul(4,5,5)
-	fadd(1,1,4)
-	fmul(4,8,8)
-	fmul(5,10,10)
-	fadd(4,4,5)
-	fmul(5,6,6)
-	fadd(4,4,5)
-	fmul(4,4,7)
-	fadd(1,1,4)
-	FMOVQ 0(R19), F4
-	and16b(5,4,0)
-	smax(5,5,3)
-	MOVD activities+24(FP), R16
-	smov(0,5,0)
-	ADD R0<<4, R16, R0
-	smov(1,5,1)
-	ADD R1<<4, R16, R1
-	smov(2,5,2)
-	ADD R2<<4, R16, R2
-	smov(3,5,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F10
-	zip1(5,6,7)
-	zip1(11,8,10)
-	zip2(6,6,7)
-	zip2(7,8,10)
-	zip1d(8,5,11)
-	zip2d(5,5,11)
-	zip1d(10,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(11,7,0)
-	smax(3,11,3)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(3,11,12)
-	zip1(15,13,14)
-	zip2(11,11,12)
-	zip2(12,13,14)
-	zip1d(13,3,15)
-	zip2d(3,3,15)
-	zip1d(14,11,12)
-	zip2d(11,11,12)
-	fcmgt(12,2,1)
-	bsl(12,2,1)
-	fcmgt(1,12,16)
+	fmul(3,3,3)
+	fadd(1,1,3)
+	fmul(3,4,4)
+	fadd(1,1,3)
+	fmul(3,5,5)
+	fmul(4,7,7)
+	fadd(3,3,4)
+	fmul(4,6,6)
+	fadd(3,3,4)
+	fmul(3,3,8)
+	fadd(1,1,3)
+	FMOVQ 320(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,2,1)
+	bsl(5,2,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 192(RSP)
+	FMOVQ F1, 208(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_977
+	FMOVQ 192(RSP), F1
+	FMOVQ 0(R19), F2
+	bsl(1,2,19)
+	orn(1,1,0)
+	smax(1,1,19)
 	FMOVQ 48(RSP), F2
-	bit(8,2,1)
-	FMOVQ 224(RSP), F12
-	bit(5,12,1)
-	bit(10,9,1)
-	FMOVQ 256(RSP), F15
-	bit(6,15,1)
-	orn(4,4,0)
-	smax(4,4,19)
-	zip1(16,8,5)
-	zip1(17,10,6)
-	zip2(5,8,5)
-	zip2(6,10,6)
+	FMOVQ 240(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 288(RSP), F6
+	zip1(7,3,6)
+	zip2(8,2,4)
+	zip2(9,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
-	zip2d(8,16,17)
-	FMOVQ F8, 0(R1)
-	FSTPD (F5, F6), 0(R2)
-	zip2d(5,5,6)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
 	FMOVQ F5, 0(R3)
-	bit(13,2,1)
-	bit(3,12,1)
-	bit(14,9,1)
-	bsl(1,15,11)
-	orn(0,7,0)
+	FMOVQ 208(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,19)
+	orn(0,1,0)
 	smax(0,0,19)
-	zip1(2,13,3)
-	zip1(4,14,1)
-	zip2(3,13,3)
-	zip2(1,14,1)
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -50989,12 +52947,13 @@ end1_340:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F4), 0(R0)
-	zip2d(2,2,4)
-	FMOVQ F2, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
+end1_977:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -56926,7 +58885,7 @@ SPLAT(strikeDistancesConstants,96,0xda24260)
 SPLAT(strikeDistancesConstants,112,0x1e3ce508)
 SPLAT(strikeDistancesConstants,128,0x3f4ccccd)
 GLOBL strikeDistancesConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeDistancesNEON(SB), 0, $728-48
+TEXT ·StrikeDistancesNEON(SB), 0, $872-48
 	MOVD count+0(FP), R23
 	MOVD $strikeDistancesConstants<>(SB), R24
 	MOVD ZR, R25
@@ -56956,7 +58915,78 @@ next:
 	BLE last
 	FMOVQ 0(R19), F0
 	movi0(1)
-	smax(2,0,1)
+	smax(0,0,1)
+	MOVD activities+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<4, R16, R0
+	smov(1,0,1)
+	ADD R1<<4, R16, R1
+	smov(2,0,2)
+	ADD R2<<4, R16, R2
+	smov(3,0,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	FMOVQ 64(R19), F0
+	smax(0,0,1)
+	MOVD activities+24(FP), R16
+	smov(0,0,0)
+	ADD R0<<4, R16, R0
+	smov(1,0,1)
+	ADD R1<<4, R16, R1
+	smov(2,0,2)
+	ADD R2<<4, R16, R2
+	smov(3,0,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F10
+	cmgt(0,0,10)
+	FMOVQ 16(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
+	MOVD activities+24(FP), R16
+	smov(0,10,0)
+	ADD R0<<4, R16, R0
+	smov(1,10,1)
+	ADD R1<<4, R16, R1
+	smov(2,10,2)
+	ADD R2<<4, R16, R2
+	smov(3,10,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F11
+	FMOVQ 0(R1), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 0(R3), F14
+	zip1(10,2,3)
+	zip2(2,2,3)
+	zip1(3,4,5)
+	zip2(4,4,5)
+	zip1d(5,10,3)
+	zip2d(3,10,3)
+	zip1d(10,2,4)
+	zip2d(2,2,4)
+	zip1(4,6,7)
+	zip2(6,6,7)
+	zip1(7,8,9)
+	zip2(8,8,9)
+	zip1d(9,4,7)
+	zip2d(4,4,7)
+	zip1d(7,6,8)
+	zip2d(6,6,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,3,8)
+	bit(7,10,8)
+	FMOVQ 80(R19), F3
+	and16b(3,3,0)
+	bsl(8,2,6)
+	smax(2,3,1)
 	MOVD activities+24(FP), R16
 	smov(0,2,0)
 	ADD R0<<4, R16, R0
@@ -56967,343 +58997,274 @@ next:
 	smov(3,2,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F6
-	FMOVQ 64(R19), F2
-	smax(7,2,1)
-	MOVD activities+24(FP), R16
-	smov(0,7,0)
-	ADD R0<<4, R16, R0
-	smov(1,7,1)
-	ADD R1<<4, R16, R1
-	smov(2,7,2)
-	ADD R2<<4, R16, R2
-	smov(3,7,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	VDUP R23, V7.S4
-	FMOVQ 16(R24), F12
-	cmgt(7,7,12)
-	FMOVQ 16(R19), F12
-	and16b(13,12,7)
-	smax(13,13,1)
-	MOVD activities+24(FP), R16
-	smov(0,13,0)
-	ADD R0<<4, R16, R0
-	smov(1,13,1)
-	ADD R1<<4, R16, R1
-	smov(2,13,2)
-	ADD R2<<4, R16, R2
-	smov(3,13,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	FMOVQ 80(R19), F13
-	and16b(18,13,7)
-	smax(18,18,1)
-	MOVD activities+24(FP), R16
-	smov(0,18,0)
-	ADD R0<<4, R16, R0
-	smov(1,18,1)
-	ADD R1<<4, R16, R1
-	smov(2,18,2)
-	ADD R2<<4, R16, R2
-	smov(3,18,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F19
-	FMOVQ 0(R1), F20
-	FMOVQ 0(R2), F21
-	FMOVQ 0(R3), F22
-	zip1(18,14,15)
-	zip1(23,16,17)
-	zip1(24,19,20)
-	zip1(25,21,22)
-	zip1(26,3,4)
-	zip1(27,5,6)
-	zip1(28,8,9)
-	zip2(3,3,4)
-	zip1(4,10,11)
-	zip2(5,5,6)
-	zip1d(6,18,23)
-	zip2(8,8,9)
-	zip1d(9,24,25)
-	zip2(10,10,11)
-	zip1d(11,26,27)
-	zip2d(26,26,27)
-	zip1d(27,28,4)
-	zip2d(4,28,4)
-	cmgt(28,6,9)
-	zip2(14,14,15)
-	cmgt(15,11,27)
-	bit(27,11,15)
-	zip2d(11,18,23)
-	zip2d(18,24,25)
-	bit(9,6,28)
-	FMOVQ 64(R24), F6
-	add4s(9,9,6)
-	add4s(23,27,6)
-	bit(18,11,28)
-	FMOVQ 64(RSP), F11
-	fcmge(24,18,11)
-	FMOVQ 48(RSP), F25
-	cmgt(9,9,25)
-	bit(4,26,15)
-	fcmge(11,4,11)
-	cmgt(23,23,25)
-	zip2(16,16,17)
-	zip2(17,19,20)
-	zip2(19,21,22)
-	and16b(9,9,24)
-	zip1d(20,3,5)
-	zip2d(3,3,5)
-	zip1d(5,8,10)
-	zip2d(8,8,10)
-	and16b(10,23,11)
-	zip1d(11,14,16)
-	zip2d(14,14,16)
-	zip1d(16,17,19)
-	zip2d(17,17,19)
-	and16b(7,7,9)
-	bit(5,20,15)
-	bsl(15,3,8)
-	bit(16,11,28)
-	bsl(28,14,17)
-	orr(3,10,7)
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F10
+	FMOVQ 64(R24), F2
+	add4s(9,9,2)
+	FMOVQ 48(RSP), F15
+	cmgt(9,9,15)
+	FMOVQ 64(RSP), F16
+	fcmge(17,4,16)
+	and16b(9,9,17)
+	zip1(17,11,12)
+	zip2(11,11,12)
+	zip1(12,13,14)
+	zip2(13,13,14)
+	zip1d(14,17,12)
+	zip2d(12,17,12)
+	zip1d(17,11,13)
+	zip2d(11,11,13)
+	zip1(13,3,5)
+	zip2(3,3,5)
+	zip1(5,6,10)
+	zip2(6,6,10)
+	zip1d(10,13,5)
+	zip2d(5,13,5)
+	zip1d(13,3,6)
+	zip2d(3,3,6)
+	cmgt(6,14,10)
+	bit(10,14,6)
+	bit(5,12,6)
+	bit(13,17,6)
+	add4s(10,10,2)
+	cmgt(10,10,15)
+	fcmge(12,5,16)
+	bsl(6,11,3)
+	and16b(3,10,12)
+	and16b(0,0,3)
+	orr(3,9,0)
 	umaxp(3,3,3)
 	FMOVD F3, R16
 	CBZ R16, end2_120
 	FMOVQ 0(R19), F3
-	and16b(8,3,10)
-	smax(8,8,1)
+	and16b(10,3,9)
+	smax(10,10,1)
 	MOVD velocities+16(FP), R16
-	smov(0,8,0)
+	smov(0,10,0)
 	ADD R0<<5, R16, R0
-	smov(1,8,1)
+	smov(1,10,1)
 	ADD R1<<5, R16, R1
-	smov(2,8,2)
+	smov(2,10,2)
 	ADD R2<<5, R16, R2
-	smov(3,8,3)
+	smov(3,10,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F14, F17)
-	FLDPQ 0(R2), (F19, F20)
-	FLDPQ 0(R3), (F21, F22)
-	FMOVQ 64(R19), F8
-	and16b(23,8,10)
-	smax(23,23,1)
-	MOVD velocities+16(FP), R16
-	smov(0,23,0)
-	ADD R0<<5, R16, R0
-	smov(1,23,1)
-	ADD R1<<5, R16, R1
-	smov(2,23,2)
-	ADD R2<<5, R16, R2
-	smov(3,23,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F24, F26)
-	FLDPQ 0(R1), (F27, F29)
-	FLDPQ 0(R2), (F30, F31)
-	FMOVQ F28, 176(RSP)
-	FMOVQ 0(R3), F28
-	FMOVQ F18, 192(RSP)
-	FMOVQ 16(R3), F18
+	FLDPQ 0(R0), (F11, F12)
+	FLDPQ 0(R1), (F14, F16)
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 0(R3), (F19, F20)
 	FMOVQ F1, 144(RSP)
-	zip1(23,9,14)
-	zip2(9,9,14)
-	zip1(14,19,21)
-	zip2(19,19,21)
-	zip1d(9,9,19)
-	FMOVQ 16(R19), F19
-	and16b(21,19,7)
-	smax(21,21,1)
-	zip1d(13,23,14)
-	zip2d(14,23,14)
-	zip1(23,11,17)
-	zip2(11,11,17)
-	zip1(17,20,22)
-	zip2(20,20,22)
-	zip1d(11,11,20)
-	MOVD velocities+16(FP), R16
-	smov(0,21,0)
-	ADD R0<<5, R16, R0
-	smov(1,21,1)
-	ADD R1<<5, R16, R1
-	smov(2,21,2)
-	ADD R2<<5, R16, R2
-	smov(3,21,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F20, F22)
-	FMOVQ F16, 208(RSP)
-	FLDPQ 0(R1), (F16, F12)
-	FLDPQ 0(R2), (F19, F25)
-	FMOVQ 0(R3), F2
-	FMOVQ F15, 224(RSP)
-	FMOVQ 16(R3), F15
-	zip1d(21,23,17)
-	zip2d(17,23,17)
-	zip1(23,24,27)
-	zip2(24,24,27)
-	zip1(27,30,28)
-	zip2(28,30,28)
-	zip1d(24,24,28)
-	zip1d(28,23,27)
-	zip2d(23,23,27)
-	zip1(27,26,29)
-	zip2(26,26,29)
-	zip1(29,31,18)
-	zip2(18,31,18)
-	zip1d(18,26,18)
-	zip1d(26,27,29)
-	zip2d(27,27,29)
-	FMOVQ 12608(R19), F29
-	fmul(30,28,29)
-	FMOVQ 12672(R19), F31
-	FMOVQ F4, 240(RSP)
-	fmul(4,23,31)
-	fadd(4,30,4)
-	FMOVQ 12736(R19), F30
-	fmul(0,24,30)
-	fadd(0,4,0)
-	fmul(4,13,29)
-	fmul(29,14,31)
-	fadd(4,4,29)
-	fmul(29,9,30)
-	fadd(4,4,29)
-	fsub(0,0,4)
-	FMOVQ 13184(R19), F4
-	fmul(4,26,4)
-	FMOVQ 13248(R19), F29
-	fmul(29,27,29)
-	fadd(4,4,29)
-	FMOVQ 13312(R19), F29
-	fmul(29,18,29)
-	fadd(4,4,29)
 	FMOVQ F1, 160(RSP)
-	FMOVQ 12992(R19), F29
-	fmul(29,21,29)
-	FMOVQ 13056(R19), F30
-	fmul(30,17,30)
-	fadd(29,29,30)
-	FMOVQ 13120(R19), F30
-	fmul(30,11,30)
-	fadd(29,29,30)
-	fsub(4,4,29)
-	fadd(0,0,4)
-	FMOVQ 14272(R19), F4
-	FMOVQ 48(R24), F29
-	cmeq(4,4,29)
-	and16b(4,10,4)
-	zip1(30,20,16)
-	zip2(16,20,16)
-	zip1(20,19,2)
-	zip2(2,19,2)
-	zip1d(2,16,2)
-	zip1d(16,30,20)
-	zip2d(19,30,20)
-	zip1(20,22,12)
-	zip2(12,22,12)
-	zip1(22,25,15)
-	zip2(15,25,15)
-	zip1d(12,12,15)
-	zip1d(15,20,22)
-	zip2d(20,20,22)
-	FMOVQ 80(R19), F22
-	and16b(25,22,7)
-	smax(25,25,1)
+	zip1(10,11,14)
+	zip2(11,11,14)
+	zip1(14,17,19)
+	zip2(17,17,19)
+	zip1d(11,11,17)
+	zip1d(17,10,14)
+	zip2d(10,10,14)
+	zip1(14,12,16)
+	zip2(12,12,16)
+	zip1(16,18,20)
+	zip2(18,18,20)
+	zip1d(12,12,18)
+	zip1d(18,14,16)
+	zip2d(14,14,16)
+	FMOVQ 64(R19), F16
+	and16b(19,16,9)
+	smax(19,19,1)
 	MOVD velocities+16(FP), R16
-	smov(0,25,0)
+	smov(0,19,0)
 	ADD R0<<5, R16, R0
-	smov(1,25,1)
+	smov(1,19,1)
 	ADD R1<<5, R16, R1
-	smov(2,25,2)
+	smov(2,19,2)
 	ADD R2<<5, R16, R2
-	smov(3,25,3)
+	smov(3,19,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F20, F21)
+	FLDPQ 0(R1), (F22, F23)
+	FLDPQ 0(R2), (F24, F25)
+	FLDPQ 0(R3), (F26, F27)
+	zip1(19,20,22)
+	zip2(20,20,22)
+	zip1(22,24,26)
+	zip2(24,24,26)
+	zip1d(20,20,24)
+	zip1d(24,19,22)
+	zip2d(19,19,22)
+	zip1(22,21,23)
+	zip2(21,21,23)
+	zip1(23,25,27)
+	zip2(25,25,27)
+	zip1d(21,21,25)
+	zip1d(25,22,23)
+	zip2d(22,22,23)
+	FMOVQ 12608(R19), F23
+	fmul(26,24,23)
+	FMOVQ 12672(R19), F27
+	fmul(28,19,27)
+	fadd(26,26,28)
+	FMOVQ 12736(R19), F28
+	fmul(29,20,28)
+	fadd(26,26,29)
+	fmul(23,17,23)
+	fmul(27,10,27)
+	fadd(23,23,27)
+	fmul(27,11,28)
+	fadd(23,23,27)
+	fsub(23,26,23)
+	FMOVQ 13184(R19), F26
+	fmul(26,25,26)
+	FMOVQ 13248(R19), F27
+	fmul(27,22,27)
+	fadd(26,26,27)
+	FMOVQ 13312(R19), F27
+	fmul(27,21,27)
+	fadd(26,26,27)
+	FMOVQ 12992(R19), F27
+	fmul(27,18,27)
+	FMOVQ 13056(R19), F28
+	fmul(28,14,28)
+	fadd(27,27,28)
+	FMOVQ 13120(R19), F28
+	fmul(28,12,28)
+	fadd(27,27,28)
+	fsub(26,26,27)
+	fadd(23,23,26)
+	FMOVQ 14272(R19), F26
+	FMOVQ 48(R24), F27
+	cmeq(26,26,27)
+	and16b(26,9,26)
+	FMOVQ 16(R19), F28
+	and16b(29,28,0)
+	smax(29,29,1)
+	MOVD velocities+16(FP), R16
+	smov(0,29,0)
+	ADD R0<<5, R16, R0
+	smov(1,29,1)
+	ADD R1<<5, R16, R1
+	smov(2,29,2)
+	ADD R2<<5, R16, R2
+	smov(3,29,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F30, F31)
-	FLDPQ 0(R1), (F22, F8)
+	FMOVQ 0(R1), F15
+	FMOVQ F6, 240(RSP)
+	FMOVQ 16(R1), F6
 	FMOVQ F5, 256(RSP)
-	FLDPQ 0(R2), (F5, F3)
-	FMOVQ F18, 272(RSP)
-	FMOVQ 0(R3), F18
-	FMOVQ F27, 288(RSP)
-	FMOVQ 16(R3), F27
-	zip1(25,30,22)
-	zip2(22,30,22)
-	zip1(30,5,18)
-	zip2(5,5,18)
-	zip1d(5,22,5)
-	zip1d(18,25,30)
-	zip2d(22,25,30)
-	zip1(25,31,8)
-	zip2(8,31,8)
-	zip1(30,3,27)
-	zip2(3,3,27)
-	zip1d(3,8,3)
-	zip1d(8,25,30)
-	zip2d(25,25,30)
-	FMOVQ 12624(R19), F27
-	fmul(30,18,27)
+	FMOVQ 0(R2), F5
+	FMOVQ F8, 272(RSP)
+	FMOVQ 16(R2), F8
+	FMOVQ F4, 288(RSP)
+	FMOVQ 0(R3), F4
+	FMOVQ F13, 304(RSP)
+	FMOVQ 16(R3), F13
+	zip1(29,30,15)
+	zip2(15,30,15)
+	zip1(30,5,4)
+	zip2(4,5,4)
+	zip1d(4,15,4)
+	zip1d(5,29,30)
+	zip2d(15,29,30)
+	zip1(29,31,6)
+	zip2(6,31,6)
+	zip1(30,8,13)
+	zip2(8,8,13)
+	zip1d(6,6,8)
+	zip1d(8,29,30)
+	zip2d(13,29,30)
+	FMOVQ 80(R19), F29
+	and16b(30,29,0)
+	smax(30,30,1)
+	MOVD velocities+16(FP), R16
+	smov(0,30,0)
+	ADD R0<<5, R16, R0
+	smov(1,30,1)
+	ADD R1<<5, R16, R1
+	smov(2,30,2)
+	ADD R2<<5, R16, R2
+	smov(3,30,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 0(R0), F31
+	FMOVQ F7, 320(RSP)
+	FMOVQ 16(R0), F7
+	FLDPQ 0(R1), (F29, F28)
+	FLDPQ 0(R2), (F16, F3)
+	FMOVQ F21, 336(RSP)
+	FMOVQ 0(R3), F21
+	FMOVQ F22, 352(RSP)
+	FMOVQ 16(R3), F22
+	zip1(30,31,29)
+	zip2(29,31,29)
+	zip1(31,16,21)
+	zip2(16,16,21)
+	zip1d(16,29,16)
+	zip1d(21,30,31)
+	zip2d(29,30,31)
+	zip1(30,7,28)
+	zip2(7,7,28)
+	zip1(28,3,22)
+	zip2(3,3,22)
+	zip1d(3,7,3)
+	zip1d(7,30,28)
+	zip2d(22,30,28)
+	FMOVQ 12624(R19), F28
+	fmul(30,21,28)
 	FMOVQ 12688(R19), F31
-	FMOVQ F22, 304(RSP)
-	fmul(22,22,31)
-	fadd(22,30,22)
+	FMOVQ F29, 368(RSP)
+	fmul(29,29,31)
+	fadd(29,30,29)
 	FMOVQ 12752(R19), F30
-	FMOVQ F5, 320(RSP)
-	fmul(5,5,30)
-	fadd(5,22,5)
-	fmul(22,16,27)
-	fmul(27,19,31)
-	fadd(22,22,27)
-	fmul(27,2,30)
-	fadd(22,22,27)
-	fsub(5,5,22)
-	FMOVQ 13200(R19), F22
-	fmul(22,8,22)
-	FMOVQ 13264(R19), F27
-	fmul(27,25,27)
-	fadd(22,22,27)
-	FMOVQ 13328(R19), F27
-	fmul(27,3,27)
-	fadd(22,22,27)
-	FMOVQ 13008(R19), F27
-	fmul(27,15,27)
+	FMOVQ F16, 384(RSP)
+	fmul(16,16,30)
+	fadd(16,29,16)
+	fmul(28,5,28)
+	fmul(29,15,31)
+	fadd(28,28,29)
+	fmul(29,4,30)
+	fadd(28,28,29)
+	fsub(16,16,28)
+	FMOVQ 13200(R19), F28
+	fmul(28,7,28)
+	FMOVQ 13264(R19), F29
+	fmul(29,22,29)
+	fadd(28,28,29)
+	FMOVQ 13328(R19), F29
+	fmul(29,3,29)
+	fadd(28,28,29)
+	FMOVQ 13008(R19), F29
+	fmul(29,8,29)
 	FMOVQ 13072(R19), F30
-	fmul(30,20,30)
-	fadd(27,27,30)
+	fmul(30,13,30)
+	fadd(29,29,30)
 	FMOVQ 13136(R19), F30
-	fmul(30,12,30)
-	fadd(27,27,30)
-	fsub(22,22,27)
-	fadd(5,5,22)
-	FMOVQ 14288(R19), F22
-	cmeq(22,22,29)
-	and16b(22,7,22)
-	FSTPQ (F0, F2), 336(RSP)
-	FSTPQ (F3, F5), 368(RSP)
-	FSTPQ (F7, F8), 400(RSP)
-	FSTPQ (F9, F10), 432(RSP)
-	FSTPQ (F11, F12), 464(RSP)
-	FSTPQ (F13, F14), 496(RSP)
-	FSTPQ (F15, F16), 528(RSP)
-	FSTPQ (F17, F18), 560(RSP)
-	FSTPQ (F19, F20), 592(RSP)
-	FSTPQ (F21, F23), 624(RSP)
-	FSTPQ (F24, F25), 656(RSP)
-	FSTPQ (F26, F28), 688(RSP)
-	orr(27,4,22)
-	umaxp(27,27,27)
-	FMOVD F27, R16
-	CBZ R16, end2_330
-	FMOVQ 6080(R19), F27
-	fcmgt0(27,27)
+	fmul(30,6,30)
+	fadd(29,29,30)
+	fsub(28,28,29)
+	fadd(16,16,28)
+	FMOVQ 14288(R19), F28
+	cmeq(28,28,27)
+	and16b(28,0,28)
+	FSTPQ (F0, F3), 400(RSP)
+	FSTPQ (F4, F5), 432(RSP)
+	FSTPQ (F6, F7), 464(RSP)
+	FSTPQ (F8, F9), 496(RSP)
+	FSTPQ (F10, F11), 528(RSP)
+	FSTPQ (F12, F13), 560(RSP)
+	FSTPQ (F14, F15), 592(RSP)
+	FSTPQ (F16, F17), 624(RSP)
+	FSTPQ (F18, F19), 656(RSP)
+	FSTPQ (F20, F21), 688(RSP)
+	FSTPQ (F22, F23), 720(RSP)
+	FSTPQ (F24, F25), 752(RSP)
+	orr(29,26,28)
+	umaxp(29,29,29)
+	FMOVD F29, R16
+	CBZ R16, end2_332
+	FMOVQ 6080(R19), F29
+	fcmgt0(29,29)
 	FMOVQ 14016(R19), F30
-	and16b(31,30,27)
+	and16b(31,30,29)
 	fsub(30,30,31)
 	FMOVQ 14080(R19), F3
 	fadd(3,30,3)
@@ -57312,299 +59273,313 @@ next:
 	FMOVQ 14208(R19), F30
 	fadd(3,3,30)
 	FMOVQ 13760(R19), F30
-	fmul(25,3,30)
-	fsub(25,0,25)
-	FMOVQ 96(R24), F8
-	fcmgt(12,30,8)
-	FMOVQ 14656(R19), F20
-	fmul(15,30,20)
-	FMOVQ 80(R24), F18
-	fadd(15,15,18)
-	fdiv(15,18,15)
-	fmul(2,30,15)
-	FMOVQ 14592(R19), F19
-	fsub(16,25,19)
-	fmul(16,16,15)
-	fadd(16,19,16)
-	fdiv(26,18,2)
-	fcmgt(11,2,8)
-	and16b(11,26,11)
-	FMOVQ 14336(R19), F26
-	fabs(17,26)
-	FMOVQ 14976(R19), F21
-	FMOVQ 13824(R19), F24
-	fsub(21,21,24)
-	fabs(21,21)
-	FMOVQ 112(R24), F23
-	fmaxnm(21,21,23)
-	fdiv(17,17,21)
-	FMOVQ 14848(R19), F21
-	cmeq(21,21,6)
-	FMOVQ 15104(R19), F28
-	fcmgt(9,17,28)
-	bsl(9,28,17)
-	bsl(21,28,9)
-	fmul(9,2,21)
-	FMOVQ 112(RSP), F17
-	FMOVQ 128(R24), F21
-	fmul(28,17,21)
-	FMOVQ 96(RSP), F14
-	fdiv(28,14,28)
-	fmul(9,9,28)
-	FMOVQ 14400(R19), F28
-	fcmgt(13,28,9)
-	bsl(13,28,9)
-	fcmgt(9,13,8)
-	bsl(9,13,8)
-	fdiv(9,26,9)
-	fadd(13,2,13)
-	FMOVQ 14464(R19), F28
-	fcmgt(0,9,28)
-	bsl(0,9,28)
-	FMOVQ 14528(R19), F9
-	fcmgt(7,9,0)
-	bsl(7,0,9)
-	fmul(0,16,11)
-	fadd(0,0,7)
-	fneg(0,0)
-	FMOVQ 14720(R19), F7
-	fcmgt(10,0,7)
-	bsl(10,0,7)
-	FMOVQ 14784(R19), F0
-	fcmgt(7,0,10)
-	bsl(7,10,0)
-	and16b(0,7,12)
-	fmul(2,0,2)
-	fsub(7,26,16)
-	fsub(2,7,2)
-	fdiv(7,18,13)
-	fcmgt(10,13,8)
-	and16b(7,7,10)
-	fmul(2,2,7)
-	fcmgt(7,2,28)
-	bsl(7,2,28)
-	fcmgt(2,9,7)
-	bsl(2,7,9)
-	and16b(2,2,12)
-	fadd(7,2,0)
-	FMOVQ 13888(R19), F9
-	fsub(10,24,9)
-	fcmgt0(13,10)
-	FMOVQ 13952(R19), F26
-	fcmgt(9,26,9)
-	and16b(13,13,9)
-	FMOVQ 128(RSP), F28
-	FMOVQ 80(RSP), F29
-	bsl(13,28,29)
-	fmul(10,10,13)
-	fneg(10,10)
-	fsub(13,10,25)
-	fmul(13,13,15)
-	fsub(13,13,13)
-	FMOVQ F22, 720(RSP)
-	fcmgt(22,10,13)
-	bsl(22,13,10)
-	fmaxnm(13,22,1)
-	fsub(10,10,13)
-	fsub(10,10,16)
-	fmul(10,10,11)
-	fsub(13,26,24)
-	fcmgt0(22,13)
-	and16b(9,22,9)
-	bsl(9,28,29)
-	fmul(9,13,9)
-	fneg(9,9)
-	fadd(13,9,25)
-	fmul(13,13,15)
-	fsub(13,13,13)
-	fsub(19,19,25)
-	fmul(15,20,15)
-	fcmgt(20,9,13)
-	bsl(20,13,9)
-	fmaxnm(13,20,1)
-	fsub(9,9,13)
-	fadd(9,9,16)
-	fmul(9,9,11)
-	fneg(9,9)
-	fcmgt(11,7,10)
-	bsl(11,7,10)
-	fcmgt(10,9,11)
-	bsl(10,11,9)
-	bsl(27,7,10)
-	fsub(7,27,7)
-	fmul(9,27,30)
-	fsub(9,19,9)
-	fmul(9,9,15)
-	and16b(9,9,12)
-	fadd(10,7,31)
-	FMOVQ 14016(R19), F11
-	bit(11,10,4)
-	FMOVQ F11, 14016(R19)
-	FMOVQ 6096(R19), F10
-	fcmgt0(10,10)
-	FMOVQ 14032(R19), F11
-	and16b(12,11,10)
-	fsub(11,11,12)
-	FMOVQ 14096(R19), F13
-	fadd(11,11,13)
-	FMOVQ 14160(R19), F13
-	fadd(11,11,13)
-	FMOVQ 14224(R19), F13
-	fadd(11,11,13)
-	FMOVQ 13776(R19), F13
-	fmul(15,11,13)
-	fsub(15,5,15)
-	fcmgt(16,13,8)
-	FMOVQ 14672(R19), F19
-	fmul(20,13,19)
-	fadd(20,20,18)
-	fdiv(20,18,20)
-	fmul(22,13,20)
-	FMOVQ 14608(R19), F24
-	fsub(25,15,24)
-	fmul(25,25,20)
-	fadd(25,24,25)
-	fdiv(26,18,22)
-	fcmgt(27,22,8)
-	and16b(26,26,27)
-	FMOVQ 14352(R19), F27
-	fabs(30,27)
-	FMOVQ 14992(R19), F31
-	FMOVQ 13840(R19), F5
-	fsub(31,31,5)
-	fabs(31,31)
-	fmaxnm(23,31,23)
-	fdiv(23,30,23)
-	FMOVQ 14864(R19), F30
-	cmeq(6,30,6)
-	FMOVQ 15120(R19), F30
-	fcmgt(31,23,30)
-	bsl(31,30,23)
-	bsl(6,30,31)
-	fmul(6,22,6)
-	fmul(17,17,21)
-	fdiv(14,14,17)
-	fmul(6,6,14)
-	FMOVQ 14416(R19), F14
-	fcmgt(17,14,6)
-	bsl(17,14,6)
-	fcmgt(6,17,8)
-	bsl(6,17,8)
-	fdiv(6,27,6)
-	fadd(14,22,17)
-	FMOVQ 14480(R19), F17
-	fcmgt(21,6,17)
-	bsl(21,6,17)
-	FMOVQ 14544(R19), F6
-	fcmgt(23,6,21)
-	bsl(23,21,6)
-	fmul(21,25,26)
-	fadd(21,21,23)
-	fneg(21,21)
-	FMOVQ 14736(R19), F23
-	fcmgt(30,21,23)
-	bsl(30,21,23)
-	FMOVQ 14800(R19), F21
-	fcmgt(23,21,30)
-	bsl(23,30,21)
-	and16b(21,23,16)
-	fmul(22,21,22)
-	fsub(23,27,25)
+	fmul(22,3,30)
 	fsub(22,23,22)
-	fadd(7,7,2)
-	FMOVQ 14080(R19), F23
-	bit(23,2,4)
-	FMOVQ F23, 14080(R19)
-	fadd(2,7,9)
-	FMOVQ 14144(R19), F7
-	bit(7,9,4)
-	FMOVQ F7, 14144(R19)
-	fadd(2,2,0)
-	fsub(2,2,3)
-	FMOVQ 14208(R19), F3
-	bit(3,0,4)
-	FMOVQ F3, 14208(R19)
-	FMOVQ 144(RSP), F0
-	bsl(4,2,0)
-	FMOVQ F4, 144(RSP)
-	fdiv(0,18,14)
-	fcmgt(2,14,8)
-	and16b(0,0,2)
-	fmul(0,22,0)
-	fcmgt(2,0,17)
-	bsl(2,0,17)
-	fcmgt(0,6,2)
-	bsl(0,2,6)
-	and16b(0,0,16)
-	fadd(2,0,21)
-	FMOVQ 13904(R19), F3
-	fsub(4,5,3)
-	fcmgt0(6,4)
-	FMOVQ 13968(R19), F7
-	fcmgt(3,7,3)
-	and16b(6,6,3)
-	bsl(6,28,29)
-	fmul(4,4,6)
-	fneg(4,4)
-	fsub(6,4,15)
-	fmul(6,6,20)
-	fsub(6,6,6)
-	fcmgt(9,4,6)
-	bsl(9,6,4)
-	fmaxnm(6,9,1)
-	fsub(4,4,6)
-	fsub(4,4,25)
-	fmul(4,4,26)
-	fsub(5,7,5)
+	FMOVQ 96(R24), F7
+	fcmgt(6,30,7)
+	FMOVQ 14656(R19), F13
+	fmul(8,30,13)
+	FMOVQ 80(R24), F21
+	fadd(8,8,21)
+	fdiv(8,21,8)
+	fmul(4,30,8)
+	FMOVQ 14592(R19), F15
+	fsub(5,22,15)
+	fmul(5,5,8)
+	fadd(5,15,5)
+	fdiv(25,21,4)
+	fcmgt(12,4,7)
+	and16b(12,25,12)
+	FMOVQ 6096(R19), F25
+	fcmgt0(25,25)
+	FMOVQ 14032(R19), F14
+	and16b(18,14,25)
+	fsub(14,14,18)
+	FMOVQ 14096(R19), F20
+	fadd(14,14,20)
+	FMOVQ 14160(R19), F20
+	fadd(14,14,20)
+	FMOVQ 14224(R19), F20
+	fadd(14,14,20)
+	FMOVQ 13776(R19), F20
+	fmul(19,14,20)
+	fsub(19,16,19)
+	fcmgt(24,20,7)
+	FMOVQ 14672(R19), F11
+	fmul(10,20,11)
+	fadd(10,10,21)
+	fdiv(10,21,10)
+	fmul(17,20,10)
+	FMOVQ 14608(R19), F16
+	fsub(23,19,16)
+	fmul(23,23,10)
+	fadd(23,16,23)
+	fdiv(0,21,17)
+	fcmgt(9,17,7)
+	and16b(0,0,9)
+	FMOVQ 14336(R19), F9
+	fabs(27,9)
+	FMOVQ 14976(R19), F20
+	FMOVQ 13824(R19), F11
+	fsub(20,20,11)
+	fabs(20,20)
+	FMOVQ 112(R24), F16
+	fmaxnm(20,20,16)
+	fdiv(20,27,20)
+	FMOVQ 14848(R19), F27
+	cmeq(27,27,2)
+	FMOVQ F14, 784(RSP)
+	FMOVQ 15104(R19), F14
+	FMOVQ F28, 800(RSP)
+	fcmgt(28,20,14)
+	bsl(28,14,20)
+	bsl(27,14,28)
+	fmul(14,4,27)
+	FMOVQ 112(RSP), F20
+	FMOVQ 128(R24), F27
+	fmul(28,20,27)
+	FMOVQ F18, 816(RSP)
+	FMOVQ 96(RSP), F18
+	fdiv(28,18,28)
+	fmul(14,14,28)
+	FMOVQ 14400(R19), F28
+	FMOVQ F25, 832(RSP)
+	fcmgt(25,28,14)
+	bsl(25,28,14)
+	fcmgt(14,25,7)
+	bsl(14,25,7)
+	fdiv(14,9,14)
+	fadd(25,4,25)
+	FMOVQ 14464(R19), F28
+	fcmgt(30,14,28)
+	bsl(30,14,28)
+	FMOVQ 14528(R19), F14
+	FMOVQ F10, 848(RSP)
+	fcmgt(10,14,30)
+	bsl(10,30,14)
+	fmul(30,5,12)
+	fadd(10,30,10)
+	fneg(10,10)
+	FMOVQ 14720(R19), F30
+	FMOVQ F19, 864(RSP)
+	fcmgt(19,10,30)
+	bsl(19,10,30)
+	FMOVQ 14784(R19), F10
+	fcmgt(30,10,19)
+	bsl(30,19,10)
+	and16b(10,30,6)
+	fmul(4,10,4)
+	fsub(9,9,5)
+	fsub(4,9,4)
+	fdiv(9,21,25)
+	fcmgt(19,25,7)
+	and16b(9,9,19)
+	fmul(4,4,9)
+	FMOVQ 14352(R19), F9
+	fabs(19,9)
+	FMOVQ 14992(R19), F25
+	FMOVQ 13840(R19), F30
+	fsub(25,25,30)
+	fabs(25,25)
+	fmaxnm(16,25,16)
+	fdiv(16,19,16)
+	FMOVQ 14864(R19), F19
+	cmeq(2,19,2)
+	FMOVQ 15120(R19), F19
+	fcmgt(25,16,19)
+	bsl(25,19,16)
+	bsl(2,19,25)
+	fmul(2,17,2)
+	fmul(16,20,27)
+	fdiv(16,18,16)
+	fmul(2,2,16)
+	FMOVQ 14416(R19), F16
+	fcmgt(18,16,2)
+	bsl(18,16,2)
+	fcmgt(2,18,7)
+	bsl(2,18,7)
+	fdiv(2,9,2)
+	fadd(16,17,18)
+	FMOVQ 14480(R19), F18
+	fcmgt(19,2,18)
+	bsl(19,2,18)
+	FMOVQ 14544(R19), F2
+	fcmgt(20,2,19)
+	bsl(20,19,2)
+	fmul(19,23,0)
+	fadd(19,19,20)
+	fneg(19,19)
+	FMOVQ 14736(R19), F20
+	fcmgt(25,19,20)
+	bsl(25,19,20)
+	FMOVQ 14800(R19), F19
+	fcmgt(20,19,25)
+	bsl(20,25,19)
+	and16b(19,20,24)
+	fmul(17,19,17)
+	fsub(9,9,23)
+	fsub(9,9,17)
+	fdiv(17,21,16)
+	fcmgt(16,16,7)
+	and16b(16,17,16)
+	fmul(9,9,16)
+	fcmgt(16,4,28)
+	bsl(16,4,28)
+	fcmgt(4,14,16)
+	bsl(4,16,14)
+	and16b(4,4,6)
+	fadd(14,4,10)
+	FMOVQ 13888(R19), F16
+	fsub(17,11,16)
+	fcmgt0(20,17)
+	FMOVQ 13952(R19), F25
+	fcmgt(16,25,16)
+	and16b(20,20,16)
+	FMOVQ 128(RSP), F27
+	FMOVQ 80(RSP), F28
+	bsl(20,27,28)
+	fmul(17,17,20)
+	fneg(17,17)
+	fsub(20,17,22)
+	fmul(20,20,8)
+	fsub(20,20,20)
+	fcmgt(7,17,20)
+	bsl(7,20,17)
+	fmaxnm(7,7,1)
+	fsub(7,17,7)
+	fsub(7,7,5)
+	fmul(7,7,12)
+	fsub(11,25,11)
+	fcmgt0(17,11)
+	and16b(16,17,16)
+	bsl(16,27,28)
+	fmul(11,11,16)
+	fneg(11,11)
+	fadd(16,11,22)
+	fmul(16,16,8)
+	fsub(16,16,16)
+	fsub(15,15,22)
+	fmul(8,13,8)
+	fcmgt(13,11,16)
+	bsl(13,16,11)
+	fmaxnm(13,13,1)
+	fsub(11,11,13)
+	fadd(5,11,5)
+	fmul(5,5,12)
+	fneg(5,5)
+	fcmgt(11,14,7)
+	bsl(11,14,7)
+	fcmgt(7,5,11)
+	bsl(7,11,5)
+	bsl(29,14,7)
+	fsub(5,29,14)
+	FMOVQ 13760(R19), F7
+	fmul(7,29,7)
+	fsub(7,15,7)
+	fmul(7,7,8)
+	and16b(6,7,6)
+	fadd(7,5,31)
+	FMOVQ 14016(R19), F8
+	bit(8,7,26)
+	FMOVQ F8, 14016(R19)
+	fadd(5,5,4)
+	FMOVQ 14080(R19), F7
+	bit(7,4,26)
+	FMOVQ F7, 14080(R19)
+	fadd(4,5,6)
+	FMOVQ 14144(R19), F5
+	bit(5,6,26)
+	FMOVQ F5, 14144(R19)
+	fadd(4,4,10)
+	fsub(3,4,3)
+	FMOVQ 14208(R19), F4
+	bit(4,10,26)
+	FMOVQ F4, 14208(R19)
+	FMOVQ 144(RSP), F4
+	bsl(26,3,4)
+	FMOVQ F26, 144(RSP)
+	fcmgt(3,9,18)
+	bsl(3,9,18)
+	fcmgt(4,2,3)
+	bsl(4,3,2)
+	and16b(2,4,24)
+	fadd(3,2,19)
+	FMOVQ 13904(R19), F4
+	fsub(5,30,4)
 	fcmgt0(6,5)
-	and16b(3,6,3)
-	bsl(3,28,29)
-	fmul(3,5,3)
-	fneg(3,3)
-	fadd(5,3,15)
-	fmul(5,5,20)
-	fsub(5,5,5)
-	fsub(6,24,15)
-	fmul(7,19,20)
-	fcmgt(9,3,5)
-	bsl(9,5,3)
-	fmaxnm(5,9,1)
-	fsub(3,3,5)
-	fadd(3,3,25)
-	fmul(3,3,26)
-	fneg(3,3)
-	fcmgt(5,2,4)
-	bsl(5,2,4)
+	FMOVQ 13968(R19), F7
+	fcmgt(4,7,4)
+	and16b(6,6,4)
+	bsl(6,27,28)
+	fmul(5,5,6)
+	fneg(5,5)
+	FMOVQ 864(RSP), F6
+	fsub(8,5,6)
+	FMOVQ 848(RSP), F9
+	fmul(8,8,9)
+	fsub(8,8,8)
+	fcmgt(10,5,8)
+	bsl(10,8,5)
+	fmaxnm(8,10,1)
+	fsub(5,5,8)
+	fsub(5,5,23)
+	fmul(5,5,0)
+	fsub(7,7,30)
+	fcmgt0(8,7)
+	and16b(4,8,4)
+	bsl(4,27,28)
+	fmul(4,7,4)
+	fneg(4,4)
+	fadd(7,4,6)
+	fmul(7,7,9)
+	fsub(7,7,7)
+	FMOVQ 14608(R19), F8
+	fsub(6,8,6)
+	FMOVQ 14672(R19), F8
+	fmul(8,8,9)
+	fcmgt(9,4,7)
+	bsl(9,7,4)
+	fmaxnm(7,9,1)
+	fsub(4,4,7)
+	fadd(4,4,23)
+	fmul(0,4,0)
+	fneg(0,0)
 	fcmgt(4,3,5)
-	bsl(4,5,3)
-	bsl(10,2,4)
-	fsub(2,10,2)
-	fmul(3,10,13)
-	fsub(3,6,3)
-	fmul(3,3,7)
-	and16b(3,3,16)
-	fadd(4,2,12)
-	FMOVQ 720(RSP), F5
+	bsl(4,3,5)
+	fcmgt(5,0,4)
+	bsl(5,4,0)
+	FMOVQ 832(RSP), F0
+	bsl(0,3,5)
+	fsub(3,0,3)
+	FMOVQ 13776(R19), F4
+	fmul(0,0,4)
+	fsub(0,6,0)
+	fmul(0,0,8)
+	and16b(0,0,24)
+	FMOVQ 816(RSP), F4
+	fadd(4,3,4)
+	FMOVQ 800(RSP), F5
 	FMOVQ 14032(R19), F6
 	bit(6,4,5)
 	FMOVQ F6, 14032(R19)
-	fadd(2,2,0)
+	fadd(3,3,2)
 	FMOVQ 14096(R19), F4
-	bit(4,0,5)
+	bit(4,2,5)
 	FMOVQ F4, 14096(R19)
-	fadd(0,2,3)
-	FMOVQ 14160(R19), F2
-	bit(2,3,5)
-	FMOVQ F2, 14160(R19)
-	fadd(0,0,21)
-	fsub(0,0,11)
+	fadd(2,3,0)
+	FMOVQ 14160(R19), F3
+	bit(3,0,5)
+	FMOVQ F3, 14160(R19)
+	fadd(0,2,19)
+	FMOVQ 784(RSP), F2
+	fsub(0,0,2)
 	FMOVQ 14224(R19), F2
-	bit(2,21,5)
+	bit(2,19,5)
 	FMOVQ F2, 14224(R19)
 	FMOVQ 160(RSP), F2
 	bsl(5,0,2)
 	FMOVQ F5, 160(RSP)
-end2_330:
+end2_332:
 	FMOVQ 14272(R19), F0
 	FMOVQ 48(R24), F2
 	cmeq(0,0,2)
@@ -57612,7 +59587,7 @@ end2_330:
 	FMOVQ 6080(R19), F3
 	fcmgt0(4,3)
 	orr(0,0,4)
-	FMOVQ 448(RSP), F5
+	FMOVQ 512(RSP), F5
 	and16b(0,5,0)
 	FMOVQ 14288(R19), F6
 	cmeq(2,6,2)
@@ -57625,13 +59600,13 @@ end2_330:
 	orr(9,0,2)
 	umaxp(9,9,9)
 	FMOVD F9, R16
-	CBZ R16, end2_668
+	CBZ R16, end2_684
 	FMOVQ 14016(R19), F9
 	FMOVQ 14032(R19), F10
 	FMOVQ 144(RSP), F11
 	FMOVQ 13760(R19), F12
 	fmul(13,11,12)
-	FMOVQ 336(RSP), F14
+	FMOVQ 736(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 6016(R19), F14
 	FMOVQ 80(RSP), F15
@@ -57688,7 +59663,7 @@ end2_330:
 	FMOVQ 160(RSP), F0
 	FMOVQ 13776(R19), F3
 	fmul(4,0,3)
-	FMOVQ 384(RSP), F9
+	FMOVQ 624(RSP), F9
 	fadd(4,9,4)
 	FMOVQ 6032(R19), F9
 	bit(15,9,7)
@@ -57738,143 +59713,143 @@ end2_330:
 	fadd(3,0,3)
 	bsl(2,3,0)
 	FMOVQ F2, 160(RSP)
-end2_668:
+end2_684:
 	FMOVQ 12608(R19), F0
 	FMOVQ 1280(R19), F2
 	fmul(3,0,2)
 	FMOVQ 144(RSP), F4
 	fmul(3,4,3)
-	FMOVQ 496(RSP), F6
+	FMOVQ 640(RSP), F6
 	fsub(3,6,3)
 	fsub(6,3,6)
+	fmul(6,6,6)
 	FMOVQ 12672(R19), F7
 	FMOVQ 1344(R19), F9
 	fmul(10,7,9)
 	fmul(10,4,10)
-	FMOVQ 512(RSP), F11
+	FMOVQ 528(RSP), F11
 	fsub(10,11,10)
 	fsub(11,10,11)
-	FMOVQ 12736(R19), F12
-	FMOVQ 1408(R19), F13
-	fmul(14,12,13)
-	fmul(14,4,14)
-	FMOVQ 432(RSP), F15
-	fsub(14,15,14)
-	fsub(15,14,15)
-	FMOVQ 1472(R19), F16
-	fmul(0,0,16)
-	fmul(0,4,0)
-	FMOVQ 704(RSP), F17
-	fadd(0,17,0)
-	FMOVQ 1536(R19), F18
-	fmul(7,7,18)
-	fmul(7,4,7)
-	FMOVQ 640(RSP), F19
-	fadd(7,19,7)
-	FMOVQ 1600(R19), F20
-	fmul(12,12,20)
-	fmul(12,4,12)
-	FMOVQ 656(RSP), F21
-	fadd(12,21,12)
-	fmul(6,6,6)
 	fmul(11,11,11)
 	fadd(6,6,11)
-	fmul(11,15,15)
-	fadd(6,6,11)
-	FMOVQ 13376(R19), F11
-	fmul(11,4,11)
-	FMOVQ 624(RSP), F15
-	fsub(11,15,11)
-	fsub(15,11,15)
+	FMOVQ 12736(R19), F11
+	FMOVQ 1408(R19), F12
+	fmul(13,11,12)
+	fmul(13,4,13)
+	FMOVQ 544(RSP), F14
+	fsub(13,14,13)
+	fsub(14,13,14)
+	fmul(14,14,14)
+	fadd(6,6,14)
+	FMOVQ 1472(R19), F14
+	fmul(0,0,14)
+	fmul(0,4,0)
+	FMOVQ 752(RSP), F15
+	fadd(0,15,0)
+	fsub(15,0,15)
 	fmul(15,15,15)
-	FMOVQ 13440(R19), F22
+	FMOVQ 1536(R19), F16
+	fmul(7,7,16)
+	fmul(7,4,7)
+	FMOVQ 672(RSP), F17
+	fadd(7,17,7)
+	fsub(17,7,17)
+	fmul(17,17,17)
+	fadd(15,15,17)
+	FMOVQ 1600(R19), F17
+	fmul(11,11,17)
+	fmul(11,4,11)
+	FMOVQ 688(RSP), F18
+	fadd(11,18,11)
+	fsub(18,11,18)
+	fmul(18,18,18)
+	fadd(15,15,18)
+	FMOVQ 13376(R19), F18
+	fmul(18,4,18)
+	FMOVQ 656(RSP), F19
+	fsub(18,19,18)
+	fsub(19,18,19)
+	fmul(19,19,19)
+	FMOVQ 13440(R19), F20
+	fmul(20,4,20)
+	FMOVQ 592(RSP), F21
+	fsub(20,21,20)
+	fsub(21,20,21)
+	fmul(21,21,21)
+	fadd(19,19,21)
+	FMOVQ 13504(R19), F21
+	fmul(21,4,21)
+	FMOVQ 560(RSP), F22
+	fsub(21,22,21)
+	fsub(22,21,22)
+	fmul(22,22,22)
+	fadd(19,19,22)
+	FMOVQ 13568(R19), F22
 	fmul(22,4,22)
-	FMOVQ 560(RSP), F23
-	fsub(22,23,22)
+	FMOVQ 768(RSP), F23
+	fadd(22,23,22)
 	fsub(23,22,23)
 	fmul(23,23,23)
-	fadd(15,15,23)
-	fsub(17,0,17)
-	fsub(19,7,19)
-	fsub(21,12,21)
-	FMOVQ 13504(R19), F23
-	fmul(23,4,23)
-	FMOVQ 464(RSP), F24
-	fsub(23,24,23)
-	fsub(24,23,24)
-	fmul(24,24,24)
-	fadd(15,15,24)
-	FMOVQ 13568(R19), F24
+	FMOVQ 13632(R19), F24
 	fmul(24,4,24)
-	FMOVQ 688(RSP), F25
+	FMOVQ 352(RSP), F25
 	fadd(24,25,24)
 	fsub(25,24,25)
-	FMOVQ 13632(R19), F26
-	fmul(26,4,26)
-	FMOVQ 288(RSP), F27
-	fadd(26,27,26)
-	fsub(27,26,27)
-	FMOVQ 13696(R19), F28
-	fmul(4,4,28)
-	FMOVQ 272(RSP), F28
-	fadd(4,28,4)
-	fsub(28,4,28)
-	fmul(17,17,17)
-	fmul(19,19,19)
-	fadd(17,17,19)
-	fmul(19,21,21)
-	fadd(17,17,19)
-	fmul(19,25,25)
-	fmul(21,27,27)
-	fadd(19,19,21)
-	fmul(21,28,28)
-	fadd(19,19,21)
-	FMOVQ 0(R19), F21
-	orn(21,21,5)
-	FMOVQ 32(R24), F25
-	smax(21,21,25)
+	fmul(25,25,25)
+	fadd(23,23,25)
+	FMOVQ 13696(R19), F25
+	fmul(4,4,25)
+	FMOVQ 336(RSP), F25
+	fadd(4,25,4)
+	fsub(25,4,25)
+	fmul(25,25,25)
+	fadd(23,23,25)
+	FMOVQ 0(R19), F25
+	orn(25,25,5)
+	FMOVQ 32(R24), F26
+	smax(25,25,26)
 	zip1(27,3,10)
 	zip2(3,3,10)
-	zip1(10,14,1)
-	zip2(14,14,1)
-	zip1(28,11,22)
-	zip2(11,11,22)
-	zip1(22,23,1)
-	zip2(23,23,1)
+	zip1(10,13,1)
+	zip2(13,13,1)
+	zip1(28,18,20)
+	zip2(18,18,20)
+	zip1(20,21,1)
+	zip2(21,21,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,21,0)
+	smov(0,25,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,21,1)
+	smov(1,25,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,21,2)
+	smov(2,25,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,21,3)
+	smov(3,25,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F27, F10), 0(R0)
-	FSTPD (F28, F22), 16(R0)
+	FSTPD (F28, F20), 16(R0)
 	zip2d(10,27,10)
-	zip2d(22,28,22)
-	FSTPQ (F10, F22), 0(R1)
-	FSTPD (F3, F14), 0(R2)
-	FSTPD (F11, F23), 16(R2)
-	zip2d(3,3,14)
-	zip2d(10,11,23)
+	zip2d(20,28,20)
+	FSTPQ (F10, F20), 0(R1)
+	FSTPD (F3, F13), 0(R2)
+	FSTPD (F18, F21), 16(R2)
+	zip2d(3,3,13)
+	zip2d(10,18,21)
 	FSTPQ (F3, F10), 0(R3)
 	FMOVQ 64(R19), F3
 	orn(3,3,5)
-	smax(3,3,25)
+	smax(3,3,26)
 	zip1(10,0,7)
 	zip2(0,0,7)
-	zip1(7,12,1)
-	zip2(11,12,1)
-	zip1(12,24,26)
-	zip2(14,24,26)
-	zip1(21,4,1)
+	zip1(7,11,1)
+	zip2(11,11,1)
+	zip1(13,22,24)
+	zip2(18,22,24)
+	zip1(20,4,1)
 	zip2(4,4,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
@@ -57891,123 +59866,281 @@ end2_668:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F10, F7), 0(R0)
-	FSTPD (F12, F21), 16(R0)
+	FSTPD (F13, F20), 16(R0)
 	zip2d(7,10,7)
-	zip2d(10,12,21)
+	zip2d(10,13,20)
 	FSTPQ (F7, F10), 0(R1)
 	FSTPD (F0, F11), 0(R2)
-	FSTPD (F14, F4), 16(R2)
+	FSTPD (F18, F4), 16(R2)
 	zip2d(0,0,11)
-	zip2d(4,14,4)
+	zip2d(4,18,4)
 	FSTPQ (F0, F4), 0(R3)
-	FMOVQ 256(RSP), F0
-	fmul(3,0,0)
-	fcmgt(4,2,9)
-	bsl(4,2,9)
-	fcmgt(2,4,13)
-	bsl(2,4,13)
-	FMOVQ 1664(R19), F4
-	FMOVQ 1728(R19), F7
-	fcmgt(9,4,7)
-	bsl(9,4,7)
-	FMOVQ 1792(R19), F4
-	fcmgt(7,9,4)
-	bsl(7,9,4)
-	FMOVQ 80(R24), F4
-	fdiv(9,4,7)
-	FMOVQ 96(R24), F10
-	fcmgt(7,7,10)
-	and16b(7,9,7)
-	fmul(2,2,7)
-	fmul(2,15,2)
+	fcmgt(0,2,9)
+	bsl(0,2,9)
+	fcmgt(2,0,12)
+	bsl(2,0,12)
+	FMOVQ 1664(R19), F0
+	FMOVQ 1728(R19), F3
+	fcmgt(4,0,3)
+	bsl(4,0,3)
+	FMOVQ 1792(R19), F0
+	fcmgt(3,4,0)
+	bsl(3,4,0)
+	FMOVQ 80(R24), F0
+	fdiv(4,0,3)
+	FMOVQ 96(R24), F7
+	fcmgt(3,3,7)
+	and16b(3,4,3)
+	fmul(2,2,3)
+	fmul(2,19,2)
 	fadd(2,6,2)
-	fcmgt(6,16,18)
-	bsl(6,16,18)
-	fcmgt(7,6,20)
-	bsl(7,6,20)
-	FMOVQ 2048(R19), F6
-	FMOVQ 2112(R19), F9
-	fcmgt(11,6,9)
-	bsl(11,6,9)
-	FMOVQ 2176(R19), F6
-	fcmgt(9,11,6)
-	bsl(9,11,6)
-	fdiv(6,4,9)
-	fcmgt(9,9,10)
-	and16b(6,6,9)
-	fmul(6,7,6)
-	fmul(6,19,6)
-	fadd(6,17,6)
-	FMOVQ 0(R19), F7
-	and16b(9,7,5)
-	smax(9,9,1)
-	MOVD activities+24(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(9,11,12)
-	zip2(11,11,12)
-	zip1(12,13,14)
-	zip2(13,13,14)
-	zip1d(14,9,12)
-	zip2d(9,9,12)
-	zip1d(12,11,13)
-	zip2d(11,11,13)
-	FMOVQ 64(R19), F13
-	and16b(15,13,5)
-	smax(15,15,1)
-	MOVD activities+24(FP), R16
-	smov(0,15,0)
-	ADD R0<<4, R16, R0
-	smov(1,15,1)
-	ADD R1<<4, R16, R1
-	smov(2,15,2)
-	ADD R2<<4, R16, R2
-	smov(3,15,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F16
-	FMOVQ 0(R1), F17
-	FMOVQ 0(R2), F18
-	FMOVQ 0(R3), F19
-	zip1(15,16,17)
-	zip2(16,16,17)
-	zip1(17,18,19)
-	zip2(18,18,19)
-	zip1d(19,15,17)
-	zip2d(15,15,17)
-	zip1d(17,16,18)
-	zip2d(16,16,18)
-	fcmgt(18,2,6)
-	bsl(18,2,6)
-	fcmgt(2,18,3)
-	FMOVQ 48(RSP), F3
-	bit(14,3,2)
-	FMOVQ 240(RSP), F6
-	bit(9,6,2)
-	bit(15,6,2)
-	bit(12,0,2)
-	bit(17,0,2)
-	FMOVQ 224(RSP), F0
-	bit(11,0,2)
-	bit(16,0,2)
-	bsl(2,3,19)
-	orn(0,7,5)
-	smax(0,0,25)
-	orn(5,13,5)
-	smax(5,5,25)
-	zip1(6,14,9)
-	zip2(7,14,9)
-	zip1(9,12,11)
-	zip2(11,12,11)
+	FMOVQ 12624(R19), F3
+	FMOVQ 1296(R19), F4
+	fmul(6,3,4)
+	FMOVQ 160(RSP), F9
+	fmul(6,9,6)
+	FMOVQ 448(RSP), F10
+	fsub(6,10,6)
+	fsub(10,6,10)
+	fmul(10,10,10)
+	FMOVQ 12688(R19), F11
+	FMOVQ 1360(R19), F12
+	fmul(13,11,12)
+	fmul(13,9,13)
+	FMOVQ 608(RSP), F18
+	fsub(13,18,13)
+	fsub(18,13,18)
+	fmul(18,18,18)
+	fadd(10,10,18)
+	FMOVQ 12752(R19), F18
+	FMOVQ 1424(R19), F19
+	fmul(20,18,19)
+	fmul(20,9,20)
+	FMOVQ 432(RSP), F21
+	fsub(20,21,20)
+	fsub(21,20,21)
+	fmul(21,21,21)
+	fadd(10,10,21)
+	FMOVQ 1488(R19), F21
+	fmul(3,3,21)
+	fmul(3,9,3)
+	FMOVQ 704(RSP), F22
+	fadd(3,22,3)
+	fsub(22,3,22)
+	fmul(22,22,22)
+	FMOVQ 1552(R19), F24
+	fmul(11,11,24)
+	fmul(11,9,11)
+	FMOVQ 368(RSP), F25
+	fadd(11,25,11)
+	fsub(25,11,25)
+	fmul(25,25,25)
+	fadd(22,22,25)
+	FMOVQ 1616(R19), F25
+	fmul(18,18,25)
+	fmul(18,9,18)
+	FMOVQ 384(RSP), F27
+	fadd(18,27,18)
+	fsub(27,18,27)
+	fmul(27,27,27)
+	fadd(22,22,27)
+	FMOVQ 13392(R19), F27
+	fmul(27,9,27)
+	FMOVQ 496(RSP), F28
+	fsub(27,28,27)
+	fsub(28,27,28)
+	fmul(28,28,28)
+	FMOVQ 13456(R19), F29
+	fmul(29,9,29)
+	FMOVQ 576(RSP), F30
+	fsub(29,30,29)
+	fsub(30,29,30)
+	fmul(30,30,30)
+	fadd(28,28,30)
+	FMOVQ 13520(R19), F30
+	fmul(30,9,30)
+	FMOVQ 464(RSP), F31
+	fsub(30,31,30)
+	fsub(31,30,31)
+	fmul(31,31,31)
+	fadd(28,28,31)
+	FMOVQ 13584(R19), F31
+	fmul(31,9,31)
+	FMOVQ 480(RSP), F25
+	fadd(31,25,31)
+	fsub(25,31,25)
+	fmul(25,25,25)
+	FMOVQ 13648(R19), F21
+	fmul(21,9,21)
+	FMOVQ 720(RSP), F24
+	fadd(21,24,21)
+	fsub(24,21,24)
+	fmul(24,24,24)
+	fadd(24,25,24)
+	FMOVQ 13712(R19), F25
+	fmul(9,9,25)
+	FMOVQ 416(RSP), F25
+	fadd(9,25,9)
+	fsub(25,9,25)
+	fmul(25,25,25)
+	fadd(24,24,25)
+	FMOVQ 16(R19), F25
+	orn(25,25,8)
+	smax(25,25,26)
+	zip1(5,6,13)
+	zip2(6,6,13)
+	zip1(13,20,1)
+	zip2(20,20,1)
+	zip1(17,27,29)
+	zip2(27,27,29)
+	zip1(29,30,1)
+	zip2(30,30,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,25,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,25,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,25,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,25,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F13), 0(R0)
+	FSTPD (F17, F29), 16(R0)
+	zip2d(5,5,13)
+	zip2d(13,17,29)
+	FSTPQ (F5, F13), 0(R1)
+	FSTPD (F6, F20), 0(R2)
+	FSTPD (F27, F30), 16(R2)
+	zip2d(5,6,20)
+	zip2d(6,27,30)
+	FSTPQ (F5, F6), 0(R3)
+	FMOVQ 80(R19), F5
+	orn(5,5,8)
+	smax(5,5,26)
+	zip1(6,3,11)
+	zip2(3,3,11)
+	zip1(11,18,1)
+	zip2(13,18,1)
+	zip1(17,31,21)
+	zip2(18,31,21)
+	zip1(20,9,1)
+	zip2(1,9,1)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F6, F11), 0(R0)
+	FSTPD (F17, F20), 16(R0)
+	zip2d(6,6,11)
+	zip2d(9,17,20)
+	FSTPQ (F6, F9), 0(R1)
+	FSTPD (F3, F13), 0(R2)
+	FSTPD (F18, F1), 16(R2)
+	zip2d(3,3,13)
+	zip2d(1,18,1)
+	FSTPQ (F3, F1), 0(R3)
+	fcmgt(1,4,12)
+	bsl(1,4,12)
+	fcmgt(3,1,19)
+	bsl(3,1,19)
+	FMOVQ 1680(R19), F1
+	FMOVQ 1744(R19), F4
+	fcmgt(5,1,4)
+	bsl(5,1,4)
+	FMOVQ 1808(R19), F1
+	fcmgt(4,5,1)
+	bsl(4,5,1)
+	fdiv(1,0,4)
+	fcmgt(4,4,7)
+	and16b(1,1,4)
+	fmul(1,3,1)
+	fmul(1,28,1)
+	fadd(1,10,1)
+	fcmgt(3,14,16)
+	bsl(3,14,16)
+	FMOVQ 1600(R19), F4
+	fcmgt(5,3,4)
+	bsl(5,3,4)
+	FMOVQ 2048(R19), F3
+	FMOVQ 2112(R19), F4
+	fcmgt(6,3,4)
+	bsl(6,3,4)
+	FMOVQ 2176(R19), F3
+	fcmgt(4,6,3)
+	bsl(4,6,3)
+	fdiv(3,0,4)
+	fcmgt(4,4,7)
+	and16b(3,3,4)
+	fmul(3,5,3)
+	fmul(3,23,3)
+	fadd(3,15,3)
+	FMOVQ 320(RSP), F4
+	fmul(5,4,4)
+	fcmgt(6,2,3)
+	bsl(6,2,3)
+	fcmgt(2,6,5)
+	FMOVQ F2, 176(RSP)
+	FMOVQ F2, 208(RSP)
+	FMOVQ 512(RSP), F3
+	and16b(2,3,2)
+	FMOVQ 2064(R19), F3
+	FMOVQ 2128(R19), F5
+	fcmgt(6,3,5)
+	bsl(6,3,5)
+	FMOVQ 1488(R19), F3
+	FMOVQ 1552(R19), F5
+	fcmgt(9,3,5)
+	bsl(9,3,5)
+	FMOVQ 1616(R19), F3
+	fcmgt(5,9,3)
+	bsl(5,9,3)
+	FMOVQ 2192(R19), F3
+	fcmgt(9,6,3)
+	bsl(9,6,3)
+	fdiv(0,0,9)
+	fcmgt(3,9,7)
+	and16b(0,0,3)
+	fmul(0,5,0)
+	fmul(0,24,0)
+	fadd(0,22,0)
+	FMOVQ 304(RSP), F3
+	fmul(5,3,3)
+	fcmgt(6,1,0)
+	bsl(6,1,0)
+	fcmgt(0,6,5)
+	and16b(1,8,0)
+	FMOVQ F0, 192(RSP)
+	FMOVQ F0, 224(RSP)
+	orr(0,2,1)
+	umaxp(0,0,0)
+	FMOVD F0, R16
+	CBZ R16, end2_1213
+	FMOVQ 176(RSP), F0
+	FMOVQ 0(R19), F5
+	bsl(0,5,26)
+	orn(0,0,2)
+	FMOVQ 48(RSP), F5
+	FMOVQ 288(RSP), F6
+	zip1(7,5,6)
+	FMOVQ 272(RSP), F8
+	zip1(9,4,8)
+	zip2(10,5,6)
+	smax(0,0,26)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -58022,350 +60155,103 @@ end2_668:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F6, F9), 0(R0)
-	zip2d(6,6,9)
-	FMOVQ F6, 0(R1)
-	FSTPD (F7, F11), 0(R2)
-	zip2d(6,7,11)
-	FMOVQ 12624(R19), F7
-	FMOVQ 1296(R19), F9
-	fmul(11,7,9)
-	FMOVQ F6, 0(R3)
-	FMOVQ 12688(R19), F0
-	FMOVQ 1360(R19), F6
-	fmul(12,0,6)
-	FMOVQ 12752(R19), F13
-	FMOVQ 1424(R19), F14
-	fmul(18,13,14)
-	FMOVQ 160(RSP), F19
-	fmul(11,19,11)
-	FMOVQ 544(RSP), F20
-	fsub(11,20,11)
-	fmul(12,19,12)
-	FMOVQ 592(RSP), F21
-	fsub(12,21,12)
-	fmul(18,19,18)
-	FMOVQ 352(RSP), F22
-	fsub(18,22,18)
-	zip1(23,2,15)
-	zip2(2,2,15)
-	fsub(15,11,20)
-	fsub(20,12,21)
-	fsub(21,18,22)
-	zip1(22,17,16)
-	zip2(16,17,16)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F23, F22), 0(R0)
-	zip2d(17,23,22)
-	FMOVQ 1488(R19), F22
-	fmul(7,7,22)
-	FMOVQ F17, 0(R1)
-	FSTPD (F2, F16), 0(R2)
-	FMOVQ 1552(R19), F17
-	fmul(0,0,17)
-	zip2d(2,2,16)
-	FMOVQ 1616(R19), F16
-	fmul(13,13,16)
-	FMOVQ F2, 0(R3)
-	fmul(2,19,7)
-	fmul(0,19,0)
-	fmul(5,19,13)
-	FMOVQ 13392(R19), F7
-	fmul(7,19,7)
-	FMOVQ 13456(R19), F13
-	fmul(13,19,13)
-	FMOVQ 576(RSP), F23
-	fadd(2,23,2)
-	FMOVQ 304(RSP), F24
-	fadd(0,24,0)
-	FMOVQ 320(RSP), F26
-	fadd(5,26,5)
-	FMOVQ 528(RSP), F27
-	fsub(7,27,7)
-	FMOVQ 608(RSP), F28
-	fsub(13,28,13)
-	fsub(27,7,27)
-	fsub(28,13,28)
-	fmul(15,15,15)
-	fmul(20,20,20)
-	fadd(15,15,20)
-	FMOVQ 13520(R19), F20
-	fmul(20,19,20)
-	FMOVQ 480(RSP), F29
-	fsub(20,29,20)
-	fsub(29,20,29)
-	fmul(21,21,21)
-	fadd(15,15,21)
-	FMOVQ 13584(R19), F21
-	fmul(21,19,21)
-	FMOVQ 416(RSP), F30
-	fadd(21,30,21)
-	fmul(27,27,27)
-	fmul(28,28,28)
-	fadd(27,27,28)
-	FMOVQ 13648(R19), F28
-	fmul(28,19,28)
-	FMOVQ 672(RSP), F31
-	fadd(28,31,28)
-	fmul(29,29,29)
-	fadd(27,27,29)
-	FMOVQ 13712(R19), F29
-	fmul(19,19,29)
-	FMOVQ 368(RSP), F29
-	fadd(19,29,19)
-	fsub(23,2,23)
-	fsub(24,0,24)
-	fsub(26,5,26)
-	fsub(30,21,30)
-	fsub(31,28,31)
-	fsub(29,19,29)
-	fmul(23,23,23)
-	fmul(24,24,24)
-	fadd(23,23,24)
-	FMOVQ 16(R19), F24
-	orn(24,24,8)
-	smax(24,24,25)
-	fmul(26,26,26)
-	fadd(23,23,26)
-	zip1(26,11,12)
-	zip2(11,11,12)
-	zip1(12,18,1)
-	zip2(18,18,1)
-	fmul(30,30,30)
-	fmul(31,31,31)
-	fadd(30,30,31)
-	zip1(31,7,13)
-	zip2(7,7,13)
-	zip1(13,20,1)
-	zip2(20,20,1)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,24,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,24,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,24,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,24,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F26, F12), 0(R0)
-	FSTPD (F31, F13), 16(R0)
-	zip2d(12,26,12)
-	FMOVQ 80(R19), F26
-	orn(26,26,8)
-	zip2d(13,31,13)
-	zip1(31,2,0)
-	FSTPQ (F12, F13), 0(R1)
-	FSTPD (F11, F18), 0(R2)
-	FSTPD (F7, F20), 16(R2)
-	zip1(12,5,1)
-	zip2(0,2,0)
-	zip2(2,5,1)
-	zip1(5,21,28)
-	zip1(13,19,1)
-	zip2d(11,11,18)
-	zip2(18,21,28)
-	zip2(19,19,1)
-	FMOVQ 1680(R19), F21
-	FMOVQ 1744(R19), F28
-	fcmgt(3,21,28)
-	FMOVQ 2064(R19), F16
-	FMOVQ 2128(R19), F14
-	fcmgt(17,16,14)
-	zip2d(7,7,20)
-	FMOVQ 16(R19), F20
-	and16b(20,20,8)
-	FSTPQ (F11, F7), 0(R3)
-	smax(7,26,25)
-	zip2d(11,31,12)
-	zip2d(24,5,13)
-	zip2d(26,0,2)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F31, F12), 0(R0)
-	FSTPD (F5, F13), 16(R0)
-	zip2d(5,18,19)
-	bsl(3,21,28)
-	FMOVQ 1808(R19), F12
-	fcmgt(13,3,12)
-	bsl(17,16,14)
-	FMOVQ 2192(R19), F14
-	fcmgt(16,17,14)
-	smax(20,20,1)
-	FSTPQ (F11, F24), 0(R1)
-	FSTPD (F0, F2), 0(R2)
-	FSTPD (F18, F19), 16(R2)
-	FSTPQ (F26, F5), 0(R3)
-	bsl(13,3,12)
-	fdiv(0,4,13)
-	bsl(16,17,14)
-	fdiv(2,4,16)
-	MOVD activities+24(FP), R16
-	smov(0,20,0)
-	ADD R0<<4, R16, R0
-	smov(1,20,1)
-	ADD R1<<4, R16, R1
-	smov(2,20,2)
-	ADD R2<<4, R16, R2
-	smov(3,20,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F7
-	FMOVQ 80(R19), F11
-	and16b(12,11,8)
-	fcmgt(14,9,6)
-	fcmgt(13,13,10)
-	FMOVQ 1552(R19), F17
-	fcmgt(18,22,17)
-	fcmgt(10,16,10)
-	smax(1,12,1)
-	bsl(14,9,6)
-	FMOVQ 1424(R19), F6
-	fcmgt(9,14,6)
-	and16b(0,0,13)
-	bsl(18,22,17)
-	FMOVQ 1616(R19), F12
-	fcmgt(13,18,12)
-	and16b(2,2,10)
-	fmul(10,29,29)
-	MOVD activities+24(FP), R16
-	smov(0,1,0)
-	ADD R0<<4, R16, R0
-	smov(1,1,1)
-	ADD R1<<4, R16, R1
-	smov(2,1,2)
-	ADD R2<<4, R16, R2
-	smov(3,1,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F16
-	FMOVQ 0(R1), F17
-	FMOVQ 0(R2), F19
-	FMOVQ 0(R3), F20
-	bsl(9,14,6)
-	fmul(0,9,0)
-	bsl(13,18,12)
-	fmul(1,13,2)
-	fadd(2,30,10)
-	fmul(0,27,0)
-	fmul(1,2,1)
-	fadd(0,15,0)
-	fadd(1,23,1)
-	FMOVQ 208(RSP), F2
-	fmul(6,2,2)
-	zip1(9,3,4)
-	zip1(10,5,7)
-	zip2(3,3,4)
-	zip2(4,5,7)
-	zip1(5,16,17)
-	zip1(7,19,20)
-	zip2(12,16,17)
-	zip2(13,19,20)
-	fcmgt(14,0,1)
-	zip1d(15,9,10)
-	zip2d(9,9,10)
-	zip1d(10,3,4)
-	zip2d(3,3,4)
-	zip1d(4,5,7)
-	zip2d(5,5,7)
-	zip1d(7,12,13)
-	zip2d(12,12,13)
-	bsl(14,0,1)
-	fcmgt(0,14,6)
-	FMOVQ 48(RSP), F1
-	bit(15,1,0)
-	FMOVQ 192(RSP), F6
-	bit(9,6,0)
-	bit(10,2,0)
-	FMOVQ 176(RSP), F13
-	bit(3,13,0)
-	FMOVQ 16(R19), F14
-	orn(14,14,8)
-	zip1(16,15,9)
-	zip1(17,10,3)
-	zip2(9,15,9)
-	zip2(3,10,3)
-	bit(4,1,0)
-	bit(5,6,0)
-	bit(7,2,0)
-	bsl(0,13,12)
-	orn(1,11,8)
-	zip1(2,4,5)
-	zip1(6,7,0)
-	zip2(4,4,5)
-	zip2(0,7,0)
-	smax(5,14,25)
-	zip2d(7,16,17)
-	zip2d(8,9,3)
-	smax(1,1,25)
-	zip2d(10,2,6)
-	zip2d(11,4,0)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
+	FSTPD (F7, F9), 0(R0)
+	zip2d(7,7,9)
+	zip2(9,4,8)
 	FMOVQ F7, 0(R1)
-	FSTPD (F9, F3), 0(R2)
+	FSTPD (F10, F9), 0(R2)
+	FMOVQ 208(RSP), F7
+	FMOVQ 64(R19), F11
+	bsl(7,11,26)
+	zip2d(9,10,9)
+	orn(2,7,2)
+	zip1(7,5,6)
+	zip1(10,4,8)
+	FMOVQ F9, 0(R3)
+	zip2(0,5,6)
+	zip2(4,4,8)
+	FMOVQ 192(RSP), F6
+	FMOVQ 16(R19), F8
+	bsl(6,8,26)
+	orn(6,6,1)
+	FMOVQ 256(RSP), F8
+	zip1(9,5,8)
+	FMOVQ 240(RSP), F11
+	zip1(12,3,11)
+	smax(2,2,26)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F10), 0(R0)
+	zip2d(7,7,10)
+	zip2(10,5,8)
+	FMOVQ F7, 0(R1)
+	FSTPD (F0, F4), 0(R2)
+	zip2(7,3,11)
+	zip2d(0,0,4)
+	FMOVQ 224(RSP), F4
+	FMOVQ 80(R19), F13
+	bsl(4,13,26)
+	FMOVQ F0, 0(R3)
+	orn(0,4,1)
+	zip1(1,5,8)
+	zip1(2,3,11)
+	zip2(4,5,8)
+	zip2(3,3,11)
+	smax(5,6,26)
+	zip2d(6,9,12)
+	zip2d(8,10,7)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F9, F12), 0(R0)
+	smax(0,0,26)
+	zip2d(9,1,2)
+	zip2d(11,4,3)
+	FMOVQ F6, 0(R1)
+	FSTPD (F10, F7), 0(R2)
 	FMOVQ F8, 0(R3)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,0,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,0,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,0,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F6), 0(R0)
-	FMOVQ F10, 0(R1)
-	FSTPD (F4, F0), 0(R2)
+	FSTPD (F1, F2), 0(R0)
+	FMOVQ F9, 0(R1)
+	FSTPD (F4, F3), 0(R2)
 	FMOVQ F11, 0(R3)
+end2_1213:
 end2_120:
 	SUBS $8, R23
 	BLE done
@@ -58380,73 +60266,73 @@ last:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -58456,289 +60342,289 @@ last:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 12608(R19), F21
-	fmul(24,22,21)
-	FMOVQ 12672(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 12736(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 13184(R19), F24
-	fmul(24,23,24)
-	FMOVQ 13248(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 13312(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 12992(R19), F25
-	fmul(25,16,25)
-	FMOVQ 13056(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 13120(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 14272(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 160(RSP)
-	FSTPQ (F8, F9), 192(RSP)
-	FSTPQ (F10, F11), 224(RSP)
-	FSTPQ (F12, F13), 256(RSP)
-	FSTPQ (F15, F16), 288(RSP)
-	FSTPQ (F17, F18), 320(RSP)
-	FSTPQ (F19, F20), 352(RSP)
-	FSTPQ (F21, F22), 384(RSP)
-	FMOVQ F23, 416(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 12608(R19), F19
+	fmul(22,20,19)
+	FMOVQ 12672(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 12736(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 13184(R19), F22
+	fmul(22,21,22)
+	FMOVQ 13248(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 13312(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 12992(R19), F23
+	fmul(23,14,23)
+	FMOVQ 13056(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 13120(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 14272(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 192(RSP)
+	FSTPQ (F6, F7), 224(RSP)
+	FSTPQ (F8, F9), 256(RSP)
+	FSTPQ (F10, F11), 288(RSP)
+	FSTPQ (F13, F14), 320(RSP)
+	FSTPQ (F15, F16), 352(RSP)
+	FSTPQ (F17, F18), 384(RSP)
+	FSTPQ (F19, F20), 416(RSP)
+	FMOVQ F21, 448(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 14016(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 14080(R19), F29
-	fadd(27,27,29)
-	FMOVQ 14144(R19), F29
-	fadd(27,27,29)
-	FMOVQ 14208(R19), F29
-	fadd(27,27,29)
-	FMOVQ 13760(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 14656(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 14592(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 14336(R19), F19
-	fabs(20,19)
-	FMOVQ 14976(R19), F23
-	FMOVQ 13824(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(13,23,13)
-	fdiv(13,20,13)
-	FMOVQ 14848(R19), F20
-	cmeq(4,20,4)
-	FMOVQ 15104(R19), F20
-	fcmgt(23,13,20)
-	bsl(23,20,13)
-	bsl(4,20,23)
-	fmul(4,1,4)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(13,13,20)
-	FMOVQ 96(RSP), F20
-	fdiv(13,20,13)
-	fmul(4,4,13)
-	FMOVQ 14400(R19), F13
-	fcmgt(20,13,4)
-	bsl(20,13,4)
-	fcmgt(4,20,31)
-	bsl(4,20,31)
-	fdiv(4,19,4)
-	FMOVQ 14464(R19), F13
-	fcmgt(23,4,13)
-	bsl(23,4,13)
-	FMOVQ 14528(R19), F4
-	fcmgt(16,4,23)
-	bsl(16,23,4)
-	fmul(23,14,2)
-	fadd(16,23,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 14016(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 14080(R19), F27
+	fadd(25,25,27)
+	FMOVQ 14144(R19), F27
+	fadd(25,25,27)
+	FMOVQ 14208(R19), F27
+	fadd(25,25,27)
+	FMOVQ 13760(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 14656(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 14592(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 14336(R19), F17
+	fabs(18,17)
+	FMOVQ 14976(R19), F21
+	FMOVQ 13824(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(11,21,11)
+	fdiv(11,18,11)
+	FMOVQ 14848(R19), F18
+	cmeq(1,18,1)
+	FMOVQ 15104(R19), F18
+	fcmgt(21,11,18)
+	bsl(21,18,11)
+	bsl(1,18,21)
+	fmul(1,5,1)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(11,11,18)
+	FMOVQ 96(RSP), F18
+	fdiv(11,18,11)
+	fmul(1,1,11)
+	FMOVQ 14400(R19), F11
+	fcmgt(18,11,1)
+	bsl(18,11,1)
+	fcmgt(1,18,29)
+	bsl(1,18,29)
+	fdiv(1,17,1)
+	FMOVQ 14464(R19), F11
+	fcmgt(21,1,11)
+	bsl(21,1,11)
+	FMOVQ 14528(R19), F1
+	fcmgt(14,1,21)
+	bsl(14,21,1)
+	fmul(21,12,3)
+	fadd(14,21,14)
+	fneg(14,14)
+	FMOVQ 14720(R19), F21
+	fcmgt(16,14,21)
+	bsl(16,14,21)
+	FMOVQ 14784(R19), F14
+	fcmgt(21,14,16)
+	bsl(21,16,14)
+	and16b(14,21,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,18)
+	fdiv(17,4,5)
+	fcmgt(5,5,29)
+	and16b(5,17,5)
+	fmul(5,16,5)
+	fcmgt(16,5,11)
+	bsl(16,5,11)
+	fcmgt(5,1,16)
+	bsl(5,16,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 13888(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 13952(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 14720(R19), F23
-	fcmgt(18,16,23)
-	bsl(18,16,23)
-	FMOVQ 14784(R19), F16
-	fcmgt(23,16,18)
-	bsl(23,18,16)
-	and16b(16,23,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,20)
-	fdiv(19,5,1)
-	fcmgt(1,1,31)
-	and16b(1,19,1)
-	fmul(1,18,1)
-	fcmgt(18,1,13)
-	bsl(18,1,13)
-	fcmgt(1,4,18)
-	bsl(1,18,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 13888(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 13952(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 14016(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 14016(R19)
-	FMOVQ 14080(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 14080(R19)
-	FMOVQ 14144(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 14144(R19)
-	FMOVQ 14208(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 14208(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 14016(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 14016(R19)
+	FMOVQ 14080(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 14080(R19)
+	FMOVQ 14144(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 14144(R19)
+	FMOVQ 14208(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 14208(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 14272(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 14016(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 13760(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 13760(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bit(12,11,4)
 	FMOVQ 80(R24), F11
-	bsl(4,2,11)
-	FMOVQ 13760(R19), F2
-	FMOVQ 6144(R19), F13
-	fadd(2,2,13)
-	fdiv(14,11,2)
+	bsl(4,3,11)
+	FMOVQ 13760(R19), F3
+	FMOVQ 6144(R19), F14
+	fadd(3,3,14)
+	fdiv(15,11,3)
 	FMOVQ 96(R24), F16
-	fcmgt(2,2,16)
-	and16b(2,14,2)
-	FMOVQ 13824(R19), F14
+	fcmgt(3,3,16)
+	and16b(3,15,3)
+	FMOVQ 13824(R19), F15
 	FMOVQ 13888(R19), F17
-	fsub(18,14,17)
+	fsub(18,15,17)
 	fcmgt0(19,18)
 	FMOVQ 13952(R19), F20
 	fcmgt(17,20,17)
@@ -58747,103 +60633,103 @@ end1_165:
 	bsl(19,21,12)
 	fmul(18,18,19)
 	fadd(18,10,18)
-	fmul(19,13,5)
+	fmul(19,14,5)
 	fadd(18,18,19)
-	fmul(18,18,2)
+	fmul(18,18,3)
 	fsub(18,5,18)
 	fmul(18,18,4)
-	fmaxnm(18,18,3)
-	fsub(14,20,14)
+	fmaxnm(18,18,2)
+	fsub(15,20,15)
 	fneg(19,5)
-	fcmgt0(20,14)
+	fcmgt0(20,15)
 	and16b(17,20,17)
 	bsl(17,21,12)
-	fmul(12,14,17)
+	fmul(12,15,17)
 	fsub(10,12,10)
-	fmul(12,13,19)
+	fmul(12,14,19)
 	fadd(10,10,12)
-	fmul(2,10,2)
-	fsub(2,19,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,18,2)
-	fcmgt(4,8,16)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,19,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,18,3)
+	fcmgt(4,9,16)
+	and16b(3,3,4)
 	FMOVQ 14016(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 14016(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 12608(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(4,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(4,1,3)
 	FMOVQ 12672(R19), F5
-	FMOVQ 1344(R19), F7
-	fmul(8,5,7)
+	FMOVQ 1344(R19), F8
+	fmul(9,5,8)
 	FMOVQ 12736(R19), F10
 	FMOVQ 1408(R19), F11
 	fmul(12,10,11)
-	FMOVQ 144(RSP), F13
-	fmul(4,13,4)
-	fsub(4,15,4)
-	fmul(8,13,8)
-	fsub(8,6,8)
-	fmul(12,13,12)
-	fsub(12,9,12)
-	FMOVQ 1472(R19), F14
-	fmul(1,1,14)
+	FMOVQ 144(RSP), F14
+	fmul(4,14,4)
+	fsub(4,13,4)
+	fmul(9,14,9)
+	fsub(9,6,9)
+	fmul(12,14,12)
+	fsub(12,7,12)
+	FMOVQ 1472(R19), F15
+	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
 	fmul(10,10,17)
-	fmul(1,13,1)
-	FMOVQ 400(RSP), F18
+	fmul(1,14,1)
+	FMOVQ 432(RSP), F18
 	fadd(1,18,1)
-	fmul(5,13,5)
-	FMOVQ 320(RSP), F19
+	fmul(5,14,5)
+	FMOVQ 352(RSP), F19
 	fadd(5,19,5)
-	fmul(10,13,10)
-	FMOVQ 336(RSP), F20
+	fmul(10,14,10)
+	FMOVQ 368(RSP), F20
 	fadd(10,20,10)
 	FMOVQ 13376(R19), F21
-	fmul(21,13,21)
-	FMOVQ 304(RSP), F22
+	fmul(21,14,21)
+	FMOVQ 336(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 13440(R19), F23
-	fmul(23,13,23)
-	FMOVQ 272(RSP), F24
+	fmul(23,14,23)
+	FMOVQ 304(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 13504(R19), F25
-	fmul(25,13,25)
-	FMOVQ 240(RSP), F26
+	fmul(25,14,25)
+	FMOVQ 272(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 13568(R19), F27
-	fmul(27,13,27)
-	FMOVQ 416(RSP), F28
+	fmul(27,14,27)
+	FMOVQ 448(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 13632(R19), F29
-	fmul(29,13,29)
-	FMOVQ 368(RSP), F30
+	fmul(29,14,29)
+	FMOVQ 400(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 13696(R19), F31
-	fmul(13,13,31)
-	FMOVQ 352(RSP), F31
-	fadd(13,31,13)
+	fmul(14,14,31)
+	FMOVQ 384(RSP), F31
+	fadd(14,31,14)
 	FMOVQ 0(R19), F17
 	orn(17,17,0)
-	FMOVQ 32(R24), F14
-	smax(17,17,14)
-	zip1(16,4,8)
-	zip1(31,12,3)
-	zip2(30,4,8)
-	zip2(28,12,3)
+	FMOVQ 32(R24), F15
+	smax(17,17,15)
+	zip1(16,4,9)
+	zip1(31,12,2)
+	zip2(30,4,9)
+	zip2(28,12,2)
 	zip1(20,21,23)
-	zip1(19,25,3)
+	zip1(19,25,2)
 	zip2(18,21,23)
-	zip2(11,25,3)
+	zip2(11,25,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,17,0)
@@ -58870,15 +60756,15 @@ end1_340:
 	FSTPQ (F16, F11), 0(R3)
 	FMOVQ 64(R19), F11
 	orn(11,11,0)
-	smax(11,11,14)
+	smax(11,11,15)
 	zip1(16,1,5)
-	zip1(17,10,3)
+	zip1(17,10,2)
 	zip2(18,1,5)
-	zip2(19,10,3)
+	zip2(19,10,2)
 	zip1(20,27,29)
-	zip1(28,13,3)
+	zip1(28,14,2)
 	zip2(30,27,29)
-	zip2(31,13,3)
+	zip2(2,14,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,11,0)
@@ -58899,184 +60785,140 @@ end1_340:
 	zip2d(17,20,28)
 	FSTPQ (F16, F17), 0(R1)
 	FSTPD (F18, F19), 0(R2)
-	FSTPD (F30, F31), 16(R2)
+	FSTPD (F30, F2), 16(R2)
 	zip2d(16,18,19)
-	zip2d(17,30,31)
-	FSTPQ (F16, F17), 0(R3)
-	FMOVQ 256(RSP), F11
-	fmul(16,11,11)
-	fsub(4,4,15)
-	fsub(6,8,6)
-	fsub(8,12,9)
-	fsub(9,21,22)
-	fsub(12,23,24)
-	fsub(15,25,26)
-	fcmgt(17,2,7)
-	bsl(17,2,7)
-	FMOVQ 1408(R19), F2
-	fcmgt(7,17,2)
-	bsl(7,17,2)
-	FMOVQ 1664(R19), F2
-	FMOVQ 1728(R19), F17
-	fcmgt(18,2,17)
-	bsl(18,2,17)
-	FMOVQ 1792(R19), F2
-	fcmgt(17,18,2)
-	bsl(17,18,2)
-	FMOVQ 80(R24), F2
-	fdiv(18,2,17)
-	FMOVQ 96(R24), F19
-	fcmgt(17,17,19)
-	and16b(17,18,17)
-	fmul(7,7,17)
+	zip2d(2,30,2)
+	FSTPQ (F16, F2), 0(R3)
+	fsub(2,4,13)
+	fsub(4,9,6)
+	fsub(6,12,7)
+	fsub(7,21,22)
+	fsub(9,23,24)
+	fsub(11,25,26)
+	fcmgt(12,3,8)
+	bsl(12,3,8)
+	FMOVQ 1408(R19), F3
+	fcmgt(8,12,3)
+	bsl(8,12,3)
+	FMOVQ 1664(R19), F3
+	FMOVQ 1728(R19), F12
+	fcmgt(13,3,12)
+	bsl(13,3,12)
+	FMOVQ 1792(R19), F3
+	fcmgt(12,13,3)
+	bsl(12,13,3)
+	FMOVQ 80(R24), F3
+	fdiv(13,3,12)
+	FMOVQ 96(R24), F16
+	fcmgt(12,12,16)
+	and16b(12,13,12)
+	fmul(8,8,12)
+	fmul(2,2,2)
 	fmul(4,4,4)
-	fmul(6,6,6)
-	fadd(4,4,6)
-	fmul(6,8,8)
-	fadd(4,4,6)
+	fadd(2,2,4)
+	fmul(4,6,6)
+	fadd(2,2,4)
+	fmul(4,7,7)
 	fmul(6,9,9)
-	fmul(8,12,12)
-	fadd(6,6,8)
-	fmul(8,15,15)
-	fadd(6,6,8)
-	fmul(6,6,7)
 	fadd(4,4,6)
-	FMOVQ 400(RSP), F6
-	fsub(1,1,6)
-	FMOVQ 320(RSP), F6
-	fsub(5,5,6)
-	FMOVQ 336(RSP), F6
-	fsub(6,10,6)
-	FMOVQ 416(RSP), F7
-	fsub(7,27,7)
-	FMOVQ 368(RSP), F8
-	fsub(8,29,8)
-	FMOVQ 352(RSP), F9
-	fsub(9,13,9)
-	FMOVQ 1472(R19), F10
-	FMOVQ 1536(R19), F12
-	fcmgt(13,10,12)
-	bsl(13,10,12)
-	FMOVQ 1600(R19), F10
-	fcmgt(12,13,10)
-	bsl(12,13,10)
-	FMOVQ 2048(R19), F10
-	FMOVQ 2112(R19), F13
-	fcmgt(15,10,13)
-	bsl(15,10,13)
-	FMOVQ 2176(R19), F10
-	fcmgt(13,15,10)
-	bsl(13,15,10)
-	fdiv(2,2,13)
-	fcmgt(10,13,19)
-	and16b(2,2,10)
-	fmul(2,12,2)
+	fmul(6,11,11)
+	fadd(4,4,6)
+	fmul(4,4,8)
+	fadd(2,2,4)
+	FMOVQ 432(RSP), F4
+	fsub(1,1,4)
+	FMOVQ 352(RSP), F4
+	fsub(4,5,4)
+	FMOVQ 368(RSP), F5
+	fsub(5,10,5)
+	FMOVQ 448(RSP), F6
+	fsub(6,27,6)
+	FMOVQ 400(RSP), F7
+	fsub(7,29,7)
+	FMOVQ 384(RSP), F8
+	fsub(8,14,8)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F10
+	fcmgt(11,9,10)
+	bsl(11,9,10)
+	FMOVQ 1600(R19), F9
+	fcmgt(10,11,9)
+	bsl(10,11,9)
+	FMOVQ 2048(R19), F9
+	FMOVQ 2112(R19), F11
+	fcmgt(12,9,11)
+	bsl(12,9,11)
+	FMOVQ 2176(R19), F9
+	fcmgt(11,12,9)
+	bsl(11,12,9)
+	fdiv(3,3,11)
+	fcmgt(9,11,16)
+	and16b(3,3,9)
+	fmul(3,10,3)
 	fmul(1,1,1)
-	fmul(5,5,5)
-	fadd(1,1,5)
-	fmul(5,6,6)
-	fadd(1,1,5)
+	fmul(4,4,4)
+	fadd(1,1,4)
+	fmul(4,5,5)
+	fadd(1,1,4)
+	fmul(4,6,6)
 	fmul(5,7,7)
-	fmul(6,8,8)
-	fadd(5,5,6)
-	fmul(6,9,9)
-	fadd(5,5,6)
-	fmul(2,5,2)
-	fadd(1,1,2)
+	fadd(4,4,5)
+	fmul(5,8,8)
+	fadd(4,4,5)
+	fmul(3,4,3)
+	fadd(1,1,3)
+	FMOVQ 288(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,2,1)
+	bsl(5,2,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 160(RSP)
+	FMOVQ F1, 176(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_613
+	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F2
-	and16b(5,2,0)
-	smax(5,5,3)
-	MOVD activities+24(FP), R16
-	smov(0,5,0)
-	ADD R0<<4, R16, R0
-	smov(1,5,1)
-	ADD R1<<4, R16, R1
-	smov(2,5,2)
-	ADD R2<<4, R16, R2
-	smov(3,5,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(5,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,5,10)
-	zip2d(5,5,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(3,10,3)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F15
-	zip1(3,10,12)
-	zip1(17,13,15)
-	zip2(10,10,12)
-	zip2(12,13,15)
-	zip1d(13,3,17)
-	zip2d(3,3,17)
-	zip1d(15,10,12)
-	zip2d(10,10,12)
-	fcmgt(12,4,1)
-	bsl(12,4,1)
-	fcmgt(1,12,16)
-	FMOVQ 48(RSP), F4
-	bit(8,4,1)
-	FMOVQ 192(RSP), F12
-	bit(5,12,1)
-	bit(9,11,1)
-	FMOVQ 224(RSP), F16
-	bit(6,16,1)
-	orn(2,2,0)
-	smax(2,2,14)
-	zip1(17,8,5)
-	zip1(18,9,6)
-	zip2(5,8,5)
-	zip2(6,9,6)
+	bsl(1,2,15)
+	orn(1,1,0)
+	smax(1,1,15)
+	FMOVQ 48(RSP), F2
+	FMOVQ 208(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 256(RSP), F6
+	zip1(7,3,6)
+	zip2(8,2,4)
+	zip2(9,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(8,17,18)
-	FMOVQ F8, 0(R1)
-	FSTPD (F5, F6), 0(R2)
-	zip2d(5,5,6)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
 	FMOVQ F5, 0(R3)
-	bit(13,4,1)
-	bit(3,12,1)
-	bit(15,11,1)
-	bsl(1,16,10)
-	orn(0,7,0)
-	smax(0,0,14)
-	zip1(2,13,3)
-	zip1(4,15,1)
-	zip2(3,13,3)
-	zip2(1,15,1)
+	FMOVQ 176(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,15)
+	orn(0,1,0)
+	smax(0,0,15)
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -59091,12 +60933,13 @@ end1_340:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F4), 0(R0)
-	zip2d(2,2,4)
-	FMOVQ F2, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
+end1_613:
 end1_65:
 done:
 	RET
@@ -63861,7 +65704,7 @@ SPLAT(strikeGearsConstants,48,0x2)
 SPLAT(strikeGearsConstants,64,0x3f800000)
 SPLAT(strikeGearsConstants,80,0xda24260)
 GLOBL strikeGearsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeGearsNEON(SB), 0, $280-48
+TEXT ·StrikeGearsNEON(SB), 0, $312-48
 	MOVD count+0(FP), R23
 	MOVD $strikeGearsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -63885,410 +65728,409 @@ next:
 	BLE last
 	FMOVQ 0(R19), F0
 	movi0(1)
-	smax(2,0,1)
+	smax(0,0,1)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,0,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,0,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,0,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,0,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F5
-	FMOVQ 0(R3), F6
-	FMOVQ 64(R19), F2
-	smax(7,2,1)
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	FMOVQ 0(R2), F4
+	FMOVQ 0(R3), F5
+	FMOVQ 64(R19), F0
+	smax(0,0,1)
 	MOVD activities+24(FP), R16
-	smov(0,7,0)
+	smov(0,0,0)
 	ADD R0<<4, R16, R0
-	smov(1,7,1)
+	smov(1,0,1)
 	ADD R1<<4, R16, R1
-	smov(2,7,2)
+	smov(2,0,2)
 	ADD R2<<4, R16, R2
-	smov(3,7,3)
+	smov(3,0,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	VDUP R23, V7.S4
-	FMOVQ 16(R24), F12
-	cmgt(7,7,12)
-	FMOVQ 16(R19), F12
-	and16b(13,12,7)
-	smax(13,13,1)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F9
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F10
+	cmgt(0,0,10)
+	FMOVQ 16(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
 	MOVD activities+24(FP), R16
-	smov(0,13,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,13,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,13,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,13,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	FMOVQ 80(R19), F13
-	and16b(18,13,7)
-	smax(18,18,1)
+	FMOVQ 0(R0), F11
+	FMOVQ 0(R1), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 0(R3), F14
+	FMOVQ 80(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
 	MOVD activities+24(FP), R16
-	smov(0,18,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,18,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,18,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,18,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F19
-	FMOVQ 0(R1), F20
-	FMOVQ 0(R2), F21
-	FMOVQ 0(R3), F22
-	zip1(18,14,15)
-	zip1(23,16,17)
-	zip1(24,19,20)
-	zip1(25,21,22)
-	zip1(26,3,4)
-	zip1(27,5,6)
-	zip1(28,8,9)
-	zip2(3,3,4)
-	zip1(4,10,11)
-	zip2(5,5,6)
-	zip1d(6,18,23)
+	FMOVQ 0(R0), F15
+	FMOVQ 0(R1), F16
+	FMOVQ 0(R2), F17
+	FMOVQ 0(R3), F18
+	zip1(10,11,12)
+	zip1(19,13,14)
+	zip1(20,15,16)
+	zip1(21,17,18)
+	zip1(22,2,3)
+	zip1(23,4,5)
+	zip1(24,6,7)
+	zip2(2,2,3)
+	zip1(3,8,9)
+	zip2(4,4,5)
+	zip1d(5,10,19)
+	zip2(6,6,7)
+	zip1d(7,20,21)
 	zip2(8,8,9)
-	zip1d(9,24,25)
-	zip2(10,10,11)
-	zip1d(11,26,27)
-	zip2d(26,26,27)
-	zip1d(27,28,4)
-	zip2d(4,28,4)
-	cmgt(28,6,9)
-	zip2(14,14,15)
-	cmgt(15,11,27)
-	bit(27,11,15)
-	zip2d(11,18,23)
-	zip2d(18,24,25)
-	bit(9,6,28)
-	FMOVQ 48(R24), F6
-	add4s(9,9,6)
-	add4s(6,27,6)
-	bit(18,11,28)
-	FMOVQ 64(RSP), F11
-	fcmge(23,18,11)
-	FMOVQ 48(RSP), F24
-	cmgt(9,9,24)
-	bit(4,26,15)
-	fcmge(11,4,11)
-	cmgt(6,6,24)
-	zip2(16,16,17)
-	zip2(17,19,20)
-	zip2(19,21,22)
-	and16b(9,9,23)
-	zip1d(20,3,5)
-	zip2d(3,3,5)
-	zip1d(5,8,10)
-	zip2d(8,8,10)
-	and16b(6,6,11)
-	zip1d(10,14,16)
-	zip2d(11,14,16)
-	zip1d(14,17,19)
-	zip2d(16,17,19)
-	and16b(7,7,9)
-	bit(5,20,15)
-	bsl(15,3,8)
-	bit(14,10,28)
-	bsl(28,11,16)
-	orr(3,6,7)
-	umaxp(3,3,3)
-	FMOVD F3, R16
+	zip1d(9,22,23)
+	zip2d(22,22,23)
+	zip1d(23,24,3)
+	zip2d(3,24,3)
+	cmgt(24,5,7)
+	zip2(11,11,12)
+	cmgt(12,9,23)
+	bit(23,9,12)
+	zip2d(9,10,19)
+	zip2d(10,20,21)
+	bit(7,5,24)
+	FMOVQ 48(R24), F5
+	add4s(7,7,5)
+	add4s(5,23,5)
+	bit(10,9,24)
+	FMOVQ 48(RSP), F9
+	cmgt(7,7,9)
+	FMOVQ 64(RSP), F19
+	fcmge(20,10,19)
+	bit(3,22,12)
+	cmgt(5,5,9)
+	fcmge(19,3,19)
+	zip2(13,13,14)
+	zip2(14,15,16)
+	zip2(15,17,18)
+	and16b(7,7,20)
+	zip1d(16,2,4)
+	zip2d(2,2,4)
+	zip1d(4,6,8)
+	zip2d(6,6,8)
+	and16b(5,5,19)
+	zip1d(8,11,13)
+	zip2d(11,11,13)
+	zip1d(13,14,15)
+	zip2d(14,14,15)
+	and16b(0,0,7)
+	bit(4,16,12)
+	bsl(12,2,6)
+	bit(13,8,24)
+	bsl(24,11,14)
+	orr(2,5,0)
+	umaxp(2,2,2)
+	FMOVD F2, R16
 	CBZ R16, end2_120
-	FMOVQ 0(R19), F3
-	and16b(8,3,6)
-	smax(8,8,1)
+	FMOVQ 0(R19), F2
+	and16b(6,2,5)
+	smax(6,6,1)
 	MOVD velocities+16(FP), R16
-	smov(0,8,0)
+	smov(0,6,0)
 	ADD R0<<5, R16, R0
-	smov(1,8,1)
+	smov(1,6,1)
 	ADD R1<<5, R16, R1
-	smov(2,8,2)
+	smov(2,6,2)
 	ADD R2<<5, R16, R2
-	smov(3,8,3)
+	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F10)
-	FLDPQ 0(R1), (F11, F16)
-	FLDPQ 0(R2), (F17, F19)
-	FLDPQ 0(R3), (F20, F21)
-	FMOVQ 64(R19), F8
-	and16b(22,8,6)
-	smax(22,22,1)
+	FLDPQ 0(R0), (F7, F8)
+	FLDPQ 0(R1), (F11, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 64(R19), F6
+	and16b(19,6,5)
+	smax(19,19,1)
 	MOVD velocities+16(FP), R16
-	smov(0,22,0)
+	smov(0,19,0)
 	ADD R0<<5, R16, R0
-	smov(1,22,1)
+	smov(1,19,1)
 	ADD R1<<5, R16, R1
-	smov(2,22,2)
+	smov(2,19,2)
 	ADD R2<<5, R16, R2
-	smov(3,22,3)
+	smov(3,19,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F23, F25)
-	FLDPQ 0(R1), (F26, F27)
-	FLDPQ 0(R2), (F29, F30)
-	FMOVQ 0(R3), F31
-	FMOVQ F28, 144(RSP)
-	FMOVQ 16(R3), F28
+	FLDPQ 0(R0), (F20, F21)
+	FLDPQ 0(R1), (F22, F23)
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 0(R3), (F27, F28)
 	FMOVQ F1, 112(RSP)
-	zip1(22,9,11)
-	zip2(9,9,11)
-	zip1(11,17,20)
-	zip2(17,17,20)
-	zip1d(9,9,17)
-	zip1(17,10,16)
-	zip2(10,10,16)
-	zip1(16,19,21)
-	zip2(19,19,21)
-	zip1(20,23,26)
-	zip1d(10,10,19)
-	zip1(19,29,31)
-	zip2(21,23,26)
-	zip1(23,25,27)
-	zip2(26,29,31)
-	zip1(29,30,28)
-	zip1d(21,21,26)
-	zip1d(26,22,11)
-	zip2d(11,22,11)
-	zip1d(22,17,16)
+	zip1(19,7,11)
+	zip2(7,7,11)
+	zip1(11,15,17)
+	zip2(15,15,17)
+	zip1d(7,7,15)
+	zip1(15,8,14)
+	zip2(8,8,14)
+	zip1(14,16,18)
+	zip2(16,16,18)
+	zip1(17,20,22)
+	zip1d(8,8,16)
+	zip1(16,25,27)
+	zip2(18,20,22)
+	zip1(20,21,23)
+	zip2(22,25,27)
+	zip1(25,26,28)
+	zip1d(18,18,22)
+	zip1d(22,19,11)
+	zip2d(11,19,11)
+	zip1d(19,15,14)
+	zip2d(14,15,14)
+	zip1d(15,17,16)
 	zip2d(16,17,16)
-	zip1d(17,20,19)
-	zip2d(19,20,19)
-	zip2(20,25,27)
-	zip2(25,30,28)
-	zip1d(27,23,29)
-	zip2d(23,23,29)
-	zip1d(20,20,25)
-	FMOVQ 21440(R19), F25
-	fmul(28,17,25)
-	FMOVQ 21504(R19), F29
-	fmul(30,19,29)
-	fmul(31,26,25)
-	FMOVQ F18, 160(RSP)
-	fmul(18,11,29)
-	fadd(28,28,30)
-	FMOVQ 22016(R19), F30
-	fmul(30,27,30)
-	fadd(18,31,18)
-	FMOVQ 22080(R19), F31
-	fmul(31,23,31)
-	fadd(30,30,31)
-	FMOVQ 21824(R19), F31
-	fmul(31,22,31)
-	FMOVQ 21568(R19), F13
-	FMOVQ F14, 176(RSP)
-	fmul(14,21,13)
-	fadd(14,28,14)
-	fmul(28,9,13)
-	fadd(18,18,28)
-	fsub(14,14,18)
-	FMOVQ 21888(R19), F18
-	fmul(18,16,18)
-	fadd(18,31,18)
-	FMOVQ 22144(R19), F28
-	fmul(28,20,28)
-	fadd(28,30,28)
-	FMOVQ 21952(R19), F30
-	fmul(30,10,30)
-	fadd(18,18,30)
-	FMOVQ 22592(R19), F30
+	zip2(17,21,23)
+	zip2(21,26,28)
+	zip1d(23,20,25)
+	zip2d(20,20,25)
+	zip1d(17,17,21)
+	FMOVQ 21440(R19), F21
+	fmul(25,15,21)
+	FMOVQ 21504(R19), F26
+	fmul(27,16,26)
+	fmul(28,22,21)
+	fmul(29,11,26)
+	fadd(25,25,27)
+	FMOVQ 22016(R19), F27
+	fmul(27,23,27)
+	fadd(28,28,29)
+	FMOVQ 22080(R19), F29
+	fmul(29,20,29)
+	fadd(27,27,29)
+	FMOVQ 21824(R19), F29
+	fmul(29,19,29)
+	FMOVQ 21568(R19), F30
+	fmul(31,18,30)
+	fadd(25,25,31)
+	fmul(31,7,30)
+	fadd(28,28,31)
+	fsub(25,25,28)
+	FMOVQ 21888(R19), F28
+	fmul(28,14,28)
+	fadd(28,29,28)
+	FMOVQ 22144(R19), F29
+	fmul(29,17,29)
+	fadd(27,27,29)
+	FMOVQ 21952(R19), F29
+	fmul(29,8,29)
+	fadd(28,28,29)
+	FMOVQ 22592(R19), F29
 	FMOVQ 6144(R19), F31
-	fadd(12,30,31)
-	fsub(18,28,18)
+	fadd(9,29,31)
+	fsub(27,27,28)
 	FMOVQ 22656(R19), F28
+	FMOVQ F24, 208(RSP)
 	FMOVQ 22720(R19), F24
-	fsub(2,28,24)
-	fadd(14,14,18)
-	FMOVQ 22784(R19), F18
-	fsub(28,18,28)
-	FMOVQ F15, 192(RSP)
-	fmul(15,1,30)
-	fadd(14,14,15)
-	FMOVQ 6080(R19), F15
-	FMOVQ F4, 208(RSP)
-	fcmgt0(4,15)
-	FMOVQ 6016(R19), F0
-	FMOVQ F5, 224(RSP)
-	FMOVQ 80(RSP), F5
-	bif(0,5,4)
-	FMOVQ 64(R24), F5
-	bsl(4,15,5)
-	fdiv(15,5,12)
-	FMOVQ 80(R24), F5
-	fcmgt(12,12,5)
-	and16b(12,15,12)
-	fcmgt0(15,2)
-	fcmgt(18,18,24)
-	and16b(15,15,18)
-	FMOVQ 96(RSP), F24
-	bsl(15,24,0)
-	fmul(2,2,15)
-	fadd(2,14,2)
-	FMOVQ 22848(R19), F15
-	fmul(8,31,15)
-	fadd(2,2,8)
-	fmul(2,2,12)
-	fsub(2,15,2)
-	fmul(2,2,4)
+	FMOVQ F10, 224(RSP)
+	fsub(10,28,24)
+	fadd(25,25,27)
+	FMOVQ 22784(R19), F27
+	fsub(28,27,28)
+	FMOVQ F12, 240(RSP)
+	fmul(12,1,29)
+	fadd(12,25,12)
+	FMOVQ 6080(R19), F25
+	FMOVQ F3, 256(RSP)
+	fcmgt0(3,25)
+	FMOVQ F13, 272(RSP)
+	FMOVQ 6016(R19), F13
+	FMOVQ F4, 288(RSP)
+	FMOVQ 80(RSP), F4
+	bif(13,4,3)
+	FMOVQ 64(R24), F4
+	bsl(3,25,4)
+	fdiv(25,4,9)
+	FMOVQ 80(R24), F4
+	fcmgt(9,9,4)
+	and16b(9,25,9)
+	fcmgt0(25,10)
+	fcmgt(24,27,24)
+	and16b(25,25,24)
+	FMOVQ 96(RSP), F27
+	bsl(25,27,13)
+	fmul(10,10,25)
+	fadd(10,12,10)
+	FMOVQ 22848(R19), F25
+	fmul(6,31,25)
+	fadd(6,10,6)
+	fmul(6,6,9)
+	fsub(6,25,6)
+	fmul(6,6,3)
+	fmaxnm(6,6,1)
+	fneg(10,25)
+	fcmgt0(2,28)
+	and16b(2,2,24)
+	bsl(2,27,13)
+	fmul(2,28,2)
+	fsub(2,2,12)
+	fmul(12,31,10)
+	fadd(2,2,12)
+	fmul(2,2,9)
+	fsub(2,10,2)
+	fmul(2,2,3)
 	fmaxnm(2,2,1)
-	fneg(8,15)
-	fcmgt0(3,28)
-	and16b(3,3,18)
-	bsl(3,24,0)
-	fmul(0,28,3)
-	fsub(0,0,14)
-	fmul(3,31,8)
-	fadd(0,0,3)
-	fmul(0,0,12)
-	fsub(0,8,0)
-	fmul(0,0,4)
-	fmaxnm(0,0,1)
-	fsub(0,2,0)
-	fcmgt(2,30,5)
-	and16b(0,0,2)
-	fsub(2,0,15)
-	fadd(2,1,2)
-	FMOVQ 1280(R19), F3
-	fmul(4,25,3)
-	FMOVQ 1344(R19), F8
-	fmul(12,29,8)
-	FMOVQ 22848(R19), F14
-	bit(14,0,6)
-	FMOVQ F14, 22848(R19)
-	FMOVQ 1408(R19), F0
-	fmul(14,13,0)
-	and16b(2,2,6)
-	FMOVQ F2, 112(RSP)
-	fmul(4,2,4)
-	fsub(4,26,4)
-	fmul(12,2,12)
+	fsub(2,6,2)
+	fcmgt(3,29,4)
+	and16b(2,2,3)
+	fsub(3,2,25)
+	fadd(3,1,3)
+	FMOVQ 1280(R19), F6
+	fmul(9,21,6)
+	FMOVQ 1344(R19), F10
+	fmul(12,26,10)
+	FMOVQ 22848(R19), F13
+	bit(13,2,5)
+	FMOVQ F13, 22848(R19)
+	FMOVQ 1408(R19), F2
+	fmul(13,30,2)
+	and16b(3,3,5)
+	FMOVQ F3, 112(RSP)
+	fmul(9,3,9)
+	fsub(9,22,9)
+	fmul(12,3,12)
 	fsub(12,11,12)
-	fmul(14,2,14)
-	fsub(14,9,14)
-	fsub(15,4,26)
+	fmul(13,3,13)
+	fsub(13,7,13)
+	fsub(22,9,22)
 	fsub(11,12,11)
-	fsub(9,14,9)
-	FMOVQ 1472(R19), F18
-	fmul(25,25,18)
-	fmul(25,2,25)
-	fadd(25,17,25)
-	FMOVQ 1536(R19), F26
-	fmul(28,29,26)
-	fmul(28,2,28)
-	fadd(28,19,28)
-	FMOVQ 1600(R19), F29
-	fmul(13,13,29)
-	fmul(13,2,13)
-	fadd(13,21,13)
-	fmul(15,15,15)
+	fsub(7,13,7)
+	FMOVQ 1472(R19), F24
+	fmul(21,21,24)
+	fmul(21,3,21)
+	fadd(21,15,21)
+	FMOVQ 1536(R19), F25
+	fmul(26,26,25)
+	fmul(26,3,26)
+	fadd(26,16,26)
+	FMOVQ 1600(R19), F28
+	fmul(29,30,28)
+	fmul(29,3,29)
+	fadd(29,18,29)
+	fmul(22,22,22)
 	fmul(11,11,11)
-	fadd(11,15,11)
-	fmul(9,9,9)
-	fadd(9,11,9)
+	fadd(11,22,11)
+	fmul(7,7,7)
+	fadd(7,11,7)
 	FMOVQ 22208(R19), F11
-	fmul(11,2,11)
-	fsub(11,22,11)
-	fsub(15,11,22)
-	fmul(15,15,15)
+	fmul(11,3,11)
+	fsub(11,19,11)
+	fsub(19,11,19)
+	fmul(19,19,19)
 	FMOVQ 22272(R19), F22
-	fmul(22,2,22)
-	fsub(22,16,22)
-	fsub(16,22,16)
+	fmul(22,3,22)
+	fsub(22,14,22)
+	fsub(14,22,14)
+	fmul(14,14,14)
+	fadd(14,19,14)
+	fsub(15,21,15)
+	fsub(16,26,16)
+	fsub(18,29,18)
+	FMOVQ 22336(R19), F19
+	fmul(19,3,19)
+	fsub(19,8,19)
+	fsub(8,19,8)
+	fmul(8,8,8)
+	fadd(8,14,8)
+	FMOVQ 22400(R19), F14
+	fmul(14,3,14)
+	fadd(14,23,14)
+	fsub(23,14,23)
+	FMOVQ 22464(R19), F30
+	fmul(30,3,30)
+	fadd(30,20,30)
+	FMOVQ 22528(R19), F31
+	fmul(3,3,31)
+	fadd(3,17,3)
+	fsub(20,30,20)
+	fsub(17,3,17)
+	fmul(15,15,15)
 	fmul(16,16,16)
 	fadd(15,15,16)
-	fsub(16,25,17)
-	fsub(17,28,19)
-	fsub(19,13,21)
-	FMOVQ 22336(R19), F21
-	fmul(21,2,21)
-	fsub(21,10,21)
-	fsub(10,21,10)
-	fmul(10,10,10)
-	fadd(10,15,10)
-	FMOVQ 22400(R19), F15
-	fmul(15,2,15)
-	fadd(15,27,15)
-	fsub(27,15,27)
-	FMOVQ 22464(R19), F30
-	fmul(30,2,30)
-	fadd(30,23,30)
-	FMOVQ 22528(R19), F31
-	fmul(2,2,31)
-	fadd(2,20,2)
-	fsub(23,30,23)
-	fsub(20,2,20)
-	fmul(16,16,16)
+	fmul(16,18,18)
+	fadd(15,15,16)
+	fmul(16,23,23)
+	fmul(18,20,20)
+	fadd(16,16,18)
 	fmul(17,17,17)
 	fadd(16,16,17)
-	fmul(17,19,19)
-	fadd(16,16,17)
-	fmul(17,27,27)
-	fmul(19,23,23)
-	fadd(17,17,19)
-	fmul(19,20,20)
-	fadd(17,17,19)
-	FMOVQ 0(R19), F19
-	orn(19,19,6)
-	FMOVQ 32(R24), F20
-	smax(19,19,20)
-	zip1(23,4,12)
-	zip2(4,4,12)
-	zip1(12,14,1)
-	zip2(14,14,1)
-	zip1(27,11,22)
+	FMOVQ 0(R19), F17
+	orn(17,17,5)
+	FMOVQ 32(R24), F18
+	smax(17,17,18)
+	zip1(20,9,12)
+	zip2(9,9,12)
+	zip1(12,13,1)
+	zip2(13,13,1)
+	zip1(23,11,22)
 	zip2(11,11,22)
-	zip1(22,21,1)
-	zip2(21,21,1)
+	zip1(22,19,1)
+	zip2(19,19,1)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,19,0)
+	smov(0,17,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,19,1)
+	smov(1,17,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,19,2)
+	smov(2,17,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,19,3)
+	smov(3,17,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F23, F12), 0(R0)
-	FSTPD (F27, F22), 16(R0)
-	zip2d(12,23,12)
-	zip2d(22,27,22)
-	FSTPQ (F12, F22), 0(R1)
-	FSTPD (F4, F14), 0(R2)
-	FSTPD (F11, F21), 16(R2)
+	FSTPD (F20, F12), 0(R0)
+	FSTPD (F23, F22), 16(R0)
+	zip2d(12,20,12)
+	zip2d(20,23,22)
+	FSTPQ (F12, F20), 0(R1)
+	FSTPD (F9, F13), 0(R2)
+	FSTPD (F11, F19), 16(R2)
 	FMOVQ 64(R19), F12
-	orn(12,12,6)
-	zip2d(4,4,14)
-	zip1(14,25,28)
-	zip2d(11,11,21)
-	zip1(21,13,1)
-	FSTPQ (F4, F11), 0(R3)
-	zip2(4,25,28)
-	zip2(11,13,1)
-	zip1(13,15,30)
-	zip1(19,2,1)
-	zip2(15,15,30)
-	zip2(2,2,1)
-	FMOVQ 16(R19), F22
-	and16b(23,22,7)
-	smax(12,12,20)
-	zip2d(25,14,21)
-	zip2d(27,13,19)
+	orn(12,12,5)
+	zip2d(9,9,13)
+	zip1(13,21,26)
+	zip2d(11,11,19)
+	zip1(19,29,1)
+	FSTPQ (F9, F11), 0(R3)
+	zip2(9,21,26)
+	zip2(11,29,1)
+	zip1(17,14,30)
+	zip1(20,3,1)
+	zip2(14,14,30)
+	zip2(3,3,1)
+	FMOVQ 16(R19), F21
+	and16b(22,21,0)
+	smax(12,12,18)
+	zip2d(23,13,19)
+	zip2d(26,17,20)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,12,0)
@@ -64303,15 +66145,15 @@ next:
 	smov(3,12,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F14, F21), 0(R0)
-	FSTPD (F13, F19), 16(R0)
-	zip2d(13,4,11)
-	zip2d(14,15,2)
-	smax(19,23,1)
-	FSTPQ (F25, F27), 0(R1)
-	FSTPD (F4, F11), 0(R2)
-	FSTPD (F15, F2), 16(R2)
-	FSTPQ (F13, F14), 0(R3)
+	FSTPD (F13, F19), 0(R0)
+	FSTPD (F17, F20), 16(R0)
+	zip2d(13,9,11)
+	zip2d(17,14,3)
+	smax(19,22,1)
+	FSTPQ (F23, F26), 0(R1)
+	FSTPD (F9, F11), 0(R2)
+	FSTPD (F14, F3), 16(R2)
+	FSTPQ (F13, F17), 0(R3)
 	MOVD velocities+16(FP), R16
 	smov(0,19,0)
 	ADD R0<<5, R16, R0
@@ -64321,1088 +66163,463 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,19,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F2, F4)
+	FLDPQ 0(R0), (F3, F9)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
-	FLDPQ 0(R3), (F15, F21)
+	FLDPQ 0(R3), (F17, F20)
 	FMOVQ 80(R19), F19
-	and16b(23,19,7)
-	smax(23,23,1)
+	and16b(22,19,0)
+	smax(22,22,1)
 	MOVD velocities+16(FP), R16
-	smov(0,23,0)
+	smov(0,22,0)
 	ADD R0<<5, R16, R0
-	smov(1,23,1)
+	smov(1,22,1)
 	ADD R1<<5, R16, R1
-	smov(2,23,2)
+	smov(2,22,2)
 	ADD R2<<5, R16, R2
-	smov(3,23,3)
+	smov(3,22,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F25, F27)
-	FLDPQ 0(R1), (F28, F30)
+	FLDPQ 0(R0), (F23, F26)
+	FLDPQ 0(R1), (F29, F30)
 	FLDPQ 0(R2), (F31, F19)
-	FLDPQ 0(R3), (F20, F22)
-	FMOVQ 224(RSP), F23
-	fmul(23,23,23)
-	FMOVQ F23, 240(RSP)
-	fcmgt(23,3,8)
-	bsl(23,3,8)
-	fcmgt(3,23,0)
-	bsl(3,23,0)
-	FMOVQ 1664(R19), F0
-	FMOVQ 1728(R19), F8
-	fcmgt(23,0,8)
-	bsl(23,0,8)
-	FMOVQ 1792(R19), F0
-	fcmgt(8,23,0)
-	bsl(8,23,0)
-	FMOVQ 64(R24), F0
-	fdiv(23,0,8)
-	fcmgt(8,8,5)
-	and16b(8,23,8)
-	fmul(3,3,8)
-	fmul(3,10,3)
-	fadd(3,9,3)
-	fcmgt(8,18,26)
-	bsl(8,18,26)
+	FLDPQ 0(R3), (F18, F21)
+	fcmgt(22,6,10)
+	bsl(22,6,10)
+	fcmgt(6,22,2)
+	bsl(6,22,2)
+	FMOVQ 1664(R19), F2
+	FMOVQ 1728(R19), F10
+	fcmgt(22,2,10)
+	bsl(22,2,10)
+	FMOVQ 1792(R19), F2
+	fcmgt(10,22,2)
+	bsl(10,22,2)
+	FMOVQ 64(R24), F2
+	fdiv(22,2,10)
+	fcmgt(10,10,4)
+	and16b(10,22,10)
+	fmul(6,6,10)
+	fmul(6,8,6)
+	fadd(6,7,6)
+	fcmgt(7,24,25)
+	bsl(7,24,25)
+	fcmgt(8,7,28)
+	bsl(8,7,28)
+	FMOVQ 2048(R19), F7
+	FMOVQ 2112(R19), F10
+	fcmgt(22,7,10)
+	bsl(22,7,10)
+	FMOVQ 2176(R19), F7
+	fcmgt(10,22,7)
+	bsl(10,22,7)
+	fdiv(7,2,10)
+	fcmgt(10,10,4)
+	and16b(7,7,10)
+	fmul(7,8,7)
+	fmul(7,16,7)
+	fadd(7,15,7)
 	FMOVQ F1, 128(RSP)
-	FMOVQ 22864(R19), F9
-	fcmgt(10,8,29)
-	bsl(10,8,29)
-	FMOVQ 2048(R19), F8
-	FMOVQ 2112(R19), F18
-	fcmgt(23,8,18)
-	bsl(23,8,18)
-	FMOVQ 2176(R19), F8
-	fcmgt(18,23,8)
-	bsl(18,23,8)
-	fdiv(8,0,18)
-	fcmgt(18,18,5)
-	and16b(8,8,18)
-	fmul(8,10,8)
-	fmul(8,17,8)
-	fadd(8,16,8)
-	zip1(10,2,11)
-	zip2(2,2,11)
-	zip1(11,13,15)
-	zip2(13,13,15)
-	zip1d(2,2,13)
-	zip1d(13,10,11)
+	FMOVQ 288(RSP), F8
+	fmul(10,8,8)
+	fcmgt(15,6,7)
+	bsl(15,6,7)
+	fcmgt(6,15,10)
+	FMOVQ F6, 144(RSP)
+	FMOVQ F6, 176(RSP)
+	and16b(5,5,6)
+	zip1(6,3,11)
+	zip2(3,3,11)
+	zip1(7,13,17)
+	zip2(10,13,17)
+	zip1d(3,3,10)
+	zip1(10,9,12)
+	zip2(9,9,12)
+	zip1(11,14,20)
+	zip2(12,14,20)
+	zip1(13,23,29)
+	zip1d(9,9,12)
+	zip1(12,31,18)
+	zip2(14,23,29)
+	zip1(15,26,30)
+	zip2(16,31,18)
+	zip1(17,19,21)
+	zip1d(14,14,16)
+	zip1d(16,6,7)
+	zip2d(6,6,7)
+	zip1d(7,10,11)
 	zip2d(10,10,11)
-	zip1(11,4,12)
-	zip2(4,4,12)
-	zip1(12,14,21)
-	zip2(14,14,21)
-	zip1d(4,4,14)
-	zip1d(14,11,12)
-	zip2d(11,11,12)
-	zip1(12,25,28)
-	zip2(15,25,28)
-	zip1(16,31,20)
-	zip2(17,31,20)
-	zip1d(15,15,17)
-	zip1d(17,12,16)
-	zip2d(12,12,16)
-	zip1(16,27,30)
-	zip2(18,27,30)
-	zip1(20,19,22)
-	zip2(19,19,22)
-	zip1d(18,18,19)
-	zip1d(19,16,20)
-	zip2d(16,16,20)
-	FMOVQ 21456(R19), F20
-	fmul(21,17,20)
-	FMOVQ 21520(R19), F22
-	fmul(23,12,22)
+	zip1d(11,13,12)
+	zip2d(12,13,12)
+	zip2(13,26,30)
+	zip2(18,19,21)
+	zip1d(19,15,17)
+	zip2d(15,15,17)
+	zip1d(13,13,18)
+	FMOVQ 21456(R19), F17
+	fmul(18,11,17)
+	FMOVQ 21520(R19), F20
+	fmul(21,12,20)
+	fmul(22,16,17)
+	fmul(23,6,20)
+	fadd(18,18,21)
+	FMOVQ 22032(R19), F21
+	fmul(21,19,21)
+	fadd(22,22,23)
+	FMOVQ 22096(R19), F23
+	fmul(23,15,23)
 	fadd(21,21,23)
-	FMOVQ 21584(R19), F23
-	fmul(25,15,23)
-	fadd(21,21,25)
-	fmul(25,13,20)
-	fmul(26,10,22)
-	fadd(25,25,26)
-	fmul(26,2,23)
-	fadd(25,25,26)
-	fsub(21,21,25)
-	FMOVQ 22032(R19), F25
-	fmul(25,19,25)
-	FMOVQ 22096(R19), F26
-	fmul(26,16,26)
-	fadd(25,25,26)
-	FMOVQ 22160(R19), F26
-	fmul(26,18,26)
-	fadd(25,25,26)
-	FMOVQ 21840(R19), F26
-	fmul(26,14,26)
-	FMOVQ 21904(R19), F27
-	fmul(27,11,27)
-	fadd(26,26,27)
-	FMOVQ 21968(R19), F27
-	fmul(27,4,27)
-	fadd(26,26,27)
-	fsub(25,25,26)
-	fadd(21,21,25)
-	FMOVQ 22608(R19), F25
-	fmul(26,1,25)
-	fadd(21,21,26)
-	FMOVQ 6096(R19), F26
-	fcmgt0(27,26)
-	FMOVQ 6032(R19), F28
-	FMOVQ 80(RSP), F29
-	bit(29,28,27)
-	bsl(27,26,0)
-	FMOVQ 6160(R19), F26
-	fadd(28,25,26)
-	fdiv(30,0,28)
-	fcmgt(28,28,5)
-	and16b(28,30,28)
-	FMOVQ 22672(R19), F30
-	FMOVQ 22736(R19), F31
-	fsub(0,30,31)
-	FMOVQ F3, 256(RSP)
-	fcmgt0(3,0)
-	FMOVQ F8, 272(RSP)
-	FMOVQ 22800(R19), F8
-	fcmgt(31,8,31)
-	and16b(3,3,31)
-	bsl(3,24,29)
-	fmul(0,0,3)
-	fadd(0,21,0)
-	fmul(3,26,9)
-	fadd(0,0,3)
-	fmul(0,0,28)
-	fsub(0,9,0)
-	fmul(0,0,27)
-	fmaxnm(0,0,1)
-	fsub(3,8,30)
-	fneg(8,9)
-	fcmgt0(30,3)
-	and16b(30,30,31)
-	bsl(30,24,29)
-	fmul(3,3,30)
-	fsub(3,3,21)
-	fmul(21,26,8)
-	fadd(3,3,21)
-	fmul(3,3,28)
-	fsub(3,8,3)
-	fmul(3,3,27)
-	fmaxnm(3,3,1)
-	fsub(0,0,3)
-	fcmgt(3,25,5)
-	and16b(0,0,3)
-	FMOVQ 22864(R19), F3
-	bit(3,0,7)
-	FMOVQ F3, 22864(R19)
-	fsub(0,0,9)
-	fadd(0,1,0)
-	and16b(0,0,7)
-	FMOVQ F0, 128(RSP)
-	FMOVQ 1296(R19), F3
-	fmul(8,20,3)
-	fmul(8,0,8)
-	fsub(8,13,8)
-	fsub(9,8,13)
-	FMOVQ 1360(R19), F13
-	fmul(21,22,13)
-	fmul(21,0,21)
-	fsub(21,10,21)
-	fsub(10,21,10)
-	FMOVQ 1424(R19), F24
-	fmul(25,23,24)
-	fmul(25,0,25)
-	fsub(25,2,25)
-	fsub(2,25,2)
-	FMOVQ 1488(R19), F26
-	fmul(20,20,26)
-	fmul(20,0,20)
-	fadd(20,17,20)
+	FMOVQ 21840(R19), F23
+	fmul(23,7,23)
+	FMOVQ 21584(R19), F24
+	fmul(25,14,24)
+	fadd(18,18,25)
+	fmul(25,3,24)
+	fadd(22,22,25)
+	fsub(18,18,22)
+	FMOVQ 21904(R19), F22
+	fmul(22,10,22)
+	fadd(22,23,22)
+	FMOVQ 22160(R19), F23
+	fmul(23,13,23)
+	fadd(21,21,23)
+	FMOVQ 21968(R19), F23
+	fmul(23,9,23)
+	fadd(22,22,23)
+	FMOVQ 22608(R19), F23
+	FMOVQ 6160(R19), F25
+	fadd(26,23,25)
+	fsub(21,21,22)
+	FMOVQ 22672(R19), F22
+	FMOVQ 22736(R19), F28
+	fsub(29,22,28)
+	fadd(18,18,21)
+	FMOVQ 22800(R19), F21
+	fsub(22,21,22)
+	fmul(30,1,23)
+	fadd(18,18,30)
+	FMOVQ 6096(R19), F30
+	fcmgt0(31,30)
+	FMOVQ 6032(R19), F8
+	FMOVQ F5, 304(RSP)
+	FMOVQ 80(RSP), F5
+	bit(5,8,31)
+	bsl(31,30,2)
+	fdiv(8,2,26)
+	fcmgt(26,26,4)
+	and16b(8,8,26)
+	fcmgt0(26,29)
+	fcmgt(21,21,28)
+	and16b(26,26,21)
+	bsl(26,27,5)
+	fmul(26,29,26)
+	fadd(26,18,26)
+	FMOVQ 22864(R19), F28
+	fmul(29,25,28)
+	fadd(26,26,29)
+	fmul(26,26,8)
+	fsub(26,28,26)
+	fmul(26,26,31)
+	fmaxnm(26,26,1)
+	fneg(29,28)
+	fcmgt0(30,22)
+	and16b(21,30,21)
+	bsl(21,27,5)
+	fmul(5,22,21)
+	fsub(5,5,18)
+	fmul(18,25,29)
+	fadd(5,5,18)
+	fmul(5,5,8)
+	fsub(5,29,5)
+	fmul(5,5,31)
+	fmaxnm(5,5,1)
+	fsub(5,26,5)
+	fcmgt(8,23,4)
+	and16b(5,5,8)
+	fsub(8,5,28)
+	fadd(8,1,8)
+	and16b(8,8,0)
+	FMOVQ 1296(R19), F18
+	fmul(21,17,18)
+	FMOVQ 1360(R19), F22
+	fmul(23,20,22)
+	FMOVQ 22864(R19), F25
+	bit(25,5,0)
+	FMOVQ F25, 22864(R19)
+	FMOVQ 1488(R19), F5
+	fmul(17,17,5)
+	FMOVQ F8, 128(RSP)
+	fmul(21,8,21)
+	fsub(21,16,21)
+	fmul(23,8,23)
+	fsub(23,6,23)
+	fmul(17,8,17)
+	fadd(17,11,17)
+	fsub(16,21,16)
+	fsub(6,23,6)
+	FMOVQ 1424(R19), F25
+	fmul(26,24,25)
+	fmul(26,8,26)
+	fsub(26,3,26)
+	fsub(3,26,3)
 	FMOVQ 1552(R19), F27
-	fmul(22,22,27)
-	fmul(22,0,22)
-	fadd(22,12,22)
+	fmul(20,20,27)
+	fmul(20,8,20)
+	fadd(20,12,20)
 	FMOVQ 1616(R19), F28
-	fmul(23,23,28)
-	fmul(23,0,23)
-	fadd(23,15,23)
-	fmul(9,9,9)
+	fmul(24,24,28)
+	fmul(24,8,24)
+	fadd(24,14,24)
+	fmul(16,16,16)
+	fmul(6,6,6)
+	fadd(6,16,6)
+	fmul(3,3,3)
+	fadd(3,6,3)
+	FMOVQ 22224(R19), F6
+	fmul(6,8,6)
+	fsub(6,7,6)
+	fsub(7,6,7)
+	fmul(7,7,7)
+	FMOVQ 22288(R19), F16
+	fmul(16,8,16)
+	fsub(16,10,16)
+	fsub(10,16,10)
 	fmul(10,10,10)
-	fadd(9,9,10)
-	fmul(2,2,2)
-	fadd(2,9,2)
-	FMOVQ 22224(R19), F9
-	fmul(9,0,9)
+	fadd(7,7,10)
+	fsub(10,17,11)
+	fsub(11,20,12)
+	fsub(12,24,14)
+	FMOVQ 22352(R19), F14
+	fmul(14,8,14)
+	fsub(14,9,14)
 	fsub(9,14,9)
-	fsub(10,9,14)
+	fmul(9,9,9)
+	fadd(7,7,9)
+	FMOVQ 22416(R19), F9
+	fmul(9,8,9)
+	fadd(9,19,9)
+	fsub(19,9,19)
+	FMOVQ 22480(R19), F29
+	fmul(29,8,29)
+	fadd(29,15,29)
+	FMOVQ 22544(R19), F30
+	fmul(8,8,30)
+	fadd(8,13,8)
+	fsub(15,29,15)
+	fsub(13,8,13)
 	fmul(10,10,10)
-	FMOVQ 22288(R19), F14
-	fmul(14,0,14)
-	fsub(14,11,14)
-	fsub(11,14,11)
 	fmul(11,11,11)
 	fadd(10,10,11)
-	fsub(11,20,17)
-	fsub(12,22,12)
-	fsub(15,23,15)
-	FMOVQ 22352(R19), F17
-	fmul(17,0,17)
-	fsub(17,4,17)
-	fsub(4,17,4)
-	fmul(4,4,4)
-	fadd(4,10,4)
-	FMOVQ 22416(R19), F10
-	fmul(10,0,10)
-	fadd(10,19,10)
-	fsub(19,10,19)
-	FMOVQ 22480(R19), F29
-	fmul(29,0,29)
-	fadd(29,16,29)
-	FMOVQ 22544(R19), F30
-	fmul(0,0,30)
-	fadd(0,18,0)
-	fsub(16,29,16)
-	fsub(18,0,18)
-	fmul(11,11,11)
-	fmul(12,12,12)
-	fadd(11,11,12)
+	fmul(11,12,12)
+	fadd(10,10,11)
+	fmul(11,19,19)
 	fmul(12,15,15)
 	fadd(11,11,12)
-	fmul(12,19,19)
-	fmul(15,16,16)
-	fadd(12,12,15)
-	fmul(15,18,18)
-	fadd(12,12,15)
-	FMOVQ 16(R19), F15
-	orn(15,15,7)
-	FMOVQ 32(R24), F16
-	smax(15,15,16)
-	zip1(18,8,21)
-	zip2(8,8,21)
-	zip1(19,25,1)
-	zip2(21,25,1)
-	zip1(25,9,14)
-	zip2(9,9,14)
-	zip1(14,17,1)
-	zip2(17,17,1)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,15,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,15,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,15,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,15,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F18, F19), 0(R0)
-	FSTPD (F25, F14), 16(R0)
-	zip2d(18,18,19)
-	zip2d(14,25,14)
-	FSTPQ (F18, F14), 0(R1)
-	FSTPD (F8, F21), 0(R2)
-	FSTPD (F9, F17), 16(R2)
-	zip2d(8,8,21)
-	zip2d(9,9,17)
-	FSTPQ (F8, F9), 0(R3)
-	FMOVQ 80(R19), F8
-	orn(8,8,7)
-	zip1(9,20,22)
-	zip1(14,23,1)
-	zip2(15,20,22)
-	zip2(17,23,1)
-	zip1(18,10,29)
-	zip2(10,10,29)
-	zip1(19,0,1)
-	smax(8,8,16)
-	zip2(0,0,1)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,8,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,8,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,8,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,8,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F14), 0(R0)
-	FSTPD (F18, F19), 16(R0)
-	zip2d(9,9,14)
-	FMOVQ 0(R19), F14
-	and16b(20,14,6)
-	zip2d(18,18,19)
-	zip2d(19,15,17)
-	FSTPQ (F9, F18), 0(R1)
-	FSTPD (F15, F17), 0(R2)
-	FSTPD (F10, F0), 16(R2)
-	zip2d(0,10,0)
-	smax(9,20,1)
-	FSTPQ (F19, F0), 0(R3)
-	MOVD activities+24(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F0
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F15
-	FMOVQ 64(R19), F9
-	and16b(17,9,6)
-	smax(17,17,1)
-	MOVD activities+24(FP), R16
-	smov(0,17,0)
-	ADD R0<<4, R16, R0
-	smov(1,17,1)
-	ADD R1<<4, R16, R1
-	smov(2,17,2)
-	ADD R2<<4, R16, R2
-	smov(3,17,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F18
-	FMOVQ 0(R1), F19
-	FMOVQ 0(R2), F20
-	FMOVQ 0(R3), F21
-	zip1(17,0,8)
-	zip2(0,0,8)
-	zip1(8,10,15)
-	zip2(10,10,15)
-	zip1(15,18,19)
-	zip2(18,18,19)
-	zip1(19,20,21)
-	zip2(20,20,21)
-	FLDPQ 256(RSP), (F21, F22)
-	fcmgt(23,21,22)
-	bsl(23,21,22)
-	zip1d(21,17,8)
-	zip2d(8,17,8)
-	zip1d(17,0,10)
-	zip2d(0,0,10)
-	zip1d(10,15,19)
-	zip2d(15,15,19)
-	zip1d(19,18,20)
-	zip2d(18,18,20)
-	FMOVQ 240(RSP), F20
-	fcmgt(20,23,20)
-	FMOVQ 1680(R19), F22
-	FMOVQ 1744(R19), F23
-	fcmgt(25,22,23)
-	FMOVQ 2064(R19), F29
-	FMOVQ 2128(R19), F30
-	fcmgt(31,29,30)
-	FMOVQ 48(RSP), F28
-	bit(21,28,20)
-	FMOVQ 208(RSP), F24
-	bit(8,24,20)
-	FMOVQ 224(RSP), F26
-	bit(17,26,20)
-	FMOVQ 192(RSP), F27
-	bit(0,27,20)
-	orn(14,14,6)
-	bit(15,24,20)
-	zip1(24,21,8)
-	zip2(8,21,8)
-	zip1(21,17,0)
-	zip2(0,17,0)
-	bit(10,28,20)
-	bit(19,26,20)
-	bsl(20,27,18)
-	orn(6,9,6)
-	zip1(9,10,15)
-	zip1(17,19,20)
-	zip2(10,10,15)
-	zip2(15,19,20)
-	FMOVQ 16(R19), F18
-	and16b(19,18,7)
-	bsl(25,22,23)
-	FMOVQ 1808(R19), F20
-	fcmgt(22,25,20)
-	bsl(31,29,30)
-	FMOVQ 2192(R19), F23
-	fcmgt(26,31,23)
-	smax(14,14,16)
-	zip2d(27,24,21)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,14,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,14,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,14,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,14,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F24, F21), 0(R0)
-	zip2d(21,8,0)
-	smax(6,6,16)
-	zip2d(24,9,17)
-	FMOVQ F27, 0(R1)
-	FSTPD (F8, F0), 0(R2)
-	zip2d(0,10,15)
-	smax(8,19,1)
-	bsl(22,25,20)
-	FMOVQ 64(R24), F19
-	fdiv(20,19,22)
-	bsl(26,31,23)
-	fdiv(19,19,26)
-	FMOVQ F21, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F17), 0(R0)
-	FMOVQ F24, 0(R1)
-	FSTPD (F10, F15), 0(R2)
-	FMOVQ F0, 0(R3)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F0
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F10
-	FMOVQ 80(R19), F8
-	and16b(14,8,7)
-	fcmgt(15,3,13)
-	fcmgt(17,22,5)
-	FMOVQ 1488(R19), F21
-	FMOVQ 1552(R19), F22
-	fcmgt(23,21,22)
-	fcmgt(5,26,5)
-	smax(1,14,1)
-	bsl(15,3,13)
-	FMOVQ 1424(R19), F3
-	fcmgt(13,15,3)
-	and16b(14,20,17)
-	bsl(23,21,22)
-	FMOVQ 1616(R19), F17
-	fcmgt(20,23,17)
-	and16b(5,19,5)
-	MOVD activities+24(FP), R16
-	smov(0,1,0)
-	ADD R0<<4, R16, R0
-	smov(1,1,1)
-	ADD R1<<4, R16, R1
-	smov(2,1,2)
-	ADD R2<<4, R16, R2
-	smov(3,1,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F19
-	FMOVQ 0(R1), F21
-	FMOVQ 0(R2), F22
-	FMOVQ 0(R3), F24
-	bsl(13,15,3)
-	fmul(1,13,14)
-	bsl(20,23,17)
-	fmul(3,20,5)
-	fmul(1,4,1)
-	fmul(3,12,3)
-	fadd(1,2,1)
-	fadd(2,11,3)
-	FMOVQ 176(RSP), F3
-	fmul(4,3,3)
-	zip1(5,0,6)
-	zip1(11,9,10)
-	zip2(0,0,6)
-	zip2(6,9,10)
-	zip1(9,19,21)
-	zip1(10,22,24)
-	zip2(12,19,21)
-	zip2(13,22,24)
-	fcmgt(14,1,2)
-	zip1d(15,5,11)
-	zip2d(5,5,11)
-	zip1d(11,0,6)
-	zip2d(0,0,6)
-	zip1d(6,9,10)
-	zip2d(9,9,10)
-	zip1d(10,12,13)
-	zip2d(12,12,13)
-	bsl(14,1,2)
-	fcmgt(1,14,4)
-	bit(15,28,1)
-	FMOVQ 160(RSP), F2
-	bit(5,2,1)
-	bit(11,3,1)
-	FMOVQ 144(RSP), F4
-	bit(0,4,1)
-	orn(13,18,7)
-	zip1(14,15,5)
-	zip1(17,11,0)
-	zip2(5,15,5)
-	zip2(0,11,0)
-	bit(6,28,1)
-	bit(9,2,1)
-	bit(10,3,1)
-	bsl(1,4,12)
-	orn(2,8,7)
-	zip1(3,6,9)
-	zip1(4,10,1)
-	zip2(6,6,9)
-	zip2(1,10,1)
-	smax(7,13,16)
-	zip2d(8,14,17)
-	zip2d(9,5,0)
-	smax(2,2,16)
-	zip2d(10,3,4)
-	zip2d(11,6,1)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F14, F17), 0(R0)
-	FMOVQ F8, 0(R1)
-	FSTPD (F5, F0), 0(R2)
-	FMOVQ F9, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
-	FMOVQ F10, 0(R1)
-	FSTPD (F6, F1), 0(R2)
-	FMOVQ F11, 0(R3)
-end2_120:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $24320, R19
-	B next
-last:
-	VDUP R23, V0.S4
-	FMOVQ 0(R24), F1
-	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
-	MOVD activities+24(FP), R16
-	smov(0,2,0)
-	ADD R0<<4, R16, R0
-	smov(1,2,1)
-	ADD R1<<4, R16, R1
-	smov(2,2,2)
-	ADD R2<<4, R16, R2
-	smov(3,2,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 48(R24), F4
-	add4s(4,11,4)
-	FMOVQ 48(RSP), F6
-	cmgt(4,4,6)
-	and16b(2,4,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
-	smax(4,4,3)
-	MOVD velocities+16(FP), R16
-	smov(0,4,0)
-	ADD R0<<5, R16, R0
-	smov(1,4,1)
-	ADD R1<<5, R16, R1
-	smov(2,4,2)
-	ADD R2<<5, R16, R2
-	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
-	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(4,7,11)
-	zip1(18,14,16)
-	zip2(7,7,11)
-	zip2(11,14,16)
-	zip1d(14,4,18)
-	zip2d(4,4,18)
-	zip1d(7,7,11)
-	zip1(11,9,13)
-	zip1(16,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
-	FMOVQ 64(R19), F13
-	and16b(16,13,0)
-	smax(16,16,3)
-	MOVD velocities+16(FP), R16
-	smov(0,16,0)
-	ADD R0<<5, R16, R0
-	smov(1,16,1)
-	ADD R1<<5, R16, R1
-	smov(2,16,2)
-	ADD R2<<5, R16, R2
-	smov(3,16,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F18)
-	FLDPQ 0(R1), (F19, F20)
-	FLDPQ 0(R2), (F21, F22)
-	FLDPQ 0(R3), (F23, F24)
-	zip1(16,17,19)
-	zip1(25,21,23)
-	zip2(17,17,19)
+	fmul(12,13,13)
+	fadd(11,11,12)
+	FMOVQ 16(R19), F12
+	orn(12,12,0)
+	FMOVQ 32(R24), F13
+	smax(12,12,13)
+	zip1(15,21,23)
 	zip2(19,21,23)
-	zip1d(21,16,25)
-	zip2d(16,16,25)
-	zip1d(17,17,19)
-	zip1(19,18,20)
-	zip1(23,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,19,23)
-	zip2d(19,19,23)
-	zip1d(18,18,20)
-	FMOVQ 21440(R19), F20
-	fmul(23,21,20)
-	FMOVQ 21504(R19), F24
-	fmul(25,16,24)
-	fadd(23,23,25)
-	FMOVQ 21568(R19), F25
-	fmul(26,17,25)
-	fadd(23,23,26)
-	fmul(26,14,20)
-	fmul(27,4,24)
-	fadd(26,26,27)
-	fmul(27,7,25)
-	fadd(26,26,27)
-	fsub(23,23,26)
-	FMOVQ 22016(R19), F26
-	fmul(26,22,26)
-	FMOVQ 22080(R19), F27
-	fmul(27,19,27)
-	fadd(26,26,27)
-	FMOVQ 22144(R19), F27
-	fmul(27,18,27)
-	fadd(26,26,27)
-	FMOVQ 21824(R19), F27
-	fmul(27,15,27)
-	FMOVQ 21888(R19), F28
-	fmul(28,11,28)
-	fadd(27,27,28)
-	FMOVQ 21952(R19), F28
-	fmul(28,9,28)
-	fadd(27,27,28)
-	fsub(26,26,27)
-	fadd(23,23,26)
-	FMOVQ F3, 112(RSP)
-	FMOVQ 22848(R19), F26
-	FMOVQ 22592(R19), F27
-	fmul(28,3,27)
-	fadd(23,23,28)
-	FMOVQ 6080(R19), F28
-	fcmgt0(29,28)
-	FMOVQ 6016(R19), F30
-	FMOVQ 80(RSP), F31
-	bit(31,30,29)
-	FMOVQ 64(R24), F30
-	bsl(29,28,30)
-	FMOVQ 6144(R19), F28
-	fadd(6,27,28)
-	fdiv(5,30,6)
-	FMOVQ 80(R24), F1
-	fcmgt(6,6,1)
-	and16b(5,5,6)
-	FMOVQ 22656(R19), F6
-	FMOVQ F10, 128(RSP)
-	FMOVQ 22720(R19), F10
-	FMOVQ F8, 144(RSP)
-	fsub(8,6,10)
-	fcmgt0(30,8)
-	FMOVQ 22784(R19), F13
-	fcmgt(10,13,10)
-	and16b(30,30,10)
-	FMOVQ F12, 160(RSP)
-	FMOVQ 96(RSP), F12
-	bsl(30,12,31)
-	fmul(8,8,30)
-	fadd(8,23,8)
-	fmul(30,28,26)
-	fadd(8,8,30)
-	fmul(8,8,5)
-	fsub(8,26,8)
-	fmul(8,8,29)
-	fmaxnm(8,8,3)
-	fsub(6,13,6)
-	fneg(13,26)
-	fcmgt0(30,6)
-	and16b(10,30,10)
-	bsl(10,12,31)
-	fmul(6,6,10)
-	fsub(6,6,23)
-	fmul(10,28,13)
-	fadd(6,6,10)
-	fmul(5,6,5)
-	fsub(5,13,5)
-	fmul(5,5,29)
-	fmaxnm(5,5,3)
-	fsub(5,8,5)
-	fcmgt(6,27,1)
-	and16b(5,5,6)
-	FMOVQ 22848(R19), F6
-	bit(6,5,0)
-	FMOVQ F6, 22848(R19)
-	fsub(5,5,26)
-	fadd(5,3,5)
-	and16b(5,5,0)
-	FMOVQ F5, 112(RSP)
-	FMOVQ 1280(R19), F6
-	fmul(8,20,6)
-	FMOVQ 1344(R19), F10
-	fmul(12,24,10)
-	FMOVQ 1408(R19), F13
-	fmul(23,25,13)
-	fmul(8,5,8)
-	fsub(8,14,8)
-	fmul(12,5,12)
-	fsub(12,4,12)
-	fmul(23,5,23)
-	fsub(23,7,23)
-	FMOVQ 1472(R19), F26
-	fmul(20,20,26)
-	FMOVQ 1536(R19), F27
-	fmul(24,24,27)
-	FMOVQ 1600(R19), F28
-	fmul(25,25,28)
-	fmul(20,5,20)
-	fadd(20,21,20)
-	fmul(24,5,24)
-	fadd(24,16,24)
-	fmul(25,5,25)
-	fadd(25,17,25)
-	FMOVQ 22208(R19), F29
-	fmul(29,5,29)
-	fsub(29,15,29)
-	FMOVQ 22272(R19), F30
-	fmul(30,5,30)
-	fsub(30,11,30)
-	FMOVQ 22336(R19), F31
-	fmul(31,5,31)
-	fsub(31,9,31)
-	FMOVQ 22400(R19), F28
-	fmul(28,5,28)
-	fadd(28,22,28)
-	FMOVQ 22464(R19), F26
-	fmul(26,5,26)
-	fadd(26,19,26)
-	FMOVQ 22528(R19), F27
-	fmul(5,5,27)
-	fadd(5,18,5)
-	orn(2,2,0)
-	FMOVQ 32(R24), F27
-	smax(2,2,27)
-	zip1(1,8,12)
-	zip1(13,23,3)
-	zip2(6,8,12)
-	zip2(10,23,3)
-	FMOVQ F18, 176(RSP)
-	zip1(18,29,30)
-	FMOVQ F19, 192(RSP)
-	zip1(19,31,3)
-	FMOVQ F22, 208(RSP)
-	zip2(22,29,30)
-	FMOVQ F17, 224(RSP)
-	zip2(17,31,3)
+	zip1(21,26,1)
+	zip2(23,26,1)
+	zip1(26,6,16)
+	zip2(6,6,16)
+	zip1(16,14,1)
+	zip2(14,14,1)
 	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,12,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,12,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,12,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,12,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F15, F21), 0(R0)
+	FSTPD (F26, F16), 16(R0)
+	zip2d(15,15,21)
+	zip2d(16,26,16)
+	FSTPQ (F15, F16), 0(R1)
+	FSTPD (F19, F23), 0(R2)
+	FSTPD (F6, F14), 16(R2)
+	FMOVQ 1680(R19), F15
+	FMOVQ 1744(R19), F16
+	fcmgt(21,15,16)
+	zip2d(19,19,23)
+	FMOVQ 2064(R19), F23
+	FMOVQ 2128(R19), F26
+	fcmgt(30,23,26)
+	zip2d(6,6,14)
+	bsl(21,15,16)
+	FMOVQ 1808(R19), F14
+	fcmgt(15,21,14)
+	FSTPQ (F19, F6), 0(R3)
+	bsl(30,23,26)
+	FMOVQ 2192(R19), F6
+	fcmgt(12,30,6)
+	bsl(15,21,14)
+	fdiv(14,2,15)
+	bsl(12,30,6)
+	fdiv(2,2,12)
+	fcmgt(6,18,22)
+	fcmgt(15,15,4)
+	fcmgt(16,5,27)
+	and16b(14,14,15)
+	fcmgt(4,12,4)
+	bsl(6,18,22)
+	fcmgt(12,6,25)
+	bsl(12,6,25)
+	bsl(16,5,27)
+	fcmgt(5,16,28)
+	fmul(6,12,14)
+	and16b(2,2,4)
+	bsl(5,16,28)
+	fmul(2,5,2)
+	fmul(4,7,6)
+	fmul(2,11,2)
+	fadd(3,3,4)
+	fadd(2,10,2)
+	FMOVQ 272(RSP), F4
+	fmul(5,4,4)
+	fcmgt(6,3,2)
+	FMOVQ 80(R19), F7
+	orn(7,7,0)
+	zip1(10,17,20)
+	zip1(11,24,1)
+	zip2(12,17,20)
+	zip2(14,24,1)
+	zip1(15,9,29)
+	zip1(16,8,1)
+	zip2(9,9,29)
+	zip2(1,8,1)
+	bsl(6,3,2)
+	fcmgt(2,6,5)
+	smax(3,7,13)
+	zip2d(5,10,11)
+	zip2d(6,15,16)
+	zip2d(7,12,14)
+	zip2d(8,9,1)
+	and16b(0,0,2)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F10, F11), 0(R0)
+	FSTPD (F15, F16), 16(R0)
+	FSTPQ (F5, F6), 0(R1)
+	FSTPD (F12, F14), 0(R2)
+	FSTPD (F9, F1), 16(R2)
+	FSTPQ (F7, F8), 0(R3)
+	FMOVQ F2, 160(RSP)
+	FMOVQ F2, 192(RSP)
+	FMOVQ 304(RSP), F1
+	orr(2,1,0)
+	umaxp(2,2,2)
+	FMOVD F2, R16
+	CBZ R16, end2_803
+	FMOVQ 144(RSP), F2
+	FMOVQ 0(R19), F3
+	bsl(2,3,13)
+	orn(2,2,1)
+	FMOVQ 48(RSP), F3
+	FMOVQ 256(RSP), F5
+	zip1(6,3,5)
+	FMOVQ 288(RSP), F7
+	FMOVQ 240(RSP), F8
+	zip1(9,7,8)
+	zip2(10,3,5)
+	zip2(11,7,8)
+	FMOVQ 176(RSP), F12
+	FMOVQ 64(R19), F14
+	bsl(12,14,13)
+	orn(1,12,1)
+	zip1(12,3,5)
+	zip1(14,7,8)
+	zip2(5,3,5)
+	zip2(7,7,8)
+	FMOVQ 160(RSP), F8
+	FMOVQ 16(R19), F15
+	bsl(8,15,13)
+	orn(8,8,0)
+	FMOVQ 224(RSP), F15
+	zip1(16,3,15)
+	FMOVQ 208(RSP), F17
+	zip1(18,4,17)
+	zip2(19,3,15)
+	zip2(20,4,17)
+	FMOVQ 192(RSP), F21
+	FMOVQ 80(R19), F22
+	bsl(21,22,13)
+	orn(0,21,0)
+	zip1(21,3,15)
+	zip1(22,4,17)
+	zip2(3,3,15)
+	zip2(4,4,17)
+	smax(2,2,13)
+	zip2d(15,6,9)
+	zip2d(17,10,11)
+	smax(1,1,13)
+	zip2d(23,12,14)
+	zip2d(24,5,7)
+	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,2,0)
-	ADDS R0<<5, R16, R0
+	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
 	smov(1,2,1)
-	ADDS R1<<5, R16, R1
+	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
 	smov(2,2,2)
-	ADDS R2<<5, R16, R2
+	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
 	smov(3,2,3)
-	ADDS R3<<5, R16, R3
+	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F13), 0(R0)
-	FSTPD (F18, F19), 16(R0)
-	zip2d(1,1,13)
-	zip2d(13,18,19)
-	FSTPQ (F1, F13), 0(R1)
-	FSTPD (F6, F10), 0(R2)
-	FSTPD (F22, F17), 16(R2)
-	zip2d(1,6,10)
-	zip2d(6,22,17)
-	FSTPQ (F1, F6), 0(R3)
-	FMOVQ 64(R19), F1
-	orn(1,1,0)
-	smax(1,1,27)
-	zip1(2,20,24)
-	zip1(6,25,3)
-	zip2(10,20,24)
-	zip2(13,25,3)
-	zip1(17,28,26)
-	zip1(18,5,3)
-	zip2(19,28,26)
-	zip2(22,5,3)
-	MOVD velocities+16(FP), R16
+	FSTPD (F6, F9), 0(R0)
+	smax(6,8,13)
+	zip2d(8,16,18)
+	zip2d(9,19,20)
+	FMOVQ F15, 0(R1)
+	FSTPD (F10, F11), 0(R2)
+	smax(0,0,13)
+	zip2d(10,21,22)
+	zip2d(11,3,4)
+	FMOVQ F17, 0(R3)
+	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
-	ADDS R0<<5, R16, R0
+	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
 	smov(1,1,1)
-	ADDS R1<<5, R16, R1
+	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
 	smov(2,1,2)
-	ADDS R2<<5, R16, R2
+	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
 	smov(3,1,3)
-	ADDS R3<<5, R16, R3
+	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F6), 0(R0)
-	FSTPD (F17, F18), 16(R0)
-	zip2d(2,2,6)
-	zip2d(6,17,18)
-	FSTPQ (F2, F6), 0(R1)
-	FSTPD (F10, F13), 0(R2)
-	FSTPD (F19, F22), 16(R2)
-	zip2d(2,10,13)
-	zip2d(6,19,22)
-	FSTPQ (F2, F6), 0(R3)
-	FMOVQ 160(RSP), F1
-	fmul(2,1,1)
-	fsub(6,8,14)
-	fsub(4,12,4)
-	fsub(7,23,7)
-	fsub(8,29,15)
-	fsub(10,30,11)
-	fsub(9,31,9)
-	FMOVQ 1280(R19), F11
-	FMOVQ 1344(R19), F12
-	fcmgt(13,11,12)
-	bsl(13,11,12)
-	FMOVQ 1408(R19), F11
-	fcmgt(12,13,11)
-	bsl(12,13,11)
-	FMOVQ 1664(R19), F11
-	FMOVQ 1728(R19), F13
-	fcmgt(14,11,13)
-	bsl(14,11,13)
-	FMOVQ 1792(R19), F11
-	fcmgt(13,14,11)
-	bsl(13,14,11)
-	FMOVQ 64(R24), F11
-	fdiv(14,11,13)
-	FMOVQ 80(R24), F15
-	fcmgt(13,13,15)
-	and16b(13,14,13)
-	fmul(12,12,13)
-	fmul(6,6,6)
-	fmul(4,4,4)
-	fadd(4,6,4)
-	fmul(6,7,7)
-	fadd(4,4,6)
-	fmul(6,8,8)
-	fmul(7,10,10)
-	fadd(6,6,7)
-	fmul(7,9,9)
-	fadd(6,6,7)
-	fmul(6,6,12)
-	fadd(4,4,6)
-	fsub(6,20,21)
-	fsub(7,24,16)
-	FMOVQ 224(RSP), F8
-	fsub(8,25,8)
-	FMOVQ 208(RSP), F9
-	fsub(9,28,9)
-	FMOVQ 192(RSP), F10
-	fsub(10,26,10)
-	FMOVQ 176(RSP), F12
-	fsub(5,5,12)
-	FMOVQ 1472(R19), F12
-	FMOVQ 1536(R19), F13
-	fcmgt(14,12,13)
-	bsl(14,12,13)
-	FMOVQ 1600(R19), F12
-	fcmgt(13,14,12)
-	bsl(13,14,12)
-	FMOVQ 2048(R19), F12
-	FMOVQ 2112(R19), F14
-	fcmgt(16,12,14)
-	bsl(16,12,14)
-	FMOVQ 2176(R19), F12
-	fcmgt(14,16,12)
-	bsl(14,16,12)
-	fdiv(11,11,14)
-	fcmgt(12,14,15)
-	and16b(11,11,12)
-	fmul(11,13,11)
-	fmul(6,6,6)
-	fmul(7,7,7)
-	fadd(6,6,7)
-	fmul(7,8,8)
-	fadd(6,6,7)
-	fmul(7,9,9)
-	fmul(8,10,10)
-	fadd(7,7,8)
-	fmul(5,5,5)
-	fadd(5,7,5)
-	fmul(5,5,11)
-	fadd(5,6,5)
-	FMOVQ 0(R19), F6
-	and16b(7,6,0)
-	smax(7,7,3)
-	MOVD activities+24(FP), R16
-	smov(0,7,0)
-	ADD R0<<4, R16, R0
-	smov(1,7,1)
-	ADD R1<<4, R16, R1
-	smov(2,7,2)
-	ADD R2<<4, R16, R2
-	smov(3,7,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R1), F9
-	FMOVQ 0(R2), F10
-	FMOVQ 0(R3), F11
-	zip1(7,8,9)
-	zip1(12,10,11)
-	zip2(8,8,9)
-	zip2(9,10,11)
-	zip1d(10,7,12)
-	zip2d(7,7,12)
-	zip1d(11,8,9)
-	zip2d(8,8,9)
-	FMOVQ 64(R19), F9
-	and16b(12,9,0)
-	smax(3,12,3)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F12
-	FMOVQ 0(R1), F13
-	FMOVQ 0(R2), F14
-	FMOVQ 0(R3), F15
-	zip1(3,12,13)
-	zip1(16,14,15)
-	zip2(12,12,13)
-	zip2(13,14,15)
-	zip1d(14,3,16)
-	zip2d(3,3,16)
-	zip1d(15,12,13)
-	zip2d(12,12,13)
-	fcmgt(13,4,5)
-	bsl(13,4,5)
-	fcmgt(2,13,2)
-	FMOVQ 48(RSP), F4
-	bit(10,4,2)
-	FMOVQ 144(RSP), F5
-	bit(7,5,2)
-	bit(11,1,2)
-	FMOVQ 128(RSP), F13
-	bit(8,13,2)
-	orn(6,6,0)
-	smax(6,6,27)
-	zip1(16,10,7)
-	zip1(17,11,8)
-	zip2(7,10,7)
-	zip2(8,11,8)
+	FSTPD (F12, F14), 0(R0)
+	FMOVQ F23, 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FMOVQ F24, 0(R3)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,6,0)
@@ -65417,22 +66634,10 @@ last:
 	smov(3,6,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
-	zip2d(10,16,17)
-	FMOVQ F10, 0(R1)
-	FSTPD (F7, F8), 0(R2)
-	zip2d(7,7,8)
-	FMOVQ F7, 0(R3)
-	bit(14,4,2)
-	bit(3,5,2)
-	bit(15,1,2)
-	bsl(2,13,12)
-	orn(0,9,0)
-	smax(0,0,27)
-	zip1(1,14,3)
-	zip1(4,15,2)
-	zip2(3,14,3)
-	zip2(2,15,2)
+	FSTPD (F16, F18), 0(R0)
+	FMOVQ F8, 0(R1)
+	FSTPD (F19, F20), 0(R2)
+	FMOVQ F9, 0(R3)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -65447,12 +66652,509 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F4), 0(R0)
-	zip2d(1,1,4)
+	FSTPD (F21, F22), 0(R0)
+	FMOVQ F10, 0(R1)
+	FSTPD (F3, F4), 0(R2)
+	FMOVQ F11, 0(R3)
+end2_803:
+end2_120:
+	SUBS $8, R23
+	BLE done
+	ADD $32, R19
+	ADD $32, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	B next
+last:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R19), F1
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
+	MOVD activities+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
+	MOVD activities+24(FP), R16
+	smov(0,4,0)
+	ADD R0<<4, R16, R0
+	smov(1,4,1)
+	ADD R1<<4, R16, R1
+	smov(2,4,2)
+	ADD R2<<4, R16, R2
+	smov(3,4,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 48(R24), F1
+	add4s(1,9,1)
+	FMOVQ 48(RSP), F3
+	cmgt(1,1,3)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(1,1,5)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_65
+	FMOVQ 0(R19), F1
+	and16b(5,1,0)
+	smax(5,5,2)
+	MOVD velocities+16(FP), R16
+	smov(0,5,0)
+	ADD R0<<5, R16, R0
+	smov(1,5,1)
+	ADD R1<<5, R16, R1
+	smov(2,5,2)
+	ADD R2<<5, R16, R2
+	smov(3,5,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip1(5,6,9)
+	zip1(16,12,14)
+	zip2(6,6,9)
+	zip2(9,12,14)
+	zip1d(12,5,16)
+	zip2d(5,5,16)
+	zip1d(6,6,9)
+	zip1(9,7,11)
+	zip1(14,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,9,14)
+	zip2d(9,9,14)
+	zip1d(7,7,11)
+	FMOVQ 64(R19), F11
+	and16b(14,11,0)
+	smax(14,14,2)
+	MOVD velocities+16(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,15,17)
+	zip1(23,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,14,23)
+	zip2d(14,14,23)
+	zip1d(15,15,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	FMOVQ 21440(R19), F18
+	fmul(21,19,18)
+	FMOVQ 21504(R19), F22
+	fmul(23,14,22)
+	fadd(21,21,23)
+	FMOVQ 21568(R19), F23
+	fmul(24,15,23)
+	fadd(21,21,24)
+	fmul(24,12,18)
+	fmul(25,5,22)
+	fadd(24,24,25)
+	fmul(25,6,23)
+	fadd(24,24,25)
+	fsub(21,21,24)
+	FMOVQ 22016(R19), F24
+	fmul(24,20,24)
+	FMOVQ 22080(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 22144(R19), F25
+	fmul(25,16,25)
+	fadd(24,24,25)
+	FMOVQ 21824(R19), F25
+	fmul(25,13,25)
+	FMOVQ 21888(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	FMOVQ 21952(R19), F26
+	fmul(26,7,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
+	fadd(21,21,24)
+	FMOVQ F2, 112(RSP)
+	FMOVQ 22848(R19), F24
+	FMOVQ 22592(R19), F25
+	fmul(26,2,25)
+	fadd(21,21,26)
+	FMOVQ 6080(R19), F26
+	fcmgt0(27,26)
+	FMOVQ 6016(R19), F28
+	FMOVQ 80(RSP), F29
+	bit(29,28,27)
+	FMOVQ 64(R24), F28
+	bsl(27,26,28)
+	FMOVQ 6144(R19), F26
+	fadd(30,25,26)
+	fdiv(31,28,30)
+	FMOVQ 80(R24), F3
+	fcmgt(30,30,3)
+	and16b(30,31,30)
+	FMOVQ 22656(R19), F31
+	FMOVQ F8, 160(RSP)
+	FMOVQ 22720(R19), F8
+	FMOVQ F4, 176(RSP)
+	fsub(4,31,8)
+	FMOVQ F10, 192(RSP)
+	fcmgt0(10,4)
+	FMOVQ 22784(R19), F28
+	fcmgt(8,28,8)
+	and16b(10,10,8)
+	FMOVQ 96(RSP), F11
+	bsl(10,11,29)
+	fmul(4,4,10)
+	fadd(4,21,4)
+	fmul(10,26,24)
+	fadd(4,4,10)
+	fmul(4,4,30)
+	fsub(4,24,4)
+	fmul(4,4,27)
+	fmaxnm(4,4,2)
+	fsub(10,28,31)
+	fneg(28,24)
+	fcmgt0(31,10)
+	and16b(8,31,8)
+	bsl(8,11,29)
+	fmul(8,10,8)
+	fsub(8,8,21)
+	fmul(10,26,28)
+	fadd(8,8,10)
+	fmul(8,8,30)
+	fsub(8,28,8)
+	fmul(8,8,27)
+	fmaxnm(8,8,2)
+	fsub(4,4,8)
+	fcmgt(8,25,3)
+	and16b(4,4,8)
+	FMOVQ 22848(R19), F8
+	bit(8,4,0)
+	FMOVQ F8, 22848(R19)
+	fsub(4,4,24)
+	fadd(4,2,4)
+	and16b(4,4,0)
+	FMOVQ F4, 112(RSP)
+	FMOVQ 1280(R19), F8
+	fmul(10,18,8)
+	FMOVQ 1344(R19), F11
+	fmul(21,22,11)
+	FMOVQ 1408(R19), F24
+	fmul(25,23,24)
+	fmul(10,4,10)
+	fsub(10,12,10)
+	fmul(21,4,21)
+	fsub(21,5,21)
+	fmul(25,4,25)
+	fsub(25,6,25)
+	FMOVQ 1472(R19), F26
+	fmul(18,18,26)
+	FMOVQ 1536(R19), F27
+	fmul(22,22,27)
+	FMOVQ 1600(R19), F28
+	fmul(23,23,28)
+	fmul(18,4,18)
+	fadd(18,19,18)
+	fmul(22,4,22)
+	fadd(22,14,22)
+	fmul(23,4,23)
+	fadd(23,15,23)
+	FMOVQ 22208(R19), F29
+	fmul(29,4,29)
+	fsub(29,13,29)
+	FMOVQ 22272(R19), F30
+	fmul(30,4,30)
+	fsub(30,9,30)
+	FMOVQ 22336(R19), F31
+	fmul(31,4,31)
+	fsub(31,7,31)
+	FMOVQ 22400(R19), F28
+	fmul(28,4,28)
+	fadd(28,20,28)
+	FMOVQ 22464(R19), F26
+	fmul(26,4,26)
+	fadd(26,17,26)
+	FMOVQ 22528(R19), F27
+	fmul(4,4,27)
+	fadd(4,16,4)
+	orn(1,1,0)
+	FMOVQ 32(R24), F27
+	smax(1,1,27)
+	zip1(3,10,21)
+	zip1(24,25,2)
+	zip2(8,10,21)
+	zip2(11,25,2)
+	FMOVQ F16, 208(RSP)
+	zip1(16,29,30)
+	FMOVQ F17, 224(RSP)
+	zip1(17,31,2)
+	FMOVQ F20, 240(RSP)
+	zip2(20,29,30)
+	FMOVQ F15, 256(RSP)
+	zip2(15,31,2)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F24), 0(R0)
+	FSTPD (F16, F17), 16(R0)
+	zip2d(3,3,24)
+	zip2d(16,16,17)
+	FSTPQ (F3, F16), 0(R1)
+	FSTPD (F8, F11), 0(R2)
+	FSTPD (F20, F15), 16(R2)
+	zip2d(3,8,11)
+	zip2d(8,20,15)
+	FSTPQ (F3, F8), 0(R3)
+	FMOVQ 64(R19), F1
+	orn(1,1,0)
+	smax(1,1,27)
+	zip1(3,18,22)
+	zip1(8,23,2)
+	zip2(11,18,22)
+	zip2(15,23,2)
+	zip1(16,28,26)
+	zip1(17,4,2)
+	zip2(20,28,26)
+	zip2(2,4,2)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F8), 0(R0)
+	FSTPD (F16, F17), 16(R0)
+	zip2d(3,3,8)
+	zip2d(8,16,17)
+	FSTPQ (F3, F8), 0(R1)
+	FSTPD (F11, F15), 0(R2)
+	FSTPD (F20, F2), 16(R2)
+	zip2d(3,11,15)
+	zip2d(2,20,2)
+	FSTPQ (F3, F2), 0(R3)
+	fsub(1,10,12)
+	fsub(2,21,5)
+	fsub(3,25,6)
+	fsub(5,29,13)
+	fsub(6,30,9)
+	fsub(7,31,7)
+	FMOVQ 1280(R19), F8
+	FMOVQ 1344(R19), F9
+	fcmgt(10,8,9)
+	bsl(10,8,9)
+	FMOVQ 1408(R19), F8
+	fcmgt(9,10,8)
+	bsl(9,10,8)
+	FMOVQ 1664(R19), F8
+	FMOVQ 1728(R19), F10
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 1792(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	FMOVQ 64(R24), F8
+	fdiv(11,8,10)
+	FMOVQ 80(R24), F12
+	fcmgt(10,10,12)
+	and16b(10,11,10)
+	fmul(9,9,10)
+	fmul(1,1,1)
+	fmul(2,2,2)
+	fadd(1,1,2)
+	fmul(2,3,3)
+	fadd(1,1,2)
+	fmul(2,5,5)
+	fmul(3,6,6)
+	fadd(2,2,3)
+	fmul(3,7,7)
+	fadd(2,2,3)
+	fmul(2,2,9)
+	fadd(1,1,2)
+	fsub(2,18,19)
+	fsub(3,22,14)
+	FMOVQ 256(RSP), F5
+	fsub(5,23,5)
+	FMOVQ 240(RSP), F6
+	fsub(6,28,6)
+	FMOVQ 224(RSP), F7
+	fsub(7,26,7)
+	FMOVQ 208(RSP), F9
+	fsub(4,4,9)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F10
+	fcmgt(11,9,10)
+	bsl(11,9,10)
+	FMOVQ 1600(R19), F9
+	fcmgt(10,11,9)
+	bsl(10,11,9)
+	FMOVQ 2048(R19), F9
+	FMOVQ 2112(R19), F11
+	fcmgt(13,9,11)
+	bsl(13,9,11)
+	FMOVQ 2176(R19), F9
+	fcmgt(11,13,9)
+	bsl(11,13,9)
+	fdiv(8,8,11)
+	fcmgt(9,11,12)
+	and16b(8,8,9)
+	fmul(8,10,8)
+	fmul(2,2,2)
+	fmul(3,3,3)
+	fadd(2,2,3)
+	fmul(3,5,5)
+	fadd(2,2,3)
+	fmul(3,6,6)
+	fmul(5,7,7)
+	fadd(3,3,5)
+	fmul(4,4,4)
+	fadd(3,3,4)
+	fmul(3,3,8)
+	fadd(2,2,3)
+	FMOVQ 192(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,1,2)
+	bsl(5,1,2)
+	fcmgt(1,5,4)
+	FMOVQ F1, 128(RSP)
+	FMOVQ F1, 144(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_423
+	FMOVQ 128(RSP), F1
+	FMOVQ 0(R19), F2
+	bsl(1,2,27)
+	orn(1,1,0)
+	smax(1,1,27)
+	FMOVQ 48(RSP), F2
+	FMOVQ 176(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 160(RSP), F6
+	zip1(7,3,6)
+	zip2(8,2,4)
+	zip2(9,3,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 144(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,27)
+	orn(0,1,0)
+	smax(0,0,27)
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
 	FMOVQ F1, 0(R1)
-	FSTPD (F3, F2), 0(R2)
-	zip2d(1,3,2)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
+end1_423:
 end1_65:
 done:
 	RET
@@ -76570,7 +78272,7 @@ SPLAT(strikeSphericalSixDOFsConstants,96,0xda24260)
 SPLAT(strikeSphericalSixDOFsConstants,112,0x1e3ce508)
 SPLAT(strikeSphericalSixDOFsConstants,128,0x3f4ccccd)
 GLOBL strikeSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeSphericalSixDOFsNEON(SB), 0, $648-48
+TEXT ·StrikeSphericalSixDOFsNEON(SB), 0, $680-48
 	MOVD count+0(FP), R23
 	MOVD $strikeSphericalSixDOFsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -76600,73 +78302,73 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -76676,286 +78378,286 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 21440(R19), F21
-	fmul(24,22,21)
-	FMOVQ 21504(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 21568(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 22016(R19), F24
-	fmul(24,23,24)
-	FMOVQ 22080(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 22144(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 21824(R19), F25
-	fmul(25,16,25)
-	FMOVQ 21888(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 21952(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 23104(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 192(RSP)
-	FSTPQ (F8, F9), 224(RSP)
-	FSTPQ (F10, F11), 256(RSP)
-	FSTPQ (F12, F13), 288(RSP)
-	FSTPQ (F15, F16), 320(RSP)
-	FSTPQ (F17, F18), 352(RSP)
-	FSTPQ (F19, F20), 384(RSP)
-	FSTPQ (F21, F22), 416(RSP)
-	FMOVQ F23, 448(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 21440(R19), F19
+	fmul(22,20,19)
+	FMOVQ 21504(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 21568(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 22016(R19), F22
+	fmul(22,21,22)
+	FMOVQ 22080(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 22144(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 21824(R19), F23
+	fmul(23,14,23)
+	FMOVQ 21888(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 21952(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 23104(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 224(RSP)
+	FSTPQ (F6, F7), 256(RSP)
+	FSTPQ (F8, F9), 288(RSP)
+	FSTPQ (F10, F11), 320(RSP)
+	FSTPQ (F13, F14), 352(RSP)
+	FSTPQ (F15, F16), 384(RSP)
+	FSTPQ (F17, F18), 416(RSP)
+	FSTPQ (F19, F20), 448(RSP)
+	FMOVQ F21, 480(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 22848(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 22912(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22976(R19), F29
-	fadd(27,27,29)
-	FMOVQ 23040(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22592(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 23488(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 23424(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 23168(R19), F19
-	fabs(20,19)
-	FMOVQ 23808(R19), F23
-	FMOVQ 22656(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(23,23,13)
-	fdiv(20,20,23)
-	FMOVQ 23680(R19), F23
-	cmeq(23,23,4)
-	FMOVQ 23936(R19), F4
-	fcmgt(13,20,4)
-	bsl(13,4,20)
-	bsl(23,4,13)
-	fmul(4,1,23)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(23,13,20)
-	FMOVQ 96(RSP), F13
-	fdiv(23,13,23)
-	fmul(4,4,23)
-	FMOVQ 23232(R19), F23
-	fcmgt(13,23,4)
-	bsl(13,23,4)
-	fcmgt(4,13,31)
-	bsl(4,13,31)
-	fdiv(4,19,4)
-	FMOVQ 23296(R19), F23
-	fcmgt(20,4,23)
-	bsl(20,4,23)
-	FMOVQ 23360(R19), F4
-	fcmgt(16,4,20)
-	bsl(16,20,4)
-	fmul(20,14,2)
-	fadd(16,20,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 22848(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 22912(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22976(R19), F27
+	fadd(25,25,27)
+	FMOVQ 23040(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22592(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 23488(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 23424(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 23168(R19), F17
+	fabs(18,17)
+	FMOVQ 23808(R19), F21
+	FMOVQ 22656(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(21,21,11)
+	fdiv(18,18,21)
+	FMOVQ 23680(R19), F21
+	cmeq(21,21,1)
+	FMOVQ 23936(R19), F1
+	fcmgt(11,18,1)
+	bsl(11,1,18)
+	bsl(21,1,11)
+	fmul(1,5,21)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(21,11,18)
+	FMOVQ 96(RSP), F11
+	fdiv(21,11,21)
+	fmul(1,1,21)
+	FMOVQ 23232(R19), F21
+	fcmgt(11,21,1)
+	bsl(11,21,1)
+	fcmgt(1,11,29)
+	bsl(1,11,29)
+	fdiv(1,17,1)
+	FMOVQ 23296(R19), F21
+	fcmgt(18,1,21)
+	bsl(18,1,21)
+	FMOVQ 23360(R19), F1
+	fcmgt(14,1,18)
+	bsl(14,18,1)
+	fmul(18,12,3)
+	fadd(14,18,14)
+	fneg(14,14)
+	FMOVQ 23552(R19), F18
+	fcmgt(16,14,18)
+	bsl(16,14,18)
+	FMOVQ 23616(R19), F14
+	fcmgt(18,14,16)
+	bsl(18,16,14)
+	and16b(14,18,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,11)
+	fdiv(11,4,5)
+	fcmgt(5,5,29)
+	and16b(5,11,5)
+	fmul(5,16,5)
+	fcmgt(11,5,21)
+	bsl(11,5,21)
+	fcmgt(5,1,11)
+	bsl(5,11,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 22720(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 22784(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 23552(R19), F20
-	fcmgt(18,16,20)
-	bsl(18,16,20)
-	FMOVQ 23616(R19), F16
-	fcmgt(20,16,18)
-	bsl(20,18,16)
-	and16b(16,20,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,13)
-	fdiv(13,5,1)
-	fcmgt(1,1,31)
-	and16b(1,13,1)
-	fmul(1,18,1)
-	fcmgt(13,1,23)
-	bsl(13,1,23)
-	fcmgt(1,4,13)
-	bsl(1,13,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 22720(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 22784(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 22848(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 22848(R19)
-	FMOVQ 22912(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 22912(R19)
-	FMOVQ 22976(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 22976(R19)
-	FMOVQ 23040(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 23040(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 22848(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 22848(R19)
+	FMOVQ 22912(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 22912(R19)
+	FMOVQ 22976(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 22976(R19)
+	FMOVQ 23040(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 23040(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 23104(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 22592(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 22592(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bif(11,12,4)
-	FMOVQ 80(R24), F13
-	bsl(4,2,13)
-	FMOVQ 22592(R19), F2
-	FMOVQ 6144(R19), F14
-	fadd(2,2,14)
-	fdiv(16,13,2)
+	FMOVQ 80(R24), F14
+	bsl(4,3,14)
+	FMOVQ 22592(R19), F3
+	FMOVQ 6144(R19), F15
+	fadd(3,3,15)
+	fdiv(16,14,3)
 	FMOVQ 96(R24), F17
-	fcmgt(2,2,17)
-	and16b(2,16,2)
+	fcmgt(3,3,17)
+	and16b(3,16,3)
 	FMOVQ 22656(R19), F16
 	FMOVQ 22720(R19), F18
 	fsub(19,16,18)
@@ -76967,12 +78669,12 @@ end1_165:
 	bsl(20,22,11)
 	fmul(19,19,20)
 	fadd(19,10,19)
-	fmul(20,14,5)
+	fmul(20,15,5)
 	fadd(19,19,20)
-	fmul(19,19,2)
+	fmul(19,19,3)
 	fsub(19,5,19)
 	fmul(19,19,4)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,5)
 	fcmgt0(21,16)
@@ -76980,77 +78682,77 @@ end1_165:
 	bsl(18,22,11)
 	fmul(11,16,18)
 	fsub(10,11,10)
-	fmul(11,14,20)
+	fmul(11,15,20)
 	fadd(10,10,11)
-	fmul(2,10,2)
-	fsub(2,20,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,19,2)
-	fcmgt(4,8,17)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,20,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,19,3)
+	fcmgt(4,9,17)
+	and16b(3,3,4)
 	FMOVQ 22848(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 22848(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 21440(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(2,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(3,1,3)
 	FMOVQ 21504(R19), F4
 	FMOVQ 1344(R19), F5
 	fmul(5,4,5)
-	FMOVQ 21568(R19), F7
-	FMOVQ 1408(R19), F8
-	fmul(8,7,8)
+	FMOVQ 21568(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(9,8,9)
 	FMOVQ 144(RSP), F10
-	fmul(2,10,2)
-	fsub(2,15,2)
+	fmul(3,10,3)
+	fsub(3,13,3)
 	fmul(5,10,5)
 	fsub(5,6,5)
-	fmul(8,10,8)
-	fsub(8,9,8)
+	fmul(9,10,9)
+	fsub(9,7,9)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
 	FMOVQ 1536(R19), F11
 	fmul(4,4,11)
 	FMOVQ 1600(R19), F11
-	fmul(7,7,11)
+	fmul(8,8,11)
 	fmul(1,10,1)
-	FMOVQ 432(RSP), F11
+	FMOVQ 464(RSP), F11
 	fadd(1,11,1)
 	fmul(4,10,4)
-	FMOVQ 352(RSP), F12
+	FMOVQ 384(RSP), F12
 	fadd(4,12,4)
-	fmul(7,10,7)
-	FMOVQ 368(RSP), F13
-	fadd(7,13,7)
-	FMOVQ 22208(R19), F14
-	fmul(14,10,14)
-	FMOVQ 336(RSP), F16
-	fsub(14,16,14)
+	fmul(8,10,8)
+	FMOVQ 400(RSP), F14
+	fadd(8,14,8)
+	FMOVQ 22208(R19), F15
+	fmul(15,10,15)
+	FMOVQ 368(RSP), F16
+	fsub(15,16,15)
 	FMOVQ 22272(R19), F17
 	fmul(17,10,17)
-	FMOVQ 304(RSP), F18
+	FMOVQ 336(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 22336(R19), F19
 	fmul(19,10,19)
-	FMOVQ 272(RSP), F20
+	FMOVQ 304(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 22400(R19), F21
 	fmul(21,10,21)
-	FMOVQ 448(RSP), F22
+	FMOVQ 480(RSP), F22
 	fadd(21,22,21)
-	FMOVQ 22464(R19), F23
-	fmul(23,10,23)
-	FMOVQ 400(RSP), F24
-	fadd(23,24,23)
+	FMOVQ 22464(R19), F24
+	fmul(24,10,24)
+	FMOVQ 432(RSP), F25
+	fadd(24,25,24)
 	FMOVQ 22528(R19), F26
 	fmul(10,10,26)
-	FMOVQ 384(RSP), F26
+	FMOVQ 416(RSP), F26
 	fadd(10,26,10)
 	FMOVQ 15552(R19), F27
 	fmul(28,1,27)
@@ -77058,24 +78760,24 @@ end1_340:
 	fmul(30,4,29)
 	fadd(28,28,30)
 	FMOVQ 15680(R19), F30
-	fmul(31,7,30)
+	fmul(31,8,30)
 	fadd(28,28,31)
-	fmul(27,2,27)
+	fmul(27,3,27)
 	fmul(29,5,29)
 	fadd(27,27,29)
-	fmul(29,8,30)
+	fmul(29,9,30)
 	fadd(27,27,29)
 	fsub(27,28,27)
 	FMOVQ 16128(R19), F28
 	fmul(28,21,28)
 	FMOVQ 16192(R19), F29
-	fmul(29,23,29)
+	fmul(29,24,29)
 	fadd(28,28,29)
 	FMOVQ 16256(R19), F29
 	fmul(29,10,29)
 	fadd(28,28,29)
 	FMOVQ 15936(R19), F29
-	fmul(29,14,29)
+	fmul(29,15,29)
 	FMOVQ 16000(R19), F30
 	fmul(30,17,30)
 	fadd(29,29,30)
@@ -77084,17 +78786,17 @@ end1_340:
 	fadd(29,29,30)
 	fsub(28,28,29)
 	fadd(27,27,28)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 17216(R19), F28
-	cmeq(28,28,25)
+	cmeq(28,28,23)
 	and16b(28,0,28)
-	FMOVQ F1, 416(RSP)
-	FSTPQ (F2, F4), 464(RSP)
-	FSTPQ (F5, F7), 496(RSP)
-	FSTPQ (F8, F10), 528(RSP)
-	FSTPQ (F14, F17), 560(RSP)
-	FSTPQ (F19, F21), 592(RSP)
-	FSTPQ (F23, F27), 624(RSP)
+	FMOVQ F1, 448(RSP)
+	FSTPQ (F3, F4), 496(RSP)
+	FSTPQ (F5, F8), 528(RSP)
+	FSTPQ (F9, F10), 560(RSP)
+	FSTPQ (F15, F17), 592(RSP)
+	FSTPQ (F19, F21), 624(RSP)
+	FSTPQ (F24, F27), 656(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
 	CBZ R16, end1_492
@@ -77110,10 +78812,10 @@ end1_340:
 	FMOVQ 17152(R19), F30
 	fadd(26,26,30)
 	FMOVQ 16704(R19), F30
-	fmul(24,26,30)
-	fsub(24,27,24)
+	fmul(25,26,30)
+	fsub(25,27,25)
 	FMOVQ 96(R24), F22
-	fcmgt(13,30,22)
+	fcmgt(14,30,22)
 	FMOVQ 17600(R19), F12
 	fmul(11,30,12)
 	FMOVQ 80(R24), F20
@@ -77121,142 +78823,142 @@ end1_340:
 	fdiv(11,20,11)
 	fmul(18,30,11)
 	FMOVQ 17536(R19), F16
-	fsub(9,24,16)
-	fmul(9,9,11)
-	fadd(9,16,9)
+	fsub(7,25,16)
+	fmul(7,7,11)
+	fadd(7,16,7)
 	fdiv(6,20,18)
-	fcmgt(15,18,22)
-	and16b(6,6,15)
-	FMOVQ 17280(R19), F15
-	fabs(10,15)
-	FMOVQ 17920(R19), F23
+	fcmgt(13,18,22)
+	and16b(6,6,13)
+	FMOVQ 17280(R19), F13
+	fabs(10,13)
+	FMOVQ 17920(R19), F24
 	FMOVQ 16768(R19), F21
-	fsub(23,23,21)
-	fabs(23,23)
+	fsub(24,24,21)
+	fabs(24,24)
 	FMOVQ 112(R24), F19
-	fmaxnm(23,23,19)
-	fdiv(10,10,23)
-	FMOVQ 17792(R19), F23
+	fmaxnm(24,24,19)
+	fdiv(10,10,24)
+	FMOVQ 17792(R19), F24
 	FMOVQ 64(R24), F19
-	cmeq(23,23,19)
+	cmeq(24,24,19)
 	FMOVQ 18048(R19), F19
 	fcmgt(17,10,19)
 	bsl(17,19,10)
-	bsl(23,19,17)
-	fmul(10,18,23)
+	bsl(24,19,17)
+	fmul(10,18,24)
 	FMOVQ 112(RSP), F17
 	FMOVQ 128(R24), F19
-	fmul(23,17,19)
+	fmul(24,17,19)
 	FMOVQ 96(RSP), F17
-	fdiv(23,17,23)
-	fmul(10,10,23)
-	FMOVQ 17344(R19), F23
-	fcmgt(17,23,10)
-	bsl(17,23,10)
+	fdiv(24,17,24)
+	fmul(10,10,24)
+	FMOVQ 17344(R19), F24
+	fcmgt(17,24,10)
+	bsl(17,24,10)
 	fcmgt(10,17,22)
 	bsl(10,17,22)
-	fdiv(10,15,10)
-	FMOVQ 17408(R19), F23
-	fcmgt(19,10,23)
-	bsl(19,10,23)
+	fdiv(10,13,10)
+	FMOVQ 17408(R19), F24
+	fcmgt(19,10,24)
+	bsl(19,10,24)
 	FMOVQ 17472(R19), F10
-	fcmgt(14,10,19)
-	bsl(14,19,10)
-	fmul(19,9,6)
-	fadd(14,19,14)
-	fneg(14,14)
+	fcmgt(15,10,19)
+	bsl(15,19,10)
+	fmul(19,7,6)
+	fadd(15,19,15)
+	fneg(15,15)
 	FMOVQ 17664(R19), F19
-	fcmgt(7,14,19)
-	bsl(7,14,19)
-	FMOVQ 17728(R19), F14
-	fcmgt(19,14,7)
-	bsl(19,7,14)
-	and16b(7,19,13)
-	fsub(14,15,9)
-	fmul(15,7,18)
-	fsub(14,14,15)
+	fcmgt(8,15,19)
+	bsl(8,15,19)
+	FMOVQ 17728(R19), F15
+	fcmgt(19,15,8)
+	bsl(19,8,15)
+	and16b(8,19,14)
+	fsub(13,13,7)
+	fmul(15,8,18)
+	fsub(13,13,15)
 	fadd(15,18,17)
 	fdiv(17,20,15)
 	fcmgt(15,15,22)
 	and16b(15,17,15)
-	fmul(14,14,15)
-	fcmgt(15,14,23)
-	bsl(15,14,23)
-	fcmgt(14,10,15)
-	bsl(14,15,10)
-	and16b(10,14,13)
-	fadd(14,10,7)
+	fmul(13,13,15)
+	fcmgt(15,13,24)
+	bsl(15,13,24)
+	fcmgt(13,10,15)
+	bsl(13,15,10)
+	and16b(10,13,14)
+	fadd(13,10,8)
 	FMOVQ 16832(R19), F15
 	fsub(17,21,15)
 	fcmgt0(18,17)
 	FMOVQ 16896(R19), F19
 	fcmgt(15,19,15)
 	and16b(18,18,15)
-	FMOVQ 128(RSP), F23
+	FMOVQ 128(RSP), F24
 	FMOVQ 80(RSP), F4
-	bsl(18,23,4)
+	bsl(18,24,4)
 	fmul(17,17,18)
 	fneg(17,17)
-	fsub(18,17,24)
+	fsub(18,17,25)
 	fmul(18,18,11)
 	fsub(18,18,18)
 	fcmgt(1,17,18)
 	bsl(1,18,17)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,17,1)
-	fsub(1,1,9)
+	fsub(1,1,7)
 	fmul(1,1,6)
 	fsub(17,19,21)
 	fcmgt0(18,17)
 	and16b(15,18,15)
-	bsl(15,23,4)
+	bsl(15,24,4)
 	fmul(15,17,15)
 	fneg(15,15)
-	fadd(17,15,24)
+	fadd(17,15,25)
 	fmul(17,17,11)
 	fsub(17,17,17)
 	fcmgt(18,15,17)
 	bsl(18,17,15)
-	fmaxnm(17,18,3)
+	fmaxnm(17,18,2)
 	fsub(15,15,17)
-	fadd(9,15,9)
-	fmul(6,9,6)
+	fadd(7,15,7)
+	fmul(6,7,6)
 	fneg(6,6)
-	fcmgt(9,14,1)
-	bsl(9,14,1)
-	fcmgt(1,6,9)
-	bsl(1,9,6)
-	bsl(29,14,1)
-	fsub(1,29,14)
-	fsub(6,16,24)
-	fmul(9,29,30)
-	fsub(6,6,9)
-	fmul(9,12,11)
-	fmul(6,6,9)
-	and16b(6,6,13)
-	fadd(9,1,31)
+	fcmgt(7,13,1)
+	bsl(7,13,1)
+	fcmgt(1,6,7)
+	bsl(1,7,6)
+	bsl(29,13,1)
+	fsub(1,29,13)
+	fsub(6,16,25)
+	fmul(7,29,30)
+	fsub(6,6,7)
+	fmul(7,12,11)
+	fmul(6,6,7)
+	and16b(6,6,14)
+	fadd(7,1,31)
 	FMOVQ 16960(R19), F11
-	bit(11,9,28)
+	bit(11,7,28)
 	FMOVQ F11, 16960(R19)
-	FMOVQ 17024(R19), F9
-	bit(9,10,28)
-	FMOVQ F9, 17024(R19)
-	FMOVQ 17088(R19), F9
-	bit(9,6,28)
-	FMOVQ F9, 17088(R19)
-	FMOVQ 17152(R19), F9
-	bit(9,7,28)
-	FMOVQ F9, 17152(R19)
+	FMOVQ 17024(R19), F7
+	bit(7,10,28)
+	FMOVQ F7, 17024(R19)
+	FMOVQ 17088(R19), F7
+	bit(7,6,28)
+	FMOVQ F7, 17088(R19)
+	FMOVQ 17152(R19), F7
+	bit(7,8,28)
+	FMOVQ F7, 17152(R19)
 	fadd(1,1,10)
 	fadd(1,1,6)
-	fadd(1,1,7)
+	fadd(1,1,8)
 	fsub(1,1,26)
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
 end1_492:
 	FMOVQ 17216(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F4
 	fcmgt0(6,4)
@@ -77266,9 +78968,9 @@ end1_492:
 	FMOVD F7, R16
 	CBZ R16, end1_666
 	FMOVQ 16960(R19), F7
-	FMOVQ 160(RSP), F9
+	FMOVQ 160(RSP), F8
 	FMOVQ 16704(R19), F10
-	fmul(11,9,10)
+	fmul(11,8,10)
 	fadd(11,27,11)
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
@@ -77298,7 +79000,7 @@ end1_492:
 	fmul(19,19,4)
 	fsub(19,7,19)
 	fmul(19,19,6)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,7)
 	fcmgt0(21,16)
@@ -77311,7 +79013,7 @@ end1_492:
 	fmul(4,11,4)
 	fsub(4,20,4)
 	fmul(4,4,6)
-	fmaxnm(4,4,3)
+	fmaxnm(4,4,2)
 	fsub(4,19,4)
 	fcmgt(6,10,17)
 	and16b(4,4,6)
@@ -77319,8 +79021,8 @@ end1_492:
 	bit(6,4,1)
 	FMOVQ F6, 16960(R19)
 	fsub(4,4,7)
-	fadd(4,9,4)
-	bsl(1,4,9)
+	fadd(4,8,4)
+	bsl(1,4,8)
 	FMOVQ F1, 160(RSP)
 end1_666:
 	FMOVQ 15552(R19), F1
@@ -77329,54 +79031,54 @@ end1_666:
 	FMOVQ 15616(R19), F6
 	FMOVQ 1344(R19), F7
 	fmul(7,6,7)
-	FMOVQ 15680(R19), F9
+	FMOVQ 15680(R19), F8
 	FMOVQ 1408(R19), F10
-	fmul(10,9,10)
+	fmul(10,8,10)
 	FMOVQ 160(RSP), F11
 	fmul(4,11,4)
-	fsub(2,2,4)
+	fsub(3,3,4)
 	fmul(4,11,7)
 	fsub(4,5,4)
 	fmul(5,11,10)
-	fsub(5,8,5)
+	fsub(5,9,5)
 	FMOVQ 1472(R19), F7
 	fmul(1,1,7)
 	FMOVQ 1536(R19), F7
 	fmul(6,6,7)
 	FMOVQ 1600(R19), F7
-	fmul(7,9,7)
+	fmul(7,8,7)
 	fmul(1,11,1)
-	FMOVQ 416(RSP), F8
+	FMOVQ 448(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 480(RSP), F8
+	FMOVQ 512(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 512(RSP), F8
+	FMOVQ 544(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 16320(R19), F8
 	fmul(8,11,8)
-	FMOVQ 560(RSP), F9
+	FMOVQ 592(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 16384(R19), F9
 	fmul(9,11,9)
-	FMOVQ 576(RSP), F10
+	FMOVQ 608(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 16448(R19), F10
 	fmul(10,11,10)
-	FMOVQ 592(RSP), F12
+	FMOVQ 624(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 16512(R19), F12
 	fmul(12,11,12)
-	FMOVQ 608(RSP), F13
+	FMOVQ 640(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 16576(R19), F13
 	fmul(13,11,13)
-	FMOVQ 624(RSP), F14
+	FMOVQ 656(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 16640(R19), F14
 	fmul(11,11,14)
-	FMOVQ 544(RSP), F14
+	FMOVQ 576(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 18496(R19), F14
 	fmul(15,1,14)
@@ -77386,7 +79088,7 @@ end1_666:
 	FMOVQ 18624(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -77410,21 +79112,21 @@ end1_666:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 176(RSP)
+	FMOVQ F2, 176(RSP)
 	FMOVQ 20160(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 544(RSP)
-	FSTPQ (F4, F2), 608(RSP)
-	FSTPQ (F6, F5), 576(RSP)
-	FMOVQ F7, 560(RSP)
-	FMOVQ F8, 512(RSP)
-	FMOVQ F9, 480(RSP)
-	FMOVQ F10, 416(RSP)
-	FMOVQ F11, 528(RSP)
-	FMOVQ F12, 496(RSP)
-	FMOVQ F13, 464(RSP)
-	FMOVQ F14, 640(RSP)
+	FMOVQ F1, 576(RSP)
+	FSTPQ (F4, F3), 640(RSP)
+	FSTPQ (F6, F5), 608(RSP)
+	FMOVQ F7, 592(RSP)
+	FMOVQ F8, 544(RSP)
+	FMOVQ F9, 512(RSP)
+	FMOVQ F10, 448(RSP)
+	FMOVQ F11, 560(RSP)
+	FMOVQ F12, 528(RSP)
+	FMOVQ F13, 496(RSP)
+	FMOVQ F14, 672(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_818
@@ -77444,15 +79146,15 @@ end1_666:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 20544(R19), F23
-	fmul(24,19,23)
+	FMOVQ 20544(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 20480(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -77528,11 +79230,11 @@ end1_666:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -77543,11 +79245,11 @@ end1_666:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -77561,7 +79263,7 @@ end1_666:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -77586,7 +79288,7 @@ end1_666:
 	FMOVQ F15, 176(RSP)
 end1_818:
 	FMOVQ 20160(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -77628,7 +79330,7 @@ end1_818:
 	fmul(19,19,6)
 	fsub(19,8,19)
 	fmul(19,19,7)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,8)
 	fcmgt0(21,16)
@@ -77641,7 +79343,7 @@ end1_818:
 	fmul(6,11,6)
 	fsub(6,20,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,19,6)
 	fcmgt(7,10,17)
 	and16b(6,6,7)
@@ -77664,7 +79366,7 @@ end1_996:
 	fmul(13,11,12)
 	FMOVQ 176(RSP), F14
 	fmul(7,14,7)
-	fsub(2,2,7)
+	fsub(3,3,7)
 	fmul(7,14,10)
 	fsub(4,4,7)
 	fmul(7,14,13)
@@ -77676,37 +79378,37 @@ end1_996:
 	FMOVQ 1600(R19), F13
 	fmul(11,11,13)
 	fmul(1,14,1)
-	FMOVQ 544(RSP), F15
+	FMOVQ 576(RSP), F15
 	fadd(1,15,1)
 	fmul(8,14,8)
-	FMOVQ 576(RSP), F15
+	FMOVQ 608(RSP), F15
 	fadd(8,15,8)
 	fmul(11,14,11)
-	FMOVQ 560(RSP), F15
+	FMOVQ 592(RSP), F15
 	fadd(11,15,11)
 	FMOVQ 19264(R19), F15
 	fmul(15,14,15)
-	FMOVQ 512(RSP), F16
+	FMOVQ 544(RSP), F16
 	fsub(15,16,15)
 	FMOVQ 19328(R19), F16
 	fmul(16,14,16)
-	FMOVQ 480(RSP), F17
+	FMOVQ 512(RSP), F17
 	fsub(16,17,16)
 	FMOVQ 19392(R19), F17
 	fmul(17,14,17)
-	FMOVQ 416(RSP), F18
+	FMOVQ 448(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 19456(R19), F18
 	fmul(18,14,18)
-	FMOVQ 496(RSP), F19
+	FMOVQ 528(RSP), F19
 	fadd(18,19,18)
 	FMOVQ 19520(R19), F19
 	fmul(19,14,19)
-	FMOVQ 464(RSP), F20
+	FMOVQ 496(RSP), F20
 	fadd(19,20,19)
 	FMOVQ 19584(R19), F20
 	fmul(14,14,20)
-	FMOVQ 528(RSP), F20
+	FMOVQ 560(RSP), F20
 	fadd(14,20,14)
 	FMOVQ 6080(R19), F20
 	fcmgt0(21,20)
@@ -77736,19 +79438,19 @@ end1_996:
 	fmul(22,17,31)
 	fsub(22,30,22)
 	FMOVQ 128(R19), F30
-	fmul(3,17,30)
-	FMOVQ F14, 528(RSP)
+	fmul(2,17,30)
+	FMOVQ F14, 560(RSP)
 	fmul(14,15,29)
-	fsub(3,3,14)
+	fsub(2,2,14)
 	fmul(14,15,31)
-	FMOVQ F19, 464(RSP)
+	FMOVQ F19, 496(RSP)
 	fmul(19,16,30)
 	fsub(14,14,19)
-	fadd(19,2,22)
-	fadd(3,4,3)
+	fadd(19,3,22)
+	fadd(2,4,2)
 	fadd(14,5,14)
 	fsub(19,24,19)
-	fsub(3,27,3)
+	fsub(2,27,2)
 	fsub(14,28,14)
 	FMOVQ 1088(R19), F22
 	FMOVQ 1152(R19), F24
@@ -77758,7 +79460,7 @@ end1_996:
 	fadd(19,19,28)
 	FMOVQ 576(R19), F28
 	fmul(28,23,28)
-	fadd(3,3,28)
+	fadd(2,2,28)
 	FMOVQ 640(R19), F28
 	fmul(23,23,28)
 	fadd(14,14,23)
@@ -77766,41 +79468,41 @@ end1_996:
 	fmul(28,23,22)
 	fadd(19,19,28)
 	fmul(28,23,24)
-	fadd(3,3,28)
+	fadd(2,2,28)
 	fmul(23,23,27)
 	fadd(14,14,23)
 	fmul(23,22,21)
 	fmul(28,24,21)
-	FMOVQ F18, 496(RSP)
+	FMOVQ F18, 528(RSP)
 	fmul(18,27,21)
 	FMOVQ 704(R19), F26
 	fmul(26,19,26)
 	FMOVQ 896(R19), F20
-	fmul(25,3,20)
+	fmul(25,2,20)
 	fadd(25,26,25)
 	FMOVQ 960(R19), F26
 	fmul(30,14,26)
 	fadd(25,25,30)
 	fmul(20,19,20)
 	FMOVQ 768(R19), F30
-	fmul(30,3,30)
+	fmul(30,2,30)
 	fadd(20,20,30)
 	FMOVQ 1024(R19), F30
-	FMOVQ F17, 416(RSP)
+	FMOVQ F17, 448(RSP)
 	fmul(17,14,30)
 	fadd(17,20,17)
 	fmul(19,19,26)
-	fmul(3,3,30)
-	fadd(3,19,3)
+	fmul(2,2,30)
+	fadd(2,19,2)
 	FMOVQ 832(R19), F19
 	fmul(14,14,19)
-	fadd(3,3,14)
+	fadd(2,2,14)
 	fmul(14,21,25)
 	fsub(14,23,14)
 	fmul(17,21,17)
 	fsub(17,28,17)
-	fmul(3,21,3)
-	fsub(3,18,3)
+	fmul(2,21,2)
+	fsub(2,18,2)
 	FMOVQ 1088(R19), F18
 	bit(18,14,0)
 	FMOVQ F18, 1088(R19)
@@ -77808,42 +79510,42 @@ end1_996:
 	bit(18,17,0)
 	FMOVQ F18, 1152(R19)
 	FMOVQ 1216(R19), F18
-	bit(18,3,0)
+	bit(18,2,0)
 	FMOVQ F18, 1216(R19)
 	fsub(14,14,22)
 	fsub(17,17,24)
-	fsub(3,3,27)
+	fsub(2,2,27)
 	fmul(18,14,6)
 	fmul(19,17,9)
-	fmul(20,3,12)
-	fsub(2,2,18)
+	fmul(20,2,12)
+	fsub(3,3,18)
 	fsub(4,4,19)
 	fsub(5,5,20)
 	fmul(18,14,7)
 	fmul(19,17,10)
-	fmul(20,3,13)
+	fmul(20,2,13)
 	fadd(1,1,18)
 	fadd(8,8,19)
 	fadd(11,11,20)
-	fmul(18,31,3)
+	fmul(18,31,2)
 	fmul(19,29,17)
 	fsub(18,18,19)
 	fmul(19,29,14)
 	FMOVQ 128(R19), F20
-	fmul(21,20,3)
+	fmul(21,20,2)
 	fsub(19,19,21)
 	fmul(20,20,17)
 	fmul(21,31,14)
 	fsub(20,20,21)
 	FMOVQ 384(R19), F21
-	fmul(22,21,3)
+	fmul(22,21,2)
 	FMOVQ 448(R19), F23
 	fmul(24,23,17)
 	fsub(22,22,24)
 	fmul(23,23,14)
 	FMOVQ 320(R19), F24
-	fmul(3,24,3)
-	fsub(3,23,3)
+	fmul(2,24,2)
+	fsub(2,23,2)
 	fmul(17,24,17)
 	fmul(14,21,14)
 	fsub(14,17,14)
@@ -77870,43 +79572,43 @@ end1_996:
 	fadd(18,18,20)
 	fsub(15,15,21)
 	fsub(16,16,23)
-	FMOVQ 416(RSP), F20
+	FMOVQ 448(RSP), F20
 	fsub(18,20,18)
 	FMOVQ 2048(R19), F20
 	fmul(21,22,20)
 	FMOVQ 2240(R19), F23
-	fmul(24,3,23)
+	fmul(24,2,23)
 	fadd(21,21,24)
 	FMOVQ 2304(R19), F24
 	fmul(26,14,24)
 	fadd(21,21,26)
 	fmul(23,22,23)
 	FMOVQ 2112(R19), F26
-	fmul(27,3,26)
+	fmul(27,2,26)
 	fadd(23,23,27)
 	FMOVQ 2368(R19), F27
 	fmul(28,14,27)
 	fadd(23,23,28)
 	fmul(22,22,24)
-	fmul(3,3,27)
-	fadd(3,22,3)
+	fmul(2,2,27)
+	fadd(2,22,2)
 	FMOVQ 2176(R19), F22
 	fmul(14,14,22)
-	fadd(3,3,14)
-	FMOVQ 496(RSP), F14
+	fadd(2,2,14)
+	FMOVQ 528(RSP), F14
 	fadd(14,14,21)
-	FMOVQ 464(RSP), F21
+	FMOVQ 496(RSP), F21
 	fadd(21,21,23)
-	FMOVQ 528(RSP), F23
-	fadd(3,23,3)
+	FMOVQ 560(RSP), F23
+	fadd(2,23,2)
 	FMOVQ 0(R19), F23
 	orn(23,23,0)
 	FMOVQ 32(R24), F24
 	smax(23,23,24)
-	zip1(27,2,4)
+	zip1(27,3,4)
 	movi0(28)
 	zip1(29,5,28)
-	zip2(30,2,4)
+	zip2(30,3,4)
 	zip2(31,5,28)
 	zip1(22,15,16)
 	zip1(20,18,28)
@@ -77944,9 +79646,9 @@ end1_996:
 	zip2(23,1,8)
 	zip2(26,11,28)
 	zip1(27,14,21)
-	zip1(29,3,28)
+	zip1(29,2,28)
 	zip2(30,14,21)
-	zip2(31,3,28)
+	zip2(28,2,28)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,13,0)
@@ -77967,62 +79669,60 @@ end1_996:
 	zip2d(22,27,29)
 	FSTPQ (F20, F22), 0(R1)
 	FSTPD (F23, F26), 0(R2)
-	FSTPD (F30, F31), 16(R2)
+	FSTPD (F30, F28), 16(R2)
 	zip2d(20,23,26)
-	zip2d(22,30,31)
+	zip2d(22,30,28)
 	FSTPQ (F20, F22), 0(R3)
-	FMOVQ 288(RSP), F13
-	fmul(20,13,13)
-	FMOVQ 320(RSP), F22
-	fsub(2,2,22)
-	FMOVQ 208(RSP), F22
-	fsub(4,4,22)
-	FMOVQ 240(RSP), F22
-	fsub(5,5,22)
-	FMOVQ 336(RSP), F22
-	fsub(15,15,22)
-	FMOVQ 304(RSP), F22
-	fsub(16,16,22)
-	FMOVQ 272(RSP), F22
-	fsub(18,18,22)
-	fcmgt(22,6,9)
-	bsl(22,6,9)
-	fcmgt(6,22,12)
-	bsl(6,22,12)
+	FMOVQ 352(RSP), F13
+	fsub(3,3,13)
+	FMOVQ 256(RSP), F13
+	fsub(4,4,13)
+	FMOVQ 272(RSP), F13
+	fsub(5,5,13)
+	FMOVQ 368(RSP), F13
+	fsub(13,15,13)
+	FMOVQ 336(RSP), F15
+	fsub(15,16,15)
+	FMOVQ 304(RSP), F16
+	fsub(16,18,16)
+	fcmgt(18,6,9)
+	bsl(18,6,9)
+	fcmgt(6,18,12)
+	bsl(6,18,12)
 	fcmgt(9,17,25)
 	bsl(9,17,25)
 	fcmgt(12,9,19)
 	bsl(12,9,19)
 	FMOVQ 80(R24), F9
 	fdiv(17,9,12)
-	FMOVQ 96(R24), F19
-	fcmgt(12,12,19)
+	FMOVQ 96(R24), F18
+	fcmgt(12,12,18)
 	and16b(12,17,12)
 	fmul(6,6,12)
-	fmul(2,2,2)
+	fmul(3,3,3)
 	fmul(4,4,4)
-	fadd(2,2,4)
+	fadd(3,3,4)
 	fmul(4,5,5)
-	fadd(2,2,4)
-	fmul(4,15,15)
+	fadd(3,3,4)
+	fmul(4,13,13)
+	fmul(5,15,15)
+	fadd(4,4,5)
 	fmul(5,16,16)
 	fadd(4,4,5)
-	fmul(5,18,18)
-	fadd(4,4,5)
 	fmul(4,4,6)
-	fadd(2,2,4)
-	FMOVQ 432(RSP), F4
+	fadd(3,3,4)
+	FMOVQ 464(RSP), F4
 	fsub(1,1,4)
-	FMOVQ 352(RSP), F4
+	FMOVQ 384(RSP), F4
 	fsub(4,8,4)
-	FMOVQ 368(RSP), F5
+	FMOVQ 400(RSP), F5
 	fsub(5,11,5)
-	FMOVQ 448(RSP), F6
+	FMOVQ 480(RSP), F6
 	fsub(6,14,6)
-	FMOVQ 400(RSP), F8
+	FMOVQ 432(RSP), F8
 	fsub(8,21,8)
-	FMOVQ 384(RSP), F11
-	fsub(3,3,11)
+	FMOVQ 416(RSP), F11
+	fsub(2,2,11)
 	fcmgt(11,7,10)
 	bsl(11,7,10)
 	FMOVQ 1600(R19), F7
@@ -78036,7 +79736,7 @@ end1_996:
 	fcmgt(11,12,7)
 	bsl(11,12,7)
 	fdiv(7,9,11)
-	fcmgt(9,11,19)
+	fcmgt(9,11,18)
 	and16b(7,7,9)
 	fmul(7,10,7)
 	fmul(1,1,1)
@@ -78047,104 +79747,62 @@ end1_996:
 	fmul(4,6,6)
 	fmul(5,8,8)
 	fadd(4,4,5)
-	fmul(3,3,3)
-	fadd(3,4,3)
-	fmul(3,3,7)
-	fadd(1,1,3)
+	fmul(2,2,2)
+	fadd(2,4,2)
+	fmul(2,2,7)
+	fadd(1,1,2)
+	FMOVQ 320(RSP), F2
+	fmul(4,2,2)
+	fcmgt(5,3,1)
+	bsl(5,3,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 192(RSP)
+	FMOVQ F1, 208(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_1461
+	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	smax(4,4,28)
-	MOVD activities+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<4, R16, R0
-	smov(1,4,1)
-	ADD R1<<4, R16, R1
-	smov(2,4,2)
-	ADD R2<<4, R16, R2
-	smov(3,4,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F8
-	zip1(4,5,6)
-	zip1(9,7,8)
-	zip2(5,5,6)
-	zip2(6,7,8)
-	zip1d(7,4,9)
-	zip2d(4,4,9)
-	zip1d(8,5,6)
-	zip2d(5,5,6)
-	FMOVQ 64(R19), F6
-	and16b(9,6,0)
-	smax(9,9,28)
-	MOVD activities+24(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F14
-	zip1(9,10,11)
-	zip1(15,12,14)
-	zip2(10,10,11)
-	zip2(11,12,14)
-	zip1d(12,9,15)
-	zip2d(9,9,15)
-	zip1d(14,10,11)
-	zip2d(10,10,11)
-	fcmgt(11,2,1)
-	bsl(11,2,1)
-	fcmgt(1,11,20)
-	FMOVQ 48(RSP), F2
-	bit(7,2,1)
-	FMOVQ 224(RSP), F11
-	bit(4,11,1)
-	bit(8,13,1)
-	FMOVQ 256(RSP), F15
-	bit(5,15,1)
-	orn(3,3,0)
-	smax(3,3,24)
-	zip1(16,7,4)
-	zip1(17,8,5)
-	zip2(4,7,4)
-	zip2(5,8,5)
+	bsl(1,3,24)
+	orn(1,1,0)
+	smax(1,1,24)
+	FMOVQ 48(RSP), F3
+	FMOVQ 240(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 288(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
-	zip2d(7,16,17)
-	FMOVQ F7, 0(R1)
-	FSTPD (F4, F5), 0(R2)
-	zip2d(4,4,5)
-	FMOVQ F4, 0(R3)
-	bit(12,2,1)
-	bit(9,11,1)
-	bit(14,13,1)
-	bsl(1,15,10)
-	orn(0,6,0)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 208(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,24)
+	orn(0,1,0)
 	smax(0,0,24)
-	zip1(2,12,9)
-	zip1(3,14,1)
-	zip2(4,12,9)
-	zip2(1,14,1)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -78159,12 +79817,13 @@ end1_996:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
+end1_1461:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -92406,7 +94065,7 @@ SPLAT(strikeSixDOFsConstants,96,0xda24260)
 SPLAT(strikeSixDOFsConstants,112,0x1e3ce508)
 SPLAT(strikeSixDOFsConstants,128,0x3f4ccccd)
 GLOBL strikeSixDOFsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeSixDOFsNEON(SB), 0, $696-48
+TEXT ·StrikeSixDOFsNEON(SB), 0, $728-48
 	MOVD count+0(FP), R23
 	MOVD $strikeSixDOFsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -92436,73 +94095,73 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -92512,286 +94171,286 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 21440(R19), F21
-	fmul(24,22,21)
-	FMOVQ 21504(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 21568(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 22016(R19), F24
-	fmul(24,23,24)
-	FMOVQ 22080(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 22144(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 21824(R19), F25
-	fmul(25,16,25)
-	FMOVQ 21888(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 21952(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 23104(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 240(RSP)
-	FSTPQ (F8, F9), 272(RSP)
-	FSTPQ (F10, F11), 304(RSP)
-	FSTPQ (F12, F13), 336(RSP)
-	FSTPQ (F15, F16), 368(RSP)
-	FSTPQ (F17, F18), 400(RSP)
-	FSTPQ (F19, F20), 432(RSP)
-	FSTPQ (F21, F22), 464(RSP)
-	FMOVQ F23, 496(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 21440(R19), F19
+	fmul(22,20,19)
+	FMOVQ 21504(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 21568(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 22016(R19), F22
+	fmul(22,21,22)
+	FMOVQ 22080(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 22144(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 21824(R19), F23
+	fmul(23,14,23)
+	FMOVQ 21888(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 21952(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 23104(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 272(RSP)
+	FSTPQ (F6, F7), 304(RSP)
+	FSTPQ (F8, F9), 336(RSP)
+	FSTPQ (F10, F11), 368(RSP)
+	FSTPQ (F13, F14), 400(RSP)
+	FSTPQ (F15, F16), 432(RSP)
+	FSTPQ (F17, F18), 464(RSP)
+	FSTPQ (F19, F20), 496(RSP)
+	FMOVQ F21, 528(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 22848(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 22912(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22976(R19), F29
-	fadd(27,27,29)
-	FMOVQ 23040(R19), F29
-	fadd(27,27,29)
-	FMOVQ 22592(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 23488(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 23424(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 23168(R19), F19
-	fabs(20,19)
-	FMOVQ 23808(R19), F23
-	FMOVQ 22656(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(23,23,13)
-	fdiv(20,20,23)
-	FMOVQ 23680(R19), F23
-	cmeq(23,23,4)
-	FMOVQ 23936(R19), F4
-	fcmgt(13,20,4)
-	bsl(13,4,20)
-	bsl(23,4,13)
-	fmul(4,1,23)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(23,13,20)
-	FMOVQ 96(RSP), F13
-	fdiv(23,13,23)
-	fmul(4,4,23)
-	FMOVQ 23232(R19), F23
-	fcmgt(13,23,4)
-	bsl(13,23,4)
-	fcmgt(4,13,31)
-	bsl(4,13,31)
-	fdiv(4,19,4)
-	FMOVQ 23296(R19), F23
-	fcmgt(20,4,23)
-	bsl(20,4,23)
-	FMOVQ 23360(R19), F4
-	fcmgt(16,4,20)
-	bsl(16,20,4)
-	fmul(20,14,2)
-	fadd(16,20,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 22848(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 22912(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22976(R19), F27
+	fadd(25,25,27)
+	FMOVQ 23040(R19), F27
+	fadd(25,25,27)
+	FMOVQ 22592(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 23488(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 23424(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 23168(R19), F17
+	fabs(18,17)
+	FMOVQ 23808(R19), F21
+	FMOVQ 22656(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(21,21,11)
+	fdiv(18,18,21)
+	FMOVQ 23680(R19), F21
+	cmeq(21,21,1)
+	FMOVQ 23936(R19), F1
+	fcmgt(11,18,1)
+	bsl(11,1,18)
+	bsl(21,1,11)
+	fmul(1,5,21)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(21,11,18)
+	FMOVQ 96(RSP), F11
+	fdiv(21,11,21)
+	fmul(1,1,21)
+	FMOVQ 23232(R19), F21
+	fcmgt(11,21,1)
+	bsl(11,21,1)
+	fcmgt(1,11,29)
+	bsl(1,11,29)
+	fdiv(1,17,1)
+	FMOVQ 23296(R19), F21
+	fcmgt(18,1,21)
+	bsl(18,1,21)
+	FMOVQ 23360(R19), F1
+	fcmgt(14,1,18)
+	bsl(14,18,1)
+	fmul(18,12,3)
+	fadd(14,18,14)
+	fneg(14,14)
+	FMOVQ 23552(R19), F18
+	fcmgt(16,14,18)
+	bsl(16,14,18)
+	FMOVQ 23616(R19), F14
+	fcmgt(18,14,16)
+	bsl(18,16,14)
+	and16b(14,18,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,11)
+	fdiv(11,4,5)
+	fcmgt(5,5,29)
+	and16b(5,11,5)
+	fmul(5,16,5)
+	fcmgt(11,5,21)
+	bsl(11,5,21)
+	fcmgt(5,1,11)
+	bsl(5,11,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 22720(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 22784(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 23552(R19), F20
-	fcmgt(18,16,20)
-	bsl(18,16,20)
-	FMOVQ 23616(R19), F16
-	fcmgt(20,16,18)
-	bsl(20,18,16)
-	and16b(16,20,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,13)
-	fdiv(13,5,1)
-	fcmgt(1,1,31)
-	and16b(1,13,1)
-	fmul(1,18,1)
-	fcmgt(13,1,23)
-	bsl(13,1,23)
-	fcmgt(1,4,13)
-	bsl(1,13,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 22720(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 22784(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 22848(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 22848(R19)
-	FMOVQ 22912(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 22912(R19)
-	FMOVQ 22976(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 22976(R19)
-	FMOVQ 23040(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 23040(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 22848(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 22848(R19)
+	FMOVQ 22912(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 22912(R19)
+	FMOVQ 22976(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 22976(R19)
+	FMOVQ 23040(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 23040(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 23104(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 22592(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 22592(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bif(11,12,4)
-	FMOVQ 80(R24), F13
-	bsl(4,2,13)
-	FMOVQ 22592(R19), F2
-	FMOVQ 6144(R19), F14
-	fadd(2,2,14)
-	fdiv(16,13,2)
+	FMOVQ 80(R24), F14
+	bsl(4,3,14)
+	FMOVQ 22592(R19), F3
+	FMOVQ 6144(R19), F15
+	fadd(3,3,15)
+	fdiv(16,14,3)
 	FMOVQ 96(R24), F17
-	fcmgt(2,2,17)
-	and16b(2,16,2)
+	fcmgt(3,3,17)
+	and16b(3,16,3)
 	FMOVQ 22656(R19), F16
 	FMOVQ 22720(R19), F18
 	fsub(19,16,18)
@@ -92803,12 +94462,12 @@ end1_165:
 	bsl(20,22,11)
 	fmul(19,19,20)
 	fadd(19,10,19)
-	fmul(20,14,5)
+	fmul(20,15,5)
 	fadd(19,19,20)
-	fmul(19,19,2)
+	fmul(19,19,3)
 	fsub(19,5,19)
 	fmul(19,19,4)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,5)
 	fcmgt0(21,16)
@@ -92816,77 +94475,77 @@ end1_165:
 	bsl(18,22,11)
 	fmul(11,16,18)
 	fsub(10,11,10)
-	fmul(11,14,20)
+	fmul(11,15,20)
 	fadd(10,10,11)
-	fmul(2,10,2)
-	fsub(2,20,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,19,2)
-	fcmgt(4,8,17)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,20,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,19,3)
+	fcmgt(4,9,17)
+	and16b(3,3,4)
 	FMOVQ 22848(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 22848(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 21440(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(2,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(3,1,3)
 	FMOVQ 21504(R19), F4
 	FMOVQ 1344(R19), F5
 	fmul(5,4,5)
-	FMOVQ 21568(R19), F7
-	FMOVQ 1408(R19), F8
-	fmul(8,7,8)
+	FMOVQ 21568(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(9,8,9)
 	FMOVQ 144(RSP), F10
-	fmul(2,10,2)
-	fsub(2,15,2)
+	fmul(3,10,3)
+	fsub(3,13,3)
 	fmul(5,10,5)
 	fsub(5,6,5)
-	fmul(8,10,8)
-	fsub(8,9,8)
+	fmul(9,10,9)
+	fsub(9,7,9)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
 	FMOVQ 1536(R19), F11
 	fmul(4,4,11)
 	FMOVQ 1600(R19), F11
-	fmul(7,7,11)
+	fmul(8,8,11)
 	fmul(1,10,1)
-	FMOVQ 480(RSP), F11
+	FMOVQ 512(RSP), F11
 	fadd(1,11,1)
 	fmul(4,10,4)
-	FMOVQ 400(RSP), F12
+	FMOVQ 432(RSP), F12
 	fadd(4,12,4)
-	fmul(7,10,7)
-	FMOVQ 416(RSP), F13
-	fadd(7,13,7)
-	FMOVQ 22208(R19), F14
-	fmul(14,10,14)
-	FMOVQ 384(RSP), F16
-	fsub(14,16,14)
+	fmul(8,10,8)
+	FMOVQ 448(RSP), F14
+	fadd(8,14,8)
+	FMOVQ 22208(R19), F15
+	fmul(15,10,15)
+	FMOVQ 416(RSP), F16
+	fsub(15,16,15)
 	FMOVQ 22272(R19), F17
 	fmul(17,10,17)
-	FMOVQ 352(RSP), F18
+	FMOVQ 384(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 22336(R19), F19
 	fmul(19,10,19)
-	FMOVQ 320(RSP), F20
+	FMOVQ 352(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 22400(R19), F21
 	fmul(21,10,21)
-	FMOVQ 496(RSP), F22
+	FMOVQ 528(RSP), F22
 	fadd(21,22,21)
-	FMOVQ 22464(R19), F23
-	fmul(23,10,23)
-	FMOVQ 448(RSP), F24
-	fadd(23,24,23)
+	FMOVQ 22464(R19), F24
+	fmul(24,10,24)
+	FMOVQ 480(RSP), F25
+	fadd(24,25,24)
 	FMOVQ 22528(R19), F26
 	fmul(10,10,26)
-	FMOVQ 432(RSP), F26
+	FMOVQ 464(RSP), F26
 	fadd(10,26,10)
 	FMOVQ 15552(R19), F27
 	fmul(28,1,27)
@@ -92894,24 +94553,24 @@ end1_340:
 	fmul(30,4,29)
 	fadd(28,28,30)
 	FMOVQ 15680(R19), F30
-	fmul(31,7,30)
+	fmul(31,8,30)
 	fadd(28,28,31)
-	fmul(27,2,27)
+	fmul(27,3,27)
 	fmul(29,5,29)
 	fadd(27,27,29)
-	fmul(29,8,30)
+	fmul(29,9,30)
 	fadd(27,27,29)
 	fsub(27,28,27)
 	FMOVQ 16128(R19), F28
 	fmul(28,21,28)
 	FMOVQ 16192(R19), F29
-	fmul(29,23,29)
+	fmul(29,24,29)
 	fadd(28,28,29)
 	FMOVQ 16256(R19), F29
 	fmul(29,10,29)
 	fadd(28,28,29)
 	FMOVQ 15936(R19), F29
-	fmul(29,14,29)
+	fmul(29,15,29)
 	FMOVQ 16000(R19), F30
 	fmul(30,17,30)
 	fadd(29,29,30)
@@ -92920,17 +94579,17 @@ end1_340:
 	fadd(29,29,30)
 	fsub(28,28,29)
 	fadd(27,27,28)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 17216(R19), F28
-	cmeq(28,28,25)
+	cmeq(28,28,23)
 	and16b(28,0,28)
-	FMOVQ F1, 464(RSP)
-	FSTPQ (F2, F4), 512(RSP)
-	FSTPQ (F5, F7), 544(RSP)
-	FSTPQ (F8, F10), 576(RSP)
-	FSTPQ (F14, F17), 608(RSP)
-	FSTPQ (F19, F21), 640(RSP)
-	FSTPQ (F23, F27), 672(RSP)
+	FMOVQ F1, 496(RSP)
+	FSTPQ (F3, F4), 544(RSP)
+	FSTPQ (F5, F8), 576(RSP)
+	FSTPQ (F9, F10), 608(RSP)
+	FSTPQ (F15, F17), 640(RSP)
+	FSTPQ (F19, F21), 672(RSP)
+	FSTPQ (F24, F27), 704(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
 	CBZ R16, end1_492
@@ -92946,10 +94605,10 @@ end1_340:
 	FMOVQ 17152(R19), F30
 	fadd(26,26,30)
 	FMOVQ 16704(R19), F30
-	fmul(24,26,30)
-	fsub(24,27,24)
+	fmul(25,26,30)
+	fsub(25,27,25)
 	FMOVQ 96(R24), F22
-	fcmgt(13,30,22)
+	fcmgt(14,30,22)
 	FMOVQ 17600(R19), F12
 	fmul(11,30,12)
 	FMOVQ 80(R24), F20
@@ -92957,142 +94616,142 @@ end1_340:
 	fdiv(11,20,11)
 	fmul(18,30,11)
 	FMOVQ 17536(R19), F16
-	fsub(9,24,16)
-	fmul(9,9,11)
-	fadd(9,16,9)
+	fsub(7,25,16)
+	fmul(7,7,11)
+	fadd(7,16,7)
 	fdiv(6,20,18)
-	fcmgt(15,18,22)
-	and16b(6,6,15)
-	FMOVQ 17280(R19), F15
-	fabs(10,15)
-	FMOVQ 17920(R19), F23
+	fcmgt(13,18,22)
+	and16b(6,6,13)
+	FMOVQ 17280(R19), F13
+	fabs(10,13)
+	FMOVQ 17920(R19), F24
 	FMOVQ 16768(R19), F21
-	fsub(23,23,21)
-	fabs(23,23)
+	fsub(24,24,21)
+	fabs(24,24)
 	FMOVQ 112(R24), F19
-	fmaxnm(23,23,19)
-	fdiv(10,10,23)
-	FMOVQ 17792(R19), F23
+	fmaxnm(24,24,19)
+	fdiv(10,10,24)
+	FMOVQ 17792(R19), F24
 	FMOVQ 64(R24), F19
-	cmeq(23,23,19)
+	cmeq(24,24,19)
 	FMOVQ 18048(R19), F19
 	fcmgt(17,10,19)
 	bsl(17,19,10)
-	bsl(23,19,17)
-	fmul(10,18,23)
+	bsl(24,19,17)
+	fmul(10,18,24)
 	FMOVQ 112(RSP), F17
 	FMOVQ 128(R24), F19
-	fmul(23,17,19)
+	fmul(24,17,19)
 	FMOVQ 96(RSP), F17
-	fdiv(23,17,23)
-	fmul(10,10,23)
-	FMOVQ 17344(R19), F23
-	fcmgt(17,23,10)
-	bsl(17,23,10)
+	fdiv(24,17,24)
+	fmul(10,10,24)
+	FMOVQ 17344(R19), F24
+	fcmgt(17,24,10)
+	bsl(17,24,10)
 	fcmgt(10,17,22)
 	bsl(10,17,22)
-	fdiv(10,15,10)
-	FMOVQ 17408(R19), F23
-	fcmgt(19,10,23)
-	bsl(19,10,23)
+	fdiv(10,13,10)
+	FMOVQ 17408(R19), F24
+	fcmgt(19,10,24)
+	bsl(19,10,24)
 	FMOVQ 17472(R19), F10
-	fcmgt(14,10,19)
-	bsl(14,19,10)
-	fmul(19,9,6)
-	fadd(14,19,14)
-	fneg(14,14)
+	fcmgt(15,10,19)
+	bsl(15,19,10)
+	fmul(19,7,6)
+	fadd(15,19,15)
+	fneg(15,15)
 	FMOVQ 17664(R19), F19
-	fcmgt(7,14,19)
-	bsl(7,14,19)
-	FMOVQ 17728(R19), F14
-	fcmgt(19,14,7)
-	bsl(19,7,14)
-	and16b(7,19,13)
-	fsub(14,15,9)
-	fmul(15,7,18)
-	fsub(14,14,15)
+	fcmgt(8,15,19)
+	bsl(8,15,19)
+	FMOVQ 17728(R19), F15
+	fcmgt(19,15,8)
+	bsl(19,8,15)
+	and16b(8,19,14)
+	fsub(13,13,7)
+	fmul(15,8,18)
+	fsub(13,13,15)
 	fadd(15,18,17)
 	fdiv(17,20,15)
 	fcmgt(15,15,22)
 	and16b(15,17,15)
-	fmul(14,14,15)
-	fcmgt(15,14,23)
-	bsl(15,14,23)
-	fcmgt(14,10,15)
-	bsl(14,15,10)
-	and16b(10,14,13)
-	fadd(14,10,7)
+	fmul(13,13,15)
+	fcmgt(15,13,24)
+	bsl(15,13,24)
+	fcmgt(13,10,15)
+	bsl(13,15,10)
+	and16b(10,13,14)
+	fadd(13,10,8)
 	FMOVQ 16832(R19), F15
 	fsub(17,21,15)
 	fcmgt0(18,17)
 	FMOVQ 16896(R19), F19
 	fcmgt(15,19,15)
 	and16b(18,18,15)
-	FMOVQ 128(RSP), F23
+	FMOVQ 128(RSP), F24
 	FMOVQ 80(RSP), F4
-	bsl(18,23,4)
+	bsl(18,24,4)
 	fmul(17,17,18)
 	fneg(17,17)
-	fsub(18,17,24)
+	fsub(18,17,25)
 	fmul(18,18,11)
 	fsub(18,18,18)
 	fcmgt(1,17,18)
 	bsl(1,18,17)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,17,1)
-	fsub(1,1,9)
+	fsub(1,1,7)
 	fmul(1,1,6)
 	fsub(17,19,21)
 	fcmgt0(18,17)
 	and16b(15,18,15)
-	bsl(15,23,4)
+	bsl(15,24,4)
 	fmul(15,17,15)
 	fneg(15,15)
-	fadd(17,15,24)
+	fadd(17,15,25)
 	fmul(17,17,11)
 	fsub(17,17,17)
 	fcmgt(18,15,17)
 	bsl(18,17,15)
-	fmaxnm(17,18,3)
+	fmaxnm(17,18,2)
 	fsub(15,15,17)
-	fadd(9,15,9)
-	fmul(6,9,6)
+	fadd(7,15,7)
+	fmul(6,7,6)
 	fneg(6,6)
-	fcmgt(9,14,1)
-	bsl(9,14,1)
-	fcmgt(1,6,9)
-	bsl(1,9,6)
-	bsl(29,14,1)
-	fsub(1,29,14)
-	fsub(6,16,24)
-	fmul(9,29,30)
-	fsub(6,6,9)
-	fmul(9,12,11)
-	fmul(6,6,9)
-	and16b(6,6,13)
-	fadd(9,1,31)
+	fcmgt(7,13,1)
+	bsl(7,13,1)
+	fcmgt(1,6,7)
+	bsl(1,7,6)
+	bsl(29,13,1)
+	fsub(1,29,13)
+	fsub(6,16,25)
+	fmul(7,29,30)
+	fsub(6,6,7)
+	fmul(7,12,11)
+	fmul(6,6,7)
+	and16b(6,6,14)
+	fadd(7,1,31)
 	FMOVQ 16960(R19), F11
-	bit(11,9,28)
+	bit(11,7,28)
 	FMOVQ F11, 16960(R19)
-	FMOVQ 17024(R19), F9
-	bit(9,10,28)
-	FMOVQ F9, 17024(R19)
-	FMOVQ 17088(R19), F9
-	bit(9,6,28)
-	FMOVQ F9, 17088(R19)
-	FMOVQ 17152(R19), F9
-	bit(9,7,28)
-	FMOVQ F9, 17152(R19)
+	FMOVQ 17024(R19), F7
+	bit(7,10,28)
+	FMOVQ F7, 17024(R19)
+	FMOVQ 17088(R19), F7
+	bit(7,6,28)
+	FMOVQ F7, 17088(R19)
+	FMOVQ 17152(R19), F7
+	bit(7,8,28)
+	FMOVQ F7, 17152(R19)
 	fadd(1,1,10)
 	fadd(1,1,6)
-	fadd(1,1,7)
+	fadd(1,1,8)
 	fsub(1,1,26)
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
 end1_492:
 	FMOVQ 17216(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F4
 	fcmgt0(6,4)
@@ -93102,9 +94761,9 @@ end1_492:
 	FMOVD F7, R16
 	CBZ R16, end1_666
 	FMOVQ 16960(R19), F7
-	FMOVQ 160(RSP), F9
+	FMOVQ 160(RSP), F8
 	FMOVQ 16704(R19), F10
-	fmul(11,9,10)
+	fmul(11,8,10)
 	fadd(11,27,11)
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
@@ -93134,7 +94793,7 @@ end1_492:
 	fmul(19,19,4)
 	fsub(19,7,19)
 	fmul(19,19,6)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,7)
 	fcmgt0(21,16)
@@ -93147,7 +94806,7 @@ end1_492:
 	fmul(4,11,4)
 	fsub(4,20,4)
 	fmul(4,4,6)
-	fmaxnm(4,4,3)
+	fmaxnm(4,4,2)
 	fsub(4,19,4)
 	fcmgt(6,10,17)
 	and16b(4,4,6)
@@ -93155,8 +94814,8 @@ end1_492:
 	bit(6,4,1)
 	FMOVQ F6, 16960(R19)
 	fsub(4,4,7)
-	fadd(4,9,4)
-	bsl(1,4,9)
+	fadd(4,8,4)
+	bsl(1,4,8)
 	FMOVQ F1, 160(RSP)
 end1_666:
 	FMOVQ 15552(R19), F1
@@ -93165,54 +94824,54 @@ end1_666:
 	FMOVQ 15616(R19), F6
 	FMOVQ 1344(R19), F7
 	fmul(7,6,7)
-	FMOVQ 15680(R19), F9
+	FMOVQ 15680(R19), F8
 	FMOVQ 1408(R19), F10
-	fmul(10,9,10)
+	fmul(10,8,10)
 	FMOVQ 160(RSP), F11
 	fmul(4,11,4)
-	fsub(2,2,4)
+	fsub(3,3,4)
 	fmul(4,11,7)
 	fsub(4,5,4)
 	fmul(5,11,10)
-	fsub(5,8,5)
+	fsub(5,9,5)
 	FMOVQ 1472(R19), F7
 	fmul(1,1,7)
 	FMOVQ 1536(R19), F7
 	fmul(6,6,7)
 	FMOVQ 1600(R19), F7
-	fmul(7,9,7)
+	fmul(7,8,7)
 	fmul(1,11,1)
-	FMOVQ 464(RSP), F8
+	FMOVQ 496(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 528(RSP), F8
+	FMOVQ 560(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 560(RSP), F8
+	FMOVQ 592(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 16320(R19), F8
 	fmul(8,11,8)
-	FMOVQ 608(RSP), F9
+	FMOVQ 640(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 16384(R19), F9
 	fmul(9,11,9)
-	FMOVQ 624(RSP), F10
+	FMOVQ 656(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 16448(R19), F10
 	fmul(10,11,10)
-	FMOVQ 640(RSP), F12
+	FMOVQ 672(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 16512(R19), F12
 	fmul(12,11,12)
-	FMOVQ 656(RSP), F13
+	FMOVQ 688(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 16576(R19), F13
 	fmul(13,11,13)
-	FMOVQ 672(RSP), F14
+	FMOVQ 704(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 16640(R19), F14
 	fmul(11,11,14)
-	FMOVQ 592(RSP), F14
+	FMOVQ 624(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 18496(R19), F14
 	fmul(15,1,14)
@@ -93222,7 +94881,7 @@ end1_666:
 	FMOVQ 18624(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -93246,21 +94905,21 @@ end1_666:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 176(RSP)
+	FMOVQ F2, 176(RSP)
 	FMOVQ 20160(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 592(RSP)
-	FSTPQ (F4, F2), 656(RSP)
-	FSTPQ (F6, F5), 624(RSP)
-	FMOVQ F7, 608(RSP)
-	FMOVQ F8, 560(RSP)
-	FMOVQ F9, 528(RSP)
-	FMOVQ F10, 464(RSP)
-	FMOVQ F11, 576(RSP)
-	FMOVQ F12, 544(RSP)
-	FMOVQ F13, 512(RSP)
-	FMOVQ F14, 688(RSP)
+	FMOVQ F1, 624(RSP)
+	FSTPQ (F4, F3), 688(RSP)
+	FSTPQ (F6, F5), 656(RSP)
+	FMOVQ F7, 640(RSP)
+	FMOVQ F8, 592(RSP)
+	FMOVQ F9, 560(RSP)
+	FMOVQ F10, 496(RSP)
+	FMOVQ F11, 608(RSP)
+	FMOVQ F12, 576(RSP)
+	FMOVQ F13, 544(RSP)
+	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_818
@@ -93280,15 +94939,15 @@ end1_666:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 20544(R19), F23
-	fmul(24,19,23)
+	FMOVQ 20544(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 20480(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -93364,11 +95023,11 @@ end1_666:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -93379,11 +95038,11 @@ end1_666:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -93397,7 +95056,7 @@ end1_666:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -93422,7 +95081,7 @@ end1_666:
 	FMOVQ F15, 176(RSP)
 end1_818:
 	FMOVQ 20160(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -93464,7 +95123,7 @@ end1_818:
 	fmul(19,19,6)
 	fsub(19,8,19)
 	fmul(19,19,7)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,8)
 	fcmgt0(21,16)
@@ -93477,7 +95136,7 @@ end1_818:
 	fmul(6,11,6)
 	fsub(6,20,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,19,6)
 	fcmgt(7,10,17)
 	and16b(6,6,7)
@@ -93500,7 +95159,7 @@ end1_996:
 	fmul(10,9,10)
 	FMOVQ 176(RSP), F11
 	fmul(6,11,6)
-	fsub(2,2,6)
+	fsub(3,3,6)
 	fmul(6,11,8)
 	fsub(4,4,6)
 	fmul(6,11,10)
@@ -93512,37 +95171,37 @@ end1_996:
 	FMOVQ 1600(R19), F7
 	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 592(RSP), F8
+	FMOVQ 624(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 624(RSP), F8
+	FMOVQ 656(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 608(RSP), F8
+	FMOVQ 640(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 19264(R19), F8
 	fmul(8,11,8)
-	FMOVQ 560(RSP), F9
+	FMOVQ 592(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 19328(R19), F9
 	fmul(9,11,9)
-	FMOVQ 528(RSP), F10
+	FMOVQ 560(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 19392(R19), F10
 	fmul(10,11,10)
-	FMOVQ 464(RSP), F12
+	FMOVQ 496(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 19456(R19), F12
 	fmul(12,11,12)
-	FMOVQ 544(RSP), F13
+	FMOVQ 576(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 19520(R19), F13
 	fmul(13,11,13)
-	FMOVQ 512(RSP), F14
+	FMOVQ 544(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 19584(R19), F14
 	fmul(11,11,14)
-	FMOVQ 576(RSP), F14
+	FMOVQ 608(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 6720(R19), F14
 	fmul(15,1,14)
@@ -93552,7 +95211,7 @@ end1_996:
 	FMOVQ 6848(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -93576,20 +95235,20 @@ end1_996:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 192(RSP)
+	FMOVQ F2, 192(RSP)
 	FMOVQ 8384(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 576(RSP)
-	FMOVQ F2, 512(RSP)
-	FMOVQ F4, 544(RSP)
-	FMOVQ F5, 464(RSP)
-	FMOVQ F6, 528(RSP)
-	FMOVQ F7, 560(RSP)
-	FSTPQ (F8, F9), 608(RSP)
-	FMOVQ F10, 592(RSP)
-	FSTPQ (F11, F12), 640(RSP)
-	FSTPQ (F13, F14), 672(RSP)
+	FMOVQ F1, 608(RSP)
+	FMOVQ F3, 544(RSP)
+	FMOVQ F4, 576(RSP)
+	FMOVQ F5, 496(RSP)
+	FMOVQ F6, 560(RSP)
+	FMOVQ F7, 592(RSP)
+	FSTPQ (F8, F9), 640(RSP)
+	FMOVQ F10, 624(RSP)
+	FSTPQ (F11, F12), 672(RSP)
+	FSTPQ (F13, F14), 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_1148
@@ -93609,15 +95268,15 @@ end1_996:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 8768(R19), F23
-	fmul(24,19,23)
+	FMOVQ 8768(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 8704(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -93693,11 +95352,11 @@ end1_996:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -93708,11 +95367,11 @@ end1_996:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -93726,7 +95385,7 @@ end1_996:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -93751,7 +95410,7 @@ end1_996:
 	FMOVQ F15, 192(RSP)
 end1_1148:
 	FMOVQ 8384(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -93793,7 +95452,7 @@ end1_1148:
 	fmul(19,19,6)
 	fsub(19,8,19)
 	fmul(19,19,7)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,8)
 	fcmgt0(21,16)
@@ -93806,7 +95465,7 @@ end1_1148:
 	fmul(6,11,6)
 	fsub(6,20,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,19,6)
 	fcmgt(7,10,17)
 	and16b(6,6,7)
@@ -93829,7 +95488,7 @@ end1_1325:
 	fmul(10,9,10)
 	FMOVQ 192(RSP), F11
 	fmul(6,11,6)
-	fsub(2,2,6)
+	fsub(3,3,6)
 	fmul(6,11,8)
 	fsub(4,4,6)
 	fmul(6,11,10)
@@ -93841,37 +95500,37 @@ end1_1325:
 	FMOVQ 1600(R19), F7
 	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 576(RSP), F8
+	FMOVQ 608(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 528(RSP), F8
+	FMOVQ 560(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 560(RSP), F8
+	FMOVQ 592(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 7488(R19), F8
 	fmul(8,11,8)
-	FMOVQ 608(RSP), F9
+	FMOVQ 640(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 7552(R19), F9
 	fmul(9,11,9)
-	FMOVQ 624(RSP), F10
+	FMOVQ 656(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 7616(R19), F10
 	fmul(10,11,10)
-	FMOVQ 592(RSP), F12
+	FMOVQ 624(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 7680(R19), F12
 	fmul(12,11,12)
-	FMOVQ 656(RSP), F13
+	FMOVQ 688(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 7744(R19), F13
 	fmul(13,11,13)
-	FMOVQ 672(RSP), F14
+	FMOVQ 704(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 7808(R19), F14
 	fmul(11,11,14)
-	FMOVQ 640(RSP), F14
+	FMOVQ 672(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 9664(R19), F14
 	fmul(15,1,14)
@@ -93881,7 +95540,7 @@ end1_1325:
 	FMOVQ 9792(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -93905,21 +95564,21 @@ end1_1325:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 208(RSP)
+	FMOVQ F2, 208(RSP)
 	FMOVQ 11328(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 640(RSP)
-	FSTPQ (F4, F2), 656(RSP)
-	FMOVQ F5, 592(RSP)
-	FSTPQ (F7, F6), 608(RSP)
-	FMOVQ F8, 560(RSP)
-	FMOVQ F9, 528(RSP)
-	FMOVQ F10, 576(RSP)
-	FMOVQ F11, 464(RSP)
-	FMOVQ F12, 544(RSP)
-	FMOVQ F13, 512(RSP)
-	FMOVQ F14, 688(RSP)
+	FMOVQ F1, 672(RSP)
+	FSTPQ (F4, F3), 688(RSP)
+	FMOVQ F5, 624(RSP)
+	FSTPQ (F7, F6), 640(RSP)
+	FMOVQ F8, 592(RSP)
+	FMOVQ F9, 560(RSP)
+	FMOVQ F10, 608(RSP)
+	FMOVQ F11, 496(RSP)
+	FMOVQ F12, 576(RSP)
+	FMOVQ F13, 544(RSP)
+	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_1477
@@ -93939,15 +95598,15 @@ end1_1325:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 11712(R19), F23
-	fmul(24,19,23)
+	FMOVQ 11712(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 11648(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -94023,11 +95682,11 @@ end1_1325:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -94038,11 +95697,11 @@ end1_1325:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -94056,7 +95715,7 @@ end1_1325:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -94081,7 +95740,7 @@ end1_1325:
 	FMOVQ F15, 208(RSP)
 end1_1477:
 	FMOVQ 11328(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -94123,7 +95782,7 @@ end1_1477:
 	fmul(19,19,6)
 	fsub(19,8,19)
 	fmul(19,19,7)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,8)
 	fcmgt0(21,16)
@@ -94136,7 +95795,7 @@ end1_1477:
 	fmul(6,11,6)
 	fsub(6,20,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,19,6)
 	fcmgt(7,10,17)
 	and16b(6,6,7)
@@ -94159,7 +95818,7 @@ end1_1655:
 	fmul(10,9,10)
 	FMOVQ 208(RSP), F11
 	fmul(6,11,6)
-	fsub(2,2,6)
+	fsub(3,3,6)
 	fmul(6,11,8)
 	fsub(4,4,6)
 	fmul(6,11,10)
@@ -94171,37 +95830,37 @@ end1_1655:
 	FMOVQ 1600(R19), F7
 	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 640(RSP), F8
+	FMOVQ 672(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 624(RSP), F8
+	FMOVQ 656(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 608(RSP), F8
+	FMOVQ 640(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 10432(R19), F8
 	fmul(8,11,8)
-	FMOVQ 560(RSP), F9
+	FMOVQ 592(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 10496(R19), F9
 	fmul(9,11,9)
-	FMOVQ 528(RSP), F10
+	FMOVQ 560(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 10560(R19), F10
 	fmul(10,11,10)
-	FMOVQ 576(RSP), F12
+	FMOVQ 608(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 10624(R19), F12
 	fmul(12,11,12)
-	FMOVQ 544(RSP), F13
+	FMOVQ 576(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 10688(R19), F13
 	fmul(13,11,13)
-	FMOVQ 512(RSP), F14
+	FMOVQ 544(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 10752(R19), F14
 	fmul(11,11,14)
-	FMOVQ 464(RSP), F14
+	FMOVQ 496(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 12608(R19), F14
 	fmul(15,1,14)
@@ -94211,7 +95870,7 @@ end1_1655:
 	FMOVQ 12736(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -94235,21 +95894,21 @@ end1_1655:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 224(RSP)
+	FMOVQ F2, 224(RSP)
 	FMOVQ 14272(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 464(RSP)
-	FMOVQ F2, 512(RSP)
-	FMOVQ F4, 544(RSP)
-	FMOVQ F5, 576(RSP)
-	FMOVQ F6, 528(RSP)
-	FMOVQ F7, 560(RSP)
-	FSTPQ (F8, F9), 608(RSP)
-	FMOVQ F10, 640(RSP)
-	FMOVQ F11, 592(RSP)
-	FSTPQ (F12, F13), 656(RSP)
-	FMOVQ F14, 688(RSP)
+	FMOVQ F1, 496(RSP)
+	FMOVQ F3, 544(RSP)
+	FMOVQ F4, 576(RSP)
+	FMOVQ F5, 608(RSP)
+	FMOVQ F6, 560(RSP)
+	FMOVQ F7, 592(RSP)
+	FSTPQ (F8, F9), 640(RSP)
+	FMOVQ F10, 672(RSP)
+	FMOVQ F11, 624(RSP)
+	FSTPQ (F12, F13), 688(RSP)
+	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_1807
@@ -94269,15 +95928,15 @@ end1_1655:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 14656(R19), F23
-	fmul(24,19,23)
+	FMOVQ 14656(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 14592(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -94353,11 +96012,11 @@ end1_1655:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -94368,11 +96027,11 @@ end1_1655:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -94386,7 +96045,7 @@ end1_1655:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -94411,7 +96070,7 @@ end1_1655:
 	FMOVQ F15, 224(RSP)
 end1_1807:
 	FMOVQ 14272(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -94453,7 +96112,7 @@ end1_1807:
 	fmul(18,18,6)
 	fsub(18,8,18)
 	fmul(18,18,7)
-	fmaxnm(18,18,3)
+	fmaxnm(18,18,2)
 	fsub(15,20,15)
 	fneg(19,8)
 	fcmgt0(20,15)
@@ -94466,7 +96125,7 @@ end1_1807:
 	fmul(6,11,6)
 	fsub(6,19,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,18,6)
 	fcmgt(7,10,16)
 	and16b(6,6,7)
@@ -94489,7 +96148,7 @@ end1_1985:
 	fmul(13,11,12)
 	FMOVQ 224(RSP), F14
 	fmul(7,14,7)
-	fsub(2,2,7)
+	fsub(3,3,7)
 	fmul(7,14,10)
 	fsub(4,4,7)
 	fmul(7,14,13)
@@ -94501,50 +96160,50 @@ end1_1985:
 	FMOVQ 1600(R19), F13
 	fmul(11,11,13)
 	fmul(1,14,1)
-	FMOVQ 464(RSP), F15
+	FMOVQ 496(RSP), F15
 	fadd(1,15,1)
 	fmul(8,14,8)
-	FMOVQ 528(RSP), F15
+	FMOVQ 560(RSP), F15
 	fadd(8,15,8)
 	fmul(11,14,11)
-	FMOVQ 560(RSP), F15
+	FMOVQ 592(RSP), F15
 	fadd(11,15,11)
 	FMOVQ 13376(R19), F15
 	fmul(15,14,15)
-	FMOVQ 608(RSP), F16
+	FMOVQ 640(RSP), F16
 	fsub(15,16,15)
 	FMOVQ 13440(R19), F16
 	fmul(16,14,16)
-	FMOVQ 624(RSP), F17
+	FMOVQ 656(RSP), F17
 	fsub(16,17,16)
 	FMOVQ 13504(R19), F17
 	fmul(17,14,17)
-	FMOVQ 640(RSP), F18
+	FMOVQ 672(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 13568(R19), F18
 	fmul(18,14,18)
-	FMOVQ 656(RSP), F19
+	FMOVQ 688(RSP), F19
 	fadd(18,19,18)
 	FMOVQ 13632(R19), F19
 	fmul(19,14,19)
-	FMOVQ 672(RSP), F20
+	FMOVQ 704(RSP), F20
 	fadd(19,20,19)
 	FMOVQ 13696(R19), F20
 	fmul(14,14,20)
-	FMOVQ 592(RSP), F20
+	FMOVQ 624(RSP), F20
 	fadd(14,20,14)
 	FMOVQ 0(R19), F20
 	orn(20,20,0)
 	FMOVQ 32(R24), F21
 	smax(20,20,21)
-	zip1(22,2,4)
-	zip1(23,5,3)
-	zip2(24,2,4)
-	zip2(25,5,3)
+	zip1(22,3,4)
+	zip1(23,5,2)
+	zip2(24,3,4)
+	zip2(25,5,2)
 	zip1(26,15,16)
-	zip1(27,17,3)
+	zip1(27,17,2)
 	zip2(28,15,16)
-	zip2(29,17,3)
+	zip2(29,17,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,20,0)
@@ -94573,13 +96232,13 @@ end1_1985:
 	orn(20,20,0)
 	smax(20,20,21)
 	zip1(22,1,8)
-	zip1(23,11,3)
+	zip1(23,11,2)
 	zip2(24,1,8)
-	zip2(25,11,3)
+	zip2(25,11,2)
 	zip1(26,18,19)
-	zip1(27,14,3)
+	zip1(27,14,2)
 	zip2(28,18,19)
-	zip2(29,14,3)
+	zip2(2,14,2)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,20,0)
@@ -94600,186 +96259,142 @@ end1_1985:
 	zip2d(23,26,27)
 	FSTPQ (F22, F23), 0(R1)
 	FSTPD (F24, F25), 0(R2)
-	FSTPD (F28, F29), 16(R2)
+	FSTPD (F28, F2), 16(R2)
 	zip2d(22,24,25)
-	zip2d(23,28,29)
-	FSTPQ (F22, F23), 0(R3)
-	FMOVQ 336(RSP), F20
-	fmul(22,20,20)
-	FMOVQ 368(RSP), F23
-	fsub(2,2,23)
-	FMOVQ 256(RSP), F23
-	fsub(4,4,23)
-	FMOVQ 288(RSP), F23
-	fsub(5,5,23)
-	FMOVQ 384(RSP), F23
-	fsub(15,15,23)
-	FMOVQ 352(RSP), F23
-	fsub(16,16,23)
-	FMOVQ 320(RSP), F23
-	fsub(17,17,23)
-	fcmgt(23,6,9)
-	bsl(23,6,9)
-	fcmgt(6,23,12)
-	bsl(6,23,12)
+	zip2d(2,28,2)
+	FSTPQ (F22, F2), 0(R3)
+	FMOVQ 400(RSP), F2
+	fsub(2,3,2)
+	FMOVQ 304(RSP), F3
+	fsub(3,4,3)
+	FMOVQ 320(RSP), F4
+	fsub(4,5,4)
+	FMOVQ 416(RSP), F5
+	fsub(5,15,5)
+	FMOVQ 384(RSP), F15
+	fsub(15,16,15)
+	FMOVQ 352(RSP), F16
+	fsub(16,17,16)
+	fcmgt(17,6,9)
+	bsl(17,6,9)
+	fcmgt(6,17,12)
+	bsl(6,17,12)
 	FMOVQ 1664(R19), F9
 	FMOVQ 1728(R19), F12
-	fcmgt(23,9,12)
-	bsl(23,9,12)
+	fcmgt(17,9,12)
+	bsl(17,9,12)
 	FMOVQ 1792(R19), F9
-	fcmgt(12,23,9)
-	bsl(12,23,9)
+	fcmgt(12,17,9)
+	bsl(12,17,9)
 	FMOVQ 80(R24), F9
-	fdiv(23,9,12)
-	FMOVQ 96(R24), F24
-	fcmgt(12,12,24)
-	and16b(12,23,12)
+	fdiv(17,9,12)
+	FMOVQ 96(R24), F20
+	fcmgt(12,12,20)
+	and16b(12,17,12)
 	fmul(6,6,12)
 	fmul(2,2,2)
-	fmul(4,4,4)
-	fadd(2,2,4)
-	fmul(4,5,5)
-	fadd(2,2,4)
+	fmul(3,3,3)
+	fadd(2,2,3)
+	fmul(3,4,4)
+	fadd(2,2,3)
+	fmul(3,5,5)
 	fmul(4,15,15)
-	fmul(5,16,16)
-	fadd(4,4,5)
-	fmul(5,17,17)
-	fadd(4,4,5)
-	fmul(4,4,6)
-	fadd(2,2,4)
-	FMOVQ 480(RSP), F4
-	fsub(1,1,4)
-	FMOVQ 400(RSP), F4
-	fsub(4,8,4)
-	FMOVQ 416(RSP), F5
-	fsub(5,11,5)
-	FMOVQ 496(RSP), F6
-	fsub(6,18,6)
-	FMOVQ 448(RSP), F8
-	fsub(8,19,8)
-	FMOVQ 432(RSP), F11
-	fsub(11,14,11)
-	fcmgt(12,7,10)
-	bsl(12,7,10)
-	fcmgt(7,12,13)
-	bsl(7,12,13)
+	fadd(3,3,4)
+	fmul(4,16,16)
+	fadd(3,3,4)
+	fmul(3,3,6)
+	fadd(2,2,3)
+	FMOVQ 512(RSP), F3
+	fsub(1,1,3)
+	FMOVQ 432(RSP), F3
+	fsub(3,8,3)
+	FMOVQ 448(RSP), F4
+	fsub(4,11,4)
+	FMOVQ 528(RSP), F5
+	fsub(5,18,5)
+	FMOVQ 480(RSP), F6
+	fsub(6,19,6)
+	FMOVQ 464(RSP), F8
+	fsub(8,14,8)
+	fcmgt(11,7,10)
+	bsl(11,7,10)
+	fcmgt(7,11,13)
+	bsl(7,11,13)
 	FMOVQ 2048(R19), F10
-	FMOVQ 2112(R19), F12
-	fcmgt(13,10,12)
-	bsl(13,10,12)
+	FMOVQ 2112(R19), F11
+	fcmgt(12,10,11)
+	bsl(12,10,11)
 	FMOVQ 2176(R19), F10
-	fcmgt(12,13,10)
-	bsl(12,13,10)
-	fdiv(9,9,12)
-	fcmgt(10,12,24)
+	fcmgt(11,12,10)
+	bsl(11,12,10)
+	fdiv(9,9,11)
+	fcmgt(10,11,20)
 	and16b(9,9,10)
 	fmul(7,7,9)
 	fmul(1,1,1)
-	fmul(4,4,4)
-	fadd(1,1,4)
-	fmul(4,5,5)
-	fadd(1,1,4)
+	fmul(3,3,3)
+	fadd(1,1,3)
+	fmul(3,4,4)
+	fadd(1,1,3)
+	fmul(3,5,5)
 	fmul(4,6,6)
-	fmul(5,8,8)
-	fadd(4,4,5)
-	fmul(5,11,11)
-	fadd(4,4,5)
-	fmul(4,4,7)
-	fadd(1,1,4)
-	FMOVQ 0(R19), F4
-	and16b(5,4,0)
-	smax(5,5,3)
-	MOVD activities+24(FP), R16
-	smov(0,5,0)
-	ADD R0<<4, R16, R0
-	smov(1,5,1)
-	ADD R1<<4, R16, R1
-	smov(2,5,2)
-	ADD R2<<4, R16, R2
-	smov(3,5,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(5,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,5,10)
-	zip2d(5,5,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(3,10,3)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F13
-	zip1(3,10,11)
-	zip1(14,12,13)
-	zip2(10,10,11)
-	zip2(11,12,13)
-	zip1d(12,3,14)
-	zip2d(3,3,14)
-	zip1d(13,10,11)
-	zip2d(10,10,11)
-	fcmgt(11,2,1)
-	bsl(11,2,1)
-	fcmgt(1,11,22)
+	fadd(3,3,4)
+	fmul(4,8,8)
+	fadd(3,3,4)
+	fmul(3,3,7)
+	fadd(1,1,3)
+	FMOVQ 368(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,2,1)
+	bsl(5,2,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 240(RSP)
+	FMOVQ F1, 256(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_2260
+	FMOVQ 240(RSP), F1
+	FMOVQ 0(R19), F2
+	bsl(1,2,21)
+	orn(1,1,0)
+	smax(1,1,21)
 	FMOVQ 48(RSP), F2
-	bit(8,2,1)
-	FMOVQ 272(RSP), F11
-	bit(5,11,1)
-	bit(9,20,1)
-	FMOVQ 304(RSP), F14
-	bit(6,14,1)
-	orn(4,4,0)
-	smax(4,4,21)
-	zip1(15,8,5)
-	zip1(16,9,6)
-	zip2(5,8,5)
-	zip2(6,9,6)
+	FMOVQ 288(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 336(RSP), F6
+	zip1(7,3,6)
+	zip2(8,2,4)
+	zip2(9,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F16), 0(R0)
-	zip2d(8,15,16)
-	FMOVQ F8, 0(R1)
-	FSTPD (F5, F6), 0(R2)
-	zip2d(5,5,6)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
 	FMOVQ F5, 0(R3)
-	bit(12,2,1)
-	bit(3,11,1)
-	bit(13,20,1)
-	bsl(1,14,10)
-	orn(0,7,0)
+	FMOVQ 256(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,21)
+	orn(0,1,0)
 	smax(0,0,21)
-	zip1(2,12,3)
-	zip1(4,13,1)
-	zip2(3,12,3)
-	zip2(1,13,1)
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -94794,12 +96409,13 @@ end1_1985:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F4), 0(R0)
-	zip2d(2,2,4)
-	FMOVQ F2, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
+end1_2260:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -103364,7 +104980,7 @@ SPLAT(strikeCustomJointsConstants,48,0x2)
 SPLAT(strikeCustomJointsConstants,64,0x3f800000)
 SPLAT(strikeCustomJointsConstants,80,0xda24260)
 GLOBL strikeCustomJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeCustomJointsNEON(SB), 0, $440-48
+TEXT ·StrikeCustomJointsNEON(SB), 0, $472-48
 	MOVD count+0(FP), R23
 	MOVD $strikeCustomJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -103388,415 +105004,415 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 48(R24), F4
-	add4s(4,11,4)
-	FMOVQ 48(RSP), F6
-	cmgt(4,4,6)
-	and16b(2,4,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(4,2,0)
-	smax(4,4,3)
-	MOVD velocities+16(FP), R16
 	smov(0,4,0)
-	ADD R0<<5, R16, R0
+	ADD R0<<4, R16, R0
 	smov(1,4,1)
-	ADD R1<<5, R16, R1
+	ADD R1<<4, R16, R1
 	smov(2,4,2)
-	ADD R2<<5, R16, R2
+	ADD R2<<4, R16, R2
 	smov(3,4,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
-	FLDPQ 0(R1), (F11, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(4,7,11)
-	zip1(18,14,16)
-	zip2(7,7,11)
-	zip2(11,14,16)
-	zip1d(14,4,18)
-	zip2d(4,4,18)
-	zip1d(7,7,11)
-	zip1(11,9,13)
-	zip1(16,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
-	FMOVQ 64(R19), F13
-	and16b(16,13,0)
-	smax(16,16,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 48(R24), F1
+	add4s(1,9,1)
+	FMOVQ 48(RSP), F3
+	cmgt(1,1,3)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(1,1,5)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_65
+	FMOVQ 0(R19), F1
+	and16b(5,1,0)
+	smax(5,5,2)
 	MOVD velocities+16(FP), R16
-	smov(0,16,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,16,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,16,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,16,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F18)
-	FLDPQ 0(R1), (F19, F20)
-	FLDPQ 0(R2), (F21, F22)
-	FLDPQ 0(R3), (F23, F24)
-	zip1(16,17,19)
-	zip1(25,21,23)
-	zip2(17,17,19)
-	zip2(19,21,23)
-	zip1d(21,16,25)
-	zip2d(16,16,25)
-	zip1d(17,17,19)
-	zip1(19,18,20)
-	zip1(23,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,19,23)
-	zip2d(19,19,23)
-	zip1d(18,18,20)
-	FMOVQ 6720(R19), F20
-	fmul(23,21,20)
-	FMOVQ 6784(R19), F24
-	fmul(25,16,24)
-	fadd(23,23,25)
-	FMOVQ 6848(R19), F25
-	fmul(26,17,25)
-	fadd(23,23,26)
-	FMOVQ 6912(R19), F26
-	fmul(27,14,26)
-	FMOVQ 6976(R19), F28
-	fmul(29,4,28)
-	fadd(27,27,29)
-	FMOVQ 7040(R19), F29
-	fmul(30,7,29)
-	fadd(27,27,30)
-	fsub(23,23,27)
-	FMOVQ 7296(R19), F27
-	fmul(27,22,27)
-	FMOVQ 7360(R19), F30
-	fmul(30,19,30)
-	fadd(27,27,30)
-	FMOVQ 7424(R19), F30
-	fmul(30,18,30)
-	fadd(27,27,30)
-	FMOVQ 7104(R19), F30
-	fmul(30,15,30)
-	FMOVQ 7168(R19), F31
-	fmul(31,11,31)
-	fadd(30,30,31)
-	FMOVQ 7232(R19), F31
-	fmul(31,9,31)
-	fadd(30,30,31)
-	fsub(27,27,30)
-	fadd(23,23,27)
-	FMOVQ F3, 112(RSP)
-	FMOVQ 8128(R19), F27
-	FMOVQ 7872(R19), F30
-	fmul(31,3,30)
-	fadd(23,23,31)
-	FMOVQ 7936(R19), F31
-	FMOVQ 8000(R19), F6
-	fsub(5,31,6)
-	fcmgt0(1,5)
-	FMOVQ F10, 208(RSP)
-	FMOVQ 8064(R19), F10
-	fcmgt(6,10,6)
-	and16b(1,1,6)
-	fsub(10,10,31)
-	fneg(31,27)
-	FMOVQ F8, 224(RSP)
-	fcmgt0(8,10)
-	and16b(6,8,6)
-	FMOVQ 9152(R19), F8
-	fsub(8,23,8)
-	FMOVQ 9344(R19), F23
-	fcmgt0(13,23)
-	FMOVQ F12, 240(RSP)
-	FMOVQ 9280(R19), F12
-	FMOVQ 6016(R19), F2
-	bif(12,2,13)
-	FMOVQ 6080(R19), F2
-	bif(23,2,13)
-	FMOVQ 9408(R19), F2
-	FMOVQ 6144(R19), F25
-	bsl(13,2,25)
-	fcmgt0(2,23)
-	FMOVQ 80(RSP), F25
-	bif(12,25,2)
-	FMOVQ 64(R24), F25
-	bsl(2,23,25)
-	fadd(23,30,13)
-	fdiv(25,25,23)
-	FMOVQ 80(R24), F24
-	fcmgt(23,23,24)
-	and16b(23,25,23)
-	FMOVQ 96(RSP), F25
-	bsl(1,25,12)
-	fmul(1,5,1)
-	fadd(1,8,1)
-	fmul(5,13,27)
-	fadd(1,1,5)
-	fmul(1,1,23)
-	fsub(1,27,1)
-	fmul(1,1,2)
-	fmaxnm(1,1,3)
-	bsl(6,25,12)
-	fmul(5,10,6)
-	fsub(5,5,8)
-	fmul(6,13,31)
-	fadd(5,5,6)
-	fmul(5,5,23)
-	fsub(5,31,5)
-	fmul(2,5,2)
-	fmaxnm(2,2,3)
-	fsub(1,1,2)
-	FMOVQ 8576(R19), F2
-	fcmgt(5,1,2)
-	bsl(5,1,2)
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R2), (F12, F13)
+	FLDPQ 0(R3), (F14, F15)
+	zip1(5,6,9)
+	zip1(16,12,14)
+	zip2(6,6,9)
+	zip2(9,12,14)
+	zip1d(12,5,16)
+	zip2d(5,5,16)
+	zip1d(6,6,9)
+	zip1(9,7,11)
+	zip1(14,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,9,14)
+	zip2d(9,9,14)
+	zip1d(7,7,11)
+	FMOVQ 64(R19), F11
+	and16b(14,11,0)
+	smax(14,14,2)
+	MOVD velocities+16(FP), R16
+	smov(0,14,0)
+	ADD R0<<5, R16, R0
+	smov(1,14,1)
+	ADD R1<<5, R16, R1
+	smov(2,14,2)
+	ADD R2<<5, R16, R2
+	smov(3,14,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(14,15,17)
+	zip1(23,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,14,23)
+	zip2d(14,14,23)
+	zip1d(15,15,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	FMOVQ 6720(R19), F18
+	fmul(21,19,18)
+	FMOVQ 6784(R19), F22
+	fmul(23,14,22)
+	fadd(21,21,23)
+	FMOVQ 6848(R19), F23
+	fmul(24,15,23)
+	fadd(21,21,24)
+	FMOVQ 6912(R19), F24
+	fmul(25,12,24)
+	FMOVQ 6976(R19), F26
+	fmul(27,5,26)
+	fadd(25,25,27)
+	FMOVQ 7040(R19), F27
+	fmul(28,6,27)
+	fadd(25,25,28)
+	fsub(21,21,25)
+	FMOVQ 7296(R19), F25
+	fmul(25,20,25)
+	FMOVQ 7360(R19), F28
+	fmul(28,17,28)
+	fadd(25,25,28)
+	FMOVQ 7424(R19), F28
+	fmul(28,16,28)
+	fadd(25,25,28)
+	FMOVQ 7104(R19), F28
+	fmul(28,13,28)
+	FMOVQ 7168(R19), F29
+	fmul(29,9,29)
+	fadd(28,28,29)
+	FMOVQ 7232(R19), F29
+	fmul(29,7,29)
+	fadd(28,28,29)
+	fsub(25,25,28)
+	fadd(21,21,25)
+	FMOVQ F2, 112(RSP)
+	FMOVQ 8128(R19), F25
+	FMOVQ 7872(R19), F28
+	fmul(29,2,28)
+	fadd(21,21,29)
+	FMOVQ 7936(R19), F29
+	FMOVQ 8000(R19), F30
+	fsub(31,29,30)
+	fcmgt0(3,31)
+	FMOVQ F8, 240(RSP)
+	FMOVQ 8064(R19), F8
+	fcmgt(30,8,30)
+	and16b(3,3,30)
+	fsub(8,8,29)
+	fneg(29,25)
+	FMOVQ F4, 256(RSP)
+	fcmgt0(4,8)
+	and16b(4,4,30)
+	FMOVQ 9152(R19), F30
+	fsub(21,21,30)
+	FMOVQ 9344(R19), F30
+	FMOVQ F10, 272(RSP)
+	fcmgt0(10,30)
+	FMOVQ 9280(R19), F11
+	FMOVQ 6016(R19), F1
+	bif(11,1,10)
+	FMOVQ 6080(R19), F1
+	bif(30,1,10)
+	FMOVQ 9408(R19), F1
+	FMOVQ 6144(R19), F23
+	bsl(10,1,23)
+	fcmgt0(1,30)
+	FMOVQ 80(RSP), F23
+	bif(11,23,1)
+	FMOVQ 64(R24), F23
+	bsl(1,30,23)
+	fadd(30,28,10)
+	fdiv(23,23,30)
+	FMOVQ 80(R24), F22
+	fcmgt(30,30,22)
+	and16b(23,23,30)
+	FMOVQ 96(RSP), F30
+	bsl(3,30,11)
+	fmul(3,31,3)
+	fadd(3,21,3)
+	fmul(31,10,25)
+	fadd(3,3,31)
+	fmul(3,3,23)
+	fsub(3,25,3)
+	fmul(3,3,1)
+	fmaxnm(3,3,2)
+	bsl(4,30,11)
+	fmul(4,8,4)
+	fsub(4,4,21)
+	fmul(8,10,29)
+	fadd(4,4,8)
+	fmul(4,4,23)
+	fsub(4,29,4)
+	fmul(1,4,1)
+	fmaxnm(1,1,2)
+	fsub(1,3,1)
+	FMOVQ 8576(R19), F3
+	fcmgt(4,1,3)
+	bsl(4,1,3)
 	FMOVQ 8640(R19), F1
-	fcmgt(2,1,5)
-	bsl(2,5,1)
-	fcmgt(1,30,24)
-	and16b(1,2,1)
-	FMOVQ 8128(R19), F2
-	bit(2,1,0)
-	FMOVQ F2, 8128(R19)
-	fsub(1,1,27)
-	fadd(1,3,1)
+	fcmgt(3,1,4)
+	bsl(3,4,1)
+	fcmgt(1,28,22)
+	and16b(1,3,1)
+	FMOVQ 8128(R19), F3
+	bit(3,1,0)
+	FMOVQ F3, 8128(R19)
+	fsub(1,1,25)
+	fadd(1,2,1)
 	and16b(1,1,0)
 	FMOVQ F1, 112(RSP)
-	FMOVQ 1280(R19), F2
-	fmul(5,26,2)
-	FMOVQ 1344(R19), F6
-	fmul(8,28,6)
-	FMOVQ 1408(R19), F10
-	fmul(12,29,10)
-	fmul(5,1,5)
-	fsub(5,14,5)
-	fmul(8,1,8)
-	fsub(8,4,8)
-	fmul(12,1,12)
-	fsub(12,7,12)
-	FMOVQ 1472(R19), F13
-	fmul(20,20,13)
-	FMOVQ 6784(R19), F23
-	FMOVQ 1536(R19), F26
-	fmul(23,23,26)
-	FMOVQ 6848(R19), F27
-	FMOVQ 1600(R19), F28
-	fmul(27,27,28)
-	fmul(20,1,20)
-	fadd(20,21,20)
-	fmul(23,1,23)
-	fadd(23,16,23)
-	fmul(27,1,27)
-	fadd(27,17,27)
-	FMOVQ 7488(R19), F29
+	FMOVQ 1280(R19), F3
+	fmul(4,24,3)
+	FMOVQ 1344(R19), F8
+	fmul(10,26,8)
+	FMOVQ 1408(R19), F11
+	fmul(21,27,11)
+	fmul(4,1,4)
+	fsub(4,12,4)
+	fmul(10,1,10)
+	fsub(10,5,10)
+	fmul(21,1,21)
+	fsub(21,6,21)
+	FMOVQ 1472(R19), F23
+	fmul(18,18,23)
+	FMOVQ 6784(R19), F24
+	FMOVQ 1536(R19), F25
+	fmul(24,24,25)
+	FMOVQ 6848(R19), F26
+	FMOVQ 1600(R19), F27
+	fmul(26,26,27)
+	fmul(18,1,18)
+	fadd(18,19,18)
+	fmul(24,1,24)
+	fadd(24,14,24)
+	fmul(26,1,26)
+	fadd(26,15,26)
+	FMOVQ 7488(R19), F28
+	fmul(28,1,28)
+	fsub(28,13,28)
+	FMOVQ 7552(R19), F29
 	fmul(29,1,29)
-	fsub(29,15,29)
-	FMOVQ 7552(R19), F30
-	fmul(30,1,30)
-	fsub(30,11,30)
+	fsub(29,9,29)
 	FMOVQ 7616(R19), F31
 	fmul(31,1,31)
-	fsub(31,9,31)
-	FMOVQ F17, 256(RSP)
-	FMOVQ 7680(R19), F17
-	fmul(17,1,17)
-	fadd(17,22,17)
-	FMOVQ F22, 272(RSP)
-	FMOVQ 7744(R19), F22
-	fmul(22,1,22)
-	fadd(22,19,22)
-	FMOVQ F19, 288(RSP)
-	FMOVQ 7808(R19), F19
-	fmul(1,1,19)
-	fadd(1,18,1)
-	FMOVQ 9664(R19), F19
-	FMOVQ F18, 304(RSP)
-	fmul(18,20,19)
-	FMOVQ F16, 320(RSP)
-	FMOVQ 9728(R19), F16
-	FMOVQ F21, 336(RSP)
-	fmul(21,23,16)
-	fadd(18,18,21)
-	FMOVQ 9792(R19), F21
-	FMOVQ F9, 352(RSP)
-	fmul(9,27,21)
-	fadd(9,18,9)
-	FMOVQ 9856(R19), F18
-	FMOVQ F11, 368(RSP)
-	fmul(11,5,18)
-	FMOVQ F15, 384(RSP)
-	FMOVQ 9920(R19), F15
-	FMOVQ F7, 400(RSP)
-	fmul(7,8,15)
-	fadd(7,11,7)
-	FMOVQ 9984(R19), F11
-	FMOVQ F4, 416(RSP)
-	fmul(4,12,11)
-	fadd(4,7,4)
-	fsub(4,9,4)
-	FMOVQ 10240(R19), F7
-	fmul(7,17,7)
-	FMOVQ 10304(R19), F9
-	fmul(9,22,9)
-	fadd(7,7,9)
-	FMOVQ 10368(R19), F9
-	fmul(9,1,9)
-	fadd(7,7,9)
-	FMOVQ 10048(R19), F9
-	fmul(9,29,9)
-	FMOVQ F14, 432(RSP)
-	FMOVQ 10112(R19), F14
-	fmul(14,30,14)
-	fadd(9,9,14)
-	FMOVQ 10176(R19), F14
-	fmul(14,31,14)
-	fadd(9,9,14)
-	fsub(7,7,9)
-	fadd(4,4,7)
-	FMOVQ F3, 128(RSP)
-	FMOVQ 11072(R19), F7
-	FMOVQ 10816(R19), F9
-	fmul(14,3,9)
-	fadd(4,4,14)
-	FMOVQ 10880(R19), F14
-	FMOVQ 10944(R19), F21
-	fsub(28,14,21)
-	fcmgt0(16,28)
-	FMOVQ 11008(R19), F26
-	fcmgt(21,26,21)
-	and16b(16,16,21)
-	fsub(14,26,14)
-	fneg(26,7)
-	fcmgt0(13,14)
-	and16b(13,13,21)
-	FMOVQ 12096(R19), F21
-	fsub(4,4,21)
-	FMOVQ 12288(R19), F21
-	fcmgt0(19,21)
-	FMOVQ 12224(R19), F10
-	FMOVQ 6016(R19), F11
-	bif(10,11,19)
-	FMOVQ 6080(R19), F11
-	bif(21,11,19)
-	FMOVQ 12352(R19), F11
-	FMOVQ 6144(R19), F6
-	bsl(19,11,6)
-	fcmgt0(11,21)
-	FMOVQ 80(RSP), F6
-	bif(10,6,11)
-	FMOVQ 64(R24), F6
-	bsl(11,21,6)
-	fadd(21,9,19)
-	fdiv(6,6,21)
-	fcmgt(21,21,24)
-	and16b(6,6,21)
-	bsl(16,25,10)
-	fmul(16,28,16)
-	fadd(16,4,16)
-	fmul(21,19,7)
-	fadd(16,16,21)
-	fmul(16,16,6)
-	fsub(16,7,16)
-	fmul(16,16,11)
-	fmaxnm(16,16,3)
-	bsl(13,25,10)
-	fmul(10,14,13)
-	fsub(4,10,4)
-	fmul(10,19,26)
-	fadd(4,4,10)
-	fmul(4,4,6)
-	fsub(4,26,4)
-	fmul(4,4,11)
-	fmaxnm(4,4,3)
-	fsub(4,16,4)
-	FMOVQ 11520(R19), F6
-	fcmgt(10,4,6)
-	bsl(10,4,6)
-	FMOVQ 11584(R19), F4
-	fcmgt(6,4,10)
-	bsl(6,10,4)
-	fcmgt(4,9,24)
-	and16b(4,6,4)
+	fsub(31,7,31)
+	FMOVQ F15, 288(RSP)
+	FMOVQ 7680(R19), F15
+	fmul(15,1,15)
+	fadd(15,20,15)
+	FMOVQ F20, 304(RSP)
+	FMOVQ 7744(R19), F20
+	fmul(20,1,20)
+	fadd(20,17,20)
+	FMOVQ F17, 320(RSP)
+	FMOVQ 7808(R19), F17
+	fmul(1,1,17)
+	fadd(1,16,1)
+	FMOVQ 9664(R19), F17
+	FMOVQ F16, 336(RSP)
+	fmul(16,18,17)
+	FMOVQ F14, 352(RSP)
+	FMOVQ 9728(R19), F14
+	FMOVQ F19, 368(RSP)
+	fmul(19,24,14)
+	fadd(16,16,19)
+	FMOVQ 9792(R19), F19
+	FMOVQ F7, 384(RSP)
+	fmul(7,26,19)
+	fadd(7,16,7)
+	FMOVQ 9856(R19), F16
+	FMOVQ F9, 400(RSP)
+	fmul(9,4,16)
+	FMOVQ F13, 416(RSP)
+	FMOVQ 9920(R19), F13
+	FMOVQ F6, 432(RSP)
+	fmul(6,10,13)
+	fadd(6,9,6)
+	FMOVQ 9984(R19), F9
+	FMOVQ F5, 448(RSP)
+	fmul(5,21,9)
+	fadd(5,6,5)
+	fsub(5,7,5)
+	FMOVQ 10240(R19), F6
+	fmul(6,15,6)
+	FMOVQ 10304(R19), F7
+	fmul(7,20,7)
+	fadd(6,6,7)
+	FMOVQ 10368(R19), F7
+	fmul(7,1,7)
+	fadd(6,6,7)
+	FMOVQ 10048(R19), F7
+	fmul(7,28,7)
+	FMOVQ F12, 464(RSP)
+	FMOVQ 10112(R19), F12
+	fmul(12,29,12)
+	fadd(7,7,12)
+	FMOVQ 10176(R19), F12
+	fmul(12,31,12)
+	fadd(7,7,12)
+	fsub(6,6,7)
+	fadd(5,5,6)
+	FMOVQ F2, 128(RSP)
 	FMOVQ 11072(R19), F6
-	bit(6,4,0)
-	FMOVQ F6, 11072(R19)
-	fsub(4,4,7)
-	fadd(4,3,4)
-	and16b(4,4,0)
-	FMOVQ F4, 128(RSP)
-	fmul(6,18,2)
-	FMOVQ 1344(R19), F7
-	fmul(9,15,7)
-	FMOVQ 9984(R19), F10
-	FMOVQ 1408(R19), F11
-	fmul(10,10,11)
-	fmul(6,4,6)
+	FMOVQ 10816(R19), F7
+	fmul(12,2,7)
+	fadd(5,5,12)
+	FMOVQ 10880(R19), F12
+	FMOVQ 10944(R19), F19
+	fsub(27,12,19)
+	fcmgt0(14,27)
+	FMOVQ 11008(R19), F25
+	fcmgt(19,25,19)
+	and16b(14,14,19)
+	fsub(12,25,12)
+	fneg(25,6)
+	fcmgt0(17,12)
+	and16b(17,17,19)
+	FMOVQ 12096(R19), F19
+	fsub(5,5,19)
+	FMOVQ 12288(R19), F19
+	fcmgt0(23,19)
+	FMOVQ 12224(R19), F9
+	FMOVQ 6016(R19), F11
+	bif(9,11,23)
+	FMOVQ 6080(R19), F11
+	bif(19,11,23)
+	FMOVQ 12352(R19), F11
+	FMOVQ 6144(R19), F8
+	bsl(23,11,8)
+	fcmgt0(11,19)
+	FMOVQ 80(RSP), F8
+	bif(9,8,11)
+	FMOVQ 64(R24), F8
+	bsl(11,19,8)
+	fadd(19,7,23)
+	fdiv(8,8,19)
+	fcmgt(19,19,22)
+	and16b(8,8,19)
+	bsl(14,30,9)
+	fmul(14,27,14)
+	fadd(14,5,14)
+	fmul(19,23,6)
+	fadd(14,14,19)
+	fmul(14,14,8)
+	fsub(14,6,14)
+	fmul(14,14,11)
+	fmaxnm(14,14,2)
+	bsl(17,30,9)
+	fmul(9,12,17)
+	fsub(5,9,5)
+	fmul(9,23,25)
+	fadd(5,5,9)
+	fmul(5,5,8)
+	fsub(5,25,5)
+	fmul(5,5,11)
+	fmaxnm(5,5,2)
+	fsub(5,14,5)
+	FMOVQ 11520(R19), F8
+	fcmgt(9,5,8)
+	bsl(9,5,8)
+	FMOVQ 11584(R19), F5
+	fcmgt(8,5,9)
+	bsl(8,9,5)
+	fcmgt(5,7,22)
+	and16b(5,8,5)
+	FMOVQ 11072(R19), F7
+	bit(7,5,0)
+	FMOVQ F7, 11072(R19)
 	fsub(5,5,6)
-	fmul(6,4,9)
-	fsub(6,8,6)
-	fmul(8,4,10)
-	fsub(8,12,8)
+	fadd(5,2,5)
+	and16b(5,5,0)
+	FMOVQ F5, 128(RSP)
+	fmul(6,16,3)
+	FMOVQ 1344(R19), F7
+	fmul(8,13,7)
+	FMOVQ 9984(R19), F9
+	FMOVQ 1408(R19), F11
+	fmul(9,9,11)
+	fmul(6,5,6)
+	fsub(4,4,6)
+	fmul(6,5,8)
+	fsub(6,10,6)
+	fmul(8,5,9)
+	fsub(8,21,8)
 	FMOVQ 9664(R19), F9
 	FMOVQ 1472(R19), F10
 	fmul(9,9,10)
@@ -103804,149 +105420,149 @@ next:
 	FMOVQ 1536(R19), F13
 	fmul(12,12,13)
 	FMOVQ 9792(R19), F14
-	FMOVQ 1600(R19), F15
-	fmul(14,14,15)
-	fmul(9,4,9)
-	fadd(9,20,9)
-	fmul(12,4,12)
-	fadd(12,23,12)
-	fmul(14,4,14)
-	fadd(14,27,14)
-	FMOVQ 10432(R19), F16
-	fmul(16,4,16)
-	fsub(16,29,16)
+	FMOVQ 1600(R19), F16
+	fmul(14,14,16)
+	fmul(9,5,9)
+	fadd(9,18,9)
+	fmul(12,5,12)
+	fadd(12,24,12)
+	fmul(14,5,14)
+	fadd(14,26,14)
+	FMOVQ 10432(R19), F17
+	fmul(17,5,17)
+	fsub(17,28,17)
 	FMOVQ 10496(R19), F18
-	fmul(18,4,18)
-	fsub(18,30,18)
+	fmul(18,5,18)
+	fsub(18,29,18)
 	FMOVQ 10560(R19), F19
-	fmul(19,4,19)
+	fmul(19,5,19)
 	fsub(19,31,19)
-	FMOVQ 10624(R19), F20
-	fmul(20,4,20)
-	fadd(17,17,20)
-	FMOVQ 10688(R19), F20
-	fmul(20,4,20)
-	fadd(20,22,20)
+	FMOVQ 10624(R19), F21
+	fmul(21,5,21)
+	fadd(15,15,21)
+	FMOVQ 10688(R19), F21
+	fmul(21,5,21)
+	fadd(20,20,21)
 	FMOVQ 10752(R19), F21
-	fmul(4,4,21)
-	fadd(1,1,4)
-	FMOVQ 12608(R19), F4
-	fmul(21,9,4)
-	FMOVQ 12672(R19), F22
-	fmul(23,12,22)
-	fadd(21,21,23)
-	FMOVQ 12736(R19), F23
-	fmul(26,14,23)
-	fadd(21,21,26)
-	FMOVQ 12800(R19), F26
-	fmul(27,5,26)
-	FMOVQ 12864(R19), F28
-	fmul(29,6,28)
-	fadd(27,27,29)
-	FMOVQ 12928(R19), F29
-	fmul(30,8,29)
-	fadd(27,27,30)
-	fsub(21,21,27)
-	FMOVQ 13184(R19), F27
-	fmul(27,17,27)
-	FMOVQ 13248(R19), F30
-	fmul(30,20,30)
-	fadd(27,27,30)
-	FMOVQ 13312(R19), F30
-	fmul(30,1,30)
-	fadd(27,27,30)
-	FMOVQ 12992(R19), F30
-	fmul(30,16,30)
+	fmul(5,5,21)
+	fadd(1,1,5)
+	FMOVQ 12608(R19), F5
+	fmul(21,9,5)
+	FMOVQ 12672(R19), F23
+	fmul(24,12,23)
+	fadd(21,21,24)
+	FMOVQ 12736(R19), F24
+	fmul(25,14,24)
+	fadd(21,21,25)
+	FMOVQ 12800(R19), F25
+	fmul(26,4,25)
+	FMOVQ 12864(R19), F27
+	fmul(28,6,27)
+	fadd(26,26,28)
+	FMOVQ 12928(R19), F28
+	fmul(29,8,28)
+	fadd(26,26,29)
+	fsub(21,21,26)
+	FMOVQ 13184(R19), F26
+	fmul(26,15,26)
+	FMOVQ 13248(R19), F29
+	fmul(29,20,29)
+	fadd(26,26,29)
+	FMOVQ 13312(R19), F29
+	fmul(29,1,29)
+	fadd(26,26,29)
+	FMOVQ 12992(R19), F29
+	fmul(29,17,29)
 	FMOVQ 13056(R19), F31
 	fmul(31,18,31)
-	fadd(30,30,31)
+	fadd(29,29,31)
 	FMOVQ 13120(R19), F31
 	fmul(31,19,31)
-	fadd(30,30,31)
-	fsub(27,27,30)
-	fadd(21,21,27)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 14016(R19), F27
-	FMOVQ 13760(R19), F30
-	fmul(31,3,30)
+	fadd(29,29,31)
+	fsub(26,26,29)
+	fadd(21,21,26)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 14016(R19), F26
+	FMOVQ 13760(R19), F29
+	fmul(31,2,29)
 	fadd(21,21,31)
 	FMOVQ 13824(R19), F31
-	FMOVQ 13888(R19), F15
-	fsub(23,31,15)
-	fcmgt0(13,23)
-	FMOVQ 13952(R19), F22
-	fcmgt(15,22,15)
-	and16b(13,13,15)
-	fsub(22,22,31)
-	fneg(31,27)
-	fcmgt0(4,22)
-	and16b(4,4,15)
-	FMOVQ 15040(R19), F15
-	fsub(15,21,15)
+	FMOVQ 13888(R19), F16
+	fsub(24,31,16)
+	fcmgt0(13,24)
+	FMOVQ 13952(R19), F23
+	fcmgt(16,23,16)
+	and16b(13,13,16)
+	fsub(23,23,31)
+	fneg(31,26)
+	fcmgt0(5,23)
+	and16b(5,5,16)
+	FMOVQ 15040(R19), F16
+	fsub(16,21,16)
 	FMOVQ 15232(R19), F21
 	fcmgt0(10,21)
 	FMOVQ 15168(R19), F11
-	FMOVQ 6016(R19), F29
-	bif(11,29,10)
-	FMOVQ 6080(R19), F29
-	bif(21,29,10)
-	FMOVQ 15296(R19), F29
+	FMOVQ 6016(R19), F28
+	bif(11,28,10)
+	FMOVQ 6080(R19), F28
+	bif(21,28,10)
+	FMOVQ 15296(R19), F28
 	FMOVQ 6144(R19), F7
-	bsl(10,29,7)
-	fcmgt0(29,21)
+	bsl(10,28,7)
+	fcmgt0(28,21)
 	FMOVQ 80(RSP), F7
-	bif(11,7,29)
+	bif(11,7,28)
 	FMOVQ 64(R24), F7
-	bsl(29,21,7)
-	fadd(21,30,10)
+	bsl(28,21,7)
+	fadd(21,29,10)
 	fdiv(7,7,21)
-	fcmgt(21,21,24)
+	fcmgt(21,21,22)
 	and16b(7,7,21)
-	bsl(13,25,11)
-	fmul(13,23,13)
-	fadd(13,15,13)
-	fmul(21,10,27)
+	bsl(13,30,11)
+	fmul(13,24,13)
+	fadd(13,16,13)
+	fmul(21,10,26)
 	fadd(13,13,21)
 	fmul(13,13,7)
-	fsub(13,27,13)
-	fmul(13,13,29)
-	fmaxnm(13,13,3)
-	bsl(4,25,11)
-	fmul(4,22,4)
-	fsub(4,4,15)
+	fsub(13,26,13)
+	fmul(13,13,28)
+	fmaxnm(13,13,2)
+	bsl(5,30,11)
+	fmul(5,23,5)
+	fsub(5,5,16)
 	fmul(10,10,31)
-	fadd(4,4,10)
-	fmul(4,4,7)
-	fsub(4,31,4)
-	fmul(4,4,29)
-	fmaxnm(4,4,3)
-	fsub(4,13,4)
+	fadd(5,5,10)
+	fmul(5,5,7)
+	fsub(5,31,5)
+	fmul(5,5,28)
+	fmaxnm(5,5,2)
+	fsub(5,13,5)
 	FMOVQ 14464(R19), F7
-	fcmgt(10,4,7)
-	bsl(10,4,7)
-	FMOVQ 14528(R19), F4
-	fcmgt(7,4,10)
-	bsl(7,10,4)
-	fcmgt(4,30,24)
-	and16b(4,7,4)
+	fcmgt(10,5,7)
+	bsl(10,5,7)
+	FMOVQ 14528(R19), F5
+	fcmgt(7,5,10)
+	bsl(7,10,5)
+	fcmgt(5,29,22)
+	and16b(5,7,5)
 	FMOVQ 14016(R19), F7
-	bit(7,4,0)
+	bit(7,5,0)
 	FMOVQ F7, 14016(R19)
-	fsub(4,4,27)
-	fadd(4,3,4)
-	and16b(4,4,0)
-	FMOVQ F4, 144(RSP)
-	fmul(7,26,2)
+	fsub(5,5,26)
+	fadd(5,2,5)
+	and16b(5,5,0)
+	FMOVQ F5, 144(RSP)
+	fmul(7,25,3)
 	FMOVQ 1344(R19), F10
-	fmul(11,28,10)
+	fmul(11,27,10)
 	FMOVQ 12928(R19), F13
-	FMOVQ 1408(R19), F15
-	fmul(13,13,15)
-	fmul(7,4,7)
-	fsub(5,5,7)
-	fmul(7,4,11)
+	FMOVQ 1408(R19), F16
+	fmul(13,13,16)
+	fmul(7,5,7)
+	fsub(4,4,7)
+	fmul(7,5,11)
 	fsub(6,6,7)
-	fmul(7,4,13)
+	fmul(7,5,13)
 	fsub(7,8,7)
 	FMOVQ 12608(R19), F8
 	FMOVQ 1472(R19), F11
@@ -103954,301 +105570,301 @@ next:
 	FMOVQ 12672(R19), F13
 	FMOVQ 1536(R19), F21
 	fmul(13,13,21)
-	FMOVQ 12736(R19), F22
-	FMOVQ 1600(R19), F23
-	fmul(22,22,23)
-	fmul(8,4,8)
+	FMOVQ 12736(R19), F23
+	FMOVQ 1600(R19), F24
+	fmul(23,23,24)
+	fmul(8,5,8)
 	fadd(8,9,8)
-	fmul(9,4,13)
+	fmul(9,5,13)
 	fadd(9,12,9)
-	fmul(12,4,22)
+	fmul(12,5,23)
 	fadd(12,14,12)
 	FMOVQ 13376(R19), F13
-	fmul(13,4,13)
-	fsub(13,16,13)
+	fmul(13,5,13)
+	fsub(13,17,13)
 	FMOVQ 13440(R19), F14
-	fmul(14,4,14)
+	fmul(14,5,14)
 	fsub(14,18,14)
-	FMOVQ 13504(R19), F16
-	fmul(16,4,16)
-	fsub(16,19,16)
+	FMOVQ 13504(R19), F17
+	fmul(17,5,17)
+	fsub(17,19,17)
 	FMOVQ 13568(R19), F18
-	fmul(18,4,18)
-	fadd(17,17,18)
+	fmul(18,5,18)
+	fadd(15,15,18)
 	FMOVQ 13632(R19), F18
-	fmul(18,4,18)
+	fmul(18,5,18)
 	fadd(18,20,18)
 	FMOVQ 13696(R19), F19
-	fmul(4,4,19)
-	fadd(1,1,4)
-	FMOVQ 15552(R19), F4
-	fmul(19,8,4)
+	fmul(5,5,19)
+	fadd(1,1,5)
+	FMOVQ 15552(R19), F5
+	fmul(19,8,5)
 	FMOVQ 15616(R19), F20
-	fmul(22,9,20)
-	fadd(19,19,22)
-	FMOVQ 15680(R19), F22
-	fmul(26,12,22)
-	fadd(19,19,26)
-	FMOVQ 15744(R19), F26
-	fmul(27,5,26)
-	FMOVQ 15808(R19), F28
-	fmul(29,6,28)
-	fadd(27,27,29)
-	FMOVQ 15872(R19), F29
-	fmul(30,7,29)
-	fadd(27,27,30)
-	fsub(19,19,27)
-	FMOVQ 16128(R19), F27
-	fmul(27,17,27)
-	FMOVQ 16192(R19), F30
-	fmul(30,18,30)
-	fadd(27,27,30)
-	FMOVQ 16256(R19), F30
-	fmul(30,1,30)
-	fadd(27,27,30)
-	FMOVQ 15936(R19), F30
-	fmul(30,13,30)
+	fmul(23,9,20)
+	fadd(19,19,23)
+	FMOVQ 15680(R19), F23
+	fmul(25,12,23)
+	fadd(19,19,25)
+	FMOVQ 15744(R19), F25
+	fmul(26,4,25)
+	FMOVQ 15808(R19), F27
+	fmul(28,6,27)
+	fadd(26,26,28)
+	FMOVQ 15872(R19), F28
+	fmul(29,7,28)
+	fadd(26,26,29)
+	fsub(19,19,26)
+	FMOVQ 16128(R19), F26
+	fmul(26,15,26)
+	FMOVQ 16192(R19), F29
+	fmul(29,18,29)
+	fadd(26,26,29)
+	FMOVQ 16256(R19), F29
+	fmul(29,1,29)
+	fadd(26,26,29)
+	FMOVQ 15936(R19), F29
+	fmul(29,13,29)
 	FMOVQ 16000(R19), F31
 	fmul(31,14,31)
-	fadd(30,30,31)
+	fadd(29,29,31)
 	FMOVQ 16064(R19), F31
-	fmul(31,16,31)
-	fadd(30,30,31)
-	fsub(27,27,30)
-	fadd(19,19,27)
-	FMOVQ F3, 160(RSP)
-	FMOVQ 16960(R19), F27
-	FMOVQ 16704(R19), F30
-	fmul(31,3,30)
+	fmul(31,17,31)
+	fadd(29,29,31)
+	fsub(26,26,29)
+	fadd(19,19,26)
+	FMOVQ F2, 160(RSP)
+	FMOVQ 16960(R19), F26
+	FMOVQ 16704(R19), F29
+	fmul(31,2,29)
 	fadd(19,19,31)
 	FMOVQ 16768(R19), F31
-	FMOVQ 16832(R19), F22
-	fsub(23,31,22)
-	fcmgt0(20,23)
+	FMOVQ 16832(R19), F23
+	fsub(24,31,23)
+	fcmgt0(20,24)
 	FMOVQ 16896(R19), F21
-	fcmgt(22,21,22)
-	and16b(20,20,22)
+	fcmgt(23,21,23)
+	and16b(20,20,23)
 	fsub(21,21,31)
-	fneg(31,27)
-	fcmgt0(4,21)
-	and16b(4,4,22)
-	FMOVQ 17984(R19), F22
-	fsub(19,19,22)
-	FMOVQ 18176(R19), F22
-	fcmgt0(11,22)
-	FMOVQ 18112(R19), F15
-	FMOVQ 6016(R19), F29
-	bif(15,29,11)
-	FMOVQ 6080(R19), F29
-	bif(22,29,11)
-	FMOVQ 18240(R19), F29
+	fneg(31,26)
+	fcmgt0(5,21)
+	and16b(5,5,23)
+	FMOVQ 17984(R19), F23
+	fsub(19,19,23)
+	FMOVQ 18176(R19), F23
+	fcmgt0(11,23)
+	FMOVQ 18112(R19), F16
+	FMOVQ 6016(R19), F28
+	bif(16,28,11)
+	FMOVQ 6080(R19), F28
+	bif(23,28,11)
+	FMOVQ 18240(R19), F28
 	FMOVQ 6144(R19), F10
-	bsl(11,29,10)
-	fcmgt0(29,22)
+	bsl(11,28,10)
+	fcmgt0(28,23)
 	FMOVQ 80(RSP), F10
-	bif(15,10,29)
+	bif(16,10,28)
 	FMOVQ 64(R24), F10
-	bsl(29,22,10)
-	fadd(22,30,11)
-	fdiv(10,10,22)
-	fcmgt(22,22,24)
-	and16b(10,10,22)
-	bsl(20,25,15)
-	fmul(20,23,20)
+	bsl(28,23,10)
+	fadd(23,29,11)
+	fdiv(10,10,23)
+	fcmgt(23,23,22)
+	and16b(10,10,23)
+	bsl(20,30,16)
+	fmul(20,24,20)
 	fadd(20,19,20)
-	fmul(22,11,27)
-	fadd(20,20,22)
+	fmul(23,11,26)
+	fadd(20,20,23)
 	fmul(20,20,10)
-	fsub(20,27,20)
-	fmul(20,20,29)
-	fmaxnm(20,20,3)
-	bsl(4,25,15)
-	fmul(4,21,4)
-	fsub(4,4,19)
+	fsub(20,26,20)
+	fmul(20,20,28)
+	fmaxnm(20,20,2)
+	bsl(5,30,16)
+	fmul(5,21,5)
+	fsub(5,5,19)
 	fmul(11,11,31)
-	fadd(4,4,11)
-	fmul(4,4,10)
-	fsub(4,31,4)
-	fmul(4,4,29)
-	fmaxnm(4,4,3)
-	fsub(4,20,4)
+	fadd(5,5,11)
+	fmul(5,5,10)
+	fsub(5,31,5)
+	fmul(5,5,28)
+	fmaxnm(5,5,2)
+	fsub(5,20,5)
 	FMOVQ 17408(R19), F10
-	fcmgt(11,4,10)
-	bsl(11,4,10)
-	FMOVQ 17472(R19), F4
-	fcmgt(10,4,11)
-	bsl(10,11,4)
-	fcmgt(4,30,24)
-	and16b(4,10,4)
+	fcmgt(11,5,10)
+	bsl(11,5,10)
+	FMOVQ 17472(R19), F5
+	fcmgt(10,5,11)
+	bsl(10,11,5)
+	fcmgt(5,29,22)
+	and16b(5,10,5)
 	FMOVQ 16960(R19), F10
-	bit(10,4,0)
+	bit(10,5,0)
 	FMOVQ F10, 16960(R19)
-	fsub(4,4,27)
-	fadd(4,3,4)
-	and16b(4,4,0)
-	FMOVQ F4, 160(RSP)
-	fmul(10,26,2)
+	fsub(5,5,26)
+	fadd(5,2,5)
+	and16b(5,5,0)
+	FMOVQ F5, 160(RSP)
+	fmul(10,25,3)
 	FMOVQ 1344(R19), F11
-	fmul(15,28,11)
+	fmul(16,27,11)
 	FMOVQ 15872(R19), F19
 	FMOVQ 1408(R19), F20
 	fmul(19,19,20)
-	fmul(10,4,10)
-	fsub(5,5,10)
-	fmul(10,4,15)
+	fmul(10,5,10)
+	fsub(4,4,10)
+	fmul(10,5,16)
 	fsub(6,6,10)
-	fmul(10,4,19)
+	fmul(10,5,19)
 	fsub(7,7,10)
 	FMOVQ 15552(R19), F10
-	FMOVQ 1472(R19), F15
-	fmul(10,10,15)
+	FMOVQ 1472(R19), F16
+	fmul(10,10,16)
 	FMOVQ 15616(R19), F19
 	FMOVQ 1536(R19), F21
 	fmul(19,19,21)
-	FMOVQ 15680(R19), F22
-	FMOVQ 1600(R19), F23
-	fmul(22,22,23)
-	fmul(10,4,10)
+	FMOVQ 15680(R19), F23
+	FMOVQ 1600(R19), F24
+	fmul(23,23,24)
+	fmul(10,5,10)
 	fadd(8,8,10)
-	fmul(10,4,19)
+	fmul(10,5,19)
 	fadd(9,9,10)
-	fmul(10,4,22)
+	fmul(10,5,23)
 	fadd(10,12,10)
 	FMOVQ 16320(R19), F12
-	fmul(12,4,12)
+	fmul(12,5,12)
 	fsub(12,13,12)
 	FMOVQ 16384(R19), F13
-	fmul(13,4,13)
+	fmul(13,5,13)
 	fsub(13,14,13)
 	FMOVQ 16448(R19), F14
-	fmul(14,4,14)
-	fsub(14,16,14)
-	FMOVQ 16512(R19), F16
-	fmul(16,4,16)
-	fadd(16,17,16)
+	fmul(14,5,14)
+	fsub(14,17,14)
+	FMOVQ 16512(R19), F17
+	fmul(17,5,17)
+	fadd(15,15,17)
 	FMOVQ 16576(R19), F17
-	fmul(17,4,17)
+	fmul(17,5,17)
 	fadd(17,18,17)
 	FMOVQ 16640(R19), F18
-	fmul(4,4,18)
-	fadd(1,1,4)
-	FMOVQ 18496(R19), F4
-	fmul(18,8,4)
+	fmul(5,5,18)
+	fadd(1,1,5)
+	FMOVQ 18496(R19), F5
+	fmul(18,8,5)
 	FMOVQ 18560(R19), F19
-	fmul(22,9,19)
-	fadd(18,18,22)
-	FMOVQ 18624(R19), F22
-	fmul(26,10,22)
-	fadd(18,18,26)
-	FMOVQ 18688(R19), F26
-	fmul(27,5,26)
-	FMOVQ 18752(R19), F28
-	fmul(29,6,28)
-	fadd(27,27,29)
-	FMOVQ 18816(R19), F29
-	fmul(30,7,29)
-	fadd(27,27,30)
-	fsub(18,18,27)
-	FMOVQ 19072(R19), F27
-	fmul(27,16,27)
-	FMOVQ 19136(R19), F30
-	fmul(30,17,30)
-	fadd(27,27,30)
-	FMOVQ 19200(R19), F30
-	fmul(30,1,30)
-	fadd(27,27,30)
-	FMOVQ 18880(R19), F30
-	fmul(30,12,30)
+	fmul(23,9,19)
+	fadd(18,18,23)
+	FMOVQ 18624(R19), F23
+	fmul(25,10,23)
+	fadd(18,18,25)
+	FMOVQ 18688(R19), F25
+	fmul(26,4,25)
+	FMOVQ 18752(R19), F27
+	fmul(28,6,27)
+	fadd(26,26,28)
+	FMOVQ 18816(R19), F28
+	fmul(29,7,28)
+	fadd(26,26,29)
+	fsub(18,18,26)
+	FMOVQ 19072(R19), F26
+	fmul(26,15,26)
+	FMOVQ 19136(R19), F29
+	fmul(29,17,29)
+	fadd(26,26,29)
+	FMOVQ 19200(R19), F29
+	fmul(29,1,29)
+	fadd(26,26,29)
+	FMOVQ 18880(R19), F29
+	fmul(29,12,29)
 	FMOVQ 18944(R19), F31
 	fmul(31,13,31)
-	fadd(30,30,31)
+	fadd(29,29,31)
 	FMOVQ 19008(R19), F31
 	fmul(31,14,31)
-	fadd(30,30,31)
-	fsub(27,27,30)
-	fadd(18,18,27)
-	FMOVQ F3, 176(RSP)
-	FMOVQ 19904(R19), F27
-	FMOVQ 19648(R19), F30
-	fmul(31,3,30)
+	fadd(29,29,31)
+	fsub(26,26,29)
+	fadd(18,18,26)
+	FMOVQ F2, 176(RSP)
+	FMOVQ 19904(R19), F26
+	FMOVQ 19648(R19), F29
+	fmul(31,2,29)
 	fadd(18,18,31)
 	FMOVQ 19712(R19), F31
-	FMOVQ 19776(R19), F22
-	fsub(23,31,22)
-	fcmgt0(19,23)
+	FMOVQ 19776(R19), F23
+	fsub(24,31,23)
+	fcmgt0(19,24)
 	FMOVQ 19840(R19), F21
-	fcmgt(22,21,22)
-	and16b(19,19,22)
+	fcmgt(23,21,23)
+	and16b(19,19,23)
 	fsub(21,21,31)
-	fneg(31,27)
-	fcmgt0(4,21)
-	and16b(4,4,22)
-	FMOVQ 20928(R19), F22
-	fsub(18,18,22)
-	FMOVQ 21120(R19), F22
-	fcmgt0(15,22)
+	fneg(31,26)
+	fcmgt0(5,21)
+	and16b(5,5,23)
+	FMOVQ 20928(R19), F23
+	fsub(18,18,23)
+	FMOVQ 21120(R19), F23
+	fcmgt0(16,23)
 	FMOVQ 21056(R19), F20
-	FMOVQ 6016(R19), F29
-	bif(20,29,15)
-	FMOVQ 6080(R19), F29
-	bif(22,29,15)
-	FMOVQ 21184(R19), F29
+	FMOVQ 6016(R19), F28
+	bif(20,28,16)
+	FMOVQ 6080(R19), F28
+	bif(23,28,16)
+	FMOVQ 21184(R19), F28
 	FMOVQ 6144(R19), F11
-	bsl(15,29,11)
-	fcmgt0(29,22)
+	bsl(16,28,11)
+	fcmgt0(28,23)
 	FMOVQ 80(RSP), F11
-	bif(20,11,29)
+	bif(20,11,28)
 	FMOVQ 64(R24), F11
-	bsl(29,22,11)
-	fadd(22,30,15)
-	fdiv(11,11,22)
-	fcmgt(22,22,24)
-	and16b(11,11,22)
-	bsl(19,25,20)
-	fmul(19,23,19)
+	bsl(28,23,11)
+	fadd(23,29,16)
+	fdiv(11,11,23)
+	fcmgt(23,23,22)
+	and16b(11,11,23)
+	bsl(19,30,20)
+	fmul(19,24,19)
 	fadd(19,18,19)
-	fmul(22,15,27)
-	fadd(19,19,22)
+	fmul(23,16,26)
+	fadd(19,19,23)
 	fmul(19,19,11)
-	fsub(19,27,19)
-	fmul(19,19,29)
-	fmaxnm(19,19,3)
-	bsl(4,25,20)
-	fmul(4,21,4)
-	fsub(4,4,18)
-	fmul(15,15,31)
-	fadd(4,4,15)
-	fmul(4,4,11)
-	fsub(4,31,4)
-	fmul(4,4,29)
-	fmaxnm(4,4,3)
-	fsub(4,19,4)
+	fsub(19,26,19)
+	fmul(19,19,28)
+	fmaxnm(19,19,2)
+	bsl(5,30,20)
+	fmul(5,21,5)
+	fsub(5,5,18)
+	fmul(16,16,31)
+	fadd(5,5,16)
+	fmul(5,5,11)
+	fsub(5,31,5)
+	fmul(5,5,28)
+	fmaxnm(5,5,2)
+	fsub(5,19,5)
 	FMOVQ 20352(R19), F11
-	fcmgt(15,4,11)
-	bsl(15,4,11)
-	FMOVQ 20416(R19), F4
-	fcmgt(11,4,15)
-	bsl(11,15,4)
-	fcmgt(4,30,24)
-	and16b(4,11,4)
+	fcmgt(16,5,11)
+	bsl(16,5,11)
+	FMOVQ 20416(R19), F5
+	fcmgt(11,5,16)
+	bsl(11,16,5)
+	fcmgt(5,29,22)
+	and16b(5,11,5)
 	FMOVQ 19904(R19), F11
-	bit(11,4,0)
+	bit(11,5,0)
 	FMOVQ F11, 19904(R19)
-	fsub(4,4,27)
-	fadd(4,3,4)
-	and16b(4,4,0)
-	FMOVQ F4, 176(RSP)
-	fmul(11,26,2)
-	FMOVQ 1344(R19), F15
-	fmul(18,28,15)
+	fsub(5,5,26)
+	fadd(5,2,5)
+	and16b(5,5,0)
+	FMOVQ F5, 176(RSP)
+	fmul(11,25,3)
+	FMOVQ 1344(R19), F16
+	fmul(18,27,16)
 	FMOVQ 18816(R19), F19
 	FMOVQ 1408(R19), F20
 	fmul(19,19,20)
-	fmul(11,4,11)
-	fsub(5,5,11)
-	fmul(11,4,18)
+	fmul(11,5,11)
+	fsub(4,4,11)
+	fmul(11,5,18)
 	fsub(6,6,11)
-	fmul(11,4,19)
+	fmul(11,5,19)
 	fsub(7,7,11)
 	FMOVQ 18496(R19), F11
 	FMOVQ 1472(R19), F18
@@ -104256,430 +105872,386 @@ next:
 	FMOVQ 18560(R19), F19
 	FMOVQ 1536(R19), F21
 	fmul(19,19,21)
-	FMOVQ 18624(R19), F22
-	FMOVQ 1600(R19), F23
-	fmul(22,22,23)
-	fmul(11,4,11)
+	FMOVQ 18624(R19), F23
+	FMOVQ 1600(R19), F24
+	fmul(23,23,24)
+	fmul(11,5,11)
 	fadd(8,8,11)
-	fmul(11,4,19)
+	fmul(11,5,19)
 	fadd(9,9,11)
-	fmul(11,4,22)
+	fmul(11,5,23)
 	fadd(10,10,11)
 	FMOVQ 19264(R19), F11
-	fmul(11,4,11)
+	fmul(11,5,11)
 	fsub(11,12,11)
 	FMOVQ 19328(R19), F12
-	fmul(12,4,12)
+	fmul(12,5,12)
 	fsub(12,13,12)
 	FMOVQ 19392(R19), F13
-	fmul(13,4,13)
+	fmul(13,5,13)
 	fsub(13,14,13)
 	FMOVQ 19456(R19), F14
-	fmul(14,4,14)
-	fadd(14,16,14)
-	FMOVQ 19520(R19), F16
-	fmul(16,4,16)
-	fadd(16,17,16)
+	fmul(14,5,14)
+	fadd(14,15,14)
+	FMOVQ 19520(R19), F15
+	fmul(15,5,15)
+	fadd(15,17,15)
 	FMOVQ 19584(R19), F17
-	fmul(4,4,17)
-	fadd(1,1,4)
-	FMOVQ 21440(R19), F4
-	fmul(17,8,4)
+	fmul(5,5,17)
+	fadd(1,1,5)
+	FMOVQ 21440(R19), F5
+	fmul(17,8,5)
 	FMOVQ 21504(R19), F19
-	fmul(22,9,19)
-	fadd(17,17,22)
-	FMOVQ 21568(R19), F22
-	fmul(26,10,22)
-	fadd(17,17,26)
-	FMOVQ 21632(R19), F26
-	fmul(27,5,26)
-	FMOVQ 21696(R19), F28
-	fmul(29,6,28)
-	fadd(27,27,29)
-	FMOVQ 21760(R19), F29
-	fmul(30,7,29)
-	fadd(27,27,30)
-	fsub(17,17,27)
-	FMOVQ 22016(R19), F27
-	fmul(27,14,27)
-	FMOVQ 22080(R19), F30
-	fmul(30,16,30)
-	fadd(27,27,30)
-	FMOVQ 22144(R19), F30
-	fmul(30,1,30)
-	fadd(27,27,30)
-	FMOVQ 21824(R19), F30
-	fmul(30,11,30)
+	fmul(23,9,19)
+	fadd(17,17,23)
+	FMOVQ 21568(R19), F23
+	fmul(25,10,23)
+	fadd(17,17,25)
+	FMOVQ 21632(R19), F25
+	fmul(26,4,25)
+	FMOVQ 21696(R19), F27
+	fmul(28,6,27)
+	fadd(26,26,28)
+	FMOVQ 21760(R19), F28
+	fmul(29,7,28)
+	fadd(26,26,29)
+	fsub(17,17,26)
+	FMOVQ 22016(R19), F26
+	fmul(26,14,26)
+	FMOVQ 22080(R19), F29
+	fmul(29,15,29)
+	fadd(26,26,29)
+	FMOVQ 22144(R19), F29
+	fmul(29,1,29)
+	fadd(26,26,29)
+	FMOVQ 21824(R19), F29
+	fmul(29,11,29)
 	FMOVQ 21888(R19), F31
 	fmul(31,12,31)
-	fadd(30,30,31)
+	fadd(29,29,31)
 	FMOVQ 21952(R19), F31
 	fmul(31,13,31)
-	fadd(30,30,31)
-	fsub(27,27,30)
-	fadd(17,17,27)
-	FMOVQ F3, 192(RSP)
-	FMOVQ 22848(R19), F27
-	FMOVQ 22592(R19), F30
-	fmul(31,3,30)
+	fadd(29,29,31)
+	fsub(26,26,29)
+	fadd(17,17,26)
+	FMOVQ F2, 192(RSP)
+	FMOVQ 22848(R19), F26
+	FMOVQ 22592(R19), F29
+	fmul(31,2,29)
 	fadd(17,17,31)
 	FMOVQ 22656(R19), F31
-	FMOVQ 22720(R19), F22
-	fsub(23,31,22)
-	fcmgt0(19,23)
+	FMOVQ 22720(R19), F23
+	fsub(24,31,23)
+	fcmgt0(19,24)
 	FMOVQ 22784(R19), F21
-	fcmgt(22,21,22)
-	and16b(19,19,22)
+	fcmgt(23,21,23)
+	and16b(19,19,23)
 	fsub(21,21,31)
-	fneg(31,27)
-	fcmgt0(4,21)
-	and16b(4,4,22)
-	FMOVQ 23872(R19), F22
-	fsub(17,17,22)
-	FMOVQ 24064(R19), F22
-	fcmgt0(18,22)
+	fneg(31,26)
+	fcmgt0(5,21)
+	and16b(5,5,23)
+	FMOVQ 23872(R19), F23
+	fsub(17,17,23)
+	FMOVQ 24064(R19), F23
+	fcmgt0(18,23)
 	FMOVQ 24000(R19), F20
-	FMOVQ 6016(R19), F29
-	bit(29,20,18)
+	FMOVQ 6016(R19), F28
+	bit(28,20,18)
 	FMOVQ 6080(R19), F20
-	bit(20,22,18)
-	FMOVQ 24128(R19), F22
-	FMOVQ 6144(R19), F15
-	bsl(18,22,15)
-	fcmgt0(15,20)
-	FMOVQ 80(RSP), F22
-	bit(22,29,15)
-	FMOVQ 64(R24), F29
-	bsl(15,20,29)
-	fadd(20,30,18)
-	fdiv(29,29,20)
-	fcmgt(20,20,24)
-	and16b(20,29,20)
-	bsl(19,25,22)
-	fmul(19,23,19)
+	bit(20,23,18)
+	FMOVQ 24128(R19), F23
+	FMOVQ 6144(R19), F16
+	bsl(18,23,16)
+	fcmgt0(16,20)
+	FMOVQ 80(RSP), F23
+	bit(23,28,16)
+	FMOVQ 64(R24), F28
+	bsl(16,20,28)
+	fadd(20,29,18)
+	fdiv(28,28,20)
+	fcmgt(20,20,22)
+	and16b(20,28,20)
+	bsl(19,30,23)
+	fmul(19,24,19)
 	fadd(19,17,19)
-	fmul(23,18,27)
-	fadd(19,19,23)
+	fmul(24,18,26)
+	fadd(19,19,24)
 	fmul(19,19,20)
-	fsub(19,27,19)
-	fmul(19,19,15)
-	fmaxnm(19,19,3)
-	bsl(4,25,22)
-	fmul(4,21,4)
-	fsub(4,4,17)
+	fsub(19,26,19)
+	fmul(19,19,16)
+	fmaxnm(19,19,2)
+	bsl(5,30,23)
+	fmul(5,21,5)
+	fsub(5,5,17)
 	fmul(17,18,31)
-	fadd(4,4,17)
-	fmul(4,4,20)
-	fsub(4,31,4)
-	fmul(4,4,15)
-	fmaxnm(4,4,3)
-	fsub(4,19,4)
-	FMOVQ 23296(R19), F15
-	fcmgt(17,4,15)
-	bsl(17,4,15)
-	FMOVQ 23360(R19), F4
-	fcmgt(15,4,17)
-	bsl(15,17,4)
-	fcmgt(4,30,24)
-	and16b(4,15,4)
-	FMOVQ 22848(R19), F15
-	bit(15,4,0)
-	FMOVQ F15, 22848(R19)
-	fsub(4,4,27)
-	fadd(4,3,4)
-	and16b(4,4,0)
-	FMOVQ F4, 192(RSP)
-	fmul(15,26,2)
+	fadd(5,5,17)
+	fmul(5,5,20)
+	fsub(5,31,5)
+	fmul(5,5,16)
+	fmaxnm(5,5,2)
+	fsub(5,19,5)
+	FMOVQ 23296(R19), F16
+	fcmgt(17,5,16)
+	bsl(17,5,16)
+	FMOVQ 23360(R19), F5
+	fcmgt(16,5,17)
+	bsl(16,17,5)
+	fcmgt(5,29,22)
+	and16b(5,16,5)
+	FMOVQ 22848(R19), F16
+	bit(16,5,0)
+	FMOVQ F16, 22848(R19)
+	fsub(5,5,26)
+	fadd(5,2,5)
+	and16b(5,5,0)
+	FMOVQ F5, 192(RSP)
+	fmul(16,25,3)
 	FMOVQ 1344(R19), F17
-	fmul(18,28,17)
+	fmul(18,27,17)
 	FMOVQ 21760(R19), F19
 	FMOVQ 1408(R19), F20
 	fmul(19,19,20)
-	fmul(15,4,15)
-	fsub(5,5,15)
-	fmul(15,4,18)
-	fsub(6,6,15)
-	fmul(15,4,19)
-	fsub(7,7,15)
-	FMOVQ 21440(R19), F15
+	fmul(16,5,16)
+	fsub(4,4,16)
+	fmul(16,5,18)
+	fsub(6,6,16)
+	fmul(16,5,19)
+	fsub(7,7,16)
+	FMOVQ 21440(R19), F16
 	FMOVQ 1472(R19), F18
-	fmul(15,15,18)
+	fmul(16,16,18)
 	FMOVQ 21504(R19), F19
 	FMOVQ 1536(R19), F21
 	fmul(19,19,21)
-	FMOVQ 21568(R19), F22
-	FMOVQ 1600(R19), F23
-	fmul(22,22,23)
-	fmul(15,4,15)
-	fadd(8,8,15)
-	fmul(15,4,19)
-	fadd(9,9,15)
-	fmul(15,4,22)
-	fadd(10,10,15)
-	FMOVQ 22208(R19), F15
-	fmul(15,4,15)
-	fsub(11,11,15)
-	FMOVQ 22272(R19), F15
-	fmul(15,4,15)
-	fsub(12,12,15)
-	FMOVQ 22336(R19), F15
-	fmul(15,4,15)
-	fsub(13,13,15)
-	FMOVQ 22400(R19), F15
-	fmul(15,4,15)
-	fadd(14,14,15)
-	FMOVQ 22464(R19), F15
-	fmul(15,4,15)
-	fadd(15,16,15)
+	FMOVQ 21568(R19), F23
+	FMOVQ 1600(R19), F24
+	fmul(23,23,24)
+	fmul(16,5,16)
+	fadd(8,8,16)
+	fmul(16,5,19)
+	fadd(9,9,16)
+	fmul(16,5,23)
+	fadd(10,10,16)
+	FMOVQ 22208(R19), F16
+	fmul(16,5,16)
+	fsub(11,11,16)
+	FMOVQ 22272(R19), F16
+	fmul(16,5,16)
+	fsub(12,12,16)
+	FMOVQ 22336(R19), F16
+	fmul(16,5,16)
+	fsub(13,13,16)
+	FMOVQ 22400(R19), F16
+	fmul(16,5,16)
+	fadd(14,14,16)
+	FMOVQ 22464(R19), F16
+	fmul(16,5,16)
+	fadd(15,15,16)
 	FMOVQ 22528(R19), F16
-	fmul(4,4,16)
-	fadd(1,1,4)
-	FMOVQ 0(R19), F4
-	orn(4,4,0)
-	FMOVQ 32(R24), F16
-	smax(4,4,16)
-	zip1(19,5,6)
-	zip1(22,7,3)
-	zip2(25,5,6)
-	zip2(26,7,3)
-	zip1(27,11,12)
-	zip1(28,13,3)
-	zip2(29,11,12)
-	zip2(30,13,3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F19, F22), 0(R0)
-	FSTPD (F27, F28), 16(R0)
-	zip2d(19,19,22)
-	zip2d(22,27,28)
-	FSTPQ (F19, F22), 0(R1)
-	FSTPD (F25, F26), 0(R2)
-	FSTPD (F29, F30), 16(R2)
-	zip2d(19,25,26)
-	zip2d(22,29,30)
-	FSTPQ (F19, F22), 0(R3)
-	FMOVQ 64(R19), F4
-	orn(4,4,0)
-	smax(4,4,16)
-	zip1(19,8,9)
-	zip1(22,10,3)
-	zip2(25,8,9)
-	zip2(26,10,3)
-	zip1(27,14,15)
-	zip1(28,1,3)
-	zip2(29,14,15)
-	zip2(30,1,3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F19, F22), 0(R0)
-	FSTPD (F27, F28), 16(R0)
-	zip2d(19,19,22)
-	zip2d(22,27,28)
-	FSTPQ (F19, F22), 0(R1)
-	FSTPD (F25, F26), 0(R2)
-	FSTPD (F29, F30), 16(R2)
-	zip2d(19,25,26)
-	zip2d(22,29,30)
-	FSTPQ (F19, F22), 0(R3)
-	FMOVQ 240(RSP), F4
-	fmul(19,4,4)
-	FMOVQ 432(RSP), F22
-	fsub(5,5,22)
-	FMOVQ 416(RSP), F22
-	fsub(6,6,22)
-	FMOVQ 400(RSP), F22
-	fsub(7,7,22)
-	FMOVQ 384(RSP), F22
-	fsub(11,11,22)
-	FMOVQ 368(RSP), F22
-	fsub(12,12,22)
-	FMOVQ 352(RSP), F22
-	fsub(13,13,22)
-	fcmgt(22,2,17)
-	bsl(22,2,17)
-	fcmgt(2,22,20)
-	bsl(2,22,20)
-	FMOVQ 1664(R19), F17
-	FMOVQ 1728(R19), F20
-	fcmgt(22,17,20)
-	bsl(22,17,20)
-	FMOVQ 1792(R19), F17
-	fcmgt(20,22,17)
-	bsl(20,22,17)
-	FMOVQ 64(R24), F17
-	fdiv(22,17,20)
-	fcmgt(20,20,24)
-	and16b(20,22,20)
-	fmul(2,2,20)
-	fmul(5,5,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(6,7,7)
-	fadd(5,5,6)
-	fmul(6,11,11)
-	fmul(7,12,12)
-	fadd(6,6,7)
-	fmul(7,13,13)
-	fadd(6,6,7)
-	fmul(2,6,2)
-	fadd(2,5,2)
-	FMOVQ 336(RSP), F5
-	fsub(5,8,5)
-	FMOVQ 320(RSP), F6
-	fsub(6,9,6)
-	FMOVQ 256(RSP), F7
-	fsub(7,10,7)
-	FMOVQ 272(RSP), F8
-	fsub(8,14,8)
-	FMOVQ 288(RSP), F9
-	fsub(9,15,9)
-	FMOVQ 304(RSP), F10
-	fsub(1,1,10)
-	fcmgt(10,18,21)
-	bsl(10,18,21)
-	fcmgt(11,10,23)
-	bsl(11,10,23)
-	FMOVQ 2048(R19), F10
-	FMOVQ 2112(R19), F12
-	fcmgt(13,10,12)
-	bsl(13,10,12)
-	FMOVQ 2176(R19), F10
-	fcmgt(12,13,10)
-	bsl(12,13,10)
-	fdiv(10,17,12)
-	fcmgt(12,12,24)
-	and16b(10,10,12)
-	fmul(10,11,10)
-	fmul(5,5,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(6,7,7)
-	fadd(5,5,6)
-	fmul(6,8,8)
-	fmul(7,9,9)
-	fadd(6,6,7)
-	fmul(1,1,1)
-	fadd(1,6,1)
-	fmul(1,1,10)
-	fadd(1,5,1)
+	fmul(5,5,16)
+	fadd(1,1,5)
 	FMOVQ 0(R19), F5
-	and16b(6,5,0)
-	smax(6,6,3)
-	MOVD activities+24(FP), R16
-	smov(0,6,0)
-	ADD R0<<4, R16, R0
-	smov(1,6,1)
-	ADD R1<<4, R16, R1
-	smov(2,6,2)
-	ADD R2<<4, R16, R2
-	smov(3,6,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F10
-	zip1(6,7,8)
-	zip1(11,9,10)
-	zip2(7,7,8)
-	zip2(8,9,10)
-	zip1d(9,6,11)
-	zip2d(6,6,11)
-	zip1d(10,7,8)
-	zip2d(7,7,8)
-	FMOVQ 64(R19), F8
-	and16b(11,8,0)
-	smax(3,11,3)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	zip1(3,11,12)
-	zip1(15,13,14)
-	zip2(11,11,12)
-	zip2(12,13,14)
-	zip1d(13,3,15)
-	zip2d(3,3,15)
-	zip1d(14,11,12)
-	zip2d(11,11,12)
-	fcmgt(12,2,1)
-	bsl(12,2,1)
-	fcmgt(1,12,19)
-	FMOVQ 48(RSP), F2
-	bit(9,2,1)
-	FMOVQ 224(RSP), F12
-	bit(6,12,1)
-	bit(10,4,1)
-	FMOVQ 208(RSP), F15
-	bit(7,15,1)
 	orn(5,5,0)
+	FMOVQ 32(R24), F16
 	smax(5,5,16)
-	zip1(17,9,6)
-	zip1(18,10,7)
-	zip2(6,9,6)
-	zip2(7,10,7)
-	MOVD activities+24(FP), R16
+	zip1(19,4,6)
+	zip1(23,7,2)
+	zip2(25,4,6)
+	zip2(26,7,2)
+	zip1(27,11,12)
+	zip1(28,13,2)
+	zip2(29,11,12)
+	zip2(30,13,2)
+	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
-	ADDS R0<<4, R16, R0
+	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
 	smov(1,5,1)
-	ADDS R1<<4, R16, R1
+	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
 	smov(2,5,2)
-	ADDS R2<<4, R16, R2
+	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
 	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F19, F23), 0(R0)
+	FSTPD (F27, F28), 16(R0)
+	zip2d(19,19,23)
+	zip2d(23,27,28)
+	FSTPQ (F19, F23), 0(R1)
+	FSTPD (F25, F26), 0(R2)
+	FSTPD (F29, F30), 16(R2)
+	zip2d(19,25,26)
+	zip2d(23,29,30)
+	FSTPQ (F19, F23), 0(R3)
+	FMOVQ 64(R19), F5
+	orn(5,5,0)
+	smax(5,5,16)
+	zip1(19,8,9)
+	zip1(23,10,2)
+	zip2(25,8,9)
+	zip2(26,10,2)
+	zip1(27,14,15)
+	zip1(28,1,2)
+	zip2(29,14,15)
+	zip2(2,1,2)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F19, F23), 0(R0)
+	FSTPD (F27, F28), 16(R0)
+	zip2d(19,19,23)
+	zip2d(23,27,28)
+	FSTPQ (F19, F23), 0(R1)
+	FSTPD (F25, F26), 0(R2)
+	FSTPD (F29, F2), 16(R2)
+	zip2d(19,25,26)
+	zip2d(2,29,2)
+	FSTPQ (F19, F2), 0(R3)
+	FMOVQ 464(RSP), F2
+	fsub(2,4,2)
+	FMOVQ 448(RSP), F4
+	fsub(4,6,4)
+	FMOVQ 432(RSP), F5
+	fsub(5,7,5)
+	FMOVQ 416(RSP), F6
+	fsub(6,11,6)
+	FMOVQ 400(RSP), F7
+	fsub(7,12,7)
+	FMOVQ 384(RSP), F11
+	fsub(11,13,11)
+	fcmgt(12,3,17)
+	bsl(12,3,17)
+	fcmgt(3,12,20)
+	bsl(3,12,20)
+	FMOVQ 1664(R19), F12
+	FMOVQ 1728(R19), F13
+	fcmgt(17,12,13)
+	bsl(17,12,13)
+	FMOVQ 1792(R19), F12
+	fcmgt(13,17,12)
+	bsl(13,17,12)
+	FMOVQ 64(R24), F12
+	fdiv(17,12,13)
+	fcmgt(13,13,22)
+	and16b(13,17,13)
+	fmul(3,3,13)
+	fmul(2,2,2)
+	fmul(4,4,4)
+	fadd(2,2,4)
+	fmul(4,5,5)
+	fadd(2,2,4)
+	fmul(4,6,6)
+	fmul(5,7,7)
+	fadd(4,4,5)
+	fmul(5,11,11)
+	fadd(4,4,5)
+	fmul(3,4,3)
+	fadd(2,2,3)
+	FMOVQ 368(RSP), F3
+	fsub(3,8,3)
+	FMOVQ 352(RSP), F4
+	fsub(4,9,4)
+	FMOVQ 288(RSP), F5
+	fsub(5,10,5)
+	FMOVQ 304(RSP), F6
+	fsub(6,14,6)
+	FMOVQ 320(RSP), F7
+	fsub(7,15,7)
+	FMOVQ 336(RSP), F8
+	fsub(1,1,8)
+	fcmgt(8,18,21)
+	bsl(8,18,21)
+	fcmgt(9,8,24)
+	bsl(9,8,24)
+	FMOVQ 2048(R19), F8
+	FMOVQ 2112(R19), F10
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 2176(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	fdiv(8,12,10)
+	fcmgt(10,10,22)
+	and16b(8,8,10)
+	fmul(8,9,8)
+	fmul(3,3,3)
+	fmul(4,4,4)
+	fadd(3,3,4)
+	fmul(4,5,5)
+	fadd(3,3,4)
+	fmul(4,6,6)
+	fmul(5,7,7)
+	fadd(4,4,5)
+	fmul(1,1,1)
+	fadd(1,4,1)
+	fmul(1,1,8)
+	fadd(1,3,1)
+	FMOVQ 272(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,2,1)
+	bsl(5,2,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 208(RSP)
+	FMOVQ F1, 224(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_1208
+	FMOVQ 208(RSP), F1
+	FMOVQ 0(R19), F2
+	bsl(1,2,16)
+	orn(1,1,0)
+	smax(1,1,16)
+	FMOVQ 48(RSP), F2
+	FMOVQ 256(RSP), F4
+	zip1(5,2,4)
+	FMOVQ 240(RSP), F6
+	zip1(7,3,6)
+	zip2(8,2,4)
+	zip2(9,3,6)
+	MOVD activities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(9,17,18)
-	FMOVQ F9, 0(R1)
-	FSTPD (F6, F7), 0(R2)
-	zip2d(6,6,7)
-	FMOVQ F6, 0(R3)
-	bit(13,2,1)
-	bit(3,12,1)
-	bit(14,4,1)
-	bsl(1,15,11)
-	orn(0,8,0)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 224(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,16)
+	orn(0,1,0)
 	smax(0,0,16)
-	zip1(2,13,3)
-	zip1(4,14,1)
-	zip2(3,13,3)
-	zip2(1,14,1)
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -104694,12 +106266,13 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F4), 0(R0)
-	zip2d(2,2,4)
-	FMOVQ F2, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
+end1_1208:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -117161,7 +118734,7 @@ SPLAT(strikeBallJointsConstants,96,0xda24260)
 SPLAT(strikeBallJointsConstants,112,0x1e3ce508)
 SPLAT(strikeBallJointsConstants,128,0x3f4ccccd)
 GLOBL strikeBallJointsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeBallJointsNEON(SB), 0, $680-48
+TEXT ·StrikeBallJointsNEON(SB), 0, $712-48
 	MOVD count+0(FP), R23
 	MOVD $strikeBallJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -117191,73 +118764,73 @@ next:
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	and16b(1,1,0)
+	movi0(2)
+	smax(1,1,2)
 	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F4
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F7
-	zip1(2,4,5)
-	zip1(8,6,7)
-	zip2(4,4,5)
-	zip2(5,6,7)
-	zip1d(6,2,8)
-	zip2d(2,2,8)
-	zip1d(7,4,5)
-	zip2d(4,4,5)
-	FMOVQ 64(R19), F5
-	and16b(8,5,0)
-	smax(8,8,3)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	FMOVQ 0(R3), F6
+	zip1(1,3,4)
+	zip1(7,5,6)
+	zip2(3,3,4)
+	zip2(4,5,6)
+	zip1d(5,1,7)
+	zip2d(1,1,7)
+	zip1d(6,3,4)
+	zip2d(3,3,4)
+	FMOVQ 64(R19), F4
+	and16b(4,4,0)
+	smax(4,4,2)
 	MOVD activities+24(FP), R16
-	smov(0,8,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	zip1(8,9,10)
-	zip1(13,11,12)
-	zip2(9,9,10)
-	zip2(10,11,12)
-	zip1d(11,8,13)
-	zip2d(8,8,13)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	cmgt(10,6,11)
-	bit(11,6,10)
-	bit(8,2,10)
-	bit(12,7,10)
-	bsl(10,4,9)
-	FMOVQ 64(RSP), F2
-	fcmge(2,8,2)
-	FMOVQ 64(R24), F4
-	add4s(6,11,4)
-	FMOVQ 48(RSP), F7
-	cmgt(6,6,7)
-	and16b(2,6,2)
-	and16b(0,0,2)
-	umaxp(2,0,0)
-	FMOVD F2, R16
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F8
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(4,7,8)
+	zip1(11,9,10)
+	zip2(7,7,8)
+	zip2(8,9,10)
+	zip1d(9,4,11)
+	zip2d(4,4,11)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,1,8)
+	bit(10,6,8)
+	bsl(8,3,7)
+	FMOVQ 64(R24), F1
+	add4s(3,9,1)
+	FMOVQ 48(RSP), F5
+	cmgt(3,3,5)
+	FMOVQ 64(RSP), F6
+	fcmge(6,4,6)
+	and16b(3,3,6)
+	and16b(0,0,3)
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F2
-	and16b(6,2,0)
-	smax(6,6,3)
+	FMOVQ 0(R19), F3
+	and16b(6,3,0)
+	smax(6,6,2)
 	MOVD velocities+16(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
@@ -117267,286 +118840,286 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,6,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F11)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(6,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,6,19)
-	zip2d(6,6,19)
-	zip1d(9,9,13)
-	zip1(13,11,14)
-	zip1(17,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(11,11,14)
-	FMOVQ 64(R19), F14
-	and16b(17,14,0)
-	smax(17,17,3)
+	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	zip1(6,7,11)
+	zip1(17,13,15)
+	zip2(7,7,11)
+	zip2(11,13,15)
+	zip1d(13,6,17)
+	zip2d(6,6,17)
+	zip1d(7,7,11)
+	zip1(11,9,12)
+	zip1(15,14,16)
+	zip2(9,9,12)
+	zip2(12,14,16)
+	zip1d(14,11,15)
+	zip2d(11,11,15)
+	zip1d(9,9,12)
+	FMOVQ 64(R19), F12
+	and16b(15,12,0)
+	smax(15,15,2)
 	MOVD velocities+16(FP), R16
-	smov(0,17,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,17,26)
-	zip2d(17,17,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	FMOVQ 6720(R19), F21
-	fmul(24,22,21)
-	FMOVQ 6784(R19), F25
-	fmul(26,17,25)
-	fadd(24,24,26)
-	FMOVQ 6848(R19), F26
-	fmul(27,18,26)
-	fadd(24,24,27)
-	fmul(21,15,21)
-	fmul(25,6,25)
-	fadd(21,21,25)
-	fmul(25,9,26)
-	fadd(21,21,25)
-	fsub(21,24,21)
-	FMOVQ 7296(R19), F24
-	fmul(24,23,24)
-	FMOVQ 7360(R19), F25
-	fmul(25,20,25)
-	fadd(24,24,25)
-	FMOVQ 7424(R19), F25
-	fmul(25,19,25)
-	fadd(24,24,25)
-	FMOVQ 7104(R19), F25
-	fmul(25,16,25)
-	FMOVQ 7168(R19), F26
-	fmul(26,13,26)
-	fadd(25,25,26)
-	FMOVQ 7232(R19), F26
-	fmul(26,11,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 8384(R19), F24
-	FMOVQ 48(R24), F25
-	cmeq(24,24,25)
-	and16b(24,0,24)
-	FSTPQ (F0, F6), 224(RSP)
-	FSTPQ (F8, F9), 256(RSP)
-	FSTPQ (F10, F11), 288(RSP)
-	FSTPQ (F12, F13), 320(RSP)
-	FSTPQ (F15, F16), 352(RSP)
-	FSTPQ (F17, F18), 384(RSP)
-	FSTPQ (F19, F20), 416(RSP)
-	FSTPQ (F21, F22), 448(RSP)
-	FMOVQ F23, 480(RSP)
-	umaxp(26,24,24)
-	FMOVD F26, R16
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	zip1(15,16,18)
+	zip1(24,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,15,24)
+	zip2d(15,15,24)
+	zip1d(16,16,18)
+	zip1(18,17,19)
+	zip1(22,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,18,22)
+	zip2d(18,18,22)
+	zip1d(17,17,19)
+	FMOVQ 6720(R19), F19
+	fmul(22,20,19)
+	FMOVQ 6784(R19), F23
+	fmul(24,15,23)
+	fadd(22,22,24)
+	FMOVQ 6848(R19), F24
+	fmul(25,16,24)
+	fadd(22,22,25)
+	fmul(19,13,19)
+	fmul(23,6,23)
+	fadd(19,19,23)
+	fmul(23,7,24)
+	fadd(19,19,23)
+	fsub(19,22,19)
+	FMOVQ 7296(R19), F22
+	fmul(22,21,22)
+	FMOVQ 7360(R19), F23
+	fmul(23,18,23)
+	fadd(22,22,23)
+	FMOVQ 7424(R19), F23
+	fmul(23,17,23)
+	fadd(22,22,23)
+	FMOVQ 7104(R19), F23
+	fmul(23,14,23)
+	FMOVQ 7168(R19), F24
+	fmul(24,11,24)
+	fadd(23,23,24)
+	FMOVQ 7232(R19), F24
+	fmul(24,9,24)
+	fadd(23,23,24)
+	fsub(22,22,23)
+	fadd(19,19,22)
+	FMOVQ F2, 144(RSP)
+	FMOVQ 8384(R19), F22
+	FMOVQ 48(R24), F23
+	cmeq(22,22,23)
+	and16b(22,0,22)
+	FSTPQ (F0, F4), 256(RSP)
+	FSTPQ (F6, F7), 288(RSP)
+	FSTPQ (F8, F9), 320(RSP)
+	FSTPQ (F10, F11), 352(RSP)
+	FSTPQ (F13, F14), 384(RSP)
+	FSTPQ (F15, F16), 416(RSP)
+	FSTPQ (F17, F18), 448(RSP)
+	FSTPQ (F19, F20), 480(RSP)
+	FMOVQ F21, 512(RSP)
+	umaxp(24,22,22)
+	FMOVD F24, R16
 	CBZ R16, end1_165
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 8128(R19), F27
-	and16b(28,27,26)
-	fsub(27,27,28)
-	FMOVQ 8192(R19), F29
-	fadd(27,27,29)
-	FMOVQ 8256(R19), F29
-	fadd(27,27,29)
-	FMOVQ 8320(R19), F29
-	fadd(27,27,29)
-	FMOVQ 7872(R19), F29
-	fmul(30,27,29)
-	fsub(30,21,30)
-	FMOVQ 96(R24), F31
-	fcmgt(10,29,31)
-	FMOVQ 8768(R19), F8
-	fmul(7,29,8)
-	FMOVQ 80(R24), F5
-	fadd(7,7,5)
-	fdiv(7,5,7)
-	fmul(1,29,7)
-	FMOVQ 8704(R19), F12
-	fsub(14,30,12)
-	fmul(14,14,7)
-	fadd(14,12,14)
-	fdiv(2,5,1)
-	fcmgt(19,1,31)
-	and16b(2,2,19)
-	FMOVQ 8448(R19), F19
-	fabs(20,19)
-	FMOVQ 9088(R19), F23
-	FMOVQ 7936(R19), F11
-	fsub(23,23,11)
-	fabs(23,23)
-	FMOVQ 112(R24), F13
-	fmaxnm(23,23,13)
-	fdiv(20,20,23)
-	FMOVQ 8960(R19), F23
-	cmeq(23,23,4)
-	FMOVQ 9216(R19), F4
-	fcmgt(13,20,4)
-	bsl(13,4,20)
-	bsl(23,4,13)
-	fmul(4,1,23)
-	FMOVQ 112(RSP), F13
-	FMOVQ 128(R24), F20
-	fmul(23,13,20)
-	FMOVQ 96(RSP), F13
-	fdiv(23,13,23)
-	fmul(4,4,23)
-	FMOVQ 8512(R19), F23
-	fcmgt(13,23,4)
-	bsl(13,23,4)
-	fcmgt(4,13,31)
-	bsl(4,13,31)
-	fdiv(4,19,4)
-	FMOVQ 8576(R19), F23
-	fcmgt(20,4,23)
-	bsl(20,4,23)
-	FMOVQ 8640(R19), F4
-	fcmgt(16,4,20)
-	bsl(16,20,4)
-	fmul(20,14,2)
-	fadd(16,20,16)
+	FMOVQ 6080(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 8128(R19), F25
+	and16b(26,25,24)
+	fsub(25,25,26)
+	FMOVQ 8192(R19), F27
+	fadd(25,25,27)
+	FMOVQ 8256(R19), F27
+	fadd(25,25,27)
+	FMOVQ 8320(R19), F27
+	fadd(25,25,27)
+	FMOVQ 7872(R19), F27
+	fmul(28,25,27)
+	fsub(28,19,28)
+	FMOVQ 96(R24), F29
+	fcmgt(30,27,29)
+	FMOVQ 8768(R19), F31
+	fmul(8,27,31)
+	FMOVQ 80(R24), F4
+	fadd(8,8,4)
+	fdiv(8,4,8)
+	fmul(5,27,8)
+	FMOVQ 8704(R19), F10
+	fsub(12,28,10)
+	fmul(12,12,8)
+	fadd(12,10,12)
+	fdiv(3,4,5)
+	fcmgt(17,5,29)
+	and16b(3,3,17)
+	FMOVQ 8448(R19), F17
+	fabs(18,17)
+	FMOVQ 9088(R19), F21
+	FMOVQ 7936(R19), F9
+	fsub(21,21,9)
+	fabs(21,21)
+	FMOVQ 112(R24), F11
+	fmaxnm(21,21,11)
+	fdiv(18,18,21)
+	FMOVQ 8960(R19), F21
+	cmeq(21,21,1)
+	FMOVQ 9216(R19), F1
+	fcmgt(11,18,1)
+	bsl(11,1,18)
+	bsl(21,1,11)
+	fmul(1,5,21)
+	FMOVQ 112(RSP), F11
+	FMOVQ 128(R24), F18
+	fmul(21,11,18)
+	FMOVQ 96(RSP), F11
+	fdiv(21,11,21)
+	fmul(1,1,21)
+	FMOVQ 8512(R19), F21
+	fcmgt(11,21,1)
+	bsl(11,21,1)
+	fcmgt(1,11,29)
+	bsl(1,11,29)
+	fdiv(1,17,1)
+	FMOVQ 8576(R19), F21
+	fcmgt(18,1,21)
+	bsl(18,1,21)
+	FMOVQ 8640(R19), F1
+	fcmgt(14,1,18)
+	bsl(14,18,1)
+	fmul(18,12,3)
+	fadd(14,18,14)
+	fneg(14,14)
+	FMOVQ 8832(R19), F18
+	fcmgt(16,14,18)
+	bsl(16,14,18)
+	FMOVQ 8896(R19), F14
+	fcmgt(18,14,16)
+	bsl(18,16,14)
+	and16b(14,18,30)
+	fsub(16,17,12)
+	fmul(17,14,5)
+	fsub(16,16,17)
+	fadd(5,5,11)
+	fdiv(11,4,5)
+	fcmgt(5,5,29)
+	and16b(5,11,5)
+	fmul(5,16,5)
+	fcmgt(11,5,21)
+	bsl(11,5,21)
+	fcmgt(5,1,11)
+	bsl(5,11,1)
+	and16b(1,5,30)
+	fadd(5,1,14)
+	FMOVQ 8000(R19), F11
+	fsub(16,9,11)
+	fcmgt0(17,16)
+	FMOVQ 8064(R19), F18
+	fcmgt(11,18,11)
+	and16b(17,17,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F15
+	bsl(17,21,15)
+	fmul(16,16,17)
 	fneg(16,16)
-	FMOVQ 8832(R19), F20
-	fcmgt(18,16,20)
-	bsl(18,16,20)
-	FMOVQ 8896(R19), F16
-	fcmgt(20,16,18)
-	bsl(20,18,16)
-	and16b(16,20,10)
-	fsub(18,19,14)
-	fmul(19,16,1)
-	fsub(18,18,19)
-	fadd(1,1,13)
-	fdiv(13,5,1)
-	fcmgt(1,1,31)
-	and16b(1,13,1)
-	fmul(1,18,1)
-	fcmgt(13,1,23)
-	bsl(13,1,23)
-	fcmgt(1,4,13)
-	bsl(1,13,4)
-	and16b(1,1,10)
-	fadd(4,1,16)
-	FMOVQ 8000(R19), F13
-	fsub(18,11,13)
-	fcmgt0(19,18)
-	FMOVQ 8064(R19), F20
-	fcmgt(13,20,13)
-	and16b(19,19,13)
-	FMOVQ 128(RSP), F23
-	FMOVQ 80(RSP), F17
-	bsl(19,23,17)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,30)
-	fmul(19,19,7)
-	fsub(19,19,19)
-	fcmgt(22,18,19)
-	bsl(22,19,18)
-	fmaxnm(19,22,3)
-	fsub(18,18,19)
-	fsub(18,18,14)
-	fmul(18,18,2)
-	fsub(11,20,11)
-	fcmgt0(19,11)
-	and16b(13,19,13)
-	bsl(13,23,17)
-	fmul(11,11,13)
-	fneg(11,11)
-	fadd(13,11,30)
-	fmul(13,13,7)
-	fsub(13,13,13)
-	fcmgt(19,11,13)
-	bsl(19,13,11)
-	fmaxnm(13,19,3)
-	fsub(11,11,13)
-	fadd(11,11,14)
-	fmul(2,11,2)
-	fneg(2,2)
-	fcmgt(11,4,18)
-	bsl(11,4,18)
-	fcmgt(13,2,11)
-	bsl(13,11,2)
-	bsl(26,4,13)
-	fsub(2,26,4)
-	fsub(4,12,30)
-	fmul(11,26,29)
-	fsub(4,4,11)
-	fmul(7,8,7)
-	fmul(4,4,7)
-	and16b(4,4,10)
-	fadd(7,2,28)
-	FMOVQ 8128(R19), F8
-	bit(8,7,24)
-	FMOVQ F8, 8128(R19)
-	FMOVQ 8192(R19), F7
-	bit(7,1,24)
-	FMOVQ F7, 8192(R19)
-	FMOVQ 8256(R19), F7
-	bit(7,4,24)
-	FMOVQ F7, 8256(R19)
-	FMOVQ 8320(R19), F7
-	bit(7,16,24)
-	FMOVQ F7, 8320(R19)
-	fadd(1,2,1)
-	fadd(1,1,4)
-	fadd(1,1,16)
-	fsub(1,1,27)
-	FMOVQ 144(RSP), F2
-	bsl(24,1,2)
-	FMOVQ F24, 144(RSP)
+	fsub(17,16,28)
+	fmul(17,17,8)
+	fsub(17,17,17)
+	fcmgt(20,16,17)
+	bsl(20,17,16)
+	fmaxnm(17,20,2)
+	fsub(16,16,17)
+	fsub(16,16,12)
+	fmul(16,16,3)
+	fsub(9,18,9)
+	fcmgt0(17,9)
+	and16b(11,17,11)
+	bsl(11,21,15)
+	fmul(9,9,11)
+	fneg(9,9)
+	fadd(11,9,28)
+	fmul(11,11,8)
+	fsub(11,11,11)
+	fcmgt(17,9,11)
+	bsl(17,11,9)
+	fmaxnm(11,17,2)
+	fsub(9,9,11)
+	fadd(9,9,12)
+	fmul(3,9,3)
+	fneg(3,3)
+	fcmgt(9,5,16)
+	bsl(9,5,16)
+	fcmgt(11,3,9)
+	bsl(11,9,3)
+	bsl(24,5,11)
+	fsub(3,24,5)
+	fsub(5,10,28)
+	fmul(9,24,27)
+	fsub(5,5,9)
+	fmul(8,31,8)
+	fmul(5,5,8)
+	and16b(5,5,30)
+	fadd(8,3,26)
+	FMOVQ 8128(R19), F9
+	bit(9,8,22)
+	FMOVQ F9, 8128(R19)
+	FMOVQ 8192(R19), F8
+	bit(8,1,22)
+	FMOVQ F8, 8192(R19)
+	FMOVQ 8256(R19), F8
+	bit(8,5,22)
+	FMOVQ F8, 8256(R19)
+	FMOVQ 8320(R19), F8
+	bit(8,14,22)
+	FMOVQ F8, 8320(R19)
+	fadd(1,3,1)
+	fadd(1,1,5)
+	fadd(1,1,14)
+	fsub(1,1,25)
+	FMOVQ 144(RSP), F3
+	bsl(22,1,3)
+	FMOVQ F22, 144(RSP)
 end1_165:
 	FMOVQ 8384(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
-	FMOVQ 6080(R19), F2
-	fcmgt0(4,2)
+	FMOVQ 6080(R19), F3
+	fcmgt0(4,3)
 	orr(1,1,4)
 	and16b(1,0,1)
 	umaxp(5,1,1)
 	FMOVD F5, R16
 	CBZ R16, end1_340
 	FMOVQ 8128(R19), F5
-	FMOVQ 144(RSP), F7
-	FMOVQ 7872(R19), F8
-	fmul(10,7,8)
-	fadd(10,21,10)
+	FMOVQ 144(RSP), F8
+	FMOVQ 7872(R19), F9
+	fmul(10,8,9)
+	fadd(10,19,10)
 	FMOVQ 6016(R19), F11
 	FMOVQ 80(RSP), F12
 	bif(11,12,4)
-	FMOVQ 80(R24), F13
-	bsl(4,2,13)
-	FMOVQ 7872(R19), F2
-	FMOVQ 6144(R19), F14
-	fadd(2,2,14)
-	fdiv(16,13,2)
+	FMOVQ 80(R24), F14
+	bsl(4,3,14)
+	FMOVQ 7872(R19), F3
+	FMOVQ 6144(R19), F15
+	fadd(3,3,15)
+	fdiv(16,14,3)
 	FMOVQ 96(R24), F17
-	fcmgt(2,2,17)
-	and16b(2,16,2)
+	fcmgt(3,3,17)
+	and16b(3,16,3)
 	FMOVQ 7936(R19), F16
 	FMOVQ 8000(R19), F18
 	fsub(19,16,18)
@@ -117558,12 +119131,12 @@ end1_165:
 	bsl(20,22,11)
 	fmul(19,19,20)
 	fadd(19,10,19)
-	fmul(20,14,5)
+	fmul(20,15,5)
 	fadd(19,19,20)
-	fmul(19,19,2)
+	fmul(19,19,3)
 	fsub(19,5,19)
 	fmul(19,19,4)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,5)
 	fcmgt0(21,16)
@@ -117571,77 +119144,77 @@ end1_165:
 	bsl(18,22,11)
 	fmul(11,16,18)
 	fsub(10,11,10)
-	fmul(11,14,20)
+	fmul(11,15,20)
 	fadd(10,10,11)
-	fmul(2,10,2)
-	fsub(2,20,2)
-	fmul(2,2,4)
-	fmaxnm(2,2,3)
-	fsub(2,19,2)
-	fcmgt(4,8,17)
-	and16b(2,2,4)
+	fmul(3,10,3)
+	fsub(3,20,3)
+	fmul(3,3,4)
+	fmaxnm(3,3,2)
+	fsub(3,19,3)
+	fcmgt(4,9,17)
+	and16b(3,3,4)
 	FMOVQ 8128(R19), F4
-	bit(4,2,1)
+	bit(4,3,1)
 	FMOVQ F4, 8128(R19)
-	fsub(2,2,5)
-	fadd(2,7,2)
-	bsl(1,2,7)
+	fsub(3,3,5)
+	fadd(3,8,3)
+	bsl(1,3,8)
 	FMOVQ F1, 144(RSP)
 end1_340:
 	FMOVQ 6720(R19), F1
-	FMOVQ 1280(R19), F2
-	fmul(2,1,2)
+	FMOVQ 1280(R19), F3
+	fmul(3,1,3)
 	FMOVQ 6784(R19), F4
 	FMOVQ 1344(R19), F5
 	fmul(5,4,5)
-	FMOVQ 6848(R19), F7
-	FMOVQ 1408(R19), F8
-	fmul(8,7,8)
+	FMOVQ 6848(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(9,8,9)
 	FMOVQ 144(RSP), F10
-	fmul(2,10,2)
-	fsub(2,15,2)
+	fmul(3,10,3)
+	fsub(3,13,3)
 	fmul(5,10,5)
 	fsub(5,6,5)
-	fmul(8,10,8)
-	fsub(8,9,8)
+	fmul(9,10,9)
+	fsub(9,7,9)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
 	FMOVQ 1536(R19), F11
 	fmul(4,4,11)
 	FMOVQ 1600(R19), F11
-	fmul(7,7,11)
+	fmul(8,8,11)
 	fmul(1,10,1)
-	FMOVQ 464(RSP), F11
+	FMOVQ 496(RSP), F11
 	fadd(1,11,1)
 	fmul(4,10,4)
-	FMOVQ 384(RSP), F12
+	FMOVQ 416(RSP), F12
 	fadd(4,12,4)
-	fmul(7,10,7)
-	FMOVQ 400(RSP), F13
-	fadd(7,13,7)
-	FMOVQ 7488(R19), F14
-	fmul(14,10,14)
-	FMOVQ 368(RSP), F16
-	fsub(14,16,14)
+	fmul(8,10,8)
+	FMOVQ 432(RSP), F14
+	fadd(8,14,8)
+	FMOVQ 7488(R19), F15
+	fmul(15,10,15)
+	FMOVQ 400(RSP), F16
+	fsub(15,16,15)
 	FMOVQ 7552(R19), F17
 	fmul(17,10,17)
-	FMOVQ 336(RSP), F18
+	FMOVQ 368(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 7616(R19), F19
 	fmul(19,10,19)
-	FMOVQ 304(RSP), F20
+	FMOVQ 336(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 7680(R19), F21
 	fmul(21,10,21)
-	FMOVQ 480(RSP), F22
+	FMOVQ 512(RSP), F22
 	fadd(21,22,21)
-	FMOVQ 7744(R19), F23
-	fmul(23,10,23)
-	FMOVQ 432(RSP), F24
-	fadd(23,24,23)
+	FMOVQ 7744(R19), F24
+	fmul(24,10,24)
+	FMOVQ 464(RSP), F25
+	fadd(24,25,24)
 	FMOVQ 7808(R19), F26
 	fmul(10,10,26)
-	FMOVQ 416(RSP), F26
+	FMOVQ 448(RSP), F26
 	fadd(10,26,10)
 	FMOVQ 9664(R19), F27
 	fmul(28,1,27)
@@ -117649,24 +119222,24 @@ end1_340:
 	fmul(30,4,29)
 	fadd(28,28,30)
 	FMOVQ 9792(R19), F30
-	fmul(31,7,30)
+	fmul(31,8,30)
 	fadd(28,28,31)
-	fmul(27,2,27)
+	fmul(27,3,27)
 	fmul(29,5,29)
 	fadd(27,27,29)
-	fmul(29,8,30)
+	fmul(29,9,30)
 	fadd(27,27,29)
 	fsub(27,28,27)
 	FMOVQ 10240(R19), F28
 	fmul(28,21,28)
 	FMOVQ 10304(R19), F29
-	fmul(29,23,29)
+	fmul(29,24,29)
 	fadd(28,28,29)
 	FMOVQ 10368(R19), F29
 	fmul(29,10,29)
 	fadd(28,28,29)
 	FMOVQ 10048(R19), F29
-	fmul(29,14,29)
+	fmul(29,15,29)
 	FMOVQ 10112(R19), F30
 	fmul(30,17,30)
 	fadd(29,29,30)
@@ -117675,17 +119248,17 @@ end1_340:
 	fadd(29,29,30)
 	fsub(28,28,29)
 	fadd(27,27,28)
-	FMOVQ F3, 160(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ 11328(R19), F28
-	cmeq(28,28,25)
+	cmeq(28,28,23)
 	and16b(28,0,28)
-	FMOVQ F1, 448(RSP)
-	FSTPQ (F2, F4), 496(RSP)
-	FSTPQ (F5, F7), 528(RSP)
-	FSTPQ (F8, F10), 560(RSP)
-	FSTPQ (F14, F17), 592(RSP)
-	FSTPQ (F19, F21), 624(RSP)
-	FSTPQ (F23, F27), 656(RSP)
+	FMOVQ F1, 480(RSP)
+	FSTPQ (F3, F4), 528(RSP)
+	FSTPQ (F5, F8), 560(RSP)
+	FSTPQ (F9, F10), 592(RSP)
+	FSTPQ (F15, F17), 624(RSP)
+	FSTPQ (F19, F21), 656(RSP)
+	FSTPQ (F24, F27), 688(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
 	CBZ R16, end1_492
@@ -117701,10 +119274,10 @@ end1_340:
 	FMOVQ 11264(R19), F30
 	fadd(26,26,30)
 	FMOVQ 10816(R19), F30
-	fmul(24,26,30)
-	fsub(24,27,24)
+	fmul(25,26,30)
+	fsub(25,27,25)
 	FMOVQ 96(R24), F22
-	fcmgt(13,30,22)
+	fcmgt(14,30,22)
 	FMOVQ 11712(R19), F12
 	fmul(11,30,12)
 	FMOVQ 80(R24), F20
@@ -117712,142 +119285,142 @@ end1_340:
 	fdiv(11,20,11)
 	fmul(18,30,11)
 	FMOVQ 11648(R19), F16
-	fsub(9,24,16)
-	fmul(9,9,11)
-	fadd(9,16,9)
+	fsub(7,25,16)
+	fmul(7,7,11)
+	fadd(7,16,7)
 	fdiv(6,20,18)
-	fcmgt(15,18,22)
-	and16b(6,6,15)
-	FMOVQ 11392(R19), F15
-	fabs(10,15)
-	FMOVQ 12032(R19), F23
+	fcmgt(13,18,22)
+	and16b(6,6,13)
+	FMOVQ 11392(R19), F13
+	fabs(10,13)
+	FMOVQ 12032(R19), F24
 	FMOVQ 10880(R19), F21
-	fsub(23,23,21)
-	fabs(23,23)
+	fsub(24,24,21)
+	fabs(24,24)
 	FMOVQ 112(R24), F19
-	fmaxnm(23,23,19)
-	fdiv(10,10,23)
-	FMOVQ 11904(R19), F23
+	fmaxnm(24,24,19)
+	fdiv(10,10,24)
+	FMOVQ 11904(R19), F24
 	FMOVQ 64(R24), F19
-	cmeq(23,23,19)
+	cmeq(24,24,19)
 	FMOVQ 12160(R19), F19
 	fcmgt(17,10,19)
 	bsl(17,19,10)
-	bsl(23,19,17)
-	fmul(10,18,23)
+	bsl(24,19,17)
+	fmul(10,18,24)
 	FMOVQ 112(RSP), F17
 	FMOVQ 128(R24), F19
-	fmul(23,17,19)
+	fmul(24,17,19)
 	FMOVQ 96(RSP), F17
-	fdiv(23,17,23)
-	fmul(10,10,23)
-	FMOVQ 11456(R19), F23
-	fcmgt(17,23,10)
-	bsl(17,23,10)
+	fdiv(24,17,24)
+	fmul(10,10,24)
+	FMOVQ 11456(R19), F24
+	fcmgt(17,24,10)
+	bsl(17,24,10)
 	fcmgt(10,17,22)
 	bsl(10,17,22)
-	fdiv(10,15,10)
-	FMOVQ 11520(R19), F23
-	fcmgt(19,10,23)
-	bsl(19,10,23)
+	fdiv(10,13,10)
+	FMOVQ 11520(R19), F24
+	fcmgt(19,10,24)
+	bsl(19,10,24)
 	FMOVQ 11584(R19), F10
-	fcmgt(14,10,19)
-	bsl(14,19,10)
-	fmul(19,9,6)
-	fadd(14,19,14)
-	fneg(14,14)
+	fcmgt(15,10,19)
+	bsl(15,19,10)
+	fmul(19,7,6)
+	fadd(15,19,15)
+	fneg(15,15)
 	FMOVQ 11776(R19), F19
-	fcmgt(7,14,19)
-	bsl(7,14,19)
-	FMOVQ 11840(R19), F14
-	fcmgt(19,14,7)
-	bsl(19,7,14)
-	and16b(7,19,13)
-	fsub(14,15,9)
-	fmul(15,7,18)
-	fsub(14,14,15)
+	fcmgt(8,15,19)
+	bsl(8,15,19)
+	FMOVQ 11840(R19), F15
+	fcmgt(19,15,8)
+	bsl(19,8,15)
+	and16b(8,19,14)
+	fsub(13,13,7)
+	fmul(15,8,18)
+	fsub(13,13,15)
 	fadd(15,18,17)
 	fdiv(17,20,15)
 	fcmgt(15,15,22)
 	and16b(15,17,15)
-	fmul(14,14,15)
-	fcmgt(15,14,23)
-	bsl(15,14,23)
-	fcmgt(14,10,15)
-	bsl(14,15,10)
-	and16b(10,14,13)
-	fadd(14,10,7)
+	fmul(13,13,15)
+	fcmgt(15,13,24)
+	bsl(15,13,24)
+	fcmgt(13,10,15)
+	bsl(13,15,10)
+	and16b(10,13,14)
+	fadd(13,10,8)
 	FMOVQ 10944(R19), F15
 	fsub(17,21,15)
 	fcmgt0(18,17)
 	FMOVQ 11008(R19), F19
 	fcmgt(15,19,15)
 	and16b(18,18,15)
-	FMOVQ 128(RSP), F23
+	FMOVQ 128(RSP), F24
 	FMOVQ 80(RSP), F4
-	bsl(18,23,4)
+	bsl(18,24,4)
 	fmul(17,17,18)
 	fneg(17,17)
-	fsub(18,17,24)
+	fsub(18,17,25)
 	fmul(18,18,11)
 	fsub(18,18,18)
 	fcmgt(1,17,18)
 	bsl(1,18,17)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,17,1)
-	fsub(1,1,9)
+	fsub(1,1,7)
 	fmul(1,1,6)
 	fsub(17,19,21)
 	fcmgt0(18,17)
 	and16b(15,18,15)
-	bsl(15,23,4)
+	bsl(15,24,4)
 	fmul(15,17,15)
 	fneg(15,15)
-	fadd(17,15,24)
+	fadd(17,15,25)
 	fmul(17,17,11)
 	fsub(17,17,17)
 	fcmgt(18,15,17)
 	bsl(18,17,15)
-	fmaxnm(17,18,3)
+	fmaxnm(17,18,2)
 	fsub(15,15,17)
-	fadd(9,15,9)
-	fmul(6,9,6)
+	fadd(7,15,7)
+	fmul(6,7,6)
 	fneg(6,6)
-	fcmgt(9,14,1)
-	bsl(9,14,1)
-	fcmgt(1,6,9)
-	bsl(1,9,6)
-	bsl(29,14,1)
-	fsub(1,29,14)
-	fsub(6,16,24)
-	fmul(9,29,30)
-	fsub(6,6,9)
-	fmul(9,12,11)
-	fmul(6,6,9)
-	and16b(6,6,13)
-	fadd(9,1,31)
+	fcmgt(7,13,1)
+	bsl(7,13,1)
+	fcmgt(1,6,7)
+	bsl(1,7,6)
+	bsl(29,13,1)
+	fsub(1,29,13)
+	fsub(6,16,25)
+	fmul(7,29,30)
+	fsub(6,6,7)
+	fmul(7,12,11)
+	fmul(6,6,7)
+	and16b(6,6,14)
+	fadd(7,1,31)
 	FMOVQ 11072(R19), F11
-	bit(11,9,28)
+	bit(11,7,28)
 	FMOVQ F11, 11072(R19)
-	FMOVQ 11136(R19), F9
-	bit(9,10,28)
-	FMOVQ F9, 11136(R19)
-	FMOVQ 11200(R19), F9
-	bit(9,6,28)
-	FMOVQ F9, 11200(R19)
-	FMOVQ 11264(R19), F9
-	bit(9,7,28)
-	FMOVQ F9, 11264(R19)
+	FMOVQ 11136(R19), F7
+	bit(7,10,28)
+	FMOVQ F7, 11136(R19)
+	FMOVQ 11200(R19), F7
+	bit(7,6,28)
+	FMOVQ F7, 11200(R19)
+	FMOVQ 11264(R19), F7
+	bit(7,8,28)
+	FMOVQ F7, 11264(R19)
 	fadd(1,1,10)
 	fadd(1,1,6)
-	fadd(1,1,7)
+	fadd(1,1,8)
 	fsub(1,1,26)
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
 end1_492:
 	FMOVQ 11328(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F4
 	fcmgt0(6,4)
@@ -117857,9 +119430,9 @@ end1_492:
 	FMOVD F7, R16
 	CBZ R16, end1_666
 	FMOVQ 11072(R19), F7
-	FMOVQ 160(RSP), F9
+	FMOVQ 160(RSP), F8
 	FMOVQ 10816(R19), F10
-	fmul(11,9,10)
+	fmul(11,8,10)
 	fadd(11,27,11)
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
@@ -117889,7 +119462,7 @@ end1_492:
 	fmul(19,19,4)
 	fsub(19,7,19)
 	fmul(19,19,6)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,7)
 	fcmgt0(21,16)
@@ -117902,7 +119475,7 @@ end1_492:
 	fmul(4,11,4)
 	fsub(4,20,4)
 	fmul(4,4,6)
-	fmaxnm(4,4,3)
+	fmaxnm(4,4,2)
 	fsub(4,19,4)
 	fcmgt(6,10,17)
 	and16b(4,4,6)
@@ -117910,8 +119483,8 @@ end1_492:
 	bit(6,4,1)
 	FMOVQ F6, 11072(R19)
 	fsub(4,4,7)
-	fadd(4,9,4)
-	bsl(1,4,9)
+	fadd(4,8,4)
+	bsl(1,4,8)
 	FMOVQ F1, 160(RSP)
 end1_666:
 	FMOVQ 9664(R19), F1
@@ -117920,54 +119493,54 @@ end1_666:
 	FMOVQ 9728(R19), F6
 	FMOVQ 1344(R19), F7
 	fmul(7,6,7)
-	FMOVQ 9792(R19), F9
+	FMOVQ 9792(R19), F8
 	FMOVQ 1408(R19), F10
-	fmul(10,9,10)
+	fmul(10,8,10)
 	FMOVQ 160(RSP), F11
 	fmul(4,11,4)
-	fsub(2,2,4)
+	fsub(3,3,4)
 	fmul(4,11,7)
 	fsub(4,5,4)
 	fmul(5,11,10)
-	fsub(5,8,5)
+	fsub(5,9,5)
 	FMOVQ 1472(R19), F7
 	fmul(1,1,7)
 	FMOVQ 1536(R19), F7
 	fmul(6,6,7)
 	FMOVQ 1600(R19), F7
-	fmul(7,9,7)
+	fmul(7,8,7)
 	fmul(1,11,1)
-	FMOVQ 448(RSP), F8
+	FMOVQ 480(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 512(RSP), F8
+	FMOVQ 544(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 544(RSP), F8
+	FMOVQ 576(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 10432(R19), F8
 	fmul(8,11,8)
-	FMOVQ 592(RSP), F9
+	FMOVQ 624(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 10496(R19), F9
 	fmul(9,11,9)
-	FMOVQ 608(RSP), F10
+	FMOVQ 640(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 10560(R19), F10
 	fmul(10,11,10)
-	FMOVQ 624(RSP), F12
+	FMOVQ 656(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 10624(R19), F12
 	fmul(12,11,12)
-	FMOVQ 640(RSP), F13
+	FMOVQ 672(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 10688(R19), F13
 	fmul(13,11,13)
-	FMOVQ 656(RSP), F14
+	FMOVQ 688(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 10752(R19), F14
 	fmul(11,11,14)
-	FMOVQ 576(RSP), F14
+	FMOVQ 608(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 12608(R19), F14
 	fmul(15,1,14)
@@ -117977,7 +119550,7 @@ end1_666:
 	FMOVQ 12736(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -118001,21 +119574,21 @@ end1_666:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 176(RSP)
+	FMOVQ F2, 176(RSP)
 	FMOVQ 14272(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 576(RSP)
-	FSTPQ (F4, F2), 640(RSP)
-	FSTPQ (F6, F5), 608(RSP)
-	FMOVQ F7, 592(RSP)
-	FMOVQ F8, 544(RSP)
-	FMOVQ F9, 512(RSP)
-	FMOVQ F10, 448(RSP)
-	FMOVQ F11, 560(RSP)
-	FMOVQ F12, 528(RSP)
-	FMOVQ F13, 496(RSP)
-	FMOVQ F14, 672(RSP)
+	FMOVQ F1, 608(RSP)
+	FSTPQ (F4, F3), 672(RSP)
+	FSTPQ (F6, F5), 640(RSP)
+	FMOVQ F7, 624(RSP)
+	FMOVQ F8, 576(RSP)
+	FMOVQ F9, 544(RSP)
+	FMOVQ F10, 480(RSP)
+	FMOVQ F11, 592(RSP)
+	FMOVQ F12, 560(RSP)
+	FMOVQ F13, 528(RSP)
+	FMOVQ F14, 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_818
@@ -118035,15 +119608,15 @@ end1_666:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 14656(R19), F23
-	fmul(24,19,23)
+	FMOVQ 14656(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 14592(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -118119,11 +119692,11 @@ end1_666:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -118134,11 +119707,11 @@ end1_666:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -118152,7 +119725,7 @@ end1_666:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -118177,7 +119750,7 @@ end1_666:
 	FMOVQ F15, 176(RSP)
 end1_818:
 	FMOVQ 14272(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -118219,7 +119792,7 @@ end1_818:
 	fmul(19,19,6)
 	fsub(19,8,19)
 	fmul(19,19,7)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,8)
 	fcmgt0(21,16)
@@ -118232,7 +119805,7 @@ end1_818:
 	fmul(6,11,6)
 	fsub(6,20,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,19,6)
 	fcmgt(7,10,17)
 	and16b(6,6,7)
@@ -118255,7 +119828,7 @@ end1_996:
 	fmul(10,9,10)
 	FMOVQ 176(RSP), F11
 	fmul(6,11,6)
-	fsub(2,2,6)
+	fsub(3,3,6)
 	fmul(6,11,8)
 	fsub(4,4,6)
 	fmul(6,11,10)
@@ -118267,37 +119840,37 @@ end1_996:
 	FMOVQ 1600(R19), F7
 	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 576(RSP), F8
+	FMOVQ 608(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
-	FMOVQ 608(RSP), F8
+	FMOVQ 640(RSP), F8
 	fadd(6,8,6)
 	fmul(7,11,7)
-	FMOVQ 592(RSP), F8
+	FMOVQ 624(RSP), F8
 	fadd(7,8,7)
 	FMOVQ 13376(R19), F8
 	fmul(8,11,8)
-	FMOVQ 544(RSP), F9
+	FMOVQ 576(RSP), F9
 	fsub(8,9,8)
 	FMOVQ 13440(R19), F9
 	fmul(9,11,9)
-	FMOVQ 512(RSP), F10
+	FMOVQ 544(RSP), F10
 	fsub(9,10,9)
 	FMOVQ 13504(R19), F10
 	fmul(10,11,10)
-	FMOVQ 448(RSP), F12
+	FMOVQ 480(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 13568(R19), F12
 	fmul(12,11,12)
-	FMOVQ 528(RSP), F13
+	FMOVQ 560(RSP), F13
 	fadd(12,13,12)
 	FMOVQ 13632(R19), F13
 	fmul(13,11,13)
-	FMOVQ 496(RSP), F14
+	FMOVQ 528(RSP), F14
 	fadd(13,14,13)
 	FMOVQ 13696(R19), F14
 	fmul(11,11,14)
-	FMOVQ 560(RSP), F14
+	FMOVQ 592(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 21440(R19), F14
 	fmul(15,1,14)
@@ -118307,7 +119880,7 @@ end1_996:
 	FMOVQ 21568(R19), F17
 	fmul(18,7,17)
 	fadd(15,15,18)
-	fmul(14,2,14)
+	fmul(14,3,14)
 	fmul(16,4,16)
 	fadd(14,14,16)
 	fmul(16,5,17)
@@ -118331,20 +119904,20 @@ end1_996:
 	fadd(16,16,17)
 	fsub(15,15,16)
 	fadd(14,14,15)
-	FMOVQ F3, 192(RSP)
+	FMOVQ F2, 192(RSP)
 	FMOVQ 23104(R19), F15
-	cmeq(15,15,25)
+	cmeq(15,15,23)
 	and16b(15,0,15)
-	FMOVQ F1, 560(RSP)
-	FMOVQ F2, 496(RSP)
-	FMOVQ F4, 528(RSP)
-	FMOVQ F5, 448(RSP)
-	FMOVQ F6, 512(RSP)
-	FMOVQ F7, 544(RSP)
-	FSTPQ (F8, F9), 592(RSP)
-	FMOVQ F10, 576(RSP)
-	FSTPQ (F11, F12), 624(RSP)
-	FSTPQ (F13, F14), 656(RSP)
+	FMOVQ F1, 592(RSP)
+	FMOVQ F3, 528(RSP)
+	FMOVQ F4, 560(RSP)
+	FMOVQ F5, 480(RSP)
+	FMOVQ F6, 544(RSP)
+	FMOVQ F7, 576(RSP)
+	FSTPQ (F8, F9), 624(RSP)
+	FMOVQ F10, 608(RSP)
+	FSTPQ (F11, F12), 656(RSP)
+	FSTPQ (F13, F14), 688(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
 	CBZ R16, end1_1148
@@ -118364,15 +119937,15 @@ end1_996:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 23488(R19), F23
-	fmul(24,19,23)
+	FMOVQ 23488(R19), F24
+	fmul(25,19,24)
 	FMOVQ 80(R24), F26
-	fadd(24,24,26)
-	fdiv(24,26,24)
-	fmul(27,19,24)
+	fadd(25,25,26)
+	fdiv(25,26,25)
+	fmul(27,19,25)
 	FMOVQ 23424(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,24)
+	fmul(29,29,25)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -118448,11 +120021,11 @@ end1_996:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,24)
+	fmul(13,13,25)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
-	fmaxnm(1,1,3)
+	fmaxnm(1,1,2)
 	fsub(1,11,1)
 	fsub(1,1,29)
 	fmul(1,1,30)
@@ -118463,11 +120036,11 @@ end1_996:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,24)
+	fmul(11,11,25)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
-	fmaxnm(11,12,3)
+	fmaxnm(11,12,2)
 	fsub(10,10,11)
 	fadd(10,10,29)
 	fmul(10,10,30)
@@ -118481,7 +120054,7 @@ end1_996:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,23,24)
+	fmul(10,24,25)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -118506,7 +120079,7 @@ end1_996:
 	FMOVQ F15, 192(RSP)
 end1_1148:
 	FMOVQ 23104(R19), F1
-	cmeq(1,1,25)
+	cmeq(1,1,23)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -118548,7 +120121,7 @@ end1_1148:
 	fmul(19,19,6)
 	fsub(19,8,19)
 	fmul(19,19,7)
-	fmaxnm(19,19,3)
+	fmaxnm(19,19,2)
 	fsub(16,21,16)
 	fneg(20,8)
 	fcmgt0(21,16)
@@ -118561,7 +120134,7 @@ end1_1148:
 	fmul(6,11,6)
 	fsub(6,20,6)
 	fmul(6,6,7)
-	fmaxnm(6,6,3)
+	fmaxnm(6,6,2)
 	fsub(6,19,6)
 	fcmgt(7,10,17)
 	and16b(6,6,7)
@@ -118584,7 +120157,7 @@ end1_1325:
 	fmul(13,11,12)
 	FMOVQ 192(RSP), F14
 	fmul(7,14,7)
-	fsub(2,2,7)
+	fsub(3,3,7)
 	fmul(7,14,10)
 	fsub(4,4,7)
 	fmul(7,14,13)
@@ -118596,37 +120169,37 @@ end1_1325:
 	FMOVQ 1600(R19), F13
 	fmul(11,11,13)
 	fmul(1,14,1)
-	FMOVQ 560(RSP), F15
+	FMOVQ 592(RSP), F15
 	fadd(1,15,1)
 	fmul(8,14,8)
-	FMOVQ 512(RSP), F15
+	FMOVQ 544(RSP), F15
 	fadd(8,15,8)
 	fmul(11,14,11)
-	FMOVQ 544(RSP), F15
+	FMOVQ 576(RSP), F15
 	fadd(11,15,11)
 	FMOVQ 22208(R19), F15
 	fmul(15,14,15)
-	FMOVQ 592(RSP), F16
+	FMOVQ 624(RSP), F16
 	fsub(15,16,15)
 	FMOVQ 22272(R19), F16
 	fmul(16,14,16)
-	FMOVQ 608(RSP), F17
+	FMOVQ 640(RSP), F17
 	fsub(16,17,16)
 	FMOVQ 22336(R19), F17
 	fmul(17,14,17)
-	FMOVQ 576(RSP), F18
+	FMOVQ 608(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 22400(R19), F18
 	fmul(18,14,18)
-	FMOVQ 640(RSP), F19
+	FMOVQ 672(RSP), F19
 	fadd(18,19,18)
 	FMOVQ 22464(R19), F19
 	fmul(19,14,19)
-	FMOVQ 656(RSP), F20
+	FMOVQ 688(RSP), F20
 	fadd(19,20,19)
 	FMOVQ 22528(R19), F20
 	fmul(14,14,20)
-	FMOVQ 624(RSP), F20
+	FMOVQ 656(RSP), F20
 	fadd(14,20,14)
 	FMOVQ 15552(R19), F20
 	fmul(21,1,20)
@@ -118636,7 +120209,7 @@ end1_1325:
 	FMOVQ 15680(R19), F23
 	fmul(24,11,23)
 	fadd(21,21,24)
-	fmul(24,2,20)
+	fmul(24,3,20)
 	fmul(25,4,22)
 	fadd(24,24,25)
 	fmul(25,5,23)
@@ -118660,10 +120233,10 @@ end1_1325:
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(21,21,24)
-	FMOVQ F3, 208(RSP)
+	FMOVQ F2, 208(RSP)
 	FMOVQ 16960(R19), F24
 	FMOVQ 16704(R19), F25
-	fmul(26,3,25)
+	fmul(26,2,25)
 	fadd(21,21,26)
 	FMOVQ 6080(R19), F26
 	fcmgt0(27,26)
@@ -118694,7 +120267,7 @@ end1_1325:
 	fmul(7,7,30)
 	fsub(7,24,7)
 	fmul(7,7,27)
-	fmaxnm(7,7,3)
+	fmaxnm(7,7,2)
 	fsub(10,12,31)
 	fneg(12,24)
 	fcmgt0(31,10)
@@ -118707,7 +120280,7 @@ end1_1325:
 	fmul(10,10,30)
 	fsub(10,12,10)
 	fmul(10,10,27)
-	fmaxnm(10,10,3)
+	fmaxnm(10,10,2)
 	fsub(7,7,10)
 	fcmgt(10,25,28)
 	and16b(7,7,10)
@@ -118715,7 +120288,7 @@ end1_1325:
 	bit(10,7,0)
 	FMOVQ F10, 16960(R19)
 	fsub(7,7,24)
-	fadd(7,3,7)
+	fadd(7,2,7)
 	and16b(7,7,0)
 	FMOVQ F7, 208(RSP)
 	fmul(10,20,6)
@@ -118724,7 +120297,7 @@ end1_1325:
 	FMOVQ 1408(R19), F21
 	fmul(23,13,21)
 	fmul(10,7,10)
-	fsub(2,2,10)
+	fsub(3,3,10)
 	fmul(10,7,12)
 	fsub(4,4,10)
 	fmul(10,7,23)
@@ -118777,22 +120350,22 @@ end1_1325:
 	FMOVQ 256(R19), F30
 	fmul(31,13,30)
 	FMOVQ 192(R19), F28
-	fmul(3,15,28)
-	fsub(3,31,3)
+	fmul(2,15,28)
+	fsub(2,31,2)
 	FMOVQ 128(R19), F31
-	FMOVQ F7, 624(RSP)
+	FMOVQ F7, 656(RSP)
 	fmul(7,15,31)
-	FMOVQ F17, 656(RSP)
+	FMOVQ F17, 688(RSP)
 	fmul(17,12,30)
 	fsub(7,7,17)
 	fmul(17,12,28)
-	FMOVQ F16, 640(RSP)
+	FMOVQ F16, 672(RSP)
 	fmul(16,13,31)
 	fsub(16,17,16)
-	fadd(3,2,3)
+	fadd(2,3,2)
 	fadd(7,4,7)
 	fadd(16,5,16)
-	fsub(3,18,3)
+	fsub(2,18,2)
 	fsub(7,24,7)
 	fsub(16,25,16)
 	FMOVQ 1088(R19), F17
@@ -118800,7 +120373,7 @@ end1_1325:
 	FMOVQ 1216(R19), F24
 	FMOVQ 512(R19), F25
 	fmul(25,29,25)
-	fadd(3,3,25)
+	fadd(2,2,25)
 	FMOVQ 576(R19), F25
 	fmul(25,29,25)
 	fadd(7,7,25)
@@ -118808,7 +120381,7 @@ end1_1325:
 	fmul(25,29,25)
 	fadd(16,16,25)
 	fmul(25,26,17)
-	fadd(3,3,25)
+	fadd(2,2,25)
 	fmul(25,26,18)
 	fadd(7,7,25)
 	fmul(25,26,24)
@@ -118817,33 +120390,33 @@ end1_1325:
 	fmul(26,18,27)
 	fmul(29,24,27)
 	FMOVQ 704(R19), F22
-	fmul(22,3,22)
+	fmul(22,2,22)
 	FMOVQ 896(R19), F14
 	fmul(19,7,14)
 	fadd(19,22,19)
 	FMOVQ 960(R19), F22
 	fmul(31,16,22)
 	fadd(19,19,31)
-	fmul(14,3,14)
+	fmul(14,2,14)
 	FMOVQ 768(R19), F31
 	fmul(31,7,31)
 	fadd(14,14,31)
 	FMOVQ 1024(R19), F31
-	FMOVQ F15, 576(RSP)
+	FMOVQ F15, 608(RSP)
 	fmul(15,16,31)
 	fadd(14,14,15)
-	fmul(3,3,22)
+	fmul(2,2,22)
 	fmul(7,7,31)
-	fadd(3,3,7)
+	fadd(2,2,7)
 	FMOVQ 832(R19), F7
 	fmul(7,16,7)
-	fadd(3,3,7)
+	fadd(2,2,7)
 	fmul(7,27,19)
 	fsub(7,25,7)
 	fmul(14,27,14)
 	fsub(14,26,14)
-	fmul(3,27,3)
-	fsub(3,29,3)
+	fmul(2,27,2)
+	fsub(2,29,2)
 	FMOVQ 1088(R19), F15
 	bit(15,7,0)
 	FMOVQ F15, 1088(R19)
@@ -118851,42 +120424,42 @@ end1_1325:
 	bit(15,14,0)
 	FMOVQ F15, 1152(R19)
 	FMOVQ 1216(R19), F15
-	bit(15,3,0)
+	bit(15,2,0)
 	FMOVQ F15, 1216(R19)
 	fsub(7,7,17)
 	fsub(14,14,18)
-	fsub(3,3,24)
+	fsub(2,2,24)
 	fmul(15,7,6)
 	fmul(16,14,9)
-	fmul(17,3,21)
-	fsub(2,2,15)
+	fmul(17,2,21)
+	fsub(3,3,15)
 	fsub(4,4,16)
 	fsub(5,5,17)
 	fmul(15,7,10)
 	fmul(16,14,20)
-	fmul(17,3,23)
+	fmul(17,2,23)
 	fadd(1,1,15)
 	fadd(8,8,16)
 	fadd(11,11,17)
-	fmul(15,28,3)
+	fmul(15,28,2)
 	fmul(16,30,14)
 	fsub(15,15,16)
 	fmul(16,30,7)
 	FMOVQ 128(R19), F17
-	fmul(18,17,3)
+	fmul(18,17,2)
 	fsub(16,16,18)
 	fmul(17,17,14)
 	fmul(18,28,7)
 	fsub(17,17,18)
 	FMOVQ 384(R19), F18
-	fmul(19,18,3)
+	fmul(19,18,2)
 	FMOVQ 448(R19), F22
 	fmul(24,22,14)
 	fsub(19,19,24)
 	fmul(22,22,7)
 	FMOVQ 320(R19), F24
-	fmul(3,24,3)
-	fsub(3,22,3)
+	fmul(2,24,2)
+	fsub(2,22,2)
 	fmul(14,24,14)
 	fmul(7,18,7)
 	fsub(7,14,7)
@@ -118913,43 +120486,43 @@ end1_1325:
 	fadd(15,15,17)
 	fsub(12,12,18)
 	fsub(13,13,22)
-	FMOVQ 576(RSP), F17
+	FMOVQ 608(RSP), F17
 	fsub(15,17,15)
 	FMOVQ 2048(R19), F17
 	fmul(18,19,17)
 	FMOVQ 2240(R19), F22
-	fmul(24,3,22)
+	fmul(24,2,22)
 	fadd(18,18,24)
 	FMOVQ 2304(R19), F24
 	fmul(26,7,24)
 	fadd(18,18,26)
 	fmul(22,19,22)
 	FMOVQ 2112(R19), F26
-	fmul(27,3,26)
+	fmul(27,2,26)
 	fadd(22,22,27)
 	FMOVQ 2368(R19), F27
 	fmul(28,7,27)
 	fadd(22,22,28)
 	fmul(19,19,24)
-	fmul(3,3,27)
-	fadd(3,19,3)
+	fmul(2,2,27)
+	fadd(2,19,2)
 	FMOVQ 2176(R19), F19
 	fmul(7,7,19)
-	fadd(3,3,7)
-	FMOVQ 640(RSP), F7
+	fadd(2,2,7)
+	FMOVQ 672(RSP), F7
 	fadd(7,7,18)
-	FMOVQ 656(RSP), F18
+	FMOVQ 688(RSP), F18
 	fadd(18,18,22)
-	FMOVQ 624(RSP), F22
-	fadd(3,22,3)
+	FMOVQ 656(RSP), F22
+	fadd(2,22,2)
 	FMOVQ 0(R19), F22
 	orn(22,22,0)
 	FMOVQ 32(R24), F24
 	smax(22,22,24)
-	zip1(27,2,4)
+	zip1(27,3,4)
 	movi0(28)
 	zip1(29,5,28)
-	zip2(30,2,4)
+	zip2(30,3,4)
 	zip2(31,5,28)
 	zip1(19,12,13)
 	zip1(17,15,28)
@@ -118987,9 +120560,9 @@ end1_1325:
 	zip2(23,1,8)
 	zip2(26,11,28)
 	zip1(27,7,18)
-	zip1(29,3,28)
+	zip1(29,2,28)
 	zip2(30,7,18)
-	zip2(31,3,28)
+	zip2(28,2,28)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,17,0)
@@ -119010,62 +120583,60 @@ end1_1325:
 	zip2d(22,27,29)
 	FSTPQ (F19, F22), 0(R1)
 	FSTPD (F23, F26), 0(R2)
-	FSTPD (F30, F31), 16(R2)
+	FSTPD (F30, F28), 16(R2)
 	zip2d(19,23,26)
-	zip2d(22,30,31)
+	zip2d(22,30,28)
 	FSTPQ (F19, F22), 0(R3)
-	FMOVQ 320(RSP), F17
-	fmul(19,17,17)
-	FMOVQ 352(RSP), F22
-	fsub(2,2,22)
-	FMOVQ 240(RSP), F22
-	fsub(4,4,22)
-	FMOVQ 272(RSP), F22
-	fsub(5,5,22)
-	FMOVQ 368(RSP), F22
-	fsub(12,12,22)
-	FMOVQ 336(RSP), F22
-	fsub(13,13,22)
-	FMOVQ 304(RSP), F22
-	fsub(15,15,22)
-	fcmgt(22,6,9)
-	bsl(22,6,9)
-	fcmgt(6,22,21)
-	bsl(6,22,21)
+	FMOVQ 384(RSP), F17
+	fsub(3,3,17)
+	FMOVQ 288(RSP), F17
+	fsub(4,4,17)
+	FMOVQ 304(RSP), F17
+	fsub(5,5,17)
+	FMOVQ 400(RSP), F17
+	fsub(12,12,17)
+	FMOVQ 368(RSP), F17
+	fsub(13,13,17)
+	FMOVQ 336(RSP), F17
+	fsub(15,15,17)
+	fcmgt(17,6,9)
+	bsl(17,6,9)
+	fcmgt(6,17,21)
+	bsl(6,17,21)
 	fcmgt(9,14,25)
 	bsl(9,14,25)
 	fcmgt(14,9,16)
 	bsl(14,9,16)
 	FMOVQ 80(R24), F9
 	fdiv(16,9,14)
-	FMOVQ 96(R24), F21
-	fcmgt(14,14,21)
+	FMOVQ 96(R24), F17
+	fcmgt(14,14,17)
 	and16b(14,16,14)
 	fmul(6,6,14)
-	fmul(2,2,2)
+	fmul(3,3,3)
 	fmul(4,4,4)
-	fadd(2,2,4)
+	fadd(3,3,4)
 	fmul(4,5,5)
-	fadd(2,2,4)
+	fadd(3,3,4)
 	fmul(4,12,12)
 	fmul(5,13,13)
 	fadd(4,4,5)
 	fmul(5,15,15)
 	fadd(4,4,5)
 	fmul(4,4,6)
-	fadd(2,2,4)
-	FMOVQ 464(RSP), F4
+	fadd(3,3,4)
+	FMOVQ 496(RSP), F4
 	fsub(1,1,4)
-	FMOVQ 384(RSP), F4
+	FMOVQ 416(RSP), F4
 	fsub(4,8,4)
-	FMOVQ 400(RSP), F5
+	FMOVQ 432(RSP), F5
 	fsub(5,11,5)
-	FMOVQ 480(RSP), F6
+	FMOVQ 512(RSP), F6
 	fsub(6,7,6)
-	FMOVQ 432(RSP), F7
+	FMOVQ 464(RSP), F7
 	fsub(7,18,7)
-	FMOVQ 416(RSP), F8
-	fsub(3,3,8)
+	FMOVQ 448(RSP), F8
+	fsub(2,2,8)
 	fcmgt(8,10,20)
 	bsl(8,10,20)
 	FMOVQ 1600(R19), F10
@@ -119079,7 +120650,7 @@ end1_1325:
 	fcmgt(10,12,8)
 	bsl(10,12,8)
 	fdiv(8,9,10)
-	fcmgt(9,10,21)
+	fcmgt(9,10,17)
 	and16b(8,8,9)
 	fmul(8,11,8)
 	fmul(1,1,1)
@@ -119090,104 +120661,62 @@ end1_1325:
 	fmul(4,6,6)
 	fmul(5,7,7)
 	fadd(4,4,5)
-	fmul(3,3,3)
-	fadd(3,4,3)
-	fmul(3,3,8)
-	fadd(1,1,3)
+	fmul(2,2,2)
+	fadd(2,4,2)
+	fmul(2,2,8)
+	fadd(1,1,2)
+	FMOVQ 352(RSP), F2
+	fmul(4,2,2)
+	fcmgt(5,3,1)
+	bsl(5,3,1)
+	fcmgt(1,5,4)
+	FMOVQ F1, 224(RSP)
+	FMOVQ F1, 240(RSP)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_1913
+	FMOVQ 224(RSP), F1
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	smax(4,4,28)
-	MOVD activities+24(FP), R16
-	smov(0,4,0)
-	ADD R0<<4, R16, R0
-	smov(1,4,1)
-	ADD R1<<4, R16, R1
-	smov(2,4,2)
-	ADD R2<<4, R16, R2
-	smov(3,4,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F8
-	zip1(4,5,6)
-	zip1(9,7,8)
-	zip2(5,5,6)
-	zip2(6,7,8)
-	zip1d(7,4,9)
-	zip2d(4,4,9)
-	zip1d(8,5,6)
-	zip2d(5,5,6)
-	FMOVQ 64(R19), F6
-	and16b(9,6,0)
-	smax(9,9,28)
-	MOVD activities+24(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F13
-	zip1(9,10,11)
-	zip1(14,12,13)
-	zip2(10,10,11)
-	zip2(11,12,13)
-	zip1d(12,9,14)
-	zip2d(9,9,14)
-	zip1d(13,10,11)
-	zip2d(10,10,11)
-	fcmgt(11,2,1)
-	bsl(11,2,1)
-	fcmgt(1,11,19)
-	FMOVQ 48(RSP), F2
-	bit(7,2,1)
-	FMOVQ 256(RSP), F11
-	bit(4,11,1)
-	bit(8,17,1)
-	FMOVQ 288(RSP), F14
-	bit(5,14,1)
-	orn(3,3,0)
-	smax(3,3,24)
-	zip1(15,7,4)
-	zip1(16,8,5)
-	zip2(4,7,4)
-	zip2(5,8,5)
+	bsl(1,3,24)
+	orn(1,1,0)
+	smax(1,1,24)
+	FMOVQ 48(RSP), F3
+	FMOVQ 272(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 320(RSP), F6
+	zip1(7,2,6)
+	zip2(8,3,4)
+	zip2(9,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,1,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,1,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,1,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F16), 0(R0)
-	zip2d(7,15,16)
-	FMOVQ F7, 0(R1)
-	FSTPD (F4, F5), 0(R2)
-	zip2d(4,4,5)
-	FMOVQ F4, 0(R3)
-	bit(12,2,1)
-	bit(9,11,1)
-	bit(13,17,1)
-	bsl(1,14,10)
-	orn(0,6,0)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
+	FMOVQ F5, 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	zip2d(5,8,9)
+	FMOVQ F5, 0(R3)
+	FMOVQ 240(RSP), F1
+	FMOVQ 64(R19), F5
+	bsl(1,5,24)
+	orn(0,1,0)
 	smax(0,0,24)
-	zip1(2,12,9)
-	zip1(3,13,1)
-	zip2(4,12,9)
-	zip2(1,13,1)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
 	MOVD activities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -119202,12 +120731,13 @@ end1_1325:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F2, F3), 0(R0)
-	zip2d(2,2,3)
-	FMOVQ F2, 0(R1)
-	FSTPD (F4, F1), 0(R2)
-	zip2d(1,4,1)
+	FSTPD (F1, F5), 0(R0)
+	zip2d(1,1,5)
+	FMOVQ F1, 0(R1)
+	FSTPD (F3, F2), 0(R2)
+	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
+end1_1913:
 end1_65:
 	SUBS $4, R23
 	BLE done
