@@ -8,9 +8,9 @@ import (
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
 
-// A body on a floor sinks into it a little, so the side of the next tile stands in its way. Separate bodies cannot
-// know that they are flush. So a contact with a body that is not dynamic does not begin while B only skims along one
-// of its other faces.
+// A body on a floor sinks into it a little, so the side of the next tile stands in its way. So does that of the next
+// plank of a deck, or the next crate of a row. They cannot know that they are flush, so a contact does not begin while B
+// only skims along another face of A.
 const (
 	skimDepth = 0.25    // of the contact's margin: how far below the face B may reach
 	skimFall  = 0.1     // of a tick's fall, added to that: small bodies sink no less than large ones
@@ -20,22 +20,24 @@ const (
 
 // skims reports whether a contact that is about to begin should wait.
 func (n *Narrowphase) skims(link *state.Link, margin float32, pair *soa.Pair, frame *soa.Frame, lane int) bool {
-	if n.Bodies.At(link.A).Type == state.Dynamic {
-		return false
-	}
 	normal, travel := pair.Normal.At(lane), frame.PartA.At(lane).Unrotate(frame.Velocity.At(lane))
 	if travel.Dot(normal) >= 0 {
 		return false
 	}
 	pose := math32.Pose{Position: pair.Position.At(lane), Rotation: pair.Rotation.At(lane)}
 	depth := float32(skimDepth*margin) + float32(skimFall*n.Step.Fall)
-	over := func(face math32.Vec3, offset float32) bool {
+	point, steepest := pose.Position.Add(pair.Points[0].Position.At(lane)), float32(skimSlope*travel.Len())
+	clears := func(face math32.Vec3, offset float32) bool {
 		height, sinking := face.Dot(pose.Position)-offset, -face.Dot(travel)
-		if height < 0 || face.Dot(normal) > sameFace || sinking > skimSlope*travel.Len() {
+		if height < 0 || face.Dot(normal) > sameFace || sinking > steepest {
 			return false
 		}
 		b, down := &n.shapeOf(link.B).Shape.Parts[link.ChildB].Convex, pose.Rotation.Unrotate(face.Neg())
 		return height-convex.Support(b, down).Dot(down)-b.Radius-math32.Max(sinking, 0) > -depth
+	}
+	// One point of B rules out most faces.
+	over := func(face math32.Vec3, offset float32) bool {
+		return face.Dot(point)-offset > -depth && clears(face, offset)
 	}
 
 	switch half := pair.A.Half.At(lane); collider.Kind(pair.A.Kind[lane]) {
