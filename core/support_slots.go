@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/geometry/math64"
 	"github.com/skerry-physics/skerry/internal/parallel/loop"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -57,7 +58,7 @@ func (w *World) endSupport(slot int32) {
 func (w *World) relieve(ground int32, forces state.SupportForces) {
 	const light = 8 // times its weight
 	body, load := &w.data.Bodies[ground], forces.Spring+forces.Stop
-	if body.Type == state.Dynamic && float64(load) > light*body.Mass*w.settings.gravity.Len() {
+	if body.Type == state.Dynamic && float64(load) > light*body.Mass*math64.From(w.settings.gravity).Len() {
 		w.nearby = w.narrow.ContactsOf(ground, w.nearby[:0])
 		w.narrow.Relieve(w.nearby, load)
 	}
