@@ -59,6 +59,7 @@ func TestMistakesStopTheGenerator(t *testing.T) {
 		"is int32, not float32": func(_ *Kernel, s Fields) { s.Float("N") },
 		"a value is unset":      func(_ *Kernel, s Fields) { s.Float("X").Add(Float{}) },
 		"multiple of 16 bytes":  func(k *Kernel, _ Fields) { TableOf[[3]float32](k, "table") },
+		"must be 12 bytes":      func(k *Kernel, _ Fields) { TriplesOf[record](k, "table") },
 		"leaves out the word at byte 4": func(k *Kernel, s Fields) {
 			TableOf[record](k, "table").Row(s.Int("N")).Put("A", s.Float("X"))
 		},

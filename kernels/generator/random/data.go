@@ -34,6 +34,12 @@ type Narrow struct {
 	N int32
 }
 
+// Triple is a record of 12 bytes.
+type Triple struct {
+	A, B float32
+	N    int32
+}
+
 // Uniforms are the values that all items share.
 type Uniforms struct {
 	F [uniformFloats]float32
@@ -57,6 +63,7 @@ type Data struct {
 	Shared      []Wide // only read
 	Left, Right []Wide
 	Narrow      []Narrow
+	Triples     []Triple // only read
 	Uniforms    Uniforms
 }
 
@@ -67,6 +74,7 @@ func NewData(seed uint64, count int) *Data {
 	d := &Data{
 		Count: count, In: make([]Block, blocks), Out: make([]Block, blocks), Owned: make([]Ints, blocks), Sums: make([]Ints, blocks),
 		Shared: make([]Wide, sharedRecords+2), Left: make([]Wide, records+2), Right: make([]Wide, records+2), Narrow: make([]Narrow, records+2),
+		Triples: make([]Triple, sharedRecords+2),
 	}
 	eachNumber(reflect.ValueOf(d).Elem(), func(number any) {
 		switch number := number.(type) {
@@ -87,12 +95,13 @@ func NewData(seed uint64, count int) *Data {
 }
 
 // Func is the type of a generated kernel.
-type Func = func(count int, in, out []Block, owned, sums []Ints, shared, left, right []Wide, narrow []Narrow, uniforms *Uniforms)
+type Func = func(count int, in, out []Block, owned, sums []Ints, shared, left, right []Wide, narrow []Narrow, triples []Triple,
+	uniforms *Uniforms)
 
 // Call runs a generated kernel on d.
 func (d *Data) Call(kernel Func) {
 	kernel(d.Count, inner(d.In), inner(d.Out), inner(d.Owned), inner(d.Sums),
-		inner(d.Shared), inner(d.Left), inner(d.Right), inner(d.Narrow), &d.Uniforms)
+		inner(d.Shared), inner(d.Left), inner(d.Right), inner(d.Narrow), d.Triples[1:len(d.Triples)-1], &d.Uniforms)
 }
 
 func inner[T any](guarded []T) []T { return guarded[1 : len(guarded)-1 : len(guarded)-1] }

@@ -10,7 +10,7 @@ import (
 type parameters struct {
 	in, out, owners, sums, uniforms lane.Fields
 	wide                            [3]lane.Table // shared, left and right
-	narrow                          lane.Table
+	narrow, triples                 lane.Table
 }
 
 type wideQuad struct {
@@ -29,7 +29,8 @@ func (g *generator) declare() {
 	g.in, g.out = lane.Stream[Block](k, "in").ReadAhead(), lane.Stream[Block](k, "out")
 	g.owners, g.sums = lane.Stream[Ints](k, "owned"), lane.Stream[Ints](k, "sums")
 	g.wide = [3]lane.Table{lane.TableOf[Wide](k, "shared"), lane.TableOf[Wide](k, "left"), lane.TableOf[Wide](k, "right")}
-	g.narrow, g.uniforms = lane.TableOf[Narrow](k, "narrow"), lane.Uniform[Uniforms](k, "uniforms")
+	g.narrow, g.triples = lane.TableOf[Narrow](k, "narrow"), lane.TriplesOf[Triple](k, "triples")
+	g.uniforms = lane.Uniform[Uniforms](k, "uniforms")
 	g.owned.define(g.owners.Int(""), func() int32 { return g.data.Owned[g.block()][g.lane()] })
 	g.loadFloat()
 	g.loadInt()
@@ -41,7 +42,7 @@ func (g *generator) declare() {
 func (g *generator) memory() []func() {
 	return []func(){
 		g.loadFloat, g.loadFloat, g.loadFloat, g.loadFloat, g.loadInt, g.loadInt, g.storeFloat, g.storeInt, g.uniform,
-		g.sharedIndex, g.ownedIndex, g.gatherWide, g.gatherWide, g.gatherNarrow, g.scatterWide, g.scatterNarrow,
+		g.sharedIndex, g.ownedIndex, g.gatherWide, g.gatherWide, g.gatherNarrow, g.gatherTriple, g.scatterWide, g.scatterNarrow,
 		func() {
 			if g.r.IntN(2) == 0 {
 				g.narrow.Prefetch(g.owners, "")
@@ -137,6 +138,16 @@ func (g *generator) gatherNarrow() {
 	row := g.narrow.Row(index.lane)
 	g.floats.define(row.Float("A"), func() float32 { return inner(g.data.Narrow)[max(index.plain, 0)].A })
 	g.ints.define(row.Int("N"), func() int32 { return inner(g.data.Narrow)[max(index.plain, 0)].N })
+}
+
+func (g *generator) gatherTriple() {
+	index := g.shared.pick()
+	row, record := g.triples.Row(index.lane), func() *Triple { return &inner(g.data.Triples)[max(index.plain, 0)] }
+	g.floats.define(row.Float("A"), func() float32 { return record().A })
+	if g.r.IntN(2) == 0 {
+		g.floats.define(row.Float("B"), func() float32 { return record().B })
+	}
+	g.ints.define(row.Int("N"), func() int32 { return record().N })
 }
 
 // scatterWide may write twice through one index, since the back ends then keep its offsets in registers.
