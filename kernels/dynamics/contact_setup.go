@@ -94,7 +94,7 @@ func inverseMass(invMass Vec) Float { return invMass.X.Max(invMass.Y).Max(invMas
 
 func (c *contact) prepare() {
 	k := c.k
-	plan, block := lane.Stream[soa.Plan](k, "plans"), c.declare()
+	plan, block := lane.Stream[soa.Plan](k, "plans"), c.declare().ReadAhead()
 	manifolds, motions := lane.TableOf[state.Manifold](k, "manifolds"), lane.TableOf[state.Motion](k, "motions")
 	inertias, velocities := lane.TableOf[soa.Inertia](k, "inertias"), lane.TableOf[soa.Twist](k, "velocities")
 	stacks, step := lane.TableOf[soa.Stack](k, "stacks"), lane.Uniform[soa.Step](k, "step")

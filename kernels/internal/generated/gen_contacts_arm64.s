@@ -977,6 +977,10 @@ TEXT ·PrepareContacts1NEON(SB), 0, $872-72
 	FMOVQ F0, 304(RSP)
 next:
 	VDUP R23, V0.S4
+	ADD $4544, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 0(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	ADD $320, R19, R16
@@ -1095,6 +1099,7 @@ next:
 	zip2(7,7,8)
 	zip2(8,11,12)
 	zip1d(11,14,15)
+	PRFM 256(R26), PLDL1KEEP
 	zip2d(12,14,15)
 	zip1d(14,7,8)
 	zip2d(7,7,8)
@@ -1184,6 +1189,7 @@ next:
 	fmul(29,24,26)
 	fmul(30,22,28)
 	fsub(29,29,30)
+	PRFM 512(R26), PLDL1KEEP
 	fmul(30,22,27)
 	fmul(31,23,26)
 	fsub(30,30,31)
@@ -1266,6 +1272,7 @@ next:
 	zip2d(9,9,10)
 	zip1d(10,28,26)
 	zip2d(26,28,26)
+	PRFM 768(R26), PLDL1KEEP
 	fmul(28,12,10)
 	fmul(31,14,9)
 	fsub(28,28,31)
@@ -1351,6 +1358,7 @@ next:
 	fmul(29,30,29)
 	fadd(15,29,15)
 	fneg(29,19)
+	PRFM 1024(R26), PLDL1KEEP
 	fadd(10,22,10)
 	fadd(9,23,9)
 	fadd(7,20,7)
@@ -1430,6 +1438,7 @@ next:
 	fadd(1,3,1)
 	FMOVQ F10, 2880(R20)
 	FMOVQ F1, 2944(R20)
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 112(R8), F1
 	FMOVQ 112(R9), F3
 	FMOVQ 112(R10), F10
@@ -1517,7 +1526,9 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,8,3)
 	ADD R3<<4, R16, R3
-	FLDPQ 0(R0), (F15, F19)
+	FMOVQ 0(R0), F15
+	PRFM 4352(R26), PLDL1KEEP
+	FMOVQ 16(R0), F19
 	FLDPQ 0(R1), (F20, F21)
 	FLDPQ 0(R2), (F22, F23)
 	FLDPQ 0(R3), (F25, F28)
@@ -1602,6 +1613,7 @@ next:
 	FMOVQ F3, 0(R20)
 	FMOVQ F21, 64(R20)
 	FMOVQ F22, 1088(R20)
+	PRFM 3072(R26), PLDL1KEEP
 	FMOVQ F25, 1152(R20)
 	FMOVQ F29, 1216(R20)
 	FMOVQ F12, 1280(R20)
@@ -1688,6 +1700,7 @@ next:
 	fsub(1,1,23)
 	fsub(12,12,25)
 	fadd(0,7,0)
+	PRFM 2816(R26), PLDL1KEEP
 	fadd(1,16,1)
 	fadd(7,17,12)
 	FMOVQ 128(R20), F12
@@ -1771,6 +1784,7 @@ next:
 	fcmgt(2,29,7)
 	bsl(2,7,29)
 	FMOVQ F2, 2560(R20)
+	PRFM 2560(R26), PLDL1KEEP
 	fdiv(2,10,7)
 	fmul(2,2,2)
 	fcmgt(10,2,22)
@@ -1853,6 +1867,7 @@ next:
 	bsl(24,6,21)
 	FMOVQ 416(R24), F6
 	fmul(0,0,6)
+	PRFM 1280(R26), PLDL1KEEP
 	fcmgt(0,24,0)
 	and16b(0,5,0)
 	bic(0,2,0)
@@ -1989,6 +2004,7 @@ next:
 	fmul(9,20,26)
 	fsub(5,5,9)
 	fmul(9,20,17)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ F5, 608(RSP)
 	fmul(5,28,8)
 	fsub(5,9,5)
@@ -2080,6 +2096,7 @@ next:
 	fadd(26,26,30)
 	fmul(30,21,19)
 	fadd(26,26,30)
+	PRFM 1792(R26), PLDL1KEEP
 	fmul(30,7,2)
 	FMOVQ F28, 720(RSP)
 	fmul(28,15,6)
@@ -2183,6 +2200,7 @@ next:
 	FMOVQ 656(RSP), F30
 	fmul(1,30,2)
 	fadd(1,25,1)
+	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 640(RSP), F25
 	FMOVQ F4, 320(RSP)
 	FMOVQ 784(RSP), F4
@@ -2290,6 +2308,7 @@ next:
 	fadd(4,4,6)
 	fmul(6,20,23)
 	fadd(4,4,6)
+	PRFM 2304(R26), PLDL1KEEP
 	fmul(6,19,14)
 	fmul(0,26,0)
 	FMOVQ 832(RSP), F14
@@ -2386,6 +2405,7 @@ next:
 	fmul(23,22,23)
 	fadd(5,5,23)
 	fadd(2,2,5)
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ F2, 4288(R20)
 	fmul(0,0,19)
 	fmul(2,4,26)
@@ -2490,6 +2510,7 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F14, F15)
 	FLDPQ 0(R1), (F16, F17)
+	PRFM 3328(R26), PLDL1KEEP
 	FLDPQ 0(R2), (F18, F20)
 	FLDPQ 0(R3), (F21, F22)
 	zip1(6,14,16)
@@ -2578,6 +2599,7 @@ next:
 	FMOVQ 1536(R20), F21
 	fmul(21,11,21)
 	fadd(14,14,21)
+	PRFM 3584(R26), PLDL1KEEP
 	FMOVQ 1792(R20), F21
 	fmul(22,8,21)
 	fadd(14,14,22)
@@ -13982,6 +14004,10 @@ TEXT ·PrepareContacts2NEON(SB), 0, $1224-72
 	FMOVQ F0, 304(RSP)
 next:
 	VDUP R23, V0.S4
+	ADD $5952, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 0(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	ADD $320, R19, R16
@@ -14098,6 +14124,7 @@ next:
 	zip1(14,7,8)
 	zip1(15,11,12)
 	zip2(7,7,8)
+	PRFM 256(R26), PLDL1KEEP
 	zip2(8,11,12)
 	zip1d(11,14,15)
 	zip2d(12,14,15)
@@ -14185,6 +14212,7 @@ next:
 	zip2d(21,21,25)
 	fmul(25,23,28)
 	fmul(29,24,27)
+	PRFM 512(R26), PLDL1KEEP
 	fsub(25,25,29)
 	fmul(29,24,26)
 	fmul(30,22,28)
@@ -14268,6 +14296,7 @@ next:
 	fmul(31,20,6)
 	fadd(0,0,31)
 	fmul(20,20,5)
+	PRFM 768(R26), PLDL1KEEP
 	fadd(15,15,20)
 	fmul(20,23,5)
 	fmul(31,24,6)
@@ -14346,6 +14375,7 @@ next:
 	FMOVQ 80(R10), F31
 	FMOVQ F23, 448(RSP)
 	FMOVQ 80(R11), F23
+	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ F28, 464(RSP)
 	zip1(28,27,30)
 	zip1(2,31,23)
@@ -14434,6 +14464,7 @@ next:
 	fadd(22,22,29)
 	fadd(23,28,23)
 	fadd(28,31,30)
+	PRFM 4864(R26), PLDL1KEEP
 	fadd(29,20,13)
 	fdiv(29,17,29)
 	fmul(22,22,29)
@@ -14514,6 +14545,7 @@ next:
 	fmul(5,5,27)
 	fadd(0,0,5)
 	FMOVQ F2, 5120(R20)
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ F6, 5440(R20)
 	FMOVQ F7, 5184(R20)
 	FMOVQ F0, 5504(R20)
@@ -14594,6 +14626,7 @@ next:
 	FMOVQ F7, 2880(R20)
 	FMOVQ F0, 2944(R20)
 	FMOVQ 112(R8), F0
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 112(R9), F2
 	FMOVQ 112(R10), F7
 	FMOVQ 112(R11), F12
@@ -14671,6 +14704,7 @@ next:
 	fadd(28,26,27)
 	fmul(12,28,12)
 	fmul(7,7,2)
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 112(R24), F29
 	FMOVQ 3904(R20), F30
 	fdiv(31,29,30)
@@ -14767,6 +14801,7 @@ next:
 	FMOVQ 0(R2), F2
 	FMOVQ F28, 432(RSP)
 	FMOVQ 16(R2), F28
+	PRFM 2816(R26), PLDL1KEEP
 	FMOVQ F16, 416(RSP)
 	FLDPQ 0(R3), (F16, F5)
 	zip1(1,31,20)
@@ -14847,6 +14882,7 @@ next:
 	FMOVQ 560(RSP), F31
 	fmul(5,5,31)
 	fcmgt(20,28,5)
+	PRFM 2560(R26), PLDL1KEEP
 	bsl(20,28,5)
 	FMOVQ F23, 2240(R20)
 	FMOVQ F12, 2304(R20)
@@ -14932,6 +14968,7 @@ next:
 	cmeq(16,16,26)
 	and16b(16,19,16)
 	fadd(9,9,16)
+	PRFM 3072(R26), PLDL1KEEP
 	fadd(6,6,9)
 	FMOVQ 288(R24), F9
 	fcmgt(6,6,9)
@@ -15014,6 +15051,7 @@ next:
 	fmul(8,8,8)
 	fadd(8,14,8)
 	fmul(14,17,17)
+	PRFM 3328(R26), PLDL1KEEP
 	fmul(15,1,1)
 	fadd(14,14,15)
 	fmul(15,28,28)
@@ -15125,6 +15163,7 @@ next:
 	FMOVQ 0(R2), F15
 	FMOVQ 0(R3), F23
 	zip1(2,4,2)
+	PRFM 1280(R26), PLDL1KEEP
 	zip1(4,15,23)
 	zip2d(2,2,4)
 	bic(2,2,18)
@@ -15250,6 +15289,7 @@ next:
 	fcmgt0(1,1)
 	fmul(7,9,24)
 	fmul(25,14,29)
+	PRFM 1536(R26), PLDL1KEEP
 	fadd(7,7,25)
 	fmul(25,10,8)
 	fadd(7,7,25)
@@ -15346,6 +15386,7 @@ next:
 	fmul(16,19,21)
 	fadd(7,7,16)
 	fmul(16,22,15)
+	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ F4, 1040(RSP)
 	fmul(4,17,21)
 	fadd(4,16,4)
@@ -15446,6 +15487,7 @@ next:
 	fmul(28,11,21)
 	fadd(28,12,28)
 	fmul(18,18,15)
+	PRFM 2048(R26), PLDL1KEEP
 	fadd(18,28,18)
 	FMOVQ 496(R24), F28
 	fmul(18,18,28)
@@ -15532,6 +15574,7 @@ next:
 	fmul(18,9,0)
 	fadd(16,16,18)
 	fmul(18,12,27)
+	PRFM 2304(R26), PLDL1KEEP
 	fadd(16,16,18)
 	FMOVQ 640(RSP), F18
 	fmul(20,18,23)
@@ -15625,6 +15668,7 @@ next:
 	fmul(6,28,6)
 	fadd(3,3,6)
 	fmul(6,21,2)
+	PRFM 5632(R26), PLDL1KEEP
 	fadd(3,3,6)
 	fmul(6,20,13)
 	fmul(2,28,2)
@@ -15718,6 +15762,7 @@ next:
 	fadd(24,24,23)
 	fmul(18,24,18)
 	fcmgt(24,18,12)
+	PRFM 5888(R26), PLDL1KEEP
 	bsl(24,18,12)
 	fdiv(18,23,24)
 	fcmgt(27,24,26)
@@ -15810,6 +15855,7 @@ next:
 	fadd(16,23,16)
 	fadd(1,1,16)
 	fmul(16,4,6)
+	PRFM 4096(R26), PLDL1KEEP
 	fmul(23,5,12)
 	fadd(16,16,23)
 	fmul(23,11,30)
@@ -15906,6 +15952,7 @@ next:
 	FMOVQ 208(R24), F14
 	fcmgt(3,3,14)
 	and16b(3,13,3)
+	PRFM 4352(R26), PLDL1KEEP
 	fmul(3,9,3)
 	FMOVQ F3, 3456(R20)
 	fmul(2,2,2)
@@ -16003,6 +16050,7 @@ next:
 	fmul(26,6,24)
 	fmul(27,12,24)
 	fmul(24,30,24)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ 3072(R20), F28
 	fmul(29,28,25)
 	fadd(26,26,29)
@@ -16096,6 +16144,7 @@ next:
 	FMOVQ 1792(R20), F19
 	fmul(20,12,19)
 	fadd(16,16,20)
+	PRFM 3584(R26), PLDL1KEEP
 	fmul(7,7,17)
 	fmul(10,10,19)
 	fadd(7,7,10)
@@ -30465,6 +30514,10 @@ TEXT ·PrepareContacts4NEON(SB), 0, $1448-72
 	FMOVQ F0, 304(RSP)
 next:
 	VDUP R23, V0.S4
+	ADD $7744, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 0(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
 	ADD $320, R19, R16
@@ -30581,6 +30634,7 @@ next:
 	zip1(14,7,8)
 	zip1(15,11,12)
 	zip2(7,7,8)
+	PRFM 256(R26), PLDL1KEEP
 	zip2(8,11,12)
 	zip1d(11,14,15)
 	zip2d(12,14,15)
@@ -30666,6 +30720,7 @@ next:
 	fmul(21,21,20)
 	fmul(25,25,20)
 	fmul(20,26,20)
+	PRFM 512(R26), PLDL1KEEP
 	fadd(26,29,24)
 	FMOVQ 64(R24), F30
 	fsub(26,30,26)
@@ -30754,6 +30809,7 @@ next:
 	fmul(14,11,22)
 	fadd(5,5,14)
 	fmul(14,6,31)
+	PRFM 768(R26), PLDL1KEEP
 	FMOVQ F12, 512(RSP)
 	fmul(12,7,24)
 	fadd(12,14,12)
@@ -30836,6 +30892,7 @@ next:
 	fmul(20,14,31)
 	fmul(22,4,24)
 	fadd(20,20,22)
+	PRFM 1024(R26), PLDL1KEEP
 	fmul(21,8,21)
 	fadd(20,20,21)
 	fmul(9,14,9)
@@ -30916,6 +30973,7 @@ next:
 	fmaxnm(12,12,22)
 	FMOVQ 128(R24), F15
 	fcmgt(15,15,1)
+	PRFM 4864(R26), PLDL1KEEP
 	bif(1,10,15)
 	FMOVQ 32(R4), F26
 	FMOVQ 32(R5), F27
@@ -31010,6 +31068,7 @@ next:
 	fmul(31,21,19)
 	fadd(28,28,31)
 	fmul(31,27,16)
+	PRFM 5120(R26), PLDL1KEEP
 	fadd(28,28,31)
 	fabs(28,28)
 	fmul(28,28,2)
@@ -31107,6 +31166,7 @@ next:
 	FMOVQ F3, 768(R20)
 	FMOVQ F4, 832(R20)
 	FMOVQ F2, 896(R20)
+	PRFM 5632(R26), PLDL1KEEP
 	FMOVQ F1, 960(R20)
 	FMOVQ F9, 1024(R20)
 	FMOVQ F28, 320(R20)
@@ -31189,6 +31249,7 @@ next:
 	fadd(1,2,1)
 	fmul(2,7,31)
 	fadd(1,1,2)
+	PRFM 5888(R26), PLDL1KEEP
 	FMOVQ F3, 5120(R20)
 	FMOVQ F4, 5440(R20)
 	FMOVQ F8, 5760(R20)
@@ -31273,6 +31334,7 @@ next:
 	and16b(2,2,11)
 	FMOVQ 320(R20), F11
 	fmul(13,9,11)
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 384(R20), F14
 	fmul(15,8,14)
 	fadd(13,13,15)
@@ -31351,6 +31413,7 @@ next:
 	FMOVQ 144(R9), F27
 	FMOVQ 144(R10), F28
 	FMOVQ 144(R11), F29
+	PRFM 6144(R26), PLDL1KEEP
 	zip1(30,26,27)
 	zip1(31,28,29)
 	zip2(26,26,27)
@@ -31439,6 +31502,7 @@ next:
 	zip2d(12,12,24)
 	zip1d(24,25,17)
 	zip2d(17,25,17)
+	PRFM 3840(R26), PLDL1KEEP
 	zip1(25,27,31)
 	zip1(30,16,9)
 	zip2(27,27,31)
@@ -31528,6 +31592,7 @@ next:
 	FMOVQ F10, 1856(R20)
 	FMOVQ F15, 1920(R20)
 	FMOVQ F20, 1984(R20)
+	PRFM 2816(R26), PLDL1KEEP
 	FMOVQ F2, 2048(R20)
 	FMOVQ F29, 2112(R20)
 	FMOVQ F22, 2176(R20)
@@ -31614,6 +31679,7 @@ next:
 	fmul(5,5,9)
 	fadd(5,8,5)
 	fneg(5,5)
+	PRFM 2560(R26), PLDL1KEEP
 	FMOVQ 1088(R20), F8
 	FMOVQ 1152(R20), F14
 	fcmgt(15,8,14)
@@ -31697,6 +31763,7 @@ next:
 	FMOVQ F18, 2624(R20)
 	fmul(17,0,9)
 	fmul(18,3,12)
+	PRFM 3072(R26), PLDL1KEEP
 	fsub(17,17,18)
 	fmul(3,3,4)
 	fmul(18,7,9)
@@ -31776,6 +31843,7 @@ next:
 	bic(0,0,5)
 	orr(0,28,0)
 	and16b(5,0,13)
+	PRFM 3328(R26), PLDL1KEEP
 	FMOVQ F5, 2496(R20)
 	FMOVQ 256(RSP), F5
 	FMOVQ 512(R24), F6
@@ -31912,6 +31980,7 @@ next:
 	FMOVQ F19, 672(RSP)
 	fmul(19,10,5)
 	fsub(19,26,19)
+	PRFM 1280(R26), PLDL1KEEP
 	fmul(26,10,28)
 	FMOVQ F19, 880(RSP)
 	fmul(19,27,20)
@@ -32027,6 +32096,7 @@ next:
 	fmul(4,26,4)
 	fmul(12,20,12)
 	fadd(4,4,12)
+	PRFM 1536(R26), PLDL1KEEP
 	fmul(12,19,9)
 	fadd(4,4,12)
 	fmul(12,5,18)
@@ -32126,6 +32196,7 @@ next:
 	fmul(5,5,17)
 	fadd(5,20,5)
 	fmul(20,16,4)
+	PRFM 1792(R26), PLDL1KEEP
 	fadd(5,5,20)
 	FMOVQ 640(RSP), F20
 	FMOVQ F16, 1392(RSP)
@@ -32216,6 +32287,7 @@ next:
 	fmul(2,28,12)
 	fadd(2,24,2)
 	fmul(24,11,27)
+	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ F14, 640(RSP)
 	fmul(14,3,28)
 	fadd(14,24,14)
@@ -32300,6 +32372,7 @@ next:
 	fmul(4,21,4)
 	fsub(4,10,4)
 	fmul(10,21,19)
+	PRFM 2304(R26), PLDL1KEEP
 	fsub(10,12,10)
 	fmul(9,21,9)
 	fsub(9,3,9)
@@ -32381,6 +32454,7 @@ next:
 	fneg(8,8)
 	fneg(9,9)
 	fneg(12,12)
+	PRFM 6400(R26), PLDL1KEEP
 	fneg(21,21)
 	fneg(25,30)
 	fneg(2,2)
@@ -32477,6 +32551,7 @@ next:
 	fadd(4,4,31)
 	fadd(4,27,4)
 	fmul(27,12,10)
+	PRFM 6656(R26), PLDL1KEEP
 	fmul(31,19,14)
 	fadd(27,27,31)
 	fmul(31,24,17)
@@ -32565,6 +32640,7 @@ next:
 	fadd(9,9,24)
 	FMOVQ 944(RSP), F12
 	fmul(18,3,12)
+	PRFM 6912(R26), PLDL1KEEP
 	FMOVQ 976(RSP), F19
 	fmul(20,8,19)
 	fadd(18,18,20)
@@ -32654,6 +32730,7 @@ next:
 	fsub(18,21,18)
 	fneg(21,10)
 	fmul(10,0,10)
+	PRFM 7168(R26), PLDL1KEEP
 	fmul(24,10,24)
 	fsub(13,13,24)
 	fmul(0,10,0)
@@ -32748,6 +32825,7 @@ next:
 	fadd(2,2,3)
 	fadd(0,0,2)
 	fmul(2,4,7)
+	PRFM 7424(R26), PLDL1KEEP
 	fmul(3,1,16)
 	fadd(2,2,3)
 	fmul(3,6,21)
@@ -32854,6 +32932,7 @@ next:
 	fabs(1,1)
 	fcmgt0(1,1)
 	and16b(1,13,1)
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 576(R24), F13
 	fmul(13,8,13)
 	fcmgt(11,11,13)
@@ -32961,6 +33040,7 @@ next:
 	bsl(8,12,0)
 	orn(0,1,3)
 	smax(0,0,2)
+	PRFM 4352(R26), PLDL1KEEP
 	zip1(1,8,4)
 	zip2(4,8,4)
 	MOVD stacks+56(FP), R16
@@ -33080,6 +33160,7 @@ next:
 	FMOVQ 3072(R20), F4
 	FMOVQ F8, 1040(RSP)
 	fmul(8,4,27)
+	PRFM 4608(R26), PLDL1KEEP
 	fadd(8,28,8)
 	fmul(28,4,31)
 	fadd(28,29,28)
@@ -33163,6 +33244,7 @@ next:
 	FMOVQ 1792(R20), F16
 	fmul(17,10,16)
 	fadd(13,13,17)
+	PRFM 3584(R26), PLDL1KEEP
 	fmul(5,5,14)
 	fmul(9,9,16)
 	fadd(5,5,9)

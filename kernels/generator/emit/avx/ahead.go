@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/skerry-physics/skerry/kernels/generator/emit/vector"
 	"github.com/skerry-physics/skerry/kernels/generator/lane"
@@ -52,21 +53,68 @@ func (a *assembler) nextRound(in *lane.Instr) string {
 	return fmt.Sprintf("%d(AX)", in.Offset)
 }
 
-// prefetchRecords never looks past the last block. A stale index does no harm.
-func (a *assembler) prefetchRecords(in *lane.Instr) {
-	size, stream := int(in.Param.Type.Size()), a.streams[in.Ahead]
-	a.line("LEAQ %d(%s), R8", int(in.Bits)*int(in.Ahead.Type.Size()), stream)
+// aim notes the block whose indices a prefetch takes, which is never past the last. A stale index does no harm.
+func (a *assembler) aim(in *lane.Instr) {
+	stream := a.streams[in.Ahead]
+	a.line("LEAQ %d(%s), AX", in.Ahead.Type.Size(), stream)
 	a.line("CMPQ %d(%s), $%d", frameRemaining, frameRegister, lane.BlockSize)
-	a.line("CMOVQLE %s, R8", stream)
-	a.line("MOVQ %s, AX", a.argument(in.Param))
-	for i := range a.lanes {
-		a.line("MOVLQSX %d(R8), R9", in.Offset+4*i)
-		a.line("IMULQ $%d, R9", size)
-		for line := 0; line < size; line += 64 {
-			a.line("PREFETCHT0 %d(AX)(R9*1)", line)
+	a.line("CMOVQLE %s, AX", stream)
+	a.line("MOVQ AX, %s", a.aimOf(in))
+	a.addressed.table = nil
+}
+
+func (a *assembler) aimOf(in *lane.Instr) string {
+	return fmt.Sprintf("%d(%s)", frameAims+8*slices.Index(streamRegisters[:], a.streams[in.Ahead]), frameRegister)
+}
+
+// recordPrefetch is one lane's share of an OpPrefetch.
+type recordPrefetch struct {
+	*lane.Instr
+	lane int
+}
+
+func (a *assembler) prefetchRecord(p recordPrefetch) {
+	size, block := int(p.Param.Type.Size()), a.streams[p.Ahead]
+	if p.Bits > 0 {
+		block = "AX"
+		a.line("MOVQ %s, AX", a.aimOf(p.Instr))
+	}
+	a.line("MOVLQSX %d(%s), AX", p.Offset+4*p.lane, block)
+	a.line("IMULQ $%d, AX", size)
+	a.line("ADDQ %s, AX", a.argument(p.Param))
+	for line := 0; line < size; line += 64 {
+		a.line("PREFETCHT0 %d(AX)", line)
+	}
+	a.addressed.table = nil
+}
+
+// recordPrefetches spreads those outside blocks among the products that follow the last of them. All at once, they would
+// fill the core's queue of misses, and the round's own loads would wait behind them.
+func (a *assembler) recordPrefetches() map[int][]recordPrefetch {
+	var outside []recordPrefetch
+	var positions []int
+	placed, depth := map[int][]recordPrefetch{}, 0
+	for at, in := range a.code {
+		switch {
+		case in.Op == lane.OpBegin:
+			depth++
+		case in.Op == lane.OpEnd:
+			depth--
+		case in.Op == lane.OpMul && depth == 0:
+			positions = append(positions, at)
+		case in.Op == lane.OpPrefetch:
+			for i := range a.lanes {
+				placed[at] = append(placed[at], recordPrefetch{in, i})
+			}
+			if depth == 0 {
+				outside, placed[at], positions = append(outside, placed[at]...), nil, []int{at}
+			}
 		}
 	}
-	a.addressed = addressed{table: in.Param}
+	for i, some := range vector.Spread(outside, len(positions)) {
+		placed[positions[i]] = some
+	}
+	return placed
 }
 
 // streamPrefetches spreads, over the positions of the code, the addresses of the next block's fields.

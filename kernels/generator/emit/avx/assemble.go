@@ -33,7 +33,8 @@ var streamRegisters = [vector.MaxStreams]string{"SI", "DI", "DX", "CX"}
 // The aligned frame starts with the loop's counters.
 const (
 	frameRemaining = 0
-	frameHalf      = 8 // which part of its block a round takes
+	frameHalf      = 8  // which part of its block a round takes
+	frameAims      = 16 // for each stream, the block that its prefetches look at
 	frameHeader    = 64
 )
 
@@ -64,7 +65,7 @@ func assemble(p *lane.Program, t target, c *constants) string {
 	a.prologue()
 	a.text.WriteString("next:\n")
 	a.addressed = addressed{}
-	prefetches, spent := a.streamPrefetches(), map[int][]*lane.Instr{}
+	prefetches, records, spent := a.streamPrefetches(), a.recordPrefetches(), map[int][]*lane.Instr{}
 	for _, in := range a.code {
 		if in.Op == opWriteOffsets {
 			a.resolve(in, false)
@@ -74,6 +75,9 @@ func assemble(p *lane.Program, t target, c *constants) string {
 	}
 	for at, in := range a.code {
 		a.instruction(at, in)
+		for _, p := range records[at] {
+			a.prefetchRecord(p)
+		}
 		for _, offsets := range spent[at] {
 			a.resolve(offsets, true)
 		}
@@ -189,7 +193,9 @@ func (a *assembler) instruction(at int, in *lane.Instr) {
 	case opStoreRows:
 		a.storeRows(in)
 	case lane.OpPrefetch:
-		a.prefetchRecords(in)
+		if in.Bits > 0 {
+			a.aim(in)
+		}
 	case lane.OpBegin, lane.OpLeave, lane.OpEnd:
 		a.control(at, in)
 	default:
