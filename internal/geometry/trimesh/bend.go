@@ -41,7 +41,7 @@ func (b *builder) forSharedEdges(visit func(t, edge, other, otherEdge int32)) {
 // findBends fills in front and back. Where several triangles meet at an edge, each side of a triangle takes the
 // first that it would meet by turning about the edge, which is the one with the greatest bend.
 func (b *builder) findBends(tree *bvh.Tree) {
-	b.front = slices.Repeat([][3]float32{{-1, -1, -1}}, len(b.triangles))
+	b.front = slices.Repeat([][3]float32{{-1, -1, -1}}, len(b.triangles)+1)[:len(b.triangles)] // so that Pad need not copy
 	if b.twoSided {
 		b.back = slices.Clone(b.front)
 	}

@@ -16,7 +16,7 @@ func weld(vertices []math32.Vec3) (kept []math32.Vec3, renumbered []int32, dista
 	low := math64.Widen(bounds.Min)
 	distance = max(1e-12, min(weldLimit, float64(weldShare*math64.Widen(bounds.Max).Sub(low).Largest())))
 	grid := weldGrid{low: low, distance: distance, heads: make([]int32, 2*len(vertices))}
-	grid.kept, grid.next = make([]math32.Vec3, 0, len(vertices)), make([]int32, 0, len(vertices))
+	grid.kept, grid.next = make([]math32.Vec3, 0, len(vertices)+1), make([]int32, 0, len(vertices)) // one more for Pad
 	renumbered = make([]int32, len(vertices))
 	reach := math32.EmptyAABB()
 	for i, v := range vertices {
