@@ -7,6 +7,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/skerry-physics/skerry/internal/collision/ccd"
 	"github.com/skerry-physics/skerry/internal/collision/narrowphase"
 	"github.com/skerry-physics/skerry/internal/collision/predict"
-	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/parallel/loop"
 	"github.com/skerry-physics/skerry/internal/world/catalog"
@@ -67,8 +67,9 @@ type World struct {
 	past            *past // nil until the first Save
 }
 
-// rowBytes is about what one constraint takes in the solver's pool, with its share of the bodies.
-const rowBytes = 800
+// defaultBatchSize is the constraints that take about 1 MB of the solver's pool, with their bodies. Where that is more than the
+// second-level cache, fuller lanes still gain more than the misses cost, since kernels fetch their rows ahead.
+const defaultBatchSize = 1300
 
 // NewWorld returns an empty world. Unless it shares a pool, it has goroutines until [World.Close].
 func NewWorld(def WorldDef) (*World, error) {
@@ -90,13 +91,10 @@ func NewWorld(def WorldDef) (*World, error) {
 		pool = parallel.NewPool(def.Workers)
 		w.ownPool = pool
 	}
-	if def.BatchSize == 0 {
-		def.BatchSize = min(cpu.CacheSize(), 1<<20) / rowBytes
-	}
 	w.data = &worldData{State: state.New(), Executor: loop.On(pool.NewRunner()), Backend: backend}
 	w.data.Shapes = catalog.New(w.data.Runner)
 	w.data.Uses.Reports = def.Events.Enabled
-	w.batchSize = def.BatchSize
+	w.batchSize = cmp.Or(def.BatchSize, defaultBatchSize)
 	w.makeStages()
 	return w, nil
 }

@@ -22,7 +22,7 @@ type WorldDef struct {
 	Workers   int            // the size of the world's own pool, the caller included; zero means GOMAXPROCS
 	Pool      *parallel.Pool // a pool to share instead, which Close leaves running
 	Kernel    Kernel
-	BatchSize int // constraints of small islands that one worker solves together; zero fits them to the cache
+	BatchSize int // constraints of small islands that one worker solves together; zero is 1,300
 }
 
 // SolverMode is a way to keep bodies from sinking into each other and joints from drifting apart.

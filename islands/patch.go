@@ -62,7 +62,8 @@ type patching struct {
 func (l *layout) allowPatches() {
 	batch, room := l.batch, 0
 	if !batch.Exact && len(l.overflowed)+len(l.spokes) == 0 && batch.Regions <= largestPatchedTeam {
-		room = batch.Size() / (edgesPerChange * max(batch.Regions-1, 1))
+		// A team shares a layout. A patch is one member's, which first has to fetch it all from the others' caches.
+		room = batch.Size() / (edgesPerChange * batch.Regions * batch.Regions)
 	}
 	batch.changes, batch.movesUp, batch.Patched = soa.Resized(batch.changes, room), l.movesUp, false
 }

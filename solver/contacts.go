@@ -9,13 +9,8 @@ import (
 
 // contactRows is a pool's rows for contacts.
 type contactRows struct {
-	ones     arena[soa.Contact1]
-	twos     arena[soa.Contact2]
-	fours    arena[soa.Contact4]
-	rollings arena[soa.Rolling]
-	tallies  arena[soa.Tally]
-	impacts  arena[soa.Impact]
-	byPlan   []contactRun // each run's, at the place of its first block
+	arena  arena
+	byPlan []contactRun // each run's, at the place of its first block
 }
 
 type contactRun struct {
@@ -30,24 +25,15 @@ type contactRun struct {
 // fitContacts finds room for the rows.
 func (p *pool) fitContacts() {
 	p.byPlan = soa.Resized(p.byPlan, len(p.batch.Plans))
-	if p.resetContacts(); p.team == nil {
-		p.takeContacts(&p.contactRows, p.batch.Runs)
+	if p.arena.rewind(); p.team == nil {
+		p.takeContacts(&p.arena, p.batch.Runs)
 		return
 	}
 	p.team.rows = state.Extended(p.team.rows, p.batch.Regions)
 	p.share(phase{over: rowsOfContacts}, islands.OverBodies)
 }
 
-func (r *contactRows) resetContacts() {
-	rewind(&r.ones)
-	rewind(&r.twos)
-	rewind(&r.fours)
-	rewind(&r.tallies)
-	rewind(&r.rollings)
-	rewind(&r.impacts)
-}
-
-func (p *pool) takeContacts(from *contactRows, runs []islands.Run) {
+func (p *pool) takeContacts(from *arena, runs []islands.Run) {
 	for _, run := range runs {
 		if !run.Rows.IsContact() {
 			continue
@@ -55,17 +41,17 @@ func (p *pool) takeContacts(from *contactRows, runs []islands.Run) {
 		taken, blocks := &p.byPlan[run.Plan], soa.Blocks(int(run.Count))
 		switch run.Rows {
 		case state.OnePoint:
-			taken.ones = takeBlocks(&from.ones, blocks)
+			taken.ones = takeBlocks[soa.Contact1](from, &p.stock, blocks)
 		case state.TwoPoints:
-			taken.twos = takeBlocks(&from.twos, blocks)
+			taken.twos = takeBlocks[soa.Contact2](from, &p.stock, blocks)
 		default:
-			taken.fours = takeBlocks(&from.fours, blocks)
+			taken.fours = takeBlocks[soa.Contact4](from, &p.stock, blocks)
 		}
 		if p.Uses.Extras {
-			taken.rollings = takeBlocks(&from.rollings, blocks)
+			taken.rollings = takeBlocks[soa.Rolling](from, &p.stock, blocks)
 		}
 		if p.tallied {
-			taken.tallies = takeBlocks(&from.tallies, blocks)
+			taken.tallies = takeBlocks[soa.Tally](from, &p.stock, blocks)
 		}
 	}
 }

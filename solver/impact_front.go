@@ -210,7 +210,7 @@ func (p *pool) takeSeat(number int32) (seat int32) {
 	last := &f.levels[number].bench
 	if *last == state.None || f.benches[*last].count == soa.Width {
 		if int(f.spare) == len(f.benches) {
-			f.benches = append(f.benches, bench{contacts: takeBlocks(&p.fours, 1), impacts: takeBlocks(&p.contactRows.impacts, 1)})
+			f.benches = append(f.benches, bench{contacts: takeBlocks[soa.Contact4](&p.arena, &p.stock, 1), impacts: takeBlocks[soa.Impact](&p.arena, &p.stock, 1)})
 		}
 		f.benches[f.spare].count, f.benches[f.spare].next = 0, *last
 		*last, f.spare = f.spare, f.spare+1

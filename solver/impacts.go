@@ -40,8 +40,8 @@ func (p *pool) beginImpacts() {
 	for _, run := range p.batch.Runs {
 		if run.Rows.IsContact() {
 			taken, blocks := &p.byPlan[run.Plan], soa.Blocks(int(run.Count))
-			if taken.impacts = takeBlocks(&p.contactRows.impacts, blocks); !p.tallied {
-				taken.tallies = takeBlocks(&p.tallies, blocks)
+			if taken.impacts = takeBlocks[soa.Impact](&p.arena, &p.stock, blocks); !p.tallied {
+				taken.tallies = takeBlocks[soa.Tally](&p.arena, &p.stock, blocks)
 			}
 		}
 	}

@@ -60,6 +60,7 @@ type Solver struct {
 	tasks          []task
 	hands          loop.Hands
 	teams          []*team
+	stock          stock
 	customRows     []soa.CustomRow // by axis
 	spans          []state.Span
 	failed         []int32
@@ -102,6 +103,7 @@ func New(reads Reads, writes Writes, schedule *islands.Islands, executor loop.Ex
 func (s *Solver) Solve() []int32 {
 	if !s.solvedTogether || s.Awake.Len() > s.schedule.Batches[0].Dynamic {
 		s.Starts = soa.Resized(s.Starts, len(*s.Motion))
+		s.trimArenas()
 		s.listTasks()
 		s.Runner.For(s.hands.Deal(s.Cores), s.solveTask)
 
@@ -122,6 +124,22 @@ func (s *Solver) Solve() []int32 {
 // Fast returns, in no order, the bodies that the last tick moved by more than about half their thickness, kinematic
 // ones included. Any other cannot have passed through anything.
 func (s *Solver) Fast() [][]int32 { return s.fast }
+
+// trimArenas puts what the last tick left idle where any worker can take it.
+func (s *Solver) trimArenas() {
+	if s.Cores == 1 {
+		return
+	}
+	for _, w := range s.workers {
+		w.arena.trim(&s.stock)
+	}
+	for _, t := range s.teams {
+		t.pool.arena.trim(&s.stock)
+		for i := range t.rows {
+			t.rows[i].trim(&s.stock)
+		}
+	}
+}
 
 // listTasks gives each worker its seats in teams, then its batches from the largest down, and last its spans of bodies.
 func (s *Solver) listTasks() {

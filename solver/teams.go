@@ -14,7 +14,7 @@ type team struct {
 	loop.Team
 	pool     pool
 	phases   []phase
-	rows     []contactRows // by region, so that they stay in its worker's cache however the runs change
+	rows     []arena // by region, so that they stay in its worker's cache however the runs change
 	leadTask func(slot int)
 }
 
@@ -102,9 +102,9 @@ func (t *team) doPhase(index, region, slot int) {
 	case rowsOfContacts:
 		rows := &t.rows[region]
 		if region == 0 { // the pool has some that would lie idle
-			rows = &p.contactRows
+			rows = &p.arena
 		}
-		rows.resetContacts()
+		rows.rewind()
 		for _, colour := range batch.Colours {
 			p.takeContacts(rows, batch.RunsOf(batch.ChunksOf(colour.First, colour.End, region)))
 		}

@@ -3114,6 +3114,10 @@ func prepareImpacts1Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Normals[0][lane] = v83
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
+		impacts.Rebounds[0][lane] = v83
+		impacts.Arrivals[0][lane] = v83
+		impacts.Friction.Arrivals[0][lane] = v83
+		impacts.Friction.Arrivals[1][lane] = v83
 	}
 }
 
@@ -9414,6 +9418,13 @@ func prepareImpacts2Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
 		impacts.Friction.Impulses[2][lane] = v83
+		impacts.Rebounds[0][lane] = v83
+		impacts.Rebounds[1][lane] = v83
+		impacts.Arrivals[0][lane] = v83
+		impacts.Arrivals[1][lane] = v83
+		impacts.Friction.Arrivals[0][lane] = v83
+		impacts.Friction.Arrivals[1][lane] = v83
+		impacts.Friction.Arrivals[2][lane] = v83
 	}
 }
 
@@ -17685,6 +17696,17 @@ func prepareImpacts4Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
 		impacts.Friction.Impulses[2][lane] = v83
+		impacts.Rebounds[0][lane] = v83
+		impacts.Rebounds[1][lane] = v83
+		impacts.Rebounds[2][lane] = v83
+		impacts.Rebounds[3][lane] = v83
+		impacts.Arrivals[0][lane] = v83
+		impacts.Arrivals[1][lane] = v83
+		impacts.Arrivals[2][lane] = v83
+		impacts.Arrivals[3][lane] = v83
+		impacts.Friction.Arrivals[0][lane] = v83
+		impacts.Friction.Arrivals[1][lane] = v83
+		impacts.Friction.Arrivals[2][lane] = v83
 	}
 }
 

@@ -8055,6 +8055,10 @@ next:
 	FMOVQ F1, 1024(R21)
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 512(R21)
+	FMOVQ F1, 768(R21)
+	FMOVQ F1, 1280(R21)
+	FMOVQ F1, 1344(R21)
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F3
 	cmgt(0,0,3)
@@ -8213,6 +8217,10 @@ next:
 	FMOVQ F1, 1040(R21)
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 528(R21)
+	FMOVQ F1, 784(R21)
+	FMOVQ F1, 1296(R21)
+	FMOVQ F1, 1360(R21)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -8392,6 +8400,10 @@ last:
 	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 512(R21)
+	FMOVQ F2, 768(R21)
+	FMOVQ F2, 1280(R21)
+	FMOVQ F2, 1344(R21)
 done:
 	RET
 
@@ -23629,6 +23641,13 @@ next:
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
 	FMOVQ F1, 1600(R21)
+	FMOVQ F1, 512(R21)
+	FMOVQ F1, 576(R21)
+	FMOVQ F1, 768(R21)
+	FMOVQ F1, 832(R21)
+	FMOVQ F1, 1280(R21)
+	FMOVQ F1, 1344(R21)
+	FMOVQ F1, 1408(R21)
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F3
 	cmgt(0,0,3)
@@ -23791,6 +23810,13 @@ next:
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
 	FMOVQ F1, 1616(R21)
+	FMOVQ F1, 528(R21)
+	FMOVQ F1, 592(R21)
+	FMOVQ F1, 784(R21)
+	FMOVQ F1, 848(R21)
+	FMOVQ F1, 1296(R21)
+	FMOVQ F1, 1360(R21)
+	FMOVQ F1, 1424(R21)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -23974,6 +24000,13 @@ last:
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
 	FMOVQ F2, 1600(R21)
+	FMOVQ F2, 512(R21)
+	FMOVQ F2, 576(R21)
+	FMOVQ F2, 768(R21)
+	FMOVQ F2, 832(R21)
+	FMOVQ F2, 1280(R21)
+	FMOVQ F2, 1344(R21)
+	FMOVQ F2, 1408(R21)
 done:
 	RET
 
@@ -42843,6 +42876,377 @@ TEXT ·PrepareImpacts4NEON(SB), 0, $104-56
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
+	CMP $4, R23
+	BLE last
+	FMOVQ 0(R19), F0
+	movi0(1)
+	smax(0,0,1)
+	FMOVQ 32(R24), F2
+	mul4s(0,0,2)
+	MOVD manifolds+32(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 96(R0), F3
+	FMOVQ 96(R1), F4
+	FMOVQ 96(R2), F5
+	FMOVQ 96(R3), F6
+	zip1(3,3,4)
+	zip1(4,5,6)
+	zip2d(3,3,4)
+	FMOVQ 80(R0), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 80(R2), F6
+	FMOVQ 80(R3), F7
+	zip2(0,4,5)
+	zip2(4,6,7)
+	zip2d(0,0,4)
+	fsqrt(4,0)
+	FMOVQ 32(RSP), F5
+	fmul(6,5,4)
+	FMOVQ 16(RSP), F7
+	fcmgt(8,7,6)
+	bsl(8,7,6)
+	FMOVQ 48(RSP), F6
+	fmul(9,6,0)
+	fcmgt(10,8,9)
+	bsl(10,8,9)
+	FMOVQ 80(RSP), F8
+	fmul(4,8,4)
+	FMOVQ 64(RSP), F9
+	fcmgt(11,9,4)
+	bsl(11,9,4)
+	FMOVQ 96(RSP), F4
+	fmul(0,4,0)
+	fcmgt(12,11,0)
+	bsl(12,11,0)
+	FMOVQ 0(R20), F0
+	smax(0,0,1)
+	MOVD gains+40(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F11, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(0,11,14)
+	zip1(20,16,18)
+	zip2(11,11,14)
+	zip2(14,16,18)
+	zip1d(16,0,20)
+	zip2d(0,0,20)
+	zip1d(11,11,14)
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 64(R20), F15
+	smax(15,15,1)
+	MOVD gains+40(FP), R16
+	smov(0,15,0)
+	ADD R0<<5, R16, R0
+	smov(1,15,1)
+	ADD R1<<5, R16, R1
+	smov(2,15,2)
+	ADD R2<<5, R16, R2
+	smov(3,15,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F18, F19)
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 0(R2), (F22, F23)
+	FLDPQ 0(R3), (F24, F25)
+	zip1(15,18,20)
+	zip1(26,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,15,26)
+	zip2d(15,15,26)
+	zip1d(18,18,20)
+	zip1(20,19,21)
+	zip1(24,23,25)
+	zip2(19,19,21)
+	zip2(21,23,25)
+	zip1d(23,20,24)
+	zip2d(20,20,24)
+	zip1d(19,19,21)
+	fsub(16,22,16)
+	fsub(0,15,0)
+	fsub(11,18,11)
+	FMOVQ 1024(R20), F15
+	fmul(18,20,15)
+	FMOVQ 960(R20), F21
+	fmul(22,19,21)
+	fsub(18,18,22)
+	FMOVQ 896(R20), F22
+	fmul(19,19,22)
+	fmul(15,23,15)
+	fsub(15,19,15)
+	fmul(19,23,21)
+	fmul(20,20,22)
+	fsub(19,19,20)
+	FMOVQ 832(R20), F20
+	fmul(21,14,20)
+	FMOVQ 768(R20), F22
+	fmul(23,13,22)
+	fsub(21,21,23)
+	FMOVQ 704(R20), F23
+	fmul(13,13,23)
+	fmul(20,17,20)
+	fsub(13,13,20)
+	fmul(17,17,22)
+	fmul(14,14,23)
+	fsub(14,17,14)
+	fsub(17,18,21)
+	fsub(13,15,13)
+	fsub(14,19,14)
+	fadd(15,16,17)
+	fadd(0,0,13)
+	fadd(11,11,14)
+	FMOVQ 128(R20), F13
+	fmul(13,15,13)
+	FMOVQ 192(R20), F14
+	fmul(0,0,14)
+	fadd(0,13,0)
+	FMOVQ 256(R20), F13
+	fmul(11,11,13)
+	fadd(0,0,11)
+	fneg(0,0)
+	FMOVQ F3, 0(R21)
+	FMOVQ F10, 64(R21)
+	FMOVQ F12, 128(R21)
+	FMOVQ F0, 192(R21)
+	FMOVQ F1, 256(R21)
+	FMOVQ F1, 448(R21)
+	FMOVQ F1, 2112(R21)
+	FMOVQ F1, 1856(R21)
+	FMOVQ F1, 1920(R21)
+	FMOVQ F1, 1984(R21)
+	FMOVQ F1, 2048(R21)
+	FMOVQ F1, 1664(R21)
+	FMOVQ F1, 1728(R21)
+	FMOVQ F1, 1792(R21)
+	FMOVQ F1, 1024(R21)
+	FMOVQ F1, 1088(R21)
+	FMOVQ F1, 1152(R21)
+	FMOVQ F1, 1216(R21)
+	FMOVQ F1, 1472(R21)
+	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 1600(R21)
+	FMOVQ F1, 512(R21)
+	FMOVQ F1, 576(R21)
+	FMOVQ F1, 640(R21)
+	FMOVQ F1, 704(R21)
+	FMOVQ F1, 768(R21)
+	FMOVQ F1, 832(R21)
+	FMOVQ F1, 896(R21)
+	FMOVQ F1, 960(R21)
+	FMOVQ F1, 1280(R21)
+	FMOVQ F1, 1344(R21)
+	FMOVQ F1, 1408(R21)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F3
+	cmgt(0,0,3)
+	FMOVQ 16(R19), F3
+	and16b(3,3,0)
+	smax(3,3,1)
+	mul4s(2,3,2)
+	MOVD manifolds+32(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 96(R0), F3
+	FMOVQ 96(R1), F10
+	FMOVQ 96(R2), F11
+	FMOVQ 96(R3), F12
+	zip1(3,3,10)
+	zip1(10,11,12)
+	zip2d(3,3,10)
+	FMOVQ 80(R0), F10
+	FMOVQ 80(R1), F11
+	FMOVQ 80(R2), F12
+	FMOVQ 80(R3), F13
+	zip2(2,10,11)
+	zip2(10,12,13)
+	zip2d(2,2,10)
+	fsqrt(10,2)
+	fmul(5,5,10)
+	fcmgt(11,7,5)
+	bsl(11,7,5)
+	fmul(5,6,2)
+	fcmgt(6,11,5)
+	bsl(6,11,5)
+	fmul(5,8,10)
+	fcmgt(7,9,5)
+	bsl(7,9,5)
+	fmul(2,4,2)
+	fcmgt(4,7,2)
+	bsl(4,7,2)
+	FMOVQ 16(R20), F2
+	and16b(2,2,0)
+	smax(2,2,1)
+	MOVD gains+40(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F5, F7)
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 0(R2), (F10, F11)
+	FLDPQ 0(R3), (F12, F13)
+	zip1(2,5,8)
+	zip1(14,10,12)
+	zip2(5,5,8)
+	zip2(8,10,12)
+	zip1d(10,2,14)
+	zip2d(2,2,14)
+	zip1d(5,5,8)
+	zip1(8,7,9)
+	zip1(12,11,13)
+	zip2(7,7,9)
+	zip2(9,11,13)
+	zip1d(11,8,12)
+	zip2d(8,8,12)
+	zip1d(7,7,9)
+	FMOVQ 80(R20), F9
+	and16b(0,9,0)
+	smax(0,0,1)
+	MOVD gains+40(FP), R16
+	smov(0,0,0)
+	ADD R0<<5, R16, R0
+	smov(1,0,1)
+	ADD R1<<5, R16, R1
+	smov(2,0,2)
+	ADD R2<<5, R16, R2
+	smov(3,0,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F9, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(0,9,13)
+	zip1(19,15,17)
+	zip2(9,9,13)
+	zip2(13,15,17)
+	zip1d(15,0,19)
+	zip2d(0,0,19)
+	zip1d(9,9,13)
+	zip1(13,12,14)
+	zip1(17,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
+	zip1d(12,12,14)
+	fsub(10,15,10)
+	fsub(0,0,2)
+	fsub(2,9,5)
+	FMOVQ 1040(R20), F5
+	fmul(9,13,5)
+	FMOVQ 976(R20), F14
+	fmul(15,12,14)
+	fsub(9,9,15)
+	FMOVQ 912(R20), F15
+	fmul(12,12,15)
+	fmul(5,16,5)
+	fsub(5,12,5)
+	fmul(12,16,14)
+	fmul(13,13,15)
+	fsub(12,12,13)
+	FMOVQ 848(R20), F13
+	fmul(14,8,13)
+	FMOVQ 784(R20), F15
+	fmul(16,7,15)
+	fsub(14,14,16)
+	FMOVQ 720(R20), F16
+	fmul(7,7,16)
+	fmul(13,11,13)
+	fsub(7,7,13)
+	fmul(11,11,15)
+	fmul(8,8,16)
+	fsub(8,11,8)
+	fsub(9,9,14)
+	fsub(5,5,7)
+	fsub(7,12,8)
+	fadd(8,10,9)
+	fadd(0,0,5)
+	fadd(2,2,7)
+	FMOVQ 144(R20), F5
+	fmul(5,8,5)
+	FMOVQ 208(R20), F7
+	fmul(0,0,7)
+	fadd(0,5,0)
+	FMOVQ 272(R20), F5
+	fmul(2,2,5)
+	fadd(0,0,2)
+	fneg(0,0)
+	FMOVQ F3, 16(R21)
+	FMOVQ F6, 80(R21)
+	FMOVQ F4, 144(R21)
+	FMOVQ F0, 208(R21)
+	FMOVQ F1, 272(R21)
+	FMOVQ F1, 464(R21)
+	FMOVQ F1, 2128(R21)
+	FMOVQ F1, 1872(R21)
+	FMOVQ F1, 1936(R21)
+	FMOVQ F1, 2000(R21)
+	FMOVQ F1, 2064(R21)
+	FMOVQ F1, 1680(R21)
+	FMOVQ F1, 1744(R21)
+	FMOVQ F1, 1808(R21)
+	FMOVQ F1, 1040(R21)
+	FMOVQ F1, 1104(R21)
+	FMOVQ F1, 1168(R21)
+	FMOVQ F1, 1232(R21)
+	FMOVQ F1, 1488(R21)
+	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 1616(R21)
+	FMOVQ F1, 528(R21)
+	FMOVQ F1, 592(R21)
+	FMOVQ F1, 656(R21)
+	FMOVQ F1, 720(R21)
+	FMOVQ F1, 784(R21)
+	FMOVQ F1, 848(R21)
+	FMOVQ F1, 912(R21)
+	FMOVQ F1, 976(R21)
+	FMOVQ F1, 1296(R21)
+	FMOVQ F1, 1360(R21)
+	FMOVQ F1, 1424(R21)
+	SUBS $8, R23
+	BLE done
+	ADD $32, R19
+	ADD $32, R20
+	ADD $32, R21
+	ADD $32, R25
+	ANDS $63, R25
+	BNE next
+	ADD $256, R19
+	ADD $7680, R20
+	ADD $2112, R21
+	B next
+last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -43017,18 +43421,17 @@ next:
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
 	FMOVQ F2, 1600(R21)
-	SUBS $4, R23
-	BLE done
-	ADD $16, R19
-	ADD $16, R20
-	ADD $16, R21
-	ADD $16, R25
-	ANDS $63, R25
-	BNE next
-	ADD $256, R19
-	ADD $7680, R20
-	ADD $2112, R21
-	B next
+	FMOVQ F2, 512(R21)
+	FMOVQ F2, 576(R21)
+	FMOVQ F2, 640(R21)
+	FMOVQ F2, 704(R21)
+	FMOVQ F2, 768(R21)
+	FMOVQ F2, 832(R21)
+	FMOVQ F2, 896(R21)
+	FMOVQ F2, 960(R21)
+	FMOVQ F2, 1280(R21)
+	FMOVQ F2, 1344(R21)
+	FMOVQ F2, 1408(R21)
 done:
 	RET
 

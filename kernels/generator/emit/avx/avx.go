@@ -23,8 +23,10 @@ func (Architecture) HasScalar() bool { return true }
 func (Architecture) Assemble(programs []*lane.Program) string {
 	var functions strings.Builder
 	data := &constants{}
-	for _, p := range programs {
-		functions.WriteString(assemble(p, avx2, data) + assemble(p, avx512, data))
+	for _, t := range []target{avx2, avx512} { // apart, so that a process maps the pages of only one
+		for _, p := range programs {
+			functions.WriteString(assemble(p, t, data))
+		}
 	}
 	for _, p := range programs {
 		functions.WriteString(assembleScalar(p, data))
