@@ -17,6 +17,7 @@ import (
 func surfaceKernels() []*lane.Program {
 	return []*lane.Program{
 		lane.Record("PlaceProbes", "places parts of B in the frame of A, and bounds what they can reach in this tick.", placeProbes),
+		lane.Record("SiftCells", "says which triangles of each square of a height field its solid may reach.", siftCells),
 		lane.Record("LoadCandidates", "fetches the corners of some triangles of a mesh.", loadCandidates),
 		lane.Record("LoadFacets", "fetches the triangle of each meeting with a shape that is a mesh and no more.", loadFacets),
 		lane.Record("CullTriangles", "bounds how far each probe is from having points on a triangle.", cullTriangles),

@@ -26,7 +26,7 @@ type sieve struct {
 	courses  [coursesAtOnce]soa.Course
 	solids   [coursesAtOnce]bvh.Solid
 
-	search    bvh.Search
+	search    dispatch.Search
 	triangles soa.Candidates
 	runs      soa.PartRuns
 }
@@ -62,7 +62,7 @@ func (s *Sweeper) siftChildren(w *worker) {
 			end++
 		}
 		if theirs.Shape.HasTriangles() {
-			end = first + theirs.Shape.TrianglesNear(v.solids[first:end], &v.search)
+			end = first + v.search.Triangles(s.Backend, theirs.Shape, v.solids[first:end])
 			s.siftTriangles(w, theirs.Shape, first)
 		}
 		for course := first; course < end && len(theirs.Shape.Parts) > 0; course++ {

@@ -71,7 +71,8 @@ func (w *worker) countTo(count int) []soa.Ints {
 }
 
 // placeProbes starts a batch with the first few of some pairs, and returns how many it took. Those of a surface pair with
-// contacts do not look out, since it is worked out as soon as it moves anyway.
+// contacts do not look out, since it is worked out as soon as it moves anyway. Nor does a body that is larger than the
+// triangles: a car would see hundreds under its floor, to be spared a tick or two in which it finds none.
 func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
 	batch, placings := soa.Resized(w.batch, min(len(ids), probesAtOnce)), w.placings[:0]
 	links, bodies, entries := *n.Links, *n.Bodies, n.Shapes.Entries
@@ -85,7 +86,7 @@ func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
 		pair.id, pair.gap = id, state.Absent
 		lookout, parts := float32(lookoutShare*shapeB.Radius), len(shapeB.Shape.Parts)
 		if surfaces {
-			lookout *= float32(cpu.OneIf(link.Next == state.None))
+			lookout *= float32(cpu.OneIf(link.Next == state.None) & cpu.OneIf(shapeB.Radius < pair.shapeA.Shape.Grain()))
 		} else if parts > fewParts {
 			lookout /= math32.Sqrt(float32(parts) / fewParts)
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/collision/dispatch"
-	"github.com/skerry-physics/skerry/internal/geometry/bvh"
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/parallel/loop"
 	"github.com/skerry-physics/skerry/internal/world/catalog"
@@ -30,7 +29,7 @@ import (
 // surfaceScratch holds the pairs that a worker is taking through those steps.
 type surfaceScratch struct {
 	probeScratch
-	search     bvh.Search
+	search     dispatch.Search
 	candidates *soa.Candidates
 	views      []view // beside probes
 
@@ -155,7 +154,7 @@ func (n *Narrowphase) findMeetings(w *worker, first int32) (end int32) {
 		end = pairs[i].probes.end
 	}
 	if end = min(end, first+2*searchedAtOnce); shape.HasTriangles() {
-		end = first + int32(shape.TrianglesNear(w.reaches[first:end], &w.search))
+		end = first + int32(w.search.Triangles(n.Backend, shape, w.reaches[first:end]))
 		n.cullTriangles(w, shape, first)
 	}
 	for probe := first; probe < end && len(shape.Parts) > 0 && !n.quota.Exceeded(); probe++ {

@@ -40,7 +40,7 @@ func (n *Narrowphase) passVacant(w *worker) {
 		level := shots[0].Query()
 		n.placeBoxes(w, level, shots)
 		w.occupied = soa.Resized(w.occupied, len(w.boxes))
-		n.shapeOf(level).Shape.Occupy(w.boxes, &w.search, w.occupied)
+		n.shapeOf(level).Shape.Occupy(w.boxes, &w.search.Search, w.occupied)
 		for i, occupied := range w.occupied {
 			if at := uint(shots[i].Item()); !occupied {
 				w.verdicts[at/soa.Width][at%soa.Width], w.vacant = soa.Reusable, append(w.vacant, w.ids[at])

@@ -1,10 +1,6 @@
 package collider
 
-import (
-	"math/bits"
-
-	"github.com/skerry-physics/skerry/internal/geometry/math32"
-)
+import "github.com/skerry-physics/skerry/internal/geometry/math32"
 
 // Cover returns a box that holds all of the shape that is within a window, and whether there may be any. Triangles are bounded
 // to about the window's own size. It may overwrite scratch.
@@ -28,15 +24,7 @@ func (g *HeightGrid) cover(window math32.AABB) math32.AABB {
 	if !window.Overlaps(g.bounds) {
 		return math32.EmptyAABB()
 	}
-	firstX, lastX := cellsBetween(window.Min.X, window.Max.X, g.CellX, g.Columns-1)
-	firstZ, lastZ := cellsBetween(window.Min.Z, window.Max.Z, g.CellZ, g.Rows-1)
-	level := min(max(bits.Len32(uint32(max(lastX-firstX, lastZ-firstZ)))-2, firstLevel), firstLevel+len(g.levels)-1)
-	window.Min.Y, window.Max.Y = g.bounds.Max.Y, g.bounds.Min.Y
-	for z := firstZ >> level; z <= lastZ>>level; z++ {
-		for x := firstX >> level; x <= lastX>>level; x++ {
-			r := g.block(level, x, z)
-			window.Min.Y, window.Max.Y = math32.Min(window.Min.Y, r.low), math32.Max(window.Max.Y, r.high)
-		}
-	}
+	heights := g.heightsOver(g.cellsUnder(&window))
+	window.Min.Y, window.Max.Y = heights.low, heights.high
 	return window
 }

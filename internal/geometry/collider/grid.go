@@ -39,24 +39,18 @@ func (g *HeightGrid) overlapping(box math32.AABB, out []int32) []int32 {
 	if !box.Overlaps(g.bounds) {
 		return out
 	}
-	firstX, lastX := cellsBetween(box.Min.X, box.Max.X, g.CellX, g.Columns-1)
-	firstZ, lastZ := cellsBetween(box.Min.Z, box.Max.Z, g.CellZ, g.Rows-1)
-	return g.cellsOverlapping(box, firstX, lastX, firstZ, lastZ, out)
-}
-
-// cellsOverlapping appends the triangles of some cells that reach the heights of box.
-func (g *HeightGrid) cellsOverlapping(box math32.AABB, firstX, lastX, firstZ, lastZ int32, out []int32) []int32 {
-	for z := firstZ; z <= lastZ; z++ {
-		for x := firstX; x <= lastX; x++ {
+	r := g.cellsUnder(&box)
+	for z := r.firstZ; z <= r.lastZ; z++ {
+		for x := r.firstX; x <= r.lastX; x++ {
 			cell := z*(g.Columns-1) + x
 			if g.isHole(cell) {
 				continue
 			}
 			first, second := g.triangleRanges(x, z)
-			if first.low <= box.Max.Y && box.Min.Y <= first.high {
+			if first.meets(&box) {
 				out = append(out, 2*cell)
 			}
-			if second.low <= box.Max.Y && box.Min.Y <= second.high {
+			if second.meets(&box) {
 				out = append(out, 2*cell+1)
 			}
 		}
@@ -78,50 +72,56 @@ func cellsBetween(low, high, size float32, count int32) (first, last int32) {
 	return first, last
 }
 
-// locate returns a triangle's cell, the sample at its right angle, and the direction in which its legs run from there.
-func (g *HeightGrid) locate(triangle int32) (cellX, cellZ, x, z, step int32) {
+// locate returns the sample at a triangle's right angle, and the direction in which its legs run from there.
+func (g *HeightGrid) locate(triangle int32) (x, z, step int32) {
 	cell, second := triangle>>1, triangle&1
-	cellX, cellZ = cell%(g.Columns-1), cell/(g.Columns-1)
-	return cellX, cellZ, cellX + second, cellZ + second, 1 - 2*second
+	row := int32(uint32(cell) / uint32(g.Columns-1))
+	return cell - row*(g.Columns-1) + second, row + second, 1 - 2*second
 }
 
 func (g *HeightGrid) corners(triangle int32) [3]math32.Vec3 {
-	_, _, x, z, step := g.locate(triangle)
+	x, z, step := g.locate(triangle)
 	at := func(x, z int32) math32.Vec3 { return math32.V(g.xAt(x), g.height(x, z), g.zAt(z)) }
 	return [3]math32.Vec3{at(x, z), at(x, z+step), at(x+step, z)}
 }
 
 func (g *HeightGrid) facet(triangle int32) Facet {
-	cellX, cellZ, x, z, step := g.locate(triangle)
-	f := Facet{Corners: g.corners(triangle), Bend: openEdges()}
-	h0, h1, h2 := f.Corners[0].Y, f.Corners[1].Y, f.Corners[2].Y
-	// A plane is known by how much it climbs over one step along x and along z.
-	climbX, climbZ := h2-h0, h1-h0
-	own := g.normal(climbX, climbZ)
-	bendTo := func(neighbourX, neighbourZ, rise float32) float32 {
-		if rise >= 0 {
-			return 1
-		}
-		other := g.normal(neighbourX, neighbourZ)
-		front, _ := Bends(own.Dot(other)/(own.Len()*other.Len()), rise)
-		return front
-	}
-	if g.hasCell(cellX-step, cellZ) {
-		climb := h1 - g.height(x-step, z+step)
-		f.Bend[0] = bendTo(climb, climbZ, climbX-climb)
-	}
-	opposite := g.height(x+step, z+step)
-	f.Bend[1] = bendTo(opposite-h1, opposite-h2, opposite-h1-climbX)
-	if g.hasCell(cellX, cellZ-step) {
-		climb := h2 - g.height(x+step, z-step)
-		f.Bend[2] = bendTo(climbX, climb, climbZ-climb)
-	}
+	f := Facet{Corners: g.corners(triangle)}
+	x, z, step := g.locate(triangle)
+	f.Bend[0], f.Bend[1], f.Bend[2] = g.bends(x, z, step)
 	return f
 }
 
-// normal returns a plane's normal up to length and a half turn about Y, neither of which changes an angle between two.
-func (g *HeightGrid) normal(climbX, climbZ float32) math32.Vec3 {
-	return math32.V(climbX/g.CellX, 1, climbZ/g.CellZ)
+// bends returns those of the triangle that locate has found. A plane is known by its slopes along the two legs, which
+// give its normal up to length and a half turn about Y. Neither changes an angle between two.
+func (g *HeightGrid) bends(x, z, step int32) (first, diagonal, last float32) {
+	at, row, second := z*g.Columns+x, step*g.Columns, (1-step)/2
+	h0, h1, h2, opposite := g.Heights[at], g.Heights[at+row], g.Heights[at+step], g.Heights[at+row+step]
+	perX, perZ := 1/g.CellX, 1/g.CellZ
+	own := math32.V(float32((h2-h0)*perX), 1, float32((h1-h0)*perZ))
+	first, diagonal, last = -1, 1, -1
+	if slopeX := float32((opposite - h1) * perX); slopeX < own.X {
+		diagonal = fallTo(own, math32.V(slopeX, 1, float32((opposite-h2)*perZ)))
+	}
+	if g.hasCell(x-second-step, z-second) {
+		first = 1
+		if slopeX := float32((h1 - g.Heights[at+row-step]) * perX); slopeX > own.X {
+			first = fallTo(own, math32.V(slopeX, 1, own.Z))
+		}
+	}
+	if g.hasCell(x-second, z-second-step) {
+		last = 1
+		if slopeZ := float32((h2 - g.Heights[at-row+step]) * perZ); slopeZ > own.Z {
+			last = fallTo(own, math32.V(own.X, 1, slopeZ))
+		}
+	}
+	return first, diagonal, last
+}
+
+// fallTo returns the bend between two normals, where the surface falls away.
+func fallTo(own, other math32.Vec3) float32 {
+	front, _ := Bends(own.Dot(other)/(own.Len()*other.Len()), -1)
+	return front
 }
 
 // mesh spells the triangles out, without a tree.
@@ -136,7 +136,7 @@ func (g *HeightGrid) mesh() *TriangleMesh {
 		if g.isHole(triangle / 2) {
 			continue
 		}
-		_, _, x, z, step := g.locate(triangle)
+		x, z, step := g.locate(triangle)
 		corner := z*g.Columns + x
 		m.Triangles = append(m.Triangles, [3]int32{corner, corner + step*g.Columns, corner + step})
 		m.Bends, m.Sources = append(m.Bends, g.facet(triangle).Bend), append(m.Sources, triangle)

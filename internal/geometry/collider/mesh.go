@@ -21,6 +21,7 @@ type TriangleMesh struct {
 	Tree      *bvh.Tree
 
 	bounds math32.AABB
+	grain  float32 // as Shape.Grain gives it
 }
 
 // Run is a range of triangles that came from one mesh or height field. It ends where the next begins.
@@ -38,11 +39,14 @@ type Run struct {
 func (m *TriangleMesh) Index() {
 	leaves := make([]bvh.Leaf, len(m.Triangles))
 	m.bounds = math32.EmptyAABB()
+	var girths float64
 	for i := range int32(len(leaves)) {
 		f := Facet{Corners: m.corners(i)}
 		leaves[i] = bvh.Leaf{ID: i, AABB: f.Bounds()}
 		m.bounds = m.bounds.Union(leaves[i].AABB)
+		girths += float64(leaves[i].AABB.Half().Dot(math32.Splat(1)))
 	}
+	m.grain = float32(girths / float64(len(leaves)))
 	m.Tree = bvh.BuildLeaves(leaves)
 }
 

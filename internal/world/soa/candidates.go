@@ -27,6 +27,9 @@ type Candidates [queuedAtOnce / Width]Candidate
 // MostCandidates is their number.
 const MostCandidates = queuedAtOnce
 
+// Cell is the size of a height field's cells, in m.
+type Cell struct{ X, Z float32 }
+
 // LongestRun is the most parts in a [PartRun].
 const LongestRun = 32
 

@@ -6,6 +6,7 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -27,6 +28,25 @@ func (backend Backend) PlaceProbes(count int, indices []soa.Ints, placings []soa
 	default:
 		if !generated.PlaceProbesScalar(count, unsafe.Pointer(unsafe.SliceData(indices)), unsafe.Pointer(unsafe.SliceData(placings)), unsafe.Pointer(step), unsafe.Pointer(unsafe.SliceData(contacts)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(parts)), unsafe.Pointer(unsafe.SliceData(probes)), unsafe.Pointer(unsafe.SliceData(solids)), len(placings), len(contacts), len(motions), len(parts), len(probes), len(solids)) {
 			panic("PlaceProbes: index out of range")
+		}
+	}
+}
+
+// SiftCells says which triangles of each square of a height field its solid may reach.
+func (backend Backend) SiftCells(count int, places []soa.Ints, found []soa.Ints, squares []collider.Square, solids []bvh.Solid, cell *soa.Cell) {
+	if count <= 0 {
+		return
+	}
+	_ = places[(count-1)/16]
+	_ = found[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.SiftCellsAVX2(count, unsafe.Pointer(&places[0]), unsafe.Pointer(&found[0]), unsafe.Pointer(&squares[0]), unsafe.Pointer(&solids[0]), unsafe.Pointer(cell))
+	case AVX512:
+		generated.SiftCellsAVX512(count, unsafe.Pointer(&places[0]), unsafe.Pointer(&found[0]), unsafe.Pointer(&squares[0]), unsafe.Pointer(&solids[0]), unsafe.Pointer(cell))
+	default:
+		if !generated.SiftCellsScalar(count, unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(found)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(solids)), unsafe.Pointer(cell), len(squares), len(solids)) {
+			panic("SiftCells: index out of range")
 		}
 	}
 }

@@ -6,6 +6,7 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -24,6 +25,21 @@ func (backend Backend) PlaceProbes(count int, indices []soa.Ints, placings []soa
 		generated.PlaceProbesNEON(count, unsafe.Pointer(&indices[0]), unsafe.Pointer(&placings[0]), unsafe.Pointer(step), unsafe.Pointer(&contacts[0]), unsafe.Pointer(&motions[0]), unsafe.Pointer(&parts[0]), unsafe.Pointer(&probes[0]), unsafe.Pointer(&solids[0]))
 	default:
 		placeProbesPortable(count, indices, placings, step, contacts, motions, parts, probes, solids)
+	}
+}
+
+// SiftCells says which triangles of each square of a height field its solid may reach.
+func (backend Backend) SiftCells(count int, places []soa.Ints, found []soa.Ints, squares []collider.Square, solids []bvh.Solid, cell *soa.Cell) {
+	if count <= 0 {
+		return
+	}
+	_ = places[(count-1)/16]
+	_ = found[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.SiftCellsNEON(count, unsafe.Pointer(&places[0]), unsafe.Pointer(&found[0]), unsafe.Pointer(&squares[0]), unsafe.Pointer(&solids[0]), unsafe.Pointer(cell))
+	default:
+		siftCellsPortable(count, places, found, squares, solids, cell)
 	}
 }
 

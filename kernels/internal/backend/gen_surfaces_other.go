@@ -6,6 +6,7 @@ package backend
 
 import (
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
+	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -14,6 +15,11 @@ import (
 // PlaceProbes places parts of B in the frame of A, and bounds what they can reach in this tick.
 func (backend Backend) PlaceProbes(count int, indices []soa.Ints, placings []soa.Placing, step *soa.Step, contacts []state.Contact, motions []state.Motion, parts []state.Part, probes []soa.Probe, solids []bvh.Solid) {
 	placeProbesPortable(count, indices, placings, step, contacts, motions, parts, probes, solids)
+}
+
+// SiftCells says which triangles of each square of a height field its solid may reach.
+func (backend Backend) SiftCells(count int, places []soa.Ints, found []soa.Ints, squares []collider.Square, solids []bvh.Solid, cell *soa.Cell) {
+	siftCellsPortable(count, places, found, squares, solids, cell)
 }
 
 // LoadCandidates fetches the corners of some triangles of a mesh.

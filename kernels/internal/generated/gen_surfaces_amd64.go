@@ -18,6 +18,15 @@ func PlaceProbesAVX512(count int, indices unsafe.Pointer, placings unsafe.Pointe
 func PlaceProbesScalar(count int, indices unsafe.Pointer, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer, placingsLen int, contactsLen int, motionsLen int, partsLen int, probesLen int, solidsLen int) bool
 
 //go:noescape
+func SiftCellsAVX2(count int, places unsafe.Pointer, found unsafe.Pointer, squares unsafe.Pointer, solids unsafe.Pointer, cell unsafe.Pointer)
+
+//go:noescape
+func SiftCellsAVX512(count int, places unsafe.Pointer, found unsafe.Pointer, squares unsafe.Pointer, solids unsafe.Pointer, cell unsafe.Pointer)
+
+//go:noescape
+func SiftCellsScalar(count int, places unsafe.Pointer, found unsafe.Pointer, squares unsafe.Pointer, solids unsafe.Pointer, cell unsafe.Pointer, squaresLen int, solidsLen int) bool
+
+//go:noescape
 func LoadCandidatesAVX2(count int, numbers unsafe.Pointer, candidates unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer)
 
 //go:noescape

@@ -12,6 +12,9 @@ import (
 func PlaceProbesNEON(count int, indices unsafe.Pointer, placings unsafe.Pointer, step unsafe.Pointer, contacts unsafe.Pointer, motions unsafe.Pointer, parts unsafe.Pointer, probes unsafe.Pointer, solids unsafe.Pointer)
 
 //go:noescape
+func SiftCellsNEON(count int, places unsafe.Pointer, found unsafe.Pointer, squares unsafe.Pointer, solids unsafe.Pointer, cell unsafe.Pointer)
+
+//go:noescape
 func LoadCandidatesNEON(count int, numbers unsafe.Pointer, candidates unsafe.Pointer, triangles unsafe.Pointer, vertices unsafe.Pointer)
 
 //go:noescape
