@@ -46,14 +46,14 @@ func placeCourses(k *Kernel) {
 	// A round part's axis a goes round a cone, so |a′| is the wobble and |a″| the angle times that. A point that keeps its place
 	// beside the axis, and does not spin, accelerates by at most the sum of |a″| and |a′|².
 	round, swerve := part.Disc.Add(part.Radius).Above(0).AndNot(long), angle.Mul(wobble)
-	roundSag := sag.Min(wobble.Times(0.5)).Min(swerve.Add(wobble.Square()).Times(easing / 8))
+	roundSag := sag.Min(wobble.Times(0.5)).Min(swerve.Add(wobble.Square()).Times(soa.Easing / 8))
 	dip := deviation.Add(part.Outer.Mul(lane.Select(round, roundSag, sag)))
 	needed := part.Radius.Sub(part.Inner.Times(soa.ClearedShare)).Add(from.Len().Add(way).Times(0x1p-20))
 
 	// See course.clearsAsItTurns.
 	speed := centreOffset(start, end).Len().Add(angle.Mul(arm))
-	bend := angle.Square().Mul(part.box().Len().Times(1.5).Add(arm).Add(deviation).Add(way)).Add(angle.Mul(speed).Times(2)).Times(easing / 8)
-	axisBend := swerve.Mul(part.Disc.Add(part.Radius).Add(deviation).Add(way)).Add(wobble.Mul(speed).Times(2)).Add(angle.Square().Mul(arm)).Times(easing / 8)
+	bend := angle.Square().Mul(part.box().Len().Times(1.5).Add(arm).Add(deviation).Add(way)).Add(angle.Mul(speed).Times(2)).Times(soa.Easing / 8)
+	axisBend := swerve.Mul(part.Disc.Add(part.Radius).Add(deviation).Add(way)).Add(wobble.Mul(speed).Times(2)).Add(angle.Square().Mul(arm)).Times(soa.Easing / 8)
 	lane.TableOf[soa.Course](k, "courses").Row(sweeping.Int("Course")).Put("", course{
 		From: from, To: to, Half: part.Half, FromTurn: fromTurn, ToTurn: toTurn,
 		Needed: needed, Disc: part.Disc, Outer: part.Outer, Angle: angle, Deviation: deviation, Dip: dip, Bend: bend,
@@ -76,9 +76,6 @@ func placeCourses(k *Kernel) {
 	})
 }
 
-// easing allows for the slowing of math32.FromRotationVector at large angles.
-const easing = 1.1
-
 // clears reports whether the part stays above a level along a fixed unit direction.
 func (c course) clears(up Vec, level Float) Mask {
 	core := convex{Half: c.Half, Disc: c.Disc, Outer: c.Outer}
@@ -98,7 +95,7 @@ func (c course) clears(up Vec, level Float) Mask {
 func (c course) clearsAsItTurns(seen func(origin Vec, axes lane.Mat) shadow, edges []Vec, distance Float) Mask {
 	half, from, to := convex{Half: c.Half, Disc: c.Disc}.box(), c.FromTurn.Matrix(), c.ToTurn.Matrix()
 	before, after := seen(c.From, from), seen(c.To, to)
-	bend := c.Bend.Add(c.Angle.Square().Mul(distance).Times(easing / 8)).Add(distance.Times(0x1p-20))
+	bend := c.Bend.Add(c.Angle.Square().Mul(distance).Times(soa.Easing / 8)).Add(distance.Times(0x1p-20))
 	widest := fold(listOf(3, func(i int) Float { return before.onAxis(half, i).min(after.onAxis(half, i)).widest() }), Float.Max)
 	cleared := widest.Sub(bend).Greater(c.Needed)
 	for _, edge := range edges {
@@ -127,7 +124,7 @@ func (c course) clearsAsItRolls(seen func(origin Vec, axes lane.Mat) shadow, edg
 		}
 		widest = widest.Max(beside(before, from).min(beside(after, to)).widest())
 	}
-	return widest.Greater(c.AxisBend.Add(c.Swerve.Times(easing / 8).Plus(0x1p-20).Mul(distance)))
+	return widest.Greater(c.AxisBend.Add(c.Swerve.Times(soa.Easing / 8).Plus(0x1p-20).Mul(distance)))
 }
 
 // clearsByOwnAxes tries both.

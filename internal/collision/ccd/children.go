@@ -17,22 +17,27 @@ const coursesAtOnce = 64
 
 // sieve is the parts that a worker is sifting.
 type sieve struct {
-	count    int
-	parts    [coursesAtOnce / soa.Width]soa.Sweeping
-	children [coursesAtOnce]int32
-	doubted  [coursesAtOnce]int              // children of the obstacles
-	shapes   [coursesAtOnce]*catalog.Entry   // of the obstacles
-	hulls    [coursesAtOnce]*collider.Convex // of the parts that are one
-	courses  [coursesAtOnce]soa.Course
-	solids   [coursesAtOnce]bvh.Solid
+	count   int
+	parts   [coursesAtOnce / soa.Width]soa.Sweeping
+	origins [coursesAtOnce]origin
+	courses [coursesAtOnce]soa.Course
+	solids  [coursesAtOnce]bvh.Solid
 
 	search    dispatch.Search
 	triangles soa.Candidates
 	runs      soa.PartRuns
 }
 
+// origin is where a course comes from.
+type origin struct {
+	part        *collider.Part
+	theirs      *catalog.Entry
+	pair, child int32 // the latter is the part's number in its shape
+	doubted     int   // children of the obstacle
+}
+
 // queueParts has the parts of a fast body sifted against a static one, by the next siftChildren at the latest.
-func (s *Sweeper) queueParts(w *worker, mover, obstacle int32) {
+func (s *Sweeper) queueParts(w *worker, pair, mover, obstacle int32) {
 	if w.sieve == nil {
 		w.sieve = new(sieve)
 	}
@@ -40,10 +45,8 @@ func (s *Sweeper) queueParts(w *worker, mover, obstacle int32) {
 	for child := range int32(len(ours.Shape.Parts)) {
 		block, lane := &v.parts[uint(v.count)/soa.Width], uint(v.count)%soa.Width
 		block.Mover[lane], block.Obstacle[lane], block.Part[lane], block.Course[lane] = mover, obstacle, ours.Part(child), int32(v.count)
-		v.children[v.count], v.shapes[v.count], v.doubted[v.count] = child, theirs, 0
-		if part := &ours.Shape.Parts[child]; part.Kind == collider.Hull {
-			v.hulls[v.count] = &part.Convex
-		}
+		o := &v.origins[v.count]
+		o.part, o.theirs, o.pair, o.child, o.doubted = &ours.Shape.Parts[child], theirs, pair, child, 0
 		if v.count++; v.count == coursesAtOnce {
 			s.siftChildren(w)
 		}
@@ -57,8 +60,8 @@ func (s *Sweeper) siftChildren(w *worker) {
 	}
 	s.Backend.PlaceCourses(v.count, v.parts[:], s.starts, *s.Motion, s.Step, s.Shapes.Parts, v.courses[:], v.solids[:])
 	for first, end := 0, 0; first < v.count; first = end {
-		theirs := v.shapes[first]
-		for end = first + 1; end < v.count && v.shapes[end] == theirs; {
+		theirs := v.origins[first].theirs
+		for end = first + 1; end < v.count && v.origins[end].theirs == theirs; {
 			end++
 		}
 		if theirs.Shape.HasTriangles() {
@@ -76,8 +79,7 @@ func (s *Sweeper) siftChildren(w *worker) {
 		}
 	}
 	s.siftParts(w)
-	clear(v.shapes[:v.count])
-	clear(v.hulls[:v.count])
+	clear(v.origins[:v.count])
 	v.count = 0
 }
 
@@ -101,8 +103,8 @@ func (s *Sweeper) siftTriangles(w *worker, shape *collider.Shape, first int) {
 
 // clearsAsHull tries a triangle's plane again with a hull's own corners. The kernel knows only the box and the ball about them.
 func (v *sieve) clearsAsHull(course uint, block *soa.Candidate, lane int) bool {
-	c, hull := &v.courses[course], v.hulls[course]
-	if hull == nil {
+	c, hull := &v.courses[course], &v.origins[course].part.Convex
+	if hull.Kind != collider.Hull {
 		return false
 	}
 	corner := block.Corners.At(0, lane)
@@ -121,10 +123,34 @@ func (s *Sweeper) siftParts(w *worker) {
 	for i := range uint(v.runs.Count) {
 		if block, lane := &v.runs.Blocks[i/soa.Width], i%soa.Width; block.Near[lane] != 0 {
 			course := uint(block.Probe[lane])
-			s.doubtCourse(w, course, block.First[lane]-v.shapes[course].Part(0))
+			o := &v.origins[course]
+			if child := block.First[lane] - o.theirs.Part(0); !s.clearsAlongContact(&v.courses[course], o, child) {
+				s.doubtCourse(w, course, child)
+			}
 		}
 	}
 	v.runs.Count = 0
+}
+
+// clearsAlongContact tries the normal that the narrowphase found for two parts, with their own corners: first as it lies, and
+// then as it turns with the part, which may be tipping over the child. The bounds are those of the kernel SiftParts.
+func (s *Sweeper) clearsAlongContact(c *soa.Course, o *origin, child int32) bool {
+	part := &o.theirs.Shape.Parts[child]
+	normal, known := s.narrow.NormalBetween(o.pair, child, o.child)
+	if !known || part.Kind == collider.Plane {
+		return false
+	}
+	theirs, ours, centre := part.Meeting(o.part), o.part.Meeting(part), part.Pose.Position.Sub(o.theirs.Offset)
+	top := func(up math32.Vec3) float32 { return convex.Extent(&theirs, part.Pose.Rotation.Unrotate(up)) }
+	from, to, down := c.From.Sub(centre), c.To.Sub(centre), c.FromTurn.Unrotate(normal.Neg())
+	distance, level, drop := from.Len()+part.Outer, top(normal), convex.Extent(&ours, down)
+	needed := c.Needed + part.Radius + float32(0x1p-20*(centre.Len()+distance))
+	start := from.Dot(normal) - drop - level
+	if start-c.Dip > needed && to.Dot(normal)-convex.Extent(&ours, c.ToTurn.Unrotate(normal.Neg()))-level-c.Dip > needed {
+		return true
+	}
+	turned, bend := c.ToTurn.Rotate(down.Neg()), c.Bend+float32(c.Angle*c.Angle*distance*(soa.Easing/8))
+	return start-bend > needed && to.Dot(turned)-drop-top(turned)-bend > needed
 }
 
 // mostDoubted is the number of children past which a part is better cast through the obstacle's tree, nearest first.
@@ -132,11 +158,12 @@ const mostDoubted = 8
 
 func (s *Sweeper) doubtCourse(w *worker, course uint, child int32) {
 	v := w.sieve
-	if v.doubted[course]++; v.doubted[course] > mostDoubted+1 {
+	o := &v.origins[course]
+	if o.doubted++; o.doubted > mostDoubted+1 {
 		return
-	} else if v.doubted[course] > mostDoubted {
+	} else if o.doubted > mostDoubted {
 		child = anyChild
 	}
 	block, lane := &v.parts[course/soa.Width], course%soa.Width
-	s.addDoubt(w, block.Mover[lane], doubt{obstacle: block.Obstacle[lane], part: v.children[course], child: child})
+	s.addDoubt(w, block.Mover[lane], doubt{obstacle: block.Obstacle[lane], part: o.child, child: child})
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/convex"
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
+	"github.com/skerry-physics/skerry/internal/world/soa"
 )
 
 // face is a plane that a child of the obstacle lies behind, in the frame of the obstacle's shape. A part cannot reach the
@@ -118,13 +119,12 @@ const descentSteps = 24
 // reach returns a time from which on a solid may be as low as target, or never, and whether it is then within tolerance
 // of that. It steps as [convex.TimeOfImpact] does between two searches. A ball is a ray with a radius, and takes one step.
 func (d *descent) reach(c *collider.Convex, outer, from, target, tolerance float32) (t float32, arrived bool) {
-	const easing = 1.1 // allows for the slowing of math32.FromRotationVector at large angles
 	orbit, wobble := d.arm.Len(), d.tipping
 	if c.Kind == collider.Capsule || c.Kind == collider.Cylinder || c.Kind == collider.Cone {
 		wobble = 2 * math32.V(d.turn.X, 0, d.turn.Z).Len()
 	}
 	speed := float32(d.tipping*orbit) + float32(math32.Min(d.tipping, wobble)*outer)
-	closing, acceleration := speed-d.rate, float32(easing*d.spin*speed)
+	closing, acceleration := speed-d.rate, float32(soa.Easing*d.spin*speed)
 
 	// Nothing happens while the ball round the solid is clear.
 	goal := target + float32(tolerance/8)

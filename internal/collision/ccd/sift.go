@@ -114,6 +114,11 @@ func (s *Sweeper) sweeps(mover, obstacle int32) bool {
 	return s.Uses.CCD && (s.hasCCD(mover) || s.hasCCD(obstacle))
 }
 
+// isShot reports whether a body has moved by more than its size. One that is near an obstacle then has most likely hit it.
+func (s *Sweeper) isShot(body int32) bool {
+	return s.Motion.At(body).From(&s.starts[body]).Len() > s.Bodies.At(body).Radius
+}
+
 // paceOf returns how far any point of a body has moved at most, in m.
 func (s *Sweeper) paceOf(body int32) float32 {
 	p := s.pathOf(body)
@@ -158,6 +163,7 @@ func (s *Sweeper) siftPairs(chunk, slot int) {
 		}
 		block, lane := &w.passing[uint(count)/soa.Width], uint(count)%soa.Width
 		block.Mover[lane], block.MoverStart[lane], block.Obstacle[lane], block.ObstacleStart[lane] = mover, startOf(mover), obstacle, startOf(obstacle)
+		block.Pair[lane] = id
 		count++
 	}
 	if count == 0 {
@@ -176,10 +182,10 @@ func (s *Sweeper) siftPairs(chunk, slot int) {
 			s.seeking.Add(mover)
 		case s.pressed.Has(mover) || s.Bodies.At(obstacle).Type != state.Static:
 			s.doubtAll(mover)
-		case s.shapeOf(mover).Simple && s.shapeOf(obstacle).Simple:
+		case s.shapeOf(mover).Simple && s.shapeOf(obstacle).Simple && s.isShot(mover):
 			s.addDoubt(w, mover, doubt{obstacle: obstacle, child: anyChild})
 		default:
-			s.queueParts(w, mover, obstacle)
+			s.queueParts(w, block.Pair[lane], mover, obstacle)
 		}
 	}
 	s.siftChildren(w)

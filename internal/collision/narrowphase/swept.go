@@ -66,6 +66,18 @@ func (n *Narrowphase) ListPairs(chunk int, onlyGrounded bool, list []int32) []in
 	return chunks.List(chunk, list)
 }
 
+// NormalBetween returns, in the frame of A, the last normal that a pair has found for two of its children, if that is soon found.
+func (n *Narrowphase) NormalBetween(pair, childA, childB int32) (normal math32.Vec3, known bool) {
+	const mostTries = 64
+	for id, tries := pair, 0; id != state.None && tries < mostTries; id, tries = n.Links.At(id).Next, tries+1 {
+		if link := n.Links.At(id); link.ChildA == childA && link.ChildB == childB {
+			normal = n.Contacts.At(id).Normal.UnitOr(normal)
+			break
+		}
+	}
+	return normal, normal != math32.Vec3{}
+}
+
 // HasModifier reports whether [Narrowphase.SurfaceAt] can find that two children do not block.
 func (n *Narrowphase) HasModifier() bool { return n.Hooks.Modify != nil || len(n.Hooks.Algorithms) > 0 }
 

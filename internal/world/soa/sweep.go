@@ -8,6 +8,9 @@ const SinkShare = 0.3
 // ClearedShare is how deep a part may go and be passed over. It is less than SinkShare by more than a sweep's tolerance.
 const ClearedShare = 0.9 * SinkShare
 
+// Easing allows, in a bound on acceleration, for the slowing of math32.FromRotationVector at large angles.
+const Easing = 1.1
+
 // What the kernels SiftPaths and SiftSlight can find about a fast body, as bits.
 const (
 	Strays = 1 << iota // it left its box in the broadphase, so its pairs do not name all that it passed
@@ -17,7 +20,7 @@ const (
 
 // Passing is two bodies that are a pair in the broadphase, for the kernel SiftPairs.
 type Passing struct {
-	Mover, Obstacle Ints
+	Pair, Mover, Obstacle Ints
 	// Each of these is the body's slot if its state before the tick was kept, and otherwise −1.
 	MoverStart, ObstacleStart Ints
 	Near                      Ints // the result: 1 if the mover may have sunk into the obstacle, and otherwise 0

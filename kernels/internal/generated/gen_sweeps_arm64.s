@@ -1090,7 +1090,7 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 128(R19), F1
+	FMOVQ 192(R19), F1
 	and16b(2,1,0)
 	movi0(3)
 	smax(2,2,3)
@@ -1131,7 +1131,7 @@ next:
 	zip2d(2,2,14)
 	zip1d(13,6,9)
 	zip2d(6,6,9)
-	FMOVQ 0(R19), F9
+	FMOVQ 64(R19), F9
 	and16b(14,9,0)
 	smax(14,14,3)
 	MOVD motions+24(FP), R16
@@ -1261,7 +1261,7 @@ next:
 	and16b(4,4,1)
 	fcmgt(7,6,4)
 	bsl(7,6,4)
-	FMOVQ 192(R19), F4
+	FMOVQ 256(R19), F4
 	FMOVQ 48(RSP), F6
 	and16b(9,4,6)
 	movi0(18)
@@ -1311,7 +1311,7 @@ next:
 	zip2d(9,9,24)
 	zip1d(24,22,26)
 	zip2d(22,22,26)
-	FMOVQ 64(R19), F26
+	FMOVQ 128(R19), F26
 	and16b(31,26,6)
 	smax(31,31,18)
 	MOVD motions+24(FP), R16
@@ -1731,7 +1731,7 @@ next:
 	fsub(7,7,19)
 	fadd(19,27,29)
 	fsub(19,18,19)
-	FMOVQ 0(R19), F23
+	FMOVQ 64(R19), F23
 	and16b(23,23,10)
 	smax(23,23,17)
 	MOVD extents+32(FP), R16
@@ -1929,7 +1929,7 @@ next:
 	fadd(1,4,11)
 	fadd(0,0,11)
 	fadd(2,2,11)
-	FMOVQ 64(R19), F4
+	FMOVQ 128(R19), F4
 	and16b(4,4,10)
 	movi0(5)
 	smax(4,4,5)
@@ -2077,14 +2077,14 @@ end1_539:
 	FMOVQ 32(RSP), F0
 	FMOVQ 32(R24), F1
 	and16b(0,0,1)
-	FMOVQ F0, 256(R19)
+	FMOVQ F0, 320(R19)
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
-	ADD $256, R19
+	ADD $320, R19
 	B next
 done:
 	RET
