@@ -74,6 +74,9 @@ func (p *pool) strikeFront() {
 			p.strikeTrees()
 			changing = max(changing, p.seatChanged())
 		}
+		if changing > 0 && p.knotsAreDue() && p.solveKnots() {
+			p.seatChanged()
+		}
 		if len(f.seats) > soa.Width && 4*changing < len(f.seats) { // the wave has died down, but for a few places
 			p.leaveSeats()
 			p.seatChanged()

@@ -70,17 +70,12 @@ func (p *pool) standUp(party *party) {
 
 func (c laneCopy) impact(to, from *soa.Impact, rows state.Rows) {
 	c.fields(fieldsOf(to), fieldsOf(from))
-	points := 4
-	switch rows {
-	case state.OnePoint:
-		points = 1
+	if rows == state.OnePoint {
 		c.fields(fieldsOf(&to.Friction.Arrivals[2]), nil)
 		c.fields(fieldsOf(&to.Friction.Impulses[2]), nil)
 		c.fields(fieldsOf(&to.Friction.Changes[2]), nil)
-	case state.TwoPoints:
-		points = 2
 	}
 	for _, ofPoints := range [...]*[4]soa.Floats{&to.Rebounds, &to.Arrivals, &to.Normals, &to.Changes} {
-		c.fields(fieldsOf(ofPoints)[points:], nil)
+		c.fields(fieldsOf(ofPoints)[rows.Points():], nil)
 	}
 }

@@ -22,6 +22,7 @@ type impactRows struct {
 	changes    []soa.Twist // what contacts have added to those
 	activities []soa.Activity
 	front      front
+	knots      knots
 }
 
 func (p *pool) fitImpacts() {
@@ -97,7 +98,9 @@ func (p *pool) solveWave(rounds float32) {
 	for ; round.OfWave <= rounds; round.OfWave, rounds = round.OfWave+1, p.mostRounds() {
 		p.beginRound()
 		p.eachColour(strike)
-		p.strikeTrees()
+		if p.strikeTrees(); p.knotsAreDue() {
+			p.solveKnots()
+		}
 	}
 }
 

@@ -118,6 +118,7 @@ func (c *contact) prepareImpacts() {
 		m.Float("Restitution"), speedFor(step.In("ImpactSpeed"), m.Float("Size")), speedFor(step.In("BounceSpeed"), m.Float("Size")), c.closingGain(gains), k.Float(0),
 	})
 	c.clearImpact(impact)
+	impact.Put("Visited", k.Int(0))
 	// Without a hit these count for nothing, but what the memory held might be denormal, and slow.
 	putList(impact, "Rebounds", zeros(k, c.points))
 	putList(impact, "Arrivals", zeros(k, c.points))

@@ -66,7 +66,10 @@ func (c *contact) solveImpacts() {
 	inRound(c.k, c.block, impact.Int("TakesPart").Is(1), func(r impactRound, bodies *bodyPair) {
 		relative, before := c.relativeVelocity(bodies), readList(impact, "Normals", c.points)
 		speeds, sliding := c.pointSpeeds(relative), c.slidingSpeeds(relative)
-		residuals := zip(speeds, c.impactBiases(impact, r, starts, speeds, sliding), Float.Add)
+		biases := c.impactBiases(impact, r, starts, speeds, sliding)
+		impact.Put("Visited", r.round.Int("Number"))
+		putList(impact, "Biases", biases)
+		residuals := zip(speeds, biases, Float.Add)
 		// An idle contact that has nothing to stop would change nothing.
 		c.k.If(sum(before).Above(0).Or(fold(residuals, Float.Min).Below(0)), func() {
 			was := *bodies

@@ -53,5 +53,8 @@ func (r Rows) IsJoint() bool { return r >= PointJoint && r <= BallJoint }
 // RowsFor returns the kind of constraint for a manifold with so many points.
 func RowsFor(points int32) Rows { return Rows(min(points, 3)) }
 
+// Points returns the number that a contact has room for.
+func (r Rows) Points() int { return 1 << (r - OnePoint) }
+
 // IsHinge reports whether they are a hinge's, plain or general.
 func (r Rows) IsHinge() bool { return r == HingeJoint || r == GeneralHinge }

@@ -3114,6 +3114,7 @@ func prepareImpacts1Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Normals[0][lane] = v83
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
+		impacts.Visited[lane] = v89
 		impacts.Rebounds[0][lane] = v83
 		impacts.Arrivals[0][lane] = v83
 		impacts.Friction.Arrivals[0][lane] = v83
@@ -3801,602 +3802,604 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 				_ = v124
 			}
 			v236 := var0
-			v237 := v91 + v236
-			v238 := v124 < v83
-			v239 := v237 < v124
-			v240 := v238 || v239
-			v241 := v29 && v240
+			impacts.Visited[lane] = v21
+			impacts.Biases[0][lane] = v236
+			v239 := v91 + v236
+			v240 := v124 < v83
+			v241 := v239 < v124
+			v242 := v240 || v241
+			v243 := v29 && v242
 			switch {
 			default:
-				if !v241 {
+				if !v243 {
 					break
 				}
-				v244 := contacts.Points[0].EffectiveMass[lane]
-				v245 := float32(v244 * v237)
-				v246 := v83 - v245
-				v247 := v124
-				if v246 > v124 {
-					v247 = v246
+				v246 := contacts.Points[0].EffectiveMass[lane]
+				v247 := float32(v246 * v239)
+				v248 := v83 - v247
+				v249 := v124
+				if v248 > v124 {
+					v249 = v248
 				}
-				v248 := impacts.Ratio[lane]
-				v249 := impacts.Normals[0][lane]
-				v250 := impacts.Changes[0][lane]
-				v251 := impacts.Friction.Changes[0][lane]
-				v252 := impacts.Friction.Changes[1][lane]
-				v253 := int32(math.Float32bits(v248))
-				v254 := v253 ^ v121
-				v255 := math.Float32frombits(uint32(v254))
-				v256 := float32(1)
-				v257 := v255 + v256
-				v258 := float32(1e-06)
-				v259 := v258
-				if v257 > v258 {
-					v259 = v257
+				v250 := impacts.Ratio[lane]
+				v251 := impacts.Normals[0][lane]
+				v252 := impacts.Changes[0][lane]
+				v253 := impacts.Friction.Changes[0][lane]
+				v254 := impacts.Friction.Changes[1][lane]
+				v255 := int32(math.Float32bits(v250))
+				v256 := v255 ^ v121
+				v257 := math.Float32frombits(uint32(v256))
+				v258 := float32(1)
+				v259 := v257 + v258
+				v260 := float32(1e-06)
+				v261 := v260
+				if v259 > v260 {
+					v261 = v259
 				}
-				v260 := float32(v248 / v259)
-				v261 := round.Leap
-				v262 := v261
-				if v260 < v261 {
-					v262 = v260
+				v262 := float32(v250 / v261)
+				v263 := round.Leap
+				v264 := v263
+				if v262 < v263 {
+					v264 = v262
 				}
-				v263 := v256 < v262
-				v264 := float32(6)
-				v265 := v25 + v264
-				v266 := v265 < v18
-				v267 := v263 && v266
-				v268 := float32(v250 * v262)
-				v269 := v249 + v268
-				v270 := v124
-				if v269 > v124 {
-					v270 = v269
+				v265 := v258 < v264
+				v266 := float32(6)
+				v267 := v25 + v266
+				v268 := v267 < v18
+				v269 := v265 && v268
+				v270 := float32(v252 * v264)
+				v271 := v251 + v270
+				v272 := v124
+				if v271 > v124 {
+					v272 = v271
 				}
-				v271 := v247
-				if v267 {
-					v271 = v270
+				v273 := v249
+				if v269 {
+					v273 = v272
 				}
-				impacts.Normals[0][lane] = v271
-				v273 := v271 - v249
-				v274 := contacts.Coupling[0][0][lane]
-				v275 := float32(v274 * v273)
-				v276 := v110 + v275
-				v277 := contacts.Coupling[1][0][lane]
-				v278 := float32(v277 * v273)
-				v279 := v111 + v278
-				v280 := impacts.Friction.Impulses[0][lane]
-				v281 := impacts.Friction.Impulses[1][lane]
-				v282 := float32(v251 * v262)
-				v283 := float32(v252 * v262)
-				v284 := v280 + v282
-				v285 := v281 + v283
-				v286 := contacts.StickingMass[0][lane]
-				v287 := contacts.StickingMass[1][lane]
-				v288 := contacts.StickingMass[2][lane]
-				v289 := float32(v286 * v276)
-				v290 := float32(v287 * v279)
-				v291 := v289 + v290
-				v292 := float32(v287 * v276)
-				v293 := float32(v288 * v279)
-				v294 := v292 + v293
-				v295 := v280 - v291
-				v296 := v281 - v294
-				v297 := v295
-				if v267 {
-					v297 = v284
+				impacts.Normals[0][lane] = v273
+				v275 := v273 - v251
+				v276 := contacts.Coupling[0][0][lane]
+				v277 := float32(v276 * v275)
+				v278 := v110 + v277
+				v279 := contacts.Coupling[1][0][lane]
+				v280 := float32(v279 * v275)
+				v281 := v111 + v280
+				v282 := impacts.Friction.Impulses[0][lane]
+				v283 := impacts.Friction.Impulses[1][lane]
+				v284 := float32(v253 * v264)
+				v285 := float32(v254 * v264)
+				v286 := v282 + v284
+				v287 := v283 + v285
+				v288 := contacts.StickingMass[0][lane]
+				v289 := contacts.StickingMass[1][lane]
+				v290 := contacts.StickingMass[2][lane]
+				v291 := float32(v288 * v278)
+				v292 := float32(v289 * v281)
+				v293 := v291 + v292
+				v294 := float32(v289 * v278)
+				v295 := float32(v290 * v281)
+				v296 := v294 + v295
+				v297 := v282 - v293
+				v298 := v283 - v296
+				v299 := v297
+				if v269 {
+					v299 = v286
 				}
-				v298 := v296
-				if v267 {
-					v298 = v285
+				v300 := v298
+				if v269 {
+					v300 = v287
 				}
-				v299 := contacts.Friction.SlidingMass[lane]
-				v300 := float32(v276 * v299)
-				v301 := float32(v279 * v299)
-				v302 := v280 - v300
-				v303 := v281 - v301
-				v304 := v302
-				if v267 {
-					v304 = v284
+				v301 := contacts.Friction.SlidingMass[lane]
+				v302 := float32(v278 * v301)
+				v303 := float32(v281 * v301)
+				v304 := v282 - v302
+				v305 := v283 - v303
+				v306 := v304
+				if v269 {
+					v306 = v286
 				}
-				v305 := v303
-				if v267 {
-					v305 = v285
+				v307 := v305
+				if v269 {
+					v307 = v287
 				}
-				v306 := contacts.Friction.Coefficient[lane]
-				v307 := float32(v271 * v306)
-				v308 := float32(v297 * v297)
-				v309 := float32(v298 * v298)
-				v310 := v308 + v309
-				v311 := float32(math.Sqrt(float64(v310)))
-				v312 := v311 < v307
-				v313 := float32(v304 * v304)
-				v314 := float32(v305 * v305)
-				v315 := v313 + v314
-				v316 := float32(math.Sqrt(float64(v315)))
-				v317 := float32(v307 / v316)
-				v318 := v256
-				if v317 < v256 {
-					v318 = v317
+				v308 := contacts.Friction.Coefficient[lane]
+				v309 := float32(v273 * v308)
+				v310 := float32(v299 * v299)
+				v311 := float32(v300 * v300)
+				v312 := v310 + v311
+				v313 := float32(math.Sqrt(float64(v312)))
+				v314 := v313 < v309
+				v315 := float32(v306 * v306)
+				v316 := float32(v307 * v307)
+				v317 := v315 + v316
+				v318 := float32(math.Sqrt(float64(v317)))
+				v319 := float32(v309 / v318)
+				v320 := v258
+				if v319 < v258 {
+					v320 = v319
 				}
-				v319 := float32(v304 * v318)
-				v320 := float32(v305 * v318)
-				v321 := v319
-				if v312 {
-					v321 = v297
+				v321 := float32(v306 * v320)
+				v322 := float32(v307 * v320)
+				v323 := v321
+				if v314 {
+					v323 = v299
 				}
-				v322 := v320
-				if v312 {
-					v322 = v298
+				v324 := v322
+				if v314 {
+					v324 = v300
 				}
-				impacts.Friction.Impulses[0][lane] = v321
-				impacts.Friction.Impulses[1][lane] = v322
-				v325 := v321 - v280
-				v326 := v322 - v281
-				v327 := float32(v273 * v250)
-				v328 := float32(v325 * v251)
-				v329 := float32(v326 * v252)
-				v330 := v328 + v329
-				v331 := v327 + v330
-				v332 := float32(v250 * v250)
-				v333 := float32(v251 * v251)
+				impacts.Friction.Impulses[0][lane] = v323
+				impacts.Friction.Impulses[1][lane] = v324
+				v327 := v323 - v282
+				v328 := v324 - v283
+				v329 := float32(v275 * v252)
+				v330 := float32(v327 * v253)
+				v331 := float32(v328 * v254)
+				v332 := v330 + v331
+				v333 := v329 + v332
 				v334 := float32(v252 * v252)
-				v335 := v333 + v334
-				v336 := v332 + v335
-				v337 := float32(v256 / v336)
-				v338 := float32(1e-30)
-				v339 := v338 < v336
-				v340 := int32(math.Float32bits(v337))
-				v341 := int32(0)
-				if v339 {
-					v341 = -1
+				v335 := float32(v253 * v253)
+				v336 := float32(v254 * v254)
+				v337 := v335 + v336
+				v338 := v334 + v337
+				v339 := float32(v258 / v338)
+				v340 := float32(1e-30)
+				v341 := v340 < v338
+				v342 := int32(math.Float32bits(v339))
+				v343 := int32(0)
+				if v341 {
+					v343 = -1
 				}
-				v342 := v340 & v341
-				v343 := math.Float32frombits(uint32(v342))
-				v344 := float32(v331 * v343)
-				v345 := float32(v344 * v331)
-				v346 := float32(v273 * v273)
-				v347 := float32(v325 * v325)
-				v348 := float32(v326 * v326)
-				v349 := v347 + v348
-				v350 := v346 + v349
-				v351 := float32(v350 * v117)
-				v352 := v351 < v345
-				v353 := float32(1.05)
-				v354 := v344 < v353
-				v355 := v352 && v354
-				v356 := v124 < v271
-				v357 := v355 && v356
-				v358 := !v267 && v357
-				v359 := int32(math.Float32bits(v344))
-				v360 := int32(0)
-				if v358 {
-					v360 = -1
+				v344 := v342 & v343
+				v345 := math.Float32frombits(uint32(v344))
+				v346 := float32(v333 * v345)
+				v347 := float32(v346 * v333)
+				v348 := float32(v275 * v275)
+				v349 := float32(v327 * v327)
+				v350 := float32(v328 * v328)
+				v351 := v349 + v350
+				v352 := v348 + v351
+				v353 := float32(v352 * v117)
+				v354 := v353 < v347
+				v355 := float32(1.05)
+				v356 := v346 < v355
+				v357 := v354 && v356
+				v358 := v124 < v273
+				v359 := v357 && v358
+				v360 := !v269 && v359
+				v361 := int32(math.Float32bits(v346))
+				v362 := int32(0)
+				if v360 {
+					v362 = -1
 				}
-				v361 := v359 & v360
-				v362 := math.Float32frombits(uint32(v361))
-				impacts.Ratio[lane] = v362
-				impacts.Changes[0][lane] = v273
-				impacts.Friction.Changes[0][lane] = v325
-				impacts.Friction.Changes[1][lane] = v326
-				v367 := contacts.Normal.X[lane]
-				v368 := contacts.Normal.Y[lane]
-				v369 := contacts.Normal.Z[lane]
-				v370 := float32(v367 * v273)
-				v371 := float32(v368 * v273)
-				v372 := float32(v369 * v273)
-				v373 := contacts.Tangents[0].X[lane]
-				v374 := contacts.Tangents[0].Y[lane]
-				v375 := contacts.Tangents[0].Z[lane]
-				v376 := float32(v373 * v325)
-				v377 := float32(v374 * v325)
-				v378 := float32(v375 * v325)
-				v379 := contacts.Tangents[1].X[lane]
-				v380 := contacts.Tangents[1].Y[lane]
-				v381 := contacts.Tangents[1].Z[lane]
-				v382 := float32(v326 * v379)
-				v383 := v376 + v382
-				v384 := float32(v326 * v380)
-				v385 := v377 + v384
-				v386 := float32(v326 * v381)
-				v387 := v378 + v386
-				v388 := v370 + v383
-				v389 := v371 + v385
-				v390 := v372 + v387
-				v391 := contacts.ArmA.X[lane]
-				v392 := contacts.ArmA.Y[lane]
-				v393 := contacts.ArmA.Z[lane]
-				v394 := float32(v392 * v390)
-				v395 := float32(v393 * v389)
-				v396 := v394 - v395
-				v397 := float32(v393 * v388)
-				v398 := float32(v391 * v390)
-				v399 := v397 - v398
-				v400 := float32(v391 * v389)
-				v401 := float32(v392 * v388)
-				v402 := v400 - v401
-				v403 := contacts.ArmB.X[lane]
-				v404 := contacts.ArmB.Y[lane]
-				v405 := contacts.ArmB.Z[lane]
-				v406 := float32(v404 * v390)
-				v407 := float32(v405 * v389)
-				v408 := v406 - v407
-				v409 := float32(v405 * v388)
-				v410 := float32(v403 * v390)
-				v411 := v409 - v410
-				v412 := float32(v403 * v389)
-				v413 := float32(v404 * v388)
-				v414 := v412 - v413
-				v415 := contacts.InvMassA.X[lane]
-				v416 := contacts.InvMassA.Y[lane]
-				v417 := contacts.InvMassA.Z[lane]
-				v418 := float32(v388 * v415)
-				v419 := float32(v389 * v416)
+				v363 := v361 & v362
+				v364 := math.Float32frombits(uint32(v363))
+				impacts.Ratio[lane] = v364
+				impacts.Changes[0][lane] = v275
+				impacts.Friction.Changes[0][lane] = v327
+				impacts.Friction.Changes[1][lane] = v328
+				v369 := contacts.Normal.X[lane]
+				v370 := contacts.Normal.Y[lane]
+				v371 := contacts.Normal.Z[lane]
+				v372 := float32(v369 * v275)
+				v373 := float32(v370 * v275)
+				v374 := float32(v371 * v275)
+				v375 := contacts.Tangents[0].X[lane]
+				v376 := contacts.Tangents[0].Y[lane]
+				v377 := contacts.Tangents[0].Z[lane]
+				v378 := float32(v375 * v327)
+				v379 := float32(v376 * v327)
+				v380 := float32(v377 * v327)
+				v381 := contacts.Tangents[1].X[lane]
+				v382 := contacts.Tangents[1].Y[lane]
+				v383 := contacts.Tangents[1].Z[lane]
+				v384 := float32(v328 * v381)
+				v385 := v378 + v384
+				v386 := float32(v328 * v382)
+				v387 := v379 + v386
+				v388 := float32(v328 * v383)
+				v389 := v380 + v388
+				v390 := v372 + v385
+				v391 := v373 + v387
+				v392 := v374 + v389
+				v393 := contacts.ArmA.X[lane]
+				v394 := contacts.ArmA.Y[lane]
+				v395 := contacts.ArmA.Z[lane]
+				v396 := float32(v394 * v392)
+				v397 := float32(v395 * v391)
+				v398 := v396 - v397
+				v399 := float32(v395 * v390)
+				v400 := float32(v393 * v392)
+				v401 := v399 - v400
+				v402 := float32(v393 * v391)
+				v403 := float32(v394 * v390)
+				v404 := v402 - v403
+				v405 := contacts.ArmB.X[lane]
+				v406 := contacts.ArmB.Y[lane]
+				v407 := contacts.ArmB.Z[lane]
+				v408 := float32(v406 * v392)
+				v409 := float32(v407 * v391)
+				v410 := v408 - v409
+				v411 := float32(v407 * v390)
+				v412 := float32(v405 * v392)
+				v413 := v411 - v412
+				v414 := float32(v405 * v391)
+				v415 := float32(v406 * v390)
+				v416 := v414 - v415
+				v417 := contacts.InvMassA.X[lane]
+				v418 := contacts.InvMassA.Y[lane]
+				v419 := contacts.InvMassA.Z[lane]
 				v420 := float32(v390 * v417)
-				v421 := v35 - v418
-				v422 := v36 - v419
-				v423 := v37 - v420
-				v424 := contacts.InvMassB.X[lane]
-				v425 := contacts.InvMassB.Y[lane]
-				v426 := contacts.InvMassB.Z[lane]
-				v427 := float32(v388 * v424)
-				v428 := float32(v389 * v425)
+				v421 := float32(v391 * v418)
+				v422 := float32(v392 * v419)
+				v423 := v35 - v420
+				v424 := v36 - v421
+				v425 := v37 - v422
+				v426 := contacts.InvMassB.X[lane]
+				v427 := contacts.InvMassB.Y[lane]
+				v428 := contacts.InvMassB.Z[lane]
 				v429 := float32(v390 * v426)
-				v430 := v43 + v427
-				v431 := v44 + v428
-				v432 := v45 + v429
-				v433 := contacts.InvInertiaA.XX[lane]
-				v434 := contacts.InvInertiaA.YY[lane]
-				v435 := contacts.InvInertiaA.ZZ[lane]
-				v436 := contacts.InvInertiaA.XY[lane]
-				v437 := contacts.InvInertiaA.XZ[lane]
-				v438 := contacts.InvInertiaA.YZ[lane]
-				v439 := float32(v396 * v433)
-				v440 := float32(v399 * v436)
-				v441 := v439 + v440
-				v442 := float32(v402 * v437)
+				v430 := float32(v391 * v427)
+				v431 := float32(v392 * v428)
+				v432 := v43 + v429
+				v433 := v44 + v430
+				v434 := v45 + v431
+				v435 := contacts.InvInertiaA.XX[lane]
+				v436 := contacts.InvInertiaA.YY[lane]
+				v437 := contacts.InvInertiaA.ZZ[lane]
+				v438 := contacts.InvInertiaA.XY[lane]
+				v439 := contacts.InvInertiaA.XZ[lane]
+				v440 := contacts.InvInertiaA.YZ[lane]
+				v441 := float32(v398 * v435)
+				v442 := float32(v401 * v438)
 				v443 := v441 + v442
-				v444 := float32(v396 * v436)
-				v445 := float32(v399 * v434)
-				v446 := v444 + v445
-				v447 := float32(v402 * v438)
+				v444 := float32(v404 * v439)
+				v445 := v443 + v444
+				v446 := float32(v398 * v438)
+				v447 := float32(v401 * v436)
 				v448 := v446 + v447
-				v449 := float32(v396 * v437)
-				v450 := float32(v399 * v438)
-				v451 := v449 + v450
-				v452 := float32(v402 * v435)
+				v449 := float32(v404 * v440)
+				v450 := v448 + v449
+				v451 := float32(v398 * v439)
+				v452 := float32(v401 * v440)
 				v453 := v451 + v452
-				v454 := v39 - v443
-				v455 := v40 - v448
-				v456 := v41 - v453
-				v457 := contacts.InvInertiaB.XX[lane]
-				v458 := contacts.InvInertiaB.YY[lane]
-				v459 := contacts.InvInertiaB.ZZ[lane]
-				v460 := contacts.InvInertiaB.XY[lane]
-				v461 := contacts.InvInertiaB.XZ[lane]
-				v462 := contacts.InvInertiaB.YZ[lane]
-				v463 := float32(v408 * v457)
-				v464 := float32(v411 * v460)
-				v465 := v463 + v464
-				v466 := float32(v414 * v461)
+				v454 := float32(v404 * v437)
+				v455 := v453 + v454
+				v456 := v39 - v445
+				v457 := v40 - v450
+				v458 := v41 - v455
+				v459 := contacts.InvInertiaB.XX[lane]
+				v460 := contacts.InvInertiaB.YY[lane]
+				v461 := contacts.InvInertiaB.ZZ[lane]
+				v462 := contacts.InvInertiaB.XY[lane]
+				v463 := contacts.InvInertiaB.XZ[lane]
+				v464 := contacts.InvInertiaB.YZ[lane]
+				v465 := float32(v410 * v459)
+				v466 := float32(v413 * v462)
 				v467 := v465 + v466
-				v468 := float32(v408 * v460)
-				v469 := float32(v411 * v458)
-				v470 := v468 + v469
-				v471 := float32(v414 * v462)
+				v468 := float32(v416 * v463)
+				v469 := v467 + v468
+				v470 := float32(v410 * v462)
+				v471 := float32(v413 * v460)
 				v472 := v470 + v471
-				v473 := float32(v408 * v461)
-				v474 := float32(v411 * v462)
-				v475 := v473 + v474
-				v476 := float32(v414 * v459)
+				v473 := float32(v416 * v464)
+				v474 := v472 + v473
+				v475 := float32(v410 * v463)
+				v476 := float32(v413 * v464)
 				v477 := v475 + v476
-				v478 := v47 + v467
-				v479 := v48 + v472
-				v480 := v49 + v477
-				v481 := v421 + v124
-				v482 := v422 + v124
+				v478 := float32(v416 * v461)
+				v479 := v477 + v478
+				v480 := v47 + v469
+				v481 := v48 + v474
+				v482 := v49 + v479
 				v483 := v423 + v124
-				v484 := v454 + v124
-				v485 := v455 + v124
+				v484 := v424 + v124
+				v485 := v425 + v124
 				v486 := v456 + v124
-				v487 := v430 + v124
-				v488 := v431 + v124
+				v487 := v457 + v124
+				v488 := v458 + v124
 				v489 := v432 + v124
-				v490 := v478 + v124
-				v491 := v479 + v124
+				v490 := v433 + v124
+				v491 := v434 + v124
 				v492 := v480 + v124
+				v493 := v481 + v124
+				v494 := v482 + v124
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Linear.X = v481
-					record.Linear.Y = v482
-					record.Linear.Z = v483
+					record.Linear.X = v483
+					record.Linear.Y = v484
+					record.Linear.Z = v485
 				}
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Angular.X = v484
-					record.Angular.Y = v485
-					record.Angular.Z = v486
+					record.Angular.X = v486
+					record.Angular.Y = v487
+					record.Angular.Z = v488
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Linear.X = v487
-					record.Linear.Y = v488
-					record.Linear.Z = v489
+					record.Linear.X = v489
+					record.Linear.Y = v490
+					record.Linear.Z = v491
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Angular.X = v490
-					record.Angular.Y = v491
-					record.Angular.Z = v492
+					record.Angular.X = v492
+					record.Angular.Y = v493
+					record.Angular.Z = v494
 				}
-				v497 := v481 - v35
-				v498 := v482 - v36
-				v499 := v483 - v37
-				v500 := v484 - v39
-				v501 := v485 - v40
-				v502 := v486 - v41
-				v503 := v416
-				if v415 > v416 {
-					v503 = v415
+				v499 := v483 - v35
+				v500 := v484 - v36
+				v501 := v485 - v37
+				v502 := v486 - v39
+				v503 := v487 - v40
+				v504 := v488 - v41
+				v505 := v418
+				if v417 > v418 {
+					v505 = v417
 				}
-				v504 := v417
-				if v503 > v417 {
-					v504 = v503
-				}
-				v505 := v434
-				if v433 > v434 {
-					v505 = v433
-				}
-				v506 := v435
-				if v505 > v435 {
+				v506 := v419
+				if v505 > v419 {
 					v506 = v505
 				}
-				v507 := float32(v256 / v506)
-				v508 := v338 < v506
-				v509 := int32(math.Float32bits(v507))
-				v510 := int32(0)
-				if v508 {
-					v510 = -1
+				v507 := v436
+				if v435 > v436 {
+					v507 = v435
 				}
-				v511 := v509 & v510
-				v512 := math.Float32frombits(uint32(v511))
-				v513 := float32(v504 * v512)
-				v514 := float32(v497 * v497)
-				v515 := float32(v498 * v498)
-				v516 := v514 + v515
-				v517 := float32(v499 * v499)
+				v508 := v437
+				if v507 > v437 {
+					v508 = v507
+				}
+				v509 := float32(v258 / v508)
+				v510 := v340 < v508
+				v511 := int32(math.Float32bits(v509))
+				v512 := int32(0)
+				if v510 {
+					v512 = -1
+				}
+				v513 := v511 & v512
+				v514 := math.Float32frombits(uint32(v513))
+				v515 := float32(v506 * v514)
+				v516 := float32(v499 * v499)
+				v517 := float32(v500 * v500)
 				v518 := v516 + v517
-				v519 := float32(v500 * v500)
-				v520 := float32(v501 * v501)
-				v521 := v519 + v520
-				v522 := float32(v502 * v502)
+				v519 := float32(v501 * v501)
+				v520 := v518 + v519
+				v521 := float32(v502 * v502)
+				v522 := float32(v503 * v503)
 				v523 := v521 + v522
-				v524 := float32(v523 * v513)
-				v525 := v518 + v524
-				v526 := v487 - v43
-				v527 := v488 - v44
-				v528 := v489 - v45
-				v529 := v490 - v47
-				v530 := v491 - v48
-				v531 := v492 - v49
-				v532 := v425
-				if v424 > v425 {
-					v532 = v424
+				v524 := float32(v504 * v504)
+				v525 := v523 + v524
+				v526 := float32(v525 * v515)
+				v527 := v520 + v526
+				v528 := v489 - v43
+				v529 := v490 - v44
+				v530 := v491 - v45
+				v531 := v492 - v47
+				v532 := v493 - v48
+				v533 := v494 - v49
+				v534 := v427
+				if v426 > v427 {
+					v534 = v426
 				}
-				v533 := v426
-				if v532 > v426 {
-					v533 = v532
-				}
-				v534 := v458
-				if v457 > v458 {
-					v534 = v457
-				}
-				v535 := v459
-				if v534 > v459 {
+				v535 := v428
+				if v534 > v428 {
 					v535 = v534
 				}
-				v536 := float32(v256 / v535)
-				v537 := v338 < v535
-				v538 := int32(math.Float32bits(v536))
-				v539 := int32(0)
-				if v537 {
-					v539 = -1
+				v536 := v460
+				if v459 > v460 {
+					v536 = v459
 				}
-				v540 := v538 & v539
-				v541 := math.Float32frombits(uint32(v540))
-				v542 := float32(v533 * v541)
-				v543 := float32(v526 * v526)
-				v544 := float32(v527 * v527)
-				v545 := v543 + v544
-				v546 := float32(v528 * v528)
+				v537 := v461
+				if v536 > v461 {
+					v537 = v536
+				}
+				v538 := float32(v258 / v537)
+				v539 := v340 < v537
+				v540 := int32(math.Float32bits(v538))
+				v541 := int32(0)
+				if v539 {
+					v541 = -1
+				}
+				v542 := v540 & v541
+				v543 := math.Float32frombits(uint32(v542))
+				v544 := float32(v535 * v543)
+				v545 := float32(v528 * v528)
+				v546 := float32(v529 * v529)
 				v547 := v545 + v546
-				v548 := float32(v529 * v529)
-				v549 := float32(v530 * v530)
-				v550 := v548 + v549
-				v551 := float32(v531 * v531)
+				v548 := float32(v530 * v530)
+				v549 := v547 + v548
+				v550 := float32(v531 * v531)
+				v551 := float32(v532 * v532)
 				v552 := v550 + v551
-				v553 := float32(v552 * v542)
-				v554 := v547 + v553
-				v555 := float32(v19 * v19)
-				v556 := v554
-				if v525 > v554 {
-					v556 = v525
+				v553 := float32(v533 * v533)
+				v554 := v552 + v553
+				v555 := float32(v554 * v544)
+				v556 := v549 + v555
+				v557 := float32(v19 * v19)
+				v558 := v556
+				if v527 > v556 {
+					v558 = v527
 				}
-				v557 := v555 < v556
-				var4 = v557
-				var5 = v557
-				v560 := float32(256)
-				v561 := float32(v525 * v560)
-				v562 := v561 < v554
-				v563 := float32(v554 * v560)
-				v564 := v563 < v525
-				v565 := v433 + v434
-				v566 := v565 + v435
-				v567 := v504 + v566
-				v568 := v124 < v567
-				v569 := v562 && v568
-				v570 := v569 || v564
-				v571 := v570 && v557
-				v572 := !v129 && v571
-				v573 := v241 && v572
+				v559 := v557 < v558
+				var4 = v559
+				var5 = v559
+				v562 := float32(256)
+				v563 := float32(v527 * v562)
+				v564 := v563 < v556
+				v565 := float32(v556 * v562)
+				v566 := v565 < v527
+				v567 := v435 + v436
+				v568 := v567 + v437
+				v569 := v506 + v568
+				v570 := v124 < v569
+				v571 := v564 && v570
+				v572 := v571 || v566
+				v573 := v572 && v559
+				v574 := !v129 && v573
+				v575 := v243 && v574
 				switch {
 				default:
-					if !v573 {
+					if !v575 {
 						break
 					}
-					v576 := contacts.A[lane]
-					v577 := contacts.B[lane]
-					v578 := &starts[max(v576, 0)]
-					v579 := v578.Linear.X
-					v580 := v578.Linear.Y
-					v581 := v578.Linear.Z
-					v582 := &starts[max(v576, 0)]
-					v583 := v582.Angular.X
-					v584 := v582.Angular.Y
-					v585 := v582.Angular.Z
-					v586 := &starts[max(v577, 0)]
-					v587 := v586.Linear.X
-					v588 := v586.Linear.Y
-					v589 := v586.Linear.Z
-					v590 := &starts[max(v577, 0)]
-					v591 := v590.Angular.X
-					v592 := v590.Angular.Y
-					v593 := v590.Angular.Z
-					v594 := v481 - v579
-					v595 := v482 - v580
+					v578 := contacts.A[lane]
+					v579 := contacts.B[lane]
+					v580 := &starts[max(v578, 0)]
+					v581 := v580.Linear.X
+					v582 := v580.Linear.Y
+					v583 := v580.Linear.Z
+					v584 := &starts[max(v578, 0)]
+					v585 := v584.Angular.X
+					v586 := v584.Angular.Y
+					v587 := v584.Angular.Z
+					v588 := &starts[max(v579, 0)]
+					v589 := v588.Linear.X
+					v590 := v588.Linear.Y
+					v591 := v588.Linear.Z
+					v592 := &starts[max(v579, 0)]
+					v593 := v592.Angular.X
+					v594 := v592.Angular.Y
+					v595 := v592.Angular.Z
 					v596 := v483 - v581
-					v597 := v484 - v583
-					v598 := v485 - v584
+					v597 := v484 - v582
+					v598 := v485 - v583
 					v599 := v486 - v585
-					v600 := contacts.InvInertiaA.XX[lane]
-					v601 := contacts.InvInertiaA.YY[lane]
-					v602 := contacts.InvInertiaA.ZZ[lane]
-					v603 := contacts.InvMassA.X[lane]
-					v604 := contacts.InvMassA.Y[lane]
-					v605 := contacts.InvMassA.Z[lane]
-					v606 := v604
-					if v603 > v604 {
-						v606 = v603
+					v600 := v487 - v586
+					v601 := v488 - v587
+					v602 := contacts.InvInertiaA.XX[lane]
+					v603 := contacts.InvInertiaA.YY[lane]
+					v604 := contacts.InvInertiaA.ZZ[lane]
+					v605 := contacts.InvMassA.X[lane]
+					v606 := contacts.InvMassA.Y[lane]
+					v607 := contacts.InvMassA.Z[lane]
+					v608 := v606
+					if v605 > v606 {
+						v608 = v605
 					}
-					v607 := v605
-					if v606 > v605 {
-						v607 = v606
-					}
-					v608 := v601
-					if v600 > v601 {
-						v608 = v600
-					}
-					v609 := v602
-					if v608 > v602 {
+					v609 := v607
+					if v608 > v607 {
 						v609 = v608
 					}
-					v610 := float32(v256 / v609)
-					v611 := v338 < v609
-					v612 := int32(math.Float32bits(v610))
-					v613 := int32(0)
-					if v611 {
-						v613 = -1
+					v610 := v603
+					if v602 > v603 {
+						v610 = v602
 					}
-					v614 := v612 & v613
-					v615 := math.Float32frombits(uint32(v614))
-					v616 := float32(v607 * v615)
-					v617 := float32(v594 * v594)
-					v618 := float32(v595 * v595)
-					v619 := v617 + v618
-					v620 := float32(v596 * v596)
+					v611 := v604
+					if v610 > v604 {
+						v611 = v610
+					}
+					v612 := float32(v258 / v611)
+					v613 := v340 < v611
+					v614 := int32(math.Float32bits(v612))
+					v615 := int32(0)
+					if v613 {
+						v615 = -1
+					}
+					v616 := v614 & v615
+					v617 := math.Float32frombits(uint32(v616))
+					v618 := float32(v609 * v617)
+					v619 := float32(v596 * v596)
+					v620 := float32(v597 * v597)
 					v621 := v619 + v620
-					v622 := float32(v597 * v597)
-					v623 := float32(v598 * v598)
-					v624 := v622 + v623
-					v625 := float32(v599 * v599)
+					v622 := float32(v598 * v598)
+					v623 := v621 + v622
+					v624 := float32(v599 * v599)
+					v625 := float32(v600 * v600)
 					v626 := v624 + v625
-					v627 := float32(v626 * v616)
-					v628 := v621 + v627
-					v629 := v487 - v587
-					v630 := v488 - v588
+					v627 := float32(v601 * v601)
+					v628 := v626 + v627
+					v629 := float32(v628 * v618)
+					v630 := v623 + v629
 					v631 := v489 - v589
-					v632 := v490 - v591
-					v633 := v491 - v592
+					v632 := v490 - v590
+					v633 := v491 - v591
 					v634 := v492 - v593
-					v635 := contacts.InvInertiaB.XX[lane]
-					v636 := contacts.InvInertiaB.YY[lane]
-					v637 := contacts.InvInertiaB.ZZ[lane]
-					v638 := contacts.InvMassB.X[lane]
-					v639 := contacts.InvMassB.Y[lane]
-					v640 := contacts.InvMassB.Z[lane]
-					v641 := v639
-					if v638 > v639 {
-						v641 = v638
+					v635 := v493 - v594
+					v636 := v494 - v595
+					v637 := contacts.InvInertiaB.XX[lane]
+					v638 := contacts.InvInertiaB.YY[lane]
+					v639 := contacts.InvInertiaB.ZZ[lane]
+					v640 := contacts.InvMassB.X[lane]
+					v641 := contacts.InvMassB.Y[lane]
+					v642 := contacts.InvMassB.Z[lane]
+					v643 := v641
+					if v640 > v641 {
+						v643 = v640
 					}
-					v642 := v640
-					if v641 > v640 {
-						v642 = v641
-					}
-					v643 := v636
-					if v635 > v636 {
-						v643 = v635
-					}
-					v644 := v637
-					if v643 > v637 {
+					v644 := v642
+					if v643 > v642 {
 						v644 = v643
 					}
-					v645 := float32(v256 / v644)
-					v646 := v338 < v644
-					v647 := int32(math.Float32bits(v645))
-					v648 := int32(0)
-					if v646 {
-						v648 = -1
+					v645 := v638
+					if v637 > v638 {
+						v645 = v637
 					}
-					v649 := v647 & v648
-					v650 := math.Float32frombits(uint32(v649))
-					v651 := float32(v642 * v650)
-					v652 := float32(v629 * v629)
-					v653 := float32(v630 * v630)
-					v654 := v652 + v653
-					v655 := float32(v631 * v631)
+					v646 := v639
+					if v645 > v639 {
+						v646 = v645
+					}
+					v647 := float32(v258 / v646)
+					v648 := v340 < v646
+					v649 := int32(math.Float32bits(v647))
+					v650 := int32(0)
+					if v648 {
+						v650 = -1
+					}
+					v651 := v649 & v650
+					v652 := math.Float32frombits(uint32(v651))
+					v653 := float32(v644 * v652)
+					v654 := float32(v631 * v631)
+					v655 := float32(v632 * v632)
 					v656 := v654 + v655
-					v657 := float32(v632 * v632)
-					v658 := float32(v633 * v633)
-					v659 := v657 + v658
-					v660 := float32(v634 * v634)
+					v657 := float32(v633 * v633)
+					v658 := v656 + v657
+					v659 := float32(v634 * v634)
+					v660 := float32(v635 * v635)
 					v661 := v659 + v660
-					v662 := float32(v661 * v651)
-					v663 := v656 + v662
-					v664 := float32(v555 * v560)
-					v665 := v628 < v664
-					v666 := v562 && v665
-					v667 := v666 != v127
-					v668 := v663 < v664
-					v669 := v564 && v668
-					v670 := v669 != v127
-					var4 = v667
-					var5 = v670
+					v662 := float32(v636 * v636)
+					v663 := v661 + v662
+					v664 := float32(v663 * v653)
+					v665 := v658 + v664
+					v666 := float32(v557 * v562)
+					v667 := v630 < v666
+					v668 := v564 && v667
+					v669 := v668 != v127
+					v670 := v665 < v666
+					v671 := v566 && v670
+					v672 := v671 != v127
+					var4 = v669
+					var5 = v672
 				}
-				v674 := v241 && v557
+				v676 := v243 && v559
 				switch {
 				default:
-					if !v674 {
+					if !v676 {
 						break
 					}
-					v677 := var4
-					v678 := contacts.A[lane]
-					v679 := int32(-1)
-					v680 := v679
-					if v677 {
-						v680 = v678
+					v679 := var4
+					v680 := contacts.A[lane]
+					v681 := int32(-1)
+					v682 := v681
+					if v679 {
+						v682 = v680
 					}
-					if v680 >= 0 {
-						record := &activities[v680]
+					if v682 >= 0 {
+						record := &activities[v682]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
 						record.Restitution = v20
 					}
-					v682 := var5
-					v683 := contacts.B[lane]
-					v684 := v679
-					if v682 {
-						v684 = v683
+					v684 := var5
+					v685 := contacts.B[lane]
+					v686 := v681
+					if v684 {
+						v686 = v685
 					}
-					if v684 >= 0 {
-						record := &activities[v684]
+					if v686 >= 0 {
+						record := &activities[v686]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
@@ -9418,6 +9421,7 @@ func prepareImpacts2Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
 		impacts.Friction.Impulses[2][lane] = v83
+		impacts.Visited[lane] = v89
 		impacts.Rebounds[0][lane] = v83
 		impacts.Rebounds[1][lane] = v83
 		impacts.Arrivals[0][lane] = v83
@@ -10376,890 +10380,893 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 			}
 			v335 := var0
 			v336 := var1
-			v337 := v119 + v335
-			v338 := v123 + v336
-			v339 := v86 + v87
-			v340 := v160 < v339
-			v341 := v338
-			if v337 < v338 {
-				v341 = v337
+			impacts.Visited[lane] = v21
+			impacts.Biases[0][lane] = v335
+			impacts.Biases[1][lane] = v336
+			v340 := v119 + v335
+			v341 := v123 + v336
+			v342 := v86 + v87
+			v343 := v160 < v342
+			v344 := v341
+			if v340 < v341 {
+				v344 = v340
 			}
-			v342 := v341 < v160
-			v343 := v340 || v342
-			v344 := v29 && v343
+			v345 := v344 < v160
+			v346 := v343 || v345
+			v347 := v29 && v346
 			switch {
 			default:
-				if !v344 {
+				if !v347 {
 					break
 				}
-				v347 := contacts.Points[0].EffectiveMass[lane]
-				v348 := contacts.Points[1].EffectiveMass[lane]
-				v349 := contacts.BlockMass[0][lane]
-				v350 := contacts.BlockMass[1][lane]
-				v351 := contacts.BlockMass[2][lane]
-				v352 := float32(v349 * v337)
-				v353 := float32(v350 * v338)
-				v354 := v352 + v353
-				v355 := float32(v350 * v337)
-				v356 := float32(v351 * v338)
+				v350 := contacts.Points[0].EffectiveMass[lane]
+				v351 := contacts.Points[1].EffectiveMass[lane]
+				v352 := contacts.BlockMass[0][lane]
+				v353 := contacts.BlockMass[1][lane]
+				v354 := contacts.BlockMass[2][lane]
+				v355 := float32(v352 * v340)
+				v356 := float32(v353 * v341)
 				v357 := v355 + v356
-				v358 := v86 - v354
-				v359 := v87 - v357
-				v360 := v359
-				if v358 < v359 {
-					v360 = v358
+				v358 := float32(v353 * v340)
+				v359 := float32(v354 * v341)
+				v360 := v358 + v359
+				v361 := v86 - v357
+				v362 := v87 - v360
+				v363 := v362
+				if v361 < v362 {
+					v363 = v361
 				}
-				v361 := v160 <= v360
-				v362 := v86
-				if v361 {
-					v362 = v358
+				v364 := v160 <= v363
+				v365 := v86
+				if v364 {
+					v365 = v361
 				}
-				v363 := v87
-				if v361 {
-					v363 = v359
+				v366 := v87
+				if v364 {
+					v366 = v362
 				}
-				v364 := contacts.K[0][lane]
-				v365 := contacts.K[1][lane]
-				v366 := contacts.K[2][lane]
-				v367 := v362 - v86
-				v368 := v363 - v87
-				v369 := float32(v364 * v367)
-				v370 := float32(v365 * v368)
-				v371 := v369 + v370
-				v372 := float32(v365 * v367)
-				v373 := float32(v366 * v368)
+				v367 := contacts.K[0][lane]
+				v368 := contacts.K[1][lane]
+				v369 := contacts.K[2][lane]
+				v370 := v365 - v86
+				v371 := v366 - v87
+				v372 := float32(v367 * v370)
+				v373 := float32(v368 * v371)
 				v374 := v372 + v373
-				v375 := v337 + v371
-				v376 := v338 + v374
-				v377 := float32(v347 * v375)
-				v378 := v362
-				if v377 < v362 {
-					v378 = v377
+				v375 := float32(v368 * v370)
+				v376 := float32(v369 * v371)
+				v377 := v375 + v376
+				v378 := v340 + v374
+				v379 := v341 + v377
+				v380 := float32(v350 * v378)
+				v381 := v365
+				if v380 < v365 {
+					v381 = v380
 				}
-				v379 := v362 - v378
-				v380 := float32(v365 * v378)
-				v381 := v376 - v380
-				v382 := float32(v348 * v381)
-				v383 := v363
-				if v382 < v363 {
-					v383 = v382
+				v382 := v365 - v381
+				v383 := float32(v368 * v381)
+				v384 := v379 - v383
+				v385 := float32(v351 * v384)
+				v386 := v366
+				if v385 < v366 {
+					v386 = v385
 				}
-				v384 := v363 - v383
-				var4 = v379
-				var5 = v384
+				v387 := v366 - v386
+				var4 = v382
+				var5 = v387
 				var6 = v160
 				var7 = v160
-				v389 := v160 < v364
-				v390 := impacts.Hits[lane]
-				v391 := v390 == v2
-				v392 := impacts.Restitution[lane]
-				v393 := v160 < v392
-				v394 := v391 && v393
-				v395 := v394 && v389
-				v396 := v344 && v395
+				v392 := v160 < v367
+				v393 := impacts.Hits[lane]
+				v394 := v393 == v2
+				v395 := impacts.Restitution[lane]
+				v396 := v160 < v395
+				v397 := v394 && v396
+				v398 := v397 && v392
+				v399 := v347 && v398
 				switch {
 				default:
-					if !v396 {
+					if !v399 {
 						break
 					}
-					v399 := v379 - v86
-					v400 := v384 - v87
-					v401 := float32(v364 * v399)
-					v402 := float32(v365 * v400)
-					v403 := v401 + v402
-					v404 := float32(v365 * v399)
-					v405 := float32(v366 * v400)
+					v402 := v382 - v86
+					v403 := v387 - v87
+					v404 := float32(v367 * v402)
+					v405 := float32(v368 * v403)
 					v406 := v404 + v405
-					v407 := v337 + v403
-					v408 := v338 + v406
-					var8 = v407
-					var9 = v408
+					v407 := float32(v368 * v402)
+					v408 := float32(v369 * v403)
+					v409 := v407 + v408
+					v410 := v340 + v406
+					v411 := v341 + v409
+					var8 = v410
+					var9 = v411
 					var10 = v160
 					var11 = v160
-					v413 := float32(16)
-					var12 = v413
-					var13 = v396
+					v416 := float32(16)
+					var12 = v416
+					var13 = v399
 					for {
-						v417 := var13
-						v418 := var12
-						v419 := v160 < v418
-						v420 := v417 && v419
-						var13 = v420
-						if !v420 {
+						v420 := var13
+						v421 := var12
+						v422 := v160 < v421
+						v423 := v420 && v422
+						var13 = v423
+						if !v423 {
 							break
 						}
-						v423 := var4
-						v424 := var5
-						v425 := var6
-						v426 := var7
-						v427 := var8
-						v428 := var9
-						v429 := var10
-						v430 := var11
-						v431 := float32(v347 * v427)
-						v432 := v423
-						if v431 < v423 {
-							v432 = v431
+						v426 := var4
+						v427 := var5
+						v428 := var6
+						v429 := var7
+						v430 := var8
+						v431 := var9
+						v432 := var10
+						v433 := var11
+						v434 := float32(v350 * v430)
+						v435 := v426
+						if v434 < v426 {
+							v435 = v434
 						}
-						v433 := v423 - v432
-						v434 := int32(math.Float32bits(v432))
-						v435 := int32(2147483647)
-						v436 := v434 & v435
-						v437 := math.Float32frombits(uint32(v436))
-						v438 := float32(v437 * v364)
-						v439 := v438
-						if v160 > v438 {
-							v439 = v160
+						v436 := v426 - v435
+						v437 := int32(math.Float32bits(v435))
+						v438 := int32(2147483647)
+						v439 := v437 & v438
+						v440 := math.Float32frombits(uint32(v439))
+						v441 := float32(v440 * v367)
+						v442 := v441
+						if v160 > v441 {
+							v442 = v160
 						}
-						v440 := float32(v364 * v432)
-						v441 := v427 - v440
-						v442 := float32(v365 * v432)
-						v443 := v428 - v442
-						v444 := float32(v348 * v443)
-						v445 := v424
-						if v444 < v424 {
-							v445 = v444
+						v443 := float32(v367 * v435)
+						v444 := v430 - v443
+						v445 := float32(v368 * v435)
+						v446 := v431 - v445
+						v447 := float32(v351 * v446)
+						v448 := v427
+						if v447 < v427 {
+							v448 = v447
 						}
-						v446 := v424 - v445
-						v447 := int32(math.Float32bits(v445))
-						v448 := v447 & v435
-						v449 := math.Float32frombits(uint32(v448))
-						v450 := float32(v449 * v366)
-						v451 := v450
-						if v439 > v450 {
-							v451 = v439
+						v449 := v427 - v448
+						v450 := int32(math.Float32bits(v448))
+						v451 := v450 & v438
+						v452 := math.Float32frombits(uint32(v451))
+						v453 := float32(v452 * v369)
+						v454 := v453
+						if v442 > v453 {
+							v454 = v442
 						}
-						v452 := float32(v365 * v445)
-						v453 := v441 - v452
-						v454 := float32(v366 * v445)
-						v455 := v443 - v454
-						var4 = v433
-						var5 = v446
-						var6 = v425
-						var7 = v426
-						var8 = v453
-						var9 = v455
-						var10 = v429
-						var11 = v430
-						v464 := var12
-						v465 := float32(-1)
-						v466 := v464 + v465
-						v467 := float32(0.125)
-						v468 := float32(v19 * v467)
-						v469 := v468 < v451
-						v470 := int32(math.Float32bits(v466))
-						v471 := int32(0)
-						if v469 {
-							v471 = -1
+						v455 := float32(v368 * v448)
+						v456 := v444 - v455
+						v457 := float32(v369 * v448)
+						v458 := v446 - v457
+						var4 = v436
+						var5 = v449
+						var6 = v428
+						var7 = v429
+						var8 = v456
+						var9 = v458
+						var10 = v432
+						var11 = v433
+						v467 := var12
+						v468 := float32(-1)
+						v469 := v467 + v468
+						v470 := float32(0.125)
+						v471 := float32(v19 * v470)
+						v472 := v471 < v454
+						v473 := int32(math.Float32bits(v469))
+						v474 := int32(0)
+						if v472 {
+							v474 = -1
 						}
-						v472 := v470 & v471
-						v473 := math.Float32frombits(uint32(v472))
-						var12 = v473
+						v475 := v473 & v474
+						v476 := math.Float32frombits(uint32(v475))
+						var12 = v476
 					}
 				}
-				v477 := var4
-				v478 := var5
-				v479 := impacts.Ratio[lane]
-				v480 := impacts.Normals[0][lane]
-				v481 := impacts.Normals[1][lane]
-				v482 := impacts.Changes[0][lane]
-				v483 := impacts.Changes[1][lane]
-				v484 := impacts.Friction.Changes[0][lane]
-				v485 := impacts.Friction.Changes[1][lane]
-				v486 := impacts.Friction.Changes[2][lane]
-				v487 := int32(math.Float32bits(v479))
-				v488 := v487 ^ v157
-				v489 := math.Float32frombits(uint32(v488))
-				v490 := float32(1)
-				v491 := v489 + v490
-				v492 := float32(1e-06)
-				v493 := v492
-				if v491 > v492 {
-					v493 = v491
-				}
-				v494 := float32(v479 / v493)
-				v495 := round.Leap
+				v480 := var4
+				v481 := var5
+				v482 := impacts.Ratio[lane]
+				v483 := impacts.Normals[0][lane]
+				v484 := impacts.Normals[1][lane]
+				v485 := impacts.Changes[0][lane]
+				v486 := impacts.Changes[1][lane]
+				v487 := impacts.Friction.Changes[0][lane]
+				v488 := impacts.Friction.Changes[1][lane]
+				v489 := impacts.Friction.Changes[2][lane]
+				v490 := int32(math.Float32bits(v482))
+				v491 := v490 ^ v157
+				v492 := math.Float32frombits(uint32(v491))
+				v493 := float32(1)
+				v494 := v492 + v493
+				v495 := float32(1e-06)
 				v496 := v495
-				if v494 < v495 {
+				if v494 > v495 {
 					v496 = v494
 				}
-				v497 := v490 < v496
-				v498 := float32(6)
-				v499 := v25 + v498
-				v500 := v499 < v18
-				v501 := v497 && v500
-				v502 := float32(v482 * v496)
-				v503 := float32(v483 * v496)
-				v504 := v480 + v502
-				v505 := v160
-				if v504 > v160 {
-					v505 = v504
+				v497 := float32(v482 / v496)
+				v498 := round.Leap
+				v499 := v498
+				if v497 < v498 {
+					v499 = v497
 				}
-				v506 := v481 + v503
-				v507 := v160
-				if v506 > v160 {
-					v507 = v506
+				v500 := v493 < v499
+				v501 := float32(6)
+				v502 := v25 + v501
+				v503 := v502 < v18
+				v504 := v500 && v503
+				v505 := float32(v485 * v499)
+				v506 := float32(v486 * v499)
+				v507 := v483 + v505
+				v508 := v160
+				if v507 > v160 {
+					v508 = v507
 				}
-				v508 := v477
-				if v501 {
-					v508 = v505
+				v509 := v484 + v506
+				v510 := v160
+				if v509 > v160 {
+					v510 = v509
 				}
-				v509 := v478
-				if v501 {
-					v509 = v507
+				v511 := v480
+				if v504 {
+					v511 = v508
 				}
-				impacts.Normals[0][lane] = v508
-				impacts.Normals[1][lane] = v509
-				v512 := v508 - v480
-				v513 := v509 - v481
-				v514 := v512 + v513
-				v515 := contacts.Points[0].Levers[0][lane]
-				v516 := contacts.Points[1].Levers[0][lane]
-				v517 := float32(v512 * v515)
-				v518 := float32(v513 * v516)
-				v519 := v517 + v518
-				v520 := contacts.Points[0].Levers[1][lane]
-				v521 := contacts.Points[1].Levers[1][lane]
-				v522 := float32(v512 * v520)
-				v523 := float32(v513 * v521)
-				v524 := v522 + v523
-				v525 := contacts.Coupling[0][0][lane]
-				v526 := contacts.Coupling[0][1][lane]
-				v527 := contacts.Coupling[0][2][lane]
-				v528 := float32(v525 * v514)
-				v529 := float32(v526 * v519)
-				v530 := float32(v527 * v524)
-				v531 := v529 + v530
-				v532 := v528 + v531
-				v533 := v136 + v532
-				v534 := contacts.Coupling[1][0][lane]
-				v535 := contacts.Coupling[1][1][lane]
-				v536 := contacts.Coupling[1][2][lane]
-				v537 := float32(v534 * v514)
-				v538 := float32(v535 * v519)
-				v539 := float32(v536 * v524)
-				v540 := v538 + v539
-				v541 := v537 + v540
-				v542 := v137 + v541
-				v543 := contacts.Coupling[2][0][lane]
-				v544 := contacts.Coupling[2][1][lane]
-				v545 := contacts.Coupling[2][2][lane]
-				v546 := float32(v543 * v514)
-				v547 := float32(v544 * v519)
-				v548 := float32(v545 * v524)
-				v549 := v547 + v548
-				v550 := v546 + v549
-				v551 := v144 + v550
-				v552 := impacts.Friction.Impulses[0][lane]
-				v553 := impacts.Friction.Impulses[1][lane]
-				v554 := impacts.Friction.Impulses[2][lane]
-				v555 := float32(v484 * v496)
-				v556 := float32(v485 * v496)
-				v557 := float32(v486 * v496)
-				v558 := v552 + v555
-				v559 := v553 + v556
-				v560 := v554 + v557
-				v561 := contacts.StickingMass[0][lane]
-				v562 := contacts.StickingMass[1][lane]
-				v563 := contacts.StickingMass[2][lane]
-				v564 := contacts.StickingMass[3][lane]
-				v565 := contacts.StickingMass[4][lane]
-				v566 := contacts.StickingMass[5][lane]
-				v567 := float32(v561 * v533)
-				v568 := float32(v562 * v542)
-				v569 := float32(v564 * v551)
-				v570 := v568 + v569
-				v571 := v567 + v570
-				v572 := float32(v562 * v533)
-				v573 := float32(v563 * v542)
-				v574 := float32(v565 * v551)
-				v575 := v573 + v574
-				v576 := v572 + v575
-				v577 := float32(v564 * v533)
-				v578 := float32(v565 * v542)
-				v579 := float32(v566 * v551)
-				v580 := v578 + v579
-				v581 := v577 + v580
-				v582 := v552 - v571
-				v583 := v553 - v576
-				v584 := v554 - v581
-				v585 := v582
-				if v501 {
-					v585 = v558
+				v512 := v481
+				if v504 {
+					v512 = v510
 				}
-				v586 := v583
-				if v501 {
-					v586 = v559
+				impacts.Normals[0][lane] = v511
+				impacts.Normals[1][lane] = v512
+				v515 := v511 - v483
+				v516 := v512 - v484
+				v517 := v515 + v516
+				v518 := contacts.Points[0].Levers[0][lane]
+				v519 := contacts.Points[1].Levers[0][lane]
+				v520 := float32(v515 * v518)
+				v521 := float32(v516 * v519)
+				v522 := v520 + v521
+				v523 := contacts.Points[0].Levers[1][lane]
+				v524 := contacts.Points[1].Levers[1][lane]
+				v525 := float32(v515 * v523)
+				v526 := float32(v516 * v524)
+				v527 := v525 + v526
+				v528 := contacts.Coupling[0][0][lane]
+				v529 := contacts.Coupling[0][1][lane]
+				v530 := contacts.Coupling[0][2][lane]
+				v531 := float32(v528 * v517)
+				v532 := float32(v529 * v522)
+				v533 := float32(v530 * v527)
+				v534 := v532 + v533
+				v535 := v531 + v534
+				v536 := v136 + v535
+				v537 := contacts.Coupling[1][0][lane]
+				v538 := contacts.Coupling[1][1][lane]
+				v539 := contacts.Coupling[1][2][lane]
+				v540 := float32(v537 * v517)
+				v541 := float32(v538 * v522)
+				v542 := float32(v539 * v527)
+				v543 := v541 + v542
+				v544 := v540 + v543
+				v545 := v137 + v544
+				v546 := contacts.Coupling[2][0][lane]
+				v547 := contacts.Coupling[2][1][lane]
+				v548 := contacts.Coupling[2][2][lane]
+				v549 := float32(v546 * v517)
+				v550 := float32(v547 * v522)
+				v551 := float32(v548 * v527)
+				v552 := v550 + v551
+				v553 := v549 + v552
+				v554 := v144 + v553
+				v555 := impacts.Friction.Impulses[0][lane]
+				v556 := impacts.Friction.Impulses[1][lane]
+				v557 := impacts.Friction.Impulses[2][lane]
+				v558 := float32(v487 * v499)
+				v559 := float32(v488 * v499)
+				v560 := float32(v489 * v499)
+				v561 := v555 + v558
+				v562 := v556 + v559
+				v563 := v557 + v560
+				v564 := contacts.StickingMass[0][lane]
+				v565 := contacts.StickingMass[1][lane]
+				v566 := contacts.StickingMass[2][lane]
+				v567 := contacts.StickingMass[3][lane]
+				v568 := contacts.StickingMass[4][lane]
+				v569 := contacts.StickingMass[5][lane]
+				v570 := float32(v564 * v536)
+				v571 := float32(v565 * v545)
+				v572 := float32(v567 * v554)
+				v573 := v571 + v572
+				v574 := v570 + v573
+				v575 := float32(v565 * v536)
+				v576 := float32(v566 * v545)
+				v577 := float32(v568 * v554)
+				v578 := v576 + v577
+				v579 := v575 + v578
+				v580 := float32(v567 * v536)
+				v581 := float32(v568 * v545)
+				v582 := float32(v569 * v554)
+				v583 := v581 + v582
+				v584 := v580 + v583
+				v585 := v555 - v574
+				v586 := v556 - v579
+				v587 := v557 - v584
+				v588 := v585
+				if v504 {
+					v588 = v561
 				}
-				v587 := v584
-				if v501 {
-					v587 = v560
+				v589 := v586
+				if v504 {
+					v589 = v562
 				}
-				v588 := contacts.Friction.SlidingMass[lane]
-				v589 := float32(v533 * v588)
-				v590 := float32(v542 * v588)
-				v591 := float32(v551 * v588)
-				v592 := v552 - v589
-				v593 := v553 - v590
-				v594 := v554 - v591
-				v595 := v592
-				if v501 {
-					v595 = v558
+				v590 := v587
+				if v504 {
+					v590 = v563
 				}
-				v596 := v593
-				if v501 {
-					v596 = v559
+				v591 := contacts.Friction.SlidingMass[lane]
+				v592 := float32(v536 * v591)
+				v593 := float32(v545 * v591)
+				v594 := float32(v554 * v591)
+				v595 := v555 - v592
+				v596 := v556 - v593
+				v597 := v557 - v594
+				v598 := v595
+				if v504 {
+					v598 = v561
 				}
-				v597 := v594
-				if v501 {
-					v597 = v560
+				v599 := v596
+				if v504 {
+					v599 = v562
 				}
-				v598 := v508 + v509
-				v599 := contacts.Friction.Coefficient[lane]
-				v600 := float32(v598 * v599)
-				v601 := float32(v585 * v585)
-				v602 := float32(v586 * v586)
-				v603 := float32(v587 * v587)
-				v604 := v602 + v603
-				v605 := v601 + v604
-				v606 := float32(math.Sqrt(float64(v605)))
-				v607 := v606 < v600
-				v608 := float32(v595 * v595)
-				v609 := float32(v596 * v596)
-				v610 := float32(v597 * v597)
-				v611 := v609 + v610
-				v612 := v608 + v611
-				v613 := float32(math.Sqrt(float64(v612)))
-				v614 := float32(v600 / v613)
-				v615 := v490
-				if v614 < v490 {
-					v615 = v614
+				v600 := v597
+				if v504 {
+					v600 = v563
 				}
-				v616 := float32(v595 * v615)
-				v617 := float32(v596 * v615)
-				v618 := float32(v597 * v615)
-				v619 := v616
-				if v607 {
-					v619 = v585
+				v601 := v511 + v512
+				v602 := contacts.Friction.Coefficient[lane]
+				v603 := float32(v601 * v602)
+				v604 := float32(v588 * v588)
+				v605 := float32(v589 * v589)
+				v606 := float32(v590 * v590)
+				v607 := v605 + v606
+				v608 := v604 + v607
+				v609 := float32(math.Sqrt(float64(v608)))
+				v610 := v609 < v603
+				v611 := float32(v598 * v598)
+				v612 := float32(v599 * v599)
+				v613 := float32(v600 * v600)
+				v614 := v612 + v613
+				v615 := v611 + v614
+				v616 := float32(math.Sqrt(float64(v615)))
+				v617 := float32(v603 / v616)
+				v618 := v493
+				if v617 < v493 {
+					v618 = v617
 				}
-				v620 := v617
-				if v607 {
-					v620 = v586
+				v619 := float32(v598 * v618)
+				v620 := float32(v599 * v618)
+				v621 := float32(v600 * v618)
+				v622 := v619
+				if v610 {
+					v622 = v588
 				}
-				v621 := v618
-				if v607 {
-					v621 = v587
+				v623 := v620
+				if v610 {
+					v623 = v589
 				}
-				impacts.Friction.Impulses[0][lane] = v619
-				impacts.Friction.Impulses[1][lane] = v620
-				impacts.Friction.Impulses[2][lane] = v621
-				v625 := v619 - v552
-				v626 := v620 - v553
-				v627 := v621 - v554
-				v628 := float32(v512 * v482)
-				v629 := float32(v513 * v483)
-				v630 := v628 + v629
-				v631 := float32(v625 * v484)
-				v632 := float32(v626 * v485)
-				v633 := float32(v627 * v486)
-				v634 := v632 + v633
-				v635 := v631 + v634
-				v636 := v630 + v635
-				v637 := float32(v482 * v482)
-				v638 := float32(v483 * v483)
-				v639 := v637 + v638
-				v640 := float32(v484 * v484)
-				v641 := float32(v485 * v485)
-				v642 := float32(v486 * v486)
-				v643 := v641 + v642
-				v644 := v640 + v643
-				v645 := v639 + v644
-				v646 := float32(v490 / v645)
-				v647 := float32(1e-30)
-				v648 := v647 < v645
-				v649 := int32(math.Float32bits(v646))
-				v650 := int32(0)
-				if v648 {
-					v650 = -1
+				v624 := v621
+				if v610 {
+					v624 = v590
 				}
-				v651 := v649 & v650
-				v652 := math.Float32frombits(uint32(v651))
-				v653 := float32(v636 * v652)
-				v654 := float32(v653 * v636)
-				v655 := float32(v512 * v512)
-				v656 := float32(v513 * v513)
-				v657 := v655 + v656
-				v658 := float32(v625 * v625)
-				v659 := float32(v626 * v626)
-				v660 := float32(v627 * v627)
-				v661 := v659 + v660
-				v662 := v658 + v661
-				v663 := v657 + v662
-				v664 := float32(v663 * v152)
-				v665 := v664 < v654
-				v666 := float32(1.05)
-				v667 := v653 < v666
-				v668 := v665 && v667
-				v669 := v160 < v598
-				v670 := v668 && v669
-				v671 := !v501 && v670
-				v672 := int32(math.Float32bits(v653))
-				v673 := int32(0)
-				if v671 {
-					v673 = -1
+				impacts.Friction.Impulses[0][lane] = v622
+				impacts.Friction.Impulses[1][lane] = v623
+				impacts.Friction.Impulses[2][lane] = v624
+				v628 := v622 - v555
+				v629 := v623 - v556
+				v630 := v624 - v557
+				v631 := float32(v515 * v485)
+				v632 := float32(v516 * v486)
+				v633 := v631 + v632
+				v634 := float32(v628 * v487)
+				v635 := float32(v629 * v488)
+				v636 := float32(v630 * v489)
+				v637 := v635 + v636
+				v638 := v634 + v637
+				v639 := v633 + v638
+				v640 := float32(v485 * v485)
+				v641 := float32(v486 * v486)
+				v642 := v640 + v641
+				v643 := float32(v487 * v487)
+				v644 := float32(v488 * v488)
+				v645 := float32(v489 * v489)
+				v646 := v644 + v645
+				v647 := v643 + v646
+				v648 := v642 + v647
+				v649 := float32(v493 / v648)
+				v650 := float32(1e-30)
+				v651 := v650 < v648
+				v652 := int32(math.Float32bits(v649))
+				v653 := int32(0)
+				if v651 {
+					v653 = -1
 				}
-				v674 := v672 & v673
-				v675 := math.Float32frombits(uint32(v674))
-				impacts.Ratio[lane] = v675
-				impacts.Changes[0][lane] = v512
-				impacts.Changes[1][lane] = v513
-				impacts.Friction.Changes[0][lane] = v625
-				impacts.Friction.Changes[1][lane] = v626
-				impacts.Friction.Changes[2][lane] = v627
-				v682 := contacts.Normal.X[lane]
-				v683 := contacts.Normal.Y[lane]
-				v684 := contacts.Normal.Z[lane]
-				v685 := float32(v682 * v514)
-				v686 := float32(v683 * v514)
-				v687 := float32(v684 * v514)
-				v688 := contacts.Tangents[0].X[lane]
-				v689 := contacts.Tangents[0].Y[lane]
-				v690 := contacts.Tangents[0].Z[lane]
-				v691 := float32(v688 * v625)
-				v692 := float32(v689 * v625)
-				v693 := float32(v690 * v625)
-				v694 := contacts.Tangents[1].X[lane]
-				v695 := contacts.Tangents[1].Y[lane]
-				v696 := contacts.Tangents[1].Z[lane]
-				v697 := float32(v626 * v694)
-				v698 := v691 + v697
-				v699 := float32(v626 * v695)
-				v700 := v692 + v699
-				v701 := float32(v626 * v696)
-				v702 := v693 + v701
-				v703 := v685 + v698
-				v704 := v686 + v700
-				v705 := v687 + v702
-				v706 := contacts.ArmA.X[lane]
-				v707 := contacts.ArmA.Y[lane]
-				v708 := contacts.ArmA.Z[lane]
-				v709 := float32(v707 * v705)
-				v710 := float32(v708 * v704)
-				v711 := v709 - v710
-				v712 := float32(v708 * v703)
-				v713 := float32(v706 * v705)
+				v654 := v652 & v653
+				v655 := math.Float32frombits(uint32(v654))
+				v656 := float32(v639 * v655)
+				v657 := float32(v656 * v639)
+				v658 := float32(v515 * v515)
+				v659 := float32(v516 * v516)
+				v660 := v658 + v659
+				v661 := float32(v628 * v628)
+				v662 := float32(v629 * v629)
+				v663 := float32(v630 * v630)
+				v664 := v662 + v663
+				v665 := v661 + v664
+				v666 := v660 + v665
+				v667 := float32(v666 * v152)
+				v668 := v667 < v657
+				v669 := float32(1.05)
+				v670 := v656 < v669
+				v671 := v668 && v670
+				v672 := v160 < v601
+				v673 := v671 && v672
+				v674 := !v504 && v673
+				v675 := int32(math.Float32bits(v656))
+				v676 := int32(0)
+				if v674 {
+					v676 = -1
+				}
+				v677 := v675 & v676
+				v678 := math.Float32frombits(uint32(v677))
+				impacts.Ratio[lane] = v678
+				impacts.Changes[0][lane] = v515
+				impacts.Changes[1][lane] = v516
+				impacts.Friction.Changes[0][lane] = v628
+				impacts.Friction.Changes[1][lane] = v629
+				impacts.Friction.Changes[2][lane] = v630
+				v685 := contacts.Normal.X[lane]
+				v686 := contacts.Normal.Y[lane]
+				v687 := contacts.Normal.Z[lane]
+				v688 := float32(v685 * v517)
+				v689 := float32(v686 * v517)
+				v690 := float32(v687 * v517)
+				v691 := contacts.Tangents[0].X[lane]
+				v692 := contacts.Tangents[0].Y[lane]
+				v693 := contacts.Tangents[0].Z[lane]
+				v694 := float32(v691 * v628)
+				v695 := float32(v692 * v628)
+				v696 := float32(v693 * v628)
+				v697 := contacts.Tangents[1].X[lane]
+				v698 := contacts.Tangents[1].Y[lane]
+				v699 := contacts.Tangents[1].Z[lane]
+				v700 := float32(v629 * v697)
+				v701 := v694 + v700
+				v702 := float32(v629 * v698)
+				v703 := v695 + v702
+				v704 := float32(v629 * v699)
+				v705 := v696 + v704
+				v706 := v688 + v701
+				v707 := v689 + v703
+				v708 := v690 + v705
+				v709 := contacts.ArmA.X[lane]
+				v710 := contacts.ArmA.Y[lane]
+				v711 := contacts.ArmA.Z[lane]
+				v712 := float32(v710 * v708)
+				v713 := float32(v711 * v707)
 				v714 := v712 - v713
-				v715 := float32(v706 * v704)
-				v716 := float32(v707 * v703)
+				v715 := float32(v711 * v706)
+				v716 := float32(v709 * v708)
 				v717 := v715 - v716
-				v718 := contacts.ArmB.X[lane]
-				v719 := contacts.ArmB.Y[lane]
-				v720 := contacts.ArmB.Z[lane]
-				v721 := float32(v719 * v705)
-				v722 := float32(v720 * v704)
-				v723 := v721 - v722
-				v724 := float32(v720 * v703)
-				v725 := float32(v718 * v705)
+				v718 := float32(v709 * v707)
+				v719 := float32(v710 * v706)
+				v720 := v718 - v719
+				v721 := contacts.ArmB.X[lane]
+				v722 := contacts.ArmB.Y[lane]
+				v723 := contacts.ArmB.Z[lane]
+				v724 := float32(v722 * v708)
+				v725 := float32(v723 * v707)
 				v726 := v724 - v725
-				v727 := float32(v718 * v704)
-				v728 := float32(v719 * v703)
+				v727 := float32(v723 * v706)
+				v728 := float32(v721 * v708)
 				v729 := v727 - v728
-				v730 := float32(v688 * v519)
-				v731 := float32(v689 * v519)
-				v732 := float32(v690 * v519)
-				v733 := float32(v524 * v694)
-				v734 := v730 + v733
-				v735 := float32(v524 * v695)
-				v736 := v731 + v735
-				v737 := float32(v524 * v696)
-				v738 := v732 + v737
-				v739 := contacts.TwistRadius[lane]
-				v740 := float32(v627 * v739)
-				v741 := float32(v740 * v682)
-				v742 := v734 + v741
-				v743 := float32(v740 * v683)
-				v744 := v736 + v743
-				v745 := float32(v740 * v684)
-				v746 := v738 + v745
-				v747 := v711 + v742
-				v748 := v714 + v744
-				v749 := v717 + v746
-				v750 := v723 + v742
-				v751 := v726 + v744
-				v752 := v729 + v746
-				v753 := contacts.InvMassA.X[lane]
-				v754 := contacts.InvMassA.Y[lane]
-				v755 := contacts.InvMassA.Z[lane]
-				v756 := float32(v703 * v753)
-				v757 := float32(v704 * v754)
-				v758 := float32(v705 * v755)
-				v759 := v35 - v756
-				v760 := v36 - v757
-				v761 := v37 - v758
-				v762 := contacts.InvMassB.X[lane]
-				v763 := contacts.InvMassB.Y[lane]
-				v764 := contacts.InvMassB.Z[lane]
-				v765 := float32(v703 * v762)
-				v766 := float32(v704 * v763)
-				v767 := float32(v705 * v764)
-				v768 := v43 + v765
-				v769 := v44 + v766
-				v770 := v45 + v767
-				v771 := contacts.InvInertiaA.XX[lane]
-				v772 := contacts.InvInertiaA.YY[lane]
-				v773 := contacts.InvInertiaA.ZZ[lane]
-				v774 := contacts.InvInertiaA.XY[lane]
-				v775 := contacts.InvInertiaA.XZ[lane]
-				v776 := contacts.InvInertiaA.YZ[lane]
-				v777 := float32(v747 * v771)
-				v778 := float32(v748 * v774)
-				v779 := v777 + v778
-				v780 := float32(v749 * v775)
-				v781 := v779 + v780
-				v782 := float32(v747 * v774)
-				v783 := float32(v748 * v772)
+				v730 := float32(v721 * v707)
+				v731 := float32(v722 * v706)
+				v732 := v730 - v731
+				v733 := float32(v691 * v522)
+				v734 := float32(v692 * v522)
+				v735 := float32(v693 * v522)
+				v736 := float32(v527 * v697)
+				v737 := v733 + v736
+				v738 := float32(v527 * v698)
+				v739 := v734 + v738
+				v740 := float32(v527 * v699)
+				v741 := v735 + v740
+				v742 := contacts.TwistRadius[lane]
+				v743 := float32(v630 * v742)
+				v744 := float32(v743 * v685)
+				v745 := v737 + v744
+				v746 := float32(v743 * v686)
+				v747 := v739 + v746
+				v748 := float32(v743 * v687)
+				v749 := v741 + v748
+				v750 := v714 + v745
+				v751 := v717 + v747
+				v752 := v720 + v749
+				v753 := v726 + v745
+				v754 := v729 + v747
+				v755 := v732 + v749
+				v756 := contacts.InvMassA.X[lane]
+				v757 := contacts.InvMassA.Y[lane]
+				v758 := contacts.InvMassA.Z[lane]
+				v759 := float32(v706 * v756)
+				v760 := float32(v707 * v757)
+				v761 := float32(v708 * v758)
+				v762 := v35 - v759
+				v763 := v36 - v760
+				v764 := v37 - v761
+				v765 := contacts.InvMassB.X[lane]
+				v766 := contacts.InvMassB.Y[lane]
+				v767 := contacts.InvMassB.Z[lane]
+				v768 := float32(v706 * v765)
+				v769 := float32(v707 * v766)
+				v770 := float32(v708 * v767)
+				v771 := v43 + v768
+				v772 := v44 + v769
+				v773 := v45 + v770
+				v774 := contacts.InvInertiaA.XX[lane]
+				v775 := contacts.InvInertiaA.YY[lane]
+				v776 := contacts.InvInertiaA.ZZ[lane]
+				v777 := contacts.InvInertiaA.XY[lane]
+				v778 := contacts.InvInertiaA.XZ[lane]
+				v779 := contacts.InvInertiaA.YZ[lane]
+				v780 := float32(v750 * v774)
+				v781 := float32(v751 * v777)
+				v782 := v780 + v781
+				v783 := float32(v752 * v778)
 				v784 := v782 + v783
-				v785 := float32(v749 * v776)
-				v786 := v784 + v785
-				v787 := float32(v747 * v775)
-				v788 := float32(v748 * v776)
+				v785 := float32(v750 * v777)
+				v786 := float32(v751 * v775)
+				v787 := v785 + v786
+				v788 := float32(v752 * v779)
 				v789 := v787 + v788
-				v790 := float32(v749 * v773)
-				v791 := v789 + v790
-				v792 := v39 - v781
-				v793 := v40 - v786
-				v794 := v41 - v791
-				v795 := contacts.InvInertiaB.XX[lane]
-				v796 := contacts.InvInertiaB.YY[lane]
-				v797 := contacts.InvInertiaB.ZZ[lane]
-				v798 := contacts.InvInertiaB.XY[lane]
-				v799 := contacts.InvInertiaB.XZ[lane]
-				v800 := contacts.InvInertiaB.YZ[lane]
-				v801 := float32(v750 * v795)
-				v802 := float32(v751 * v798)
-				v803 := v801 + v802
-				v804 := float32(v752 * v799)
-				v805 := v803 + v804
-				v806 := float32(v750 * v798)
-				v807 := float32(v751 * v796)
+				v790 := float32(v750 * v778)
+				v791 := float32(v751 * v779)
+				v792 := v790 + v791
+				v793 := float32(v752 * v776)
+				v794 := v792 + v793
+				v795 := v39 - v784
+				v796 := v40 - v789
+				v797 := v41 - v794
+				v798 := contacts.InvInertiaB.XX[lane]
+				v799 := contacts.InvInertiaB.YY[lane]
+				v800 := contacts.InvInertiaB.ZZ[lane]
+				v801 := contacts.InvInertiaB.XY[lane]
+				v802 := contacts.InvInertiaB.XZ[lane]
+				v803 := contacts.InvInertiaB.YZ[lane]
+				v804 := float32(v753 * v798)
+				v805 := float32(v754 * v801)
+				v806 := v804 + v805
+				v807 := float32(v755 * v802)
 				v808 := v806 + v807
-				v809 := float32(v752 * v800)
-				v810 := v808 + v809
-				v811 := float32(v750 * v799)
-				v812 := float32(v751 * v800)
+				v809 := float32(v753 * v801)
+				v810 := float32(v754 * v799)
+				v811 := v809 + v810
+				v812 := float32(v755 * v803)
 				v813 := v811 + v812
-				v814 := float32(v752 * v797)
-				v815 := v813 + v814
-				v816 := v47 + v805
-				v817 := v48 + v810
-				v818 := v49 + v815
-				v819 := v759 + v160
-				v820 := v760 + v160
-				v821 := v761 + v160
-				v822 := v792 + v160
-				v823 := v793 + v160
-				v824 := v794 + v160
-				v825 := v768 + v160
-				v826 := v769 + v160
-				v827 := v770 + v160
-				v828 := v816 + v160
-				v829 := v817 + v160
-				v830 := v818 + v160
+				v814 := float32(v753 * v802)
+				v815 := float32(v754 * v803)
+				v816 := v814 + v815
+				v817 := float32(v755 * v800)
+				v818 := v816 + v817
+				v819 := v47 + v808
+				v820 := v48 + v813
+				v821 := v49 + v818
+				v822 := v762 + v160
+				v823 := v763 + v160
+				v824 := v764 + v160
+				v825 := v795 + v160
+				v826 := v796 + v160
+				v827 := v797 + v160
+				v828 := v771 + v160
+				v829 := v772 + v160
+				v830 := v773 + v160
+				v831 := v819 + v160
+				v832 := v820 + v160
+				v833 := v821 + v160
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Linear.X = v819
-					record.Linear.Y = v820
-					record.Linear.Z = v821
+					record.Linear.X = v822
+					record.Linear.Y = v823
+					record.Linear.Z = v824
 				}
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Angular.X = v822
-					record.Angular.Y = v823
-					record.Angular.Z = v824
+					record.Angular.X = v825
+					record.Angular.Y = v826
+					record.Angular.Z = v827
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Linear.X = v825
-					record.Linear.Y = v826
-					record.Linear.Z = v827
+					record.Linear.X = v828
+					record.Linear.Y = v829
+					record.Linear.Z = v830
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Angular.X = v828
-					record.Angular.Y = v829
-					record.Angular.Z = v830
+					record.Angular.X = v831
+					record.Angular.Y = v832
+					record.Angular.Z = v833
 				}
-				v835 := v819 - v35
-				v836 := v820 - v36
-				v837 := v821 - v37
-				v838 := v822 - v39
-				v839 := v823 - v40
-				v840 := v824 - v41
-				v841 := v754
-				if v753 > v754 {
-					v841 = v753
+				v838 := v822 - v35
+				v839 := v823 - v36
+				v840 := v824 - v37
+				v841 := v825 - v39
+				v842 := v826 - v40
+				v843 := v827 - v41
+				v844 := v757
+				if v756 > v757 {
+					v844 = v756
 				}
-				v842 := v755
-				if v841 > v755 {
-					v842 = v841
+				v845 := v758
+				if v844 > v758 {
+					v845 = v844
 				}
-				v843 := v772
-				if v771 > v772 {
-					v843 = v771
+				v846 := v775
+				if v774 > v775 {
+					v846 = v774
 				}
-				v844 := v773
-				if v843 > v773 {
-					v844 = v843
+				v847 := v776
+				if v846 > v776 {
+					v847 = v846
 				}
-				v845 := float32(v490 / v844)
-				v846 := v647 < v844
-				v847 := int32(math.Float32bits(v845))
-				v848 := int32(0)
-				if v846 {
-					v848 = -1
+				v848 := float32(v493 / v847)
+				v849 := v650 < v847
+				v850 := int32(math.Float32bits(v848))
+				v851 := int32(0)
+				if v849 {
+					v851 = -1
 				}
-				v849 := v847 & v848
-				v850 := math.Float32frombits(uint32(v849))
-				v851 := float32(v842 * v850)
-				v852 := float32(v835 * v835)
-				v853 := float32(v836 * v836)
-				v854 := v852 + v853
-				v855 := float32(v837 * v837)
-				v856 := v854 + v855
-				v857 := float32(v838 * v838)
-				v858 := float32(v839 * v839)
+				v852 := v850 & v851
+				v853 := math.Float32frombits(uint32(v852))
+				v854 := float32(v845 * v853)
+				v855 := float32(v838 * v838)
+				v856 := float32(v839 * v839)
+				v857 := v855 + v856
+				v858 := float32(v840 * v840)
 				v859 := v857 + v858
-				v860 := float32(v840 * v840)
-				v861 := v859 + v860
-				v862 := float32(v861 * v851)
-				v863 := v856 + v862
-				v864 := v825 - v43
-				v865 := v826 - v44
-				v866 := v827 - v45
-				v867 := v828 - v47
-				v868 := v829 - v48
-				v869 := v830 - v49
-				v870 := v763
-				if v762 > v763 {
-					v870 = v762
+				v860 := float32(v841 * v841)
+				v861 := float32(v842 * v842)
+				v862 := v860 + v861
+				v863 := float32(v843 * v843)
+				v864 := v862 + v863
+				v865 := float32(v864 * v854)
+				v866 := v859 + v865
+				v867 := v828 - v43
+				v868 := v829 - v44
+				v869 := v830 - v45
+				v870 := v831 - v47
+				v871 := v832 - v48
+				v872 := v833 - v49
+				v873 := v766
+				if v765 > v766 {
+					v873 = v765
 				}
-				v871 := v764
-				if v870 > v764 {
-					v871 = v870
+				v874 := v767
+				if v873 > v767 {
+					v874 = v873
 				}
-				v872 := v796
-				if v795 > v796 {
-					v872 = v795
+				v875 := v799
+				if v798 > v799 {
+					v875 = v798
 				}
-				v873 := v797
-				if v872 > v797 {
-					v873 = v872
+				v876 := v800
+				if v875 > v800 {
+					v876 = v875
 				}
-				v874 := float32(v490 / v873)
-				v875 := v647 < v873
-				v876 := int32(math.Float32bits(v874))
-				v877 := int32(0)
-				if v875 {
-					v877 = -1
+				v877 := float32(v493 / v876)
+				v878 := v650 < v876
+				v879 := int32(math.Float32bits(v877))
+				v880 := int32(0)
+				if v878 {
+					v880 = -1
 				}
-				v878 := v876 & v877
-				v879 := math.Float32frombits(uint32(v878))
-				v880 := float32(v871 * v879)
-				v881 := float32(v864 * v864)
-				v882 := float32(v865 * v865)
-				v883 := v881 + v882
-				v884 := float32(v866 * v866)
-				v885 := v883 + v884
-				v886 := float32(v867 * v867)
-				v887 := float32(v868 * v868)
+				v881 := v879 & v880
+				v882 := math.Float32frombits(uint32(v881))
+				v883 := float32(v874 * v882)
+				v884 := float32(v867 * v867)
+				v885 := float32(v868 * v868)
+				v886 := v884 + v885
+				v887 := float32(v869 * v869)
 				v888 := v886 + v887
-				v889 := float32(v869 * v869)
-				v890 := v888 + v889
-				v891 := float32(v890 * v880)
-				v892 := v885 + v891
-				v893 := float32(v19 * v19)
-				v894 := v892
-				if v863 > v892 {
-					v894 = v863
+				v889 := float32(v870 * v870)
+				v890 := float32(v871 * v871)
+				v891 := v889 + v890
+				v892 := float32(v872 * v872)
+				v893 := v891 + v892
+				v894 := float32(v893 * v883)
+				v895 := v888 + v894
+				v896 := float32(v19 * v19)
+				v897 := v895
+				if v866 > v895 {
+					v897 = v866
 				}
-				v895 := v893 < v894
-				var14 = v895
-				var15 = v895
-				v898 := float32(256)
-				v899 := float32(v863 * v898)
-				v900 := v899 < v892
-				v901 := float32(v892 * v898)
-				v902 := v901 < v863
-				v903 := v771 + v772
-				v904 := v903 + v773
-				v905 := v842 + v904
-				v906 := v160 < v905
-				v907 := v900 && v906
-				v908 := v907 || v902
-				v909 := v908 && v895
-				v910 := !v171 && v909
-				v911 := v344 && v910
+				v898 := v896 < v897
+				var14 = v898
+				var15 = v898
+				v901 := float32(256)
+				v902 := float32(v866 * v901)
+				v903 := v902 < v895
+				v904 := float32(v895 * v901)
+				v905 := v904 < v866
+				v906 := v774 + v775
+				v907 := v906 + v776
+				v908 := v845 + v907
+				v909 := v160 < v908
+				v910 := v903 && v909
+				v911 := v910 || v905
+				v912 := v911 && v898
+				v913 := !v171 && v912
+				v914 := v347 && v913
 				switch {
 				default:
-					if !v911 {
+					if !v914 {
 						break
 					}
-					v914 := contacts.A[lane]
-					v915 := contacts.B[lane]
-					v916 := &starts[max(v914, 0)]
-					v917 := v916.Linear.X
-					v918 := v916.Linear.Y
-					v919 := v916.Linear.Z
-					v920 := &starts[max(v914, 0)]
-					v921 := v920.Angular.X
-					v922 := v920.Angular.Y
-					v923 := v920.Angular.Z
-					v924 := &starts[max(v915, 0)]
-					v925 := v924.Linear.X
-					v926 := v924.Linear.Y
-					v927 := v924.Linear.Z
-					v928 := &starts[max(v915, 0)]
-					v929 := v928.Angular.X
-					v930 := v928.Angular.Y
-					v931 := v928.Angular.Z
-					v932 := v819 - v917
-					v933 := v820 - v918
-					v934 := v821 - v919
-					v935 := v822 - v921
-					v936 := v823 - v922
-					v937 := v824 - v923
-					v938 := contacts.InvInertiaA.XX[lane]
-					v939 := contacts.InvInertiaA.YY[lane]
-					v940 := contacts.InvInertiaA.ZZ[lane]
-					v941 := contacts.InvMassA.X[lane]
-					v942 := contacts.InvMassA.Y[lane]
-					v943 := contacts.InvMassA.Z[lane]
-					v944 := v942
+					v917 := contacts.A[lane]
+					v918 := contacts.B[lane]
+					v919 := &starts[max(v917, 0)]
+					v920 := v919.Linear.X
+					v921 := v919.Linear.Y
+					v922 := v919.Linear.Z
+					v923 := &starts[max(v917, 0)]
+					v924 := v923.Angular.X
+					v925 := v923.Angular.Y
+					v926 := v923.Angular.Z
+					v927 := &starts[max(v918, 0)]
+					v928 := v927.Linear.X
+					v929 := v927.Linear.Y
+					v930 := v927.Linear.Z
+					v931 := &starts[max(v918, 0)]
+					v932 := v931.Angular.X
+					v933 := v931.Angular.Y
+					v934 := v931.Angular.Z
+					v935 := v822 - v920
+					v936 := v823 - v921
+					v937 := v824 - v922
+					v938 := v825 - v924
+					v939 := v826 - v925
+					v940 := v827 - v926
+					v941 := contacts.InvInertiaA.XX[lane]
+					v942 := contacts.InvInertiaA.YY[lane]
+					v943 := contacts.InvInertiaA.ZZ[lane]
+					v944 := contacts.InvMassA.X[lane]
+					v945 := contacts.InvMassA.Y[lane]
+					v946 := contacts.InvMassA.Z[lane]
+					v947 := v945
+					if v944 > v945 {
+						v947 = v944
+					}
+					v948 := v946
+					if v947 > v946 {
+						v948 = v947
+					}
+					v949 := v942
 					if v941 > v942 {
-						v944 = v941
+						v949 = v941
 					}
-					v945 := v943
-					if v944 > v943 {
-						v945 = v944
+					v950 := v943
+					if v949 > v943 {
+						v950 = v949
 					}
-					v946 := v939
-					if v938 > v939 {
-						v946 = v938
+					v951 := float32(v493 / v950)
+					v952 := v650 < v950
+					v953 := int32(math.Float32bits(v951))
+					v954 := int32(0)
+					if v952 {
+						v954 = -1
 					}
-					v947 := v940
-					if v946 > v940 {
-						v947 = v946
-					}
-					v948 := float32(v490 / v947)
-					v949 := v647 < v947
-					v950 := int32(math.Float32bits(v948))
-					v951 := int32(0)
-					if v949 {
-						v951 = -1
-					}
-					v952 := v950 & v951
-					v953 := math.Float32frombits(uint32(v952))
-					v954 := float32(v945 * v953)
-					v955 := float32(v932 * v932)
-					v956 := float32(v933 * v933)
-					v957 := v955 + v956
-					v958 := float32(v934 * v934)
-					v959 := v957 + v958
-					v960 := float32(v935 * v935)
-					v961 := float32(v936 * v936)
+					v955 := v953 & v954
+					v956 := math.Float32frombits(uint32(v955))
+					v957 := float32(v948 * v956)
+					v958 := float32(v935 * v935)
+					v959 := float32(v936 * v936)
+					v960 := v958 + v959
+					v961 := float32(v937 * v937)
 					v962 := v960 + v961
-					v963 := float32(v937 * v937)
-					v964 := v962 + v963
-					v965 := float32(v964 * v954)
-					v966 := v959 + v965
-					v967 := v825 - v925
-					v968 := v826 - v926
-					v969 := v827 - v927
-					v970 := v828 - v929
-					v971 := v829 - v930
-					v972 := v830 - v931
-					v973 := contacts.InvInertiaB.XX[lane]
-					v974 := contacts.InvInertiaB.YY[lane]
-					v975 := contacts.InvInertiaB.ZZ[lane]
-					v976 := contacts.InvMassB.X[lane]
-					v977 := contacts.InvMassB.Y[lane]
-					v978 := contacts.InvMassB.Z[lane]
-					v979 := v977
+					v963 := float32(v938 * v938)
+					v964 := float32(v939 * v939)
+					v965 := v963 + v964
+					v966 := float32(v940 * v940)
+					v967 := v965 + v966
+					v968 := float32(v967 * v957)
+					v969 := v962 + v968
+					v970 := v828 - v928
+					v971 := v829 - v929
+					v972 := v830 - v930
+					v973 := v831 - v932
+					v974 := v832 - v933
+					v975 := v833 - v934
+					v976 := contacts.InvInertiaB.XX[lane]
+					v977 := contacts.InvInertiaB.YY[lane]
+					v978 := contacts.InvInertiaB.ZZ[lane]
+					v979 := contacts.InvMassB.X[lane]
+					v980 := contacts.InvMassB.Y[lane]
+					v981 := contacts.InvMassB.Z[lane]
+					v982 := v980
+					if v979 > v980 {
+						v982 = v979
+					}
+					v983 := v981
+					if v982 > v981 {
+						v983 = v982
+					}
+					v984 := v977
 					if v976 > v977 {
-						v979 = v976
+						v984 = v976
 					}
-					v980 := v978
-					if v979 > v978 {
-						v980 = v979
+					v985 := v978
+					if v984 > v978 {
+						v985 = v984
 					}
-					v981 := v974
-					if v973 > v974 {
-						v981 = v973
+					v986 := float32(v493 / v985)
+					v987 := v650 < v985
+					v988 := int32(math.Float32bits(v986))
+					v989 := int32(0)
+					if v987 {
+						v989 = -1
 					}
-					v982 := v975
-					if v981 > v975 {
-						v982 = v981
-					}
-					v983 := float32(v490 / v982)
-					v984 := v647 < v982
-					v985 := int32(math.Float32bits(v983))
-					v986 := int32(0)
-					if v984 {
-						v986 = -1
-					}
-					v987 := v985 & v986
-					v988 := math.Float32frombits(uint32(v987))
-					v989 := float32(v980 * v988)
-					v990 := float32(v967 * v967)
-					v991 := float32(v968 * v968)
-					v992 := v990 + v991
-					v993 := float32(v969 * v969)
-					v994 := v992 + v993
-					v995 := float32(v970 * v970)
-					v996 := float32(v971 * v971)
+					v990 := v988 & v989
+					v991 := math.Float32frombits(uint32(v990))
+					v992 := float32(v983 * v991)
+					v993 := float32(v970 * v970)
+					v994 := float32(v971 * v971)
+					v995 := v993 + v994
+					v996 := float32(v972 * v972)
 					v997 := v995 + v996
-					v998 := float32(v972 * v972)
-					v999 := v997 + v998
-					v1000 := float32(v999 * v989)
-					v1001 := v994 + v1000
-					v1002 := float32(v893 * v898)
-					v1003 := v966 < v1002
-					v1004 := v900 && v1003
-					v1005 := v1004 != v168
-					v1006 := v1001 < v1002
-					v1007 := v902 && v1006
+					v998 := float32(v973 * v973)
+					v999 := float32(v974 * v974)
+					v1000 := v998 + v999
+					v1001 := float32(v975 * v975)
+					v1002 := v1000 + v1001
+					v1003 := float32(v1002 * v992)
+					v1004 := v997 + v1003
+					v1005 := float32(v896 * v901)
+					v1006 := v969 < v1005
+					v1007 := v903 && v1006
 					v1008 := v1007 != v168
-					var14 = v1005
-					var15 = v1008
+					v1009 := v1004 < v1005
+					v1010 := v905 && v1009
+					v1011 := v1010 != v168
+					var14 = v1008
+					var15 = v1011
 				}
-				v1012 := v344 && v895
+				v1015 := v347 && v898
 				switch {
 				default:
-					if !v1012 {
+					if !v1015 {
 						break
 					}
-					v1015 := var14
-					v1016 := contacts.A[lane]
-					v1017 := int32(-1)
-					v1018 := v1017
-					if v1015 {
-						v1018 = v1016
+					v1018 := var14
+					v1019 := contacts.A[lane]
+					v1020 := int32(-1)
+					v1021 := v1020
+					if v1018 {
+						v1021 = v1019
 					}
-					if v1018 >= 0 {
-						record := &activities[v1018]
+					if v1021 >= 0 {
+						record := &activities[v1021]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
 						record.Restitution = v20
 					}
-					v1020 := var15
-					v1021 := contacts.B[lane]
-					v1022 := v1017
-					if v1020 {
-						v1022 = v1021
+					v1023 := var15
+					v1024 := contacts.B[lane]
+					v1025 := v1020
+					if v1023 {
+						v1025 = v1024
 					}
-					if v1022 >= 0 {
-						record := &activities[v1022]
+					if v1025 >= 0 {
+						record := &activities[v1025]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
@@ -17696,6 +17703,7 @@ func prepareImpacts4Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		impacts.Friction.Impulses[0][lane] = v83
 		impacts.Friction.Impulses[1][lane] = v83
 		impacts.Friction.Impulses[2][lane] = v83
+		impacts.Visited[lane] = v89
 		impacts.Rebounds[0][lane] = v83
 		impacts.Rebounds[1][lane] = v83
 		impacts.Rebounds[2][lane] = v83
@@ -18990,1144 +18998,1149 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 			v422 := var1
 			v423 := var2
 			v424 := var3
-			v425 := v125 + v421
-			v426 := v129 + v422
-			v427 := v133 + v423
-			v428 := v137 + v424
-			v429 := v86 + v87
-			v430 := v88 + v89
-			v431 := v429 + v430
-			v432 := v180 < v431
-			v433 := v426
-			if v425 < v426 {
-				v433 = v425
+			impacts.Visited[lane] = v21
+			impacts.Biases[0][lane] = v421
+			impacts.Biases[1][lane] = v422
+			impacts.Biases[2][lane] = v423
+			impacts.Biases[3][lane] = v424
+			v430 := v125 + v421
+			v431 := v129 + v422
+			v432 := v133 + v423
+			v433 := v137 + v424
+			v434 := v86 + v87
+			v435 := v88 + v89
+			v436 := v434 + v435
+			v437 := v180 < v436
+			v438 := v431
+			if v430 < v431 {
+				v438 = v430
 			}
-			v434 := v428
-			if v427 < v428 {
-				v434 = v427
+			v439 := v433
+			if v432 < v433 {
+				v439 = v432
 			}
-			v435 := v434
-			if v433 < v434 {
-				v435 = v433
+			v440 := v439
+			if v438 < v439 {
+				v440 = v438
 			}
-			v436 := v435 < v180
-			v437 := v432 || v436
-			v438 := v29 && v437
+			v441 := v440 < v180
+			v442 := v437 || v441
+			v443 := v29 && v442
 			switch {
 			default:
-				if !v438 {
+				if !v443 {
 					break
 				}
-				v441 := contacts.Points[0].EffectiveMass[lane]
-				v442 := contacts.Points[1].EffectiveMass[lane]
-				v443 := contacts.Points[2].EffectiveMass[lane]
-				v444 := contacts.Points[3].EffectiveMass[lane]
-				v445 := contacts.BlockMass[0][lane]
-				v446 := contacts.BlockMass[1][lane]
-				v447 := contacts.BlockMass[2][lane]
-				v448 := contacts.BlockMass[3][lane]
-				v449 := contacts.BlockMass[4][lane]
-				v450 := contacts.BlockMass[5][lane]
-				v451 := contacts.BlockMass[6][lane]
-				v452 := contacts.BlockMass[7][lane]
-				v453 := contacts.BlockMass[8][lane]
-				v454 := contacts.BlockMass[9][lane]
-				v455 := float32(v445 * v425)
-				v456 := float32(v446 * v426)
-				v457 := float32(v448 * v427)
-				v458 := float32(v451 * v428)
-				v459 := v455 + v456
-				v460 := v457 + v458
-				v461 := v459 + v460
-				v462 := float32(v446 * v425)
-				v463 := float32(v447 * v426)
-				v464 := float32(v449 * v427)
-				v465 := float32(v452 * v428)
-				v466 := v462 + v463
-				v467 := v464 + v465
-				v468 := v466 + v467
-				v469 := float32(v448 * v425)
-				v470 := float32(v449 * v426)
-				v471 := float32(v450 * v427)
-				v472 := float32(v453 * v428)
-				v473 := v469 + v470
-				v474 := v471 + v472
-				v475 := v473 + v474
-				v476 := float32(v451 * v425)
-				v477 := float32(v452 * v426)
-				v478 := float32(v453 * v427)
-				v479 := float32(v454 * v428)
-				v480 := v476 + v477
-				v481 := v478 + v479
-				v482 := v480 + v481
-				v483 := v86 - v461
-				v484 := v87 - v468
-				v485 := v88 - v475
-				v486 := v89 - v482
-				v487 := v484
-				if v483 < v484 {
-					v487 = v483
+				v446 := contacts.Points[0].EffectiveMass[lane]
+				v447 := contacts.Points[1].EffectiveMass[lane]
+				v448 := contacts.Points[2].EffectiveMass[lane]
+				v449 := contacts.Points[3].EffectiveMass[lane]
+				v450 := contacts.BlockMass[0][lane]
+				v451 := contacts.BlockMass[1][lane]
+				v452 := contacts.BlockMass[2][lane]
+				v453 := contacts.BlockMass[3][lane]
+				v454 := contacts.BlockMass[4][lane]
+				v455 := contacts.BlockMass[5][lane]
+				v456 := contacts.BlockMass[6][lane]
+				v457 := contacts.BlockMass[7][lane]
+				v458 := contacts.BlockMass[8][lane]
+				v459 := contacts.BlockMass[9][lane]
+				v460 := float32(v450 * v430)
+				v461 := float32(v451 * v431)
+				v462 := float32(v453 * v432)
+				v463 := float32(v456 * v433)
+				v464 := v460 + v461
+				v465 := v462 + v463
+				v466 := v464 + v465
+				v467 := float32(v451 * v430)
+				v468 := float32(v452 * v431)
+				v469 := float32(v454 * v432)
+				v470 := float32(v457 * v433)
+				v471 := v467 + v468
+				v472 := v469 + v470
+				v473 := v471 + v472
+				v474 := float32(v453 * v430)
+				v475 := float32(v454 * v431)
+				v476 := float32(v455 * v432)
+				v477 := float32(v458 * v433)
+				v478 := v474 + v475
+				v479 := v476 + v477
+				v480 := v478 + v479
+				v481 := float32(v456 * v430)
+				v482 := float32(v457 * v431)
+				v483 := float32(v458 * v432)
+				v484 := float32(v459 * v433)
+				v485 := v481 + v482
+				v486 := v483 + v484
+				v487 := v485 + v486
+				v488 := v86 - v466
+				v489 := v87 - v473
+				v490 := v88 - v480
+				v491 := v89 - v487
+				v492 := v489
+				if v488 < v489 {
+					v492 = v488
 				}
-				v488 := v486
-				if v485 < v486 {
-					v488 = v485
+				v493 := v491
+				if v490 < v491 {
+					v493 = v490
 				}
-				v489 := v488
-				if v487 < v488 {
-					v489 = v487
+				v494 := v493
+				if v492 < v493 {
+					v494 = v492
 				}
-				v490 := v180 <= v489
-				v491 := v86
-				if v490 {
-					v491 = v483
+				v495 := v180 <= v494
+				v496 := v86
+				if v495 {
+					v496 = v488
 				}
-				v492 := v87
-				if v490 {
-					v492 = v484
+				v497 := v87
+				if v495 {
+					v497 = v489
 				}
-				v493 := v88
-				if v490 {
-					v493 = v485
+				v498 := v88
+				if v495 {
+					v498 = v490
 				}
-				v494 := v89
-				if v490 {
-					v494 = v486
+				v499 := v89
+				if v495 {
+					v499 = v491
 				}
-				v495 := contacts.K[0][lane]
-				v496 := contacts.K[1][lane]
-				v497 := contacts.K[2][lane]
-				v498 := contacts.K[3][lane]
-				v499 := contacts.K[4][lane]
-				v500 := contacts.K[5][lane]
-				v501 := contacts.K[6][lane]
-				v502 := contacts.K[7][lane]
-				v503 := contacts.K[8][lane]
-				v504 := contacts.K[9][lane]
-				v505 := v491 - v86
-				v506 := v492 - v87
-				v507 := v493 - v88
-				v508 := v494 - v89
-				v509 := float32(v495 * v505)
-				v510 := float32(v496 * v506)
-				v511 := float32(v498 * v507)
-				v512 := float32(v501 * v508)
-				v513 := v509 + v510
-				v514 := v511 + v512
-				v515 := v513 + v514
-				v516 := float32(v496 * v505)
-				v517 := float32(v497 * v506)
-				v518 := float32(v499 * v507)
-				v519 := float32(v502 * v508)
-				v520 := v516 + v517
-				v521 := v518 + v519
-				v522 := v520 + v521
-				v523 := float32(v498 * v505)
-				v524 := float32(v499 * v506)
-				v525 := float32(v500 * v507)
-				v526 := float32(v503 * v508)
-				v527 := v523 + v524
-				v528 := v525 + v526
-				v529 := v527 + v528
-				v530 := float32(v501 * v505)
-				v531 := float32(v502 * v506)
-				v532 := float32(v503 * v507)
-				v533 := float32(v504 * v508)
-				v534 := v530 + v531
-				v535 := v532 + v533
-				v536 := v534 + v535
-				v537 := v425 + v515
-				v538 := v426 + v522
-				v539 := v427 + v529
-				v540 := v428 + v536
-				v541 := float32(v441 * v537)
-				v542 := v491
-				if v541 < v491 {
-					v542 = v541
+				v500 := contacts.K[0][lane]
+				v501 := contacts.K[1][lane]
+				v502 := contacts.K[2][lane]
+				v503 := contacts.K[3][lane]
+				v504 := contacts.K[4][lane]
+				v505 := contacts.K[5][lane]
+				v506 := contacts.K[6][lane]
+				v507 := contacts.K[7][lane]
+				v508 := contacts.K[8][lane]
+				v509 := contacts.K[9][lane]
+				v510 := v496 - v86
+				v511 := v497 - v87
+				v512 := v498 - v88
+				v513 := v499 - v89
+				v514 := float32(v500 * v510)
+				v515 := float32(v501 * v511)
+				v516 := float32(v503 * v512)
+				v517 := float32(v506 * v513)
+				v518 := v514 + v515
+				v519 := v516 + v517
+				v520 := v518 + v519
+				v521 := float32(v501 * v510)
+				v522 := float32(v502 * v511)
+				v523 := float32(v504 * v512)
+				v524 := float32(v507 * v513)
+				v525 := v521 + v522
+				v526 := v523 + v524
+				v527 := v525 + v526
+				v528 := float32(v503 * v510)
+				v529 := float32(v504 * v511)
+				v530 := float32(v505 * v512)
+				v531 := float32(v508 * v513)
+				v532 := v528 + v529
+				v533 := v530 + v531
+				v534 := v532 + v533
+				v535 := float32(v506 * v510)
+				v536 := float32(v507 * v511)
+				v537 := float32(v508 * v512)
+				v538 := float32(v509 * v513)
+				v539 := v535 + v536
+				v540 := v537 + v538
+				v541 := v539 + v540
+				v542 := v430 + v520
+				v543 := v431 + v527
+				v544 := v432 + v534
+				v545 := v433 + v541
+				v546 := float32(v446 * v542)
+				v547 := v496
+				if v546 < v496 {
+					v547 = v546
 				}
-				v543 := v491 - v542
-				v544 := float32(v496 * v542)
-				v545 := v538 - v544
-				v546 := float32(v498 * v542)
-				v547 := v539 - v546
-				v548 := float32(v501 * v542)
-				v549 := v540 - v548
-				v550 := float32(v442 * v545)
-				v551 := v492
-				if v550 < v492 {
-					v551 = v550
+				v548 := v496 - v547
+				v549 := float32(v501 * v547)
+				v550 := v543 - v549
+				v551 := float32(v503 * v547)
+				v552 := v544 - v551
+				v553 := float32(v506 * v547)
+				v554 := v545 - v553
+				v555 := float32(v447 * v550)
+				v556 := v497
+				if v555 < v497 {
+					v556 = v555
 				}
-				v552 := v492 - v551
-				v553 := float32(v499 * v551)
-				v554 := v547 - v553
-				v555 := float32(v502 * v551)
-				v556 := v549 - v555
-				v557 := float32(v443 * v554)
-				v558 := v493
-				if v557 < v493 {
-					v558 = v557
-				}
-				v559 := v493 - v558
-				v560 := float32(v503 * v558)
-				v561 := v556 - v560
-				v562 := float32(v444 * v561)
-				v563 := v494
-				if v562 < v494 {
+				v557 := v497 - v556
+				v558 := float32(v504 * v556)
+				v559 := v552 - v558
+				v560 := float32(v507 * v556)
+				v561 := v554 - v560
+				v562 := float32(v448 * v559)
+				v563 := v498
+				if v562 < v498 {
 					v563 = v562
 				}
-				v564 := v494 - v563
-				var4 = v543
-				var5 = v552
-				var6 = v559
-				var7 = v564
-				v569 := v180 < v495
-				v570 := impacts.Hits[lane]
-				v571 := v570 == v2
-				v572 := impacts.Restitution[lane]
-				v573 := v180 < v572
-				v574 := v571 && v573
-				v575 := v574 && v569
-				v576 := v438 && v575
+				v564 := v498 - v563
+				v565 := float32(v508 * v563)
+				v566 := v561 - v565
+				v567 := float32(v449 * v566)
+				v568 := v499
+				if v567 < v499 {
+					v568 = v567
+				}
+				v569 := v499 - v568
+				var4 = v548
+				var5 = v557
+				var6 = v564
+				var7 = v569
+				v574 := v180 < v500
+				v575 := impacts.Hits[lane]
+				v576 := v575 == v2
+				v577 := impacts.Restitution[lane]
+				v578 := v180 < v577
+				v579 := v576 && v578
+				v580 := v579 && v574
+				v581 := v443 && v580
 				switch {
 				default:
-					if !v576 {
+					if !v581 {
 						break
 					}
-					v579 := v543 - v86
-					v580 := v552 - v87
-					v581 := v559 - v88
-					v582 := v564 - v89
-					v583 := float32(v495 * v579)
-					v584 := float32(v496 * v580)
-					v585 := float32(v498 * v581)
-					v586 := float32(v501 * v582)
-					v587 := v583 + v584
-					v588 := v585 + v586
-					v589 := v587 + v588
-					v590 := float32(v496 * v579)
-					v591 := float32(v497 * v580)
-					v592 := float32(v499 * v581)
-					v593 := float32(v502 * v582)
-					v594 := v590 + v591
-					v595 := v592 + v593
-					v596 := v594 + v595
-					v597 := float32(v498 * v579)
-					v598 := float32(v499 * v580)
-					v599 := float32(v500 * v581)
-					v600 := float32(v503 * v582)
-					v601 := v597 + v598
-					v602 := v599 + v600
-					v603 := v601 + v602
-					v604 := float32(v501 * v579)
-					v605 := float32(v502 * v580)
-					v606 := float32(v503 * v581)
-					v607 := float32(v504 * v582)
-					v608 := v604 + v605
-					v609 := v606 + v607
-					v610 := v608 + v609
-					v611 := v425 + v589
-					v612 := v426 + v596
-					v613 := v427 + v603
-					v614 := v428 + v610
-					var8 = v611
-					var9 = v612
-					var10 = v613
-					var11 = v614
-					v619 := float32(16)
-					var12 = v619
-					var13 = v576
+					v584 := v548 - v86
+					v585 := v557 - v87
+					v586 := v564 - v88
+					v587 := v569 - v89
+					v588 := float32(v500 * v584)
+					v589 := float32(v501 * v585)
+					v590 := float32(v503 * v586)
+					v591 := float32(v506 * v587)
+					v592 := v588 + v589
+					v593 := v590 + v591
+					v594 := v592 + v593
+					v595 := float32(v501 * v584)
+					v596 := float32(v502 * v585)
+					v597 := float32(v504 * v586)
+					v598 := float32(v507 * v587)
+					v599 := v595 + v596
+					v600 := v597 + v598
+					v601 := v599 + v600
+					v602 := float32(v503 * v584)
+					v603 := float32(v504 * v585)
+					v604 := float32(v505 * v586)
+					v605 := float32(v508 * v587)
+					v606 := v602 + v603
+					v607 := v604 + v605
+					v608 := v606 + v607
+					v609 := float32(v506 * v584)
+					v610 := float32(v507 * v585)
+					v611 := float32(v508 * v586)
+					v612 := float32(v509 * v587)
+					v613 := v609 + v610
+					v614 := v611 + v612
+					v615 := v613 + v614
+					v616 := v430 + v594
+					v617 := v431 + v601
+					v618 := v432 + v608
+					v619 := v433 + v615
+					var8 = v616
+					var9 = v617
+					var10 = v618
+					var11 = v619
+					v624 := float32(16)
+					var12 = v624
+					var13 = v581
 					for {
-						v623 := var13
-						v624 := var12
-						v625 := v180 < v624
-						v626 := v623 && v625
-						var13 = v626
-						if !v626 {
+						v628 := var13
+						v629 := var12
+						v630 := v180 < v629
+						v631 := v628 && v630
+						var13 = v631
+						if !v631 {
 							break
 						}
-						v629 := var4
-						v630 := var5
-						v631 := var6
-						v632 := var7
-						v633 := var8
-						v634 := var9
-						v635 := var10
-						v636 := var11
-						v637 := float32(v441 * v633)
-						v638 := v629
-						if v637 < v629 {
-							v638 = v637
+						v634 := var4
+						v635 := var5
+						v636 := var6
+						v637 := var7
+						v638 := var8
+						v639 := var9
+						v640 := var10
+						v641 := var11
+						v642 := float32(v446 * v638)
+						v643 := v634
+						if v642 < v634 {
+							v643 = v642
 						}
-						v639 := v629 - v638
-						v640 := int32(math.Float32bits(v638))
-						v641 := int32(2147483647)
-						v642 := v640 & v641
-						v643 := math.Float32frombits(uint32(v642))
-						v644 := float32(v643 * v495)
-						v645 := v644
-						if v180 > v644 {
-							v645 = v180
+						v644 := v634 - v643
+						v645 := int32(math.Float32bits(v643))
+						v646 := int32(2147483647)
+						v647 := v645 & v646
+						v648 := math.Float32frombits(uint32(v647))
+						v649 := float32(v648 * v500)
+						v650 := v649
+						if v180 > v649 {
+							v650 = v180
 						}
-						v646 := float32(v495 * v638)
-						v647 := v633 - v646
-						v648 := float32(v496 * v638)
-						v649 := v634 - v648
-						v650 := float32(v498 * v638)
-						v651 := v635 - v650
-						v652 := float32(v501 * v638)
-						v653 := v636 - v652
-						v654 := float32(v442 * v649)
-						v655 := v630
-						if v654 < v630 {
-							v655 = v654
+						v651 := float32(v500 * v643)
+						v652 := v638 - v651
+						v653 := float32(v501 * v643)
+						v654 := v639 - v653
+						v655 := float32(v503 * v643)
+						v656 := v640 - v655
+						v657 := float32(v506 * v643)
+						v658 := v641 - v657
+						v659 := float32(v447 * v654)
+						v660 := v635
+						if v659 < v635 {
+							v660 = v659
 						}
-						v656 := v630 - v655
-						v657 := int32(math.Float32bits(v655))
-						v658 := v657 & v641
-						v659 := math.Float32frombits(uint32(v658))
-						v660 := float32(v659 * v497)
-						v661 := v660
-						if v645 > v660 {
-							v661 = v645
+						v661 := v635 - v660
+						v662 := int32(math.Float32bits(v660))
+						v663 := v662 & v646
+						v664 := math.Float32frombits(uint32(v663))
+						v665 := float32(v664 * v502)
+						v666 := v665
+						if v650 > v665 {
+							v666 = v650
 						}
-						v662 := float32(v496 * v655)
-						v663 := v647 - v662
-						v664 := float32(v497 * v655)
-						v665 := v649 - v664
-						v666 := float32(v499 * v655)
-						v667 := v651 - v666
-						v668 := float32(v502 * v655)
-						v669 := v653 - v668
-						v670 := float32(v443 * v667)
-						v671 := v631
-						if v670 < v631 {
-							v671 = v670
+						v667 := float32(v501 * v660)
+						v668 := v652 - v667
+						v669 := float32(v502 * v660)
+						v670 := v654 - v669
+						v671 := float32(v504 * v660)
+						v672 := v656 - v671
+						v673 := float32(v507 * v660)
+						v674 := v658 - v673
+						v675 := float32(v448 * v672)
+						v676 := v636
+						if v675 < v636 {
+							v676 = v675
 						}
-						v672 := v631 - v671
-						v673 := int32(math.Float32bits(v671))
-						v674 := v673 & v641
-						v675 := math.Float32frombits(uint32(v674))
-						v676 := float32(v675 * v500)
-						v677 := v676
-						if v661 > v676 {
-							v677 = v661
+						v677 := v636 - v676
+						v678 := int32(math.Float32bits(v676))
+						v679 := v678 & v646
+						v680 := math.Float32frombits(uint32(v679))
+						v681 := float32(v680 * v505)
+						v682 := v681
+						if v666 > v681 {
+							v682 = v666
 						}
-						v678 := float32(v498 * v671)
-						v679 := v663 - v678
-						v680 := float32(v499 * v671)
-						v681 := v665 - v680
-						v682 := float32(v500 * v671)
-						v683 := v667 - v682
-						v684 := float32(v503 * v671)
-						v685 := v669 - v684
-						v686 := float32(v444 * v685)
-						v687 := v632
-						if v686 < v632 {
-							v687 = v686
+						v683 := float32(v503 * v676)
+						v684 := v668 - v683
+						v685 := float32(v504 * v676)
+						v686 := v670 - v685
+						v687 := float32(v505 * v676)
+						v688 := v672 - v687
+						v689 := float32(v508 * v676)
+						v690 := v674 - v689
+						v691 := float32(v449 * v690)
+						v692 := v637
+						if v691 < v637 {
+							v692 = v691
 						}
-						v688 := v632 - v687
-						v689 := int32(math.Float32bits(v687))
-						v690 := v689 & v641
-						v691 := math.Float32frombits(uint32(v690))
-						v692 := float32(v691 * v504)
-						v693 := v692
-						if v677 > v692 {
-							v693 = v677
+						v693 := v637 - v692
+						v694 := int32(math.Float32bits(v692))
+						v695 := v694 & v646
+						v696 := math.Float32frombits(uint32(v695))
+						v697 := float32(v696 * v509)
+						v698 := v697
+						if v682 > v697 {
+							v698 = v682
 						}
-						v694 := float32(v501 * v687)
-						v695 := v679 - v694
-						v696 := float32(v502 * v687)
-						v697 := v681 - v696
-						v698 := float32(v503 * v687)
-						v699 := v683 - v698
-						v700 := float32(v504 * v687)
-						v701 := v685 - v700
-						var4 = v639
-						var5 = v656
-						var6 = v672
-						var7 = v688
-						var8 = v695
-						var9 = v697
-						var10 = v699
-						var11 = v701
-						v710 := var12
-						v711 := float32(-1)
-						v712 := v710 + v711
-						v713 := float32(0.125)
-						v714 := float32(v19 * v713)
-						v715 := v714 < v693
-						v716 := int32(math.Float32bits(v712))
-						v717 := int32(0)
-						if v715 {
-							v717 = -1
+						v699 := float32(v506 * v692)
+						v700 := v684 - v699
+						v701 := float32(v507 * v692)
+						v702 := v686 - v701
+						v703 := float32(v508 * v692)
+						v704 := v688 - v703
+						v705 := float32(v509 * v692)
+						v706 := v690 - v705
+						var4 = v644
+						var5 = v661
+						var6 = v677
+						var7 = v693
+						var8 = v700
+						var9 = v702
+						var10 = v704
+						var11 = v706
+						v715 := var12
+						v716 := float32(-1)
+						v717 := v715 + v716
+						v718 := float32(0.125)
+						v719 := float32(v19 * v718)
+						v720 := v719 < v698
+						v721 := int32(math.Float32bits(v717))
+						v722 := int32(0)
+						if v720 {
+							v722 = -1
 						}
-						v718 := v716 & v717
-						v719 := math.Float32frombits(uint32(v718))
-						var12 = v719
+						v723 := v721 & v722
+						v724 := math.Float32frombits(uint32(v723))
+						var12 = v724
 					}
 				}
-				v723 := var4
-				v724 := var5
-				v725 := var6
-				v726 := var7
-				v727 := impacts.Ratio[lane]
-				v728 := impacts.Normals[0][lane]
-				v729 := impacts.Normals[1][lane]
-				v730 := impacts.Normals[2][lane]
-				v731 := impacts.Normals[3][lane]
-				v732 := impacts.Changes[0][lane]
-				v733 := impacts.Changes[1][lane]
-				v734 := impacts.Changes[2][lane]
-				v735 := impacts.Changes[3][lane]
-				v736 := impacts.Friction.Changes[0][lane]
-				v737 := impacts.Friction.Changes[1][lane]
-				v738 := impacts.Friction.Changes[2][lane]
-				v739 := int32(math.Float32bits(v727))
-				v740 := v739 ^ v177
-				v741 := math.Float32frombits(uint32(v740))
-				v742 := float32(1)
-				v743 := v741 + v742
-				v744 := float32(1e-06)
-				v745 := v744
-				if v743 > v744 {
-					v745 = v743
+				v728 := var4
+				v729 := var5
+				v730 := var6
+				v731 := var7
+				v732 := impacts.Ratio[lane]
+				v733 := impacts.Normals[0][lane]
+				v734 := impacts.Normals[1][lane]
+				v735 := impacts.Normals[2][lane]
+				v736 := impacts.Normals[3][lane]
+				v737 := impacts.Changes[0][lane]
+				v738 := impacts.Changes[1][lane]
+				v739 := impacts.Changes[2][lane]
+				v740 := impacts.Changes[3][lane]
+				v741 := impacts.Friction.Changes[0][lane]
+				v742 := impacts.Friction.Changes[1][lane]
+				v743 := impacts.Friction.Changes[2][lane]
+				v744 := int32(math.Float32bits(v732))
+				v745 := v744 ^ v177
+				v746 := math.Float32frombits(uint32(v745))
+				v747 := float32(1)
+				v748 := v746 + v747
+				v749 := float32(1e-06)
+				v750 := v749
+				if v748 > v749 {
+					v750 = v748
 				}
-				v746 := float32(v727 / v745)
-				v747 := round.Leap
-				v748 := v747
-				if v746 < v747 {
-					v748 = v746
+				v751 := float32(v732 / v750)
+				v752 := round.Leap
+				v753 := v752
+				if v751 < v752 {
+					v753 = v751
 				}
-				v749 := v742 < v748
-				v750 := float32(6)
-				v751 := v25 + v750
-				v752 := v751 < v18
-				v753 := v749 && v752
-				v754 := float32(v732 * v748)
-				v755 := float32(v733 * v748)
-				v756 := float32(v734 * v748)
-				v757 := float32(v735 * v748)
-				v758 := v728 + v754
-				v759 := v180
-				if v758 > v180 {
-					v759 = v758
+				v754 := v747 < v753
+				v755 := float32(6)
+				v756 := v25 + v755
+				v757 := v756 < v18
+				v758 := v754 && v757
+				v759 := float32(v737 * v753)
+				v760 := float32(v738 * v753)
+				v761 := float32(v739 * v753)
+				v762 := float32(v740 * v753)
+				v763 := v733 + v759
+				v764 := v180
+				if v763 > v180 {
+					v764 = v763
 				}
-				v760 := v729 + v755
-				v761 := v180
-				if v760 > v180 {
-					v761 = v760
+				v765 := v734 + v760
+				v766 := v180
+				if v765 > v180 {
+					v766 = v765
 				}
-				v762 := v730 + v756
-				v763 := v180
-				if v762 > v180 {
-					v763 = v762
+				v767 := v735 + v761
+				v768 := v180
+				if v767 > v180 {
+					v768 = v767
 				}
-				v764 := v731 + v757
-				v765 := v180
-				if v764 > v180 {
-					v765 = v764
+				v769 := v736 + v762
+				v770 := v180
+				if v769 > v180 {
+					v770 = v769
 				}
-				v766 := v723
-				if v753 {
-					v766 = v759
+				v771 := v728
+				if v758 {
+					v771 = v764
 				}
-				v767 := v724
-				if v753 {
-					v767 = v761
+				v772 := v729
+				if v758 {
+					v772 = v766
 				}
-				v768 := v725
-				if v753 {
-					v768 = v763
+				v773 := v730
+				if v758 {
+					v773 = v768
 				}
-				v769 := v726
-				if v753 {
-					v769 = v765
+				v774 := v731
+				if v758 {
+					v774 = v770
 				}
-				impacts.Normals[0][lane] = v766
-				impacts.Normals[1][lane] = v767
-				impacts.Normals[2][lane] = v768
-				impacts.Normals[3][lane] = v769
-				v774 := v766 - v728
-				v775 := v767 - v729
-				v776 := v768 - v730
-				v777 := v769 - v731
-				v778 := v774 + v775
-				v779 := v776 + v777
-				v780 := v778 + v779
-				v781 := contacts.Points[0].Levers[0][lane]
-				v782 := contacts.Points[1].Levers[0][lane]
-				v783 := contacts.Points[2].Levers[0][lane]
-				v784 := contacts.Points[3].Levers[0][lane]
-				v785 := float32(v774 * v781)
-				v786 := float32(v775 * v782)
-				v787 := float32(v776 * v783)
-				v788 := float32(v777 * v784)
-				v789 := v785 + v786
-				v790 := v787 + v788
-				v791 := v789 + v790
-				v792 := contacts.Points[0].Levers[1][lane]
-				v793 := contacts.Points[1].Levers[1][lane]
-				v794 := contacts.Points[2].Levers[1][lane]
-				v795 := contacts.Points[3].Levers[1][lane]
-				v796 := float32(v774 * v792)
-				v797 := float32(v775 * v793)
-				v798 := float32(v776 * v794)
-				v799 := float32(v777 * v795)
-				v800 := v796 + v797
-				v801 := v798 + v799
-				v802 := v800 + v801
-				v803 := contacts.Coupling[0][0][lane]
-				v804 := contacts.Coupling[0][1][lane]
-				v805 := contacts.Coupling[0][2][lane]
-				v806 := float32(v803 * v780)
-				v807 := float32(v804 * v791)
-				v808 := float32(v805 * v802)
-				v809 := v807 + v808
-				v810 := v806 + v809
-				v811 := v150 + v810
-				v812 := contacts.Coupling[1][0][lane]
-				v813 := contacts.Coupling[1][1][lane]
-				v814 := contacts.Coupling[1][2][lane]
-				v815 := float32(v812 * v780)
-				v816 := float32(v813 * v791)
-				v817 := float32(v814 * v802)
-				v818 := v816 + v817
-				v819 := v815 + v818
-				v820 := v151 + v819
-				v821 := contacts.Coupling[2][0][lane]
-				v822 := contacts.Coupling[2][1][lane]
-				v823 := contacts.Coupling[2][2][lane]
-				v824 := float32(v821 * v780)
-				v825 := float32(v822 * v791)
-				v826 := float32(v823 * v802)
-				v827 := v825 + v826
-				v828 := v824 + v827
-				v829 := v158 + v828
-				v830 := impacts.Friction.Impulses[0][lane]
-				v831 := impacts.Friction.Impulses[1][lane]
-				v832 := impacts.Friction.Impulses[2][lane]
-				v833 := float32(v736 * v748)
-				v834 := float32(v737 * v748)
-				v835 := float32(v738 * v748)
-				v836 := v830 + v833
-				v837 := v831 + v834
-				v838 := v832 + v835
-				v839 := contacts.StickingMass[0][lane]
-				v840 := contacts.StickingMass[1][lane]
-				v841 := contacts.StickingMass[2][lane]
-				v842 := contacts.StickingMass[3][lane]
-				v843 := contacts.StickingMass[4][lane]
-				v844 := contacts.StickingMass[5][lane]
-				v845 := float32(v839 * v811)
-				v846 := float32(v840 * v820)
-				v847 := float32(v842 * v829)
-				v848 := v846 + v847
-				v849 := v845 + v848
-				v850 := float32(v840 * v811)
-				v851 := float32(v841 * v820)
-				v852 := float32(v843 * v829)
+				impacts.Normals[0][lane] = v771
+				impacts.Normals[1][lane] = v772
+				impacts.Normals[2][lane] = v773
+				impacts.Normals[3][lane] = v774
+				v779 := v771 - v733
+				v780 := v772 - v734
+				v781 := v773 - v735
+				v782 := v774 - v736
+				v783 := v779 + v780
+				v784 := v781 + v782
+				v785 := v783 + v784
+				v786 := contacts.Points[0].Levers[0][lane]
+				v787 := contacts.Points[1].Levers[0][lane]
+				v788 := contacts.Points[2].Levers[0][lane]
+				v789 := contacts.Points[3].Levers[0][lane]
+				v790 := float32(v779 * v786)
+				v791 := float32(v780 * v787)
+				v792 := float32(v781 * v788)
+				v793 := float32(v782 * v789)
+				v794 := v790 + v791
+				v795 := v792 + v793
+				v796 := v794 + v795
+				v797 := contacts.Points[0].Levers[1][lane]
+				v798 := contacts.Points[1].Levers[1][lane]
+				v799 := contacts.Points[2].Levers[1][lane]
+				v800 := contacts.Points[3].Levers[1][lane]
+				v801 := float32(v779 * v797)
+				v802 := float32(v780 * v798)
+				v803 := float32(v781 * v799)
+				v804 := float32(v782 * v800)
+				v805 := v801 + v802
+				v806 := v803 + v804
+				v807 := v805 + v806
+				v808 := contacts.Coupling[0][0][lane]
+				v809 := contacts.Coupling[0][1][lane]
+				v810 := contacts.Coupling[0][2][lane]
+				v811 := float32(v808 * v785)
+				v812 := float32(v809 * v796)
+				v813 := float32(v810 * v807)
+				v814 := v812 + v813
+				v815 := v811 + v814
+				v816 := v150 + v815
+				v817 := contacts.Coupling[1][0][lane]
+				v818 := contacts.Coupling[1][1][lane]
+				v819 := contacts.Coupling[1][2][lane]
+				v820 := float32(v817 * v785)
+				v821 := float32(v818 * v796)
+				v822 := float32(v819 * v807)
+				v823 := v821 + v822
+				v824 := v820 + v823
+				v825 := v151 + v824
+				v826 := contacts.Coupling[2][0][lane]
+				v827 := contacts.Coupling[2][1][lane]
+				v828 := contacts.Coupling[2][2][lane]
+				v829 := float32(v826 * v785)
+				v830 := float32(v827 * v796)
+				v831 := float32(v828 * v807)
+				v832 := v830 + v831
+				v833 := v829 + v832
+				v834 := v158 + v833
+				v835 := impacts.Friction.Impulses[0][lane]
+				v836 := impacts.Friction.Impulses[1][lane]
+				v837 := impacts.Friction.Impulses[2][lane]
+				v838 := float32(v741 * v753)
+				v839 := float32(v742 * v753)
+				v840 := float32(v743 * v753)
+				v841 := v835 + v838
+				v842 := v836 + v839
+				v843 := v837 + v840
+				v844 := contacts.StickingMass[0][lane]
+				v845 := contacts.StickingMass[1][lane]
+				v846 := contacts.StickingMass[2][lane]
+				v847 := contacts.StickingMass[3][lane]
+				v848 := contacts.StickingMass[4][lane]
+				v849 := contacts.StickingMass[5][lane]
+				v850 := float32(v844 * v816)
+				v851 := float32(v845 * v825)
+				v852 := float32(v847 * v834)
 				v853 := v851 + v852
 				v854 := v850 + v853
-				v855 := float32(v842 * v811)
-				v856 := float32(v843 * v820)
-				v857 := float32(v844 * v829)
+				v855 := float32(v845 * v816)
+				v856 := float32(v846 * v825)
+				v857 := float32(v848 * v834)
 				v858 := v856 + v857
 				v859 := v855 + v858
-				v860 := v830 - v849
-				v861 := v831 - v854
-				v862 := v832 - v859
-				v863 := v860
-				if v753 {
-					v863 = v836
+				v860 := float32(v847 * v816)
+				v861 := float32(v848 * v825)
+				v862 := float32(v849 * v834)
+				v863 := v861 + v862
+				v864 := v860 + v863
+				v865 := v835 - v854
+				v866 := v836 - v859
+				v867 := v837 - v864
+				v868 := v865
+				if v758 {
+					v868 = v841
 				}
-				v864 := v861
-				if v753 {
-					v864 = v837
+				v869 := v866
+				if v758 {
+					v869 = v842
 				}
-				v865 := v862
-				if v753 {
-					v865 = v838
+				v870 := v867
+				if v758 {
+					v870 = v843
 				}
-				v866 := contacts.Friction.SlidingMass[lane]
-				v867 := float32(v811 * v866)
-				v868 := float32(v820 * v866)
-				v869 := float32(v829 * v866)
-				v870 := v830 - v867
-				v871 := v831 - v868
-				v872 := v832 - v869
-				v873 := v870
-				if v753 {
-					v873 = v836
+				v871 := contacts.Friction.SlidingMass[lane]
+				v872 := float32(v816 * v871)
+				v873 := float32(v825 * v871)
+				v874 := float32(v834 * v871)
+				v875 := v835 - v872
+				v876 := v836 - v873
+				v877 := v837 - v874
+				v878 := v875
+				if v758 {
+					v878 = v841
 				}
-				v874 := v871
-				if v753 {
-					v874 = v837
+				v879 := v876
+				if v758 {
+					v879 = v842
 				}
-				v875 := v872
-				if v753 {
-					v875 = v838
+				v880 := v877
+				if v758 {
+					v880 = v843
 				}
-				v876 := v766 + v767
-				v877 := v768 + v769
-				v878 := v876 + v877
-				v879 := contacts.Friction.Coefficient[lane]
-				v880 := float32(v878 * v879)
-				v881 := float32(v863 * v863)
-				v882 := float32(v864 * v864)
-				v883 := float32(v865 * v865)
-				v884 := v882 + v883
-				v885 := v881 + v884
-				v886 := float32(math.Sqrt(float64(v885)))
-				v887 := v886 < v880
-				v888 := float32(v873 * v873)
-				v889 := float32(v874 * v874)
-				v890 := float32(v875 * v875)
-				v891 := v889 + v890
-				v892 := v888 + v891
-				v893 := float32(math.Sqrt(float64(v892)))
-				v894 := float32(v880 / v893)
-				v895 := v742
-				if v894 < v742 {
-					v895 = v894
+				v881 := v771 + v772
+				v882 := v773 + v774
+				v883 := v881 + v882
+				v884 := contacts.Friction.Coefficient[lane]
+				v885 := float32(v883 * v884)
+				v886 := float32(v868 * v868)
+				v887 := float32(v869 * v869)
+				v888 := float32(v870 * v870)
+				v889 := v887 + v888
+				v890 := v886 + v889
+				v891 := float32(math.Sqrt(float64(v890)))
+				v892 := v891 < v885
+				v893 := float32(v878 * v878)
+				v894 := float32(v879 * v879)
+				v895 := float32(v880 * v880)
+				v896 := v894 + v895
+				v897 := v893 + v896
+				v898 := float32(math.Sqrt(float64(v897)))
+				v899 := float32(v885 / v898)
+				v900 := v747
+				if v899 < v747 {
+					v900 = v899
 				}
-				v896 := float32(v873 * v895)
-				v897 := float32(v874 * v895)
-				v898 := float32(v875 * v895)
-				v899 := v896
-				if v887 {
-					v899 = v863
+				v901 := float32(v878 * v900)
+				v902 := float32(v879 * v900)
+				v903 := float32(v880 * v900)
+				v904 := v901
+				if v892 {
+					v904 = v868
 				}
-				v900 := v897
-				if v887 {
-					v900 = v864
+				v905 := v902
+				if v892 {
+					v905 = v869
 				}
-				v901 := v898
-				if v887 {
-					v901 = v865
+				v906 := v903
+				if v892 {
+					v906 = v870
 				}
-				impacts.Friction.Impulses[0][lane] = v899
-				impacts.Friction.Impulses[1][lane] = v900
-				impacts.Friction.Impulses[2][lane] = v901
-				v905 := v899 - v830
-				v906 := v900 - v831
-				v907 := v901 - v832
-				v908 := float32(v774 * v732)
-				v909 := float32(v775 * v733)
-				v910 := float32(v776 * v734)
-				v911 := float32(v777 * v735)
-				v912 := v908 + v909
-				v913 := v910 + v911
-				v914 := v912 + v913
-				v915 := float32(v905 * v736)
-				v916 := float32(v906 * v737)
-				v917 := float32(v907 * v738)
-				v918 := v916 + v917
-				v919 := v915 + v918
-				v920 := v914 + v919
-				v921 := float32(v732 * v732)
-				v922 := float32(v733 * v733)
-				v923 := float32(v734 * v734)
-				v924 := float32(v735 * v735)
-				v925 := v921 + v922
-				v926 := v923 + v924
-				v927 := v925 + v926
-				v928 := float32(v736 * v736)
-				v929 := float32(v737 * v737)
-				v930 := float32(v738 * v738)
-				v931 := v929 + v930
-				v932 := v928 + v931
-				v933 := v927 + v932
-				v934 := float32(v742 / v933)
-				v935 := float32(1e-30)
-				v936 := v935 < v933
-				v937 := int32(math.Float32bits(v934))
-				v938 := int32(0)
-				if v936 {
-					v938 = -1
+				impacts.Friction.Impulses[0][lane] = v904
+				impacts.Friction.Impulses[1][lane] = v905
+				impacts.Friction.Impulses[2][lane] = v906
+				v910 := v904 - v835
+				v911 := v905 - v836
+				v912 := v906 - v837
+				v913 := float32(v779 * v737)
+				v914 := float32(v780 * v738)
+				v915 := float32(v781 * v739)
+				v916 := float32(v782 * v740)
+				v917 := v913 + v914
+				v918 := v915 + v916
+				v919 := v917 + v918
+				v920 := float32(v910 * v741)
+				v921 := float32(v911 * v742)
+				v922 := float32(v912 * v743)
+				v923 := v921 + v922
+				v924 := v920 + v923
+				v925 := v919 + v924
+				v926 := float32(v737 * v737)
+				v927 := float32(v738 * v738)
+				v928 := float32(v739 * v739)
+				v929 := float32(v740 * v740)
+				v930 := v926 + v927
+				v931 := v928 + v929
+				v932 := v930 + v931
+				v933 := float32(v741 * v741)
+				v934 := float32(v742 * v742)
+				v935 := float32(v743 * v743)
+				v936 := v934 + v935
+				v937 := v933 + v936
+				v938 := v932 + v937
+				v939 := float32(v747 / v938)
+				v940 := float32(1e-30)
+				v941 := v940 < v938
+				v942 := int32(math.Float32bits(v939))
+				v943 := int32(0)
+				if v941 {
+					v943 = -1
 				}
-				v939 := v937 & v938
-				v940 := math.Float32frombits(uint32(v939))
-				v941 := float32(v920 * v940)
-				v942 := float32(v941 * v920)
-				v943 := float32(v774 * v774)
-				v944 := float32(v775 * v775)
-				v945 := float32(v776 * v776)
-				v946 := float32(v777 * v777)
-				v947 := v943 + v944
-				v948 := v945 + v946
-				v949 := v947 + v948
-				v950 := float32(v905 * v905)
-				v951 := float32(v906 * v906)
-				v952 := float32(v907 * v907)
-				v953 := v951 + v952
-				v954 := v950 + v953
-				v955 := v949 + v954
-				v956 := float32(v955 * v170)
-				v957 := v956 < v942
-				v958 := float32(1.05)
-				v959 := v941 < v958
-				v960 := v957 && v959
-				v961 := v180 < v878
-				v962 := v960 && v961
-				v963 := !v753 && v962
-				v964 := int32(math.Float32bits(v941))
-				v965 := int32(0)
-				if v963 {
-					v965 = -1
+				v944 := v942 & v943
+				v945 := math.Float32frombits(uint32(v944))
+				v946 := float32(v925 * v945)
+				v947 := float32(v946 * v925)
+				v948 := float32(v779 * v779)
+				v949 := float32(v780 * v780)
+				v950 := float32(v781 * v781)
+				v951 := float32(v782 * v782)
+				v952 := v948 + v949
+				v953 := v950 + v951
+				v954 := v952 + v953
+				v955 := float32(v910 * v910)
+				v956 := float32(v911 * v911)
+				v957 := float32(v912 * v912)
+				v958 := v956 + v957
+				v959 := v955 + v958
+				v960 := v954 + v959
+				v961 := float32(v960 * v170)
+				v962 := v961 < v947
+				v963 := float32(1.05)
+				v964 := v946 < v963
+				v965 := v962 && v964
+				v966 := v180 < v883
+				v967 := v965 && v966
+				v968 := !v758 && v967
+				v969 := int32(math.Float32bits(v946))
+				v970 := int32(0)
+				if v968 {
+					v970 = -1
 				}
-				v966 := v964 & v965
-				v967 := math.Float32frombits(uint32(v966))
-				impacts.Ratio[lane] = v967
-				impacts.Changes[0][lane] = v774
-				impacts.Changes[1][lane] = v775
-				impacts.Changes[2][lane] = v776
-				impacts.Changes[3][lane] = v777
-				impacts.Friction.Changes[0][lane] = v905
-				impacts.Friction.Changes[1][lane] = v906
-				impacts.Friction.Changes[2][lane] = v907
-				v976 := contacts.Normal.X[lane]
-				v977 := contacts.Normal.Y[lane]
-				v978 := contacts.Normal.Z[lane]
-				v979 := float32(v976 * v780)
-				v980 := float32(v977 * v780)
-				v981 := float32(v978 * v780)
-				v982 := contacts.Tangents[0].X[lane]
-				v983 := contacts.Tangents[0].Y[lane]
-				v984 := contacts.Tangents[0].Z[lane]
-				v985 := float32(v982 * v905)
-				v986 := float32(v983 * v905)
-				v987 := float32(v984 * v905)
-				v988 := contacts.Tangents[1].X[lane]
-				v989 := contacts.Tangents[1].Y[lane]
-				v990 := contacts.Tangents[1].Z[lane]
-				v991 := float32(v906 * v988)
-				v992 := v985 + v991
-				v993 := float32(v906 * v989)
-				v994 := v986 + v993
-				v995 := float32(v906 * v990)
-				v996 := v987 + v995
-				v997 := v979 + v992
-				v998 := v980 + v994
-				v999 := v981 + v996
-				v1000 := contacts.ArmA.X[lane]
-				v1001 := contacts.ArmA.Y[lane]
-				v1002 := contacts.ArmA.Z[lane]
-				v1003 := float32(v1001 * v999)
-				v1004 := float32(v1002 * v998)
-				v1005 := v1003 - v1004
-				v1006 := float32(v1002 * v997)
-				v1007 := float32(v1000 * v999)
-				v1008 := v1006 - v1007
-				v1009 := float32(v1000 * v998)
-				v1010 := float32(v1001 * v997)
-				v1011 := v1009 - v1010
-				v1012 := contacts.ArmB.X[lane]
-				v1013 := contacts.ArmB.Y[lane]
-				v1014 := contacts.ArmB.Z[lane]
-				v1015 := float32(v1013 * v999)
-				v1016 := float32(v1014 * v998)
-				v1017 := v1015 - v1016
-				v1018 := float32(v1014 * v997)
-				v1019 := float32(v1012 * v999)
-				v1020 := v1018 - v1019
-				v1021 := float32(v1012 * v998)
-				v1022 := float32(v1013 * v997)
-				v1023 := v1021 - v1022
-				v1024 := float32(v982 * v791)
-				v1025 := float32(v983 * v791)
-				v1026 := float32(v984 * v791)
-				v1027 := float32(v802 * v988)
-				v1028 := v1024 + v1027
-				v1029 := float32(v802 * v989)
-				v1030 := v1025 + v1029
-				v1031 := float32(v802 * v990)
-				v1032 := v1026 + v1031
-				v1033 := contacts.TwistRadius[lane]
-				v1034 := float32(v907 * v1033)
-				v1035 := float32(v1034 * v976)
-				v1036 := v1028 + v1035
-				v1037 := float32(v1034 * v977)
-				v1038 := v1030 + v1037
-				v1039 := float32(v1034 * v978)
-				v1040 := v1032 + v1039
-				v1041 := v1005 + v1036
-				v1042 := v1008 + v1038
-				v1043 := v1011 + v1040
-				v1044 := v1017 + v1036
-				v1045 := v1020 + v1038
-				v1046 := v1023 + v1040
-				v1047 := contacts.InvMassA.X[lane]
-				v1048 := contacts.InvMassA.Y[lane]
-				v1049 := contacts.InvMassA.Z[lane]
-				v1050 := float32(v997 * v1047)
-				v1051 := float32(v998 * v1048)
-				v1052 := float32(v999 * v1049)
-				v1053 := v35 - v1050
-				v1054 := v36 - v1051
-				v1055 := v37 - v1052
-				v1056 := contacts.InvMassB.X[lane]
-				v1057 := contacts.InvMassB.Y[lane]
-				v1058 := contacts.InvMassB.Z[lane]
-				v1059 := float32(v997 * v1056)
-				v1060 := float32(v998 * v1057)
-				v1061 := float32(v999 * v1058)
-				v1062 := v43 + v1059
-				v1063 := v44 + v1060
-				v1064 := v45 + v1061
-				v1065 := contacts.InvInertiaA.XX[lane]
-				v1066 := contacts.InvInertiaA.YY[lane]
-				v1067 := contacts.InvInertiaA.ZZ[lane]
-				v1068 := contacts.InvInertiaA.XY[lane]
-				v1069 := contacts.InvInertiaA.XZ[lane]
-				v1070 := contacts.InvInertiaA.YZ[lane]
-				v1071 := float32(v1041 * v1065)
-				v1072 := float32(v1042 * v1068)
-				v1073 := v1071 + v1072
-				v1074 := float32(v1043 * v1069)
-				v1075 := v1073 + v1074
-				v1076 := float32(v1041 * v1068)
-				v1077 := float32(v1042 * v1066)
+				v971 := v969 & v970
+				v972 := math.Float32frombits(uint32(v971))
+				impacts.Ratio[lane] = v972
+				impacts.Changes[0][lane] = v779
+				impacts.Changes[1][lane] = v780
+				impacts.Changes[2][lane] = v781
+				impacts.Changes[3][lane] = v782
+				impacts.Friction.Changes[0][lane] = v910
+				impacts.Friction.Changes[1][lane] = v911
+				impacts.Friction.Changes[2][lane] = v912
+				v981 := contacts.Normal.X[lane]
+				v982 := contacts.Normal.Y[lane]
+				v983 := contacts.Normal.Z[lane]
+				v984 := float32(v981 * v785)
+				v985 := float32(v982 * v785)
+				v986 := float32(v983 * v785)
+				v987 := contacts.Tangents[0].X[lane]
+				v988 := contacts.Tangents[0].Y[lane]
+				v989 := contacts.Tangents[0].Z[lane]
+				v990 := float32(v987 * v910)
+				v991 := float32(v988 * v910)
+				v992 := float32(v989 * v910)
+				v993 := contacts.Tangents[1].X[lane]
+				v994 := contacts.Tangents[1].Y[lane]
+				v995 := contacts.Tangents[1].Z[lane]
+				v996 := float32(v911 * v993)
+				v997 := v990 + v996
+				v998 := float32(v911 * v994)
+				v999 := v991 + v998
+				v1000 := float32(v911 * v995)
+				v1001 := v992 + v1000
+				v1002 := v984 + v997
+				v1003 := v985 + v999
+				v1004 := v986 + v1001
+				v1005 := contacts.ArmA.X[lane]
+				v1006 := contacts.ArmA.Y[lane]
+				v1007 := contacts.ArmA.Z[lane]
+				v1008 := float32(v1006 * v1004)
+				v1009 := float32(v1007 * v1003)
+				v1010 := v1008 - v1009
+				v1011 := float32(v1007 * v1002)
+				v1012 := float32(v1005 * v1004)
+				v1013 := v1011 - v1012
+				v1014 := float32(v1005 * v1003)
+				v1015 := float32(v1006 * v1002)
+				v1016 := v1014 - v1015
+				v1017 := contacts.ArmB.X[lane]
+				v1018 := contacts.ArmB.Y[lane]
+				v1019 := contacts.ArmB.Z[lane]
+				v1020 := float32(v1018 * v1004)
+				v1021 := float32(v1019 * v1003)
+				v1022 := v1020 - v1021
+				v1023 := float32(v1019 * v1002)
+				v1024 := float32(v1017 * v1004)
+				v1025 := v1023 - v1024
+				v1026 := float32(v1017 * v1003)
+				v1027 := float32(v1018 * v1002)
+				v1028 := v1026 - v1027
+				v1029 := float32(v987 * v796)
+				v1030 := float32(v988 * v796)
+				v1031 := float32(v989 * v796)
+				v1032 := float32(v807 * v993)
+				v1033 := v1029 + v1032
+				v1034 := float32(v807 * v994)
+				v1035 := v1030 + v1034
+				v1036 := float32(v807 * v995)
+				v1037 := v1031 + v1036
+				v1038 := contacts.TwistRadius[lane]
+				v1039 := float32(v912 * v1038)
+				v1040 := float32(v1039 * v981)
+				v1041 := v1033 + v1040
+				v1042 := float32(v1039 * v982)
+				v1043 := v1035 + v1042
+				v1044 := float32(v1039 * v983)
+				v1045 := v1037 + v1044
+				v1046 := v1010 + v1041
+				v1047 := v1013 + v1043
+				v1048 := v1016 + v1045
+				v1049 := v1022 + v1041
+				v1050 := v1025 + v1043
+				v1051 := v1028 + v1045
+				v1052 := contacts.InvMassA.X[lane]
+				v1053 := contacts.InvMassA.Y[lane]
+				v1054 := contacts.InvMassA.Z[lane]
+				v1055 := float32(v1002 * v1052)
+				v1056 := float32(v1003 * v1053)
+				v1057 := float32(v1004 * v1054)
+				v1058 := v35 - v1055
+				v1059 := v36 - v1056
+				v1060 := v37 - v1057
+				v1061 := contacts.InvMassB.X[lane]
+				v1062 := contacts.InvMassB.Y[lane]
+				v1063 := contacts.InvMassB.Z[lane]
+				v1064 := float32(v1002 * v1061)
+				v1065 := float32(v1003 * v1062)
+				v1066 := float32(v1004 * v1063)
+				v1067 := v43 + v1064
+				v1068 := v44 + v1065
+				v1069 := v45 + v1066
+				v1070 := contacts.InvInertiaA.XX[lane]
+				v1071 := contacts.InvInertiaA.YY[lane]
+				v1072 := contacts.InvInertiaA.ZZ[lane]
+				v1073 := contacts.InvInertiaA.XY[lane]
+				v1074 := contacts.InvInertiaA.XZ[lane]
+				v1075 := contacts.InvInertiaA.YZ[lane]
+				v1076 := float32(v1046 * v1070)
+				v1077 := float32(v1047 * v1073)
 				v1078 := v1076 + v1077
-				v1079 := float32(v1043 * v1070)
+				v1079 := float32(v1048 * v1074)
 				v1080 := v1078 + v1079
-				v1081 := float32(v1041 * v1069)
-				v1082 := float32(v1042 * v1070)
+				v1081 := float32(v1046 * v1073)
+				v1082 := float32(v1047 * v1071)
 				v1083 := v1081 + v1082
-				v1084 := float32(v1043 * v1067)
+				v1084 := float32(v1048 * v1075)
 				v1085 := v1083 + v1084
-				v1086 := v39 - v1075
-				v1087 := v40 - v1080
-				v1088 := v41 - v1085
-				v1089 := contacts.InvInertiaB.XX[lane]
-				v1090 := contacts.InvInertiaB.YY[lane]
-				v1091 := contacts.InvInertiaB.ZZ[lane]
-				v1092 := contacts.InvInertiaB.XY[lane]
-				v1093 := contacts.InvInertiaB.XZ[lane]
-				v1094 := contacts.InvInertiaB.YZ[lane]
-				v1095 := float32(v1044 * v1089)
-				v1096 := float32(v1045 * v1092)
-				v1097 := v1095 + v1096
-				v1098 := float32(v1046 * v1093)
-				v1099 := v1097 + v1098
-				v1100 := float32(v1044 * v1092)
-				v1101 := float32(v1045 * v1090)
+				v1086 := float32(v1046 * v1074)
+				v1087 := float32(v1047 * v1075)
+				v1088 := v1086 + v1087
+				v1089 := float32(v1048 * v1072)
+				v1090 := v1088 + v1089
+				v1091 := v39 - v1080
+				v1092 := v40 - v1085
+				v1093 := v41 - v1090
+				v1094 := contacts.InvInertiaB.XX[lane]
+				v1095 := contacts.InvInertiaB.YY[lane]
+				v1096 := contacts.InvInertiaB.ZZ[lane]
+				v1097 := contacts.InvInertiaB.XY[lane]
+				v1098 := contacts.InvInertiaB.XZ[lane]
+				v1099 := contacts.InvInertiaB.YZ[lane]
+				v1100 := float32(v1049 * v1094)
+				v1101 := float32(v1050 * v1097)
 				v1102 := v1100 + v1101
-				v1103 := float32(v1046 * v1094)
+				v1103 := float32(v1051 * v1098)
 				v1104 := v1102 + v1103
-				v1105 := float32(v1044 * v1093)
-				v1106 := float32(v1045 * v1094)
+				v1105 := float32(v1049 * v1097)
+				v1106 := float32(v1050 * v1095)
 				v1107 := v1105 + v1106
-				v1108 := float32(v1046 * v1091)
+				v1108 := float32(v1051 * v1099)
 				v1109 := v1107 + v1108
-				v1110 := v47 + v1099
-				v1111 := v48 + v1104
-				v1112 := v49 + v1109
-				v1113 := v1053 + v180
-				v1114 := v1054 + v180
-				v1115 := v1055 + v180
-				v1116 := v1086 + v180
-				v1117 := v1087 + v180
-				v1118 := v1088 + v180
-				v1119 := v1062 + v180
-				v1120 := v1063 + v180
-				v1121 := v1064 + v180
-				v1122 := v1110 + v180
-				v1123 := v1111 + v180
-				v1124 := v1112 + v180
+				v1110 := float32(v1049 * v1098)
+				v1111 := float32(v1050 * v1099)
+				v1112 := v1110 + v1111
+				v1113 := float32(v1051 * v1096)
+				v1114 := v1112 + v1113
+				v1115 := v47 + v1104
+				v1116 := v48 + v1109
+				v1117 := v49 + v1114
+				v1118 := v1058 + v180
+				v1119 := v1059 + v180
+				v1120 := v1060 + v180
+				v1121 := v1091 + v180
+				v1122 := v1092 + v180
+				v1123 := v1093 + v180
+				v1124 := v1067 + v180
+				v1125 := v1068 + v180
+				v1126 := v1069 + v180
+				v1127 := v1115 + v180
+				v1128 := v1116 + v180
+				v1129 := v1117 + v180
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Linear.X = v1113
-					record.Linear.Y = v1114
-					record.Linear.Z = v1115
+					record.Linear.X = v1118
+					record.Linear.Y = v1119
+					record.Linear.Z = v1120
 				}
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Angular.X = v1116
-					record.Angular.Y = v1117
-					record.Angular.Z = v1118
+					record.Angular.X = v1121
+					record.Angular.Y = v1122
+					record.Angular.Z = v1123
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Linear.X = v1119
-					record.Linear.Y = v1120
-					record.Linear.Z = v1121
+					record.Linear.X = v1124
+					record.Linear.Y = v1125
+					record.Linear.Z = v1126
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Angular.X = v1122
-					record.Angular.Y = v1123
-					record.Angular.Z = v1124
+					record.Angular.X = v1127
+					record.Angular.Y = v1128
+					record.Angular.Z = v1129
 				}
-				v1129 := v1113 - v35
-				v1130 := v1114 - v36
-				v1131 := v1115 - v37
-				v1132 := v1116 - v39
-				v1133 := v1117 - v40
-				v1134 := v1118 - v41
-				v1135 := v1048
-				if v1047 > v1048 {
-					v1135 = v1047
+				v1134 := v1118 - v35
+				v1135 := v1119 - v36
+				v1136 := v1120 - v37
+				v1137 := v1121 - v39
+				v1138 := v1122 - v40
+				v1139 := v1123 - v41
+				v1140 := v1053
+				if v1052 > v1053 {
+					v1140 = v1052
 				}
-				v1136 := v1049
-				if v1135 > v1049 {
-					v1136 = v1135
+				v1141 := v1054
+				if v1140 > v1054 {
+					v1141 = v1140
 				}
-				v1137 := v1066
-				if v1065 > v1066 {
-					v1137 = v1065
+				v1142 := v1071
+				if v1070 > v1071 {
+					v1142 = v1070
 				}
-				v1138 := v1067
-				if v1137 > v1067 {
-					v1138 = v1137
+				v1143 := v1072
+				if v1142 > v1072 {
+					v1143 = v1142
 				}
-				v1139 := float32(v742 / v1138)
-				v1140 := v935 < v1138
-				v1141 := int32(math.Float32bits(v1139))
-				v1142 := int32(0)
-				if v1140 {
-					v1142 = -1
+				v1144 := float32(v747 / v1143)
+				v1145 := v940 < v1143
+				v1146 := int32(math.Float32bits(v1144))
+				v1147 := int32(0)
+				if v1145 {
+					v1147 = -1
 				}
-				v1143 := v1141 & v1142
-				v1144 := math.Float32frombits(uint32(v1143))
-				v1145 := float32(v1136 * v1144)
-				v1146 := float32(v1129 * v1129)
-				v1147 := float32(v1130 * v1130)
-				v1148 := v1146 + v1147
-				v1149 := float32(v1131 * v1131)
-				v1150 := v1148 + v1149
-				v1151 := float32(v1132 * v1132)
-				v1152 := float32(v1133 * v1133)
+				v1148 := v1146 & v1147
+				v1149 := math.Float32frombits(uint32(v1148))
+				v1150 := float32(v1141 * v1149)
+				v1151 := float32(v1134 * v1134)
+				v1152 := float32(v1135 * v1135)
 				v1153 := v1151 + v1152
-				v1154 := float32(v1134 * v1134)
+				v1154 := float32(v1136 * v1136)
 				v1155 := v1153 + v1154
-				v1156 := float32(v1155 * v1145)
-				v1157 := v1150 + v1156
-				v1158 := v1119 - v43
-				v1159 := v1120 - v44
-				v1160 := v1121 - v45
-				v1161 := v1122 - v47
-				v1162 := v1123 - v48
-				v1163 := v1124 - v49
-				v1164 := v1057
-				if v1056 > v1057 {
-					v1164 = v1056
+				v1156 := float32(v1137 * v1137)
+				v1157 := float32(v1138 * v1138)
+				v1158 := v1156 + v1157
+				v1159 := float32(v1139 * v1139)
+				v1160 := v1158 + v1159
+				v1161 := float32(v1160 * v1150)
+				v1162 := v1155 + v1161
+				v1163 := v1124 - v43
+				v1164 := v1125 - v44
+				v1165 := v1126 - v45
+				v1166 := v1127 - v47
+				v1167 := v1128 - v48
+				v1168 := v1129 - v49
+				v1169 := v1062
+				if v1061 > v1062 {
+					v1169 = v1061
 				}
-				v1165 := v1058
-				if v1164 > v1058 {
-					v1165 = v1164
+				v1170 := v1063
+				if v1169 > v1063 {
+					v1170 = v1169
 				}
-				v1166 := v1090
-				if v1089 > v1090 {
-					v1166 = v1089
+				v1171 := v1095
+				if v1094 > v1095 {
+					v1171 = v1094
 				}
-				v1167 := v1091
-				if v1166 > v1091 {
-					v1167 = v1166
+				v1172 := v1096
+				if v1171 > v1096 {
+					v1172 = v1171
 				}
-				v1168 := float32(v742 / v1167)
-				v1169 := v935 < v1167
-				v1170 := int32(math.Float32bits(v1168))
-				v1171 := int32(0)
-				if v1169 {
-					v1171 = -1
+				v1173 := float32(v747 / v1172)
+				v1174 := v940 < v1172
+				v1175 := int32(math.Float32bits(v1173))
+				v1176 := int32(0)
+				if v1174 {
+					v1176 = -1
 				}
-				v1172 := v1170 & v1171
-				v1173 := math.Float32frombits(uint32(v1172))
-				v1174 := float32(v1165 * v1173)
-				v1175 := float32(v1158 * v1158)
-				v1176 := float32(v1159 * v1159)
-				v1177 := v1175 + v1176
-				v1178 := float32(v1160 * v1160)
-				v1179 := v1177 + v1178
-				v1180 := float32(v1161 * v1161)
-				v1181 := float32(v1162 * v1162)
+				v1177 := v1175 & v1176
+				v1178 := math.Float32frombits(uint32(v1177))
+				v1179 := float32(v1170 * v1178)
+				v1180 := float32(v1163 * v1163)
+				v1181 := float32(v1164 * v1164)
 				v1182 := v1180 + v1181
-				v1183 := float32(v1163 * v1163)
+				v1183 := float32(v1165 * v1165)
 				v1184 := v1182 + v1183
-				v1185 := float32(v1184 * v1174)
-				v1186 := v1179 + v1185
-				v1187 := float32(v19 * v19)
-				v1188 := v1186
-				if v1157 > v1186 {
-					v1188 = v1157
+				v1185 := float32(v1166 * v1166)
+				v1186 := float32(v1167 * v1167)
+				v1187 := v1185 + v1186
+				v1188 := float32(v1168 * v1168)
+				v1189 := v1187 + v1188
+				v1190 := float32(v1189 * v1179)
+				v1191 := v1184 + v1190
+				v1192 := float32(v19 * v19)
+				v1193 := v1191
+				if v1162 > v1191 {
+					v1193 = v1162
 				}
-				v1189 := v1187 < v1188
-				var14 = v1189
-				var15 = v1189
-				v1192 := float32(256)
-				v1193 := float32(v1157 * v1192)
-				v1194 := v1193 < v1186
-				v1195 := float32(v1186 * v1192)
-				v1196 := v1195 < v1157
-				v1197 := v1065 + v1066
-				v1198 := v1197 + v1067
-				v1199 := v1136 + v1198
-				v1200 := v180 < v1199
-				v1201 := v1194 && v1200
-				v1202 := v1201 || v1196
-				v1203 := v1202 && v1189
-				v1204 := !v203 && v1203
-				v1205 := v438 && v1204
+				v1194 := v1192 < v1193
+				var14 = v1194
+				var15 = v1194
+				v1197 := float32(256)
+				v1198 := float32(v1162 * v1197)
+				v1199 := v1198 < v1191
+				v1200 := float32(v1191 * v1197)
+				v1201 := v1200 < v1162
+				v1202 := v1070 + v1071
+				v1203 := v1202 + v1072
+				v1204 := v1141 + v1203
+				v1205 := v180 < v1204
+				v1206 := v1199 && v1205
+				v1207 := v1206 || v1201
+				v1208 := v1207 && v1194
+				v1209 := !v203 && v1208
+				v1210 := v443 && v1209
 				switch {
 				default:
-					if !v1205 {
+					if !v1210 {
 						break
 					}
-					v1208 := contacts.A[lane]
-					v1209 := contacts.B[lane]
-					v1210 := &starts[max(v1208, 0)]
-					v1211 := v1210.Linear.X
-					v1212 := v1210.Linear.Y
-					v1213 := v1210.Linear.Z
-					v1214 := &starts[max(v1208, 0)]
-					v1215 := v1214.Angular.X
-					v1216 := v1214.Angular.Y
-					v1217 := v1214.Angular.Z
-					v1218 := &starts[max(v1209, 0)]
-					v1219 := v1218.Linear.X
-					v1220 := v1218.Linear.Y
-					v1221 := v1218.Linear.Z
-					v1222 := &starts[max(v1209, 0)]
-					v1223 := v1222.Angular.X
-					v1224 := v1222.Angular.Y
-					v1225 := v1222.Angular.Z
-					v1226 := v1113 - v1211
-					v1227 := v1114 - v1212
-					v1228 := v1115 - v1213
-					v1229 := v1116 - v1215
-					v1230 := v1117 - v1216
-					v1231 := v1118 - v1217
-					v1232 := contacts.InvInertiaA.XX[lane]
-					v1233 := contacts.InvInertiaA.YY[lane]
-					v1234 := contacts.InvInertiaA.ZZ[lane]
-					v1235 := contacts.InvMassA.X[lane]
-					v1236 := contacts.InvMassA.Y[lane]
-					v1237 := contacts.InvMassA.Z[lane]
-					v1238 := v1236
-					if v1235 > v1236 {
-						v1238 = v1235
+					v1213 := contacts.A[lane]
+					v1214 := contacts.B[lane]
+					v1215 := &starts[max(v1213, 0)]
+					v1216 := v1215.Linear.X
+					v1217 := v1215.Linear.Y
+					v1218 := v1215.Linear.Z
+					v1219 := &starts[max(v1213, 0)]
+					v1220 := v1219.Angular.X
+					v1221 := v1219.Angular.Y
+					v1222 := v1219.Angular.Z
+					v1223 := &starts[max(v1214, 0)]
+					v1224 := v1223.Linear.X
+					v1225 := v1223.Linear.Y
+					v1226 := v1223.Linear.Z
+					v1227 := &starts[max(v1214, 0)]
+					v1228 := v1227.Angular.X
+					v1229 := v1227.Angular.Y
+					v1230 := v1227.Angular.Z
+					v1231 := v1118 - v1216
+					v1232 := v1119 - v1217
+					v1233 := v1120 - v1218
+					v1234 := v1121 - v1220
+					v1235 := v1122 - v1221
+					v1236 := v1123 - v1222
+					v1237 := contacts.InvInertiaA.XX[lane]
+					v1238 := contacts.InvInertiaA.YY[lane]
+					v1239 := contacts.InvInertiaA.ZZ[lane]
+					v1240 := contacts.InvMassA.X[lane]
+					v1241 := contacts.InvMassA.Y[lane]
+					v1242 := contacts.InvMassA.Z[lane]
+					v1243 := v1241
+					if v1240 > v1241 {
+						v1243 = v1240
 					}
-					v1239 := v1237
-					if v1238 > v1237 {
-						v1239 = v1238
+					v1244 := v1242
+					if v1243 > v1242 {
+						v1244 = v1243
 					}
-					v1240 := v1233
-					if v1232 > v1233 {
-						v1240 = v1232
+					v1245 := v1238
+					if v1237 > v1238 {
+						v1245 = v1237
 					}
-					v1241 := v1234
-					if v1240 > v1234 {
-						v1241 = v1240
+					v1246 := v1239
+					if v1245 > v1239 {
+						v1246 = v1245
 					}
-					v1242 := float32(v742 / v1241)
-					v1243 := v935 < v1241
-					v1244 := int32(math.Float32bits(v1242))
-					v1245 := int32(0)
-					if v1243 {
-						v1245 = -1
+					v1247 := float32(v747 / v1246)
+					v1248 := v940 < v1246
+					v1249 := int32(math.Float32bits(v1247))
+					v1250 := int32(0)
+					if v1248 {
+						v1250 = -1
 					}
-					v1246 := v1244 & v1245
-					v1247 := math.Float32frombits(uint32(v1246))
-					v1248 := float32(v1239 * v1247)
-					v1249 := float32(v1226 * v1226)
-					v1250 := float32(v1227 * v1227)
-					v1251 := v1249 + v1250
-					v1252 := float32(v1228 * v1228)
-					v1253 := v1251 + v1252
-					v1254 := float32(v1229 * v1229)
-					v1255 := float32(v1230 * v1230)
+					v1251 := v1249 & v1250
+					v1252 := math.Float32frombits(uint32(v1251))
+					v1253 := float32(v1244 * v1252)
+					v1254 := float32(v1231 * v1231)
+					v1255 := float32(v1232 * v1232)
 					v1256 := v1254 + v1255
-					v1257 := float32(v1231 * v1231)
+					v1257 := float32(v1233 * v1233)
 					v1258 := v1256 + v1257
-					v1259 := float32(v1258 * v1248)
-					v1260 := v1253 + v1259
-					v1261 := v1119 - v1219
-					v1262 := v1120 - v1220
-					v1263 := v1121 - v1221
-					v1264 := v1122 - v1223
-					v1265 := v1123 - v1224
-					v1266 := v1124 - v1225
-					v1267 := contacts.InvInertiaB.XX[lane]
-					v1268 := contacts.InvInertiaB.YY[lane]
-					v1269 := contacts.InvInertiaB.ZZ[lane]
-					v1270 := contacts.InvMassB.X[lane]
-					v1271 := contacts.InvMassB.Y[lane]
-					v1272 := contacts.InvMassB.Z[lane]
-					v1273 := v1271
-					if v1270 > v1271 {
-						v1273 = v1270
+					v1259 := float32(v1234 * v1234)
+					v1260 := float32(v1235 * v1235)
+					v1261 := v1259 + v1260
+					v1262 := float32(v1236 * v1236)
+					v1263 := v1261 + v1262
+					v1264 := float32(v1263 * v1253)
+					v1265 := v1258 + v1264
+					v1266 := v1124 - v1224
+					v1267 := v1125 - v1225
+					v1268 := v1126 - v1226
+					v1269 := v1127 - v1228
+					v1270 := v1128 - v1229
+					v1271 := v1129 - v1230
+					v1272 := contacts.InvInertiaB.XX[lane]
+					v1273 := contacts.InvInertiaB.YY[lane]
+					v1274 := contacts.InvInertiaB.ZZ[lane]
+					v1275 := contacts.InvMassB.X[lane]
+					v1276 := contacts.InvMassB.Y[lane]
+					v1277 := contacts.InvMassB.Z[lane]
+					v1278 := v1276
+					if v1275 > v1276 {
+						v1278 = v1275
 					}
-					v1274 := v1272
-					if v1273 > v1272 {
-						v1274 = v1273
+					v1279 := v1277
+					if v1278 > v1277 {
+						v1279 = v1278
 					}
-					v1275 := v1268
-					if v1267 > v1268 {
-						v1275 = v1267
+					v1280 := v1273
+					if v1272 > v1273 {
+						v1280 = v1272
 					}
-					v1276 := v1269
-					if v1275 > v1269 {
-						v1276 = v1275
+					v1281 := v1274
+					if v1280 > v1274 {
+						v1281 = v1280
 					}
-					v1277 := float32(v742 / v1276)
-					v1278 := v935 < v1276
-					v1279 := int32(math.Float32bits(v1277))
-					v1280 := int32(0)
-					if v1278 {
-						v1280 = -1
+					v1282 := float32(v747 / v1281)
+					v1283 := v940 < v1281
+					v1284 := int32(math.Float32bits(v1282))
+					v1285 := int32(0)
+					if v1283 {
+						v1285 = -1
 					}
-					v1281 := v1279 & v1280
-					v1282 := math.Float32frombits(uint32(v1281))
-					v1283 := float32(v1274 * v1282)
-					v1284 := float32(v1261 * v1261)
-					v1285 := float32(v1262 * v1262)
-					v1286 := v1284 + v1285
-					v1287 := float32(v1263 * v1263)
-					v1288 := v1286 + v1287
-					v1289 := float32(v1264 * v1264)
-					v1290 := float32(v1265 * v1265)
+					v1286 := v1284 & v1285
+					v1287 := math.Float32frombits(uint32(v1286))
+					v1288 := float32(v1279 * v1287)
+					v1289 := float32(v1266 * v1266)
+					v1290 := float32(v1267 * v1267)
 					v1291 := v1289 + v1290
-					v1292 := float32(v1266 * v1266)
+					v1292 := float32(v1268 * v1268)
 					v1293 := v1291 + v1292
-					v1294 := float32(v1293 * v1283)
-					v1295 := v1288 + v1294
-					v1296 := float32(v1187 * v1192)
-					v1297 := v1260 < v1296
-					v1298 := v1194 && v1297
-					v1299 := v1298 != v198
-					v1300 := v1295 < v1296
-					v1301 := v1196 && v1300
-					v1302 := v1301 != v198
-					var14 = v1299
-					var15 = v1302
+					v1294 := float32(v1269 * v1269)
+					v1295 := float32(v1270 * v1270)
+					v1296 := v1294 + v1295
+					v1297 := float32(v1271 * v1271)
+					v1298 := v1296 + v1297
+					v1299 := float32(v1298 * v1288)
+					v1300 := v1293 + v1299
+					v1301 := float32(v1192 * v1197)
+					v1302 := v1265 < v1301
+					v1303 := v1199 && v1302
+					v1304 := v1303 != v198
+					v1305 := v1300 < v1301
+					v1306 := v1201 && v1305
+					v1307 := v1306 != v198
+					var14 = v1304
+					var15 = v1307
 				}
-				v1306 := v438 && v1189
+				v1311 := v443 && v1194
 				switch {
 				default:
-					if !v1306 {
+					if !v1311 {
 						break
 					}
-					v1309 := var14
-					v1310 := contacts.A[lane]
-					v1311 := int32(-1)
-					v1312 := v1311
-					if v1309 {
-						v1312 = v1310
+					v1314 := var14
+					v1315 := contacts.A[lane]
+					v1316 := int32(-1)
+					v1317 := v1316
+					if v1314 {
+						v1317 = v1315
 					}
-					if v1312 >= 0 {
-						record := &activities[v1312]
+					if v1317 >= 0 {
+						record := &activities[v1317]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
 						record.Restitution = v20
 					}
-					v1314 := var15
-					v1315 := contacts.B[lane]
-					v1316 := v1311
-					if v1314 {
-						v1316 = v1315
+					v1319 := var15
+					v1320 := contacts.B[lane]
+					v1321 := v1316
+					if v1319 {
+						v1321 = v1320
 					}
-					if v1316 >= 0 {
-						record := &activities[v1316]
+					if v1321 >= 0 {
+						record := &activities[v1321]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19

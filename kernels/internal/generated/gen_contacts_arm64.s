@@ -8055,6 +8055,7 @@ next:
 	FMOVQ F1, 1024(R21)
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 2176(R21)
 	FMOVQ F1, 512(R21)
 	FMOVQ F1, 768(R21)
 	FMOVQ F1, 1280(R21)
@@ -8217,6 +8218,7 @@ next:
 	FMOVQ F1, 1040(R21)
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
+	FMOVQ F1, 2192(R21)
 	FMOVQ F1, 528(R21)
 	FMOVQ F1, 784(R21)
 	FMOVQ F1, 1296(R21)
@@ -8231,7 +8233,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $4480, R20
-	ADD $2112, R21
+	ADD $2432, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -8400,6 +8402,7 @@ last:
 	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
+	FMOVQ F2, 2176(R21)
 	FMOVQ F2, 512(R21)
 	FMOVQ F2, 768(R21)
 	FMOVQ F2, 1280(R21)
@@ -9257,7 +9260,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -9861,22 +9864,23 @@ next:
 	fmul(31,9,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(5,9,31)
+	FMOVQ F12, 208(RSP)
+	fmul(12,9,31)
 	fmul(28,15,28)
-	fsub(5,5,28)
+	fsub(12,12,28)
 	fmul(28,15,30)
 	fmul(30,11,31)
 	fsub(28,28,30)
 	fsub(26,26,29)
-	fsub(5,25,5)
+	fsub(12,25,12)
 	fsub(25,27,28)
 	fadd(20,20,26)
-	fadd(5,23,5)
+	fadd(12,23,12)
 	fadd(23,24,25)
 	FMOVQ 128(R19), F24
 	fmul(24,20,24)
 	FMOVQ 192(R19), F25
-	fmul(25,5,25)
+	fmul(25,12,25)
 	fadd(24,24,25)
 	FMOVQ 256(R19), F25
 	fmul(25,23,25)
@@ -9884,7 +9888,7 @@ next:
 	FMOVQ 320(R19), F25
 	fmul(25,20,25)
 	FMOVQ 384(R19), F26
-	fmul(26,5,26)
+	fmul(26,12,26)
 	fadd(25,25,26)
 	FMOVQ 448(R19), F26
 	fmul(26,23,26)
@@ -9892,15 +9896,15 @@ next:
 	FMOVQ 512(R19), F26
 	fmul(20,20,26)
 	FMOVQ 576(R19), F26
-	fmul(5,5,26)
-	fadd(5,20,5)
+	fmul(12,12,26)
+	fadd(12,20,12)
 	FMOVQ 640(R19), F20
 	fmul(20,23,20)
-	fadd(5,5,20)
+	fadd(12,12,20)
 	FMOVQ 2880(R19), F20
 	fsub(20,25,20)
 	FMOVQ 2944(R19), F23
-	fsub(5,5,23)
+	fsub(12,12,23)
 	FMOVQ 448(R20), F23
 	cmeq(2,23,2)
 	FMOVQ 80(RSP), F23
@@ -9921,19 +9925,19 @@ next:
 	and16b(28,2,28)
 	orr(28,27,28)
 	and16b(28,0,28)
-	FSTPQ (F0, F3), 208(RSP)
-	FSTPQ (F5, F6), 240(RSP)
-	FSTPQ (F8, F9), 272(RSP)
-	FSTPQ (F10, F11), 304(RSP)
-	FSTPQ (F12, F14), 336(RSP)
-	FSTPQ (F15, F16), 368(RSP)
-	FSTPQ (F17, F18), 400(RSP)
-	FSTPQ (F19, F20), 432(RSP)
-	FSTPQ (F21, F22), 464(RSP)
-	FSTPQ (F24, F27), 496(RSP)
+	FSTPQ (F0, F3), 224(RSP)
+	FSTPQ (F6, F8), 256(RSP)
+	FSTPQ (F9, F10), 288(RSP)
+	FSTPQ (F11, F12), 320(RSP)
+	FSTPQ (F14, F15), 352(RSP)
+	FSTPQ (F16, F17), 384(RSP)
+	FSTPQ (F18, F19), 416(RSP)
+	FSTPQ (F20, F21), 448(RSP)
+	FSTPQ (F22, F24), 480(RSP)
+	FMOVQ F27, 512(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_213
+	CBZ R16, end1_214
 	FMOVQ 512(R20), F29
 	fcmgt0(30,29)
 	bif(29,24,30)
@@ -9945,20 +9949,20 @@ next:
 	FMOVQ 1280(R20), F29
 	fadd(29,29,20)
 	FMOVQ 1344(R20), F31
-	fadd(31,31,5)
-	FMOVQ 1472(R20), F12
-	fmul(12,12,29)
+	fadd(31,31,12)
+	FMOVQ 1472(R20), F13
+	fmul(13,13,29)
 	FMOVQ 1536(R20), F29
 	fmul(29,29,31)
-	fadd(12,12,29)
-	fadd(12,27,12)
+	fadd(13,13,29)
+	fadd(13,27,13)
 	FMOVQ 96(R24), F27
 	fdiv(29,27,30)
 	FMOVQ 112(R24), F31
 	fcmgt(30,30,31)
 	and16b(29,29,30)
-	fmul(12,12,29)
-	fmaxnm(12,12,4)
+	fmul(13,13,29)
+	fmaxnm(13,13,4)
 	FMOVQ 0(R19), F29
 	and16b(29,29,28)
 	smax(29,29,4)
@@ -9971,99 +9975,99 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,29,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F30, F13)
-	FLDPQ 0(R1), (F1, F18)
-	FLDPQ 0(R2), (F19, F22)
-	FLDPQ 0(R3), (F9, F11)
-	zip1(29,30,1)
-	zip1(15,19,9)
-	zip2(1,30,1)
-	zip2(9,19,9)
-	zip1d(19,29,15)
-	zip2d(15,29,15)
-	zip1d(1,1,9)
-	zip1(9,13,18)
-	zip1(29,22,11)
-	zip2(13,13,18)
+	FLDPQ 0(R0), (F30, F1)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F22, F9)
+	FLDPQ 0(R3), (F11, F15)
+	zip1(29,30,18)
+	zip1(17,22,11)
+	zip2(18,30,18)
 	zip2(11,22,11)
-	zip1d(18,9,29)
-	zip2d(9,9,29)
-	zip1d(11,13,11)
-	FMOVQ 64(R19), F13
-	and16b(13,13,28)
-	smax(13,13,4)
+	zip1d(22,29,17)
+	zip2d(17,29,17)
+	zip1d(11,18,11)
+	zip1(18,1,19)
+	zip1(29,9,15)
+	zip2(1,1,19)
+	zip2(9,9,15)
+	zip1d(15,18,29)
+	zip2d(18,18,29)
+	zip1d(1,1,9)
+	FMOVQ 64(R19), F9
+	and16b(9,9,28)
+	smax(9,9,4)
 	MOVD starts+24(FP), R16
-	smov(0,13,0)
+	smov(0,9,0)
 	ADD R0<<5, R16, R0
-	smov(1,13,1)
+	smov(1,9,1)
 	ADD R1<<5, R16, R1
-	smov(2,13,2)
+	smov(2,9,2)
 	ADD R2<<5, R16, R2
-	smov(3,13,3)
+	smov(3,9,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F22, F29)
-	FLDPQ 0(R1), (F30, F17)
-	FLDPQ 0(R2), (F16, F21)
-	FLDPQ 0(R3), (F8, F3)
-	zip1(13,22,30)
-	zip1(14,16,8)
-	zip2(22,22,30)
-	zip2(8,16,8)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	zip1d(8,22,8)
-	zip1(14,29,17)
-	zip1(22,21,3)
-	zip2(17,29,17)
+	FLDPQ 0(R0), (F19, F29)
+	FLDPQ 0(R1), (F30, F16)
+	FLDPQ 0(R2), (F21, F8)
+	FLDPQ 0(R3), (F3, F14)
+	zip1(9,19,30)
+	zip1(25,21,3)
+	zip2(19,19,30)
 	zip2(3,21,3)
-	zip1d(21,14,22)
-	zip2d(14,14,22)
-	zip1d(3,17,3)
-	fsub(16,16,19)
-	fsub(13,13,15)
-	fsub(1,8,1)
-	FMOVQ 1024(R19), F8
-	fmul(15,14,8)
-	FMOVQ 960(R19), F17
-	fmul(19,3,17)
-	fsub(15,15,19)
-	FMOVQ 896(R19), F19
-	fmul(3,3,19)
-	fmul(8,21,8)
-	fsub(3,3,8)
-	fmul(8,21,17)
-	fmul(14,14,19)
-	fsub(8,8,14)
-	FMOVQ 832(R19), F14
-	fmul(17,9,14)
-	FMOVQ 768(R19), F19
-	fmul(21,11,19)
-	fsub(17,17,21)
-	FMOVQ 704(R19), F21
-	fmul(11,11,21)
-	fmul(14,18,14)
-	fsub(11,11,14)
-	fmul(14,18,19)
-	fmul(9,9,21)
-	fsub(9,14,9)
-	fsub(14,15,17)
+	zip1d(21,9,25)
+	zip2d(9,9,25)
+	zip1d(3,19,3)
+	zip1(19,29,16)
+	zip1(25,8,14)
+	zip2(16,29,16)
+	zip2(8,8,14)
+	zip1d(14,19,25)
+	zip2d(19,19,25)
+	zip1d(8,16,8)
+	fsub(16,21,22)
+	fsub(9,9,17)
 	fsub(3,3,11)
-	fsub(8,8,9)
-	fadd(9,16,14)
-	fadd(3,13,3)
-	fadd(1,1,8)
+	FMOVQ 1024(R19), F11
+	fmul(17,19,11)
+	FMOVQ 960(R19), F21
+	fmul(22,8,21)
+	fsub(17,17,22)
+	FMOVQ 896(R19), F22
+	fmul(8,8,22)
+	fmul(11,14,11)
+	fsub(8,8,11)
+	fmul(11,14,21)
+	fmul(14,19,22)
+	fsub(11,11,14)
+	FMOVQ 832(R19), F14
+	fmul(19,18,14)
+	FMOVQ 768(R19), F21
+	fmul(22,1,21)
+	fsub(19,19,22)
+	FMOVQ 704(R19), F22
+	fmul(1,1,22)
+	fmul(14,15,14)
+	fsub(1,1,14)
+	fmul(14,15,21)
+	fmul(15,18,22)
+	fsub(14,14,15)
+	fsub(15,17,19)
+	fsub(1,8,1)
+	fsub(8,11,14)
+	fadd(11,16,15)
+	fadd(1,9,1)
+	fadd(3,3,8)
 	FMOVQ 128(R19), F8
-	fmul(8,9,8)
+	fmul(8,11,8)
 	FMOVQ 192(R19), F9
-	fmul(3,3,9)
-	fadd(3,8,3)
+	fmul(1,1,9)
+	fadd(1,8,1)
 	FMOVQ 256(R19), F8
-	fmul(1,1,8)
-	fadd(1,3,1)
+	fmul(3,3,8)
+	fadd(1,1,3)
 	fcmgt0(3,26)
 	and16b(3,26,3)
-	fcmgt(8,3,12)
-	bsl(8,12,3)
+	fcmgt(8,3,13)
+	bsl(8,13,3)
 	fsub(3,8,26)
 	fmul(1,1,10)
 	fcmgt(8,23,1)
@@ -10082,8 +10086,14 @@ next:
 	FMOVQ 160(RSP), F1
 	bic(1,1,28)
 	FMOVQ F1, 160(RSP)
-end1_213:
+end1_214:
+	FMOVQ 2176(R20), F1
+	bit(1,5,0)
+	FMOVQ F1, 2176(R20)
 	FMOVQ 112(RSP), F1
+	FMOVQ 2240(R20), F2
+	bit(2,1,0)
+	FMOVQ F2, 2240(R20)
 	fadd(1,24,1)
 	FMOVQ 1024(R20), F2
 	fcmgt0(3,2)
@@ -10092,7 +10102,7 @@ end1_213:
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_382
+	CBZ R16, end1_389
 	FMOVQ 3904(R19), F3
 	fmul(1,3,1)
 	fsub(1,2,1)
@@ -10124,90 +10134,91 @@ end1_213:
 	FMOVQ 4288(R19), F9
 	fmul(9,9,2)
 	fadd(9,20,9)
-	FMOVQ 4352(R19), F12
-	fmul(12,12,2)
-	fadd(5,5,12)
-	FMOVQ 1472(R20), F12
-	FMOVQ 1536(R20), F13
-	FMOVQ 1664(R20), F14
-	fmul(15,14,11)
-	FMOVQ 1728(R20), F16
-	fmul(11,16,11)
-	fadd(15,12,15)
-	fadd(11,13,11)
-	FMOVQ 4096(R19), F17
-	fmul(17,17,9)
-	FMOVQ 4160(R19), F18
-	fmul(19,18,5)
-	fadd(17,17,19)
+	FMOVQ 4352(R19), F13
+	fmul(13,13,2)
+	fadd(12,12,13)
+	FMOVQ 1472(R20), F13
+	FMOVQ 1536(R20), F14
+	FMOVQ 1664(R20), F15
+	fmul(16,15,11)
+	FMOVQ 1728(R20), F17
+	fmul(11,17,11)
+	fadd(16,13,16)
+	fadd(11,14,11)
+	FMOVQ 4096(R19), F18
 	fmul(18,18,9)
-	FMOVQ 4224(R19), F19
-	fmul(19,19,5)
-	fadd(18,18,19)
-	fsub(17,12,17)
+	FMOVQ 4160(R19), F19
+	fmul(20,19,12)
+	fadd(18,18,20)
+	fmul(19,19,9)
+	FMOVQ 4224(R19), F20
+	fmul(20,20,12)
+	fadd(19,19,20)
 	fsub(18,13,18)
-	bit(17,15,7)
-	bit(18,11,7)
-	FMOVQ 2816(R19), F19
-	fmul(9,9,19)
-	fmul(5,5,19)
-	fsub(9,12,9)
-	fsub(5,13,5)
-	bit(9,15,7)
-	bit(5,11,7)
+	fsub(19,14,19)
+	bit(18,16,7)
+	bit(19,11,7)
+	FMOVQ 2816(R19), F20
+	fmul(9,9,20)
+	fmul(12,12,20)
+	fsub(9,13,9)
+	fsub(12,14,12)
+	bit(9,16,7)
+	bit(12,11,7)
 	FMOVQ 2752(R19), F11
 	fmul(11,1,11)
-	fmul(15,17,17)
-	fmul(19,18,18)
-	fadd(15,15,19)
-	fsqrt(15,15)
-	fcmgt(15,11,15)
-	fmul(19,9,9)
-	fmul(20,5,5)
-	fadd(19,19,20)
-	fsqrt(19,19)
-	fdiv(11,11,19)
+	fmul(16,18,18)
+	fmul(20,19,19)
+	fadd(16,16,20)
+	fsqrt(16,16)
+	fcmgt(16,11,16)
+	fmul(20,9,9)
+	fmul(21,12,12)
+	fadd(20,20,21)
+	fsqrt(20,20)
+	fdiv(11,11,20)
 	fminnm(11,11,3)
 	fmul(9,9,11)
-	fmul(5,5,11)
-	bit(9,17,15)
-	bsl(15,18,5)
-	FMOVQ 1472(R20), F5
-	bit(5,9,0)
-	FMOVQ F5, 1472(R20)
-	FMOVQ 1536(R20), F5
-	bit(5,15,0)
-	FMOVQ F5, 1536(R20)
-	fsub(5,9,12)
-	fsub(9,15,13)
-	fmul(11,2,8)
-	fmul(12,5,14)
-	fmul(13,9,16)
+	fmul(11,12,11)
+	bit(9,18,16)
+	bsl(16,19,11)
+	FMOVQ 1472(R20), F11
+	bit(11,9,0)
+	FMOVQ F11, 1472(R20)
+	FMOVQ 1536(R20), F11
+	bit(11,16,0)
+	FMOVQ F11, 1536(R20)
+	fsub(9,9,13)
+	fsub(11,16,14)
+	fmul(12,2,8)
+	fmul(13,9,15)
+	fmul(14,11,17)
+	fadd(13,13,14)
 	fadd(12,12,13)
-	fadd(11,11,12)
 	fmul(8,8,8)
-	fmul(12,14,14)
-	fmul(13,16,16)
-	fadd(12,12,13)
-	fadd(8,8,12)
-	fdiv(12,3,8)
-	FMOVQ 112(R24), F13
-	fcmgt(8,8,13)
-	and16b(8,12,8)
-	fmul(8,11,8)
-	fmul(11,8,11)
-	fmul(12,2,2)
-	fmul(14,5,5)
+	fmul(13,15,15)
+	fmul(14,17,17)
+	fadd(13,13,14)
+	fadd(8,8,13)
+	fdiv(13,3,8)
+	FMOVQ 112(R24), F14
+	fcmgt(8,8,14)
+	and16b(8,13,8)
+	fmul(8,12,8)
+	fmul(12,8,12)
+	fmul(13,2,2)
 	fmul(15,9,9)
-	fadd(14,14,15)
-	fadd(12,12,14)
-	fmul(12,12,25)
-	fcmgt(11,11,12)
-	FMOVQ 160(R24), F12
-	fcmgt(12,12,8)
-	and16b(11,11,12)
+	fmul(16,11,11)
+	fadd(15,15,16)
+	fadd(13,13,15)
+	FMOVQ 64(R24), F15
+	fmul(13,13,15)
+	fcmgt(12,12,13)
+	FMOVQ 160(R24), F13
+	fcmgt(13,13,8)
+	and16b(12,12,13)
 	fcmgt0(1,1)
-	and16b(1,11,1)
+	and16b(1,12,1)
 	bic(1,1,7)
 	and16b(1,8,1)
 	FMOVQ 2112(R20), F7
@@ -10217,10 +10228,10 @@ end1_213:
 	bit(1,2,0)
 	FMOVQ F1, 1856(R20)
 	FMOVQ 1664(R20), F1
-	bit(1,5,0)
+	bit(1,9,0)
 	FMOVQ F1, 1664(R20)
 	FMOVQ 1728(R20), F1
-	bit(1,9,0)
+	bit(1,11,0)
 	FMOVQ F1, 1728(R20)
 	FMOVQ 128(R19), F1
 	fmul(1,1,2)
@@ -10229,184 +10240,184 @@ end1_213:
 	FMOVQ 256(R19), F8
 	fmul(2,8,2)
 	FMOVQ 320(R19), F8
-	fmul(8,8,5)
-	FMOVQ 384(R19), F11
-	fmul(11,11,5)
-	FMOVQ 448(R19), F12
-	fmul(5,12,5)
-	FMOVQ 512(R19), F12
-	fmul(12,9,12)
-	fadd(8,8,12)
-	FMOVQ 576(R19), F12
-	fmul(12,9,12)
-	fadd(11,11,12)
-	FMOVQ 640(R19), F12
-	fmul(9,9,12)
-	fadd(5,5,9)
+	fmul(8,8,9)
+	FMOVQ 384(R19), F12
+	fmul(12,12,9)
+	FMOVQ 448(R19), F13
+	fmul(9,13,9)
+	FMOVQ 512(R19), F13
+	fmul(13,11,13)
+	fadd(8,8,13)
+	FMOVQ 576(R19), F13
+	fmul(13,11,13)
+	fadd(12,12,13)
+	FMOVQ 640(R19), F13
+	fmul(11,11,13)
+	fadd(9,9,11)
 	fadd(1,1,8)
-	fadd(7,7,11)
-	fadd(2,2,5)
-	FMOVQ 768(R19), F5
-	fmul(8,5,2)
-	FMOVQ 832(R19), F9
-	fmul(11,9,7)
-	fsub(8,8,11)
-	fmul(9,9,1)
-	FMOVQ 704(R19), F11
-	fmul(12,11,2)
+	fadd(7,7,12)
+	fadd(2,2,9)
+	FMOVQ 768(R19), F8
+	fmul(9,8,2)
+	FMOVQ 832(R19), F11
+	fmul(12,11,7)
 	fsub(9,9,12)
-	fmul(11,11,7)
-	fmul(5,5,1)
-	fsub(5,11,5)
-	FMOVQ 960(R19), F11
-	fmul(12,11,2)
-	FMOVQ 1024(R19), F14
-	fmul(15,14,7)
-	fsub(12,12,15)
-	fmul(14,14,1)
-	FMOVQ 896(R19), F15
-	fmul(16,15,2)
-	fsub(14,14,16)
-	fmul(15,15,7)
 	fmul(11,11,1)
-	fsub(11,15,11)
-	FMOVQ 1088(R19), F15
-	fmul(16,1,15)
-	FMOVQ 1152(R19), F17
-	fmul(18,7,17)
-	FMOVQ 1216(R19), F19
-	fmul(20,2,19)
-	FMOVQ 352(RSP), F21
-	fsub(16,21,16)
-	FMOVQ 224(RSP), F22
-	fsub(18,22,18)
-	FMOVQ 272(RSP), F23
-	fsub(20,23,20)
-	FMOVQ 1280(R19), F24
-	fmul(1,1,24)
-	FMOVQ 1344(R19), F25
-	fmul(7,7,25)
-	FMOVQ 1408(R19), F26
-	fmul(2,2,26)
-	FMOVQ 464(RSP), F27
-	fadd(1,27,1)
-	FMOVQ 384(RSP), F28
-	fadd(7,28,7)
-	FMOVQ 400(RSP), F29
-	fadd(2,29,2)
-	FMOVQ 1472(R19), F30
-	fmul(31,8,30)
-	FMOVQ 1664(R19), F10
-	fmul(6,9,10)
-	fadd(6,31,6)
-	FMOVQ 1728(R19), F31
-	fmul(26,5,31)
-	fadd(6,6,26)
-	fmul(10,8,10)
-	FMOVQ 1536(R19), F26
-	fmul(24,9,26)
-	fadd(10,10,24)
-	FMOVQ 1792(R19), F24
-	fmul(25,5,24)
-	fadd(10,10,25)
-	fmul(8,8,31)
-	fmul(9,9,24)
-	fadd(8,8,9)
-	FMOVQ 1600(R19), F9
-	fmul(5,5,9)
-	fadd(5,8,5)
-	FMOVQ 368(RSP), F8
-	fsub(6,8,6)
-	FMOVQ 320(RSP), F24
-	fsub(10,24,10)
+	FMOVQ 704(R19), F12
+	fmul(13,12,2)
+	fsub(11,11,13)
+	fmul(12,12,7)
+	fmul(8,8,1)
+	fsub(8,12,8)
+	FMOVQ 960(R19), F12
+	fmul(13,12,2)
+	FMOVQ 1024(R19), F15
+	fmul(16,15,7)
+	fsub(13,13,16)
+	fmul(15,15,1)
+	FMOVQ 896(R19), F16
+	fmul(17,16,2)
+	fsub(15,15,17)
+	fmul(16,16,7)
+	fmul(12,12,1)
+	fsub(12,16,12)
+	FMOVQ 1088(R19), F16
+	fmul(17,1,16)
+	FMOVQ 1152(R19), F18
+	fmul(19,7,18)
+	FMOVQ 1216(R19), F20
+	fmul(21,2,20)
+	FMOVQ 352(RSP), F22
+	fsub(17,22,17)
+	FMOVQ 240(RSP), F23
+	fsub(19,23,19)
+	FMOVQ 272(RSP), F24
+	fsub(21,24,21)
+	FMOVQ 1280(R19), F25
+	fmul(1,1,25)
+	FMOVQ 1344(R19), F26
+	fmul(7,7,26)
+	FMOVQ 1408(R19), F27
+	fmul(2,2,27)
+	FMOVQ 464(RSP), F28
+	fadd(1,28,1)
+	FMOVQ 384(RSP), F29
+	fadd(7,29,7)
+	FMOVQ 400(RSP), F30
+	fadd(2,30,2)
+	FMOVQ 1472(R19), F31
+	fmul(10,9,31)
+	FMOVQ 1664(R19), F5
+	fmul(6,11,5)
+	fadd(6,10,6)
+	FMOVQ 1728(R19), F10
+	fmul(27,8,10)
+	fadd(6,6,27)
+	fmul(5,9,5)
+	FMOVQ 1536(R19), F27
+	fmul(25,11,27)
+	fadd(5,5,25)
+	FMOVQ 1792(R19), F25
+	fmul(26,8,25)
+	fadd(5,5,26)
+	fmul(9,9,10)
+	fmul(10,11,25)
+	fadd(9,9,10)
+	FMOVQ 1600(R19), F10
+	fmul(8,8,10)
+	fadd(8,9,8)
+	FMOVQ 368(RSP), F9
+	fsub(6,9,6)
+	FMOVQ 320(RSP), F11
+	fsub(5,11,5)
 	FMOVQ 288(RSP), F25
-	fsub(5,25,5)
-	FMOVQ 1856(R19), F31
-	fmul(31,12,31)
-	FMOVQ 2048(R19), F29
-	fmul(28,14,29)
-	fadd(28,31,28)
-	FMOVQ 2112(R19), F31
-	fmul(27,11,31)
-	fadd(27,28,27)
+	fsub(8,25,8)
+	FMOVQ 1856(R19), F26
+	fmul(26,13,26)
+	FMOVQ 2048(R19), F30
+	fmul(29,15,30)
+	fadd(26,26,29)
+	FMOVQ 2112(R19), F29
 	fmul(28,12,29)
-	FMOVQ 1920(R19), F29
-	fmul(29,14,29)
-	fadd(28,28,29)
-	FMOVQ 2176(R19), F29
-	fmul(13,11,29)
-	fadd(13,28,13)
-	fmul(12,12,31)
-	fmul(14,14,29)
-	fadd(12,12,14)
-	FMOVQ 1984(R19), F14
-	fmul(11,11,14)
-	fadd(11,12,11)
-	FMOVQ 480(RSP), F12
-	fadd(27,12,27)
+	fadd(26,26,28)
+	fmul(28,13,30)
+	FMOVQ 1920(R19), F30
+	fmul(30,15,30)
+	fadd(28,28,30)
+	FMOVQ 2176(R19), F30
+	fmul(14,12,30)
+	fadd(14,28,14)
+	fmul(13,13,29)
+	fmul(15,15,30)
+	fadd(13,13,15)
+	FMOVQ 1984(R19), F15
+	fmul(12,12,15)
+	fadd(12,13,12)
+	FMOVQ 480(RSP), F13
+	fadd(26,13,26)
 	FMOVQ 432(RSP), F28
-	fadd(13,28,13)
+	fadd(14,28,14)
 	FMOVQ 416(RSP), F29
-	fadd(11,29,11)
-	fadd(16,16,4)
-	fadd(18,18,4)
-	fadd(20,20,4)
+	fadd(12,29,12)
+	fadd(17,17,4)
+	fadd(19,19,4)
+	fadd(21,21,4)
 	fadd(6,6,4)
-	fadd(10,10,4)
 	fadd(5,5,4)
+	fadd(8,8,4)
 	fadd(1,1,4)
 	fadd(7,7,4)
 	fadd(2,2,4)
-	fadd(27,27,4)
-	fadd(13,13,4)
-	fadd(11,11,4)
-	FMOVQ 0(R19), F31
-	orn(31,31,0)
-	FMOVQ 80(R24), F14
-	smax(31,31,14)
-	zip1(29,16,18)
-	zip1(28,20,4)
-	zip2(12,16,18)
-	zip2(3,20,4)
-	zip1(9,6,10)
-	zip1(26,5,4)
-	zip2(30,6,10)
-	zip2(19,5,4)
+	fadd(26,26,4)
+	fadd(14,14,4)
+	fadd(12,12,4)
+	FMOVQ 0(R19), F30
+	orn(30,30,0)
+	FMOVQ 80(R24), F15
+	smax(30,30,15)
+	zip1(29,17,19)
+	zip1(28,21,4)
+	zip2(13,17,19)
+	zip2(3,21,4)
+	zip1(10,6,5)
+	zip1(27,8,4)
+	zip2(31,6,5)
+	zip2(20,8,4)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,31,0)
+	smov(0,30,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,31,1)
+	smov(1,30,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,31,2)
+	smov(2,30,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,31,3)
+	smov(3,30,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F29, F28), 0(R0)
-	FSTPD (F9, F26), 16(R0)
+	FSTPD (F10, F27), 16(R0)
 	zip2d(28,29,28)
-	zip2d(9,9,26)
-	FSTPQ (F28, F9), 0(R1)
-	FSTPD (F12, F3), 0(R2)
-	FSTPD (F30, F19), 16(R2)
-	zip2d(3,12,3)
-	zip2d(9,30,19)
-	FSTPQ (F3, F9), 0(R3)
+	zip2d(10,10,27)
+	FSTPQ (F28, F10), 0(R1)
+	FSTPD (F13, F3), 0(R2)
+	FSTPD (F31, F20), 16(R2)
+	zip2d(3,13,3)
+	zip2d(10,31,20)
+	FSTPQ (F3, F10), 0(R3)
 	FMOVQ 64(R19), F3
 	orn(3,3,0)
-	smax(3,3,14)
-	zip1(9,1,7)
-	zip1(12,2,4)
-	zip2(19,1,7)
-	zip2(26,2,4)
-	zip1(28,27,13)
-	zip1(29,11,4)
-	zip2(30,27,13)
-	zip2(31,11,4)
+	smax(3,3,15)
+	zip1(10,1,7)
+	zip1(13,2,4)
+	zip2(20,1,7)
+	zip2(27,2,4)
+	zip1(28,26,14)
+	zip1(29,12,4)
+	zip2(30,26,14)
+	zip2(31,12,4)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
@@ -10421,153 +10432,153 @@ end1_213:
 	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F12), 0(R0)
+	FSTPD (F10, F13), 0(R0)
 	FSTPD (F28, F29), 16(R0)
-	zip2d(9,9,12)
-	zip2d(12,28,29)
-	FSTPQ (F9, F12), 0(R1)
-	FSTPD (F19, F26), 0(R2)
+	zip2d(10,10,13)
+	zip2d(13,28,29)
+	FSTPQ (F10, F13), 0(R1)
+	FSTPD (F20, F27), 0(R2)
 	FSTPD (F30, F31), 16(R2)
-	zip2d(9,19,26)
-	zip2d(12,30,31)
-	FSTPQ (F9, F12), 0(R3)
-	fsub(3,16,21)
-	fsub(9,18,22)
-	fsub(12,20,23)
-	fsub(8,6,8)
-	fsub(19,10,24)
-	fsub(21,5,25)
-	fcmgt(22,15,17)
-	bsl(22,15,17)
-	FMOVQ 1216(R19), F15
-	fcmgt(17,22,15)
-	bsl(17,22,15)
-	FMOVQ 1472(R19), F15
+	zip2d(10,20,27)
+	zip2d(13,30,31)
+	FSTPQ (F10, F13), 0(R3)
+	fsub(3,17,22)
+	fsub(10,19,23)
+	fsub(13,21,24)
+	fsub(9,6,9)
+	fsub(11,5,11)
+	fsub(20,8,25)
+	fcmgt(22,16,18)
+	bsl(22,16,18)
+	FMOVQ 1216(R19), F16
+	fcmgt(18,22,16)
+	bsl(18,22,16)
+	FMOVQ 1472(R19), F16
 	FMOVQ 1536(R19), F22
-	fcmgt(23,15,22)
-	bsl(23,15,22)
+	fcmgt(23,16,22)
+	bsl(23,16,22)
 	FMOVQ 1600(R19), F24
 	fcmgt(25,23,24)
 	bsl(25,23,24)
 	FMOVQ 96(R24), F23
-	fdiv(26,23,25)
+	fdiv(27,23,25)
 	FMOVQ 112(R24), F28
 	fcmgt(25,25,28)
-	and16b(25,26,25)
-	fmul(25,17,25)
+	and16b(25,27,25)
+	fmul(25,18,25)
 	fmul(3,3,3)
+	fmul(10,10,10)
+	fadd(3,3,10)
+	fmul(10,13,13)
+	fadd(3,3,10)
 	fmul(9,9,9)
+	fmul(10,11,11)
+	fadd(9,9,10)
+	fmul(10,20,20)
+	fadd(9,9,10)
+	fmul(9,9,25)
 	fadd(3,3,9)
-	fmul(9,12,12)
-	fadd(3,3,9)
-	fmul(8,8,8)
-	fmul(9,19,19)
-	fadd(8,8,9)
-	fmul(9,21,21)
-	fadd(8,8,9)
-	fmul(8,8,25)
-	fadd(3,3,8)
-	FMOVQ 464(RSP), F8
-	fsub(8,1,8)
-	FMOVQ 384(RSP), F9
-	fsub(9,7,9)
-	FMOVQ 400(RSP), F12
-	fsub(12,2,12)
-	FMOVQ 480(RSP), F19
-	fsub(19,27,19)
-	FMOVQ 432(RSP), F21
-	fsub(21,13,21)
+	FMOVQ 464(RSP), F9
+	fsub(9,1,9)
+	FMOVQ 384(RSP), F10
+	fsub(10,7,10)
+	FMOVQ 400(RSP), F11
+	fsub(11,2,11)
+	FMOVQ 480(RSP), F13
+	fsub(13,26,13)
+	FMOVQ 432(RSP), F20
+	fsub(20,14,20)
 	FMOVQ 416(RSP), F25
-	fsub(25,11,25)
-	FMOVQ 1280(R19), F26
+	fsub(25,12,25)
+	FMOVQ 1280(R19), F27
 	FMOVQ 1344(R19), F29
-	fcmgt(30,26,29)
-	bsl(30,26,29)
-	FMOVQ 1408(R19), F26
-	fcmgt(29,30,26)
-	bsl(29,30,26)
-	FMOVQ 1856(R19), F26
+	fcmgt(30,27,29)
+	bsl(30,27,29)
+	FMOVQ 1408(R19), F27
+	fcmgt(29,30,27)
+	bsl(29,30,27)
+	FMOVQ 1856(R19), F27
 	FMOVQ 1920(R19), F30
-	fcmgt(31,26,30)
-	bsl(31,26,30)
-	FMOVQ 1984(R19), F26
-	fcmgt(30,31,26)
-	bsl(30,31,26)
-	fdiv(26,23,30)
+	fcmgt(31,27,30)
+	bsl(31,27,30)
+	FMOVQ 1984(R19), F27
+	fcmgt(30,31,27)
+	bsl(30,31,27)
+	fdiv(27,23,30)
 	fcmgt(30,30,28)
-	and16b(26,26,30)
-	fmul(26,29,26)
-	fmul(8,8,8)
+	and16b(27,27,30)
+	fmul(27,29,27)
 	fmul(9,9,9)
-	fadd(8,8,9)
-	fmul(9,12,12)
-	fadd(8,8,9)
-	fmul(9,19,19)
-	fmul(12,21,21)
-	fadd(9,9,12)
-	fmul(12,25,25)
-	fadd(9,9,12)
-	fmul(9,9,26)
-	fadd(8,8,9)
-	FMOVQ 336(RSP), F9
-	fmul(12,9,9)
-	fcmgt(19,3,8)
-	bsl(19,3,8)
-	fcmgt(19,19,12)
-	FMOVQ F19, 176(RSP)
-	FMOVQ F19, 192(RSP)
-	FMOVQ 176(R24), F21
-	fmul(25,3,21)
-	fcmgt(25,8,25)
-	fmul(8,8,21)
-	fcmgt(3,3,8)
-	fadd(8,15,22)
-	fadd(8,8,24)
-	fadd(8,17,8)
-	fcmgt0(8,8)
-	and16b(8,25,8)
-	orr(8,8,3)
-	and16b(8,8,19)
-	FMOVQ 512(RSP), F15
-	bic(8,8,15)
-	and16b(8,0,8)
+	fmul(10,10,10)
+	fadd(9,9,10)
+	fmul(10,11,11)
+	fadd(9,9,10)
+	fmul(10,13,13)
+	fmul(11,20,20)
+	fadd(10,10,11)
+	fmul(11,25,25)
+	fadd(10,10,11)
+	fmul(10,10,27)
+	fadd(9,9,10)
+	FMOVQ 208(RSP), F10
+	fmul(11,10,10)
+	fcmgt(13,3,9)
+	bsl(13,3,9)
+	fcmgt(13,13,11)
+	FMOVQ F13, 176(RSP)
+	FMOVQ F13, 192(RSP)
+	FMOVQ 176(R24), F20
+	fmul(25,3,20)
+	fcmgt(25,9,25)
+	fmul(9,9,20)
+	fcmgt(3,3,9)
+	fadd(9,16,22)
+	fadd(9,9,24)
+	fadd(9,18,9)
+	fcmgt0(9,9)
+	and16b(9,25,9)
+	orr(9,9,3)
+	and16b(9,9,13)
+	FMOVQ 512(RSP), F16
+	bic(9,9,16)
+	and16b(9,0,9)
 	FMOVQ F0, 512(RSP)
-	FMOVQ F19, 416(RSP)
-	umaxp(15,8,8)
-	FMOVD F15, R16
-	CBZ R16, end1_823
-	FMOVQ 0(R19), F15
-	and16b(15,15,8)
-	smax(15,15,4)
+	FMOVQ F13, 416(RSP)
+	umaxp(16,9,9)
+	FMOVD F16, R16
+	CBZ R16, end1_831
+	FMOVQ 0(R19), F16
+	and16b(16,16,9)
+	smax(16,16,4)
 	MOVD starts+24(FP), R16
-	smov(0,15,0)
+	smov(0,16,0)
 	ADD R0<<5, R16, R0
-	smov(1,15,1)
+	smov(1,16,1)
 	ADD R1<<5, R16, R1
-	smov(2,15,2)
+	smov(2,16,2)
 	ADD R2<<5, R16, R2
-	smov(3,15,3)
+	smov(3,16,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F22)
-	FLDPQ 0(R1), (F24, F26)
+	FLDPQ 0(R0), (F18, F22)
+	FLDPQ 0(R1), (F24, F27)
 	FLDPQ 0(R2), (F29, F30)
-	FLDPQ 0(R3), (F31, F9)
-	zip1(15,17,24)
-	zip1(14,29,31)
-	zip2(17,17,24)
+	FLDPQ 0(R3), (F31, F10)
+	zip1(16,18,24)
+	zip1(15,29,31)
+	zip2(18,18,24)
 	zip2(24,29,31)
-	zip1d(29,15,14)
-	zip2d(14,15,14)
-	zip1d(15,17,24)
-	zip1(17,22,26)
-	zip1(24,30,9)
-	zip2(22,22,26)
-	zip2(9,30,9)
-	zip1d(26,17,24)
-	zip2d(17,17,24)
-	zip1d(9,22,9)
+	zip1d(29,16,15)
+	zip2d(15,16,15)
+	zip1d(16,18,24)
+	zip1(18,22,27)
+	zip1(24,30,10)
+	zip2(22,22,27)
+	zip2(10,30,10)
+	zip1d(27,18,24)
+	zip2d(18,18,24)
+	zip1d(10,22,10)
 	FMOVQ 64(R19), F22
-	and16b(22,22,8)
+	and16b(22,22,9)
 	smax(4,22,4)
 	MOVD starts+24(FP), R16
 	smov(0,4,0)
@@ -10580,67 +10591,67 @@ end1_213:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F22, F24)
 	FLDPQ 0(R1), (F30, F31)
-	FLDPQ 0(R2), (F0, F19)
-	FMOVQ 0(R3), F21
-	FMOVQ F8, 432(RSP)
-	FMOVQ 16(R3), F8
+	FLDPQ 0(R2), (F0, F13)
+	FMOVQ 0(R3), F20
+	FMOVQ F9, 432(RSP)
+	FMOVQ 16(R3), F9
 	zip1(4,22,30)
 	FMOVQ F3, 480(RSP)
-	zip1(3,0,21)
+	zip1(3,0,20)
 	zip2(22,22,30)
-	zip2(0,0,21)
-	zip1d(21,4,3)
+	zip2(0,0,20)
+	zip1d(20,4,3)
 	zip2d(3,4,3)
 	zip1d(0,22,0)
 	zip1(4,24,31)
-	zip1(22,19,8)
+	zip1(22,13,9)
 	zip2(24,24,31)
-	zip2(8,19,8)
-	zip1d(19,4,22)
+	zip2(9,13,9)
+	zip1d(13,4,22)
 	zip2d(4,4,22)
-	zip1d(8,24,8)
-	fsub(16,16,29)
-	fsub(14,18,14)
-	fsub(15,20,15)
-	fsub(6,6,26)
-	fsub(10,10,17)
-	fsub(5,5,9)
-	FMOVQ 1088(R19), F9
-	FMOVQ 1152(R19), F17
-	fcmgt(18,9,17)
-	bsl(18,9,17)
-	FMOVQ 1216(R19), F9
-	fcmgt(17,18,9)
-	bsl(17,18,9)
-	FMOVQ 1472(R19), F9
-	FMOVQ 1536(R19), F18
-	fcmgt(20,9,18)
-	bsl(20,9,18)
-	FMOVQ 1600(R19), F9
-	fcmgt(18,20,9)
-	bsl(18,20,9)
-	fdiv(9,23,18)
-	fcmgt(18,18,28)
-	and16b(9,9,18)
-	fmul(9,17,9)
-	fmul(16,16,16)
-	fmul(14,14,14)
-	fadd(14,16,14)
+	zip1d(9,24,9)
+	fsub(17,17,29)
+	fsub(15,19,15)
+	fsub(16,21,16)
+	fsub(6,6,27)
+	fsub(5,5,18)
+	fsub(8,8,10)
+	FMOVQ 1088(R19), F10
+	FMOVQ 1152(R19), F18
+	fcmgt(19,10,18)
+	bsl(19,10,18)
+	FMOVQ 1216(R19), F10
+	fcmgt(18,19,10)
+	bsl(18,19,10)
+	FMOVQ 1472(R19), F10
+	FMOVQ 1536(R19), F19
+	fcmgt(21,10,19)
+	bsl(21,10,19)
+	FMOVQ 1600(R19), F10
+	fcmgt(19,21,10)
+	bsl(19,21,10)
+	fdiv(10,23,19)
+	fcmgt(19,19,28)
+	and16b(10,10,19)
+	fmul(10,18,10)
+	fmul(17,17,17)
 	fmul(15,15,15)
-	fadd(14,14,15)
+	fadd(15,17,15)
+	fmul(16,16,16)
+	fadd(15,15,16)
 	fmul(6,6,6)
-	fmul(10,10,10)
-	fadd(6,6,10)
 	fmul(5,5,5)
 	fadd(5,6,5)
-	fmul(5,5,9)
-	fadd(5,14,5)
-	fsub(1,1,21)
+	fmul(6,8,8)
+	fadd(5,5,6)
+	fmul(5,5,10)
+	fadd(5,15,5)
+	fsub(1,1,20)
 	fsub(3,7,3)
 	fsub(0,2,0)
-	fsub(2,27,19)
-	fsub(4,13,4)
-	fsub(6,11,8)
+	fsub(2,26,13)
+	fsub(4,14,4)
+	fsub(6,12,9)
 	FMOVQ 1280(R19), F7
 	FMOVQ 1344(R19), F8
 	fcmgt(9,7,8)
@@ -10672,7 +10683,7 @@ end1_213:
 	fmul(1,1,7)
 	fadd(0,0,1)
 	FMOVQ 176(R24), F1
-	fmul(1,12,1)
+	fmul(1,11,1)
 	fcmgt(2,1,5)
 	and16b(2,25,2)
 	mvn(2,2)
@@ -10687,13 +10698,13 @@ end1_213:
 	FMOVQ 192(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 192(RSP)
-end1_823:
+end1_831:
 	FMOVQ 512(RSP), F0
 	FMOVQ 416(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_983
+	CBZ R16, end1_991
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -10703,7 +10714,7 @@ end1_823:
 	FMOVQ 48(RSP), F2
 	FMOVQ 256(RSP), F4
 	zip1(5,2,4)
-	FMOVQ 336(RSP), F6
+	FMOVQ 208(RSP), F6
 	FMOVQ 304(RSP), F7
 	zip1(8,6,7)
 	zip2(9,2,4)
@@ -10757,8 +10768,8 @@ end1_823:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_983:
-end1_382:
+end1_991:
+end1_389:
 end1_69:
 	SUBS $4, R23
 	BLE done
@@ -10768,7 +10779,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	B next
 done:
 	RET
@@ -11097,7 +11108,7 @@ end1_10:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	ADD $640, R21
 	B next
 done:
@@ -23623,6 +23634,150 @@ next:
 	FMOVQ 256(R20), F13
 	fmul(11,11,13)
 	fadd(0,0,11)
+	VDUP R23, V11.S4
+	FMOVQ 16(R24), F13
+	cmgt(11,11,13)
+	FMOVQ 16(R19), F13
+	and16b(13,13,11)
+	smax(13,13,1)
+	mul4s(2,13,2)
+	MOVD manifolds+32(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 96(R0), F13
+	FMOVQ 96(R1), F14
+	FMOVQ 96(R2), F15
+	FMOVQ 96(R3), F16
+	zip1(13,13,14)
+	zip1(14,15,16)
+	zip2d(13,13,14)
+	FMOVQ 80(R0), F14
+	FMOVQ 80(R1), F15
+	FMOVQ 80(R2), F16
+	FMOVQ 80(R3), F17
+	zip2(2,14,15)
+	zip2(14,16,17)
+	zip2d(2,2,14)
+	fsqrt(14,2)
+	fmul(5,5,14)
+	fcmgt(15,7,5)
+	bsl(15,7,5)
+	fmul(5,6,2)
+	fcmgt(6,15,5)
+	bsl(6,15,5)
+	fmul(5,8,14)
+	fcmgt(7,9,5)
+	bsl(7,9,5)
+	fmul(2,4,2)
+	fcmgt(4,7,2)
+	bsl(4,7,2)
+	FMOVQ 16(R20), F2
+	and16b(2,2,11)
+	smax(2,2,1)
+	MOVD gains+40(FP), R16
+	smov(0,2,0)
+	ADD R0<<5, R16, R0
+	smov(1,2,1)
+	ADD R1<<5, R16, R1
+	smov(2,2,2)
+	ADD R2<<5, R16, R2
+	smov(3,2,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F5, F7)
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(2,5,8)
+	zip1(18,14,16)
+	zip2(5,5,8)
+	zip2(8,14,16)
+	zip1d(14,2,18)
+	zip2d(2,2,18)
+	zip1d(5,5,8)
+	zip1(8,7,9)
+	zip1(16,15,17)
+	zip2(7,7,9)
+	zip2(9,15,17)
+	zip1d(15,8,16)
+	zip2d(8,8,16)
+	zip1d(7,7,9)
+	FMOVQ 80(R20), F9
+	and16b(9,9,11)
+	smax(9,9,1)
+	MOVD gains+40(FP), R16
+	smov(0,9,0)
+	ADD R0<<5, R16, R0
+	smov(1,9,1)
+	ADD R1<<5, R16, R1
+	smov(2,9,2)
+	ADD R2<<5, R16, R2
+	smov(3,9,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F11, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(9,11,17)
+	zip1(23,19,21)
+	zip2(11,11,17)
+	zip2(17,19,21)
+	zip1d(19,9,23)
+	zip2d(9,9,23)
+	zip1d(11,11,17)
+	zip1(17,16,18)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	fsub(14,19,14)
+	fsub(2,9,2)
+	fsub(5,11,5)
+	FMOVQ 1040(R20), F9
+	fmul(11,17,9)
+	FMOVQ 976(R20), F18
+	fmul(19,16,18)
+	fsub(11,11,19)
+	FMOVQ 912(R20), F19
+	fmul(16,16,19)
+	fmul(9,20,9)
+	fsub(9,16,9)
+	fmul(16,20,18)
+	fmul(17,17,19)
+	fsub(16,16,17)
+	FMOVQ 848(R20), F17
+	fmul(18,8,17)
+	FMOVQ 784(R20), F19
+	fmul(20,7,19)
+	fsub(18,18,20)
+	FMOVQ 720(R20), F20
+	fmul(7,7,20)
+	fmul(17,15,17)
+	fsub(7,7,17)
+	fmul(15,15,19)
+	fmul(8,8,20)
+	fsub(8,15,8)
+	fsub(11,11,18)
+	fsub(7,9,7)
+	fsub(8,16,8)
+	fadd(9,14,11)
+	fadd(2,2,7)
+	fadd(5,5,8)
+	FMOVQ 144(R20), F7
+	fmul(7,9,7)
+	FMOVQ 208(R20), F8
+	fmul(2,2,8)
+	fadd(2,7,2)
+	FMOVQ 272(R20), F7
+	fmul(5,5,7)
+	fadd(2,2,5)
 	fneg(0,0)
 	FMOVQ F3, 0(R21)
 	FMOVQ F10, 64(R21)
@@ -23641,6 +23796,7 @@ next:
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
 	FMOVQ F1, 1600(R21)
+	FMOVQ F1, 2176(R21)
 	FMOVQ F1, 512(R21)
 	FMOVQ F1, 576(R21)
 	FMOVQ F1, 768(R21)
@@ -23648,152 +23804,8 @@ next:
 	FMOVQ F1, 1280(R21)
 	FMOVQ F1, 1344(R21)
 	FMOVQ F1, 1408(R21)
-	VDUP R23, V0.S4
-	FMOVQ 16(R24), F3
-	cmgt(0,0,3)
-	FMOVQ 16(R19), F3
-	and16b(3,3,0)
-	smax(3,3,1)
-	mul4s(2,3,2)
-	MOVD manifolds+32(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F3
-	FMOVQ 96(R1), F10
-	FMOVQ 96(R2), F11
-	FMOVQ 96(R3), F12
-	zip1(3,3,10)
-	zip1(10,11,12)
-	zip2d(3,3,10)
-	FMOVQ 80(R0), F10
-	FMOVQ 80(R1), F11
-	FMOVQ 80(R2), F12
-	FMOVQ 80(R3), F13
-	zip2(2,10,11)
-	zip2(10,12,13)
-	zip2d(2,2,10)
-	fsqrt(10,2)
-	fmul(5,5,10)
-	fcmgt(11,7,5)
-	bsl(11,7,5)
-	fmul(5,6,2)
-	fcmgt(6,11,5)
-	bsl(6,11,5)
-	fmul(5,8,10)
-	fcmgt(7,9,5)
-	bsl(7,9,5)
-	fmul(2,4,2)
-	fcmgt(4,7,2)
-	bsl(4,7,2)
-	FMOVQ 16(R20), F2
-	and16b(2,2,0)
-	smax(2,2,1)
-	MOVD gains+40(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F7)
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F13)
-	zip1(2,5,8)
-	zip1(14,10,12)
-	zip2(5,5,8)
-	zip2(8,10,12)
-	zip1d(10,2,14)
-	zip2d(2,2,14)
-	zip1d(5,5,8)
-	zip1(8,7,9)
-	zip1(12,11,13)
-	zip2(7,7,9)
-	zip2(9,11,13)
-	zip1d(11,8,12)
-	zip2d(8,8,12)
-	zip1d(7,7,9)
-	FMOVQ 80(R20), F9
-	and16b(0,9,0)
-	smax(0,0,1)
-	MOVD gains+40(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(0,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,0,19)
-	zip2d(0,0,19)
-	zip1d(9,9,13)
-	zip1(13,12,14)
-	zip1(17,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(12,12,14)
-	fsub(10,15,10)
-	fsub(0,0,2)
-	fsub(2,9,5)
-	FMOVQ 1040(R20), F5
-	fmul(9,13,5)
-	FMOVQ 976(R20), F14
-	fmul(15,12,14)
-	fsub(9,9,15)
-	FMOVQ 912(R20), F15
-	fmul(12,12,15)
-	fmul(5,16,5)
-	fsub(5,12,5)
-	fmul(12,16,14)
-	fmul(13,13,15)
-	fsub(12,12,13)
-	FMOVQ 848(R20), F13
-	fmul(14,8,13)
-	FMOVQ 784(R20), F15
-	fmul(16,7,15)
-	fsub(14,14,16)
-	FMOVQ 720(R20), F16
-	fmul(7,7,16)
-	fmul(13,11,13)
-	fsub(7,7,13)
-	fmul(11,11,15)
-	fmul(8,8,16)
-	fsub(8,11,8)
-	fsub(9,9,14)
-	fsub(5,5,7)
-	fsub(7,12,8)
-	fadd(8,10,9)
-	fadd(0,0,5)
-	fadd(2,2,7)
-	FMOVQ 144(R20), F5
-	fmul(5,8,5)
-	FMOVQ 208(R20), F7
-	fmul(0,0,7)
-	fadd(0,5,0)
-	FMOVQ 272(R20), F5
-	fmul(2,2,5)
-	fadd(0,0,2)
-	fneg(0,0)
-	FMOVQ F3, 16(R21)
+	fneg(0,2)
+	FMOVQ F13, 16(R21)
 	FMOVQ F6, 80(R21)
 	FMOVQ F4, 144(R21)
 	FMOVQ F0, 208(R21)
@@ -23810,6 +23822,7 @@ next:
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
 	FMOVQ F1, 1616(R21)
+	FMOVQ F1, 2192(R21)
 	FMOVQ F1, 528(R21)
 	FMOVQ F1, 592(R21)
 	FMOVQ F1, 784(R21)
@@ -23827,7 +23840,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $5888, R20
-	ADD $2112, R21
+	ADD $2432, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -24000,6 +24013,7 @@ last:
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
 	FMOVQ F2, 1600(R21)
+	FMOVQ F2, 2176(R21)
 	FMOVQ F2, 512(R21)
 	FMOVQ F2, 576(R21)
 	FMOVQ F2, 768(R21)
@@ -25090,7 +25104,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -25802,17 +25816,17 @@ next:
 	fmul(31,9,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(5,9,31)
+	fmul(13,9,31)
 	fmul(28,15,28)
-	fsub(5,5,28)
+	fsub(13,13,28)
 	fmul(28,15,30)
 	fmul(30,11,31)
 	fsub(28,28,30)
 	fsub(26,26,29)
-	fsub(5,25,5)
+	fsub(13,25,13)
 	fsub(25,27,28)
 	fadd(20,20,26)
-	fadd(5,23,5)
+	fadd(13,23,13)
 	fadd(23,24,25)
 	fsub(24,22,15)
 	fsub(25,19,11)
@@ -25820,69 +25834,70 @@ next:
 	FMOVQ 128(R19), F27
 	fmul(28,20,27)
 	FMOVQ 192(R19), F29
-	fmul(30,5,29)
+	fmul(30,13,29)
 	fadd(28,28,30)
 	FMOVQ 256(R19), F30
 	fmul(31,23,30)
 	fadd(28,28,31)
 	FMOVQ 320(R19), F31
-	fmul(13,24,31)
-	FMOVQ 384(R19), F1
+	fmul(1,24,31)
 	FMOVQ F18, 368(RSP)
-	fmul(18,25,1)
-	fadd(13,13,18)
-	FMOVQ 448(R19), F18
+	FMOVQ 384(R19), F18
 	FMOVQ F19, 384(RSP)
-	fmul(19,26,18)
-	fadd(13,13,19)
-	FMOVQ 512(R19), F19
+	fmul(19,25,18)
+	fadd(1,1,19)
+	FMOVQ 448(R19), F19
 	FMOVQ F22, 400(RSP)
-	fmul(22,24,19)
+	fmul(22,26,19)
+	fadd(1,1,22)
+	FMOVQ 512(R19), F22
 	FMOVQ F9, 416(RSP)
-	FMOVQ 576(R19), F9
+	fmul(9,24,22)
 	FMOVQ F11, 432(RSP)
-	fmul(11,25,9)
-	fadd(11,22,11)
-	FMOVQ 640(R19), F22
+	FMOVQ 576(R19), F11
 	FMOVQ F15, 448(RSP)
-	fmul(15,26,22)
-	fadd(11,11,15)
-	FMOVQ 5120(R19), F15
-	fmul(15,15,13)
+	fmul(15,25,11)
+	fadd(9,9,15)
+	FMOVQ 640(R19), F15
 	FMOVQ F17, 464(RSP)
-	FMOVQ 5184(R19), F17
-	fmul(17,17,11)
-	fadd(15,15,17)
-	fadd(15,15,28)
+	fmul(17,26,15)
+	fadd(9,9,17)
+	FMOVQ 5120(R19), F17
+	fmul(17,17,1)
+	FMOVQ F16, 480(RSP)
+	FMOVQ 5184(R19), F16
+	fmul(16,16,9)
+	fadd(16,17,16)
+	fadd(16,16,28)
 	FMOVQ 5440(R19), F17
-	fmul(13,17,13)
+	fmul(1,17,1)
 	FMOVQ 5504(R19), F17
-	fmul(11,17,11)
-	fadd(11,13,11)
-	fadd(11,11,28)
-	fmul(13,20,31)
-	fmul(1,5,1)
-	fadd(1,13,1)
-	fmul(13,23,18)
-	fadd(1,1,13)
-	fmul(13,20,19)
-	fmul(5,5,9)
-	fadd(5,13,5)
-	fmul(9,23,22)
-	fadd(5,5,9)
-	FMOVQ 2880(R19), F9
-	fsub(1,1,9)
-	FMOVQ 2944(R19), F9
-	fsub(5,5,9)
-	fmul(9,24,27)
-	fmul(13,25,29)
-	fadd(9,9,13)
-	fmul(13,26,30)
-	fadd(9,9,13)
-	FMOVQ 3904(R19), F13
-	fmul(9,9,13)
-	FMOVQ 448(R20), F13
-	cmeq(13,13,2)
+	fmul(9,17,9)
+	fadd(1,1,9)
+	fadd(1,1,28)
+	fmul(9,20,31)
+	fmul(17,13,18)
+	fadd(9,9,17)
+	fmul(17,23,19)
+	fadd(9,9,17)
+	fmul(17,20,22)
+	fmul(11,13,11)
+	fadd(11,17,11)
+	fmul(13,23,15)
+	fadd(11,11,13)
+	FMOVQ 2880(R19), F13
+	fsub(9,9,13)
+	FMOVQ 2944(R19), F13
+	fsub(11,11,13)
+	fmul(13,24,27)
+	fmul(15,25,29)
+	fadd(13,13,15)
+	fmul(15,26,30)
+	fadd(13,13,15)
+	FMOVQ 3904(R19), F15
+	fmul(13,13,15)
+	FMOVQ 448(R20), F15
+	cmeq(15,15,2)
 	FMOVQ 80(RSP), F17
 	FMOVQ 64(R24), F18
 	fmul(17,17,18)
@@ -25893,37 +25908,36 @@ next:
 	FMOVQ 512(R20), F20
 	fneg(22,20)
 	fmaxnm(23,19,4)
-	bit(23,22,13)
+	bit(23,22,15)
 	FMOVQ 576(R20), F22
 	fneg(24,22)
 	fmaxnm(25,17,4)
-	bit(25,24,13)
+	bit(25,24,15)
 	FSTPQ (F23, F25), 112(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ F4, 160(RSP)
 	fcmgt0(23,10)
 	FMOVQ 0(R20), F24
 	fcmgt0(24,24)
-	and16b(24,13,24)
+	and16b(24,15,24)
 	orr(24,23,24)
 	and16b(24,0,24)
-	FSTPQ (F0, F1), 480(RSP)
-	FSTPQ (F3, F5), 512(RSP)
-	FSTPQ (F6, F8), 544(RSP)
-	FSTPQ (F9, F10), 576(RSP)
-	FSTPQ (F11, F12), 608(RSP)
-	FSTPQ (F14, F15), 640(RSP)
-	FSTPQ (F16, F21), 672(RSP)
-	FMOVQ F23, 704(RSP)
+	FSTPQ (F0, F1), 496(RSP)
+	FSTPQ (F3, F6), 528(RSP)
+	FSTPQ (F8, F9), 560(RSP)
+	FSTPQ (F10, F11), 592(RSP)
+	FSTPQ (F12, F13), 624(RSP)
+	FSTPQ (F14, F16), 656(RSP)
+	FSTPQ (F21, F23), 688(RSP)
 	umaxp(25,24,24)
 	FMOVD F25, R16
-	CBZ R16, end1_258
+	CBZ R16, end1_259
 	FMOVQ 512(R20), F25
 	fcmgt0(26,25)
-	bif(25,15,26)
+	bif(25,16,26)
 	FMOVQ 576(R20), F27
 	fcmgt0(28,27)
-	bif(27,11,28)
+	bif(27,1,28)
 	FMOVQ 1024(R20), F29
 	and16b(26,29,26)
 	FMOVQ 1088(R20), F30
@@ -25937,11 +25951,11 @@ next:
 	fmul(27,30,27)
 	fadd(25,25,27)
 	FMOVQ 1280(R20), F27
-	fadd(27,27,1)
+	fadd(27,27,9)
 	FMOVQ 1344(R20), F28
-	fadd(28,28,5)
+	fadd(28,28,11)
 	FMOVQ 1408(R20), F29
-	fadd(29,29,9)
+	fadd(29,29,13)
 	FMOVQ 1472(R20), F30
 	fmul(27,30,27)
 	FMOVQ 1536(R20), F30
@@ -25972,22 +25986,22 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F28, F30)
 	FLDPQ 0(R1), (F31, F23)
-	FLDPQ 0(R2), (F16, F21)
-	FLDPQ 0(R3), (F8, F3)
+	FLDPQ 0(R2), (F21, F8)
+	FLDPQ 0(R3), (F3, F14)
 	zip1(26,28,31)
-	zip1(14,16,8)
+	zip1(18,21,3)
 	zip2(28,28,31)
-	zip2(8,16,8)
-	zip1d(16,26,14)
-	zip2d(14,26,14)
-	zip1d(8,28,8)
-	zip1(26,30,23)
-	zip1(28,21,3)
-	zip2(23,30,23)
 	zip2(3,21,3)
-	zip1d(21,26,28)
+	zip1d(21,26,18)
+	zip2d(18,26,18)
+	zip1d(3,28,3)
+	zip1(26,30,23)
+	zip1(28,8,14)
+	zip2(23,30,23)
+	zip2(8,8,14)
+	zip1d(14,26,28)
 	zip2d(26,26,28)
-	zip1d(3,23,3)
+	zip1d(8,23,8)
 	FMOVQ 64(R19), F23
 	and16b(23,23,24)
 	smax(23,23,4)
@@ -26001,216 +26015,225 @@ next:
 	smov(3,23,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F28, F30)
-	FLDPQ 0(R1), (F31, F18)
-	FLDPQ 0(R2), (F29, F9)
-	FLDPQ 0(R3), (F5, F1)
+	FLDPQ 0(R1), (F31, F29)
+	FLDPQ 0(R2), (F13, F11)
+	FLDPQ 0(R3), (F9, F6)
 	zip1(23,28,31)
-	zip1(6,29,5)
+	zip1(7,13,9)
 	zip2(28,28,31)
-	zip2(5,29,5)
-	zip1d(29,23,6)
-	zip2d(6,23,6)
-	zip1d(5,28,5)
-	zip1(23,30,18)
-	zip1(28,9,1)
-	zip2(18,30,18)
-	zip2(1,9,1)
-	zip1d(9,23,28)
+	zip2(9,13,9)
+	zip1d(13,23,7)
+	zip2d(7,23,7)
+	zip1d(9,28,9)
+	zip1(23,30,29)
+	zip1(28,11,6)
+	zip2(29,30,29)
+	zip2(6,11,6)
+	zip1d(11,23,28)
 	zip2d(23,23,28)
-	zip1d(1,18,1)
-	fsub(16,29,16)
-	fsub(6,6,14)
-	fsub(5,5,8)
-	FMOVQ 1024(R19), F8
-	fmul(14,23,8)
-	FMOVQ 960(R19), F18
-	fmul(28,1,18)
-	fsub(14,14,28)
-	FMOVQ 896(R19), F28
-	fmul(29,1,28)
-	fmul(8,9,8)
-	fsub(8,29,8)
-	fmul(18,9,18)
-	fmul(28,23,28)
+	zip1d(6,29,6)
+	fsub(13,13,21)
+	fsub(7,7,18)
+	fsub(3,9,3)
+	FMOVQ 1024(R19), F9
+	fmul(18,23,9)
+	FMOVQ 960(R19), F21
+	fmul(28,6,21)
 	fsub(18,18,28)
+	FMOVQ 896(R19), F28
+	fmul(29,6,28)
+	fmul(9,11,9)
+	fsub(9,29,9)
+	fmul(21,11,21)
+	fmul(28,23,28)
+	fsub(21,21,28)
 	FMOVQ 832(R19), F28
 	fmul(29,26,28)
 	FMOVQ 768(R19), F30
-	fmul(31,3,30)
+	fmul(31,8,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(7,3,31)
-	fmul(28,21,28)
-	fsub(7,7,28)
-	fmul(28,21,30)
+	fmul(27,8,31)
+	fmul(28,14,28)
+	fsub(27,27,28)
+	fmul(28,14,30)
 	fmul(30,26,31)
 	fsub(28,28,30)
-	fsub(14,14,29)
-	fsub(7,8,7)
-	fsub(8,18,28)
-	fadd(14,16,14)
-	fadd(6,6,7)
-	fadd(5,5,8)
-	fsub(7,9,21)
-	fsub(8,23,26)
-	fsub(1,1,3)
-	FMOVQ 128(R19), F3
-	fmul(3,14,3)
-	FMOVQ 192(R19), F9
-	fmul(6,6,9)
-	fadd(3,3,6)
-	FMOVQ 256(R19), F6
-	fmul(5,5,6)
-	fadd(3,3,5)
-	FMOVQ 320(R19), F5
-	fmul(5,7,5)
-	FMOVQ 384(R19), F6
-	fmul(6,8,6)
-	fadd(5,5,6)
-	FMOVQ 448(R19), F6
-	fmul(6,1,6)
-	fadd(5,5,6)
-	FMOVQ 512(R19), F6
-	fmul(6,7,6)
-	FMOVQ 576(R19), F7
-	fmul(7,8,7)
-	fadd(6,6,7)
-	FMOVQ 640(R19), F7
-	fmul(1,1,7)
-	fadd(1,6,1)
-	FMOVQ 5120(R19), F6
-	fmul(6,6,5)
-	FMOVQ 5184(R19), F7
-	fmul(7,7,1)
-	fadd(6,6,7)
-	fadd(6,6,3)
-	FMOVQ 5440(R19), F7
-	fmul(5,7,5)
-	FMOVQ 5504(R19), F7
-	fmul(1,7,1)
-	fadd(1,5,1)
-	fadd(1,1,3)
-	fcmgt0(3,20)
-	and16b(3,20,3)
-	fcmgt(5,3,25)
-	bsl(5,25,3)
-	fsub(3,5,20)
-	fmul(5,6,10)
-	fcmgt(6,19,5)
-	bsl(6,19,5)
-	fmaxnm(5,6,4)
-	bit(5,3,13)
-	fcmgt0(3,22)
-	and16b(3,22,3)
-	fcmgt(6,3,25)
-	bsl(6,25,3)
-	fsub(3,6,22)
-	fmul(1,1,10)
-	fcmgt(6,17,1)
-	bsl(6,17,1)
-	fmaxnm(1,6,4)
-	bsl(13,3,1)
-	FMOVQ 112(RSP), F1
-	bit(1,5,24)
-	FMOVQ F1, 112(RSP)
-	FMOVQ 128(RSP), F1
-	bit(1,13,24)
-	FMOVQ F1, 128(RSP)
-	FMOVQ 144(RSP), F1
-	bic(1,1,24)
-	FMOVQ F1, 144(RSP)
-	FMOVQ 160(RSP), F1
-	bic(1,1,24)
-	FMOVQ F1, 160(RSP)
-end1_258:
-	FMOVQ 112(RSP), F1
-	fadd(1,15,1)
-	FMOVQ 128(RSP), F3
-	fadd(3,11,3)
-	FMOVQ 1024(R20), F5
-	FMOVQ 1088(R20), F6
-	fadd(7,5,6)
-	fcmgt0(7,7)
-	fcmgt(8,3,1)
-	bsl(8,1,3)
-	fcmlt0(8,8)
-	orr(7,7,8)
-	and16b(0,0,7)
-	umaxp(7,0,0)
-	FMOVD F7, R16
-	CBZ R16, end1_487
-	FMOVQ 5760(R19), F7
-	fmul(7,7,1)
-	FMOVQ 5824(R19), F8
-	fmul(9,8,3)
+	fsub(18,18,29)
+	fsub(9,9,27)
+	fsub(21,21,28)
+	fadd(13,13,18)
 	fadd(7,7,9)
-	fmul(8,8,1)
-	FMOVQ 5888(R19), F9
-	fmul(9,9,3)
-	fadd(8,8,9)
-	fsub(7,5,7)
-	fsub(8,6,8)
-	fcmgt(9,8,7)
-	bsl(9,7,8)
-	fcmge0(9,9)
-	bif(7,5,9)
-	bsl(9,8,6)
-	fsub(8,7,5)
-	fsub(11,9,6)
-	FMOVQ 5568(R19), F13
-	fmul(14,13,8)
-	FMOVQ 5632(R19), F15
-	fmul(16,15,11)
-	fadd(14,14,16)
-	fmul(8,15,8)
-	FMOVQ 5696(R19), F16
-	fmul(11,16,11)
-	fadd(8,8,11)
-	fadd(11,1,14)
-	fadd(8,3,8)
-	FMOVQ 4928(R19), F14
-	fmul(11,14,11)
-	fcmgt(17,7,11)
-	bsl(17,11,7)
-	fsub(7,7,17)
-	fmul(11,15,17)
-	fsub(8,8,11)
-	FMOVQ 5248(R19), F11
+	fadd(3,3,21)
+	fsub(9,11,14)
+	fsub(11,23,26)
+	fsub(6,6,8)
+	FMOVQ 128(R19), F8
+	fmul(8,13,8)
+	FMOVQ 192(R19), F13
+	fmul(7,7,13)
+	fadd(7,8,7)
+	FMOVQ 256(R19), F8
+	fmul(3,3,8)
+	fadd(3,7,3)
+	FMOVQ 320(R19), F7
+	fmul(7,9,7)
+	FMOVQ 384(R19), F8
 	fmul(8,11,8)
-	fcmgt(17,9,8)
-	bsl(17,8,9)
-	fsub(8,9,17)
-	FSTPQ (F7, F8), 176(RSP)
+	fadd(7,7,8)
+	FMOVQ 448(R19), F8
+	fmul(8,6,8)
+	fadd(7,7,8)
+	FMOVQ 512(R19), F8
+	fmul(8,9,8)
+	FMOVQ 576(R19), F9
+	fmul(9,11,9)
+	fadd(8,8,9)
+	FMOVQ 640(R19), F9
+	fmul(6,6,9)
+	fadd(6,8,6)
+	FMOVQ 5120(R19), F8
+	fmul(8,8,7)
+	FMOVQ 5184(R19), F9
+	fmul(9,9,6)
+	fadd(8,8,9)
+	fadd(8,8,3)
+	FMOVQ 5440(R19), F9
+	fmul(7,9,7)
+	FMOVQ 5504(R19), F9
+	fmul(6,9,6)
+	fadd(6,7,6)
+	fadd(3,6,3)
+	fcmgt0(6,20)
+	and16b(6,20,6)
+	fcmgt(7,6,25)
+	bsl(7,25,6)
+	fsub(6,7,20)
+	fmul(7,8,10)
+	fcmgt(8,19,7)
+	bsl(8,19,7)
+	fmaxnm(7,8,4)
+	bit(7,6,15)
+	fcmgt0(6,22)
+	and16b(6,22,6)
+	fcmgt(8,6,25)
+	bsl(8,25,6)
+	fsub(6,8,22)
+	fmul(3,3,10)
+	fcmgt(8,17,3)
+	bsl(8,17,3)
+	fmaxnm(3,8,4)
+	bsl(15,6,3)
+	FMOVQ 112(RSP), F3
+	bit(3,7,24)
+	FMOVQ F3, 112(RSP)
+	FMOVQ 128(RSP), F3
+	bit(3,15,24)
+	FMOVQ F3, 128(RSP)
+	FMOVQ 144(RSP), F3
+	bic(3,3,24)
+	FMOVQ F3, 144(RSP)
+	FMOVQ 160(RSP), F3
+	bic(3,3,24)
+	FMOVQ F3, 160(RSP)
+end1_259:
+	FMOVQ 2176(R20), F3
+	bit(3,5,0)
+	FMOVQ F3, 2176(R20)
+	FMOVQ 112(RSP), F3
+	FMOVQ 2240(R20), F6
+	bit(6,3,0)
+	FMOVQ F6, 2240(R20)
+	FMOVQ 128(RSP), F6
+	FMOVQ 2304(R20), F7
+	bit(7,6,0)
+	FMOVQ F7, 2304(R20)
+	fadd(3,16,3)
+	fadd(1,1,6)
+	FMOVQ 1024(R20), F6
+	FMOVQ 1088(R20), F7
+	fadd(8,6,7)
+	fcmgt0(8,8)
+	fcmgt(9,1,3)
+	bsl(9,3,1)
+	fcmlt0(9,9)
+	orr(8,8,9)
+	and16b(0,0,8)
+	umaxp(8,0,0)
+	FMOVD F8, R16
+	CBZ R16, end1_496
+	FMOVQ 5760(R19), F8
+	fmul(8,8,3)
+	FMOVQ 5824(R19), F9
+	fmul(11,9,1)
+	fadd(8,8,11)
+	fmul(9,9,3)
+	FMOVQ 5888(R19), F11
+	fmul(11,11,1)
+	fadd(9,9,11)
+	fsub(8,6,8)
+	fsub(9,7,9)
+	fcmgt(11,9,8)
+	bsl(11,8,9)
+	fcmge0(11,11)
+	bif(8,6,11)
+	bsl(11,9,7)
+	fsub(9,8,6)
+	fsub(13,11,7)
+	FMOVQ 5568(R19), F14
+	fmul(15,14,9)
+	FMOVQ 5632(R19), F16
+	fmul(17,16,13)
+	fadd(15,15,17)
+	fmul(9,16,9)
+	FMOVQ 5696(R19), F17
+	fmul(13,17,13)
+	fadd(9,9,13)
+	fadd(13,3,15)
+	fadd(9,1,9)
+	FMOVQ 4928(R19), F15
+	fmul(13,15,13)
+	fcmgt(18,8,13)
+	bsl(18,13,8)
+	fsub(8,8,18)
+	fmul(13,16,18)
+	fsub(9,9,13)
+	FMOVQ 5248(R19), F13
+	fmul(9,13,9)
+	fcmgt(18,11,9)
+	bsl(18,9,11)
+	fsub(9,11,18)
+	FSTPQ (F8, F9), 176(RSP)
 	FMOVQ F4, 208(RSP)
 	FMOVQ F4, 224(RSP)
-	fcmgt0(9,13)
-	FMOVQ 448(R20), F17
-	cmeq(2,17,2)
-	FMOVQ 0(R20), F17
-	fcmgt0(17,17)
-	and16b(2,2,17)
-	and16b(2,2,9)
+	fcmgt0(11,14)
+	FMOVQ 448(R20), F18
+	cmeq(2,18,2)
+	FMOVQ 0(R20), F18
+	fcmgt0(18,18)
+	and16b(2,2,18)
+	and16b(2,2,11)
 	and16b(2,0,2)
-	FMOVQ F0, 480(RSP)
-	umaxp(9,2,2)
-	FMOVD F9, R16
-	CBZ R16, end1_542
-	fsub(5,7,5)
+	FMOVQ F0, 496(RSP)
+	umaxp(11,2,2)
+	FMOVD F11, R16
+	CBZ R16, end1_551
 	fsub(6,8,6)
-	fmul(7,13,5)
-	fmul(8,15,6)
-	fadd(7,7,8)
-	fmul(5,15,5)
+	fsub(7,9,7)
+	fmul(8,14,6)
+	fmul(9,16,7)
+	fadd(8,8,9)
 	fmul(6,16,6)
-	fadd(5,5,6)
-	fadd(1,1,7)
-	fadd(3,3,5)
-	FSTPQ (F1, F3), 240(RSP)
+	fmul(7,17,7)
+	fadd(6,6,7)
+	fadd(3,3,8)
+	fadd(1,1,6)
+	FSTPQ (F3, F1), 240(RSP)
 	FMOVQ F4, 272(RSP)
 	FMOVQ F4, 288(RSP)
 	FMOVQ 128(R24), F1
 	FSTPQ (F1, F2), 304(RSP)
-begin1_561:
+begin1_570:
 	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 320(RSP), F2
@@ -26218,7 +26241,7 @@ begin1_561:
 	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_561
+	CBZ R16, end1_570
 	FMOVQ 4928(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
@@ -26281,9 +26304,9 @@ begin1_561:
 	and16b(3,3,5)
 	bsl(1,3,0)
 	FMOVQ F1, 304(RSP)
-	B begin1_561
-end1_561:
-end1_542:
+	B begin1_570
+end1_570:
+end1_551:
 	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
 	FMOVQ 96(R24), F2
@@ -26315,7 +26338,7 @@ end1_542:
 	bit(11,7,3)
 	FMOVQ 192(RSP), F7
 	bit(7,9,3)
-	FMOVQ 480(RSP), F9
+	FMOVQ 496(RSP), F9
 	FMOVQ 1024(R20), F12
 	bit(12,11,9)
 	FMOVQ F12, 1024(R20)
@@ -26343,7 +26366,7 @@ end1_542:
 	fmul(17,17,14)
 	fadd(16,16,17)
 	fadd(15,15,16)
-	FMOVQ 496(RSP), F16
+	FMOVQ 576(RSP), F16
 	fadd(15,16,15)
 	FMOVQ 4544(R19), F16
 	fmul(16,16,12)
@@ -26353,7 +26376,7 @@ end1_542:
 	fmul(18,18,14)
 	fadd(17,17,18)
 	fadd(16,16,17)
-	FMOVQ 528(RSP), F17
+	FMOVQ 608(RSP), F17
 	fadd(16,17,16)
 	FMOVQ 4736(R19), F17
 	fmul(17,17,12)
@@ -26363,7 +26386,7 @@ end1_542:
 	fmul(19,19,14)
 	fadd(18,18,19)
 	fadd(17,17,18)
-	FMOVQ 576(RSP), F18
+	FMOVQ 640(RSP), F18
 	fadd(17,18,17)
 	FMOVQ 1472(R20), F18
 	FMOVQ 1536(R20), F19
@@ -26588,9 +26611,9 @@ end1_542:
 	fmul(16,4,15)
 	FMOVQ 1216(R19), F18
 	fmul(19,7,18)
-	FMOVQ 640(RSP), F20
+	FMOVQ 656(RSP), F20
 	fsub(14,20,14)
-	FMOVQ 512(RSP), F21
+	FMOVQ 528(RSP), F21
 	fsub(16,21,16)
 	FMOVQ 560(RSP), F22
 	fsub(19,22,19)
@@ -26602,7 +26625,7 @@ end1_542:
 	fmul(7,7,25)
 	FMOVQ 688(RSP), F26
 	fadd(1,26,1)
-	FMOVQ 672(RSP), F27
+	FMOVQ 480(RSP), F27
 	fadd(4,27,4)
 	FMOVQ 464(RSP), F28
 	fadd(7,28,7)
@@ -26781,7 +26804,7 @@ end1_542:
 	fadd(2,2,5)
 	FMOVQ 688(RSP), F5
 	fsub(5,1,5)
-	FMOVQ 672(RSP), F11
+	FMOVQ 480(RSP), F11
 	fsub(11,4,11)
 	FMOVQ 464(RSP), F12
 	fsub(12,7,12)
@@ -26846,7 +26869,7 @@ end1_542:
 	FMOVQ F18, 704(RSP)
 	umaxp(13,5,5)
 	FMOVD F13, R16
-	CBZ R16, end1_1194
+	CBZ R16, end1_1203
 	FMOVQ 0(R19), F13
 	and16b(13,13,5)
 	smax(13,13,10)
@@ -26998,13 +27021,13 @@ end1_542:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1194:
-	FMOVQ 480(RSP), F0
+end1_1203:
+	FMOVQ 496(RSP), F0
 	FMOVQ 704(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1353
+	CBZ R16, end1_1362
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -27068,8 +27091,8 @@ end1_1194:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1353:
-end1_487:
+end1_1362:
+end1_496:
 end1_69:
 	SUBS $4, R23
 	BLE done
@@ -27079,7 +27102,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	B next
 done:
 	RET
@@ -27471,7 +27494,7 @@ end1_12:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	ADD $640, R21
 	B next
 done:
@@ -43046,6 +43069,7 @@ next:
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
 	FMOVQ F1, 1600(R21)
+	FMOVQ F1, 2176(R21)
 	FMOVQ F1, 512(R21)
 	FMOVQ F1, 576(R21)
 	FMOVQ F1, 640(R21)
@@ -43223,6 +43247,7 @@ next:
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
 	FMOVQ F1, 1616(R21)
+	FMOVQ F1, 2192(R21)
 	FMOVQ F1, 528(R21)
 	FMOVQ F1, 592(R21)
 	FMOVQ F1, 656(R21)
@@ -43244,7 +43269,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $7680, R20
-	ADD $2112, R21
+	ADD $2432, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -43421,6 +43446,7 @@ last:
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
 	FMOVQ F2, 1600(R21)
+	FMOVQ F2, 2176(R21)
 	FMOVQ F2, 512(R21)
 	FMOVQ F2, 576(R21)
 	FMOVQ F2, 640(R21)
@@ -44144,7 +44170,7 @@ end1_7:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	B next
 done:
 	RET
@@ -44342,17 +44368,17 @@ next:
 	fmul(31,9,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(5,9,31)
+	fmul(13,9,31)
 	fmul(28,15,28)
-	fsub(5,5,28)
+	fsub(13,13,28)
 	fmul(28,15,30)
 	fmul(30,11,31)
 	fsub(28,28,30)
 	fsub(26,26,29)
-	fsub(5,25,5)
+	fsub(13,25,13)
 	fsub(25,27,28)
 	fadd(20,20,26)
-	fadd(5,23,5)
+	fadd(13,23,13)
 	fadd(23,24,25)
 	fsub(24,22,15)
 	fsub(25,19,11)
@@ -44360,83 +44386,84 @@ next:
 	FMOVQ 128(R19), F27
 	fmul(28,20,27)
 	FMOVQ 192(R19), F29
-	fmul(30,5,29)
+	fmul(30,13,29)
 	fadd(28,28,30)
 	FMOVQ 256(R19), F30
 	fmul(31,23,30)
 	fadd(28,28,31)
 	FMOVQ 320(R19), F31
-	fmul(13,24,31)
-	FMOVQ 384(R19), F1
+	fmul(1,24,31)
 	FMOVQ F18, 368(RSP)
-	fmul(18,25,1)
-	fadd(13,13,18)
-	FMOVQ 448(R19), F18
+	FMOVQ 384(R19), F18
 	FMOVQ F19, 384(RSP)
-	fmul(19,26,18)
-	fadd(13,13,19)
-	FMOVQ 512(R19), F19
+	fmul(19,25,18)
+	fadd(1,1,19)
+	FMOVQ 448(R19), F19
 	FMOVQ F22, 400(RSP)
-	fmul(22,24,19)
+	fmul(22,26,19)
+	fadd(1,1,22)
+	FMOVQ 512(R19), F22
 	FMOVQ F9, 416(RSP)
-	FMOVQ 576(R19), F9
+	fmul(9,24,22)
 	FMOVQ F11, 432(RSP)
-	fmul(11,25,9)
-	fadd(11,22,11)
-	FMOVQ 640(R19), F22
+	FMOVQ 576(R19), F11
 	FMOVQ F15, 448(RSP)
-	fmul(15,26,22)
-	fadd(11,11,15)
-	FMOVQ 5120(R19), F15
-	fmul(15,15,13)
+	fmul(15,25,11)
+	fadd(9,9,15)
+	FMOVQ 640(R19), F15
 	FMOVQ F17, 464(RSP)
-	FMOVQ 5184(R19), F17
-	fmul(17,17,11)
-	fadd(15,15,17)
-	fadd(15,15,28)
-	FMOVQ 5440(R19), F17
-	fmul(17,17,13)
+	fmul(17,26,15)
+	fadd(9,9,17)
+	FMOVQ 5120(R19), F17
+	fmul(17,17,1)
 	FMOVQ F16, 480(RSP)
-	FMOVQ 5504(R19), F16
-	fmul(16,16,11)
+	FMOVQ 5184(R19), F16
+	fmul(16,16,9)
 	fadd(16,17,16)
 	fadd(16,16,28)
-	FMOVQ 5760(R19), F17
-	fmul(17,17,13)
+	FMOVQ 5440(R19), F17
+	fmul(17,17,1)
 	FMOVQ F21, 496(RSP)
-	FMOVQ 5824(R19), F21
-	fmul(21,21,11)
+	FMOVQ 5504(R19), F21
+	fmul(21,21,9)
 	fadd(17,17,21)
 	fadd(17,17,28)
+	FMOVQ 5760(R19), F21
+	fmul(21,21,1)
+	FMOVQ F8, 512(RSP)
+	FMOVQ 5824(R19), F8
+	fmul(8,8,9)
+	fadd(8,21,8)
+	fadd(8,8,28)
 	FMOVQ 6080(R19), F21
-	fmul(13,21,13)
+	fmul(1,21,1)
 	FMOVQ 6144(R19), F21
-	fmul(11,21,11)
-	fadd(11,13,11)
-	fadd(11,11,28)
-	fmul(13,20,31)
-	fmul(1,5,1)
-	fadd(1,13,1)
-	fmul(13,23,18)
-	fadd(1,1,13)
-	fmul(13,20,19)
-	fmul(5,5,9)
-	fadd(5,13,5)
-	fmul(9,23,22)
-	fadd(5,5,9)
-	FMOVQ 2880(R19), F9
-	fsub(1,1,9)
-	FMOVQ 2944(R19), F9
-	fsub(5,5,9)
-	fmul(9,24,27)
-	fmul(13,25,29)
-	fadd(9,9,13)
-	fmul(13,26,30)
-	fadd(9,9,13)
-	FMOVQ 3904(R19), F13
-	fmul(9,9,13)
-	FMOVQ 448(R20), F13
-	cmeq(13,13,2)
+	fmul(9,21,9)
+	fadd(1,1,9)
+	fadd(1,1,28)
+	fmul(9,20,31)
+	fmul(18,13,18)
+	fadd(9,9,18)
+	fmul(18,23,19)
+	fadd(9,9,18)
+	fmul(18,20,22)
+	fmul(11,13,11)
+	fadd(11,18,11)
+	fmul(13,23,15)
+	fadd(11,11,13)
+	FMOVQ 2880(R19), F13
+	fsub(9,9,13)
+	FMOVQ 2944(R19), F13
+	fsub(11,11,13)
+	fmul(13,24,27)
+	fmul(15,25,29)
+	fadd(13,13,15)
+	fmul(15,26,30)
+	fadd(13,13,15)
+	FMOVQ 3904(R19), F15
+	fmul(13,13,15)
+	FMOVQ 448(R20), F15
+	cmeq(15,15,2)
 	FMOVQ 80(RSP), F18
 	FMOVQ 64(R24), F19
 	fmul(18,18,19)
@@ -44451,98 +44478,97 @@ next:
 	FMOVQ 512(R20), F23
 	fneg(24,23)
 	fmaxnm(25,20,4)
-	bit(25,24,13)
+	bit(25,24,15)
 	FMOVQ 576(R20), F24
 	fneg(26,24)
 	fmaxnm(27,21,4)
-	bit(27,26,13)
+	bit(27,26,15)
 	FMOVQ 640(R20), F26
 	fneg(28,26)
 	fmaxnm(29,22,4)
-	bit(29,28,13)
+	bit(29,28,15)
 	FMOVQ 704(R20), F28
 	fneg(30,28)
 	fmaxnm(31,18,4)
-	bit(31,30,13)
+	bit(31,30,15)
 	FSTPQ (F25, F27), 112(RSP)
 	FSTPQ (F29, F31), 144(RSP)
 	fcmgt0(25,10)
 	FMOVQ 0(R20), F27
 	fcmgt0(27,27)
-	and16b(27,13,27)
+	and16b(27,15,27)
 	orr(27,25,27)
 	and16b(27,0,27)
-	FSTPQ (F0, F1), 512(RSP)
-	FSTPQ (F3, F5), 544(RSP)
-	FSTPQ (F6, F8), 576(RSP)
-	FSTPQ (F9, F10), 608(RSP)
-	FSTPQ (F11, F12), 640(RSP)
-	FSTPQ (F14, F15), 672(RSP)
-	FSTPQ (F16, F17), 704(RSP)
-	FMOVQ F25, 736(RSP)
+	FSTPQ (F0, F1), 528(RSP)
+	FSTPQ (F3, F6), 560(RSP)
+	FSTPQ (F8, F9), 592(RSP)
+	FSTPQ (F10, F11), 624(RSP)
+	FSTPQ (F12, F13), 656(RSP)
+	FSTPQ (F14, F16), 688(RSP)
+	FSTPQ (F17, F25), 720(RSP)
 	umaxp(29,27,27)
 	FMOVD F29, R16
-	CBZ R16, end1_283
+	CBZ R16, end1_284
 	FMOVQ 512(R20), F29
 	fcmgt0(30,29)
-	bif(29,15,30)
+	bif(29,16,30)
 	FMOVQ 576(R20), F31
 	fcmgt0(25,31)
-	bif(31,16,25)
-	FMOVQ 640(R20), F8
-	fcmgt0(3,8)
-	bif(8,17,3)
-	FMOVQ 704(R20), F14
-	fcmgt0(19,14)
-	bif(14,11,19)
-	FMOVQ 1024(R20), F6
-	and16b(30,6,30)
-	FMOVQ 1088(R20), F7
-	and16b(25,7,25)
-	FMOVQ 1152(R20), F12
-	and16b(3,12,3)
-	FMOVQ 1216(R20), F2
-	and16b(19,2,19)
+	bif(31,17,25)
+	FMOVQ 640(R20), F3
+	fcmgt0(14,3)
+	bif(3,8,14)
+	FMOVQ 704(R20), F19
+	fcmgt0(6,19)
+	bif(19,1,6)
+	FMOVQ 1024(R20), F7
+	and16b(30,7,30)
+	FMOVQ 1088(R20), F12
+	and16b(25,12,25)
+	FMOVQ 1152(R20), F2
+	and16b(14,2,14)
+	FMOVQ 1216(R20), F1
+	and16b(6,1,6)
 	fadd(25,30,25)
-	fadd(3,3,19)
-	fadd(3,25,3)
-	FMOVQ 768(R20), F19
-	fadd(19,19,29)
+	fadd(6,14,6)
+	fadd(6,25,6)
+	FMOVQ 768(R20), F14
+	fadd(14,14,29)
 	FMOVQ 832(R20), F25
 	fadd(25,25,31)
 	FMOVQ 896(R20), F29
-	fadd(8,29,8)
+	fadd(3,29,3)
 	FMOVQ 960(R20), F29
-	fadd(14,29,14)
-	fmul(6,6,19)
-	fmul(7,7,25)
-	fmul(8,12,8)
-	fmul(2,2,14)
-	fadd(6,6,7)
-	fadd(2,8,2)
-	fadd(2,6,2)
-	FMOVQ 1280(R20), F6
-	fadd(6,6,1)
-	FMOVQ 1344(R20), F7
-	fadd(7,7,5)
-	FMOVQ 1408(R20), F8
-	fadd(8,8,9)
-	FMOVQ 1472(R20), F12
-	fmul(6,12,6)
-	FMOVQ 1536(R20), F12
-	fmul(7,12,7)
-	FMOVQ 1600(R20), F12
-	fmul(8,12,8)
-	fadd(7,7,8)
-	fadd(6,6,7)
-	fadd(2,2,6)
-	FMOVQ 96(R24), F6
-	fdiv(7,6,3)
-	FMOVQ 112(R24), F8
-	fcmgt(3,3,8)
-	and16b(3,7,3)
+	fadd(19,29,19)
+	fmul(7,7,14)
+	fmul(12,12,25)
 	fmul(2,2,3)
-	fmaxnm(2,2,4)
+	fmul(1,1,19)
+	fadd(3,7,12)
+	fadd(1,2,1)
+	fadd(1,3,1)
+	FMOVQ 1280(R20), F2
+	fadd(2,2,9)
+	FMOVQ 1344(R20), F3
+	fadd(3,3,11)
+	FMOVQ 1408(R20), F7
+	fadd(7,7,13)
+	FMOVQ 1472(R20), F12
+	fmul(2,12,2)
+	FMOVQ 1536(R20), F12
+	fmul(3,12,3)
+	FMOVQ 1600(R20), F12
+	fmul(7,12,7)
+	fadd(3,3,7)
+	fadd(2,2,3)
+	fadd(1,1,2)
+	FMOVQ 96(R24), F2
+	fdiv(3,2,6)
+	FMOVQ 112(R24), F7
+	fcmgt(6,6,7)
+	and16b(3,3,6)
+	fmul(1,1,3)
+	fmaxnm(1,1,4)
 	FMOVQ 0(R19), F3
 	and16b(3,3,27)
 	smax(3,3,4)
@@ -44555,23 +44581,23 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F12)
+	FLDPQ 0(R0), (F6, F12)
 	FLDPQ 0(R1), (F14, F19)
 	FLDPQ 0(R2), (F25, F29)
 	FLDPQ 0(R3), (F30, F31)
-	zip1(3,7,14)
-	zip1(8,25,30)
-	zip2(7,7,14)
+	zip1(3,6,14)
+	zip1(7,25,30)
+	zip2(6,6,14)
 	zip2(14,25,30)
-	zip1d(25,3,8)
-	zip2d(3,3,8)
-	zip1d(7,7,14)
-	zip1(8,12,19)
+	zip1d(25,3,7)
+	zip2d(3,3,7)
+	zip1d(6,6,14)
+	zip1(7,12,19)
 	zip1(14,29,31)
 	zip2(12,12,19)
 	zip2(19,29,31)
-	zip1d(29,8,14)
-	zip2d(8,8,14)
+	zip1d(29,7,14)
+	zip2d(7,7,14)
 	zip1d(12,12,19)
 	FMOVQ 64(R19), F14
 	and16b(14,14,27)
@@ -44586,378 +44612,394 @@ next:
 	smov(3,14,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F19, F30)
-	FLDPQ 0(R1), (F31, F9)
-	FLDPQ 0(R2), (F5, F1)
-	FLDPQ 0(R3), (F6, F0)
+	FLDPQ 0(R1), (F31, F13)
+	FLDPQ 0(R2), (F11, F9)
+	FLDPQ 0(R3), (F2, F8)
 	zip1(14,19,31)
-	zip1(11,5,6)
+	zip1(17,11,2)
 	zip2(19,19,31)
-	zip2(5,5,6)
-	zip1d(6,14,11)
-	zip2d(11,14,11)
-	zip1d(5,19,5)
-	zip1(14,30,9)
-	zip1(19,1,0)
-	zip2(9,30,9)
-	zip2(0,1,0)
-	zip1d(1,14,19)
-	zip2d(14,14,19)
-	zip1d(0,9,0)
-	fsub(6,6,25)
-	fsub(3,11,3)
-	fsub(5,5,7)
-	FMOVQ 1024(R19), F7
-	fmul(9,14,7)
-	FMOVQ 960(R19), F11
-	fmul(19,0,11)
-	fsub(9,9,19)
+	zip2(2,11,2)
+	zip1d(11,14,17)
+	zip2d(14,14,17)
+	zip1d(2,19,2)
+	zip1(17,30,13)
+	zip1(19,9,8)
+	zip2(13,30,13)
+	zip2(8,9,8)
+	zip1d(9,17,19)
+	zip2d(17,17,19)
+	zip1d(8,13,8)
+	fsub(11,11,25)
+	fsub(3,14,3)
+	fsub(2,2,6)
+	FMOVQ 1024(R19), F6
+	fmul(13,17,6)
+	FMOVQ 960(R19), F14
+	fmul(19,8,14)
+	fsub(13,13,19)
 	FMOVQ 896(R19), F19
-	fmul(25,0,19)
-	fmul(7,1,7)
-	fsub(7,25,7)
-	fmul(11,1,11)
-	fmul(19,14,19)
-	fsub(11,11,19)
-	FMOVQ 832(R19), F19
 	fmul(25,8,19)
+	fmul(6,9,6)
+	fsub(6,25,6)
+	fmul(14,9,14)
+	fmul(19,17,19)
+	fsub(14,14,19)
+	FMOVQ 832(R19), F19
+	fmul(25,7,19)
 	FMOVQ 768(R19), F30
 	fmul(31,12,30)
 	fsub(25,25,31)
 	FMOVQ 704(R19), F31
-	fmul(17,12,31)
+	fmul(16,12,31)
 	fmul(19,29,19)
-	fsub(17,17,19)
+	fsub(16,16,19)
 	fmul(19,29,30)
-	fmul(30,8,31)
+	fmul(30,7,31)
 	fsub(19,19,30)
-	fsub(9,9,25)
-	fsub(7,7,17)
-	fsub(11,11,19)
-	fadd(6,6,9)
-	fadd(3,3,7)
-	fadd(5,5,11)
-	fsub(1,1,29)
-	fsub(7,14,8)
-	fsub(0,0,12)
-	FMOVQ 128(R19), F8
-	fmul(6,6,8)
-	FMOVQ 192(R19), F8
-	fmul(3,3,8)
-	fadd(3,6,3)
-	FMOVQ 256(R19), F6
-	fmul(5,5,6)
-	fadd(3,3,5)
-	FMOVQ 320(R19), F5
-	fmul(5,1,5)
-	FMOVQ 384(R19), F6
-	fmul(6,7,6)
-	fadd(5,5,6)
-	FMOVQ 448(R19), F6
-	fmul(6,0,6)
-	fadd(5,5,6)
-	FMOVQ 512(R19), F6
-	fmul(1,1,6)
-	FMOVQ 576(R19), F6
-	fmul(6,7,6)
-	fadd(1,1,6)
-	FMOVQ 640(R19), F6
-	fmul(0,0,6)
-	fadd(0,1,0)
-	FMOVQ 5120(R19), F1
-	fmul(1,1,5)
-	FMOVQ 5184(R19), F6
-	fmul(6,6,0)
-	fadd(1,1,6)
-	fadd(1,1,3)
-	FMOVQ 5440(R19), F6
-	fmul(6,6,5)
-	FMOVQ 5504(R19), F7
-	fmul(7,7,0)
+	fsub(13,13,25)
+	fsub(6,6,16)
+	fsub(14,14,19)
+	fadd(11,11,13)
+	fadd(3,3,6)
+	fadd(2,2,14)
+	fsub(6,9,29)
+	fsub(7,17,7)
+	fsub(8,8,12)
+	FMOVQ 128(R19), F9
+	fmul(9,11,9)
+	FMOVQ 192(R19), F11
+	fmul(3,3,11)
+	fadd(3,9,3)
+	FMOVQ 256(R19), F9
+	fmul(2,2,9)
+	fadd(2,3,2)
+	FMOVQ 320(R19), F3
+	fmul(3,6,3)
+	FMOVQ 384(R19), F9
+	fmul(9,7,9)
+	fadd(3,3,9)
+	FMOVQ 448(R19), F9
+	fmul(9,8,9)
+	fadd(3,3,9)
+	FMOVQ 512(R19), F9
+	fmul(6,6,9)
+	FMOVQ 576(R19), F9
+	fmul(7,7,9)
 	fadd(6,6,7)
-	fadd(6,6,3)
-	FMOVQ 5760(R19), F7
-	fmul(7,7,5)
-	FMOVQ 5824(R19), F8
-	fmul(8,8,0)
+	FMOVQ 640(R19), F7
+	fmul(7,8,7)
+	fadd(6,6,7)
+	FMOVQ 5120(R19), F7
+	fmul(7,7,3)
+	FMOVQ 5184(R19), F8
+	fmul(8,8,6)
 	fadd(7,7,8)
-	fadd(7,7,3)
-	FMOVQ 6080(R19), F8
-	fmul(5,8,5)
-	FMOVQ 6144(R19), F8
-	fmul(0,8,0)
-	fadd(0,5,0)
-	fadd(0,0,3)
+	fadd(7,7,2)
+	FMOVQ 5440(R19), F8
+	fmul(8,8,3)
+	FMOVQ 5504(R19), F9
+	fmul(9,9,6)
+	fadd(8,8,9)
+	fadd(8,8,2)
+	FMOVQ 5760(R19), F9
+	fmul(9,9,3)
+	FMOVQ 5824(R19), F11
+	fmul(11,11,6)
+	fadd(9,9,11)
+	fadd(9,9,2)
+	FMOVQ 6080(R19), F11
+	fmul(3,11,3)
+	FMOVQ 6144(R19), F11
+	fmul(6,11,6)
+	fadd(3,3,6)
+	fadd(2,3,2)
 	fcmgt0(3,23)
 	and16b(3,23,3)
-	fcmgt(5,3,2)
-	bsl(5,2,3)
-	fsub(3,5,23)
-	fmul(1,1,10)
-	fcmgt(5,20,1)
-	bsl(5,20,1)
-	fmaxnm(1,5,4)
-	bit(1,3,13)
+	fcmgt(6,3,1)
+	bsl(6,1,3)
+	fsub(3,6,23)
+	fmul(6,7,10)
+	fcmgt(7,20,6)
+	bsl(7,20,6)
+	fmaxnm(6,7,4)
+	bit(6,3,15)
 	fcmgt0(3,24)
 	and16b(3,24,3)
-	fcmgt(5,3,2)
-	bsl(5,2,3)
-	fsub(3,5,24)
-	fmul(5,6,10)
-	fcmgt(6,21,5)
-	bsl(6,21,5)
-	fmaxnm(5,6,4)
-	bit(5,3,13)
+	fcmgt(7,3,1)
+	bsl(7,1,3)
+	fsub(3,7,24)
+	fmul(7,8,10)
+	fcmgt(8,21,7)
+	bsl(8,21,7)
+	fmaxnm(7,8,4)
+	bit(7,3,15)
 	fcmgt0(3,26)
 	and16b(3,26,3)
-	fcmgt(6,3,2)
-	bsl(6,2,3)
-	fsub(3,6,26)
-	fmul(6,7,10)
-	fcmgt(7,22,6)
-	bsl(7,22,6)
-	fmaxnm(6,7,4)
-	bit(6,3,13)
+	fcmgt(8,3,1)
+	bsl(8,1,3)
+	fsub(3,8,26)
+	fmul(8,9,10)
+	fcmgt(9,22,8)
+	bsl(9,22,8)
+	fmaxnm(8,9,4)
+	bit(8,3,15)
 	fcmgt0(3,28)
 	and16b(3,28,3)
-	fcmgt(7,3,2)
-	bsl(7,2,3)
-	fsub(2,7,28)
-	fmul(0,0,10)
-	fcmgt(3,18,0)
-	bsl(3,18,0)
-	fmaxnm(0,3,4)
-	bsl(13,2,0)
-	FMOVQ 112(RSP), F0
-	bit(0,1,27)
-	FMOVQ F0, 112(RSP)
-	FMOVQ 128(RSP), F0
-	bit(0,5,27)
-	FMOVQ F0, 128(RSP)
-	FMOVQ 144(RSP), F0
-	bit(0,6,27)
-	FMOVQ F0, 144(RSP)
-	FMOVQ 160(RSP), F0
-	bsl(27,13,0)
-	FMOVQ F27, 160(RSP)
-end1_283:
-	FMOVQ 112(RSP), F0
-	fadd(0,15,0)
+	fcmgt(9,3,1)
+	bsl(9,1,3)
+	fsub(1,9,28)
+	fmul(2,2,10)
+	fcmgt(3,18,2)
+	bsl(3,18,2)
+	fmaxnm(2,3,4)
+	bsl(15,1,2)
+	FMOVQ 112(RSP), F1
+	bit(1,6,27)
+	FMOVQ F1, 112(RSP)
 	FMOVQ 128(RSP), F1
-	fadd(1,16,1)
-	FMOVQ 720(RSP), F2
+	bit(1,7,27)
+	FMOVQ F1, 128(RSP)
+	FMOVQ 144(RSP), F1
+	bit(1,8,27)
+	FMOVQ F1, 144(RSP)
+	FMOVQ 160(RSP), F1
+	bsl(27,15,1)
+	FMOVQ F27, 160(RSP)
+end1_284:
+	FMOVQ 2176(R20), F1
+	bit(1,5,0)
+	FMOVQ F1, 2176(R20)
+	FMOVQ 112(RSP), F1
+	FMOVQ 2240(R20), F2
+	bit(2,1,0)
+	FMOVQ F2, 2240(R20)
+	FMOVQ 128(RSP), F2
+	FMOVQ 2304(R20), F3
+	bit(3,2,0)
+	FMOVQ F3, 2304(R20)
 	FMOVQ 144(RSP), F3
-	fadd(2,2,3)
-	FMOVQ 640(RSP), F3
-	FMOVQ 160(RSP), F5
-	fadd(3,3,5)
-	FMOVQ 1024(R20), F5
-	FMOVQ 1088(R20), F6
-	fadd(7,5,6)
-	FMOVQ 1152(R20), F8
-	FMOVQ 1216(R20), F9
-	fadd(11,8,9)
-	fadd(7,7,11)
-	fcmgt0(7,7)
-	fcmgt(11,1,0)
-	bsl(11,0,1)
-	fcmgt(12,3,2)
-	bsl(12,2,3)
-	fcmgt(13,12,11)
-	bsl(13,11,12)
-	fcmlt0(11,13)
-	orr(7,7,11)
-	FMOVQ 512(RSP), F11
-	and16b(7,11,7)
-	umaxp(11,7,7)
-	FMOVD F11, R16
-	CBZ R16, end1_579
-	FMOVQ 6848(R19), F11
-	fmul(11,11,0)
-	FMOVQ 6912(R19), F12
-	fmul(13,12,1)
-	FMOVQ 7040(R19), F14
-	fmul(15,14,2)
-	FMOVQ 7232(R19), F16
-	fmul(17,16,3)
-	fadd(11,11,13)
-	fadd(13,15,17)
-	fadd(11,11,13)
-	fmul(12,12,0)
-	FMOVQ 6976(R19), F13
+	FMOVQ 2368(R20), F6
+	bit(6,3,0)
+	FMOVQ F6, 2368(R20)
+	FMOVQ 160(RSP), F6
+	FMOVQ 2432(R20), F7
+	bit(7,6,0)
+	FMOVQ F7, 2432(R20)
+	FMOVQ 704(RSP), F7
+	fadd(1,7,1)
+	FMOVQ 720(RSP), F7
+	fadd(2,7,2)
+	FMOVQ 592(RSP), F7
+	fadd(3,7,3)
+	FMOVQ 544(RSP), F7
+	fadd(6,7,6)
+	FMOVQ 1024(R20), F7
+	FMOVQ 1088(R20), F8
+	fadd(9,7,8)
+	FMOVQ 1152(R20), F11
+	FMOVQ 1216(R20), F12
+	fadd(13,11,12)
+	fadd(9,9,13)
+	fcmgt0(9,9)
+	fcmgt(13,2,1)
+	bsl(13,1,2)
+	fcmgt(14,6,3)
+	bsl(14,3,6)
+	fcmgt(15,14,13)
+	bsl(15,13,14)
+	fcmlt0(13,15)
+	orr(9,9,13)
+	and16b(0,0,9)
+	umaxp(9,0,0)
+	FMOVD F9, R16
+	CBZ R16, end1_595
+	FMOVQ 6848(R19), F9
+	fmul(9,9,1)
+	FMOVQ 6912(R19), F13
+	fmul(14,13,2)
+	FMOVQ 7040(R19), F15
+	fmul(16,15,3)
+	FMOVQ 7232(R19), F17
+	fmul(18,17,6)
+	fadd(9,9,14)
+	fadd(14,16,18)
+	fadd(9,9,14)
 	fmul(13,13,1)
-	FMOVQ 7104(R19), F15
-	fmul(17,15,2)
-	FMOVQ 7296(R19), F18
-	fmul(19,18,3)
-	fadd(12,12,13)
-	fadd(13,17,19)
-	fadd(12,12,13)
-	fmul(13,14,0)
+	FMOVQ 6976(R19), F14
+	fmul(14,14,2)
+	FMOVQ 7104(R19), F16
+	fmul(18,16,3)
+	FMOVQ 7296(R19), F19
+	fmul(20,19,6)
+	fadd(13,13,14)
+	fadd(14,18,20)
+	fadd(13,13,14)
 	fmul(14,15,1)
-	FMOVQ 7168(R19), F15
-	fmul(15,15,2)
-	FMOVQ 7360(R19), F17
-	fmul(19,17,3)
-	fadd(13,13,14)
-	fadd(14,15,19)
-	fadd(13,13,14)
-	fmul(14,16,0)
-	fmul(15,18,1)
-	fmul(16,17,2)
-	FMOVQ 7424(R19), F17
-	fmul(17,17,3)
+	fmul(15,16,2)
+	FMOVQ 7168(R19), F16
+	fmul(16,16,3)
+	FMOVQ 7360(R19), F18
+	fmul(20,18,6)
 	fadd(14,14,15)
-	fadd(15,16,17)
+	fadd(15,16,20)
 	fadd(14,14,15)
-	fsub(11,5,11)
-	fsub(12,6,12)
-	fsub(13,8,13)
-	fsub(14,9,14)
-	fcmgt(15,12,11)
-	bsl(15,11,12)
-	fcmgt(16,14,13)
-	bsl(16,13,14)
-	fcmgt(17,16,15)
-	bsl(17,15,16)
-	fcmge0(15,17)
-	bif(11,5,15)
-	bif(12,6,15)
-	bif(13,8,15)
-	bsl(15,14,9)
-	fsub(14,11,5)
-	fsub(16,12,6)
-	fsub(17,13,8)
-	fsub(18,15,9)
-	FMOVQ 6208(R19), F19
-	fmul(20,19,14)
-	FMOVQ 6272(R19), F21
-	fmul(22,21,16)
-	FMOVQ 6400(R19), F23
-	fmul(24,23,17)
-	FMOVQ 6592(R19), F25
-	fmul(26,25,18)
-	fadd(20,20,22)
-	fadd(22,24,26)
-	fadd(20,20,22)
-	fmul(22,21,14)
-	FMOVQ 6336(R19), F24
-	fmul(26,24,16)
-	FMOVQ 6464(R19), F27
-	fmul(28,27,17)
-	FMOVQ 6656(R19), F29
-	fmul(30,29,18)
-	fadd(22,22,26)
-	fadd(26,28,30)
-	fadd(22,22,26)
-	fmul(26,23,14)
-	fmul(28,27,16)
-	FMOVQ 6528(R19), F30
-	fmul(31,30,17)
-	FMOVQ 6720(R19), F10
-	fmul(4,10,18)
-	fadd(26,26,28)
-	fadd(4,31,4)
-	fadd(4,26,4)
-	fmul(14,25,14)
-	fmul(16,29,16)
-	fmul(17,10,17)
-	FMOVQ 6784(R19), F26
-	fmul(18,26,18)
-	fadd(14,14,16)
+	fmul(15,17,1)
+	fmul(16,19,2)
+	fmul(17,18,3)
+	FMOVQ 7424(R19), F18
+	fmul(18,18,6)
+	fadd(15,15,16)
 	fadd(16,17,18)
-	fadd(14,14,16)
-	fadd(16,0,20)
-	fadd(17,1,22)
-	fadd(4,2,4)
-	fadd(14,3,14)
-	FMOVQ 4928(R19), F18
-	fmul(16,18,16)
-	fcmgt(20,11,16)
-	bsl(20,16,11)
-	fsub(11,11,20)
-	fmul(16,21,20)
-	fsub(16,17,16)
-	fmul(17,23,20)
+	fadd(15,15,16)
+	fsub(9,7,9)
+	fsub(13,8,13)
+	fsub(14,11,14)
+	fsub(15,12,15)
+	fcmgt(16,13,9)
+	bsl(16,9,13)
+	fcmgt(17,15,14)
+	bsl(17,14,15)
+	fcmgt(18,17,16)
+	bsl(18,16,17)
+	fcmge0(16,18)
+	bif(9,7,16)
+	bif(13,8,16)
+	bif(14,11,16)
+	bsl(16,15,12)
+	fsub(15,9,7)
+	fsub(17,13,8)
+	fsub(18,14,11)
+	fsub(19,16,12)
+	FMOVQ 6208(R19), F20
+	fmul(21,20,15)
+	FMOVQ 6272(R19), F22
+	fmul(23,22,17)
+	FMOVQ 6400(R19), F24
+	fmul(25,24,18)
+	FMOVQ 6592(R19), F26
+	fmul(27,26,19)
+	fadd(21,21,23)
+	fadd(23,25,27)
+	fadd(21,21,23)
+	fmul(23,22,15)
+	FMOVQ 6336(R19), F25
+	fmul(27,25,17)
+	FMOVQ 6464(R19), F28
+	fmul(29,28,18)
+	FMOVQ 6656(R19), F30
+	fmul(31,30,19)
+	fadd(23,23,27)
+	fadd(27,29,31)
+	fadd(23,23,27)
+	fmul(27,24,15)
+	fmul(29,28,17)
+	FMOVQ 6528(R19), F31
+	fmul(10,31,18)
+	FMOVQ 6720(R19), F5
+	fmul(4,5,19)
+	fadd(27,27,29)
+	fadd(4,10,4)
+	fadd(4,27,4)
+	fmul(10,26,15)
+	fmul(15,30,17)
+	fmul(17,5,18)
+	FMOVQ 6784(R19), F18
+	fmul(19,18,19)
+	fadd(10,10,15)
+	fadd(15,17,19)
+	fadd(10,10,15)
+	fadd(15,1,21)
+	fadd(17,2,23)
+	fadd(4,3,4)
+	fadd(10,6,10)
+	FMOVQ 4928(R19), F19
+	fmul(15,19,15)
+	fcmgt(21,9,15)
+	bsl(21,15,9)
+	fsub(9,9,21)
+	fmul(15,22,21)
+	fsub(15,17,15)
+	fmul(17,24,21)
 	fsub(4,4,17)
-	fmul(17,25,20)
-	fsub(14,14,17)
+	fmul(17,26,21)
+	fsub(10,10,17)
 	FMOVQ 5248(R19), F17
-	fmul(16,17,16)
-	fcmgt(20,12,16)
-	bsl(20,16,12)
-	fsub(12,12,20)
-	fmul(16,27,20)
-	fsub(4,4,16)
-	fmul(16,29,20)
-	fsub(14,14,16)
-	FMOVQ 5568(R19), F16
-	fmul(4,16,4)
-	fcmgt(20,13,4)
-	bsl(20,4,13)
-	fsub(4,13,20)
-	fmul(13,10,20)
-	fsub(13,14,13)
+	fmul(15,17,15)
+	fcmgt(21,13,15)
+	bsl(21,15,13)
+	fsub(13,13,21)
+	fmul(15,28,21)
+	fsub(4,4,15)
+	fmul(15,30,21)
+	fsub(10,10,15)
+	FMOVQ 5568(R19), F15
+	fmul(4,15,4)
+	fcmgt(21,14,4)
+	bsl(21,4,14)
+	fsub(4,14,21)
+	fmul(14,5,21)
+	fsub(10,10,14)
 	FMOVQ 5888(R19), F14
-	fmul(13,14,13)
-	fcmgt(20,15,13)
-	bsl(20,13,15)
-	fsub(13,15,20)
-	FSTPQ (F11, F12), 176(RSP)
-	FSTPQ (F4, F13), 208(RSP)
-	fcmgt0(15,19)
-	FMOVQ 448(R20), F20
-	FMOVQ 32(R24), F22
-	cmeq(20,20,22)
-	FMOVQ 0(R20), F22
-	fcmgt0(22,22)
-	and16b(20,20,22)
-	and16b(15,20,15)
-	and16b(15,7,15)
-	FMOVQ F7, 512(RSP)
-	umaxp(20,15,15)
-	FMOVD F20, R16
-	CBZ R16, end1_724
-	fsub(5,11,5)
-	fsub(6,12,6)
-	fsub(4,4,8)
-	fsub(8,13,9)
-	fmul(9,19,5)
-	fmul(11,21,6)
-	fmul(12,23,4)
-	fmul(13,25,8)
-	fadd(9,9,11)
+	fmul(10,14,10)
+	fcmgt(21,16,10)
+	bsl(21,10,16)
+	fsub(10,16,21)
+	FSTPQ (F9, F13), 176(RSP)
+	FSTPQ (F4, F10), 208(RSP)
+	fcmgt0(16,20)
+	FMOVQ 448(R20), F21
+	FMOVQ 32(R24), F23
+	cmeq(21,21,23)
+	FMOVQ 0(R20), F23
+	fcmgt0(23,23)
+	and16b(21,21,23)
+	and16b(16,21,16)
+	and16b(16,0,16)
+	FMOVQ F0, 528(RSP)
+	umaxp(21,16,16)
+	FMOVD F21, R16
+	CBZ R16, end1_740
+	fsub(7,9,7)
+	fsub(8,13,8)
+	fsub(4,4,11)
+	fsub(9,10,12)
+	fmul(10,20,7)
+	fmul(11,22,8)
+	fmul(12,24,4)
+	fmul(13,26,9)
+	fadd(10,10,11)
 	fadd(11,12,13)
-	fadd(9,9,11)
-	fmul(11,21,5)
-	fmul(12,24,6)
-	fmul(13,27,4)
-	fmul(20,29,8)
+	fadd(10,10,11)
+	fmul(11,22,7)
+	fmul(12,25,8)
+	fmul(13,28,4)
+	fmul(21,30,9)
 	fadd(11,11,12)
-	fadd(12,13,20)
+	fadd(12,13,21)
 	fadd(11,11,12)
-	fmul(12,23,5)
-	fmul(13,27,6)
-	fmul(20,30,4)
-	fmul(22,10,8)
+	fmul(12,24,7)
+	fmul(13,28,8)
+	fmul(21,31,4)
+	fmul(23,5,9)
 	fadd(12,12,13)
-	fadd(13,20,22)
+	fadd(13,21,23)
 	fadd(12,12,13)
-	fmul(5,25,5)
-	fmul(6,29,6)
-	fmul(4,10,4)
-	fmul(8,26,8)
-	fadd(5,5,6)
-	fadd(4,4,8)
-	fadd(4,5,4)
-	fadd(0,0,9)
-	fadd(1,1,11)
-	fadd(2,2,12)
-	fadd(3,3,4)
-	FSTPQ (F0, F1), 240(RSP)
-	FSTPQ (F2, F3), 272(RSP)
-	FMOVQ 128(R24), F0
-	FSTPQ (F0, F15), 304(RSP)
-begin1_768:
+	fmul(7,26,7)
+	fmul(8,30,8)
+	fmul(4,5,4)
+	fmul(9,18,9)
+	fadd(7,7,8)
+	fadd(4,4,9)
+	fadd(4,7,4)
+	fadd(1,1,10)
+	fadd(2,2,11)
+	fadd(3,3,12)
+	fadd(4,6,4)
+	FSTPQ (F1, F2), 240(RSP)
+	FSTPQ (F3, F4), 272(RSP)
+	FMOVQ 128(R24), F1
+	FSTPQ (F1, F16), 304(RSP)
+begin1_784:
 	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 320(RSP), F2
@@ -44965,7 +45007,7 @@ begin1_768:
 	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_768
+	CBZ R16, end1_784
 	FMOVQ 4928(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
@@ -45077,9 +45119,9 @@ begin1_768:
 	and16b(2,2,4)
 	bsl(1,2,0)
 	FMOVQ F1, 304(RSP)
-	B begin1_768
-end1_768:
-end1_724:
+	B begin1_784
+end1_784:
+end1_740:
 	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
 	FMOVQ 1152(R20), F2
@@ -45125,7 +45167,7 @@ end1_724:
 	bit(11,13,5)
 	FMOVQ 224(RSP), F13
 	bit(13,15,5)
-	FMOVQ 512(RSP), F15
+	FMOVQ 528(RSP), F15
 	FMOVQ 1024(R20), F18
 	bit(18,17,15)
 	FMOVQ F18, 1024(R20)
@@ -45175,7 +45217,7 @@ end1_724:
 	fmul(23,23,20)
 	fadd(22,22,23)
 	fadd(21,21,22)
-	FMOVQ 528(RSP), F22
+	FMOVQ 608(RSP), F22
 	fadd(21,22,21)
 	FMOVQ 4544(R19), F22
 	fmul(22,22,18)
@@ -45185,7 +45227,7 @@ end1_724:
 	fmul(24,24,20)
 	fadd(23,23,24)
 	fadd(22,22,23)
-	FMOVQ 560(RSP), F23
+	FMOVQ 640(RSP), F23
 	fadd(22,23,22)
 	FMOVQ 4736(R19), F23
 	fmul(23,23,18)
@@ -45195,7 +45237,7 @@ end1_724:
 	fmul(25,25,20)
 	fadd(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 608(RSP), F24
+	FMOVQ 672(RSP), F24
 	fadd(23,24,23)
 	FMOVQ 1472(R20), F24
 	FMOVQ 1536(R20), F25
@@ -45212,11 +45254,11 @@ end1_724:
 	FMOVQ 3968(R19), F8
 	fmul(8,8,21)
 	FMOVQ 4032(R19), F16
-	FMOVQ F20, 608(RSP)
+	FMOVQ F20, 672(RSP)
 	fmul(20,16,22)
-	FMOVQ F19, 560(RSP)
+	FMOVQ F19, 640(RSP)
 	FMOVQ 4160(R19), F19
-	FMOVQ F18, 528(RSP)
+	FMOVQ F18, 608(RSP)
 	fmul(18,19,23)
 	fadd(18,20,18)
 	fadd(8,8,18)
@@ -45368,7 +45410,7 @@ end1_724:
 	bit(0,11,15)
 	FMOVQ F0, 1792(R20)
 	FMOVQ 128(R19), F0
-	FMOVQ 528(RSP), F1
+	FMOVQ 608(RSP), F1
 	fmul(2,0,1)
 	FMOVQ 192(R19), F3
 	fmul(5,3,1)
@@ -45416,11 +45458,11 @@ end1_724:
 	fmul(22,22,5)
 	fmul(14,14,2)
 	fsub(14,22,14)
-	FMOVQ 560(RSP), F22
+	FMOVQ 640(RSP), F22
 	fmul(7,7,22)
 	fmul(13,13,22)
 	fmul(16,16,22)
-	FMOVQ 608(RSP), F22
+	FMOVQ 672(RSP), F22
 	fmul(17,22,17)
 	fadd(7,7,17)
 	fmul(17,22,18)
@@ -45447,11 +45489,11 @@ end1_724:
 	fmul(14,5,13)
 	FMOVQ 1216(R19), F16
 	fmul(17,1,16)
-	FMOVQ 672(RSP), F18
+	FMOVQ 688(RSP), F18
 	fsub(11,18,11)
-	FMOVQ 544(RSP), F19
+	FMOVQ 560(RSP), F19
 	fsub(14,19,14)
-	FMOVQ 592(RSP), F20
+	FMOVQ 512(RSP), F20
 	fsub(17,20,17)
 	FMOVQ 1280(R19), F21
 	fmul(2,2,21)
@@ -45706,7 +45748,7 @@ end1_724:
 	FMOVQ F9, 736(RSP)
 	umaxp(10,4,4)
 	FMOVD F10, R16
-	CBZ R16, end1_1514
+	CBZ R16, end1_1530
 	FMOVQ 0(R19), F10
 	and16b(10,10,4)
 	smax(10,10,30)
@@ -45858,13 +45900,13 @@ end1_724:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1514:
-	FMOVQ 512(RSP), F0
+end1_1530:
+	FMOVQ 528(RSP), F0
 	FMOVQ 736(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1673
+	CBZ R16, end1_1689
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -45928,8 +45970,8 @@ end1_1514:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1673:
-end1_579:
+end1_1689:
+end1_595:
 end1_69:
 	SUBS $4, R23
 	BLE done
@@ -45939,7 +45981,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	B next
 done:
 	RET
@@ -46375,7 +46417,7 @@ end1_16:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $2112, R20
+	ADD $2432, R20
 	ADD $640, R21
 	B next
 done:
