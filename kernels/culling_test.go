@@ -14,18 +14,23 @@ import (
 	"github.com/skerry-physics/skerry/kernels"
 )
 
-// flyby is a part of a body that passes a triangle or another part, which belongs to a body at rest at the origin.
+// flyby is a part of a body that passes a triangle or another part, which belongs to a body that ends at the origin.
 type flyby struct {
 	mover, child collider.Convex
 	parts        []state.Part // of those two
 	start        math32.Pose
 	travel, turn math32.Vec3
-	rolls        bool    // it is a thin rod that spins fast about its own axis
-	nearest      float32 // m: their least distance on the way, by sampling
+	drive, swing math32.Vec3 // the same for the obstacle
+	rolls        bool        // it is a thin rod that spins fast about its own axis
+	nearest      float32     // m: their least distance on the way, by sampling
 }
 
 func (f *flyby) bodyAt(t float32) math32.Pose {
 	return math32.Pose{Position: f.start.Position.AddScaled(f.travel, t), Rotation: math32.FromRotationVector(f.turn.Scale(t)).Mul(f.start.Rotation)}
+}
+
+func (f *flyby) obstacleAt(t float32) math32.Pose {
+	return math32.Pose{Position: f.drive.Scale(t - 1), Rotation: math32.FromRotationVector(f.swing.Scale(t - 1))}
 }
 
 func poseOfPart(p *state.Part) math32.Pose {
@@ -33,7 +38,7 @@ func poseOfPart(p *state.Part) math32.Pose {
 }
 
 // flybys calls check on random ones, most of which nearly graze.
-func flybys(triangles bool, check func(f *flyby, backend kernels.Backend)) {
+func flybys(triangles, driven bool, check func(f *flyby, backend kernels.Backend)) {
 	r, backends, trials := rand.New(rand.NewPCG(21, 22)), kernels.Available(), 3000
 	if testing.Short() {
 		trials = 150
@@ -68,10 +73,13 @@ func flybys(triangles bool, check func(f *flyby, backend kernels.Backend)) {
 			size := []float32{0.1, 1}[r.IntN(2)]
 			f.child, f.parts[1] = collider.Convex{Kind: collider.Triangle, Corners: [3]math32.Vec3{point(size), point(size), point(size)}}, state.Part{Rotation: math32.Identity()}
 		}
+		if driven {
+			f.drive, f.swing = point(pace), point(pace*r.Float32())
+		}
 		sample := func() (nearest convex.Result) {
 			const samples = 16
 			for i := range samples + 1 {
-				pose := poseOfPart(&f.parts[1]).Inverse().Mul(f.bodyAt(float32(i) / samples)).Mul(poseOfPart(&f.parts[0]))
+				pose := f.obstacleAt(float32(i) / samples).Mul(poseOfPart(&f.parts[1])).Inverse().Mul(f.bodyAt(float32(i) / samples)).Mul(poseOfPart(&f.parts[0]))
 				if found := convex.Closest(&f.child, &f.mover, pose, &scratch); i == 0 || found.Distance < nearest.Distance {
 					nearest = found
 				}
@@ -98,11 +106,16 @@ func (f *flyby) motionAt(t float32) state.Motion {
 }
 
 func TestSiftingClearsNoPartThatSinks(t *testing.T) {
-	for _, triangles := range []bool{false, true} {
+	for kind := range 6 {
+		triangles, start := kind%2 == 0, []int32{soa.Still, state.None, 1}[kind/2]
 		var apart, cleared [2]int // of boxes, and of rods that roll
-		flybys(triangles, func(f *flyby, backend kernels.Backend) {
-			courses, solids, rest := make([]soa.Course, 1), make([]bvh.Solid, 1), state.Motion{Rotation: math32.Identity()}
-			backend.PlaceCourses(1, []soa.Sweeping{{Obstacle: soa.Ints{1}}}, []state.Motion{f.motionAt(0)}, []state.Motion{f.motionAt(1), rest}, &soa.Step{Dt: 1}, f.parts, courses, solids)
+		flybys(triangles, start != soa.Still, func(f *flyby, backend kernels.Backend) {
+			courses, solids := make([]soa.Course, 1), make([]bvh.Solid, 1)
+			obstacleAt := func(t float32) state.Motion {
+				return state.Motion{Position: f.obstacleAt(t).Position, Rotation: f.obstacleAt(t).Rotation, Linear: f.drive, Angular: f.swing}
+			}
+			backend.PlaceCourses(1, []soa.Sweeping{{Obstacle: soa.Ints{1}, ObstacleStart: soa.Ints{start}}},
+				[]state.Motion{f.motionAt(0), obstacleAt(0)}, []state.Motion{f.motionAt(1), obstacleAt(1)}, &soa.Step{Dt: 1}, f.parts, courses, solids)
 			candidates, runs := f.candidate(), []soa.PartRun{{First: soa.Ints{1}}}
 			backend.SiftTriangles(1, make([]soa.Ints, 1), candidates, courses)
 			backend.SiftParts(1, runs, courses, f.parts)
@@ -138,7 +151,7 @@ func (f *flyby) foreseen(p *soa.Probe) bool {
 
 func TestCullingKeepsEveryPartWithinTheMargin(t *testing.T) {
 	culled := 0
-	flybys(false, func(f *flyby, backend kernels.Backend) {
+	flybys(false, false, func(f *flyby, backend kernels.Backend) {
 		probes, runs := f.probe(backend), []soa.PartRun{{Count: soa.Ints{2}}}
 		if backend.CullParts(1, runs, &soa.Step{Dt: 1}, probes, f.parts); runs[0].Near[0]&2 == 0 {
 			if culled++; f.foreseen(&probes[0]) && f.nearest < 0.04*min(f.parts[0].Inner, f.parts[1].Inner) {
@@ -153,7 +166,7 @@ func TestCullingKeepsEveryPartWithinTheMargin(t *testing.T) {
 
 func TestATriangleIsRankedNoHigherThanItComes(t *testing.T) {
 	high := 0
-	flybys(true, func(f *flyby, backend kernels.Backend) {
+	flybys(true, false, func(f *flyby, backend kernels.Backend) {
 		probes, candidates := f.probe(backend), f.candidate()
 		if backend.CullTriangles(1, make([]soa.Ints, 1), candidates, &soa.Step{Dt: 1}, probes, f.parts); !f.foreseen(&probes[0]) {
 			return

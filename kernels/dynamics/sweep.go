@@ -15,7 +15,7 @@ func sweepKernels() []*lane.Program {
 		lane.Record("SiftPaths", "says of each fast body whether it has left its box, and whether its path was short.", siftPaths),
 		lane.Record("SiftSlight", "says of each body of one part whether its motion was slight.", siftSlight),
 		lane.Record("SiftPairs", "says of each pair whether one body may have sunk into the other during the tick.", siftPairs),
-		lane.Record("PlaceCourses", "places parts of fast bodies in the frames of static ones, at both ends of the tick.", placeCourses),
+		lane.Record("PlaceCourses", "places parts of fast bodies in the frames of static or kinematic ones, at both ends of the tick.", placeCourses),
 		lane.Record("SiftTriangles", "says of each course whether it is sure not to sink into a triangle.", siftTriangles),
 		lane.Record("SiftParts", "says of each course whether it may have sunk into a part.", siftParts),
 	}

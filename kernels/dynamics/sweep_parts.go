@@ -10,7 +10,7 @@ import (
 	"github.com/skerry-physics/skerry/kernels/generator/lane"
 )
 
-// A body that tumbles over a mesh or a static compound is always within its bounds. These kernels clear it part by part
+// A body that tumbles over a mesh or a compound that does not give way is always within its bounds. These kernels clear it part by part
 // and child by child: a part has not sunk into a child if one axis keeps them apart, or nearly, for the whole tick.
 
 // course is a soa.Course.
@@ -22,27 +22,53 @@ type course struct {
 	Swerve, AxisBend            Float
 }
 
+// driving is how an obstacle began the tick.
+type driving struct {
+	Rotation Quat
+	Offset   Vec   // from its centre to the mover's
+	Swing    Float // rad: no less than it has turned since
+}
+
+// drivingOf goes back by a slow obstacle's velocity, since its start was not kept.
+func drivingOf(starts lane.Table, start lane.Int, end, mover Fields, dt Float) driving {
+	k, rotation, offset := dt.Kernel(), end.Quat("Rotation"), centreOffset(end, mover)
+	result := lane.NewVar(driving{rotation, offset, k.Float(0)})
+	k.If(start.Is(soa.Still).Not(), func() {
+		kept, turn := start.Above(state.None), end.Vec("Angular").Scale(dt)
+		before := lane.Select(kept, starts.Row(start).Quat("Rotation"), fromRotationVector(turn.Neg()).Mul(rotation))
+		half := rotation.Mul(before.Inverse()).Vec()
+		swing := half.Len().Mul(half.Dot(half).Times(math.Pi - 2).Plus(2)).Max(turn.Len())
+		result.Set(driving{before, lane.Select(kept, centreOffset(starts.Row(start), mover), offset.AddScaled(end.Vec("Linear"), dt)), swing})
+	})
+	return result.Get()
+}
+
 func placeCourses(k *Kernel) {
 	sweeping := lane.Stream[soa.Sweeping](k, "parts")
 	starts, motions := lane.TableOf[state.Motion](k, "starts"), lane.TableOf[state.Motion](k, "motions")
 	dt, row := lane.Uniform[soa.Step](k, "step").Float("Dt"), lane.TableOf[state.Part](k, "table").Row(sweeping.Int("Part"))
 	start, end, obstacle := starts.Row(sweeping.Int("Mover")), motions.Row(sweeping.Int("Mover")), motions.Row(sweeping.Int("Obstacle"))
-	part, frame := lane.Read[convex](row, ""), obstacle.Quat("Rotation")
-	place := func(body Fields) (Vec, Quat) {
+	part, driven := lane.Read[convex](row, ""), drivingOf(starts, sweeping.Int("ObstacleStart"), obstacle, start, dt)
+	place := func(body Fields, frame Quat, offset Vec) (Vec, Quat) {
 		rotation := frame.Inverse().Mul(body.Quat("Rotation"))
-		return frame.Unrotate(centreOffset(obstacle, body)).Add(rotation.Rotate(row.Vec("Position"))), rotation.Mul(row.Quat("Rotation"))
+		return frame.Unrotate(offset).Add(rotation.Rotate(row.Vec("Position"))), rotation.Mul(row.Quat("Rotation"))
 	}
-	from, fromTurn := place(start)
-	to, toTurn := place(end)
+	offset := centreOffset(obstacle, end)
+	from, fromTurn := place(start, driven.Rotation, driven.Offset)
+	to, toTurn := place(end, obstacle.Quat("Rotation"), offset)
 
-	// asin s ≤ s + (π/2 − 1)·s³. The spin tells if it took the long way round.
-	half := fromTurn.Inverse().Mul(toTurn).Vec()
+	// asin s ≤ s + (π/2 − 1)·s³. The spin tells if it took the long way round. The obstacle's turn adds to the part's own.
+	half := row.Quat("Rotation").Unrotate(start.Quat("Rotation").Inverse().Mul(end.Quat("Rotation")).Vec())
 	perSine, spin := half.Dot(half).Times(math.Pi-2).Plus(2), end.Vec("Angular").Len().Mul(dt)
 	long := spin.Above(2.9)
-	angle := half.Len().Mul(perSine).Max(spin.Where(long))
-	wobble := half.X.Square().Add(half.Z.Square()).Sqrt().Mul(perSine)
+	angle := half.Len().Mul(perSine).Max(spin.Where(long)).Add(driven.Swing)
+	wobble := half.X.Square().Add(half.Z.Square()).Sqrt().Mul(perSine).Add(driven.Swing)
 	arm, sag, way := row.Vec("Position").Len(), angle.Square().Times(0.125).AtMost(2), to.Sub(from).Len()
-	deviation := arm.Mul(sag)
+	// Seen from a frame that turns by φ, a point at a distance d that moves by v accelerates by at most φ·(φd + 2v).
+	travel := offset.Sub(driven.Offset).Len()
+	sweep := driven.Swing.Mul(driven.Offset.Len().Add(travel))
+	bending := driven.Swing.Mul(sweep.Add(travel.Times(2))).Times(soa.Easing / 8)
+	deviation := arm.Mul(sag).Add(bending)
 	// A round part's axis a goes round a cone, so |a′| is the wobble and |a″| the angle times that. A point that keeps its place
 	// beside the axis, and does not spin, accelerates by at most the sum of |a″| and |a′|².
 	round, swerve := part.Disc.Add(part.Radius).Above(0).AndNot(long), angle.Mul(wobble)
@@ -51,9 +77,9 @@ func placeCourses(k *Kernel) {
 	needed := part.Radius.Sub(part.Inner.Times(soa.ClearedShare)).Add(from.Len().Add(way).Times(0x1p-20))
 
 	// See course.clearsAsItTurns.
-	speed := centreOffset(start, end).Len().Add(angle.Mul(arm))
-	bend := angle.Square().Mul(part.box().Len().Times(1.5).Add(arm).Add(deviation).Add(way)).Add(angle.Mul(speed).Times(2)).Times(soa.Easing / 8)
-	axisBend := swerve.Mul(part.Disc.Add(part.Radius).Add(deviation).Add(way)).Add(wobble.Mul(speed).Times(2)).Add(angle.Square().Mul(arm)).Times(soa.Easing / 8)
+	speed := travel.Add(sweep).Add(angle.Mul(arm))
+	bend := angle.Square().Mul(part.box().Len().Times(1.5).Add(arm).Add(deviation).Add(way)).Add(angle.Mul(speed).Times(2)).Times(soa.Easing / 8).Add(bending)
+	axisBend := swerve.Mul(part.Disc.Add(part.Radius).Add(deviation).Add(way)).Add(wobble.Mul(speed).Times(2)).Add(angle.Square().Mul(arm)).Times(soa.Easing / 8).Add(bending)
 	lane.TableOf[soa.Course](k, "courses").Row(sweeping.Int("Course")).Put("", course{
 		From: from, To: to, Half: part.Half, FromTurn: fromTurn, ToTurn: toTurn,
 		Needed: needed, Disc: part.Disc, Outer: part.Outer, Angle: angle, Deviation: deviation, Dip: dip, Bend: bend,

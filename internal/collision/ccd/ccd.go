@@ -219,7 +219,7 @@ func (s *Sweeper) planFlights(piece, slot int) {
 		if w.plan = append(w.plan[:0], s.firstLeg(body)); why == everything {
 			h = s.hitOnObstacles(w, w.plan)
 		} else {
-			h = s.hitAmongDoubts(w, w.plan, s.listDoubts(w, why))
+			h = s.hitAmongDoubts(w, &w.plan[0], s.listDoubts(w, why))
 		}
 		switch {
 		case h.time >= never:

@@ -36,15 +36,20 @@ type origin struct {
 	doubted     int   // children of the obstacle
 }
 
-// queueParts has the parts of a fast body sifted against a static one, by the next siftChildren at the latest.
+// queueParts has the parts of a fast body sifted against a static or kinematic one, by the next siftChildren at the latest.
 func (s *Sweeper) queueParts(w *worker, pair, mover, obstacle int32) {
 	if w.sieve == nil {
 		w.sieve = new(sieve)
 	}
 	v, ours, theirs := w.sieve, s.shapeOf(mover), s.shapeOf(obstacle)
+	start := int32(soa.Still)
+	if s.Kinematic.Has(obstacle) {
+		start = s.startOf(obstacle)
+	}
 	for child := range int32(len(ours.Shape.Parts)) {
 		block, lane := &v.parts[uint(v.count)/soa.Width], uint(v.count)%soa.Width
 		block.Mover[lane], block.Obstacle[lane], block.Part[lane], block.Course[lane] = mover, obstacle, ours.Part(child), int32(v.count)
+		block.ObstacleStart[lane] = start
 		o := &v.origins[v.count]
 		o.part, o.theirs, o.pair, o.child, o.doubted = &ours.Shape.Parts[child], theirs, pair, child, 0
 		if v.count++; v.count == coursesAtOnce {

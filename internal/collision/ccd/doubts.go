@@ -9,7 +9,7 @@ import (
 // What the kernels cannot clear a body of is a list of doubts, and only those are swept. Workers add to any body's list at
 // once, each from its own memory.
 
-// A doubt is a part of a body, and a child of a static one that it may have sunk into.
+// A doubt is a part of a body, and a child of a static or kinematic one that it may have sunk into.
 type doubt struct {
 	obstacle, part, child int32
 	next                  doubtPlace
@@ -57,9 +57,9 @@ func (s *Sweeper) listDoubts(w *worker, place doubtPlace) []doubt {
 	return w.listed
 }
 
-// hitAmongDoubts is firstHit, for a first leg that can have hit no other static thing.
-func (s *Sweeper) hitAmongDoubts(w *worker, legs []leg, doubts []doubt) hit {
-	l, first := &legs[0], hit{time: never}
+// hitAmongDoubts is firstHit, for a first leg that can have hit nothing else.
+func (s *Sweeper) hitAmongDoubts(w *worker, l *leg, doubts []doubt) hit {
+	first := hit{time: never}
 	for len(doubts) > 0 {
 		other := doubts[0].obstacle
 		ofObstacle := doubts[:countWhile(doubts, func(d *doubt) bool { return d.obstacle == other })]
@@ -67,6 +67,9 @@ func (s *Sweeper) hitAmongDoubts(w *worker, legs []leg, doubts []doubt) hit {
 			continue
 		}
 		obstacle := s.resting(other)
+		if s.Kinematic.Has(other) {
+			obstacle = s.drivenLeg(w, other).path
+		}
 		e, soonest := s.sweepOf(w, &l.path, &obstacle, solved), hit{time: never}
 		for len(ofObstacle) > 0 {
 			part := ofObstacle[0].part
@@ -77,9 +80,6 @@ func (s *Sweeper) hitAmongDoubts(w *worker, legs []leg, doubts []doubt) hit {
 			soonest = soonest.earlier(e.sweepPart(part, soonest.time, ofPart))
 		}
 		first = s.earlier(first, soonest)
-	}
-	if s.kinematics > 0 {
-		first = s.earlier(first, s.kinematicImpact(w, legs, solved))
 	}
 	return first
 }

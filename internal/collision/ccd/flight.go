@@ -191,14 +191,19 @@ func (s *Sweeper) kinematicImpact(w *worker, last []leg, outset outset) hit {
 	}
 	for _, other := range near {
 		if s.Kinematic.Has(other) && box.Overlaps(s.Bounds.At(other).Box) && s.collides(l.body, other) {
-			if w.driven.body != other {
-				w.driven.path = s.pathOf(other)
-			}
-			obstacle := w.driven.between(l.from, 1)
+			obstacle := s.drivenLeg(w, other).between(l.from, 1)
 			first = s.earlier(first, s.impact(w, &l.path, &obstacle, outset))
 		}
 	}
 	return first
+}
+
+// drivenLeg returns that of a kinematic body, which many others are likely to ask for in turn.
+func (s *Sweeper) drivenLeg(w *worker, body int32) *leg {
+	if w.driven.body != body {
+		w.driven.path = s.pathOf(body)
+	}
+	return &w.driven
 }
 
 // responds reports whether an impact can be applied to a free body that has these legs.

@@ -125,15 +125,17 @@ func (s *Sweeper) paceOf(body int32) float32 {
 	return p.translation.Len() + float32(p.turn.Len()*s.Bounds.At(body).Reach)
 }
 
+// startOf is as in soa.Passing.
+func (s *Sweeper) startOf(body int32) int32 {
+	if s.fast.Has(body) {
+		return body
+	}
+	return state.None
+}
+
 func (s *Sweeper) siftPairs(chunk, slot int) {
 	w, count := s.workers[slot], 0
 	paced, pace := int32(state.None), float32(0)
-	startOf := func(body int32) int32 {
-		if s.fast.Has(body) {
-			return body
-		}
-		return state.None
-	}
 	w.ids = s.narrow.ListPairs(chunk, !s.Uses.CCD, w.ids)
 	w.passing = soa.Resized(w.passing, soa.Blocks(len(w.ids)))
 	for _, id := range w.ids {
@@ -162,7 +164,7 @@ func (s *Sweeper) siftPairs(chunk, slot int) {
 			}
 		}
 		block, lane := &w.passing[uint(count)/soa.Width], uint(count)%soa.Width
-		block.Mover[lane], block.MoverStart[lane], block.Obstacle[lane], block.ObstacleStart[lane] = mover, startOf(mover), obstacle, startOf(obstacle)
+		block.Mover[lane], block.MoverStart[lane], block.Obstacle[lane], block.ObstacleStart[lane] = mover, s.startOf(mover), obstacle, s.startOf(obstacle)
 		block.Pair[lane] = id
 		count++
 	}
@@ -180,7 +182,7 @@ func (s *Sweeper) siftPairs(chunk, slot int) {
 		switch mover, obstacle := block.Mover[lane], block.Obstacle[lane]; {
 		case s.dynamic(obstacle):
 			s.seeking.Add(mover)
-		case s.pressed.Has(mover) || s.Bodies.At(obstacle).Type != state.Static:
+		case s.pressed.Has(mover) || !s.fast.Has(mover):
 			s.doubtAll(mover)
 		case s.shapeOf(mover).Simple && s.shapeOf(obstacle).Simple && s.isShot(mover):
 			s.addDoubt(w, mover, doubt{obstacle: obstacle, child: anyChild})

@@ -26,13 +26,17 @@ type Passing struct {
 	Near                      Ints // the result: 1 if the mover may have sunk into the obstacle, and otherwise 0
 }
 
-// Sweeping names a part of a fast body, and a static body that it passes.
+// Sweeping names a part of a fast body, and a static or kinematic body that it passes.
 type Sweeping struct {
 	Mover, Obstacle, Part Ints
+	ObstacleStart         Ints // as in Passing, or Still
 	Course                Ints // where its record goes
 }
 
-// Course is what that part did in the tick, in the frame of the static body.
+// Still stands for the start of an obstacle that does not move.
+const Still = -2
+
+// Course is what that part did in the tick, in the frame of the obstacle.
 type Course struct {
 	From     math32.Vec3 // its origin
 	Needed   float32     // m that its core has to stay clear by; negative if it may go so deep

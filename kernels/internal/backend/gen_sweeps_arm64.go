@@ -57,7 +57,7 @@ func (backend Backend) SiftPairs(count int, pairs []soa.Passing, starts []state.
 	}
 }
 
-// PlaceCourses places parts of fast bodies in the frames of static ones, at both ends of the tick.
+// PlaceCourses places parts of fast bodies in the frames of static or kinematic ones, at both ends of the tick.
 func (backend Backend) PlaceCourses(count int, parts []soa.Sweeping, starts []state.Motion, motions []state.Motion, step *soa.Step, table []state.Part, courses []soa.Course, solids []bvh.Solid) {
 	if count <= 0 {
 		return
