@@ -3,6 +3,7 @@ package core_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -55,6 +56,23 @@ func TestABlowOnAMimicMovesItsLeader(t *testing.T) {
 			w.Near("the leader's speed", w.Of(g.fingers[0]).LinearVelocity.X(), u+s, 1e-3*math.Abs(s))
 			w.Near("the follower's speed", w.Of(g.fingers[1]).LinearVelocity.X(), u-s, 1e-3*math.Abs(s))
 			w.Near("the lag", wt.Must(w.JointState(g.mimic)).Position[core.AboutZ], 0, 1e-5)
+		})
+	}
+}
+
+// A ram opens a gripper by one finger, and the other has a crate against it. Nothing bounces, so all four go on at one speed.
+func TestAnImpactCrossesAMimic(t *testing.T) {
+	for i, m := range slices.Repeat([][2]float64{{50, 20}, {5, 30}, {20, 2}}, 3) {
+		wt.InSpace(t, func(w *wt.World) {
+			const speed = 6
+			g := newGripper(w, 0, [2]float64{1, 1}, []int{1, 2}[:i/3]...) // the joint of a locked finger is iterated
+			ram := w.Add(core.BodyDef{Shape: wt.Cube(), Mass: m[0], Position: mgl64.Vec3{0.2, 2, 0}, LinearVelocity: mgl64.Vec3{speed, 0, 0}})
+			crate := w.Add(core.BodyDef{Shape: wt.Cube(), Mass: m[1], Position: mgl64.Vec3{-2.5, 2, 0}, NeverSleep: true})
+			w.Run(0.3)
+			common := m[0] * speed / (m[0] + m[1] + 2)
+			w.Near("the ram's speed", w.Of(ram).LinearVelocity.X(), common, 0.02*common)
+			w.Near("the follower's", w.Of(g.fingers[1]).LinearVelocity.X(), -common, 0.02*common)
+			w.Near("the crate's", w.Of(crate).LinearVelocity.X(), -common, 0.02*common)
 		})
 	}
 }
@@ -136,6 +154,10 @@ func TestMimicsGiveTheSameBitsInAFleet(t *testing.T) {
 			w.OK(w.RemoveJoint(g.mimic))
 		}
 		w.OK(w.SetJointServo(g.slides[0], core.AlongZ, &core.Servo{Stiffness: 500, Damping: 10, Target: -0.4, MaxForce: 30}))
+		// A ram hits one finger, and so drives the other into a crate.
+		side := float64(1 - 2*(i/3%2))
+		w.Add(core.BodyDef{Shape: wt.Cube(), Mass: 30, Position: mgl64.Vec3{0.2 * side, 2, 0}, LinearVelocity: mgl64.Vec3{float64(5+i) * side, 0, 0}})
+		w.Add(core.BodyDef{Shape: wt.Cube(), Mass: 10, Position: mgl64.Vec3{-2.5 * side, 2, 0}})
 		alone, together = append(alone, w.World), append(together, wt.Must(w.Clone(core.Machine{Workers: 1, Kernel: core.Portable})))
 	}
 	fleet := core.NewFleet(nil)
@@ -222,6 +244,7 @@ func TestIteratedMimicsGiveTheSameBitsInAFleet(t *testing.T) {
 	for i := range 6 {
 		w := wt.New(t, core.WorldDef{Workers: 1})
 		g := newGripper(w, 5, [2]float64{1, float64(1 + i)}, 1)
+		w.Add(core.BodyDef{Shape: wt.Cube(), Mass: 30, Position: mgl64.Vec3{3, 2, 0}, LinearVelocity: mgl64.Vec3{-float64(5 + i), 0, 0}})
 		w.OK(w.SetJointForce(g.slides[i%2], core.AlongZ, 3))
 		alone, together = append(alone, w.World), append(together, wt.Must(w.Clone(core.Machine{Workers: 1})))
 	}

@@ -70,7 +70,8 @@ func (p *pool) strikeFront() {
 	}
 	for changing := p.seatChanged(); changing > 0; round.OfWave++ {
 		p.beginRound()
-		if changing = p.strikeLevels(); p.batch.Exact {
+		if changing = p.strikeLevels(); p.batch.Exact || len(p.mimics.iterated) > 0 {
+			p.strikeMimics()
 			p.strikeTrees()
 			changing = max(changing, p.seatChanged())
 		}

@@ -1,8 +1,10 @@
 package solver
 
 import (
+	"cmp"
 	"sync/atomic"
 
+	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/islands"
 )
@@ -98,6 +100,7 @@ func (p *pool) solveWave(rounds float32) {
 	for ; round.OfWave <= rounds; round.OfWave, rounds = round.OfWave+1, p.mostRounds() {
 		p.beginRound()
 		p.eachColour(strike)
+		p.strikeMimics()
 		if p.strikeTrees(); p.knotsAreDue() {
 			p.solveKnots()
 		}
@@ -121,4 +124,33 @@ func (p *pool) mostRounds() (most float32) {
 		}
 	}
 	return most
+}
+
+// isChanging reports whether a body still takes part in the rounds of an impact.
+func (p *pool) isChanging(row int32) bool {
+	a, round := &p.activities[row], &p.impacts.round
+	return round.Number < a.Round+2 && round.OfWave <= a.Rounds
+}
+
+// joinRound gives a tree or a mimic the part that a changing body of it has in the round, unless it has joined already with a more
+// exacting one.
+func (p *pool) joinRound(row int32, hit *soa.Activity, joined bool) {
+	a := &p.activities[row]
+	if !joined || cmp.Or(cmp.Compare(a.Tolerance, hit.Tolerance), cmp.Compare(hit.Rounds, a.Rounds), cmp.Compare(hit.Restitution, a.Restitution)) < 0 {
+		*hit = *a
+		hit.Round = p.impacts.round.Number
+	}
+}
+
+// passOn marks a body as changing if a tree or a mimic has changed its velocity enough.
+func (p *pool) passOn(row int32, before *soa.Twist, hit *soa.Activity) {
+	now, i := &p.struck[row], &p.inertias[row]
+	if *now == *before {
+		return
+	}
+	linear, angular := now.Linear.Sub(before.Linear), now.Angular.Sub(before.Angular)
+	gyration := math32.Max(math32.Max(i.InvMass.X, i.InvMass.Y), i.InvMass.Z) / math32.Max(math32.Max(i.InvInertia.XX, i.InvInertia.YY), i.InvInertia.ZZ)
+	if change := linear.Dot(linear) + float32(angular.Dot(angular)*gyration); change > 0 && change > hit.Tolerance*hit.Tolerance {
+		p.activities[row] = *hit
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/geometry/math64"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
@@ -126,6 +127,17 @@ func (p *pool) nodeAt(row int32) (plan *soa.TreePlan, node *soa.Node, lane int) 
 	return &p.batch.Trees.Plans[block], &p.nodes[block], int(place.index % soa.Width)
 }
 
+// freedomsOf returns the number of freedoms that a kind of joint leaves its node.
+func freedomsOf(rows state.Rows) int {
+	switch {
+	case rows == state.NoRows || withSix[rows] != nil:
+		return 6
+	case rows == state.PointJoint || withThree[rows] != nil:
+		return 3
+	}
+	return cpu.OneIf(rows == state.SliderJoint || rows.IsHinge())
+}
+
 // motionsAt appends the S of a node's freedoms, in the order in which they are eliminated.
 func (p *pool) motionsAt(row int32, motions []spatial) []spatial {
 	place := p.places[row]
@@ -173,13 +185,12 @@ func (p *pool) outdateLoops() {
 
 // surveyPaths lists the nodes between a linkage's cuts and its roots, and returns their number of freedoms.
 func (p *pool) surveyPaths(l *linkage) (columns int) {
-	var room [6]spatial
 	p.path, l.length = p.path[:0], 0
 	climb := func(row int32) {
 		for row >= 0 && p.places[row].column == state.None {
 			plan, node, lane := p.nodeAt(row)
 			p.places[row].column, p.path = int32(columns), append(p.path, row)
-			columns += len(p.motionsAt(row, room[:0]))
+			columns += freedomsOf(p.batch.Trees.Runs[p.places[row].run].Rows)
 			gyration := math.Sqrt(float64(node.LeastMoment[lane]) / float64(node.Mass[lane]))
 			if l.length, row = max(l.length, gyration, math64.Widen(node.Arm.At(lane)).Len()), plan.Parent[lane]; row >= 0 {
 				l.length = max(l.length, math64.Widen(node.Offset.At(lane)).Len())

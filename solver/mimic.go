@@ -130,6 +130,14 @@ func (p *pool) undoubled(row int32) int32 {
 
 func (p *pool) treeOf(at *freedomAt) int32 { return p.batch.Trees.Plans[at.block].Tree[at.lane] }
 
+// leadOf returns the tree that stands for all those which mimics tie to the given one.
+func (m *mimics) leadOf(tree int32) int32 {
+	if len(m.list) == 0 {
+		return tree
+	}
+	return m.groupOf[tree]
+}
+
 // groupMimics gathers those that act on each other through their trees.
 func (p *pool) groupMimics() {
 	m := &p.mimics
@@ -177,15 +185,16 @@ func (p *pool) storeMimics() {
 	p.tallyMimics()
 	for i := range p.mimics.list {
 		c := &p.mimics.list[i]
-		p.storeReaction(c.joint, c.ends[1].slides, c.total)
+		p.storeReaction(c.joint, c.ends[1].slides, c.total, math32.Vec3{})
 	}
 }
 
-// storeReaction keeps a mimic's: a force along B's slider, or a torque about its hinge.
-func (p *pool) storeReaction(joint int32, slides bool, impulse math32.Vec3) {
-	if extra := p.JointExtras.At(joint); slides {
-		extra.Impulse = impulse
+// storeReaction keeps a mimic's: a force along B's slider, or a torque about its hinge. The next tick starts from what lasts.
+func (p *pool) storeReaction(slot int32, slides bool, lasting, blow math32.Vec3) {
+	joint, extra := p.Joints.At(slot), p.JointExtras.At(slot)
+	if mean := lasting.Scale(1 / p.Step.Dt); slides {
+		joint.Force, extra.Impulse = mean, lasting.Add(blow)
 	} else {
-		extra.AngularImpulse = impulse
+		joint.Torque, extra.AngularImpulse = mean, lasting.Add(blow)
 	}
 }

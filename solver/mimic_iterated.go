@@ -23,6 +23,7 @@ type iteratedMimic struct {
 
 	lag, mass      float32 // C and K⁻¹
 	impulse, total float32 // λ, and its sum over the tick
+	blow           float32 // what the rounds of impacts have added to that
 }
 
 // mimicTerm is one body's part of J.
@@ -150,11 +151,7 @@ func (p *pool) iterateMimics(pass pass) {
 	p.catchUp()
 	for i := range p.mimics.iterated {
 		c, soft := &p.mimics.iterated[i], &p.Step.Joint
-		var speed float32
-		for _, t := range c.terms[:c.count] {
-			speed += t.linear.Dot(p.velocities[t.row].Linear) + t.angular.Dot(p.velocities[t.row].Angular)
-		}
-		switch pass {
+		switch speed := c.speed(p.velocities); pass {
 		case prepare:
 			p.startMimic(c)
 		case relax:
@@ -171,6 +168,40 @@ func (p *pool) iterateMimics(pass pass) {
 	}
 }
 
+// strikeMimics is their part in a round of an impact. Like a contact's, it starts no later substep warm: the contacts, which
+// come first, would pass the blow on a second time.
+func (p *pool) strikeMimics() {
+	for i := range p.mimics.iterated {
+		c, joined := &p.mimics.iterated[i], false
+		var hit soa.Activity
+		var before [len(c.terms)]soa.Twist
+		for j, t := range c.terms[:c.count] {
+			if before[j] = p.struck[t.row]; p.isChanging(t.row) {
+				p.joinRound(t.row, &hit, joined)
+				joined = true
+			}
+		}
+		if !joined {
+			continue
+		}
+		blow := float32(-c.mass * c.speed(p.struck))
+		c.blow += blow
+		p.applyMimic(c, p.struck, blow)
+		p.applyMimic(c, p.changes, blow)
+		for j, t := range c.terms[:c.count] {
+			p.passOn(t.row, &before[j], &hit)
+		}
+	}
+}
+
+// speed returns J V.
+func (c *iteratedMimic) speed(velocities []soa.Twist) (speed float32) {
+	for _, t := range c.terms[:c.count] {
+		speed += t.linear.Dot(velocities[t.row].Linear) + t.angular.Dot(velocities[t.row].Angular)
+	}
+	return speed
+}
+
 // startMimic works out K, and applies the force of the last tick.
 func (p *pool) startMimic(c *iteratedMimic) {
 	var k float32
@@ -184,25 +215,27 @@ func (p *pool) startMimic(c *iteratedMimic) {
 		return
 	}
 	c.mass = 1 / k
-	if extra := p.JointExtras.At(c.joint); extra.Dt > 0 {
-		p.setMimic(c, extra.Impulse.Add(extra.AngularImpulse).Dot(c.axis)/extra.Dt*p.Step.WarmStart)
-	}
+	joint := p.Joints.At(c.joint)
+	p.setMimic(c, joint.Force.Add(joint.Torque).Dot(c.axis)*p.Step.WarmStart)
 }
 
 func (p *pool) setMimic(c *iteratedMimic, impulse float32) {
-	change := float32(impulse) - c.impulse
+	p.applyMimic(c, p.velocities, float32(impulse)-c.impulse)
+	c.impulse = impulse
+}
+
+func (p *pool) applyMimic(c *iteratedMimic, velocities []soa.Twist, impulse float32) {
 	for _, t := range c.terms[:c.count] {
 		linear, angular := t.response(p.inertias)
-		v := &p.velocities[t.row]
-		v.Linear, v.Angular = v.Linear.Add(linear.Scale(change)), v.Angular.Add(angular.Scale(change))
+		v := &velocities[t.row]
+		v.Linear, v.Angular = v.Linear.Add(linear.Scale(impulse)), v.Angular.Add(angular.Scale(impulse))
 	}
-	c.impulse = impulse
 }
 
 func (p *pool) storeIteratedMimics() {
 	for i := range p.mimics.iterated {
 		c := &p.mimics.iterated[i]
 		p.catchUp()
-		p.storeReaction(c.joint, c.slides, c.axis.Scale(c.total))
+		p.storeReaction(c.joint, c.slides, c.axis.Scale(c.total), c.axis.Scale(c.blow))
 	}
 }

@@ -187,7 +187,8 @@ func (p *pool) strikeSquad(q *squad) {
 	active := &q.shared[0].Active
 	*active, q.pass.Aside = soa.Ints{}, 1
 	q.eachTouched(func(lane int, row int32) {
-		if p.joinRound(row, &q.hits[lane], active[lane] != 0) {
+		if p.spare[row] = p.struck[row]; p.isChanging(row) {
+			p.joinRound(row, &q.hits[lane], active[lane] != 0)
 			active[lane] = 1
 		}
 	})
@@ -195,7 +196,7 @@ func (p *pool) strikeSquad(q *squad) {
 		q.exchange(backend.CollectLinks, p.struck)
 	} else {
 		q.solve(p.struck)
-		q.eachTouched(func(lane int, row int32) { p.passOn(row, &q.hits[lane]) })
+		q.eachTouched(func(lane int, row int32) { p.passOn(row, &p.spare[row], &q.hits[lane]) })
 	}
 	q.pass.Aside = 0
 }

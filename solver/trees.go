@@ -1,11 +1,9 @@
 package solver
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/cpu"
-	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/soa"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
@@ -245,7 +243,7 @@ func (p *pool) endPushes() {
 }
 
 // strikeTrees is the trees' part in a round of an impact. As for any constraint, a tree joins in while one of its bodies
-// is changing, and keeps the rounds going if it changes one itself.
+// is changing, and keeps the rounds going if it changes one itself. Trees that mimics tie together count as one.
 func (p *pool) strikeTrees() {
 	if p.eachSquad((*pool).strikeSquad); !p.trees.touched {
 		return
@@ -254,41 +252,20 @@ func (p *pool) strikeTrees() {
 	clear(p.wanted)
 	p.trees.active = someTrees // so that the next solve marks its trees again, even if none is found here
 	p.eachNode(func(tree, row int32) {
-		if p.joinRound(row, &p.hits[tree], p.wanted[tree] != 0) {
+		if p.isChanging(row) {
+			tree = p.mimics.leadOf(tree)
+			p.joinRound(row, &p.hits[tree], p.wanted[tree] != 0)
 			p.wanted[tree], found = solveAgain, true
 		}
 	})
+	copy(p.spare, p.struck)
 	p.trees.velocities = p.struck
 	if p.eachDepth(collectAside); !found { // in every round, or the rounding of its sums would depend on the batch
 		return
 	}
 	p.activate(someTrees)
 	p.converge()
-	p.eachNode(func(tree, row int32) { p.passOn(row, &p.hits[tree]) })
-}
-
-// joinRound reports whether a body of a tree is changing. If so, the tree's part in the round becomes the body's, unless it has
-// joined already with a more exacting one.
-func (p *pool) joinRound(row int32, hit *soa.Activity, joined bool) bool {
-	a, round := &p.activities[row], &p.impacts.round
-	if p.spare[row] = p.struck[row]; !(round.Number < a.Round+2 && round.OfWave <= a.Rounds) {
-		return false
-	}
-	if !joined || cmp.Or(cmp.Compare(a.Tolerance, hit.Tolerance), cmp.Compare(hit.Rounds, a.Rounds), cmp.Compare(hit.Restitution, a.Restitution)) < 0 {
-		*hit = *a
-		hit.Round = round.Number
-	}
-	return true
-}
-
-// passOn marks a body as changing if its tree has changed it since joinRound.
-func (p *pool) passOn(row int32, hit *soa.Activity) {
-	now, before, i := &p.struck[row], &p.spare[row], &p.inertias[row]
-	linear, angular := now.Linear.Sub(before.Linear), now.Angular.Sub(before.Angular)
-	gyration := math32.Max(math32.Max(i.InvMass.X, i.InvMass.Y), i.InvMass.Z) / math32.Max(math32.Max(i.InvInertia.XX, i.InvInertia.YY), i.InvInertia.ZZ)
-	if change := linear.Dot(linear) + float32(angular.Dot(angular)*gyration); change > 0 && change > hit.Tolerance*hit.Tolerance {
-		p.activities[row] = *hit
-	}
+	p.eachNode(func(tree, row int32) { p.passOn(row, &p.spare[row], &p.hits[p.mimics.leadOf(tree)]) })
 }
 
 func (p *pool) eachNode(visit func(tree, row int32)) {
