@@ -20,6 +20,7 @@ type contactRun struct {
 	rollings []soa.Rolling
 	tallies  []soa.Tally
 	impacts  []soa.Impact
+	blows    []soa.Blow // of a run of joints
 }
 
 // fitContacts finds room for the rows.

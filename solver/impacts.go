@@ -21,7 +21,7 @@ type impacts struct {
 type impactRows struct {
 	struck     []soa.Twist // velocities during the rounds
 	between    []soa.Twist // those between two waves
-	changes    []soa.Twist // what contacts have added to those
+	changes    []soa.Twist // what rigid rows have added to those
 	activities []soa.Activity
 	front      front
 	knots      knots
@@ -41,11 +41,14 @@ func (p *pool) beginImpacts() {
 		return
 	}
 	for _, run := range p.batch.Runs {
-		if run.Rows.IsContact() {
-			taken, blocks := &p.byPlan[run.Plan], soa.Blocks(int(run.Count))
+		switch taken, blocks := &p.byPlan[run.Plan], soa.Blocks(int(run.Count)); {
+		case run.Rows.IsContact():
 			if taken.impacts = takeBlocks[soa.Impact](&p.arena, &p.stock, blocks); !p.tallied {
 				taken.tallies = takeBlocks[soa.Tally](&p.arena, &p.stock, blocks)
 			}
+		case run.Rows.IsJoint():
+			taken.blows = takeBlocks[soa.Blow](&p.arena, &p.stock, blocks)
+			clear(taken.blows)
 		}
 	}
 	n := len(p.velocities)

@@ -56,7 +56,12 @@ func (p *pool) visitGeneralJoints(pass pass, b backend, run islands.Run) {
 		byKind(kind, backend.StrikeGeneralHinges, backend.StrikeGeneralFixed, backend.StrikeConeTwists, backend.StrikeSliders,
 			backend.StrikeDistances, backend.StrikeGears, backend.StrikeSphericalSixDOFs, backend.StrikeSixDOFs, backend.StrikeCustomJoints,
 			backend.StrikeBallJoints,
-		)(b, count, joints, p.struck, p.activities, &p.impacts.round, step)
+		)(b, count, joints, p.byPlan[run.Plan].blows, p.struck, p.activities, &p.impacts.round, step)
+	case endImpacts:
+		byKind(kind, backend.EndImpactsGeneralHinges, backend.EndImpactsGeneralFixed, backend.EndImpactsConeTwists, backend.EndImpactsSliders,
+			backend.EndImpactsDistances, backend.EndImpactsGears, backend.EndImpactsSphericalSixDOFs, backend.EndImpactsSixDOFs,
+			backend.EndImpactsCustomJoints, backend.EndImpactsBallJoints,
+		)(b, count, joints, p.byPlan[run.Plan].blows, p.changes)
 	case store:
 		byKind(kind, backend.StoreGeneralHinges, backend.StoreGeneralFixed, backend.StoreConeTwists, backend.StoreSliders,
 			backend.StoreDistances, backend.StoreGears, backend.StoreSphericalSixDOFs, backend.StoreSixDOFs, backend.StoreCustomJoints,

@@ -29,16 +29,17 @@ type jointKernels[J any] struct {
 	solve   func(backend, int, []J, []soa.Twist, *soa.Step)
 	relax   func(backend, int, []J, []soa.Twist, *soa.Step, []soa.Twist)
 	iterate func(backend, int, []J, []soa.Twist, *soa.Step)
-	strike  func(backend, int, []J, []soa.Twist, []soa.Activity, *soa.Round, *soa.Step)
+	strike  func(backend, int, []J, []soa.Blow, []soa.Twist, []soa.Activity, *soa.Round, *soa.Step)
+	end     func(backend, int, []J, []soa.Blow, []soa.Twist)
 	store   func(backend, int, []soa.Plan, []J, []state.Joint, *soa.Step)
 
 	exceeded func(*J) *soa.Ints
 }
 
 var (
-	pointKernels = jointKernels[soa.PointJoint]{backend.PreparePointJoints, backend.SolvePointJoints, backend.RelaxPointJoints, backend.IteratePointJoints, backend.StrikePointJoints, backend.StorePointJoints, pointExceeded}
-	hingeKernels = jointKernels[soa.Joint]{backend.PrepareHingeJoints, backend.SolveHingeJoints, backend.RelaxHingeJoints, backend.IterateHingeJoints, backend.StrikeHingeJoints, backend.StoreHingeJoints, jointExceeded}
-	fixedKernels = jointKernels[soa.Joint]{backend.PrepareFixedJoints, backend.SolveFixedJoints, backend.RelaxFixedJoints, backend.IterateFixedJoints, backend.StrikeFixedJoints, backend.StoreFixedJoints, jointExceeded}
+	pointKernels = jointKernels[soa.PointJoint]{backend.PreparePointJoints, backend.SolvePointJoints, backend.RelaxPointJoints, backend.IteratePointJoints, backend.StrikePointJoints, backend.EndImpactsPointJoints, backend.StorePointJoints, pointExceeded}
+	hingeKernels = jointKernels[soa.Joint]{backend.PrepareHingeJoints, backend.SolveHingeJoints, backend.RelaxHingeJoints, backend.IterateHingeJoints, backend.StrikeHingeJoints, backend.EndImpactsHingeJoints, backend.StoreHingeJoints, jointExceeded}
+	fixedKernels = jointKernels[soa.Joint]{backend.PrepareFixedJoints, backend.SolveFixedJoints, backend.RelaxFixedJoints, backend.IterateFixedJoints, backend.StrikeFixedJoints, backend.EndImpactsFixedJoints, backend.StoreFixedJoints, jointExceeded}
 )
 
 func pointExceeded(j *soa.PointJoint) *soa.Ints     { return &j.Exceeded }
@@ -80,7 +81,9 @@ func (k *jointKernels[J]) visit(p *pool, pass pass, b backend, run islands.Run, 
 	case iterate:
 		k.iterate(b, count, joints, p.velocities, step)
 	case strike:
-		k.strike(b, count, joints, p.struck, p.activities, &p.impacts.round, step)
+		k.strike(b, count, joints, p.byPlan[run.Plan].blows, p.struck, p.activities, &p.impacts.round, step)
+	case endImpacts:
+		k.end(b, count, joints, p.byPlan[run.Plan].blows, p.changes)
 	case store:
 		k.store(b, count, plans, joints, *p.Joints, step)
 		noteStrain(p, joints, count, k.exceeded)

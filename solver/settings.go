@@ -36,7 +36,7 @@ func (s *Solver) Begin(settings Settings, gravity math32.Vec3, dt float64) {
 		rigid := soa.Softness{BiasRate: float32(settings.ERP / dt), MassScale: 1, Retention: 1}
 		s.Step.Substeps, s.Step.H, s.Step.InvH, s.Step.WarmStart = 1, float32(dt), float32(1/dt), float32(settings.WarmStart*dt)
 		s.Step.Contact, s.Step.StaticContact, s.Step.Joint, s.Step.JointRelaxRate = rigid, rigid, rigid, rigid.BiasRate
-		s.Step.Sweeps = float32(settings.Iterations)
+		s.Step.Split, s.Step.Sweeps = 1, float32(settings.Iterations)
 	default:
 		settings.divide(s.Step, dt, settings.Substeps)
 		s.Step.Centring = 0.5

@@ -58,6 +58,7 @@ func generalKernels() []*lane.Program {
 			{"Solve", "is soft mode's first pass of a substep, in which joints follow their bodies and act as springs.", general.solve},
 			{"Relax", "is soft mode's second pass of a substep, or one of split mode's iterations.", general.relax},
 			{"Strike", "is one round of an impact.", general.strike},
+			{"EndImpacts", "takes what joints did in a wave of impacts into the substep.", general.endImpacts},
 			{"Store", "keeps the forces of joints for the next tick, and their impulses over this one.", general.store},
 		} {
 			programs = append(programs, lane.Record(kernel.verb+kind.name, kernel.doc, func(k *Kernel) {
@@ -195,14 +196,18 @@ func (g general) totals(last twist, ended Mask) (linear, angular Vec) {
 	return g.block.Vec("Total").Add(last.Linear.Where(ended)), g.block.Vec("AngularTotal").Add(aboutAnchor.Where(ended))
 }
 
+func (g general) addToTotals(last twist, ended Mask) {
+	linear, angular := g.totals(last, ended)
+	g.block.Put("Total", linear)
+	g.block.Put("AngularTotal", angular)
+}
+
 func (g general) solve() {
 	g.block = lane.Stream[soa.GeneralJoint](g.k, "joints").ReadAhead()
 	velocities, deltas := lane.TableOf[soa.Twist](g.k, "velocities"), lane.TableOf[soa.Twist](g.k, "deltas")
 	g.step = lane.Uniform[soa.Step](g.k, "step")
 	before, substep := g.accumulated(), g.block.Float("Substep")
-	linear, angular := g.totals(before.B, substep.Above(0))
-	g.block.Put("Total", linear)
-	g.block.Put("AngularTotal", angular)
+	g.addToTotals(before.B, substep.Above(0))
 	g.linearise(poseDeltaOf(loadPair(deltas, g.block)))
 	for _, d := range g.drives() {
 		d.nextSubstep(substep.Above(0))
@@ -226,8 +231,6 @@ func (g general) relax() {
 	}
 	g.solveAll(g.rigid())
 }
-
-func (g general) strike() { g.inImpact(g.solveAll) }
 
 // solveAll solves every row once. A joint's own softness is real, so unlike the world's it is never relaxed away.
 func (g general) solveAll(world softness) {

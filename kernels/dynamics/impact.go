@@ -226,8 +226,8 @@ func (c *contact) endImpacts() {
 	})
 }
 
-// mergeImpacts ends the rounds, which took free to struck. The part of that which came from contacts counts as free
-// motion from now on, so that integrateVelocities does not apply it again. Joints hold theirs as they do any other.
+// mergeImpacts ends the rounds, which took free to struck. The part of that which came from rigid rows counts as free
+// motion from now on, so that integrateVelocities does not apply it again. Motors and springs hold theirs as they do any other.
 func mergeImpacts(k *Kernel) {
 	velocity, free := lane.Stream[soa.Floats](k, "velocities"), lane.Stream[soa.Floats](k, "free")
 	struck, changes := lane.Stream[soa.Floats](k, "struck"), lane.Stream[soa.Floats](k, "changes")

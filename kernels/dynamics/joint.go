@@ -93,6 +93,7 @@ func jointKernels() []*lane.Program {
 			{"Relax", "is soft mode's second pass, in which joints follow their bodies and are rigid.", (*joint).relax},
 			{"Iterate", "is one of split mode's iterations.", (*joint).iterate},
 			{"Strike", "is one round of an impact.", (*joint).strike},
+			{"EndImpacts", "takes what joints did in a wave of impacts into the substep.", (*joint).endImpacts},
 			{"Store", "keeps the forces of joints for the next tick.", (*joint).store},
 		} {
 			programs = append(programs, lane.Record(kernel.verb+kind.name, kernel.doc, func(k *Kernel) {
@@ -164,9 +165,13 @@ func (j *joint) prepare() {
 	}
 	start := j.accumulated()
 	j.bodies = loadPair(velocities, plan)
-	j.bodies.applyLinear(j.block, start.linear)
-	j.applyAngular(start.angularA, start.angularB)
+	j.apply(start)
 	j.bodies.store()
+}
+
+func (j *joint) apply(w wrench) {
+	j.bodies.applyLinear(j.block, w.linear)
+	j.applyAngular(w.angularA, w.angularB)
 }
 
 // solve first makes up for the warm start, which repeated the last substep's impulses along the rows that they had then.
@@ -199,28 +204,13 @@ func (j *joint) owe(angularA, angularB Vec) {
 func (j *joint) iterate() {
 	j.begin()
 	j.sweep(j.rigid())
-	j.clearTotals() // split mode has only the one substep
-	j.addToTotals()
 }
-
-func (j *joint) strike() { j.inImpact(j.sweep) }
 
 // begin declares the parameters of a pass that solves the rows as they stand.
 func (j *joint) begin() {
 	j.block = j.stream(j.k, "joints").ReadAhead()
 	j.bodies = loadPair(lane.TableOf[soa.Twist](j.k, "velocities"), j.block)
 	j.step = lane.Uniform[soa.Step](j.k, "step")
-}
-
-// inImpact has sweep solve the rows as one round of an impact.
-func (j *joint) inImpact(sweep func(softness)) {
-	j.block = j.stream(j.k, "joints")
-	inRound(j.k, j.block, j.k.Mask(true), func(r impactRound, bodies *bodyPair) {
-		before := *bodies
-		j.bodies, j.step = bodies, r.step
-		sweep(j.rigid())
-		r.spread(&before, bodies, nil)
-	})
 }
 
 func (j *joint) rigid() softness {

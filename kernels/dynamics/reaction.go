@@ -1,5 +1,7 @@
 package dynamics
 
+import "github.com/skerry-physics/skerry/kernels/generator/lane"
+
 // A plain joint adds up the impulses of its substeps, since that of the last alone would miss most of a blow.
 
 // tally is where a joint's block keeps an impulse and its sum.
@@ -22,8 +24,11 @@ func (j *joint) addToTotals() {
 }
 
 func (j *joint) storeReaction(stored Fields) {
-	mean := func(total string) Vec { return j.block.Vec(total).Scale(j.step.Float("Dt").InverseOrZero()) }
-	if stored.Put("", meanForce{mean("Total"), j.plainStrain(stored)}); len(j.parts) > 1 {
-		stored.Put("MeanTorque", mean("AngularTotal"))
+	mean := func(t tally) Vec { // split mode has only the one substep, which no pass adds
+		total := j.block.Vec(t.total)
+		return lane.Select(j.step.Int("Split").Is(1), total.Add(j.block.Vec(t.impulse)), total).Scale(j.step.Float("Dt").InverseOrZero())
+	}
+	if stored.Put("", meanForce{mean(j.tallies()[0]), j.plainStrain(stored)}); len(j.parts) > 1 {
+		stored.Put("MeanTorque", mean(j.tallies()[1]))
 	}
 }

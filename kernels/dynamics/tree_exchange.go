@@ -161,8 +161,8 @@ func (n *node) keepNudges(velocity twist) {
 	n.k.If(velocity.isZero().Not(), func() { n.block.Put("Nudge", n.twist("Nudge").add(velocity.scale(n.pass.Float("Duration")))) })
 }
 
-// keepBlows takes the place of mergeImpacts' changes. The contacts' part of the rounds' impulses lasts for this substep,
-// and joints that close loops hold theirs as they do any other.
+// keepBlows takes the place of mergeImpacts' changes. The rigid rows' part of the rounds' impulses lasts for this substep,
+// and the motors and springs of iterated joints hold theirs as they do any other.
 func (n *node) keepBlows(struck twist) {
 	row := n.plan.Int("Row")
 	free, changes := lane.TableOf[soa.Twist](n.k, "free").Row(row), lane.TableOf[soa.Twist](n.k, "changes").Row(row)

@@ -49,6 +49,12 @@ type GeneralJoint struct {
 	Coordinates [6]Coordinate
 }
 
+// Blow is the impulses of an iterated joint's rigid rows in a wave of impacts.
+type Blow struct {
+	Impulse, AngularImpulse Vec
+	Limits                  [6]Floats // by coordinate
+}
+
 // Spring is a spring, integrated implicitly over one substep.
 type Spring struct {
 	BiasRate   Floats // 1/s: the speed that it asks for, per unit of error

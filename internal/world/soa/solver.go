@@ -8,6 +8,7 @@ type Step struct {
 	Dt        float32 // s: the whole tick
 	H, InvH   float32 // s and 1/s: one substep
 	Substeps  int32
+	Split     int32       // 1 in split mode
 	HasForces int32       // 1 when some body has a force on it
 	Centring  float32     // ½ if free bodies move by the mean velocity of a substep, and 0 if by the last, as in Bullet
 	Down      math32.Vec3 // the direction of gravity, or zero

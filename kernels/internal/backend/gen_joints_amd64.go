@@ -85,19 +85,39 @@ func (backend Backend) IteratePointJoints(count int, joints []soa.PointJoint, ve
 }
 
 // StrikePointJoints is one round of an impact.
-func (backend Backend) StrikePointJoints(count int, joints []soa.PointJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikePointJoints(count int, joints []soa.PointJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikePointJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikePointJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikePointJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikePointJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikePointJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikePointJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikePointJoints: index out of range")
+		}
+	}
+}
+
+// EndImpactsPointJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsPointJoints(count int, joints []soa.PointJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsPointJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsPointJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsPointJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsPointJoints: index out of range")
 		}
 	}
 }
@@ -195,19 +215,39 @@ func (backend Backend) IterateHingeJoints(count int, joints []soa.Joint, velocit
 }
 
 // StrikeHingeJoints is one round of an impact.
-func (backend Backend) StrikeHingeJoints(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeHingeJoints(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeHingeJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeHingeJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeHingeJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeHingeJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeHingeJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeHingeJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeHingeJoints: index out of range")
+		}
+	}
+}
+
+// EndImpactsHingeJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsHingeJoints(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsHingeJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsHingeJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsHingeJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsHingeJoints: index out of range")
 		}
 	}
 }
@@ -305,19 +345,39 @@ func (backend Backend) IterateFixedJoints(count int, joints []soa.Joint, velocit
 }
 
 // StrikeFixedJoints is one round of an impact.
-func (backend Backend) StrikeFixedJoints(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeFixedJoints(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeFixedJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeFixedJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeFixedJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeFixedJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeFixedJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeFixedJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeFixedJoints: index out of range")
+		}
+	}
+}
+
+// EndImpactsFixedJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsFixedJoints(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsFixedJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsFixedJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsFixedJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsFixedJoints: index out of range")
 		}
 	}
 }
@@ -397,19 +457,39 @@ func (backend Backend) RelaxGeneralHinges(count int, joints []soa.GeneralJoint, 
 }
 
 // StrikeGeneralHinges is one round of an impact.
-func (backend Backend) StrikeGeneralHinges(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeGeneralHinges(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeGeneralHingesAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGeneralHingesAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeGeneralHingesAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGeneralHingesAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeGeneralHingesScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeGeneralHingesScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeGeneralHinges: index out of range")
+		}
+	}
+}
+
+// EndImpactsGeneralHinges takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGeneralHinges(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsGeneralHingesAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsGeneralHingesAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsGeneralHingesScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsGeneralHinges: index out of range")
 		}
 	}
 }
@@ -489,19 +569,39 @@ func (backend Backend) RelaxGeneralFixed(count int, joints []soa.GeneralJoint, v
 }
 
 // StrikeGeneralFixed is one round of an impact.
-func (backend Backend) StrikeGeneralFixed(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeGeneralFixed(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeGeneralFixedAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGeneralFixedAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeGeneralFixedAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGeneralFixedAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeGeneralFixedScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeGeneralFixedScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeGeneralFixed: index out of range")
+		}
+	}
+}
+
+// EndImpactsGeneralFixed takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGeneralFixed(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsGeneralFixedAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsGeneralFixedAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsGeneralFixedScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsGeneralFixed: index out of range")
 		}
 	}
 }
@@ -581,19 +681,39 @@ func (backend Backend) RelaxConeTwists(count int, joints []soa.GeneralJoint, vel
 }
 
 // StrikeConeTwists is one round of an impact.
-func (backend Backend) StrikeConeTwists(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeConeTwists(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeConeTwistsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeConeTwistsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeConeTwistsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeConeTwistsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeConeTwistsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeConeTwistsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeConeTwists: index out of range")
+		}
+	}
+}
+
+// EndImpactsConeTwists takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsConeTwists(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsConeTwistsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsConeTwistsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsConeTwistsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsConeTwists: index out of range")
 		}
 	}
 }
@@ -673,19 +793,39 @@ func (backend Backend) RelaxSliders(count int, joints []soa.GeneralJoint, veloci
 }
 
 // StrikeSliders is one round of an impact.
-func (backend Backend) StrikeSliders(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeSliders(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeSlidersAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSlidersAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeSlidersAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSlidersAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeSlidersScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeSlidersScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeSliders: index out of range")
+		}
+	}
+}
+
+// EndImpactsSliders takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSliders(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsSlidersAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsSlidersAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsSlidersScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsSliders: index out of range")
 		}
 	}
 }
@@ -765,19 +905,39 @@ func (backend Backend) RelaxDistances(count int, joints []soa.GeneralJoint, velo
 }
 
 // StrikeDistances is one round of an impact.
-func (backend Backend) StrikeDistances(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeDistances(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeDistancesAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeDistancesAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeDistancesAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeDistancesAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeDistancesScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeDistancesScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeDistances: index out of range")
+		}
+	}
+}
+
+// EndImpactsDistances takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsDistances(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsDistancesAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsDistancesAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsDistancesScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsDistances: index out of range")
 		}
 	}
 }
@@ -857,19 +1017,39 @@ func (backend Backend) RelaxGears(count int, joints []soa.GeneralJoint, velociti
 }
 
 // StrikeGears is one round of an impact.
-func (backend Backend) StrikeGears(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeGears(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeGearsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGearsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeGearsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGearsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeGearsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeGearsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeGears: index out of range")
+		}
+	}
+}
+
+// EndImpactsGears takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGears(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsGearsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsGearsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsGearsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsGears: index out of range")
 		}
 	}
 }
@@ -949,19 +1129,39 @@ func (backend Backend) RelaxSphericalSixDOFs(count int, joints []soa.GeneralJoin
 }
 
 // StrikeSphericalSixDOFs is one round of an impact.
-func (backend Backend) StrikeSphericalSixDOFs(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeSphericalSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeSphericalSixDOFsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSphericalSixDOFsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeSphericalSixDOFsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSphericalSixDOFsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeSphericalSixDOFsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeSphericalSixDOFsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeSphericalSixDOFs: index out of range")
+		}
+	}
+}
+
+// EndImpactsSphericalSixDOFs takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSphericalSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsSphericalSixDOFsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsSphericalSixDOFsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsSphericalSixDOFsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsSphericalSixDOFs: index out of range")
 		}
 	}
 }
@@ -1041,19 +1241,39 @@ func (backend Backend) RelaxSixDOFs(count int, joints []soa.GeneralJoint, veloci
 }
 
 // StrikeSixDOFs is one round of an impact.
-func (backend Backend) StrikeSixDOFs(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeSixDOFsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSixDOFsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeSixDOFsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSixDOFsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeSixDOFsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeSixDOFsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeSixDOFs: index out of range")
+		}
+	}
+}
+
+// EndImpactsSixDOFs takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsSixDOFsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsSixDOFsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsSixDOFsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsSixDOFs: index out of range")
 		}
 	}
 }
@@ -1133,19 +1353,39 @@ func (backend Backend) RelaxCustomJoints(count int, joints []soa.GeneralJoint, v
 }
 
 // StrikeCustomJoints is one round of an impact.
-func (backend Backend) StrikeCustomJoints(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeCustomJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeCustomJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeCustomJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeCustomJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeCustomJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeCustomJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeCustomJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeCustomJoints: index out of range")
+		}
+	}
+}
+
+// EndImpactsCustomJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsCustomJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsCustomJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsCustomJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsCustomJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsCustomJoints: index out of range")
 		}
 	}
 }
@@ -1225,19 +1465,39 @@ func (backend Backend) RelaxBallJoints(count int, joints []soa.GeneralJoint, vel
 }
 
 // StrikeBallJoints is one round of an impact.
-func (backend Backend) StrikeBallJoints(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeBallJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case AVX2:
-		generated.StrikeBallJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeBallJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	case AVX512:
-		generated.StrikeBallJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeBallJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		if !generated.StrikeBallJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
+		if !generated.StrikeBallJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(velocities)), unsafe.Pointer(unsafe.SliceData(activities)), unsafe.Pointer(round), unsafe.Pointer(step), len(velocities), len(activities)) {
 			panic("StrikeBallJoints: index out of range")
+		}
+	}
+}
+
+// EndImpactsBallJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsBallJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case AVX2:
+		generated.EndImpactsBallJointsAVX2(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	case AVX512:
+		generated.EndImpactsBallJointsAVX512(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		if !generated.EndImpactsBallJointsScalar(count, unsafe.Pointer(unsafe.SliceData(joints)), unsafe.Pointer(unsafe.SliceData(blows)), unsafe.Pointer(unsafe.SliceData(changes)), len(changes)) {
+			panic("EndImpactsBallJoints: index out of range")
 		}
 	}
 }

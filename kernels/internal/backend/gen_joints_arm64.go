@@ -69,16 +69,32 @@ func (backend Backend) IteratePointJoints(count int, joints []soa.PointJoint, ve
 }
 
 // StrikePointJoints is one round of an impact.
-func (backend Backend) StrikePointJoints(count int, joints []soa.PointJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikePointJoints(count int, joints []soa.PointJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikePointJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikePointJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikePointJointsPortable(count, joints, velocities, activities, round, step)
+		strikePointJointsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsPointJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsPointJoints(count int, joints []soa.PointJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsPointJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsPointJointsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -155,16 +171,32 @@ func (backend Backend) IterateHingeJoints(count int, joints []soa.Joint, velocit
 }
 
 // StrikeHingeJoints is one round of an impact.
-func (backend Backend) StrikeHingeJoints(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeHingeJoints(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeHingeJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeHingeJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeHingeJointsPortable(count, joints, velocities, activities, round, step)
+		strikeHingeJointsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsHingeJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsHingeJoints(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsHingeJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsHingeJointsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -241,16 +273,32 @@ func (backend Backend) IterateFixedJoints(count int, joints []soa.Joint, velocit
 }
 
 // StrikeFixedJoints is one round of an impact.
-func (backend Backend) StrikeFixedJoints(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeFixedJoints(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeFixedJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeFixedJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeFixedJointsPortable(count, joints, velocities, activities, round, step)
+		strikeFixedJointsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsFixedJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsFixedJoints(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsFixedJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsFixedJointsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -313,16 +361,32 @@ func (backend Backend) RelaxGeneralHinges(count int, joints []soa.GeneralJoint, 
 }
 
 // StrikeGeneralHinges is one round of an impact.
-func (backend Backend) StrikeGeneralHinges(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeGeneralHinges(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeGeneralHingesNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGeneralHingesNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeGeneralHingesPortable(count, joints, velocities, activities, round, step)
+		strikeGeneralHingesPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsGeneralHinges takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGeneralHinges(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsGeneralHingesNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsGeneralHingesPortable(count, joints, blows, changes)
 	}
 }
 
@@ -385,16 +449,32 @@ func (backend Backend) RelaxGeneralFixed(count int, joints []soa.GeneralJoint, v
 }
 
 // StrikeGeneralFixed is one round of an impact.
-func (backend Backend) StrikeGeneralFixed(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeGeneralFixed(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeGeneralFixedNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGeneralFixedNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeGeneralFixedPortable(count, joints, velocities, activities, round, step)
+		strikeGeneralFixedPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsGeneralFixed takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGeneralFixed(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsGeneralFixedNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsGeneralFixedPortable(count, joints, blows, changes)
 	}
 }
 
@@ -457,16 +537,32 @@ func (backend Backend) RelaxConeTwists(count int, joints []soa.GeneralJoint, vel
 }
 
 // StrikeConeTwists is one round of an impact.
-func (backend Backend) StrikeConeTwists(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeConeTwists(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeConeTwistsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeConeTwistsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeConeTwistsPortable(count, joints, velocities, activities, round, step)
+		strikeConeTwistsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsConeTwists takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsConeTwists(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsConeTwistsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsConeTwistsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -529,16 +625,32 @@ func (backend Backend) RelaxSliders(count int, joints []soa.GeneralJoint, veloci
 }
 
 // StrikeSliders is one round of an impact.
-func (backend Backend) StrikeSliders(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeSliders(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeSlidersNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSlidersNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeSlidersPortable(count, joints, velocities, activities, round, step)
+		strikeSlidersPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsSliders takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSliders(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsSlidersNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsSlidersPortable(count, joints, blows, changes)
 	}
 }
 
@@ -601,16 +713,32 @@ func (backend Backend) RelaxDistances(count int, joints []soa.GeneralJoint, velo
 }
 
 // StrikeDistances is one round of an impact.
-func (backend Backend) StrikeDistances(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeDistances(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeDistancesNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeDistancesNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeDistancesPortable(count, joints, velocities, activities, round, step)
+		strikeDistancesPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsDistances takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsDistances(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsDistancesNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsDistancesPortable(count, joints, blows, changes)
 	}
 }
 
@@ -673,16 +801,32 @@ func (backend Backend) RelaxGears(count int, joints []soa.GeneralJoint, velociti
 }
 
 // StrikeGears is one round of an impact.
-func (backend Backend) StrikeGears(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeGears(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeGearsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeGearsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeGearsPortable(count, joints, velocities, activities, round, step)
+		strikeGearsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsGears takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGears(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsGearsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsGearsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -745,16 +889,32 @@ func (backend Backend) RelaxSphericalSixDOFs(count int, joints []soa.GeneralJoin
 }
 
 // StrikeSphericalSixDOFs is one round of an impact.
-func (backend Backend) StrikeSphericalSixDOFs(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeSphericalSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeSphericalSixDOFsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSphericalSixDOFsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeSphericalSixDOFsPortable(count, joints, velocities, activities, round, step)
+		strikeSphericalSixDOFsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsSphericalSixDOFs takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSphericalSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsSphericalSixDOFsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsSphericalSixDOFsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -817,16 +977,32 @@ func (backend Backend) RelaxSixDOFs(count int, joints []soa.GeneralJoint, veloci
 }
 
 // StrikeSixDOFs is one round of an impact.
-func (backend Backend) StrikeSixDOFs(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeSixDOFsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeSixDOFsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeSixDOFsPortable(count, joints, velocities, activities, round, step)
+		strikeSixDOFsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsSixDOFs takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsSixDOFsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsSixDOFsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -889,16 +1065,32 @@ func (backend Backend) RelaxCustomJoints(count int, joints []soa.GeneralJoint, v
 }
 
 // StrikeCustomJoints is one round of an impact.
-func (backend Backend) StrikeCustomJoints(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeCustomJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeCustomJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeCustomJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeCustomJointsPortable(count, joints, velocities, activities, round, step)
+		strikeCustomJointsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsCustomJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsCustomJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsCustomJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsCustomJointsPortable(count, joints, blows, changes)
 	}
 }
 
@@ -961,16 +1153,32 @@ func (backend Backend) RelaxBallJoints(count int, joints []soa.GeneralJoint, vel
 }
 
 // StrikeBallJoints is one round of an impact.
-func (backend Backend) StrikeBallJoints(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func (backend Backend) StrikeBallJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	if count <= 0 {
 		return
 	}
 	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
 	switch backend {
 	case NEON:
-		generated.StrikeBallJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
+		generated.StrikeBallJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&velocities[0]), unsafe.Pointer(&activities[0]), unsafe.Pointer(round), unsafe.Pointer(step))
 	default:
-		strikeBallJointsPortable(count, joints, velocities, activities, round, step)
+		strikeBallJointsPortable(count, joints, blows, velocities, activities, round, step)
+	}
+}
+
+// EndImpactsBallJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsBallJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	if count <= 0 {
+		return
+	}
+	_ = joints[(count-1)/16]
+	_ = blows[(count-1)/16]
+	switch backend {
+	case NEON:
+		generated.EndImpactsBallJointsNEON(count, unsafe.Pointer(&joints[0]), unsafe.Pointer(&blows[0]), unsafe.Pointer(&changes[0]))
+	default:
+		endImpactsBallJointsPortable(count, joints, blows, changes)
 	}
 }
 

@@ -30,8 +30,13 @@ func (backend Backend) IteratePointJoints(count int, joints []soa.PointJoint, ve
 }
 
 // StrikePointJoints is one round of an impact.
-func (backend Backend) StrikePointJoints(count int, joints []soa.PointJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikePointJointsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikePointJoints(count int, joints []soa.PointJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikePointJointsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsPointJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsPointJoints(count int, joints []soa.PointJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsPointJointsPortable(count, joints, blows, changes)
 }
 
 // StorePointJoints keeps the forces of joints for the next tick.
@@ -60,8 +65,13 @@ func (backend Backend) IterateHingeJoints(count int, joints []soa.Joint, velocit
 }
 
 // StrikeHingeJoints is one round of an impact.
-func (backend Backend) StrikeHingeJoints(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeHingeJointsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeHingeJoints(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeHingeJointsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsHingeJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsHingeJoints(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsHingeJointsPortable(count, joints, blows, changes)
 }
 
 // StoreHingeJoints keeps the forces of joints for the next tick.
@@ -90,8 +100,13 @@ func (backend Backend) IterateFixedJoints(count int, joints []soa.Joint, velocit
 }
 
 // StrikeFixedJoints is one round of an impact.
-func (backend Backend) StrikeFixedJoints(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeFixedJointsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeFixedJoints(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeFixedJointsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsFixedJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsFixedJoints(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsFixedJointsPortable(count, joints, blows, changes)
 }
 
 // StoreFixedJoints keeps the forces of joints for the next tick.
@@ -115,8 +130,13 @@ func (backend Backend) RelaxGeneralHinges(count int, joints []soa.GeneralJoint, 
 }
 
 // StrikeGeneralHinges is one round of an impact.
-func (backend Backend) StrikeGeneralHinges(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeGeneralHingesPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeGeneralHinges(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeGeneralHingesPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsGeneralHinges takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGeneralHinges(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsGeneralHingesPortable(count, joints, blows, changes)
 }
 
 // StoreGeneralHinges keeps the forces of joints for the next tick, and their impulses over this one.
@@ -140,8 +160,13 @@ func (backend Backend) RelaxGeneralFixed(count int, joints []soa.GeneralJoint, v
 }
 
 // StrikeGeneralFixed is one round of an impact.
-func (backend Backend) StrikeGeneralFixed(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeGeneralFixedPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeGeneralFixed(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeGeneralFixedPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsGeneralFixed takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGeneralFixed(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsGeneralFixedPortable(count, joints, blows, changes)
 }
 
 // StoreGeneralFixed keeps the forces of joints for the next tick, and their impulses over this one.
@@ -165,8 +190,13 @@ func (backend Backend) RelaxConeTwists(count int, joints []soa.GeneralJoint, vel
 }
 
 // StrikeConeTwists is one round of an impact.
-func (backend Backend) StrikeConeTwists(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeConeTwistsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeConeTwists(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeConeTwistsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsConeTwists takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsConeTwists(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsConeTwistsPortable(count, joints, blows, changes)
 }
 
 // StoreConeTwists keeps the forces of joints for the next tick, and their impulses over this one.
@@ -190,8 +220,13 @@ func (backend Backend) RelaxSliders(count int, joints []soa.GeneralJoint, veloci
 }
 
 // StrikeSliders is one round of an impact.
-func (backend Backend) StrikeSliders(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeSlidersPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeSliders(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeSlidersPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsSliders takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSliders(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsSlidersPortable(count, joints, blows, changes)
 }
 
 // StoreSliders keeps the forces of joints for the next tick, and their impulses over this one.
@@ -215,8 +250,13 @@ func (backend Backend) RelaxDistances(count int, joints []soa.GeneralJoint, velo
 }
 
 // StrikeDistances is one round of an impact.
-func (backend Backend) StrikeDistances(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeDistancesPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeDistances(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeDistancesPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsDistances takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsDistances(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsDistancesPortable(count, joints, blows, changes)
 }
 
 // StoreDistances keeps the forces of joints for the next tick, and their impulses over this one.
@@ -240,8 +280,13 @@ func (backend Backend) RelaxGears(count int, joints []soa.GeneralJoint, velociti
 }
 
 // StrikeGears is one round of an impact.
-func (backend Backend) StrikeGears(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeGearsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeGears(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeGearsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsGears takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsGears(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsGearsPortable(count, joints, blows, changes)
 }
 
 // StoreGears keeps the forces of joints for the next tick, and their impulses over this one.
@@ -265,8 +310,13 @@ func (backend Backend) RelaxSphericalSixDOFs(count int, joints []soa.GeneralJoin
 }
 
 // StrikeSphericalSixDOFs is one round of an impact.
-func (backend Backend) StrikeSphericalSixDOFs(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeSphericalSixDOFsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeSphericalSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeSphericalSixDOFsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsSphericalSixDOFs takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSphericalSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsSphericalSixDOFsPortable(count, joints, blows, changes)
 }
 
 // StoreSphericalSixDOFs keeps the forces of joints for the next tick, and their impulses over this one.
@@ -290,8 +340,13 @@ func (backend Backend) RelaxSixDOFs(count int, joints []soa.GeneralJoint, veloci
 }
 
 // StrikeSixDOFs is one round of an impact.
-func (backend Backend) StrikeSixDOFs(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeSixDOFsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeSixDOFsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsSixDOFs takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsSixDOFs(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsSixDOFsPortable(count, joints, blows, changes)
 }
 
 // StoreSixDOFs keeps the forces of joints for the next tick, and their impulses over this one.
@@ -315,8 +370,13 @@ func (backend Backend) RelaxCustomJoints(count int, joints []soa.GeneralJoint, v
 }
 
 // StrikeCustomJoints is one round of an impact.
-func (backend Backend) StrikeCustomJoints(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeCustomJointsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeCustomJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeCustomJointsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsCustomJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsCustomJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsCustomJointsPortable(count, joints, blows, changes)
 }
 
 // StoreCustomJoints keeps the forces of joints for the next tick, and their impulses over this one.
@@ -340,8 +400,13 @@ func (backend Backend) RelaxBallJoints(count int, joints []soa.GeneralJoint, vel
 }
 
 // StrikeBallJoints is one round of an impact.
-func (backend Backend) StrikeBallJoints(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
-	strikeBallJointsPortable(count, joints, velocities, activities, round, step)
+func (backend Backend) StrikeBallJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+	strikeBallJointsPortable(count, joints, blows, velocities, activities, round, step)
+}
+
+// EndImpactsBallJoints takes what joints did in a wave of impacts into the substep.
+func (backend Backend) EndImpactsBallJoints(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	endImpactsBallJointsPortable(count, joints, blows, changes)
 }
 
 // StoreBallJoints keeps the forces of joints for the next tick, and their impulses over this one.

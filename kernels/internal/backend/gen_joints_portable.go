@@ -1628,7 +1628,6 @@ func iteratePointJointsPortable(count int, joints []soa.PointJoint, velocities [
 		v175 := v15 + v164
 		v176 := v16 + v169
 		v177 := v17 + v174
-		v178 := float32(0)
 		if v0 >= 0 {
 			record := &velocities[v0]
 			record.Linear.X = v100
@@ -1653,28 +1652,14 @@ func iteratePointJointsPortable(count int, joints []soa.PointJoint, velocities [
 			record.Angular.Y = v176
 			record.Angular.Z = v177
 		}
-		joints.Total.X[lane] = v178
-		joints.Total.Y[lane] = v178
-		joints.Total.Z[lane] = v178
-		v186 := joints.Total.X[lane]
-		v187 := joints.Total.Y[lane]
-		v188 := joints.Total.Z[lane]
-		v189 := joints.Impulse.X[lane]
-		v190 := joints.Impulse.Y[lane]
-		v191 := joints.Impulse.Z[lane]
-		v192 := v186 + v189
-		v193 := v187 + v190
-		v194 := v188 + v191
-		joints.Total.X[lane] = v192
-		joints.Total.Y[lane] = v193
-		joints.Total.Z[lane] = v194
 	}
 }
 
-func strikePointJointsPortable(count int, joints []soa.PointJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikePointJointsPortable(count int, joints []soa.PointJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 bool
 		var var1 bool
 		v0 := true
@@ -1740,322 +1725,586 @@ func strikePointJointsPortable(count int, joints []soa.PointJoint, velocities []
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.RA.X[lane]
-			v51 := joints.RA.Y[lane]
-			v52 := joints.RA.Z[lane]
-			v53 := joints.RB.X[lane]
-			v54 := joints.RB.Y[lane]
-			v55 := joints.RB.Z[lane]
-			v56 := float32(v46 * v55)
-			v57 := float32(v47 * v54)
-			v58 := v56 - v57
-			v59 := float32(v47 * v53)
-			v60 := float32(v45 * v55)
-			v61 := v59 - v60
-			v62 := float32(v45 * v54)
-			v63 := float32(v46 * v53)
-			v64 := v62 - v63
-			v65 := v41 + v58
-			v66 := v42 + v61
-			v67 := v43 + v64
-			v68 := float32(v38 * v52)
-			v69 := float32(v39 * v51)
-			v70 := v68 - v69
-			v71 := float32(v39 * v50)
-			v72 := float32(v37 * v52)
-			v73 := v71 - v72
-			v74 := float32(v37 * v51)
-			v75 := float32(v38 * v50)
+			v48 := joints.Impulse.X[lane]
+			v49 := blows.Impulse.X[lane]
+			v50 := v48
+			if v1 {
+				v50 = v49
+			}
+			joints.Impulse.X[lane] = v50
+			v52 := v49
+			if v1 {
+				v52 = v48
+			}
+			blows.Impulse.X[lane] = v52
+			v54 := joints.Impulse.Y[lane]
+			v55 := blows.Impulse.Y[lane]
+			v56 := v54
+			if v1 {
+				v56 = v55
+			}
+			joints.Impulse.Y[lane] = v56
+			v58 := v55
+			if v1 {
+				v58 = v54
+			}
+			blows.Impulse.Y[lane] = v58
+			v60 := joints.Impulse.Z[lane]
+			v61 := blows.Impulse.Z[lane]
+			v62 := v60
+			if v1 {
+				v62 = v61
+			}
+			joints.Impulse.Z[lane] = v62
+			v64 := v61
+			if v1 {
+				v64 = v60
+			}
+			blows.Impulse.Z[lane] = v64
+			v66 := step.JointRelaxRate
+			v67 := float32(1)
+			v68 := joints.RA.X[lane]
+			v69 := joints.RA.Y[lane]
+			v70 := joints.RA.Z[lane]
+			v71 := joints.RB.X[lane]
+			v72 := joints.RB.Y[lane]
+			v73 := joints.RB.Z[lane]
+			v74 := float32(v46 * v73)
+			v75 := float32(v47 * v72)
 			v76 := v74 - v75
-			v77 := v33 + v70
-			v78 := v34 + v73
-			v79 := v35 + v76
-			v80 := v65 - v77
-			v81 := v66 - v78
-			v82 := v67 - v79
-			v83 := joints.Impulse.X[lane]
-			v84 := joints.Impulse.Y[lane]
-			v85 := joints.Impulse.Z[lane]
-			v86 := joints.Error.X[lane]
-			v87 := joints.Error.Y[lane]
-			v88 := joints.Error.Z[lane]
-			v89 := float32(v48 * v86)
-			v90 := v80 + v89
-			v91 := float32(v48 * v87)
-			v92 := v81 + v91
-			v93 := float32(v48 * v88)
-			v94 := v82 + v93
-			v95 := joints.EffectiveMass.XX[lane]
-			v96 := joints.EffectiveMass.YY[lane]
-			v97 := joints.EffectiveMass.ZZ[lane]
-			v98 := joints.EffectiveMass.XY[lane]
-			v99 := joints.EffectiveMass.XZ[lane]
-			v100 := joints.EffectiveMass.YZ[lane]
-			v101 := float32(v90 * v95)
-			v102 := float32(v92 * v98)
-			v103 := v101 + v102
-			v104 := float32(v94 * v99)
-			v105 := v103 + v104
-			v106 := float32(v90 * v98)
-			v107 := float32(v92 * v96)
-			v108 := v106 + v107
-			v109 := float32(v94 * v100)
-			v110 := v108 + v109
-			v111 := float32(v90 * v99)
-			v112 := float32(v92 * v100)
-			v113 := v111 + v112
-			v114 := float32(v94 * v97)
-			v115 := v113 + v114
-			v116 := v83 - v105
-			v117 := v84 - v110
-			v118 := v85 - v115
-			joints.Impulse.X[lane] = v116
-			joints.Impulse.Y[lane] = v117
-			joints.Impulse.Z[lane] = v118
-			v122 := v116 - v83
-			v123 := v117 - v84
-			v124 := v118 - v85
-			v125 := joints.InvMassA.X[lane]
-			v126 := joints.InvMassA.Y[lane]
-			v127 := joints.InvMassA.Z[lane]
-			v128 := float32(v122 * v125)
-			v129 := float32(v123 * v126)
-			v130 := float32(v124 * v127)
-			v131 := v33 - v128
-			v132 := v34 - v129
-			v133 := v35 - v130
-			v134 := joints.InvMassB.X[lane]
-			v135 := joints.InvMassB.Y[lane]
-			v136 := joints.InvMassB.Z[lane]
-			v137 := float32(v122 * v134)
-			v138 := float32(v123 * v135)
-			v139 := float32(v124 * v136)
-			v140 := v41 + v137
-			v141 := v42 + v138
-			v142 := v43 + v139
-			v143 := float32(v51 * v124)
-			v144 := float32(v52 * v123)
-			v145 := v143 - v144
-			v146 := float32(v52 * v122)
-			v147 := float32(v50 * v124)
-			v148 := v146 - v147
-			v149 := float32(v50 * v123)
-			v150 := float32(v51 * v122)
-			v151 := v149 - v150
-			v152 := float32(v54 * v124)
-			v153 := float32(v55 * v123)
-			v154 := v152 - v153
-			v155 := float32(v55 * v122)
-			v156 := float32(v53 * v124)
-			v157 := v155 - v156
-			v158 := float32(v53 * v123)
-			v159 := float32(v54 * v122)
-			v160 := v158 - v159
-			v161 := joints.InvInertiaA.XX[lane]
-			v162 := joints.InvInertiaA.YY[lane]
-			v163 := joints.InvInertiaA.ZZ[lane]
-			v164 := joints.InvInertiaA.XY[lane]
-			v165 := joints.InvInertiaA.XZ[lane]
-			v166 := joints.InvInertiaA.YZ[lane]
-			v167 := float32(v145 * v161)
-			v168 := float32(v148 * v164)
-			v169 := v167 + v168
-			v170 := float32(v151 * v165)
-			v171 := v169 + v170
-			v172 := float32(v145 * v164)
-			v173 := float32(v148 * v162)
-			v174 := v172 + v173
-			v175 := float32(v151 * v166)
-			v176 := v174 + v175
-			v177 := float32(v145 * v165)
-			v178 := float32(v148 * v166)
-			v179 := v177 + v178
-			v180 := float32(v151 * v163)
-			v181 := v179 + v180
-			v182 := v37 - v171
-			v183 := v38 - v176
-			v184 := v39 - v181
-			v185 := joints.InvInertiaB.XX[lane]
-			v186 := joints.InvInertiaB.YY[lane]
-			v187 := joints.InvInertiaB.ZZ[lane]
-			v188 := joints.InvInertiaB.XY[lane]
-			v189 := joints.InvInertiaB.XZ[lane]
-			v190 := joints.InvInertiaB.YZ[lane]
-			v191 := float32(v154 * v185)
-			v192 := float32(v157 * v188)
-			v193 := v191 + v192
-			v194 := float32(v160 * v189)
-			v195 := v193 + v194
-			v196 := float32(v154 * v188)
-			v197 := float32(v157 * v186)
-			v198 := v196 + v197
-			v199 := float32(v160 * v190)
-			v200 := v198 + v199
-			v201 := float32(v154 * v189)
-			v202 := float32(v157 * v190)
-			v203 := v201 + v202
-			v204 := float32(v160 * v187)
-			v205 := v203 + v204
-			v206 := v45 + v195
-			v207 := v46 + v200
-			v208 := v47 + v205
+			v77 := float32(v47 * v71)
+			v78 := float32(v45 * v73)
+			v79 := v77 - v78
+			v80 := float32(v45 * v72)
+			v81 := float32(v46 * v71)
+			v82 := v80 - v81
+			v83 := v41 + v76
+			v84 := v42 + v79
+			v85 := v43 + v82
+			v86 := float32(v38 * v70)
+			v87 := float32(v39 * v69)
+			v88 := v86 - v87
+			v89 := float32(v39 * v68)
+			v90 := float32(v37 * v70)
+			v91 := v89 - v90
+			v92 := float32(v37 * v69)
+			v93 := float32(v38 * v68)
+			v94 := v92 - v93
+			v95 := v33 + v88
+			v96 := v34 + v91
+			v97 := v35 + v94
+			v98 := v83 - v95
+			v99 := v84 - v96
+			v100 := v85 - v97
+			v101 := joints.Impulse.X[lane]
+			v102 := joints.Impulse.Y[lane]
+			v103 := joints.Impulse.Z[lane]
+			v104 := joints.Error.X[lane]
+			v105 := joints.Error.Y[lane]
+			v106 := joints.Error.Z[lane]
+			v107 := float32(v66 * v104)
+			v108 := v98 + v107
+			v109 := float32(v66 * v105)
+			v110 := v99 + v109
+			v111 := float32(v66 * v106)
+			v112 := v100 + v111
+			v113 := joints.EffectiveMass.XX[lane]
+			v114 := joints.EffectiveMass.YY[lane]
+			v115 := joints.EffectiveMass.ZZ[lane]
+			v116 := joints.EffectiveMass.XY[lane]
+			v117 := joints.EffectiveMass.XZ[lane]
+			v118 := joints.EffectiveMass.YZ[lane]
+			v119 := float32(v108 * v113)
+			v120 := float32(v110 * v116)
+			v121 := v119 + v120
+			v122 := float32(v112 * v117)
+			v123 := v121 + v122
+			v124 := float32(v108 * v116)
+			v125 := float32(v110 * v114)
+			v126 := v124 + v125
+			v127 := float32(v112 * v118)
+			v128 := v126 + v127
+			v129 := float32(v108 * v117)
+			v130 := float32(v110 * v118)
+			v131 := v129 + v130
+			v132 := float32(v112 * v115)
+			v133 := v131 + v132
+			v134 := v101 - v123
+			v135 := v102 - v128
+			v136 := v103 - v133
+			joints.Impulse.X[lane] = v134
+			joints.Impulse.Y[lane] = v135
+			joints.Impulse.Z[lane] = v136
+			v140 := v134 - v101
+			v141 := v135 - v102
+			v142 := v136 - v103
+			v143 := joints.InvMassA.X[lane]
+			v144 := joints.InvMassA.Y[lane]
+			v145 := joints.InvMassA.Z[lane]
+			v146 := float32(v140 * v143)
+			v147 := float32(v141 * v144)
+			v148 := float32(v142 * v145)
+			v149 := v33 - v146
+			v150 := v34 - v147
+			v151 := v35 - v148
+			v152 := joints.InvMassB.X[lane]
+			v153 := joints.InvMassB.Y[lane]
+			v154 := joints.InvMassB.Z[lane]
+			v155 := float32(v140 * v152)
+			v156 := float32(v141 * v153)
+			v157 := float32(v142 * v154)
+			v158 := v41 + v155
+			v159 := v42 + v156
+			v160 := v43 + v157
+			v161 := float32(v69 * v142)
+			v162 := float32(v70 * v141)
+			v163 := v161 - v162
+			v164 := float32(v70 * v140)
+			v165 := float32(v68 * v142)
+			v166 := v164 - v165
+			v167 := float32(v68 * v141)
+			v168 := float32(v69 * v140)
+			v169 := v167 - v168
+			v170 := float32(v72 * v142)
+			v171 := float32(v73 * v141)
+			v172 := v170 - v171
+			v173 := float32(v73 * v140)
+			v174 := float32(v71 * v142)
+			v175 := v173 - v174
+			v176 := float32(v71 * v141)
+			v177 := float32(v72 * v140)
+			v178 := v176 - v177
+			v179 := joints.InvInertiaA.XX[lane]
+			v180 := joints.InvInertiaA.YY[lane]
+			v181 := joints.InvInertiaA.ZZ[lane]
+			v182 := joints.InvInertiaA.XY[lane]
+			v183 := joints.InvInertiaA.XZ[lane]
+			v184 := joints.InvInertiaA.YZ[lane]
+			v185 := float32(v163 * v179)
+			v186 := float32(v166 * v182)
+			v187 := v185 + v186
+			v188 := float32(v169 * v183)
+			v189 := v187 + v188
+			v190 := float32(v163 * v182)
+			v191 := float32(v166 * v180)
+			v192 := v190 + v191
+			v193 := float32(v169 * v184)
+			v194 := v192 + v193
+			v195 := float32(v163 * v183)
+			v196 := float32(v166 * v184)
+			v197 := v195 + v196
+			v198 := float32(v169 * v181)
+			v199 := v197 + v198
+			v200 := v37 - v189
+			v201 := v38 - v194
+			v202 := v39 - v199
+			v203 := joints.InvInertiaB.XX[lane]
+			v204 := joints.InvInertiaB.YY[lane]
+			v205 := joints.InvInertiaB.ZZ[lane]
+			v206 := joints.InvInertiaB.XY[lane]
+			v207 := joints.InvInertiaB.XZ[lane]
+			v208 := joints.InvInertiaB.YZ[lane]
+			v209 := float32(v172 * v203)
+			v210 := float32(v175 * v206)
+			v211 := v209 + v210
+			v212 := float32(v178 * v207)
+			v213 := v211 + v212
+			v214 := float32(v172 * v206)
+			v215 := float32(v175 * v204)
+			v216 := v214 + v215
+			v217 := float32(v178 * v208)
+			v218 := v216 + v217
+			v219 := float32(v172 * v207)
+			v220 := float32(v175 * v208)
+			v221 := v219 + v220
+			v222 := float32(v178 * v205)
+			v223 := v221 + v222
+			v224 := v45 + v213
+			v225 := v46 + v218
+			v226 := v47 + v223
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v131
-				record.Linear.Y = v132
-				record.Linear.Z = v133
+				record.Linear.X = v149
+				record.Linear.Y = v150
+				record.Linear.Z = v151
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v182
-				record.Angular.Y = v183
-				record.Angular.Z = v184
+				record.Angular.X = v200
+				record.Angular.Y = v201
+				record.Angular.Z = v202
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v140
-				record.Linear.Y = v141
-				record.Linear.Z = v142
+				record.Linear.X = v158
+				record.Linear.Y = v159
+				record.Linear.Z = v160
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v206
-				record.Angular.Y = v207
-				record.Angular.Z = v208
+				record.Angular.X = v224
+				record.Angular.Y = v225
+				record.Angular.Z = v226
 			}
-			v213 := v131 - v33
-			v214 := v132 - v34
-			v215 := v133 - v35
-			v216 := v182 - v37
-			v217 := v183 - v38
-			v218 := v184 - v39
-			v219 := v126
-			if v125 > v126 {
-				v219 = v125
+			v231 := joints.Impulse.X[lane]
+			v232 := blows.Impulse.X[lane]
+			v233 := v231
+			if v1 {
+				v233 = v232
 			}
-			v220 := v127
-			if v219 > v127 {
-				v220 = v219
+			joints.Impulse.X[lane] = v233
+			v235 := v232
+			if v1 {
+				v235 = v231
 			}
-			v221 := v162
-			if v161 > v162 {
-				v221 = v161
+			blows.Impulse.X[lane] = v235
+			v237 := joints.Impulse.Y[lane]
+			v238 := blows.Impulse.Y[lane]
+			v239 := v237
+			if v1 {
+				v239 = v238
 			}
-			v222 := v163
-			if v221 > v163 {
-				v222 = v221
+			joints.Impulse.Y[lane] = v239
+			v241 := v238
+			if v1 {
+				v241 = v237
 			}
-			v223 := float32(v49 / v222)
-			v224 := float32(1e-30)
-			v225 := v224 < v222
-			v226 := int32(math.Float32bits(v223))
-			v227 := int32(0)
-			if v225 {
-				v227 = -1
+			blows.Impulse.Y[lane] = v241
+			v243 := joints.Impulse.Z[lane]
+			v244 := blows.Impulse.Z[lane]
+			v245 := v243
+			if v1 {
+				v245 = v244
 			}
-			v228 := v226 & v227
-			v229 := math.Float32frombits(uint32(v228))
-			v230 := float32(v220 * v229)
-			v231 := float32(v213 * v213)
-			v232 := float32(v214 * v214)
-			v233 := v231 + v232
-			v234 := float32(v215 * v215)
-			v235 := v233 + v234
-			v236 := float32(v216 * v216)
-			v237 := float32(v217 * v217)
-			v238 := v236 + v237
-			v239 := float32(v218 * v218)
-			v240 := v238 + v239
-			v241 := float32(v240 * v230)
-			v242 := v235 + v241
-			v243 := v140 - v41
-			v244 := v141 - v42
-			v245 := v142 - v43
-			v246 := v206 - v45
-			v247 := v207 - v46
-			v248 := v208 - v47
-			v249 := v135
-			if v134 > v135 {
-				v249 = v134
+			joints.Impulse.Z[lane] = v245
+			v247 := v244
+			if v1 {
+				v247 = v243
 			}
-			v250 := v136
-			if v249 > v136 {
-				v250 = v249
+			blows.Impulse.Z[lane] = v247
+			v249 := v149 - v33
+			v250 := v150 - v34
+			v251 := v151 - v35
+			v252 := v200 - v37
+			v253 := v201 - v38
+			v254 := v202 - v39
+			v255 := v144
+			if v143 > v144 {
+				v255 = v143
 			}
-			v251 := v186
-			if v185 > v186 {
-				v251 = v185
+			v256 := v145
+			if v255 > v145 {
+				v256 = v255
 			}
-			v252 := v187
-			if v251 > v187 {
-				v252 = v251
+			v257 := v180
+			if v179 > v180 {
+				v257 = v179
 			}
-			v253 := float32(v49 / v252)
-			v254 := v224 < v252
-			v255 := int32(math.Float32bits(v253))
-			v256 := int32(0)
-			if v254 {
-				v256 = -1
+			v258 := v181
+			if v257 > v181 {
+				v258 = v257
 			}
-			v257 := v255 & v256
-			v258 := math.Float32frombits(uint32(v257))
-			v259 := float32(v250 * v258)
-			v260 := float32(v243 * v243)
-			v261 := float32(v244 * v244)
-			v262 := v260 + v261
-			v263 := float32(v245 * v245)
-			v264 := v262 + v263
-			v265 := float32(v246 * v246)
-			v266 := float32(v247 * v247)
-			v267 := v265 + v266
-			v268 := float32(v248 * v248)
+			v259 := float32(v67 / v258)
+			v260 := float32(1e-30)
+			v261 := v260 < v258
+			v262 := int32(math.Float32bits(v259))
+			v263 := int32(0)
+			if v261 {
+				v263 = -1
+			}
+			v264 := v262 & v263
+			v265 := math.Float32frombits(uint32(v264))
+			v266 := float32(v256 * v265)
+			v267 := float32(v249 * v249)
+			v268 := float32(v250 * v250)
 			v269 := v267 + v268
-			v270 := float32(v269 * v259)
-			v271 := v264 + v270
-			v272 := float32(v17 * v17)
-			v273 := v271
-			if v242 > v271 {
-				v273 = v242
+			v270 := float32(v251 * v251)
+			v271 := v269 + v270
+			v272 := float32(v252 * v252)
+			v273 := float32(v253 * v253)
+			v274 := v272 + v273
+			v275 := float32(v254 * v254)
+			v276 := v274 + v275
+			v277 := float32(v276 * v266)
+			v278 := v271 + v277
+			v279 := v158 - v41
+			v280 := v159 - v42
+			v281 := v160 - v43
+			v282 := v224 - v45
+			v283 := v225 - v46
+			v284 := v226 - v47
+			v285 := v153
+			if v152 > v153 {
+				v285 = v152
 			}
-			v274 := v272 < v273
-			var0 = v274
-			var1 = v274
-			v277 := v27 && v274
+			v286 := v154
+			if v285 > v154 {
+				v286 = v285
+			}
+			v287 := v204
+			if v203 > v204 {
+				v287 = v203
+			}
+			v288 := v205
+			if v287 > v205 {
+				v288 = v287
+			}
+			v289 := float32(v67 / v288)
+			v290 := v260 < v288
+			v291 := int32(math.Float32bits(v289))
+			v292 := int32(0)
+			if v290 {
+				v292 = -1
+			}
+			v293 := v291 & v292
+			v294 := math.Float32frombits(uint32(v293))
+			v295 := float32(v286 * v294)
+			v296 := float32(v279 * v279)
+			v297 := float32(v280 * v280)
+			v298 := v296 + v297
+			v299 := float32(v281 * v281)
+			v300 := v298 + v299
+			v301 := float32(v282 * v282)
+			v302 := float32(v283 * v283)
+			v303 := v301 + v302
+			v304 := float32(v284 * v284)
+			v305 := v303 + v304
+			v306 := float32(v305 * v295)
+			v307 := v300 + v306
+			v308 := float32(v17 * v17)
+			v309 := v307
+			if v278 > v307 {
+				v309 = v278
+			}
+			v310 := v308 < v309
+			var0 = v310
+			var1 = v310
+			v313 := v27 && v310
 			switch {
 			default:
-				if !v277 {
+				if !v313 {
 					break
 				}
-				v280 := var0
-				v281 := joints.A[lane]
-				v282 := int32(-1)
-				v283 := v282
-				if v280 {
-					v283 = v281
+				v316 := var0
+				v317 := joints.A[lane]
+				v318 := int32(-1)
+				v319 := v318
+				if v316 {
+					v319 = v317
 				}
-				if v283 >= 0 {
-					record := &activities[v283]
+				if v319 >= 0 {
+					record := &activities[v319]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v285 := var1
-				v286 := joints.B[lane]
-				v287 := v282
-				if v285 {
-					v287 = v286
+				v321 := var1
+				v322 := joints.B[lane]
+				v323 := v318
+				if v321 {
+					v323 = v322
 				}
-				if v287 >= 0 {
-					record := &activities[v287]
+				if v323 >= 0 {
+					record := &activities[v323]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsPointJointsPortable(count int, joints []soa.PointJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := blows.Impulse.X[lane]
+		v2 := int32(math.Float32bits(v1))
+		v3 := int32(2147483647)
+		v4 := v2 & v3
+		v5 := math.Float32frombits(uint32(v4))
+		v6 := blows.Impulse.Y[lane]
+		v7 := int32(math.Float32bits(v6))
+		v8 := v7 & v3
+		v9 := math.Float32frombits(uint32(v8))
+		v10 := blows.Impulse.Z[lane]
+		v11 := int32(math.Float32bits(v10))
+		v12 := v11 & v3
+		v13 := math.Float32frombits(uint32(v12))
+		v14 := v9 + v13
+		v15 := v5 + v14
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
+		switch {
+		default:
+			if !v18 {
+				break
+			}
+			v21 := joints.Impulse.X[lane]
+			v22 := joints.Impulse.Y[lane]
+			v23 := joints.Impulse.Z[lane]
+			v24 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v24
+			blows.Impulse.X[lane] = v16
+			v27 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v27
+			blows.Impulse.Y[lane] = v16
+			v30 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v30
+			blows.Impulse.Z[lane] = v16
+			v33 := joints.A[lane]
+			v34 := joints.B[lane]
+			v35 := &changes[max(v33, 0)]
+			v36 := v35.Linear.X
+			v37 := v35.Linear.Y
+			v38 := v35.Linear.Z
+			v39 := &changes[max(v33, 0)]
+			v40 := v39.Angular.X
+			v41 := v39.Angular.Y
+			v42 := v39.Angular.Z
+			v43 := &changes[max(v34, 0)]
+			v44 := v43.Linear.X
+			v45 := v43.Linear.Y
+			v46 := v43.Linear.Z
+			v47 := &changes[max(v34, 0)]
+			v48 := v47.Angular.X
+			v49 := v47.Angular.Y
+			v50 := v47.Angular.Z
+			v51 := joints.Impulse.X[lane]
+			v52 := joints.Impulse.Y[lane]
+			v53 := joints.Impulse.Z[lane]
+			v54 := joints.RA.X[lane]
+			v55 := joints.RA.Y[lane]
+			v56 := joints.RA.Z[lane]
+			v57 := float32(v55 * v53)
+			v58 := float32(v56 * v52)
+			v59 := v57 - v58
+			v60 := float32(v56 * v51)
+			v61 := float32(v54 * v53)
+			v62 := v60 - v61
+			v63 := float32(v54 * v52)
+			v64 := float32(v55 * v51)
+			v65 := v63 - v64
+			v66 := joints.RB.X[lane]
+			v67 := joints.RB.Y[lane]
+			v68 := joints.RB.Z[lane]
+			v69 := float32(v67 * v53)
+			v70 := float32(v68 * v52)
+			v71 := v69 - v70
+			v72 := float32(v68 * v51)
+			v73 := float32(v66 * v53)
+			v74 := v72 - v73
+			v75 := float32(v66 * v52)
+			v76 := float32(v67 * v51)
+			v77 := v75 - v76
+			v78 := joints.InvMassA.X[lane]
+			v79 := joints.InvMassA.Y[lane]
+			v80 := joints.InvMassA.Z[lane]
+			v81 := float32(v51 * v78)
+			v82 := float32(v52 * v79)
+			v83 := float32(v53 * v80)
+			v84 := v36 - v81
+			v85 := v37 - v82
+			v86 := v38 - v83
+			v87 := joints.InvMassB.X[lane]
+			v88 := joints.InvMassB.Y[lane]
+			v89 := joints.InvMassB.Z[lane]
+			v90 := float32(v51 * v87)
+			v91 := float32(v52 * v88)
+			v92 := float32(v53 * v89)
+			v93 := v44 + v90
+			v94 := v45 + v91
+			v95 := v46 + v92
+			v96 := joints.InvInertiaA.XX[lane]
+			v97 := joints.InvInertiaA.YY[lane]
+			v98 := joints.InvInertiaA.ZZ[lane]
+			v99 := joints.InvInertiaA.XY[lane]
+			v100 := joints.InvInertiaA.XZ[lane]
+			v101 := joints.InvInertiaA.YZ[lane]
+			v102 := float32(v59 * v96)
+			v103 := float32(v62 * v99)
+			v104 := v102 + v103
+			v105 := float32(v65 * v100)
+			v106 := v104 + v105
+			v107 := float32(v59 * v99)
+			v108 := float32(v62 * v97)
+			v109 := v107 + v108
+			v110 := float32(v65 * v101)
+			v111 := v109 + v110
+			v112 := float32(v59 * v100)
+			v113 := float32(v62 * v101)
+			v114 := v112 + v113
+			v115 := float32(v65 * v98)
+			v116 := v114 + v115
+			v117 := v40 - v106
+			v118 := v41 - v111
+			v119 := v42 - v116
+			v120 := joints.InvInertiaB.XX[lane]
+			v121 := joints.InvInertiaB.YY[lane]
+			v122 := joints.InvInertiaB.ZZ[lane]
+			v123 := joints.InvInertiaB.XY[lane]
+			v124 := joints.InvInertiaB.XZ[lane]
+			v125 := joints.InvInertiaB.YZ[lane]
+			v126 := float32(v71 * v120)
+			v127 := float32(v74 * v123)
+			v128 := v126 + v127
+			v129 := float32(v77 * v124)
+			v130 := v128 + v129
+			v131 := float32(v71 * v123)
+			v132 := float32(v74 * v121)
+			v133 := v131 + v132
+			v134 := float32(v77 * v125)
+			v135 := v133 + v134
+			v136 := float32(v71 * v124)
+			v137 := float32(v74 * v125)
+			v138 := v136 + v137
+			v139 := float32(v77 * v122)
+			v140 := v138 + v139
+			v141 := v48 + v130
+			v142 := v49 + v135
+			v143 := v50 + v140
+			v144 := joints.Total.X[lane]
+			v145 := joints.Total.Y[lane]
+			v146 := joints.Total.Z[lane]
+			v147 := v144 + v51
+			v148 := v145 + v52
+			v149 := v146 + v53
+			joints.Total.X[lane] = v147
+			joints.Total.Y[lane] = v148
+			joints.Total.Z[lane] = v149
+			if v33 >= 0 {
+				record := &changes[v33]
+				record.Linear.X = v84
+				record.Linear.Y = v85
+				record.Linear.Z = v86
+			}
+			if v33 >= 0 {
+				record := &changes[v33]
+				record.Angular.X = v117
+				record.Angular.Y = v118
+				record.Angular.Z = v119
+			}
+			if v34 >= 0 {
+				record := &changes[v34]
+				record.Linear.X = v93
+				record.Linear.Y = v94
+				record.Linear.Z = v95
+			}
+			if v34 >= 0 {
+				record := &changes[v34]
+				record.Angular.X = v141
+				record.Angular.Y = v142
+				record.Angular.Z = v143
+			}
+			joints.Impulse.X[lane] = v21
+			joints.Impulse.Y[lane] = v22
+			joints.Impulse.Z[lane] = v23
 		}
 	}
 }
@@ -2118,269 +2367,286 @@ func storePointJointsPortable(count int, plans []soa.Plan, joints []soa.PointJoi
 		v34 := joints.Total.X[lane]
 		v35 := joints.Total.Y[lane]
 		v36 := joints.Total.Z[lane]
-		v37 := step.Dt
-		v38 := float32(1)
-		v39 := float32(v38 / v37)
-		v40 := float32(1e-30)
-		v41 := v40 < v37
-		v42 := int32(math.Float32bits(v39))
-		v43 := int32(0)
-		if v41 {
-			v43 = -1
+		v37 := step.Split
+		v38 := int32(1)
+		v39 := v37 == v38
+		v40 := v34 + v3
+		v41 := v35 + v4
+		v42 := v36 + v5
+		v43 := v34
+		if v39 {
+			v43 = v40
 		}
-		v44 := v42 & v43
-		v45 := math.Float32frombits(uint32(v44))
-		v46 := float32(v34 * v45)
-		v47 := float32(v35 * v45)
-		v48 := float32(v36 * v45)
-		v49 := joints.Error.X[lane]
-		v50 := joints.Error.Y[lane]
-		v51 := joints.Error.Z[lane]
-		v52 := joints.StartRA.X[lane]
-		v53 := joints.StartRA.Y[lane]
-		v54 := joints.StartRA.Z[lane]
-		v55 := joints.StartRB.X[lane]
-		v56 := joints.StartRB.Y[lane]
-		v57 := joints.StartRB.Z[lane]
+		v44 := v35
+		if v39 {
+			v44 = v41
+		}
+		v45 := v36
+		if v39 {
+			v45 = v42
+		}
+		v46 := step.Dt
+		v47 := float32(1)
+		v48 := float32(v47 / v46)
+		v49 := float32(1e-30)
+		v50 := v49 < v46
+		v51 := int32(math.Float32bits(v48))
+		v52 := int32(0)
+		if v50 {
+			v52 = -1
+		}
+		v53 := v51 & v52
+		v54 := math.Float32frombits(uint32(v53))
+		v55 := float32(v43 * v54)
+		v56 := float32(v44 * v54)
+		v57 := float32(v45 * v54)
+		v58 := joints.Error.X[lane]
+		v59 := joints.Error.Y[lane]
+		v60 := joints.Error.Z[lane]
+		v61 := joints.StartRA.X[lane]
+		v62 := joints.StartRA.Y[lane]
+		v63 := joints.StartRA.Z[lane]
+		v64 := joints.StartRB.X[lane]
+		v65 := joints.StartRB.Y[lane]
+		v66 := joints.StartRB.Z[lane]
 		var0 = v2
-		v59 := int32(0)
-		joints.Exceeded[lane] = v59
-		v61 := float32(v52 * v52)
-		v62 := float32(v53 * v53)
-		v63 := v61 + v62
-		v64 := float32(v54 * v54)
-		v65 := v63 + v64
-		v66 := float32(v55 * v55)
-		v67 := float32(v56 * v56)
-		v68 := v66 + v67
-		v69 := float32(v57 * v57)
-		v70 := v68 + v69
-		v71 := v70
-		if v65 < v70 {
-			v71 = v65
-		}
-		v72 := step.SlightStretch
-		v73 := float32(v72 * v72)
-		v74 := float32(v71 * v73)
-		v75 := float32(v49 * v49)
-		v76 := float32(v50 * v50)
+		v68 := int32(0)
+		joints.Exceeded[lane] = v68
+		v70 := float32(v61 * v61)
+		v71 := float32(v62 * v62)
+		v72 := v70 + v71
+		v73 := float32(v63 * v63)
+		v74 := v72 + v73
+		v75 := float32(v64 * v64)
+		v76 := float32(v65 * v65)
 		v77 := v75 + v76
-		v78 := float32(v51 * v51)
+		v78 := float32(v66 * v66)
 		v79 := v77 + v78
-		v80 := v74 <= v79
-		v81 := v0 && v80
+		v80 := v79
+		if v74 < v79 {
+			v80 = v74
+		}
+		v81 := step.SlightStretch
+		v82 := float32(v81 * v81)
+		v83 := float32(v80 * v82)
+		v84 := float32(v58 * v58)
+		v85 := float32(v59 * v59)
+		v86 := v84 + v85
+		v87 := float32(v60 * v60)
+		v88 := v86 + v87
+		v89 := v83 <= v88
+		v90 := v0 && v89
 		switch {
 		default:
-			if !v81 {
+			if !v90 {
 				break
 			}
-			v84 := joints.StartRA.X[lane]
-			v85 := joints.StartRA.Y[lane]
-			v86 := joints.StartRA.Z[lane]
-			v87 := joints.InvMassA.X[lane]
-			v88 := joints.InvMassA.Y[lane]
-			v89 := joints.InvMassA.Z[lane]
-			v90 := v88
-			if v87 > v88 {
-				v90 = v87
+			v93 := joints.StartRA.X[lane]
+			v94 := joints.StartRA.Y[lane]
+			v95 := joints.StartRA.Z[lane]
+			v96 := joints.InvMassA.X[lane]
+			v97 := joints.InvMassA.Y[lane]
+			v98 := joints.InvMassA.Z[lane]
+			v99 := v97
+			if v96 > v97 {
+				v99 = v96
 			}
-			v91 := v89
-			if v90 > v89 {
-				v91 = v90
+			v100 := v98
+			if v99 > v98 {
+				v100 = v99
 			}
-			v92 := joints.InvInertiaA.XX[lane]
-			v93 := joints.InvInertiaA.YY[lane]
-			v94 := joints.InvInertiaA.ZZ[lane]
-			v95 := v93
-			if v92 > v93 {
-				v95 = v92
+			v101 := joints.InvInertiaA.XX[lane]
+			v102 := joints.InvInertiaA.YY[lane]
+			v103 := joints.InvInertiaA.ZZ[lane]
+			v104 := v102
+			if v101 > v102 {
+				v104 = v101
 			}
-			v96 := v94
-			if v95 > v94 {
-				v96 = v95
+			v105 := v103
+			if v104 > v103 {
+				v105 = v104
 			}
-			v97 := float32(v84 * v84)
-			v98 := float32(v85 * v85)
-			v99 := v97 + v98
-			v100 := float32(v86 * v86)
-			v101 := v99 + v100
-			v102 := float32(v38 / v96)
-			v103 := v40 < v96
-			v104 := int32(math.Float32bits(v102))
-			v105 := int32(0)
-			if v103 {
-				v105 = -1
+			v106 := float32(v93 * v93)
+			v107 := float32(v94 * v94)
+			v108 := v106 + v107
+			v109 := float32(v95 * v95)
+			v110 := v108 + v109
+			v111 := float32(v47 / v105)
+			v112 := v49 < v105
+			v113 := int32(math.Float32bits(v111))
+			v114 := int32(0)
+			if v112 {
+				v114 = -1
 			}
-			v106 := v104 & v105
-			v107 := math.Float32frombits(uint32(v106))
-			v108 := float32(v91 * v107)
-			v109 := v101 + v108
-			v110 := v91 + v96
-			v111 := v2 < v110
-			v112 := int32(math.Float32bits(v109))
-			v113 := int32(0)
-			if v111 {
-				v113 = -1
+			v115 := v113 & v114
+			v116 := math.Float32frombits(uint32(v115))
+			v117 := float32(v100 * v116)
+			v118 := v110 + v117
+			v119 := v100 + v105
+			v120 := v2 < v119
+			v121 := int32(math.Float32bits(v118))
+			v122 := int32(0)
+			if v120 {
+				v122 = -1
 			}
-			v114 := v112 & v113
-			v115 := math.Float32frombits(uint32(v114))
-			v116 := v2 + v115
-			v117 := float32(v101 * v96)
-			v118 := v91 + v117
-			v119 := v2 + v118
-			v120 := joints.StartRB.X[lane]
-			v121 := joints.StartRB.Y[lane]
-			v122 := joints.StartRB.Z[lane]
-			v123 := joints.InvMassB.X[lane]
-			v124 := joints.InvMassB.Y[lane]
-			v125 := joints.InvMassB.Z[lane]
-			v126 := v124
-			if v123 > v124 {
-				v126 = v123
+			v123 := v121 & v122
+			v124 := math.Float32frombits(uint32(v123))
+			v125 := v2 + v124
+			v126 := float32(v110 * v105)
+			v127 := v100 + v126
+			v128 := v2 + v127
+			v129 := joints.StartRB.X[lane]
+			v130 := joints.StartRB.Y[lane]
+			v131 := joints.StartRB.Z[lane]
+			v132 := joints.InvMassB.X[lane]
+			v133 := joints.InvMassB.Y[lane]
+			v134 := joints.InvMassB.Z[lane]
+			v135 := v133
+			if v132 > v133 {
+				v135 = v132
 			}
-			v127 := v125
-			if v126 > v125 {
-				v127 = v126
+			v136 := v134
+			if v135 > v134 {
+				v136 = v135
 			}
-			v128 := joints.InvInertiaB.XX[lane]
-			v129 := joints.InvInertiaB.YY[lane]
-			v130 := joints.InvInertiaB.ZZ[lane]
-			v131 := v129
-			if v128 > v129 {
-				v131 = v128
+			v137 := joints.InvInertiaB.XX[lane]
+			v138 := joints.InvInertiaB.YY[lane]
+			v139 := joints.InvInertiaB.ZZ[lane]
+			v140 := v138
+			if v137 > v138 {
+				v140 = v137
 			}
-			v132 := v130
-			if v131 > v130 {
-				v132 = v131
+			v141 := v139
+			if v140 > v139 {
+				v141 = v140
 			}
-			v133 := float32(v120 * v120)
-			v134 := float32(v121 * v121)
-			v135 := v133 + v134
-			v136 := float32(v122 * v122)
-			v137 := v135 + v136
-			v138 := float32(v38 / v132)
-			v139 := v40 < v132
-			v140 := int32(math.Float32bits(v138))
-			v141 := int32(0)
-			if v139 {
-				v141 = -1
+			v142 := float32(v129 * v129)
+			v143 := float32(v130 * v130)
+			v144 := v142 + v143
+			v145 := float32(v131 * v131)
+			v146 := v144 + v145
+			v147 := float32(v47 / v141)
+			v148 := v49 < v141
+			v149 := int32(math.Float32bits(v147))
+			v150 := int32(0)
+			if v148 {
+				v150 = -1
 			}
-			v142 := v140 & v141
-			v143 := math.Float32frombits(uint32(v142))
-			v144 := float32(v127 * v143)
-			v145 := v137 + v144
-			v146 := v127 + v132
-			v147 := v2 < v146
-			v148 := int32(math.Float32bits(v145))
-			v149 := int32(0)
-			if v147 {
-				v149 = -1
+			v151 := v149 & v150
+			v152 := math.Float32frombits(uint32(v151))
+			v153 := float32(v136 * v152)
+			v154 := v146 + v153
+			v155 := v136 + v141
+			v156 := v2 < v155
+			v157 := int32(math.Float32bits(v154))
+			v158 := int32(0)
+			if v156 {
+				v158 = -1
 			}
-			v150 := v148 & v149
-			v151 := math.Float32frombits(uint32(v150))
-			v152 := v116 + v151
-			v153 := float32(v137 * v132)
-			v154 := v127 + v153
-			v155 := v119 + v154
-			v156 := joints.Error.X[lane]
-			v157 := joints.Error.Y[lane]
-			v158 := joints.Error.Z[lane]
-			v159 := joints.Impulse.X[lane]
-			v160 := joints.Impulse.Y[lane]
-			v161 := joints.Impulse.Z[lane]
-			v162 := float32(v159 * v155)
-			v163 := float32(v160 * v155)
-			v164 := float32(v161 * v155)
-			v165 := float32(v156 * v156)
-			v166 := float32(v157 * v157)
-			v167 := v165 + v166
-			v168 := float32(v158 * v158)
-			v169 := v167 + v168
-			v170 := float32(v162 * v162)
-			v171 := float32(v163 * v163)
-			v172 := v170 + v171
-			v173 := float32(v164 * v164)
-			v174 := v172 + v173
-			v175 := step.Joint.BiasRate
-			v176 := step.Joint.MassScale
-			v177 := int32(math.Float32bits(v176))
-			v178 := int32(-2147483648)
-			v179 := v177 ^ v178
-			v180 := math.Float32frombits(uint32(v179))
-			v181 := v180 + v38
-			v182 := float32(v176 * v175)
-			v183 := float32(v38 / v182)
-			v184 := v40 < v182
-			v185 := int32(math.Float32bits(v183))
-			v186 := int32(0)
-			if v184 {
-				v186 = -1
+			v159 := v157 & v158
+			v160 := math.Float32frombits(uint32(v159))
+			v161 := v125 + v160
+			v162 := float32(v146 * v141)
+			v163 := v136 + v162
+			v164 := v128 + v163
+			v165 := joints.Error.X[lane]
+			v166 := joints.Error.Y[lane]
+			v167 := joints.Error.Z[lane]
+			v168 := joints.Impulse.X[lane]
+			v169 := joints.Impulse.Y[lane]
+			v170 := joints.Impulse.Z[lane]
+			v171 := float32(v168 * v164)
+			v172 := float32(v169 * v164)
+			v173 := float32(v170 * v164)
+			v174 := float32(v165 * v165)
+			v175 := float32(v166 * v166)
+			v176 := v174 + v175
+			v177 := float32(v167 * v167)
+			v178 := v176 + v177
+			v179 := float32(v171 * v171)
+			v180 := float32(v172 * v172)
+			v181 := v179 + v180
+			v182 := float32(v173 * v173)
+			v183 := v181 + v182
+			v184 := step.Joint.BiasRate
+			v185 := step.Joint.MassScale
+			v186 := int32(math.Float32bits(v185))
+			v187 := int32(-2147483648)
+			v188 := v186 ^ v187
+			v189 := math.Float32frombits(uint32(v188))
+			v190 := v189 + v47
+			v191 := float32(v185 * v184)
+			v192 := float32(v47 / v191)
+			v193 := v49 < v191
+			v194 := int32(math.Float32bits(v192))
+			v195 := int32(0)
+			if v193 {
+				v195 = -1
 			}
-			v187 := v185 & v186
-			v188 := math.Float32frombits(uint32(v187))
-			v189 := float32(v181 * v188)
-			v190 := float32(v189 * v189)
-			v191 := float32(v174 * v190)
-			v192 := v191
-			if v169 < v191 {
-				v192 = v169
+			v196 := v194 & v195
+			v197 := math.Float32frombits(uint32(v196))
+			v198 := float32(v190 * v197)
+			v199 := float32(v198 * v198)
+			v200 := float32(v183 * v199)
+			v201 := v200
+			if v178 < v200 {
+				v201 = v178
 			}
-			v193 := float32(v38 / v152)
-			v194 := v40 < v152
-			v195 := int32(math.Float32bits(v193))
-			v196 := int32(0)
-			if v194 {
-				v196 = -1
+			v202 := float32(v47 / v161)
+			v203 := v49 < v161
+			v204 := int32(math.Float32bits(v202))
+			v205 := int32(0)
+			if v203 {
+				v205 = -1
 			}
-			v197 := v195 & v196
-			v198 := math.Float32frombits(uint32(v197))
-			v199 := float32(v192 * v198)
-			v200 := float32(math.Sqrt(float64(v199)))
-			v201 := &stored[max(v1, 0)]
-			v202 := v201.Strain
-			v203 := float32(4)
-			v204 := float32(v37 * v203)
-			v205 := v204 + v38
-			v206 := float32(v202 / v205)
-			v207 := step.PerStretch
-			v208 := float32(v200 * v207)
-			v209 := v206
-			if v208 > v206 {
-				v209 = v208
+			v206 := v204 & v205
+			v207 := math.Float32frombits(uint32(v206))
+			v208 := float32(v201 * v207)
+			v209 := float32(math.Sqrt(float64(v208)))
+			v210 := &stored[max(v1, 0)]
+			v211 := v210.Strain
+			v212 := float32(4)
+			v213 := float32(v46 * v212)
+			v214 := v213 + v47
+			v215 := float32(v211 / v214)
+			v216 := step.PerStretch
+			v217 := float32(v209 * v216)
+			v218 := v215
+			if v217 > v215 {
+				v218 = v217
 			}
-			v210 := int32(math.Float32bits(v209))
-			v211 := v210 & v11
-			v212 := math.Float32frombits(uint32(v211))
-			v213 := v14 < v212
-			v214 := int32(0)
-			if v213 {
-				v214 = -1
+			v219 := int32(math.Float32bits(v218))
+			v220 := v219 & v11
+			v221 := math.Float32frombits(uint32(v220))
+			v222 := v14 < v221
+			v223 := int32(0)
+			if v222 {
+				v223 = -1
 			}
-			v215 := v210 & v214
-			v216 := math.Float32frombits(uint32(v215))
-			v217 := float32(1e+30)
-			v218 := v217
-			if v216 < v217 {
-				v218 = v216
+			v224 := v219 & v223
+			v225 := math.Float32frombits(uint32(v224))
+			v226 := float32(1e+30)
+			v227 := v226
+			if v225 < v226 {
+				v227 = v225
 			}
-			v219 := float32(v6 * v6)
-			v220 := v219 < v218
-			v221 := int32(0)
-			if v220 {
-				v221 = -1
+			v228 := float32(v6 * v6)
+			v229 := v228 < v227
+			v230 := int32(0)
+			if v229 {
+				v230 = -1
 			}
-			v222 := int32(1)
-			v223 := v221 & v222
-			joints.Exceeded[lane] = v223
-			var0 = v218
+			v231 := v230 & v38
+			joints.Exceeded[lane] = v231
+			var0 = v227
 		}
-		v227 := var0
+		v235 := var0
 		if v1 >= 0 {
 			record := &stored[v1]
-			record.MeanForce.X = v46
-			record.MeanForce.Y = v47
-			record.MeanForce.Z = v48
-			record.Strain = v227
+			record.MeanForce.X = v55
+			record.MeanForce.Y = v56
+			record.MeanForce.Z = v57
+			record.Strain = v235
 		}
 	}
 }
@@ -5426,43 +5692,14 @@ func iterateHingeJointsPortable(count int, joints []soa.Joint, velocities []soa.
 			record.Angular.Y = v346
 			record.Angular.Z = v347
 		}
-		joints.Total.X[lane] = v44
-		joints.Total.Y[lane] = v44
-		joints.Total.Z[lane] = v44
-		joints.AngularTotal.X[lane] = v44
-		joints.AngularTotal.Y[lane] = v44
-		joints.AngularTotal.Z[lane] = v44
-		v358 := joints.Total.X[lane]
-		v359 := joints.Total.Y[lane]
-		v360 := joints.Total.Z[lane]
-		v361 := joints.Impulse.X[lane]
-		v362 := joints.Impulse.Y[lane]
-		v363 := joints.Impulse.Z[lane]
-		v364 := v358 + v361
-		v365 := v359 + v362
-		v366 := v360 + v363
-		joints.Total.X[lane] = v364
-		joints.Total.Y[lane] = v365
-		joints.Total.Z[lane] = v366
-		v370 := joints.AngularTotal.X[lane]
-		v371 := joints.AngularTotal.Y[lane]
-		v372 := joints.AngularTotal.Z[lane]
-		v373 := joints.AngularImpulse.X[lane]
-		v374 := joints.AngularImpulse.Y[lane]
-		v375 := joints.AngularImpulse.Z[lane]
-		v376 := v370 + v373
-		v377 := v371 + v374
-		v378 := v372 + v375
-		joints.AngularTotal.X[lane] = v376
-		joints.AngularTotal.Y[lane] = v377
-		joints.AngularTotal.Z[lane] = v378
 	}
 }
 
-func strikeHingeJointsPortable(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeHingeJointsPortable(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 bool
 		var var1 bool
 		v0 := true
@@ -5528,504 +5765,912 @@ func strikeHingeJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Axes.X.X[lane]
-			v51 := joints.Axes.X.Y[lane]
-			v52 := joints.Axes.X.Z[lane]
-			v53 := joints.Axes.Y.X[lane]
-			v54 := joints.Axes.Y.Y[lane]
-			v55 := joints.Axes.Y.Z[lane]
-			v56 := joints.Axes.Z.X[lane]
-			v57 := joints.Axes.Z.Y[lane]
-			v58 := joints.Axes.Z.Z[lane]
-			v59 := joints.AngularError.X[lane]
-			v60 := joints.AngularError.Y[lane]
-			v61 := joints.AngularError.Z[lane]
-			v62 := joints.AngularImpulse.X[lane]
-			v63 := joints.AngularImpulse.Y[lane]
-			v64 := joints.AngularImpulse.Z[lane]
-			v65 := v45 - v37
-			v66 := v46 - v38
-			v67 := v47 - v39
-			v68 := float32(v65 * v56)
-			v69 := float32(v66 * v57)
-			v70 := v68 + v69
-			v71 := float32(v67 * v58)
-			v72 := v70 + v71
-			v73 := joints.Low[lane]
-			v74 := v61 - v73
-			v75 := float32(0)
-			v76 := v75 < v74
-			v77 := step.InvH
-			v78 := v48
-			if v76 {
-				v78 = v77
+			v48 := joints.AngularImpulse.X[lane]
+			v49 := blows.AngularImpulse.X[lane]
+			v50 := v48
+			if v1 {
+				v50 = v49
 			}
-			v79 := float32(v74 * v78)
-			v80 := v72 + v79
-			v81 := joints.AngularEffectiveMass.ZZ[lane]
-			v82 := float32(v80 * v81)
-			v83 := v64 - v82
-			v84 := v75
-			if v83 > v75 {
-				v84 = v83
+			joints.AngularImpulse.X[lane] = v50
+			v52 := v49
+			if v1 {
+				v52 = v48
 			}
-			v85 := joints.High[lane]
-			v86 := v85 - v61
-			v87 := int32(math.Float32bits(v64))
-			v88 := int32(-2147483648)
-			v89 := v87 ^ v88
-			v90 := math.Float32frombits(uint32(v89))
-			v91 := int32(math.Float32bits(v72))
-			v92 := v91 ^ v88
-			v93 := math.Float32frombits(uint32(v92))
-			v94 := v75 < v86
-			v95 := v48
-			if v94 {
-				v95 = v77
+			blows.AngularImpulse.X[lane] = v52
+			v54 := joints.AngularImpulse.Y[lane]
+			v55 := blows.AngularImpulse.Y[lane]
+			v56 := v54
+			if v1 {
+				v56 = v55
 			}
-			v96 := float32(v86 * v95)
-			v97 := v93 + v96
-			v98 := float32(v97 * v81)
-			v99 := v90 - v98
-			v100 := v75
-			if v99 > v75 {
-				v100 = v99
+			joints.AngularImpulse.Y[lane] = v56
+			v58 := v55
+			if v1 {
+				v58 = v54
 			}
-			v101 := v84 - v100
-			v102 := v101 - v64
-			v103 := float32(v56 * v102)
-			v104 := float32(v57 * v102)
-			v105 := float32(v58 * v102)
-			v106 := joints.InvInertiaA.XX[lane]
-			v107 := joints.InvInertiaA.YY[lane]
-			v108 := joints.InvInertiaA.ZZ[lane]
-			v109 := joints.InvInertiaA.XY[lane]
-			v110 := joints.InvInertiaA.XZ[lane]
-			v111 := joints.InvInertiaA.YZ[lane]
-			v112 := float32(v103 * v106)
-			v113 := float32(v104 * v109)
-			v114 := v112 + v113
-			v115 := float32(v105 * v110)
-			v116 := v114 + v115
-			v117 := float32(v103 * v109)
-			v118 := float32(v104 * v107)
-			v119 := v117 + v118
-			v120 := float32(v105 * v111)
-			v121 := v119 + v120
-			v122 := float32(v103 * v110)
-			v123 := float32(v104 * v111)
-			v124 := v122 + v123
-			v125 := float32(v105 * v108)
-			v126 := v124 + v125
-			v127 := v37 - v116
-			v128 := v38 - v121
-			v129 := v39 - v126
-			v130 := joints.InvInertiaB.XX[lane]
-			v131 := joints.InvInertiaB.YY[lane]
-			v132 := joints.InvInertiaB.ZZ[lane]
-			v133 := joints.InvInertiaB.XY[lane]
-			v134 := joints.InvInertiaB.XZ[lane]
-			v135 := joints.InvInertiaB.YZ[lane]
-			v136 := float32(v103 * v130)
-			v137 := float32(v104 * v133)
-			v138 := v136 + v137
-			v139 := float32(v105 * v134)
-			v140 := v138 + v139
-			v141 := float32(v103 * v133)
-			v142 := float32(v104 * v131)
-			v143 := v141 + v142
-			v144 := float32(v105 * v135)
-			v145 := v143 + v144
-			v146 := float32(v103 * v134)
-			v147 := float32(v104 * v135)
-			v148 := v146 + v147
-			v149 := float32(v105 * v132)
+			blows.AngularImpulse.Y[lane] = v58
+			v60 := joints.AngularImpulse.Z[lane]
+			v61 := blows.AngularImpulse.Z[lane]
+			v62 := v60
+			if v1 {
+				v62 = v61
+			}
+			joints.AngularImpulse.Z[lane] = v62
+			v64 := v61
+			if v1 {
+				v64 = v60
+			}
+			blows.AngularImpulse.Z[lane] = v64
+			v66 := joints.Impulse.X[lane]
+			v67 := blows.Impulse.X[lane]
+			v68 := v66
+			if v1 {
+				v68 = v67
+			}
+			joints.Impulse.X[lane] = v68
+			v70 := v67
+			if v1 {
+				v70 = v66
+			}
+			blows.Impulse.X[lane] = v70
+			v72 := joints.Impulse.Y[lane]
+			v73 := blows.Impulse.Y[lane]
+			v74 := v72
+			if v1 {
+				v74 = v73
+			}
+			joints.Impulse.Y[lane] = v74
+			v76 := v73
+			if v1 {
+				v76 = v72
+			}
+			blows.Impulse.Y[lane] = v76
+			v78 := joints.Impulse.Z[lane]
+			v79 := blows.Impulse.Z[lane]
+			v80 := v78
+			if v1 {
+				v80 = v79
+			}
+			joints.Impulse.Z[lane] = v80
+			v82 := v79
+			if v1 {
+				v82 = v78
+			}
+			blows.Impulse.Z[lane] = v82
+			v84 := step.JointRelaxRate
+			v85 := float32(1)
+			v86 := joints.Axes.X.X[lane]
+			v87 := joints.Axes.X.Y[lane]
+			v88 := joints.Axes.X.Z[lane]
+			v89 := joints.Axes.Y.X[lane]
+			v90 := joints.Axes.Y.Y[lane]
+			v91 := joints.Axes.Y.Z[lane]
+			v92 := joints.Axes.Z.X[lane]
+			v93 := joints.Axes.Z.Y[lane]
+			v94 := joints.Axes.Z.Z[lane]
+			v95 := joints.AngularError.X[lane]
+			v96 := joints.AngularError.Y[lane]
+			v97 := joints.AngularError.Z[lane]
+			v98 := joints.AngularImpulse.X[lane]
+			v99 := joints.AngularImpulse.Y[lane]
+			v100 := joints.AngularImpulse.Z[lane]
+			v101 := v45 - v37
+			v102 := v46 - v38
+			v103 := v47 - v39
+			v104 := float32(v101 * v92)
+			v105 := float32(v102 * v93)
+			v106 := v104 + v105
+			v107 := float32(v103 * v94)
+			v108 := v106 + v107
+			v109 := joints.Low[lane]
+			v110 := v97 - v109
+			v111 := float32(0)
+			v112 := v111 < v110
+			v113 := step.InvH
+			v114 := v84
+			if v112 {
+				v114 = v113
+			}
+			v115 := float32(v110 * v114)
+			v116 := v108 + v115
+			v117 := joints.AngularEffectiveMass.ZZ[lane]
+			v118 := float32(v116 * v117)
+			v119 := v100 - v118
+			v120 := v111
+			if v119 > v111 {
+				v120 = v119
+			}
+			v121 := joints.High[lane]
+			v122 := v121 - v97
+			v123 := int32(math.Float32bits(v100))
+			v124 := int32(-2147483648)
+			v125 := v123 ^ v124
+			v126 := math.Float32frombits(uint32(v125))
+			v127 := int32(math.Float32bits(v108))
+			v128 := v127 ^ v124
+			v129 := math.Float32frombits(uint32(v128))
+			v130 := v111 < v122
+			v131 := v84
+			if v130 {
+				v131 = v113
+			}
+			v132 := float32(v122 * v131)
+			v133 := v129 + v132
+			v134 := float32(v133 * v117)
+			v135 := v126 - v134
+			v136 := v111
+			if v135 > v111 {
+				v136 = v135
+			}
+			v137 := v120 - v136
+			v138 := v137 - v100
+			v139 := float32(v92 * v138)
+			v140 := float32(v93 * v138)
+			v141 := float32(v94 * v138)
+			v142 := joints.InvInertiaA.XX[lane]
+			v143 := joints.InvInertiaA.YY[lane]
+			v144 := joints.InvInertiaA.ZZ[lane]
+			v145 := joints.InvInertiaA.XY[lane]
+			v146 := joints.InvInertiaA.XZ[lane]
+			v147 := joints.InvInertiaA.YZ[lane]
+			v148 := float32(v139 * v142)
+			v149 := float32(v140 * v145)
 			v150 := v148 + v149
-			v151 := v45 + v140
-			v152 := v46 + v145
-			v153 := v47 + v150
-			v154 := v151 - v127
-			v155 := v152 - v128
-			v156 := v153 - v129
-			v157 := float32(v154 * v50)
-			v158 := float32(v155 * v51)
-			v159 := v157 + v158
-			v160 := float32(v156 * v52)
-			v161 := v159 + v160
-			v162 := float32(v59 * v48)
-			v163 := v161 + v162
-			v164 := float32(v154 * v53)
-			v165 := float32(v155 * v54)
-			v166 := v164 + v165
-			v167 := float32(v156 * v55)
-			v168 := v166 + v167
-			v169 := float32(v60 * v48)
-			v170 := v168 + v169
-			v171 := joints.AngularEffectiveMass.XX[lane]
-			v172 := float32(v163 * v171)
-			v173 := joints.AngularEffectiveMass.XY[lane]
-			v174 := float32(v170 * v173)
-			v175 := v172 + v174
-			v176 := v62 - v175
-			v177 := float32(v163 * v173)
-			v178 := joints.AngularEffectiveMass.YY[lane]
-			v179 := float32(v170 * v178)
-			v180 := v177 + v179
-			v181 := v63 - v180
-			joints.AngularImpulse.X[lane] = v176
-			joints.AngularImpulse.Y[lane] = v181
-			joints.AngularImpulse.Z[lane] = v101
-			v185 := v176 - v62
-			v186 := float32(v50 * v185)
-			v187 := float32(v51 * v185)
-			v188 := float32(v52 * v185)
-			v189 := v181 - v63
-			v190 := float32(v189 * v53)
-			v191 := v186 + v190
-			v192 := float32(v189 * v54)
-			v193 := v187 + v192
-			v194 := float32(v189 * v55)
-			v195 := v188 + v194
-			v196 := float32(v191 * v106)
-			v197 := float32(v193 * v109)
-			v198 := v196 + v197
-			v199 := float32(v195 * v110)
-			v200 := v198 + v199
-			v201 := float32(v191 * v109)
-			v202 := float32(v193 * v107)
-			v203 := v201 + v202
-			v204 := float32(v195 * v111)
-			v205 := v203 + v204
-			v206 := float32(v191 * v110)
-			v207 := float32(v193 * v111)
-			v208 := v206 + v207
-			v209 := float32(v195 * v108)
-			v210 := v208 + v209
-			v211 := v127 - v200
-			v212 := v128 - v205
-			v213 := v129 - v210
-			v214 := float32(v191 * v130)
-			v215 := float32(v193 * v133)
-			v216 := v214 + v215
-			v217 := float32(v195 * v134)
-			v218 := v216 + v217
-			v219 := float32(v191 * v133)
-			v220 := float32(v193 * v131)
-			v221 := v219 + v220
-			v222 := float32(v195 * v135)
-			v223 := v221 + v222
-			v224 := float32(v191 * v134)
-			v225 := float32(v193 * v135)
-			v226 := v224 + v225
-			v227 := float32(v195 * v132)
-			v228 := v226 + v227
-			v229 := v151 + v218
-			v230 := v152 + v223
-			v231 := v153 + v228
-			v232 := joints.RA.X[lane]
-			v233 := joints.RA.Y[lane]
-			v234 := joints.RA.Z[lane]
-			v235 := joints.RB.X[lane]
-			v236 := joints.RB.Y[lane]
-			v237 := joints.RB.Z[lane]
-			v238 := float32(v230 * v237)
-			v239 := float32(v231 * v236)
-			v240 := v238 - v239
-			v241 := float32(v231 * v235)
-			v242 := float32(v229 * v237)
-			v243 := v241 - v242
-			v244 := float32(v229 * v236)
-			v245 := float32(v230 * v235)
-			v246 := v244 - v245
-			v247 := v41 + v240
-			v248 := v42 + v243
-			v249 := v43 + v246
-			v250 := float32(v212 * v234)
-			v251 := float32(v213 * v233)
-			v252 := v250 - v251
-			v253 := float32(v213 * v232)
-			v254 := float32(v211 * v234)
-			v255 := v253 - v254
-			v256 := float32(v211 * v233)
-			v257 := float32(v212 * v232)
-			v258 := v256 - v257
-			v259 := v33 + v252
-			v260 := v34 + v255
-			v261 := v35 + v258
-			v262 := v247 - v259
-			v263 := v248 - v260
-			v264 := v249 - v261
-			v265 := joints.Impulse.X[lane]
-			v266 := joints.Impulse.Y[lane]
-			v267 := joints.Impulse.Z[lane]
-			v268 := joints.Error.X[lane]
-			v269 := joints.Error.Y[lane]
-			v270 := joints.Error.Z[lane]
-			v271 := float32(v48 * v268)
-			v272 := v262 + v271
-			v273 := float32(v48 * v269)
-			v274 := v263 + v273
-			v275 := float32(v48 * v270)
-			v276 := v264 + v275
-			v277 := joints.EffectiveMass.XX[lane]
-			v278 := joints.EffectiveMass.YY[lane]
-			v279 := joints.EffectiveMass.ZZ[lane]
-			v280 := joints.EffectiveMass.XY[lane]
-			v281 := joints.EffectiveMass.XZ[lane]
-			v282 := joints.EffectiveMass.YZ[lane]
-			v283 := float32(v272 * v277)
-			v284 := float32(v274 * v280)
-			v285 := v283 + v284
-			v286 := float32(v276 * v281)
-			v287 := v285 + v286
-			v288 := float32(v272 * v280)
-			v289 := float32(v274 * v278)
-			v290 := v288 + v289
-			v291 := float32(v276 * v282)
-			v292 := v290 + v291
-			v293 := float32(v272 * v281)
-			v294 := float32(v274 * v282)
-			v295 := v293 + v294
-			v296 := float32(v276 * v279)
-			v297 := v295 + v296
-			v298 := v265 - v287
-			v299 := v266 - v292
-			v300 := v267 - v297
-			joints.Impulse.X[lane] = v298
-			joints.Impulse.Y[lane] = v299
-			joints.Impulse.Z[lane] = v300
-			v304 := v298 - v265
-			v305 := v299 - v266
-			v306 := v300 - v267
-			v307 := joints.InvMassA.X[lane]
-			v308 := joints.InvMassA.Y[lane]
-			v309 := joints.InvMassA.Z[lane]
-			v310 := float32(v304 * v307)
-			v311 := float32(v305 * v308)
-			v312 := float32(v306 * v309)
-			v313 := v33 - v310
-			v314 := v34 - v311
-			v315 := v35 - v312
-			v316 := joints.InvMassB.X[lane]
-			v317 := joints.InvMassB.Y[lane]
-			v318 := joints.InvMassB.Z[lane]
-			v319 := float32(v304 * v316)
-			v320 := float32(v305 * v317)
-			v321 := float32(v306 * v318)
-			v322 := v41 + v319
-			v323 := v42 + v320
-			v324 := v43 + v321
-			v325 := float32(v233 * v306)
-			v326 := float32(v234 * v305)
-			v327 := v325 - v326
-			v328 := float32(v234 * v304)
-			v329 := float32(v232 * v306)
-			v330 := v328 - v329
-			v331 := float32(v232 * v305)
-			v332 := float32(v233 * v304)
-			v333 := v331 - v332
-			v334 := float32(v236 * v306)
-			v335 := float32(v237 * v305)
-			v336 := v334 - v335
-			v337 := float32(v237 * v304)
-			v338 := float32(v235 * v306)
-			v339 := v337 - v338
-			v340 := float32(v235 * v305)
-			v341 := float32(v236 * v304)
-			v342 := v340 - v341
-			v343 := float32(v327 * v106)
-			v344 := float32(v330 * v109)
-			v345 := v343 + v344
-			v346 := float32(v333 * v110)
-			v347 := v345 + v346
-			v348 := float32(v327 * v109)
-			v349 := float32(v330 * v107)
-			v350 := v348 + v349
-			v351 := float32(v333 * v111)
-			v352 := v350 + v351
-			v353 := float32(v327 * v110)
-			v354 := float32(v330 * v111)
-			v355 := v353 + v354
-			v356 := float32(v333 * v108)
-			v357 := v355 + v356
-			v358 := v211 - v347
-			v359 := v212 - v352
-			v360 := v213 - v357
-			v361 := float32(v336 * v130)
-			v362 := float32(v339 * v133)
-			v363 := v361 + v362
-			v364 := float32(v342 * v134)
-			v365 := v363 + v364
-			v366 := float32(v336 * v133)
-			v367 := float32(v339 * v131)
-			v368 := v366 + v367
-			v369 := float32(v342 * v135)
-			v370 := v368 + v369
-			v371 := float32(v336 * v134)
-			v372 := float32(v339 * v135)
-			v373 := v371 + v372
-			v374 := float32(v342 * v132)
-			v375 := v373 + v374
-			v376 := v229 + v365
-			v377 := v230 + v370
-			v378 := v231 + v375
+			v151 := float32(v141 * v146)
+			v152 := v150 + v151
+			v153 := float32(v139 * v145)
+			v154 := float32(v140 * v143)
+			v155 := v153 + v154
+			v156 := float32(v141 * v147)
+			v157 := v155 + v156
+			v158 := float32(v139 * v146)
+			v159 := float32(v140 * v147)
+			v160 := v158 + v159
+			v161 := float32(v141 * v144)
+			v162 := v160 + v161
+			v163 := v37 - v152
+			v164 := v38 - v157
+			v165 := v39 - v162
+			v166 := joints.InvInertiaB.XX[lane]
+			v167 := joints.InvInertiaB.YY[lane]
+			v168 := joints.InvInertiaB.ZZ[lane]
+			v169 := joints.InvInertiaB.XY[lane]
+			v170 := joints.InvInertiaB.XZ[lane]
+			v171 := joints.InvInertiaB.YZ[lane]
+			v172 := float32(v139 * v166)
+			v173 := float32(v140 * v169)
+			v174 := v172 + v173
+			v175 := float32(v141 * v170)
+			v176 := v174 + v175
+			v177 := float32(v139 * v169)
+			v178 := float32(v140 * v167)
+			v179 := v177 + v178
+			v180 := float32(v141 * v171)
+			v181 := v179 + v180
+			v182 := float32(v139 * v170)
+			v183 := float32(v140 * v171)
+			v184 := v182 + v183
+			v185 := float32(v141 * v168)
+			v186 := v184 + v185
+			v187 := v45 + v176
+			v188 := v46 + v181
+			v189 := v47 + v186
+			v190 := v187 - v163
+			v191 := v188 - v164
+			v192 := v189 - v165
+			v193 := float32(v190 * v86)
+			v194 := float32(v191 * v87)
+			v195 := v193 + v194
+			v196 := float32(v192 * v88)
+			v197 := v195 + v196
+			v198 := float32(v95 * v84)
+			v199 := v197 + v198
+			v200 := float32(v190 * v89)
+			v201 := float32(v191 * v90)
+			v202 := v200 + v201
+			v203 := float32(v192 * v91)
+			v204 := v202 + v203
+			v205 := float32(v96 * v84)
+			v206 := v204 + v205
+			v207 := joints.AngularEffectiveMass.XX[lane]
+			v208 := float32(v199 * v207)
+			v209 := joints.AngularEffectiveMass.XY[lane]
+			v210 := float32(v206 * v209)
+			v211 := v208 + v210
+			v212 := v98 - v211
+			v213 := float32(v199 * v209)
+			v214 := joints.AngularEffectiveMass.YY[lane]
+			v215 := float32(v206 * v214)
+			v216 := v213 + v215
+			v217 := v99 - v216
+			joints.AngularImpulse.X[lane] = v212
+			joints.AngularImpulse.Y[lane] = v217
+			joints.AngularImpulse.Z[lane] = v137
+			v221 := v212 - v98
+			v222 := float32(v86 * v221)
+			v223 := float32(v87 * v221)
+			v224 := float32(v88 * v221)
+			v225 := v217 - v99
+			v226 := float32(v225 * v89)
+			v227 := v222 + v226
+			v228 := float32(v225 * v90)
+			v229 := v223 + v228
+			v230 := float32(v225 * v91)
+			v231 := v224 + v230
+			v232 := float32(v227 * v142)
+			v233 := float32(v229 * v145)
+			v234 := v232 + v233
+			v235 := float32(v231 * v146)
+			v236 := v234 + v235
+			v237 := float32(v227 * v145)
+			v238 := float32(v229 * v143)
+			v239 := v237 + v238
+			v240 := float32(v231 * v147)
+			v241 := v239 + v240
+			v242 := float32(v227 * v146)
+			v243 := float32(v229 * v147)
+			v244 := v242 + v243
+			v245 := float32(v231 * v144)
+			v246 := v244 + v245
+			v247 := v163 - v236
+			v248 := v164 - v241
+			v249 := v165 - v246
+			v250 := float32(v227 * v166)
+			v251 := float32(v229 * v169)
+			v252 := v250 + v251
+			v253 := float32(v231 * v170)
+			v254 := v252 + v253
+			v255 := float32(v227 * v169)
+			v256 := float32(v229 * v167)
+			v257 := v255 + v256
+			v258 := float32(v231 * v171)
+			v259 := v257 + v258
+			v260 := float32(v227 * v170)
+			v261 := float32(v229 * v171)
+			v262 := v260 + v261
+			v263 := float32(v231 * v168)
+			v264 := v262 + v263
+			v265 := v187 + v254
+			v266 := v188 + v259
+			v267 := v189 + v264
+			v268 := joints.RA.X[lane]
+			v269 := joints.RA.Y[lane]
+			v270 := joints.RA.Z[lane]
+			v271 := joints.RB.X[lane]
+			v272 := joints.RB.Y[lane]
+			v273 := joints.RB.Z[lane]
+			v274 := float32(v266 * v273)
+			v275 := float32(v267 * v272)
+			v276 := v274 - v275
+			v277 := float32(v267 * v271)
+			v278 := float32(v265 * v273)
+			v279 := v277 - v278
+			v280 := float32(v265 * v272)
+			v281 := float32(v266 * v271)
+			v282 := v280 - v281
+			v283 := v41 + v276
+			v284 := v42 + v279
+			v285 := v43 + v282
+			v286 := float32(v248 * v270)
+			v287 := float32(v249 * v269)
+			v288 := v286 - v287
+			v289 := float32(v249 * v268)
+			v290 := float32(v247 * v270)
+			v291 := v289 - v290
+			v292 := float32(v247 * v269)
+			v293 := float32(v248 * v268)
+			v294 := v292 - v293
+			v295 := v33 + v288
+			v296 := v34 + v291
+			v297 := v35 + v294
+			v298 := v283 - v295
+			v299 := v284 - v296
+			v300 := v285 - v297
+			v301 := joints.Impulse.X[lane]
+			v302 := joints.Impulse.Y[lane]
+			v303 := joints.Impulse.Z[lane]
+			v304 := joints.Error.X[lane]
+			v305 := joints.Error.Y[lane]
+			v306 := joints.Error.Z[lane]
+			v307 := float32(v84 * v304)
+			v308 := v298 + v307
+			v309 := float32(v84 * v305)
+			v310 := v299 + v309
+			v311 := float32(v84 * v306)
+			v312 := v300 + v311
+			v313 := joints.EffectiveMass.XX[lane]
+			v314 := joints.EffectiveMass.YY[lane]
+			v315 := joints.EffectiveMass.ZZ[lane]
+			v316 := joints.EffectiveMass.XY[lane]
+			v317 := joints.EffectiveMass.XZ[lane]
+			v318 := joints.EffectiveMass.YZ[lane]
+			v319 := float32(v308 * v313)
+			v320 := float32(v310 * v316)
+			v321 := v319 + v320
+			v322 := float32(v312 * v317)
+			v323 := v321 + v322
+			v324 := float32(v308 * v316)
+			v325 := float32(v310 * v314)
+			v326 := v324 + v325
+			v327 := float32(v312 * v318)
+			v328 := v326 + v327
+			v329 := float32(v308 * v317)
+			v330 := float32(v310 * v318)
+			v331 := v329 + v330
+			v332 := float32(v312 * v315)
+			v333 := v331 + v332
+			v334 := v301 - v323
+			v335 := v302 - v328
+			v336 := v303 - v333
+			joints.Impulse.X[lane] = v334
+			joints.Impulse.Y[lane] = v335
+			joints.Impulse.Z[lane] = v336
+			v340 := v334 - v301
+			v341 := v335 - v302
+			v342 := v336 - v303
+			v343 := joints.InvMassA.X[lane]
+			v344 := joints.InvMassA.Y[lane]
+			v345 := joints.InvMassA.Z[lane]
+			v346 := float32(v340 * v343)
+			v347 := float32(v341 * v344)
+			v348 := float32(v342 * v345)
+			v349 := v33 - v346
+			v350 := v34 - v347
+			v351 := v35 - v348
+			v352 := joints.InvMassB.X[lane]
+			v353 := joints.InvMassB.Y[lane]
+			v354 := joints.InvMassB.Z[lane]
+			v355 := float32(v340 * v352)
+			v356 := float32(v341 * v353)
+			v357 := float32(v342 * v354)
+			v358 := v41 + v355
+			v359 := v42 + v356
+			v360 := v43 + v357
+			v361 := float32(v269 * v342)
+			v362 := float32(v270 * v341)
+			v363 := v361 - v362
+			v364 := float32(v270 * v340)
+			v365 := float32(v268 * v342)
+			v366 := v364 - v365
+			v367 := float32(v268 * v341)
+			v368 := float32(v269 * v340)
+			v369 := v367 - v368
+			v370 := float32(v272 * v342)
+			v371 := float32(v273 * v341)
+			v372 := v370 - v371
+			v373 := float32(v273 * v340)
+			v374 := float32(v271 * v342)
+			v375 := v373 - v374
+			v376 := float32(v271 * v341)
+			v377 := float32(v272 * v340)
+			v378 := v376 - v377
+			v379 := float32(v363 * v142)
+			v380 := float32(v366 * v145)
+			v381 := v379 + v380
+			v382 := float32(v369 * v146)
+			v383 := v381 + v382
+			v384 := float32(v363 * v145)
+			v385 := float32(v366 * v143)
+			v386 := v384 + v385
+			v387 := float32(v369 * v147)
+			v388 := v386 + v387
+			v389 := float32(v363 * v146)
+			v390 := float32(v366 * v147)
+			v391 := v389 + v390
+			v392 := float32(v369 * v144)
+			v393 := v391 + v392
+			v394 := v247 - v383
+			v395 := v248 - v388
+			v396 := v249 - v393
+			v397 := float32(v372 * v166)
+			v398 := float32(v375 * v169)
+			v399 := v397 + v398
+			v400 := float32(v378 * v170)
+			v401 := v399 + v400
+			v402 := float32(v372 * v169)
+			v403 := float32(v375 * v167)
+			v404 := v402 + v403
+			v405 := float32(v378 * v171)
+			v406 := v404 + v405
+			v407 := float32(v372 * v170)
+			v408 := float32(v375 * v171)
+			v409 := v407 + v408
+			v410 := float32(v378 * v168)
+			v411 := v409 + v410
+			v412 := v265 + v401
+			v413 := v266 + v406
+			v414 := v267 + v411
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v313
-				record.Linear.Y = v314
-				record.Linear.Z = v315
+				record.Linear.X = v349
+				record.Linear.Y = v350
+				record.Linear.Z = v351
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v358
-				record.Angular.Y = v359
-				record.Angular.Z = v360
+				record.Angular.X = v394
+				record.Angular.Y = v395
+				record.Angular.Z = v396
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v322
-				record.Linear.Y = v323
-				record.Linear.Z = v324
+				record.Linear.X = v358
+				record.Linear.Y = v359
+				record.Linear.Z = v360
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v376
-				record.Angular.Y = v377
-				record.Angular.Z = v378
+				record.Angular.X = v412
+				record.Angular.Y = v413
+				record.Angular.Z = v414
 			}
-			v383 := v313 - v33
-			v384 := v314 - v34
-			v385 := v315 - v35
-			v386 := v358 - v37
-			v387 := v359 - v38
-			v388 := v360 - v39
-			v389 := v308
-			if v307 > v308 {
-				v389 = v307
+			v419 := joints.AngularImpulse.X[lane]
+			v420 := blows.AngularImpulse.X[lane]
+			v421 := v419
+			if v1 {
+				v421 = v420
 			}
-			v390 := v309
-			if v389 > v309 {
-				v390 = v389
+			joints.AngularImpulse.X[lane] = v421
+			v423 := v420
+			if v1 {
+				v423 = v419
 			}
-			v391 := v107
-			if v106 > v107 {
-				v391 = v106
+			blows.AngularImpulse.X[lane] = v423
+			v425 := joints.AngularImpulse.Y[lane]
+			v426 := blows.AngularImpulse.Y[lane]
+			v427 := v425
+			if v1 {
+				v427 = v426
 			}
-			v392 := v108
-			if v391 > v108 {
-				v392 = v391
+			joints.AngularImpulse.Y[lane] = v427
+			v429 := v426
+			if v1 {
+				v429 = v425
 			}
-			v393 := float32(v49 / v392)
-			v394 := float32(1e-30)
-			v395 := v394 < v392
-			v396 := int32(math.Float32bits(v393))
-			v397 := int32(0)
-			if v395 {
-				v397 = -1
+			blows.AngularImpulse.Y[lane] = v429
+			v431 := joints.AngularImpulse.Z[lane]
+			v432 := blows.AngularImpulse.Z[lane]
+			v433 := v431
+			if v1 {
+				v433 = v432
 			}
-			v398 := v396 & v397
-			v399 := math.Float32frombits(uint32(v398))
-			v400 := float32(v390 * v399)
-			v401 := float32(v383 * v383)
-			v402 := float32(v384 * v384)
-			v403 := v401 + v402
-			v404 := float32(v385 * v385)
-			v405 := v403 + v404
-			v406 := float32(v386 * v386)
-			v407 := float32(v387 * v387)
-			v408 := v406 + v407
-			v409 := float32(v388 * v388)
-			v410 := v408 + v409
-			v411 := float32(v410 * v400)
-			v412 := v405 + v411
-			v413 := v322 - v41
-			v414 := v323 - v42
-			v415 := v324 - v43
-			v416 := v376 - v45
-			v417 := v377 - v46
-			v418 := v378 - v47
-			v419 := v317
-			if v316 > v317 {
-				v419 = v316
+			joints.AngularImpulse.Z[lane] = v433
+			v435 := v432
+			if v1 {
+				v435 = v431
 			}
-			v420 := v318
-			if v419 > v318 {
-				v420 = v419
+			blows.AngularImpulse.Z[lane] = v435
+			v437 := joints.Impulse.X[lane]
+			v438 := blows.Impulse.X[lane]
+			v439 := v437
+			if v1 {
+				v439 = v438
 			}
-			v421 := v131
-			if v130 > v131 {
-				v421 = v130
+			joints.Impulse.X[lane] = v439
+			v441 := v438
+			if v1 {
+				v441 = v437
 			}
-			v422 := v132
-			if v421 > v132 {
-				v422 = v421
+			blows.Impulse.X[lane] = v441
+			v443 := joints.Impulse.Y[lane]
+			v444 := blows.Impulse.Y[lane]
+			v445 := v443
+			if v1 {
+				v445 = v444
 			}
-			v423 := float32(v49 / v422)
-			v424 := v394 < v422
-			v425 := int32(math.Float32bits(v423))
-			v426 := int32(0)
-			if v424 {
-				v426 = -1
+			joints.Impulse.Y[lane] = v445
+			v447 := v444
+			if v1 {
+				v447 = v443
 			}
-			v427 := v425 & v426
-			v428 := math.Float32frombits(uint32(v427))
-			v429 := float32(v420 * v428)
-			v430 := float32(v413 * v413)
-			v431 := float32(v414 * v414)
-			v432 := v430 + v431
-			v433 := float32(v415 * v415)
-			v434 := v432 + v433
-			v435 := float32(v416 * v416)
-			v436 := float32(v417 * v417)
-			v437 := v435 + v436
-			v438 := float32(v418 * v418)
-			v439 := v437 + v438
-			v440 := float32(v439 * v429)
-			v441 := v434 + v440
-			v442 := float32(v17 * v17)
-			v443 := v441
-			if v412 > v441 {
-				v443 = v412
+			blows.Impulse.Y[lane] = v447
+			v449 := joints.Impulse.Z[lane]
+			v450 := blows.Impulse.Z[lane]
+			v451 := v449
+			if v1 {
+				v451 = v450
 			}
-			v444 := v442 < v443
-			var0 = v444
-			var1 = v444
-			v447 := v27 && v444
+			joints.Impulse.Z[lane] = v451
+			v453 := v450
+			if v1 {
+				v453 = v449
+			}
+			blows.Impulse.Z[lane] = v453
+			v455 := v349 - v33
+			v456 := v350 - v34
+			v457 := v351 - v35
+			v458 := v394 - v37
+			v459 := v395 - v38
+			v460 := v396 - v39
+			v461 := v344
+			if v343 > v344 {
+				v461 = v343
+			}
+			v462 := v345
+			if v461 > v345 {
+				v462 = v461
+			}
+			v463 := v143
+			if v142 > v143 {
+				v463 = v142
+			}
+			v464 := v144
+			if v463 > v144 {
+				v464 = v463
+			}
+			v465 := float32(v85 / v464)
+			v466 := float32(1e-30)
+			v467 := v466 < v464
+			v468 := int32(math.Float32bits(v465))
+			v469 := int32(0)
+			if v467 {
+				v469 = -1
+			}
+			v470 := v468 & v469
+			v471 := math.Float32frombits(uint32(v470))
+			v472 := float32(v462 * v471)
+			v473 := float32(v455 * v455)
+			v474 := float32(v456 * v456)
+			v475 := v473 + v474
+			v476 := float32(v457 * v457)
+			v477 := v475 + v476
+			v478 := float32(v458 * v458)
+			v479 := float32(v459 * v459)
+			v480 := v478 + v479
+			v481 := float32(v460 * v460)
+			v482 := v480 + v481
+			v483 := float32(v482 * v472)
+			v484 := v477 + v483
+			v485 := v358 - v41
+			v486 := v359 - v42
+			v487 := v360 - v43
+			v488 := v412 - v45
+			v489 := v413 - v46
+			v490 := v414 - v47
+			v491 := v353
+			if v352 > v353 {
+				v491 = v352
+			}
+			v492 := v354
+			if v491 > v354 {
+				v492 = v491
+			}
+			v493 := v167
+			if v166 > v167 {
+				v493 = v166
+			}
+			v494 := v168
+			if v493 > v168 {
+				v494 = v493
+			}
+			v495 := float32(v85 / v494)
+			v496 := v466 < v494
+			v497 := int32(math.Float32bits(v495))
+			v498 := int32(0)
+			if v496 {
+				v498 = -1
+			}
+			v499 := v497 & v498
+			v500 := math.Float32frombits(uint32(v499))
+			v501 := float32(v492 * v500)
+			v502 := float32(v485 * v485)
+			v503 := float32(v486 * v486)
+			v504 := v502 + v503
+			v505 := float32(v487 * v487)
+			v506 := v504 + v505
+			v507 := float32(v488 * v488)
+			v508 := float32(v489 * v489)
+			v509 := v507 + v508
+			v510 := float32(v490 * v490)
+			v511 := v509 + v510
+			v512 := float32(v511 * v501)
+			v513 := v506 + v512
+			v514 := float32(v17 * v17)
+			v515 := v513
+			if v484 > v513 {
+				v515 = v484
+			}
+			v516 := v514 < v515
+			var0 = v516
+			var1 = v516
+			v519 := v27 && v516
 			switch {
 			default:
-				if !v447 {
+				if !v519 {
 					break
 				}
-				v450 := var0
-				v451 := joints.A[lane]
-				v452 := int32(-1)
-				v453 := v452
-				if v450 {
-					v453 = v451
+				v522 := var0
+				v523 := joints.A[lane]
+				v524 := int32(-1)
+				v525 := v524
+				if v522 {
+					v525 = v523
 				}
-				if v453 >= 0 {
-					record := &activities[v453]
+				if v525 >= 0 {
+					record := &activities[v525]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v455 := var1
-				v456 := joints.B[lane]
-				v457 := v452
-				if v455 {
-					v457 = v456
+				v527 := var1
+				v528 := joints.B[lane]
+				v529 := v524
+				if v527 {
+					v529 = v528
 				}
-				if v457 >= 0 {
-					record := &activities[v457]
+				if v529 >= 0 {
+					record := &activities[v529]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsHingeJointsPortable(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := blows.AngularImpulse.X[lane]
+		v2 := int32(math.Float32bits(v1))
+		v3 := int32(2147483647)
+		v4 := v2 & v3
+		v5 := math.Float32frombits(uint32(v4))
+		v6 := blows.AngularImpulse.Y[lane]
+		v7 := int32(math.Float32bits(v6))
+		v8 := v7 & v3
+		v9 := math.Float32frombits(uint32(v8))
+		v10 := blows.AngularImpulse.Z[lane]
+		v11 := int32(math.Float32bits(v10))
+		v12 := v11 & v3
+		v13 := math.Float32frombits(uint32(v12))
+		v14 := blows.Impulse.X[lane]
+		v15 := int32(math.Float32bits(v14))
+		v16 := v15 & v3
+		v17 := math.Float32frombits(uint32(v16))
+		v18 := blows.Impulse.Y[lane]
+		v19 := int32(math.Float32bits(v18))
+		v20 := v19 & v3
+		v21 := math.Float32frombits(uint32(v20))
+		v22 := blows.Impulse.Z[lane]
+		v23 := int32(math.Float32bits(v22))
+		v24 := v23 & v3
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v9 + v13
+		v27 := v5 + v26
+		v28 := v21 + v25
+		v29 := v17 + v28
+		v30 := v27 + v29
+		v31 := float32(0)
+		v32 := v31 < v30
+		v33 := v0 && v32
+		switch {
+		default:
+			if !v33 {
+				break
+			}
+			v36 := joints.AngularImpulse.X[lane]
+			v37 := joints.AngularImpulse.Y[lane]
+			v38 := joints.AngularImpulse.Z[lane]
+			v39 := joints.Impulse.X[lane]
+			v40 := joints.Impulse.Y[lane]
+			v41 := joints.Impulse.Z[lane]
+			v42 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v42
+			blows.AngularImpulse.X[lane] = v31
+			v45 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v45
+			blows.AngularImpulse.Y[lane] = v31
+			v48 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v48
+			blows.AngularImpulse.Z[lane] = v31
+			v51 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v51
+			blows.Impulse.X[lane] = v31
+			v54 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v54
+			blows.Impulse.Y[lane] = v31
+			v57 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v57
+			blows.Impulse.Z[lane] = v31
+			v60 := joints.A[lane]
+			v61 := joints.B[lane]
+			v62 := &changes[max(v60, 0)]
+			v63 := v62.Linear.X
+			v64 := v62.Linear.Y
+			v65 := v62.Linear.Z
+			v66 := &changes[max(v60, 0)]
+			v67 := v66.Angular.X
+			v68 := v66.Angular.Y
+			v69 := v66.Angular.Z
+			v70 := &changes[max(v61, 0)]
+			v71 := v70.Linear.X
+			v72 := v70.Linear.Y
+			v73 := v70.Linear.Z
+			v74 := &changes[max(v61, 0)]
+			v75 := v74.Angular.X
+			v76 := v74.Angular.Y
+			v77 := v74.Angular.Z
+			v78 := joints.Axes.X.X[lane]
+			v79 := joints.Axes.X.Y[lane]
+			v80 := joints.Axes.X.Z[lane]
+			v81 := joints.Axes.Y.X[lane]
+			v82 := joints.Axes.Y.Y[lane]
+			v83 := joints.Axes.Y.Z[lane]
+			v84 := joints.Axes.Z.X[lane]
+			v85 := joints.Axes.Z.Y[lane]
+			v86 := joints.Axes.Z.Z[lane]
+			v87 := joints.AngularImpulse.X[lane]
+			v88 := joints.AngularImpulse.Y[lane]
+			v89 := joints.AngularImpulse.Z[lane]
+			v90 := float32(v87 * v78)
+			v91 := float32(v88 * v81)
+			v92 := v90 + v91
+			v93 := float32(v89 * v84)
+			v94 := v92 + v93
+			v95 := float32(v87 * v79)
+			v96 := float32(v88 * v82)
+			v97 := v95 + v96
+			v98 := float32(v89 * v85)
+			v99 := v97 + v98
+			v100 := float32(v87 * v80)
+			v101 := float32(v88 * v83)
+			v102 := v100 + v101
+			v103 := float32(v89 * v86)
+			v104 := v102 + v103
+			v105 := joints.Impulse.X[lane]
+			v106 := joints.Impulse.Y[lane]
+			v107 := joints.Impulse.Z[lane]
+			v108 := joints.RA.X[lane]
+			v109 := joints.RA.Y[lane]
+			v110 := joints.RA.Z[lane]
+			v111 := float32(v109 * v107)
+			v112 := float32(v110 * v106)
+			v113 := v111 - v112
+			v114 := float32(v110 * v105)
+			v115 := float32(v108 * v107)
+			v116 := v114 - v115
+			v117 := float32(v108 * v106)
+			v118 := float32(v109 * v105)
+			v119 := v117 - v118
+			v120 := joints.RB.X[lane]
+			v121 := joints.RB.Y[lane]
+			v122 := joints.RB.Z[lane]
+			v123 := float32(v121 * v107)
+			v124 := float32(v122 * v106)
+			v125 := v123 - v124
+			v126 := float32(v122 * v105)
+			v127 := float32(v120 * v107)
+			v128 := v126 - v127
+			v129 := float32(v120 * v106)
+			v130 := float32(v121 * v105)
+			v131 := v129 - v130
+			v132 := v94 + v113
+			v133 := v99 + v116
+			v134 := v104 + v119
+			v135 := v94 + v125
+			v136 := v99 + v128
+			v137 := v104 + v131
+			v138 := joints.InvMassA.X[lane]
+			v139 := joints.InvMassA.Y[lane]
+			v140 := joints.InvMassA.Z[lane]
+			v141 := float32(v105 * v138)
+			v142 := float32(v106 * v139)
+			v143 := float32(v107 * v140)
+			v144 := v63 - v141
+			v145 := v64 - v142
+			v146 := v65 - v143
+			v147 := joints.InvMassB.X[lane]
+			v148 := joints.InvMassB.Y[lane]
+			v149 := joints.InvMassB.Z[lane]
+			v150 := float32(v105 * v147)
+			v151 := float32(v106 * v148)
+			v152 := float32(v107 * v149)
+			v153 := v71 + v150
+			v154 := v72 + v151
+			v155 := v73 + v152
+			v156 := joints.InvInertiaA.XX[lane]
+			v157 := joints.InvInertiaA.YY[lane]
+			v158 := joints.InvInertiaA.ZZ[lane]
+			v159 := joints.InvInertiaA.XY[lane]
+			v160 := joints.InvInertiaA.XZ[lane]
+			v161 := joints.InvInertiaA.YZ[lane]
+			v162 := float32(v132 * v156)
+			v163 := float32(v133 * v159)
+			v164 := v162 + v163
+			v165 := float32(v134 * v160)
+			v166 := v164 + v165
+			v167 := float32(v132 * v159)
+			v168 := float32(v133 * v157)
+			v169 := v167 + v168
+			v170 := float32(v134 * v161)
+			v171 := v169 + v170
+			v172 := float32(v132 * v160)
+			v173 := float32(v133 * v161)
+			v174 := v172 + v173
+			v175 := float32(v134 * v158)
+			v176 := v174 + v175
+			v177 := v67 - v166
+			v178 := v68 - v171
+			v179 := v69 - v176
+			v180 := joints.InvInertiaB.XX[lane]
+			v181 := joints.InvInertiaB.YY[lane]
+			v182 := joints.InvInertiaB.ZZ[lane]
+			v183 := joints.InvInertiaB.XY[lane]
+			v184 := joints.InvInertiaB.XZ[lane]
+			v185 := joints.InvInertiaB.YZ[lane]
+			v186 := float32(v135 * v180)
+			v187 := float32(v136 * v183)
+			v188 := v186 + v187
+			v189 := float32(v137 * v184)
+			v190 := v188 + v189
+			v191 := float32(v135 * v183)
+			v192 := float32(v136 * v181)
+			v193 := v191 + v192
+			v194 := float32(v137 * v185)
+			v195 := v193 + v194
+			v196 := float32(v135 * v184)
+			v197 := float32(v136 * v185)
+			v198 := v196 + v197
+			v199 := float32(v137 * v182)
+			v200 := v198 + v199
+			v201 := v75 + v190
+			v202 := v76 + v195
+			v203 := v77 + v200
+			v204 := joints.Total.X[lane]
+			v205 := joints.Total.Y[lane]
+			v206 := joints.Total.Z[lane]
+			v207 := v204 + v105
+			v208 := v205 + v106
+			v209 := v206 + v107
+			joints.Total.X[lane] = v207
+			joints.Total.Y[lane] = v208
+			joints.Total.Z[lane] = v209
+			v213 := joints.AngularTotal.X[lane]
+			v214 := joints.AngularTotal.Y[lane]
+			v215 := joints.AngularTotal.Z[lane]
+			v216 := v213 + v87
+			v217 := v214 + v88
+			v218 := v215 + v89
+			joints.AngularTotal.X[lane] = v216
+			joints.AngularTotal.Y[lane] = v217
+			joints.AngularTotal.Z[lane] = v218
+			if v60 >= 0 {
+				record := &changes[v60]
+				record.Linear.X = v144
+				record.Linear.Y = v145
+				record.Linear.Z = v146
+			}
+			if v60 >= 0 {
+				record := &changes[v60]
+				record.Angular.X = v177
+				record.Angular.Y = v178
+				record.Angular.Z = v179
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v153
+				record.Linear.Y = v154
+				record.Linear.Z = v155
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v201
+				record.Angular.Y = v202
+				record.Angular.Z = v203
+			}
+			joints.AngularImpulse.X[lane] = v36
+			joints.AngularImpulse.Y[lane] = v37
+			joints.AngularImpulse.Z[lane] = v38
+			joints.Impulse.X[lane] = v39
+			joints.Impulse.Y[lane] = v40
+			joints.Impulse.Z[lane] = v41
 		}
 	}
 }
@@ -6131,281 +6776,316 @@ func storeHingeJointsPortable(count int, plans []soa.Plan, joints []soa.Joint, s
 		v63 := joints.Total.X[lane]
 		v64 := joints.Total.Y[lane]
 		v65 := joints.Total.Z[lane]
-		v66 := step.Dt
-		v67 := float32(1)
-		v68 := float32(v67 / v66)
-		v69 := float32(1e-30)
-		v70 := v69 < v66
-		v71 := int32(math.Float32bits(v68))
-		v72 := int32(0)
-		if v70 {
-			v72 = -1
+		v66 := step.Split
+		v67 := int32(1)
+		v68 := v66 == v67
+		v69 := v63 + v35
+		v70 := v64 + v36
+		v71 := v65 + v37
+		v72 := v63
+		if v68 {
+			v72 = v69
 		}
-		v73 := v71 & v72
-		v74 := math.Float32frombits(uint32(v73))
-		v75 := float32(v63 * v74)
-		v76 := float32(v64 * v74)
-		v77 := float32(v65 * v74)
-		v78 := joints.Error.X[lane]
-		v79 := joints.Error.Y[lane]
-		v80 := joints.Error.Z[lane]
-		v81 := joints.StartRA.X[lane]
-		v82 := joints.StartRA.Y[lane]
-		v83 := joints.StartRA.Z[lane]
-		v84 := joints.StartRB.X[lane]
-		v85 := joints.StartRB.Y[lane]
-		v86 := joints.StartRB.Z[lane]
+		v73 := v64
+		if v68 {
+			v73 = v70
+		}
+		v74 := v65
+		if v68 {
+			v74 = v71
+		}
+		v75 := step.Dt
+		v76 := float32(1)
+		v77 := float32(v76 / v75)
+		v78 := float32(1e-30)
+		v79 := v78 < v75
+		v80 := int32(math.Float32bits(v77))
+		v81 := int32(0)
+		if v79 {
+			v81 = -1
+		}
+		v82 := v80 & v81
+		v83 := math.Float32frombits(uint32(v82))
+		v84 := float32(v72 * v83)
+		v85 := float32(v73 * v83)
+		v86 := float32(v74 * v83)
+		v87 := joints.Error.X[lane]
+		v88 := joints.Error.Y[lane]
+		v89 := joints.Error.Z[lane]
+		v90 := joints.StartRA.X[lane]
+		v91 := joints.StartRA.Y[lane]
+		v92 := joints.StartRA.Z[lane]
+		v93 := joints.StartRB.X[lane]
+		v94 := joints.StartRB.Y[lane]
+		v95 := joints.StartRB.Z[lane]
 		var0 = v32
-		v88 := int32(0)
-		joints.Exceeded[lane] = v88
-		v90 := float32(v81 * v81)
-		v91 := float32(v82 * v82)
-		v92 := v90 + v91
-		v93 := float32(v83 * v83)
-		v94 := v92 + v93
-		v95 := float32(v84 * v84)
-		v96 := float32(v85 * v85)
-		v97 := v95 + v96
-		v98 := float32(v86 * v86)
-		v99 := v97 + v98
-		v100 := v99
-		if v94 < v99 {
-			v100 = v94
-		}
-		v101 := step.SlightStretch
-		v102 := float32(v101 * v101)
-		v103 := float32(v100 * v102)
-		v104 := float32(v78 * v78)
-		v105 := float32(v79 * v79)
+		v97 := int32(0)
+		joints.Exceeded[lane] = v97
+		v99 := float32(v90 * v90)
+		v100 := float32(v91 * v91)
+		v101 := v99 + v100
+		v102 := float32(v92 * v92)
+		v103 := v101 + v102
+		v104 := float32(v93 * v93)
+		v105 := float32(v94 * v94)
 		v106 := v104 + v105
-		v107 := float32(v80 * v80)
+		v107 := float32(v95 * v95)
 		v108 := v106 + v107
-		v109 := v103 <= v108
-		v110 := v0 && v109
+		v109 := v108
+		if v103 < v108 {
+			v109 = v103
+		}
+		v110 := step.SlightStretch
+		v111 := float32(v110 * v110)
+		v112 := float32(v109 * v111)
+		v113 := float32(v87 * v87)
+		v114 := float32(v88 * v88)
+		v115 := v113 + v114
+		v116 := float32(v89 * v89)
+		v117 := v115 + v116
+		v118 := v112 <= v117
+		v119 := v0 && v118
 		switch {
 		default:
-			if !v110 {
+			if !v119 {
 				break
 			}
-			v113 := joints.StartRA.X[lane]
-			v114 := joints.StartRA.Y[lane]
-			v115 := joints.StartRA.Z[lane]
-			v116 := joints.InvMassA.X[lane]
-			v117 := joints.InvMassA.Y[lane]
-			v118 := joints.InvMassA.Z[lane]
-			v119 := v117
-			if v116 > v117 {
-				v119 = v116
+			v122 := joints.StartRA.X[lane]
+			v123 := joints.StartRA.Y[lane]
+			v124 := joints.StartRA.Z[lane]
+			v125 := joints.InvMassA.X[lane]
+			v126 := joints.InvMassA.Y[lane]
+			v127 := joints.InvMassA.Z[lane]
+			v128 := v126
+			if v125 > v126 {
+				v128 = v125
 			}
-			v120 := v118
-			if v119 > v118 {
-				v120 = v119
+			v129 := v127
+			if v128 > v127 {
+				v129 = v128
 			}
-			v121 := joints.InvInertiaA.XX[lane]
-			v122 := joints.InvInertiaA.YY[lane]
-			v123 := joints.InvInertiaA.ZZ[lane]
-			v124 := v122
-			if v121 > v122 {
-				v124 = v121
+			v130 := joints.InvInertiaA.XX[lane]
+			v131 := joints.InvInertiaA.YY[lane]
+			v132 := joints.InvInertiaA.ZZ[lane]
+			v133 := v131
+			if v130 > v131 {
+				v133 = v130
 			}
-			v125 := v123
-			if v124 > v123 {
-				v125 = v124
+			v134 := v132
+			if v133 > v132 {
+				v134 = v133
 			}
-			v126 := float32(v113 * v113)
-			v127 := float32(v114 * v114)
-			v128 := v126 + v127
-			v129 := float32(v115 * v115)
-			v130 := v128 + v129
-			v131 := float32(v67 / v125)
-			v132 := v69 < v125
-			v133 := int32(math.Float32bits(v131))
-			v134 := int32(0)
-			if v132 {
-				v134 = -1
+			v135 := float32(v122 * v122)
+			v136 := float32(v123 * v123)
+			v137 := v135 + v136
+			v138 := float32(v124 * v124)
+			v139 := v137 + v138
+			v140 := float32(v76 / v134)
+			v141 := v78 < v134
+			v142 := int32(math.Float32bits(v140))
+			v143 := int32(0)
+			if v141 {
+				v143 = -1
 			}
-			v135 := v133 & v134
-			v136 := math.Float32frombits(uint32(v135))
-			v137 := float32(v120 * v136)
-			v138 := v130 + v137
-			v139 := v120 + v125
-			v140 := v32 < v139
-			v141 := int32(math.Float32bits(v138))
-			v142 := int32(0)
-			if v140 {
-				v142 = -1
+			v144 := v142 & v143
+			v145 := math.Float32frombits(uint32(v144))
+			v146 := float32(v129 * v145)
+			v147 := v139 + v146
+			v148 := v129 + v134
+			v149 := v32 < v148
+			v150 := int32(math.Float32bits(v147))
+			v151 := int32(0)
+			if v149 {
+				v151 = -1
 			}
-			v143 := v141 & v142
-			v144 := math.Float32frombits(uint32(v143))
-			v145 := v32 + v144
-			v146 := float32(v130 * v125)
-			v147 := v120 + v146
-			v148 := v32 + v147
-			v149 := joints.StartRB.X[lane]
-			v150 := joints.StartRB.Y[lane]
-			v151 := joints.StartRB.Z[lane]
-			v152 := joints.InvMassB.X[lane]
-			v153 := joints.InvMassB.Y[lane]
-			v154 := joints.InvMassB.Z[lane]
-			v155 := v153
-			if v152 > v153 {
-				v155 = v152
+			v152 := v150 & v151
+			v153 := math.Float32frombits(uint32(v152))
+			v154 := v32 + v153
+			v155 := float32(v139 * v134)
+			v156 := v129 + v155
+			v157 := v32 + v156
+			v158 := joints.StartRB.X[lane]
+			v159 := joints.StartRB.Y[lane]
+			v160 := joints.StartRB.Z[lane]
+			v161 := joints.InvMassB.X[lane]
+			v162 := joints.InvMassB.Y[lane]
+			v163 := joints.InvMassB.Z[lane]
+			v164 := v162
+			if v161 > v162 {
+				v164 = v161
 			}
-			v156 := v154
-			if v155 > v154 {
-				v156 = v155
+			v165 := v163
+			if v164 > v163 {
+				v165 = v164
 			}
-			v157 := joints.InvInertiaB.XX[lane]
-			v158 := joints.InvInertiaB.YY[lane]
-			v159 := joints.InvInertiaB.ZZ[lane]
-			v160 := v158
-			if v157 > v158 {
-				v160 = v157
+			v166 := joints.InvInertiaB.XX[lane]
+			v167 := joints.InvInertiaB.YY[lane]
+			v168 := joints.InvInertiaB.ZZ[lane]
+			v169 := v167
+			if v166 > v167 {
+				v169 = v166
 			}
-			v161 := v159
-			if v160 > v159 {
-				v161 = v160
+			v170 := v168
+			if v169 > v168 {
+				v170 = v169
 			}
-			v162 := float32(v149 * v149)
-			v163 := float32(v150 * v150)
-			v164 := v162 + v163
-			v165 := float32(v151 * v151)
-			v166 := v164 + v165
-			v167 := float32(v67 / v161)
-			v168 := v69 < v161
-			v169 := int32(math.Float32bits(v167))
-			v170 := int32(0)
-			if v168 {
-				v170 = -1
+			v171 := float32(v158 * v158)
+			v172 := float32(v159 * v159)
+			v173 := v171 + v172
+			v174 := float32(v160 * v160)
+			v175 := v173 + v174
+			v176 := float32(v76 / v170)
+			v177 := v78 < v170
+			v178 := int32(math.Float32bits(v176))
+			v179 := int32(0)
+			if v177 {
+				v179 = -1
 			}
-			v171 := v169 & v170
-			v172 := math.Float32frombits(uint32(v171))
-			v173 := float32(v156 * v172)
-			v174 := v166 + v173
-			v175 := v156 + v161
-			v176 := v32 < v175
-			v177 := int32(math.Float32bits(v174))
-			v178 := int32(0)
-			if v176 {
-				v178 = -1
+			v180 := v178 & v179
+			v181 := math.Float32frombits(uint32(v180))
+			v182 := float32(v165 * v181)
+			v183 := v175 + v182
+			v184 := v165 + v170
+			v185 := v32 < v184
+			v186 := int32(math.Float32bits(v183))
+			v187 := int32(0)
+			if v185 {
+				v187 = -1
 			}
-			v179 := v177 & v178
-			v180 := math.Float32frombits(uint32(v179))
-			v181 := v145 + v180
-			v182 := float32(v166 * v161)
-			v183 := v156 + v182
-			v184 := v148 + v183
-			v185 := joints.Error.X[lane]
-			v186 := joints.Error.Y[lane]
-			v187 := joints.Error.Z[lane]
-			v188 := joints.Impulse.X[lane]
-			v189 := joints.Impulse.Y[lane]
-			v190 := joints.Impulse.Z[lane]
-			v191 := float32(v188 * v184)
-			v192 := float32(v189 * v184)
-			v193 := float32(v190 * v184)
-			v194 := float32(v185 * v185)
-			v195 := float32(v186 * v186)
-			v196 := v194 + v195
-			v197 := float32(v187 * v187)
-			v198 := v196 + v197
-			v199 := float32(v191 * v191)
-			v200 := float32(v192 * v192)
-			v201 := v199 + v200
-			v202 := float32(v193 * v193)
-			v203 := v201 + v202
-			v204 := step.Joint.BiasRate
-			v205 := step.Joint.MassScale
-			v206 := int32(math.Float32bits(v205))
-			v207 := int32(-2147483648)
-			v208 := v206 ^ v207
-			v209 := math.Float32frombits(uint32(v208))
-			v210 := v209 + v67
-			v211 := float32(v205 * v204)
-			v212 := float32(v67 / v211)
-			v213 := v69 < v211
-			v214 := int32(math.Float32bits(v212))
-			v215 := int32(0)
-			if v213 {
-				v215 = -1
+			v188 := v186 & v187
+			v189 := math.Float32frombits(uint32(v188))
+			v190 := v154 + v189
+			v191 := float32(v175 * v170)
+			v192 := v165 + v191
+			v193 := v157 + v192
+			v194 := joints.Error.X[lane]
+			v195 := joints.Error.Y[lane]
+			v196 := joints.Error.Z[lane]
+			v197 := joints.Impulse.X[lane]
+			v198 := joints.Impulse.Y[lane]
+			v199 := joints.Impulse.Z[lane]
+			v200 := float32(v197 * v193)
+			v201 := float32(v198 * v193)
+			v202 := float32(v199 * v193)
+			v203 := float32(v194 * v194)
+			v204 := float32(v195 * v195)
+			v205 := v203 + v204
+			v206 := float32(v196 * v196)
+			v207 := v205 + v206
+			v208 := float32(v200 * v200)
+			v209 := float32(v201 * v201)
+			v210 := v208 + v209
+			v211 := float32(v202 * v202)
+			v212 := v210 + v211
+			v213 := step.Joint.BiasRate
+			v214 := step.Joint.MassScale
+			v215 := int32(math.Float32bits(v214))
+			v216 := int32(-2147483648)
+			v217 := v215 ^ v216
+			v218 := math.Float32frombits(uint32(v217))
+			v219 := v218 + v76
+			v220 := float32(v214 * v213)
+			v221 := float32(v76 / v220)
+			v222 := v78 < v220
+			v223 := int32(math.Float32bits(v221))
+			v224 := int32(0)
+			if v222 {
+				v224 = -1
 			}
-			v216 := v214 & v215
-			v217 := math.Float32frombits(uint32(v216))
-			v218 := float32(v210 * v217)
-			v219 := float32(v218 * v218)
-			v220 := float32(v203 * v219)
-			v221 := v220
-			if v198 < v220 {
-				v221 = v198
+			v225 := v223 & v224
+			v226 := math.Float32frombits(uint32(v225))
+			v227 := float32(v219 * v226)
+			v228 := float32(v227 * v227)
+			v229 := float32(v212 * v228)
+			v230 := v229
+			if v207 < v229 {
+				v230 = v207
 			}
-			v222 := float32(v67 / v181)
-			v223 := v69 < v181
-			v224 := int32(math.Float32bits(v222))
-			v225 := int32(0)
-			if v223 {
-				v225 = -1
+			v231 := float32(v76 / v190)
+			v232 := v78 < v190
+			v233 := int32(math.Float32bits(v231))
+			v234 := int32(0)
+			if v232 {
+				v234 = -1
 			}
-			v226 := v224 & v225
-			v227 := math.Float32frombits(uint32(v226))
-			v228 := float32(v221 * v227)
-			v229 := float32(math.Sqrt(float64(v228)))
-			v230 := &stored[max(v1, 0)]
-			v231 := v230.Strain
-			v232 := float32(4)
-			v233 := float32(v66 * v232)
-			v234 := v233 + v67
-			v235 := float32(v231 / v234)
-			v236 := step.PerStretch
-			v237 := float32(v229 * v236)
-			v238 := v235
-			if v237 > v235 {
-				v238 = v237
+			v235 := v233 & v234
+			v236 := math.Float32frombits(uint32(v235))
+			v237 := float32(v230 * v236)
+			v238 := float32(math.Sqrt(float64(v237)))
+			v239 := &stored[max(v1, 0)]
+			v240 := v239.Strain
+			v241 := float32(4)
+			v242 := float32(v75 * v241)
+			v243 := v242 + v76
+			v244 := float32(v240 / v243)
+			v245 := step.PerStretch
+			v246 := float32(v238 * v245)
+			v247 := v244
+			if v246 > v244 {
+				v247 = v246
 			}
-			v239 := int32(math.Float32bits(v238))
-			v240 := v239 & v10
-			v241 := math.Float32frombits(uint32(v240))
-			v242 := v13 < v241
-			v243 := int32(0)
-			if v242 {
-				v243 = -1
+			v248 := int32(math.Float32bits(v247))
+			v249 := v248 & v10
+			v250 := math.Float32frombits(uint32(v249))
+			v251 := v13 < v250
+			v252 := int32(0)
+			if v251 {
+				v252 = -1
 			}
-			v244 := v239 & v243
-			v245 := math.Float32frombits(uint32(v244))
-			v246 := float32(1e+30)
-			v247 := v246
-			if v245 < v246 {
-				v247 = v245
+			v253 := v248 & v252
+			v254 := math.Float32frombits(uint32(v253))
+			v255 := float32(1e+30)
+			v256 := v255
+			if v254 < v255 {
+				v256 = v254
 			}
-			v248 := float32(v5 * v5)
-			v249 := v248 < v247
-			v250 := int32(0)
-			if v249 {
-				v250 = -1
+			v257 := float32(v5 * v5)
+			v258 := v257 < v256
+			v259 := int32(0)
+			if v258 {
+				v259 = -1
 			}
-			v251 := int32(1)
-			v252 := v250 & v251
-			joints.Exceeded[lane] = v252
-			var0 = v247
+			v260 := v259 & v67
+			joints.Exceeded[lane] = v260
+			var0 = v256
 		}
-		v256 := var0
+		v264 := var0
 		if v1 >= 0 {
 			record := &stored[v1]
-			record.MeanForce.X = v75
-			record.MeanForce.Y = v76
-			record.MeanForce.Z = v77
-			record.Strain = v256
+			record.MeanForce.X = v84
+			record.MeanForce.Y = v85
+			record.MeanForce.Z = v86
+			record.Strain = v264
 		}
-		v258 := joints.AngularTotal.X[lane]
-		v259 := joints.AngularTotal.Y[lane]
-		v260 := joints.AngularTotal.Z[lane]
-		v261 := float32(v258 * v74)
-		v262 := float32(v259 * v74)
-		v263 := float32(v260 * v74)
+		v266 := joints.AngularTotal.X[lane]
+		v267 := joints.AngularTotal.Y[lane]
+		v268 := joints.AngularTotal.Z[lane]
+		v269 := joints.AngularImpulse.X[lane]
+		v270 := joints.AngularImpulse.Y[lane]
+		v271 := joints.AngularImpulse.Z[lane]
+		v272 := v266 + v269
+		v273 := v267 + v270
+		v274 := v268 + v271
+		v275 := v266
+		if v68 {
+			v275 = v272
+		}
+		v276 := v267
+		if v68 {
+			v276 = v273
+		}
+		v277 := v268
+		if v68 {
+			v277 = v274
+		}
+		v278 := float32(v275 * v83)
+		v279 := float32(v276 * v83)
+		v280 := float32(v277 * v83)
 		if v1 >= 0 {
 			record := &stored[v1]
-			record.MeanTorque.X = v261
-			record.MeanTorque.Y = v262
-			record.MeanTorque.Z = v263
+			record.MeanTorque.X = v278
+			record.MeanTorque.Y = v279
+			record.MeanTorque.Z = v280
 		}
 	}
 }
@@ -8702,7 +9382,6 @@ func iterateFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.
 		v256 := v109 + v245
 		v257 := v110 + v250
 		v258 := v111 + v255
-		v259 := float32(0)
 		if v0 >= 0 {
 			record := &velocities[v0]
 			record.Linear.X = v193
@@ -8727,43 +9406,14 @@ func iterateFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.
 			record.Angular.Y = v257
 			record.Angular.Z = v258
 		}
-		joints.Total.X[lane] = v259
-		joints.Total.Y[lane] = v259
-		joints.Total.Z[lane] = v259
-		joints.AngularTotal.X[lane] = v259
-		joints.AngularTotal.Y[lane] = v259
-		joints.AngularTotal.Z[lane] = v259
-		v270 := joints.Total.X[lane]
-		v271 := joints.Total.Y[lane]
-		v272 := joints.Total.Z[lane]
-		v273 := joints.Impulse.X[lane]
-		v274 := joints.Impulse.Y[lane]
-		v275 := joints.Impulse.Z[lane]
-		v276 := v270 + v273
-		v277 := v271 + v274
-		v278 := v272 + v275
-		joints.Total.X[lane] = v276
-		joints.Total.Y[lane] = v277
-		joints.Total.Z[lane] = v278
-		v282 := joints.AngularTotal.X[lane]
-		v283 := joints.AngularTotal.Y[lane]
-		v284 := joints.AngularTotal.Z[lane]
-		v285 := joints.AngularImpulse.X[lane]
-		v286 := joints.AngularImpulse.Y[lane]
-		v287 := joints.AngularImpulse.Z[lane]
-		v288 := v282 + v285
-		v289 := v283 + v286
-		v290 := v284 + v287
-		joints.AngularTotal.X[lane] = v288
-		joints.AngularTotal.Y[lane] = v289
-		joints.AngularTotal.Z[lane] = v290
 	}
 }
 
-func strikeFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeFixedJointsPortable(count int, joints []soa.Joint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 bool
 		var var1 bool
 		v0 := true
@@ -8829,403 +9479,787 @@ func strikeFixedJointsPortable(count int, joints []soa.Joint, velocities []soa.T
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := v45 - v37
-			v51 := v46 - v38
-			v52 := v47 - v39
-			v53 := joints.AngularImpulse.X[lane]
+			v48 := joints.AngularImpulse.X[lane]
+			v49 := blows.AngularImpulse.X[lane]
+			v50 := v48
+			if v1 {
+				v50 = v49
+			}
+			joints.AngularImpulse.X[lane] = v50
+			v52 := v49
+			if v1 {
+				v52 = v48
+			}
+			blows.AngularImpulse.X[lane] = v52
 			v54 := joints.AngularImpulse.Y[lane]
-			v55 := joints.AngularImpulse.Z[lane]
-			v56 := joints.AngularError.X[lane]
-			v57 := joints.AngularError.Y[lane]
-			v58 := joints.AngularError.Z[lane]
-			v59 := float32(v48 * v56)
-			v60 := v50 + v59
-			v61 := float32(v48 * v57)
-			v62 := v51 + v61
-			v63 := float32(v48 * v58)
-			v64 := v52 + v63
-			v65 := joints.AngularEffectiveMass.XX[lane]
-			v66 := joints.AngularEffectiveMass.YY[lane]
-			v67 := joints.AngularEffectiveMass.ZZ[lane]
-			v68 := joints.AngularEffectiveMass.XY[lane]
-			v69 := joints.AngularEffectiveMass.XZ[lane]
-			v70 := joints.AngularEffectiveMass.YZ[lane]
-			v71 := float32(v60 * v65)
-			v72 := float32(v62 * v68)
-			v73 := v71 + v72
-			v74 := float32(v64 * v69)
-			v75 := v73 + v74
-			v76 := float32(v60 * v68)
-			v77 := float32(v62 * v66)
-			v78 := v76 + v77
-			v79 := float32(v64 * v70)
-			v80 := v78 + v79
-			v81 := float32(v60 * v69)
-			v82 := float32(v62 * v70)
-			v83 := v81 + v82
-			v84 := float32(v64 * v67)
-			v85 := v83 + v84
-			v86 := v53 - v75
-			v87 := v54 - v80
-			v88 := v55 - v85
-			joints.AngularImpulse.X[lane] = v86
-			joints.AngularImpulse.Y[lane] = v87
-			joints.AngularImpulse.Z[lane] = v88
-			v92 := v86 - v53
-			v93 := v87 - v54
-			v94 := v88 - v55
-			v95 := joints.InvInertiaA.XX[lane]
-			v96 := joints.InvInertiaA.YY[lane]
-			v97 := joints.InvInertiaA.ZZ[lane]
-			v98 := joints.InvInertiaA.XY[lane]
-			v99 := joints.InvInertiaA.XZ[lane]
-			v100 := joints.InvInertiaA.YZ[lane]
-			v101 := float32(v92 * v95)
-			v102 := float32(v93 * v98)
-			v103 := v101 + v102
-			v104 := float32(v94 * v99)
-			v105 := v103 + v104
-			v106 := float32(v92 * v98)
-			v107 := float32(v93 * v96)
-			v108 := v106 + v107
-			v109 := float32(v94 * v100)
-			v110 := v108 + v109
-			v111 := float32(v92 * v99)
-			v112 := float32(v93 * v100)
-			v113 := v111 + v112
-			v114 := float32(v94 * v97)
-			v115 := v113 + v114
-			v116 := v37 - v105
-			v117 := v38 - v110
-			v118 := v39 - v115
-			v119 := joints.InvInertiaB.XX[lane]
-			v120 := joints.InvInertiaB.YY[lane]
-			v121 := joints.InvInertiaB.ZZ[lane]
-			v122 := joints.InvInertiaB.XY[lane]
-			v123 := joints.InvInertiaB.XZ[lane]
-			v124 := joints.InvInertiaB.YZ[lane]
-			v125 := float32(v92 * v119)
-			v126 := float32(v93 * v122)
-			v127 := v125 + v126
-			v128 := float32(v94 * v123)
-			v129 := v127 + v128
-			v130 := float32(v92 * v122)
-			v131 := float32(v93 * v120)
-			v132 := v130 + v131
-			v133 := float32(v94 * v124)
-			v134 := v132 + v133
-			v135 := float32(v92 * v123)
-			v136 := float32(v93 * v124)
-			v137 := v135 + v136
-			v138 := float32(v94 * v121)
+			v55 := blows.AngularImpulse.Y[lane]
+			v56 := v54
+			if v1 {
+				v56 = v55
+			}
+			joints.AngularImpulse.Y[lane] = v56
+			v58 := v55
+			if v1 {
+				v58 = v54
+			}
+			blows.AngularImpulse.Y[lane] = v58
+			v60 := joints.AngularImpulse.Z[lane]
+			v61 := blows.AngularImpulse.Z[lane]
+			v62 := v60
+			if v1 {
+				v62 = v61
+			}
+			joints.AngularImpulse.Z[lane] = v62
+			v64 := v61
+			if v1 {
+				v64 = v60
+			}
+			blows.AngularImpulse.Z[lane] = v64
+			v66 := joints.Impulse.X[lane]
+			v67 := blows.Impulse.X[lane]
+			v68 := v66
+			if v1 {
+				v68 = v67
+			}
+			joints.Impulse.X[lane] = v68
+			v70 := v67
+			if v1 {
+				v70 = v66
+			}
+			blows.Impulse.X[lane] = v70
+			v72 := joints.Impulse.Y[lane]
+			v73 := blows.Impulse.Y[lane]
+			v74 := v72
+			if v1 {
+				v74 = v73
+			}
+			joints.Impulse.Y[lane] = v74
+			v76 := v73
+			if v1 {
+				v76 = v72
+			}
+			blows.Impulse.Y[lane] = v76
+			v78 := joints.Impulse.Z[lane]
+			v79 := blows.Impulse.Z[lane]
+			v80 := v78
+			if v1 {
+				v80 = v79
+			}
+			joints.Impulse.Z[lane] = v80
+			v82 := v79
+			if v1 {
+				v82 = v78
+			}
+			blows.Impulse.Z[lane] = v82
+			v84 := step.JointRelaxRate
+			v85 := float32(1)
+			v86 := v45 - v37
+			v87 := v46 - v38
+			v88 := v47 - v39
+			v89 := joints.AngularImpulse.X[lane]
+			v90 := joints.AngularImpulse.Y[lane]
+			v91 := joints.AngularImpulse.Z[lane]
+			v92 := joints.AngularError.X[lane]
+			v93 := joints.AngularError.Y[lane]
+			v94 := joints.AngularError.Z[lane]
+			v95 := float32(v84 * v92)
+			v96 := v86 + v95
+			v97 := float32(v84 * v93)
+			v98 := v87 + v97
+			v99 := float32(v84 * v94)
+			v100 := v88 + v99
+			v101 := joints.AngularEffectiveMass.XX[lane]
+			v102 := joints.AngularEffectiveMass.YY[lane]
+			v103 := joints.AngularEffectiveMass.ZZ[lane]
+			v104 := joints.AngularEffectiveMass.XY[lane]
+			v105 := joints.AngularEffectiveMass.XZ[lane]
+			v106 := joints.AngularEffectiveMass.YZ[lane]
+			v107 := float32(v96 * v101)
+			v108 := float32(v98 * v104)
+			v109 := v107 + v108
+			v110 := float32(v100 * v105)
+			v111 := v109 + v110
+			v112 := float32(v96 * v104)
+			v113 := float32(v98 * v102)
+			v114 := v112 + v113
+			v115 := float32(v100 * v106)
+			v116 := v114 + v115
+			v117 := float32(v96 * v105)
+			v118 := float32(v98 * v106)
+			v119 := v117 + v118
+			v120 := float32(v100 * v103)
+			v121 := v119 + v120
+			v122 := v89 - v111
+			v123 := v90 - v116
+			v124 := v91 - v121
+			joints.AngularImpulse.X[lane] = v122
+			joints.AngularImpulse.Y[lane] = v123
+			joints.AngularImpulse.Z[lane] = v124
+			v128 := v122 - v89
+			v129 := v123 - v90
+			v130 := v124 - v91
+			v131 := joints.InvInertiaA.XX[lane]
+			v132 := joints.InvInertiaA.YY[lane]
+			v133 := joints.InvInertiaA.ZZ[lane]
+			v134 := joints.InvInertiaA.XY[lane]
+			v135 := joints.InvInertiaA.XZ[lane]
+			v136 := joints.InvInertiaA.YZ[lane]
+			v137 := float32(v128 * v131)
+			v138 := float32(v129 * v134)
 			v139 := v137 + v138
-			v140 := v45 + v129
-			v141 := v46 + v134
-			v142 := v47 + v139
-			v143 := joints.RA.X[lane]
-			v144 := joints.RA.Y[lane]
-			v145 := joints.RA.Z[lane]
-			v146 := joints.RB.X[lane]
-			v147 := joints.RB.Y[lane]
-			v148 := joints.RB.Z[lane]
-			v149 := float32(v141 * v148)
-			v150 := float32(v142 * v147)
-			v151 := v149 - v150
-			v152 := float32(v142 * v146)
-			v153 := float32(v140 * v148)
-			v154 := v152 - v153
-			v155 := float32(v140 * v147)
-			v156 := float32(v141 * v146)
-			v157 := v155 - v156
-			v158 := v41 + v151
-			v159 := v42 + v154
-			v160 := v43 + v157
-			v161 := float32(v117 * v145)
-			v162 := float32(v118 * v144)
-			v163 := v161 - v162
-			v164 := float32(v118 * v143)
-			v165 := float32(v116 * v145)
-			v166 := v164 - v165
-			v167 := float32(v116 * v144)
-			v168 := float32(v117 * v143)
-			v169 := v167 - v168
-			v170 := v33 + v163
-			v171 := v34 + v166
-			v172 := v35 + v169
-			v173 := v158 - v170
-			v174 := v159 - v171
-			v175 := v160 - v172
-			v176 := joints.Impulse.X[lane]
-			v177 := joints.Impulse.Y[lane]
-			v178 := joints.Impulse.Z[lane]
-			v179 := joints.Error.X[lane]
-			v180 := joints.Error.Y[lane]
-			v181 := joints.Error.Z[lane]
-			v182 := float32(v48 * v179)
-			v183 := v173 + v182
-			v184 := float32(v48 * v180)
-			v185 := v174 + v184
-			v186 := float32(v48 * v181)
-			v187 := v175 + v186
-			v188 := joints.EffectiveMass.XX[lane]
-			v189 := joints.EffectiveMass.YY[lane]
-			v190 := joints.EffectiveMass.ZZ[lane]
-			v191 := joints.EffectiveMass.XY[lane]
-			v192 := joints.EffectiveMass.XZ[lane]
-			v193 := joints.EffectiveMass.YZ[lane]
-			v194 := float32(v183 * v188)
-			v195 := float32(v185 * v191)
-			v196 := v194 + v195
-			v197 := float32(v187 * v192)
-			v198 := v196 + v197
-			v199 := float32(v183 * v191)
-			v200 := float32(v185 * v189)
-			v201 := v199 + v200
-			v202 := float32(v187 * v193)
-			v203 := v201 + v202
-			v204 := float32(v183 * v192)
-			v205 := float32(v185 * v193)
-			v206 := v204 + v205
-			v207 := float32(v187 * v190)
-			v208 := v206 + v207
-			v209 := v176 - v198
-			v210 := v177 - v203
-			v211 := v178 - v208
-			joints.Impulse.X[lane] = v209
-			joints.Impulse.Y[lane] = v210
-			joints.Impulse.Z[lane] = v211
-			v215 := v209 - v176
-			v216 := v210 - v177
-			v217 := v211 - v178
-			v218 := joints.InvMassA.X[lane]
-			v219 := joints.InvMassA.Y[lane]
-			v220 := joints.InvMassA.Z[lane]
-			v221 := float32(v215 * v218)
-			v222 := float32(v216 * v219)
-			v223 := float32(v217 * v220)
-			v224 := v33 - v221
-			v225 := v34 - v222
-			v226 := v35 - v223
-			v227 := joints.InvMassB.X[lane]
-			v228 := joints.InvMassB.Y[lane]
-			v229 := joints.InvMassB.Z[lane]
-			v230 := float32(v215 * v227)
-			v231 := float32(v216 * v228)
-			v232 := float32(v217 * v229)
-			v233 := v41 + v230
-			v234 := v42 + v231
-			v235 := v43 + v232
-			v236 := float32(v144 * v217)
-			v237 := float32(v145 * v216)
-			v238 := v236 - v237
-			v239 := float32(v145 * v215)
-			v240 := float32(v143 * v217)
-			v241 := v239 - v240
-			v242 := float32(v143 * v216)
-			v243 := float32(v144 * v215)
-			v244 := v242 - v243
-			v245 := float32(v147 * v217)
-			v246 := float32(v148 * v216)
-			v247 := v245 - v246
-			v248 := float32(v148 * v215)
-			v249 := float32(v146 * v217)
-			v250 := v248 - v249
-			v251 := float32(v146 * v216)
-			v252 := float32(v147 * v215)
-			v253 := v251 - v252
-			v254 := float32(v238 * v95)
-			v255 := float32(v241 * v98)
-			v256 := v254 + v255
-			v257 := float32(v244 * v99)
-			v258 := v256 + v257
-			v259 := float32(v238 * v98)
-			v260 := float32(v241 * v96)
-			v261 := v259 + v260
-			v262 := float32(v244 * v100)
-			v263 := v261 + v262
-			v264 := float32(v238 * v99)
-			v265 := float32(v241 * v100)
-			v266 := v264 + v265
-			v267 := float32(v244 * v97)
-			v268 := v266 + v267
-			v269 := v116 - v258
-			v270 := v117 - v263
-			v271 := v118 - v268
-			v272 := float32(v247 * v119)
-			v273 := float32(v250 * v122)
-			v274 := v272 + v273
-			v275 := float32(v253 * v123)
-			v276 := v274 + v275
-			v277 := float32(v247 * v122)
-			v278 := float32(v250 * v120)
-			v279 := v277 + v278
-			v280 := float32(v253 * v124)
-			v281 := v279 + v280
-			v282 := float32(v247 * v123)
-			v283 := float32(v250 * v124)
-			v284 := v282 + v283
-			v285 := float32(v253 * v121)
-			v286 := v284 + v285
-			v287 := v140 + v276
-			v288 := v141 + v281
-			v289 := v142 + v286
+			v140 := float32(v130 * v135)
+			v141 := v139 + v140
+			v142 := float32(v128 * v134)
+			v143 := float32(v129 * v132)
+			v144 := v142 + v143
+			v145 := float32(v130 * v136)
+			v146 := v144 + v145
+			v147 := float32(v128 * v135)
+			v148 := float32(v129 * v136)
+			v149 := v147 + v148
+			v150 := float32(v130 * v133)
+			v151 := v149 + v150
+			v152 := v37 - v141
+			v153 := v38 - v146
+			v154 := v39 - v151
+			v155 := joints.InvInertiaB.XX[lane]
+			v156 := joints.InvInertiaB.YY[lane]
+			v157 := joints.InvInertiaB.ZZ[lane]
+			v158 := joints.InvInertiaB.XY[lane]
+			v159 := joints.InvInertiaB.XZ[lane]
+			v160 := joints.InvInertiaB.YZ[lane]
+			v161 := float32(v128 * v155)
+			v162 := float32(v129 * v158)
+			v163 := v161 + v162
+			v164 := float32(v130 * v159)
+			v165 := v163 + v164
+			v166 := float32(v128 * v158)
+			v167 := float32(v129 * v156)
+			v168 := v166 + v167
+			v169 := float32(v130 * v160)
+			v170 := v168 + v169
+			v171 := float32(v128 * v159)
+			v172 := float32(v129 * v160)
+			v173 := v171 + v172
+			v174 := float32(v130 * v157)
+			v175 := v173 + v174
+			v176 := v45 + v165
+			v177 := v46 + v170
+			v178 := v47 + v175
+			v179 := joints.RA.X[lane]
+			v180 := joints.RA.Y[lane]
+			v181 := joints.RA.Z[lane]
+			v182 := joints.RB.X[lane]
+			v183 := joints.RB.Y[lane]
+			v184 := joints.RB.Z[lane]
+			v185 := float32(v177 * v184)
+			v186 := float32(v178 * v183)
+			v187 := v185 - v186
+			v188 := float32(v178 * v182)
+			v189 := float32(v176 * v184)
+			v190 := v188 - v189
+			v191 := float32(v176 * v183)
+			v192 := float32(v177 * v182)
+			v193 := v191 - v192
+			v194 := v41 + v187
+			v195 := v42 + v190
+			v196 := v43 + v193
+			v197 := float32(v153 * v181)
+			v198 := float32(v154 * v180)
+			v199 := v197 - v198
+			v200 := float32(v154 * v179)
+			v201 := float32(v152 * v181)
+			v202 := v200 - v201
+			v203 := float32(v152 * v180)
+			v204 := float32(v153 * v179)
+			v205 := v203 - v204
+			v206 := v33 + v199
+			v207 := v34 + v202
+			v208 := v35 + v205
+			v209 := v194 - v206
+			v210 := v195 - v207
+			v211 := v196 - v208
+			v212 := joints.Impulse.X[lane]
+			v213 := joints.Impulse.Y[lane]
+			v214 := joints.Impulse.Z[lane]
+			v215 := joints.Error.X[lane]
+			v216 := joints.Error.Y[lane]
+			v217 := joints.Error.Z[lane]
+			v218 := float32(v84 * v215)
+			v219 := v209 + v218
+			v220 := float32(v84 * v216)
+			v221 := v210 + v220
+			v222 := float32(v84 * v217)
+			v223 := v211 + v222
+			v224 := joints.EffectiveMass.XX[lane]
+			v225 := joints.EffectiveMass.YY[lane]
+			v226 := joints.EffectiveMass.ZZ[lane]
+			v227 := joints.EffectiveMass.XY[lane]
+			v228 := joints.EffectiveMass.XZ[lane]
+			v229 := joints.EffectiveMass.YZ[lane]
+			v230 := float32(v219 * v224)
+			v231 := float32(v221 * v227)
+			v232 := v230 + v231
+			v233 := float32(v223 * v228)
+			v234 := v232 + v233
+			v235 := float32(v219 * v227)
+			v236 := float32(v221 * v225)
+			v237 := v235 + v236
+			v238 := float32(v223 * v229)
+			v239 := v237 + v238
+			v240 := float32(v219 * v228)
+			v241 := float32(v221 * v229)
+			v242 := v240 + v241
+			v243 := float32(v223 * v226)
+			v244 := v242 + v243
+			v245 := v212 - v234
+			v246 := v213 - v239
+			v247 := v214 - v244
+			joints.Impulse.X[lane] = v245
+			joints.Impulse.Y[lane] = v246
+			joints.Impulse.Z[lane] = v247
+			v251 := v245 - v212
+			v252 := v246 - v213
+			v253 := v247 - v214
+			v254 := joints.InvMassA.X[lane]
+			v255 := joints.InvMassA.Y[lane]
+			v256 := joints.InvMassA.Z[lane]
+			v257 := float32(v251 * v254)
+			v258 := float32(v252 * v255)
+			v259 := float32(v253 * v256)
+			v260 := v33 - v257
+			v261 := v34 - v258
+			v262 := v35 - v259
+			v263 := joints.InvMassB.X[lane]
+			v264 := joints.InvMassB.Y[lane]
+			v265 := joints.InvMassB.Z[lane]
+			v266 := float32(v251 * v263)
+			v267 := float32(v252 * v264)
+			v268 := float32(v253 * v265)
+			v269 := v41 + v266
+			v270 := v42 + v267
+			v271 := v43 + v268
+			v272 := float32(v180 * v253)
+			v273 := float32(v181 * v252)
+			v274 := v272 - v273
+			v275 := float32(v181 * v251)
+			v276 := float32(v179 * v253)
+			v277 := v275 - v276
+			v278 := float32(v179 * v252)
+			v279 := float32(v180 * v251)
+			v280 := v278 - v279
+			v281 := float32(v183 * v253)
+			v282 := float32(v184 * v252)
+			v283 := v281 - v282
+			v284 := float32(v184 * v251)
+			v285 := float32(v182 * v253)
+			v286 := v284 - v285
+			v287 := float32(v182 * v252)
+			v288 := float32(v183 * v251)
+			v289 := v287 - v288
+			v290 := float32(v274 * v131)
+			v291 := float32(v277 * v134)
+			v292 := v290 + v291
+			v293 := float32(v280 * v135)
+			v294 := v292 + v293
+			v295 := float32(v274 * v134)
+			v296 := float32(v277 * v132)
+			v297 := v295 + v296
+			v298 := float32(v280 * v136)
+			v299 := v297 + v298
+			v300 := float32(v274 * v135)
+			v301 := float32(v277 * v136)
+			v302 := v300 + v301
+			v303 := float32(v280 * v133)
+			v304 := v302 + v303
+			v305 := v152 - v294
+			v306 := v153 - v299
+			v307 := v154 - v304
+			v308 := float32(v283 * v155)
+			v309 := float32(v286 * v158)
+			v310 := v308 + v309
+			v311 := float32(v289 * v159)
+			v312 := v310 + v311
+			v313 := float32(v283 * v158)
+			v314 := float32(v286 * v156)
+			v315 := v313 + v314
+			v316 := float32(v289 * v160)
+			v317 := v315 + v316
+			v318 := float32(v283 * v159)
+			v319 := float32(v286 * v160)
+			v320 := v318 + v319
+			v321 := float32(v289 * v157)
+			v322 := v320 + v321
+			v323 := v176 + v312
+			v324 := v177 + v317
+			v325 := v178 + v322
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v224
-				record.Linear.Y = v225
-				record.Linear.Z = v226
+				record.Linear.X = v260
+				record.Linear.Y = v261
+				record.Linear.Z = v262
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v269
-				record.Angular.Y = v270
-				record.Angular.Z = v271
+				record.Angular.X = v305
+				record.Angular.Y = v306
+				record.Angular.Z = v307
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v233
-				record.Linear.Y = v234
-				record.Linear.Z = v235
+				record.Linear.X = v269
+				record.Linear.Y = v270
+				record.Linear.Z = v271
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v287
-				record.Angular.Y = v288
-				record.Angular.Z = v289
+				record.Angular.X = v323
+				record.Angular.Y = v324
+				record.Angular.Z = v325
 			}
-			v294 := v224 - v33
-			v295 := v225 - v34
-			v296 := v226 - v35
-			v297 := v269 - v37
-			v298 := v270 - v38
-			v299 := v271 - v39
-			v300 := v219
-			if v218 > v219 {
-				v300 = v218
+			v330 := joints.AngularImpulse.X[lane]
+			v331 := blows.AngularImpulse.X[lane]
+			v332 := v330
+			if v1 {
+				v332 = v331
 			}
-			v301 := v220
-			if v300 > v220 {
-				v301 = v300
+			joints.AngularImpulse.X[lane] = v332
+			v334 := v331
+			if v1 {
+				v334 = v330
 			}
-			v302 := v96
-			if v95 > v96 {
-				v302 = v95
+			blows.AngularImpulse.X[lane] = v334
+			v336 := joints.AngularImpulse.Y[lane]
+			v337 := blows.AngularImpulse.Y[lane]
+			v338 := v336
+			if v1 {
+				v338 = v337
 			}
-			v303 := v97
-			if v302 > v97 {
-				v303 = v302
+			joints.AngularImpulse.Y[lane] = v338
+			v340 := v337
+			if v1 {
+				v340 = v336
 			}
-			v304 := float32(v49 / v303)
-			v305 := float32(1e-30)
-			v306 := v305 < v303
-			v307 := int32(math.Float32bits(v304))
-			v308 := int32(0)
-			if v306 {
-				v308 = -1
+			blows.AngularImpulse.Y[lane] = v340
+			v342 := joints.AngularImpulse.Z[lane]
+			v343 := blows.AngularImpulse.Z[lane]
+			v344 := v342
+			if v1 {
+				v344 = v343
 			}
-			v309 := v307 & v308
-			v310 := math.Float32frombits(uint32(v309))
-			v311 := float32(v301 * v310)
-			v312 := float32(v294 * v294)
-			v313 := float32(v295 * v295)
-			v314 := v312 + v313
-			v315 := float32(v296 * v296)
-			v316 := v314 + v315
-			v317 := float32(v297 * v297)
-			v318 := float32(v298 * v298)
-			v319 := v317 + v318
-			v320 := float32(v299 * v299)
-			v321 := v319 + v320
-			v322 := float32(v321 * v311)
-			v323 := v316 + v322
-			v324 := v233 - v41
-			v325 := v234 - v42
-			v326 := v235 - v43
-			v327 := v287 - v45
-			v328 := v288 - v46
-			v329 := v289 - v47
-			v330 := v228
-			if v227 > v228 {
-				v330 = v227
+			joints.AngularImpulse.Z[lane] = v344
+			v346 := v343
+			if v1 {
+				v346 = v342
 			}
-			v331 := v229
-			if v330 > v229 {
-				v331 = v330
+			blows.AngularImpulse.Z[lane] = v346
+			v348 := joints.Impulse.X[lane]
+			v349 := blows.Impulse.X[lane]
+			v350 := v348
+			if v1 {
+				v350 = v349
 			}
-			v332 := v120
-			if v119 > v120 {
-				v332 = v119
+			joints.Impulse.X[lane] = v350
+			v352 := v349
+			if v1 {
+				v352 = v348
 			}
-			v333 := v121
-			if v332 > v121 {
-				v333 = v332
+			blows.Impulse.X[lane] = v352
+			v354 := joints.Impulse.Y[lane]
+			v355 := blows.Impulse.Y[lane]
+			v356 := v354
+			if v1 {
+				v356 = v355
 			}
-			v334 := float32(v49 / v333)
-			v335 := v305 < v333
-			v336 := int32(math.Float32bits(v334))
-			v337 := int32(0)
-			if v335 {
-				v337 = -1
+			joints.Impulse.Y[lane] = v356
+			v358 := v355
+			if v1 {
+				v358 = v354
 			}
-			v338 := v336 & v337
-			v339 := math.Float32frombits(uint32(v338))
-			v340 := float32(v331 * v339)
-			v341 := float32(v324 * v324)
-			v342 := float32(v325 * v325)
-			v343 := v341 + v342
-			v344 := float32(v326 * v326)
-			v345 := v343 + v344
-			v346 := float32(v327 * v327)
-			v347 := float32(v328 * v328)
-			v348 := v346 + v347
-			v349 := float32(v329 * v329)
-			v350 := v348 + v349
-			v351 := float32(v350 * v340)
-			v352 := v345 + v351
-			v353 := float32(v17 * v17)
-			v354 := v352
-			if v323 > v352 {
-				v354 = v323
+			blows.Impulse.Y[lane] = v358
+			v360 := joints.Impulse.Z[lane]
+			v361 := blows.Impulse.Z[lane]
+			v362 := v360
+			if v1 {
+				v362 = v361
 			}
-			v355 := v353 < v354
-			var0 = v355
-			var1 = v355
-			v358 := v27 && v355
+			joints.Impulse.Z[lane] = v362
+			v364 := v361
+			if v1 {
+				v364 = v360
+			}
+			blows.Impulse.Z[lane] = v364
+			v366 := v260 - v33
+			v367 := v261 - v34
+			v368 := v262 - v35
+			v369 := v305 - v37
+			v370 := v306 - v38
+			v371 := v307 - v39
+			v372 := v255
+			if v254 > v255 {
+				v372 = v254
+			}
+			v373 := v256
+			if v372 > v256 {
+				v373 = v372
+			}
+			v374 := v132
+			if v131 > v132 {
+				v374 = v131
+			}
+			v375 := v133
+			if v374 > v133 {
+				v375 = v374
+			}
+			v376 := float32(v85 / v375)
+			v377 := float32(1e-30)
+			v378 := v377 < v375
+			v379 := int32(math.Float32bits(v376))
+			v380 := int32(0)
+			if v378 {
+				v380 = -1
+			}
+			v381 := v379 & v380
+			v382 := math.Float32frombits(uint32(v381))
+			v383 := float32(v373 * v382)
+			v384 := float32(v366 * v366)
+			v385 := float32(v367 * v367)
+			v386 := v384 + v385
+			v387 := float32(v368 * v368)
+			v388 := v386 + v387
+			v389 := float32(v369 * v369)
+			v390 := float32(v370 * v370)
+			v391 := v389 + v390
+			v392 := float32(v371 * v371)
+			v393 := v391 + v392
+			v394 := float32(v393 * v383)
+			v395 := v388 + v394
+			v396 := v269 - v41
+			v397 := v270 - v42
+			v398 := v271 - v43
+			v399 := v323 - v45
+			v400 := v324 - v46
+			v401 := v325 - v47
+			v402 := v264
+			if v263 > v264 {
+				v402 = v263
+			}
+			v403 := v265
+			if v402 > v265 {
+				v403 = v402
+			}
+			v404 := v156
+			if v155 > v156 {
+				v404 = v155
+			}
+			v405 := v157
+			if v404 > v157 {
+				v405 = v404
+			}
+			v406 := float32(v85 / v405)
+			v407 := v377 < v405
+			v408 := int32(math.Float32bits(v406))
+			v409 := int32(0)
+			if v407 {
+				v409 = -1
+			}
+			v410 := v408 & v409
+			v411 := math.Float32frombits(uint32(v410))
+			v412 := float32(v403 * v411)
+			v413 := float32(v396 * v396)
+			v414 := float32(v397 * v397)
+			v415 := v413 + v414
+			v416 := float32(v398 * v398)
+			v417 := v415 + v416
+			v418 := float32(v399 * v399)
+			v419 := float32(v400 * v400)
+			v420 := v418 + v419
+			v421 := float32(v401 * v401)
+			v422 := v420 + v421
+			v423 := float32(v422 * v412)
+			v424 := v417 + v423
+			v425 := float32(v17 * v17)
+			v426 := v424
+			if v395 > v424 {
+				v426 = v395
+			}
+			v427 := v425 < v426
+			var0 = v427
+			var1 = v427
+			v430 := v27 && v427
 			switch {
 			default:
-				if !v358 {
+				if !v430 {
 					break
 				}
-				v361 := var0
-				v362 := joints.A[lane]
-				v363 := int32(-1)
-				v364 := v363
-				if v361 {
-					v364 = v362
+				v433 := var0
+				v434 := joints.A[lane]
+				v435 := int32(-1)
+				v436 := v435
+				if v433 {
+					v436 = v434
 				}
-				if v364 >= 0 {
-					record := &activities[v364]
+				if v436 >= 0 {
+					record := &activities[v436]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v366 := var1
-				v367 := joints.B[lane]
-				v368 := v363
-				if v366 {
-					v368 = v367
+				v438 := var1
+				v439 := joints.B[lane]
+				v440 := v435
+				if v438 {
+					v440 = v439
 				}
-				if v368 >= 0 {
-					record := &activities[v368]
+				if v440 >= 0 {
+					record := &activities[v440]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsFixedJointsPortable(count int, joints []soa.Joint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := blows.AngularImpulse.X[lane]
+		v2 := int32(math.Float32bits(v1))
+		v3 := int32(2147483647)
+		v4 := v2 & v3
+		v5 := math.Float32frombits(uint32(v4))
+		v6 := blows.AngularImpulse.Y[lane]
+		v7 := int32(math.Float32bits(v6))
+		v8 := v7 & v3
+		v9 := math.Float32frombits(uint32(v8))
+		v10 := blows.AngularImpulse.Z[lane]
+		v11 := int32(math.Float32bits(v10))
+		v12 := v11 & v3
+		v13 := math.Float32frombits(uint32(v12))
+		v14 := blows.Impulse.X[lane]
+		v15 := int32(math.Float32bits(v14))
+		v16 := v15 & v3
+		v17 := math.Float32frombits(uint32(v16))
+		v18 := blows.Impulse.Y[lane]
+		v19 := int32(math.Float32bits(v18))
+		v20 := v19 & v3
+		v21 := math.Float32frombits(uint32(v20))
+		v22 := blows.Impulse.Z[lane]
+		v23 := int32(math.Float32bits(v22))
+		v24 := v23 & v3
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v9 + v13
+		v27 := v5 + v26
+		v28 := v21 + v25
+		v29 := v17 + v28
+		v30 := v27 + v29
+		v31 := float32(0)
+		v32 := v31 < v30
+		v33 := v0 && v32
+		switch {
+		default:
+			if !v33 {
+				break
+			}
+			v36 := joints.AngularImpulse.X[lane]
+			v37 := joints.AngularImpulse.Y[lane]
+			v38 := joints.AngularImpulse.Z[lane]
+			v39 := joints.Impulse.X[lane]
+			v40 := joints.Impulse.Y[lane]
+			v41 := joints.Impulse.Z[lane]
+			v42 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v42
+			blows.AngularImpulse.X[lane] = v31
+			v45 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v45
+			blows.AngularImpulse.Y[lane] = v31
+			v48 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v48
+			blows.AngularImpulse.Z[lane] = v31
+			v51 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v51
+			blows.Impulse.X[lane] = v31
+			v54 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v54
+			blows.Impulse.Y[lane] = v31
+			v57 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v57
+			blows.Impulse.Z[lane] = v31
+			v60 := joints.A[lane]
+			v61 := joints.B[lane]
+			v62 := &changes[max(v60, 0)]
+			v63 := v62.Linear.X
+			v64 := v62.Linear.Y
+			v65 := v62.Linear.Z
+			v66 := &changes[max(v60, 0)]
+			v67 := v66.Angular.X
+			v68 := v66.Angular.Y
+			v69 := v66.Angular.Z
+			v70 := &changes[max(v61, 0)]
+			v71 := v70.Linear.X
+			v72 := v70.Linear.Y
+			v73 := v70.Linear.Z
+			v74 := &changes[max(v61, 0)]
+			v75 := v74.Angular.X
+			v76 := v74.Angular.Y
+			v77 := v74.Angular.Z
+			v78 := joints.AngularImpulse.X[lane]
+			v79 := joints.AngularImpulse.Y[lane]
+			v80 := joints.AngularImpulse.Z[lane]
+			v81 := joints.Impulse.X[lane]
+			v82 := joints.Impulse.Y[lane]
+			v83 := joints.Impulse.Z[lane]
+			v84 := joints.RA.X[lane]
+			v85 := joints.RA.Y[lane]
+			v86 := joints.RA.Z[lane]
+			v87 := float32(v85 * v83)
+			v88 := float32(v86 * v82)
+			v89 := v87 - v88
+			v90 := float32(v86 * v81)
+			v91 := float32(v84 * v83)
+			v92 := v90 - v91
+			v93 := float32(v84 * v82)
+			v94 := float32(v85 * v81)
+			v95 := v93 - v94
+			v96 := joints.RB.X[lane]
+			v97 := joints.RB.Y[lane]
+			v98 := joints.RB.Z[lane]
+			v99 := float32(v97 * v83)
+			v100 := float32(v98 * v82)
+			v101 := v99 - v100
+			v102 := float32(v98 * v81)
+			v103 := float32(v96 * v83)
+			v104 := v102 - v103
+			v105 := float32(v96 * v82)
+			v106 := float32(v97 * v81)
+			v107 := v105 - v106
+			v108 := v78 + v89
+			v109 := v79 + v92
+			v110 := v80 + v95
+			v111 := v78 + v101
+			v112 := v79 + v104
+			v113 := v80 + v107
+			v114 := joints.InvMassA.X[lane]
+			v115 := joints.InvMassA.Y[lane]
+			v116 := joints.InvMassA.Z[lane]
+			v117 := float32(v81 * v114)
+			v118 := float32(v82 * v115)
+			v119 := float32(v83 * v116)
+			v120 := v63 - v117
+			v121 := v64 - v118
+			v122 := v65 - v119
+			v123 := joints.InvMassB.X[lane]
+			v124 := joints.InvMassB.Y[lane]
+			v125 := joints.InvMassB.Z[lane]
+			v126 := float32(v81 * v123)
+			v127 := float32(v82 * v124)
+			v128 := float32(v83 * v125)
+			v129 := v71 + v126
+			v130 := v72 + v127
+			v131 := v73 + v128
+			v132 := joints.InvInertiaA.XX[lane]
+			v133 := joints.InvInertiaA.YY[lane]
+			v134 := joints.InvInertiaA.ZZ[lane]
+			v135 := joints.InvInertiaA.XY[lane]
+			v136 := joints.InvInertiaA.XZ[lane]
+			v137 := joints.InvInertiaA.YZ[lane]
+			v138 := float32(v108 * v132)
+			v139 := float32(v109 * v135)
+			v140 := v138 + v139
+			v141 := float32(v110 * v136)
+			v142 := v140 + v141
+			v143 := float32(v108 * v135)
+			v144 := float32(v109 * v133)
+			v145 := v143 + v144
+			v146 := float32(v110 * v137)
+			v147 := v145 + v146
+			v148 := float32(v108 * v136)
+			v149 := float32(v109 * v137)
+			v150 := v148 + v149
+			v151 := float32(v110 * v134)
+			v152 := v150 + v151
+			v153 := v67 - v142
+			v154 := v68 - v147
+			v155 := v69 - v152
+			v156 := joints.InvInertiaB.XX[lane]
+			v157 := joints.InvInertiaB.YY[lane]
+			v158 := joints.InvInertiaB.ZZ[lane]
+			v159 := joints.InvInertiaB.XY[lane]
+			v160 := joints.InvInertiaB.XZ[lane]
+			v161 := joints.InvInertiaB.YZ[lane]
+			v162 := float32(v111 * v156)
+			v163 := float32(v112 * v159)
+			v164 := v162 + v163
+			v165 := float32(v113 * v160)
+			v166 := v164 + v165
+			v167 := float32(v111 * v159)
+			v168 := float32(v112 * v157)
+			v169 := v167 + v168
+			v170 := float32(v113 * v161)
+			v171 := v169 + v170
+			v172 := float32(v111 * v160)
+			v173 := float32(v112 * v161)
+			v174 := v172 + v173
+			v175 := float32(v113 * v158)
+			v176 := v174 + v175
+			v177 := v75 + v166
+			v178 := v76 + v171
+			v179 := v77 + v176
+			v180 := joints.Total.X[lane]
+			v181 := joints.Total.Y[lane]
+			v182 := joints.Total.Z[lane]
+			v183 := v180 + v81
+			v184 := v181 + v82
+			v185 := v182 + v83
+			joints.Total.X[lane] = v183
+			joints.Total.Y[lane] = v184
+			joints.Total.Z[lane] = v185
+			v189 := joints.AngularTotal.X[lane]
+			v190 := joints.AngularTotal.Y[lane]
+			v191 := joints.AngularTotal.Z[lane]
+			v192 := v189 + v78
+			v193 := v190 + v79
+			v194 := v191 + v80
+			joints.AngularTotal.X[lane] = v192
+			joints.AngularTotal.Y[lane] = v193
+			joints.AngularTotal.Z[lane] = v194
+			if v60 >= 0 {
+				record := &changes[v60]
+				record.Linear.X = v120
+				record.Linear.Y = v121
+				record.Linear.Z = v122
+			}
+			if v60 >= 0 {
+				record := &changes[v60]
+				record.Angular.X = v153
+				record.Angular.Y = v154
+				record.Angular.Z = v155
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v129
+				record.Linear.Y = v130
+				record.Linear.Z = v131
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v177
+				record.Angular.Y = v178
+				record.Angular.Z = v179
+			}
+			joints.AngularImpulse.X[lane] = v36
+			joints.AngularImpulse.Y[lane] = v37
+			joints.AngularImpulse.Z[lane] = v38
+			joints.Impulse.X[lane] = v39
+			joints.Impulse.Y[lane] = v40
+			joints.Impulse.Z[lane] = v41
 		}
 	}
 }
@@ -9330,281 +10364,316 @@ func storeFixedJointsPortable(count int, plans []soa.Plan, joints []soa.Joint, s
 		v62 := joints.Total.X[lane]
 		v63 := joints.Total.Y[lane]
 		v64 := joints.Total.Z[lane]
-		v65 := step.Dt
-		v66 := float32(1)
-		v67 := float32(v66 / v65)
-		v68 := float32(1e-30)
-		v69 := v68 < v65
-		v70 := int32(math.Float32bits(v67))
-		v71 := int32(0)
-		if v69 {
-			v71 = -1
+		v65 := step.Split
+		v66 := int32(1)
+		v67 := v65 == v66
+		v68 := v62 + v34
+		v69 := v63 + v35
+		v70 := v64 + v36
+		v71 := v62
+		if v67 {
+			v71 = v68
 		}
-		v72 := v70 & v71
-		v73 := math.Float32frombits(uint32(v72))
-		v74 := float32(v62 * v73)
-		v75 := float32(v63 * v73)
-		v76 := float32(v64 * v73)
-		v77 := joints.Error.X[lane]
-		v78 := joints.Error.Y[lane]
-		v79 := joints.Error.Z[lane]
-		v80 := joints.StartRA.X[lane]
-		v81 := joints.StartRA.Y[lane]
-		v82 := joints.StartRA.Z[lane]
-		v83 := joints.StartRB.X[lane]
-		v84 := joints.StartRB.Y[lane]
-		v85 := joints.StartRB.Z[lane]
+		v72 := v63
+		if v67 {
+			v72 = v69
+		}
+		v73 := v64
+		if v67 {
+			v73 = v70
+		}
+		v74 := step.Dt
+		v75 := float32(1)
+		v76 := float32(v75 / v74)
+		v77 := float32(1e-30)
+		v78 := v77 < v74
+		v79 := int32(math.Float32bits(v76))
+		v80 := int32(0)
+		if v78 {
+			v80 = -1
+		}
+		v81 := v79 & v80
+		v82 := math.Float32frombits(uint32(v81))
+		v83 := float32(v71 * v82)
+		v84 := float32(v72 * v82)
+		v85 := float32(v73 * v82)
+		v86 := joints.Error.X[lane]
+		v87 := joints.Error.Y[lane]
+		v88 := joints.Error.Z[lane]
+		v89 := joints.StartRA.X[lane]
+		v90 := joints.StartRA.Y[lane]
+		v91 := joints.StartRA.Z[lane]
+		v92 := joints.StartRB.X[lane]
+		v93 := joints.StartRB.Y[lane]
+		v94 := joints.StartRB.Z[lane]
 		var0 = v32
-		v87 := int32(0)
-		joints.Exceeded[lane] = v87
-		v89 := float32(v80 * v80)
-		v90 := float32(v81 * v81)
-		v91 := v89 + v90
-		v92 := float32(v82 * v82)
-		v93 := v91 + v92
-		v94 := float32(v83 * v83)
-		v95 := float32(v84 * v84)
-		v96 := v94 + v95
-		v97 := float32(v85 * v85)
-		v98 := v96 + v97
-		v99 := v98
-		if v93 < v98 {
-			v99 = v93
-		}
-		v100 := step.SlightStretch
-		v101 := float32(v100 * v100)
-		v102 := float32(v99 * v101)
-		v103 := float32(v77 * v77)
-		v104 := float32(v78 * v78)
+		v96 := int32(0)
+		joints.Exceeded[lane] = v96
+		v98 := float32(v89 * v89)
+		v99 := float32(v90 * v90)
+		v100 := v98 + v99
+		v101 := float32(v91 * v91)
+		v102 := v100 + v101
+		v103 := float32(v92 * v92)
+		v104 := float32(v93 * v93)
 		v105 := v103 + v104
-		v106 := float32(v79 * v79)
+		v106 := float32(v94 * v94)
 		v107 := v105 + v106
-		v108 := v102 <= v107
-		v109 := v0 && v108
+		v108 := v107
+		if v102 < v107 {
+			v108 = v102
+		}
+		v109 := step.SlightStretch
+		v110 := float32(v109 * v109)
+		v111 := float32(v108 * v110)
+		v112 := float32(v86 * v86)
+		v113 := float32(v87 * v87)
+		v114 := v112 + v113
+		v115 := float32(v88 * v88)
+		v116 := v114 + v115
+		v117 := v111 <= v116
+		v118 := v0 && v117
 		switch {
 		default:
-			if !v109 {
+			if !v118 {
 				break
 			}
-			v112 := joints.StartRA.X[lane]
-			v113 := joints.StartRA.Y[lane]
-			v114 := joints.StartRA.Z[lane]
-			v115 := joints.InvMassA.X[lane]
-			v116 := joints.InvMassA.Y[lane]
-			v117 := joints.InvMassA.Z[lane]
-			v118 := v116
-			if v115 > v116 {
-				v118 = v115
+			v121 := joints.StartRA.X[lane]
+			v122 := joints.StartRA.Y[lane]
+			v123 := joints.StartRA.Z[lane]
+			v124 := joints.InvMassA.X[lane]
+			v125 := joints.InvMassA.Y[lane]
+			v126 := joints.InvMassA.Z[lane]
+			v127 := v125
+			if v124 > v125 {
+				v127 = v124
 			}
-			v119 := v117
-			if v118 > v117 {
-				v119 = v118
+			v128 := v126
+			if v127 > v126 {
+				v128 = v127
 			}
-			v120 := joints.InvInertiaA.XX[lane]
-			v121 := joints.InvInertiaA.YY[lane]
-			v122 := joints.InvInertiaA.ZZ[lane]
-			v123 := v121
-			if v120 > v121 {
-				v123 = v120
+			v129 := joints.InvInertiaA.XX[lane]
+			v130 := joints.InvInertiaA.YY[lane]
+			v131 := joints.InvInertiaA.ZZ[lane]
+			v132 := v130
+			if v129 > v130 {
+				v132 = v129
 			}
-			v124 := v122
-			if v123 > v122 {
-				v124 = v123
+			v133 := v131
+			if v132 > v131 {
+				v133 = v132
 			}
-			v125 := float32(v112 * v112)
-			v126 := float32(v113 * v113)
-			v127 := v125 + v126
-			v128 := float32(v114 * v114)
-			v129 := v127 + v128
-			v130 := float32(v66 / v124)
-			v131 := v68 < v124
-			v132 := int32(math.Float32bits(v130))
-			v133 := int32(0)
-			if v131 {
-				v133 = -1
+			v134 := float32(v121 * v121)
+			v135 := float32(v122 * v122)
+			v136 := v134 + v135
+			v137 := float32(v123 * v123)
+			v138 := v136 + v137
+			v139 := float32(v75 / v133)
+			v140 := v77 < v133
+			v141 := int32(math.Float32bits(v139))
+			v142 := int32(0)
+			if v140 {
+				v142 = -1
 			}
-			v134 := v132 & v133
-			v135 := math.Float32frombits(uint32(v134))
-			v136 := float32(v119 * v135)
-			v137 := v129 + v136
-			v138 := v119 + v124
-			v139 := v32 < v138
-			v140 := int32(math.Float32bits(v137))
-			v141 := int32(0)
-			if v139 {
-				v141 = -1
+			v143 := v141 & v142
+			v144 := math.Float32frombits(uint32(v143))
+			v145 := float32(v128 * v144)
+			v146 := v138 + v145
+			v147 := v128 + v133
+			v148 := v32 < v147
+			v149 := int32(math.Float32bits(v146))
+			v150 := int32(0)
+			if v148 {
+				v150 = -1
 			}
-			v142 := v140 & v141
-			v143 := math.Float32frombits(uint32(v142))
-			v144 := v32 + v143
-			v145 := float32(v129 * v124)
-			v146 := v119 + v145
-			v147 := v32 + v146
-			v148 := joints.StartRB.X[lane]
-			v149 := joints.StartRB.Y[lane]
-			v150 := joints.StartRB.Z[lane]
-			v151 := joints.InvMassB.X[lane]
-			v152 := joints.InvMassB.Y[lane]
-			v153 := joints.InvMassB.Z[lane]
-			v154 := v152
-			if v151 > v152 {
-				v154 = v151
+			v151 := v149 & v150
+			v152 := math.Float32frombits(uint32(v151))
+			v153 := v32 + v152
+			v154 := float32(v138 * v133)
+			v155 := v128 + v154
+			v156 := v32 + v155
+			v157 := joints.StartRB.X[lane]
+			v158 := joints.StartRB.Y[lane]
+			v159 := joints.StartRB.Z[lane]
+			v160 := joints.InvMassB.X[lane]
+			v161 := joints.InvMassB.Y[lane]
+			v162 := joints.InvMassB.Z[lane]
+			v163 := v161
+			if v160 > v161 {
+				v163 = v160
 			}
-			v155 := v153
-			if v154 > v153 {
-				v155 = v154
+			v164 := v162
+			if v163 > v162 {
+				v164 = v163
 			}
-			v156 := joints.InvInertiaB.XX[lane]
-			v157 := joints.InvInertiaB.YY[lane]
-			v158 := joints.InvInertiaB.ZZ[lane]
-			v159 := v157
-			if v156 > v157 {
-				v159 = v156
+			v165 := joints.InvInertiaB.XX[lane]
+			v166 := joints.InvInertiaB.YY[lane]
+			v167 := joints.InvInertiaB.ZZ[lane]
+			v168 := v166
+			if v165 > v166 {
+				v168 = v165
 			}
-			v160 := v158
-			if v159 > v158 {
-				v160 = v159
+			v169 := v167
+			if v168 > v167 {
+				v169 = v168
 			}
-			v161 := float32(v148 * v148)
-			v162 := float32(v149 * v149)
-			v163 := v161 + v162
-			v164 := float32(v150 * v150)
-			v165 := v163 + v164
-			v166 := float32(v66 / v160)
-			v167 := v68 < v160
-			v168 := int32(math.Float32bits(v166))
-			v169 := int32(0)
-			if v167 {
-				v169 = -1
+			v170 := float32(v157 * v157)
+			v171 := float32(v158 * v158)
+			v172 := v170 + v171
+			v173 := float32(v159 * v159)
+			v174 := v172 + v173
+			v175 := float32(v75 / v169)
+			v176 := v77 < v169
+			v177 := int32(math.Float32bits(v175))
+			v178 := int32(0)
+			if v176 {
+				v178 = -1
 			}
-			v170 := v168 & v169
-			v171 := math.Float32frombits(uint32(v170))
-			v172 := float32(v155 * v171)
-			v173 := v165 + v172
-			v174 := v155 + v160
-			v175 := v32 < v174
-			v176 := int32(math.Float32bits(v173))
-			v177 := int32(0)
-			if v175 {
-				v177 = -1
+			v179 := v177 & v178
+			v180 := math.Float32frombits(uint32(v179))
+			v181 := float32(v164 * v180)
+			v182 := v174 + v181
+			v183 := v164 + v169
+			v184 := v32 < v183
+			v185 := int32(math.Float32bits(v182))
+			v186 := int32(0)
+			if v184 {
+				v186 = -1
 			}
-			v178 := v176 & v177
-			v179 := math.Float32frombits(uint32(v178))
-			v180 := v144 + v179
-			v181 := float32(v165 * v160)
-			v182 := v155 + v181
-			v183 := v147 + v182
-			v184 := joints.Error.X[lane]
-			v185 := joints.Error.Y[lane]
-			v186 := joints.Error.Z[lane]
-			v187 := joints.Impulse.X[lane]
-			v188 := joints.Impulse.Y[lane]
-			v189 := joints.Impulse.Z[lane]
-			v190 := float32(v187 * v183)
-			v191 := float32(v188 * v183)
-			v192 := float32(v189 * v183)
-			v193 := float32(v184 * v184)
-			v194 := float32(v185 * v185)
-			v195 := v193 + v194
-			v196 := float32(v186 * v186)
-			v197 := v195 + v196
-			v198 := float32(v190 * v190)
-			v199 := float32(v191 * v191)
-			v200 := v198 + v199
-			v201 := float32(v192 * v192)
-			v202 := v200 + v201
-			v203 := step.Joint.BiasRate
-			v204 := step.Joint.MassScale
-			v205 := int32(math.Float32bits(v204))
-			v206 := int32(-2147483648)
-			v207 := v205 ^ v206
-			v208 := math.Float32frombits(uint32(v207))
-			v209 := v208 + v66
-			v210 := float32(v204 * v203)
-			v211 := float32(v66 / v210)
-			v212 := v68 < v210
-			v213 := int32(math.Float32bits(v211))
-			v214 := int32(0)
-			if v212 {
-				v214 = -1
+			v187 := v185 & v186
+			v188 := math.Float32frombits(uint32(v187))
+			v189 := v153 + v188
+			v190 := float32(v174 * v169)
+			v191 := v164 + v190
+			v192 := v156 + v191
+			v193 := joints.Error.X[lane]
+			v194 := joints.Error.Y[lane]
+			v195 := joints.Error.Z[lane]
+			v196 := joints.Impulse.X[lane]
+			v197 := joints.Impulse.Y[lane]
+			v198 := joints.Impulse.Z[lane]
+			v199 := float32(v196 * v192)
+			v200 := float32(v197 * v192)
+			v201 := float32(v198 * v192)
+			v202 := float32(v193 * v193)
+			v203 := float32(v194 * v194)
+			v204 := v202 + v203
+			v205 := float32(v195 * v195)
+			v206 := v204 + v205
+			v207 := float32(v199 * v199)
+			v208 := float32(v200 * v200)
+			v209 := v207 + v208
+			v210 := float32(v201 * v201)
+			v211 := v209 + v210
+			v212 := step.Joint.BiasRate
+			v213 := step.Joint.MassScale
+			v214 := int32(math.Float32bits(v213))
+			v215 := int32(-2147483648)
+			v216 := v214 ^ v215
+			v217 := math.Float32frombits(uint32(v216))
+			v218 := v217 + v75
+			v219 := float32(v213 * v212)
+			v220 := float32(v75 / v219)
+			v221 := v77 < v219
+			v222 := int32(math.Float32bits(v220))
+			v223 := int32(0)
+			if v221 {
+				v223 = -1
 			}
-			v215 := v213 & v214
-			v216 := math.Float32frombits(uint32(v215))
-			v217 := float32(v209 * v216)
-			v218 := float32(v217 * v217)
-			v219 := float32(v202 * v218)
-			v220 := v219
-			if v197 < v219 {
-				v220 = v197
+			v224 := v222 & v223
+			v225 := math.Float32frombits(uint32(v224))
+			v226 := float32(v218 * v225)
+			v227 := float32(v226 * v226)
+			v228 := float32(v211 * v227)
+			v229 := v228
+			if v206 < v228 {
+				v229 = v206
 			}
-			v221 := float32(v66 / v180)
-			v222 := v68 < v180
-			v223 := int32(math.Float32bits(v221))
-			v224 := int32(0)
-			if v222 {
-				v224 = -1
+			v230 := float32(v75 / v189)
+			v231 := v77 < v189
+			v232 := int32(math.Float32bits(v230))
+			v233 := int32(0)
+			if v231 {
+				v233 = -1
 			}
-			v225 := v223 & v224
-			v226 := math.Float32frombits(uint32(v225))
-			v227 := float32(v220 * v226)
-			v228 := float32(math.Sqrt(float64(v227)))
-			v229 := &stored[max(v1, 0)]
-			v230 := v229.Strain
-			v231 := float32(4)
-			v232 := float32(v65 * v231)
-			v233 := v232 + v66
-			v234 := float32(v230 / v233)
-			v235 := step.PerStretch
-			v236 := float32(v228 * v235)
-			v237 := v234
-			if v236 > v234 {
-				v237 = v236
+			v234 := v232 & v233
+			v235 := math.Float32frombits(uint32(v234))
+			v236 := float32(v229 * v235)
+			v237 := float32(math.Sqrt(float64(v236)))
+			v238 := &stored[max(v1, 0)]
+			v239 := v238.Strain
+			v240 := float32(4)
+			v241 := float32(v74 * v240)
+			v242 := v241 + v75
+			v243 := float32(v239 / v242)
+			v244 := step.PerStretch
+			v245 := float32(v237 * v244)
+			v246 := v243
+			if v245 > v243 {
+				v246 = v245
 			}
-			v238 := int32(math.Float32bits(v237))
-			v239 := v238 & v10
-			v240 := math.Float32frombits(uint32(v239))
-			v241 := v13 < v240
-			v242 := int32(0)
-			if v241 {
-				v242 = -1
+			v247 := int32(math.Float32bits(v246))
+			v248 := v247 & v10
+			v249 := math.Float32frombits(uint32(v248))
+			v250 := v13 < v249
+			v251 := int32(0)
+			if v250 {
+				v251 = -1
 			}
-			v243 := v238 & v242
-			v244 := math.Float32frombits(uint32(v243))
-			v245 := float32(1e+30)
-			v246 := v245
-			if v244 < v245 {
-				v246 = v244
+			v252 := v247 & v251
+			v253 := math.Float32frombits(uint32(v252))
+			v254 := float32(1e+30)
+			v255 := v254
+			if v253 < v254 {
+				v255 = v253
 			}
-			v247 := float32(v5 * v5)
-			v248 := v247 < v246
-			v249 := int32(0)
-			if v248 {
-				v249 = -1
+			v256 := float32(v5 * v5)
+			v257 := v256 < v255
+			v258 := int32(0)
+			if v257 {
+				v258 = -1
 			}
-			v250 := int32(1)
-			v251 := v249 & v250
-			joints.Exceeded[lane] = v251
-			var0 = v246
+			v259 := v258 & v66
+			joints.Exceeded[lane] = v259
+			var0 = v255
 		}
-		v255 := var0
+		v263 := var0
 		if v1 >= 0 {
 			record := &stored[v1]
-			record.MeanForce.X = v74
-			record.MeanForce.Y = v75
-			record.MeanForce.Z = v76
-			record.Strain = v255
+			record.MeanForce.X = v83
+			record.MeanForce.Y = v84
+			record.MeanForce.Z = v85
+			record.Strain = v263
 		}
-		v257 := joints.AngularTotal.X[lane]
-		v258 := joints.AngularTotal.Y[lane]
-		v259 := joints.AngularTotal.Z[lane]
-		v260 := float32(v257 * v73)
-		v261 := float32(v258 * v73)
-		v262 := float32(v259 * v73)
+		v265 := joints.AngularTotal.X[lane]
+		v266 := joints.AngularTotal.Y[lane]
+		v267 := joints.AngularTotal.Z[lane]
+		v268 := joints.AngularImpulse.X[lane]
+		v269 := joints.AngularImpulse.Y[lane]
+		v270 := joints.AngularImpulse.Z[lane]
+		v271 := v265 + v268
+		v272 := v266 + v269
+		v273 := v267 + v270
+		v274 := v265
+		if v67 {
+			v274 = v271
+		}
+		v275 := v266
+		if v67 {
+			v275 = v272
+		}
+		v276 := v267
+		if v67 {
+			v276 = v273
+		}
+		v277 := float32(v274 * v82)
+		v278 := float32(v275 * v82)
+		v279 := float32(v276 * v82)
 		if v1 >= 0 {
 			record := &stored[v1]
-			record.MeanTorque.X = v260
-			record.MeanTorque.Y = v261
-			record.MeanTorque.Z = v262
+			record.MeanTorque.X = v277
+			record.MeanTorque.Y = v278
+			record.MeanTorque.Z = v279
 		}
 	}
 }
@@ -15154,10 +16223,11 @@ func relaxGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocities
 	}
 }
 
-func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 bool
 		var var2 bool
@@ -15224,904 +16294,1414 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, velocitie
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[5].Linear.X[lane]
-			v54 := joints.Coordinates[5].Linear.Y[lane]
-			v55 := joints.Coordinates[5].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[5].AngularB.X[lane]
-			v68 := joints.Coordinates[5].AngularB.Y[lane]
-			v69 := joints.Coordinates[5].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
-			v72 := v70 + v71
-			v73 := float32(v47 * v69)
-			v74 := v72 + v73
-			v75 := joints.Coordinates[5].AngularA.X[lane]
-			v76 := joints.Coordinates[5].AngularA.Y[lane]
-			v77 := joints.Coordinates[5].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[5].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[5].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.AngularImpulse.X[lane]
+			v55 := blows.AngularImpulse.X[lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.AngularImpulse.X[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.AngularImpulse.X[lane] = v58
+			v60 := joints.AngularImpulse.Y[lane]
+			v61 := blows.AngularImpulse.Y[lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
+			}
+			joints.AngularImpulse.Y[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
+			}
+			blows.AngularImpulse.Y[lane] = v64
+			v66 := joints.AngularImpulse.Z[lane]
+			v67 := blows.AngularImpulse.Z[lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
+			}
+			joints.AngularImpulse.Z[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
+			}
+			blows.AngularImpulse.Z[lane] = v70
+			v72 := joints.Impulse.X[lane]
+			v73 := blows.Impulse.X[lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
+			}
+			joints.Impulse.X[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
+			}
+			blows.Impulse.X[lane] = v76
+			v78 := joints.Impulse.Y[lane]
+			v79 := blows.Impulse.Y[lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
+			}
+			joints.Impulse.Y[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
+			}
+			blows.Impulse.Y[lane] = v82
+			v84 := joints.Impulse.Z[lane]
+			v85 := blows.Impulse.Z[lane]
+			v86 := v84
+			if v53 {
+				v86 = v85
+			}
+			joints.Impulse.Z[lane] = v86
+			v88 := v85
+			if v53 {
+				v88 = v84
+			}
+			blows.Impulse.Z[lane] = v88
+			v90 := joints.Coordinates[5].Impulses.Limit[lane]
+			v91 := blows.Limits[5][lane]
+			v92 := v90
+			if v53 {
+				v92 = v91
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v92
+			v94 := v91
+			if v53 {
+				v94 = v90
+			}
+			blows.Limits[5][lane] = v94
+			v96 := step.JointRelaxRate
+			v97 := float32(1)
+			v98 := joints.Coordinates[5].Linear.X[lane]
+			v99 := joints.Coordinates[5].Linear.Y[lane]
+			v100 := joints.Coordinates[5].Linear.Z[lane]
+			v101 := float32(v41 * v98)
+			v102 := float32(v42 * v99)
+			v103 := v101 + v102
+			v104 := float32(v43 * v100)
+			v105 := v103 + v104
+			v106 := float32(v33 * v98)
+			v107 := float32(v34 * v99)
+			v108 := v106 + v107
+			v109 := float32(v35 * v100)
+			v110 := v108 + v109
+			v111 := v105 - v110
+			v112 := joints.Coordinates[5].AngularB.X[lane]
+			v113 := joints.Coordinates[5].AngularB.Y[lane]
+			v114 := joints.Coordinates[5].AngularB.Z[lane]
+			v115 := float32(v45 * v112)
+			v116 := float32(v46 * v113)
+			v117 := v115 + v116
+			v118 := float32(v47 * v114)
+			v119 := v117 + v118
+			v120 := joints.Coordinates[5].AngularA.X[lane]
+			v121 := joints.Coordinates[5].AngularA.Y[lane]
+			v122 := joints.Coordinates[5].AngularA.Z[lane]
+			v123 := float32(v37 * v120)
+			v124 := float32(v38 * v121)
+			v125 := v123 + v124
+			v126 := float32(v39 * v122)
+			v127 := v125 + v126
+			v128 := v119 - v127
+			v129 := v111 + v128
+			v130 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v51
+			v132 := joints.Coordinates[5].Driven[lane]
+			v133 := int32(1)
+			v134 := v132 == v133
+			v135 := v27 && v134
 			switch {
 			default:
-				if !v91 {
+				if !v135 {
 					break
 				}
-				v94 := joints.Coordinates[5].Impulses.Limit[lane]
-				v95 := joints.Coordinates[5].Impulses.Motor[lane]
-				v96 := joints.Coordinates[5].Impulses.Spring[lane]
-				v97 := joints.Coordinates[5].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
+				v138 := joints.Coordinates[5].Impulses.Limit[lane]
+				v139 := joints.Coordinates[5].Impulses.Motor[lane]
+				v140 := joints.Coordinates[5].Impulses.Spring[lane]
+				v141 := joints.Coordinates[5].Impulses.Friction[lane]
+				v142 := joints.Softness.MassScale[lane]
+				v143 := v51 < v142
+				v144 := int32(math.Float32bits(v138))
+				v145 := int32(0)
+				if v143 {
+					v145 = -1
 				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[5].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[5].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
+				v146 := v144 & v145
+				v147 := math.Float32frombits(uint32(v146))
+				v148 := v138 - v147
+				v149 := v148 + v139
+				v150 := v149 + v140
+				v151 := v150 + v141
+				v152 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v153 := float32(v151 * v152)
+				v154 := v129 - v153
+				v155 := float32(1e-30)
+				v156 := v155 < v152
+				v157 := joints.Coordinates[5].Resistance[lane]
+				v158 := float32(v152 * v157)
+				v159 := v158 + v97
+				v160 := float32(v97 / v159)
+				v161 := joints.Coordinates[5].CoastSpeed[lane]
+				v162 := float32(v152 * v160)
+				v163 := v154 - v161
+				v164 := float32(v163 * v160)
+				v165 := v161 + v164
+				v166 := float32(v97 / v162)
+				v167 := v155 < v162
+				v168 := int32(math.Float32bits(v166))
+				v169 := int32(0)
+				if v167 {
+					v169 = -1
 				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[5].TargetSpeed[lane]
-				v129 := joints.Coordinates[5].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[5].Target[lane]
-				v135 := joints.Coordinates[5].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
+				v170 := v168 & v169
+				v171 := math.Float32frombits(uint32(v170))
+				v172 := joints.Coordinates[5].TargetSpeed[lane]
+				v173 := joints.Coordinates[5].BiasRate[lane]
+				v174 := int32(math.Float32bits(v172))
+				v175 := int32(2147483647)
+				v176 := v174 & v175
+				v177 := math.Float32frombits(uint32(v176))
+				v178 := joints.Coordinates[5].Target[lane]
+				v179 := joints.Coordinates[5].Position[lane]
+				v180 := v178 - v179
+				v181 := int32(math.Float32bits(v180))
+				v182 := v181 & v175
+				v183 := math.Float32frombits(uint32(v182))
+				v184 := float32(1e-20)
+				v185 := v184
+				if v183 > v184 {
+					v185 = v183
 				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
+				v186 := float32(v177 / v185)
+				v187 := joints.Coordinates[5].Drive[lane]
+				v188 := v187 == v20
+				v189 := v186
+				if v173 < v186 {
+					v189 = v173
 				}
-				v146 := v145
-				if v144 {
-					v146 = v129
+				v190 := v189
+				if v188 {
+					v190 = v173
 				}
-				v147 := joints.Coordinates[5].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
+				v191 := joints.Coordinates[5].Compliance[lane]
+				v192 := float32(v162 * v190)
+				v193 := step.H
+				v194 := step.Sweeps
+				v195 := float32(0.8)
+				v196 := float32(v194 * v195)
+				v197 := float32(v193 / v196)
+				v198 := float32(v192 * v197)
+				v199 := v198
+				if v191 > v198 {
+					v199 = v191
 				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
-				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[5].MinImpulse[lane]
-				v159 := joints.Coordinates[5].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
-				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
-				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[5].MinFriction[lane]
-				v169 := joints.Coordinates[5].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
-				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
-				}
-				v188 := v159
-				if v187 < v159 {
-					v188 = v187
-				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[5].Low[lane]
-				v193 := joints.Coordinates[5].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
+				v200 := v155
+				if v199 > v155 {
 					v200 = v199
 				}
-				v201 := float32(v195 * v200)
-				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
-					v208 = v207
+				v201 := float32(v172 / v200)
+				v202 := joints.Coordinates[5].MinImpulse[lane]
+				v203 := joints.Coordinates[5].MaxImpulse[lane]
+				v204 := v202
+				if v201 > v202 {
+					v204 = v201
 				}
-				v209 := v86
-				if v208 > v86 {
-					v209 = v208
+				v205 := v203
+				if v204 < v203 {
+					v205 = v204
 				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
+				v206 := float32(v165 * v171)
+				v207 := v206 + v205
+				v208 := int32(math.Float32bits(v207))
+				v209 := int32(-2147483648)
+				v210 := v208 ^ v209
+				v211 := math.Float32frombits(uint32(v210))
+				v212 := joints.Coordinates[5].MinFriction[lane]
+				v213 := joints.Coordinates[5].MaxFriction[lane]
+				v214 := v212
+				if v211 > v212 {
+					v214 = v211
+				}
+				v215 := v213
+				if v214 < v213 {
+					v215 = v214
+				}
+				v216 := int32(math.Float32bits(v215))
+				v217 := int32(0)
+				if v156 {
+					v217 = -1
+				}
+				v218 := v216 & v217
 				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
+				v220 := v172 - v165
+				v221 := float32(v219 * v162)
+				v222 := v220 - v221
+				v223 := v162 + v199
+				v224 := float32(v97 / v223)
+				v225 := v155 < v223
+				v226 := int32(math.Float32bits(v224))
+				v227 := int32(0)
+				if v225 {
+					v227 = -1
 				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
-				}
-				v231 := v86
-				if v230 > v86 {
+				v228 := v226 & v227
+				v229 := math.Float32frombits(uint32(v228))
+				v230 := float32(v222 * v229)
+				v231 := v202
+				if v230 > v202 {
 					v231 = v230
 				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
+				v232 := v203
+				if v231 < v203 {
+					v232 = v231
 				}
-				v239 := v237
-				if v238 < v237 {
-					v239 = v238
+				v233 := int32(math.Float32bits(v232))
+				v234 := v233 & v217
+				v235 := math.Float32frombits(uint32(v234))
+				v236 := joints.Coordinates[5].Low[lane]
+				v237 := joints.Coordinates[5].High[lane]
+				v238 := v235 + v219
+				v239 := v179 - v236
+				v240 := v51 < v239
+				v241 := v236 < v237
+				v242 := v240 && v241
+				v243 := step.InvH
+				v244 := v96
+				if v242 {
+					v244 = v243
 				}
-				v240 := v239
-				if v99 {
-					v240 = v194
+				v245 := float32(v239 * v244)
+				v246 := int32(math.Float32bits(v245))
+				v247 := v246 ^ v209
+				v248 := math.Float32frombits(uint32(v247))
+				v249 := v248 - v154
+				v250 := float32(v249 * v160)
+				v251 := v250 - v250
+				v252 := v248
+				if v251 < v248 {
+					v252 = v251
 				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[5].Impulses.Limit[lane] = v250
-				joints.Coordinates[5].Impulses.Motor[lane] = v191
-				joints.Coordinates[5].Impulses.Spring[lane] = v249
-				joints.Coordinates[5].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
+				v253 := v51
+				if v252 > v51 {
+					v253 = v252
+				}
+				v254 := v248 - v253
+				v255 := v254 - v165
+				v256 := float32(v255 * v171)
+				v257 := v237 - v179
+				v258 := int32(math.Float32bits(v165))
+				v259 := v258 ^ v209
+				v260 := math.Float32frombits(uint32(v259))
+				v261 := int32(math.Float32bits(v154))
+				v262 := v261 ^ v209
+				v263 := math.Float32frombits(uint32(v262))
+				v264 := v51 < v257
+				v265 := v264 && v241
+				v266 := v96
+				if v265 {
+					v266 = v243
+				}
+				v267 := float32(v257 * v266)
+				v268 := int32(math.Float32bits(v267))
+				v269 := v268 ^ v209
+				v270 := math.Float32frombits(uint32(v269))
+				v271 := v270 - v263
+				v272 := float32(v271 * v160)
+				v273 := v272 - v272
+				v274 := v270
+				if v273 < v270 {
+					v274 = v273
+				}
+				v275 := v51
+				if v274 > v51 {
+					v275 = v274
+				}
+				v276 := v270 - v275
+				v277 := v276 - v260
+				v278 := float32(v277 * v171)
+				v279 := int32(math.Float32bits(v278))
+				v280 := v279 ^ v209
+				v281 := math.Float32frombits(uint32(v280))
+				v282 := v256
+				if v238 > v256 {
+					v282 = v238
+				}
+				v283 := v281
+				if v282 < v281 {
+					v283 = v282
+				}
+				v284 := v283
+				if v143 {
+					v284 = v238
+				}
+				v285 := v284 - v238
+				v286 := v161 - v154
+				v287 := float32(v284 * v152)
+				v288 := v286 - v287
+				v289 := float32(v157 * v160)
+				v290 := float32(v288 * v289)
+				v291 := int32(math.Float32bits(v290))
+				v292 := v291 & v217
+				v293 := math.Float32frombits(uint32(v292))
+				v294 := v285 + v147
+				joints.Coordinates[5].Impulses.Limit[lane] = v294
+				joints.Coordinates[5].Impulses.Motor[lane] = v235
+				joints.Coordinates[5].Impulses.Spring[lane] = v293
+				joints.Coordinates[5].Impulses.Friction[lane] = v219
+				v299 := v285 + v235
+				v300 := v299 + v293
+				v301 := v300 + v219
+				v302 := v301 - v151
+				var0 = v302
 			}
-			v261 := joints.Coordinates[5].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
+			v305 := joints.Coordinates[5].Driven[lane]
+			v306 := v305 == v133
+			v307 := v306 != v1
+			v308 := v307 || v52
+			v309 := v27 && v308
 			switch {
 			default:
-				if !v266 {
+				if !v309 {
 					break
 				}
-				v269 := joints.Coordinates[5].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v312 := joints.Coordinates[5].Impulses.Limit[lane]
+				v313 := var0
+				v314 := float32(v313 * v130)
+				v315 := v129 + v314
+				v316 := v96
+				if v52 {
+					v316 = v48
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v317 := v97
+				if v52 {
+					v317 = v49
 				}
-				v275 := joints.Coordinates[5].Position[lane]
-				v276 := joints.Coordinates[5].Low[lane]
-				v277 := joints.Coordinates[5].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v318 := joints.Coordinates[5].Position[lane]
+				v319 := joints.Coordinates[5].Low[lane]
+				v320 := joints.Coordinates[5].High[lane]
+				v321 := step.InvH
+				v322 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v323 := v322 + v50
+				v324 := float32(v97 / v323)
+				v325 := float32(1e-30)
+				v326 := v325 < v323
+				v327 := int32(math.Float32bits(v324))
+				v328 := int32(0)
+				if v326 {
+					v328 = -1
 				}
-				v286 := v284 & v285
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
+				v329 := v327 & v328
+				v330 := math.Float32frombits(uint32(v329))
+				v331 := v318 - v319
+				v332 := v51 < v331
+				v333 := v319 < v320
+				v334 := v332 && v333
+				v335 := v316
+				if v334 {
+					v335 = v321
 				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
+				v336 := float32(v331 * v335)
+				v337 := v315 + v336
+				v338 := float32(v50 * v312)
+				v339 := v337 + v338
+				v340 := float32(v339 * v330)
+				v341 := v312 - v340
+				v342 := float32(v341 * v317)
+				v343 := v51
+				if v342 > v51 {
+					v343 = v342
 				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
+				v344 := v320 - v318
+				v345 := int32(math.Float32bits(v312))
+				v346 := int32(-2147483648)
+				v347 := v345 ^ v346
+				v348 := math.Float32frombits(uint32(v347))
+				v349 := int32(math.Float32bits(v315))
+				v350 := v349 ^ v346
+				v351 := math.Float32frombits(uint32(v350))
+				v352 := v51 < v344
+				v353 := v352 && v333
+				v354 := v316
+				if v353 {
+					v354 = v321
 				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
+				v355 := float32(v344 * v354)
+				v356 := v351 + v355
+				v357 := float32(v50 * v348)
+				v358 := v356 + v357
+				v359 := float32(v358 * v330)
+				v360 := v348 - v359
+				v361 := float32(v360 * v317)
+				v362 := v51
+				if v361 > v51 {
+					v362 = v361
 				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
+				v363 := v343 - v362
+				v364 := v325 < v130
+				v365 := int32(math.Float32bits(v363))
+				v366 := int32(0)
+				if v364 {
+					v366 = -1
 				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[5].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v367 := v365 & v366
+				v368 := math.Float32frombits(uint32(v367))
+				joints.Coordinates[5].Impulses.Limit[lane] = v368
+				v370 := var0
+				v371 := v368 - v312
+				v372 := v370 + v371
+				var0 = v372
 			}
-			v332 := joints.Coordinates[5].Linear.X[lane]
-			v333 := joints.Coordinates[5].Linear.Y[lane]
-			v334 := joints.Coordinates[5].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
-			v361 := var0
-			v362 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
-			v380 := joints.Softness.BiasRate[lane]
-			v381 := joints.Softness.MassScale[lane]
-			v382 := joints.Softness.Compliance[lane]
-			v383 := v86 < v381
-			v384 := v48
-			if v383 {
-				v384 = v380
+			v375 := joints.Coordinates[5].Linear.X[lane]
+			v376 := joints.Coordinates[5].Linear.Y[lane]
+			v377 := joints.Coordinates[5].Linear.Z[lane]
+			v378 := joints.InvMassA.X[lane]
+			v379 := joints.InvMassA.Y[lane]
+			v380 := joints.InvMassA.Z[lane]
+			v381 := float32(v375 * v378)
+			v382 := float32(v376 * v379)
+			v383 := float32(v377 * v380)
+			v384 := var0
+			v385 := float32(v384 * v381)
+			v386 := v33 - v385
+			v387 := float32(v384 * v382)
+			v388 := v34 - v387
+			v389 := float32(v384 * v383)
+			v390 := v35 - v389
+			v391 := joints.InvMassB.X[lane]
+			v392 := joints.InvMassB.Y[lane]
+			v393 := joints.InvMassB.Z[lane]
+			v394 := float32(v375 * v391)
+			v395 := float32(v376 * v392)
+			v396 := float32(v377 * v393)
+			v397 := var0
+			v398 := float32(v397 * v394)
+			v399 := v41 + v398
+			v400 := float32(v397 * v395)
+			v401 := v42 + v400
+			v402 := float32(v397 * v396)
+			v403 := v43 + v402
+			v404 := var0
+			v405 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v406 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v407 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v408 := float32(v404 * v405)
+			v409 := v37 - v408
+			v410 := float32(v404 * v406)
+			v411 := v38 - v410
+			v412 := float32(v404 * v407)
+			v413 := v39 - v412
+			v414 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v415 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v416 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v417 := float32(v404 * v414)
+			v418 := v45 + v417
+			v419 := float32(v404 * v415)
+			v420 := v46 + v419
+			v421 := float32(v404 * v416)
+			v422 := v47 + v421
+			v423 := joints.Softness.BiasRate[lane]
+			v424 := joints.Softness.MassScale[lane]
+			v425 := joints.Softness.Compliance[lane]
+			v426 := v51 < v424
+			v427 := v96
+			if v426 {
+				v427 = v423
 			}
-			v385 := v49
-			if v383 {
-				v385 = v381
+			v428 := v97
+			if v426 {
+				v428 = v424
 			}
-			v386 := joints.Axes.X.X[lane]
-			v387 := joints.Axes.X.Y[lane]
-			v388 := joints.Axes.X.Z[lane]
-			v389 := joints.Axes.Y.X[lane]
-			v390 := joints.Axes.Y.Y[lane]
-			v391 := joints.Axes.Y.Z[lane]
-			v392 := joints.Axes.Z.X[lane]
-			v393 := joints.Axes.Z.Y[lane]
-			v394 := joints.Axes.Z.Z[lane]
-			v395 := v375 - v366
-			v396 := v377 - v368
-			v397 := v379 - v370
-			v398 := float32(v395 * v386)
-			v399 := float32(v396 * v387)
-			v400 := v398 + v399
-			v401 := float32(v397 * v388)
-			v402 := v400 + v401
-			v403 := float32(v395 * v389)
-			v404 := float32(v396 * v390)
-			v405 := v403 + v404
-			v406 := float32(v397 * v391)
-			v407 := v405 + v406
-			v408 := float32(v395 * v392)
-			v409 := float32(v396 * v393)
-			v410 := v408 + v409
-			v411 := float32(v397 * v394)
-			v412 := v410 + v411
-			v413 := joints.AngularImpulse.X[lane]
-			v414 := joints.AngularImpulse.Y[lane]
-			v415 := joints.AngularImpulse.Z[lane]
-			v416 := joints.AngularError.X[lane]
-			v417 := joints.AngularError.Y[lane]
-			v418 := joints.AngularError.Z[lane]
-			v419 := float32(v384 * v416)
-			v420 := v402 + v419
-			v421 := float32(v384 * v417)
-			v422 := v407 + v421
-			v423 := float32(v384 * v418)
-			v424 := v412 + v423
-			v425 := float32(v382 * v413)
-			v426 := v420 + v425
-			v427 := float32(v382 * v414)
-			v428 := v422 + v427
-			v429 := float32(v382 * v415)
-			v430 := v424 + v429
-			v431 := float32(v413 * v385)
-			v432 := float32(v414 * v385)
-			v433 := float32(v415 * v385)
-			v434 := joints.AngularEffectiveMass.XX[lane]
-			v435 := joints.AngularEffectiveMass.YY[lane]
-			v436 := joints.AngularEffectiveMass.ZZ[lane]
-			v437 := joints.AngularEffectiveMass.XY[lane]
-			v438 := joints.AngularEffectiveMass.XZ[lane]
-			v439 := joints.AngularEffectiveMass.YZ[lane]
-			v440 := float32(v426 * v434)
-			v441 := float32(v428 * v437)
-			v442 := v440 + v441
-			v443 := float32(v430 * v438)
-			v444 := v442 + v443
-			v445 := float32(v426 * v437)
-			v446 := float32(v428 * v435)
-			v447 := v445 + v446
-			v448 := float32(v430 * v439)
-			v449 := v447 + v448
-			v450 := float32(v426 * v438)
-			v451 := float32(v428 * v439)
-			v452 := v450 + v451
-			v453 := float32(v430 * v436)
-			v454 := v452 + v453
-			v455 := float32(v385 * v444)
-			v456 := v431 - v455
-			v457 := float32(v385 * v449)
-			v458 := v432 - v457
-			v459 := float32(v385 * v454)
-			v460 := v433 - v459
-			joints.AngularImpulse.X[lane] = v456
-			joints.AngularImpulse.Y[lane] = v458
-			joints.AngularImpulse.Z[lane] = v460
-			v464 := v456 - v413
-			v465 := v458 - v414
-			v466 := v460 - v415
-			v467 := float32(v464 * v386)
-			v468 := float32(v465 * v389)
-			v469 := v467 + v468
-			v470 := float32(v466 * v392)
-			v471 := v469 + v470
-			v472 := float32(v464 * v387)
-			v473 := float32(v465 * v390)
-			v474 := v472 + v473
-			v475 := float32(v466 * v393)
-			v476 := v474 + v475
-			v477 := float32(v464 * v388)
-			v478 := float32(v465 * v391)
-			v479 := v477 + v478
-			v480 := float32(v466 * v394)
-			v481 := v479 + v480
-			v482 := joints.InvInertiaA.XX[lane]
-			v483 := joints.InvInertiaA.YY[lane]
-			v484 := joints.InvInertiaA.ZZ[lane]
-			v485 := joints.InvInertiaA.XY[lane]
-			v486 := joints.InvInertiaA.XZ[lane]
-			v487 := joints.InvInertiaA.YZ[lane]
-			v488 := float32(v471 * v482)
-			v489 := float32(v476 * v485)
+			v429 := joints.Axes.X.X[lane]
+			v430 := joints.Axes.X.Y[lane]
+			v431 := joints.Axes.X.Z[lane]
+			v432 := joints.Axes.Y.X[lane]
+			v433 := joints.Axes.Y.Y[lane]
+			v434 := joints.Axes.Y.Z[lane]
+			v435 := joints.Axes.Z.X[lane]
+			v436 := joints.Axes.Z.Y[lane]
+			v437 := joints.Axes.Z.Z[lane]
+			v438 := v418 - v409
+			v439 := v420 - v411
+			v440 := v422 - v413
+			v441 := float32(v438 * v429)
+			v442 := float32(v439 * v430)
+			v443 := v441 + v442
+			v444 := float32(v440 * v431)
+			v445 := v443 + v444
+			v446 := float32(v438 * v432)
+			v447 := float32(v439 * v433)
+			v448 := v446 + v447
+			v449 := float32(v440 * v434)
+			v450 := v448 + v449
+			v451 := float32(v438 * v435)
+			v452 := float32(v439 * v436)
+			v453 := v451 + v452
+			v454 := float32(v440 * v437)
+			v455 := v453 + v454
+			v456 := joints.AngularImpulse.X[lane]
+			v457 := joints.AngularImpulse.Y[lane]
+			v458 := joints.AngularImpulse.Z[lane]
+			v459 := joints.AngularError.X[lane]
+			v460 := joints.AngularError.Y[lane]
+			v461 := joints.AngularError.Z[lane]
+			v462 := float32(v427 * v459)
+			v463 := v445 + v462
+			v464 := float32(v427 * v460)
+			v465 := v450 + v464
+			v466 := float32(v427 * v461)
+			v467 := v455 + v466
+			v468 := float32(v425 * v456)
+			v469 := v463 + v468
+			v470 := float32(v425 * v457)
+			v471 := v465 + v470
+			v472 := float32(v425 * v458)
+			v473 := v467 + v472
+			v474 := float32(v456 * v428)
+			v475 := float32(v457 * v428)
+			v476 := float32(v458 * v428)
+			v477 := joints.AngularEffectiveMass.XX[lane]
+			v478 := joints.AngularEffectiveMass.YY[lane]
+			v479 := joints.AngularEffectiveMass.ZZ[lane]
+			v480 := joints.AngularEffectiveMass.XY[lane]
+			v481 := joints.AngularEffectiveMass.XZ[lane]
+			v482 := joints.AngularEffectiveMass.YZ[lane]
+			v483 := float32(v469 * v477)
+			v484 := float32(v471 * v480)
+			v485 := v483 + v484
+			v486 := float32(v473 * v481)
+			v487 := v485 + v486
+			v488 := float32(v469 * v480)
+			v489 := float32(v471 * v478)
 			v490 := v488 + v489
-			v491 := float32(v481 * v486)
+			v491 := float32(v473 * v482)
 			v492 := v490 + v491
-			v493 := float32(v471 * v485)
-			v494 := float32(v476 * v483)
+			v493 := float32(v469 * v481)
+			v494 := float32(v471 * v482)
 			v495 := v493 + v494
-			v496 := float32(v481 * v487)
+			v496 := float32(v473 * v479)
 			v497 := v495 + v496
-			v498 := float32(v471 * v486)
-			v499 := float32(v476 * v487)
-			v500 := v498 + v499
-			v501 := float32(v481 * v484)
-			v502 := v500 + v501
-			v503 := v366 - v492
-			v504 := v368 - v497
-			v505 := v370 - v502
-			v506 := joints.InvInertiaB.XX[lane]
-			v507 := joints.InvInertiaB.YY[lane]
-			v508 := joints.InvInertiaB.ZZ[lane]
-			v509 := joints.InvInertiaB.XY[lane]
-			v510 := joints.InvInertiaB.XZ[lane]
-			v511 := joints.InvInertiaB.YZ[lane]
-			v512 := float32(v471 * v506)
-			v513 := float32(v476 * v509)
+			v498 := float32(v428 * v487)
+			v499 := v474 - v498
+			v500 := float32(v428 * v492)
+			v501 := v475 - v500
+			v502 := float32(v428 * v497)
+			v503 := v476 - v502
+			joints.AngularImpulse.X[lane] = v499
+			joints.AngularImpulse.Y[lane] = v501
+			joints.AngularImpulse.Z[lane] = v503
+			v507 := v499 - v456
+			v508 := v501 - v457
+			v509 := v503 - v458
+			v510 := float32(v507 * v429)
+			v511 := float32(v508 * v432)
+			v512 := v510 + v511
+			v513 := float32(v509 * v435)
 			v514 := v512 + v513
-			v515 := float32(v481 * v510)
-			v516 := v514 + v515
-			v517 := float32(v471 * v509)
-			v518 := float32(v476 * v507)
+			v515 := float32(v507 * v430)
+			v516 := float32(v508 * v433)
+			v517 := v515 + v516
+			v518 := float32(v509 * v436)
 			v519 := v517 + v518
-			v520 := float32(v481 * v511)
-			v521 := v519 + v520
-			v522 := float32(v471 * v510)
-			v523 := float32(v476 * v511)
+			v520 := float32(v507 * v431)
+			v521 := float32(v508 * v434)
+			v522 := v520 + v521
+			v523 := float32(v509 * v437)
 			v524 := v522 + v523
-			v525 := float32(v481 * v508)
-			v526 := v524 + v525
-			v527 := v375 + v516
-			v528 := v377 + v521
-			v529 := v379 + v526
-			v530 := joints.RA.X[lane]
-			v531 := joints.RA.Y[lane]
-			v532 := joints.RA.Z[lane]
-			v533 := joints.RB.X[lane]
-			v534 := joints.RB.Y[lane]
-			v535 := joints.RB.Z[lane]
-			v536 := float32(v528 * v535)
-			v537 := float32(v529 * v534)
-			v538 := v536 - v537
-			v539 := float32(v529 * v533)
-			v540 := float32(v527 * v535)
-			v541 := v539 - v540
-			v542 := float32(v527 * v534)
-			v543 := float32(v528 * v533)
-			v544 := v542 - v543
-			v545 := v356 + v538
-			v546 := v358 + v541
-			v547 := v360 + v544
-			v548 := float32(v504 * v532)
-			v549 := float32(v505 * v531)
-			v550 := v548 - v549
-			v551 := float32(v505 * v530)
-			v552 := float32(v503 * v532)
-			v553 := v551 - v552
-			v554 := float32(v503 * v531)
-			v555 := float32(v504 * v530)
-			v556 := v554 - v555
-			v557 := v343 + v550
-			v558 := v345 + v553
-			v559 := v347 + v556
-			v560 := v545 - v557
-			v561 := v546 - v558
-			v562 := v547 - v559
-			v563 := joints.Impulse.X[lane]
-			v564 := joints.Impulse.Y[lane]
-			v565 := joints.Impulse.Z[lane]
-			v566 := joints.Error.X[lane]
-			v567 := joints.Error.Y[lane]
-			v568 := joints.Error.Z[lane]
-			v569 := float32(v384 * v566)
-			v570 := v560 + v569
-			v571 := float32(v384 * v567)
-			v572 := v561 + v571
-			v573 := float32(v384 * v568)
-			v574 := v562 + v573
-			v575 := float32(v382 * v563)
-			v576 := v570 + v575
-			v577 := float32(v382 * v564)
-			v578 := v572 + v577
-			v579 := float32(v382 * v565)
-			v580 := v574 + v579
-			v581 := float32(v563 * v385)
-			v582 := float32(v564 * v385)
-			v583 := float32(v565 * v385)
-			v584 := joints.EffectiveMass.XX[lane]
-			v585 := joints.EffectiveMass.YY[lane]
-			v586 := joints.EffectiveMass.ZZ[lane]
-			v587 := joints.EffectiveMass.XY[lane]
-			v588 := joints.EffectiveMass.XZ[lane]
-			v589 := joints.EffectiveMass.YZ[lane]
-			v590 := float32(v576 * v584)
-			v591 := float32(v578 * v587)
-			v592 := v590 + v591
-			v593 := float32(v580 * v588)
-			v594 := v592 + v593
-			v595 := float32(v576 * v587)
-			v596 := float32(v578 * v585)
-			v597 := v595 + v596
-			v598 := float32(v580 * v589)
-			v599 := v597 + v598
-			v600 := float32(v576 * v588)
-			v601 := float32(v578 * v589)
-			v602 := v600 + v601
-			v603 := float32(v580 * v586)
-			v604 := v602 + v603
-			v605 := float32(v385 * v594)
-			v606 := v581 - v605
-			v607 := float32(v385 * v599)
-			v608 := v582 - v607
-			v609 := float32(v385 * v604)
-			v610 := v583 - v609
-			joints.Impulse.X[lane] = v606
-			joints.Impulse.Y[lane] = v608
-			joints.Impulse.Z[lane] = v610
-			v614 := v606 - v563
-			v615 := v608 - v564
-			v616 := v610 - v565
-			v617 := float32(v614 * v335)
-			v618 := float32(v615 * v336)
-			v619 := float32(v616 * v337)
-			v620 := v343 - v617
-			v621 := v345 - v618
-			v622 := v347 - v619
-			v623 := float32(v614 * v348)
-			v624 := float32(v615 * v349)
-			v625 := float32(v616 * v350)
-			v626 := v356 + v623
-			v627 := v358 + v624
-			v628 := v360 + v625
-			v629 := float32(v531 * v616)
-			v630 := float32(v532 * v615)
-			v631 := v629 - v630
-			v632 := float32(v532 * v614)
-			v633 := float32(v530 * v616)
-			v634 := v632 - v633
-			v635 := float32(v530 * v615)
-			v636 := float32(v531 * v614)
-			v637 := v635 - v636
-			v638 := float32(v534 * v616)
-			v639 := float32(v535 * v615)
-			v640 := v638 - v639
-			v641 := float32(v535 * v614)
-			v642 := float32(v533 * v616)
-			v643 := v641 - v642
-			v644 := float32(v533 * v615)
-			v645 := float32(v534 * v614)
-			v646 := v644 - v645
-			v647 := float32(v631 * v482)
-			v648 := float32(v634 * v485)
-			v649 := v647 + v648
-			v650 := float32(v637 * v486)
-			v651 := v649 + v650
-			v652 := float32(v631 * v485)
-			v653 := float32(v634 * v483)
-			v654 := v652 + v653
-			v655 := float32(v637 * v487)
-			v656 := v654 + v655
-			v657 := float32(v631 * v486)
-			v658 := float32(v634 * v487)
-			v659 := v657 + v658
-			v660 := float32(v637 * v484)
-			v661 := v659 + v660
-			v662 := v503 - v651
-			v663 := v504 - v656
-			v664 := v505 - v661
-			v665 := float32(v640 * v506)
-			v666 := float32(v643 * v509)
-			v667 := v665 + v666
-			v668 := float32(v646 * v510)
-			v669 := v667 + v668
-			v670 := float32(v640 * v509)
-			v671 := float32(v643 * v507)
-			v672 := v670 + v671
-			v673 := float32(v646 * v511)
-			v674 := v672 + v673
-			v675 := float32(v640 * v510)
-			v676 := float32(v643 * v511)
-			v677 := v675 + v676
-			v678 := float32(v646 * v508)
-			v679 := v677 + v678
-			v680 := v527 + v669
-			v681 := v528 + v674
-			v682 := v529 + v679
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v620
-				record.Linear.Y = v621
-				record.Linear.Z = v622
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v662
-				record.Angular.Y = v663
-				record.Angular.Z = v664
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v626
-				record.Linear.Y = v627
-				record.Linear.Z = v628
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v680
-				record.Angular.Y = v681
-				record.Angular.Z = v682
-			}
-			v687 := v620 - v33
-			v688 := v621 - v34
-			v689 := v622 - v35
-			v690 := v662 - v37
-			v691 := v663 - v38
-			v692 := v664 - v39
-			v693 := v336
-			if v335 > v336 {
-				v693 = v335
-			}
-			v694 := v337
-			if v693 > v337 {
-				v694 = v693
-			}
-			v695 := v483
-			if v482 > v483 {
-				v695 = v482
-			}
-			v696 := v484
-			if v695 > v484 {
-				v696 = v695
-			}
-			v697 := float32(v49 / v696)
-			v698 := float32(1e-30)
-			v699 := v698 < v696
-			v700 := int32(math.Float32bits(v697))
-			v701 := int32(0)
-			if v699 {
-				v701 = -1
-			}
-			v702 := v700 & v701
-			v703 := math.Float32frombits(uint32(v702))
-			v704 := float32(v694 * v703)
-			v705 := float32(v687 * v687)
-			v706 := float32(v688 * v688)
-			v707 := v705 + v706
-			v708 := float32(v689 * v689)
-			v709 := v707 + v708
-			v710 := float32(v690 * v690)
-			v711 := float32(v691 * v691)
+			v525 := joints.InvInertiaA.XX[lane]
+			v526 := joints.InvInertiaA.YY[lane]
+			v527 := joints.InvInertiaA.ZZ[lane]
+			v528 := joints.InvInertiaA.XY[lane]
+			v529 := joints.InvInertiaA.XZ[lane]
+			v530 := joints.InvInertiaA.YZ[lane]
+			v531 := float32(v514 * v525)
+			v532 := float32(v519 * v528)
+			v533 := v531 + v532
+			v534 := float32(v524 * v529)
+			v535 := v533 + v534
+			v536 := float32(v514 * v528)
+			v537 := float32(v519 * v526)
+			v538 := v536 + v537
+			v539 := float32(v524 * v530)
+			v540 := v538 + v539
+			v541 := float32(v514 * v529)
+			v542 := float32(v519 * v530)
+			v543 := v541 + v542
+			v544 := float32(v524 * v527)
+			v545 := v543 + v544
+			v546 := v409 - v535
+			v547 := v411 - v540
+			v548 := v413 - v545
+			v549 := joints.InvInertiaB.XX[lane]
+			v550 := joints.InvInertiaB.YY[lane]
+			v551 := joints.InvInertiaB.ZZ[lane]
+			v552 := joints.InvInertiaB.XY[lane]
+			v553 := joints.InvInertiaB.XZ[lane]
+			v554 := joints.InvInertiaB.YZ[lane]
+			v555 := float32(v514 * v549)
+			v556 := float32(v519 * v552)
+			v557 := v555 + v556
+			v558 := float32(v524 * v553)
+			v559 := v557 + v558
+			v560 := float32(v514 * v552)
+			v561 := float32(v519 * v550)
+			v562 := v560 + v561
+			v563 := float32(v524 * v554)
+			v564 := v562 + v563
+			v565 := float32(v514 * v553)
+			v566 := float32(v519 * v554)
+			v567 := v565 + v566
+			v568 := float32(v524 * v551)
+			v569 := v567 + v568
+			v570 := v418 + v559
+			v571 := v420 + v564
+			v572 := v422 + v569
+			v573 := joints.RA.X[lane]
+			v574 := joints.RA.Y[lane]
+			v575 := joints.RA.Z[lane]
+			v576 := joints.RB.X[lane]
+			v577 := joints.RB.Y[lane]
+			v578 := joints.RB.Z[lane]
+			v579 := float32(v571 * v578)
+			v580 := float32(v572 * v577)
+			v581 := v579 - v580
+			v582 := float32(v572 * v576)
+			v583 := float32(v570 * v578)
+			v584 := v582 - v583
+			v585 := float32(v570 * v577)
+			v586 := float32(v571 * v576)
+			v587 := v585 - v586
+			v588 := v399 + v581
+			v589 := v401 + v584
+			v590 := v403 + v587
+			v591 := float32(v547 * v575)
+			v592 := float32(v548 * v574)
+			v593 := v591 - v592
+			v594 := float32(v548 * v573)
+			v595 := float32(v546 * v575)
+			v596 := v594 - v595
+			v597 := float32(v546 * v574)
+			v598 := float32(v547 * v573)
+			v599 := v597 - v598
+			v600 := v386 + v593
+			v601 := v388 + v596
+			v602 := v390 + v599
+			v603 := v588 - v600
+			v604 := v589 - v601
+			v605 := v590 - v602
+			v606 := joints.Impulse.X[lane]
+			v607 := joints.Impulse.Y[lane]
+			v608 := joints.Impulse.Z[lane]
+			v609 := joints.Error.X[lane]
+			v610 := joints.Error.Y[lane]
+			v611 := joints.Error.Z[lane]
+			v612 := float32(v427 * v609)
+			v613 := v603 + v612
+			v614 := float32(v427 * v610)
+			v615 := v604 + v614
+			v616 := float32(v427 * v611)
+			v617 := v605 + v616
+			v618 := float32(v425 * v606)
+			v619 := v613 + v618
+			v620 := float32(v425 * v607)
+			v621 := v615 + v620
+			v622 := float32(v425 * v608)
+			v623 := v617 + v622
+			v624 := float32(v606 * v428)
+			v625 := float32(v607 * v428)
+			v626 := float32(v608 * v428)
+			v627 := joints.EffectiveMass.XX[lane]
+			v628 := joints.EffectiveMass.YY[lane]
+			v629 := joints.EffectiveMass.ZZ[lane]
+			v630 := joints.EffectiveMass.XY[lane]
+			v631 := joints.EffectiveMass.XZ[lane]
+			v632 := joints.EffectiveMass.YZ[lane]
+			v633 := float32(v619 * v627)
+			v634 := float32(v621 * v630)
+			v635 := v633 + v634
+			v636 := float32(v623 * v631)
+			v637 := v635 + v636
+			v638 := float32(v619 * v630)
+			v639 := float32(v621 * v628)
+			v640 := v638 + v639
+			v641 := float32(v623 * v632)
+			v642 := v640 + v641
+			v643 := float32(v619 * v631)
+			v644 := float32(v621 * v632)
+			v645 := v643 + v644
+			v646 := float32(v623 * v629)
+			v647 := v645 + v646
+			v648 := float32(v428 * v637)
+			v649 := v624 - v648
+			v650 := float32(v428 * v642)
+			v651 := v625 - v650
+			v652 := float32(v428 * v647)
+			v653 := v626 - v652
+			joints.Impulse.X[lane] = v649
+			joints.Impulse.Y[lane] = v651
+			joints.Impulse.Z[lane] = v653
+			v657 := v649 - v606
+			v658 := v651 - v607
+			v659 := v653 - v608
+			v660 := float32(v657 * v378)
+			v661 := float32(v658 * v379)
+			v662 := float32(v659 * v380)
+			v663 := v386 - v660
+			v664 := v388 - v661
+			v665 := v390 - v662
+			v666 := float32(v657 * v391)
+			v667 := float32(v658 * v392)
+			v668 := float32(v659 * v393)
+			v669 := v399 + v666
+			v670 := v401 + v667
+			v671 := v403 + v668
+			v672 := float32(v574 * v659)
+			v673 := float32(v575 * v658)
+			v674 := v672 - v673
+			v675 := float32(v575 * v657)
+			v676 := float32(v573 * v659)
+			v677 := v675 - v676
+			v678 := float32(v573 * v658)
+			v679 := float32(v574 * v657)
+			v680 := v678 - v679
+			v681 := float32(v577 * v659)
+			v682 := float32(v578 * v658)
+			v683 := v681 - v682
+			v684 := float32(v578 * v657)
+			v685 := float32(v576 * v659)
+			v686 := v684 - v685
+			v687 := float32(v576 * v658)
+			v688 := float32(v577 * v657)
+			v689 := v687 - v688
+			v690 := float32(v674 * v525)
+			v691 := float32(v677 * v528)
+			v692 := v690 + v691
+			v693 := float32(v680 * v529)
+			v694 := v692 + v693
+			v695 := float32(v674 * v528)
+			v696 := float32(v677 * v526)
+			v697 := v695 + v696
+			v698 := float32(v680 * v530)
+			v699 := v697 + v698
+			v700 := float32(v674 * v529)
+			v701 := float32(v677 * v530)
+			v702 := v700 + v701
+			v703 := float32(v680 * v527)
+			v704 := v702 + v703
+			v705 := v546 - v694
+			v706 := v547 - v699
+			v707 := v548 - v704
+			v708 := float32(v683 * v549)
+			v709 := float32(v686 * v552)
+			v710 := v708 + v709
+			v711 := float32(v689 * v553)
 			v712 := v710 + v711
-			v713 := float32(v692 * v692)
-			v714 := v712 + v713
-			v715 := float32(v714 * v704)
-			v716 := v709 + v715
-			v717 := v626 - v41
-			v718 := v627 - v42
-			v719 := v628 - v43
-			v720 := v680 - v45
-			v721 := v681 - v46
-			v722 := v682 - v47
-			v723 := v349
-			if v348 > v349 {
-				v723 = v348
+			v713 := float32(v683 * v552)
+			v714 := float32(v686 * v550)
+			v715 := v713 + v714
+			v716 := float32(v689 * v554)
+			v717 := v715 + v716
+			v718 := float32(v683 * v553)
+			v719 := float32(v686 * v554)
+			v720 := v718 + v719
+			v721 := float32(v689 * v551)
+			v722 := v720 + v721
+			v723 := v570 + v712
+			v724 := v571 + v717
+			v725 := v572 + v722
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Linear.X = v663
+				record.Linear.Y = v664
+				record.Linear.Z = v665
 			}
-			v724 := v350
-			if v723 > v350 {
-				v724 = v723
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Angular.X = v705
+				record.Angular.Y = v706
+				record.Angular.Z = v707
 			}
-			v725 := v507
-			if v506 > v507 {
-				v725 = v506
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Linear.X = v669
+				record.Linear.Y = v670
+				record.Linear.Z = v671
 			}
-			v726 := v508
-			if v725 > v508 {
-				v726 = v725
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Angular.X = v723
+				record.Angular.Y = v724
+				record.Angular.Z = v725
 			}
-			v727 := float32(v49 / v726)
-			v728 := v698 < v726
-			v729 := int32(math.Float32bits(v727))
-			v730 := int32(0)
-			if v728 {
-				v730 = -1
+			v730 := v426 != v1
+			v731 := joints.AngularImpulse.X[lane]
+			v732 := blows.AngularImpulse.X[lane]
+			v733 := v731
+			if v730 {
+				v733 = v732
 			}
-			v731 := v729 & v730
-			v732 := math.Float32frombits(uint32(v731))
-			v733 := float32(v724 * v732)
-			v734 := float32(v717 * v717)
-			v735 := float32(v718 * v718)
-			v736 := v734 + v735
-			v737 := float32(v719 * v719)
-			v738 := v736 + v737
-			v739 := float32(v720 * v720)
-			v740 := float32(v721 * v721)
-			v741 := v739 + v740
-			v742 := float32(v722 * v722)
-			v743 := v741 + v742
-			v744 := float32(v743 * v733)
-			v745 := v738 + v744
-			v746 := float32(v17 * v17)
-			v747 := v745
-			if v716 > v745 {
-				v747 = v716
+			joints.AngularImpulse.X[lane] = v733
+			v735 := v732
+			if v730 {
+				v735 = v731
 			}
-			v748 := v746 < v747
-			var1 = v748
-			var2 = v748
-			v751 := v27 && v748
+			blows.AngularImpulse.X[lane] = v735
+			v737 := joints.AngularImpulse.Y[lane]
+			v738 := blows.AngularImpulse.Y[lane]
+			v739 := v737
+			if v730 {
+				v739 = v738
+			}
+			joints.AngularImpulse.Y[lane] = v739
+			v741 := v738
+			if v730 {
+				v741 = v737
+			}
+			blows.AngularImpulse.Y[lane] = v741
+			v743 := joints.AngularImpulse.Z[lane]
+			v744 := blows.AngularImpulse.Z[lane]
+			v745 := v743
+			if v730 {
+				v745 = v744
+			}
+			joints.AngularImpulse.Z[lane] = v745
+			v747 := v744
+			if v730 {
+				v747 = v743
+			}
+			blows.AngularImpulse.Z[lane] = v747
+			v749 := joints.Impulse.X[lane]
+			v750 := blows.Impulse.X[lane]
+			v751 := v749
+			if v730 {
+				v751 = v750
+			}
+			joints.Impulse.X[lane] = v751
+			v753 := v750
+			if v730 {
+				v753 = v749
+			}
+			blows.Impulse.X[lane] = v753
+			v755 := joints.Impulse.Y[lane]
+			v756 := blows.Impulse.Y[lane]
+			v757 := v755
+			if v730 {
+				v757 = v756
+			}
+			joints.Impulse.Y[lane] = v757
+			v759 := v756
+			if v730 {
+				v759 = v755
+			}
+			blows.Impulse.Y[lane] = v759
+			v761 := joints.Impulse.Z[lane]
+			v762 := blows.Impulse.Z[lane]
+			v763 := v761
+			if v730 {
+				v763 = v762
+			}
+			joints.Impulse.Z[lane] = v763
+			v765 := v762
+			if v730 {
+				v765 = v761
+			}
+			blows.Impulse.Z[lane] = v765
+			v767 := joints.Coordinates[5].Impulses.Limit[lane]
+			v768 := blows.Limits[5][lane]
+			v769 := v767
+			if v730 {
+				v769 = v768
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v769
+			v771 := v768
+			if v730 {
+				v771 = v767
+			}
+			blows.Limits[5][lane] = v771
+			v773 := v663 - v33
+			v774 := v664 - v34
+			v775 := v665 - v35
+			v776 := v705 - v37
+			v777 := v706 - v38
+			v778 := v707 - v39
+			v779 := v379
+			if v378 > v379 {
+				v779 = v378
+			}
+			v780 := v380
+			if v779 > v380 {
+				v780 = v779
+			}
+			v781 := v526
+			if v525 > v526 {
+				v781 = v525
+			}
+			v782 := v527
+			if v781 > v527 {
+				v782 = v781
+			}
+			v783 := float32(v97 / v782)
+			v784 := float32(1e-30)
+			v785 := v784 < v782
+			v786 := int32(math.Float32bits(v783))
+			v787 := int32(0)
+			if v785 {
+				v787 = -1
+			}
+			v788 := v786 & v787
+			v789 := math.Float32frombits(uint32(v788))
+			v790 := float32(v780 * v789)
+			v791 := float32(v773 * v773)
+			v792 := float32(v774 * v774)
+			v793 := v791 + v792
+			v794 := float32(v775 * v775)
+			v795 := v793 + v794
+			v796 := float32(v776 * v776)
+			v797 := float32(v777 * v777)
+			v798 := v796 + v797
+			v799 := float32(v778 * v778)
+			v800 := v798 + v799
+			v801 := float32(v800 * v790)
+			v802 := v795 + v801
+			v803 := v669 - v41
+			v804 := v670 - v42
+			v805 := v671 - v43
+			v806 := v723 - v45
+			v807 := v724 - v46
+			v808 := v725 - v47
+			v809 := v392
+			if v391 > v392 {
+				v809 = v391
+			}
+			v810 := v393
+			if v809 > v393 {
+				v810 = v809
+			}
+			v811 := v550
+			if v549 > v550 {
+				v811 = v549
+			}
+			v812 := v551
+			if v811 > v551 {
+				v812 = v811
+			}
+			v813 := float32(v97 / v812)
+			v814 := v784 < v812
+			v815 := int32(math.Float32bits(v813))
+			v816 := int32(0)
+			if v814 {
+				v816 = -1
+			}
+			v817 := v815 & v816
+			v818 := math.Float32frombits(uint32(v817))
+			v819 := float32(v810 * v818)
+			v820 := float32(v803 * v803)
+			v821 := float32(v804 * v804)
+			v822 := v820 + v821
+			v823 := float32(v805 * v805)
+			v824 := v822 + v823
+			v825 := float32(v806 * v806)
+			v826 := float32(v807 * v807)
+			v827 := v825 + v826
+			v828 := float32(v808 * v808)
+			v829 := v827 + v828
+			v830 := float32(v829 * v819)
+			v831 := v824 + v830
+			v832 := float32(v17 * v17)
+			v833 := v831
+			if v802 > v831 {
+				v833 = v802
+			}
+			v834 := v832 < v833
+			var1 = v834
+			var2 = v834
+			v837 := v27 && v834
 			switch {
 			default:
-				if !v751 {
+				if !v837 {
 					break
 				}
-				v754 := var1
-				v755 := joints.A[lane]
-				v756 := int32(-1)
-				v757 := v756
-				if v754 {
-					v757 = v755
+				v840 := var1
+				v841 := joints.A[lane]
+				v842 := int32(-1)
+				v843 := v842
+				if v840 {
+					v843 = v841
 				}
-				if v757 >= 0 {
-					record := &activities[v757]
+				if v843 >= 0 {
+					record := &activities[v843]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v759 := var2
-				v760 := joints.B[lane]
-				v761 := v756
-				if v759 {
-					v761 = v760
+				v845 := var2
+				v846 := joints.B[lane]
+				v847 := v842
+				if v845 {
+					v847 = v846
 				}
-				if v761 >= 0 {
-					record := &activities[v761]
+				if v847 >= 0 {
+					record := &activities[v847]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsGeneralHingesPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.AngularImpulse.X[lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.AngularImpulse.Y[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.AngularImpulse.Z[lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Impulse.X[lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Impulse.Y[lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Impulse.Z[lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v5
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := blows.Limits[5][lane]
+		v29 := int32(math.Float32bits(v28))
+		v30 := v29 & v5
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v11 + v15
+		v33 := v7 + v32
+		v34 := v19 + v23
+		v35 := v27 + v31
+		v36 := v34 + v35
+		v37 := v33 + v36
+		v38 := v2 < v37
+		v39 := v0 && v38
+		switch {
+		default:
+			if !v39 {
+				break
+			}
+			v42 := joints.AngularImpulse.X[lane]
+			v43 := joints.AngularImpulse.Y[lane]
+			v44 := joints.AngularImpulse.Z[lane]
+			v45 := joints.Impulse.X[lane]
+			v46 := joints.Impulse.Y[lane]
+			v47 := joints.Impulse.Z[lane]
+			v48 := joints.Coordinates[5].Impulses.Limit[lane]
+			v49 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v49
+			blows.AngularImpulse.X[lane] = v2
+			v52 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v52
+			blows.AngularImpulse.Y[lane] = v2
+			v55 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v55
+			blows.AngularImpulse.Z[lane] = v2
+			v58 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v58
+			blows.Impulse.X[lane] = v2
+			v61 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v61
+			blows.Impulse.Y[lane] = v2
+			v64 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v64
+			blows.Impulse.Z[lane] = v2
+			v67 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v67
+			blows.Limits[5][lane] = v2
+			v70 := joints.A[lane]
+			v71 := joints.B[lane]
+			v72 := &changes[max(v70, 0)]
+			v73 := v72.Linear.X
+			v74 := v72.Linear.Y
+			v75 := v72.Linear.Z
+			v76 := &changes[max(v70, 0)]
+			v77 := v76.Angular.X
+			v78 := v76.Angular.Y
+			v79 := v76.Angular.Z
+			v80 := &changes[max(v71, 0)]
+			v81 := v80.Linear.X
+			v82 := v80.Linear.Y
+			v83 := v80.Linear.Z
+			v84 := &changes[max(v71, 0)]
+			v85 := v84.Angular.X
+			v86 := v84.Angular.Y
+			v87 := v84.Angular.Z
+			v88 := joints.Coordinates[5].Impulses.Limit[lane]
+			v89 := joints.Coordinates[5].Linear.X[lane]
+			v90 := joints.Coordinates[5].Linear.Y[lane]
+			v91 := joints.Coordinates[5].Linear.Z[lane]
+			v92 := float32(v89 * v88)
+			v93 := float32(v90 * v88)
+			v94 := float32(v91 * v88)
+			v95 := joints.Coordinates[5].AngularA.X[lane]
+			v96 := joints.Coordinates[5].AngularA.Y[lane]
+			v97 := joints.Coordinates[5].AngularA.Z[lane]
+			v98 := float32(v95 * v88)
+			v99 := float32(v96 * v88)
+			v100 := float32(v97 * v88)
+			v101 := joints.Coordinates[5].AngularB.X[lane]
+			v102 := joints.Coordinates[5].AngularB.Y[lane]
+			v103 := joints.Coordinates[5].AngularB.Z[lane]
+			v104 := float32(v101 * v88)
+			v105 := float32(v102 * v88)
+			v106 := float32(v103 * v88)
+			v107 := joints.Axes.X.X[lane]
+			v108 := joints.Axes.X.Y[lane]
+			v109 := joints.Axes.X.Z[lane]
+			v110 := joints.Axes.Y.X[lane]
+			v111 := joints.Axes.Y.Y[lane]
+			v112 := joints.Axes.Y.Z[lane]
+			v113 := joints.Axes.Z.X[lane]
+			v114 := joints.Axes.Z.Y[lane]
+			v115 := joints.Axes.Z.Z[lane]
+			v116 := joints.AngularImpulse.X[lane]
+			v117 := joints.AngularImpulse.Y[lane]
+			v118 := joints.AngularImpulse.Z[lane]
+			v119 := float32(v116 * v107)
+			v120 := float32(v117 * v110)
+			v121 := v119 + v120
+			v122 := float32(v118 * v113)
+			v123 := v121 + v122
+			v124 := float32(v116 * v108)
+			v125 := float32(v117 * v111)
+			v126 := v124 + v125
+			v127 := float32(v118 * v114)
+			v128 := v126 + v127
+			v129 := float32(v116 * v109)
+			v130 := float32(v117 * v112)
+			v131 := v129 + v130
+			v132 := float32(v118 * v115)
+			v133 := v131 + v132
+			v134 := joints.Impulse.X[lane]
+			v135 := joints.Impulse.Y[lane]
+			v136 := joints.Impulse.Z[lane]
+			v137 := joints.RA.X[lane]
+			v138 := joints.RA.Y[lane]
+			v139 := joints.RA.Z[lane]
+			v140 := float32(v138 * v136)
+			v141 := float32(v139 * v135)
+			v142 := v140 - v141
+			v143 := float32(v139 * v134)
+			v144 := float32(v137 * v136)
+			v145 := v143 - v144
+			v146 := float32(v137 * v135)
+			v147 := float32(v138 * v134)
+			v148 := v146 - v147
+			v149 := joints.RB.X[lane]
+			v150 := joints.RB.Y[lane]
+			v151 := joints.RB.Z[lane]
+			v152 := float32(v150 * v136)
+			v153 := float32(v151 * v135)
+			v154 := v152 - v153
+			v155 := float32(v151 * v134)
+			v156 := float32(v149 * v136)
+			v157 := v155 - v156
+			v158 := float32(v149 * v135)
+			v159 := float32(v150 * v134)
+			v160 := v158 - v159
+			v161 := v92 + v2
+			v162 := v93 + v2
+			v163 := v94 + v2
+			v164 := v98 + v123
+			v165 := v99 + v128
+			v166 := v100 + v133
+			v167 := v104 + v123
+			v168 := v105 + v128
+			v169 := v106 + v133
+			v170 := v161 + v134
+			v171 := v162 + v135
+			v172 := v163 + v136
+			v173 := v164 + v142
+			v174 := v165 + v145
+			v175 := v166 + v148
+			v176 := v167 + v154
+			v177 := v168 + v157
+			v178 := v169 + v160
+			v179 := joints.InvMassA.X[lane]
+			v180 := joints.InvMassA.Y[lane]
+			v181 := joints.InvMassA.Z[lane]
+			v182 := float32(v170 * v179)
+			v183 := float32(v171 * v180)
+			v184 := float32(v172 * v181)
+			v185 := v73 - v182
+			v186 := v74 - v183
+			v187 := v75 - v184
+			v188 := joints.InvMassB.X[lane]
+			v189 := joints.InvMassB.Y[lane]
+			v190 := joints.InvMassB.Z[lane]
+			v191 := float32(v170 * v188)
+			v192 := float32(v171 * v189)
+			v193 := float32(v172 * v190)
+			v194 := v81 + v191
+			v195 := v82 + v192
+			v196 := v83 + v193
+			v197 := joints.InvInertiaA.XX[lane]
+			v198 := joints.InvInertiaA.YY[lane]
+			v199 := joints.InvInertiaA.ZZ[lane]
+			v200 := joints.InvInertiaA.XY[lane]
+			v201 := joints.InvInertiaA.XZ[lane]
+			v202 := joints.InvInertiaA.YZ[lane]
+			v203 := float32(v173 * v197)
+			v204 := float32(v174 * v200)
+			v205 := v203 + v204
+			v206 := float32(v175 * v201)
+			v207 := v205 + v206
+			v208 := float32(v173 * v200)
+			v209 := float32(v174 * v198)
+			v210 := v208 + v209
+			v211 := float32(v175 * v202)
+			v212 := v210 + v211
+			v213 := float32(v173 * v201)
+			v214 := float32(v174 * v202)
+			v215 := v213 + v214
+			v216 := float32(v175 * v199)
+			v217 := v215 + v216
+			v218 := v77 - v207
+			v219 := v78 - v212
+			v220 := v79 - v217
+			v221 := joints.InvInertiaB.XX[lane]
+			v222 := joints.InvInertiaB.YY[lane]
+			v223 := joints.InvInertiaB.ZZ[lane]
+			v224 := joints.InvInertiaB.XY[lane]
+			v225 := joints.InvInertiaB.XZ[lane]
+			v226 := joints.InvInertiaB.YZ[lane]
+			v227 := float32(v176 * v221)
+			v228 := float32(v177 * v224)
+			v229 := v227 + v228
+			v230 := float32(v178 * v225)
+			v231 := v229 + v230
+			v232 := float32(v176 * v224)
+			v233 := float32(v177 * v222)
+			v234 := v232 + v233
+			v235 := float32(v178 * v226)
+			v236 := v234 + v235
+			v237 := float32(v176 * v225)
+			v238 := float32(v177 * v226)
+			v239 := v237 + v238
+			v240 := float32(v178 * v223)
+			v241 := v239 + v240
+			v242 := v85 + v231
+			v243 := v86 + v236
+			v244 := v87 + v241
+			v245 := float32(v150 * v172)
+			v246 := float32(v151 * v171)
+			v247 := v245 - v246
+			v248 := float32(v151 * v170)
+			v249 := float32(v149 * v172)
+			v250 := v248 - v249
+			v251 := float32(v149 * v171)
+			v252 := float32(v150 * v170)
+			v253 := v251 - v252
+			v254 := v176 - v247
+			v255 := v177 - v250
+			v256 := v178 - v253
+			v257 := joints.Total.X[lane]
+			v258 := joints.Total.Y[lane]
+			v259 := joints.Total.Z[lane]
+			v260 := int32(math.Float32bits(v170))
+			v261 := int32(0)
+			if v1 {
+				v261 = -1
+			}
+			v262 := v260 & v261
+			v263 := math.Float32frombits(uint32(v262))
+			v264 := int32(math.Float32bits(v171))
+			v265 := v264 & v261
+			v266 := math.Float32frombits(uint32(v265))
+			v267 := int32(math.Float32bits(v172))
+			v268 := v267 & v261
+			v269 := math.Float32frombits(uint32(v268))
+			v270 := v257 + v263
+			v271 := v258 + v266
+			v272 := v259 + v269
+			v273 := joints.AngularTotal.X[lane]
+			v274 := joints.AngularTotal.Y[lane]
+			v275 := joints.AngularTotal.Z[lane]
+			v276 := int32(math.Float32bits(v254))
+			v277 := v276 & v261
+			v278 := math.Float32frombits(uint32(v277))
+			v279 := int32(math.Float32bits(v255))
+			v280 := v279 & v261
+			v281 := math.Float32frombits(uint32(v280))
+			v282 := int32(math.Float32bits(v256))
+			v283 := v282 & v261
+			v284 := math.Float32frombits(uint32(v283))
+			v285 := v273 + v278
+			v286 := v274 + v281
+			v287 := v275 + v284
+			joints.Total.X[lane] = v270
+			joints.Total.Y[lane] = v271
+			joints.Total.Z[lane] = v272
+			joints.AngularTotal.X[lane] = v285
+			joints.AngularTotal.Y[lane] = v286
+			joints.AngularTotal.Z[lane] = v287
+			if v70 >= 0 {
+				record := &changes[v70]
+				record.Linear.X = v185
+				record.Linear.Y = v186
+				record.Linear.Z = v187
+			}
+			if v70 >= 0 {
+				record := &changes[v70]
+				record.Angular.X = v218
+				record.Angular.Y = v219
+				record.Angular.Z = v220
+			}
+			if v71 >= 0 {
+				record := &changes[v71]
+				record.Linear.X = v194
+				record.Linear.Y = v195
+				record.Linear.Z = v196
+			}
+			if v71 >= 0 {
+				record := &changes[v71]
+				record.Angular.X = v242
+				record.Angular.Y = v243
+				record.Angular.Z = v244
+			}
+			joints.AngularImpulse.X[lane] = v42
+			joints.AngularImpulse.Y[lane] = v43
+			joints.AngularImpulse.Z[lane] = v44
+			joints.Impulse.X[lane] = v45
+			joints.Impulse.Y[lane] = v46
+			joints.Impulse.Z[lane] = v47
+			joints.Coordinates[5].Impulses.Limit[lane] = v48
 		}
 	}
 }
@@ -19687,10 +21267,11 @@ func relaxGeneralFixedPortable(count int, joints []soa.GeneralJoint, velocities 
 	}
 }
 
-func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 bool
 		var var1 bool
 		v0 := true
@@ -19756,440 +21337,863 @@ func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, velocities
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := float32(0)
-			v54 := v53 < v51
-			v55 := v48
-			if v54 {
-				v55 = v50
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.AngularImpulse.X[lane]
+			v55 := blows.AngularImpulse.X[lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
 			}
-			v56 := v49
-			if v54 {
-				v56 = v51
+			joints.AngularImpulse.X[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
 			}
-			v57 := v45 - v37
-			v58 := v46 - v38
-			v59 := v47 - v39
-			v60 := joints.AngularImpulse.X[lane]
-			v61 := joints.AngularImpulse.Y[lane]
-			v62 := joints.AngularImpulse.Z[lane]
-			v63 := joints.AngularError.X[lane]
-			v64 := joints.AngularError.Y[lane]
-			v65 := joints.AngularError.Z[lane]
-			v66 := float32(v55 * v63)
-			v67 := v57 + v66
-			v68 := float32(v55 * v64)
-			v69 := v58 + v68
-			v70 := float32(v55 * v65)
-			v71 := v59 + v70
-			v72 := float32(v52 * v60)
-			v73 := v67 + v72
-			v74 := float32(v52 * v61)
-			v75 := v69 + v74
-			v76 := float32(v52 * v62)
-			v77 := v71 + v76
-			v78 := float32(v60 * v56)
-			v79 := float32(v61 * v56)
-			v80 := float32(v62 * v56)
-			v81 := joints.AngularEffectiveMass.XX[lane]
-			v82 := joints.AngularEffectiveMass.YY[lane]
-			v83 := joints.AngularEffectiveMass.ZZ[lane]
-			v84 := joints.AngularEffectiveMass.XY[lane]
-			v85 := joints.AngularEffectiveMass.XZ[lane]
-			v86 := joints.AngularEffectiveMass.YZ[lane]
-			v87 := float32(v73 * v81)
-			v88 := float32(v75 * v84)
-			v89 := v87 + v88
-			v90 := float32(v77 * v85)
-			v91 := v89 + v90
-			v92 := float32(v73 * v84)
-			v93 := float32(v75 * v82)
-			v94 := v92 + v93
-			v95 := float32(v77 * v86)
-			v96 := v94 + v95
-			v97 := float32(v73 * v85)
-			v98 := float32(v75 * v86)
-			v99 := v97 + v98
-			v100 := float32(v77 * v83)
-			v101 := v99 + v100
-			v102 := float32(v56 * v91)
-			v103 := v78 - v102
-			v104 := float32(v56 * v96)
-			v105 := v79 - v104
-			v106 := float32(v56 * v101)
-			v107 := v80 - v106
-			joints.AngularImpulse.X[lane] = v103
-			joints.AngularImpulse.Y[lane] = v105
-			joints.AngularImpulse.Z[lane] = v107
-			v111 := v103 - v60
-			v112 := v105 - v61
-			v113 := v107 - v62
-			v114 := joints.InvInertiaA.XX[lane]
-			v115 := joints.InvInertiaA.YY[lane]
-			v116 := joints.InvInertiaA.ZZ[lane]
-			v117 := joints.InvInertiaA.XY[lane]
-			v118 := joints.InvInertiaA.XZ[lane]
-			v119 := joints.InvInertiaA.YZ[lane]
-			v120 := float32(v111 * v114)
-			v121 := float32(v112 * v117)
-			v122 := v120 + v121
-			v123 := float32(v113 * v118)
-			v124 := v122 + v123
-			v125 := float32(v111 * v117)
-			v126 := float32(v112 * v115)
-			v127 := v125 + v126
-			v128 := float32(v113 * v119)
-			v129 := v127 + v128
-			v130 := float32(v111 * v118)
-			v131 := float32(v112 * v119)
-			v132 := v130 + v131
-			v133 := float32(v113 * v116)
-			v134 := v132 + v133
-			v135 := v37 - v124
-			v136 := v38 - v129
-			v137 := v39 - v134
-			v138 := joints.InvInertiaB.XX[lane]
-			v139 := joints.InvInertiaB.YY[lane]
-			v140 := joints.InvInertiaB.ZZ[lane]
-			v141 := joints.InvInertiaB.XY[lane]
-			v142 := joints.InvInertiaB.XZ[lane]
-			v143 := joints.InvInertiaB.YZ[lane]
-			v144 := float32(v111 * v138)
-			v145 := float32(v112 * v141)
-			v146 := v144 + v145
-			v147 := float32(v113 * v142)
-			v148 := v146 + v147
-			v149 := float32(v111 * v141)
-			v150 := float32(v112 * v139)
-			v151 := v149 + v150
-			v152 := float32(v113 * v143)
-			v153 := v151 + v152
-			v154 := float32(v111 * v142)
-			v155 := float32(v112 * v143)
-			v156 := v154 + v155
-			v157 := float32(v113 * v140)
-			v158 := v156 + v157
-			v159 := v45 + v148
-			v160 := v46 + v153
-			v161 := v47 + v158
-			v162 := joints.RA.X[lane]
-			v163 := joints.RA.Y[lane]
-			v164 := joints.RA.Z[lane]
-			v165 := joints.RB.X[lane]
-			v166 := joints.RB.Y[lane]
-			v167 := joints.RB.Z[lane]
-			v168 := float32(v160 * v167)
-			v169 := float32(v161 * v166)
-			v170 := v168 - v169
-			v171 := float32(v161 * v165)
-			v172 := float32(v159 * v167)
-			v173 := v171 - v172
-			v174 := float32(v159 * v166)
-			v175 := float32(v160 * v165)
-			v176 := v174 - v175
-			v177 := v41 + v170
-			v178 := v42 + v173
-			v179 := v43 + v176
-			v180 := float32(v136 * v164)
-			v181 := float32(v137 * v163)
-			v182 := v180 - v181
-			v183 := float32(v137 * v162)
-			v184 := float32(v135 * v164)
-			v185 := v183 - v184
-			v186 := float32(v135 * v163)
-			v187 := float32(v136 * v162)
-			v188 := v186 - v187
-			v189 := v33 + v182
-			v190 := v34 + v185
-			v191 := v35 + v188
-			v192 := v177 - v189
-			v193 := v178 - v190
-			v194 := v179 - v191
-			v195 := joints.Impulse.X[lane]
-			v196 := joints.Impulse.Y[lane]
-			v197 := joints.Impulse.Z[lane]
-			v198 := joints.Error.X[lane]
-			v199 := joints.Error.Y[lane]
-			v200 := joints.Error.Z[lane]
-			v201 := float32(v55 * v198)
-			v202 := v192 + v201
-			v203 := float32(v55 * v199)
-			v204 := v193 + v203
-			v205 := float32(v55 * v200)
-			v206 := v194 + v205
-			v207 := float32(v52 * v195)
-			v208 := v202 + v207
-			v209 := float32(v52 * v196)
-			v210 := v204 + v209
-			v211 := float32(v52 * v197)
-			v212 := v206 + v211
-			v213 := float32(v195 * v56)
-			v214 := float32(v196 * v56)
-			v215 := float32(v197 * v56)
-			v216 := joints.EffectiveMass.XX[lane]
-			v217 := joints.EffectiveMass.YY[lane]
-			v218 := joints.EffectiveMass.ZZ[lane]
-			v219 := joints.EffectiveMass.XY[lane]
-			v220 := joints.EffectiveMass.XZ[lane]
-			v221 := joints.EffectiveMass.YZ[lane]
-			v222 := float32(v208 * v216)
-			v223 := float32(v210 * v219)
-			v224 := v222 + v223
-			v225 := float32(v212 * v220)
-			v226 := v224 + v225
-			v227 := float32(v208 * v219)
-			v228 := float32(v210 * v217)
-			v229 := v227 + v228
-			v230 := float32(v212 * v221)
-			v231 := v229 + v230
-			v232 := float32(v208 * v220)
-			v233 := float32(v210 * v221)
-			v234 := v232 + v233
-			v235 := float32(v212 * v218)
-			v236 := v234 + v235
-			v237 := float32(v56 * v226)
-			v238 := v213 - v237
-			v239 := float32(v56 * v231)
-			v240 := v214 - v239
-			v241 := float32(v56 * v236)
-			v242 := v215 - v241
-			joints.Impulse.X[lane] = v238
-			joints.Impulse.Y[lane] = v240
-			joints.Impulse.Z[lane] = v242
-			v246 := v238 - v195
-			v247 := v240 - v196
-			v248 := v242 - v197
-			v249 := joints.InvMassA.X[lane]
-			v250 := joints.InvMassA.Y[lane]
-			v251 := joints.InvMassA.Z[lane]
-			v252 := float32(v246 * v249)
-			v253 := float32(v247 * v250)
-			v254 := float32(v248 * v251)
-			v255 := v33 - v252
-			v256 := v34 - v253
-			v257 := v35 - v254
-			v258 := joints.InvMassB.X[lane]
-			v259 := joints.InvMassB.Y[lane]
-			v260 := joints.InvMassB.Z[lane]
-			v261 := float32(v246 * v258)
-			v262 := float32(v247 * v259)
-			v263 := float32(v248 * v260)
-			v264 := v41 + v261
-			v265 := v42 + v262
-			v266 := v43 + v263
-			v267 := float32(v163 * v248)
-			v268 := float32(v164 * v247)
-			v269 := v267 - v268
-			v270 := float32(v164 * v246)
-			v271 := float32(v162 * v248)
-			v272 := v270 - v271
-			v273 := float32(v162 * v247)
-			v274 := float32(v163 * v246)
-			v275 := v273 - v274
-			v276 := float32(v166 * v248)
-			v277 := float32(v167 * v247)
-			v278 := v276 - v277
-			v279 := float32(v167 * v246)
-			v280 := float32(v165 * v248)
-			v281 := v279 - v280
-			v282 := float32(v165 * v247)
-			v283 := float32(v166 * v246)
-			v284 := v282 - v283
-			v285 := float32(v269 * v114)
-			v286 := float32(v272 * v117)
-			v287 := v285 + v286
-			v288 := float32(v275 * v118)
-			v289 := v287 + v288
-			v290 := float32(v269 * v117)
-			v291 := float32(v272 * v115)
-			v292 := v290 + v291
-			v293 := float32(v275 * v119)
-			v294 := v292 + v293
-			v295 := float32(v269 * v118)
-			v296 := float32(v272 * v119)
-			v297 := v295 + v296
-			v298 := float32(v275 * v116)
-			v299 := v297 + v298
-			v300 := v135 - v289
-			v301 := v136 - v294
-			v302 := v137 - v299
-			v303 := float32(v278 * v138)
-			v304 := float32(v281 * v141)
-			v305 := v303 + v304
-			v306 := float32(v284 * v142)
-			v307 := v305 + v306
-			v308 := float32(v278 * v141)
-			v309 := float32(v281 * v139)
-			v310 := v308 + v309
-			v311 := float32(v284 * v143)
-			v312 := v310 + v311
-			v313 := float32(v278 * v142)
-			v314 := float32(v281 * v143)
-			v315 := v313 + v314
-			v316 := float32(v284 * v140)
-			v317 := v315 + v316
-			v318 := v159 + v307
-			v319 := v160 + v312
-			v320 := v161 + v317
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v255
-				record.Linear.Y = v256
-				record.Linear.Z = v257
+			blows.AngularImpulse.X[lane] = v58
+			v60 := joints.AngularImpulse.Y[lane]
+			v61 := blows.AngularImpulse.Y[lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v300
-				record.Angular.Y = v301
-				record.Angular.Z = v302
+			joints.AngularImpulse.Y[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v264
-				record.Linear.Y = v265
-				record.Linear.Z = v266
+			blows.AngularImpulse.Y[lane] = v64
+			v66 := joints.AngularImpulse.Z[lane]
+			v67 := blows.AngularImpulse.Z[lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v318
-				record.Angular.Y = v319
-				record.Angular.Z = v320
+			joints.AngularImpulse.Z[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
 			}
-			v325 := v255 - v33
-			v326 := v256 - v34
-			v327 := v257 - v35
-			v328 := v300 - v37
-			v329 := v301 - v38
-			v330 := v302 - v39
-			v331 := v250
-			if v249 > v250 {
-				v331 = v249
+			blows.AngularImpulse.Z[lane] = v70
+			v72 := joints.Impulse.X[lane]
+			v73 := blows.Impulse.X[lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
 			}
-			v332 := v251
-			if v331 > v251 {
-				v332 = v331
+			joints.Impulse.X[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
 			}
-			v333 := v115
-			if v114 > v115 {
-				v333 = v114
+			blows.Impulse.X[lane] = v76
+			v78 := joints.Impulse.Y[lane]
+			v79 := blows.Impulse.Y[lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
 			}
-			v334 := v116
-			if v333 > v116 {
-				v334 = v333
+			joints.Impulse.Y[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
 			}
-			v335 := float32(v49 / v334)
-			v336 := float32(1e-30)
-			v337 := v336 < v334
-			v338 := int32(math.Float32bits(v335))
-			v339 := int32(0)
-			if v337 {
-				v339 = -1
+			blows.Impulse.Y[lane] = v82
+			v84 := joints.Impulse.Z[lane]
+			v85 := blows.Impulse.Z[lane]
+			v86 := v84
+			if v53 {
+				v86 = v85
 			}
-			v340 := v338 & v339
-			v341 := math.Float32frombits(uint32(v340))
-			v342 := float32(v332 * v341)
-			v343 := float32(v325 * v325)
-			v344 := float32(v326 * v326)
-			v345 := v343 + v344
-			v346 := float32(v327 * v327)
+			joints.Impulse.Z[lane] = v86
+			v88 := v85
+			if v53 {
+				v88 = v84
+			}
+			blows.Impulse.Z[lane] = v88
+			v90 := step.JointRelaxRate
+			v91 := float32(1)
+			v92 := v90
+			if v52 {
+				v92 = v48
+			}
+			v93 := v91
+			if v52 {
+				v93 = v49
+			}
+			v94 := v45 - v37
+			v95 := v46 - v38
+			v96 := v47 - v39
+			v97 := joints.AngularImpulse.X[lane]
+			v98 := joints.AngularImpulse.Y[lane]
+			v99 := joints.AngularImpulse.Z[lane]
+			v100 := joints.AngularError.X[lane]
+			v101 := joints.AngularError.Y[lane]
+			v102 := joints.AngularError.Z[lane]
+			v103 := float32(v92 * v100)
+			v104 := v94 + v103
+			v105 := float32(v92 * v101)
+			v106 := v95 + v105
+			v107 := float32(v92 * v102)
+			v108 := v96 + v107
+			v109 := float32(v50 * v97)
+			v110 := v104 + v109
+			v111 := float32(v50 * v98)
+			v112 := v106 + v111
+			v113 := float32(v50 * v99)
+			v114 := v108 + v113
+			v115 := float32(v97 * v93)
+			v116 := float32(v98 * v93)
+			v117 := float32(v99 * v93)
+			v118 := joints.AngularEffectiveMass.XX[lane]
+			v119 := joints.AngularEffectiveMass.YY[lane]
+			v120 := joints.AngularEffectiveMass.ZZ[lane]
+			v121 := joints.AngularEffectiveMass.XY[lane]
+			v122 := joints.AngularEffectiveMass.XZ[lane]
+			v123 := joints.AngularEffectiveMass.YZ[lane]
+			v124 := float32(v110 * v118)
+			v125 := float32(v112 * v121)
+			v126 := v124 + v125
+			v127 := float32(v114 * v122)
+			v128 := v126 + v127
+			v129 := float32(v110 * v121)
+			v130 := float32(v112 * v119)
+			v131 := v129 + v130
+			v132 := float32(v114 * v123)
+			v133 := v131 + v132
+			v134 := float32(v110 * v122)
+			v135 := float32(v112 * v123)
+			v136 := v134 + v135
+			v137 := float32(v114 * v120)
+			v138 := v136 + v137
+			v139 := float32(v93 * v128)
+			v140 := v115 - v139
+			v141 := float32(v93 * v133)
+			v142 := v116 - v141
+			v143 := float32(v93 * v138)
+			v144 := v117 - v143
+			joints.AngularImpulse.X[lane] = v140
+			joints.AngularImpulse.Y[lane] = v142
+			joints.AngularImpulse.Z[lane] = v144
+			v148 := v140 - v97
+			v149 := v142 - v98
+			v150 := v144 - v99
+			v151 := joints.InvInertiaA.XX[lane]
+			v152 := joints.InvInertiaA.YY[lane]
+			v153 := joints.InvInertiaA.ZZ[lane]
+			v154 := joints.InvInertiaA.XY[lane]
+			v155 := joints.InvInertiaA.XZ[lane]
+			v156 := joints.InvInertiaA.YZ[lane]
+			v157 := float32(v148 * v151)
+			v158 := float32(v149 * v154)
+			v159 := v157 + v158
+			v160 := float32(v150 * v155)
+			v161 := v159 + v160
+			v162 := float32(v148 * v154)
+			v163 := float32(v149 * v152)
+			v164 := v162 + v163
+			v165 := float32(v150 * v156)
+			v166 := v164 + v165
+			v167 := float32(v148 * v155)
+			v168 := float32(v149 * v156)
+			v169 := v167 + v168
+			v170 := float32(v150 * v153)
+			v171 := v169 + v170
+			v172 := v37 - v161
+			v173 := v38 - v166
+			v174 := v39 - v171
+			v175 := joints.InvInertiaB.XX[lane]
+			v176 := joints.InvInertiaB.YY[lane]
+			v177 := joints.InvInertiaB.ZZ[lane]
+			v178 := joints.InvInertiaB.XY[lane]
+			v179 := joints.InvInertiaB.XZ[lane]
+			v180 := joints.InvInertiaB.YZ[lane]
+			v181 := float32(v148 * v175)
+			v182 := float32(v149 * v178)
+			v183 := v181 + v182
+			v184 := float32(v150 * v179)
+			v185 := v183 + v184
+			v186 := float32(v148 * v178)
+			v187 := float32(v149 * v176)
+			v188 := v186 + v187
+			v189 := float32(v150 * v180)
+			v190 := v188 + v189
+			v191 := float32(v148 * v179)
+			v192 := float32(v149 * v180)
+			v193 := v191 + v192
+			v194 := float32(v150 * v177)
+			v195 := v193 + v194
+			v196 := v45 + v185
+			v197 := v46 + v190
+			v198 := v47 + v195
+			v199 := joints.RA.X[lane]
+			v200 := joints.RA.Y[lane]
+			v201 := joints.RA.Z[lane]
+			v202 := joints.RB.X[lane]
+			v203 := joints.RB.Y[lane]
+			v204 := joints.RB.Z[lane]
+			v205 := float32(v197 * v204)
+			v206 := float32(v198 * v203)
+			v207 := v205 - v206
+			v208 := float32(v198 * v202)
+			v209 := float32(v196 * v204)
+			v210 := v208 - v209
+			v211 := float32(v196 * v203)
+			v212 := float32(v197 * v202)
+			v213 := v211 - v212
+			v214 := v41 + v207
+			v215 := v42 + v210
+			v216 := v43 + v213
+			v217 := float32(v173 * v201)
+			v218 := float32(v174 * v200)
+			v219 := v217 - v218
+			v220 := float32(v174 * v199)
+			v221 := float32(v172 * v201)
+			v222 := v220 - v221
+			v223 := float32(v172 * v200)
+			v224 := float32(v173 * v199)
+			v225 := v223 - v224
+			v226 := v33 + v219
+			v227 := v34 + v222
+			v228 := v35 + v225
+			v229 := v214 - v226
+			v230 := v215 - v227
+			v231 := v216 - v228
+			v232 := joints.Impulse.X[lane]
+			v233 := joints.Impulse.Y[lane]
+			v234 := joints.Impulse.Z[lane]
+			v235 := joints.Error.X[lane]
+			v236 := joints.Error.Y[lane]
+			v237 := joints.Error.Z[lane]
+			v238 := float32(v92 * v235)
+			v239 := v229 + v238
+			v240 := float32(v92 * v236)
+			v241 := v230 + v240
+			v242 := float32(v92 * v237)
+			v243 := v231 + v242
+			v244 := float32(v50 * v232)
+			v245 := v239 + v244
+			v246 := float32(v50 * v233)
+			v247 := v241 + v246
+			v248 := float32(v50 * v234)
+			v249 := v243 + v248
+			v250 := float32(v232 * v93)
+			v251 := float32(v233 * v93)
+			v252 := float32(v234 * v93)
+			v253 := joints.EffectiveMass.XX[lane]
+			v254 := joints.EffectiveMass.YY[lane]
+			v255 := joints.EffectiveMass.ZZ[lane]
+			v256 := joints.EffectiveMass.XY[lane]
+			v257 := joints.EffectiveMass.XZ[lane]
+			v258 := joints.EffectiveMass.YZ[lane]
+			v259 := float32(v245 * v253)
+			v260 := float32(v247 * v256)
+			v261 := v259 + v260
+			v262 := float32(v249 * v257)
+			v263 := v261 + v262
+			v264 := float32(v245 * v256)
+			v265 := float32(v247 * v254)
+			v266 := v264 + v265
+			v267 := float32(v249 * v258)
+			v268 := v266 + v267
+			v269 := float32(v245 * v257)
+			v270 := float32(v247 * v258)
+			v271 := v269 + v270
+			v272 := float32(v249 * v255)
+			v273 := v271 + v272
+			v274 := float32(v93 * v263)
+			v275 := v250 - v274
+			v276 := float32(v93 * v268)
+			v277 := v251 - v276
+			v278 := float32(v93 * v273)
+			v279 := v252 - v278
+			joints.Impulse.X[lane] = v275
+			joints.Impulse.Y[lane] = v277
+			joints.Impulse.Z[lane] = v279
+			v283 := v275 - v232
+			v284 := v277 - v233
+			v285 := v279 - v234
+			v286 := joints.InvMassA.X[lane]
+			v287 := joints.InvMassA.Y[lane]
+			v288 := joints.InvMassA.Z[lane]
+			v289 := float32(v283 * v286)
+			v290 := float32(v284 * v287)
+			v291 := float32(v285 * v288)
+			v292 := v33 - v289
+			v293 := v34 - v290
+			v294 := v35 - v291
+			v295 := joints.InvMassB.X[lane]
+			v296 := joints.InvMassB.Y[lane]
+			v297 := joints.InvMassB.Z[lane]
+			v298 := float32(v283 * v295)
+			v299 := float32(v284 * v296)
+			v300 := float32(v285 * v297)
+			v301 := v41 + v298
+			v302 := v42 + v299
+			v303 := v43 + v300
+			v304 := float32(v200 * v285)
+			v305 := float32(v201 * v284)
+			v306 := v304 - v305
+			v307 := float32(v201 * v283)
+			v308 := float32(v199 * v285)
+			v309 := v307 - v308
+			v310 := float32(v199 * v284)
+			v311 := float32(v200 * v283)
+			v312 := v310 - v311
+			v313 := float32(v203 * v285)
+			v314 := float32(v204 * v284)
+			v315 := v313 - v314
+			v316 := float32(v204 * v283)
+			v317 := float32(v202 * v285)
+			v318 := v316 - v317
+			v319 := float32(v202 * v284)
+			v320 := float32(v203 * v283)
+			v321 := v319 - v320
+			v322 := float32(v306 * v151)
+			v323 := float32(v309 * v154)
+			v324 := v322 + v323
+			v325 := float32(v312 * v155)
+			v326 := v324 + v325
+			v327 := float32(v306 * v154)
+			v328 := float32(v309 * v152)
+			v329 := v327 + v328
+			v330 := float32(v312 * v156)
+			v331 := v329 + v330
+			v332 := float32(v306 * v155)
+			v333 := float32(v309 * v156)
+			v334 := v332 + v333
+			v335 := float32(v312 * v153)
+			v336 := v334 + v335
+			v337 := v172 - v326
+			v338 := v173 - v331
+			v339 := v174 - v336
+			v340 := float32(v315 * v175)
+			v341 := float32(v318 * v178)
+			v342 := v340 + v341
+			v343 := float32(v321 * v179)
+			v344 := v342 + v343
+			v345 := float32(v315 * v178)
+			v346 := float32(v318 * v176)
 			v347 := v345 + v346
-			v348 := float32(v328 * v328)
-			v349 := float32(v329 * v329)
-			v350 := v348 + v349
-			v351 := float32(v330 * v330)
+			v348 := float32(v321 * v180)
+			v349 := v347 + v348
+			v350 := float32(v315 * v179)
+			v351 := float32(v318 * v180)
 			v352 := v350 + v351
-			v353 := float32(v352 * v342)
-			v354 := v347 + v353
-			v355 := v264 - v41
-			v356 := v265 - v42
-			v357 := v266 - v43
-			v358 := v318 - v45
-			v359 := v319 - v46
-			v360 := v320 - v47
-			v361 := v259
-			if v258 > v259 {
-				v361 = v258
+			v353 := float32(v321 * v177)
+			v354 := v352 + v353
+			v355 := v196 + v344
+			v356 := v197 + v349
+			v357 := v198 + v354
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Linear.X = v292
+				record.Linear.Y = v293
+				record.Linear.Z = v294
 			}
-			v362 := v260
-			if v361 > v260 {
-				v362 = v361
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Angular.X = v337
+				record.Angular.Y = v338
+				record.Angular.Z = v339
 			}
-			v363 := v139
-			if v138 > v139 {
-				v363 = v138
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Linear.X = v301
+				record.Linear.Y = v302
+				record.Linear.Z = v303
 			}
-			v364 := v140
-			if v363 > v140 {
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Angular.X = v355
+				record.Angular.Y = v356
+				record.Angular.Z = v357
+			}
+			v362 := joints.AngularImpulse.X[lane]
+			v363 := blows.AngularImpulse.X[lane]
+			v364 := v362
+			if v53 {
 				v364 = v363
 			}
-			v365 := float32(v49 / v364)
-			v366 := v336 < v364
-			v367 := int32(math.Float32bits(v365))
-			v368 := int32(0)
-			if v366 {
-				v368 = -1
+			joints.AngularImpulse.X[lane] = v364
+			v366 := v363
+			if v53 {
+				v366 = v362
 			}
-			v369 := v367 & v368
-			v370 := math.Float32frombits(uint32(v369))
-			v371 := float32(v362 * v370)
-			v372 := float32(v355 * v355)
-			v373 := float32(v356 * v356)
-			v374 := v372 + v373
-			v375 := float32(v357 * v357)
-			v376 := v374 + v375
-			v377 := float32(v358 * v358)
-			v378 := float32(v359 * v359)
-			v379 := v377 + v378
-			v380 := float32(v360 * v360)
-			v381 := v379 + v380
-			v382 := float32(v381 * v371)
-			v383 := v376 + v382
-			v384 := float32(v17 * v17)
-			v385 := v383
-			if v354 > v383 {
-				v385 = v354
+			blows.AngularImpulse.X[lane] = v366
+			v368 := joints.AngularImpulse.Y[lane]
+			v369 := blows.AngularImpulse.Y[lane]
+			v370 := v368
+			if v53 {
+				v370 = v369
 			}
-			v386 := v384 < v385
-			var0 = v386
-			var1 = v386
-			v389 := v27 && v386
+			joints.AngularImpulse.Y[lane] = v370
+			v372 := v369
+			if v53 {
+				v372 = v368
+			}
+			blows.AngularImpulse.Y[lane] = v372
+			v374 := joints.AngularImpulse.Z[lane]
+			v375 := blows.AngularImpulse.Z[lane]
+			v376 := v374
+			if v53 {
+				v376 = v375
+			}
+			joints.AngularImpulse.Z[lane] = v376
+			v378 := v375
+			if v53 {
+				v378 = v374
+			}
+			blows.AngularImpulse.Z[lane] = v378
+			v380 := joints.Impulse.X[lane]
+			v381 := blows.Impulse.X[lane]
+			v382 := v380
+			if v53 {
+				v382 = v381
+			}
+			joints.Impulse.X[lane] = v382
+			v384 := v381
+			if v53 {
+				v384 = v380
+			}
+			blows.Impulse.X[lane] = v384
+			v386 := joints.Impulse.Y[lane]
+			v387 := blows.Impulse.Y[lane]
+			v388 := v386
+			if v53 {
+				v388 = v387
+			}
+			joints.Impulse.Y[lane] = v388
+			v390 := v387
+			if v53 {
+				v390 = v386
+			}
+			blows.Impulse.Y[lane] = v390
+			v392 := joints.Impulse.Z[lane]
+			v393 := blows.Impulse.Z[lane]
+			v394 := v392
+			if v53 {
+				v394 = v393
+			}
+			joints.Impulse.Z[lane] = v394
+			v396 := v393
+			if v53 {
+				v396 = v392
+			}
+			blows.Impulse.Z[lane] = v396
+			v398 := v292 - v33
+			v399 := v293 - v34
+			v400 := v294 - v35
+			v401 := v337 - v37
+			v402 := v338 - v38
+			v403 := v339 - v39
+			v404 := v287
+			if v286 > v287 {
+				v404 = v286
+			}
+			v405 := v288
+			if v404 > v288 {
+				v405 = v404
+			}
+			v406 := v152
+			if v151 > v152 {
+				v406 = v151
+			}
+			v407 := v153
+			if v406 > v153 {
+				v407 = v406
+			}
+			v408 := float32(v91 / v407)
+			v409 := float32(1e-30)
+			v410 := v409 < v407
+			v411 := int32(math.Float32bits(v408))
+			v412 := int32(0)
+			if v410 {
+				v412 = -1
+			}
+			v413 := v411 & v412
+			v414 := math.Float32frombits(uint32(v413))
+			v415 := float32(v405 * v414)
+			v416 := float32(v398 * v398)
+			v417 := float32(v399 * v399)
+			v418 := v416 + v417
+			v419 := float32(v400 * v400)
+			v420 := v418 + v419
+			v421 := float32(v401 * v401)
+			v422 := float32(v402 * v402)
+			v423 := v421 + v422
+			v424 := float32(v403 * v403)
+			v425 := v423 + v424
+			v426 := float32(v425 * v415)
+			v427 := v420 + v426
+			v428 := v301 - v41
+			v429 := v302 - v42
+			v430 := v303 - v43
+			v431 := v355 - v45
+			v432 := v356 - v46
+			v433 := v357 - v47
+			v434 := v296
+			if v295 > v296 {
+				v434 = v295
+			}
+			v435 := v297
+			if v434 > v297 {
+				v435 = v434
+			}
+			v436 := v176
+			if v175 > v176 {
+				v436 = v175
+			}
+			v437 := v177
+			if v436 > v177 {
+				v437 = v436
+			}
+			v438 := float32(v91 / v437)
+			v439 := v409 < v437
+			v440 := int32(math.Float32bits(v438))
+			v441 := int32(0)
+			if v439 {
+				v441 = -1
+			}
+			v442 := v440 & v441
+			v443 := math.Float32frombits(uint32(v442))
+			v444 := float32(v435 * v443)
+			v445 := float32(v428 * v428)
+			v446 := float32(v429 * v429)
+			v447 := v445 + v446
+			v448 := float32(v430 * v430)
+			v449 := v447 + v448
+			v450 := float32(v431 * v431)
+			v451 := float32(v432 * v432)
+			v452 := v450 + v451
+			v453 := float32(v433 * v433)
+			v454 := v452 + v453
+			v455 := float32(v454 * v444)
+			v456 := v449 + v455
+			v457 := float32(v17 * v17)
+			v458 := v456
+			if v427 > v456 {
+				v458 = v427
+			}
+			v459 := v457 < v458
+			var0 = v459
+			var1 = v459
+			v462 := v27 && v459
 			switch {
 			default:
-				if !v389 {
+				if !v462 {
 					break
 				}
-				v392 := var0
-				v393 := joints.A[lane]
-				v394 := int32(-1)
-				v395 := v394
-				if v392 {
-					v395 = v393
+				v465 := var0
+				v466 := joints.A[lane]
+				v467 := int32(-1)
+				v468 := v467
+				if v465 {
+					v468 = v466
 				}
-				if v395 >= 0 {
-					record := &activities[v395]
+				if v468 >= 0 {
+					record := &activities[v468]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v397 := var1
-				v398 := joints.B[lane]
-				v399 := v394
-				if v397 {
-					v399 = v398
+				v470 := var1
+				v471 := joints.B[lane]
+				v472 := v467
+				if v470 {
+					v472 = v471
 				}
-				if v399 >= 0 {
-					record := &activities[v399]
+				if v472 >= 0 {
+					record := &activities[v472]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsGeneralFixedPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.AngularImpulse.X[lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.AngularImpulse.Y[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.AngularImpulse.Z[lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Impulse.X[lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Impulse.Y[lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Impulse.Z[lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v5
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v11 + v15
+		v29 := v7 + v28
+		v30 := v23 + v27
+		v31 := v19 + v30
+		v32 := v29 + v31
+		v33 := v2 < v32
+		v34 := v0 && v33
+		switch {
+		default:
+			if !v34 {
+				break
+			}
+			v37 := joints.AngularImpulse.X[lane]
+			v38 := joints.AngularImpulse.Y[lane]
+			v39 := joints.AngularImpulse.Z[lane]
+			v40 := joints.Impulse.X[lane]
+			v41 := joints.Impulse.Y[lane]
+			v42 := joints.Impulse.Z[lane]
+			v43 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v43
+			blows.AngularImpulse.X[lane] = v2
+			v46 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v46
+			blows.AngularImpulse.Y[lane] = v2
+			v49 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v49
+			blows.AngularImpulse.Z[lane] = v2
+			v52 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v52
+			blows.Impulse.X[lane] = v2
+			v55 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v55
+			blows.Impulse.Y[lane] = v2
+			v58 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v58
+			blows.Impulse.Z[lane] = v2
+			v61 := joints.A[lane]
+			v62 := joints.B[lane]
+			v63 := &changes[max(v61, 0)]
+			v64 := v63.Linear.X
+			v65 := v63.Linear.Y
+			v66 := v63.Linear.Z
+			v67 := &changes[max(v61, 0)]
+			v68 := v67.Angular.X
+			v69 := v67.Angular.Y
+			v70 := v67.Angular.Z
+			v71 := &changes[max(v62, 0)]
+			v72 := v71.Linear.X
+			v73 := v71.Linear.Y
+			v74 := v71.Linear.Z
+			v75 := &changes[max(v62, 0)]
+			v76 := v75.Angular.X
+			v77 := v75.Angular.Y
+			v78 := v75.Angular.Z
+			v79 := joints.AngularImpulse.X[lane]
+			v80 := joints.AngularImpulse.Y[lane]
+			v81 := joints.AngularImpulse.Z[lane]
+			v82 := joints.Impulse.X[lane]
+			v83 := joints.Impulse.Y[lane]
+			v84 := joints.Impulse.Z[lane]
+			v85 := joints.RA.X[lane]
+			v86 := joints.RA.Y[lane]
+			v87 := joints.RA.Z[lane]
+			v88 := float32(v86 * v84)
+			v89 := float32(v87 * v83)
+			v90 := v88 - v89
+			v91 := float32(v87 * v82)
+			v92 := float32(v85 * v84)
+			v93 := v91 - v92
+			v94 := float32(v85 * v83)
+			v95 := float32(v86 * v82)
+			v96 := v94 - v95
+			v97 := joints.RB.X[lane]
+			v98 := joints.RB.Y[lane]
+			v99 := joints.RB.Z[lane]
+			v100 := float32(v98 * v84)
+			v101 := float32(v99 * v83)
+			v102 := v100 - v101
+			v103 := float32(v99 * v82)
+			v104 := float32(v97 * v84)
+			v105 := v103 - v104
+			v106 := float32(v97 * v83)
+			v107 := float32(v98 * v82)
+			v108 := v106 - v107
+			v109 := v2 + v82
+			v110 := v2 + v83
+			v111 := v2 + v84
+			v112 := v79 + v90
+			v113 := v80 + v93
+			v114 := v81 + v96
+			v115 := v79 + v102
+			v116 := v80 + v105
+			v117 := v81 + v108
+			v118 := joints.InvMassA.X[lane]
+			v119 := joints.InvMassA.Y[lane]
+			v120 := joints.InvMassA.Z[lane]
+			v121 := float32(v109 * v118)
+			v122 := float32(v110 * v119)
+			v123 := float32(v111 * v120)
+			v124 := v64 - v121
+			v125 := v65 - v122
+			v126 := v66 - v123
+			v127 := joints.InvMassB.X[lane]
+			v128 := joints.InvMassB.Y[lane]
+			v129 := joints.InvMassB.Z[lane]
+			v130 := float32(v109 * v127)
+			v131 := float32(v110 * v128)
+			v132 := float32(v111 * v129)
+			v133 := v72 + v130
+			v134 := v73 + v131
+			v135 := v74 + v132
+			v136 := joints.InvInertiaA.XX[lane]
+			v137 := joints.InvInertiaA.YY[lane]
+			v138 := joints.InvInertiaA.ZZ[lane]
+			v139 := joints.InvInertiaA.XY[lane]
+			v140 := joints.InvInertiaA.XZ[lane]
+			v141 := joints.InvInertiaA.YZ[lane]
+			v142 := float32(v112 * v136)
+			v143 := float32(v113 * v139)
+			v144 := v142 + v143
+			v145 := float32(v114 * v140)
+			v146 := v144 + v145
+			v147 := float32(v112 * v139)
+			v148 := float32(v113 * v137)
+			v149 := v147 + v148
+			v150 := float32(v114 * v141)
+			v151 := v149 + v150
+			v152 := float32(v112 * v140)
+			v153 := float32(v113 * v141)
+			v154 := v152 + v153
+			v155 := float32(v114 * v138)
+			v156 := v154 + v155
+			v157 := v68 - v146
+			v158 := v69 - v151
+			v159 := v70 - v156
+			v160 := joints.InvInertiaB.XX[lane]
+			v161 := joints.InvInertiaB.YY[lane]
+			v162 := joints.InvInertiaB.ZZ[lane]
+			v163 := joints.InvInertiaB.XY[lane]
+			v164 := joints.InvInertiaB.XZ[lane]
+			v165 := joints.InvInertiaB.YZ[lane]
+			v166 := float32(v115 * v160)
+			v167 := float32(v116 * v163)
+			v168 := v166 + v167
+			v169 := float32(v117 * v164)
+			v170 := v168 + v169
+			v171 := float32(v115 * v163)
+			v172 := float32(v116 * v161)
+			v173 := v171 + v172
+			v174 := float32(v117 * v165)
+			v175 := v173 + v174
+			v176 := float32(v115 * v164)
+			v177 := float32(v116 * v165)
+			v178 := v176 + v177
+			v179 := float32(v117 * v162)
+			v180 := v178 + v179
+			v181 := v76 + v170
+			v182 := v77 + v175
+			v183 := v78 + v180
+			v184 := float32(v98 * v111)
+			v185 := float32(v99 * v110)
+			v186 := v184 - v185
+			v187 := float32(v99 * v109)
+			v188 := float32(v97 * v111)
+			v189 := v187 - v188
+			v190 := float32(v97 * v110)
+			v191 := float32(v98 * v109)
+			v192 := v190 - v191
+			v193 := v115 - v186
+			v194 := v116 - v189
+			v195 := v117 - v192
+			v196 := joints.Total.X[lane]
+			v197 := joints.Total.Y[lane]
+			v198 := joints.Total.Z[lane]
+			v199 := int32(math.Float32bits(v109))
+			v200 := int32(0)
+			if v1 {
+				v200 = -1
+			}
+			v201 := v199 & v200
+			v202 := math.Float32frombits(uint32(v201))
+			v203 := int32(math.Float32bits(v110))
+			v204 := v203 & v200
+			v205 := math.Float32frombits(uint32(v204))
+			v206 := int32(math.Float32bits(v111))
+			v207 := v206 & v200
+			v208 := math.Float32frombits(uint32(v207))
+			v209 := v196 + v202
+			v210 := v197 + v205
+			v211 := v198 + v208
+			v212 := joints.AngularTotal.X[lane]
+			v213 := joints.AngularTotal.Y[lane]
+			v214 := joints.AngularTotal.Z[lane]
+			v215 := int32(math.Float32bits(v193))
+			v216 := v215 & v200
+			v217 := math.Float32frombits(uint32(v216))
+			v218 := int32(math.Float32bits(v194))
+			v219 := v218 & v200
+			v220 := math.Float32frombits(uint32(v219))
+			v221 := int32(math.Float32bits(v195))
+			v222 := v221 & v200
+			v223 := math.Float32frombits(uint32(v222))
+			v224 := v212 + v217
+			v225 := v213 + v220
+			v226 := v214 + v223
+			joints.Total.X[lane] = v209
+			joints.Total.Y[lane] = v210
+			joints.Total.Z[lane] = v211
+			joints.AngularTotal.X[lane] = v224
+			joints.AngularTotal.Y[lane] = v225
+			joints.AngularTotal.Z[lane] = v226
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v124
+				record.Linear.Y = v125
+				record.Linear.Z = v126
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v157
+				record.Angular.Y = v158
+				record.Angular.Z = v159
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Linear.X = v133
+				record.Linear.Y = v134
+				record.Linear.Z = v135
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Angular.X = v181
+				record.Angular.Y = v182
+				record.Angular.Z = v183
+			}
+			joints.AngularImpulse.X[lane] = v37
+			joints.AngularImpulse.Y[lane] = v38
+			joints.AngularImpulse.Z[lane] = v39
+			joints.Impulse.X[lane] = v40
+			joints.Impulse.Y[lane] = v41
+			joints.Impulse.Z[lane] = v42
 		}
 	}
 }
@@ -25896,10 +27900,11 @@ func relaxConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities []
 	}
 }
 
-func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 float32
 		var var2 bool
@@ -25967,921 +27972,1355 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, velocities [
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[5].Linear.X[lane]
-			v54 := joints.Coordinates[5].Linear.Y[lane]
-			v55 := joints.Coordinates[5].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[5].AngularB.X[lane]
-			v68 := joints.Coordinates[5].AngularB.Y[lane]
-			v69 := joints.Coordinates[5].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
-			v72 := v70 + v71
-			v73 := float32(v47 * v69)
-			v74 := v72 + v73
-			v75 := joints.Coordinates[5].AngularA.X[lane]
-			v76 := joints.Coordinates[5].AngularA.Y[lane]
-			v77 := joints.Coordinates[5].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[5].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[5].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Impulse.X[lane]
+			v55 := blows.Impulse.X[lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.Impulse.X[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.Impulse.X[lane] = v58
+			v60 := joints.Impulse.Y[lane]
+			v61 := blows.Impulse.Y[lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
+			}
+			joints.Impulse.Y[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
+			}
+			blows.Impulse.Y[lane] = v64
+			v66 := joints.Impulse.Z[lane]
+			v67 := blows.Impulse.Z[lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
+			}
+			joints.Impulse.Z[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
+			}
+			blows.Impulse.Z[lane] = v70
+			v72 := joints.Coordinates[5].Impulses.Limit[lane]
+			v73 := blows.Limits[5][lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
+			}
+			blows.Limits[5][lane] = v76
+			v78 := joints.Coordinates[3].Impulses.Limit[lane]
+			v79 := blows.Limits[3][lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
+			}
+			blows.Limits[3][lane] = v82
+			v84 := step.JointRelaxRate
+			v85 := float32(1)
+			v86 := joints.Coordinates[5].Linear.X[lane]
+			v87 := joints.Coordinates[5].Linear.Y[lane]
+			v88 := joints.Coordinates[5].Linear.Z[lane]
+			v89 := float32(v41 * v86)
+			v90 := float32(v42 * v87)
+			v91 := v89 + v90
+			v92 := float32(v43 * v88)
+			v93 := v91 + v92
+			v94 := float32(v33 * v86)
+			v95 := float32(v34 * v87)
+			v96 := v94 + v95
+			v97 := float32(v35 * v88)
+			v98 := v96 + v97
+			v99 := v93 - v98
+			v100 := joints.Coordinates[5].AngularB.X[lane]
+			v101 := joints.Coordinates[5].AngularB.Y[lane]
+			v102 := joints.Coordinates[5].AngularB.Z[lane]
+			v103 := float32(v45 * v100)
+			v104 := float32(v46 * v101)
+			v105 := v103 + v104
+			v106 := float32(v47 * v102)
+			v107 := v105 + v106
+			v108 := joints.Coordinates[5].AngularA.X[lane]
+			v109 := joints.Coordinates[5].AngularA.Y[lane]
+			v110 := joints.Coordinates[5].AngularA.Z[lane]
+			v111 := float32(v37 * v108)
+			v112 := float32(v38 * v109)
+			v113 := v111 + v112
+			v114 := float32(v39 * v110)
+			v115 := v113 + v114
+			v116 := v107 - v115
+			v117 := v99 + v116
+			v118 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v51
+			v120 := joints.Coordinates[5].Driven[lane]
+			v121 := int32(1)
+			v122 := v120 == v121
+			v123 := v27 && v122
 			switch {
 			default:
-				if !v91 {
+				if !v123 {
 					break
 				}
-				v94 := joints.Coordinates[5].Impulses.Limit[lane]
-				v95 := joints.Coordinates[5].Impulses.Motor[lane]
-				v96 := joints.Coordinates[5].Impulses.Spring[lane]
-				v97 := joints.Coordinates[5].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
+				v126 := joints.Coordinates[5].Impulses.Limit[lane]
+				v127 := joints.Coordinates[5].Impulses.Motor[lane]
+				v128 := joints.Coordinates[5].Impulses.Spring[lane]
+				v129 := joints.Coordinates[5].Impulses.Friction[lane]
+				v130 := joints.Softness.MassScale[lane]
+				v131 := v51 < v130
+				v132 := int32(math.Float32bits(v126))
+				v133 := int32(0)
+				if v131 {
+					v133 = -1
 				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[5].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[5].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
+				v134 := v132 & v133
+				v135 := math.Float32frombits(uint32(v134))
+				v136 := v126 - v135
+				v137 := v136 + v127
+				v138 := v137 + v128
+				v139 := v138 + v129
+				v140 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v141 := float32(v139 * v140)
+				v142 := v117 - v141
+				v143 := float32(1e-30)
+				v144 := v143 < v140
+				v145 := joints.Coordinates[5].Resistance[lane]
+				v146 := float32(v140 * v145)
+				v147 := v146 + v85
+				v148 := float32(v85 / v147)
+				v149 := joints.Coordinates[5].CoastSpeed[lane]
+				v150 := float32(v140 * v148)
+				v151 := v142 - v149
+				v152 := float32(v151 * v148)
+				v153 := v149 + v152
+				v154 := float32(v85 / v150)
+				v155 := v143 < v150
+				v156 := int32(math.Float32bits(v154))
+				v157 := int32(0)
+				if v155 {
+					v157 = -1
 				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[5].TargetSpeed[lane]
-				v129 := joints.Coordinates[5].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[5].Target[lane]
-				v135 := joints.Coordinates[5].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
+				v158 := v156 & v157
+				v159 := math.Float32frombits(uint32(v158))
+				v160 := joints.Coordinates[5].TargetSpeed[lane]
+				v161 := joints.Coordinates[5].BiasRate[lane]
+				v162 := int32(math.Float32bits(v160))
+				v163 := int32(2147483647)
+				v164 := v162 & v163
+				v165 := math.Float32frombits(uint32(v164))
+				v166 := joints.Coordinates[5].Target[lane]
+				v167 := joints.Coordinates[5].Position[lane]
+				v168 := v166 - v167
+				v169 := int32(math.Float32bits(v168))
+				v170 := v169 & v163
+				v171 := math.Float32frombits(uint32(v170))
+				v172 := float32(1e-20)
+				v173 := v172
+				if v171 > v172 {
+					v173 = v171
 				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
+				v174 := float32(v165 / v173)
+				v175 := joints.Coordinates[5].Drive[lane]
+				v176 := v175 == v20
+				v177 := v174
+				if v161 < v174 {
+					v177 = v161
 				}
-				v146 := v145
-				if v144 {
-					v146 = v129
+				v178 := v177
+				if v176 {
+					v178 = v161
 				}
-				v147 := joints.Coordinates[5].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
+				v179 := joints.Coordinates[5].Compliance[lane]
+				v180 := float32(v150 * v178)
+				v181 := step.H
+				v182 := step.Sweeps
+				v183 := float32(0.8)
+				v184 := float32(v182 * v183)
+				v185 := float32(v181 / v184)
+				v186 := float32(v180 * v185)
+				v187 := v186
+				if v179 > v186 {
+					v187 = v179
 				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
-				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[5].MinImpulse[lane]
-				v159 := joints.Coordinates[5].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
-				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
-				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[5].MinFriction[lane]
-				v169 := joints.Coordinates[5].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
-				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
-				}
-				v188 := v159
-				if v187 < v159 {
+				v188 := v143
+				if v187 > v143 {
 					v188 = v187
 				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[5].Low[lane]
-				v193 := joints.Coordinates[5].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
-					v200 = v199
+				v189 := float32(v160 / v188)
+				v190 := joints.Coordinates[5].MinImpulse[lane]
+				v191 := joints.Coordinates[5].MaxImpulse[lane]
+				v192 := v190
+				if v189 > v190 {
+					v192 = v189
 				}
-				v201 := float32(v195 * v200)
-				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
-					v208 = v207
+				v193 := v191
+				if v192 < v191 {
+					v193 = v192
 				}
-				v209 := v86
-				if v208 > v86 {
-					v209 = v208
+				v194 := float32(v153 * v159)
+				v195 := v194 + v193
+				v196 := int32(math.Float32bits(v195))
+				v197 := int32(-2147483648)
+				v198 := v196 ^ v197
+				v199 := math.Float32frombits(uint32(v198))
+				v200 := joints.Coordinates[5].MinFriction[lane]
+				v201 := joints.Coordinates[5].MaxFriction[lane]
+				v202 := v200
+				if v199 > v200 {
+					v202 = v199
 				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
+				v203 := v201
+				if v202 < v201 {
+					v203 = v202
 				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
+				v204 := int32(math.Float32bits(v203))
+				v205 := int32(0)
+				if v144 {
+					v205 = -1
 				}
-				v231 := v86
-				if v230 > v86 {
-					v231 = v230
+				v206 := v204 & v205
+				v207 := math.Float32frombits(uint32(v206))
+				v208 := v160 - v153
+				v209 := float32(v207 * v150)
+				v210 := v208 - v209
+				v211 := v150 + v187
+				v212 := float32(v85 / v211)
+				v213 := v143 < v211
+				v214 := int32(math.Float32bits(v212))
+				v215 := int32(0)
+				if v213 {
+					v215 = -1
 				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
+				v216 := v214 & v215
+				v217 := math.Float32frombits(uint32(v216))
+				v218 := float32(v210 * v217)
+				v219 := v190
+				if v218 > v190 {
+					v219 = v218
 				}
-				v239 := v237
-				if v238 < v237 {
-					v239 = v238
+				v220 := v191
+				if v219 < v191 {
+					v220 = v219
 				}
-				v240 := v239
-				if v99 {
-					v240 = v194
+				v221 := int32(math.Float32bits(v220))
+				v222 := v221 & v205
+				v223 := math.Float32frombits(uint32(v222))
+				v224 := joints.Coordinates[5].Low[lane]
+				v225 := joints.Coordinates[5].High[lane]
+				v226 := v223 + v207
+				v227 := v167 - v224
+				v228 := v51 < v227
+				v229 := v224 < v225
+				v230 := v228 && v229
+				v231 := step.InvH
+				v232 := v84
+				if v230 {
+					v232 = v231
 				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[5].Impulses.Limit[lane] = v250
-				joints.Coordinates[5].Impulses.Motor[lane] = v191
-				joints.Coordinates[5].Impulses.Spring[lane] = v249
-				joints.Coordinates[5].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
+				v233 := float32(v227 * v232)
+				v234 := int32(math.Float32bits(v233))
+				v235 := v234 ^ v197
+				v236 := math.Float32frombits(uint32(v235))
+				v237 := v236 - v142
+				v238 := float32(v237 * v148)
+				v239 := v238 - v238
+				v240 := v236
+				if v239 < v236 {
+					v240 = v239
+				}
+				v241 := v51
+				if v240 > v51 {
+					v241 = v240
+				}
+				v242 := v236 - v241
+				v243 := v242 - v153
+				v244 := float32(v243 * v159)
+				v245 := v225 - v167
+				v246 := int32(math.Float32bits(v153))
+				v247 := v246 ^ v197
+				v248 := math.Float32frombits(uint32(v247))
+				v249 := int32(math.Float32bits(v142))
+				v250 := v249 ^ v197
+				v251 := math.Float32frombits(uint32(v250))
+				v252 := v51 < v245
+				v253 := v252 && v229
+				v254 := v84
+				if v253 {
+					v254 = v231
+				}
+				v255 := float32(v245 * v254)
+				v256 := int32(math.Float32bits(v255))
+				v257 := v256 ^ v197
+				v258 := math.Float32frombits(uint32(v257))
+				v259 := v258 - v251
+				v260 := float32(v259 * v148)
+				v261 := v260 - v260
+				v262 := v258
+				if v261 < v258 {
+					v262 = v261
+				}
+				v263 := v51
+				if v262 > v51 {
+					v263 = v262
+				}
+				v264 := v258 - v263
+				v265 := v264 - v248
+				v266 := float32(v265 * v159)
+				v267 := int32(math.Float32bits(v266))
+				v268 := v267 ^ v197
+				v269 := math.Float32frombits(uint32(v268))
+				v270 := v244
+				if v226 > v244 {
+					v270 = v226
+				}
+				v271 := v269
+				if v270 < v269 {
+					v271 = v270
+				}
+				v272 := v271
+				if v131 {
+					v272 = v226
+				}
+				v273 := v272 - v226
+				v274 := v149 - v142
+				v275 := float32(v272 * v140)
+				v276 := v274 - v275
+				v277 := float32(v145 * v148)
+				v278 := float32(v276 * v277)
+				v279 := int32(math.Float32bits(v278))
+				v280 := v279 & v205
+				v281 := math.Float32frombits(uint32(v280))
+				v282 := v273 + v135
+				joints.Coordinates[5].Impulses.Limit[lane] = v282
+				joints.Coordinates[5].Impulses.Motor[lane] = v223
+				joints.Coordinates[5].Impulses.Spring[lane] = v281
+				joints.Coordinates[5].Impulses.Friction[lane] = v207
+				v287 := v273 + v223
+				v288 := v287 + v281
+				v289 := v288 + v207
+				v290 := v289 - v139
+				var0 = v290
 			}
-			v261 := joints.Coordinates[5].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
+			v293 := joints.Coordinates[5].Driven[lane]
+			v294 := v293 == v121
+			v295 := v294 != v1
+			v296 := v295 || v52
+			v297 := v27 && v296
 			switch {
 			default:
-				if !v266 {
+				if !v297 {
 					break
 				}
-				v269 := joints.Coordinates[5].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v300 := joints.Coordinates[5].Impulses.Limit[lane]
+				v301 := var0
+				v302 := float32(v301 * v118)
+				v303 := v117 + v302
+				v304 := v84
+				if v52 {
+					v304 = v48
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v305 := v85
+				if v52 {
+					v305 = v49
 				}
-				v275 := joints.Coordinates[5].Position[lane]
-				v276 := joints.Coordinates[5].Low[lane]
-				v277 := joints.Coordinates[5].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v306 := joints.Coordinates[5].Position[lane]
+				v307 := joints.Coordinates[5].Low[lane]
+				v308 := joints.Coordinates[5].High[lane]
+				v309 := step.InvH
+				v310 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v311 := v310 + v50
+				v312 := float32(v85 / v311)
+				v313 := float32(1e-30)
+				v314 := v313 < v311
+				v315 := int32(math.Float32bits(v312))
+				v316 := int32(0)
+				if v314 {
+					v316 = -1
 				}
-				v286 := v284 & v285
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
+				v317 := v315 & v316
+				v318 := math.Float32frombits(uint32(v317))
+				v319 := v306 - v307
+				v320 := v51 < v319
+				v321 := v307 < v308
+				v322 := v320 && v321
+				v323 := v304
+				if v322 {
+					v323 = v309
 				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
+				v324 := float32(v319 * v323)
+				v325 := v303 + v324
+				v326 := float32(v50 * v300)
+				v327 := v325 + v326
+				v328 := float32(v327 * v318)
+				v329 := v300 - v328
+				v330 := float32(v329 * v305)
+				v331 := v51
+				if v330 > v51 {
+					v331 = v330
 				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
+				v332 := v308 - v306
+				v333 := int32(math.Float32bits(v300))
+				v334 := int32(-2147483648)
+				v335 := v333 ^ v334
+				v336 := math.Float32frombits(uint32(v335))
+				v337 := int32(math.Float32bits(v303))
+				v338 := v337 ^ v334
+				v339 := math.Float32frombits(uint32(v338))
+				v340 := v51 < v332
+				v341 := v340 && v321
+				v342 := v304
+				if v341 {
+					v342 = v309
 				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
+				v343 := float32(v332 * v342)
+				v344 := v339 + v343
+				v345 := float32(v50 * v336)
+				v346 := v344 + v345
+				v347 := float32(v346 * v318)
+				v348 := v336 - v347
+				v349 := float32(v348 * v305)
+				v350 := v51
+				if v349 > v51 {
+					v350 = v349
 				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
+				v351 := v331 - v350
+				v352 := v313 < v118
+				v353 := int32(math.Float32bits(v351))
+				v354 := int32(0)
+				if v352 {
+					v354 = -1
 				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[5].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v355 := v353 & v354
+				v356 := math.Float32frombits(uint32(v355))
+				joints.Coordinates[5].Impulses.Limit[lane] = v356
+				v358 := var0
+				v359 := v356 - v300
+				v360 := v358 + v359
+				var0 = v360
 			}
-			v332 := joints.Coordinates[5].Linear.X[lane]
-			v333 := joints.Coordinates[5].Linear.Y[lane]
-			v334 := joints.Coordinates[5].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
-			v361 := var0
-			v362 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
-			v380 := joints.Softness.BiasRate[lane]
-			v381 := joints.Softness.MassScale[lane]
-			v382 := joints.Softness.Compliance[lane]
-			v383 := joints.Coordinates[3].Linear.X[lane]
-			v384 := joints.Coordinates[3].Linear.Y[lane]
-			v385 := joints.Coordinates[3].Linear.Z[lane]
-			v386 := float32(v356 * v383)
-			v387 := float32(v358 * v384)
-			v388 := v386 + v387
-			v389 := float32(v360 * v385)
-			v390 := v388 + v389
-			v391 := float32(v343 * v383)
-			v392 := float32(v345 * v384)
-			v393 := v391 + v392
-			v394 := float32(v347 * v385)
-			v395 := v393 + v394
-			v396 := v390 - v395
-			v397 := joints.Coordinates[3].AngularB.X[lane]
-			v398 := joints.Coordinates[3].AngularB.Y[lane]
-			v399 := joints.Coordinates[3].AngularB.Z[lane]
-			v400 := float32(v375 * v397)
-			v401 := float32(v377 * v398)
-			v402 := v400 + v401
-			v403 := float32(v379 * v399)
-			v404 := v402 + v403
-			v405 := joints.Coordinates[3].AngularA.X[lane]
-			v406 := joints.Coordinates[3].AngularA.Y[lane]
-			v407 := joints.Coordinates[3].AngularA.Z[lane]
-			v408 := float32(v366 * v405)
-			v409 := float32(v368 * v406)
-			v410 := v408 + v409
-			v411 := float32(v370 * v407)
-			v412 := v410 + v411
-			v413 := v404 - v412
-			v414 := v396 + v413
-			v415 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var1 = v86
-			v417 := joints.Coordinates[3].Impulses.Limit[lane]
-			v418 := var1
-			v419 := float32(v418 * v415)
-			v420 := v414 + v419
-			v421 := v86 < v381
-			v422 := v48
-			if v421 {
-				v422 = v380
+			v363 := joints.Coordinates[5].Linear.X[lane]
+			v364 := joints.Coordinates[5].Linear.Y[lane]
+			v365 := joints.Coordinates[5].Linear.Z[lane]
+			v366 := joints.InvMassA.X[lane]
+			v367 := joints.InvMassA.Y[lane]
+			v368 := joints.InvMassA.Z[lane]
+			v369 := float32(v363 * v366)
+			v370 := float32(v364 * v367)
+			v371 := float32(v365 * v368)
+			v372 := var0
+			v373 := float32(v372 * v369)
+			v374 := v33 - v373
+			v375 := float32(v372 * v370)
+			v376 := v34 - v375
+			v377 := float32(v372 * v371)
+			v378 := v35 - v377
+			v379 := joints.InvMassB.X[lane]
+			v380 := joints.InvMassB.Y[lane]
+			v381 := joints.InvMassB.Z[lane]
+			v382 := float32(v363 * v379)
+			v383 := float32(v364 * v380)
+			v384 := float32(v365 * v381)
+			v385 := var0
+			v386 := float32(v385 * v382)
+			v387 := v41 + v386
+			v388 := float32(v385 * v383)
+			v389 := v42 + v388
+			v390 := float32(v385 * v384)
+			v391 := v43 + v390
+			v392 := var0
+			v393 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v394 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v395 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v396 := float32(v392 * v393)
+			v397 := v37 - v396
+			v398 := float32(v392 * v394)
+			v399 := v38 - v398
+			v400 := float32(v392 * v395)
+			v401 := v39 - v400
+			v402 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v403 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v404 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v405 := float32(v392 * v402)
+			v406 := v45 + v405
+			v407 := float32(v392 * v403)
+			v408 := v46 + v407
+			v409 := float32(v392 * v404)
+			v410 := v47 + v409
+			v411 := joints.Softness.BiasRate[lane]
+			v412 := joints.Softness.MassScale[lane]
+			v413 := joints.Softness.Compliance[lane]
+			v414 := joints.Coordinates[3].Linear.X[lane]
+			v415 := joints.Coordinates[3].Linear.Y[lane]
+			v416 := joints.Coordinates[3].Linear.Z[lane]
+			v417 := float32(v387 * v414)
+			v418 := float32(v389 * v415)
+			v419 := v417 + v418
+			v420 := float32(v391 * v416)
+			v421 := v419 + v420
+			v422 := float32(v374 * v414)
+			v423 := float32(v376 * v415)
+			v424 := v422 + v423
+			v425 := float32(v378 * v416)
+			v426 := v424 + v425
+			v427 := v421 - v426
+			v428 := joints.Coordinates[3].AngularB.X[lane]
+			v429 := joints.Coordinates[3].AngularB.Y[lane]
+			v430 := joints.Coordinates[3].AngularB.Z[lane]
+			v431 := float32(v406 * v428)
+			v432 := float32(v408 * v429)
+			v433 := v431 + v432
+			v434 := float32(v410 * v430)
+			v435 := v433 + v434
+			v436 := joints.Coordinates[3].AngularA.X[lane]
+			v437 := joints.Coordinates[3].AngularA.Y[lane]
+			v438 := joints.Coordinates[3].AngularA.Z[lane]
+			v439 := float32(v397 * v436)
+			v440 := float32(v399 * v437)
+			v441 := v439 + v440
+			v442 := float32(v401 * v438)
+			v443 := v441 + v442
+			v444 := v435 - v443
+			v445 := v427 + v444
+			v446 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var1 = v51
+			v448 := joints.Coordinates[3].Impulses.Limit[lane]
+			v449 := var1
+			v450 := float32(v449 * v446)
+			v451 := v445 + v450
+			v452 := v51 < v412
+			v453 := v84
+			if v452 {
+				v453 = v411
 			}
-			v423 := v49
-			if v421 {
-				v423 = v381
+			v454 := v85
+			if v452 {
+				v454 = v412
 			}
-			v424 := joints.Coordinates[3].Position[lane]
-			v425 := joints.Coordinates[3].Low[lane]
-			v426 := joints.Coordinates[3].High[lane]
-			v427 := step.InvH
-			v428 := v415 + v382
-			v429 := float32(v49 / v428)
-			v430 := float32(1e-30)
-			v431 := v430 < v428
-			v432 := int32(math.Float32bits(v429))
-			v433 := int32(0)
-			if v431 {
-				v433 = -1
+			v455 := joints.Coordinates[3].Position[lane]
+			v456 := joints.Coordinates[3].Low[lane]
+			v457 := joints.Coordinates[3].High[lane]
+			v458 := step.InvH
+			v459 := v446 + v413
+			v460 := float32(v85 / v459)
+			v461 := float32(1e-30)
+			v462 := v461 < v459
+			v463 := int32(math.Float32bits(v460))
+			v464 := int32(0)
+			if v462 {
+				v464 = -1
 			}
-			v434 := v432 & v433
-			v435 := math.Float32frombits(uint32(v434))
-			v436 := v424 - v425
-			v437 := v86 < v436
-			v438 := v425 < v426
-			v439 := v437 && v438
-			v440 := v422
-			if v439 {
-				v440 = v427
+			v465 := v463 & v464
+			v466 := math.Float32frombits(uint32(v465))
+			v467 := v455 - v456
+			v468 := v51 < v467
+			v469 := v456 < v457
+			v470 := v468 && v469
+			v471 := v453
+			if v470 {
+				v471 = v458
 			}
-			v441 := float32(v436 * v440)
-			v442 := v420 + v441
-			v443 := float32(v382 * v417)
-			v444 := v442 + v443
-			v445 := float32(v444 * v435)
-			v446 := v417 - v445
-			v447 := float32(v446 * v423)
-			v448 := v86
-			if v447 > v86 {
-				v448 = v447
+			v472 := float32(v467 * v471)
+			v473 := v451 + v472
+			v474 := float32(v413 * v448)
+			v475 := v473 + v474
+			v476 := float32(v475 * v466)
+			v477 := v448 - v476
+			v478 := float32(v477 * v454)
+			v479 := v51
+			if v478 > v51 {
+				v479 = v478
 			}
-			v449 := v426 - v424
-			v450 := int32(math.Float32bits(v417))
-			v451 := int32(-2147483648)
-			v452 := v450 ^ v451
-			v453 := math.Float32frombits(uint32(v452))
-			v454 := int32(math.Float32bits(v420))
-			v455 := v454 ^ v451
-			v456 := math.Float32frombits(uint32(v455))
-			v457 := v86 < v449
-			v458 := v457 && v438
-			v459 := v422
-			if v458 {
-				v459 = v427
+			v480 := v457 - v455
+			v481 := int32(math.Float32bits(v448))
+			v482 := int32(-2147483648)
+			v483 := v481 ^ v482
+			v484 := math.Float32frombits(uint32(v483))
+			v485 := int32(math.Float32bits(v451))
+			v486 := v485 ^ v482
+			v487 := math.Float32frombits(uint32(v486))
+			v488 := v51 < v480
+			v489 := v488 && v469
+			v490 := v453
+			if v489 {
+				v490 = v458
 			}
-			v460 := float32(v449 * v459)
-			v461 := v456 + v460
-			v462 := float32(v382 * v453)
-			v463 := v461 + v462
-			v464 := float32(v463 * v435)
-			v465 := v453 - v464
-			v466 := float32(v465 * v423)
-			v467 := v86
-			if v466 > v86 {
-				v467 = v466
+			v491 := float32(v480 * v490)
+			v492 := v487 + v491
+			v493 := float32(v413 * v484)
+			v494 := v492 + v493
+			v495 := float32(v494 * v466)
+			v496 := v484 - v495
+			v497 := float32(v496 * v454)
+			v498 := v51
+			if v497 > v51 {
+				v498 = v497
 			}
-			v468 := v448 - v467
-			v469 := v430 < v415
-			v470 := int32(math.Float32bits(v468))
-			v471 := int32(0)
-			if v469 {
-				v471 = -1
+			v499 := v479 - v498
+			v500 := v461 < v446
+			v501 := int32(math.Float32bits(v499))
+			v502 := int32(0)
+			if v500 {
+				v502 = -1
 			}
-			v472 := v470 & v471
-			v473 := math.Float32frombits(uint32(v472))
-			joints.Coordinates[3].Impulses.Limit[lane] = v473
-			v475 := var1
-			v476 := v473 - v417
-			v477 := v475 + v476
-			var1 = v477
-			v479 := float32(v383 * v335)
-			v480 := float32(v384 * v336)
-			v481 := float32(v385 * v337)
-			v482 := var1
-			v483 := float32(v482 * v479)
-			v484 := v343 - v483
-			v485 := float32(v482 * v480)
-			v486 := v345 - v485
-			v487 := float32(v482 * v481)
-			v488 := v347 - v487
-			v489 := float32(v383 * v348)
-			v490 := float32(v384 * v349)
-			v491 := float32(v385 * v350)
-			v492 := var1
-			v493 := float32(v492 * v489)
-			v494 := v356 + v493
-			v495 := float32(v492 * v490)
-			v496 := v358 + v495
-			v497 := float32(v492 * v491)
-			v498 := v360 + v497
-			v499 := var1
-			v500 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v501 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v502 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v503 := float32(v499 * v500)
-			v504 := v366 - v503
-			v505 := float32(v499 * v501)
-			v506 := v368 - v505
-			v507 := float32(v499 * v502)
-			v508 := v370 - v507
-			v509 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v510 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v511 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v512 := float32(v499 * v509)
-			v513 := v375 + v512
-			v514 := float32(v499 * v510)
-			v515 := v377 + v514
-			v516 := float32(v499 * v511)
-			v517 := v379 + v516
-			v518 := joints.RA.X[lane]
-			v519 := joints.RA.Y[lane]
-			v520 := joints.RA.Z[lane]
-			v521 := joints.RB.X[lane]
-			v522 := joints.RB.Y[lane]
-			v523 := joints.RB.Z[lane]
-			v524 := float32(v515 * v523)
-			v525 := float32(v517 * v522)
-			v526 := v524 - v525
-			v527 := float32(v517 * v521)
-			v528 := float32(v513 * v523)
-			v529 := v527 - v528
-			v530 := float32(v513 * v522)
-			v531 := float32(v515 * v521)
-			v532 := v530 - v531
-			v533 := v494 + v526
-			v534 := v496 + v529
-			v535 := v498 + v532
-			v536 := float32(v506 * v520)
-			v537 := float32(v508 * v519)
-			v538 := v536 - v537
-			v539 := float32(v508 * v518)
-			v540 := float32(v504 * v520)
-			v541 := v539 - v540
-			v542 := float32(v504 * v519)
-			v543 := float32(v506 * v518)
-			v544 := v542 - v543
-			v545 := v484 + v538
-			v546 := v486 + v541
-			v547 := v488 + v544
-			v548 := v533 - v545
-			v549 := v534 - v546
-			v550 := v535 - v547
-			v551 := joints.Impulse.X[lane]
-			v552 := joints.Impulse.Y[lane]
-			v553 := joints.Impulse.Z[lane]
-			v554 := joints.Error.X[lane]
-			v555 := joints.Error.Y[lane]
-			v556 := joints.Error.Z[lane]
-			v557 := float32(v422 * v554)
-			v558 := v548 + v557
-			v559 := float32(v422 * v555)
-			v560 := v549 + v559
-			v561 := float32(v422 * v556)
-			v562 := v550 + v561
-			v563 := float32(v382 * v551)
-			v564 := v558 + v563
-			v565 := float32(v382 * v552)
-			v566 := v560 + v565
-			v567 := float32(v382 * v553)
-			v568 := v562 + v567
-			v569 := float32(v551 * v423)
-			v570 := float32(v552 * v423)
-			v571 := float32(v553 * v423)
-			v572 := joints.EffectiveMass.XX[lane]
-			v573 := joints.EffectiveMass.YY[lane]
-			v574 := joints.EffectiveMass.ZZ[lane]
-			v575 := joints.EffectiveMass.XY[lane]
-			v576 := joints.EffectiveMass.XZ[lane]
-			v577 := joints.EffectiveMass.YZ[lane]
-			v578 := float32(v564 * v572)
-			v579 := float32(v566 * v575)
-			v580 := v578 + v579
-			v581 := float32(v568 * v576)
-			v582 := v580 + v581
-			v583 := float32(v564 * v575)
-			v584 := float32(v566 * v573)
-			v585 := v583 + v584
-			v586 := float32(v568 * v577)
-			v587 := v585 + v586
-			v588 := float32(v564 * v576)
-			v589 := float32(v566 * v577)
-			v590 := v588 + v589
-			v591 := float32(v568 * v574)
-			v592 := v590 + v591
-			v593 := float32(v423 * v582)
-			v594 := v569 - v593
-			v595 := float32(v423 * v587)
-			v596 := v570 - v595
-			v597 := float32(v423 * v592)
-			v598 := v571 - v597
-			joints.Impulse.X[lane] = v594
-			joints.Impulse.Y[lane] = v596
-			joints.Impulse.Z[lane] = v598
-			v602 := v594 - v551
-			v603 := v596 - v552
-			v604 := v598 - v553
-			v605 := float32(v602 * v335)
-			v606 := float32(v603 * v336)
-			v607 := float32(v604 * v337)
-			v608 := v484 - v605
-			v609 := v486 - v606
-			v610 := v488 - v607
-			v611 := float32(v602 * v348)
-			v612 := float32(v603 * v349)
-			v613 := float32(v604 * v350)
-			v614 := v494 + v611
-			v615 := v496 + v612
-			v616 := v498 + v613
-			v617 := float32(v519 * v604)
-			v618 := float32(v520 * v603)
-			v619 := v617 - v618
-			v620 := float32(v520 * v602)
-			v621 := float32(v518 * v604)
-			v622 := v620 - v621
-			v623 := float32(v518 * v603)
-			v624 := float32(v519 * v602)
-			v625 := v623 - v624
-			v626 := float32(v522 * v604)
-			v627 := float32(v523 * v603)
-			v628 := v626 - v627
-			v629 := float32(v523 * v602)
-			v630 := float32(v521 * v604)
-			v631 := v629 - v630
-			v632 := float32(v521 * v603)
-			v633 := float32(v522 * v602)
-			v634 := v632 - v633
-			v635 := joints.InvInertiaA.XX[lane]
-			v636 := joints.InvInertiaA.YY[lane]
-			v637 := joints.InvInertiaA.ZZ[lane]
-			v638 := joints.InvInertiaA.XY[lane]
-			v639 := joints.InvInertiaA.XZ[lane]
-			v640 := joints.InvInertiaA.YZ[lane]
-			v641 := float32(v619 * v635)
-			v642 := float32(v622 * v638)
-			v643 := v641 + v642
-			v644 := float32(v625 * v639)
-			v645 := v643 + v644
-			v646 := float32(v619 * v638)
-			v647 := float32(v622 * v636)
-			v648 := v646 + v647
-			v649 := float32(v625 * v640)
-			v650 := v648 + v649
-			v651 := float32(v619 * v639)
-			v652 := float32(v622 * v640)
-			v653 := v651 + v652
-			v654 := float32(v625 * v637)
-			v655 := v653 + v654
-			v656 := v504 - v645
-			v657 := v506 - v650
-			v658 := v508 - v655
-			v659 := joints.InvInertiaB.XX[lane]
-			v660 := joints.InvInertiaB.YY[lane]
-			v661 := joints.InvInertiaB.ZZ[lane]
-			v662 := joints.InvInertiaB.XY[lane]
-			v663 := joints.InvInertiaB.XZ[lane]
-			v664 := joints.InvInertiaB.YZ[lane]
-			v665 := float32(v628 * v659)
-			v666 := float32(v631 * v662)
-			v667 := v665 + v666
-			v668 := float32(v634 * v663)
-			v669 := v667 + v668
-			v670 := float32(v628 * v662)
-			v671 := float32(v631 * v660)
-			v672 := v670 + v671
-			v673 := float32(v634 * v664)
+			v503 := v501 & v502
+			v504 := math.Float32frombits(uint32(v503))
+			joints.Coordinates[3].Impulses.Limit[lane] = v504
+			v506 := var1
+			v507 := v504 - v448
+			v508 := v506 + v507
+			var1 = v508
+			v510 := float32(v414 * v366)
+			v511 := float32(v415 * v367)
+			v512 := float32(v416 * v368)
+			v513 := var1
+			v514 := float32(v513 * v510)
+			v515 := v374 - v514
+			v516 := float32(v513 * v511)
+			v517 := v376 - v516
+			v518 := float32(v513 * v512)
+			v519 := v378 - v518
+			v520 := float32(v414 * v379)
+			v521 := float32(v415 * v380)
+			v522 := float32(v416 * v381)
+			v523 := var1
+			v524 := float32(v523 * v520)
+			v525 := v387 + v524
+			v526 := float32(v523 * v521)
+			v527 := v389 + v526
+			v528 := float32(v523 * v522)
+			v529 := v391 + v528
+			v530 := var1
+			v531 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v532 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v533 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v534 := float32(v530 * v531)
+			v535 := v397 - v534
+			v536 := float32(v530 * v532)
+			v537 := v399 - v536
+			v538 := float32(v530 * v533)
+			v539 := v401 - v538
+			v540 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v541 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v542 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v543 := float32(v530 * v540)
+			v544 := v406 + v543
+			v545 := float32(v530 * v541)
+			v546 := v408 + v545
+			v547 := float32(v530 * v542)
+			v548 := v410 + v547
+			v549 := joints.RA.X[lane]
+			v550 := joints.RA.Y[lane]
+			v551 := joints.RA.Z[lane]
+			v552 := joints.RB.X[lane]
+			v553 := joints.RB.Y[lane]
+			v554 := joints.RB.Z[lane]
+			v555 := float32(v546 * v554)
+			v556 := float32(v548 * v553)
+			v557 := v555 - v556
+			v558 := float32(v548 * v552)
+			v559 := float32(v544 * v554)
+			v560 := v558 - v559
+			v561 := float32(v544 * v553)
+			v562 := float32(v546 * v552)
+			v563 := v561 - v562
+			v564 := v525 + v557
+			v565 := v527 + v560
+			v566 := v529 + v563
+			v567 := float32(v537 * v551)
+			v568 := float32(v539 * v550)
+			v569 := v567 - v568
+			v570 := float32(v539 * v549)
+			v571 := float32(v535 * v551)
+			v572 := v570 - v571
+			v573 := float32(v535 * v550)
+			v574 := float32(v537 * v549)
+			v575 := v573 - v574
+			v576 := v515 + v569
+			v577 := v517 + v572
+			v578 := v519 + v575
+			v579 := v564 - v576
+			v580 := v565 - v577
+			v581 := v566 - v578
+			v582 := joints.Impulse.X[lane]
+			v583 := joints.Impulse.Y[lane]
+			v584 := joints.Impulse.Z[lane]
+			v585 := joints.Error.X[lane]
+			v586 := joints.Error.Y[lane]
+			v587 := joints.Error.Z[lane]
+			v588 := float32(v453 * v585)
+			v589 := v579 + v588
+			v590 := float32(v453 * v586)
+			v591 := v580 + v590
+			v592 := float32(v453 * v587)
+			v593 := v581 + v592
+			v594 := float32(v413 * v582)
+			v595 := v589 + v594
+			v596 := float32(v413 * v583)
+			v597 := v591 + v596
+			v598 := float32(v413 * v584)
+			v599 := v593 + v598
+			v600 := float32(v582 * v454)
+			v601 := float32(v583 * v454)
+			v602 := float32(v584 * v454)
+			v603 := joints.EffectiveMass.XX[lane]
+			v604 := joints.EffectiveMass.YY[lane]
+			v605 := joints.EffectiveMass.ZZ[lane]
+			v606 := joints.EffectiveMass.XY[lane]
+			v607 := joints.EffectiveMass.XZ[lane]
+			v608 := joints.EffectiveMass.YZ[lane]
+			v609 := float32(v595 * v603)
+			v610 := float32(v597 * v606)
+			v611 := v609 + v610
+			v612 := float32(v599 * v607)
+			v613 := v611 + v612
+			v614 := float32(v595 * v606)
+			v615 := float32(v597 * v604)
+			v616 := v614 + v615
+			v617 := float32(v599 * v608)
+			v618 := v616 + v617
+			v619 := float32(v595 * v607)
+			v620 := float32(v597 * v608)
+			v621 := v619 + v620
+			v622 := float32(v599 * v605)
+			v623 := v621 + v622
+			v624 := float32(v454 * v613)
+			v625 := v600 - v624
+			v626 := float32(v454 * v618)
+			v627 := v601 - v626
+			v628 := float32(v454 * v623)
+			v629 := v602 - v628
+			joints.Impulse.X[lane] = v625
+			joints.Impulse.Y[lane] = v627
+			joints.Impulse.Z[lane] = v629
+			v633 := v625 - v582
+			v634 := v627 - v583
+			v635 := v629 - v584
+			v636 := float32(v633 * v366)
+			v637 := float32(v634 * v367)
+			v638 := float32(v635 * v368)
+			v639 := v515 - v636
+			v640 := v517 - v637
+			v641 := v519 - v638
+			v642 := float32(v633 * v379)
+			v643 := float32(v634 * v380)
+			v644 := float32(v635 * v381)
+			v645 := v525 + v642
+			v646 := v527 + v643
+			v647 := v529 + v644
+			v648 := float32(v550 * v635)
+			v649 := float32(v551 * v634)
+			v650 := v648 - v649
+			v651 := float32(v551 * v633)
+			v652 := float32(v549 * v635)
+			v653 := v651 - v652
+			v654 := float32(v549 * v634)
+			v655 := float32(v550 * v633)
+			v656 := v654 - v655
+			v657 := float32(v553 * v635)
+			v658 := float32(v554 * v634)
+			v659 := v657 - v658
+			v660 := float32(v554 * v633)
+			v661 := float32(v552 * v635)
+			v662 := v660 - v661
+			v663 := float32(v552 * v634)
+			v664 := float32(v553 * v633)
+			v665 := v663 - v664
+			v666 := joints.InvInertiaA.XX[lane]
+			v667 := joints.InvInertiaA.YY[lane]
+			v668 := joints.InvInertiaA.ZZ[lane]
+			v669 := joints.InvInertiaA.XY[lane]
+			v670 := joints.InvInertiaA.XZ[lane]
+			v671 := joints.InvInertiaA.YZ[lane]
+			v672 := float32(v650 * v666)
+			v673 := float32(v653 * v669)
 			v674 := v672 + v673
-			v675 := float32(v628 * v663)
-			v676 := float32(v631 * v664)
-			v677 := v675 + v676
-			v678 := float32(v634 * v661)
+			v675 := float32(v656 * v670)
+			v676 := v674 + v675
+			v677 := float32(v650 * v669)
+			v678 := float32(v653 * v667)
 			v679 := v677 + v678
-			v680 := v513 + v669
-			v681 := v515 + v674
-			v682 := v517 + v679
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v608
-				record.Linear.Y = v609
-				record.Linear.Z = v610
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v656
-				record.Angular.Y = v657
-				record.Angular.Z = v658
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v614
-				record.Linear.Y = v615
-				record.Linear.Z = v616
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v680
-				record.Angular.Y = v681
-				record.Angular.Z = v682
-			}
-			v687 := v608 - v33
-			v688 := v609 - v34
-			v689 := v610 - v35
-			v690 := v656 - v37
-			v691 := v657 - v38
-			v692 := v658 - v39
-			v693 := v336
-			if v335 > v336 {
-				v693 = v335
-			}
-			v694 := v337
-			if v693 > v337 {
-				v694 = v693
-			}
-			v695 := v636
-			if v635 > v636 {
-				v695 = v635
-			}
-			v696 := v637
-			if v695 > v637 {
-				v696 = v695
-			}
-			v697 := float32(v49 / v696)
-			v698 := v430 < v696
-			v699 := int32(math.Float32bits(v697))
-			v700 := int32(0)
-			if v698 {
-				v700 = -1
-			}
-			v701 := v699 & v700
-			v702 := math.Float32frombits(uint32(v701))
-			v703 := float32(v694 * v702)
-			v704 := float32(v687 * v687)
-			v705 := float32(v688 * v688)
-			v706 := v704 + v705
-			v707 := float32(v689 * v689)
+			v680 := float32(v656 * v671)
+			v681 := v679 + v680
+			v682 := float32(v650 * v670)
+			v683 := float32(v653 * v671)
+			v684 := v682 + v683
+			v685 := float32(v656 * v668)
+			v686 := v684 + v685
+			v687 := v535 - v676
+			v688 := v537 - v681
+			v689 := v539 - v686
+			v690 := joints.InvInertiaB.XX[lane]
+			v691 := joints.InvInertiaB.YY[lane]
+			v692 := joints.InvInertiaB.ZZ[lane]
+			v693 := joints.InvInertiaB.XY[lane]
+			v694 := joints.InvInertiaB.XZ[lane]
+			v695 := joints.InvInertiaB.YZ[lane]
+			v696 := float32(v659 * v690)
+			v697 := float32(v662 * v693)
+			v698 := v696 + v697
+			v699 := float32(v665 * v694)
+			v700 := v698 + v699
+			v701 := float32(v659 * v693)
+			v702 := float32(v662 * v691)
+			v703 := v701 + v702
+			v704 := float32(v665 * v695)
+			v705 := v703 + v704
+			v706 := float32(v659 * v694)
+			v707 := float32(v662 * v695)
 			v708 := v706 + v707
-			v709 := float32(v690 * v690)
-			v710 := float32(v691 * v691)
-			v711 := v709 + v710
-			v712 := float32(v692 * v692)
-			v713 := v711 + v712
-			v714 := float32(v713 * v703)
-			v715 := v708 + v714
-			v716 := v614 - v41
-			v717 := v615 - v42
-			v718 := v616 - v43
-			v719 := v680 - v45
-			v720 := v681 - v46
-			v721 := v682 - v47
-			v722 := v349
-			if v348 > v349 {
-				v722 = v348
+			v709 := float32(v665 * v692)
+			v710 := v708 + v709
+			v711 := v544 + v700
+			v712 := v546 + v705
+			v713 := v548 + v710
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Linear.X = v639
+				record.Linear.Y = v640
+				record.Linear.Z = v641
 			}
-			v723 := v350
-			if v722 > v350 {
-				v723 = v722
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Angular.X = v687
+				record.Angular.Y = v688
+				record.Angular.Z = v689
 			}
-			v724 := v660
-			if v659 > v660 {
-				v724 = v659
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Linear.X = v645
+				record.Linear.Y = v646
+				record.Linear.Z = v647
 			}
-			v725 := v661
-			if v724 > v661 {
-				v725 = v724
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Angular.X = v711
+				record.Angular.Y = v712
+				record.Angular.Z = v713
 			}
-			v726 := float32(v49 / v725)
-			v727 := v430 < v725
-			v728 := int32(math.Float32bits(v726))
-			v729 := int32(0)
-			if v727 {
-				v729 = -1
+			v718 := v452 != v1
+			v719 := joints.Impulse.X[lane]
+			v720 := blows.Impulse.X[lane]
+			v721 := v719
+			if v718 {
+				v721 = v720
 			}
-			v730 := v728 & v729
-			v731 := math.Float32frombits(uint32(v730))
-			v732 := float32(v723 * v731)
-			v733 := float32(v716 * v716)
-			v734 := float32(v717 * v717)
-			v735 := v733 + v734
-			v736 := float32(v718 * v718)
-			v737 := v735 + v736
-			v738 := float32(v719 * v719)
-			v739 := float32(v720 * v720)
-			v740 := v738 + v739
-			v741 := float32(v721 * v721)
-			v742 := v740 + v741
-			v743 := float32(v742 * v732)
-			v744 := v737 + v743
-			v745 := float32(v17 * v17)
-			v746 := v744
-			if v715 > v744 {
-				v746 = v715
+			joints.Impulse.X[lane] = v721
+			v723 := v720
+			if v718 {
+				v723 = v719
 			}
-			v747 := v745 < v746
-			var2 = v747
-			var3 = v747
-			v750 := v27 && v747
+			blows.Impulse.X[lane] = v723
+			v725 := joints.Impulse.Y[lane]
+			v726 := blows.Impulse.Y[lane]
+			v727 := v725
+			if v718 {
+				v727 = v726
+			}
+			joints.Impulse.Y[lane] = v727
+			v729 := v726
+			if v718 {
+				v729 = v725
+			}
+			blows.Impulse.Y[lane] = v729
+			v731 := joints.Impulse.Z[lane]
+			v732 := blows.Impulse.Z[lane]
+			v733 := v731
+			if v718 {
+				v733 = v732
+			}
+			joints.Impulse.Z[lane] = v733
+			v735 := v732
+			if v718 {
+				v735 = v731
+			}
+			blows.Impulse.Z[lane] = v735
+			v737 := joints.Coordinates[5].Impulses.Limit[lane]
+			v738 := blows.Limits[5][lane]
+			v739 := v737
+			if v718 {
+				v739 = v738
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v739
+			v741 := v738
+			if v718 {
+				v741 = v737
+			}
+			blows.Limits[5][lane] = v741
+			v743 := joints.Coordinates[3].Impulses.Limit[lane]
+			v744 := blows.Limits[3][lane]
+			v745 := v743
+			if v718 {
+				v745 = v744
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v745
+			v747 := v744
+			if v718 {
+				v747 = v743
+			}
+			blows.Limits[3][lane] = v747
+			v749 := v639 - v33
+			v750 := v640 - v34
+			v751 := v641 - v35
+			v752 := v687 - v37
+			v753 := v688 - v38
+			v754 := v689 - v39
+			v755 := v367
+			if v366 > v367 {
+				v755 = v366
+			}
+			v756 := v368
+			if v755 > v368 {
+				v756 = v755
+			}
+			v757 := v667
+			if v666 > v667 {
+				v757 = v666
+			}
+			v758 := v668
+			if v757 > v668 {
+				v758 = v757
+			}
+			v759 := float32(v85 / v758)
+			v760 := v461 < v758
+			v761 := int32(math.Float32bits(v759))
+			v762 := int32(0)
+			if v760 {
+				v762 = -1
+			}
+			v763 := v761 & v762
+			v764 := math.Float32frombits(uint32(v763))
+			v765 := float32(v756 * v764)
+			v766 := float32(v749 * v749)
+			v767 := float32(v750 * v750)
+			v768 := v766 + v767
+			v769 := float32(v751 * v751)
+			v770 := v768 + v769
+			v771 := float32(v752 * v752)
+			v772 := float32(v753 * v753)
+			v773 := v771 + v772
+			v774 := float32(v754 * v754)
+			v775 := v773 + v774
+			v776 := float32(v775 * v765)
+			v777 := v770 + v776
+			v778 := v645 - v41
+			v779 := v646 - v42
+			v780 := v647 - v43
+			v781 := v711 - v45
+			v782 := v712 - v46
+			v783 := v713 - v47
+			v784 := v380
+			if v379 > v380 {
+				v784 = v379
+			}
+			v785 := v381
+			if v784 > v381 {
+				v785 = v784
+			}
+			v786 := v691
+			if v690 > v691 {
+				v786 = v690
+			}
+			v787 := v692
+			if v786 > v692 {
+				v787 = v786
+			}
+			v788 := float32(v85 / v787)
+			v789 := v461 < v787
+			v790 := int32(math.Float32bits(v788))
+			v791 := int32(0)
+			if v789 {
+				v791 = -1
+			}
+			v792 := v790 & v791
+			v793 := math.Float32frombits(uint32(v792))
+			v794 := float32(v785 * v793)
+			v795 := float32(v778 * v778)
+			v796 := float32(v779 * v779)
+			v797 := v795 + v796
+			v798 := float32(v780 * v780)
+			v799 := v797 + v798
+			v800 := float32(v781 * v781)
+			v801 := float32(v782 * v782)
+			v802 := v800 + v801
+			v803 := float32(v783 * v783)
+			v804 := v802 + v803
+			v805 := float32(v804 * v794)
+			v806 := v799 + v805
+			v807 := float32(v17 * v17)
+			v808 := v806
+			if v777 > v806 {
+				v808 = v777
+			}
+			v809 := v807 < v808
+			var2 = v809
+			var3 = v809
+			v812 := v27 && v809
 			switch {
 			default:
-				if !v750 {
+				if !v812 {
 					break
 				}
-				v753 := var2
-				v754 := joints.A[lane]
-				v755 := int32(-1)
-				v756 := v755
-				if v753 {
-					v756 = v754
+				v815 := var2
+				v816 := joints.A[lane]
+				v817 := int32(-1)
+				v818 := v817
+				if v815 {
+					v818 = v816
 				}
-				if v756 >= 0 {
-					record := &activities[v756]
+				if v818 >= 0 {
+					record := &activities[v818]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v758 := var3
-				v759 := joints.B[lane]
-				v760 := v755
-				if v758 {
-					v760 = v759
+				v820 := var3
+				v821 := joints.B[lane]
+				v822 := v817
+				if v820 {
+					v822 = v821
 				}
-				if v760 >= 0 {
-					record := &activities[v760]
+				if v822 >= 0 {
+					record := &activities[v822]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsConeTwistsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.Impulse.X[lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.Impulse.Y[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.Impulse.Z[lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Limits[5][lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Limits[3][lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := v7 + v11
+		v25 := v19 + v23
+		v26 := v15 + v25
+		v27 := v24 + v26
+		v28 := v2 < v27
+		v29 := v0 && v28
+		switch {
+		default:
+			if !v29 {
+				break
+			}
+			v32 := joints.Impulse.X[lane]
+			v33 := joints.Impulse.Y[lane]
+			v34 := joints.Impulse.Z[lane]
+			v35 := joints.Coordinates[5].Impulses.Limit[lane]
+			v36 := joints.Coordinates[3].Impulses.Limit[lane]
+			v37 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v37
+			blows.Impulse.X[lane] = v2
+			v40 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v40
+			blows.Impulse.Y[lane] = v2
+			v43 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v43
+			blows.Impulse.Z[lane] = v2
+			v46 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v46
+			blows.Limits[5][lane] = v2
+			v49 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v49
+			blows.Limits[3][lane] = v2
+			v52 := joints.A[lane]
+			v53 := joints.B[lane]
+			v54 := &changes[max(v52, 0)]
+			v55 := v54.Linear.X
+			v56 := v54.Linear.Y
+			v57 := v54.Linear.Z
+			v58 := &changes[max(v52, 0)]
+			v59 := v58.Angular.X
+			v60 := v58.Angular.Y
+			v61 := v58.Angular.Z
+			v62 := &changes[max(v53, 0)]
+			v63 := v62.Linear.X
+			v64 := v62.Linear.Y
+			v65 := v62.Linear.Z
+			v66 := &changes[max(v53, 0)]
+			v67 := v66.Angular.X
+			v68 := v66.Angular.Y
+			v69 := v66.Angular.Z
+			v70 := joints.Coordinates[5].Impulses.Limit[lane]
+			v71 := joints.Coordinates[5].Linear.X[lane]
+			v72 := joints.Coordinates[5].Linear.Y[lane]
+			v73 := joints.Coordinates[5].Linear.Z[lane]
+			v74 := float32(v71 * v70)
+			v75 := float32(v72 * v70)
+			v76 := float32(v73 * v70)
+			v77 := joints.Coordinates[5].AngularA.X[lane]
+			v78 := joints.Coordinates[5].AngularA.Y[lane]
+			v79 := joints.Coordinates[5].AngularA.Z[lane]
+			v80 := float32(v77 * v70)
+			v81 := float32(v78 * v70)
+			v82 := float32(v79 * v70)
+			v83 := joints.Coordinates[5].AngularB.X[lane]
+			v84 := joints.Coordinates[5].AngularB.Y[lane]
+			v85 := joints.Coordinates[5].AngularB.Z[lane]
+			v86 := float32(v83 * v70)
+			v87 := float32(v84 * v70)
+			v88 := float32(v85 * v70)
+			v89 := joints.Coordinates[3].Impulses.Limit[lane]
+			v90 := joints.Coordinates[3].Linear.X[lane]
+			v91 := joints.Coordinates[3].Linear.Y[lane]
+			v92 := joints.Coordinates[3].Linear.Z[lane]
+			v93 := float32(v90 * v89)
+			v94 := float32(v91 * v89)
+			v95 := float32(v92 * v89)
+			v96 := joints.Coordinates[3].AngularA.X[lane]
+			v97 := joints.Coordinates[3].AngularA.Y[lane]
+			v98 := joints.Coordinates[3].AngularA.Z[lane]
+			v99 := float32(v96 * v89)
+			v100 := float32(v97 * v89)
+			v101 := float32(v98 * v89)
+			v102 := joints.Coordinates[3].AngularB.X[lane]
+			v103 := joints.Coordinates[3].AngularB.Y[lane]
+			v104 := joints.Coordinates[3].AngularB.Z[lane]
+			v105 := float32(v102 * v89)
+			v106 := float32(v103 * v89)
+			v107 := float32(v104 * v89)
+			v108 := joints.Impulse.X[lane]
+			v109 := joints.Impulse.Y[lane]
+			v110 := joints.Impulse.Z[lane]
+			v111 := joints.RA.X[lane]
+			v112 := joints.RA.Y[lane]
+			v113 := joints.RA.Z[lane]
+			v114 := float32(v112 * v110)
+			v115 := float32(v113 * v109)
+			v116 := v114 - v115
+			v117 := float32(v113 * v108)
+			v118 := float32(v111 * v110)
+			v119 := v117 - v118
+			v120 := float32(v111 * v109)
+			v121 := float32(v112 * v108)
+			v122 := v120 - v121
+			v123 := joints.RB.X[lane]
+			v124 := joints.RB.Y[lane]
+			v125 := joints.RB.Z[lane]
+			v126 := float32(v124 * v110)
+			v127 := float32(v125 * v109)
+			v128 := v126 - v127
+			v129 := float32(v125 * v108)
+			v130 := float32(v123 * v110)
+			v131 := v129 - v130
+			v132 := float32(v123 * v109)
+			v133 := float32(v124 * v108)
+			v134 := v132 - v133
+			v135 := v74 + v93
+			v136 := v75 + v94
+			v137 := v76 + v95
+			v138 := v80 + v99
+			v139 := v81 + v100
+			v140 := v82 + v101
+			v141 := v86 + v105
+			v142 := v87 + v106
+			v143 := v88 + v107
+			v144 := v135 + v108
+			v145 := v136 + v109
+			v146 := v137 + v110
+			v147 := v138 + v116
+			v148 := v139 + v119
+			v149 := v140 + v122
+			v150 := v141 + v128
+			v151 := v142 + v131
+			v152 := v143 + v134
+			v153 := joints.InvMassA.X[lane]
+			v154 := joints.InvMassA.Y[lane]
+			v155 := joints.InvMassA.Z[lane]
+			v156 := float32(v144 * v153)
+			v157 := float32(v145 * v154)
+			v158 := float32(v146 * v155)
+			v159 := v55 - v156
+			v160 := v56 - v157
+			v161 := v57 - v158
+			v162 := joints.InvMassB.X[lane]
+			v163 := joints.InvMassB.Y[lane]
+			v164 := joints.InvMassB.Z[lane]
+			v165 := float32(v144 * v162)
+			v166 := float32(v145 * v163)
+			v167 := float32(v146 * v164)
+			v168 := v63 + v165
+			v169 := v64 + v166
+			v170 := v65 + v167
+			v171 := joints.InvInertiaA.XX[lane]
+			v172 := joints.InvInertiaA.YY[lane]
+			v173 := joints.InvInertiaA.ZZ[lane]
+			v174 := joints.InvInertiaA.XY[lane]
+			v175 := joints.InvInertiaA.XZ[lane]
+			v176 := joints.InvInertiaA.YZ[lane]
+			v177 := float32(v147 * v171)
+			v178 := float32(v148 * v174)
+			v179 := v177 + v178
+			v180 := float32(v149 * v175)
+			v181 := v179 + v180
+			v182 := float32(v147 * v174)
+			v183 := float32(v148 * v172)
+			v184 := v182 + v183
+			v185 := float32(v149 * v176)
+			v186 := v184 + v185
+			v187 := float32(v147 * v175)
+			v188 := float32(v148 * v176)
+			v189 := v187 + v188
+			v190 := float32(v149 * v173)
+			v191 := v189 + v190
+			v192 := v59 - v181
+			v193 := v60 - v186
+			v194 := v61 - v191
+			v195 := joints.InvInertiaB.XX[lane]
+			v196 := joints.InvInertiaB.YY[lane]
+			v197 := joints.InvInertiaB.ZZ[lane]
+			v198 := joints.InvInertiaB.XY[lane]
+			v199 := joints.InvInertiaB.XZ[lane]
+			v200 := joints.InvInertiaB.YZ[lane]
+			v201 := float32(v150 * v195)
+			v202 := float32(v151 * v198)
+			v203 := v201 + v202
+			v204 := float32(v152 * v199)
+			v205 := v203 + v204
+			v206 := float32(v150 * v198)
+			v207 := float32(v151 * v196)
+			v208 := v206 + v207
+			v209 := float32(v152 * v200)
+			v210 := v208 + v209
+			v211 := float32(v150 * v199)
+			v212 := float32(v151 * v200)
+			v213 := v211 + v212
+			v214 := float32(v152 * v197)
+			v215 := v213 + v214
+			v216 := v67 + v205
+			v217 := v68 + v210
+			v218 := v69 + v215
+			v219 := float32(v124 * v146)
+			v220 := float32(v125 * v145)
+			v221 := v219 - v220
+			v222 := float32(v125 * v144)
+			v223 := float32(v123 * v146)
+			v224 := v222 - v223
+			v225 := float32(v123 * v145)
+			v226 := float32(v124 * v144)
+			v227 := v225 - v226
+			v228 := v150 - v221
+			v229 := v151 - v224
+			v230 := v152 - v227
+			v231 := joints.Total.X[lane]
+			v232 := joints.Total.Y[lane]
+			v233 := joints.Total.Z[lane]
+			v234 := int32(math.Float32bits(v144))
+			v235 := int32(0)
+			if v1 {
+				v235 = -1
+			}
+			v236 := v234 & v235
+			v237 := math.Float32frombits(uint32(v236))
+			v238 := int32(math.Float32bits(v145))
+			v239 := v238 & v235
+			v240 := math.Float32frombits(uint32(v239))
+			v241 := int32(math.Float32bits(v146))
+			v242 := v241 & v235
+			v243 := math.Float32frombits(uint32(v242))
+			v244 := v231 + v237
+			v245 := v232 + v240
+			v246 := v233 + v243
+			v247 := joints.AngularTotal.X[lane]
+			v248 := joints.AngularTotal.Y[lane]
+			v249 := joints.AngularTotal.Z[lane]
+			v250 := int32(math.Float32bits(v228))
+			v251 := v250 & v235
+			v252 := math.Float32frombits(uint32(v251))
+			v253 := int32(math.Float32bits(v229))
+			v254 := v253 & v235
+			v255 := math.Float32frombits(uint32(v254))
+			v256 := int32(math.Float32bits(v230))
+			v257 := v256 & v235
+			v258 := math.Float32frombits(uint32(v257))
+			v259 := v247 + v252
+			v260 := v248 + v255
+			v261 := v249 + v258
+			joints.Total.X[lane] = v244
+			joints.Total.Y[lane] = v245
+			joints.Total.Z[lane] = v246
+			joints.AngularTotal.X[lane] = v259
+			joints.AngularTotal.Y[lane] = v260
+			joints.AngularTotal.Z[lane] = v261
+			if v52 >= 0 {
+				record := &changes[v52]
+				record.Linear.X = v159
+				record.Linear.Y = v160
+				record.Linear.Z = v161
+			}
+			if v52 >= 0 {
+				record := &changes[v52]
+				record.Angular.X = v192
+				record.Angular.Y = v193
+				record.Angular.Z = v194
+			}
+			if v53 >= 0 {
+				record := &changes[v53]
+				record.Linear.X = v168
+				record.Linear.Y = v169
+				record.Linear.Z = v170
+			}
+			if v53 >= 0 {
+				record := &changes[v53]
+				record.Angular.X = v216
+				record.Angular.Y = v217
+				record.Angular.Z = v218
+			}
+			joints.Impulse.X[lane] = v32
+			joints.Impulse.Y[lane] = v33
+			joints.Impulse.Z[lane] = v34
+			joints.Coordinates[5].Impulses.Limit[lane] = v35
+			joints.Coordinates[3].Impulses.Limit[lane] = v36
 		}
 	}
 }
@@ -32514,10 +34953,11 @@ func relaxSlidersPortable(count int, joints []soa.GeneralJoint, velocities []soa
 	}
 }
 
-func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeSlidersPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 float32
 		var var2 float32
@@ -32586,698 +35026,719 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []so
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[2].Linear.X[lane]
-			v54 := joints.Coordinates[2].Linear.Y[lane]
-			v55 := joints.Coordinates[2].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[2].AngularB.X[lane]
-			v68 := joints.Coordinates[2].AngularB.Y[lane]
-			v69 := joints.Coordinates[2].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
-			v72 := v70 + v71
-			v73 := float32(v47 * v69)
-			v74 := v72 + v73
-			v75 := joints.Coordinates[2].AngularA.X[lane]
-			v76 := joints.Coordinates[2].AngularA.Y[lane]
-			v77 := joints.Coordinates[2].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[2].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[2].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.AngularImpulse.X[lane]
+			v55 := blows.AngularImpulse.X[lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.AngularImpulse.X[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.AngularImpulse.X[lane] = v58
+			v60 := joints.AngularImpulse.Y[lane]
+			v61 := blows.AngularImpulse.Y[lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
+			}
+			joints.AngularImpulse.Y[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
+			}
+			blows.AngularImpulse.Y[lane] = v64
+			v66 := joints.AngularImpulse.Z[lane]
+			v67 := blows.AngularImpulse.Z[lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
+			}
+			joints.AngularImpulse.Z[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
+			}
+			blows.AngularImpulse.Z[lane] = v70
+			v72 := joints.Coordinates[2].Impulses.Limit[lane]
+			v73 := blows.Limits[2][lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
+			}
+			blows.Limits[2][lane] = v76
+			v78 := joints.Coordinates[0].Impulses.Limit[lane]
+			v79 := blows.Limits[0][lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
+			}
+			blows.Limits[0][lane] = v82
+			v84 := joints.Coordinates[1].Impulses.Limit[lane]
+			v85 := blows.Limits[1][lane]
+			v86 := v84
+			if v53 {
+				v86 = v85
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v86
+			v88 := v85
+			if v53 {
+				v88 = v84
+			}
+			blows.Limits[1][lane] = v88
+			v90 := step.JointRelaxRate
+			v91 := float32(1)
+			v92 := joints.Coordinates[2].Linear.X[lane]
+			v93 := joints.Coordinates[2].Linear.Y[lane]
+			v94 := joints.Coordinates[2].Linear.Z[lane]
+			v95 := float32(v41 * v92)
+			v96 := float32(v42 * v93)
+			v97 := v95 + v96
+			v98 := float32(v43 * v94)
+			v99 := v97 + v98
+			v100 := float32(v33 * v92)
+			v101 := float32(v34 * v93)
+			v102 := v100 + v101
+			v103 := float32(v35 * v94)
+			v104 := v102 + v103
+			v105 := v99 - v104
+			v106 := joints.Coordinates[2].AngularB.X[lane]
+			v107 := joints.Coordinates[2].AngularB.Y[lane]
+			v108 := joints.Coordinates[2].AngularB.Z[lane]
+			v109 := float32(v45 * v106)
+			v110 := float32(v46 * v107)
+			v111 := v109 + v110
+			v112 := float32(v47 * v108)
+			v113 := v111 + v112
+			v114 := joints.Coordinates[2].AngularA.X[lane]
+			v115 := joints.Coordinates[2].AngularA.Y[lane]
+			v116 := joints.Coordinates[2].AngularA.Z[lane]
+			v117 := float32(v37 * v114)
+			v118 := float32(v38 * v115)
+			v119 := v117 + v118
+			v120 := float32(v39 * v116)
+			v121 := v119 + v120
+			v122 := v113 - v121
+			v123 := v105 + v122
+			v124 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var0 = v51
+			v126 := joints.Coordinates[2].Driven[lane]
+			v127 := int32(1)
+			v128 := v126 == v127
+			v129 := v27 && v128
 			switch {
 			default:
-				if !v91 {
+				if !v129 {
 					break
 				}
-				v94 := joints.Coordinates[2].Impulses.Limit[lane]
-				v95 := joints.Coordinates[2].Impulses.Motor[lane]
-				v96 := joints.Coordinates[2].Impulses.Spring[lane]
-				v97 := joints.Coordinates[2].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
+				v132 := joints.Coordinates[2].Impulses.Limit[lane]
+				v133 := joints.Coordinates[2].Impulses.Motor[lane]
+				v134 := joints.Coordinates[2].Impulses.Spring[lane]
+				v135 := joints.Coordinates[2].Impulses.Friction[lane]
+				v136 := joints.Softness.MassScale[lane]
+				v137 := v51 < v136
+				v138 := int32(math.Float32bits(v132))
+				v139 := int32(0)
+				if v137 {
+					v139 = -1
 				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[2].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[2].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
+				v140 := v138 & v139
+				v141 := math.Float32frombits(uint32(v140))
+				v142 := v132 - v141
+				v143 := v142 + v133
+				v144 := v143 + v134
+				v145 := v144 + v135
+				v146 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v147 := float32(v145 * v146)
+				v148 := v123 - v147
+				v149 := float32(1e-30)
+				v150 := v149 < v146
+				v151 := joints.Coordinates[2].Resistance[lane]
+				v152 := float32(v146 * v151)
+				v153 := v152 + v91
+				v154 := float32(v91 / v153)
+				v155 := joints.Coordinates[2].CoastSpeed[lane]
+				v156 := float32(v146 * v154)
+				v157 := v148 - v155
+				v158 := float32(v157 * v154)
+				v159 := v155 + v158
+				v160 := float32(v91 / v156)
+				v161 := v149 < v156
+				v162 := int32(math.Float32bits(v160))
+				v163 := int32(0)
+				if v161 {
+					v163 = -1
 				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[2].TargetSpeed[lane]
-				v129 := joints.Coordinates[2].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[2].Target[lane]
-				v135 := joints.Coordinates[2].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
+				v164 := v162 & v163
+				v165 := math.Float32frombits(uint32(v164))
+				v166 := joints.Coordinates[2].TargetSpeed[lane]
+				v167 := joints.Coordinates[2].BiasRate[lane]
+				v168 := int32(math.Float32bits(v166))
+				v169 := int32(2147483647)
+				v170 := v168 & v169
+				v171 := math.Float32frombits(uint32(v170))
+				v172 := joints.Coordinates[2].Target[lane]
+				v173 := joints.Coordinates[2].Position[lane]
+				v174 := v172 - v173
+				v175 := int32(math.Float32bits(v174))
+				v176 := v175 & v169
+				v177 := math.Float32frombits(uint32(v176))
+				v178 := float32(1e-20)
+				v179 := v178
+				if v177 > v178 {
+					v179 = v177
 				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[2].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
+				v180 := float32(v171 / v179)
+				v181 := joints.Coordinates[2].Drive[lane]
+				v182 := v181 == v20
+				v183 := v180
+				if v167 < v180 {
+					v183 = v167
 				}
-				v146 := v145
-				if v144 {
-					v146 = v129
+				v184 := v183
+				if v182 {
+					v184 = v167
 				}
-				v147 := joints.Coordinates[2].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
+				v185 := joints.Coordinates[2].Compliance[lane]
+				v186 := float32(v156 * v184)
+				v187 := step.H
+				v188 := step.Sweeps
+				v189 := float32(0.8)
+				v190 := float32(v188 * v189)
+				v191 := float32(v187 / v190)
+				v192 := float32(v186 * v191)
+				v193 := v192
+				if v185 > v192 {
+					v193 = v185
 				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
+				v194 := v149
+				if v193 > v149 {
+					v194 = v193
 				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[2].MinImpulse[lane]
-				v159 := joints.Coordinates[2].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
+				v195 := float32(v166 / v194)
+				v196 := joints.Coordinates[2].MinImpulse[lane]
+				v197 := joints.Coordinates[2].MaxImpulse[lane]
+				v198 := v196
+				if v195 > v196 {
+					v198 = v195
 				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
+				v199 := v197
+				if v198 < v197 {
+					v199 = v198
 				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[2].MinFriction[lane]
-				v169 := joints.Coordinates[2].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
-				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
-				}
-				v188 := v159
-				if v187 < v159 {
-					v188 = v187
-				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[2].Low[lane]
-				v193 := joints.Coordinates[2].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
-					v200 = v199
-				}
-				v201 := float32(v195 * v200)
+				v200 := float32(v159 * v165)
+				v201 := v200 + v199
 				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
-					v208 = v207
+				v203 := int32(-2147483648)
+				v204 := v202 ^ v203
+				v205 := math.Float32frombits(uint32(v204))
+				v206 := joints.Coordinates[2].MinFriction[lane]
+				v207 := joints.Coordinates[2].MaxFriction[lane]
+				v208 := v206
+				if v205 > v206 {
+					v208 = v205
 				}
-				v209 := v86
-				if v208 > v86 {
+				v209 := v207
+				if v208 < v207 {
 					v209 = v208
 				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
+				v210 := int32(math.Float32bits(v209))
+				v211 := int32(0)
+				if v150 {
+					v211 = -1
 				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
+				v212 := v210 & v211
+				v213 := math.Float32frombits(uint32(v212))
+				v214 := v166 - v159
+				v215 := float32(v213 * v156)
+				v216 := v214 - v215
+				v217 := v156 + v193
+				v218 := float32(v91 / v217)
+				v219 := v149 < v217
+				v220 := int32(math.Float32bits(v218))
+				v221 := int32(0)
+				if v219 {
+					v221 = -1
 				}
-				v231 := v86
-				if v230 > v86 {
-					v231 = v230
+				v222 := v220 & v221
+				v223 := math.Float32frombits(uint32(v222))
+				v224 := float32(v216 * v223)
+				v225 := v196
+				if v224 > v196 {
+					v225 = v224
 				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
+				v226 := v197
+				if v225 < v197 {
+					v226 = v225
 				}
-				v239 := v237
-				if v238 < v237 {
-					v239 = v238
+				v227 := int32(math.Float32bits(v226))
+				v228 := v227 & v211
+				v229 := math.Float32frombits(uint32(v228))
+				v230 := joints.Coordinates[2].Low[lane]
+				v231 := joints.Coordinates[2].High[lane]
+				v232 := v229 + v213
+				v233 := v173 - v230
+				v234 := v51 < v233
+				v235 := v230 < v231
+				v236 := v234 && v235
+				v237 := step.InvH
+				v238 := v90
+				if v236 {
+					v238 = v237
 				}
-				v240 := v239
-				if v99 {
-					v240 = v194
+				v239 := float32(v233 * v238)
+				v240 := int32(math.Float32bits(v239))
+				v241 := v240 ^ v203
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := v242 - v148
+				v244 := float32(v243 * v154)
+				v245 := v244 - v244
+				v246 := v242
+				if v245 < v242 {
+					v246 = v245
 				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[2].Impulses.Limit[lane] = v250
-				joints.Coordinates[2].Impulses.Motor[lane] = v191
-				joints.Coordinates[2].Impulses.Spring[lane] = v249
-				joints.Coordinates[2].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
+				v247 := v51
+				if v246 > v51 {
+					v247 = v246
+				}
+				v248 := v242 - v247
+				v249 := v248 - v159
+				v250 := float32(v249 * v165)
+				v251 := v231 - v173
+				v252 := int32(math.Float32bits(v159))
+				v253 := v252 ^ v203
+				v254 := math.Float32frombits(uint32(v253))
+				v255 := int32(math.Float32bits(v148))
+				v256 := v255 ^ v203
+				v257 := math.Float32frombits(uint32(v256))
+				v258 := v51 < v251
+				v259 := v258 && v235
+				v260 := v90
+				if v259 {
+					v260 = v237
+				}
+				v261 := float32(v251 * v260)
+				v262 := int32(math.Float32bits(v261))
+				v263 := v262 ^ v203
+				v264 := math.Float32frombits(uint32(v263))
+				v265 := v264 - v257
+				v266 := float32(v265 * v154)
+				v267 := v266 - v266
+				v268 := v264
+				if v267 < v264 {
+					v268 = v267
+				}
+				v269 := v51
+				if v268 > v51 {
+					v269 = v268
+				}
+				v270 := v264 - v269
+				v271 := v270 - v254
+				v272 := float32(v271 * v165)
+				v273 := int32(math.Float32bits(v272))
+				v274 := v273 ^ v203
+				v275 := math.Float32frombits(uint32(v274))
+				v276 := v250
+				if v232 > v250 {
+					v276 = v232
+				}
+				v277 := v275
+				if v276 < v275 {
+					v277 = v276
+				}
+				v278 := v277
+				if v137 {
+					v278 = v232
+				}
+				v279 := v278 - v232
+				v280 := v155 - v148
+				v281 := float32(v278 * v146)
+				v282 := v280 - v281
+				v283 := float32(v151 * v154)
+				v284 := float32(v282 * v283)
+				v285 := int32(math.Float32bits(v284))
+				v286 := v285 & v211
+				v287 := math.Float32frombits(uint32(v286))
+				v288 := v279 + v141
+				joints.Coordinates[2].Impulses.Limit[lane] = v288
+				joints.Coordinates[2].Impulses.Motor[lane] = v229
+				joints.Coordinates[2].Impulses.Spring[lane] = v287
+				joints.Coordinates[2].Impulses.Friction[lane] = v213
+				v293 := v279 + v229
+				v294 := v293 + v287
+				v295 := v294 + v213
+				v296 := v295 - v145
+				var0 = v296
 			}
-			v261 := joints.Coordinates[2].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
+			v299 := joints.Coordinates[2].Driven[lane]
+			v300 := v299 == v127
+			v301 := v300 != v1
+			v302 := v301 || v52
+			v303 := v27 && v302
 			switch {
 			default:
-				if !v266 {
+				if !v303 {
 					break
 				}
-				v269 := joints.Coordinates[2].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v306 := joints.Coordinates[2].Impulses.Limit[lane]
+				v307 := var0
+				v308 := float32(v307 * v124)
+				v309 := v123 + v308
+				v310 := v90
+				if v52 {
+					v310 = v48
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v311 := v91
+				if v52 {
+					v311 = v49
 				}
-				v275 := joints.Coordinates[2].Position[lane]
-				v276 := joints.Coordinates[2].Low[lane]
-				v277 := joints.Coordinates[2].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v312 := joints.Coordinates[2].Position[lane]
+				v313 := joints.Coordinates[2].Low[lane]
+				v314 := joints.Coordinates[2].High[lane]
+				v315 := step.InvH
+				v316 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v317 := v316 + v50
+				v318 := float32(v91 / v317)
+				v319 := float32(1e-30)
+				v320 := v319 < v317
+				v321 := int32(math.Float32bits(v318))
+				v322 := int32(0)
+				if v320 {
+					v322 = -1
 				}
-				v286 := v284 & v285
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
+				v323 := v321 & v322
+				v324 := math.Float32frombits(uint32(v323))
+				v325 := v312 - v313
+				v326 := v51 < v325
+				v327 := v313 < v314
+				v328 := v326 && v327
+				v329 := v310
+				if v328 {
+					v329 = v315
 				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
+				v330 := float32(v325 * v329)
+				v331 := v309 + v330
+				v332 := float32(v50 * v306)
+				v333 := v331 + v332
+				v334 := float32(v333 * v324)
+				v335 := v306 - v334
+				v336 := float32(v335 * v311)
+				v337 := v51
+				if v336 > v51 {
+					v337 = v336
 				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
+				v338 := v314 - v312
+				v339 := int32(math.Float32bits(v306))
+				v340 := int32(-2147483648)
+				v341 := v339 ^ v340
+				v342 := math.Float32frombits(uint32(v341))
+				v343 := int32(math.Float32bits(v309))
+				v344 := v343 ^ v340
+				v345 := math.Float32frombits(uint32(v344))
+				v346 := v51 < v338
+				v347 := v346 && v327
+				v348 := v310
+				if v347 {
+					v348 = v315
 				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
+				v349 := float32(v338 * v348)
+				v350 := v345 + v349
+				v351 := float32(v50 * v342)
+				v352 := v350 + v351
+				v353 := float32(v352 * v324)
+				v354 := v342 - v353
+				v355 := float32(v354 * v311)
+				v356 := v51
+				if v355 > v51 {
+					v356 = v355
 				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
+				v357 := v337 - v356
+				v358 := v319 < v124
+				v359 := int32(math.Float32bits(v357))
+				v360 := int32(0)
+				if v358 {
+					v360 = -1
 				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[2].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v361 := v359 & v360
+				v362 := math.Float32frombits(uint32(v361))
+				joints.Coordinates[2].Impulses.Limit[lane] = v362
+				v364 := var0
+				v365 := v362 - v306
+				v366 := v364 + v365
+				var0 = v366
 			}
-			v332 := joints.Coordinates[2].Linear.X[lane]
-			v333 := joints.Coordinates[2].Linear.Y[lane]
-			v334 := joints.Coordinates[2].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
-			v361 := var0
-			v362 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
-			v380 := joints.Softness.BiasRate[lane]
-			v381 := joints.Softness.MassScale[lane]
-			v382 := joints.Softness.Compliance[lane]
-			v383 := joints.Coordinates[0].Linear.X[lane]
-			v384 := joints.Coordinates[0].Linear.Y[lane]
-			v385 := joints.Coordinates[0].Linear.Z[lane]
-			v386 := float32(v356 * v383)
-			v387 := float32(v358 * v384)
-			v388 := v386 + v387
-			v389 := float32(v360 * v385)
-			v390 := v388 + v389
-			v391 := float32(v343 * v383)
-			v392 := float32(v345 * v384)
-			v393 := v391 + v392
-			v394 := float32(v347 * v385)
-			v395 := v393 + v394
-			v396 := v390 - v395
-			v397 := joints.Coordinates[0].AngularB.X[lane]
-			v398 := joints.Coordinates[0].AngularB.Y[lane]
-			v399 := joints.Coordinates[0].AngularB.Z[lane]
-			v400 := float32(v375 * v397)
-			v401 := float32(v377 * v398)
-			v402 := v400 + v401
-			v403 := float32(v379 * v399)
-			v404 := v402 + v403
-			v405 := joints.Coordinates[0].AngularA.X[lane]
-			v406 := joints.Coordinates[0].AngularA.Y[lane]
-			v407 := joints.Coordinates[0].AngularA.Z[lane]
-			v408 := float32(v366 * v405)
-			v409 := float32(v368 * v406)
-			v410 := v408 + v409
-			v411 := float32(v370 * v407)
-			v412 := v410 + v411
-			v413 := v404 - v412
-			v414 := v396 + v413
-			v415 := joints.Coordinates[0].InvEffectiveMass[lane]
-			var1 = v86
-			v417 := joints.Coordinates[0].Impulses.Limit[lane]
-			v418 := var1
-			v419 := float32(v418 * v415)
-			v420 := v414 + v419
-			v421 := v86 < v381
-			v422 := v48
-			if v421 {
-				v422 = v380
-			}
-			v423 := v49
-			if v421 {
-				v423 = v381
-			}
-			v424 := joints.Coordinates[0].Position[lane]
-			v425 := joints.Coordinates[0].Low[lane]
-			v426 := joints.Coordinates[0].High[lane]
-			v427 := step.InvH
-			v428 := v415 + v382
-			v429 := float32(v49 / v428)
-			v430 := float32(1e-30)
-			v431 := v430 < v428
-			v432 := int32(math.Float32bits(v429))
-			v433 := int32(0)
-			if v431 {
-				v433 = -1
-			}
-			v434 := v432 & v433
-			v435 := math.Float32frombits(uint32(v434))
-			v436 := v424 - v425
-			v437 := v86 < v436
-			v438 := v425 < v426
-			v439 := v437 && v438
-			v440 := v422
-			if v439 {
-				v440 = v427
-			}
-			v441 := float32(v436 * v440)
-			v442 := v420 + v441
-			v443 := float32(v382 * v417)
-			v444 := v442 + v443
-			v445 := float32(v444 * v435)
-			v446 := v417 - v445
-			v447 := float32(v446 * v423)
-			v448 := v86
-			if v447 > v86 {
-				v448 = v447
-			}
-			v449 := v426 - v424
-			v450 := int32(math.Float32bits(v417))
-			v451 := int32(-2147483648)
-			v452 := v450 ^ v451
-			v453 := math.Float32frombits(uint32(v452))
-			v454 := int32(math.Float32bits(v420))
-			v455 := v454 ^ v451
-			v456 := math.Float32frombits(uint32(v455))
-			v457 := v86 < v449
-			v458 := v457 && v438
-			v459 := v422
+			v369 := joints.Coordinates[2].Linear.X[lane]
+			v370 := joints.Coordinates[2].Linear.Y[lane]
+			v371 := joints.Coordinates[2].Linear.Z[lane]
+			v372 := joints.InvMassA.X[lane]
+			v373 := joints.InvMassA.Y[lane]
+			v374 := joints.InvMassA.Z[lane]
+			v375 := float32(v369 * v372)
+			v376 := float32(v370 * v373)
+			v377 := float32(v371 * v374)
+			v378 := var0
+			v379 := float32(v378 * v375)
+			v380 := v33 - v379
+			v381 := float32(v378 * v376)
+			v382 := v34 - v381
+			v383 := float32(v378 * v377)
+			v384 := v35 - v383
+			v385 := joints.InvMassB.X[lane]
+			v386 := joints.InvMassB.Y[lane]
+			v387 := joints.InvMassB.Z[lane]
+			v388 := float32(v369 * v385)
+			v389 := float32(v370 * v386)
+			v390 := float32(v371 * v387)
+			v391 := var0
+			v392 := float32(v391 * v388)
+			v393 := v41 + v392
+			v394 := float32(v391 * v389)
+			v395 := v42 + v394
+			v396 := float32(v391 * v390)
+			v397 := v43 + v396
+			v398 := var0
+			v399 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v400 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v401 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v402 := float32(v398 * v399)
+			v403 := v37 - v402
+			v404 := float32(v398 * v400)
+			v405 := v38 - v404
+			v406 := float32(v398 * v401)
+			v407 := v39 - v406
+			v408 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v409 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v410 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v411 := float32(v398 * v408)
+			v412 := v45 + v411
+			v413 := float32(v398 * v409)
+			v414 := v46 + v413
+			v415 := float32(v398 * v410)
+			v416 := v47 + v415
+			v417 := joints.Softness.BiasRate[lane]
+			v418 := joints.Softness.MassScale[lane]
+			v419 := joints.Softness.Compliance[lane]
+			v420 := joints.Coordinates[0].Linear.X[lane]
+			v421 := joints.Coordinates[0].Linear.Y[lane]
+			v422 := joints.Coordinates[0].Linear.Z[lane]
+			v423 := float32(v393 * v420)
+			v424 := float32(v395 * v421)
+			v425 := v423 + v424
+			v426 := float32(v397 * v422)
+			v427 := v425 + v426
+			v428 := float32(v380 * v420)
+			v429 := float32(v382 * v421)
+			v430 := v428 + v429
+			v431 := float32(v384 * v422)
+			v432 := v430 + v431
+			v433 := v427 - v432
+			v434 := joints.Coordinates[0].AngularB.X[lane]
+			v435 := joints.Coordinates[0].AngularB.Y[lane]
+			v436 := joints.Coordinates[0].AngularB.Z[lane]
+			v437 := float32(v412 * v434)
+			v438 := float32(v414 * v435)
+			v439 := v437 + v438
+			v440 := float32(v416 * v436)
+			v441 := v439 + v440
+			v442 := joints.Coordinates[0].AngularA.X[lane]
+			v443 := joints.Coordinates[0].AngularA.Y[lane]
+			v444 := joints.Coordinates[0].AngularA.Z[lane]
+			v445 := float32(v403 * v442)
+			v446 := float32(v405 * v443)
+			v447 := v445 + v446
+			v448 := float32(v407 * v444)
+			v449 := v447 + v448
+			v450 := v441 - v449
+			v451 := v433 + v450
+			v452 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var1 = v51
+			v454 := joints.Coordinates[0].Impulses.Limit[lane]
+			v455 := var1
+			v456 := float32(v455 * v452)
+			v457 := v451 + v456
+			v458 := v51 < v418
+			v459 := v90
 			if v458 {
-				v459 = v427
+				v459 = v417
 			}
-			v460 := float32(v449 * v459)
-			v461 := v456 + v460
-			v462 := float32(v382 * v453)
-			v463 := v461 + v462
-			v464 := float32(v463 * v435)
-			v465 := v453 - v464
-			v466 := float32(v465 * v423)
-			v467 := v86
-			if v466 > v86 {
-				v467 = v466
+			v460 := v91
+			if v458 {
+				v460 = v418
 			}
-			v468 := v448 - v467
-			v469 := v430 < v415
-			v470 := int32(math.Float32bits(v468))
-			v471 := int32(0)
-			if v469 {
-				v471 = -1
+			v461 := joints.Coordinates[0].Position[lane]
+			v462 := joints.Coordinates[0].Low[lane]
+			v463 := joints.Coordinates[0].High[lane]
+			v464 := step.InvH
+			v465 := v452 + v419
+			v466 := float32(v91 / v465)
+			v467 := float32(1e-30)
+			v468 := v467 < v465
+			v469 := int32(math.Float32bits(v466))
+			v470 := int32(0)
+			if v468 {
+				v470 = -1
 			}
-			v472 := v470 & v471
-			v473 := math.Float32frombits(uint32(v472))
-			joints.Coordinates[0].Impulses.Limit[lane] = v473
-			v475 := var1
-			v476 := v473 - v417
-			v477 := v475 + v476
-			var1 = v477
-			v479 := float32(v383 * v335)
-			v480 := float32(v384 * v336)
-			v481 := float32(v385 * v337)
-			v482 := var1
-			v483 := float32(v482 * v479)
-			v484 := v343 - v483
-			v485 := float32(v482 * v480)
-			v486 := v345 - v485
-			v487 := float32(v482 * v481)
-			v488 := v347 - v487
-			v489 := float32(v383 * v348)
-			v490 := float32(v384 * v349)
-			v491 := float32(v385 * v350)
-			v492 := var1
-			v493 := float32(v492 * v489)
-			v494 := v356 + v493
-			v495 := float32(v492 * v490)
-			v496 := v358 + v495
-			v497 := float32(v492 * v491)
-			v498 := v360 + v497
-			v499 := var1
-			v500 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v501 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v502 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v503 := float32(v499 * v500)
-			v504 := v366 - v503
-			v505 := float32(v499 * v501)
-			v506 := v368 - v505
-			v507 := float32(v499 * v502)
-			v508 := v370 - v507
-			v509 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v510 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v511 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v512 := float32(v499 * v509)
-			v513 := v375 + v512
-			v514 := float32(v499 * v510)
-			v515 := v377 + v514
-			v516 := float32(v499 * v511)
-			v517 := v379 + v516
-			v518 := joints.Coordinates[1].Linear.X[lane]
-			v519 := joints.Coordinates[1].Linear.Y[lane]
-			v520 := joints.Coordinates[1].Linear.Z[lane]
-			v521 := float32(v494 * v518)
-			v522 := float32(v496 * v519)
-			v523 := v521 + v522
-			v524 := float32(v498 * v520)
-			v525 := v523 + v524
-			v526 := float32(v484 * v518)
-			v527 := float32(v486 * v519)
-			v528 := v526 + v527
-			v529 := float32(v488 * v520)
-			v530 := v528 + v529
-			v531 := v525 - v530
-			v532 := joints.Coordinates[1].AngularB.X[lane]
-			v533 := joints.Coordinates[1].AngularB.Y[lane]
-			v534 := joints.Coordinates[1].AngularB.Z[lane]
-			v535 := float32(v513 * v532)
-			v536 := float32(v515 * v533)
-			v537 := v535 + v536
-			v538 := float32(v517 * v534)
-			v539 := v537 + v538
-			v540 := joints.Coordinates[1].AngularA.X[lane]
-			v541 := joints.Coordinates[1].AngularA.Y[lane]
-			v542 := joints.Coordinates[1].AngularA.Z[lane]
-			v543 := float32(v504 * v540)
-			v544 := float32(v506 * v541)
-			v545 := v543 + v544
-			v546 := float32(v508 * v542)
-			v547 := v545 + v546
-			v548 := v539 - v547
-			v549 := v531 + v548
-			v550 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var2 = v86
-			v552 := joints.Coordinates[1].Impulses.Limit[lane]
-			v553 := var2
-			v554 := float32(v553 * v550)
-			v555 := v549 + v554
-			v556 := joints.Coordinates[1].Position[lane]
-			v557 := joints.Coordinates[1].Low[lane]
-			v558 := joints.Coordinates[1].High[lane]
-			v559 := v550 + v382
-			v560 := float32(v49 / v559)
-			v561 := v430 < v559
-			v562 := int32(math.Float32bits(v560))
-			v563 := int32(0)
-			if v561 {
-				v563 = -1
+			v471 := v469 & v470
+			v472 := math.Float32frombits(uint32(v471))
+			v473 := v461 - v462
+			v474 := v51 < v473
+			v475 := v462 < v463
+			v476 := v474 && v475
+			v477 := v459
+			if v476 {
+				v477 = v464
 			}
-			v564 := v562 & v563
-			v565 := math.Float32frombits(uint32(v564))
-			v566 := v556 - v557
-			v567 := v86 < v566
-			v568 := v557 < v558
-			v569 := v567 && v568
-			v570 := v422
-			if v569 {
-				v570 = v427
+			v478 := float32(v473 * v477)
+			v479 := v457 + v478
+			v480 := float32(v419 * v454)
+			v481 := v479 + v480
+			v482 := float32(v481 * v472)
+			v483 := v454 - v482
+			v484 := float32(v483 * v460)
+			v485 := v51
+			if v484 > v51 {
+				v485 = v484
 			}
-			v571 := float32(v566 * v570)
-			v572 := v555 + v571
-			v573 := float32(v382 * v552)
+			v486 := v463 - v461
+			v487 := int32(math.Float32bits(v454))
+			v488 := int32(-2147483648)
+			v489 := v487 ^ v488
+			v490 := math.Float32frombits(uint32(v489))
+			v491 := int32(math.Float32bits(v457))
+			v492 := v491 ^ v488
+			v493 := math.Float32frombits(uint32(v492))
+			v494 := v51 < v486
+			v495 := v494 && v475
+			v496 := v459
+			if v495 {
+				v496 = v464
+			}
+			v497 := float32(v486 * v496)
+			v498 := v493 + v497
+			v499 := float32(v419 * v490)
+			v500 := v498 + v499
+			v501 := float32(v500 * v472)
+			v502 := v490 - v501
+			v503 := float32(v502 * v460)
+			v504 := v51
+			if v503 > v51 {
+				v504 = v503
+			}
+			v505 := v485 - v504
+			v506 := v467 < v452
+			v507 := int32(math.Float32bits(v505))
+			v508 := int32(0)
+			if v506 {
+				v508 = -1
+			}
+			v509 := v507 & v508
+			v510 := math.Float32frombits(uint32(v509))
+			joints.Coordinates[0].Impulses.Limit[lane] = v510
+			v512 := var1
+			v513 := v510 - v454
+			v514 := v512 + v513
+			var1 = v514
+			v516 := float32(v420 * v372)
+			v517 := float32(v421 * v373)
+			v518 := float32(v422 * v374)
+			v519 := var1
+			v520 := float32(v519 * v516)
+			v521 := v380 - v520
+			v522 := float32(v519 * v517)
+			v523 := v382 - v522
+			v524 := float32(v519 * v518)
+			v525 := v384 - v524
+			v526 := float32(v420 * v385)
+			v527 := float32(v421 * v386)
+			v528 := float32(v422 * v387)
+			v529 := var1
+			v530 := float32(v529 * v526)
+			v531 := v393 + v530
+			v532 := float32(v529 * v527)
+			v533 := v395 + v532
+			v534 := float32(v529 * v528)
+			v535 := v397 + v534
+			v536 := var1
+			v537 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v538 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v539 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v540 := float32(v536 * v537)
+			v541 := v403 - v540
+			v542 := float32(v536 * v538)
+			v543 := v405 - v542
+			v544 := float32(v536 * v539)
+			v545 := v407 - v544
+			v546 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v547 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v548 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v549 := float32(v536 * v546)
+			v550 := v412 + v549
+			v551 := float32(v536 * v547)
+			v552 := v414 + v551
+			v553 := float32(v536 * v548)
+			v554 := v416 + v553
+			v555 := joints.Coordinates[1].Linear.X[lane]
+			v556 := joints.Coordinates[1].Linear.Y[lane]
+			v557 := joints.Coordinates[1].Linear.Z[lane]
+			v558 := float32(v531 * v555)
+			v559 := float32(v533 * v556)
+			v560 := v558 + v559
+			v561 := float32(v535 * v557)
+			v562 := v560 + v561
+			v563 := float32(v521 * v555)
+			v564 := float32(v523 * v556)
+			v565 := v563 + v564
+			v566 := float32(v525 * v557)
+			v567 := v565 + v566
+			v568 := v562 - v567
+			v569 := joints.Coordinates[1].AngularB.X[lane]
+			v570 := joints.Coordinates[1].AngularB.Y[lane]
+			v571 := joints.Coordinates[1].AngularB.Z[lane]
+			v572 := float32(v550 * v569)
+			v573 := float32(v552 * v570)
 			v574 := v572 + v573
-			v575 := float32(v574 * v565)
-			v576 := v552 - v575
-			v577 := float32(v576 * v423)
-			v578 := v86
-			if v577 > v86 {
-				v578 = v577
-			}
-			v579 := v558 - v556
-			v580 := int32(math.Float32bits(v552))
-			v581 := v580 ^ v451
-			v582 := math.Float32frombits(uint32(v581))
-			v583 := int32(math.Float32bits(v555))
-			v584 := v583 ^ v451
-			v585 := math.Float32frombits(uint32(v584))
-			v586 := v86 < v579
-			v587 := v586 && v568
-			v588 := v422
-			if v587 {
-				v588 = v427
-			}
-			v589 := float32(v579 * v588)
-			v590 := v585 + v589
-			v591 := float32(v382 * v582)
-			v592 := v590 + v591
-			v593 := float32(v592 * v565)
-			v594 := v582 - v593
-			v595 := float32(v594 * v423)
-			v596 := v86
-			if v595 > v86 {
-				v596 = v595
-			}
-			v597 := v578 - v596
-			v598 := v430 < v550
+			v575 := float32(v554 * v571)
+			v576 := v574 + v575
+			v577 := joints.Coordinates[1].AngularA.X[lane]
+			v578 := joints.Coordinates[1].AngularA.Y[lane]
+			v579 := joints.Coordinates[1].AngularA.Z[lane]
+			v580 := float32(v541 * v577)
+			v581 := float32(v543 * v578)
+			v582 := v580 + v581
+			v583 := float32(v545 * v579)
+			v584 := v582 + v583
+			v585 := v576 - v584
+			v586 := v568 + v585
+			v587 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var2 = v51
+			v589 := joints.Coordinates[1].Impulses.Limit[lane]
+			v590 := var2
+			v591 := float32(v590 * v587)
+			v592 := v586 + v591
+			v593 := joints.Coordinates[1].Position[lane]
+			v594 := joints.Coordinates[1].Low[lane]
+			v595 := joints.Coordinates[1].High[lane]
+			v596 := v587 + v419
+			v597 := float32(v91 / v596)
+			v598 := v467 < v596
 			v599 := int32(math.Float32bits(v597))
 			v600 := int32(0)
 			if v598 {
@@ -33285,309 +35746,763 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, velocities []so
 			}
 			v601 := v599 & v600
 			v602 := math.Float32frombits(uint32(v601))
-			joints.Coordinates[1].Impulses.Limit[lane] = v602
-			v604 := var2
-			v605 := v602 - v552
-			v606 := v604 + v605
-			var2 = v606
-			v608 := float32(v518 * v335)
-			v609 := float32(v519 * v336)
-			v610 := float32(v520 * v337)
-			v611 := var2
-			v612 := float32(v611 * v608)
-			v613 := v484 - v612
-			v614 := float32(v611 * v609)
-			v615 := v486 - v614
-			v616 := float32(v611 * v610)
-			v617 := v488 - v616
-			v618 := float32(v518 * v348)
-			v619 := float32(v519 * v349)
-			v620 := float32(v520 * v350)
-			v621 := var2
-			v622 := float32(v621 * v618)
-			v623 := v494 + v622
-			v624 := float32(v621 * v619)
-			v625 := v496 + v624
-			v626 := float32(v621 * v620)
-			v627 := v498 + v626
-			v628 := var2
-			v629 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v630 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v631 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v632 := float32(v628 * v629)
-			v633 := v504 - v632
-			v634 := float32(v628 * v630)
-			v635 := v506 - v634
-			v636 := float32(v628 * v631)
-			v637 := v508 - v636
-			v638 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v639 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v640 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v641 := float32(v628 * v638)
-			v642 := v513 + v641
-			v643 := float32(v628 * v639)
-			v644 := v515 + v643
-			v645 := float32(v628 * v640)
-			v646 := v517 + v645
-			v647 := v642 - v633
-			v648 := v644 - v635
-			v649 := v646 - v637
-			v650 := joints.AngularImpulse.X[lane]
-			v651 := joints.AngularImpulse.Y[lane]
-			v652 := joints.AngularImpulse.Z[lane]
-			v653 := joints.AngularError.X[lane]
-			v654 := joints.AngularError.Y[lane]
-			v655 := joints.AngularError.Z[lane]
-			v656 := float32(v422 * v653)
-			v657 := v647 + v656
-			v658 := float32(v422 * v654)
-			v659 := v648 + v658
-			v660 := float32(v422 * v655)
-			v661 := v649 + v660
-			v662 := float32(v382 * v650)
-			v663 := v657 + v662
-			v664 := float32(v382 * v651)
-			v665 := v659 + v664
-			v666 := float32(v382 * v652)
-			v667 := v661 + v666
-			v668 := float32(v650 * v423)
-			v669 := float32(v651 * v423)
-			v670 := float32(v652 * v423)
-			v671 := joints.AngularEffectiveMass.XX[lane]
-			v672 := joints.AngularEffectiveMass.YY[lane]
-			v673 := joints.AngularEffectiveMass.ZZ[lane]
-			v674 := joints.AngularEffectiveMass.XY[lane]
-			v675 := joints.AngularEffectiveMass.XZ[lane]
-			v676 := joints.AngularEffectiveMass.YZ[lane]
-			v677 := float32(v663 * v671)
-			v678 := float32(v665 * v674)
-			v679 := v677 + v678
-			v680 := float32(v667 * v675)
-			v681 := v679 + v680
-			v682 := float32(v663 * v674)
-			v683 := float32(v665 * v672)
-			v684 := v682 + v683
-			v685 := float32(v667 * v676)
-			v686 := v684 + v685
-			v687 := float32(v663 * v675)
-			v688 := float32(v665 * v676)
-			v689 := v687 + v688
-			v690 := float32(v667 * v673)
-			v691 := v689 + v690
-			v692 := float32(v423 * v681)
-			v693 := v668 - v692
-			v694 := float32(v423 * v686)
-			v695 := v669 - v694
-			v696 := float32(v423 * v691)
-			v697 := v670 - v696
-			joints.AngularImpulse.X[lane] = v693
-			joints.AngularImpulse.Y[lane] = v695
-			joints.AngularImpulse.Z[lane] = v697
-			v701 := v693 - v650
-			v702 := v695 - v651
-			v703 := v697 - v652
-			v704 := joints.InvInertiaA.XX[lane]
-			v705 := joints.InvInertiaA.YY[lane]
-			v706 := joints.InvInertiaA.ZZ[lane]
-			v707 := joints.InvInertiaA.XY[lane]
-			v708 := joints.InvInertiaA.XZ[lane]
-			v709 := joints.InvInertiaA.YZ[lane]
-			v710 := float32(v701 * v704)
-			v711 := float32(v702 * v707)
-			v712 := v710 + v711
-			v713 := float32(v703 * v708)
-			v714 := v712 + v713
-			v715 := float32(v701 * v707)
-			v716 := float32(v702 * v705)
-			v717 := v715 + v716
-			v718 := float32(v703 * v709)
-			v719 := v717 + v718
-			v720 := float32(v701 * v708)
-			v721 := float32(v702 * v709)
-			v722 := v720 + v721
-			v723 := float32(v703 * v706)
-			v724 := v722 + v723
-			v725 := v633 - v714
-			v726 := v635 - v719
-			v727 := v637 - v724
-			v728 := joints.InvInertiaB.XX[lane]
-			v729 := joints.InvInertiaB.YY[lane]
-			v730 := joints.InvInertiaB.ZZ[lane]
-			v731 := joints.InvInertiaB.XY[lane]
-			v732 := joints.InvInertiaB.XZ[lane]
-			v733 := joints.InvInertiaB.YZ[lane]
-			v734 := float32(v701 * v728)
-			v735 := float32(v702 * v731)
-			v736 := v734 + v735
-			v737 := float32(v703 * v732)
-			v738 := v736 + v737
-			v739 := float32(v701 * v731)
-			v740 := float32(v702 * v729)
-			v741 := v739 + v740
-			v742 := float32(v703 * v733)
-			v743 := v741 + v742
-			v744 := float32(v701 * v732)
-			v745 := float32(v702 * v733)
-			v746 := v744 + v745
-			v747 := float32(v703 * v730)
-			v748 := v746 + v747
-			v749 := v642 + v738
-			v750 := v644 + v743
-			v751 := v646 + v748
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v613
-				record.Linear.Y = v615
-				record.Linear.Z = v617
+			v603 := v593 - v594
+			v604 := v51 < v603
+			v605 := v594 < v595
+			v606 := v604 && v605
+			v607 := v459
+			if v606 {
+				v607 = v464
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v725
-				record.Angular.Y = v726
-				record.Angular.Z = v727
+			v608 := float32(v603 * v607)
+			v609 := v592 + v608
+			v610 := float32(v419 * v589)
+			v611 := v609 + v610
+			v612 := float32(v611 * v602)
+			v613 := v589 - v612
+			v614 := float32(v613 * v460)
+			v615 := v51
+			if v614 > v51 {
+				v615 = v614
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v623
-				record.Linear.Y = v625
-				record.Linear.Z = v627
+			v616 := v595 - v593
+			v617 := int32(math.Float32bits(v589))
+			v618 := v617 ^ v488
+			v619 := math.Float32frombits(uint32(v618))
+			v620 := int32(math.Float32bits(v592))
+			v621 := v620 ^ v488
+			v622 := math.Float32frombits(uint32(v621))
+			v623 := v51 < v616
+			v624 := v623 && v605
+			v625 := v459
+			if v624 {
+				v625 = v464
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v749
-				record.Angular.Y = v750
-				record.Angular.Z = v751
+			v626 := float32(v616 * v625)
+			v627 := v622 + v626
+			v628 := float32(v419 * v619)
+			v629 := v627 + v628
+			v630 := float32(v629 * v602)
+			v631 := v619 - v630
+			v632 := float32(v631 * v460)
+			v633 := v51
+			if v632 > v51 {
+				v633 = v632
 			}
-			v756 := v613 - v33
-			v757 := v615 - v34
-			v758 := v617 - v35
-			v759 := v725 - v37
-			v760 := v726 - v38
-			v761 := v727 - v39
-			v762 := v336
-			if v335 > v336 {
-				v762 = v335
+			v634 := v615 - v633
+			v635 := v467 < v587
+			v636 := int32(math.Float32bits(v634))
+			v637 := int32(0)
+			if v635 {
+				v637 = -1
 			}
-			v763 := v337
-			if v762 > v337 {
-				v763 = v762
-			}
-			v764 := v705
-			if v704 > v705 {
-				v764 = v704
-			}
-			v765 := v706
-			if v764 > v706 {
-				v765 = v764
-			}
-			v766 := float32(v49 / v765)
-			v767 := v430 < v765
-			v768 := int32(math.Float32bits(v766))
-			v769 := int32(0)
-			if v767 {
-				v769 = -1
-			}
-			v770 := v768 & v769
-			v771 := math.Float32frombits(uint32(v770))
-			v772 := float32(v763 * v771)
-			v773 := float32(v756 * v756)
-			v774 := float32(v757 * v757)
+			v638 := v636 & v637
+			v639 := math.Float32frombits(uint32(v638))
+			joints.Coordinates[1].Impulses.Limit[lane] = v639
+			v641 := var2
+			v642 := v639 - v589
+			v643 := v641 + v642
+			var2 = v643
+			v645 := float32(v555 * v372)
+			v646 := float32(v556 * v373)
+			v647 := float32(v557 * v374)
+			v648 := var2
+			v649 := float32(v648 * v645)
+			v650 := v521 - v649
+			v651 := float32(v648 * v646)
+			v652 := v523 - v651
+			v653 := float32(v648 * v647)
+			v654 := v525 - v653
+			v655 := float32(v555 * v385)
+			v656 := float32(v556 * v386)
+			v657 := float32(v557 * v387)
+			v658 := var2
+			v659 := float32(v658 * v655)
+			v660 := v531 + v659
+			v661 := float32(v658 * v656)
+			v662 := v533 + v661
+			v663 := float32(v658 * v657)
+			v664 := v535 + v663
+			v665 := var2
+			v666 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v667 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v668 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v669 := float32(v665 * v666)
+			v670 := v541 - v669
+			v671 := float32(v665 * v667)
+			v672 := v543 - v671
+			v673 := float32(v665 * v668)
+			v674 := v545 - v673
+			v675 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v676 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v677 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v678 := float32(v665 * v675)
+			v679 := v550 + v678
+			v680 := float32(v665 * v676)
+			v681 := v552 + v680
+			v682 := float32(v665 * v677)
+			v683 := v554 + v682
+			v684 := v679 - v670
+			v685 := v681 - v672
+			v686 := v683 - v674
+			v687 := joints.AngularImpulse.X[lane]
+			v688 := joints.AngularImpulse.Y[lane]
+			v689 := joints.AngularImpulse.Z[lane]
+			v690 := joints.AngularError.X[lane]
+			v691 := joints.AngularError.Y[lane]
+			v692 := joints.AngularError.Z[lane]
+			v693 := float32(v459 * v690)
+			v694 := v684 + v693
+			v695 := float32(v459 * v691)
+			v696 := v685 + v695
+			v697 := float32(v459 * v692)
+			v698 := v686 + v697
+			v699 := float32(v419 * v687)
+			v700 := v694 + v699
+			v701 := float32(v419 * v688)
+			v702 := v696 + v701
+			v703 := float32(v419 * v689)
+			v704 := v698 + v703
+			v705 := float32(v687 * v460)
+			v706 := float32(v688 * v460)
+			v707 := float32(v689 * v460)
+			v708 := joints.AngularEffectiveMass.XX[lane]
+			v709 := joints.AngularEffectiveMass.YY[lane]
+			v710 := joints.AngularEffectiveMass.ZZ[lane]
+			v711 := joints.AngularEffectiveMass.XY[lane]
+			v712 := joints.AngularEffectiveMass.XZ[lane]
+			v713 := joints.AngularEffectiveMass.YZ[lane]
+			v714 := float32(v700 * v708)
+			v715 := float32(v702 * v711)
+			v716 := v714 + v715
+			v717 := float32(v704 * v712)
+			v718 := v716 + v717
+			v719 := float32(v700 * v711)
+			v720 := float32(v702 * v709)
+			v721 := v719 + v720
+			v722 := float32(v704 * v713)
+			v723 := v721 + v722
+			v724 := float32(v700 * v712)
+			v725 := float32(v702 * v713)
+			v726 := v724 + v725
+			v727 := float32(v704 * v710)
+			v728 := v726 + v727
+			v729 := float32(v460 * v718)
+			v730 := v705 - v729
+			v731 := float32(v460 * v723)
+			v732 := v706 - v731
+			v733 := float32(v460 * v728)
+			v734 := v707 - v733
+			joints.AngularImpulse.X[lane] = v730
+			joints.AngularImpulse.Y[lane] = v732
+			joints.AngularImpulse.Z[lane] = v734
+			v738 := v730 - v687
+			v739 := v732 - v688
+			v740 := v734 - v689
+			v741 := joints.InvInertiaA.XX[lane]
+			v742 := joints.InvInertiaA.YY[lane]
+			v743 := joints.InvInertiaA.ZZ[lane]
+			v744 := joints.InvInertiaA.XY[lane]
+			v745 := joints.InvInertiaA.XZ[lane]
+			v746 := joints.InvInertiaA.YZ[lane]
+			v747 := float32(v738 * v741)
+			v748 := float32(v739 * v744)
+			v749 := v747 + v748
+			v750 := float32(v740 * v745)
+			v751 := v749 + v750
+			v752 := float32(v738 * v744)
+			v753 := float32(v739 * v742)
+			v754 := v752 + v753
+			v755 := float32(v740 * v746)
+			v756 := v754 + v755
+			v757 := float32(v738 * v745)
+			v758 := float32(v739 * v746)
+			v759 := v757 + v758
+			v760 := float32(v740 * v743)
+			v761 := v759 + v760
+			v762 := v670 - v751
+			v763 := v672 - v756
+			v764 := v674 - v761
+			v765 := joints.InvInertiaB.XX[lane]
+			v766 := joints.InvInertiaB.YY[lane]
+			v767 := joints.InvInertiaB.ZZ[lane]
+			v768 := joints.InvInertiaB.XY[lane]
+			v769 := joints.InvInertiaB.XZ[lane]
+			v770 := joints.InvInertiaB.YZ[lane]
+			v771 := float32(v738 * v765)
+			v772 := float32(v739 * v768)
+			v773 := v771 + v772
+			v774 := float32(v740 * v769)
 			v775 := v773 + v774
-			v776 := float32(v758 * v758)
-			v777 := v775 + v776
-			v778 := float32(v759 * v759)
-			v779 := float32(v760 * v760)
+			v776 := float32(v738 * v768)
+			v777 := float32(v739 * v766)
+			v778 := v776 + v777
+			v779 := float32(v740 * v770)
 			v780 := v778 + v779
-			v781 := float32(v761 * v761)
-			v782 := v780 + v781
-			v783 := float32(v782 * v772)
-			v784 := v777 + v783
-			v785 := v623 - v41
-			v786 := v625 - v42
-			v787 := v627 - v43
-			v788 := v749 - v45
-			v789 := v750 - v46
-			v790 := v751 - v47
-			v791 := v349
-			if v348 > v349 {
-				v791 = v348
+			v781 := float32(v738 * v769)
+			v782 := float32(v739 * v770)
+			v783 := v781 + v782
+			v784 := float32(v740 * v767)
+			v785 := v783 + v784
+			v786 := v679 + v775
+			v787 := v681 + v780
+			v788 := v683 + v785
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Linear.X = v650
+				record.Linear.Y = v652
+				record.Linear.Z = v654
 			}
-			v792 := v350
-			if v791 > v350 {
-				v792 = v791
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Angular.X = v762
+				record.Angular.Y = v763
+				record.Angular.Z = v764
 			}
-			v793 := v729
-			if v728 > v729 {
-				v793 = v728
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Linear.X = v660
+				record.Linear.Y = v662
+				record.Linear.Z = v664
 			}
-			v794 := v730
-			if v793 > v730 {
-				v794 = v793
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Angular.X = v786
+				record.Angular.Y = v787
+				record.Angular.Z = v788
 			}
-			v795 := float32(v49 / v794)
-			v796 := v430 < v794
-			v797 := int32(math.Float32bits(v795))
-			v798 := int32(0)
-			if v796 {
-				v798 = -1
+			v793 := v458 != v1
+			v794 := joints.AngularImpulse.X[lane]
+			v795 := blows.AngularImpulse.X[lane]
+			v796 := v794
+			if v793 {
+				v796 = v795
 			}
-			v799 := v797 & v798
-			v800 := math.Float32frombits(uint32(v799))
-			v801 := float32(v792 * v800)
-			v802 := float32(v785 * v785)
-			v803 := float32(v786 * v786)
-			v804 := v802 + v803
-			v805 := float32(v787 * v787)
-			v806 := v804 + v805
-			v807 := float32(v788 * v788)
-			v808 := float32(v789 * v789)
-			v809 := v807 + v808
-			v810 := float32(v790 * v790)
-			v811 := v809 + v810
-			v812 := float32(v811 * v801)
-			v813 := v806 + v812
-			v814 := float32(v17 * v17)
-			v815 := v813
-			if v784 > v813 {
-				v815 = v784
+			joints.AngularImpulse.X[lane] = v796
+			v798 := v795
+			if v793 {
+				v798 = v794
 			}
-			v816 := v814 < v815
-			var3 = v816
-			var4 = v816
-			v819 := v27 && v816
+			blows.AngularImpulse.X[lane] = v798
+			v800 := joints.AngularImpulse.Y[lane]
+			v801 := blows.AngularImpulse.Y[lane]
+			v802 := v800
+			if v793 {
+				v802 = v801
+			}
+			joints.AngularImpulse.Y[lane] = v802
+			v804 := v801
+			if v793 {
+				v804 = v800
+			}
+			blows.AngularImpulse.Y[lane] = v804
+			v806 := joints.AngularImpulse.Z[lane]
+			v807 := blows.AngularImpulse.Z[lane]
+			v808 := v806
+			if v793 {
+				v808 = v807
+			}
+			joints.AngularImpulse.Z[lane] = v808
+			v810 := v807
+			if v793 {
+				v810 = v806
+			}
+			blows.AngularImpulse.Z[lane] = v810
+			v812 := joints.Coordinates[2].Impulses.Limit[lane]
+			v813 := blows.Limits[2][lane]
+			v814 := v812
+			if v793 {
+				v814 = v813
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v814
+			v816 := v813
+			if v793 {
+				v816 = v812
+			}
+			blows.Limits[2][lane] = v816
+			v818 := joints.Coordinates[0].Impulses.Limit[lane]
+			v819 := blows.Limits[0][lane]
+			v820 := v818
+			if v793 {
+				v820 = v819
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v820
+			v822 := v819
+			if v793 {
+				v822 = v818
+			}
+			blows.Limits[0][lane] = v822
+			v824 := joints.Coordinates[1].Impulses.Limit[lane]
+			v825 := blows.Limits[1][lane]
+			v826 := v824
+			if v793 {
+				v826 = v825
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v826
+			v828 := v825
+			if v793 {
+				v828 = v824
+			}
+			blows.Limits[1][lane] = v828
+			v830 := v650 - v33
+			v831 := v652 - v34
+			v832 := v654 - v35
+			v833 := v762 - v37
+			v834 := v763 - v38
+			v835 := v764 - v39
+			v836 := v373
+			if v372 > v373 {
+				v836 = v372
+			}
+			v837 := v374
+			if v836 > v374 {
+				v837 = v836
+			}
+			v838 := v742
+			if v741 > v742 {
+				v838 = v741
+			}
+			v839 := v743
+			if v838 > v743 {
+				v839 = v838
+			}
+			v840 := float32(v91 / v839)
+			v841 := v467 < v839
+			v842 := int32(math.Float32bits(v840))
+			v843 := int32(0)
+			if v841 {
+				v843 = -1
+			}
+			v844 := v842 & v843
+			v845 := math.Float32frombits(uint32(v844))
+			v846 := float32(v837 * v845)
+			v847 := float32(v830 * v830)
+			v848 := float32(v831 * v831)
+			v849 := v847 + v848
+			v850 := float32(v832 * v832)
+			v851 := v849 + v850
+			v852 := float32(v833 * v833)
+			v853 := float32(v834 * v834)
+			v854 := v852 + v853
+			v855 := float32(v835 * v835)
+			v856 := v854 + v855
+			v857 := float32(v856 * v846)
+			v858 := v851 + v857
+			v859 := v660 - v41
+			v860 := v662 - v42
+			v861 := v664 - v43
+			v862 := v786 - v45
+			v863 := v787 - v46
+			v864 := v788 - v47
+			v865 := v386
+			if v385 > v386 {
+				v865 = v385
+			}
+			v866 := v387
+			if v865 > v387 {
+				v866 = v865
+			}
+			v867 := v766
+			if v765 > v766 {
+				v867 = v765
+			}
+			v868 := v767
+			if v867 > v767 {
+				v868 = v867
+			}
+			v869 := float32(v91 / v868)
+			v870 := v467 < v868
+			v871 := int32(math.Float32bits(v869))
+			v872 := int32(0)
+			if v870 {
+				v872 = -1
+			}
+			v873 := v871 & v872
+			v874 := math.Float32frombits(uint32(v873))
+			v875 := float32(v866 * v874)
+			v876 := float32(v859 * v859)
+			v877 := float32(v860 * v860)
+			v878 := v876 + v877
+			v879 := float32(v861 * v861)
+			v880 := v878 + v879
+			v881 := float32(v862 * v862)
+			v882 := float32(v863 * v863)
+			v883 := v881 + v882
+			v884 := float32(v864 * v864)
+			v885 := v883 + v884
+			v886 := float32(v885 * v875)
+			v887 := v880 + v886
+			v888 := float32(v17 * v17)
+			v889 := v887
+			if v858 > v887 {
+				v889 = v858
+			}
+			v890 := v888 < v889
+			var3 = v890
+			var4 = v890
+			v893 := v27 && v890
 			switch {
 			default:
-				if !v819 {
+				if !v893 {
 					break
 				}
-				v822 := var3
-				v823 := joints.A[lane]
-				v824 := int32(-1)
-				v825 := v824
-				if v822 {
-					v825 = v823
+				v896 := var3
+				v897 := joints.A[lane]
+				v898 := int32(-1)
+				v899 := v898
+				if v896 {
+					v899 = v897
 				}
-				if v825 >= 0 {
-					record := &activities[v825]
+				if v899 >= 0 {
+					record := &activities[v899]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v827 := var4
-				v828 := joints.B[lane]
-				v829 := v824
-				if v827 {
-					v829 = v828
+				v901 := var4
+				v902 := joints.B[lane]
+				v903 := v898
+				if v901 {
+					v903 = v902
 				}
-				if v829 >= 0 {
-					record := &activities[v829]
+				if v903 >= 0 {
+					record := &activities[v903]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsSlidersPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.AngularImpulse.X[lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.AngularImpulse.Y[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.AngularImpulse.Z[lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Limits[2][lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Limits[0][lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Limits[1][lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v5
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v11 + v15
+		v29 := v7 + v28
+		v30 := v23 + v27
+		v31 := v19 + v30
+		v32 := v29 + v31
+		v33 := v2 < v32
+		v34 := v0 && v33
+		switch {
+		default:
+			if !v34 {
+				break
+			}
+			v37 := joints.AngularImpulse.X[lane]
+			v38 := joints.AngularImpulse.Y[lane]
+			v39 := joints.AngularImpulse.Z[lane]
+			v40 := joints.Coordinates[2].Impulses.Limit[lane]
+			v41 := joints.Coordinates[0].Impulses.Limit[lane]
+			v42 := joints.Coordinates[1].Impulses.Limit[lane]
+			v43 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v43
+			blows.AngularImpulse.X[lane] = v2
+			v46 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v46
+			blows.AngularImpulse.Y[lane] = v2
+			v49 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v49
+			blows.AngularImpulse.Z[lane] = v2
+			v52 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v52
+			blows.Limits[2][lane] = v2
+			v55 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v55
+			blows.Limits[0][lane] = v2
+			v58 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v58
+			blows.Limits[1][lane] = v2
+			v61 := joints.A[lane]
+			v62 := joints.B[lane]
+			v63 := &changes[max(v61, 0)]
+			v64 := v63.Linear.X
+			v65 := v63.Linear.Y
+			v66 := v63.Linear.Z
+			v67 := &changes[max(v61, 0)]
+			v68 := v67.Angular.X
+			v69 := v67.Angular.Y
+			v70 := v67.Angular.Z
+			v71 := &changes[max(v62, 0)]
+			v72 := v71.Linear.X
+			v73 := v71.Linear.Y
+			v74 := v71.Linear.Z
+			v75 := &changes[max(v62, 0)]
+			v76 := v75.Angular.X
+			v77 := v75.Angular.Y
+			v78 := v75.Angular.Z
+			v79 := joints.Coordinates[2].Impulses.Limit[lane]
+			v80 := joints.Coordinates[2].Linear.X[lane]
+			v81 := joints.Coordinates[2].Linear.Y[lane]
+			v82 := joints.Coordinates[2].Linear.Z[lane]
+			v83 := float32(v80 * v79)
+			v84 := float32(v81 * v79)
+			v85 := float32(v82 * v79)
+			v86 := joints.Coordinates[2].AngularA.X[lane]
+			v87 := joints.Coordinates[2].AngularA.Y[lane]
+			v88 := joints.Coordinates[2].AngularA.Z[lane]
+			v89 := float32(v86 * v79)
+			v90 := float32(v87 * v79)
+			v91 := float32(v88 * v79)
+			v92 := joints.Coordinates[2].AngularB.X[lane]
+			v93 := joints.Coordinates[2].AngularB.Y[lane]
+			v94 := joints.Coordinates[2].AngularB.Z[lane]
+			v95 := float32(v92 * v79)
+			v96 := float32(v93 * v79)
+			v97 := float32(v94 * v79)
+			v98 := joints.Coordinates[0].Impulses.Limit[lane]
+			v99 := joints.Coordinates[0].Linear.X[lane]
+			v100 := joints.Coordinates[0].Linear.Y[lane]
+			v101 := joints.Coordinates[0].Linear.Z[lane]
+			v102 := float32(v99 * v98)
+			v103 := float32(v100 * v98)
+			v104 := float32(v101 * v98)
+			v105 := joints.Coordinates[0].AngularA.X[lane]
+			v106 := joints.Coordinates[0].AngularA.Y[lane]
+			v107 := joints.Coordinates[0].AngularA.Z[lane]
+			v108 := float32(v105 * v98)
+			v109 := float32(v106 * v98)
+			v110 := float32(v107 * v98)
+			v111 := joints.Coordinates[0].AngularB.X[lane]
+			v112 := joints.Coordinates[0].AngularB.Y[lane]
+			v113 := joints.Coordinates[0].AngularB.Z[lane]
+			v114 := float32(v111 * v98)
+			v115 := float32(v112 * v98)
+			v116 := float32(v113 * v98)
+			v117 := joints.Coordinates[1].Impulses.Limit[lane]
+			v118 := joints.Coordinates[1].Linear.X[lane]
+			v119 := joints.Coordinates[1].Linear.Y[lane]
+			v120 := joints.Coordinates[1].Linear.Z[lane]
+			v121 := float32(v118 * v117)
+			v122 := float32(v119 * v117)
+			v123 := float32(v120 * v117)
+			v124 := joints.Coordinates[1].AngularA.X[lane]
+			v125 := joints.Coordinates[1].AngularA.Y[lane]
+			v126 := joints.Coordinates[1].AngularA.Z[lane]
+			v127 := float32(v124 * v117)
+			v128 := float32(v125 * v117)
+			v129 := float32(v126 * v117)
+			v130 := joints.Coordinates[1].AngularB.X[lane]
+			v131 := joints.Coordinates[1].AngularB.Y[lane]
+			v132 := joints.Coordinates[1].AngularB.Z[lane]
+			v133 := float32(v130 * v117)
+			v134 := float32(v131 * v117)
+			v135 := float32(v132 * v117)
+			v136 := joints.AngularImpulse.X[lane]
+			v137 := joints.AngularImpulse.Y[lane]
+			v138 := joints.AngularImpulse.Z[lane]
+			v139 := v83 + v102
+			v140 := v84 + v103
+			v141 := v85 + v104
+			v142 := v89 + v108
+			v143 := v90 + v109
+			v144 := v91 + v110
+			v145 := v95 + v114
+			v146 := v96 + v115
+			v147 := v97 + v116
+			v148 := v139 + v121
+			v149 := v140 + v122
+			v150 := v141 + v123
+			v151 := v142 + v127
+			v152 := v143 + v128
+			v153 := v144 + v129
+			v154 := v145 + v133
+			v155 := v146 + v134
+			v156 := v147 + v135
+			v157 := v148 + v2
+			v158 := v149 + v2
+			v159 := v150 + v2
+			v160 := v151 + v136
+			v161 := v152 + v137
+			v162 := v153 + v138
+			v163 := v154 + v136
+			v164 := v155 + v137
+			v165 := v156 + v138
+			v166 := joints.InvMassA.X[lane]
+			v167 := joints.InvMassA.Y[lane]
+			v168 := joints.InvMassA.Z[lane]
+			v169 := float32(v157 * v166)
+			v170 := float32(v158 * v167)
+			v171 := float32(v159 * v168)
+			v172 := v64 - v169
+			v173 := v65 - v170
+			v174 := v66 - v171
+			v175 := joints.InvMassB.X[lane]
+			v176 := joints.InvMassB.Y[lane]
+			v177 := joints.InvMassB.Z[lane]
+			v178 := float32(v157 * v175)
+			v179 := float32(v158 * v176)
+			v180 := float32(v159 * v177)
+			v181 := v72 + v178
+			v182 := v73 + v179
+			v183 := v74 + v180
+			v184 := joints.InvInertiaA.XX[lane]
+			v185 := joints.InvInertiaA.YY[lane]
+			v186 := joints.InvInertiaA.ZZ[lane]
+			v187 := joints.InvInertiaA.XY[lane]
+			v188 := joints.InvInertiaA.XZ[lane]
+			v189 := joints.InvInertiaA.YZ[lane]
+			v190 := float32(v160 * v184)
+			v191 := float32(v161 * v187)
+			v192 := v190 + v191
+			v193 := float32(v162 * v188)
+			v194 := v192 + v193
+			v195 := float32(v160 * v187)
+			v196 := float32(v161 * v185)
+			v197 := v195 + v196
+			v198 := float32(v162 * v189)
+			v199 := v197 + v198
+			v200 := float32(v160 * v188)
+			v201 := float32(v161 * v189)
+			v202 := v200 + v201
+			v203 := float32(v162 * v186)
+			v204 := v202 + v203
+			v205 := v68 - v194
+			v206 := v69 - v199
+			v207 := v70 - v204
+			v208 := joints.InvInertiaB.XX[lane]
+			v209 := joints.InvInertiaB.YY[lane]
+			v210 := joints.InvInertiaB.ZZ[lane]
+			v211 := joints.InvInertiaB.XY[lane]
+			v212 := joints.InvInertiaB.XZ[lane]
+			v213 := joints.InvInertiaB.YZ[lane]
+			v214 := float32(v163 * v208)
+			v215 := float32(v164 * v211)
+			v216 := v214 + v215
+			v217 := float32(v165 * v212)
+			v218 := v216 + v217
+			v219 := float32(v163 * v211)
+			v220 := float32(v164 * v209)
+			v221 := v219 + v220
+			v222 := float32(v165 * v213)
+			v223 := v221 + v222
+			v224 := float32(v163 * v212)
+			v225 := float32(v164 * v213)
+			v226 := v224 + v225
+			v227 := float32(v165 * v210)
+			v228 := v226 + v227
+			v229 := v76 + v218
+			v230 := v77 + v223
+			v231 := v78 + v228
+			v232 := joints.RB.X[lane]
+			v233 := joints.RB.Y[lane]
+			v234 := joints.RB.Z[lane]
+			v235 := float32(v233 * v159)
+			v236 := float32(v234 * v158)
+			v237 := v235 - v236
+			v238 := float32(v234 * v157)
+			v239 := float32(v232 * v159)
+			v240 := v238 - v239
+			v241 := float32(v232 * v158)
+			v242 := float32(v233 * v157)
+			v243 := v241 - v242
+			v244 := v163 - v237
+			v245 := v164 - v240
+			v246 := v165 - v243
+			v247 := joints.Total.X[lane]
+			v248 := joints.Total.Y[lane]
+			v249 := joints.Total.Z[lane]
+			v250 := int32(math.Float32bits(v157))
+			v251 := int32(0)
+			if v1 {
+				v251 = -1
+			}
+			v252 := v250 & v251
+			v253 := math.Float32frombits(uint32(v252))
+			v254 := int32(math.Float32bits(v158))
+			v255 := v254 & v251
+			v256 := math.Float32frombits(uint32(v255))
+			v257 := int32(math.Float32bits(v159))
+			v258 := v257 & v251
+			v259 := math.Float32frombits(uint32(v258))
+			v260 := v247 + v253
+			v261 := v248 + v256
+			v262 := v249 + v259
+			v263 := joints.AngularTotal.X[lane]
+			v264 := joints.AngularTotal.Y[lane]
+			v265 := joints.AngularTotal.Z[lane]
+			v266 := int32(math.Float32bits(v244))
+			v267 := v266 & v251
+			v268 := math.Float32frombits(uint32(v267))
+			v269 := int32(math.Float32bits(v245))
+			v270 := v269 & v251
+			v271 := math.Float32frombits(uint32(v270))
+			v272 := int32(math.Float32bits(v246))
+			v273 := v272 & v251
+			v274 := math.Float32frombits(uint32(v273))
+			v275 := v263 + v268
+			v276 := v264 + v271
+			v277 := v265 + v274
+			joints.Total.X[lane] = v260
+			joints.Total.Y[lane] = v261
+			joints.Total.Z[lane] = v262
+			joints.AngularTotal.X[lane] = v275
+			joints.AngularTotal.Y[lane] = v276
+			joints.AngularTotal.Z[lane] = v277
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v172
+				record.Linear.Y = v173
+				record.Linear.Z = v174
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v205
+				record.Angular.Y = v206
+				record.Angular.Z = v207
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Linear.X = v181
+				record.Linear.Y = v182
+				record.Linear.Z = v183
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Angular.X = v229
+				record.Angular.Y = v230
+				record.Angular.Z = v231
+			}
+			joints.AngularImpulse.X[lane] = v37
+			joints.AngularImpulse.Y[lane] = v38
+			joints.AngularImpulse.Z[lane] = v39
+			joints.Coordinates[2].Impulses.Limit[lane] = v40
+			joints.Coordinates[0].Impulses.Limit[lane] = v41
+			joints.Coordinates[1].Impulses.Limit[lane] = v42
 		}
 	}
 }
@@ -37127,10 +40042,11 @@ func relaxDistancesPortable(count int, joints []soa.GeneralJoint, velocities []s
 	}
 }
 
-func strikeDistancesPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeDistancesPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 bool
 		var var2 bool
@@ -37197,601 +40113,840 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, velocities []
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[2].Linear.X[lane]
-			v54 := joints.Coordinates[2].Linear.Y[lane]
-			v55 := joints.Coordinates[2].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[2].AngularB.X[lane]
-			v68 := joints.Coordinates[2].AngularB.Y[lane]
-			v69 := joints.Coordinates[2].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Coordinates[2].Impulses.Limit[lane]
+			v55 := blows.Limits[2][lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.Limits[2][lane] = v58
+			v60 := step.JointRelaxRate
+			v61 := float32(1)
+			v62 := joints.Coordinates[2].Linear.X[lane]
+			v63 := joints.Coordinates[2].Linear.Y[lane]
+			v64 := joints.Coordinates[2].Linear.Z[lane]
+			v65 := float32(v41 * v62)
+			v66 := float32(v42 * v63)
+			v67 := v65 + v66
+			v68 := float32(v43 * v64)
+			v69 := v67 + v68
+			v70 := float32(v33 * v62)
+			v71 := float32(v34 * v63)
 			v72 := v70 + v71
-			v73 := float32(v47 * v69)
+			v73 := float32(v35 * v64)
 			v74 := v72 + v73
-			v75 := joints.Coordinates[2].AngularA.X[lane]
-			v76 := joints.Coordinates[2].AngularA.Y[lane]
-			v77 := joints.Coordinates[2].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[2].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[2].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
+			v75 := v69 - v74
+			v76 := joints.Coordinates[2].AngularB.X[lane]
+			v77 := joints.Coordinates[2].AngularB.Y[lane]
+			v78 := joints.Coordinates[2].AngularB.Z[lane]
+			v79 := float32(v45 * v76)
+			v80 := float32(v46 * v77)
+			v81 := v79 + v80
+			v82 := float32(v47 * v78)
+			v83 := v81 + v82
+			v84 := joints.Coordinates[2].AngularA.X[lane]
+			v85 := joints.Coordinates[2].AngularA.Y[lane]
+			v86 := joints.Coordinates[2].AngularA.Z[lane]
+			v87 := float32(v37 * v84)
+			v88 := float32(v38 * v85)
+			v89 := v87 + v88
+			v90 := float32(v39 * v86)
+			v91 := v89 + v90
+			v92 := v83 - v91
+			v93 := v75 + v92
+			v94 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var0 = v51
+			v96 := joints.Coordinates[2].Driven[lane]
+			v97 := int32(1)
+			v98 := v96 == v97
+			v99 := v27 && v98
 			switch {
 			default:
-				if !v91 {
+				if !v99 {
 					break
 				}
-				v94 := joints.Coordinates[2].Impulses.Limit[lane]
-				v95 := joints.Coordinates[2].Impulses.Motor[lane]
-				v96 := joints.Coordinates[2].Impulses.Spring[lane]
-				v97 := joints.Coordinates[2].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
+				v102 := joints.Coordinates[2].Impulses.Limit[lane]
+				v103 := joints.Coordinates[2].Impulses.Motor[lane]
+				v104 := joints.Coordinates[2].Impulses.Spring[lane]
+				v105 := joints.Coordinates[2].Impulses.Friction[lane]
+				v106 := joints.Softness.MassScale[lane]
+				v107 := v51 < v106
+				v108 := int32(math.Float32bits(v102))
+				v109 := int32(0)
+				if v107 {
+					v109 = -1
 				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[2].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[2].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
+				v110 := v108 & v109
+				v111 := math.Float32frombits(uint32(v110))
+				v112 := v102 - v111
+				v113 := v112 + v103
+				v114 := v113 + v104
+				v115 := v114 + v105
+				v116 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v117 := float32(v115 * v116)
+				v118 := v93 - v117
+				v119 := float32(1e-30)
+				v120 := v119 < v116
+				v121 := joints.Coordinates[2].Resistance[lane]
+				v122 := float32(v116 * v121)
+				v123 := v122 + v61
+				v124 := float32(v61 / v123)
+				v125 := joints.Coordinates[2].CoastSpeed[lane]
+				v126 := float32(v116 * v124)
+				v127 := v118 - v125
+				v128 := float32(v127 * v124)
+				v129 := v125 + v128
+				v130 := float32(v61 / v126)
+				v131 := v119 < v126
+				v132 := int32(math.Float32bits(v130))
+				v133 := int32(0)
+				if v131 {
+					v133 = -1
 				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[2].TargetSpeed[lane]
-				v129 := joints.Coordinates[2].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[2].Target[lane]
-				v135 := joints.Coordinates[2].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
+				v134 := v132 & v133
+				v135 := math.Float32frombits(uint32(v134))
+				v136 := joints.Coordinates[2].TargetSpeed[lane]
+				v137 := joints.Coordinates[2].BiasRate[lane]
+				v138 := int32(math.Float32bits(v136))
+				v139 := int32(2147483647)
+				v140 := v138 & v139
+				v141 := math.Float32frombits(uint32(v140))
+				v142 := joints.Coordinates[2].Target[lane]
+				v143 := joints.Coordinates[2].Position[lane]
+				v144 := v142 - v143
+				v145 := int32(math.Float32bits(v144))
+				v146 := v145 & v139
+				v147 := math.Float32frombits(uint32(v146))
+				v148 := float32(1e-20)
+				v149 := v148
+				if v147 > v148 {
+					v149 = v147
 				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[2].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
+				v150 := float32(v141 / v149)
+				v151 := joints.Coordinates[2].Drive[lane]
+				v152 := v151 == v20
+				v153 := v150
+				if v137 < v150 {
+					v153 = v137
 				}
-				v146 := v145
-				if v144 {
-					v146 = v129
+				v154 := v153
+				if v152 {
+					v154 = v137
 				}
-				v147 := joints.Coordinates[2].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
+				v155 := joints.Coordinates[2].Compliance[lane]
+				v156 := float32(v126 * v154)
+				v157 := step.H
+				v158 := step.Sweeps
+				v159 := float32(0.8)
+				v160 := float32(v158 * v159)
+				v161 := float32(v157 / v160)
+				v162 := float32(v156 * v161)
+				v163 := v162
+				if v155 > v162 {
+					v163 = v155
 				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
+				v164 := v119
+				if v163 > v119 {
+					v164 = v163
 				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[2].MinImpulse[lane]
-				v159 := joints.Coordinates[2].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
+				v165 := float32(v136 / v164)
+				v166 := joints.Coordinates[2].MinImpulse[lane]
+				v167 := joints.Coordinates[2].MaxImpulse[lane]
+				v168 := v166
+				if v165 > v166 {
+					v168 = v165
 				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
+				v169 := v167
+				if v168 < v167 {
+					v169 = v168
 				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[2].MinFriction[lane]
-				v169 := joints.Coordinates[2].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
+				v170 := float32(v129 * v135)
+				v171 := v170 + v169
 				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
+				v173 := int32(-2147483648)
+				v174 := v172 ^ v173
 				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
+				v176 := joints.Coordinates[2].MinFriction[lane]
+				v177 := joints.Coordinates[2].MaxFriction[lane]
+				v178 := v176
+				if v175 > v176 {
+					v178 = v175
 				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
+				v179 := v177
+				if v178 < v177 {
+					v179 = v178
 				}
-				v188 := v159
-				if v187 < v159 {
-					v188 = v187
+				v180 := int32(math.Float32bits(v179))
+				v181 := int32(0)
+				if v120 {
+					v181 = -1
 				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[2].Low[lane]
-				v193 := joints.Coordinates[2].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
-					v200 = v199
+				v182 := v180 & v181
+				v183 := math.Float32frombits(uint32(v182))
+				v184 := v136 - v129
+				v185 := float32(v183 * v126)
+				v186 := v184 - v185
+				v187 := v126 + v163
+				v188 := float32(v61 / v187)
+				v189 := v119 < v187
+				v190 := int32(math.Float32bits(v188))
+				v191 := int32(0)
+				if v189 {
+					v191 = -1
 				}
-				v201 := float32(v195 * v200)
-				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
+				v192 := v190 & v191
+				v193 := math.Float32frombits(uint32(v192))
+				v194 := float32(v186 * v193)
+				v195 := v166
+				if v194 > v166 {
+					v195 = v194
+				}
+				v196 := v167
+				if v195 < v167 {
+					v196 = v195
+				}
+				v197 := int32(math.Float32bits(v196))
+				v198 := v197 & v181
+				v199 := math.Float32frombits(uint32(v198))
+				v200 := joints.Coordinates[2].Low[lane]
+				v201 := joints.Coordinates[2].High[lane]
+				v202 := v199 + v183
+				v203 := v143 - v200
+				v204 := v51 < v203
+				v205 := v200 < v201
+				v206 := v204 && v205
+				v207 := step.InvH
+				v208 := v60
+				if v206 {
 					v208 = v207
 				}
-				v209 := v86
-				if v208 > v86 {
-					v209 = v208
+				v209 := float32(v203 * v208)
+				v210 := int32(math.Float32bits(v209))
+				v211 := v210 ^ v173
+				v212 := math.Float32frombits(uint32(v211))
+				v213 := v212 - v118
+				v214 := float32(v213 * v124)
+				v215 := v214 - v214
+				v216 := v212
+				if v215 < v212 {
+					v216 = v215
 				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
+				v217 := v51
+				if v216 > v51 {
+					v217 = v216
 				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
+				v218 := v212 - v217
+				v219 := v218 - v129
+				v220 := float32(v219 * v135)
+				v221 := v201 - v143
+				v222 := int32(math.Float32bits(v129))
+				v223 := v222 ^ v173
+				v224 := math.Float32frombits(uint32(v223))
+				v225 := int32(math.Float32bits(v118))
+				v226 := v225 ^ v173
+				v227 := math.Float32frombits(uint32(v226))
+				v228 := v51 < v221
+				v229 := v228 && v205
+				v230 := v60
+				if v229 {
+					v230 = v207
 				}
-				v231 := v86
-				if v230 > v86 {
-					v231 = v230
+				v231 := float32(v221 * v230)
+				v232 := int32(math.Float32bits(v231))
+				v233 := v232 ^ v173
+				v234 := math.Float32frombits(uint32(v233))
+				v235 := v234 - v227
+				v236 := float32(v235 * v124)
+				v237 := v236 - v236
+				v238 := v234
+				if v237 < v234 {
+					v238 = v237
 				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
-				}
-				v239 := v237
-				if v238 < v237 {
+				v239 := v51
+				if v238 > v51 {
 					v239 = v238
 				}
-				v240 := v239
-				if v99 {
-					v240 = v194
+				v240 := v234 - v239
+				v241 := v240 - v224
+				v242 := float32(v241 * v135)
+				v243 := int32(math.Float32bits(v242))
+				v244 := v243 ^ v173
+				v245 := math.Float32frombits(uint32(v244))
+				v246 := v220
+				if v202 > v220 {
+					v246 = v202
 				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[2].Impulses.Limit[lane] = v250
-				joints.Coordinates[2].Impulses.Motor[lane] = v191
-				joints.Coordinates[2].Impulses.Spring[lane] = v249
-				joints.Coordinates[2].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
+				v247 := v245
+				if v246 < v245 {
+					v247 = v246
+				}
+				v248 := v247
+				if v107 {
+					v248 = v202
+				}
+				v249 := v248 - v202
+				v250 := v125 - v118
+				v251 := float32(v248 * v116)
+				v252 := v250 - v251
+				v253 := float32(v121 * v124)
+				v254 := float32(v252 * v253)
+				v255 := int32(math.Float32bits(v254))
+				v256 := v255 & v181
+				v257 := math.Float32frombits(uint32(v256))
+				v258 := v249 + v111
+				joints.Coordinates[2].Impulses.Limit[lane] = v258
+				joints.Coordinates[2].Impulses.Motor[lane] = v199
+				joints.Coordinates[2].Impulses.Spring[lane] = v257
+				joints.Coordinates[2].Impulses.Friction[lane] = v183
+				v263 := v249 + v199
+				v264 := v263 + v257
+				v265 := v264 + v183
+				v266 := v265 - v115
+				var0 = v266
 			}
-			v261 := joints.Coordinates[2].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
+			v269 := joints.Coordinates[2].Driven[lane]
+			v270 := v269 == v97
+			v271 := v270 != v1
+			v272 := v271 || v52
+			v273 := v27 && v272
 			switch {
 			default:
-				if !v266 {
+				if !v273 {
 					break
 				}
-				v269 := joints.Coordinates[2].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v276 := joints.Coordinates[2].Impulses.Limit[lane]
+				v277 := var0
+				v278 := float32(v277 * v94)
+				v279 := v93 + v278
+				v280 := v60
+				if v52 {
+					v280 = v48
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v281 := v61
+				if v52 {
+					v281 = v49
 				}
-				v275 := joints.Coordinates[2].Position[lane]
-				v276 := joints.Coordinates[2].Low[lane]
-				v277 := joints.Coordinates[2].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v282 := joints.Coordinates[2].Position[lane]
+				v283 := joints.Coordinates[2].Low[lane]
+				v284 := joints.Coordinates[2].High[lane]
+				v285 := step.InvH
+				v286 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v287 := v286 + v50
+				v288 := float32(v61 / v287)
+				v289 := float32(1e-30)
+				v290 := v289 < v287
+				v291 := int32(math.Float32bits(v288))
+				v292 := int32(0)
+				if v290 {
+					v292 = -1
 				}
-				v286 := v284 & v285
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
+				v293 := v291 & v292
+				v294 := math.Float32frombits(uint32(v293))
+				v295 := v282 - v283
+				v296 := v51 < v295
+				v297 := v283 < v284
+				v298 := v296 && v297
+				v299 := v280
+				if v298 {
+					v299 = v285
 				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
+				v300 := float32(v295 * v299)
+				v301 := v279 + v300
+				v302 := float32(v50 * v276)
+				v303 := v301 + v302
+				v304 := float32(v303 * v294)
+				v305 := v276 - v304
+				v306 := float32(v305 * v281)
+				v307 := v51
+				if v306 > v51 {
+					v307 = v306
 				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
+				v308 := v284 - v282
+				v309 := int32(math.Float32bits(v276))
+				v310 := int32(-2147483648)
+				v311 := v309 ^ v310
+				v312 := math.Float32frombits(uint32(v311))
+				v313 := int32(math.Float32bits(v279))
+				v314 := v313 ^ v310
+				v315 := math.Float32frombits(uint32(v314))
+				v316 := v51 < v308
+				v317 := v316 && v297
+				v318 := v280
+				if v317 {
+					v318 = v285
 				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
+				v319 := float32(v308 * v318)
+				v320 := v315 + v319
+				v321 := float32(v50 * v312)
+				v322 := v320 + v321
+				v323 := float32(v322 * v294)
+				v324 := v312 - v323
+				v325 := float32(v324 * v281)
+				v326 := v51
+				if v325 > v51 {
+					v326 = v325
 				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
+				v327 := v307 - v326
+				v328 := v289 < v94
+				v329 := int32(math.Float32bits(v327))
+				v330 := int32(0)
+				if v328 {
+					v330 = -1
 				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[2].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v331 := v329 & v330
+				v332 := math.Float32frombits(uint32(v331))
+				joints.Coordinates[2].Impulses.Limit[lane] = v332
+				v334 := var0
+				v335 := v332 - v276
+				v336 := v334 + v335
+				var0 = v336
 			}
-			v332 := joints.Coordinates[2].Linear.X[lane]
-			v333 := joints.Coordinates[2].Linear.Y[lane]
-			v334 := joints.Coordinates[2].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
+			v339 := joints.Coordinates[2].Linear.X[lane]
+			v340 := joints.Coordinates[2].Linear.Y[lane]
+			v341 := joints.Coordinates[2].Linear.Z[lane]
+			v342 := joints.InvMassA.X[lane]
+			v343 := joints.InvMassA.Y[lane]
+			v344 := joints.InvMassA.Z[lane]
+			v345 := float32(v339 * v342)
+			v346 := float32(v340 * v343)
+			v347 := float32(v341 * v344)
+			v348 := var0
+			v349 := float32(v348 * v345)
+			v350 := v33 - v349
+			v351 := float32(v348 * v346)
+			v352 := v34 - v351
+			v353 := float32(v348 * v347)
+			v354 := v35 - v353
+			v355 := joints.InvMassB.X[lane]
+			v356 := joints.InvMassB.Y[lane]
+			v357 := joints.InvMassB.Z[lane]
+			v358 := float32(v339 * v355)
+			v359 := float32(v340 * v356)
+			v360 := float32(v341 * v357)
 			v361 := var0
-			v362 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
+			v362 := float32(v361 * v358)
+			v363 := v41 + v362
+			v364 := float32(v361 * v359)
+			v365 := v42 + v364
+			v366 := float32(v361 * v360)
+			v367 := v43 + v366
+			v368 := var0
+			v369 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v370 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v371 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v372 := float32(v368 * v369)
+			v373 := v37 - v372
+			v374 := float32(v368 * v370)
+			v375 := v38 - v374
+			v376 := float32(v368 * v371)
+			v377 := v39 - v376
+			v378 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v379 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v380 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v381 := float32(v368 * v378)
+			v382 := v45 + v381
+			v383 := float32(v368 * v379)
+			v384 := v46 + v383
+			v385 := float32(v368 * v380)
+			v386 := v47 + v385
+			v387 := joints.Softness.MassScale[lane]
+			v388 := v51 < v387
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v343
-				record.Linear.Y = v345
-				record.Linear.Z = v347
+				record.Linear.X = v350
+				record.Linear.Y = v352
+				record.Linear.Z = v354
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v366
-				record.Angular.Y = v368
-				record.Angular.Z = v370
+				record.Angular.X = v373
+				record.Angular.Y = v375
+				record.Angular.Z = v377
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v356
-				record.Linear.Y = v358
-				record.Linear.Z = v360
+				record.Linear.X = v363
+				record.Linear.Y = v365
+				record.Linear.Z = v367
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v375
-				record.Angular.Y = v377
-				record.Angular.Z = v379
+				record.Angular.X = v382
+				record.Angular.Y = v384
+				record.Angular.Z = v386
 			}
-			v384 := v343 - v33
-			v385 := v345 - v34
-			v386 := v347 - v35
-			v387 := v366 - v37
-			v388 := v368 - v38
-			v389 := v370 - v39
-			v390 := joints.InvInertiaA.XX[lane]
-			v391 := joints.InvInertiaA.YY[lane]
-			v392 := joints.InvInertiaA.ZZ[lane]
-			v393 := v336
-			if v335 > v336 {
-				v393 = v335
-			}
-			v394 := v337
-			if v393 > v337 {
-				v394 = v393
-			}
-			v395 := v391
-			if v390 > v391 {
-				v395 = v390
-			}
-			v396 := v392
-			if v395 > v392 {
+			v393 := v388 != v1
+			v394 := joints.Coordinates[2].Impulses.Limit[lane]
+			v395 := blows.Limits[2][lane]
+			v396 := v394
+			if v393 {
 				v396 = v395
 			}
-			v397 := float32(v49 / v396)
-			v398 := float32(1e-30)
-			v399 := v398 < v396
-			v400 := int32(math.Float32bits(v397))
-			v401 := int32(0)
-			if v399 {
-				v401 = -1
+			joints.Coordinates[2].Impulses.Limit[lane] = v396
+			v398 := v395
+			if v393 {
+				v398 = v394
 			}
-			v402 := v400 & v401
-			v403 := math.Float32frombits(uint32(v402))
-			v404 := float32(v394 * v403)
-			v405 := float32(v384 * v384)
-			v406 := float32(v385 * v385)
-			v407 := v405 + v406
-			v408 := float32(v386 * v386)
-			v409 := v407 + v408
-			v410 := float32(v387 * v387)
-			v411 := float32(v388 * v388)
-			v412 := v410 + v411
-			v413 := float32(v389 * v389)
-			v414 := v412 + v413
-			v415 := float32(v414 * v404)
-			v416 := v409 + v415
-			v417 := v356 - v41
-			v418 := v358 - v42
-			v419 := v360 - v43
-			v420 := v375 - v45
-			v421 := v377 - v46
-			v422 := v379 - v47
-			v423 := joints.InvInertiaB.XX[lane]
-			v424 := joints.InvInertiaB.YY[lane]
-			v425 := joints.InvInertiaB.ZZ[lane]
-			v426 := v349
-			if v348 > v349 {
-				v426 = v348
+			blows.Limits[2][lane] = v398
+			v400 := v350 - v33
+			v401 := v352 - v34
+			v402 := v354 - v35
+			v403 := v373 - v37
+			v404 := v375 - v38
+			v405 := v377 - v39
+			v406 := joints.InvInertiaA.XX[lane]
+			v407 := joints.InvInertiaA.YY[lane]
+			v408 := joints.InvInertiaA.ZZ[lane]
+			v409 := v343
+			if v342 > v343 {
+				v409 = v342
 			}
-			v427 := v350
-			if v426 > v350 {
-				v427 = v426
+			v410 := v344
+			if v409 > v344 {
+				v410 = v409
 			}
-			v428 := v424
-			if v423 > v424 {
-				v428 = v423
+			v411 := v407
+			if v406 > v407 {
+				v411 = v406
 			}
-			v429 := v425
-			if v428 > v425 {
-				v429 = v428
+			v412 := v408
+			if v411 > v408 {
+				v412 = v411
 			}
-			v430 := float32(v49 / v429)
-			v431 := v398 < v429
-			v432 := int32(math.Float32bits(v430))
-			v433 := int32(0)
-			if v431 {
-				v433 = -1
+			v413 := float32(v61 / v412)
+			v414 := float32(1e-30)
+			v415 := v414 < v412
+			v416 := int32(math.Float32bits(v413))
+			v417 := int32(0)
+			if v415 {
+				v417 = -1
 			}
-			v434 := v432 & v433
-			v435 := math.Float32frombits(uint32(v434))
-			v436 := float32(v427 * v435)
-			v437 := float32(v417 * v417)
-			v438 := float32(v418 * v418)
-			v439 := v437 + v438
-			v440 := float32(v419 * v419)
-			v441 := v439 + v440
-			v442 := float32(v420 * v420)
-			v443 := float32(v421 * v421)
-			v444 := v442 + v443
-			v445 := float32(v422 * v422)
-			v446 := v444 + v445
-			v447 := float32(v446 * v436)
-			v448 := v441 + v447
-			v449 := float32(v17 * v17)
-			v450 := v448
-			if v416 > v448 {
-				v450 = v416
+			v418 := v416 & v417
+			v419 := math.Float32frombits(uint32(v418))
+			v420 := float32(v410 * v419)
+			v421 := float32(v400 * v400)
+			v422 := float32(v401 * v401)
+			v423 := v421 + v422
+			v424 := float32(v402 * v402)
+			v425 := v423 + v424
+			v426 := float32(v403 * v403)
+			v427 := float32(v404 * v404)
+			v428 := v426 + v427
+			v429 := float32(v405 * v405)
+			v430 := v428 + v429
+			v431 := float32(v430 * v420)
+			v432 := v425 + v431
+			v433 := v363 - v41
+			v434 := v365 - v42
+			v435 := v367 - v43
+			v436 := v382 - v45
+			v437 := v384 - v46
+			v438 := v386 - v47
+			v439 := joints.InvInertiaB.XX[lane]
+			v440 := joints.InvInertiaB.YY[lane]
+			v441 := joints.InvInertiaB.ZZ[lane]
+			v442 := v356
+			if v355 > v356 {
+				v442 = v355
 			}
-			v451 := v449 < v450
-			var1 = v451
-			var2 = v451
-			v454 := v27 && v451
+			v443 := v357
+			if v442 > v357 {
+				v443 = v442
+			}
+			v444 := v440
+			if v439 > v440 {
+				v444 = v439
+			}
+			v445 := v441
+			if v444 > v441 {
+				v445 = v444
+			}
+			v446 := float32(v61 / v445)
+			v447 := v414 < v445
+			v448 := int32(math.Float32bits(v446))
+			v449 := int32(0)
+			if v447 {
+				v449 = -1
+			}
+			v450 := v448 & v449
+			v451 := math.Float32frombits(uint32(v450))
+			v452 := float32(v443 * v451)
+			v453 := float32(v433 * v433)
+			v454 := float32(v434 * v434)
+			v455 := v453 + v454
+			v456 := float32(v435 * v435)
+			v457 := v455 + v456
+			v458 := float32(v436 * v436)
+			v459 := float32(v437 * v437)
+			v460 := v458 + v459
+			v461 := float32(v438 * v438)
+			v462 := v460 + v461
+			v463 := float32(v462 * v452)
+			v464 := v457 + v463
+			v465 := float32(v17 * v17)
+			v466 := v464
+			if v432 > v464 {
+				v466 = v432
+			}
+			v467 := v465 < v466
+			var1 = v467
+			var2 = v467
+			v470 := v27 && v467
 			switch {
 			default:
-				if !v454 {
+				if !v470 {
 					break
 				}
-				v457 := var1
-				v458 := joints.A[lane]
-				v459 := int32(-1)
-				v460 := v459
-				if v457 {
-					v460 = v458
+				v473 := var1
+				v474 := joints.A[lane]
+				v475 := int32(-1)
+				v476 := v475
+				if v473 {
+					v476 = v474
 				}
-				if v460 >= 0 {
-					record := &activities[v460]
+				if v476 >= 0 {
+					record := &activities[v476]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v462 := var2
-				v463 := joints.B[lane]
-				v464 := v459
-				if v462 {
-					v464 = v463
+				v478 := var2
+				v479 := joints.B[lane]
+				v480 := v475
+				if v478 {
+					v480 = v479
 				}
-				if v464 >= 0 {
-					record := &activities[v464]
+				if v480 >= 0 {
+					record := &activities[v480]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsDistancesPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.Limits[2][lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := v2 < v7
+		v9 := v0 && v8
+		switch {
+		default:
+			if !v9 {
+				break
+			}
+			v12 := joints.Coordinates[2].Impulses.Limit[lane]
+			v13 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v13
+			blows.Limits[2][lane] = v2
+			v16 := joints.A[lane]
+			v17 := joints.B[lane]
+			v18 := &changes[max(v16, 0)]
+			v19 := v18.Linear.X
+			v20 := v18.Linear.Y
+			v21 := v18.Linear.Z
+			v22 := &changes[max(v16, 0)]
+			v23 := v22.Angular.X
+			v24 := v22.Angular.Y
+			v25 := v22.Angular.Z
+			v26 := &changes[max(v17, 0)]
+			v27 := v26.Linear.X
+			v28 := v26.Linear.Y
+			v29 := v26.Linear.Z
+			v30 := &changes[max(v17, 0)]
+			v31 := v30.Angular.X
+			v32 := v30.Angular.Y
+			v33 := v30.Angular.Z
+			v34 := joints.Coordinates[2].Impulses.Limit[lane]
+			v35 := joints.Coordinates[2].Linear.X[lane]
+			v36 := joints.Coordinates[2].Linear.Y[lane]
+			v37 := joints.Coordinates[2].Linear.Z[lane]
+			v38 := float32(v35 * v34)
+			v39 := float32(v36 * v34)
+			v40 := float32(v37 * v34)
+			v41 := joints.Coordinates[2].AngularA.X[lane]
+			v42 := joints.Coordinates[2].AngularA.Y[lane]
+			v43 := joints.Coordinates[2].AngularA.Z[lane]
+			v44 := float32(v41 * v34)
+			v45 := float32(v42 * v34)
+			v46 := float32(v43 * v34)
+			v47 := joints.Coordinates[2].AngularB.X[lane]
+			v48 := joints.Coordinates[2].AngularB.Y[lane]
+			v49 := joints.Coordinates[2].AngularB.Z[lane]
+			v50 := float32(v47 * v34)
+			v51 := float32(v48 * v34)
+			v52 := float32(v49 * v34)
+			v53 := joints.InvMassA.X[lane]
+			v54 := joints.InvMassA.Y[lane]
+			v55 := joints.InvMassA.Z[lane]
+			v56 := float32(v38 * v53)
+			v57 := float32(v39 * v54)
+			v58 := float32(v40 * v55)
+			v59 := v19 - v56
+			v60 := v20 - v57
+			v61 := v21 - v58
+			v62 := joints.InvMassB.X[lane]
+			v63 := joints.InvMassB.Y[lane]
+			v64 := joints.InvMassB.Z[lane]
+			v65 := float32(v38 * v62)
+			v66 := float32(v39 * v63)
+			v67 := float32(v40 * v64)
+			v68 := v27 + v65
+			v69 := v28 + v66
+			v70 := v29 + v67
+			v71 := joints.InvInertiaA.XX[lane]
+			v72 := joints.InvInertiaA.YY[lane]
+			v73 := joints.InvInertiaA.ZZ[lane]
+			v74 := joints.InvInertiaA.XY[lane]
+			v75 := joints.InvInertiaA.XZ[lane]
+			v76 := joints.InvInertiaA.YZ[lane]
+			v77 := float32(v44 * v71)
+			v78 := float32(v45 * v74)
+			v79 := v77 + v78
+			v80 := float32(v46 * v75)
+			v81 := v79 + v80
+			v82 := float32(v44 * v74)
+			v83 := float32(v45 * v72)
+			v84 := v82 + v83
+			v85 := float32(v46 * v76)
+			v86 := v84 + v85
+			v87 := float32(v44 * v75)
+			v88 := float32(v45 * v76)
+			v89 := v87 + v88
+			v90 := float32(v46 * v73)
+			v91 := v89 + v90
+			v92 := v23 - v81
+			v93 := v24 - v86
+			v94 := v25 - v91
+			v95 := joints.InvInertiaB.XX[lane]
+			v96 := joints.InvInertiaB.YY[lane]
+			v97 := joints.InvInertiaB.ZZ[lane]
+			v98 := joints.InvInertiaB.XY[lane]
+			v99 := joints.InvInertiaB.XZ[lane]
+			v100 := joints.InvInertiaB.YZ[lane]
+			v101 := float32(v50 * v95)
+			v102 := float32(v51 * v98)
+			v103 := v101 + v102
+			v104 := float32(v52 * v99)
+			v105 := v103 + v104
+			v106 := float32(v50 * v98)
+			v107 := float32(v51 * v96)
+			v108 := v106 + v107
+			v109 := float32(v52 * v100)
+			v110 := v108 + v109
+			v111 := float32(v50 * v99)
+			v112 := float32(v51 * v100)
+			v113 := v111 + v112
+			v114 := float32(v52 * v97)
+			v115 := v113 + v114
+			v116 := v31 + v105
+			v117 := v32 + v110
+			v118 := v33 + v115
+			v119 := joints.RB.X[lane]
+			v120 := joints.RB.Y[lane]
+			v121 := joints.RB.Z[lane]
+			v122 := float32(v120 * v40)
+			v123 := float32(v121 * v39)
+			v124 := v122 - v123
+			v125 := float32(v121 * v38)
+			v126 := float32(v119 * v40)
+			v127 := v125 - v126
+			v128 := float32(v119 * v39)
+			v129 := float32(v120 * v38)
+			v130 := v128 - v129
+			v131 := v50 - v124
+			v132 := v51 - v127
+			v133 := v52 - v130
+			v134 := joints.Total.X[lane]
+			v135 := joints.Total.Y[lane]
+			v136 := joints.Total.Z[lane]
+			v137 := int32(math.Float32bits(v38))
+			v138 := int32(0)
+			if v1 {
+				v138 = -1
+			}
+			v139 := v137 & v138
+			v140 := math.Float32frombits(uint32(v139))
+			v141 := int32(math.Float32bits(v39))
+			v142 := v141 & v138
+			v143 := math.Float32frombits(uint32(v142))
+			v144 := int32(math.Float32bits(v40))
+			v145 := v144 & v138
+			v146 := math.Float32frombits(uint32(v145))
+			v147 := v134 + v140
+			v148 := v135 + v143
+			v149 := v136 + v146
+			v150 := joints.AngularTotal.X[lane]
+			v151 := joints.AngularTotal.Y[lane]
+			v152 := joints.AngularTotal.Z[lane]
+			v153 := int32(math.Float32bits(v131))
+			v154 := v153 & v138
+			v155 := math.Float32frombits(uint32(v154))
+			v156 := int32(math.Float32bits(v132))
+			v157 := v156 & v138
+			v158 := math.Float32frombits(uint32(v157))
+			v159 := int32(math.Float32bits(v133))
+			v160 := v159 & v138
+			v161 := math.Float32frombits(uint32(v160))
+			v162 := v150 + v155
+			v163 := v151 + v158
+			v164 := v152 + v161
+			joints.Total.X[lane] = v147
+			joints.Total.Y[lane] = v148
+			joints.Total.Z[lane] = v149
+			joints.AngularTotal.X[lane] = v162
+			joints.AngularTotal.Y[lane] = v163
+			joints.AngularTotal.Z[lane] = v164
+			if v16 >= 0 {
+				record := &changes[v16]
+				record.Linear.X = v59
+				record.Linear.Y = v60
+				record.Linear.Z = v61
+			}
+			if v16 >= 0 {
+				record := &changes[v16]
+				record.Angular.X = v92
+				record.Angular.Y = v93
+				record.Angular.Z = v94
+			}
+			if v17 >= 0 {
+				record := &changes[v17]
+				record.Linear.X = v68
+				record.Linear.Y = v69
+				record.Linear.Z = v70
+			}
+			if v17 >= 0 {
+				record := &changes[v17]
+				record.Angular.X = v116
+				record.Angular.Y = v117
+				record.Angular.Z = v118
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v12
 		}
 	}
 }
@@ -40784,10 +43939,11 @@ func relaxGearsPortable(count int, joints []soa.GeneralJoint, velocities []soa.T
 	}
 }
 
-func strikeGearsPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeGearsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 bool
 		var var2 bool
@@ -40854,337 +44010,573 @@ func strikeGearsPortable(count int, joints []soa.GeneralJoint, velocities []soa.
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[5].Linear.X[lane]
-			v54 := joints.Coordinates[5].Linear.Y[lane]
-			v55 := joints.Coordinates[5].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[5].AngularB.X[lane]
-			v68 := joints.Coordinates[5].AngularB.Y[lane]
-			v69 := joints.Coordinates[5].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Coordinates[5].Impulses.Limit[lane]
+			v55 := blows.Limits[5][lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.Limits[5][lane] = v58
+			v60 := step.JointRelaxRate
+			v61 := float32(1)
+			v62 := joints.Coordinates[5].Linear.X[lane]
+			v63 := joints.Coordinates[5].Linear.Y[lane]
+			v64 := joints.Coordinates[5].Linear.Z[lane]
+			v65 := float32(v41 * v62)
+			v66 := float32(v42 * v63)
+			v67 := v65 + v66
+			v68 := float32(v43 * v64)
+			v69 := v67 + v68
+			v70 := float32(v33 * v62)
+			v71 := float32(v34 * v63)
 			v72 := v70 + v71
-			v73 := float32(v47 * v69)
+			v73 := float32(v35 * v64)
 			v74 := v72 + v73
-			v75 := joints.Coordinates[5].AngularA.X[lane]
-			v76 := joints.Coordinates[5].AngularA.Y[lane]
-			v77 := joints.Coordinates[5].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[5].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[5].Impulses.Limit[lane]
-			v89 := var0
-			v90 := float32(v89 * v85)
-			v91 := v84 + v90
-			v92 := v86 < v51
-			v93 := v48
-			if v92 {
-				v93 = v50
+			v75 := v69 - v74
+			v76 := joints.Coordinates[5].AngularB.X[lane]
+			v77 := joints.Coordinates[5].AngularB.Y[lane]
+			v78 := joints.Coordinates[5].AngularB.Z[lane]
+			v79 := float32(v45 * v76)
+			v80 := float32(v46 * v77)
+			v81 := v79 + v80
+			v82 := float32(v47 * v78)
+			v83 := v81 + v82
+			v84 := joints.Coordinates[5].AngularA.X[lane]
+			v85 := joints.Coordinates[5].AngularA.Y[lane]
+			v86 := joints.Coordinates[5].AngularA.Z[lane]
+			v87 := float32(v37 * v84)
+			v88 := float32(v38 * v85)
+			v89 := v87 + v88
+			v90 := float32(v39 * v86)
+			v91 := v89 + v90
+			v92 := v83 - v91
+			v93 := v75 + v92
+			v94 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v51
+			v96 := joints.Coordinates[5].Impulses.Limit[lane]
+			v97 := var0
+			v98 := float32(v97 * v94)
+			v99 := v93 + v98
+			v100 := v60
+			if v52 {
+				v100 = v48
 			}
-			v94 := v49
-			if v92 {
-				v94 = v51
+			v101 := v61
+			if v52 {
+				v101 = v49
 			}
-			v95 := joints.Coordinates[5].Position[lane]
-			v96 := joints.Coordinates[5].Low[lane]
-			v97 := joints.Coordinates[5].High[lane]
-			v98 := step.InvH
-			v99 := v85 + v52
-			v100 := float32(v49 / v99)
-			v101 := float32(1e-30)
-			v102 := v101 < v99
-			v103 := int32(math.Float32bits(v100))
-			v104 := int32(0)
-			if v102 {
-				v104 = -1
+			v102 := joints.Coordinates[5].Position[lane]
+			v103 := joints.Coordinates[5].Low[lane]
+			v104 := joints.Coordinates[5].High[lane]
+			v105 := step.InvH
+			v106 := v94 + v50
+			v107 := float32(v61 / v106)
+			v108 := float32(1e-30)
+			v109 := v108 < v106
+			v110 := int32(math.Float32bits(v107))
+			v111 := int32(0)
+			if v109 {
+				v111 = -1
 			}
-			v105 := v103 & v104
-			v106 := math.Float32frombits(uint32(v105))
-			v107 := v95 - v96
-			v108 := v86 < v107
-			v109 := v96 < v97
-			v110 := v108 && v109
-			v111 := v93
-			if v110 {
-				v111 = v98
+			v112 := v110 & v111
+			v113 := math.Float32frombits(uint32(v112))
+			v114 := v102 - v103
+			v115 := v51 < v114
+			v116 := v103 < v104
+			v117 := v115 && v116
+			v118 := v100
+			if v117 {
+				v118 = v105
 			}
-			v112 := float32(v107 * v111)
-			v113 := v91 + v112
-			v114 := float32(v52 * v88)
-			v115 := v113 + v114
-			v116 := float32(v115 * v106)
-			v117 := v88 - v116
-			v118 := float32(v117 * v94)
-			v119 := v86
-			if v118 > v86 {
-				v119 = v118
+			v119 := float32(v114 * v118)
+			v120 := v99 + v119
+			v121 := float32(v50 * v96)
+			v122 := v120 + v121
+			v123 := float32(v122 * v113)
+			v124 := v96 - v123
+			v125 := float32(v124 * v101)
+			v126 := v51
+			if v125 > v51 {
+				v126 = v125
 			}
-			v120 := v97 - v95
-			v121 := int32(math.Float32bits(v88))
-			v122 := int32(-2147483648)
-			v123 := v121 ^ v122
-			v124 := math.Float32frombits(uint32(v123))
-			v125 := int32(math.Float32bits(v91))
-			v126 := v125 ^ v122
-			v127 := math.Float32frombits(uint32(v126))
-			v128 := v86 < v120
-			v129 := v128 && v109
-			v130 := v93
-			if v129 {
-				v130 = v98
+			v127 := v104 - v102
+			v128 := int32(math.Float32bits(v96))
+			v129 := int32(-2147483648)
+			v130 := v128 ^ v129
+			v131 := math.Float32frombits(uint32(v130))
+			v132 := int32(math.Float32bits(v99))
+			v133 := v132 ^ v129
+			v134 := math.Float32frombits(uint32(v133))
+			v135 := v51 < v127
+			v136 := v135 && v116
+			v137 := v100
+			if v136 {
+				v137 = v105
 			}
-			v131 := float32(v120 * v130)
-			v132 := v127 + v131
-			v133 := float32(v52 * v124)
-			v134 := v132 + v133
-			v135 := float32(v134 * v106)
-			v136 := v124 - v135
-			v137 := float32(v136 * v94)
-			v138 := v86
-			if v137 > v86 {
-				v138 = v137
+			v138 := float32(v127 * v137)
+			v139 := v134 + v138
+			v140 := float32(v50 * v131)
+			v141 := v139 + v140
+			v142 := float32(v141 * v113)
+			v143 := v131 - v142
+			v144 := float32(v143 * v101)
+			v145 := v51
+			if v144 > v51 {
+				v145 = v144
 			}
-			v139 := v119 - v138
-			v140 := v101 < v85
-			v141 := int32(math.Float32bits(v139))
-			v142 := int32(0)
-			if v140 {
-				v142 = -1
+			v146 := v126 - v145
+			v147 := v108 < v94
+			v148 := int32(math.Float32bits(v146))
+			v149 := int32(0)
+			if v147 {
+				v149 = -1
 			}
-			v143 := v141 & v142
-			v144 := math.Float32frombits(uint32(v143))
-			joints.Coordinates[5].Impulses.Limit[lane] = v144
-			v146 := var0
-			v147 := v144 - v88
-			v148 := v146 + v147
-			var0 = v148
-			v150 := joints.InvMassA.X[lane]
-			v151 := joints.InvMassA.Y[lane]
-			v152 := joints.InvMassA.Z[lane]
-			v153 := float32(v53 * v150)
-			v154 := float32(v54 * v151)
-			v155 := float32(v55 * v152)
-			v156 := var0
-			v157 := float32(v156 * v153)
-			v158 := v33 - v157
-			v159 := float32(v156 * v154)
-			v160 := v34 - v159
-			v161 := float32(v156 * v155)
-			v162 := v35 - v161
-			v163 := joints.InvMassB.X[lane]
-			v164 := joints.InvMassB.Y[lane]
-			v165 := joints.InvMassB.Z[lane]
-			v166 := float32(v53 * v163)
-			v167 := float32(v54 * v164)
-			v168 := float32(v55 * v165)
-			v169 := var0
-			v170 := float32(v169 * v166)
-			v171 := v41 + v170
-			v172 := float32(v169 * v167)
-			v173 := v42 + v172
-			v174 := float32(v169 * v168)
-			v175 := v43 + v174
+			v150 := v148 & v149
+			v151 := math.Float32frombits(uint32(v150))
+			joints.Coordinates[5].Impulses.Limit[lane] = v151
+			v153 := var0
+			v154 := v151 - v96
+			v155 := v153 + v154
+			var0 = v155
+			v157 := joints.InvMassA.X[lane]
+			v158 := joints.InvMassA.Y[lane]
+			v159 := joints.InvMassA.Z[lane]
+			v160 := float32(v62 * v157)
+			v161 := float32(v63 * v158)
+			v162 := float32(v64 * v159)
+			v163 := var0
+			v164 := float32(v163 * v160)
+			v165 := v33 - v164
+			v166 := float32(v163 * v161)
+			v167 := v34 - v166
+			v168 := float32(v163 * v162)
+			v169 := v35 - v168
+			v170 := joints.InvMassB.X[lane]
+			v171 := joints.InvMassB.Y[lane]
+			v172 := joints.InvMassB.Z[lane]
+			v173 := float32(v62 * v170)
+			v174 := float32(v63 * v171)
+			v175 := float32(v64 * v172)
 			v176 := var0
-			v177 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v178 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v179 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v180 := float32(v176 * v177)
-			v181 := v37 - v180
-			v182 := float32(v176 * v178)
-			v183 := v38 - v182
-			v184 := float32(v176 * v179)
-			v185 := v39 - v184
-			v186 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v187 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v188 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v189 := float32(v176 * v186)
-			v190 := v45 + v189
-			v191 := float32(v176 * v187)
-			v192 := v46 + v191
-			v193 := float32(v176 * v188)
-			v194 := v47 + v193
+			v177 := float32(v176 * v173)
+			v178 := v41 + v177
+			v179 := float32(v176 * v174)
+			v180 := v42 + v179
+			v181 := float32(v176 * v175)
+			v182 := v43 + v181
+			v183 := var0
+			v184 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v185 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v186 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v187 := float32(v183 * v184)
+			v188 := v37 - v187
+			v189 := float32(v183 * v185)
+			v190 := v38 - v189
+			v191 := float32(v183 * v186)
+			v192 := v39 - v191
+			v193 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v194 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v195 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v196 := float32(v183 * v193)
+			v197 := v45 + v196
+			v198 := float32(v183 * v194)
+			v199 := v46 + v198
+			v200 := float32(v183 * v195)
+			v201 := v47 + v200
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v158
-				record.Linear.Y = v160
-				record.Linear.Z = v162
+				record.Linear.X = v165
+				record.Linear.Y = v167
+				record.Linear.Z = v169
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v181
-				record.Angular.Y = v183
-				record.Angular.Z = v185
+				record.Angular.X = v188
+				record.Angular.Y = v190
+				record.Angular.Z = v192
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v171
-				record.Linear.Y = v173
-				record.Linear.Z = v175
+				record.Linear.X = v178
+				record.Linear.Y = v180
+				record.Linear.Z = v182
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v190
-				record.Angular.Y = v192
-				record.Angular.Z = v194
+				record.Angular.X = v197
+				record.Angular.Y = v199
+				record.Angular.Z = v201
 			}
-			v199 := v158 - v33
-			v200 := v160 - v34
-			v201 := v162 - v35
-			v202 := v181 - v37
-			v203 := v183 - v38
-			v204 := v185 - v39
-			v205 := joints.InvInertiaA.XX[lane]
-			v206 := joints.InvInertiaA.YY[lane]
-			v207 := joints.InvInertiaA.ZZ[lane]
-			v208 := v151
-			if v150 > v151 {
-				v208 = v150
+			v206 := joints.Coordinates[5].Impulses.Limit[lane]
+			v207 := blows.Limits[5][lane]
+			v208 := v206
+			if v53 {
+				v208 = v207
 			}
-			v209 := v152
-			if v208 > v152 {
-				v209 = v208
+			joints.Coordinates[5].Impulses.Limit[lane] = v208
+			v210 := v207
+			if v53 {
+				v210 = v206
 			}
-			v210 := v206
-			if v205 > v206 {
-				v210 = v205
+			blows.Limits[5][lane] = v210
+			v212 := v165 - v33
+			v213 := v167 - v34
+			v214 := v169 - v35
+			v215 := v188 - v37
+			v216 := v190 - v38
+			v217 := v192 - v39
+			v218 := joints.InvInertiaA.XX[lane]
+			v219 := joints.InvInertiaA.YY[lane]
+			v220 := joints.InvInertiaA.ZZ[lane]
+			v221 := v158
+			if v157 > v158 {
+				v221 = v157
 			}
-			v211 := v207
-			if v210 > v207 {
-				v211 = v210
+			v222 := v159
+			if v221 > v159 {
+				v222 = v221
 			}
-			v212 := float32(v49 / v211)
-			v213 := v101 < v211
-			v214 := int32(math.Float32bits(v212))
-			v215 := int32(0)
-			if v213 {
-				v215 = -1
+			v223 := v219
+			if v218 > v219 {
+				v223 = v218
 			}
-			v216 := v214 & v215
-			v217 := math.Float32frombits(uint32(v216))
-			v218 := float32(v209 * v217)
-			v219 := float32(v199 * v199)
-			v220 := float32(v200 * v200)
-			v221 := v219 + v220
-			v222 := float32(v201 * v201)
-			v223 := v221 + v222
-			v224 := float32(v202 * v202)
-			v225 := float32(v203 * v203)
-			v226 := v224 + v225
-			v227 := float32(v204 * v204)
-			v228 := v226 + v227
-			v229 := float32(v228 * v218)
-			v230 := v223 + v229
-			v231 := v171 - v41
-			v232 := v173 - v42
-			v233 := v175 - v43
-			v234 := v190 - v45
-			v235 := v192 - v46
-			v236 := v194 - v47
-			v237 := joints.InvInertiaB.XX[lane]
-			v238 := joints.InvInertiaB.YY[lane]
-			v239 := joints.InvInertiaB.ZZ[lane]
-			v240 := v164
-			if v163 > v164 {
-				v240 = v163
+			v224 := v220
+			if v223 > v220 {
+				v224 = v223
 			}
-			v241 := v165
-			if v240 > v165 {
-				v241 = v240
+			v225 := float32(v61 / v224)
+			v226 := v108 < v224
+			v227 := int32(math.Float32bits(v225))
+			v228 := int32(0)
+			if v226 {
+				v228 = -1
 			}
-			v242 := v238
-			if v237 > v238 {
-				v242 = v237
+			v229 := v227 & v228
+			v230 := math.Float32frombits(uint32(v229))
+			v231 := float32(v222 * v230)
+			v232 := float32(v212 * v212)
+			v233 := float32(v213 * v213)
+			v234 := v232 + v233
+			v235 := float32(v214 * v214)
+			v236 := v234 + v235
+			v237 := float32(v215 * v215)
+			v238 := float32(v216 * v216)
+			v239 := v237 + v238
+			v240 := float32(v217 * v217)
+			v241 := v239 + v240
+			v242 := float32(v241 * v231)
+			v243 := v236 + v242
+			v244 := v178 - v41
+			v245 := v180 - v42
+			v246 := v182 - v43
+			v247 := v197 - v45
+			v248 := v199 - v46
+			v249 := v201 - v47
+			v250 := joints.InvInertiaB.XX[lane]
+			v251 := joints.InvInertiaB.YY[lane]
+			v252 := joints.InvInertiaB.ZZ[lane]
+			v253 := v171
+			if v170 > v171 {
+				v253 = v170
 			}
-			v243 := v239
-			if v242 > v239 {
-				v243 = v242
+			v254 := v172
+			if v253 > v172 {
+				v254 = v253
 			}
-			v244 := float32(v49 / v243)
-			v245 := v101 < v243
-			v246 := int32(math.Float32bits(v244))
-			v247 := int32(0)
-			if v245 {
-				v247 = -1
+			v255 := v251
+			if v250 > v251 {
+				v255 = v250
 			}
-			v248 := v246 & v247
-			v249 := math.Float32frombits(uint32(v248))
-			v250 := float32(v241 * v249)
-			v251 := float32(v231 * v231)
-			v252 := float32(v232 * v232)
-			v253 := v251 + v252
-			v254 := float32(v233 * v233)
-			v255 := v253 + v254
-			v256 := float32(v234 * v234)
-			v257 := float32(v235 * v235)
-			v258 := v256 + v257
-			v259 := float32(v236 * v236)
-			v260 := v258 + v259
-			v261 := float32(v260 * v250)
-			v262 := v255 + v261
-			v263 := float32(v17 * v17)
-			v264 := v262
-			if v230 > v262 {
-				v264 = v230
+			v256 := v252
+			if v255 > v252 {
+				v256 = v255
 			}
-			v265 := v263 < v264
-			var1 = v265
-			var2 = v265
-			v268 := v27 && v265
+			v257 := float32(v61 / v256)
+			v258 := v108 < v256
+			v259 := int32(math.Float32bits(v257))
+			v260 := int32(0)
+			if v258 {
+				v260 = -1
+			}
+			v261 := v259 & v260
+			v262 := math.Float32frombits(uint32(v261))
+			v263 := float32(v254 * v262)
+			v264 := float32(v244 * v244)
+			v265 := float32(v245 * v245)
+			v266 := v264 + v265
+			v267 := float32(v246 * v246)
+			v268 := v266 + v267
+			v269 := float32(v247 * v247)
+			v270 := float32(v248 * v248)
+			v271 := v269 + v270
+			v272 := float32(v249 * v249)
+			v273 := v271 + v272
+			v274 := float32(v273 * v263)
+			v275 := v268 + v274
+			v276 := float32(v17 * v17)
+			v277 := v275
+			if v243 > v275 {
+				v277 = v243
+			}
+			v278 := v276 < v277
+			var1 = v278
+			var2 = v278
+			v281 := v27 && v278
 			switch {
 			default:
-				if !v268 {
+				if !v281 {
 					break
 				}
-				v271 := var1
-				v272 := joints.A[lane]
-				v273 := int32(-1)
-				v274 := v273
-				if v271 {
-					v274 = v272
+				v284 := var1
+				v285 := joints.A[lane]
+				v286 := int32(-1)
+				v287 := v286
+				if v284 {
+					v287 = v285
 				}
-				if v274 >= 0 {
-					record := &activities[v274]
+				if v287 >= 0 {
+					record := &activities[v287]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v276 := var2
-				v277 := joints.B[lane]
-				v278 := v273
-				if v276 {
-					v278 = v277
+				v289 := var2
+				v290 := joints.B[lane]
+				v291 := v286
+				if v289 {
+					v291 = v290
 				}
-				if v278 >= 0 {
-					record := &activities[v278]
+				if v291 >= 0 {
+					record := &activities[v291]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsGearsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.Limits[5][lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := v2 < v7
+		v9 := v0 && v8
+		switch {
+		default:
+			if !v9 {
+				break
+			}
+			v12 := joints.Coordinates[5].Impulses.Limit[lane]
+			v13 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v13
+			blows.Limits[5][lane] = v2
+			v16 := joints.A[lane]
+			v17 := joints.B[lane]
+			v18 := &changes[max(v16, 0)]
+			v19 := v18.Linear.X
+			v20 := v18.Linear.Y
+			v21 := v18.Linear.Z
+			v22 := &changes[max(v16, 0)]
+			v23 := v22.Angular.X
+			v24 := v22.Angular.Y
+			v25 := v22.Angular.Z
+			v26 := &changes[max(v17, 0)]
+			v27 := v26.Linear.X
+			v28 := v26.Linear.Y
+			v29 := v26.Linear.Z
+			v30 := &changes[max(v17, 0)]
+			v31 := v30.Angular.X
+			v32 := v30.Angular.Y
+			v33 := v30.Angular.Z
+			v34 := joints.Coordinates[5].Impulses.Limit[lane]
+			v35 := joints.Coordinates[5].Linear.X[lane]
+			v36 := joints.Coordinates[5].Linear.Y[lane]
+			v37 := joints.Coordinates[5].Linear.Z[lane]
+			v38 := float32(v35 * v34)
+			v39 := float32(v36 * v34)
+			v40 := float32(v37 * v34)
+			v41 := joints.Coordinates[5].AngularA.X[lane]
+			v42 := joints.Coordinates[5].AngularA.Y[lane]
+			v43 := joints.Coordinates[5].AngularA.Z[lane]
+			v44 := float32(v41 * v34)
+			v45 := float32(v42 * v34)
+			v46 := float32(v43 * v34)
+			v47 := joints.Coordinates[5].AngularB.X[lane]
+			v48 := joints.Coordinates[5].AngularB.Y[lane]
+			v49 := joints.Coordinates[5].AngularB.Z[lane]
+			v50 := float32(v47 * v34)
+			v51 := float32(v48 * v34)
+			v52 := float32(v49 * v34)
+			v53 := joints.InvMassA.X[lane]
+			v54 := joints.InvMassA.Y[lane]
+			v55 := joints.InvMassA.Z[lane]
+			v56 := float32(v38 * v53)
+			v57 := float32(v39 * v54)
+			v58 := float32(v40 * v55)
+			v59 := v19 - v56
+			v60 := v20 - v57
+			v61 := v21 - v58
+			v62 := joints.InvMassB.X[lane]
+			v63 := joints.InvMassB.Y[lane]
+			v64 := joints.InvMassB.Z[lane]
+			v65 := float32(v38 * v62)
+			v66 := float32(v39 * v63)
+			v67 := float32(v40 * v64)
+			v68 := v27 + v65
+			v69 := v28 + v66
+			v70 := v29 + v67
+			v71 := joints.InvInertiaA.XX[lane]
+			v72 := joints.InvInertiaA.YY[lane]
+			v73 := joints.InvInertiaA.ZZ[lane]
+			v74 := joints.InvInertiaA.XY[lane]
+			v75 := joints.InvInertiaA.XZ[lane]
+			v76 := joints.InvInertiaA.YZ[lane]
+			v77 := float32(v44 * v71)
+			v78 := float32(v45 * v74)
+			v79 := v77 + v78
+			v80 := float32(v46 * v75)
+			v81 := v79 + v80
+			v82 := float32(v44 * v74)
+			v83 := float32(v45 * v72)
+			v84 := v82 + v83
+			v85 := float32(v46 * v76)
+			v86 := v84 + v85
+			v87 := float32(v44 * v75)
+			v88 := float32(v45 * v76)
+			v89 := v87 + v88
+			v90 := float32(v46 * v73)
+			v91 := v89 + v90
+			v92 := v23 - v81
+			v93 := v24 - v86
+			v94 := v25 - v91
+			v95 := joints.InvInertiaB.XX[lane]
+			v96 := joints.InvInertiaB.YY[lane]
+			v97 := joints.InvInertiaB.ZZ[lane]
+			v98 := joints.InvInertiaB.XY[lane]
+			v99 := joints.InvInertiaB.XZ[lane]
+			v100 := joints.InvInertiaB.YZ[lane]
+			v101 := float32(v50 * v95)
+			v102 := float32(v51 * v98)
+			v103 := v101 + v102
+			v104 := float32(v52 * v99)
+			v105 := v103 + v104
+			v106 := float32(v50 * v98)
+			v107 := float32(v51 * v96)
+			v108 := v106 + v107
+			v109 := float32(v52 * v100)
+			v110 := v108 + v109
+			v111 := float32(v50 * v99)
+			v112 := float32(v51 * v100)
+			v113 := v111 + v112
+			v114 := float32(v52 * v97)
+			v115 := v113 + v114
+			v116 := v31 + v105
+			v117 := v32 + v110
+			v118 := v33 + v115
+			v119 := joints.RB.X[lane]
+			v120 := joints.RB.Y[lane]
+			v121 := joints.RB.Z[lane]
+			v122 := float32(v120 * v40)
+			v123 := float32(v121 * v39)
+			v124 := v122 - v123
+			v125 := float32(v121 * v38)
+			v126 := float32(v119 * v40)
+			v127 := v125 - v126
+			v128 := float32(v119 * v39)
+			v129 := float32(v120 * v38)
+			v130 := v128 - v129
+			v131 := v50 - v124
+			v132 := v51 - v127
+			v133 := v52 - v130
+			v134 := joints.Total.X[lane]
+			v135 := joints.Total.Y[lane]
+			v136 := joints.Total.Z[lane]
+			v137 := int32(math.Float32bits(v38))
+			v138 := int32(0)
+			if v1 {
+				v138 = -1
+			}
+			v139 := v137 & v138
+			v140 := math.Float32frombits(uint32(v139))
+			v141 := int32(math.Float32bits(v39))
+			v142 := v141 & v138
+			v143 := math.Float32frombits(uint32(v142))
+			v144 := int32(math.Float32bits(v40))
+			v145 := v144 & v138
+			v146 := math.Float32frombits(uint32(v145))
+			v147 := v134 + v140
+			v148 := v135 + v143
+			v149 := v136 + v146
+			v150 := joints.AngularTotal.X[lane]
+			v151 := joints.AngularTotal.Y[lane]
+			v152 := joints.AngularTotal.Z[lane]
+			v153 := int32(math.Float32bits(v131))
+			v154 := v153 & v138
+			v155 := math.Float32frombits(uint32(v154))
+			v156 := int32(math.Float32bits(v132))
+			v157 := v156 & v138
+			v158 := math.Float32frombits(uint32(v157))
+			v159 := int32(math.Float32bits(v133))
+			v160 := v159 & v138
+			v161 := math.Float32frombits(uint32(v160))
+			v162 := v150 + v155
+			v163 := v151 + v158
+			v164 := v152 + v161
+			joints.Total.X[lane] = v147
+			joints.Total.Y[lane] = v148
+			joints.Total.Z[lane] = v149
+			joints.AngularTotal.X[lane] = v162
+			joints.AngularTotal.Y[lane] = v163
+			joints.AngularTotal.Z[lane] = v164
+			if v16 >= 0 {
+				record := &changes[v16]
+				record.Linear.X = v59
+				record.Linear.Y = v60
+				record.Linear.Z = v61
+			}
+			if v16 >= 0 {
+				record := &changes[v16]
+				record.Angular.X = v92
+				record.Angular.Y = v93
+				record.Angular.Z = v94
+			}
+			if v17 >= 0 {
+				record := &changes[v17]
+				record.Linear.X = v68
+				record.Linear.Y = v69
+				record.Linear.Z = v70
+			}
+			if v17 >= 0 {
+				record := &changes[v17]
+				record.Angular.X = v116
+				record.Angular.Y = v117
+				record.Angular.Z = v118
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v12
 		}
 	}
 }
@@ -50311,10 +53703,11 @@ func relaxSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, velocit
 	}
 }
 
-func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 float32
 		var var2 float32
@@ -50383,1632 +53776,2128 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, veloci
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[5].Linear.X[lane]
-			v54 := joints.Coordinates[5].Linear.Y[lane]
-			v55 := joints.Coordinates[5].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[5].AngularB.X[lane]
-			v68 := joints.Coordinates[5].AngularB.Y[lane]
-			v69 := joints.Coordinates[5].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
-			v72 := v70 + v71
-			v73 := float32(v47 * v69)
-			v74 := v72 + v73
-			v75 := joints.Coordinates[5].AngularA.X[lane]
-			v76 := joints.Coordinates[5].AngularA.Y[lane]
-			v77 := joints.Coordinates[5].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[5].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[5].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Impulse.X[lane]
+			v55 := blows.Impulse.X[lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.Impulse.X[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.Impulse.X[lane] = v58
+			v60 := joints.Impulse.Y[lane]
+			v61 := blows.Impulse.Y[lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
+			}
+			joints.Impulse.Y[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
+			}
+			blows.Impulse.Y[lane] = v64
+			v66 := joints.Impulse.Z[lane]
+			v67 := blows.Impulse.Z[lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
+			}
+			joints.Impulse.Z[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
+			}
+			blows.Impulse.Z[lane] = v70
+			v72 := joints.Coordinates[5].Impulses.Limit[lane]
+			v73 := blows.Limits[5][lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
+			}
+			blows.Limits[5][lane] = v76
+			v78 := joints.Coordinates[3].Impulses.Limit[lane]
+			v79 := blows.Limits[3][lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
+			}
+			blows.Limits[3][lane] = v82
+			v84 := joints.Coordinates[4].Impulses.Limit[lane]
+			v85 := blows.Limits[4][lane]
+			v86 := v84
+			if v53 {
+				v86 = v85
+			}
+			joints.Coordinates[4].Impulses.Limit[lane] = v86
+			v88 := v85
+			if v53 {
+				v88 = v84
+			}
+			blows.Limits[4][lane] = v88
+			v90 := step.JointRelaxRate
+			v91 := float32(1)
+			v92 := joints.Coordinates[5].Linear.X[lane]
+			v93 := joints.Coordinates[5].Linear.Y[lane]
+			v94 := joints.Coordinates[5].Linear.Z[lane]
+			v95 := float32(v41 * v92)
+			v96 := float32(v42 * v93)
+			v97 := v95 + v96
+			v98 := float32(v43 * v94)
+			v99 := v97 + v98
+			v100 := float32(v33 * v92)
+			v101 := float32(v34 * v93)
+			v102 := v100 + v101
+			v103 := float32(v35 * v94)
+			v104 := v102 + v103
+			v105 := v99 - v104
+			v106 := joints.Coordinates[5].AngularB.X[lane]
+			v107 := joints.Coordinates[5].AngularB.Y[lane]
+			v108 := joints.Coordinates[5].AngularB.Z[lane]
+			v109 := float32(v45 * v106)
+			v110 := float32(v46 * v107)
+			v111 := v109 + v110
+			v112 := float32(v47 * v108)
+			v113 := v111 + v112
+			v114 := joints.Coordinates[5].AngularA.X[lane]
+			v115 := joints.Coordinates[5].AngularA.Y[lane]
+			v116 := joints.Coordinates[5].AngularA.Z[lane]
+			v117 := float32(v37 * v114)
+			v118 := float32(v38 * v115)
+			v119 := v117 + v118
+			v120 := float32(v39 * v116)
+			v121 := v119 + v120
+			v122 := v113 - v121
+			v123 := v105 + v122
+			v124 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v51
+			v126 := joints.Coordinates[5].Driven[lane]
+			v127 := int32(1)
+			v128 := v126 == v127
+			v129 := v27 && v128
 			switch {
 			default:
-				if !v91 {
+				if !v129 {
 					break
 				}
-				v94 := joints.Coordinates[5].Impulses.Limit[lane]
-				v95 := joints.Coordinates[5].Impulses.Motor[lane]
-				v96 := joints.Coordinates[5].Impulses.Spring[lane]
-				v97 := joints.Coordinates[5].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
+				v132 := joints.Coordinates[5].Impulses.Limit[lane]
+				v133 := joints.Coordinates[5].Impulses.Motor[lane]
+				v134 := joints.Coordinates[5].Impulses.Spring[lane]
+				v135 := joints.Coordinates[5].Impulses.Friction[lane]
+				v136 := joints.Softness.MassScale[lane]
+				v137 := v51 < v136
+				v138 := int32(math.Float32bits(v132))
+				v139 := int32(0)
+				if v137 {
+					v139 = -1
 				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[5].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[5].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
+				v140 := v138 & v139
+				v141 := math.Float32frombits(uint32(v140))
+				v142 := v132 - v141
+				v143 := v142 + v133
+				v144 := v143 + v134
+				v145 := v144 + v135
+				v146 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v147 := float32(v145 * v146)
+				v148 := v123 - v147
+				v149 := float32(1e-30)
+				v150 := v149 < v146
+				v151 := joints.Coordinates[5].Resistance[lane]
+				v152 := float32(v146 * v151)
+				v153 := v152 + v91
+				v154 := float32(v91 / v153)
+				v155 := joints.Coordinates[5].CoastSpeed[lane]
+				v156 := float32(v146 * v154)
+				v157 := v148 - v155
+				v158 := float32(v157 * v154)
+				v159 := v155 + v158
+				v160 := float32(v91 / v156)
+				v161 := v149 < v156
+				v162 := int32(math.Float32bits(v160))
+				v163 := int32(0)
+				if v161 {
+					v163 = -1
 				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[5].TargetSpeed[lane]
-				v129 := joints.Coordinates[5].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[5].Target[lane]
-				v135 := joints.Coordinates[5].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
+				v164 := v162 & v163
+				v165 := math.Float32frombits(uint32(v164))
+				v166 := joints.Coordinates[5].TargetSpeed[lane]
+				v167 := joints.Coordinates[5].BiasRate[lane]
+				v168 := int32(math.Float32bits(v166))
+				v169 := int32(2147483647)
+				v170 := v168 & v169
+				v171 := math.Float32frombits(uint32(v170))
+				v172 := joints.Coordinates[5].Target[lane]
+				v173 := joints.Coordinates[5].Position[lane]
+				v174 := v172 - v173
+				v175 := int32(math.Float32bits(v174))
+				v176 := v175 & v169
+				v177 := math.Float32frombits(uint32(v176))
+				v178 := float32(1e-20)
+				v179 := v178
+				if v177 > v178 {
+					v179 = v177
 				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
+				v180 := float32(v171 / v179)
+				v181 := joints.Coordinates[5].Drive[lane]
+				v182 := v181 == v20
+				v183 := v180
+				if v167 < v180 {
+					v183 = v167
 				}
-				v146 := v145
-				if v144 {
-					v146 = v129
+				v184 := v183
+				if v182 {
+					v184 = v167
 				}
-				v147 := joints.Coordinates[5].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
+				v185 := joints.Coordinates[5].Compliance[lane]
+				v186 := float32(v156 * v184)
+				v187 := step.H
+				v188 := step.Sweeps
+				v189 := float32(0.8)
+				v190 := float32(v188 * v189)
+				v191 := float32(v187 / v190)
+				v192 := float32(v186 * v191)
+				v193 := v192
+				if v185 > v192 {
+					v193 = v185
 				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
+				v194 := v149
+				if v193 > v149 {
+					v194 = v193
 				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[5].MinImpulse[lane]
-				v159 := joints.Coordinates[5].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
+				v195 := float32(v166 / v194)
+				v196 := joints.Coordinates[5].MinImpulse[lane]
+				v197 := joints.Coordinates[5].MaxImpulse[lane]
+				v198 := v196
+				if v195 > v196 {
+					v198 = v195
 				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
+				v199 := v197
+				if v198 < v197 {
+					v199 = v198
 				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[5].MinFriction[lane]
-				v169 := joints.Coordinates[5].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
-				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
-				}
-				v188 := v159
-				if v187 < v159 {
-					v188 = v187
-				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[5].Low[lane]
-				v193 := joints.Coordinates[5].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
-					v200 = v199
-				}
-				v201 := float32(v195 * v200)
+				v200 := float32(v159 * v165)
+				v201 := v200 + v199
 				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
-					v208 = v207
+				v203 := int32(-2147483648)
+				v204 := v202 ^ v203
+				v205 := math.Float32frombits(uint32(v204))
+				v206 := joints.Coordinates[5].MinFriction[lane]
+				v207 := joints.Coordinates[5].MaxFriction[lane]
+				v208 := v206
+				if v205 > v206 {
+					v208 = v205
 				}
-				v209 := v86
-				if v208 > v86 {
+				v209 := v207
+				if v208 < v207 {
 					v209 = v208
 				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
+				v210 := int32(math.Float32bits(v209))
+				v211 := int32(0)
+				if v150 {
+					v211 = -1
 				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
+				v212 := v210 & v211
+				v213 := math.Float32frombits(uint32(v212))
+				v214 := v166 - v159
+				v215 := float32(v213 * v156)
+				v216 := v214 - v215
+				v217 := v156 + v193
+				v218 := float32(v91 / v217)
+				v219 := v149 < v217
+				v220 := int32(math.Float32bits(v218))
+				v221 := int32(0)
+				if v219 {
+					v221 = -1
 				}
-				v231 := v86
-				if v230 > v86 {
-					v231 = v230
+				v222 := v220 & v221
+				v223 := math.Float32frombits(uint32(v222))
+				v224 := float32(v216 * v223)
+				v225 := v196
+				if v224 > v196 {
+					v225 = v224
 				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
+				v226 := v197
+				if v225 < v197 {
+					v226 = v225
 				}
-				v239 := v237
-				if v238 < v237 {
-					v239 = v238
+				v227 := int32(math.Float32bits(v226))
+				v228 := v227 & v211
+				v229 := math.Float32frombits(uint32(v228))
+				v230 := joints.Coordinates[5].Low[lane]
+				v231 := joints.Coordinates[5].High[lane]
+				v232 := v229 + v213
+				v233 := v173 - v230
+				v234 := v51 < v233
+				v235 := v230 < v231
+				v236 := v234 && v235
+				v237 := step.InvH
+				v238 := v90
+				if v236 {
+					v238 = v237
 				}
-				v240 := v239
-				if v99 {
-					v240 = v194
+				v239 := float32(v233 * v238)
+				v240 := int32(math.Float32bits(v239))
+				v241 := v240 ^ v203
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := v242 - v148
+				v244 := float32(v243 * v154)
+				v245 := v244 - v244
+				v246 := v242
+				if v245 < v242 {
+					v246 = v245
 				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[5].Impulses.Limit[lane] = v250
-				joints.Coordinates[5].Impulses.Motor[lane] = v191
-				joints.Coordinates[5].Impulses.Spring[lane] = v249
-				joints.Coordinates[5].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
-			}
-			v261 := joints.Coordinates[5].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
-			switch {
-			default:
-				if !v266 {
-					break
+				v247 := v51
+				if v246 > v51 {
+					v247 = v246
 				}
-				v269 := joints.Coordinates[5].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v248 := v242 - v247
+				v249 := v248 - v159
+				v250 := float32(v249 * v165)
+				v251 := v231 - v173
+				v252 := int32(math.Float32bits(v159))
+				v253 := v252 ^ v203
+				v254 := math.Float32frombits(uint32(v253))
+				v255 := int32(math.Float32bits(v148))
+				v256 := v255 ^ v203
+				v257 := math.Float32frombits(uint32(v256))
+				v258 := v51 < v251
+				v259 := v258 && v235
+				v260 := v90
+				if v259 {
+					v260 = v237
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v261 := float32(v251 * v260)
+				v262 := int32(math.Float32bits(v261))
+				v263 := v262 ^ v203
+				v264 := math.Float32frombits(uint32(v263))
+				v265 := v264 - v257
+				v266 := float32(v265 * v154)
+				v267 := v266 - v266
+				v268 := v264
+				if v267 < v264 {
+					v268 = v267
 				}
-				v275 := joints.Coordinates[5].Position[lane]
-				v276 := joints.Coordinates[5].Low[lane]
-				v277 := joints.Coordinates[5].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v269 := v51
+				if v268 > v51 {
+					v269 = v268
 				}
-				v286 := v284 & v285
+				v270 := v264 - v269
+				v271 := v270 - v254
+				v272 := float32(v271 * v165)
+				v273 := int32(math.Float32bits(v272))
+				v274 := v273 ^ v203
+				v275 := math.Float32frombits(uint32(v274))
+				v276 := v250
+				if v232 > v250 {
+					v276 = v232
+				}
+				v277 := v275
+				if v276 < v275 {
+					v277 = v276
+				}
+				v278 := v277
+				if v137 {
+					v278 = v232
+				}
+				v279 := v278 - v232
+				v280 := v155 - v148
+				v281 := float32(v278 * v146)
+				v282 := v280 - v281
+				v283 := float32(v151 * v154)
+				v284 := float32(v282 * v283)
+				v285 := int32(math.Float32bits(v284))
+				v286 := v285 & v211
 				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
-				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
-				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
-				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
-				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
-				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[5].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v288 := v279 + v141
+				joints.Coordinates[5].Impulses.Limit[lane] = v288
+				joints.Coordinates[5].Impulses.Motor[lane] = v229
+				joints.Coordinates[5].Impulses.Spring[lane] = v287
+				joints.Coordinates[5].Impulses.Friction[lane] = v213
+				v293 := v279 + v229
+				v294 := v293 + v287
+				v295 := v294 + v213
+				v296 := v295 - v145
+				var0 = v296
 			}
-			v332 := joints.Coordinates[5].Linear.X[lane]
-			v333 := joints.Coordinates[5].Linear.Y[lane]
-			v334 := joints.Coordinates[5].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
-			v361 := var0
-			v362 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
-			v380 := joints.Softness.BiasRate[lane]
-			v381 := joints.Softness.MassScale[lane]
-			v382 := joints.Softness.Compliance[lane]
-			v383 := joints.Coordinates[3].Linear.X[lane]
-			v384 := joints.Coordinates[3].Linear.Y[lane]
-			v385 := joints.Coordinates[3].Linear.Z[lane]
-			v386 := float32(v356 * v383)
-			v387 := float32(v358 * v384)
-			v388 := v386 + v387
-			v389 := float32(v360 * v385)
-			v390 := v388 + v389
-			v391 := float32(v343 * v383)
-			v392 := float32(v345 * v384)
-			v393 := v391 + v392
-			v394 := float32(v347 * v385)
-			v395 := v393 + v394
-			v396 := v390 - v395
-			v397 := joints.Coordinates[3].AngularB.X[lane]
-			v398 := joints.Coordinates[3].AngularB.Y[lane]
-			v399 := joints.Coordinates[3].AngularB.Z[lane]
-			v400 := float32(v375 * v397)
-			v401 := float32(v377 * v398)
-			v402 := v400 + v401
-			v403 := float32(v379 * v399)
-			v404 := v402 + v403
-			v405 := joints.Coordinates[3].AngularA.X[lane]
-			v406 := joints.Coordinates[3].AngularA.Y[lane]
-			v407 := joints.Coordinates[3].AngularA.Z[lane]
-			v408 := float32(v366 * v405)
-			v409 := float32(v368 * v406)
-			v410 := v408 + v409
-			v411 := float32(v370 * v407)
-			v412 := v410 + v411
-			v413 := v404 - v412
-			v414 := v396 + v413
-			v415 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var1 = v86
-			v417 := joints.Coordinates[3].Driven[lane]
-			v418 := v417 == v89
-			v419 := v27 && v418
+			v299 := joints.Coordinates[5].Driven[lane]
+			v300 := v299 == v127
+			v301 := v300 != v1
+			v302 := v301 || v52
+			v303 := v27 && v302
 			switch {
 			default:
-				if !v419 {
+				if !v303 {
 					break
 				}
-				v422 := joints.Coordinates[3].Impulses.Limit[lane]
-				v423 := joints.Coordinates[3].Impulses.Motor[lane]
-				v424 := joints.Coordinates[3].Impulses.Spring[lane]
-				v425 := joints.Coordinates[3].Impulses.Friction[lane]
-				v426 := joints.Softness.MassScale[lane]
-				v427 := v86 < v426
-				v428 := int32(math.Float32bits(v422))
-				v429 := int32(0)
-				if v427 {
-					v429 = -1
+				v306 := joints.Coordinates[5].Impulses.Limit[lane]
+				v307 := var0
+				v308 := float32(v307 * v124)
+				v309 := v123 + v308
+				v310 := v90
+				if v52 {
+					v310 = v48
 				}
-				v430 := v428 & v429
-				v431 := math.Float32frombits(uint32(v430))
-				v432 := v422 - v431
-				v433 := v432 + v423
-				v434 := v433 + v424
-				v435 := v434 + v425
-				v436 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v437 := float32(v435 * v436)
-				v438 := v414 - v437
-				v439 := float32(1e-30)
-				v440 := v439 < v436
-				v441 := joints.Coordinates[3].Resistance[lane]
-				v442 := float32(v436 * v441)
-				v443 := v442 + v49
-				v444 := float32(v49 / v443)
-				v445 := joints.Coordinates[3].CoastSpeed[lane]
-				v446 := float32(v436 * v444)
-				v447 := v438 - v445
-				v448 := float32(v447 * v444)
-				v449 := v445 + v448
-				v450 := float32(v49 / v446)
-				v451 := v439 < v446
-				v452 := int32(math.Float32bits(v450))
-				v453 := int32(0)
-				if v451 {
-					v453 = -1
+				v311 := v91
+				if v52 {
+					v311 = v49
 				}
-				v454 := v452 & v453
-				v455 := math.Float32frombits(uint32(v454))
-				v456 := joints.Coordinates[3].TargetSpeed[lane]
-				v457 := joints.Coordinates[3].BiasRate[lane]
-				v458 := int32(math.Float32bits(v456))
-				v459 := int32(2147483647)
-				v460 := v458 & v459
-				v461 := math.Float32frombits(uint32(v460))
-				v462 := joints.Coordinates[3].Target[lane]
-				v463 := joints.Coordinates[3].Position[lane]
-				v464 := v462 - v463
-				v465 := int32(math.Float32bits(v464))
-				v466 := v465 & v459
-				v467 := math.Float32frombits(uint32(v466))
-				v468 := float32(1e-20)
-				v469 := v468
-				if v467 > v468 {
-					v469 = v467
+				v312 := joints.Coordinates[5].Position[lane]
+				v313 := joints.Coordinates[5].Low[lane]
+				v314 := joints.Coordinates[5].High[lane]
+				v315 := step.InvH
+				v316 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v317 := v316 + v50
+				v318 := float32(v91 / v317)
+				v319 := float32(1e-30)
+				v320 := v319 < v317
+				v321 := int32(math.Float32bits(v318))
+				v322 := int32(0)
+				if v320 {
+					v322 = -1
 				}
-				v470 := float32(v461 / v469)
-				v471 := joints.Coordinates[3].Drive[lane]
-				v472 := v471 == v20
-				v473 := v470
-				if v457 < v470 {
-					v473 = v457
+				v323 := v321 & v322
+				v324 := math.Float32frombits(uint32(v323))
+				v325 := v312 - v313
+				v326 := v51 < v325
+				v327 := v313 < v314
+				v328 := v326 && v327
+				v329 := v310
+				if v328 {
+					v329 = v315
 				}
-				v474 := v473
-				if v472 {
-					v474 = v457
+				v330 := float32(v325 * v329)
+				v331 := v309 + v330
+				v332 := float32(v50 * v306)
+				v333 := v331 + v332
+				v334 := float32(v333 * v324)
+				v335 := v306 - v334
+				v336 := float32(v335 * v311)
+				v337 := v51
+				if v336 > v51 {
+					v337 = v336
 				}
-				v475 := joints.Coordinates[3].Compliance[lane]
-				v476 := float32(v446 * v474)
-				v477 := step.H
-				v478 := step.Sweeps
-				v479 := float32(0.8)
-				v480 := float32(v478 * v479)
-				v481 := float32(v477 / v480)
-				v482 := float32(v476 * v481)
-				v483 := v482
-				if v475 > v482 {
-					v483 = v475
+				v338 := v314 - v312
+				v339 := int32(math.Float32bits(v306))
+				v340 := int32(-2147483648)
+				v341 := v339 ^ v340
+				v342 := math.Float32frombits(uint32(v341))
+				v343 := int32(math.Float32bits(v309))
+				v344 := v343 ^ v340
+				v345 := math.Float32frombits(uint32(v344))
+				v346 := v51 < v338
+				v347 := v346 && v327
+				v348 := v310
+				if v347 {
+					v348 = v315
 				}
-				v484 := v439
-				if v483 > v439 {
-					v484 = v483
+				v349 := float32(v338 * v348)
+				v350 := v345 + v349
+				v351 := float32(v50 * v342)
+				v352 := v350 + v351
+				v353 := float32(v352 * v324)
+				v354 := v342 - v353
+				v355 := float32(v354 * v311)
+				v356 := v51
+				if v355 > v51 {
+					v356 = v355
 				}
-				v485 := float32(v456 / v484)
-				v486 := joints.Coordinates[3].MinImpulse[lane]
-				v487 := joints.Coordinates[3].MaxImpulse[lane]
-				v488 := v486
-				if v485 > v486 {
-					v488 = v485
+				v357 := v337 - v356
+				v358 := v319 < v124
+				v359 := int32(math.Float32bits(v357))
+				v360 := int32(0)
+				if v358 {
+					v360 = -1
 				}
-				v489 := v487
-				if v488 < v487 {
-					v489 = v488
+				v361 := v359 & v360
+				v362 := math.Float32frombits(uint32(v361))
+				joints.Coordinates[5].Impulses.Limit[lane] = v362
+				v364 := var0
+				v365 := v362 - v306
+				v366 := v364 + v365
+				var0 = v366
+			}
+			v369 := joints.Coordinates[5].Linear.X[lane]
+			v370 := joints.Coordinates[5].Linear.Y[lane]
+			v371 := joints.Coordinates[5].Linear.Z[lane]
+			v372 := joints.InvMassA.X[lane]
+			v373 := joints.InvMassA.Y[lane]
+			v374 := joints.InvMassA.Z[lane]
+			v375 := float32(v369 * v372)
+			v376 := float32(v370 * v373)
+			v377 := float32(v371 * v374)
+			v378 := var0
+			v379 := float32(v378 * v375)
+			v380 := v33 - v379
+			v381 := float32(v378 * v376)
+			v382 := v34 - v381
+			v383 := float32(v378 * v377)
+			v384 := v35 - v383
+			v385 := joints.InvMassB.X[lane]
+			v386 := joints.InvMassB.Y[lane]
+			v387 := joints.InvMassB.Z[lane]
+			v388 := float32(v369 * v385)
+			v389 := float32(v370 * v386)
+			v390 := float32(v371 * v387)
+			v391 := var0
+			v392 := float32(v391 * v388)
+			v393 := v41 + v392
+			v394 := float32(v391 * v389)
+			v395 := v42 + v394
+			v396 := float32(v391 * v390)
+			v397 := v43 + v396
+			v398 := var0
+			v399 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v400 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v401 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v402 := float32(v398 * v399)
+			v403 := v37 - v402
+			v404 := float32(v398 * v400)
+			v405 := v38 - v404
+			v406 := float32(v398 * v401)
+			v407 := v39 - v406
+			v408 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v409 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v410 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v411 := float32(v398 * v408)
+			v412 := v45 + v411
+			v413 := float32(v398 * v409)
+			v414 := v46 + v413
+			v415 := float32(v398 * v410)
+			v416 := v47 + v415
+			v417 := joints.Softness.BiasRate[lane]
+			v418 := joints.Softness.MassScale[lane]
+			v419 := joints.Softness.Compliance[lane]
+			v420 := joints.Coordinates[3].Linear.X[lane]
+			v421 := joints.Coordinates[3].Linear.Y[lane]
+			v422 := joints.Coordinates[3].Linear.Z[lane]
+			v423 := float32(v393 * v420)
+			v424 := float32(v395 * v421)
+			v425 := v423 + v424
+			v426 := float32(v397 * v422)
+			v427 := v425 + v426
+			v428 := float32(v380 * v420)
+			v429 := float32(v382 * v421)
+			v430 := v428 + v429
+			v431 := float32(v384 * v422)
+			v432 := v430 + v431
+			v433 := v427 - v432
+			v434 := joints.Coordinates[3].AngularB.X[lane]
+			v435 := joints.Coordinates[3].AngularB.Y[lane]
+			v436 := joints.Coordinates[3].AngularB.Z[lane]
+			v437 := float32(v412 * v434)
+			v438 := float32(v414 * v435)
+			v439 := v437 + v438
+			v440 := float32(v416 * v436)
+			v441 := v439 + v440
+			v442 := joints.Coordinates[3].AngularA.X[lane]
+			v443 := joints.Coordinates[3].AngularA.Y[lane]
+			v444 := joints.Coordinates[3].AngularA.Z[lane]
+			v445 := float32(v403 * v442)
+			v446 := float32(v405 * v443)
+			v447 := v445 + v446
+			v448 := float32(v407 * v444)
+			v449 := v447 + v448
+			v450 := v441 - v449
+			v451 := v433 + v450
+			v452 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var1 = v51
+			v454 := joints.Coordinates[3].Driven[lane]
+			v455 := v454 == v127
+			v456 := v27 && v455
+			switch {
+			default:
+				if !v456 {
+					break
 				}
-				v490 := float32(v449 * v455)
-				v491 := v490 + v489
-				v492 := int32(math.Float32bits(v491))
-				v493 := int32(-2147483648)
-				v494 := v492 ^ v493
-				v495 := math.Float32frombits(uint32(v494))
-				v496 := joints.Coordinates[3].MinFriction[lane]
-				v497 := joints.Coordinates[3].MaxFriction[lane]
-				v498 := v496
-				if v495 > v496 {
-					v498 = v495
+				v459 := joints.Coordinates[3].Impulses.Limit[lane]
+				v460 := joints.Coordinates[3].Impulses.Motor[lane]
+				v461 := joints.Coordinates[3].Impulses.Spring[lane]
+				v462 := joints.Coordinates[3].Impulses.Friction[lane]
+				v463 := joints.Softness.MassScale[lane]
+				v464 := v51 < v463
+				v465 := int32(math.Float32bits(v459))
+				v466 := int32(0)
+				if v464 {
+					v466 = -1
 				}
-				v499 := v497
-				if v498 < v497 {
-					v499 = v498
+				v467 := v465 & v466
+				v468 := math.Float32frombits(uint32(v467))
+				v469 := v459 - v468
+				v470 := v469 + v460
+				v471 := v470 + v461
+				v472 := v471 + v462
+				v473 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v474 := float32(v472 * v473)
+				v475 := v451 - v474
+				v476 := float32(1e-30)
+				v477 := v476 < v473
+				v478 := joints.Coordinates[3].Resistance[lane]
+				v479 := float32(v473 * v478)
+				v480 := v479 + v91
+				v481 := float32(v91 / v480)
+				v482 := joints.Coordinates[3].CoastSpeed[lane]
+				v483 := float32(v473 * v481)
+				v484 := v475 - v482
+				v485 := float32(v484 * v481)
+				v486 := v482 + v485
+				v487 := float32(v91 / v483)
+				v488 := v476 < v483
+				v489 := int32(math.Float32bits(v487))
+				v490 := int32(0)
+				if v488 {
+					v490 = -1
 				}
-				v500 := int32(math.Float32bits(v499))
-				v501 := int32(0)
-				if v440 {
-					v501 = -1
+				v491 := v489 & v490
+				v492 := math.Float32frombits(uint32(v491))
+				v493 := joints.Coordinates[3].TargetSpeed[lane]
+				v494 := joints.Coordinates[3].BiasRate[lane]
+				v495 := int32(math.Float32bits(v493))
+				v496 := int32(2147483647)
+				v497 := v495 & v496
+				v498 := math.Float32frombits(uint32(v497))
+				v499 := joints.Coordinates[3].Target[lane]
+				v500 := joints.Coordinates[3].Position[lane]
+				v501 := v499 - v500
+				v502 := int32(math.Float32bits(v501))
+				v503 := v502 & v496
+				v504 := math.Float32frombits(uint32(v503))
+				v505 := float32(1e-20)
+				v506 := v505
+				if v504 > v505 {
+					v506 = v504
 				}
-				v502 := v500 & v501
-				v503 := math.Float32frombits(uint32(v502))
-				v504 := v456 - v449
-				v505 := float32(v503 * v446)
-				v506 := v504 - v505
-				v507 := v446 + v483
-				v508 := float32(v49 / v507)
-				v509 := v439 < v507
-				v510 := int32(math.Float32bits(v508))
-				v511 := int32(0)
+				v507 := float32(v498 / v506)
+				v508 := joints.Coordinates[3].Drive[lane]
+				v509 := v508 == v20
+				v510 := v507
+				if v494 < v507 {
+					v510 = v494
+				}
+				v511 := v510
 				if v509 {
-					v511 = -1
+					v511 = v494
 				}
-				v512 := v510 & v511
-				v513 := math.Float32frombits(uint32(v512))
-				v514 := float32(v506 * v513)
-				v515 := v486
-				if v514 > v486 {
-					v515 = v514
+				v512 := joints.Coordinates[3].Compliance[lane]
+				v513 := float32(v483 * v511)
+				v514 := step.H
+				v515 := step.Sweeps
+				v516 := float32(0.8)
+				v517 := float32(v515 * v516)
+				v518 := float32(v514 / v517)
+				v519 := float32(v513 * v518)
+				v520 := v519
+				if v512 > v519 {
+					v520 = v512
 				}
-				v516 := v487
-				if v515 < v487 {
-					v516 = v515
+				v521 := v476
+				if v520 > v476 {
+					v521 = v520
 				}
-				v517 := int32(math.Float32bits(v516))
-				v518 := v517 & v501
-				v519 := math.Float32frombits(uint32(v518))
-				v520 := joints.Coordinates[3].Low[lane]
-				v521 := joints.Coordinates[3].High[lane]
-				v522 := v519 + v503
-				v523 := v463 - v520
-				v524 := v86 < v523
-				v525 := v520 < v521
-				v526 := v524 && v525
-				v527 := step.InvH
-				v528 := v48
-				if v526 {
-					v528 = v527
+				v522 := float32(v493 / v521)
+				v523 := joints.Coordinates[3].MinImpulse[lane]
+				v524 := joints.Coordinates[3].MaxImpulse[lane]
+				v525 := v523
+				if v522 > v523 {
+					v525 = v522
 				}
-				v529 := float32(v523 * v528)
-				v530 := int32(math.Float32bits(v529))
-				v531 := v530 ^ v493
+				v526 := v524
+				if v525 < v524 {
+					v526 = v525
+				}
+				v527 := float32(v486 * v492)
+				v528 := v527 + v526
+				v529 := int32(math.Float32bits(v528))
+				v530 := int32(-2147483648)
+				v531 := v529 ^ v530
 				v532 := math.Float32frombits(uint32(v531))
-				v533 := v532 - v438
-				v534 := float32(v533 * v444)
-				v535 := v534 - v534
-				v536 := v532
-				if v535 < v532 {
+				v533 := joints.Coordinates[3].MinFriction[lane]
+				v534 := joints.Coordinates[3].MaxFriction[lane]
+				v535 := v533
+				if v532 > v533 {
+					v535 = v532
+				}
+				v536 := v534
+				if v535 < v534 {
 					v536 = v535
 				}
-				v537 := v86
-				if v536 > v86 {
-					v537 = v536
+				v537 := int32(math.Float32bits(v536))
+				v538 := int32(0)
+				if v477 {
+					v538 = -1
 				}
-				v538 := v532 - v537
-				v539 := v538 - v449
-				v540 := float32(v539 * v455)
-				v541 := v521 - v463
-				v542 := int32(math.Float32bits(v449))
-				v543 := v542 ^ v493
-				v544 := math.Float32frombits(uint32(v543))
-				v545 := int32(math.Float32bits(v438))
-				v546 := v545 ^ v493
-				v547 := math.Float32frombits(uint32(v546))
-				v548 := v86 < v541
-				v549 := v548 && v525
-				v550 := v48
-				if v549 {
-					v550 = v527
+				v539 := v537 & v538
+				v540 := math.Float32frombits(uint32(v539))
+				v541 := v493 - v486
+				v542 := float32(v540 * v483)
+				v543 := v541 - v542
+				v544 := v483 + v520
+				v545 := float32(v91 / v544)
+				v546 := v476 < v544
+				v547 := int32(math.Float32bits(v545))
+				v548 := int32(0)
+				if v546 {
+					v548 = -1
 				}
-				v551 := float32(v541 * v550)
-				v552 := int32(math.Float32bits(v551))
-				v553 := v552 ^ v493
-				v554 := math.Float32frombits(uint32(v553))
-				v555 := v554 - v547
-				v556 := float32(v555 * v444)
-				v557 := v556 - v556
-				v558 := v554
-				if v557 < v554 {
-					v558 = v557
+				v549 := v547 & v548
+				v550 := math.Float32frombits(uint32(v549))
+				v551 := float32(v543 * v550)
+				v552 := v523
+				if v551 > v523 {
+					v552 = v551
 				}
-				v559 := v86
-				if v558 > v86 {
-					v559 = v558
+				v553 := v524
+				if v552 < v524 {
+					v553 = v552
 				}
-				v560 := v554 - v559
-				v561 := v560 - v544
-				v562 := float32(v561 * v455)
-				v563 := int32(math.Float32bits(v562))
-				v564 := v563 ^ v493
-				v565 := math.Float32frombits(uint32(v564))
-				v566 := v540
-				if v522 > v540 {
-					v566 = v522
+				v554 := int32(math.Float32bits(v553))
+				v555 := v554 & v538
+				v556 := math.Float32frombits(uint32(v555))
+				v557 := joints.Coordinates[3].Low[lane]
+				v558 := joints.Coordinates[3].High[lane]
+				v559 := v556 + v540
+				v560 := v500 - v557
+				v561 := v51 < v560
+				v562 := v557 < v558
+				v563 := v561 && v562
+				v564 := step.InvH
+				v565 := v90
+				if v563 {
+					v565 = v564
 				}
-				v567 := v565
-				if v566 < v565 {
-					v567 = v566
+				v566 := float32(v560 * v565)
+				v567 := int32(math.Float32bits(v566))
+				v568 := v567 ^ v530
+				v569 := math.Float32frombits(uint32(v568))
+				v570 := v569 - v475
+				v571 := float32(v570 * v481)
+				v572 := v571 - v571
+				v573 := v569
+				if v572 < v569 {
+					v573 = v572
 				}
-				v568 := v567
-				if v427 {
-					v568 = v522
+				v574 := v51
+				if v573 > v51 {
+					v574 = v573
 				}
-				v569 := v568 - v522
-				v570 := v445 - v438
-				v571 := float32(v568 * v436)
-				v572 := v570 - v571
-				v573 := float32(v441 * v444)
-				v574 := float32(v572 * v573)
-				v575 := int32(math.Float32bits(v574))
-				v576 := v575 & v501
-				v577 := math.Float32frombits(uint32(v576))
-				v578 := v569 + v431
-				joints.Coordinates[3].Impulses.Limit[lane] = v578
-				joints.Coordinates[3].Impulses.Motor[lane] = v519
-				joints.Coordinates[3].Impulses.Spring[lane] = v577
-				joints.Coordinates[3].Impulses.Friction[lane] = v503
-				v583 := v569 + v519
-				v584 := v583 + v577
-				v585 := v584 + v503
-				v586 := v585 - v435
-				var1 = v586
+				v575 := v569 - v574
+				v576 := v575 - v486
+				v577 := float32(v576 * v492)
+				v578 := v558 - v500
+				v579 := int32(math.Float32bits(v486))
+				v580 := v579 ^ v530
+				v581 := math.Float32frombits(uint32(v580))
+				v582 := int32(math.Float32bits(v475))
+				v583 := v582 ^ v530
+				v584 := math.Float32frombits(uint32(v583))
+				v585 := v51 < v578
+				v586 := v585 && v562
+				v587 := v90
+				if v586 {
+					v587 = v564
+				}
+				v588 := float32(v578 * v587)
+				v589 := int32(math.Float32bits(v588))
+				v590 := v589 ^ v530
+				v591 := math.Float32frombits(uint32(v590))
+				v592 := v591 - v584
+				v593 := float32(v592 * v481)
+				v594 := v593 - v593
+				v595 := v591
+				if v594 < v591 {
+					v595 = v594
+				}
+				v596 := v51
+				if v595 > v51 {
+					v596 = v595
+				}
+				v597 := v591 - v596
+				v598 := v597 - v581
+				v599 := float32(v598 * v492)
+				v600 := int32(math.Float32bits(v599))
+				v601 := v600 ^ v530
+				v602 := math.Float32frombits(uint32(v601))
+				v603 := v577
+				if v559 > v577 {
+					v603 = v559
+				}
+				v604 := v602
+				if v603 < v602 {
+					v604 = v603
+				}
+				v605 := v604
+				if v464 {
+					v605 = v559
+				}
+				v606 := v605 - v559
+				v607 := v482 - v475
+				v608 := float32(v605 * v473)
+				v609 := v607 - v608
+				v610 := float32(v478 * v481)
+				v611 := float32(v609 * v610)
+				v612 := int32(math.Float32bits(v611))
+				v613 := v612 & v538
+				v614 := math.Float32frombits(uint32(v613))
+				v615 := v606 + v468
+				joints.Coordinates[3].Impulses.Limit[lane] = v615
+				joints.Coordinates[3].Impulses.Motor[lane] = v556
+				joints.Coordinates[3].Impulses.Spring[lane] = v614
+				joints.Coordinates[3].Impulses.Friction[lane] = v540
+				v620 := v606 + v556
+				v621 := v620 + v614
+				v622 := v621 + v540
+				v623 := v622 - v472
+				var1 = v623
 			}
-			v589 := joints.Coordinates[3].Driven[lane]
-			v590 := v589 == v89
-			v591 := v590 != v1
-			v592 := v86 < v381
-			v593 := v591 || v592
-			v594 := v27 && v593
+			v626 := joints.Coordinates[3].Driven[lane]
+			v627 := v626 == v127
+			v628 := v627 != v1
+			v629 := v51 < v418
+			v630 := v628 || v629
+			v631 := v27 && v630
 			switch {
 			default:
-				if !v594 {
+				if !v631 {
 					break
 				}
-				v597 := joints.Coordinates[3].Impulses.Limit[lane]
-				v598 := var1
-				v599 := float32(v598 * v415)
-				v600 := v414 + v599
-				v601 := v48
-				if v592 {
-					v601 = v380
+				v634 := joints.Coordinates[3].Impulses.Limit[lane]
+				v635 := var1
+				v636 := float32(v635 * v452)
+				v637 := v451 + v636
+				v638 := v90
+				if v629 {
+					v638 = v417
 				}
-				v602 := v49
-				if v592 {
-					v602 = v381
+				v639 := v91
+				if v629 {
+					v639 = v418
 				}
-				v603 := joints.Coordinates[3].Position[lane]
-				v604 := joints.Coordinates[3].Low[lane]
-				v605 := joints.Coordinates[3].High[lane]
-				v606 := step.InvH
-				v607 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v608 := v607 + v382
-				v609 := float32(v49 / v608)
-				v610 := float32(1e-30)
-				v611 := v610 < v608
-				v612 := int32(math.Float32bits(v609))
-				v613 := int32(0)
-				if v611 {
-					v613 = -1
+				v640 := joints.Coordinates[3].Position[lane]
+				v641 := joints.Coordinates[3].Low[lane]
+				v642 := joints.Coordinates[3].High[lane]
+				v643 := step.InvH
+				v644 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v645 := v644 + v419
+				v646 := float32(v91 / v645)
+				v647 := float32(1e-30)
+				v648 := v647 < v645
+				v649 := int32(math.Float32bits(v646))
+				v650 := int32(0)
+				if v648 {
+					v650 = -1
 				}
-				v614 := v612 & v613
-				v615 := math.Float32frombits(uint32(v614))
-				v616 := v603 - v604
-				v617 := v86 < v616
-				v618 := v604 < v605
-				v619 := v617 && v618
-				v620 := v601
-				if v619 {
-					v620 = v606
+				v651 := v649 & v650
+				v652 := math.Float32frombits(uint32(v651))
+				v653 := v640 - v641
+				v654 := v51 < v653
+				v655 := v641 < v642
+				v656 := v654 && v655
+				v657 := v638
+				if v656 {
+					v657 = v643
 				}
-				v621 := float32(v616 * v620)
-				v622 := v600 + v621
-				v623 := float32(v382 * v597)
-				v624 := v622 + v623
-				v625 := float32(v624 * v615)
-				v626 := v597 - v625
-				v627 := float32(v626 * v602)
-				v628 := v86
-				if v627 > v86 {
-					v628 = v627
+				v658 := float32(v653 * v657)
+				v659 := v637 + v658
+				v660 := float32(v419 * v634)
+				v661 := v659 + v660
+				v662 := float32(v661 * v652)
+				v663 := v634 - v662
+				v664 := float32(v663 * v639)
+				v665 := v51
+				if v664 > v51 {
+					v665 = v664
 				}
-				v629 := v605 - v603
-				v630 := int32(math.Float32bits(v597))
-				v631 := int32(-2147483648)
-				v632 := v630 ^ v631
-				v633 := math.Float32frombits(uint32(v632))
-				v634 := int32(math.Float32bits(v600))
-				v635 := v634 ^ v631
-				v636 := math.Float32frombits(uint32(v635))
-				v637 := v86 < v629
-				v638 := v637 && v618
-				v639 := v601
-				if v638 {
-					v639 = v606
+				v666 := v642 - v640
+				v667 := int32(math.Float32bits(v634))
+				v668 := int32(-2147483648)
+				v669 := v667 ^ v668
+				v670 := math.Float32frombits(uint32(v669))
+				v671 := int32(math.Float32bits(v637))
+				v672 := v671 ^ v668
+				v673 := math.Float32frombits(uint32(v672))
+				v674 := v51 < v666
+				v675 := v674 && v655
+				v676 := v638
+				if v675 {
+					v676 = v643
 				}
-				v640 := float32(v629 * v639)
-				v641 := v636 + v640
-				v642 := float32(v382 * v633)
-				v643 := v641 + v642
-				v644 := float32(v643 * v615)
-				v645 := v633 - v644
-				v646 := float32(v645 * v602)
-				v647 := v86
-				if v646 > v86 {
-					v647 = v646
+				v677 := float32(v666 * v676)
+				v678 := v673 + v677
+				v679 := float32(v419 * v670)
+				v680 := v678 + v679
+				v681 := float32(v680 * v652)
+				v682 := v670 - v681
+				v683 := float32(v682 * v639)
+				v684 := v51
+				if v683 > v51 {
+					v684 = v683
 				}
-				v648 := v628 - v647
-				v649 := v610 < v415
-				v650 := int32(math.Float32bits(v648))
-				v651 := int32(0)
-				if v649 {
-					v651 = -1
+				v685 := v665 - v684
+				v686 := v647 < v452
+				v687 := int32(math.Float32bits(v685))
+				v688 := int32(0)
+				if v686 {
+					v688 = -1
 				}
-				v652 := v650 & v651
-				v653 := math.Float32frombits(uint32(v652))
-				joints.Coordinates[3].Impulses.Limit[lane] = v653
-				v655 := var1
-				v656 := v653 - v597
-				v657 := v655 + v656
-				var1 = v657
+				v689 := v687 & v688
+				v690 := math.Float32frombits(uint32(v689))
+				joints.Coordinates[3].Impulses.Limit[lane] = v690
+				v692 := var1
+				v693 := v690 - v634
+				v694 := v692 + v693
+				var1 = v694
 			}
-			v660 := joints.Coordinates[3].Linear.X[lane]
-			v661 := joints.Coordinates[3].Linear.Y[lane]
-			v662 := joints.Coordinates[3].Linear.Z[lane]
-			v663 := joints.InvMassA.X[lane]
-			v664 := joints.InvMassA.Y[lane]
-			v665 := joints.InvMassA.Z[lane]
-			v666 := float32(v660 * v663)
-			v667 := float32(v661 * v664)
-			v668 := float32(v662 * v665)
-			v669 := var1
-			v670 := float32(v669 * v666)
-			v671 := v343 - v670
-			v672 := float32(v669 * v667)
-			v673 := v345 - v672
-			v674 := float32(v669 * v668)
-			v675 := v347 - v674
-			v676 := joints.InvMassB.X[lane]
-			v677 := joints.InvMassB.Y[lane]
-			v678 := joints.InvMassB.Z[lane]
-			v679 := float32(v660 * v676)
-			v680 := float32(v661 * v677)
-			v681 := float32(v662 * v678)
-			v682 := var1
-			v683 := float32(v682 * v679)
-			v684 := v356 + v683
-			v685 := float32(v682 * v680)
-			v686 := v358 + v685
-			v687 := float32(v682 * v681)
-			v688 := v360 + v687
-			v689 := var1
-			v690 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v691 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v692 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v693 := float32(v689 * v690)
-			v694 := v366 - v693
-			v695 := float32(v689 * v691)
-			v696 := v368 - v695
-			v697 := float32(v689 * v692)
-			v698 := v370 - v697
-			v699 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v700 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v701 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v702 := float32(v689 * v699)
-			v703 := v375 + v702
-			v704 := float32(v689 * v700)
-			v705 := v377 + v704
-			v706 := float32(v689 * v701)
-			v707 := v379 + v706
-			v708 := joints.Softness.BiasRate[lane]
-			v709 := joints.Softness.MassScale[lane]
-			v710 := joints.Softness.Compliance[lane]
-			v711 := joints.Coordinates[4].Linear.X[lane]
-			v712 := joints.Coordinates[4].Linear.Y[lane]
-			v713 := joints.Coordinates[4].Linear.Z[lane]
-			v714 := float32(v684 * v711)
-			v715 := float32(v686 * v712)
-			v716 := v714 + v715
-			v717 := float32(v688 * v713)
-			v718 := v716 + v717
-			v719 := float32(v671 * v711)
-			v720 := float32(v673 * v712)
-			v721 := v719 + v720
-			v722 := float32(v675 * v713)
-			v723 := v721 + v722
-			v724 := v718 - v723
-			v725 := joints.Coordinates[4].AngularB.X[lane]
-			v726 := joints.Coordinates[4].AngularB.Y[lane]
-			v727 := joints.Coordinates[4].AngularB.Z[lane]
-			v728 := float32(v703 * v725)
-			v729 := float32(v705 * v726)
-			v730 := v728 + v729
-			v731 := float32(v707 * v727)
-			v732 := v730 + v731
-			v733 := joints.Coordinates[4].AngularA.X[lane]
-			v734 := joints.Coordinates[4].AngularA.Y[lane]
-			v735 := joints.Coordinates[4].AngularA.Z[lane]
-			v736 := float32(v694 * v733)
-			v737 := float32(v696 * v734)
-			v738 := v736 + v737
-			v739 := float32(v698 * v735)
-			v740 := v738 + v739
-			v741 := v732 - v740
-			v742 := v724 + v741
-			v743 := joints.Coordinates[4].InvEffectiveMass[lane]
-			var2 = v86
-			v745 := joints.Coordinates[4].Driven[lane]
-			v746 := v745 == v89
-			v747 := v27 && v746
+			v697 := joints.Coordinates[3].Linear.X[lane]
+			v698 := joints.Coordinates[3].Linear.Y[lane]
+			v699 := joints.Coordinates[3].Linear.Z[lane]
+			v700 := joints.InvMassA.X[lane]
+			v701 := joints.InvMassA.Y[lane]
+			v702 := joints.InvMassA.Z[lane]
+			v703 := float32(v697 * v700)
+			v704 := float32(v698 * v701)
+			v705 := float32(v699 * v702)
+			v706 := var1
+			v707 := float32(v706 * v703)
+			v708 := v380 - v707
+			v709 := float32(v706 * v704)
+			v710 := v382 - v709
+			v711 := float32(v706 * v705)
+			v712 := v384 - v711
+			v713 := joints.InvMassB.X[lane]
+			v714 := joints.InvMassB.Y[lane]
+			v715 := joints.InvMassB.Z[lane]
+			v716 := float32(v697 * v713)
+			v717 := float32(v698 * v714)
+			v718 := float32(v699 * v715)
+			v719 := var1
+			v720 := float32(v719 * v716)
+			v721 := v393 + v720
+			v722 := float32(v719 * v717)
+			v723 := v395 + v722
+			v724 := float32(v719 * v718)
+			v725 := v397 + v724
+			v726 := var1
+			v727 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v728 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v729 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v730 := float32(v726 * v727)
+			v731 := v403 - v730
+			v732 := float32(v726 * v728)
+			v733 := v405 - v732
+			v734 := float32(v726 * v729)
+			v735 := v407 - v734
+			v736 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v737 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v738 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v739 := float32(v726 * v736)
+			v740 := v412 + v739
+			v741 := float32(v726 * v737)
+			v742 := v414 + v741
+			v743 := float32(v726 * v738)
+			v744 := v416 + v743
+			v745 := joints.Softness.BiasRate[lane]
+			v746 := joints.Softness.MassScale[lane]
+			v747 := joints.Softness.Compliance[lane]
+			v748 := joints.Coordinates[4].Linear.X[lane]
+			v749 := joints.Coordinates[4].Linear.Y[lane]
+			v750 := joints.Coordinates[4].Linear.Z[lane]
+			v751 := float32(v721 * v748)
+			v752 := float32(v723 * v749)
+			v753 := v751 + v752
+			v754 := float32(v725 * v750)
+			v755 := v753 + v754
+			v756 := float32(v708 * v748)
+			v757 := float32(v710 * v749)
+			v758 := v756 + v757
+			v759 := float32(v712 * v750)
+			v760 := v758 + v759
+			v761 := v755 - v760
+			v762 := joints.Coordinates[4].AngularB.X[lane]
+			v763 := joints.Coordinates[4].AngularB.Y[lane]
+			v764 := joints.Coordinates[4].AngularB.Z[lane]
+			v765 := float32(v740 * v762)
+			v766 := float32(v742 * v763)
+			v767 := v765 + v766
+			v768 := float32(v744 * v764)
+			v769 := v767 + v768
+			v770 := joints.Coordinates[4].AngularA.X[lane]
+			v771 := joints.Coordinates[4].AngularA.Y[lane]
+			v772 := joints.Coordinates[4].AngularA.Z[lane]
+			v773 := float32(v731 * v770)
+			v774 := float32(v733 * v771)
+			v775 := v773 + v774
+			v776 := float32(v735 * v772)
+			v777 := v775 + v776
+			v778 := v769 - v777
+			v779 := v761 + v778
+			v780 := joints.Coordinates[4].InvEffectiveMass[lane]
+			var2 = v51
+			v782 := joints.Coordinates[4].Driven[lane]
+			v783 := v782 == v127
+			v784 := v27 && v783
 			switch {
 			default:
-				if !v747 {
+				if !v784 {
 					break
 				}
-				v750 := joints.Coordinates[4].Impulses.Limit[lane]
-				v751 := joints.Coordinates[4].Impulses.Motor[lane]
-				v752 := joints.Coordinates[4].Impulses.Spring[lane]
-				v753 := joints.Coordinates[4].Impulses.Friction[lane]
-				v754 := joints.Softness.MassScale[lane]
-				v755 := v86 < v754
-				v756 := int32(math.Float32bits(v750))
-				v757 := int32(0)
-				if v755 {
-					v757 = -1
+				v787 := joints.Coordinates[4].Impulses.Limit[lane]
+				v788 := joints.Coordinates[4].Impulses.Motor[lane]
+				v789 := joints.Coordinates[4].Impulses.Spring[lane]
+				v790 := joints.Coordinates[4].Impulses.Friction[lane]
+				v791 := joints.Softness.MassScale[lane]
+				v792 := v51 < v791
+				v793 := int32(math.Float32bits(v787))
+				v794 := int32(0)
+				if v792 {
+					v794 = -1
 				}
-				v758 := v756 & v757
-				v759 := math.Float32frombits(uint32(v758))
-				v760 := v750 - v759
-				v761 := v760 + v751
-				v762 := v761 + v752
-				v763 := v762 + v753
-				v764 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v765 := float32(v763 * v764)
-				v766 := v742 - v765
-				v767 := float32(1e-30)
-				v768 := v767 < v764
-				v769 := joints.Coordinates[4].Resistance[lane]
-				v770 := float32(v764 * v769)
-				v771 := v770 + v49
-				v772 := float32(v49 / v771)
-				v773 := joints.Coordinates[4].CoastSpeed[lane]
-				v774 := float32(v764 * v772)
-				v775 := v766 - v773
-				v776 := float32(v775 * v772)
-				v777 := v773 + v776
-				v778 := float32(v49 / v774)
-				v779 := v767 < v774
-				v780 := int32(math.Float32bits(v778))
-				v781 := int32(0)
-				if v779 {
-					v781 = -1
+				v795 := v793 & v794
+				v796 := math.Float32frombits(uint32(v795))
+				v797 := v787 - v796
+				v798 := v797 + v788
+				v799 := v798 + v789
+				v800 := v799 + v790
+				v801 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v802 := float32(v800 * v801)
+				v803 := v779 - v802
+				v804 := float32(1e-30)
+				v805 := v804 < v801
+				v806 := joints.Coordinates[4].Resistance[lane]
+				v807 := float32(v801 * v806)
+				v808 := v807 + v91
+				v809 := float32(v91 / v808)
+				v810 := joints.Coordinates[4].CoastSpeed[lane]
+				v811 := float32(v801 * v809)
+				v812 := v803 - v810
+				v813 := float32(v812 * v809)
+				v814 := v810 + v813
+				v815 := float32(v91 / v811)
+				v816 := v804 < v811
+				v817 := int32(math.Float32bits(v815))
+				v818 := int32(0)
+				if v816 {
+					v818 = -1
 				}
-				v782 := v780 & v781
-				v783 := math.Float32frombits(uint32(v782))
-				v784 := joints.Coordinates[4].TargetSpeed[lane]
-				v785 := joints.Coordinates[4].BiasRate[lane]
-				v786 := int32(math.Float32bits(v784))
-				v787 := int32(2147483647)
-				v788 := v786 & v787
-				v789 := math.Float32frombits(uint32(v788))
-				v790 := joints.Coordinates[4].Target[lane]
-				v791 := joints.Coordinates[4].Position[lane]
-				v792 := v790 - v791
-				v793 := int32(math.Float32bits(v792))
-				v794 := v793 & v787
-				v795 := math.Float32frombits(uint32(v794))
-				v796 := float32(1e-20)
-				v797 := v796
-				if v795 > v796 {
-					v797 = v795
+				v819 := v817 & v818
+				v820 := math.Float32frombits(uint32(v819))
+				v821 := joints.Coordinates[4].TargetSpeed[lane]
+				v822 := joints.Coordinates[4].BiasRate[lane]
+				v823 := int32(math.Float32bits(v821))
+				v824 := int32(2147483647)
+				v825 := v823 & v824
+				v826 := math.Float32frombits(uint32(v825))
+				v827 := joints.Coordinates[4].Target[lane]
+				v828 := joints.Coordinates[4].Position[lane]
+				v829 := v827 - v828
+				v830 := int32(math.Float32bits(v829))
+				v831 := v830 & v824
+				v832 := math.Float32frombits(uint32(v831))
+				v833 := float32(1e-20)
+				v834 := v833
+				if v832 > v833 {
+					v834 = v832
 				}
-				v798 := float32(v789 / v797)
-				v799 := joints.Coordinates[4].Drive[lane]
-				v800 := v799 == v20
-				v801 := v798
-				if v785 < v798 {
-					v801 = v785
+				v835 := float32(v826 / v834)
+				v836 := joints.Coordinates[4].Drive[lane]
+				v837 := v836 == v20
+				v838 := v835
+				if v822 < v835 {
+					v838 = v822
 				}
-				v802 := v801
-				if v800 {
-					v802 = v785
-				}
-				v803 := joints.Coordinates[4].Compliance[lane]
-				v804 := float32(v774 * v802)
-				v805 := step.H
-				v806 := step.Sweeps
-				v807 := float32(0.8)
-				v808 := float32(v806 * v807)
-				v809 := float32(v805 / v808)
-				v810 := float32(v804 * v809)
-				v811 := v810
-				if v803 > v810 {
-					v811 = v803
-				}
-				v812 := v767
-				if v811 > v767 {
-					v812 = v811
-				}
-				v813 := float32(v784 / v812)
-				v814 := joints.Coordinates[4].MinImpulse[lane]
-				v815 := joints.Coordinates[4].MaxImpulse[lane]
-				v816 := v814
-				if v813 > v814 {
-					v816 = v813
-				}
-				v817 := v815
-				if v816 < v815 {
-					v817 = v816
-				}
-				v818 := float32(v777 * v783)
-				v819 := v818 + v817
-				v820 := int32(math.Float32bits(v819))
-				v821 := int32(-2147483648)
-				v822 := v820 ^ v821
-				v823 := math.Float32frombits(uint32(v822))
-				v824 := joints.Coordinates[4].MinFriction[lane]
-				v825 := joints.Coordinates[4].MaxFriction[lane]
-				v826 := v824
-				if v823 > v824 {
-					v826 = v823
-				}
-				v827 := v825
-				if v826 < v825 {
-					v827 = v826
-				}
-				v828 := int32(math.Float32bits(v827))
-				v829 := int32(0)
-				if v768 {
-					v829 = -1
-				}
-				v830 := v828 & v829
-				v831 := math.Float32frombits(uint32(v830))
-				v832 := v784 - v777
-				v833 := float32(v831 * v774)
-				v834 := v832 - v833
-				v835 := v774 + v811
-				v836 := float32(v49 / v835)
-				v837 := v767 < v835
-				v838 := int32(math.Float32bits(v836))
-				v839 := int32(0)
+				v839 := v838
 				if v837 {
-					v839 = -1
+					v839 = v822
 				}
-				v840 := v838 & v839
-				v841 := math.Float32frombits(uint32(v840))
-				v842 := float32(v834 * v841)
-				v843 := v814
-				if v842 > v814 {
-					v843 = v842
+				v840 := joints.Coordinates[4].Compliance[lane]
+				v841 := float32(v811 * v839)
+				v842 := step.H
+				v843 := step.Sweeps
+				v844 := float32(0.8)
+				v845 := float32(v843 * v844)
+				v846 := float32(v842 / v845)
+				v847 := float32(v841 * v846)
+				v848 := v847
+				if v840 > v847 {
+					v848 = v840
 				}
-				v844 := v815
-				if v843 < v815 {
-					v844 = v843
+				v849 := v804
+				if v848 > v804 {
+					v849 = v848
 				}
-				v845 := int32(math.Float32bits(v844))
-				v846 := v845 & v829
-				v847 := math.Float32frombits(uint32(v846))
-				v848 := joints.Coordinates[4].Low[lane]
-				v849 := joints.Coordinates[4].High[lane]
-				v850 := v847 + v831
-				v851 := v791 - v848
-				v852 := v86 < v851
-				v853 := v848 < v849
-				v854 := v852 && v853
-				v855 := step.InvH
-				v856 := v48
-				if v854 {
-					v856 = v855
+				v850 := float32(v821 / v849)
+				v851 := joints.Coordinates[4].MinImpulse[lane]
+				v852 := joints.Coordinates[4].MaxImpulse[lane]
+				v853 := v851
+				if v850 > v851 {
+					v853 = v850
 				}
-				v857 := float32(v851 * v856)
-				v858 := int32(math.Float32bits(v857))
-				v859 := v858 ^ v821
+				v854 := v852
+				if v853 < v852 {
+					v854 = v853
+				}
+				v855 := float32(v814 * v820)
+				v856 := v855 + v854
+				v857 := int32(math.Float32bits(v856))
+				v858 := int32(-2147483648)
+				v859 := v857 ^ v858
 				v860 := math.Float32frombits(uint32(v859))
-				v861 := v860 - v766
-				v862 := float32(v861 * v772)
-				v863 := v862 - v862
-				v864 := v860
-				if v863 < v860 {
+				v861 := joints.Coordinates[4].MinFriction[lane]
+				v862 := joints.Coordinates[4].MaxFriction[lane]
+				v863 := v861
+				if v860 > v861 {
+					v863 = v860
+				}
+				v864 := v862
+				if v863 < v862 {
 					v864 = v863
 				}
-				v865 := v86
-				if v864 > v86 {
-					v865 = v864
+				v865 := int32(math.Float32bits(v864))
+				v866 := int32(0)
+				if v805 {
+					v866 = -1
 				}
-				v866 := v860 - v865
-				v867 := v866 - v777
-				v868 := float32(v867 * v783)
-				v869 := v849 - v791
-				v870 := int32(math.Float32bits(v777))
-				v871 := v870 ^ v821
-				v872 := math.Float32frombits(uint32(v871))
-				v873 := int32(math.Float32bits(v766))
-				v874 := v873 ^ v821
-				v875 := math.Float32frombits(uint32(v874))
-				v876 := v86 < v869
-				v877 := v876 && v853
-				v878 := v48
-				if v877 {
-					v878 = v855
+				v867 := v865 & v866
+				v868 := math.Float32frombits(uint32(v867))
+				v869 := v821 - v814
+				v870 := float32(v868 * v811)
+				v871 := v869 - v870
+				v872 := v811 + v848
+				v873 := float32(v91 / v872)
+				v874 := v804 < v872
+				v875 := int32(math.Float32bits(v873))
+				v876 := int32(0)
+				if v874 {
+					v876 = -1
 				}
-				v879 := float32(v869 * v878)
-				v880 := int32(math.Float32bits(v879))
-				v881 := v880 ^ v821
-				v882 := math.Float32frombits(uint32(v881))
-				v883 := v882 - v875
-				v884 := float32(v883 * v772)
-				v885 := v884 - v884
-				v886 := v882
-				if v885 < v882 {
-					v886 = v885
+				v877 := v875 & v876
+				v878 := math.Float32frombits(uint32(v877))
+				v879 := float32(v871 * v878)
+				v880 := v851
+				if v879 > v851 {
+					v880 = v879
 				}
-				v887 := v86
-				if v886 > v86 {
-					v887 = v886
+				v881 := v852
+				if v880 < v852 {
+					v881 = v880
 				}
-				v888 := v882 - v887
-				v889 := v888 - v872
-				v890 := float32(v889 * v783)
-				v891 := int32(math.Float32bits(v890))
-				v892 := v891 ^ v821
-				v893 := math.Float32frombits(uint32(v892))
-				v894 := v868
-				if v850 > v868 {
-					v894 = v850
+				v882 := int32(math.Float32bits(v881))
+				v883 := v882 & v866
+				v884 := math.Float32frombits(uint32(v883))
+				v885 := joints.Coordinates[4].Low[lane]
+				v886 := joints.Coordinates[4].High[lane]
+				v887 := v884 + v868
+				v888 := v828 - v885
+				v889 := v51 < v888
+				v890 := v885 < v886
+				v891 := v889 && v890
+				v892 := step.InvH
+				v893 := v90
+				if v891 {
+					v893 = v892
 				}
-				v895 := v893
-				if v894 < v893 {
-					v895 = v894
+				v894 := float32(v888 * v893)
+				v895 := int32(math.Float32bits(v894))
+				v896 := v895 ^ v858
+				v897 := math.Float32frombits(uint32(v896))
+				v898 := v897 - v803
+				v899 := float32(v898 * v809)
+				v900 := v899 - v899
+				v901 := v897
+				if v900 < v897 {
+					v901 = v900
 				}
-				v896 := v895
-				if v755 {
-					v896 = v850
+				v902 := v51
+				if v901 > v51 {
+					v902 = v901
 				}
-				v897 := v896 - v850
-				v898 := v773 - v766
-				v899 := float32(v896 * v764)
-				v900 := v898 - v899
-				v901 := float32(v769 * v772)
-				v902 := float32(v900 * v901)
-				v903 := int32(math.Float32bits(v902))
-				v904 := v903 & v829
-				v905 := math.Float32frombits(uint32(v904))
-				v906 := v897 + v759
-				joints.Coordinates[4].Impulses.Limit[lane] = v906
-				joints.Coordinates[4].Impulses.Motor[lane] = v847
-				joints.Coordinates[4].Impulses.Spring[lane] = v905
-				joints.Coordinates[4].Impulses.Friction[lane] = v831
-				v911 := v897 + v847
-				v912 := v911 + v905
-				v913 := v912 + v831
-				v914 := v913 - v763
-				var2 = v914
+				v903 := v897 - v902
+				v904 := v903 - v814
+				v905 := float32(v904 * v820)
+				v906 := v886 - v828
+				v907 := int32(math.Float32bits(v814))
+				v908 := v907 ^ v858
+				v909 := math.Float32frombits(uint32(v908))
+				v910 := int32(math.Float32bits(v803))
+				v911 := v910 ^ v858
+				v912 := math.Float32frombits(uint32(v911))
+				v913 := v51 < v906
+				v914 := v913 && v890
+				v915 := v90
+				if v914 {
+					v915 = v892
+				}
+				v916 := float32(v906 * v915)
+				v917 := int32(math.Float32bits(v916))
+				v918 := v917 ^ v858
+				v919 := math.Float32frombits(uint32(v918))
+				v920 := v919 - v912
+				v921 := float32(v920 * v809)
+				v922 := v921 - v921
+				v923 := v919
+				if v922 < v919 {
+					v923 = v922
+				}
+				v924 := v51
+				if v923 > v51 {
+					v924 = v923
+				}
+				v925 := v919 - v924
+				v926 := v925 - v909
+				v927 := float32(v926 * v820)
+				v928 := int32(math.Float32bits(v927))
+				v929 := v928 ^ v858
+				v930 := math.Float32frombits(uint32(v929))
+				v931 := v905
+				if v887 > v905 {
+					v931 = v887
+				}
+				v932 := v930
+				if v931 < v930 {
+					v932 = v931
+				}
+				v933 := v932
+				if v792 {
+					v933 = v887
+				}
+				v934 := v933 - v887
+				v935 := v810 - v803
+				v936 := float32(v933 * v801)
+				v937 := v935 - v936
+				v938 := float32(v806 * v809)
+				v939 := float32(v937 * v938)
+				v940 := int32(math.Float32bits(v939))
+				v941 := v940 & v866
+				v942 := math.Float32frombits(uint32(v941))
+				v943 := v934 + v796
+				joints.Coordinates[4].Impulses.Limit[lane] = v943
+				joints.Coordinates[4].Impulses.Motor[lane] = v884
+				joints.Coordinates[4].Impulses.Spring[lane] = v942
+				joints.Coordinates[4].Impulses.Friction[lane] = v868
+				v948 := v934 + v884
+				v949 := v948 + v942
+				v950 := v949 + v868
+				v951 := v950 - v800
+				var2 = v951
 			}
-			v917 := joints.Coordinates[4].Driven[lane]
-			v918 := v917 == v89
-			v919 := v918 != v1
-			v920 := v86 < v709
-			v921 := v919 || v920
-			v922 := v27 && v921
+			v954 := joints.Coordinates[4].Driven[lane]
+			v955 := v954 == v127
+			v956 := v955 != v1
+			v957 := v51 < v746
+			v958 := v956 || v957
+			v959 := v27 && v958
 			switch {
 			default:
-				if !v922 {
+				if !v959 {
 					break
 				}
-				v925 := joints.Coordinates[4].Impulses.Limit[lane]
-				v926 := var2
-				v927 := float32(v926 * v743)
-				v928 := v742 + v927
-				v929 := v48
-				if v920 {
-					v929 = v708
+				v962 := joints.Coordinates[4].Impulses.Limit[lane]
+				v963 := var2
+				v964 := float32(v963 * v780)
+				v965 := v779 + v964
+				v966 := v90
+				if v957 {
+					v966 = v745
 				}
-				v930 := v49
-				if v920 {
-					v930 = v709
+				v967 := v91
+				if v957 {
+					v967 = v746
 				}
-				v931 := joints.Coordinates[4].Position[lane]
-				v932 := joints.Coordinates[4].Low[lane]
-				v933 := joints.Coordinates[4].High[lane]
-				v934 := step.InvH
-				v935 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v936 := v935 + v710
-				v937 := float32(v49 / v936)
-				v938 := float32(1e-30)
-				v939 := v938 < v936
-				v940 := int32(math.Float32bits(v937))
-				v941 := int32(0)
-				if v939 {
-					v941 = -1
+				v968 := joints.Coordinates[4].Position[lane]
+				v969 := joints.Coordinates[4].Low[lane]
+				v970 := joints.Coordinates[4].High[lane]
+				v971 := step.InvH
+				v972 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v973 := v972 + v747
+				v974 := float32(v91 / v973)
+				v975 := float32(1e-30)
+				v976 := v975 < v973
+				v977 := int32(math.Float32bits(v974))
+				v978 := int32(0)
+				if v976 {
+					v978 = -1
 				}
-				v942 := v940 & v941
-				v943 := math.Float32frombits(uint32(v942))
-				v944 := v931 - v932
-				v945 := v86 < v944
-				v946 := v932 < v933
-				v947 := v945 && v946
-				v948 := v929
-				if v947 {
-					v948 = v934
+				v979 := v977 & v978
+				v980 := math.Float32frombits(uint32(v979))
+				v981 := v968 - v969
+				v982 := v51 < v981
+				v983 := v969 < v970
+				v984 := v982 && v983
+				v985 := v966
+				if v984 {
+					v985 = v971
 				}
-				v949 := float32(v944 * v948)
-				v950 := v928 + v949
-				v951 := float32(v710 * v925)
-				v952 := v950 + v951
-				v953 := float32(v952 * v943)
-				v954 := v925 - v953
-				v955 := float32(v954 * v930)
-				v956 := v86
-				if v955 > v86 {
-					v956 = v955
+				v986 := float32(v981 * v985)
+				v987 := v965 + v986
+				v988 := float32(v747 * v962)
+				v989 := v987 + v988
+				v990 := float32(v989 * v980)
+				v991 := v962 - v990
+				v992 := float32(v991 * v967)
+				v993 := v51
+				if v992 > v51 {
+					v993 = v992
 				}
-				v957 := v933 - v931
-				v958 := int32(math.Float32bits(v925))
-				v959 := int32(-2147483648)
-				v960 := v958 ^ v959
-				v961 := math.Float32frombits(uint32(v960))
-				v962 := int32(math.Float32bits(v928))
-				v963 := v962 ^ v959
-				v964 := math.Float32frombits(uint32(v963))
-				v965 := v86 < v957
-				v966 := v965 && v946
-				v967 := v929
-				if v966 {
-					v967 = v934
+				v994 := v970 - v968
+				v995 := int32(math.Float32bits(v962))
+				v996 := int32(-2147483648)
+				v997 := v995 ^ v996
+				v998 := math.Float32frombits(uint32(v997))
+				v999 := int32(math.Float32bits(v965))
+				v1000 := v999 ^ v996
+				v1001 := math.Float32frombits(uint32(v1000))
+				v1002 := v51 < v994
+				v1003 := v1002 && v983
+				v1004 := v966
+				if v1003 {
+					v1004 = v971
 				}
-				v968 := float32(v957 * v967)
-				v969 := v964 + v968
-				v970 := float32(v710 * v961)
-				v971 := v969 + v970
-				v972 := float32(v971 * v943)
-				v973 := v961 - v972
-				v974 := float32(v973 * v930)
-				v975 := v86
-				if v974 > v86 {
-					v975 = v974
+				v1005 := float32(v994 * v1004)
+				v1006 := v1001 + v1005
+				v1007 := float32(v747 * v998)
+				v1008 := v1006 + v1007
+				v1009 := float32(v1008 * v980)
+				v1010 := v998 - v1009
+				v1011 := float32(v1010 * v967)
+				v1012 := v51
+				if v1011 > v51 {
+					v1012 = v1011
 				}
-				v976 := v956 - v975
-				v977 := v938 < v743
-				v978 := int32(math.Float32bits(v976))
-				v979 := int32(0)
-				if v977 {
-					v979 = -1
+				v1013 := v993 - v1012
+				v1014 := v975 < v780
+				v1015 := int32(math.Float32bits(v1013))
+				v1016 := int32(0)
+				if v1014 {
+					v1016 = -1
 				}
-				v980 := v978 & v979
-				v981 := math.Float32frombits(uint32(v980))
-				joints.Coordinates[4].Impulses.Limit[lane] = v981
-				v983 := var2
-				v984 := v981 - v925
-				v985 := v983 + v984
-				var2 = v985
+				v1017 := v1015 & v1016
+				v1018 := math.Float32frombits(uint32(v1017))
+				joints.Coordinates[4].Impulses.Limit[lane] = v1018
+				v1020 := var2
+				v1021 := v1018 - v962
+				v1022 := v1020 + v1021
+				var2 = v1022
 			}
-			v988 := joints.Coordinates[4].Linear.X[lane]
-			v989 := joints.Coordinates[4].Linear.Y[lane]
-			v990 := joints.Coordinates[4].Linear.Z[lane]
-			v991 := joints.InvMassA.X[lane]
-			v992 := joints.InvMassA.Y[lane]
-			v993 := joints.InvMassA.Z[lane]
-			v994 := float32(v988 * v991)
-			v995 := float32(v989 * v992)
-			v996 := float32(v990 * v993)
-			v997 := var2
-			v998 := float32(v997 * v994)
-			v999 := v671 - v998
-			v1000 := float32(v997 * v995)
-			v1001 := v673 - v1000
-			v1002 := float32(v997 * v996)
-			v1003 := v675 - v1002
-			v1004 := joints.InvMassB.X[lane]
-			v1005 := joints.InvMassB.Y[lane]
-			v1006 := joints.InvMassB.Z[lane]
-			v1007 := float32(v988 * v1004)
-			v1008 := float32(v989 * v1005)
-			v1009 := float32(v990 * v1006)
-			v1010 := var2
-			v1011 := float32(v1010 * v1007)
-			v1012 := v684 + v1011
-			v1013 := float32(v1010 * v1008)
-			v1014 := v686 + v1013
-			v1015 := float32(v1010 * v1009)
-			v1016 := v688 + v1015
-			v1017 := var2
-			v1018 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v1019 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v1020 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v1021 := float32(v1017 * v1018)
-			v1022 := v694 - v1021
-			v1023 := float32(v1017 * v1019)
-			v1024 := v696 - v1023
-			v1025 := float32(v1017 * v1020)
-			v1026 := v698 - v1025
-			v1027 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v1028 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v1029 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v1030 := float32(v1017 * v1027)
-			v1031 := v703 + v1030
-			v1032 := float32(v1017 * v1028)
-			v1033 := v705 + v1032
-			v1034 := float32(v1017 * v1029)
-			v1035 := v707 + v1034
-			v1036 := joints.Softness.BiasRate[lane]
-			v1037 := joints.Softness.MassScale[lane]
-			v1038 := joints.Softness.Compliance[lane]
-			v1039 := v86 < v1037
-			v1040 := v48
-			if v1039 {
-				v1040 = v1036
+			v1025 := joints.Coordinates[4].Linear.X[lane]
+			v1026 := joints.Coordinates[4].Linear.Y[lane]
+			v1027 := joints.Coordinates[4].Linear.Z[lane]
+			v1028 := joints.InvMassA.X[lane]
+			v1029 := joints.InvMassA.Y[lane]
+			v1030 := joints.InvMassA.Z[lane]
+			v1031 := float32(v1025 * v1028)
+			v1032 := float32(v1026 * v1029)
+			v1033 := float32(v1027 * v1030)
+			v1034 := var2
+			v1035 := float32(v1034 * v1031)
+			v1036 := v708 - v1035
+			v1037 := float32(v1034 * v1032)
+			v1038 := v710 - v1037
+			v1039 := float32(v1034 * v1033)
+			v1040 := v712 - v1039
+			v1041 := joints.InvMassB.X[lane]
+			v1042 := joints.InvMassB.Y[lane]
+			v1043 := joints.InvMassB.Z[lane]
+			v1044 := float32(v1025 * v1041)
+			v1045 := float32(v1026 * v1042)
+			v1046 := float32(v1027 * v1043)
+			v1047 := var2
+			v1048 := float32(v1047 * v1044)
+			v1049 := v721 + v1048
+			v1050 := float32(v1047 * v1045)
+			v1051 := v723 + v1050
+			v1052 := float32(v1047 * v1046)
+			v1053 := v725 + v1052
+			v1054 := var2
+			v1055 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v1056 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v1057 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v1058 := float32(v1054 * v1055)
+			v1059 := v731 - v1058
+			v1060 := float32(v1054 * v1056)
+			v1061 := v733 - v1060
+			v1062 := float32(v1054 * v1057)
+			v1063 := v735 - v1062
+			v1064 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v1065 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v1066 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v1067 := float32(v1054 * v1064)
+			v1068 := v740 + v1067
+			v1069 := float32(v1054 * v1065)
+			v1070 := v742 + v1069
+			v1071 := float32(v1054 * v1066)
+			v1072 := v744 + v1071
+			v1073 := joints.Softness.BiasRate[lane]
+			v1074 := joints.Softness.MassScale[lane]
+			v1075 := joints.Softness.Compliance[lane]
+			v1076 := v51 < v1074
+			v1077 := v90
+			if v1076 {
+				v1077 = v1073
 			}
-			v1041 := v49
-			if v1039 {
-				v1041 = v1037
+			v1078 := v91
+			if v1076 {
+				v1078 = v1074
 			}
-			v1042 := joints.RA.X[lane]
-			v1043 := joints.RA.Y[lane]
-			v1044 := joints.RA.Z[lane]
-			v1045 := joints.RB.X[lane]
-			v1046 := joints.RB.Y[lane]
-			v1047 := joints.RB.Z[lane]
-			v1048 := float32(v1033 * v1047)
-			v1049 := float32(v1035 * v1046)
-			v1050 := v1048 - v1049
-			v1051 := float32(v1035 * v1045)
-			v1052 := float32(v1031 * v1047)
-			v1053 := v1051 - v1052
-			v1054 := float32(v1031 * v1046)
-			v1055 := float32(v1033 * v1045)
-			v1056 := v1054 - v1055
-			v1057 := v1012 + v1050
-			v1058 := v1014 + v1053
-			v1059 := v1016 + v1056
-			v1060 := float32(v1024 * v1044)
-			v1061 := float32(v1026 * v1043)
-			v1062 := v1060 - v1061
-			v1063 := float32(v1026 * v1042)
-			v1064 := float32(v1022 * v1044)
-			v1065 := v1063 - v1064
-			v1066 := float32(v1022 * v1043)
-			v1067 := float32(v1024 * v1042)
-			v1068 := v1066 - v1067
-			v1069 := v999 + v1062
-			v1070 := v1001 + v1065
-			v1071 := v1003 + v1068
-			v1072 := v1057 - v1069
-			v1073 := v1058 - v1070
-			v1074 := v1059 - v1071
-			v1075 := joints.Impulse.X[lane]
-			v1076 := joints.Impulse.Y[lane]
-			v1077 := joints.Impulse.Z[lane]
-			v1078 := joints.Error.X[lane]
-			v1079 := joints.Error.Y[lane]
-			v1080 := joints.Error.Z[lane]
-			v1081 := float32(v1040 * v1078)
-			v1082 := v1072 + v1081
-			v1083 := float32(v1040 * v1079)
-			v1084 := v1073 + v1083
-			v1085 := float32(v1040 * v1080)
-			v1086 := v1074 + v1085
-			v1087 := float32(v1038 * v1075)
-			v1088 := v1082 + v1087
-			v1089 := float32(v1038 * v1076)
-			v1090 := v1084 + v1089
-			v1091 := float32(v1038 * v1077)
-			v1092 := v1086 + v1091
-			v1093 := float32(v1075 * v1041)
-			v1094 := float32(v1076 * v1041)
-			v1095 := float32(v1077 * v1041)
-			v1096 := joints.EffectiveMass.XX[lane]
-			v1097 := joints.EffectiveMass.YY[lane]
-			v1098 := joints.EffectiveMass.ZZ[lane]
-			v1099 := joints.EffectiveMass.XY[lane]
-			v1100 := joints.EffectiveMass.XZ[lane]
-			v1101 := joints.EffectiveMass.YZ[lane]
-			v1102 := float32(v1088 * v1096)
-			v1103 := float32(v1090 * v1099)
-			v1104 := v1102 + v1103
-			v1105 := float32(v1092 * v1100)
-			v1106 := v1104 + v1105
-			v1107 := float32(v1088 * v1099)
-			v1108 := float32(v1090 * v1097)
-			v1109 := v1107 + v1108
-			v1110 := float32(v1092 * v1101)
-			v1111 := v1109 + v1110
-			v1112 := float32(v1088 * v1100)
-			v1113 := float32(v1090 * v1101)
-			v1114 := v1112 + v1113
-			v1115 := float32(v1092 * v1098)
-			v1116 := v1114 + v1115
-			v1117 := float32(v1041 * v1106)
-			v1118 := v1093 - v1117
-			v1119 := float32(v1041 * v1111)
-			v1120 := v1094 - v1119
-			v1121 := float32(v1041 * v1116)
-			v1122 := v1095 - v1121
-			joints.Impulse.X[lane] = v1118
-			joints.Impulse.Y[lane] = v1120
-			joints.Impulse.Z[lane] = v1122
-			v1126 := v1118 - v1075
-			v1127 := v1120 - v1076
-			v1128 := v1122 - v1077
-			v1129 := float32(v1126 * v991)
-			v1130 := float32(v1127 * v992)
-			v1131 := float32(v1128 * v993)
-			v1132 := v999 - v1129
-			v1133 := v1001 - v1130
-			v1134 := v1003 - v1131
-			v1135 := float32(v1126 * v1004)
-			v1136 := float32(v1127 * v1005)
-			v1137 := float32(v1128 * v1006)
-			v1138 := v1012 + v1135
-			v1139 := v1014 + v1136
-			v1140 := v1016 + v1137
-			v1141 := float32(v1043 * v1128)
-			v1142 := float32(v1044 * v1127)
-			v1143 := v1141 - v1142
-			v1144 := float32(v1044 * v1126)
-			v1145 := float32(v1042 * v1128)
-			v1146 := v1144 - v1145
-			v1147 := float32(v1042 * v1127)
-			v1148 := float32(v1043 * v1126)
-			v1149 := v1147 - v1148
-			v1150 := float32(v1046 * v1128)
-			v1151 := float32(v1047 * v1127)
-			v1152 := v1150 - v1151
-			v1153 := float32(v1047 * v1126)
-			v1154 := float32(v1045 * v1128)
-			v1155 := v1153 - v1154
-			v1156 := float32(v1045 * v1127)
-			v1157 := float32(v1046 * v1126)
-			v1158 := v1156 - v1157
-			v1159 := joints.InvInertiaA.XX[lane]
-			v1160 := joints.InvInertiaA.YY[lane]
-			v1161 := joints.InvInertiaA.ZZ[lane]
-			v1162 := joints.InvInertiaA.XY[lane]
-			v1163 := joints.InvInertiaA.XZ[lane]
-			v1164 := joints.InvInertiaA.YZ[lane]
-			v1165 := float32(v1143 * v1159)
-			v1166 := float32(v1146 * v1162)
-			v1167 := v1165 + v1166
-			v1168 := float32(v1149 * v1163)
-			v1169 := v1167 + v1168
-			v1170 := float32(v1143 * v1162)
-			v1171 := float32(v1146 * v1160)
-			v1172 := v1170 + v1171
-			v1173 := float32(v1149 * v1164)
-			v1174 := v1172 + v1173
-			v1175 := float32(v1143 * v1163)
-			v1176 := float32(v1146 * v1164)
-			v1177 := v1175 + v1176
-			v1178 := float32(v1149 * v1161)
-			v1179 := v1177 + v1178
-			v1180 := v1022 - v1169
-			v1181 := v1024 - v1174
-			v1182 := v1026 - v1179
-			v1183 := joints.InvInertiaB.XX[lane]
-			v1184 := joints.InvInertiaB.YY[lane]
-			v1185 := joints.InvInertiaB.ZZ[lane]
-			v1186 := joints.InvInertiaB.XY[lane]
-			v1187 := joints.InvInertiaB.XZ[lane]
-			v1188 := joints.InvInertiaB.YZ[lane]
-			v1189 := float32(v1152 * v1183)
-			v1190 := float32(v1155 * v1186)
-			v1191 := v1189 + v1190
-			v1192 := float32(v1158 * v1187)
-			v1193 := v1191 + v1192
-			v1194 := float32(v1152 * v1186)
-			v1195 := float32(v1155 * v1184)
-			v1196 := v1194 + v1195
-			v1197 := float32(v1158 * v1188)
-			v1198 := v1196 + v1197
-			v1199 := float32(v1152 * v1187)
-			v1200 := float32(v1155 * v1188)
-			v1201 := v1199 + v1200
-			v1202 := float32(v1158 * v1185)
-			v1203 := v1201 + v1202
-			v1204 := v1031 + v1193
-			v1205 := v1033 + v1198
-			v1206 := v1035 + v1203
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v1132
-				record.Linear.Y = v1133
-				record.Linear.Z = v1134
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v1180
-				record.Angular.Y = v1181
-				record.Angular.Z = v1182
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v1138
-				record.Linear.Y = v1139
-				record.Linear.Z = v1140
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v1204
-				record.Angular.Y = v1205
-				record.Angular.Z = v1206
-			}
-			v1211 := v1132 - v33
-			v1212 := v1133 - v34
-			v1213 := v1134 - v35
-			v1214 := v1180 - v37
-			v1215 := v1181 - v38
-			v1216 := v1182 - v39
-			v1217 := v992
-			if v991 > v992 {
-				v1217 = v991
-			}
-			v1218 := v993
-			if v1217 > v993 {
-				v1218 = v1217
-			}
-			v1219 := v1160
-			if v1159 > v1160 {
-				v1219 = v1159
-			}
-			v1220 := v1161
-			if v1219 > v1161 {
-				v1220 = v1219
-			}
-			v1221 := float32(v49 / v1220)
-			v1222 := float32(1e-30)
-			v1223 := v1222 < v1220
-			v1224 := int32(math.Float32bits(v1221))
-			v1225 := int32(0)
-			if v1223 {
-				v1225 = -1
-			}
-			v1226 := v1224 & v1225
-			v1227 := math.Float32frombits(uint32(v1226))
-			v1228 := float32(v1218 * v1227)
-			v1229 := float32(v1211 * v1211)
-			v1230 := float32(v1212 * v1212)
-			v1231 := v1229 + v1230
-			v1232 := float32(v1213 * v1213)
+			v1079 := joints.RA.X[lane]
+			v1080 := joints.RA.Y[lane]
+			v1081 := joints.RA.Z[lane]
+			v1082 := joints.RB.X[lane]
+			v1083 := joints.RB.Y[lane]
+			v1084 := joints.RB.Z[lane]
+			v1085 := float32(v1070 * v1084)
+			v1086 := float32(v1072 * v1083)
+			v1087 := v1085 - v1086
+			v1088 := float32(v1072 * v1082)
+			v1089 := float32(v1068 * v1084)
+			v1090 := v1088 - v1089
+			v1091 := float32(v1068 * v1083)
+			v1092 := float32(v1070 * v1082)
+			v1093 := v1091 - v1092
+			v1094 := v1049 + v1087
+			v1095 := v1051 + v1090
+			v1096 := v1053 + v1093
+			v1097 := float32(v1061 * v1081)
+			v1098 := float32(v1063 * v1080)
+			v1099 := v1097 - v1098
+			v1100 := float32(v1063 * v1079)
+			v1101 := float32(v1059 * v1081)
+			v1102 := v1100 - v1101
+			v1103 := float32(v1059 * v1080)
+			v1104 := float32(v1061 * v1079)
+			v1105 := v1103 - v1104
+			v1106 := v1036 + v1099
+			v1107 := v1038 + v1102
+			v1108 := v1040 + v1105
+			v1109 := v1094 - v1106
+			v1110 := v1095 - v1107
+			v1111 := v1096 - v1108
+			v1112 := joints.Impulse.X[lane]
+			v1113 := joints.Impulse.Y[lane]
+			v1114 := joints.Impulse.Z[lane]
+			v1115 := joints.Error.X[lane]
+			v1116 := joints.Error.Y[lane]
+			v1117 := joints.Error.Z[lane]
+			v1118 := float32(v1077 * v1115)
+			v1119 := v1109 + v1118
+			v1120 := float32(v1077 * v1116)
+			v1121 := v1110 + v1120
+			v1122 := float32(v1077 * v1117)
+			v1123 := v1111 + v1122
+			v1124 := float32(v1075 * v1112)
+			v1125 := v1119 + v1124
+			v1126 := float32(v1075 * v1113)
+			v1127 := v1121 + v1126
+			v1128 := float32(v1075 * v1114)
+			v1129 := v1123 + v1128
+			v1130 := float32(v1112 * v1078)
+			v1131 := float32(v1113 * v1078)
+			v1132 := float32(v1114 * v1078)
+			v1133 := joints.EffectiveMass.XX[lane]
+			v1134 := joints.EffectiveMass.YY[lane]
+			v1135 := joints.EffectiveMass.ZZ[lane]
+			v1136 := joints.EffectiveMass.XY[lane]
+			v1137 := joints.EffectiveMass.XZ[lane]
+			v1138 := joints.EffectiveMass.YZ[lane]
+			v1139 := float32(v1125 * v1133)
+			v1140 := float32(v1127 * v1136)
+			v1141 := v1139 + v1140
+			v1142 := float32(v1129 * v1137)
+			v1143 := v1141 + v1142
+			v1144 := float32(v1125 * v1136)
+			v1145 := float32(v1127 * v1134)
+			v1146 := v1144 + v1145
+			v1147 := float32(v1129 * v1138)
+			v1148 := v1146 + v1147
+			v1149 := float32(v1125 * v1137)
+			v1150 := float32(v1127 * v1138)
+			v1151 := v1149 + v1150
+			v1152 := float32(v1129 * v1135)
+			v1153 := v1151 + v1152
+			v1154 := float32(v1078 * v1143)
+			v1155 := v1130 - v1154
+			v1156 := float32(v1078 * v1148)
+			v1157 := v1131 - v1156
+			v1158 := float32(v1078 * v1153)
+			v1159 := v1132 - v1158
+			joints.Impulse.X[lane] = v1155
+			joints.Impulse.Y[lane] = v1157
+			joints.Impulse.Z[lane] = v1159
+			v1163 := v1155 - v1112
+			v1164 := v1157 - v1113
+			v1165 := v1159 - v1114
+			v1166 := float32(v1163 * v1028)
+			v1167 := float32(v1164 * v1029)
+			v1168 := float32(v1165 * v1030)
+			v1169 := v1036 - v1166
+			v1170 := v1038 - v1167
+			v1171 := v1040 - v1168
+			v1172 := float32(v1163 * v1041)
+			v1173 := float32(v1164 * v1042)
+			v1174 := float32(v1165 * v1043)
+			v1175 := v1049 + v1172
+			v1176 := v1051 + v1173
+			v1177 := v1053 + v1174
+			v1178 := float32(v1080 * v1165)
+			v1179 := float32(v1081 * v1164)
+			v1180 := v1178 - v1179
+			v1181 := float32(v1081 * v1163)
+			v1182 := float32(v1079 * v1165)
+			v1183 := v1181 - v1182
+			v1184 := float32(v1079 * v1164)
+			v1185 := float32(v1080 * v1163)
+			v1186 := v1184 - v1185
+			v1187 := float32(v1083 * v1165)
+			v1188 := float32(v1084 * v1164)
+			v1189 := v1187 - v1188
+			v1190 := float32(v1084 * v1163)
+			v1191 := float32(v1082 * v1165)
+			v1192 := v1190 - v1191
+			v1193 := float32(v1082 * v1164)
+			v1194 := float32(v1083 * v1163)
+			v1195 := v1193 - v1194
+			v1196 := joints.InvInertiaA.XX[lane]
+			v1197 := joints.InvInertiaA.YY[lane]
+			v1198 := joints.InvInertiaA.ZZ[lane]
+			v1199 := joints.InvInertiaA.XY[lane]
+			v1200 := joints.InvInertiaA.XZ[lane]
+			v1201 := joints.InvInertiaA.YZ[lane]
+			v1202 := float32(v1180 * v1196)
+			v1203 := float32(v1183 * v1199)
+			v1204 := v1202 + v1203
+			v1205 := float32(v1186 * v1200)
+			v1206 := v1204 + v1205
+			v1207 := float32(v1180 * v1199)
+			v1208 := float32(v1183 * v1197)
+			v1209 := v1207 + v1208
+			v1210 := float32(v1186 * v1201)
+			v1211 := v1209 + v1210
+			v1212 := float32(v1180 * v1200)
+			v1213 := float32(v1183 * v1201)
+			v1214 := v1212 + v1213
+			v1215 := float32(v1186 * v1198)
+			v1216 := v1214 + v1215
+			v1217 := v1059 - v1206
+			v1218 := v1061 - v1211
+			v1219 := v1063 - v1216
+			v1220 := joints.InvInertiaB.XX[lane]
+			v1221 := joints.InvInertiaB.YY[lane]
+			v1222 := joints.InvInertiaB.ZZ[lane]
+			v1223 := joints.InvInertiaB.XY[lane]
+			v1224 := joints.InvInertiaB.XZ[lane]
+			v1225 := joints.InvInertiaB.YZ[lane]
+			v1226 := float32(v1189 * v1220)
+			v1227 := float32(v1192 * v1223)
+			v1228 := v1226 + v1227
+			v1229 := float32(v1195 * v1224)
+			v1230 := v1228 + v1229
+			v1231 := float32(v1189 * v1223)
+			v1232 := float32(v1192 * v1221)
 			v1233 := v1231 + v1232
-			v1234 := float32(v1214 * v1214)
-			v1235 := float32(v1215 * v1215)
-			v1236 := v1234 + v1235
-			v1237 := float32(v1216 * v1216)
+			v1234 := float32(v1195 * v1225)
+			v1235 := v1233 + v1234
+			v1236 := float32(v1189 * v1224)
+			v1237 := float32(v1192 * v1225)
 			v1238 := v1236 + v1237
-			v1239 := float32(v1238 * v1228)
-			v1240 := v1233 + v1239
-			v1241 := v1138 - v41
-			v1242 := v1139 - v42
-			v1243 := v1140 - v43
-			v1244 := v1204 - v45
-			v1245 := v1205 - v46
-			v1246 := v1206 - v47
-			v1247 := v1005
-			if v1004 > v1005 {
-				v1247 = v1004
+			v1239 := float32(v1195 * v1222)
+			v1240 := v1238 + v1239
+			v1241 := v1068 + v1230
+			v1242 := v1070 + v1235
+			v1243 := v1072 + v1240
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Linear.X = v1169
+				record.Linear.Y = v1170
+				record.Linear.Z = v1171
 			}
-			v1248 := v1006
-			if v1247 > v1006 {
-				v1248 = v1247
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Angular.X = v1217
+				record.Angular.Y = v1218
+				record.Angular.Z = v1219
 			}
-			v1249 := v1184
-			if v1183 > v1184 {
-				v1249 = v1183
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Linear.X = v1175
+				record.Linear.Y = v1176
+				record.Linear.Z = v1177
 			}
-			v1250 := v1185
-			if v1249 > v1185 {
-				v1250 = v1249
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Angular.X = v1241
+				record.Angular.Y = v1242
+				record.Angular.Z = v1243
 			}
-			v1251 := float32(v49 / v1250)
-			v1252 := v1222 < v1250
-			v1253 := int32(math.Float32bits(v1251))
-			v1254 := int32(0)
-			if v1252 {
-				v1254 = -1
+			v1248 := v1076 != v1
+			v1249 := joints.Impulse.X[lane]
+			v1250 := blows.Impulse.X[lane]
+			v1251 := v1249
+			if v1248 {
+				v1251 = v1250
 			}
-			v1255 := v1253 & v1254
-			v1256 := math.Float32frombits(uint32(v1255))
-			v1257 := float32(v1248 * v1256)
-			v1258 := float32(v1241 * v1241)
-			v1259 := float32(v1242 * v1242)
-			v1260 := v1258 + v1259
-			v1261 := float32(v1243 * v1243)
-			v1262 := v1260 + v1261
-			v1263 := float32(v1244 * v1244)
-			v1264 := float32(v1245 * v1245)
-			v1265 := v1263 + v1264
-			v1266 := float32(v1246 * v1246)
-			v1267 := v1265 + v1266
-			v1268 := float32(v1267 * v1257)
-			v1269 := v1262 + v1268
-			v1270 := float32(v17 * v17)
-			v1271 := v1269
-			if v1240 > v1269 {
-				v1271 = v1240
+			joints.Impulse.X[lane] = v1251
+			v1253 := v1250
+			if v1248 {
+				v1253 = v1249
 			}
-			v1272 := v1270 < v1271
-			var3 = v1272
-			var4 = v1272
-			v1275 := v27 && v1272
+			blows.Impulse.X[lane] = v1253
+			v1255 := joints.Impulse.Y[lane]
+			v1256 := blows.Impulse.Y[lane]
+			v1257 := v1255
+			if v1248 {
+				v1257 = v1256
+			}
+			joints.Impulse.Y[lane] = v1257
+			v1259 := v1256
+			if v1248 {
+				v1259 = v1255
+			}
+			blows.Impulse.Y[lane] = v1259
+			v1261 := joints.Impulse.Z[lane]
+			v1262 := blows.Impulse.Z[lane]
+			v1263 := v1261
+			if v1248 {
+				v1263 = v1262
+			}
+			joints.Impulse.Z[lane] = v1263
+			v1265 := v1262
+			if v1248 {
+				v1265 = v1261
+			}
+			blows.Impulse.Z[lane] = v1265
+			v1267 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1268 := blows.Limits[5][lane]
+			v1269 := v1267
+			if v1248 {
+				v1269 = v1268
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v1269
+			v1271 := v1268
+			if v1248 {
+				v1271 = v1267
+			}
+			blows.Limits[5][lane] = v1271
+			v1273 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1274 := blows.Limits[3][lane]
+			v1275 := v1273
+			if v1248 {
+				v1275 = v1274
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v1275
+			v1277 := v1274
+			if v1248 {
+				v1277 = v1273
+			}
+			blows.Limits[3][lane] = v1277
+			v1279 := joints.Coordinates[4].Impulses.Limit[lane]
+			v1280 := blows.Limits[4][lane]
+			v1281 := v1279
+			if v1248 {
+				v1281 = v1280
+			}
+			joints.Coordinates[4].Impulses.Limit[lane] = v1281
+			v1283 := v1280
+			if v1248 {
+				v1283 = v1279
+			}
+			blows.Limits[4][lane] = v1283
+			v1285 := v1169 - v33
+			v1286 := v1170 - v34
+			v1287 := v1171 - v35
+			v1288 := v1217 - v37
+			v1289 := v1218 - v38
+			v1290 := v1219 - v39
+			v1291 := v1029
+			if v1028 > v1029 {
+				v1291 = v1028
+			}
+			v1292 := v1030
+			if v1291 > v1030 {
+				v1292 = v1291
+			}
+			v1293 := v1197
+			if v1196 > v1197 {
+				v1293 = v1196
+			}
+			v1294 := v1198
+			if v1293 > v1198 {
+				v1294 = v1293
+			}
+			v1295 := float32(v91 / v1294)
+			v1296 := float32(1e-30)
+			v1297 := v1296 < v1294
+			v1298 := int32(math.Float32bits(v1295))
+			v1299 := int32(0)
+			if v1297 {
+				v1299 = -1
+			}
+			v1300 := v1298 & v1299
+			v1301 := math.Float32frombits(uint32(v1300))
+			v1302 := float32(v1292 * v1301)
+			v1303 := float32(v1285 * v1285)
+			v1304 := float32(v1286 * v1286)
+			v1305 := v1303 + v1304
+			v1306 := float32(v1287 * v1287)
+			v1307 := v1305 + v1306
+			v1308 := float32(v1288 * v1288)
+			v1309 := float32(v1289 * v1289)
+			v1310 := v1308 + v1309
+			v1311 := float32(v1290 * v1290)
+			v1312 := v1310 + v1311
+			v1313 := float32(v1312 * v1302)
+			v1314 := v1307 + v1313
+			v1315 := v1175 - v41
+			v1316 := v1176 - v42
+			v1317 := v1177 - v43
+			v1318 := v1241 - v45
+			v1319 := v1242 - v46
+			v1320 := v1243 - v47
+			v1321 := v1042
+			if v1041 > v1042 {
+				v1321 = v1041
+			}
+			v1322 := v1043
+			if v1321 > v1043 {
+				v1322 = v1321
+			}
+			v1323 := v1221
+			if v1220 > v1221 {
+				v1323 = v1220
+			}
+			v1324 := v1222
+			if v1323 > v1222 {
+				v1324 = v1323
+			}
+			v1325 := float32(v91 / v1324)
+			v1326 := v1296 < v1324
+			v1327 := int32(math.Float32bits(v1325))
+			v1328 := int32(0)
+			if v1326 {
+				v1328 = -1
+			}
+			v1329 := v1327 & v1328
+			v1330 := math.Float32frombits(uint32(v1329))
+			v1331 := float32(v1322 * v1330)
+			v1332 := float32(v1315 * v1315)
+			v1333 := float32(v1316 * v1316)
+			v1334 := v1332 + v1333
+			v1335 := float32(v1317 * v1317)
+			v1336 := v1334 + v1335
+			v1337 := float32(v1318 * v1318)
+			v1338 := float32(v1319 * v1319)
+			v1339 := v1337 + v1338
+			v1340 := float32(v1320 * v1320)
+			v1341 := v1339 + v1340
+			v1342 := float32(v1341 * v1331)
+			v1343 := v1336 + v1342
+			v1344 := float32(v17 * v17)
+			v1345 := v1343
+			if v1314 > v1343 {
+				v1345 = v1314
+			}
+			v1346 := v1344 < v1345
+			var3 = v1346
+			var4 = v1346
+			v1349 := v27 && v1346
 			switch {
 			default:
-				if !v1275 {
+				if !v1349 {
 					break
 				}
-				v1278 := var3
-				v1279 := joints.A[lane]
-				v1280 := int32(-1)
-				v1281 := v1280
-				if v1278 {
-					v1281 = v1279
+				v1352 := var3
+				v1353 := joints.A[lane]
+				v1354 := int32(-1)
+				v1355 := v1354
+				if v1352 {
+					v1355 = v1353
 				}
-				if v1281 >= 0 {
-					record := &activities[v1281]
+				if v1355 >= 0 {
+					record := &activities[v1355]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v1283 := var4
-				v1284 := joints.B[lane]
-				v1285 := v1280
-				if v1283 {
-					v1285 = v1284
+				v1357 := var4
+				v1358 := joints.B[lane]
+				v1359 := v1354
+				if v1357 {
+					v1359 = v1358
 				}
-				if v1285 >= 0 {
-					record := &activities[v1285]
+				if v1359 >= 0 {
+					record := &activities[v1359]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.Impulse.X[lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.Impulse.Y[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.Impulse.Z[lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Limits[5][lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Limits[3][lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Limits[4][lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v5
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v11 + v15
+		v29 := v7 + v28
+		v30 := v23 + v27
+		v31 := v19 + v30
+		v32 := v29 + v31
+		v33 := v2 < v32
+		v34 := v0 && v33
+		switch {
+		default:
+			if !v34 {
+				break
+			}
+			v37 := joints.Impulse.X[lane]
+			v38 := joints.Impulse.Y[lane]
+			v39 := joints.Impulse.Z[lane]
+			v40 := joints.Coordinates[5].Impulses.Limit[lane]
+			v41 := joints.Coordinates[3].Impulses.Limit[lane]
+			v42 := joints.Coordinates[4].Impulses.Limit[lane]
+			v43 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v43
+			blows.Impulse.X[lane] = v2
+			v46 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v46
+			blows.Impulse.Y[lane] = v2
+			v49 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v49
+			blows.Impulse.Z[lane] = v2
+			v52 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v52
+			blows.Limits[5][lane] = v2
+			v55 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v55
+			blows.Limits[3][lane] = v2
+			v58 := blows.Limits[4][lane]
+			joints.Coordinates[4].Impulses.Limit[lane] = v58
+			blows.Limits[4][lane] = v2
+			v61 := joints.A[lane]
+			v62 := joints.B[lane]
+			v63 := &changes[max(v61, 0)]
+			v64 := v63.Linear.X
+			v65 := v63.Linear.Y
+			v66 := v63.Linear.Z
+			v67 := &changes[max(v61, 0)]
+			v68 := v67.Angular.X
+			v69 := v67.Angular.Y
+			v70 := v67.Angular.Z
+			v71 := &changes[max(v62, 0)]
+			v72 := v71.Linear.X
+			v73 := v71.Linear.Y
+			v74 := v71.Linear.Z
+			v75 := &changes[max(v62, 0)]
+			v76 := v75.Angular.X
+			v77 := v75.Angular.Y
+			v78 := v75.Angular.Z
+			v79 := joints.Coordinates[5].Impulses.Limit[lane]
+			v80 := joints.Coordinates[5].Linear.X[lane]
+			v81 := joints.Coordinates[5].Linear.Y[lane]
+			v82 := joints.Coordinates[5].Linear.Z[lane]
+			v83 := float32(v80 * v79)
+			v84 := float32(v81 * v79)
+			v85 := float32(v82 * v79)
+			v86 := joints.Coordinates[5].AngularA.X[lane]
+			v87 := joints.Coordinates[5].AngularA.Y[lane]
+			v88 := joints.Coordinates[5].AngularA.Z[lane]
+			v89 := float32(v86 * v79)
+			v90 := float32(v87 * v79)
+			v91 := float32(v88 * v79)
+			v92 := joints.Coordinates[5].AngularB.X[lane]
+			v93 := joints.Coordinates[5].AngularB.Y[lane]
+			v94 := joints.Coordinates[5].AngularB.Z[lane]
+			v95 := float32(v92 * v79)
+			v96 := float32(v93 * v79)
+			v97 := float32(v94 * v79)
+			v98 := joints.Coordinates[3].Impulses.Limit[lane]
+			v99 := joints.Coordinates[3].Linear.X[lane]
+			v100 := joints.Coordinates[3].Linear.Y[lane]
+			v101 := joints.Coordinates[3].Linear.Z[lane]
+			v102 := float32(v99 * v98)
+			v103 := float32(v100 * v98)
+			v104 := float32(v101 * v98)
+			v105 := joints.Coordinates[3].AngularA.X[lane]
+			v106 := joints.Coordinates[3].AngularA.Y[lane]
+			v107 := joints.Coordinates[3].AngularA.Z[lane]
+			v108 := float32(v105 * v98)
+			v109 := float32(v106 * v98)
+			v110 := float32(v107 * v98)
+			v111 := joints.Coordinates[3].AngularB.X[lane]
+			v112 := joints.Coordinates[3].AngularB.Y[lane]
+			v113 := joints.Coordinates[3].AngularB.Z[lane]
+			v114 := float32(v111 * v98)
+			v115 := float32(v112 * v98)
+			v116 := float32(v113 * v98)
+			v117 := joints.Coordinates[4].Impulses.Limit[lane]
+			v118 := joints.Coordinates[4].Linear.X[lane]
+			v119 := joints.Coordinates[4].Linear.Y[lane]
+			v120 := joints.Coordinates[4].Linear.Z[lane]
+			v121 := float32(v118 * v117)
+			v122 := float32(v119 * v117)
+			v123 := float32(v120 * v117)
+			v124 := joints.Coordinates[4].AngularA.X[lane]
+			v125 := joints.Coordinates[4].AngularA.Y[lane]
+			v126 := joints.Coordinates[4].AngularA.Z[lane]
+			v127 := float32(v124 * v117)
+			v128 := float32(v125 * v117)
+			v129 := float32(v126 * v117)
+			v130 := joints.Coordinates[4].AngularB.X[lane]
+			v131 := joints.Coordinates[4].AngularB.Y[lane]
+			v132 := joints.Coordinates[4].AngularB.Z[lane]
+			v133 := float32(v130 * v117)
+			v134 := float32(v131 * v117)
+			v135 := float32(v132 * v117)
+			v136 := joints.Impulse.X[lane]
+			v137 := joints.Impulse.Y[lane]
+			v138 := joints.Impulse.Z[lane]
+			v139 := joints.RA.X[lane]
+			v140 := joints.RA.Y[lane]
+			v141 := joints.RA.Z[lane]
+			v142 := float32(v140 * v138)
+			v143 := float32(v141 * v137)
+			v144 := v142 - v143
+			v145 := float32(v141 * v136)
+			v146 := float32(v139 * v138)
+			v147 := v145 - v146
+			v148 := float32(v139 * v137)
+			v149 := float32(v140 * v136)
+			v150 := v148 - v149
+			v151 := joints.RB.X[lane]
+			v152 := joints.RB.Y[lane]
+			v153 := joints.RB.Z[lane]
+			v154 := float32(v152 * v138)
+			v155 := float32(v153 * v137)
+			v156 := v154 - v155
+			v157 := float32(v153 * v136)
+			v158 := float32(v151 * v138)
+			v159 := v157 - v158
+			v160 := float32(v151 * v137)
+			v161 := float32(v152 * v136)
+			v162 := v160 - v161
+			v163 := v83 + v102
+			v164 := v84 + v103
+			v165 := v85 + v104
+			v166 := v89 + v108
+			v167 := v90 + v109
+			v168 := v91 + v110
+			v169 := v95 + v114
+			v170 := v96 + v115
+			v171 := v97 + v116
+			v172 := v163 + v121
+			v173 := v164 + v122
+			v174 := v165 + v123
+			v175 := v166 + v127
+			v176 := v167 + v128
+			v177 := v168 + v129
+			v178 := v169 + v133
+			v179 := v170 + v134
+			v180 := v171 + v135
+			v181 := v172 + v136
+			v182 := v173 + v137
+			v183 := v174 + v138
+			v184 := v175 + v144
+			v185 := v176 + v147
+			v186 := v177 + v150
+			v187 := v178 + v156
+			v188 := v179 + v159
+			v189 := v180 + v162
+			v190 := joints.InvMassA.X[lane]
+			v191 := joints.InvMassA.Y[lane]
+			v192 := joints.InvMassA.Z[lane]
+			v193 := float32(v181 * v190)
+			v194 := float32(v182 * v191)
+			v195 := float32(v183 * v192)
+			v196 := v64 - v193
+			v197 := v65 - v194
+			v198 := v66 - v195
+			v199 := joints.InvMassB.X[lane]
+			v200 := joints.InvMassB.Y[lane]
+			v201 := joints.InvMassB.Z[lane]
+			v202 := float32(v181 * v199)
+			v203 := float32(v182 * v200)
+			v204 := float32(v183 * v201)
+			v205 := v72 + v202
+			v206 := v73 + v203
+			v207 := v74 + v204
+			v208 := joints.InvInertiaA.XX[lane]
+			v209 := joints.InvInertiaA.YY[lane]
+			v210 := joints.InvInertiaA.ZZ[lane]
+			v211 := joints.InvInertiaA.XY[lane]
+			v212 := joints.InvInertiaA.XZ[lane]
+			v213 := joints.InvInertiaA.YZ[lane]
+			v214 := float32(v184 * v208)
+			v215 := float32(v185 * v211)
+			v216 := v214 + v215
+			v217 := float32(v186 * v212)
+			v218 := v216 + v217
+			v219 := float32(v184 * v211)
+			v220 := float32(v185 * v209)
+			v221 := v219 + v220
+			v222 := float32(v186 * v213)
+			v223 := v221 + v222
+			v224 := float32(v184 * v212)
+			v225 := float32(v185 * v213)
+			v226 := v224 + v225
+			v227 := float32(v186 * v210)
+			v228 := v226 + v227
+			v229 := v68 - v218
+			v230 := v69 - v223
+			v231 := v70 - v228
+			v232 := joints.InvInertiaB.XX[lane]
+			v233 := joints.InvInertiaB.YY[lane]
+			v234 := joints.InvInertiaB.ZZ[lane]
+			v235 := joints.InvInertiaB.XY[lane]
+			v236 := joints.InvInertiaB.XZ[lane]
+			v237 := joints.InvInertiaB.YZ[lane]
+			v238 := float32(v187 * v232)
+			v239 := float32(v188 * v235)
+			v240 := v238 + v239
+			v241 := float32(v189 * v236)
+			v242 := v240 + v241
+			v243 := float32(v187 * v235)
+			v244 := float32(v188 * v233)
+			v245 := v243 + v244
+			v246 := float32(v189 * v237)
+			v247 := v245 + v246
+			v248 := float32(v187 * v236)
+			v249 := float32(v188 * v237)
+			v250 := v248 + v249
+			v251 := float32(v189 * v234)
+			v252 := v250 + v251
+			v253 := v76 + v242
+			v254 := v77 + v247
+			v255 := v78 + v252
+			v256 := float32(v152 * v183)
+			v257 := float32(v153 * v182)
+			v258 := v256 - v257
+			v259 := float32(v153 * v181)
+			v260 := float32(v151 * v183)
+			v261 := v259 - v260
+			v262 := float32(v151 * v182)
+			v263 := float32(v152 * v181)
+			v264 := v262 - v263
+			v265 := v187 - v258
+			v266 := v188 - v261
+			v267 := v189 - v264
+			v268 := joints.Total.X[lane]
+			v269 := joints.Total.Y[lane]
+			v270 := joints.Total.Z[lane]
+			v271 := int32(math.Float32bits(v181))
+			v272 := int32(0)
+			if v1 {
+				v272 = -1
+			}
+			v273 := v271 & v272
+			v274 := math.Float32frombits(uint32(v273))
+			v275 := int32(math.Float32bits(v182))
+			v276 := v275 & v272
+			v277 := math.Float32frombits(uint32(v276))
+			v278 := int32(math.Float32bits(v183))
+			v279 := v278 & v272
+			v280 := math.Float32frombits(uint32(v279))
+			v281 := v268 + v274
+			v282 := v269 + v277
+			v283 := v270 + v280
+			v284 := joints.AngularTotal.X[lane]
+			v285 := joints.AngularTotal.Y[lane]
+			v286 := joints.AngularTotal.Z[lane]
+			v287 := int32(math.Float32bits(v265))
+			v288 := v287 & v272
+			v289 := math.Float32frombits(uint32(v288))
+			v290 := int32(math.Float32bits(v266))
+			v291 := v290 & v272
+			v292 := math.Float32frombits(uint32(v291))
+			v293 := int32(math.Float32bits(v267))
+			v294 := v293 & v272
+			v295 := math.Float32frombits(uint32(v294))
+			v296 := v284 + v289
+			v297 := v285 + v292
+			v298 := v286 + v295
+			joints.Total.X[lane] = v281
+			joints.Total.Y[lane] = v282
+			joints.Total.Z[lane] = v283
+			joints.AngularTotal.X[lane] = v296
+			joints.AngularTotal.Y[lane] = v297
+			joints.AngularTotal.Z[lane] = v298
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v196
+				record.Linear.Y = v197
+				record.Linear.Z = v198
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v229
+				record.Angular.Y = v230
+				record.Angular.Z = v231
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Linear.X = v205
+				record.Linear.Y = v206
+				record.Linear.Z = v207
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Angular.X = v253
+				record.Angular.Y = v254
+				record.Angular.Z = v255
+			}
+			joints.Impulse.X[lane] = v37
+			joints.Impulse.Y[lane] = v38
+			joints.Impulse.Z[lane] = v39
+			joints.Coordinates[5].Impulses.Limit[lane] = v40
+			joints.Coordinates[3].Impulses.Limit[lane] = v41
+			joints.Coordinates[4].Impulses.Limit[lane] = v42
 		}
 	}
 }
@@ -65248,10 +69137,11 @@ func relaxSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []soa
 	}
 }
 
-func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 float32
 		var var2 float32
@@ -65323,2751 +69213,3300 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, velocities []so
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[5].Linear.X[lane]
-			v54 := joints.Coordinates[5].Linear.Y[lane]
-			v55 := joints.Coordinates[5].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[5].AngularB.X[lane]
-			v68 := joints.Coordinates[5].AngularB.Y[lane]
-			v69 := joints.Coordinates[5].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
-			v72 := v70 + v71
-			v73 := float32(v47 * v69)
-			v74 := v72 + v73
-			v75 := joints.Coordinates[5].AngularA.X[lane]
-			v76 := joints.Coordinates[5].AngularA.Y[lane]
-			v77 := joints.Coordinates[5].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[5].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[5].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Coordinates[5].Impulses.Limit[lane]
+			v55 := blows.Limits[5][lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.Limits[5][lane] = v58
+			v60 := joints.Coordinates[3].Impulses.Limit[lane]
+			v61 := blows.Limits[3][lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
+			}
+			blows.Limits[3][lane] = v64
+			v66 := joints.Coordinates[4].Impulses.Limit[lane]
+			v67 := blows.Limits[4][lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
+			}
+			joints.Coordinates[4].Impulses.Limit[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
+			}
+			blows.Limits[4][lane] = v70
+			v72 := joints.Coordinates[0].Impulses.Limit[lane]
+			v73 := blows.Limits[0][lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
+			}
+			blows.Limits[0][lane] = v76
+			v78 := joints.Coordinates[1].Impulses.Limit[lane]
+			v79 := blows.Limits[1][lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
+			}
+			blows.Limits[1][lane] = v82
+			v84 := joints.Coordinates[2].Impulses.Limit[lane]
+			v85 := blows.Limits[2][lane]
+			v86 := v84
+			if v53 {
+				v86 = v85
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v86
+			v88 := v85
+			if v53 {
+				v88 = v84
+			}
+			blows.Limits[2][lane] = v88
+			v90 := step.JointRelaxRate
+			v91 := float32(1)
+			v92 := joints.Coordinates[5].Linear.X[lane]
+			v93 := joints.Coordinates[5].Linear.Y[lane]
+			v94 := joints.Coordinates[5].Linear.Z[lane]
+			v95 := float32(v41 * v92)
+			v96 := float32(v42 * v93)
+			v97 := v95 + v96
+			v98 := float32(v43 * v94)
+			v99 := v97 + v98
+			v100 := float32(v33 * v92)
+			v101 := float32(v34 * v93)
+			v102 := v100 + v101
+			v103 := float32(v35 * v94)
+			v104 := v102 + v103
+			v105 := v99 - v104
+			v106 := joints.Coordinates[5].AngularB.X[lane]
+			v107 := joints.Coordinates[5].AngularB.Y[lane]
+			v108 := joints.Coordinates[5].AngularB.Z[lane]
+			v109 := float32(v45 * v106)
+			v110 := float32(v46 * v107)
+			v111 := v109 + v110
+			v112 := float32(v47 * v108)
+			v113 := v111 + v112
+			v114 := joints.Coordinates[5].AngularA.X[lane]
+			v115 := joints.Coordinates[5].AngularA.Y[lane]
+			v116 := joints.Coordinates[5].AngularA.Z[lane]
+			v117 := float32(v37 * v114)
+			v118 := float32(v38 * v115)
+			v119 := v117 + v118
+			v120 := float32(v39 * v116)
+			v121 := v119 + v120
+			v122 := v113 - v121
+			v123 := v105 + v122
+			v124 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v51
+			v126 := joints.Coordinates[5].Driven[lane]
+			v127 := int32(1)
+			v128 := v126 == v127
+			v129 := v27 && v128
 			switch {
 			default:
-				if !v91 {
+				if !v129 {
 					break
 				}
-				v94 := joints.Coordinates[5].Impulses.Limit[lane]
-				v95 := joints.Coordinates[5].Impulses.Motor[lane]
-				v96 := joints.Coordinates[5].Impulses.Spring[lane]
-				v97 := joints.Coordinates[5].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
+				v132 := joints.Coordinates[5].Impulses.Limit[lane]
+				v133 := joints.Coordinates[5].Impulses.Motor[lane]
+				v134 := joints.Coordinates[5].Impulses.Spring[lane]
+				v135 := joints.Coordinates[5].Impulses.Friction[lane]
+				v136 := joints.Softness.MassScale[lane]
+				v137 := v51 < v136
+				v138 := int32(math.Float32bits(v132))
+				v139 := int32(0)
+				if v137 {
+					v139 = -1
 				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[5].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[5].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
+				v140 := v138 & v139
+				v141 := math.Float32frombits(uint32(v140))
+				v142 := v132 - v141
+				v143 := v142 + v133
+				v144 := v143 + v134
+				v145 := v144 + v135
+				v146 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v147 := float32(v145 * v146)
+				v148 := v123 - v147
+				v149 := float32(1e-30)
+				v150 := v149 < v146
+				v151 := joints.Coordinates[5].Resistance[lane]
+				v152 := float32(v146 * v151)
+				v153 := v152 + v91
+				v154 := float32(v91 / v153)
+				v155 := joints.Coordinates[5].CoastSpeed[lane]
+				v156 := float32(v146 * v154)
+				v157 := v148 - v155
+				v158 := float32(v157 * v154)
+				v159 := v155 + v158
+				v160 := float32(v91 / v156)
+				v161 := v149 < v156
+				v162 := int32(math.Float32bits(v160))
+				v163 := int32(0)
+				if v161 {
+					v163 = -1
 				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[5].TargetSpeed[lane]
-				v129 := joints.Coordinates[5].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[5].Target[lane]
-				v135 := joints.Coordinates[5].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
+				v164 := v162 & v163
+				v165 := math.Float32frombits(uint32(v164))
+				v166 := joints.Coordinates[5].TargetSpeed[lane]
+				v167 := joints.Coordinates[5].BiasRate[lane]
+				v168 := int32(math.Float32bits(v166))
+				v169 := int32(2147483647)
+				v170 := v168 & v169
+				v171 := math.Float32frombits(uint32(v170))
+				v172 := joints.Coordinates[5].Target[lane]
+				v173 := joints.Coordinates[5].Position[lane]
+				v174 := v172 - v173
+				v175 := int32(math.Float32bits(v174))
+				v176 := v175 & v169
+				v177 := math.Float32frombits(uint32(v176))
+				v178 := float32(1e-20)
+				v179 := v178
+				if v177 > v178 {
+					v179 = v177
 				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[5].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
+				v180 := float32(v171 / v179)
+				v181 := joints.Coordinates[5].Drive[lane]
+				v182 := v181 == v20
+				v183 := v180
+				if v167 < v180 {
+					v183 = v167
 				}
-				v146 := v145
-				if v144 {
-					v146 = v129
+				v184 := v183
+				if v182 {
+					v184 = v167
 				}
-				v147 := joints.Coordinates[5].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
+				v185 := joints.Coordinates[5].Compliance[lane]
+				v186 := float32(v156 * v184)
+				v187 := step.H
+				v188 := step.Sweeps
+				v189 := float32(0.8)
+				v190 := float32(v188 * v189)
+				v191 := float32(v187 / v190)
+				v192 := float32(v186 * v191)
+				v193 := v192
+				if v185 > v192 {
+					v193 = v185
 				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
+				v194 := v149
+				if v193 > v149 {
+					v194 = v193
 				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[5].MinImpulse[lane]
-				v159 := joints.Coordinates[5].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
+				v195 := float32(v166 / v194)
+				v196 := joints.Coordinates[5].MinImpulse[lane]
+				v197 := joints.Coordinates[5].MaxImpulse[lane]
+				v198 := v196
+				if v195 > v196 {
+					v198 = v195
 				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
+				v199 := v197
+				if v198 < v197 {
+					v199 = v198
 				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[5].MinFriction[lane]
-				v169 := joints.Coordinates[5].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
-				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
-				}
-				v188 := v159
-				if v187 < v159 {
-					v188 = v187
-				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[5].Low[lane]
-				v193 := joints.Coordinates[5].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
-					v200 = v199
-				}
-				v201 := float32(v195 * v200)
+				v200 := float32(v159 * v165)
+				v201 := v200 + v199
 				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
-					v208 = v207
+				v203 := int32(-2147483648)
+				v204 := v202 ^ v203
+				v205 := math.Float32frombits(uint32(v204))
+				v206 := joints.Coordinates[5].MinFriction[lane]
+				v207 := joints.Coordinates[5].MaxFriction[lane]
+				v208 := v206
+				if v205 > v206 {
+					v208 = v205
 				}
-				v209 := v86
-				if v208 > v86 {
+				v209 := v207
+				if v208 < v207 {
 					v209 = v208
 				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
+				v210 := int32(math.Float32bits(v209))
+				v211 := int32(0)
+				if v150 {
+					v211 = -1
 				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
+				v212 := v210 & v211
+				v213 := math.Float32frombits(uint32(v212))
+				v214 := v166 - v159
+				v215 := float32(v213 * v156)
+				v216 := v214 - v215
+				v217 := v156 + v193
+				v218 := float32(v91 / v217)
+				v219 := v149 < v217
+				v220 := int32(math.Float32bits(v218))
+				v221 := int32(0)
+				if v219 {
+					v221 = -1
 				}
-				v231 := v86
-				if v230 > v86 {
-					v231 = v230
+				v222 := v220 & v221
+				v223 := math.Float32frombits(uint32(v222))
+				v224 := float32(v216 * v223)
+				v225 := v196
+				if v224 > v196 {
+					v225 = v224
 				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
+				v226 := v197
+				if v225 < v197 {
+					v226 = v225
 				}
-				v239 := v237
-				if v238 < v237 {
-					v239 = v238
+				v227 := int32(math.Float32bits(v226))
+				v228 := v227 & v211
+				v229 := math.Float32frombits(uint32(v228))
+				v230 := joints.Coordinates[5].Low[lane]
+				v231 := joints.Coordinates[5].High[lane]
+				v232 := v229 + v213
+				v233 := v173 - v230
+				v234 := v51 < v233
+				v235 := v230 < v231
+				v236 := v234 && v235
+				v237 := step.InvH
+				v238 := v90
+				if v236 {
+					v238 = v237
 				}
-				v240 := v239
-				if v99 {
-					v240 = v194
+				v239 := float32(v233 * v238)
+				v240 := int32(math.Float32bits(v239))
+				v241 := v240 ^ v203
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := v242 - v148
+				v244 := float32(v243 * v154)
+				v245 := v244 - v244
+				v246 := v242
+				if v245 < v242 {
+					v246 = v245
 				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[5].Impulses.Limit[lane] = v250
-				joints.Coordinates[5].Impulses.Motor[lane] = v191
-				joints.Coordinates[5].Impulses.Spring[lane] = v249
-				joints.Coordinates[5].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
-			}
-			v261 := joints.Coordinates[5].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
-			switch {
-			default:
-				if !v266 {
-					break
+				v247 := v51
+				if v246 > v51 {
+					v247 = v246
 				}
-				v269 := joints.Coordinates[5].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v248 := v242 - v247
+				v249 := v248 - v159
+				v250 := float32(v249 * v165)
+				v251 := v231 - v173
+				v252 := int32(math.Float32bits(v159))
+				v253 := v252 ^ v203
+				v254 := math.Float32frombits(uint32(v253))
+				v255 := int32(math.Float32bits(v148))
+				v256 := v255 ^ v203
+				v257 := math.Float32frombits(uint32(v256))
+				v258 := v51 < v251
+				v259 := v258 && v235
+				v260 := v90
+				if v259 {
+					v260 = v237
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v261 := float32(v251 * v260)
+				v262 := int32(math.Float32bits(v261))
+				v263 := v262 ^ v203
+				v264 := math.Float32frombits(uint32(v263))
+				v265 := v264 - v257
+				v266 := float32(v265 * v154)
+				v267 := v266 - v266
+				v268 := v264
+				if v267 < v264 {
+					v268 = v267
 				}
-				v275 := joints.Coordinates[5].Position[lane]
-				v276 := joints.Coordinates[5].Low[lane]
-				v277 := joints.Coordinates[5].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v269 := v51
+				if v268 > v51 {
+					v269 = v268
 				}
-				v286 := v284 & v285
+				v270 := v264 - v269
+				v271 := v270 - v254
+				v272 := float32(v271 * v165)
+				v273 := int32(math.Float32bits(v272))
+				v274 := v273 ^ v203
+				v275 := math.Float32frombits(uint32(v274))
+				v276 := v250
+				if v232 > v250 {
+					v276 = v232
+				}
+				v277 := v275
+				if v276 < v275 {
+					v277 = v276
+				}
+				v278 := v277
+				if v137 {
+					v278 = v232
+				}
+				v279 := v278 - v232
+				v280 := v155 - v148
+				v281 := float32(v278 * v146)
+				v282 := v280 - v281
+				v283 := float32(v151 * v154)
+				v284 := float32(v282 * v283)
+				v285 := int32(math.Float32bits(v284))
+				v286 := v285 & v211
 				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
-				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
-				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
-				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
-				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
-				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[5].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v288 := v279 + v141
+				joints.Coordinates[5].Impulses.Limit[lane] = v288
+				joints.Coordinates[5].Impulses.Motor[lane] = v229
+				joints.Coordinates[5].Impulses.Spring[lane] = v287
+				joints.Coordinates[5].Impulses.Friction[lane] = v213
+				v293 := v279 + v229
+				v294 := v293 + v287
+				v295 := v294 + v213
+				v296 := v295 - v145
+				var0 = v296
 			}
-			v332 := joints.Coordinates[5].Linear.X[lane]
-			v333 := joints.Coordinates[5].Linear.Y[lane]
-			v334 := joints.Coordinates[5].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
-			v361 := var0
-			v362 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
-			v380 := joints.Softness.BiasRate[lane]
-			v381 := joints.Softness.MassScale[lane]
-			v382 := joints.Softness.Compliance[lane]
-			v383 := joints.Coordinates[3].Linear.X[lane]
-			v384 := joints.Coordinates[3].Linear.Y[lane]
-			v385 := joints.Coordinates[3].Linear.Z[lane]
-			v386 := float32(v356 * v383)
-			v387 := float32(v358 * v384)
-			v388 := v386 + v387
-			v389 := float32(v360 * v385)
-			v390 := v388 + v389
-			v391 := float32(v343 * v383)
-			v392 := float32(v345 * v384)
-			v393 := v391 + v392
-			v394 := float32(v347 * v385)
-			v395 := v393 + v394
-			v396 := v390 - v395
-			v397 := joints.Coordinates[3].AngularB.X[lane]
-			v398 := joints.Coordinates[3].AngularB.Y[lane]
-			v399 := joints.Coordinates[3].AngularB.Z[lane]
-			v400 := float32(v375 * v397)
-			v401 := float32(v377 * v398)
-			v402 := v400 + v401
-			v403 := float32(v379 * v399)
-			v404 := v402 + v403
-			v405 := joints.Coordinates[3].AngularA.X[lane]
-			v406 := joints.Coordinates[3].AngularA.Y[lane]
-			v407 := joints.Coordinates[3].AngularA.Z[lane]
-			v408 := float32(v366 * v405)
-			v409 := float32(v368 * v406)
-			v410 := v408 + v409
-			v411 := float32(v370 * v407)
-			v412 := v410 + v411
-			v413 := v404 - v412
-			v414 := v396 + v413
-			v415 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var1 = v86
-			v417 := joints.Coordinates[3].Driven[lane]
-			v418 := v417 == v89
-			v419 := v27 && v418
+			v299 := joints.Coordinates[5].Driven[lane]
+			v300 := v299 == v127
+			v301 := v300 != v1
+			v302 := v301 || v52
+			v303 := v27 && v302
 			switch {
 			default:
-				if !v419 {
+				if !v303 {
 					break
 				}
-				v422 := joints.Coordinates[3].Impulses.Limit[lane]
-				v423 := joints.Coordinates[3].Impulses.Motor[lane]
-				v424 := joints.Coordinates[3].Impulses.Spring[lane]
-				v425 := joints.Coordinates[3].Impulses.Friction[lane]
-				v426 := joints.Softness.MassScale[lane]
-				v427 := v86 < v426
-				v428 := int32(math.Float32bits(v422))
-				v429 := int32(0)
-				if v427 {
-					v429 = -1
+				v306 := joints.Coordinates[5].Impulses.Limit[lane]
+				v307 := var0
+				v308 := float32(v307 * v124)
+				v309 := v123 + v308
+				v310 := v90
+				if v52 {
+					v310 = v48
 				}
-				v430 := v428 & v429
-				v431 := math.Float32frombits(uint32(v430))
-				v432 := v422 - v431
-				v433 := v432 + v423
-				v434 := v433 + v424
-				v435 := v434 + v425
-				v436 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v437 := float32(v435 * v436)
-				v438 := v414 - v437
-				v439 := float32(1e-30)
-				v440 := v439 < v436
-				v441 := joints.Coordinates[3].Resistance[lane]
-				v442 := float32(v436 * v441)
-				v443 := v442 + v49
-				v444 := float32(v49 / v443)
-				v445 := joints.Coordinates[3].CoastSpeed[lane]
-				v446 := float32(v436 * v444)
-				v447 := v438 - v445
-				v448 := float32(v447 * v444)
-				v449 := v445 + v448
-				v450 := float32(v49 / v446)
-				v451 := v439 < v446
-				v452 := int32(math.Float32bits(v450))
-				v453 := int32(0)
-				if v451 {
-					v453 = -1
+				v311 := v91
+				if v52 {
+					v311 = v49
 				}
-				v454 := v452 & v453
-				v455 := math.Float32frombits(uint32(v454))
-				v456 := joints.Coordinates[3].TargetSpeed[lane]
-				v457 := joints.Coordinates[3].BiasRate[lane]
-				v458 := int32(math.Float32bits(v456))
-				v459 := int32(2147483647)
-				v460 := v458 & v459
-				v461 := math.Float32frombits(uint32(v460))
-				v462 := joints.Coordinates[3].Target[lane]
-				v463 := joints.Coordinates[3].Position[lane]
-				v464 := v462 - v463
-				v465 := int32(math.Float32bits(v464))
-				v466 := v465 & v459
-				v467 := math.Float32frombits(uint32(v466))
-				v468 := float32(1e-20)
-				v469 := v468
-				if v467 > v468 {
-					v469 = v467
+				v312 := joints.Coordinates[5].Position[lane]
+				v313 := joints.Coordinates[5].Low[lane]
+				v314 := joints.Coordinates[5].High[lane]
+				v315 := step.InvH
+				v316 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v317 := v316 + v50
+				v318 := float32(v91 / v317)
+				v319 := float32(1e-30)
+				v320 := v319 < v317
+				v321 := int32(math.Float32bits(v318))
+				v322 := int32(0)
+				if v320 {
+					v322 = -1
 				}
-				v470 := float32(v461 / v469)
-				v471 := joints.Coordinates[3].Drive[lane]
-				v472 := v471 == v20
-				v473 := v470
-				if v457 < v470 {
-					v473 = v457
+				v323 := v321 & v322
+				v324 := math.Float32frombits(uint32(v323))
+				v325 := v312 - v313
+				v326 := v51 < v325
+				v327 := v313 < v314
+				v328 := v326 && v327
+				v329 := v310
+				if v328 {
+					v329 = v315
 				}
-				v474 := v473
-				if v472 {
-					v474 = v457
+				v330 := float32(v325 * v329)
+				v331 := v309 + v330
+				v332 := float32(v50 * v306)
+				v333 := v331 + v332
+				v334 := float32(v333 * v324)
+				v335 := v306 - v334
+				v336 := float32(v335 * v311)
+				v337 := v51
+				if v336 > v51 {
+					v337 = v336
 				}
-				v475 := joints.Coordinates[3].Compliance[lane]
-				v476 := float32(v446 * v474)
-				v477 := step.H
-				v478 := step.Sweeps
-				v479 := float32(0.8)
-				v480 := float32(v478 * v479)
-				v481 := float32(v477 / v480)
-				v482 := float32(v476 * v481)
-				v483 := v482
-				if v475 > v482 {
-					v483 = v475
+				v338 := v314 - v312
+				v339 := int32(math.Float32bits(v306))
+				v340 := int32(-2147483648)
+				v341 := v339 ^ v340
+				v342 := math.Float32frombits(uint32(v341))
+				v343 := int32(math.Float32bits(v309))
+				v344 := v343 ^ v340
+				v345 := math.Float32frombits(uint32(v344))
+				v346 := v51 < v338
+				v347 := v346 && v327
+				v348 := v310
+				if v347 {
+					v348 = v315
 				}
-				v484 := v439
-				if v483 > v439 {
-					v484 = v483
+				v349 := float32(v338 * v348)
+				v350 := v345 + v349
+				v351 := float32(v50 * v342)
+				v352 := v350 + v351
+				v353 := float32(v352 * v324)
+				v354 := v342 - v353
+				v355 := float32(v354 * v311)
+				v356 := v51
+				if v355 > v51 {
+					v356 = v355
 				}
-				v485 := float32(v456 / v484)
-				v486 := joints.Coordinates[3].MinImpulse[lane]
-				v487 := joints.Coordinates[3].MaxImpulse[lane]
-				v488 := v486
-				if v485 > v486 {
-					v488 = v485
+				v357 := v337 - v356
+				v358 := v319 < v124
+				v359 := int32(math.Float32bits(v357))
+				v360 := int32(0)
+				if v358 {
+					v360 = -1
 				}
-				v489 := v487
-				if v488 < v487 {
-					v489 = v488
+				v361 := v359 & v360
+				v362 := math.Float32frombits(uint32(v361))
+				joints.Coordinates[5].Impulses.Limit[lane] = v362
+				v364 := var0
+				v365 := v362 - v306
+				v366 := v364 + v365
+				var0 = v366
+			}
+			v369 := joints.Coordinates[5].Linear.X[lane]
+			v370 := joints.Coordinates[5].Linear.Y[lane]
+			v371 := joints.Coordinates[5].Linear.Z[lane]
+			v372 := joints.InvMassA.X[lane]
+			v373 := joints.InvMassA.Y[lane]
+			v374 := joints.InvMassA.Z[lane]
+			v375 := float32(v369 * v372)
+			v376 := float32(v370 * v373)
+			v377 := float32(v371 * v374)
+			v378 := var0
+			v379 := float32(v378 * v375)
+			v380 := v33 - v379
+			v381 := float32(v378 * v376)
+			v382 := v34 - v381
+			v383 := float32(v378 * v377)
+			v384 := v35 - v383
+			v385 := joints.InvMassB.X[lane]
+			v386 := joints.InvMassB.Y[lane]
+			v387 := joints.InvMassB.Z[lane]
+			v388 := float32(v369 * v385)
+			v389 := float32(v370 * v386)
+			v390 := float32(v371 * v387)
+			v391 := var0
+			v392 := float32(v391 * v388)
+			v393 := v41 + v392
+			v394 := float32(v391 * v389)
+			v395 := v42 + v394
+			v396 := float32(v391 * v390)
+			v397 := v43 + v396
+			v398 := var0
+			v399 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v400 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v401 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v402 := float32(v398 * v399)
+			v403 := v37 - v402
+			v404 := float32(v398 * v400)
+			v405 := v38 - v404
+			v406 := float32(v398 * v401)
+			v407 := v39 - v406
+			v408 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v409 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v410 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v411 := float32(v398 * v408)
+			v412 := v45 + v411
+			v413 := float32(v398 * v409)
+			v414 := v46 + v413
+			v415 := float32(v398 * v410)
+			v416 := v47 + v415
+			v417 := joints.Softness.BiasRate[lane]
+			v418 := joints.Softness.MassScale[lane]
+			v419 := joints.Softness.Compliance[lane]
+			v420 := joints.Coordinates[3].Linear.X[lane]
+			v421 := joints.Coordinates[3].Linear.Y[lane]
+			v422 := joints.Coordinates[3].Linear.Z[lane]
+			v423 := float32(v393 * v420)
+			v424 := float32(v395 * v421)
+			v425 := v423 + v424
+			v426 := float32(v397 * v422)
+			v427 := v425 + v426
+			v428 := float32(v380 * v420)
+			v429 := float32(v382 * v421)
+			v430 := v428 + v429
+			v431 := float32(v384 * v422)
+			v432 := v430 + v431
+			v433 := v427 - v432
+			v434 := joints.Coordinates[3].AngularB.X[lane]
+			v435 := joints.Coordinates[3].AngularB.Y[lane]
+			v436 := joints.Coordinates[3].AngularB.Z[lane]
+			v437 := float32(v412 * v434)
+			v438 := float32(v414 * v435)
+			v439 := v437 + v438
+			v440 := float32(v416 * v436)
+			v441 := v439 + v440
+			v442 := joints.Coordinates[3].AngularA.X[lane]
+			v443 := joints.Coordinates[3].AngularA.Y[lane]
+			v444 := joints.Coordinates[3].AngularA.Z[lane]
+			v445 := float32(v403 * v442)
+			v446 := float32(v405 * v443)
+			v447 := v445 + v446
+			v448 := float32(v407 * v444)
+			v449 := v447 + v448
+			v450 := v441 - v449
+			v451 := v433 + v450
+			v452 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var1 = v51
+			v454 := joints.Coordinates[3].Driven[lane]
+			v455 := v454 == v127
+			v456 := v27 && v455
+			switch {
+			default:
+				if !v456 {
+					break
 				}
-				v490 := float32(v449 * v455)
-				v491 := v490 + v489
-				v492 := int32(math.Float32bits(v491))
-				v493 := int32(-2147483648)
-				v494 := v492 ^ v493
-				v495 := math.Float32frombits(uint32(v494))
-				v496 := joints.Coordinates[3].MinFriction[lane]
-				v497 := joints.Coordinates[3].MaxFriction[lane]
-				v498 := v496
-				if v495 > v496 {
-					v498 = v495
+				v459 := joints.Coordinates[3].Impulses.Limit[lane]
+				v460 := joints.Coordinates[3].Impulses.Motor[lane]
+				v461 := joints.Coordinates[3].Impulses.Spring[lane]
+				v462 := joints.Coordinates[3].Impulses.Friction[lane]
+				v463 := joints.Softness.MassScale[lane]
+				v464 := v51 < v463
+				v465 := int32(math.Float32bits(v459))
+				v466 := int32(0)
+				if v464 {
+					v466 = -1
 				}
-				v499 := v497
-				if v498 < v497 {
-					v499 = v498
+				v467 := v465 & v466
+				v468 := math.Float32frombits(uint32(v467))
+				v469 := v459 - v468
+				v470 := v469 + v460
+				v471 := v470 + v461
+				v472 := v471 + v462
+				v473 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v474 := float32(v472 * v473)
+				v475 := v451 - v474
+				v476 := float32(1e-30)
+				v477 := v476 < v473
+				v478 := joints.Coordinates[3].Resistance[lane]
+				v479 := float32(v473 * v478)
+				v480 := v479 + v91
+				v481 := float32(v91 / v480)
+				v482 := joints.Coordinates[3].CoastSpeed[lane]
+				v483 := float32(v473 * v481)
+				v484 := v475 - v482
+				v485 := float32(v484 * v481)
+				v486 := v482 + v485
+				v487 := float32(v91 / v483)
+				v488 := v476 < v483
+				v489 := int32(math.Float32bits(v487))
+				v490 := int32(0)
+				if v488 {
+					v490 = -1
 				}
-				v500 := int32(math.Float32bits(v499))
-				v501 := int32(0)
-				if v440 {
-					v501 = -1
+				v491 := v489 & v490
+				v492 := math.Float32frombits(uint32(v491))
+				v493 := joints.Coordinates[3].TargetSpeed[lane]
+				v494 := joints.Coordinates[3].BiasRate[lane]
+				v495 := int32(math.Float32bits(v493))
+				v496 := int32(2147483647)
+				v497 := v495 & v496
+				v498 := math.Float32frombits(uint32(v497))
+				v499 := joints.Coordinates[3].Target[lane]
+				v500 := joints.Coordinates[3].Position[lane]
+				v501 := v499 - v500
+				v502 := int32(math.Float32bits(v501))
+				v503 := v502 & v496
+				v504 := math.Float32frombits(uint32(v503))
+				v505 := float32(1e-20)
+				v506 := v505
+				if v504 > v505 {
+					v506 = v504
 				}
-				v502 := v500 & v501
-				v503 := math.Float32frombits(uint32(v502))
-				v504 := v456 - v449
-				v505 := float32(v503 * v446)
-				v506 := v504 - v505
-				v507 := v446 + v483
-				v508 := float32(v49 / v507)
-				v509 := v439 < v507
-				v510 := int32(math.Float32bits(v508))
-				v511 := int32(0)
+				v507 := float32(v498 / v506)
+				v508 := joints.Coordinates[3].Drive[lane]
+				v509 := v508 == v20
+				v510 := v507
+				if v494 < v507 {
+					v510 = v494
+				}
+				v511 := v510
 				if v509 {
-					v511 = -1
+					v511 = v494
 				}
-				v512 := v510 & v511
-				v513 := math.Float32frombits(uint32(v512))
-				v514 := float32(v506 * v513)
-				v515 := v486
-				if v514 > v486 {
-					v515 = v514
+				v512 := joints.Coordinates[3].Compliance[lane]
+				v513 := float32(v483 * v511)
+				v514 := step.H
+				v515 := step.Sweeps
+				v516 := float32(0.8)
+				v517 := float32(v515 * v516)
+				v518 := float32(v514 / v517)
+				v519 := float32(v513 * v518)
+				v520 := v519
+				if v512 > v519 {
+					v520 = v512
 				}
-				v516 := v487
-				if v515 < v487 {
-					v516 = v515
+				v521 := v476
+				if v520 > v476 {
+					v521 = v520
 				}
-				v517 := int32(math.Float32bits(v516))
-				v518 := v517 & v501
-				v519 := math.Float32frombits(uint32(v518))
-				v520 := joints.Coordinates[3].Low[lane]
-				v521 := joints.Coordinates[3].High[lane]
-				v522 := v519 + v503
-				v523 := v463 - v520
-				v524 := v86 < v523
-				v525 := v520 < v521
-				v526 := v524 && v525
-				v527 := step.InvH
-				v528 := v48
-				if v526 {
-					v528 = v527
+				v522 := float32(v493 / v521)
+				v523 := joints.Coordinates[3].MinImpulse[lane]
+				v524 := joints.Coordinates[3].MaxImpulse[lane]
+				v525 := v523
+				if v522 > v523 {
+					v525 = v522
 				}
-				v529 := float32(v523 * v528)
-				v530 := int32(math.Float32bits(v529))
-				v531 := v530 ^ v493
+				v526 := v524
+				if v525 < v524 {
+					v526 = v525
+				}
+				v527 := float32(v486 * v492)
+				v528 := v527 + v526
+				v529 := int32(math.Float32bits(v528))
+				v530 := int32(-2147483648)
+				v531 := v529 ^ v530
 				v532 := math.Float32frombits(uint32(v531))
-				v533 := v532 - v438
-				v534 := float32(v533 * v444)
-				v535 := v534 - v534
-				v536 := v532
-				if v535 < v532 {
+				v533 := joints.Coordinates[3].MinFriction[lane]
+				v534 := joints.Coordinates[3].MaxFriction[lane]
+				v535 := v533
+				if v532 > v533 {
+					v535 = v532
+				}
+				v536 := v534
+				if v535 < v534 {
 					v536 = v535
 				}
-				v537 := v86
-				if v536 > v86 {
-					v537 = v536
+				v537 := int32(math.Float32bits(v536))
+				v538 := int32(0)
+				if v477 {
+					v538 = -1
 				}
-				v538 := v532 - v537
-				v539 := v538 - v449
-				v540 := float32(v539 * v455)
-				v541 := v521 - v463
-				v542 := int32(math.Float32bits(v449))
-				v543 := v542 ^ v493
-				v544 := math.Float32frombits(uint32(v543))
-				v545 := int32(math.Float32bits(v438))
-				v546 := v545 ^ v493
-				v547 := math.Float32frombits(uint32(v546))
-				v548 := v86 < v541
-				v549 := v548 && v525
-				v550 := v48
-				if v549 {
-					v550 = v527
+				v539 := v537 & v538
+				v540 := math.Float32frombits(uint32(v539))
+				v541 := v493 - v486
+				v542 := float32(v540 * v483)
+				v543 := v541 - v542
+				v544 := v483 + v520
+				v545 := float32(v91 / v544)
+				v546 := v476 < v544
+				v547 := int32(math.Float32bits(v545))
+				v548 := int32(0)
+				if v546 {
+					v548 = -1
 				}
-				v551 := float32(v541 * v550)
-				v552 := int32(math.Float32bits(v551))
-				v553 := v552 ^ v493
-				v554 := math.Float32frombits(uint32(v553))
-				v555 := v554 - v547
-				v556 := float32(v555 * v444)
-				v557 := v556 - v556
-				v558 := v554
-				if v557 < v554 {
-					v558 = v557
+				v549 := v547 & v548
+				v550 := math.Float32frombits(uint32(v549))
+				v551 := float32(v543 * v550)
+				v552 := v523
+				if v551 > v523 {
+					v552 = v551
 				}
-				v559 := v86
-				if v558 > v86 {
-					v559 = v558
+				v553 := v524
+				if v552 < v524 {
+					v553 = v552
 				}
-				v560 := v554 - v559
-				v561 := v560 - v544
-				v562 := float32(v561 * v455)
-				v563 := int32(math.Float32bits(v562))
-				v564 := v563 ^ v493
-				v565 := math.Float32frombits(uint32(v564))
-				v566 := v540
-				if v522 > v540 {
-					v566 = v522
+				v554 := int32(math.Float32bits(v553))
+				v555 := v554 & v538
+				v556 := math.Float32frombits(uint32(v555))
+				v557 := joints.Coordinates[3].Low[lane]
+				v558 := joints.Coordinates[3].High[lane]
+				v559 := v556 + v540
+				v560 := v500 - v557
+				v561 := v51 < v560
+				v562 := v557 < v558
+				v563 := v561 && v562
+				v564 := step.InvH
+				v565 := v90
+				if v563 {
+					v565 = v564
 				}
-				v567 := v565
-				if v566 < v565 {
-					v567 = v566
+				v566 := float32(v560 * v565)
+				v567 := int32(math.Float32bits(v566))
+				v568 := v567 ^ v530
+				v569 := math.Float32frombits(uint32(v568))
+				v570 := v569 - v475
+				v571 := float32(v570 * v481)
+				v572 := v571 - v571
+				v573 := v569
+				if v572 < v569 {
+					v573 = v572
 				}
-				v568 := v567
-				if v427 {
-					v568 = v522
+				v574 := v51
+				if v573 > v51 {
+					v574 = v573
 				}
-				v569 := v568 - v522
-				v570 := v445 - v438
-				v571 := float32(v568 * v436)
-				v572 := v570 - v571
-				v573 := float32(v441 * v444)
-				v574 := float32(v572 * v573)
-				v575 := int32(math.Float32bits(v574))
-				v576 := v575 & v501
-				v577 := math.Float32frombits(uint32(v576))
-				v578 := v569 + v431
-				joints.Coordinates[3].Impulses.Limit[lane] = v578
-				joints.Coordinates[3].Impulses.Motor[lane] = v519
-				joints.Coordinates[3].Impulses.Spring[lane] = v577
-				joints.Coordinates[3].Impulses.Friction[lane] = v503
-				v583 := v569 + v519
-				v584 := v583 + v577
-				v585 := v584 + v503
-				v586 := v585 - v435
-				var1 = v586
+				v575 := v569 - v574
+				v576 := v575 - v486
+				v577 := float32(v576 * v492)
+				v578 := v558 - v500
+				v579 := int32(math.Float32bits(v486))
+				v580 := v579 ^ v530
+				v581 := math.Float32frombits(uint32(v580))
+				v582 := int32(math.Float32bits(v475))
+				v583 := v582 ^ v530
+				v584 := math.Float32frombits(uint32(v583))
+				v585 := v51 < v578
+				v586 := v585 && v562
+				v587 := v90
+				if v586 {
+					v587 = v564
+				}
+				v588 := float32(v578 * v587)
+				v589 := int32(math.Float32bits(v588))
+				v590 := v589 ^ v530
+				v591 := math.Float32frombits(uint32(v590))
+				v592 := v591 - v584
+				v593 := float32(v592 * v481)
+				v594 := v593 - v593
+				v595 := v591
+				if v594 < v591 {
+					v595 = v594
+				}
+				v596 := v51
+				if v595 > v51 {
+					v596 = v595
+				}
+				v597 := v591 - v596
+				v598 := v597 - v581
+				v599 := float32(v598 * v492)
+				v600 := int32(math.Float32bits(v599))
+				v601 := v600 ^ v530
+				v602 := math.Float32frombits(uint32(v601))
+				v603 := v577
+				if v559 > v577 {
+					v603 = v559
+				}
+				v604 := v602
+				if v603 < v602 {
+					v604 = v603
+				}
+				v605 := v604
+				if v464 {
+					v605 = v559
+				}
+				v606 := v605 - v559
+				v607 := v482 - v475
+				v608 := float32(v605 * v473)
+				v609 := v607 - v608
+				v610 := float32(v478 * v481)
+				v611 := float32(v609 * v610)
+				v612 := int32(math.Float32bits(v611))
+				v613 := v612 & v538
+				v614 := math.Float32frombits(uint32(v613))
+				v615 := v606 + v468
+				joints.Coordinates[3].Impulses.Limit[lane] = v615
+				joints.Coordinates[3].Impulses.Motor[lane] = v556
+				joints.Coordinates[3].Impulses.Spring[lane] = v614
+				joints.Coordinates[3].Impulses.Friction[lane] = v540
+				v620 := v606 + v556
+				v621 := v620 + v614
+				v622 := v621 + v540
+				v623 := v622 - v472
+				var1 = v623
 			}
-			v589 := joints.Coordinates[3].Driven[lane]
-			v590 := v589 == v89
-			v591 := v590 != v1
-			v592 := v86 < v381
-			v593 := v591 || v592
-			v594 := v27 && v593
+			v626 := joints.Coordinates[3].Driven[lane]
+			v627 := v626 == v127
+			v628 := v627 != v1
+			v629 := v51 < v418
+			v630 := v628 || v629
+			v631 := v27 && v630
 			switch {
 			default:
-				if !v594 {
+				if !v631 {
 					break
 				}
-				v597 := joints.Coordinates[3].Impulses.Limit[lane]
-				v598 := var1
-				v599 := float32(v598 * v415)
-				v600 := v414 + v599
-				v601 := v48
-				if v592 {
-					v601 = v380
+				v634 := joints.Coordinates[3].Impulses.Limit[lane]
+				v635 := var1
+				v636 := float32(v635 * v452)
+				v637 := v451 + v636
+				v638 := v90
+				if v629 {
+					v638 = v417
 				}
-				v602 := v49
-				if v592 {
-					v602 = v381
+				v639 := v91
+				if v629 {
+					v639 = v418
 				}
-				v603 := joints.Coordinates[3].Position[lane]
-				v604 := joints.Coordinates[3].Low[lane]
-				v605 := joints.Coordinates[3].High[lane]
-				v606 := step.InvH
-				v607 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v608 := v607 + v382
-				v609 := float32(v49 / v608)
-				v610 := float32(1e-30)
-				v611 := v610 < v608
-				v612 := int32(math.Float32bits(v609))
-				v613 := int32(0)
-				if v611 {
-					v613 = -1
+				v640 := joints.Coordinates[3].Position[lane]
+				v641 := joints.Coordinates[3].Low[lane]
+				v642 := joints.Coordinates[3].High[lane]
+				v643 := step.InvH
+				v644 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v645 := v644 + v419
+				v646 := float32(v91 / v645)
+				v647 := float32(1e-30)
+				v648 := v647 < v645
+				v649 := int32(math.Float32bits(v646))
+				v650 := int32(0)
+				if v648 {
+					v650 = -1
 				}
-				v614 := v612 & v613
-				v615 := math.Float32frombits(uint32(v614))
-				v616 := v603 - v604
-				v617 := v86 < v616
-				v618 := v604 < v605
-				v619 := v617 && v618
-				v620 := v601
-				if v619 {
-					v620 = v606
+				v651 := v649 & v650
+				v652 := math.Float32frombits(uint32(v651))
+				v653 := v640 - v641
+				v654 := v51 < v653
+				v655 := v641 < v642
+				v656 := v654 && v655
+				v657 := v638
+				if v656 {
+					v657 = v643
 				}
-				v621 := float32(v616 * v620)
-				v622 := v600 + v621
-				v623 := float32(v382 * v597)
-				v624 := v622 + v623
-				v625 := float32(v624 * v615)
-				v626 := v597 - v625
-				v627 := float32(v626 * v602)
-				v628 := v86
-				if v627 > v86 {
-					v628 = v627
+				v658 := float32(v653 * v657)
+				v659 := v637 + v658
+				v660 := float32(v419 * v634)
+				v661 := v659 + v660
+				v662 := float32(v661 * v652)
+				v663 := v634 - v662
+				v664 := float32(v663 * v639)
+				v665 := v51
+				if v664 > v51 {
+					v665 = v664
 				}
-				v629 := v605 - v603
-				v630 := int32(math.Float32bits(v597))
-				v631 := int32(-2147483648)
-				v632 := v630 ^ v631
-				v633 := math.Float32frombits(uint32(v632))
-				v634 := int32(math.Float32bits(v600))
-				v635 := v634 ^ v631
-				v636 := math.Float32frombits(uint32(v635))
-				v637 := v86 < v629
-				v638 := v637 && v618
-				v639 := v601
-				if v638 {
-					v639 = v606
+				v666 := v642 - v640
+				v667 := int32(math.Float32bits(v634))
+				v668 := int32(-2147483648)
+				v669 := v667 ^ v668
+				v670 := math.Float32frombits(uint32(v669))
+				v671 := int32(math.Float32bits(v637))
+				v672 := v671 ^ v668
+				v673 := math.Float32frombits(uint32(v672))
+				v674 := v51 < v666
+				v675 := v674 && v655
+				v676 := v638
+				if v675 {
+					v676 = v643
 				}
-				v640 := float32(v629 * v639)
-				v641 := v636 + v640
-				v642 := float32(v382 * v633)
-				v643 := v641 + v642
-				v644 := float32(v643 * v615)
-				v645 := v633 - v644
-				v646 := float32(v645 * v602)
-				v647 := v86
-				if v646 > v86 {
-					v647 = v646
+				v677 := float32(v666 * v676)
+				v678 := v673 + v677
+				v679 := float32(v419 * v670)
+				v680 := v678 + v679
+				v681 := float32(v680 * v652)
+				v682 := v670 - v681
+				v683 := float32(v682 * v639)
+				v684 := v51
+				if v683 > v51 {
+					v684 = v683
 				}
-				v648 := v628 - v647
-				v649 := v610 < v415
-				v650 := int32(math.Float32bits(v648))
-				v651 := int32(0)
-				if v649 {
-					v651 = -1
+				v685 := v665 - v684
+				v686 := v647 < v452
+				v687 := int32(math.Float32bits(v685))
+				v688 := int32(0)
+				if v686 {
+					v688 = -1
 				}
-				v652 := v650 & v651
-				v653 := math.Float32frombits(uint32(v652))
-				joints.Coordinates[3].Impulses.Limit[lane] = v653
-				v655 := var1
-				v656 := v653 - v597
-				v657 := v655 + v656
-				var1 = v657
+				v689 := v687 & v688
+				v690 := math.Float32frombits(uint32(v689))
+				joints.Coordinates[3].Impulses.Limit[lane] = v690
+				v692 := var1
+				v693 := v690 - v634
+				v694 := v692 + v693
+				var1 = v694
 			}
-			v660 := joints.Coordinates[3].Linear.X[lane]
-			v661 := joints.Coordinates[3].Linear.Y[lane]
-			v662 := joints.Coordinates[3].Linear.Z[lane]
-			v663 := joints.InvMassA.X[lane]
-			v664 := joints.InvMassA.Y[lane]
-			v665 := joints.InvMassA.Z[lane]
-			v666 := float32(v660 * v663)
-			v667 := float32(v661 * v664)
-			v668 := float32(v662 * v665)
-			v669 := var1
-			v670 := float32(v669 * v666)
-			v671 := v343 - v670
-			v672 := float32(v669 * v667)
-			v673 := v345 - v672
-			v674 := float32(v669 * v668)
-			v675 := v347 - v674
-			v676 := joints.InvMassB.X[lane]
-			v677 := joints.InvMassB.Y[lane]
-			v678 := joints.InvMassB.Z[lane]
-			v679 := float32(v660 * v676)
-			v680 := float32(v661 * v677)
-			v681 := float32(v662 * v678)
-			v682 := var1
-			v683 := float32(v682 * v679)
-			v684 := v356 + v683
-			v685 := float32(v682 * v680)
-			v686 := v358 + v685
-			v687 := float32(v682 * v681)
-			v688 := v360 + v687
-			v689 := var1
-			v690 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v691 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v692 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v693 := float32(v689 * v690)
-			v694 := v366 - v693
-			v695 := float32(v689 * v691)
-			v696 := v368 - v695
-			v697 := float32(v689 * v692)
-			v698 := v370 - v697
-			v699 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v700 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v701 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v702 := float32(v689 * v699)
-			v703 := v375 + v702
-			v704 := float32(v689 * v700)
-			v705 := v377 + v704
-			v706 := float32(v689 * v701)
-			v707 := v379 + v706
-			v708 := joints.Softness.BiasRate[lane]
-			v709 := joints.Softness.MassScale[lane]
-			v710 := joints.Softness.Compliance[lane]
-			v711 := joints.Coordinates[4].Linear.X[lane]
-			v712 := joints.Coordinates[4].Linear.Y[lane]
-			v713 := joints.Coordinates[4].Linear.Z[lane]
-			v714 := float32(v684 * v711)
-			v715 := float32(v686 * v712)
-			v716 := v714 + v715
-			v717 := float32(v688 * v713)
-			v718 := v716 + v717
-			v719 := float32(v671 * v711)
-			v720 := float32(v673 * v712)
-			v721 := v719 + v720
-			v722 := float32(v675 * v713)
-			v723 := v721 + v722
-			v724 := v718 - v723
-			v725 := joints.Coordinates[4].AngularB.X[lane]
-			v726 := joints.Coordinates[4].AngularB.Y[lane]
-			v727 := joints.Coordinates[4].AngularB.Z[lane]
-			v728 := float32(v703 * v725)
-			v729 := float32(v705 * v726)
-			v730 := v728 + v729
-			v731 := float32(v707 * v727)
-			v732 := v730 + v731
-			v733 := joints.Coordinates[4].AngularA.X[lane]
-			v734 := joints.Coordinates[4].AngularA.Y[lane]
-			v735 := joints.Coordinates[4].AngularA.Z[lane]
-			v736 := float32(v694 * v733)
-			v737 := float32(v696 * v734)
-			v738 := v736 + v737
-			v739 := float32(v698 * v735)
-			v740 := v738 + v739
-			v741 := v732 - v740
-			v742 := v724 + v741
-			v743 := joints.Coordinates[4].InvEffectiveMass[lane]
-			var2 = v86
-			v745 := joints.Coordinates[4].Driven[lane]
-			v746 := v745 == v89
-			v747 := v27 && v746
+			v697 := joints.Coordinates[3].Linear.X[lane]
+			v698 := joints.Coordinates[3].Linear.Y[lane]
+			v699 := joints.Coordinates[3].Linear.Z[lane]
+			v700 := joints.InvMassA.X[lane]
+			v701 := joints.InvMassA.Y[lane]
+			v702 := joints.InvMassA.Z[lane]
+			v703 := float32(v697 * v700)
+			v704 := float32(v698 * v701)
+			v705 := float32(v699 * v702)
+			v706 := var1
+			v707 := float32(v706 * v703)
+			v708 := v380 - v707
+			v709 := float32(v706 * v704)
+			v710 := v382 - v709
+			v711 := float32(v706 * v705)
+			v712 := v384 - v711
+			v713 := joints.InvMassB.X[lane]
+			v714 := joints.InvMassB.Y[lane]
+			v715 := joints.InvMassB.Z[lane]
+			v716 := float32(v697 * v713)
+			v717 := float32(v698 * v714)
+			v718 := float32(v699 * v715)
+			v719 := var1
+			v720 := float32(v719 * v716)
+			v721 := v393 + v720
+			v722 := float32(v719 * v717)
+			v723 := v395 + v722
+			v724 := float32(v719 * v718)
+			v725 := v397 + v724
+			v726 := var1
+			v727 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v728 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v729 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v730 := float32(v726 * v727)
+			v731 := v403 - v730
+			v732 := float32(v726 * v728)
+			v733 := v405 - v732
+			v734 := float32(v726 * v729)
+			v735 := v407 - v734
+			v736 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v737 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v738 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v739 := float32(v726 * v736)
+			v740 := v412 + v739
+			v741 := float32(v726 * v737)
+			v742 := v414 + v741
+			v743 := float32(v726 * v738)
+			v744 := v416 + v743
+			v745 := joints.Softness.BiasRate[lane]
+			v746 := joints.Softness.MassScale[lane]
+			v747 := joints.Softness.Compliance[lane]
+			v748 := joints.Coordinates[4].Linear.X[lane]
+			v749 := joints.Coordinates[4].Linear.Y[lane]
+			v750 := joints.Coordinates[4].Linear.Z[lane]
+			v751 := float32(v721 * v748)
+			v752 := float32(v723 * v749)
+			v753 := v751 + v752
+			v754 := float32(v725 * v750)
+			v755 := v753 + v754
+			v756 := float32(v708 * v748)
+			v757 := float32(v710 * v749)
+			v758 := v756 + v757
+			v759 := float32(v712 * v750)
+			v760 := v758 + v759
+			v761 := v755 - v760
+			v762 := joints.Coordinates[4].AngularB.X[lane]
+			v763 := joints.Coordinates[4].AngularB.Y[lane]
+			v764 := joints.Coordinates[4].AngularB.Z[lane]
+			v765 := float32(v740 * v762)
+			v766 := float32(v742 * v763)
+			v767 := v765 + v766
+			v768 := float32(v744 * v764)
+			v769 := v767 + v768
+			v770 := joints.Coordinates[4].AngularA.X[lane]
+			v771 := joints.Coordinates[4].AngularA.Y[lane]
+			v772 := joints.Coordinates[4].AngularA.Z[lane]
+			v773 := float32(v731 * v770)
+			v774 := float32(v733 * v771)
+			v775 := v773 + v774
+			v776 := float32(v735 * v772)
+			v777 := v775 + v776
+			v778 := v769 - v777
+			v779 := v761 + v778
+			v780 := joints.Coordinates[4].InvEffectiveMass[lane]
+			var2 = v51
+			v782 := joints.Coordinates[4].Driven[lane]
+			v783 := v782 == v127
+			v784 := v27 && v783
 			switch {
 			default:
-				if !v747 {
+				if !v784 {
 					break
 				}
-				v750 := joints.Coordinates[4].Impulses.Limit[lane]
-				v751 := joints.Coordinates[4].Impulses.Motor[lane]
-				v752 := joints.Coordinates[4].Impulses.Spring[lane]
-				v753 := joints.Coordinates[4].Impulses.Friction[lane]
-				v754 := joints.Softness.MassScale[lane]
-				v755 := v86 < v754
-				v756 := int32(math.Float32bits(v750))
-				v757 := int32(0)
-				if v755 {
-					v757 = -1
+				v787 := joints.Coordinates[4].Impulses.Limit[lane]
+				v788 := joints.Coordinates[4].Impulses.Motor[lane]
+				v789 := joints.Coordinates[4].Impulses.Spring[lane]
+				v790 := joints.Coordinates[4].Impulses.Friction[lane]
+				v791 := joints.Softness.MassScale[lane]
+				v792 := v51 < v791
+				v793 := int32(math.Float32bits(v787))
+				v794 := int32(0)
+				if v792 {
+					v794 = -1
 				}
-				v758 := v756 & v757
-				v759 := math.Float32frombits(uint32(v758))
-				v760 := v750 - v759
-				v761 := v760 + v751
-				v762 := v761 + v752
-				v763 := v762 + v753
-				v764 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v765 := float32(v763 * v764)
-				v766 := v742 - v765
-				v767 := float32(1e-30)
-				v768 := v767 < v764
-				v769 := joints.Coordinates[4].Resistance[lane]
-				v770 := float32(v764 * v769)
-				v771 := v770 + v49
-				v772 := float32(v49 / v771)
-				v773 := joints.Coordinates[4].CoastSpeed[lane]
-				v774 := float32(v764 * v772)
-				v775 := v766 - v773
-				v776 := float32(v775 * v772)
-				v777 := v773 + v776
-				v778 := float32(v49 / v774)
-				v779 := v767 < v774
-				v780 := int32(math.Float32bits(v778))
-				v781 := int32(0)
-				if v779 {
-					v781 = -1
+				v795 := v793 & v794
+				v796 := math.Float32frombits(uint32(v795))
+				v797 := v787 - v796
+				v798 := v797 + v788
+				v799 := v798 + v789
+				v800 := v799 + v790
+				v801 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v802 := float32(v800 * v801)
+				v803 := v779 - v802
+				v804 := float32(1e-30)
+				v805 := v804 < v801
+				v806 := joints.Coordinates[4].Resistance[lane]
+				v807 := float32(v801 * v806)
+				v808 := v807 + v91
+				v809 := float32(v91 / v808)
+				v810 := joints.Coordinates[4].CoastSpeed[lane]
+				v811 := float32(v801 * v809)
+				v812 := v803 - v810
+				v813 := float32(v812 * v809)
+				v814 := v810 + v813
+				v815 := float32(v91 / v811)
+				v816 := v804 < v811
+				v817 := int32(math.Float32bits(v815))
+				v818 := int32(0)
+				if v816 {
+					v818 = -1
 				}
-				v782 := v780 & v781
-				v783 := math.Float32frombits(uint32(v782))
-				v784 := joints.Coordinates[4].TargetSpeed[lane]
-				v785 := joints.Coordinates[4].BiasRate[lane]
-				v786 := int32(math.Float32bits(v784))
-				v787 := int32(2147483647)
-				v788 := v786 & v787
-				v789 := math.Float32frombits(uint32(v788))
-				v790 := joints.Coordinates[4].Target[lane]
-				v791 := joints.Coordinates[4].Position[lane]
-				v792 := v790 - v791
-				v793 := int32(math.Float32bits(v792))
-				v794 := v793 & v787
-				v795 := math.Float32frombits(uint32(v794))
-				v796 := float32(1e-20)
-				v797 := v796
-				if v795 > v796 {
-					v797 = v795
+				v819 := v817 & v818
+				v820 := math.Float32frombits(uint32(v819))
+				v821 := joints.Coordinates[4].TargetSpeed[lane]
+				v822 := joints.Coordinates[4].BiasRate[lane]
+				v823 := int32(math.Float32bits(v821))
+				v824 := int32(2147483647)
+				v825 := v823 & v824
+				v826 := math.Float32frombits(uint32(v825))
+				v827 := joints.Coordinates[4].Target[lane]
+				v828 := joints.Coordinates[4].Position[lane]
+				v829 := v827 - v828
+				v830 := int32(math.Float32bits(v829))
+				v831 := v830 & v824
+				v832 := math.Float32frombits(uint32(v831))
+				v833 := float32(1e-20)
+				v834 := v833
+				if v832 > v833 {
+					v834 = v832
 				}
-				v798 := float32(v789 / v797)
-				v799 := joints.Coordinates[4].Drive[lane]
-				v800 := v799 == v20
-				v801 := v798
-				if v785 < v798 {
-					v801 = v785
+				v835 := float32(v826 / v834)
+				v836 := joints.Coordinates[4].Drive[lane]
+				v837 := v836 == v20
+				v838 := v835
+				if v822 < v835 {
+					v838 = v822
 				}
-				v802 := v801
-				if v800 {
-					v802 = v785
-				}
-				v803 := joints.Coordinates[4].Compliance[lane]
-				v804 := float32(v774 * v802)
-				v805 := step.H
-				v806 := step.Sweeps
-				v807 := float32(0.8)
-				v808 := float32(v806 * v807)
-				v809 := float32(v805 / v808)
-				v810 := float32(v804 * v809)
-				v811 := v810
-				if v803 > v810 {
-					v811 = v803
-				}
-				v812 := v767
-				if v811 > v767 {
-					v812 = v811
-				}
-				v813 := float32(v784 / v812)
-				v814 := joints.Coordinates[4].MinImpulse[lane]
-				v815 := joints.Coordinates[4].MaxImpulse[lane]
-				v816 := v814
-				if v813 > v814 {
-					v816 = v813
-				}
-				v817 := v815
-				if v816 < v815 {
-					v817 = v816
-				}
-				v818 := float32(v777 * v783)
-				v819 := v818 + v817
-				v820 := int32(math.Float32bits(v819))
-				v821 := int32(-2147483648)
-				v822 := v820 ^ v821
-				v823 := math.Float32frombits(uint32(v822))
-				v824 := joints.Coordinates[4].MinFriction[lane]
-				v825 := joints.Coordinates[4].MaxFriction[lane]
-				v826 := v824
-				if v823 > v824 {
-					v826 = v823
-				}
-				v827 := v825
-				if v826 < v825 {
-					v827 = v826
-				}
-				v828 := int32(math.Float32bits(v827))
-				v829 := int32(0)
-				if v768 {
-					v829 = -1
-				}
-				v830 := v828 & v829
-				v831 := math.Float32frombits(uint32(v830))
-				v832 := v784 - v777
-				v833 := float32(v831 * v774)
-				v834 := v832 - v833
-				v835 := v774 + v811
-				v836 := float32(v49 / v835)
-				v837 := v767 < v835
-				v838 := int32(math.Float32bits(v836))
-				v839 := int32(0)
+				v839 := v838
 				if v837 {
-					v839 = -1
+					v839 = v822
 				}
-				v840 := v838 & v839
-				v841 := math.Float32frombits(uint32(v840))
-				v842 := float32(v834 * v841)
-				v843 := v814
-				if v842 > v814 {
-					v843 = v842
+				v840 := joints.Coordinates[4].Compliance[lane]
+				v841 := float32(v811 * v839)
+				v842 := step.H
+				v843 := step.Sweeps
+				v844 := float32(0.8)
+				v845 := float32(v843 * v844)
+				v846 := float32(v842 / v845)
+				v847 := float32(v841 * v846)
+				v848 := v847
+				if v840 > v847 {
+					v848 = v840
 				}
-				v844 := v815
-				if v843 < v815 {
-					v844 = v843
+				v849 := v804
+				if v848 > v804 {
+					v849 = v848
 				}
-				v845 := int32(math.Float32bits(v844))
-				v846 := v845 & v829
-				v847 := math.Float32frombits(uint32(v846))
-				v848 := joints.Coordinates[4].Low[lane]
-				v849 := joints.Coordinates[4].High[lane]
-				v850 := v847 + v831
-				v851 := v791 - v848
-				v852 := v86 < v851
-				v853 := v848 < v849
-				v854 := v852 && v853
-				v855 := step.InvH
-				v856 := v48
-				if v854 {
-					v856 = v855
+				v850 := float32(v821 / v849)
+				v851 := joints.Coordinates[4].MinImpulse[lane]
+				v852 := joints.Coordinates[4].MaxImpulse[lane]
+				v853 := v851
+				if v850 > v851 {
+					v853 = v850
 				}
-				v857 := float32(v851 * v856)
-				v858 := int32(math.Float32bits(v857))
-				v859 := v858 ^ v821
+				v854 := v852
+				if v853 < v852 {
+					v854 = v853
+				}
+				v855 := float32(v814 * v820)
+				v856 := v855 + v854
+				v857 := int32(math.Float32bits(v856))
+				v858 := int32(-2147483648)
+				v859 := v857 ^ v858
 				v860 := math.Float32frombits(uint32(v859))
-				v861 := v860 - v766
-				v862 := float32(v861 * v772)
-				v863 := v862 - v862
-				v864 := v860
-				if v863 < v860 {
+				v861 := joints.Coordinates[4].MinFriction[lane]
+				v862 := joints.Coordinates[4].MaxFriction[lane]
+				v863 := v861
+				if v860 > v861 {
+					v863 = v860
+				}
+				v864 := v862
+				if v863 < v862 {
 					v864 = v863
 				}
-				v865 := v86
-				if v864 > v86 {
-					v865 = v864
+				v865 := int32(math.Float32bits(v864))
+				v866 := int32(0)
+				if v805 {
+					v866 = -1
 				}
-				v866 := v860 - v865
-				v867 := v866 - v777
-				v868 := float32(v867 * v783)
-				v869 := v849 - v791
-				v870 := int32(math.Float32bits(v777))
-				v871 := v870 ^ v821
-				v872 := math.Float32frombits(uint32(v871))
-				v873 := int32(math.Float32bits(v766))
-				v874 := v873 ^ v821
-				v875 := math.Float32frombits(uint32(v874))
-				v876 := v86 < v869
-				v877 := v876 && v853
-				v878 := v48
-				if v877 {
-					v878 = v855
+				v867 := v865 & v866
+				v868 := math.Float32frombits(uint32(v867))
+				v869 := v821 - v814
+				v870 := float32(v868 * v811)
+				v871 := v869 - v870
+				v872 := v811 + v848
+				v873 := float32(v91 / v872)
+				v874 := v804 < v872
+				v875 := int32(math.Float32bits(v873))
+				v876 := int32(0)
+				if v874 {
+					v876 = -1
 				}
-				v879 := float32(v869 * v878)
-				v880 := int32(math.Float32bits(v879))
-				v881 := v880 ^ v821
-				v882 := math.Float32frombits(uint32(v881))
-				v883 := v882 - v875
-				v884 := float32(v883 * v772)
-				v885 := v884 - v884
-				v886 := v882
-				if v885 < v882 {
-					v886 = v885
+				v877 := v875 & v876
+				v878 := math.Float32frombits(uint32(v877))
+				v879 := float32(v871 * v878)
+				v880 := v851
+				if v879 > v851 {
+					v880 = v879
 				}
-				v887 := v86
-				if v886 > v86 {
-					v887 = v886
+				v881 := v852
+				if v880 < v852 {
+					v881 = v880
 				}
-				v888 := v882 - v887
-				v889 := v888 - v872
-				v890 := float32(v889 * v783)
-				v891 := int32(math.Float32bits(v890))
-				v892 := v891 ^ v821
-				v893 := math.Float32frombits(uint32(v892))
-				v894 := v868
-				if v850 > v868 {
-					v894 = v850
+				v882 := int32(math.Float32bits(v881))
+				v883 := v882 & v866
+				v884 := math.Float32frombits(uint32(v883))
+				v885 := joints.Coordinates[4].Low[lane]
+				v886 := joints.Coordinates[4].High[lane]
+				v887 := v884 + v868
+				v888 := v828 - v885
+				v889 := v51 < v888
+				v890 := v885 < v886
+				v891 := v889 && v890
+				v892 := step.InvH
+				v893 := v90
+				if v891 {
+					v893 = v892
 				}
-				v895 := v893
-				if v894 < v893 {
-					v895 = v894
+				v894 := float32(v888 * v893)
+				v895 := int32(math.Float32bits(v894))
+				v896 := v895 ^ v858
+				v897 := math.Float32frombits(uint32(v896))
+				v898 := v897 - v803
+				v899 := float32(v898 * v809)
+				v900 := v899 - v899
+				v901 := v897
+				if v900 < v897 {
+					v901 = v900
 				}
-				v896 := v895
-				if v755 {
-					v896 = v850
+				v902 := v51
+				if v901 > v51 {
+					v902 = v901
 				}
-				v897 := v896 - v850
-				v898 := v773 - v766
-				v899 := float32(v896 * v764)
-				v900 := v898 - v899
-				v901 := float32(v769 * v772)
-				v902 := float32(v900 * v901)
-				v903 := int32(math.Float32bits(v902))
-				v904 := v903 & v829
-				v905 := math.Float32frombits(uint32(v904))
-				v906 := v897 + v759
-				joints.Coordinates[4].Impulses.Limit[lane] = v906
-				joints.Coordinates[4].Impulses.Motor[lane] = v847
-				joints.Coordinates[4].Impulses.Spring[lane] = v905
-				joints.Coordinates[4].Impulses.Friction[lane] = v831
-				v911 := v897 + v847
-				v912 := v911 + v905
-				v913 := v912 + v831
-				v914 := v913 - v763
-				var2 = v914
+				v903 := v897 - v902
+				v904 := v903 - v814
+				v905 := float32(v904 * v820)
+				v906 := v886 - v828
+				v907 := int32(math.Float32bits(v814))
+				v908 := v907 ^ v858
+				v909 := math.Float32frombits(uint32(v908))
+				v910 := int32(math.Float32bits(v803))
+				v911 := v910 ^ v858
+				v912 := math.Float32frombits(uint32(v911))
+				v913 := v51 < v906
+				v914 := v913 && v890
+				v915 := v90
+				if v914 {
+					v915 = v892
+				}
+				v916 := float32(v906 * v915)
+				v917 := int32(math.Float32bits(v916))
+				v918 := v917 ^ v858
+				v919 := math.Float32frombits(uint32(v918))
+				v920 := v919 - v912
+				v921 := float32(v920 * v809)
+				v922 := v921 - v921
+				v923 := v919
+				if v922 < v919 {
+					v923 = v922
+				}
+				v924 := v51
+				if v923 > v51 {
+					v924 = v923
+				}
+				v925 := v919 - v924
+				v926 := v925 - v909
+				v927 := float32(v926 * v820)
+				v928 := int32(math.Float32bits(v927))
+				v929 := v928 ^ v858
+				v930 := math.Float32frombits(uint32(v929))
+				v931 := v905
+				if v887 > v905 {
+					v931 = v887
+				}
+				v932 := v930
+				if v931 < v930 {
+					v932 = v931
+				}
+				v933 := v932
+				if v792 {
+					v933 = v887
+				}
+				v934 := v933 - v887
+				v935 := v810 - v803
+				v936 := float32(v933 * v801)
+				v937 := v935 - v936
+				v938 := float32(v806 * v809)
+				v939 := float32(v937 * v938)
+				v940 := int32(math.Float32bits(v939))
+				v941 := v940 & v866
+				v942 := math.Float32frombits(uint32(v941))
+				v943 := v934 + v796
+				joints.Coordinates[4].Impulses.Limit[lane] = v943
+				joints.Coordinates[4].Impulses.Motor[lane] = v884
+				joints.Coordinates[4].Impulses.Spring[lane] = v942
+				joints.Coordinates[4].Impulses.Friction[lane] = v868
+				v948 := v934 + v884
+				v949 := v948 + v942
+				v950 := v949 + v868
+				v951 := v950 - v800
+				var2 = v951
 			}
-			v917 := joints.Coordinates[4].Driven[lane]
-			v918 := v917 == v89
-			v919 := v918 != v1
-			v920 := v86 < v709
-			v921 := v919 || v920
-			v922 := v27 && v921
+			v954 := joints.Coordinates[4].Driven[lane]
+			v955 := v954 == v127
+			v956 := v955 != v1
+			v957 := v51 < v746
+			v958 := v956 || v957
+			v959 := v27 && v958
 			switch {
 			default:
-				if !v922 {
+				if !v959 {
 					break
 				}
-				v925 := joints.Coordinates[4].Impulses.Limit[lane]
-				v926 := var2
-				v927 := float32(v926 * v743)
-				v928 := v742 + v927
-				v929 := v48
-				if v920 {
-					v929 = v708
+				v962 := joints.Coordinates[4].Impulses.Limit[lane]
+				v963 := var2
+				v964 := float32(v963 * v780)
+				v965 := v779 + v964
+				v966 := v90
+				if v957 {
+					v966 = v745
 				}
-				v930 := v49
-				if v920 {
-					v930 = v709
+				v967 := v91
+				if v957 {
+					v967 = v746
 				}
-				v931 := joints.Coordinates[4].Position[lane]
-				v932 := joints.Coordinates[4].Low[lane]
-				v933 := joints.Coordinates[4].High[lane]
-				v934 := step.InvH
-				v935 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v936 := v935 + v710
-				v937 := float32(v49 / v936)
-				v938 := float32(1e-30)
-				v939 := v938 < v936
-				v940 := int32(math.Float32bits(v937))
-				v941 := int32(0)
-				if v939 {
-					v941 = -1
+				v968 := joints.Coordinates[4].Position[lane]
+				v969 := joints.Coordinates[4].Low[lane]
+				v970 := joints.Coordinates[4].High[lane]
+				v971 := step.InvH
+				v972 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v973 := v972 + v747
+				v974 := float32(v91 / v973)
+				v975 := float32(1e-30)
+				v976 := v975 < v973
+				v977 := int32(math.Float32bits(v974))
+				v978 := int32(0)
+				if v976 {
+					v978 = -1
 				}
-				v942 := v940 & v941
-				v943 := math.Float32frombits(uint32(v942))
-				v944 := v931 - v932
-				v945 := v86 < v944
-				v946 := v932 < v933
-				v947 := v945 && v946
-				v948 := v929
-				if v947 {
-					v948 = v934
+				v979 := v977 & v978
+				v980 := math.Float32frombits(uint32(v979))
+				v981 := v968 - v969
+				v982 := v51 < v981
+				v983 := v969 < v970
+				v984 := v982 && v983
+				v985 := v966
+				if v984 {
+					v985 = v971
 				}
-				v949 := float32(v944 * v948)
-				v950 := v928 + v949
-				v951 := float32(v710 * v925)
-				v952 := v950 + v951
-				v953 := float32(v952 * v943)
-				v954 := v925 - v953
-				v955 := float32(v954 * v930)
-				v956 := v86
-				if v955 > v86 {
-					v956 = v955
+				v986 := float32(v981 * v985)
+				v987 := v965 + v986
+				v988 := float32(v747 * v962)
+				v989 := v987 + v988
+				v990 := float32(v989 * v980)
+				v991 := v962 - v990
+				v992 := float32(v991 * v967)
+				v993 := v51
+				if v992 > v51 {
+					v993 = v992
 				}
-				v957 := v933 - v931
-				v958 := int32(math.Float32bits(v925))
-				v959 := int32(-2147483648)
-				v960 := v958 ^ v959
-				v961 := math.Float32frombits(uint32(v960))
-				v962 := int32(math.Float32bits(v928))
-				v963 := v962 ^ v959
-				v964 := math.Float32frombits(uint32(v963))
-				v965 := v86 < v957
-				v966 := v965 && v946
-				v967 := v929
-				if v966 {
-					v967 = v934
+				v994 := v970 - v968
+				v995 := int32(math.Float32bits(v962))
+				v996 := int32(-2147483648)
+				v997 := v995 ^ v996
+				v998 := math.Float32frombits(uint32(v997))
+				v999 := int32(math.Float32bits(v965))
+				v1000 := v999 ^ v996
+				v1001 := math.Float32frombits(uint32(v1000))
+				v1002 := v51 < v994
+				v1003 := v1002 && v983
+				v1004 := v966
+				if v1003 {
+					v1004 = v971
 				}
-				v968 := float32(v957 * v967)
-				v969 := v964 + v968
-				v970 := float32(v710 * v961)
-				v971 := v969 + v970
-				v972 := float32(v971 * v943)
-				v973 := v961 - v972
-				v974 := float32(v973 * v930)
-				v975 := v86
-				if v974 > v86 {
-					v975 = v974
+				v1005 := float32(v994 * v1004)
+				v1006 := v1001 + v1005
+				v1007 := float32(v747 * v998)
+				v1008 := v1006 + v1007
+				v1009 := float32(v1008 * v980)
+				v1010 := v998 - v1009
+				v1011 := float32(v1010 * v967)
+				v1012 := v51
+				if v1011 > v51 {
+					v1012 = v1011
 				}
-				v976 := v956 - v975
-				v977 := v938 < v743
-				v978 := int32(math.Float32bits(v976))
-				v979 := int32(0)
-				if v977 {
-					v979 = -1
+				v1013 := v993 - v1012
+				v1014 := v975 < v780
+				v1015 := int32(math.Float32bits(v1013))
+				v1016 := int32(0)
+				if v1014 {
+					v1016 = -1
 				}
-				v980 := v978 & v979
-				v981 := math.Float32frombits(uint32(v980))
-				joints.Coordinates[4].Impulses.Limit[lane] = v981
-				v983 := var2
-				v984 := v981 - v925
-				v985 := v983 + v984
-				var2 = v985
+				v1017 := v1015 & v1016
+				v1018 := math.Float32frombits(uint32(v1017))
+				joints.Coordinates[4].Impulses.Limit[lane] = v1018
+				v1020 := var2
+				v1021 := v1018 - v962
+				v1022 := v1020 + v1021
+				var2 = v1022
 			}
-			v988 := joints.Coordinates[4].Linear.X[lane]
-			v989 := joints.Coordinates[4].Linear.Y[lane]
-			v990 := joints.Coordinates[4].Linear.Z[lane]
-			v991 := joints.InvMassA.X[lane]
-			v992 := joints.InvMassA.Y[lane]
-			v993 := joints.InvMassA.Z[lane]
-			v994 := float32(v988 * v991)
-			v995 := float32(v989 * v992)
-			v996 := float32(v990 * v993)
-			v997 := var2
-			v998 := float32(v997 * v994)
-			v999 := v671 - v998
-			v1000 := float32(v997 * v995)
-			v1001 := v673 - v1000
-			v1002 := float32(v997 * v996)
-			v1003 := v675 - v1002
-			v1004 := joints.InvMassB.X[lane]
-			v1005 := joints.InvMassB.Y[lane]
-			v1006 := joints.InvMassB.Z[lane]
-			v1007 := float32(v988 * v1004)
-			v1008 := float32(v989 * v1005)
-			v1009 := float32(v990 * v1006)
-			v1010 := var2
-			v1011 := float32(v1010 * v1007)
-			v1012 := v684 + v1011
-			v1013 := float32(v1010 * v1008)
-			v1014 := v686 + v1013
-			v1015 := float32(v1010 * v1009)
-			v1016 := v688 + v1015
-			v1017 := var2
-			v1018 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v1019 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v1020 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v1021 := float32(v1017 * v1018)
-			v1022 := v694 - v1021
-			v1023 := float32(v1017 * v1019)
-			v1024 := v696 - v1023
-			v1025 := float32(v1017 * v1020)
-			v1026 := v698 - v1025
-			v1027 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v1028 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v1029 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v1030 := float32(v1017 * v1027)
-			v1031 := v703 + v1030
-			v1032 := float32(v1017 * v1028)
-			v1033 := v705 + v1032
-			v1034 := float32(v1017 * v1029)
-			v1035 := v707 + v1034
-			v1036 := joints.Softness.BiasRate[lane]
-			v1037 := joints.Softness.MassScale[lane]
-			v1038 := joints.Softness.Compliance[lane]
-			v1039 := joints.Coordinates[0].Linear.X[lane]
-			v1040 := joints.Coordinates[0].Linear.Y[lane]
-			v1041 := joints.Coordinates[0].Linear.Z[lane]
-			v1042 := float32(v1012 * v1039)
-			v1043 := float32(v1014 * v1040)
-			v1044 := v1042 + v1043
-			v1045 := float32(v1016 * v1041)
-			v1046 := v1044 + v1045
-			v1047 := float32(v999 * v1039)
-			v1048 := float32(v1001 * v1040)
-			v1049 := v1047 + v1048
-			v1050 := float32(v1003 * v1041)
-			v1051 := v1049 + v1050
-			v1052 := v1046 - v1051
-			v1053 := joints.Coordinates[0].AngularB.X[lane]
-			v1054 := joints.Coordinates[0].AngularB.Y[lane]
-			v1055 := joints.Coordinates[0].AngularB.Z[lane]
-			v1056 := float32(v1031 * v1053)
-			v1057 := float32(v1033 * v1054)
-			v1058 := v1056 + v1057
-			v1059 := float32(v1035 * v1055)
-			v1060 := v1058 + v1059
-			v1061 := joints.Coordinates[0].AngularA.X[lane]
-			v1062 := joints.Coordinates[0].AngularA.Y[lane]
-			v1063 := joints.Coordinates[0].AngularA.Z[lane]
-			v1064 := float32(v1022 * v1061)
-			v1065 := float32(v1024 * v1062)
-			v1066 := v1064 + v1065
-			v1067 := float32(v1026 * v1063)
-			v1068 := v1066 + v1067
-			v1069 := v1060 - v1068
-			v1070 := v1052 + v1069
-			v1071 := joints.Coordinates[0].InvEffectiveMass[lane]
-			var3 = v86
-			v1073 := joints.Coordinates[0].Driven[lane]
-			v1074 := v1073 == v89
-			v1075 := v27 && v1074
+			v1025 := joints.Coordinates[4].Linear.X[lane]
+			v1026 := joints.Coordinates[4].Linear.Y[lane]
+			v1027 := joints.Coordinates[4].Linear.Z[lane]
+			v1028 := joints.InvMassA.X[lane]
+			v1029 := joints.InvMassA.Y[lane]
+			v1030 := joints.InvMassA.Z[lane]
+			v1031 := float32(v1025 * v1028)
+			v1032 := float32(v1026 * v1029)
+			v1033 := float32(v1027 * v1030)
+			v1034 := var2
+			v1035 := float32(v1034 * v1031)
+			v1036 := v708 - v1035
+			v1037 := float32(v1034 * v1032)
+			v1038 := v710 - v1037
+			v1039 := float32(v1034 * v1033)
+			v1040 := v712 - v1039
+			v1041 := joints.InvMassB.X[lane]
+			v1042 := joints.InvMassB.Y[lane]
+			v1043 := joints.InvMassB.Z[lane]
+			v1044 := float32(v1025 * v1041)
+			v1045 := float32(v1026 * v1042)
+			v1046 := float32(v1027 * v1043)
+			v1047 := var2
+			v1048 := float32(v1047 * v1044)
+			v1049 := v721 + v1048
+			v1050 := float32(v1047 * v1045)
+			v1051 := v723 + v1050
+			v1052 := float32(v1047 * v1046)
+			v1053 := v725 + v1052
+			v1054 := var2
+			v1055 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v1056 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v1057 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v1058 := float32(v1054 * v1055)
+			v1059 := v731 - v1058
+			v1060 := float32(v1054 * v1056)
+			v1061 := v733 - v1060
+			v1062 := float32(v1054 * v1057)
+			v1063 := v735 - v1062
+			v1064 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v1065 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v1066 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v1067 := float32(v1054 * v1064)
+			v1068 := v740 + v1067
+			v1069 := float32(v1054 * v1065)
+			v1070 := v742 + v1069
+			v1071 := float32(v1054 * v1066)
+			v1072 := v744 + v1071
+			v1073 := joints.Softness.BiasRate[lane]
+			v1074 := joints.Softness.MassScale[lane]
+			v1075 := joints.Softness.Compliance[lane]
+			v1076 := joints.Coordinates[0].Linear.X[lane]
+			v1077 := joints.Coordinates[0].Linear.Y[lane]
+			v1078 := joints.Coordinates[0].Linear.Z[lane]
+			v1079 := float32(v1049 * v1076)
+			v1080 := float32(v1051 * v1077)
+			v1081 := v1079 + v1080
+			v1082 := float32(v1053 * v1078)
+			v1083 := v1081 + v1082
+			v1084 := float32(v1036 * v1076)
+			v1085 := float32(v1038 * v1077)
+			v1086 := v1084 + v1085
+			v1087 := float32(v1040 * v1078)
+			v1088 := v1086 + v1087
+			v1089 := v1083 - v1088
+			v1090 := joints.Coordinates[0].AngularB.X[lane]
+			v1091 := joints.Coordinates[0].AngularB.Y[lane]
+			v1092 := joints.Coordinates[0].AngularB.Z[lane]
+			v1093 := float32(v1068 * v1090)
+			v1094 := float32(v1070 * v1091)
+			v1095 := v1093 + v1094
+			v1096 := float32(v1072 * v1092)
+			v1097 := v1095 + v1096
+			v1098 := joints.Coordinates[0].AngularA.X[lane]
+			v1099 := joints.Coordinates[0].AngularA.Y[lane]
+			v1100 := joints.Coordinates[0].AngularA.Z[lane]
+			v1101 := float32(v1059 * v1098)
+			v1102 := float32(v1061 * v1099)
+			v1103 := v1101 + v1102
+			v1104 := float32(v1063 * v1100)
+			v1105 := v1103 + v1104
+			v1106 := v1097 - v1105
+			v1107 := v1089 + v1106
+			v1108 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var3 = v51
+			v1110 := joints.Coordinates[0].Driven[lane]
+			v1111 := v1110 == v127
+			v1112 := v27 && v1111
 			switch {
 			default:
-				if !v1075 {
+				if !v1112 {
 					break
 				}
-				v1078 := joints.Coordinates[0].Impulses.Limit[lane]
-				v1079 := joints.Coordinates[0].Impulses.Motor[lane]
-				v1080 := joints.Coordinates[0].Impulses.Spring[lane]
-				v1081 := joints.Coordinates[0].Impulses.Friction[lane]
-				v1082 := joints.Softness.MassScale[lane]
-				v1083 := v86 < v1082
-				v1084 := int32(math.Float32bits(v1078))
-				v1085 := int32(0)
-				if v1083 {
-					v1085 = -1
+				v1115 := joints.Coordinates[0].Impulses.Limit[lane]
+				v1116 := joints.Coordinates[0].Impulses.Motor[lane]
+				v1117 := joints.Coordinates[0].Impulses.Spring[lane]
+				v1118 := joints.Coordinates[0].Impulses.Friction[lane]
+				v1119 := joints.Softness.MassScale[lane]
+				v1120 := v51 < v1119
+				v1121 := int32(math.Float32bits(v1115))
+				v1122 := int32(0)
+				if v1120 {
+					v1122 = -1
 				}
-				v1086 := v1084 & v1085
-				v1087 := math.Float32frombits(uint32(v1086))
-				v1088 := v1078 - v1087
-				v1089 := v1088 + v1079
-				v1090 := v1089 + v1080
-				v1091 := v1090 + v1081
-				v1092 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v1093 := float32(v1091 * v1092)
-				v1094 := v1070 - v1093
-				v1095 := float32(1e-30)
-				v1096 := v1095 < v1092
-				v1097 := joints.Coordinates[0].Resistance[lane]
-				v1098 := float32(v1092 * v1097)
-				v1099 := v1098 + v49
-				v1100 := float32(v49 / v1099)
-				v1101 := joints.Coordinates[0].CoastSpeed[lane]
-				v1102 := float32(v1092 * v1100)
-				v1103 := v1094 - v1101
-				v1104 := float32(v1103 * v1100)
-				v1105 := v1101 + v1104
-				v1106 := float32(v49 / v1102)
-				v1107 := v1095 < v1102
-				v1108 := int32(math.Float32bits(v1106))
-				v1109 := int32(0)
-				if v1107 {
-					v1109 = -1
+				v1123 := v1121 & v1122
+				v1124 := math.Float32frombits(uint32(v1123))
+				v1125 := v1115 - v1124
+				v1126 := v1125 + v1116
+				v1127 := v1126 + v1117
+				v1128 := v1127 + v1118
+				v1129 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v1130 := float32(v1128 * v1129)
+				v1131 := v1107 - v1130
+				v1132 := float32(1e-30)
+				v1133 := v1132 < v1129
+				v1134 := joints.Coordinates[0].Resistance[lane]
+				v1135 := float32(v1129 * v1134)
+				v1136 := v1135 + v91
+				v1137 := float32(v91 / v1136)
+				v1138 := joints.Coordinates[0].CoastSpeed[lane]
+				v1139 := float32(v1129 * v1137)
+				v1140 := v1131 - v1138
+				v1141 := float32(v1140 * v1137)
+				v1142 := v1138 + v1141
+				v1143 := float32(v91 / v1139)
+				v1144 := v1132 < v1139
+				v1145 := int32(math.Float32bits(v1143))
+				v1146 := int32(0)
+				if v1144 {
+					v1146 = -1
 				}
-				v1110 := v1108 & v1109
-				v1111 := math.Float32frombits(uint32(v1110))
-				v1112 := joints.Coordinates[0].TargetSpeed[lane]
-				v1113 := joints.Coordinates[0].BiasRate[lane]
-				v1114 := int32(math.Float32bits(v1112))
-				v1115 := int32(2147483647)
-				v1116 := v1114 & v1115
-				v1117 := math.Float32frombits(uint32(v1116))
-				v1118 := joints.Coordinates[0].Target[lane]
-				v1119 := joints.Coordinates[0].Position[lane]
-				v1120 := v1118 - v1119
-				v1121 := int32(math.Float32bits(v1120))
-				v1122 := v1121 & v1115
-				v1123 := math.Float32frombits(uint32(v1122))
-				v1124 := float32(1e-20)
-				v1125 := v1124
-				if v1123 > v1124 {
-					v1125 = v1123
+				v1147 := v1145 & v1146
+				v1148 := math.Float32frombits(uint32(v1147))
+				v1149 := joints.Coordinates[0].TargetSpeed[lane]
+				v1150 := joints.Coordinates[0].BiasRate[lane]
+				v1151 := int32(math.Float32bits(v1149))
+				v1152 := int32(2147483647)
+				v1153 := v1151 & v1152
+				v1154 := math.Float32frombits(uint32(v1153))
+				v1155 := joints.Coordinates[0].Target[lane]
+				v1156 := joints.Coordinates[0].Position[lane]
+				v1157 := v1155 - v1156
+				v1158 := int32(math.Float32bits(v1157))
+				v1159 := v1158 & v1152
+				v1160 := math.Float32frombits(uint32(v1159))
+				v1161 := float32(1e-20)
+				v1162 := v1161
+				if v1160 > v1161 {
+					v1162 = v1160
 				}
-				v1126 := float32(v1117 / v1125)
-				v1127 := joints.Coordinates[0].Drive[lane]
-				v1128 := v1127 == v20
-				v1129 := v1126
-				if v1113 < v1126 {
-					v1129 = v1113
+				v1163 := float32(v1154 / v1162)
+				v1164 := joints.Coordinates[0].Drive[lane]
+				v1165 := v1164 == v20
+				v1166 := v1163
+				if v1150 < v1163 {
+					v1166 = v1150
 				}
-				v1130 := v1129
-				if v1128 {
-					v1130 = v1113
-				}
-				v1131 := joints.Coordinates[0].Compliance[lane]
-				v1132 := float32(v1102 * v1130)
-				v1133 := step.H
-				v1134 := step.Sweeps
-				v1135 := float32(0.8)
-				v1136 := float32(v1134 * v1135)
-				v1137 := float32(v1133 / v1136)
-				v1138 := float32(v1132 * v1137)
-				v1139 := v1138
-				if v1131 > v1138 {
-					v1139 = v1131
-				}
-				v1140 := v1095
-				if v1139 > v1095 {
-					v1140 = v1139
-				}
-				v1141 := float32(v1112 / v1140)
-				v1142 := joints.Coordinates[0].MinImpulse[lane]
-				v1143 := joints.Coordinates[0].MaxImpulse[lane]
-				v1144 := v1142
-				if v1141 > v1142 {
-					v1144 = v1141
-				}
-				v1145 := v1143
-				if v1144 < v1143 {
-					v1145 = v1144
-				}
-				v1146 := float32(v1105 * v1111)
-				v1147 := v1146 + v1145
-				v1148 := int32(math.Float32bits(v1147))
-				v1149 := int32(-2147483648)
-				v1150 := v1148 ^ v1149
-				v1151 := math.Float32frombits(uint32(v1150))
-				v1152 := joints.Coordinates[0].MinFriction[lane]
-				v1153 := joints.Coordinates[0].MaxFriction[lane]
-				v1154 := v1152
-				if v1151 > v1152 {
-					v1154 = v1151
-				}
-				v1155 := v1153
-				if v1154 < v1153 {
-					v1155 = v1154
-				}
-				v1156 := int32(math.Float32bits(v1155))
-				v1157 := int32(0)
-				if v1096 {
-					v1157 = -1
-				}
-				v1158 := v1156 & v1157
-				v1159 := math.Float32frombits(uint32(v1158))
-				v1160 := v1112 - v1105
-				v1161 := float32(v1159 * v1102)
-				v1162 := v1160 - v1161
-				v1163 := v1102 + v1139
-				v1164 := float32(v49 / v1163)
-				v1165 := v1095 < v1163
-				v1166 := int32(math.Float32bits(v1164))
-				v1167 := int32(0)
+				v1167 := v1166
 				if v1165 {
-					v1167 = -1
+					v1167 = v1150
 				}
-				v1168 := v1166 & v1167
-				v1169 := math.Float32frombits(uint32(v1168))
-				v1170 := float32(v1162 * v1169)
-				v1171 := v1142
-				if v1170 > v1142 {
-					v1171 = v1170
+				v1168 := joints.Coordinates[0].Compliance[lane]
+				v1169 := float32(v1139 * v1167)
+				v1170 := step.H
+				v1171 := step.Sweeps
+				v1172 := float32(0.8)
+				v1173 := float32(v1171 * v1172)
+				v1174 := float32(v1170 / v1173)
+				v1175 := float32(v1169 * v1174)
+				v1176 := v1175
+				if v1168 > v1175 {
+					v1176 = v1168
 				}
-				v1172 := v1143
-				if v1171 < v1143 {
-					v1172 = v1171
+				v1177 := v1132
+				if v1176 > v1132 {
+					v1177 = v1176
 				}
-				v1173 := int32(math.Float32bits(v1172))
-				v1174 := v1173 & v1157
-				v1175 := math.Float32frombits(uint32(v1174))
-				v1176 := joints.Coordinates[0].Low[lane]
-				v1177 := joints.Coordinates[0].High[lane]
-				v1178 := v1175 + v1159
-				v1179 := v1119 - v1176
-				v1180 := v86 < v1179
-				v1181 := v1176 < v1177
-				v1182 := v1180 && v1181
-				v1183 := step.InvH
-				v1184 := v48
-				if v1182 {
-					v1184 = v1183
+				v1178 := float32(v1149 / v1177)
+				v1179 := joints.Coordinates[0].MinImpulse[lane]
+				v1180 := joints.Coordinates[0].MaxImpulse[lane]
+				v1181 := v1179
+				if v1178 > v1179 {
+					v1181 = v1178
 				}
-				v1185 := float32(v1179 * v1184)
-				v1186 := int32(math.Float32bits(v1185))
-				v1187 := v1186 ^ v1149
+				v1182 := v1180
+				if v1181 < v1180 {
+					v1182 = v1181
+				}
+				v1183 := float32(v1142 * v1148)
+				v1184 := v1183 + v1182
+				v1185 := int32(math.Float32bits(v1184))
+				v1186 := int32(-2147483648)
+				v1187 := v1185 ^ v1186
 				v1188 := math.Float32frombits(uint32(v1187))
-				v1189 := v1188 - v1094
-				v1190 := float32(v1189 * v1100)
-				v1191 := v1190 - v1190
-				v1192 := v1188
-				if v1191 < v1188 {
+				v1189 := joints.Coordinates[0].MinFriction[lane]
+				v1190 := joints.Coordinates[0].MaxFriction[lane]
+				v1191 := v1189
+				if v1188 > v1189 {
+					v1191 = v1188
+				}
+				v1192 := v1190
+				if v1191 < v1190 {
 					v1192 = v1191
 				}
-				v1193 := v86
-				if v1192 > v86 {
-					v1193 = v1192
+				v1193 := int32(math.Float32bits(v1192))
+				v1194 := int32(0)
+				if v1133 {
+					v1194 = -1
 				}
-				v1194 := v1188 - v1193
-				v1195 := v1194 - v1105
-				v1196 := float32(v1195 * v1111)
-				v1197 := v1177 - v1119
-				v1198 := int32(math.Float32bits(v1105))
-				v1199 := v1198 ^ v1149
-				v1200 := math.Float32frombits(uint32(v1199))
-				v1201 := int32(math.Float32bits(v1094))
-				v1202 := v1201 ^ v1149
-				v1203 := math.Float32frombits(uint32(v1202))
-				v1204 := v86 < v1197
-				v1205 := v1204 && v1181
-				v1206 := v48
-				if v1205 {
-					v1206 = v1183
+				v1195 := v1193 & v1194
+				v1196 := math.Float32frombits(uint32(v1195))
+				v1197 := v1149 - v1142
+				v1198 := float32(v1196 * v1139)
+				v1199 := v1197 - v1198
+				v1200 := v1139 + v1176
+				v1201 := float32(v91 / v1200)
+				v1202 := v1132 < v1200
+				v1203 := int32(math.Float32bits(v1201))
+				v1204 := int32(0)
+				if v1202 {
+					v1204 = -1
 				}
-				v1207 := float32(v1197 * v1206)
-				v1208 := int32(math.Float32bits(v1207))
-				v1209 := v1208 ^ v1149
-				v1210 := math.Float32frombits(uint32(v1209))
-				v1211 := v1210 - v1203
-				v1212 := float32(v1211 * v1100)
-				v1213 := v1212 - v1212
-				v1214 := v1210
-				if v1213 < v1210 {
-					v1214 = v1213
+				v1205 := v1203 & v1204
+				v1206 := math.Float32frombits(uint32(v1205))
+				v1207 := float32(v1199 * v1206)
+				v1208 := v1179
+				if v1207 > v1179 {
+					v1208 = v1207
 				}
-				v1215 := v86
-				if v1214 > v86 {
-					v1215 = v1214
+				v1209 := v1180
+				if v1208 < v1180 {
+					v1209 = v1208
 				}
-				v1216 := v1210 - v1215
-				v1217 := v1216 - v1200
-				v1218 := float32(v1217 * v1111)
-				v1219 := int32(math.Float32bits(v1218))
-				v1220 := v1219 ^ v1149
-				v1221 := math.Float32frombits(uint32(v1220))
-				v1222 := v1196
-				if v1178 > v1196 {
-					v1222 = v1178
+				v1210 := int32(math.Float32bits(v1209))
+				v1211 := v1210 & v1194
+				v1212 := math.Float32frombits(uint32(v1211))
+				v1213 := joints.Coordinates[0].Low[lane]
+				v1214 := joints.Coordinates[0].High[lane]
+				v1215 := v1212 + v1196
+				v1216 := v1156 - v1213
+				v1217 := v51 < v1216
+				v1218 := v1213 < v1214
+				v1219 := v1217 && v1218
+				v1220 := step.InvH
+				v1221 := v90
+				if v1219 {
+					v1221 = v1220
 				}
-				v1223 := v1221
-				if v1222 < v1221 {
-					v1223 = v1222
+				v1222 := float32(v1216 * v1221)
+				v1223 := int32(math.Float32bits(v1222))
+				v1224 := v1223 ^ v1186
+				v1225 := math.Float32frombits(uint32(v1224))
+				v1226 := v1225 - v1131
+				v1227 := float32(v1226 * v1137)
+				v1228 := v1227 - v1227
+				v1229 := v1225
+				if v1228 < v1225 {
+					v1229 = v1228
 				}
-				v1224 := v1223
-				if v1083 {
-					v1224 = v1178
+				v1230 := v51
+				if v1229 > v51 {
+					v1230 = v1229
 				}
-				v1225 := v1224 - v1178
-				v1226 := v1101 - v1094
-				v1227 := float32(v1224 * v1092)
-				v1228 := v1226 - v1227
-				v1229 := float32(v1097 * v1100)
-				v1230 := float32(v1228 * v1229)
-				v1231 := int32(math.Float32bits(v1230))
-				v1232 := v1231 & v1157
-				v1233 := math.Float32frombits(uint32(v1232))
-				v1234 := v1225 + v1087
-				joints.Coordinates[0].Impulses.Limit[lane] = v1234
-				joints.Coordinates[0].Impulses.Motor[lane] = v1175
-				joints.Coordinates[0].Impulses.Spring[lane] = v1233
-				joints.Coordinates[0].Impulses.Friction[lane] = v1159
-				v1239 := v1225 + v1175
-				v1240 := v1239 + v1233
-				v1241 := v1240 + v1159
-				v1242 := v1241 - v1091
-				var3 = v1242
+				v1231 := v1225 - v1230
+				v1232 := v1231 - v1142
+				v1233 := float32(v1232 * v1148)
+				v1234 := v1214 - v1156
+				v1235 := int32(math.Float32bits(v1142))
+				v1236 := v1235 ^ v1186
+				v1237 := math.Float32frombits(uint32(v1236))
+				v1238 := int32(math.Float32bits(v1131))
+				v1239 := v1238 ^ v1186
+				v1240 := math.Float32frombits(uint32(v1239))
+				v1241 := v51 < v1234
+				v1242 := v1241 && v1218
+				v1243 := v90
+				if v1242 {
+					v1243 = v1220
+				}
+				v1244 := float32(v1234 * v1243)
+				v1245 := int32(math.Float32bits(v1244))
+				v1246 := v1245 ^ v1186
+				v1247 := math.Float32frombits(uint32(v1246))
+				v1248 := v1247 - v1240
+				v1249 := float32(v1248 * v1137)
+				v1250 := v1249 - v1249
+				v1251 := v1247
+				if v1250 < v1247 {
+					v1251 = v1250
+				}
+				v1252 := v51
+				if v1251 > v51 {
+					v1252 = v1251
+				}
+				v1253 := v1247 - v1252
+				v1254 := v1253 - v1237
+				v1255 := float32(v1254 * v1148)
+				v1256 := int32(math.Float32bits(v1255))
+				v1257 := v1256 ^ v1186
+				v1258 := math.Float32frombits(uint32(v1257))
+				v1259 := v1233
+				if v1215 > v1233 {
+					v1259 = v1215
+				}
+				v1260 := v1258
+				if v1259 < v1258 {
+					v1260 = v1259
+				}
+				v1261 := v1260
+				if v1120 {
+					v1261 = v1215
+				}
+				v1262 := v1261 - v1215
+				v1263 := v1138 - v1131
+				v1264 := float32(v1261 * v1129)
+				v1265 := v1263 - v1264
+				v1266 := float32(v1134 * v1137)
+				v1267 := float32(v1265 * v1266)
+				v1268 := int32(math.Float32bits(v1267))
+				v1269 := v1268 & v1194
+				v1270 := math.Float32frombits(uint32(v1269))
+				v1271 := v1262 + v1124
+				joints.Coordinates[0].Impulses.Limit[lane] = v1271
+				joints.Coordinates[0].Impulses.Motor[lane] = v1212
+				joints.Coordinates[0].Impulses.Spring[lane] = v1270
+				joints.Coordinates[0].Impulses.Friction[lane] = v1196
+				v1276 := v1262 + v1212
+				v1277 := v1276 + v1270
+				v1278 := v1277 + v1196
+				v1279 := v1278 - v1128
+				var3 = v1279
 			}
-			v1245 := joints.Coordinates[0].Driven[lane]
-			v1246 := v1245 == v89
-			v1247 := v1246 != v1
-			v1248 := v86 < v1037
-			v1249 := v1247 || v1248
-			v1250 := v27 && v1249
+			v1282 := joints.Coordinates[0].Driven[lane]
+			v1283 := v1282 == v127
+			v1284 := v1283 != v1
+			v1285 := v51 < v1074
+			v1286 := v1284 || v1285
+			v1287 := v27 && v1286
 			switch {
 			default:
-				if !v1250 {
+				if !v1287 {
 					break
 				}
-				v1253 := joints.Coordinates[0].Impulses.Limit[lane]
-				v1254 := var3
-				v1255 := float32(v1254 * v1071)
-				v1256 := v1070 + v1255
-				v1257 := v48
-				if v1248 {
-					v1257 = v1036
+				v1290 := joints.Coordinates[0].Impulses.Limit[lane]
+				v1291 := var3
+				v1292 := float32(v1291 * v1108)
+				v1293 := v1107 + v1292
+				v1294 := v90
+				if v1285 {
+					v1294 = v1073
 				}
-				v1258 := v49
-				if v1248 {
-					v1258 = v1037
+				v1295 := v91
+				if v1285 {
+					v1295 = v1074
 				}
-				v1259 := joints.Coordinates[0].Position[lane]
-				v1260 := joints.Coordinates[0].Low[lane]
-				v1261 := joints.Coordinates[0].High[lane]
-				v1262 := step.InvH
-				v1263 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v1264 := v1263 + v1038
-				v1265 := float32(v49 / v1264)
-				v1266 := float32(1e-30)
-				v1267 := v1266 < v1264
-				v1268 := int32(math.Float32bits(v1265))
-				v1269 := int32(0)
-				if v1267 {
-					v1269 = -1
+				v1296 := joints.Coordinates[0].Position[lane]
+				v1297 := joints.Coordinates[0].Low[lane]
+				v1298 := joints.Coordinates[0].High[lane]
+				v1299 := step.InvH
+				v1300 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v1301 := v1300 + v1075
+				v1302 := float32(v91 / v1301)
+				v1303 := float32(1e-30)
+				v1304 := v1303 < v1301
+				v1305 := int32(math.Float32bits(v1302))
+				v1306 := int32(0)
+				if v1304 {
+					v1306 = -1
 				}
-				v1270 := v1268 & v1269
-				v1271 := math.Float32frombits(uint32(v1270))
-				v1272 := v1259 - v1260
-				v1273 := v86 < v1272
-				v1274 := v1260 < v1261
-				v1275 := v1273 && v1274
-				v1276 := v1257
-				if v1275 {
-					v1276 = v1262
+				v1307 := v1305 & v1306
+				v1308 := math.Float32frombits(uint32(v1307))
+				v1309 := v1296 - v1297
+				v1310 := v51 < v1309
+				v1311 := v1297 < v1298
+				v1312 := v1310 && v1311
+				v1313 := v1294
+				if v1312 {
+					v1313 = v1299
 				}
-				v1277 := float32(v1272 * v1276)
-				v1278 := v1256 + v1277
-				v1279 := float32(v1038 * v1253)
-				v1280 := v1278 + v1279
-				v1281 := float32(v1280 * v1271)
-				v1282 := v1253 - v1281
-				v1283 := float32(v1282 * v1258)
-				v1284 := v86
-				if v1283 > v86 {
-					v1284 = v1283
+				v1314 := float32(v1309 * v1313)
+				v1315 := v1293 + v1314
+				v1316 := float32(v1075 * v1290)
+				v1317 := v1315 + v1316
+				v1318 := float32(v1317 * v1308)
+				v1319 := v1290 - v1318
+				v1320 := float32(v1319 * v1295)
+				v1321 := v51
+				if v1320 > v51 {
+					v1321 = v1320
 				}
-				v1285 := v1261 - v1259
-				v1286 := int32(math.Float32bits(v1253))
-				v1287 := int32(-2147483648)
-				v1288 := v1286 ^ v1287
-				v1289 := math.Float32frombits(uint32(v1288))
-				v1290 := int32(math.Float32bits(v1256))
-				v1291 := v1290 ^ v1287
-				v1292 := math.Float32frombits(uint32(v1291))
-				v1293 := v86 < v1285
-				v1294 := v1293 && v1274
-				v1295 := v1257
-				if v1294 {
-					v1295 = v1262
+				v1322 := v1298 - v1296
+				v1323 := int32(math.Float32bits(v1290))
+				v1324 := int32(-2147483648)
+				v1325 := v1323 ^ v1324
+				v1326 := math.Float32frombits(uint32(v1325))
+				v1327 := int32(math.Float32bits(v1293))
+				v1328 := v1327 ^ v1324
+				v1329 := math.Float32frombits(uint32(v1328))
+				v1330 := v51 < v1322
+				v1331 := v1330 && v1311
+				v1332 := v1294
+				if v1331 {
+					v1332 = v1299
 				}
-				v1296 := float32(v1285 * v1295)
-				v1297 := v1292 + v1296
-				v1298 := float32(v1038 * v1289)
-				v1299 := v1297 + v1298
-				v1300 := float32(v1299 * v1271)
-				v1301 := v1289 - v1300
-				v1302 := float32(v1301 * v1258)
-				v1303 := v86
-				if v1302 > v86 {
-					v1303 = v1302
+				v1333 := float32(v1322 * v1332)
+				v1334 := v1329 + v1333
+				v1335 := float32(v1075 * v1326)
+				v1336 := v1334 + v1335
+				v1337 := float32(v1336 * v1308)
+				v1338 := v1326 - v1337
+				v1339 := float32(v1338 * v1295)
+				v1340 := v51
+				if v1339 > v51 {
+					v1340 = v1339
 				}
-				v1304 := v1284 - v1303
-				v1305 := v1266 < v1071
-				v1306 := int32(math.Float32bits(v1304))
-				v1307 := int32(0)
-				if v1305 {
-					v1307 = -1
+				v1341 := v1321 - v1340
+				v1342 := v1303 < v1108
+				v1343 := int32(math.Float32bits(v1341))
+				v1344 := int32(0)
+				if v1342 {
+					v1344 = -1
 				}
-				v1308 := v1306 & v1307
-				v1309 := math.Float32frombits(uint32(v1308))
-				joints.Coordinates[0].Impulses.Limit[lane] = v1309
-				v1311 := var3
-				v1312 := v1309 - v1253
-				v1313 := v1311 + v1312
-				var3 = v1313
+				v1345 := v1343 & v1344
+				v1346 := math.Float32frombits(uint32(v1345))
+				joints.Coordinates[0].Impulses.Limit[lane] = v1346
+				v1348 := var3
+				v1349 := v1346 - v1290
+				v1350 := v1348 + v1349
+				var3 = v1350
 			}
-			v1316 := joints.Coordinates[0].Linear.X[lane]
-			v1317 := joints.Coordinates[0].Linear.Y[lane]
-			v1318 := joints.Coordinates[0].Linear.Z[lane]
-			v1319 := joints.InvMassA.X[lane]
-			v1320 := joints.InvMassA.Y[lane]
-			v1321 := joints.InvMassA.Z[lane]
-			v1322 := float32(v1316 * v1319)
-			v1323 := float32(v1317 * v1320)
-			v1324 := float32(v1318 * v1321)
-			v1325 := var3
-			v1326 := float32(v1325 * v1322)
-			v1327 := v999 - v1326
-			v1328 := float32(v1325 * v1323)
-			v1329 := v1001 - v1328
-			v1330 := float32(v1325 * v1324)
-			v1331 := v1003 - v1330
-			v1332 := joints.InvMassB.X[lane]
-			v1333 := joints.InvMassB.Y[lane]
-			v1334 := joints.InvMassB.Z[lane]
-			v1335 := float32(v1316 * v1332)
-			v1336 := float32(v1317 * v1333)
-			v1337 := float32(v1318 * v1334)
-			v1338 := var3
-			v1339 := float32(v1338 * v1335)
-			v1340 := v1012 + v1339
-			v1341 := float32(v1338 * v1336)
-			v1342 := v1014 + v1341
-			v1343 := float32(v1338 * v1337)
-			v1344 := v1016 + v1343
-			v1345 := var3
-			v1346 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v1347 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v1348 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v1349 := float32(v1345 * v1346)
-			v1350 := v1022 - v1349
-			v1351 := float32(v1345 * v1347)
-			v1352 := v1024 - v1351
-			v1353 := float32(v1345 * v1348)
-			v1354 := v1026 - v1353
-			v1355 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v1356 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v1357 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v1358 := float32(v1345 * v1355)
-			v1359 := v1031 + v1358
-			v1360 := float32(v1345 * v1356)
-			v1361 := v1033 + v1360
-			v1362 := float32(v1345 * v1357)
-			v1363 := v1035 + v1362
-			v1364 := joints.Softness.BiasRate[lane]
-			v1365 := joints.Softness.MassScale[lane]
-			v1366 := joints.Softness.Compliance[lane]
-			v1367 := joints.Coordinates[1].Linear.X[lane]
-			v1368 := joints.Coordinates[1].Linear.Y[lane]
-			v1369 := joints.Coordinates[1].Linear.Z[lane]
-			v1370 := float32(v1340 * v1367)
-			v1371 := float32(v1342 * v1368)
-			v1372 := v1370 + v1371
-			v1373 := float32(v1344 * v1369)
-			v1374 := v1372 + v1373
-			v1375 := float32(v1327 * v1367)
-			v1376 := float32(v1329 * v1368)
-			v1377 := v1375 + v1376
-			v1378 := float32(v1331 * v1369)
-			v1379 := v1377 + v1378
-			v1380 := v1374 - v1379
-			v1381 := joints.Coordinates[1].AngularB.X[lane]
-			v1382 := joints.Coordinates[1].AngularB.Y[lane]
-			v1383 := joints.Coordinates[1].AngularB.Z[lane]
-			v1384 := float32(v1359 * v1381)
-			v1385 := float32(v1361 * v1382)
-			v1386 := v1384 + v1385
-			v1387 := float32(v1363 * v1383)
-			v1388 := v1386 + v1387
-			v1389 := joints.Coordinates[1].AngularA.X[lane]
-			v1390 := joints.Coordinates[1].AngularA.Y[lane]
-			v1391 := joints.Coordinates[1].AngularA.Z[lane]
-			v1392 := float32(v1350 * v1389)
-			v1393 := float32(v1352 * v1390)
-			v1394 := v1392 + v1393
-			v1395 := float32(v1354 * v1391)
-			v1396 := v1394 + v1395
-			v1397 := v1388 - v1396
-			v1398 := v1380 + v1397
-			v1399 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var4 = v86
-			v1401 := joints.Coordinates[1].Driven[lane]
-			v1402 := v1401 == v89
-			v1403 := v27 && v1402
+			v1353 := joints.Coordinates[0].Linear.X[lane]
+			v1354 := joints.Coordinates[0].Linear.Y[lane]
+			v1355 := joints.Coordinates[0].Linear.Z[lane]
+			v1356 := joints.InvMassA.X[lane]
+			v1357 := joints.InvMassA.Y[lane]
+			v1358 := joints.InvMassA.Z[lane]
+			v1359 := float32(v1353 * v1356)
+			v1360 := float32(v1354 * v1357)
+			v1361 := float32(v1355 * v1358)
+			v1362 := var3
+			v1363 := float32(v1362 * v1359)
+			v1364 := v1036 - v1363
+			v1365 := float32(v1362 * v1360)
+			v1366 := v1038 - v1365
+			v1367 := float32(v1362 * v1361)
+			v1368 := v1040 - v1367
+			v1369 := joints.InvMassB.X[lane]
+			v1370 := joints.InvMassB.Y[lane]
+			v1371 := joints.InvMassB.Z[lane]
+			v1372 := float32(v1353 * v1369)
+			v1373 := float32(v1354 * v1370)
+			v1374 := float32(v1355 * v1371)
+			v1375 := var3
+			v1376 := float32(v1375 * v1372)
+			v1377 := v1049 + v1376
+			v1378 := float32(v1375 * v1373)
+			v1379 := v1051 + v1378
+			v1380 := float32(v1375 * v1374)
+			v1381 := v1053 + v1380
+			v1382 := var3
+			v1383 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v1384 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v1385 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v1386 := float32(v1382 * v1383)
+			v1387 := v1059 - v1386
+			v1388 := float32(v1382 * v1384)
+			v1389 := v1061 - v1388
+			v1390 := float32(v1382 * v1385)
+			v1391 := v1063 - v1390
+			v1392 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v1393 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v1394 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v1395 := float32(v1382 * v1392)
+			v1396 := v1068 + v1395
+			v1397 := float32(v1382 * v1393)
+			v1398 := v1070 + v1397
+			v1399 := float32(v1382 * v1394)
+			v1400 := v1072 + v1399
+			v1401 := joints.Softness.BiasRate[lane]
+			v1402 := joints.Softness.MassScale[lane]
+			v1403 := joints.Softness.Compliance[lane]
+			v1404 := joints.Coordinates[1].Linear.X[lane]
+			v1405 := joints.Coordinates[1].Linear.Y[lane]
+			v1406 := joints.Coordinates[1].Linear.Z[lane]
+			v1407 := float32(v1377 * v1404)
+			v1408 := float32(v1379 * v1405)
+			v1409 := v1407 + v1408
+			v1410 := float32(v1381 * v1406)
+			v1411 := v1409 + v1410
+			v1412 := float32(v1364 * v1404)
+			v1413 := float32(v1366 * v1405)
+			v1414 := v1412 + v1413
+			v1415 := float32(v1368 * v1406)
+			v1416 := v1414 + v1415
+			v1417 := v1411 - v1416
+			v1418 := joints.Coordinates[1].AngularB.X[lane]
+			v1419 := joints.Coordinates[1].AngularB.Y[lane]
+			v1420 := joints.Coordinates[1].AngularB.Z[lane]
+			v1421 := float32(v1396 * v1418)
+			v1422 := float32(v1398 * v1419)
+			v1423 := v1421 + v1422
+			v1424 := float32(v1400 * v1420)
+			v1425 := v1423 + v1424
+			v1426 := joints.Coordinates[1].AngularA.X[lane]
+			v1427 := joints.Coordinates[1].AngularA.Y[lane]
+			v1428 := joints.Coordinates[1].AngularA.Z[lane]
+			v1429 := float32(v1387 * v1426)
+			v1430 := float32(v1389 * v1427)
+			v1431 := v1429 + v1430
+			v1432 := float32(v1391 * v1428)
+			v1433 := v1431 + v1432
+			v1434 := v1425 - v1433
+			v1435 := v1417 + v1434
+			v1436 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var4 = v51
+			v1438 := joints.Coordinates[1].Driven[lane]
+			v1439 := v1438 == v127
+			v1440 := v27 && v1439
 			switch {
 			default:
-				if !v1403 {
+				if !v1440 {
 					break
 				}
-				v1406 := joints.Coordinates[1].Impulses.Limit[lane]
-				v1407 := joints.Coordinates[1].Impulses.Motor[lane]
-				v1408 := joints.Coordinates[1].Impulses.Spring[lane]
-				v1409 := joints.Coordinates[1].Impulses.Friction[lane]
-				v1410 := joints.Softness.MassScale[lane]
-				v1411 := v86 < v1410
-				v1412 := int32(math.Float32bits(v1406))
-				v1413 := int32(0)
-				if v1411 {
-					v1413 = -1
+				v1443 := joints.Coordinates[1].Impulses.Limit[lane]
+				v1444 := joints.Coordinates[1].Impulses.Motor[lane]
+				v1445 := joints.Coordinates[1].Impulses.Spring[lane]
+				v1446 := joints.Coordinates[1].Impulses.Friction[lane]
+				v1447 := joints.Softness.MassScale[lane]
+				v1448 := v51 < v1447
+				v1449 := int32(math.Float32bits(v1443))
+				v1450 := int32(0)
+				if v1448 {
+					v1450 = -1
 				}
-				v1414 := v1412 & v1413
-				v1415 := math.Float32frombits(uint32(v1414))
-				v1416 := v1406 - v1415
-				v1417 := v1416 + v1407
-				v1418 := v1417 + v1408
-				v1419 := v1418 + v1409
-				v1420 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v1421 := float32(v1419 * v1420)
-				v1422 := v1398 - v1421
-				v1423 := float32(1e-30)
-				v1424 := v1423 < v1420
-				v1425 := joints.Coordinates[1].Resistance[lane]
-				v1426 := float32(v1420 * v1425)
-				v1427 := v1426 + v49
-				v1428 := float32(v49 / v1427)
-				v1429 := joints.Coordinates[1].CoastSpeed[lane]
-				v1430 := float32(v1420 * v1428)
-				v1431 := v1422 - v1429
-				v1432 := float32(v1431 * v1428)
-				v1433 := v1429 + v1432
-				v1434 := float32(v49 / v1430)
-				v1435 := v1423 < v1430
-				v1436 := int32(math.Float32bits(v1434))
-				v1437 := int32(0)
-				if v1435 {
-					v1437 = -1
+				v1451 := v1449 & v1450
+				v1452 := math.Float32frombits(uint32(v1451))
+				v1453 := v1443 - v1452
+				v1454 := v1453 + v1444
+				v1455 := v1454 + v1445
+				v1456 := v1455 + v1446
+				v1457 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v1458 := float32(v1456 * v1457)
+				v1459 := v1435 - v1458
+				v1460 := float32(1e-30)
+				v1461 := v1460 < v1457
+				v1462 := joints.Coordinates[1].Resistance[lane]
+				v1463 := float32(v1457 * v1462)
+				v1464 := v1463 + v91
+				v1465 := float32(v91 / v1464)
+				v1466 := joints.Coordinates[1].CoastSpeed[lane]
+				v1467 := float32(v1457 * v1465)
+				v1468 := v1459 - v1466
+				v1469 := float32(v1468 * v1465)
+				v1470 := v1466 + v1469
+				v1471 := float32(v91 / v1467)
+				v1472 := v1460 < v1467
+				v1473 := int32(math.Float32bits(v1471))
+				v1474 := int32(0)
+				if v1472 {
+					v1474 = -1
 				}
-				v1438 := v1436 & v1437
-				v1439 := math.Float32frombits(uint32(v1438))
-				v1440 := joints.Coordinates[1].TargetSpeed[lane]
-				v1441 := joints.Coordinates[1].BiasRate[lane]
-				v1442 := int32(math.Float32bits(v1440))
-				v1443 := int32(2147483647)
-				v1444 := v1442 & v1443
-				v1445 := math.Float32frombits(uint32(v1444))
-				v1446 := joints.Coordinates[1].Target[lane]
-				v1447 := joints.Coordinates[1].Position[lane]
-				v1448 := v1446 - v1447
-				v1449 := int32(math.Float32bits(v1448))
-				v1450 := v1449 & v1443
-				v1451 := math.Float32frombits(uint32(v1450))
-				v1452 := float32(1e-20)
-				v1453 := v1452
-				if v1451 > v1452 {
-					v1453 = v1451
+				v1475 := v1473 & v1474
+				v1476 := math.Float32frombits(uint32(v1475))
+				v1477 := joints.Coordinates[1].TargetSpeed[lane]
+				v1478 := joints.Coordinates[1].BiasRate[lane]
+				v1479 := int32(math.Float32bits(v1477))
+				v1480 := int32(2147483647)
+				v1481 := v1479 & v1480
+				v1482 := math.Float32frombits(uint32(v1481))
+				v1483 := joints.Coordinates[1].Target[lane]
+				v1484 := joints.Coordinates[1].Position[lane]
+				v1485 := v1483 - v1484
+				v1486 := int32(math.Float32bits(v1485))
+				v1487 := v1486 & v1480
+				v1488 := math.Float32frombits(uint32(v1487))
+				v1489 := float32(1e-20)
+				v1490 := v1489
+				if v1488 > v1489 {
+					v1490 = v1488
 				}
-				v1454 := float32(v1445 / v1453)
-				v1455 := joints.Coordinates[1].Drive[lane]
-				v1456 := v1455 == v20
-				v1457 := v1454
-				if v1441 < v1454 {
-					v1457 = v1441
+				v1491 := float32(v1482 / v1490)
+				v1492 := joints.Coordinates[1].Drive[lane]
+				v1493 := v1492 == v20
+				v1494 := v1491
+				if v1478 < v1491 {
+					v1494 = v1478
 				}
-				v1458 := v1457
-				if v1456 {
-					v1458 = v1441
-				}
-				v1459 := joints.Coordinates[1].Compliance[lane]
-				v1460 := float32(v1430 * v1458)
-				v1461 := step.H
-				v1462 := step.Sweeps
-				v1463 := float32(0.8)
-				v1464 := float32(v1462 * v1463)
-				v1465 := float32(v1461 / v1464)
-				v1466 := float32(v1460 * v1465)
-				v1467 := v1466
-				if v1459 > v1466 {
-					v1467 = v1459
-				}
-				v1468 := v1423
-				if v1467 > v1423 {
-					v1468 = v1467
-				}
-				v1469 := float32(v1440 / v1468)
-				v1470 := joints.Coordinates[1].MinImpulse[lane]
-				v1471 := joints.Coordinates[1].MaxImpulse[lane]
-				v1472 := v1470
-				if v1469 > v1470 {
-					v1472 = v1469
-				}
-				v1473 := v1471
-				if v1472 < v1471 {
-					v1473 = v1472
-				}
-				v1474 := float32(v1433 * v1439)
-				v1475 := v1474 + v1473
-				v1476 := int32(math.Float32bits(v1475))
-				v1477 := int32(-2147483648)
-				v1478 := v1476 ^ v1477
-				v1479 := math.Float32frombits(uint32(v1478))
-				v1480 := joints.Coordinates[1].MinFriction[lane]
-				v1481 := joints.Coordinates[1].MaxFriction[lane]
-				v1482 := v1480
-				if v1479 > v1480 {
-					v1482 = v1479
-				}
-				v1483 := v1481
-				if v1482 < v1481 {
-					v1483 = v1482
-				}
-				v1484 := int32(math.Float32bits(v1483))
-				v1485 := int32(0)
-				if v1424 {
-					v1485 = -1
-				}
-				v1486 := v1484 & v1485
-				v1487 := math.Float32frombits(uint32(v1486))
-				v1488 := v1440 - v1433
-				v1489 := float32(v1487 * v1430)
-				v1490 := v1488 - v1489
-				v1491 := v1430 + v1467
-				v1492 := float32(v49 / v1491)
-				v1493 := v1423 < v1491
-				v1494 := int32(math.Float32bits(v1492))
-				v1495 := int32(0)
+				v1495 := v1494
 				if v1493 {
-					v1495 = -1
+					v1495 = v1478
 				}
-				v1496 := v1494 & v1495
-				v1497 := math.Float32frombits(uint32(v1496))
-				v1498 := float32(v1490 * v1497)
-				v1499 := v1470
-				if v1498 > v1470 {
-					v1499 = v1498
+				v1496 := joints.Coordinates[1].Compliance[lane]
+				v1497 := float32(v1467 * v1495)
+				v1498 := step.H
+				v1499 := step.Sweeps
+				v1500 := float32(0.8)
+				v1501 := float32(v1499 * v1500)
+				v1502 := float32(v1498 / v1501)
+				v1503 := float32(v1497 * v1502)
+				v1504 := v1503
+				if v1496 > v1503 {
+					v1504 = v1496
 				}
-				v1500 := v1471
-				if v1499 < v1471 {
-					v1500 = v1499
+				v1505 := v1460
+				if v1504 > v1460 {
+					v1505 = v1504
 				}
-				v1501 := int32(math.Float32bits(v1500))
-				v1502 := v1501 & v1485
-				v1503 := math.Float32frombits(uint32(v1502))
-				v1504 := joints.Coordinates[1].Low[lane]
-				v1505 := joints.Coordinates[1].High[lane]
-				v1506 := v1503 + v1487
-				v1507 := v1447 - v1504
-				v1508 := v86 < v1507
-				v1509 := v1504 < v1505
-				v1510 := v1508 && v1509
-				v1511 := step.InvH
-				v1512 := v48
-				if v1510 {
-					v1512 = v1511
+				v1506 := float32(v1477 / v1505)
+				v1507 := joints.Coordinates[1].MinImpulse[lane]
+				v1508 := joints.Coordinates[1].MaxImpulse[lane]
+				v1509 := v1507
+				if v1506 > v1507 {
+					v1509 = v1506
 				}
-				v1513 := float32(v1507 * v1512)
-				v1514 := int32(math.Float32bits(v1513))
-				v1515 := v1514 ^ v1477
+				v1510 := v1508
+				if v1509 < v1508 {
+					v1510 = v1509
+				}
+				v1511 := float32(v1470 * v1476)
+				v1512 := v1511 + v1510
+				v1513 := int32(math.Float32bits(v1512))
+				v1514 := int32(-2147483648)
+				v1515 := v1513 ^ v1514
 				v1516 := math.Float32frombits(uint32(v1515))
-				v1517 := v1516 - v1422
-				v1518 := float32(v1517 * v1428)
-				v1519 := v1518 - v1518
-				v1520 := v1516
-				if v1519 < v1516 {
+				v1517 := joints.Coordinates[1].MinFriction[lane]
+				v1518 := joints.Coordinates[1].MaxFriction[lane]
+				v1519 := v1517
+				if v1516 > v1517 {
+					v1519 = v1516
+				}
+				v1520 := v1518
+				if v1519 < v1518 {
 					v1520 = v1519
 				}
-				v1521 := v86
-				if v1520 > v86 {
-					v1521 = v1520
+				v1521 := int32(math.Float32bits(v1520))
+				v1522 := int32(0)
+				if v1461 {
+					v1522 = -1
 				}
-				v1522 := v1516 - v1521
-				v1523 := v1522 - v1433
-				v1524 := float32(v1523 * v1439)
-				v1525 := v1505 - v1447
-				v1526 := int32(math.Float32bits(v1433))
-				v1527 := v1526 ^ v1477
-				v1528 := math.Float32frombits(uint32(v1527))
-				v1529 := int32(math.Float32bits(v1422))
-				v1530 := v1529 ^ v1477
-				v1531 := math.Float32frombits(uint32(v1530))
-				v1532 := v86 < v1525
-				v1533 := v1532 && v1509
-				v1534 := v48
-				if v1533 {
-					v1534 = v1511
+				v1523 := v1521 & v1522
+				v1524 := math.Float32frombits(uint32(v1523))
+				v1525 := v1477 - v1470
+				v1526 := float32(v1524 * v1467)
+				v1527 := v1525 - v1526
+				v1528 := v1467 + v1504
+				v1529 := float32(v91 / v1528)
+				v1530 := v1460 < v1528
+				v1531 := int32(math.Float32bits(v1529))
+				v1532 := int32(0)
+				if v1530 {
+					v1532 = -1
 				}
-				v1535 := float32(v1525 * v1534)
-				v1536 := int32(math.Float32bits(v1535))
-				v1537 := v1536 ^ v1477
-				v1538 := math.Float32frombits(uint32(v1537))
-				v1539 := v1538 - v1531
-				v1540 := float32(v1539 * v1428)
-				v1541 := v1540 - v1540
-				v1542 := v1538
-				if v1541 < v1538 {
-					v1542 = v1541
+				v1533 := v1531 & v1532
+				v1534 := math.Float32frombits(uint32(v1533))
+				v1535 := float32(v1527 * v1534)
+				v1536 := v1507
+				if v1535 > v1507 {
+					v1536 = v1535
 				}
-				v1543 := v86
-				if v1542 > v86 {
-					v1543 = v1542
+				v1537 := v1508
+				if v1536 < v1508 {
+					v1537 = v1536
 				}
-				v1544 := v1538 - v1543
-				v1545 := v1544 - v1528
-				v1546 := float32(v1545 * v1439)
-				v1547 := int32(math.Float32bits(v1546))
-				v1548 := v1547 ^ v1477
-				v1549 := math.Float32frombits(uint32(v1548))
-				v1550 := v1524
-				if v1506 > v1524 {
-					v1550 = v1506
+				v1538 := int32(math.Float32bits(v1537))
+				v1539 := v1538 & v1522
+				v1540 := math.Float32frombits(uint32(v1539))
+				v1541 := joints.Coordinates[1].Low[lane]
+				v1542 := joints.Coordinates[1].High[lane]
+				v1543 := v1540 + v1524
+				v1544 := v1484 - v1541
+				v1545 := v51 < v1544
+				v1546 := v1541 < v1542
+				v1547 := v1545 && v1546
+				v1548 := step.InvH
+				v1549 := v90
+				if v1547 {
+					v1549 = v1548
 				}
-				v1551 := v1549
-				if v1550 < v1549 {
-					v1551 = v1550
+				v1550 := float32(v1544 * v1549)
+				v1551 := int32(math.Float32bits(v1550))
+				v1552 := v1551 ^ v1514
+				v1553 := math.Float32frombits(uint32(v1552))
+				v1554 := v1553 - v1459
+				v1555 := float32(v1554 * v1465)
+				v1556 := v1555 - v1555
+				v1557 := v1553
+				if v1556 < v1553 {
+					v1557 = v1556
 				}
-				v1552 := v1551
-				if v1411 {
-					v1552 = v1506
+				v1558 := v51
+				if v1557 > v51 {
+					v1558 = v1557
 				}
-				v1553 := v1552 - v1506
-				v1554 := v1429 - v1422
-				v1555 := float32(v1552 * v1420)
-				v1556 := v1554 - v1555
-				v1557 := float32(v1425 * v1428)
-				v1558 := float32(v1556 * v1557)
-				v1559 := int32(math.Float32bits(v1558))
-				v1560 := v1559 & v1485
-				v1561 := math.Float32frombits(uint32(v1560))
-				v1562 := v1553 + v1415
-				joints.Coordinates[1].Impulses.Limit[lane] = v1562
-				joints.Coordinates[1].Impulses.Motor[lane] = v1503
-				joints.Coordinates[1].Impulses.Spring[lane] = v1561
-				joints.Coordinates[1].Impulses.Friction[lane] = v1487
-				v1567 := v1553 + v1503
-				v1568 := v1567 + v1561
-				v1569 := v1568 + v1487
-				v1570 := v1569 - v1419
-				var4 = v1570
+				v1559 := v1553 - v1558
+				v1560 := v1559 - v1470
+				v1561 := float32(v1560 * v1476)
+				v1562 := v1542 - v1484
+				v1563 := int32(math.Float32bits(v1470))
+				v1564 := v1563 ^ v1514
+				v1565 := math.Float32frombits(uint32(v1564))
+				v1566 := int32(math.Float32bits(v1459))
+				v1567 := v1566 ^ v1514
+				v1568 := math.Float32frombits(uint32(v1567))
+				v1569 := v51 < v1562
+				v1570 := v1569 && v1546
+				v1571 := v90
+				if v1570 {
+					v1571 = v1548
+				}
+				v1572 := float32(v1562 * v1571)
+				v1573 := int32(math.Float32bits(v1572))
+				v1574 := v1573 ^ v1514
+				v1575 := math.Float32frombits(uint32(v1574))
+				v1576 := v1575 - v1568
+				v1577 := float32(v1576 * v1465)
+				v1578 := v1577 - v1577
+				v1579 := v1575
+				if v1578 < v1575 {
+					v1579 = v1578
+				}
+				v1580 := v51
+				if v1579 > v51 {
+					v1580 = v1579
+				}
+				v1581 := v1575 - v1580
+				v1582 := v1581 - v1565
+				v1583 := float32(v1582 * v1476)
+				v1584 := int32(math.Float32bits(v1583))
+				v1585 := v1584 ^ v1514
+				v1586 := math.Float32frombits(uint32(v1585))
+				v1587 := v1561
+				if v1543 > v1561 {
+					v1587 = v1543
+				}
+				v1588 := v1586
+				if v1587 < v1586 {
+					v1588 = v1587
+				}
+				v1589 := v1588
+				if v1448 {
+					v1589 = v1543
+				}
+				v1590 := v1589 - v1543
+				v1591 := v1466 - v1459
+				v1592 := float32(v1589 * v1457)
+				v1593 := v1591 - v1592
+				v1594 := float32(v1462 * v1465)
+				v1595 := float32(v1593 * v1594)
+				v1596 := int32(math.Float32bits(v1595))
+				v1597 := v1596 & v1522
+				v1598 := math.Float32frombits(uint32(v1597))
+				v1599 := v1590 + v1452
+				joints.Coordinates[1].Impulses.Limit[lane] = v1599
+				joints.Coordinates[1].Impulses.Motor[lane] = v1540
+				joints.Coordinates[1].Impulses.Spring[lane] = v1598
+				joints.Coordinates[1].Impulses.Friction[lane] = v1524
+				v1604 := v1590 + v1540
+				v1605 := v1604 + v1598
+				v1606 := v1605 + v1524
+				v1607 := v1606 - v1456
+				var4 = v1607
 			}
-			v1573 := joints.Coordinates[1].Driven[lane]
-			v1574 := v1573 == v89
-			v1575 := v1574 != v1
-			v1576 := v86 < v1365
-			v1577 := v1575 || v1576
-			v1578 := v27 && v1577
+			v1610 := joints.Coordinates[1].Driven[lane]
+			v1611 := v1610 == v127
+			v1612 := v1611 != v1
+			v1613 := v51 < v1402
+			v1614 := v1612 || v1613
+			v1615 := v27 && v1614
 			switch {
 			default:
-				if !v1578 {
+				if !v1615 {
 					break
 				}
-				v1581 := joints.Coordinates[1].Impulses.Limit[lane]
-				v1582 := var4
-				v1583 := float32(v1582 * v1399)
-				v1584 := v1398 + v1583
-				v1585 := v48
-				if v1576 {
-					v1585 = v1364
+				v1618 := joints.Coordinates[1].Impulses.Limit[lane]
+				v1619 := var4
+				v1620 := float32(v1619 * v1436)
+				v1621 := v1435 + v1620
+				v1622 := v90
+				if v1613 {
+					v1622 = v1401
 				}
-				v1586 := v49
-				if v1576 {
-					v1586 = v1365
+				v1623 := v91
+				if v1613 {
+					v1623 = v1402
 				}
-				v1587 := joints.Coordinates[1].Position[lane]
-				v1588 := joints.Coordinates[1].Low[lane]
-				v1589 := joints.Coordinates[1].High[lane]
-				v1590 := step.InvH
-				v1591 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v1592 := v1591 + v1366
-				v1593 := float32(v49 / v1592)
-				v1594 := float32(1e-30)
-				v1595 := v1594 < v1592
-				v1596 := int32(math.Float32bits(v1593))
-				v1597 := int32(0)
-				if v1595 {
-					v1597 = -1
+				v1624 := joints.Coordinates[1].Position[lane]
+				v1625 := joints.Coordinates[1].Low[lane]
+				v1626 := joints.Coordinates[1].High[lane]
+				v1627 := step.InvH
+				v1628 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v1629 := v1628 + v1403
+				v1630 := float32(v91 / v1629)
+				v1631 := float32(1e-30)
+				v1632 := v1631 < v1629
+				v1633 := int32(math.Float32bits(v1630))
+				v1634 := int32(0)
+				if v1632 {
+					v1634 = -1
 				}
-				v1598 := v1596 & v1597
-				v1599 := math.Float32frombits(uint32(v1598))
-				v1600 := v1587 - v1588
-				v1601 := v86 < v1600
-				v1602 := v1588 < v1589
-				v1603 := v1601 && v1602
-				v1604 := v1585
-				if v1603 {
-					v1604 = v1590
+				v1635 := v1633 & v1634
+				v1636 := math.Float32frombits(uint32(v1635))
+				v1637 := v1624 - v1625
+				v1638 := v51 < v1637
+				v1639 := v1625 < v1626
+				v1640 := v1638 && v1639
+				v1641 := v1622
+				if v1640 {
+					v1641 = v1627
 				}
-				v1605 := float32(v1600 * v1604)
-				v1606 := v1584 + v1605
-				v1607 := float32(v1366 * v1581)
-				v1608 := v1606 + v1607
-				v1609 := float32(v1608 * v1599)
-				v1610 := v1581 - v1609
-				v1611 := float32(v1610 * v1586)
-				v1612 := v86
-				if v1611 > v86 {
-					v1612 = v1611
+				v1642 := float32(v1637 * v1641)
+				v1643 := v1621 + v1642
+				v1644 := float32(v1403 * v1618)
+				v1645 := v1643 + v1644
+				v1646 := float32(v1645 * v1636)
+				v1647 := v1618 - v1646
+				v1648 := float32(v1647 * v1623)
+				v1649 := v51
+				if v1648 > v51 {
+					v1649 = v1648
 				}
-				v1613 := v1589 - v1587
-				v1614 := int32(math.Float32bits(v1581))
-				v1615 := int32(-2147483648)
-				v1616 := v1614 ^ v1615
-				v1617 := math.Float32frombits(uint32(v1616))
-				v1618 := int32(math.Float32bits(v1584))
-				v1619 := v1618 ^ v1615
-				v1620 := math.Float32frombits(uint32(v1619))
-				v1621 := v86 < v1613
-				v1622 := v1621 && v1602
-				v1623 := v1585
-				if v1622 {
-					v1623 = v1590
+				v1650 := v1626 - v1624
+				v1651 := int32(math.Float32bits(v1618))
+				v1652 := int32(-2147483648)
+				v1653 := v1651 ^ v1652
+				v1654 := math.Float32frombits(uint32(v1653))
+				v1655 := int32(math.Float32bits(v1621))
+				v1656 := v1655 ^ v1652
+				v1657 := math.Float32frombits(uint32(v1656))
+				v1658 := v51 < v1650
+				v1659 := v1658 && v1639
+				v1660 := v1622
+				if v1659 {
+					v1660 = v1627
 				}
-				v1624 := float32(v1613 * v1623)
-				v1625 := v1620 + v1624
-				v1626 := float32(v1366 * v1617)
-				v1627 := v1625 + v1626
-				v1628 := float32(v1627 * v1599)
-				v1629 := v1617 - v1628
-				v1630 := float32(v1629 * v1586)
-				v1631 := v86
-				if v1630 > v86 {
-					v1631 = v1630
+				v1661 := float32(v1650 * v1660)
+				v1662 := v1657 + v1661
+				v1663 := float32(v1403 * v1654)
+				v1664 := v1662 + v1663
+				v1665 := float32(v1664 * v1636)
+				v1666 := v1654 - v1665
+				v1667 := float32(v1666 * v1623)
+				v1668 := v51
+				if v1667 > v51 {
+					v1668 = v1667
 				}
-				v1632 := v1612 - v1631
-				v1633 := v1594 < v1399
-				v1634 := int32(math.Float32bits(v1632))
-				v1635 := int32(0)
-				if v1633 {
-					v1635 = -1
+				v1669 := v1649 - v1668
+				v1670 := v1631 < v1436
+				v1671 := int32(math.Float32bits(v1669))
+				v1672 := int32(0)
+				if v1670 {
+					v1672 = -1
 				}
-				v1636 := v1634 & v1635
-				v1637 := math.Float32frombits(uint32(v1636))
-				joints.Coordinates[1].Impulses.Limit[lane] = v1637
-				v1639 := var4
-				v1640 := v1637 - v1581
-				v1641 := v1639 + v1640
-				var4 = v1641
+				v1673 := v1671 & v1672
+				v1674 := math.Float32frombits(uint32(v1673))
+				joints.Coordinates[1].Impulses.Limit[lane] = v1674
+				v1676 := var4
+				v1677 := v1674 - v1618
+				v1678 := v1676 + v1677
+				var4 = v1678
 			}
-			v1644 := joints.Coordinates[1].Linear.X[lane]
-			v1645 := joints.Coordinates[1].Linear.Y[lane]
-			v1646 := joints.Coordinates[1].Linear.Z[lane]
-			v1647 := joints.InvMassA.X[lane]
-			v1648 := joints.InvMassA.Y[lane]
-			v1649 := joints.InvMassA.Z[lane]
-			v1650 := float32(v1644 * v1647)
-			v1651 := float32(v1645 * v1648)
-			v1652 := float32(v1646 * v1649)
-			v1653 := var4
-			v1654 := float32(v1653 * v1650)
-			v1655 := v1327 - v1654
-			v1656 := float32(v1653 * v1651)
-			v1657 := v1329 - v1656
-			v1658 := float32(v1653 * v1652)
-			v1659 := v1331 - v1658
-			v1660 := joints.InvMassB.X[lane]
-			v1661 := joints.InvMassB.Y[lane]
-			v1662 := joints.InvMassB.Z[lane]
-			v1663 := float32(v1644 * v1660)
-			v1664 := float32(v1645 * v1661)
-			v1665 := float32(v1646 * v1662)
-			v1666 := var4
-			v1667 := float32(v1666 * v1663)
-			v1668 := v1340 + v1667
-			v1669 := float32(v1666 * v1664)
-			v1670 := v1342 + v1669
-			v1671 := float32(v1666 * v1665)
-			v1672 := v1344 + v1671
-			v1673 := var4
-			v1674 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v1675 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v1676 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v1677 := float32(v1673 * v1674)
-			v1678 := v1350 - v1677
-			v1679 := float32(v1673 * v1675)
-			v1680 := v1352 - v1679
-			v1681 := float32(v1673 * v1676)
-			v1682 := v1354 - v1681
-			v1683 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v1684 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v1685 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v1686 := float32(v1673 * v1683)
-			v1687 := v1359 + v1686
-			v1688 := float32(v1673 * v1684)
-			v1689 := v1361 + v1688
-			v1690 := float32(v1673 * v1685)
-			v1691 := v1363 + v1690
-			v1692 := joints.Softness.BiasRate[lane]
-			v1693 := joints.Softness.MassScale[lane]
-			v1694 := joints.Softness.Compliance[lane]
-			v1695 := joints.Coordinates[2].Linear.X[lane]
-			v1696 := joints.Coordinates[2].Linear.Y[lane]
-			v1697 := joints.Coordinates[2].Linear.Z[lane]
-			v1698 := float32(v1668 * v1695)
-			v1699 := float32(v1670 * v1696)
-			v1700 := v1698 + v1699
-			v1701 := float32(v1672 * v1697)
-			v1702 := v1700 + v1701
-			v1703 := float32(v1655 * v1695)
-			v1704 := float32(v1657 * v1696)
-			v1705 := v1703 + v1704
-			v1706 := float32(v1659 * v1697)
-			v1707 := v1705 + v1706
-			v1708 := v1702 - v1707
-			v1709 := joints.Coordinates[2].AngularB.X[lane]
-			v1710 := joints.Coordinates[2].AngularB.Y[lane]
-			v1711 := joints.Coordinates[2].AngularB.Z[lane]
-			v1712 := float32(v1687 * v1709)
-			v1713 := float32(v1689 * v1710)
-			v1714 := v1712 + v1713
-			v1715 := float32(v1691 * v1711)
-			v1716 := v1714 + v1715
-			v1717 := joints.Coordinates[2].AngularA.X[lane]
-			v1718 := joints.Coordinates[2].AngularA.Y[lane]
-			v1719 := joints.Coordinates[2].AngularA.Z[lane]
-			v1720 := float32(v1678 * v1717)
-			v1721 := float32(v1680 * v1718)
-			v1722 := v1720 + v1721
-			v1723 := float32(v1682 * v1719)
-			v1724 := v1722 + v1723
-			v1725 := v1716 - v1724
-			v1726 := v1708 + v1725
-			v1727 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var5 = v86
-			v1729 := joints.Coordinates[2].Driven[lane]
-			v1730 := v1729 == v89
-			v1731 := v27 && v1730
+			v1681 := joints.Coordinates[1].Linear.X[lane]
+			v1682 := joints.Coordinates[1].Linear.Y[lane]
+			v1683 := joints.Coordinates[1].Linear.Z[lane]
+			v1684 := joints.InvMassA.X[lane]
+			v1685 := joints.InvMassA.Y[lane]
+			v1686 := joints.InvMassA.Z[lane]
+			v1687 := float32(v1681 * v1684)
+			v1688 := float32(v1682 * v1685)
+			v1689 := float32(v1683 * v1686)
+			v1690 := var4
+			v1691 := float32(v1690 * v1687)
+			v1692 := v1364 - v1691
+			v1693 := float32(v1690 * v1688)
+			v1694 := v1366 - v1693
+			v1695 := float32(v1690 * v1689)
+			v1696 := v1368 - v1695
+			v1697 := joints.InvMassB.X[lane]
+			v1698 := joints.InvMassB.Y[lane]
+			v1699 := joints.InvMassB.Z[lane]
+			v1700 := float32(v1681 * v1697)
+			v1701 := float32(v1682 * v1698)
+			v1702 := float32(v1683 * v1699)
+			v1703 := var4
+			v1704 := float32(v1703 * v1700)
+			v1705 := v1377 + v1704
+			v1706 := float32(v1703 * v1701)
+			v1707 := v1379 + v1706
+			v1708 := float32(v1703 * v1702)
+			v1709 := v1381 + v1708
+			v1710 := var4
+			v1711 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v1712 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v1713 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v1714 := float32(v1710 * v1711)
+			v1715 := v1387 - v1714
+			v1716 := float32(v1710 * v1712)
+			v1717 := v1389 - v1716
+			v1718 := float32(v1710 * v1713)
+			v1719 := v1391 - v1718
+			v1720 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v1721 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v1722 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v1723 := float32(v1710 * v1720)
+			v1724 := v1396 + v1723
+			v1725 := float32(v1710 * v1721)
+			v1726 := v1398 + v1725
+			v1727 := float32(v1710 * v1722)
+			v1728 := v1400 + v1727
+			v1729 := joints.Softness.BiasRate[lane]
+			v1730 := joints.Softness.MassScale[lane]
+			v1731 := joints.Softness.Compliance[lane]
+			v1732 := joints.Coordinates[2].Linear.X[lane]
+			v1733 := joints.Coordinates[2].Linear.Y[lane]
+			v1734 := joints.Coordinates[2].Linear.Z[lane]
+			v1735 := float32(v1705 * v1732)
+			v1736 := float32(v1707 * v1733)
+			v1737 := v1735 + v1736
+			v1738 := float32(v1709 * v1734)
+			v1739 := v1737 + v1738
+			v1740 := float32(v1692 * v1732)
+			v1741 := float32(v1694 * v1733)
+			v1742 := v1740 + v1741
+			v1743 := float32(v1696 * v1734)
+			v1744 := v1742 + v1743
+			v1745 := v1739 - v1744
+			v1746 := joints.Coordinates[2].AngularB.X[lane]
+			v1747 := joints.Coordinates[2].AngularB.Y[lane]
+			v1748 := joints.Coordinates[2].AngularB.Z[lane]
+			v1749 := float32(v1724 * v1746)
+			v1750 := float32(v1726 * v1747)
+			v1751 := v1749 + v1750
+			v1752 := float32(v1728 * v1748)
+			v1753 := v1751 + v1752
+			v1754 := joints.Coordinates[2].AngularA.X[lane]
+			v1755 := joints.Coordinates[2].AngularA.Y[lane]
+			v1756 := joints.Coordinates[2].AngularA.Z[lane]
+			v1757 := float32(v1715 * v1754)
+			v1758 := float32(v1717 * v1755)
+			v1759 := v1757 + v1758
+			v1760 := float32(v1719 * v1756)
+			v1761 := v1759 + v1760
+			v1762 := v1753 - v1761
+			v1763 := v1745 + v1762
+			v1764 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var5 = v51
+			v1766 := joints.Coordinates[2].Driven[lane]
+			v1767 := v1766 == v127
+			v1768 := v27 && v1767
 			switch {
 			default:
-				if !v1731 {
+				if !v1768 {
 					break
 				}
-				v1734 := joints.Coordinates[2].Impulses.Limit[lane]
-				v1735 := joints.Coordinates[2].Impulses.Motor[lane]
-				v1736 := joints.Coordinates[2].Impulses.Spring[lane]
-				v1737 := joints.Coordinates[2].Impulses.Friction[lane]
-				v1738 := joints.Softness.MassScale[lane]
-				v1739 := v86 < v1738
-				v1740 := int32(math.Float32bits(v1734))
-				v1741 := int32(0)
-				if v1739 {
-					v1741 = -1
+				v1771 := joints.Coordinates[2].Impulses.Limit[lane]
+				v1772 := joints.Coordinates[2].Impulses.Motor[lane]
+				v1773 := joints.Coordinates[2].Impulses.Spring[lane]
+				v1774 := joints.Coordinates[2].Impulses.Friction[lane]
+				v1775 := joints.Softness.MassScale[lane]
+				v1776 := v51 < v1775
+				v1777 := int32(math.Float32bits(v1771))
+				v1778 := int32(0)
+				if v1776 {
+					v1778 = -1
 				}
-				v1742 := v1740 & v1741
-				v1743 := math.Float32frombits(uint32(v1742))
-				v1744 := v1734 - v1743
-				v1745 := v1744 + v1735
-				v1746 := v1745 + v1736
-				v1747 := v1746 + v1737
-				v1748 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v1749 := float32(v1747 * v1748)
-				v1750 := v1726 - v1749
-				v1751 := float32(1e-30)
-				v1752 := v1751 < v1748
-				v1753 := joints.Coordinates[2].Resistance[lane]
-				v1754 := float32(v1748 * v1753)
-				v1755 := v1754 + v49
-				v1756 := float32(v49 / v1755)
-				v1757 := joints.Coordinates[2].CoastSpeed[lane]
-				v1758 := float32(v1748 * v1756)
-				v1759 := v1750 - v1757
-				v1760 := float32(v1759 * v1756)
-				v1761 := v1757 + v1760
-				v1762 := float32(v49 / v1758)
-				v1763 := v1751 < v1758
-				v1764 := int32(math.Float32bits(v1762))
-				v1765 := int32(0)
-				if v1763 {
-					v1765 = -1
+				v1779 := v1777 & v1778
+				v1780 := math.Float32frombits(uint32(v1779))
+				v1781 := v1771 - v1780
+				v1782 := v1781 + v1772
+				v1783 := v1782 + v1773
+				v1784 := v1783 + v1774
+				v1785 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v1786 := float32(v1784 * v1785)
+				v1787 := v1763 - v1786
+				v1788 := float32(1e-30)
+				v1789 := v1788 < v1785
+				v1790 := joints.Coordinates[2].Resistance[lane]
+				v1791 := float32(v1785 * v1790)
+				v1792 := v1791 + v91
+				v1793 := float32(v91 / v1792)
+				v1794 := joints.Coordinates[2].CoastSpeed[lane]
+				v1795 := float32(v1785 * v1793)
+				v1796 := v1787 - v1794
+				v1797 := float32(v1796 * v1793)
+				v1798 := v1794 + v1797
+				v1799 := float32(v91 / v1795)
+				v1800 := v1788 < v1795
+				v1801 := int32(math.Float32bits(v1799))
+				v1802 := int32(0)
+				if v1800 {
+					v1802 = -1
 				}
-				v1766 := v1764 & v1765
-				v1767 := math.Float32frombits(uint32(v1766))
-				v1768 := joints.Coordinates[2].TargetSpeed[lane]
-				v1769 := joints.Coordinates[2].BiasRate[lane]
-				v1770 := int32(math.Float32bits(v1768))
-				v1771 := int32(2147483647)
-				v1772 := v1770 & v1771
-				v1773 := math.Float32frombits(uint32(v1772))
-				v1774 := joints.Coordinates[2].Target[lane]
-				v1775 := joints.Coordinates[2].Position[lane]
-				v1776 := v1774 - v1775
-				v1777 := int32(math.Float32bits(v1776))
-				v1778 := v1777 & v1771
-				v1779 := math.Float32frombits(uint32(v1778))
-				v1780 := float32(1e-20)
-				v1781 := v1780
-				if v1779 > v1780 {
-					v1781 = v1779
+				v1803 := v1801 & v1802
+				v1804 := math.Float32frombits(uint32(v1803))
+				v1805 := joints.Coordinates[2].TargetSpeed[lane]
+				v1806 := joints.Coordinates[2].BiasRate[lane]
+				v1807 := int32(math.Float32bits(v1805))
+				v1808 := int32(2147483647)
+				v1809 := v1807 & v1808
+				v1810 := math.Float32frombits(uint32(v1809))
+				v1811 := joints.Coordinates[2].Target[lane]
+				v1812 := joints.Coordinates[2].Position[lane]
+				v1813 := v1811 - v1812
+				v1814 := int32(math.Float32bits(v1813))
+				v1815 := v1814 & v1808
+				v1816 := math.Float32frombits(uint32(v1815))
+				v1817 := float32(1e-20)
+				v1818 := v1817
+				if v1816 > v1817 {
+					v1818 = v1816
 				}
-				v1782 := float32(v1773 / v1781)
-				v1783 := joints.Coordinates[2].Drive[lane]
-				v1784 := v1783 == v20
-				v1785 := v1782
-				if v1769 < v1782 {
-					v1785 = v1769
+				v1819 := float32(v1810 / v1818)
+				v1820 := joints.Coordinates[2].Drive[lane]
+				v1821 := v1820 == v20
+				v1822 := v1819
+				if v1806 < v1819 {
+					v1822 = v1806
 				}
-				v1786 := v1785
-				if v1784 {
-					v1786 = v1769
-				}
-				v1787 := joints.Coordinates[2].Compliance[lane]
-				v1788 := float32(v1758 * v1786)
-				v1789 := step.H
-				v1790 := step.Sweeps
-				v1791 := float32(0.8)
-				v1792 := float32(v1790 * v1791)
-				v1793 := float32(v1789 / v1792)
-				v1794 := float32(v1788 * v1793)
-				v1795 := v1794
-				if v1787 > v1794 {
-					v1795 = v1787
-				}
-				v1796 := v1751
-				if v1795 > v1751 {
-					v1796 = v1795
-				}
-				v1797 := float32(v1768 / v1796)
-				v1798 := joints.Coordinates[2].MinImpulse[lane]
-				v1799 := joints.Coordinates[2].MaxImpulse[lane]
-				v1800 := v1798
-				if v1797 > v1798 {
-					v1800 = v1797
-				}
-				v1801 := v1799
-				if v1800 < v1799 {
-					v1801 = v1800
-				}
-				v1802 := float32(v1761 * v1767)
-				v1803 := v1802 + v1801
-				v1804 := int32(math.Float32bits(v1803))
-				v1805 := int32(-2147483648)
-				v1806 := v1804 ^ v1805
-				v1807 := math.Float32frombits(uint32(v1806))
-				v1808 := joints.Coordinates[2].MinFriction[lane]
-				v1809 := joints.Coordinates[2].MaxFriction[lane]
-				v1810 := v1808
-				if v1807 > v1808 {
-					v1810 = v1807
-				}
-				v1811 := v1809
-				if v1810 < v1809 {
-					v1811 = v1810
-				}
-				v1812 := int32(math.Float32bits(v1811))
-				v1813 := int32(0)
-				if v1752 {
-					v1813 = -1
-				}
-				v1814 := v1812 & v1813
-				v1815 := math.Float32frombits(uint32(v1814))
-				v1816 := v1768 - v1761
-				v1817 := float32(v1815 * v1758)
-				v1818 := v1816 - v1817
-				v1819 := v1758 + v1795
-				v1820 := float32(v49 / v1819)
-				v1821 := v1751 < v1819
-				v1822 := int32(math.Float32bits(v1820))
-				v1823 := int32(0)
+				v1823 := v1822
 				if v1821 {
-					v1823 = -1
+					v1823 = v1806
 				}
-				v1824 := v1822 & v1823
-				v1825 := math.Float32frombits(uint32(v1824))
-				v1826 := float32(v1818 * v1825)
-				v1827 := v1798
-				if v1826 > v1798 {
-					v1827 = v1826
+				v1824 := joints.Coordinates[2].Compliance[lane]
+				v1825 := float32(v1795 * v1823)
+				v1826 := step.H
+				v1827 := step.Sweeps
+				v1828 := float32(0.8)
+				v1829 := float32(v1827 * v1828)
+				v1830 := float32(v1826 / v1829)
+				v1831 := float32(v1825 * v1830)
+				v1832 := v1831
+				if v1824 > v1831 {
+					v1832 = v1824
 				}
-				v1828 := v1799
-				if v1827 < v1799 {
-					v1828 = v1827
+				v1833 := v1788
+				if v1832 > v1788 {
+					v1833 = v1832
 				}
-				v1829 := int32(math.Float32bits(v1828))
-				v1830 := v1829 & v1813
-				v1831 := math.Float32frombits(uint32(v1830))
-				v1832 := joints.Coordinates[2].Low[lane]
-				v1833 := joints.Coordinates[2].High[lane]
-				v1834 := v1831 + v1815
-				v1835 := v1775 - v1832
-				v1836 := v86 < v1835
-				v1837 := v1832 < v1833
-				v1838 := v1836 && v1837
-				v1839 := step.InvH
-				v1840 := v48
-				if v1838 {
-					v1840 = v1839
+				v1834 := float32(v1805 / v1833)
+				v1835 := joints.Coordinates[2].MinImpulse[lane]
+				v1836 := joints.Coordinates[2].MaxImpulse[lane]
+				v1837 := v1835
+				if v1834 > v1835 {
+					v1837 = v1834
 				}
-				v1841 := float32(v1835 * v1840)
-				v1842 := int32(math.Float32bits(v1841))
-				v1843 := v1842 ^ v1805
+				v1838 := v1836
+				if v1837 < v1836 {
+					v1838 = v1837
+				}
+				v1839 := float32(v1798 * v1804)
+				v1840 := v1839 + v1838
+				v1841 := int32(math.Float32bits(v1840))
+				v1842 := int32(-2147483648)
+				v1843 := v1841 ^ v1842
 				v1844 := math.Float32frombits(uint32(v1843))
-				v1845 := v1844 - v1750
-				v1846 := float32(v1845 * v1756)
-				v1847 := v1846 - v1846
-				v1848 := v1844
-				if v1847 < v1844 {
+				v1845 := joints.Coordinates[2].MinFriction[lane]
+				v1846 := joints.Coordinates[2].MaxFriction[lane]
+				v1847 := v1845
+				if v1844 > v1845 {
+					v1847 = v1844
+				}
+				v1848 := v1846
+				if v1847 < v1846 {
 					v1848 = v1847
 				}
-				v1849 := v86
-				if v1848 > v86 {
-					v1849 = v1848
+				v1849 := int32(math.Float32bits(v1848))
+				v1850 := int32(0)
+				if v1789 {
+					v1850 = -1
 				}
-				v1850 := v1844 - v1849
-				v1851 := v1850 - v1761
-				v1852 := float32(v1851 * v1767)
-				v1853 := v1833 - v1775
-				v1854 := int32(math.Float32bits(v1761))
-				v1855 := v1854 ^ v1805
-				v1856 := math.Float32frombits(uint32(v1855))
-				v1857 := int32(math.Float32bits(v1750))
-				v1858 := v1857 ^ v1805
-				v1859 := math.Float32frombits(uint32(v1858))
-				v1860 := v86 < v1853
-				v1861 := v1860 && v1837
-				v1862 := v48
-				if v1861 {
-					v1862 = v1839
+				v1851 := v1849 & v1850
+				v1852 := math.Float32frombits(uint32(v1851))
+				v1853 := v1805 - v1798
+				v1854 := float32(v1852 * v1795)
+				v1855 := v1853 - v1854
+				v1856 := v1795 + v1832
+				v1857 := float32(v91 / v1856)
+				v1858 := v1788 < v1856
+				v1859 := int32(math.Float32bits(v1857))
+				v1860 := int32(0)
+				if v1858 {
+					v1860 = -1
 				}
-				v1863 := float32(v1853 * v1862)
-				v1864 := int32(math.Float32bits(v1863))
-				v1865 := v1864 ^ v1805
-				v1866 := math.Float32frombits(uint32(v1865))
-				v1867 := v1866 - v1859
-				v1868 := float32(v1867 * v1756)
-				v1869 := v1868 - v1868
-				v1870 := v1866
-				if v1869 < v1866 {
-					v1870 = v1869
+				v1861 := v1859 & v1860
+				v1862 := math.Float32frombits(uint32(v1861))
+				v1863 := float32(v1855 * v1862)
+				v1864 := v1835
+				if v1863 > v1835 {
+					v1864 = v1863
 				}
-				v1871 := v86
-				if v1870 > v86 {
-					v1871 = v1870
+				v1865 := v1836
+				if v1864 < v1836 {
+					v1865 = v1864
 				}
-				v1872 := v1866 - v1871
-				v1873 := v1872 - v1856
-				v1874 := float32(v1873 * v1767)
-				v1875 := int32(math.Float32bits(v1874))
-				v1876 := v1875 ^ v1805
-				v1877 := math.Float32frombits(uint32(v1876))
-				v1878 := v1852
-				if v1834 > v1852 {
-					v1878 = v1834
+				v1866 := int32(math.Float32bits(v1865))
+				v1867 := v1866 & v1850
+				v1868 := math.Float32frombits(uint32(v1867))
+				v1869 := joints.Coordinates[2].Low[lane]
+				v1870 := joints.Coordinates[2].High[lane]
+				v1871 := v1868 + v1852
+				v1872 := v1812 - v1869
+				v1873 := v51 < v1872
+				v1874 := v1869 < v1870
+				v1875 := v1873 && v1874
+				v1876 := step.InvH
+				v1877 := v90
+				if v1875 {
+					v1877 = v1876
 				}
-				v1879 := v1877
-				if v1878 < v1877 {
-					v1879 = v1878
+				v1878 := float32(v1872 * v1877)
+				v1879 := int32(math.Float32bits(v1878))
+				v1880 := v1879 ^ v1842
+				v1881 := math.Float32frombits(uint32(v1880))
+				v1882 := v1881 - v1787
+				v1883 := float32(v1882 * v1793)
+				v1884 := v1883 - v1883
+				v1885 := v1881
+				if v1884 < v1881 {
+					v1885 = v1884
 				}
-				v1880 := v1879
-				if v1739 {
-					v1880 = v1834
+				v1886 := v51
+				if v1885 > v51 {
+					v1886 = v1885
 				}
-				v1881 := v1880 - v1834
-				v1882 := v1757 - v1750
-				v1883 := float32(v1880 * v1748)
-				v1884 := v1882 - v1883
-				v1885 := float32(v1753 * v1756)
-				v1886 := float32(v1884 * v1885)
-				v1887 := int32(math.Float32bits(v1886))
-				v1888 := v1887 & v1813
-				v1889 := math.Float32frombits(uint32(v1888))
-				v1890 := v1881 + v1743
-				joints.Coordinates[2].Impulses.Limit[lane] = v1890
-				joints.Coordinates[2].Impulses.Motor[lane] = v1831
-				joints.Coordinates[2].Impulses.Spring[lane] = v1889
-				joints.Coordinates[2].Impulses.Friction[lane] = v1815
-				v1895 := v1881 + v1831
-				v1896 := v1895 + v1889
-				v1897 := v1896 + v1815
-				v1898 := v1897 - v1747
-				var5 = v1898
+				v1887 := v1881 - v1886
+				v1888 := v1887 - v1798
+				v1889 := float32(v1888 * v1804)
+				v1890 := v1870 - v1812
+				v1891 := int32(math.Float32bits(v1798))
+				v1892 := v1891 ^ v1842
+				v1893 := math.Float32frombits(uint32(v1892))
+				v1894 := int32(math.Float32bits(v1787))
+				v1895 := v1894 ^ v1842
+				v1896 := math.Float32frombits(uint32(v1895))
+				v1897 := v51 < v1890
+				v1898 := v1897 && v1874
+				v1899 := v90
+				if v1898 {
+					v1899 = v1876
+				}
+				v1900 := float32(v1890 * v1899)
+				v1901 := int32(math.Float32bits(v1900))
+				v1902 := v1901 ^ v1842
+				v1903 := math.Float32frombits(uint32(v1902))
+				v1904 := v1903 - v1896
+				v1905 := float32(v1904 * v1793)
+				v1906 := v1905 - v1905
+				v1907 := v1903
+				if v1906 < v1903 {
+					v1907 = v1906
+				}
+				v1908 := v51
+				if v1907 > v51 {
+					v1908 = v1907
+				}
+				v1909 := v1903 - v1908
+				v1910 := v1909 - v1893
+				v1911 := float32(v1910 * v1804)
+				v1912 := int32(math.Float32bits(v1911))
+				v1913 := v1912 ^ v1842
+				v1914 := math.Float32frombits(uint32(v1913))
+				v1915 := v1889
+				if v1871 > v1889 {
+					v1915 = v1871
+				}
+				v1916 := v1914
+				if v1915 < v1914 {
+					v1916 = v1915
+				}
+				v1917 := v1916
+				if v1776 {
+					v1917 = v1871
+				}
+				v1918 := v1917 - v1871
+				v1919 := v1794 - v1787
+				v1920 := float32(v1917 * v1785)
+				v1921 := v1919 - v1920
+				v1922 := float32(v1790 * v1793)
+				v1923 := float32(v1921 * v1922)
+				v1924 := int32(math.Float32bits(v1923))
+				v1925 := v1924 & v1850
+				v1926 := math.Float32frombits(uint32(v1925))
+				v1927 := v1918 + v1780
+				joints.Coordinates[2].Impulses.Limit[lane] = v1927
+				joints.Coordinates[2].Impulses.Motor[lane] = v1868
+				joints.Coordinates[2].Impulses.Spring[lane] = v1926
+				joints.Coordinates[2].Impulses.Friction[lane] = v1852
+				v1932 := v1918 + v1868
+				v1933 := v1932 + v1926
+				v1934 := v1933 + v1852
+				v1935 := v1934 - v1784
+				var5 = v1935
 			}
-			v1901 := joints.Coordinates[2].Driven[lane]
-			v1902 := v1901 == v89
-			v1903 := v1902 != v1
-			v1904 := v86 < v1693
-			v1905 := v1903 || v1904
-			v1906 := v27 && v1905
+			v1938 := joints.Coordinates[2].Driven[lane]
+			v1939 := v1938 == v127
+			v1940 := v1939 != v1
+			v1941 := v51 < v1730
+			v1942 := v1940 || v1941
+			v1943 := v27 && v1942
 			switch {
 			default:
-				if !v1906 {
+				if !v1943 {
 					break
 				}
-				v1909 := joints.Coordinates[2].Impulses.Limit[lane]
-				v1910 := var5
-				v1911 := float32(v1910 * v1727)
-				v1912 := v1726 + v1911
-				v1913 := v48
-				if v1904 {
-					v1913 = v1692
+				v1946 := joints.Coordinates[2].Impulses.Limit[lane]
+				v1947 := var5
+				v1948 := float32(v1947 * v1764)
+				v1949 := v1763 + v1948
+				v1950 := v90
+				if v1941 {
+					v1950 = v1729
 				}
-				v1914 := v49
-				if v1904 {
-					v1914 = v1693
+				v1951 := v91
+				if v1941 {
+					v1951 = v1730
 				}
-				v1915 := joints.Coordinates[2].Position[lane]
-				v1916 := joints.Coordinates[2].Low[lane]
-				v1917 := joints.Coordinates[2].High[lane]
-				v1918 := step.InvH
-				v1919 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v1920 := v1919 + v1694
-				v1921 := float32(v49 / v1920)
-				v1922 := float32(1e-30)
-				v1923 := v1922 < v1920
-				v1924 := int32(math.Float32bits(v1921))
-				v1925 := int32(0)
-				if v1923 {
-					v1925 = -1
+				v1952 := joints.Coordinates[2].Position[lane]
+				v1953 := joints.Coordinates[2].Low[lane]
+				v1954 := joints.Coordinates[2].High[lane]
+				v1955 := step.InvH
+				v1956 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v1957 := v1956 + v1731
+				v1958 := float32(v91 / v1957)
+				v1959 := float32(1e-30)
+				v1960 := v1959 < v1957
+				v1961 := int32(math.Float32bits(v1958))
+				v1962 := int32(0)
+				if v1960 {
+					v1962 = -1
 				}
-				v1926 := v1924 & v1925
-				v1927 := math.Float32frombits(uint32(v1926))
-				v1928 := v1915 - v1916
-				v1929 := v86 < v1928
-				v1930 := v1916 < v1917
-				v1931 := v1929 && v1930
-				v1932 := v1913
-				if v1931 {
-					v1932 = v1918
+				v1963 := v1961 & v1962
+				v1964 := math.Float32frombits(uint32(v1963))
+				v1965 := v1952 - v1953
+				v1966 := v51 < v1965
+				v1967 := v1953 < v1954
+				v1968 := v1966 && v1967
+				v1969 := v1950
+				if v1968 {
+					v1969 = v1955
 				}
-				v1933 := float32(v1928 * v1932)
-				v1934 := v1912 + v1933
-				v1935 := float32(v1694 * v1909)
-				v1936 := v1934 + v1935
-				v1937 := float32(v1936 * v1927)
-				v1938 := v1909 - v1937
-				v1939 := float32(v1938 * v1914)
-				v1940 := v86
-				if v1939 > v86 {
-					v1940 = v1939
+				v1970 := float32(v1965 * v1969)
+				v1971 := v1949 + v1970
+				v1972 := float32(v1731 * v1946)
+				v1973 := v1971 + v1972
+				v1974 := float32(v1973 * v1964)
+				v1975 := v1946 - v1974
+				v1976 := float32(v1975 * v1951)
+				v1977 := v51
+				if v1976 > v51 {
+					v1977 = v1976
 				}
-				v1941 := v1917 - v1915
-				v1942 := int32(math.Float32bits(v1909))
-				v1943 := int32(-2147483648)
-				v1944 := v1942 ^ v1943
-				v1945 := math.Float32frombits(uint32(v1944))
-				v1946 := int32(math.Float32bits(v1912))
-				v1947 := v1946 ^ v1943
-				v1948 := math.Float32frombits(uint32(v1947))
-				v1949 := v86 < v1941
-				v1950 := v1949 && v1930
-				v1951 := v1913
-				if v1950 {
-					v1951 = v1918
+				v1978 := v1954 - v1952
+				v1979 := int32(math.Float32bits(v1946))
+				v1980 := int32(-2147483648)
+				v1981 := v1979 ^ v1980
+				v1982 := math.Float32frombits(uint32(v1981))
+				v1983 := int32(math.Float32bits(v1949))
+				v1984 := v1983 ^ v1980
+				v1985 := math.Float32frombits(uint32(v1984))
+				v1986 := v51 < v1978
+				v1987 := v1986 && v1967
+				v1988 := v1950
+				if v1987 {
+					v1988 = v1955
 				}
-				v1952 := float32(v1941 * v1951)
-				v1953 := v1948 + v1952
-				v1954 := float32(v1694 * v1945)
-				v1955 := v1953 + v1954
-				v1956 := float32(v1955 * v1927)
-				v1957 := v1945 - v1956
-				v1958 := float32(v1957 * v1914)
-				v1959 := v86
-				if v1958 > v86 {
-					v1959 = v1958
+				v1989 := float32(v1978 * v1988)
+				v1990 := v1985 + v1989
+				v1991 := float32(v1731 * v1982)
+				v1992 := v1990 + v1991
+				v1993 := float32(v1992 * v1964)
+				v1994 := v1982 - v1993
+				v1995 := float32(v1994 * v1951)
+				v1996 := v51
+				if v1995 > v51 {
+					v1996 = v1995
 				}
-				v1960 := v1940 - v1959
-				v1961 := v1922 < v1727
-				v1962 := int32(math.Float32bits(v1960))
-				v1963 := int32(0)
-				if v1961 {
-					v1963 = -1
+				v1997 := v1977 - v1996
+				v1998 := v1959 < v1764
+				v1999 := int32(math.Float32bits(v1997))
+				v2000 := int32(0)
+				if v1998 {
+					v2000 = -1
 				}
-				v1964 := v1962 & v1963
-				v1965 := math.Float32frombits(uint32(v1964))
-				joints.Coordinates[2].Impulses.Limit[lane] = v1965
-				v1967 := var5
-				v1968 := v1965 - v1909
-				v1969 := v1967 + v1968
-				var5 = v1969
+				v2001 := v1999 & v2000
+				v2002 := math.Float32frombits(uint32(v2001))
+				joints.Coordinates[2].Impulses.Limit[lane] = v2002
+				v2004 := var5
+				v2005 := v2002 - v1946
+				v2006 := v2004 + v2005
+				var5 = v2006
 			}
-			v1972 := joints.Coordinates[2].Linear.X[lane]
-			v1973 := joints.Coordinates[2].Linear.Y[lane]
-			v1974 := joints.Coordinates[2].Linear.Z[lane]
-			v1975 := joints.InvMassA.X[lane]
-			v1976 := joints.InvMassA.Y[lane]
-			v1977 := joints.InvMassA.Z[lane]
-			v1978 := float32(v1972 * v1975)
-			v1979 := float32(v1973 * v1976)
-			v1980 := float32(v1974 * v1977)
-			v1981 := var5
-			v1982 := float32(v1981 * v1978)
-			v1983 := v1655 - v1982
-			v1984 := float32(v1981 * v1979)
-			v1985 := v1657 - v1984
-			v1986 := float32(v1981 * v1980)
-			v1987 := v1659 - v1986
-			v1988 := joints.InvMassB.X[lane]
-			v1989 := joints.InvMassB.Y[lane]
-			v1990 := joints.InvMassB.Z[lane]
-			v1991 := float32(v1972 * v1988)
-			v1992 := float32(v1973 * v1989)
-			v1993 := float32(v1974 * v1990)
-			v1994 := var5
-			v1995 := float32(v1994 * v1991)
-			v1996 := v1668 + v1995
-			v1997 := float32(v1994 * v1992)
-			v1998 := v1670 + v1997
-			v1999 := float32(v1994 * v1993)
-			v2000 := v1672 + v1999
-			v2001 := var5
-			v2002 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v2003 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v2004 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v2005 := float32(v2001 * v2002)
-			v2006 := v1678 - v2005
-			v2007 := float32(v2001 * v2003)
-			v2008 := v1680 - v2007
-			v2009 := float32(v2001 * v2004)
-			v2010 := v1682 - v2009
-			v2011 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v2012 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v2013 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v2014 := float32(v2001 * v2011)
-			v2015 := v1687 + v2014
-			v2016 := float32(v2001 * v2012)
-			v2017 := v1689 + v2016
-			v2018 := float32(v2001 * v2013)
-			v2019 := v1691 + v2018
+			v2009 := joints.Coordinates[2].Linear.X[lane]
+			v2010 := joints.Coordinates[2].Linear.Y[lane]
+			v2011 := joints.Coordinates[2].Linear.Z[lane]
+			v2012 := joints.InvMassA.X[lane]
+			v2013 := joints.InvMassA.Y[lane]
+			v2014 := joints.InvMassA.Z[lane]
+			v2015 := float32(v2009 * v2012)
+			v2016 := float32(v2010 * v2013)
+			v2017 := float32(v2011 * v2014)
+			v2018 := var5
+			v2019 := float32(v2018 * v2015)
+			v2020 := v1692 - v2019
+			v2021 := float32(v2018 * v2016)
+			v2022 := v1694 - v2021
+			v2023 := float32(v2018 * v2017)
+			v2024 := v1696 - v2023
+			v2025 := joints.InvMassB.X[lane]
+			v2026 := joints.InvMassB.Y[lane]
+			v2027 := joints.InvMassB.Z[lane]
+			v2028 := float32(v2009 * v2025)
+			v2029 := float32(v2010 * v2026)
+			v2030 := float32(v2011 * v2027)
+			v2031 := var5
+			v2032 := float32(v2031 * v2028)
+			v2033 := v1705 + v2032
+			v2034 := float32(v2031 * v2029)
+			v2035 := v1707 + v2034
+			v2036 := float32(v2031 * v2030)
+			v2037 := v1709 + v2036
+			v2038 := var5
+			v2039 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v2040 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v2041 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v2042 := float32(v2038 * v2039)
+			v2043 := v1715 - v2042
+			v2044 := float32(v2038 * v2040)
+			v2045 := v1717 - v2044
+			v2046 := float32(v2038 * v2041)
+			v2047 := v1719 - v2046
+			v2048 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v2049 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v2050 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v2051 := float32(v2038 * v2048)
+			v2052 := v1724 + v2051
+			v2053 := float32(v2038 * v2049)
+			v2054 := v1726 + v2053
+			v2055 := float32(v2038 * v2050)
+			v2056 := v1728 + v2055
+			v2057 := joints.Softness.MassScale[lane]
+			v2058 := v51 < v2057
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v1983
-				record.Linear.Y = v1985
-				record.Linear.Z = v1987
+				record.Linear.X = v2020
+				record.Linear.Y = v2022
+				record.Linear.Z = v2024
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v2006
-				record.Angular.Y = v2008
-				record.Angular.Z = v2010
+				record.Angular.X = v2043
+				record.Angular.Y = v2045
+				record.Angular.Z = v2047
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v1996
-				record.Linear.Y = v1998
-				record.Linear.Z = v2000
+				record.Linear.X = v2033
+				record.Linear.Y = v2035
+				record.Linear.Z = v2037
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v2015
-				record.Angular.Y = v2017
-				record.Angular.Z = v2019
+				record.Angular.X = v2052
+				record.Angular.Y = v2054
+				record.Angular.Z = v2056
 			}
-			v2024 := v1983 - v33
-			v2025 := v1985 - v34
-			v2026 := v1987 - v35
-			v2027 := v2006 - v37
-			v2028 := v2008 - v38
-			v2029 := v2010 - v39
-			v2030 := joints.InvInertiaA.XX[lane]
-			v2031 := joints.InvInertiaA.YY[lane]
-			v2032 := joints.InvInertiaA.ZZ[lane]
-			v2033 := v1976
-			if v1975 > v1976 {
-				v2033 = v1975
+			v2063 := v2058 != v1
+			v2064 := joints.Coordinates[5].Impulses.Limit[lane]
+			v2065 := blows.Limits[5][lane]
+			v2066 := v2064
+			if v2063 {
+				v2066 = v2065
 			}
-			v2034 := v1977
-			if v2033 > v1977 {
-				v2034 = v2033
+			joints.Coordinates[5].Impulses.Limit[lane] = v2066
+			v2068 := v2065
+			if v2063 {
+				v2068 = v2064
 			}
-			v2035 := v2031
-			if v2030 > v2031 {
-				v2035 = v2030
+			blows.Limits[5][lane] = v2068
+			v2070 := joints.Coordinates[3].Impulses.Limit[lane]
+			v2071 := blows.Limits[3][lane]
+			v2072 := v2070
+			if v2063 {
+				v2072 = v2071
 			}
-			v2036 := v2032
-			if v2035 > v2032 {
-				v2036 = v2035
+			joints.Coordinates[3].Impulses.Limit[lane] = v2072
+			v2074 := v2071
+			if v2063 {
+				v2074 = v2070
 			}
-			v2037 := float32(v49 / v2036)
-			v2038 := float32(1e-30)
-			v2039 := v2038 < v2036
-			v2040 := int32(math.Float32bits(v2037))
-			v2041 := int32(0)
-			if v2039 {
-				v2041 = -1
+			blows.Limits[3][lane] = v2074
+			v2076 := joints.Coordinates[4].Impulses.Limit[lane]
+			v2077 := blows.Limits[4][lane]
+			v2078 := v2076
+			if v2063 {
+				v2078 = v2077
 			}
-			v2042 := v2040 & v2041
-			v2043 := math.Float32frombits(uint32(v2042))
-			v2044 := float32(v2034 * v2043)
-			v2045 := float32(v2024 * v2024)
-			v2046 := float32(v2025 * v2025)
-			v2047 := v2045 + v2046
-			v2048 := float32(v2026 * v2026)
-			v2049 := v2047 + v2048
-			v2050 := float32(v2027 * v2027)
-			v2051 := float32(v2028 * v2028)
-			v2052 := v2050 + v2051
-			v2053 := float32(v2029 * v2029)
-			v2054 := v2052 + v2053
-			v2055 := float32(v2054 * v2044)
-			v2056 := v2049 + v2055
-			v2057 := v1996 - v41
-			v2058 := v1998 - v42
-			v2059 := v2000 - v43
-			v2060 := v2015 - v45
-			v2061 := v2017 - v46
-			v2062 := v2019 - v47
-			v2063 := joints.InvInertiaB.XX[lane]
-			v2064 := joints.InvInertiaB.YY[lane]
-			v2065 := joints.InvInertiaB.ZZ[lane]
-			v2066 := v1989
-			if v1988 > v1989 {
-				v2066 = v1988
+			joints.Coordinates[4].Impulses.Limit[lane] = v2078
+			v2080 := v2077
+			if v2063 {
+				v2080 = v2076
 			}
-			v2067 := v1990
-			if v2066 > v1990 {
-				v2067 = v2066
+			blows.Limits[4][lane] = v2080
+			v2082 := joints.Coordinates[0].Impulses.Limit[lane]
+			v2083 := blows.Limits[0][lane]
+			v2084 := v2082
+			if v2063 {
+				v2084 = v2083
 			}
-			v2068 := v2064
-			if v2063 > v2064 {
-				v2068 = v2063
+			joints.Coordinates[0].Impulses.Limit[lane] = v2084
+			v2086 := v2083
+			if v2063 {
+				v2086 = v2082
 			}
-			v2069 := v2065
-			if v2068 > v2065 {
-				v2069 = v2068
-			}
-			v2070 := float32(v49 / v2069)
-			v2071 := v2038 < v2069
-			v2072 := int32(math.Float32bits(v2070))
-			v2073 := int32(0)
-			if v2071 {
-				v2073 = -1
-			}
-			v2074 := v2072 & v2073
-			v2075 := math.Float32frombits(uint32(v2074))
-			v2076 := float32(v2067 * v2075)
-			v2077 := float32(v2057 * v2057)
-			v2078 := float32(v2058 * v2058)
-			v2079 := v2077 + v2078
-			v2080 := float32(v2059 * v2059)
-			v2081 := v2079 + v2080
-			v2082 := float32(v2060 * v2060)
-			v2083 := float32(v2061 * v2061)
-			v2084 := v2082 + v2083
-			v2085 := float32(v2062 * v2062)
-			v2086 := v2084 + v2085
-			v2087 := float32(v2086 * v2076)
-			v2088 := v2081 + v2087
-			v2089 := float32(v17 * v17)
+			blows.Limits[0][lane] = v2086
+			v2088 := joints.Coordinates[1].Impulses.Limit[lane]
+			v2089 := blows.Limits[1][lane]
 			v2090 := v2088
-			if v2056 > v2088 {
-				v2090 = v2056
+			if v2063 {
+				v2090 = v2089
 			}
-			v2091 := v2089 < v2090
-			var6 = v2091
-			var7 = v2091
-			v2094 := v27 && v2091
+			joints.Coordinates[1].Impulses.Limit[lane] = v2090
+			v2092 := v2089
+			if v2063 {
+				v2092 = v2088
+			}
+			blows.Limits[1][lane] = v2092
+			v2094 := joints.Coordinates[2].Impulses.Limit[lane]
+			v2095 := blows.Limits[2][lane]
+			v2096 := v2094
+			if v2063 {
+				v2096 = v2095
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v2096
+			v2098 := v2095
+			if v2063 {
+				v2098 = v2094
+			}
+			blows.Limits[2][lane] = v2098
+			v2100 := v2020 - v33
+			v2101 := v2022 - v34
+			v2102 := v2024 - v35
+			v2103 := v2043 - v37
+			v2104 := v2045 - v38
+			v2105 := v2047 - v39
+			v2106 := joints.InvInertiaA.XX[lane]
+			v2107 := joints.InvInertiaA.YY[lane]
+			v2108 := joints.InvInertiaA.ZZ[lane]
+			v2109 := v2013
+			if v2012 > v2013 {
+				v2109 = v2012
+			}
+			v2110 := v2014
+			if v2109 > v2014 {
+				v2110 = v2109
+			}
+			v2111 := v2107
+			if v2106 > v2107 {
+				v2111 = v2106
+			}
+			v2112 := v2108
+			if v2111 > v2108 {
+				v2112 = v2111
+			}
+			v2113 := float32(v91 / v2112)
+			v2114 := float32(1e-30)
+			v2115 := v2114 < v2112
+			v2116 := int32(math.Float32bits(v2113))
+			v2117 := int32(0)
+			if v2115 {
+				v2117 = -1
+			}
+			v2118 := v2116 & v2117
+			v2119 := math.Float32frombits(uint32(v2118))
+			v2120 := float32(v2110 * v2119)
+			v2121 := float32(v2100 * v2100)
+			v2122 := float32(v2101 * v2101)
+			v2123 := v2121 + v2122
+			v2124 := float32(v2102 * v2102)
+			v2125 := v2123 + v2124
+			v2126 := float32(v2103 * v2103)
+			v2127 := float32(v2104 * v2104)
+			v2128 := v2126 + v2127
+			v2129 := float32(v2105 * v2105)
+			v2130 := v2128 + v2129
+			v2131 := float32(v2130 * v2120)
+			v2132 := v2125 + v2131
+			v2133 := v2033 - v41
+			v2134 := v2035 - v42
+			v2135 := v2037 - v43
+			v2136 := v2052 - v45
+			v2137 := v2054 - v46
+			v2138 := v2056 - v47
+			v2139 := joints.InvInertiaB.XX[lane]
+			v2140 := joints.InvInertiaB.YY[lane]
+			v2141 := joints.InvInertiaB.ZZ[lane]
+			v2142 := v2026
+			if v2025 > v2026 {
+				v2142 = v2025
+			}
+			v2143 := v2027
+			if v2142 > v2027 {
+				v2143 = v2142
+			}
+			v2144 := v2140
+			if v2139 > v2140 {
+				v2144 = v2139
+			}
+			v2145 := v2141
+			if v2144 > v2141 {
+				v2145 = v2144
+			}
+			v2146 := float32(v91 / v2145)
+			v2147 := v2114 < v2145
+			v2148 := int32(math.Float32bits(v2146))
+			v2149 := int32(0)
+			if v2147 {
+				v2149 = -1
+			}
+			v2150 := v2148 & v2149
+			v2151 := math.Float32frombits(uint32(v2150))
+			v2152 := float32(v2143 * v2151)
+			v2153 := float32(v2133 * v2133)
+			v2154 := float32(v2134 * v2134)
+			v2155 := v2153 + v2154
+			v2156 := float32(v2135 * v2135)
+			v2157 := v2155 + v2156
+			v2158 := float32(v2136 * v2136)
+			v2159 := float32(v2137 * v2137)
+			v2160 := v2158 + v2159
+			v2161 := float32(v2138 * v2138)
+			v2162 := v2160 + v2161
+			v2163 := float32(v2162 * v2152)
+			v2164 := v2157 + v2163
+			v2165 := float32(v17 * v17)
+			v2166 := v2164
+			if v2132 > v2164 {
+				v2166 = v2132
+			}
+			v2167 := v2165 < v2166
+			var6 = v2167
+			var7 = v2167
+			v2170 := v27 && v2167
 			switch {
 			default:
-				if !v2094 {
+				if !v2170 {
 					break
 				}
-				v2097 := var6
-				v2098 := joints.A[lane]
-				v2099 := int32(-1)
-				v2100 := v2099
-				if v2097 {
-					v2100 = v2098
+				v2173 := var6
+				v2174 := joints.A[lane]
+				v2175 := int32(-1)
+				v2176 := v2175
+				if v2173 {
+					v2176 = v2174
 				}
-				if v2100 >= 0 {
-					record := &activities[v2100]
+				if v2176 >= 0 {
+					record := &activities[v2176]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v2102 := var7
-				v2103 := joints.B[lane]
-				v2104 := v2099
-				if v2102 {
-					v2104 = v2103
+				v2178 := var7
+				v2179 := joints.B[lane]
+				v2180 := v2175
+				if v2178 {
+					v2180 = v2179
 				}
-				if v2104 >= 0 {
-					record := &activities[v2104]
+				if v2180 >= 0 {
+					record := &activities[v2180]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.Limits[5][lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.Limits[3][lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.Limits[4][lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Limits[0][lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Limits[1][lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Limits[2][lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v5
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v11 + v15
+		v29 := v7 + v28
+		v30 := v23 + v27
+		v31 := v19 + v30
+		v32 := v29 + v31
+		v33 := v2 < v32
+		v34 := v0 && v33
+		switch {
+		default:
+			if !v34 {
+				break
+			}
+			v37 := joints.Coordinates[5].Impulses.Limit[lane]
+			v38 := joints.Coordinates[3].Impulses.Limit[lane]
+			v39 := joints.Coordinates[4].Impulses.Limit[lane]
+			v40 := joints.Coordinates[0].Impulses.Limit[lane]
+			v41 := joints.Coordinates[1].Impulses.Limit[lane]
+			v42 := joints.Coordinates[2].Impulses.Limit[lane]
+			v43 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v43
+			blows.Limits[5][lane] = v2
+			v46 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v46
+			blows.Limits[3][lane] = v2
+			v49 := blows.Limits[4][lane]
+			joints.Coordinates[4].Impulses.Limit[lane] = v49
+			blows.Limits[4][lane] = v2
+			v52 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v52
+			blows.Limits[0][lane] = v2
+			v55 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v55
+			blows.Limits[1][lane] = v2
+			v58 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v58
+			blows.Limits[2][lane] = v2
+			v61 := joints.A[lane]
+			v62 := joints.B[lane]
+			v63 := &changes[max(v61, 0)]
+			v64 := v63.Linear.X
+			v65 := v63.Linear.Y
+			v66 := v63.Linear.Z
+			v67 := &changes[max(v61, 0)]
+			v68 := v67.Angular.X
+			v69 := v67.Angular.Y
+			v70 := v67.Angular.Z
+			v71 := &changes[max(v62, 0)]
+			v72 := v71.Linear.X
+			v73 := v71.Linear.Y
+			v74 := v71.Linear.Z
+			v75 := &changes[max(v62, 0)]
+			v76 := v75.Angular.X
+			v77 := v75.Angular.Y
+			v78 := v75.Angular.Z
+			v79 := joints.Coordinates[5].Impulses.Limit[lane]
+			v80 := joints.Coordinates[5].Linear.X[lane]
+			v81 := joints.Coordinates[5].Linear.Y[lane]
+			v82 := joints.Coordinates[5].Linear.Z[lane]
+			v83 := float32(v80 * v79)
+			v84 := float32(v81 * v79)
+			v85 := float32(v82 * v79)
+			v86 := joints.Coordinates[5].AngularA.X[lane]
+			v87 := joints.Coordinates[5].AngularA.Y[lane]
+			v88 := joints.Coordinates[5].AngularA.Z[lane]
+			v89 := float32(v86 * v79)
+			v90 := float32(v87 * v79)
+			v91 := float32(v88 * v79)
+			v92 := joints.Coordinates[5].AngularB.X[lane]
+			v93 := joints.Coordinates[5].AngularB.Y[lane]
+			v94 := joints.Coordinates[5].AngularB.Z[lane]
+			v95 := float32(v92 * v79)
+			v96 := float32(v93 * v79)
+			v97 := float32(v94 * v79)
+			v98 := joints.Coordinates[3].Impulses.Limit[lane]
+			v99 := joints.Coordinates[3].Linear.X[lane]
+			v100 := joints.Coordinates[3].Linear.Y[lane]
+			v101 := joints.Coordinates[3].Linear.Z[lane]
+			v102 := float32(v99 * v98)
+			v103 := float32(v100 * v98)
+			v104 := float32(v101 * v98)
+			v105 := joints.Coordinates[3].AngularA.X[lane]
+			v106 := joints.Coordinates[3].AngularA.Y[lane]
+			v107 := joints.Coordinates[3].AngularA.Z[lane]
+			v108 := float32(v105 * v98)
+			v109 := float32(v106 * v98)
+			v110 := float32(v107 * v98)
+			v111 := joints.Coordinates[3].AngularB.X[lane]
+			v112 := joints.Coordinates[3].AngularB.Y[lane]
+			v113 := joints.Coordinates[3].AngularB.Z[lane]
+			v114 := float32(v111 * v98)
+			v115 := float32(v112 * v98)
+			v116 := float32(v113 * v98)
+			v117 := joints.Coordinates[4].Impulses.Limit[lane]
+			v118 := joints.Coordinates[4].Linear.X[lane]
+			v119 := joints.Coordinates[4].Linear.Y[lane]
+			v120 := joints.Coordinates[4].Linear.Z[lane]
+			v121 := float32(v118 * v117)
+			v122 := float32(v119 * v117)
+			v123 := float32(v120 * v117)
+			v124 := joints.Coordinates[4].AngularA.X[lane]
+			v125 := joints.Coordinates[4].AngularA.Y[lane]
+			v126 := joints.Coordinates[4].AngularA.Z[lane]
+			v127 := float32(v124 * v117)
+			v128 := float32(v125 * v117)
+			v129 := float32(v126 * v117)
+			v130 := joints.Coordinates[4].AngularB.X[lane]
+			v131 := joints.Coordinates[4].AngularB.Y[lane]
+			v132 := joints.Coordinates[4].AngularB.Z[lane]
+			v133 := float32(v130 * v117)
+			v134 := float32(v131 * v117)
+			v135 := float32(v132 * v117)
+			v136 := joints.Coordinates[0].Impulses.Limit[lane]
+			v137 := joints.Coordinates[0].Linear.X[lane]
+			v138 := joints.Coordinates[0].Linear.Y[lane]
+			v139 := joints.Coordinates[0].Linear.Z[lane]
+			v140 := float32(v137 * v136)
+			v141 := float32(v138 * v136)
+			v142 := float32(v139 * v136)
+			v143 := joints.Coordinates[0].AngularA.X[lane]
+			v144 := joints.Coordinates[0].AngularA.Y[lane]
+			v145 := joints.Coordinates[0].AngularA.Z[lane]
+			v146 := float32(v143 * v136)
+			v147 := float32(v144 * v136)
+			v148 := float32(v145 * v136)
+			v149 := joints.Coordinates[0].AngularB.X[lane]
+			v150 := joints.Coordinates[0].AngularB.Y[lane]
+			v151 := joints.Coordinates[0].AngularB.Z[lane]
+			v152 := float32(v149 * v136)
+			v153 := float32(v150 * v136)
+			v154 := float32(v151 * v136)
+			v155 := joints.Coordinates[1].Impulses.Limit[lane]
+			v156 := joints.Coordinates[1].Linear.X[lane]
+			v157 := joints.Coordinates[1].Linear.Y[lane]
+			v158 := joints.Coordinates[1].Linear.Z[lane]
+			v159 := float32(v156 * v155)
+			v160 := float32(v157 * v155)
+			v161 := float32(v158 * v155)
+			v162 := joints.Coordinates[1].AngularA.X[lane]
+			v163 := joints.Coordinates[1].AngularA.Y[lane]
+			v164 := joints.Coordinates[1].AngularA.Z[lane]
+			v165 := float32(v162 * v155)
+			v166 := float32(v163 * v155)
+			v167 := float32(v164 * v155)
+			v168 := joints.Coordinates[1].AngularB.X[lane]
+			v169 := joints.Coordinates[1].AngularB.Y[lane]
+			v170 := joints.Coordinates[1].AngularB.Z[lane]
+			v171 := float32(v168 * v155)
+			v172 := float32(v169 * v155)
+			v173 := float32(v170 * v155)
+			v174 := joints.Coordinates[2].Impulses.Limit[lane]
+			v175 := joints.Coordinates[2].Linear.X[lane]
+			v176 := joints.Coordinates[2].Linear.Y[lane]
+			v177 := joints.Coordinates[2].Linear.Z[lane]
+			v178 := float32(v175 * v174)
+			v179 := float32(v176 * v174)
+			v180 := float32(v177 * v174)
+			v181 := joints.Coordinates[2].AngularA.X[lane]
+			v182 := joints.Coordinates[2].AngularA.Y[lane]
+			v183 := joints.Coordinates[2].AngularA.Z[lane]
+			v184 := float32(v181 * v174)
+			v185 := float32(v182 * v174)
+			v186 := float32(v183 * v174)
+			v187 := joints.Coordinates[2].AngularB.X[lane]
+			v188 := joints.Coordinates[2].AngularB.Y[lane]
+			v189 := joints.Coordinates[2].AngularB.Z[lane]
+			v190 := float32(v187 * v174)
+			v191 := float32(v188 * v174)
+			v192 := float32(v189 * v174)
+			v193 := v83 + v102
+			v194 := v84 + v103
+			v195 := v85 + v104
+			v196 := v89 + v108
+			v197 := v90 + v109
+			v198 := v91 + v110
+			v199 := v95 + v114
+			v200 := v96 + v115
+			v201 := v97 + v116
+			v202 := v193 + v121
+			v203 := v194 + v122
+			v204 := v195 + v123
+			v205 := v196 + v127
+			v206 := v197 + v128
+			v207 := v198 + v129
+			v208 := v199 + v133
+			v209 := v200 + v134
+			v210 := v201 + v135
+			v211 := v202 + v140
+			v212 := v203 + v141
+			v213 := v204 + v142
+			v214 := v205 + v146
+			v215 := v206 + v147
+			v216 := v207 + v148
+			v217 := v208 + v152
+			v218 := v209 + v153
+			v219 := v210 + v154
+			v220 := v211 + v159
+			v221 := v212 + v160
+			v222 := v213 + v161
+			v223 := v214 + v165
+			v224 := v215 + v166
+			v225 := v216 + v167
+			v226 := v217 + v171
+			v227 := v218 + v172
+			v228 := v219 + v173
+			v229 := v220 + v178
+			v230 := v221 + v179
+			v231 := v222 + v180
+			v232 := v223 + v184
+			v233 := v224 + v185
+			v234 := v225 + v186
+			v235 := v226 + v190
+			v236 := v227 + v191
+			v237 := v228 + v192
+			v238 := joints.InvMassA.X[lane]
+			v239 := joints.InvMassA.Y[lane]
+			v240 := joints.InvMassA.Z[lane]
+			v241 := float32(v229 * v238)
+			v242 := float32(v230 * v239)
+			v243 := float32(v231 * v240)
+			v244 := v64 - v241
+			v245 := v65 - v242
+			v246 := v66 - v243
+			v247 := joints.InvMassB.X[lane]
+			v248 := joints.InvMassB.Y[lane]
+			v249 := joints.InvMassB.Z[lane]
+			v250 := float32(v229 * v247)
+			v251 := float32(v230 * v248)
+			v252 := float32(v231 * v249)
+			v253 := v72 + v250
+			v254 := v73 + v251
+			v255 := v74 + v252
+			v256 := joints.InvInertiaA.XX[lane]
+			v257 := joints.InvInertiaA.YY[lane]
+			v258 := joints.InvInertiaA.ZZ[lane]
+			v259 := joints.InvInertiaA.XY[lane]
+			v260 := joints.InvInertiaA.XZ[lane]
+			v261 := joints.InvInertiaA.YZ[lane]
+			v262 := float32(v232 * v256)
+			v263 := float32(v233 * v259)
+			v264 := v262 + v263
+			v265 := float32(v234 * v260)
+			v266 := v264 + v265
+			v267 := float32(v232 * v259)
+			v268 := float32(v233 * v257)
+			v269 := v267 + v268
+			v270 := float32(v234 * v261)
+			v271 := v269 + v270
+			v272 := float32(v232 * v260)
+			v273 := float32(v233 * v261)
+			v274 := v272 + v273
+			v275 := float32(v234 * v258)
+			v276 := v274 + v275
+			v277 := v68 - v266
+			v278 := v69 - v271
+			v279 := v70 - v276
+			v280 := joints.InvInertiaB.XX[lane]
+			v281 := joints.InvInertiaB.YY[lane]
+			v282 := joints.InvInertiaB.ZZ[lane]
+			v283 := joints.InvInertiaB.XY[lane]
+			v284 := joints.InvInertiaB.XZ[lane]
+			v285 := joints.InvInertiaB.YZ[lane]
+			v286 := float32(v235 * v280)
+			v287 := float32(v236 * v283)
+			v288 := v286 + v287
+			v289 := float32(v237 * v284)
+			v290 := v288 + v289
+			v291 := float32(v235 * v283)
+			v292 := float32(v236 * v281)
+			v293 := v291 + v292
+			v294 := float32(v237 * v285)
+			v295 := v293 + v294
+			v296 := float32(v235 * v284)
+			v297 := float32(v236 * v285)
+			v298 := v296 + v297
+			v299 := float32(v237 * v282)
+			v300 := v298 + v299
+			v301 := v76 + v290
+			v302 := v77 + v295
+			v303 := v78 + v300
+			v304 := joints.RB.X[lane]
+			v305 := joints.RB.Y[lane]
+			v306 := joints.RB.Z[lane]
+			v307 := float32(v305 * v231)
+			v308 := float32(v306 * v230)
+			v309 := v307 - v308
+			v310 := float32(v306 * v229)
+			v311 := float32(v304 * v231)
+			v312 := v310 - v311
+			v313 := float32(v304 * v230)
+			v314 := float32(v305 * v229)
+			v315 := v313 - v314
+			v316 := v235 - v309
+			v317 := v236 - v312
+			v318 := v237 - v315
+			v319 := joints.Total.X[lane]
+			v320 := joints.Total.Y[lane]
+			v321 := joints.Total.Z[lane]
+			v322 := int32(math.Float32bits(v229))
+			v323 := int32(0)
+			if v1 {
+				v323 = -1
+			}
+			v324 := v322 & v323
+			v325 := math.Float32frombits(uint32(v324))
+			v326 := int32(math.Float32bits(v230))
+			v327 := v326 & v323
+			v328 := math.Float32frombits(uint32(v327))
+			v329 := int32(math.Float32bits(v231))
+			v330 := v329 & v323
+			v331 := math.Float32frombits(uint32(v330))
+			v332 := v319 + v325
+			v333 := v320 + v328
+			v334 := v321 + v331
+			v335 := joints.AngularTotal.X[lane]
+			v336 := joints.AngularTotal.Y[lane]
+			v337 := joints.AngularTotal.Z[lane]
+			v338 := int32(math.Float32bits(v316))
+			v339 := v338 & v323
+			v340 := math.Float32frombits(uint32(v339))
+			v341 := int32(math.Float32bits(v317))
+			v342 := v341 & v323
+			v343 := math.Float32frombits(uint32(v342))
+			v344 := int32(math.Float32bits(v318))
+			v345 := v344 & v323
+			v346 := math.Float32frombits(uint32(v345))
+			v347 := v335 + v340
+			v348 := v336 + v343
+			v349 := v337 + v346
+			joints.Total.X[lane] = v332
+			joints.Total.Y[lane] = v333
+			joints.Total.Z[lane] = v334
+			joints.AngularTotal.X[lane] = v347
+			joints.AngularTotal.Y[lane] = v348
+			joints.AngularTotal.Z[lane] = v349
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v244
+				record.Linear.Y = v245
+				record.Linear.Z = v246
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v277
+				record.Angular.Y = v278
+				record.Angular.Z = v279
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Linear.X = v253
+				record.Linear.Y = v254
+				record.Linear.Z = v255
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Angular.X = v301
+				record.Angular.Y = v302
+				record.Angular.Z = v303
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v37
+			joints.Coordinates[3].Impulses.Limit[lane] = v38
+			joints.Coordinates[4].Impulses.Limit[lane] = v39
+			joints.Coordinates[0].Impulses.Limit[lane] = v40
+			joints.Coordinates[1].Impulses.Limit[lane] = v41
+			joints.Coordinates[2].Impulses.Limit[lane] = v42
 		}
 	}
 }
@@ -75817,10 +80256,11 @@ func relaxCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities 
 	}
 }
 
-func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 float32
 		var var2 float32
@@ -75892,718 +80332,715 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[0].Linear.X[lane]
-			v54 := joints.Coordinates[0].Linear.Y[lane]
-			v55 := joints.Coordinates[0].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := joints.Coordinates[0].LinearA.X[lane]
-			v62 := joints.Coordinates[0].LinearA.Y[lane]
-			v63 := joints.Coordinates[0].LinearA.Z[lane]
-			v64 := float32(v33 * v61)
-			v65 := float32(v34 * v62)
-			v66 := v64 + v65
-			v67 := float32(v35 * v63)
-			v68 := v66 + v67
-			v69 := v60 - v68
-			v70 := joints.Coordinates[0].AngularB.X[lane]
-			v71 := joints.Coordinates[0].AngularB.Y[lane]
-			v72 := joints.Coordinates[0].AngularB.Z[lane]
-			v73 := float32(v45 * v70)
-			v74 := float32(v46 * v71)
-			v75 := v73 + v74
-			v76 := float32(v47 * v72)
-			v77 := v75 + v76
-			v78 := joints.Coordinates[0].AngularA.X[lane]
-			v79 := joints.Coordinates[0].AngularA.Y[lane]
-			v80 := joints.Coordinates[0].AngularA.Z[lane]
-			v81 := float32(v37 * v78)
-			v82 := float32(v38 * v79)
-			v83 := v81 + v82
-			v84 := float32(v39 * v80)
-			v85 := v83 + v84
-			v86 := v77 - v85
-			v87 := v69 + v86
-			v88 := joints.Coordinates[0].InvEffectiveMass[lane]
-			v89 := float32(0)
-			var0 = v89
-			v91 := joints.Coordinates[0].Impulses.Limit[lane]
-			v92 := var0
-			v93 := float32(v92 * v88)
-			v94 := v87 + v93
-			v95 := joints.Coordinates[0].Position[lane]
-			v96 := joints.Coordinates[0].Low[lane]
-			v97 := joints.Coordinates[0].High[lane]
-			v98 := step.InvH
-			v99 := float32(1e-30)
-			v100 := v95 - v96
-			v101 := v89 < v100
-			v102 := v96 < v97
-			v103 := v101 && v102
-			v104 := v97 - v95
-			v105 := int32(math.Float32bits(v91))
-			v106 := int32(-2147483648)
-			v107 := v105 ^ v106
-			v108 := math.Float32frombits(uint32(v107))
-			v109 := v89 < v104
-			v110 := v109 && v102
-			v111 := joints.Coordinates[0].Spring.BiasRate[lane]
-			v112 := joints.Coordinates[0].Spring.MassScale[lane]
-			v113 := joints.Coordinates[0].Spring.Compliance[lane]
-			v114 := joints.Coordinates[0].Speed[lane]
-			v115 := v94 - v114
-			v116 := v89 < v112
-			v117 := v50
-			if v116 {
-				v117 = v111
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Coordinates[0].Spring.BiasRate[lane]
+			v55 := joints.Coordinates[0].Spring.MassScale[lane]
+			v56 := joints.Coordinates[0].Spring.Compliance[lane]
+			v57 := v51 < v55
+			v58 := joints.Coordinates[0].MinImpulse[lane]
+			v59 := int32(math.Float32bits(v58))
+			v60 := int32(2147483647)
+			v61 := v59 & v60
+			v62 := math.Float32frombits(uint32(v61))
+			v63 := v51 < v62
+			v64 := float32(1e+09)
+			v65 := v62 < v64
+			v66 := v63 && v65
+			v67 := v57 || v66
+			v68 := joints.Coordinates[0].MaxImpulse[lane]
+			v69 := int32(math.Float32bits(v68))
+			v70 := v69 & v60
+			v71 := math.Float32frombits(uint32(v70))
+			v72 := v51 < v71
+			v73 := v71 < v64
+			v74 := v72 && v73
+			v75 := v67 || v74
+			v76 := !v75 && v53
+			v77 := joints.Coordinates[1].Spring.BiasRate[lane]
+			v78 := joints.Coordinates[1].Spring.MassScale[lane]
+			v79 := joints.Coordinates[1].Spring.Compliance[lane]
+			v80 := v51 < v78
+			v81 := joints.Coordinates[1].MinImpulse[lane]
+			v82 := int32(math.Float32bits(v81))
+			v83 := v82 & v60
+			v84 := math.Float32frombits(uint32(v83))
+			v85 := v51 < v84
+			v86 := v84 < v64
+			v87 := v85 && v86
+			v88 := v80 || v87
+			v89 := joints.Coordinates[1].MaxImpulse[lane]
+			v90 := int32(math.Float32bits(v89))
+			v91 := v90 & v60
+			v92 := math.Float32frombits(uint32(v91))
+			v93 := v51 < v92
+			v94 := v92 < v64
+			v95 := v93 && v94
+			v96 := v88 || v95
+			v97 := !v96 && v53
+			v98 := joints.Coordinates[2].Spring.BiasRate[lane]
+			v99 := joints.Coordinates[2].Spring.MassScale[lane]
+			v100 := joints.Coordinates[2].Spring.Compliance[lane]
+			v101 := v51 < v99
+			v102 := joints.Coordinates[2].MinImpulse[lane]
+			v103 := int32(math.Float32bits(v102))
+			v104 := v103 & v60
+			v105 := math.Float32frombits(uint32(v104))
+			v106 := v51 < v105
+			v107 := v105 < v64
+			v108 := v106 && v107
+			v109 := v101 || v108
+			v110 := joints.Coordinates[2].MaxImpulse[lane]
+			v111 := int32(math.Float32bits(v110))
+			v112 := v111 & v60
+			v113 := math.Float32frombits(uint32(v112))
+			v114 := v51 < v113
+			v115 := v113 < v64
+			v116 := v114 && v115
+			v117 := v109 || v116
+			v118 := !v117 && v53
+			v119 := joints.Coordinates[3].Spring.BiasRate[lane]
+			v120 := joints.Coordinates[3].Spring.MassScale[lane]
+			v121 := joints.Coordinates[3].Spring.Compliance[lane]
+			v122 := v51 < v120
+			v123 := joints.Coordinates[3].MinImpulse[lane]
+			v124 := int32(math.Float32bits(v123))
+			v125 := v124 & v60
+			v126 := math.Float32frombits(uint32(v125))
+			v127 := v51 < v126
+			v128 := v126 < v64
+			v129 := v127 && v128
+			v130 := v122 || v129
+			v131 := joints.Coordinates[3].MaxImpulse[lane]
+			v132 := int32(math.Float32bits(v131))
+			v133 := v132 & v60
+			v134 := math.Float32frombits(uint32(v133))
+			v135 := v51 < v134
+			v136 := v134 < v64
+			v137 := v135 && v136
+			v138 := v130 || v137
+			v139 := !v138 && v53
+			v140 := joints.Coordinates[4].Spring.BiasRate[lane]
+			v141 := joints.Coordinates[4].Spring.MassScale[lane]
+			v142 := joints.Coordinates[4].Spring.Compliance[lane]
+			v143 := v51 < v141
+			v144 := joints.Coordinates[4].MinImpulse[lane]
+			v145 := int32(math.Float32bits(v144))
+			v146 := v145 & v60
+			v147 := math.Float32frombits(uint32(v146))
+			v148 := v51 < v147
+			v149 := v147 < v64
+			v150 := v148 && v149
+			v151 := v143 || v150
+			v152 := joints.Coordinates[4].MaxImpulse[lane]
+			v153 := int32(math.Float32bits(v152))
+			v154 := v153 & v60
+			v155 := math.Float32frombits(uint32(v154))
+			v156 := v51 < v155
+			v157 := v155 < v64
+			v158 := v156 && v157
+			v159 := v151 || v158
+			v160 := !v159 && v53
+			v161 := joints.Coordinates[5].Spring.BiasRate[lane]
+			v162 := joints.Coordinates[5].Spring.MassScale[lane]
+			v163 := joints.Coordinates[5].Spring.Compliance[lane]
+			v164 := v51 < v162
+			v165 := joints.Coordinates[5].MinImpulse[lane]
+			v166 := int32(math.Float32bits(v165))
+			v167 := v166 & v60
+			v168 := math.Float32frombits(uint32(v167))
+			v169 := v51 < v168
+			v170 := v168 < v64
+			v171 := v169 && v170
+			v172 := v164 || v171
+			v173 := joints.Coordinates[5].MaxImpulse[lane]
+			v174 := int32(math.Float32bits(v173))
+			v175 := v174 & v60
+			v176 := math.Float32frombits(uint32(v175))
+			v177 := v51 < v176
+			v178 := v176 < v64
+			v179 := v177 && v178
+			v180 := v172 || v179
+			v181 := !v180 && v53
+			v182 := joints.Coordinates[0].Impulses.Limit[lane]
+			v183 := blows.Limits[0][lane]
+			v184 := v182
+			if v76 {
+				v184 = v183
 			}
-			v118 := v51
-			if v116 {
-				v118 = v112
+			joints.Coordinates[0].Impulses.Limit[lane] = v184
+			v186 := v183
+			if v76 {
+				v186 = v182
 			}
-			v119 := v52
-			if v116 {
-				v119 = v113
+			blows.Limits[0][lane] = v186
+			v188 := joints.Coordinates[1].Impulses.Limit[lane]
+			v189 := blows.Limits[1][lane]
+			v190 := v188
+			if v97 {
+				v190 = v189
 			}
-			v120 := v89 < v118
-			v121 := v48
-			if v120 {
-				v121 = v117
+			joints.Coordinates[1].Impulses.Limit[lane] = v190
+			v192 := v189
+			if v97 {
+				v192 = v188
 			}
-			v122 := v49
-			if v120 {
-				v122 = v118
+			blows.Limits[1][lane] = v192
+			v194 := joints.Coordinates[2].Impulses.Limit[lane]
+			v195 := blows.Limits[2][lane]
+			v196 := v194
+			if v118 {
+				v196 = v195
 			}
-			v123 := v88 + v119
-			v124 := float32(v49 / v123)
-			v125 := v99 < v123
-			v126 := int32(math.Float32bits(v124))
-			v127 := int32(0)
-			if v125 {
-				v127 = -1
+			joints.Coordinates[2].Impulses.Limit[lane] = v196
+			v198 := v195
+			if v118 {
+				v198 = v194
 			}
-			v128 := v126 & v127
-			v129 := math.Float32frombits(uint32(v128))
-			v130 := v121
-			if v103 {
-				v130 = v98
+			blows.Limits[2][lane] = v198
+			v200 := joints.Coordinates[3].Impulses.Limit[lane]
+			v201 := blows.Limits[3][lane]
+			v202 := v200
+			if v139 {
+				v202 = v201
 			}
-			v131 := float32(v100 * v130)
-			v132 := v115 + v131
-			v133 := float32(v119 * v91)
-			v134 := v132 + v133
-			v135 := float32(v134 * v129)
-			v136 := v91 - v135
-			v137 := float32(v136 * v122)
-			v138 := v89
-			if v137 > v89 {
-				v138 = v137
+			joints.Coordinates[3].Impulses.Limit[lane] = v202
+			v204 := v201
+			if v139 {
+				v204 = v200
 			}
-			v139 := int32(math.Float32bits(v115))
-			v140 := v139 ^ v106
-			v141 := math.Float32frombits(uint32(v140))
-			v142 := v121
-			if v110 {
-				v142 = v98
+			blows.Limits[3][lane] = v204
+			v206 := joints.Coordinates[4].Impulses.Limit[lane]
+			v207 := blows.Limits[4][lane]
+			v208 := v206
+			if v160 {
+				v208 = v207
 			}
-			v143 := float32(v104 * v142)
-			v144 := v141 + v143
-			v145 := float32(v119 * v108)
-			v146 := v144 + v145
-			v147 := float32(v146 * v129)
-			v148 := v108 - v147
-			v149 := float32(v148 * v122)
-			v150 := v89
-			if v149 > v89 {
-				v150 = v149
+			joints.Coordinates[4].Impulses.Limit[lane] = v208
+			v210 := v207
+			if v160 {
+				v210 = v206
 			}
-			v151 := v138 - v150
-			v152 := joints.Coordinates[0].MinImpulse[lane]
-			v153 := joints.Coordinates[0].MaxImpulse[lane]
-			v154 := v152
-			if v151 > v152 {
-				v154 = v151
+			blows.Limits[4][lane] = v210
+			v212 := joints.Coordinates[5].Impulses.Limit[lane]
+			v213 := blows.Limits[5][lane]
+			v214 := v212
+			if v181 {
+				v214 = v213
 			}
-			v155 := v153
-			if v154 < v153 {
-				v155 = v154
+			joints.Coordinates[5].Impulses.Limit[lane] = v214
+			v216 := v213
+			if v181 {
+				v216 = v212
 			}
-			v156 := v99 < v88
-			v157 := int32(math.Float32bits(v155))
-			v158 := int32(0)
-			if v156 {
-				v158 = -1
-			}
-			v159 := v157 & v158
-			v160 := math.Float32frombits(uint32(v159))
-			joints.Coordinates[0].Impulses.Limit[lane] = v160
-			v162 := var0
-			v163 := v160 - v91
-			v164 := v162 + v163
-			var0 = v164
-			v166 := joints.InvMassA.X[lane]
-			v167 := joints.InvMassA.Y[lane]
-			v168 := joints.InvMassA.Z[lane]
-			v169 := float32(v61 * v166)
-			v170 := float32(v62 * v167)
-			v171 := float32(v63 * v168)
-			v172 := var0
-			v173 := float32(v172 * v169)
-			v174 := v33 - v173
-			v175 := float32(v172 * v170)
-			v176 := v34 - v175
-			v177 := float32(v172 * v171)
-			v178 := v35 - v177
-			v179 := joints.InvMassB.X[lane]
-			v180 := joints.InvMassB.Y[lane]
-			v181 := joints.InvMassB.Z[lane]
-			v182 := float32(v53 * v179)
-			v183 := float32(v54 * v180)
-			v184 := float32(v55 * v181)
-			v185 := var0
-			v186 := float32(v185 * v182)
-			v187 := v41 + v186
-			v188 := float32(v185 * v183)
-			v189 := v42 + v188
-			v190 := float32(v185 * v184)
-			v191 := v43 + v190
-			v192 := var0
-			v193 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v194 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v195 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v196 := float32(v192 * v193)
-			v197 := v37 - v196
-			v198 := float32(v192 * v194)
-			v199 := v38 - v198
-			v200 := float32(v192 * v195)
-			v201 := v39 - v200
-			v202 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v203 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v204 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v205 := float32(v192 * v202)
-			v206 := v45 + v205
-			v207 := float32(v192 * v203)
-			v208 := v46 + v207
-			v209 := float32(v192 * v204)
-			v210 := v47 + v209
-			v211 := joints.Coordinates[1].Linear.X[lane]
-			v212 := joints.Coordinates[1].Linear.Y[lane]
-			v213 := joints.Coordinates[1].Linear.Z[lane]
-			v214 := float32(v187 * v211)
-			v215 := float32(v189 * v212)
-			v216 := v214 + v215
-			v217 := float32(v191 * v213)
-			v218 := v216 + v217
-			v219 := joints.Coordinates[1].LinearA.X[lane]
-			v220 := joints.Coordinates[1].LinearA.Y[lane]
-			v221 := joints.Coordinates[1].LinearA.Z[lane]
-			v222 := float32(v174 * v219)
-			v223 := float32(v176 * v220)
-			v224 := v222 + v223
-			v225 := float32(v178 * v221)
-			v226 := v224 + v225
-			v227 := v218 - v226
-			v228 := joints.Coordinates[1].AngularB.X[lane]
-			v229 := joints.Coordinates[1].AngularB.Y[lane]
-			v230 := joints.Coordinates[1].AngularB.Z[lane]
-			v231 := float32(v206 * v228)
-			v232 := float32(v208 * v229)
+			blows.Limits[5][lane] = v216
+			v218 := step.JointRelaxRate
+			v219 := float32(1)
+			v220 := joints.Coordinates[0].Linear.X[lane]
+			v221 := joints.Coordinates[0].Linear.Y[lane]
+			v222 := joints.Coordinates[0].Linear.Z[lane]
+			v223 := float32(v41 * v220)
+			v224 := float32(v42 * v221)
+			v225 := v223 + v224
+			v226 := float32(v43 * v222)
+			v227 := v225 + v226
+			v228 := joints.Coordinates[0].LinearA.X[lane]
+			v229 := joints.Coordinates[0].LinearA.Y[lane]
+			v230 := joints.Coordinates[0].LinearA.Z[lane]
+			v231 := float32(v33 * v228)
+			v232 := float32(v34 * v229)
 			v233 := v231 + v232
-			v234 := float32(v210 * v230)
+			v234 := float32(v35 * v230)
 			v235 := v233 + v234
-			v236 := joints.Coordinates[1].AngularA.X[lane]
-			v237 := joints.Coordinates[1].AngularA.Y[lane]
-			v238 := joints.Coordinates[1].AngularA.Z[lane]
-			v239 := float32(v197 * v236)
-			v240 := float32(v199 * v237)
-			v241 := v239 + v240
-			v242 := float32(v201 * v238)
-			v243 := v241 + v242
-			v244 := v235 - v243
-			v245 := v227 + v244
-			v246 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var1 = v89
-			v248 := joints.Coordinates[1].Impulses.Limit[lane]
-			v249 := var1
-			v250 := float32(v249 * v246)
-			v251 := v245 + v250
-			v252 := joints.Coordinates[1].Position[lane]
-			v253 := joints.Coordinates[1].Low[lane]
-			v254 := joints.Coordinates[1].High[lane]
-			v255 := v252 - v253
-			v256 := v89 < v255
-			v257 := v253 < v254
-			v258 := v256 && v257
-			v259 := v254 - v252
-			v260 := int32(math.Float32bits(v248))
-			v261 := v260 ^ v106
-			v262 := math.Float32frombits(uint32(v261))
-			v263 := v89 < v259
-			v264 := v263 && v257
-			v265 := joints.Coordinates[1].Spring.BiasRate[lane]
-			v266 := joints.Coordinates[1].Spring.MassScale[lane]
-			v267 := joints.Coordinates[1].Spring.Compliance[lane]
-			v268 := joints.Coordinates[1].Speed[lane]
-			v269 := v251 - v268
-			v270 := v89 < v266
-			v271 := v50
-			if v270 {
-				v271 = v265
+			v236 := v227 - v235
+			v237 := joints.Coordinates[0].AngularB.X[lane]
+			v238 := joints.Coordinates[0].AngularB.Y[lane]
+			v239 := joints.Coordinates[0].AngularB.Z[lane]
+			v240 := float32(v45 * v237)
+			v241 := float32(v46 * v238)
+			v242 := v240 + v241
+			v243 := float32(v47 * v239)
+			v244 := v242 + v243
+			v245 := joints.Coordinates[0].AngularA.X[lane]
+			v246 := joints.Coordinates[0].AngularA.Y[lane]
+			v247 := joints.Coordinates[0].AngularA.Z[lane]
+			v248 := float32(v37 * v245)
+			v249 := float32(v38 * v246)
+			v250 := v248 + v249
+			v251 := float32(v39 * v247)
+			v252 := v250 + v251
+			v253 := v244 - v252
+			v254 := v236 + v253
+			v255 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var0 = v51
+			v257 := joints.Coordinates[0].Impulses.Limit[lane]
+			v258 := var0
+			v259 := float32(v258 * v255)
+			v260 := v254 + v259
+			v261 := joints.Coordinates[0].Position[lane]
+			v262 := joints.Coordinates[0].Low[lane]
+			v263 := joints.Coordinates[0].High[lane]
+			v264 := step.InvH
+			v265 := float32(1e-30)
+			v266 := v261 - v262
+			v267 := v51 < v266
+			v268 := v262 < v263
+			v269 := v267 && v268
+			v270 := v263 - v261
+			v271 := int32(math.Float32bits(v257))
+			v272 := int32(-2147483648)
+			v273 := v271 ^ v272
+			v274 := math.Float32frombits(uint32(v273))
+			v275 := v51 < v270
+			v276 := v275 && v268
+			v277 := joints.Coordinates[0].Speed[lane]
+			v278 := v260 - v277
+			v279 := v48
+			if v57 {
+				v279 = v54
 			}
-			v272 := v51
-			if v270 {
-				v272 = v266
+			v280 := v49
+			if v57 {
+				v280 = v55
 			}
-			v273 := v52
-			if v270 {
-				v273 = v267
+			v281 := v50
+			if v57 {
+				v281 = v56
 			}
-			v274 := v89 < v272
-			v275 := v48
-			if v274 {
-				v275 = v271
+			v282 := v51 < v280
+			v283 := v218
+			if v282 {
+				v283 = v279
 			}
-			v276 := v49
-			if v274 {
-				v276 = v272
+			v284 := v219
+			if v282 {
+				v284 = v280
 			}
-			v277 := v246 + v273
-			v278 := float32(v49 / v277)
-			v279 := v99 < v277
-			v280 := int32(math.Float32bits(v278))
-			v281 := int32(0)
-			if v279 {
-				v281 = -1
+			v285 := v255 + v281
+			v286 := float32(v219 / v285)
+			v287 := v265 < v285
+			v288 := int32(math.Float32bits(v286))
+			v289 := int32(0)
+			if v287 {
+				v289 = -1
 			}
-			v282 := v280 & v281
-			v283 := math.Float32frombits(uint32(v282))
-			v284 := v275
-			if v258 {
-				v284 = v98
+			v290 := v288 & v289
+			v291 := math.Float32frombits(uint32(v290))
+			v292 := v283
+			if v269 {
+				v292 = v264
 			}
-			v285 := float32(v255 * v284)
-			v286 := v269 + v285
-			v287 := float32(v273 * v248)
-			v288 := v286 + v287
-			v289 := float32(v288 * v283)
-			v290 := v248 - v289
-			v291 := float32(v290 * v276)
-			v292 := v89
-			if v291 > v89 {
-				v292 = v291
+			v293 := float32(v266 * v292)
+			v294 := v278 + v293
+			v295 := float32(v281 * v257)
+			v296 := v294 + v295
+			v297 := float32(v296 * v291)
+			v298 := v257 - v297
+			v299 := float32(v298 * v284)
+			v300 := v51
+			if v299 > v51 {
+				v300 = v299
 			}
-			v293 := int32(math.Float32bits(v269))
-			v294 := v293 ^ v106
-			v295 := math.Float32frombits(uint32(v294))
-			v296 := v275
-			if v264 {
-				v296 = v98
+			v301 := int32(math.Float32bits(v278))
+			v302 := v301 ^ v272
+			v303 := math.Float32frombits(uint32(v302))
+			v304 := v283
+			if v276 {
+				v304 = v264
 			}
-			v297 := float32(v259 * v296)
-			v298 := v295 + v297
-			v299 := float32(v273 * v262)
-			v300 := v298 + v299
-			v301 := float32(v300 * v283)
-			v302 := v262 - v301
-			v303 := float32(v302 * v276)
-			v304 := v89
-			if v303 > v89 {
-				v304 = v303
+			v305 := float32(v270 * v304)
+			v306 := v303 + v305
+			v307 := float32(v281 * v274)
+			v308 := v306 + v307
+			v309 := float32(v308 * v291)
+			v310 := v274 - v309
+			v311 := float32(v310 * v284)
+			v312 := v51
+			if v311 > v51 {
+				v312 = v311
 			}
-			v305 := v292 - v304
-			v306 := joints.Coordinates[1].MinImpulse[lane]
-			v307 := joints.Coordinates[1].MaxImpulse[lane]
-			v308 := v306
-			if v305 > v306 {
-				v308 = v305
+			v313 := v300 - v312
+			v314 := v58
+			if v313 > v58 {
+				v314 = v313
 			}
-			v309 := v307
-			if v308 < v307 {
-				v309 = v308
+			v315 := v68
+			if v314 < v68 {
+				v315 = v314
 			}
-			v310 := v99 < v246
-			v311 := int32(math.Float32bits(v309))
-			v312 := int32(0)
-			if v310 {
-				v312 = -1
+			v316 := v265 < v255
+			v317 := int32(math.Float32bits(v315))
+			v318 := int32(0)
+			if v316 {
+				v318 = -1
 			}
-			v313 := v311 & v312
-			v314 := math.Float32frombits(uint32(v313))
-			joints.Coordinates[1].Impulses.Limit[lane] = v314
-			v316 := var1
-			v317 := v314 - v248
-			v318 := v316 + v317
-			var1 = v318
-			v320 := float32(v219 * v166)
-			v321 := float32(v220 * v167)
-			v322 := float32(v221 * v168)
-			v323 := var1
-			v324 := float32(v323 * v320)
-			v325 := v174 - v324
-			v326 := float32(v323 * v321)
-			v327 := v176 - v326
-			v328 := float32(v323 * v322)
-			v329 := v178 - v328
-			v330 := float32(v211 * v179)
-			v331 := float32(v212 * v180)
-			v332 := float32(v213 * v181)
-			v333 := var1
-			v334 := float32(v333 * v330)
-			v335 := v187 + v334
-			v336 := float32(v333 * v331)
-			v337 := v189 + v336
-			v338 := float32(v333 * v332)
-			v339 := v191 + v338
-			v340 := var1
-			v341 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v342 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v343 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v344 := float32(v340 * v341)
-			v345 := v197 - v344
-			v346 := float32(v340 * v342)
-			v347 := v199 - v346
-			v348 := float32(v340 * v343)
-			v349 := v201 - v348
-			v350 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v351 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v352 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v353 := float32(v340 * v350)
-			v354 := v206 + v353
-			v355 := float32(v340 * v351)
-			v356 := v208 + v355
-			v357 := float32(v340 * v352)
-			v358 := v210 + v357
-			v359 := joints.Coordinates[2].Linear.X[lane]
-			v360 := joints.Coordinates[2].Linear.Y[lane]
-			v361 := joints.Coordinates[2].Linear.Z[lane]
-			v362 := float32(v335 * v359)
-			v363 := float32(v337 * v360)
-			v364 := v362 + v363
-			v365 := float32(v339 * v361)
-			v366 := v364 + v365
-			v367 := joints.Coordinates[2].LinearA.X[lane]
-			v368 := joints.Coordinates[2].LinearA.Y[lane]
-			v369 := joints.Coordinates[2].LinearA.Z[lane]
-			v370 := float32(v325 * v367)
-			v371 := float32(v327 * v368)
-			v372 := v370 + v371
-			v373 := float32(v329 * v369)
-			v374 := v372 + v373
-			v375 := v366 - v374
-			v376 := joints.Coordinates[2].AngularB.X[lane]
-			v377 := joints.Coordinates[2].AngularB.Y[lane]
-			v378 := joints.Coordinates[2].AngularB.Z[lane]
-			v379 := float32(v354 * v376)
-			v380 := float32(v356 * v377)
-			v381 := v379 + v380
-			v382 := float32(v358 * v378)
-			v383 := v381 + v382
-			v384 := joints.Coordinates[2].AngularA.X[lane]
-			v385 := joints.Coordinates[2].AngularA.Y[lane]
-			v386 := joints.Coordinates[2].AngularA.Z[lane]
-			v387 := float32(v345 * v384)
-			v388 := float32(v347 * v385)
-			v389 := v387 + v388
-			v390 := float32(v349 * v386)
-			v391 := v389 + v390
-			v392 := v383 - v391
-			v393 := v375 + v392
-			v394 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var2 = v89
-			v396 := joints.Coordinates[2].Impulses.Limit[lane]
-			v397 := var2
-			v398 := float32(v397 * v394)
-			v399 := v393 + v398
-			v400 := joints.Coordinates[2].Position[lane]
-			v401 := joints.Coordinates[2].Low[lane]
-			v402 := joints.Coordinates[2].High[lane]
-			v403 := v400 - v401
-			v404 := v89 < v403
-			v405 := v401 < v402
-			v406 := v404 && v405
-			v407 := v402 - v400
-			v408 := int32(math.Float32bits(v396))
-			v409 := v408 ^ v106
-			v410 := math.Float32frombits(uint32(v409))
-			v411 := v89 < v407
-			v412 := v411 && v405
-			v413 := joints.Coordinates[2].Spring.BiasRate[lane]
-			v414 := joints.Coordinates[2].Spring.MassScale[lane]
-			v415 := joints.Coordinates[2].Spring.Compliance[lane]
-			v416 := joints.Coordinates[2].Speed[lane]
-			v417 := v399 - v416
-			v418 := v89 < v414
-			v419 := v50
+			v319 := v317 & v318
+			v320 := math.Float32frombits(uint32(v319))
+			joints.Coordinates[0].Impulses.Limit[lane] = v320
+			v322 := var0
+			v323 := v320 - v257
+			v324 := v322 + v323
+			var0 = v324
+			v326 := joints.InvMassA.X[lane]
+			v327 := joints.InvMassA.Y[lane]
+			v328 := joints.InvMassA.Z[lane]
+			v329 := float32(v228 * v326)
+			v330 := float32(v229 * v327)
+			v331 := float32(v230 * v328)
+			v332 := var0
+			v333 := float32(v332 * v329)
+			v334 := v33 - v333
+			v335 := float32(v332 * v330)
+			v336 := v34 - v335
+			v337 := float32(v332 * v331)
+			v338 := v35 - v337
+			v339 := joints.InvMassB.X[lane]
+			v340 := joints.InvMassB.Y[lane]
+			v341 := joints.InvMassB.Z[lane]
+			v342 := float32(v220 * v339)
+			v343 := float32(v221 * v340)
+			v344 := float32(v222 * v341)
+			v345 := var0
+			v346 := float32(v345 * v342)
+			v347 := v41 + v346
+			v348 := float32(v345 * v343)
+			v349 := v42 + v348
+			v350 := float32(v345 * v344)
+			v351 := v43 + v350
+			v352 := var0
+			v353 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v354 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v355 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v356 := float32(v352 * v353)
+			v357 := v37 - v356
+			v358 := float32(v352 * v354)
+			v359 := v38 - v358
+			v360 := float32(v352 * v355)
+			v361 := v39 - v360
+			v362 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v363 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v364 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v365 := float32(v352 * v362)
+			v366 := v45 + v365
+			v367 := float32(v352 * v363)
+			v368 := v46 + v367
+			v369 := float32(v352 * v364)
+			v370 := v47 + v369
+			v371 := joints.Coordinates[1].Linear.X[lane]
+			v372 := joints.Coordinates[1].Linear.Y[lane]
+			v373 := joints.Coordinates[1].Linear.Z[lane]
+			v374 := float32(v347 * v371)
+			v375 := float32(v349 * v372)
+			v376 := v374 + v375
+			v377 := float32(v351 * v373)
+			v378 := v376 + v377
+			v379 := joints.Coordinates[1].LinearA.X[lane]
+			v380 := joints.Coordinates[1].LinearA.Y[lane]
+			v381 := joints.Coordinates[1].LinearA.Z[lane]
+			v382 := float32(v334 * v379)
+			v383 := float32(v336 * v380)
+			v384 := v382 + v383
+			v385 := float32(v338 * v381)
+			v386 := v384 + v385
+			v387 := v378 - v386
+			v388 := joints.Coordinates[1].AngularB.X[lane]
+			v389 := joints.Coordinates[1].AngularB.Y[lane]
+			v390 := joints.Coordinates[1].AngularB.Z[lane]
+			v391 := float32(v366 * v388)
+			v392 := float32(v368 * v389)
+			v393 := v391 + v392
+			v394 := float32(v370 * v390)
+			v395 := v393 + v394
+			v396 := joints.Coordinates[1].AngularA.X[lane]
+			v397 := joints.Coordinates[1].AngularA.Y[lane]
+			v398 := joints.Coordinates[1].AngularA.Z[lane]
+			v399 := float32(v357 * v396)
+			v400 := float32(v359 * v397)
+			v401 := v399 + v400
+			v402 := float32(v361 * v398)
+			v403 := v401 + v402
+			v404 := v395 - v403
+			v405 := v387 + v404
+			v406 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var1 = v51
+			v408 := joints.Coordinates[1].Impulses.Limit[lane]
+			v409 := var1
+			v410 := float32(v409 * v406)
+			v411 := v405 + v410
+			v412 := joints.Coordinates[1].Position[lane]
+			v413 := joints.Coordinates[1].Low[lane]
+			v414 := joints.Coordinates[1].High[lane]
+			v415 := v412 - v413
+			v416 := v51 < v415
+			v417 := v413 < v414
+			v418 := v416 && v417
+			v419 := v414 - v412
+			v420 := int32(math.Float32bits(v408))
+			v421 := v420 ^ v272
+			v422 := math.Float32frombits(uint32(v421))
+			v423 := v51 < v419
+			v424 := v423 && v417
+			v425 := joints.Coordinates[1].Speed[lane]
+			v426 := v411 - v425
+			v427 := v48
+			if v80 {
+				v427 = v77
+			}
+			v428 := v49
+			if v80 {
+				v428 = v78
+			}
+			v429 := v50
+			if v80 {
+				v429 = v79
+			}
+			v430 := v51 < v428
+			v431 := v218
+			if v430 {
+				v431 = v427
+			}
+			v432 := v219
+			if v430 {
+				v432 = v428
+			}
+			v433 := v406 + v429
+			v434 := float32(v219 / v433)
+			v435 := v265 < v433
+			v436 := int32(math.Float32bits(v434))
+			v437 := int32(0)
+			if v435 {
+				v437 = -1
+			}
+			v438 := v436 & v437
+			v439 := math.Float32frombits(uint32(v438))
+			v440 := v431
 			if v418 {
-				v419 = v413
+				v440 = v264
 			}
-			v420 := v51
-			if v418 {
-				v420 = v414
+			v441 := float32(v415 * v440)
+			v442 := v426 + v441
+			v443 := float32(v429 * v408)
+			v444 := v442 + v443
+			v445 := float32(v444 * v439)
+			v446 := v408 - v445
+			v447 := float32(v446 * v432)
+			v448 := v51
+			if v447 > v51 {
+				v448 = v447
 			}
-			v421 := v52
-			if v418 {
-				v421 = v415
+			v449 := int32(math.Float32bits(v426))
+			v450 := v449 ^ v272
+			v451 := math.Float32frombits(uint32(v450))
+			v452 := v431
+			if v424 {
+				v452 = v264
 			}
-			v422 := v89 < v420
-			v423 := v48
-			if v422 {
-				v423 = v419
+			v453 := float32(v419 * v452)
+			v454 := v451 + v453
+			v455 := float32(v429 * v422)
+			v456 := v454 + v455
+			v457 := float32(v456 * v439)
+			v458 := v422 - v457
+			v459 := float32(v458 * v432)
+			v460 := v51
+			if v459 > v51 {
+				v460 = v459
 			}
-			v424 := v49
-			if v422 {
-				v424 = v420
+			v461 := v448 - v460
+			v462 := v81
+			if v461 > v81 {
+				v462 = v461
 			}
-			v425 := v394 + v421
-			v426 := float32(v49 / v425)
-			v427 := v99 < v425
-			v428 := int32(math.Float32bits(v426))
-			v429 := int32(0)
-			if v427 {
-				v429 = -1
+			v463 := v89
+			if v462 < v89 {
+				v463 = v462
 			}
-			v430 := v428 & v429
-			v431 := math.Float32frombits(uint32(v430))
-			v432 := v423
-			if v406 {
-				v432 = v98
+			v464 := v265 < v406
+			v465 := int32(math.Float32bits(v463))
+			v466 := int32(0)
+			if v464 {
+				v466 = -1
 			}
-			v433 := float32(v403 * v432)
-			v434 := v417 + v433
-			v435 := float32(v421 * v396)
-			v436 := v434 + v435
-			v437 := float32(v436 * v431)
-			v438 := v396 - v437
-			v439 := float32(v438 * v424)
-			v440 := v89
-			if v439 > v89 {
-				v440 = v439
-			}
-			v441 := int32(math.Float32bits(v417))
-			v442 := v441 ^ v106
-			v443 := math.Float32frombits(uint32(v442))
-			v444 := v423
-			if v412 {
-				v444 = v98
-			}
-			v445 := float32(v407 * v444)
-			v446 := v443 + v445
-			v447 := float32(v421 * v410)
-			v448 := v446 + v447
-			v449 := float32(v448 * v431)
-			v450 := v410 - v449
-			v451 := float32(v450 * v424)
-			v452 := v89
-			if v451 > v89 {
-				v452 = v451
-			}
-			v453 := v440 - v452
-			v454 := joints.Coordinates[2].MinImpulse[lane]
-			v455 := joints.Coordinates[2].MaxImpulse[lane]
-			v456 := v454
-			if v453 > v454 {
-				v456 = v453
-			}
-			v457 := v455
-			if v456 < v455 {
-				v457 = v456
-			}
-			v458 := v99 < v394
-			v459 := int32(math.Float32bits(v457))
-			v460 := int32(0)
-			if v458 {
-				v460 = -1
-			}
-			v461 := v459 & v460
-			v462 := math.Float32frombits(uint32(v461))
-			joints.Coordinates[2].Impulses.Limit[lane] = v462
-			v464 := var2
-			v465 := v462 - v396
-			v466 := v464 + v465
-			var2 = v466
-			v468 := float32(v367 * v166)
-			v469 := float32(v368 * v167)
-			v470 := float32(v369 * v168)
-			v471 := var2
-			v472 := float32(v471 * v468)
-			v473 := v325 - v472
-			v474 := float32(v471 * v469)
-			v475 := v327 - v474
-			v476 := float32(v471 * v470)
-			v477 := v329 - v476
-			v478 := float32(v359 * v179)
-			v479 := float32(v360 * v180)
-			v480 := float32(v361 * v181)
-			v481 := var2
-			v482 := float32(v481 * v478)
-			v483 := v335 + v482
-			v484 := float32(v481 * v479)
-			v485 := v337 + v484
-			v486 := float32(v481 * v480)
-			v487 := v339 + v486
-			v488 := var2
-			v489 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v490 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v491 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v492 := float32(v488 * v489)
-			v493 := v345 - v492
-			v494 := float32(v488 * v490)
-			v495 := v347 - v494
-			v496 := float32(v488 * v491)
-			v497 := v349 - v496
-			v498 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v499 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v500 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v501 := float32(v488 * v498)
-			v502 := v354 + v501
-			v503 := float32(v488 * v499)
-			v504 := v356 + v503
-			v505 := float32(v488 * v500)
-			v506 := v358 + v505
-			v507 := joints.Coordinates[3].Linear.X[lane]
-			v508 := joints.Coordinates[3].Linear.Y[lane]
-			v509 := joints.Coordinates[3].Linear.Z[lane]
-			v510 := float32(v483 * v507)
-			v511 := float32(v485 * v508)
-			v512 := v510 + v511
-			v513 := float32(v487 * v509)
-			v514 := v512 + v513
-			v515 := joints.Coordinates[3].LinearA.X[lane]
-			v516 := joints.Coordinates[3].LinearA.Y[lane]
-			v517 := joints.Coordinates[3].LinearA.Z[lane]
-			v518 := float32(v473 * v515)
-			v519 := float32(v475 * v516)
+			v467 := v465 & v466
+			v468 := math.Float32frombits(uint32(v467))
+			joints.Coordinates[1].Impulses.Limit[lane] = v468
+			v470 := var1
+			v471 := v468 - v408
+			v472 := v470 + v471
+			var1 = v472
+			v474 := float32(v379 * v326)
+			v475 := float32(v380 * v327)
+			v476 := float32(v381 * v328)
+			v477 := var1
+			v478 := float32(v477 * v474)
+			v479 := v334 - v478
+			v480 := float32(v477 * v475)
+			v481 := v336 - v480
+			v482 := float32(v477 * v476)
+			v483 := v338 - v482
+			v484 := float32(v371 * v339)
+			v485 := float32(v372 * v340)
+			v486 := float32(v373 * v341)
+			v487 := var1
+			v488 := float32(v487 * v484)
+			v489 := v347 + v488
+			v490 := float32(v487 * v485)
+			v491 := v349 + v490
+			v492 := float32(v487 * v486)
+			v493 := v351 + v492
+			v494 := var1
+			v495 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v496 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v497 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v498 := float32(v494 * v495)
+			v499 := v357 - v498
+			v500 := float32(v494 * v496)
+			v501 := v359 - v500
+			v502 := float32(v494 * v497)
+			v503 := v361 - v502
+			v504 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v505 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v506 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v507 := float32(v494 * v504)
+			v508 := v366 + v507
+			v509 := float32(v494 * v505)
+			v510 := v368 + v509
+			v511 := float32(v494 * v506)
+			v512 := v370 + v511
+			v513 := joints.Coordinates[2].Linear.X[lane]
+			v514 := joints.Coordinates[2].Linear.Y[lane]
+			v515 := joints.Coordinates[2].Linear.Z[lane]
+			v516 := float32(v489 * v513)
+			v517 := float32(v491 * v514)
+			v518 := v516 + v517
+			v519 := float32(v493 * v515)
 			v520 := v518 + v519
-			v521 := float32(v477 * v517)
-			v522 := v520 + v521
-			v523 := v514 - v522
-			v524 := joints.Coordinates[3].AngularB.X[lane]
-			v525 := joints.Coordinates[3].AngularB.Y[lane]
-			v526 := joints.Coordinates[3].AngularB.Z[lane]
-			v527 := float32(v502 * v524)
-			v528 := float32(v504 * v525)
-			v529 := v527 + v528
-			v530 := float32(v506 * v526)
-			v531 := v529 + v530
-			v532 := joints.Coordinates[3].AngularA.X[lane]
-			v533 := joints.Coordinates[3].AngularA.Y[lane]
-			v534 := joints.Coordinates[3].AngularA.Z[lane]
-			v535 := float32(v493 * v532)
-			v536 := float32(v495 * v533)
+			v521 := joints.Coordinates[2].LinearA.X[lane]
+			v522 := joints.Coordinates[2].LinearA.Y[lane]
+			v523 := joints.Coordinates[2].LinearA.Z[lane]
+			v524 := float32(v479 * v521)
+			v525 := float32(v481 * v522)
+			v526 := v524 + v525
+			v527 := float32(v483 * v523)
+			v528 := v526 + v527
+			v529 := v520 - v528
+			v530 := joints.Coordinates[2].AngularB.X[lane]
+			v531 := joints.Coordinates[2].AngularB.Y[lane]
+			v532 := joints.Coordinates[2].AngularB.Z[lane]
+			v533 := float32(v508 * v530)
+			v534 := float32(v510 * v531)
+			v535 := v533 + v534
+			v536 := float32(v512 * v532)
 			v537 := v535 + v536
-			v538 := float32(v497 * v534)
-			v539 := v537 + v538
-			v540 := v531 - v539
-			v541 := v523 + v540
-			v542 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var3 = v89
-			v544 := joints.Coordinates[3].Impulses.Limit[lane]
-			v545 := var3
-			v546 := float32(v545 * v542)
-			v547 := v541 + v546
-			v548 := joints.Coordinates[3].Position[lane]
-			v549 := joints.Coordinates[3].Low[lane]
-			v550 := joints.Coordinates[3].High[lane]
-			v551 := v548 - v549
-			v552 := v89 < v551
-			v553 := v549 < v550
-			v554 := v552 && v553
-			v555 := v550 - v548
-			v556 := int32(math.Float32bits(v544))
-			v557 := v556 ^ v106
-			v558 := math.Float32frombits(uint32(v557))
-			v559 := v89 < v555
-			v560 := v559 && v553
-			v561 := joints.Coordinates[3].Spring.BiasRate[lane]
-			v562 := joints.Coordinates[3].Spring.MassScale[lane]
-			v563 := joints.Coordinates[3].Spring.Compliance[lane]
-			v564 := joints.Coordinates[3].Speed[lane]
-			v565 := v547 - v564
-			v566 := v89 < v562
-			v567 := v50
-			if v566 {
-				v567 = v561
+			v538 := joints.Coordinates[2].AngularA.X[lane]
+			v539 := joints.Coordinates[2].AngularA.Y[lane]
+			v540 := joints.Coordinates[2].AngularA.Z[lane]
+			v541 := float32(v499 * v538)
+			v542 := float32(v501 * v539)
+			v543 := v541 + v542
+			v544 := float32(v503 * v540)
+			v545 := v543 + v544
+			v546 := v537 - v545
+			v547 := v529 + v546
+			v548 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var2 = v51
+			v550 := joints.Coordinates[2].Impulses.Limit[lane]
+			v551 := var2
+			v552 := float32(v551 * v548)
+			v553 := v547 + v552
+			v554 := joints.Coordinates[2].Position[lane]
+			v555 := joints.Coordinates[2].Low[lane]
+			v556 := joints.Coordinates[2].High[lane]
+			v557 := v554 - v555
+			v558 := v51 < v557
+			v559 := v555 < v556
+			v560 := v558 && v559
+			v561 := v556 - v554
+			v562 := int32(math.Float32bits(v550))
+			v563 := v562 ^ v272
+			v564 := math.Float32frombits(uint32(v563))
+			v565 := v51 < v561
+			v566 := v565 && v559
+			v567 := joints.Coordinates[2].Speed[lane]
+			v568 := v553 - v567
+			v569 := v48
+			if v101 {
+				v569 = v98
 			}
-			v568 := v51
-			if v566 {
-				v568 = v562
+			v570 := v49
+			if v101 {
+				v570 = v99
 			}
-			v569 := v52
-			if v566 {
-				v569 = v563
+			v571 := v50
+			if v101 {
+				v571 = v100
 			}
-			v570 := v89 < v568
-			v571 := v48
-			if v570 {
-				v571 = v567
+			v572 := v51 < v570
+			v573 := v218
+			if v572 {
+				v573 = v569
 			}
-			v572 := v49
-			if v570 {
-				v572 = v568
+			v574 := v219
+			if v572 {
+				v574 = v570
 			}
-			v573 := v542 + v569
-			v574 := float32(v49 / v573)
-			v575 := v99 < v573
-			v576 := int32(math.Float32bits(v574))
-			v577 := int32(0)
-			if v575 {
-				v577 = -1
+			v575 := v548 + v571
+			v576 := float32(v219 / v575)
+			v577 := v265 < v575
+			v578 := int32(math.Float32bits(v576))
+			v579 := int32(0)
+			if v577 {
+				v579 = -1
 			}
-			v578 := v576 & v577
-			v579 := math.Float32frombits(uint32(v578))
-			v580 := v571
-			if v554 {
-				v580 = v98
-			}
-			v581 := float32(v551 * v580)
-			v582 := v565 + v581
-			v583 := float32(v569 * v544)
-			v584 := v582 + v583
-			v585 := float32(v584 * v579)
-			v586 := v544 - v585
-			v587 := float32(v586 * v572)
-			v588 := v89
-			if v587 > v89 {
-				v588 = v587
-			}
-			v589 := int32(math.Float32bits(v565))
-			v590 := v589 ^ v106
-			v591 := math.Float32frombits(uint32(v590))
-			v592 := v571
+			v580 := v578 & v579
+			v581 := math.Float32frombits(uint32(v580))
+			v582 := v573
 			if v560 {
-				v592 = v98
+				v582 = v264
 			}
-			v593 := float32(v555 * v592)
-			v594 := v591 + v593
-			v595 := float32(v569 * v558)
-			v596 := v594 + v595
-			v597 := float32(v596 * v579)
-			v598 := v558 - v597
-			v599 := float32(v598 * v572)
-			v600 := v89
-			if v599 > v89 {
-				v600 = v599
+			v583 := float32(v557 * v582)
+			v584 := v568 + v583
+			v585 := float32(v571 * v550)
+			v586 := v584 + v585
+			v587 := float32(v586 * v581)
+			v588 := v550 - v587
+			v589 := float32(v588 * v574)
+			v590 := v51
+			if v589 > v51 {
+				v590 = v589
 			}
-			v601 := v588 - v600
-			v602 := joints.Coordinates[3].MinImpulse[lane]
-			v603 := joints.Coordinates[3].MaxImpulse[lane]
-			v604 := v602
-			if v601 > v602 {
-				v604 = v601
+			v591 := int32(math.Float32bits(v568))
+			v592 := v591 ^ v272
+			v593 := math.Float32frombits(uint32(v592))
+			v594 := v573
+			if v566 {
+				v594 = v264
 			}
-			v605 := v603
-			if v604 < v603 {
+			v595 := float32(v561 * v594)
+			v596 := v593 + v595
+			v597 := float32(v571 * v564)
+			v598 := v596 + v597
+			v599 := float32(v598 * v581)
+			v600 := v564 - v599
+			v601 := float32(v600 * v574)
+			v602 := v51
+			if v601 > v51 {
+				v602 = v601
+			}
+			v603 := v590 - v602
+			v604 := v102
+			if v603 > v102 {
+				v604 = v603
+			}
+			v605 := v110
+			if v604 < v110 {
 				v605 = v604
 			}
-			v606 := v99 < v542
+			v606 := v265 < v548
 			v607 := int32(math.Float32bits(v605))
 			v608 := int32(0)
 			if v606 {
@@ -76611,78 +81048,78 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities
 			}
 			v609 := v607 & v608
 			v610 := math.Float32frombits(uint32(v609))
-			joints.Coordinates[3].Impulses.Limit[lane] = v610
-			v612 := var3
-			v613 := v610 - v544
+			joints.Coordinates[2].Impulses.Limit[lane] = v610
+			v612 := var2
+			v613 := v610 - v550
 			v614 := v612 + v613
-			var3 = v614
-			v616 := float32(v515 * v166)
-			v617 := float32(v516 * v167)
-			v618 := float32(v517 * v168)
-			v619 := var3
+			var2 = v614
+			v616 := float32(v521 * v326)
+			v617 := float32(v522 * v327)
+			v618 := float32(v523 * v328)
+			v619 := var2
 			v620 := float32(v619 * v616)
-			v621 := v473 - v620
+			v621 := v479 - v620
 			v622 := float32(v619 * v617)
-			v623 := v475 - v622
+			v623 := v481 - v622
 			v624 := float32(v619 * v618)
-			v625 := v477 - v624
-			v626 := float32(v507 * v179)
-			v627 := float32(v508 * v180)
-			v628 := float32(v509 * v181)
-			v629 := var3
+			v625 := v483 - v624
+			v626 := float32(v513 * v339)
+			v627 := float32(v514 * v340)
+			v628 := float32(v515 * v341)
+			v629 := var2
 			v630 := float32(v629 * v626)
-			v631 := v483 + v630
+			v631 := v489 + v630
 			v632 := float32(v629 * v627)
-			v633 := v485 + v632
+			v633 := v491 + v632
 			v634 := float32(v629 * v628)
-			v635 := v487 + v634
-			v636 := var3
-			v637 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v638 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v639 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v635 := v493 + v634
+			v636 := var2
+			v637 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v638 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v639 := joints.Coordinates[2].InvIAngularA.Z[lane]
 			v640 := float32(v636 * v637)
-			v641 := v493 - v640
+			v641 := v499 - v640
 			v642 := float32(v636 * v638)
-			v643 := v495 - v642
+			v643 := v501 - v642
 			v644 := float32(v636 * v639)
-			v645 := v497 - v644
-			v646 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v647 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v648 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v645 := v503 - v644
+			v646 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v647 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v648 := joints.Coordinates[2].InvIAngularB.Z[lane]
 			v649 := float32(v636 * v646)
-			v650 := v502 + v649
+			v650 := v508 + v649
 			v651 := float32(v636 * v647)
-			v652 := v504 + v651
+			v652 := v510 + v651
 			v653 := float32(v636 * v648)
-			v654 := v506 + v653
-			v655 := joints.Coordinates[4].Linear.X[lane]
-			v656 := joints.Coordinates[4].Linear.Y[lane]
-			v657 := joints.Coordinates[4].Linear.Z[lane]
+			v654 := v512 + v653
+			v655 := joints.Coordinates[3].Linear.X[lane]
+			v656 := joints.Coordinates[3].Linear.Y[lane]
+			v657 := joints.Coordinates[3].Linear.Z[lane]
 			v658 := float32(v631 * v655)
 			v659 := float32(v633 * v656)
 			v660 := v658 + v659
 			v661 := float32(v635 * v657)
 			v662 := v660 + v661
-			v663 := joints.Coordinates[4].LinearA.X[lane]
-			v664 := joints.Coordinates[4].LinearA.Y[lane]
-			v665 := joints.Coordinates[4].LinearA.Z[lane]
+			v663 := joints.Coordinates[3].LinearA.X[lane]
+			v664 := joints.Coordinates[3].LinearA.Y[lane]
+			v665 := joints.Coordinates[3].LinearA.Z[lane]
 			v666 := float32(v621 * v663)
 			v667 := float32(v623 * v664)
 			v668 := v666 + v667
 			v669 := float32(v625 * v665)
 			v670 := v668 + v669
 			v671 := v662 - v670
-			v672 := joints.Coordinates[4].AngularB.X[lane]
-			v673 := joints.Coordinates[4].AngularB.Y[lane]
-			v674 := joints.Coordinates[4].AngularB.Z[lane]
+			v672 := joints.Coordinates[3].AngularB.X[lane]
+			v673 := joints.Coordinates[3].AngularB.Y[lane]
+			v674 := joints.Coordinates[3].AngularB.Z[lane]
 			v675 := float32(v650 * v672)
 			v676 := float32(v652 * v673)
 			v677 := v675 + v676
 			v678 := float32(v654 * v674)
 			v679 := v677 + v678
-			v680 := joints.Coordinates[4].AngularA.X[lane]
-			v681 := joints.Coordinates[4].AngularA.Y[lane]
-			v682 := joints.Coordinates[4].AngularA.Z[lane]
+			v680 := joints.Coordinates[3].AngularA.X[lane]
+			v681 := joints.Coordinates[3].AngularA.Y[lane]
+			v682 := joints.Coordinates[3].AngularA.Z[lane]
 			v683 := float32(v641 * v680)
 			v684 := float32(v643 * v681)
 			v685 := v683 + v684
@@ -76690,505 +81127,1198 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, velocities
 			v687 := v685 + v686
 			v688 := v679 - v687
 			v689 := v671 + v688
-			v690 := joints.Coordinates[4].InvEffectiveMass[lane]
-			var4 = v89
-			v692 := joints.Coordinates[4].Impulses.Limit[lane]
-			v693 := var4
+			v690 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var3 = v51
+			v692 := joints.Coordinates[3].Impulses.Limit[lane]
+			v693 := var3
 			v694 := float32(v693 * v690)
 			v695 := v689 + v694
-			v696 := joints.Coordinates[4].Position[lane]
-			v697 := joints.Coordinates[4].Low[lane]
-			v698 := joints.Coordinates[4].High[lane]
+			v696 := joints.Coordinates[3].Position[lane]
+			v697 := joints.Coordinates[3].Low[lane]
+			v698 := joints.Coordinates[3].High[lane]
 			v699 := v696 - v697
-			v700 := v89 < v699
+			v700 := v51 < v699
 			v701 := v697 < v698
 			v702 := v700 && v701
 			v703 := v698 - v696
 			v704 := int32(math.Float32bits(v692))
-			v705 := v704 ^ v106
+			v705 := v704 ^ v272
 			v706 := math.Float32frombits(uint32(v705))
-			v707 := v89 < v703
+			v707 := v51 < v703
 			v708 := v707 && v701
-			v709 := joints.Coordinates[4].Spring.BiasRate[lane]
-			v710 := joints.Coordinates[4].Spring.MassScale[lane]
-			v711 := joints.Coordinates[4].Spring.Compliance[lane]
-			v712 := joints.Coordinates[4].Speed[lane]
-			v713 := v695 - v712
-			v714 := v89 < v710
-			v715 := v50
+			v709 := joints.Coordinates[3].Speed[lane]
+			v710 := v695 - v709
+			v711 := v48
+			if v122 {
+				v711 = v119
+			}
+			v712 := v49
+			if v122 {
+				v712 = v120
+			}
+			v713 := v50
+			if v122 {
+				v713 = v121
+			}
+			v714 := v51 < v712
+			v715 := v218
 			if v714 {
-				v715 = v709
+				v715 = v711
 			}
-			v716 := v51
+			v716 := v219
 			if v714 {
-				v716 = v710
+				v716 = v712
 			}
-			v717 := v52
-			if v714 {
-				v717 = v711
+			v717 := v690 + v713
+			v718 := float32(v219 / v717)
+			v719 := v265 < v717
+			v720 := int32(math.Float32bits(v718))
+			v721 := int32(0)
+			if v719 {
+				v721 = -1
 			}
-			v718 := v89 < v716
-			v719 := v48
-			if v718 {
-				v719 = v715
-			}
-			v720 := v49
-			if v718 {
-				v720 = v716
-			}
-			v721 := v690 + v717
-			v722 := float32(v49 / v721)
-			v723 := v99 < v721
-			v724 := int32(math.Float32bits(v722))
-			v725 := int32(0)
-			if v723 {
-				v725 = -1
-			}
-			v726 := v724 & v725
-			v727 := math.Float32frombits(uint32(v726))
-			v728 := v719
+			v722 := v720 & v721
+			v723 := math.Float32frombits(uint32(v722))
+			v724 := v715
 			if v702 {
-				v728 = v98
+				v724 = v264
 			}
-			v729 := float32(v699 * v728)
-			v730 := v713 + v729
-			v731 := float32(v717 * v692)
-			v732 := v730 + v731
-			v733 := float32(v732 * v727)
-			v734 := v692 - v733
-			v735 := float32(v734 * v720)
-			v736 := v89
-			if v735 > v89 {
-				v736 = v735
+			v725 := float32(v699 * v724)
+			v726 := v710 + v725
+			v727 := float32(v713 * v692)
+			v728 := v726 + v727
+			v729 := float32(v728 * v723)
+			v730 := v692 - v729
+			v731 := float32(v730 * v716)
+			v732 := v51
+			if v731 > v51 {
+				v732 = v731
 			}
-			v737 := int32(math.Float32bits(v713))
-			v738 := v737 ^ v106
-			v739 := math.Float32frombits(uint32(v738))
-			v740 := v719
+			v733 := int32(math.Float32bits(v710))
+			v734 := v733 ^ v272
+			v735 := math.Float32frombits(uint32(v734))
+			v736 := v715
 			if v708 {
-				v740 = v98
+				v736 = v264
 			}
-			v741 := float32(v703 * v740)
-			v742 := v739 + v741
-			v743 := float32(v717 * v706)
-			v744 := v742 + v743
-			v745 := float32(v744 * v727)
-			v746 := v706 - v745
-			v747 := float32(v746 * v720)
-			v748 := v89
-			if v747 > v89 {
-				v748 = v747
+			v737 := float32(v703 * v736)
+			v738 := v735 + v737
+			v739 := float32(v713 * v706)
+			v740 := v738 + v739
+			v741 := float32(v740 * v723)
+			v742 := v706 - v741
+			v743 := float32(v742 * v716)
+			v744 := v51
+			if v743 > v51 {
+				v744 = v743
 			}
-			v749 := v736 - v748
-			v750 := joints.Coordinates[4].MinImpulse[lane]
-			v751 := joints.Coordinates[4].MaxImpulse[lane]
-			v752 := v750
-			if v749 > v750 {
-				v752 = v749
+			v745 := v732 - v744
+			v746 := v123
+			if v745 > v123 {
+				v746 = v745
 			}
-			v753 := v751
-			if v752 < v751 {
-				v753 = v752
+			v747 := v131
+			if v746 < v131 {
+				v747 = v746
 			}
-			v754 := v99 < v690
-			v755 := int32(math.Float32bits(v753))
-			v756 := int32(0)
-			if v754 {
-				v756 = -1
+			v748 := v265 < v690
+			v749 := int32(math.Float32bits(v747))
+			v750 := int32(0)
+			if v748 {
+				v750 = -1
 			}
-			v757 := v755 & v756
-			v758 := math.Float32frombits(uint32(v757))
-			joints.Coordinates[4].Impulses.Limit[lane] = v758
-			v760 := var4
-			v761 := v758 - v692
-			v762 := v760 + v761
-			var4 = v762
-			v764 := float32(v663 * v166)
-			v765 := float32(v664 * v167)
-			v766 := float32(v665 * v168)
-			v767 := var4
-			v768 := float32(v767 * v764)
-			v769 := v621 - v768
-			v770 := float32(v767 * v765)
-			v771 := v623 - v770
-			v772 := float32(v767 * v766)
-			v773 := v625 - v772
-			v774 := float32(v655 * v179)
-			v775 := float32(v656 * v180)
-			v776 := float32(v657 * v181)
-			v777 := var4
-			v778 := float32(v777 * v774)
-			v779 := v631 + v778
-			v780 := float32(v777 * v775)
-			v781 := v633 + v780
-			v782 := float32(v777 * v776)
-			v783 := v635 + v782
-			v784 := var4
-			v785 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v786 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v787 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v788 := float32(v784 * v785)
-			v789 := v641 - v788
-			v790 := float32(v784 * v786)
-			v791 := v643 - v790
-			v792 := float32(v784 * v787)
-			v793 := v645 - v792
-			v794 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v795 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v796 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v797 := float32(v784 * v794)
-			v798 := v650 + v797
-			v799 := float32(v784 * v795)
-			v800 := v652 + v799
-			v801 := float32(v784 * v796)
-			v802 := v654 + v801
-			v803 := joints.Coordinates[5].Linear.X[lane]
-			v804 := joints.Coordinates[5].Linear.Y[lane]
-			v805 := joints.Coordinates[5].Linear.Z[lane]
-			v806 := float32(v779 * v803)
-			v807 := float32(v781 * v804)
-			v808 := v806 + v807
-			v809 := float32(v783 * v805)
+			v751 := v749 & v750
+			v752 := math.Float32frombits(uint32(v751))
+			joints.Coordinates[3].Impulses.Limit[lane] = v752
+			v754 := var3
+			v755 := v752 - v692
+			v756 := v754 + v755
+			var3 = v756
+			v758 := float32(v663 * v326)
+			v759 := float32(v664 * v327)
+			v760 := float32(v665 * v328)
+			v761 := var3
+			v762 := float32(v761 * v758)
+			v763 := v621 - v762
+			v764 := float32(v761 * v759)
+			v765 := v623 - v764
+			v766 := float32(v761 * v760)
+			v767 := v625 - v766
+			v768 := float32(v655 * v339)
+			v769 := float32(v656 * v340)
+			v770 := float32(v657 * v341)
+			v771 := var3
+			v772 := float32(v771 * v768)
+			v773 := v631 + v772
+			v774 := float32(v771 * v769)
+			v775 := v633 + v774
+			v776 := float32(v771 * v770)
+			v777 := v635 + v776
+			v778 := var3
+			v779 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v780 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v781 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v782 := float32(v778 * v779)
+			v783 := v641 - v782
+			v784 := float32(v778 * v780)
+			v785 := v643 - v784
+			v786 := float32(v778 * v781)
+			v787 := v645 - v786
+			v788 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v789 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v790 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v791 := float32(v778 * v788)
+			v792 := v650 + v791
+			v793 := float32(v778 * v789)
+			v794 := v652 + v793
+			v795 := float32(v778 * v790)
+			v796 := v654 + v795
+			v797 := joints.Coordinates[4].Linear.X[lane]
+			v798 := joints.Coordinates[4].Linear.Y[lane]
+			v799 := joints.Coordinates[4].Linear.Z[lane]
+			v800 := float32(v773 * v797)
+			v801 := float32(v775 * v798)
+			v802 := v800 + v801
+			v803 := float32(v777 * v799)
+			v804 := v802 + v803
+			v805 := joints.Coordinates[4].LinearA.X[lane]
+			v806 := joints.Coordinates[4].LinearA.Y[lane]
+			v807 := joints.Coordinates[4].LinearA.Z[lane]
+			v808 := float32(v763 * v805)
+			v809 := float32(v765 * v806)
 			v810 := v808 + v809
-			v811 := joints.Coordinates[5].LinearA.X[lane]
-			v812 := joints.Coordinates[5].LinearA.Y[lane]
-			v813 := joints.Coordinates[5].LinearA.Z[lane]
-			v814 := float32(v769 * v811)
-			v815 := float32(v771 * v812)
-			v816 := v814 + v815
-			v817 := float32(v773 * v813)
-			v818 := v816 + v817
-			v819 := v810 - v818
-			v820 := joints.Coordinates[5].AngularB.X[lane]
-			v821 := joints.Coordinates[5].AngularB.Y[lane]
-			v822 := joints.Coordinates[5].AngularB.Z[lane]
-			v823 := float32(v798 * v820)
-			v824 := float32(v800 * v821)
-			v825 := v823 + v824
-			v826 := float32(v802 * v822)
+			v811 := float32(v767 * v807)
+			v812 := v810 + v811
+			v813 := v804 - v812
+			v814 := joints.Coordinates[4].AngularB.X[lane]
+			v815 := joints.Coordinates[4].AngularB.Y[lane]
+			v816 := joints.Coordinates[4].AngularB.Z[lane]
+			v817 := float32(v792 * v814)
+			v818 := float32(v794 * v815)
+			v819 := v817 + v818
+			v820 := float32(v796 * v816)
+			v821 := v819 + v820
+			v822 := joints.Coordinates[4].AngularA.X[lane]
+			v823 := joints.Coordinates[4].AngularA.Y[lane]
+			v824 := joints.Coordinates[4].AngularA.Z[lane]
+			v825 := float32(v783 * v822)
+			v826 := float32(v785 * v823)
 			v827 := v825 + v826
-			v828 := joints.Coordinates[5].AngularA.X[lane]
-			v829 := joints.Coordinates[5].AngularA.Y[lane]
-			v830 := joints.Coordinates[5].AngularA.Z[lane]
-			v831 := float32(v789 * v828)
-			v832 := float32(v791 * v829)
-			v833 := v831 + v832
-			v834 := float32(v793 * v830)
-			v835 := v833 + v834
-			v836 := v827 - v835
-			v837 := v819 + v836
-			v838 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var5 = v89
-			v840 := joints.Coordinates[5].Impulses.Limit[lane]
-			v841 := var5
-			v842 := float32(v841 * v838)
-			v843 := v837 + v842
-			v844 := joints.Coordinates[5].Position[lane]
-			v845 := joints.Coordinates[5].Low[lane]
-			v846 := joints.Coordinates[5].High[lane]
-			v847 := v844 - v845
-			v848 := v89 < v847
-			v849 := v845 < v846
-			v850 := v848 && v849
-			v851 := v846 - v844
-			v852 := int32(math.Float32bits(v840))
-			v853 := v852 ^ v106
-			v854 := math.Float32frombits(uint32(v853))
-			v855 := v89 < v851
-			v856 := v855 && v849
-			v857 := joints.Coordinates[5].Spring.BiasRate[lane]
-			v858 := joints.Coordinates[5].Spring.MassScale[lane]
-			v859 := joints.Coordinates[5].Spring.Compliance[lane]
-			v860 := joints.Coordinates[5].Speed[lane]
-			v861 := v843 - v860
-			v862 := v89 < v858
-			v863 := v50
-			if v862 {
-				v863 = v857
+			v828 := float32(v787 * v824)
+			v829 := v827 + v828
+			v830 := v821 - v829
+			v831 := v813 + v830
+			v832 := joints.Coordinates[4].InvEffectiveMass[lane]
+			var4 = v51
+			v834 := joints.Coordinates[4].Impulses.Limit[lane]
+			v835 := var4
+			v836 := float32(v835 * v832)
+			v837 := v831 + v836
+			v838 := joints.Coordinates[4].Position[lane]
+			v839 := joints.Coordinates[4].Low[lane]
+			v840 := joints.Coordinates[4].High[lane]
+			v841 := v838 - v839
+			v842 := v51 < v841
+			v843 := v839 < v840
+			v844 := v842 && v843
+			v845 := v840 - v838
+			v846 := int32(math.Float32bits(v834))
+			v847 := v846 ^ v272
+			v848 := math.Float32frombits(uint32(v847))
+			v849 := v51 < v845
+			v850 := v849 && v843
+			v851 := joints.Coordinates[4].Speed[lane]
+			v852 := v837 - v851
+			v853 := v48
+			if v143 {
+				v853 = v140
 			}
-			v864 := v51
-			if v862 {
-				v864 = v858
+			v854 := v49
+			if v143 {
+				v854 = v141
 			}
-			v865 := v52
-			if v862 {
-				v865 = v859
+			v855 := v50
+			if v143 {
+				v855 = v142
 			}
-			v866 := v89 < v864
-			v867 := v48
-			if v866 {
-				v867 = v863
-			}
-			v868 := v49
-			if v866 {
-				v868 = v864
-			}
-			v869 := v838 + v865
-			v870 := float32(v49 / v869)
-			v871 := v99 < v869
-			v872 := int32(math.Float32bits(v870))
-			v873 := int32(0)
-			if v871 {
-				v873 = -1
-			}
-			v874 := v872 & v873
-			v875 := math.Float32frombits(uint32(v874))
-			v876 := v867
-			if v850 {
-				v876 = v98
-			}
-			v877 := float32(v847 * v876)
-			v878 := v861 + v877
-			v879 := float32(v865 * v840)
-			v880 := v878 + v879
-			v881 := float32(v880 * v875)
-			v882 := v840 - v881
-			v883 := float32(v882 * v868)
-			v884 := v89
-			if v883 > v89 {
-				v884 = v883
-			}
-			v885 := int32(math.Float32bits(v861))
-			v886 := v885 ^ v106
-			v887 := math.Float32frombits(uint32(v886))
-			v888 := v867
+			v856 := v51 < v854
+			v857 := v218
 			if v856 {
-				v888 = v98
+				v857 = v853
 			}
-			v889 := float32(v851 * v888)
-			v890 := v887 + v889
-			v891 := float32(v865 * v854)
-			v892 := v890 + v891
-			v893 := float32(v892 * v875)
-			v894 := v854 - v893
-			v895 := float32(v894 * v868)
-			v896 := v89
-			if v895 > v89 {
-				v896 = v895
+			v858 := v219
+			if v856 {
+				v858 = v854
 			}
-			v897 := v884 - v896
-			v898 := joints.Coordinates[5].MinImpulse[lane]
-			v899 := joints.Coordinates[5].MaxImpulse[lane]
-			v900 := v898
-			if v897 > v898 {
-				v900 = v897
+			v859 := v832 + v855
+			v860 := float32(v219 / v859)
+			v861 := v265 < v859
+			v862 := int32(math.Float32bits(v860))
+			v863 := int32(0)
+			if v861 {
+				v863 = -1
 			}
-			v901 := v899
-			if v900 < v899 {
-				v901 = v900
+			v864 := v862 & v863
+			v865 := math.Float32frombits(uint32(v864))
+			v866 := v857
+			if v844 {
+				v866 = v264
 			}
-			v902 := v99 < v838
-			v903 := int32(math.Float32bits(v901))
-			v904 := int32(0)
-			if v902 {
-				v904 = -1
+			v867 := float32(v841 * v866)
+			v868 := v852 + v867
+			v869 := float32(v855 * v834)
+			v870 := v868 + v869
+			v871 := float32(v870 * v865)
+			v872 := v834 - v871
+			v873 := float32(v872 * v858)
+			v874 := v51
+			if v873 > v51 {
+				v874 = v873
 			}
-			v905 := v903 & v904
-			v906 := math.Float32frombits(uint32(v905))
-			joints.Coordinates[5].Impulses.Limit[lane] = v906
-			v908 := var5
-			v909 := v906 - v840
-			v910 := v908 + v909
-			var5 = v910
-			v912 := float32(v811 * v166)
-			v913 := float32(v812 * v167)
-			v914 := float32(v813 * v168)
-			v915 := var5
-			v916 := float32(v915 * v912)
-			v917 := v769 - v916
-			v918 := float32(v915 * v913)
-			v919 := v771 - v918
-			v920 := float32(v915 * v914)
-			v921 := v773 - v920
-			v922 := float32(v803 * v179)
-			v923 := float32(v804 * v180)
-			v924 := float32(v805 * v181)
-			v925 := var5
-			v926 := float32(v925 * v922)
-			v927 := v779 + v926
-			v928 := float32(v925 * v923)
-			v929 := v781 + v928
-			v930 := float32(v925 * v924)
-			v931 := v783 + v930
-			v932 := var5
-			v933 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v934 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v935 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v936 := float32(v932 * v933)
-			v937 := v789 - v936
-			v938 := float32(v932 * v934)
-			v939 := v791 - v938
-			v940 := float32(v932 * v935)
-			v941 := v793 - v940
-			v942 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v943 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v944 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v945 := float32(v932 * v942)
-			v946 := v798 + v945
-			v947 := float32(v932 * v943)
-			v948 := v800 + v947
-			v949 := float32(v932 * v944)
-			v950 := v802 + v949
+			v875 := int32(math.Float32bits(v852))
+			v876 := v875 ^ v272
+			v877 := math.Float32frombits(uint32(v876))
+			v878 := v857
+			if v850 {
+				v878 = v264
+			}
+			v879 := float32(v845 * v878)
+			v880 := v877 + v879
+			v881 := float32(v855 * v848)
+			v882 := v880 + v881
+			v883 := float32(v882 * v865)
+			v884 := v848 - v883
+			v885 := float32(v884 * v858)
+			v886 := v51
+			if v885 > v51 {
+				v886 = v885
+			}
+			v887 := v874 - v886
+			v888 := v144
+			if v887 > v144 {
+				v888 = v887
+			}
+			v889 := v152
+			if v888 < v152 {
+				v889 = v888
+			}
+			v890 := v265 < v832
+			v891 := int32(math.Float32bits(v889))
+			v892 := int32(0)
+			if v890 {
+				v892 = -1
+			}
+			v893 := v891 & v892
+			v894 := math.Float32frombits(uint32(v893))
+			joints.Coordinates[4].Impulses.Limit[lane] = v894
+			v896 := var4
+			v897 := v894 - v834
+			v898 := v896 + v897
+			var4 = v898
+			v900 := float32(v805 * v326)
+			v901 := float32(v806 * v327)
+			v902 := float32(v807 * v328)
+			v903 := var4
+			v904 := float32(v903 * v900)
+			v905 := v763 - v904
+			v906 := float32(v903 * v901)
+			v907 := v765 - v906
+			v908 := float32(v903 * v902)
+			v909 := v767 - v908
+			v910 := float32(v797 * v339)
+			v911 := float32(v798 * v340)
+			v912 := float32(v799 * v341)
+			v913 := var4
+			v914 := float32(v913 * v910)
+			v915 := v773 + v914
+			v916 := float32(v913 * v911)
+			v917 := v775 + v916
+			v918 := float32(v913 * v912)
+			v919 := v777 + v918
+			v920 := var4
+			v921 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v922 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v923 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v924 := float32(v920 * v921)
+			v925 := v783 - v924
+			v926 := float32(v920 * v922)
+			v927 := v785 - v926
+			v928 := float32(v920 * v923)
+			v929 := v787 - v928
+			v930 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v931 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v932 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v933 := float32(v920 * v930)
+			v934 := v792 + v933
+			v935 := float32(v920 * v931)
+			v936 := v794 + v935
+			v937 := float32(v920 * v932)
+			v938 := v796 + v937
+			v939 := joints.Coordinates[5].Linear.X[lane]
+			v940 := joints.Coordinates[5].Linear.Y[lane]
+			v941 := joints.Coordinates[5].Linear.Z[lane]
+			v942 := float32(v915 * v939)
+			v943 := float32(v917 * v940)
+			v944 := v942 + v943
+			v945 := float32(v919 * v941)
+			v946 := v944 + v945
+			v947 := joints.Coordinates[5].LinearA.X[lane]
+			v948 := joints.Coordinates[5].LinearA.Y[lane]
+			v949 := joints.Coordinates[5].LinearA.Z[lane]
+			v950 := float32(v905 * v947)
+			v951 := float32(v907 * v948)
+			v952 := v950 + v951
+			v953 := float32(v909 * v949)
+			v954 := v952 + v953
+			v955 := v946 - v954
+			v956 := joints.Coordinates[5].AngularB.X[lane]
+			v957 := joints.Coordinates[5].AngularB.Y[lane]
+			v958 := joints.Coordinates[5].AngularB.Z[lane]
+			v959 := float32(v934 * v956)
+			v960 := float32(v936 * v957)
+			v961 := v959 + v960
+			v962 := float32(v938 * v958)
+			v963 := v961 + v962
+			v964 := joints.Coordinates[5].AngularA.X[lane]
+			v965 := joints.Coordinates[5].AngularA.Y[lane]
+			v966 := joints.Coordinates[5].AngularA.Z[lane]
+			v967 := float32(v925 * v964)
+			v968 := float32(v927 * v965)
+			v969 := v967 + v968
+			v970 := float32(v929 * v966)
+			v971 := v969 + v970
+			v972 := v963 - v971
+			v973 := v955 + v972
+			v974 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var5 = v51
+			v976 := joints.Coordinates[5].Impulses.Limit[lane]
+			v977 := var5
+			v978 := float32(v977 * v974)
+			v979 := v973 + v978
+			v980 := joints.Coordinates[5].Position[lane]
+			v981 := joints.Coordinates[5].Low[lane]
+			v982 := joints.Coordinates[5].High[lane]
+			v983 := v980 - v981
+			v984 := v51 < v983
+			v985 := v981 < v982
+			v986 := v984 && v985
+			v987 := v982 - v980
+			v988 := int32(math.Float32bits(v976))
+			v989 := v988 ^ v272
+			v990 := math.Float32frombits(uint32(v989))
+			v991 := v51 < v987
+			v992 := v991 && v985
+			v993 := joints.Coordinates[5].Speed[lane]
+			v994 := v979 - v993
+			v995 := v48
+			if v164 {
+				v995 = v161
+			}
+			v996 := v49
+			if v164 {
+				v996 = v162
+			}
+			v997 := v50
+			if v164 {
+				v997 = v163
+			}
+			v998 := v51 < v996
+			v999 := v218
+			if v998 {
+				v999 = v995
+			}
+			v1000 := v219
+			if v998 {
+				v1000 = v996
+			}
+			v1001 := v974 + v997
+			v1002 := float32(v219 / v1001)
+			v1003 := v265 < v1001
+			v1004 := int32(math.Float32bits(v1002))
+			v1005 := int32(0)
+			if v1003 {
+				v1005 = -1
+			}
+			v1006 := v1004 & v1005
+			v1007 := math.Float32frombits(uint32(v1006))
+			v1008 := v999
+			if v986 {
+				v1008 = v264
+			}
+			v1009 := float32(v983 * v1008)
+			v1010 := v994 + v1009
+			v1011 := float32(v997 * v976)
+			v1012 := v1010 + v1011
+			v1013 := float32(v1012 * v1007)
+			v1014 := v976 - v1013
+			v1015 := float32(v1014 * v1000)
+			v1016 := v51
+			if v1015 > v51 {
+				v1016 = v1015
+			}
+			v1017 := int32(math.Float32bits(v994))
+			v1018 := v1017 ^ v272
+			v1019 := math.Float32frombits(uint32(v1018))
+			v1020 := v999
+			if v992 {
+				v1020 = v264
+			}
+			v1021 := float32(v987 * v1020)
+			v1022 := v1019 + v1021
+			v1023 := float32(v997 * v990)
+			v1024 := v1022 + v1023
+			v1025 := float32(v1024 * v1007)
+			v1026 := v990 - v1025
+			v1027 := float32(v1026 * v1000)
+			v1028 := v51
+			if v1027 > v51 {
+				v1028 = v1027
+			}
+			v1029 := v1016 - v1028
+			v1030 := v165
+			if v1029 > v165 {
+				v1030 = v1029
+			}
+			v1031 := v173
+			if v1030 < v173 {
+				v1031 = v1030
+			}
+			v1032 := v265 < v974
+			v1033 := int32(math.Float32bits(v1031))
+			v1034 := int32(0)
+			if v1032 {
+				v1034 = -1
+			}
+			v1035 := v1033 & v1034
+			v1036 := math.Float32frombits(uint32(v1035))
+			joints.Coordinates[5].Impulses.Limit[lane] = v1036
+			v1038 := var5
+			v1039 := v1036 - v976
+			v1040 := v1038 + v1039
+			var5 = v1040
+			v1042 := float32(v947 * v326)
+			v1043 := float32(v948 * v327)
+			v1044 := float32(v949 * v328)
+			v1045 := var5
+			v1046 := float32(v1045 * v1042)
+			v1047 := v905 - v1046
+			v1048 := float32(v1045 * v1043)
+			v1049 := v907 - v1048
+			v1050 := float32(v1045 * v1044)
+			v1051 := v909 - v1050
+			v1052 := float32(v939 * v339)
+			v1053 := float32(v940 * v340)
+			v1054 := float32(v941 * v341)
+			v1055 := var5
+			v1056 := float32(v1055 * v1052)
+			v1057 := v915 + v1056
+			v1058 := float32(v1055 * v1053)
+			v1059 := v917 + v1058
+			v1060 := float32(v1055 * v1054)
+			v1061 := v919 + v1060
+			v1062 := var5
+			v1063 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v1064 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v1065 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v1066 := float32(v1062 * v1063)
+			v1067 := v925 - v1066
+			v1068 := float32(v1062 * v1064)
+			v1069 := v927 - v1068
+			v1070 := float32(v1062 * v1065)
+			v1071 := v929 - v1070
+			v1072 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v1073 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v1074 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v1075 := float32(v1062 * v1072)
+			v1076 := v934 + v1075
+			v1077 := float32(v1062 * v1073)
+			v1078 := v936 + v1077
+			v1079 := float32(v1062 * v1074)
+			v1080 := v938 + v1079
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v917
-				record.Linear.Y = v919
-				record.Linear.Z = v921
+				record.Linear.X = v1047
+				record.Linear.Y = v1049
+				record.Linear.Z = v1051
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v937
-				record.Angular.Y = v939
-				record.Angular.Z = v941
+				record.Angular.X = v1067
+				record.Angular.Y = v1069
+				record.Angular.Z = v1071
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v927
-				record.Linear.Y = v929
-				record.Linear.Z = v931
+				record.Linear.X = v1057
+				record.Linear.Y = v1059
+				record.Linear.Z = v1061
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v946
-				record.Angular.Y = v948
-				record.Angular.Z = v950
+				record.Angular.X = v1076
+				record.Angular.Y = v1078
+				record.Angular.Z = v1080
 			}
-			v955 := v917 - v33
-			v956 := v919 - v34
-			v957 := v921 - v35
-			v958 := v937 - v37
-			v959 := v939 - v38
-			v960 := v941 - v39
-			v961 := joints.InvInertiaA.XX[lane]
-			v962 := joints.InvInertiaA.YY[lane]
-			v963 := joints.InvInertiaA.ZZ[lane]
-			v964 := v167
-			if v166 > v167 {
-				v964 = v166
+			v1085 := joints.Coordinates[0].Impulses.Limit[lane]
+			v1086 := blows.Limits[0][lane]
+			v1087 := v1085
+			if v76 {
+				v1087 = v1086
 			}
-			v965 := v168
-			if v964 > v168 {
-				v965 = v964
+			joints.Coordinates[0].Impulses.Limit[lane] = v1087
+			v1089 := v1086
+			if v76 {
+				v1089 = v1085
 			}
-			v966 := v962
-			if v961 > v962 {
-				v966 = v961
+			blows.Limits[0][lane] = v1089
+			v1091 := joints.Coordinates[1].Impulses.Limit[lane]
+			v1092 := blows.Limits[1][lane]
+			v1093 := v1091
+			if v97 {
+				v1093 = v1092
 			}
-			v967 := v963
-			if v966 > v963 {
-				v967 = v966
+			joints.Coordinates[1].Impulses.Limit[lane] = v1093
+			v1095 := v1092
+			if v97 {
+				v1095 = v1091
 			}
-			v968 := float32(v49 / v967)
-			v969 := v99 < v967
-			v970 := int32(math.Float32bits(v968))
-			v971 := int32(0)
-			if v969 {
-				v971 = -1
+			blows.Limits[1][lane] = v1095
+			v1097 := joints.Coordinates[2].Impulses.Limit[lane]
+			v1098 := blows.Limits[2][lane]
+			v1099 := v1097
+			if v118 {
+				v1099 = v1098
 			}
-			v972 := v970 & v971
-			v973 := math.Float32frombits(uint32(v972))
-			v974 := float32(v965 * v973)
-			v975 := float32(v955 * v955)
-			v976 := float32(v956 * v956)
-			v977 := v975 + v976
-			v978 := float32(v957 * v957)
-			v979 := v977 + v978
-			v980 := float32(v958 * v958)
-			v981 := float32(v959 * v959)
-			v982 := v980 + v981
-			v983 := float32(v960 * v960)
-			v984 := v982 + v983
-			v985 := float32(v984 * v974)
-			v986 := v979 + v985
-			v987 := v927 - v41
-			v988 := v929 - v42
-			v989 := v931 - v43
-			v990 := v946 - v45
-			v991 := v948 - v46
-			v992 := v950 - v47
-			v993 := joints.InvInertiaB.XX[lane]
-			v994 := joints.InvInertiaB.YY[lane]
-			v995 := joints.InvInertiaB.ZZ[lane]
-			v996 := v180
-			if v179 > v180 {
-				v996 = v179
+			joints.Coordinates[2].Impulses.Limit[lane] = v1099
+			v1101 := v1098
+			if v118 {
+				v1101 = v1097
 			}
-			v997 := v181
-			if v996 > v181 {
-				v997 = v996
+			blows.Limits[2][lane] = v1101
+			v1103 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1104 := blows.Limits[3][lane]
+			v1105 := v1103
+			if v139 {
+				v1105 = v1104
 			}
-			v998 := v994
-			if v993 > v994 {
-				v998 = v993
+			joints.Coordinates[3].Impulses.Limit[lane] = v1105
+			v1107 := v1104
+			if v139 {
+				v1107 = v1103
 			}
-			v999 := v995
-			if v998 > v995 {
-				v999 = v998
+			blows.Limits[3][lane] = v1107
+			v1109 := joints.Coordinates[4].Impulses.Limit[lane]
+			v1110 := blows.Limits[4][lane]
+			v1111 := v1109
+			if v160 {
+				v1111 = v1110
 			}
-			v1000 := float32(v49 / v999)
-			v1001 := v99 < v999
-			v1002 := int32(math.Float32bits(v1000))
-			v1003 := int32(0)
-			if v1001 {
-				v1003 = -1
+			joints.Coordinates[4].Impulses.Limit[lane] = v1111
+			v1113 := v1110
+			if v160 {
+				v1113 = v1109
 			}
-			v1004 := v1002 & v1003
-			v1005 := math.Float32frombits(uint32(v1004))
-			v1006 := float32(v997 * v1005)
-			v1007 := float32(v987 * v987)
-			v1008 := float32(v988 * v988)
-			v1009 := v1007 + v1008
-			v1010 := float32(v989 * v989)
-			v1011 := v1009 + v1010
-			v1012 := float32(v990 * v990)
-			v1013 := float32(v991 * v991)
-			v1014 := v1012 + v1013
-			v1015 := float32(v992 * v992)
-			v1016 := v1014 + v1015
-			v1017 := float32(v1016 * v1006)
-			v1018 := v1011 + v1017
-			v1019 := float32(v17 * v17)
-			v1020 := v1018
-			if v986 > v1018 {
-				v1020 = v986
+			blows.Limits[4][lane] = v1113
+			v1115 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1116 := blows.Limits[5][lane]
+			v1117 := v1115
+			if v181 {
+				v1117 = v1116
 			}
-			v1021 := v1019 < v1020
-			var6 = v1021
-			var7 = v1021
-			v1024 := v27 && v1021
+			joints.Coordinates[5].Impulses.Limit[lane] = v1117
+			v1119 := v1116
+			if v181 {
+				v1119 = v1115
+			}
+			blows.Limits[5][lane] = v1119
+			v1121 := v1047 - v33
+			v1122 := v1049 - v34
+			v1123 := v1051 - v35
+			v1124 := v1067 - v37
+			v1125 := v1069 - v38
+			v1126 := v1071 - v39
+			v1127 := joints.InvInertiaA.XX[lane]
+			v1128 := joints.InvInertiaA.YY[lane]
+			v1129 := joints.InvInertiaA.ZZ[lane]
+			v1130 := v327
+			if v326 > v327 {
+				v1130 = v326
+			}
+			v1131 := v328
+			if v1130 > v328 {
+				v1131 = v1130
+			}
+			v1132 := v1128
+			if v1127 > v1128 {
+				v1132 = v1127
+			}
+			v1133 := v1129
+			if v1132 > v1129 {
+				v1133 = v1132
+			}
+			v1134 := float32(v219 / v1133)
+			v1135 := v265 < v1133
+			v1136 := int32(math.Float32bits(v1134))
+			v1137 := int32(0)
+			if v1135 {
+				v1137 = -1
+			}
+			v1138 := v1136 & v1137
+			v1139 := math.Float32frombits(uint32(v1138))
+			v1140 := float32(v1131 * v1139)
+			v1141 := float32(v1121 * v1121)
+			v1142 := float32(v1122 * v1122)
+			v1143 := v1141 + v1142
+			v1144 := float32(v1123 * v1123)
+			v1145 := v1143 + v1144
+			v1146 := float32(v1124 * v1124)
+			v1147 := float32(v1125 * v1125)
+			v1148 := v1146 + v1147
+			v1149 := float32(v1126 * v1126)
+			v1150 := v1148 + v1149
+			v1151 := float32(v1150 * v1140)
+			v1152 := v1145 + v1151
+			v1153 := v1057 - v41
+			v1154 := v1059 - v42
+			v1155 := v1061 - v43
+			v1156 := v1076 - v45
+			v1157 := v1078 - v46
+			v1158 := v1080 - v47
+			v1159 := joints.InvInertiaB.XX[lane]
+			v1160 := joints.InvInertiaB.YY[lane]
+			v1161 := joints.InvInertiaB.ZZ[lane]
+			v1162 := v340
+			if v339 > v340 {
+				v1162 = v339
+			}
+			v1163 := v341
+			if v1162 > v341 {
+				v1163 = v1162
+			}
+			v1164 := v1160
+			if v1159 > v1160 {
+				v1164 = v1159
+			}
+			v1165 := v1161
+			if v1164 > v1161 {
+				v1165 = v1164
+			}
+			v1166 := float32(v219 / v1165)
+			v1167 := v265 < v1165
+			v1168 := int32(math.Float32bits(v1166))
+			v1169 := int32(0)
+			if v1167 {
+				v1169 = -1
+			}
+			v1170 := v1168 & v1169
+			v1171 := math.Float32frombits(uint32(v1170))
+			v1172 := float32(v1163 * v1171)
+			v1173 := float32(v1153 * v1153)
+			v1174 := float32(v1154 * v1154)
+			v1175 := v1173 + v1174
+			v1176 := float32(v1155 * v1155)
+			v1177 := v1175 + v1176
+			v1178 := float32(v1156 * v1156)
+			v1179 := float32(v1157 * v1157)
+			v1180 := v1178 + v1179
+			v1181 := float32(v1158 * v1158)
+			v1182 := v1180 + v1181
+			v1183 := float32(v1182 * v1172)
+			v1184 := v1177 + v1183
+			v1185 := float32(v17 * v17)
+			v1186 := v1184
+			if v1152 > v1184 {
+				v1186 = v1152
+			}
+			v1187 := v1185 < v1186
+			var6 = v1187
+			var7 = v1187
+			v1190 := v27 && v1187
 			switch {
 			default:
-				if !v1024 {
+				if !v1190 {
 					break
 				}
-				v1027 := var6
-				v1028 := joints.A[lane]
-				v1029 := int32(-1)
-				v1030 := v1029
-				if v1027 {
-					v1030 = v1028
+				v1193 := var6
+				v1194 := joints.A[lane]
+				v1195 := int32(-1)
+				v1196 := v1195
+				if v1193 {
+					v1196 = v1194
 				}
-				if v1030 >= 0 {
-					record := &activities[v1030]
+				if v1196 >= 0 {
+					record := &activities[v1196]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v1032 := var7
-				v1033 := joints.B[lane]
-				v1034 := v1029
-				if v1032 {
-					v1034 = v1033
+				v1198 := var7
+				v1199 := joints.B[lane]
+				v1200 := v1195
+				if v1198 {
+					v1200 = v1199
 				}
-				if v1034 >= 0 {
-					record := &activities[v1034]
+				if v1200 >= 0 {
+					record := &activities[v1200]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsCustomJointsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := int32(2147483647)
+		v4 := blows.Limits[0][lane]
+		v5 := int32(math.Float32bits(v4))
+		v6 := v5 & v3
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.Limits[1][lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v3
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.Limits[2][lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v3
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Limits[3][lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v3
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Limits[4][lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v3
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Limits[5][lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v3
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v11 + v15
+		v29 := v7 + v28
+		v30 := v23 + v27
+		v31 := v19 + v30
+		v32 := v29 + v31
+		v33 := v2 < v32
+		v34 := v0 && v33
+		switch {
+		default:
+			if !v34 {
+				break
+			}
+			v37 := joints.Coordinates[0].Impulses.Limit[lane]
+			v38 := joints.Coordinates[1].Impulses.Limit[lane]
+			v39 := joints.Coordinates[2].Impulses.Limit[lane]
+			v40 := joints.Coordinates[3].Impulses.Limit[lane]
+			v41 := joints.Coordinates[4].Impulses.Limit[lane]
+			v42 := joints.Coordinates[5].Impulses.Limit[lane]
+			v43 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v43
+			blows.Limits[0][lane] = v2
+			v46 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v46
+			blows.Limits[1][lane] = v2
+			v49 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v49
+			blows.Limits[2][lane] = v2
+			v52 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v52
+			blows.Limits[3][lane] = v2
+			v55 := blows.Limits[4][lane]
+			joints.Coordinates[4].Impulses.Limit[lane] = v55
+			blows.Limits[4][lane] = v2
+			v58 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v58
+			blows.Limits[5][lane] = v2
+			v61 := joints.A[lane]
+			v62 := joints.B[lane]
+			v63 := &changes[max(v61, 0)]
+			v64 := v63.Linear.X
+			v65 := v63.Linear.Y
+			v66 := v63.Linear.Z
+			v67 := &changes[max(v61, 0)]
+			v68 := v67.Angular.X
+			v69 := v67.Angular.Y
+			v70 := v67.Angular.Z
+			v71 := &changes[max(v62, 0)]
+			v72 := v71.Linear.X
+			v73 := v71.Linear.Y
+			v74 := v71.Linear.Z
+			v75 := &changes[max(v62, 0)]
+			v76 := v75.Angular.X
+			v77 := v75.Angular.Y
+			v78 := v75.Angular.Z
+			v79 := joints.Coordinates[0].Impulses.Limit[lane]
+			v80 := joints.Coordinates[0].LinearA.X[lane]
+			v81 := joints.Coordinates[0].LinearA.Y[lane]
+			v82 := joints.Coordinates[0].LinearA.Z[lane]
+			v83 := float32(v80 * v79)
+			v84 := float32(v81 * v79)
+			v85 := float32(v82 * v79)
+			v86 := joints.Coordinates[0].AngularA.X[lane]
+			v87 := joints.Coordinates[0].AngularA.Y[lane]
+			v88 := joints.Coordinates[0].AngularA.Z[lane]
+			v89 := float32(v86 * v79)
+			v90 := float32(v87 * v79)
+			v91 := float32(v88 * v79)
+			v92 := joints.Coordinates[0].Linear.X[lane]
+			v93 := joints.Coordinates[0].Linear.Y[lane]
+			v94 := joints.Coordinates[0].Linear.Z[lane]
+			v95 := float32(v92 * v79)
+			v96 := float32(v93 * v79)
+			v97 := float32(v94 * v79)
+			v98 := joints.Coordinates[0].AngularB.X[lane]
+			v99 := joints.Coordinates[0].AngularB.Y[lane]
+			v100 := joints.Coordinates[0].AngularB.Z[lane]
+			v101 := float32(v98 * v79)
+			v102 := float32(v99 * v79)
+			v103 := float32(v100 * v79)
+			v104 := joints.Coordinates[1].Impulses.Limit[lane]
+			v105 := joints.Coordinates[1].LinearA.X[lane]
+			v106 := joints.Coordinates[1].LinearA.Y[lane]
+			v107 := joints.Coordinates[1].LinearA.Z[lane]
+			v108 := float32(v105 * v104)
+			v109 := float32(v106 * v104)
+			v110 := float32(v107 * v104)
+			v111 := joints.Coordinates[1].AngularA.X[lane]
+			v112 := joints.Coordinates[1].AngularA.Y[lane]
+			v113 := joints.Coordinates[1].AngularA.Z[lane]
+			v114 := float32(v111 * v104)
+			v115 := float32(v112 * v104)
+			v116 := float32(v113 * v104)
+			v117 := joints.Coordinates[1].Linear.X[lane]
+			v118 := joints.Coordinates[1].Linear.Y[lane]
+			v119 := joints.Coordinates[1].Linear.Z[lane]
+			v120 := float32(v117 * v104)
+			v121 := float32(v118 * v104)
+			v122 := float32(v119 * v104)
+			v123 := joints.Coordinates[1].AngularB.X[lane]
+			v124 := joints.Coordinates[1].AngularB.Y[lane]
+			v125 := joints.Coordinates[1].AngularB.Z[lane]
+			v126 := float32(v123 * v104)
+			v127 := float32(v124 * v104)
+			v128 := float32(v125 * v104)
+			v129 := joints.Coordinates[2].Impulses.Limit[lane]
+			v130 := joints.Coordinates[2].LinearA.X[lane]
+			v131 := joints.Coordinates[2].LinearA.Y[lane]
+			v132 := joints.Coordinates[2].LinearA.Z[lane]
+			v133 := float32(v130 * v129)
+			v134 := float32(v131 * v129)
+			v135 := float32(v132 * v129)
+			v136 := joints.Coordinates[2].AngularA.X[lane]
+			v137 := joints.Coordinates[2].AngularA.Y[lane]
+			v138 := joints.Coordinates[2].AngularA.Z[lane]
+			v139 := float32(v136 * v129)
+			v140 := float32(v137 * v129)
+			v141 := float32(v138 * v129)
+			v142 := joints.Coordinates[2].Linear.X[lane]
+			v143 := joints.Coordinates[2].Linear.Y[lane]
+			v144 := joints.Coordinates[2].Linear.Z[lane]
+			v145 := float32(v142 * v129)
+			v146 := float32(v143 * v129)
+			v147 := float32(v144 * v129)
+			v148 := joints.Coordinates[2].AngularB.X[lane]
+			v149 := joints.Coordinates[2].AngularB.Y[lane]
+			v150 := joints.Coordinates[2].AngularB.Z[lane]
+			v151 := float32(v148 * v129)
+			v152 := float32(v149 * v129)
+			v153 := float32(v150 * v129)
+			v154 := joints.Coordinates[3].Impulses.Limit[lane]
+			v155 := joints.Coordinates[3].LinearA.X[lane]
+			v156 := joints.Coordinates[3].LinearA.Y[lane]
+			v157 := joints.Coordinates[3].LinearA.Z[lane]
+			v158 := float32(v155 * v154)
+			v159 := float32(v156 * v154)
+			v160 := float32(v157 * v154)
+			v161 := joints.Coordinates[3].AngularA.X[lane]
+			v162 := joints.Coordinates[3].AngularA.Y[lane]
+			v163 := joints.Coordinates[3].AngularA.Z[lane]
+			v164 := float32(v161 * v154)
+			v165 := float32(v162 * v154)
+			v166 := float32(v163 * v154)
+			v167 := joints.Coordinates[3].Linear.X[lane]
+			v168 := joints.Coordinates[3].Linear.Y[lane]
+			v169 := joints.Coordinates[3].Linear.Z[lane]
+			v170 := float32(v167 * v154)
+			v171 := float32(v168 * v154)
+			v172 := float32(v169 * v154)
+			v173 := joints.Coordinates[3].AngularB.X[lane]
+			v174 := joints.Coordinates[3].AngularB.Y[lane]
+			v175 := joints.Coordinates[3].AngularB.Z[lane]
+			v176 := float32(v173 * v154)
+			v177 := float32(v174 * v154)
+			v178 := float32(v175 * v154)
+			v179 := joints.Coordinates[4].Impulses.Limit[lane]
+			v180 := joints.Coordinates[4].LinearA.X[lane]
+			v181 := joints.Coordinates[4].LinearA.Y[lane]
+			v182 := joints.Coordinates[4].LinearA.Z[lane]
+			v183 := float32(v180 * v179)
+			v184 := float32(v181 * v179)
+			v185 := float32(v182 * v179)
+			v186 := joints.Coordinates[4].AngularA.X[lane]
+			v187 := joints.Coordinates[4].AngularA.Y[lane]
+			v188 := joints.Coordinates[4].AngularA.Z[lane]
+			v189 := float32(v186 * v179)
+			v190 := float32(v187 * v179)
+			v191 := float32(v188 * v179)
+			v192 := joints.Coordinates[4].Linear.X[lane]
+			v193 := joints.Coordinates[4].Linear.Y[lane]
+			v194 := joints.Coordinates[4].Linear.Z[lane]
+			v195 := float32(v192 * v179)
+			v196 := float32(v193 * v179)
+			v197 := float32(v194 * v179)
+			v198 := joints.Coordinates[4].AngularB.X[lane]
+			v199 := joints.Coordinates[4].AngularB.Y[lane]
+			v200 := joints.Coordinates[4].AngularB.Z[lane]
+			v201 := float32(v198 * v179)
+			v202 := float32(v199 * v179)
+			v203 := float32(v200 * v179)
+			v204 := joints.Coordinates[5].Impulses.Limit[lane]
+			v205 := joints.Coordinates[5].LinearA.X[lane]
+			v206 := joints.Coordinates[5].LinearA.Y[lane]
+			v207 := joints.Coordinates[5].LinearA.Z[lane]
+			v208 := float32(v205 * v204)
+			v209 := float32(v206 * v204)
+			v210 := float32(v207 * v204)
+			v211 := joints.Coordinates[5].AngularA.X[lane]
+			v212 := joints.Coordinates[5].AngularA.Y[lane]
+			v213 := joints.Coordinates[5].AngularA.Z[lane]
+			v214 := float32(v211 * v204)
+			v215 := float32(v212 * v204)
+			v216 := float32(v213 * v204)
+			v217 := joints.Coordinates[5].Linear.X[lane]
+			v218 := joints.Coordinates[5].Linear.Y[lane]
+			v219 := joints.Coordinates[5].Linear.Z[lane]
+			v220 := float32(v217 * v204)
+			v221 := float32(v218 * v204)
+			v222 := float32(v219 * v204)
+			v223 := joints.Coordinates[5].AngularB.X[lane]
+			v224 := joints.Coordinates[5].AngularB.Y[lane]
+			v225 := joints.Coordinates[5].AngularB.Z[lane]
+			v226 := float32(v223 * v204)
+			v227 := float32(v224 * v204)
+			v228 := float32(v225 * v204)
+			v229 := v83 + v108
+			v230 := v84 + v109
+			v231 := v85 + v110
+			v232 := v89 + v114
+			v233 := v90 + v115
+			v234 := v91 + v116
+			v235 := v95 + v120
+			v236 := v96 + v121
+			v237 := v97 + v122
+			v238 := v101 + v126
+			v239 := v102 + v127
+			v240 := v103 + v128
+			v241 := v229 + v133
+			v242 := v230 + v134
+			v243 := v231 + v135
+			v244 := v232 + v139
+			v245 := v233 + v140
+			v246 := v234 + v141
+			v247 := v235 + v145
+			v248 := v236 + v146
+			v249 := v237 + v147
+			v250 := v238 + v151
+			v251 := v239 + v152
+			v252 := v240 + v153
+			v253 := v241 + v158
+			v254 := v242 + v159
+			v255 := v243 + v160
+			v256 := v244 + v164
+			v257 := v245 + v165
+			v258 := v246 + v166
+			v259 := v247 + v170
+			v260 := v248 + v171
+			v261 := v249 + v172
+			v262 := v250 + v176
+			v263 := v251 + v177
+			v264 := v252 + v178
+			v265 := v253 + v183
+			v266 := v254 + v184
+			v267 := v255 + v185
+			v268 := v256 + v189
+			v269 := v257 + v190
+			v270 := v258 + v191
+			v271 := v259 + v195
+			v272 := v260 + v196
+			v273 := v261 + v197
+			v274 := v262 + v201
+			v275 := v263 + v202
+			v276 := v264 + v203
+			v277 := v265 + v208
+			v278 := v266 + v209
+			v279 := v267 + v210
+			v280 := v268 + v214
+			v281 := v269 + v215
+			v282 := v270 + v216
+			v283 := v271 + v220
+			v284 := v272 + v221
+			v285 := v273 + v222
+			v286 := v274 + v226
+			v287 := v275 + v227
+			v288 := v276 + v228
+			v289 := joints.InvMassA.X[lane]
+			v290 := joints.InvMassA.Y[lane]
+			v291 := joints.InvMassA.Z[lane]
+			v292 := float32(v277 * v289)
+			v293 := float32(v278 * v290)
+			v294 := float32(v279 * v291)
+			v295 := v64 - v292
+			v296 := v65 - v293
+			v297 := v66 - v294
+			v298 := joints.InvMassB.X[lane]
+			v299 := joints.InvMassB.Y[lane]
+			v300 := joints.InvMassB.Z[lane]
+			v301 := float32(v283 * v298)
+			v302 := float32(v284 * v299)
+			v303 := float32(v285 * v300)
+			v304 := v72 + v301
+			v305 := v73 + v302
+			v306 := v74 + v303
+			v307 := joints.InvInertiaA.XX[lane]
+			v308 := joints.InvInertiaA.YY[lane]
+			v309 := joints.InvInertiaA.ZZ[lane]
+			v310 := joints.InvInertiaA.XY[lane]
+			v311 := joints.InvInertiaA.XZ[lane]
+			v312 := joints.InvInertiaA.YZ[lane]
+			v313 := float32(v280 * v307)
+			v314 := float32(v281 * v310)
+			v315 := v313 + v314
+			v316 := float32(v282 * v311)
+			v317 := v315 + v316
+			v318 := float32(v280 * v310)
+			v319 := float32(v281 * v308)
+			v320 := v318 + v319
+			v321 := float32(v282 * v312)
+			v322 := v320 + v321
+			v323 := float32(v280 * v311)
+			v324 := float32(v281 * v312)
+			v325 := v323 + v324
+			v326 := float32(v282 * v309)
+			v327 := v325 + v326
+			v328 := v68 - v317
+			v329 := v69 - v322
+			v330 := v70 - v327
+			v331 := joints.InvInertiaB.XX[lane]
+			v332 := joints.InvInertiaB.YY[lane]
+			v333 := joints.InvInertiaB.ZZ[lane]
+			v334 := joints.InvInertiaB.XY[lane]
+			v335 := joints.InvInertiaB.XZ[lane]
+			v336 := joints.InvInertiaB.YZ[lane]
+			v337 := float32(v286 * v331)
+			v338 := float32(v287 * v334)
+			v339 := v337 + v338
+			v340 := float32(v288 * v335)
+			v341 := v339 + v340
+			v342 := float32(v286 * v334)
+			v343 := float32(v287 * v332)
+			v344 := v342 + v343
+			v345 := float32(v288 * v336)
+			v346 := v344 + v345
+			v347 := float32(v286 * v335)
+			v348 := float32(v287 * v336)
+			v349 := v347 + v348
+			v350 := float32(v288 * v333)
+			v351 := v349 + v350
+			v352 := v76 + v341
+			v353 := v77 + v346
+			v354 := v78 + v351
+			v355 := joints.RB.X[lane]
+			v356 := joints.RB.Y[lane]
+			v357 := joints.RB.Z[lane]
+			v358 := float32(v356 * v285)
+			v359 := float32(v357 * v284)
+			v360 := v358 - v359
+			v361 := float32(v357 * v283)
+			v362 := float32(v355 * v285)
+			v363 := v361 - v362
+			v364 := float32(v355 * v284)
+			v365 := float32(v356 * v283)
+			v366 := v364 - v365
+			v367 := v286 - v360
+			v368 := v287 - v363
+			v369 := v288 - v366
+			v370 := joints.Total.X[lane]
+			v371 := joints.Total.Y[lane]
+			v372 := joints.Total.Z[lane]
+			v373 := int32(math.Float32bits(v283))
+			v374 := int32(0)
+			if v1 {
+				v374 = -1
+			}
+			v375 := v373 & v374
+			v376 := math.Float32frombits(uint32(v375))
+			v377 := int32(math.Float32bits(v284))
+			v378 := v377 & v374
+			v379 := math.Float32frombits(uint32(v378))
+			v380 := int32(math.Float32bits(v285))
+			v381 := v380 & v374
+			v382 := math.Float32frombits(uint32(v381))
+			v383 := v370 + v376
+			v384 := v371 + v379
+			v385 := v372 + v382
+			v386 := joints.AngularTotal.X[lane]
+			v387 := joints.AngularTotal.Y[lane]
+			v388 := joints.AngularTotal.Z[lane]
+			v389 := int32(math.Float32bits(v367))
+			v390 := v389 & v374
+			v391 := math.Float32frombits(uint32(v390))
+			v392 := int32(math.Float32bits(v368))
+			v393 := v392 & v374
+			v394 := math.Float32frombits(uint32(v393))
+			v395 := int32(math.Float32bits(v369))
+			v396 := v395 & v374
+			v397 := math.Float32frombits(uint32(v396))
+			v398 := v386 + v391
+			v399 := v387 + v394
+			v400 := v388 + v397
+			joints.Total.X[lane] = v383
+			joints.Total.Y[lane] = v384
+			joints.Total.Z[lane] = v385
+			joints.AngularTotal.X[lane] = v398
+			joints.AngularTotal.Y[lane] = v399
+			joints.AngularTotal.Z[lane] = v400
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Linear.X = v295
+				record.Linear.Y = v296
+				record.Linear.Z = v297
+			}
+			if v61 >= 0 {
+				record := &changes[v61]
+				record.Angular.X = v328
+				record.Angular.Y = v329
+				record.Angular.Z = v330
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Linear.X = v304
+				record.Linear.Y = v305
+				record.Linear.Z = v306
+			}
+			if v62 >= 0 {
+				record := &changes[v62]
+				record.Angular.X = v352
+				record.Angular.Y = v353
+				record.Angular.Z = v354
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v37
+			joints.Coordinates[1].Impulses.Limit[lane] = v38
+			joints.Coordinates[2].Impulses.Limit[lane] = v39
+			joints.Coordinates[3].Impulses.Limit[lane] = v40
+			joints.Coordinates[4].Impulses.Limit[lane] = v41
+			joints.Coordinates[5].Impulses.Limit[lane] = v42
 		}
 	}
 }
@@ -88474,10 +93604,11 @@ func relaxBallJointsPortable(count int, joints []soa.GeneralJoint, velocities []
 	}
 }
 
-func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
+func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, velocities []soa.Twist, activities []soa.Activity, round *soa.Round, step *soa.Step) {
 	for item := range count {
 		lane := item % 16
 		joints := &joints[item/16]
+		blows := &blows[item/16]
 		var var0 float32
 		var var1 float32
 		var var2 float32
@@ -88548,2211 +93679,2831 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, velocities [
 			v45 := v44.Angular.X
 			v46 := v44.Angular.Y
 			v47 := v44.Angular.Z
-			v48 := step.JointRelaxRate
-			v49 := float32(1)
-			v50 := joints.Softness.BiasRate[lane]
-			v51 := joints.Softness.MassScale[lane]
-			v52 := joints.Softness.Compliance[lane]
-			v53 := joints.Coordinates[0].Linear.X[lane]
-			v54 := joints.Coordinates[0].Linear.Y[lane]
-			v55 := joints.Coordinates[0].Linear.Z[lane]
-			v56 := float32(v41 * v53)
-			v57 := float32(v42 * v54)
-			v58 := v56 + v57
-			v59 := float32(v43 * v55)
-			v60 := v58 + v59
-			v61 := float32(v33 * v53)
-			v62 := float32(v34 * v54)
-			v63 := v61 + v62
-			v64 := float32(v35 * v55)
-			v65 := v63 + v64
-			v66 := v60 - v65
-			v67 := joints.Coordinates[0].AngularB.X[lane]
-			v68 := joints.Coordinates[0].AngularB.Y[lane]
-			v69 := joints.Coordinates[0].AngularB.Z[lane]
-			v70 := float32(v45 * v67)
-			v71 := float32(v46 * v68)
-			v72 := v70 + v71
-			v73 := float32(v47 * v69)
-			v74 := v72 + v73
-			v75 := joints.Coordinates[0].AngularA.X[lane]
-			v76 := joints.Coordinates[0].AngularA.Y[lane]
-			v77 := joints.Coordinates[0].AngularA.Z[lane]
-			v78 := float32(v37 * v75)
-			v79 := float32(v38 * v76)
-			v80 := v78 + v79
-			v81 := float32(v39 * v77)
-			v82 := v80 + v81
-			v83 := v74 - v82
-			v84 := v66 + v83
-			v85 := joints.Coordinates[0].InvEffectiveMass[lane]
-			v86 := float32(0)
-			var0 = v86
-			v88 := joints.Coordinates[0].Driven[lane]
-			v89 := int32(1)
-			v90 := v88 == v89
-			v91 := v27 && v90
-			switch {
-			default:
-				if !v91 {
-					break
-				}
-				v94 := joints.Coordinates[0].Impulses.Limit[lane]
-				v95 := joints.Coordinates[0].Impulses.Motor[lane]
-				v96 := joints.Coordinates[0].Impulses.Spring[lane]
-				v97 := joints.Coordinates[0].Impulses.Friction[lane]
-				v98 := joints.Softness.MassScale[lane]
-				v99 := v86 < v98
-				v100 := int32(math.Float32bits(v94))
-				v101 := int32(0)
-				if v99 {
-					v101 = -1
-				}
-				v102 := v100 & v101
-				v103 := math.Float32frombits(uint32(v102))
-				v104 := v94 - v103
-				v105 := v104 + v95
-				v106 := v105 + v96
-				v107 := v106 + v97
-				v108 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v109 := float32(v107 * v108)
-				v110 := v84 - v109
-				v111 := float32(1e-30)
-				v112 := v111 < v108
-				v113 := joints.Coordinates[0].Resistance[lane]
-				v114 := float32(v108 * v113)
-				v115 := v114 + v49
-				v116 := float32(v49 / v115)
-				v117 := joints.Coordinates[0].CoastSpeed[lane]
-				v118 := float32(v108 * v116)
-				v119 := v110 - v117
-				v120 := float32(v119 * v116)
-				v121 := v117 + v120
-				v122 := float32(v49 / v118)
-				v123 := v111 < v118
-				v124 := int32(math.Float32bits(v122))
-				v125 := int32(0)
-				if v123 {
-					v125 = -1
-				}
-				v126 := v124 & v125
-				v127 := math.Float32frombits(uint32(v126))
-				v128 := joints.Coordinates[0].TargetSpeed[lane]
-				v129 := joints.Coordinates[0].BiasRate[lane]
-				v130 := int32(math.Float32bits(v128))
-				v131 := int32(2147483647)
-				v132 := v130 & v131
-				v133 := math.Float32frombits(uint32(v132))
-				v134 := joints.Coordinates[0].Target[lane]
-				v135 := joints.Coordinates[0].Position[lane]
-				v136 := v134 - v135
-				v137 := int32(math.Float32bits(v136))
-				v138 := v137 & v131
-				v139 := math.Float32frombits(uint32(v138))
-				v140 := float32(1e-20)
-				v141 := v140
-				if v139 > v140 {
-					v141 = v139
-				}
-				v142 := float32(v133 / v141)
-				v143 := joints.Coordinates[0].Drive[lane]
-				v144 := v143 == v20
-				v145 := v142
-				if v129 < v142 {
-					v145 = v129
-				}
-				v146 := v145
-				if v144 {
-					v146 = v129
-				}
-				v147 := joints.Coordinates[0].Compliance[lane]
-				v148 := float32(v118 * v146)
-				v149 := step.H
-				v150 := step.Sweeps
-				v151 := float32(0.8)
-				v152 := float32(v150 * v151)
-				v153 := float32(v149 / v152)
-				v154 := float32(v148 * v153)
-				v155 := v154
-				if v147 > v154 {
-					v155 = v147
-				}
-				v156 := v111
-				if v155 > v111 {
-					v156 = v155
-				}
-				v157 := float32(v128 / v156)
-				v158 := joints.Coordinates[0].MinImpulse[lane]
-				v159 := joints.Coordinates[0].MaxImpulse[lane]
-				v160 := v158
-				if v157 > v158 {
-					v160 = v157
-				}
-				v161 := v159
-				if v160 < v159 {
-					v161 = v160
-				}
-				v162 := float32(v121 * v127)
-				v163 := v162 + v161
-				v164 := int32(math.Float32bits(v163))
-				v165 := int32(-2147483648)
-				v166 := v164 ^ v165
-				v167 := math.Float32frombits(uint32(v166))
-				v168 := joints.Coordinates[0].MinFriction[lane]
-				v169 := joints.Coordinates[0].MaxFriction[lane]
-				v170 := v168
-				if v167 > v168 {
-					v170 = v167
-				}
-				v171 := v169
-				if v170 < v169 {
-					v171 = v170
-				}
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(0)
-				if v112 {
-					v173 = -1
-				}
-				v174 := v172 & v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := v128 - v121
-				v177 := float32(v175 * v118)
-				v178 := v176 - v177
-				v179 := v118 + v155
-				v180 := float32(v49 / v179)
-				v181 := v111 < v179
-				v182 := int32(math.Float32bits(v180))
-				v183 := int32(0)
-				if v181 {
-					v183 = -1
-				}
-				v184 := v182 & v183
-				v185 := math.Float32frombits(uint32(v184))
-				v186 := float32(v178 * v185)
-				v187 := v158
-				if v186 > v158 {
-					v187 = v186
-				}
-				v188 := v159
-				if v187 < v159 {
-					v188 = v187
-				}
-				v189 := int32(math.Float32bits(v188))
-				v190 := v189 & v173
-				v191 := math.Float32frombits(uint32(v190))
-				v192 := joints.Coordinates[0].Low[lane]
-				v193 := joints.Coordinates[0].High[lane]
-				v194 := v191 + v175
-				v195 := v135 - v192
-				v196 := v86 < v195
-				v197 := v192 < v193
-				v198 := v196 && v197
-				v199 := step.InvH
-				v200 := v48
-				if v198 {
-					v200 = v199
-				}
-				v201 := float32(v195 * v200)
-				v202 := int32(math.Float32bits(v201))
-				v203 := v202 ^ v165
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := v204 - v110
-				v206 := float32(v205 * v116)
-				v207 := v206 - v206
-				v208 := v204
-				if v207 < v204 {
-					v208 = v207
-				}
-				v209 := v86
-				if v208 > v86 {
-					v209 = v208
-				}
-				v210 := v204 - v209
-				v211 := v210 - v121
-				v212 := float32(v211 * v127)
-				v213 := v193 - v135
-				v214 := int32(math.Float32bits(v121))
-				v215 := v214 ^ v165
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := int32(math.Float32bits(v110))
-				v218 := v217 ^ v165
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v86 < v213
-				v221 := v220 && v197
-				v222 := v48
-				if v221 {
-					v222 = v199
-				}
-				v223 := float32(v213 * v222)
-				v224 := int32(math.Float32bits(v223))
-				v225 := v224 ^ v165
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := v226 - v219
-				v228 := float32(v227 * v116)
-				v229 := v228 - v228
-				v230 := v226
-				if v229 < v226 {
-					v230 = v229
-				}
-				v231 := v86
-				if v230 > v86 {
-					v231 = v230
-				}
-				v232 := v226 - v231
-				v233 := v232 - v216
-				v234 := float32(v233 * v127)
-				v235 := int32(math.Float32bits(v234))
-				v236 := v235 ^ v165
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := v212
-				if v194 > v212 {
-					v238 = v194
-				}
-				v239 := v237
-				if v238 < v237 {
-					v239 = v238
-				}
-				v240 := v239
-				if v99 {
-					v240 = v194
-				}
-				v241 := v240 - v194
-				v242 := v117 - v110
-				v243 := float32(v240 * v108)
-				v244 := v242 - v243
-				v245 := float32(v113 * v116)
-				v246 := float32(v244 * v245)
-				v247 := int32(math.Float32bits(v246))
-				v248 := v247 & v173
-				v249 := math.Float32frombits(uint32(v248))
-				v250 := v241 + v103
-				joints.Coordinates[0].Impulses.Limit[lane] = v250
-				joints.Coordinates[0].Impulses.Motor[lane] = v191
-				joints.Coordinates[0].Impulses.Spring[lane] = v249
-				joints.Coordinates[0].Impulses.Friction[lane] = v175
-				v255 := v241 + v191
-				v256 := v255 + v249
-				v257 := v256 + v175
-				v258 := v257 - v107
-				var0 = v258
+			v48 := joints.Softness.BiasRate[lane]
+			v49 := joints.Softness.MassScale[lane]
+			v50 := joints.Softness.Compliance[lane]
+			v51 := float32(0)
+			v52 := v51 < v49
+			v53 := v52 != v1
+			v54 := joints.Impulse.X[lane]
+			v55 := blows.Impulse.X[lane]
+			v56 := v54
+			if v53 {
+				v56 = v55
 			}
-			v261 := joints.Coordinates[0].Driven[lane]
-			v262 := v261 == v89
-			v263 := v262 != v1
-			v264 := v86 < v51
-			v265 := v263 || v264
-			v266 := v27 && v265
+			joints.Impulse.X[lane] = v56
+			v58 := v55
+			if v53 {
+				v58 = v54
+			}
+			blows.Impulse.X[lane] = v58
+			v60 := joints.Impulse.Y[lane]
+			v61 := blows.Impulse.Y[lane]
+			v62 := v60
+			if v53 {
+				v62 = v61
+			}
+			joints.Impulse.Y[lane] = v62
+			v64 := v61
+			if v53 {
+				v64 = v60
+			}
+			blows.Impulse.Y[lane] = v64
+			v66 := joints.Impulse.Z[lane]
+			v67 := blows.Impulse.Z[lane]
+			v68 := v66
+			if v53 {
+				v68 = v67
+			}
+			joints.Impulse.Z[lane] = v68
+			v70 := v67
+			if v53 {
+				v70 = v66
+			}
+			blows.Impulse.Z[lane] = v70
+			v72 := joints.Coordinates[0].Impulses.Limit[lane]
+			v73 := blows.Limits[0][lane]
+			v74 := v72
+			if v53 {
+				v74 = v73
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v74
+			v76 := v73
+			if v53 {
+				v76 = v72
+			}
+			blows.Limits[0][lane] = v76
+			v78 := joints.Coordinates[1].Impulses.Limit[lane]
+			v79 := blows.Limits[1][lane]
+			v80 := v78
+			if v53 {
+				v80 = v79
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v80
+			v82 := v79
+			if v53 {
+				v82 = v78
+			}
+			blows.Limits[1][lane] = v82
+			v84 := joints.Coordinates[2].Impulses.Limit[lane]
+			v85 := blows.Limits[2][lane]
+			v86 := v84
+			if v53 {
+				v86 = v85
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v86
+			v88 := v85
+			if v53 {
+				v88 = v84
+			}
+			blows.Limits[2][lane] = v88
+			v90 := joints.Coordinates[5].Impulses.Limit[lane]
+			v91 := blows.Limits[5][lane]
+			v92 := v90
+			if v53 {
+				v92 = v91
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v92
+			v94 := v91
+			if v53 {
+				v94 = v90
+			}
+			blows.Limits[5][lane] = v94
+			v96 := joints.Coordinates[3].Impulses.Limit[lane]
+			v97 := blows.Limits[3][lane]
+			v98 := v96
+			if v53 {
+				v98 = v97
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v98
+			v100 := v97
+			if v53 {
+				v100 = v96
+			}
+			blows.Limits[3][lane] = v100
+			v102 := step.JointRelaxRate
+			v103 := float32(1)
+			v104 := joints.Coordinates[0].Linear.X[lane]
+			v105 := joints.Coordinates[0].Linear.Y[lane]
+			v106 := joints.Coordinates[0].Linear.Z[lane]
+			v107 := float32(v41 * v104)
+			v108 := float32(v42 * v105)
+			v109 := v107 + v108
+			v110 := float32(v43 * v106)
+			v111 := v109 + v110
+			v112 := float32(v33 * v104)
+			v113 := float32(v34 * v105)
+			v114 := v112 + v113
+			v115 := float32(v35 * v106)
+			v116 := v114 + v115
+			v117 := v111 - v116
+			v118 := joints.Coordinates[0].AngularB.X[lane]
+			v119 := joints.Coordinates[0].AngularB.Y[lane]
+			v120 := joints.Coordinates[0].AngularB.Z[lane]
+			v121 := float32(v45 * v118)
+			v122 := float32(v46 * v119)
+			v123 := v121 + v122
+			v124 := float32(v47 * v120)
+			v125 := v123 + v124
+			v126 := joints.Coordinates[0].AngularA.X[lane]
+			v127 := joints.Coordinates[0].AngularA.Y[lane]
+			v128 := joints.Coordinates[0].AngularA.Z[lane]
+			v129 := float32(v37 * v126)
+			v130 := float32(v38 * v127)
+			v131 := v129 + v130
+			v132 := float32(v39 * v128)
+			v133 := v131 + v132
+			v134 := v125 - v133
+			v135 := v117 + v134
+			v136 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var0 = v51
+			v138 := joints.Coordinates[0].Driven[lane]
+			v139 := int32(1)
+			v140 := v138 == v139
+			v141 := v27 && v140
 			switch {
 			default:
-				if !v266 {
+				if !v141 {
 					break
 				}
-				v269 := joints.Coordinates[0].Impulses.Limit[lane]
-				v270 := var0
-				v271 := float32(v270 * v85)
-				v272 := v84 + v271
-				v273 := v48
-				if v264 {
-					v273 = v50
+				v144 := joints.Coordinates[0].Impulses.Limit[lane]
+				v145 := joints.Coordinates[0].Impulses.Motor[lane]
+				v146 := joints.Coordinates[0].Impulses.Spring[lane]
+				v147 := joints.Coordinates[0].Impulses.Friction[lane]
+				v148 := joints.Softness.MassScale[lane]
+				v149 := v51 < v148
+				v150 := int32(math.Float32bits(v144))
+				v151 := int32(0)
+				if v149 {
+					v151 = -1
 				}
-				v274 := v49
-				if v264 {
-					v274 = v51
+				v152 := v150 & v151
+				v153 := math.Float32frombits(uint32(v152))
+				v154 := v144 - v153
+				v155 := v154 + v145
+				v156 := v155 + v146
+				v157 := v156 + v147
+				v158 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v159 := float32(v157 * v158)
+				v160 := v135 - v159
+				v161 := float32(1e-30)
+				v162 := v161 < v158
+				v163 := joints.Coordinates[0].Resistance[lane]
+				v164 := float32(v158 * v163)
+				v165 := v164 + v103
+				v166 := float32(v103 / v165)
+				v167 := joints.Coordinates[0].CoastSpeed[lane]
+				v168 := float32(v158 * v166)
+				v169 := v160 - v167
+				v170 := float32(v169 * v166)
+				v171 := v167 + v170
+				v172 := float32(v103 / v168)
+				v173 := v161 < v168
+				v174 := int32(math.Float32bits(v172))
+				v175 := int32(0)
+				if v173 {
+					v175 = -1
 				}
-				v275 := joints.Coordinates[0].Position[lane]
-				v276 := joints.Coordinates[0].Low[lane]
-				v277 := joints.Coordinates[0].High[lane]
-				v278 := step.InvH
-				v279 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v280 := v279 + v52
-				v281 := float32(v49 / v280)
-				v282 := float32(1e-30)
-				v283 := v282 < v280
-				v284 := int32(math.Float32bits(v281))
-				v285 := int32(0)
-				if v283 {
-					v285 = -1
+				v176 := v174 & v175
+				v177 := math.Float32frombits(uint32(v176))
+				v178 := joints.Coordinates[0].TargetSpeed[lane]
+				v179 := joints.Coordinates[0].BiasRate[lane]
+				v180 := int32(math.Float32bits(v178))
+				v181 := int32(2147483647)
+				v182 := v180 & v181
+				v183 := math.Float32frombits(uint32(v182))
+				v184 := joints.Coordinates[0].Target[lane]
+				v185 := joints.Coordinates[0].Position[lane]
+				v186 := v184 - v185
+				v187 := int32(math.Float32bits(v186))
+				v188 := v187 & v181
+				v189 := math.Float32frombits(uint32(v188))
+				v190 := float32(1e-20)
+				v191 := v190
+				if v189 > v190 {
+					v191 = v189
 				}
-				v286 := v284 & v285
+				v192 := float32(v183 / v191)
+				v193 := joints.Coordinates[0].Drive[lane]
+				v194 := v193 == v20
+				v195 := v192
+				if v179 < v192 {
+					v195 = v179
+				}
+				v196 := v195
+				if v194 {
+					v196 = v179
+				}
+				v197 := joints.Coordinates[0].Compliance[lane]
+				v198 := float32(v168 * v196)
+				v199 := step.H
+				v200 := step.Sweeps
+				v201 := float32(0.8)
+				v202 := float32(v200 * v201)
+				v203 := float32(v199 / v202)
+				v204 := float32(v198 * v203)
+				v205 := v204
+				if v197 > v204 {
+					v205 = v197
+				}
+				v206 := v161
+				if v205 > v161 {
+					v206 = v205
+				}
+				v207 := float32(v178 / v206)
+				v208 := joints.Coordinates[0].MinImpulse[lane]
+				v209 := joints.Coordinates[0].MaxImpulse[lane]
+				v210 := v208
+				if v207 > v208 {
+					v210 = v207
+				}
+				v211 := v209
+				if v210 < v209 {
+					v211 = v210
+				}
+				v212 := float32(v171 * v177)
+				v213 := v212 + v211
+				v214 := int32(math.Float32bits(v213))
+				v215 := int32(-2147483648)
+				v216 := v214 ^ v215
+				v217 := math.Float32frombits(uint32(v216))
+				v218 := joints.Coordinates[0].MinFriction[lane]
+				v219 := joints.Coordinates[0].MaxFriction[lane]
+				v220 := v218
+				if v217 > v218 {
+					v220 = v217
+				}
+				v221 := v219
+				if v220 < v219 {
+					v221 = v220
+				}
+				v222 := int32(math.Float32bits(v221))
+				v223 := int32(0)
+				if v162 {
+					v223 = -1
+				}
+				v224 := v222 & v223
+				v225 := math.Float32frombits(uint32(v224))
+				v226 := v178 - v171
+				v227 := float32(v225 * v168)
+				v228 := v226 - v227
+				v229 := v168 + v205
+				v230 := float32(v103 / v229)
+				v231 := v161 < v229
+				v232 := int32(math.Float32bits(v230))
+				v233 := int32(0)
+				if v231 {
+					v233 = -1
+				}
+				v234 := v232 & v233
+				v235 := math.Float32frombits(uint32(v234))
+				v236 := float32(v228 * v235)
+				v237 := v208
+				if v236 > v208 {
+					v237 = v236
+				}
+				v238 := v209
+				if v237 < v209 {
+					v238 = v237
+				}
+				v239 := int32(math.Float32bits(v238))
+				v240 := v239 & v223
+				v241 := math.Float32frombits(uint32(v240))
+				v242 := joints.Coordinates[0].Low[lane]
+				v243 := joints.Coordinates[0].High[lane]
+				v244 := v241 + v225
+				v245 := v185 - v242
+				v246 := v51 < v245
+				v247 := v242 < v243
+				v248 := v246 && v247
+				v249 := step.InvH
+				v250 := v102
+				if v248 {
+					v250 = v249
+				}
+				v251 := float32(v245 * v250)
+				v252 := int32(math.Float32bits(v251))
+				v253 := v252 ^ v215
+				v254 := math.Float32frombits(uint32(v253))
+				v255 := v254 - v160
+				v256 := float32(v255 * v166)
+				v257 := v256 - v256
+				v258 := v254
+				if v257 < v254 {
+					v258 = v257
+				}
+				v259 := v51
+				if v258 > v51 {
+					v259 = v258
+				}
+				v260 := v254 - v259
+				v261 := v260 - v171
+				v262 := float32(v261 * v177)
+				v263 := v243 - v185
+				v264 := int32(math.Float32bits(v171))
+				v265 := v264 ^ v215
+				v266 := math.Float32frombits(uint32(v265))
+				v267 := int32(math.Float32bits(v160))
+				v268 := v267 ^ v215
+				v269 := math.Float32frombits(uint32(v268))
+				v270 := v51 < v263
+				v271 := v270 && v247
+				v272 := v102
+				if v271 {
+					v272 = v249
+				}
+				v273 := float32(v263 * v272)
+				v274 := int32(math.Float32bits(v273))
+				v275 := v274 ^ v215
+				v276 := math.Float32frombits(uint32(v275))
+				v277 := v276 - v269
+				v278 := float32(v277 * v166)
+				v279 := v278 - v278
+				v280 := v276
+				if v279 < v276 {
+					v280 = v279
+				}
+				v281 := v51
+				if v280 > v51 {
+					v281 = v280
+				}
+				v282 := v276 - v281
+				v283 := v282 - v266
+				v284 := float32(v283 * v177)
+				v285 := int32(math.Float32bits(v284))
+				v286 := v285 ^ v215
 				v287 := math.Float32frombits(uint32(v286))
-				v288 := v275 - v276
-				v289 := v86 < v288
-				v290 := v276 < v277
-				v291 := v289 && v290
-				v292 := v273
-				if v291 {
-					v292 = v278
+				v288 := v262
+				if v244 > v262 {
+					v288 = v244
 				}
-				v293 := float32(v288 * v292)
-				v294 := v272 + v293
-				v295 := float32(v52 * v269)
-				v296 := v294 + v295
-				v297 := float32(v296 * v287)
-				v298 := v269 - v297
-				v299 := float32(v298 * v274)
-				v300 := v86
-				if v299 > v86 {
-					v300 = v299
+				v289 := v287
+				if v288 < v287 {
+					v289 = v288
 				}
-				v301 := v277 - v275
-				v302 := int32(math.Float32bits(v269))
-				v303 := int32(-2147483648)
-				v304 := v302 ^ v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := int32(math.Float32bits(v272))
-				v307 := v306 ^ v303
-				v308 := math.Float32frombits(uint32(v307))
-				v309 := v86 < v301
-				v310 := v309 && v290
-				v311 := v273
-				if v310 {
-					v311 = v278
+				v290 := v289
+				if v149 {
+					v290 = v244
 				}
-				v312 := float32(v301 * v311)
-				v313 := v308 + v312
-				v314 := float32(v52 * v305)
-				v315 := v313 + v314
-				v316 := float32(v315 * v287)
-				v317 := v305 - v316
-				v318 := float32(v317 * v274)
-				v319 := v86
-				if v318 > v86 {
-					v319 = v318
-				}
-				v320 := v300 - v319
-				v321 := v282 < v85
-				v322 := int32(math.Float32bits(v320))
-				v323 := int32(0)
-				if v321 {
-					v323 = -1
-				}
-				v324 := v322 & v323
-				v325 := math.Float32frombits(uint32(v324))
-				joints.Coordinates[0].Impulses.Limit[lane] = v325
-				v327 := var0
-				v328 := v325 - v269
-				v329 := v327 + v328
-				var0 = v329
+				v291 := v290 - v244
+				v292 := v167 - v160
+				v293 := float32(v290 * v158)
+				v294 := v292 - v293
+				v295 := float32(v163 * v166)
+				v296 := float32(v294 * v295)
+				v297 := int32(math.Float32bits(v296))
+				v298 := v297 & v223
+				v299 := math.Float32frombits(uint32(v298))
+				v300 := v291 + v153
+				joints.Coordinates[0].Impulses.Limit[lane] = v300
+				joints.Coordinates[0].Impulses.Motor[lane] = v241
+				joints.Coordinates[0].Impulses.Spring[lane] = v299
+				joints.Coordinates[0].Impulses.Friction[lane] = v225
+				v305 := v291 + v241
+				v306 := v305 + v299
+				v307 := v306 + v225
+				v308 := v307 - v157
+				var0 = v308
 			}
-			v332 := joints.Coordinates[0].Linear.X[lane]
-			v333 := joints.Coordinates[0].Linear.Y[lane]
-			v334 := joints.Coordinates[0].Linear.Z[lane]
-			v335 := joints.InvMassA.X[lane]
-			v336 := joints.InvMassA.Y[lane]
-			v337 := joints.InvMassA.Z[lane]
-			v338 := float32(v332 * v335)
-			v339 := float32(v333 * v336)
-			v340 := float32(v334 * v337)
-			v341 := var0
-			v342 := float32(v341 * v338)
-			v343 := v33 - v342
-			v344 := float32(v341 * v339)
-			v345 := v34 - v344
-			v346 := float32(v341 * v340)
-			v347 := v35 - v346
-			v348 := joints.InvMassB.X[lane]
-			v349 := joints.InvMassB.Y[lane]
-			v350 := joints.InvMassB.Z[lane]
-			v351 := float32(v332 * v348)
-			v352 := float32(v333 * v349)
-			v353 := float32(v334 * v350)
-			v354 := var0
-			v355 := float32(v354 * v351)
-			v356 := v41 + v355
-			v357 := float32(v354 * v352)
-			v358 := v42 + v357
-			v359 := float32(v354 * v353)
-			v360 := v43 + v359
-			v361 := var0
-			v362 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v363 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v364 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v365 := float32(v361 * v362)
-			v366 := v37 - v365
-			v367 := float32(v361 * v363)
-			v368 := v38 - v367
-			v369 := float32(v361 * v364)
-			v370 := v39 - v369
-			v371 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v372 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v373 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v374 := float32(v361 * v371)
-			v375 := v45 + v374
-			v376 := float32(v361 * v372)
-			v377 := v46 + v376
-			v378 := float32(v361 * v373)
-			v379 := v47 + v378
-			v380 := joints.Softness.BiasRate[lane]
-			v381 := joints.Softness.MassScale[lane]
-			v382 := joints.Softness.Compliance[lane]
-			v383 := joints.Coordinates[1].Linear.X[lane]
-			v384 := joints.Coordinates[1].Linear.Y[lane]
-			v385 := joints.Coordinates[1].Linear.Z[lane]
-			v386 := float32(v356 * v383)
-			v387 := float32(v358 * v384)
-			v388 := v386 + v387
-			v389 := float32(v360 * v385)
-			v390 := v388 + v389
-			v391 := float32(v343 * v383)
-			v392 := float32(v345 * v384)
-			v393 := v391 + v392
-			v394 := float32(v347 * v385)
-			v395 := v393 + v394
-			v396 := v390 - v395
-			v397 := joints.Coordinates[1].AngularB.X[lane]
-			v398 := joints.Coordinates[1].AngularB.Y[lane]
-			v399 := joints.Coordinates[1].AngularB.Z[lane]
-			v400 := float32(v375 * v397)
-			v401 := float32(v377 * v398)
-			v402 := v400 + v401
-			v403 := float32(v379 * v399)
-			v404 := v402 + v403
-			v405 := joints.Coordinates[1].AngularA.X[lane]
-			v406 := joints.Coordinates[1].AngularA.Y[lane]
-			v407 := joints.Coordinates[1].AngularA.Z[lane]
-			v408 := float32(v366 * v405)
-			v409 := float32(v368 * v406)
-			v410 := v408 + v409
-			v411 := float32(v370 * v407)
-			v412 := v410 + v411
-			v413 := v404 - v412
-			v414 := v396 + v413
-			v415 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var1 = v86
-			v417 := joints.Coordinates[1].Driven[lane]
-			v418 := v417 == v89
-			v419 := v27 && v418
+			v311 := joints.Coordinates[0].Driven[lane]
+			v312 := v311 == v139
+			v313 := v312 != v1
+			v314 := v313 || v52
+			v315 := v27 && v314
 			switch {
 			default:
-				if !v419 {
+				if !v315 {
 					break
 				}
-				v422 := joints.Coordinates[1].Impulses.Limit[lane]
-				v423 := joints.Coordinates[1].Impulses.Motor[lane]
-				v424 := joints.Coordinates[1].Impulses.Spring[lane]
-				v425 := joints.Coordinates[1].Impulses.Friction[lane]
-				v426 := joints.Softness.MassScale[lane]
-				v427 := v86 < v426
-				v428 := int32(math.Float32bits(v422))
-				v429 := int32(0)
-				if v427 {
-					v429 = -1
+				v318 := joints.Coordinates[0].Impulses.Limit[lane]
+				v319 := var0
+				v320 := float32(v319 * v136)
+				v321 := v135 + v320
+				v322 := v102
+				if v52 {
+					v322 = v48
 				}
-				v430 := v428 & v429
-				v431 := math.Float32frombits(uint32(v430))
-				v432 := v422 - v431
-				v433 := v432 + v423
-				v434 := v433 + v424
-				v435 := v434 + v425
-				v436 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v437 := float32(v435 * v436)
-				v438 := v414 - v437
-				v439 := float32(1e-30)
-				v440 := v439 < v436
-				v441 := joints.Coordinates[1].Resistance[lane]
-				v442 := float32(v436 * v441)
-				v443 := v442 + v49
-				v444 := float32(v49 / v443)
-				v445 := joints.Coordinates[1].CoastSpeed[lane]
-				v446 := float32(v436 * v444)
-				v447 := v438 - v445
-				v448 := float32(v447 * v444)
-				v449 := v445 + v448
-				v450 := float32(v49 / v446)
-				v451 := v439 < v446
-				v452 := int32(math.Float32bits(v450))
-				v453 := int32(0)
-				if v451 {
-					v453 = -1
+				v323 := v103
+				if v52 {
+					v323 = v49
 				}
-				v454 := v452 & v453
-				v455 := math.Float32frombits(uint32(v454))
-				v456 := joints.Coordinates[1].TargetSpeed[lane]
-				v457 := joints.Coordinates[1].BiasRate[lane]
-				v458 := int32(math.Float32bits(v456))
-				v459 := int32(2147483647)
-				v460 := v458 & v459
-				v461 := math.Float32frombits(uint32(v460))
-				v462 := joints.Coordinates[1].Target[lane]
-				v463 := joints.Coordinates[1].Position[lane]
-				v464 := v462 - v463
-				v465 := int32(math.Float32bits(v464))
-				v466 := v465 & v459
-				v467 := math.Float32frombits(uint32(v466))
-				v468 := float32(1e-20)
-				v469 := v468
-				if v467 > v468 {
-					v469 = v467
+				v324 := joints.Coordinates[0].Position[lane]
+				v325 := joints.Coordinates[0].Low[lane]
+				v326 := joints.Coordinates[0].High[lane]
+				v327 := step.InvH
+				v328 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v329 := v328 + v50
+				v330 := float32(v103 / v329)
+				v331 := float32(1e-30)
+				v332 := v331 < v329
+				v333 := int32(math.Float32bits(v330))
+				v334 := int32(0)
+				if v332 {
+					v334 = -1
 				}
-				v470 := float32(v461 / v469)
-				v471 := joints.Coordinates[1].Drive[lane]
-				v472 := v471 == v20
-				v473 := v470
-				if v457 < v470 {
-					v473 = v457
+				v335 := v333 & v334
+				v336 := math.Float32frombits(uint32(v335))
+				v337 := v324 - v325
+				v338 := v51 < v337
+				v339 := v325 < v326
+				v340 := v338 && v339
+				v341 := v322
+				if v340 {
+					v341 = v327
 				}
-				v474 := v473
-				if v472 {
-					v474 = v457
+				v342 := float32(v337 * v341)
+				v343 := v321 + v342
+				v344 := float32(v50 * v318)
+				v345 := v343 + v344
+				v346 := float32(v345 * v336)
+				v347 := v318 - v346
+				v348 := float32(v347 * v323)
+				v349 := v51
+				if v348 > v51 {
+					v349 = v348
 				}
-				v475 := joints.Coordinates[1].Compliance[lane]
-				v476 := float32(v446 * v474)
-				v477 := step.H
-				v478 := step.Sweeps
-				v479 := float32(0.8)
-				v480 := float32(v478 * v479)
-				v481 := float32(v477 / v480)
-				v482 := float32(v476 * v481)
-				v483 := v482
-				if v475 > v482 {
-					v483 = v475
+				v350 := v326 - v324
+				v351 := int32(math.Float32bits(v318))
+				v352 := int32(-2147483648)
+				v353 := v351 ^ v352
+				v354 := math.Float32frombits(uint32(v353))
+				v355 := int32(math.Float32bits(v321))
+				v356 := v355 ^ v352
+				v357 := math.Float32frombits(uint32(v356))
+				v358 := v51 < v350
+				v359 := v358 && v339
+				v360 := v322
+				if v359 {
+					v360 = v327
 				}
-				v484 := v439
-				if v483 > v439 {
-					v484 = v483
+				v361 := float32(v350 * v360)
+				v362 := v357 + v361
+				v363 := float32(v50 * v354)
+				v364 := v362 + v363
+				v365 := float32(v364 * v336)
+				v366 := v354 - v365
+				v367 := float32(v366 * v323)
+				v368 := v51
+				if v367 > v51 {
+					v368 = v367
 				}
-				v485 := float32(v456 / v484)
-				v486 := joints.Coordinates[1].MinImpulse[lane]
-				v487 := joints.Coordinates[1].MaxImpulse[lane]
-				v488 := v486
-				if v485 > v486 {
-					v488 = v485
+				v369 := v349 - v368
+				v370 := v331 < v136
+				v371 := int32(math.Float32bits(v369))
+				v372 := int32(0)
+				if v370 {
+					v372 = -1
 				}
-				v489 := v487
-				if v488 < v487 {
-					v489 = v488
+				v373 := v371 & v372
+				v374 := math.Float32frombits(uint32(v373))
+				joints.Coordinates[0].Impulses.Limit[lane] = v374
+				v376 := var0
+				v377 := v374 - v318
+				v378 := v376 + v377
+				var0 = v378
+			}
+			v381 := joints.Coordinates[0].Linear.X[lane]
+			v382 := joints.Coordinates[0].Linear.Y[lane]
+			v383 := joints.Coordinates[0].Linear.Z[lane]
+			v384 := joints.InvMassA.X[lane]
+			v385 := joints.InvMassA.Y[lane]
+			v386 := joints.InvMassA.Z[lane]
+			v387 := float32(v381 * v384)
+			v388 := float32(v382 * v385)
+			v389 := float32(v383 * v386)
+			v390 := var0
+			v391 := float32(v390 * v387)
+			v392 := v33 - v391
+			v393 := float32(v390 * v388)
+			v394 := v34 - v393
+			v395 := float32(v390 * v389)
+			v396 := v35 - v395
+			v397 := joints.InvMassB.X[lane]
+			v398 := joints.InvMassB.Y[lane]
+			v399 := joints.InvMassB.Z[lane]
+			v400 := float32(v381 * v397)
+			v401 := float32(v382 * v398)
+			v402 := float32(v383 * v399)
+			v403 := var0
+			v404 := float32(v403 * v400)
+			v405 := v41 + v404
+			v406 := float32(v403 * v401)
+			v407 := v42 + v406
+			v408 := float32(v403 * v402)
+			v409 := v43 + v408
+			v410 := var0
+			v411 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v412 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v413 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v414 := float32(v410 * v411)
+			v415 := v37 - v414
+			v416 := float32(v410 * v412)
+			v417 := v38 - v416
+			v418 := float32(v410 * v413)
+			v419 := v39 - v418
+			v420 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v421 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v422 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v423 := float32(v410 * v420)
+			v424 := v45 + v423
+			v425 := float32(v410 * v421)
+			v426 := v46 + v425
+			v427 := float32(v410 * v422)
+			v428 := v47 + v427
+			v429 := joints.Softness.BiasRate[lane]
+			v430 := joints.Softness.MassScale[lane]
+			v431 := joints.Softness.Compliance[lane]
+			v432 := joints.Coordinates[1].Linear.X[lane]
+			v433 := joints.Coordinates[1].Linear.Y[lane]
+			v434 := joints.Coordinates[1].Linear.Z[lane]
+			v435 := float32(v405 * v432)
+			v436 := float32(v407 * v433)
+			v437 := v435 + v436
+			v438 := float32(v409 * v434)
+			v439 := v437 + v438
+			v440 := float32(v392 * v432)
+			v441 := float32(v394 * v433)
+			v442 := v440 + v441
+			v443 := float32(v396 * v434)
+			v444 := v442 + v443
+			v445 := v439 - v444
+			v446 := joints.Coordinates[1].AngularB.X[lane]
+			v447 := joints.Coordinates[1].AngularB.Y[lane]
+			v448 := joints.Coordinates[1].AngularB.Z[lane]
+			v449 := float32(v424 * v446)
+			v450 := float32(v426 * v447)
+			v451 := v449 + v450
+			v452 := float32(v428 * v448)
+			v453 := v451 + v452
+			v454 := joints.Coordinates[1].AngularA.X[lane]
+			v455 := joints.Coordinates[1].AngularA.Y[lane]
+			v456 := joints.Coordinates[1].AngularA.Z[lane]
+			v457 := float32(v415 * v454)
+			v458 := float32(v417 * v455)
+			v459 := v457 + v458
+			v460 := float32(v419 * v456)
+			v461 := v459 + v460
+			v462 := v453 - v461
+			v463 := v445 + v462
+			v464 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var1 = v51
+			v466 := joints.Coordinates[1].Driven[lane]
+			v467 := v466 == v139
+			v468 := v27 && v467
+			switch {
+			default:
+				if !v468 {
+					break
 				}
-				v490 := float32(v449 * v455)
-				v491 := v490 + v489
-				v492 := int32(math.Float32bits(v491))
-				v493 := int32(-2147483648)
-				v494 := v492 ^ v493
-				v495 := math.Float32frombits(uint32(v494))
-				v496 := joints.Coordinates[1].MinFriction[lane]
-				v497 := joints.Coordinates[1].MaxFriction[lane]
-				v498 := v496
-				if v495 > v496 {
-					v498 = v495
+				v471 := joints.Coordinates[1].Impulses.Limit[lane]
+				v472 := joints.Coordinates[1].Impulses.Motor[lane]
+				v473 := joints.Coordinates[1].Impulses.Spring[lane]
+				v474 := joints.Coordinates[1].Impulses.Friction[lane]
+				v475 := joints.Softness.MassScale[lane]
+				v476 := v51 < v475
+				v477 := int32(math.Float32bits(v471))
+				v478 := int32(0)
+				if v476 {
+					v478 = -1
 				}
-				v499 := v497
-				if v498 < v497 {
-					v499 = v498
+				v479 := v477 & v478
+				v480 := math.Float32frombits(uint32(v479))
+				v481 := v471 - v480
+				v482 := v481 + v472
+				v483 := v482 + v473
+				v484 := v483 + v474
+				v485 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v486 := float32(v484 * v485)
+				v487 := v463 - v486
+				v488 := float32(1e-30)
+				v489 := v488 < v485
+				v490 := joints.Coordinates[1].Resistance[lane]
+				v491 := float32(v485 * v490)
+				v492 := v491 + v103
+				v493 := float32(v103 / v492)
+				v494 := joints.Coordinates[1].CoastSpeed[lane]
+				v495 := float32(v485 * v493)
+				v496 := v487 - v494
+				v497 := float32(v496 * v493)
+				v498 := v494 + v497
+				v499 := float32(v103 / v495)
+				v500 := v488 < v495
+				v501 := int32(math.Float32bits(v499))
+				v502 := int32(0)
+				if v500 {
+					v502 = -1
 				}
-				v500 := int32(math.Float32bits(v499))
-				v501 := int32(0)
-				if v440 {
-					v501 = -1
+				v503 := v501 & v502
+				v504 := math.Float32frombits(uint32(v503))
+				v505 := joints.Coordinates[1].TargetSpeed[lane]
+				v506 := joints.Coordinates[1].BiasRate[lane]
+				v507 := int32(math.Float32bits(v505))
+				v508 := int32(2147483647)
+				v509 := v507 & v508
+				v510 := math.Float32frombits(uint32(v509))
+				v511 := joints.Coordinates[1].Target[lane]
+				v512 := joints.Coordinates[1].Position[lane]
+				v513 := v511 - v512
+				v514 := int32(math.Float32bits(v513))
+				v515 := v514 & v508
+				v516 := math.Float32frombits(uint32(v515))
+				v517 := float32(1e-20)
+				v518 := v517
+				if v516 > v517 {
+					v518 = v516
 				}
-				v502 := v500 & v501
-				v503 := math.Float32frombits(uint32(v502))
-				v504 := v456 - v449
-				v505 := float32(v503 * v446)
-				v506 := v504 - v505
-				v507 := v446 + v483
-				v508 := float32(v49 / v507)
-				v509 := v439 < v507
-				v510 := int32(math.Float32bits(v508))
-				v511 := int32(0)
-				if v509 {
-					v511 = -1
+				v519 := float32(v510 / v518)
+				v520 := joints.Coordinates[1].Drive[lane]
+				v521 := v520 == v20
+				v522 := v519
+				if v506 < v519 {
+					v522 = v506
 				}
-				v512 := v510 & v511
-				v513 := math.Float32frombits(uint32(v512))
-				v514 := float32(v506 * v513)
-				v515 := v486
-				if v514 > v486 {
-					v515 = v514
+				v523 := v522
+				if v521 {
+					v523 = v506
 				}
-				v516 := v487
-				if v515 < v487 {
-					v516 = v515
+				v524 := joints.Coordinates[1].Compliance[lane]
+				v525 := float32(v495 * v523)
+				v526 := step.H
+				v527 := step.Sweeps
+				v528 := float32(0.8)
+				v529 := float32(v527 * v528)
+				v530 := float32(v526 / v529)
+				v531 := float32(v525 * v530)
+				v532 := v531
+				if v524 > v531 {
+					v532 = v524
 				}
-				v517 := int32(math.Float32bits(v516))
-				v518 := v517 & v501
-				v519 := math.Float32frombits(uint32(v518))
-				v520 := joints.Coordinates[1].Low[lane]
-				v521 := joints.Coordinates[1].High[lane]
-				v522 := v519 + v503
-				v523 := v463 - v520
-				v524 := v86 < v523
-				v525 := v520 < v521
-				v526 := v524 && v525
-				v527 := step.InvH
-				v528 := v48
-				if v526 {
-					v528 = v527
+				v533 := v488
+				if v532 > v488 {
+					v533 = v532
 				}
-				v529 := float32(v523 * v528)
-				v530 := int32(math.Float32bits(v529))
-				v531 := v530 ^ v493
-				v532 := math.Float32frombits(uint32(v531))
-				v533 := v532 - v438
-				v534 := float32(v533 * v444)
-				v535 := v534 - v534
-				v536 := v532
-				if v535 < v532 {
-					v536 = v535
+				v534 := float32(v505 / v533)
+				v535 := joints.Coordinates[1].MinImpulse[lane]
+				v536 := joints.Coordinates[1].MaxImpulse[lane]
+				v537 := v535
+				if v534 > v535 {
+					v537 = v534
 				}
-				v537 := v86
-				if v536 > v86 {
-					v537 = v536
+				v538 := v536
+				if v537 < v536 {
+					v538 = v537
 				}
-				v538 := v532 - v537
-				v539 := v538 - v449
-				v540 := float32(v539 * v455)
-				v541 := v521 - v463
-				v542 := int32(math.Float32bits(v449))
-				v543 := v542 ^ v493
+				v539 := float32(v498 * v504)
+				v540 := v539 + v538
+				v541 := int32(math.Float32bits(v540))
+				v542 := int32(-2147483648)
+				v543 := v541 ^ v542
 				v544 := math.Float32frombits(uint32(v543))
-				v545 := int32(math.Float32bits(v438))
-				v546 := v545 ^ v493
-				v547 := math.Float32frombits(uint32(v546))
-				v548 := v86 < v541
-				v549 := v548 && v525
-				v550 := v48
-				if v549 {
-					v550 = v527
+				v545 := joints.Coordinates[1].MinFriction[lane]
+				v546 := joints.Coordinates[1].MaxFriction[lane]
+				v547 := v545
+				if v544 > v545 {
+					v547 = v544
 				}
-				v551 := float32(v541 * v550)
-				v552 := int32(math.Float32bits(v551))
-				v553 := v552 ^ v493
-				v554 := math.Float32frombits(uint32(v553))
-				v555 := v554 - v547
-				v556 := float32(v555 * v444)
-				v557 := v556 - v556
-				v558 := v554
-				if v557 < v554 {
-					v558 = v557
+				v548 := v546
+				if v547 < v546 {
+					v548 = v547
 				}
-				v559 := v86
-				if v558 > v86 {
-					v559 = v558
+				v549 := int32(math.Float32bits(v548))
+				v550 := int32(0)
+				if v489 {
+					v550 = -1
 				}
-				v560 := v554 - v559
-				v561 := v560 - v544
-				v562 := float32(v561 * v455)
-				v563 := int32(math.Float32bits(v562))
-				v564 := v563 ^ v493
-				v565 := math.Float32frombits(uint32(v564))
-				v566 := v540
-				if v522 > v540 {
-					v566 = v522
+				v551 := v549 & v550
+				v552 := math.Float32frombits(uint32(v551))
+				v553 := v505 - v498
+				v554 := float32(v552 * v495)
+				v555 := v553 - v554
+				v556 := v495 + v532
+				v557 := float32(v103 / v556)
+				v558 := v488 < v556
+				v559 := int32(math.Float32bits(v557))
+				v560 := int32(0)
+				if v558 {
+					v560 = -1
 				}
-				v567 := v565
-				if v566 < v565 {
-					v567 = v566
+				v561 := v559 & v560
+				v562 := math.Float32frombits(uint32(v561))
+				v563 := float32(v555 * v562)
+				v564 := v535
+				if v563 > v535 {
+					v564 = v563
 				}
-				v568 := v567
-				if v427 {
-					v568 = v522
+				v565 := v536
+				if v564 < v536 {
+					v565 = v564
 				}
-				v569 := v568 - v522
-				v570 := v445 - v438
-				v571 := float32(v568 * v436)
-				v572 := v570 - v571
-				v573 := float32(v441 * v444)
-				v574 := float32(v572 * v573)
-				v575 := int32(math.Float32bits(v574))
-				v576 := v575 & v501
-				v577 := math.Float32frombits(uint32(v576))
-				v578 := v569 + v431
-				joints.Coordinates[1].Impulses.Limit[lane] = v578
-				joints.Coordinates[1].Impulses.Motor[lane] = v519
-				joints.Coordinates[1].Impulses.Spring[lane] = v577
-				joints.Coordinates[1].Impulses.Friction[lane] = v503
-				v583 := v569 + v519
-				v584 := v583 + v577
-				v585 := v584 + v503
-				v586 := v585 - v435
-				var1 = v586
+				v566 := int32(math.Float32bits(v565))
+				v567 := v566 & v550
+				v568 := math.Float32frombits(uint32(v567))
+				v569 := joints.Coordinates[1].Low[lane]
+				v570 := joints.Coordinates[1].High[lane]
+				v571 := v568 + v552
+				v572 := v512 - v569
+				v573 := v51 < v572
+				v574 := v569 < v570
+				v575 := v573 && v574
+				v576 := step.InvH
+				v577 := v102
+				if v575 {
+					v577 = v576
+				}
+				v578 := float32(v572 * v577)
+				v579 := int32(math.Float32bits(v578))
+				v580 := v579 ^ v542
+				v581 := math.Float32frombits(uint32(v580))
+				v582 := v581 - v487
+				v583 := float32(v582 * v493)
+				v584 := v583 - v583
+				v585 := v581
+				if v584 < v581 {
+					v585 = v584
+				}
+				v586 := v51
+				if v585 > v51 {
+					v586 = v585
+				}
+				v587 := v581 - v586
+				v588 := v587 - v498
+				v589 := float32(v588 * v504)
+				v590 := v570 - v512
+				v591 := int32(math.Float32bits(v498))
+				v592 := v591 ^ v542
+				v593 := math.Float32frombits(uint32(v592))
+				v594 := int32(math.Float32bits(v487))
+				v595 := v594 ^ v542
+				v596 := math.Float32frombits(uint32(v595))
+				v597 := v51 < v590
+				v598 := v597 && v574
+				v599 := v102
+				if v598 {
+					v599 = v576
+				}
+				v600 := float32(v590 * v599)
+				v601 := int32(math.Float32bits(v600))
+				v602 := v601 ^ v542
+				v603 := math.Float32frombits(uint32(v602))
+				v604 := v603 - v596
+				v605 := float32(v604 * v493)
+				v606 := v605 - v605
+				v607 := v603
+				if v606 < v603 {
+					v607 = v606
+				}
+				v608 := v51
+				if v607 > v51 {
+					v608 = v607
+				}
+				v609 := v603 - v608
+				v610 := v609 - v593
+				v611 := float32(v610 * v504)
+				v612 := int32(math.Float32bits(v611))
+				v613 := v612 ^ v542
+				v614 := math.Float32frombits(uint32(v613))
+				v615 := v589
+				if v571 > v589 {
+					v615 = v571
+				}
+				v616 := v614
+				if v615 < v614 {
+					v616 = v615
+				}
+				v617 := v616
+				if v476 {
+					v617 = v571
+				}
+				v618 := v617 - v571
+				v619 := v494 - v487
+				v620 := float32(v617 * v485)
+				v621 := v619 - v620
+				v622 := float32(v490 * v493)
+				v623 := float32(v621 * v622)
+				v624 := int32(math.Float32bits(v623))
+				v625 := v624 & v550
+				v626 := math.Float32frombits(uint32(v625))
+				v627 := v618 + v480
+				joints.Coordinates[1].Impulses.Limit[lane] = v627
+				joints.Coordinates[1].Impulses.Motor[lane] = v568
+				joints.Coordinates[1].Impulses.Spring[lane] = v626
+				joints.Coordinates[1].Impulses.Friction[lane] = v552
+				v632 := v618 + v568
+				v633 := v632 + v626
+				v634 := v633 + v552
+				v635 := v634 - v484
+				var1 = v635
 			}
-			v589 := joints.Coordinates[1].Driven[lane]
-			v590 := v589 == v89
-			v591 := v590 != v1
-			v592 := v86 < v381
-			v593 := v591 || v592
-			v594 := v27 && v593
+			v638 := joints.Coordinates[1].Driven[lane]
+			v639 := v638 == v139
+			v640 := v639 != v1
+			v641 := v51 < v430
+			v642 := v640 || v641
+			v643 := v27 && v642
 			switch {
 			default:
-				if !v594 {
+				if !v643 {
 					break
 				}
-				v597 := joints.Coordinates[1].Impulses.Limit[lane]
-				v598 := var1
-				v599 := float32(v598 * v415)
-				v600 := v414 + v599
-				v601 := v48
-				if v592 {
-					v601 = v380
+				v646 := joints.Coordinates[1].Impulses.Limit[lane]
+				v647 := var1
+				v648 := float32(v647 * v464)
+				v649 := v463 + v648
+				v650 := v102
+				if v641 {
+					v650 = v429
 				}
-				v602 := v49
-				if v592 {
-					v602 = v381
+				v651 := v103
+				if v641 {
+					v651 = v430
 				}
-				v603 := joints.Coordinates[1].Position[lane]
-				v604 := joints.Coordinates[1].Low[lane]
-				v605 := joints.Coordinates[1].High[lane]
-				v606 := step.InvH
-				v607 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v608 := v607 + v382
-				v609 := float32(v49 / v608)
-				v610 := float32(1e-30)
-				v611 := v610 < v608
-				v612 := int32(math.Float32bits(v609))
-				v613 := int32(0)
-				if v611 {
-					v613 = -1
+				v652 := joints.Coordinates[1].Position[lane]
+				v653 := joints.Coordinates[1].Low[lane]
+				v654 := joints.Coordinates[1].High[lane]
+				v655 := step.InvH
+				v656 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v657 := v656 + v431
+				v658 := float32(v103 / v657)
+				v659 := float32(1e-30)
+				v660 := v659 < v657
+				v661 := int32(math.Float32bits(v658))
+				v662 := int32(0)
+				if v660 {
+					v662 = -1
 				}
-				v614 := v612 & v613
-				v615 := math.Float32frombits(uint32(v614))
-				v616 := v603 - v604
-				v617 := v86 < v616
-				v618 := v604 < v605
-				v619 := v617 && v618
-				v620 := v601
-				if v619 {
-					v620 = v606
+				v663 := v661 & v662
+				v664 := math.Float32frombits(uint32(v663))
+				v665 := v652 - v653
+				v666 := v51 < v665
+				v667 := v653 < v654
+				v668 := v666 && v667
+				v669 := v650
+				if v668 {
+					v669 = v655
 				}
-				v621 := float32(v616 * v620)
-				v622 := v600 + v621
-				v623 := float32(v382 * v597)
-				v624 := v622 + v623
-				v625 := float32(v624 * v615)
-				v626 := v597 - v625
-				v627 := float32(v626 * v602)
-				v628 := v86
-				if v627 > v86 {
-					v628 = v627
+				v670 := float32(v665 * v669)
+				v671 := v649 + v670
+				v672 := float32(v431 * v646)
+				v673 := v671 + v672
+				v674 := float32(v673 * v664)
+				v675 := v646 - v674
+				v676 := float32(v675 * v651)
+				v677 := v51
+				if v676 > v51 {
+					v677 = v676
 				}
-				v629 := v605 - v603
-				v630 := int32(math.Float32bits(v597))
-				v631 := int32(-2147483648)
-				v632 := v630 ^ v631
-				v633 := math.Float32frombits(uint32(v632))
-				v634 := int32(math.Float32bits(v600))
-				v635 := v634 ^ v631
-				v636 := math.Float32frombits(uint32(v635))
-				v637 := v86 < v629
-				v638 := v637 && v618
-				v639 := v601
-				if v638 {
-					v639 = v606
+				v678 := v654 - v652
+				v679 := int32(math.Float32bits(v646))
+				v680 := int32(-2147483648)
+				v681 := v679 ^ v680
+				v682 := math.Float32frombits(uint32(v681))
+				v683 := int32(math.Float32bits(v649))
+				v684 := v683 ^ v680
+				v685 := math.Float32frombits(uint32(v684))
+				v686 := v51 < v678
+				v687 := v686 && v667
+				v688 := v650
+				if v687 {
+					v688 = v655
 				}
-				v640 := float32(v629 * v639)
-				v641 := v636 + v640
-				v642 := float32(v382 * v633)
-				v643 := v641 + v642
-				v644 := float32(v643 * v615)
-				v645 := v633 - v644
-				v646 := float32(v645 * v602)
-				v647 := v86
-				if v646 > v86 {
-					v647 = v646
+				v689 := float32(v678 * v688)
+				v690 := v685 + v689
+				v691 := float32(v431 * v682)
+				v692 := v690 + v691
+				v693 := float32(v692 * v664)
+				v694 := v682 - v693
+				v695 := float32(v694 * v651)
+				v696 := v51
+				if v695 > v51 {
+					v696 = v695
 				}
-				v648 := v628 - v647
-				v649 := v610 < v415
-				v650 := int32(math.Float32bits(v648))
-				v651 := int32(0)
-				if v649 {
-					v651 = -1
+				v697 := v677 - v696
+				v698 := v659 < v464
+				v699 := int32(math.Float32bits(v697))
+				v700 := int32(0)
+				if v698 {
+					v700 = -1
 				}
-				v652 := v650 & v651
-				v653 := math.Float32frombits(uint32(v652))
-				joints.Coordinates[1].Impulses.Limit[lane] = v653
-				v655 := var1
-				v656 := v653 - v597
-				v657 := v655 + v656
-				var1 = v657
+				v701 := v699 & v700
+				v702 := math.Float32frombits(uint32(v701))
+				joints.Coordinates[1].Impulses.Limit[lane] = v702
+				v704 := var1
+				v705 := v702 - v646
+				v706 := v704 + v705
+				var1 = v706
 			}
-			v660 := joints.Coordinates[1].Linear.X[lane]
-			v661 := joints.Coordinates[1].Linear.Y[lane]
-			v662 := joints.Coordinates[1].Linear.Z[lane]
-			v663 := joints.InvMassA.X[lane]
-			v664 := joints.InvMassA.Y[lane]
-			v665 := joints.InvMassA.Z[lane]
-			v666 := float32(v660 * v663)
-			v667 := float32(v661 * v664)
-			v668 := float32(v662 * v665)
-			v669 := var1
-			v670 := float32(v669 * v666)
-			v671 := v343 - v670
-			v672 := float32(v669 * v667)
-			v673 := v345 - v672
-			v674 := float32(v669 * v668)
-			v675 := v347 - v674
-			v676 := joints.InvMassB.X[lane]
-			v677 := joints.InvMassB.Y[lane]
-			v678 := joints.InvMassB.Z[lane]
-			v679 := float32(v660 * v676)
-			v680 := float32(v661 * v677)
-			v681 := float32(v662 * v678)
-			v682 := var1
-			v683 := float32(v682 * v679)
-			v684 := v356 + v683
-			v685 := float32(v682 * v680)
-			v686 := v358 + v685
-			v687 := float32(v682 * v681)
-			v688 := v360 + v687
-			v689 := var1
-			v690 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v691 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v692 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v693 := float32(v689 * v690)
-			v694 := v366 - v693
-			v695 := float32(v689 * v691)
-			v696 := v368 - v695
-			v697 := float32(v689 * v692)
-			v698 := v370 - v697
-			v699 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v700 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v701 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v702 := float32(v689 * v699)
-			v703 := v375 + v702
-			v704 := float32(v689 * v700)
-			v705 := v377 + v704
-			v706 := float32(v689 * v701)
-			v707 := v379 + v706
-			v708 := joints.Softness.BiasRate[lane]
-			v709 := joints.Softness.MassScale[lane]
-			v710 := joints.Softness.Compliance[lane]
-			v711 := joints.Coordinates[2].Linear.X[lane]
-			v712 := joints.Coordinates[2].Linear.Y[lane]
-			v713 := joints.Coordinates[2].Linear.Z[lane]
-			v714 := float32(v684 * v711)
-			v715 := float32(v686 * v712)
-			v716 := v714 + v715
-			v717 := float32(v688 * v713)
-			v718 := v716 + v717
-			v719 := float32(v671 * v711)
-			v720 := float32(v673 * v712)
-			v721 := v719 + v720
-			v722 := float32(v675 * v713)
-			v723 := v721 + v722
-			v724 := v718 - v723
-			v725 := joints.Coordinates[2].AngularB.X[lane]
-			v726 := joints.Coordinates[2].AngularB.Y[lane]
-			v727 := joints.Coordinates[2].AngularB.Z[lane]
-			v728 := float32(v703 * v725)
-			v729 := float32(v705 * v726)
-			v730 := v728 + v729
-			v731 := float32(v707 * v727)
-			v732 := v730 + v731
-			v733 := joints.Coordinates[2].AngularA.X[lane]
-			v734 := joints.Coordinates[2].AngularA.Y[lane]
-			v735 := joints.Coordinates[2].AngularA.Z[lane]
-			v736 := float32(v694 * v733)
-			v737 := float32(v696 * v734)
-			v738 := v736 + v737
-			v739 := float32(v698 * v735)
-			v740 := v738 + v739
-			v741 := v732 - v740
-			v742 := v724 + v741
-			v743 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var2 = v86
-			v745 := joints.Coordinates[2].Driven[lane]
-			v746 := v745 == v89
-			v747 := v27 && v746
+			v709 := joints.Coordinates[1].Linear.X[lane]
+			v710 := joints.Coordinates[1].Linear.Y[lane]
+			v711 := joints.Coordinates[1].Linear.Z[lane]
+			v712 := joints.InvMassA.X[lane]
+			v713 := joints.InvMassA.Y[lane]
+			v714 := joints.InvMassA.Z[lane]
+			v715 := float32(v709 * v712)
+			v716 := float32(v710 * v713)
+			v717 := float32(v711 * v714)
+			v718 := var1
+			v719 := float32(v718 * v715)
+			v720 := v392 - v719
+			v721 := float32(v718 * v716)
+			v722 := v394 - v721
+			v723 := float32(v718 * v717)
+			v724 := v396 - v723
+			v725 := joints.InvMassB.X[lane]
+			v726 := joints.InvMassB.Y[lane]
+			v727 := joints.InvMassB.Z[lane]
+			v728 := float32(v709 * v725)
+			v729 := float32(v710 * v726)
+			v730 := float32(v711 * v727)
+			v731 := var1
+			v732 := float32(v731 * v728)
+			v733 := v405 + v732
+			v734 := float32(v731 * v729)
+			v735 := v407 + v734
+			v736 := float32(v731 * v730)
+			v737 := v409 + v736
+			v738 := var1
+			v739 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v740 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v741 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v742 := float32(v738 * v739)
+			v743 := v415 - v742
+			v744 := float32(v738 * v740)
+			v745 := v417 - v744
+			v746 := float32(v738 * v741)
+			v747 := v419 - v746
+			v748 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v749 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v750 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v751 := float32(v738 * v748)
+			v752 := v424 + v751
+			v753 := float32(v738 * v749)
+			v754 := v426 + v753
+			v755 := float32(v738 * v750)
+			v756 := v428 + v755
+			v757 := joints.Softness.BiasRate[lane]
+			v758 := joints.Softness.MassScale[lane]
+			v759 := joints.Softness.Compliance[lane]
+			v760 := joints.Coordinates[2].Linear.X[lane]
+			v761 := joints.Coordinates[2].Linear.Y[lane]
+			v762 := joints.Coordinates[2].Linear.Z[lane]
+			v763 := float32(v733 * v760)
+			v764 := float32(v735 * v761)
+			v765 := v763 + v764
+			v766 := float32(v737 * v762)
+			v767 := v765 + v766
+			v768 := float32(v720 * v760)
+			v769 := float32(v722 * v761)
+			v770 := v768 + v769
+			v771 := float32(v724 * v762)
+			v772 := v770 + v771
+			v773 := v767 - v772
+			v774 := joints.Coordinates[2].AngularB.X[lane]
+			v775 := joints.Coordinates[2].AngularB.Y[lane]
+			v776 := joints.Coordinates[2].AngularB.Z[lane]
+			v777 := float32(v752 * v774)
+			v778 := float32(v754 * v775)
+			v779 := v777 + v778
+			v780 := float32(v756 * v776)
+			v781 := v779 + v780
+			v782 := joints.Coordinates[2].AngularA.X[lane]
+			v783 := joints.Coordinates[2].AngularA.Y[lane]
+			v784 := joints.Coordinates[2].AngularA.Z[lane]
+			v785 := float32(v743 * v782)
+			v786 := float32(v745 * v783)
+			v787 := v785 + v786
+			v788 := float32(v747 * v784)
+			v789 := v787 + v788
+			v790 := v781 - v789
+			v791 := v773 + v790
+			v792 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var2 = v51
+			v794 := joints.Coordinates[2].Driven[lane]
+			v795 := v794 == v139
+			v796 := v27 && v795
 			switch {
 			default:
-				if !v747 {
+				if !v796 {
 					break
 				}
-				v750 := joints.Coordinates[2].Impulses.Limit[lane]
-				v751 := joints.Coordinates[2].Impulses.Motor[lane]
-				v752 := joints.Coordinates[2].Impulses.Spring[lane]
-				v753 := joints.Coordinates[2].Impulses.Friction[lane]
-				v754 := joints.Softness.MassScale[lane]
-				v755 := v86 < v754
-				v756 := int32(math.Float32bits(v750))
-				v757 := int32(0)
-				if v755 {
-					v757 = -1
+				v799 := joints.Coordinates[2].Impulses.Limit[lane]
+				v800 := joints.Coordinates[2].Impulses.Motor[lane]
+				v801 := joints.Coordinates[2].Impulses.Spring[lane]
+				v802 := joints.Coordinates[2].Impulses.Friction[lane]
+				v803 := joints.Softness.MassScale[lane]
+				v804 := v51 < v803
+				v805 := int32(math.Float32bits(v799))
+				v806 := int32(0)
+				if v804 {
+					v806 = -1
 				}
-				v758 := v756 & v757
-				v759 := math.Float32frombits(uint32(v758))
-				v760 := v750 - v759
-				v761 := v760 + v751
-				v762 := v761 + v752
-				v763 := v762 + v753
-				v764 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v765 := float32(v763 * v764)
-				v766 := v742 - v765
-				v767 := float32(1e-30)
-				v768 := v767 < v764
-				v769 := joints.Coordinates[2].Resistance[lane]
-				v770 := float32(v764 * v769)
-				v771 := v770 + v49
-				v772 := float32(v49 / v771)
-				v773 := joints.Coordinates[2].CoastSpeed[lane]
-				v774 := float32(v764 * v772)
-				v775 := v766 - v773
-				v776 := float32(v775 * v772)
-				v777 := v773 + v776
-				v778 := float32(v49 / v774)
-				v779 := v767 < v774
-				v780 := int32(math.Float32bits(v778))
-				v781 := int32(0)
-				if v779 {
-					v781 = -1
+				v807 := v805 & v806
+				v808 := math.Float32frombits(uint32(v807))
+				v809 := v799 - v808
+				v810 := v809 + v800
+				v811 := v810 + v801
+				v812 := v811 + v802
+				v813 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v814 := float32(v812 * v813)
+				v815 := v791 - v814
+				v816 := float32(1e-30)
+				v817 := v816 < v813
+				v818 := joints.Coordinates[2].Resistance[lane]
+				v819 := float32(v813 * v818)
+				v820 := v819 + v103
+				v821 := float32(v103 / v820)
+				v822 := joints.Coordinates[2].CoastSpeed[lane]
+				v823 := float32(v813 * v821)
+				v824 := v815 - v822
+				v825 := float32(v824 * v821)
+				v826 := v822 + v825
+				v827 := float32(v103 / v823)
+				v828 := v816 < v823
+				v829 := int32(math.Float32bits(v827))
+				v830 := int32(0)
+				if v828 {
+					v830 = -1
 				}
-				v782 := v780 & v781
-				v783 := math.Float32frombits(uint32(v782))
-				v784 := joints.Coordinates[2].TargetSpeed[lane]
-				v785 := joints.Coordinates[2].BiasRate[lane]
-				v786 := int32(math.Float32bits(v784))
-				v787 := int32(2147483647)
-				v788 := v786 & v787
-				v789 := math.Float32frombits(uint32(v788))
-				v790 := joints.Coordinates[2].Target[lane]
-				v791 := joints.Coordinates[2].Position[lane]
-				v792 := v790 - v791
-				v793 := int32(math.Float32bits(v792))
-				v794 := v793 & v787
-				v795 := math.Float32frombits(uint32(v794))
-				v796 := float32(1e-20)
-				v797 := v796
-				if v795 > v796 {
-					v797 = v795
+				v831 := v829 & v830
+				v832 := math.Float32frombits(uint32(v831))
+				v833 := joints.Coordinates[2].TargetSpeed[lane]
+				v834 := joints.Coordinates[2].BiasRate[lane]
+				v835 := int32(math.Float32bits(v833))
+				v836 := int32(2147483647)
+				v837 := v835 & v836
+				v838 := math.Float32frombits(uint32(v837))
+				v839 := joints.Coordinates[2].Target[lane]
+				v840 := joints.Coordinates[2].Position[lane]
+				v841 := v839 - v840
+				v842 := int32(math.Float32bits(v841))
+				v843 := v842 & v836
+				v844 := math.Float32frombits(uint32(v843))
+				v845 := float32(1e-20)
+				v846 := v845
+				if v844 > v845 {
+					v846 = v844
 				}
-				v798 := float32(v789 / v797)
-				v799 := joints.Coordinates[2].Drive[lane]
-				v800 := v799 == v20
-				v801 := v798
-				if v785 < v798 {
-					v801 = v785
+				v847 := float32(v838 / v846)
+				v848 := joints.Coordinates[2].Drive[lane]
+				v849 := v848 == v20
+				v850 := v847
+				if v834 < v847 {
+					v850 = v834
 				}
-				v802 := v801
-				if v800 {
-					v802 = v785
+				v851 := v850
+				if v849 {
+					v851 = v834
 				}
-				v803 := joints.Coordinates[2].Compliance[lane]
-				v804 := float32(v774 * v802)
-				v805 := step.H
-				v806 := step.Sweeps
-				v807 := float32(0.8)
-				v808 := float32(v806 * v807)
-				v809 := float32(v805 / v808)
-				v810 := float32(v804 * v809)
-				v811 := v810
-				if v803 > v810 {
-					v811 = v803
+				v852 := joints.Coordinates[2].Compliance[lane]
+				v853 := float32(v823 * v851)
+				v854 := step.H
+				v855 := step.Sweeps
+				v856 := float32(0.8)
+				v857 := float32(v855 * v856)
+				v858 := float32(v854 / v857)
+				v859 := float32(v853 * v858)
+				v860 := v859
+				if v852 > v859 {
+					v860 = v852
 				}
-				v812 := v767
-				if v811 > v767 {
-					v812 = v811
+				v861 := v816
+				if v860 > v816 {
+					v861 = v860
 				}
-				v813 := float32(v784 / v812)
-				v814 := joints.Coordinates[2].MinImpulse[lane]
-				v815 := joints.Coordinates[2].MaxImpulse[lane]
-				v816 := v814
-				if v813 > v814 {
-					v816 = v813
+				v862 := float32(v833 / v861)
+				v863 := joints.Coordinates[2].MinImpulse[lane]
+				v864 := joints.Coordinates[2].MaxImpulse[lane]
+				v865 := v863
+				if v862 > v863 {
+					v865 = v862
 				}
-				v817 := v815
-				if v816 < v815 {
-					v817 = v816
+				v866 := v864
+				if v865 < v864 {
+					v866 = v865
 				}
-				v818 := float32(v777 * v783)
-				v819 := v818 + v817
-				v820 := int32(math.Float32bits(v819))
-				v821 := int32(-2147483648)
-				v822 := v820 ^ v821
-				v823 := math.Float32frombits(uint32(v822))
-				v824 := joints.Coordinates[2].MinFriction[lane]
-				v825 := joints.Coordinates[2].MaxFriction[lane]
-				v826 := v824
-				if v823 > v824 {
-					v826 = v823
-				}
-				v827 := v825
-				if v826 < v825 {
-					v827 = v826
-				}
-				v828 := int32(math.Float32bits(v827))
-				v829 := int32(0)
-				if v768 {
-					v829 = -1
-				}
-				v830 := v828 & v829
-				v831 := math.Float32frombits(uint32(v830))
-				v832 := v784 - v777
-				v833 := float32(v831 * v774)
-				v834 := v832 - v833
-				v835 := v774 + v811
-				v836 := float32(v49 / v835)
-				v837 := v767 < v835
-				v838 := int32(math.Float32bits(v836))
-				v839 := int32(0)
-				if v837 {
-					v839 = -1
-				}
-				v840 := v838 & v839
-				v841 := math.Float32frombits(uint32(v840))
-				v842 := float32(v834 * v841)
-				v843 := v814
-				if v842 > v814 {
-					v843 = v842
-				}
-				v844 := v815
-				if v843 < v815 {
-					v844 = v843
-				}
-				v845 := int32(math.Float32bits(v844))
-				v846 := v845 & v829
-				v847 := math.Float32frombits(uint32(v846))
-				v848 := joints.Coordinates[2].Low[lane]
-				v849 := joints.Coordinates[2].High[lane]
-				v850 := v847 + v831
-				v851 := v791 - v848
-				v852 := v86 < v851
-				v853 := v848 < v849
-				v854 := v852 && v853
-				v855 := step.InvH
-				v856 := v48
-				if v854 {
-					v856 = v855
-				}
-				v857 := float32(v851 * v856)
-				v858 := int32(math.Float32bits(v857))
-				v859 := v858 ^ v821
-				v860 := math.Float32frombits(uint32(v859))
-				v861 := v860 - v766
-				v862 := float32(v861 * v772)
-				v863 := v862 - v862
-				v864 := v860
-				if v863 < v860 {
-					v864 = v863
-				}
-				v865 := v86
-				if v864 > v86 {
-					v865 = v864
-				}
-				v866 := v860 - v865
-				v867 := v866 - v777
-				v868 := float32(v867 * v783)
-				v869 := v849 - v791
-				v870 := int32(math.Float32bits(v777))
-				v871 := v870 ^ v821
+				v867 := float32(v826 * v832)
+				v868 := v867 + v866
+				v869 := int32(math.Float32bits(v868))
+				v870 := int32(-2147483648)
+				v871 := v869 ^ v870
 				v872 := math.Float32frombits(uint32(v871))
-				v873 := int32(math.Float32bits(v766))
-				v874 := v873 ^ v821
-				v875 := math.Float32frombits(uint32(v874))
-				v876 := v86 < v869
-				v877 := v876 && v853
-				v878 := v48
-				if v877 {
-					v878 = v855
+				v873 := joints.Coordinates[2].MinFriction[lane]
+				v874 := joints.Coordinates[2].MaxFriction[lane]
+				v875 := v873
+				if v872 > v873 {
+					v875 = v872
 				}
-				v879 := float32(v869 * v878)
-				v880 := int32(math.Float32bits(v879))
-				v881 := v880 ^ v821
-				v882 := math.Float32frombits(uint32(v881))
-				v883 := v882 - v875
-				v884 := float32(v883 * v772)
-				v885 := v884 - v884
-				v886 := v882
-				if v885 < v882 {
-					v886 = v885
+				v876 := v874
+				if v875 < v874 {
+					v876 = v875
 				}
-				v887 := v86
-				if v886 > v86 {
-					v887 = v886
+				v877 := int32(math.Float32bits(v876))
+				v878 := int32(0)
+				if v817 {
+					v878 = -1
 				}
-				v888 := v882 - v887
-				v889 := v888 - v872
-				v890 := float32(v889 * v783)
-				v891 := int32(math.Float32bits(v890))
-				v892 := v891 ^ v821
-				v893 := math.Float32frombits(uint32(v892))
-				v894 := v868
-				if v850 > v868 {
-					v894 = v850
+				v879 := v877 & v878
+				v880 := math.Float32frombits(uint32(v879))
+				v881 := v833 - v826
+				v882 := float32(v880 * v823)
+				v883 := v881 - v882
+				v884 := v823 + v860
+				v885 := float32(v103 / v884)
+				v886 := v816 < v884
+				v887 := int32(math.Float32bits(v885))
+				v888 := int32(0)
+				if v886 {
+					v888 = -1
 				}
-				v895 := v893
-				if v894 < v893 {
-					v895 = v894
+				v889 := v887 & v888
+				v890 := math.Float32frombits(uint32(v889))
+				v891 := float32(v883 * v890)
+				v892 := v863
+				if v891 > v863 {
+					v892 = v891
 				}
-				v896 := v895
-				if v755 {
-					v896 = v850
+				v893 := v864
+				if v892 < v864 {
+					v893 = v892
 				}
-				v897 := v896 - v850
-				v898 := v773 - v766
-				v899 := float32(v896 * v764)
-				v900 := v898 - v899
-				v901 := float32(v769 * v772)
-				v902 := float32(v900 * v901)
-				v903 := int32(math.Float32bits(v902))
-				v904 := v903 & v829
-				v905 := math.Float32frombits(uint32(v904))
-				v906 := v897 + v759
-				joints.Coordinates[2].Impulses.Limit[lane] = v906
-				joints.Coordinates[2].Impulses.Motor[lane] = v847
-				joints.Coordinates[2].Impulses.Spring[lane] = v905
-				joints.Coordinates[2].Impulses.Friction[lane] = v831
-				v911 := v897 + v847
-				v912 := v911 + v905
-				v913 := v912 + v831
-				v914 := v913 - v763
-				var2 = v914
+				v894 := int32(math.Float32bits(v893))
+				v895 := v894 & v878
+				v896 := math.Float32frombits(uint32(v895))
+				v897 := joints.Coordinates[2].Low[lane]
+				v898 := joints.Coordinates[2].High[lane]
+				v899 := v896 + v880
+				v900 := v840 - v897
+				v901 := v51 < v900
+				v902 := v897 < v898
+				v903 := v901 && v902
+				v904 := step.InvH
+				v905 := v102
+				if v903 {
+					v905 = v904
+				}
+				v906 := float32(v900 * v905)
+				v907 := int32(math.Float32bits(v906))
+				v908 := v907 ^ v870
+				v909 := math.Float32frombits(uint32(v908))
+				v910 := v909 - v815
+				v911 := float32(v910 * v821)
+				v912 := v911 - v911
+				v913 := v909
+				if v912 < v909 {
+					v913 = v912
+				}
+				v914 := v51
+				if v913 > v51 {
+					v914 = v913
+				}
+				v915 := v909 - v914
+				v916 := v915 - v826
+				v917 := float32(v916 * v832)
+				v918 := v898 - v840
+				v919 := int32(math.Float32bits(v826))
+				v920 := v919 ^ v870
+				v921 := math.Float32frombits(uint32(v920))
+				v922 := int32(math.Float32bits(v815))
+				v923 := v922 ^ v870
+				v924 := math.Float32frombits(uint32(v923))
+				v925 := v51 < v918
+				v926 := v925 && v902
+				v927 := v102
+				if v926 {
+					v927 = v904
+				}
+				v928 := float32(v918 * v927)
+				v929 := int32(math.Float32bits(v928))
+				v930 := v929 ^ v870
+				v931 := math.Float32frombits(uint32(v930))
+				v932 := v931 - v924
+				v933 := float32(v932 * v821)
+				v934 := v933 - v933
+				v935 := v931
+				if v934 < v931 {
+					v935 = v934
+				}
+				v936 := v51
+				if v935 > v51 {
+					v936 = v935
+				}
+				v937 := v931 - v936
+				v938 := v937 - v921
+				v939 := float32(v938 * v832)
+				v940 := int32(math.Float32bits(v939))
+				v941 := v940 ^ v870
+				v942 := math.Float32frombits(uint32(v941))
+				v943 := v917
+				if v899 > v917 {
+					v943 = v899
+				}
+				v944 := v942
+				if v943 < v942 {
+					v944 = v943
+				}
+				v945 := v944
+				if v804 {
+					v945 = v899
+				}
+				v946 := v945 - v899
+				v947 := v822 - v815
+				v948 := float32(v945 * v813)
+				v949 := v947 - v948
+				v950 := float32(v818 * v821)
+				v951 := float32(v949 * v950)
+				v952 := int32(math.Float32bits(v951))
+				v953 := v952 & v878
+				v954 := math.Float32frombits(uint32(v953))
+				v955 := v946 + v808
+				joints.Coordinates[2].Impulses.Limit[lane] = v955
+				joints.Coordinates[2].Impulses.Motor[lane] = v896
+				joints.Coordinates[2].Impulses.Spring[lane] = v954
+				joints.Coordinates[2].Impulses.Friction[lane] = v880
+				v960 := v946 + v896
+				v961 := v960 + v954
+				v962 := v961 + v880
+				v963 := v962 - v812
+				var2 = v963
 			}
-			v917 := joints.Coordinates[2].Driven[lane]
-			v918 := v917 == v89
-			v919 := v918 != v1
-			v920 := v86 < v709
-			v921 := v919 || v920
-			v922 := v27 && v921
+			v966 := joints.Coordinates[2].Driven[lane]
+			v967 := v966 == v139
+			v968 := v967 != v1
+			v969 := v51 < v758
+			v970 := v968 || v969
+			v971 := v27 && v970
 			switch {
 			default:
-				if !v922 {
+				if !v971 {
 					break
 				}
-				v925 := joints.Coordinates[2].Impulses.Limit[lane]
-				v926 := var2
-				v927 := float32(v926 * v743)
-				v928 := v742 + v927
-				v929 := v48
-				if v920 {
-					v929 = v708
+				v974 := joints.Coordinates[2].Impulses.Limit[lane]
+				v975 := var2
+				v976 := float32(v975 * v792)
+				v977 := v791 + v976
+				v978 := v102
+				if v969 {
+					v978 = v757
 				}
-				v930 := v49
-				if v920 {
-					v930 = v709
+				v979 := v103
+				if v969 {
+					v979 = v758
 				}
-				v931 := joints.Coordinates[2].Position[lane]
-				v932 := joints.Coordinates[2].Low[lane]
-				v933 := joints.Coordinates[2].High[lane]
-				v934 := step.InvH
-				v935 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v936 := v935 + v710
-				v937 := float32(v49 / v936)
-				v938 := float32(1e-30)
-				v939 := v938 < v936
-				v940 := int32(math.Float32bits(v937))
-				v941 := int32(0)
-				if v939 {
-					v941 = -1
+				v980 := joints.Coordinates[2].Position[lane]
+				v981 := joints.Coordinates[2].Low[lane]
+				v982 := joints.Coordinates[2].High[lane]
+				v983 := step.InvH
+				v984 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v985 := v984 + v759
+				v986 := float32(v103 / v985)
+				v987 := float32(1e-30)
+				v988 := v987 < v985
+				v989 := int32(math.Float32bits(v986))
+				v990 := int32(0)
+				if v988 {
+					v990 = -1
 				}
-				v942 := v940 & v941
-				v943 := math.Float32frombits(uint32(v942))
-				v944 := v931 - v932
-				v945 := v86 < v944
-				v946 := v932 < v933
-				v947 := v945 && v946
-				v948 := v929
-				if v947 {
-					v948 = v934
+				v991 := v989 & v990
+				v992 := math.Float32frombits(uint32(v991))
+				v993 := v980 - v981
+				v994 := v51 < v993
+				v995 := v981 < v982
+				v996 := v994 && v995
+				v997 := v978
+				if v996 {
+					v997 = v983
 				}
-				v949 := float32(v944 * v948)
-				v950 := v928 + v949
-				v951 := float32(v710 * v925)
-				v952 := v950 + v951
-				v953 := float32(v952 * v943)
-				v954 := v925 - v953
-				v955 := float32(v954 * v930)
-				v956 := v86
-				if v955 > v86 {
-					v956 = v955
+				v998 := float32(v993 * v997)
+				v999 := v977 + v998
+				v1000 := float32(v759 * v974)
+				v1001 := v999 + v1000
+				v1002 := float32(v1001 * v992)
+				v1003 := v974 - v1002
+				v1004 := float32(v1003 * v979)
+				v1005 := v51
+				if v1004 > v51 {
+					v1005 = v1004
 				}
-				v957 := v933 - v931
-				v958 := int32(math.Float32bits(v925))
-				v959 := int32(-2147483648)
-				v960 := v958 ^ v959
-				v961 := math.Float32frombits(uint32(v960))
-				v962 := int32(math.Float32bits(v928))
-				v963 := v962 ^ v959
-				v964 := math.Float32frombits(uint32(v963))
-				v965 := v86 < v957
-				v966 := v965 && v946
-				v967 := v929
-				if v966 {
-					v967 = v934
+				v1006 := v982 - v980
+				v1007 := int32(math.Float32bits(v974))
+				v1008 := int32(-2147483648)
+				v1009 := v1007 ^ v1008
+				v1010 := math.Float32frombits(uint32(v1009))
+				v1011 := int32(math.Float32bits(v977))
+				v1012 := v1011 ^ v1008
+				v1013 := math.Float32frombits(uint32(v1012))
+				v1014 := v51 < v1006
+				v1015 := v1014 && v995
+				v1016 := v978
+				if v1015 {
+					v1016 = v983
 				}
-				v968 := float32(v957 * v967)
-				v969 := v964 + v968
-				v970 := float32(v710 * v961)
-				v971 := v969 + v970
-				v972 := float32(v971 * v943)
-				v973 := v961 - v972
-				v974 := float32(v973 * v930)
-				v975 := v86
-				if v974 > v86 {
-					v975 = v974
+				v1017 := float32(v1006 * v1016)
+				v1018 := v1013 + v1017
+				v1019 := float32(v759 * v1010)
+				v1020 := v1018 + v1019
+				v1021 := float32(v1020 * v992)
+				v1022 := v1010 - v1021
+				v1023 := float32(v1022 * v979)
+				v1024 := v51
+				if v1023 > v51 {
+					v1024 = v1023
 				}
-				v976 := v956 - v975
-				v977 := v938 < v743
-				v978 := int32(math.Float32bits(v976))
-				v979 := int32(0)
-				if v977 {
-					v979 = -1
+				v1025 := v1005 - v1024
+				v1026 := v987 < v792
+				v1027 := int32(math.Float32bits(v1025))
+				v1028 := int32(0)
+				if v1026 {
+					v1028 = -1
 				}
-				v980 := v978 & v979
-				v981 := math.Float32frombits(uint32(v980))
-				joints.Coordinates[2].Impulses.Limit[lane] = v981
-				v983 := var2
-				v984 := v981 - v925
-				v985 := v983 + v984
-				var2 = v985
+				v1029 := v1027 & v1028
+				v1030 := math.Float32frombits(uint32(v1029))
+				joints.Coordinates[2].Impulses.Limit[lane] = v1030
+				v1032 := var2
+				v1033 := v1030 - v974
+				v1034 := v1032 + v1033
+				var2 = v1034
 			}
-			v988 := joints.Coordinates[2].Linear.X[lane]
-			v989 := joints.Coordinates[2].Linear.Y[lane]
-			v990 := joints.Coordinates[2].Linear.Z[lane]
-			v991 := joints.InvMassA.X[lane]
-			v992 := joints.InvMassA.Y[lane]
-			v993 := joints.InvMassA.Z[lane]
-			v994 := float32(v988 * v991)
-			v995 := float32(v989 * v992)
-			v996 := float32(v990 * v993)
-			v997 := var2
-			v998 := float32(v997 * v994)
-			v999 := v671 - v998
-			v1000 := float32(v997 * v995)
-			v1001 := v673 - v1000
-			v1002 := float32(v997 * v996)
-			v1003 := v675 - v1002
-			v1004 := joints.InvMassB.X[lane]
-			v1005 := joints.InvMassB.Y[lane]
-			v1006 := joints.InvMassB.Z[lane]
-			v1007 := float32(v988 * v1004)
-			v1008 := float32(v989 * v1005)
-			v1009 := float32(v990 * v1006)
-			v1010 := var2
-			v1011 := float32(v1010 * v1007)
-			v1012 := v684 + v1011
-			v1013 := float32(v1010 * v1008)
-			v1014 := v686 + v1013
-			v1015 := float32(v1010 * v1009)
-			v1016 := v688 + v1015
-			v1017 := var2
-			v1018 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v1019 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v1020 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v1021 := float32(v1017 * v1018)
-			v1022 := v694 - v1021
-			v1023 := float32(v1017 * v1019)
-			v1024 := v696 - v1023
-			v1025 := float32(v1017 * v1020)
-			v1026 := v698 - v1025
-			v1027 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v1028 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v1029 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v1030 := float32(v1017 * v1027)
-			v1031 := v703 + v1030
-			v1032 := float32(v1017 * v1028)
-			v1033 := v705 + v1032
-			v1034 := float32(v1017 * v1029)
-			v1035 := v707 + v1034
-			v1036 := joints.Softness.BiasRate[lane]
-			v1037 := joints.Softness.MassScale[lane]
-			v1038 := joints.Softness.Compliance[lane]
-			v1039 := joints.Coordinates[5].Linear.X[lane]
-			v1040 := joints.Coordinates[5].Linear.Y[lane]
-			v1041 := joints.Coordinates[5].Linear.Z[lane]
-			v1042 := float32(v1012 * v1039)
-			v1043 := float32(v1014 * v1040)
-			v1044 := v1042 + v1043
-			v1045 := float32(v1016 * v1041)
-			v1046 := v1044 + v1045
-			v1047 := float32(v999 * v1039)
-			v1048 := float32(v1001 * v1040)
-			v1049 := v1047 + v1048
-			v1050 := float32(v1003 * v1041)
-			v1051 := v1049 + v1050
-			v1052 := v1046 - v1051
-			v1053 := joints.Coordinates[5].AngularB.X[lane]
-			v1054 := joints.Coordinates[5].AngularB.Y[lane]
-			v1055 := joints.Coordinates[5].AngularB.Z[lane]
-			v1056 := float32(v1031 * v1053)
-			v1057 := float32(v1033 * v1054)
-			v1058 := v1056 + v1057
-			v1059 := float32(v1035 * v1055)
-			v1060 := v1058 + v1059
-			v1061 := joints.Coordinates[5].AngularA.X[lane]
-			v1062 := joints.Coordinates[5].AngularA.Y[lane]
-			v1063 := joints.Coordinates[5].AngularA.Z[lane]
-			v1064 := float32(v1022 * v1061)
-			v1065 := float32(v1024 * v1062)
-			v1066 := v1064 + v1065
-			v1067 := float32(v1026 * v1063)
-			v1068 := v1066 + v1067
-			v1069 := v1060 - v1068
-			v1070 := v1052 + v1069
-			v1071 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var3 = v86
-			v1073 := joints.Coordinates[5].Driven[lane]
-			v1074 := v1073 == v89
-			v1075 := v27 && v1074
+			v1037 := joints.Coordinates[2].Linear.X[lane]
+			v1038 := joints.Coordinates[2].Linear.Y[lane]
+			v1039 := joints.Coordinates[2].Linear.Z[lane]
+			v1040 := joints.InvMassA.X[lane]
+			v1041 := joints.InvMassA.Y[lane]
+			v1042 := joints.InvMassA.Z[lane]
+			v1043 := float32(v1037 * v1040)
+			v1044 := float32(v1038 * v1041)
+			v1045 := float32(v1039 * v1042)
+			v1046 := var2
+			v1047 := float32(v1046 * v1043)
+			v1048 := v720 - v1047
+			v1049 := float32(v1046 * v1044)
+			v1050 := v722 - v1049
+			v1051 := float32(v1046 * v1045)
+			v1052 := v724 - v1051
+			v1053 := joints.InvMassB.X[lane]
+			v1054 := joints.InvMassB.Y[lane]
+			v1055 := joints.InvMassB.Z[lane]
+			v1056 := float32(v1037 * v1053)
+			v1057 := float32(v1038 * v1054)
+			v1058 := float32(v1039 * v1055)
+			v1059 := var2
+			v1060 := float32(v1059 * v1056)
+			v1061 := v733 + v1060
+			v1062 := float32(v1059 * v1057)
+			v1063 := v735 + v1062
+			v1064 := float32(v1059 * v1058)
+			v1065 := v737 + v1064
+			v1066 := var2
+			v1067 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v1068 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v1069 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v1070 := float32(v1066 * v1067)
+			v1071 := v743 - v1070
+			v1072 := float32(v1066 * v1068)
+			v1073 := v745 - v1072
+			v1074 := float32(v1066 * v1069)
+			v1075 := v747 - v1074
+			v1076 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v1077 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v1078 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v1079 := float32(v1066 * v1076)
+			v1080 := v752 + v1079
+			v1081 := float32(v1066 * v1077)
+			v1082 := v754 + v1081
+			v1083 := float32(v1066 * v1078)
+			v1084 := v756 + v1083
+			v1085 := joints.Softness.BiasRate[lane]
+			v1086 := joints.Softness.MassScale[lane]
+			v1087 := joints.Softness.Compliance[lane]
+			v1088 := joints.Coordinates[5].Linear.X[lane]
+			v1089 := joints.Coordinates[5].Linear.Y[lane]
+			v1090 := joints.Coordinates[5].Linear.Z[lane]
+			v1091 := float32(v1061 * v1088)
+			v1092 := float32(v1063 * v1089)
+			v1093 := v1091 + v1092
+			v1094 := float32(v1065 * v1090)
+			v1095 := v1093 + v1094
+			v1096 := float32(v1048 * v1088)
+			v1097 := float32(v1050 * v1089)
+			v1098 := v1096 + v1097
+			v1099 := float32(v1052 * v1090)
+			v1100 := v1098 + v1099
+			v1101 := v1095 - v1100
+			v1102 := joints.Coordinates[5].AngularB.X[lane]
+			v1103 := joints.Coordinates[5].AngularB.Y[lane]
+			v1104 := joints.Coordinates[5].AngularB.Z[lane]
+			v1105 := float32(v1080 * v1102)
+			v1106 := float32(v1082 * v1103)
+			v1107 := v1105 + v1106
+			v1108 := float32(v1084 * v1104)
+			v1109 := v1107 + v1108
+			v1110 := joints.Coordinates[5].AngularA.X[lane]
+			v1111 := joints.Coordinates[5].AngularA.Y[lane]
+			v1112 := joints.Coordinates[5].AngularA.Z[lane]
+			v1113 := float32(v1071 * v1110)
+			v1114 := float32(v1073 * v1111)
+			v1115 := v1113 + v1114
+			v1116 := float32(v1075 * v1112)
+			v1117 := v1115 + v1116
+			v1118 := v1109 - v1117
+			v1119 := v1101 + v1118
+			v1120 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var3 = v51
+			v1122 := joints.Coordinates[5].Driven[lane]
+			v1123 := v1122 == v139
+			v1124 := v27 && v1123
 			switch {
 			default:
-				if !v1075 {
+				if !v1124 {
 					break
 				}
-				v1078 := joints.Coordinates[5].Impulses.Limit[lane]
-				v1079 := joints.Coordinates[5].Impulses.Motor[lane]
-				v1080 := joints.Coordinates[5].Impulses.Spring[lane]
-				v1081 := joints.Coordinates[5].Impulses.Friction[lane]
-				v1082 := joints.Softness.MassScale[lane]
-				v1083 := v86 < v1082
-				v1084 := int32(math.Float32bits(v1078))
-				v1085 := int32(0)
-				if v1083 {
-					v1085 = -1
+				v1127 := joints.Coordinates[5].Impulses.Limit[lane]
+				v1128 := joints.Coordinates[5].Impulses.Motor[lane]
+				v1129 := joints.Coordinates[5].Impulses.Spring[lane]
+				v1130 := joints.Coordinates[5].Impulses.Friction[lane]
+				v1131 := joints.Softness.MassScale[lane]
+				v1132 := v51 < v1131
+				v1133 := int32(math.Float32bits(v1127))
+				v1134 := int32(0)
+				if v1132 {
+					v1134 = -1
 				}
-				v1086 := v1084 & v1085
-				v1087 := math.Float32frombits(uint32(v1086))
-				v1088 := v1078 - v1087
-				v1089 := v1088 + v1079
-				v1090 := v1089 + v1080
-				v1091 := v1090 + v1081
-				v1092 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v1093 := float32(v1091 * v1092)
-				v1094 := v1070 - v1093
-				v1095 := float32(1e-30)
-				v1096 := v1095 < v1092
-				v1097 := joints.Coordinates[5].Resistance[lane]
-				v1098 := float32(v1092 * v1097)
-				v1099 := v1098 + v49
-				v1100 := float32(v49 / v1099)
-				v1101 := joints.Coordinates[5].CoastSpeed[lane]
-				v1102 := float32(v1092 * v1100)
-				v1103 := v1094 - v1101
-				v1104 := float32(v1103 * v1100)
-				v1105 := v1101 + v1104
-				v1106 := float32(v49 / v1102)
-				v1107 := v1095 < v1102
-				v1108 := int32(math.Float32bits(v1106))
-				v1109 := int32(0)
-				if v1107 {
-					v1109 = -1
+				v1135 := v1133 & v1134
+				v1136 := math.Float32frombits(uint32(v1135))
+				v1137 := v1127 - v1136
+				v1138 := v1137 + v1128
+				v1139 := v1138 + v1129
+				v1140 := v1139 + v1130
+				v1141 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v1142 := float32(v1140 * v1141)
+				v1143 := v1119 - v1142
+				v1144 := float32(1e-30)
+				v1145 := v1144 < v1141
+				v1146 := joints.Coordinates[5].Resistance[lane]
+				v1147 := float32(v1141 * v1146)
+				v1148 := v1147 + v103
+				v1149 := float32(v103 / v1148)
+				v1150 := joints.Coordinates[5].CoastSpeed[lane]
+				v1151 := float32(v1141 * v1149)
+				v1152 := v1143 - v1150
+				v1153 := float32(v1152 * v1149)
+				v1154 := v1150 + v1153
+				v1155 := float32(v103 / v1151)
+				v1156 := v1144 < v1151
+				v1157 := int32(math.Float32bits(v1155))
+				v1158 := int32(0)
+				if v1156 {
+					v1158 = -1
 				}
-				v1110 := v1108 & v1109
-				v1111 := math.Float32frombits(uint32(v1110))
-				v1112 := joints.Coordinates[5].TargetSpeed[lane]
-				v1113 := joints.Coordinates[5].BiasRate[lane]
-				v1114 := int32(math.Float32bits(v1112))
-				v1115 := int32(2147483647)
-				v1116 := v1114 & v1115
-				v1117 := math.Float32frombits(uint32(v1116))
-				v1118 := joints.Coordinates[5].Target[lane]
-				v1119 := joints.Coordinates[5].Position[lane]
-				v1120 := v1118 - v1119
-				v1121 := int32(math.Float32bits(v1120))
-				v1122 := v1121 & v1115
-				v1123 := math.Float32frombits(uint32(v1122))
-				v1124 := float32(1e-20)
-				v1125 := v1124
-				if v1123 > v1124 {
-					v1125 = v1123
+				v1159 := v1157 & v1158
+				v1160 := math.Float32frombits(uint32(v1159))
+				v1161 := joints.Coordinates[5].TargetSpeed[lane]
+				v1162 := joints.Coordinates[5].BiasRate[lane]
+				v1163 := int32(math.Float32bits(v1161))
+				v1164 := int32(2147483647)
+				v1165 := v1163 & v1164
+				v1166 := math.Float32frombits(uint32(v1165))
+				v1167 := joints.Coordinates[5].Target[lane]
+				v1168 := joints.Coordinates[5].Position[lane]
+				v1169 := v1167 - v1168
+				v1170 := int32(math.Float32bits(v1169))
+				v1171 := v1170 & v1164
+				v1172 := math.Float32frombits(uint32(v1171))
+				v1173 := float32(1e-20)
+				v1174 := v1173
+				if v1172 > v1173 {
+					v1174 = v1172
 				}
-				v1126 := float32(v1117 / v1125)
-				v1127 := joints.Coordinates[5].Drive[lane]
-				v1128 := v1127 == v20
-				v1129 := v1126
-				if v1113 < v1126 {
-					v1129 = v1113
+				v1175 := float32(v1166 / v1174)
+				v1176 := joints.Coordinates[5].Drive[lane]
+				v1177 := v1176 == v20
+				v1178 := v1175
+				if v1162 < v1175 {
+					v1178 = v1162
 				}
-				v1130 := v1129
-				if v1128 {
-					v1130 = v1113
+				v1179 := v1178
+				if v1177 {
+					v1179 = v1162
 				}
-				v1131 := joints.Coordinates[5].Compliance[lane]
-				v1132 := float32(v1102 * v1130)
-				v1133 := step.H
-				v1134 := step.Sweeps
-				v1135 := float32(0.8)
-				v1136 := float32(v1134 * v1135)
-				v1137 := float32(v1133 / v1136)
-				v1138 := float32(v1132 * v1137)
-				v1139 := v1138
-				if v1131 > v1138 {
-					v1139 = v1131
+				v1180 := joints.Coordinates[5].Compliance[lane]
+				v1181 := float32(v1151 * v1179)
+				v1182 := step.H
+				v1183 := step.Sweeps
+				v1184 := float32(0.8)
+				v1185 := float32(v1183 * v1184)
+				v1186 := float32(v1182 / v1185)
+				v1187 := float32(v1181 * v1186)
+				v1188 := v1187
+				if v1180 > v1187 {
+					v1188 = v1180
 				}
-				v1140 := v1095
-				if v1139 > v1095 {
-					v1140 = v1139
+				v1189 := v1144
+				if v1188 > v1144 {
+					v1189 = v1188
 				}
-				v1141 := float32(v1112 / v1140)
-				v1142 := joints.Coordinates[5].MinImpulse[lane]
-				v1143 := joints.Coordinates[5].MaxImpulse[lane]
-				v1144 := v1142
-				if v1141 > v1142 {
-					v1144 = v1141
+				v1190 := float32(v1161 / v1189)
+				v1191 := joints.Coordinates[5].MinImpulse[lane]
+				v1192 := joints.Coordinates[5].MaxImpulse[lane]
+				v1193 := v1191
+				if v1190 > v1191 {
+					v1193 = v1190
 				}
-				v1145 := v1143
-				if v1144 < v1143 {
-					v1145 = v1144
+				v1194 := v1192
+				if v1193 < v1192 {
+					v1194 = v1193
 				}
-				v1146 := float32(v1105 * v1111)
-				v1147 := v1146 + v1145
-				v1148 := int32(math.Float32bits(v1147))
-				v1149 := int32(-2147483648)
-				v1150 := v1148 ^ v1149
-				v1151 := math.Float32frombits(uint32(v1150))
-				v1152 := joints.Coordinates[5].MinFriction[lane]
-				v1153 := joints.Coordinates[5].MaxFriction[lane]
-				v1154 := v1152
-				if v1151 > v1152 {
-					v1154 = v1151
-				}
-				v1155 := v1153
-				if v1154 < v1153 {
-					v1155 = v1154
-				}
-				v1156 := int32(math.Float32bits(v1155))
-				v1157 := int32(0)
-				if v1096 {
-					v1157 = -1
-				}
-				v1158 := v1156 & v1157
-				v1159 := math.Float32frombits(uint32(v1158))
-				v1160 := v1112 - v1105
-				v1161 := float32(v1159 * v1102)
-				v1162 := v1160 - v1161
-				v1163 := v1102 + v1139
-				v1164 := float32(v49 / v1163)
-				v1165 := v1095 < v1163
-				v1166 := int32(math.Float32bits(v1164))
-				v1167 := int32(0)
-				if v1165 {
-					v1167 = -1
-				}
-				v1168 := v1166 & v1167
-				v1169 := math.Float32frombits(uint32(v1168))
-				v1170 := float32(v1162 * v1169)
-				v1171 := v1142
-				if v1170 > v1142 {
-					v1171 = v1170
-				}
-				v1172 := v1143
-				if v1171 < v1143 {
-					v1172 = v1171
-				}
-				v1173 := int32(math.Float32bits(v1172))
-				v1174 := v1173 & v1157
-				v1175 := math.Float32frombits(uint32(v1174))
-				v1176 := joints.Coordinates[5].Low[lane]
-				v1177 := joints.Coordinates[5].High[lane]
-				v1178 := v1175 + v1159
-				v1179 := v1119 - v1176
-				v1180 := v86 < v1179
-				v1181 := v1176 < v1177
-				v1182 := v1180 && v1181
-				v1183 := step.InvH
-				v1184 := v48
-				if v1182 {
-					v1184 = v1183
-				}
-				v1185 := float32(v1179 * v1184)
-				v1186 := int32(math.Float32bits(v1185))
-				v1187 := v1186 ^ v1149
-				v1188 := math.Float32frombits(uint32(v1187))
-				v1189 := v1188 - v1094
-				v1190 := float32(v1189 * v1100)
-				v1191 := v1190 - v1190
-				v1192 := v1188
-				if v1191 < v1188 {
-					v1192 = v1191
-				}
-				v1193 := v86
-				if v1192 > v86 {
-					v1193 = v1192
-				}
-				v1194 := v1188 - v1193
-				v1195 := v1194 - v1105
-				v1196 := float32(v1195 * v1111)
-				v1197 := v1177 - v1119
-				v1198 := int32(math.Float32bits(v1105))
-				v1199 := v1198 ^ v1149
+				v1195 := float32(v1154 * v1160)
+				v1196 := v1195 + v1194
+				v1197 := int32(math.Float32bits(v1196))
+				v1198 := int32(-2147483648)
+				v1199 := v1197 ^ v1198
 				v1200 := math.Float32frombits(uint32(v1199))
-				v1201 := int32(math.Float32bits(v1094))
-				v1202 := v1201 ^ v1149
-				v1203 := math.Float32frombits(uint32(v1202))
-				v1204 := v86 < v1197
-				v1205 := v1204 && v1181
-				v1206 := v48
-				if v1205 {
-					v1206 = v1183
+				v1201 := joints.Coordinates[5].MinFriction[lane]
+				v1202 := joints.Coordinates[5].MaxFriction[lane]
+				v1203 := v1201
+				if v1200 > v1201 {
+					v1203 = v1200
 				}
-				v1207 := float32(v1197 * v1206)
-				v1208 := int32(math.Float32bits(v1207))
-				v1209 := v1208 ^ v1149
-				v1210 := math.Float32frombits(uint32(v1209))
-				v1211 := v1210 - v1203
-				v1212 := float32(v1211 * v1100)
-				v1213 := v1212 - v1212
-				v1214 := v1210
-				if v1213 < v1210 {
-					v1214 = v1213
+				v1204 := v1202
+				if v1203 < v1202 {
+					v1204 = v1203
 				}
-				v1215 := v86
-				if v1214 > v86 {
-					v1215 = v1214
+				v1205 := int32(math.Float32bits(v1204))
+				v1206 := int32(0)
+				if v1145 {
+					v1206 = -1
 				}
-				v1216 := v1210 - v1215
-				v1217 := v1216 - v1200
-				v1218 := float32(v1217 * v1111)
-				v1219 := int32(math.Float32bits(v1218))
-				v1220 := v1219 ^ v1149
-				v1221 := math.Float32frombits(uint32(v1220))
-				v1222 := v1196
-				if v1178 > v1196 {
-					v1222 = v1178
+				v1207 := v1205 & v1206
+				v1208 := math.Float32frombits(uint32(v1207))
+				v1209 := v1161 - v1154
+				v1210 := float32(v1208 * v1151)
+				v1211 := v1209 - v1210
+				v1212 := v1151 + v1188
+				v1213 := float32(v103 / v1212)
+				v1214 := v1144 < v1212
+				v1215 := int32(math.Float32bits(v1213))
+				v1216 := int32(0)
+				if v1214 {
+					v1216 = -1
 				}
-				v1223 := v1221
-				if v1222 < v1221 {
-					v1223 = v1222
+				v1217 := v1215 & v1216
+				v1218 := math.Float32frombits(uint32(v1217))
+				v1219 := float32(v1211 * v1218)
+				v1220 := v1191
+				if v1219 > v1191 {
+					v1220 = v1219
 				}
-				v1224 := v1223
-				if v1083 {
-					v1224 = v1178
+				v1221 := v1192
+				if v1220 < v1192 {
+					v1221 = v1220
 				}
-				v1225 := v1224 - v1178
-				v1226 := v1101 - v1094
-				v1227 := float32(v1224 * v1092)
-				v1228 := v1226 - v1227
-				v1229 := float32(v1097 * v1100)
-				v1230 := float32(v1228 * v1229)
-				v1231 := int32(math.Float32bits(v1230))
-				v1232 := v1231 & v1157
-				v1233 := math.Float32frombits(uint32(v1232))
-				v1234 := v1225 + v1087
-				joints.Coordinates[5].Impulses.Limit[lane] = v1234
-				joints.Coordinates[5].Impulses.Motor[lane] = v1175
-				joints.Coordinates[5].Impulses.Spring[lane] = v1233
-				joints.Coordinates[5].Impulses.Friction[lane] = v1159
-				v1239 := v1225 + v1175
-				v1240 := v1239 + v1233
-				v1241 := v1240 + v1159
-				v1242 := v1241 - v1091
-				var3 = v1242
+				v1222 := int32(math.Float32bits(v1221))
+				v1223 := v1222 & v1206
+				v1224 := math.Float32frombits(uint32(v1223))
+				v1225 := joints.Coordinates[5].Low[lane]
+				v1226 := joints.Coordinates[5].High[lane]
+				v1227 := v1224 + v1208
+				v1228 := v1168 - v1225
+				v1229 := v51 < v1228
+				v1230 := v1225 < v1226
+				v1231 := v1229 && v1230
+				v1232 := step.InvH
+				v1233 := v102
+				if v1231 {
+					v1233 = v1232
+				}
+				v1234 := float32(v1228 * v1233)
+				v1235 := int32(math.Float32bits(v1234))
+				v1236 := v1235 ^ v1198
+				v1237 := math.Float32frombits(uint32(v1236))
+				v1238 := v1237 - v1143
+				v1239 := float32(v1238 * v1149)
+				v1240 := v1239 - v1239
+				v1241 := v1237
+				if v1240 < v1237 {
+					v1241 = v1240
+				}
+				v1242 := v51
+				if v1241 > v51 {
+					v1242 = v1241
+				}
+				v1243 := v1237 - v1242
+				v1244 := v1243 - v1154
+				v1245 := float32(v1244 * v1160)
+				v1246 := v1226 - v1168
+				v1247 := int32(math.Float32bits(v1154))
+				v1248 := v1247 ^ v1198
+				v1249 := math.Float32frombits(uint32(v1248))
+				v1250 := int32(math.Float32bits(v1143))
+				v1251 := v1250 ^ v1198
+				v1252 := math.Float32frombits(uint32(v1251))
+				v1253 := v51 < v1246
+				v1254 := v1253 && v1230
+				v1255 := v102
+				if v1254 {
+					v1255 = v1232
+				}
+				v1256 := float32(v1246 * v1255)
+				v1257 := int32(math.Float32bits(v1256))
+				v1258 := v1257 ^ v1198
+				v1259 := math.Float32frombits(uint32(v1258))
+				v1260 := v1259 - v1252
+				v1261 := float32(v1260 * v1149)
+				v1262 := v1261 - v1261
+				v1263 := v1259
+				if v1262 < v1259 {
+					v1263 = v1262
+				}
+				v1264 := v51
+				if v1263 > v51 {
+					v1264 = v1263
+				}
+				v1265 := v1259 - v1264
+				v1266 := v1265 - v1249
+				v1267 := float32(v1266 * v1160)
+				v1268 := int32(math.Float32bits(v1267))
+				v1269 := v1268 ^ v1198
+				v1270 := math.Float32frombits(uint32(v1269))
+				v1271 := v1245
+				if v1227 > v1245 {
+					v1271 = v1227
+				}
+				v1272 := v1270
+				if v1271 < v1270 {
+					v1272 = v1271
+				}
+				v1273 := v1272
+				if v1132 {
+					v1273 = v1227
+				}
+				v1274 := v1273 - v1227
+				v1275 := v1150 - v1143
+				v1276 := float32(v1273 * v1141)
+				v1277 := v1275 - v1276
+				v1278 := float32(v1146 * v1149)
+				v1279 := float32(v1277 * v1278)
+				v1280 := int32(math.Float32bits(v1279))
+				v1281 := v1280 & v1206
+				v1282 := math.Float32frombits(uint32(v1281))
+				v1283 := v1274 + v1136
+				joints.Coordinates[5].Impulses.Limit[lane] = v1283
+				joints.Coordinates[5].Impulses.Motor[lane] = v1224
+				joints.Coordinates[5].Impulses.Spring[lane] = v1282
+				joints.Coordinates[5].Impulses.Friction[lane] = v1208
+				v1288 := v1274 + v1224
+				v1289 := v1288 + v1282
+				v1290 := v1289 + v1208
+				v1291 := v1290 - v1140
+				var3 = v1291
 			}
-			v1245 := joints.Coordinates[5].Driven[lane]
-			v1246 := v1245 == v89
-			v1247 := v1246 != v1
-			v1248 := v86 < v1037
-			v1249 := v1247 || v1248
-			v1250 := v27 && v1249
+			v1294 := joints.Coordinates[5].Driven[lane]
+			v1295 := v1294 == v139
+			v1296 := v1295 != v1
+			v1297 := v51 < v1086
+			v1298 := v1296 || v1297
+			v1299 := v27 && v1298
 			switch {
 			default:
-				if !v1250 {
+				if !v1299 {
 					break
 				}
-				v1253 := joints.Coordinates[5].Impulses.Limit[lane]
-				v1254 := var3
-				v1255 := float32(v1254 * v1071)
-				v1256 := v1070 + v1255
-				v1257 := v48
-				if v1248 {
-					v1257 = v1036
+				v1302 := joints.Coordinates[5].Impulses.Limit[lane]
+				v1303 := var3
+				v1304 := float32(v1303 * v1120)
+				v1305 := v1119 + v1304
+				v1306 := v102
+				if v1297 {
+					v1306 = v1085
 				}
-				v1258 := v49
-				if v1248 {
-					v1258 = v1037
+				v1307 := v103
+				if v1297 {
+					v1307 = v1086
 				}
-				v1259 := joints.Coordinates[5].Position[lane]
-				v1260 := joints.Coordinates[5].Low[lane]
-				v1261 := joints.Coordinates[5].High[lane]
-				v1262 := step.InvH
-				v1263 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v1264 := v1263 + v1038
-				v1265 := float32(v49 / v1264)
-				v1266 := float32(1e-30)
-				v1267 := v1266 < v1264
-				v1268 := int32(math.Float32bits(v1265))
-				v1269 := int32(0)
-				if v1267 {
-					v1269 = -1
+				v1308 := joints.Coordinates[5].Position[lane]
+				v1309 := joints.Coordinates[5].Low[lane]
+				v1310 := joints.Coordinates[5].High[lane]
+				v1311 := step.InvH
+				v1312 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v1313 := v1312 + v1087
+				v1314 := float32(v103 / v1313)
+				v1315 := float32(1e-30)
+				v1316 := v1315 < v1313
+				v1317 := int32(math.Float32bits(v1314))
+				v1318 := int32(0)
+				if v1316 {
+					v1318 = -1
 				}
-				v1270 := v1268 & v1269
-				v1271 := math.Float32frombits(uint32(v1270))
-				v1272 := v1259 - v1260
-				v1273 := v86 < v1272
-				v1274 := v1260 < v1261
-				v1275 := v1273 && v1274
-				v1276 := v1257
-				if v1275 {
-					v1276 = v1262
+				v1319 := v1317 & v1318
+				v1320 := math.Float32frombits(uint32(v1319))
+				v1321 := v1308 - v1309
+				v1322 := v51 < v1321
+				v1323 := v1309 < v1310
+				v1324 := v1322 && v1323
+				v1325 := v1306
+				if v1324 {
+					v1325 = v1311
 				}
-				v1277 := float32(v1272 * v1276)
-				v1278 := v1256 + v1277
-				v1279 := float32(v1038 * v1253)
-				v1280 := v1278 + v1279
-				v1281 := float32(v1280 * v1271)
-				v1282 := v1253 - v1281
-				v1283 := float32(v1282 * v1258)
-				v1284 := v86
-				if v1283 > v86 {
-					v1284 = v1283
+				v1326 := float32(v1321 * v1325)
+				v1327 := v1305 + v1326
+				v1328 := float32(v1087 * v1302)
+				v1329 := v1327 + v1328
+				v1330 := float32(v1329 * v1320)
+				v1331 := v1302 - v1330
+				v1332 := float32(v1331 * v1307)
+				v1333 := v51
+				if v1332 > v51 {
+					v1333 = v1332
 				}
-				v1285 := v1261 - v1259
-				v1286 := int32(math.Float32bits(v1253))
-				v1287 := int32(-2147483648)
-				v1288 := v1286 ^ v1287
-				v1289 := math.Float32frombits(uint32(v1288))
-				v1290 := int32(math.Float32bits(v1256))
-				v1291 := v1290 ^ v1287
-				v1292 := math.Float32frombits(uint32(v1291))
-				v1293 := v86 < v1285
-				v1294 := v1293 && v1274
-				v1295 := v1257
-				if v1294 {
-					v1295 = v1262
+				v1334 := v1310 - v1308
+				v1335 := int32(math.Float32bits(v1302))
+				v1336 := int32(-2147483648)
+				v1337 := v1335 ^ v1336
+				v1338 := math.Float32frombits(uint32(v1337))
+				v1339 := int32(math.Float32bits(v1305))
+				v1340 := v1339 ^ v1336
+				v1341 := math.Float32frombits(uint32(v1340))
+				v1342 := v51 < v1334
+				v1343 := v1342 && v1323
+				v1344 := v1306
+				if v1343 {
+					v1344 = v1311
 				}
-				v1296 := float32(v1285 * v1295)
-				v1297 := v1292 + v1296
-				v1298 := float32(v1038 * v1289)
-				v1299 := v1297 + v1298
-				v1300 := float32(v1299 * v1271)
-				v1301 := v1289 - v1300
-				v1302 := float32(v1301 * v1258)
-				v1303 := v86
-				if v1302 > v86 {
-					v1303 = v1302
+				v1345 := float32(v1334 * v1344)
+				v1346 := v1341 + v1345
+				v1347 := float32(v1087 * v1338)
+				v1348 := v1346 + v1347
+				v1349 := float32(v1348 * v1320)
+				v1350 := v1338 - v1349
+				v1351 := float32(v1350 * v1307)
+				v1352 := v51
+				if v1351 > v51 {
+					v1352 = v1351
 				}
-				v1304 := v1284 - v1303
-				v1305 := v1266 < v1071
-				v1306 := int32(math.Float32bits(v1304))
-				v1307 := int32(0)
-				if v1305 {
-					v1307 = -1
+				v1353 := v1333 - v1352
+				v1354 := v1315 < v1120
+				v1355 := int32(math.Float32bits(v1353))
+				v1356 := int32(0)
+				if v1354 {
+					v1356 = -1
 				}
-				v1308 := v1306 & v1307
-				v1309 := math.Float32frombits(uint32(v1308))
-				joints.Coordinates[5].Impulses.Limit[lane] = v1309
-				v1311 := var3
-				v1312 := v1309 - v1253
-				v1313 := v1311 + v1312
-				var3 = v1313
+				v1357 := v1355 & v1356
+				v1358 := math.Float32frombits(uint32(v1357))
+				joints.Coordinates[5].Impulses.Limit[lane] = v1358
+				v1360 := var3
+				v1361 := v1358 - v1302
+				v1362 := v1360 + v1361
+				var3 = v1362
 			}
-			v1316 := joints.Coordinates[5].Linear.X[lane]
-			v1317 := joints.Coordinates[5].Linear.Y[lane]
-			v1318 := joints.Coordinates[5].Linear.Z[lane]
-			v1319 := joints.InvMassA.X[lane]
-			v1320 := joints.InvMassA.Y[lane]
-			v1321 := joints.InvMassA.Z[lane]
-			v1322 := float32(v1316 * v1319)
-			v1323 := float32(v1317 * v1320)
-			v1324 := float32(v1318 * v1321)
-			v1325 := var3
-			v1326 := float32(v1325 * v1322)
-			v1327 := v999 - v1326
-			v1328 := float32(v1325 * v1323)
-			v1329 := v1001 - v1328
-			v1330 := float32(v1325 * v1324)
-			v1331 := v1003 - v1330
-			v1332 := joints.InvMassB.X[lane]
-			v1333 := joints.InvMassB.Y[lane]
-			v1334 := joints.InvMassB.Z[lane]
-			v1335 := float32(v1316 * v1332)
-			v1336 := float32(v1317 * v1333)
-			v1337 := float32(v1318 * v1334)
-			v1338 := var3
-			v1339 := float32(v1338 * v1335)
-			v1340 := v1012 + v1339
-			v1341 := float32(v1338 * v1336)
-			v1342 := v1014 + v1341
-			v1343 := float32(v1338 * v1337)
-			v1344 := v1016 + v1343
-			v1345 := var3
-			v1346 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v1347 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v1348 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v1349 := float32(v1345 * v1346)
-			v1350 := v1022 - v1349
-			v1351 := float32(v1345 * v1347)
-			v1352 := v1024 - v1351
-			v1353 := float32(v1345 * v1348)
-			v1354 := v1026 - v1353
-			v1355 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v1356 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v1357 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v1358 := float32(v1345 * v1355)
-			v1359 := v1031 + v1358
-			v1360 := float32(v1345 * v1356)
-			v1361 := v1033 + v1360
-			v1362 := float32(v1345 * v1357)
-			v1363 := v1035 + v1362
-			v1364 := joints.Softness.BiasRate[lane]
-			v1365 := joints.Softness.MassScale[lane]
-			v1366 := joints.Softness.Compliance[lane]
-			v1367 := joints.Coordinates[3].Linear.X[lane]
-			v1368 := joints.Coordinates[3].Linear.Y[lane]
-			v1369 := joints.Coordinates[3].Linear.Z[lane]
-			v1370 := float32(v1340 * v1367)
-			v1371 := float32(v1342 * v1368)
-			v1372 := v1370 + v1371
-			v1373 := float32(v1344 * v1369)
-			v1374 := v1372 + v1373
-			v1375 := float32(v1327 * v1367)
-			v1376 := float32(v1329 * v1368)
-			v1377 := v1375 + v1376
-			v1378 := float32(v1331 * v1369)
-			v1379 := v1377 + v1378
-			v1380 := v1374 - v1379
-			v1381 := joints.Coordinates[3].AngularB.X[lane]
-			v1382 := joints.Coordinates[3].AngularB.Y[lane]
-			v1383 := joints.Coordinates[3].AngularB.Z[lane]
-			v1384 := float32(v1359 * v1381)
-			v1385 := float32(v1361 * v1382)
-			v1386 := v1384 + v1385
-			v1387 := float32(v1363 * v1383)
-			v1388 := v1386 + v1387
-			v1389 := joints.Coordinates[3].AngularA.X[lane]
-			v1390 := joints.Coordinates[3].AngularA.Y[lane]
-			v1391 := joints.Coordinates[3].AngularA.Z[lane]
-			v1392 := float32(v1350 * v1389)
-			v1393 := float32(v1352 * v1390)
-			v1394 := v1392 + v1393
-			v1395 := float32(v1354 * v1391)
-			v1396 := v1394 + v1395
-			v1397 := v1388 - v1396
-			v1398 := v1380 + v1397
-			v1399 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var4 = v86
-			v1401 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1402 := var4
-			v1403 := float32(v1402 * v1399)
-			v1404 := v1398 + v1403
-			v1405 := v86 < v1365
-			v1406 := v48
-			if v1405 {
-				v1406 = v1364
-			}
-			v1407 := v49
-			if v1405 {
-				v1407 = v1365
-			}
-			v1408 := joints.Coordinates[3].Position[lane]
-			v1409 := joints.Coordinates[3].Low[lane]
-			v1410 := joints.Coordinates[3].High[lane]
-			v1411 := step.InvH
-			v1412 := v1399 + v1366
-			v1413 := float32(v49 / v1412)
-			v1414 := float32(1e-30)
-			v1415 := v1414 < v1412
-			v1416 := int32(math.Float32bits(v1413))
-			v1417 := int32(0)
-			if v1415 {
-				v1417 = -1
-			}
-			v1418 := v1416 & v1417
-			v1419 := math.Float32frombits(uint32(v1418))
-			v1420 := v1408 - v1409
-			v1421 := v86 < v1420
-			v1422 := v1409 < v1410
-			v1423 := v1421 && v1422
-			v1424 := v1406
-			if v1423 {
-				v1424 = v1411
-			}
-			v1425 := float32(v1420 * v1424)
-			v1426 := v1404 + v1425
-			v1427 := float32(v1366 * v1401)
+			v1365 := joints.Coordinates[5].Linear.X[lane]
+			v1366 := joints.Coordinates[5].Linear.Y[lane]
+			v1367 := joints.Coordinates[5].Linear.Z[lane]
+			v1368 := joints.InvMassA.X[lane]
+			v1369 := joints.InvMassA.Y[lane]
+			v1370 := joints.InvMassA.Z[lane]
+			v1371 := float32(v1365 * v1368)
+			v1372 := float32(v1366 * v1369)
+			v1373 := float32(v1367 * v1370)
+			v1374 := var3
+			v1375 := float32(v1374 * v1371)
+			v1376 := v1048 - v1375
+			v1377 := float32(v1374 * v1372)
+			v1378 := v1050 - v1377
+			v1379 := float32(v1374 * v1373)
+			v1380 := v1052 - v1379
+			v1381 := joints.InvMassB.X[lane]
+			v1382 := joints.InvMassB.Y[lane]
+			v1383 := joints.InvMassB.Z[lane]
+			v1384 := float32(v1365 * v1381)
+			v1385 := float32(v1366 * v1382)
+			v1386 := float32(v1367 * v1383)
+			v1387 := var3
+			v1388 := float32(v1387 * v1384)
+			v1389 := v1061 + v1388
+			v1390 := float32(v1387 * v1385)
+			v1391 := v1063 + v1390
+			v1392 := float32(v1387 * v1386)
+			v1393 := v1065 + v1392
+			v1394 := var3
+			v1395 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v1396 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v1397 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v1398 := float32(v1394 * v1395)
+			v1399 := v1071 - v1398
+			v1400 := float32(v1394 * v1396)
+			v1401 := v1073 - v1400
+			v1402 := float32(v1394 * v1397)
+			v1403 := v1075 - v1402
+			v1404 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v1405 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v1406 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v1407 := float32(v1394 * v1404)
+			v1408 := v1080 + v1407
+			v1409 := float32(v1394 * v1405)
+			v1410 := v1082 + v1409
+			v1411 := float32(v1394 * v1406)
+			v1412 := v1084 + v1411
+			v1413 := joints.Softness.BiasRate[lane]
+			v1414 := joints.Softness.MassScale[lane]
+			v1415 := joints.Softness.Compliance[lane]
+			v1416 := joints.Coordinates[3].Linear.X[lane]
+			v1417 := joints.Coordinates[3].Linear.Y[lane]
+			v1418 := joints.Coordinates[3].Linear.Z[lane]
+			v1419 := float32(v1389 * v1416)
+			v1420 := float32(v1391 * v1417)
+			v1421 := v1419 + v1420
+			v1422 := float32(v1393 * v1418)
+			v1423 := v1421 + v1422
+			v1424 := float32(v1376 * v1416)
+			v1425 := float32(v1378 * v1417)
+			v1426 := v1424 + v1425
+			v1427 := float32(v1380 * v1418)
 			v1428 := v1426 + v1427
-			v1429 := float32(v1428 * v1419)
-			v1430 := v1401 - v1429
-			v1431 := float32(v1430 * v1407)
-			v1432 := v86
-			if v1431 > v86 {
-				v1432 = v1431
+			v1429 := v1423 - v1428
+			v1430 := joints.Coordinates[3].AngularB.X[lane]
+			v1431 := joints.Coordinates[3].AngularB.Y[lane]
+			v1432 := joints.Coordinates[3].AngularB.Z[lane]
+			v1433 := float32(v1408 * v1430)
+			v1434 := float32(v1410 * v1431)
+			v1435 := v1433 + v1434
+			v1436 := float32(v1412 * v1432)
+			v1437 := v1435 + v1436
+			v1438 := joints.Coordinates[3].AngularA.X[lane]
+			v1439 := joints.Coordinates[3].AngularA.Y[lane]
+			v1440 := joints.Coordinates[3].AngularA.Z[lane]
+			v1441 := float32(v1399 * v1438)
+			v1442 := float32(v1401 * v1439)
+			v1443 := v1441 + v1442
+			v1444 := float32(v1403 * v1440)
+			v1445 := v1443 + v1444
+			v1446 := v1437 - v1445
+			v1447 := v1429 + v1446
+			v1448 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var4 = v51
+			v1450 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1451 := var4
+			v1452 := float32(v1451 * v1448)
+			v1453 := v1447 + v1452
+			v1454 := v51 < v1414
+			v1455 := v102
+			if v1454 {
+				v1455 = v1413
 			}
-			v1433 := v1410 - v1408
-			v1434 := int32(math.Float32bits(v1401))
-			v1435 := int32(-2147483648)
-			v1436 := v1434 ^ v1435
-			v1437 := math.Float32frombits(uint32(v1436))
-			v1438 := int32(math.Float32bits(v1404))
-			v1439 := v1438 ^ v1435
-			v1440 := math.Float32frombits(uint32(v1439))
-			v1441 := v86 < v1433
-			v1442 := v1441 && v1422
-			v1443 := v1406
-			if v1442 {
-				v1443 = v1411
+			v1456 := v103
+			if v1454 {
+				v1456 = v1414
 			}
-			v1444 := float32(v1433 * v1443)
-			v1445 := v1440 + v1444
-			v1446 := float32(v1366 * v1437)
-			v1447 := v1445 + v1446
-			v1448 := float32(v1447 * v1419)
-			v1449 := v1437 - v1448
-			v1450 := float32(v1449 * v1407)
-			v1451 := v86
-			if v1450 > v86 {
-				v1451 = v1450
+			v1457 := joints.Coordinates[3].Position[lane]
+			v1458 := joints.Coordinates[3].Low[lane]
+			v1459 := joints.Coordinates[3].High[lane]
+			v1460 := step.InvH
+			v1461 := v1448 + v1415
+			v1462 := float32(v103 / v1461)
+			v1463 := float32(1e-30)
+			v1464 := v1463 < v1461
+			v1465 := int32(math.Float32bits(v1462))
+			v1466 := int32(0)
+			if v1464 {
+				v1466 = -1
 			}
-			v1452 := v1432 - v1451
-			v1453 := v1414 < v1399
-			v1454 := int32(math.Float32bits(v1452))
-			v1455 := int32(0)
-			if v1453 {
-				v1455 = -1
+			v1467 := v1465 & v1466
+			v1468 := math.Float32frombits(uint32(v1467))
+			v1469 := v1457 - v1458
+			v1470 := v51 < v1469
+			v1471 := v1458 < v1459
+			v1472 := v1470 && v1471
+			v1473 := v1455
+			if v1472 {
+				v1473 = v1460
 			}
-			v1456 := v1454 & v1455
-			v1457 := math.Float32frombits(uint32(v1456))
-			joints.Coordinates[3].Impulses.Limit[lane] = v1457
-			v1459 := var4
-			v1460 := v1457 - v1401
-			v1461 := v1459 + v1460
-			var4 = v1461
-			v1463 := float32(v1367 * v1319)
-			v1464 := float32(v1368 * v1320)
-			v1465 := float32(v1369 * v1321)
-			v1466 := var4
-			v1467 := float32(v1466 * v1463)
-			v1468 := v1327 - v1467
-			v1469 := float32(v1466 * v1464)
-			v1470 := v1329 - v1469
-			v1471 := float32(v1466 * v1465)
-			v1472 := v1331 - v1471
-			v1473 := float32(v1367 * v1332)
-			v1474 := float32(v1368 * v1333)
-			v1475 := float32(v1369 * v1334)
-			v1476 := var4
-			v1477 := float32(v1476 * v1473)
-			v1478 := v1340 + v1477
-			v1479 := float32(v1476 * v1474)
-			v1480 := v1342 + v1479
-			v1481 := float32(v1476 * v1475)
-			v1482 := v1344 + v1481
-			v1483 := var4
-			v1484 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v1485 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v1486 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v1487 := float32(v1483 * v1484)
-			v1488 := v1350 - v1487
-			v1489 := float32(v1483 * v1485)
-			v1490 := v1352 - v1489
-			v1491 := float32(v1483 * v1486)
-			v1492 := v1354 - v1491
-			v1493 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v1494 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v1495 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v1496 := float32(v1483 * v1493)
-			v1497 := v1359 + v1496
-			v1498 := float32(v1483 * v1494)
-			v1499 := v1361 + v1498
-			v1500 := float32(v1483 * v1495)
-			v1501 := v1363 + v1500
-			v1502 := joints.RA.X[lane]
-			v1503 := joints.RA.Y[lane]
-			v1504 := joints.RA.Z[lane]
-			v1505 := joints.RB.X[lane]
-			v1506 := joints.RB.Y[lane]
-			v1507 := joints.RB.Z[lane]
-			v1508 := float32(v1499 * v1507)
-			v1509 := float32(v1501 * v1506)
-			v1510 := v1508 - v1509
-			v1511 := float32(v1501 * v1505)
-			v1512 := float32(v1497 * v1507)
-			v1513 := v1511 - v1512
-			v1514 := float32(v1497 * v1506)
-			v1515 := float32(v1499 * v1505)
-			v1516 := v1514 - v1515
-			v1517 := v1478 + v1510
-			v1518 := v1480 + v1513
-			v1519 := v1482 + v1516
-			v1520 := float32(v1490 * v1504)
-			v1521 := float32(v1492 * v1503)
-			v1522 := v1520 - v1521
-			v1523 := float32(v1492 * v1502)
-			v1524 := float32(v1488 * v1504)
-			v1525 := v1523 - v1524
-			v1526 := float32(v1488 * v1503)
-			v1527 := float32(v1490 * v1502)
-			v1528 := v1526 - v1527
-			v1529 := v1468 + v1522
-			v1530 := v1470 + v1525
-			v1531 := v1472 + v1528
-			v1532 := v1517 - v1529
-			v1533 := v1518 - v1530
-			v1534 := v1519 - v1531
-			v1535 := joints.Impulse.X[lane]
-			v1536 := joints.Impulse.Y[lane]
-			v1537 := joints.Impulse.Z[lane]
-			v1538 := joints.Error.X[lane]
-			v1539 := joints.Error.Y[lane]
-			v1540 := joints.Error.Z[lane]
-			v1541 := float32(v1406 * v1538)
-			v1542 := v1532 + v1541
-			v1543 := float32(v1406 * v1539)
-			v1544 := v1533 + v1543
-			v1545 := float32(v1406 * v1540)
-			v1546 := v1534 + v1545
-			v1547 := float32(v1366 * v1535)
-			v1548 := v1542 + v1547
-			v1549 := float32(v1366 * v1536)
-			v1550 := v1544 + v1549
-			v1551 := float32(v1366 * v1537)
-			v1552 := v1546 + v1551
-			v1553 := float32(v1535 * v1407)
-			v1554 := float32(v1536 * v1407)
-			v1555 := float32(v1537 * v1407)
-			v1556 := joints.EffectiveMass.XX[lane]
-			v1557 := joints.EffectiveMass.YY[lane]
-			v1558 := joints.EffectiveMass.ZZ[lane]
-			v1559 := joints.EffectiveMass.XY[lane]
-			v1560 := joints.EffectiveMass.XZ[lane]
-			v1561 := joints.EffectiveMass.YZ[lane]
-			v1562 := float32(v1548 * v1556)
-			v1563 := float32(v1550 * v1559)
-			v1564 := v1562 + v1563
-			v1565 := float32(v1552 * v1560)
-			v1566 := v1564 + v1565
-			v1567 := float32(v1548 * v1559)
-			v1568 := float32(v1550 * v1557)
-			v1569 := v1567 + v1568
-			v1570 := float32(v1552 * v1561)
-			v1571 := v1569 + v1570
-			v1572 := float32(v1548 * v1560)
-			v1573 := float32(v1550 * v1561)
-			v1574 := v1572 + v1573
-			v1575 := float32(v1552 * v1558)
-			v1576 := v1574 + v1575
-			v1577 := float32(v1407 * v1566)
-			v1578 := v1553 - v1577
-			v1579 := float32(v1407 * v1571)
-			v1580 := v1554 - v1579
-			v1581 := float32(v1407 * v1576)
-			v1582 := v1555 - v1581
-			joints.Impulse.X[lane] = v1578
-			joints.Impulse.Y[lane] = v1580
-			joints.Impulse.Z[lane] = v1582
-			v1586 := v1578 - v1535
-			v1587 := v1580 - v1536
-			v1588 := v1582 - v1537
-			v1589 := float32(v1586 * v1319)
-			v1590 := float32(v1587 * v1320)
-			v1591 := float32(v1588 * v1321)
-			v1592 := v1468 - v1589
-			v1593 := v1470 - v1590
-			v1594 := v1472 - v1591
-			v1595 := float32(v1586 * v1332)
-			v1596 := float32(v1587 * v1333)
-			v1597 := float32(v1588 * v1334)
-			v1598 := v1478 + v1595
-			v1599 := v1480 + v1596
-			v1600 := v1482 + v1597
-			v1601 := float32(v1503 * v1588)
-			v1602 := float32(v1504 * v1587)
-			v1603 := v1601 - v1602
-			v1604 := float32(v1504 * v1586)
-			v1605 := float32(v1502 * v1588)
-			v1606 := v1604 - v1605
-			v1607 := float32(v1502 * v1587)
-			v1608 := float32(v1503 * v1586)
-			v1609 := v1607 - v1608
-			v1610 := float32(v1506 * v1588)
-			v1611 := float32(v1507 * v1587)
-			v1612 := v1610 - v1611
-			v1613 := float32(v1507 * v1586)
-			v1614 := float32(v1505 * v1588)
-			v1615 := v1613 - v1614
-			v1616 := float32(v1505 * v1587)
-			v1617 := float32(v1506 * v1586)
-			v1618 := v1616 - v1617
-			v1619 := joints.InvInertiaA.XX[lane]
-			v1620 := joints.InvInertiaA.YY[lane]
-			v1621 := joints.InvInertiaA.ZZ[lane]
-			v1622 := joints.InvInertiaA.XY[lane]
-			v1623 := joints.InvInertiaA.XZ[lane]
-			v1624 := joints.InvInertiaA.YZ[lane]
-			v1625 := float32(v1603 * v1619)
-			v1626 := float32(v1606 * v1622)
-			v1627 := v1625 + v1626
-			v1628 := float32(v1609 * v1623)
-			v1629 := v1627 + v1628
-			v1630 := float32(v1603 * v1622)
-			v1631 := float32(v1606 * v1620)
-			v1632 := v1630 + v1631
-			v1633 := float32(v1609 * v1624)
-			v1634 := v1632 + v1633
-			v1635 := float32(v1603 * v1623)
-			v1636 := float32(v1606 * v1624)
-			v1637 := v1635 + v1636
-			v1638 := float32(v1609 * v1621)
-			v1639 := v1637 + v1638
-			v1640 := v1488 - v1629
-			v1641 := v1490 - v1634
-			v1642 := v1492 - v1639
-			v1643 := joints.InvInertiaB.XX[lane]
-			v1644 := joints.InvInertiaB.YY[lane]
-			v1645 := joints.InvInertiaB.ZZ[lane]
-			v1646 := joints.InvInertiaB.XY[lane]
-			v1647 := joints.InvInertiaB.XZ[lane]
-			v1648 := joints.InvInertiaB.YZ[lane]
-			v1649 := float32(v1612 * v1643)
-			v1650 := float32(v1615 * v1646)
-			v1651 := v1649 + v1650
-			v1652 := float32(v1618 * v1647)
-			v1653 := v1651 + v1652
-			v1654 := float32(v1612 * v1646)
-			v1655 := float32(v1615 * v1644)
-			v1656 := v1654 + v1655
-			v1657 := float32(v1618 * v1648)
-			v1658 := v1656 + v1657
-			v1659 := float32(v1612 * v1647)
-			v1660 := float32(v1615 * v1648)
-			v1661 := v1659 + v1660
-			v1662 := float32(v1618 * v1645)
-			v1663 := v1661 + v1662
-			v1664 := v1497 + v1653
-			v1665 := v1499 + v1658
-			v1666 := v1501 + v1663
+			v1474 := float32(v1469 * v1473)
+			v1475 := v1453 + v1474
+			v1476 := float32(v1415 * v1450)
+			v1477 := v1475 + v1476
+			v1478 := float32(v1477 * v1468)
+			v1479 := v1450 - v1478
+			v1480 := float32(v1479 * v1456)
+			v1481 := v51
+			if v1480 > v51 {
+				v1481 = v1480
+			}
+			v1482 := v1459 - v1457
+			v1483 := int32(math.Float32bits(v1450))
+			v1484 := int32(-2147483648)
+			v1485 := v1483 ^ v1484
+			v1486 := math.Float32frombits(uint32(v1485))
+			v1487 := int32(math.Float32bits(v1453))
+			v1488 := v1487 ^ v1484
+			v1489 := math.Float32frombits(uint32(v1488))
+			v1490 := v51 < v1482
+			v1491 := v1490 && v1471
+			v1492 := v1455
+			if v1491 {
+				v1492 = v1460
+			}
+			v1493 := float32(v1482 * v1492)
+			v1494 := v1489 + v1493
+			v1495 := float32(v1415 * v1486)
+			v1496 := v1494 + v1495
+			v1497 := float32(v1496 * v1468)
+			v1498 := v1486 - v1497
+			v1499 := float32(v1498 * v1456)
+			v1500 := v51
+			if v1499 > v51 {
+				v1500 = v1499
+			}
+			v1501 := v1481 - v1500
+			v1502 := v1463 < v1448
+			v1503 := int32(math.Float32bits(v1501))
+			v1504 := int32(0)
+			if v1502 {
+				v1504 = -1
+			}
+			v1505 := v1503 & v1504
+			v1506 := math.Float32frombits(uint32(v1505))
+			joints.Coordinates[3].Impulses.Limit[lane] = v1506
+			v1508 := var4
+			v1509 := v1506 - v1450
+			v1510 := v1508 + v1509
+			var4 = v1510
+			v1512 := float32(v1416 * v1368)
+			v1513 := float32(v1417 * v1369)
+			v1514 := float32(v1418 * v1370)
+			v1515 := var4
+			v1516 := float32(v1515 * v1512)
+			v1517 := v1376 - v1516
+			v1518 := float32(v1515 * v1513)
+			v1519 := v1378 - v1518
+			v1520 := float32(v1515 * v1514)
+			v1521 := v1380 - v1520
+			v1522 := float32(v1416 * v1381)
+			v1523 := float32(v1417 * v1382)
+			v1524 := float32(v1418 * v1383)
+			v1525 := var4
+			v1526 := float32(v1525 * v1522)
+			v1527 := v1389 + v1526
+			v1528 := float32(v1525 * v1523)
+			v1529 := v1391 + v1528
+			v1530 := float32(v1525 * v1524)
+			v1531 := v1393 + v1530
+			v1532 := var4
+			v1533 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v1534 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v1535 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v1536 := float32(v1532 * v1533)
+			v1537 := v1399 - v1536
+			v1538 := float32(v1532 * v1534)
+			v1539 := v1401 - v1538
+			v1540 := float32(v1532 * v1535)
+			v1541 := v1403 - v1540
+			v1542 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v1543 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v1544 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v1545 := float32(v1532 * v1542)
+			v1546 := v1408 + v1545
+			v1547 := float32(v1532 * v1543)
+			v1548 := v1410 + v1547
+			v1549 := float32(v1532 * v1544)
+			v1550 := v1412 + v1549
+			v1551 := joints.RA.X[lane]
+			v1552 := joints.RA.Y[lane]
+			v1553 := joints.RA.Z[lane]
+			v1554 := joints.RB.X[lane]
+			v1555 := joints.RB.Y[lane]
+			v1556 := joints.RB.Z[lane]
+			v1557 := float32(v1548 * v1556)
+			v1558 := float32(v1550 * v1555)
+			v1559 := v1557 - v1558
+			v1560 := float32(v1550 * v1554)
+			v1561 := float32(v1546 * v1556)
+			v1562 := v1560 - v1561
+			v1563 := float32(v1546 * v1555)
+			v1564 := float32(v1548 * v1554)
+			v1565 := v1563 - v1564
+			v1566 := v1527 + v1559
+			v1567 := v1529 + v1562
+			v1568 := v1531 + v1565
+			v1569 := float32(v1539 * v1553)
+			v1570 := float32(v1541 * v1552)
+			v1571 := v1569 - v1570
+			v1572 := float32(v1541 * v1551)
+			v1573 := float32(v1537 * v1553)
+			v1574 := v1572 - v1573
+			v1575 := float32(v1537 * v1552)
+			v1576 := float32(v1539 * v1551)
+			v1577 := v1575 - v1576
+			v1578 := v1517 + v1571
+			v1579 := v1519 + v1574
+			v1580 := v1521 + v1577
+			v1581 := v1566 - v1578
+			v1582 := v1567 - v1579
+			v1583 := v1568 - v1580
+			v1584 := joints.Impulse.X[lane]
+			v1585 := joints.Impulse.Y[lane]
+			v1586 := joints.Impulse.Z[lane]
+			v1587 := joints.Error.X[lane]
+			v1588 := joints.Error.Y[lane]
+			v1589 := joints.Error.Z[lane]
+			v1590 := float32(v1455 * v1587)
+			v1591 := v1581 + v1590
+			v1592 := float32(v1455 * v1588)
+			v1593 := v1582 + v1592
+			v1594 := float32(v1455 * v1589)
+			v1595 := v1583 + v1594
+			v1596 := float32(v1415 * v1584)
+			v1597 := v1591 + v1596
+			v1598 := float32(v1415 * v1585)
+			v1599 := v1593 + v1598
+			v1600 := float32(v1415 * v1586)
+			v1601 := v1595 + v1600
+			v1602 := float32(v1584 * v1456)
+			v1603 := float32(v1585 * v1456)
+			v1604 := float32(v1586 * v1456)
+			v1605 := joints.EffectiveMass.XX[lane]
+			v1606 := joints.EffectiveMass.YY[lane]
+			v1607 := joints.EffectiveMass.ZZ[lane]
+			v1608 := joints.EffectiveMass.XY[lane]
+			v1609 := joints.EffectiveMass.XZ[lane]
+			v1610 := joints.EffectiveMass.YZ[lane]
+			v1611 := float32(v1597 * v1605)
+			v1612 := float32(v1599 * v1608)
+			v1613 := v1611 + v1612
+			v1614 := float32(v1601 * v1609)
+			v1615 := v1613 + v1614
+			v1616 := float32(v1597 * v1608)
+			v1617 := float32(v1599 * v1606)
+			v1618 := v1616 + v1617
+			v1619 := float32(v1601 * v1610)
+			v1620 := v1618 + v1619
+			v1621 := float32(v1597 * v1609)
+			v1622 := float32(v1599 * v1610)
+			v1623 := v1621 + v1622
+			v1624 := float32(v1601 * v1607)
+			v1625 := v1623 + v1624
+			v1626 := float32(v1456 * v1615)
+			v1627 := v1602 - v1626
+			v1628 := float32(v1456 * v1620)
+			v1629 := v1603 - v1628
+			v1630 := float32(v1456 * v1625)
+			v1631 := v1604 - v1630
+			joints.Impulse.X[lane] = v1627
+			joints.Impulse.Y[lane] = v1629
+			joints.Impulse.Z[lane] = v1631
+			v1635 := v1627 - v1584
+			v1636 := v1629 - v1585
+			v1637 := v1631 - v1586
+			v1638 := float32(v1635 * v1368)
+			v1639 := float32(v1636 * v1369)
+			v1640 := float32(v1637 * v1370)
+			v1641 := v1517 - v1638
+			v1642 := v1519 - v1639
+			v1643 := v1521 - v1640
+			v1644 := float32(v1635 * v1381)
+			v1645 := float32(v1636 * v1382)
+			v1646 := float32(v1637 * v1383)
+			v1647 := v1527 + v1644
+			v1648 := v1529 + v1645
+			v1649 := v1531 + v1646
+			v1650 := float32(v1552 * v1637)
+			v1651 := float32(v1553 * v1636)
+			v1652 := v1650 - v1651
+			v1653 := float32(v1553 * v1635)
+			v1654 := float32(v1551 * v1637)
+			v1655 := v1653 - v1654
+			v1656 := float32(v1551 * v1636)
+			v1657 := float32(v1552 * v1635)
+			v1658 := v1656 - v1657
+			v1659 := float32(v1555 * v1637)
+			v1660 := float32(v1556 * v1636)
+			v1661 := v1659 - v1660
+			v1662 := float32(v1556 * v1635)
+			v1663 := float32(v1554 * v1637)
+			v1664 := v1662 - v1663
+			v1665 := float32(v1554 * v1636)
+			v1666 := float32(v1555 * v1635)
+			v1667 := v1665 - v1666
+			v1668 := joints.InvInertiaA.XX[lane]
+			v1669 := joints.InvInertiaA.YY[lane]
+			v1670 := joints.InvInertiaA.ZZ[lane]
+			v1671 := joints.InvInertiaA.XY[lane]
+			v1672 := joints.InvInertiaA.XZ[lane]
+			v1673 := joints.InvInertiaA.YZ[lane]
+			v1674 := float32(v1652 * v1668)
+			v1675 := float32(v1655 * v1671)
+			v1676 := v1674 + v1675
+			v1677 := float32(v1658 * v1672)
+			v1678 := v1676 + v1677
+			v1679 := float32(v1652 * v1671)
+			v1680 := float32(v1655 * v1669)
+			v1681 := v1679 + v1680
+			v1682 := float32(v1658 * v1673)
+			v1683 := v1681 + v1682
+			v1684 := float32(v1652 * v1672)
+			v1685 := float32(v1655 * v1673)
+			v1686 := v1684 + v1685
+			v1687 := float32(v1658 * v1670)
+			v1688 := v1686 + v1687
+			v1689 := v1537 - v1678
+			v1690 := v1539 - v1683
+			v1691 := v1541 - v1688
+			v1692 := joints.InvInertiaB.XX[lane]
+			v1693 := joints.InvInertiaB.YY[lane]
+			v1694 := joints.InvInertiaB.ZZ[lane]
+			v1695 := joints.InvInertiaB.XY[lane]
+			v1696 := joints.InvInertiaB.XZ[lane]
+			v1697 := joints.InvInertiaB.YZ[lane]
+			v1698 := float32(v1661 * v1692)
+			v1699 := float32(v1664 * v1695)
+			v1700 := v1698 + v1699
+			v1701 := float32(v1667 * v1696)
+			v1702 := v1700 + v1701
+			v1703 := float32(v1661 * v1695)
+			v1704 := float32(v1664 * v1693)
+			v1705 := v1703 + v1704
+			v1706 := float32(v1667 * v1697)
+			v1707 := v1705 + v1706
+			v1708 := float32(v1661 * v1696)
+			v1709 := float32(v1664 * v1697)
+			v1710 := v1708 + v1709
+			v1711 := float32(v1667 * v1694)
+			v1712 := v1710 + v1711
+			v1713 := v1546 + v1702
+			v1714 := v1548 + v1707
+			v1715 := v1550 + v1712
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v1592
-				record.Linear.Y = v1593
-				record.Linear.Z = v1594
+				record.Linear.X = v1641
+				record.Linear.Y = v1642
+				record.Linear.Z = v1643
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v1640
-				record.Angular.Y = v1641
-				record.Angular.Z = v1642
+				record.Angular.X = v1689
+				record.Angular.Y = v1690
+				record.Angular.Z = v1691
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v1598
-				record.Linear.Y = v1599
-				record.Linear.Z = v1600
+				record.Linear.X = v1647
+				record.Linear.Y = v1648
+				record.Linear.Z = v1649
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v1664
-				record.Angular.Y = v1665
-				record.Angular.Z = v1666
+				record.Angular.X = v1713
+				record.Angular.Y = v1714
+				record.Angular.Z = v1715
 			}
-			v1671 := v1592 - v33
-			v1672 := v1593 - v34
-			v1673 := v1594 - v35
-			v1674 := v1640 - v37
-			v1675 := v1641 - v38
-			v1676 := v1642 - v39
-			v1677 := v1320
-			if v1319 > v1320 {
-				v1677 = v1319
+			v1720 := v1454 != v1
+			v1721 := joints.Impulse.X[lane]
+			v1722 := blows.Impulse.X[lane]
+			v1723 := v1721
+			if v1720 {
+				v1723 = v1722
 			}
-			v1678 := v1321
-			if v1677 > v1321 {
-				v1678 = v1677
+			joints.Impulse.X[lane] = v1723
+			v1725 := v1722
+			if v1720 {
+				v1725 = v1721
 			}
-			v1679 := v1620
-			if v1619 > v1620 {
-				v1679 = v1619
+			blows.Impulse.X[lane] = v1725
+			v1727 := joints.Impulse.Y[lane]
+			v1728 := blows.Impulse.Y[lane]
+			v1729 := v1727
+			if v1720 {
+				v1729 = v1728
 			}
-			v1680 := v1621
-			if v1679 > v1621 {
-				v1680 = v1679
+			joints.Impulse.Y[lane] = v1729
+			v1731 := v1728
+			if v1720 {
+				v1731 = v1727
 			}
-			v1681 := float32(v49 / v1680)
-			v1682 := v1414 < v1680
-			v1683 := int32(math.Float32bits(v1681))
-			v1684 := int32(0)
-			if v1682 {
-				v1684 = -1
+			blows.Impulse.Y[lane] = v1731
+			v1733 := joints.Impulse.Z[lane]
+			v1734 := blows.Impulse.Z[lane]
+			v1735 := v1733
+			if v1720 {
+				v1735 = v1734
 			}
-			v1685 := v1683 & v1684
-			v1686 := math.Float32frombits(uint32(v1685))
-			v1687 := float32(v1678 * v1686)
-			v1688 := float32(v1671 * v1671)
-			v1689 := float32(v1672 * v1672)
-			v1690 := v1688 + v1689
-			v1691 := float32(v1673 * v1673)
-			v1692 := v1690 + v1691
-			v1693 := float32(v1674 * v1674)
-			v1694 := float32(v1675 * v1675)
-			v1695 := v1693 + v1694
-			v1696 := float32(v1676 * v1676)
-			v1697 := v1695 + v1696
-			v1698 := float32(v1697 * v1687)
-			v1699 := v1692 + v1698
-			v1700 := v1598 - v41
-			v1701 := v1599 - v42
-			v1702 := v1600 - v43
-			v1703 := v1664 - v45
-			v1704 := v1665 - v46
-			v1705 := v1666 - v47
-			v1706 := v1333
-			if v1332 > v1333 {
-				v1706 = v1332
+			joints.Impulse.Z[lane] = v1735
+			v1737 := v1734
+			if v1720 {
+				v1737 = v1733
 			}
-			v1707 := v1334
-			if v1706 > v1334 {
-				v1707 = v1706
+			blows.Impulse.Z[lane] = v1737
+			v1739 := joints.Coordinates[0].Impulses.Limit[lane]
+			v1740 := blows.Limits[0][lane]
+			v1741 := v1739
+			if v1720 {
+				v1741 = v1740
 			}
-			v1708 := v1644
-			if v1643 > v1644 {
-				v1708 = v1643
+			joints.Coordinates[0].Impulses.Limit[lane] = v1741
+			v1743 := v1740
+			if v1720 {
+				v1743 = v1739
 			}
-			v1709 := v1645
-			if v1708 > v1645 {
-				v1709 = v1708
+			blows.Limits[0][lane] = v1743
+			v1745 := joints.Coordinates[1].Impulses.Limit[lane]
+			v1746 := blows.Limits[1][lane]
+			v1747 := v1745
+			if v1720 {
+				v1747 = v1746
 			}
-			v1710 := float32(v49 / v1709)
-			v1711 := v1414 < v1709
-			v1712 := int32(math.Float32bits(v1710))
-			v1713 := int32(0)
-			if v1711 {
-				v1713 = -1
+			joints.Coordinates[1].Impulses.Limit[lane] = v1747
+			v1749 := v1746
+			if v1720 {
+				v1749 = v1745
 			}
-			v1714 := v1712 & v1713
-			v1715 := math.Float32frombits(uint32(v1714))
-			v1716 := float32(v1707 * v1715)
-			v1717 := float32(v1700 * v1700)
-			v1718 := float32(v1701 * v1701)
-			v1719 := v1717 + v1718
-			v1720 := float32(v1702 * v1702)
-			v1721 := v1719 + v1720
-			v1722 := float32(v1703 * v1703)
-			v1723 := float32(v1704 * v1704)
-			v1724 := v1722 + v1723
-			v1725 := float32(v1705 * v1705)
-			v1726 := v1724 + v1725
-			v1727 := float32(v1726 * v1716)
-			v1728 := v1721 + v1727
-			v1729 := float32(v17 * v17)
-			v1730 := v1728
-			if v1699 > v1728 {
-				v1730 = v1699
+			blows.Limits[1][lane] = v1749
+			v1751 := joints.Coordinates[2].Impulses.Limit[lane]
+			v1752 := blows.Limits[2][lane]
+			v1753 := v1751
+			if v1720 {
+				v1753 = v1752
 			}
-			v1731 := v1729 < v1730
-			var5 = v1731
-			var6 = v1731
-			v1734 := v27 && v1731
+			joints.Coordinates[2].Impulses.Limit[lane] = v1753
+			v1755 := v1752
+			if v1720 {
+				v1755 = v1751
+			}
+			blows.Limits[2][lane] = v1755
+			v1757 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1758 := blows.Limits[5][lane]
+			v1759 := v1757
+			if v1720 {
+				v1759 = v1758
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v1759
+			v1761 := v1758
+			if v1720 {
+				v1761 = v1757
+			}
+			blows.Limits[5][lane] = v1761
+			v1763 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1764 := blows.Limits[3][lane]
+			v1765 := v1763
+			if v1720 {
+				v1765 = v1764
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v1765
+			v1767 := v1764
+			if v1720 {
+				v1767 = v1763
+			}
+			blows.Limits[3][lane] = v1767
+			v1769 := v1641 - v33
+			v1770 := v1642 - v34
+			v1771 := v1643 - v35
+			v1772 := v1689 - v37
+			v1773 := v1690 - v38
+			v1774 := v1691 - v39
+			v1775 := v1369
+			if v1368 > v1369 {
+				v1775 = v1368
+			}
+			v1776 := v1370
+			if v1775 > v1370 {
+				v1776 = v1775
+			}
+			v1777 := v1669
+			if v1668 > v1669 {
+				v1777 = v1668
+			}
+			v1778 := v1670
+			if v1777 > v1670 {
+				v1778 = v1777
+			}
+			v1779 := float32(v103 / v1778)
+			v1780 := v1463 < v1778
+			v1781 := int32(math.Float32bits(v1779))
+			v1782 := int32(0)
+			if v1780 {
+				v1782 = -1
+			}
+			v1783 := v1781 & v1782
+			v1784 := math.Float32frombits(uint32(v1783))
+			v1785 := float32(v1776 * v1784)
+			v1786 := float32(v1769 * v1769)
+			v1787 := float32(v1770 * v1770)
+			v1788 := v1786 + v1787
+			v1789 := float32(v1771 * v1771)
+			v1790 := v1788 + v1789
+			v1791 := float32(v1772 * v1772)
+			v1792 := float32(v1773 * v1773)
+			v1793 := v1791 + v1792
+			v1794 := float32(v1774 * v1774)
+			v1795 := v1793 + v1794
+			v1796 := float32(v1795 * v1785)
+			v1797 := v1790 + v1796
+			v1798 := v1647 - v41
+			v1799 := v1648 - v42
+			v1800 := v1649 - v43
+			v1801 := v1713 - v45
+			v1802 := v1714 - v46
+			v1803 := v1715 - v47
+			v1804 := v1382
+			if v1381 > v1382 {
+				v1804 = v1381
+			}
+			v1805 := v1383
+			if v1804 > v1383 {
+				v1805 = v1804
+			}
+			v1806 := v1693
+			if v1692 > v1693 {
+				v1806 = v1692
+			}
+			v1807 := v1694
+			if v1806 > v1694 {
+				v1807 = v1806
+			}
+			v1808 := float32(v103 / v1807)
+			v1809 := v1463 < v1807
+			v1810 := int32(math.Float32bits(v1808))
+			v1811 := int32(0)
+			if v1809 {
+				v1811 = -1
+			}
+			v1812 := v1810 & v1811
+			v1813 := math.Float32frombits(uint32(v1812))
+			v1814 := float32(v1805 * v1813)
+			v1815 := float32(v1798 * v1798)
+			v1816 := float32(v1799 * v1799)
+			v1817 := v1815 + v1816
+			v1818 := float32(v1800 * v1800)
+			v1819 := v1817 + v1818
+			v1820 := float32(v1801 * v1801)
+			v1821 := float32(v1802 * v1802)
+			v1822 := v1820 + v1821
+			v1823 := float32(v1803 * v1803)
+			v1824 := v1822 + v1823
+			v1825 := float32(v1824 * v1814)
+			v1826 := v1819 + v1825
+			v1827 := float32(v17 * v17)
+			v1828 := v1826
+			if v1797 > v1826 {
+				v1828 = v1797
+			}
+			v1829 := v1827 < v1828
+			var5 = v1829
+			var6 = v1829
+			v1832 := v27 && v1829
 			switch {
 			default:
-				if !v1734 {
+				if !v1832 {
 					break
 				}
-				v1737 := var5
-				v1738 := joints.A[lane]
-				v1739 := int32(-1)
-				v1740 := v1739
-				if v1737 {
-					v1740 = v1738
+				v1835 := var5
+				v1836 := joints.A[lane]
+				v1837 := int32(-1)
+				v1838 := v1837
+				if v1835 {
+					v1838 = v1836
 				}
-				if v1740 >= 0 {
-					record := &activities[v1740]
+				if v1838 >= 0 {
+					record := &activities[v1838]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v1742 := var6
-				v1743 := joints.B[lane]
-				v1744 := v1739
-				if v1742 {
-					v1744 = v1743
+				v1840 := var6
+				v1841 := joints.B[lane]
+				v1842 := v1837
+				if v1840 {
+					v1842 = v1841
 				}
-				if v1744 >= 0 {
-					record := &activities[v1744]
+				if v1842 >= 0 {
+					record := &activities[v1842]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
 			}
+		}
+	}
+}
+
+func endImpactsBallJointsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow, changes []soa.Twist) {
+	for item := range count {
+		lane := item % 16
+		joints := &joints[item/16]
+		blows := &blows[item/16]
+		v0 := true
+		v1 := true
+		v2 := float32(0)
+		v3 := blows.Impulse.X[lane]
+		v4 := int32(math.Float32bits(v3))
+		v5 := int32(2147483647)
+		v6 := v4 & v5
+		v7 := math.Float32frombits(uint32(v6))
+		v8 := blows.Impulse.Y[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := v9 & v5
+		v11 := math.Float32frombits(uint32(v10))
+		v12 := blows.Impulse.Z[lane]
+		v13 := int32(math.Float32bits(v12))
+		v14 := v13 & v5
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := blows.Limits[0][lane]
+		v17 := int32(math.Float32bits(v16))
+		v18 := v17 & v5
+		v19 := math.Float32frombits(uint32(v18))
+		v20 := blows.Limits[1][lane]
+		v21 := int32(math.Float32bits(v20))
+		v22 := v21 & v5
+		v23 := math.Float32frombits(uint32(v22))
+		v24 := blows.Limits[2][lane]
+		v25 := int32(math.Float32bits(v24))
+		v26 := v25 & v5
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := blows.Limits[5][lane]
+		v29 := int32(math.Float32bits(v28))
+		v30 := v29 & v5
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := blows.Limits[3][lane]
+		v33 := int32(math.Float32bits(v32))
+		v34 := v33 & v5
+		v35 := math.Float32frombits(uint32(v34))
+		v36 := v7 + v11
+		v37 := v15 + v19
+		v38 := v36 + v37
+		v39 := v23 + v27
+		v40 := v31 + v35
+		v41 := v39 + v40
+		v42 := v38 + v41
+		v43 := v2 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
+			}
+			v47 := joints.Impulse.X[lane]
+			v48 := joints.Impulse.Y[lane]
+			v49 := joints.Impulse.Z[lane]
+			v50 := joints.Coordinates[0].Impulses.Limit[lane]
+			v51 := joints.Coordinates[1].Impulses.Limit[lane]
+			v52 := joints.Coordinates[2].Impulses.Limit[lane]
+			v53 := joints.Coordinates[5].Impulses.Limit[lane]
+			v54 := joints.Coordinates[3].Impulses.Limit[lane]
+			v55 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v55
+			blows.Impulse.X[lane] = v2
+			v58 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v58
+			blows.Impulse.Y[lane] = v2
+			v61 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v61
+			blows.Impulse.Z[lane] = v2
+			v64 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v64
+			blows.Limits[0][lane] = v2
+			v67 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v67
+			blows.Limits[1][lane] = v2
+			v70 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v70
+			blows.Limits[2][lane] = v2
+			v73 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v73
+			blows.Limits[5][lane] = v2
+			v76 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v76
+			blows.Limits[3][lane] = v2
+			v79 := joints.A[lane]
+			v80 := joints.B[lane]
+			v81 := &changes[max(v79, 0)]
+			v82 := v81.Linear.X
+			v83 := v81.Linear.Y
+			v84 := v81.Linear.Z
+			v85 := &changes[max(v79, 0)]
+			v86 := v85.Angular.X
+			v87 := v85.Angular.Y
+			v88 := v85.Angular.Z
+			v89 := &changes[max(v80, 0)]
+			v90 := v89.Linear.X
+			v91 := v89.Linear.Y
+			v92 := v89.Linear.Z
+			v93 := &changes[max(v80, 0)]
+			v94 := v93.Angular.X
+			v95 := v93.Angular.Y
+			v96 := v93.Angular.Z
+			v97 := joints.Coordinates[0].Impulses.Limit[lane]
+			v98 := joints.Coordinates[0].Linear.X[lane]
+			v99 := joints.Coordinates[0].Linear.Y[lane]
+			v100 := joints.Coordinates[0].Linear.Z[lane]
+			v101 := float32(v98 * v97)
+			v102 := float32(v99 * v97)
+			v103 := float32(v100 * v97)
+			v104 := joints.Coordinates[0].AngularA.X[lane]
+			v105 := joints.Coordinates[0].AngularA.Y[lane]
+			v106 := joints.Coordinates[0].AngularA.Z[lane]
+			v107 := float32(v104 * v97)
+			v108 := float32(v105 * v97)
+			v109 := float32(v106 * v97)
+			v110 := joints.Coordinates[0].AngularB.X[lane]
+			v111 := joints.Coordinates[0].AngularB.Y[lane]
+			v112 := joints.Coordinates[0].AngularB.Z[lane]
+			v113 := float32(v110 * v97)
+			v114 := float32(v111 * v97)
+			v115 := float32(v112 * v97)
+			v116 := joints.Coordinates[1].Impulses.Limit[lane]
+			v117 := joints.Coordinates[1].Linear.X[lane]
+			v118 := joints.Coordinates[1].Linear.Y[lane]
+			v119 := joints.Coordinates[1].Linear.Z[lane]
+			v120 := float32(v117 * v116)
+			v121 := float32(v118 * v116)
+			v122 := float32(v119 * v116)
+			v123 := joints.Coordinates[1].AngularA.X[lane]
+			v124 := joints.Coordinates[1].AngularA.Y[lane]
+			v125 := joints.Coordinates[1].AngularA.Z[lane]
+			v126 := float32(v123 * v116)
+			v127 := float32(v124 * v116)
+			v128 := float32(v125 * v116)
+			v129 := joints.Coordinates[1].AngularB.X[lane]
+			v130 := joints.Coordinates[1].AngularB.Y[lane]
+			v131 := joints.Coordinates[1].AngularB.Z[lane]
+			v132 := float32(v129 * v116)
+			v133 := float32(v130 * v116)
+			v134 := float32(v131 * v116)
+			v135 := joints.Coordinates[2].Impulses.Limit[lane]
+			v136 := joints.Coordinates[2].Linear.X[lane]
+			v137 := joints.Coordinates[2].Linear.Y[lane]
+			v138 := joints.Coordinates[2].Linear.Z[lane]
+			v139 := float32(v136 * v135)
+			v140 := float32(v137 * v135)
+			v141 := float32(v138 * v135)
+			v142 := joints.Coordinates[2].AngularA.X[lane]
+			v143 := joints.Coordinates[2].AngularA.Y[lane]
+			v144 := joints.Coordinates[2].AngularA.Z[lane]
+			v145 := float32(v142 * v135)
+			v146 := float32(v143 * v135)
+			v147 := float32(v144 * v135)
+			v148 := joints.Coordinates[2].AngularB.X[lane]
+			v149 := joints.Coordinates[2].AngularB.Y[lane]
+			v150 := joints.Coordinates[2].AngularB.Z[lane]
+			v151 := float32(v148 * v135)
+			v152 := float32(v149 * v135)
+			v153 := float32(v150 * v135)
+			v154 := joints.Coordinates[5].Impulses.Limit[lane]
+			v155 := joints.Coordinates[5].Linear.X[lane]
+			v156 := joints.Coordinates[5].Linear.Y[lane]
+			v157 := joints.Coordinates[5].Linear.Z[lane]
+			v158 := float32(v155 * v154)
+			v159 := float32(v156 * v154)
+			v160 := float32(v157 * v154)
+			v161 := joints.Coordinates[5].AngularA.X[lane]
+			v162 := joints.Coordinates[5].AngularA.Y[lane]
+			v163 := joints.Coordinates[5].AngularA.Z[lane]
+			v164 := float32(v161 * v154)
+			v165 := float32(v162 * v154)
+			v166 := float32(v163 * v154)
+			v167 := joints.Coordinates[5].AngularB.X[lane]
+			v168 := joints.Coordinates[5].AngularB.Y[lane]
+			v169 := joints.Coordinates[5].AngularB.Z[lane]
+			v170 := float32(v167 * v154)
+			v171 := float32(v168 * v154)
+			v172 := float32(v169 * v154)
+			v173 := joints.Coordinates[3].Impulses.Limit[lane]
+			v174 := joints.Coordinates[3].Linear.X[lane]
+			v175 := joints.Coordinates[3].Linear.Y[lane]
+			v176 := joints.Coordinates[3].Linear.Z[lane]
+			v177 := float32(v174 * v173)
+			v178 := float32(v175 * v173)
+			v179 := float32(v176 * v173)
+			v180 := joints.Coordinates[3].AngularA.X[lane]
+			v181 := joints.Coordinates[3].AngularA.Y[lane]
+			v182 := joints.Coordinates[3].AngularA.Z[lane]
+			v183 := float32(v180 * v173)
+			v184 := float32(v181 * v173)
+			v185 := float32(v182 * v173)
+			v186 := joints.Coordinates[3].AngularB.X[lane]
+			v187 := joints.Coordinates[3].AngularB.Y[lane]
+			v188 := joints.Coordinates[3].AngularB.Z[lane]
+			v189 := float32(v186 * v173)
+			v190 := float32(v187 * v173)
+			v191 := float32(v188 * v173)
+			v192 := joints.Impulse.X[lane]
+			v193 := joints.Impulse.Y[lane]
+			v194 := joints.Impulse.Z[lane]
+			v195 := joints.RA.X[lane]
+			v196 := joints.RA.Y[lane]
+			v197 := joints.RA.Z[lane]
+			v198 := float32(v196 * v194)
+			v199 := float32(v197 * v193)
+			v200 := v198 - v199
+			v201 := float32(v197 * v192)
+			v202 := float32(v195 * v194)
+			v203 := v201 - v202
+			v204 := float32(v195 * v193)
+			v205 := float32(v196 * v192)
+			v206 := v204 - v205
+			v207 := joints.RB.X[lane]
+			v208 := joints.RB.Y[lane]
+			v209 := joints.RB.Z[lane]
+			v210 := float32(v208 * v194)
+			v211 := float32(v209 * v193)
+			v212 := v210 - v211
+			v213 := float32(v209 * v192)
+			v214 := float32(v207 * v194)
+			v215 := v213 - v214
+			v216 := float32(v207 * v193)
+			v217 := float32(v208 * v192)
+			v218 := v216 - v217
+			v219 := v101 + v120
+			v220 := v102 + v121
+			v221 := v103 + v122
+			v222 := v107 + v126
+			v223 := v108 + v127
+			v224 := v109 + v128
+			v225 := v113 + v132
+			v226 := v114 + v133
+			v227 := v115 + v134
+			v228 := v219 + v139
+			v229 := v220 + v140
+			v230 := v221 + v141
+			v231 := v222 + v145
+			v232 := v223 + v146
+			v233 := v224 + v147
+			v234 := v225 + v151
+			v235 := v226 + v152
+			v236 := v227 + v153
+			v237 := v228 + v158
+			v238 := v229 + v159
+			v239 := v230 + v160
+			v240 := v231 + v164
+			v241 := v232 + v165
+			v242 := v233 + v166
+			v243 := v234 + v170
+			v244 := v235 + v171
+			v245 := v236 + v172
+			v246 := v237 + v177
+			v247 := v238 + v178
+			v248 := v239 + v179
+			v249 := v240 + v183
+			v250 := v241 + v184
+			v251 := v242 + v185
+			v252 := v243 + v189
+			v253 := v244 + v190
+			v254 := v245 + v191
+			v255 := v246 + v192
+			v256 := v247 + v193
+			v257 := v248 + v194
+			v258 := v249 + v200
+			v259 := v250 + v203
+			v260 := v251 + v206
+			v261 := v252 + v212
+			v262 := v253 + v215
+			v263 := v254 + v218
+			v264 := joints.InvMassA.X[lane]
+			v265 := joints.InvMassA.Y[lane]
+			v266 := joints.InvMassA.Z[lane]
+			v267 := float32(v255 * v264)
+			v268 := float32(v256 * v265)
+			v269 := float32(v257 * v266)
+			v270 := v82 - v267
+			v271 := v83 - v268
+			v272 := v84 - v269
+			v273 := joints.InvMassB.X[lane]
+			v274 := joints.InvMassB.Y[lane]
+			v275 := joints.InvMassB.Z[lane]
+			v276 := float32(v255 * v273)
+			v277 := float32(v256 * v274)
+			v278 := float32(v257 * v275)
+			v279 := v90 + v276
+			v280 := v91 + v277
+			v281 := v92 + v278
+			v282 := joints.InvInertiaA.XX[lane]
+			v283 := joints.InvInertiaA.YY[lane]
+			v284 := joints.InvInertiaA.ZZ[lane]
+			v285 := joints.InvInertiaA.XY[lane]
+			v286 := joints.InvInertiaA.XZ[lane]
+			v287 := joints.InvInertiaA.YZ[lane]
+			v288 := float32(v258 * v282)
+			v289 := float32(v259 * v285)
+			v290 := v288 + v289
+			v291 := float32(v260 * v286)
+			v292 := v290 + v291
+			v293 := float32(v258 * v285)
+			v294 := float32(v259 * v283)
+			v295 := v293 + v294
+			v296 := float32(v260 * v287)
+			v297 := v295 + v296
+			v298 := float32(v258 * v286)
+			v299 := float32(v259 * v287)
+			v300 := v298 + v299
+			v301 := float32(v260 * v284)
+			v302 := v300 + v301
+			v303 := v86 - v292
+			v304 := v87 - v297
+			v305 := v88 - v302
+			v306 := joints.InvInertiaB.XX[lane]
+			v307 := joints.InvInertiaB.YY[lane]
+			v308 := joints.InvInertiaB.ZZ[lane]
+			v309 := joints.InvInertiaB.XY[lane]
+			v310 := joints.InvInertiaB.XZ[lane]
+			v311 := joints.InvInertiaB.YZ[lane]
+			v312 := float32(v261 * v306)
+			v313 := float32(v262 * v309)
+			v314 := v312 + v313
+			v315 := float32(v263 * v310)
+			v316 := v314 + v315
+			v317 := float32(v261 * v309)
+			v318 := float32(v262 * v307)
+			v319 := v317 + v318
+			v320 := float32(v263 * v311)
+			v321 := v319 + v320
+			v322 := float32(v261 * v310)
+			v323 := float32(v262 * v311)
+			v324 := v322 + v323
+			v325 := float32(v263 * v308)
+			v326 := v324 + v325
+			v327 := v94 + v316
+			v328 := v95 + v321
+			v329 := v96 + v326
+			v330 := float32(v208 * v257)
+			v331 := float32(v209 * v256)
+			v332 := v330 - v331
+			v333 := float32(v209 * v255)
+			v334 := float32(v207 * v257)
+			v335 := v333 - v334
+			v336 := float32(v207 * v256)
+			v337 := float32(v208 * v255)
+			v338 := v336 - v337
+			v339 := v261 - v332
+			v340 := v262 - v335
+			v341 := v263 - v338
+			v342 := joints.Total.X[lane]
+			v343 := joints.Total.Y[lane]
+			v344 := joints.Total.Z[lane]
+			v345 := int32(math.Float32bits(v255))
+			v346 := int32(0)
+			if v1 {
+				v346 = -1
+			}
+			v347 := v345 & v346
+			v348 := math.Float32frombits(uint32(v347))
+			v349 := int32(math.Float32bits(v256))
+			v350 := v349 & v346
+			v351 := math.Float32frombits(uint32(v350))
+			v352 := int32(math.Float32bits(v257))
+			v353 := v352 & v346
+			v354 := math.Float32frombits(uint32(v353))
+			v355 := v342 + v348
+			v356 := v343 + v351
+			v357 := v344 + v354
+			v358 := joints.AngularTotal.X[lane]
+			v359 := joints.AngularTotal.Y[lane]
+			v360 := joints.AngularTotal.Z[lane]
+			v361 := int32(math.Float32bits(v339))
+			v362 := v361 & v346
+			v363 := math.Float32frombits(uint32(v362))
+			v364 := int32(math.Float32bits(v340))
+			v365 := v364 & v346
+			v366 := math.Float32frombits(uint32(v365))
+			v367 := int32(math.Float32bits(v341))
+			v368 := v367 & v346
+			v369 := math.Float32frombits(uint32(v368))
+			v370 := v358 + v363
+			v371 := v359 + v366
+			v372 := v360 + v369
+			joints.Total.X[lane] = v355
+			joints.Total.Y[lane] = v356
+			joints.Total.Z[lane] = v357
+			joints.AngularTotal.X[lane] = v370
+			joints.AngularTotal.Y[lane] = v371
+			joints.AngularTotal.Z[lane] = v372
+			if v79 >= 0 {
+				record := &changes[v79]
+				record.Linear.X = v270
+				record.Linear.Y = v271
+				record.Linear.Z = v272
+			}
+			if v79 >= 0 {
+				record := &changes[v79]
+				record.Angular.X = v303
+				record.Angular.Y = v304
+				record.Angular.Z = v305
+			}
+			if v80 >= 0 {
+				record := &changes[v80]
+				record.Linear.X = v279
+				record.Linear.Y = v280
+				record.Linear.Z = v281
+			}
+			if v80 >= 0 {
+				record := &changes[v80]
+				record.Angular.X = v327
+				record.Angular.Y = v328
+				record.Angular.Z = v329
+			}
+			joints.Impulse.X[lane] = v47
+			joints.Impulse.Y[lane] = v48
+			joints.Impulse.Z[lane] = v49
+			joints.Coordinates[0].Impulses.Limit[lane] = v50
+			joints.Coordinates[1].Impulses.Limit[lane] = v51
+			joints.Coordinates[2].Impulses.Limit[lane] = v52
+			joints.Coordinates[5].Impulses.Limit[lane] = v53
+			joints.Coordinates[3].Impulses.Limit[lane] = v54
 		}
 	}
 }

@@ -45,13 +45,22 @@ func IteratePointJointsAVX512(count int, joints unsafe.Pointer, velocities unsaf
 func IteratePointJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, velocitiesLen int) bool
 
 //go:noescape
-func StrikePointJointsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikePointJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikePointJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikePointJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikePointJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikePointJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsPointJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsPointJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsPointJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StorePointJointsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, step unsafe.Pointer)
@@ -99,13 +108,22 @@ func IterateHingeJointsAVX512(count int, joints unsafe.Pointer, velocities unsaf
 func IterateHingeJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, velocitiesLen int) bool
 
 //go:noescape
-func StrikeHingeJointsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeHingeJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeHingeJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeHingeJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeHingeJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeHingeJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsHingeJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsHingeJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsHingeJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreHingeJointsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, step unsafe.Pointer)
@@ -153,13 +171,22 @@ func IterateFixedJointsAVX512(count int, joints unsafe.Pointer, velocities unsaf
 func IterateFixedJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, velocitiesLen int) bool
 
 //go:noescape
-func StrikeFixedJointsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeFixedJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeFixedJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeFixedJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeFixedJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeFixedJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsFixedJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsFixedJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsFixedJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreFixedJointsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, step unsafe.Pointer)
@@ -198,13 +225,22 @@ func RelaxGeneralHingesAVX512(count int, joints unsafe.Pointer, velocities unsaf
 func RelaxGeneralHingesScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeGeneralHingesAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGeneralHingesAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeGeneralHingesAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGeneralHingesAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeGeneralHingesScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeGeneralHingesScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsGeneralHingesAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGeneralHingesAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGeneralHingesScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreGeneralHingesAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -243,13 +279,22 @@ func RelaxGeneralFixedAVX512(count int, joints unsafe.Pointer, velocities unsafe
 func RelaxGeneralFixedScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeGeneralFixedAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGeneralFixedAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeGeneralFixedAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGeneralFixedAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeGeneralFixedScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeGeneralFixedScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsGeneralFixedAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGeneralFixedAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGeneralFixedScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreGeneralFixedAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -288,13 +333,22 @@ func RelaxConeTwistsAVX512(count int, joints unsafe.Pointer, velocities unsafe.P
 func RelaxConeTwistsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeConeTwistsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeConeTwistsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeConeTwistsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeConeTwistsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeConeTwistsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeConeTwistsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsConeTwistsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsConeTwistsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsConeTwistsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreConeTwistsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -333,13 +387,22 @@ func RelaxSlidersAVX512(count int, joints unsafe.Pointer, velocities unsafe.Poin
 func RelaxSlidersScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeSlidersAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSlidersAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeSlidersAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSlidersAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeSlidersScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeSlidersScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsSlidersAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSlidersAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSlidersScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreSlidersAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -378,13 +441,22 @@ func RelaxDistancesAVX512(count int, joints unsafe.Pointer, velocities unsafe.Po
 func RelaxDistancesScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeDistancesAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeDistancesAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeDistancesAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeDistancesAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeDistancesScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeDistancesScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsDistancesAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsDistancesAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsDistancesScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreDistancesAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -423,13 +495,22 @@ func RelaxGearsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointe
 func RelaxGearsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeGearsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGearsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeGearsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGearsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeGearsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeGearsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsGearsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGearsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGearsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreGearsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -468,13 +549,22 @@ func RelaxSphericalSixDOFsAVX512(count int, joints unsafe.Pointer, velocities un
 func RelaxSphericalSixDOFsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeSphericalSixDOFsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSphericalSixDOFsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeSphericalSixDOFsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSphericalSixDOFsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeSphericalSixDOFsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeSphericalSixDOFsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsSphericalSixDOFsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSphericalSixDOFsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSphericalSixDOFsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreSphericalSixDOFsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -513,13 +603,22 @@ func RelaxSixDOFsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Poin
 func RelaxSixDOFsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeSixDOFsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSixDOFsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeSixDOFsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSixDOFsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeSixDOFsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeSixDOFsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsSixDOFsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSixDOFsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSixDOFsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreSixDOFsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -558,13 +657,22 @@ func RelaxCustomJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe
 func RelaxCustomJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeCustomJointsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeCustomJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeCustomJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeCustomJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeCustomJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeCustomJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsCustomJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsCustomJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsCustomJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreCustomJointsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -603,13 +711,22 @@ func RelaxBallJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe.P
 func RelaxBallJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer, velocitiesLen int, deltasLen int) bool
 
 //go:noescape
-func StrikeBallJointsAVX2(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeBallJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeBallJointsAVX512(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeBallJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeBallJointsScalar(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+func StrikeBallJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer, velocitiesLen int, activitiesLen int) bool
+
+//go:noescape
+func EndImpactsBallJointsAVX2(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsBallJointsAVX512(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
+
+//go:noescape
+func EndImpactsBallJointsScalar(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer, changesLen int) bool
 
 //go:noescape
 func StoreBallJointsAVX2(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)

@@ -21,7 +21,10 @@ func RelaxPointJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Po
 func IteratePointJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikePointJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikePointJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsPointJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StorePointJointsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, step unsafe.Pointer)
@@ -39,7 +42,10 @@ func RelaxHingeJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Po
 func IterateHingeJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeHingeJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeHingeJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsHingeJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreHingeJointsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, step unsafe.Pointer)
@@ -57,7 +63,10 @@ func RelaxFixedJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Po
 func IterateFixedJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer)
 
 //go:noescape
-func StrikeFixedJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeFixedJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsFixedJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreFixedJointsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, step unsafe.Pointer)
@@ -72,7 +81,10 @@ func SolveGeneralHingesNEON(count int, joints unsafe.Pointer, velocities unsafe.
 func RelaxGeneralHingesNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeGeneralHingesNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGeneralHingesNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGeneralHingesNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreGeneralHingesNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -87,7 +99,10 @@ func SolveGeneralFixedNEON(count int, joints unsafe.Pointer, velocities unsafe.P
 func RelaxGeneralFixedNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeGeneralFixedNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGeneralFixedNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGeneralFixedNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreGeneralFixedNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -102,7 +117,10 @@ func SolveConeTwistsNEON(count int, joints unsafe.Pointer, velocities unsafe.Poi
 func RelaxConeTwistsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeConeTwistsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeConeTwistsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsConeTwistsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreConeTwistsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -117,7 +135,10 @@ func SolveSlidersNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointe
 func RelaxSlidersNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeSlidersNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSlidersNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSlidersNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreSlidersNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -132,7 +153,10 @@ func SolveDistancesNEON(count int, joints unsafe.Pointer, velocities unsafe.Poin
 func RelaxDistancesNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeDistancesNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeDistancesNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsDistancesNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreDistancesNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -147,7 +171,10 @@ func SolveGearsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer,
 func RelaxGearsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeGearsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeGearsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsGearsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreGearsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -162,7 +189,10 @@ func SolveSphericalSixDOFsNEON(count int, joints unsafe.Pointer, velocities unsa
 func RelaxSphericalSixDOFsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeSphericalSixDOFsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSphericalSixDOFsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSphericalSixDOFsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreSphericalSixDOFsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -177,7 +207,10 @@ func SolveSixDOFsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointe
 func RelaxSixDOFsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeSixDOFsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeSixDOFsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsSixDOFsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreSixDOFsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -192,7 +225,10 @@ func SolveCustomJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.P
 func RelaxCustomJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeCustomJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeCustomJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsCustomJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreCustomJointsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)
@@ -207,7 +243,10 @@ func SolveBallJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Poi
 func RelaxBallJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, step unsafe.Pointer, deltas unsafe.Pointer)
 
 //go:noescape
-func StrikeBallJointsNEON(count int, joints unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+func StrikeBallJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, velocities unsafe.Pointer, activities unsafe.Pointer, round unsafe.Pointer, step unsafe.Pointer)
+
+//go:noescape
+func EndImpactsBallJointsNEON(count int, joints unsafe.Pointer, blows unsafe.Pointer, changes unsafe.Pointer)
 
 //go:noescape
 func StoreBallJointsNEON(count int, plans unsafe.Pointer, joints unsafe.Pointer, stored unsafe.Pointer, extras unsafe.Pointer, axes unsafe.Pointer, deltas unsafe.Pointer, step unsafe.Pointer)

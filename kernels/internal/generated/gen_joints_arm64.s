@@ -10,68 +10,81 @@ TEXT ·SolvePointJointsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxPointJointsNEON(SB), NOSPLIT, $0
 TEXT ·IteratePointJointsNEON(SB), NOSPLIT, $0
 TEXT ·StrikePointJointsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsPointJointsNEON(SB), NOSPLIT, $0
 TEXT ·StorePointJointsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareHingeJointsNEON(SB), NOSPLIT, $0
 TEXT ·SolveHingeJointsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxHingeJointsNEON(SB), NOSPLIT, $0
 TEXT ·IterateHingeJointsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeHingeJointsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsHingeJointsNEON(SB), NOSPLIT, $0
 TEXT ·StoreHingeJointsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareFixedJointsNEON(SB), NOSPLIT, $0
 TEXT ·SolveFixedJointsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxFixedJointsNEON(SB), NOSPLIT, $0
 TEXT ·IterateFixedJointsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeFixedJointsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsFixedJointsNEON(SB), NOSPLIT, $0
 TEXT ·StoreFixedJointsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareGeneralHingesNEON(SB), NOSPLIT, $0
 TEXT ·SolveGeneralHingesNEON(SB), NOSPLIT, $0
 TEXT ·RelaxGeneralHingesNEON(SB), NOSPLIT, $0
 TEXT ·StrikeGeneralHingesNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsGeneralHingesNEON(SB), NOSPLIT, $0
 TEXT ·StoreGeneralHingesNEON(SB), NOSPLIT, $0
 TEXT ·PrepareGeneralFixedNEON(SB), NOSPLIT, $0
 TEXT ·SolveGeneralFixedNEON(SB), NOSPLIT, $0
 TEXT ·RelaxGeneralFixedNEON(SB), NOSPLIT, $0
 TEXT ·StrikeGeneralFixedNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsGeneralFixedNEON(SB), NOSPLIT, $0
 TEXT ·StoreGeneralFixedNEON(SB), NOSPLIT, $0
 TEXT ·PrepareConeTwistsNEON(SB), NOSPLIT, $0
 TEXT ·SolveConeTwistsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxConeTwistsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeConeTwistsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsConeTwistsNEON(SB), NOSPLIT, $0
 TEXT ·StoreConeTwistsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareSlidersNEON(SB), NOSPLIT, $0
 TEXT ·SolveSlidersNEON(SB), NOSPLIT, $0
 TEXT ·RelaxSlidersNEON(SB), NOSPLIT, $0
 TEXT ·StrikeSlidersNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsSlidersNEON(SB), NOSPLIT, $0
 TEXT ·StoreSlidersNEON(SB), NOSPLIT, $0
 TEXT ·PrepareDistancesNEON(SB), NOSPLIT, $0
 TEXT ·SolveDistancesNEON(SB), NOSPLIT, $0
 TEXT ·RelaxDistancesNEON(SB), NOSPLIT, $0
 TEXT ·StrikeDistancesNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsDistancesNEON(SB), NOSPLIT, $0
 TEXT ·StoreDistancesNEON(SB), NOSPLIT, $0
 TEXT ·PrepareGearsNEON(SB), NOSPLIT, $0
 TEXT ·SolveGearsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxGearsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeGearsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsGearsNEON(SB), NOSPLIT, $0
 TEXT ·StoreGearsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareSphericalSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·SolveSphericalSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxSphericalSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeSphericalSixDOFsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsSphericalSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·StoreSphericalSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·SolveSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeSixDOFsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·StoreSixDOFsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareCustomJointsNEON(SB), NOSPLIT, $0
 TEXT ·SolveCustomJointsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxCustomJointsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeCustomJointsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsCustomJointsNEON(SB), NOSPLIT, $0
 TEXT ·StoreCustomJointsNEON(SB), NOSPLIT, $0
 TEXT ·PrepareBallJointsNEON(SB), NOSPLIT, $0
 TEXT ·SolveBallJointsNEON(SB), NOSPLIT, $0
 TEXT ·RelaxBallJointsNEON(SB), NOSPLIT, $0
 TEXT ·StrikeBallJointsNEON(SB), NOSPLIT, $0
+TEXT ·EndImpactsBallJointsNEON(SB), NOSPLIT, $0
 TEXT ·StoreBallJointsNEON(SB), NOSPLIT, $0
 #else
 #include "textflag.h"
@@ -143,7 +156,7 @@ TEXT ·PreparePointJointsNEON(SB), 0, $120-64
 	MOVD plans+8(FP), R19
 	MOVD joints+16(FP), R20
 	MOVD step+56(FP), R16
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -2638,13 +2651,13 @@ TEXT ·SolvePointJointsNEON(SB), 0, $120-32
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 76(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 48(RSP)
 	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 48(RSP)
 	FMOVS 84(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
+	FMOVS 88(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
@@ -3793,7 +3806,7 @@ TEXT ·RelaxPointJointsNEON(SB), 0, $360-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -4605,7 +4618,7 @@ TEXT ·IteratePointJointsNEON(SB), 0, $56-32
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -4643,8 +4656,8 @@ next:
 	zip2(4,4,6)
 	zip2(6,8,10)
 	zip1d(8,5,9)
-	PRFM 256(R26), PLDL1KEEP
 	zip2d(5,5,9)
+	PRFM 256(R26), PLDL1KEEP
 	zip1d(4,4,6)
 	FMOVQ 64(R19), F6
 	smax(9,6,1)
@@ -4674,8 +4687,8 @@ next:
 	zip2(13,15,17)
 	zip1d(15,12,16)
 	zip2d(12,12,16)
-	PRFM 1024(R26), PLDL1KEEP
 	zip1d(11,11,13)
+	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ 448(R19), F13
 	fmul(16,12,13)
 	FMOVQ 384(R19), F17
@@ -4699,10 +4712,10 @@ next:
 	FMOVQ 128(R19), F24
 	fmul(25,4,24)
 	fmul(26,8,21)
-	PRFM 512(R26), PLDL1KEEP
 	fsub(25,25,26)
 	fmul(26,8,23)
 	fmul(27,5,24)
+	PRFM 512(R26), PLDL1KEEP
 	fsub(26,26,27)
 	fadd(22,7,22)
 	fadd(25,2,25)
@@ -4751,10 +4764,10 @@ next:
 	FMOVQ F19, 1088(R19)
 	FMOVQ F20, 1152(R19)
 	FMOVQ F16, 1216(R19)
-	PRFM 1280(R26), PLDL1KEEP
 	fsub(19,19,22)
 	fsub(20,20,25)
 	fsub(16,16,26)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1280(R19), F22
 	fmul(22,19,22)
 	FMOVQ 1344(R19), F25
@@ -4776,13 +4789,13 @@ next:
 	fmul(22,23,16)
 	fmul(25,21,20)
 	fsub(22,22,25)
-	PRFM 1536(R26), PLDL1KEEP
 	fmul(21,21,19)
 	fmul(25,24,16)
 	fsub(21,21,25)
 	fmul(24,24,20)
 	fmul(23,23,19)
 	fsub(23,24,23)
+	PRFM 1536(R26), PLDL1KEEP
 	fmul(24,17,16)
 	fmul(25,13,20)
 	fsub(24,24,25)
@@ -4799,7 +4812,6 @@ next:
 	fadd(17,17,19)
 	FMOVQ 1920(R19), F19
 	fmul(20,23,19)
-	PRFM 1792(R26), PLDL1KEEP
 	fadd(17,17,20)
 	fmul(18,22,18)
 	FMOVQ 1728(R19), F20
@@ -4808,6 +4820,7 @@ next:
 	FMOVQ 1984(R19), F20
 	fmul(25,23,20)
 	fadd(18,18,25)
+	PRFM 1792(R26), PLDL1KEEP
 	fmul(19,22,19)
 	fmul(20,21,20)
 	fadd(19,19,20)
@@ -4824,7 +4837,6 @@ next:
 	fadd(17,17,19)
 	FMOVQ 2304(R19), F19
 	fmul(20,16,19)
-	PRFM 2048(R26), PLDL1KEEP
 	fadd(17,17,20)
 	fmul(18,24,18)
 	FMOVQ 2112(R19), F20
@@ -4835,6 +4847,7 @@ next:
 	fadd(18,18,21)
 	fmul(19,24,19)
 	fmul(13,13,20)
+	PRFM 2048(R26), PLDL1KEEP
 	fadd(13,19,13)
 	FMOVQ 2176(R19), F19
 	fmul(16,16,19)
@@ -4868,7 +4881,6 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F17), 0(R0)
 	FSTPD (F7, F18), 16(R0)
-	PRFM 2304(R26), PLDL1KEEP
 	zip2d(8,16,17)
 	zip2d(7,7,18)
 	FSTPQ (F8, F7), 0(R1)
@@ -4876,6 +4888,7 @@ next:
 	FSTPD (F5, F4), 16(R2)
 	zip2d(2,2,3)
 	zip2d(3,5,4)
+	PRFM 2304(R26), PLDL1KEEP
 	FSTPQ (F2, F3), 0(R3)
 	smax(0,6,13)
 	zip1(2,14,9)
@@ -4904,29 +4917,12 @@ next:
 	FSTPD (F6, F7), 16(R0)
 	zip2d(2,2,3)
 	zip2d(3,6,7)
-	FMOVQ F2, 0(R1)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ F3, 16(R1)
+	FSTPQ (F2, F3), 0(R1)
 	FSTPD (F4, F5), 0(R2)
 	FSTPD (F8, F9), 16(R2)
 	zip2d(2,4,5)
 	zip2d(3,8,9)
 	FSTPQ (F2, F3), 0(R3)
-	FMOVQ F1, 3392(R19)
-	FMOVQ F1, 3456(R19)
-	FMOVQ F1, 3520(R19)
-	FMOVQ 3392(R19), F0
-	FMOVQ 1088(R19), F2
-	fadd(0,0,2)
-	FMOVQ 3456(R19), F2
-	FMOVQ 1152(R19), F3
-	fadd(2,2,3)
-	FMOVQ 3520(R19), F3
-	FMOVQ 1216(R19), F4
-	fadd(3,3,4)
-	FMOVQ F0, 3392(R19)
-	FMOVQ F2, 3456(R19)
-	FMOVQ F3, 3520(R19)
 	VDUP R23, V0.S4
 	FMOVQ 16(R24), F2
 	cmgt(0,0,2)
@@ -4959,8 +4955,8 @@ next:
 	zip2(5,5,7)
 	zip2(7,9,11)
 	zip1d(9,6,10)
-	PRFM 320(R26), PLDL1KEEP
 	zip2d(6,6,10)
+	PRFM 320(R26), PLDL1KEEP
 	zip1d(5,5,7)
 	FMOVQ 80(R19), F7
 	and16b(10,7,0)
@@ -4990,9 +4986,9 @@ next:
 	zip2(12,12,15)
 	zip2(15,17,19)
 	zip1d(17,14,18)
-	PRFM 1088(R26), PLDL1KEEP
 	zip2d(14,14,18)
 	zip1d(12,12,15)
+	PRFM 1088(R26), PLDL1KEEP
 	FMOVQ 464(R19), F15
 	fmul(18,14,15)
 	FMOVQ 400(R19), F19
@@ -5016,10 +5012,10 @@ next:
 	FMOVQ 144(R19), F26
 	fmul(27,5,26)
 	fmul(28,9,23)
-	PRFM 576(R26), PLDL1KEEP
 	fsub(27,27,28)
 	fmul(28,9,25)
 	fmul(29,6,26)
+	PRFM 576(R26), PLDL1KEEP
 	fsub(28,28,29)
 	fadd(24,8,24)
 	fadd(27,3,27)
@@ -5068,10 +5064,10 @@ next:
 	FMOVQ F7, 1104(R19)
 	FMOVQ F1, 1168(R19)
 	FMOVQ F18, 1232(R19)
-	PRFM 1344(R26), PLDL1KEEP
 	fsub(7,7,24)
 	fsub(1,1,27)
 	fsub(18,18,28)
+	PRFM 1344(R26), PLDL1KEEP
 	FMOVQ 1296(R19), F21
 	fmul(21,7,21)
 	FMOVQ 1360(R19), F22
@@ -5093,13 +5089,13 @@ next:
 	fmul(21,25,18)
 	fmul(22,23,1)
 	fsub(21,21,22)
-	PRFM 1600(R26), PLDL1KEEP
 	fmul(22,23,7)
 	fmul(23,26,18)
 	fsub(22,22,23)
 	fmul(23,26,1)
 	fmul(24,25,7)
 	fsub(23,23,24)
+	PRFM 1600(R26), PLDL1KEEP
 	fmul(24,19,18)
 	fmul(25,15,1)
 	fsub(24,24,25)
@@ -5116,7 +5112,6 @@ next:
 	fadd(7,7,19)
 	FMOVQ 1936(R19), F19
 	fmul(20,23,19)
-	PRFM 1856(R26), PLDL1KEEP
 	fadd(7,7,20)
 	fmul(18,21,18)
 	FMOVQ 1744(R19), F20
@@ -5125,6 +5120,7 @@ next:
 	FMOVQ 2000(R19), F20
 	fmul(25,23,20)
 	fadd(18,18,25)
+	PRFM 1856(R26), PLDL1KEEP
 	fmul(19,21,19)
 	fmul(20,22,20)
 	fadd(19,19,20)
@@ -5141,7 +5137,6 @@ next:
 	fadd(9,9,19)
 	FMOVQ 2320(R19), F19
 	fmul(20,1,19)
-	PRFM 2112(R26), PLDL1KEEP
 	fadd(9,9,20)
 	fmul(18,24,18)
 	FMOVQ 2128(R19), F20
@@ -5152,6 +5147,7 @@ next:
 	fadd(18,18,21)
 	fmul(19,24,19)
 	fmul(15,15,20)
+	PRFM 2112(R26), PLDL1KEEP
 	fadd(15,19,15)
 	FMOVQ 2192(R19), F19
 	fmul(1,1,19)
@@ -5185,7 +5181,6 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F12, F17), 0(R0)
-	PRFM 2368(R26), PLDL1KEEP
 	FSTPD (F8, F18), 16(R0)
 	zip2d(7,12,17)
 	zip2d(8,8,18)
@@ -5193,6 +5188,7 @@ next:
 	FSTPD (F3, F4), 0(R2)
 	FSTPD (F6, F5), 16(R2)
 	zip2d(3,3,4)
+	PRFM 2368(R26), PLDL1KEEP
 	zip2d(4,6,5)
 	FSTPQ (F3, F4), 0(R3)
 	FMOVQ 80(R19), F2
@@ -5223,7 +5219,6 @@ next:
 	FSTPD (F2, F3), 0(R0)
 	FSTPD (F6, F7), 16(R0)
 	zip2d(2,2,3)
-	PRFM 3392(R26), PLDL1KEEP
 	zip2d(3,6,7)
 	FSTPQ (F2, F3), 0(R1)
 	FSTPD (F4, F5), 0(R2)
@@ -5231,21 +5226,6 @@ next:
 	zip2d(2,4,5)
 	zip2d(1,8,1)
 	FSTPQ (F2, F1), 0(R3)
-	FMOVQ F15, 3408(R19)
-	FMOVQ F15, 3472(R19)
-	FMOVQ F15, 3536(R19)
-	FMOVQ 3408(R19), F0
-	FMOVQ 1104(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3472(R19), F1
-	FMOVQ 1168(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3536(R19), F2
-	FMOVQ 1232(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3408(R19)
-	FMOVQ F1, 3472(R19)
-	FMOVQ F2, 3536(R19)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -5288,8 +5268,8 @@ last:
 	zip1d(4,4,6)
 	zip1(6,5,7)
 	zip1(10,9,11)
-	PRFM 256(R26), PLDL1KEEP
 	zip2(5,5,7)
+	PRFM 256(R26), PLDL1KEEP
 	zip2(7,9,11)
 	zip1d(9,6,10)
 	zip2d(6,6,10)
@@ -5320,9 +5300,9 @@ last:
 	zip1(13,12,14)
 	zip1(17,16,18)
 	zip2(12,12,14)
-	PRFM 1024(R26), PLDL1KEEP
 	zip2(14,16,18)
 	zip1d(16,13,17)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2d(13,13,17)
 	zip1d(12,12,14)
 	FMOVQ 448(R19), F14
@@ -5344,11 +5324,11 @@ last:
 	fmul(23,6,22)
 	FMOVQ 192(R19), F24
 	fmul(25,5,24)
-	PRFM 512(R26), PLDL1KEEP
 	fsub(23,23,25)
 	FMOVQ 128(R19), F25
 	fmul(26,5,25)
 	fmul(27,9,22)
+	PRFM 512(R26), PLDL1KEEP
 	fsub(26,26,27)
 	fmul(27,9,24)
 	fmul(28,6,25)
@@ -5398,12 +5378,12 @@ last:
 	fsub(7,26,7)
 	fsub(17,27,17)
 	FMOVQ F20, 1088(R19)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ F7, 1152(R19)
 	FMOVQ F17, 1216(R19)
 	fsub(20,20,23)
 	fsub(7,7,26)
 	fsub(17,17,27)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1280(R19), F21
 	fmul(21,20,21)
 	FMOVQ 1344(R19), F23
@@ -5424,13 +5404,13 @@ last:
 	fadd(11,11,26)
 	fmul(21,24,17)
 	fmul(23,22,7)
-	PRFM 1536(R26), PLDL1KEEP
 	fsub(21,21,23)
 	fmul(22,22,20)
 	fmul(23,25,17)
 	fsub(22,22,23)
 	fmul(23,25,7)
 	fmul(24,24,20)
+	PRFM 1536(R26), PLDL1KEEP
 	fsub(23,23,24)
 	fmul(24,18,17)
 	fmul(25,14,7)
@@ -5446,7 +5426,6 @@ last:
 	FMOVQ 1856(R19), F18
 	fmul(19,22,18)
 	fadd(17,17,19)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 1920(R19), F19
 	fmul(20,23,19)
 	fadd(17,17,20)
@@ -5457,6 +5436,7 @@ last:
 	FMOVQ 1984(R19), F20
 	fmul(25,23,20)
 	fadd(18,18,25)
+	PRFM 1792(R26), PLDL1KEEP
 	fmul(19,21,19)
 	fmul(20,22,20)
 	fadd(19,19,20)
@@ -5473,7 +5453,6 @@ last:
 	fadd(17,17,19)
 	FMOVQ 2304(R19), F19
 	fmul(20,7,19)
-	PRFM 2048(R26), PLDL1KEEP
 	fadd(17,17,20)
 	fmul(18,24,18)
 	FMOVQ 2112(R19), F20
@@ -5484,6 +5463,7 @@ last:
 	fadd(18,18,21)
 	fmul(19,24,19)
 	fmul(14,14,20)
+	PRFM 2048(R26), PLDL1KEEP
 	fadd(14,19,14)
 	FMOVQ 2176(R19), F19
 	fmul(7,7,19)
@@ -5502,7 +5482,6 @@ last:
 	zip1(18,5,3)
 	zip2(6,9,6)
 	zip2(5,5,3)
-	PRFM 2304(R26), PLDL1KEEP
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -5525,6 +5504,7 @@ last:
 	FSTPD (F2, F4), 0(R2)
 	FSTPD (F6, F5), 16(R2)
 	zip2d(2,2,4)
+	PRFM 2304(R26), PLDL1KEEP
 	zip2d(4,6,5)
 	FSTPQ (F2, F4), 0(R3)
 	FMOVQ 64(R19), F1
@@ -5537,7 +5517,7 @@ last:
 	zip1(6,14,13)
 	zip1(8,7,3)
 	zip2(9,14,13)
-	zip2(7,7,3)
+	zip2(3,7,3)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -5555,29 +5535,13 @@ last:
 	FSTPD (F1, F2), 0(R0)
 	FSTPD (F6, F8), 16(R0)
 	zip2d(1,1,2)
-	PRFM 3328(R26), PLDL1KEEP
 	zip2d(2,6,8)
 	FSTPQ (F1, F2), 0(R1)
 	FSTPD (F4, F5), 0(R2)
-	FSTPD (F9, F7), 16(R2)
+	FSTPD (F9, F3), 16(R2)
 	zip2d(1,4,5)
-	zip2d(2,9,7)
+	zip2d(2,9,3)
 	FSTPQ (F1, F2), 0(R3)
-	FMOVQ F3, 3392(R19)
-	FMOVQ F3, 3456(R19)
-	FMOVQ F3, 3520(R19)
-	FMOVQ 3392(R19), F0
-	FMOVQ 1088(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3456(R19), F1
-	FMOVQ 1152(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3520(R19), F2
-	FMOVQ 1216(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3392(R19)
-	FMOVQ F1, 3456(R19)
-	FMOVQ F2, 3520(R19)
 done:
 	RET
 
@@ -5590,1046 +5554,24 @@ SPLAT(strikePointJointsConstants,48,0x2)
 SPLAT(strikePointJointsConstants,64,0x3f800000)
 SPLAT(strikePointJointsConstants,80,0xda24260)
 GLOBL strikePointJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikePointJointsNEON(SB), 0, $312-48
+TEXT ·StrikePointJointsNEON(SB), 0, $184-56
 	MOVD count+0(FP), R23
 	MOVD $strikePointJointsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
-	CMP $4, R23
-	BLE last
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(0,0,1)
-	MOVD activities+24(FP), R16
-	smov(0,0,0)
-	ADD R0<<4, R16, R0
-	smov(1,0,1)
-	ADD R1<<4, R16, R1
-	smov(2,0,2)
-	ADD R2<<4, R16, R2
-	smov(3,0,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F2
-	FMOVQ 0(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 0(R3), F5
-	FMOVQ 64(R19), F0
-	smax(0,0,1)
-	MOVD activities+24(FP), R16
-	smov(0,0,0)
-	ADD R0<<4, R16, R0
-	smov(1,0,1)
-	ADD R1<<4, R16, R1
-	smov(2,0,2)
-	ADD R2<<4, R16, R2
-	smov(3,0,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	VDUP R23, V0.S4
-	FMOVQ 16(R24), F10
-	cmgt(0,0,10)
-	FMOVQ 16(R19), F10
-	and16b(10,10,0)
-	smax(10,10,1)
-	MOVD activities+24(FP), R16
-	smov(0,10,0)
-	ADD R0<<4, R16, R0
-	smov(1,10,1)
-	ADD R1<<4, R16, R1
-	smov(2,10,2)
-	ADD R2<<4, R16, R2
-	smov(3,10,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F11
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F13
-	FMOVQ 0(R3), F14
-	FMOVQ 80(R19), F10
-	and16b(10,10,0)
-	smax(10,10,1)
-	MOVD activities+24(FP), R16
-	smov(0,10,0)
-	ADD R0<<4, R16, R0
-	smov(1,10,1)
-	ADD R1<<4, R16, R1
-	smov(2,10,2)
-	ADD R2<<4, R16, R2
-	smov(3,10,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
-	FMOVQ 0(R1), F16
-	FMOVQ 0(R2), F17
-	FMOVQ 0(R3), F18
-	zip1(10,11,12)
-	zip1(19,13,14)
-	zip1(20,15,16)
-	zip1(21,17,18)
-	zip1(22,2,3)
-	zip1(23,4,5)
-	zip1(24,6,7)
-	zip2(2,2,3)
-	zip1(3,8,9)
-	zip2(4,4,5)
-	zip1d(5,10,19)
-	zip2(6,6,7)
-	zip1d(7,20,21)
-	zip2(8,8,9)
-	zip1d(9,22,23)
-	zip2d(22,22,23)
-	zip1d(23,24,3)
-	zip2d(3,24,3)
-	cmgt(24,5,7)
-	zip2(11,11,12)
-	cmgt(12,9,23)
-	bit(23,9,12)
-	zip2d(9,10,19)
-	zip2d(10,20,21)
-	bit(7,5,24)
-	FMOVQ 48(R24), F5
-	add4s(7,7,5)
-	add4s(5,23,5)
-	bit(10,9,24)
-	FMOVQ 48(RSP), F9
-	cmgt(7,7,9)
-	FMOVQ 64(RSP), F19
-	fcmge(20,10,19)
-	bit(3,22,12)
-	cmgt(5,5,9)
-	fcmge(19,3,19)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip2(15,17,18)
-	and16b(7,7,20)
-	zip1d(16,2,4)
-	zip2d(2,2,4)
-	zip1d(4,6,8)
-	zip2d(6,6,8)
-	and16b(5,5,19)
-	zip1d(8,11,13)
-	zip2d(11,11,13)
-	zip1d(13,14,15)
-	zip2d(14,14,15)
-	and16b(0,0,7)
-	bit(4,16,12)
-	bsl(12,2,6)
-	bit(13,8,24)
-	bsl(24,11,14)
-	orr(2,5,0)
-	umaxp(2,2,2)
-	FMOVD F2, R16
-	CBZ R16, end2_120
-	FMOVQ 0(R19), F2
-	and16b(6,2,5)
-	smax(6,6,1)
-	MOVD velocities+16(FP), R16
-	smov(0,6,0)
-	ADD R0<<5, R16, R0
-	smov(1,6,1)
-	ADD R1<<5, R16, R1
-	smov(2,6,2)
-	ADD R2<<5, R16, R2
-	smov(3,6,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F8)
-	FLDPQ 0(R1), (F11, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	FMOVQ 64(R19), F6
-	and16b(19,6,5)
-	smax(19,19,1)
-	MOVD velocities+16(FP), R16
-	smov(0,19,0)
-	ADD R0<<5, R16, R0
-	smov(1,19,1)
-	ADD R1<<5, R16, R1
-	smov(2,19,2)
-	ADD R2<<5, R16, R2
-	smov(3,19,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F20, F21)
-	FLDPQ 0(R1), (F22, F23)
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 0(R3), (F27, F28)
-	zip1(19,7,11)
-	zip2(7,7,11)
-	zip1(11,15,17)
-	zip2(15,15,17)
-	zip1d(7,7,15)
-	zip1(15,8,14)
-	zip2(8,8,14)
-	zip1(14,16,18)
-	zip2(16,16,18)
-	zip1(17,21,23)
-	zip1d(8,8,16)
-	zip1(16,26,28)
-	zip2(18,21,23)
-	zip2(21,26,28)
-	zip1d(23,15,14)
-	zip2d(14,15,14)
-	zip1d(15,17,16)
-	zip2d(16,17,16)
-	zip1d(17,18,21)
-	FMOVQ 448(R19), F18
-	fmul(21,16,18)
-	FMOVQ 384(R19), F26
-	fmul(28,17,26)
-	FMOVQ 320(R19), F29
-	fmul(30,17,29)
-	fsub(21,21,28)
-	fmul(28,15,18)
-	fsub(28,30,28)
-	FMOVQ 256(R19), F30
-	fmul(31,14,30)
-	zip1d(9,19,11)
-	zip2d(11,19,11)
-	zip1(19,20,22)
-	zip2(20,20,22)
-	zip1(22,25,27)
-	zip2(25,25,27)
-	zip1d(20,20,25)
-	FMOVQ 192(R19), F25
-	fmul(27,8,25)
-	fsub(27,31,27)
-	FMOVQ 128(R19), F31
-	FMOVQ F24, 160(RSP)
-	fmul(24,8,31)
-	fadd(27,9,27)
-	FMOVQ F10, 176(RSP)
-	zip1d(10,19,22)
-	zip2d(19,19,22)
-	fadd(21,10,21)
-	fsub(21,21,27)
-	fmul(22,23,30)
-	fsub(22,24,22)
-	fmul(24,15,26)
-	fadd(27,19,28)
-	fadd(22,11,22)
-	fsub(22,27,22)
-	fmul(27,16,29)
-	fsub(24,24,27)
-	fmul(27,23,25)
-	fadd(24,20,24)
-	fmul(28,14,31)
-	fsub(27,27,28)
-	fadd(27,7,27)
-	fsub(24,24,27)
-	FMOVQ 80(RSP), F27
-	FMOVQ 512(R19), F28
-	fmul(28,27,28)
-	fadd(21,21,28)
-	FMOVQ 576(R19), F28
-	fmul(28,27,28)
-	fadd(22,22,28)
-	FMOVQ 640(R19), F28
-	fmul(28,27,28)
-	fadd(24,24,28)
-	FMOVQ 704(R19), F28
-	fmul(28,21,28)
-	FMOVQ F12, 192(RSP)
-	FMOVQ 896(R19), F12
-	FMOVQ F3, 208(RSP)
-	fmul(3,22,12)
-	fadd(3,28,3)
-	FMOVQ 960(R19), F28
-	FMOVQ F13, 224(RSP)
-	fmul(13,24,28)
-	fadd(3,3,13)
-	FMOVQ 1088(R19), F13
-	fsub(3,13,3)
-	fmul(12,21,12)
-	fmul(21,21,28)
-	FMOVQ 768(R19), F28
-	fmul(28,22,28)
-	fadd(12,12,28)
-	FMOVQ 1024(R19), F28
-	fmul(22,22,28)
-	fadd(21,21,22)
-	fmul(22,24,28)
-	fadd(12,12,22)
-	FMOVQ 832(R19), F22
-	fmul(22,24,22)
-	fadd(21,21,22)
-	FMOVQ 1152(R19), F22
-	fsub(12,22,12)
-	FMOVQ 1216(R19), F24
-	fsub(21,24,21)
-	fsub(13,3,13)
-	FMOVQ 1088(R19), F28
-	bit(28,3,5)
-	FMOVQ F28, 1088(R19)
-	fsub(3,12,22)
-	FMOVQ 1152(R19), F22
-	bit(22,12,5)
-	FMOVQ F22, 1152(R19)
-	fsub(12,21,24)
-	FMOVQ 1216(R19), F22
-	bit(22,21,5)
-	FMOVQ F22, 1216(R19)
-	fmul(21,25,12)
-	FMOVQ 1280(R19), F22
-	fmul(24,13,22)
-	fsub(24,9,24)
-	FMOVQ 1344(R19), F28
-	FMOVQ F4, 240(RSP)
-	fmul(4,3,28)
-	fsub(4,11,4)
-	FMOVQ 1408(R19), F27
-	fmul(27,12,27)
-	fsub(27,7,27)
-	FMOVQ 1472(R19), F22
-	fmul(22,13,22)
-	fadd(22,10,22)
-	FMOVQ 1536(R19), F28
-	fmul(28,3,28)
-	fadd(28,19,28)
-	FMOVQ 1600(R19), F6
-	fmul(6,12,6)
-	fadd(6,20,6)
-	fmul(1,30,3)
-	fsub(1,21,1)
-	fmul(21,30,13)
-	fmul(30,31,12)
-	fsub(21,21,30)
-	fmul(30,31,3)
-	fmul(25,25,13)
-	fsub(25,30,25)
-	fmul(30,26,12)
-	fmul(12,29,12)
-	fmul(31,18,3)
-	fsub(30,30,31)
-	fmul(3,29,3)
-	fmul(18,18,13)
-	fsub(12,18,12)
-	fmul(13,26,13)
-	fsub(3,3,13)
-	FMOVQ 1664(R19), F13
-	fmul(18,1,13)
-	FMOVQ 1856(R19), F26
-	fmul(29,21,26)
-	fadd(18,18,29)
-	FMOVQ 1920(R19), F29
-	fmul(31,25,29)
-	fadd(18,18,31)
-	fsub(18,23,18)
-	fmul(26,1,26)
-	fmul(1,1,29)
-	fsub(9,24,9)
-	fsub(11,4,11)
-	fsub(7,27,7)
-	fsub(23,18,23)
-	FMOVQ 1728(R19), F29
-	fmul(31,21,29)
-	fadd(26,26,31)
-	FMOVQ 1984(R19), F31
-	fmul(21,21,31)
-	fadd(1,1,21)
-	fmul(21,25,31)
-	fadd(21,26,21)
-	FMOVQ 1792(R19), F26
-	fmul(25,25,26)
-	fadd(1,1,25)
-	fsub(21,14,21)
-	fsub(1,8,1)
-	fsub(14,21,14)
-	fsub(8,1,8)
-	FMOVQ 2048(R19), F25
-	fmul(31,30,25)
-	fmul(9,9,9)
-	fmul(11,11,11)
-	fadd(9,9,11)
-	fmul(7,7,7)
-	fadd(7,9,7)
-	fmul(9,23,23)
-	fmul(11,14,14)
-	fadd(9,9,11)
-	fmul(8,8,8)
-	fadd(8,9,8)
-	FMOVQ 2240(R19), F9
-	fmul(11,12,9)
-	fadd(11,31,11)
-	fsub(10,22,10)
-	fsub(14,28,19)
-	fsub(19,6,20)
-	FMOVQ 2304(R19), F20
-	fmul(23,3,20)
-	fadd(11,11,23)
-	fadd(11,15,11)
-	fsub(15,11,15)
-	fmul(9,30,9)
-	fmul(20,30,20)
-	FMOVQ 2112(R19), F23
-	fmul(30,12,23)
-	fadd(9,9,30)
-	FMOVQ 2368(R19), F30
-	fmul(12,12,30)
-	fadd(12,20,12)
-	fmul(20,3,30)
-	fadd(9,9,20)
-	FMOVQ 2176(R19), F20
-	fmul(3,3,20)
-	fadd(3,12,3)
-	fadd(9,16,9)
-	fadd(3,17,3)
-	fsub(12,9,16)
-	fsub(16,3,17)
-	fmul(10,10,10)
-	fmul(14,14,14)
-	fadd(10,10,14)
-	fmul(14,19,19)
-	fadd(10,10,14)
-	fmul(14,15,15)
-	fmul(12,12,12)
-	fadd(12,14,12)
-	orn(2,2,5)
-	FMOVQ 32(R24), F14
-	smax(2,2,14)
-	zip1(15,24,4)
-	zip2(4,24,4)
-	movi0(17)
-	zip1(19,27,17)
-	zip2(24,27,17)
-	zip1(27,18,21)
-	zip2(18,18,21)
-	zip1(21,1,17)
-	zip2(1,1,17)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F15, F19), 0(R0)
-	FSTPD (F27, F21), 16(R0)
-	zip2d(15,15,19)
-	zip2d(19,27,21)
-	FSTPQ (F15, F19), 0(R1)
-	FSTPD (F4, F24), 0(R2)
-	FSTPD (F18, F1), 16(R2)
-	zip2d(4,4,24)
-	FMOVQ 64(R19), F15
-	orn(15,15,5)
-	zip2d(1,18,1)
-	zip1(18,22,28)
-	FSTPQ (F4, F1), 0(R3)
-	zip1(1,6,17)
-	zip2(2,22,28)
-	zip2(4,6,17)
-	zip1(6,11,9)
-	zip1(19,3,17)
-	zip2(9,11,9)
-	zip2(3,3,17)
-	FMOVQ 16(R19), F11
-	and16b(21,11,0)
-	smax(15,15,14)
-	zip2d(22,18,1)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,15,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,15,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,15,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,15,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F18, F1), 0(R0)
-	FSTPD (F6, F19), 16(R0)
-	zip2d(1,6,19)
-	zip2d(6,2,4)
-	zip2d(18,9,3)
-	smax(19,21,17)
-	FSTPQ (F22, F1), 0(R1)
-	FSTPD (F2, F4), 0(R2)
-	FSTPD (F9, F3), 16(R2)
-	FSTPQ (F6, F18), 0(R3)
-	MOVD velocities+16(FP), R16
-	smov(0,19,0)
-	ADD R0<<5, R16, R0
-	smov(1,19,1)
-	ADD R1<<5, R16, R1
-	smov(2,19,2)
-	ADD R2<<5, R16, R2
-	smov(3,19,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F1, F2)
-	FLDPQ 0(R1), (F3, F4)
-	FLDPQ 0(R2), (F6, F9)
-	FLDPQ 0(R3), (F15, F18)
-	FMOVQ 80(R19), F19
-	and16b(21,19,0)
-	smax(21,21,17)
-	MOVD velocities+16(FP), R16
-	smov(0,21,0)
-	ADD R0<<5, R16, R0
-	smov(1,21,1)
-	ADD R1<<5, R16, R1
-	smov(2,21,2)
-	ADD R2<<5, R16, R2
-	smov(3,21,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F22, F24)
-	FLDPQ 0(R1), (F27, F28)
-	FLDPQ 0(R2), (F30, F31)
-	FMOVQ 0(R3), F19
-	FMOVQ F5, 256(RSP)
-	FMOVQ 16(R3), F5
-	FMOVQ 1280(R19), F21
-	FMOVQ 1344(R19), F17
-	fcmgt(14,21,17)
-	bsl(14,21,17)
-	FMOVQ 1408(R19), F17
-	fcmgt(21,14,17)
-	bsl(21,14,17)
-	fcmgt(14,13,29)
-	bsl(14,13,29)
-	fcmgt(13,14,26)
-	bsl(13,14,26)
-	FMOVQ 64(R24), F14
-	fdiv(17,14,13)
-	FMOVQ 80(R24), F26
-	fcmgt(13,13,26)
-	and16b(13,17,13)
-	fmul(13,21,13)
-	fmul(8,8,13)
-	fadd(7,7,8)
-	FMOVQ 1472(R19), F8
-	FMOVQ 1536(R19), F13
-	fcmgt(17,8,13)
-	bsl(17,8,13)
-	FMOVQ 1600(R19), F8
-	fcmgt(13,17,8)
-	bsl(13,17,8)
-	FMOVQ 1104(R19), F8
-	FMOVQ 1168(R19), F17
-	FMOVQ 1232(R19), F21
-	fcmgt(29,25,23)
-	bsl(29,25,23)
-	fcmgt(23,29,20)
-	bsl(23,29,20)
-	fdiv(20,14,23)
-	fcmgt(23,23,26)
-	and16b(20,20,23)
-	fmul(13,13,20)
-	zip1(20,1,3)
-	zip2(1,1,3)
-	zip1(3,6,15)
-	zip2(6,6,15)
-	zip1d(1,1,6)
-	zip1d(6,20,3)
-	zip2d(3,20,3)
-	zip1(15,2,4)
-	zip2(2,2,4)
-	zip1(4,9,18)
-	zip2(9,9,18)
-	zip1d(2,2,9)
-	zip1d(9,15,4)
-	zip2d(4,15,4)
-	zip1(15,22,27)
-	zip2(18,22,27)
-	zip1(20,30,19)
-	zip2(19,30,19)
-	zip1d(18,18,19)
-	zip1d(19,15,20)
-	zip2d(15,15,20)
-	zip1(20,24,28)
-	zip2(22,24,28)
-	zip1(23,31,5)
-	zip2(5,31,5)
-	zip1d(5,22,5)
-	zip1d(22,20,23)
-	zip2d(20,20,23)
-	FMOVQ 464(R19), F23
-	fmul(24,20,23)
-	FMOVQ 400(R19), F25
-	fmul(27,5,25)
-	fsub(24,24,27)
-	fadd(24,19,24)
-	FMOVQ 336(R19), F27
-	fmul(28,5,27)
-	fmul(29,22,23)
-	fsub(28,28,29)
-	fadd(28,15,28)
-	fmul(29,22,25)
-	fmul(30,20,27)
-	fsub(29,29,30)
-	fadd(29,18,29)
-	FMOVQ 272(R19), F30
-	fmul(31,4,30)
-	FMOVQ F7, 272(RSP)
-	FMOVQ 208(R19), F7
-	fmul(26,2,7)
-	fsub(26,31,26)
-	fadd(26,6,26)
-	fsub(24,24,26)
-	FMOVQ 144(R19), F26
-	fmul(31,2,26)
-	fmul(14,9,30)
-	fsub(14,31,14)
-	fadd(14,3,14)
-	fsub(14,28,14)
-	fmul(28,9,7)
-	fmul(31,4,26)
-	fsub(28,28,31)
-	fadd(28,1,28)
-	fsub(28,29,28)
-	FMOVQ 80(RSP), F29
-	FMOVQ 528(R19), F31
-	fmul(31,29,31)
-	fadd(24,24,31)
-	FMOVQ 592(R19), F31
-	fmul(31,29,31)
-	fadd(14,14,31)
-	FMOVQ 656(R19), F31
-	fmul(29,29,31)
-	fadd(28,28,29)
-	FMOVQ 720(R19), F29
-	fmul(29,24,29)
-	FMOVQ 912(R19), F31
-	fmul(11,14,31)
-	fadd(11,29,11)
-	FMOVQ 976(R19), F29
-	FMOVQ F10, 288(RSP)
-	fmul(10,28,29)
-	fadd(10,11,10)
-	fsub(10,8,10)
-	fmul(11,24,31)
-	fmul(24,24,29)
-	FMOVQ 784(R19), F29
-	fmul(29,14,29)
-	fadd(11,11,29)
-	FMOVQ 1040(R19), F29
-	fmul(14,14,29)
-	fadd(14,24,14)
-	fmul(24,28,29)
-	fadd(11,11,24)
-	FMOVQ 848(R19), F24
-	fmul(24,28,24)
-	fadd(14,14,24)
-	fsub(11,17,11)
-	fsub(14,21,14)
-	FMOVQ 1104(R19), F24
-	bit(24,10,0)
-	FMOVQ F24, 1104(R19)
-	fsub(8,10,8)
-	FMOVQ 1168(R19), F10
-	bit(10,11,0)
-	FMOVQ F10, 1168(R19)
-	fsub(10,11,17)
-	FMOVQ 1232(R19), F11
-	bit(11,14,0)
-	FMOVQ F11, 1232(R19)
-	fsub(11,14,21)
-	FMOVQ 1296(R19), F14
-	fmul(17,8,14)
-	fsub(17,6,17)
-	FMOVQ 1360(R19), F21
-	fmul(24,10,21)
-	fsub(24,3,24)
-	FMOVQ 1424(R19), F28
-	fmul(29,11,28)
-	fsub(29,1,29)
-	FMOVQ 1488(R19), F31
-	fmul(28,8,31)
-	fadd(28,19,28)
-	FMOVQ 1552(R19), F31
-	fmul(31,10,31)
-	fadd(31,15,31)
-	FMOVQ 1616(R19), F14
-	fmul(14,11,14)
-	fadd(14,18,14)
-	fmul(21,7,11)
-	FMOVQ F0, 304(RSP)
-	fmul(0,30,10)
-	fsub(0,21,0)
-	fmul(21,30,8)
-	fmul(30,26,11)
-	fsub(21,21,30)
-	fmul(26,26,10)
-	fmul(7,7,8)
-	fsub(7,26,7)
-	fmul(26,25,11)
-	fmul(11,27,11)
-	fmul(30,23,10)
-	fsub(26,26,30)
-	fmul(10,27,10)
-	fmul(23,23,8)
-	fsub(11,23,11)
-	fmul(8,25,8)
-	fsub(8,10,8)
-	FMOVQ 1680(R19), F10
-	fmul(23,0,10)
-	FMOVQ 1872(R19), F25
-	fmul(27,21,25)
-	fadd(23,23,27)
-	FMOVQ 1936(R19), F27
-	fmul(30,7,27)
-	fadd(23,23,30)
-	fsub(23,9,23)
-	fmul(25,0,25)
-	fmul(0,0,27)
-	fsub(6,17,6)
-	fsub(3,24,3)
-	fsub(1,29,1)
-	fsub(9,23,9)
-	FMOVQ 1744(R19), F27
-	fmul(30,21,27)
-	fadd(25,25,30)
-	FMOVQ 2000(R19), F30
-	fmul(21,21,30)
-	fadd(0,0,21)
-	fmul(21,7,30)
-	fadd(21,25,21)
-	FMOVQ 1808(R19), F25
-	fmul(7,7,25)
-	fadd(0,0,7)
-	fsub(7,4,21)
-	fsub(0,2,0)
-	fsub(4,7,4)
-	fsub(2,0,2)
-	FMOVQ 2064(R19), F21
-	fmul(30,26,21)
-	fmul(6,6,6)
-	fmul(3,3,3)
-	fadd(3,6,3)
-	fmul(1,1,1)
-	fadd(1,3,1)
-	fmul(3,9,9)
-	fmul(4,4,4)
-	fadd(3,3,4)
-	fmul(2,2,2)
-	fadd(2,3,2)
-	FMOVQ 2256(R19), F3
-	fmul(4,11,3)
-	fadd(4,30,4)
-	fsub(6,28,19)
-	fsub(9,31,15)
-	fsub(15,14,18)
-	FMOVQ 2320(R19), F18
-	fmul(19,8,18)
-	fadd(4,4,19)
-	fadd(4,22,4)
-	fsub(19,4,22)
-	fmul(3,26,3)
-	fmul(18,26,18)
-	FMOVQ 2128(R19), F22
-	fmul(26,11,22)
-	fadd(3,3,26)
-	FMOVQ 2384(R19), F26
-	fmul(11,11,26)
-	fadd(11,18,11)
-	fmul(18,8,26)
-	fadd(3,3,18)
-	FMOVQ 2192(R19), F18
-	fmul(8,8,18)
-	fadd(8,11,8)
-	fadd(3,20,3)
-	fadd(8,5,8)
-	fsub(11,3,20)
-	fsub(5,8,5)
-	fmul(6,6,6)
-	fmul(9,9,9)
-	fadd(6,6,9)
-	fmul(9,15,15)
-	fadd(6,6,9)
-	fmul(9,19,19)
-	fmul(11,11,11)
-	fadd(9,9,11)
-	fmul(11,16,16)
-	fadd(11,12,11)
-	fmul(11,11,13)
-	FMOVQ 288(RSP), F12
-	fadd(11,12,11)
-	FMOVQ 16(R19), F12
-	FMOVQ 304(RSP), F13
-	orn(12,12,13)
-	FMOVQ 32(R24), F15
-	smax(12,12,15)
-	zip1(16,17,24)
-	zip2(17,17,24)
-	fmul(5,5,5)
-	fadd(5,9,5)
-	movi0(9)
-	zip1(19,29,9)
-	zip2(20,29,9)
-	zip1(24,23,7)
-	zip2(7,23,7)
-	zip1(23,0,9)
-	zip2(0,0,9)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,12,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,12,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,12,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,12,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F16, F19), 0(R0)
-	FSTPD (F24, F23), 16(R0)
-	zip2d(16,16,19)
-	zip2d(19,24,23)
-	FSTPQ (F16, F19), 0(R1)
-	FSTPD (F17, F20), 0(R2)
-	FSTPD (F7, F0), 16(R2)
-	zip2d(16,17,20)
-	zip2d(0,7,0)
-	fcmgt(7,10,27)
-	FSTPQ (F16, F0), 0(R3)
-	fcmgt(0,21,22)
-	bsl(7,10,27)
-	fcmgt(10,7,25)
-	bsl(0,21,22)
-	fcmgt(12,0,18)
-	bsl(10,7,25)
-	FMOVQ 64(R24), F7
-	fdiv(16,7,10)
-	bsl(12,0,18)
-	fdiv(0,7,12)
-	FMOVQ 80(R24), F7
-	fcmgt(10,10,7)
-	and16b(10,16,10)
-	FMOVQ 1296(R19), F16
-	FMOVQ 1360(R19), F17
-	fcmgt(18,16,17)
-	bsl(18,16,17)
-	fcmgt(7,12,7)
-	and16b(0,0,7)
-	FMOVQ 1488(R19), F7
-	FMOVQ 1552(R19), F12
-	fcmgt(16,7,12)
-	bsl(16,7,12)
-	FMOVQ 80(R19), F7
-	orn(7,7,13)
-	smax(7,7,15)
-	zip1(12,28,31)
-	zip2(17,28,31)
-	zip1(19,14,9)
-	zip2(14,14,9)
-	zip1(20,4,3)
-	zip2(3,4,3)
-	zip1(4,8,9)
-	zip2(8,8,9)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F19), 0(R0)
-	FSTPD (F20, F4), 16(R0)
-	zip2d(9,12,19)
-	zip2d(4,20,4)
-	FSTPQ (F9, F4), 0(R1)
-	FSTPD (F17, F14), 0(R2)
-	FSTPD (F3, F8), 16(R2)
-	FMOVQ 1424(R19), F4
-	fcmgt(9,18,4)
-	zip2d(12,17,14)
-	FMOVQ 1616(R19), F14
-	fcmgt(17,16,14)
-	zip2d(3,3,8)
-	bsl(9,18,4)
-	fmul(4,9,10)
-	bsl(17,16,14)
-	fmul(0,17,0)
-	fmul(2,2,4)
-	fmul(0,5,0)
-	fadd(1,1,2)
-	fadd(0,6,0)
-	FMOVQ 240(RSP), F2
-	fmul(4,2,2)
-	FMOVQ 224(RSP), F5
-	fmul(6,5,5)
-	FMOVQ 272(RSP), F8
-	fcmgt(9,8,11)
-	fcmgt(10,1,0)
-	bsl(9,8,11)
-	fcmgt(4,9,4)
-	bsl(10,1,0)
-	fcmgt(0,10,6)
-	FMOVQ 256(RSP), F1
-	and16b(1,1,4)
-	and16b(6,13,0)
-	FSTPQ (F12, F3), 0(R3)
-	FMOVQ F4, 96(RSP)
-	FSTPQ (F0, F4), 112(RSP)
-	FMOVQ F0, 144(RSP)
-	orr(0,1,6)
-	umaxp(0,0,0)
-	FMOVD F0, R16
-	CBZ R16, end2_885
-	FMOVQ 96(RSP), F0
-	FMOVQ 0(R19), F3
-	bsl(0,3,15)
-	orn(0,0,1)
-	FMOVQ 48(RSP), F3
-	FMOVQ 208(RSP), F4
-	zip1(7,3,4)
-	FMOVQ 192(RSP), F8
-	zip1(9,2,8)
-	zip2(10,3,4)
-	zip2(11,2,8)
-	FMOVQ 128(RSP), F12
-	FMOVQ 64(R19), F13
-	bsl(12,13,15)
-	orn(1,12,1)
-	zip1(12,3,4)
-	zip1(13,2,8)
-	zip2(4,3,4)
-	zip2(2,2,8)
-	FMOVQ 112(RSP), F8
-	FMOVQ 16(R19), F14
-	bsl(8,14,15)
-	orn(8,8,6)
-	FMOVQ 176(RSP), F14
-	zip1(16,3,14)
-	FMOVQ 160(RSP), F17
-	zip1(18,5,17)
-	zip2(19,3,14)
-	zip2(20,5,17)
-	FMOVQ 144(RSP), F21
-	FMOVQ 80(R19), F22
-	bsl(21,22,15)
-	orn(6,21,6)
-	zip1(21,3,14)
-	zip1(22,5,17)
-	zip2(3,3,14)
-	zip2(5,5,17)
-	smax(0,0,15)
-	zip2d(14,7,9)
-	zip2d(17,10,11)
-	smax(1,1,15)
-	zip2d(23,12,13)
-	zip2d(24,4,2)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F9), 0(R0)
-	smax(7,8,15)
-	zip2d(8,16,18)
-	zip2d(9,19,20)
-	FMOVQ F14, 0(R1)
-	FSTPD (F10, F11), 0(R2)
-	smax(6,6,15)
-	zip2d(10,21,22)
-	zip2d(11,3,5)
-	FMOVQ F17, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F13), 0(R0)
-	FMOVQ F23, 0(R1)
-	FSTPD (F4, F2), 0(R2)
-	FMOVQ F24, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F16, F18), 0(R0)
-	FMOVQ F8, 0(R1)
-	FSTPD (F19, F20), 0(R2)
-	FMOVQ F9, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F21, F22), 0(R0)
-	FMOVQ F10, 0(R1)
-	FSTPD (F3, F5), 0(R2)
-	FMOVQ F11, 0(R3)
-end2_885:
-end2_120:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $3712, R19
-	B next
-last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -6637,7 +5579,7 @@ last:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -6650,334 +5592,399 @@ last:
 	FMOVQ 0(R1), F4
 	FMOVQ 0(R2), F5
 	FMOVQ 0(R3), F6
-	zip1(1,3,4)
-	zip1(7,5,6)
-	zip2(3,3,4)
-	zip2(4,5,6)
-	zip1d(5,1,7)
-	zip2d(1,1,7)
-	zip1d(6,3,4)
-	zip2d(3,3,4)
-	FMOVQ 64(R19), F4
-	and16b(4,4,0)
-	smax(4,4,2)
-	MOVD activities+24(FP), R16
-	smov(0,4,0)
+	FMOVQ 64(R19), F1
+	and16b(1,1,0)
+	smax(1,1,2)
+	MOVD activities+32(FP), R16
+	smov(0,1,0)
 	ADD R0<<4, R16, R0
-	smov(1,4,1)
+	smov(1,1,1)
 	ADD R1<<4, R16, R1
-	smov(2,4,2)
+	smov(2,1,2)
 	ADD R2<<4, R16, R2
-	smov(3,4,3)
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F7
 	FMOVQ 0(R1), F8
 	FMOVQ 0(R2), F9
 	FMOVQ 0(R3), F10
-	zip1(4,7,8)
-	zip1(11,9,10)
+	zip1(1,3,4)
+	zip1(11,5,6)
+	zip1(12,7,8)
+	zip2(3,3,4)
+	zip1(4,9,10)
+	zip2(5,5,6)
+	zip1d(6,1,11)
+	zip2d(1,1,11)
+	zip1d(11,12,4)
 	zip2(7,7,8)
-	zip2(8,9,10)
-	zip1d(9,4,11)
-	zip2d(4,4,11)
-	zip1d(10,7,8)
-	zip2d(7,7,8)
-	cmgt(8,5,9)
-	bit(9,5,8)
+	cmgt(8,6,11)
+	zip2(9,9,10)
+	zip2d(4,12,4)
+	bit(11,6,8)
+	FMOVQ 48(R24), F6
+	add4s(6,11,6)
 	bit(4,1,8)
-	bit(10,6,8)
+	FMOVQ 48(RSP), F1
+	cmgt(6,6,1)
+	FMOVQ 64(RSP), F10
+	fcmge(10,4,10)
+	and16b(6,6,10)
+	zip1d(10,3,5)
+	zip2d(3,3,5)
+	zip1d(5,7,9)
+	zip2d(7,7,9)
+	and16b(0,0,6)
+	bit(5,10,8)
 	bsl(8,3,7)
-	FMOVQ 48(R24), F1
-	add4s(1,9,1)
-	FMOVQ 48(RSP), F3
-	cmgt(1,1,3)
-	FMOVQ 64(RSP), F5
-	fcmge(5,4,5)
-	and16b(1,1,5)
-	and16b(0,0,1)
-	umaxp(1,0,0)
-	FMOVD F1, R16
+	umaxp(3,0,0)
+	FMOVD F3, R16
 	CBZ R16, end1_65
-	FMOVQ 0(R19), F1
-	and16b(5,1,0)
-	smax(5,5,2)
-	MOVD velocities+16(FP), R16
-	smov(0,5,0)
+	FMOVQ 1088(R19), F3
+	FMOVQ 1152(R19), F6
+	FMOVQ 1216(R19), F7
+	FMOVQ 0(R19), F9
+	and16b(10,9,0)
+	smax(10,10,2)
+	MOVD velocities+24(FP), R16
+	smov(0,10,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,10,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,10,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,10,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F9, F11)
-	FLDPQ 0(R2), (F12, F13)
-	FLDPQ 0(R3), (F14, F15)
-	zip1(5,6,9)
-	zip1(16,12,14)
-	zip2(6,6,9)
-	zip2(9,12,14)
-	zip1d(12,5,16)
-	zip2d(5,5,16)
-	zip1d(6,6,9)
-	zip1(9,7,11)
-	zip1(14,13,15)
-	zip2(7,7,11)
-	zip2(11,13,15)
-	zip1d(13,9,14)
-	zip2d(9,9,14)
-	zip1d(7,7,11)
-	FMOVQ 64(R19), F11
-	and16b(14,11,0)
-	smax(14,14,2)
-	MOVD velocities+16(FP), R16
-	smov(0,14,0)
-	ADD R0<<5, R16, R0
-	smov(1,14,1)
-	ADD R1<<5, R16, R1
-	smov(2,14,2)
-	ADD R2<<5, R16, R2
-	smov(3,14,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F15, F16)
-	FLDPQ 0(R1), (F17, F18)
-	FLDPQ 0(R2), (F19, F20)
-	FLDPQ 0(R3), (F21, F22)
-	zip1(14,15,17)
-	zip1(23,19,21)
+	FLDPQ 0(R0), (F11, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(10,11,13)
+	zip2(11,11,13)
+	zip1(13,15,17)
 	zip2(15,15,17)
-	zip2(17,19,21)
-	zip1d(19,14,23)
-	zip2d(14,14,23)
-	zip1d(15,15,17)
-	zip1(17,16,18)
-	zip1(21,20,22)
+	zip1d(11,11,15)
+	FMOVQ 64(R19), F15
+	and16b(17,15,0)
+	smax(17,17,2)
+	zip1d(19,10,13)
+	zip2d(10,10,13)
+	zip1(13,12,14)
+	zip2(12,12,14)
+	zip1(14,16,18)
 	zip2(16,16,18)
-	zip2(18,20,22)
-	zip1d(20,17,21)
-	zip2d(17,17,21)
-	zip1d(16,16,18)
-	FMOVQ 448(R19), F18
-	fmul(21,17,18)
-	FMOVQ 384(R19), F22
-	fmul(23,16,22)
-	fsub(21,21,23)
-	FMOVQ 320(R19), F23
-	fmul(24,16,23)
-	fmul(25,20,18)
-	fsub(24,24,25)
-	fmul(25,20,22)
-	fmul(26,17,23)
-	fsub(25,25,26)
-	fadd(21,19,21)
-	fadd(24,14,24)
-	fadd(25,15,25)
-	FMOVQ 256(R19), F26
-	fmul(27,9,26)
-	FMOVQ 192(R19), F28
-	fmul(29,7,28)
-	fsub(27,27,29)
-	FMOVQ 128(R19), F29
-	fmul(30,7,29)
-	fmul(31,13,26)
-	fsub(30,30,31)
-	fmul(31,13,28)
-	fmul(3,9,29)
-	fsub(3,31,3)
-	fadd(27,12,27)
-	fadd(30,5,30)
-	fadd(3,6,3)
-	fsub(21,21,27)
-	fsub(24,24,30)
-	fsub(3,25,3)
+	zip1d(12,12,16)
+	MOVD velocities+24(FP), R16
+	smov(0,17,0)
+	ADD R0<<5, R16, R0
+	smov(1,17,1)
+	ADD R1<<5, R16, R1
+	smov(2,17,2)
+	ADD R2<<5, R16, R2
+	smov(3,17,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F16, F18)
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 0(R2), (F22, F23)
+	FLDPQ 0(R3), (F24, F25)
+	zip1d(17,13,14)
+	zip2d(13,13,14)
+	zip1(14,16,20)
+	zip2(16,16,20)
+	zip1(20,22,24)
+	zip2(22,22,24)
+	zip1d(16,16,22)
+	zip1d(22,14,20)
+	zip2d(14,14,20)
+	zip1(20,18,21)
+	zip2(18,18,21)
+	zip1(21,23,25)
+	zip2(23,23,25)
+	zip1d(18,18,23)
+	zip1d(23,20,21)
+	zip2d(20,20,21)
+	FMOVQ 32(R24), F21
+	FMOVQ 0(R20), F24
+	orr(25,21,21)
+	bsl(25,24,3)
+	FMOVQ 1088(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1088(R19)
 	FMOVQ 1088(R19), F25
-	FMOVQ 1152(R19), F27
-	FMOVQ 1216(R19), F30
-	FMOVQ 80(RSP), F31
-	FMOVQ F8, 128(RSP)
-	FMOVQ 512(R19), F8
-	fmul(8,31,8)
-	fadd(8,21,8)
-	FMOVQ 576(R19), F21
-	fmul(21,31,21)
-	fadd(21,24,21)
-	FMOVQ 640(R19), F24
-	fmul(24,31,24)
-	fadd(3,3,24)
-	FMOVQ 704(R19), F24
-	fmul(24,8,24)
-	FMOVQ 896(R19), F31
-	FMOVQ F4, 144(RSP)
-	fmul(4,21,31)
-	fadd(4,24,4)
-	FMOVQ 960(R19), F24
-	FMOVQ F10, 160(RSP)
-	fmul(10,3,24)
-	fadd(4,4,10)
-	fmul(10,8,31)
-	FMOVQ 768(R19), F31
-	fmul(31,21,31)
-	fadd(10,10,31)
-	FMOVQ 1024(R19), F31
-	fmul(11,3,31)
-	fadd(10,10,11)
-	fmul(8,8,24)
-	fmul(11,21,31)
-	fadd(8,8,11)
-	FMOVQ 832(R19), F11
-	fmul(3,3,11)
-	fadd(3,8,3)
-	fsub(4,25,4)
-	fsub(8,27,10)
-	fsub(3,30,3)
-	FMOVQ 1088(R19), F10
-	bit(10,4,0)
-	FMOVQ F10, 1088(R19)
-	FMOVQ 1152(R19), F10
-	bit(10,8,0)
-	FMOVQ F10, 1152(R19)
-	FMOVQ 1216(R19), F10
-	bit(10,3,0)
-	FMOVQ F10, 1216(R19)
-	fsub(4,4,25)
-	fsub(8,8,27)
-	fsub(3,3,30)
-	FMOVQ 1280(R19), F10
-	fmul(11,4,10)
-	FMOVQ 1344(R19), F21
-	fmul(24,8,21)
-	FMOVQ 1408(R19), F25
-	fmul(27,3,25)
-	fsub(11,12,11)
-	fsub(24,5,24)
-	fsub(27,6,27)
-	FMOVQ 1472(R19), F30
-	fmul(31,4,30)
-	FMOVQ 1536(R19), F30
-	fmul(30,8,30)
-	FMOVQ 1600(R19), F25
-	fmul(25,3,25)
-	fadd(31,19,31)
-	fadd(30,14,30)
-	fadd(25,15,25)
-	fmul(10,28,3)
-	fmul(21,26,8)
-	fsub(10,10,21)
-	fmul(21,26,4)
-	fmul(26,29,3)
-	fsub(21,21,26)
-	fmul(26,29,8)
-	fmul(28,28,4)
-	fsub(26,26,28)
-	fmul(28,22,3)
-	fmul(29,18,8)
+	bit(24,3,21)
+	FMOVQ 0(R20), F3
+	bit(3,24,0)
+	FMOVQ F3, 0(R20)
+	FMOVQ 64(R20), F3
+	orr(24,21,21)
+	bsl(24,3,6)
+	FMOVQ 1152(R19), F26
+	bit(26,24,0)
+	FMOVQ F26, 1152(R19)
+	FMOVQ 1152(R19), F24
+	bit(3,6,21)
+	FMOVQ 64(R20), F6
+	bit(6,3,0)
+	FMOVQ F6, 64(R20)
+	FMOVQ 128(R20), F3
+	orr(6,21,21)
+	bsl(6,3,7)
+	FMOVQ 1216(R19), F26
+	bit(26,6,0)
+	FMOVQ F26, 1216(R19)
+	FMOVQ 1216(R19), F6
+	bit(3,7,21)
+	FMOVQ 128(R20), F7
+	bit(7,3,0)
+	FMOVQ F7, 128(R20)
+	FMOVQ 448(R19), F3
+	fmul(7,20,3)
+	FMOVQ 384(R19), F26
+	fmul(27,18,26)
+	fsub(7,7,27)
+	fadd(7,22,7)
+	FMOVQ 320(R19), F27
+	fmul(28,18,27)
+	fmul(29,23,3)
 	fsub(28,28,29)
-	fmul(18,18,4)
-	fmul(3,23,3)
-	fsub(3,18,3)
-	fmul(8,23,8)
-	fmul(4,22,4)
-	fsub(4,8,4)
-	FMOVQ 1664(R19), F8
-	fmul(18,10,8)
-	FMOVQ 1856(R19), F22
-	fmul(23,21,22)
-	fadd(18,18,23)
-	FMOVQ 1920(R19), F23
-	fmul(29,26,23)
-	fadd(18,18,29)
-	fmul(22,10,22)
-	FMOVQ 1728(R19), F29
-	fmul(8,21,29)
-	fadd(8,22,8)
-	FMOVQ 1984(R19), F22
-	fmul(29,26,22)
-	fadd(8,8,29)
-	fmul(10,10,23)
-	fmul(21,21,22)
-	fadd(10,10,21)
-	FMOVQ 1792(R19), F21
-	fmul(22,26,21)
-	fadd(10,10,22)
-	fsub(18,13,18)
-	fsub(8,9,8)
-	fsub(10,7,10)
-	FMOVQ 2048(R19), F22
-	fmul(23,28,22)
+	fadd(28,14,28)
+	fmul(29,23,26)
+	fmul(30,20,27)
+	fsub(29,29,30)
+	fadd(29,16,29)
+	FMOVQ 256(R19), F30
+	fmul(31,13,30)
+	FMOVQ 192(R19), F1
+	FMOVQ F8, 128(RSP)
+	fmul(8,12,1)
+	fsub(8,31,8)
+	fadd(8,19,8)
+	fsub(7,7,8)
+	FMOVQ 128(R19), F8
+	fmul(31,12,8)
+	FMOVQ F4, 144(RSP)
+	fmul(4,17,30)
+	fsub(4,31,4)
+	fadd(4,10,4)
+	fsub(4,28,4)
+	fmul(28,17,1)
+	fmul(31,13,8)
+	fsub(28,28,31)
+	fadd(28,11,28)
+	fsub(28,29,28)
+	FMOVQ 80(RSP), F29
+	FMOVQ 512(R19), F31
+	fmul(31,29,31)
+	fadd(7,7,31)
+	FMOVQ 576(R19), F31
+	fmul(31,29,31)
+	fadd(4,4,31)
+	FMOVQ 640(R19), F31
+	fmul(29,29,31)
+	fadd(28,28,29)
+	FMOVQ 704(R19), F29
+	fmul(29,7,29)
+	FMOVQ 896(R19), F31
+	FMOVQ F5, 160(RSP)
+	fmul(5,4,31)
+	fadd(5,29,5)
+	FMOVQ 960(R19), F29
+	fmul(15,28,29)
+	fadd(5,5,15)
+	fsub(5,25,5)
+	fmul(15,7,31)
+	fmul(7,7,29)
+	FMOVQ 768(R19), F29
+	fmul(29,4,29)
+	fadd(15,15,29)
+	FMOVQ 1024(R19), F29
+	fmul(4,4,29)
+	fadd(4,7,4)
+	fmul(7,28,29)
+	fadd(7,15,7)
+	FMOVQ 832(R19), F15
+	fmul(15,28,15)
+	fadd(4,4,15)
+	fsub(7,24,7)
+	fsub(4,6,4)
+	FMOVQ 1088(R19), F15
+	bit(15,5,0)
+	FMOVQ F15, 1088(R19)
+	FMOVQ 1088(R19), F15
+	fsub(5,5,25)
+	FMOVQ 1152(R19), F25
+	bit(25,7,0)
+	FMOVQ F25, 1152(R19)
+	FMOVQ 1152(R19), F25
+	fsub(7,7,24)
+	FMOVQ 1216(R19), F24
+	bit(24,4,0)
+	FMOVQ F24, 1216(R19)
+	FMOVQ 1216(R19), F24
+	fsub(4,4,6)
+	FMOVQ 1280(R19), F6
+	fmul(28,5,6)
+	fsub(28,19,28)
+	fsub(19,28,19)
+	fmul(19,19,19)
+	FMOVQ 1344(R19), F29
+	fmul(31,7,29)
+	fsub(31,10,31)
+	fsub(10,31,10)
+	fmul(10,10,10)
+	fadd(10,19,10)
+	FMOVQ 1408(R19), F19
+	fmul(19,4,19)
+	fsub(19,11,19)
+	fsub(11,19,11)
+	fmul(11,11,11)
+	fadd(10,10,11)
+	FMOVQ 1472(R19), F11
+	fmul(11,5,11)
+	fadd(11,22,11)
+	fsub(22,11,22)
+	fmul(22,22,22)
+	FMOVQ 1536(R19), F6
+	fmul(6,7,6)
+	fadd(6,14,6)
+	fsub(14,6,14)
+	fmul(14,14,14)
+	fadd(14,22,14)
+	FMOVQ 1600(R19), F22
+	fmul(22,4,22)
+	fadd(22,16,22)
+	fsub(16,22,16)
+	fmul(16,16,16)
+	fadd(14,14,16)
+	fmul(16,1,4)
+	fmul(29,30,7)
+	fsub(16,16,29)
+	fmul(29,30,5)
+	fmul(30,8,4)
+	fsub(29,29,30)
+	fmul(8,8,7)
+	fmul(1,1,5)
+	fsub(1,8,1)
+	fmul(8,26,4)
+	fmul(4,27,4)
+	fmul(30,3,7)
+	fsub(8,8,30)
+	fmul(7,27,7)
+	fmul(3,3,5)
+	fsub(3,3,4)
+	fmul(4,26,5)
+	fsub(4,7,4)
+	FMOVQ 1664(R19), F5
+	fmul(7,16,5)
+	FMOVQ 1856(R19), F26
+	fmul(27,29,26)
+	fadd(7,7,27)
+	FMOVQ 1920(R19), F27
+	fmul(30,1,27)
+	fadd(7,7,30)
+	fsub(7,17,7)
+	fsub(17,7,17)
+	fmul(17,17,17)
+	fmul(26,16,26)
+	fmul(16,16,27)
+	FMOVQ 1728(R19), F27
+	fmul(30,29,27)
+	fadd(26,26,30)
+	FMOVQ 1984(R19), F30
+	fmul(29,29,30)
+	fadd(16,16,29)
+	fmul(29,1,30)
+	fadd(26,26,29)
+	FMOVQ 1792(R19), F29
+	fmul(1,1,29)
+	fadd(1,16,1)
+	fsub(16,13,26)
+	fsub(1,12,1)
+	fsub(13,16,13)
+	fsub(12,1,12)
+	fmul(13,13,13)
+	fadd(13,17,13)
+	fmul(12,12,12)
+	fadd(12,13,12)
+	FMOVQ 2048(R19), F13
+	fmul(17,8,13)
 	FMOVQ 2240(R19), F26
-	fmul(29,3,26)
-	fadd(23,23,29)
-	FMOVQ 2304(R19), F29
-	fmul(22,4,29)
-	fadd(22,23,22)
-	fmul(23,28,26)
+	fmul(30,3,26)
+	fadd(17,17,30)
+	FMOVQ 2304(R19), F30
+	FMOVQ F14, 176(RSP)
+	fmul(14,4,30)
+	fadd(14,17,14)
+	fadd(14,23,14)
+	fsub(17,14,23)
+	fmul(17,17,17)
+	fmul(23,8,26)
+	fmul(8,8,30)
 	FMOVQ 2112(R19), F26
-	fmul(26,3,26)
-	fadd(23,23,26)
-	FMOVQ 2368(R19), F26
-	fmul(21,4,26)
-	fadd(21,23,21)
-	fmul(23,28,29)
-	fmul(3,3,26)
-	fadd(3,23,3)
+	fmul(30,3,26)
+	fadd(23,23,30)
+	FMOVQ 2368(R19), F30
+	fmul(3,3,30)
+	fadd(3,8,3)
+	fmul(8,4,30)
+	fadd(8,23,8)
 	FMOVQ 2176(R19), F23
 	fmul(4,4,23)
 	fadd(3,3,4)
-	fadd(4,20,22)
-	fadd(21,17,21)
-	fadd(3,16,3)
-	orn(1,1,0)
-	FMOVQ 32(R24), F22
-	smax(1,1,22)
-	zip1(26,11,24)
-	zip1(28,27,2)
-	zip2(29,11,24)
-	zip2(23,27,2)
-	FMOVQ F16, 176(RSP)
-	zip1(16,18,8)
-	FMOVQ F17, 192(RSP)
-	zip1(17,10,2)
-	FMOVQ F20, 208(RSP)
-	zip2(20,18,8)
-	FMOVQ F15, 224(RSP)
-	zip2(15,10,2)
-	MOVD velocities+16(FP), R16
+	fadd(4,20,8)
+	fadd(3,18,3)
+	fsub(8,4,20)
+	fsub(18,3,18)
+	fmul(8,8,8)
+	fadd(8,17,8)
+	fmul(17,18,18)
+	fadd(8,8,17)
+	orn(9,9,0)
+	smax(9,9,21)
+	zip1(17,28,31)
+	zip2(18,28,31)
+	zip1(20,19,2)
+	zip2(19,19,2)
+	zip1(28,7,16)
+	zip2(7,7,16)
+	zip1(16,1,2)
+	zip2(1,1,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,9,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,9,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,9,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,9,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F26, F28), 0(R0)
-	FSTPD (F16, F17), 16(R0)
-	zip2d(26,26,28)
-	zip2d(16,16,17)
-	FSTPQ (F26, F16), 0(R1)
-	FSTPD (F29, F23), 0(R2)
-	FSTPD (F20, F15), 16(R2)
-	zip2d(16,29,23)
-	zip2d(15,20,15)
-	FSTPQ (F16, F15), 0(R3)
+	FSTPD (F17, F20), 0(R0)
+	FSTPD (F28, F16), 16(R0)
+	zip2d(17,17,20)
+	zip2d(16,28,16)
+	FSTPQ (F17, F16), 0(R1)
+	FSTPD (F18, F19), 0(R2)
+	FSTPD (F7, F1), 16(R2)
+	zip2d(16,18,19)
+	zip2d(1,7,1)
+	FSTPQ (F16, F1), 0(R3)
 	FMOVQ 64(R19), F1
 	orn(1,1,0)
-	smax(1,1,22)
-	zip1(15,31,30)
-	zip1(16,25,2)
-	zip2(17,31,30)
-	zip2(20,25,2)
-	zip1(23,4,21)
-	zip1(26,3,2)
-	zip2(28,4,21)
+	smax(1,1,21)
+	zip1(7,11,6)
+	zip2(6,11,6)
+	zip1(9,22,2)
+	zip2(11,22,2)
+	zip1(16,14,4)
+	zip2(4,14,4)
+	zip1(14,3,2)
 	zip2(2,3,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<5, R16, R0
@@ -6991,110 +5998,98 @@ last:
 	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F16), 0(R0)
-	FSTPD (F23, F26), 16(R0)
-	zip2d(15,15,16)
-	zip2d(16,23,26)
-	FSTPQ (F15, F16), 0(R1)
-	FSTPD (F17, F20), 0(R2)
-	FSTPD (F28, F2), 16(R2)
-	zip2d(15,17,20)
-	zip2d(2,28,2)
-	FSTPQ (F15, F2), 0(R3)
-	fsub(1,11,12)
-	fsub(2,24,5)
-	fsub(5,27,6)
-	fsub(6,18,13)
-	fsub(8,8,9)
-	fsub(7,10,7)
-	FMOVQ 1280(R19), F9
-	FMOVQ 1344(R19), F10
-	fcmgt(11,9,10)
-	bsl(11,9,10)
-	FMOVQ 1408(R19), F9
-	fcmgt(10,11,9)
-	bsl(10,11,9)
-	FMOVQ 1664(R19), F9
-	FMOVQ 1728(R19), F11
-	fcmgt(12,9,11)
-	bsl(12,9,11)
-	FMOVQ 1792(R19), F9
-	fcmgt(11,12,9)
-	bsl(11,12,9)
-	FMOVQ 64(R24), F9
-	fdiv(12,9,11)
-	FMOVQ 80(R24), F13
-	fcmgt(11,11,13)
-	and16b(11,12,11)
-	fmul(10,10,11)
-	fmul(1,1,1)
-	fmul(2,2,2)
-	fadd(1,1,2)
-	fmul(2,5,5)
-	fadd(1,1,2)
-	fmul(2,6,6)
-	fmul(5,8,8)
-	fadd(2,2,5)
-	fmul(5,7,7)
-	fadd(2,2,5)
-	fmul(2,2,10)
-	fadd(1,1,2)
-	fsub(2,31,19)
-	fsub(5,30,14)
-	FMOVQ 224(RSP), F6
-	fsub(6,25,6)
-	FMOVQ 208(RSP), F7
-	fsub(4,4,7)
-	FMOVQ 192(RSP), F7
-	fsub(7,21,7)
-	FMOVQ 176(RSP), F8
-	fsub(3,3,8)
-	FMOVQ 1472(R19), F8
-	FMOVQ 1536(R19), F10
-	fcmgt(11,8,10)
-	bsl(11,8,10)
-	FMOVQ 1600(R19), F8
-	fcmgt(10,11,8)
-	bsl(10,11,8)
-	FMOVQ 2048(R19), F8
-	FMOVQ 2112(R19), F11
-	fcmgt(12,8,11)
-	bsl(12,8,11)
-	FMOVQ 2176(R19), F8
-	fcmgt(11,12,8)
-	bsl(11,12,8)
-	fdiv(8,9,11)
-	fcmgt(9,11,13)
-	and16b(8,8,9)
-	fmul(8,10,8)
-	fmul(2,2,2)
-	fmul(5,5,5)
-	fadd(2,2,5)
-	fmul(5,6,6)
-	fadd(2,2,5)
-	fmul(4,4,4)
-	fmul(5,7,7)
-	fadd(4,4,5)
-	fmul(3,3,3)
-	fadd(3,4,3)
-	fmul(3,3,8)
-	fadd(2,2,3)
+	FSTPD (F7, F9), 0(R0)
+	FSTPD (F16, F14), 16(R0)
+	zip2d(3,7,9)
+	zip2d(7,16,14)
+	FSTPQ (F3, F7), 0(R1)
+	FSTPD (F6, F11), 0(R2)
+	FSTPD (F4, F2), 16(R2)
+	zip2d(3,6,11)
+	zip2d(2,4,2)
+	fcmgt(4,5,27)
+	FSTPQ (F3, F2), 0(R3)
+	fcmgt(1,13,26)
+	bsl(4,5,27)
+	fcmgt(2,4,29)
+	bsl(1,13,26)
+	fcmgt(3,1,23)
+	bsl(2,4,29)
+	FMOVQ 64(R24), F4
+	fdiv(5,4,2)
+	bsl(3,1,23)
+	fdiv(1,4,3)
+	FMOVQ 80(R24), F4
+	fcmgt(2,2,4)
+	and16b(2,5,2)
+	FMOVQ 1280(R19), F5
+	FMOVQ 1344(R19), F6
+	fcmgt(7,5,6)
+	bsl(7,5,6)
+	fcmgt(3,3,4)
+	and16b(1,1,3)
+	FMOVQ 1472(R19), F3
+	FMOVQ 1536(R19), F4
+	fcmgt(5,3,4)
+	bsl(5,3,4)
+	FMOVQ 0(R20), F3
+	orr(4,21,21)
+	bsl(4,3,15)
+	FMOVQ 1088(R19), F6
+	bit(6,4,0)
+	FMOVQ F6, 1088(R19)
+	bit(3,15,21)
+	FMOVQ 0(R20), F4
+	bit(4,3,0)
+	FMOVQ F4, 0(R20)
+	FMOVQ 64(R20), F3
+	orr(4,21,21)
+	bsl(4,3,25)
+	FMOVQ 1152(R19), F6
+	bit(6,4,0)
+	FMOVQ F6, 1152(R19)
+	bit(3,25,21)
+	FMOVQ 64(R20), F4
+	bit(4,3,0)
+	FMOVQ F4, 64(R20)
+	FMOVQ 128(R20), F3
+	orr(4,21,21)
+	bsl(4,3,24)
+	FMOVQ 1216(R19), F6
+	bit(6,4,0)
+	FMOVQ F6, 1216(R19)
+	bit(3,24,21)
+	FMOVQ 128(R20), F4
+	bit(4,3,0)
+	FMOVQ F4, 128(R20)
+	FMOVQ 1408(R19), F3
+	fcmgt(4,7,3)
+	bsl(4,7,3)
+	fmul(2,4,2)
+	FMOVQ 1600(R19), F3
+	fcmgt(4,5,3)
+	fmul(2,12,2)
+	bsl(4,5,3)
+	fmul(1,4,1)
+	fmul(1,8,1)
+	fadd(2,10,2)
+	FMOVQ 176(RSP), F3
+	fadd(1,3,1)
 	FMOVQ 160(RSP), F3
 	fmul(4,3,3)
-	fcmgt(5,1,2)
-	bsl(5,1,2)
+	fcmgt(5,2,1)
+	bsl(5,2,1)
 	fcmgt(1,5,4)
+	and16b(0,0,1)
 	FMOVQ F1, 96(RSP)
 	FMOVQ F1, 112(RSP)
-	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_457
+	CBZ R16, end1_511
 	FMOVQ 96(RSP), F1
 	FMOVQ 0(R19), F2
-	bsl(1,2,22)
+	bsl(1,2,21)
 	orn(1,1,0)
-	smax(1,1,22)
 	FMOVQ 48(RSP), F2
 	FMOVQ 144(RSP), F4
 	zip1(5,2,4)
@@ -7102,7 +6097,18 @@ last:
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
-	MOVD activities+24(FP), R16
+	FMOVQ 112(RSP), F10
+	FMOVQ 64(R19), F11
+	bsl(10,11,21)
+	orn(0,10,0)
+	zip1(10,2,4)
+	zip1(11,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
+	smax(1,1,21)
+	zip2d(4,5,7)
+	zip2d(6,8,9)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -7117,21 +6123,13 @@ last:
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F5, F7), 0(R0)
-	zip2d(5,5,7)
-	FMOVQ F5, 0(R1)
+	smax(0,0,21)
+	zip2d(5,10,11)
+	zip2d(7,2,3)
+	FMOVQ F4, 0(R1)
 	FSTPD (F8, F9), 0(R2)
-	zip2d(5,8,9)
-	FMOVQ F5, 0(R3)
-	FMOVQ 112(RSP), F1
-	FMOVQ 64(R19), F5
-	bsl(1,5,22)
-	orn(0,1,0)
-	smax(0,0,22)
-	zip1(1,2,4)
-	zip1(5,3,6)
-	zip2(2,2,4)
-	zip2(3,3,6)
-	MOVD activities+24(FP), R16
+	FMOVQ F6, 0(R3)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -7145,14 +6143,337 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F5), 0(R0)
-	zip2d(1,1,5)
-	FMOVQ F1, 0(R1)
+	FSTPD (F10, F11), 0(R0)
+	FMOVQ F5, 0(R1)
 	FSTPD (F2, F3), 0(R2)
-	zip2d(1,2,3)
-	FMOVQ F1, 0(R3)
-end1_457:
+	FMOVQ F7, 0(R3)
+end1_511:
 end1_65:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $3712, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsPointJointsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsPointJointsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsPointJointsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsPointJointsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsPointJointsConstants,32,0xffffffff)
+GLOBL endImpactsPointJointsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsPointJointsNEON(SB), 0, $40-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsPointJointsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 0(R20), F1
+	fabs(1,1)
+	FMOVQ 64(R20), F2
+	fabs(2,2)
+	FMOVQ 128(R20), F3
+	fabs(3,3)
+	fadd(2,2,3)
+	fadd(1,1,2)
+	fcmgt0(1,1)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_13
+	FMOVQ 1088(R19), F1
+	FMOVQ 1152(R19), F2
+	FMOVQ 1216(R19), F3
+	FMOVQ 0(R20), F4
+	FMOVQ 1088(R19), F5
+	bit(5,4,0)
+	FMOVQ F5, 1088(R19)
+	FMOVQ 0(R20), F4
+	bic(4,4,0)
+	FMOVQ F4, 0(R20)
+	FMOVQ 64(R20), F4
+	FMOVQ 1152(R19), F5
+	bit(5,4,0)
+	FMOVQ F5, 1152(R19)
+	FMOVQ 64(R20), F4
+	bic(4,4,0)
+	FMOVQ F4, 64(R20)
+	FMOVQ 128(R20), F4
+	FMOVQ 1216(R19), F5
+	bit(5,4,0)
+	FMOVQ F5, 1216(R19)
+	FMOVQ 128(R20), F4
+	bic(4,4,0)
+	FMOVQ F4, 128(R20)
+	FMOVQ 0(R19), F4
+	and16b(5,4,0)
+	movi0(6)
+	smax(5,5,6)
+	MOVD changes+24(FP), R16
+	smov(0,5,0)
+	ADD R0<<5, R16, R0
+	smov(1,5,1)
+	ADD R1<<5, R16, R1
+	smov(2,5,2)
+	ADD R2<<5, R16, R2
+	smov(3,5,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F7, F8)
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 0(R2), (F11, F12)
+	FLDPQ 0(R3), (F13, F14)
+	zip1(5,7,9)
+	zip1(15,11,13)
+	zip2(7,7,9)
+	zip2(9,11,13)
+	zip1d(11,5,15)
+	zip2d(5,5,15)
+	zip1d(7,7,9)
+	zip1(9,8,10)
+	zip1(13,12,14)
+	zip2(8,8,10)
+	zip2(10,12,14)
+	zip1d(12,9,13)
+	zip2d(9,9,13)
+	zip1d(8,8,10)
+	FMOVQ 64(R19), F10
+	and16b(13,10,0)
+	smax(13,13,6)
+	MOVD changes+24(FP), R16
+	smov(0,13,0)
+	ADD R0<<5, R16, R0
+	smov(1,13,1)
+	ADD R1<<5, R16, R1
+	smov(2,13,2)
+	ADD R2<<5, R16, R2
+	smov(3,13,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F14, F15)
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 0(R2), (F18, F19)
+	FLDPQ 0(R3), (F20, F21)
+	zip1(13,14,16)
+	zip1(22,18,20)
+	zip2(14,14,16)
+	zip2(16,18,20)
+	zip1d(18,13,22)
+	zip2d(13,13,22)
+	zip1d(14,14,16)
+	zip1(16,15,17)
+	zip1(20,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,16,20)
+	zip2d(16,16,20)
+	zip1d(15,15,17)
+	FMOVQ 192(R19), F17
+	FMOVQ 1216(R19), F20
+	fmul(21,17,20)
+	FMOVQ 256(R19), F22
+	FMOVQ 1152(R19), F23
+	fmul(24,22,23)
+	fsub(21,21,24)
+	FMOVQ 1088(R19), F24
+	fmul(22,22,24)
+	FMOVQ 128(R19), F25
+	fmul(26,25,20)
+	fsub(22,22,26)
+	fmul(25,25,23)
+	fmul(17,17,24)
+	fsub(17,25,17)
+	FMOVQ 384(R19), F25
+	fmul(26,25,20)
+	FMOVQ 448(R19), F27
+	fmul(28,27,23)
+	fsub(26,26,28)
+	fmul(27,27,24)
+	FMOVQ 320(R19), F28
+	fmul(29,28,20)
+	fsub(27,27,29)
+	fmul(28,28,23)
+	fmul(25,25,24)
+	fsub(25,28,25)
+	FMOVQ 1280(R19), F28
+	fmul(28,24,28)
+	FMOVQ 1344(R19), F29
+	fmul(29,23,29)
+	FMOVQ 1408(R19), F30
+	fmul(30,20,30)
+	fsub(11,11,28)
+	fsub(5,5,29)
+	fsub(7,7,30)
+	FMOVQ 1472(R19), F28
+	fmul(28,24,28)
+	FMOVQ 1536(R19), F29
+	fmul(29,23,29)
+	FMOVQ 1600(R19), F30
+	fmul(30,20,30)
+	fadd(18,18,28)
+	fadd(13,13,29)
+	fadd(14,14,30)
+	FMOVQ 1664(R19), F28
+	fmul(28,21,28)
+	FMOVQ 1856(R19), F29
+	fmul(30,22,29)
+	fadd(28,28,30)
+	FMOVQ 1920(R19), F30
+	fmul(31,17,30)
+	fadd(28,28,31)
+	fmul(29,21,29)
+	FMOVQ 1728(R19), F31
+	fmul(31,22,31)
+	fadd(29,29,31)
+	FMOVQ 1984(R19), F31
+	fmul(10,17,31)
+	fadd(10,29,10)
+	fmul(21,21,30)
+	fmul(22,22,31)
+	fadd(21,21,22)
+	FMOVQ 1792(R19), F22
+	fmul(17,17,22)
+	fadd(17,21,17)
+	fsub(12,12,28)
+	fsub(9,9,10)
+	fsub(8,8,17)
+	FMOVQ 2048(R19), F10
+	fmul(10,26,10)
+	FMOVQ 2240(R19), F17
+	fmul(21,27,17)
+	fadd(10,10,21)
+	FMOVQ 2304(R19), F21
+	fmul(22,25,21)
+	fadd(10,10,22)
+	fmul(17,26,17)
+	FMOVQ 2112(R19), F22
+	fmul(22,27,22)
+	fadd(17,17,22)
+	FMOVQ 2368(R19), F22
+	fmul(28,25,22)
+	fadd(17,17,28)
+	fmul(21,26,21)
+	fmul(22,27,22)
+	fadd(21,21,22)
+	FMOVQ 2176(R19), F22
+	fmul(22,25,22)
+	fadd(21,21,22)
+	fadd(10,19,10)
+	fadd(16,16,17)
+	fadd(15,15,21)
+	FMOVQ 3392(R19), F17
+	fadd(17,17,24)
+	FMOVQ 3456(R19), F19
+	fadd(19,19,23)
+	FMOVQ 3520(R19), F21
+	fadd(20,21,20)
+	FMOVQ 3392(R19), F21
+	bit(21,17,0)
+	FMOVQ F21, 3392(R19)
+	FMOVQ 3456(R19), F17
+	bit(17,19,0)
+	FMOVQ F17, 3456(R19)
+	FMOVQ 3520(R19), F17
+	bit(17,20,0)
+	FMOVQ F17, 3520(R19)
+	orn(4,4,0)
+	FMOVQ 32(R24), F17
+	smax(4,4,17)
+	zip1(19,11,5)
+	zip1(20,7,6)
+	zip2(5,11,5)
+	zip2(7,7,6)
+	zip1(11,12,9)
+	zip1(21,8,6)
+	zip2(9,12,9)
+	zip2(8,8,6)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F19, F20), 0(R0)
+	FSTPD (F11, F21), 16(R0)
+	zip2d(12,19,20)
+	zip2d(11,11,21)
+	FSTPQ (F12, F11), 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FSTPD (F9, F8), 16(R2)
+	zip2d(5,5,7)
+	zip2d(7,9,8)
+	FSTPQ (F5, F7), 0(R3)
+	FMOVQ 64(R19), F4
+	orn(4,4,0)
+	smax(4,4,17)
+	zip1(5,18,13)
+	zip1(7,14,6)
+	zip2(8,18,13)
+	zip2(9,14,6)
+	zip1(11,10,16)
+	zip1(12,15,6)
+	zip2(10,10,16)
+	zip2(6,15,6)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F7), 0(R0)
+	FSTPD (F11, F12), 16(R0)
+	zip2d(5,5,7)
+	zip2d(7,11,12)
+	FSTPQ (F5, F7), 0(R1)
+	FSTPD (F8, F9), 0(R2)
+	FSTPD (F10, F6), 16(R2)
+	zip2d(5,8,9)
+	zip2d(6,10,6)
+	FSTPQ (F5, F6), 0(R3)
+	FMOVQ 1088(R19), F4
+	bit(4,1,0)
+	FMOVQ F4, 1088(R19)
+	FMOVQ 1152(R19), F1
+	bit(1,2,0)
+	FMOVQ F1, 1152(R19)
+	FMOVQ 1216(R19), F1
+	bsl(0,3,1)
+	FMOVQ F0, 1216(R19)
+end1_13:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $3712, R19
+	ADD $704, R20
+	B next
 done:
 	RET
 
@@ -7168,7 +6489,7 @@ SPLAT(storePointJointsConstants,96,0xda24260)
 SPLAT(storePointJointsConstants,112,0x40800000)
 SPLAT(storePointJointsConstants,128,0x7149f2ca)
 GLOBL storePointJointsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StorePointJointsNEON(SB), 0, $296-40
+TEXT ·StorePointJointsNEON(SB), 0, $312-40
 	MOVD count+0(FP), R23
 	MOVD $storePointJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -7178,21 +6499,24 @@ TEXT ·StorePointJointsNEON(SB), 0, $296-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 12(R16), F0
+	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 108(R16), F0
+	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 112(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
 	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
+	FMOVS 108(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 224(RSP)
 next:
 	VDUP R23, V0.S4
 	ADD $3776, R20, R26
@@ -7203,258 +6527,266 @@ next:
 	cmgt(0,0,1)
 	FMOVQ 1088(R20), F1
 	FMOVQ 128(RSP), F2
-	fmul(1,1,2)
-	FMOVQ 1152(R20), F3
-	fmul(3,3,2)
-	FMOVQ 1216(R20), F4
-	fmul(4,4,2)
-	FMOVQ 32(R24), F5
-	facgt(6,1,5)
-	and16b(1,1,6)
-	facgt(6,3,5)
-	and16b(3,3,6)
-	facgt(6,4,5)
-	and16b(4,4,6)
-	FMOVQ 0(R19), F6
-	orn(7,6,0)
-	FMOVQ 48(R24), F8
-	smax(7,7,8)
+	fmul(3,1,2)
+	FMOVQ 1152(R20), F4
+	fmul(5,4,2)
+	FMOVQ 1216(R20), F6
+	fmul(7,6,2)
+	FMOVQ 32(R24), F8
+	facgt(9,3,8)
+	and16b(3,3,9)
+	facgt(9,5,8)
+	and16b(5,5,9)
+	facgt(9,7,8)
+	and16b(7,7,9)
+	FMOVQ 0(R19), F9
+	orn(10,9,0)
+	FMOVQ 48(R24), F11
+	smax(10,10,11)
+	zip1(12,3,5)
 	PRFM 3328(R26), PLDL1KEEP
-	zip1(9,1,3)
-	movi0(10)
-	zip1(11,4,10)
-	zip2(1,1,3)
-	zip2(3,4,10)
+	movi0(13)
+	zip1(14,7,13)
+	zip2(3,3,5)
+	zip2(5,7,13)
 	MOVD stored+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,10,0)
 	ADDS R0<<7, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,10,1)
 	ADDS R1<<7, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,10,2)
 	ADDS R2<<7, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,10,3)
 	ADDS R3<<7, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F11), 64(R0)
-	zip2d(4,9,11)
-	FMOVQ F4, 64(R1)
-	FSTPD (F1, F3), 64(R2)
-	zip2d(1,1,3)
-	FMOVQ F1, 64(R3)
-	FMOVQ 80(R24), F1
+	FSTPD (F12, F14), 64(R0)
+	zip2d(7,12,14)
+	FMOVQ F7, 64(R1)
+	FSTPD (F3, F5), 64(R2)
+	zip2d(3,3,5)
+	FMOVQ F3, 64(R3)
 	FMOVQ 144(RSP), F3
-	fdiv(4,1,3)
-	FMOVQ 96(R24), F7
-	fcmgt(9,3,7)
-	and16b(4,4,9)
-	FMOVQ 3392(R20), F9
-	fmul(9,9,4)
-	FMOVQ 3456(R20), F11
-	fmul(11,11,4)
+	FMOVQ 64(R24), F5
+	cmeq(3,3,5)
+	FMOVQ 3392(R20), F7
+	fadd(1,7,1)
+	FMOVQ 3456(R20), F10
+	fadd(4,10,4)
 	FMOVQ 3520(R20), F12
-	fmul(4,12,4)
+	fadd(6,12,6)
+	bit(7,1,3)
+	bit(10,4,3)
+	bsl(3,6,12)
+	FMOVQ 80(R24), F1
+	FMOVQ 160(RSP), F4
+	fdiv(6,1,4)
 	PRFM 512(R26), PLDL1KEEP
-	FMOVQ F10, 224(RSP)
-	FMOVQ F10, 3712(R20)
-	FMOVQ 2816(R20), F12
-	fmul(12,12,12)
-	FMOVQ 2880(R20), F13
-	fmul(13,13,13)
-	fadd(12,12,13)
-	FMOVQ 2944(R20), F13
-	fmul(13,13,13)
-	fadd(12,12,13)
-	FMOVQ 3008(R20), F13
-	fmul(13,13,13)
-	FMOVQ 3072(R20), F14
+	FMOVQ 96(R24), F12
+	fcmgt(14,4,12)
+	and16b(6,6,14)
+	fmul(7,7,6)
+	fmul(10,10,6)
+	fmul(3,3,6)
+	FMOVQ F13, 240(RSP)
+	FMOVQ F13, 3712(R20)
+	FMOVQ 2816(R20), F6
+	fmul(6,6,6)
+	FMOVQ 2880(R20), F14
 	fmul(14,14,14)
-	fadd(13,13,14)
-	FMOVQ 3136(R20), F14
+	fadd(6,6,14)
+	FMOVQ 2944(R20), F14
 	fmul(14,14,14)
-	fadd(13,13,14)
-	fcmgt(14,13,12)
-	bsl(14,12,13)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 160(RSP), F12
-	fmul(12,12,12)
-	fmul(12,14,12)
-	FMOVQ 512(R20), F13
-	fmul(13,13,13)
-	FMOVQ 576(R20), F14
-	fmul(14,14,14)
-	fadd(13,13,14)
-	FMOVQ 640(R20), F14
-	fmul(14,14,14)
-	fadd(13,13,14)
-	fcmge(12,13,12)
-	and16b(12,0,12)
-	FSTPQ (F0, F4), 240(RSP)
-	FSTPQ (F9, F11), 272(RSP)
-	umaxp(13,12,12)
-	FMOVD F13, R16
-	CBZ R16, end1_98
-	FMOVQ 1280(R20), F13
-	FMOVQ 1344(R20), F14
-	fcmgt(15,13,14)
-	bsl(15,13,14)
-	FMOVQ 1408(R20), F13
-	fcmgt(14,15,13)
-	bsl(14,15,13)
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 1664(R20), F13
-	FMOVQ 1728(R20), F15
-	fcmgt(16,13,15)
-	bsl(16,13,15)
-	FMOVQ 1792(R20), F13
-	fcmgt(15,16,13)
-	bsl(15,16,13)
-	FMOVQ 2816(R20), F13
-	fmul(13,13,13)
-	FMOVQ 2880(R20), F16
-	fmul(16,16,16)
-	fadd(13,13,16)
-	FMOVQ 2944(R20), F16
-	fmul(16,16,16)
-	fadd(13,13,16)
-	fdiv(16,1,15)
-	fcmgt(17,15,7)
-	and16b(16,16,17)
-	fmul(16,14,16)
-	fadd(16,13,16)
-	fadd(17,14,15)
-	fcmgt0(17,17)
-	and16b(16,16,17)
-	fadd(16,10,16)
-	fmul(13,13,15)
-	fadd(13,14,13)
-	fadd(13,10,13)
-	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 1472(R20), F14
-	FMOVQ 1536(R20), F15
-	fcmgt(17,14,15)
-	bsl(17,14,15)
-	FMOVQ 1600(R20), F14
-	fcmgt(15,17,14)
-	bsl(15,17,14)
-	FMOVQ 2048(R20), F14
-	FMOVQ 2112(R20), F17
-	fcmgt(18,14,17)
-	bsl(18,14,17)
-	FMOVQ 2176(R20), F14
-	fcmgt(17,18,14)
-	bsl(17,18,14)
+	fadd(6,6,14)
 	FMOVQ 3008(R20), F14
 	fmul(14,14,14)
-	FMOVQ 3072(R20), F18
-	fmul(18,18,18)
-	fadd(14,14,18)
-	FMOVQ 3136(R20), F18
-	fmul(18,18,18)
-	fadd(14,14,18)
-	fdiv(18,1,17)
-	PRFM 1280(R26), PLDL1KEEP
-	fcmgt(19,17,7)
-	and16b(18,18,19)
-	fmul(18,15,18)
-	fadd(18,14,18)
-	fadd(19,15,17)
-	fcmgt0(19,19)
-	and16b(18,18,19)
-	fadd(16,16,18)
-	fmul(14,14,17)
-	fadd(14,15,14)
-	fadd(13,13,14)
-	FMOVQ 1088(R20), F14
-	fmul(14,14,13)
-	FMOVQ 1152(R20), F15
-	fmul(15,15,13)
-	FMOVQ 1216(R20), F17
-	fmul(13,17,13)
-	FMOVQ 512(R20), F17
-	fmul(17,17,17)
-	FMOVQ 576(R20), F18
-	fmul(18,18,18)
-	fadd(17,17,18)
-	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ 640(R20), F18
-	fmul(18,18,18)
-	fadd(17,17,18)
-	fmul(14,14,14)
+	FMOVQ 3072(R20), F15
 	fmul(15,15,15)
 	fadd(14,14,15)
-	fmul(13,13,13)
-	fadd(13,14,13)
-	FMOVQ 192(RSP), F14
-	fsub(15,1,14)
-	FMOVQ 176(RSP), F18
-	fmul(14,14,18)
-	fdiv(18,1,14)
-	fcmgt(14,14,7)
-	and16b(14,18,14)
-	fmul(14,15,14)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 3136(R20), F15
+	fmul(15,15,15)
+	fadd(14,14,15)
+	fcmgt(15,14,6)
+	bsl(15,6,14)
+	FMOVQ 176(RSP), F6
+	fmul(6,6,6)
+	fmul(6,15,6)
+	FMOVQ 512(R20), F14
 	fmul(14,14,14)
-	fmul(13,13,14)
-	fcmgt(14,13,17)
-	bsl(14,17,13)
-	fdiv(13,1,16)
-	fcmgt(7,16,7)
-	and16b(7,13,7)
-	fmul(7,14,7)
+	FMOVQ 576(R20), F15
+	fmul(15,15,15)
+	fadd(14,14,15)
+	FMOVQ 640(R20), F15
+	fmul(15,15,15)
+	fadd(14,14,15)
+	fcmge(6,14,6)
+	and16b(6,0,6)
+	FSTPQ (F0, F3), 256(RSP)
+	FSTPQ (F7, F10), 288(RSP)
+	umaxp(14,6,6)
+	FMOVD F14, R16
+	CBZ R16, end1_107
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 1280(R20), F14
+	FMOVQ 1344(R20), F15
+	fcmgt(16,14,15)
+	bsl(16,14,15)
+	FMOVQ 1408(R20), F14
+	fcmgt(15,16,14)
+	bsl(15,16,14)
+	FMOVQ 1664(R20), F14
+	FMOVQ 1728(R20), F16
+	fcmgt(17,14,16)
+	bsl(17,14,16)
+	FMOVQ 1792(R20), F14
+	fcmgt(16,17,14)
+	bsl(16,17,14)
+	FMOVQ 2816(R20), F14
+	fmul(14,14,14)
+	FMOVQ 2880(R20), F17
+	fmul(17,17,17)
+	fadd(14,14,17)
+	FMOVQ 2944(R20), F17
+	fmul(17,17,17)
+	fadd(14,14,17)
+	fdiv(17,1,16)
+	fcmgt(18,16,12)
+	and16b(17,17,18)
+	fmul(17,15,17)
+	fadd(17,14,17)
+	fadd(18,15,16)
+	fcmgt0(18,18)
+	and16b(17,17,18)
+	PRFM 3584(R26), PLDL1KEEP
+	fadd(17,13,17)
+	fmul(14,14,16)
+	fadd(14,15,14)
+	fadd(14,13,14)
+	FMOVQ 1472(R20), F15
+	FMOVQ 1536(R20), F16
+	fcmgt(18,15,16)
+	bsl(18,15,16)
+	FMOVQ 1600(R20), F15
+	fcmgt(16,18,15)
+	bsl(16,18,15)
+	FMOVQ 2048(R20), F15
+	FMOVQ 2112(R20), F18
+	fcmgt(19,15,18)
+	bsl(19,15,18)
+	FMOVQ 2176(R20), F15
+	fcmgt(18,19,15)
+	bsl(18,19,15)
+	FMOVQ 3008(R20), F15
+	fmul(15,15,15)
+	FMOVQ 3072(R20), F19
+	fmul(19,19,19)
+	fadd(15,15,19)
+	PRFM 1280(R26), PLDL1KEEP
+	FMOVQ 3136(R20), F19
+	fmul(19,19,19)
+	fadd(15,15,19)
+	fdiv(19,1,18)
+	fcmgt(20,18,12)
+	and16b(19,19,20)
+	fmul(19,16,19)
+	fadd(19,15,19)
+	fadd(20,16,18)
+	fcmgt0(20,20)
+	and16b(19,19,20)
+	fadd(17,17,19)
+	fmul(15,15,18)
+	fadd(15,16,15)
+	fadd(14,14,15)
+	FMOVQ 1088(R20), F15
+	fmul(15,15,14)
+	FMOVQ 1152(R20), F16
+	fmul(16,16,14)
+	FMOVQ 1216(R20), F18
+	fmul(14,18,14)
+	PRFM 1536(R26), PLDL1KEEP
+	FMOVQ 512(R20), F18
+	fmul(18,18,18)
+	FMOVQ 576(R20), F19
+	fmul(19,19,19)
+	fadd(18,18,19)
+	FMOVQ 640(R20), F19
+	fmul(19,19,19)
+	fadd(18,18,19)
+	fmul(15,15,15)
+	fmul(16,16,16)
+	fadd(15,15,16)
+	fmul(14,14,14)
+	fadd(14,15,14)
+	FMOVQ 208(RSP), F15
+	fsub(16,1,15)
+	FMOVQ 192(RSP), F19
+	fmul(15,15,19)
+	fdiv(19,1,15)
+	fcmgt(15,15,12)
+	and16b(15,19,15)
+	fmul(15,16,15)
+	fmul(15,15,15)
+	fmul(14,14,15)
+	fcmgt(15,14,18)
+	bsl(15,18,14)
+	fdiv(14,1,17)
+	fcmgt(12,17,12)
 	PRFM 1792(R26), PLDL1KEEP
-	fsqrt(7,7)
-	and16b(13,6,12)
-	smax(10,13,10)
+	and16b(12,14,12)
+	fmul(12,15,12)
+	fsqrt(12,12)
+	and16b(14,9,6)
+	smax(13,14,13)
 	MOVD stored+24(FP), R16
-	smov(0,10,0)
+	smov(0,13,0)
 	ADD R0<<7, R16, R0
-	smov(1,10,1)
+	smov(1,13,1)
 	ADD R1<<7, R16, R1
-	smov(2,10,2)
+	smov(2,13,2)
 	ADD R2<<7, R16, R2
-	smov(3,10,3)
+	smov(3,13,3)
 	ADD R3<<7, R16, R3
-	FMOVQ 96(R0), F13
-	FMOVQ 96(R1), F14
-	FMOVQ 96(R2), F15
-	FMOVQ 96(R3), F16
-	zip2(10,13,14)
-	zip2(13,15,16)
-	zip2d(10,10,13)
-	FMOVQ 112(R24), F13
-	fmul(3,3,13)
-	fadd(1,3,1)
-	fdiv(1,10,1)
-	FMOVQ 208(RSP), F3
-	fmul(3,7,3)
-	fcmgt(7,3,1)
-	bsl(7,3,1)
-	facgt(1,7,5)
-	and16b(1,7,1)
-	FMOVQ 128(R24), F3
-	fminnm(1,1,3)
-	fmul(2,2,2)
+	FMOVQ 96(R0), F14
+	FMOVQ 96(R1), F15
+	FMOVQ 96(R2), F16
+	FMOVQ 96(R3), F17
+	zip2(13,14,15)
+	zip2(14,16,17)
+	zip2d(13,13,14)
+	FMOVQ 112(R24), F14
+	fmul(4,4,14)
+	fadd(1,4,1)
+	fdiv(1,13,1)
+	FMOVQ 224(RSP), F4
+	fmul(4,12,4)
+	fcmgt(12,4,1)
+	bsl(12,4,1)
+	facgt(1,12,8)
+	and16b(1,12,1)
+	FMOVQ 128(R24), F4
+	fminnm(1,1,4)
 	PRFM 2048(R26), PLDL1KEEP
+	fmul(2,2,2)
 	fcmgt(2,1,2)
-	FMOVQ 64(R24), F3
-	and16b(2,2,3)
-	FMOVQ 3712(R20), F3
-	bit(3,2,12)
-	FMOVQ F3, 3712(R20)
-	FMOVQ 224(RSP), F2
-	bsl(12,1,2)
-	FMOVQ F12, 224(RSP)
-end1_98:
-	orn(0,6,0)
-	smax(0,0,8)
-	zip1(1,9,11)
-	FMOVQ 224(RSP), F2
-	zip1(3,4,2)
-	zip2(5,9,11)
-	zip2(2,4,2)
+	and16b(2,2,5)
+	FMOVQ 3712(R20), F4
+	bit(4,2,6)
+	FMOVQ F4, 3712(R20)
+	FMOVQ 240(RSP), F2
+	bsl(6,1,2)
+	FMOVQ F6, 240(RSP)
+end1_107:
+	orn(0,9,0)
+	smax(0,0,11)
+	zip1(1,7,10)
+	FMOVQ 240(RSP), F2
+	zip1(4,3,2)
+	zip2(5,7,10)
+	zip2(2,3,2)
 	MOVD stored+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -7469,8 +6801,8 @@ end1_98:
 	smov(3,0,3)
 	ADDS R3<<7, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F3), 96(R0)
-	zip2d(1,1,3)
+	FSTPD (F1, F4), 96(R0)
+	zip2d(1,1,4)
 	FMOVQ F1, 96(R1)
 	FSTPD (F5, F2), 96(R2)
 	zip2d(1,5,2)
@@ -7525,7 +6857,7 @@ TEXT ·PrepareHingeJointsNEON(SB), 0, $168-64
 	MOVD plans+8(FP), R19
 	MOVD joints+16(FP), R20
 	MOVD step+56(FP), R16
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -8834,13 +8166,13 @@ TEXT ·SolveHingeJointsNEON(SB), 0, $440-32
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 76(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 48(RSP)
 	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 48(RSP)
 	FMOVS 84(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
+	FMOVS 88(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -10674,7 +10006,7 @@ TEXT ·RelaxHingeJointsNEON(SB), 0, $424-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 20(R16), F0
@@ -12048,7 +11380,7 @@ TEXT ·IterateHingeJointsNEON(SB), 0, $376-32
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 20(R16), F0
@@ -12088,8 +11420,8 @@ next:
 	zip1(9,8,10)
 	zip2(4,4,6)
 	zip2(6,8,10)
-	PRFM 4864(R26), PLDL1KEEP
 	zip1d(8,5,9)
+	PRFM 4864(R26), PLDL1KEEP
 	zip2d(5,5,9)
 	zip1d(4,4,6)
 	FMOVQ 64(R19), F6
@@ -12119,9 +11451,9 @@ next:
 	zip2(11,11,13)
 	zip2(13,15,17)
 	zip1d(15,12,16)
-	PRFM 5120(R26), PLDL1KEEP
 	zip2d(12,12,16)
 	zip1d(11,11,13)
+	PRFM 5120(R26), PLDL1KEEP
 	FMOVQ 4864(R19), F13
 	FMOVQ 4928(R19), F16
 	fsub(17,15,8)
@@ -12131,11 +11463,11 @@ next:
 	fmul(17,17,20)
 	FMOVQ 5504(R19), F21
 	fmul(18,18,21)
-	PRFM 5376(R26), PLDL1KEEP
 	fadd(17,17,18)
 	FMOVQ 5568(R19), F18
 	fmul(19,19,18)
 	fadd(17,17,19)
+	PRFM 5376(R26), PLDL1KEEP
 	FMOVQ 4416(R19), F19
 	FMOVQ 5696(R19), F22
 	fsub(22,19,22)
@@ -12159,11 +11491,11 @@ next:
 	fmul(17,17,23)
 	fsub(17,27,17)
 	fmaxnm(17,17,1)
-	PRFM 4096(R26), PLDL1KEEP
 	fsub(17,22,17)
 	VDUP R23, V19.S4
 	FMOVQ 16(R24), F22
 	cmgt(19,19,22)
+	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ 16(R19), F22
 	and16b(23,22,19)
 	smax(23,23,1)
@@ -12188,12 +11520,12 @@ next:
 	zip1d(29,23,3)
 	zip2d(3,23,3)
 	zip1d(6,27,6)
-	PRFM 4352(R26), PLDL1KEEP
 	zip1(23,28,30)
 	zip1(27,22,0)
 	zip2(28,28,30)
 	zip2(0,22,0)
 	zip1d(22,23,27)
+	PRFM 4352(R26), PLDL1KEEP
 	zip2d(23,23,27)
 	zip1d(0,28,0)
 	FMOVQ 80(R19), F27
@@ -12228,18 +11560,17 @@ next:
 	zip1d(29,28,7)
 	zip2d(7,28,7)
 	zip1d(6,27,6)
-	PRFM 5632(R26), PLDL1KEEP
 	zip1(27,31,19)
 	zip1(28,3,2)
 	zip2(19,31,19)
 	zip2(2,3,2)
 	zip1d(3,27,28)
 	zip2d(27,27,28)
+	PRFM 5632(R26), PLDL1KEEP
 	zip1d(2,19,2)
 	FMOVQ 4880(R19), F19
 	FMOVQ 4944(R19), F28
 	fsub(30,3,22)
-	PRFM 4608(R26), PLDL1KEEP
 	fsub(31,27,23)
 	FMOVQ F6, 192(RSP)
 	fsub(6,2,0)
@@ -12253,6 +11584,7 @@ next:
 	FMOVQ 5584(R19), F31
 	fmul(6,6,31)
 	fadd(6,30,6)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ 4432(R19), F30
 	FMOVQ F10, 240(RSP)
 	FMOVQ 5712(R19), F10
@@ -12277,7 +11609,6 @@ next:
 	bsl(19,24,25)
 	fmul(19,28,19)
 	fsub(6,19,6)
-	PRFM 64(R26), PLDL1KEEP
 	fmul(6,6,10)
 	fsub(6,30,6)
 	fmaxnm(6,6,1)
@@ -12286,6 +11617,7 @@ next:
 	fmul(10,20,9)
 	fmul(19,21,9)
 	fmul(9,18,9)
+	PRFM 64(R26), PLDL1KEEP
 	FMOVQ 1664(R19), F18
 	fmul(20,10,18)
 	FMOVQ 1856(R19), F21
@@ -12300,7 +11632,6 @@ next:
 	fadd(26,26,30)
 	FMOVQ 1984(R19), F30
 	fmul(1,9,30)
-	PRFM 4928(R26), PLDL1KEEP
 	fadd(1,26,1)
 	fmul(26,10,24)
 	FMOVQ F2, 320(RSP)
@@ -12313,6 +11644,7 @@ next:
 	fsub(8,8,20)
 	fsub(1,5,1)
 	fsub(2,4,2)
+	PRFM 4928(R26), PLDL1KEEP
 	FMOVQ 2048(R19), F4
 	fmul(5,10,4)
 	FMOVQ 2240(R19), F20
@@ -12328,7 +11660,6 @@ next:
 	fadd(5,5,29)
 	FMOVQ 2368(R19), F29
 	fmul(7,9,29)
-	PRFM 5184(R26), PLDL1KEEP
 	fadd(5,5,7)
 	fmul(7,10,27)
 	fmul(10,19,29)
@@ -12340,6 +11671,7 @@ next:
 	fadd(5,12,5)
 	fadd(7,11,7)
 	fsub(9,3,8)
+	PRFM 5184(R26), PLDL1KEEP
 	fsub(11,5,1)
 	fsub(12,7,2)
 	FMOVQ 5056(R19), F15
@@ -12360,7 +11692,6 @@ next:
 	fadd(9,9,11)
 	FMOVQ 5376(R19), F11
 	fmul(12,12,11)
-	PRFM 5440(R26), PLDL1KEEP
 	fadd(9,9,12)
 	FMOVQ 4352(R19), F12
 	fmul(12,12,25)
@@ -12373,6 +11704,7 @@ next:
 	fadd(0,12,0)
 	fsub(0,13,0)
 	fmul(10,10,25)
+	PRFM 5440(R26), PLDL1KEEP
 	FMOVQ 4544(R19), F12
 	fmul(9,9,12)
 	fadd(9,10,9)
@@ -12387,7 +11719,6 @@ next:
 	fsub(9,9,16)
 	fmul(13,9,29)
 	fadd(10,10,13)
-	PRFM 4160(R26), PLDL1KEEP
 	fmul(13,9,31)
 	fadd(12,12,13)
 	fmul(9,9,11)
@@ -12400,6 +11731,7 @@ next:
 	fmul(11,10,21)
 	fmul(13,12,28)
 	fadd(11,11,13)
+	PRFM 4160(R26), PLDL1KEEP
 	fmul(13,0,30)
 	fadd(11,11,13)
 	fmul(13,10,24)
@@ -12411,7 +11743,6 @@ next:
 	fsub(1,1,11)
 	fsub(2,2,13)
 	fmul(9,10,4)
-	PRFM 4416(R26), PLDL1KEEP
 	fmul(11,12,20)
 	fadd(9,9,11)
 	fmul(11,0,27)
@@ -12428,6 +11759,7 @@ next:
 	fadd(10,10,12)
 	FMOVQ 2176(R19), F12
 	fmul(0,0,12)
+	PRFM 4416(R26), PLDL1KEEP
 	fadd(0,10,0)
 	fadd(3,3,9)
 	fadd(5,5,11)
@@ -12440,7 +11772,6 @@ next:
 	fmul(10,10,7)
 	FMOVQ 5584(R19), F11
 	fmul(7,11,7)
-	PRFM 5696(R26), PLDL1KEEP
 	FMOVQ 1680(R19), F11
 	fmul(15,9,11)
 	FMOVQ 1872(R19), F16
@@ -12457,6 +11788,7 @@ next:
 	fmul(31,7,29)
 	fadd(19,19,31)
 	fmul(31,9,17)
+	PRFM 5696(R26), PLDL1KEEP
 	fmul(12,10,29)
 	fadd(12,31,12)
 	FMOVQ 1808(R19), F31
@@ -12466,7 +11798,6 @@ next:
 	fsub(15,23,19)
 	FMOVQ 368(RSP), F19
 	fsub(12,19,12)
-	PRFM 4672(R26), PLDL1KEEP
 	FMOVQ 2064(R19), F19
 	fmul(22,9,19)
 	FMOVQ 2256(R19), F23
@@ -12483,6 +11814,7 @@ next:
 	fmul(26,7,27)
 	fadd(4,4,26)
 	fmul(9,9,22)
+	PRFM 4672(R26), PLDL1KEEP
 	fmul(10,10,27)
 	fadd(9,9,10)
 	FMOVQ 2192(R19), F10
@@ -12496,7 +11828,6 @@ next:
 	fadd(7,13,7)
 	fsub(13,9,14)
 	fsub(26,4,15)
-	PRFM 1536(R26), PLDL1KEEP
 	fsub(30,7,12)
 	FMOVQ 5072(R19), F28
 	fmul(24,13,28)
@@ -12521,6 +11852,7 @@ next:
 	FMOVQ 4368(R19), F30
 	fmul(30,30,27)
 	fadd(13,13,30)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 4496(R19), F30
 	fmul(30,10,30)
 	FMOVQ 4688(R19), F27
@@ -12529,7 +11861,6 @@ next:
 	FMOVQ 304(RSP), F30
 	fsub(22,30,22)
 	fmul(10,10,27)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 4560(R19), F27
 	fmul(13,13,27)
 	fadd(10,10,13)
@@ -12549,6 +11880,7 @@ next:
 	fadd(18,21,18)
 	fmul(10,10,26)
 	fadd(6,6,10)
+	PRFM 1792(R26), PLDL1KEEP
 	fmul(10,13,11)
 	fmul(20,18,16)
 	fadd(10,10,20)
@@ -12556,7 +11888,6 @@ next:
 	fadd(10,10,20)
 	fmul(20,13,16)
 	fmul(21,18,25)
-	PRFM 2048(R26), PLDL1KEEP
 	fadd(20,20,21)
 	fmul(21,6,29)
 	fadd(20,20,21)
@@ -12577,13 +11908,13 @@ next:
 	fmul(21,13,23)
 	FMOVQ 2128(R19), F22
 	fmul(24,18,22)
+	PRFM 2048(R26), PLDL1KEEP
 	fadd(21,21,24)
 	FMOVQ 2384(R19), F24
 	fmul(26,6,24)
 	fadd(21,21,26)
 	fmul(13,13,20)
 	fmul(18,18,24)
-	PRFM 2304(R26), PLDL1KEEP
 	fadd(13,13,18)
 	FMOVQ 2192(R19), F18
 	fmul(6,6,18)
@@ -12601,6 +11932,7 @@ next:
 	fmul(27,3,7)
 	fsub(26,26,27)
 	fmul(27,3,15)
+	PRFM 2304(R26), PLDL1KEEP
 	fmul(28,5,21)
 	fsub(27,27,28)
 	FMOVQ 272(RSP), F28
@@ -12609,7 +11941,6 @@ next:
 	fadd(26,30,26)
 	FMOVQ 240(RSP), F18
 	fadd(27,18,27)
-	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 256(R19), F24
 	fmul(22,1,24)
 	FMOVQ 192(R19), F20
@@ -12634,11 +11965,11 @@ next:
 	FMOVQ 1088(R19), F26
 	FMOVQ 1152(R19), F27
 	FMOVQ 1216(R19), F29
+	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 48(RSP), F16
 	FMOVQ 512(R19), F11
 	fmul(11,16,11)
 	fadd(11,13,11)
-	PRFM 1856(R26), PLDL1KEEP
 	FMOVQ 576(R19), F13
 	fmul(13,16,13)
 	fadd(13,19,13)
@@ -12664,11 +11995,11 @@ next:
 	fmul(14,19,16)
 	fadd(12,12,14)
 	fmul(11,11,22)
+	PRFM 1856(R26), PLDL1KEEP
 	fmul(13,13,16)
 	fadd(11,11,13)
 	FMOVQ 832(R19), F13
 	fmul(13,19,13)
-	PRFM 2112(R26), PLDL1KEEP
 	fadd(11,11,13)
 	fsub(10,26,10)
 	fsub(12,27,12)
@@ -12688,9 +12019,9 @@ next:
 	fsub(13,31,13)
 	fsub(14,25,14)
 	fsub(16,17,16)
+	PRFM 2112(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F17
 	fmul(17,10,17)
-	PRFM 2368(R26), PLDL1KEEP
 	FMOVQ 1536(R19), F19
 	fmul(19,12,19)
 	FMOVQ 1600(R19), F22
@@ -12716,9 +12047,9 @@ next:
 	fmul(11,21,12)
 	fmul(10,15,10)
 	fsub(10,11,10)
+	PRFM 2368(R26), PLDL1KEEP
 	FMOVQ 1664(R19), F11
 	fmul(11,22,11)
-	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F12
 	fmul(15,24,12)
 	fadd(11,11,15)
@@ -12750,9 +12081,9 @@ next:
 	fmul(20,10,15)
 	fadd(11,11,20)
 	fmul(12,23,12)
-	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ 2112(R19), F20
 	fmul(20,7,20)
+	PRFM 256(R26), PLDL1KEEP
 	fadd(12,12,20)
 	FMOVQ 2368(R19), F20
 	fmul(21,10,20)
@@ -12795,8 +12126,8 @@ next:
 	FSTPD (F11, F15), 0(R0)
 	FSTPD (F16, F20), 16(R0)
 	zip2d(8,11,15)
-	PRFM 512(R26), PLDL1KEEP
 	zip2d(11,16,20)
+	PRFM 1024(R26), PLDL1KEEP
 	FSTPQ (F8, F11), 0(R1)
 	FSTPD (F13, F14), 0(R2)
 	FSTPD (F1, F2), 16(R2)
@@ -12831,11 +12162,10 @@ next:
 	FSTPD (F13, F14), 16(R0)
 	zip2d(2,2,7)
 	zip2d(5,13,14)
-	FMOVQ F2, 0(R1)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ F5, 16(R1)
+	FSTPQ (F2, F5), 0(R1)
 	FSTPD (F8, F11), 0(R2)
 	FSTPD (F3, F0), 16(R2)
+	PRFM 512(R26), PLDL1KEEP
 	zip2d(2,8,11)
 	zip2d(0,3,0)
 	FSTPQ (F2, F0), 0(R3)
@@ -12855,7 +12185,6 @@ next:
 	fadd(1,8,1)
 	FMOVQ 208(RSP), F11
 	fadd(5,11,5)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 192(RSP), F13
 	fadd(7,13,7)
 	FMOVQ 320(RSP), F14
@@ -12864,6 +12193,7 @@ next:
 	FMOVQ 304(RSP), F17
 	FMOVQ 208(R19), F18
 	fmul(19,17,18)
+	PRFM 768(R26), PLDL1KEEP
 	fsub(16,16,19)
 	FMOVQ 144(R19), F19
 	fmul(20,17,19)
@@ -12888,7 +12218,6 @@ next:
 	FMOVQ 48(RSP), F26
 	FMOVQ 528(R19), F27
 	fmul(27,26,27)
-	PRFM 320(R26), PLDL1KEEP
 	fadd(1,1,27)
 	FMOVQ 592(R19), F27
 	fmul(27,26,27)
@@ -12896,6 +12225,7 @@ next:
 	FMOVQ 656(R19), F27
 	fmul(26,26,27)
 	fadd(7,7,26)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 720(R19), F26
 	fmul(26,1,26)
 	FMOVQ 912(R19), F27
@@ -12914,13 +12244,13 @@ next:
 	fmul(1,1,28)
 	fmul(5,5,29)
 	fadd(1,1,5)
-	PRFM 1088(R26), PLDL1KEEP
 	FMOVQ 848(R19), F5
 	fmul(5,7,5)
 	fadd(1,1,5)
 	fsub(5,16,26)
 	fsub(7,20,27)
 	fsub(1,22,1)
+	PRFM 320(R26), PLDL1KEEP
 	FMOVQ F5, 1104(R19)
 	FMOVQ F7, 1168(R19)
 	FMOVQ F1, 1232(R19)
@@ -12936,7 +12266,6 @@ next:
 	fsub(16,23,16)
 	fsub(20,24,20)
 	fsub(22,25,22)
-	PRFM 576(R26), PLDL1KEEP
 	FMOVQ 1488(R19), F23
 	fmul(23,5,23)
 	FMOVQ 1552(R19), F24
@@ -12947,6 +12276,7 @@ next:
 	fadd(11,11,24)
 	fadd(13,13,25)
 	fmul(23,18,1)
+	PRFM 1088(R26), PLDL1KEEP
 	fmul(24,15,7)
 	fsub(23,23,24)
 	fmul(15,15,5)
@@ -12964,7 +12294,6 @@ next:
 	fmul(1,3,7)
 	fmul(2,2,5)
 	fsub(1,1,2)
-	PRFM 832(R26), PLDL1KEEP
 	FMOVQ 1680(R19), F2
 	fmul(2,23,2)
 	FMOVQ 1872(R19), F3
@@ -12976,6 +12305,7 @@ next:
 	fmul(3,23,3)
 	FMOVQ 1744(R19), F7
 	fmul(7,15,7)
+	PRFM 576(R26), PLDL1KEEP
 	fadd(3,3,7)
 	FMOVQ 2000(R19), F7
 	fmul(24,18,7)
@@ -12997,7 +12327,6 @@ next:
 	FMOVQ 2320(R19), F15
 	fmul(17,1,15)
 	fadd(7,7,17)
-	PRFM 1344(R26), PLDL1KEEP
 	fmul(14,19,14)
 	FMOVQ 2128(R19), F17
 	fmul(17,0,17)
@@ -13010,6 +12339,7 @@ next:
 	fadd(0,15,0)
 	FMOVQ 2192(R19), F15
 	fmul(1,1,15)
+	PRFM 832(R26), PLDL1KEEP
 	fadd(0,0,1)
 	fadd(1,9,7)
 	fadd(4,4,14)
@@ -13041,7 +12371,6 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F9, F14), 0(R0)
-	PRFM 3328(R26), PLDL1KEEP
 	FSTPD (F17, F18), 16(R0)
 	zip2d(5,9,14)
 	zip2d(9,17,18)
@@ -13050,6 +12379,7 @@ next:
 	FSTPD (F2, F3), 16(R2)
 	zip2d(5,15,16)
 	zip2d(2,2,3)
+	PRFM 1344(R26), PLDL1KEEP
 	FSTPQ (F5, F2), 0(R3)
 	FMOVQ 80(R19), F2
 	orn(2,2,7)
@@ -13078,7 +12408,6 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F3, F5), 0(R0)
 	FSTPD (F8, F9), 16(R0)
-	PRFM 5888(R26), PLDL1KEEP
 	zip2d(3,3,5)
 	zip2d(4,8,9)
 	FSTPQ (F3, F4), 0(R1)
@@ -13087,68 +12416,6 @@ next:
 	zip2d(3,6,7)
 	zip2d(0,1,0)
 	FSTPQ (F3, F0), 0(R3)
-	FMOVQ F12, 3392(R19)
-	FMOVQ F12, 3456(R19)
-	FMOVQ F12, 3520(R19)
-	FMOVQ F12, 5824(R19)
-	FMOVQ F12, 5888(R19)
-	FMOVQ F12, 5952(R19)
-	FMOVQ 3392(R19), F0
-	FMOVQ 1088(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3456(R19), F1
-	FMOVQ 1152(R19), F2
-	fadd(1,1,2)
-	PRFM 3392(R26), PLDL1KEEP
-	FMOVQ 3520(R19), F2
-	FMOVQ 1216(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3392(R19)
-	FMOVQ F1, 3456(R19)
-	FMOVQ F2, 3520(R19)
-	FMOVQ 5824(R19), F0
-	FMOVQ 4864(R19), F1
-	fadd(0,0,1)
-	FMOVQ 5888(R19), F1
-	FMOVQ 4928(R19), F2
-	fadd(1,1,2)
-	FMOVQ 5952(R19), F2
-	FMOVQ 4992(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 5824(R19)
-	FMOVQ F1, 5888(R19)
-	FMOVQ F2, 5952(R19)
-	FMOVQ F12, 3408(R19)
-	FMOVQ F12, 3472(R19)
-	FMOVQ F12, 3536(R19)
-	FMOVQ F12, 5840(R19)
-	FMOVQ F12, 5904(R19)
-	FMOVQ F12, 5968(R19)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 3408(R19), F0
-	FMOVQ 1104(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3472(R19), F1
-	FMOVQ 1168(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3536(R19), F2
-	FMOVQ 1232(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3408(R19)
-	FMOVQ F1, 3472(R19)
-	FMOVQ F2, 3536(R19)
-	FMOVQ 5840(R19), F0
-	FMOVQ 4880(R19), F1
-	fadd(0,0,1)
-	FMOVQ 5904(R19), F1
-	FMOVQ 4944(R19), F2
-	fadd(1,1,2)
-	FMOVQ 5968(R19), F2
-	FMOVQ 5008(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 5840(R19)
-	FMOVQ F1, 5904(R19)
-	FMOVQ F2, 5968(R19)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -13190,8 +12457,8 @@ last:
 	zip2d(2,2,12)
 	zip1d(4,4,6)
 	zip1(6,5,7)
-	PRFM 4864(R26), PLDL1KEEP
 	zip1(10,9,11)
+	PRFM 4864(R26), PLDL1KEEP
 	zip2(5,5,7)
 	zip2(7,9,11)
 	zip1d(9,6,10)
@@ -13221,9 +12488,9 @@ last:
 	zip2d(10,10,19)
 	zip1d(11,11,13)
 	zip1(13,12,14)
-	PRFM 5120(R26), PLDL1KEEP
 	zip1(17,16,18)
 	zip2(12,12,14)
+	PRFM 5120(R26), PLDL1KEEP
 	zip2(14,16,18)
 	zip1d(16,13,17)
 	zip2d(13,13,17)
@@ -13232,12 +12499,12 @@ last:
 	FMOVQ 4928(R19), F17
 	fsub(18,16,9)
 	fsub(19,13,6)
-	PRFM 5376(R26), PLDL1KEEP
 	fsub(20,12,5)
 	FMOVQ 5440(R19), F21
 	fmul(18,18,21)
 	FMOVQ 5504(R19), F22
 	fmul(19,19,22)
+	PRFM 5376(R26), PLDL1KEEP
 	fadd(18,18,19)
 	FMOVQ 5568(R19), F19
 	fmul(20,20,19)
@@ -13262,11 +12529,11 @@ last:
 	bsl(29,25,26)
 	fmul(20,20,29)
 	fsub(18,20,18)
-	PRFM 4096(R26), PLDL1KEEP
 	fmul(18,18,24)
 	fsub(18,28,18)
 	fmaxnm(18,18,3)
 	fsub(18,23,18)
+	PRFM 4096(R26), PLDL1KEEP
 	fsub(20,18,27)
 	fmul(21,21,20)
 	fmul(22,22,20)
@@ -13285,7 +12552,6 @@ last:
 	fadd(27,27,29)
 	FMOVQ 1984(R19), F29
 	fmul(30,19,29)
-	PRFM 4352(R26), PLDL1KEEP
 	fadd(27,27,30)
 	fmul(30,21,25)
 	fmul(31,22,29)
@@ -13293,6 +12559,7 @@ last:
 	FMOVQ 1792(R19), F31
 	fmul(7,19,31)
 	fadd(7,30,7)
+	PRFM 4352(R26), PLDL1KEEP
 	fsub(9,9,23)
 	fsub(6,6,27)
 	fsub(5,5,7)
@@ -13312,7 +12579,6 @@ last:
 	FMOVQ 2368(R19), F23
 	FMOVQ F4, 96(RSP)
 	fmul(4,19,23)
-	PRFM 5632(R26), PLDL1KEEP
 	fadd(0,0,4)
 	fmul(4,21,30)
 	fmul(21,22,23)
@@ -13320,6 +12586,7 @@ last:
 	FMOVQ 2176(R19), F21
 	fmul(19,19,21)
 	fadd(4,4,19)
+	PRFM 5632(R26), PLDL1KEEP
 	fadd(3,16,3)
 	fadd(0,13,0)
 	fadd(4,12,4)
@@ -13346,7 +12613,6 @@ last:
 	FMOVQ 5376(R19), F13
 	fmul(16,16,13)
 	fadd(12,12,16)
-	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ 4352(R19), F16
 	fmul(16,16,26)
 	fadd(12,12,16)
@@ -13356,6 +12622,7 @@ last:
 	FMOVQ F8, 128(RSP)
 	fmul(8,12,26)
 	fadd(8,16,8)
+	PRFM 4608(R26), PLDL1KEEP
 	fsub(8,14,8)
 	fmul(1,1,26)
 	FMOVQ 4544(R19), F16
@@ -13373,7 +12640,6 @@ last:
 	fmul(16,1,22)
 	fadd(12,12,16)
 	fmul(2,1,2)
-	PRFM 1536(R26), PLDL1KEEP
 	fadd(2,14,2)
 	fmul(1,1,13)
 	fadd(1,8,1)
@@ -13382,6 +12648,7 @@ last:
 	fadd(8,8,13)
 	fmul(13,1,25)
 	fadd(8,8,13)
+	PRFM 1536(R26), PLDL1KEEP
 	fmul(13,12,24)
 	fmul(14,2,28)
 	fadd(13,13,14)
@@ -13398,7 +12665,6 @@ last:
 	fmul(9,12,7)
 	fmul(13,2,27)
 	fadd(9,9,13)
-	PRFM 1792(R26), PLDL1KEEP
 	fmul(13,1,30)
 	fadd(9,9,13)
 	fmul(13,12,27)
@@ -13410,6 +12676,7 @@ last:
 	fadd(13,13,17)
 	fmul(12,12,30)
 	fmul(2,2,16)
+	PRFM 1792(R26), PLDL1KEEP
 	fadd(2,12,2)
 	FMOVQ 2176(R19), F12
 	fmul(1,1,12)
@@ -13421,7 +12688,6 @@ last:
 	fmul(4,0,3)
 	FMOVQ 384(R19), F9
 	fmul(13,1,9)
-	PRFM 2048(R26), PLDL1KEEP
 	fsub(4,4,13)
 	FMOVQ 320(R19), F13
 	fmul(17,1,13)
@@ -13435,6 +12701,7 @@ last:
 	fadd(18,11,18)
 	FMOVQ 256(R19), F19
 	fmul(21,6,19)
+	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 192(R19), F22
 	fmul(23,5,22)
 	fsub(21,21,23)
@@ -13453,7 +12720,6 @@ last:
 	fadd(16,30,16)
 	fsub(4,4,21)
 	fsub(12,17,12)
-	PRFM 2304(R26), PLDL1KEEP
 	fsub(16,18,16)
 	FMOVQ 1088(R19), F17
 	FMOVQ 1152(R19), F18
@@ -13467,6 +12733,7 @@ last:
 	fadd(7,12,7)
 	FMOVQ 640(R19), F12
 	fmul(12,27,12)
+	PRFM 2304(R26), PLDL1KEEP
 	fadd(12,16,12)
 	FMOVQ 704(R19), F16
 	fmul(16,4,16)
@@ -13476,7 +12743,6 @@ last:
 	FMOVQ 960(R19), F31
 	fmul(29,12,31)
 	fadd(16,16,29)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(27,4,27)
 	FMOVQ 768(R19), F29
 	fmul(29,7,29)
@@ -13492,6 +12758,7 @@ last:
 	fadd(4,4,7)
 	fsub(7,17,16)
 	fsub(12,18,27)
+	PRFM 256(R26), PLDL1KEEP
 	fsub(4,21,4)
 	FMOVQ F7, 1088(R19)
 	FMOVQ F12, 1152(R19)
@@ -13503,7 +12770,6 @@ last:
 	fmul(16,7,16)
 	FMOVQ 1344(R19), F17
 	fmul(17,12,17)
-	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ 1408(R19), F18
 	fmul(18,4,18)
 	fsub(16,26,16)
@@ -13518,6 +12784,7 @@ last:
 	fadd(15,15,18)
 	fadd(10,10,21)
 	fadd(11,11,26)
+	PRFM 1024(R26), PLDL1KEEP
 	fmul(18,22,4)
 	fmul(21,19,12)
 	fsub(18,18,21)
@@ -13529,7 +12796,6 @@ last:
 	fsub(21,21,22)
 	fmul(22,9,4)
 	fmul(23,3,12)
-	PRFM 512(R26), PLDL1KEEP
 	fsub(22,22,23)
 	fmul(3,3,7)
 	fmul(4,13,4)
@@ -13545,6 +12811,7 @@ last:
 	fmul(9,18,24)
 	FMOVQ 1728(R19), F12
 	fmul(12,19,12)
+	PRFM 512(R26), PLDL1KEEP
 	fadd(9,9,12)
 	FMOVQ 1984(R19), F12
 	fmul(13,21,12)
@@ -13556,7 +12823,6 @@ last:
 	fmul(13,21,13)
 	fadd(12,12,13)
 	fsub(7,8,7)
-	PRFM 768(R26), PLDL1KEEP
 	fsub(6,6,9)
 	fsub(5,5,12)
 	FMOVQ 2048(R19), F8
@@ -13579,6 +12845,7 @@ last:
 	fadd(3,12,3)
 	FMOVQ 2176(R19), F12
 	fmul(4,4,12)
+	PRFM 768(R26), PLDL1KEEP
 	fadd(3,3,4)
 	fadd(2,2,8)
 	fadd(0,0,9)
@@ -13589,7 +12856,6 @@ last:
 	FMOVQ 32(R24), F8
 	smax(3,3,8)
 	zip1(9,16,14)
-	PRFM 1280(R26), PLDL1KEEP
 	movi0(12)
 	zip1(13,17,12)
 	zip2(14,16,14)
@@ -13621,6 +12887,7 @@ last:
 	FSTPD (F6, F5), 16(R2)
 	zip2d(7,14,16)
 	zip2d(5,6,5)
+	PRFM 1280(R26), PLDL1KEEP
 	FSTPQ (F7, F5), 0(R3)
 	FMOVQ 64(R19), F3
 	orn(3,3,4)
@@ -13628,7 +12895,6 @@ last:
 	zip1(4,15,10)
 	zip1(5,11,12)
 	zip2(6,15,10)
-	PRFM 3328(R26), PLDL1KEEP
 	zip2(7,11,12)
 	zip1(8,2,0)
 	zip1(9,1,12)
@@ -13658,37 +12924,6 @@ last:
 	zip2d(2,6,7)
 	zip2d(0,0,1)
 	FSTPQ (F2, F0), 0(R3)
-	FMOVQ F12, 3392(R19)
-	FMOVQ F12, 3456(R19)
-	FMOVQ F12, 3520(R19)
-	FMOVQ F12, 5824(R19)
-	FMOVQ F12, 5888(R19)
-	FMOVQ F12, 5952(R19)
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 3392(R19), F0
-	FMOVQ 1088(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3456(R19), F1
-	FMOVQ 1152(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3520(R19), F2
-	FMOVQ 1216(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3392(R19)
-	FMOVQ F1, 3456(R19)
-	FMOVQ F2, 3520(R19)
-	FMOVQ 5824(R19), F0
-	FMOVQ 4864(R19), F1
-	fadd(0,0,1)
-	FMOVQ 5888(R19), F1
-	FMOVQ 4928(R19), F2
-	fadd(1,1,2)
-	FMOVQ 5952(R19), F2
-	FMOVQ 4992(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 5824(R19)
-	FMOVQ F1, 5888(R19)
-	FMOVQ F2, 5952(R19)
 done:
 	RET
 
@@ -13701,20 +12936,21 @@ SPLAT(strikeHingeJointsConstants,48,0x2)
 SPLAT(strikeHingeJointsConstants,64,0x3f800000)
 SPLAT(strikeHingeJointsConstants,80,0xda24260)
 GLOBL strikeHingeJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeHingeJointsNEON(SB), 0, $808-48
+TEXT ·StrikeHingeJointsNEON(SB), 0, $776-56
 	MOVD count+0(FP), R23
 	MOVD $strikeHingeJointsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -13726,7 +12962,7 @@ next:
 	FMOVQ 0(R19), F0
 	movi0(1)
 	smax(0,0,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,0,0)
 	ADD R0<<4, R16, R0
 	smov(1,0,1)
@@ -13749,7 +12985,7 @@ next:
 	zip2d(2,2,3)
 	FMOVQ 64(R19), F3
 	smax(3,3,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,3,0)
 	ADD R0<<4, R16, R0
 	smov(1,3,1)
@@ -13788,7 +13024,7 @@ next:
 	FMOVQ 16(R19), F8
 	and16b(8,8,6)
 	smax(8,8,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,8,0)
 	ADD R0<<4, R16, R0
 	smov(1,8,1)
@@ -13812,7 +13048,7 @@ next:
 	FMOVQ 80(R19), F11
 	and16b(11,11,6)
 	smax(11,11,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,11,0)
 	ADD R0<<4, R16, R0
 	smov(1,11,1)
@@ -13850,7 +13086,7 @@ next:
 	FMOVQ 0(R19), F5
 	and16b(6,5,2)
 	smax(6,6,1)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -13880,7 +13116,7 @@ next:
 	FMOVQ 64(R19), F13
 	and16b(18,13,2)
 	smax(18,18,1)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,18,0)
 	ADD R0<<5, R16, R0
 	smov(1,18,1)
@@ -13908,52 +13144,154 @@ next:
 	zip2d(21,21,25)
 	zip1d(20,20,22)
 	FMOVQ 4864(R19), F22
-	FMOVQ 4928(R19), F25
-	fsub(26,24,16)
-	fsub(27,21,12)
-	fsub(28,20,10)
-	FMOVQ 5440(R19), F29
-	fmul(26,26,29)
-	FMOVQ 5504(R19), F30
+	FMOVQ 32(R24), F25
+	FMOVQ 192(R20), F26
+	orr(27,25,25)
+	bsl(27,26,22)
+	FMOVQ 4864(R19), F28
+	bit(28,27,2)
+	FMOVQ F28, 4864(R19)
+	bit(26,22,25)
+	FMOVQ 192(R20), F22
+	bit(22,26,2)
+	FMOVQ F22, 192(R20)
+	FMOVQ 4928(R19), F22
+	FMOVQ 256(R20), F26
+	orr(27,25,25)
+	bsl(27,26,22)
+	FMOVQ 4928(R19), F28
+	bit(28,27,2)
+	FMOVQ F28, 4928(R19)
+	bit(26,22,25)
+	FMOVQ 256(R20), F22
+	bit(22,26,2)
+	FMOVQ F22, 256(R20)
+	FMOVQ 4992(R19), F22
+	FMOVQ 320(R20), F26
+	orr(27,25,25)
+	bsl(27,26,22)
+	FMOVQ 4992(R19), F28
+	bit(28,27,2)
+	FMOVQ F28, 4992(R19)
+	bit(26,22,25)
+	FMOVQ 320(R20), F22
+	bit(22,26,2)
+	FMOVQ F22, 320(R20)
+	FMOVQ 1088(R19), F22
+	FMOVQ 0(R20), F26
+	orr(27,25,25)
+	bsl(27,26,22)
+	FMOVQ 1088(R19), F28
+	bit(28,27,2)
+	FMOVQ F28, 1088(R19)
+	bit(26,22,25)
+	FMOVQ 0(R20), F22
+	bit(22,26,2)
+	FMOVQ F22, 0(R20)
+	FMOVQ 1152(R19), F22
+	FMOVQ 64(R20), F26
+	orr(27,25,25)
+	bsl(27,26,22)
+	FMOVQ 1152(R19), F28
+	bit(28,27,2)
+	FMOVQ F28, 1152(R19)
+	bit(26,22,25)
+	FMOVQ 64(R20), F22
+	bit(22,26,2)
+	FMOVQ F22, 64(R20)
+	FMOVQ 1216(R19), F22
+	FMOVQ 128(R20), F26
+	orr(27,25,25)
+	bsl(27,26,22)
+	FMOVQ 1216(R19), F28
+	bit(28,27,2)
+	FMOVQ F28, 1216(R19)
+	bit(26,22,25)
+	FMOVQ 128(R20), F22
+	bit(22,26,2)
+	FMOVQ F22, 128(R20)
+	FMOVQ 4864(R19), F22
+	FMOVQ 4928(R19), F26
+	fsub(27,24,16)
+	fsub(28,21,12)
+	fsub(29,20,10)
+	FMOVQ 5440(R19), F30
 	fmul(27,27,30)
-	fadd(26,26,27)
-	FMOVQ 5568(R19), F27
-	fmul(28,28,27)
-	fadd(26,26,28)
-	FMOVQ 4416(R19), F28
-	FMOVQ 5696(R19), F31
-	fsub(31,28,31)
-	fcmgt0(4,31)
+	FMOVQ 5504(R19), F31
+	fmul(28,28,31)
+	fadd(27,27,28)
+	FMOVQ 5568(R19), F28
+	fmul(29,29,28)
+	fadd(27,27,29)
+	FMOVQ 4416(R19), F29
+	FMOVQ 5696(R19), F4
+	fsub(4,29,4)
 	FMOVQ F15, 176(RSP)
-	FMOVQ 96(RSP), F15
+	fcmgt0(15,4)
 	FMOVQ F11, 192(RSP)
-	FMOVQ 80(RSP), F11
-	bsl(4,15,11)
-	fmul(4,31,4)
-	fadd(4,26,4)
-	FMOVQ 4608(R19), F31
-	fmul(4,4,31)
+	FMOVQ 96(RSP), F11
 	FMOVQ F7, 208(RSP)
-	FMOVQ 4992(R19), F7
-	fsub(4,7,4)
-	fmaxnm(4,4,1)
+	FMOVQ 80(RSP), F7
+	bsl(15,11,7)
+	fmul(4,4,15)
+	fadd(4,27,4)
+	FMOVQ 4608(R19), F15
+	fmul(4,4,15)
 	FMOVQ F3, 224(RSP)
-	FMOVQ 5760(R19), F3
-	fsub(3,3,28)
-	fneg(28,7)
+	FMOVQ 4992(R19), F3
+	fsub(4,3,4)
+	fmaxnm(4,4,1)
 	FMOVQ F17, 240(RSP)
-	fcmgt0(17,3)
-	bsl(17,15,11)
-	fmul(3,3,17)
-	fsub(3,3,26)
-	fmul(3,3,31)
-	fsub(3,28,3)
-	fmaxnm(3,3,1)
-	fsub(3,4,3)
-	FMOVQ 16(R19), F4
-	and16b(17,4,0)
+	FMOVQ 5760(R19), F17
+	fsub(17,17,29)
+	fneg(29,3)
+	FMOVQ F9, 256(RSP)
+	fcmgt0(9,17)
+	bsl(9,11,7)
+	fmul(9,17,9)
+	fsub(9,9,27)
+	fmul(9,9,15)
+	fsub(9,29,9)
+	fmaxnm(9,9,1)
+	fsub(4,4,9)
+	FMOVQ 16(R19), F9
+	and16b(15,9,0)
+	smax(15,15,1)
+	MOVD velocities+24(FP), R16
+	smov(0,15,0)
+	ADD R0<<5, R16, R0
+	smov(1,15,1)
+	ADD R1<<5, R16, R1
+	smov(2,15,2)
+	ADD R2<<5, R16, R2
+	smov(3,15,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F17, F27)
+	FLDPQ 0(R1), (F29, F9)
+	FLDPQ 0(R2), (F13, F5)
+	FMOVQ F8, 272(RSP)
+	FMOVQ 0(R3), F8
+	FMOVQ F6, 288(RSP)
+	FMOVQ 16(R3), F6
+	zip1(15,17,29)
+	FMOVQ F14, 304(RSP)
+	zip1(14,13,8)
+	zip2(17,17,29)
+	zip2(8,13,8)
+	zip1d(13,15,14)
+	zip2d(14,15,14)
+	zip1d(8,17,8)
+	zip1(15,27,9)
+	zip1(17,5,6)
+	zip2(9,27,9)
+	zip2(5,5,6)
+	zip1d(6,15,17)
+	zip2d(15,15,17)
+	zip1d(5,9,5)
+	FMOVQ 80(R19), F9
+	and16b(17,9,0)
 	smax(17,17,1)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,17,0)
 	ADD R0<<5, R16, R0
 	smov(1,17,1)
@@ -13962,365 +13300,395 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,17,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F26, F28)
-	FMOVQ 0(R1), F31
-	FMOVQ F9, 256(RSP)
-	FMOVQ 16(R1), F9
-	FLDPQ 0(R2), (F4, F13)
-	FMOVQ 0(R3), F5
-	FMOVQ F8, 272(RSP)
-	FMOVQ 16(R3), F8
-	zip1(17,26,31)
-	FMOVQ F6, 288(RSP)
-	zip1(6,4,5)
-	zip2(26,26,31)
-	zip2(4,4,5)
-	zip1d(5,17,6)
-	zip2d(6,17,6)
-	zip1d(4,26,4)
-	zip1(17,28,9)
-	zip1(26,13,8)
-	zip2(9,28,9)
-	zip2(8,13,8)
-	zip1d(13,17,26)
-	zip2d(17,17,26)
-	zip1d(8,9,8)
-	FMOVQ 80(R19), F9
-	and16b(26,9,0)
-	smax(26,26,1)
-	MOVD velocities+16(FP), R16
-	smov(0,26,0)
-	ADD R0<<5, R16, R0
-	smov(1,26,1)
-	ADD R1<<5, R16, R1
-	smov(2,26,2)
-	ADD R2<<5, R16, R2
-	smov(3,26,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F28, F31)
+	FLDPQ 0(R0), (F27, F29)
 	FMOVQ 0(R1), F9
-	FMOVQ F4, 304(RSP)
-	FMOVQ 16(R1), F4
-	FMOVQ F6, 320(RSP)
-	FMOVQ 0(R2), F6
-	FMOVQ F5, 336(RSP)
-	FMOVQ 16(R2), F5
-	FMOVQ F14, 352(RSP)
-	FMOVQ 0(R3), F14
+	FMOVQ F8, 320(RSP)
+	FMOVQ 16(R1), F8
+	FMOVQ F14, 336(RSP)
+	FMOVQ 0(R2), F14
+	FMOVQ F13, 352(RSP)
+	FMOVQ 16(R2), F13
 	FMOVQ F19, 368(RSP)
-	FMOVQ 16(R3), F19
-	zip1(26,28,9)
+	FMOVQ 0(R3), F19
 	FMOVQ F18, 384(RSP)
-	zip1(18,6,14)
-	zip2(9,28,9)
-	zip2(6,6,14)
-	zip1d(14,26,18)
-	zip2d(18,26,18)
-	zip1d(6,9,6)
-	zip1(9,31,4)
-	zip1(26,5,19)
-	zip2(4,31,4)
-	zip2(5,5,19)
-	zip1d(19,9,26)
-	zip2d(9,9,26)
-	zip1d(4,4,5)
-	FMOVQ 4880(R19), F5
-	FMOVQ 4944(R19), F26
-	fsub(28,19,13)
-	fsub(31,9,17)
-	FMOVQ F6, 400(RSP)
-	fsub(6,4,8)
-	FMOVQ F18, 416(RSP)
-	FMOVQ 5456(R19), F18
-	fmul(28,28,18)
-	FMOVQ F14, 432(RSP)
-	FMOVQ 5520(R19), F14
-	fmul(31,31,14)
-	fadd(28,28,31)
-	FMOVQ 5584(R19), F31
-	fmul(6,6,31)
-	fadd(6,28,6)
-	FMOVQ 4432(R19), F28
-	FMOVQ F23, 448(RSP)
-	FMOVQ 5712(R19), F23
-	fsub(23,28,23)
+	FMOVQ 16(R3), F18
+	zip1(17,27,9)
+	FMOVQ F23, 400(RSP)
+	zip1(23,14,19)
+	zip2(9,27,9)
+	zip2(14,14,19)
+	zip1d(19,17,23)
+	zip2d(17,17,23)
+	zip1d(9,9,14)
+	zip1(14,29,8)
+	zip1(23,13,18)
+	zip2(8,29,8)
+	zip2(13,13,18)
+	zip1d(18,14,23)
+	zip2d(14,14,23)
+	zip1d(8,8,13)
+	FMOVQ 4880(R19), F13
+	FMOVQ 208(R20), F23
+	orr(27,25,25)
+	bsl(27,23,13)
+	FMOVQ 4880(R19), F29
+	bit(29,27,0)
+	FMOVQ F29, 4880(R19)
+	bit(23,13,25)
+	FMOVQ 208(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 208(R20)
+	FMOVQ 4944(R19), F13
+	FMOVQ 272(R20), F23
+	orr(27,25,25)
+	bsl(27,23,13)
+	FMOVQ 4944(R19), F29
+	bit(29,27,0)
+	FMOVQ F29, 4944(R19)
+	bit(23,13,25)
+	FMOVQ 272(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 272(R20)
+	FMOVQ 5008(R19), F13
+	FMOVQ 336(R20), F23
+	orr(27,25,25)
+	bsl(27,23,13)
+	FMOVQ 5008(R19), F29
+	bit(29,27,0)
+	FMOVQ F29, 5008(R19)
+	bit(23,13,25)
+	FMOVQ 336(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 336(R20)
+	FMOVQ 1104(R19), F13
+	FMOVQ 16(R20), F23
+	orr(27,25,25)
+	bsl(27,23,13)
+	FMOVQ 1104(R19), F29
+	bit(29,27,0)
+	FMOVQ F29, 1104(R19)
+	bit(23,13,25)
+	FMOVQ 16(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 16(R20)
+	FMOVQ 1168(R19), F13
+	FMOVQ 80(R20), F23
+	orr(27,25,25)
+	bsl(27,23,13)
+	FMOVQ 1168(R19), F29
+	bit(29,27,0)
+	FMOVQ F29, 1168(R19)
+	bit(23,13,25)
+	FMOVQ 80(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 80(R20)
+	FMOVQ 1232(R19), F13
+	FMOVQ 144(R20), F23
+	orr(27,25,25)
+	bsl(27,23,13)
+	FMOVQ 1232(R19), F29
+	bit(29,27,0)
+	FMOVQ F29, 1232(R19)
+	bit(23,13,25)
+	FMOVQ 144(R20), F13
+	bit(13,23,0)
+	FMOVQ F13, 144(R20)
+	FMOVQ 4880(R19), F13
+	FMOVQ 4944(R19), F23
+	fsub(27,18,6)
+	fsub(29,14,15)
+	FMOVQ F9, 416(RSP)
+	fsub(9,8,5)
+	FMOVQ F17, 432(RSP)
+	FMOVQ 5456(R19), F17
+	fmul(27,27,17)
+	FMOVQ F19, 448(RSP)
+	FMOVQ 5520(R19), F19
+	fmul(29,29,19)
+	fadd(27,27,29)
+	FMOVQ 5584(R19), F29
+	fmul(9,9,29)
+	fadd(9,27,9)
+	FMOVQ 4432(R19), F27
+	FMOVQ 5712(R19), F25
+	fsub(25,27,25)
 	FMOVQ F0, 464(RSP)
-	fcmgt0(0,23)
-	bsl(0,15,11)
-	fmul(0,23,0)
-	fadd(0,6,0)
-	FMOVQ 4624(R19), F23
-	fmul(0,0,23)
-	FMOVQ F26, 480(RSP)
-	FMOVQ 5008(R19), F26
-	fsub(0,26,0)
+	fcmgt0(0,25)
+	bsl(0,11,7)
+	fmul(0,25,0)
+	fadd(0,9,0)
+	FMOVQ 4624(R19), F25
+	fmul(0,0,25)
+	FMOVQ F23, 480(RSP)
+	FMOVQ 5008(R19), F23
+	fsub(0,23,0)
 	fmaxnm(0,0,1)
-	FMOVQ F5, 496(RSP)
-	FMOVQ 5776(R19), F5
-	fsub(5,5,28)
-	fneg(28,26)
-	FMOVQ F4, 512(RSP)
-	fcmgt0(4,5)
-	bsl(4,15,11)
-	fmul(4,5,4)
-	fsub(4,4,6)
-	fmul(4,4,23)
-	fsub(4,28,4)
-	fmaxnm(4,4,1)
-	fsub(0,0,4)
-	fsub(4,3,7)
-	fmul(5,29,4)
-	fmul(6,30,4)
-	fmul(4,27,4)
-	FMOVQ 1664(R19), F7
-	fmul(15,5,7)
-	FMOVQ 1856(R19), F23
-	fmul(27,6,23)
-	fadd(15,15,27)
+	FMOVQ F13, 496(RSP)
+	FMOVQ 5776(R19), F13
+	fsub(13,13,27)
+	fneg(27,23)
+	FMOVQ F8, 512(RSP)
+	fcmgt0(8,13)
+	bsl(8,11,7)
+	fmul(8,13,8)
+	fsub(8,8,9)
+	fmul(8,8,25)
+	fsub(8,27,8)
+	fmaxnm(8,8,1)
+	fsub(0,0,8)
+	fsub(3,4,3)
+	fmul(8,30,3)
+	fmul(9,31,3)
+	fmul(3,28,3)
+	FMOVQ 1664(R19), F11
+	fmul(13,8,11)
+	FMOVQ 1856(R19), F25
+	fmul(27,9,25)
+	fadd(13,13,27)
 	FMOVQ 1920(R19), F27
-	fmul(28,4,27)
-	fadd(15,15,28)
-	fmul(28,5,23)
-	FMOVQ 1728(R19), F29
-	fmul(30,6,29)
-	fadd(28,28,30)
-	FMOVQ 1984(R19), F30
-	fmul(1,4,30)
+	fmul(28,3,27)
+	fadd(13,13,28)
+	fmul(28,8,25)
+	FMOVQ 1728(R19), F30
+	fmul(31,9,30)
+	fadd(28,28,31)
+	FMOVQ 1984(R19), F31
+	fmul(1,3,31)
 	fadd(1,28,1)
-	fmul(28,5,27)
-	FMOVQ F9, 528(RSP)
-	fmul(9,6,30)
-	fadd(9,28,9)
+	fmul(28,8,27)
+	FMOVQ F14, 528(RSP)
+	fmul(14,9,31)
+	fadd(14,28,14)
 	FMOVQ 1792(R19), F28
-	FMOVQ F19, 544(RSP)
-	fmul(19,4,28)
-	fadd(9,9,19)
-	fsub(15,16,15)
+	FMOVQ F18, 544(RSP)
+	fmul(18,3,28)
+	fadd(14,14,18)
+	fsub(13,16,13)
 	fsub(1,12,1)
-	fsub(9,10,9)
-	FMOVQ 2048(R19), F19
+	fsub(14,10,14)
+	FMOVQ 2048(R19), F18
 	FMOVQ F10, 560(RSP)
-	fmul(10,5,19)
+	fmul(10,8,18)
 	FMOVQ F12, 576(RSP)
 	FMOVQ 2240(R19), F12
 	FMOVQ F16, 592(RSP)
-	fmul(16,6,12)
+	fmul(16,9,12)
 	fadd(10,10,16)
 	FMOVQ 2304(R19), F16
-	fmul(31,4,16)
-	fadd(10,10,31)
-	fmul(31,5,12)
-	FMOVQ 2112(R19), F14
-	fmul(18,6,14)
-	fadd(18,31,18)
-	FMOVQ 2368(R19), F31
-	fmul(26,4,31)
-	fadd(18,18,26)
-	fmul(5,5,16)
-	fmul(6,6,31)
-	fadd(5,5,6)
-	FMOVQ 2176(R19), F6
-	fmul(4,4,6)
-	fadd(4,5,4)
-	fadd(5,24,10)
-	fadd(10,21,18)
-	fadd(4,20,4)
-	fsub(18,5,15)
-	fsub(26,10,1)
+	fmul(29,3,16)
+	fadd(10,10,29)
+	fmul(29,8,12)
+	FMOVQ 2112(R19), F19
+	fmul(17,9,19)
+	fadd(17,29,17)
+	FMOVQ 2368(R19), F29
+	fmul(23,3,29)
+	fadd(17,17,23)
+	fmul(8,8,16)
+	fmul(9,9,29)
+	fadd(8,8,9)
+	FMOVQ 2176(R19), F9
+	fmul(3,3,9)
+	fadd(3,8,3)
+	fadd(8,24,10)
+	fadd(10,21,17)
+	fadd(3,20,3)
+	fsub(17,8,13)
+	fsub(23,10,1)
 	FMOVQ F20, 608(RSP)
-	fsub(20,4,9)
+	fsub(20,3,14)
 	FMOVQ F21, 624(RSP)
 	FMOVQ 5056(R19), F21
 	FMOVQ F24, 640(RSP)
-	fmul(24,18,21)
-	FMOVQ 5120(R19), F6
-	fmul(31,26,6)
-	fadd(24,24,31)
-	FMOVQ 5184(R19), F31
-	fmul(14,20,31)
-	fadd(14,24,14)
+	fmul(24,17,21)
+	FMOVQ 5120(R19), F9
+	fmul(29,23,9)
+	fadd(24,24,29)
+	FMOVQ 5184(R19), F29
+	fmul(19,20,29)
+	fadd(19,24,19)
 	FMOVQ 4288(R19), F24
-	fmul(24,24,11)
-	fadd(14,14,24)
+	fmul(24,24,7)
+	fadd(19,19,24)
 	FMOVQ 5248(R19), F24
-	fmul(18,18,24)
-	FMOVQ F8, 656(RSP)
-	FMOVQ 5312(R19), F8
-	fmul(26,26,8)
-	fadd(18,18,26)
-	FMOVQ 5376(R19), F26
-	fmul(20,20,26)
-	fadd(18,18,20)
+	fmul(17,17,24)
+	FMOVQ F5, 656(RSP)
+	FMOVQ 5312(R19), F5
+	fmul(23,23,5)
+	fadd(17,17,23)
+	FMOVQ 5376(R19), F23
+	fmul(20,20,23)
+	fadd(17,17,20)
 	FMOVQ 4352(R19), F20
-	fmul(20,20,11)
-	fadd(18,18,20)
+	fmul(20,20,7)
+	fadd(17,17,20)
 	FMOVQ 4480(R19), F20
-	fmul(20,14,20)
-	FMOVQ 4672(R19), F11
-	FMOVQ F17, 672(RSP)
-	fmul(17,18,11)
-	fadd(17,20,17)
-	fsub(17,22,17)
-	fmul(11,14,11)
-	FMOVQ 4544(R19), F14
-	fmul(14,18,14)
-	fadd(11,11,14)
-	fsub(11,25,11)
-	FMOVQ 4864(R19), F14
-	bit(14,17,2)
-	FMOVQ F14, 4864(R19)
-	FMOVQ 4928(R19), F14
-	bit(14,11,2)
-	FMOVQ F14, 4928(R19)
-	FMOVQ 4992(R19), F14
-	bit(14,3,2)
-	FMOVQ F14, 4992(R19)
-	fsub(3,17,22)
-	fmul(14,21,3)
-	fmul(6,6,3)
-	fmul(3,31,3)
-	fsub(11,11,25)
-	fmul(17,11,24)
-	fadd(14,14,17)
-	fmul(8,11,8)
-	fadd(6,6,8)
-	fmul(8,11,26)
-	fadd(3,3,8)
-	fmul(8,14,7)
-	fmul(11,6,23)
-	fadd(8,8,11)
-	fmul(11,3,27)
-	fadd(8,8,11)
-	fmul(11,14,23)
-	fmul(17,6,29)
-	fadd(11,11,17)
-	fmul(17,3,30)
-	fadd(11,11,17)
-	fmul(17,14,27)
-	fmul(18,6,30)
-	fadd(17,17,18)
-	fmul(18,3,28)
-	fadd(17,17,18)
-	fsub(8,15,8)
-	fsub(1,1,11)
-	fsub(9,9,17)
-	fmul(11,14,19)
-	fmul(15,6,12)
-	fadd(11,11,15)
-	fmul(15,3,16)
-	fadd(11,11,15)
-	fmul(15,14,12)
+	fmul(20,19,20)
+	FMOVQ 4672(R19), F7
+	FMOVQ F15, 672(RSP)
+	fmul(15,17,7)
+	fadd(15,20,15)
+	fsub(15,22,15)
+	fmul(7,19,7)
+	FMOVQ 4544(R19), F19
+	fmul(17,17,19)
+	fadd(7,7,17)
+	fsub(7,26,7)
+	FMOVQ 4864(R19), F17
+	bit(17,15,2)
+	FMOVQ F17, 4864(R19)
+	FMOVQ 4928(R19), F17
+	bit(17,7,2)
+	FMOVQ F17, 4928(R19)
+	FMOVQ 4992(R19), F17
+	bit(17,4,2)
+	FMOVQ F17, 4992(R19)
+	fsub(4,15,22)
+	fmul(15,21,4)
+	fmul(9,9,4)
+	fmul(4,29,4)
+	fsub(7,7,26)
+	fmul(17,7,24)
+	fadd(15,15,17)
+	fmul(5,7,5)
+	fadd(5,9,5)
+	fmul(7,7,23)
+	fadd(4,4,7)
+	fmul(7,15,11)
+	fmul(9,5,25)
+	fadd(7,7,9)
+	fmul(9,4,27)
+	fadd(7,7,9)
+	fmul(9,15,25)
+	fmul(17,5,30)
+	fadd(9,9,17)
+	fmul(17,4,31)
+	fadd(9,9,17)
+	fmul(17,15,27)
+	fmul(19,5,31)
+	fadd(17,17,19)
+	fmul(19,4,28)
+	fadd(17,17,19)
+	fsub(7,13,7)
+	fsub(1,1,9)
+	fsub(9,14,17)
+	fmul(13,15,18)
+	fmul(14,5,12)
+	fadd(13,13,14)
+	fmul(14,4,16)
+	fadd(13,13,14)
+	fmul(14,15,12)
 	FMOVQ 2112(R19), F17
-	fmul(18,6,17)
-	fadd(15,15,18)
-	FMOVQ 2368(R19), F18
-	fmul(20,3,18)
-	fadd(15,15,20)
-	fmul(14,14,16)
-	fmul(6,6,18)
-	fadd(6,14,6)
-	FMOVQ 2176(R19), F14
-	fmul(3,3,14)
-	fadd(3,6,3)
-	fadd(5,5,11)
-	fadd(6,10,15)
-	fadd(3,4,3)
+	fmul(19,5,17)
+	fadd(14,14,19)
+	FMOVQ 2368(R19), F19
+	fmul(20,4,19)
+	fadd(14,14,20)
+	fmul(15,15,16)
+	fmul(5,5,19)
+	fadd(5,15,5)
+	FMOVQ 2176(R19), F15
+	fmul(4,4,15)
+	fadd(4,5,4)
+	fadd(5,8,13)
+	fadd(8,10,14)
+	fadd(3,3,4)
 	FMOVQ 5008(R19), F4
 	fsub(4,0,4)
 	FMOVQ 5456(R19), F10
 	fmul(10,10,4)
-	FMOVQ 5520(R19), F11
-	fmul(11,11,4)
-	FMOVQ 5584(R19), F15
-	fmul(4,15,4)
-	FMOVQ 1680(R19), F15
-	fmul(20,10,15)
+	FMOVQ 5520(R19), F13
+	fmul(13,13,4)
+	FMOVQ 5584(R19), F14
+	fmul(4,14,4)
+	FMOVQ 1680(R19), F14
+	fmul(20,10,14)
 	FMOVQ 1872(R19), F21
-	fmul(22,11,21)
+	fmul(22,13,21)
 	fadd(20,20,22)
 	FMOVQ 1936(R19), F22
-	fmul(24,4,22)
-	fadd(20,20,24)
-	fmul(24,10,21)
-	FMOVQ 1744(R19), F25
-	fmul(26,11,25)
-	fadd(24,24,26)
+	fmul(23,4,22)
+	fadd(20,20,23)
+	fmul(23,10,21)
+	FMOVQ 1744(R19), F24
+	fmul(26,13,24)
+	fadd(23,23,26)
 	FMOVQ 2000(R19), F26
-	fmul(31,4,26)
-	fadd(24,24,31)
-	fmul(31,10,22)
-	fmul(14,11,26)
-	fadd(14,31,14)
-	FMOVQ 1808(R19), F31
-	fmul(18,4,31)
-	fadd(14,14,18)
-	fsub(18,13,20)
+	fmul(29,4,26)
+	fadd(23,23,29)
+	fmul(29,10,22)
+	fmul(15,13,26)
+	fadd(15,29,15)
+	FMOVQ 1808(R19), F29
+	fmul(19,4,29)
+	fadd(15,15,19)
+	fsub(19,6,20)
 	FMOVQ 672(RSP), F20
-	fsub(24,20,24)
+	fsub(23,20,23)
 	FMOVQ 656(RSP), F20
-	fsub(14,20,14)
+	fsub(15,20,15)
 	FMOVQ 2064(R19), F20
-	FMOVQ F13, 688(RSP)
-	fmul(13,10,20)
+	FMOVQ F6, 688(RSP)
+	fmul(6,10,20)
 	FMOVQ 2256(R19), F17
-	fmul(16,11,17)
-	fadd(13,13,16)
+	fmul(16,13,17)
+	fadd(6,6,16)
 	FMOVQ 2320(R19), F16
 	fmul(12,4,16)
-	fadd(12,13,12)
-	fmul(13,10,17)
-	FMOVQ 2128(R19), F19
-	fmul(28,11,19)
-	fadd(13,13,28)
+	fadd(6,6,12)
+	fmul(12,10,17)
+	FMOVQ 2128(R19), F18
+	fmul(28,13,18)
+	fadd(12,12,28)
 	FMOVQ 2384(R19), F28
-	fmul(30,4,28)
-	fadd(13,13,30)
+	fmul(31,4,28)
+	fadd(12,12,31)
 	fmul(10,10,16)
-	fmul(11,11,28)
-	fadd(10,10,11)
-	FMOVQ 2192(R19), F11
-	fmul(4,4,11)
+	fmul(13,13,28)
+	fadd(10,10,13)
+	FMOVQ 2192(R19), F13
+	fmul(4,4,13)
 	fadd(4,10,4)
 	FMOVQ 544(RSP), F10
-	fadd(12,10,12)
-	FMOVQ 528(RSP), F30
-	fadd(13,30,13)
-	FMOVQ 512(RSP), F30
-	fadd(4,30,4)
-	fsub(30,12,18)
-	fsub(10,13,24)
-	fsub(29,4,14)
+	fadd(6,10,6)
+	FMOVQ 528(RSP), F31
+	fadd(12,31,12)
+	FMOVQ 512(RSP), F31
+	fadd(4,31,4)
+	fsub(31,6,19)
+	fsub(10,12,23)
+	fsub(30,4,15)
 	FMOVQ 5072(R19), F27
-	fmul(23,30,27)
-	FMOVQ 5136(R19), F7
+	fmul(25,31,27)
+	FMOVQ 5136(R19), F11
 	FMOVQ F2, 704(RSP)
-	fmul(2,10,7)
-	fadd(2,23,2)
-	FMOVQ 5200(R19), F23
-	fmul(11,29,23)
-	fadd(2,2,11)
-	FMOVQ 4304(R19), F11
+	fmul(2,10,11)
+	fadd(2,25,2)
+	FMOVQ 5200(R19), F25
+	fmul(13,30,25)
+	fadd(2,2,13)
+	FMOVQ 4304(R19), F13
 	FMOVQ 80(RSP), F28
-	fmul(11,11,28)
-	fadd(2,2,11)
-	FMOVQ 5264(R19), F11
-	fmul(30,30,11)
-	FMOVQ 5328(R19), F19
-	fmul(10,10,19)
-	fadd(10,30,10)
-	FMOVQ 5392(R19), F30
-	fmul(29,29,30)
-	fadd(10,10,29)
-	FMOVQ 4368(R19), F29
-	fmul(29,29,28)
-	fadd(10,10,29)
-	FMOVQ 4496(R19), F29
-	fmul(29,2,29)
+	fmul(13,13,28)
+	fadd(2,2,13)
+	FMOVQ 5264(R19), F13
+	fmul(31,31,13)
+	FMOVQ 5328(R19), F18
+	fmul(10,10,18)
+	fadd(10,31,10)
+	FMOVQ 5392(R19), F31
+	fmul(30,30,31)
+	fadd(10,10,30)
+	FMOVQ 4368(R19), F30
+	fmul(30,30,28)
+	fadd(10,10,30)
+	FMOVQ 4496(R19), F30
+	fmul(30,2,30)
 	FMOVQ 4688(R19), F28
 	fmul(16,10,28)
-	fadd(16,29,16)
-	FMOVQ 496(RSP), F29
-	fsub(16,29,16)
+	fadd(16,30,16)
+	FMOVQ 496(RSP), F30
+	fsub(16,30,16)
 	fmul(2,2,28)
 	FMOVQ 4560(R19), F28
 	fmul(10,10,28)
@@ -14337,210 +13705,213 @@ next:
 	FMOVQ 5008(R19), F17
 	bit(17,0,28)
 	FMOVQ F17, 5008(R19)
-	fsub(0,16,29)
+	fsub(0,16,30)
 	fmul(16,27,0)
-	fmul(7,7,0)
-	fmul(0,23,0)
+	fmul(11,11,0)
+	fmul(0,25,0)
 	fsub(2,2,10)
-	fmul(10,2,11)
+	fmul(10,2,13)
 	fadd(10,16,10)
-	fmul(11,2,19)
-	fadd(7,7,11)
-	fmul(2,2,30)
+	fmul(13,2,18)
+	fadd(11,11,13)
+	fmul(2,2,31)
 	fadd(0,0,2)
-	fmul(2,10,15)
-	fmul(11,7,21)
-	fadd(2,2,11)
-	fmul(11,0,22)
-	fadd(2,2,11)
-	fmul(11,10,21)
-	fmul(16,7,25)
-	fadd(11,11,16)
+	fmul(2,10,14)
+	fmul(13,11,21)
+	fadd(2,2,13)
+	fmul(13,0,22)
+	fadd(2,2,13)
+	fmul(13,10,21)
+	fmul(16,11,24)
+	fadd(13,13,16)
 	fmul(16,0,26)
-	fadd(11,11,16)
+	fadd(13,13,16)
 	fmul(16,10,22)
-	fmul(17,7,26)
+	fmul(17,11,26)
 	fadd(16,16,17)
-	fmul(17,0,31)
+	fmul(17,0,29)
 	fadd(16,16,17)
-	fsub(2,18,2)
-	fsub(11,24,11)
-	fsub(14,14,16)
+	fsub(2,19,2)
+	fsub(13,23,13)
+	fsub(15,15,16)
 	fmul(16,10,20)
 	FMOVQ 2256(R19), F17
-	fmul(18,7,17)
+	fmul(18,11,17)
 	fadd(16,16,18)
 	FMOVQ 2320(R19), F18
 	fmul(19,0,18)
 	fadd(16,16,19)
 	fmul(19,10,17)
 	FMOVQ 2128(R19), F23
-	fmul(24,7,23)
-	fadd(19,19,24)
-	FMOVQ 2384(R19), F24
-	fmul(27,0,24)
+	fmul(25,11,23)
+	fadd(19,19,25)
+	FMOVQ 2384(R19), F25
+	fmul(27,0,25)
 	fadd(19,19,27)
 	fmul(10,10,18)
-	fmul(7,7,24)
-	fadd(7,10,7)
-	FMOVQ 2192(R19), F10
-	fmul(0,0,10)
-	fadd(0,7,0)
-	fadd(7,12,16)
-	fadd(12,13,19)
+	fmul(11,11,25)
+	fadd(10,10,11)
+	FMOVQ 2192(R19), F11
+	fmul(0,0,11)
+	fadd(0,10,0)
+	fadd(6,6,16)
+	fadd(10,12,19)
 	fadd(0,4,0)
 	FMOVQ 448(R19), F4
-	fmul(13,6,4)
+	fmul(12,8,4)
 	FMOVQ 384(R19), F16
 	fmul(19,3,16)
-	fsub(13,13,19)
+	fsub(12,12,19)
 	FMOVQ 320(R19), F19
 	fmul(27,3,19)
-	fmul(29,5,4)
-	fsub(27,27,29)
-	fmul(29,5,16)
-	fmul(30,6,19)
-	fsub(29,29,30)
-	FMOVQ 448(RSP), F30
-	fadd(13,30,13)
-	FMOVQ 384(RSP), F10
-	fadd(27,10,27)
-	FMOVQ 368(RSP), F24
-	fadd(29,24,29)
+	fmul(30,5,4)
+	fsub(27,27,30)
+	fmul(30,5,16)
+	fmul(31,8,19)
+	fsub(30,30,31)
+	FMOVQ 400(RSP), F31
+	fadd(12,31,12)
+	FMOVQ 384(RSP), F11
+	fadd(27,11,27)
+	FMOVQ 368(RSP), F25
+	fadd(30,25,30)
 	FMOVQ 256(R19), F23
 	fmul(18,1,23)
 	FMOVQ 192(R19), F17
 	fmul(20,9,17)
 	fsub(18,18,20)
 	FMOVQ 128(R19), F20
-	fmul(31,9,20)
-	fmul(26,8,23)
-	fsub(26,31,26)
-	fmul(31,8,17)
-	fmul(25,1,20)
-	fsub(25,31,25)
-	FMOVQ 352(RSP), F31
-	fadd(18,31,18)
+	fmul(29,9,20)
+	fmul(26,7,23)
+	fsub(26,29,26)
+	fmul(29,7,17)
+	fmul(24,1,20)
+	fsub(24,29,24)
+	FMOVQ 304(RSP), F29
+	fadd(18,29,18)
 	FMOVQ 288(RSP), F22
 	fadd(26,22,26)
 	FMOVQ 272(RSP), F21
-	fadd(25,21,25)
-	fsub(13,13,18)
+	fadd(24,21,24)
+	fsub(12,12,18)
 	fsub(18,27,26)
-	fsub(25,29,25)
+	fsub(24,30,24)
 	FMOVQ 1088(R19), F26
 	FMOVQ 1152(R19), F27
-	FMOVQ 1216(R19), F29
-	FMOVQ 80(RSP), F15
+	FMOVQ 1216(R19), F30
+	FMOVQ 80(RSP), F14
 	FMOVQ 512(R19), F28
-	fmul(28,15,28)
-	fadd(13,13,28)
+	fmul(28,14,28)
+	fadd(12,12,28)
 	FMOVQ 576(R19), F28
-	fmul(28,15,28)
+	fmul(28,14,28)
 	fadd(18,18,28)
 	FMOVQ 640(R19), F28
-	fmul(28,15,28)
-	fadd(25,25,28)
+	fmul(28,14,28)
+	fadd(24,24,28)
 	FMOVQ 704(R19), F28
-	fmul(28,13,28)
-	FMOVQ 896(R19), F15
+	fmul(28,12,28)
+	FMOVQ 896(R19), F14
 	FMOVQ F2, 480(RSP)
-	fmul(2,18,15)
+	fmul(2,18,14)
 	fadd(2,28,2)
 	FMOVQ 960(R19), F28
-	FMOVQ F14, 496(RSP)
-	fmul(14,25,28)
-	fadd(2,2,14)
-	fmul(14,13,15)
+	FMOVQ F15, 496(RSP)
+	fmul(15,24,28)
+	fadd(2,2,15)
+	fmul(14,12,14)
 	FMOVQ 768(R19), F15
 	fmul(15,18,15)
 	fadd(14,14,15)
 	FMOVQ 1024(R19), F15
-	FMOVQ F11, 720(RSP)
-	fmul(11,25,15)
-	fadd(11,14,11)
-	fmul(13,13,28)
+	FMOVQ F13, 720(RSP)
+	fmul(13,24,15)
+	fadd(13,14,13)
+	fmul(12,12,28)
 	fmul(14,18,15)
-	fadd(13,13,14)
+	fadd(12,12,14)
 	FMOVQ 832(R19), F14
-	fmul(14,25,14)
-	fadd(13,13,14)
+	fmul(14,24,14)
+	fadd(12,12,14)
 	fsub(2,26,2)
-	fsub(11,27,11)
-	fsub(13,29,13)
+	fsub(13,27,13)
+	fsub(12,30,12)
 	FMOVQ 704(RSP), F14
 	FMOVQ 1088(R19), F15
 	bit(15,2,14)
 	FMOVQ F15, 1088(R19)
 	FMOVQ 1152(R19), F15
-	bit(15,11,14)
+	bit(15,13,14)
 	FMOVQ F15, 1152(R19)
 	FMOVQ 1216(R19), F15
-	bit(15,13,14)
+	bit(15,12,14)
 	FMOVQ F15, 1216(R19)
 	fsub(2,2,26)
-	fsub(11,11,27)
-	fsub(13,13,29)
+	fsub(13,13,27)
+	fsub(12,12,30)
 	FMOVQ 1280(R19), F15
 	fmul(18,2,15)
-	FMOVQ 1344(R19), F25
-	fmul(26,11,25)
+	FMOVQ 1344(R19), F24
+	fmul(26,13,24)
 	FMOVQ 1408(R19), F27
-	fmul(28,13,27)
-	fsub(18,31,18)
+	fmul(28,12,27)
+	fsub(18,29,18)
 	fsub(26,22,26)
 	fsub(28,21,28)
-	FMOVQ 1472(R19), F29
-	fmul(29,2,29)
-	FMOVQ 1536(R19), F27
-	fmul(27,11,27)
-	FMOVQ 1600(R19), F15
-	fmul(15,13,15)
-	fadd(29,30,29)
-	fadd(27,10,27)
-	fadd(15,24,15)
-	fmul(24,17,13)
-	fmul(10,23,11)
-	fsub(10,24,10)
+	FMOVQ 1472(R19), F30
+	fmul(30,2,30)
+	FMOVQ F6, 736(RSP)
+	FMOVQ 1536(R19), F6
+	fmul(6,13,6)
+	FMOVQ F0, 752(RSP)
+	FMOVQ 1600(R19), F0
+	fmul(0,12,0)
+	fadd(30,31,30)
+	fadd(6,11,6)
+	fadd(0,25,0)
+	fmul(25,17,12)
+	fmul(11,23,13)
+	fsub(11,25,11)
 	fmul(23,23,2)
-	fmul(24,20,13)
-	fsub(23,23,24)
-	fmul(20,20,11)
+	fmul(25,20,12)
+	fsub(23,23,25)
+	fmul(20,20,13)
 	fmul(17,17,2)
 	fsub(17,20,17)
-	fmul(20,16,13)
-	fmul(24,4,11)
-	fsub(20,20,24)
+	fmul(20,16,12)
+	fmul(25,4,13)
+	fsub(20,20,25)
 	fmul(4,4,2)
-	fmul(13,19,13)
-	fsub(4,4,13)
-	fmul(11,19,11)
+	fmul(12,19,12)
+	fsub(4,4,12)
+	fmul(12,19,13)
 	fmul(2,16,2)
-	fsub(2,11,2)
-	FMOVQ 1664(R19), F11
-	fmul(13,10,11)
+	fsub(2,12,2)
+	FMOVQ 1664(R19), F12
+	fmul(13,11,12)
 	FMOVQ 1856(R19), F16
 	fmul(19,23,16)
 	fadd(13,13,19)
 	FMOVQ 1920(R19), F19
-	fmul(24,17,19)
-	fadd(13,13,24)
-	fmul(16,10,16)
-	FMOVQ 1728(R19), F24
-	fmul(30,23,24)
-	fadd(16,16,30)
-	FMOVQ 1984(R19), F30
-	fmul(11,17,30)
-	fadd(11,16,11)
-	fmul(10,10,19)
-	fmul(16,23,30)
-	fadd(10,10,16)
+	fmul(25,17,19)
+	fadd(13,13,25)
+	fmul(16,11,16)
+	FMOVQ 1728(R19), F25
+	fmul(31,23,25)
+	fadd(16,16,31)
+	FMOVQ 1984(R19), F31
+	FMOVQ F10, 768(RSP)
+	fmul(10,17,31)
+	fadd(10,16,10)
+	fmul(11,11,19)
+	fmul(16,23,31)
+	fadd(11,11,16)
 	FMOVQ 1792(R19), F16
 	fmul(17,17,16)
-	fadd(10,10,17)
-	fsub(8,8,13)
-	fsub(1,1,11)
-	fsub(9,9,10)
+	fadd(11,11,17)
+	fsub(7,7,13)
+	fsub(1,1,10)
+	fsub(9,9,11)
 	FMOVQ 2048(R19), F10
 	fmul(11,20,10)
 	FMOVQ 2240(R19), F13
@@ -14554,8 +13925,8 @@ next:
 	fmul(23,4,19)
 	fadd(13,13,23)
 	FMOVQ 2368(R19), F23
-	fmul(30,2,23)
-	fadd(13,13,30)
+	fmul(31,2,23)
+	fadd(13,13,31)
 	fmul(17,20,17)
 	fmul(4,4,23)
 	fadd(4,17,4)
@@ -14563,22 +13934,22 @@ next:
 	fmul(2,2,17)
 	fadd(2,4,2)
 	fadd(4,5,11)
-	fadd(5,6,13)
+	fadd(5,8,13)
 	fadd(2,3,2)
 	FMOVQ 0(R19), F3
 	orn(3,3,14)
-	FMOVQ 32(R24), F6
-	smax(3,3,6)
+	FMOVQ 32(R24), F8
+	smax(3,3,8)
 	zip1(11,18,26)
 	movi0(13)
 	zip1(20,28,13)
 	zip2(23,18,26)
-	zip2(30,28,13)
-	zip1(17,8,1)
+	zip2(31,28,13)
+	zip1(17,7,1)
 	zip1(10,9,13)
-	zip2(19,8,1)
+	zip2(19,7,1)
 	zip2(16,9,13)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
 	ADDS R0<<5, R16, R0
@@ -14597,23 +13968,23 @@ next:
 	zip2d(11,11,20)
 	zip2d(10,17,10)
 	FSTPQ (F11, F10), 0(R1)
-	FSTPD (F23, F30), 0(R2)
+	FSTPD (F23, F31), 0(R2)
 	FSTPD (F19, F16), 16(R2)
-	zip2d(10,23,30)
+	zip2d(10,23,31)
 	zip2d(11,19,16)
 	FSTPQ (F10, F11), 0(R3)
 	FMOVQ 64(R19), F3
 	orn(3,3,14)
-	smax(3,3,6)
-	zip1(10,29,27)
-	zip1(11,15,13)
-	zip2(16,29,27)
-	zip2(17,15,13)
+	smax(3,3,8)
+	zip1(10,30,6)
+	zip1(11,0,13)
+	zip2(16,30,6)
+	zip2(17,0,13)
 	zip1(19,4,5)
 	zip1(20,2,13)
 	zip2(23,4,5)
-	zip2(30,2,13)
-	MOVD velocities+16(FP), R16
+	zip2(31,2,13)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
 	ADDS R0<<5, R16, R0
@@ -14633,472 +14004,593 @@ next:
 	zip2d(11,19,20)
 	FSTPQ (F10, F11), 0(R1)
 	FSTPD (F16, F17), 0(R2)
-	FSTPD (F23, F30), 16(R2)
+	FSTPD (F23, F31), 16(R2)
 	zip2d(10,16,17)
-	zip2d(11,23,30)
+	zip2d(11,23,31)
 	FSTPQ (F10, F11), 0(R3)
-	fsub(3,18,31)
+	FMOVQ 4864(R19), F3
+	FMOVQ 192(R20), F10
+	orr(11,8,8)
+	bsl(11,10,3)
+	FMOVQ 4864(R19), F16
+	bit(16,11,14)
+	FMOVQ F16, 4864(R19)
+	bit(10,3,8)
+	FMOVQ 192(R20), F3
+	bit(3,10,14)
+	FMOVQ F3, 192(R20)
+	FMOVQ 4928(R19), F3
+	FMOVQ 256(R20), F10
+	orr(11,8,8)
+	bsl(11,10,3)
+	FMOVQ 4928(R19), F16
+	bit(16,11,14)
+	FMOVQ F16, 4928(R19)
+	bit(10,3,8)
+	FMOVQ 256(R20), F3
+	bit(3,10,14)
+	FMOVQ F3, 256(R20)
+	FMOVQ 4992(R19), F3
+	FMOVQ 320(R20), F10
+	orr(11,8,8)
+	bsl(11,10,3)
+	FMOVQ 4992(R19), F16
+	bit(16,11,14)
+	FMOVQ F16, 4992(R19)
+	bit(10,3,8)
+	FMOVQ 320(R20), F3
+	bit(3,10,14)
+	FMOVQ F3, 320(R20)
+	FMOVQ 1088(R19), F3
+	FMOVQ 0(R20), F10
+	orr(11,8,8)
+	bsl(11,10,3)
+	FMOVQ 1088(R19), F16
+	bit(16,11,14)
+	FMOVQ F16, 1088(R19)
+	bit(10,3,8)
+	FMOVQ 0(R20), F3
+	bit(3,10,14)
+	FMOVQ F3, 0(R20)
+	FMOVQ 1152(R19), F3
+	FMOVQ 64(R20), F10
+	orr(11,8,8)
+	bsl(11,10,3)
+	FMOVQ 1152(R19), F16
+	bit(16,11,14)
+	FMOVQ F16, 1152(R19)
+	bit(10,3,8)
+	FMOVQ 64(R20), F3
+	bit(3,10,14)
+	FMOVQ F3, 64(R20)
+	FMOVQ 1216(R19), F3
+	FMOVQ 128(R20), F10
+	orr(11,8,8)
+	bsl(11,10,3)
+	FMOVQ 1216(R19), F16
+	bit(16,11,14)
+	FMOVQ F16, 1216(R19)
+	bit(10,3,8)
+	FMOVQ 128(R20), F3
+	bit(3,10,14)
+	FMOVQ F3, 128(R20)
+	fsub(3,18,29)
 	fsub(10,26,22)
 	fsub(11,28,21)
 	FMOVQ 592(RSP), F16
-	fsub(8,8,16)
+	fsub(7,7,16)
 	FMOVQ 576(RSP), F16
 	fsub(1,1,16)
 	FMOVQ 560(RSP), F16
 	fsub(9,9,16)
-	FMOVQ 464(R19), F16
-	fmul(17,12,16)
-	FMOVQ 400(R19), F18
-	fmul(19,0,18)
-	fsub(17,17,19)
-	FMOVQ 336(R19), F19
-	fmul(20,0,19)
-	fmul(21,7,16)
-	fsub(20,20,21)
-	fmul(21,7,18)
-	fmul(22,12,19)
-	fsub(21,21,22)
-	FMOVQ 432(RSP), F22
-	fadd(17,22,17)
-	FMOVQ 416(RSP), F23
-	fadd(20,23,20)
-	FMOVQ 400(RSP), F26
-	fadd(21,26,21)
-	FMOVQ 720(RSP), F28
-	FMOVQ 272(R19), F30
-	fmul(31,28,30)
-	FMOVQ 496(RSP), F14
-	FMOVQ 208(R19), F24
-	fmul(25,14,24)
-	fsub(25,31,25)
-	FMOVQ 144(R19), F31
-	FMOVQ F2, 560(RSP)
-	fmul(2,14,31)
-	FMOVQ F5, 576(RSP)
-	FMOVQ 480(RSP), F5
-	FMOVQ F4, 592(RSP)
-	fmul(4,5,30)
-	fsub(2,2,4)
-	fmul(4,5,24)
-	FMOVQ F15, 272(RSP)
-	fmul(15,28,31)
-	fsub(4,4,15)
-	FMOVQ 336(RSP), F15
-	fadd(25,15,25)
-	FMOVQ F27, 288(RSP)
-	FMOVQ 320(RSP), F27
-	fadd(2,27,2)
-	FMOVQ F29, 352(RSP)
-	FMOVQ 304(RSP), F29
-	fadd(4,29,4)
-	fsub(17,17,25)
-	fsub(2,20,2)
-	fsub(4,21,4)
-	FMOVQ 1104(R19), F20
-	FMOVQ 1168(R19), F21
-	FMOVQ 1232(R19), F25
-	FMOVQ F9, 736(RSP)
-	FMOVQ 80(RSP), F9
-	FMOVQ F1, 752(RSP)
-	FMOVQ 528(R19), F1
-	fmul(1,9,1)
-	fadd(1,17,1)
-	FMOVQ 592(R19), F17
-	fmul(17,9,17)
-	fadd(2,2,17)
-	FMOVQ 656(R19), F17
-	fmul(9,9,17)
-	fadd(4,4,9)
-	FMOVQ 720(R19), F9
-	fmul(9,1,9)
-	FMOVQ 912(R19), F17
-	FMOVQ F8, 768(RSP)
-	fmul(8,2,17)
-	fadd(8,9,8)
-	FMOVQ 976(R19), F9
-	FMOVQ F11, 784(RSP)
-	fmul(11,4,9)
-	fadd(8,8,11)
-	fmul(11,1,17)
-	FMOVQ 784(R19), F17
-	fmul(17,2,17)
-	fadd(11,11,17)
-	FMOVQ 1040(R19), F17
-	FMOVQ F10, 800(RSP)
-	fmul(10,4,17)
-	fadd(10,11,10)
-	fmul(1,1,9)
-	fmul(2,2,17)
-	fadd(1,1,2)
-	FMOVQ 848(R19), F2
-	fmul(2,4,2)
-	fadd(1,1,2)
-	fsub(2,20,8)
-	fsub(4,21,10)
-	fsub(1,25,1)
-	FMOVQ 464(RSP), F8
-	FMOVQ 1104(R19), F9
-	bit(9,2,8)
-	FMOVQ F9, 1104(R19)
-	FMOVQ 1168(R19), F9
-	bit(9,4,8)
-	FMOVQ F9, 1168(R19)
-	FMOVQ 1232(R19), F9
-	bit(9,1,8)
-	FMOVQ F9, 1232(R19)
-	fsub(2,2,20)
-	fsub(4,4,21)
-	fsub(1,1,25)
-	FMOVQ 1296(R19), F9
-	fmul(10,2,9)
-	FMOVQ 1360(R19), F11
-	fmul(17,4,11)
-	FMOVQ 1424(R19), F20
-	fmul(21,1,20)
-	fsub(10,15,10)
-	fsub(17,27,17)
-	fsub(21,29,21)
-	FMOVQ 1488(R19), F25
-	fmul(25,2,25)
-	FMOVQ 1552(R19), F20
-	fmul(20,4,20)
-	FMOVQ 1616(R19), F9
-	fmul(9,1,9)
-	fadd(25,22,25)
-	fadd(20,23,20)
-	fadd(9,26,9)
-	fmul(26,24,1)
-	fmul(23,30,4)
-	fsub(23,26,23)
-	fmul(26,30,2)
-	fmul(30,31,1)
-	fsub(26,26,30)
-	fmul(30,31,4)
-	fmul(24,24,2)
-	fsub(24,30,24)
-	fmul(30,18,1)
-	fmul(31,16,4)
-	fsub(30,30,31)
-	fmul(16,16,2)
-	fmul(1,19,1)
-	fsub(1,16,1)
-	fmul(4,19,4)
-	fmul(2,18,2)
-	fsub(2,4,2)
-	FMOVQ 1680(R19), F4
-	fmul(16,23,4)
-	FMOVQ 1872(R19), F18
-	fmul(19,26,18)
-	fadd(16,16,19)
-	FMOVQ 1936(R19), F19
-	fmul(31,24,19)
-	fadd(16,16,31)
-	fmul(18,23,18)
-	FMOVQ 1744(R19), F31
-	fmul(22,26,31)
-	fadd(18,18,22)
-	FMOVQ 2000(R19), F22
-	fmul(4,24,22)
-	fadd(4,18,4)
-	fmul(18,23,19)
-	fmul(19,26,22)
-	fadd(18,18,19)
-	FMOVQ 1808(R19), F19
-	fmul(22,24,19)
-	fadd(18,18,22)
-	fsub(5,5,16)
-	fsub(4,28,4)
-	fsub(14,14,18)
-	FMOVQ 2064(R19), F16
-	fmul(18,30,16)
-	FMOVQ 2256(R19), F22
-	fmul(23,1,22)
-	fadd(18,18,23)
-	FMOVQ 2320(R19), F23
-	fmul(24,2,23)
-	fadd(18,18,24)
-	fmul(22,30,22)
-	FMOVQ 2128(R19), F24
-	fmul(26,1,24)
-	fadd(22,22,26)
-	FMOVQ 2384(R19), F26
-	fmul(28,2,26)
-	fadd(22,22,28)
-	fmul(23,30,23)
-	fmul(1,1,26)
-	fadd(1,23,1)
-	FMOVQ 2192(R19), F23
-	fmul(2,2,23)
-	fadd(1,1,2)
-	fadd(2,7,18)
-	fadd(7,12,22)
-	fadd(0,0,1)
-	FMOVQ 16(R19), F1
-	orn(1,1,8)
-	smax(1,1,6)
-	zip1(12,10,17)
-	zip1(18,21,13)
-	zip2(22,10,17)
-	zip2(26,21,13)
-	zip1(28,5,4)
-	zip1(30,14,13)
-	zip2(23,5,4)
-	zip2(16,14,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F18), 0(R0)
-	FSTPD (F28, F30), 16(R0)
-	zip2d(12,12,18)
-	zip2d(18,28,30)
-	FSTPQ (F12, F18), 0(R1)
-	FSTPD (F22, F26), 0(R2)
-	FSTPD (F23, F16), 16(R2)
-	zip2d(12,22,26)
-	zip2d(16,23,16)
-	FSTPQ (F12, F16), 0(R3)
-	FMOVQ 80(R19), F1
-	orn(1,1,8)
-	smax(1,1,6)
-	zip1(12,25,20)
-	zip1(16,9,13)
-	zip2(18,25,20)
-	zip2(22,9,13)
-	zip1(23,2,7)
-	zip1(26,0,13)
-	zip2(28,2,7)
-	zip2(13,0,13)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F16), 0(R0)
-	FSTPD (F23, F26), 16(R0)
-	zip2d(12,12,16)
-	zip2d(16,23,26)
-	FSTPQ (F12, F16), 0(R1)
-	FSTPD (F18, F22), 0(R2)
-	FSTPD (F28, F13), 16(R2)
-	zip2d(12,18,22)
-	zip2d(13,28,13)
-	FSTPQ (F12, F13), 0(R3)
-	fsub(1,10,15)
-	fsub(10,17,27)
-	fsub(12,21,29)
-	FMOVQ 688(RSP), F13
-	fsub(5,5,13)
-	FMOVQ 672(RSP), F13
-	fsub(4,4,13)
-	FMOVQ 656(RSP), F13
-	fsub(13,14,13)
-	FMOVQ 1280(R19), F14
-	FMOVQ 1344(R19), F15
-	fcmgt(16,14,15)
-	bsl(16,14,15)
-	FMOVQ 1408(R19), F14
-	fcmgt(15,16,14)
-	bsl(15,16,14)
-	FMOVQ 1664(R19), F14
-	FMOVQ 1728(R19), F16
-	fcmgt(17,14,16)
-	bsl(17,14,16)
-	FMOVQ 1792(R19), F14
-	fcmgt(16,17,14)
-	bsl(16,17,14)
-	FMOVQ 64(R24), F14
-	fdiv(17,14,16)
+	fcmgt(16,15,24)
+	bsl(16,15,24)
+	fcmgt(15,16,27)
+	bsl(15,16,27)
+	fcmgt(16,12,25)
+	bsl(16,12,25)
+	FMOVQ 1792(R19), F12
+	fcmgt(17,16,12)
+	bsl(17,16,12)
+	FMOVQ 64(R24), F12
+	fdiv(16,12,17)
 	FMOVQ 80(R24), F18
-	fcmgt(16,16,18)
-	and16b(16,17,16)
+	fcmgt(17,17,18)
+	and16b(16,16,17)
 	fmul(15,15,16)
 	fmul(3,3,3)
-	FMOVQ 800(RSP), F16
-	fmul(16,16,16)
-	fadd(3,3,16)
-	FMOVQ 784(RSP), F16
-	fmul(16,16,16)
-	fadd(3,3,16)
-	FMOVQ 768(RSP), F16
-	fmul(16,16,16)
-	FMOVQ 752(RSP), F17
-	fmul(17,17,17)
-	fadd(16,16,17)
-	FMOVQ 736(RSP), F17
-	fmul(17,17,17)
-	fadd(16,16,17)
-	fmul(15,16,15)
-	fadd(3,3,15)
-	FMOVQ 352(RSP), F15
-	FMOVQ 448(RSP), F16
-	fsub(15,15,16)
-	FMOVQ 288(RSP), F16
-	FMOVQ 384(RSP), F17
-	fsub(16,16,17)
-	FMOVQ 272(RSP), F17
-	FMOVQ 368(RSP), F21
-	fsub(17,17,21)
-	FMOVQ 592(RSP), F21
-	FMOVQ 640(RSP), F22
-	fsub(21,21,22)
-	FMOVQ 576(RSP), F22
-	FMOVQ 624(RSP), F23
-	fsub(22,22,23)
-	FMOVQ 560(RSP), F23
-	FMOVQ 608(RSP), F26
-	fsub(23,23,26)
-	FMOVQ 1472(R19), F26
-	FMOVQ 1536(R19), F27
-	fcmgt(28,26,27)
-	bsl(28,26,27)
-	FMOVQ 1600(R19), F26
-	fcmgt(27,28,26)
-	bsl(27,28,26)
-	FMOVQ 2048(R19), F26
-	FMOVQ 2112(R19), F28
-	fcmgt(29,26,28)
-	bsl(29,26,28)
-	FMOVQ 2176(R19), F26
-	fcmgt(28,29,26)
-	bsl(28,29,26)
-	fdiv(26,14,28)
-	fcmgt(28,28,18)
-	and16b(26,26,28)
-	fmul(26,27,26)
-	fmul(15,15,15)
-	fmul(16,16,16)
-	fadd(15,15,16)
-	fmul(16,17,17)
-	fadd(15,15,16)
-	fmul(16,21,21)
-	fmul(17,22,22)
-	fadd(16,16,17)
-	fmul(17,23,23)
-	fadd(16,16,17)
-	fmul(16,16,26)
-	fadd(15,15,16)
-	FMOVQ 256(RSP), F16
-	fmul(17,16,16)
-	fcmgt(21,3,15)
-	bsl(21,3,15)
-	fcmgt(3,21,17)
-	FMOVQ F3, 112(RSP)
-	FMOVQ F3, 144(RSP)
-	FMOVQ 704(RSP), F15
-	and16b(3,15,3)
-	FMOVQ 1296(R19), F15
-	fcmgt(17,15,11)
-	bsl(17,15,11)
-	FMOVQ 1424(R19), F11
-	fcmgt(15,17,11)
-	bsl(15,17,11)
-	FMOVQ 1680(R19), F11
-	fcmgt(17,11,31)
-	bsl(17,11,31)
-	fcmgt(11,17,19)
-	bsl(11,17,19)
-	fdiv(17,14,11)
-	fcmgt(11,11,18)
-	and16b(11,17,11)
-	fmul(11,15,11)
-	fmul(1,1,1)
 	fmul(10,10,10)
-	fadd(1,1,10)
-	fmul(10,12,12)
-	fadd(1,1,10)
-	fmul(5,5,5)
-	fmul(4,4,4)
-	fadd(4,5,4)
-	fmul(5,13,13)
-	fadd(4,4,5)
-	fmul(4,4,11)
-	fadd(1,1,4)
-	FMOVQ 432(RSP), F4
-	fsub(4,25,4)
-	FMOVQ 416(RSP), F5
-	fsub(5,20,5)
-	FMOVQ 400(RSP), F10
-	fsub(9,9,10)
-	FMOVQ 544(RSP), F10
-	fsub(2,2,10)
-	FMOVQ 528(RSP), F10
-	fsub(7,7,10)
-	FMOVQ 512(RSP), F10
-	fsub(0,0,10)
-	FMOVQ 1488(R19), F10
-	FMOVQ 1552(R19), F11
-	fcmgt(12,10,11)
-	bsl(12,10,11)
-	FMOVQ 1616(R19), F10
-	fcmgt(11,12,10)
-	bsl(11,12,10)
-	FMOVQ 2064(R19), F10
-	fcmgt(12,10,24)
-	bsl(12,10,24)
-	FMOVQ 2192(R19), F10
-	fcmgt(13,12,10)
-	bsl(13,12,10)
-	fdiv(10,14,13)
-	fcmgt(12,13,18)
-	and16b(10,10,12)
-	fmul(10,11,10)
-	fmul(4,4,4)
-	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(5,9,9)
-	fadd(4,4,5)
-	fmul(2,2,2)
-	fmul(5,7,7)
-	fadd(2,2,5)
+	fadd(3,3,10)
+	fmul(10,11,11)
+	fadd(3,3,10)
+	fmul(7,7,7)
+	fmul(1,1,1)
+	fadd(1,7,1)
+	fmul(7,9,9)
+	fadd(1,1,7)
+	fmul(1,1,15)
+	fadd(1,3,1)
+	FMOVQ 400(RSP), F3
+	fsub(3,30,3)
+	FMOVQ 384(RSP), F7
+	fsub(6,6,7)
+	FMOVQ 368(RSP), F7
+	fsub(0,0,7)
+	FMOVQ 640(RSP), F7
+	fsub(4,4,7)
+	FMOVQ 624(RSP), F7
+	fsub(5,5,7)
+	FMOVQ 608(RSP), F7
+	fsub(2,2,7)
+	FMOVQ 1472(R19), F7
+	FMOVQ 1536(R19), F9
+	fcmgt(10,7,9)
+	bsl(10,7,9)
+	FMOVQ 1600(R19), F7
+	fcmgt(9,10,7)
+	bsl(9,10,7)
+	FMOVQ 2048(R19), F7
+	FMOVQ 2112(R19), F10
+	fcmgt(11,7,10)
+	bsl(11,7,10)
+	FMOVQ 2176(R19), F7
+	fcmgt(10,11,7)
+	bsl(10,11,7)
+	fdiv(7,12,10)
+	fcmgt(10,10,18)
+	and16b(7,7,10)
+	fmul(7,9,7)
+	fmul(3,3,3)
+	fmul(6,6,6)
+	fadd(3,3,6)
 	fmul(0,0,0)
-	fadd(0,2,0)
-	fmul(0,0,10)
-	fadd(0,4,0)
+	fadd(0,3,0)
+	FMOVQ 768(RSP), F3
+	FMOVQ 464(R19), F6
+	fmul(9,3,6)
+	FMOVQ 752(RSP), F10
+	FMOVQ 400(R19), F11
+	fmul(15,10,11)
+	fsub(9,9,15)
+	FMOVQ 336(R19), F15
+	fmul(16,10,15)
+	FMOVQ 736(RSP), F17
+	fmul(19,17,6)
+	fsub(16,16,19)
+	fmul(19,17,11)
+	fmul(20,3,15)
+	fsub(19,19,20)
+	FMOVQ 448(RSP), F20
+	fadd(9,20,9)
+	FMOVQ 432(RSP), F21
+	fadd(16,21,16)
+	FMOVQ 416(RSP), F22
+	fadd(19,22,19)
+	FMOVQ 720(RSP), F23
+	FMOVQ 272(R19), F24
+	fmul(25,23,24)
+	FMOVQ 496(RSP), F26
+	FMOVQ 208(R19), F27
+	fmul(28,26,27)
+	fsub(25,25,28)
+	FMOVQ 144(R19), F28
+	fmul(29,26,28)
+	FMOVQ 480(RSP), F30
+	fmul(31,30,24)
+	fsub(29,29,31)
+	fmul(31,30,27)
+	fmul(14,23,28)
+	fsub(14,31,14)
+	FMOVQ 352(RSP), F31
+	fadd(25,31,25)
+	FMOVQ F1, 608(RSP)
+	FMOVQ 336(RSP), F1
+	fadd(29,1,29)
+	FMOVQ F0, 624(RSP)
+	FMOVQ 320(RSP), F0
+	fadd(14,0,14)
+	fsub(9,9,25)
+	fsub(16,16,29)
+	fsub(14,19,14)
+	FMOVQ 1104(R19), F19
+	FMOVQ 1168(R19), F25
+	FMOVQ 1232(R19), F29
+	FMOVQ F7, 640(RSP)
+	FMOVQ 80(RSP), F7
+	FMOVQ F2, 368(RSP)
+	FMOVQ 528(R19), F2
+	fmul(2,7,2)
+	fadd(2,9,2)
+	FMOVQ 592(R19), F9
+	fmul(9,7,9)
+	fadd(9,16,9)
+	FMOVQ 656(R19), F16
+	fmul(7,7,16)
+	fadd(7,14,7)
+	FMOVQ 720(R19), F14
+	fmul(14,2,14)
+	FMOVQ 912(R19), F16
+	fmul(18,9,16)
+	fadd(14,14,18)
+	FMOVQ 976(R19), F18
+	FMOVQ F5, 384(RSP)
+	fmul(5,7,18)
+	fadd(5,14,5)
+	fmul(14,2,16)
+	FMOVQ 784(R19), F16
+	fmul(16,9,16)
+	fadd(14,14,16)
+	FMOVQ 1040(R19), F16
+	fmul(12,7,16)
+	fadd(12,14,12)
+	fmul(2,2,18)
+	fmul(9,9,16)
+	fadd(2,2,9)
+	FMOVQ 848(R19), F9
+	fmul(7,7,9)
+	fadd(2,2,7)
+	fsub(5,19,5)
+	fsub(7,25,12)
+	fsub(2,29,2)
+	FMOVQ 464(RSP), F9
+	FMOVQ 1104(R19), F12
+	bit(12,5,9)
+	FMOVQ F12, 1104(R19)
+	FMOVQ 1168(R19), F12
+	bit(12,7,9)
+	FMOVQ F12, 1168(R19)
+	FMOVQ 1232(R19), F12
+	bit(12,2,9)
+	FMOVQ F12, 1232(R19)
+	fsub(5,5,19)
+	fsub(7,7,25)
+	fsub(2,2,29)
+	FMOVQ 1296(R19), F12
+	fmul(14,5,12)
+	FMOVQ 1360(R19), F16
+	fmul(18,7,16)
+	FMOVQ 1424(R19), F19
+	fmul(25,2,19)
+	fsub(14,31,14)
+	fsub(18,1,18)
+	fsub(25,0,25)
+	FMOVQ 1488(R19), F29
+	fmul(29,5,29)
+	FMOVQ F4, 400(RSP)
+	FMOVQ 1552(R19), F4
+	fmul(4,7,4)
+	FMOVQ 1616(R19), F19
+	fmul(19,2,19)
+	fadd(29,20,29)
+	fadd(4,21,4)
+	fadd(19,22,19)
+	fmul(22,27,2)
+	fmul(21,24,7)
+	fsub(21,22,21)
+	fmul(22,24,5)
+	fmul(24,28,2)
+	fsub(22,22,24)
+	fmul(24,28,7)
+	fmul(27,27,5)
+	fsub(24,24,27)
+	fmul(27,11,2)
+	fmul(28,6,7)
+	fsub(27,27,28)
+	fmul(6,6,5)
+	fmul(2,15,2)
+	fsub(2,6,2)
+	fmul(6,15,7)
+	fmul(5,11,5)
+	fsub(5,6,5)
+	FMOVQ 1680(R19), F6
+	fmul(7,21,6)
+	FMOVQ 1872(R19), F11
+	fmul(15,22,11)
+	fadd(7,7,15)
+	FMOVQ 1936(R19), F15
+	fmul(28,24,15)
+	fadd(7,7,28)
+	fmul(11,21,11)
+	FMOVQ 1744(R19), F28
+	fmul(20,22,28)
+	fadd(11,11,20)
+	FMOVQ 2000(R19), F20
+	fmul(6,24,20)
+	fadd(6,11,6)
+	fmul(11,21,15)
+	fmul(15,22,20)
+	fadd(11,11,15)
+	FMOVQ 1808(R19), F15
+	fmul(20,24,15)
+	fadd(11,11,20)
+	fsub(7,30,7)
+	fsub(6,23,6)
+	fsub(11,26,11)
+	FMOVQ 2064(R19), F20
+	fmul(21,27,20)
+	FMOVQ 2256(R19), F22
+	fmul(23,2,22)
+	fadd(21,21,23)
+	FMOVQ 2320(R19), F23
+	fmul(24,5,23)
+	fadd(21,21,24)
+	fmul(22,27,22)
+	FMOVQ 2128(R19), F24
+	fmul(26,2,24)
+	fadd(22,22,26)
+	FMOVQ 2384(R19), F26
+	fmul(30,5,26)
+	fadd(22,22,30)
+	fmul(23,27,23)
+	fmul(2,2,26)
+	fadd(2,23,2)
+	FMOVQ 2192(R19), F23
+	fmul(5,5,23)
+	fadd(2,2,5)
+	fadd(5,17,21)
+	fadd(3,3,22)
+	fadd(2,10,2)
+	FMOVQ 16(R19), F10
+	orn(10,10,9)
+	smax(10,10,8)
+	zip1(17,14,18)
+	zip1(21,25,13)
+	zip2(22,14,18)
+	zip2(26,25,13)
+	zip1(27,7,6)
+	zip1(30,11,13)
+	zip2(23,7,6)
+	zip2(20,11,13)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,10,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,10,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,10,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,10,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F17, F21), 0(R0)
+	FSTPD (F27, F30), 16(R0)
+	zip2d(17,17,21)
+	zip2d(21,27,30)
+	FSTPQ (F17, F21), 0(R1)
+	FSTPD (F22, F26), 0(R2)
+	FSTPD (F23, F20), 16(R2)
+	zip2d(17,22,26)
+	zip2d(20,23,20)
+	FSTPQ (F17, F20), 0(R3)
+	FMOVQ 80(R19), F10
+	orn(10,10,9)
+	smax(10,10,8)
+	zip1(17,29,4)
+	zip1(20,19,13)
+	zip2(21,29,4)
+	zip2(22,19,13)
+	zip1(23,5,3)
+	zip1(26,2,13)
+	zip2(27,5,3)
+	zip2(13,2,13)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,10,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,10,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,10,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,10,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F17, F20), 0(R0)
+	FSTPD (F23, F26), 16(R0)
+	zip2d(17,17,20)
+	zip2d(20,23,26)
+	FSTPQ (F17, F20), 0(R1)
+	FSTPD (F21, F22), 0(R2)
+	FSTPD (F27, F13), 16(R2)
+	zip2d(17,21,22)
+	zip2d(13,27,13)
+	FSTPQ (F17, F13), 0(R3)
+	FMOVQ 4880(R19), F10
+	FMOVQ 208(R20), F13
+	orr(17,8,8)
+	bsl(17,13,10)
+	FMOVQ 4880(R19), F20
+	bit(20,17,9)
+	FMOVQ F20, 4880(R19)
+	bit(13,10,8)
+	FMOVQ 208(R20), F10
+	bit(10,13,9)
+	FMOVQ F10, 208(R20)
+	FMOVQ 4944(R19), F10
+	FMOVQ 272(R20), F13
+	orr(17,8,8)
+	bsl(17,13,10)
+	FMOVQ 4944(R19), F20
+	bit(20,17,9)
+	FMOVQ F20, 4944(R19)
+	bit(13,10,8)
+	FMOVQ 272(R20), F10
+	bit(10,13,9)
+	FMOVQ F10, 272(R20)
+	FMOVQ 5008(R19), F10
+	FMOVQ 336(R20), F13
+	orr(17,8,8)
+	bsl(17,13,10)
+	FMOVQ 5008(R19), F20
+	bit(20,17,9)
+	FMOVQ F20, 5008(R19)
+	bit(13,10,8)
+	FMOVQ 336(R20), F10
+	bit(10,13,9)
+	FMOVQ F10, 336(R20)
+	FMOVQ 1104(R19), F10
+	FMOVQ 16(R20), F13
+	orr(17,8,8)
+	bsl(17,13,10)
+	FMOVQ 1104(R19), F20
+	bit(20,17,9)
+	FMOVQ F20, 1104(R19)
+	bit(13,10,8)
+	FMOVQ 16(R20), F10
+	bit(10,13,9)
+	FMOVQ F10, 16(R20)
+	FMOVQ 1168(R19), F10
+	FMOVQ 80(R20), F13
+	orr(17,8,8)
+	bsl(17,13,10)
+	FMOVQ 1168(R19), F20
+	bit(20,17,9)
+	FMOVQ F20, 1168(R19)
+	bit(13,10,8)
+	FMOVQ 80(R20), F10
+	bit(10,13,9)
+	FMOVQ F10, 80(R20)
+	FMOVQ 1232(R19), F10
+	FMOVQ 144(R20), F13
+	orr(17,8,8)
+	bsl(17,13,10)
+	FMOVQ 1232(R19), F20
+	bit(20,17,9)
+	FMOVQ F20, 1232(R19)
+	bit(13,10,8)
+	FMOVQ 144(R20), F10
+	bit(10,13,9)
+	FMOVQ F10, 144(R20)
+	fsub(10,14,31)
+	fsub(1,18,1)
+	fsub(0,25,0)
+	FMOVQ 688(RSP), F13
+	fsub(7,7,13)
+	FMOVQ 672(RSP), F13
+	fsub(6,6,13)
+	FMOVQ 656(RSP), F13
+	fsub(11,11,13)
+	fcmgt(13,12,16)
+	bsl(13,12,16)
+	FMOVQ 1424(R19), F12
+	fcmgt(14,13,12)
+	bsl(14,13,12)
+	FMOVQ 1680(R19), F12
+	fcmgt(13,12,28)
+	bsl(13,12,28)
+	fcmgt(12,13,15)
+	bsl(12,13,15)
+	FMOVQ 64(R24), F13
+	fdiv(15,13,12)
+	FMOVQ 80(R24), F16
+	fcmgt(12,12,16)
+	and16b(12,15,12)
+	fmul(12,14,12)
+	fmul(10,10,10)
+	fmul(1,1,1)
+	fadd(1,10,1)
+	fmul(0,0,0)
+	fadd(0,1,0)
+	fmul(1,7,7)
+	fmul(6,6,6)
+	fadd(1,1,6)
+	fmul(6,11,11)
+	fadd(1,1,6)
+	fmul(1,1,12)
+	fadd(0,0,1)
+	FMOVQ 448(RSP), F1
+	fsub(1,29,1)
+	FMOVQ 432(RSP), F6
+	fsub(4,4,6)
+	FMOVQ 416(RSP), F6
+	fsub(6,19,6)
+	FMOVQ 544(RSP), F7
+	fsub(5,5,7)
+	FMOVQ 528(RSP), F7
+	fsub(3,3,7)
+	FMOVQ 512(RSP), F7
+	fsub(2,2,7)
+	FMOVQ 1488(R19), F7
+	FMOVQ 1552(R19), F10
+	fcmgt(11,7,10)
+	bsl(11,7,10)
+	FMOVQ 1616(R19), F7
+	fcmgt(10,11,7)
+	bsl(10,11,7)
+	FMOVQ 2064(R19), F7
+	fcmgt(11,7,24)
+	bsl(11,7,24)
+	FMOVQ 2192(R19), F7
+	fcmgt(12,11,7)
+	bsl(12,11,7)
+	fdiv(7,13,12)
+	fcmgt(11,12,16)
+	and16b(7,7,11)
+	fmul(7,10,7)
+	fmul(1,1,1)
+	fmul(4,4,4)
+	fadd(1,1,4)
+	fmul(4,6,6)
+	fadd(1,1,4)
+	FMOVQ 400(RSP), F4
+	fmul(4,4,4)
+	FMOVQ 384(RSP), F6
+	fmul(6,6,6)
+	fadd(4,4,6)
+	FMOVQ 368(RSP), F6
+	fmul(6,6,6)
+	fadd(4,4,6)
+	FMOVQ 640(RSP), F6
+	fmul(4,4,6)
+	FMOVQ 624(RSP), F6
+	fadd(4,6,4)
+	FMOVQ 256(RSP), F6
+	fmul(10,6,6)
+	FMOVQ 608(RSP), F11
+	fcmgt(12,11,4)
+	bsl(12,11,4)
+	fcmgt(4,12,10)
+	FMOVQ F4, 112(RSP)
+	FMOVQ F4, 144(RSP)
+	FMOVQ 704(RSP), F10
+	and16b(4,10,4)
+	fmul(5,5,5)
+	fmul(3,3,3)
+	fadd(3,5,3)
+	fmul(2,2,2)
+	fadd(2,3,2)
+	fmul(2,2,7)
+	fadd(1,1,2)
 	FMOVQ 240(RSP), F2
-	fmul(4,2,2)
-	fcmgt(5,1,0)
-	bsl(5,1,0)
-	fcmgt(0,5,4)
+	fmul(3,2,2)
+	fcmgt(5,0,1)
+	bsl(5,0,1)
+	fcmgt(0,5,3)
 	FMOVQ F0, 128(RSP)
 	FMOVQ F0, 160(RSP)
-	and16b(0,8,0)
-	orr(1,3,0)
+	and16b(0,9,0)
+	orr(1,4,0)
 	umaxp(1,1,1)
 	FMOVD F1, R16
-	CBZ R16, end2_1359
+	CBZ R16, end2_1615
 	FMOVQ 112(RSP), F1
-	FMOVQ 0(R19), F4
-	bsl(1,4,6)
-	orn(1,1,3)
-	smax(1,1,6)
-	FMOVQ 48(RSP), F4
+	FMOVQ 0(R19), F3
+	bsl(1,3,8)
+	orn(1,1,4)
+	smax(1,1,8)
+	FMOVQ 48(RSP), F3
 	FMOVQ 224(RSP), F5
-	zip1(7,4,5)
-	FMOVQ 208(RSP), F8
-	zip1(9,16,8)
-	zip2(10,4,5)
-	zip2(11,16,8)
-	MOVD activities+24(FP), R16
+	zip1(7,3,5)
+	FMOVQ 208(RSP), F9
+	zip1(10,6,9)
+	zip2(11,3,5)
+	zip2(12,6,9)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -15112,22 +14604,22 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F9), 0(R0)
-	zip2d(7,7,9)
+	FSTPD (F7, F10), 0(R0)
+	zip2d(7,7,10)
 	FMOVQ F7, 0(R1)
-	FSTPD (F10, F11), 0(R2)
-	zip2d(7,10,11)
+	FSTPD (F11, F12), 0(R2)
+	zip2d(7,11,12)
 	FMOVQ F7, 0(R3)
 	FMOVQ 144(RSP), F1
 	FMOVQ 64(R19), F7
-	bsl(1,7,6)
-	orn(1,1,3)
-	smax(1,1,6)
-	zip1(3,4,5)
-	zip1(7,16,8)
-	zip2(5,4,5)
-	zip2(8,16,8)
-	MOVD activities+24(FP), R16
+	bsl(1,7,8)
+	orn(1,1,4)
+	smax(1,1,8)
+	zip1(4,3,5)
+	zip1(7,6,9)
+	zip2(5,3,5)
+	zip2(6,6,9)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -15141,24 +14633,24 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F7), 0(R0)
-	zip2d(3,3,7)
-	FMOVQ F3, 0(R1)
-	FSTPD (F5, F8), 0(R2)
-	zip2d(3,5,8)
-	FMOVQ F3, 0(R3)
+	FSTPD (F4, F7), 0(R0)
+	zip2d(4,4,7)
+	FMOVQ F4, 0(R1)
+	FSTPD (F5, F6), 0(R2)
+	zip2d(4,5,6)
+	FMOVQ F4, 0(R3)
 	FMOVQ 128(RSP), F1
-	FMOVQ 16(R19), F3
-	bsl(1,3,6)
+	FMOVQ 16(R19), F4
+	bsl(1,4,8)
 	orn(1,1,0)
-	smax(1,1,6)
-	FMOVQ 192(RSP), F3
-	zip1(5,4,3)
-	FMOVQ 176(RSP), F7
-	zip1(8,2,7)
-	zip2(9,4,3)
-	zip2(10,2,7)
-	MOVD activities+24(FP), R16
+	smax(1,1,8)
+	FMOVQ 192(RSP), F4
+	zip1(5,3,4)
+	FMOVQ 176(RSP), F6
+	zip1(7,2,6)
+	zip2(9,3,4)
+	zip2(10,2,6)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -15172,22 +14664,22 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F5, F8), 0(R0)
-	zip2d(5,5,8)
+	FSTPD (F5, F7), 0(R0)
+	zip2d(5,5,7)
 	FMOVQ F5, 0(R1)
 	FSTPD (F9, F10), 0(R2)
 	zip2d(5,9,10)
 	FMOVQ F5, 0(R3)
 	FMOVQ 160(RSP), F1
 	FMOVQ 80(R19), F5
-	bsl(1,5,6)
+	bsl(1,5,8)
 	orn(0,1,0)
-	smax(0,0,6)
-	zip1(1,4,3)
-	zip1(5,2,7)
-	zip2(3,4,3)
-	zip2(2,2,7)
-	MOVD activities+24(FP), R16
+	smax(0,0,8)
+	zip1(1,3,4)
+	zip1(5,2,6)
+	zip2(3,3,4)
+	zip2(2,2,6)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -15207,15 +14699,17 @@ next:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end2_1359:
+end2_1615:
 end2_120:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
+	ADD $32, R20
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $5952, R19
+	ADD $704, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -15225,7 +14719,7 @@ last:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -15249,7 +14743,7 @@ last:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -15289,7 +14783,7 @@ last:
 	FMOVQ 0(R19), F1
 	and16b(5,1,0)
 	smax(5,5,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,5,0)
 	ADD R0<<5, R16, R0
 	smov(1,5,1)
@@ -15319,7 +14813,7 @@ last:
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,14,0)
 	ADD R0<<5, R16, R0
 	smov(1,14,1)
@@ -15347,228 +14841,295 @@ last:
 	zip2d(17,17,21)
 	zip1d(16,16,18)
 	FMOVQ 4864(R19), F18
-	FMOVQ 4928(R19), F21
-	fsub(22,20,13)
-	fsub(23,17,9)
-	fsub(24,16,7)
-	FMOVQ 5440(R19), F25
-	fmul(22,22,25)
-	FMOVQ 5504(R19), F26
+	FMOVQ 32(R24), F21
+	FMOVQ 192(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 4864(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 4864(R19)
+	bit(22,18,21)
+	FMOVQ 192(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 192(R20)
+	FMOVQ 4928(R19), F18
+	FMOVQ 256(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 4928(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 4928(R19)
+	bit(22,18,21)
+	FMOVQ 256(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 256(R20)
+	FMOVQ 4992(R19), F18
+	FMOVQ 320(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 4992(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 4992(R19)
+	bit(22,18,21)
+	FMOVQ 320(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 320(R20)
+	FMOVQ 1088(R19), F18
+	FMOVQ 0(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 1088(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1088(R19)
+	bit(22,18,21)
+	FMOVQ 0(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 0(R20)
+	FMOVQ 1152(R19), F18
+	FMOVQ 64(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 1152(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1152(R19)
+	bit(22,18,21)
+	FMOVQ 64(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 64(R20)
+	FMOVQ 1216(R19), F18
+	FMOVQ 128(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 1216(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1216(R19)
+	bit(22,18,21)
+	FMOVQ 128(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 128(R20)
+	FMOVQ 4864(R19), F18
+	FMOVQ 4928(R19), F22
+	fsub(23,20,13)
+	fsub(24,17,9)
+	fsub(25,16,7)
+	FMOVQ 5440(R19), F26
 	fmul(23,23,26)
-	fadd(22,22,23)
-	FMOVQ 5568(R19), F23
-	fmul(24,24,23)
-	fadd(22,22,24)
-	FMOVQ 4416(R19), F24
-	FMOVQ 5696(R19), F27
-	fsub(27,24,27)
-	fcmgt0(28,27)
-	FLDPQ 80(RSP), (F30, F29)
-	bsl(28,29,30)
-	fmul(27,27,28)
-	fadd(27,22,27)
-	FMOVQ 4608(R19), F28
-	fmul(27,27,28)
-	FMOVQ 4992(R19), F31
-	fsub(27,31,27)
-	fmaxnm(27,27,2)
-	FMOVQ 5760(R19), F3
-	fsub(3,3,24)
-	fneg(24,31)
+	FMOVQ 5504(R19), F27
+	fmul(24,24,27)
+	fadd(23,23,24)
+	FMOVQ 5568(R19), F24
+	fmul(25,25,24)
+	fadd(23,23,25)
+	FMOVQ 4416(R19), F25
+	FMOVQ 5696(R19), F28
+	fsub(28,25,28)
+	fcmgt0(29,28)
+	FLDPQ 80(RSP), (F31, F30)
+	bsl(29,30,31)
+	fmul(28,28,29)
+	fadd(28,23,28)
+	FMOVQ 4608(R19), F29
+	fmul(28,28,29)
+	FMOVQ 4992(R19), F3
+	fsub(28,3,28)
+	fmaxnm(28,28,2)
 	FMOVQ F8, 144(RSP)
-	fcmgt0(8,3)
-	bsl(8,29,30)
-	fmul(3,3,8)
-	fsub(3,3,22)
-	fmul(3,3,28)
-	fsub(3,24,3)
-	fmaxnm(3,3,2)
-	fsub(3,27,3)
-	fsub(8,3,31)
-	fmul(22,25,8)
-	fmul(24,26,8)
-	fmul(8,23,8)
-	FMOVQ 1664(R19), F23
-	fmul(25,22,23)
+	FMOVQ 5760(R19), F8
+	fsub(8,8,25)
+	fneg(25,3)
+	FMOVQ F4, 160(RSP)
+	fcmgt0(4,8)
+	bsl(4,30,31)
+	fmul(4,8,4)
+	fsub(4,4,23)
+	fmul(4,4,29)
+	fsub(4,25,4)
+	fmaxnm(4,4,2)
+	fsub(4,28,4)
+	fsub(3,4,3)
+	fmul(8,26,3)
+	fmul(23,27,3)
+	fmul(3,24,3)
+	FMOVQ 1664(R19), F24
+	fmul(25,8,24)
 	FMOVQ 1856(R19), F26
-	fmul(27,24,26)
+	fmul(27,23,26)
 	fadd(25,25,27)
 	FMOVQ 1920(R19), F27
-	fmul(28,8,27)
+	fmul(28,3,27)
 	fadd(25,25,28)
-	fmul(28,22,26)
+	fmul(28,8,26)
 	FMOVQ 1728(R19), F29
-	fmul(31,24,29)
-	fadd(28,28,31)
-	FMOVQ 1984(R19), F31
-	FMOVQ F4, 160(RSP)
-	fmul(4,8,31)
-	fadd(4,28,4)
-	fmul(28,22,27)
+	fmul(30,23,29)
+	fadd(28,28,30)
+	FMOVQ 1984(R19), F30
 	FMOVQ F10, 176(RSP)
-	fmul(10,24,31)
+	fmul(10,3,30)
 	fadd(10,28,10)
+	fmul(28,8,27)
+	fmul(11,23,30)
+	fadd(11,28,11)
 	FMOVQ 1792(R19), F28
-	fmul(11,8,28)
-	fadd(10,10,11)
+	fmul(2,3,28)
+	fadd(2,11,2)
 	fsub(11,13,25)
-	fsub(4,9,4)
-	fsub(10,7,10)
+	fsub(10,9,10)
+	fsub(2,7,2)
 	FMOVQ 2048(R19), F25
 	FMOVQ F7, 192(RSP)
-	fmul(7,22,25)
+	fmul(7,8,25)
 	FMOVQ F9, 208(RSP)
 	FMOVQ 2240(R19), F9
 	FMOVQ F13, 224(RSP)
-	fmul(13,24,9)
+	fmul(13,23,9)
 	fadd(7,7,13)
 	FMOVQ 2304(R19), F13
-	fmul(2,8,13)
-	fadd(2,7,2)
-	fmul(7,22,9)
+	fmul(21,3,13)
+	fadd(7,7,21)
+	fmul(21,8,9)
 	FMOVQ 2112(R19), F1
 	FMOVQ F6, 240(RSP)
-	fmul(6,24,1)
-	fadd(6,7,6)
-	FMOVQ 2368(R19), F7
-	fmul(1,8,7)
+	fmul(6,23,1)
+	fadd(6,21,6)
+	FMOVQ 2368(R19), F21
+	fmul(1,3,21)
 	fadd(1,6,1)
-	fmul(6,22,13)
-	fmul(22,24,7)
-	fadd(6,6,22)
-	FMOVQ 2176(R19), F22
-	fmul(8,8,22)
+	fmul(6,8,13)
+	fmul(8,23,21)
 	fadd(6,6,8)
-	fadd(2,20,2)
+	FMOVQ 2176(R19), F8
+	fmul(3,3,8)
+	fadd(3,6,3)
+	fadd(6,20,7)
 	fadd(1,17,1)
-	fadd(6,16,6)
-	fsub(8,2,11)
-	fsub(24,1,4)
+	fadd(3,16,3)
+	fsub(7,6,11)
+	fsub(23,1,10)
 	FMOVQ F16, 256(RSP)
-	fsub(16,6,10)
+	fsub(16,3,2)
 	FMOVQ F17, 272(RSP)
 	FMOVQ 5056(R19), F17
 	FMOVQ F20, 288(RSP)
-	fmul(20,8,17)
-	FMOVQ 5120(R19), F22
-	fmul(7,24,22)
-	fadd(7,20,7)
-	FMOVQ 5184(R19), F20
+	fmul(20,7,17)
+	FMOVQ 5120(R19), F8
+	fmul(21,23,8)
+	fadd(20,20,21)
+	FMOVQ 5184(R19), F21
 	FMOVQ F5, 304(RSP)
-	fmul(5,16,20)
-	fadd(5,7,5)
-	FMOVQ 4288(R19), F7
-	fmul(7,7,30)
-	fadd(5,5,7)
-	FMOVQ 5248(R19), F7
-	fmul(8,8,7)
+	fmul(5,16,21)
+	fadd(5,20,5)
+	FMOVQ 4288(R19), F20
+	fmul(20,20,31)
+	fadd(5,5,20)
+	FMOVQ 5248(R19), F20
+	fmul(7,7,20)
 	FMOVQ F12, 320(RSP)
 	FMOVQ 5312(R19), F12
-	fmul(24,24,12)
-	fadd(8,8,24)
-	FMOVQ 5376(R19), F24
-	fmul(16,16,24)
-	fadd(8,8,16)
+	fmul(23,23,12)
+	fadd(7,7,23)
+	FMOVQ 5376(R19), F23
+	fmul(16,16,23)
+	fadd(7,7,16)
 	FMOVQ 4352(R19), F16
-	fmul(16,16,30)
-	fadd(8,8,16)
+	fmul(16,16,31)
+	fadd(7,7,16)
 	FMOVQ 4480(R19), F16
 	fmul(16,5,16)
-	FMOVQ 4672(R19), F30
-	fmul(13,8,30)
+	FMOVQ 4672(R19), F31
+	fmul(13,7,31)
 	fadd(13,16,13)
 	fsub(13,18,13)
-	fmul(5,5,30)
+	fmul(5,5,31)
 	FMOVQ 4544(R19), F16
-	fmul(8,8,16)
-	fadd(5,5,8)
-	fsub(5,21,5)
-	FMOVQ 4864(R19), F8
-	bit(8,13,0)
-	FMOVQ F8, 4864(R19)
-	FMOVQ 4928(R19), F8
-	bit(8,5,0)
-	FMOVQ F8, 4928(R19)
-	FMOVQ 4992(R19), F8
-	bit(8,3,0)
-	FMOVQ F8, 4992(R19)
-	fsub(3,13,18)
-	fmul(8,17,3)
-	fmul(13,22,3)
-	fmul(3,20,3)
-	fsub(5,5,21)
-	fmul(7,5,7)
-	fadd(7,8,7)
-	fmul(8,5,12)
-	fadd(8,13,8)
-	fmul(5,5,24)
-	fadd(3,3,5)
-	fmul(5,7,23)
+	fmul(7,7,16)
+	fadd(5,5,7)
+	fsub(5,22,5)
+	FMOVQ 4864(R19), F7
+	bit(7,13,0)
+	FMOVQ F7, 4864(R19)
+	FMOVQ 4928(R19), F7
+	bit(7,5,0)
+	FMOVQ F7, 4928(R19)
+	FMOVQ 4992(R19), F7
+	bit(7,4,0)
+	FMOVQ F7, 4992(R19)
+	fsub(4,13,18)
+	fmul(7,17,4)
+	fmul(8,8,4)
+	fmul(4,21,4)
+	fsub(5,5,22)
+	fmul(13,5,20)
+	fadd(7,7,13)
+	fmul(12,5,12)
+	fadd(8,8,12)
+	fmul(5,5,23)
+	fadd(4,4,5)
+	fmul(5,7,24)
 	fmul(12,8,26)
 	fadd(5,5,12)
-	fmul(12,3,27)
+	fmul(12,4,27)
 	fadd(5,5,12)
 	fmul(12,7,26)
 	fmul(13,8,29)
 	fadd(12,12,13)
-	fmul(13,3,31)
+	fmul(13,4,30)
 	fadd(12,12,13)
 	fmul(13,7,27)
-	fmul(16,8,31)
+	fmul(16,8,30)
 	fadd(13,13,16)
-	fmul(16,3,28)
+	fmul(16,4,28)
 	fadd(13,13,16)
 	fsub(5,11,5)
-	fsub(4,4,12)
-	fsub(10,10,13)
+	fsub(10,10,12)
+	fsub(2,2,13)
 	fmul(11,7,25)
 	fmul(12,8,9)
 	fadd(11,11,12)
 	FMOVQ 2304(R19), F12
-	fmul(13,3,12)
+	fmul(13,4,12)
 	fadd(11,11,13)
 	fmul(13,7,9)
 	FMOVQ 2112(R19), F16
 	fmul(17,8,16)
 	fadd(13,13,17)
 	FMOVQ 2368(R19), F17
-	fmul(18,3,17)
+	fmul(18,4,17)
 	fadd(13,13,18)
 	fmul(7,7,12)
 	fmul(8,8,17)
 	fadd(7,7,8)
 	FMOVQ 2176(R19), F8
-	fmul(3,3,8)
-	fadd(3,7,3)
-	fadd(2,2,11)
+	fmul(4,4,8)
+	fadd(4,7,4)
+	fadd(6,6,11)
 	fadd(1,1,13)
-	fadd(3,6,3)
-	FMOVQ 448(R19), F6
-	fmul(7,1,6)
+	fadd(3,3,4)
+	FMOVQ 448(R19), F4
+	fmul(7,1,4)
 	FMOVQ 384(R19), F11
 	fmul(13,3,11)
 	fsub(7,7,13)
 	FMOVQ 320(R19), F13
 	fmul(18,3,13)
-	fmul(20,2,6)
+	fmul(20,6,4)
 	fsub(18,18,20)
-	fmul(20,2,11)
+	fmul(20,6,11)
 	fmul(21,1,13)
 	fsub(20,20,21)
 	fadd(7,19,7)
 	fadd(18,14,18)
 	fadd(20,15,20)
 	FMOVQ 256(R19), F21
-	fmul(22,4,21)
-	FMOVQ 192(R19), F24
-	fmul(30,10,24)
-	fsub(22,22,30)
-	FMOVQ 128(R19), F30
-	fmul(8,10,30)
+	fmul(22,10,21)
+	FMOVQ 192(R19), F23
+	fmul(31,2,23)
+	fsub(22,22,31)
+	FMOVQ 128(R19), F31
+	fmul(8,2,31)
 	fmul(17,5,21)
 	fsub(8,8,17)
-	fmul(17,5,24)
-	fmul(16,4,30)
+	fmul(17,5,23)
+	fmul(16,10,31)
 	fsub(16,17,16)
 	FMOVQ 320(RSP), F17
 	fadd(22,17,22)
@@ -15595,10 +15156,10 @@ last:
 	FMOVQ 704(R19), F25
 	fmul(25,7,25)
 	FMOVQ 896(R19), F28
-	fmul(31,8,28)
-	fadd(25,25,31)
-	FMOVQ 960(R19), F31
-	fmul(29,16,31)
+	fmul(30,8,28)
+	fadd(25,25,30)
+	FMOVQ 960(R19), F30
+	fmul(29,16,30)
 	fadd(25,25,29)
 	fmul(28,7,28)
 	FMOVQ 768(R19), F29
@@ -15607,7 +15168,7 @@ last:
 	FMOVQ 1024(R19), F29
 	fmul(27,16,29)
 	fadd(27,28,27)
-	fmul(7,7,31)
+	fmul(7,7,30)
 	fmul(8,8,29)
 	fadd(7,7,8)
 	FMOVQ 832(R19), F8
@@ -15638,33 +15199,33 @@ last:
 	fsub(25,12,25)
 	fsub(28,9,28)
 	FMOVQ 1472(R19), F29
-	fmul(31,8,29)
+	fmul(30,8,29)
 	FMOVQ 1536(R19), F29
 	fmul(29,16,29)
 	FMOVQ 1600(R19), F27
 	fmul(27,7,27)
-	fadd(31,19,31)
+	fadd(30,19,30)
 	fadd(29,14,29)
 	fadd(27,15,27)
-	fmul(18,24,7)
+	fmul(18,23,7)
 	fmul(22,21,16)
 	fsub(18,18,22)
 	fmul(21,21,8)
-	fmul(22,30,7)
+	fmul(22,31,7)
 	fsub(21,21,22)
-	fmul(22,30,16)
-	fmul(24,24,8)
-	fsub(22,22,24)
-	fmul(24,11,7)
-	fmul(30,6,16)
-	fsub(24,24,30)
-	fmul(6,6,8)
+	fmul(22,31,16)
+	fmul(23,23,8)
+	fsub(22,22,23)
+	fmul(23,11,7)
+	fmul(31,4,16)
+	fsub(23,23,31)
+	fmul(4,4,8)
 	fmul(7,13,7)
-	fsub(6,6,7)
+	fsub(4,4,7)
 	fmul(7,13,16)
 	fmul(8,11,8)
 	fsub(7,7,8)
-	fmul(8,18,23)
+	fmul(8,18,24)
 	fmul(11,21,26)
 	fadd(8,8,11)
 	FMOVQ 1920(R19), F11
@@ -15675,8 +15236,8 @@ last:
 	fmul(26,21,16)
 	fadd(13,13,26)
 	FMOVQ 1984(R19), F26
-	fmul(30,22,26)
-	fadd(13,13,30)
+	fmul(31,22,26)
+	fadd(13,13,31)
 	fmul(11,18,11)
 	fmul(18,21,26)
 	fadd(11,11,18)
@@ -15684,113 +15245,179 @@ last:
 	fmul(21,22,18)
 	fadd(11,11,21)
 	fsub(5,5,8)
-	fsub(4,4,13)
-	fsub(8,10,11)
+	fsub(8,10,13)
+	fsub(2,2,11)
 	FMOVQ 2048(R19), F10
-	fmul(11,24,10)
+	fmul(11,23,10)
 	FMOVQ 2240(R19), F13
-	fmul(21,6,13)
+	fmul(21,4,13)
 	fadd(11,11,21)
 	FMOVQ 2304(R19), F21
 	fmul(22,7,21)
 	fadd(11,11,22)
-	fmul(13,24,13)
+	fmul(13,23,13)
 	FMOVQ 2112(R19), F22
-	fmul(26,6,22)
+	fmul(26,4,22)
 	fadd(13,13,26)
 	FMOVQ 2368(R19), F26
-	fmul(30,7,26)
-	fadd(13,13,30)
-	fmul(21,24,21)
-	fmul(6,6,26)
-	fadd(6,21,6)
+	fmul(31,7,26)
+	fadd(13,13,31)
+	fmul(21,23,21)
+	fmul(4,4,26)
+	fadd(4,21,4)
 	FMOVQ 2176(R19), F21
 	fmul(7,7,21)
-	fadd(6,6,7)
-	fadd(2,2,11)
+	fadd(4,4,7)
+	fadd(6,6,11)
 	fadd(1,1,13)
-	fadd(3,3,6)
-	FMOVQ 0(R19), F6
-	orn(6,6,0)
+	fadd(3,3,4)
+	FMOVQ 0(R19), F4
+	orn(4,4,0)
 	FMOVQ 32(R24), F7
-	smax(6,6,7)
+	smax(4,4,7)
 	zip1(11,20,25)
 	movi0(13)
-	zip1(24,28,13)
+	zip1(23,28,13)
 	zip2(26,20,25)
-	zip2(30,28,13)
-	zip1(21,5,4)
-	zip1(10,8,13)
-	zip2(22,5,4)
-	zip2(18,8,13)
-	MOVD velocities+16(FP), R16
+	zip2(31,28,13)
+	zip1(21,5,8)
+	zip1(10,2,13)
+	zip2(22,5,8)
+	zip2(18,2,13)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,6,0)
+	smov(0,4,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,6,1)
+	smov(1,4,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,6,2)
+	smov(2,4,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,6,3)
+	smov(3,4,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F11, F24), 0(R0)
+	FSTPD (F11, F23), 0(R0)
 	FSTPD (F21, F10), 16(R0)
-	zip2d(11,11,24)
+	zip2d(11,11,23)
 	zip2d(10,21,10)
 	FSTPQ (F11, F10), 0(R1)
-	FSTPD (F26, F30), 0(R2)
+	FSTPD (F26, F31), 0(R2)
 	FSTPD (F22, F18), 16(R2)
-	zip2d(10,26,30)
+	zip2d(10,26,31)
 	zip2d(11,22,18)
 	FSTPQ (F10, F11), 0(R3)
-	FMOVQ 64(R19), F6
-	orn(6,6,0)
-	smax(6,6,7)
-	zip1(10,31,29)
+	FMOVQ 64(R19), F4
+	orn(4,4,0)
+	smax(4,4,7)
+	zip1(10,30,29)
 	zip1(11,27,13)
-	zip2(18,31,29)
+	zip2(18,30,29)
 	zip2(21,27,13)
-	zip1(22,2,1)
-	zip1(24,3,13)
-	zip2(26,2,1)
+	zip1(22,6,1)
+	zip1(23,3,13)
+	zip2(26,6,1)
 	zip2(13,3,13)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,6,0)
+	smov(0,4,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,6,1)
+	smov(1,4,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,6,2)
+	smov(2,4,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,6,3)
+	smov(3,4,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F10, F11), 0(R0)
-	FSTPD (F22, F24), 16(R0)
+	FSTPD (F22, F23), 16(R0)
 	zip2d(10,10,11)
-	zip2d(11,22,24)
+	zip2d(11,22,23)
 	FSTPQ (F10, F11), 0(R1)
 	FSTPD (F18, F21), 0(R2)
 	FSTPD (F26, F13), 16(R2)
 	zip2d(10,18,21)
 	zip2d(11,26,13)
 	FSTPQ (F10, F11), 0(R3)
-	fsub(6,20,17)
+	FMOVQ 4864(R19), F4
+	FMOVQ 192(R20), F10
+	orr(11,7,7)
+	bsl(11,10,4)
+	FMOVQ 4864(R19), F13
+	bit(13,11,0)
+	FMOVQ F13, 4864(R19)
+	bit(10,4,7)
+	FMOVQ 192(R20), F4
+	bit(4,10,0)
+	FMOVQ F4, 192(R20)
+	FMOVQ 4928(R19), F4
+	FMOVQ 256(R20), F10
+	orr(11,7,7)
+	bsl(11,10,4)
+	FMOVQ 4928(R19), F13
+	bit(13,11,0)
+	FMOVQ F13, 4928(R19)
+	bit(10,4,7)
+	FMOVQ 256(R20), F4
+	bit(4,10,0)
+	FMOVQ F4, 256(R20)
+	FMOVQ 4992(R19), F4
+	FMOVQ 320(R20), F10
+	orr(11,7,7)
+	bsl(11,10,4)
+	FMOVQ 4992(R19), F13
+	bit(13,11,0)
+	FMOVQ F13, 4992(R19)
+	bit(10,4,7)
+	FMOVQ 320(R20), F4
+	bit(4,10,0)
+	FMOVQ F4, 320(R20)
+	FMOVQ 1088(R19), F4
+	FMOVQ 0(R20), F10
+	orr(11,7,7)
+	bsl(11,10,4)
+	FMOVQ 1088(R19), F13
+	bit(13,11,0)
+	FMOVQ F13, 1088(R19)
+	bit(10,4,7)
+	FMOVQ 0(R20), F4
+	bit(4,10,0)
+	FMOVQ F4, 0(R20)
+	FMOVQ 1152(R19), F4
+	FMOVQ 64(R20), F10
+	orr(11,7,7)
+	bsl(11,10,4)
+	FMOVQ 1152(R19), F13
+	bit(13,11,0)
+	FMOVQ F13, 1152(R19)
+	bit(10,4,7)
+	FMOVQ 64(R20), F4
+	bit(4,10,0)
+	FMOVQ F4, 64(R20)
+	FMOVQ 1216(R19), F4
+	FMOVQ 128(R20), F10
+	orr(11,7,7)
+	bsl(11,10,4)
+	FMOVQ 1216(R19), F13
+	bit(13,11,0)
+	FMOVQ F13, 1216(R19)
+	bit(10,4,7)
+	FMOVQ 128(R20), F4
+	bit(4,10,0)
+	FMOVQ F4, 128(R20)
+	fsub(4,20,17)
 	fsub(10,25,12)
 	fsub(9,28,9)
 	FMOVQ 224(RSP), F11
 	fsub(5,5,11)
 	FMOVQ 208(RSP), F11
-	fsub(4,4,11)
-	FMOVQ 192(RSP), F11
 	fsub(8,8,11)
+	FMOVQ 192(RSP), F11
+	fsub(2,2,11)
 	FMOVQ 1280(R19), F11
 	FMOVQ 1344(R19), F12
 	fcmgt(13,11,12)
@@ -15798,8 +15425,8 @@ last:
 	FMOVQ 1408(R19), F11
 	fcmgt(12,13,11)
 	bsl(12,13,11)
-	fcmgt(11,23,16)
-	bsl(11,23,16)
+	fcmgt(11,24,16)
+	bsl(11,24,16)
 	FMOVQ 1792(R19), F13
 	fcmgt(16,11,13)
 	bsl(16,11,13)
@@ -15809,23 +15436,23 @@ last:
 	fcmgt(16,16,17)
 	and16b(13,13,16)
 	fmul(12,12,13)
-	fmul(6,6,6)
-	fmul(10,10,10)
-	fadd(6,6,10)
-	fmul(9,9,9)
-	fadd(6,6,9)
-	fmul(5,5,5)
 	fmul(4,4,4)
-	fadd(4,5,4)
-	fmul(5,8,8)
-	fadd(4,4,5)
-	fmul(4,4,12)
-	fadd(4,6,4)
-	fsub(5,31,19)
-	fsub(6,29,14)
+	fmul(10,10,10)
+	fadd(4,4,10)
+	fmul(9,9,9)
+	fadd(4,4,9)
+	fmul(5,5,5)
+	fmul(8,8,8)
+	fadd(5,5,8)
+	fmul(2,2,2)
+	fadd(2,5,2)
+	fmul(2,2,12)
+	fadd(2,4,2)
+	fsub(4,30,19)
+	fsub(5,29,14)
 	fsub(8,27,15)
 	FMOVQ 288(RSP), F9
-	fsub(2,2,9)
+	fsub(6,6,9)
 	FMOVQ 272(RSP), F9
 	fsub(1,1,9)
 	FMOVQ 256(RSP), F9
@@ -15848,42 +15475,42 @@ last:
 	fcmgt(11,12,17)
 	and16b(9,9,11)
 	fmul(9,10,9)
+	fmul(4,4,4)
 	fmul(5,5,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(6,8,8)
-	fadd(5,5,6)
-	fmul(2,2,2)
+	fadd(4,4,5)
+	fmul(5,8,8)
+	fadd(4,4,5)
+	fmul(5,6,6)
 	fmul(1,1,1)
-	fadd(1,2,1)
-	fmul(2,3,3)
-	fadd(1,1,2)
-	fmul(1,1,9)
 	fadd(1,5,1)
-	FMOVQ 176(RSP), F2
-	fmul(3,2,2)
-	fcmgt(5,4,1)
-	bsl(5,4,1)
-	fcmgt(1,5,3)
+	fmul(3,3,3)
+	fadd(1,1,3)
+	fmul(1,1,9)
+	fadd(1,4,1)
+	FMOVQ 176(RSP), F3
+	fmul(4,3,3)
+	fcmgt(5,2,1)
+	bsl(5,2,1)
+	fcmgt(1,5,4)
 	FMOVQ F1, 112(RSP)
 	FMOVQ F1, 128(RSP)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_650
+	CBZ R16, end1_783
 	FMOVQ 112(RSP), F1
-	FMOVQ 0(R19), F3
-	bsl(1,3,7)
+	FMOVQ 0(R19), F2
+	bsl(1,2,7)
 	orn(1,1,0)
 	smax(1,1,7)
-	FMOVQ 48(RSP), F3
+	FMOVQ 48(RSP), F2
 	FMOVQ 160(RSP), F4
-	zip1(5,3,4)
+	zip1(5,2,4)
 	FMOVQ 144(RSP), F6
-	zip1(8,2,6)
-	zip2(9,3,4)
-	zip2(10,2,6)
-	MOVD activities+24(FP), R16
+	zip1(8,3,6)
+	zip2(9,2,4)
+	zip2(10,3,6)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -15908,11 +15535,11 @@ last:
 	bsl(1,5,7)
 	orn(0,1,0)
 	smax(0,0,7)
-	zip1(1,3,4)
-	zip1(5,2,6)
-	zip2(3,3,4)
-	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	zip1(1,2,4)
+	zip1(5,3,6)
+	zip2(2,2,4)
+	zip2(3,3,6)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -15929,11 +15556,428 @@ last:
 	FSTPD (F1, F5), 0(R0)
 	zip2d(1,1,5)
 	FMOVQ F1, 0(R1)
-	FSTPD (F3, F2), 0(R2)
-	zip2d(1,3,2)
+	FSTPD (F2, F3), 0(R2)
+	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_650:
+end1_783:
 end1_65:
+done:
+	RET
+
+DATA endImpactsHingeJointsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsHingeJointsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsHingeJointsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsHingeJointsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsHingeJointsConstants,32,0xffffffff)
+GLOBL endImpactsHingeJointsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsHingeJointsNEON(SB), 0, $136-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsHingeJointsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 192(R20), F1
+	fabs(1,1)
+	FMOVQ 256(R20), F2
+	fabs(2,2)
+	FMOVQ 320(R20), F3
+	fabs(3,3)
+	FMOVQ 0(R20), F4
+	fabs(4,4)
+	FMOVQ 64(R20), F5
+	fabs(5,5)
+	FMOVQ 128(R20), F6
+	fabs(6,6)
+	fadd(2,2,3)
+	fadd(1,1,2)
+	fadd(2,5,6)
+	fadd(2,4,2)
+	fadd(1,1,2)
+	fcmgt0(1,1)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 4864(R19), F1
+	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F3
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	FMOVQ 1216(R19), F6
+	FMOVQ 192(R20), F7
+	FMOVQ 4864(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4864(R19)
+	FMOVQ 192(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 192(R20)
+	FMOVQ 256(R20), F7
+	FMOVQ 4928(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4928(R19)
+	FMOVQ 256(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 256(R20)
+	FMOVQ 320(R20), F7
+	FMOVQ 4992(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4992(R19)
+	FMOVQ 320(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 320(R20)
+	FMOVQ 0(R20), F7
+	FMOVQ 1088(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1088(R19)
+	FMOVQ 0(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 0(R20)
+	FMOVQ 64(R20), F7
+	FMOVQ 1152(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1152(R19)
+	FMOVQ 64(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 64(R20)
+	FMOVQ 128(R20), F7
+	FMOVQ 1216(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1216(R19)
+	FMOVQ 128(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 128(R20)
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(8,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,8,18)
+	zip2d(8,8,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
+	zip1(16,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
+	FMOVQ 64(R19), F13
+	and16b(16,13,0)
+	smax(16,16,9)
+	MOVD changes+24(FP), R16
+	smov(0,16,0)
+	ADD R0<<5, R16, R0
+	smov(1,16,1)
+	ADD R1<<5, R16, R1
+	smov(2,16,2)
+	ADD R2<<5, R16, R2
+	smov(3,16,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F17, F18)
+	FLDPQ 0(R1), (F19, F20)
+	FLDPQ 0(R2), (F21, F22)
+	FLDPQ 0(R3), (F23, F24)
+	zip1(16,17,19)
+	zip1(25,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,16,25)
+	zip2d(16,16,25)
+	zip1d(17,17,19)
+	zip1(19,18,20)
+	zip1(23,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,19,23)
+	zip2d(19,19,23)
+	zip1d(18,18,20)
+	FMOVQ 4864(R19), F20
+	FMOVQ 5056(R19), F23
+	fmul(23,20,23)
+	FMOVQ 4928(R19), F24
+	FMOVQ 5248(R19), F25
+	fmul(25,24,25)
+	fadd(23,23,25)
+	FMOVQ 4992(R19), F25
+	FMOVQ 5440(R19), F26
+	fmul(26,25,26)
+	fadd(23,23,26)
+	FMOVQ 5120(R19), F26
+	fmul(26,20,26)
+	FMOVQ 5312(R19), F27
+	fmul(27,24,27)
+	fadd(26,26,27)
+	FMOVQ 5504(R19), F27
+	fmul(27,25,27)
+	fadd(26,26,27)
+	FMOVQ 5184(R19), F27
+	fmul(27,20,27)
+	FMOVQ 5376(R19), F28
+	fmul(28,24,28)
+	fadd(27,27,28)
+	FMOVQ 5568(R19), F28
+	fmul(28,25,28)
+	fadd(27,27,28)
+	FMOVQ 192(R19), F28
+	FMOVQ 1216(R19), F29
+	fmul(30,28,29)
+	FMOVQ 256(R19), F31
+	FMOVQ 1152(R19), F13
+	FMOVQ F6, 48(RSP)
+	fmul(6,31,13)
+	fsub(6,30,6)
+	FMOVQ 1088(R19), F30
+	fmul(31,31,30)
+	FMOVQ F5, 64(RSP)
+	FMOVQ 128(R19), F5
+	FMOVQ F4, 80(RSP)
+	fmul(4,5,29)
+	fsub(4,31,4)
+	fmul(5,5,13)
+	fmul(28,28,30)
+	fsub(5,5,28)
+	FMOVQ 384(R19), F28
+	fmul(31,28,29)
+	FMOVQ F3, 96(RSP)
+	FMOVQ 448(R19), F3
+	FMOVQ F2, 112(RSP)
+	fmul(2,3,13)
+	fsub(2,31,2)
+	fmul(3,3,30)
+	FMOVQ 320(R19), F31
+	FMOVQ F1, 128(RSP)
+	fmul(1,31,29)
+	fsub(1,3,1)
+	fmul(3,31,13)
+	fmul(28,28,30)
+	fsub(3,3,28)
+	fadd(6,23,6)
+	fadd(4,26,4)
+	fadd(5,27,5)
+	fadd(2,23,2)
+	fadd(1,26,1)
+	fadd(3,27,3)
+	FMOVQ 1280(R19), F23
+	fmul(23,30,23)
+	FMOVQ 1344(R19), F26
+	fmul(26,13,26)
+	FMOVQ 1408(R19), F27
+	fmul(27,29,27)
+	fsub(14,14,23)
+	fsub(8,8,26)
+	fsub(10,10,27)
+	FMOVQ 1472(R19), F23
+	fmul(23,30,23)
+	FMOVQ 1536(R19), F26
+	fmul(26,13,26)
+	FMOVQ 1600(R19), F27
+	fmul(27,29,27)
+	fadd(21,21,23)
+	fadd(16,16,26)
+	fadd(17,17,27)
+	FMOVQ 1664(R19), F23
+	fmul(23,6,23)
+	FMOVQ 1856(R19), F26
+	fmul(27,4,26)
+	fadd(23,23,27)
+	FMOVQ 1920(R19), F27
+	fmul(28,5,27)
+	fadd(23,23,28)
+	fmul(26,6,26)
+	FMOVQ 1728(R19), F28
+	fmul(28,4,28)
+	fadd(26,26,28)
+	FMOVQ 1984(R19), F28
+	fmul(31,5,28)
+	fadd(26,26,31)
+	fmul(6,6,27)
+	fmul(4,4,28)
+	fadd(4,6,4)
+	FMOVQ 1792(R19), F6
+	fmul(5,5,6)
+	fadd(4,4,5)
+	fsub(5,15,23)
+	fsub(6,12,26)
+	fsub(4,11,4)
+	FMOVQ 2048(R19), F11
+	fmul(11,2,11)
+	FMOVQ 2240(R19), F12
+	fmul(15,1,12)
+	fadd(11,11,15)
+	FMOVQ 2304(R19), F15
+	fmul(23,3,15)
+	fadd(11,11,23)
+	fmul(12,2,12)
+	FMOVQ 2112(R19), F23
+	fmul(23,1,23)
+	fadd(12,12,23)
+	FMOVQ 2368(R19), F23
+	fmul(26,3,23)
+	fadd(12,12,26)
+	fmul(2,2,15)
+	fmul(1,1,23)
+	fadd(1,2,1)
+	FMOVQ 2176(R19), F2
+	fmul(2,3,2)
+	fadd(1,1,2)
+	fadd(2,22,11)
+	fadd(3,19,12)
+	fadd(1,18,1)
+	FMOVQ 3392(R19), F11
+	fadd(11,11,30)
+	FMOVQ 3456(R19), F12
+	fadd(12,12,13)
+	FMOVQ 3520(R19), F13
+	fadd(13,13,29)
+	FMOVQ 3392(R19), F15
+	bit(15,11,0)
+	FMOVQ F15, 3392(R19)
+	FMOVQ 3456(R19), F11
+	bit(11,12,0)
+	FMOVQ F11, 3456(R19)
+	FMOVQ 3520(R19), F11
+	bit(11,13,0)
+	FMOVQ F11, 3520(R19)
+	FMOVQ 5824(R19), F11
+	fadd(11,11,20)
+	FMOVQ 5888(R19), F12
+	fadd(12,12,24)
+	FMOVQ 5952(R19), F13
+	fadd(13,13,25)
+	FMOVQ 5824(R19), F15
+	bit(15,11,0)
+	FMOVQ F15, 5824(R19)
+	FMOVQ 5888(R19), F11
+	bit(11,12,0)
+	FMOVQ F11, 5888(R19)
+	FMOVQ 5952(R19), F11
+	bit(11,13,0)
+	FMOVQ F11, 5952(R19)
+	orn(7,7,0)
+	FMOVQ 32(R24), F11
+	smax(7,7,11)
+	zip1(12,14,8)
+	zip1(13,10,9)
+	zip2(8,14,8)
+	zip2(10,10,9)
+	zip1(14,5,6)
+	zip1(15,4,9)
+	zip2(5,5,6)
+	zip2(4,4,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F13), 0(R0)
+	FSTPD (F14, F15), 16(R0)
+	zip2d(6,12,13)
+	zip2d(12,14,15)
+	FSTPQ (F6, F12), 0(R1)
+	FSTPD (F8, F10), 0(R2)
+	FSTPD (F5, F4), 16(R2)
+	zip2d(6,8,10)
+	zip2d(4,5,4)
+	FSTPQ (F6, F4), 0(R3)
+	FMOVQ 64(R19), F4
+	orn(4,4,0)
+	smax(4,4,11)
+	zip1(5,21,16)
+	zip1(6,17,9)
+	zip2(7,21,16)
+	zip2(8,17,9)
+	zip1(10,2,3)
+	zip1(11,1,9)
+	zip2(2,2,3)
+	zip2(1,1,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F6), 0(R0)
+	FSTPD (F10, F11), 16(R0)
+	zip2d(3,5,6)
+	zip2d(5,10,11)
+	FSTPQ (F3, F5), 0(R1)
+	FSTPD (F7, F8), 0(R2)
+	FSTPD (F2, F1), 16(R2)
+	zip2d(3,7,8)
+	zip2d(1,2,1)
+	FSTPQ (F3, F1), 0(R3)
+	FMOVQ 128(RSP), F1
+	FMOVQ 4864(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4864(R19)
+	FMOVQ 112(RSP), F1
+	FMOVQ 4928(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4928(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 4992(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4992(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 1216(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 1216(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $5952, R19
+	ADD $704, R20
+	B next
 done:
 	RET
 
@@ -15949,7 +15993,7 @@ SPLAT(storeHingeJointsConstants,96,0xda24260)
 SPLAT(storeHingeJointsConstants,112,0x40800000)
 SPLAT(storeHingeJointsConstants,128,0x7149f2ca)
 GLOBL storeHingeJointsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StoreHingeJointsNEON(SB), 0, $328-40
+TEXT ·StoreHingeJointsNEON(SB), 0, $456-40
 	MOVD count+0(FP), R23
 	MOVD $storeHingeJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -15959,326 +16003,581 @@ TEXT ·StoreHingeJointsNEON(SB), 0, $328-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 12(R16), F0
+	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 108(R16), F0
+	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 112(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
+	FMOVS 108(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 240(RSP)
 next:
+	CMP $4, R23
+	BLE last
 	ADD $6016, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
-	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 2816(R20), F0
-	fmul(0,0,0)
-	FMOVQ 2880(R20), F1
-	fmul(1,1,1)
-	FMOVQ 3008(R20), F2
-	fmul(2,2,2)
-	FMOVQ 3072(R20), F3
-	fmul(3,3,3)
-	FMOVQ 80(R24), F4
-	FMOVQ 160(RSP), F5
-	fdiv(6,4,5)
-	FMOVQ 2944(R20), F7
-	fmul(7,7,7)
-	FMOVQ 3136(R20), F8
-	fmul(8,8,8)
-	fadd(0,0,1)
-	fadd(1,2,3)
-	FMOVQ 4864(R20), F2
-	FMOVQ 144(RSP), F3
-	fmul(2,2,3)
-	FMOVQ 4928(R20), F9
-	fmul(9,9,3)
-	FMOVQ 4992(R20), F10
-	fmul(10,10,3)
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 1088(R20), F11
-	fmul(11,11,3)
-	FMOVQ 1152(R20), F12
-	fmul(12,12,3)
-	FMOVQ 1216(R20), F13
-	fmul(13,13,3)
-	fadd(0,0,7)
-	fadd(1,1,8)
-	FMOVQ 512(R20), F7
-	fmul(7,7,7)
-	FMOVQ 576(R20), F8
-	fmul(8,8,8)
-	FMOVQ 176(RSP), F14
-	fmul(14,14,14)
-	fcmgt(15,1,0)
-	FMOVQ 640(R20), F16
-	fmul(16,16,16)
-	FMOVQ 32(R24), F17
-	facgt(18,2,17)
-	facgt(19,9,17)
-	facgt(20,10,17)
-	facgt(21,11,17)
-	facgt(22,12,17)
-	facgt(23,13,17)
-	fadd(7,7,8)
-	FMOVQ 96(R24), F8
-	fcmgt(24,5,8)
-	bsl(15,0,1)
-	fmul(0,15,14)
-	PRFM 3328(R26), PLDL1KEEP
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F14
-	cmgt(1,1,14)
-	and16b(2,2,18)
-	and16b(9,9,19)
-	and16b(10,10,20)
-	and16b(11,11,21)
-	and16b(12,12,22)
-	and16b(13,13,23)
-	fadd(7,7,16)
-	and16b(6,6,24)
-	FMOVQ 0(R19), F14
-	orn(15,14,1)
-	zip1(16,2,9)
-	movi0(18)
-	zip1(19,10,18)
-	zip2(2,2,9)
-	zip2(9,10,18)
-	zip1(10,11,12)
-	FMOVQ 5632(R20), F20
-	zip1(21,13,20)
-	zip2(11,11,12)
-	zip2(12,13,20)
-	fcmge(0,7,0)
-	FMOVQ 3392(R20), F7
-	fmul(7,7,6)
-	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 3456(R20), F13
-	fmul(13,13,6)
-	FMOVQ 3520(R20), F20
-	fmul(20,20,6)
-	FMOVQ 48(R24), F22
-	smax(15,15,22)
-	zip2d(23,16,19)
-	zip2d(24,2,9)
-	zip2d(25,10,21)
-	zip2d(26,11,12)
-	and16b(0,1,0)
+	FMOVQ 4864(R20), F0
+	FMOVQ 144(RSP), F1
+	fmul(0,0,1)
+	FMOVQ 4928(R20), F2
+	fmul(2,2,1)
+	FMOVQ 4992(R20), F3
+	fmul(3,3,1)
+	FMOVQ 32(R24), F4
+	facgt(5,0,4)
+	and16b(0,0,5)
+	facgt(5,2,4)
+	and16b(2,2,5)
+	facgt(5,3,4)
+	and16b(3,3,5)
+	FMOVQ 0(R19), F5
+	FMOVQ 48(R24), F6
+	smax(7,5,6)
+	zip1(8,0,2)
+	movi0(9)
+	zip1(10,3,9)
+	PRFM 4928(R26), PLDL1KEEP
+	zip2(0,0,2)
+	zip2(2,3,9)
 	MOVD stored+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,15,0)
+	smov(0,7,0)
 	ADDS R0<<7, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,15,1)
+	smov(1,7,1)
 	ADDS R1<<7, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,15,2)
+	smov(2,7,2)
 	ADDS R2<<7, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,15,3)
+	smov(3,7,3)
 	ADDS R3<<7, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F19), 80(R0)
-	FMOVQ F23, 80(R1)
-	FSTPD (F2, F9), 80(R2)
-	FMOVQ F24, 80(R3)
-	FSTPD (F10, F21), 64(R0)
-	FMOVQ F25, 64(R1)
-	FSTPD (F11, F12), 64(R2)
-	FMOVQ F26, 64(R3)
-	FMOVQ F18, 240(RSP)
-	FMOVQ F18, 3712(R20)
-	FSTPQ (F1, F6), 256(RSP)
-	FSTPQ (F7, F13), 288(RSP)
-	FMOVQ F20, 320(RSP)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_122
-	PRFM 2816(R26), PLDL1KEEP
-	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 1664(R20), F2
-	FMOVQ 1728(R20), F9
-	fcmgt(10,2,9)
-	bsl(10,2,9)
-	FMOVQ 1792(R20), F2
-	fcmgt(9,10,2)
-	FMOVQ 2048(R20), F11
-	FMOVQ 2112(R20), F12
-	fcmgt(15,11,12)
-	bsl(9,10,2)
-	fdiv(2,4,9)
-	bsl(15,11,12)
-	FMOVQ 2176(R20), F10
-	fcmgt(11,15,10)
-	bsl(11,15,10)
-	fdiv(10,4,11)
-	FMOVQ 2816(R20), F12
-	fmul(12,12,12)
-	FMOVQ 2880(R20), F15
-	fmul(15,15,15)
-	FMOVQ 2944(R20), F16
-	fmul(16,16,16)
-	FMOVQ 3008(R20), F19
-	fmul(19,19,19)
-	FMOVQ 3072(R20), F21
+	FSTPD (F8, F10), 80(R0)
+	zip2d(3,8,10)
+	FMOVQ F3, 80(R1)
+	FSTPD (F0, F2), 80(R2)
+	zip2d(0,0,2)
+	FMOVQ F0, 80(R3)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F2
+	cmgt(0,0,2)
+	FMOVQ 4880(R20), F2
+	fmul(2,2,1)
+	FMOVQ 4944(R20), F3
+	fmul(3,3,1)
+	FMOVQ 5008(R20), F8
+	fmul(8,8,1)
+	facgt(10,2,4)
+	and16b(2,2,10)
+	facgt(10,3,4)
+	PRFM 5632(R26), PLDL1KEEP
+	and16b(3,3,10)
+	facgt(10,8,4)
+	and16b(8,8,10)
+	FMOVQ 16(R19), F10
+	orn(11,10,0)
+	smax(11,11,6)
+	zip1(12,2,3)
+	zip1(13,8,9)
+	zip2(2,2,3)
+	zip2(3,8,9)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(4,11,0)
+	ADDS R4<<7, R16, R4
+	CSEL HS, R17, R4, R4
+	smov(5,11,1)
+	ADDS R5<<7, R16, R5
+	CSEL HS, R17, R5, R5
+	smov(6,11,2)
+	ADDS R6<<7, R16, R6
+	CSEL HS, R17, R6, R6
+	smov(7,11,3)
+	ADDS R7<<7, R16, R7
+	CSEL HS, R17, R7, R7
+	FSTPD (F12, F13), 80(R4)
+	zip2d(8,12,13)
+	FMOVQ F8, 80(R5)
+	FSTPD (F2, F3), 80(R6)
+	zip2d(2,2,3)
+	FMOVQ F2, 80(R7)
+	FMOVQ 1088(R20), F2
+	fmul(3,2,1)
+	FMOVQ 1152(R20), F8
+	fmul(12,8,1)
+	PRFM 1024(R26), PLDL1KEEP
+	FMOVQ 1216(R20), F13
+	fmul(14,13,1)
+	facgt(15,3,4)
+	and16b(3,3,15)
+	facgt(15,12,4)
+	and16b(12,12,15)
+	facgt(15,14,4)
+	and16b(14,14,15)
+	zip1(15,3,12)
+	FMOVQ 5632(R20), F16
+	zip1(17,14,16)
+	zip2(3,3,12)
+	zip2(12,14,16)
+	FSTPD (F15, F17), 64(R0)
+	zip2d(14,15,17)
+	FMOVQ F14, 64(R1)
+	FSTPD (F3, F12), 64(R2)
+	zip2d(3,3,12)
+	FMOVQ F3, 64(R3)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 1104(R20), F3
+	fmul(7,3,1)
+	FMOVQ 1168(R20), F12
+	fmul(14,12,1)
+	FMOVQ 1232(R20), F15
+	fmul(16,15,1)
+	facgt(17,7,4)
+	and16b(7,7,17)
+	facgt(17,14,4)
+	and16b(14,14,17)
+	facgt(17,16,4)
+	and16b(16,16,17)
+	zip1(17,7,14)
+	FMOVQ 5648(R20), F18
+	zip1(19,16,18)
+	zip2(7,7,14)
+	zip2(14,16,18)
+	FSTPD (F17, F19), 64(R4)
+	zip2d(16,17,19)
+	FMOVQ F16, 64(R5)
+	FSTPD (F7, F14), 64(R6)
+	zip2d(7,7,14)
+	PRFM 5696(R26), PLDL1KEEP
+	FMOVQ F7, 64(R7)
+	FMOVQ 160(RSP), F7
+	FMOVQ 64(R24), F11
+	cmeq(14,7,11)
+	FMOVQ 3392(R20), F16
+	fadd(2,16,2)
+	FMOVQ 3456(R20), F17
+	fadd(8,17,8)
+	FMOVQ 3520(R20), F18
+	fadd(13,18,13)
+	bit(16,2,14)
+	bit(17,8,14)
+	bit(18,13,14)
+	FMOVQ 80(R24), F2
+	FMOVQ 176(RSP), F8
+	fdiv(13,2,8)
+	FMOVQ 96(R24), F19
+	fcmgt(20,8,19)
+	and16b(13,13,20)
+	fmul(16,16,13)
+	fmul(17,17,13)
+	fmul(18,18,13)
+	PRFM 1088(R26), PLDL1KEEP
+	FMOVQ F9, 256(RSP)
+	FMOVQ F9, 3712(R20)
+	FMOVQ 2816(R20), F21
 	fmul(21,21,21)
-	PRFM 3584(R26), PLDL1KEEP
-	fadd(12,12,15)
-	FMOVQ 1280(R20), F15
-	FMOVQ 1344(R20), F23
-	fcmgt(24,15,23)
-	fcmgt(25,9,8)
-	FMOVQ 3136(R20), F26
+	FMOVQ 2880(R20), F22
+	fmul(22,22,22)
+	fadd(21,21,22)
+	FMOVQ 2944(R20), F22
+	fmul(22,22,22)
+	fadd(21,21,22)
+	FMOVQ 3008(R20), F22
+	fmul(22,22,22)
+	FMOVQ 3072(R20), F23
+	fmul(23,23,23)
+	fadd(22,22,23)
+	FMOVQ 3136(R20), F23
+	fmul(23,23,23)
+	fadd(22,22,23)
+	PRFM 3392(R26), PLDL1KEEP
+	fcmgt(23,22,21)
+	bsl(23,21,22)
+	FMOVQ 192(RSP), F21
+	fmul(22,21,21)
+	fmul(22,23,22)
+	FMOVQ 512(R20), F23
+	fmul(23,23,23)
+	FMOVQ 576(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 640(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	fcmge(22,23,22)
+	cmeq(7,7,11)
+	FMOVQ 3408(R20), F23
+	fadd(3,23,3)
+	FMOVQ 3472(R20), F24
+	fadd(12,24,12)
+	FMOVQ 3536(R20), F25
+	fadd(15,25,15)
+	bit(23,3,7)
+	bit(24,12,7)
+	bit(25,15,7)
+	fdiv(3,2,8)
+	and16b(3,3,20)
+	fmul(12,23,3)
+	PRFM 512(R26), PLDL1KEEP
+	fmul(15,24,3)
+	fmul(20,25,3)
+	FMOVQ F9, 272(RSP)
+	FMOVQ F9, 3728(R20)
+	FMOVQ 2832(R20), F23
+	fmul(23,23,23)
+	FMOVQ 2896(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 2960(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 3024(R20), F24
+	fmul(24,24,24)
+	FMOVQ 3088(R20), F25
+	fmul(25,25,25)
+	fadd(24,24,25)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 3152(R20), F25
+	fmul(25,25,25)
+	fadd(24,24,25)
+	fcmgt(25,24,23)
+	bsl(25,23,24)
+	fmul(21,21,21)
+	fmul(21,25,21)
+	FMOVQ 528(R20), F23
+	fmul(23,23,23)
+	FMOVQ 592(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 656(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	fcmge(21,23,21)
+	and16b(21,0,21)
+	FSTPQ (F0, F3), 288(RSP)
+	FSTPQ (F7, F12), 320(RSP)
+	FSTPQ (F13, F14), 352(RSP)
+	FSTPQ (F15, F16), 384(RSP)
+	FSTPQ (F17, F18), 416(RSP)
+	FMOVQ F20, 448(RSP)
+	orr(23,22,21)
+	umaxp(23,23,23)
+	FMOVD F23, R16
+	CBZ R16, end2_243
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 1280(R20), F23
+	FMOVQ 1344(R20), F24
+	fcmgt(25,23,24)
+	bsl(25,23,24)
+	FMOVQ 1408(R20), F23
+	fcmgt(24,25,23)
+	bsl(24,25,23)
+	FMOVQ 1664(R20), F23
+	FMOVQ 1728(R20), F25
+	fcmgt(26,23,25)
+	bsl(26,23,25)
+	FMOVQ 1792(R20), F23
+	fcmgt(25,26,23)
+	bsl(25,26,23)
+	FMOVQ 2816(R20), F23
+	fmul(23,23,23)
+	FMOVQ 2880(R20), F26
 	fmul(26,26,26)
-	fadd(12,12,16)
-	fadd(16,19,21)
-	FLDPQ 192(RSP), (F21, F19)
-	fmul(21,19,21)
-	bsl(24,15,23)
-	FMOVQ 1408(R20), F15
-	fcmgt(23,24,15)
-	and16b(2,2,25)
+	fadd(23,23,26)
+	FMOVQ 2944(R20), F26
+	fmul(26,26,26)
+	fadd(23,23,26)
+	fdiv(26,2,25)
+	fcmgt(27,25,19)
+	and16b(26,26,27)
+	PRFM 3584(R26), PLDL1KEEP
+	fmul(26,24,26)
+	fadd(26,23,26)
+	fadd(27,24,25)
+	fcmgt0(27,27)
+	and16b(26,26,27)
+	fadd(26,9,26)
+	fmul(23,23,25)
+	fadd(23,24,23)
+	FMOVQ 1296(R20), F24
+	FMOVQ 1360(R20), F25
+	fcmgt(27,24,25)
+	bsl(27,24,25)
+	FMOVQ 1424(R20), F24
+	fcmgt(25,27,24)
+	bsl(25,27,24)
+	PRFM 576(R26), PLDL1KEEP
+	FMOVQ 1680(R20), F24
+	FMOVQ 1744(R20), F27
+	fcmgt(28,24,27)
+	bsl(28,24,27)
+	FMOVQ 1808(R20), F24
+	fcmgt(27,28,24)
+	bsl(27,28,24)
+	FMOVQ 2832(R20), F24
+	fmul(24,24,24)
+	FMOVQ 2896(R20), F28
+	fmul(28,28,28)
+	fadd(24,24,28)
+	FMOVQ 2960(R20), F28
+	fmul(28,28,28)
+	fadd(24,24,28)
+	fdiv(28,2,27)
+	fcmgt(29,27,19)
+	and16b(28,28,29)
+	fmul(28,25,28)
+	fadd(28,24,28)
+	fadd(29,25,27)
+	fcmgt0(29,29)
+	and16b(28,28,29)
+	fadd(28,9,28)
+	fmul(24,24,27)
+	fadd(24,25,24)
+	fadd(23,9,23)
+	PRFM 2880(R26), PLDL1KEEP
 	FMOVQ 1472(R20), F25
 	FMOVQ 1536(R20), F27
-	fcmgt(28,25,27)
-	fcmgt(29,11,8)
-	fmul(30,12,9)
-	fadd(16,16,26)
-	bsl(23,24,15)
-	fmul(2,23,2)
-	bsl(28,25,27)
+	fcmgt(29,25,27)
+	bsl(29,25,27)
+	FMOVQ 1600(R20), F25
+	fcmgt(27,29,25)
+	bsl(27,29,25)
+	FMOVQ 2048(R20), F25
+	FMOVQ 2112(R20), F29
+	fcmgt(30,25,29)
+	bsl(30,25,29)
+	FMOVQ 2176(R20), F25
+	fcmgt(29,30,25)
+	bsl(29,30,25)
+	FMOVQ 3008(R20), F25
+	fmul(25,25,25)
+	FMOVQ 3072(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	FMOVQ 3136(R20), F30
+	fmul(30,30,30)
+	PRFM 3136(R26), PLDL1KEEP
+	fadd(25,25,30)
+	fdiv(30,2,29)
+	fcmgt(31,29,19)
+	and16b(30,30,31)
+	fmul(30,27,30)
+	fadd(30,25,30)
+	fadd(31,27,29)
+	fcmgt0(31,31)
+	and16b(30,30,31)
+	fadd(26,26,30)
+	fmul(25,25,29)
+	fadd(25,27,25)
+	fadd(23,23,25)
+	fadd(24,9,24)
+	FMOVQ 1488(R20), F25
+	FMOVQ 1552(R20), F27
+	fcmgt(29,25,27)
+	PRFM 3648(R26), PLDL1KEEP
+	bsl(29,25,27)
+	FMOVQ 1616(R20), F25
+	fcmgt(27,29,25)
+	bsl(27,29,25)
+	FMOVQ 2064(R20), F25
+	FMOVQ 2128(R20), F29
+	fcmgt(30,25,29)
+	bsl(30,25,29)
+	FMOVQ 2192(R20), F25
+	fcmgt(29,30,25)
+	bsl(29,30,25)
+	FMOVQ 3024(R20), F25
+	fmul(25,25,25)
+	FMOVQ 3088(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	FMOVQ 3152(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	fdiv(30,2,29)
+	fcmgt(31,29,19)
+	and16b(30,30,31)
+	fmul(30,27,30)
+	fadd(30,25,30)
+	fadd(31,27,29)
 	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ 1600(R20), F15
-	fcmgt(24,28,15)
-	and16b(10,10,29)
-	fdiv(25,4,21)
-	fadd(9,23,9)
-	fmul(26,16,11)
-	fadd(23,23,30)
-	bsl(24,28,15)
-	fmul(10,24,10)
-	fadd(2,12,2)
-	fcmgt0(9,9)
-	fadd(11,24,11)
-	fadd(12,18,23)
-	fadd(15,24,26)
-	and16b(2,2,9)
-	fadd(9,16,10)
-	fcmgt0(10,11)
-	fadd(11,12,15)
-	fadd(2,18,2)
-	and16b(9,9,10)
+	fcmgt0(31,31)
+	and16b(30,30,31)
+	fadd(28,28,30)
+	fmul(25,25,29)
+	fadd(25,27,25)
+	fadd(24,24,25)
+	FMOVQ 1088(R20), F25
+	fmul(25,25,23)
+	FMOVQ 1152(R20), F27
+	fmul(27,27,23)
+	FMOVQ 1216(R20), F29
+	fmul(23,29,23)
+	FMOVQ 512(R20), F29
+	fmul(29,29,29)
+	FMOVQ 576(R20), F30
+	fmul(30,30,30)
+	fadd(29,29,30)
+	FMOVQ 640(R20), F30
+	fmul(30,30,30)
+	fadd(29,29,30)
+	fmul(25,25,25)
 	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ 1088(R20), F10
-	fmul(10,10,11)
-	FMOVQ 1152(R20), F12
-	fmul(12,12,11)
-	fcmgt(15,21,8)
-	fadd(2,2,9)
-	FMOVQ 1216(R20), F9
-	fmul(9,9,11)
-	fsub(11,4,19)
-	and16b(15,25,15)
-	fmul(10,10,10)
-	fmul(12,12,12)
-	fdiv(16,4,2)
-	and16b(19,14,0)
-	fmul(11,11,15)
-	fmul(9,9,9)
-	smax(15,19,18)
-	FMOVQ 512(R20), F19
-	fmul(19,19,19)
-	FMOVQ 576(R20), F21
-	fmul(21,21,21)
-	fadd(10,10,12)
-	fmul(11,11,11)
-	MOVD stored+24(FP), R16
-	smov(0,15,0)
-	ADD R0<<7, R16, R0
-	smov(1,15,1)
-	ADD R1<<7, R16, R1
-	smov(2,15,2)
-	ADD R2<<7, R16, R2
-	smov(3,15,3)
-	ADD R3<<7, R16, R3
-	FMOVQ 96(R0), F12
-	FMOVQ 96(R1), F23
-	FMOVQ 96(R2), F24
-	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 96(R3), F25
-	FMOVQ 640(R20), F15
-	fmul(15,15,15)
-	fadd(9,10,9)
-	fadd(10,19,21)
-	fmul(9,9,11)
-	fadd(10,10,15)
-	fcmgt(2,2,8)
-	fcmgt(8,9,10)
-	and16b(2,16,2)
-	bsl(8,10,9)
-	fmul(2,8,2)
-	FMOVQ 112(R24), F8
-	fmul(5,5,8)
-	zip2(8,12,23)
-	zip2(9,24,25)
-	fsqrt(2,2)
-	zip2d(8,8,9)
-	fadd(4,5,4)
-	fdiv(4,8,4)
-	FMOVQ 224(RSP), F5
-	fmul(2,2,5)
-	fcmgt(5,2,4)
-	PRFM 2048(R26), PLDL1KEEP
-	bsl(5,2,4)
-	facgt(2,5,17)
-	and16b(2,5,2)
+	fmul(27,27,27)
+	fadd(25,25,27)
+	fmul(23,23,23)
+	fadd(23,25,23)
+	FMOVQ 224(RSP), F25
+	fsub(27,2,25)
+	FMOVQ 208(RSP), F30
+	fmul(31,25,30)
+	fdiv(3,2,31)
+	fcmgt(31,31,19)
+	and16b(3,3,31)
+	fmul(3,27,3)
 	fmul(3,3,3)
-	FMOVQ 128(R24), F4
-	fminnm(2,2,4)
-	fcmgt(3,2,3)
-	FMOVQ 64(R24), F4
-	and16b(3,3,4)
-	FMOVQ 3712(R20), F4
-	bit(4,3,0)
-	FMOVQ F4, 3712(R20)
-	FMOVQ 240(RSP), F3
-	bsl(0,2,3)
-	FMOVQ F0, 240(RSP)
-end1_122:
-	FMOVQ 5824(R20), F0
-	fmul(0,0,6)
-	FMOVQ 5888(R20), F2
-	fmul(2,2,6)
-	FMOVQ 5952(R20), F3
-	fmul(3,3,6)
-	orn(1,14,1)
-	zip1(4,7,13)
-	ADD $6016, R20, R26
-	ADD R25<<1, R26
-	ADD R25, R26
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 240(RSP), F5
-	zip1(6,20,5)
-	zip2(7,7,13)
-	zip2(5,20,5)
-	zip1(8,0,2)
-	zip1(9,3,18)
-	zip2(0,0,2)
-	zip2(2,3,18)
-	smax(1,1,22)
-	zip2d(3,4,6)
-	zip2d(10,7,5)
-	zip2d(11,8,9)
-	zip2d(12,0,2)
+	fmul(3,23,3)
+	fcmgt(23,3,29)
+	bsl(23,29,3)
+	fdiv(3,2,26)
+	fcmgt(26,26,19)
+	and16b(3,3,26)
+	fmul(3,23,3)
+	fsqrt(3,3)
+	PRFM 1792(R26), PLDL1KEEP
+	and16b(23,5,22)
+	smax(23,23,9)
+	MOVD stored+24(FP), R16
+	smov(0,23,0)
+	ADD R0<<7, R16, R0
+	smov(1,23,1)
+	ADD R1<<7, R16, R1
+	smov(2,23,2)
+	ADD R2<<7, R16, R2
+	smov(3,23,3)
+	ADD R3<<7, R16, R3
+	FMOVQ 96(R0), F26
+	FMOVQ 96(R1), F27
+	FMOVQ 96(R2), F29
+	FMOVQ 96(R3), F31
+	zip2(23,26,27)
+	zip2(26,29,31)
+	zip2d(23,23,26)
+	FMOVQ 112(R24), F26
+	fmul(27,8,26)
+	fadd(27,27,2)
+	fdiv(23,23,27)
+	FMOVQ 240(RSP), F27
+	fmul(3,3,27)
+	fcmgt(29,3,23)
+	bsl(29,3,23)
+	facgt(3,29,4)
+	and16b(3,29,3)
+	FMOVQ 128(R24), F23
+	fminnm(3,3,23)
+	PRFM 1344(R26), PLDL1KEEP
+	fmul(29,1,1)
+	fcmgt(29,3,29)
+	and16b(29,29,11)
+	FMOVQ 3712(R20), F31
+	bit(31,29,22)
+	FMOVQ F31, 3712(R20)
+	FMOVQ 256(RSP), F29
+	bsl(22,3,29)
+	FMOVQ F22, 256(RSP)
+	FMOVQ 1104(R20), F3
+	fmul(3,3,24)
+	FMOVQ 1168(R20), F22
+	fmul(22,22,24)
+	FMOVQ 1232(R20), F29
+	fmul(24,29,24)
+	FMOVQ 528(R20), F29
+	fmul(29,29,29)
+	FMOVQ 592(R20), F31
+	fmul(31,31,31)
+	fadd(29,29,31)
+	PRFM 1600(R26), PLDL1KEEP
+	FMOVQ 656(R20), F31
+	fmul(31,31,31)
+	fadd(29,29,31)
+	fmul(3,3,3)
+	fmul(22,22,22)
+	fadd(3,3,22)
+	fmul(22,24,24)
+	fadd(3,3,22)
+	fsub(22,2,25)
+	fmul(24,25,30)
+	fdiv(25,2,24)
+	fcmgt(24,24,19)
+	and16b(24,25,24)
+	fmul(22,22,24)
+	fmul(22,22,22)
+	fmul(3,3,22)
+	fcmgt(22,3,29)
+	bsl(22,29,3)
+	fdiv(3,2,28)
+	fcmgt(19,28,19)
+	and16b(3,3,19)
+	fmul(3,22,3)
+	PRFM 1856(R26), PLDL1KEEP
+	fsqrt(3,3)
+	and16b(19,10,21)
+	smax(19,19,9)
+	MOVD stored+24(FP), R16
+	smov(0,19,0)
+	ADD R0<<7, R16, R0
+	smov(1,19,1)
+	ADD R1<<7, R16, R1
+	smov(2,19,2)
+	ADD R2<<7, R16, R2
+	smov(3,19,3)
+	ADD R3<<7, R16, R3
+	FMOVQ 96(R0), F22
+	FMOVQ 96(R1), F24
+	FMOVQ 96(R2), F25
+	FMOVQ 96(R3), F28
+	zip2(19,22,24)
+	zip2(22,25,28)
+	zip2d(19,19,22)
+	fmul(8,8,26)
+	fadd(2,8,2)
+	fdiv(2,19,2)
+	fmul(3,3,27)
+	fcmgt(8,3,2)
+	bsl(8,3,2)
+	facgt(2,8,4)
+	and16b(2,8,2)
+	fminnm(2,2,23)
+	fmul(1,1,1)
+	fcmgt(1,2,1)
+	PRFM 2048(R26), PLDL1KEEP
+	and16b(1,1,11)
+	FMOVQ 3728(R20), F3
+	bit(3,1,21)
+	FMOVQ F3, 3728(R20)
+	FMOVQ 272(RSP), F1
+	bsl(21,2,1)
+	FMOVQ F21, 272(RSP)
+end2_243:
+	smax(1,5,6)
+	zip1(2,16,17)
+	FMOVQ 256(RSP), F3
+	zip1(4,18,3)
+	zip2(5,16,17)
+	zip2(3,18,3)
 	MOVD stored+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -16293,24 +16592,451 @@ end1_122:
 	smov(3,1,3)
 	ADDS R3<<7, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F6), 96(R0)
-	FMOVQ F3, 96(R1)
-	FSTPD (F7, F5), 96(R2)
-	FMOVQ F10, 96(R3)
-	FSTPD (F8, F9), 112(R0)
-	FMOVQ F11, 112(R1)
-	FSTPD (F0, F2), 112(R2)
-	FMOVQ F12, 112(R3)
-	SUBS $4, R23
+	FSTPD (F2, F4), 96(R0)
+	zip2d(2,2,4)
+	FMOVQ F2, 96(R1)
+	FSTPD (F5, F3), 96(R2)
+	zip2d(2,5,3)
+	FMOVQ F2, 96(R3)
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 2112(R26), PLDL1KEEP
+	FMOVQ 5824(R20), F2
+	FMOVQ 4864(R20), F3
+	fadd(3,2,3)
+	FMOVQ 5888(R20), F4
+	FMOVQ 4928(R20), F5
+	fadd(5,4,5)
+	FMOVQ 5952(R20), F8
+	FMOVQ 4992(R20), F11
+	fadd(11,8,11)
+	bit(2,3,14)
+	bit(4,5,14)
+	bsl(14,11,8)
+	fmul(2,2,13)
+	fmul(3,4,13)
+	fmul(4,14,13)
+	zip1(5,2,3)
+	zip1(8,4,9)
+	zip2(2,2,3)
+	zip2(3,4,9)
+	FSTPD (F5, F8), 112(R0)
+	zip2d(4,5,8)
+	FMOVQ F4, 112(R1)
+	PRFM 5888(R26), PLDL1KEEP
+	FSTPD (F2, F3), 112(R2)
+	zip2d(2,2,3)
+	FMOVQ F2, 112(R3)
+	orn(0,10,0)
+	smax(0,0,6)
+	zip1(1,12,15)
+	FMOVQ 272(RSP), F2
+	zip1(3,20,2)
+	zip2(4,12,15)
+	zip2(2,20,2)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<7, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<7, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<7, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<7, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F3), 96(R0)
+	zip2d(1,1,3)
+	FMOVQ F1, 96(R1)
+	FSTPD (F4, F2), 96(R2)
+	zip2d(1,4,2)
+	FMOVQ F1, 96(R3)
+	PRFM 5952(R26), PLDL1KEEP
+	FMOVQ 5840(R20), F1
+	FMOVQ 4880(R20), F2
+	fadd(2,1,2)
+	FMOVQ 5904(R20), F3
+	FMOVQ 4944(R20), F4
+	fadd(4,3,4)
+	FMOVQ 5968(R20), F5
+	FMOVQ 5008(R20), F6
+	fadd(6,5,6)
+	bit(1,2,7)
+	bit(3,4,7)
+	bsl(7,6,5)
+	FMOVQ 304(RSP), F2
+	fmul(1,1,2)
+	fmul(3,3,2)
+	fmul(2,7,2)
+	zip1(4,1,3)
+	zip1(5,2,9)
+	zip2(1,1,3)
+	zip2(2,2,9)
+	FSTPD (F4, F5), 112(R0)
+	zip2d(3,4,5)
+	FMOVQ F3, 112(R1)
+	FSTPD (F1, F2), 112(R2)
+	zip2d(1,1,2)
+	FMOVQ F1, 112(R3)
+	SUBS $8, R23
 	BLE done
-	ADD $16, R19
-	ADD $16, R20
-	ADD $16, R25
+	ADD $32, R19
+	ADD $32, R20
+	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
 	ADD $5952, R20
 	B next
+last:
+	VDUP R23, V0.S4
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 4864(R26), PLDL1KEEP
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 4864(R20), F1
+	FMOVQ 144(RSP), F2
+	fmul(1,1,2)
+	FMOVQ 4928(R20), F3
+	fmul(3,3,2)
+	FMOVQ 4992(R20), F4
+	fmul(4,4,2)
+	FMOVQ 32(R24), F5
+	facgt(6,1,5)
+	and16b(1,1,6)
+	facgt(6,3,5)
+	and16b(3,3,6)
+	facgt(6,4,5)
+	and16b(4,4,6)
+	FMOVQ 0(R19), F6
+	orn(7,6,0)
+	FMOVQ 48(R24), F8
+	smax(7,7,8)
+	PRFM 5632(R26), PLDL1KEEP
+	zip1(9,1,3)
+	movi0(10)
+	zip1(11,4,10)
+	zip2(1,1,3)
+	zip2(3,4,10)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<7, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<7, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<7, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<7, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F9, F11), 80(R0)
+	zip2d(4,9,11)
+	FMOVQ F4, 80(R1)
+	FSTPD (F1, F3), 80(R2)
+	zip2d(1,1,3)
+	FMOVQ F1, 80(R3)
+	FMOVQ 1088(R20), F1
+	fmul(3,1,2)
+	FMOVQ 1152(R20), F4
+	fmul(9,4,2)
+	FMOVQ 1216(R20), F11
+	fmul(12,11,2)
+	facgt(13,3,5)
+	and16b(3,3,13)
+	facgt(13,9,5)
+	and16b(9,9,13)
+	PRFM 1024(R26), PLDL1KEEP
+	facgt(13,12,5)
+	and16b(12,12,13)
+	zip1(13,3,9)
+	FMOVQ 5632(R20), F14
+	zip1(15,12,14)
+	zip2(3,3,9)
+	zip2(9,12,14)
+	FSTPD (F13, F15), 64(R0)
+	zip2d(12,13,15)
+	FMOVQ F12, 64(R1)
+	FSTPD (F3, F9), 64(R2)
+	zip2d(3,3,9)
+	FMOVQ F3, 64(R3)
+	FMOVQ 160(RSP), F3
+	FMOVQ 64(R24), F7
+	cmeq(3,3,7)
+	FMOVQ 3392(R20), F9
+	fadd(1,9,1)
+	FMOVQ 3456(R20), F12
+	fadd(4,12,4)
+	FMOVQ 3520(R20), F13
+	fadd(11,13,11)
+	bit(9,1,3)
+	bit(12,4,3)
+	PRFM 3328(R26), PLDL1KEEP
+	bit(13,11,3)
+	FMOVQ 80(R24), F1
+	FMOVQ 176(RSP), F4
+	fdiv(11,1,4)
+	FMOVQ 96(R24), F14
+	fcmgt(15,4,14)
+	and16b(11,11,15)
+	fmul(9,9,11)
+	fmul(12,12,11)
+	fmul(13,13,11)
+	FMOVQ F10, 256(RSP)
+	FMOVQ F10, 3712(R20)
+	FMOVQ 2816(R20), F15
+	fmul(15,15,15)
+	PRFM 512(R26), PLDL1KEEP
+	FMOVQ 2880(R20), F16
+	fmul(16,16,16)
+	fadd(15,15,16)
+	FMOVQ 2944(R20), F16
+	fmul(16,16,16)
+	fadd(15,15,16)
+	FMOVQ 3008(R20), F16
+	fmul(16,16,16)
+	FMOVQ 3072(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	FMOVQ 3136(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	fcmgt(17,16,15)
+	bsl(17,15,16)
+	FMOVQ 192(RSP), F15
+	fmul(15,15,15)
+	fmul(15,17,15)
+	FMOVQ 512(R20), F16
+	fmul(16,16,16)
+	FMOVQ 576(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	FMOVQ 640(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	fcmge(15,16,15)
+	and16b(15,0,15)
+	FSTPQ (F0, F3), 272(RSP)
+	FSTPQ (F9, F11), 304(RSP)
+	FSTPQ (F12, F13), 336(RSP)
+	PRFM 2816(R26), PLDL1KEEP
+	umaxp(16,15,15)
+	FMOVD F16, R16
+	CBZ R16, end1_131
+	FMOVQ 1280(R20), F16
+	FMOVQ 1344(R20), F17
+	fcmgt(18,16,17)
+	bsl(18,16,17)
+	FMOVQ 1408(R20), F16
+	fcmgt(17,18,16)
+	bsl(17,18,16)
+	FMOVQ 1664(R20), F16
+	FMOVQ 1728(R20), F18
+	fcmgt(19,16,18)
+	bsl(19,16,18)
+	FMOVQ 1792(R20), F16
+	fcmgt(18,19,16)
+	bsl(18,19,16)
+	FMOVQ 2816(R20), F16
+	fmul(16,16,16)
+	FMOVQ 2880(R20), F19
+	fmul(19,19,19)
+	fadd(16,16,19)
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ 2944(R20), F19
+	fmul(19,19,19)
+	fadd(16,16,19)
+	fdiv(19,1,18)
+	fcmgt(20,18,14)
+	and16b(19,19,20)
+	fmul(19,17,19)
+	fadd(19,16,19)
+	fadd(20,17,18)
+	fcmgt0(20,20)
+	and16b(19,19,20)
+	fadd(19,10,19)
+	fmul(16,16,18)
+	fadd(16,17,16)
+	fadd(16,10,16)
+	FMOVQ 1472(R20), F17
+	FMOVQ 1536(R20), F18
+	fcmgt(20,17,18)
+	bsl(20,17,18)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 1600(R20), F17
+	fcmgt(18,20,17)
+	bsl(18,20,17)
+	FMOVQ 2048(R20), F17
+	FMOVQ 2112(R20), F20
+	fcmgt(21,17,20)
+	bsl(21,17,20)
+	FMOVQ 2176(R20), F17
+	fcmgt(20,21,17)
+	bsl(20,21,17)
+	FMOVQ 3008(R20), F17
+	fmul(17,17,17)
+	FMOVQ 3072(R20), F21
+	fmul(21,21,21)
+	fadd(17,17,21)
+	FMOVQ 3136(R20), F21
+	fmul(21,21,21)
+	fadd(17,17,21)
+	fdiv(21,1,20)
+	fcmgt(22,20,14)
+	and16b(21,21,22)
+	fmul(21,18,21)
+	fadd(21,17,21)
+	fadd(22,18,20)
+	fcmgt0(22,22)
+	and16b(21,21,22)
+	PRFM 1280(R26), PLDL1KEEP
+	fadd(19,19,21)
+	fmul(17,17,20)
+	fadd(17,18,17)
+	fadd(16,16,17)
+	FMOVQ 1088(R20), F17
+	fmul(17,17,16)
+	FMOVQ 1152(R20), F18
+	fmul(18,18,16)
+	FMOVQ 1216(R20), F20
+	fmul(16,20,16)
+	FMOVQ 512(R20), F20
+	fmul(20,20,20)
+	FMOVQ 576(R20), F21
+	fmul(21,21,21)
+	fadd(20,20,21)
+	FMOVQ 640(R20), F21
+	fmul(21,21,21)
+	fadd(20,20,21)
+	fmul(17,17,17)
+	fmul(18,18,18)
+	fadd(17,17,18)
+	fmul(16,16,16)
+	PRFM 1536(R26), PLDL1KEEP
+	fadd(16,17,16)
+	FMOVQ 224(RSP), F17
+	fsub(18,1,17)
+	FMOVQ 208(RSP), F21
+	fmul(17,17,21)
+	fdiv(21,1,17)
+	fcmgt(17,17,14)
+	and16b(17,21,17)
+	fmul(17,18,17)
+	fmul(17,17,17)
+	fmul(16,16,17)
+	fcmgt(17,16,20)
+	bsl(17,20,16)
+	fdiv(16,1,19)
+	fcmgt(14,19,14)
+	and16b(14,16,14)
+	fmul(14,17,14)
+	fsqrt(14,14)
+	and16b(16,6,15)
+	smax(16,16,10)
+	MOVD stored+24(FP), R16
+	smov(0,16,0)
+	ADD R0<<7, R16, R0
+	smov(1,16,1)
+	ADD R1<<7, R16, R1
+	smov(2,16,2)
+	ADD R2<<7, R16, R2
+	smov(3,16,3)
+	ADD R3<<7, R16, R3
+	FMOVQ 96(R0), F17
+	FMOVQ 96(R1), F18
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 96(R2), F19
+	FMOVQ 96(R3), F20
+	zip2(16,17,18)
+	zip2(17,19,20)
+	zip2d(16,16,17)
+	FMOVQ 112(R24), F17
+	fmul(4,4,17)
+	fadd(1,4,1)
+	fdiv(1,16,1)
+	FMOVQ 240(RSP), F4
+	fmul(4,14,4)
+	fcmgt(14,4,1)
+	bsl(14,4,1)
+	facgt(1,14,5)
+	and16b(1,14,1)
+	FMOVQ 128(R24), F4
+	fminnm(1,1,4)
+	fmul(2,2,2)
+	fcmgt(2,1,2)
+	and16b(2,2,7)
+	FMOVQ 3712(R20), F4
+	bit(4,2,15)
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ F4, 3712(R20)
+	FMOVQ 256(RSP), F2
+	bsl(15,1,2)
+	FMOVQ F15, 256(RSP)
+end1_131:
+	orn(0,6,0)
+	smax(0,0,8)
+	zip1(1,9,12)
+	FMOVQ 256(RSP), F2
+	zip1(4,13,2)
+	zip2(5,9,12)
+	zip2(2,13,2)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<7, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<7, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<7, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<7, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F4), 96(R0)
+	zip2d(1,1,4)
+	FMOVQ F1, 96(R1)
+	FSTPD (F5, F2), 96(R2)
+	zip2d(1,5,2)
+	FMOVQ F1, 96(R3)
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 5824(R20), F1
+	FMOVQ 4864(R20), F2
+	fadd(2,1,2)
+	FMOVQ 5888(R20), F4
+	FMOVQ 4928(R20), F5
+	fadd(5,4,5)
+	FMOVQ 5952(R20), F6
+	FMOVQ 4992(R20), F7
+	fadd(7,6,7)
+	bit(1,2,3)
+	bit(4,5,3)
+	bsl(3,7,6)
+	fmul(1,1,11)
+	fmul(2,4,11)
+	fmul(3,3,11)
+	zip1(4,1,2)
+	zip1(5,3,10)
+	zip2(1,1,2)
+	zip2(2,3,10)
+	FSTPD (F4, F5), 112(R0)
+	zip2d(3,4,5)
+	FMOVQ F3, 112(R1)
+	FSTPD (F1, F2), 112(R2)
+	zip2d(1,1,2)
+	FMOVQ F1, 112(R3)
 done:
 	RET
 
@@ -16336,7 +17062,7 @@ TEXT ·PrepareFixedJointsNEON(SB), 0, $72-64
 	MOVD plans+8(FP), R19
 	MOVD joints+16(FP), R20
 	MOVD step+56(FP), R16
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -17457,13 +18183,13 @@ TEXT ·SolveFixedJointsNEON(SB), 0, $168-32
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 76(R16), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 48(RSP)
 	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 48(RSP)
 	FMOVS 84(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
+	FMOVS 88(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
@@ -17979,7 +18705,7 @@ TEXT ·RelaxFixedJointsNEON(SB), 0, $408-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -19057,7 +19783,7 @@ TEXT ·IterateFixedJointsNEON(SB), 0, $248-32
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -19092,9 +19818,9 @@ next:
 	zip1d(3,3,5)
 	zip1(5,4,6)
 	zip1(9,8,10)
-	PRFM 4864(R26), PLDL1KEEP
 	zip2(4,4,6)
 	zip2(6,8,10)
+	PRFM 4864(R26), PLDL1KEEP
 	zip1d(8,5,9)
 	zip2d(5,5,9)
 	zip1d(4,4,6)
@@ -19120,12 +19846,12 @@ next:
 	zip1d(14,9,18)
 	zip2d(9,9,18)
 	zip1d(10,10,12)
-	PRFM 4096(R26), PLDL1KEEP
 	zip1(12,11,13)
 	zip1(16,15,17)
 	zip2(11,11,13)
 	zip2(13,15,17)
 	zip1d(15,12,16)
+	PRFM 4096(R26), PLDL1KEEP
 	zip2d(12,12,16)
 	zip1d(11,11,13)
 	fsub(13,15,8)
@@ -19143,8 +19869,8 @@ next:
 	fadd(16,16,22)
 	FMOVQ 4416(R19), F22
 	fmul(22,21,22)
-	PRFM 4352(R26), PLDL1KEEP
 	fadd(17,17,22)
+	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ 4480(R19), F22
 	fmul(22,13,22)
 	FMOVQ 4672(R19), F23
@@ -19165,7 +19891,6 @@ next:
 	fadd(13,13,16)
 	FMOVQ 4608(R19), F16
 	fmul(16,17,16)
-	PRFM 4608(R26), PLDL1KEEP
 	fadd(13,13,16)
 	fsub(16,18,22)
 	fsub(17,19,23)
@@ -19176,6 +19901,7 @@ next:
 	fsub(16,16,18)
 	fsub(17,17,19)
 	fsub(13,13,20)
+	PRFM 4608(R26), PLDL1KEEP
 	FMOVQ 1664(R19), F18
 	fmul(19,16,18)
 	FMOVQ 1856(R19), F20
@@ -19185,7 +19911,6 @@ next:
 	fmul(23,13,22)
 	fadd(19,19,23)
 	fmul(23,16,20)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1728(R19), F24
 	fmul(25,17,24)
 	fadd(23,23,25)
@@ -19201,12 +19926,12 @@ next:
 	fsub(8,8,19)
 	fsub(5,5,23)
 	fsub(4,4,26)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 2048(R19), F19
 	fmul(23,16,19)
 	FMOVQ 2240(R19), F26
 	fmul(28,17,26)
 	fadd(23,23,28)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 2304(R19), F28
 	fmul(29,13,28)
 	fadd(23,23,29)
@@ -19226,13 +19951,13 @@ next:
 	fadd(15,15,23)
 	fadd(6,12,6)
 	fadd(11,11,13)
+	PRFM 1792(R26), PLDL1KEEP
 	VDUP R23, V12.S4
 	FMOVQ 16(R24), F13
 	cmgt(12,12,13)
 	FMOVQ 16(R19), F13
 	and16b(16,13,12)
 	smax(16,16,1)
-	PRFM 2048(R26), PLDL1KEEP
 	MOVD velocities+16(FP), R16
 	smov(0,16,0)
 	ADD R0<<5, R16, R0
@@ -19255,11 +19980,11 @@ next:
 	zip1d(13,13,17)
 	zip1(17,29,0)
 	zip1(26,31,28)
+	PRFM 2048(R26), PLDL1KEEP
 	zip2(0,29,0)
 	zip2(28,31,28)
 	zip1d(29,17,26)
 	zip2d(17,17,26)
-	PRFM 2304(R26), PLDL1KEEP
 	zip1d(0,0,28)
 	FMOVQ 80(R19), F26
 	and16b(28,26,12)
@@ -19292,9 +20017,9 @@ next:
 	zip1d(13,26,13)
 	zip1(26,31,12)
 	zip1(28,16,1)
+	PRFM 2304(R26), PLDL1KEEP
 	zip2(12,31,12)
 	zip2(1,16,1)
-	PRFM 64(R26), PLDL1KEEP
 	zip1d(16,26,28)
 	zip2d(26,26,28)
 	zip1d(1,12,1)
@@ -19316,7 +20041,7 @@ next:
 	FMOVQ 4432(R19), F28
 	fmul(28,21,28)
 	fadd(28,30,28)
-	PRFM 4928(R26), PLDL1KEEP
+	PRFM 64(R26), PLDL1KEEP
 	FMOVQ 4496(R19), F30
 	fmul(30,12,30)
 	FMOVQ 4688(R19), F27
@@ -19342,10 +20067,10 @@ next:
 	fsub(22,13,22)
 	fsub(12,19,12)
 	FMOVQ F23, 4880(R19)
-	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ F22, 4944(R19)
 	FMOVQ F12, 5008(R19)
 	fsub(23,23,31)
+	PRFM 4928(R26), PLDL1KEEP
 	fsub(13,22,13)
 	fsub(12,12,19)
 	FMOVQ 1680(R19), F19
@@ -19363,7 +20088,6 @@ next:
 	FMOVQ 2000(R19), F30
 	fmul(31,12,30)
 	fadd(27,27,31)
-	PRFM 4416(R26), PLDL1KEEP
 	fmul(31,23,25)
 	fmul(30,13,30)
 	fadd(30,31,30)
@@ -19371,6 +20095,7 @@ next:
 	fmul(31,12,31)
 	fadd(30,30,31)
 	fsub(22,29,22)
+	PRFM 4160(R26), PLDL1KEEP
 	fsub(17,17,27)
 	fsub(0,0,30)
 	FMOVQ 2064(R19), F27
@@ -19385,7 +20110,6 @@ next:
 	FMOVQ 2128(R19), F30
 	fmul(30,13,30)
 	fadd(29,29,30)
-	PRFM 4672(R26), PLDL1KEEP
 	FMOVQ 2384(R19), F30
 	fmul(28,12,30)
 	fadd(28,29,28)
@@ -19396,6 +20120,7 @@ next:
 	fmul(12,12,23)
 	fadd(12,13,12)
 	fadd(13,16,27)
+	PRFM 4416(R26), PLDL1KEEP
 	fadd(16,26,28)
 	fadd(1,1,12)
 	FMOVQ 448(R19), F12
@@ -19406,7 +20131,6 @@ next:
 	FMOVQ 320(R19), F28
 	fmul(29,11,28)
 	fmul(23,15,12)
-	PRFM 1600(R26), PLDL1KEEP
 	fsub(23,29,23)
 	fmul(29,15,27)
 	fmul(30,6,28)
@@ -19421,6 +20145,7 @@ next:
 	fsub(24,31,24)
 	FMOVQ 128(R19), F31
 	fmul(19,4,31)
+	PRFM 4672(R26), PLDL1KEEP
 	FMOVQ F22, 176(RSP)
 	fmul(22,8,30)
 	fsub(19,19,22)
@@ -19434,7 +20159,6 @@ next:
 	fsub(22,26,22)
 	fsub(19,23,19)
 	fsub(0,29,0)
-	PRFM 1856(R26), PLDL1KEEP
 	FMOVQ 1088(R19), F23
 	FMOVQ 1152(R19), F24
 	FMOVQ 1216(R19), F26
@@ -19447,13 +20171,13 @@ next:
 	FMOVQ 640(R19), F29
 	fmul(29,21,29)
 	fadd(0,0,29)
+	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 704(R19), F29
 	fmul(29,22,29)
 	FMOVQ 896(R19), F21
 	FMOVQ F17, 208(RSP)
 	fmul(17,19,21)
 	fadd(17,29,17)
-	PRFM 2112(R26), PLDL1KEEP
 	FMOVQ 960(R19), F29
 	FMOVQ F13, 224(RSP)
 	fmul(13,0,29)
@@ -19475,13 +20199,13 @@ next:
 	fsub(13,23,13)
 	fsub(1,24,1)
 	fsub(0,26,0)
+	PRFM 1856(R26), PLDL1KEEP
 	FMOVQ F13, 1088(R19)
 	FMOVQ F1, 1152(R19)
 	FMOVQ F0, 1216(R19)
 	fsub(13,13,23)
 	fsub(1,1,24)
 	fsub(0,0,26)
-	PRFM 2368(R26), PLDL1KEEP
 	FMOVQ 1280(R19), F17
 	fmul(17,13,17)
 	FMOVQ 1344(R19), F19
@@ -19500,11 +20224,11 @@ next:
 	fadd(14,14,17)
 	fadd(9,9,19)
 	fadd(10,10,21)
+	PRFM 2112(R26), PLDL1KEEP
 	fmul(17,25,0)
 	fmul(19,30,1)
 	fsub(17,17,19)
 	fmul(19,30,13)
-	PRFM 256(R26), PLDL1KEEP
 	fmul(21,31,0)
 	fsub(19,19,21)
 	fmul(21,31,1)
@@ -19526,9 +20250,9 @@ next:
 	fmul(18,21,13)
 	fadd(12,12,18)
 	fmul(18,17,20)
+	PRFM 2368(R26), PLDL1KEEP
 	FMOVQ 1728(R19), F20
 	fmul(20,19,20)
-	PRFM 1024(R26), PLDL1KEEP
 	fadd(18,18,20)
 	FMOVQ 1984(R19), F20
 	fmul(23,21,20)
@@ -19558,8 +20282,8 @@ next:
 	fmul(19,1,18)
 	fadd(13,13,19)
 	fmul(17,22,17)
-	PRFM 512(R26), PLDL1KEEP
 	fmul(0,0,18)
+	PRFM 256(R26), PLDL1KEEP
 	fadd(0,17,0)
 	FMOVQ 2176(R19), F17
 	fmul(1,1,17)
@@ -19597,12 +20321,11 @@ next:
 	FSTPD (F7, F18), 16(R0)
 	zip2d(8,13,17)
 	zip2d(7,7,18)
-	FMOVQ F8, 0(R1)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ F7, 16(R1)
+	FSTPQ (F8, F7), 0(R1)
 	FSTPD (F2, F3), 0(R2)
 	FSTPD (F5, F4), 16(R2)
 	zip2d(2,2,3)
+	PRFM 1024(R26), PLDL1KEEP
 	zip2d(3,5,4)
 	FSTPQ (F2, F3), 0(R3)
 	FMOVQ 64(R19), F2
@@ -19634,12 +20357,12 @@ next:
 	zip2d(3,3,4)
 	zip2d(4,8,9)
 	FSTPQ (F3, F4), 0(R1)
-	PRFM 1280(R26), PLDL1KEEP
 	FSTPD (F5, F7), 0(R2)
 	FSTPD (F1, F0), 16(R2)
 	zip2d(3,5,7)
 	zip2d(0,1,0)
 	FSTPQ (F3, F0), 0(R3)
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ 464(R19), F0
 	fmul(1,16,0)
 	FMOVQ 240(RSP), F2
@@ -19654,7 +20377,6 @@ next:
 	fmul(7,6,3)
 	fmul(8,16,4)
 	fsub(7,7,8)
-	PRFM 320(R26), PLDL1KEEP
 	FMOVQ 160(RSP), F8
 	fadd(1,8,1)
 	FMOVQ 144(RSP), F9
@@ -19673,6 +20395,7 @@ next:
 	FMOVQ 176(RSP), F21
 	fmul(22,21,13)
 	fsub(20,20,22)
+	PRFM 768(R26), PLDL1KEEP
 	fmul(22,21,18)
 	fmul(23,11,19)
 	fsub(22,22,23)
@@ -19688,7 +20411,6 @@ next:
 	FMOVQ 1104(R19), F14
 	FMOVQ 1168(R19), F20
 	FMOVQ 1232(R19), F22
-	PRFM 1088(R26), PLDL1KEEP
 	FMOVQ 48(RSP), F26
 	FMOVQ 528(R19), F27
 	fmul(27,26,27)
@@ -19699,6 +20421,7 @@ next:
 	FMOVQ 656(R19), F27
 	fmul(26,26,27)
 	fadd(7,7,26)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 720(R19), F26
 	fmul(26,1,26)
 	FMOVQ 912(R19), F27
@@ -19710,7 +20433,6 @@ next:
 	fmul(27,1,27)
 	FMOVQ 784(R19), F29
 	fmul(29,5,29)
-	PRFM 576(R26), PLDL1KEEP
 	fadd(27,27,29)
 	FMOVQ 1040(R19), F29
 	fmul(30,7,29)
@@ -19727,6 +20449,7 @@ next:
 	FMOVQ F5, 1104(R19)
 	FMOVQ F7, 1168(R19)
 	FMOVQ F1, 1232(R19)
+	PRFM 320(R26), PLDL1KEEP
 	fsub(5,5,14)
 	fsub(7,7,20)
 	fsub(1,1,22)
@@ -19734,7 +20457,6 @@ next:
 	fmul(14,5,14)
 	FMOVQ 1360(R19), F20
 	fmul(20,7,20)
-	PRFM 832(R26), PLDL1KEEP
 	FMOVQ 1424(R19), F22
 	fmul(22,1,22)
 	fsub(14,23,14)
@@ -19752,12 +20474,12 @@ next:
 	fmul(23,18,1)
 	fmul(24,13,7)
 	fsub(23,23,24)
+	PRFM 1088(R26), PLDL1KEEP
 	fmul(13,13,5)
 	fmul(24,19,1)
 	fsub(13,13,24)
 	fmul(19,19,7)
 	fmul(18,18,5)
-	PRFM 1344(R26), PLDL1KEEP
 	fsub(18,19,18)
 	fmul(19,3,1)
 	fmul(24,0,7)
@@ -19782,10 +20504,10 @@ next:
 	fadd(4,4,7)
 	FMOVQ 2000(R19), F7
 	fmul(24,18,7)
+	PRFM 576(R26), PLDL1KEEP
 	fadd(4,4,24)
 	fmul(5,23,5)
 	fmul(7,13,7)
-	PRFM 3328(R26), PLDL1KEEP
 	fadd(5,5,7)
 	FMOVQ 1808(R19), F7
 	fmul(7,18,7)
@@ -19814,7 +20536,7 @@ next:
 	FMOVQ 2192(R19), F13
 	fmul(1,1,13)
 	fadd(0,0,1)
-	PRFM 5632(R26), PLDL1KEEP
+	PRFM 832(R26), PLDL1KEEP
 	fadd(1,6,7)
 	fadd(6,16,11)
 	fadd(0,2,0)
@@ -19852,9 +20574,10 @@ next:
 	FSTPD (F14, F16), 0(R2)
 	FSTPD (F3, F4), 16(R2)
 	zip2d(5,14,16)
-	PRFM 5888(R26), PLDL1KEEP
 	zip2d(3,3,4)
-	FSTPQ (F5, F3), 0(R3)
+	FMOVQ F5, 0(R3)
+	PRFM 1344(R26), PLDL1KEEP
+	FMOVQ F3, 16(R3)
 	FMOVQ 80(R19), F2
 	orn(2,2,7)
 	smax(2,2,12)
@@ -19887,72 +20610,9 @@ next:
 	FSTPQ (F3, F4), 0(R1)
 	FSTPD (F5, F7), 0(R2)
 	FSTPD (F1, F0), 16(R2)
-	PRFM 3392(R26), PLDL1KEEP
 	zip2d(3,5,7)
 	zip2d(0,1,0)
 	FSTPQ (F3, F0), 0(R3)
-	FMOVQ F15, 3392(R19)
-	FMOVQ F15, 3456(R19)
-	FMOVQ F15, 3520(R19)
-	FMOVQ F15, 5824(R19)
-	FMOVQ F15, 5888(R19)
-	FMOVQ F15, 5952(R19)
-	FMOVQ 3392(R19), F0
-	FMOVQ 1088(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3456(R19), F1
-	FMOVQ 1152(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3520(R19), F2
-	FMOVQ 1216(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3392(R19)
-	FMOVQ F1, 3456(R19)
-	FMOVQ F2, 3520(R19)
-	PRFM 5696(R26), PLDL1KEEP
-	FMOVQ 5824(R19), F0
-	FMOVQ 4864(R19), F1
-	fadd(0,0,1)
-	FMOVQ 5888(R19), F1
-	FMOVQ 4928(R19), F2
-	fadd(1,1,2)
-	FMOVQ 5952(R19), F2
-	FMOVQ 4992(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 5824(R19)
-	FMOVQ F1, 5888(R19)
-	FMOVQ F2, 5952(R19)
-	FMOVQ F15, 3408(R19)
-	FMOVQ F15, 3472(R19)
-	FMOVQ F15, 3536(R19)
-	FMOVQ F15, 5840(R19)
-	FMOVQ F15, 5904(R19)
-	FMOVQ F15, 5968(R19)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ 3408(R19), F0
-	FMOVQ 1104(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3472(R19), F1
-	FMOVQ 1168(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3536(R19), F2
-	FMOVQ 1232(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3408(R19)
-	FMOVQ F1, 3472(R19)
-	FMOVQ F2, 3536(R19)
-	FMOVQ 5840(R19), F0
-	FMOVQ 4880(R19), F1
-	fadd(0,0,1)
-	FMOVQ 5904(R19), F1
-	FMOVQ 4944(R19), F2
-	fadd(1,1,2)
-	FMOVQ 5968(R19), F2
-	FMOVQ 5008(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 5840(R19)
-	FMOVQ F1, 5904(R19)
-	FMOVQ F2, 5968(R19)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -19992,10 +20652,10 @@ last:
 	zip2(6,8,10)
 	zip1d(8,2,12)
 	zip2d(2,2,12)
-	PRFM 4864(R26), PLDL1KEEP
 	zip1d(4,4,6)
 	zip1(6,5,7)
 	zip1(10,9,11)
+	PRFM 4864(R26), PLDL1KEEP
 	zip2(5,5,7)
 	zip2(7,9,11)
 	zip1d(9,6,10)
@@ -20021,12 +20681,12 @@ last:
 	zip1(19,15,17)
 	zip2(11,11,13)
 	zip2(13,15,17)
-	PRFM 4096(R26), PLDL1KEEP
 	zip1d(15,10,19)
 	zip2d(10,10,19)
 	zip1d(11,11,13)
 	zip1(13,12,14)
 	zip1(17,16,18)
+	PRFM 4096(R26), PLDL1KEEP
 	zip2(12,12,14)
 	zip2(14,16,18)
 	zip1d(16,13,17)
@@ -20042,13 +20702,13 @@ last:
 	FMOVQ 4288(R19), F23
 	fmul(23,22,23)
 	fadd(14,14,23)
-	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ 4352(R19), F23
 	fmul(23,22,23)
 	fadd(17,17,23)
 	FMOVQ 4416(R19), F23
 	fmul(23,22,23)
 	fadd(18,18,23)
+	PRFM 4352(R26), PLDL1KEEP
 	FMOVQ 4480(R19), F23
 	fmul(23,14,23)
 	FMOVQ 4672(R19), F24
@@ -20066,7 +20726,6 @@ last:
 	fadd(24,24,27)
 	fmul(14,14,25)
 	fmul(17,17,26)
-	PRFM 4608(R26), PLDL1KEEP
 	fadd(14,14,17)
 	FMOVQ 4608(R19), F17
 	fmul(17,18,17)
@@ -20078,6 +20737,7 @@ last:
 	FMOVQ F18, 4928(R19)
 	FMOVQ F14, 4992(R19)
 	fsub(17,17,19)
+	PRFM 4608(R26), PLDL1KEEP
 	fsub(18,18,20)
 	fsub(14,14,21)
 	FMOVQ 1664(R19), F19
@@ -20085,7 +20745,6 @@ last:
 	FMOVQ 1856(R19), F21
 	fmul(23,18,21)
 	fadd(20,20,23)
-	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1920(R19), F23
 	fmul(24,14,23)
 	fadd(20,20,24)
@@ -20103,11 +20762,11 @@ last:
 	fmul(29,14,28)
 	fadd(27,27,29)
 	fsub(9,9,20)
+	PRFM 1536(R26), PLDL1KEEP
 	fsub(6,6,24)
 	fsub(5,5,27)
 	FMOVQ 2048(R19), F20
 	fmul(24,17,20)
-	PRFM 1792(R26), PLDL1KEEP
 	FMOVQ 2240(R19), F27
 	fmul(29,18,27)
 	fadd(24,24,29)
@@ -20128,9 +20787,9 @@ last:
 	fmul(14,14,17)
 	fadd(7,7,14)
 	fadd(14,16,24)
+	PRFM 1792(R26), PLDL1KEEP
 	fadd(3,13,3)
 	fadd(7,12,7)
-	PRFM 2048(R26), PLDL1KEEP
 	FMOVQ 448(R19), F12
 	fmul(13,3,12)
 	FMOVQ 384(R19), F16
@@ -20154,11 +20813,11 @@ last:
 	FMOVQ 128(R19), F30
 	fmul(27,5,30)
 	fmul(20,9,24)
+	PRFM 2048(R26), PLDL1KEEP
 	fsub(20,27,20)
 	fmul(27,9,31)
 	fmul(28,6,30)
 	fsub(27,27,28)
-	PRFM 2304(R26), PLDL1KEEP
 	fadd(28,8,29)
 	fadd(20,2,20)
 	fadd(27,4,27)
@@ -20177,7 +20836,7 @@ last:
 	FMOVQ 640(R19), F29
 	fmul(22,22,29)
 	fadd(17,17,22)
-	PRFM 256(R26), PLDL1KEEP
+	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ 704(R19), F22
 	fmul(22,13,22)
 	FMOVQ 896(R19), F29
@@ -20203,8 +20862,8 @@ last:
 	fsub(17,27,23)
 	fsub(1,28,1)
 	FMOVQ F13, 1088(R19)
-	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ F17, 1152(R19)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ F1, 1216(R19)
 	fsub(13,13,20)
 	fsub(17,17,27)
@@ -20226,10 +20885,10 @@ last:
 	fmul(23,1,23)
 	fadd(15,15,20)
 	fadd(10,10,22)
-	PRFM 512(R26), PLDL1KEEP
 	fadd(11,11,23)
 	fmul(20,31,1)
 	fmul(22,24,17)
+	PRFM 1024(R26), PLDL1KEEP
 	fsub(20,20,22)
 	fmul(22,24,13)
 	fmul(23,30,1)
@@ -20249,7 +20908,6 @@ last:
 	fmul(13,20,19)
 	fmul(16,22,21)
 	fadd(13,13,16)
-	PRFM 768(R26), PLDL1KEEP
 	FMOVQ 1920(R19), F16
 	fmul(17,23,16)
 	fadd(13,13,17)
@@ -20259,6 +20917,7 @@ last:
 	fadd(17,17,18)
 	FMOVQ 1984(R19), F18
 	fmul(19,23,18)
+	PRFM 512(R26), PLDL1KEEP
 	fadd(17,17,19)
 	fmul(16,20,16)
 	fmul(18,22,18)
@@ -20278,7 +20937,6 @@ last:
 	fmul(18,12,17)
 	fadd(13,13,18)
 	fmul(16,24,16)
-	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 2112(R19), F18
 	fmul(18,1,18)
 	fadd(16,16,18)
@@ -20291,6 +20949,7 @@ last:
 	FMOVQ 2176(R19), F17
 	fmul(12,12,17)
 	fadd(1,1,12)
+	PRFM 768(R26), PLDL1KEEP
 	fadd(12,14,13)
 	fadd(3,3,16)
 	fadd(1,7,1)
@@ -20306,7 +20965,6 @@ last:
 	zip1(8,9,6)
 	zip1(18,5,16)
 	zip2(6,9,6)
-	PRFM 3328(R26), PLDL1KEEP
 	zip2(5,5,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
@@ -20331,6 +20989,7 @@ last:
 	FSTPD (F6, F5), 16(R2)
 	zip2d(2,2,4)
 	zip2d(4,6,5)
+	PRFM 1280(R26), PLDL1KEEP
 	FSTPQ (F2, F4), 0(R3)
 	FMOVQ 64(R19), F2
 	orn(0,2,0)
@@ -20342,7 +21001,6 @@ last:
 	zip1(7,12,3)
 	zip1(8,1,16)
 	zip2(3,12,3)
-	PRFM 5632(R26), PLDL1KEEP
 	zip2(1,1,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
@@ -20368,37 +21026,6 @@ last:
 	zip2d(2,5,6)
 	zip2d(1,3,1)
 	FSTPQ (F2, F1), 0(R3)
-	FMOVQ F16, 3392(R19)
-	FMOVQ F16, 3456(R19)
-	FMOVQ F16, 3520(R19)
-	FMOVQ F16, 5824(R19)
-	FMOVQ F16, 5888(R19)
-	FMOVQ F16, 5952(R19)
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 3392(R19), F0
-	FMOVQ 1088(R19), F1
-	fadd(0,0,1)
-	FMOVQ 3456(R19), F1
-	FMOVQ 1152(R19), F2
-	fadd(1,1,2)
-	FMOVQ 3520(R19), F2
-	FMOVQ 1216(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 3392(R19)
-	FMOVQ F1, 3456(R19)
-	FMOVQ F2, 3520(R19)
-	FMOVQ 5824(R19), F0
-	FMOVQ 4864(R19), F1
-	fadd(0,0,1)
-	FMOVQ 5888(R19), F1
-	FMOVQ 4928(R19), F2
-	fadd(1,1,2)
-	FMOVQ 5952(R19), F2
-	FMOVQ 4992(R19), F3
-	fadd(2,2,3)
-	FMOVQ F0, 5824(R19)
-	FMOVQ F1, 5888(R19)
-	FMOVQ F2, 5952(R19)
 done:
 	RET
 
@@ -20411,1299 +21038,24 @@ SPLAT(strikeFixedJointsConstants,48,0x2)
 SPLAT(strikeFixedJointsConstants,64,0x3f800000)
 SPLAT(strikeFixedJointsConstants,80,0xda24260)
 GLOBL strikeFixedJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeFixedJointsNEON(SB), 0, $616-48
+TEXT ·StrikeFixedJointsNEON(SB), 0, $264-56
 	MOVD count+0(FP), R23
 	MOVD $strikeFixedJointsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
-	CMP $4, R23
-	BLE last
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(0,0,1)
-	MOVD activities+24(FP), R16
-	smov(0,0,0)
-	ADD R0<<4, R16, R0
-	smov(1,0,1)
-	ADD R1<<4, R16, R1
-	smov(2,0,2)
-	ADD R2<<4, R16, R2
-	smov(3,0,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F2
-	FMOVQ 0(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 0(R3), F5
-	zip1(0,2,3)
-	zip1(6,4,5)
-	zip2(2,2,3)
-	zip2(3,4,5)
-	zip1d(4,0,6)
-	zip2d(0,0,6)
-	zip1d(5,2,3)
-	zip2d(2,2,3)
-	FMOVQ 64(R19), F3
-	smax(3,3,1)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(3,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,3,10)
-	zip2d(3,3,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	cmgt(7,4,8)
-	bit(8,4,7)
-	bit(3,0,7)
-	bit(9,5,7)
-	bsl(7,2,6)
-	FMOVQ 48(R24), F0
-	add4s(2,8,0)
-	FMOVQ 48(RSP), F4
-	cmgt(2,2,4)
-	FMOVQ 64(RSP), F5
-	fcmge(6,3,5)
-	and16b(2,2,6)
-	VDUP R23, V6.S4
-	FMOVQ 16(R24), F8
-	cmgt(6,6,8)
-	FMOVQ 16(R19), F8
-	and16b(8,8,6)
-	smax(8,8,1)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F13
-	zip1(8,10,11)
-	zip1(14,12,13)
-	zip2(10,10,11)
-	zip2(11,12,13)
-	zip1d(12,8,14)
-	zip2d(8,8,14)
-	zip1d(13,10,11)
-	zip2d(10,10,11)
-	FMOVQ 80(R19), F11
-	and16b(11,11,6)
-	smax(11,11,1)
-	MOVD activities+24(FP), R16
-	smov(0,11,0)
-	ADD R0<<4, R16, R0
-	smov(1,11,1)
-	ADD R1<<4, R16, R1
-	smov(2,11,2)
-	ADD R2<<4, R16, R2
-	smov(3,11,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	zip1(11,14,15)
-	zip1(18,16,17)
-	zip2(14,14,15)
-	zip2(15,16,17)
-	zip1d(16,11,18)
-	zip2d(11,11,18)
-	zip1d(17,14,15)
-	zip2d(14,14,15)
-	cmgt(15,12,16)
-	bit(16,12,15)
-	bit(11,8,15)
-	bit(17,13,15)
-	bsl(15,10,14)
-	add4s(0,16,0)
-	cmgt(0,0,4)
-	fcmge(5,11,5)
-	and16b(0,0,5)
-	and16b(0,6,0)
-	orr(5,2,0)
-	umaxp(5,5,5)
-	FMOVD F5, R16
-	CBZ R16, end2_120
-	FMOVQ 0(R19), F5
-	and16b(6,5,2)
-	smax(6,6,1)
-	MOVD velocities+16(FP), R16
-	smov(0,6,0)
-	ADD R0<<5, R16, R0
-	smov(1,6,1)
-	ADD R1<<5, R16, R1
-	smov(2,6,2)
-	ADD R2<<5, R16, R2
-	smov(3,6,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F10)
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 0(R2), (F14, F16)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(6,8,12)
-	zip1(20,14,18)
-	zip2(8,8,12)
-	zip2(12,14,18)
-	zip1d(14,6,20)
-	zip2d(6,6,20)
-	zip1d(8,8,12)
-	zip1(12,10,13)
-	zip1(18,16,19)
-	zip2(10,10,13)
-	zip2(13,16,19)
-	zip1d(16,12,18)
-	zip2d(12,12,18)
-	zip1d(10,10,13)
-	FMOVQ 64(R19), F13
-	and16b(18,13,2)
-	smax(18,18,1)
-	MOVD velocities+16(FP), R16
-	smov(0,18,0)
-	ADD R0<<5, R16, R0
-	smov(1,18,1)
-	ADD R1<<5, R16, R1
-	smov(2,18,2)
-	ADD R2<<5, R16, R2
-	smov(3,18,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F20)
-	FLDPQ 0(R1), (F21, F22)
-	FLDPQ 0(R2), (F23, F24)
-	FLDPQ 0(R3), (F25, F26)
-	zip1(18,19,21)
-	zip1(27,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,18,27)
-	zip2d(18,18,27)
-	zip1d(19,19,21)
-	zip1(21,20,22)
-	zip1(25,24,26)
-	zip2(20,20,22)
-	zip2(22,24,26)
-	zip1d(24,21,25)
-	zip2d(21,21,25)
-	zip1d(20,20,22)
-	fsub(22,24,16)
-	fsub(25,21,12)
-	fsub(26,20,10)
-	FMOVQ 4864(R19), F27
-	FMOVQ 4928(R19), F28
-	FMOVQ 4992(R19), F29
-	FMOVQ 80(RSP), F30
-	FMOVQ 4288(R19), F31
-	fmul(31,30,31)
-	fadd(22,22,31)
-	FMOVQ 4352(R19), F31
-	fmul(31,30,31)
-	fadd(25,25,31)
-	FMOVQ 4416(R19), F31
-	fmul(31,30,31)
-	fadd(26,26,31)
-	FMOVQ 4480(R19), F31
-	fmul(31,22,31)
-	FMOVQ 4672(R19), F4
-	FMOVQ F15, 160(RSP)
-	fmul(15,25,4)
-	fadd(15,31,15)
-	FMOVQ 4736(R19), F31
-	FMOVQ F11, 176(RSP)
-	fmul(11,26,31)
-	fadd(11,15,11)
-	fmul(4,22,4)
-	FMOVQ 4544(R19), F15
-	fmul(15,25,15)
-	fadd(4,4,15)
-	FMOVQ 4800(R19), F15
-	FMOVQ F7, 192(RSP)
-	fmul(7,26,15)
-	fadd(4,4,7)
-	fmul(7,22,31)
-	fmul(15,25,15)
-	fadd(7,7,15)
-	FMOVQ 4608(R19), F15
-	fmul(15,26,15)
-	fadd(7,7,15)
-	fsub(11,27,11)
-	fsub(4,28,4)
-	fsub(7,29,7)
-	FMOVQ 4864(R19), F15
-	bit(15,11,2)
-	FMOVQ F15, 4864(R19)
-	FMOVQ 4928(R19), F15
-	bit(15,4,2)
-	FMOVQ F15, 4928(R19)
-	FMOVQ 4992(R19), F15
-	bit(15,7,2)
-	FMOVQ F15, 4992(R19)
-	fsub(11,11,27)
-	fsub(4,4,28)
-	fsub(7,7,29)
-	FMOVQ 1664(R19), F15
-	fmul(22,11,15)
-	FMOVQ 1856(R19), F25
-	fmul(26,4,25)
-	fadd(22,22,26)
-	FMOVQ 1920(R19), F26
-	fmul(27,7,26)
-	fadd(22,22,27)
-	fmul(27,11,25)
-	FMOVQ 1728(R19), F28
-	fmul(29,4,28)
-	fadd(27,27,29)
-	FMOVQ 1984(R19), F29
-	fmul(31,7,29)
-	fadd(27,27,31)
-	fmul(31,11,26)
-	FMOVQ F3, 208(RSP)
-	fmul(3,4,29)
-	fadd(3,31,3)
-	FMOVQ 1792(R19), F31
-	FMOVQ F17, 224(RSP)
-	fmul(17,7,31)
-	fadd(3,3,17)
-	fsub(17,16,22)
-	fsub(22,12,27)
-	fsub(3,10,3)
-	FMOVQ 2048(R19), F27
-	FMOVQ F9, 240(RSP)
-	fmul(9,11,27)
-	FMOVQ 2240(R19), F13
-	FMOVQ F10, 256(RSP)
-	fmul(10,4,13)
-	fadd(9,9,10)
-	FMOVQ 2304(R19), F10
-	FMOVQ F12, 272(RSP)
-	fmul(12,7,10)
-	fadd(9,9,12)
-	fmul(12,11,13)
-	FMOVQ F16, 288(RSP)
-	FMOVQ 2112(R19), F16
-	fmul(5,4,16)
-	fadd(5,12,5)
-	FMOVQ 2368(R19), F12
-	fmul(16,7,12)
-	fadd(5,5,16)
-	fmul(11,11,10)
-	fmul(4,4,12)
-	fadd(4,11,4)
-	FMOVQ 2176(R19), F11
-	fmul(7,7,11)
-	fadd(4,4,7)
-	FMOVQ 16(R19), F7
-	and16b(16,7,0)
-	smax(16,16,1)
-	MOVD velocities+16(FP), R16
-	smov(0,16,0)
-	ADD R0<<5, R16, R0
-	smov(1,16,1)
-	ADD R1<<5, R16, R1
-	smov(2,16,2)
-	ADD R2<<5, R16, R2
-	smov(3,16,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F11)
-	FLDPQ 0(R1), (F12, F10)
-	FLDPQ 0(R2), (F13, F27)
-	FLDPQ 0(R3), (F31, F29)
-	zip1(16,7,12)
-	zip1(28,13,31)
-	zip2(7,7,12)
-	zip2(12,13,31)
-	zip1d(13,16,28)
-	zip2d(16,16,28)
-	zip1d(7,7,12)
-	zip1(12,11,10)
-	zip1(28,27,29)
-	zip2(10,11,10)
-	zip2(11,27,29)
-	zip1d(27,12,28)
-	zip2d(12,12,28)
-	zip1d(10,10,11)
-	FMOVQ 80(R19), F11
-	and16b(28,11,0)
-	smax(28,28,1)
-	MOVD velocities+16(FP), R16
-	smov(0,28,0)
-	ADD R0<<5, R16, R0
-	smov(1,28,1)
-	ADD R1<<5, R16, R1
-	smov(2,28,2)
-	ADD R2<<5, R16, R2
-	smov(3,28,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F29, F31)
-	FMOVQ 0(R1), F11
-	FMOVQ F7, 304(RSP)
-	FMOVQ 16(R1), F7
-	FMOVQ F16, 320(RSP)
-	FMOVQ 0(R2), F16
-	FMOVQ F13, 336(RSP)
-	FMOVQ 16(R2), F13
-	FLDPQ 0(R3), (F1, F26)
-	zip1(28,29,11)
-	zip1(25,16,1)
-	zip2(11,29,11)
-	zip2(1,16,1)
-	zip1d(16,28,25)
-	zip2d(25,28,25)
-	zip1d(1,11,1)
-	zip1(11,31,7)
-	zip1(28,13,26)
-	zip2(7,31,7)
-	zip2(13,13,26)
-	zip1d(26,11,28)
-	zip2d(11,11,28)
-	zip1d(7,7,13)
-	fsub(13,26,27)
-	fsub(28,11,12)
-	fsub(29,7,10)
-	FMOVQ 4880(R19), F31
-	FMOVQ F1, 352(RSP)
-	FMOVQ 4944(R19), F1
-	FMOVQ F25, 368(RSP)
-	FMOVQ 5008(R19), F25
-	FMOVQ F16, 384(RSP)
-	FMOVQ 4304(R19), F16
-	fmul(16,30,16)
-	fadd(13,13,16)
-	FMOVQ 4368(R19), F16
-	fmul(16,30,16)
-	fadd(16,28,16)
-	FMOVQ 4432(R19), F28
-	fmul(28,30,28)
-	fadd(28,29,28)
-	FMOVQ 4496(R19), F29
-	fmul(29,13,29)
-	FMOVQ F7, 400(RSP)
-	FMOVQ 4688(R19), F7
-	FMOVQ F11, 416(RSP)
-	fmul(11,16,7)
-	fadd(11,29,11)
-	FMOVQ 4752(R19), F29
-	FMOVQ F26, 432(RSP)
-	fmul(26,28,29)
-	fadd(11,11,26)
-	fmul(7,13,7)
-	FMOVQ 4560(R19), F26
-	fmul(26,16,26)
-	fadd(7,7,26)
-	FMOVQ 4816(R19), F26
-	fmul(15,28,26)
-	fadd(7,7,15)
-	fmul(13,13,29)
-	fmul(15,16,26)
-	fadd(13,13,15)
-	FMOVQ 4624(R19), F15
-	fmul(15,28,15)
-	fadd(13,13,15)
-	fsub(11,31,11)
-	fsub(7,1,7)
-	fsub(13,25,13)
-	FMOVQ 4880(R19), F15
-	bit(15,11,0)
-	FMOVQ F15, 4880(R19)
-	FMOVQ 4944(R19), F15
-	bit(15,7,0)
-	FMOVQ F15, 4944(R19)
-	FMOVQ 5008(R19), F15
-	bit(15,13,0)
-	FMOVQ F15, 5008(R19)
-	fsub(11,11,31)
-	fsub(1,7,1)
-	fsub(7,13,25)
-	FMOVQ 1680(R19), F13
-	fmul(15,11,13)
-	FMOVQ 1872(R19), F16
-	fmul(25,1,16)
-	fadd(15,15,25)
-	FMOVQ 1936(R19), F25
-	fmul(26,7,25)
-	fadd(15,15,26)
-	fmul(26,11,16)
-	FMOVQ 1744(R19), F28
-	fmul(29,1,28)
-	fadd(26,26,29)
-	FMOVQ 2000(R19), F29
-	fmul(31,7,29)
-	fadd(26,26,31)
-	fmul(31,11,25)
-	fmul(29,1,29)
-	fadd(29,31,29)
-	FMOVQ 1808(R19), F31
-	fmul(31,7,31)
-	fadd(29,29,31)
-	fsub(15,27,15)
-	fsub(26,12,26)
-	fsub(29,10,29)
-	FMOVQ 2064(R19), F31
-	FMOVQ F10, 448(RSP)
-	fmul(10,11,31)
-	FMOVQ F12, 464(RSP)
-	FMOVQ 2256(R19), F12
-	FMOVQ F27, 480(RSP)
-	fmul(27,1,12)
-	fadd(10,10,27)
-	FMOVQ 2320(R19), F27
-	fmul(31,7,27)
-	fadd(10,10,31)
-	fmul(31,11,12)
-	FMOVQ 2128(R19), F12
-	fmul(12,1,12)
-	fadd(12,31,12)
-	FMOVQ 2384(R19), F31
-	fmul(28,7,31)
-	fadd(12,12,28)
-	fmul(11,11,27)
-	fmul(1,1,31)
-	fadd(1,11,1)
-	FMOVQ 2192(R19), F11
-	fmul(7,7,11)
-	fadd(1,1,7)
-	fadd(7,24,9)
-	fadd(5,21,5)
-	fadd(4,20,4)
-	FMOVQ 448(R19), F9
-	fmul(28,5,9)
-	FMOVQ 384(R19), F11
-	fmul(31,4,11)
-	fsub(28,28,31)
-	FMOVQ 320(R19), F31
-	fmul(27,4,31)
-	fmul(25,7,9)
-	fsub(25,27,25)
-	fmul(27,7,11)
-	fmul(16,5,31)
-	fsub(16,27,16)
-	fadd(27,23,28)
-	fadd(25,18,25)
-	fadd(16,19,16)
-	FMOVQ 256(R19), F28
-	fmul(13,22,28)
-	FMOVQ F0, 496(RSP)
-	FMOVQ 192(R19), F0
-	FMOVQ F15, 512(RSP)
-	fmul(15,3,0)
-	fsub(13,13,15)
-	FMOVQ 128(R19), F15
-	FMOVQ F29, 528(RSP)
-	fmul(29,3,15)
-	FMOVQ F26, 544(RSP)
-	fmul(26,17,28)
-	fsub(26,29,26)
-	fmul(29,17,0)
-	FMOVQ F1, 560(RSP)
-	fmul(1,22,15)
-	fsub(1,29,1)
-	fadd(13,14,13)
-	fadd(26,6,26)
-	fadd(1,8,1)
-	fsub(13,27,13)
-	fsub(25,25,26)
-	fsub(1,16,1)
-	FMOVQ 1088(R19), F16
-	FMOVQ 1152(R19), F26
-	FMOVQ 1216(R19), F27
-	FMOVQ 512(R19), F29
-	fmul(29,30,29)
-	fadd(13,13,29)
-	FMOVQ 576(R19), F29
-	fmul(29,30,29)
-	fadd(25,25,29)
-	FMOVQ 640(R19), F29
-	fmul(29,30,29)
-	fadd(1,1,29)
-	FMOVQ 704(R19), F29
-	fmul(29,13,29)
-	FMOVQ 896(R19), F30
-	FMOVQ F12, 576(RSP)
-	fmul(12,25,30)
-	fadd(12,29,12)
-	FMOVQ 960(R19), F29
-	FMOVQ F10, 592(RSP)
-	fmul(10,1,29)
-	fadd(10,12,10)
-	fmul(12,13,30)
-	FMOVQ 768(R19), F30
-	fmul(30,25,30)
-	fadd(12,12,30)
-	FMOVQ 1024(R19), F30
-	FMOVQ F20, 608(RSP)
-	fmul(20,1,30)
-	fadd(12,12,20)
-	fmul(13,13,29)
-	fmul(20,25,30)
-	fadd(13,13,20)
-	FMOVQ 832(R19), F20
-	fmul(1,1,20)
-	fadd(1,13,1)
-	fsub(10,16,10)
-	fsub(12,26,12)
-	fsub(1,27,1)
-	FMOVQ 1088(R19), F13
-	bit(13,10,2)
-	FMOVQ F13, 1088(R19)
-	FMOVQ 1152(R19), F13
-	bit(13,12,2)
-	FMOVQ F13, 1152(R19)
-	FMOVQ 1216(R19), F13
-	bit(13,1,2)
-	FMOVQ F13, 1216(R19)
-	fsub(10,10,16)
-	fsub(12,12,26)
-	fsub(1,1,27)
-	FMOVQ 1280(R19), F13
-	fmul(16,10,13)
-	FMOVQ 1344(R19), F20
-	fmul(25,12,20)
-	FMOVQ 1408(R19), F26
-	fmul(27,1,26)
-	fsub(16,14,16)
-	fsub(25,6,25)
-	fsub(27,8,27)
-	FMOVQ 1472(R19), F29
-	fmul(30,10,29)
-	FMOVQ 1536(R19), F29
-	fmul(29,12,29)
-	FMOVQ 1600(R19), F26
-	fmul(26,1,26)
-	fadd(30,23,30)
-	fadd(29,18,29)
-	fadd(26,19,26)
-	fmul(13,0,1)
-	fmul(20,28,12)
-	fsub(13,13,20)
-	fmul(20,28,10)
-	fmul(28,15,1)
-	fsub(20,20,28)
-	fmul(15,15,12)
-	fmul(0,0,10)
-	fsub(0,15,0)
-	fmul(15,11,1)
-	fmul(28,9,12)
-	fsub(15,15,28)
-	fmul(9,9,10)
-	fmul(1,31,1)
-	fsub(1,9,1)
-	fmul(9,31,12)
-	fmul(10,11,10)
-	fsub(9,9,10)
-	FMOVQ 1664(R19), F10
-	fmul(11,13,10)
-	FMOVQ 1856(R19), F12
-	fmul(28,20,12)
-	fadd(11,11,28)
-	FMOVQ 1920(R19), F28
-	fmul(31,0,28)
-	fadd(11,11,31)
-	fmul(12,13,12)
-	FMOVQ 1728(R19), F31
-	fmul(10,20,31)
-	fadd(10,12,10)
-	FMOVQ 1984(R19), F12
-	fmul(31,0,12)
-	fadd(10,10,31)
-	fmul(13,13,28)
-	fmul(12,20,12)
-	fadd(12,13,12)
-	FMOVQ 1792(R19), F13
-	fmul(0,0,13)
-	fadd(0,12,0)
-	fsub(11,17,11)
-	fsub(10,22,10)
-	fsub(0,3,0)
-	FMOVQ 2048(R19), F3
-	fmul(12,15,3)
-	FMOVQ 2240(R19), F17
-	fmul(20,1,17)
-	fadd(12,12,20)
-	FMOVQ 2304(R19), F20
-	fmul(22,9,20)
-	fadd(12,12,22)
-	fmul(17,15,17)
-	FMOVQ 2112(R19), F22
-	fmul(28,1,22)
-	fadd(17,17,28)
-	FMOVQ 2368(R19), F28
-	fmul(31,9,28)
-	fadd(17,17,31)
-	fmul(15,15,20)
-	fmul(1,1,28)
-	fadd(1,15,1)
-	FMOVQ 2176(R19), F15
-	fmul(9,9,15)
-	fadd(1,1,9)
-	fadd(7,7,12)
-	fadd(5,5,17)
-	fadd(1,4,1)
-	FMOVQ 0(R19), F4
-	orn(4,4,2)
-	FMOVQ 32(R24), F9
-	smax(4,4,9)
-	zip1(12,16,25)
-	movi0(17)
-	zip1(20,27,17)
-	zip2(28,16,25)
-	zip2(31,27,17)
-	zip1(15,11,10)
-	zip1(3,0,17)
-	zip2(22,11,10)
-	zip2(13,0,17)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F20), 0(R0)
-	FSTPD (F15, F3), 16(R0)
-	zip2d(12,12,20)
-	zip2d(3,15,3)
-	FSTPQ (F12, F3), 0(R1)
-	FSTPD (F28, F31), 0(R2)
-	FSTPD (F22, F13), 16(R2)
-	zip2d(3,28,31)
-	zip2d(12,22,13)
-	FSTPQ (F3, F12), 0(R3)
-	FMOVQ 64(R19), F3
-	orn(3,3,2)
-	smax(3,3,9)
-	zip1(4,30,29)
-	zip1(12,26,17)
-	zip2(13,30,29)
-	zip2(15,26,17)
-	zip1(20,7,5)
-	zip1(22,1,17)
-	zip2(28,7,5)
-	zip2(31,1,17)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F4, F12), 0(R0)
-	FSTPD (F20, F22), 16(R0)
-	zip2d(4,4,12)
-	zip2d(12,20,22)
-	FSTPQ (F4, F12), 0(R1)
-	FSTPD (F13, F15), 0(R2)
-	FSTPD (F28, F31), 16(R2)
-	zip2d(4,13,15)
-	zip2d(12,28,31)
-	FSTPQ (F4, F12), 0(R3)
-	fsub(3,16,14)
-	fsub(4,25,6)
-	fsub(6,27,8)
-	FMOVQ 288(RSP), F8
-	fsub(8,11,8)
-	FMOVQ 272(RSP), F11
-	fsub(10,10,11)
-	FMOVQ 256(RSP), F11
-	fsub(0,0,11)
-	FMOVQ 1280(R19), F11
-	FMOVQ 1344(R19), F12
-	fcmgt(13,11,12)
-	bsl(13,11,12)
-	FMOVQ 1408(R19), F11
-	fcmgt(12,13,11)
-	bsl(12,13,11)
-	FMOVQ 1664(R19), F11
-	FMOVQ 1728(R19), F13
-	fcmgt(14,11,13)
-	bsl(14,11,13)
-	FMOVQ 1792(R19), F11
-	fcmgt(13,14,11)
-	bsl(13,14,11)
-	FMOVQ 64(R24), F11
-	fdiv(14,11,13)
-	FMOVQ 80(R24), F15
-	fcmgt(13,13,15)
-	and16b(13,14,13)
-	fmul(12,12,13)
-	fmul(3,3,3)
-	fmul(4,4,4)
-	fadd(3,3,4)
-	fmul(4,6,6)
-	fadd(3,3,4)
-	fmul(4,8,8)
-	fmul(6,10,10)
-	fadd(4,4,6)
-	fmul(0,0,0)
-	fadd(0,4,0)
-	fmul(0,0,12)
-	fadd(0,3,0)
-	fsub(3,30,23)
-	fsub(4,29,18)
-	fsub(6,26,19)
-	fsub(7,7,24)
-	fsub(5,5,21)
-	FMOVQ 608(RSP), F8
-	fsub(1,1,8)
-	FMOVQ 1472(R19), F8
-	FMOVQ 1536(R19), F10
-	fcmgt(12,8,10)
-	bsl(12,8,10)
-	FMOVQ 1600(R19), F8
-	fcmgt(10,12,8)
-	bsl(10,12,8)
-	FMOVQ 2048(R19), F8
-	FMOVQ 2112(R19), F12
-	fcmgt(13,8,12)
-	bsl(13,8,12)
-	FMOVQ 2176(R19), F8
-	fcmgt(12,13,8)
-	bsl(12,13,8)
-	fdiv(8,11,12)
-	fcmgt(12,12,15)
-	and16b(8,8,12)
-	fmul(8,10,8)
-	fmul(3,3,3)
-	fmul(4,4,4)
-	fadd(3,3,4)
-	fmul(4,6,6)
-	fadd(3,3,4)
-	fmul(4,7,7)
-	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(1,1,1)
-	fadd(1,4,1)
-	fmul(1,1,8)
-	fadd(1,3,1)
-	FMOVQ 240(RSP), F3
-	fmul(4,3,3)
-	fcmgt(5,0,1)
-	bsl(5,0,1)
-	fcmgt(0,5,4)
-	FMOVQ F0, 96(RSP)
-	FMOVQ F0, 128(RSP)
-	and16b(0,2,0)
-	FMOVQ 432(RSP), F1
-	FMOVQ 592(RSP), F2
-	fadd(2,1,2)
-	FMOVQ 416(RSP), F4
-	FMOVQ 576(RSP), F5
-	fadd(5,4,5)
-	FMOVQ 400(RSP), F6
-	FMOVQ 560(RSP), F7
-	fadd(7,6,7)
-	FMOVQ 464(R19), F8
-	fmul(10,5,8)
-	FMOVQ 400(R19), F12
-	fmul(13,7,12)
-	fsub(10,10,13)
-	FMOVQ 336(R19), F13
-	fmul(14,7,13)
-	fmul(16,2,8)
-	fsub(14,14,16)
-	fmul(16,2,12)
-	fmul(18,5,13)
-	fsub(16,16,18)
-	FMOVQ 384(RSP), F18
-	fadd(10,18,10)
-	FMOVQ 368(RSP), F19
-	fadd(14,19,14)
-	FMOVQ 352(RSP), F20
-	fadd(16,20,16)
-	FMOVQ 544(RSP), F21
-	FMOVQ 272(R19), F22
-	fmul(23,21,22)
-	FMOVQ 528(RSP), F24
-	FMOVQ 208(R19), F25
-	fmul(26,24,25)
-	fsub(23,23,26)
-	FMOVQ 144(R19), F26
-	fmul(27,24,26)
-	FMOVQ 512(RSP), F28
-	fmul(29,28,22)
-	fsub(27,27,29)
-	fmul(29,28,25)
-	fmul(30,21,26)
-	fsub(29,29,30)
-	FMOVQ 336(RSP), F30
-	fadd(23,30,23)
-	FMOVQ 320(RSP), F31
-	fadd(27,31,27)
-	FMOVQ 304(RSP), F3
-	fadd(29,3,29)
-	fsub(10,10,23)
-	fsub(14,14,27)
-	fsub(16,16,29)
-	FMOVQ 1104(R19), F23
-	FMOVQ 1168(R19), F27
-	FMOVQ 1232(R19), F29
-	FMOVQ 80(RSP), F6
-	FMOVQ 528(R19), F4
-	fmul(4,6,4)
-	fadd(4,10,4)
-	FMOVQ 592(R19), F10
-	fmul(10,6,10)
-	fadd(10,14,10)
-	FMOVQ 656(R19), F14
-	fmul(6,6,14)
-	fadd(6,16,6)
-	FMOVQ 720(R19), F14
-	fmul(14,4,14)
-	FMOVQ 912(R19), F16
-	fmul(1,10,16)
-	fadd(1,14,1)
-	FMOVQ 976(R19), F14
-	FMOVQ F0, 560(RSP)
-	fmul(0,6,14)
-	fadd(0,1,0)
-	fmul(1,4,16)
-	FMOVQ 784(R19), F16
-	fmul(16,10,16)
-	fadd(1,1,16)
-	FMOVQ 1040(R19), F16
-	fmul(15,6,16)
-	fadd(1,1,15)
-	fmul(4,4,14)
-	fmul(10,10,16)
-	fadd(4,4,10)
-	FMOVQ 848(R19), F10
-	fmul(6,6,10)
-	fadd(4,4,6)
-	fsub(0,23,0)
-	fsub(1,27,1)
-	fsub(4,29,4)
-	FMOVQ 496(RSP), F6
-	FMOVQ 1104(R19), F10
-	bit(10,0,6)
-	FMOVQ F10, 1104(R19)
-	FMOVQ 1168(R19), F10
-	bit(10,1,6)
-	FMOVQ F10, 1168(R19)
-	FMOVQ 1232(R19), F10
-	bit(10,4,6)
-	FMOVQ F10, 1232(R19)
-	fsub(0,0,23)
-	fsub(1,1,27)
-	fsub(4,4,29)
-	FMOVQ 1296(R19), F10
-	fmul(14,0,10)
-	FMOVQ 1360(R19), F15
-	fmul(16,1,15)
-	FMOVQ 1424(R19), F23
-	fmul(27,4,23)
-	fsub(14,30,14)
-	fsub(16,31,16)
-	fsub(27,3,27)
-	FMOVQ 1488(R19), F29
-	fmul(29,0,29)
-	FMOVQ 1552(R19), F11
-	fmul(11,1,11)
-	FMOVQ 1616(R19), F23
-	fmul(23,4,23)
-	fadd(29,18,29)
-	fadd(11,19,11)
-	fadd(23,20,23)
-	fmul(20,25,4)
-	fmul(19,22,1)
-	fsub(19,20,19)
-	fmul(20,22,0)
-	fmul(22,26,4)
-	fsub(20,20,22)
-	fmul(22,26,1)
-	fmul(25,25,0)
-	fsub(22,22,25)
-	fmul(25,12,4)
-	fmul(26,8,1)
-	fsub(25,25,26)
-	fmul(8,8,0)
-	fmul(4,13,4)
-	fsub(4,8,4)
-	fmul(1,13,1)
-	fmul(0,12,0)
-	fsub(0,1,0)
-	FMOVQ 1680(R19), F1
-	fmul(8,19,1)
-	FMOVQ 1872(R19), F12
-	fmul(13,20,12)
-	fadd(8,8,13)
-	FMOVQ 1936(R19), F13
-	fmul(26,22,13)
-	fadd(8,8,26)
-	fmul(12,19,12)
-	FMOVQ 1744(R19), F26
-	fmul(18,20,26)
-	fadd(12,12,18)
-	FMOVQ 2000(R19), F18
-	fmul(1,22,18)
-	fadd(1,12,1)
-	fmul(12,19,13)
-	fmul(13,20,18)
-	fadd(12,12,13)
-	FMOVQ 1808(R19), F13
-	fmul(18,22,13)
-	fadd(12,12,18)
-	fsub(8,28,8)
-	fsub(1,21,1)
-	fsub(12,24,12)
-	FMOVQ 2064(R19), F18
-	fmul(19,25,18)
-	FMOVQ 2256(R19), F20
-	fmul(21,4,20)
-	fadd(19,19,21)
-	FMOVQ 2320(R19), F21
-	fmul(22,0,21)
-	fadd(19,19,22)
-	fmul(20,25,20)
-	FMOVQ 2128(R19), F22
-	fmul(24,4,22)
-	fadd(20,20,24)
-	FMOVQ 2384(R19), F24
-	fmul(28,0,24)
-	fadd(20,20,28)
-	fmul(21,25,21)
-	fmul(4,4,24)
-	fadd(4,21,4)
-	FMOVQ 2192(R19), F21
-	fmul(0,0,21)
-	fadd(0,4,0)
-	fadd(2,2,19)
-	fadd(4,5,20)
-	fadd(0,7,0)
-	FMOVQ 16(R19), F5
-	orn(5,5,6)
-	smax(5,5,9)
-	zip1(7,14,16)
-	zip1(19,27,17)
-	zip2(20,14,16)
-	zip2(24,27,17)
-	zip1(25,8,1)
-	zip1(28,12,17)
-	zip2(21,8,1)
-	zip2(18,12,17)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F19), 0(R0)
-	FSTPD (F25, F28), 16(R0)
-	zip2d(7,7,19)
-	zip2d(19,25,28)
-	FSTPQ (F7, F19), 0(R1)
-	FSTPD (F20, F24), 0(R2)
-	FSTPD (F21, F18), 16(R2)
-	zip2d(7,20,24)
-	zip2d(18,21,18)
-	FSTPQ (F7, F18), 0(R3)
-	FMOVQ 80(R19), F5
-	orn(5,5,6)
-	smax(5,5,9)
-	zip1(7,29,11)
-	zip1(18,23,17)
-	zip2(19,29,11)
-	zip2(20,23,17)
-	zip1(21,2,4)
-	zip1(24,0,17)
-	zip2(25,2,4)
-	zip2(17,0,17)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F18), 0(R0)
-	FSTPD (F21, F24), 16(R0)
-	zip2d(7,7,18)
-	zip2d(18,21,24)
-	FSTPQ (F7, F18), 0(R1)
-	FSTPD (F19, F20), 0(R2)
-	FSTPD (F25, F17), 16(R2)
-	zip2d(7,19,20)
-	zip2d(17,25,17)
-	FSTPQ (F7, F17), 0(R3)
-	fsub(5,14,30)
-	fsub(7,16,31)
-	fsub(3,27,3)
-	FMOVQ 480(RSP), F14
-	fsub(8,8,14)
-	FMOVQ 464(RSP), F14
-	fsub(1,1,14)
-	FMOVQ 448(RSP), F14
-	fsub(12,12,14)
-	fcmgt(14,10,15)
-	bsl(14,10,15)
-	FMOVQ 1424(R19), F10
-	fcmgt(15,14,10)
-	bsl(15,14,10)
-	FMOVQ 1680(R19), F10
-	fcmgt(14,10,26)
-	bsl(14,10,26)
-	fcmgt(10,14,13)
-	bsl(10,14,13)
-	FMOVQ 64(R24), F13
-	fdiv(14,13,10)
-	FMOVQ 80(R24), F16
-	fcmgt(10,10,16)
-	and16b(10,14,10)
-	fmul(10,15,10)
-	fmul(5,5,5)
-	fmul(7,7,7)
-	fadd(5,5,7)
-	fmul(3,3,3)
-	fadd(3,5,3)
-	fmul(5,8,8)
-	fmul(1,1,1)
-	fadd(1,5,1)
-	fmul(5,12,12)
-	fadd(1,1,5)
-	fmul(1,1,10)
-	fadd(1,3,1)
-	FMOVQ 384(RSP), F3
-	fsub(3,29,3)
-	FMOVQ 368(RSP), F5
-	fsub(5,11,5)
-	FMOVQ 352(RSP), F7
-	fsub(7,23,7)
-	FMOVQ 432(RSP), F8
-	fsub(2,2,8)
-	FMOVQ 416(RSP), F8
-	fsub(4,4,8)
-	FMOVQ 400(RSP), F8
-	fsub(0,0,8)
-	FMOVQ 1488(R19), F8
-	FMOVQ 1552(R19), F10
-	fcmgt(11,8,10)
-	bsl(11,8,10)
-	FMOVQ 1616(R19), F8
-	fcmgt(10,11,8)
-	bsl(10,11,8)
-	FMOVQ 2064(R19), F8
-	fcmgt(11,8,22)
-	bsl(11,8,22)
-	FMOVQ 2192(R19), F8
-	fcmgt(12,11,8)
-	bsl(12,11,8)
-	fdiv(8,13,12)
-	fcmgt(11,12,16)
-	and16b(8,8,11)
-	fmul(8,10,8)
-	fmul(3,3,3)
-	fmul(5,5,5)
-	fadd(3,3,5)
-	fmul(5,7,7)
-	fadd(3,3,5)
-	fmul(2,2,2)
-	fmul(4,4,4)
-	fadd(2,2,4)
-	fmul(0,0,0)
-	fadd(0,2,0)
-	fmul(0,0,8)
-	fadd(0,3,0)
-	FMOVQ 224(RSP), F2
-	fmul(3,2,2)
-	fcmgt(4,1,0)
-	bsl(4,1,0)
-	fcmgt(0,4,3)
-	FMOVQ F0, 112(RSP)
-	FMOVQ F0, 144(RSP)
-	and16b(0,6,0)
-	FMOVQ 560(RSP), F1
-	orr(3,1,0)
-	umaxp(3,3,3)
-	FMOVD F3, R16
-	CBZ R16, end2_1136
-	FMOVQ 96(RSP), F3
-	FMOVQ 0(R19), F4
-	bsl(3,4,9)
-	orn(3,3,1)
-	smax(3,3,9)
-	FMOVQ 48(RSP), F4
-	FMOVQ 208(RSP), F5
-	zip1(6,4,5)
-	FMOVQ 240(RSP), F7
-	FMOVQ 192(RSP), F8
-	zip1(10,7,8)
-	zip2(11,4,5)
-	zip2(12,7,8)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F10), 0(R0)
-	zip2d(6,6,10)
-	FMOVQ F6, 0(R1)
-	FSTPD (F11, F12), 0(R2)
-	zip2d(6,11,12)
-	FMOVQ F6, 0(R3)
-	FMOVQ 128(RSP), F3
-	FMOVQ 64(R19), F6
-	bsl(3,6,9)
-	orn(1,3,1)
-	smax(1,1,9)
-	zip1(3,4,5)
-	zip1(6,7,8)
-	zip2(5,4,5)
-	zip2(7,7,8)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F3, F6), 0(R0)
-	zip2d(3,3,6)
-	FMOVQ F3, 0(R1)
-	FSTPD (F5, F7), 0(R2)
-	zip2d(3,5,7)
-	FMOVQ F3, 0(R3)
-	FMOVQ 112(RSP), F1
-	FMOVQ 16(R19), F3
-	bsl(1,3,9)
-	orn(1,1,0)
-	smax(1,1,9)
-	FMOVQ 176(RSP), F3
-	zip1(5,4,3)
-	FMOVQ 160(RSP), F6
-	zip1(7,2,6)
-	zip2(8,4,3)
-	zip2(10,2,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	zip2d(5,5,7)
-	FMOVQ F5, 0(R1)
-	FSTPD (F8, F10), 0(R2)
-	zip2d(5,8,10)
-	FMOVQ F5, 0(R3)
-	FMOVQ 144(RSP), F1
-	FMOVQ 80(R19), F5
-	bsl(1,5,9)
-	orn(0,1,0)
-	smax(0,0,9)
-	zip1(1,4,3)
-	zip1(5,2,6)
-	zip2(3,4,3)
-	zip2(2,2,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F1, F5), 0(R0)
-	zip2d(1,1,5)
-	FMOVQ F1, 0(R1)
-	FSTPD (F3, F2), 0(R2)
-	zip2d(1,3,2)
-	FMOVQ F1, 0(R3)
-end2_1136:
-end2_120:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $5952, R19
-	B next
-last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -21711,7 +21063,7 @@ last:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -21735,7 +21087,7 @@ last:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -21775,7 +21127,7 @@ last:
 	FMOVQ 0(R19), F1
 	and16b(5,1,0)
 	smax(5,5,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,5,0)
 	ADD R0<<5, R16, R0
 	smov(1,5,1)
@@ -21805,7 +21157,7 @@ last:
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,14,0)
 	ADD R0<<5, R16, R0
 	smov(1,14,1)
@@ -21832,125 +21184,192 @@ last:
 	zip1d(20,17,21)
 	zip2d(17,17,21)
 	zip1d(16,16,18)
-	fsub(18,20,13)
-	fsub(21,17,9)
-	fsub(22,16,7)
-	FMOVQ 4864(R19), F23
+	FMOVQ 4864(R19), F18
+	FMOVQ 32(R24), F21
+	FMOVQ 192(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 4864(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 4864(R19)
+	bit(22,18,21)
+	FMOVQ 192(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 192(R20)
+	FMOVQ 4928(R19), F18
+	FMOVQ 256(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
 	FMOVQ 4928(R19), F24
-	FMOVQ 4992(R19), F25
-	FMOVQ 80(RSP), F26
-	FMOVQ 4288(R19), F27
-	fmul(27,26,27)
-	fadd(18,18,27)
-	FMOVQ 4352(R19), F27
-	fmul(27,26,27)
-	fadd(21,21,27)
-	FMOVQ 4416(R19), F27
-	fmul(27,26,27)
-	fadd(22,22,27)
-	FMOVQ 4480(R19), F27
-	fmul(27,18,27)
-	FMOVQ 4672(R19), F28
-	fmul(29,21,28)
-	fadd(27,27,29)
-	FMOVQ 4736(R19), F29
-	fmul(30,22,29)
-	fadd(27,27,30)
+	bit(24,23,0)
+	FMOVQ F24, 4928(R19)
+	bit(22,18,21)
+	FMOVQ 256(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 256(R20)
+	FMOVQ 4992(R19), F18
+	FMOVQ 320(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 4992(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 4992(R19)
+	bit(22,18,21)
+	FMOVQ 320(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 320(R20)
+	FMOVQ 1088(R19), F18
+	FMOVQ 0(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 1088(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1088(R19)
+	bit(22,18,21)
+	FMOVQ 0(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 0(R20)
+	FMOVQ 1152(R19), F18
+	FMOVQ 64(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 1152(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1152(R19)
+	bit(22,18,21)
+	FMOVQ 64(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 64(R20)
+	FMOVQ 1216(R19), F18
+	FMOVQ 128(R20), F22
+	orr(23,21,21)
+	bsl(23,22,18)
+	FMOVQ 1216(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1216(R19)
+	bit(22,18,21)
+	FMOVQ 128(R20), F18
+	bit(18,22,0)
+	FMOVQ F18, 128(R20)
+	fsub(18,20,13)
+	fsub(22,17,9)
+	fsub(23,16,7)
+	FMOVQ 4864(R19), F24
+	FMOVQ 4928(R19), F25
+	FMOVQ 4992(R19), F26
+	FMOVQ 80(RSP), F27
+	FMOVQ 4288(R19), F28
+	fmul(28,27,28)
+	fadd(18,18,28)
+	FMOVQ 4352(R19), F28
+	fmul(28,27,28)
+	fadd(22,22,28)
+	FMOVQ 4416(R19), F28
+	fmul(28,27,28)
+	fadd(23,23,28)
+	FMOVQ 4480(R19), F28
 	fmul(28,18,28)
-	FMOVQ 4544(R19), F30
-	fmul(30,21,30)
-	fadd(28,28,30)
-	FMOVQ 4800(R19), F30
-	fmul(31,22,30)
-	fadd(28,28,31)
-	fmul(18,18,29)
-	fmul(21,21,30)
-	fadd(18,18,21)
-	FMOVQ 4608(R19), F21
-	fmul(21,22,21)
-	fadd(18,18,21)
-	fsub(21,23,27)
-	fsub(22,24,28)
-	fsub(18,25,18)
-	FMOVQ 4864(R19), F27
-	bit(27,21,0)
-	FMOVQ F27, 4864(R19)
-	FMOVQ 4928(R19), F27
-	bit(27,22,0)
-	FMOVQ F27, 4928(R19)
-	FMOVQ 4992(R19), F27
-	bit(27,18,0)
-	FMOVQ F27, 4992(R19)
-	fsub(21,21,23)
-	fsub(22,22,24)
-	fsub(18,18,25)
-	FMOVQ 1664(R19), F23
-	fmul(24,21,23)
-	FMOVQ 1856(R19), F25
-	fmul(27,22,25)
-	fadd(24,24,27)
-	FMOVQ 1920(R19), F27
-	fmul(28,18,27)
-	fadd(24,24,28)
-	fmul(28,21,25)
-	FMOVQ 1728(R19), F29
+	FMOVQ 4672(R19), F29
 	fmul(30,22,29)
+	fadd(28,28,30)
+	FMOVQ 4736(R19), F30
+	fmul(31,23,30)
+	fadd(28,28,31)
+	fmul(29,18,29)
+	FMOVQ 4544(R19), F31
+	fmul(31,22,31)
+	fadd(29,29,31)
+	FMOVQ 4800(R19), F31
+	fmul(3,23,31)
+	fadd(3,29,3)
+	fmul(18,18,30)
+	fmul(22,22,31)
+	fadd(18,18,22)
+	FMOVQ 4608(R19), F22
+	fmul(22,23,22)
+	fadd(18,18,22)
+	fsub(22,24,28)
+	fsub(3,25,3)
+	fsub(18,26,18)
+	FMOVQ 4864(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 4864(R19)
+	FMOVQ 4928(R19), F23
+	bit(23,3,0)
+	FMOVQ F23, 4928(R19)
+	FMOVQ 4992(R19), F23
+	bit(23,18,0)
+	FMOVQ F23, 4992(R19)
+	fsub(22,22,24)
+	fsub(3,3,25)
+	fsub(18,18,26)
+	FMOVQ 1664(R19), F23
+	fmul(24,22,23)
+	FMOVQ 1856(R19), F25
+	fmul(26,3,25)
+	fadd(24,24,26)
+	FMOVQ 1920(R19), F26
+	fmul(28,18,26)
+	fadd(24,24,28)
+	fmul(28,22,25)
+	FMOVQ 1728(R19), F29
+	fmul(30,3,29)
 	fadd(28,28,30)
 	FMOVQ 1984(R19), F30
 	fmul(31,18,30)
 	fadd(28,28,31)
-	fmul(31,21,27)
-	fmul(3,22,30)
-	fadd(3,31,3)
-	FMOVQ 1792(R19), F31
+	fmul(31,22,26)
 	FMOVQ F8, 128(RSP)
-	fmul(8,18,31)
-	fadd(3,3,8)
+	fmul(8,3,30)
+	fadd(8,31,8)
+	FMOVQ 1792(R19), F31
+	FMOVQ F4, 144(RSP)
+	fmul(4,18,31)
+	fadd(4,8,4)
 	fsub(8,13,24)
 	fsub(24,9,28)
-	fsub(3,7,3)
+	fsub(4,7,4)
 	FMOVQ 2048(R19), F28
-	FMOVQ F4, 144(RSP)
-	fmul(4,21,28)
 	FMOVQ F10, 160(RSP)
-	FMOVQ 2240(R19), F10
-	fmul(11,22,10)
-	fadd(4,4,11)
-	FMOVQ 2304(R19), F11
+	fmul(10,22,28)
 	FMOVQ F7, 176(RSP)
-	fmul(7,18,11)
-	fadd(4,4,7)
-	fmul(7,21,10)
+	FMOVQ 2240(R19), F7
 	FMOVQ F9, 192(RSP)
-	FMOVQ 2112(R19), F9
+	fmul(9,3,7)
+	fadd(9,10,9)
+	FMOVQ 2304(R19), F10
 	FMOVQ F13, 208(RSP)
-	fmul(13,22,9)
-	fadd(7,7,13)
+	fmul(13,18,10)
+	fadd(9,9,13)
+	fmul(13,22,7)
+	FMOVQ 2112(R19), F11
+	fmul(2,3,11)
+	fadd(2,13,2)
 	FMOVQ 2368(R19), F13
-	fmul(2,18,13)
-	fadd(2,7,2)
-	fmul(7,21,11)
-	fmul(21,22,13)
-	fadd(7,7,21)
+	fmul(21,18,13)
+	fadd(2,2,21)
+	fmul(21,22,10)
+	fmul(3,3,13)
+	fadd(3,21,3)
 	FMOVQ 2176(R19), F21
 	fmul(18,18,21)
-	fadd(7,7,18)
-	fadd(4,20,4)
+	fadd(3,3,18)
+	fadd(9,20,9)
 	fadd(2,17,2)
-	fadd(7,16,7)
+	fadd(3,16,3)
 	FMOVQ 448(R19), F18
 	fmul(22,2,18)
 	FMOVQ F16, 224(RSP)
 	FMOVQ 384(R19), F16
 	FMOVQ F17, 240(RSP)
-	fmul(17,7,16)
+	fmul(17,3,16)
 	fsub(17,22,17)
 	FMOVQ 320(R19), F22
 	FMOVQ F20, 256(RSP)
-	fmul(20,7,22)
-	fmul(1,4,18)
+	fmul(20,3,22)
+	fmul(1,9,18)
 	fsub(1,20,1)
-	fmul(20,4,16)
+	fmul(20,9,16)
 	fmul(21,2,22)
 	fsub(20,20,21)
 	fadd(17,19,17)
@@ -21958,233 +21377,299 @@ last:
 	fadd(20,15,20)
 	FMOVQ 256(R19), F21
 	fmul(13,24,21)
-	FMOVQ 192(R19), F9
-	fmul(11,3,9)
-	fsub(11,13,11)
+	FMOVQ 192(R19), F11
+	fmul(10,4,11)
+	fsub(10,13,10)
 	FMOVQ 128(R19), F13
-	fmul(10,3,13)
+	fmul(7,4,13)
 	fmul(28,8,21)
-	fsub(10,10,28)
-	fmul(28,8,9)
+	fsub(7,7,28)
+	fmul(28,8,11)
 	fmul(31,24,13)
 	fsub(28,28,31)
-	fadd(11,12,11)
-	fadd(10,5,10)
+	fadd(10,12,10)
+	fadd(7,5,7)
 	fadd(28,6,28)
-	fsub(11,17,11)
-	fsub(1,1,10)
-	fsub(10,20,28)
+	fsub(10,17,10)
+	fsub(1,1,7)
+	fsub(7,20,28)
 	FMOVQ 1088(R19), F17
 	FMOVQ 1152(R19), F20
 	FMOVQ 1216(R19), F28
 	FMOVQ 512(R19), F31
-	fmul(31,26,31)
-	fadd(11,11,31)
+	fmul(31,27,31)
+	fadd(10,10,31)
 	FMOVQ 576(R19), F31
-	fmul(31,26,31)
+	fmul(31,27,31)
 	fadd(1,1,31)
 	FMOVQ 640(R19), F31
-	fmul(26,26,31)
-	fadd(10,10,26)
-	FMOVQ 704(R19), F26
-	fmul(26,11,26)
+	fmul(27,27,31)
+	fadd(7,7,27)
+	FMOVQ 704(R19), F27
+	fmul(27,10,27)
 	FMOVQ 896(R19), F31
 	fmul(30,1,31)
-	fadd(26,26,30)
+	fadd(27,27,30)
 	FMOVQ 960(R19), F30
-	fmul(29,10,30)
-	fadd(26,26,29)
-	fmul(29,11,31)
+	fmul(29,7,30)
+	fadd(27,27,29)
+	fmul(29,10,31)
 	FMOVQ 768(R19), F31
 	fmul(31,1,31)
 	fadd(29,29,31)
 	FMOVQ 1024(R19), F31
-	fmul(27,10,31)
-	fadd(27,29,27)
-	fmul(11,11,30)
+	fmul(26,7,31)
+	fadd(26,29,26)
+	fmul(10,10,30)
 	fmul(1,1,31)
-	fadd(1,11,1)
-	FMOVQ 832(R19), F11
-	fmul(10,10,11)
-	fadd(1,1,10)
-	fsub(10,17,26)
-	fsub(11,20,27)
+	fadd(1,10,1)
+	FMOVQ 832(R19), F10
+	fmul(7,7,10)
+	fadd(1,1,7)
+	fsub(7,17,27)
+	fsub(10,20,26)
 	fsub(1,28,1)
 	FMOVQ 1088(R19), F26
-	bit(26,10,0)
+	bit(26,7,0)
 	FMOVQ F26, 1088(R19)
 	FMOVQ 1152(R19), F26
-	bit(26,11,0)
+	bit(26,10,0)
 	FMOVQ F26, 1152(R19)
 	FMOVQ 1216(R19), F26
 	bit(26,1,0)
 	FMOVQ F26, 1216(R19)
-	fsub(10,10,17)
-	fsub(11,11,20)
+	fsub(7,7,17)
+	fsub(10,10,20)
 	fsub(1,1,28)
 	FMOVQ 1280(R19), F17
-	fmul(20,10,17)
+	fmul(20,7,17)
 	FMOVQ 1344(R19), F26
-	fmul(27,11,26)
+	fmul(27,10,26)
 	FMOVQ 1408(R19), F28
 	fmul(29,1,28)
 	fsub(20,12,20)
 	fsub(27,5,27)
 	fsub(29,6,29)
 	FMOVQ 1472(R19), F30
-	fmul(31,10,30)
+	fmul(31,7,30)
 	FMOVQ 1536(R19), F30
-	fmul(30,11,30)
+	fmul(30,10,30)
 	FMOVQ 1600(R19), F28
 	fmul(28,1,28)
 	fadd(31,19,31)
 	fadd(30,14,30)
 	fadd(28,15,28)
-	fmul(17,9,1)
-	fmul(26,21,11)
+	fmul(17,11,1)
+	fmul(26,21,10)
 	fsub(17,17,26)
-	fmul(21,21,10)
+	fmul(21,21,7)
 	fmul(26,13,1)
 	fsub(21,21,26)
-	fmul(13,13,11)
-	fmul(9,9,10)
-	fsub(9,13,9)
+	fmul(13,13,10)
+	fmul(11,11,7)
+	fsub(11,13,11)
 	fmul(13,16,1)
-	fmul(26,18,11)
+	fmul(26,18,10)
 	fsub(13,13,26)
-	fmul(18,18,10)
+	fmul(18,18,7)
 	fmul(1,22,1)
 	fsub(1,18,1)
-	fmul(11,22,11)
-	fmul(10,16,10)
-	fsub(10,11,10)
-	fmul(11,17,23)
+	fmul(10,22,10)
+	fmul(7,16,7)
+	fsub(7,10,7)
+	fmul(10,17,23)
 	fmul(16,21,25)
-	fadd(11,11,16)
+	fadd(10,10,16)
 	FMOVQ 1920(R19), F16
-	fmul(18,9,16)
-	fadd(11,11,18)
+	fmul(18,11,16)
+	fadd(10,10,18)
 	fmul(18,17,25)
 	FMOVQ 1728(R19), F22
 	fmul(25,21,22)
 	fadd(18,18,25)
 	FMOVQ 1984(R19), F25
-	fmul(26,9,25)
+	fmul(26,11,25)
 	fadd(18,18,26)
 	fmul(16,17,16)
 	fmul(17,21,25)
 	fadd(16,16,17)
 	FMOVQ 1792(R19), F17
-	fmul(9,9,17)
-	fadd(9,16,9)
-	fsub(8,8,11)
-	fsub(11,24,18)
-	fsub(3,3,9)
-	FMOVQ 2048(R19), F9
-	fmul(16,13,9)
+	fmul(11,11,17)
+	fadd(11,16,11)
+	fsub(8,8,10)
+	fsub(10,24,18)
+	fsub(4,4,11)
+	FMOVQ 2048(R19), F11
+	fmul(16,13,11)
 	FMOVQ 2240(R19), F18
 	fmul(21,1,18)
 	fadd(16,16,21)
 	FMOVQ 2304(R19), F21
-	fmul(24,10,21)
+	fmul(24,7,21)
 	fadd(16,16,24)
 	fmul(18,13,18)
 	FMOVQ 2112(R19), F24
 	fmul(25,1,24)
 	fadd(18,18,25)
 	FMOVQ 2368(R19), F25
-	fmul(26,10,25)
+	fmul(26,7,25)
 	fadd(18,18,26)
 	fmul(13,13,21)
 	fmul(1,1,25)
 	fadd(1,13,1)
 	FMOVQ 2176(R19), F13
-	fmul(10,10,13)
-	fadd(1,1,10)
-	fadd(4,4,16)
+	fmul(7,7,13)
+	fadd(1,1,7)
+	fadd(7,9,16)
 	fadd(2,2,18)
-	fadd(1,7,1)
-	FMOVQ 0(R19), F7
-	orn(7,7,0)
-	FMOVQ 32(R24), F10
-	smax(7,7,10)
+	fadd(1,3,1)
+	FMOVQ 0(R19), F3
+	orn(3,3,0)
+	FMOVQ 32(R24), F9
+	smax(3,3,9)
 	zip1(16,20,27)
 	movi0(18)
 	zip1(21,29,18)
 	zip2(25,20,27)
 	zip2(26,29,18)
-	zip1(13,8,11)
-	zip1(9,3,18)
-	zip2(24,8,11)
-	zip2(17,3,18)
-	MOVD velocities+16(FP), R16
+	zip1(13,8,10)
+	zip1(11,4,18)
+	zip2(24,8,10)
+	zip2(17,4,18)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F21), 0(R0)
-	FSTPD (F13, F9), 16(R0)
+	FSTPD (F13, F11), 16(R0)
 	zip2d(16,16,21)
-	zip2d(9,13,9)
-	FSTPQ (F16, F9), 0(R1)
+	zip2d(11,13,11)
+	FSTPQ (F16, F11), 0(R1)
 	FSTPD (F25, F26), 0(R2)
 	FSTPD (F24, F17), 16(R2)
-	zip2d(9,25,26)
+	zip2d(11,25,26)
 	zip2d(13,24,17)
-	FSTPQ (F9, F13), 0(R3)
-	FMOVQ 64(R19), F7
-	orn(7,7,0)
-	smax(7,7,10)
-	zip1(9,31,30)
+	FSTPQ (F11, F13), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,0)
+	smax(3,3,9)
+	zip1(11,31,30)
 	zip1(13,28,18)
 	zip2(16,31,30)
 	zip2(17,28,18)
-	zip1(21,4,2)
+	zip1(21,7,2)
 	zip1(24,1,18)
-	zip2(25,4,2)
+	zip2(25,7,2)
 	zip2(18,1,18)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F13), 0(R0)
+	FSTPD (F11, F13), 0(R0)
 	FSTPD (F21, F24), 16(R0)
-	zip2d(9,9,13)
+	zip2d(11,11,13)
 	zip2d(13,21,24)
-	FSTPQ (F9, F13), 0(R1)
+	FSTPQ (F11, F13), 0(R1)
 	FSTPD (F16, F17), 0(R2)
 	FSTPD (F25, F18), 16(R2)
-	zip2d(9,16,17)
+	zip2d(11,16,17)
 	zip2d(13,25,18)
-	FSTPQ (F9, F13), 0(R3)
-	fsub(7,20,12)
+	FSTPQ (F11, F13), 0(R3)
+	FMOVQ 4864(R19), F3
+	FMOVQ 192(R20), F11
+	orr(13,9,9)
+	bsl(13,11,3)
+	FMOVQ 4864(R19), F16
+	bit(16,13,0)
+	FMOVQ F16, 4864(R19)
+	bit(11,3,9)
+	FMOVQ 192(R20), F3
+	bit(3,11,0)
+	FMOVQ F3, 192(R20)
+	FMOVQ 4928(R19), F3
+	FMOVQ 256(R20), F11
+	orr(13,9,9)
+	bsl(13,11,3)
+	FMOVQ 4928(R19), F16
+	bit(16,13,0)
+	FMOVQ F16, 4928(R19)
+	bit(11,3,9)
+	FMOVQ 256(R20), F3
+	bit(3,11,0)
+	FMOVQ F3, 256(R20)
+	FMOVQ 4992(R19), F3
+	FMOVQ 320(R20), F11
+	orr(13,9,9)
+	bsl(13,11,3)
+	FMOVQ 4992(R19), F16
+	bit(16,13,0)
+	FMOVQ F16, 4992(R19)
+	bit(11,3,9)
+	FMOVQ 320(R20), F3
+	bit(3,11,0)
+	FMOVQ F3, 320(R20)
+	FMOVQ 1088(R19), F3
+	FMOVQ 0(R20), F11
+	orr(13,9,9)
+	bsl(13,11,3)
+	FMOVQ 1088(R19), F16
+	bit(16,13,0)
+	FMOVQ F16, 1088(R19)
+	bit(11,3,9)
+	FMOVQ 0(R20), F3
+	bit(3,11,0)
+	FMOVQ F3, 0(R20)
+	FMOVQ 1152(R19), F3
+	FMOVQ 64(R20), F11
+	orr(13,9,9)
+	bsl(13,11,3)
+	FMOVQ 1152(R19), F16
+	bit(16,13,0)
+	FMOVQ F16, 1152(R19)
+	bit(11,3,9)
+	FMOVQ 64(R20), F3
+	bit(3,11,0)
+	FMOVQ F3, 64(R20)
+	FMOVQ 1216(R19), F3
+	FMOVQ 128(R20), F11
+	orr(13,9,9)
+	bsl(13,11,3)
+	FMOVQ 1216(R19), F16
+	bit(16,13,0)
+	FMOVQ F16, 1216(R19)
+	bit(11,3,9)
+	FMOVQ 128(R20), F3
+	bit(3,11,0)
+	FMOVQ F3, 128(R20)
+	fsub(3,20,12)
 	fsub(5,27,5)
 	fsub(6,29,6)
-	FMOVQ 208(RSP), F9
-	fsub(8,8,9)
-	FMOVQ 192(RSP), F9
-	fsub(9,11,9)
+	FMOVQ 208(RSP), F11
+	fsub(8,8,11)
+	FMOVQ 192(RSP), F11
+	fsub(10,10,11)
 	FMOVQ 176(RSP), F11
-	fsub(3,3,11)
+	fsub(4,4,11)
 	FMOVQ 1280(R19), F11
 	FMOVQ 1344(R19), F12
 	fcmgt(13,11,12)
@@ -22203,34 +21688,34 @@ last:
 	fcmgt(16,16,17)
 	and16b(13,13,16)
 	fmul(12,12,13)
-	fmul(7,7,7)
-	fmul(5,5,5)
-	fadd(5,7,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(6,8,8)
-	fmul(7,9,9)
-	fadd(6,6,7)
 	fmul(3,3,3)
-	fadd(3,6,3)
-	fmul(3,3,12)
-	fadd(3,5,3)
-	fsub(5,31,19)
-	fsub(6,30,14)
-	fsub(7,28,15)
+	fmul(5,5,5)
+	fadd(3,3,5)
+	fmul(5,6,6)
+	fadd(3,3,5)
+	fmul(5,8,8)
+	fmul(6,10,10)
+	fadd(5,5,6)
+	fmul(4,4,4)
+	fadd(4,5,4)
+	fmul(4,4,12)
+	fadd(3,3,4)
+	fsub(4,31,19)
+	fsub(5,30,14)
+	fsub(6,28,15)
 	FMOVQ 256(RSP), F8
-	fsub(4,4,8)
+	fsub(7,7,8)
 	FMOVQ 240(RSP), F8
 	fsub(2,2,8)
 	FMOVQ 224(RSP), F8
 	fsub(1,1,8)
 	FMOVQ 1472(R19), F8
-	FMOVQ 1536(R19), F9
-	fcmgt(12,8,9)
-	bsl(12,8,9)
+	FMOVQ 1536(R19), F10
+	fcmgt(12,8,10)
+	bsl(12,8,10)
 	FMOVQ 1600(R19), F8
-	fcmgt(9,12,8)
-	bsl(9,12,8)
+	fcmgt(10,12,8)
+	bsl(10,12,8)
 	FMOVQ 2048(R19), F8
 	FMOVQ 2112(R19), F12
 	fcmgt(13,8,12)
@@ -22241,19 +21726,19 @@ last:
 	fdiv(8,11,12)
 	fcmgt(11,12,17)
 	and16b(8,8,11)
-	fmul(8,9,8)
-	fmul(5,5,5)
-	fmul(6,6,6)
-	fadd(5,5,6)
-	fmul(6,7,7)
-	fadd(5,5,6)
+	fmul(8,10,8)
 	fmul(4,4,4)
+	fmul(5,5,5)
+	fadd(4,4,5)
+	fmul(5,6,6)
+	fadd(4,4,5)
+	fmul(5,7,7)
 	fmul(2,2,2)
-	fadd(2,4,2)
+	fadd(2,5,2)
 	fmul(1,1,1)
 	fadd(1,2,1)
 	fmul(1,1,8)
-	fadd(1,5,1)
+	fadd(1,4,1)
 	FMOVQ 160(RSP), F2
 	fmul(4,2,2)
 	fcmgt(5,3,1)
@@ -22264,20 +21749,20 @@ last:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_558
+	CBZ R16, end1_691
 	FMOVQ 96(RSP), F1
 	FMOVQ 0(R19), F3
-	bsl(1,3,10)
+	bsl(1,3,9)
 	orn(1,1,0)
-	smax(1,1,10)
+	smax(1,1,9)
 	FMOVQ 48(RSP), F3
 	FMOVQ 144(RSP), F4
 	zip1(5,3,4)
 	FMOVQ 128(RSP), F6
 	zip1(7,2,6)
 	zip2(8,3,4)
-	zip2(9,2,6)
-	MOVD activities+24(FP), R16
+	zip2(10,2,6)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -22294,19 +21779,19 @@ last:
 	FSTPD (F5, F7), 0(R0)
 	zip2d(5,5,7)
 	FMOVQ F5, 0(R1)
-	FSTPD (F8, F9), 0(R2)
-	zip2d(5,8,9)
+	FSTPD (F8, F10), 0(R2)
+	zip2d(5,8,10)
 	FMOVQ F5, 0(R3)
 	FMOVQ 112(RSP), F1
 	FMOVQ 64(R19), F5
-	bsl(1,5,10)
+	bsl(1,5,9)
 	orn(0,1,0)
-	smax(0,0,10)
+	smax(0,0,9)
 	zip1(1,3,4)
 	zip1(5,2,6)
 	zip2(3,3,4)
 	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -22326,8 +21811,411 @@ last:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_558:
+end1_691:
 end1_65:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $5952, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsFixedJointsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsFixedJointsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsFixedJointsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsFixedJointsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsFixedJointsConstants,32,0xffffffff)
+GLOBL endImpactsFixedJointsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsFixedJointsNEON(SB), 0, $136-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsFixedJointsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 192(R20), F1
+	fabs(1,1)
+	FMOVQ 256(R20), F2
+	fabs(2,2)
+	FMOVQ 320(R20), F3
+	fabs(3,3)
+	FMOVQ 0(R20), F4
+	fabs(4,4)
+	FMOVQ 64(R20), F5
+	fabs(5,5)
+	FMOVQ 128(R20), F6
+	fabs(6,6)
+	fadd(2,2,3)
+	fadd(1,1,2)
+	fadd(2,5,6)
+	fadd(2,4,2)
+	fadd(1,1,2)
+	fcmgt0(1,1)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 4864(R19), F1
+	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F3
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	FMOVQ 1216(R19), F6
+	FMOVQ 192(R20), F7
+	FMOVQ 4864(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4864(R19)
+	FMOVQ 192(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 192(R20)
+	FMOVQ 256(R20), F7
+	FMOVQ 4928(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4928(R19)
+	FMOVQ 256(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 256(R20)
+	FMOVQ 320(R20), F7
+	FMOVQ 4992(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4992(R19)
+	FMOVQ 320(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 320(R20)
+	FMOVQ 0(R20), F7
+	FMOVQ 1088(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1088(R19)
+	FMOVQ 0(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 0(R20)
+	FMOVQ 64(R20), F7
+	FMOVQ 1152(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1152(R19)
+	FMOVQ 64(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 64(R20)
+	FMOVQ 128(R20), F7
+	FMOVQ 1216(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1216(R19)
+	FMOVQ 128(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 128(R20)
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(8,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,8,18)
+	zip2d(8,8,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
+	zip1(16,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
+	FMOVQ 64(R19), F13
+	and16b(16,13,0)
+	smax(16,16,9)
+	MOVD changes+24(FP), R16
+	smov(0,16,0)
+	ADD R0<<5, R16, R0
+	smov(1,16,1)
+	ADD R1<<5, R16, R1
+	smov(2,16,2)
+	ADD R2<<5, R16, R2
+	smov(3,16,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F17, F18)
+	FLDPQ 0(R1), (F19, F20)
+	FLDPQ 0(R2), (F21, F22)
+	FLDPQ 0(R3), (F23, F24)
+	zip1(16,17,19)
+	zip1(25,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,16,25)
+	zip2d(16,16,25)
+	zip1d(17,17,19)
+	zip1(19,18,20)
+	zip1(23,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,19,23)
+	zip2d(19,19,23)
+	zip1d(18,18,20)
+	FMOVQ 192(R19), F20
+	FMOVQ 1216(R19), F23
+	fmul(24,20,23)
+	FMOVQ 256(R19), F25
+	FMOVQ 1152(R19), F26
+	fmul(27,25,26)
+	fsub(24,24,27)
+	FMOVQ 1088(R19), F27
+	fmul(25,25,27)
+	FMOVQ 128(R19), F28
+	fmul(29,28,23)
+	fsub(25,25,29)
+	fmul(28,28,26)
+	fmul(20,20,27)
+	fsub(20,28,20)
+	FMOVQ 384(R19), F28
+	fmul(29,28,23)
+	FMOVQ 448(R19), F30
+	fmul(31,30,26)
+	fsub(29,29,31)
+	fmul(30,30,27)
+	FMOVQ 320(R19), F31
+	fmul(13,31,23)
+	fsub(13,30,13)
+	fmul(30,31,26)
+	fmul(28,28,27)
+	fsub(28,30,28)
+	FMOVQ 4864(R19), F30
+	fadd(24,30,24)
+	FMOVQ 4928(R19), F31
+	fadd(25,31,25)
+	FMOVQ F6, 48(RSP)
+	FMOVQ 4992(R19), F6
+	fadd(20,6,20)
+	fadd(29,30,29)
+	fadd(13,31,13)
+	fadd(28,6,28)
+	FMOVQ F5, 64(RSP)
+	FMOVQ 1280(R19), F5
+	fmul(5,27,5)
+	FMOVQ F4, 80(RSP)
+	FMOVQ 1344(R19), F4
+	fmul(4,26,4)
+	FMOVQ F3, 96(RSP)
+	FMOVQ 1408(R19), F3
+	fmul(3,23,3)
+	fsub(5,14,5)
+	fsub(4,8,4)
+	fsub(3,10,3)
+	FMOVQ 1472(R19), F8
+	fmul(8,27,8)
+	FMOVQ 1536(R19), F10
+	fmul(10,26,10)
+	FMOVQ 1600(R19), F14
+	fmul(14,23,14)
+	fadd(8,21,8)
+	fadd(10,16,10)
+	fadd(14,17,14)
+	FMOVQ 1664(R19), F16
+	fmul(16,24,16)
+	FMOVQ 1856(R19), F17
+	fmul(21,25,17)
+	fadd(16,16,21)
+	FMOVQ 1920(R19), F21
+	FMOVQ F2, 112(RSP)
+	fmul(2,20,21)
+	fadd(2,16,2)
+	fmul(16,24,17)
+	FMOVQ 1728(R19), F17
+	fmul(17,25,17)
+	fadd(16,16,17)
+	FMOVQ 1984(R19), F17
+	FMOVQ F1, 128(RSP)
+	fmul(1,20,17)
+	fadd(1,16,1)
+	fmul(16,24,21)
+	fmul(17,25,17)
+	fadd(16,16,17)
+	FMOVQ 1792(R19), F17
+	fmul(17,20,17)
+	fadd(16,16,17)
+	fsub(2,15,2)
+	fsub(1,12,1)
+	fsub(11,11,16)
+	FMOVQ 2048(R19), F12
+	fmul(12,29,12)
+	FMOVQ 2240(R19), F15
+	fmul(16,13,15)
+	fadd(12,12,16)
+	FMOVQ 2304(R19), F16
+	fmul(17,28,16)
+	fadd(12,12,17)
+	fmul(15,29,15)
+	FMOVQ 2112(R19), F17
+	fmul(17,13,17)
+	fadd(15,15,17)
+	FMOVQ 2368(R19), F17
+	fmul(20,28,17)
+	fadd(15,15,20)
+	fmul(16,29,16)
+	fmul(13,13,17)
+	fadd(13,16,13)
+	FMOVQ 2176(R19), F16
+	fmul(16,28,16)
+	fadd(13,13,16)
+	fadd(12,22,12)
+	fadd(15,19,15)
+	fadd(13,18,13)
+	FMOVQ 3392(R19), F16
+	fadd(16,16,27)
+	FMOVQ 3456(R19), F17
+	fadd(17,17,26)
+	FMOVQ 3520(R19), F18
+	fadd(18,18,23)
+	FMOVQ 3392(R19), F19
+	bit(19,16,0)
+	FMOVQ F19, 3392(R19)
+	FMOVQ 3456(R19), F16
+	bit(16,17,0)
+	FMOVQ F16, 3456(R19)
+	FMOVQ 3520(R19), F16
+	bit(16,18,0)
+	FMOVQ F16, 3520(R19)
+	FMOVQ 5824(R19), F16
+	fadd(16,16,30)
+	FMOVQ 5888(R19), F17
+	fadd(17,17,31)
+	FMOVQ 5952(R19), F18
+	fadd(6,18,6)
+	FMOVQ 5824(R19), F18
+	bit(18,16,0)
+	FMOVQ F18, 5824(R19)
+	FMOVQ 5888(R19), F16
+	bit(16,17,0)
+	FMOVQ F16, 5888(R19)
+	FMOVQ 5952(R19), F16
+	bit(16,6,0)
+	FMOVQ F16, 5952(R19)
+	orn(6,7,0)
+	FMOVQ 32(R24), F7
+	smax(6,6,7)
+	zip1(16,5,4)
+	zip1(17,3,9)
+	zip2(4,5,4)
+	zip2(3,3,9)
+	zip1(5,2,1)
+	zip1(18,11,9)
+	zip2(1,2,1)
+	zip2(2,11,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F16, F17), 0(R0)
+	FSTPD (F5, F18), 16(R0)
+	zip2d(11,16,17)
+	zip2d(5,5,18)
+	FSTPQ (F11, F5), 0(R1)
+	FSTPD (F4, F3), 0(R2)
+	FSTPD (F1, F2), 16(R2)
+	zip2d(3,4,3)
+	zip2d(1,1,2)
+	FSTPQ (F3, F1), 0(R3)
+	FMOVQ 64(R19), F1
+	orn(1,1,0)
+	smax(1,1,7)
+	zip1(2,8,10)
+	zip1(3,14,9)
+	zip2(4,8,10)
+	zip2(5,14,9)
+	zip1(6,12,15)
+	zip1(7,13,9)
+	zip2(8,12,15)
+	zip2(9,13,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F2, F3), 0(R0)
+	FSTPD (F6, F7), 16(R0)
+	zip2d(2,2,3)
+	zip2d(3,6,7)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPD (F4, F5), 0(R2)
+	FSTPD (F8, F9), 16(R2)
+	zip2d(2,4,5)
+	zip2d(3,8,9)
+	FSTPQ (F2, F3), 0(R3)
+	FMOVQ 128(RSP), F1
+	FMOVQ 4864(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4864(R19)
+	FMOVQ 112(RSP), F1
+	FMOVQ 4928(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4928(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 4992(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4992(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 1216(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 1216(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $5952, R19
+	ADD $704, R20
+	B next
 done:
 	RET
 
@@ -22343,7 +22231,7 @@ SPLAT(storeFixedJointsConstants,96,0xda24260)
 SPLAT(storeFixedJointsConstants,112,0x40800000)
 SPLAT(storeFixedJointsConstants,128,0x7149f2ca)
 GLOBL storeFixedJointsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StoreFixedJointsNEON(SB), 0, $328-40
+TEXT ·StoreFixedJointsNEON(SB), 0, $456-40
 	MOVD count+0(FP), R23
 	MOVD $storeFixedJointsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -22353,325 +22241,579 @@ TEXT ·StoreFixedJointsNEON(SB), 0, $328-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 12(R16), F0
+	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 108(R16), F0
+	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 112(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
+	FMOVS 108(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 240(RSP)
 next:
+	CMP $4, R23
+	BLE last
 	ADD $6016, R20, R26
 	ADD R25<<1, R26
 	ADD R25, R26
 	PRFM 4864(R26), PLDL1KEEP
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 2816(R20), F0
-	fmul(0,0,0)
-	FMOVQ 2880(R20), F1
-	fmul(1,1,1)
-	FMOVQ 3008(R20), F2
-	fmul(2,2,2)
-	FMOVQ 3072(R20), F3
-	fmul(3,3,3)
-	FMOVQ 80(R24), F4
-	FMOVQ 160(RSP), F5
-	fdiv(6,4,5)
-	FMOVQ 2944(R20), F7
-	fmul(7,7,7)
-	FMOVQ 3136(R20), F8
-	fmul(8,8,8)
-	fadd(0,0,1)
-	fadd(1,2,3)
-	FMOVQ 4864(R20), F2
-	FMOVQ 144(RSP), F3
-	fmul(2,2,3)
-	FMOVQ 4928(R20), F9
-	fmul(9,9,3)
-	FMOVQ 4992(R20), F10
-	fmul(10,10,3)
-	FMOVQ 1088(R20), F11
-	fmul(11,11,3)
-	PRFM 3328(R26), PLDL1KEEP
-	FMOVQ 1152(R20), F12
-	fmul(12,12,3)
-	FMOVQ 1216(R20), F13
-	fmul(13,13,3)
-	fadd(0,0,7)
-	fadd(1,1,8)
-	FMOVQ 512(R20), F7
-	fmul(7,7,7)
-	FMOVQ 576(R20), F8
-	fmul(8,8,8)
-	FMOVQ 176(RSP), F14
-	fmul(14,14,14)
-	fcmgt(15,1,0)
-	FMOVQ 640(R20), F16
-	fmul(16,16,16)
-	FMOVQ 32(R24), F17
-	facgt(18,2,17)
-	facgt(19,9,17)
-	facgt(20,10,17)
-	facgt(21,11,17)
-	facgt(22,12,17)
-	facgt(23,13,17)
-	fadd(7,7,8)
-	FMOVQ 96(R24), F8
-	fcmgt(24,5,8)
-	bsl(15,0,1)
-	fmul(0,15,14)
-	VDUP R23, V1.S4
-	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 0(R24), F14
-	cmgt(1,1,14)
-	and16b(2,2,18)
-	and16b(9,9,19)
-	and16b(10,10,20)
-	and16b(11,11,21)
-	and16b(12,12,22)
-	and16b(13,13,23)
-	fadd(7,7,16)
-	and16b(6,6,24)
-	FMOVQ 0(R19), F14
-	orn(15,14,1)
-	zip1(16,2,9)
-	movi0(18)
-	zip1(19,10,18)
-	zip2(2,2,9)
-	zip2(9,10,18)
-	zip1(10,11,12)
-	zip1(20,13,18)
-	zip2(11,11,12)
-	zip2(12,13,18)
-	fcmge(0,7,0)
-	FMOVQ 3392(R20), F7
-	fmul(7,7,6)
-	FMOVQ 3456(R20), F13
-	fmul(13,13,6)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 3520(R20), F21
-	fmul(21,21,6)
-	FMOVQ 48(R24), F22
-	smax(15,15,22)
-	zip2d(23,16,19)
-	zip2d(24,2,9)
-	zip2d(25,10,20)
-	zip2d(26,11,12)
-	and16b(0,1,0)
+	FMOVQ 4864(R20), F0
+	FMOVQ 144(RSP), F1
+	fmul(0,0,1)
+	FMOVQ 4928(R20), F2
+	fmul(2,2,1)
+	FMOVQ 4992(R20), F3
+	fmul(3,3,1)
+	FMOVQ 32(R24), F4
+	facgt(5,0,4)
+	and16b(0,0,5)
+	facgt(5,2,4)
+	and16b(2,2,5)
+	facgt(5,3,4)
+	and16b(3,3,5)
+	FMOVQ 0(R19), F5
+	FMOVQ 48(R24), F6
+	smax(7,5,6)
+	zip1(8,0,2)
+	movi0(9)
+	zip1(10,3,9)
+	PRFM 4928(R26), PLDL1KEEP
+	zip2(0,0,2)
+	zip2(2,3,9)
 	MOVD stored+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,15,0)
+	smov(0,7,0)
 	ADDS R0<<7, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,15,1)
+	smov(1,7,1)
 	ADDS R1<<7, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,15,2)
+	smov(2,7,2)
 	ADDS R2<<7, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,15,3)
+	smov(3,7,3)
 	ADDS R3<<7, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F19), 80(R0)
-	FMOVQ F23, 80(R1)
-	FSTPD (F2, F9), 80(R2)
-	FMOVQ F24, 80(R3)
-	FSTPD (F10, F20), 64(R0)
-	FMOVQ F25, 64(R1)
-	FSTPD (F11, F12), 64(R2)
-	FMOVQ F26, 64(R3)
-	FMOVQ F18, 240(RSP)
-	FMOVQ F18, 3712(R20)
-	FSTPQ (F1, F6), 256(RSP)
-	FSTPQ (F7, F13), 288(RSP)
-	FMOVQ F21, 320(RSP)
-	umaxp(2,0,0)
-	FMOVD F2, R16
-	CBZ R16, end1_121
+	FSTPD (F8, F10), 80(R0)
+	zip2d(3,8,10)
+	FMOVQ F3, 80(R1)
+	FSTPD (F0, F2), 80(R2)
+	zip2d(0,0,2)
+	FMOVQ F0, 80(R3)
+	VDUP R23, V0.S4
+	FMOVQ 16(R24), F2
+	cmgt(0,0,2)
+	FMOVQ 4880(R20), F2
+	fmul(2,2,1)
+	FMOVQ 4944(R20), F3
+	fmul(3,3,1)
+	FMOVQ 5008(R20), F8
+	fmul(8,8,1)
+	facgt(10,2,4)
+	and16b(2,2,10)
+	facgt(10,3,4)
+	PRFM 1024(R26), PLDL1KEEP
+	and16b(3,3,10)
+	facgt(10,8,4)
+	and16b(8,8,10)
+	FMOVQ 16(R19), F10
+	orn(11,10,0)
+	smax(11,11,6)
+	zip1(12,2,3)
+	zip1(13,8,9)
+	zip2(2,2,3)
+	zip2(3,8,9)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(4,11,0)
+	ADDS R4<<7, R16, R4
+	CSEL HS, R17, R4, R4
+	smov(5,11,1)
+	ADDS R5<<7, R16, R5
+	CSEL HS, R17, R5, R5
+	smov(6,11,2)
+	ADDS R6<<7, R16, R6
+	CSEL HS, R17, R6, R6
+	smov(7,11,3)
+	ADDS R7<<7, R16, R7
+	CSEL HS, R17, R7, R7
+	FSTPD (F12, F13), 80(R4)
+	zip2d(8,12,13)
+	FMOVQ F8, 80(R5)
+	FSTPD (F2, F3), 80(R6)
+	zip2d(2,2,3)
+	FMOVQ F2, 80(R7)
+	FMOVQ 1088(R20), F2
+	fmul(3,2,1)
+	FMOVQ 1152(R20), F8
+	fmul(12,8,1)
+	FMOVQ 1216(R20), F13
+	fmul(14,13,1)
+	PRFM 3328(R26), PLDL1KEEP
+	facgt(15,3,4)
+	and16b(3,3,15)
+	facgt(15,12,4)
+	and16b(12,12,15)
+	facgt(15,14,4)
+	and16b(14,14,15)
+	zip1(15,3,12)
+	zip1(16,14,9)
+	zip2(3,3,12)
+	zip2(12,14,9)
+	FSTPD (F15, F16), 64(R0)
+	zip2d(14,15,16)
+	FMOVQ F14, 64(R1)
+	FSTPD (F3, F12), 64(R2)
+	zip2d(3,3,12)
+	FMOVQ F3, 64(R3)
+	PRFM 1088(R26), PLDL1KEEP
+	FMOVQ 1104(R20), F3
+	fmul(7,3,1)
+	FMOVQ 1168(R20), F12
+	fmul(14,12,1)
+	FMOVQ 1232(R20), F15
+	fmul(16,15,1)
+	facgt(17,7,4)
+	and16b(7,7,17)
+	facgt(17,14,4)
+	and16b(14,14,17)
+	facgt(17,16,4)
+	and16b(16,16,17)
+	zip1(17,7,14)
+	zip1(18,16,9)
+	zip2(7,7,14)
+	zip2(14,16,9)
+	FSTPD (F17, F18), 64(R4)
+	zip2d(16,17,18)
+	FMOVQ F16, 64(R5)
+	FSTPD (F7, F14), 64(R6)
+	zip2d(7,7,14)
+	FMOVQ F7, 64(R7)
+	PRFM 3392(R26), PLDL1KEEP
+	FMOVQ 160(RSP), F7
+	FMOVQ 64(R24), F11
+	cmeq(14,7,11)
+	FMOVQ 3392(R20), F16
+	fadd(2,16,2)
+	FMOVQ 3456(R20), F17
+	fadd(8,17,8)
+	FMOVQ 3520(R20), F18
+	fadd(13,18,13)
+	bit(16,2,14)
+	bit(17,8,14)
+	bit(18,13,14)
+	FMOVQ 80(R24), F2
+	FMOVQ 176(RSP), F8
+	fdiv(13,2,8)
+	FMOVQ 96(R24), F19
+	fcmgt(20,8,19)
+	and16b(13,13,20)
+	fmul(16,16,13)
+	fmul(17,17,13)
+	fmul(18,18,13)
+	PRFM 512(R26), PLDL1KEEP
+	FMOVQ F9, 256(RSP)
+	FMOVQ F9, 3712(R20)
+	FMOVQ 2816(R20), F21
+	fmul(21,21,21)
+	FMOVQ 2880(R20), F22
+	fmul(22,22,22)
+	fadd(21,21,22)
+	FMOVQ 2944(R20), F22
+	fmul(22,22,22)
+	fadd(21,21,22)
+	FMOVQ 3008(R20), F22
+	fmul(22,22,22)
+	FMOVQ 3072(R20), F23
+	fmul(23,23,23)
+	fadd(22,22,23)
+	FMOVQ 3136(R20), F23
+	fmul(23,23,23)
+	fadd(22,22,23)
+	fcmgt(23,22,21)
+	bsl(23,21,22)
+	PRFM 2816(R26), PLDL1KEEP
+	FMOVQ 192(RSP), F21
+	fmul(22,21,21)
+	fmul(22,23,22)
+	FMOVQ 512(R20), F23
+	fmul(23,23,23)
+	FMOVQ 576(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 640(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	fcmge(22,23,22)
+	cmeq(7,7,11)
+	FMOVQ 3408(R20), F23
+	fadd(3,23,3)
+	FMOVQ 3472(R20), F24
+	fadd(12,24,12)
+	FMOVQ 3536(R20), F25
+	fadd(15,25,15)
+	bit(23,3,7)
+	bit(24,12,7)
+	bit(25,15,7)
+	fdiv(3,2,8)
+	and16b(3,3,20)
+	fmul(12,23,3)
+	fmul(15,24,3)
+	fmul(20,25,3)
 	PRFM 3072(R26), PLDL1KEEP
+	FMOVQ F9, 272(RSP)
+	FMOVQ F9, 3728(R20)
+	FMOVQ 2832(R20), F23
+	fmul(23,23,23)
+	FMOVQ 2896(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 2960(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 3024(R20), F24
+	fmul(24,24,24)
+	FMOVQ 3088(R20), F25
+	fmul(25,25,25)
+	fadd(24,24,25)
+	FMOVQ 3152(R20), F25
+	fmul(25,25,25)
 	PRFM 3584(R26), PLDL1KEEP
-	FMOVQ 1664(R20), F2
-	FMOVQ 1728(R20), F9
-	fcmgt(10,2,9)
-	bsl(10,2,9)
-	FMOVQ 1792(R20), F2
-	fcmgt(9,10,2)
-	FMOVQ 2048(R20), F11
-	FMOVQ 2112(R20), F12
-	fcmgt(15,11,12)
-	bsl(9,10,2)
-	fdiv(2,4,9)
-	bsl(15,11,12)
-	FMOVQ 2176(R20), F10
-	fcmgt(11,15,10)
-	bsl(11,15,10)
-	fdiv(10,4,11)
-	FMOVQ 2816(R20), F12
-	fmul(12,12,12)
-	FMOVQ 2880(R20), F15
-	fmul(15,15,15)
-	FMOVQ 2944(R20), F16
-	fmul(16,16,16)
-	FMOVQ 3008(R20), F19
-	fmul(19,19,19)
-	FMOVQ 3072(R20), F20
-	fmul(20,20,20)
-	PRFM 1280(R26), PLDL1KEEP
-	fadd(12,12,15)
-	FMOVQ 1280(R20), F15
-	FMOVQ 1344(R20), F23
-	fcmgt(24,15,23)
-	fcmgt(25,9,8)
-	FMOVQ 3136(R20), F26
+	fadd(24,24,25)
+	fcmgt(25,24,23)
+	bsl(25,23,24)
+	fmul(21,21,21)
+	fmul(21,25,21)
+	FMOVQ 528(R20), F23
+	fmul(23,23,23)
+	FMOVQ 592(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	FMOVQ 656(R20), F24
+	fmul(24,24,24)
+	fadd(23,23,24)
+	fcmge(21,23,21)
+	and16b(21,0,21)
+	FSTPQ (F0, F3), 288(RSP)
+	FSTPQ (F7, F12), 320(RSP)
+	FSTPQ (F13, F14), 352(RSP)
+	FSTPQ (F15, F16), 384(RSP)
+	FSTPQ (F17, F18), 416(RSP)
+	FMOVQ F20, 448(RSP)
+	orr(23,22,21)
+	umaxp(23,23,23)
+	FMOVD F23, R16
+	CBZ R16, end2_241
+	PRFM 576(R26), PLDL1KEEP
+	FMOVQ 1280(R20), F23
+	FMOVQ 1344(R20), F24
+	fcmgt(25,23,24)
+	bsl(25,23,24)
+	FMOVQ 1408(R20), F23
+	fcmgt(24,25,23)
+	bsl(24,25,23)
+	FMOVQ 1664(R20), F23
+	FMOVQ 1728(R20), F25
+	fcmgt(26,23,25)
+	bsl(26,23,25)
+	FMOVQ 1792(R20), F23
+	fcmgt(25,26,23)
+	bsl(25,26,23)
+	FMOVQ 2816(R20), F23
+	fmul(23,23,23)
+	FMOVQ 2880(R20), F26
 	fmul(26,26,26)
-	fadd(12,12,16)
-	fadd(16,19,20)
-	FLDPQ 192(RSP), (F20, F19)
-	fmul(20,19,20)
-	bsl(24,15,23)
-	FMOVQ 1408(R20), F15
-	fcmgt(23,24,15)
-	and16b(2,2,25)
+	fadd(23,23,26)
+	FMOVQ 2944(R20), F26
+	fmul(26,26,26)
+	fadd(23,23,26)
+	fdiv(26,2,25)
+	fcmgt(27,25,19)
+	and16b(26,26,27)
+	fmul(26,24,26)
+	PRFM 2880(R26), PLDL1KEEP
+	fadd(26,23,26)
+	fadd(27,24,25)
+	fcmgt0(27,27)
+	and16b(26,26,27)
+	fadd(26,9,26)
+	fmul(23,23,25)
+	fadd(23,24,23)
+	FMOVQ 1296(R20), F24
+	FMOVQ 1360(R20), F25
+	fcmgt(27,24,25)
+	bsl(27,24,25)
+	FMOVQ 1424(R20), F24
+	fcmgt(25,27,24)
+	bsl(25,27,24)
+	FMOVQ 1680(R20), F24
+	FMOVQ 1744(R20), F27
+	fcmgt(28,24,27)
+	PRFM 3136(R26), PLDL1KEEP
+	bsl(28,24,27)
+	FMOVQ 1808(R20), F24
+	fcmgt(27,28,24)
+	bsl(27,28,24)
+	FMOVQ 2832(R20), F24
+	fmul(24,24,24)
+	FMOVQ 2896(R20), F28
+	fmul(28,28,28)
+	fadd(24,24,28)
+	FMOVQ 2960(R20), F28
+	fmul(28,28,28)
+	fadd(24,24,28)
+	fdiv(28,2,27)
+	fcmgt(29,27,19)
+	and16b(28,28,29)
+	fmul(28,25,28)
+	fadd(28,24,28)
+	fadd(29,25,27)
+	fcmgt0(29,29)
+	and16b(28,28,29)
+	fadd(28,9,28)
+	fmul(24,24,27)
+	fadd(24,25,24)
+	fadd(23,9,23)
+	PRFM 3648(R26), PLDL1KEEP
 	FMOVQ 1472(R20), F25
 	FMOVQ 1536(R20), F27
-	fcmgt(28,25,27)
-	fcmgt(29,11,8)
-	fmul(30,12,9)
-	fadd(16,16,26)
-	bsl(23,24,15)
-	fmul(2,23,2)
-	bsl(28,25,27)
-	FMOVQ 1600(R20), F15
-	fcmgt(24,28,15)
+	fcmgt(29,25,27)
+	bsl(29,25,27)
+	FMOVQ 1600(R20), F25
+	fcmgt(27,29,25)
+	bsl(27,29,25)
+	FMOVQ 2048(R20), F25
+	FMOVQ 2112(R20), F29
+	fcmgt(30,25,29)
+	bsl(30,25,29)
+	FMOVQ 2176(R20), F25
+	fcmgt(29,30,25)
+	bsl(29,30,25)
+	FMOVQ 3008(R20), F25
+	fmul(25,25,25)
+	FMOVQ 3072(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	FMOVQ 3136(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	PRFM 1280(R26), PLDL1KEEP
+	fdiv(30,2,29)
+	fcmgt(31,29,19)
+	and16b(30,30,31)
+	fmul(30,27,30)
+	fadd(30,25,30)
+	fadd(31,27,29)
+	fcmgt0(31,31)
+	and16b(30,30,31)
+	fadd(26,26,30)
+	fmul(25,25,29)
+	fadd(25,27,25)
+	fadd(23,23,25)
+	fadd(24,9,24)
+	FMOVQ 1488(R20), F25
+	FMOVQ 1552(R20), F27
+	fcmgt(29,25,27)
+	bsl(29,25,27)
 	PRFM 1536(R26), PLDL1KEEP
-	and16b(10,10,29)
-	fdiv(25,4,20)
-	fadd(9,23,9)
-	fmul(26,16,11)
-	fadd(23,23,30)
-	bsl(24,28,15)
-	fmul(10,24,10)
-	fadd(2,12,2)
-	fcmgt0(9,9)
-	fadd(11,24,11)
-	fadd(12,18,23)
-	fadd(15,24,26)
-	and16b(2,2,9)
-	fadd(9,16,10)
-	fcmgt0(10,11)
-	fadd(11,12,15)
-	fadd(2,18,2)
-	and16b(9,9,10)
+	FMOVQ 1616(R20), F25
+	fcmgt(27,29,25)
+	bsl(27,29,25)
+	FMOVQ 2064(R20), F25
+	FMOVQ 2128(R20), F29
+	fcmgt(30,25,29)
+	bsl(30,25,29)
+	FMOVQ 2192(R20), F25
+	fcmgt(29,30,25)
+	bsl(29,30,25)
+	FMOVQ 3024(R20), F25
+	fmul(25,25,25)
+	FMOVQ 3088(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	FMOVQ 3152(R20), F30
+	fmul(30,30,30)
+	fadd(25,25,30)
+	fdiv(30,2,29)
+	fcmgt(31,29,19)
+	and16b(30,30,31)
+	fmul(30,27,30)
+	fadd(30,25,30)
+	fadd(31,27,29)
+	fcmgt0(31,31)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 1088(R20), F10
-	fmul(10,10,11)
-	FMOVQ 1152(R20), F12
-	fmul(12,12,11)
-	fcmgt(15,20,8)
-	fadd(2,2,9)
-	FMOVQ 1216(R20), F9
-	fmul(9,9,11)
-	fsub(11,4,19)
-	and16b(15,25,15)
-	fmul(10,10,10)
-	fmul(12,12,12)
-	fdiv(16,4,2)
-	and16b(19,14,0)
-	fmul(11,11,15)
-	fmul(9,9,9)
-	smax(15,19,18)
-	FMOVQ 512(R20), F19
-	fmul(19,19,19)
-	FMOVQ 576(R20), F20
-	fmul(20,20,20)
-	fadd(10,10,12)
-	fmul(11,11,11)
-	MOVD stored+24(FP), R16
-	smov(0,15,0)
-	ADD R0<<7, R16, R0
-	smov(1,15,1)
-	ADD R1<<7, R16, R1
-	smov(2,15,2)
-	ADD R2<<7, R16, R2
-	smov(3,15,3)
-	ADD R3<<7, R16, R3
-	FMOVQ 96(R0), F12
-	FMOVQ 96(R1), F23
-	FMOVQ 96(R2), F24
-	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ 96(R3), F25
-	FMOVQ 640(R20), F15
-	fmul(15,15,15)
-	fadd(9,10,9)
-	fadd(10,19,20)
-	fmul(9,9,11)
-	fadd(10,10,15)
-	fcmgt(2,2,8)
-	fcmgt(8,9,10)
-	and16b(2,16,2)
-	bsl(8,10,9)
-	fmul(2,8,2)
-	FMOVQ 112(R24), F8
-	fmul(5,5,8)
-	zip2(8,12,23)
-	zip2(9,24,25)
-	fsqrt(2,2)
-	zip2d(8,8,9)
-	fadd(4,5,4)
-	fdiv(4,8,4)
-	FMOVQ 224(RSP), F5
-	fmul(2,2,5)
-	fcmgt(5,2,4)
-	PRFM 5632(R26), PLDL1KEEP
-	bsl(5,2,4)
-	facgt(2,5,17)
-	and16b(2,5,2)
+	and16b(30,30,31)
+	fadd(28,28,30)
+	fmul(25,25,29)
+	fadd(25,27,25)
+	fadd(24,24,25)
+	FMOVQ 1088(R20), F25
+	fmul(25,25,23)
+	FMOVQ 1152(R20), F27
+	fmul(27,27,23)
+	FMOVQ 1216(R20), F29
+	fmul(23,29,23)
+	FMOVQ 512(R20), F29
+	fmul(29,29,29)
+	FMOVQ 576(R20), F30
+	fmul(30,30,30)
+	fadd(29,29,30)
+	FMOVQ 640(R20), F30
+	fmul(30,30,30)
+	fadd(29,29,30)
+	fmul(25,25,25)
+	fmul(27,27,27)
+	PRFM 1344(R26), PLDL1KEEP
+	fadd(25,25,27)
+	fmul(23,23,23)
+	fadd(23,25,23)
+	FMOVQ 224(RSP), F25
+	fsub(27,2,25)
+	FMOVQ 208(RSP), F30
+	fmul(31,25,30)
+	fdiv(3,2,31)
+	fcmgt(31,31,19)
+	and16b(3,3,31)
+	fmul(3,27,3)
 	fmul(3,3,3)
-	FMOVQ 128(R24), F4
-	fminnm(2,2,4)
-	fcmgt(3,2,3)
-	FMOVQ 64(R24), F4
-	and16b(3,3,4)
-	FMOVQ 3712(R20), F4
-	bit(4,3,0)
-	FMOVQ F4, 3712(R20)
-	FMOVQ 240(RSP), F3
-	bsl(0,2,3)
-	FMOVQ F0, 240(RSP)
-end1_121:
-	FMOVQ 5824(R20), F0
-	fmul(0,0,6)
-	FMOVQ 5888(R20), F2
-	fmul(2,2,6)
-	FMOVQ 5952(R20), F3
-	fmul(3,3,6)
-	orn(1,14,1)
-	zip1(4,7,13)
-	ADD $6016, R20, R26
-	ADD R25<<1, R26
-	ADD R25, R26
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 240(RSP), F5
-	zip1(6,21,5)
-	zip2(7,7,13)
-	zip2(5,21,5)
-	zip1(8,0,2)
-	zip1(9,3,18)
-	zip2(0,0,2)
-	zip2(2,3,18)
-	smax(1,1,22)
-	zip2d(3,4,6)
-	zip2d(10,7,5)
-	zip2d(11,8,9)
-	zip2d(12,0,2)
+	fmul(3,23,3)
+	fcmgt(23,3,29)
+	bsl(23,29,3)
+	fdiv(3,2,26)
+	fcmgt(26,26,19)
+	and16b(3,3,26)
+	fmul(3,23,3)
+	fsqrt(3,3)
+	PRFM 1600(R26), PLDL1KEEP
+	and16b(23,5,22)
+	smax(23,23,9)
+	MOVD stored+24(FP), R16
+	smov(0,23,0)
+	ADD R0<<7, R16, R0
+	smov(1,23,1)
+	ADD R1<<7, R16, R1
+	smov(2,23,2)
+	ADD R2<<7, R16, R2
+	smov(3,23,3)
+	ADD R3<<7, R16, R3
+	FMOVQ 96(R0), F26
+	FMOVQ 96(R1), F27
+	FMOVQ 96(R2), F29
+	FMOVQ 96(R3), F31
+	zip2(23,26,27)
+	zip2(26,29,31)
+	zip2d(23,23,26)
+	FMOVQ 112(R24), F26
+	fmul(27,8,26)
+	fadd(27,27,2)
+	fdiv(23,23,27)
+	FMOVQ 240(RSP), F27
+	fmul(3,3,27)
+	fcmgt(29,3,23)
+	bsl(29,3,23)
+	facgt(3,29,4)
+	and16b(3,29,3)
+	FMOVQ 128(R24), F23
+	fminnm(3,3,23)
+	PRFM 1856(R26), PLDL1KEEP
+	fmul(29,1,1)
+	fcmgt(29,3,29)
+	and16b(29,29,11)
+	FMOVQ 3712(R20), F31
+	bit(31,29,22)
+	FMOVQ F31, 3712(R20)
+	FMOVQ 256(RSP), F29
+	bsl(22,3,29)
+	FMOVQ F22, 256(RSP)
+	FMOVQ 1104(R20), F3
+	fmul(3,3,24)
+	FMOVQ 1168(R20), F22
+	fmul(22,22,24)
+	FMOVQ 1232(R20), F29
+	fmul(24,29,24)
+	FMOVQ 528(R20), F29
+	fmul(29,29,29)
+	FMOVQ 592(R20), F31
+	fmul(31,31,31)
+	fadd(29,29,31)
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ 656(R20), F31
+	fmul(31,31,31)
+	fadd(29,29,31)
+	fmul(3,3,3)
+	fmul(22,22,22)
+	fadd(3,3,22)
+	fmul(22,24,24)
+	fadd(3,3,22)
+	fsub(22,2,25)
+	fmul(24,25,30)
+	fdiv(25,2,24)
+	fcmgt(24,24,19)
+	and16b(24,25,24)
+	fmul(22,22,24)
+	fmul(22,22,22)
+	fmul(3,3,22)
+	fcmgt(22,3,29)
+	bsl(22,29,3)
+	fdiv(3,2,28)
+	fcmgt(19,28,19)
+	and16b(3,3,19)
+	fmul(3,22,3)
+	PRFM 2112(R26), PLDL1KEEP
+	fsqrt(3,3)
+	and16b(19,10,21)
+	smax(19,19,9)
+	MOVD stored+24(FP), R16
+	smov(0,19,0)
+	ADD R0<<7, R16, R0
+	smov(1,19,1)
+	ADD R1<<7, R16, R1
+	smov(2,19,2)
+	ADD R2<<7, R16, R2
+	smov(3,19,3)
+	ADD R3<<7, R16, R3
+	FMOVQ 96(R0), F22
+	FMOVQ 96(R1), F24
+	FMOVQ 96(R2), F25
+	FMOVQ 96(R3), F28
+	zip2(19,22,24)
+	zip2(22,25,28)
+	zip2d(19,19,22)
+	fmul(8,8,26)
+	fadd(2,8,2)
+	fdiv(2,19,2)
+	fmul(3,3,27)
+	fcmgt(8,3,2)
+	bsl(8,3,2)
+	facgt(2,8,4)
+	and16b(2,8,2)
+	fminnm(2,2,23)
+	fmul(1,1,1)
+	fcmgt(1,2,1)
+	PRFM 5632(R26), PLDL1KEEP
+	and16b(1,1,11)
+	FMOVQ 3728(R20), F3
+	bit(3,1,21)
+	FMOVQ F3, 3728(R20)
+	FMOVQ 272(RSP), F1
+	bsl(21,2,1)
+	FMOVQ F21, 272(RSP)
+end2_241:
+	smax(1,5,6)
+	zip1(2,16,17)
+	FMOVQ 256(RSP), F3
+	zip1(4,18,3)
+	zip2(5,16,17)
+	zip2(3,18,3)
 	MOVD stored+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -22686,24 +22828,450 @@ end1_121:
 	smov(3,1,3)
 	ADDS R3<<7, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F6), 96(R0)
-	FMOVQ F3, 96(R1)
-	FSTPD (F7, F5), 96(R2)
-	FMOVQ F10, 96(R3)
-	FSTPD (F8, F9), 112(R0)
-	FMOVQ F11, 112(R1)
-	FSTPD (F0, F2), 112(R2)
-	FMOVQ F12, 112(R3)
-	SUBS $4, R23
+	FSTPD (F2, F4), 96(R0)
+	zip2d(2,2,4)
+	FMOVQ F2, 96(R1)
+	FSTPD (F5, F3), 96(R2)
+	zip2d(2,5,3)
+	FMOVQ F2, 96(R3)
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 5824(R20), F2
+	FMOVQ 4864(R20), F3
+	fadd(3,2,3)
+	FMOVQ 5888(R20), F4
+	FMOVQ 4928(R20), F5
+	fadd(5,4,5)
+	FMOVQ 5952(R20), F8
+	FMOVQ 4992(R20), F11
+	fadd(11,8,11)
+	bit(2,3,14)
+	bit(4,5,14)
+	bsl(14,11,8)
+	fmul(2,2,13)
+	fmul(3,4,13)
+	fmul(4,14,13)
+	zip1(5,2,3)
+	zip1(8,4,9)
+	zip2(2,2,3)
+	zip2(3,4,9)
+	FSTPD (F5, F8), 112(R0)
+	zip2d(4,5,8)
+	FMOVQ F4, 112(R1)
+	PRFM 5696(R26), PLDL1KEEP
+	FSTPD (F2, F3), 112(R2)
+	zip2d(2,2,3)
+	FMOVQ F2, 112(R3)
+	orn(0,10,0)
+	smax(0,0,6)
+	zip1(1,12,15)
+	FMOVQ 272(RSP), F2
+	zip1(3,20,2)
+	zip2(4,12,15)
+	zip2(2,20,2)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<7, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<7, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<7, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<7, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F3), 96(R0)
+	zip2d(1,1,3)
+	FMOVQ F1, 96(R1)
+	FSTPD (F4, F2), 96(R2)
+	zip2d(1,4,2)
+	FMOVQ F1, 96(R3)
+	PRFM 5952(R26), PLDL1KEEP
+	FMOVQ 5840(R20), F1
+	FMOVQ 4880(R20), F2
+	fadd(2,1,2)
+	FMOVQ 5904(R20), F3
+	FMOVQ 4944(R20), F4
+	fadd(4,3,4)
+	FMOVQ 5968(R20), F5
+	FMOVQ 5008(R20), F6
+	fadd(6,5,6)
+	bit(1,2,7)
+	bit(3,4,7)
+	bsl(7,6,5)
+	FMOVQ 304(RSP), F2
+	fmul(1,1,2)
+	fmul(3,3,2)
+	fmul(2,7,2)
+	zip1(4,1,3)
+	zip1(5,2,9)
+	zip2(1,1,3)
+	zip2(2,2,9)
+	FSTPD (F4, F5), 112(R0)
+	zip2d(3,4,5)
+	FMOVQ F3, 112(R1)
+	FSTPD (F1, F2), 112(R2)
+	zip2d(1,1,2)
+	FMOVQ F1, 112(R3)
+	SUBS $8, R23
 	BLE done
-	ADD $16, R19
-	ADD $16, R20
-	ADD $16, R25
+	ADD $32, R19
+	ADD $32, R20
+	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $256, R19
 	ADD $5952, R20
 	B next
+last:
+	VDUP R23, V0.S4
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 4864(R26), PLDL1KEEP
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 4864(R20), F1
+	FMOVQ 144(RSP), F2
+	fmul(1,1,2)
+	FMOVQ 4928(R20), F3
+	fmul(3,3,2)
+	FMOVQ 4992(R20), F4
+	fmul(4,4,2)
+	FMOVQ 32(R24), F5
+	facgt(6,1,5)
+	and16b(1,1,6)
+	facgt(6,3,5)
+	and16b(3,3,6)
+	facgt(6,4,5)
+	and16b(4,4,6)
+	FMOVQ 0(R19), F6
+	orn(7,6,0)
+	FMOVQ 48(R24), F8
+	smax(7,7,8)
+	PRFM 1024(R26), PLDL1KEEP
+	zip1(9,1,3)
+	movi0(10)
+	zip1(11,4,10)
+	zip2(1,1,3)
+	zip2(3,4,10)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<7, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<7, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<7, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<7, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F9, F11), 80(R0)
+	zip2d(4,9,11)
+	FMOVQ F4, 80(R1)
+	FSTPD (F1, F3), 80(R2)
+	zip2d(1,1,3)
+	FMOVQ F1, 80(R3)
+	FMOVQ 1088(R20), F1
+	fmul(3,1,2)
+	FMOVQ 1152(R20), F4
+	fmul(9,4,2)
+	FMOVQ 1216(R20), F11
+	fmul(12,11,2)
+	facgt(13,3,5)
+	and16b(3,3,13)
+	facgt(13,9,5)
+	and16b(9,9,13)
+	facgt(13,12,5)
+	PRFM 3328(R26), PLDL1KEEP
+	and16b(12,12,13)
+	zip1(13,3,9)
+	zip1(14,12,10)
+	zip2(3,3,9)
+	zip2(9,12,10)
+	FSTPD (F13, F14), 64(R0)
+	zip2d(12,13,14)
+	FMOVQ F12, 64(R1)
+	FSTPD (F3, F9), 64(R2)
+	zip2d(3,3,9)
+	FMOVQ F3, 64(R3)
+	FMOVQ 160(RSP), F3
+	FMOVQ 64(R24), F7
+	cmeq(3,3,7)
+	FMOVQ 3392(R20), F9
+	fadd(1,9,1)
+	FMOVQ 3456(R20), F12
+	fadd(4,12,4)
+	FMOVQ 3520(R20), F13
+	fadd(11,13,11)
+	bit(9,1,3)
+	bit(12,4,3)
+	bit(13,11,3)
+	PRFM 512(R26), PLDL1KEEP
+	FMOVQ 80(R24), F1
+	FMOVQ 176(RSP), F4
+	fdiv(11,1,4)
+	FMOVQ 96(R24), F14
+	fcmgt(15,4,14)
+	and16b(11,11,15)
+	fmul(9,9,11)
+	fmul(12,12,11)
+	fmul(13,13,11)
+	FMOVQ F10, 256(RSP)
+	FMOVQ F10, 3712(R20)
+	FMOVQ 2816(R20), F15
+	fmul(15,15,15)
+	FMOVQ 2880(R20), F16
+	fmul(16,16,16)
+	PRFM 2816(R26), PLDL1KEEP
+	fadd(15,15,16)
+	FMOVQ 2944(R20), F16
+	fmul(16,16,16)
+	fadd(15,15,16)
+	FMOVQ 3008(R20), F16
+	fmul(16,16,16)
+	FMOVQ 3072(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	FMOVQ 3136(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	fcmgt(17,16,15)
+	bsl(17,15,16)
+	FMOVQ 192(RSP), F15
+	fmul(15,15,15)
+	fmul(15,17,15)
+	FMOVQ 512(R20), F16
+	fmul(16,16,16)
+	FMOVQ 576(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	FMOVQ 640(R20), F17
+	fmul(17,17,17)
+	fadd(16,16,17)
+	fcmge(15,16,15)
+	and16b(15,0,15)
+	FSTPQ (F0, F3), 272(RSP)
+	FSTPQ (F9, F11), 304(RSP)
+	FSTPQ (F12, F13), 336(RSP)
+	umaxp(16,15,15)
+	PRFM 3072(R26), PLDL1KEEP
+	FMOVD F16, R16
+	CBZ R16, end1_130
+	FMOVQ 1280(R20), F16
+	FMOVQ 1344(R20), F17
+	fcmgt(18,16,17)
+	bsl(18,16,17)
+	FMOVQ 1408(R20), F16
+	fcmgt(17,18,16)
+	bsl(17,18,16)
+	FMOVQ 1664(R20), F16
+	FMOVQ 1728(R20), F18
+	fcmgt(19,16,18)
+	bsl(19,16,18)
+	FMOVQ 1792(R20), F16
+	fcmgt(18,19,16)
+	bsl(18,19,16)
+	FMOVQ 2816(R20), F16
+	fmul(16,16,16)
+	FMOVQ 2880(R20), F19
+	fmul(19,19,19)
+	fadd(16,16,19)
+	FMOVQ 2944(R20), F19
+	fmul(19,19,19)
+	PRFM 3584(R26), PLDL1KEEP
+	fadd(16,16,19)
+	fdiv(19,1,18)
+	fcmgt(20,18,14)
+	and16b(19,19,20)
+	fmul(19,17,19)
+	fadd(19,16,19)
+	fadd(20,17,18)
+	fcmgt0(20,20)
+	and16b(19,19,20)
+	fadd(19,10,19)
+	fmul(16,16,18)
+	fadd(16,17,16)
+	fadd(16,10,16)
+	FMOVQ 1472(R20), F17
+	FMOVQ 1536(R20), F18
+	fcmgt(20,17,18)
+	bsl(20,17,18)
+	PRFM 1280(R26), PLDL1KEEP
+	FMOVQ 1600(R20), F17
+	fcmgt(18,20,17)
+	bsl(18,20,17)
+	FMOVQ 2048(R20), F17
+	FMOVQ 2112(R20), F20
+	fcmgt(21,17,20)
+	bsl(21,17,20)
+	FMOVQ 2176(R20), F17
+	fcmgt(20,21,17)
+	bsl(20,21,17)
+	FMOVQ 3008(R20), F17
+	fmul(17,17,17)
+	FMOVQ 3072(R20), F21
+	fmul(21,21,21)
+	fadd(17,17,21)
+	FMOVQ 3136(R20), F21
+	fmul(21,21,21)
+	fadd(17,17,21)
+	fdiv(21,1,20)
+	fcmgt(22,20,14)
+	and16b(21,21,22)
+	fmul(21,18,21)
+	fadd(21,17,21)
+	fadd(22,18,20)
+	fcmgt0(22,22)
+	and16b(21,21,22)
+	PRFM 1536(R26), PLDL1KEEP
+	fadd(19,19,21)
+	fmul(17,17,20)
+	fadd(17,18,17)
+	fadd(16,16,17)
+	FMOVQ 1088(R20), F17
+	fmul(17,17,16)
+	FMOVQ 1152(R20), F18
+	fmul(18,18,16)
+	FMOVQ 1216(R20), F20
+	fmul(16,20,16)
+	FMOVQ 512(R20), F20
+	fmul(20,20,20)
+	FMOVQ 576(R20), F21
+	fmul(21,21,21)
+	fadd(20,20,21)
+	FMOVQ 640(R20), F21
+	fmul(21,21,21)
+	fadd(20,20,21)
+	fmul(17,17,17)
+	fmul(18,18,18)
+	fadd(17,17,18)
+	fmul(16,16,16)
+	PRFM 1792(R26), PLDL1KEEP
+	fadd(16,17,16)
+	FMOVQ 224(RSP), F17
+	fsub(18,1,17)
+	FMOVQ 208(RSP), F21
+	fmul(17,17,21)
+	fdiv(21,1,17)
+	fcmgt(17,17,14)
+	and16b(17,21,17)
+	fmul(17,18,17)
+	fmul(17,17,17)
+	fmul(16,16,17)
+	fcmgt(17,16,20)
+	bsl(17,20,16)
+	fdiv(16,1,19)
+	fcmgt(14,19,14)
+	and16b(14,16,14)
+	fmul(14,17,14)
+	fsqrt(14,14)
+	and16b(16,6,15)
+	smax(16,16,10)
+	MOVD stored+24(FP), R16
+	smov(0,16,0)
+	ADD R0<<7, R16, R0
+	smov(1,16,1)
+	ADD R1<<7, R16, R1
+	smov(2,16,2)
+	ADD R2<<7, R16, R2
+	smov(3,16,3)
+	ADD R3<<7, R16, R3
+	FMOVQ 96(R0), F17
+	FMOVQ 96(R1), F18
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ 96(R2), F19
+	FMOVQ 96(R3), F20
+	zip2(16,17,18)
+	zip2(17,19,20)
+	zip2d(16,16,17)
+	FMOVQ 112(R24), F17
+	fmul(4,4,17)
+	fadd(1,4,1)
+	fdiv(1,16,1)
+	FMOVQ 240(RSP), F4
+	fmul(4,14,4)
+	fcmgt(14,4,1)
+	bsl(14,4,1)
+	facgt(1,14,5)
+	and16b(1,14,1)
+	FMOVQ 128(R24), F4
+	fminnm(1,1,4)
+	fmul(2,2,2)
+	fcmgt(2,1,2)
+	and16b(2,2,7)
+	FMOVQ 3712(R20), F4
+	bit(4,2,15)
+	PRFM 5632(R26), PLDL1KEEP
+	FMOVQ F4, 3712(R20)
+	FMOVQ 256(RSP), F2
+	bsl(15,1,2)
+	FMOVQ F15, 256(RSP)
+end1_130:
+	orn(0,6,0)
+	smax(0,0,8)
+	zip1(1,9,12)
+	FMOVQ 256(RSP), F2
+	zip1(4,13,2)
+	zip2(5,9,12)
+	zip2(2,13,2)
+	MOVD stored+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,0,0)
+	ADDS R0<<7, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,0,1)
+	ADDS R1<<7, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,0,2)
+	ADDS R2<<7, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,0,3)
+	ADDS R3<<7, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F4), 96(R0)
+	zip2d(1,1,4)
+	FMOVQ F1, 96(R1)
+	FSTPD (F5, F2), 96(R2)
+	zip2d(1,5,2)
+	FMOVQ F1, 96(R3)
+	ADD $6016, R20, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 5888(R26), PLDL1KEEP
+	FMOVQ 5824(R20), F1
+	FMOVQ 4864(R20), F2
+	fadd(2,1,2)
+	FMOVQ 5888(R20), F4
+	FMOVQ 4928(R20), F5
+	fadd(5,4,5)
+	FMOVQ 5952(R20), F6
+	FMOVQ 4992(R20), F7
+	fadd(7,6,7)
+	bit(1,2,3)
+	bit(4,5,3)
+	bsl(3,7,6)
+	fmul(1,1,11)
+	fmul(2,4,11)
+	fmul(3,3,11)
+	zip1(4,1,2)
+	zip1(5,3,10)
+	zip2(1,1,2)
+	zip2(2,3,10)
+	FSTPD (F4, F5), 112(R0)
+	zip2d(3,4,5)
+	FMOVQ F3, 112(R1)
+	FSTPD (F1, F2), 112(R2)
+	zip2d(1,1,2)
+	FMOVQ F1, 112(R3)
 done:
 	RET
 
@@ -22758,7 +23326,7 @@ TEXT ·PrepareGeneralHingesNEON(SB), 0, $424-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -24773,16 +25341,16 @@ TEXT ·SolveGeneralHingesNEON(SB), 0, $488-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -27107,13 +27675,13 @@ TEXT ·RelaxGeneralHingesNEON(SB), 0, $488-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -28888,26 +29456,27 @@ SPLAT(strikeGeneralHingesConstants,96,0xda24260)
 SPLAT(strikeGeneralHingesConstants,112,0x1e3ce508)
 SPLAT(strikeGeneralHingesConstants,128,0x3f4ccccd)
 GLOBL strikeGeneralHingesConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeGeneralHingesNEON(SB), 0, $536-48
+TEXT ·StrikeGeneralHingesNEON(SB), 0, $552-56
 	MOVD count+0(FP), R23
 	MOVD $strikeGeneralHingesConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -28921,7 +29490,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -28945,7 +29514,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -28985,7 +29554,7 @@ next:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -29015,7 +29584,7 @@ next:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -29042,43 +29611,122 @@ next:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 21440(R19), F19
-	fmul(22,20,19)
-	FMOVQ 21504(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 21568(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 22016(R19), F22
-	fmul(22,21,22)
-	FMOVQ 22080(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 22144(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 21824(R19), F23
-	fmul(23,14,23)
-	FMOVQ 21888(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 4864(R19), F23
+	FMOVQ 192(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 4864(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 4864(R19)
+	bit(23,24,22)
+	FMOVQ 192(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 192(R20)
+	FMOVQ 4928(R19), F23
+	FMOVQ 256(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 4928(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 4928(R19)
+	bit(23,24,22)
+	FMOVQ 256(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 256(R20)
+	FMOVQ 4992(R19), F23
+	FMOVQ 320(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 4992(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 4992(R19)
+	bit(23,24,22)
+	FMOVQ 320(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 320(R20)
+	FMOVQ 1088(R19), F23
+	FMOVQ 0(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1088(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1088(R19)
+	bit(23,24,22)
+	FMOVQ 0(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 0(R20)
+	FMOVQ 1152(R19), F23
+	FMOVQ 64(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1152(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1152(R19)
+	bit(23,24,22)
+	FMOVQ 64(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 64(R20)
+	FMOVQ 1216(R19), F23
+	FMOVQ 128(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1216(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1216(R19)
+	bit(23,24,22)
+	FMOVQ 128(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 128(R20)
+	FMOVQ 22848(R19), F23
+	FMOVQ 704(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 22848(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 22848(R19)
+	bit(23,24,22)
+	FMOVQ 704(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 704(R20)
+	FMOVQ 21440(R19), F23
+	fmul(24,20,23)
+	FMOVQ 21504(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 21568(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 22016(R19), F24
+	fmul(24,21,24)
+	FMOVQ 22080(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 22144(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 21824(R19), F25
+	fmul(25,14,25)
+	FMOVQ 21888(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 21952(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 21952(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 23104(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 23104(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 192(RSP)
 	FSTPQ (F6, F7), 224(RSP)
 	FSTPQ (F8, F9), 256(RSP)
@@ -29086,378 +29734,379 @@ next:
 	FSTPQ (F13, F14), 320(RSP)
 	FSTPQ (F15, F16), 352(RSP)
 	FSTPQ (F17, F18), 384(RSP)
-	FSTPQ (F19, F20), 416(RSP)
-	FMOVQ F21, 448(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 22848(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 22912(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22976(R19), F27
-	fadd(25,25,27)
-	FMOVQ 23040(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22592(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 23488(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 23424(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 23168(R19), F17
-	fabs(18,17)
-	FMOVQ 23808(R19), F21
-	FMOVQ 22656(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(11,21,11)
-	fdiv(11,18,11)
-	FMOVQ 23680(R19), F18
-	cmeq(1,18,1)
-	FMOVQ 23936(R19), F18
-	fcmgt(21,11,18)
-	bsl(21,18,11)
-	bsl(1,18,21)
-	fmul(1,5,1)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(11,11,18)
-	FMOVQ 96(RSP), F18
-	fdiv(11,18,11)
-	fmul(1,1,11)
-	FMOVQ 23232(R19), F11
-	fcmgt(18,11,1)
-	bsl(18,11,1)
-	fcmgt(1,18,29)
-	bsl(1,18,29)
-	fdiv(1,17,1)
-	FMOVQ 23296(R19), F11
-	fcmgt(21,1,11)
-	bsl(21,1,11)
+	FSTPQ (F20, F21), 416(RSP)
+	FSTPQ (F22, F23), 448(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_244
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 22848(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 22912(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22976(R19), F29
+	fadd(27,27,29)
+	FMOVQ 23040(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22592(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 23488(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 23424(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 23168(R19), F21
+	fabs(9,21)
+	FMOVQ 23808(R19), F11
+	FMOVQ 22656(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 23680(R19), F11
+	cmeq(1,11,1)
+	FMOVQ 23936(R19), F11
+	fcmgt(16,9,11)
+	bsl(16,11,9)
+	bsl(1,11,16)
+	fmul(1,12,1)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
+	fmul(9,9,11)
+	FMOVQ 96(RSP), F11
+	fdiv(9,11,9)
+	fmul(1,1,9)
+	FMOVQ 23232(R19), F9
+	fcmgt(11,9,1)
+	bsl(11,9,1)
+	fcmgt(1,11,31)
+	bsl(1,11,31)
+	fdiv(1,21,1)
+	FMOVQ 23296(R19), F9
+	fcmgt(16,1,9)
+	bsl(16,1,9)
 	FMOVQ 23360(R19), F1
-	fcmgt(14,1,21)
-	bsl(14,21,1)
-	fmul(21,12,3)
-	fadd(14,21,14)
-	fneg(14,14)
-	FMOVQ 23552(R19), F21
-	fcmgt(16,14,21)
-	bsl(16,14,21)
-	FMOVQ 23616(R19), F14
-	fcmgt(21,14,16)
-	bsl(21,16,14)
-	and16b(14,21,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,18)
-	fdiv(17,4,5)
-	fcmgt(5,5,29)
-	and16b(5,17,5)
-	fmul(5,16,5)
-	fcmgt(16,5,11)
-	bsl(16,5,11)
-	fcmgt(5,1,16)
-	bsl(5,16,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
+	fcmgt(15,1,16)
+	bsl(15,16,1)
+	fmul(16,17,18)
+	fadd(15,16,15)
+	fneg(15,15)
+	FMOVQ 23552(R19), F16
+	fcmgt(20,15,16)
+	bsl(20,15,16)
+	FMOVQ 23616(R19), F15
+	fcmgt(16,15,20)
+	bsl(16,20,15)
+	and16b(15,16,8)
+	fsub(16,21,17)
+	fmul(20,15,12)
+	fsub(16,16,20)
+	fadd(11,12,11)
+	fdiv(12,10,11)
+	fcmgt(11,11,31)
+	and16b(11,12,11)
+	fmul(11,16,11)
+	fcmgt(12,11,9)
+	bsl(12,11,9)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,15)
 	FMOVQ 22720(R19), F11
-	fsub(16,9,11)
+	fsub(12,14,11)
+	fcmgt0(16,12)
+	FMOVQ 22784(R19), F20
+	fcmgt(11,20,11)
+	and16b(16,16,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(12,12,16)
+	fneg(12,12)
+	fsub(16,12,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,12,16)
+	bsl(6,16,12)
+	fmaxnm(6,6,2)
+	fsub(6,12,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(12,20,14)
+	fcmgt0(14,12)
+	and16b(11,14,11)
+	bsl(11,21,7)
+	fmul(11,12,11)
+	fneg(11,11)
+	fadd(12,11,30)
+	fmul(12,12,5)
+	fsub(12,12,12)
+	fcmgt(14,11,12)
+	bsl(14,12,11)
+	fmaxnm(12,14,2)
+	fsub(11,11,12)
+	fadd(11,11,17)
+	fmul(11,11,18)
+	fneg(11,11)
+	fcmgt(12,9,6)
+	bsl(12,9,6)
+	fcmgt(6,11,12)
+	bsl(6,12,11)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
+	fmul(3,3,4)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 22848(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 22848(R19)
+	FMOVQ 22912(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 22912(R19)
+	FMOVQ 22976(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 22976(R19)
+	FMOVQ 23040(R19), F4
+	bit(4,15,24)
+	FMOVQ F4, 23040(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,15)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_244:
+	FMOVQ 23104(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_417
+	FMOVQ 22848(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 22592(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bif(7,8,22)
+	FMOVQ 80(R24), F9
+	bsl(22,19,9)
+	FMOVQ 22592(R19), F10
+	FMOVQ 6144(R19), F11
+	fadd(10,10,11)
+	fdiv(12,9,10)
+	FMOVQ 96(R24), F14
+	fcmgt(10,10,14)
+	and16b(10,12,10)
+	FMOVQ 22656(R19), F12
+	FMOVQ 22720(R19), F15
+	fsub(16,12,15)
 	fcmgt0(17,16)
 	FMOVQ 22784(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
+	fcmgt(15,18,15)
+	and16b(17,17,15)
+	FMOVQ 128(RSP), F19
+	bsl(17,19,7)
 	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
-	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 22848(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 22848(R19)
-	FMOVQ 22912(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 22912(R19)
-	FMOVQ 22976(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 22976(R19)
-	FMOVQ 23040(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 23040(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 23104(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 22592(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,4)
-	FMOVQ 80(R24), F14
-	bsl(4,3,14)
-	FMOVQ 22592(R19), F3
-	FMOVQ 6144(R19), F15
-	fadd(3,3,15)
-	fdiv(16,14,3)
-	FMOVQ 96(R24), F17
-	fcmgt(3,3,17)
-	and16b(3,16,3)
-	FMOVQ 22656(R19), F16
-	FMOVQ 22720(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 22784(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,5)
-	fadd(19,19,20)
-	fmul(19,19,3)
-	fsub(19,5,19)
-	fmul(19,19,4)
-	fmaxnm(19,19,2)
-	fsub(16,21,16)
-	fneg(20,5)
-	fcmgt0(21,16)
-	and16b(18,21,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,20)
-	fadd(10,10,11)
-	fmul(3,10,3)
-	fsub(3,20,3)
-	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,19,3)
-	fcmgt(4,9,17)
-	and16b(3,3,4)
-	FMOVQ 22848(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 22848(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	fadd(16,6,16)
+	fmul(17,11,3)
+	fadd(16,16,17)
+	fmul(16,16,10)
+	fsub(16,3,16)
+	fmul(16,16,22)
+	fmaxnm(16,16,2)
+	fsub(12,18,12)
+	fneg(17,3)
+	fcmgt0(18,12)
+	and16b(15,18,15)
+	bsl(15,19,7)
+	fmul(7,12,15)
+	fsub(6,7,6)
+	fmul(7,11,17)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fsub(6,17,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,16,6)
+	fcmgt(5,5,14)
+	and16b(5,6,5)
+	FMOVQ 22848(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 22848(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_417:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
 	FMOVQ 21504(R19), F5
-	FMOVQ 1344(R19), F8
-	fmul(9,5,8)
-	FMOVQ 21568(R19), F10
-	FMOVQ 1408(R19), F11
-	fmul(12,10,11)
-	FMOVQ 144(RSP), F14
-	fmul(4,14,4)
+	FMOVQ 1344(R19), F6
+	fmul(7,5,6)
+	FMOVQ 21568(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(10,8,9)
+	FMOVQ 144(RSP), F11
+	fmul(4,11,4)
 	fsub(4,13,4)
-	fmul(9,14,9)
-	fsub(9,6,9)
-	fmul(12,14,12)
-	fsub(12,7,12)
+	fmul(7,11,7)
+	FMOVQ 224(RSP), F12
+	fsub(7,12,7)
+	fmul(10,11,10)
+	FMOVQ 240(RSP), F14
+	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
-	fmul(10,10,17)
-	fmul(1,14,1)
-	FMOVQ 432(RSP), F18
+	fmul(8,8,17)
+	fmul(1,11,1)
+	FMOVQ 416(RSP), F18
 	fadd(1,18,1)
-	fmul(5,14,5)
+	fmul(5,11,5)
 	FMOVQ 352(RSP), F19
 	fadd(5,19,5)
-	fmul(10,14,10)
+	fmul(8,11,8)
 	FMOVQ 368(RSP), F20
-	fadd(10,20,10)
+	fadd(8,20,8)
 	FMOVQ 22208(R19), F21
-	fmul(21,14,21)
+	fmul(21,11,21)
 	FMOVQ 336(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 22272(R19), F23
-	fmul(23,14,23)
+	fmul(23,11,23)
 	FMOVQ 304(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 22336(R19), F25
-	fmul(25,14,25)
+	fmul(25,11,25)
 	FMOVQ 272(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 22400(R19), F27
-	fmul(27,14,27)
-	FMOVQ 448(RSP), F28
+	fmul(27,11,27)
+	FMOVQ 432(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 22464(R19), F29
-	fmul(29,14,29)
+	fmul(29,11,29)
 	FMOVQ 400(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 22528(R19), F31
-	fmul(14,14,31)
+	fmul(11,11,31)
 	FMOVQ 384(RSP), F31
-	fadd(14,31,14)
+	fadd(11,31,11)
 	FMOVQ 6080(R19), F31
 	fcmgt0(30,31)
 	FMOVQ 6016(R19), F28
 	FMOVQ 80(RSP), F20
 	bit(20,28,30)
 	FMOVQ 80(R24), F28
-	bsl(30,31,28)
-	fsub(31,27,21)
-	fsub(19,29,23)
-	fsub(18,14,25)
-	FMOVQ 5056(R19), F28
-	fmul(26,31,28)
-	FMOVQ 5120(R19), F24
-	fmul(22,19,24)
-	fadd(22,26,22)
-	FMOVQ 5184(R19), F26
-	fmul(7,18,26)
-	fadd(7,22,7)
-	FMOVQ 5248(R19), F22
-	fmul(6,31,22)
-	FMOVQ 5312(R19), F13
-	fmul(2,19,13)
-	fadd(2,6,2)
-	FMOVQ 5376(R19), F6
-	fmul(17,18,6)
+	bif(31,28,30)
+	fsub(19,27,21)
+	fsub(18,29,23)
+	fsub(28,11,25)
+	FMOVQ 5056(R19), F26
+	fmul(24,19,26)
+	FMOVQ 5120(R19), F22
+	fmul(14,18,22)
+	fadd(14,24,14)
+	FMOVQ 5184(R19), F24
+	fmul(12,28,24)
+	fadd(12,14,12)
+	FMOVQ 5248(R19), F14
+	fmul(13,19,14)
+	FMOVQ F30, 448(RSP)
+	FMOVQ 5312(R19), F30
+	fmul(2,18,30)
+	fadd(2,13,2)
+	FMOVQ 5376(R19), F13
+	fmul(17,28,13)
 	fadd(2,2,17)
 	FMOVQ 5440(R19), F17
-	fmul(31,31,17)
+	fmul(19,19,17)
 	FMOVQ 5504(R19), F16
-	fmul(19,19,16)
-	fadd(19,31,19)
-	FMOVQ 5568(R19), F31
-	fmul(18,18,31)
+	fmul(18,18,16)
 	fadd(18,19,18)
-	FMOVQ 4864(R19), F19
+	FMOVQ 5568(R19), F19
+	fmul(28,28,19)
+	fadd(18,18,28)
+	FMOVQ 4864(R19), F28
 	FMOVQ 4928(R19), F15
-	FMOVQ 4992(R19), F11
-	FMOVQ 4288(R19), F8
-	fmul(8,20,8)
-	fadd(7,7,8)
-	FMOVQ 4352(R19), F8
-	fmul(8,20,8)
-	fadd(2,2,8)
-	FMOVQ 4416(R19), F8
-	fmul(8,20,8)
-	fadd(8,18,8)
+	FMOVQ 4992(R19), F9
+	FMOVQ 4288(R19), F6
+	fmul(6,20,6)
+	fadd(6,12,6)
+	FMOVQ 4352(R19), F12
+	fmul(12,20,12)
+	fadd(2,2,12)
+	FMOVQ 4416(R19), F12
+	fmul(12,20,12)
+	fadd(12,18,12)
 	FMOVQ 6144(R19), F18
-	fmul(3,18,19)
-	fadd(3,7,3)
-	fmul(7,18,15)
-	fadd(2,2,7)
-	fmul(7,18,11)
-	fadd(7,8,7)
-	fmul(8,19,30)
-	fmul(18,15,30)
-	FMOVQ F20, 416(RSP)
-	fmul(20,11,30)
-	FMOVQ F12, 464(RSP)
-	FMOVQ 4480(R19), F12
-	fmul(12,3,12)
-	FMOVQ F9, 480(RSP)
-	FMOVQ 4672(R19), F9
-	FMOVQ F4, 496(RSP)
-	fmul(4,2,9)
-	fadd(4,12,4)
-	FMOVQ 4736(R19), F12
-	FMOVQ F10, 512(RSP)
-	fmul(10,7,12)
-	fadd(4,4,10)
-	fmul(9,3,9)
-	FMOVQ 4544(R19), F10
-	fmul(10,2,10)
-	fadd(9,9,10)
-	FMOVQ 4800(R19), F10
-	FMOVQ F5, 528(RSP)
-	fmul(5,7,10)
-	fadd(5,9,5)
-	fmul(3,3,12)
-	fmul(2,2,10)
+	fmul(3,18,28)
+	fadd(3,6,3)
+	fmul(6,18,15)
+	fadd(2,2,6)
+	fmul(6,18,9)
+	fadd(6,12,6)
+	fmul(12,28,31)
+	fmul(18,15,31)
+	FMOVQ F20, 464(RSP)
+	fmul(20,9,31)
+	FMOVQ F10, 480(RSP)
+	FMOVQ 4480(R19), F10
+	fmul(10,3,10)
+	FMOVQ F7, 496(RSP)
+	FMOVQ 4672(R19), F7
+	FMOVQ F4, 512(RSP)
+	fmul(4,2,7)
+	fadd(4,10,4)
+	FMOVQ 4736(R19), F10
+	FMOVQ F8, 528(RSP)
+	fmul(8,6,10)
+	fadd(4,4,8)
+	fmul(7,3,7)
+	FMOVQ 4544(R19), F8
+	fmul(8,2,8)
+	fadd(7,7,8)
+	FMOVQ 4800(R19), F8
+	FMOVQ F5, 544(RSP)
+	fmul(5,6,8)
+	fadd(5,7,5)
+	fmul(3,3,10)
+	fmul(2,2,8)
 	fadd(2,3,2)
 	FMOVQ 4608(R19), F3
-	fmul(3,7,3)
+	fmul(3,6,3)
 	fadd(2,2,3)
-	fmul(3,30,4)
-	fsub(3,8,3)
-	fmul(4,30,5)
+	fmul(3,31,4)
+	fsub(3,12,3)
+	fmul(4,31,5)
 	fsub(4,18,4)
-	fmul(2,30,2)
+	fmul(2,31,2)
 	fsub(2,20,2)
 	FMOVQ 4864(R19), F5
 	bit(5,3,0)
@@ -29468,160 +30117,160 @@ end1_340:
 	FMOVQ 4992(R19), F5
 	bit(5,2,0)
 	FMOVQ F5, 4992(R19)
-	fsub(3,3,19)
+	fsub(3,3,28)
 	fsub(4,4,15)
-	fsub(2,2,11)
-	fmul(5,3,28)
-	fmul(7,4,22)
-	fadd(5,5,7)
-	fmul(7,2,17)
-	fadd(5,5,7)
-	fmul(7,3,24)
-	fmul(8,4,13)
-	fadd(7,7,8)
-	fmul(8,2,16)
-	fadd(7,7,8)
-	fmul(3,3,26)
-	fmul(4,4,6)
+	fsub(2,2,9)
+	fmul(5,3,26)
+	fmul(6,4,14)
+	fadd(5,5,6)
+	fmul(6,2,17)
+	fadd(5,5,6)
+	fmul(6,3,22)
+	fmul(7,4,30)
+	fadd(6,6,7)
+	fmul(7,2,16)
+	fadd(6,6,7)
+	fmul(3,3,24)
+	fmul(4,4,13)
 	fadd(3,3,4)
-	fmul(2,2,31)
+	fmul(2,2,19)
 	fadd(2,3,2)
 	FMOVQ 1664(R19), F3
 	fmul(4,5,3)
-	FMOVQ 1856(R19), F6
-	fmul(8,7,6)
+	FMOVQ 1856(R19), F7
+	fmul(8,6,7)
 	fadd(4,4,8)
 	FMOVQ 1920(R19), F8
 	fmul(9,2,8)
 	fadd(4,4,9)
-	fmul(9,5,6)
+	fmul(9,5,7)
 	FMOVQ 1728(R19), F10
-	fmul(11,7,10)
-	fadd(9,9,11)
-	FMOVQ 1984(R19), F11
-	fmul(12,2,11)
+	fmul(12,6,10)
 	fadd(9,9,12)
-	fmul(12,5,8)
-	fmul(13,7,11)
-	fadd(12,12,13)
-	FMOVQ 1792(R19), F13
-	fmul(15,2,13)
-	fadd(12,12,15)
+	FMOVQ 1984(R19), F12
+	fmul(13,2,12)
+	fadd(9,9,13)
+	fmul(13,5,8)
+	fmul(14,6,12)
+	fadd(13,13,14)
+	FMOVQ 1792(R19), F14
+	fmul(15,2,14)
+	fadd(13,13,15)
 	fsub(4,21,4)
 	fsub(9,23,9)
-	fsub(12,25,12)
+	fsub(13,25,13)
 	FMOVQ 2048(R19), F15
 	fmul(16,5,15)
 	FMOVQ 2240(R19), F17
-	fmul(18,7,17)
+	fmul(18,6,17)
 	fadd(16,16,18)
 	FMOVQ 2304(R19), F18
 	fmul(19,2,18)
 	fadd(16,16,19)
 	fmul(19,5,17)
 	FMOVQ 2112(R19), F20
-	fmul(21,7,20)
+	fmul(21,6,20)
 	fadd(19,19,21)
 	FMOVQ 2368(R19), F21
 	fmul(22,2,21)
 	fadd(19,19,22)
 	fmul(5,5,18)
-	fmul(7,7,21)
-	fadd(5,5,7)
-	FMOVQ 2176(R19), F7
-	fmul(2,2,7)
+	fmul(6,6,21)
+	fadd(5,5,6)
+	FMOVQ 2176(R19), F6
+	fmul(2,2,6)
 	fadd(2,5,2)
 	fadd(5,27,16)
 	fadd(16,29,19)
-	fadd(2,14,2)
-	FMOVQ 448(R19), F14
-	fmul(19,16,14)
+	fadd(2,11,2)
+	FMOVQ 448(R19), F11
+	fmul(19,16,11)
 	FMOVQ 384(R19), F22
 	fmul(23,2,22)
 	fsub(19,19,23)
 	FMOVQ 320(R19), F23
 	fmul(24,2,23)
-	fmul(25,5,14)
+	fmul(25,5,11)
 	fsub(24,24,25)
 	fmul(25,5,22)
 	fmul(26,16,23)
 	fsub(25,25,26)
 	fadd(19,1,19)
-	FMOVQ 528(RSP), F26
+	FMOVQ 544(RSP), F26
 	fadd(24,26,24)
-	FMOVQ 512(RSP), F27
+	FMOVQ 528(RSP), F27
 	fadd(25,27,25)
 	FMOVQ 256(R19), F28
 	fmul(29,9,28)
-	FMOVQ 192(R19), F31
-	fmul(7,12,31)
-	fsub(7,29,7)
+	FMOVQ 192(R19), F30
+	fmul(6,13,30)
+	fsub(6,29,6)
 	FMOVQ 128(R19), F29
-	fmul(21,12,29)
+	fmul(21,13,29)
 	fmul(20,4,28)
 	fsub(20,21,20)
-	fmul(21,4,31)
+	fmul(21,4,30)
 	fmul(18,9,29)
 	fsub(18,21,18)
-	FMOVQ 496(RSP), F21
-	fadd(7,21,7)
-	FMOVQ 480(RSP), F17
+	FMOVQ 512(RSP), F21
+	fadd(6,21,6)
+	FMOVQ 496(RSP), F17
 	fadd(20,17,20)
-	FMOVQ 464(RSP), F15
+	FMOVQ 480(RSP), F15
 	fadd(18,15,18)
-	fsub(7,19,7)
+	fsub(6,19,6)
 	fsub(19,24,20)
 	fsub(18,25,18)
 	FMOVQ 1088(R19), F20
 	FMOVQ 1152(R19), F24
 	FMOVQ 1216(R19), F25
-	FMOVQ 416(RSP), F13
-	FMOVQ 512(R19), F11
-	fmul(11,13,11)
-	fadd(7,7,11)
-	FMOVQ 576(R19), F11
-	fmul(11,13,11)
-	fadd(11,19,11)
+	FMOVQ 464(RSP), F14
+	FMOVQ 512(R19), F12
+	fmul(12,14,12)
+	fadd(6,6,12)
+	FMOVQ 576(R19), F12
+	fmul(12,14,12)
+	fadd(12,19,12)
 	FMOVQ 640(R19), F19
-	fmul(13,13,19)
-	fadd(13,18,13)
+	fmul(14,14,19)
+	fadd(14,18,14)
 	FMOVQ 6144(R19), F18
 	fmul(19,18,20)
-	fadd(7,7,19)
+	fadd(6,6,19)
 	fmul(19,18,24)
-	fadd(11,11,19)
+	fadd(12,12,19)
 	fmul(18,18,25)
-	fadd(13,13,18)
-	fmul(18,20,30)
-	fmul(19,24,30)
-	fmul(10,25,30)
+	fadd(14,14,18)
+	fmul(18,20,31)
+	fmul(19,24,31)
+	fmul(10,25,31)
 	FMOVQ 704(R19), F8
-	fmul(8,7,8)
-	FMOVQ 896(R19), F6
-	fmul(3,11,6)
+	fmul(8,6,8)
+	FMOVQ 896(R19), F7
+	fmul(3,12,7)
 	fadd(3,8,3)
 	FMOVQ 960(R19), F8
-	FMOVQ F2, 416(RSP)
-	fmul(2,13,8)
+	FMOVQ F2, 464(RSP)
+	fmul(2,14,8)
 	fadd(2,3,2)
-	fmul(3,7,6)
-	FMOVQ 768(R19), F6
-	fmul(6,11,6)
-	fadd(3,3,6)
-	FMOVQ 1024(R19), F6
-	fmul(23,13,6)
+	fmul(3,6,7)
+	FMOVQ 768(R19), F7
+	fmul(7,12,7)
+	fadd(3,3,7)
+	FMOVQ 1024(R19), F7
+	fmul(23,14,7)
 	fadd(3,3,23)
-	fmul(7,7,8)
-	fmul(6,11,6)
-	fadd(6,7,6)
-	FMOVQ 832(R19), F7
-	fmul(7,13,7)
+	fmul(6,6,8)
+	fmul(7,12,7)
 	fadd(6,6,7)
-	fmul(2,30,2)
+	FMOVQ 832(R19), F7
+	fmul(7,14,7)
+	fadd(6,6,7)
+	fmul(2,31,2)
 	fsub(2,18,2)
-	fmul(3,30,3)
+	fmul(3,31,3)
 	fsub(3,19,3)
-	fmul(6,30,6)
+	fmul(6,31,6)
 	fsub(6,10,6)
 	FMOVQ 1088(R19), F7
 	bit(7,2,0)
@@ -29638,11 +30287,11 @@ end1_340:
 	FMOVQ 1280(R19), F7
 	fmul(8,2,7)
 	FMOVQ 1344(R19), F10
-	fmul(11,3,10)
-	FMOVQ 1408(R19), F13
-	fmul(18,6,13)
+	fmul(12,3,10)
+	FMOVQ 1408(R19), F14
+	fmul(18,6,14)
 	fsub(8,21,8)
-	fsub(11,17,11)
+	fsub(12,17,12)
 	fsub(15,15,18)
 	FMOVQ 1472(R19), F17
 	fmul(18,2,17)
@@ -29653,33 +30302,33 @@ end1_340:
 	fadd(1,1,18)
 	fadd(18,26,20)
 	fadd(20,27,23)
-	fmul(23,31,6)
+	fmul(23,30,6)
 	fmul(24,28,3)
 	fsub(23,23,24)
 	fmul(24,28,2)
 	fmul(25,29,6)
 	fsub(24,24,25)
 	fmul(25,29,3)
-	fmul(26,31,2)
+	fmul(26,30,2)
 	fsub(25,25,26)
 	fmul(26,22,6)
-	fmul(27,14,3)
+	fmul(27,11,3)
 	fsub(26,26,27)
-	fmul(14,14,2)
+	fmul(11,11,2)
 	FMOVQ 320(R19), F27
 	fmul(6,27,6)
-	fsub(6,14,6)
+	fsub(6,11,6)
 	fmul(3,27,3)
 	fmul(2,22,2)
 	fsub(2,3,2)
 	FMOVQ 1664(R19), F3
-	fmul(14,23,3)
+	fmul(11,23,3)
 	FMOVQ 1856(R19), F22
 	fmul(27,24,22)
-	fadd(14,14,27)
+	fadd(11,11,27)
 	FMOVQ 1920(R19), F27
 	fmul(28,25,27)
-	fadd(14,14,28)
+	fadd(11,11,28)
 	fmul(22,23,22)
 	FMOVQ 1728(R19), F28
 	fmul(29,24,28)
@@ -29693,11 +30342,11 @@ end1_340:
 	FMOVQ 1792(R19), F24
 	fmul(25,25,24)
 	fadd(23,23,25)
-	fsub(4,4,14)
+	fsub(4,4,11)
 	fsub(9,9,22)
-	fsub(12,12,23)
-	FMOVQ 2048(R19), F14
-	fmul(22,26,14)
+	fsub(11,13,23)
+	FMOVQ 2048(R19), F13
+	fmul(22,26,13)
 	FMOVQ 2240(R19), F23
 	fmul(25,6,23)
 	fadd(22,22,25)
@@ -29719,22 +30368,22 @@ end1_340:
 	fadd(2,6,2)
 	fadd(5,5,22)
 	fadd(6,16,23)
-	FMOVQ 416(RSP), F16
+	FMOVQ 464(RSP), F16
 	fadd(2,16,2)
 	FMOVQ 0(R19), F16
 	orn(16,16,0)
 	FMOVQ 32(R24), F22
 	smax(16,16,22)
-	zip1(23,8,11)
+	zip1(23,8,12)
 	movi0(26)
 	zip1(29,15,26)
-	zip2(30,8,11)
+	zip2(30,8,12)
 	zip2(31,15,26)
 	zip1(25,4,9)
-	zip1(14,12,26)
+	zip1(13,11,26)
 	zip2(27,4,9)
-	zip2(21,12,26)
-	MOVD velocities+16(FP), R16
+	zip2(21,11,26)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,16,0)
 	ADDS R0<<5, R16, R0
@@ -29749,18 +30398,18 @@ end1_340:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F23, F29), 0(R0)
-	FSTPD (F25, F14), 16(R0)
+	FSTPD (F25, F13), 16(R0)
 	zip2d(23,23,29)
-	zip2d(14,25,14)
-	FSTPQ (F23, F14), 0(R1)
+	zip2d(13,25,13)
+	FSTPQ (F23, F13), 0(R1)
 	FSTPD (F30, F31), 0(R2)
 	FSTPD (F27, F21), 16(R2)
-	zip2d(14,30,31)
+	zip2d(13,30,31)
 	zip2d(21,27,21)
-	FSTPQ (F14, F21), 0(R3)
-	FMOVQ 64(R19), F14
-	orn(14,14,0)
-	smax(14,14,22)
+	FSTPQ (F13, F21), 0(R3)
+	FMOVQ 64(R19), F13
+	orn(13,13,0)
+	smax(13,13,22)
 	zip1(16,1,18)
 	zip1(21,20,26)
 	zip2(23,1,18)
@@ -29769,18 +30418,18 @@ end1_340:
 	zip1(29,2,26)
 	zip2(30,5,6)
 	zip2(26,2,26)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,14,0)
+	smov(0,13,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,14,1)
+	smov(1,13,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,14,2)
+	smov(2,13,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,14,3)
+	smov(3,13,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F21), 0(R0)
@@ -29793,51 +30442,129 @@ end1_340:
 	zip2d(16,23,25)
 	zip2d(21,30,26)
 	FSTPQ (F16, F21), 0(R3)
-	FMOVQ 320(RSP), F14
-	fsub(8,8,14)
-	FMOVQ 224(RSP), F14
-	fsub(11,11,14)
-	FMOVQ 240(RSP), F14
-	fsub(14,15,14)
+	FMOVQ 4864(R19), F13
+	FMOVQ 448(RSP), F16
+	FMOVQ 192(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 4864(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 4864(R19)
+	bit(13,21,16)
+	FMOVQ 192(R20), F21
+	bit(21,13,0)
+	FMOVQ F21, 192(R20)
+	FMOVQ 4928(R19), F13
+	FMOVQ 256(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 4928(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 4928(R19)
+	bit(13,21,16)
+	FMOVQ 256(R20), F21
+	bit(21,13,0)
+	FMOVQ F21, 256(R20)
+	FMOVQ 4992(R19), F13
+	FMOVQ 320(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 4992(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 4992(R19)
+	bit(13,21,16)
+	FMOVQ 320(R20), F21
+	bit(21,13,0)
+	FMOVQ F21, 320(R20)
+	FMOVQ 1088(R19), F13
+	FMOVQ 0(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 1088(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 1088(R19)
+	bit(13,21,16)
+	FMOVQ 0(R20), F21
+	bit(21,13,0)
+	FMOVQ F21, 0(R20)
+	FMOVQ 1152(R19), F13
+	FMOVQ 64(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 1152(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 1152(R19)
+	bit(13,21,16)
+	FMOVQ 64(R20), F21
+	bit(21,13,0)
+	FMOVQ F21, 64(R20)
+	FMOVQ 1216(R19), F13
+	FMOVQ 128(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 1216(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 1216(R19)
+	bit(13,21,16)
+	FMOVQ 128(R20), F21
+	bit(21,13,0)
+	FMOVQ F21, 128(R20)
+	FMOVQ 22848(R19), F13
+	FMOVQ 704(R20), F21
+	orr(23,16,16)
+	bsl(23,13,21)
+	FMOVQ 22848(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 22848(R19)
+	bsl(16,21,13)
+	FMOVQ 704(R20), F13
+	bit(13,16,0)
+	FMOVQ F13, 704(R20)
+	FMOVQ 320(RSP), F13
+	fsub(8,8,13)
+	FMOVQ 224(RSP), F13
+	fsub(12,12,13)
+	FMOVQ 240(RSP), F13
+	fsub(13,15,13)
 	FMOVQ 336(RSP), F15
 	fsub(4,4,15)
 	FMOVQ 304(RSP), F15
 	fsub(9,9,15)
 	FMOVQ 272(RSP), F15
-	fsub(12,12,15)
+	fsub(11,11,15)
 	fcmgt(15,7,10)
 	bsl(15,7,10)
-	fcmgt(7,15,13)
-	bsl(7,15,13)
+	fcmgt(7,15,14)
+	bsl(7,15,14)
 	fcmgt(10,3,28)
 	bsl(10,3,28)
 	fcmgt(3,10,24)
 	bsl(3,10,24)
 	FMOVQ 80(R24), F10
-	fdiv(13,10,3)
+	fdiv(14,10,3)
 	FMOVQ 96(R24), F15
 	fcmgt(3,3,15)
-	and16b(3,13,3)
+	and16b(3,14,3)
 	fmul(3,7,3)
 	fmul(7,8,8)
-	fmul(8,11,11)
+	fmul(8,12,12)
 	fadd(7,7,8)
-	fmul(8,14,14)
+	fmul(8,13,13)
 	fadd(7,7,8)
 	fmul(4,4,4)
 	fmul(8,9,9)
 	fadd(4,4,8)
-	fmul(8,12,12)
+	fmul(8,11,11)
 	fadd(4,4,8)
 	fmul(3,4,3)
 	fadd(3,7,3)
-	FMOVQ 432(RSP), F4
+	FMOVQ 416(RSP), F4
 	fsub(1,1,4)
 	FMOVQ 352(RSP), F4
 	fsub(4,18,4)
 	FMOVQ 368(RSP), F7
 	fsub(7,20,7)
-	FMOVQ 448(RSP), F8
+	FMOVQ 432(RSP), F8
 	fsub(5,5,8)
 	FMOVQ 400(RSP), F8
 	fsub(6,6,8)
@@ -29881,7 +30608,7 @@ end1_340:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_965
+	CBZ R16, end1_1123
 	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,22)
@@ -29894,7 +30621,7 @@ end1_340:
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -29923,7 +30650,7 @@ end1_340:
 	zip1(5,2,6)
 	zip2(3,3,4)
 	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -29943,15 +30670,491 @@ end1_340:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_965:
+end1_1123:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsGeneralHingesConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsGeneralHingesConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsGeneralHingesConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsGeneralHingesConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsGeneralHingesConstants,32,0xffffffff)
+GLOBL endImpactsGeneralHingesConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsGeneralHingesNEON(SB), 0, $136-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsGeneralHingesConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 256(R20), F0
+	fabs(0,0)
+	FMOVQ 320(R20), F1
+	fabs(1,1)
+	FMOVQ 0(R20), F2
+	fabs(2,2)
+	FMOVQ 64(R20), F3
+	fabs(3,3)
+	FMOVQ 128(R20), F4
+	fabs(4,4)
+	FMOVQ 704(R20), F5
+	fabs(5,5)
+	FMOVQ 192(R20), F6
+	fabs(6,6)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(2,4,5)
+	fadd(0,6,0)
+	fadd(1,1,2)
+	fadd(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_25
+	FMOVQ 4864(R19), F1
+	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F3
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	FMOVQ 1216(R19), F6
+	FMOVQ 22848(R19), F7
+	FMOVQ 0(R19), F8
+	and16b(9,8,0)
+	movi0(10)
+	smax(9,9,10)
+	MOVD changes+24(FP), R16
+	smov(0,9,0)
+	ADD R0<<5, R16, R0
+	smov(1,9,1)
+	ADD R1<<5, R16, R1
+	smov(2,9,2)
+	ADD R2<<5, R16, R2
+	smov(3,9,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F11, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 192(R20), F9
+	FMOVQ 4864(R19), F19
+	bit(19,9,0)
+	FMOVQ F19, 4864(R19)
+	FMOVQ 256(R20), F9
+	FMOVQ 4928(R19), F19
+	bit(19,9,0)
+	FMOVQ F19, 4928(R19)
+	FMOVQ 64(R19), F9
+	and16b(19,9,0)
+	FMOVQ 4864(R19), F20
+	FMOVQ 5056(R19), F21
+	fmul(21,20,21)
+	FMOVQ 4928(R19), F22
+	FMOVQ 5248(R19), F23
+	fmul(23,22,23)
+	fadd(21,21,23)
+	FMOVQ 5120(R19), F23
+	fmul(23,20,23)
+	smax(19,19,10)
+	FMOVQ 192(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 192(R20)
+	FMOVQ 256(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 256(R20)
+	FMOVQ 320(R20), F24
+	FMOVQ 4992(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 4992(R19)
+	FMOVQ 320(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 320(R20)
+	FMOVQ 0(R20), F24
+	FMOVQ 1088(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 1088(R19)
+	FMOVQ 0(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 0(R20)
+	FMOVQ 64(R20), F24
+	FMOVQ 1152(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 1152(R19)
+	FMOVQ 64(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 64(R20)
+	FMOVQ 128(R20), F24
+	FMOVQ 1216(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 1216(R19)
+	FMOVQ 128(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 128(R20)
+	FMOVQ 704(R20), F24
+	FMOVQ 22848(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 22848(R19)
+	FMOVQ 704(R20), F24
+	bic(24,24,0)
+	FMOVQ F24, 704(R20)
+	zip1(24,11,13)
+	zip2(11,11,13)
+	zip1(13,15,17)
+	zip2(15,15,17)
+	zip1d(11,11,15)
+	FMOVQ 5312(R19), F15
+	fmul(15,22,15)
+	fadd(15,23,15)
+	FMOVQ 4992(R19), F17
+	FMOVQ 5440(R19), F23
+	fmul(23,17,23)
+	fadd(21,21,23)
+	FMOVQ 5504(R19), F23
+	fmul(23,17,23)
+	fadd(15,15,23)
+	FMOVQ 5184(R19), F23
+	fmul(20,20,23)
+	zip1d(23,24,13)
+	zip2d(13,24,13)
+	zip1(24,12,14)
+	zip2(12,12,14)
+	zip1(14,16,18)
+	zip2(16,16,18)
+	zip1d(12,12,16)
+	FMOVQ 5376(R19), F16
+	fmul(16,22,16)
+	fadd(16,20,16)
+	MOVD changes+24(FP), R16
+	smov(0,19,0)
+	ADD R0<<5, R16, R0
+	smov(1,19,1)
+	ADD R1<<5, R16, R1
+	smov(2,19,2)
+	ADD R2<<5, R16, R2
+	smov(3,19,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F18, F20)
+	FLDPQ 0(R1), (F22, F25)
+	FLDPQ 0(R2), (F26, F27)
+	FLDPQ 0(R3), (F28, F29)
+	zip1d(19,24,14)
+	zip2d(14,24,14)
+	zip1(24,18,22)
+	zip2(18,18,22)
+	zip1(22,26,28)
+	zip2(26,26,28)
+	zip1d(18,18,26)
+	zip1d(26,24,22)
+	zip2d(22,24,22)
+	zip1(24,20,25)
+	zip2(20,20,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(20,20,27)
+	zip1d(27,24,25)
+	zip2d(24,24,25)
+	FMOVQ 21440(R19), F25
+	FMOVQ 22848(R19), F28
+	fmul(25,25,28)
+	fadd(25,25,10)
+	FMOVQ 1088(R19), F29
+	fadd(25,25,29)
+	FMOVQ 21504(R19), F30
+	fmul(30,30,28)
+	fadd(30,30,10)
+	FMOVQ 1152(R19), F31
+	fadd(30,30,31)
+	FMOVQ 21568(R19), F9
+	fmul(9,9,28)
+	fadd(9,9,10)
+	FMOVQ F7, 48(RSP)
+	FMOVQ 1216(R19), F7
+	fadd(9,9,7)
+	FMOVQ F6, 64(RSP)
+	FMOVQ 21824(R19), F6
+	fmul(6,6,28)
+	fadd(6,6,21)
+	FMOVQ F5, 80(RSP)
+	FMOVQ 21888(R19), F5
+	fmul(5,5,28)
+	fadd(5,5,15)
+	FMOVQ F4, 96(RSP)
+	FMOVQ 21952(R19), F4
+	fmul(4,4,28)
+	FMOVQ F3, 112(RSP)
+	FMOVQ 22016(R19), F3
+	fmul(3,3,28)
+	fadd(3,3,21)
+	FMOVQ 22080(R19), F21
+	fmul(21,21,28)
+	fadd(15,21,15)
+	FMOVQ 22144(R19), F21
+	fmul(21,21,28)
+	FMOVQ 5568(R19), F28
+	fmul(17,17,28)
+	fadd(16,16,17)
+	fadd(4,4,16)
+	fadd(16,21,16)
+	FMOVQ 192(R19), F17
+	fmul(21,17,7)
+	FMOVQ 256(R19), F28
+	FMOVQ F2, 128(RSP)
+	fmul(2,28,31)
+	fsub(2,21,2)
+	fadd(2,6,2)
+	fmul(6,28,29)
+	FMOVQ 128(R19), F21
+	fmul(28,21,7)
+	fsub(6,6,28)
+	fadd(5,5,6)
+	fmul(6,21,31)
+	fmul(17,17,29)
+	fsub(6,6,17)
+	fadd(4,4,6)
+	FMOVQ 384(R19), F6
+	fmul(17,6,7)
+	FMOVQ 448(R19), F21
+	fmul(28,21,31)
+	fsub(17,17,28)
+	fadd(3,3,17)
+	fmul(17,21,29)
+	FMOVQ 320(R19), F28
+	fmul(7,28,7)
+	fsub(7,17,7)
+	fadd(7,15,7)
+	fmul(15,28,31)
+	fmul(17,6,29)
+	fsub(15,15,17)
+	fadd(15,16,15)
+	FMOVQ 1280(R19), F16
+	fmul(16,25,16)
+	fsub(16,23,16)
+	FMOVQ 1344(R19), F17
+	fmul(17,30,17)
+	fsub(13,13,17)
+	FMOVQ 1408(R19), F17
+	fmul(17,9,17)
+	fsub(11,11,17)
+	FMOVQ 1472(R19), F17
+	fmul(17,25,17)
+	fadd(17,26,17)
+	FMOVQ 1536(R19), F23
+	fmul(23,30,23)
+	fadd(22,22,23)
+	FMOVQ 1600(R19), F23
+	fmul(23,9,23)
+	fadd(18,18,23)
+	FMOVQ 1664(R19), F23
+	fmul(23,2,23)
+	FMOVQ 1856(R19), F26
+	fmul(29,5,26)
+	fadd(23,23,29)
+	FMOVQ 1920(R19), F29
+	fmul(31,4,29)
+	fadd(23,23,31)
+	fsub(19,19,23)
+	fmul(23,2,26)
+	fmul(2,2,29)
+	FMOVQ 1728(R19), F26
+	fmul(26,5,26)
+	fadd(23,23,26)
+	FMOVQ 1984(R19), F26
+	fmul(5,5,26)
+	fadd(2,2,5)
+	fmul(5,4,26)
+	fadd(5,23,5)
+	fsub(5,14,5)
+	FMOVQ 1792(R19), F14
+	fmul(4,4,14)
+	fadd(2,2,4)
+	fsub(2,12,2)
+	FMOVQ 2048(R19), F4
+	fmul(4,3,4)
+	FMOVQ 2240(R19), F12
+	fmul(14,7,12)
+	fadd(4,4,14)
+	FMOVQ 2304(R19), F14
+	fmul(23,15,14)
+	fadd(4,4,23)
+	fadd(4,27,4)
+	fmul(12,3,12)
+	FMOVQ 2112(R19), F23
+	fmul(23,7,23)
+	fadd(12,12,23)
+	FMOVQ 2368(R19), F23
+	fmul(26,15,23)
+	fadd(12,12,26)
+	fadd(12,24,12)
+	fmul(14,3,14)
+	fmul(23,7,23)
+	fadd(14,14,23)
+	FMOVQ 2176(R19), F23
+	fmul(23,15,23)
+	fadd(14,14,23)
+	fadd(14,20,14)
+	fmul(20,6,9)
+	fmul(23,21,30)
+	fsub(20,20,23)
+	fsub(3,3,20)
+	FMOVQ 5824(R19), F20
+	fadd(3,20,3)
+	FMOVQ 5824(R19), F20
+	bit(20,3,0)
+	FMOVQ F20, 5824(R19)
+	fmul(3,21,25)
+	fmul(20,28,9)
+	fsub(3,3,20)
+	fsub(3,7,3)
+	FMOVQ 3520(R19), F7
+	fadd(7,7,9)
+	FMOVQ 5888(R19), F9
+	fadd(3,9,3)
+	FMOVQ 3520(R19), F9
+	bit(9,7,0)
+	FMOVQ F9, 3520(R19)
+	FMOVQ 5888(R19), F7
+	bit(7,3,0)
+	FMOVQ F7, 5888(R19)
+	fmul(3,28,30)
+	FMOVQ 3456(R19), F7
+	fadd(7,7,30)
+	FMOVQ 3456(R19), F9
+	bit(9,7,0)
+	FMOVQ F9, 3456(R19)
+	fmul(6,6,25)
+	fsub(3,3,6)
+	fsub(3,15,3)
+	FMOVQ 3392(R19), F6
+	fadd(6,6,25)
+	FMOVQ 5952(R19), F7
+	fadd(3,7,3)
+	FMOVQ 3392(R19), F7
+	bit(7,6,0)
+	FMOVQ F7, 3392(R19)
+	FMOVQ 5952(R19), F6
+	bit(6,3,0)
+	FMOVQ F6, 5952(R19)
+	orn(3,8,0)
+	FMOVQ 32(R24), F6
+	smax(3,3,6)
+	zip1(7,16,13)
+	zip2(8,16,13)
+	zip1(9,11,10)
+	zip2(11,11,10)
+	zip1(13,19,5)
+	zip2(5,19,5)
+	zip1(15,2,10)
+	zip2(2,2,10)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F9), 0(R0)
+	FSTPD (F13, F15), 16(R0)
+	zip2d(7,7,9)
+	zip2d(9,13,15)
+	FSTPQ (F7, F9), 0(R1)
+	FSTPD (F8, F11), 0(R2)
+	FSTPD (F5, F2), 16(R2)
+	zip2d(7,8,11)
+	FMOVQ 64(R19), F8
+	orn(8,8,0)
+	zip2d(2,5,2)
+	zip1(5,17,22)
+	FSTPQ (F7, F2), 0(R3)
+	zip1(2,18,10)
+	zip2(3,17,22)
+	zip2(7,18,10)
+	zip1(9,4,12)
+	zip1(11,14,10)
+	zip2(4,4,12)
+	zip2(10,14,10)
+	smax(6,8,6)
+	zip2d(8,5,2)
+	zip2d(12,9,11)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F2), 0(R0)
+	FSTPD (F9, F11), 16(R0)
+	zip2d(2,3,7)
+	zip2d(5,4,10)
+	FSTPQ (F8, F12), 0(R1)
+	FSTPD (F3, F7), 0(R2)
+	FSTPD (F4, F10), 16(R2)
+	FSTPQ (F2, F5), 0(R3)
+	FMOVQ 4864(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4864(R19)
+	FMOVQ 128(RSP), F1
+	FMOVQ 4928(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4928(R19)
+	FMOVQ 112(RSP), F1
+	FMOVQ 4992(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4992(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 1216(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1216(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 22848(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 22848(R19)
+end1_25:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -29986,19 +31189,19 @@ TEXT ·StoreGeneralHingesNEON(SB), 0, $280-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:
@@ -31679,7 +32882,7 @@ TEXT ·PrepareGeneralFixedNEON(SB), 0, $168-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -32927,10 +34130,10 @@ TEXT ·SolveGeneralFixedNEON(SB), 0, $232-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+32(FP), R16
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
 next:
@@ -34215,7 +35418,7 @@ TEXT ·RelaxGeneralFixedNEON(SB), 0, $424-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 next:
@@ -35365,1399 +36568,24 @@ SPLAT(strikeGeneralFixedConstants,48,0x2)
 SPLAT(strikeGeneralFixedConstants,64,0x3f800000)
 SPLAT(strikeGeneralFixedConstants,80,0xda24260)
 GLOBL strikeGeneralFixedConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeGeneralFixedNEON(SB), 0, $744-48
+TEXT ·StrikeGeneralFixedNEON(SB), 0, $296-56
 	MOVD count+0(FP), R23
 	MOVD $strikeGeneralFixedConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 next:
-	CMP $4, R23
-	BLE last
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(0,0,1)
-	MOVD activities+24(FP), R16
-	smov(0,0,0)
-	ADD R0<<4, R16, R0
-	smov(1,0,1)
-	ADD R1<<4, R16, R1
-	smov(2,0,2)
-	ADD R2<<4, R16, R2
-	smov(3,0,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F2
-	FMOVQ 0(R1), F3
-	FMOVQ 0(R2), F4
-	FMOVQ 0(R3), F5
-	zip1(0,2,3)
-	zip1(6,4,5)
-	zip2(2,2,3)
-	zip2(3,4,5)
-	zip1d(4,0,6)
-	zip2d(0,0,6)
-	zip1d(5,2,3)
-	zip2d(2,2,3)
-	FMOVQ 64(R19), F3
-	smax(3,3,1)
-	MOVD activities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 0(R3), F9
-	zip1(3,6,7)
-	zip1(10,8,9)
-	zip2(6,6,7)
-	zip2(7,8,9)
-	zip1d(8,3,10)
-	zip2d(3,3,10)
-	zip1d(9,6,7)
-	zip2d(6,6,7)
-	cmgt(7,4,8)
-	bit(8,4,7)
-	bit(3,0,7)
-	bit(9,5,7)
-	bsl(7,2,6)
-	FMOVQ 48(R24), F0
-	add4s(2,8,0)
-	FMOVQ 48(RSP), F4
-	cmgt(2,2,4)
-	FMOVQ 64(RSP), F5
-	fcmge(6,3,5)
-	and16b(2,2,6)
-	VDUP R23, V6.S4
-	FMOVQ 16(R24), F8
-	cmgt(6,6,8)
-	FMOVQ 16(R19), F8
-	and16b(8,8,6)
-	smax(8,8,1)
-	MOVD activities+24(FP), R16
-	smov(0,8,0)
-	ADD R0<<4, R16, R0
-	smov(1,8,1)
-	ADD R1<<4, R16, R1
-	smov(2,8,2)
-	ADD R2<<4, R16, R2
-	smov(3,8,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R3), F13
-	zip1(8,10,11)
-	zip1(14,12,13)
-	zip2(10,10,11)
-	zip2(11,12,13)
-	zip1d(12,8,14)
-	zip2d(8,8,14)
-	zip1d(13,10,11)
-	zip2d(10,10,11)
-	FMOVQ 80(R19), F11
-	and16b(11,11,6)
-	smax(11,11,1)
-	MOVD activities+24(FP), R16
-	smov(0,11,0)
-	ADD R0<<4, R16, R0
-	smov(1,11,1)
-	ADD R1<<4, R16, R1
-	smov(2,11,2)
-	ADD R2<<4, R16, R2
-	smov(3,11,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R1), F15
-	FMOVQ 0(R2), F16
-	FMOVQ 0(R3), F17
-	zip1(11,14,15)
-	zip1(18,16,17)
-	zip2(14,14,15)
-	zip2(15,16,17)
-	zip1d(16,11,18)
-	zip2d(11,11,18)
-	zip1d(17,14,15)
-	zip2d(14,14,15)
-	cmgt(15,12,16)
-	bit(16,12,15)
-	bit(11,8,15)
-	bit(17,13,15)
-	bsl(15,10,14)
-	add4s(0,16,0)
-	cmgt(0,0,4)
-	fcmge(5,11,5)
-	and16b(0,0,5)
-	and16b(0,6,0)
-	orr(5,2,0)
-	umaxp(5,5,5)
-	FMOVD F5, R16
-	CBZ R16, end2_120
-	FMOVQ 0(R19), F5
-	and16b(6,5,2)
-	smax(6,6,1)
-	MOVD velocities+16(FP), R16
-	smov(0,6,0)
-	ADD R0<<5, R16, R0
-	smov(1,6,1)
-	ADD R1<<5, R16, R1
-	smov(2,6,2)
-	ADD R2<<5, R16, R2
-	smov(3,6,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F10)
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 0(R2), (F14, F16)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(6,8,12)
-	zip1(20,14,18)
-	zip2(8,8,12)
-	zip2(12,14,18)
-	zip1d(14,6,20)
-	zip2d(6,6,20)
-	zip1d(8,8,12)
-	zip1(12,10,13)
-	zip1(18,16,19)
-	zip2(10,10,13)
-	zip2(13,16,19)
-	zip1d(16,12,18)
-	zip2d(12,12,18)
-	zip1d(10,10,13)
-	FMOVQ 64(R19), F13
-	and16b(18,13,2)
-	smax(18,18,1)
-	MOVD velocities+16(FP), R16
-	smov(0,18,0)
-	ADD R0<<5, R16, R0
-	smov(1,18,1)
-	ADD R1<<5, R16, R1
-	smov(2,18,2)
-	ADD R2<<5, R16, R2
-	smov(3,18,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F20)
-	FLDPQ 0(R1), (F21, F22)
-	FLDPQ 0(R2), (F23, F24)
-	FLDPQ 0(R3), (F25, F26)
-	zip1(18,19,21)
-	zip1(27,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,18,27)
-	zip2d(18,18,27)
-	zip1d(19,19,21)
-	zip1(21,20,22)
-	zip1(25,24,26)
-	zip2(20,20,22)
-	zip2(22,24,26)
-	zip1d(24,21,25)
-	zip2d(21,21,25)
-	zip1d(20,20,22)
-	FMOVQ 6080(R19), F22
-	fcmgt0(25,22)
-	FMOVQ 6016(R19), F26
-	FMOVQ 80(RSP), F27
-	bif(26,27,25)
-	FMOVQ 64(R24), F28
-	bsl(25,22,28)
-	fsub(22,24,16)
-	fsub(29,21,12)
-	fsub(30,20,10)
-	FMOVQ 4864(R19), F31
-	FMOVQ 4928(R19), F4
-	FMOVQ F15, 160(RSP)
-	FMOVQ 4992(R19), F15
-	FMOVQ F11, 176(RSP)
-	FMOVQ 4288(R19), F11
-	fmul(11,26,11)
-	fadd(11,22,11)
-	FMOVQ 4352(R19), F22
-	fmul(22,26,22)
-	fadd(22,29,22)
-	FMOVQ 4416(R19), F29
-	fmul(29,26,29)
-	fadd(29,30,29)
-	FMOVQ 6144(R19), F30
-	FMOVQ F7, 192(RSP)
-	fmul(7,30,31)
-	fadd(7,11,7)
-	fmul(11,30,4)
-	fadd(11,22,11)
-	fmul(22,30,15)
-	fadd(22,29,22)
-	fmul(29,31,25)
-	FMOVQ F3, 208(RSP)
-	fmul(3,4,25)
-	FMOVQ F17, 224(RSP)
-	fmul(17,15,25)
-	FMOVQ F9, 240(RSP)
-	FMOVQ 4480(R19), F9
-	fmul(9,7,9)
-	FMOVQ 4672(R19), F13
-	fmul(5,11,13)
-	fadd(5,9,5)
-	FMOVQ 4736(R19), F9
-	fmul(30,22,9)
-	fadd(5,5,30)
-	fmul(13,7,13)
-	FMOVQ 4544(R19), F30
-	fmul(30,11,30)
-	fadd(13,13,30)
-	FMOVQ 4800(R19), F30
-	FMOVQ F26, 256(RSP)
-	fmul(26,22,30)
-	fadd(13,13,26)
-	fmul(7,7,9)
-	fmul(9,11,30)
-	fadd(7,7,9)
-	FMOVQ 4608(R19), F9
-	fmul(9,22,9)
-	fadd(7,7,9)
-	fmul(5,25,5)
-	fsub(5,29,5)
-	fmul(9,25,13)
-	fsub(3,3,9)
-	fmul(7,25,7)
-	fsub(7,17,7)
-	FMOVQ 4864(R19), F9
-	bit(9,5,2)
-	FMOVQ F9, 4864(R19)
-	FMOVQ 4928(R19), F9
-	bit(9,3,2)
-	FMOVQ F9, 4928(R19)
-	FMOVQ 4992(R19), F9
-	bit(9,7,2)
-	FMOVQ F9, 4992(R19)
-	fsub(5,5,31)
-	fsub(3,3,4)
-	fsub(4,7,15)
-	FMOVQ 1664(R19), F7
-	fmul(9,5,7)
-	FMOVQ 1856(R19), F11
-	fmul(13,3,11)
-	fadd(9,9,13)
-	FMOVQ 1920(R19), F13
-	fmul(15,4,13)
-	fadd(9,9,15)
-	fmul(15,5,11)
-	FMOVQ 16(R19), F17
-	and16b(22,17,0)
-	smax(22,22,1)
-	MOVD velocities+16(FP), R16
-	smov(0,22,0)
-	ADD R0<<5, R16, R0
-	smov(1,22,1)
-	ADD R1<<5, R16, R1
-	smov(2,22,2)
-	ADD R2<<5, R16, R2
-	smov(3,22,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F26, F29)
-	FLDPQ 0(R1), (F30, F31)
-	FLDPQ 0(R2), (F17, F11)
-	FMOVQ 0(R3), F7
-	FMOVQ F2, 272(RSP)
-	FMOVQ 16(R3), F2
-	zip1(22,26,30)
-	FMOVQ F25, 288(RSP)
-	zip1(25,17,7)
-	zip2(26,26,30)
-	zip2(7,17,7)
-	zip1d(17,22,25)
-	zip2d(22,22,25)
-	zip1d(7,26,7)
-	zip1(25,29,31)
-	zip1(26,11,2)
-	zip2(29,29,31)
-	zip2(2,11,2)
-	zip1d(11,25,26)
-	zip2d(25,25,26)
-	zip1d(2,29,2)
-	FMOVQ 80(R19), F26
-	and16b(29,26,0)
-	smax(29,29,1)
-	MOVD velocities+16(FP), R16
-	smov(0,29,0)
-	ADD R0<<5, R16, R0
-	smov(1,29,1)
-	ADD R1<<5, R16, R1
-	smov(2,29,2)
-	ADD R2<<5, R16, R2
-	smov(3,29,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F30, F31)
-	FMOVQ 0(R1), F26
-	FMOVQ F7, 304(RSP)
-	FMOVQ 16(R1), F7
-	FMOVQ F22, 320(RSP)
-	FMOVQ 0(R2), F22
-	FMOVQ F17, 336(RSP)
-	FMOVQ 16(R2), F17
-	FMOVQ 0(R3), F1
-	FMOVQ F8, 352(RSP)
-	FMOVQ 16(R3), F8
-	zip1(29,30,26)
-	FMOVQ F6, 368(RSP)
-	zip1(6,22,1)
-	zip2(26,30,26)
-	zip2(1,22,1)
-	zip1d(22,29,6)
-	zip2d(6,29,6)
-	zip1d(1,26,1)
-	zip1(26,31,7)
-	zip1(29,17,8)
-	zip2(7,31,7)
-	zip2(8,17,8)
-	zip1d(17,26,29)
-	zip2d(26,26,29)
-	zip1d(7,7,8)
-	FMOVQ 6096(R19), F8
-	fcmgt0(29,8)
-	FMOVQ 6032(R19), F30
-	bit(27,30,29)
-	bsl(29,8,28)
-	fsub(8,17,11)
-	fsub(30,26,25)
-	fsub(31,7,2)
-	FMOVQ F1, 384(RSP)
-	FMOVQ 4880(R19), F1
-	FMOVQ F6, 400(RSP)
-	FMOVQ 4944(R19), F6
-	FMOVQ F22, 416(RSP)
-	FMOVQ 5008(R19), F22
-	FMOVQ F7, 432(RSP)
-	FMOVQ 4304(R19), F7
-	fmul(7,27,7)
-	fadd(7,8,7)
-	FMOVQ 4368(R19), F8
-	fmul(8,27,8)
-	fadd(8,30,8)
-	FMOVQ 4432(R19), F30
-	fmul(30,27,30)
-	fadd(30,31,30)
-	FMOVQ 6160(R19), F31
-	FMOVQ F27, 448(RSP)
-	fmul(27,31,1)
-	fadd(7,7,27)
-	fmul(27,31,6)
-	fadd(8,8,27)
-	fmul(27,31,22)
-	fadd(27,30,27)
-	fmul(30,1,29)
-	fmul(31,6,29)
-	FMOVQ F26, 464(RSP)
-	fmul(26,22,29)
-	FMOVQ F17, 480(RSP)
-	FMOVQ 4496(R19), F17
-	fmul(17,7,17)
-	FMOVQ 4688(R19), F28
-	FMOVQ F2, 496(RSP)
-	fmul(2,8,28)
-	fadd(2,17,2)
-	FMOVQ 4752(R19), F17
-	FMOVQ F25, 512(RSP)
-	fmul(25,27,17)
-	fadd(2,2,25)
-	fmul(25,7,28)
-	FMOVQ 4560(R19), F28
-	fmul(28,8,28)
-	fadd(25,25,28)
-	FMOVQ 4816(R19), F28
-	FMOVQ F11, 528(RSP)
-	fmul(11,27,28)
-	fadd(11,25,11)
-	fmul(7,7,17)
-	fmul(8,8,28)
-	fadd(7,7,8)
-	FMOVQ 4624(R19), F8
-	fmul(8,27,8)
-	fadd(7,7,8)
-	fmul(2,29,2)
-	fsub(2,30,2)
-	fmul(8,29,11)
-	fsub(8,31,8)
-	fmul(7,29,7)
-	fsub(7,26,7)
-	FMOVQ 4880(R19), F11
-	bit(11,2,0)
-	FMOVQ F11, 4880(R19)
-	FMOVQ 4944(R19), F11
-	bit(11,8,0)
-	FMOVQ F11, 4944(R19)
-	FMOVQ 5008(R19), F11
-	bit(11,7,0)
-	FMOVQ F11, 5008(R19)
-	fsub(1,2,1)
-	fsub(2,8,6)
-	fsub(6,7,22)
-	FMOVQ 1680(R19), F7
-	fmul(8,1,7)
-	FMOVQ 1872(R19), F11
-	fmul(17,2,11)
-	fadd(8,8,17)
-	FMOVQ 1936(R19), F17
-	fmul(22,6,17)
-	fadd(8,8,22)
-	fmul(22,1,11)
-	FMOVQ 1728(R19), F25
-	fmul(26,3,25)
-	fadd(15,15,26)
-	FMOVQ 1984(R19), F26
-	fmul(27,4,26)
-	fadd(15,15,27)
-	fmul(27,5,13)
-	fmul(28,3,26)
-	fadd(27,27,28)
-	FMOVQ 1792(R19), F28
-	fmul(30,4,28)
-	fadd(27,27,30)
-	fsub(9,16,9)
-	fsub(15,12,15)
-	fsub(27,10,27)
-	FMOVQ 2048(R19), F30
-	fmul(31,5,30)
-	FMOVQ 2240(R19), F11
-	fmul(7,3,11)
-	fadd(7,31,7)
-	FMOVQ 2304(R19), F31
-	FMOVQ F0, 544(RSP)
-	fmul(0,4,31)
-	fadd(0,7,0)
-	fmul(7,5,11)
-	FMOVQ F29, 560(RSP)
-	FMOVQ 2112(R19), F29
-	fmul(17,3,29)
-	fadd(7,7,17)
-	FMOVQ 2368(R19), F17
-	FMOVQ F8, 576(RSP)
-	fmul(8,4,17)
-	fadd(7,7,8)
-	fmul(5,5,31)
-	fmul(3,3,17)
-	fadd(3,5,3)
-	FMOVQ 2176(R19), F5
-	fmul(4,4,5)
-	fadd(3,3,4)
-	fadd(0,24,0)
-	fadd(4,21,7)
-	fadd(3,20,3)
-	FMOVQ 448(R19), F7
-	fmul(8,4,7)
-	FMOVQ F1, 592(RSP)
-	FMOVQ 384(R19), F1
-	FMOVQ F6, 608(RSP)
-	fmul(6,3,1)
-	fsub(6,8,6)
-	FMOVQ 320(R19), F8
-	FMOVQ F22, 624(RSP)
-	fmul(22,3,8)
-	FMOVQ F2, 640(RSP)
-	fmul(2,0,7)
-	fsub(2,22,2)
-	fmul(22,0,1)
-	FMOVQ F20, 656(RSP)
-	fmul(20,4,8)
-	fsub(20,22,20)
-	fadd(6,23,6)
-	fadd(2,18,2)
-	fadd(20,19,20)
-	FMOVQ 256(R19), F22
-	FMOVQ F21, 672(RSP)
-	fmul(21,15,22)
-	FMOVQ F24, 688(RSP)
-	FMOVQ 192(R19), F24
-	FMOVQ F10, 704(RSP)
-	fmul(10,27,24)
-	fsub(10,21,10)
-	FMOVQ 128(R19), F21
-	FMOVQ F12, 720(RSP)
-	fmul(12,27,21)
-	FMOVQ F16, 736(RSP)
-	fmul(16,9,22)
-	fsub(12,12,16)
-	fmul(16,9,24)
-	fmul(5,15,21)
-	fsub(5,16,5)
-	fadd(10,14,10)
-	FMOVQ 368(RSP), F16
-	fadd(12,16,12)
-	FMOVQ 352(RSP), F17
-	fadd(5,17,5)
-	fsub(6,6,10)
-	fsub(2,2,12)
-	fsub(5,20,5)
-	FMOVQ 1088(R19), F10
-	FMOVQ 1152(R19), F12
-	FMOVQ 1216(R19), F20
-	FMOVQ 256(RSP), F29
-	FMOVQ 512(R19), F31
-	fmul(31,29,31)
-	fadd(6,6,31)
-	FMOVQ 576(R19), F31
-	fmul(31,29,31)
-	fadd(2,2,31)
-	FMOVQ 640(R19), F31
-	fmul(29,29,31)
-	fadd(5,5,29)
-	FMOVQ 6144(R19), F29
-	fmul(31,29,10)
-	fadd(6,6,31)
-	fmul(31,29,12)
-	fadd(2,2,31)
-	fmul(29,29,20)
-	fadd(5,5,29)
-	FMOVQ 288(RSP), F29
-	fmul(31,10,29)
-	fmul(11,12,29)
-	fmul(30,20,29)
-	FMOVQ 704(R19), F28
-	fmul(28,6,28)
-	FMOVQ 896(R19), F26
-	fmul(25,2,26)
-	fadd(25,28,25)
-	FMOVQ 960(R19), F28
-	fmul(13,5,28)
-	fadd(13,25,13)
-	fmul(25,6,26)
-	FMOVQ 768(R19), F26
-	fmul(26,2,26)
-	fadd(25,25,26)
-	FMOVQ 1024(R19), F26
-	FMOVQ F3, 256(RSP)
-	fmul(3,5,26)
-	fadd(3,25,3)
-	fmul(6,6,28)
-	fmul(2,2,26)
-	fadd(2,6,2)
-	FMOVQ 832(R19), F6
-	fmul(5,5,6)
-	fadd(2,2,5)
-	fmul(5,29,13)
-	fsub(5,31,5)
-	fmul(3,29,3)
-	fsub(3,11,3)
-	fmul(2,29,2)
-	fsub(2,30,2)
-	FMOVQ 272(RSP), F6
-	FMOVQ 1088(R19), F11
-	bit(11,5,6)
-	FMOVQ F11, 1088(R19)
-	FMOVQ 1152(R19), F11
-	bit(11,3,6)
-	FMOVQ F11, 1152(R19)
-	FMOVQ 1216(R19), F11
-	bit(11,2,6)
-	FMOVQ F11, 1216(R19)
-	fsub(5,5,10)
-	fsub(3,3,12)
-	fsub(2,2,20)
-	FMOVQ 1280(R19), F10
-	fmul(11,5,10)
-	FMOVQ 1344(R19), F12
-	fmul(13,3,12)
-	FMOVQ 1408(R19), F20
-	fmul(25,2,20)
-	fsub(11,14,11)
-	fsub(13,16,13)
-	fsub(25,17,25)
-	FMOVQ 1472(R19), F26
-	fmul(28,5,26)
-	FMOVQ 1536(R19), F29
-	fmul(30,3,29)
-	FMOVQ 1600(R19), F31
-	fmul(31,2,31)
-	fadd(28,23,28)
-	fadd(30,18,30)
-	fadd(31,19,31)
-	fmul(26,24,2)
-	fmul(29,22,3)
-	fsub(26,26,29)
-	fmul(22,22,5)
-	fmul(29,21,2)
-	fsub(22,22,29)
-	fmul(21,21,3)
-	fmul(24,24,5)
-	fsub(21,21,24)
-	fmul(24,1,2)
-	fmul(29,7,3)
-	fsub(24,24,29)
-	fmul(7,7,5)
-	fmul(2,8,2)
-	fsub(2,7,2)
-	fmul(3,8,3)
-	fmul(1,1,5)
-	fsub(1,3,1)
-	FMOVQ 1664(R19), F3
-	fmul(5,26,3)
-	FMOVQ 1856(R19), F7
-	fmul(8,22,7)
-	fadd(5,5,8)
-	FMOVQ 1920(R19), F8
-	fmul(29,21,8)
-	fadd(5,5,29)
-	fmul(7,26,7)
-	FMOVQ 1728(R19), F29
-	fmul(3,22,29)
-	fadd(3,7,3)
-	FMOVQ 1984(R19), F7
-	fmul(29,21,7)
-	fadd(3,3,29)
-	fmul(8,26,8)
-	fmul(7,22,7)
-	fadd(7,8,7)
-	FMOVQ 1792(R19), F8
-	fmul(21,21,8)
-	fadd(7,7,21)
-	fsub(5,9,5)
-	fsub(3,15,3)
-	fsub(7,27,7)
-	FMOVQ 2048(R19), F9
-	fmul(15,24,9)
-	FMOVQ 2240(R19), F21
-	fmul(22,2,21)
-	fadd(15,15,22)
-	FMOVQ 2304(R19), F22
-	fmul(26,1,22)
-	fadd(15,15,26)
-	fmul(21,24,21)
-	FMOVQ 2112(R19), F26
-	fmul(27,2,26)
-	fadd(21,21,27)
-	FMOVQ 2368(R19), F27
-	fmul(29,1,27)
-	fadd(21,21,29)
-	fmul(22,24,22)
-	fmul(2,2,27)
-	fadd(2,22,2)
-	FMOVQ 2176(R19), F22
-	fmul(1,1,22)
-	fadd(1,2,1)
-	fadd(0,0,15)
-	fadd(2,4,21)
-	FMOVQ 256(RSP), F4
-	fadd(1,4,1)
-	FMOVQ 0(R19), F4
-	orn(4,4,6)
-	FMOVQ 32(R24), F15
-	smax(4,4,15)
-	zip1(21,11,13)
-	movi0(24)
-	zip1(27,25,24)
-	zip2(29,11,13)
-	zip2(22,25,24)
-	zip1(9,5,3)
-	zip1(26,7,24)
-	zip2(8,5,3)
-	zip2(20,7,24)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F21, F27), 0(R0)
-	FSTPD (F9, F26), 16(R0)
-	zip2d(21,21,27)
-	zip2d(9,9,26)
-	FSTPQ (F21, F9), 0(R1)
-	FSTPD (F29, F22), 0(R2)
-	FSTPD (F8, F20), 16(R2)
-	zip2d(9,29,22)
-	zip2d(8,8,20)
-	FSTPQ (F9, F8), 0(R3)
-	FMOVQ 64(R19), F4
-	orn(4,4,6)
-	smax(4,4,15)
-	zip1(8,28,30)
-	zip1(9,31,24)
-	zip2(20,28,30)
-	zip2(21,31,24)
-	zip1(22,0,2)
-	zip1(26,1,24)
-	zip2(27,0,2)
-	zip2(29,1,24)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,4,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,4,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,4,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,4,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F8, F9), 0(R0)
-	FSTPD (F22, F26), 16(R0)
-	zip2d(8,8,9)
-	zip2d(9,22,26)
-	FSTPQ (F8, F9), 0(R1)
-	FSTPD (F20, F21), 0(R2)
-	FSTPD (F27, F29), 16(R2)
-	zip2d(8,20,21)
-	zip2d(9,27,29)
-	FSTPQ (F8, F9), 0(R3)
-	fsub(4,11,14)
-	fsub(8,13,16)
-	fsub(9,25,17)
-	FMOVQ 736(RSP), F11
-	fsub(5,5,11)
-	FMOVQ 720(RSP), F11
-	fsub(3,3,11)
-	FMOVQ 704(RSP), F11
-	fsub(7,7,11)
-	fcmgt(11,10,12)
-	bsl(11,10,12)
-	FMOVQ 1408(R19), F10
-	fcmgt(12,11,10)
-	bsl(12,11,10)
-	FMOVQ 1664(R19), F10
-	FMOVQ 1728(R19), F11
-	fcmgt(13,10,11)
-	bsl(13,10,11)
-	FMOVQ 1792(R19), F10
-	fcmgt(11,13,10)
-	bsl(11,13,10)
-	FMOVQ 64(R24), F10
-	fdiv(13,10,11)
-	FMOVQ 80(R24), F14
-	fcmgt(11,11,14)
-	and16b(11,13,11)
-	fmul(11,12,11)
-	fmul(4,4,4)
-	fmul(8,8,8)
-	fadd(4,4,8)
-	fmul(8,9,9)
-	fadd(4,4,8)
-	fmul(5,5,5)
-	fmul(3,3,3)
-	fadd(3,5,3)
-	fmul(5,7,7)
-	fadd(3,3,5)
-	fmul(3,3,11)
-	fadd(3,4,3)
-	fsub(4,28,23)
-	fsub(5,30,18)
-	fsub(7,31,19)
-	FMOVQ 688(RSP), F8
-	fsub(0,0,8)
-	FMOVQ 672(RSP), F8
-	fsub(2,2,8)
-	FMOVQ 656(RSP), F8
-	fsub(1,1,8)
-	FMOVQ 640(RSP), F8
-	FMOVQ 1744(R19), F9
-	fmul(11,8,9)
-	FMOVQ 624(RSP), F12
-	fadd(11,12,11)
-	FMOVQ 608(RSP), F12
-	FMOVQ 2000(R19), F13
-	fmul(16,12,13)
-	fadd(11,11,16)
-	FMOVQ 592(RSP), F16
-	FMOVQ 1936(R19), F17
-	fmul(18,16,17)
-	fmul(19,8,13)
-	fadd(18,18,19)
-	FMOVQ 1808(R19), F19
-	fmul(20,12,19)
-	fadd(18,18,20)
-	FMOVQ 528(RSP), F20
-	FMOVQ 576(RSP), F21
-	fsub(21,20,21)
-	FMOVQ 512(RSP), F22
-	fsub(11,22,11)
-	FMOVQ 496(RSP), F23
-	fsub(18,23,18)
-	FMOVQ 2064(R19), F25
-	fmul(26,16,25)
-	FMOVQ 2256(R19), F27
-	fmul(28,8,27)
-	fadd(26,26,28)
-	FMOVQ 2320(R19), F28
-	fmul(29,12,28)
-	fadd(26,26,29)
-	fmul(29,16,27)
-	FMOVQ 2128(R19), F30
-	fmul(31,8,30)
-	fadd(29,29,31)
-	FMOVQ 2384(R19), F31
-	fmul(6,12,31)
-	fadd(6,29,6)
-	fmul(16,16,28)
-	fmul(8,8,31)
-	fadd(8,16,8)
-	FMOVQ 2192(R19), F16
-	fmul(12,12,16)
-	fadd(8,8,12)
-	FMOVQ 480(RSP), F12
-	fadd(26,12,26)
-	FMOVQ 464(RSP), F29
-	fadd(6,29,6)
-	FMOVQ 432(RSP), F29
-	fadd(8,29,8)
-	FMOVQ 464(R19), F29
-	fmul(12,6,29)
-	FMOVQ F3, 608(RSP)
-	FMOVQ 400(R19), F3
-	FMOVQ F1, 640(RSP)
-	fmul(1,8,3)
-	fsub(1,12,1)
-	FMOVQ 336(R19), F12
-	fmul(14,8,12)
-	FMOVQ F2, 592(RSP)
-	fmul(2,26,29)
-	fsub(2,14,2)
-	fmul(14,26,3)
-	fmul(10,6,12)
-	fsub(10,14,10)
-	FMOVQ 416(RSP), F14
-	fadd(1,14,1)
-	FMOVQ F0, 576(RSP)
-	FMOVQ 400(RSP), F0
-	fadd(2,0,2)
-	FMOVQ F7, 624(RSP)
-	FMOVQ 384(RSP), F7
-	fadd(10,7,10)
-	FMOVQ F5, 656(RSP)
-	FMOVQ 272(R19), F5
-	FMOVQ F4, 672(RSP)
-	fmul(4,11,5)
-	FMOVQ 208(R19), F23
-	fmul(22,18,23)
-	fsub(4,4,22)
-	FMOVQ 144(R19), F22
-	fmul(20,18,22)
-	fmul(24,21,5)
-	fsub(20,20,24)
-	fmul(24,21,23)
-	fmul(15,11,22)
-	fsub(15,24,15)
-	FMOVQ 336(RSP), F24
-	fadd(4,24,4)
-	FMOVQ 320(RSP), F16
-	fadd(20,16,20)
-	FMOVQ 304(RSP), F31
-	fadd(15,31,15)
-	fsub(1,1,4)
-	fsub(2,2,20)
-	fsub(4,10,15)
-	FMOVQ 1104(R19), F10
-	FMOVQ 1168(R19), F15
-	FMOVQ 1232(R19), F20
-	FMOVQ 448(RSP), F30
-	FMOVQ 528(R19), F28
-	fmul(28,30,28)
-	fadd(1,1,28)
-	FMOVQ 592(R19), F28
-	fmul(28,30,28)
-	fadd(2,2,28)
-	FMOVQ 656(R19), F28
-	fmul(28,30,28)
-	fadd(4,4,28)
-	FMOVQ 6160(R19), F28
-	fmul(30,28,10)
-	fadd(1,1,30)
-	fmul(30,28,15)
-	fadd(2,2,30)
-	fmul(28,28,20)
-	fadd(4,4,28)
-	FMOVQ 560(RSP), F28
-	fmul(30,10,28)
-	fmul(27,15,28)
-	fmul(25,20,28)
-	FMOVQ 720(R19), F19
-	fmul(19,1,19)
-	FMOVQ 912(R19), F13
-	fmul(9,2,13)
-	fadd(9,19,9)
-	FMOVQ 976(R19), F19
-	fmul(17,4,19)
-	fadd(9,9,17)
-	fmul(13,1,13)
-	FMOVQ 784(R19), F17
-	fmul(17,2,17)
-	fadd(13,13,17)
-	FMOVQ 1040(R19), F17
-	FMOVQ F8, 448(RSP)
-	fmul(8,4,17)
-	fadd(8,13,8)
-	fmul(1,1,19)
-	fmul(2,2,17)
-	fadd(1,1,2)
-	FMOVQ 848(R19), F2
-	fmul(2,4,2)
-	fadd(1,1,2)
-	fmul(2,28,9)
-	fsub(2,30,2)
-	fmul(4,28,8)
-	fsub(4,27,4)
-	fmul(1,28,1)
-	fsub(1,25,1)
-	FMOVQ 544(RSP), F8
-	FMOVQ 1104(R19), F9
-	bit(9,2,8)
-	FMOVQ F9, 1104(R19)
-	FMOVQ 1168(R19), F9
-	bit(9,4,8)
-	FMOVQ F9, 1168(R19)
-	FMOVQ 1232(R19), F9
-	bit(9,1,8)
-	FMOVQ F9, 1232(R19)
-	fsub(2,2,10)
-	fsub(4,4,15)
-	fsub(1,1,20)
-	FMOVQ 1296(R19), F9
-	fmul(10,2,9)
-	FMOVQ 1360(R19), F13
-	fmul(15,4,13)
-	FMOVQ 1424(R19), F17
-	fmul(19,1,17)
-	fsub(10,24,10)
-	fsub(15,16,15)
-	fsub(19,31,19)
-	FMOVQ 1488(R19), F20
-	fmul(25,2,20)
-	FMOVQ 1552(R19), F27
-	fmul(28,4,27)
-	FMOVQ 1616(R19), F30
-	fmul(30,1,30)
-	fadd(25,14,25)
-	fadd(28,0,28)
-	fadd(30,7,30)
-	fmul(20,23,1)
-	fmul(27,5,4)
-	fsub(20,20,27)
-	fmul(5,5,2)
-	fmul(27,22,1)
-	fsub(5,5,27)
-	fmul(22,22,4)
-	fmul(23,23,2)
-	fsub(22,22,23)
-	fmul(23,3,1)
-	fmul(27,29,4)
-	fsub(23,23,27)
-	fmul(27,29,2)
-	fmul(1,12,1)
-	fsub(1,27,1)
-	fmul(4,12,4)
-	fmul(2,3,2)
-	fsub(2,4,2)
-	FMOVQ 1680(R19), F3
-	fmul(4,20,3)
-	FMOVQ 1872(R19), F12
-	fmul(27,5,12)
-	fadd(4,4,27)
-	FMOVQ 1936(R19), F27
-	fmul(29,22,27)
-	fadd(4,4,29)
-	fmul(12,20,12)
-	FMOVQ 1744(R19), F29
-	fmul(7,5,29)
-	fadd(7,12,7)
-	FMOVQ 2000(R19), F12
-	fmul(0,22,12)
-	fadd(0,7,0)
-	fmul(7,20,27)
-	fmul(5,5,12)
-	fadd(5,7,5)
-	FMOVQ 1808(R19), F7
-	fmul(12,22,7)
-	fadd(5,5,12)
-	fsub(4,21,4)
-	fsub(0,11,0)
-	fsub(5,18,5)
-	FMOVQ 2064(R19), F11
-	fmul(12,23,11)
-	FMOVQ 2256(R19), F18
-	fmul(20,1,18)
-	fadd(12,12,20)
-	FMOVQ 2320(R19), F20
-	fmul(21,2,20)
-	fadd(12,12,21)
-	fmul(18,23,18)
-	FMOVQ 2128(R19), F21
-	fmul(22,1,21)
-	fadd(18,18,22)
-	FMOVQ 2384(R19), F22
-	fmul(27,2,22)
-	fadd(18,18,27)
-	fmul(20,23,20)
-	fmul(1,1,22)
-	fadd(1,20,1)
-	FMOVQ 2192(R19), F20
-	fmul(2,2,20)
-	fadd(1,1,2)
-	fadd(2,26,12)
-	fadd(6,6,18)
-	FMOVQ 448(RSP), F12
-	fadd(1,12,1)
-	FMOVQ 16(R19), F12
-	orn(12,12,8)
-	FMOVQ 32(R24), F18
-	smax(12,12,18)
-	zip1(22,10,15)
-	movi0(23)
-	zip1(26,19,23)
-	zip2(27,10,15)
-	zip2(20,19,23)
-	zip1(11,4,0)
-	zip1(21,5,23)
-	zip2(14,4,0)
-	zip2(7,5,23)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,12,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,12,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,12,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,12,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F22, F26), 0(R0)
-	FSTPD (F11, F21), 16(R0)
-	zip2d(22,22,26)
-	zip2d(11,11,21)
-	FSTPQ (F22, F11), 0(R1)
-	FSTPD (F27, F20), 0(R2)
-	FSTPD (F14, F7), 16(R2)
-	zip2d(11,27,20)
-	zip2d(7,14,7)
-	FSTPQ (F11, F7), 0(R3)
-	FMOVQ 80(R19), F7
-	orn(7,7,8)
-	smax(7,7,18)
-	zip1(11,25,28)
-	zip1(12,30,23)
-	zip2(14,25,28)
-	zip2(20,30,23)
-	zip1(21,2,6)
-	zip1(22,1,23)
-	zip2(26,2,6)
-	zip2(23,1,23)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F11, F12), 0(R0)
-	FSTPD (F21, F22), 16(R0)
-	zip2d(11,11,12)
-	zip2d(12,21,22)
-	FSTPQ (F11, F12), 0(R1)
-	FSTPD (F14, F20), 0(R2)
-	FSTPD (F26, F23), 16(R2)
-	zip2d(11,14,20)
-	zip2d(12,26,23)
-	FSTPQ (F11, F12), 0(R3)
-	fsub(7,10,24)
-	fsub(10,15,16)
-	fsub(11,19,31)
-	FMOVQ 528(RSP), F12
-	fsub(4,4,12)
-	FMOVQ 512(RSP), F12
-	fsub(0,0,12)
-	FMOVQ 496(RSP), F12
-	fsub(5,5,12)
-	fcmgt(12,9,13)
-	bsl(12,9,13)
-	fcmgt(9,12,17)
-	bsl(9,12,17)
-	fcmgt(12,3,29)
-	bsl(12,3,29)
-	FMOVQ 1808(R19), F3
-	fcmgt(13,12,3)
-	bsl(13,12,3)
-	FMOVQ 64(R24), F3
-	fdiv(12,3,13)
-	FMOVQ 80(R24), F14
-	fcmgt(13,13,14)
-	and16b(12,12,13)
-	fmul(9,9,12)
-	fmul(7,7,7)
-	fmul(10,10,10)
-	fadd(7,7,10)
-	fmul(10,11,11)
-	fadd(7,7,10)
-	fmul(4,4,4)
-	fmul(0,0,0)
-	fadd(0,4,0)
-	fmul(4,5,5)
-	fadd(0,0,4)
-	fmul(0,0,9)
-	fadd(0,7,0)
-	FMOVQ 416(RSP), F4
-	fsub(4,25,4)
-	FMOVQ 400(RSP), F5
-	fsub(5,28,5)
-	FMOVQ 384(RSP), F7
-	fsub(7,30,7)
-	FMOVQ 480(RSP), F9
-	fsub(2,2,9)
-	FMOVQ 464(RSP), F9
-	fsub(6,6,9)
-	FMOVQ 432(RSP), F9
-	fsub(1,1,9)
-	FMOVQ 1472(R19), F9
-	FMOVQ 1536(R19), F10
-	fcmgt(11,9,10)
-	bsl(11,9,10)
-	FMOVQ 1600(R19), F9
-	fcmgt(10,11,9)
-	bsl(10,11,9)
-	FMOVQ 2048(R19), F9
-	FMOVQ 2112(R19), F11
-	fcmgt(12,9,11)
-	bsl(12,9,11)
-	FMOVQ 2176(R19), F9
-	fcmgt(11,12,9)
-	bsl(11,12,9)
-	fdiv(9,3,11)
-	fcmgt(11,11,14)
-	and16b(9,9,11)
-	fmul(9,10,9)
-	FMOVQ 672(RSP), F10
-	fmul(10,10,10)
-	FMOVQ 656(RSP), F11
-	fmul(11,11,11)
-	fadd(10,10,11)
-	FMOVQ 624(RSP), F11
-	fmul(11,11,11)
-	fadd(10,10,11)
-	FMOVQ 576(RSP), F11
-	fmul(11,11,11)
-	FMOVQ 592(RSP), F12
-	fmul(12,12,12)
-	fadd(11,11,12)
-	FMOVQ 640(RSP), F12
-	fmul(12,12,12)
-	fadd(11,11,12)
-	fmul(9,11,9)
-	fadd(9,10,9)
-	FMOVQ 240(RSP), F10
-	fmul(11,10,10)
-	FMOVQ 608(RSP), F12
-	fcmgt(13,12,9)
-	bsl(13,12,9)
-	fcmgt(9,13,11)
-	FMOVQ F9, 96(RSP)
-	FMOVQ F9, 128(RSP)
-	FMOVQ 272(RSP), F11
-	and16b(9,11,9)
-	FMOVQ 1488(R19), F11
-	FMOVQ 1552(R19), F12
-	fcmgt(13,11,12)
-	bsl(13,11,12)
-	FMOVQ 1616(R19), F11
-	fcmgt(12,13,11)
-	bsl(12,13,11)
-	FMOVQ 2064(R19), F11
-	FMOVQ 2128(R19), F13
-	fcmgt(15,11,13)
-	bsl(15,11,13)
-	FMOVQ 2192(R19), F11
-	fcmgt(13,15,11)
-	bsl(13,15,11)
-	fdiv(3,3,13)
-	fcmgt(11,13,14)
-	and16b(3,3,11)
-	fmul(3,12,3)
-	fmul(4,4,4)
-	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(5,7,7)
-	fadd(4,4,5)
-	fmul(2,2,2)
-	fmul(5,6,6)
-	fadd(2,2,5)
-	fmul(1,1,1)
-	fadd(1,2,1)
-	fmul(1,1,3)
-	fadd(1,4,1)
-	FMOVQ 224(RSP), F2
-	fmul(3,2,2)
-	fcmgt(4,0,1)
-	bsl(4,0,1)
-	fcmgt(0,4,3)
-	FMOVQ F0, 112(RSP)
-	FMOVQ F0, 144(RSP)
-	and16b(0,8,0)
-	orr(1,9,0)
-	umaxp(1,1,1)
-	FMOVD F1, R16
-	CBZ R16, end2_1238
-	FMOVQ 96(RSP), F1
-	FMOVQ 0(R19), F3
-	bsl(1,3,18)
-	orn(1,1,9)
-	smax(1,1,18)
-	FMOVQ 48(RSP), F3
-	FMOVQ 208(RSP), F4
-	zip1(5,3,4)
-	FMOVQ 192(RSP), F6
-	zip1(7,10,6)
-	zip2(8,3,4)
-	zip2(11,10,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	zip2d(5,5,7)
-	FMOVQ F5, 0(R1)
-	FSTPD (F8, F11), 0(R2)
-	zip2d(5,8,11)
-	FMOVQ F5, 0(R3)
-	FMOVQ 128(RSP), F1
-	FMOVQ 64(R19), F5
-	bsl(1,5,18)
-	orn(1,1,9)
-	smax(1,1,18)
-	zip1(5,3,4)
-	zip1(7,10,6)
-	zip2(4,3,4)
-	zip2(6,10,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	zip2d(5,5,7)
-	FMOVQ F5, 0(R1)
-	FSTPD (F4, F6), 0(R2)
-	zip2d(4,4,6)
-	FMOVQ F4, 0(R3)
-	FMOVQ 112(RSP), F1
-	FMOVQ 16(R19), F4
-	bsl(1,4,18)
-	orn(1,1,0)
-	smax(1,1,18)
-	FMOVQ 176(RSP), F4
-	zip1(5,3,4)
-	FMOVQ 160(RSP), F6
-	zip1(7,2,6)
-	zip2(8,3,4)
-	zip2(9,2,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	zip2d(5,5,7)
-	FMOVQ F5, 0(R1)
-	FSTPD (F8, F9), 0(R2)
-	zip2d(5,8,9)
-	FMOVQ F5, 0(R3)
-	FMOVQ 144(RSP), F1
-	FMOVQ 80(R19), F5
-	bsl(1,5,18)
-	orn(0,1,0)
-	smax(0,0,18)
-	zip1(1,3,4)
-	zip1(5,2,6)
-	zip2(3,3,4)
-	zip2(2,2,6)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F1, F5), 0(R0)
-	zip2d(1,1,5)
-	FMOVQ F1, 0(R1)
-	FSTPD (F3, F2), 0(R2)
-	zip2d(1,3,2)
-	FMOVQ F1, 0(R3)
-end2_1238:
-end2_120:
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $24320, R19
-	B next
-last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -36765,7 +36593,7 @@ last:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -36789,7 +36617,7 @@ last:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -36829,7 +36657,7 @@ last:
 	FMOVQ 0(R19), F1
 	and16b(5,1,0)
 	smax(5,5,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,5,0)
 	ADD R0<<5, R16, R0
 	smov(1,5,1)
@@ -36859,7 +36687,7 @@ last:
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,14,0)
 	ADD R0<<5, R16, R0
 	smov(1,14,1)
@@ -36888,152 +36716,219 @@ last:
 	zip1d(16,16,18)
 	FMOVQ 6080(R19), F18
 	fcmgt0(21,18)
+	FMOVQ 4864(R19), F22
+	FMOVQ 192(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 4864(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 4864(R19)
+	bit(22,23,21)
+	FMOVQ 192(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 192(R20)
+	FMOVQ 4928(R19), F22
+	FMOVQ 256(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 4928(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 4928(R19)
+	bit(22,23,21)
+	FMOVQ 256(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 256(R20)
+	FMOVQ 4992(R19), F22
+	FMOVQ 320(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 4992(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 4992(R19)
+	bit(22,23,21)
+	FMOVQ 320(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 320(R20)
+	FMOVQ 1088(R19), F22
+	FMOVQ 0(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 1088(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 1088(R19)
+	bit(22,23,21)
+	FMOVQ 0(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 0(R20)
+	FMOVQ 1152(R19), F22
+	FMOVQ 64(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 1152(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 1152(R19)
+	bit(22,23,21)
+	FMOVQ 64(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 64(R20)
+	FMOVQ 1216(R19), F22
+	FMOVQ 128(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 1216(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 1216(R19)
+	bit(22,23,21)
+	FMOVQ 128(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 128(R20)
 	FMOVQ 6016(R19), F22
 	FMOVQ 80(RSP), F23
 	bit(23,22,21)
 	FMOVQ 64(R24), F22
-	bsl(21,18,22)
-	fsub(18,20,13)
-	fsub(24,17,9)
-	fsub(25,16,7)
-	FMOVQ 4864(R19), F26
-	FMOVQ 4928(R19), F27
-	FMOVQ 4992(R19), F28
-	FMOVQ 4288(R19), F29
-	fmul(29,23,29)
-	fadd(18,18,29)
-	FMOVQ 4352(R19), F29
-	fmul(29,23,29)
-	fadd(24,24,29)
-	FMOVQ 4416(R19), F29
-	fmul(29,23,29)
-	fadd(25,25,29)
-	FMOVQ 6144(R19), F29
-	fmul(30,29,26)
-	fadd(18,18,30)
-	fmul(30,29,27)
+	bif(18,22,21)
+	fsub(24,20,13)
+	fsub(25,17,9)
+	fsub(26,16,7)
+	FMOVQ 4864(R19), F27
+	FMOVQ 4928(R19), F28
+	FMOVQ 4992(R19), F29
+	FMOVQ 4288(R19), F30
+	fmul(30,23,30)
 	fadd(24,24,30)
-	fmul(30,29,28)
+	FMOVQ 4352(R19), F30
+	fmul(30,23,30)
 	fadd(25,25,30)
-	fmul(30,26,21)
-	fmul(31,27,21)
-	fmul(3,28,21)
+	FMOVQ 4416(R19), F30
+	fmul(30,23,30)
+	fadd(26,26,30)
+	FMOVQ 6144(R19), F30
+	fmul(31,30,27)
+	fadd(24,24,31)
+	fmul(31,30,28)
+	fadd(25,25,31)
+	fmul(31,30,29)
+	fadd(26,26,31)
+	fmul(31,27,18)
+	fmul(3,28,18)
 	FMOVQ F8, 128(RSP)
-	FMOVQ 4480(R19), F8
-	fmul(8,18,8)
+	fmul(8,29,18)
 	FMOVQ F4, 144(RSP)
-	FMOVQ 4672(R19), F4
+	FMOVQ 4480(R19), F4
+	fmul(4,24,4)
 	FMOVQ F10, 160(RSP)
-	fmul(10,24,4)
-	fadd(8,8,10)
-	FMOVQ 4736(R19), F10
+	FMOVQ 4672(R19), F10
 	fmul(22,25,10)
-	fadd(8,8,22)
-	fmul(4,18,4)
-	FMOVQ 4544(R19), F22
-	fmul(22,24,22)
 	fadd(4,4,22)
-	FMOVQ 4800(R19), F22
-	fmul(11,25,22)
+	FMOVQ 4736(R19), F22
+	fmul(11,26,22)
 	fadd(4,4,11)
-	fmul(10,18,10)
-	fmul(11,24,22)
-	fadd(10,10,11)
-	FMOVQ 4608(R19), F11
+	fmul(10,24,10)
+	FMOVQ 4544(R19), F11
 	fmul(11,25,11)
 	fadd(10,10,11)
-	fmul(8,21,8)
-	fsub(8,30,8)
-	fmul(4,21,4)
+	FMOVQ 4800(R19), F11
+	FMOVQ F21, 176(RSP)
+	fmul(21,26,11)
+	fadd(10,10,21)
+	fmul(21,24,22)
+	fmul(11,25,11)
+	fadd(11,21,11)
+	FMOVQ 4608(R19), F21
+	fmul(21,26,21)
+	fadd(11,11,21)
+	fmul(4,18,4)
 	fsub(4,31,4)
-	fmul(10,21,10)
+	fmul(10,18,10)
 	fsub(3,3,10)
+	fmul(10,18,11)
+	fsub(8,8,10)
 	FMOVQ 4864(R19), F10
-	bit(10,8,0)
+	bit(10,4,0)
 	FMOVQ F10, 4864(R19)
 	FMOVQ 4928(R19), F10
-	bit(10,4,0)
+	bit(10,3,0)
 	FMOVQ F10, 4928(R19)
 	FMOVQ 4992(R19), F10
-	bit(10,3,0)
+	bit(10,8,0)
 	FMOVQ F10, 4992(R19)
-	fsub(8,8,26)
 	fsub(4,4,27)
 	fsub(3,3,28)
+	fsub(8,8,29)
 	FMOVQ 1664(R19), F10
-	fmul(11,8,10)
-	FMOVQ 1856(R19), F18
-	fmul(22,4,18)
+	fmul(11,4,10)
+	FMOVQ 1856(R19), F21
+	fmul(22,3,21)
 	fadd(11,11,22)
 	FMOVQ 1920(R19), F22
-	fmul(24,3,22)
+	fmul(24,8,22)
 	fadd(11,11,24)
-	fmul(24,8,18)
+	fmul(24,4,21)
 	FMOVQ 1728(R19), F25
-	fmul(26,4,25)
+	fmul(26,3,25)
 	fadd(24,24,26)
 	FMOVQ 1984(R19), F26
-	fmul(27,3,26)
+	fmul(27,8,26)
 	fadd(24,24,27)
-	fmul(27,8,22)
-	fmul(28,4,26)
+	fmul(27,4,22)
+	fmul(28,3,26)
 	fadd(27,27,28)
 	FMOVQ 1792(R19), F28
-	fmul(30,3,28)
-	fadd(27,27,30)
+	fmul(29,8,28)
+	fadd(27,27,29)
 	fsub(11,13,11)
 	fsub(24,9,24)
 	fsub(27,7,27)
-	FMOVQ 2048(R19), F30
-	fmul(31,8,30)
-	FMOVQ F7, 176(RSP)
+	FMOVQ 2048(R19), F29
+	fmul(31,4,29)
+	FMOVQ F7, 192(RSP)
 	FMOVQ 2240(R19), F7
-	FMOVQ F9, 192(RSP)
-	fmul(9,4,7)
+	FMOVQ F9, 208(RSP)
+	fmul(9,3,7)
 	fadd(9,31,9)
 	FMOVQ 2304(R19), F31
-	FMOVQ F13, 208(RSP)
-	fmul(13,3,31)
+	FMOVQ F13, 224(RSP)
+	fmul(13,8,31)
 	fadd(9,9,13)
-	fmul(13,8,7)
+	fmul(13,4,7)
 	FMOVQ 2112(R19), F2
-	fmul(1,4,2)
+	fmul(1,3,2)
 	fadd(1,13,1)
 	FMOVQ 2368(R19), F13
-	fmul(2,3,13)
+	fmul(2,8,13)
 	fadd(1,1,2)
-	fmul(2,8,31)
-	fmul(4,4,13)
-	fadd(2,2,4)
-	FMOVQ 2176(R19), F4
-	fmul(3,3,4)
+	fmul(2,4,31)
+	fmul(3,3,13)
 	fadd(2,2,3)
-	fadd(3,20,9)
+	FMOVQ 2176(R19), F3
+	fmul(4,8,3)
+	fadd(2,2,4)
+	fadd(4,20,9)
 	fadd(1,17,1)
 	fadd(2,16,2)
 	FMOVQ 448(R19), F8
 	fmul(9,1,8)
-	FMOVQ F16, 224(RSP)
+	FMOVQ F16, 240(RSP)
 	FMOVQ 384(R19), F16
-	FMOVQ F17, 240(RSP)
+	FMOVQ F17, 256(RSP)
 	fmul(17,2,16)
 	fsub(9,9,17)
 	FMOVQ 320(R19), F17
-	FMOVQ F20, 256(RSP)
+	FMOVQ F20, 272(RSP)
 	fmul(20,2,17)
-	fmul(4,3,8)
-	fsub(4,20,4)
-	fmul(20,3,16)
+	fmul(3,4,8)
+	fsub(3,20,3)
+	fmul(20,4,16)
 	fmul(13,1,17)
 	fsub(13,20,13)
 	fadd(9,19,9)
-	fadd(4,14,4)
+	fadd(3,14,3)
 	fadd(13,15,13)
 	FMOVQ 256(R19), F20
 	fmul(31,24,20)
 	FMOVQ 192(R19), F7
-	fmul(30,27,7)
-	fsub(30,31,30)
+	fmul(29,27,7)
+	fsub(29,31,29)
 	FMOVQ 128(R19), F31
 	fmul(28,27,31)
 	fmul(26,11,20)
@@ -37041,61 +36936,61 @@ last:
 	fmul(28,11,7)
 	fmul(25,24,31)
 	fsub(25,28,25)
-	fadd(28,12,30)
+	fadd(28,12,29)
 	fadd(26,5,26)
 	fadd(25,6,25)
 	fsub(9,9,28)
-	fsub(4,4,26)
+	fsub(3,3,26)
 	fsub(13,13,25)
 	FMOVQ 1088(R19), F25
 	FMOVQ 1152(R19), F26
 	FMOVQ 1216(R19), F28
-	FMOVQ 512(R19), F30
-	fmul(30,23,30)
-	fadd(9,9,30)
-	FMOVQ 576(R19), F30
-	fmul(30,23,30)
-	fadd(4,4,30)
-	FMOVQ 640(R19), F30
-	fmul(23,23,30)
+	FMOVQ 512(R19), F29
+	fmul(29,23,29)
+	fadd(9,9,29)
+	FMOVQ 576(R19), F29
+	fmul(29,23,29)
+	fadd(3,3,29)
+	FMOVQ 640(R19), F29
+	fmul(23,23,29)
 	fadd(13,13,23)
-	fmul(23,29,25)
+	fmul(23,30,25)
 	fadd(9,9,23)
-	fmul(23,29,26)
-	fadd(4,4,23)
-	fmul(23,29,28)
+	fmul(23,30,26)
+	fadd(3,3,23)
+	fmul(23,30,28)
 	fadd(13,13,23)
-	fmul(23,25,21)
-	fmul(29,26,21)
-	fmul(30,28,21)
+	fmul(23,25,18)
+	fmul(29,26,18)
+	fmul(30,28,18)
 	FMOVQ 704(R19), F22
 	fmul(22,9,22)
-	FMOVQ 896(R19), F18
-	fmul(10,4,18)
+	FMOVQ 896(R19), F21
+	fmul(10,3,21)
 	fadd(10,22,10)
 	FMOVQ 960(R19), F22
-	FMOVQ F2, 272(RSP)
+	FMOVQ F2, 288(RSP)
 	fmul(2,13,22)
 	fadd(2,10,2)
-	fmul(10,9,18)
-	FMOVQ 768(R19), F18
-	fmul(18,4,18)
-	fadd(10,10,18)
-	FMOVQ 1024(R19), F18
-	fmul(17,13,18)
+	fmul(10,9,21)
+	FMOVQ 768(R19), F21
+	fmul(21,3,21)
+	fadd(10,10,21)
+	FMOVQ 1024(R19), F21
+	fmul(17,13,21)
 	fadd(10,10,17)
 	fmul(9,9,22)
-	fmul(4,4,18)
-	fadd(4,9,4)
+	fmul(3,3,21)
+	fadd(3,9,3)
 	FMOVQ 832(R19), F9
 	fmul(9,13,9)
-	fadd(4,4,9)
-	fmul(2,21,2)
+	fadd(3,3,9)
+	fmul(2,18,2)
 	fsub(2,23,2)
-	fmul(9,21,10)
+	fmul(9,18,10)
 	fsub(9,29,9)
-	fmul(4,21,4)
-	fsub(4,30,4)
+	fmul(3,18,3)
+	fsub(3,30,3)
 	FMOVQ 1088(R19), F10
 	bit(10,2,0)
 	FMOVQ F10, 1088(R19)
@@ -37103,17 +36998,17 @@ last:
 	bit(10,9,0)
 	FMOVQ F10, 1152(R19)
 	FMOVQ 1216(R19), F10
-	bit(10,4,0)
+	bit(10,3,0)
 	FMOVQ F10, 1216(R19)
 	fsub(2,2,25)
 	fsub(9,9,26)
-	fsub(4,4,28)
+	fsub(3,3,28)
 	FMOVQ 1280(R19), F10
 	fmul(13,2,10)
 	FMOVQ 1344(R19), F17
 	fmul(18,9,17)
 	FMOVQ 1408(R19), F21
-	fmul(22,4,21)
+	fmul(22,3,21)
 	fsub(13,12,13)
 	fsub(18,5,18)
 	fsub(22,6,22)
@@ -37122,26 +37017,26 @@ last:
 	FMOVQ 1536(R19), F26
 	fmul(28,9,26)
 	FMOVQ 1600(R19), F29
-	fmul(30,4,29)
+	fmul(30,3,29)
 	fadd(25,19,25)
 	fadd(28,14,28)
 	fadd(30,15,30)
-	fmul(29,7,4)
+	fmul(29,7,3)
 	fmul(23,20,9)
 	fsub(23,29,23)
 	fmul(20,20,2)
-	fmul(29,31,4)
+	fmul(29,31,3)
 	fsub(20,20,29)
 	fmul(29,31,9)
 	fmul(7,7,2)
 	fsub(7,29,7)
-	fmul(29,16,4)
+	fmul(29,16,3)
 	fmul(31,8,9)
 	fsub(29,29,31)
 	fmul(8,8,2)
 	FMOVQ 320(R19), F31
-	fmul(4,31,4)
-	fsub(4,8,4)
+	fmul(3,31,3)
+	fsub(3,8,3)
 	fmul(8,31,9)
 	fmul(2,16,2)
 	fsub(2,8,2)
@@ -37172,27 +37067,27 @@ last:
 	FMOVQ 2048(R19), F11
 	fmul(16,29,11)
 	FMOVQ 2240(R19), F23
-	fmul(24,4,23)
+	fmul(24,3,23)
 	fadd(16,16,24)
 	FMOVQ 2304(R19), F24
 	fmul(26,2,24)
 	fadd(16,16,26)
 	fmul(23,29,23)
 	FMOVQ 2112(R19), F26
-	fmul(27,4,26)
+	fmul(27,3,26)
 	fadd(23,23,27)
 	FMOVQ 2368(R19), F27
 	fmul(31,2,27)
 	fadd(23,23,31)
 	fmul(24,29,24)
-	fmul(4,4,27)
-	fadd(4,24,4)
+	fmul(3,3,27)
+	fadd(3,24,3)
 	FMOVQ 2176(R19), F24
 	fmul(2,2,24)
-	fadd(2,4,2)
-	fadd(3,3,16)
+	fadd(2,3,2)
+	fadd(3,4,16)
 	fadd(1,1,23)
-	FMOVQ 272(RSP), F4
+	FMOVQ 288(RSP), F4
 	fadd(2,4,2)
 	FMOVQ 0(R19), F4
 	orn(4,4,0)
@@ -37207,7 +37102,7 @@ last:
 	zip1(26,7,27)
 	zip2(20,9,8)
 	zip2(21,7,27)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,4,0)
 	ADDS R0<<5, R16, R0
@@ -37242,7 +37137,7 @@ last:
 	zip1(26,2,27)
 	zip2(29,3,1)
 	zip2(27,2,27)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,4,0)
 	ADDS R0<<5, R16, R0
@@ -37266,14 +37161,81 @@ last:
 	zip2d(11,21,23)
 	zip2d(20,29,27)
 	FSTPQ (F11, F20), 0(R3)
+	FMOVQ 4864(R19), F4
+	FMOVQ 176(RSP), F11
+	FMOVQ 192(R20), F20
+	orr(21,11,11)
+	bsl(21,4,20)
+	FMOVQ 4864(R19), F23
+	bit(23,21,0)
+	FMOVQ F23, 4864(R19)
+	bit(4,20,11)
+	FMOVQ 192(R20), F20
+	bit(20,4,0)
+	FMOVQ F20, 192(R20)
+	FMOVQ 4928(R19), F4
+	FMOVQ 256(R20), F20
+	orr(21,11,11)
+	bsl(21,4,20)
+	FMOVQ 4928(R19), F23
+	bit(23,21,0)
+	FMOVQ F23, 4928(R19)
+	bit(4,20,11)
+	FMOVQ 256(R20), F20
+	bit(20,4,0)
+	FMOVQ F20, 256(R20)
+	FMOVQ 4992(R19), F4
+	FMOVQ 320(R20), F20
+	orr(21,11,11)
+	bsl(21,4,20)
+	FMOVQ 4992(R19), F23
+	bit(23,21,0)
+	FMOVQ F23, 4992(R19)
+	bit(4,20,11)
+	FMOVQ 320(R20), F20
+	bit(20,4,0)
+	FMOVQ F20, 320(R20)
+	FMOVQ 1088(R19), F4
+	FMOVQ 0(R20), F20
+	orr(21,11,11)
+	bsl(21,4,20)
+	FMOVQ 1088(R19), F23
+	bit(23,21,0)
+	FMOVQ F23, 1088(R19)
+	bit(4,20,11)
+	FMOVQ 0(R20), F20
+	bit(20,4,0)
+	FMOVQ F20, 0(R20)
+	FMOVQ 1152(R19), F4
+	FMOVQ 64(R20), F20
+	orr(21,11,11)
+	bsl(21,4,20)
+	FMOVQ 1152(R19), F23
+	bit(23,21,0)
+	FMOVQ F23, 1152(R19)
+	bit(4,20,11)
+	FMOVQ 64(R20), F20
+	bit(20,4,0)
+	FMOVQ F20, 64(R20)
+	FMOVQ 1216(R19), F4
+	FMOVQ 128(R20), F20
+	orr(21,11,11)
+	bsl(21,4,20)
+	FMOVQ 1216(R19), F23
+	bit(23,21,0)
+	FMOVQ F23, 1216(R19)
+	bsl(11,20,4)
+	FMOVQ 128(R20), F4
+	bit(4,11,0)
+	FMOVQ F4, 128(R20)
 	fsub(4,13,12)
 	fsub(5,18,5)
 	fsub(6,22,6)
-	FMOVQ 208(RSP), F11
+	FMOVQ 224(RSP), F11
 	fsub(9,9,11)
-	FMOVQ 192(RSP), F11
+	FMOVQ 208(RSP), F11
 	fsub(8,8,11)
-	FMOVQ 176(RSP), F11
+	FMOVQ 192(RSP), F11
 	fsub(7,7,11)
 	fcmgt(11,10,17)
 	bsl(11,10,17)
@@ -37308,11 +37270,11 @@ last:
 	fsub(5,25,19)
 	fsub(6,28,14)
 	fsub(7,30,15)
-	FMOVQ 256(RSP), F8
+	FMOVQ 272(RSP), F8
 	fsub(3,3,8)
-	FMOVQ 240(RSP), F8
+	FMOVQ 256(RSP), F8
 	fsub(1,1,8)
-	FMOVQ 224(RSP), F8
+	FMOVQ 240(RSP), F8
 	fsub(2,2,8)
 	FMOVQ 1472(R19), F8
 	FMOVQ 1536(R19), F9
@@ -37354,7 +37316,7 @@ last:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_594
+	CBZ R16, end1_728
 	FMOVQ 96(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,16)
@@ -37367,7 +37329,7 @@ last:
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -37396,7 +37358,7 @@ last:
 	zip1(5,2,6)
 	zip2(3,3,4)
 	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -37416,8 +37378,426 @@ last:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_594:
+end1_728:
 end1_65:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsGeneralFixedConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsGeneralFixedConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsGeneralFixedConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsGeneralFixedConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsGeneralFixedConstants,32,0xffffffff)
+GLOBL endImpactsGeneralFixedConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsGeneralFixedNEON(SB), 0, $136-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsGeneralFixedConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 192(R20), F1
+	fabs(1,1)
+	FMOVQ 256(R20), F2
+	fabs(2,2)
+	FMOVQ 320(R20), F3
+	fabs(3,3)
+	FMOVQ 0(R20), F4
+	fabs(4,4)
+	FMOVQ 64(R20), F5
+	fabs(5,5)
+	FMOVQ 128(R20), F6
+	fabs(6,6)
+	fadd(2,2,3)
+	fadd(1,1,2)
+	fadd(2,5,6)
+	fadd(2,4,2)
+	fadd(1,1,2)
+	fcmgt0(1,1)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 4864(R19), F1
+	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F3
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	FMOVQ 1216(R19), F6
+	FMOVQ 192(R20), F7
+	FMOVQ 4864(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4864(R19)
+	FMOVQ 192(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 192(R20)
+	FMOVQ 256(R20), F7
+	FMOVQ 4928(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4928(R19)
+	FMOVQ 256(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 256(R20)
+	FMOVQ 320(R20), F7
+	FMOVQ 4992(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4992(R19)
+	FMOVQ 320(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 320(R20)
+	FMOVQ 0(R20), F7
+	FMOVQ 1088(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1088(R19)
+	FMOVQ 0(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 0(R20)
+	FMOVQ 64(R20), F7
+	FMOVQ 1152(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1152(R19)
+	FMOVQ 64(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 64(R20)
+	FMOVQ 128(R20), F7
+	FMOVQ 1216(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 1216(R19)
+	FMOVQ 128(R20), F7
+	bic(7,7,0)
+	FMOVQ F7, 128(R20)
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(8,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,8,18)
+	zip2d(8,8,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
+	zip1(16,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
+	FMOVQ 64(R19), F13
+	and16b(16,13,0)
+	smax(16,16,9)
+	MOVD changes+24(FP), R16
+	smov(0,16,0)
+	ADD R0<<5, R16, R0
+	smov(1,16,1)
+	ADD R1<<5, R16, R1
+	smov(2,16,2)
+	ADD R2<<5, R16, R2
+	smov(3,16,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F17, F18)
+	FLDPQ 0(R1), (F19, F20)
+	FLDPQ 0(R2), (F21, F22)
+	FLDPQ 0(R3), (F23, F24)
+	zip1(16,17,19)
+	zip1(25,21,23)
+	zip2(17,17,19)
+	zip2(19,21,23)
+	zip1d(21,16,25)
+	zip2d(16,16,25)
+	zip1d(17,17,19)
+	zip1(19,18,20)
+	zip1(23,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,19,23)
+	zip2d(19,19,23)
+	zip1d(18,18,20)
+	FMOVQ 192(R19), F20
+	FMOVQ 1216(R19), F23
+	fmul(24,20,23)
+	FMOVQ 256(R19), F25
+	FMOVQ 1152(R19), F26
+	fmul(27,25,26)
+	fsub(24,24,27)
+	FMOVQ 1088(R19), F27
+	fmul(25,25,27)
+	FMOVQ 128(R19), F28
+	fmul(29,28,23)
+	fsub(25,25,29)
+	fmul(28,28,26)
+	fmul(20,20,27)
+	fsub(20,28,20)
+	FMOVQ 384(R19), F28
+	fmul(29,28,23)
+	FMOVQ 448(R19), F30
+	fmul(31,30,26)
+	fsub(29,29,31)
+	fmul(31,30,27)
+	FMOVQ 320(R19), F13
+	FMOVQ F6, 48(RSP)
+	fmul(6,13,23)
+	fsub(6,31,6)
+	fmul(31,13,26)
+	FMOVQ F5, 64(RSP)
+	fmul(5,28,27)
+	fsub(5,31,5)
+	fadd(27,9,27)
+	fadd(26,9,26)
+	fadd(23,9,23)
+	FMOVQ 4864(R19), F31
+	fadd(24,31,24)
+	FMOVQ F4, 80(RSP)
+	FMOVQ 4928(R19), F4
+	fadd(25,4,25)
+	FMOVQ F3, 96(RSP)
+	FMOVQ 4992(R19), F3
+	fadd(20,3,20)
+	fadd(29,31,29)
+	fadd(4,4,6)
+	fadd(3,3,5)
+	FMOVQ 1280(R19), F5
+	fmul(5,27,5)
+	FMOVQ 1344(R19), F6
+	fmul(6,26,6)
+	FMOVQ 1408(R19), F31
+	fmul(31,23,31)
+	fsub(5,14,5)
+	fsub(6,8,6)
+	fsub(8,10,31)
+	FMOVQ 1472(R19), F10
+	fmul(10,27,10)
+	FMOVQ 1536(R19), F14
+	fmul(14,26,14)
+	FMOVQ 1600(R19), F31
+	fmul(31,23,31)
+	fadd(10,21,10)
+	fadd(14,16,14)
+	fadd(16,17,31)
+	FMOVQ 1664(R19), F17
+	fmul(17,24,17)
+	FMOVQ 1856(R19), F21
+	fmul(31,25,21)
+	fadd(17,17,31)
+	FMOVQ 1920(R19), F31
+	FMOVQ F2, 112(RSP)
+	fmul(2,20,31)
+	fadd(2,17,2)
+	fmul(17,24,21)
+	FMOVQ 1728(R19), F21
+	fmul(21,25,21)
+	fadd(17,17,21)
+	FMOVQ 1984(R19), F21
+	FMOVQ F1, 128(RSP)
+	fmul(1,20,21)
+	fadd(1,17,1)
+	fmul(17,24,31)
+	fmul(21,25,21)
+	fadd(17,17,21)
+	FMOVQ 1792(R19), F21
+	fmul(20,20,21)
+	fadd(17,17,20)
+	fsub(2,15,2)
+	fsub(1,12,1)
+	fsub(11,11,17)
+	FMOVQ 2048(R19), F12
+	fmul(12,29,12)
+	FMOVQ 2240(R19), F15
+	fmul(17,4,15)
+	fadd(12,12,17)
+	FMOVQ 2304(R19), F17
+	fmul(20,3,17)
+	fadd(12,12,20)
+	fmul(15,29,15)
+	FMOVQ 2112(R19), F20
+	fmul(20,4,20)
+	fadd(15,15,20)
+	FMOVQ 2368(R19), F20
+	fmul(21,3,20)
+	fadd(15,15,21)
+	fmul(17,29,17)
+	fmul(20,4,20)
+	fadd(17,17,20)
+	FMOVQ 2176(R19), F20
+	fmul(20,3,20)
+	fadd(17,17,20)
+	fadd(12,22,12)
+	fadd(15,19,15)
+	fadd(17,18,17)
+	fmul(18,28,23)
+	fmul(19,30,26)
+	fsub(18,18,19)
+	fmul(19,30,27)
+	fmul(20,13,23)
+	fsub(19,19,20)
+	fmul(13,13,26)
+	fmul(20,28,27)
+	fsub(13,13,20)
+	fsub(18,29,18)
+	fsub(4,4,19)
+	fsub(3,3,13)
+	FMOVQ 3392(R19), F13
+	fadd(13,13,27)
+	FMOVQ 3456(R19), F19
+	fadd(19,19,26)
+	FMOVQ 3520(R19), F20
+	fadd(20,20,23)
+	FMOVQ 5824(R19), F21
+	fadd(18,21,18)
+	FMOVQ 5888(R19), F21
+	fadd(4,21,4)
+	FMOVQ 5952(R19), F21
+	fadd(3,21,3)
+	FMOVQ 3392(R19), F21
+	bit(21,13,0)
+	FMOVQ F21, 3392(R19)
+	FMOVQ 3456(R19), F13
+	bit(13,19,0)
+	FMOVQ F13, 3456(R19)
+	FMOVQ 3520(R19), F13
+	bit(13,20,0)
+	FMOVQ F13, 3520(R19)
+	FMOVQ 5824(R19), F13
+	bit(13,18,0)
+	FMOVQ F13, 5824(R19)
+	FMOVQ 5888(R19), F13
+	bit(13,4,0)
+	FMOVQ F13, 5888(R19)
+	FMOVQ 5952(R19), F4
+	bit(4,3,0)
+	FMOVQ F4, 5952(R19)
+	orn(3,7,0)
+	FMOVQ 32(R24), F4
+	smax(3,3,4)
+	zip1(7,5,6)
+	zip1(13,8,9)
+	zip2(5,5,6)
+	zip2(6,8,9)
+	zip1(8,2,1)
+	zip1(18,11,9)
+	zip2(1,2,1)
+	zip2(2,11,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F13), 0(R0)
+	FSTPD (F8, F18), 16(R0)
+	zip2d(7,7,13)
+	zip2d(8,8,18)
+	FSTPQ (F7, F8), 0(R1)
+	FSTPD (F5, F6), 0(R2)
+	FSTPD (F1, F2), 16(R2)
+	zip2d(5,5,6)
+	zip2d(1,1,2)
+	FSTPQ (F5, F1), 0(R3)
+	FMOVQ 64(R19), F1
+	orn(1,1,0)
+	smax(1,1,4)
+	zip1(2,10,14)
+	zip1(3,16,9)
+	zip2(4,10,14)
+	zip2(5,16,9)
+	zip1(6,12,15)
+	zip1(7,17,9)
+	zip2(8,12,15)
+	zip2(9,17,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F2, F3), 0(R0)
+	FSTPD (F6, F7), 16(R0)
+	zip2d(2,2,3)
+	zip2d(3,6,7)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPD (F4, F5), 0(R2)
+	FSTPD (F8, F9), 16(R2)
+	zip2d(2,4,5)
+	zip2d(3,8,9)
+	FSTPQ (F2, F3), 0(R3)
+	FMOVQ 128(RSP), F1
+	FMOVQ 4864(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4864(R19)
+	FMOVQ 112(RSP), F1
+	FMOVQ 4928(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4928(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 4992(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 4992(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 1216(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 1216(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
+	B next
 done:
 	RET
 
@@ -37443,16 +37823,16 @@ TEXT ·StoreGeneralFixedNEON(SB), 0, $200-64
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 next:
@@ -37813,7 +38193,7 @@ TEXT ·PrepareConeTwistsNEON(SB), 0, $456-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -39920,16 +40300,16 @@ TEXT ·SolveConeTwistsNEON(SB), 0, $568-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -42283,13 +42663,13 @@ TEXT ·RelaxConeTwistsNEON(SB), 0, $456-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -43640,26 +44020,27 @@ SPLAT(strikeConeTwistsConstants,96,0xda24260)
 SPLAT(strikeConeTwistsConstants,112,0x1e3ce508)
 SPLAT(strikeConeTwistsConstants,128,0x3f4ccccd)
 GLOBL strikeConeTwistsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeConeTwistsNEON(SB), 0, $520-48
+TEXT ·StrikeConeTwistsNEON(SB), 0, $536-56
 	MOVD count+0(FP), R23
 	MOVD $strikeConeTwistsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -43673,7 +44054,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -43697,7 +44078,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -43737,7 +44118,7 @@ next:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -43767,7 +44148,7 @@ next:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -43794,43 +44175,100 @@ next:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 21440(R19), F19
-	fmul(22,20,19)
-	FMOVQ 21504(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 21568(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 22016(R19), F22
-	fmul(22,21,22)
-	FMOVQ 22080(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 22144(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 21824(R19), F23
-	fmul(23,14,23)
-	FMOVQ 21888(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 1088(R19), F23
+	FMOVQ 0(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1088(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1088(R19)
+	bit(23,24,22)
+	FMOVQ 0(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 0(R20)
+	FMOVQ 1152(R19), F23
+	FMOVQ 64(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1152(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1152(R19)
+	bit(23,24,22)
+	FMOVQ 64(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 64(R20)
+	FMOVQ 1216(R19), F23
+	FMOVQ 128(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1216(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1216(R19)
+	bit(23,24,22)
+	FMOVQ 128(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 128(R20)
+	FMOVQ 22848(R19), F23
+	FMOVQ 704(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 22848(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 22848(R19)
+	bit(23,24,22)
+	FMOVQ 704(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 704(R20)
+	FMOVQ 16960(R19), F23
+	FMOVQ 576(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 16960(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 16960(R19)
+	bit(23,24,22)
+	FMOVQ 576(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 576(R20)
+	FMOVQ 21440(R19), F23
+	fmul(24,20,23)
+	FMOVQ 21504(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 21568(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 22016(R19), F24
+	fmul(24,21,24)
+	FMOVQ 22080(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 22144(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 21824(R19), F25
+	fmul(25,14,25)
+	FMOVQ 21888(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 21952(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 21952(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 23104(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 23104(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 208(RSP)
 	FSTPQ (F6, F7), 240(RSP)
 	FSTPQ (F8, F9), 272(RSP)
@@ -43838,302 +44276,302 @@ next:
 	FSTPQ (F13, F14), 336(RSP)
 	FSTPQ (F15, F16), 368(RSP)
 	FSTPQ (F17, F18), 400(RSP)
-	FSTPQ (F19, F20), 432(RSP)
-	FMOVQ F21, 464(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 22848(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 22912(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22976(R19), F27
-	fadd(25,25,27)
-	FMOVQ 23040(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22592(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 23488(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 23424(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 23168(R19), F17
-	fabs(18,17)
-	FMOVQ 23808(R19), F21
-	FMOVQ 22656(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(11,21,11)
-	fdiv(11,18,11)
-	FMOVQ 23680(R19), F18
-	cmeq(1,18,1)
-	FMOVQ 23936(R19), F18
-	fcmgt(21,11,18)
-	bsl(21,18,11)
-	bsl(1,18,21)
-	fmul(1,5,1)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(11,11,18)
-	FMOVQ 96(RSP), F18
-	fdiv(11,18,11)
-	fmul(1,1,11)
-	FMOVQ 23232(R19), F11
-	fcmgt(18,11,1)
-	bsl(18,11,1)
-	fcmgt(1,18,29)
-	bsl(1,18,29)
-	fdiv(1,17,1)
-	FMOVQ 23296(R19), F11
-	fcmgt(21,1,11)
-	bsl(21,1,11)
+	FSTPQ (F20, F21), 432(RSP)
+	FSTPQ (F22, F23), 464(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_222
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 22848(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 22912(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22976(R19), F29
+	fadd(27,27,29)
+	FMOVQ 23040(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22592(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 23488(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 23424(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 23168(R19), F21
+	fabs(9,21)
+	FMOVQ 23808(R19), F11
+	FMOVQ 22656(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 23680(R19), F11
+	cmeq(1,11,1)
+	FMOVQ 23936(R19), F11
+	fcmgt(16,9,11)
+	bsl(16,11,9)
+	bsl(1,11,16)
+	fmul(1,12,1)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
+	fmul(9,9,11)
+	FMOVQ 96(RSP), F11
+	fdiv(9,11,9)
+	fmul(1,1,9)
+	FMOVQ 23232(R19), F9
+	fcmgt(11,9,1)
+	bsl(11,9,1)
+	fcmgt(1,11,31)
+	bsl(1,11,31)
+	fdiv(1,21,1)
+	FMOVQ 23296(R19), F9
+	fcmgt(16,1,9)
+	bsl(16,1,9)
 	FMOVQ 23360(R19), F1
-	fcmgt(14,1,21)
-	bsl(14,21,1)
-	fmul(21,12,3)
-	fadd(14,21,14)
-	fneg(14,14)
-	FMOVQ 23552(R19), F21
-	fcmgt(16,14,21)
-	bsl(16,14,21)
-	FMOVQ 23616(R19), F14
-	fcmgt(21,14,16)
-	bsl(21,16,14)
-	and16b(14,21,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,18)
-	fdiv(17,4,5)
-	fcmgt(5,5,29)
-	and16b(5,17,5)
-	fmul(5,16,5)
-	fcmgt(16,5,11)
-	bsl(16,5,11)
-	fcmgt(5,1,16)
-	bsl(5,16,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
+	fcmgt(15,1,16)
+	bsl(15,16,1)
+	fmul(16,17,18)
+	fadd(15,16,15)
+	fneg(15,15)
+	FMOVQ 23552(R19), F16
+	fcmgt(20,15,16)
+	bsl(20,15,16)
+	FMOVQ 23616(R19), F15
+	fcmgt(16,15,20)
+	bsl(16,20,15)
+	and16b(15,16,8)
+	fsub(16,21,17)
+	fmul(20,15,12)
+	fsub(16,16,20)
+	fadd(11,12,11)
+	fdiv(12,10,11)
+	fcmgt(11,11,31)
+	and16b(11,12,11)
+	fmul(11,16,11)
+	fcmgt(12,11,9)
+	bsl(12,11,9)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,15)
 	FMOVQ 22720(R19), F11
-	fsub(16,9,11)
+	fsub(12,14,11)
+	fcmgt0(16,12)
+	FMOVQ 22784(R19), F20
+	fcmgt(11,20,11)
+	and16b(16,16,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(12,12,16)
+	fneg(12,12)
+	fsub(16,12,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,12,16)
+	bsl(6,16,12)
+	fmaxnm(6,6,2)
+	fsub(6,12,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(12,20,14)
+	fcmgt0(14,12)
+	and16b(11,14,11)
+	bsl(11,21,7)
+	fmul(11,12,11)
+	fneg(11,11)
+	fadd(12,11,30)
+	fmul(12,12,5)
+	fsub(12,12,12)
+	fcmgt(14,11,12)
+	bsl(14,12,11)
+	fmaxnm(12,14,2)
+	fsub(11,11,12)
+	fadd(11,11,17)
+	fmul(11,11,18)
+	fneg(11,11)
+	fcmgt(12,9,6)
+	bsl(12,9,6)
+	fcmgt(6,11,12)
+	bsl(6,12,11)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
+	fmul(3,3,4)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 22848(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 22848(R19)
+	FMOVQ 22912(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 22912(R19)
+	FMOVQ 22976(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 22976(R19)
+	FMOVQ 23040(R19), F4
+	bit(4,15,24)
+	FMOVQ F4, 23040(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,15)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_222:
+	FMOVQ 23104(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_395
+	FMOVQ 22848(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 22592(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bif(7,8,22)
+	FMOVQ 80(R24), F9
+	bsl(22,19,9)
+	FMOVQ 22592(R19), F10
+	FMOVQ 6144(R19), F11
+	fadd(10,10,11)
+	fdiv(12,9,10)
+	FMOVQ 96(R24), F14
+	fcmgt(10,10,14)
+	and16b(10,12,10)
+	FMOVQ 22656(R19), F12
+	FMOVQ 22720(R19), F15
+	fsub(16,12,15)
 	fcmgt0(17,16)
 	FMOVQ 22784(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
+	fcmgt(15,18,15)
+	and16b(17,17,15)
+	FMOVQ 128(RSP), F19
+	bsl(17,19,7)
 	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
-	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 22848(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 22848(R19)
-	FMOVQ 22912(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 22912(R19)
-	FMOVQ 22976(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 22976(R19)
-	FMOVQ 23040(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 23040(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 23104(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 22592(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,4)
-	FMOVQ 80(R24), F14
-	bsl(4,3,14)
-	FMOVQ 22592(R19), F3
-	FMOVQ 6144(R19), F15
-	fadd(3,3,15)
-	fdiv(16,14,3)
-	FMOVQ 96(R24), F17
-	fcmgt(3,3,17)
-	and16b(3,16,3)
-	FMOVQ 22656(R19), F16
-	FMOVQ 22720(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 22784(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,5)
-	fadd(19,19,20)
-	fmul(19,19,3)
-	fsub(19,5,19)
-	fmul(19,19,4)
-	fmaxnm(19,19,2)
-	fsub(16,21,16)
-	fneg(20,5)
-	fcmgt0(21,16)
-	and16b(18,21,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,20)
-	fadd(10,10,11)
-	fmul(3,10,3)
-	fsub(3,20,3)
-	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,19,3)
-	fcmgt(4,9,17)
-	and16b(3,3,4)
-	FMOVQ 22848(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 22848(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	fadd(16,6,16)
+	fmul(17,11,3)
+	fadd(16,16,17)
+	fmul(16,16,10)
+	fsub(16,3,16)
+	fmul(16,16,22)
+	fmaxnm(16,16,2)
+	fsub(12,18,12)
+	fneg(17,3)
+	fcmgt0(18,12)
+	and16b(15,18,15)
+	bsl(15,19,7)
+	fmul(7,12,15)
+	fsub(6,7,6)
+	fmul(7,11,17)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fsub(6,17,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,16,6)
+	fcmgt(5,5,14)
+	and16b(5,6,5)
+	FMOVQ 22848(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 22848(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_395:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
 	FMOVQ 21504(R19), F5
-	FMOVQ 1344(R19), F8
-	fmul(9,5,8)
-	FMOVQ 21568(R19), F10
-	FMOVQ 1408(R19), F11
-	fmul(12,10,11)
-	FMOVQ 144(RSP), F14
-	fmul(4,14,4)
+	FMOVQ 1344(R19), F6
+	fmul(7,5,6)
+	FMOVQ 21568(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(10,8,9)
+	FMOVQ 144(RSP), F11
+	fmul(4,11,4)
 	fsub(4,13,4)
-	fmul(9,14,9)
-	fsub(9,6,9)
-	fmul(12,14,12)
-	fsub(12,7,12)
+	fmul(7,11,7)
+	FMOVQ 240(RSP), F12
+	fsub(7,12,7)
+	fmul(10,11,10)
+	FMOVQ 256(RSP), F14
+	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
-	fmul(10,10,17)
-	fmul(1,14,1)
-	FMOVQ 448(RSP), F18
+	fmul(8,8,17)
+	fmul(1,11,1)
+	FMOVQ 432(RSP), F18
 	fadd(1,18,1)
-	fmul(5,14,5)
+	fmul(5,11,5)
 	FMOVQ 368(RSP), F19
 	fadd(5,19,5)
-	fmul(10,14,10)
+	fmul(8,11,8)
 	FMOVQ 384(RSP), F20
-	fadd(10,20,10)
+	fadd(8,20,8)
 	FMOVQ 22208(R19), F21
-	fmul(21,14,21)
+	fmul(21,11,21)
 	FMOVQ 352(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 22272(R19), F23
-	fmul(23,14,23)
+	fmul(23,11,23)
 	FMOVQ 320(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 22336(R19), F25
-	fmul(25,14,25)
+	fmul(25,11,25)
 	FMOVQ 288(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 22400(R19), F27
-	fmul(27,14,27)
-	FMOVQ 464(RSP), F28
+	fmul(27,11,27)
+	FMOVQ 448(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 22464(R19), F29
-	fmul(29,14,29)
+	fmul(29,11,29)
 	FMOVQ 416(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 22528(R19), F31
-	fmul(14,14,31)
+	fmul(11,11,31)
 	FMOVQ 400(RSP), F31
-	fadd(14,31,14)
+	fadd(11,31,11)
 	FMOVQ 15552(R19), F31
 	fmul(30,1,31)
 	FMOVQ 15616(R19), F28
 	fmul(20,5,28)
 	fadd(20,30,20)
 	FMOVQ 15680(R19), F30
-	fmul(19,10,30)
+	fmul(19,8,30)
 	fadd(19,20,19)
 	fmul(20,4,31)
-	fmul(18,9,28)
+	fmul(18,7,28)
 	fadd(18,20,18)
-	fmul(20,12,30)
+	fmul(20,10,30)
 	fadd(18,18,20)
 	fsub(18,19,18)
 	FMOVQ 16128(R19), F19
@@ -44142,7 +44580,7 @@ end1_340:
 	fmul(20,29,20)
 	fadd(19,19,20)
 	FMOVQ 16256(R19), F20
-	fmul(20,14,20)
+	fmul(20,11,20)
 	fadd(19,19,20)
 	FMOVQ 15936(R19), F20
 	fmul(20,21,20)
@@ -44162,294 +44600,295 @@ end1_340:
 	FMOVQ 6080(R19), F26
 	fcmgt0(24,26)
 	FMOVQ 6016(R19), F22
-	FMOVQ 80(RSP), F7
-	bit(7,22,24)
+	FMOVQ 80(RSP), F14
+	bit(14,22,24)
 	FMOVQ 80(R24), F22
-	bsl(24,26,22)
-	FMOVQ 6144(R19), F26
-	fadd(6,20,26)
-	fdiv(22,22,6)
-	FMOVQ 96(R24), F13
-	fcmgt(6,6,13)
-	and16b(6,22,6)
+	bif(26,22,24)
+	FMOVQ 6144(R19), F12
+	fadd(13,20,12)
+	fdiv(22,22,13)
+	FMOVQ F24, 464(RSP)
+	FMOVQ 96(R24), F24
+	fcmgt(13,13,24)
+	and16b(13,22,13)
 	FMOVQ 16768(R19), F22
 	FMOVQ 16832(R19), F17
 	fsub(16,22,17)
 	fcmgt0(15,16)
-	FMOVQ 16896(R19), F11
-	fcmgt(17,11,17)
+	FMOVQ 16896(R19), F9
+	fcmgt(17,9,17)
 	and16b(15,15,17)
 	FMOVQ 128(RSP), F30
-	bsl(15,30,7)
+	bsl(15,30,14)
 	fmul(15,16,15)
 	fadd(15,18,15)
-	fmul(16,26,19)
+	fmul(16,12,19)
 	fadd(15,15,16)
-	fmul(15,15,6)
+	fmul(15,15,13)
 	fsub(15,19,15)
-	fmul(15,15,24)
+	fmul(15,15,26)
 	fmaxnm(15,15,2)
-	fsub(11,11,22)
+	fsub(9,9,22)
 	fneg(16,19)
-	fcmgt0(22,11)
+	fcmgt0(22,9)
 	and16b(17,22,17)
-	bsl(17,30,7)
-	fmul(11,11,17)
-	fsub(11,11,18)
-	fmul(17,26,16)
-	fadd(11,11,17)
-	fmul(6,11,6)
-	fsub(6,16,6)
-	fmul(6,6,24)
-	fmaxnm(6,6,2)
-	fsub(6,15,6)
-	fcmgt(11,20,13)
-	and16b(6,6,11)
-	FMOVQ 16960(R19), F11
-	bit(11,6,0)
-	FMOVQ F11, 16960(R19)
-	fsub(6,6,19)
-	fadd(6,2,6)
-	and16b(6,6,0)
-	FMOVQ F6, 160(RSP)
-	fmul(11,31,3)
-	fmul(15,28,8)
+	bsl(17,30,14)
+	fmul(9,9,17)
+	fsub(9,9,18)
+	fmul(17,12,16)
+	fadd(9,9,17)
+	fmul(9,9,13)
+	fsub(9,16,9)
+	fmul(9,9,26)
+	fmaxnm(9,9,2)
+	fsub(9,15,9)
+	fcmgt(13,20,24)
+	and16b(9,9,13)
+	FMOVQ 16960(R19), F13
+	bit(13,9,0)
+	FMOVQ F13, 16960(R19)
+	fsub(9,9,19)
+	fadd(9,2,9)
+	and16b(9,9,0)
+	FMOVQ F9, 160(RSP)
+	fmul(13,31,3)
+	fmul(15,28,6)
 	FMOVQ 15680(R19), F16
 	FMOVQ 1408(R19), F17
 	fmul(18,16,17)
-	fmul(11,6,11)
-	fsub(4,4,11)
-	fmul(11,6,15)
-	fsub(9,9,11)
-	fmul(11,6,18)
-	fsub(11,12,11)
-	FMOVQ 1472(R19), F12
-	fmul(15,31,12)
+	fmul(13,9,13)
+	fsub(4,4,13)
+	fmul(13,9,15)
+	fsub(7,7,13)
+	fmul(13,9,18)
+	fsub(10,10,13)
+	FMOVQ 1472(R19), F13
+	fmul(15,31,13)
 	FMOVQ 1536(R19), F18
 	fmul(19,28,18)
 	FMOVQ 1600(R19), F20
 	fmul(16,16,20)
-	fmul(15,6,15)
+	fmul(15,9,15)
 	fadd(1,1,15)
-	fmul(15,6,19)
+	fmul(15,9,19)
 	fadd(5,5,15)
-	fmul(15,6,16)
-	fadd(10,10,15)
+	fmul(15,9,16)
+	fadd(8,8,15)
 	FMOVQ 16320(R19), F15
-	fmul(15,6,15)
+	fmul(15,9,15)
 	fsub(15,21,15)
 	FMOVQ 16384(R19), F16
-	fmul(16,6,16)
+	fmul(16,9,16)
 	fsub(16,23,16)
 	FMOVQ 16448(R19), F19
-	fmul(19,6,19)
+	fmul(19,9,19)
 	fsub(19,25,19)
 	FMOVQ 16512(R19), F21
-	fmul(21,6,21)
+	fmul(21,9,21)
 	fadd(21,27,21)
 	FMOVQ 16576(R19), F22
-	fmul(22,6,22)
+	fmul(22,9,22)
 	fadd(22,29,22)
 	FMOVQ 16640(R19), F23
-	fmul(6,6,23)
-	fadd(6,14,6)
-	FMOVQ 448(R19), F14
-	fmul(23,22,14)
+	fmul(9,9,23)
+	fadd(9,11,9)
+	FMOVQ 448(R19), F11
+	fmul(23,22,11)
 	FMOVQ 384(R19), F25
-	fmul(27,6,25)
+	fmul(27,9,25)
 	fsub(23,23,27)
 	FMOVQ 320(R19), F27
-	fmul(28,6,27)
-	fmul(29,21,14)
+	fmul(28,9,27)
+	fmul(29,21,11)
 	fsub(28,28,29)
 	fmul(29,21,25)
 	fmul(30,22,27)
 	fsub(29,29,30)
 	fadd(23,1,23)
 	fadd(28,5,28)
-	fadd(29,10,29)
+	fadd(29,8,29)
 	FMOVQ 256(R19), F30
 	fmul(31,16,30)
-	FMOVQ 192(R19), F13
-	fmul(2,19,13)
+	FMOVQ 192(R19), F24
+	fmul(2,19,24)
 	fsub(2,31,2)
 	FMOVQ 128(R19), F31
-	FMOVQ F6, 432(RSP)
-	fmul(6,19,31)
-	FMOVQ F22, 480(RSP)
+	FMOVQ F9, 480(RSP)
+	fmul(9,19,31)
+	FMOVQ F22, 496(RSP)
 	fmul(22,15,30)
-	fsub(6,6,22)
-	fmul(22,15,13)
-	FMOVQ F21, 496(RSP)
+	fsub(9,9,22)
+	fmul(22,15,24)
+	FMOVQ F21, 512(RSP)
 	fmul(21,16,31)
 	fsub(21,22,21)
 	fadd(2,4,2)
-	fadd(6,9,6)
-	fadd(21,11,21)
+	fadd(9,7,9)
+	fadd(21,10,21)
 	fsub(2,23,2)
-	fsub(6,28,6)
+	fsub(9,28,9)
 	fsub(21,29,21)
 	FMOVQ 1088(R19), F22
 	FMOVQ 1152(R19), F23
 	FMOVQ 1216(R19), F28
 	FMOVQ 512(R19), F29
-	fmul(29,7,29)
+	fmul(29,14,29)
 	fadd(2,2,29)
 	FMOVQ 576(R19), F29
-	fmul(29,7,29)
-	fadd(6,6,29)
+	fmul(29,14,29)
+	fadd(9,9,29)
 	FMOVQ 640(R19), F29
-	fmul(7,7,29)
-	fadd(7,21,7)
-	fmul(21,26,22)
+	fmul(14,14,29)
+	fadd(14,21,14)
+	fmul(21,12,22)
 	fadd(2,2,21)
-	fmul(21,26,23)
-	fadd(6,6,21)
-	fmul(21,26,28)
-	fadd(7,7,21)
-	fmul(21,22,24)
-	fmul(26,23,24)
-	fmul(29,28,24)
+	fmul(21,12,23)
+	fadd(9,9,21)
+	fmul(12,12,28)
+	fadd(12,14,12)
+	fmul(14,22,26)
+	fmul(21,23,26)
+	fmul(29,28,26)
 	FMOVQ 704(R19), F27
 	fmul(27,2,27)
-	FMOVQ 896(R19), F14
-	fmul(25,6,14)
+	FMOVQ 896(R19), F11
+	fmul(25,9,11)
 	fadd(25,27,25)
 	FMOVQ 960(R19), F27
-	fmul(31,7,27)
+	fmul(31,12,27)
 	fadd(25,25,31)
-	fmul(14,2,14)
+	fmul(11,2,11)
 	FMOVQ 768(R19), F31
-	fmul(31,6,31)
-	fadd(14,14,31)
+	fmul(31,9,31)
+	fadd(11,11,31)
 	FMOVQ 1024(R19), F31
-	FMOVQ F19, 512(RSP)
-	fmul(19,7,31)
-	fadd(14,14,19)
+	FMOVQ F19, 528(RSP)
+	fmul(19,12,31)
+	fadd(11,11,19)
 	fmul(2,2,27)
-	fmul(6,6,31)
-	fadd(2,2,6)
-	FMOVQ 832(R19), F6
-	fmul(6,7,6)
-	fadd(2,2,6)
-	fmul(6,24,25)
-	fsub(6,21,6)
-	fmul(7,24,14)
-	fsub(7,26,7)
-	fmul(2,24,2)
+	fmul(9,9,31)
+	fadd(2,2,9)
+	FMOVQ 832(R19), F9
+	fmul(9,12,9)
+	fadd(2,2,9)
+	fmul(9,26,25)
+	fsub(9,14,9)
+	fmul(11,26,11)
+	fsub(11,21,11)
+	fmul(2,26,2)
 	fsub(2,29,2)
-	FMOVQ 1088(R19), F14
-	bit(14,6,0)
-	FMOVQ F14, 1088(R19)
-	FMOVQ 1152(R19), F14
-	bit(14,7,0)
-	FMOVQ F14, 1152(R19)
-	FMOVQ 1216(R19), F14
-	bit(14,2,0)
-	FMOVQ F14, 1216(R19)
-	fsub(6,6,22)
-	fsub(7,7,23)
+	FMOVQ 1088(R19), F12
+	bit(12,9,0)
+	FMOVQ F12, 1088(R19)
+	FMOVQ 1152(R19), F12
+	bit(12,11,0)
+	FMOVQ F12, 1152(R19)
+	FMOVQ 1216(R19), F12
+	bit(12,2,0)
+	FMOVQ F12, 1216(R19)
+	fsub(9,9,22)
+	fsub(11,11,23)
 	fsub(2,2,28)
-	fmul(14,6,3)
-	fmul(19,7,8)
-	fmul(21,2,17)
-	fsub(4,4,14)
-	fsub(9,9,19)
-	fsub(11,11,21)
-	fmul(14,6,12)
-	fmul(19,7,18)
-	fmul(21,2,20)
-	fadd(1,1,14)
-	fadd(5,5,19)
-	fadd(10,10,21)
-	fmul(14,13,2)
-	fmul(19,30,7)
-	fsub(14,14,19)
-	fmul(19,30,6)
-	FMOVQ 128(R19), F21
-	fmul(22,21,2)
-	fsub(19,19,22)
-	fmul(21,21,7)
-	fmul(13,13,6)
-	fsub(13,21,13)
+	fmul(12,9,3)
+	fmul(14,11,6)
+	fmul(19,2,17)
+	fsub(4,4,12)
+	fsub(7,7,14)
+	fsub(10,10,19)
+	fmul(12,9,13)
+	fmul(14,11,18)
+	fmul(19,2,20)
+	fadd(1,1,12)
+	fadd(5,5,14)
+	fadd(8,8,19)
+	fmul(12,24,2)
+	fmul(14,30,11)
+	fsub(12,12,14)
+	fmul(14,30,9)
+	FMOVQ 128(R19), F19
+	fmul(21,19,2)
+	fsub(14,14,21)
+	fmul(19,19,11)
+	fmul(21,24,9)
+	fsub(19,19,21)
 	FMOVQ 384(R19), F21
 	fmul(22,21,2)
 	FMOVQ 448(R19), F23
-	fmul(24,23,7)
+	fmul(24,23,11)
 	fsub(22,22,24)
-	fmul(23,23,6)
+	fmul(23,23,9)
 	FMOVQ 320(R19), F24
 	fmul(2,24,2)
 	fsub(2,23,2)
-	fmul(7,24,7)
-	fmul(6,21,6)
-	fsub(6,7,6)
-	FMOVQ 1664(R19), F7
-	fmul(21,14,7)
+	fmul(11,24,11)
+	fmul(9,21,9)
+	fsub(9,11,9)
+	FMOVQ 1664(R19), F11
+	fmul(21,12,11)
 	FMOVQ 1856(R19), F23
-	fmul(24,19,23)
+	fmul(24,14,23)
 	fadd(21,21,24)
 	FMOVQ 1920(R19), F24
-	fmul(25,13,24)
+	fmul(25,19,24)
 	fadd(21,21,25)
-	fmul(23,14,23)
+	fmul(23,12,23)
 	FMOVQ 1728(R19), F25
-	fmul(26,19,25)
+	fmul(26,14,25)
 	fadd(23,23,26)
 	FMOVQ 1984(R19), F26
-	fmul(27,13,26)
+	fmul(27,19,26)
 	fadd(23,23,27)
-	fmul(14,14,24)
-	fmul(19,19,26)
-	fadd(14,14,19)
-	FMOVQ 1792(R19), F19
-	fmul(13,13,19)
-	fadd(13,14,13)
-	fsub(14,15,21)
-	fsub(15,16,23)
-	FMOVQ 512(RSP), F16
-	fsub(13,16,13)
-	FMOVQ 2048(R19), F16
-	fmul(21,22,16)
+	fmul(12,12,24)
+	fmul(14,14,26)
+	fadd(12,12,14)
+	FMOVQ 1792(R19), F14
+	fmul(19,19,14)
+	fadd(12,12,19)
+	fsub(15,15,21)
+	fsub(16,16,23)
+	FMOVQ 528(RSP), F19
+	fsub(12,19,12)
+	FMOVQ 2048(R19), F19
+	fmul(21,22,19)
 	FMOVQ 2240(R19), F23
 	fmul(24,2,23)
 	fadd(21,21,24)
 	FMOVQ 2304(R19), F24
-	fmul(26,6,24)
+	fmul(26,9,24)
 	fadd(21,21,26)
 	fmul(23,22,23)
 	FMOVQ 2112(R19), F26
 	fmul(27,2,26)
 	fadd(23,23,27)
 	FMOVQ 2368(R19), F27
-	fmul(28,6,27)
+	fmul(28,9,27)
 	fadd(23,23,28)
 	fmul(22,22,24)
 	fmul(2,2,27)
 	fadd(2,22,2)
 	FMOVQ 2176(R19), F22
-	fmul(6,6,22)
-	fadd(2,2,6)
-	FMOVQ 496(RSP), F6
-	fadd(6,6,21)
-	FMOVQ 480(RSP), F21
+	fmul(9,9,22)
+	fadd(2,2,9)
+	FMOVQ 512(RSP), F9
+	fadd(9,9,21)
+	FMOVQ 496(RSP), F21
 	fadd(21,21,23)
-	FMOVQ 432(RSP), F23
+	FMOVQ 480(RSP), F23
 	fadd(2,23,2)
 	FMOVQ 0(R19), F23
 	orn(23,23,0)
 	FMOVQ 32(R24), F24
 	smax(23,23,24)
-	zip1(27,4,9)
+	zip1(27,4,7)
 	movi0(28)
-	zip1(29,11,28)
-	zip2(30,4,9)
-	zip2(31,11,28)
-	zip1(22,14,15)
-	zip1(16,13,28)
-	zip2(26,14,15)
-	zip2(20,13,28)
-	MOVD velocities+16(FP), R16
+	zip1(29,10,28)
+	zip2(30,4,7)
+	zip2(31,10,28)
+	zip1(22,15,16)
+	zip1(19,12,28)
+	zip2(26,15,16)
+	zip2(20,12,28)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,23,0)
 	ADDS R0<<5, R16, R0
@@ -44464,38 +44903,38 @@ end1_340:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F27, F29), 0(R0)
-	FSTPD (F22, F16), 16(R0)
+	FSTPD (F22, F19), 16(R0)
 	zip2d(27,27,29)
-	zip2d(16,22,16)
-	FSTPQ (F27, F16), 0(R1)
+	zip2d(19,22,19)
+	FSTPQ (F27, F19), 0(R1)
 	FSTPD (F30, F31), 0(R2)
 	FSTPD (F26, F20), 16(R2)
-	zip2d(16,30,31)
+	zip2d(19,30,31)
 	zip2d(20,26,20)
-	FSTPQ (F16, F20), 0(R3)
-	FMOVQ 64(R19), F16
-	orn(16,16,0)
-	smax(16,16,24)
+	FSTPQ (F19, F20), 0(R3)
+	FMOVQ 64(R19), F19
+	orn(19,19,0)
+	smax(19,19,24)
 	zip1(20,1,5)
-	zip1(22,10,28)
+	zip1(22,8,28)
 	zip2(23,1,5)
-	zip2(26,10,28)
-	zip1(27,6,21)
+	zip2(26,8,28)
+	zip1(27,9,21)
 	zip1(29,2,28)
-	zip2(30,6,21)
+	zip2(30,9,21)
 	zip2(28,2,28)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,16,0)
+	smov(0,19,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,16,1)
+	smov(1,19,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,16,2)
+	smov(2,19,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,16,3)
+	smov(3,19,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F20, F22), 0(R0)
@@ -44508,58 +44947,114 @@ end1_340:
 	zip2d(20,23,26)
 	zip2d(22,30,28)
 	FSTPQ (F20, F22), 0(R3)
-	FMOVQ 336(RSP), F16
-	fsub(4,4,16)
-	FMOVQ 240(RSP), F16
-	fsub(9,9,16)
-	FMOVQ 256(RSP), F16
-	fsub(11,11,16)
-	FMOVQ 352(RSP), F16
-	fsub(14,14,16)
-	FMOVQ 320(RSP), F16
-	fsub(15,15,16)
-	FMOVQ 288(RSP), F16
-	fsub(13,13,16)
-	fcmgt(16,3,8)
-	bsl(16,3,8)
-	fcmgt(3,16,17)
-	bsl(3,16,17)
-	fcmgt(8,7,25)
-	bsl(8,7,25)
-	fcmgt(7,8,19)
-	bsl(7,8,19)
-	FMOVQ 80(R24), F8
-	fdiv(16,8,7)
+	FMOVQ 1088(R19), F19
+	FMOVQ 464(RSP), F20
+	FMOVQ 0(R20), F22
+	orr(23,20,20)
+	bsl(23,19,22)
+	FMOVQ 1088(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1088(R19)
+	bit(19,22,20)
+	FMOVQ 0(R20), F22
+	bit(22,19,0)
+	FMOVQ F22, 0(R20)
+	FMOVQ 1152(R19), F19
+	FMOVQ 64(R20), F22
+	orr(23,20,20)
+	bsl(23,19,22)
+	FMOVQ 1152(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1152(R19)
+	bit(19,22,20)
+	FMOVQ 64(R20), F22
+	bit(22,19,0)
+	FMOVQ F22, 64(R20)
+	FMOVQ 1216(R19), F19
+	FMOVQ 128(R20), F22
+	orr(23,20,20)
+	bsl(23,19,22)
+	FMOVQ 1216(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1216(R19)
+	bit(19,22,20)
+	FMOVQ 128(R20), F22
+	bit(22,19,0)
+	FMOVQ F22, 128(R20)
+	FMOVQ 22848(R19), F19
+	FMOVQ 704(R20), F22
+	orr(23,20,20)
+	bsl(23,19,22)
+	FMOVQ 22848(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 22848(R19)
+	bit(19,22,20)
+	FMOVQ 704(R20), F22
+	bit(22,19,0)
+	FMOVQ F22, 704(R20)
+	FMOVQ 16960(R19), F19
+	FMOVQ 576(R20), F22
+	orr(23,20,20)
+	bsl(23,19,22)
+	FMOVQ 16960(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 16960(R19)
+	bsl(20,22,19)
+	FMOVQ 576(R20), F19
+	bit(19,20,0)
+	FMOVQ F19, 576(R20)
+	FMOVQ 336(RSP), F19
+	fsub(4,4,19)
+	FMOVQ 240(RSP), F19
+	fsub(7,7,19)
+	FMOVQ 256(RSP), F19
+	fsub(10,10,19)
+	FMOVQ 352(RSP), F19
+	fsub(15,15,19)
+	FMOVQ 320(RSP), F19
+	fsub(16,16,19)
+	FMOVQ 288(RSP), F19
+	fsub(12,12,19)
+	fcmgt(19,3,6)
+	bsl(19,3,6)
+	fcmgt(3,19,17)
+	bsl(3,19,17)
+	fcmgt(6,11,25)
+	bsl(6,11,25)
+	fcmgt(11,6,14)
+	bsl(11,6,14)
+	FMOVQ 80(R24), F6
+	fdiv(14,6,11)
 	FMOVQ 96(R24), F17
-	fcmgt(7,7,17)
-	and16b(7,16,7)
-	fmul(3,3,7)
+	fcmgt(11,11,17)
+	and16b(11,14,11)
+	fmul(3,3,11)
 	fmul(4,4,4)
-	fmul(7,9,9)
+	fmul(7,7,7)
 	fadd(4,4,7)
-	fmul(7,11,11)
+	fmul(7,10,10)
 	fadd(4,4,7)
-	fmul(7,14,14)
-	fmul(9,15,15)
-	fadd(7,7,9)
-	fmul(9,13,13)
-	fadd(7,7,9)
+	fmul(7,15,15)
+	fmul(10,16,16)
+	fadd(7,7,10)
+	fmul(10,12,12)
+	fadd(7,7,10)
 	fmul(3,7,3)
 	fadd(3,4,3)
-	FMOVQ 448(RSP), F4
+	FMOVQ 432(RSP), F4
 	fsub(1,1,4)
 	FMOVQ 368(RSP), F4
 	fsub(4,5,4)
 	FMOVQ 384(RSP), F5
-	fsub(5,10,5)
-	FMOVQ 464(RSP), F7
-	fsub(6,6,7)
-	FMOVQ 416(RSP), F7
-	fsub(7,21,7)
+	fsub(5,8,5)
+	FMOVQ 448(RSP), F7
+	fsub(7,9,7)
+	FMOVQ 416(RSP), F8
+	fsub(8,21,8)
 	FMOVQ 400(RSP), F9
 	fsub(2,2,9)
-	fcmgt(9,12,18)
-	bsl(9,12,18)
+	fcmgt(9,13,18)
+	bsl(9,13,18)
 	FMOVQ 1600(R19), F10
 	fcmgt(11,9,10)
 	bsl(11,9,10)
@@ -44570,21 +45065,21 @@ end1_340:
 	FMOVQ 2176(R19), F9
 	fcmgt(10,12,9)
 	bsl(10,12,9)
-	fdiv(8,8,10)
+	fdiv(6,6,10)
 	fcmgt(9,10,17)
-	and16b(8,8,9)
-	fmul(8,11,8)
+	and16b(6,6,9)
+	fmul(6,11,6)
 	fmul(1,1,1)
 	fmul(4,4,4)
 	fadd(1,1,4)
 	fmul(4,5,5)
 	fadd(1,1,4)
-	fmul(4,6,6)
-	fmul(5,7,7)
+	fmul(4,7,7)
+	fmul(5,8,8)
 	fadd(4,4,5)
 	fmul(2,2,2)
 	fadd(2,4,2)
-	fmul(2,2,8)
+	fmul(2,2,6)
 	fadd(1,1,2)
 	FMOVQ 304(RSP), F2
 	fmul(4,2,2)
@@ -44596,7 +45091,7 @@ end1_340:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_928
+	CBZ R16, end1_1042
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -44609,7 +45104,7 @@ end1_340:
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -44638,7 +45133,7 @@ end1_340:
 	zip1(5,2,6)
 	zip2(3,3,4)
 	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -44658,15 +45153,451 @@ end1_340:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_928:
+end1_1042:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsConeTwistsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsConeTwistsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsConeTwistsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsConeTwistsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsConeTwistsConstants,32,0xffffffff)
+GLOBL endImpactsConeTwistsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsConeTwistsNEON(SB), 0, $104-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsConeTwistsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 704(R20), F0
+	fabs(0,0)
+	FMOVQ 576(R20), F1
+	fabs(1,1)
+	FMOVQ 0(R20), F2
+	fabs(2,2)
+	FMOVQ 64(R20), F3
+	fabs(3,3)
+	FMOVQ 128(R20), F4
+	fabs(4,4)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(0,4,0)
+	fadd(0,1,0)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_19
+	FMOVQ 1088(R19), F1
+	FMOVQ 1152(R19), F2
+	FMOVQ 1216(R19), F3
+	FMOVQ 22848(R19), F4
+	FMOVQ 16960(R19), F5
+	FMOVQ 0(R19), F6
+	and16b(7,6,0)
+	movi0(8)
+	smax(7,7,8)
+	MOVD changes+24(FP), R16
+	smov(0,7,0)
+	ADD R0<<5, R16, R0
+	smov(1,7,1)
+	ADD R1<<5, R16, R1
+	smov(2,7,2)
+	ADD R2<<5, R16, R2
+	smov(3,7,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F9, F10)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 0(R3), (F15, F16)
+	FMOVQ 64(R19), F7
+	and16b(17,7,0)
+	smax(17,17,8)
+	FMOVQ 0(R20), F18
+	FMOVQ 1088(R19), F19
+	bit(19,18,0)
+	FMOVQ F19, 1088(R19)
+	FMOVQ 64(R20), F18
+	FMOVQ 1152(R19), F19
+	bit(19,18,0)
+	FMOVQ F19, 1152(R19)
+	FMOVQ 128(R20), F18
+	FMOVQ 1216(R19), F19
+	bit(19,18,0)
+	FMOVQ F19, 1216(R19)
+	FMOVQ 704(R20), F18
+	FMOVQ 22848(R19), F19
+	bit(19,18,0)
+	FMOVQ F19, 22848(R19)
+	FMOVQ 576(R20), F18
+	FMOVQ 16960(R19), F19
+	bit(19,18,0)
+	FMOVQ F19, 16960(R19)
+	MOVD changes+24(FP), R16
+	smov(0,17,0)
+	ADD R0<<5, R16, R0
+	smov(1,17,1)
+	ADD R1<<5, R16, R1
+	smov(2,17,2)
+	ADD R2<<5, R16, R2
+	smov(3,17,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F18, F19)
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 0(R2), (F22, F23)
+	FLDPQ 0(R3), (F24, F25)
+	FMOVQ 0(R20), F17
+	bic(17,17,0)
+	FMOVQ F17, 0(R20)
+	FMOVQ 64(R20), F17
+	bic(17,17,0)
+	FMOVQ F17, 64(R20)
+	FMOVQ 128(R20), F17
+	bic(17,17,0)
+	FMOVQ F17, 128(R20)
+	FMOVQ 704(R20), F17
+	bic(17,17,0)
+	FMOVQ F17, 704(R20)
+	FMOVQ 576(R20), F17
+	bic(17,17,0)
+	FMOVQ F17, 576(R20)
+	zip1(17,9,11)
+	zip2(9,9,11)
+	zip1(11,13,15)
+	zip2(13,13,15)
+	zip1d(9,9,13)
+	zip1d(13,17,11)
+	zip2d(11,17,11)
+	zip1(15,10,12)
+	zip2(10,10,12)
+	zip1(12,14,16)
+	zip2(14,14,16)
+	zip1d(10,10,14)
+	zip1d(14,15,12)
+	zip2d(12,15,12)
+	zip1(15,18,20)
+	zip2(16,18,20)
+	zip1(17,22,24)
+	zip2(18,22,24)
+	zip1d(16,16,18)
+	zip1d(18,15,17)
+	zip2d(15,15,17)
+	zip1(17,19,21)
+	zip2(19,19,21)
+	zip1(20,23,25)
+	zip2(21,23,25)
+	zip1d(19,19,21)
+	zip1d(21,17,20)
+	zip2d(17,17,20)
+	FMOVQ 21440(R19), F20
+	FMOVQ 22848(R19), F22
+	fmul(20,20,22)
+	FMOVQ 21504(R19), F23
+	fmul(23,23,22)
+	FMOVQ 21568(R19), F24
+	fmul(24,24,22)
+	FMOVQ 21824(R19), F25
+	fmul(25,25,22)
+	FMOVQ 21888(R19), F26
+	fmul(26,26,22)
+	FMOVQ 21952(R19), F27
+	fmul(27,27,22)
+	FMOVQ 22016(R19), F28
+	fmul(28,28,22)
+	FMOVQ 22080(R19), F29
+	fmul(29,29,22)
+	FMOVQ 22144(R19), F30
+	fmul(22,30,22)
+	FMOVQ 15552(R19), F30
+	FMOVQ 16960(R19), F31
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 1088(R19), F30
+	fadd(20,20,30)
+	FMOVQ 15616(R19), F7
+	fmul(7,7,31)
+	fadd(7,23,7)
+	FMOVQ 1152(R19), F23
+	fadd(7,7,23)
+	FMOVQ F5, 48(RSP)
+	FMOVQ 15680(R19), F5
+	fmul(5,5,31)
+	fadd(5,24,5)
+	FMOVQ 1216(R19), F24
+	fadd(5,5,24)
+	FMOVQ F4, 64(RSP)
+	FMOVQ 15936(R19), F4
+	fmul(4,4,31)
+	fadd(4,25,4)
+	FMOVQ 16000(R19), F25
+	fmul(25,25,31)
+	fadd(25,26,25)
+	FMOVQ 16064(R19), F26
+	fmul(26,26,31)
+	fadd(26,27,26)
+	FMOVQ 16128(R19), F27
+	fmul(27,27,31)
+	fadd(27,28,27)
+	FMOVQ 16192(R19), F28
+	fmul(28,28,31)
+	fadd(28,29,28)
+	FMOVQ 16256(R19), F29
+	fmul(29,29,31)
+	fadd(22,22,29)
+	FMOVQ 192(R19), F29
+	fmul(31,29,24)
+	FMOVQ F3, 80(RSP)
+	FMOVQ 256(R19), F3
+	FMOVQ F2, 96(RSP)
+	fmul(2,3,23)
+	fsub(2,31,2)
+	fadd(2,4,2)
+	fmul(3,3,30)
+	FMOVQ 128(R19), F4
+	fmul(31,4,24)
+	fsub(3,3,31)
+	fadd(3,25,3)
+	fmul(4,4,23)
+	fmul(25,29,30)
+	fsub(4,4,25)
+	fadd(4,26,4)
+	FMOVQ 384(R19), F25
+	fmul(26,25,24)
+	FMOVQ 448(R19), F29
+	fmul(31,29,23)
+	fsub(26,26,31)
+	fadd(26,27,26)
+	fmul(27,29,30)
+	FMOVQ 320(R19), F31
+	fmul(24,31,24)
+	fsub(24,27,24)
+	fadd(24,28,24)
+	fmul(23,31,23)
+	fmul(27,25,30)
+	fsub(23,23,27)
+	fadd(22,22,23)
+	FMOVQ 1280(R19), F23
+	fmul(23,20,23)
+	fsub(13,13,23)
+	FMOVQ 1344(R19), F23
+	fmul(23,7,23)
+	fsub(11,11,23)
+	FMOVQ 1408(R19), F23
+	fmul(23,5,23)
+	fsub(9,9,23)
+	FMOVQ 1472(R19), F23
+	fmul(23,20,23)
+	fadd(18,18,23)
+	FMOVQ 1536(R19), F23
+	fmul(23,7,23)
+	fadd(15,15,23)
+	FMOVQ 1600(R19), F23
+	fmul(23,5,23)
+	fadd(16,16,23)
+	FMOVQ 1664(R19), F23
+	fmul(23,2,23)
+	FMOVQ 1856(R19), F27
+	fmul(28,3,27)
+	fadd(23,23,28)
+	FMOVQ 1920(R19), F28
+	fmul(30,4,28)
+	fadd(23,23,30)
+	fsub(14,14,23)
+	fmul(23,2,27)
+	fmul(2,2,28)
+	FMOVQ 1728(R19), F27
+	fmul(27,3,27)
+	fadd(23,23,27)
+	FMOVQ 1984(R19), F27
+	fmul(3,3,27)
+	fadd(2,2,3)
+	fmul(3,4,27)
+	fadd(3,23,3)
+	fsub(3,12,3)
+	FMOVQ 1792(R19), F12
+	fmul(4,4,12)
+	fadd(2,2,4)
+	fsub(2,10,2)
+	FMOVQ 2048(R19), F4
+	fmul(4,26,4)
+	FMOVQ 2240(R19), F10
+	fmul(12,24,10)
+	fadd(4,4,12)
+	FMOVQ 2304(R19), F12
+	fmul(23,22,12)
+	fadd(4,4,23)
+	fadd(4,21,4)
+	fmul(10,26,10)
+	FMOVQ 2112(R19), F21
+	fmul(21,24,21)
+	fadd(10,10,21)
+	FMOVQ 2368(R19), F21
+	fmul(23,22,21)
+	fadd(10,10,23)
+	fadd(10,17,10)
+	fmul(12,26,12)
+	fmul(17,24,21)
+	fadd(12,12,17)
+	FMOVQ 2176(R19), F17
+	fmul(17,22,17)
+	fadd(12,12,17)
+	fadd(12,19,12)
+	fmul(17,25,5)
+	fmul(19,29,7)
+	fsub(17,17,19)
+	fsub(17,26,17)
+	FMOVQ 5824(R19), F19
+	fadd(17,19,17)
+	FMOVQ 5824(R19), F19
+	bit(19,17,0)
+	FMOVQ F19, 5824(R19)
+	fmul(17,29,20)
+	fmul(19,31,5)
+	fsub(17,17,19)
+	fsub(17,24,17)
+	FMOVQ 3520(R19), F19
+	fadd(5,19,5)
+	FMOVQ 5888(R19), F19
+	fadd(17,19,17)
+	FMOVQ 3520(R19), F19
+	bit(19,5,0)
+	FMOVQ F19, 3520(R19)
+	FMOVQ 5888(R19), F5
+	bit(5,17,0)
+	FMOVQ F5, 5888(R19)
+	fmul(5,31,7)
+	FMOVQ 3456(R19), F17
+	fadd(7,17,7)
+	FMOVQ 3456(R19), F17
+	bit(17,7,0)
+	FMOVQ F17, 3456(R19)
+	fmul(7,25,20)
+	fsub(5,5,7)
+	fsub(5,22,5)
+	FMOVQ 3392(R19), F7
+	fadd(7,7,20)
+	FMOVQ 5952(R19), F17
+	fadd(5,17,5)
+	FMOVQ 3392(R19), F17
+	bit(17,7,0)
+	FMOVQ F17, 3392(R19)
+	FMOVQ 5952(R19), F7
+	bit(7,5,0)
+	FMOVQ F7, 5952(R19)
+	orn(5,6,0)
+	FMOVQ 32(R24), F6
+	smax(5,5,6)
+	zip1(7,13,11)
+	zip2(11,13,11)
+	zip1(13,9,8)
+	zip2(9,9,8)
+	zip1(17,14,3)
+	zip2(3,14,3)
+	zip1(14,2,8)
+	zip2(2,2,8)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F13), 0(R0)
+	FSTPD (F17, F14), 16(R0)
+	zip2d(7,7,13)
+	zip2d(13,17,14)
+	FSTPQ (F7, F13), 0(R1)
+	FSTPD (F11, F9), 0(R2)
+	FSTPD (F3, F2), 16(R2)
+	zip2d(7,11,9)
+	FMOVQ 64(R19), F9
+	orn(9,9,0)
+	zip2d(2,3,2)
+	zip1(3,18,15)
+	FSTPQ (F7, F2), 0(R3)
+	zip1(2,16,8)
+	zip2(5,18,15)
+	zip2(7,16,8)
+	zip1(11,4,10)
+	zip1(13,12,8)
+	zip2(4,4,10)
+	zip2(8,12,8)
+	smax(6,9,6)
+	zip2d(9,3,2)
+	zip2d(10,11,13)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F2), 0(R0)
+	FSTPD (F11, F13), 16(R0)
+	zip2d(2,5,7)
+	zip2d(3,4,8)
+	FSTPQ (F9, F10), 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FSTPD (F4, F8), 16(R2)
+	FSTPQ (F2, F3), 0(R3)
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 1216(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1216(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 22848(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 22848(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 16960(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 16960(R19)
+end1_19:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -44701,19 +45632,19 @@ TEXT ·StoreConeTwistsNEON(SB), 0, $280-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:
@@ -46401,7 +47332,7 @@ TEXT ·PrepareSlidersNEON(SB), 0, $488-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -48458,16 +49389,16 @@ TEXT ·SolveSlidersNEON(SB), 0, $584-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -50727,13 +51658,13 @@ TEXT ·RelaxSlidersNEON(SB), 0, $376-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -51886,26 +52817,27 @@ SPLAT(strikeSlidersConstants,96,0xda24260)
 SPLAT(strikeSlidersConstants,112,0x1e3ce508)
 SPLAT(strikeSlidersConstants,128,0x3f4ccccd)
 GLOBL strikeSlidersConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeSlidersNEON(SB), 0, $488-48
+TEXT ·StrikeSlidersNEON(SB), 0, $504-56
 	MOVD count+0(FP), R23
 	MOVD $strikeSlidersConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -51919,7 +52851,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -51943,7 +52875,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -51983,7 +52915,7 @@ next:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -52013,7 +52945,7 @@ next:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -52040,43 +52972,111 @@ next:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 12608(R19), F19
-	fmul(22,20,19)
-	FMOVQ 12672(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 12736(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 13184(R19), F22
-	fmul(22,21,22)
-	FMOVQ 13248(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 13312(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 12992(R19), F23
-	fmul(23,14,23)
-	FMOVQ 13056(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 4864(R19), F23
+	FMOVQ 192(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 4864(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 4864(R19)
+	bit(23,24,22)
+	FMOVQ 192(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 192(R20)
+	FMOVQ 4928(R19), F23
+	FMOVQ 256(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 4928(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 4928(R19)
+	bit(23,24,22)
+	FMOVQ 256(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 256(R20)
+	FMOVQ 4992(R19), F23
+	FMOVQ 320(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 4992(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 4992(R19)
+	bit(23,24,22)
+	FMOVQ 320(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 320(R20)
+	FMOVQ 14016(R19), F23
+	FMOVQ 512(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 14016(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 14016(R19)
+	bit(23,24,22)
+	FMOVQ 512(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 512(R20)
+	FMOVQ 8128(R19), F23
+	FMOVQ 384(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 8128(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 8128(R19)
+	bit(23,24,22)
+	FMOVQ 384(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 384(R20)
+	FMOVQ 11072(R19), F23
+	FMOVQ 448(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 11072(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 11072(R19)
+	bit(23,24,22)
+	FMOVQ 448(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 448(R20)
+	FMOVQ 12608(R19), F23
+	fmul(24,20,23)
+	FMOVQ 12672(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 12736(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 13184(R19), F24
+	fmul(24,21,24)
+	FMOVQ 13248(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 13312(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 12992(R19), F25
+	fmul(25,14,25)
+	FMOVQ 13056(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 13120(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 13120(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 14272(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 14272(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 224(RSP)
 	FSTPQ (F6, F7), 256(RSP)
 	FSTPQ (F8, F9), 288(RSP)
@@ -52084,302 +53084,302 @@ next:
 	FSTPQ (F13, F14), 352(RSP)
 	FSTPQ (F15, F16), 384(RSP)
 	FSTPQ (F17, F18), 416(RSP)
-	FSTPQ (F19, F20), 448(RSP)
-	FMOVQ F21, 480(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 14016(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 14080(R19), F27
-	fadd(25,25,27)
-	FMOVQ 14144(R19), F27
-	fadd(25,25,27)
-	FMOVQ 14208(R19), F27
-	fadd(25,25,27)
-	FMOVQ 13760(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 14656(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 14592(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 14336(R19), F17
-	fabs(18,17)
-	FMOVQ 14976(R19), F21
-	FMOVQ 13824(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(11,21,11)
-	fdiv(11,18,11)
-	FMOVQ 14848(R19), F18
-	cmeq(1,18,1)
-	FMOVQ 15104(R19), F18
-	fcmgt(21,11,18)
-	bsl(21,18,11)
-	bsl(1,18,21)
-	fmul(1,5,1)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(11,11,18)
-	FMOVQ 96(RSP), F18
-	fdiv(11,18,11)
-	fmul(1,1,11)
-	FMOVQ 14400(R19), F11
-	fcmgt(18,11,1)
-	bsl(18,11,1)
-	fcmgt(1,18,29)
-	bsl(1,18,29)
-	fdiv(1,17,1)
-	FMOVQ 14464(R19), F11
-	fcmgt(21,1,11)
-	bsl(21,1,11)
+	FSTPQ (F20, F21), 448(RSP)
+	FSTPQ (F22, F23), 480(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_233
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 14016(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 14080(R19), F29
+	fadd(27,27,29)
+	FMOVQ 14144(R19), F29
+	fadd(27,27,29)
+	FMOVQ 14208(R19), F29
+	fadd(27,27,29)
+	FMOVQ 13760(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 14656(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 14592(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 14336(R19), F21
+	fabs(9,21)
+	FMOVQ 14976(R19), F11
+	FMOVQ 13824(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 14848(R19), F11
+	cmeq(1,11,1)
+	FMOVQ 15104(R19), F11
+	fcmgt(16,9,11)
+	bsl(16,11,9)
+	bsl(1,11,16)
+	fmul(1,12,1)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
+	fmul(9,9,11)
+	FMOVQ 96(RSP), F11
+	fdiv(9,11,9)
+	fmul(1,1,9)
+	FMOVQ 14400(R19), F9
+	fcmgt(11,9,1)
+	bsl(11,9,1)
+	fcmgt(1,11,31)
+	bsl(1,11,31)
+	fdiv(1,21,1)
+	FMOVQ 14464(R19), F9
+	fcmgt(16,1,9)
+	bsl(16,1,9)
 	FMOVQ 14528(R19), F1
-	fcmgt(14,1,21)
-	bsl(14,21,1)
-	fmul(21,12,3)
-	fadd(14,21,14)
-	fneg(14,14)
-	FMOVQ 14720(R19), F21
-	fcmgt(16,14,21)
-	bsl(16,14,21)
-	FMOVQ 14784(R19), F14
-	fcmgt(21,14,16)
-	bsl(21,16,14)
-	and16b(14,21,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,18)
-	fdiv(17,4,5)
-	fcmgt(5,5,29)
-	and16b(5,17,5)
-	fmul(5,16,5)
-	fcmgt(16,5,11)
-	bsl(16,5,11)
-	fcmgt(5,1,16)
-	bsl(5,16,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
+	fcmgt(15,1,16)
+	bsl(15,16,1)
+	fmul(16,17,18)
+	fadd(15,16,15)
+	fneg(15,15)
+	FMOVQ 14720(R19), F16
+	fcmgt(20,15,16)
+	bsl(20,15,16)
+	FMOVQ 14784(R19), F15
+	fcmgt(16,15,20)
+	bsl(16,20,15)
+	and16b(15,16,8)
+	fsub(16,21,17)
+	fmul(20,15,12)
+	fsub(16,16,20)
+	fadd(11,12,11)
+	fdiv(12,10,11)
+	fcmgt(11,11,31)
+	and16b(11,12,11)
+	fmul(11,16,11)
+	fcmgt(12,11,9)
+	bsl(12,11,9)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,15)
 	FMOVQ 13888(R19), F11
-	fsub(16,9,11)
+	fsub(12,14,11)
+	fcmgt0(16,12)
+	FMOVQ 13952(R19), F20
+	fcmgt(11,20,11)
+	and16b(16,16,11)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(12,12,16)
+	fneg(12,12)
+	fsub(16,12,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,12,16)
+	bsl(6,16,12)
+	fmaxnm(6,6,2)
+	fsub(6,12,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(12,20,14)
+	fcmgt0(14,12)
+	and16b(11,14,11)
+	bsl(11,21,7)
+	fmul(11,12,11)
+	fneg(11,11)
+	fadd(12,11,30)
+	fmul(12,12,5)
+	fsub(12,12,12)
+	fcmgt(14,11,12)
+	bsl(14,12,11)
+	fmaxnm(12,14,2)
+	fsub(11,11,12)
+	fadd(11,11,17)
+	fmul(11,11,18)
+	fneg(11,11)
+	fcmgt(12,9,6)
+	bsl(12,9,6)
+	fcmgt(6,11,12)
+	bsl(6,12,11)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
+	fmul(3,3,4)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 14016(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 14016(R19)
+	FMOVQ 14080(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 14080(R19)
+	FMOVQ 14144(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 14144(R19)
+	FMOVQ 14208(R19), F4
+	bit(4,15,24)
+	FMOVQ F4, 14208(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,15)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_233:
+	FMOVQ 14272(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_406
+	FMOVQ 14016(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 13760(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bif(7,8,22)
+	FMOVQ 80(R24), F9
+	bsl(22,19,9)
+	FMOVQ 13760(R19), F10
+	FMOVQ 6144(R19), F11
+	fadd(10,10,11)
+	fdiv(12,9,10)
+	FMOVQ 96(R24), F14
+	fcmgt(10,10,14)
+	and16b(10,12,10)
+	FMOVQ 13824(R19), F12
+	FMOVQ 13888(R19), F15
+	fsub(16,12,15)
 	fcmgt0(17,16)
 	FMOVQ 13952(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
+	fcmgt(15,18,15)
+	and16b(17,17,15)
+	FMOVQ 128(RSP), F19
+	bsl(17,19,7)
 	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
-	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 14016(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 14016(R19)
-	FMOVQ 14080(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 14080(R19)
-	FMOVQ 14144(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 14144(R19)
-	FMOVQ 14208(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 14208(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 14272(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 14016(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 13760(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,4)
-	FMOVQ 80(R24), F14
-	bsl(4,3,14)
-	FMOVQ 13760(R19), F3
-	FMOVQ 6144(R19), F15
-	fadd(3,3,15)
-	fdiv(16,14,3)
-	FMOVQ 96(R24), F17
-	fcmgt(3,3,17)
-	and16b(3,16,3)
-	FMOVQ 13824(R19), F16
-	FMOVQ 13888(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 13952(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,5)
-	fadd(19,19,20)
-	fmul(19,19,3)
-	fsub(19,5,19)
-	fmul(19,19,4)
-	fmaxnm(19,19,2)
-	fsub(16,21,16)
-	fneg(20,5)
-	fcmgt0(21,16)
-	and16b(18,21,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,20)
-	fadd(10,10,11)
-	fmul(3,10,3)
-	fsub(3,20,3)
-	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,19,3)
-	fcmgt(4,9,17)
-	and16b(3,3,4)
-	FMOVQ 14016(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 14016(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	fadd(16,6,16)
+	fmul(17,11,3)
+	fadd(16,16,17)
+	fmul(16,16,10)
+	fsub(16,3,16)
+	fmul(16,16,22)
+	fmaxnm(16,16,2)
+	fsub(12,18,12)
+	fneg(17,3)
+	fcmgt0(18,12)
+	and16b(15,18,15)
+	bsl(15,19,7)
+	fmul(7,12,15)
+	fsub(6,7,6)
+	fmul(7,11,17)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fsub(6,17,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,16,6)
+	fcmgt(5,5,14)
+	and16b(5,6,5)
+	FMOVQ 14016(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 14016(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_406:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
 	FMOVQ 12672(R19), F5
-	FMOVQ 1344(R19), F8
-	fmul(9,5,8)
-	FMOVQ 12736(R19), F10
-	FMOVQ 1408(R19), F11
-	fmul(12,10,11)
-	FMOVQ 144(RSP), F14
-	fmul(4,14,4)
+	FMOVQ 1344(R19), F6
+	fmul(7,5,6)
+	FMOVQ 12736(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(10,8,9)
+	FMOVQ 144(RSP), F11
+	fmul(4,11,4)
 	fsub(4,13,4)
-	fmul(9,14,9)
-	fsub(9,6,9)
-	fmul(12,14,12)
-	fsub(12,7,12)
+	fmul(7,11,7)
+	FMOVQ 256(RSP), F12
+	fsub(7,12,7)
+	fmul(10,11,10)
+	FMOVQ 272(RSP), F14
+	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
-	fmul(10,10,17)
-	fmul(1,14,1)
-	FMOVQ 464(RSP), F18
+	fmul(8,8,17)
+	fmul(1,11,1)
+	FMOVQ 448(RSP), F18
 	fadd(1,18,1)
-	fmul(5,14,5)
+	fmul(5,11,5)
 	FMOVQ 384(RSP), F19
 	fadd(5,19,5)
-	fmul(10,14,10)
+	fmul(8,11,8)
 	FMOVQ 400(RSP), F20
-	fadd(10,20,10)
+	fadd(8,20,8)
 	FMOVQ 13376(R19), F21
-	fmul(21,14,21)
+	fmul(21,11,21)
 	FMOVQ 368(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 13440(R19), F23
-	fmul(23,14,23)
+	fmul(23,11,23)
 	FMOVQ 336(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 13504(R19), F25
-	fmul(25,14,25)
+	fmul(25,11,25)
 	FMOVQ 304(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 13568(R19), F27
-	fmul(27,14,27)
-	FMOVQ 480(RSP), F28
+	fmul(27,11,27)
+	FMOVQ 464(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 13632(R19), F29
-	fmul(29,14,29)
+	fmul(29,11,29)
 	FMOVQ 432(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 13696(R19), F31
-	fmul(14,14,31)
+	fmul(11,11,31)
 	FMOVQ 416(RSP), F31
-	fadd(14,31,14)
+	fadd(11,31,11)
 	FMOVQ 6720(R19), F31
 	fmul(30,1,31)
 	FMOVQ 6784(R19), F28
 	fmul(20,5,28)
 	fadd(20,30,20)
 	FMOVQ 6848(R19), F30
-	fmul(19,10,30)
+	fmul(19,8,30)
 	fadd(19,20,19)
 	fmul(20,4,31)
-	fmul(18,9,28)
+	fmul(18,7,28)
 	fadd(18,20,18)
-	fmul(20,12,30)
+	fmul(20,10,30)
 	fadd(18,18,20)
 	fsub(18,19,18)
 	FMOVQ 7296(R19), F19
@@ -52388,7 +53388,7 @@ end1_340:
 	fmul(20,29,20)
 	fadd(19,19,20)
 	FMOVQ 7424(R19), F20
-	fmul(20,14,20)
+	fmul(20,11,20)
 	fadd(19,19,20)
 	FMOVQ 7104(R19), F20
 	fmul(20,21,20)
@@ -52408,354 +53408,355 @@ end1_340:
 	FMOVQ 6080(R19), F26
 	fcmgt0(24,26)
 	FMOVQ 6016(R19), F22
-	FMOVQ 80(RSP), F7
-	bit(7,22,24)
+	FMOVQ 80(RSP), F14
+	bit(14,22,24)
 	FMOVQ 80(R24), F22
-	bsl(24,26,22)
-	FMOVQ 6144(R19), F26
-	fadd(6,20,26)
-	fdiv(13,22,6)
+	bif(26,22,24)
+	FMOVQ 6144(R19), F12
+	fadd(13,20,12)
+	FMOVQ F24, 480(RSP)
+	fdiv(24,22,13)
 	FMOVQ 96(R24), F22
-	fcmgt(6,6,22)
-	and16b(6,13,6)
-	FMOVQ 7936(R19), F13
+	fcmgt(13,13,22)
+	and16b(13,24,13)
+	FMOVQ 7936(R19), F24
 	FMOVQ 8000(R19), F17
-	fsub(16,13,17)
+	fsub(16,24,17)
 	fcmgt0(15,16)
-	FMOVQ 8064(R19), F11
-	fcmgt(17,11,17)
+	FMOVQ 8064(R19), F9
+	fcmgt(17,9,17)
 	and16b(15,15,17)
 	FMOVQ 128(RSP), F30
-	bsl(15,30,7)
+	bsl(15,30,14)
 	fmul(15,16,15)
 	fadd(15,18,15)
-	fmul(16,26,19)
+	fmul(16,12,19)
 	fadd(15,15,16)
-	fmul(15,15,6)
+	fmul(15,15,13)
 	fsub(15,19,15)
-	fmul(15,15,24)
+	fmul(15,15,26)
 	fmaxnm(15,15,2)
-	fsub(11,11,13)
-	fneg(13,19)
-	fcmgt0(16,11)
-	and16b(16,16,17)
-	bsl(16,30,7)
-	fmul(11,11,16)
-	fsub(11,11,18)
-	fmul(16,26,13)
-	fadd(11,11,16)
-	fmul(6,11,6)
-	fsub(6,13,6)
-	fmul(6,6,24)
-	fmaxnm(6,6,2)
-	fsub(6,15,6)
-	fcmgt(11,20,22)
-	and16b(6,6,11)
-	FMOVQ 8128(R19), F11
-	bit(11,6,0)
-	FMOVQ F11, 8128(R19)
-	fsub(6,6,19)
-	fadd(6,2,6)
-	and16b(6,6,0)
-	FMOVQ F6, 160(RSP)
-	fmul(11,31,3)
-	fmul(13,28,8)
-	FMOVQ 6848(R19), F15
-	FMOVQ 1408(R19), F16
-	fmul(17,15,16)
-	fmul(11,6,11)
-	fsub(4,4,11)
-	fmul(11,6,13)
-	fsub(9,9,11)
-	fmul(11,6,17)
-	fsub(11,12,11)
-	FMOVQ 1472(R19), F12
-	fmul(13,31,12)
-	FMOVQ 1536(R19), F17
-	fmul(18,28,17)
-	FMOVQ 1600(R19), F19
-	fmul(15,15,19)
-	fmul(13,6,13)
-	fadd(1,1,13)
-	fmul(13,6,18)
-	fadd(5,5,13)
-	fmul(13,6,15)
-	fadd(10,10,13)
-	FMOVQ 7488(R19), F13
-	fmul(13,6,13)
-	fsub(13,21,13)
-	FMOVQ 7552(R19), F15
-	fmul(15,6,15)
-	fsub(15,23,15)
-	FMOVQ 7616(R19), F18
-	fmul(18,6,18)
-	fsub(18,25,18)
-	FMOVQ 7680(R19), F20
-	fmul(20,6,20)
-	fadd(20,27,20)
-	FMOVQ 7744(R19), F21
-	fmul(21,6,21)
-	fadd(21,29,21)
-	FMOVQ 7808(R19), F23
-	fmul(6,6,23)
-	fadd(6,14,6)
-	FMOVQ 9664(R19), F14
-	fmul(23,1,14)
+	fsub(9,9,24)
+	fneg(16,19)
+	fcmgt0(24,9)
+	and16b(17,24,17)
+	bsl(17,30,14)
+	fmul(9,9,17)
+	fsub(9,9,18)
+	fmul(17,12,16)
+	fadd(9,9,17)
+	fmul(9,9,13)
+	fsub(9,16,9)
+	fmul(9,9,26)
+	fmaxnm(9,9,2)
+	fsub(9,15,9)
+	fcmgt(13,20,22)
+	and16b(9,9,13)
+	FMOVQ 8128(R19), F13
+	bit(13,9,0)
+	FMOVQ F13, 8128(R19)
+	fsub(9,9,19)
+	fadd(9,2,9)
+	and16b(9,9,0)
+	FMOVQ F9, 160(RSP)
+	fmul(13,31,3)
+	fmul(15,28,6)
+	FMOVQ 6848(R19), F16
+	FMOVQ 1408(R19), F17
+	fmul(18,16,17)
+	fmul(13,9,13)
+	fsub(4,4,13)
+	fmul(13,9,15)
+	fsub(7,7,13)
+	fmul(13,9,18)
+	fsub(10,10,13)
+	FMOVQ 1472(R19), F13
+	fmul(15,31,13)
+	FMOVQ 1536(R19), F18
+	fmul(19,28,18)
+	FMOVQ 1600(R19), F20
+	fmul(16,16,20)
+	fmul(15,9,15)
+	fadd(1,1,15)
+	fmul(15,9,19)
+	fadd(5,5,15)
+	fmul(15,9,16)
+	fadd(8,8,15)
+	FMOVQ 7488(R19), F15
+	fmul(15,9,15)
+	fsub(15,21,15)
+	FMOVQ 7552(R19), F16
+	fmul(16,9,16)
+	fsub(16,23,16)
+	FMOVQ 7616(R19), F19
+	fmul(19,9,19)
+	fsub(19,25,19)
+	FMOVQ 7680(R19), F21
+	fmul(21,9,21)
+	fadd(21,27,21)
+	FMOVQ 7744(R19), F23
+	fmul(23,9,23)
+	fadd(23,29,23)
+	FMOVQ 7808(R19), F24
+	fmul(9,9,24)
+	fadd(9,11,9)
+	FMOVQ 9664(R19), F11
+	fmul(24,1,11)
 	FMOVQ 9728(R19), F25
 	fmul(27,5,25)
-	fadd(23,23,27)
+	fadd(24,24,27)
 	FMOVQ 9792(R19), F27
-	fmul(28,10,27)
-	fadd(23,23,28)
-	fmul(28,4,14)
-	fmul(29,9,25)
+	fmul(28,8,27)
+	fadd(24,24,28)
+	fmul(28,4,11)
+	fmul(29,7,25)
 	fadd(28,28,29)
-	fmul(29,11,27)
+	fmul(29,10,27)
 	fadd(28,28,29)
-	fsub(23,23,28)
+	fsub(24,24,28)
 	FMOVQ 10240(R19), F28
-	fmul(28,20,28)
+	fmul(28,21,28)
 	FMOVQ 10304(R19), F29
-	fmul(29,21,29)
+	fmul(29,23,29)
 	fadd(28,28,29)
 	FMOVQ 10368(R19), F29
-	fmul(29,6,29)
+	fmul(29,9,29)
 	fadd(28,28,29)
 	FMOVQ 10048(R19), F29
-	fmul(29,13,29)
+	fmul(29,15,29)
 	FMOVQ 10112(R19), F31
-	fmul(31,15,31)
+	fmul(31,16,31)
 	fadd(29,29,31)
 	FMOVQ 10176(R19), F31
-	fmul(31,18,31)
+	fmul(31,19,31)
 	fadd(29,29,31)
 	fsub(28,28,29)
-	fadd(23,23,28)
+	fadd(24,24,28)
 	FMOVQ F2, 176(RSP)
 	FMOVQ 11072(R19), F28
 	FMOVQ 10816(R19), F29
 	fmul(31,2,29)
-	fadd(23,23,31)
-	fadd(31,29,26)
-	FMOVQ 80(R24), F19
-	fdiv(19,19,31)
+	fadd(24,24,31)
+	fadd(31,29,12)
+	FMOVQ 80(R24), F20
+	fdiv(20,20,31)
 	fcmgt(31,31,22)
-	and16b(19,19,31)
+	and16b(20,20,31)
 	FMOVQ 10880(R19), F31
-	FMOVQ 10944(R19), F17
-	fsub(12,31,17)
-	fcmgt0(16,12)
+	FMOVQ 10944(R19), F18
+	fsub(13,31,18)
+	fcmgt0(17,13)
 	FMOVQ 11008(R19), F27
-	fcmgt(17,27,17)
-	and16b(16,16,17)
-	bsl(16,30,7)
-	fmul(12,12,16)
-	fadd(12,23,12)
-	fmul(16,26,28)
-	fadd(12,12,16)
-	fmul(12,12,19)
-	fsub(12,28,12)
-	fmul(12,12,24)
-	fmaxnm(12,12,2)
-	fsub(16,27,31)
+	fcmgt(18,27,18)
+	and16b(17,17,18)
+	bsl(17,30,14)
+	fmul(13,13,17)
+	fadd(13,24,13)
+	fmul(17,12,28)
+	fadd(13,13,17)
+	fmul(13,13,20)
+	fsub(13,28,13)
+	fmul(13,13,26)
+	fmaxnm(13,13,2)
+	fsub(17,27,31)
 	fneg(27,28)
-	fcmgt0(31,16)
-	and16b(17,31,17)
-	bsl(17,30,7)
-	fmul(16,16,17)
-	fsub(16,16,23)
-	fmul(17,26,27)
-	fadd(16,16,17)
-	fmul(16,16,19)
-	fsub(16,27,16)
-	fmul(16,16,24)
-	fmaxnm(16,16,2)
-	fsub(12,12,16)
-	fcmgt(16,29,22)
-	and16b(12,12,16)
-	FMOVQ 11072(R19), F16
-	bit(16,12,0)
-	FMOVQ F16, 11072(R19)
-	fsub(12,12,28)
-	fadd(12,2,12)
-	and16b(12,12,0)
-	FMOVQ F12, 176(RSP)
-	fmul(16,14,3)
-	fmul(17,25,8)
-	FMOVQ 9792(R19), F19
-	FMOVQ 1408(R19), F23
-	fmul(27,19,23)
-	fmul(16,12,16)
-	fsub(4,4,16)
-	fmul(16,12,17)
-	fsub(9,9,16)
-	fmul(16,12,27)
-	fsub(11,11,16)
-	FMOVQ 1472(R19), F16
-	fmul(14,14,16)
-	FMOVQ 1536(R19), F17
-	fmul(25,25,17)
+	fcmgt0(31,17)
+	and16b(18,31,18)
+	bsl(18,30,14)
+	fmul(17,17,18)
+	fsub(17,17,24)
+	fmul(18,12,27)
+	fadd(17,17,18)
+	fmul(17,17,20)
+	fsub(17,27,17)
+	fmul(17,17,26)
+	fmaxnm(17,17,2)
+	fsub(13,13,17)
+	fcmgt(17,29,22)
+	and16b(13,13,17)
+	FMOVQ 11072(R19), F17
+	bit(17,13,0)
+	FMOVQ F17, 11072(R19)
+	fsub(13,13,28)
+	fadd(13,2,13)
+	and16b(13,13,0)
+	FMOVQ F13, 176(RSP)
+	fmul(17,11,3)
+	fmul(18,25,6)
+	FMOVQ 9792(R19), F20
+	FMOVQ 1408(R19), F24
+	fmul(27,20,24)
+	fmul(17,13,17)
+	fsub(4,4,17)
+	fmul(17,13,18)
+	fsub(7,7,17)
+	fmul(17,13,27)
+	fsub(10,10,17)
+	FMOVQ 1472(R19), F17
+	fmul(11,11,17)
+	FMOVQ 1536(R19), F18
+	fmul(25,25,18)
 	FMOVQ 1600(R19), F27
-	fmul(19,19,27)
-	fmul(14,12,14)
-	fadd(1,1,14)
-	fmul(14,12,25)
-	fadd(5,5,14)
-	fmul(14,12,19)
-	fadd(10,10,14)
-	FMOVQ 10432(R19), F14
-	fmul(14,12,14)
-	fsub(13,13,14)
-	FMOVQ 10496(R19), F14
-	fmul(14,12,14)
-	fsub(14,15,14)
-	FMOVQ 10560(R19), F15
-	fmul(15,12,15)
-	fsub(15,18,15)
-	FMOVQ 10624(R19), F18
-	fmul(18,12,18)
-	fadd(18,20,18)
-	FMOVQ 10688(R19), F19
-	fmul(19,12,19)
+	fmul(20,20,27)
+	fmul(11,13,11)
+	fadd(1,1,11)
+	fmul(11,13,25)
+	fadd(5,5,11)
+	fmul(11,13,20)
+	fadd(8,8,11)
+	FMOVQ 10432(R19), F11
+	fmul(11,13,11)
+	fsub(11,15,11)
+	FMOVQ 10496(R19), F15
+	fmul(15,13,15)
+	fsub(15,16,15)
+	FMOVQ 10560(R19), F16
+	fmul(16,13,16)
+	fsub(16,19,16)
+	FMOVQ 10624(R19), F19
+	fmul(19,13,19)
 	fadd(19,21,19)
-	FMOVQ 10752(R19), F20
-	fmul(12,12,20)
-	fadd(6,6,12)
-	fsub(12,18,13)
-	fsub(20,19,14)
-	fsub(21,6,15)
+	FMOVQ 10688(R19), F20
+	fmul(20,13,20)
+	fadd(20,23,20)
+	FMOVQ 10752(R19), F21
+	fmul(13,13,21)
+	fadd(9,9,13)
+	fsub(13,19,11)
+	fsub(21,20,15)
+	fsub(23,9,16)
 	FMOVQ 4864(R19), F25
 	FMOVQ 4928(R19), F28
 	FMOVQ 4992(R19), F29
 	FMOVQ 4288(R19), F30
-	fmul(30,7,30)
-	fadd(12,12,30)
+	fmul(30,14,30)
+	fadd(13,13,30)
 	FMOVQ 4352(R19), F30
-	fmul(30,7,30)
-	fadd(20,20,30)
+	fmul(30,14,30)
+	fadd(21,21,30)
 	FMOVQ 4416(R19), F30
-	fmul(7,7,30)
-	fadd(7,21,7)
-	fmul(21,26,25)
-	fadd(12,12,21)
-	fmul(21,26,28)
-	fadd(20,20,21)
-	fmul(21,26,29)
-	fadd(7,7,21)
-	fmul(21,25,24)
-	fmul(26,28,24)
-	fmul(30,29,24)
+	fmul(14,14,30)
+	fadd(14,23,14)
+	fmul(23,12,25)
+	fadd(13,13,23)
+	fmul(23,12,28)
+	fadd(21,21,23)
+	fmul(12,12,29)
+	fadd(12,14,12)
+	fmul(14,25,26)
+	fmul(23,28,26)
+	fmul(30,29,26)
 	FMOVQ 4480(R19), F31
-	fmul(31,12,31)
+	fmul(31,13,31)
 	FMOVQ 4672(R19), F27
-	fmul(16,20,27)
-	fadd(16,31,16)
+	fmul(17,21,27)
+	fadd(17,31,17)
 	FMOVQ 4736(R19), F31
-	fmul(17,7,31)
-	fadd(16,16,17)
-	fmul(17,12,27)
+	fmul(18,12,31)
+	fadd(17,17,18)
+	fmul(18,13,27)
 	FMOVQ 4544(R19), F27
-	fmul(27,20,27)
-	fadd(17,17,27)
+	fmul(27,21,27)
+	fadd(18,18,27)
 	FMOVQ 4800(R19), F27
-	fmul(22,7,27)
-	fadd(17,17,22)
-	fmul(12,12,31)
-	fmul(20,20,27)
-	fadd(12,12,20)
-	FMOVQ 4608(R19), F20
-	fmul(7,7,20)
-	fadd(7,12,7)
-	fmul(12,24,16)
-	fsub(12,21,12)
-	fmul(16,24,17)
-	fsub(16,26,16)
-	fmul(7,24,7)
-	fsub(7,30,7)
+	fmul(22,12,27)
+	fadd(18,18,22)
+	fmul(13,13,31)
+	fmul(21,21,27)
+	fadd(13,13,21)
+	FMOVQ 4608(R19), F21
+	fmul(12,12,21)
+	fadd(12,13,12)
+	fmul(13,26,17)
+	fsub(13,14,13)
+	fmul(14,26,18)
+	fsub(14,23,14)
+	fmul(12,26,12)
+	fsub(12,30,12)
 	FMOVQ 4864(R19), F17
-	bit(17,12,0)
+	bit(17,13,0)
 	FMOVQ F17, 4864(R19)
 	FMOVQ 4928(R19), F17
-	bit(17,16,0)
+	bit(17,14,0)
 	FMOVQ F17, 4928(R19)
 	FMOVQ 4992(R19), F17
-	bit(17,7,0)
+	bit(17,12,0)
 	FMOVQ F17, 4992(R19)
-	fsub(12,12,25)
-	fsub(16,16,28)
-	fsub(7,7,29)
+	fsub(13,13,25)
+	fsub(14,14,28)
+	fsub(12,12,29)
 	FMOVQ 1664(R19), F17
-	fmul(20,12,17)
+	fmul(18,13,17)
 	FMOVQ 1856(R19), F21
-	fmul(22,16,21)
-	fadd(20,20,22)
+	fmul(22,14,21)
+	fadd(18,18,22)
 	FMOVQ 1920(R19), F22
-	fmul(24,7,22)
-	fadd(20,20,24)
-	fmul(21,12,21)
-	FMOVQ 1728(R19), F24
-	fmul(25,16,24)
+	fmul(23,12,22)
+	fadd(18,18,23)
+	fmul(21,13,21)
+	FMOVQ 1728(R19), F23
+	fmul(25,14,23)
 	fadd(21,21,25)
 	FMOVQ 1984(R19), F25
-	fmul(26,7,25)
+	fmul(26,12,25)
 	fadd(21,21,26)
-	fmul(22,12,22)
-	fmul(25,16,25)
+	fmul(22,13,22)
+	fmul(25,14,25)
 	fadd(22,22,25)
 	FMOVQ 1792(R19), F25
-	fmul(26,7,25)
+	fmul(26,12,25)
 	fadd(22,22,26)
-	fsub(13,13,20)
-	fsub(14,14,21)
-	fsub(15,15,22)
-	FMOVQ 2048(R19), F20
-	fmul(21,12,20)
+	fsub(11,11,18)
+	fsub(15,15,21)
+	fsub(16,16,22)
+	FMOVQ 2048(R19), F18
+	fmul(21,13,18)
 	FMOVQ 2240(R19), F22
-	fmul(26,16,22)
+	fmul(26,14,22)
 	fadd(21,21,26)
 	FMOVQ 2304(R19), F26
-	fmul(27,7,26)
+	fmul(27,12,26)
 	fadd(21,21,27)
-	fmul(22,12,22)
+	fmul(22,13,22)
 	FMOVQ 2112(R19), F27
-	fmul(28,16,27)
+	fmul(28,14,27)
 	fadd(22,22,28)
 	FMOVQ 2368(R19), F28
-	fmul(29,7,28)
+	fmul(29,12,28)
 	fadd(22,22,29)
-	fmul(12,12,26)
-	fmul(16,16,28)
-	fadd(12,12,16)
-	FMOVQ 2176(R19), F16
-	fmul(7,7,16)
-	fadd(7,12,7)
-	fadd(12,18,21)
-	fadd(18,19,22)
-	fadd(6,6,7)
-	FMOVQ 0(R19), F7
-	orn(7,7,0)
-	FMOVQ 32(R24), F19
-	smax(7,7,19)
-	zip1(21,4,9)
-	zip1(22,11,2)
-	zip2(26,4,9)
-	zip2(28,11,2)
-	zip1(29,13,14)
-	zip1(30,15,2)
-	zip2(31,13,14)
-	zip2(16,15,2)
-	MOVD velocities+16(FP), R16
+	fmul(13,13,26)
+	fmul(14,14,28)
+	fadd(13,13,14)
+	FMOVQ 2176(R19), F14
+	fmul(12,12,14)
+	fadd(12,13,12)
+	fadd(13,19,21)
+	fadd(19,20,22)
+	fadd(9,9,12)
+	FMOVQ 0(R19), F12
+	orn(12,12,0)
+	FMOVQ 32(R24), F20
+	smax(12,12,20)
+	zip1(21,4,7)
+	zip1(22,10,2)
+	zip2(26,4,7)
+	zip2(28,10,2)
+	zip1(29,11,15)
+	zip1(30,16,2)
+	zip2(31,11,15)
+	zip2(14,16,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,12,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,12,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,12,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,12,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F21, F22), 0(R0)
@@ -52764,67 +53765,134 @@ end1_340:
 	zip2d(22,29,30)
 	FSTPQ (F21, F22), 0(R1)
 	FSTPD (F26, F28), 0(R2)
-	FSTPD (F31, F16), 16(R2)
+	FSTPD (F31, F14), 16(R2)
 	zip2d(21,26,28)
-	zip2d(16,31,16)
-	FSTPQ (F21, F16), 0(R3)
-	FMOVQ 64(R19), F7
-	orn(7,7,0)
-	smax(7,7,19)
-	zip1(16,1,5)
-	zip1(21,10,2)
+	zip2d(14,31,14)
+	FSTPQ (F21, F14), 0(R3)
+	FMOVQ 64(R19), F12
+	orn(12,12,0)
+	smax(12,12,20)
+	zip1(14,1,5)
+	zip1(21,8,2)
 	zip2(22,1,5)
-	zip2(26,10,2)
-	zip1(28,12,18)
-	zip1(29,6,2)
-	zip2(30,12,18)
-	zip2(2,6,2)
-	MOVD velocities+16(FP), R16
+	zip2(26,8,2)
+	zip1(28,13,19)
+	zip1(29,9,2)
+	zip2(30,13,19)
+	zip2(2,9,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,12,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,12,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,12,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,12,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F21), 0(R0)
+	FSTPD (F14, F21), 0(R0)
 	FSTPD (F28, F29), 16(R0)
-	zip2d(16,16,21)
+	zip2d(14,14,21)
 	zip2d(21,28,29)
-	FSTPQ (F16, F21), 0(R1)
+	FSTPQ (F14, F21), 0(R1)
 	FSTPD (F22, F26), 0(R2)
 	FSTPD (F30, F2), 16(R2)
-	zip2d(16,22,26)
+	zip2d(14,22,26)
 	zip2d(2,30,2)
-	FSTPQ (F16, F2), 0(R3)
+	FSTPQ (F14, F2), 0(R3)
+	FMOVQ 4864(R19), F2
+	FMOVQ 480(RSP), F12
+	FMOVQ 192(R20), F14
+	orr(21,12,12)
+	bsl(21,2,14)
+	FMOVQ 4864(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 4864(R19)
+	bit(2,14,12)
+	FMOVQ 192(R20), F14
+	bit(14,2,0)
+	FMOVQ F14, 192(R20)
+	FMOVQ 4928(R19), F2
+	FMOVQ 256(R20), F14
+	orr(21,12,12)
+	bsl(21,2,14)
+	FMOVQ 4928(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 4928(R19)
+	bit(2,14,12)
+	FMOVQ 256(R20), F14
+	bit(14,2,0)
+	FMOVQ F14, 256(R20)
+	FMOVQ 4992(R19), F2
+	FMOVQ 320(R20), F14
+	orr(21,12,12)
+	bsl(21,2,14)
+	FMOVQ 4992(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 4992(R19)
+	bit(2,14,12)
+	FMOVQ 320(R20), F14
+	bit(14,2,0)
+	FMOVQ F14, 320(R20)
+	FMOVQ 14016(R19), F2
+	FMOVQ 512(R20), F14
+	orr(21,12,12)
+	bsl(21,2,14)
+	FMOVQ 14016(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 14016(R19)
+	bit(2,14,12)
+	FMOVQ 512(R20), F14
+	bit(14,2,0)
+	FMOVQ F14, 512(R20)
+	FMOVQ 8128(R19), F2
+	FMOVQ 384(R20), F14
+	orr(21,12,12)
+	bsl(21,2,14)
+	FMOVQ 8128(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 8128(R19)
+	bit(2,14,12)
+	FMOVQ 384(R20), F14
+	bit(14,2,0)
+	FMOVQ F14, 384(R20)
+	FMOVQ 11072(R19), F2
+	FMOVQ 448(R20), F14
+	orr(21,12,12)
+	bsl(21,2,14)
+	FMOVQ 11072(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 11072(R19)
+	bsl(12,14,2)
+	FMOVQ 448(R20), F2
+	bit(2,12,0)
+	FMOVQ F2, 448(R20)
 	FMOVQ 352(RSP), F2
 	fsub(2,4,2)
 	FMOVQ 256(RSP), F4
-	fsub(4,9,4)
+	fsub(4,7,4)
 	FMOVQ 272(RSP), F7
-	fsub(7,11,7)
-	FMOVQ 368(RSP), F9
-	fsub(9,13,9)
+	fsub(7,10,7)
+	FMOVQ 368(RSP), F10
+	fsub(10,11,10)
 	FMOVQ 336(RSP), F11
-	fsub(11,14,11)
-	FMOVQ 304(RSP), F13
-	fsub(13,15,13)
-	fcmgt(14,3,8)
-	bsl(14,3,8)
-	fcmgt(3,14,23)
-	bsl(3,14,23)
-	fcmgt(8,17,24)
-	bsl(8,17,24)
-	fcmgt(14,8,25)
-	bsl(14,8,25)
-	FMOVQ 80(R24), F8
-	fdiv(15,8,14)
+	fsub(11,15,11)
+	FMOVQ 304(RSP), F12
+	fsub(12,16,12)
+	fcmgt(14,3,6)
+	bsl(14,3,6)
+	fcmgt(3,14,24)
+	bsl(3,14,24)
+	fcmgt(6,17,23)
+	bsl(6,17,23)
+	fcmgt(14,6,25)
+	bsl(14,6,25)
+	FMOVQ 80(R24), F6
+	fdiv(15,6,14)
 	FMOVQ 96(R24), F16
 	fcmgt(14,14,16)
 	and16b(14,15,14)
@@ -52834,25 +53902,25 @@ end1_340:
 	fadd(2,2,4)
 	fmul(4,7,7)
 	fadd(2,2,4)
-	fmul(4,9,9)
+	fmul(4,10,10)
 	fmul(7,11,11)
 	fadd(4,4,7)
-	fmul(7,13,13)
+	fmul(7,12,12)
 	fadd(4,4,7)
 	fmul(3,4,3)
 	fadd(2,2,3)
-	FMOVQ 464(RSP), F3
+	FMOVQ 448(RSP), F3
 	fsub(1,1,3)
 	FMOVQ 384(RSP), F3
 	fsub(3,5,3)
 	FMOVQ 400(RSP), F4
-	fsub(4,10,4)
-	FMOVQ 480(RSP), F5
-	fsub(5,12,5)
+	fsub(4,8,4)
+	FMOVQ 464(RSP), F5
+	fsub(5,13,5)
 	FMOVQ 432(RSP), F7
-	fsub(7,18,7)
-	FMOVQ 416(RSP), F9
-	fsub(6,6,9)
+	fsub(7,19,7)
+	FMOVQ 416(RSP), F8
+	fsub(8,9,8)
 	FMOVQ 1472(R19), F9
 	FMOVQ 1536(R19), F10
 	fcmgt(11,9,10)
@@ -52860,15 +53928,15 @@ end1_340:
 	FMOVQ 1600(R19), F9
 	fcmgt(10,11,9)
 	bsl(10,11,9)
-	fcmgt(9,20,27)
-	bsl(9,20,27)
+	fcmgt(9,18,27)
+	bsl(9,18,27)
 	FMOVQ 2176(R19), F11
 	fcmgt(12,9,11)
 	bsl(12,9,11)
-	fdiv(8,8,12)
+	fdiv(6,6,12)
 	fcmgt(9,12,16)
-	and16b(8,8,9)
-	fmul(8,10,8)
+	and16b(6,6,9)
+	fmul(6,10,6)
 	fmul(1,1,1)
 	fmul(3,3,3)
 	fadd(1,1,3)
@@ -52877,9 +53945,9 @@ end1_340:
 	fmul(3,5,5)
 	fmul(4,7,7)
 	fadd(3,3,4)
-	fmul(4,6,6)
+	fmul(4,8,8)
 	fadd(3,3,4)
-	fmul(3,3,8)
+	fmul(3,3,6)
 	fadd(1,1,3)
 	FMOVQ 320(RSP), F3
 	fmul(4,3,3)
@@ -52891,12 +53959,12 @@ end1_340:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_977
+	CBZ R16, end1_1113
 	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F2
-	bsl(1,2,19)
+	bsl(1,2,20)
 	orn(1,1,0)
-	smax(1,1,19)
+	smax(1,1,20)
 	FMOVQ 48(RSP), F2
 	FMOVQ 240(RSP), F4
 	zip1(5,2,4)
@@ -52904,7 +53972,7 @@ end1_340:
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -52926,14 +53994,14 @@ end1_340:
 	FMOVQ F5, 0(R3)
 	FMOVQ 208(RSP), F1
 	FMOVQ 64(R19), F5
-	bsl(1,5,19)
+	bsl(1,5,20)
 	orn(0,1,0)
-	smax(0,0,19)
+	smax(0,0,20)
 	zip1(1,2,4)
 	zip1(5,3,6)
 	zip2(2,2,4)
 	zip2(3,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -52953,15 +54021,470 @@ end1_340:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_977:
+end1_1113:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsSlidersConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsSlidersConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsSlidersConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsSlidersConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsSlidersConstants,32,0xffffffff)
+GLOBL endImpactsSlidersConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsSlidersNEON(SB), 0, $88-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsSlidersConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 256(R20), F0
+	fabs(0,0)
+	FMOVQ 320(R20), F1
+	fabs(1,1)
+	FMOVQ 384(R20), F2
+	fabs(2,2)
+	FMOVQ 448(R20), F3
+	fabs(3,3)
+	FMOVQ 192(R20), F4
+	fabs(4,4)
+	FMOVQ 512(R20), F5
+	fabs(5,5)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(0,4,0)
+	fadd(1,5,1)
+	fadd(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 4864(R19), F1
+	FMOVQ 4928(R19), F2
+	FMOVQ 4992(R19), F3
+	FMOVQ 14016(R19), F4
+	FMOVQ 8128(R19), F5
+	FMOVQ 11072(R19), F6
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	FMOVQ 64(R19), F8
+	and16b(18,8,0)
+	FMOVQ 512(R20), F19
+	FMOVQ 14016(R19), F20
+	bit(20,19,0)
+	FMOVQ F20, 14016(R19)
+	FMOVQ 384(R20), F19
+	FMOVQ 8128(R19), F20
+	bit(20,19,0)
+	FMOVQ F20, 8128(R19)
+	smax(18,18,9)
+	FMOVQ 12992(R19), F19
+	FMOVQ 14016(R19), F20
+	fmul(19,19,20)
+	FMOVQ 13056(R19), F21
+	fmul(21,21,20)
+	FMOVQ 192(R20), F22
+	FMOVQ 4864(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 4864(R19)
+	FMOVQ 192(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 192(R20)
+	FMOVQ 256(R20), F22
+	FMOVQ 4928(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 4928(R19)
+	FMOVQ 256(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 256(R20)
+	FMOVQ 320(R20), F22
+	FMOVQ 4992(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 4992(R19)
+	FMOVQ 320(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 320(R20)
+	FMOVQ 512(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 512(R20)
+	FMOVQ 384(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 384(R20)
+	FMOVQ 448(R20), F22
+	FMOVQ 11072(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 11072(R19)
+	FMOVQ 448(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 448(R20)
+	zip1(22,10,12)
+	zip2(10,10,12)
+	zip1(12,14,16)
+	zip2(14,14,16)
+	zip1d(10,10,14)
+	FMOVQ 13184(R19), F14
+	fmul(14,14,20)
+	zip1d(16,22,12)
+	zip2d(12,22,12)
+	zip1(22,11,13)
+	zip2(11,11,13)
+	zip1(13,15,17)
+	zip2(15,15,17)
+	zip1d(11,11,15)
+	FMOVQ 13248(R19), F15
+	fmul(15,15,20)
+	zip1d(17,22,13)
+	zip2d(13,22,13)
+	MOVD changes+24(FP), R16
+	smov(0,18,0)
+	ADD R0<<5, R16, R0
+	smov(1,18,1)
+	ADD R1<<5, R16, R1
+	smov(2,18,2)
+	ADD R2<<5, R16, R2
+	smov(3,18,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F22, F23)
+	FLDPQ 0(R1), (F24, F25)
+	FLDPQ 0(R2), (F26, F27)
+	FLDPQ 0(R3), (F28, F29)
+	zip1(18,22,24)
+	zip2(22,22,24)
+	zip1(24,26,28)
+	zip2(26,26,28)
+	zip1d(22,22,26)
+	zip1d(26,18,24)
+	zip2d(18,18,24)
+	zip1(24,23,25)
+	zip2(23,23,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(23,23,27)
+	zip1d(27,24,25)
+	zip2d(24,24,25)
+	FMOVQ 12608(R19), F25
+	fmul(25,25,20)
+	FMOVQ 12672(R19), F28
+	fmul(28,28,20)
+	FMOVQ 12736(R19), F29
+	fmul(29,29,20)
+	FMOVQ 13120(R19), F30
+	fmul(30,30,20)
+	FMOVQ 13312(R19), F31
+	fmul(20,31,20)
+	FMOVQ 6720(R19), F31
+	FMOVQ 8128(R19), F8
+	fmul(31,31,8)
+	fadd(25,25,31)
+	FMOVQ 6784(R19), F31
+	fmul(31,31,8)
+	fadd(28,28,31)
+	FMOVQ 6848(R19), F31
+	fmul(31,31,8)
+	fadd(29,29,31)
+	FMOVQ 7104(R19), F31
+	fmul(31,31,8)
+	fadd(19,19,31)
+	FMOVQ 7168(R19), F31
+	fmul(31,31,8)
+	fadd(21,21,31)
+	FMOVQ 7232(R19), F31
+	fmul(31,31,8)
+	fadd(30,30,31)
+	FMOVQ 7296(R19), F31
+	fmul(31,31,8)
+	fadd(14,14,31)
+	FMOVQ 7360(R19), F31
+	fmul(31,31,8)
+	fadd(15,15,31)
+	FMOVQ 7424(R19), F31
+	fmul(8,31,8)
+	fadd(8,20,8)
+	FMOVQ 9664(R19), F20
+	FMOVQ 11072(R19), F31
+	fmul(20,20,31)
+	fadd(20,25,20)
+	fadd(20,20,9)
+	FMOVQ 9728(R19), F25
+	fmul(25,25,31)
+	fadd(25,28,25)
+	fadd(25,25,9)
+	FMOVQ 9792(R19), F28
+	fmul(28,28,31)
+	fadd(28,29,28)
+	fadd(28,28,9)
+	FMOVQ 10048(R19), F29
+	fmul(29,29,31)
+	fadd(19,19,29)
+	FMOVQ 4864(R19), F29
+	fadd(19,19,29)
+	FMOVQ F6, 48(RSP)
+	FMOVQ 10112(R19), F6
+	fmul(6,6,31)
+	fadd(6,21,6)
+	FMOVQ 4928(R19), F21
+	fadd(6,6,21)
+	FMOVQ F5, 64(RSP)
+	FMOVQ 10176(R19), F5
+	fmul(5,5,31)
+	fadd(5,30,5)
+	FMOVQ 4992(R19), F30
+	fadd(5,5,30)
+	FMOVQ F4, 80(RSP)
+	FMOVQ 10240(R19), F4
+	fmul(4,4,31)
+	fadd(4,14,4)
+	fadd(4,4,29)
+	FMOVQ 10304(R19), F14
+	fmul(14,14,31)
+	fadd(14,15,14)
+	fadd(14,14,21)
+	FMOVQ 10368(R19), F15
+	fmul(15,15,31)
+	fadd(8,8,15)
+	fadd(8,8,30)
+	FMOVQ 1280(R19), F15
+	fmul(15,20,15)
+	fsub(15,16,15)
+	FMOVQ 1344(R19), F16
+	fmul(16,25,16)
+	fsub(12,12,16)
+	FMOVQ 1408(R19), F16
+	fmul(16,28,16)
+	fsub(10,10,16)
+	FMOVQ 1472(R19), F16
+	fmul(16,20,16)
+	fadd(16,26,16)
+	FMOVQ 1536(R19), F21
+	fmul(21,25,21)
+	fadd(18,18,21)
+	FMOVQ 1600(R19), F21
+	fmul(21,28,21)
+	fadd(21,22,21)
+	FMOVQ 1664(R19), F22
+	fmul(22,19,22)
+	FMOVQ 1856(R19), F26
+	fmul(29,6,26)
+	fadd(22,22,29)
+	FMOVQ 1920(R19), F29
+	fmul(30,5,29)
+	fadd(22,22,30)
+	fsub(17,17,22)
+	fmul(22,19,26)
+	fmul(19,19,29)
+	FMOVQ 1728(R19), F26
+	fmul(26,6,26)
+	fadd(22,22,26)
+	FMOVQ 1984(R19), F26
+	fmul(6,6,26)
+	fadd(6,19,6)
+	fmul(19,5,26)
+	fadd(19,22,19)
+	fsub(13,13,19)
+	FMOVQ 1792(R19), F19
+	fmul(5,5,19)
+	fadd(5,6,5)
+	fsub(5,11,5)
+	FMOVQ 2048(R19), F6
+	fmul(6,4,6)
+	FMOVQ 2240(R19), F11
+	fmul(19,14,11)
+	fadd(6,6,19)
+	FMOVQ 2304(R19), F19
+	fmul(22,8,19)
+	fadd(6,6,22)
+	fadd(6,27,6)
+	fmul(11,4,11)
+	FMOVQ 2112(R19), F22
+	fmul(22,14,22)
+	fadd(11,11,22)
+	FMOVQ 2368(R19), F22
+	fmul(26,8,22)
+	fadd(11,11,26)
+	fadd(11,24,11)
+	fmul(19,4,19)
+	fmul(22,14,22)
+	fadd(19,19,22)
+	FMOVQ 2176(R19), F22
+	fmul(22,8,22)
+	fadd(19,19,22)
+	fadd(19,23,19)
+	FMOVQ 384(R19), F22
+	fmul(23,22,28)
+	FMOVQ 448(R19), F24
+	fmul(26,24,25)
+	fsub(23,23,26)
+	fsub(4,4,23)
+	FMOVQ 5824(R19), F23
+	fadd(4,23,4)
+	FMOVQ 5824(R19), F23
+	bit(23,4,0)
+	FMOVQ F23, 5824(R19)
+	fmul(4,24,20)
+	FMOVQ 320(R19), F23
+	fmul(24,23,28)
+	fsub(4,4,24)
+	fsub(4,14,4)
+	FMOVQ 3520(R19), F14
+	fadd(14,14,28)
+	FMOVQ 5888(R19), F24
+	fadd(4,24,4)
+	FMOVQ 3520(R19), F24
+	bit(24,14,0)
+	FMOVQ F24, 3520(R19)
+	FMOVQ 5888(R19), F14
+	bit(14,4,0)
+	FMOVQ F14, 5888(R19)
+	fmul(4,23,25)
+	FMOVQ 3456(R19), F14
+	fadd(14,14,25)
+	FMOVQ 3456(R19), F23
+	bit(23,14,0)
+	FMOVQ F23, 3456(R19)
+	fmul(14,22,20)
+	fsub(4,4,14)
+	fsub(4,8,4)
+	FMOVQ 3392(R19), F8
+	fadd(8,8,20)
+	FMOVQ 5952(R19), F14
+	fadd(4,14,4)
+	FMOVQ 3392(R19), F14
+	bit(14,8,0)
+	FMOVQ F14, 3392(R19)
+	FMOVQ 5952(R19), F8
+	bit(8,4,0)
+	FMOVQ F8, 5952(R19)
+	orn(4,7,0)
+	FMOVQ 32(R24), F7
+	smax(4,4,7)
+	zip1(8,15,12)
+	zip2(12,15,12)
+	zip1(14,10,9)
+	zip2(10,10,9)
+	zip1(15,17,13)
+	zip2(13,17,13)
+	zip1(17,5,9)
+	zip2(5,5,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F8, F14), 0(R0)
+	FSTPD (F15, F17), 16(R0)
+	zip2d(8,8,14)
+	zip2d(14,15,17)
+	FSTPQ (F8, F14), 0(R1)
+	FSTPD (F12, F10), 0(R2)
+	FSTPD (F13, F5), 16(R2)
+	zip2d(8,12,10)
+	FMOVQ 64(R19), F10
+	orn(10,10,0)
+	zip2d(5,13,5)
+	zip1(12,16,18)
+	FSTPQ (F8, F5), 0(R3)
+	zip1(4,21,9)
+	zip2(5,16,18)
+	zip2(8,21,9)
+	zip1(13,6,11)
+	zip1(14,19,9)
+	zip2(6,6,11)
+	zip2(9,19,9)
+	smax(7,10,7)
+	zip2d(10,12,4)
+	zip2d(11,13,14)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F4), 0(R0)
+	FSTPD (F13, F14), 16(R0)
+	zip2d(4,5,8)
+	zip2d(12,6,9)
+	FSTPQ (F10, F11), 0(R1)
+	FSTPD (F5, F8), 0(R2)
+	FSTPD (F6, F9), 16(R2)
+	FSTPQ (F4, F12), 0(R3)
+	FMOVQ 4864(R19), F4
+	bit(4,1,0)
+	FMOVQ F4, 4864(R19)
+	FMOVQ 4928(R19), F1
+	bit(1,2,0)
+	FMOVQ F1, 4928(R19)
+	FMOVQ 4992(R19), F1
+	bit(1,3,0)
+	FMOVQ F1, 4992(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 14016(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 14016(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 8128(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 8128(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 11072(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 11072(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -52996,19 +54519,19 @@ TEXT ·StoreSlidersNEON(SB), 0, $280-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:
@@ -54708,7 +56231,7 @@ TEXT ·PrepareDistancesNEON(SB), 0, $232-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -56124,16 +57647,16 @@ TEXT ·SolveDistancesNEON(SB), 0, $360-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -57398,13 +58921,13 @@ TEXT ·RelaxDistancesNEON(SB), 0, $664-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -58885,26 +60408,27 @@ SPLAT(strikeDistancesConstants,96,0xda24260)
 SPLAT(strikeDistancesConstants,112,0x1e3ce508)
 SPLAT(strikeDistancesConstants,128,0x3f4ccccd)
 GLOBL strikeDistancesConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeDistancesNEON(SB), 0, $872-48
+TEXT ·StrikeDistancesNEON(SB), 0, $824-56
 	MOVD count+0(FP), R23
 	MOVD $strikeDistancesConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -58916,7 +60440,7 @@ next:
 	FMOVQ 0(R19), F0
 	movi0(1)
 	smax(0,0,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,0,0)
 	ADD R0<<4, R16, R0
 	smov(1,0,1)
@@ -58931,7 +60455,7 @@ next:
 	FMOVQ 0(R3), F5
 	FMOVQ 64(R19), F0
 	smax(0,0,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,0,0)
 	ADD R0<<4, R16, R0
 	smov(1,0,1)
@@ -58950,7 +60474,7 @@ next:
 	FMOVQ 16(R19), F10
 	and16b(10,10,0)
 	smax(10,10,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,10,0)
 	ADD R0<<4, R16, R0
 	smov(1,10,1)
@@ -58963,116 +60487,130 @@ next:
 	FMOVQ 0(R1), F12
 	FMOVQ 0(R2), F13
 	FMOVQ 0(R3), F14
-	zip1(10,2,3)
-	zip2(2,2,3)
-	zip1(3,4,5)
-	zip2(4,4,5)
-	zip1d(5,10,3)
-	zip2d(3,10,3)
-	zip1d(10,2,4)
-	zip2d(2,2,4)
-	zip1(4,6,7)
-	zip2(6,6,7)
-	zip1(7,8,9)
-	zip2(8,8,9)
-	zip1d(9,4,7)
-	zip2d(4,4,7)
-	zip1d(7,6,8)
-	zip2d(6,6,8)
-	cmgt(8,5,9)
-	bit(9,5,8)
-	bit(4,3,8)
-	bit(7,10,8)
-	FMOVQ 80(R19), F3
-	and16b(3,3,0)
-	bsl(8,2,6)
-	smax(2,3,1)
-	MOVD activities+24(FP), R16
-	smov(0,2,0)
+	FMOVQ 80(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
+	MOVD activities+32(FP), R16
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F10
-	FMOVQ 64(R24), F2
-	add4s(9,9,2)
-	FMOVQ 48(RSP), F15
-	cmgt(9,9,15)
-	FMOVQ 64(RSP), F16
-	fcmge(17,4,16)
-	and16b(9,9,17)
-	zip1(17,11,12)
+	FMOVQ 0(R0), F15
+	FMOVQ 0(R1), F16
+	FMOVQ 0(R2), F17
+	FMOVQ 0(R3), F18
+	zip1(10,11,12)
+	zip1(19,13,14)
+	zip1(20,15,16)
+	zip1(21,17,18)
+	zip1(22,2,3)
+	zip1(23,4,5)
+	zip1(24,6,7)
+	zip2(2,2,3)
+	zip1(3,8,9)
+	zip2(4,4,5)
+	zip1d(5,10,19)
+	zip2(6,6,7)
+	zip1d(7,20,21)
+	zip2(8,8,9)
+	zip1d(9,22,23)
+	zip2d(22,22,23)
+	zip1d(23,24,3)
+	zip2d(3,24,3)
+	cmgt(24,5,7)
 	zip2(11,11,12)
-	zip1(12,13,14)
+	cmgt(12,9,23)
+	bit(23,9,12)
+	zip2d(9,10,19)
+	zip2d(10,20,21)
+	bit(7,5,24)
+	FMOVQ 64(R24), F5
+	add4s(7,7,5)
+	add4s(19,23,5)
+	bit(10,9,24)
+	FMOVQ 48(RSP), F9
+	cmgt(7,7,9)
+	FMOVQ 64(RSP), F20
+	fcmge(21,10,20)
+	bit(3,22,12)
+	cmgt(19,19,9)
+	fcmge(20,3,20)
 	zip2(13,13,14)
-	zip1d(14,17,12)
-	zip2d(12,17,12)
+	zip2(14,15,16)
+	zip2(15,17,18)
+	and16b(7,7,21)
+	zip1d(16,2,4)
+	zip2d(2,2,4)
+	zip1d(4,6,8)
+	zip2d(6,6,8)
+	and16b(8,19,20)
 	zip1d(17,11,13)
 	zip2d(11,11,13)
-	zip1(13,3,5)
-	zip2(3,3,5)
-	zip1(5,6,10)
-	zip2(6,6,10)
-	zip1d(10,13,5)
-	zip2d(5,13,5)
-	zip1d(13,3,6)
-	zip2d(3,3,6)
-	cmgt(6,14,10)
-	bit(10,14,6)
-	bit(5,12,6)
-	bit(13,17,6)
-	add4s(10,10,2)
-	cmgt(10,10,15)
-	fcmge(12,5,16)
-	bsl(6,11,3)
-	and16b(3,10,12)
-	and16b(0,0,3)
-	orr(3,9,0)
-	umaxp(3,3,3)
-	FMOVD F3, R16
+	zip1d(13,14,15)
+	zip2d(14,14,15)
+	and16b(0,0,7)
+	bit(4,16,12)
+	bsl(12,2,6)
+	bit(13,17,24)
+	bsl(24,11,14)
+	orr(2,8,0)
+	umaxp(2,2,2)
+	FMOVD F2, R16
 	CBZ R16, end2_120
-	FMOVQ 0(R19), F3
-	and16b(10,3,9)
-	smax(10,10,1)
-	MOVD velocities+16(FP), R16
-	smov(0,10,0)
+	FMOVQ 14016(R19), F2
+	FMOVQ 0(R19), F6
+	and16b(7,6,8)
+	smax(7,7,1)
+	MOVD velocities+24(FP), R16
+	smov(0,7,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,7,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,7,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,7,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F12)
-	FLDPQ 0(R1), (F14, F16)
+	FLDPQ 0(R0), (F11, F14)
+	FLDPQ 0(R1), (F15, F16)
 	FLDPQ 0(R2), (F17, F18)
 	FLDPQ 0(R3), (F19, F20)
+	FMOVQ 64(R19), F7
+	and16b(21,7,8)
+	smax(21,21,1)
+	MOVD velocities+24(FP), R16
+	smov(0,21,0)
+	ADD R0<<5, R16, R0
+	smov(1,21,1)
+	ADD R1<<5, R16, R1
+	smov(2,21,2)
+	ADD R2<<5, R16, R2
+	smov(3,21,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F22, F23)
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 0(R2), (F27, F28)
+	FLDPQ 0(R3), (F29, F30)
 	FMOVQ F1, 144(RSP)
-	FMOVQ F1, 160(RSP)
-	zip1(10,11,14)
-	zip2(11,11,14)
-	zip1(14,17,19)
+	zip1(21,11,15)
+	zip2(11,11,15)
+	zip1(15,17,19)
 	zip2(17,17,19)
 	zip1d(11,11,17)
-	zip1d(17,10,14)
-	zip2d(10,10,14)
-	zip1(14,12,16)
-	zip2(12,12,16)
+	FMOVQ 16(R19), F17
+	and16b(19,17,0)
+	smax(19,19,1)
+	zip1d(31,21,15)
+	zip2d(15,21,15)
+	zip1(21,14,16)
+	zip2(14,14,16)
 	zip1(16,18,20)
 	zip2(18,18,20)
-	zip1d(12,12,18)
-	zip1d(18,14,16)
-	zip2d(14,14,16)
-	FMOVQ 64(R19), F16
-	and16b(19,16,9)
-	smax(19,19,1)
-	MOVD velocities+16(FP), R16
+	zip1d(14,14,18)
+	MOVD velocities+24(FP), R16
 	smov(0,19,0)
 	ADD R0<<5, R16, R0
 	smov(1,19,1)
@@ -59081,777 +60619,782 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,19,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F20, F21)
-	FLDPQ 0(R1), (F22, F23)
-	FLDPQ 0(R2), (F24, F25)
-	FLDPQ 0(R3), (F26, F27)
-	zip1(19,20,22)
-	zip2(20,20,22)
-	zip1(22,24,26)
-	zip2(24,24,26)
-	zip1d(20,20,24)
-	zip1d(24,19,22)
-	zip2d(19,19,22)
-	zip1(22,21,23)
-	zip2(21,21,23)
-	zip1(23,25,27)
-	zip2(25,25,27)
-	zip1d(21,21,25)
-	zip1d(25,22,23)
-	zip2d(22,22,23)
-	FMOVQ 12608(R19), F23
-	fmul(26,24,23)
-	FMOVQ 12672(R19), F27
-	fmul(28,19,27)
-	fadd(26,26,28)
-	FMOVQ 12736(R19), F28
-	fmul(29,20,28)
-	fadd(26,26,29)
-	fmul(23,17,23)
-	fmul(27,10,27)
-	fadd(23,23,27)
-	fmul(27,11,28)
-	fadd(23,23,27)
-	fsub(23,26,23)
-	FMOVQ 13184(R19), F26
-	fmul(26,25,26)
-	FMOVQ 13248(R19), F27
-	fmul(27,22,27)
-	fadd(26,26,27)
-	FMOVQ 13312(R19), F27
-	fmul(27,21,27)
-	fadd(26,26,27)
-	FMOVQ 12992(R19), F27
-	fmul(27,18,27)
-	FMOVQ 13056(R19), F28
-	fmul(28,14,28)
-	fadd(27,27,28)
-	FMOVQ 13120(R19), F28
-	fmul(28,12,28)
-	fadd(27,27,28)
-	fsub(26,26,27)
-	fadd(23,23,26)
-	FMOVQ 14272(R19), F26
-	FMOVQ 48(R24), F27
-	cmeq(26,26,27)
-	and16b(26,9,26)
-	FMOVQ 16(R19), F28
-	and16b(29,28,0)
-	smax(29,29,1)
-	MOVD velocities+16(FP), R16
-	smov(0,29,0)
-	ADD R0<<5, R16, R0
-	smov(1,29,1)
-	ADD R1<<5, R16, R1
-	smov(2,29,2)
-	ADD R2<<5, R16, R2
-	smov(3,29,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F30, F31)
-	FMOVQ 0(R1), F15
-	FMOVQ F6, 240(RSP)
-	FMOVQ 16(R1), F6
-	FMOVQ F5, 256(RSP)
-	FMOVQ 0(R2), F5
-	FMOVQ F8, 272(RSP)
-	FMOVQ 16(R2), F8
-	FMOVQ F4, 288(RSP)
-	FMOVQ 0(R3), F4
+	FLDPQ 0(R0), (F18, F20)
+	FMOVQ 0(R1), F9
+	FMOVQ F24, 240(RSP)
+	FMOVQ 16(R1), F24
+	FMOVQ F10, 256(RSP)
+	FMOVQ 0(R2), F10
+	FMOVQ F12, 272(RSP)
+	FMOVQ 16(R2), F12
+	FMOVQ F3, 288(RSP)
+	FMOVQ 0(R3), F3
 	FMOVQ F13, 304(RSP)
 	FMOVQ 16(R3), F13
-	zip1(29,30,15)
-	zip2(15,30,15)
-	zip1(30,5,4)
-	zip2(4,5,4)
-	zip1d(4,15,4)
-	zip1d(5,29,30)
-	zip2d(15,29,30)
-	zip1(29,31,6)
-	zip2(6,31,6)
-	zip1(30,8,13)
-	zip2(8,8,13)
-	zip1d(6,6,8)
-	zip1d(8,29,30)
-	zip2d(13,29,30)
-	FMOVQ 80(R19), F29
-	and16b(30,29,0)
-	smax(30,30,1)
-	MOVD velocities+16(FP), R16
-	smov(0,30,0)
+	zip1d(19,21,16)
+	zip2d(16,21,16)
+	zip1(21,22,25)
+	zip2(22,22,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(22,22,27)
+	zip1d(27,21,25)
+	zip2d(21,21,25)
+	zip1(25,23,26)
+	zip2(23,23,26)
+	zip1(26,28,30)
+	zip2(28,28,30)
+	zip1d(23,23,28)
+	zip1d(28,25,26)
+	zip2d(25,25,26)
+	FMOVQ 6080(R19), F26
+	fcmgt0(29,26)
+	FMOVQ 14032(R19), F30
+	FMOVQ 512(R20), F17
+	FMOVQ F4, 320(RSP)
+	orr(4,29,29)
+	bsl(4,2,17)
+	FMOVQ 14016(R19), F7
+	bit(7,4,8)
+	FMOVQ F7, 14016(R19)
+	bit(2,17,29)
+	FMOVQ 512(R20), F4
+	bit(4,2,8)
+	FMOVQ F4, 512(R20)
+	FMOVQ 12608(R19), F2
+	fmul(4,27,2)
+	FMOVQ 12672(R19), F7
+	fmul(17,21,7)
+	fadd(4,4,17)
+	FMOVQ 12736(R19), F17
+	fmul(6,22,17)
+	fadd(4,4,6)
+	fmul(2,31,2)
+	fmul(6,15,7)
+	fadd(2,2,6)
+	fmul(6,11,17)
+	fadd(2,2,6)
+	fsub(2,4,2)
+	FMOVQ 13184(R19), F4
+	fmul(4,28,4)
+	FMOVQ 13248(R19), F6
+	fmul(6,25,6)
+	fadd(4,4,6)
+	FMOVQ 13312(R19), F6
+	fmul(6,23,6)
+	fadd(4,4,6)
+	FMOVQ 12992(R19), F6
+	fmul(6,19,6)
+	FMOVQ 13056(R19), F7
+	fmul(7,16,7)
+	fadd(6,6,7)
+	FMOVQ 13120(R19), F7
+	fmul(7,14,7)
+	fadd(6,6,7)
+	fsub(4,4,6)
+	fadd(2,2,4)
+	FMOVQ F1, 160(RSP)
+	FMOVQ 14272(R19), F4
+	FMOVQ 48(R24), F6
+	cmeq(4,4,6)
+	and16b(4,8,4)
+	zip1(7,18,9)
+	zip2(9,18,9)
+	zip1(17,10,3)
+	zip2(3,10,3)
+	zip1d(3,9,3)
+	zip1d(9,7,17)
+	zip2d(7,7,17)
+	zip1(10,20,24)
+	zip2(17,20,24)
+	zip1(18,12,13)
+	zip2(12,12,13)
+	zip1d(12,17,12)
+	zip1d(13,10,18)
+	zip2d(10,10,18)
+	FMOVQ 80(R19), F17
+	and16b(18,17,0)
+	smax(18,18,1)
+	MOVD velocities+24(FP), R16
+	smov(0,18,0)
 	ADD R0<<5, R16, R0
-	smov(1,30,1)
+	smov(1,18,1)
 	ADD R1<<5, R16, R1
-	smov(2,30,2)
+	smov(2,18,2)
 	ADD R2<<5, R16, R2
-	smov(3,30,3)
+	smov(3,18,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F31
-	FMOVQ F7, 320(RSP)
-	FMOVQ 16(R0), F7
-	FLDPQ 0(R1), (F29, F28)
-	FLDPQ 0(R2), (F16, F3)
-	FMOVQ F21, 336(RSP)
-	FMOVQ 0(R3), F21
-	FMOVQ F22, 352(RSP)
-	FMOVQ 16(R3), F22
-	zip1(30,31,29)
-	zip2(29,31,29)
-	zip1(31,16,21)
-	zip2(16,16,21)
-	zip1d(16,29,16)
-	zip1d(21,30,31)
-	zip2d(29,30,31)
-	zip1(30,7,28)
-	zip2(7,7,28)
-	zip1(28,3,22)
-	zip2(3,3,22)
-	zip1d(3,7,3)
-	zip1d(7,30,28)
-	zip2d(22,30,28)
-	FMOVQ 12624(R19), F28
-	fmul(30,21,28)
-	FMOVQ 12688(R19), F31
-	FMOVQ F29, 368(RSP)
-	fmul(29,29,31)
-	fadd(29,30,29)
+	FLDPQ 0(R0), (F20, F24)
+	FMOVQ 0(R1), F17
+	FMOVQ F23, 336(RSP)
+	FMOVQ 16(R1), F23
+	FMOVQ F25, 352(RSP)
+	FMOVQ 0(R2), F25
+	FMOVQ F28, 368(RSP)
+	FMOVQ 16(R2), F28
+	FMOVQ F14, 384(RSP)
+	FMOVQ 0(R3), F14
+	FMOVQ F16, 400(RSP)
+	FMOVQ 16(R3), F16
+	zip1(18,20,17)
+	zip2(17,20,17)
+	zip1(20,25,14)
+	zip2(14,25,14)
+	zip1d(14,17,14)
+	zip1d(17,18,20)
+	zip2d(18,18,20)
+	zip1(20,24,23)
+	zip2(23,24,23)
+	zip1(24,28,16)
+	zip2(16,28,16)
+	zip1d(16,23,16)
+	zip1d(23,20,24)
+	zip2d(20,20,24)
+	FMOVQ 6096(R19), F24
+	fcmgt0(25,24)
+	FMOVQ 528(R20), F28
+	FMOVQ F19, 416(RSP)
+	orr(19,25,25)
+	bsl(19,30,28)
+	FMOVQ F22, 432(RSP)
+	FMOVQ 14032(R19), F22
+	bit(22,19,0)
+	FMOVQ F22, 14032(R19)
+	bit(30,28,25)
+	FMOVQ 528(R20), F19
+	bit(19,30,0)
+	FMOVQ F19, 528(R20)
+	FMOVQ 12624(R19), F19
+	fmul(22,17,19)
+	FMOVQ 12688(R19), F28
+	fmul(30,18,28)
+	fadd(22,22,30)
 	FMOVQ 12752(R19), F30
-	FMOVQ F16, 384(RSP)
-	fmul(16,16,30)
-	fadd(16,29,16)
-	fmul(28,5,28)
-	fmul(29,15,31)
-	fadd(28,28,29)
-	fmul(29,4,30)
-	fadd(28,28,29)
-	fsub(16,16,28)
-	FMOVQ 13200(R19), F28
-	fmul(28,7,28)
-	FMOVQ 13264(R19), F29
-	fmul(29,22,29)
-	fadd(28,28,29)
-	FMOVQ 13328(R19), F29
-	fmul(29,3,29)
-	fadd(28,28,29)
-	FMOVQ 13008(R19), F29
-	fmul(29,8,29)
-	FMOVQ 13072(R19), F30
-	fmul(30,13,30)
-	fadd(29,29,30)
-	FMOVQ 13136(R19), F30
-	fmul(30,6,30)
-	fadd(29,29,30)
-	fsub(28,28,29)
-	fadd(16,16,28)
-	FMOVQ 14288(R19), F28
-	cmeq(28,28,27)
-	and16b(28,0,28)
-	FSTPQ (F0, F3), 400(RSP)
-	FSTPQ (F4, F5), 432(RSP)
-	FSTPQ (F6, F7), 464(RSP)
-	FSTPQ (F8, F9), 496(RSP)
-	FSTPQ (F10, F11), 528(RSP)
-	FSTPQ (F12, F13), 560(RSP)
-	FSTPQ (F14, F15), 592(RSP)
-	FSTPQ (F16, F17), 624(RSP)
-	FSTPQ (F18, F19), 656(RSP)
-	FSTPQ (F20, F21), 688(RSP)
-	FSTPQ (F22, F23), 720(RSP)
-	FSTPQ (F24, F25), 752(RSP)
-	orr(29,26,28)
-	umaxp(29,29,29)
-	FMOVD F29, R16
-	CBZ R16, end2_332
-	FMOVQ 6080(R19), F29
-	fcmgt0(29,29)
-	FMOVQ 14016(R19), F30
-	and16b(31,30,29)
-	fsub(30,30,31)
-	FMOVQ 14080(R19), F3
-	fadd(3,30,3)
-	FMOVQ 14144(R19), F30
-	fadd(3,3,30)
-	FMOVQ 14208(R19), F30
-	fadd(3,3,30)
-	FMOVQ 13760(R19), F30
+	FMOVQ F14, 448(RSP)
+	fmul(14,14,30)
+	fadd(14,22,14)
+	fmul(19,9,19)
+	fmul(22,7,28)
+	fadd(19,19,22)
 	fmul(22,3,30)
-	fsub(22,23,22)
-	FMOVQ 96(R24), F7
-	fcmgt(6,30,7)
-	FMOVQ 14656(R19), F13
-	fmul(8,30,13)
-	FMOVQ 80(R24), F21
-	fadd(8,8,21)
-	fdiv(8,21,8)
-	fmul(4,30,8)
-	FMOVQ 14592(R19), F15
-	fsub(5,22,15)
-	fmul(5,5,8)
-	fadd(5,15,5)
-	fdiv(25,21,4)
-	fcmgt(12,4,7)
-	and16b(12,25,12)
-	FMOVQ 6096(R19), F25
-	fcmgt0(25,25)
-	FMOVQ 14032(R19), F14
-	and16b(18,14,25)
-	fsub(14,14,18)
-	FMOVQ 14096(R19), F20
-	fadd(14,14,20)
-	FMOVQ 14160(R19), F20
-	fadd(14,14,20)
-	FMOVQ 14224(R19), F20
-	fadd(14,14,20)
-	FMOVQ 13776(R19), F20
-	fmul(19,14,20)
-	fsub(19,16,19)
-	fcmgt(24,20,7)
-	FMOVQ 14672(R19), F11
-	fmul(10,20,11)
-	fadd(10,10,21)
-	fdiv(10,21,10)
-	fmul(17,20,10)
-	FMOVQ 14608(R19), F16
-	fsub(23,19,16)
-	fmul(23,23,10)
-	fadd(23,16,23)
-	fdiv(0,21,17)
-	fcmgt(9,17,7)
-	and16b(0,0,9)
-	FMOVQ 14336(R19), F9
-	fabs(27,9)
-	FMOVQ 14976(R19), F20
-	FMOVQ 13824(R19), F11
-	fsub(20,20,11)
-	fabs(20,20)
-	FMOVQ 112(R24), F16
-	fmaxnm(20,20,16)
-	fdiv(20,27,20)
+	fadd(19,19,22)
+	fsub(14,14,19)
+	FMOVQ 13200(R19), F19
+	fmul(19,23,19)
+	FMOVQ 13264(R19), F22
+	fmul(22,20,22)
+	fadd(19,19,22)
+	FMOVQ 13328(R19), F22
+	fmul(22,16,22)
+	fadd(19,19,22)
+	FMOVQ 13008(R19), F22
+	fmul(22,13,22)
+	FMOVQ 13072(R19), F28
+	fmul(28,10,28)
+	fadd(22,22,28)
+	FMOVQ 13136(R19), F28
+	fmul(28,12,28)
+	fadd(22,22,28)
+	fsub(19,19,22)
+	fadd(14,14,19)
+	FMOVQ 14288(R19), F19
+	cmeq(19,19,6)
+	and16b(19,0,19)
+	FSTPQ (F0, F2), 464(RSP)
+	FSTPQ (F3, F7), 496(RSP)
+	FSTPQ (F8, F9), 528(RSP)
+	FSTPQ (F10, F11), 560(RSP)
+	FSTPQ (F12, F13), 592(RSP)
+	FSTPQ (F14, F15), 624(RSP)
+	FSTPQ (F16, F17), 656(RSP)
+	FSTPQ (F18, F20), 688(RSP)
+	FSTPQ (F21, F23), 720(RSP)
+	FSTPQ (F25, F27), 752(RSP)
+	FSTPQ (F29, F31), 784(RSP)
+	orr(22,4,19)
+	umaxp(22,22,22)
+	FMOVD F22, R16
+	CBZ R16, end2_363
+	FMOVQ 6080(R19), F22
+	fcmgt0(22,22)
+	FMOVQ 14016(R19), F28
+	and16b(30,28,22)
+	fsub(28,28,30)
+	FMOVQ 14080(R19), F16
+	fadd(16,28,16)
+	FMOVQ 14144(R19), F28
+	fadd(16,16,28)
+	FMOVQ 14208(R19), F28
+	fadd(16,16,28)
+	FMOVQ 13760(R19), F28
+	fmul(20,16,28)
+	fsub(20,2,20)
+	FMOVQ 96(R24), F23
+	fcmgt(12,28,23)
+	FMOVQ 14656(R19), F10
+	fmul(13,28,10)
+	FMOVQ 80(R24), F3
+	fadd(13,13,3)
+	fdiv(13,3,13)
+	fmul(18,28,13)
+	FMOVQ 14592(R19), F17
+	fsub(7,20,17)
+	fmul(7,7,13)
+	fadd(7,17,7)
+	fdiv(9,3,18)
+	fcmgt(21,18,23)
+	and16b(9,9,21)
+	FMOVQ 14336(R19), F21
+	fabs(27,21)
+	FMOVQ 14976(R19), F11
+	FMOVQ 13824(R19), F15
+	fsub(11,11,15)
+	fabs(11,11)
+	FMOVQ 112(R24), F31
+	fmaxnm(11,11,31)
+	fdiv(11,27,11)
 	FMOVQ 14848(R19), F27
-	cmeq(27,27,2)
-	FMOVQ F14, 784(RSP)
-	FMOVQ 15104(R19), F14
-	FMOVQ F28, 800(RSP)
-	fcmgt(28,20,14)
-	bsl(28,14,20)
-	bsl(27,14,28)
-	fmul(14,4,27)
-	FMOVQ 112(RSP), F20
-	FMOVQ 128(R24), F27
-	fmul(28,20,27)
-	FMOVQ F18, 816(RSP)
-	FMOVQ 96(RSP), F18
-	fdiv(28,18,28)
-	fmul(14,14,28)
-	FMOVQ 14400(R19), F28
-	FMOVQ F25, 832(RSP)
-	fcmgt(25,28,14)
-	bsl(25,28,14)
-	fcmgt(14,25,7)
-	bsl(14,25,7)
-	fdiv(14,9,14)
-	fadd(25,4,25)
-	FMOVQ 14464(R19), F28
-	fcmgt(30,14,28)
-	bsl(30,14,28)
-	FMOVQ 14528(R19), F14
-	FMOVQ F10, 848(RSP)
-	fcmgt(10,14,30)
-	bsl(10,30,14)
-	fmul(30,5,12)
-	fadd(10,30,10)
-	fneg(10,10)
-	FMOVQ 14720(R19), F30
-	FMOVQ F19, 864(RSP)
-	fcmgt(19,10,30)
-	bsl(19,10,30)
-	FMOVQ 14784(R19), F10
-	fcmgt(30,10,19)
-	bsl(30,19,10)
-	and16b(10,30,6)
-	fmul(4,10,4)
-	fsub(9,9,5)
-	fsub(4,9,4)
-	fdiv(9,21,25)
-	fcmgt(19,25,7)
-	and16b(9,9,19)
-	fmul(4,4,9)
-	FMOVQ 14352(R19), F9
-	fabs(19,9)
-	FMOVQ 14992(R19), F25
-	FMOVQ 13840(R19), F30
-	fsub(25,25,30)
-	fabs(25,25)
-	fmaxnm(16,25,16)
-	fdiv(16,19,16)
-	FMOVQ 14864(R19), F19
-	cmeq(2,19,2)
-	FMOVQ 15120(R19), F19
-	fcmgt(25,16,19)
-	bsl(25,19,16)
-	bsl(2,19,25)
-	fmul(2,17,2)
-	fmul(16,20,27)
-	fdiv(16,18,16)
-	fmul(2,2,16)
-	FMOVQ 14416(R19), F16
-	fcmgt(18,16,2)
-	bsl(18,16,2)
-	fcmgt(2,18,7)
-	bsl(2,18,7)
-	fdiv(2,9,2)
-	fadd(16,17,18)
-	FMOVQ 14480(R19), F18
-	fcmgt(19,2,18)
-	bsl(19,2,18)
-	FMOVQ 14544(R19), F2
-	fcmgt(20,2,19)
-	bsl(20,19,2)
-	fmul(19,23,0)
-	fadd(19,19,20)
-	fneg(19,19)
-	FMOVQ 14736(R19), F20
-	fcmgt(25,19,20)
-	bsl(25,19,20)
-	FMOVQ 14800(R19), F19
-	fcmgt(20,19,25)
-	bsl(20,25,19)
-	and16b(19,20,24)
-	fmul(17,19,17)
-	fsub(9,9,23)
-	fsub(9,9,17)
-	fdiv(17,21,16)
-	fcmgt(16,16,7)
-	and16b(16,17,16)
-	fmul(9,9,16)
-	fcmgt(16,4,28)
-	bsl(16,4,28)
-	fcmgt(4,14,16)
-	bsl(4,16,14)
-	and16b(4,4,6)
-	fadd(14,4,10)
-	FMOVQ 13888(R19), F16
-	fsub(17,11,16)
-	fcmgt0(20,17)
-	FMOVQ 13952(R19), F25
-	fcmgt(16,25,16)
-	and16b(20,20,16)
-	FMOVQ 128(RSP), F27
-	FMOVQ 80(RSP), F28
-	bsl(20,27,28)
-	fmul(17,17,20)
-	fneg(17,17)
-	fsub(20,17,22)
-	fmul(20,20,8)
-	fsub(20,20,20)
-	fcmgt(7,17,20)
-	bsl(7,20,17)
-	fmaxnm(7,7,1)
-	fsub(7,17,7)
-	fsub(7,7,5)
-	fmul(7,7,12)
-	fsub(11,25,11)
-	fcmgt0(17,11)
-	and16b(16,17,16)
-	bsl(16,27,28)
-	fmul(11,11,16)
-	fneg(11,11)
-	fadd(16,11,22)
-	fmul(16,16,8)
-	fsub(16,16,16)
-	fsub(15,15,22)
-	fmul(8,13,8)
-	fcmgt(13,11,16)
-	bsl(13,16,11)
+	cmeq(27,27,5)
+	FMOVQ 15104(R19), F24
+	fcmgt(26,11,24)
+	bsl(26,24,11)
+	bsl(27,24,26)
+	fmul(11,18,27)
+	FMOVQ 112(RSP), F24
+	FMOVQ 128(R24), F26
+	fmul(27,24,26)
+	FMOVQ 96(RSP), F2
+	fdiv(27,2,27)
+	fmul(11,11,27)
+	FMOVQ 14400(R19), F27
+	fcmgt(0,27,11)
+	bsl(0,27,11)
+	fcmgt(11,0,23)
+	bsl(11,0,23)
+	fdiv(11,21,11)
+	fadd(0,18,0)
+	FMOVQ 14464(R19), F27
+	fcmgt(25,11,27)
+	bsl(25,11,27)
+	FMOVQ 14528(R19), F11
+	fcmgt(8,11,25)
+	bsl(8,25,11)
+	fmul(25,7,9)
+	fadd(8,25,8)
+	fneg(8,8)
+	FMOVQ 14720(R19), F25
+	fcmgt(29,8,25)
+	bsl(29,8,25)
+	FMOVQ 14784(R19), F8
+	fcmgt(25,8,29)
+	bsl(25,29,8)
+	and16b(8,25,12)
+	fmul(18,8,18)
+	fsub(21,21,7)
+	fsub(18,21,18)
+	fdiv(21,3,0)
+	fcmgt(0,0,23)
+	and16b(0,21,0)
+	fmul(0,18,0)
+	fcmgt(18,0,27)
+	bsl(18,0,27)
+	fcmgt(0,11,18)
+	bsl(0,18,11)
+	and16b(0,0,12)
+	fadd(11,0,8)
+	FMOVQ 13888(R19), F18
+	fsub(21,15,18)
+	fcmgt0(25,21)
+	FMOVQ 13952(R19), F27
+	fcmgt(18,27,18)
+	and16b(25,25,18)
+	FMOVQ 128(RSP), F29
+	FMOVQ 80(RSP), F6
+	bsl(25,29,6)
+	fmul(21,21,25)
+	fneg(21,21)
+	fsub(25,21,20)
+	fmul(25,25,13)
+	fsub(25,25,25)
+	FMOVQ F19, 816(RSP)
+	fcmgt(19,21,25)
+	bsl(19,25,21)
+	fmaxnm(19,19,1)
+	fsub(19,21,19)
+	fsub(19,19,7)
+	fmul(19,19,9)
+	fsub(15,27,15)
+	fcmgt0(21,15)
+	and16b(18,21,18)
+	bsl(18,29,6)
+	fmul(15,15,18)
+	fneg(15,15)
+	fadd(18,15,20)
+	fmul(18,18,13)
+	fsub(18,18,18)
+	fsub(17,17,20)
+	fmul(10,10,13)
+	fcmgt(13,15,18)
+	bsl(13,18,15)
 	fmaxnm(13,13,1)
-	fsub(11,11,13)
-	fadd(5,11,5)
-	fmul(5,5,12)
-	fneg(5,5)
-	fcmgt(11,14,7)
-	bsl(11,14,7)
-	fcmgt(7,5,11)
-	bsl(7,11,5)
-	bsl(29,14,7)
-	fsub(5,29,14)
-	FMOVQ 13760(R19), F7
-	fmul(7,29,7)
-	fsub(7,15,7)
-	fmul(7,7,8)
-	and16b(6,7,6)
-	fadd(7,5,31)
-	FMOVQ 14016(R19), F8
-	bit(8,7,26)
-	FMOVQ F8, 14016(R19)
-	fadd(5,5,4)
-	FMOVQ 14080(R19), F7
-	bit(7,4,26)
-	FMOVQ F7, 14080(R19)
-	fadd(4,5,6)
-	FMOVQ 14144(R19), F5
-	bit(5,6,26)
-	FMOVQ F5, 14144(R19)
-	fadd(4,4,10)
-	fsub(3,4,3)
-	FMOVQ 14208(R19), F4
-	bit(4,10,26)
-	FMOVQ F4, 14208(R19)
-	FMOVQ 144(RSP), F4
-	bsl(26,3,4)
-	FMOVQ F26, 144(RSP)
-	fcmgt(3,9,18)
-	bsl(3,9,18)
-	fcmgt(4,2,3)
-	bsl(4,3,2)
-	and16b(2,4,24)
-	fadd(3,2,19)
+	fsub(13,15,13)
+	fadd(7,13,7)
+	fmul(7,7,9)
+	fneg(7,7)
+	fcmgt(9,11,19)
+	bsl(9,11,19)
+	fcmgt(13,7,9)
+	bsl(13,9,7)
+	bsl(22,11,13)
+	fsub(7,22,11)
+	fmul(9,22,28)
+	fsub(9,17,9)
+	fmul(9,9,10)
+	and16b(9,9,12)
+	fadd(10,7,30)
+	FMOVQ 14016(R19), F11
+	bit(11,10,4)
+	FMOVQ F11, 14016(R19)
+	FMOVQ 6096(R19), F10
+	fcmgt0(10,10)
+	FMOVQ 14032(R19), F11
+	and16b(12,11,10)
+	fsub(11,11,12)
+	FMOVQ 14096(R19), F13
+	fadd(11,11,13)
+	FMOVQ 14160(R19), F13
+	fadd(11,11,13)
+	FMOVQ 14224(R19), F13
+	fadd(11,11,13)
+	FMOVQ 13776(R19), F13
+	fmul(15,11,13)
+	fsub(15,14,15)
+	fcmgt(17,13,23)
+	FMOVQ 14672(R19), F18
+	fmul(19,13,18)
+	fadd(19,19,3)
+	fdiv(19,3,19)
+	fmul(20,13,19)
+	FMOVQ 14608(R19), F21
+	fsub(22,15,21)
+	fmul(22,22,19)
+	fadd(22,21,22)
+	fdiv(25,3,20)
+	fcmgt(27,20,23)
+	and16b(25,25,27)
+	FMOVQ 14352(R19), F27
+	fabs(28,27)
+	FMOVQ 14992(R19), F30
+	FMOVQ 13840(R19), F14
+	fsub(30,30,14)
+	fabs(30,30)
+	fmaxnm(30,30,31)
+	fdiv(28,28,30)
+	FMOVQ 14864(R19), F30
+	cmeq(5,30,5)
+	FMOVQ 15120(R19), F30
+	fcmgt(31,28,30)
+	bsl(31,30,28)
+	bsl(5,30,31)
+	fmul(5,20,5)
+	fmul(24,24,26)
+	fdiv(2,2,24)
+	fmul(2,5,2)
+	FMOVQ 14416(R19), F5
+	fcmgt(24,5,2)
+	bsl(24,5,2)
+	fcmgt(2,24,23)
+	bsl(2,24,23)
+	fdiv(2,27,2)
+	fadd(5,20,24)
+	FMOVQ 14480(R19), F24
+	fcmgt(26,2,24)
+	bsl(26,2,24)
+	FMOVQ 14544(R19), F2
+	fcmgt(28,2,26)
+	bsl(28,26,2)
+	fmul(26,22,25)
+	fadd(26,26,28)
+	fneg(26,26)
+	FMOVQ 14736(R19), F28
+	fcmgt(30,26,28)
+	bsl(30,26,28)
+	FMOVQ 14800(R19), F26
+	fcmgt(28,26,30)
+	bsl(28,30,26)
+	and16b(26,28,17)
+	fmul(20,26,20)
+	fsub(27,27,22)
+	fsub(20,27,20)
+	fadd(7,7,0)
+	FMOVQ 14080(R19), F27
+	bit(27,0,4)
+	FMOVQ F27, 14080(R19)
+	fadd(0,7,9)
+	FMOVQ 14144(R19), F7
+	bit(7,9,4)
+	FMOVQ F7, 14144(R19)
+	fadd(0,0,8)
+	fsub(0,0,16)
+	FMOVQ 14208(R19), F7
+	bit(7,8,4)
+	FMOVQ F7, 14208(R19)
+	FMOVQ 144(RSP), F7
+	bsl(4,0,7)
+	FMOVQ F4, 144(RSP)
+	fdiv(0,3,5)
+	fcmgt(4,5,23)
+	and16b(0,0,4)
+	fmul(0,20,0)
+	fcmgt(4,0,24)
+	bsl(4,0,24)
+	fcmgt(0,2,4)
+	bsl(0,4,2)
+	and16b(0,0,17)
+	fadd(2,0,26)
 	FMOVQ 13904(R19), F4
-	fsub(5,30,4)
-	fcmgt0(6,5)
-	FMOVQ 13968(R19), F7
-	fcmgt(4,7,4)
-	and16b(6,6,4)
-	bsl(6,27,28)
-	fmul(5,5,6)
+	fsub(5,14,4)
+	fcmgt0(7,5)
+	FMOVQ 13968(R19), F8
+	fcmgt(4,8,4)
+	and16b(7,7,4)
+	bsl(7,29,6)
+	fmul(5,5,7)
 	fneg(5,5)
-	FMOVQ 864(RSP), F6
-	fsub(8,5,6)
-	FMOVQ 848(RSP), F9
-	fmul(8,8,9)
-	fsub(8,8,8)
-	fcmgt(10,5,8)
-	bsl(10,8,5)
-	fmaxnm(8,10,1)
-	fsub(5,5,8)
-	fsub(5,5,23)
-	fmul(5,5,0)
-	fsub(7,7,30)
+	fsub(7,5,15)
+	fmul(7,7,19)
+	fsub(7,7,7)
+	fcmgt(9,5,7)
+	bsl(9,7,5)
+	fmaxnm(7,9,1)
+	fsub(5,5,7)
+	fsub(5,5,22)
+	fmul(5,5,25)
+	fsub(7,8,14)
 	fcmgt0(8,7)
 	and16b(4,8,4)
-	bsl(4,27,28)
+	bsl(4,29,6)
 	fmul(4,7,4)
 	fneg(4,4)
-	fadd(7,4,6)
-	fmul(7,7,9)
+	fadd(7,4,15)
+	fmul(7,7,19)
 	fsub(7,7,7)
-	FMOVQ 14608(R19), F8
-	fsub(6,8,6)
-	FMOVQ 14672(R19), F8
-	fmul(8,8,9)
-	fcmgt(9,4,7)
-	bsl(9,7,4)
-	fmaxnm(7,9,1)
+	fsub(8,21,15)
+	fmul(9,18,19)
+	fcmgt(14,4,7)
+	bsl(14,7,4)
+	fmaxnm(7,14,1)
 	fsub(4,4,7)
-	fadd(4,4,23)
-	fmul(0,4,0)
-	fneg(0,0)
-	fcmgt(4,3,5)
-	bsl(4,3,5)
-	fcmgt(5,0,4)
-	bsl(5,4,0)
-	FMOVQ 832(RSP), F0
-	bsl(0,3,5)
-	fsub(3,0,3)
-	FMOVQ 13776(R19), F4
-	fmul(0,0,4)
-	fsub(0,6,0)
-	fmul(0,0,8)
-	and16b(0,0,24)
-	FMOVQ 816(RSP), F4
-	fadd(4,3,4)
-	FMOVQ 800(RSP), F5
-	FMOVQ 14032(R19), F6
-	bit(6,4,5)
-	FMOVQ F6, 14032(R19)
-	fadd(3,3,2)
-	FMOVQ 14096(R19), F4
-	bit(4,2,5)
-	FMOVQ F4, 14096(R19)
-	fadd(2,3,0)
-	FMOVQ 14160(R19), F3
-	bit(3,0,5)
-	FMOVQ F3, 14160(R19)
-	fadd(0,2,19)
-	FMOVQ 784(RSP), F2
-	fsub(0,0,2)
+	fadd(4,4,22)
+	fmul(4,4,25)
+	fneg(4,4)
+	fcmgt(7,2,5)
+	bsl(7,2,5)
+	fcmgt(5,4,7)
+	bsl(5,7,4)
+	bsl(10,2,5)
+	fsub(2,10,2)
+	fmul(4,10,13)
+	fsub(4,8,4)
+	fmul(4,4,9)
+	and16b(4,4,17)
+	fadd(5,2,12)
+	FMOVQ 816(RSP), F7
+	FMOVQ 14032(R19), F8
+	bit(8,5,7)
+	FMOVQ F8, 14032(R19)
+	fadd(2,2,0)
+	FMOVQ 14096(R19), F5
+	bit(5,0,7)
+	FMOVQ F5, 14096(R19)
+	fadd(0,2,4)
+	FMOVQ 14160(R19), F2
+	bit(2,4,7)
+	FMOVQ F2, 14160(R19)
+	fadd(0,0,26)
+	fsub(0,0,11)
 	FMOVQ 14224(R19), F2
-	bit(2,19,5)
+	bit(2,26,7)
 	FMOVQ F2, 14224(R19)
 	FMOVQ 160(RSP), F2
-	bsl(5,0,2)
-	FMOVQ F5, 160(RSP)
-end2_332:
+	bsl(7,0,2)
+	FMOVQ F7, 160(RSP)
+end2_363:
 	FMOVQ 14272(R19), F0
 	FMOVQ 48(R24), F2
 	cmeq(0,0,2)
 	mvn(0,0)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(0,0,4)
-	FMOVQ 512(RSP), F5
-	and16b(0,5,0)
-	FMOVQ 14288(R19), F6
-	cmeq(2,6,2)
+	FMOVQ 784(RSP), F3
+	orr(0,0,3)
+	FMOVQ 528(RSP), F4
+	and16b(0,4,0)
+	FMOVQ 14288(R19), F5
+	cmeq(2,5,2)
 	mvn(2,2)
-	FMOVQ 6096(R19), F6
-	fcmgt0(7,6)
-	orr(2,2,7)
-	FMOVQ 400(RSP), F8
-	and16b(2,8,2)
-	orr(9,0,2)
-	umaxp(9,9,9)
-	FMOVD F9, R16
-	CBZ R16, end2_684
-	FMOVQ 14016(R19), F9
-	FMOVQ 14032(R19), F10
-	FMOVQ 144(RSP), F11
-	FMOVQ 13760(R19), F12
-	fmul(13,11,12)
-	FMOVQ 736(RSP), F14
-	fadd(13,14,13)
-	FMOVQ 6016(R19), F14
-	FMOVQ 80(RSP), F15
-	bif(14,15,4)
-	FMOVQ 80(R24), F16
-	bsl(4,3,16)
-	FMOVQ 13760(R19), F3
-	FMOVQ 6144(R19), F17
-	fadd(3,3,17)
-	fdiv(18,16,3)
-	FMOVQ 96(R24), F19
-	fcmgt(3,3,19)
-	and16b(3,18,3)
-	FMOVQ 13824(R19), F18
-	FMOVQ 13888(R19), F20
-	fsub(21,18,20)
-	fcmgt0(22,21)
-	FMOVQ 13952(R19), F23
-	fcmgt(20,23,20)
-	and16b(22,22,20)
-	FMOVQ 128(RSP), F24
-	bsl(22,24,14)
-	fmul(21,21,22)
-	fadd(21,13,21)
-	fmul(22,17,9)
-	fadd(21,21,22)
-	fmul(21,21,3)
-	fsub(21,9,21)
-	fmul(21,21,4)
-	fmaxnm(21,21,1)
-	fsub(18,23,18)
-	fneg(22,9)
-	fcmgt0(23,18)
-	and16b(20,23,20)
-	bsl(20,24,14)
-	fmul(14,18,20)
-	fsub(13,14,13)
-	fmul(14,17,22)
-	fadd(13,13,14)
-	fmul(3,13,3)
-	fsub(3,22,3)
-	fmul(3,3,4)
+	FMOVQ 752(RSP), F5
+	orr(2,2,5)
+	FMOVQ 464(RSP), F6
+	and16b(2,6,2)
+	orr(7,0,2)
+	umaxp(7,7,7)
+	FMOVD F7, R16
+	CBZ R16, end2_698
+	FMOVQ 14016(R19), F7
+	FMOVQ 14032(R19), F8
+	FMOVQ 144(RSP), F9
+	FMOVQ 13760(R19), F10
+	fmul(11,9,10)
+	FMOVQ 480(RSP), F12
+	fadd(11,12,11)
+	FMOVQ 6016(R19), F12
+	FMOVQ 80(RSP), F13
+	bif(12,13,3)
+	FMOVQ 6080(R19), F14
+	FMOVQ 80(R24), F15
+	bsl(3,14,15)
+	FMOVQ 13760(R19), F14
+	FMOVQ 6144(R19), F16
+	fadd(14,14,16)
+	fdiv(17,15,14)
+	FMOVQ 96(R24), F18
+	fcmgt(14,14,18)
+	and16b(14,17,14)
+	FMOVQ 13824(R19), F17
+	FMOVQ 13888(R19), F19
+	fsub(20,17,19)
+	fcmgt0(21,20)
+	FMOVQ 13952(R19), F22
+	fcmgt(19,22,19)
+	and16b(21,21,19)
+	FMOVQ 128(RSP), F23
+	bsl(21,23,12)
+	fmul(20,20,21)
+	fadd(20,11,20)
+	fmul(21,16,7)
+	fadd(20,20,21)
+	fmul(20,20,14)
+	fsub(20,7,20)
+	fmul(20,20,3)
+	fmaxnm(20,20,1)
+	fsub(17,22,17)
+	fneg(21,7)
+	fcmgt0(22,17)
+	and16b(19,22,19)
+	bsl(19,23,12)
+	fmul(12,17,19)
+	fsub(11,12,11)
+	fmul(12,16,21)
+	fadd(11,11,12)
+	fmul(11,11,14)
+	fsub(11,21,11)
+	fmul(3,11,3)
 	fmaxnm(3,3,1)
-	fsub(3,21,3)
-	fcmgt(4,12,19)
-	and16b(3,3,4)
-	FMOVQ 14016(R19), F4
-	bit(4,3,0)
-	FMOVQ F4, 14016(R19)
-	fsub(3,3,9)
-	fadd(3,11,3)
-	bsl(0,3,11)
+	fsub(3,20,3)
+	fcmgt(10,10,18)
+	and16b(3,3,10)
+	FMOVQ 14016(R19), F10
+	bit(10,3,0)
+	FMOVQ F10, 14016(R19)
+	fsub(3,3,7)
+	fadd(3,9,3)
+	bsl(0,3,9)
 	FMOVQ F0, 144(RSP)
 	FMOVQ 160(RSP), F0
 	FMOVQ 13776(R19), F3
-	fmul(4,0,3)
+	fmul(7,0,3)
 	FMOVQ 624(RSP), F9
-	fadd(4,9,4)
+	fadd(7,9,7)
 	FMOVQ 6032(R19), F9
-	bit(15,9,7)
-	bsl(7,6,16)
-	FMOVQ 13776(R19), F6
-	FMOVQ 6160(R19), F9
-	fadd(6,6,9)
-	fdiv(11,16,6)
-	fcmgt(6,6,19)
-	and16b(6,11,6)
+	bit(13,9,5)
+	FMOVQ 6096(R19), F9
+	bsl(5,9,15)
+	FMOVQ 13776(R19), F9
+	FMOVQ 6160(R19), F10
+	fadd(9,9,10)
+	fdiv(11,15,9)
+	fcmgt(9,9,18)
+	and16b(9,11,9)
 	FMOVQ 13840(R19), F11
 	FMOVQ 13904(R19), F12
-	fsub(13,11,12)
-	fcmgt0(14,13)
+	fsub(14,11,12)
+	fcmgt0(16,14)
 	FMOVQ 13968(R19), F17
 	fcmgt(12,17,12)
-	and16b(14,14,12)
-	bsl(14,24,15)
-	fmul(13,13,14)
-	fadd(13,4,13)
-	fmul(14,9,10)
-	fadd(13,13,14)
-	fmul(13,13,6)
-	fsub(13,10,13)
-	fmul(13,13,7)
-	fmaxnm(13,13,1)
+	and16b(16,16,12)
+	bsl(16,23,13)
+	fmul(14,14,16)
+	fadd(14,7,14)
+	fmul(16,10,8)
+	fadd(14,14,16)
+	fmul(14,14,9)
+	fsub(14,8,14)
+	fmul(14,14,5)
+	fmaxnm(14,14,1)
 	fsub(11,17,11)
-	fneg(14,10)
+	fneg(16,8)
 	fcmgt0(17,11)
 	and16b(12,17,12)
-	bsl(12,24,15)
+	bsl(12,23,13)
 	fmul(11,11,12)
-	fsub(4,11,4)
-	fmul(9,9,14)
-	fadd(4,4,9)
-	fmul(4,4,6)
-	fsub(4,14,4)
-	fmul(4,4,7)
-	fmaxnm(4,4,1)
-	fsub(4,13,4)
-	fcmgt(3,3,19)
-	and16b(3,4,3)
-	FMOVQ 14032(R19), F4
-	bit(4,3,2)
-	FMOVQ F4, 14032(R19)
-	fsub(3,3,10)
+	fsub(7,11,7)
+	fmul(10,10,16)
+	fadd(7,7,10)
+	fmul(7,7,9)
+	fsub(7,16,7)
+	fmul(5,7,5)
+	fmaxnm(5,5,1)
+	fsub(5,14,5)
+	fcmgt(3,3,18)
+	and16b(3,5,3)
+	FMOVQ 14032(R19), F5
+	bit(5,3,2)
+	FMOVQ F5, 14032(R19)
+	fsub(3,3,8)
 	fadd(3,0,3)
 	bsl(2,3,0)
 	FMOVQ F2, 160(RSP)
-end2_684:
+end2_698:
 	FMOVQ 12608(R19), F0
 	FMOVQ 1280(R19), F2
 	fmul(3,0,2)
-	FMOVQ 144(RSP), F4
-	fmul(3,4,3)
-	FMOVQ 640(RSP), F6
-	fsub(3,6,3)
-	fsub(6,3,6)
-	fmul(6,6,6)
-	FMOVQ 12672(R19), F7
-	FMOVQ 1344(R19), F9
-	fmul(10,7,9)
-	fmul(10,4,10)
-	FMOVQ 528(RSP), F11
-	fsub(10,11,10)
-	fsub(11,10,11)
-	fmul(11,11,11)
-	fadd(6,6,11)
-	FMOVQ 12736(R19), F11
-	FMOVQ 1408(R19), F12
-	fmul(13,11,12)
-	fmul(13,4,13)
-	FMOVQ 544(RSP), F14
-	fsub(13,14,13)
-	fsub(14,13,14)
-	fmul(14,14,14)
-	fadd(6,6,14)
-	FMOVQ 1472(R19), F14
-	fmul(0,0,14)
-	fmul(0,4,0)
-	FMOVQ 752(RSP), F15
-	fadd(0,15,0)
-	fsub(15,0,15)
-	fmul(15,15,15)
-	FMOVQ 1536(R19), F16
-	fmul(7,7,16)
-	fmul(7,4,7)
-	FMOVQ 672(RSP), F17
-	fadd(7,17,7)
-	fsub(17,7,17)
-	fmul(17,17,17)
-	fadd(15,15,17)
-	FMOVQ 1600(R19), F17
-	fmul(11,11,17)
-	fmul(11,4,11)
-	FMOVQ 688(RSP), F18
-	fadd(11,18,11)
-	fsub(18,11,18)
-	fmul(18,18,18)
-	fadd(15,15,18)
-	FMOVQ 13376(R19), F18
-	fmul(18,4,18)
-	FMOVQ 656(RSP), F19
-	fsub(18,19,18)
-	fsub(19,18,19)
-	fmul(19,19,19)
-	FMOVQ 13440(R19), F20
-	fmul(20,4,20)
-	FMOVQ 592(RSP), F21
-	fsub(20,21,20)
-	fsub(21,20,21)
-	fmul(21,21,21)
-	fadd(19,19,21)
-	FMOVQ 13504(R19), F21
-	fmul(21,4,21)
-	FMOVQ 560(RSP), F22
-	fsub(21,22,21)
-	fsub(22,21,22)
-	fmul(22,22,22)
-	fadd(19,19,22)
-	FMOVQ 13568(R19), F22
-	fmul(22,4,22)
-	FMOVQ 768(RSP), F23
-	fadd(22,23,22)
-	fsub(23,22,23)
-	fmul(23,23,23)
-	FMOVQ 13632(R19), F24
-	fmul(24,4,24)
-	FMOVQ 352(RSP), F25
-	fadd(24,25,24)
-	fsub(25,24,25)
-	fmul(25,25,25)
-	fadd(23,23,25)
-	FMOVQ 13696(R19), F25
-	fmul(4,4,25)
-	FMOVQ 336(RSP), F25
-	fadd(4,25,4)
-	fsub(25,4,25)
-	fmul(25,25,25)
-	fadd(23,23,25)
-	FMOVQ 0(R19), F25
-	orn(25,25,5)
-	FMOVQ 32(R24), F26
-	smax(25,25,26)
-	zip1(27,3,10)
-	zip2(3,3,10)
-	zip1(10,13,1)
-	zip2(13,13,1)
-	zip1(28,18,20)
-	zip2(18,18,20)
-	zip1(20,21,1)
-	zip2(21,21,1)
-	MOVD velocities+16(FP), R16
+	FMOVQ 144(RSP), F5
+	fmul(3,5,3)
+	FMOVQ 14016(R19), F7
+	FMOVQ 800(RSP), F8
+	fsub(3,8,3)
+	FMOVQ 12672(R19), F9
+	FMOVQ 1344(R19), F10
+	fmul(11,9,10)
+	fmul(11,5,11)
+	FMOVQ 640(RSP), F12
+	fsub(11,12,11)
+	FMOVQ 12736(R19), F13
+	FMOVQ 1408(R19), F14
+	fmul(15,13,14)
+	fmul(15,5,15)
+	FMOVQ 576(RSP), F16
+	fsub(15,16,15)
+	fsub(8,3,8)
+	fsub(12,11,12)
+	fsub(16,15,16)
+	FMOVQ 1472(R19), F17
+	fmul(0,0,17)
+	fmul(0,5,0)
+	FMOVQ 768(RSP), F18
+	fadd(0,18,0)
+	FMOVQ 1536(R19), F19
+	fmul(9,9,19)
+	fmul(9,5,9)
+	FMOVQ 720(RSP), F20
+	fadd(9,20,9)
+	FMOVQ 1600(R19), F21
+	fmul(13,13,21)
+	fmul(13,5,13)
+	FMOVQ 432(RSP), F22
+	fadd(13,22,13)
+	FMOVQ 13376(R19), F23
+	fmul(23,5,23)
+	FMOVQ 416(RSP), F24
+	fsub(23,24,23)
+	fsub(24,23,24)
+	FMOVQ 13440(R19), F25
+	fmul(25,5,25)
+	FMOVQ 400(RSP), F26
+	fsub(25,26,25)
+	fsub(26,25,26)
+	fmul(8,8,8)
+	fmul(12,12,12)
+	fadd(8,8,12)
+	fmul(12,16,16)
+	fadd(8,8,12)
+	fmul(12,24,24)
+	fmul(16,26,26)
+	fadd(12,12,16)
+	FMOVQ 13504(R19), F16
+	fmul(16,5,16)
+	FMOVQ 384(RSP), F24
+	fsub(16,24,16)
+	fsub(24,16,24)
+	fmul(24,24,24)
+	fadd(12,12,24)
+	fsub(18,0,18)
+	fsub(20,9,20)
+	fsub(22,13,22)
+	FMOVQ 13568(R19), F24
+	fmul(24,5,24)
+	FMOVQ 368(RSP), F26
+	fadd(24,26,24)
+	fsub(26,24,26)
+	FMOVQ 13632(R19), F27
+	fmul(27,5,27)
+	FMOVQ 352(RSP), F28
+	fadd(27,28,27)
+	fsub(28,27,28)
+	FMOVQ 13696(R19), F29
+	fmul(5,5,29)
+	FMOVQ 336(RSP), F29
+	fadd(5,29,5)
+	fsub(29,5,29)
+	FMOVQ 6080(R19), F30
+	fcmgt0(30,30)
+	FMOVQ 0(R19), F31
+	orn(31,31,4)
+	FMOVQ 32(R24), F6
+	smax(31,31,6)
+	zip1(21,3,11)
+	zip2(3,3,11)
+	fmul(11,18,18)
+	fmul(18,20,20)
+	fadd(11,11,18)
+	fmul(18,22,22)
+	fadd(11,11,18)
+	fmul(18,26,26)
+	fmul(20,28,28)
+	fadd(18,18,20)
+	fmul(20,29,29)
+	fadd(18,18,20)
+	zip1(20,15,1)
+	zip2(15,15,1)
+	zip1(22,23,25)
+	zip2(23,23,25)
+	zip1(25,16,1)
+	zip2(16,16,1)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,25,0)
+	smov(0,31,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,25,1)
+	smov(1,31,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,25,2)
+	smov(2,31,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,25,3)
+	smov(3,31,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F27, F10), 0(R0)
-	FSTPD (F28, F20), 16(R0)
-	zip2d(10,27,10)
-	zip2d(20,28,20)
-	FSTPQ (F10, F20), 0(R1)
-	FSTPD (F3, F13), 0(R2)
-	FSTPD (F18, F21), 16(R2)
-	zip2d(3,3,13)
-	zip2d(10,18,21)
-	FSTPQ (F3, F10), 0(R3)
+	FSTPD (F21, F20), 0(R0)
+	FSTPD (F22, F25), 16(R0)
+	zip2d(20,21,20)
+	zip2d(21,22,25)
+	FSTPQ (F20, F21), 0(R1)
+	FSTPD (F3, F15), 0(R2)
+	FSTPD (F23, F16), 16(R2)
+	zip2d(3,3,15)
+	zip2d(15,23,16)
+	FSTPQ (F3, F15), 0(R3)
 	FMOVQ 64(R19), F3
-	orn(3,3,5)
-	smax(3,3,26)
-	zip1(10,0,7)
-	zip2(0,0,7)
-	zip1(7,11,1)
-	zip2(11,11,1)
-	zip1(13,22,24)
-	zip2(18,22,24)
-	zip1(20,4,1)
-	zip2(4,4,1)
-	MOVD velocities+16(FP), R16
+	orn(3,3,4)
+	smax(3,3,6)
+	zip1(15,0,9)
+	zip2(0,0,9)
+	zip1(9,13,1)
+	zip2(13,13,1)
+	zip1(16,24,27)
+	zip2(20,24,27)
+	zip1(21,5,1)
+	zip2(5,5,1)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
 	ADDS R0<<5, R16, R0
@@ -59865,283 +61408,365 @@ end2_684:
 	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F10, F7), 0(R0)
-	FSTPD (F13, F20), 16(R0)
-	zip2d(7,10,7)
-	zip2d(10,13,20)
-	FSTPQ (F7, F10), 0(R1)
-	FSTPD (F0, F11), 0(R2)
-	FSTPD (F18, F4), 16(R2)
-	zip2d(0,0,11)
-	zip2d(4,18,4)
-	FSTPQ (F0, F4), 0(R3)
-	fcmgt(0,2,9)
-	bsl(0,2,9)
-	fcmgt(2,0,12)
-	bsl(2,0,12)
+	FSTPD (F15, F9), 0(R0)
+	FSTPD (F16, F21), 16(R0)
+	zip2d(9,15,9)
+	zip2d(15,16,21)
+	FSTPQ (F9, F15), 0(R1)
+	FSTPD (F0, F13), 0(R2)
+	FSTPD (F20, F5), 16(R2)
+	zip2d(0,0,13)
+	zip2d(5,20,5)
+	FSTPQ (F0, F5), 0(R3)
+	FMOVQ 512(R20), F0
+	orr(3,30,30)
+	bsl(3,7,0)
+	FMOVQ 14016(R19), F5
+	bit(5,3,4)
+	FMOVQ F5, 14016(R19)
+	bsl(30,0,7)
+	FMOVQ 512(R20), F0
+	bit(0,30,4)
+	FMOVQ F0, 512(R20)
+	fcmgt(0,2,10)
+	bsl(0,2,10)
+	fcmgt(2,0,14)
+	bsl(2,0,14)
 	FMOVQ 1664(R19), F0
 	FMOVQ 1728(R19), F3
-	fcmgt(4,0,3)
-	bsl(4,0,3)
+	fcmgt(5,0,3)
+	bsl(5,0,3)
 	FMOVQ 1792(R19), F0
-	fcmgt(3,4,0)
-	bsl(3,4,0)
+	fcmgt(3,5,0)
+	bsl(3,5,0)
 	FMOVQ 80(R24), F0
-	fdiv(4,0,3)
+	fdiv(5,0,3)
 	FMOVQ 96(R24), F7
 	fcmgt(3,3,7)
-	and16b(3,4,3)
+	and16b(3,5,3)
 	fmul(2,2,3)
-	fmul(2,19,2)
-	fadd(2,6,2)
-	FMOVQ 12624(R19), F3
-	FMOVQ 1296(R19), F4
-	fmul(6,3,4)
-	FMOVQ 160(RSP), F9
-	fmul(6,9,6)
-	FMOVQ 448(RSP), F10
-	fsub(6,10,6)
-	fsub(10,6,10)
-	fmul(10,10,10)
-	FMOVQ 12688(R19), F11
-	FMOVQ 1360(R19), F12
-	fmul(13,11,12)
-	fmul(13,9,13)
-	FMOVQ 608(RSP), F18
-	fsub(13,18,13)
-	fsub(18,13,18)
-	fmul(18,18,18)
-	fadd(10,10,18)
-	FMOVQ 12752(R19), F18
-	FMOVQ 1424(R19), F19
-	fmul(20,18,19)
-	fmul(20,9,20)
-	FMOVQ 432(RSP), F21
-	fsub(20,21,20)
-	fsub(21,20,21)
-	fmul(21,21,21)
-	fadd(10,10,21)
-	FMOVQ 1488(R19), F21
-	fmul(3,3,21)
-	fmul(3,9,3)
-	FMOVQ 704(RSP), F22
-	fadd(3,22,3)
-	fsub(22,3,22)
-	fmul(22,22,22)
-	FMOVQ 1552(R19), F24
-	fmul(11,11,24)
-	fmul(11,9,11)
-	FMOVQ 368(RSP), F25
-	fadd(11,25,11)
-	fsub(25,11,25)
-	fmul(25,25,25)
-	fadd(22,22,25)
-	FMOVQ 1616(R19), F25
-	fmul(18,18,25)
-	fmul(18,9,18)
-	FMOVQ 384(RSP), F27
-	fadd(18,27,18)
-	fsub(27,18,27)
-	fmul(27,27,27)
-	fadd(22,22,27)
-	FMOVQ 13392(R19), F27
-	fmul(27,9,27)
-	FMOVQ 496(RSP), F28
-	fsub(27,28,27)
-	fsub(28,27,28)
-	fmul(28,28,28)
-	FMOVQ 13456(R19), F29
-	fmul(29,9,29)
-	FMOVQ 576(RSP), F30
-	fsub(29,30,29)
-	fsub(30,29,30)
-	fmul(30,30,30)
-	fadd(28,28,30)
-	FMOVQ 13520(R19), F30
-	fmul(30,9,30)
-	FMOVQ 464(RSP), F31
-	fsub(30,31,30)
-	fsub(31,30,31)
-	fmul(31,31,31)
-	fadd(28,28,31)
-	FMOVQ 13584(R19), F31
-	fmul(31,9,31)
-	FMOVQ 480(RSP), F25
-	fadd(31,25,31)
-	fsub(25,31,25)
-	fmul(25,25,25)
-	FMOVQ 13648(R19), F21
-	fmul(21,9,21)
-	FMOVQ 720(RSP), F24
-	fadd(21,24,21)
-	fsub(24,21,24)
-	fmul(24,24,24)
-	fadd(24,25,24)
-	FMOVQ 13712(R19), F25
-	fmul(9,9,25)
-	FMOVQ 416(RSP), F25
-	fadd(9,25,9)
-	fsub(25,9,25)
-	fmul(25,25,25)
-	fadd(24,24,25)
-	FMOVQ 16(R19), F25
-	orn(25,25,8)
-	smax(25,25,26)
-	zip1(5,6,13)
-	zip2(6,6,13)
-	zip1(13,20,1)
-	zip2(20,20,1)
-	zip1(17,27,29)
-	zip2(27,27,29)
-	zip1(29,30,1)
-	zip2(30,30,1)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,25,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,25,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,25,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,25,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F13), 0(R0)
-	FSTPD (F17, F29), 16(R0)
-	zip2d(5,5,13)
-	zip2d(13,17,29)
-	FSTPQ (F5, F13), 0(R1)
-	FSTPD (F6, F20), 0(R2)
-	FSTPD (F27, F30), 16(R2)
-	zip2d(5,6,20)
-	zip2d(6,27,30)
-	FSTPQ (F5, F6), 0(R3)
-	FMOVQ 80(R19), F5
-	orn(5,5,8)
-	smax(5,5,26)
-	zip1(6,3,11)
-	zip2(3,3,11)
-	zip1(11,18,1)
-	zip2(13,18,1)
-	zip1(17,31,21)
-	zip2(18,31,21)
-	zip1(20,9,1)
-	zip2(1,9,1)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F11), 0(R0)
-	FSTPD (F17, F20), 16(R0)
-	zip2d(6,6,11)
-	zip2d(9,17,20)
-	FSTPQ (F6, F9), 0(R1)
-	FSTPD (F3, F13), 0(R2)
-	FSTPD (F18, F1), 16(R2)
-	zip2d(3,3,13)
-	zip2d(1,18,1)
-	FSTPQ (F3, F1), 0(R3)
-	fcmgt(1,4,12)
-	bsl(1,4,12)
-	fcmgt(3,1,19)
-	bsl(3,1,19)
-	FMOVQ 1680(R19), F1
-	FMOVQ 1744(R19), F4
-	fcmgt(5,1,4)
-	bsl(5,1,4)
-	FMOVQ 1808(R19), F1
-	fcmgt(4,5,1)
-	bsl(4,5,1)
-	fdiv(1,0,4)
-	fcmgt(4,4,7)
-	and16b(1,1,4)
-	fmul(1,3,1)
-	fmul(1,28,1)
-	fadd(1,10,1)
-	fcmgt(3,14,16)
-	bsl(3,14,16)
-	FMOVQ 1600(R19), F4
-	fcmgt(5,3,4)
-	bsl(5,3,4)
+	fmul(2,12,2)
+	fadd(2,8,2)
 	FMOVQ 2048(R19), F3
-	FMOVQ 2112(R19), F4
-	fcmgt(6,3,4)
-	bsl(6,3,4)
-	FMOVQ 2176(R19), F3
-	fcmgt(4,6,3)
-	bsl(4,6,3)
-	fdiv(3,0,4)
-	fcmgt(4,4,7)
-	and16b(3,3,4)
-	fmul(3,5,3)
-	fmul(3,23,3)
-	fadd(3,15,3)
-	FMOVQ 320(RSP), F4
-	fmul(5,4,4)
-	fcmgt(6,2,3)
-	bsl(6,2,3)
-	fcmgt(2,6,5)
-	FMOVQ F2, 176(RSP)
-	FMOVQ F2, 208(RSP)
-	FMOVQ 512(RSP), F3
-	and16b(2,3,2)
-	FMOVQ 2064(R19), F3
-	FMOVQ 2128(R19), F5
-	fcmgt(6,3,5)
-	bsl(6,3,5)
-	FMOVQ 1488(R19), F3
-	FMOVQ 1552(R19), F5
+	FMOVQ 2112(R19), F5
+	fcmgt(8,3,5)
+	bsl(8,3,5)
+	fcmgt(3,17,19)
+	bsl(3,17,19)
+	FMOVQ 1600(R19), F5
 	fcmgt(9,3,5)
 	bsl(9,3,5)
-	FMOVQ 1616(R19), F3
-	fcmgt(5,9,3)
-	bsl(5,9,3)
-	FMOVQ 2192(R19), F3
-	fcmgt(9,6,3)
-	bsl(9,6,3)
-	fdiv(0,0,9)
-	fcmgt(3,9,7)
-	and16b(0,0,3)
-	fmul(0,5,0)
-	fmul(0,24,0)
-	fadd(0,22,0)
-	FMOVQ 304(RSP), F3
-	fmul(5,3,3)
-	fcmgt(6,1,0)
-	bsl(6,1,0)
-	fcmgt(0,6,5)
-	and16b(1,8,0)
+	FMOVQ 2176(R19), F3
+	fcmgt(5,8,3)
+	bsl(5,8,3)
+	fdiv(3,0,5)
+	fcmgt(5,5,7)
+	and16b(3,3,5)
+	fmul(3,9,3)
+	fmul(3,18,3)
+	FMOVQ 12624(R19), F5
+	FMOVQ 1296(R19), F8
+	fmul(9,5,8)
+	fadd(3,11,3)
+	FMOVQ 12688(R19), F10
+	FMOVQ 1360(R19), F11
+	fmul(12,10,11)
+	FMOVQ 160(RSP), F13
+	fmul(9,13,9)
+	FMOVQ 544(RSP), F14
+	fsub(9,14,9)
+	fmul(12,13,12)
+	FMOVQ 512(RSP), F15
+	fsub(12,15,12)
+	FMOVQ 320(RSP), F16
+	fmul(17,16,16)
+	fcmgt(18,2,3)
+	bsl(18,2,3)
+	FMOVQ 14032(R19), F2
+	fcmgt(3,18,17)
+	FMOVQ 1488(R19), F17
+	fmul(5,5,17)
+	FMOVQ F3, 176(RSP)
+	FMOVQ F3, 208(RSP)
+	and16b(3,4,3)
+	FMOVQ 1552(R19), F4
+	fmul(10,10,4)
+	fmul(5,13,5)
+	FMOVQ 672(RSP), F18
+	fadd(5,18,5)
+	fmul(10,13,10)
+	FMOVQ 688(RSP), F19
+	fadd(10,19,10)
+	fsub(14,9,14)
+	fsub(15,12,15)
+	FMOVQ 12752(R19), F20
+	FMOVQ 1424(R19), F21
+	fmul(22,20,21)
+	fmul(22,13,22)
+	FMOVQ 496(RSP), F23
+	fsub(22,23,22)
+	fsub(23,22,23)
+	FMOVQ 1616(R19), F24
+	fmul(20,20,24)
+	fmul(20,13,20)
+	FMOVQ 448(RSP), F25
+	fadd(20,25,20)
+	FMOVQ 13392(R19), F26
+	fmul(26,13,26)
+	FMOVQ 608(RSP), F27
+	fsub(26,27,26)
+	fsub(27,26,27)
+	FMOVQ 13456(R19), F28
+	fmul(28,13,28)
+	FMOVQ 560(RSP), F29
+	fsub(28,29,28)
+	fsub(29,28,29)
+	fmul(14,14,14)
+	fmul(15,15,15)
+	fadd(14,14,15)
+	fmul(15,23,23)
+	fadd(14,14,15)
+	fmul(15,27,27)
+	fmul(23,29,29)
+	fadd(15,15,23)
+	FMOVQ 13520(R19), F23
+	fmul(23,13,23)
+	FMOVQ 592(RSP), F27
+	fsub(23,27,23)
+	fsub(27,23,27)
+	fmul(27,27,27)
+	fadd(15,15,27)
+	fsub(18,5,18)
+	fsub(19,10,19)
+	fsub(25,20,25)
+	FMOVQ 13584(R19), F27
+	fmul(27,13,27)
+	FMOVQ 736(RSP), F29
+	fadd(27,29,27)
+	fsub(29,27,29)
+	FMOVQ 13648(R19), F30
+	fmul(30,13,30)
+	FMOVQ 704(RSP), F31
+	fadd(30,31,30)
+	fsub(31,30,31)
+	FMOVQ 13712(R19), F16
+	fmul(13,13,16)
+	FMOVQ 656(RSP), F16
+	fadd(13,16,13)
+	fsub(16,13,16)
+	FMOVQ F3, 656(RSP)
+	FMOVQ 6096(R19), F3
+	fcmgt0(3,3)
+	FMOVQ 16(R19), F24
+	FMOVQ 464(RSP), F21
+	orn(24,24,21)
+	smax(24,24,6)
+	zip1(6,9,12)
+	zip2(9,9,12)
+	fmul(12,18,18)
+	fmul(18,19,19)
+	fadd(12,12,18)
+	fmul(18,25,25)
+	fadd(12,12,18)
+	fmul(18,29,29)
+	fmul(19,31,31)
+	fadd(18,18,19)
+	fmul(16,16,16)
+	fadd(16,18,16)
+	zip1(18,22,1)
+	zip2(19,22,1)
+	zip1(22,26,28)
+	zip2(25,26,28)
+	zip1(26,23,1)
+	zip2(23,23,1)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,24,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,24,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,24,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,24,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F6, F18), 0(R0)
+	FSTPD (F22, F26), 16(R0)
+	zip2d(6,6,18)
+	zip2d(18,22,26)
+	FSTPQ (F6, F18), 0(R1)
+	FSTPD (F9, F19), 0(R2)
+	FSTPD (F25, F23), 16(R2)
+	zip2d(6,9,19)
+	FMOVQ 1680(R19), F9
+	FMOVQ 1744(R19), F18
+	fcmgt(19,9,18)
+	zip2d(22,25,23)
+	FMOVQ 2064(R19), F23
+	FMOVQ 2128(R19), F25
+	fcmgt(26,23,25)
+	FSTPQ (F6, F22), 0(R3)
+	bsl(19,9,18)
+	FMOVQ 1808(R19), F6
+	fcmgt(9,19,6)
+	bsl(26,23,25)
+	FMOVQ 2192(R19), F18
+	fcmgt(22,26,18)
+	bsl(9,19,6)
+	fdiv(6,0,9)
+	bsl(22,26,18)
+	fdiv(0,0,22)
+	fcmgt(18,8,11)
+	bsl(18,8,11)
+	fcmgt(8,9,7)
+	and16b(6,6,8)
+	fcmgt(8,17,4)
+	bsl(8,17,4)
+	fcmgt(4,22,7)
+	and16b(0,0,4)
+	FMOVQ 1424(R19), F4
+	fcmgt(7,18,4)
+	bsl(7,18,4)
+	FMOVQ 1616(R19), F4
+	fcmgt(9,8,4)
+	fmul(6,7,6)
+	bsl(9,8,4)
+	fmul(0,9,0)
+	fmul(4,15,6)
+	fmul(0,16,0)
+	fadd(4,14,4)
+	fadd(0,12,0)
+	FMOVQ 304(RSP), F6
+	fmul(7,6,6)
+	fcmgt(8,4,0)
+	FMOVQ 80(R19), F9
+	orn(9,9,21)
+	zip1(11,5,10)
+	zip1(12,20,1)
+	zip2(5,5,10)
+	zip2(10,20,1)
+	zip1(14,27,30)
+	zip1(15,13,1)
+	zip2(16,27,30)
+	zip2(1,13,1)
+	bsl(8,4,0)
+	fcmgt(0,8,7)
+	FMOVQ 32(R24), F4
+	smax(7,9,4)
+	zip2d(8,11,12)
+	zip2d(9,14,15)
+	zip2d(13,5,10)
+	zip2d(17,16,1)
+	and16b(18,21,0)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F12), 0(R0)
+	FSTPD (F14, F15), 16(R0)
+	FSTPQ (F8, F9), 0(R1)
+	FSTPD (F5, F10), 0(R2)
+	FSTPD (F16, F1), 16(R2)
+	FSTPQ (F13, F17), 0(R3)
+	FMOVQ 528(R20), F1
+	orr(5,3,3)
+	bsl(5,2,1)
+	FMOVQ 14032(R19), F7
+	bit(7,5,21)
+	FMOVQ F7, 14032(R19)
+	bsl(3,1,2)
+	FMOVQ 528(R20), F1
+	bsl(21,3,1)
+	FMOVQ F21, 528(R20)
 	FMOVQ F0, 192(RSP)
 	FMOVQ F0, 224(RSP)
-	orr(0,2,1)
-	umaxp(0,0,0)
-	FMOVD F0, R16
-	CBZ R16, end2_1213
-	FMOVQ 176(RSP), F0
-	FMOVQ 0(R19), F5
-	bsl(0,5,26)
-	orn(0,0,2)
-	FMOVQ 48(RSP), F5
-	FMOVQ 288(RSP), F6
-	zip1(7,5,6)
+	FMOVQ 656(RSP), F0
+	orr(1,0,18)
+	umaxp(1,1,1)
+	FMOVD F1, R16
+	CBZ R16, end2_1256
+	FMOVQ 176(RSP), F1
+	FMOVQ 0(R19), F2
+	bsl(1,2,4)
+	orn(1,1,0)
+	FMOVQ 48(RSP), F2
+	FMOVQ 288(RSP), F3
+	zip1(5,2,3)
+	FMOVQ 320(RSP), F7
 	FMOVQ 272(RSP), F8
-	zip1(9,4,8)
-	zip2(10,5,6)
-	smax(0,0,26)
-	MOVD activities+24(FP), R16
+	zip1(9,7,8)
+	zip2(10,2,3)
+	zip2(11,7,8)
+	FMOVQ 208(RSP), F12
+	FMOVQ 64(R19), F13
+	bsl(12,13,4)
+	orn(0,12,0)
+	zip1(12,2,3)
+	zip1(13,7,8)
+	zip2(3,2,3)
+	zip2(7,7,8)
+	FMOVQ 192(RSP), F8
+	FMOVQ 16(R19), F14
+	bsl(8,14,4)
+	orn(8,8,18)
+	FMOVQ 256(RSP), F14
+	zip1(15,2,14)
+	FMOVQ 240(RSP), F16
+	zip1(17,6,16)
+	zip2(19,2,14)
+	zip2(20,6,16)
+	FMOVQ 224(RSP), F21
+	FMOVQ 80(R19), F22
+	bsl(21,22,4)
+	orn(18,21,18)
+	zip1(21,2,14)
+	zip1(22,6,16)
+	zip2(2,2,14)
+	zip2(6,6,16)
+	smax(1,1,4)
+	zip2d(14,5,9)
+	zip2d(16,10,11)
+	smax(0,0,4)
+	zip2d(23,12,13)
+	zip2d(24,3,7)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F5, F9), 0(R0)
+	smax(5,8,4)
+	zip2d(8,15,17)
+	zip2d(9,19,20)
+	FMOVQ F14, 0(R1)
+	FSTPD (F10, F11), 0(R2)
+	smax(4,18,4)
+	zip2d(10,21,22)
+	zip2d(11,2,6)
+	FMOVQ F16, 0(R3)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -60155,64 +61780,11 @@ end2_684:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F9), 0(R0)
-	zip2d(7,7,9)
-	zip2(9,4,8)
-	FMOVQ F7, 0(R1)
-	FSTPD (F10, F9), 0(R2)
-	FMOVQ 208(RSP), F7
-	FMOVQ 64(R19), F11
-	bsl(7,11,26)
-	zip2d(9,10,9)
-	orn(2,7,2)
-	zip1(7,5,6)
-	zip1(10,4,8)
-	FMOVQ F9, 0(R3)
-	zip2(0,5,6)
-	zip2(4,4,8)
-	FMOVQ 192(RSP), F6
-	FMOVQ 16(R19), F8
-	bsl(6,8,26)
-	orn(6,6,1)
-	FMOVQ 256(RSP), F8
-	zip1(9,5,8)
-	FMOVQ 240(RSP), F11
-	zip1(12,3,11)
-	smax(2,2,26)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F10), 0(R0)
-	zip2d(7,7,10)
-	zip2(10,5,8)
-	FMOVQ F7, 0(R1)
-	FSTPD (F0, F4), 0(R2)
-	zip2(7,3,11)
-	zip2d(0,0,4)
-	FMOVQ 224(RSP), F4
-	FMOVQ 80(R19), F13
-	bsl(4,13,26)
-	FMOVQ F0, 0(R3)
-	orn(0,4,1)
-	zip1(1,5,8)
-	zip1(2,3,11)
-	zip2(4,5,8)
-	zip2(3,3,11)
-	smax(5,6,26)
-	zip2d(6,9,12)
-	zip2d(8,10,7)
-	MOVD activities+24(FP), R16
+	FSTPD (F12, F13), 0(R0)
+	FMOVQ F23, 0(R1)
+	FSTPD (F3, F7), 0(R2)
+	FMOVQ F24, 0(R3)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
 	ADDS R0<<4, R16, R0
@@ -60226,40 +61798,39 @@ end2_684:
 	smov(3,5,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F12), 0(R0)
-	smax(0,0,26)
-	zip2d(9,1,2)
-	zip2d(11,4,3)
-	FMOVQ F6, 0(R1)
-	FSTPD (F10, F7), 0(R2)
-	FMOVQ F8, 0(R3)
-	MOVD activities+24(FP), R16
+	FSTPD (F15, F17), 0(R0)
+	FMOVQ F8, 0(R1)
+	FSTPD (F19, F20), 0(R2)
+	FMOVQ F9, 0(R3)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,0,0)
+	smov(0,4,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,0,1)
+	smov(1,4,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,0,2)
+	smov(2,4,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,0,3)
+	smov(3,4,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F2), 0(R0)
-	FMOVQ F9, 0(R1)
-	FSTPD (F4, F3), 0(R2)
+	FSTPD (F21, F22), 0(R0)
+	FMOVQ F10, 0(R1)
+	FSTPD (F2, F6), 0(R2)
 	FMOVQ F11, 0(R3)
-end2_1213:
+end2_1256:
 end2_120:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
+	ADD $32, R20
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -60269,7 +61840,7 @@ last:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -60293,7 +61864,7 @@ last:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -60333,7 +61904,7 @@ last:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -60363,7 +61934,7 @@ last:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -60390,43 +61961,56 @@ last:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 12608(R19), F19
-	fmul(22,20,19)
-	FMOVQ 12672(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 12736(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 13184(R19), F22
-	fmul(22,21,22)
-	FMOVQ 13248(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 13312(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 12992(R19), F23
-	fmul(23,14,23)
-	FMOVQ 13056(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 14016(R19), F23
+	FMOVQ 512(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 14016(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 14016(R19)
+	bit(23,24,22)
+	FMOVQ 512(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 512(R20)
+	FMOVQ 12608(R19), F23
+	fmul(24,20,23)
+	FMOVQ 12672(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 12736(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 13184(R19), F24
+	fmul(24,21,24)
+	FMOVQ 13248(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 13312(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 12992(R19), F25
+	fmul(25,14,25)
+	FMOVQ 13056(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 13120(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 13120(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 14272(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 14272(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 192(RSP)
 	FSTPQ (F6, F7), 224(RSP)
 	FSTPQ (F8, F9), 256(RSP)
@@ -60434,409 +62018,423 @@ last:
 	FSTPQ (F13, F14), 320(RSP)
 	FSTPQ (F15, F16), 352(RSP)
 	FSTPQ (F17, F18), 384(RSP)
-	FSTPQ (F19, F20), 416(RSP)
-	FMOVQ F21, 448(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 14016(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 14080(R19), F27
-	fadd(25,25,27)
-	FMOVQ 14144(R19), F27
-	fadd(25,25,27)
-	FMOVQ 14208(R19), F27
-	fadd(25,25,27)
-	FMOVQ 13760(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 14656(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 14592(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 14336(R19), F17
-	fabs(18,17)
-	FMOVQ 14976(R19), F21
-	FMOVQ 13824(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(11,21,11)
-	fdiv(11,18,11)
-	FMOVQ 14848(R19), F18
-	cmeq(1,18,1)
-	FMOVQ 15104(R19), F18
-	fcmgt(21,11,18)
-	bsl(21,18,11)
-	bsl(1,18,21)
-	fmul(1,5,1)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(11,11,18)
-	FMOVQ 96(RSP), F18
-	fdiv(11,18,11)
-	fmul(1,1,11)
-	FMOVQ 14400(R19), F11
-	fcmgt(18,11,1)
-	bsl(18,11,1)
-	fcmgt(1,18,29)
-	bsl(1,18,29)
-	fdiv(1,17,1)
-	FMOVQ 14464(R19), F11
-	fcmgt(21,1,11)
-	bsl(21,1,11)
-	FMOVQ 14528(R19), F1
-	fcmgt(14,1,21)
-	bsl(14,21,1)
-	fmul(21,12,3)
-	fadd(14,21,14)
-	fneg(14,14)
-	FMOVQ 14720(R19), F21
-	fcmgt(16,14,21)
-	bsl(16,14,21)
-	FMOVQ 14784(R19), F14
-	fcmgt(21,14,16)
-	bsl(21,16,14)
-	and16b(14,21,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,18)
-	fdiv(17,4,5)
-	fcmgt(5,5,29)
-	and16b(5,17,5)
-	fmul(5,16,5)
-	fcmgt(16,5,11)
-	bsl(16,5,11)
-	fcmgt(5,1,16)
-	bsl(5,16,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
-	FMOVQ 13888(R19), F11
-	fsub(16,9,11)
-	fcmgt0(17,16)
-	FMOVQ 13952(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
-	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
+	FSTPQ (F20, F21), 416(RSP)
+	FSTPQ (F22, F23), 448(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_178
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 14016(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 14080(R19), F29
+	fadd(27,27,29)
+	FMOVQ 14144(R19), F29
+	fadd(27,27,29)
+	FMOVQ 14208(R19), F29
+	fadd(27,27,29)
+	FMOVQ 13760(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 14656(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 14592(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 14336(R19), F21
+	fabs(9,21)
+	FMOVQ 14976(R19), F11
+	FMOVQ 13824(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 14848(R19), F11
+	cmeq(1,11,1)
+	FMOVQ 15104(R19), F11
+	fcmgt(16,9,11)
+	bsl(16,11,9)
+	bsl(1,11,16)
+	fmul(1,12,1)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
 	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 14016(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 14016(R19)
-	FMOVQ 14080(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 14080(R19)
-	FMOVQ 14144(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 14144(R19)
-	FMOVQ 14208(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 14208(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 14272(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 14016(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 13760(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bit(12,11,4)
-	FMOVQ 80(R24), F11
-	bsl(4,3,11)
-	FMOVQ 13760(R19), F3
-	FMOVQ 6144(R19), F14
-	fadd(3,3,14)
-	fdiv(15,11,3)
-	FMOVQ 96(R24), F16
-	fcmgt(3,3,16)
-	and16b(3,15,3)
-	FMOVQ 13824(R19), F15
-	FMOVQ 13888(R19), F17
-	fsub(18,15,17)
-	fcmgt0(19,18)
+	FMOVQ 96(RSP), F11
+	fdiv(9,11,9)
+	fmul(1,1,9)
+	FMOVQ 14400(R19), F9
+	fcmgt(11,9,1)
+	bsl(11,9,1)
+	fcmgt(1,11,31)
+	bsl(1,11,31)
+	fdiv(1,21,1)
+	FMOVQ 14464(R19), F9
+	fcmgt(16,1,9)
+	bsl(16,1,9)
+	FMOVQ 14528(R19), F1
+	fcmgt(15,1,16)
+	bsl(15,16,1)
+	fmul(16,17,18)
+	fadd(15,16,15)
+	fneg(15,15)
+	FMOVQ 14720(R19), F16
+	fcmgt(20,15,16)
+	bsl(20,15,16)
+	FMOVQ 14784(R19), F15
+	fcmgt(16,15,20)
+	bsl(16,20,15)
+	and16b(15,16,8)
+	fsub(16,21,17)
+	fmul(20,15,12)
+	fsub(16,16,20)
+	fadd(11,12,11)
+	fdiv(12,10,11)
+	fcmgt(11,11,31)
+	and16b(11,12,11)
+	fmul(11,16,11)
+	fcmgt(12,11,9)
+	bsl(12,11,9)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,15)
+	FMOVQ 13888(R19), F11
+	fsub(12,14,11)
+	fcmgt0(16,12)
 	FMOVQ 13952(R19), F20
-	fcmgt(17,20,17)
-	and16b(19,19,17)
+	fcmgt(11,20,11)
+	and16b(16,16,11)
 	FMOVQ 128(RSP), F21
-	bsl(19,21,12)
-	fmul(18,18,19)
-	fadd(18,10,18)
-	fmul(19,14,5)
-	fadd(18,18,19)
-	fmul(18,18,3)
-	fsub(18,5,18)
-	fmul(18,18,4)
-	fmaxnm(18,18,2)
-	fsub(15,20,15)
-	fneg(19,5)
-	fcmgt0(20,15)
-	and16b(17,20,17)
-	bsl(17,21,12)
-	fmul(12,15,17)
-	fsub(10,12,10)
-	fmul(12,14,19)
-	fadd(10,10,12)
-	fmul(3,10,3)
-	fsub(3,19,3)
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(12,12,16)
+	fneg(12,12)
+	fsub(16,12,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,12,16)
+	bsl(6,16,12)
+	fmaxnm(6,6,2)
+	fsub(6,12,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(12,20,14)
+	fcmgt0(14,12)
+	and16b(11,14,11)
+	bsl(11,21,7)
+	fmul(11,12,11)
+	fneg(11,11)
+	fadd(12,11,30)
+	fmul(12,12,5)
+	fsub(12,12,12)
+	fcmgt(14,11,12)
+	bsl(14,12,11)
+	fmaxnm(12,14,2)
+	fsub(11,11,12)
+	fadd(11,11,17)
+	fmul(11,11,18)
+	fneg(11,11)
+	fcmgt(12,9,6)
+	bsl(12,9,6)
+	fcmgt(6,11,12)
+	bsl(6,12,11)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
 	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,18,3)
-	fcmgt(4,9,16)
-	and16b(3,3,4)
-	FMOVQ 14016(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 14016(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 14016(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 14016(R19)
+	FMOVQ 14080(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 14080(R19)
+	FMOVQ 14144(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 14144(R19)
+	FMOVQ 14208(R19), F4
+	bit(4,15,24)
+	FMOVQ F4, 14208(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,15)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_178:
+	FMOVQ 14272(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_351
+	FMOVQ 14016(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 13760(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bit(8,7,22)
+	FMOVQ 80(R24), F7
+	bsl(22,19,7)
+	FMOVQ 13760(R19), F9
+	FMOVQ 6144(R19), F10
+	fadd(9,9,10)
+	fdiv(11,7,9)
+	FMOVQ 96(R24), F12
+	fcmgt(9,9,12)
+	and16b(9,11,9)
+	FMOVQ 13824(R19), F11
+	FMOVQ 13888(R19), F14
+	fsub(15,11,14)
+	fcmgt0(16,15)
+	FMOVQ 13952(R19), F17
+	fcmgt(14,17,14)
+	and16b(16,16,14)
+	FMOVQ 128(RSP), F18
+	bsl(16,18,8)
+	fmul(15,15,16)
+	fadd(15,6,15)
+	fmul(16,10,3)
+	fadd(15,15,16)
+	fmul(15,15,9)
+	fsub(15,3,15)
+	fmul(15,15,22)
+	fmaxnm(15,15,2)
+	fsub(11,17,11)
+	fneg(16,3)
+	fcmgt0(17,11)
+	and16b(14,17,14)
+	bsl(14,18,8)
+	fmul(8,11,14)
+	fsub(6,8,6)
+	fmul(8,10,16)
+	fadd(6,6,8)
+	fmul(6,6,9)
+	fsub(6,16,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,15,6)
+	fcmgt(5,5,12)
+	and16b(5,6,5)
+	FMOVQ 14016(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 14016(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_351:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
 	FMOVQ 12672(R19), F5
-	FMOVQ 1344(R19), F8
-	fmul(9,5,8)
-	FMOVQ 12736(R19), F10
-	FMOVQ 1408(R19), F11
-	fmul(12,10,11)
-	FMOVQ 144(RSP), F14
-	fmul(4,14,4)
+	FMOVQ 1344(R19), F6
+	fmul(7,5,6)
+	FMOVQ 12736(R19), F8
+	FMOVQ 1408(R19), F9
+	fmul(10,8,9)
+	FMOVQ 144(RSP), F11
+	fmul(4,11,4)
 	fsub(4,13,4)
-	fmul(9,14,9)
-	fsub(9,6,9)
-	fmul(12,14,12)
-	fsub(12,7,12)
+	fmul(7,11,7)
+	FMOVQ 224(RSP), F12
+	fsub(7,12,7)
+	fmul(10,11,10)
+	FMOVQ 240(RSP), F14
+	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
 	FMOVQ 1536(R19), F16
 	fmul(5,5,16)
 	FMOVQ 1600(R19), F17
-	fmul(10,10,17)
-	fmul(1,14,1)
-	FMOVQ 432(RSP), F18
+	fmul(8,8,17)
+	fmul(1,11,1)
+	FMOVQ 416(RSP), F18
 	fadd(1,18,1)
-	fmul(5,14,5)
+	fmul(5,11,5)
 	FMOVQ 352(RSP), F19
 	fadd(5,19,5)
-	fmul(10,14,10)
+	fmul(8,11,8)
 	FMOVQ 368(RSP), F20
-	fadd(10,20,10)
+	fadd(8,20,8)
 	FMOVQ 13376(R19), F21
-	fmul(21,14,21)
+	fmul(21,11,21)
 	FMOVQ 336(RSP), F22
 	fsub(21,22,21)
 	FMOVQ 13440(R19), F23
-	fmul(23,14,23)
+	fmul(23,11,23)
 	FMOVQ 304(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 13504(R19), F25
-	fmul(25,14,25)
+	fmul(25,11,25)
 	FMOVQ 272(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 13568(R19), F27
-	fmul(27,14,27)
-	FMOVQ 448(RSP), F28
+	fmul(27,11,27)
+	FMOVQ 432(RSP), F28
 	fadd(27,28,27)
 	FMOVQ 13632(R19), F29
-	fmul(29,14,29)
+	fmul(29,11,29)
 	FMOVQ 400(RSP), F30
 	fadd(29,30,29)
 	FMOVQ 13696(R19), F31
-	fmul(14,14,31)
+	fmul(11,11,31)
 	FMOVQ 384(RSP), F31
-	fadd(14,31,14)
-	FMOVQ 0(R19), F17
-	orn(17,17,0)
-	FMOVQ 32(R24), F15
-	smax(17,17,15)
-	zip1(16,4,9)
-	zip1(31,12,2)
-	zip2(30,4,9)
-	zip2(28,12,2)
-	zip1(20,21,23)
-	zip1(19,25,2)
-	zip2(18,21,23)
-	zip2(11,25,2)
-	MOVD velocities+16(FP), R16
+	fadd(11,31,11)
+	FMOVQ 6080(R19), F17
+	fcmgt0(17,17)
+	FMOVQ 0(R19), F15
+	orn(15,15,0)
+	FMOVQ 32(R24), F16
+	smax(15,15,16)
+	zip1(31,4,7)
+	zip1(30,10,2)
+	zip2(28,4,7)
+	zip2(20,10,2)
+	zip1(19,21,23)
+	zip1(18,25,2)
+	zip2(9,21,23)
+	zip2(3,25,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,17,0)
+	smov(0,15,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,17,1)
+	smov(1,15,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,17,2)
+	smov(2,15,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,17,3)
+	smov(3,15,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F31), 0(R0)
-	FSTPD (F20, F19), 16(R0)
-	zip2d(16,16,31)
-	zip2d(19,20,19)
-	FSTPQ (F16, F19), 0(R1)
-	FSTPD (F30, F28), 0(R2)
-	FSTPD (F18, F11), 16(R2)
-	zip2d(16,30,28)
-	zip2d(11,18,11)
-	FSTPQ (F16, F11), 0(R3)
-	FMOVQ 64(R19), F11
-	orn(11,11,0)
-	smax(11,11,15)
-	zip1(16,1,5)
-	zip1(17,10,2)
+	FSTPD (F31, F30), 0(R0)
+	FSTPD (F19, F18), 16(R0)
+	zip2d(30,31,30)
+	zip2d(18,19,18)
+	FSTPQ (F30, F18), 0(R1)
+	FSTPD (F28, F20), 0(R2)
+	FSTPD (F9, F3), 16(R2)
+	zip2d(18,28,20)
+	zip2d(3,9,3)
+	FSTPQ (F18, F3), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,0)
+	smax(3,3,16)
+	zip1(9,1,5)
+	zip1(15,8,2)
 	zip2(18,1,5)
-	zip2(19,10,2)
+	zip2(19,8,2)
 	zip1(20,27,29)
-	zip1(28,14,2)
+	zip1(28,11,2)
 	zip2(30,27,29)
-	zip2(2,14,2)
-	MOVD velocities+16(FP), R16
+	zip2(2,11,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,11,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,11,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,11,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,11,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F16, F17), 0(R0)
+	FSTPD (F9, F15), 0(R0)
 	FSTPD (F20, F28), 16(R0)
-	zip2d(16,16,17)
-	zip2d(17,20,28)
-	FSTPQ (F16, F17), 0(R1)
+	zip2d(9,9,15)
+	zip2d(15,20,28)
+	FSTPQ (F9, F15), 0(R1)
 	FSTPD (F18, F19), 0(R2)
 	FSTPD (F30, F2), 16(R2)
-	zip2d(16,18,19)
+	zip2d(9,18,19)
 	zip2d(2,30,2)
-	FSTPQ (F16, F2), 0(R3)
+	FSTPQ (F9, F2), 0(R3)
+	FMOVQ 14016(R19), F2
+	FMOVQ 512(R20), F3
+	orr(9,17,17)
+	bsl(9,2,3)
+	FMOVQ 14016(R19), F15
+	bit(15,9,0)
+	FMOVQ F15, 14016(R19)
+	bsl(17,3,2)
+	FMOVQ 512(R20), F2
+	bit(2,17,0)
+	FMOVQ F2, 512(R20)
 	fsub(2,4,13)
-	fsub(4,9,6)
-	fsub(6,12,7)
+	fsub(3,7,12)
+	fsub(4,10,14)
 	fsub(7,21,22)
 	fsub(9,23,24)
-	fsub(11,25,26)
-	fcmgt(12,3,8)
-	bsl(12,3,8)
-	FMOVQ 1408(R19), F3
-	fcmgt(8,12,3)
-	bsl(8,12,3)
-	FMOVQ 1664(R19), F3
-	FMOVQ 1728(R19), F12
-	fcmgt(13,3,12)
-	bsl(13,3,12)
-	FMOVQ 1792(R19), F3
-	fcmgt(12,13,3)
-	bsl(12,13,3)
-	FMOVQ 80(R24), F3
-	fdiv(13,3,12)
-	FMOVQ 96(R24), F16
-	fcmgt(12,12,16)
-	and16b(12,13,12)
-	fmul(8,8,12)
+	fsub(10,25,26)
+	FMOVQ 1280(R19), F12
+	fcmgt(13,12,6)
+	bsl(13,12,6)
+	FMOVQ 1408(R19), F6
+	fcmgt(12,13,6)
+	bsl(12,13,6)
+	FMOVQ 1664(R19), F6
+	FMOVQ 1728(R19), F13
+	fcmgt(14,6,13)
+	bsl(14,6,13)
+	FMOVQ 1792(R19), F6
+	fcmgt(13,14,6)
+	bsl(13,14,6)
+	FMOVQ 80(R24), F6
+	fdiv(14,6,13)
+	FMOVQ 96(R24), F15
+	fcmgt(13,13,15)
+	and16b(13,14,13)
+	fmul(12,12,13)
 	fmul(2,2,2)
-	fmul(4,4,4)
-	fadd(2,2,4)
-	fmul(4,6,6)
-	fadd(2,2,4)
-	fmul(4,7,7)
-	fmul(6,9,9)
-	fadd(4,4,6)
-	fmul(6,11,11)
-	fadd(4,4,6)
-	fmul(4,4,8)
-	fadd(2,2,4)
-	FMOVQ 432(RSP), F4
-	fsub(1,1,4)
-	FMOVQ 352(RSP), F4
-	fsub(4,5,4)
-	FMOVQ 368(RSP), F5
-	fsub(5,10,5)
-	FMOVQ 448(RSP), F6
-	fsub(6,27,6)
+	fmul(3,3,3)
+	fadd(2,2,3)
+	fmul(3,4,4)
+	fadd(2,2,3)
+	fmul(3,7,7)
+	fmul(4,9,9)
+	fadd(3,3,4)
+	fmul(4,10,10)
+	fadd(3,3,4)
+	fmul(3,3,12)
+	fadd(2,2,3)
+	FMOVQ 416(RSP), F3
+	fsub(1,1,3)
+	FMOVQ 352(RSP), F3
+	fsub(3,5,3)
+	FMOVQ 368(RSP), F4
+	fsub(4,8,4)
+	FMOVQ 432(RSP), F5
+	fsub(5,27,5)
 	FMOVQ 400(RSP), F7
 	fsub(7,29,7)
 	FMOVQ 384(RSP), F8
-	fsub(8,14,8)
+	fsub(8,11,8)
 	FMOVQ 1472(R19), F9
 	FMOVQ 1536(R19), F10
 	fcmgt(11,9,10)
@@ -60851,21 +62449,21 @@ end1_340:
 	FMOVQ 2176(R19), F9
 	fcmgt(11,12,9)
 	bsl(11,12,9)
-	fdiv(3,3,11)
-	fcmgt(9,11,16)
-	and16b(3,3,9)
-	fmul(3,10,3)
+	fdiv(6,6,11)
+	fcmgt(9,11,15)
+	and16b(6,6,9)
+	fmul(6,10,6)
 	fmul(1,1,1)
-	fmul(4,4,4)
-	fadd(1,1,4)
-	fmul(4,5,5)
-	fadd(1,1,4)
-	fmul(4,6,6)
-	fmul(5,7,7)
-	fadd(4,4,5)
-	fmul(5,8,8)
-	fadd(4,4,5)
-	fmul(3,4,3)
+	fmul(3,3,3)
+	fadd(1,1,3)
+	fmul(3,4,4)
+	fadd(1,1,3)
+	fmul(3,5,5)
+	fmul(4,7,7)
+	fadd(3,3,4)
+	fmul(4,8,8)
+	fadd(3,3,4)
+	fmul(3,3,6)
 	fadd(1,1,3)
 	FMOVQ 288(RSP), F3
 	fmul(4,3,3)
@@ -60877,12 +62475,12 @@ end1_340:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_613
+	CBZ R16, end1_640
 	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F2
-	bsl(1,2,15)
+	bsl(1,2,16)
 	orn(1,1,0)
-	smax(1,1,15)
+	smax(1,1,16)
 	FMOVQ 48(RSP), F2
 	FMOVQ 208(RSP), F4
 	zip1(5,2,4)
@@ -60890,7 +62488,7 @@ end1_340:
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -60912,14 +62510,14 @@ end1_340:
 	FMOVQ F5, 0(R3)
 	FMOVQ 176(RSP), F1
 	FMOVQ 64(R19), F5
-	bsl(1,5,15)
+	bsl(1,5,16)
 	orn(0,1,0)
-	smax(0,0,15)
+	smax(0,0,16)
 	zip1(1,2,4)
 	zip1(5,3,6)
 	zip2(2,2,4)
 	zip2(3,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -60939,8 +62537,316 @@ end1_340:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_613:
+end1_640:
 end1_65:
+done:
+	RET
+
+DATA endImpactsDistancesConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsDistancesConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsDistancesConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsDistancesConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsDistancesConstants,32,0xffffffff)
+GLOBL endImpactsDistancesConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsDistancesNEON(SB), 0, $40-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsDistancesConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 512(R20), F1
+	fabs(1,1)
+	fcmgt0(1,1)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_7
+	FMOVQ 14016(R19), F1
+	FMOVQ 512(R20), F2
+	FMOVQ 14016(R19), F3
+	bit(3,2,0)
+	FMOVQ F3, 14016(R19)
+	FMOVQ 512(R20), F2
+	bic(2,2,0)
+	FMOVQ F2, 512(R20)
+	FMOVQ 0(R19), F2
+	and16b(3,2,0)
+	movi0(4)
+	smax(3,3,4)
+	MOVD changes+24(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 0(R3), (F11, F12)
+	zip1(3,5,7)
+	zip1(13,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,3,13)
+	zip2d(3,3,13)
+	zip1d(5,5,7)
+	zip1(7,6,8)
+	zip1(11,10,12)
+	zip2(6,6,8)
+	zip2(8,10,12)
+	zip1d(10,7,11)
+	zip2d(7,7,11)
+	zip1d(6,6,8)
+	FMOVQ 64(R19), F8
+	and16b(11,8,0)
+	smax(11,11,4)
+	MOVD changes+24(FP), R16
+	smov(0,11,0)
+	ADD R0<<5, R16, R0
+	smov(1,11,1)
+	ADD R1<<5, R16, R1
+	smov(2,11,2)
+	ADD R2<<5, R16, R2
+	smov(3,11,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(11,12,14)
+	zip1(20,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,11,20)
+	zip2d(11,11,20)
+	zip1d(12,12,14)
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 12608(R19), F15
+	FMOVQ 14016(R19), F18
+	fmul(15,15,18)
+	FMOVQ 12672(R19), F19
+	fmul(19,19,18)
+	FMOVQ 12736(R19), F20
+	fmul(20,20,18)
+	FMOVQ 12992(R19), F21
+	fmul(21,21,18)
+	FMOVQ 13056(R19), F22
+	fmul(22,22,18)
+	FMOVQ 13120(R19), F23
+	fmul(23,23,18)
+	FMOVQ 13184(R19), F24
+	fmul(24,24,18)
+	FMOVQ 13248(R19), F25
+	fmul(25,25,18)
+	FMOVQ 13312(R19), F26
+	fmul(18,26,18)
+	FMOVQ 1280(R19), F26
+	fmul(26,15,26)
+	FMOVQ 1344(R19), F27
+	fmul(27,19,27)
+	FMOVQ 1408(R19), F28
+	fmul(28,20,28)
+	fsub(9,9,26)
+	fsub(3,3,27)
+	fsub(5,5,28)
+	FMOVQ 1472(R19), F26
+	fmul(26,15,26)
+	FMOVQ 1536(R19), F27
+	fmul(27,19,27)
+	FMOVQ 1600(R19), F28
+	fmul(28,20,28)
+	fadd(16,16,26)
+	fadd(11,11,27)
+	fadd(12,12,28)
+	FMOVQ 1664(R19), F26
+	fmul(26,21,26)
+	FMOVQ 1856(R19), F27
+	fmul(28,22,27)
+	fadd(26,26,28)
+	FMOVQ 1920(R19), F28
+	fmul(29,23,28)
+	fadd(26,26,29)
+	fmul(27,21,27)
+	FMOVQ 1728(R19), F29
+	fmul(29,22,29)
+	fadd(27,27,29)
+	FMOVQ 1984(R19), F29
+	fmul(30,23,29)
+	fadd(27,27,30)
+	fmul(21,21,28)
+	fmul(22,22,29)
+	fadd(21,21,22)
+	FMOVQ 1792(R19), F22
+	fmul(22,23,22)
+	fadd(21,21,22)
+	fsub(10,10,26)
+	fsub(7,7,27)
+	fsub(6,6,21)
+	FMOVQ 2048(R19), F21
+	fmul(21,24,21)
+	FMOVQ 2240(R19), F22
+	fmul(23,25,22)
+	fadd(21,21,23)
+	FMOVQ 2304(R19), F23
+	fmul(26,18,23)
+	fadd(21,21,26)
+	fmul(22,24,22)
+	FMOVQ 2112(R19), F26
+	fmul(26,25,26)
+	fadd(22,22,26)
+	FMOVQ 2368(R19), F26
+	fmul(27,18,26)
+	fadd(22,22,27)
+	fmul(23,24,23)
+	fmul(26,25,26)
+	fadd(23,23,26)
+	FMOVQ 2176(R19), F26
+	fmul(26,18,26)
+	fadd(23,23,26)
+	fadd(17,17,21)
+	fadd(14,14,22)
+	fadd(13,13,23)
+	FMOVQ 384(R19), F21
+	fmul(22,21,20)
+	FMOVQ 448(R19), F23
+	fmul(26,23,19)
+	fsub(22,22,26)
+	fmul(23,23,15)
+	FMOVQ 320(R19), F26
+	fmul(27,26,20)
+	fsub(23,23,27)
+	fmul(26,26,19)
+	fmul(21,21,15)
+	fsub(21,26,21)
+	fsub(22,24,22)
+	fsub(23,25,23)
+	fsub(18,18,21)
+	FMOVQ 3392(R19), F21
+	fadd(15,21,15)
+	FMOVQ 3456(R19), F21
+	fadd(19,21,19)
+	FMOVQ 3520(R19), F21
+	fadd(20,21,20)
+	FMOVQ 5824(R19), F21
+	fadd(21,21,22)
+	FMOVQ 5888(R19), F22
+	fadd(22,22,23)
+	FMOVQ 5952(R19), F23
+	fadd(18,23,18)
+	FMOVQ 3392(R19), F23
+	bit(23,15,0)
+	FMOVQ F23, 3392(R19)
+	FMOVQ 3456(R19), F15
+	bit(15,19,0)
+	FMOVQ F15, 3456(R19)
+	FMOVQ 3520(R19), F15
+	bit(15,20,0)
+	FMOVQ F15, 3520(R19)
+	FMOVQ 5824(R19), F15
+	bit(15,21,0)
+	FMOVQ F15, 5824(R19)
+	FMOVQ 5888(R19), F15
+	bit(15,22,0)
+	FMOVQ F15, 5888(R19)
+	FMOVQ 5952(R19), F15
+	bit(15,18,0)
+	FMOVQ F15, 5952(R19)
+	orn(2,2,0)
+	FMOVQ 32(R24), F15
+	smax(2,2,15)
+	zip1(18,9,3)
+	zip1(19,5,4)
+	zip2(3,9,3)
+	zip2(5,5,4)
+	zip1(9,10,7)
+	zip1(20,6,4)
+	zip2(7,10,7)
+	zip2(6,6,4)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F18, F19), 0(R0)
+	FSTPD (F9, F20), 16(R0)
+	zip2d(10,18,19)
+	zip2d(9,9,20)
+	FSTPQ (F10, F9), 0(R1)
+	FSTPD (F3, F5), 0(R2)
+	FSTPD (F7, F6), 16(R2)
+	zip2d(3,3,5)
+	zip2d(5,7,6)
+	FSTPQ (F3, F5), 0(R3)
+	orn(2,8,0)
+	smax(2,2,15)
+	zip1(3,16,11)
+	zip1(5,12,4)
+	zip2(6,16,11)
+	zip2(7,12,4)
+	zip1(8,17,14)
+	zip1(9,13,4)
+	zip2(10,17,14)
+	zip2(4,13,4)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F5), 0(R0)
+	FSTPD (F8, F9), 16(R0)
+	zip2d(3,3,5)
+	zip2d(5,8,9)
+	FSTPQ (F3, F5), 0(R1)
+	FSTPD (F6, F7), 0(R2)
+	FSTPD (F10, F4), 16(R2)
+	zip2d(3,6,7)
+	zip2d(4,10,4)
+	FSTPQ (F3, F4), 0(R3)
+	FMOVQ 14016(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 14016(R19)
+end1_7:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
+	B next
 done:
 	RET
 
@@ -60974,19 +62880,19 @@ TEXT ·StoreDistancesNEON(SB), 0, $280-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:
@@ -62199,7 +64105,7 @@ TEXT ·PrepareGearsNEON(SB), 0, $216-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -63535,10 +65441,10 @@ TEXT ·SolveGearsNEON(SB), 0, $536-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+32(FP), R16
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
 	FMOVS 20(R16), F0
@@ -64848,7 +66754,7 @@ TEXT ·RelaxGearsNEON(SB), 0, $104-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 20(R16), F0
@@ -65704,20 +67610,21 @@ SPLAT(strikeGearsConstants,48,0x2)
 SPLAT(strikeGearsConstants,64,0x3f800000)
 SPLAT(strikeGearsConstants,80,0xda24260)
 GLOBL strikeGearsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeGearsNEON(SB), 0, $312-48
+TEXT ·StrikeGearsNEON(SB), 0, $424-56
 	MOVD count+0(FP), R23
 	MOVD $strikeGearsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -65729,7 +67636,7 @@ next:
 	FMOVQ 0(R19), F0
 	movi0(1)
 	smax(0,0,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,0,0)
 	ADD R0<<4, R16, R0
 	smov(1,0,1)
@@ -65744,7 +67651,7 @@ next:
 	FMOVQ 0(R3), F5
 	FMOVQ 64(R19), F0
 	smax(0,0,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,0,0)
 	ADD R0<<4, R16, R0
 	smov(1,0,1)
@@ -65763,7 +67670,7 @@ next:
 	FMOVQ 16(R19), F10
 	and16b(10,10,0)
 	smax(10,10,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,10,0)
 	ADD R0<<4, R16, R0
 	smov(1,10,1)
@@ -65779,7 +67686,7 @@ next:
 	FMOVQ 80(R19), F10
 	and16b(10,10,0)
 	smax(10,10,1)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,10,0)
 	ADD R0<<4, R16, R0
 	smov(1,10,1)
@@ -65850,327 +67757,349 @@ next:
 	umaxp(2,2,2)
 	FMOVD F2, R16
 	CBZ R16, end2_120
-	FMOVQ 0(R19), F2
-	and16b(6,2,5)
-	smax(6,6,1)
-	MOVD velocities+16(FP), R16
-	smov(0,6,0)
+	FMOVQ 22848(R19), F2
+	FMOVQ 0(R19), F6
+	and16b(7,6,5)
+	smax(7,7,1)
+	MOVD velocities+24(FP), R16
+	smov(0,7,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,7,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,7,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,7,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F8)
-	FLDPQ 0(R1), (F11, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	FMOVQ 64(R19), F6
-	and16b(19,6,5)
-	smax(19,19,1)
-	MOVD velocities+16(FP), R16
-	smov(0,19,0)
+	FLDPQ 0(R0), (F8, F11)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	FMOVQ 64(R19), F7
+	and16b(20,7,5)
+	smax(20,20,1)
+	MOVD velocities+24(FP), R16
+	smov(0,20,0)
 	ADD R0<<5, R16, R0
-	smov(1,19,1)
+	smov(1,20,1)
 	ADD R1<<5, R16, R1
-	smov(2,19,2)
+	smov(2,20,2)
 	ADD R2<<5, R16, R2
-	smov(3,19,3)
+	smov(3,20,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F20, F21)
-	FLDPQ 0(R1), (F22, F23)
-	FLDPQ 0(R2), (F25, F26)
-	FLDPQ 0(R3), (F27, F28)
+	FLDPQ 0(R0), (F21, F22)
+	FLDPQ 0(R1), (F23, F25)
+	FLDPQ 0(R2), (F26, F27)
+	FLDPQ 0(R3), (F28, F29)
 	FMOVQ F1, 112(RSP)
-	zip1(19,7,11)
-	zip2(7,7,11)
-	zip1(11,15,17)
-	zip2(15,15,17)
-	zip1d(7,7,15)
-	zip1(15,8,14)
+	zip1(20,8,14)
 	zip2(8,8,14)
 	zip1(14,16,18)
 	zip2(16,16,18)
-	zip1(17,20,22)
 	zip1d(8,8,16)
-	zip1(16,25,27)
-	zip2(18,20,22)
-	zip1(20,21,23)
-	zip2(22,25,27)
-	zip1(25,26,28)
+	zip1(16,11,15)
+	zip2(11,11,15)
+	zip1(15,17,19)
+	zip2(17,17,19)
+	zip1(18,21,23)
+	zip1d(11,11,17)
+	zip1(17,26,28)
+	zip2(19,21,23)
+	zip1(21,22,25)
+	zip2(23,26,28)
+	zip1(26,27,29)
+	zip1d(19,19,23)
+	zip1d(23,20,14)
+	zip2d(14,20,14)
+	zip1d(20,16,15)
+	zip2d(15,16,15)
+	zip1d(16,18,17)
+	zip2d(17,18,17)
+	zip2(18,22,25)
+	zip2(22,27,29)
+	zip1d(25,21,26)
+	zip2d(21,21,26)
 	zip1d(18,18,22)
-	zip1d(22,19,11)
-	zip2d(11,19,11)
-	zip1d(19,15,14)
-	zip2d(14,15,14)
-	zip1d(15,17,16)
-	zip2d(16,17,16)
-	zip2(17,21,23)
-	zip2(21,26,28)
-	zip1d(23,20,25)
-	zip2d(20,20,25)
-	zip1d(17,17,21)
-	FMOVQ 21440(R19), F21
-	fmul(25,15,21)
-	FMOVQ 21504(R19), F26
-	fmul(27,16,26)
-	fmul(28,22,21)
-	fmul(29,11,26)
-	fadd(25,25,27)
-	FMOVQ 22016(R19), F27
-	fmul(27,23,27)
-	fadd(28,28,29)
-	FMOVQ 22080(R19), F29
-	fmul(29,20,29)
-	fadd(27,27,29)
-	FMOVQ 21824(R19), F29
-	fmul(29,19,29)
-	FMOVQ 21568(R19), F30
-	fmul(31,18,30)
-	fadd(25,25,31)
-	fmul(31,7,30)
-	fadd(28,28,31)
-	fsub(25,25,28)
-	FMOVQ 21888(R19), F28
-	fmul(28,14,28)
-	fadd(28,29,28)
-	FMOVQ 22144(R19), F29
-	fmul(29,17,29)
-	fadd(27,27,29)
-	FMOVQ 21952(R19), F29
-	fmul(29,8,29)
-	fadd(28,28,29)
-	FMOVQ 22592(R19), F29
-	FMOVQ 6144(R19), F31
-	fadd(9,29,31)
-	fsub(27,27,28)
-	FMOVQ 22656(R19), F28
+	FMOVQ 21440(R19), F22
+	fmul(26,16,22)
+	FMOVQ 21504(R19), F27
+	fmul(28,17,27)
+	fmul(29,23,22)
+	fmul(30,14,27)
+	fadd(26,26,28)
+	FMOVQ 22016(R19), F28
+	fmul(28,25,28)
+	fadd(29,29,30)
+	FMOVQ 22080(R19), F30
+	fmul(30,21,30)
+	fadd(28,28,30)
+	FMOVQ 21824(R19), F30
+	fmul(30,20,30)
+	FMOVQ 6080(R19), F31
+	fcmgt0(9,31)
 	FMOVQ F24, 208(RSP)
-	FMOVQ 22720(R19), F24
+	FMOVQ 704(R20), F24
 	FMOVQ F10, 224(RSP)
-	fsub(10,28,24)
-	fadd(25,25,27)
-	FMOVQ 22784(R19), F27
-	fsub(28,27,28)
+	orr(10,9,9)
+	bsl(10,2,24)
 	FMOVQ F12, 240(RSP)
-	fmul(12,1,29)
-	fadd(12,25,12)
-	FMOVQ 6080(R19), F25
+	FMOVQ 22848(R19), F12
+	bit(12,10,5)
+	FMOVQ F12, 22848(R19)
+	bit(2,24,9)
+	FMOVQ 704(R20), F10
+	bit(10,2,5)
+	FMOVQ F10, 704(R20)
+	FMOVQ 21568(R19), F2
+	fmul(10,19,2)
+	fadd(10,26,10)
+	fmul(12,8,2)
+	fadd(12,29,12)
+	fsub(10,10,12)
+	FMOVQ 22144(R19), F12
+	fmul(12,18,12)
+	fadd(12,28,12)
+	FMOVQ 21888(R19), F24
+	fmul(24,15,24)
+	fadd(24,30,24)
+	FMOVQ 21952(R19), F26
+	fmul(26,11,26)
+	fadd(24,24,26)
+	fsub(12,12,24)
+	FMOVQ 22592(R19), F24
+	FMOVQ 6144(R19), F26
+	fadd(28,24,26)
+	fadd(10,10,12)
+	FMOVQ 22656(R19), F12
+	FMOVQ 22720(R19), F29
+	fsub(30,12,29)
 	FMOVQ F3, 256(RSP)
-	fcmgt0(3,25)
+	fmul(3,1,24)
+	fadd(3,10,3)
+	FMOVQ 6016(R19), F10
 	FMOVQ F13, 272(RSP)
-	FMOVQ 6016(R19), F13
+	FMOVQ 80(RSP), F13
+	bif(10,13,9)
 	FMOVQ F4, 288(RSP)
-	FMOVQ 80(RSP), F4
-	bif(13,4,3)
 	FMOVQ 64(R24), F4
-	bsl(3,25,4)
-	fdiv(25,4,9)
+	bif(31,4,9)
+	fdiv(13,4,28)
 	FMOVQ 80(R24), F4
-	fcmgt(9,9,4)
-	and16b(9,25,9)
-	fcmgt0(25,10)
-	fcmgt(24,27,24)
-	and16b(25,25,24)
-	FMOVQ 96(RSP), F27
-	bsl(25,27,13)
-	fmul(10,10,25)
-	fadd(10,12,10)
-	FMOVQ 22848(R19), F25
-	fmul(6,31,25)
-	fadd(6,10,6)
-	fmul(6,6,9)
-	fsub(6,25,6)
-	fmul(6,6,3)
-	fmaxnm(6,6,1)
-	fneg(10,25)
-	fcmgt0(2,28)
-	and16b(2,2,24)
-	bsl(2,27,13)
-	fmul(2,28,2)
-	fsub(2,2,12)
-	fmul(12,31,10)
-	fadd(2,2,12)
-	fmul(2,2,9)
-	fsub(2,10,2)
-	fmul(2,2,3)
-	fmaxnm(2,2,1)
-	fsub(2,6,2)
-	fcmgt(3,29,4)
-	and16b(2,2,3)
-	fsub(3,2,25)
+	fcmgt(28,28,4)
+	and16b(13,13,28)
+	fcmgt0(28,30)
+	FMOVQ 22784(R19), F7
+	fcmgt(29,7,29)
+	and16b(28,28,29)
+	FMOVQ F9, 304(RSP)
+	FMOVQ 96(RSP), F9
+	bsl(28,9,10)
+	fmul(28,30,28)
+	fadd(28,3,28)
+	FMOVQ 22848(R19), F30
+	FMOVQ F0, 320(RSP)
+	fmul(0,26,30)
+	fadd(0,28,0)
+	fmul(0,0,13)
+	fsub(0,30,0)
+	fmul(0,0,31)
+	fmaxnm(0,0,1)
+	fsub(7,7,12)
+	fneg(12,30)
+	fcmgt0(28,7)
+	and16b(28,28,29)
+	bsl(28,9,10)
+	fmul(7,7,28)
+	fsub(3,7,3)
+	fmul(7,26,12)
+	fadd(3,3,7)
+	fmul(3,3,13)
+	fsub(3,12,3)
+	fmul(3,3,31)
+	fmaxnm(3,3,1)
+	fsub(0,0,3)
+	fcmgt(3,24,4)
+	and16b(0,0,3)
+	fsub(3,0,30)
 	fadd(3,1,3)
-	FMOVQ 1280(R19), F6
-	fmul(9,21,6)
-	FMOVQ 1344(R19), F10
-	fmul(12,26,10)
-	FMOVQ 22848(R19), F13
-	bit(13,2,5)
-	FMOVQ F13, 22848(R19)
-	FMOVQ 1408(R19), F2
-	fmul(13,30,2)
+	FMOVQ 1280(R19), F7
+	fmul(10,22,7)
+	FMOVQ 22848(R19), F12
+	bit(12,0,5)
+	FMOVQ F12, 22848(R19)
+	FMOVQ 1344(R19), F0
+	fmul(12,27,0)
 	and16b(3,3,5)
+	FMOVQ 22848(R19), F13
 	FMOVQ F3, 112(RSP)
-	fmul(9,3,9)
-	fsub(9,22,9)
+	fmul(10,3,10)
+	fsub(10,23,10)
 	fmul(12,3,12)
-	fsub(12,11,12)
-	fmul(13,3,13)
-	fsub(13,7,13)
-	fsub(22,9,22)
-	fsub(11,12,11)
-	fsub(7,13,7)
-	FMOVQ 1472(R19), F24
-	fmul(21,21,24)
-	fmul(21,3,21)
-	fadd(21,15,21)
-	FMOVQ 1536(R19), F25
-	fmul(26,26,25)
+	fsub(12,14,12)
+	FMOVQ 1408(R19), F24
+	fmul(26,2,24)
 	fmul(26,3,26)
-	fadd(26,16,26)
-	FMOVQ 1600(R19), F28
-	fmul(29,30,28)
-	fmul(29,3,29)
-	fadd(29,18,29)
-	fmul(22,22,22)
-	fmul(11,11,11)
-	fadd(11,22,11)
-	fmul(7,7,7)
-	fadd(7,11,7)
-	FMOVQ 22208(R19), F11
-	fmul(11,3,11)
-	fsub(11,19,11)
-	fsub(19,11,19)
-	fmul(19,19,19)
-	FMOVQ 22272(R19), F22
+	fsub(26,8,26)
+	fsub(23,10,23)
+	fsub(14,12,14)
+	fsub(8,26,8)
+	FMOVQ 1472(R19), F28
+	fmul(22,22,28)
 	fmul(22,3,22)
-	fsub(22,14,22)
-	fsub(14,22,14)
+	fadd(22,16,22)
+	FMOVQ 1536(R19), F29
+	fmul(27,27,29)
+	fmul(27,3,27)
+	fadd(27,17,27)
+	FMOVQ 1600(R19), F30
+	fmul(2,2,30)
+	fmul(2,3,2)
+	fadd(2,19,2)
+	FMOVQ 22208(R19), F31
+	fmul(31,3,31)
+	fsub(31,20,31)
+	fsub(20,31,20)
+	FMOVQ 22272(R19), F9
+	fmul(9,3,9)
+	fsub(9,15,9)
+	fsub(15,9,15)
+	fmul(23,23,23)
 	fmul(14,14,14)
-	fadd(14,19,14)
-	fsub(15,21,15)
-	fsub(16,26,16)
-	fsub(18,29,18)
-	FMOVQ 22336(R19), F19
-	fmul(19,3,19)
-	fsub(19,8,19)
-	fsub(8,19,8)
+	fadd(14,23,14)
 	fmul(8,8,8)
 	fadd(8,14,8)
-	FMOVQ 22400(R19), F14
-	fmul(14,3,14)
-	fadd(14,23,14)
-	fsub(23,14,23)
-	FMOVQ 22464(R19), F30
-	fmul(30,3,30)
-	fadd(30,20,30)
-	FMOVQ 22528(R19), F31
-	fmul(3,3,31)
-	fadd(3,17,3)
-	fsub(20,30,20)
-	fsub(17,3,17)
+	fmul(14,20,20)
 	fmul(15,15,15)
-	fmul(16,16,16)
-	fadd(15,15,16)
-	fmul(16,18,18)
-	fadd(15,15,16)
-	fmul(16,23,23)
-	fmul(18,20,20)
-	fadd(16,16,18)
-	fmul(17,17,17)
-	fadd(16,16,17)
-	FMOVQ 0(R19), F17
-	orn(17,17,5)
-	FMOVQ 32(R24), F18
-	smax(17,17,18)
-	zip1(20,9,12)
-	zip2(9,9,12)
-	zip1(12,13,1)
-	zip2(13,13,1)
-	zip1(23,11,22)
-	zip2(11,11,22)
-	zip1(22,19,1)
-	zip2(19,19,1)
-	MOVD velocities+16(FP), R16
+	fadd(14,14,15)
+	FMOVQ 22336(R19), F15
+	fmul(15,3,15)
+	fsub(15,11,15)
+	fsub(11,15,11)
+	fmul(11,11,11)
+	fadd(11,14,11)
+	fsub(14,22,16)
+	fsub(16,27,17)
+	fsub(17,2,19)
+	FMOVQ 22400(R19), F19
+	fmul(19,3,19)
+	fadd(19,25,19)
+	fsub(20,19,25)
+	FMOVQ 22464(R19), F23
+	fmul(23,3,23)
+	fadd(23,21,23)
+	FMOVQ 22528(R19), F25
+	fmul(3,3,25)
+	fadd(3,18,3)
+	fsub(21,23,21)
+	fsub(18,3,18)
+	orn(6,6,5)
+	FMOVQ 32(R24), F25
+	smax(6,6,25)
+	FMOVQ F18, 336(RSP)
+	zip1(18,10,12)
+	zip2(10,10,12)
+	fmul(12,14,14)
+	fmul(14,16,16)
+	fadd(12,12,14)
+	fmul(14,17,17)
+	fadd(12,12,14)
+	zip1(14,26,1)
+	zip2(16,26,1)
+	zip1(17,31,9)
+	zip2(9,31,9)
+	zip1(26,15,1)
+	zip2(15,15,1)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,17,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,17,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,17,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,17,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F20, F12), 0(R0)
-	FSTPD (F23, F22), 16(R0)
-	zip2d(12,20,12)
-	zip2d(20,23,22)
-	FSTPQ (F12, F20), 0(R1)
-	FSTPD (F9, F13), 0(R2)
-	FSTPD (F11, F19), 16(R2)
-	FMOVQ 64(R19), F12
-	orn(12,12,5)
-	zip2d(9,9,13)
-	zip1(13,21,26)
-	zip2d(11,11,19)
-	zip1(19,29,1)
-	FSTPQ (F9, F11), 0(R3)
-	zip2(9,21,26)
-	zip2(11,29,1)
-	zip1(17,14,30)
-	zip1(20,3,1)
-	zip2(14,14,30)
+	FSTPD (F18, F14), 0(R0)
+	FSTPD (F17, F26), 16(R0)
+	zip2d(14,18,14)
+	zip2d(17,17,26)
+	FSTPQ (F14, F17), 0(R1)
+	FSTPD (F10, F16), 0(R2)
+	FSTPD (F9, F15), 16(R2)
+	zip2d(10,10,16)
+	zip2d(9,9,15)
+	FSTPQ (F10, F9), 0(R3)
+	FMOVQ 64(R19), F6
+	orn(6,6,5)
+	zip1(9,22,27)
+	zip1(10,2,1)
+	zip2(14,22,27)
+	zip2(2,2,1)
+	zip1(15,19,23)
+	zip2(16,19,23)
+	zip1(17,3,1)
+	smax(6,6,25)
 	zip2(3,3,1)
-	FMOVQ 16(R19), F21
-	and16b(22,21,0)
-	smax(12,12,18)
-	zip2d(23,13,19)
-	zip2d(26,17,20)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,12,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,12,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,12,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,12,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F19), 0(R0)
-	FSTPD (F17, F20), 16(R0)
-	zip2d(13,9,11)
-	zip2d(17,14,3)
-	smax(19,22,1)
-	FSTPQ (F23, F26), 0(R1)
-	FSTPD (F9, F11), 0(R2)
-	FSTPD (F14, F3), 16(R2)
-	FSTPQ (F13, F17), 0(R3)
-	MOVD velocities+16(FP), R16
-	smov(0,19,0)
+	FSTPD (F9, F10), 0(R0)
+	FSTPD (F15, F17), 16(R0)
+	zip2d(9,9,10)
+	FMOVQ 16(R19), F10
+	FMOVQ 320(RSP), F18
+	and16b(19,10,18)
+	zip2d(15,15,17)
+	zip2d(17,14,2)
+	FSTPQ (F9, F15), 0(R1)
+	FSTPD (F14, F2), 0(R2)
+	FSTPD (F16, F3), 16(R2)
+	zip2d(2,16,3)
+	smax(3,19,1)
+	FSTPQ (F17, F2), 0(R3)
+	MOVD velocities+24(FP), R16
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,19,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,19,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,19,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F3, F9)
-	FLDPQ 0(R1), (F11, F12)
-	FLDPQ 0(R2), (F13, F14)
-	FLDPQ 0(R3), (F17, F20)
-	FMOVQ 80(R19), F19
-	and16b(22,19,0)
+	FLDPQ 0(R0), (F2, F6)
+	FLDPQ 0(R1), (F9, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F19)
+	FMOVQ 80(R19), F3
+	and16b(22,3,18)
+	FMOVQ 22864(R19), F23
 	smax(22,22,1)
-	MOVD velocities+16(FP), R16
+	FMOVQ 304(RSP), F26
+	FMOVQ 704(R20), F27
+	orr(31,26,26)
+	bsl(31,13,27)
+	FMOVQ 22848(R19), F3
+	bit(3,31,5)
+	FMOVQ F3, 22848(R19)
+	bsl(26,27,13)
+	FMOVQ 704(R20), F3
+	bit(3,26,5)
+	FMOVQ F3, 704(R20)
+	MOVD velocities+24(FP), R16
 	smov(0,22,0)
 	ADD R0<<5, R16, R0
 	smov(1,22,1)
@@ -66179,466 +68108,446 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,22,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F23, F26)
-	FLDPQ 0(R1), (F29, F30)
-	FLDPQ 0(R2), (F31, F19)
-	FLDPQ 0(R3), (F18, F21)
-	fcmgt(22,6,10)
-	bsl(22,6,10)
-	fcmgt(6,22,2)
-	bsl(6,22,2)
-	FMOVQ 1664(R19), F2
-	FMOVQ 1728(R19), F10
-	fcmgt(22,2,10)
-	bsl(22,2,10)
-	FMOVQ 1792(R19), F2
-	fcmgt(10,22,2)
-	bsl(10,22,2)
-	FMOVQ 64(R24), F2
-	fdiv(22,2,10)
-	fcmgt(10,10,4)
-	and16b(10,22,10)
-	fmul(6,6,10)
-	fmul(6,8,6)
-	fadd(6,7,6)
-	fcmgt(7,24,25)
-	bsl(7,24,25)
-	fcmgt(8,7,28)
-	bsl(8,7,28)
-	FMOVQ 2048(R19), F7
-	FMOVQ 2112(R19), F10
-	fcmgt(22,7,10)
-	bsl(22,7,10)
-	FMOVQ 2176(R19), F7
-	fcmgt(10,22,7)
-	bsl(10,22,7)
-	fdiv(7,2,10)
-	fcmgt(10,10,4)
-	and16b(7,7,10)
-	fmul(7,8,7)
-	fmul(7,16,7)
-	fadd(7,15,7)
-	FMOVQ F1, 128(RSP)
-	FMOVQ 288(RSP), F8
-	fmul(10,8,8)
-	fcmgt(15,6,7)
-	bsl(15,6,7)
-	fcmgt(6,15,10)
-	FMOVQ F6, 144(RSP)
-	FMOVQ F6, 176(RSP)
-	and16b(5,5,6)
-	zip1(6,3,11)
-	zip2(3,3,11)
-	zip1(7,13,17)
-	zip2(10,13,17)
-	zip1d(3,3,10)
-	zip1(10,9,12)
-	zip2(9,9,12)
-	zip1(11,14,20)
-	zip2(12,14,20)
-	zip1(13,23,29)
-	zip1d(9,9,12)
-	zip1(12,31,18)
-	zip2(14,23,29)
-	zip1(15,26,30)
-	zip2(16,31,18)
-	zip1(17,19,21)
-	zip1d(14,14,16)
-	zip1d(16,6,7)
-	zip2d(6,6,7)
-	zip1d(7,10,11)
-	zip2d(10,10,11)
-	zip1d(11,13,12)
-	zip2d(12,13,12)
-	zip2(13,26,30)
-	zip2(18,19,21)
-	zip1d(19,15,17)
-	zip2d(15,15,17)
-	zip1d(13,13,18)
-	FMOVQ 21456(R19), F17
-	fmul(18,11,17)
-	FMOVQ 21520(R19), F20
-	fmul(21,12,20)
-	fmul(22,16,17)
-	fmul(23,6,20)
-	fadd(18,18,21)
-	FMOVQ 22032(R19), F21
-	fmul(21,19,21)
-	fadd(22,22,23)
-	FMOVQ 22096(R19), F23
-	fmul(23,15,23)
-	fadd(21,21,23)
-	FMOVQ 21840(R19), F23
-	fmul(23,7,23)
-	FMOVQ 21584(R19), F24
-	fmul(25,14,24)
-	fadd(18,18,25)
-	fmul(25,3,24)
-	fadd(22,22,25)
-	fsub(18,18,22)
-	FMOVQ 21904(R19), F22
-	fmul(22,10,22)
-	fadd(22,23,22)
-	FMOVQ 22160(R19), F23
-	fmul(23,13,23)
-	fadd(21,21,23)
-	FMOVQ 21968(R19), F23
-	fmul(23,9,23)
-	fadd(22,22,23)
-	FMOVQ 22608(R19), F23
-	FMOVQ 6160(R19), F25
-	fadd(26,23,25)
-	fsub(21,21,22)
-	FMOVQ 22672(R19), F22
-	FMOVQ 22736(R19), F28
-	fsub(29,22,28)
-	fadd(18,18,21)
-	FMOVQ 22800(R19), F21
-	fsub(22,21,22)
-	fmul(30,1,23)
-	fadd(18,18,30)
-	FMOVQ 6096(R19), F30
-	fcmgt0(31,30)
-	FMOVQ 6032(R19), F8
+	FLDPQ 0(R0), (F3, F13)
+	FLDPQ 0(R1), (F26, F27)
+	FMOVQ 0(R2), F31
 	FMOVQ F5, 304(RSP)
-	FMOVQ 80(RSP), F5
-	bit(5,8,31)
-	bsl(31,30,2)
-	fdiv(8,2,26)
-	fcmgt(26,26,4)
-	and16b(8,8,26)
-	fcmgt0(26,29)
-	fcmgt(21,21,28)
-	and16b(26,26,21)
-	bsl(26,27,5)
-	fmul(26,29,26)
-	fadd(26,18,26)
-	FMOVQ 22864(R19), F28
-	fmul(29,25,28)
-	fadd(26,26,29)
-	fmul(26,26,8)
-	fsub(26,28,26)
-	fmul(26,26,31)
-	fmaxnm(26,26,1)
-	fneg(29,28)
-	fcmgt0(30,22)
-	and16b(21,30,21)
-	bsl(21,27,5)
-	fmul(5,22,21)
-	fsub(5,5,18)
-	fmul(18,25,29)
-	fadd(5,5,18)
-	fmul(5,5,8)
-	fsub(5,29,5)
-	fmul(5,5,31)
-	fmaxnm(5,5,1)
-	fsub(5,26,5)
-	fcmgt(8,23,4)
-	and16b(5,5,8)
-	fsub(8,5,28)
-	fadd(8,1,8)
-	and16b(8,8,0)
-	FMOVQ 1296(R19), F18
-	fmul(21,17,18)
-	FMOVQ 1360(R19), F22
-	fmul(23,20,22)
+	FMOVQ 16(R2), F5
+	FLDPQ 0(R3), (F25, F10)
+	fcmgt(22,7,0)
+	bsl(22,7,0)
+	fcmgt(0,22,24)
+	bsl(0,22,24)
+	FMOVQ 1664(R19), F7
+	FMOVQ 1728(R19), F22
+	fcmgt(24,7,22)
+	bsl(24,7,22)
+	FMOVQ 1792(R19), F7
+	fcmgt(22,24,7)
+	bsl(22,24,7)
+	FMOVQ 64(R24), F7
+	fdiv(24,7,22)
+	fcmgt(22,22,4)
+	and16b(22,24,22)
+	fmul(0,0,22)
+	fmul(0,11,0)
+	fadd(0,8,0)
+	fcmgt(8,28,29)
+	bsl(8,28,29)
+	fcmgt(11,8,30)
+	bsl(11,8,30)
+	FMOVQ 2048(R19), F8
+	FMOVQ 2112(R19), F22
+	fcmgt(24,8,22)
+	bsl(24,8,22)
+	FMOVQ 2176(R19), F8
+	fcmgt(22,24,8)
+	bsl(22,24,8)
+	FMOVQ F1, 128(RSP)
+	fdiv(8,7,22)
+	fcmgt(22,22,4)
+	and16b(8,8,22)
+	fmul(8,11,8)
+	zip1(11,2,9)
+	zip2(2,2,9)
+	zip1(9,15,17)
+	zip2(15,15,17)
+	zip1d(2,2,15)
+	zip1d(15,11,9)
+	zip2d(9,11,9)
+	zip1(11,6,14)
+	zip2(6,6,14)
+	zip1(14,16,19)
+	zip2(16,16,19)
+	zip1d(6,6,16)
+	zip1d(16,11,14)
+	zip2d(11,11,14)
+	zip1(14,3,26)
+	zip2(3,3,26)
+	zip1(17,31,25)
+	zip2(19,31,25)
+	zip1d(3,3,19)
+	zip1d(19,14,17)
+	zip2d(14,14,17)
+	zip1(17,13,27)
+	zip2(13,13,27)
+	zip1(22,5,10)
+	zip2(5,5,10)
+	zip1d(5,13,5)
+	zip1d(10,17,22)
+	zip2d(13,17,22)
+	FMOVQ 6096(R19), F17
+	fcmgt0(22,17)
+	FMOVQ 720(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 22864(R19), F26
+	bit(26,25,18)
+	FMOVQ F26, 22864(R19)
 	FMOVQ 22864(R19), F25
-	bit(25,5,0)
-	FMOVQ F25, 22864(R19)
-	FMOVQ 1488(R19), F5
-	fmul(17,17,5)
-	FMOVQ F8, 128(RSP)
-	fmul(21,8,21)
-	fsub(21,16,21)
-	fmul(23,8,23)
-	fsub(23,6,23)
-	fmul(17,8,17)
-	fadd(17,11,17)
-	fsub(16,21,16)
-	fsub(6,23,6)
-	FMOVQ 1424(R19), F25
-	fmul(26,24,25)
-	fmul(26,8,26)
-	fsub(26,3,26)
-	fsub(3,26,3)
-	FMOVQ 1552(R19), F27
-	fmul(20,20,27)
-	fmul(20,8,20)
-	fadd(20,12,20)
-	FMOVQ 1616(R19), F28
-	fmul(24,24,28)
-	fmul(24,8,24)
-	fadd(24,14,24)
-	fmul(16,16,16)
-	fmul(6,6,6)
-	fadd(6,16,6)
-	fmul(3,3,3)
-	fadd(3,6,3)
-	FMOVQ 22224(R19), F6
-	fmul(6,8,6)
-	fsub(6,7,6)
-	fsub(7,6,7)
-	fmul(7,7,7)
-	FMOVQ 22288(R19), F16
-	fmul(16,8,16)
-	fsub(16,10,16)
-	fsub(10,16,10)
-	fmul(10,10,10)
-	fadd(7,7,10)
-	fsub(10,17,11)
-	fsub(11,20,12)
-	fsub(12,24,14)
-	FMOVQ 22352(R19), F14
-	fmul(14,8,14)
-	fsub(14,9,14)
-	fsub(9,14,9)
+	bit(23,24,22)
+	FMOVQ 720(R20), F24
+	bit(24,23,18)
+	FMOVQ F24, 720(R20)
+	FMOVQ 21456(R19), F23
+	fmul(24,19,23)
+	FMOVQ 21520(R19), F26
+	fmul(27,14,26)
+	fadd(24,24,27)
+	FMOVQ 21584(R19), F27
+	fmul(28,3,27)
+	fadd(24,24,28)
+	fmul(28,15,23)
+	fmul(29,9,26)
+	fadd(28,28,29)
+	fmul(29,2,27)
+	fadd(28,28,29)
+	fsub(24,24,28)
+	FMOVQ 22032(R19), F28
+	fmul(28,10,28)
+	FMOVQ 22096(R19), F29
+	fmul(29,13,29)
+	fadd(28,28,29)
+	FMOVQ 22160(R19), F29
+	fmul(29,5,29)
+	fadd(28,28,29)
+	FMOVQ 21840(R19), F29
+	fmul(29,16,29)
+	FMOVQ 21904(R19), F30
+	fmul(30,11,30)
+	fadd(29,29,30)
+	FMOVQ 21968(R19), F30
+	fmul(30,6,30)
+	fadd(29,29,30)
+	fsub(28,28,29)
+	fadd(24,24,28)
+	FMOVQ 22608(R19), F28
+	fmul(29,1,28)
+	fadd(24,24,29)
+	FMOVQ 6032(R19), F29
+	FMOVQ 80(RSP), F30
+	bit(30,29,22)
+	bif(17,7,22)
+	FMOVQ 6160(R19), F29
+	fadd(31,28,29)
+	FMOVQ F22, 352(RSP)
+	fdiv(22,7,31)
+	fcmgt(31,31,4)
+	and16b(22,22,31)
+	FMOVQ 22672(R19), F31
+	FMOVQ F0, 368(RSP)
+	FMOVQ 22736(R19), F0
+	fsub(7,31,0)
+	FMOVQ F12, 384(RSP)
+	fcmgt0(12,7)
+	FMOVQ F8, 400(RSP)
+	FMOVQ 22800(R19), F8
+	fcmgt(0,8,0)
+	and16b(12,12,0)
+	FMOVQ F21, 416(RSP)
+	FMOVQ 96(RSP), F21
+	bsl(12,21,30)
+	fmul(7,7,12)
+	fadd(7,24,7)
+	fmul(12,29,25)
+	fadd(7,7,12)
+	fmul(7,7,22)
+	fsub(7,25,7)
+	fmul(7,7,17)
+	fmaxnm(7,7,1)
+	fsub(8,8,31)
+	fneg(12,25)
+	fcmgt0(31,8)
+	and16b(0,31,0)
+	bsl(0,21,30)
+	fmul(0,8,0)
+	fsub(0,0,24)
+	fmul(8,29,12)
+	fadd(0,0,8)
+	fmul(0,0,22)
+	fsub(0,12,0)
+	fmul(0,0,17)
+	fmaxnm(0,0,1)
+	fsub(0,7,0)
+	fcmgt(7,28,4)
+	and16b(0,0,7)
+	FMOVQ 22864(R19), F7
+	bit(7,0,18)
+	FMOVQ F7, 22864(R19)
+	fsub(0,0,25)
+	fadd(0,1,0)
+	and16b(0,0,18)
+	FMOVQ F0, 128(RSP)
+	FMOVQ 1296(R19), F7
+	fmul(8,23,7)
+	FMOVQ 22864(R19), F12
+	fmul(8,0,8)
+	fsub(8,15,8)
+	FMOVQ 1360(R19), F17
+	fmul(21,26,17)
+	fmul(21,0,21)
+	fsub(21,9,21)
+	FMOVQ 1424(R19), F22
+	fmul(24,27,22)
+	fmul(24,0,24)
+	fsub(24,2,24)
+	fsub(15,8,15)
+	fsub(9,21,9)
+	fsub(2,24,2)
+	FMOVQ 1488(R19), F25
+	fmul(23,23,25)
+	fmul(23,0,23)
+	fadd(23,19,23)
+	FMOVQ 1552(R19), F28
+	fmul(26,26,28)
+	fmul(26,0,26)
+	fadd(26,14,26)
+	FMOVQ 1616(R19), F29
+	fmul(27,27,29)
+	fmul(27,0,27)
+	fadd(27,3,27)
+	FMOVQ 22224(R19), F30
+	fmul(30,0,30)
+	fsub(30,16,30)
+	fsub(16,30,16)
+	FMOVQ 22288(R19), F31
+	fmul(31,0,31)
+	fsub(31,11,31)
+	fsub(11,31,11)
+	fmul(15,15,15)
 	fmul(9,9,9)
-	fadd(7,7,9)
-	FMOVQ 22416(R19), F9
-	fmul(9,8,9)
-	fadd(9,19,9)
-	fsub(19,9,19)
-	FMOVQ 22480(R19), F29
-	fmul(29,8,29)
-	fadd(29,15,29)
-	FMOVQ 22544(R19), F30
-	fmul(8,8,30)
-	fadd(8,13,8)
-	fsub(15,29,15)
-	fsub(13,8,13)
-	fmul(10,10,10)
+	fadd(9,15,9)
+	fmul(2,2,2)
+	fadd(2,9,2)
+	fmul(9,16,16)
 	fmul(11,11,11)
-	fadd(10,10,11)
-	fmul(11,12,12)
-	fadd(10,10,11)
-	fmul(11,19,19)
-	fmul(12,15,15)
-	fadd(11,11,12)
-	fmul(12,13,13)
-	fadd(11,11,12)
-	FMOVQ 16(R19), F12
-	orn(12,12,0)
-	FMOVQ 32(R24), F13
-	smax(12,12,13)
-	zip1(15,21,23)
-	zip2(19,21,23)
-	zip1(21,26,1)
-	zip2(23,26,1)
-	zip1(26,6,16)
-	zip2(6,6,16)
-	zip1(16,14,1)
-	zip2(14,14,1)
-	MOVD velocities+16(FP), R16
+	fadd(9,9,11)
+	FMOVQ 22352(R19), F11
+	fmul(11,0,11)
+	fsub(11,6,11)
+	fsub(6,11,6)
+	fmul(6,6,6)
+	fadd(6,9,6)
+	fsub(9,23,19)
+	fsub(14,26,14)
+	fsub(3,27,3)
+	FMOVQ 22416(R19), F15
+	fmul(15,0,15)
+	fadd(15,10,15)
+	fsub(10,15,10)
+	FMOVQ 22480(R19), F16
+	fmul(16,0,16)
+	fadd(16,13,16)
+	FMOVQ 22544(R19), F19
+	fmul(0,0,19)
+	fadd(0,5,0)
+	fsub(13,16,13)
+	fsub(5,0,5)
+	FMOVQ 16(R19), F19
+	orn(19,19,18)
+	FMOVQ 32(R24), F29
+	smax(19,19,29)
+	zip1(22,8,21)
+	zip2(8,8,21)
+	fmul(9,9,9)
+	fmul(14,14,14)
+	fadd(9,9,14)
+	fmul(3,3,3)
+	fadd(3,9,3)
+	fmul(9,20,20)
+	FMOVQ 416(RSP), F14
+	fmul(14,14,14)
+	fadd(9,9,14)
+	FMOVQ 336(RSP), F14
+	fmul(14,14,14)
+	fadd(9,9,14)
+	FMOVQ 400(RSP), F14
+	fmul(9,9,14)
+	FMOVQ 384(RSP), F14
+	fadd(9,14,9)
+	zip1(14,24,1)
+	zip2(20,24,1)
+	zip1(21,30,31)
+	zip2(24,30,31)
+	zip1(30,11,1)
+	zip2(11,11,1)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,12,0)
+	smov(0,19,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,12,1)
+	smov(1,19,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,12,2)
+	smov(2,19,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,12,3)
+	smov(3,19,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F21), 0(R0)
-	FSTPD (F26, F16), 16(R0)
-	zip2d(15,15,21)
-	zip2d(16,26,16)
-	FSTPQ (F15, F16), 0(R1)
-	FSTPD (F19, F23), 0(R2)
-	FSTPD (F6, F14), 16(R2)
-	FMOVQ 1680(R19), F15
-	FMOVQ 1744(R19), F16
-	fcmgt(21,15,16)
-	zip2d(19,19,23)
-	FMOVQ 2064(R19), F23
-	FMOVQ 2128(R19), F26
-	fcmgt(30,23,26)
-	zip2d(6,6,14)
-	bsl(21,15,16)
-	FMOVQ 1808(R19), F14
-	fcmgt(15,21,14)
-	FSTPQ (F19, F6), 0(R3)
-	bsl(30,23,26)
-	FMOVQ 2192(R19), F6
-	fcmgt(12,30,6)
-	bsl(15,21,14)
-	fdiv(14,2,15)
-	bsl(12,30,6)
-	fdiv(2,2,12)
-	fcmgt(6,18,22)
-	fcmgt(15,15,4)
-	fcmgt(16,5,27)
-	and16b(14,14,15)
-	fcmgt(4,12,4)
-	bsl(6,18,22)
-	fcmgt(12,6,25)
-	bsl(12,6,25)
-	bsl(16,5,27)
-	fcmgt(5,16,28)
-	fmul(6,12,14)
-	and16b(2,2,4)
-	bsl(5,16,28)
-	fmul(2,5,2)
-	fmul(4,7,6)
-	fmul(2,11,2)
-	fadd(3,3,4)
-	fadd(2,10,2)
+	FSTPD (F22, F14), 0(R0)
+	FSTPD (F21, F30), 16(R0)
+	zip2d(14,22,14)
+	zip2d(21,21,30)
+	FSTPQ (F14, F21), 0(R1)
+	FSTPD (F8, F20), 0(R2)
+	FSTPD (F24, F11), 16(R2)
+	zip2d(8,8,20)
+	zip2d(11,24,11)
+	FSTPQ (F8, F11), 0(R3)
+	FMOVQ 1680(R19), F8
+	FMOVQ 1744(R19), F11
+	fcmgt(14,8,11)
+	bsl(14,8,11)
+	fmul(8,10,10)
+	fmul(10,13,13)
+	fadd(8,8,10)
+	FMOVQ 2064(R19), F10
+	FMOVQ 2128(R19), F11
+	fcmgt(13,10,11)
+	bsl(13,10,11)
+	fmul(5,5,5)
+	fadd(5,8,5)
+	FMOVQ 1808(R19), F8
+	fcmgt(10,14,8)
+	bsl(10,14,8)
+	FMOVQ 2192(R19), F8
+	fcmgt(11,13,8)
+	bsl(11,13,8)
+	FMOVQ 64(R24), F8
+	fdiv(13,8,10)
+	fcmgt(10,10,4)
+	and16b(10,13,10)
+	fdiv(8,8,11)
+	fcmgt(4,11,4)
+	and16b(4,8,4)
+	fcmgt(8,7,17)
+	bsl(8,7,17)
+	FMOVQ 80(R19), F7
+	orn(7,7,18)
+	smax(7,7,29)
+	zip1(11,23,26)
+	zip2(13,23,26)
+	zip1(14,27,1)
+	zip2(17,27,1)
+	zip1(19,15,16)
+	zip2(15,15,16)
+	zip1(16,0,1)
+	zip2(0,0,1)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F14), 0(R0)
+	FSTPD (F19, F16), 16(R0)
+	zip2d(1,11,14)
+	zip2d(11,19,16)
+	FSTPQ (F1, F11), 0(R1)
+	FSTPD (F13, F17), 0(R2)
+	FSTPD (F15, F0), 16(R2)
+	fcmgt(1,25,28)
+	zip2d(11,13,17)
+	FMOVQ 1424(R19), F13
+	fcmgt(14,8,13)
+	zip2d(0,15,0)
+	bsl(1,25,28)
+	FMOVQ 1616(R19), F15
+	fcmgt(16,1,15)
+	FSTPQ (F11, F0), 0(R3)
+	bsl(14,8,13)
+	fmul(0,14,10)
+	bsl(16,1,15)
+	fmul(1,16,4)
+	fmul(0,6,0)
+	fmul(1,5,1)
+	fadd(0,2,0)
+	fadd(1,3,1)
+	FMOVQ 288(RSP), F2
+	fmul(3,2,2)
 	FMOVQ 272(RSP), F4
 	fmul(5,4,4)
-	fcmgt(6,3,2)
-	FMOVQ 80(R19), F7
-	orn(7,7,0)
-	zip1(10,17,20)
-	zip1(11,24,1)
-	zip2(12,17,20)
-	zip2(14,24,1)
-	zip1(15,9,29)
-	zip1(16,8,1)
-	zip2(9,9,29)
-	zip2(1,8,1)
-	bsl(6,3,2)
-	fcmgt(2,6,5)
-	smax(3,7,13)
-	zip2d(5,10,11)
-	zip2d(6,15,16)
-	zip2d(7,12,14)
-	zip2d(8,9,1)
-	and16b(0,0,2)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F11), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	FSTPQ (F5, F6), 0(R1)
-	FSTPD (F12, F14), 0(R2)
-	FSTPD (F9, F1), 16(R2)
-	FSTPQ (F7, F8), 0(R3)
-	FMOVQ F2, 160(RSP)
-	FMOVQ F2, 192(RSP)
+	FMOVQ 368(RSP), F6
+	fcmgt(7,6,9)
+	fcmgt(8,0,1)
+	bsl(7,6,9)
+	fcmgt(3,7,3)
+	bsl(8,0,1)
+	fcmgt(0,8,5)
 	FMOVQ 304(RSP), F1
-	orr(2,1,0)
-	umaxp(2,2,2)
-	FMOVD F2, R16
-	CBZ R16, end2_803
-	FMOVQ 144(RSP), F2
+	and16b(1,1,3)
+	and16b(5,18,0)
+	FMOVQ 352(RSP), F6
+	FMOVQ 720(R20), F7
+	orr(8,6,6)
+	bsl(8,12,7)
+	FMOVQ 22864(R19), F9
+	bit(9,8,18)
+	FMOVQ F9, 22864(R19)
+	bsl(6,7,12)
+	FMOVQ 720(R20), F7
+	bsl(18,6,7)
+	FMOVQ F18, 720(R20)
+	FMOVQ F3, 144(RSP)
+	FSTPQ (F0, F3), 160(RSP)
+	FMOVQ F0, 192(RSP)
+	orr(0,1,5)
+	umaxp(0,0,0)
+	FMOVD F0, R16
+	CBZ R16, end2_867
+	FMOVQ 144(RSP), F0
 	FMOVQ 0(R19), F3
-	bsl(2,3,13)
-	orn(2,2,1)
+	bsl(0,3,29)
+	orn(0,0,1)
 	FMOVQ 48(RSP), F3
-	FMOVQ 256(RSP), F5
-	zip1(6,3,5)
-	FMOVQ 288(RSP), F7
+	FMOVQ 256(RSP), F6
+	zip1(7,3,6)
 	FMOVQ 240(RSP), F8
-	zip1(9,7,8)
-	zip2(10,3,5)
-	zip2(11,7,8)
+	zip1(9,2,8)
+	zip2(10,3,6)
+	zip2(11,2,8)
 	FMOVQ 176(RSP), F12
-	FMOVQ 64(R19), F14
-	bsl(12,14,13)
+	FMOVQ 64(R19), F13
+	bsl(12,13,29)
 	orn(1,12,1)
-	zip1(12,3,5)
-	zip1(14,7,8)
-	zip2(5,3,5)
-	zip2(7,7,8)
+	zip1(12,3,6)
+	zip1(13,2,8)
+	zip2(6,3,6)
+	zip2(2,2,8)
 	FMOVQ 160(RSP), F8
-	FMOVQ 16(R19), F15
-	bsl(8,15,13)
-	orn(8,8,0)
-	FMOVQ 224(RSP), F15
-	zip1(16,3,15)
-	FMOVQ 208(RSP), F17
-	zip1(18,4,17)
-	zip2(19,3,15)
-	zip2(20,4,17)
-	FMOVQ 192(RSP), F21
-	FMOVQ 80(R19), F22
-	bsl(21,22,13)
-	orn(0,21,0)
-	zip1(21,3,15)
-	zip1(22,4,17)
-	zip2(3,3,15)
-	zip2(4,4,17)
-	smax(2,2,13)
-	zip2d(15,6,9)
-	zip2d(17,10,11)
-	smax(1,1,13)
-	zip2d(23,12,14)
-	zip2d(24,5,7)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F9), 0(R0)
-	smax(6,8,13)
-	zip2d(8,16,18)
-	zip2d(9,19,20)
-	FMOVQ F15, 0(R1)
-	FSTPD (F10, F11), 0(R2)
-	smax(0,0,13)
-	zip2d(10,21,22)
-	zip2d(11,3,4)
-	FMOVQ F17, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F14), 0(R0)
-	FMOVQ F23, 0(R1)
-	FSTPD (F5, F7), 0(R2)
-	FMOVQ F24, 0(R3)
-	MOVD activities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,6,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,6,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,6,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,6,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F16, F18), 0(R0)
-	FMOVQ F8, 0(R1)
-	FSTPD (F19, F20), 0(R2)
-	FMOVQ F9, 0(R3)
-	MOVD activities+24(FP), R16
+	FMOVQ 16(R19), F14
+	bsl(8,14,29)
+	orn(8,8,5)
+	FMOVQ 224(RSP), F14
+	zip1(15,3,14)
+	FMOVQ 208(RSP), F16
+	zip1(17,4,16)
+	zip2(18,3,14)
+	zip2(19,4,16)
+	FMOVQ 192(RSP), F20
+	FMOVQ 80(R19), F21
+	bsl(20,21,29)
+	orn(5,20,5)
+	zip1(20,3,14)
+	zip1(21,4,16)
+	zip2(3,3,14)
+	zip2(4,4,16)
+	smax(0,0,29)
+	zip2d(14,7,9)
+	zip2d(16,10,11)
+	smax(1,1,29)
+	zip2d(22,12,13)
+	zip2d(23,6,2)
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -66652,19 +68561,81 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F21, F22), 0(R0)
+	FSTPD (F7, F9), 0(R0)
+	smax(7,8,29)
+	zip2d(8,15,17)
+	zip2d(9,18,19)
+	FMOVQ F14, 0(R1)
+	FSTPD (F10, F11), 0(R2)
+	smax(5,5,29)
+	zip2d(10,20,21)
+	zip2d(11,3,4)
+	FMOVQ F16, 0(R3)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F13), 0(R0)
+	FMOVQ F22, 0(R1)
+	FSTPD (F6, F2), 0(R2)
+	FMOVQ F23, 0(R3)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F15, F17), 0(R0)
+	FMOVQ F8, 0(R1)
+	FSTPD (F18, F19), 0(R2)
+	FMOVQ F9, 0(R3)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F20, F21), 0(R0)
 	FMOVQ F10, 0(R1)
 	FSTPD (F3, F4), 0(R2)
 	FMOVQ F11, 0(R3)
-end2_803:
+end2_867:
 end2_120:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
+	ADD $32, R20
 	ADD $32, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -66674,7 +68645,7 @@ last:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -66698,7 +68669,7 @@ last:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -66738,7 +68709,7 @@ last:
 	FMOVQ 0(R19), F1
 	and16b(5,1,0)
 	smax(5,5,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,5,0)
 	ADD R0<<5, R16, R0
 	smov(1,5,1)
@@ -66768,7 +68739,7 @@ last:
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,14,0)
 	ADD R0<<5, R16, R0
 	smov(1,14,1)
@@ -66795,157 +68766,169 @@ last:
 	zip1d(20,17,21)
 	zip2d(17,17,21)
 	zip1d(16,16,18)
-	FMOVQ 21440(R19), F18
-	fmul(21,19,18)
-	FMOVQ 21504(R19), F22
-	fmul(23,14,22)
-	fadd(21,21,23)
-	FMOVQ 21568(R19), F23
-	fmul(24,15,23)
-	fadd(21,21,24)
-	fmul(24,12,18)
-	fmul(25,5,22)
-	fadd(24,24,25)
-	fmul(25,6,23)
-	fadd(24,24,25)
-	fsub(21,21,24)
-	FMOVQ 22016(R19), F24
-	fmul(24,20,24)
-	FMOVQ 22080(R19), F25
-	fmul(25,17,25)
-	fadd(24,24,25)
-	FMOVQ 22144(R19), F25
-	fmul(25,16,25)
-	fadd(24,24,25)
-	FMOVQ 21824(R19), F25
-	fmul(25,13,25)
-	FMOVQ 21888(R19), F26
-	fmul(26,9,26)
-	fadd(25,25,26)
-	FMOVQ 21952(R19), F26
-	fmul(26,7,26)
-	fadd(25,25,26)
-	fsub(24,24,25)
-	fadd(21,21,24)
+	FMOVQ 6080(R19), F18
+	fcmgt0(21,18)
+	FMOVQ 22848(R19), F22
+	FMOVQ 704(R20), F23
+	orr(24,21,21)
+	bsl(24,22,23)
+	FMOVQ 22848(R19), F25
+	bit(25,24,0)
+	FMOVQ F25, 22848(R19)
+	bit(22,23,21)
+	FMOVQ 704(R20), F23
+	bit(23,22,0)
+	FMOVQ F23, 704(R20)
+	FMOVQ 21440(R19), F22
+	fmul(23,19,22)
+	FMOVQ 21504(R19), F24
+	fmul(25,14,24)
+	fadd(23,23,25)
+	FMOVQ 21568(R19), F25
+	fmul(26,15,25)
+	fadd(23,23,26)
+	fmul(26,12,22)
+	fmul(27,5,24)
+	fadd(26,26,27)
+	fmul(27,6,25)
+	fadd(26,26,27)
+	fsub(23,23,26)
+	FMOVQ 22016(R19), F26
+	fmul(26,20,26)
+	FMOVQ 22080(R19), F27
+	fmul(27,17,27)
+	fadd(26,26,27)
+	FMOVQ 22144(R19), F27
+	fmul(27,16,27)
+	fadd(26,26,27)
+	FMOVQ 21824(R19), F27
+	fmul(27,13,27)
+	FMOVQ 21888(R19), F28
+	fmul(28,9,28)
+	fadd(27,27,28)
+	FMOVQ 21952(R19), F28
+	fmul(28,7,28)
+	fadd(27,27,28)
+	fsub(26,26,27)
+	fadd(23,23,26)
 	FMOVQ F2, 112(RSP)
-	FMOVQ 22848(R19), F24
-	FMOVQ 22592(R19), F25
-	fmul(26,2,25)
-	fadd(21,21,26)
-	FMOVQ 6080(R19), F26
-	fcmgt0(27,26)
+	FMOVQ 22848(R19), F26
+	FMOVQ 22592(R19), F27
+	fmul(28,2,27)
+	fadd(23,23,28)
 	FMOVQ 6016(R19), F28
 	FMOVQ 80(RSP), F29
-	bit(29,28,27)
+	bit(29,28,21)
 	FMOVQ 64(R24), F28
-	bsl(27,26,28)
-	FMOVQ 6144(R19), F26
-	fadd(30,25,26)
-	fdiv(31,28,30)
-	FMOVQ 80(R24), F3
-	fcmgt(30,30,3)
-	and16b(30,31,30)
-	FMOVQ 22656(R19), F31
+	bif(18,28,21)
+	FMOVQ 6144(R19), F30
+	fadd(31,27,30)
+	fdiv(3,28,31)
 	FMOVQ F8, 160(RSP)
-	FMOVQ 22720(R19), F8
+	FMOVQ 80(R24), F8
+	fcmgt(31,31,8)
+	and16b(3,3,31)
+	FMOVQ 22656(R19), F31
 	FMOVQ F4, 176(RSP)
-	fsub(4,31,8)
+	FMOVQ 22720(R19), F4
 	FMOVQ F10, 192(RSP)
-	fcmgt0(10,4)
-	FMOVQ 22784(R19), F28
-	fcmgt(8,28,8)
-	and16b(10,10,8)
-	FMOVQ 96(RSP), F11
-	bsl(10,11,29)
-	fmul(4,4,10)
-	fadd(4,21,4)
-	fmul(10,26,24)
-	fadd(4,4,10)
-	fmul(4,4,30)
-	fsub(4,24,4)
-	fmul(4,4,27)
-	fmaxnm(4,4,2)
-	fsub(10,28,31)
-	fneg(28,24)
-	fcmgt0(31,10)
-	and16b(8,31,8)
-	bsl(8,11,29)
-	fmul(8,10,8)
-	fsub(8,8,21)
-	fmul(10,26,28)
-	fadd(8,8,10)
-	fmul(8,8,30)
-	fsub(8,28,8)
-	fmul(8,8,27)
-	fmaxnm(8,8,2)
-	fsub(4,4,8)
-	fcmgt(8,25,3)
-	and16b(4,4,8)
-	FMOVQ 22848(R19), F8
-	bit(8,4,0)
-	FMOVQ F8, 22848(R19)
-	fsub(4,4,24)
-	fadd(4,2,4)
-	and16b(4,4,0)
-	FMOVQ F4, 112(RSP)
-	FMOVQ 1280(R19), F8
-	fmul(10,18,8)
+	fsub(10,31,4)
+	fcmgt0(28,10)
+	FMOVQ 22784(R19), F11
+	fcmgt(4,11,4)
+	and16b(28,28,4)
+	FMOVQ F21, 208(RSP)
+	FMOVQ 96(RSP), F21
+	bsl(28,21,29)
+	fmul(10,10,28)
+	fadd(10,23,10)
+	fmul(28,30,26)
+	fadd(10,10,28)
+	fmul(10,10,3)
+	fsub(10,26,10)
+	fmul(10,10,18)
+	fmaxnm(10,10,2)
+	fsub(11,11,31)
+	fneg(28,26)
+	fcmgt0(31,11)
+	and16b(4,31,4)
+	bsl(4,21,29)
+	fmul(4,11,4)
+	fsub(4,4,23)
+	fmul(11,30,28)
+	fadd(4,4,11)
+	fmul(3,4,3)
+	fsub(3,28,3)
+	fmul(3,3,18)
+	fmaxnm(3,3,2)
+	fsub(3,10,3)
+	fcmgt(4,27,8)
+	and16b(3,3,4)
+	FMOVQ 22848(R19), F4
+	bit(4,3,0)
+	FMOVQ F4, 22848(R19)
+	fsub(3,3,26)
+	fadd(3,2,3)
+	and16b(3,3,0)
+	FMOVQ F3, 112(RSP)
+	FMOVQ 1280(R19), F4
+	fmul(10,22,4)
 	FMOVQ 1344(R19), F11
-	fmul(21,22,11)
-	FMOVQ 1408(R19), F24
-	fmul(25,23,24)
-	fmul(10,4,10)
+	fmul(18,24,11)
+	FMOVQ 1408(R19), F21
+	fmul(23,25,21)
+	fmul(10,3,10)
 	fsub(10,12,10)
-	fmul(21,4,21)
-	fsub(21,5,21)
-	fmul(25,4,25)
-	fsub(25,6,25)
+	fmul(18,3,18)
+	fsub(18,5,18)
+	fmul(23,3,23)
+	fsub(23,6,23)
 	FMOVQ 1472(R19), F26
-	fmul(18,18,26)
+	fmul(22,22,26)
 	FMOVQ 1536(R19), F27
-	fmul(22,22,27)
+	fmul(24,24,27)
 	FMOVQ 1600(R19), F28
-	fmul(23,23,28)
-	fmul(18,4,18)
-	fadd(18,19,18)
-	fmul(22,4,22)
-	fadd(22,14,22)
-	fmul(23,4,23)
-	fadd(23,15,23)
+	fmul(25,25,28)
+	fmul(22,3,22)
+	fadd(22,19,22)
+	fmul(24,3,24)
+	fadd(24,14,24)
+	fmul(25,3,25)
+	fadd(25,15,25)
 	FMOVQ 22208(R19), F29
-	fmul(29,4,29)
+	fmul(29,3,29)
 	fsub(29,13,29)
 	FMOVQ 22272(R19), F30
-	fmul(30,4,30)
+	fmul(30,3,30)
 	fsub(30,9,30)
 	FMOVQ 22336(R19), F31
-	fmul(31,4,31)
+	fmul(31,3,31)
 	fsub(31,7,31)
 	FMOVQ 22400(R19), F28
-	fmul(28,4,28)
+	fmul(28,3,28)
 	fadd(28,20,28)
 	FMOVQ 22464(R19), F26
-	fmul(26,4,26)
+	fmul(26,3,26)
 	fadd(26,17,26)
 	FMOVQ 22528(R19), F27
-	fmul(4,4,27)
-	fadd(4,16,4)
+	fmul(3,3,27)
+	fadd(3,16,3)
 	orn(1,1,0)
 	FMOVQ 32(R24), F27
 	smax(1,1,27)
-	zip1(3,10,21)
-	zip1(24,25,2)
-	zip2(8,10,21)
-	zip2(11,25,2)
-	FMOVQ F16, 208(RSP)
+	zip1(8,10,18)
+	zip1(21,23,2)
+	zip2(4,10,18)
+	zip2(11,23,2)
+	FMOVQ F16, 224(RSP)
 	zip1(16,29,30)
-	FMOVQ F17, 224(RSP)
+	FMOVQ F17, 240(RSP)
 	zip1(17,31,2)
-	FMOVQ F20, 240(RSP)
+	FMOVQ F20, 256(RSP)
 	zip2(20,29,30)
-	FMOVQ F15, 256(RSP)
+	FMOVQ F15, 272(RSP)
 	zip2(15,31,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<5, R16, R0
@@ -66959,28 +68942,28 @@ last:
 	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F24), 0(R0)
+	FSTPD (F8, F21), 0(R0)
 	FSTPD (F16, F17), 16(R0)
-	zip2d(3,3,24)
+	zip2d(8,8,21)
 	zip2d(16,16,17)
-	FSTPQ (F3, F16), 0(R1)
-	FSTPD (F8, F11), 0(R2)
+	FSTPQ (F8, F16), 0(R1)
+	FSTPD (F4, F11), 0(R2)
 	FSTPD (F20, F15), 16(R2)
-	zip2d(3,8,11)
+	zip2d(4,4,11)
 	zip2d(8,20,15)
-	FSTPQ (F3, F8), 0(R3)
+	FSTPQ (F4, F8), 0(R3)
 	FMOVQ 64(R19), F1
 	orn(1,1,0)
 	smax(1,1,27)
-	zip1(3,18,22)
-	zip1(8,23,2)
-	zip2(11,18,22)
-	zip2(15,23,2)
+	zip1(4,22,24)
+	zip1(8,25,2)
+	zip2(11,22,24)
+	zip2(15,25,2)
 	zip1(16,28,26)
-	zip1(17,4,2)
+	zip1(17,3,2)
 	zip2(20,28,26)
-	zip2(2,4,2)
-	MOVD velocities+16(FP), R16
+	zip2(2,3,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<5, R16, R0
@@ -66994,19 +68977,31 @@ last:
 	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F8), 0(R0)
+	FSTPD (F4, F8), 0(R0)
 	FSTPD (F16, F17), 16(R0)
-	zip2d(3,3,8)
+	zip2d(4,4,8)
 	zip2d(8,16,17)
-	FSTPQ (F3, F8), 0(R1)
+	FSTPQ (F4, F8), 0(R1)
 	FSTPD (F11, F15), 0(R2)
 	FSTPD (F20, F2), 16(R2)
-	zip2d(3,11,15)
+	zip2d(4,11,15)
 	zip2d(2,20,2)
-	FSTPQ (F3, F2), 0(R3)
+	FSTPQ (F4, F2), 0(R3)
+	FMOVQ 22848(R19), F1
+	FMOVQ 208(RSP), F2
+	FMOVQ 704(R20), F4
+	orr(8,2,2)
+	bsl(8,1,4)
+	FMOVQ 22848(R19), F11
+	bit(11,8,0)
+	FMOVQ F11, 22848(R19)
+	bsl(2,4,1)
+	FMOVQ 704(R20), F1
+	bit(1,2,0)
+	FMOVQ F1, 704(R20)
 	fsub(1,10,12)
-	fsub(2,21,5)
-	fsub(3,25,6)
+	fsub(2,18,5)
+	fsub(4,23,6)
 	fsub(5,29,13)
 	fsub(6,30,9)
 	fsub(7,31,7)
@@ -67033,25 +69028,25 @@ last:
 	fmul(1,1,1)
 	fmul(2,2,2)
 	fadd(1,1,2)
-	fmul(2,3,3)
+	fmul(2,4,4)
 	fadd(1,1,2)
 	fmul(2,5,5)
-	fmul(3,6,6)
-	fadd(2,2,3)
-	fmul(3,7,7)
-	fadd(2,2,3)
+	fmul(4,6,6)
+	fadd(2,2,4)
+	fmul(4,7,7)
+	fadd(2,2,4)
 	fmul(2,2,9)
 	fadd(1,1,2)
-	fsub(2,18,19)
-	fsub(3,22,14)
-	FMOVQ 256(RSP), F5
-	fsub(5,23,5)
-	FMOVQ 240(RSP), F6
+	fsub(2,22,19)
+	fsub(4,24,14)
+	FMOVQ 272(RSP), F5
+	fsub(5,25,5)
+	FMOVQ 256(RSP), F6
 	fsub(6,28,6)
-	FMOVQ 224(RSP), F7
+	FMOVQ 240(RSP), F7
 	fsub(7,26,7)
-	FMOVQ 208(RSP), F9
-	fsub(4,4,9)
+	FMOVQ 224(RSP), F9
+	fsub(3,3,9)
 	FMOVQ 1472(R19), F9
 	FMOVQ 1536(R19), F10
 	fcmgt(11,9,10)
@@ -67071,15 +69066,15 @@ last:
 	and16b(8,8,9)
 	fmul(8,10,8)
 	fmul(2,2,2)
-	fmul(3,3,3)
-	fadd(2,2,3)
-	fmul(3,5,5)
-	fadd(2,2,3)
-	fmul(3,6,6)
-	fmul(5,7,7)
-	fadd(3,3,5)
 	fmul(4,4,4)
-	fadd(3,3,4)
+	fadd(2,2,4)
+	fmul(4,5,5)
+	fadd(2,2,4)
+	fmul(4,6,6)
+	fmul(5,7,7)
+	fadd(4,4,5)
+	fmul(3,3,3)
+	fadd(3,4,3)
 	fmul(3,3,8)
 	fadd(2,2,3)
 	FMOVQ 192(RSP), F3
@@ -67092,7 +69087,7 @@ last:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_423
+	CBZ R16, end1_447
 	FMOVQ 128(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,27)
@@ -67105,7 +69100,7 @@ last:
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -67134,7 +69129,7 @@ last:
 	zip1(5,3,6)
 	zip2(2,2,4)
 	zip2(3,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -67154,8 +69149,316 @@ last:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_423:
+end1_447:
 end1_65:
+done:
+	RET
+
+DATA endImpactsGearsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsGearsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsGearsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsGearsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsGearsConstants,32,0xffffffff)
+GLOBL endImpactsGearsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsGearsNEON(SB), 0, $40-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsGearsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	VDUP R23, V0.S4
+	FMOVQ 0(R24), F1
+	cmgt(0,0,1)
+	FMOVQ 704(R20), F1
+	fabs(1,1)
+	fcmgt0(1,1)
+	and16b(0,0,1)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_7
+	FMOVQ 22848(R19), F1
+	FMOVQ 704(R20), F2
+	FMOVQ 22848(R19), F3
+	bit(3,2,0)
+	FMOVQ F3, 22848(R19)
+	FMOVQ 704(R20), F2
+	bic(2,2,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ 0(R19), F2
+	and16b(3,2,0)
+	movi0(4)
+	smax(3,3,4)
+	MOVD changes+24(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 0(R3), (F11, F12)
+	zip1(3,5,7)
+	zip1(13,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,3,13)
+	zip2d(3,3,13)
+	zip1d(5,5,7)
+	zip1(7,6,8)
+	zip1(11,10,12)
+	zip2(6,6,8)
+	zip2(8,10,12)
+	zip1d(10,7,11)
+	zip2d(7,7,11)
+	zip1d(6,6,8)
+	FMOVQ 64(R19), F8
+	and16b(11,8,0)
+	smax(11,11,4)
+	MOVD changes+24(FP), R16
+	smov(0,11,0)
+	ADD R0<<5, R16, R0
+	smov(1,11,1)
+	ADD R1<<5, R16, R1
+	smov(2,11,2)
+	ADD R2<<5, R16, R2
+	smov(3,11,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(11,12,14)
+	zip1(20,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,11,20)
+	zip2d(11,11,20)
+	zip1d(12,12,14)
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 21440(R19), F15
+	FMOVQ 22848(R19), F18
+	fmul(15,15,18)
+	FMOVQ 21504(R19), F19
+	fmul(19,19,18)
+	FMOVQ 21568(R19), F20
+	fmul(20,20,18)
+	FMOVQ 21824(R19), F21
+	fmul(21,21,18)
+	FMOVQ 21888(R19), F22
+	fmul(22,22,18)
+	FMOVQ 21952(R19), F23
+	fmul(23,23,18)
+	FMOVQ 22016(R19), F24
+	fmul(24,24,18)
+	FMOVQ 22080(R19), F25
+	fmul(25,25,18)
+	FMOVQ 22144(R19), F26
+	fmul(18,26,18)
+	FMOVQ 1280(R19), F26
+	fmul(26,15,26)
+	FMOVQ 1344(R19), F27
+	fmul(27,19,27)
+	FMOVQ 1408(R19), F28
+	fmul(28,20,28)
+	fsub(9,9,26)
+	fsub(3,3,27)
+	fsub(5,5,28)
+	FMOVQ 1472(R19), F26
+	fmul(26,15,26)
+	FMOVQ 1536(R19), F27
+	fmul(27,19,27)
+	FMOVQ 1600(R19), F28
+	fmul(28,20,28)
+	fadd(16,16,26)
+	fadd(11,11,27)
+	fadd(12,12,28)
+	FMOVQ 1664(R19), F26
+	fmul(26,21,26)
+	FMOVQ 1856(R19), F27
+	fmul(28,22,27)
+	fadd(26,26,28)
+	FMOVQ 1920(R19), F28
+	fmul(29,23,28)
+	fadd(26,26,29)
+	fmul(27,21,27)
+	FMOVQ 1728(R19), F29
+	fmul(29,22,29)
+	fadd(27,27,29)
+	FMOVQ 1984(R19), F29
+	fmul(30,23,29)
+	fadd(27,27,30)
+	fmul(21,21,28)
+	fmul(22,22,29)
+	fadd(21,21,22)
+	FMOVQ 1792(R19), F22
+	fmul(22,23,22)
+	fadd(21,21,22)
+	fsub(10,10,26)
+	fsub(7,7,27)
+	fsub(6,6,21)
+	FMOVQ 2048(R19), F21
+	fmul(21,24,21)
+	FMOVQ 2240(R19), F22
+	fmul(23,25,22)
+	fadd(21,21,23)
+	FMOVQ 2304(R19), F23
+	fmul(26,18,23)
+	fadd(21,21,26)
+	fmul(22,24,22)
+	FMOVQ 2112(R19), F26
+	fmul(26,25,26)
+	fadd(22,22,26)
+	FMOVQ 2368(R19), F26
+	fmul(27,18,26)
+	fadd(22,22,27)
+	fmul(23,24,23)
+	fmul(26,25,26)
+	fadd(23,23,26)
+	FMOVQ 2176(R19), F26
+	fmul(26,18,26)
+	fadd(23,23,26)
+	fadd(17,17,21)
+	fadd(14,14,22)
+	fadd(13,13,23)
+	FMOVQ 384(R19), F21
+	fmul(22,21,20)
+	FMOVQ 448(R19), F23
+	fmul(26,23,19)
+	fsub(22,22,26)
+	fmul(23,23,15)
+	FMOVQ 320(R19), F26
+	fmul(27,26,20)
+	fsub(23,23,27)
+	fmul(26,26,19)
+	fmul(21,21,15)
+	fsub(21,26,21)
+	fsub(22,24,22)
+	fsub(23,25,23)
+	fsub(18,18,21)
+	FMOVQ 3392(R19), F21
+	fadd(15,21,15)
+	FMOVQ 3456(R19), F21
+	fadd(19,21,19)
+	FMOVQ 3520(R19), F21
+	fadd(20,21,20)
+	FMOVQ 5824(R19), F21
+	fadd(21,21,22)
+	FMOVQ 5888(R19), F22
+	fadd(22,22,23)
+	FMOVQ 5952(R19), F23
+	fadd(18,23,18)
+	FMOVQ 3392(R19), F23
+	bit(23,15,0)
+	FMOVQ F23, 3392(R19)
+	FMOVQ 3456(R19), F15
+	bit(15,19,0)
+	FMOVQ F15, 3456(R19)
+	FMOVQ 3520(R19), F15
+	bit(15,20,0)
+	FMOVQ F15, 3520(R19)
+	FMOVQ 5824(R19), F15
+	bit(15,21,0)
+	FMOVQ F15, 5824(R19)
+	FMOVQ 5888(R19), F15
+	bit(15,22,0)
+	FMOVQ F15, 5888(R19)
+	FMOVQ 5952(R19), F15
+	bit(15,18,0)
+	FMOVQ F15, 5952(R19)
+	orn(2,2,0)
+	FMOVQ 32(R24), F15
+	smax(2,2,15)
+	zip1(18,9,3)
+	zip1(19,5,4)
+	zip2(3,9,3)
+	zip2(5,5,4)
+	zip1(9,10,7)
+	zip1(20,6,4)
+	zip2(7,10,7)
+	zip2(6,6,4)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F18, F19), 0(R0)
+	FSTPD (F9, F20), 16(R0)
+	zip2d(10,18,19)
+	zip2d(9,9,20)
+	FSTPQ (F10, F9), 0(R1)
+	FSTPD (F3, F5), 0(R2)
+	FSTPD (F7, F6), 16(R2)
+	zip2d(3,3,5)
+	zip2d(5,7,6)
+	FSTPQ (F3, F5), 0(R3)
+	orn(2,8,0)
+	smax(2,2,15)
+	zip1(3,16,11)
+	zip1(5,12,4)
+	zip2(6,16,11)
+	zip2(7,12,4)
+	zip1(8,17,14)
+	zip1(9,13,4)
+	zip2(10,17,14)
+	zip2(4,13,4)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F5), 0(R0)
+	FSTPD (F8, F9), 16(R0)
+	zip2d(3,3,5)
+	zip2d(5,8,9)
+	FSTPQ (F3, F5), 0(R1)
+	FSTPD (F6, F7), 0(R2)
+	FSTPD (F10, F4), 16(R2)
+	zip2d(3,6,7)
+	zip2d(4,10,4)
+	FSTPQ (F3, F4), 0(R3)
+	FMOVQ 22848(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 22848(R19)
+end1_7:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
+	B next
 done:
 	RET
 
@@ -67191,16 +69494,16 @@ TEXT ·StoreGearsNEON(SB), 0, $664-64
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 next:
@@ -69855,7 +72158,7 @@ TEXT ·PrepareSphericalSixDOFsNEON(SB), 0, $456-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -72887,16 +75190,16 @@ TEXT ·SolveSphericalSixDOFsNEON(SB), 0, $584-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -76351,13 +78654,13 @@ TEXT ·RelaxSphericalSixDOFsNEON(SB), 0, $472-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -78272,26 +80575,27 @@ SPLAT(strikeSphericalSixDOFsConstants,96,0xda24260)
 SPLAT(strikeSphericalSixDOFsConstants,112,0x1e3ce508)
 SPLAT(strikeSphericalSixDOFsConstants,128,0x3f4ccccd)
 GLOBL strikeSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeSphericalSixDOFsNEON(SB), 0, $680-48
+TEXT ·StrikeSphericalSixDOFsNEON(SB), 0, $680-56
 	MOVD count+0(FP), R23
 	MOVD $strikeSphericalSixDOFsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -78305,7 +80609,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -78329,7 +80633,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -78369,7 +80673,7 @@ next:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -78399,7 +80703,7 @@ next:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -78426,43 +80730,111 @@ next:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 21440(R19), F19
-	fmul(22,20,19)
-	FMOVQ 21504(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 21568(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 22016(R19), F22
-	fmul(22,21,22)
-	FMOVQ 22080(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 22144(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 21824(R19), F23
-	fmul(23,14,23)
-	FMOVQ 21888(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 1088(R19), F23
+	FMOVQ 0(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1088(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1088(R19)
+	bit(23,24,22)
+	FMOVQ 0(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 0(R20)
+	FMOVQ 1152(R19), F23
+	FMOVQ 64(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1152(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1152(R19)
+	bit(23,24,22)
+	FMOVQ 64(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 64(R20)
+	FMOVQ 1216(R19), F23
+	FMOVQ 128(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1216(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1216(R19)
+	bit(23,24,22)
+	FMOVQ 128(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 128(R20)
+	FMOVQ 22848(R19), F23
+	FMOVQ 704(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 22848(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 22848(R19)
+	bit(23,24,22)
+	FMOVQ 704(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 704(R20)
+	FMOVQ 16960(R19), F23
+	FMOVQ 576(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 16960(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 16960(R19)
+	bit(23,24,22)
+	FMOVQ 576(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 576(R20)
+	FMOVQ 19904(R19), F23
+	FMOVQ 640(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 19904(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 19904(R19)
+	bit(23,24,22)
+	FMOVQ 640(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 640(R20)
+	FMOVQ 21440(R19), F23
+	fmul(24,20,23)
+	FMOVQ 21504(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 21568(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 22016(R19), F24
+	fmul(24,21,24)
+	FMOVQ 22080(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 22144(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 21824(R19), F25
+	fmul(25,14,25)
+	FMOVQ 21888(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 21952(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 21952(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 23104(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 23104(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 224(RSP)
 	FSTPQ (F6, F7), 256(RSP)
 	FSTPQ (F8, F9), 288(RSP)
@@ -78470,311 +80842,311 @@ next:
 	FSTPQ (F13, F14), 352(RSP)
 	FSTPQ (F15, F16), 384(RSP)
 	FSTPQ (F17, F18), 416(RSP)
-	FSTPQ (F19, F20), 448(RSP)
-	FMOVQ F21, 480(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 22848(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 22912(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22976(R19), F27
-	fadd(25,25,27)
-	FMOVQ 23040(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22592(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 23488(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 23424(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 23168(R19), F17
-	fabs(18,17)
-	FMOVQ 23808(R19), F21
-	FMOVQ 22656(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(21,21,11)
-	fdiv(18,18,21)
-	FMOVQ 23680(R19), F21
-	cmeq(21,21,1)
+	FSTPQ (F20, F21), 448(RSP)
+	FSTPQ (F22, F23), 480(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_233
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 22848(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 22912(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22976(R19), F29
+	fadd(27,27,29)
+	FMOVQ 23040(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22592(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 23488(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 23424(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 23168(R19), F21
+	fabs(9,21)
+	FMOVQ 23808(R19), F11
+	FMOVQ 22656(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 23680(R19), F11
+	cmeq(11,11,1)
 	FMOVQ 23936(R19), F1
-	fcmgt(11,18,1)
-	bsl(11,1,18)
-	bsl(21,1,11)
-	fmul(1,5,21)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(21,11,18)
-	FMOVQ 96(RSP), F11
-	fdiv(21,11,21)
-	fmul(1,1,21)
-	FMOVQ 23232(R19), F21
-	fcmgt(11,21,1)
-	bsl(11,21,1)
-	fcmgt(1,11,29)
-	bsl(1,11,29)
-	fdiv(1,17,1)
-	FMOVQ 23296(R19), F21
-	fcmgt(18,1,21)
-	bsl(18,1,21)
+	fcmgt(16,9,1)
+	bsl(16,1,9)
+	bsl(11,1,16)
+	fmul(1,12,11)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
+	fmul(16,9,11)
+	FMOVQ 96(RSP), F9
+	fdiv(16,9,16)
+	fmul(1,1,16)
+	FMOVQ 23232(R19), F16
+	fcmgt(9,16,1)
+	bsl(9,16,1)
+	fcmgt(1,9,31)
+	bsl(1,9,31)
+	fdiv(1,21,1)
+	FMOVQ 23296(R19), F16
+	fcmgt(11,1,16)
+	bsl(11,1,16)
 	FMOVQ 23360(R19), F1
-	fcmgt(14,1,18)
-	bsl(14,18,1)
-	fmul(18,12,3)
-	fadd(14,18,14)
-	fneg(14,14)
-	FMOVQ 23552(R19), F18
-	fcmgt(16,14,18)
-	bsl(16,14,18)
-	FMOVQ 23616(R19), F14
-	fcmgt(18,14,16)
-	bsl(18,16,14)
-	and16b(14,18,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,11)
-	fdiv(11,4,5)
-	fcmgt(5,5,29)
-	and16b(5,11,5)
-	fmul(5,16,5)
-	fcmgt(11,5,21)
-	bsl(11,5,21)
-	fcmgt(5,1,11)
-	bsl(5,11,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
-	FMOVQ 22720(R19), F11
-	fsub(16,9,11)
+	fcmgt(15,1,11)
+	bsl(15,11,1)
+	fmul(11,17,18)
+	fadd(11,11,15)
+	fneg(11,11)
+	FMOVQ 23552(R19), F15
+	fcmgt(20,11,15)
+	bsl(20,11,15)
+	FMOVQ 23616(R19), F11
+	fcmgt(15,11,20)
+	bsl(15,20,11)
+	and16b(11,15,8)
+	fsub(15,21,17)
+	fmul(20,11,12)
+	fsub(15,15,20)
+	fadd(9,12,9)
+	fdiv(12,10,9)
+	fcmgt(9,9,31)
+	and16b(9,12,9)
+	fmul(9,15,9)
+	fcmgt(12,9,16)
+	bsl(12,9,16)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,11)
+	FMOVQ 22720(R19), F12
+	fsub(15,14,12)
+	fcmgt0(16,15)
+	FMOVQ 22784(R19), F20
+	fcmgt(12,20,12)
+	and16b(16,16,12)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(15,15,16)
+	fneg(15,15)
+	fsub(16,15,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,15,16)
+	bsl(6,16,15)
+	fmaxnm(6,6,2)
+	fsub(6,15,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(14,20,14)
+	fcmgt0(15,14)
+	and16b(12,15,12)
+	bsl(12,21,7)
+	fmul(12,14,12)
+	fneg(12,12)
+	fadd(14,12,30)
+	fmul(14,14,5)
+	fsub(14,14,14)
+	fcmgt(15,12,14)
+	bsl(15,14,12)
+	fmaxnm(14,15,2)
+	fsub(12,12,14)
+	fadd(12,12,17)
+	fmul(12,12,18)
+	fneg(12,12)
+	fcmgt(14,9,6)
+	bsl(14,9,6)
+	fcmgt(6,12,14)
+	bsl(6,14,12)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
+	fmul(3,3,4)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 22848(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 22848(R19)
+	FMOVQ 22912(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 22912(R19)
+	FMOVQ 22976(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 22976(R19)
+	FMOVQ 23040(R19), F4
+	bit(4,11,24)
+	FMOVQ F4, 23040(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,11)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_233:
+	FMOVQ 23104(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_406
+	FMOVQ 22848(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 22592(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bif(7,8,22)
+	FMOVQ 80(R24), F9
+	bsl(22,19,9)
+	FMOVQ 22592(R19), F10
+	FMOVQ 6144(R19), F11
+	fadd(10,10,11)
+	fdiv(12,9,10)
+	FMOVQ 96(R24), F14
+	fcmgt(10,10,14)
+	and16b(10,12,10)
+	FMOVQ 22656(R19), F12
+	FMOVQ 22720(R19), F15
+	fsub(16,12,15)
 	fcmgt0(17,16)
 	FMOVQ 22784(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
+	fcmgt(15,18,15)
+	and16b(17,17,15)
+	FMOVQ 128(RSP), F19
+	bsl(17,19,7)
 	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
-	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 22848(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 22848(R19)
-	FMOVQ 22912(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 22912(R19)
-	FMOVQ 22976(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 22976(R19)
-	FMOVQ 23040(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 23040(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 23104(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 22592(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,4)
-	FMOVQ 80(R24), F14
-	bsl(4,3,14)
-	FMOVQ 22592(R19), F3
-	FMOVQ 6144(R19), F15
-	fadd(3,3,15)
-	fdiv(16,14,3)
-	FMOVQ 96(R24), F17
-	fcmgt(3,3,17)
-	and16b(3,16,3)
-	FMOVQ 22656(R19), F16
-	FMOVQ 22720(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 22784(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,5)
-	fadd(19,19,20)
-	fmul(19,19,3)
-	fsub(19,5,19)
-	fmul(19,19,4)
-	fmaxnm(19,19,2)
-	fsub(16,21,16)
-	fneg(20,5)
-	fcmgt0(21,16)
-	and16b(18,21,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,20)
-	fadd(10,10,11)
-	fmul(3,10,3)
-	fsub(3,20,3)
-	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,19,3)
-	fcmgt(4,9,17)
-	and16b(3,3,4)
-	FMOVQ 22848(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 22848(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	fadd(16,6,16)
+	fmul(17,11,3)
+	fadd(16,16,17)
+	fmul(16,16,10)
+	fsub(16,3,16)
+	fmul(16,16,22)
+	fmaxnm(16,16,2)
+	fsub(12,18,12)
+	fneg(17,3)
+	fcmgt0(18,12)
+	and16b(15,18,15)
+	bsl(15,19,7)
+	fmul(7,12,15)
+	fsub(6,7,6)
+	fmul(7,11,17)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fsub(6,17,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,16,6)
+	fcmgt(5,5,14)
+	and16b(5,6,5)
+	FMOVQ 22848(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 22848(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_406:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
 	FMOVQ 21504(R19), F4
 	FMOVQ 1344(R19), F5
 	fmul(5,4,5)
-	FMOVQ 21568(R19), F8
-	FMOVQ 1408(R19), F9
-	fmul(9,8,9)
-	FMOVQ 144(RSP), F10
-	fmul(3,10,3)
+	FMOVQ 21568(R19), F6
+	FMOVQ 1408(R19), F7
+	fmul(7,6,7)
+	FMOVQ 144(RSP), F8
+	fmul(3,8,3)
 	fsub(3,13,3)
-	fmul(5,10,5)
-	fsub(5,6,5)
-	fmul(9,10,9)
-	fsub(9,7,9)
+	fmul(5,8,5)
+	FMOVQ 256(RSP), F9
+	fsub(5,9,5)
+	fmul(7,8,7)
+	FMOVQ 272(RSP), F10
+	fsub(7,10,7)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
 	FMOVQ 1536(R19), F11
 	fmul(4,4,11)
 	FMOVQ 1600(R19), F11
-	fmul(8,8,11)
-	fmul(1,10,1)
-	FMOVQ 464(RSP), F11
+	fmul(6,6,11)
+	fmul(1,8,1)
+	FMOVQ 448(RSP), F11
 	fadd(1,11,1)
-	fmul(4,10,4)
+	fmul(4,8,4)
 	FMOVQ 384(RSP), F12
 	fadd(4,12,4)
-	fmul(8,10,8)
+	fmul(6,8,6)
 	FMOVQ 400(RSP), F14
-	fadd(8,14,8)
+	fadd(6,14,6)
 	FMOVQ 22208(R19), F15
-	fmul(15,10,15)
+	fmul(15,8,15)
 	FMOVQ 368(RSP), F16
 	fsub(15,16,15)
 	FMOVQ 22272(R19), F17
-	fmul(17,10,17)
+	fmul(17,8,17)
 	FMOVQ 336(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 22336(R19), F19
-	fmul(19,10,19)
+	fmul(19,8,19)
 	FMOVQ 304(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 22400(R19), F21
-	fmul(21,10,21)
-	FMOVQ 480(RSP), F22
+	fmul(21,8,21)
+	FMOVQ 464(RSP), F22
 	fadd(21,22,21)
-	FMOVQ 22464(R19), F24
-	fmul(24,10,24)
-	FMOVQ 432(RSP), F25
-	fadd(24,25,24)
+	FMOVQ 22464(R19), F23
+	fmul(23,8,23)
+	FMOVQ 432(RSP), F24
+	fadd(23,24,23)
 	FMOVQ 22528(R19), F26
-	fmul(10,10,26)
+	fmul(8,8,26)
 	FMOVQ 416(RSP), F26
-	fadd(10,26,10)
+	fadd(8,26,8)
 	FMOVQ 15552(R19), F27
 	fmul(28,1,27)
 	FMOVQ 15616(R19), F29
 	fmul(30,4,29)
 	fadd(28,28,30)
 	FMOVQ 15680(R19), F30
-	fmul(31,8,30)
+	fmul(31,6,30)
 	fadd(28,28,31)
 	fmul(27,3,27)
 	fmul(29,5,29)
 	fadd(27,27,29)
-	fmul(29,9,30)
+	fmul(29,7,30)
 	fadd(27,27,29)
 	fsub(27,28,27)
 	FMOVQ 16128(R19), F28
 	fmul(28,21,28)
 	FMOVQ 16192(R19), F29
-	fmul(29,24,29)
+	fmul(29,23,29)
 	fadd(28,28,29)
 	FMOVQ 16256(R19), F29
-	fmul(29,10,29)
+	fmul(29,8,29)
 	fadd(28,28,29)
 	FMOVQ 15936(R19), F29
 	fmul(29,15,29)
@@ -78788,18 +81160,18 @@ end1_340:
 	fadd(27,27,28)
 	FMOVQ F2, 160(RSP)
 	FMOVQ 17216(R19), F28
-	cmeq(28,28,23)
+	cmeq(28,28,25)
 	and16b(28,0,28)
-	FMOVQ F1, 448(RSP)
-	FSTPQ (F3, F4), 496(RSP)
-	FSTPQ (F5, F8), 528(RSP)
-	FSTPQ (F9, F10), 560(RSP)
-	FSTPQ (F15, F17), 592(RSP)
-	FSTPQ (F19, F21), 624(RSP)
-	FSTPQ (F24, F27), 656(RSP)
+	FSTPQ (F1, F3), 480(RSP)
+	FSTPQ (F4, F5), 512(RSP)
+	FSTPQ (F6, F7), 544(RSP)
+	FSTPQ (F8, F15), 576(RSP)
+	FSTPQ (F17, F19), 608(RSP)
+	FSTPQ (F21, F23), 640(RSP)
+	FMOVQ F27, 672(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_492
+	CBZ R16, end1_560
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 16960(R19), F30
@@ -78812,8 +81184,8 @@ end1_340:
 	FMOVQ 17152(R19), F30
 	fadd(26,26,30)
 	FMOVQ 16704(R19), F30
-	fmul(25,26,30)
-	fsub(25,27,25)
+	fmul(24,26,30)
+	fsub(24,27,24)
 	FMOVQ 96(R24), F22
 	fcmgt(14,30,22)
 	FMOVQ 17600(R19), F12
@@ -78823,154 +81195,154 @@ end1_340:
 	fdiv(11,20,11)
 	fmul(18,30,11)
 	FMOVQ 17536(R19), F16
-	fsub(7,25,16)
-	fmul(7,7,11)
-	fadd(7,16,7)
-	fdiv(6,20,18)
+	fsub(10,24,16)
+	fmul(10,10,11)
+	fadd(10,16,10)
+	fdiv(9,20,18)
 	fcmgt(13,18,22)
-	and16b(6,6,13)
+	and16b(9,9,13)
 	FMOVQ 17280(R19), F13
-	fabs(10,13)
-	FMOVQ 17920(R19), F24
+	fabs(8,13)
+	FMOVQ 17920(R19), F23
 	FMOVQ 16768(R19), F21
-	fsub(24,24,21)
-	fabs(24,24)
+	fsub(23,23,21)
+	fabs(23,23)
 	FMOVQ 112(R24), F19
-	fmaxnm(24,24,19)
-	fdiv(10,10,24)
-	FMOVQ 17792(R19), F24
+	fmaxnm(23,23,19)
+	fdiv(8,8,23)
+	FMOVQ 17792(R19), F23
 	FMOVQ 64(R24), F19
-	cmeq(24,24,19)
+	cmeq(23,23,19)
 	FMOVQ 18048(R19), F19
-	fcmgt(17,10,19)
-	bsl(17,19,10)
-	bsl(24,19,17)
-	fmul(10,18,24)
+	fcmgt(17,8,19)
+	bsl(17,19,8)
+	bsl(23,19,17)
+	fmul(8,18,23)
 	FMOVQ 112(RSP), F17
 	FMOVQ 128(R24), F19
-	fmul(24,17,19)
+	fmul(23,17,19)
 	FMOVQ 96(RSP), F17
-	fdiv(24,17,24)
-	fmul(10,10,24)
-	FMOVQ 17344(R19), F24
-	fcmgt(17,24,10)
-	bsl(17,24,10)
-	fcmgt(10,17,22)
-	bsl(10,17,22)
-	fdiv(10,13,10)
-	FMOVQ 17408(R19), F24
-	fcmgt(19,10,24)
-	bsl(19,10,24)
-	FMOVQ 17472(R19), F10
-	fcmgt(15,10,19)
-	bsl(15,19,10)
-	fmul(19,7,6)
+	fdiv(23,17,23)
+	fmul(8,8,23)
+	FMOVQ 17344(R19), F23
+	fcmgt(17,23,8)
+	bsl(17,23,8)
+	fcmgt(8,17,22)
+	bsl(8,17,22)
+	fdiv(8,13,8)
+	FMOVQ 17408(R19), F23
+	fcmgt(19,8,23)
+	bsl(19,8,23)
+	FMOVQ 17472(R19), F8
+	fcmgt(15,8,19)
+	bsl(15,19,8)
+	fmul(19,10,9)
 	fadd(15,19,15)
 	fneg(15,15)
 	FMOVQ 17664(R19), F19
-	fcmgt(8,15,19)
-	bsl(8,15,19)
+	fcmgt(6,15,19)
+	bsl(6,15,19)
 	FMOVQ 17728(R19), F15
-	fcmgt(19,15,8)
-	bsl(19,8,15)
-	and16b(8,19,14)
-	fsub(13,13,7)
-	fmul(15,8,18)
+	fcmgt(19,15,6)
+	bsl(19,6,15)
+	and16b(6,19,14)
+	fsub(13,13,10)
+	fmul(15,6,18)
 	fsub(13,13,15)
 	fadd(15,18,17)
 	fdiv(17,20,15)
 	fcmgt(15,15,22)
 	and16b(15,17,15)
 	fmul(13,13,15)
-	fcmgt(15,13,24)
-	bsl(15,13,24)
-	fcmgt(13,10,15)
-	bsl(13,15,10)
-	and16b(10,13,14)
-	fadd(13,10,8)
+	fcmgt(15,13,23)
+	bsl(15,13,23)
+	fcmgt(13,8,15)
+	bsl(13,15,8)
+	and16b(8,13,14)
+	fadd(13,8,6)
 	FMOVQ 16832(R19), F15
 	fsub(17,21,15)
 	fcmgt0(18,17)
 	FMOVQ 16896(R19), F19
 	fcmgt(15,19,15)
 	and16b(18,18,15)
-	FMOVQ 128(RSP), F24
+	FMOVQ 128(RSP), F23
 	FMOVQ 80(RSP), F4
-	bsl(18,24,4)
+	bsl(18,23,4)
 	fmul(17,17,18)
 	fneg(17,17)
-	fsub(18,17,25)
+	fsub(18,17,24)
 	fmul(18,18,11)
 	fsub(18,18,18)
 	fcmgt(1,17,18)
 	bsl(1,18,17)
 	fmaxnm(1,1,2)
 	fsub(1,17,1)
-	fsub(1,1,7)
-	fmul(1,1,6)
+	fsub(1,1,10)
+	fmul(1,1,9)
 	fsub(17,19,21)
 	fcmgt0(18,17)
 	and16b(15,18,15)
-	bsl(15,24,4)
+	bsl(15,23,4)
 	fmul(15,17,15)
 	fneg(15,15)
-	fadd(17,15,25)
+	fadd(17,15,24)
 	fmul(17,17,11)
 	fsub(17,17,17)
 	fcmgt(18,15,17)
 	bsl(18,17,15)
 	fmaxnm(17,18,2)
 	fsub(15,15,17)
-	fadd(7,15,7)
-	fmul(6,7,6)
-	fneg(6,6)
-	fcmgt(7,13,1)
-	bsl(7,13,1)
-	fcmgt(1,6,7)
-	bsl(1,7,6)
+	fadd(10,15,10)
+	fmul(9,10,9)
+	fneg(9,9)
+	fcmgt(10,13,1)
+	bsl(10,13,1)
+	fcmgt(1,9,10)
+	bsl(1,10,9)
 	bsl(29,13,1)
 	fsub(1,29,13)
-	fsub(6,16,25)
-	fmul(7,29,30)
-	fsub(6,6,7)
-	fmul(7,12,11)
-	fmul(6,6,7)
-	and16b(6,6,14)
-	fadd(7,1,31)
+	fsub(9,16,24)
+	fmul(10,29,30)
+	fsub(9,9,10)
+	fmul(10,12,11)
+	fmul(9,9,10)
+	and16b(9,9,14)
+	fadd(10,1,31)
 	FMOVQ 16960(R19), F11
-	bit(11,7,28)
+	bit(11,10,28)
 	FMOVQ F11, 16960(R19)
-	FMOVQ 17024(R19), F7
-	bit(7,10,28)
-	FMOVQ F7, 17024(R19)
-	FMOVQ 17088(R19), F7
-	bit(7,6,28)
-	FMOVQ F7, 17088(R19)
-	FMOVQ 17152(R19), F7
-	bit(7,8,28)
-	FMOVQ F7, 17152(R19)
-	fadd(1,1,10)
-	fadd(1,1,6)
+	FMOVQ 17024(R19), F10
+	bit(10,8,28)
+	FMOVQ F10, 17024(R19)
+	FMOVQ 17088(R19), F10
+	bit(10,9,28)
+	FMOVQ F10, 17088(R19)
+	FMOVQ 17152(R19), F10
+	bit(10,6,28)
+	FMOVQ F10, 17152(R19)
 	fadd(1,1,8)
+	fadd(1,1,9)
+	fadd(1,1,6)
 	fsub(1,1,26)
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_492:
+end1_560:
 	FMOVQ 17216(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F4
 	fcmgt0(6,4)
 	orr(1,1,6)
 	and16b(1,0,1)
-	umaxp(7,1,1)
-	FMOVD F7, R16
-	CBZ R16, end1_666
-	FMOVQ 16960(R19), F7
-	FMOVQ 160(RSP), F8
+	umaxp(8,1,1)
+	FMOVD F8, R16
+	CBZ R16, end1_734
+	FMOVQ 16960(R19), F8
+	FMOVQ 160(RSP), F9
 	FMOVQ 16704(R19), F10
-	fmul(11,8,10)
+	fmul(11,9,10)
 	fadd(11,27,11)
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
@@ -78995,14 +81367,14 @@ end1_492:
 	bsl(20,22,12)
 	fmul(19,19,20)
 	fadd(19,11,19)
-	fmul(20,15,7)
+	fmul(20,15,8)
 	fadd(19,19,20)
 	fmul(19,19,4)
-	fsub(19,7,19)
+	fsub(19,8,19)
 	fmul(19,19,6)
 	fmaxnm(19,19,2)
 	fsub(16,21,16)
-	fneg(20,7)
+	fneg(20,8)
 	fcmgt0(21,16)
 	and16b(18,21,18)
 	bsl(18,22,12)
@@ -79020,35 +81392,35 @@ end1_492:
 	FMOVQ 16960(R19), F6
 	bit(6,4,1)
 	FMOVQ F6, 16960(R19)
-	fsub(4,4,7)
-	fadd(4,8,4)
-	bsl(1,4,8)
+	fsub(4,4,8)
+	fadd(4,9,4)
+	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_666:
+end1_734:
 	FMOVQ 15552(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
 	FMOVQ 15616(R19), F6
-	FMOVQ 1344(R19), F7
-	fmul(7,6,7)
-	FMOVQ 15680(R19), F8
+	FMOVQ 1344(R19), F8
+	fmul(8,6,8)
+	FMOVQ 15680(R19), F9
 	FMOVQ 1408(R19), F10
-	fmul(10,8,10)
+	fmul(10,9,10)
 	FMOVQ 160(RSP), F11
 	fmul(4,11,4)
 	fsub(3,3,4)
-	fmul(4,11,7)
+	fmul(4,11,8)
 	fsub(4,5,4)
 	fmul(5,11,10)
-	fsub(5,9,5)
+	fsub(5,7,5)
 	FMOVQ 1472(R19), F7
 	fmul(1,1,7)
 	FMOVQ 1536(R19), F7
 	fmul(6,6,7)
 	FMOVQ 1600(R19), F7
-	fmul(7,8,7)
+	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 448(RSP), F8
+	FMOVQ 480(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
 	FMOVQ 512(RSP), F8
@@ -79114,7 +81486,7 @@ end1_666:
 	fadd(14,14,15)
 	FMOVQ F2, 176(RSP)
 	FMOVQ 20160(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
 	FMOVQ F1, 576(RSP)
 	FSTPQ (F4, F3), 640(RSP)
@@ -79122,14 +81494,14 @@ end1_666:
 	FMOVQ F7, 592(RSP)
 	FMOVQ F8, 544(RSP)
 	FMOVQ F9, 512(RSP)
-	FMOVQ F10, 448(RSP)
+	FMOVQ F10, 480(RSP)
 	FMOVQ F11, 560(RSP)
 	FMOVQ F12, 528(RSP)
 	FMOVQ F13, 496(RSP)
 	FMOVQ F14, 672(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_818
+	CBZ R16, end1_886
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 19904(R19), F17
@@ -79146,15 +81518,15 @@ end1_666:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 20544(R19), F24
-	fmul(25,19,24)
+	FMOVQ 20544(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 20480(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -79230,7 +81602,7 @@ end1_666:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -79245,7 +81617,7 @@ end1_666:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -79263,7 +81635,7 @@ end1_666:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -79286,9 +81658,9 @@ end1_666:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_818:
+end1_886:
 	FMOVQ 20160(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -79296,7 +81668,7 @@ end1_818:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_996
+	CBZ R16, end1_1064
 	FMOVQ 19904(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 19648(R19), F10
@@ -79354,7 +81726,7 @@ end1_818:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_996:
+end1_1064:
 	FMOVQ 18496(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -79396,7 +81768,7 @@ end1_996:
 	fsub(16,17,16)
 	FMOVQ 19392(R19), F17
 	fmul(17,14,17)
-	FMOVQ 448(RSP), F18
+	FMOVQ 480(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 19456(R19), F18
 	fmul(18,14,18)
@@ -79416,92 +81788,93 @@ end1_996:
 	FMOVQ 80(RSP), F23
 	bit(23,22,21)
 	FMOVQ 80(R24), F22
-	bsl(21,20,22)
-	FMOVQ 448(R19), F20
-	fmul(24,19,20)
-	FMOVQ 384(R19), F25
-	fmul(26,14,25)
-	fsub(24,24,26)
-	FMOVQ 320(R19), F26
+	bif(20,22,21)
+	FMOVQ 448(R19), F24
+	fmul(25,19,24)
+	FMOVQ 384(R19), F26
 	fmul(27,14,26)
-	fmul(28,18,20)
-	fsub(27,27,28)
-	fmul(28,18,25)
-	fmul(29,19,26)
+	fsub(25,25,27)
+	FMOVQ 320(R19), F27
+	fmul(28,14,27)
+	fmul(29,18,24)
 	fsub(28,28,29)
-	fadd(24,1,24)
-	fadd(27,8,27)
-	fadd(28,11,28)
-	FMOVQ 256(R19), F29
-	fmul(30,16,29)
-	FMOVQ 192(R19), F31
-	fmul(22,17,31)
-	fsub(22,30,22)
-	FMOVQ 128(R19), F30
-	fmul(2,17,30)
-	FMOVQ F14, 560(RSP)
-	fmul(14,15,29)
+	fmul(29,18,26)
+	fmul(30,19,27)
+	fsub(29,29,30)
+	fadd(25,1,25)
+	fadd(28,8,28)
+	fadd(29,11,29)
+	FMOVQ 256(R19), F30
+	fmul(31,16,30)
+	FMOVQ 192(R19), F22
+	FMOVQ F21, 560(RSP)
+	fmul(21,17,22)
+	fsub(21,31,21)
+	FMOVQ 128(R19), F31
+	fmul(2,17,31)
+	FMOVQ F14, 496(RSP)
+	fmul(14,15,30)
 	fsub(2,2,14)
-	fmul(14,15,31)
-	FMOVQ F19, 496(RSP)
-	fmul(19,16,30)
+	fmul(14,15,22)
+	FMOVQ F19, 528(RSP)
+	fmul(19,16,31)
 	fsub(14,14,19)
-	fadd(19,3,22)
+	fadd(19,3,21)
 	fadd(2,4,2)
 	fadd(14,5,14)
-	fsub(19,24,19)
-	fsub(2,27,2)
-	fsub(14,28,14)
-	FMOVQ 1088(R19), F22
-	FMOVQ 1152(R19), F24
-	FMOVQ 1216(R19), F27
-	FMOVQ 512(R19), F28
-	fmul(28,23,28)
-	fadd(19,19,28)
-	FMOVQ 576(R19), F28
-	fmul(28,23,28)
-	fadd(2,2,28)
-	FMOVQ 640(R19), F28
-	fmul(23,23,28)
+	fsub(19,25,19)
+	fsub(2,28,2)
+	fsub(14,29,14)
+	FMOVQ 1088(R19), F21
+	FMOVQ 1152(R19), F25
+	FMOVQ 1216(R19), F28
+	FMOVQ 512(R19), F29
+	fmul(29,23,29)
+	fadd(19,19,29)
+	FMOVQ 576(R19), F29
+	fmul(29,23,29)
+	fadd(2,2,29)
+	FMOVQ 640(R19), F29
+	fmul(23,23,29)
 	fadd(14,14,23)
 	FMOVQ 6144(R19), F23
-	fmul(28,23,22)
-	fadd(19,19,28)
-	fmul(28,23,24)
-	fadd(2,2,28)
-	fmul(23,23,27)
+	fmul(29,23,21)
+	fadd(19,19,29)
+	fmul(29,23,25)
+	fadd(2,2,29)
+	fmul(23,23,28)
 	fadd(14,14,23)
-	fmul(23,22,21)
-	fmul(28,24,21)
-	FMOVQ F18, 528(RSP)
-	fmul(18,27,21)
-	FMOVQ 704(R19), F26
-	fmul(26,19,26)
-	FMOVQ 896(R19), F20
-	fmul(25,2,20)
-	fadd(25,26,25)
-	FMOVQ 960(R19), F26
-	fmul(30,14,26)
-	fadd(25,25,30)
-	fmul(20,19,20)
-	FMOVQ 768(R19), F30
-	fmul(30,2,30)
-	fadd(20,20,30)
-	FMOVQ 1024(R19), F30
-	FMOVQ F17, 448(RSP)
-	fmul(17,14,30)
-	fadd(17,20,17)
-	fmul(19,19,26)
-	fmul(2,2,30)
+	fmul(23,21,20)
+	fmul(29,25,20)
+	FMOVQ F18, 480(RSP)
+	fmul(18,28,20)
+	FMOVQ 704(R19), F27
+	fmul(27,19,27)
+	FMOVQ 896(R19), F24
+	fmul(26,2,24)
+	fadd(26,27,26)
+	FMOVQ 960(R19), F27
+	fmul(31,14,27)
+	fadd(26,26,31)
+	fmul(24,19,24)
+	FMOVQ 768(R19), F31
+	fmul(31,2,31)
+	fadd(24,24,31)
+	FMOVQ 1024(R19), F31
+	FMOVQ F17, 512(RSP)
+	fmul(17,14,31)
+	fadd(17,24,17)
+	fmul(19,19,27)
+	fmul(2,2,31)
 	fadd(2,19,2)
 	FMOVQ 832(R19), F19
 	fmul(14,14,19)
 	fadd(2,2,14)
-	fmul(14,21,25)
+	fmul(14,20,26)
 	fsub(14,23,14)
-	fmul(17,21,17)
-	fsub(17,28,17)
-	fmul(2,21,2)
+	fmul(17,20,17)
+	fsub(17,29,17)
+	fmul(2,20,2)
 	fsub(2,18,2)
 	FMOVQ 1088(R19), F18
 	bit(18,14,0)
@@ -79512,9 +81885,9 @@ end1_996:
 	FMOVQ 1216(R19), F18
 	bit(18,2,0)
 	FMOVQ F18, 1216(R19)
-	fsub(14,14,22)
-	fsub(17,17,24)
-	fsub(2,2,27)
+	fsub(14,14,21)
+	fsub(17,17,25)
+	fsub(2,2,28)
 	fmul(18,14,6)
 	fmul(19,17,9)
 	fmul(20,2,12)
@@ -79527,15 +81900,15 @@ end1_996:
 	fadd(1,1,18)
 	fadd(8,8,19)
 	fadd(11,11,20)
-	fmul(18,31,2)
-	fmul(19,29,17)
+	fmul(18,22,2)
+	fmul(19,30,17)
 	fsub(18,18,19)
-	fmul(19,29,14)
+	fmul(19,30,14)
 	FMOVQ 128(R19), F20
 	fmul(21,20,2)
 	fsub(19,19,21)
 	fmul(20,20,17)
-	fmul(21,31,14)
+	fmul(21,22,14)
 	fsub(20,20,21)
 	FMOVQ 384(R19), F21
 	fmul(22,21,2)
@@ -79572,7 +81945,7 @@ end1_996:
 	fadd(18,18,20)
 	fsub(15,15,21)
 	fsub(16,16,23)
-	FMOVQ 448(RSP), F20
+	FMOVQ 512(RSP), F20
 	fsub(18,20,18)
 	FMOVQ 2048(R19), F20
 	fmul(21,22,20)
@@ -79595,11 +81968,11 @@ end1_996:
 	FMOVQ 2176(R19), F22
 	fmul(14,14,22)
 	fadd(2,2,14)
-	FMOVQ 528(RSP), F14
+	FMOVQ 480(RSP), F14
 	fadd(14,14,21)
-	FMOVQ 496(RSP), F21
+	FMOVQ 528(RSP), F21
 	fadd(21,21,23)
-	FMOVQ 560(RSP), F23
+	FMOVQ 496(RSP), F23
 	fadd(2,23,2)
 	FMOVQ 0(R19), F23
 	orn(23,23,0)
@@ -79614,7 +81987,7 @@ end1_996:
 	zip1(20,18,28)
 	zip2(26,15,16)
 	zip2(13,18,28)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,23,0)
 	ADDS R0<<5, R16, R0
@@ -79649,7 +82022,7 @@ end1_996:
 	zip1(29,2,28)
 	zip2(30,14,21)
 	zip2(28,2,28)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,13,0)
 	ADDS R0<<5, R16, R0
@@ -79673,6 +82046,73 @@ end1_996:
 	zip2d(20,23,26)
 	zip2d(22,30,28)
 	FSTPQ (F20, F22), 0(R3)
+	FMOVQ 1088(R19), F13
+	FMOVQ 560(RSP), F20
+	FMOVQ 0(R20), F22
+	orr(23,20,20)
+	bsl(23,13,22)
+	FMOVQ 1088(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1088(R19)
+	bit(13,22,20)
+	FMOVQ 0(R20), F22
+	bit(22,13,0)
+	FMOVQ F22, 0(R20)
+	FMOVQ 1152(R19), F13
+	FMOVQ 64(R20), F22
+	orr(23,20,20)
+	bsl(23,13,22)
+	FMOVQ 1152(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1152(R19)
+	bit(13,22,20)
+	FMOVQ 64(R20), F22
+	bit(22,13,0)
+	FMOVQ F22, 64(R20)
+	FMOVQ 1216(R19), F13
+	FMOVQ 128(R20), F22
+	orr(23,20,20)
+	bsl(23,13,22)
+	FMOVQ 1216(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1216(R19)
+	bit(13,22,20)
+	FMOVQ 128(R20), F22
+	bit(22,13,0)
+	FMOVQ F22, 128(R20)
+	FMOVQ 22848(R19), F13
+	FMOVQ 704(R20), F22
+	orr(23,20,20)
+	bsl(23,13,22)
+	FMOVQ 22848(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 22848(R19)
+	bit(13,22,20)
+	FMOVQ 704(R20), F22
+	bit(22,13,0)
+	FMOVQ F22, 704(R20)
+	FMOVQ 16960(R19), F13
+	FMOVQ 576(R20), F22
+	orr(23,20,20)
+	bsl(23,13,22)
+	FMOVQ 16960(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 16960(R19)
+	bit(13,22,20)
+	FMOVQ 576(R20), F22
+	bit(22,13,0)
+	FMOVQ F22, 576(R20)
+	FMOVQ 19904(R19), F13
+	FMOVQ 640(R20), F22
+	orr(23,20,20)
+	bsl(23,13,22)
+	FMOVQ 19904(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 19904(R19)
+	bsl(20,22,13)
+	FMOVQ 640(R20), F13
+	bit(13,20,0)
+	FMOVQ F13, 640(R20)
 	FMOVQ 352(RSP), F13
 	fsub(3,3,13)
 	FMOVQ 256(RSP), F13
@@ -79711,13 +82151,13 @@ end1_996:
 	fadd(4,4,5)
 	fmul(4,4,6)
 	fadd(3,3,4)
-	FMOVQ 464(RSP), F4
+	FMOVQ 448(RSP), F4
 	fsub(1,1,4)
 	FMOVQ 384(RSP), F4
 	fsub(4,8,4)
 	FMOVQ 400(RSP), F5
 	fsub(5,11,5)
-	FMOVQ 480(RSP), F6
+	FMOVQ 464(RSP), F6
 	fsub(6,14,6)
 	FMOVQ 432(RSP), F8
 	fsub(8,21,8)
@@ -79761,7 +82201,7 @@ end1_996:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1461
+	CBZ R16, end1_1597
 	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -79774,7 +82214,7 @@ end1_996:
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -79803,7 +82243,7 @@ end1_996:
 	zip1(5,2,6)
 	zip2(3,3,4)
 	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -79823,15 +82263,495 @@ end1_996:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1461:
+end1_1597:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsSphericalSixDOFsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsSphericalSixDOFsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsSphericalSixDOFsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsSphericalSixDOFsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsSphericalSixDOFsConstants,32,0xffffffff)
+GLOBL endImpactsSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsSphericalSixDOFsNEON(SB), 0, $120-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsSphericalSixDOFsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 64(R20), F0
+	fabs(0,0)
+	FMOVQ 128(R20), F1
+	fabs(1,1)
+	FMOVQ 576(R20), F2
+	fabs(2,2)
+	FMOVQ 640(R20), F3
+	fabs(3,3)
+	FMOVQ 0(R20), F4
+	fabs(4,4)
+	FMOVQ 704(R20), F5
+	fabs(5,5)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(0,4,0)
+	fadd(1,5,1)
+	fadd(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 1088(R19), F1
+	FMOVQ 1152(R19), F2
+	FMOVQ 1216(R19), F3
+	FMOVQ 22848(R19), F4
+	FMOVQ 16960(R19), F5
+	FMOVQ 19904(R19), F6
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	FMOVQ 64(R19), F8
+	and16b(18,8,0)
+	FMOVQ 704(R20), F19
+	FMOVQ 22848(R19), F20
+	bit(20,19,0)
+	FMOVQ F20, 22848(R19)
+	FMOVQ 576(R20), F19
+	FMOVQ 16960(R19), F20
+	bit(20,19,0)
+	FMOVQ F20, 16960(R19)
+	smax(18,18,9)
+	FMOVQ 21824(R19), F19
+	FMOVQ 22848(R19), F20
+	fmul(19,19,20)
+	FMOVQ 21888(R19), F21
+	fmul(21,21,20)
+	FMOVQ 0(R20), F22
+	FMOVQ 1088(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 1088(R19)
+	FMOVQ 0(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 0(R20)
+	FMOVQ 64(R20), F22
+	FMOVQ 1152(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 1152(R19)
+	FMOVQ 64(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 64(R20)
+	FMOVQ 128(R20), F22
+	FMOVQ 1216(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 1216(R19)
+	FMOVQ 128(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 128(R20)
+	FMOVQ 704(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 704(R20)
+	FMOVQ 576(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 576(R20)
+	FMOVQ 640(R20), F22
+	FMOVQ 19904(R19), F23
+	bit(23,22,0)
+	FMOVQ F23, 19904(R19)
+	FMOVQ 640(R20), F22
+	bic(22,22,0)
+	FMOVQ F22, 640(R20)
+	zip1(22,10,12)
+	zip2(10,10,12)
+	zip1(12,14,16)
+	zip2(14,14,16)
+	zip1d(10,10,14)
+	FMOVQ 22016(R19), F14
+	fmul(14,14,20)
+	zip1d(16,22,12)
+	zip2d(12,22,12)
+	zip1(22,11,13)
+	zip2(11,11,13)
+	zip1(13,15,17)
+	zip2(15,15,17)
+	zip1d(11,11,15)
+	FMOVQ 22080(R19), F15
+	fmul(15,15,20)
+	zip1d(17,22,13)
+	zip2d(13,22,13)
+	MOVD changes+24(FP), R16
+	smov(0,18,0)
+	ADD R0<<5, R16, R0
+	smov(1,18,1)
+	ADD R1<<5, R16, R1
+	smov(2,18,2)
+	ADD R2<<5, R16, R2
+	smov(3,18,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F22, F23)
+	FLDPQ 0(R1), (F24, F25)
+	FLDPQ 0(R2), (F26, F27)
+	FLDPQ 0(R3), (F28, F29)
+	zip1(18,22,24)
+	zip2(22,22,24)
+	zip1(24,26,28)
+	zip2(26,26,28)
+	zip1d(22,22,26)
+	zip1d(26,18,24)
+	zip2d(18,18,24)
+	zip1(24,23,25)
+	zip2(23,23,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(23,23,27)
+	zip1d(27,24,25)
+	zip2d(24,24,25)
+	FMOVQ 21440(R19), F25
+	fmul(25,25,20)
+	FMOVQ 21504(R19), F28
+	fmul(28,28,20)
+	FMOVQ 21568(R19), F29
+	fmul(29,29,20)
+	FMOVQ 21952(R19), F30
+	fmul(30,30,20)
+	FMOVQ 22144(R19), F31
+	fmul(20,31,20)
+	FMOVQ 15552(R19), F31
+	FMOVQ 16960(R19), F8
+	fmul(31,31,8)
+	fadd(25,25,31)
+	FMOVQ 15616(R19), F31
+	fmul(31,31,8)
+	fadd(28,28,31)
+	FMOVQ 15680(R19), F31
+	fmul(31,31,8)
+	fadd(29,29,31)
+	FMOVQ 15936(R19), F31
+	fmul(31,31,8)
+	fadd(19,19,31)
+	FMOVQ 16000(R19), F31
+	fmul(31,31,8)
+	fadd(21,21,31)
+	FMOVQ 16064(R19), F31
+	fmul(31,31,8)
+	fadd(30,30,31)
+	FMOVQ 16128(R19), F31
+	fmul(31,31,8)
+	fadd(14,14,31)
+	FMOVQ 16192(R19), F31
+	fmul(31,31,8)
+	fadd(15,15,31)
+	FMOVQ 16256(R19), F31
+	fmul(8,31,8)
+	fadd(8,20,8)
+	FMOVQ 18496(R19), F20
+	FMOVQ 19904(R19), F31
+	fmul(20,20,31)
+	fadd(20,25,20)
+	FMOVQ 1088(R19), F25
+	fadd(20,20,25)
+	FMOVQ F6, 48(RSP)
+	FMOVQ 18560(R19), F6
+	fmul(6,6,31)
+	fadd(6,28,6)
+	FMOVQ 1152(R19), F28
+	fadd(6,6,28)
+	FMOVQ F5, 64(RSP)
+	FMOVQ 18624(R19), F5
+	fmul(5,5,31)
+	fadd(5,29,5)
+	FMOVQ 1216(R19), F29
+	fadd(5,5,29)
+	FMOVQ F4, 80(RSP)
+	FMOVQ 18880(R19), F4
+	fmul(4,4,31)
+	fadd(4,19,4)
+	FMOVQ 18944(R19), F19
+	fmul(19,19,31)
+	fadd(19,21,19)
+	FMOVQ 19008(R19), F21
+	fmul(21,21,31)
+	fadd(21,30,21)
+	FMOVQ 19072(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 19136(R19), F30
+	fmul(30,30,31)
+	fadd(15,15,30)
+	FMOVQ 19200(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 192(R19), F30
+	fmul(31,30,29)
+	FMOVQ F3, 96(RSP)
+	FMOVQ 256(R19), F3
+	FMOVQ F2, 112(RSP)
+	fmul(2,3,28)
+	fsub(2,31,2)
+	fadd(2,4,2)
+	fmul(3,3,25)
+	FMOVQ 128(R19), F4
+	fmul(31,4,29)
+	fsub(3,3,31)
+	fadd(3,19,3)
+	fmul(4,4,28)
+	fmul(19,30,25)
+	fsub(4,4,19)
+	fadd(4,21,4)
+	FMOVQ 384(R19), F19
+	fmul(21,19,29)
+	FMOVQ 448(R19), F30
+	fmul(31,30,28)
+	fsub(21,21,31)
+	fadd(14,14,21)
+	fmul(21,30,25)
+	FMOVQ 320(R19), F31
+	fmul(29,31,29)
+	fsub(21,21,29)
+	fadd(15,15,21)
+	fmul(21,31,28)
+	fmul(25,19,25)
+	fsub(21,21,25)
+	fadd(8,8,21)
+	FMOVQ 1280(R19), F21
+	fmul(21,20,21)
+	fsub(16,16,21)
+	FMOVQ 1344(R19), F21
+	fmul(21,6,21)
+	fsub(12,12,21)
+	FMOVQ 1408(R19), F21
+	fmul(21,5,21)
+	fsub(10,10,21)
+	FMOVQ 1472(R19), F21
+	fmul(21,20,21)
+	fadd(21,26,21)
+	FMOVQ 1536(R19), F25
+	fmul(25,6,25)
+	fadd(18,18,25)
+	FMOVQ 1600(R19), F25
+	fmul(25,5,25)
+	fadd(22,22,25)
+	FMOVQ 1664(R19), F25
+	fmul(25,2,25)
+	FMOVQ 1856(R19), F26
+	fmul(28,3,26)
+	fadd(25,25,28)
+	FMOVQ 1920(R19), F28
+	fmul(29,4,28)
+	fadd(25,25,29)
+	fsub(17,17,25)
+	fmul(25,2,26)
+	fmul(2,2,28)
+	FMOVQ 1728(R19), F26
+	fmul(26,3,26)
+	fadd(25,25,26)
+	FMOVQ 1984(R19), F26
+	fmul(3,3,26)
+	fadd(2,2,3)
+	fmul(3,4,26)
+	fadd(3,25,3)
+	fsub(3,13,3)
+	FMOVQ 1792(R19), F13
+	fmul(4,4,13)
+	fadd(2,2,4)
+	fsub(2,11,2)
+	FMOVQ 2048(R19), F4
+	fmul(4,14,4)
+	FMOVQ 2240(R19), F11
+	fmul(13,15,11)
+	fadd(4,4,13)
+	FMOVQ 2304(R19), F13
+	fmul(25,8,13)
+	fadd(4,4,25)
+	fadd(4,27,4)
+	fmul(11,14,11)
+	FMOVQ 2112(R19), F25
+	fmul(25,15,25)
+	fadd(11,11,25)
+	FMOVQ 2368(R19), F25
+	fmul(26,8,25)
+	fadd(11,11,26)
+	fadd(11,24,11)
+	fmul(13,14,13)
+	fmul(24,15,25)
+	fadd(13,13,24)
+	FMOVQ 2176(R19), F24
+	fmul(24,8,24)
+	fadd(13,13,24)
+	fadd(13,23,13)
+	fmul(23,19,5)
+	fmul(24,30,6)
+	fsub(23,23,24)
+	fsub(14,14,23)
+	FMOVQ 5824(R19), F23
+	fadd(14,23,14)
+	FMOVQ 5824(R19), F23
+	bit(23,14,0)
+	FMOVQ F23, 5824(R19)
+	fmul(14,30,20)
+	fmul(23,31,5)
+	fsub(14,14,23)
+	fsub(14,15,14)
+	FMOVQ 3520(R19), F15
+	fadd(5,15,5)
+	FMOVQ 5888(R19), F15
+	fadd(14,15,14)
+	FMOVQ 3520(R19), F15
+	bit(15,5,0)
+	FMOVQ F15, 3520(R19)
+	FMOVQ 5888(R19), F5
+	bit(5,14,0)
+	FMOVQ F5, 5888(R19)
+	fmul(5,31,6)
+	FMOVQ 3456(R19), F14
+	fadd(6,14,6)
+	FMOVQ 3456(R19), F14
+	bit(14,6,0)
+	FMOVQ F14, 3456(R19)
+	fmul(6,19,20)
+	fsub(5,5,6)
+	fsub(5,8,5)
+	FMOVQ 3392(R19), F6
+	fadd(6,6,20)
+	FMOVQ 5952(R19), F8
+	fadd(5,8,5)
+	FMOVQ 3392(R19), F8
+	bit(8,6,0)
+	FMOVQ F8, 3392(R19)
+	FMOVQ 5952(R19), F6
+	bit(6,5,0)
+	FMOVQ F6, 5952(R19)
+	orn(5,7,0)
+	FMOVQ 32(R24), F6
+	smax(5,5,6)
+	zip1(7,16,12)
+	zip2(8,16,12)
+	zip1(12,10,9)
+	zip2(10,10,9)
+	zip1(14,17,3)
+	zip2(3,17,3)
+	zip1(15,2,9)
+	zip2(2,2,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F12), 0(R0)
+	FSTPD (F14, F15), 16(R0)
+	zip2d(7,7,12)
+	zip2d(12,14,15)
+	FSTPQ (F7, F12), 0(R1)
+	FSTPD (F8, F10), 0(R2)
+	FSTPD (F3, F2), 16(R2)
+	zip2d(7,8,10)
+	FMOVQ 64(R19), F8
+	orn(8,8,0)
+	zip2d(2,3,2)
+	zip1(3,21,18)
+	FSTPQ (F7, F2), 0(R3)
+	zip1(2,22,9)
+	zip2(5,21,18)
+	zip2(7,22,9)
+	zip1(10,4,11)
+	zip1(12,13,9)
+	zip2(4,4,11)
+	zip2(9,13,9)
+	smax(6,8,6)
+	zip2d(8,3,2)
+	zip2d(11,10,12)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F2), 0(R0)
+	FSTPD (F10, F12), 16(R0)
+	zip2d(2,5,7)
+	zip2d(3,4,9)
+	FSTPQ (F8, F11), 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FSTPD (F4, F9), 16(R2)
+	FSTPQ (F2, F3), 0(R3)
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 112(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 1216(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1216(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 22848(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 22848(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 16960(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 16960(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 19904(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 19904(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -79866,19 +82786,19 @@ TEXT ·StoreSphericalSixDOFsNEON(SB), 0, $376-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:
@@ -82325,7 +85245,7 @@ TEXT ·PrepareSixDOFsNEON(SB), 0, $488-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -86755,16 +89675,16 @@ TEXT ·SolveSixDOFsNEON(SB), 0, $744-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -91809,13 +94729,13 @@ TEXT ·RelaxSixDOFsNEON(SB), 0, $424-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -94065,26 +96985,27 @@ SPLAT(strikeSixDOFsConstants,96,0xda24260)
 SPLAT(strikeSixDOFsConstants,112,0x1e3ce508)
 SPLAT(strikeSixDOFsConstants,128,0x3f4ccccd)
 GLOBL strikeSixDOFsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeSixDOFsNEON(SB), 0, $728-48
+TEXT ·StrikeSixDOFsNEON(SB), 0, $728-56
 	MOVD count+0(FP), R23
 	MOVD $strikeSixDOFsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -94098,7 +97019,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -94122,7 +97043,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -94162,7 +97083,7 @@ next:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -94192,7 +97113,7 @@ next:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -94219,43 +97140,111 @@ next:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 21440(R19), F19
-	fmul(22,20,19)
-	FMOVQ 21504(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 21568(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 22016(R19), F22
-	fmul(22,21,22)
-	FMOVQ 22080(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 22144(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 21824(R19), F23
-	fmul(23,14,23)
-	FMOVQ 21888(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 22848(R19), F23
+	FMOVQ 704(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 22848(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 22848(R19)
+	bit(23,24,22)
+	FMOVQ 704(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 704(R20)
+	FMOVQ 16960(R19), F23
+	FMOVQ 576(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 16960(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 16960(R19)
+	bit(23,24,22)
+	FMOVQ 576(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 576(R20)
+	FMOVQ 19904(R19), F23
+	FMOVQ 640(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 19904(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 19904(R19)
+	bit(23,24,22)
+	FMOVQ 640(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 640(R20)
+	FMOVQ 8128(R19), F23
+	FMOVQ 384(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 8128(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 8128(R19)
+	bit(23,24,22)
+	FMOVQ 384(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 384(R20)
+	FMOVQ 11072(R19), F23
+	FMOVQ 448(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 11072(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 11072(R19)
+	bit(23,24,22)
+	FMOVQ 448(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 448(R20)
+	FMOVQ 14016(R19), F23
+	FMOVQ 512(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 14016(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 14016(R19)
+	bit(23,24,22)
+	FMOVQ 512(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 512(R20)
+	FMOVQ 21440(R19), F23
+	fmul(24,20,23)
+	FMOVQ 21504(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 21568(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 22016(R19), F24
+	fmul(24,21,24)
+	FMOVQ 22080(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 22144(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 21824(R19), F25
+	fmul(25,14,25)
+	FMOVQ 21888(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 21952(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 21952(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 23104(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 23104(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 272(RSP)
 	FSTPQ (F6, F7), 304(RSP)
 	FSTPQ (F8, F9), 336(RSP)
@@ -94263,311 +97252,311 @@ next:
 	FSTPQ (F13, F14), 400(RSP)
 	FSTPQ (F15, F16), 432(RSP)
 	FSTPQ (F17, F18), 464(RSP)
-	FSTPQ (F19, F20), 496(RSP)
-	FMOVQ F21, 528(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 22848(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 22912(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22976(R19), F27
-	fadd(25,25,27)
-	FMOVQ 23040(R19), F27
-	fadd(25,25,27)
-	FMOVQ 22592(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 23488(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 23424(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 23168(R19), F17
-	fabs(18,17)
-	FMOVQ 23808(R19), F21
-	FMOVQ 22656(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(21,21,11)
-	fdiv(18,18,21)
-	FMOVQ 23680(R19), F21
-	cmeq(21,21,1)
+	FSTPQ (F20, F21), 496(RSP)
+	FSTPQ (F22, F23), 528(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_233
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 22848(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 22912(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22976(R19), F29
+	fadd(27,27,29)
+	FMOVQ 23040(R19), F29
+	fadd(27,27,29)
+	FMOVQ 22592(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 23488(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 23424(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 23168(R19), F21
+	fabs(9,21)
+	FMOVQ 23808(R19), F11
+	FMOVQ 22656(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 23680(R19), F11
+	cmeq(11,11,1)
 	FMOVQ 23936(R19), F1
-	fcmgt(11,18,1)
-	bsl(11,1,18)
-	bsl(21,1,11)
-	fmul(1,5,21)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(21,11,18)
-	FMOVQ 96(RSP), F11
-	fdiv(21,11,21)
-	fmul(1,1,21)
-	FMOVQ 23232(R19), F21
-	fcmgt(11,21,1)
-	bsl(11,21,1)
-	fcmgt(1,11,29)
-	bsl(1,11,29)
-	fdiv(1,17,1)
-	FMOVQ 23296(R19), F21
-	fcmgt(18,1,21)
-	bsl(18,1,21)
+	fcmgt(16,9,1)
+	bsl(16,1,9)
+	bsl(11,1,16)
+	fmul(1,12,11)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
+	fmul(16,9,11)
+	FMOVQ 96(RSP), F9
+	fdiv(16,9,16)
+	fmul(1,1,16)
+	FMOVQ 23232(R19), F16
+	fcmgt(9,16,1)
+	bsl(9,16,1)
+	fcmgt(1,9,31)
+	bsl(1,9,31)
+	fdiv(1,21,1)
+	FMOVQ 23296(R19), F16
+	fcmgt(11,1,16)
+	bsl(11,1,16)
 	FMOVQ 23360(R19), F1
-	fcmgt(14,1,18)
-	bsl(14,18,1)
-	fmul(18,12,3)
-	fadd(14,18,14)
-	fneg(14,14)
-	FMOVQ 23552(R19), F18
-	fcmgt(16,14,18)
-	bsl(16,14,18)
-	FMOVQ 23616(R19), F14
-	fcmgt(18,14,16)
-	bsl(18,16,14)
-	and16b(14,18,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,11)
-	fdiv(11,4,5)
-	fcmgt(5,5,29)
-	and16b(5,11,5)
-	fmul(5,16,5)
-	fcmgt(11,5,21)
-	bsl(11,5,21)
-	fcmgt(5,1,11)
-	bsl(5,11,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
-	FMOVQ 22720(R19), F11
-	fsub(16,9,11)
+	fcmgt(15,1,11)
+	bsl(15,11,1)
+	fmul(11,17,18)
+	fadd(11,11,15)
+	fneg(11,11)
+	FMOVQ 23552(R19), F15
+	fcmgt(20,11,15)
+	bsl(20,11,15)
+	FMOVQ 23616(R19), F11
+	fcmgt(15,11,20)
+	bsl(15,20,11)
+	and16b(11,15,8)
+	fsub(15,21,17)
+	fmul(20,11,12)
+	fsub(15,15,20)
+	fadd(9,12,9)
+	fdiv(12,10,9)
+	fcmgt(9,9,31)
+	and16b(9,12,9)
+	fmul(9,15,9)
+	fcmgt(12,9,16)
+	bsl(12,9,16)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,11)
+	FMOVQ 22720(R19), F12
+	fsub(15,14,12)
+	fcmgt0(16,15)
+	FMOVQ 22784(R19), F20
+	fcmgt(12,20,12)
+	and16b(16,16,12)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(15,15,16)
+	fneg(15,15)
+	fsub(16,15,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,15,16)
+	bsl(6,16,15)
+	fmaxnm(6,6,2)
+	fsub(6,15,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(14,20,14)
+	fcmgt0(15,14)
+	and16b(12,15,12)
+	bsl(12,21,7)
+	fmul(12,14,12)
+	fneg(12,12)
+	fadd(14,12,30)
+	fmul(14,14,5)
+	fsub(14,14,14)
+	fcmgt(15,12,14)
+	bsl(15,14,12)
+	fmaxnm(14,15,2)
+	fsub(12,12,14)
+	fadd(12,12,17)
+	fmul(12,12,18)
+	fneg(12,12)
+	fcmgt(14,9,6)
+	bsl(14,9,6)
+	fcmgt(6,12,14)
+	bsl(6,14,12)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
+	fmul(3,3,4)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 22848(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 22848(R19)
+	FMOVQ 22912(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 22912(R19)
+	FMOVQ 22976(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 22976(R19)
+	FMOVQ 23040(R19), F4
+	bit(4,11,24)
+	FMOVQ F4, 23040(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,11)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_233:
+	FMOVQ 23104(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_406
+	FMOVQ 22848(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 22592(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bif(7,8,22)
+	FMOVQ 80(R24), F9
+	bsl(22,19,9)
+	FMOVQ 22592(R19), F10
+	FMOVQ 6144(R19), F11
+	fadd(10,10,11)
+	fdiv(12,9,10)
+	FMOVQ 96(R24), F14
+	fcmgt(10,10,14)
+	and16b(10,12,10)
+	FMOVQ 22656(R19), F12
+	FMOVQ 22720(R19), F15
+	fsub(16,12,15)
 	fcmgt0(17,16)
 	FMOVQ 22784(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
+	fcmgt(15,18,15)
+	and16b(17,17,15)
+	FMOVQ 128(RSP), F19
+	bsl(17,19,7)
 	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
-	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 22848(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 22848(R19)
-	FMOVQ 22912(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 22912(R19)
-	FMOVQ 22976(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 22976(R19)
-	FMOVQ 23040(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 23040(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 23104(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 22848(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 22592(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,4)
-	FMOVQ 80(R24), F14
-	bsl(4,3,14)
-	FMOVQ 22592(R19), F3
-	FMOVQ 6144(R19), F15
-	fadd(3,3,15)
-	fdiv(16,14,3)
-	FMOVQ 96(R24), F17
-	fcmgt(3,3,17)
-	and16b(3,16,3)
-	FMOVQ 22656(R19), F16
-	FMOVQ 22720(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 22784(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,5)
-	fadd(19,19,20)
-	fmul(19,19,3)
-	fsub(19,5,19)
-	fmul(19,19,4)
-	fmaxnm(19,19,2)
-	fsub(16,21,16)
-	fneg(20,5)
-	fcmgt0(21,16)
-	and16b(18,21,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,20)
-	fadd(10,10,11)
-	fmul(3,10,3)
-	fsub(3,20,3)
-	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,19,3)
-	fcmgt(4,9,17)
-	and16b(3,3,4)
-	FMOVQ 22848(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 22848(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	fadd(16,6,16)
+	fmul(17,11,3)
+	fadd(16,16,17)
+	fmul(16,16,10)
+	fsub(16,3,16)
+	fmul(16,16,22)
+	fmaxnm(16,16,2)
+	fsub(12,18,12)
+	fneg(17,3)
+	fcmgt0(18,12)
+	and16b(15,18,15)
+	bsl(15,19,7)
+	fmul(7,12,15)
+	fsub(6,7,6)
+	fmul(7,11,17)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fsub(6,17,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,16,6)
+	fcmgt(5,5,14)
+	and16b(5,6,5)
+	FMOVQ 22848(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 22848(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_406:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
 	FMOVQ 21504(R19), F4
 	FMOVQ 1344(R19), F5
 	fmul(5,4,5)
-	FMOVQ 21568(R19), F8
-	FMOVQ 1408(R19), F9
-	fmul(9,8,9)
-	FMOVQ 144(RSP), F10
-	fmul(3,10,3)
+	FMOVQ 21568(R19), F6
+	FMOVQ 1408(R19), F7
+	fmul(7,6,7)
+	FMOVQ 144(RSP), F8
+	fmul(3,8,3)
 	fsub(3,13,3)
-	fmul(5,10,5)
-	fsub(5,6,5)
-	fmul(9,10,9)
-	fsub(9,7,9)
+	fmul(5,8,5)
+	FMOVQ 304(RSP), F9
+	fsub(5,9,5)
+	fmul(7,8,7)
+	FMOVQ 320(RSP), F10
+	fsub(7,10,7)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
 	FMOVQ 1536(R19), F11
 	fmul(4,4,11)
 	FMOVQ 1600(R19), F11
-	fmul(8,8,11)
-	fmul(1,10,1)
-	FMOVQ 512(RSP), F11
+	fmul(6,6,11)
+	fmul(1,8,1)
+	FMOVQ 496(RSP), F11
 	fadd(1,11,1)
-	fmul(4,10,4)
+	fmul(4,8,4)
 	FMOVQ 432(RSP), F12
 	fadd(4,12,4)
-	fmul(8,10,8)
+	fmul(6,8,6)
 	FMOVQ 448(RSP), F14
-	fadd(8,14,8)
+	fadd(6,14,6)
 	FMOVQ 22208(R19), F15
-	fmul(15,10,15)
+	fmul(15,8,15)
 	FMOVQ 416(RSP), F16
 	fsub(15,16,15)
 	FMOVQ 22272(R19), F17
-	fmul(17,10,17)
+	fmul(17,8,17)
 	FMOVQ 384(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 22336(R19), F19
-	fmul(19,10,19)
+	fmul(19,8,19)
 	FMOVQ 352(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 22400(R19), F21
-	fmul(21,10,21)
-	FMOVQ 528(RSP), F22
+	fmul(21,8,21)
+	FMOVQ 512(RSP), F22
 	fadd(21,22,21)
-	FMOVQ 22464(R19), F24
-	fmul(24,10,24)
-	FMOVQ 480(RSP), F25
-	fadd(24,25,24)
+	FMOVQ 22464(R19), F23
+	fmul(23,8,23)
+	FMOVQ 480(RSP), F24
+	fadd(23,24,23)
 	FMOVQ 22528(R19), F26
-	fmul(10,10,26)
+	fmul(8,8,26)
 	FMOVQ 464(RSP), F26
-	fadd(10,26,10)
+	fadd(8,26,8)
 	FMOVQ 15552(R19), F27
 	fmul(28,1,27)
 	FMOVQ 15616(R19), F29
 	fmul(30,4,29)
 	fadd(28,28,30)
 	FMOVQ 15680(R19), F30
-	fmul(31,8,30)
+	fmul(31,6,30)
 	fadd(28,28,31)
 	fmul(27,3,27)
 	fmul(29,5,29)
 	fadd(27,27,29)
-	fmul(29,9,30)
+	fmul(29,7,30)
 	fadd(27,27,29)
 	fsub(27,28,27)
 	FMOVQ 16128(R19), F28
 	fmul(28,21,28)
 	FMOVQ 16192(R19), F29
-	fmul(29,24,29)
+	fmul(29,23,29)
 	fadd(28,28,29)
 	FMOVQ 16256(R19), F29
-	fmul(29,10,29)
+	fmul(29,8,29)
 	fadd(28,28,29)
 	FMOVQ 15936(R19), F29
 	fmul(29,15,29)
@@ -94581,18 +97570,18 @@ end1_340:
 	fadd(27,27,28)
 	FMOVQ F2, 160(RSP)
 	FMOVQ 17216(R19), F28
-	cmeq(28,28,23)
+	cmeq(28,28,25)
 	and16b(28,0,28)
-	FMOVQ F1, 496(RSP)
-	FSTPQ (F3, F4), 544(RSP)
-	FSTPQ (F5, F8), 576(RSP)
-	FSTPQ (F9, F10), 608(RSP)
-	FSTPQ (F15, F17), 640(RSP)
-	FSTPQ (F19, F21), 672(RSP)
-	FSTPQ (F24, F27), 704(RSP)
+	FSTPQ (F1, F3), 528(RSP)
+	FSTPQ (F4, F5), 560(RSP)
+	FSTPQ (F6, F7), 592(RSP)
+	FSTPQ (F8, F15), 624(RSP)
+	FSTPQ (F17, F19), 656(RSP)
+	FSTPQ (F21, F23), 688(RSP)
+	FMOVQ F27, 720(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_492
+	CBZ R16, end1_560
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 16960(R19), F30
@@ -94605,8 +97594,8 @@ end1_340:
 	FMOVQ 17152(R19), F30
 	fadd(26,26,30)
 	FMOVQ 16704(R19), F30
-	fmul(25,26,30)
-	fsub(25,27,25)
+	fmul(24,26,30)
+	fsub(24,27,24)
 	FMOVQ 96(R24), F22
 	fcmgt(14,30,22)
 	FMOVQ 17600(R19), F12
@@ -94616,154 +97605,154 @@ end1_340:
 	fdiv(11,20,11)
 	fmul(18,30,11)
 	FMOVQ 17536(R19), F16
-	fsub(7,25,16)
-	fmul(7,7,11)
-	fadd(7,16,7)
-	fdiv(6,20,18)
+	fsub(10,24,16)
+	fmul(10,10,11)
+	fadd(10,16,10)
+	fdiv(9,20,18)
 	fcmgt(13,18,22)
-	and16b(6,6,13)
+	and16b(9,9,13)
 	FMOVQ 17280(R19), F13
-	fabs(10,13)
-	FMOVQ 17920(R19), F24
+	fabs(8,13)
+	FMOVQ 17920(R19), F23
 	FMOVQ 16768(R19), F21
-	fsub(24,24,21)
-	fabs(24,24)
+	fsub(23,23,21)
+	fabs(23,23)
 	FMOVQ 112(R24), F19
-	fmaxnm(24,24,19)
-	fdiv(10,10,24)
-	FMOVQ 17792(R19), F24
+	fmaxnm(23,23,19)
+	fdiv(8,8,23)
+	FMOVQ 17792(R19), F23
 	FMOVQ 64(R24), F19
-	cmeq(24,24,19)
+	cmeq(23,23,19)
 	FMOVQ 18048(R19), F19
-	fcmgt(17,10,19)
-	bsl(17,19,10)
-	bsl(24,19,17)
-	fmul(10,18,24)
+	fcmgt(17,8,19)
+	bsl(17,19,8)
+	bsl(23,19,17)
+	fmul(8,18,23)
 	FMOVQ 112(RSP), F17
 	FMOVQ 128(R24), F19
-	fmul(24,17,19)
+	fmul(23,17,19)
 	FMOVQ 96(RSP), F17
-	fdiv(24,17,24)
-	fmul(10,10,24)
-	FMOVQ 17344(R19), F24
-	fcmgt(17,24,10)
-	bsl(17,24,10)
-	fcmgt(10,17,22)
-	bsl(10,17,22)
-	fdiv(10,13,10)
-	FMOVQ 17408(R19), F24
-	fcmgt(19,10,24)
-	bsl(19,10,24)
-	FMOVQ 17472(R19), F10
-	fcmgt(15,10,19)
-	bsl(15,19,10)
-	fmul(19,7,6)
+	fdiv(23,17,23)
+	fmul(8,8,23)
+	FMOVQ 17344(R19), F23
+	fcmgt(17,23,8)
+	bsl(17,23,8)
+	fcmgt(8,17,22)
+	bsl(8,17,22)
+	fdiv(8,13,8)
+	FMOVQ 17408(R19), F23
+	fcmgt(19,8,23)
+	bsl(19,8,23)
+	FMOVQ 17472(R19), F8
+	fcmgt(15,8,19)
+	bsl(15,19,8)
+	fmul(19,10,9)
 	fadd(15,19,15)
 	fneg(15,15)
 	FMOVQ 17664(R19), F19
-	fcmgt(8,15,19)
-	bsl(8,15,19)
+	fcmgt(6,15,19)
+	bsl(6,15,19)
 	FMOVQ 17728(R19), F15
-	fcmgt(19,15,8)
-	bsl(19,8,15)
-	and16b(8,19,14)
-	fsub(13,13,7)
-	fmul(15,8,18)
+	fcmgt(19,15,6)
+	bsl(19,6,15)
+	and16b(6,19,14)
+	fsub(13,13,10)
+	fmul(15,6,18)
 	fsub(13,13,15)
 	fadd(15,18,17)
 	fdiv(17,20,15)
 	fcmgt(15,15,22)
 	and16b(15,17,15)
 	fmul(13,13,15)
-	fcmgt(15,13,24)
-	bsl(15,13,24)
-	fcmgt(13,10,15)
-	bsl(13,15,10)
-	and16b(10,13,14)
-	fadd(13,10,8)
+	fcmgt(15,13,23)
+	bsl(15,13,23)
+	fcmgt(13,8,15)
+	bsl(13,15,8)
+	and16b(8,13,14)
+	fadd(13,8,6)
 	FMOVQ 16832(R19), F15
 	fsub(17,21,15)
 	fcmgt0(18,17)
 	FMOVQ 16896(R19), F19
 	fcmgt(15,19,15)
 	and16b(18,18,15)
-	FMOVQ 128(RSP), F24
+	FMOVQ 128(RSP), F23
 	FMOVQ 80(RSP), F4
-	bsl(18,24,4)
+	bsl(18,23,4)
 	fmul(17,17,18)
 	fneg(17,17)
-	fsub(18,17,25)
+	fsub(18,17,24)
 	fmul(18,18,11)
 	fsub(18,18,18)
 	fcmgt(1,17,18)
 	bsl(1,18,17)
 	fmaxnm(1,1,2)
 	fsub(1,17,1)
-	fsub(1,1,7)
-	fmul(1,1,6)
+	fsub(1,1,10)
+	fmul(1,1,9)
 	fsub(17,19,21)
 	fcmgt0(18,17)
 	and16b(15,18,15)
-	bsl(15,24,4)
+	bsl(15,23,4)
 	fmul(15,17,15)
 	fneg(15,15)
-	fadd(17,15,25)
+	fadd(17,15,24)
 	fmul(17,17,11)
 	fsub(17,17,17)
 	fcmgt(18,15,17)
 	bsl(18,17,15)
 	fmaxnm(17,18,2)
 	fsub(15,15,17)
-	fadd(7,15,7)
-	fmul(6,7,6)
-	fneg(6,6)
-	fcmgt(7,13,1)
-	bsl(7,13,1)
-	fcmgt(1,6,7)
-	bsl(1,7,6)
+	fadd(10,15,10)
+	fmul(9,10,9)
+	fneg(9,9)
+	fcmgt(10,13,1)
+	bsl(10,13,1)
+	fcmgt(1,9,10)
+	bsl(1,10,9)
 	bsl(29,13,1)
 	fsub(1,29,13)
-	fsub(6,16,25)
-	fmul(7,29,30)
-	fsub(6,6,7)
-	fmul(7,12,11)
-	fmul(6,6,7)
-	and16b(6,6,14)
-	fadd(7,1,31)
+	fsub(9,16,24)
+	fmul(10,29,30)
+	fsub(9,9,10)
+	fmul(10,12,11)
+	fmul(9,9,10)
+	and16b(9,9,14)
+	fadd(10,1,31)
 	FMOVQ 16960(R19), F11
-	bit(11,7,28)
+	bit(11,10,28)
 	FMOVQ F11, 16960(R19)
-	FMOVQ 17024(R19), F7
-	bit(7,10,28)
-	FMOVQ F7, 17024(R19)
-	FMOVQ 17088(R19), F7
-	bit(7,6,28)
-	FMOVQ F7, 17088(R19)
-	FMOVQ 17152(R19), F7
-	bit(7,8,28)
-	FMOVQ F7, 17152(R19)
-	fadd(1,1,10)
-	fadd(1,1,6)
+	FMOVQ 17024(R19), F10
+	bit(10,8,28)
+	FMOVQ F10, 17024(R19)
+	FMOVQ 17088(R19), F10
+	bit(10,9,28)
+	FMOVQ F10, 17088(R19)
+	FMOVQ 17152(R19), F10
+	bit(10,6,28)
+	FMOVQ F10, 17152(R19)
 	fadd(1,1,8)
+	fadd(1,1,9)
+	fadd(1,1,6)
 	fsub(1,1,26)
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_492:
+end1_560:
 	FMOVQ 17216(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F4
 	fcmgt0(6,4)
 	orr(1,1,6)
 	and16b(1,0,1)
-	umaxp(7,1,1)
-	FMOVD F7, R16
-	CBZ R16, end1_666
-	FMOVQ 16960(R19), F7
-	FMOVQ 160(RSP), F8
+	umaxp(8,1,1)
+	FMOVD F8, R16
+	CBZ R16, end1_734
+	FMOVQ 16960(R19), F8
+	FMOVQ 160(RSP), F9
 	FMOVQ 16704(R19), F10
-	fmul(11,8,10)
+	fmul(11,9,10)
 	fadd(11,27,11)
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
@@ -94788,14 +97777,14 @@ end1_492:
 	bsl(20,22,12)
 	fmul(19,19,20)
 	fadd(19,11,19)
-	fmul(20,15,7)
+	fmul(20,15,8)
 	fadd(19,19,20)
 	fmul(19,19,4)
-	fsub(19,7,19)
+	fsub(19,8,19)
 	fmul(19,19,6)
 	fmaxnm(19,19,2)
 	fsub(16,21,16)
-	fneg(20,7)
+	fneg(20,8)
 	fcmgt0(21,16)
 	and16b(18,21,18)
 	bsl(18,22,12)
@@ -94813,35 +97802,35 @@ end1_492:
 	FMOVQ 16960(R19), F6
 	bit(6,4,1)
 	FMOVQ F6, 16960(R19)
-	fsub(4,4,7)
-	fadd(4,8,4)
-	bsl(1,4,8)
+	fsub(4,4,8)
+	fadd(4,9,4)
+	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_666:
+end1_734:
 	FMOVQ 15552(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
 	FMOVQ 15616(R19), F6
-	FMOVQ 1344(R19), F7
-	fmul(7,6,7)
-	FMOVQ 15680(R19), F8
+	FMOVQ 1344(R19), F8
+	fmul(8,6,8)
+	FMOVQ 15680(R19), F9
 	FMOVQ 1408(R19), F10
-	fmul(10,8,10)
+	fmul(10,9,10)
 	FMOVQ 160(RSP), F11
 	fmul(4,11,4)
 	fsub(3,3,4)
-	fmul(4,11,7)
+	fmul(4,11,8)
 	fsub(4,5,4)
 	fmul(5,11,10)
-	fsub(5,9,5)
+	fsub(5,7,5)
 	FMOVQ 1472(R19), F7
 	fmul(1,1,7)
 	FMOVQ 1536(R19), F7
 	fmul(6,6,7)
 	FMOVQ 1600(R19), F7
-	fmul(7,8,7)
+	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 496(RSP), F8
+	FMOVQ 528(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
 	FMOVQ 560(RSP), F8
@@ -94907,7 +97896,7 @@ end1_666:
 	fadd(14,14,15)
 	FMOVQ F2, 176(RSP)
 	FMOVQ 20160(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
 	FMOVQ F1, 624(RSP)
 	FSTPQ (F4, F3), 688(RSP)
@@ -94915,14 +97904,14 @@ end1_666:
 	FMOVQ F7, 640(RSP)
 	FMOVQ F8, 592(RSP)
 	FMOVQ F9, 560(RSP)
-	FMOVQ F10, 496(RSP)
+	FMOVQ F10, 528(RSP)
 	FMOVQ F11, 608(RSP)
 	FMOVQ F12, 576(RSP)
 	FMOVQ F13, 544(RSP)
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_818
+	CBZ R16, end1_886
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 19904(R19), F17
@@ -94939,15 +97928,15 @@ end1_666:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 20544(R19), F24
-	fmul(25,19,24)
+	FMOVQ 20544(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 20480(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -95023,7 +98012,7 @@ end1_666:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -95038,7 +98027,7 @@ end1_666:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -95056,7 +98045,7 @@ end1_666:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -95079,9 +98068,9 @@ end1_666:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_818:
+end1_886:
 	FMOVQ 20160(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -95089,7 +98078,7 @@ end1_818:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_996
+	CBZ R16, end1_1064
 	FMOVQ 19904(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 19648(R19), F10
@@ -95147,7 +98136,7 @@ end1_818:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_996:
+end1_1064:
 	FMOVQ 18496(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -95189,7 +98178,7 @@ end1_996:
 	fsub(9,10,9)
 	FMOVQ 19392(R19), F10
 	fmul(10,11,10)
-	FMOVQ 496(RSP), F12
+	FMOVQ 528(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 19456(R19), F12
 	fmul(12,11,12)
@@ -95237,12 +98226,12 @@ end1_996:
 	fadd(14,14,15)
 	FMOVQ F2, 192(RSP)
 	FMOVQ 8384(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
 	FMOVQ F1, 608(RSP)
 	FMOVQ F3, 544(RSP)
 	FMOVQ F4, 576(RSP)
-	FMOVQ F5, 496(RSP)
+	FMOVQ F5, 528(RSP)
 	FMOVQ F6, 560(RSP)
 	FMOVQ F7, 592(RSP)
 	FSTPQ (F8, F9), 640(RSP)
@@ -95251,7 +98240,7 @@ end1_996:
 	FSTPQ (F13, F14), 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1148
+	CBZ R16, end1_1216
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 8128(R19), F17
@@ -95268,15 +98257,15 @@ end1_996:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 8768(R19), F24
-	fmul(25,19,24)
+	FMOVQ 8768(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 8704(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -95352,7 +98341,7 @@ end1_996:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -95367,7 +98356,7 @@ end1_996:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -95385,7 +98374,7 @@ end1_996:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -95408,9 +98397,9 @@ end1_996:
 	FMOVQ 192(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 192(RSP)
-end1_1148:
+end1_1216:
 	FMOVQ 8384(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -95418,7 +98407,7 @@ end1_1148:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1325
+	CBZ R16, end1_1393
 	FMOVQ 8128(R19), F8
 	FMOVQ 192(RSP), F9
 	FMOVQ 7872(R19), F10
@@ -95476,7 +98465,7 @@ end1_1148:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 192(RSP)
-end1_1325:
+end1_1393:
 	FMOVQ 6720(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -95566,7 +98555,7 @@ end1_1325:
 	fadd(14,14,15)
 	FMOVQ F2, 208(RSP)
 	FMOVQ 11328(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
 	FMOVQ F1, 672(RSP)
 	FSTPQ (F4, F3), 688(RSP)
@@ -95575,13 +98564,13 @@ end1_1325:
 	FMOVQ F8, 592(RSP)
 	FMOVQ F9, 560(RSP)
 	FMOVQ F10, 608(RSP)
-	FMOVQ F11, 496(RSP)
+	FMOVQ F11, 528(RSP)
 	FMOVQ F12, 576(RSP)
 	FMOVQ F13, 544(RSP)
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1477
+	CBZ R16, end1_1545
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 11072(R19), F17
@@ -95598,15 +98587,15 @@ end1_1325:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 11712(R19), F24
-	fmul(25,19,24)
+	FMOVQ 11712(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 11648(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -95682,7 +98671,7 @@ end1_1325:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -95697,7 +98686,7 @@ end1_1325:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -95715,7 +98704,7 @@ end1_1325:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -95738,9 +98727,9 @@ end1_1325:
 	FMOVQ 208(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 208(RSP)
-end1_1477:
+end1_1545:
 	FMOVQ 11328(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -95748,7 +98737,7 @@ end1_1477:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1655
+	CBZ R16, end1_1723
 	FMOVQ 11072(R19), F8
 	FMOVQ 208(RSP), F9
 	FMOVQ 10816(R19), F10
@@ -95806,7 +98795,7 @@ end1_1477:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 208(RSP)
-end1_1655:
+end1_1723:
 	FMOVQ 9664(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -95860,7 +98849,7 @@ end1_1655:
 	fadd(13,14,13)
 	FMOVQ 10752(R19), F14
 	fmul(11,11,14)
-	FMOVQ 496(RSP), F14
+	FMOVQ 528(RSP), F14
 	fadd(11,14,11)
 	FMOVQ 12608(R19), F14
 	fmul(15,1,14)
@@ -95896,10 +98885,9 @@ end1_1655:
 	fadd(14,14,15)
 	FMOVQ F2, 224(RSP)
 	FMOVQ 14272(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
-	FMOVQ F1, 496(RSP)
-	FMOVQ F3, 544(RSP)
+	FSTPQ (F1, F3), 528(RSP)
 	FMOVQ F4, 576(RSP)
 	FMOVQ F5, 608(RSP)
 	FMOVQ F6, 560(RSP)
@@ -95911,7 +98899,7 @@ end1_1655:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1807
+	CBZ R16, end1_1875
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 14016(R19), F17
@@ -95928,15 +98916,15 @@ end1_1655:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 14656(R19), F24
-	fmul(25,19,24)
+	FMOVQ 14656(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 14592(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -96012,7 +99000,7 @@ end1_1655:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -96027,7 +99015,7 @@ end1_1655:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -96045,7 +99033,7 @@ end1_1655:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -96068,9 +99056,9 @@ end1_1655:
 	FMOVQ 224(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 224(RSP)
-end1_1807:
+end1_1875:
 	FMOVQ 14272(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -96078,7 +99066,7 @@ end1_1807:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1985
+	CBZ R16, end1_2052
 	FMOVQ 14016(R19), F8
 	FMOVQ 224(RSP), F9
 	FMOVQ 13760(R19), F10
@@ -96136,7 +99124,7 @@ end1_1807:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 224(RSP)
-end1_1985:
+end1_2052:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -96160,7 +99148,7 @@ end1_1985:
 	FMOVQ 1600(R19), F13
 	fmul(11,11,13)
 	fmul(1,14,1)
-	FMOVQ 496(RSP), F15
+	FMOVQ 528(RSP), F15
 	fadd(1,15,1)
 	fmul(8,14,8)
 	FMOVQ 560(RSP), F15
@@ -96192,77 +99180,145 @@ end1_1985:
 	fmul(14,14,20)
 	FMOVQ 624(RSP), F20
 	fadd(14,20,14)
-	FMOVQ 0(R19), F20
-	orn(20,20,0)
-	FMOVQ 32(R24), F21
-	smax(20,20,21)
-	zip1(22,3,4)
-	zip1(23,5,2)
-	zip2(24,3,4)
-	zip2(25,5,2)
-	zip1(26,15,16)
-	zip1(27,17,2)
-	zip2(28,15,16)
-	zip2(29,17,2)
-	MOVD velocities+16(FP), R16
+	FMOVQ 6080(R19), F20
+	fcmgt0(20,20)
+	FMOVQ 0(R19), F21
+	orn(21,21,0)
+	FMOVQ 32(R24), F22
+	smax(21,21,22)
+	zip1(23,3,4)
+	zip1(24,5,2)
+	zip2(25,3,4)
+	zip2(26,5,2)
+	zip1(27,15,16)
+	zip1(28,17,2)
+	zip2(29,15,16)
+	zip2(30,17,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,20,0)
+	smov(0,21,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,20,1)
+	smov(1,21,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,20,2)
+	smov(2,21,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,20,3)
+	smov(3,21,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F22, F23), 0(R0)
-	FSTPD (F26, F27), 16(R0)
-	zip2d(22,22,23)
-	zip2d(23,26,27)
-	FSTPQ (F22, F23), 0(R1)
-	FSTPD (F24, F25), 0(R2)
-	FSTPD (F28, F29), 16(R2)
-	zip2d(22,24,25)
-	zip2d(23,28,29)
-	FSTPQ (F22, F23), 0(R3)
-	FMOVQ 64(R19), F20
-	orn(20,20,0)
-	smax(20,20,21)
-	zip1(22,1,8)
-	zip1(23,11,2)
-	zip2(24,1,8)
-	zip2(25,11,2)
-	zip1(26,18,19)
-	zip1(27,14,2)
-	zip2(28,18,19)
+	FSTPD (F23, F24), 0(R0)
+	FSTPD (F27, F28), 16(R0)
+	zip2d(23,23,24)
+	zip2d(24,27,28)
+	FSTPQ (F23, F24), 0(R1)
+	FSTPD (F25, F26), 0(R2)
+	FSTPD (F29, F30), 16(R2)
+	zip2d(23,25,26)
+	zip2d(24,29,30)
+	FSTPQ (F23, F24), 0(R3)
+	FMOVQ 64(R19), F21
+	orn(21,21,0)
+	smax(21,21,22)
+	zip1(23,1,8)
+	zip1(24,11,2)
+	zip2(25,1,8)
+	zip2(26,11,2)
+	zip1(27,18,19)
+	zip1(28,14,2)
+	zip2(29,18,19)
 	zip2(2,14,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,20,0)
+	smov(0,21,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,20,1)
+	smov(1,21,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,20,2)
+	smov(2,21,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,20,3)
+	smov(3,21,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F22, F23), 0(R0)
-	FSTPD (F26, F27), 16(R0)
-	zip2d(22,22,23)
-	zip2d(23,26,27)
-	FSTPQ (F22, F23), 0(R1)
-	FSTPD (F24, F25), 0(R2)
-	FSTPD (F28, F2), 16(R2)
-	zip2d(22,24,25)
-	zip2d(2,28,2)
-	FSTPQ (F22, F2), 0(R3)
+	FSTPD (F23, F24), 0(R0)
+	FSTPD (F27, F28), 16(R0)
+	zip2d(23,23,24)
+	zip2d(24,27,28)
+	FSTPQ (F23, F24), 0(R1)
+	FSTPD (F25, F26), 0(R2)
+	FSTPD (F29, F2), 16(R2)
+	zip2d(23,25,26)
+	zip2d(2,29,2)
+	FSTPQ (F23, F2), 0(R3)
+	FMOVQ 22848(R19), F2
+	FMOVQ 704(R20), F21
+	orr(23,20,20)
+	bsl(23,2,21)
+	FMOVQ 22848(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 22848(R19)
+	bit(2,21,20)
+	FMOVQ 704(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 704(R20)
+	FMOVQ 16960(R19), F2
+	FMOVQ 576(R20), F21
+	orr(23,20,20)
+	bsl(23,2,21)
+	FMOVQ 16960(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 16960(R19)
+	bit(2,21,20)
+	FMOVQ 576(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 576(R20)
+	FMOVQ 19904(R19), F2
+	FMOVQ 640(R20), F21
+	orr(23,20,20)
+	bsl(23,2,21)
+	FMOVQ 19904(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 19904(R19)
+	bit(2,21,20)
+	FMOVQ 640(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 640(R20)
+	FMOVQ 8128(R19), F2
+	FMOVQ 384(R20), F21
+	orr(23,20,20)
+	bsl(23,2,21)
+	FMOVQ 8128(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 8128(R19)
+	bit(2,21,20)
+	FMOVQ 384(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 384(R20)
+	FMOVQ 11072(R19), F2
+	FMOVQ 448(R20), F21
+	orr(23,20,20)
+	bsl(23,2,21)
+	FMOVQ 11072(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 11072(R19)
+	bit(2,21,20)
+	FMOVQ 448(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 448(R20)
+	FMOVQ 14016(R19), F2
+	FMOVQ 512(R20), F21
+	orr(23,20,20)
+	bsl(23,2,21)
+	FMOVQ 14016(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 14016(R19)
+	bsl(20,21,2)
+	FMOVQ 512(R20), F2
+	bit(2,20,0)
+	FMOVQ F2, 512(R20)
 	FMOVQ 400(RSP), F2
 	fsub(2,3,2)
 	FMOVQ 304(RSP), F3
@@ -96304,13 +99360,13 @@ end1_1985:
 	fadd(3,3,4)
 	fmul(3,3,6)
 	fadd(2,2,3)
-	FMOVQ 512(RSP), F3
+	FMOVQ 496(RSP), F3
 	fsub(1,1,3)
 	FMOVQ 432(RSP), F3
 	fsub(3,8,3)
 	FMOVQ 448(RSP), F4
 	fsub(4,11,4)
-	FMOVQ 528(RSP), F5
+	FMOVQ 512(RSP), F5
 	fsub(5,18,5)
 	FMOVQ 480(RSP), F6
 	fsub(6,19,6)
@@ -96353,12 +99409,12 @@ end1_1985:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_2260
+	CBZ R16, end1_2395
 	FMOVQ 240(RSP), F1
 	FMOVQ 0(R19), F2
-	bsl(1,2,21)
+	bsl(1,2,22)
 	orn(1,1,0)
-	smax(1,1,21)
+	smax(1,1,22)
 	FMOVQ 48(RSP), F2
 	FMOVQ 288(RSP), F4
 	zip1(5,2,4)
@@ -96366,7 +99422,7 @@ end1_1985:
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -96388,14 +99444,14 @@ end1_1985:
 	FMOVQ F5, 0(R3)
 	FMOVQ 256(RSP), F1
 	FMOVQ 64(R19), F5
-	bsl(1,5,21)
+	bsl(1,5,22)
 	orn(0,1,0)
-	smax(0,0,21)
+	smax(0,0,22)
 	zip1(1,2,4)
 	zip1(5,3,6)
 	zip2(2,2,4)
 	zip2(3,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -96415,15 +99471,540 @@ end1_1985:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_2260:
+end1_2395:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsSixDOFsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsSixDOFsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsSixDOFsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsSixDOFsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsSixDOFsConstants,32,0xffffffff)
+GLOBL endImpactsSixDOFsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsSixDOFsNEON(SB), 0, $72-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsSixDOFsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 576(R20), F0
+	fabs(0,0)
+	FMOVQ 640(R20), F1
+	fabs(1,1)
+	FMOVQ 448(R20), F2
+	fabs(2,2)
+	FMOVQ 512(R20), F3
+	fabs(3,3)
+	FMOVQ 704(R20), F4
+	fabs(4,4)
+	FMOVQ 384(R20), F5
+	fabs(5,5)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(0,4,0)
+	fadd(1,5,1)
+	fadd(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 22848(R19), F1
+	FMOVQ 16960(R19), F2
+	FMOVQ 19904(R19), F3
+	FMOVQ 8128(R19), F4
+	FMOVQ 11072(R19), F5
+	FMOVQ 14016(R19), F6
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	FMOVQ 704(R20), F8
+	FMOVQ 22848(R19), F18
+	bit(18,8,0)
+	FMOVQ F18, 22848(R19)
+	FMOVQ 576(R20), F8
+	FMOVQ 16960(R19), F18
+	bit(18,8,0)
+	FMOVQ F18, 16960(R19)
+	FMOVQ 21824(R19), F8
+	FMOVQ 22848(R19), F18
+	fmul(8,8,18)
+	FMOVQ 21888(R19), F19
+	fmul(19,19,18)
+	FMOVQ 22016(R19), F20
+	fmul(20,20,18)
+	FMOVQ 704(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 704(R20)
+	FMOVQ 576(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 576(R20)
+	FMOVQ 640(R20), F21
+	FMOVQ 19904(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 19904(R19)
+	FMOVQ 640(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 640(R20)
+	FMOVQ 384(R20), F21
+	FMOVQ 8128(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 8128(R19)
+	FMOVQ 384(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 384(R20)
+	FMOVQ 448(R20), F21
+	FMOVQ 11072(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 11072(R19)
+	FMOVQ 448(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 448(R20)
+	FMOVQ 512(R20), F21
+	FMOVQ 14016(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 14016(R19)
+	FMOVQ 512(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 512(R20)
+	zip1(21,10,12)
+	zip2(10,10,12)
+	zip1(12,14,16)
+	zip2(14,14,16)
+	zip1d(10,10,14)
+	FMOVQ 22080(R19), F14
+	fmul(14,14,18)
+	zip1d(16,21,12)
+	zip2d(12,21,12)
+	zip1(21,11,13)
+	zip2(11,11,13)
+	zip1(13,15,17)
+	zip2(15,15,17)
+	zip1d(11,11,15)
+	FMOVQ 15936(R19), F15
+	FMOVQ 16960(R19), F17
+	fmul(15,15,17)
+	fadd(8,8,15)
+	FMOVQ 16000(R19), F15
+	fmul(15,15,17)
+	fadd(15,19,15)
+	FMOVQ 16128(R19), F19
+	fmul(19,19,17)
+	fadd(19,20,19)
+	FMOVQ 16192(R19), F20
+	fmul(20,20,17)
+	fadd(14,14,20)
+	FMOVQ 64(R19), F20
+	and16b(22,20,0)
+	smax(22,22,9)
+	zip1d(23,21,13)
+	zip2d(13,21,13)
+	MOVD changes+24(FP), R16
+	smov(0,22,0)
+	ADD R0<<5, R16, R0
+	smov(1,22,1)
+	ADD R1<<5, R16, R1
+	smov(2,22,2)
+	ADD R2<<5, R16, R2
+	smov(3,22,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F21, F24)
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 0(R2), (F27, F28)
+	FLDPQ 0(R3), (F29, F30)
+	zip1(22,21,25)
+	zip2(21,21,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(21,21,27)
+	zip1d(27,22,25)
+	zip2d(22,22,25)
+	zip1(25,24,26)
+	zip2(24,24,26)
+	zip1(26,28,30)
+	zip2(28,28,30)
+	zip1d(24,24,28)
+	zip1d(28,25,26)
+	zip2d(25,25,26)
+	FMOVQ 21440(R19), F26
+	fmul(26,26,18)
+	FMOVQ 21504(R19), F29
+	fmul(29,29,18)
+	FMOVQ 21568(R19), F30
+	fmul(30,30,18)
+	FMOVQ 21952(R19), F31
+	fmul(31,31,18)
+	FMOVQ 22144(R19), F20
+	fmul(18,20,18)
+	FMOVQ 15552(R19), F20
+	fmul(20,20,17)
+	fadd(20,26,20)
+	FMOVQ 15616(R19), F26
+	fmul(26,26,17)
+	fadd(26,29,26)
+	FMOVQ 15680(R19), F29
+	fmul(29,29,17)
+	fadd(29,30,29)
+	FMOVQ 16064(R19), F30
+	fmul(30,30,17)
+	fadd(30,31,30)
+	FMOVQ 16256(R19), F31
+	fmul(17,31,17)
+	fadd(17,18,17)
+	FMOVQ 18496(R19), F18
+	FMOVQ 19904(R19), F31
+	fmul(18,18,31)
+	fadd(18,20,18)
+	FMOVQ 18560(R19), F20
+	fmul(20,20,31)
+	fadd(20,26,20)
+	FMOVQ 18624(R19), F26
+	fmul(26,26,31)
+	fadd(26,29,26)
+	FMOVQ 18880(R19), F29
+	fmul(29,29,31)
+	fadd(8,8,29)
+	FMOVQ 18944(R19), F29
+	fmul(29,29,31)
+	fadd(15,15,29)
+	FMOVQ 19008(R19), F29
+	fmul(29,29,31)
+	fadd(29,30,29)
+	FMOVQ 19072(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 19136(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 19200(R19), F30
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 6720(R19), F30
+	FMOVQ 8128(R19), F31
+	fmul(30,30,31)
+	fadd(18,18,30)
+	FMOVQ 6784(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 6848(R19), F30
+	fmul(30,30,31)
+	fadd(26,26,30)
+	FMOVQ 7104(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 7168(R19), F30
+	fmul(30,30,31)
+	fadd(15,15,30)
+	FMOVQ 7232(R19), F30
+	fmul(30,30,31)
+	fadd(29,29,30)
+	FMOVQ 7296(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 7360(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 7424(R19), F30
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 9664(R19), F30
+	FMOVQ 11072(R19), F31
+	fmul(30,30,31)
+	fadd(18,18,30)
+	FMOVQ 9728(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 9792(R19), F30
+	fmul(30,30,31)
+	fadd(26,26,30)
+	FMOVQ 10048(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 10112(R19), F30
+	fmul(30,30,31)
+	fadd(15,15,30)
+	FMOVQ 10176(R19), F30
+	fmul(30,30,31)
+	fadd(29,29,30)
+	FMOVQ 10240(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 10304(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 10368(R19), F30
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 12608(R19), F30
+	FMOVQ 14016(R19), F31
+	fmul(30,30,31)
+	fadd(18,18,30)
+	FMOVQ 12672(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 12736(R19), F30
+	fmul(30,30,31)
+	fadd(26,26,30)
+	FMOVQ 12992(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 13056(R19), F30
+	fmul(30,30,31)
+	fadd(15,15,30)
+	FMOVQ 13120(R19), F30
+	fmul(30,30,31)
+	fadd(29,29,30)
+	FMOVQ 13184(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 13248(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 13312(R19), F30
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 1280(R19), F30
+	fmul(30,18,30)
+	fsub(16,16,30)
+	FMOVQ 1344(R19), F30
+	fmul(30,20,30)
+	fsub(12,12,30)
+	FMOVQ 1408(R19), F30
+	fmul(30,26,30)
+	fsub(10,10,30)
+	FMOVQ 1472(R19), F30
+	fmul(30,18,30)
+	fadd(27,27,30)
+	FMOVQ 1536(R19), F30
+	fmul(30,20,30)
+	fadd(22,22,30)
+	FMOVQ 1600(R19), F30
+	fmul(30,26,30)
+	fadd(21,21,30)
+	FMOVQ 1664(R19), F30
+	fmul(30,8,30)
+	FMOVQ 1856(R19), F31
+	FMOVQ F6, 48(RSP)
+	fmul(6,15,31)
+	fadd(6,30,6)
+	FMOVQ 1920(R19), F30
+	FMOVQ F5, 64(RSP)
+	fmul(5,29,30)
+	fadd(5,6,5)
+	fsub(5,23,5)
+	fmul(6,8,31)
+	fmul(8,8,30)
+	FMOVQ 1728(R19), F23
+	fmul(23,15,23)
+	fadd(6,6,23)
+	FMOVQ 1984(R19), F23
+	fmul(15,15,23)
+	fadd(8,8,15)
+	fmul(15,29,23)
+	fadd(6,6,15)
+	fsub(6,13,6)
+	FMOVQ 1792(R19), F13
+	fmul(13,29,13)
+	fadd(8,8,13)
+	fsub(8,11,8)
+	FMOVQ 2048(R19), F11
+	fmul(11,19,11)
+	FMOVQ 2240(R19), F13
+	fmul(15,14,13)
+	fadd(11,11,15)
+	FMOVQ 2304(R19), F15
+	fmul(23,17,15)
+	fadd(11,11,23)
+	fadd(11,28,11)
+	fmul(13,19,13)
+	FMOVQ 2112(R19), F23
+	fmul(23,14,23)
+	fadd(13,13,23)
+	FMOVQ 2368(R19), F23
+	fmul(28,17,23)
+	fadd(13,13,28)
+	fadd(13,25,13)
+	fmul(15,19,15)
+	fmul(23,14,23)
+	fadd(15,15,23)
+	FMOVQ 2176(R19), F23
+	fmul(23,17,23)
+	fadd(15,15,23)
+	fadd(15,24,15)
+	FMOVQ 384(R19), F23
+	fmul(24,23,26)
+	FMOVQ 448(R19), F25
+	fmul(28,25,20)
+	fsub(24,24,28)
+	fsub(19,19,24)
+	FMOVQ 5824(R19), F24
+	fadd(19,24,19)
+	FMOVQ 5824(R19), F24
+	bit(24,19,0)
+	FMOVQ F24, 5824(R19)
+	fmul(19,25,18)
+	FMOVQ 320(R19), F24
+	fmul(25,24,26)
+	fsub(19,19,25)
+	fsub(14,14,19)
+	FMOVQ 3520(R19), F19
+	fadd(19,19,26)
+	FMOVQ 5888(R19), F25
+	fadd(14,25,14)
+	FMOVQ 3520(R19), F25
+	bit(25,19,0)
+	FMOVQ F25, 3520(R19)
+	FMOVQ 5888(R19), F19
+	bit(19,14,0)
+	FMOVQ F19, 5888(R19)
+	fmul(14,24,20)
+	FMOVQ 3456(R19), F19
+	fadd(19,19,20)
+	FMOVQ 3456(R19), F20
+	bit(20,19,0)
+	FMOVQ F20, 3456(R19)
+	fmul(19,23,18)
+	fsub(14,14,19)
+	fsub(14,17,14)
+	FMOVQ 3392(R19), F17
+	fadd(17,17,18)
+	FMOVQ 5952(R19), F18
+	fadd(14,18,14)
+	FMOVQ 3392(R19), F18
+	bit(18,17,0)
+	FMOVQ F18, 3392(R19)
+	FMOVQ 5952(R19), F17
+	bit(17,14,0)
+	FMOVQ F17, 5952(R19)
+	orn(7,7,0)
+	FMOVQ 32(R24), F14
+	smax(7,7,14)
+	zip1(17,16,12)
+	zip2(12,16,12)
+	zip1(16,10,9)
+	zip2(10,10,9)
+	zip1(18,5,6)
+	zip2(5,5,6)
+	zip1(6,8,9)
+	zip2(8,8,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,7,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,7,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,7,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,7,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F17, F16), 0(R0)
+	FSTPD (F18, F6), 16(R0)
+	zip2d(16,17,16)
+	zip2d(6,18,6)
+	FSTPQ (F16, F6), 0(R1)
+	FSTPD (F12, F10), 0(R2)
+	FSTPD (F5, F8), 16(R2)
+	zip2d(6,12,10)
+	FMOVQ 64(R19), F10
+	orn(10,10,0)
+	zip2d(5,5,8)
+	zip1(8,27,22)
+	FSTPQ (F6, F5), 0(R3)
+	zip1(5,21,9)
+	zip2(6,27,22)
+	zip2(7,21,9)
+	zip1(12,11,13)
+	zip1(16,15,9)
+	zip2(11,11,13)
+	zip2(9,15,9)
+	smax(10,10,14)
+	zip2d(13,8,5)
+	zip2d(14,12,16)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,10,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,10,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,10,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,10,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F8, F5), 0(R0)
+	FSTPD (F12, F16), 16(R0)
+	zip2d(5,6,7)
+	zip2d(8,11,9)
+	FSTPQ (F13, F14), 0(R1)
+	FSTPD (F6, F7), 0(R2)
+	FSTPD (F11, F9), 16(R2)
+	FSTPQ (F5, F8), 0(R3)
+	FMOVQ 22848(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 22848(R19)
+	FMOVQ 16960(R19), F1
+	bit(1,2,0)
+	FMOVQ F1, 16960(R19)
+	FMOVQ 19904(R19), F1
+	bit(1,3,0)
+	FMOVQ F1, 19904(R19)
+	FMOVQ 8128(R19), F1
+	bit(1,4,0)
+	FMOVQ F1, 8128(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 11072(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 11072(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 14016(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 14016(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -96458,19 +100039,19 @@ TEXT ·StoreSixDOFsNEON(SB), 0, $424-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:
@@ -97800,7 +101381,7 @@ TEXT ·PrepareCustomJointsNEON(SB), 0, $776-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -100830,10 +104411,10 @@ TEXT ·SolveCustomJointsNEON(SB), 0, $1816-40
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -103866,7 +107447,7 @@ TEXT ·RelaxCustomJointsNEON(SB), 0, $184-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 20(R16), F0
@@ -104977,23 +108558,25 @@ DATA strikeCustomJointsConstants<>+16(SB)/8, $0x500000004
 DATA strikeCustomJointsConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeCustomJointsConstants,32,0xffffffff)
 SPLAT(strikeCustomJointsConstants,48,0x2)
-SPLAT(strikeCustomJointsConstants,64,0x3f800000)
-SPLAT(strikeCustomJointsConstants,80,0xda24260)
-GLOBL strikeCustomJointsConstants<>(SB), RODATA|NOPTR, $96
-TEXT ·StrikeCustomJointsNEON(SB), 0, $472-48
+SPLAT(strikeCustomJointsConstants,64,0x4e6e6b28)
+SPLAT(strikeCustomJointsConstants,80,0x3f800000)
+SPLAT(strikeCustomJointsConstants,96,0xda24260)
+GLOBL strikeCustomJointsConstants<>(SB), RODATA|NOPTR, $112
+TEXT ·StrikeCustomJointsNEON(SB), 0, $648-56
 	MOVD count+0(FP), R23
 	MOVD $strikeCustomJointsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -105007,7 +108590,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -105031,7 +108614,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -105071,7 +108654,7 @@ next:
 	FMOVQ 0(R19), F1
 	and16b(5,1,0)
 	smax(5,5,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,5,0)
 	ADD R0<<5, R16, R0
 	smov(1,5,1)
@@ -105101,7 +108684,7 @@ next:
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,14,0)
 	ADD R0<<5, R16, R0
 	smov(1,14,1)
@@ -105128,187 +108711,355 @@ next:
 	zip1d(20,17,21)
 	zip2d(17,17,21)
 	zip1d(16,16,18)
-	FMOVQ 6720(R19), F18
-	fmul(21,19,18)
-	FMOVQ 6784(R19), F22
-	fmul(23,14,22)
-	fadd(21,21,23)
-	FMOVQ 6848(R19), F23
-	fmul(24,15,23)
-	fadd(21,21,24)
-	FMOVQ 6912(R19), F24
-	fmul(25,12,24)
-	FMOVQ 6976(R19), F26
-	fmul(27,5,26)
-	fadd(25,25,27)
-	FMOVQ 7040(R19), F27
-	fmul(28,6,27)
-	fadd(25,25,28)
-	fsub(21,21,25)
-	FMOVQ 7296(R19), F25
-	fmul(25,20,25)
-	FMOVQ 7360(R19), F28
-	fmul(28,17,28)
-	fadd(25,25,28)
-	FMOVQ 7424(R19), F28
-	fmul(28,16,28)
-	fadd(25,25,28)
-	FMOVQ 7104(R19), F28
-	fmul(28,13,28)
-	FMOVQ 7168(R19), F29
-	fmul(29,9,29)
-	fadd(28,28,29)
-	FMOVQ 7232(R19), F29
-	fmul(29,7,29)
-	fadd(28,28,29)
-	fsub(25,25,28)
-	fadd(21,21,25)
-	FMOVQ F2, 112(RSP)
-	FMOVQ 8128(R19), F25
-	FMOVQ 7872(R19), F28
-	fmul(29,2,28)
-	fadd(21,21,29)
-	FMOVQ 7936(R19), F29
-	FMOVQ 8000(R19), F30
-	fsub(31,29,30)
-	fcmgt0(3,31)
+	FMOVQ 6080(R19), F18
+	fcmgt0(21,18)
+	mvn(21,21)
+	FMOVQ 9344(R19), F22
+	fcmgt0(23,22)
+	FMOVQ 8576(R19), F24
+	fabs(25,24)
+	fcmgt0(25,25)
+	FMOVQ 64(R24), F26
+	facgt(27,26,24)
+	and16b(25,25,27)
+	orr(25,23,25)
+	FMOVQ 8640(R19), F27
+	fabs(28,27)
+	fcmgt0(28,28)
+	facgt(29,26,27)
+	and16b(28,28,29)
+	orr(25,25,28)
+	bic(25,21,25)
+	FMOVQ 12288(R19), F28
+	fcmgt0(29,28)
+	FMOVQ 11520(R19), F30
+	fabs(31,30)
+	fcmgt0(31,31)
+	facgt(3,26,30)
+	and16b(3,31,3)
+	orr(3,29,3)
+	FMOVQ 11584(R19), F31
 	FMOVQ F8, 240(RSP)
-	FMOVQ 8064(R19), F8
-	fcmgt(30,8,30)
-	and16b(3,3,30)
-	fsub(8,8,29)
-	fneg(29,25)
+	fabs(8,31)
+	fcmgt0(8,8)
 	FMOVQ F4, 256(RSP)
-	fcmgt0(4,8)
-	and16b(4,4,30)
-	FMOVQ 9152(R19), F30
-	fsub(21,21,30)
-	FMOVQ 9344(R19), F30
+	facgt(4,26,31)
+	and16b(4,8,4)
+	orr(3,3,4)
+	bic(3,21,3)
+	FMOVQ 15232(R19), F4
+	fcmgt0(8,4)
 	FMOVQ F10, 272(RSP)
-	fcmgt0(10,30)
-	FMOVQ 9280(R19), F11
-	FMOVQ 6016(R19), F1
-	bif(11,1,10)
-	FMOVQ 6080(R19), F1
-	bif(30,1,10)
-	FMOVQ 9408(R19), F1
-	FMOVQ 6144(R19), F23
-	bsl(10,1,23)
-	fcmgt0(1,30)
-	FMOVQ 80(RSP), F23
-	bif(11,23,1)
-	FMOVQ 64(R24), F23
-	bsl(1,30,23)
-	fadd(30,28,10)
-	fdiv(23,23,30)
-	FMOVQ 80(R24), F22
-	fcmgt(30,30,22)
-	and16b(23,23,30)
-	FMOVQ 96(RSP), F30
-	bsl(3,30,11)
-	fmul(3,31,3)
-	fadd(3,21,3)
-	fmul(31,10,25)
-	fadd(3,3,31)
-	fmul(3,3,23)
-	fsub(3,25,3)
-	fmul(3,3,1)
-	fmaxnm(3,3,2)
-	bsl(4,30,11)
-	fmul(4,8,4)
-	fsub(4,4,21)
-	fmul(8,10,29)
-	fadd(4,4,8)
-	fmul(4,4,23)
-	fsub(4,29,4)
-	fmul(1,4,1)
-	fmaxnm(1,1,2)
-	fsub(1,3,1)
-	FMOVQ 8576(R19), F3
-	fcmgt(4,1,3)
-	bsl(4,1,3)
-	FMOVQ 8640(R19), F1
-	fcmgt(3,1,4)
-	bsl(3,4,1)
-	fcmgt(1,28,22)
-	and16b(1,3,1)
+	FMOVQ 14464(R19), F10
+	fabs(11,10)
+	fcmgt0(11,11)
+	facgt(1,26,10)
+	and16b(1,11,1)
+	orr(1,8,1)
+	FMOVQ 14528(R19), F11
+	fabs(10,11)
+	fcmgt0(10,10)
+	facgt(11,26,11)
+	and16b(10,10,11)
+	orr(1,1,10)
+	bic(1,21,1)
+	FMOVQ 18176(R19), F10
+	fcmgt0(11,10)
+	FMOVQ 17408(R19), F10
+	fabs(4,10)
+	fcmgt0(4,4)
+	facgt(10,26,10)
+	and16b(4,4,10)
+	orr(4,11,4)
+	FMOVQ 17472(R19), F10
+	FMOVQ F11, 288(RSP)
+	fabs(11,10)
+	fcmgt0(11,11)
+	facgt(10,26,10)
+	and16b(10,11,10)
+	orr(4,4,10)
+	bic(4,21,4)
+	FMOVQ 21120(R19), F10
+	fcmgt0(11,10)
+	FMOVQ 20352(R19), F10
+	FMOVQ F8, 304(RSP)
+	fabs(8,10)
+	fcmgt0(8,8)
+	facgt(10,26,10)
+	and16b(8,8,10)
+	orr(8,11,8)
+	FMOVQ 20416(R19), F10
+	FMOVQ F11, 320(RSP)
+	fabs(11,10)
+	fcmgt0(11,11)
+	facgt(10,26,10)
+	and16b(10,11,10)
+	orr(8,8,10)
+	bic(8,21,8)
+	FMOVQ 24064(R19), F10
+	fcmgt0(11,10)
+	FMOVQ 23296(R19), F10
+	fabs(31,10)
+	fcmgt0(31,31)
+	facgt(10,26,10)
+	and16b(10,31,10)
+	orr(10,11,10)
+	FMOVQ 23360(R19), F31
+	FMOVQ F11, 336(RSP)
+	fabs(11,31)
+	fcmgt0(11,11)
+	facgt(26,26,31)
+	and16b(11,11,26)
+	orr(10,10,11)
+	bic(10,21,10)
+	FMOVQ 8128(R19), F11
+	FMOVQ 384(R20), F21
+	orr(26,25,25)
+	bsl(26,21,11)
+	FMOVQ 8128(R19), F31
+	bit(31,26,0)
+	FMOVQ F31, 8128(R19)
+	bit(21,11,25)
+	FMOVQ 384(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 384(R20)
+	FMOVQ 11072(R19), F11
+	FMOVQ 448(R20), F21
+	orr(26,3,3)
+	bsl(26,21,11)
+	FMOVQ 11072(R19), F31
+	bit(31,26,0)
+	FMOVQ F31, 11072(R19)
+	bit(21,11,3)
+	FMOVQ 448(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 448(R20)
+	FMOVQ 14016(R19), F11
+	FMOVQ 512(R20), F21
+	orr(26,1,1)
+	bsl(26,21,11)
+	FMOVQ 14016(R19), F31
+	bit(31,26,0)
+	FMOVQ F31, 14016(R19)
+	bit(21,11,1)
+	FMOVQ 512(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 512(R20)
+	FMOVQ 16960(R19), F11
+	FMOVQ 576(R20), F21
+	orr(26,4,4)
+	bsl(26,21,11)
+	FMOVQ 16960(R19), F31
+	bit(31,26,0)
+	FMOVQ F31, 16960(R19)
+	bit(21,11,4)
+	FMOVQ 576(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 576(R20)
+	FMOVQ 19904(R19), F11
+	FMOVQ 640(R20), F21
+	orr(26,8,8)
+	bsl(26,21,11)
+	FMOVQ 19904(R19), F31
+	bit(31,26,0)
+	FMOVQ F31, 19904(R19)
+	bit(21,11,8)
+	FMOVQ 640(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 640(R20)
+	FMOVQ 22848(R19), F11
+	FMOVQ 704(R20), F21
+	orr(26,10,10)
+	bsl(26,21,11)
+	FMOVQ 22848(R19), F31
+	bit(31,26,0)
+	FMOVQ F31, 22848(R19)
+	bit(21,11,10)
+	FMOVQ 704(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 704(R20)
+	FMOVQ 6720(R19), F11
+	fmul(21,19,11)
+	FMOVQ 6784(R19), F26
+	fmul(31,14,26)
+	fadd(21,21,31)
+	FMOVQ 6848(R19), F31
+	FMOVQ F10, 352(RSP)
+	fmul(10,15,31)
+	fadd(10,21,10)
+	FMOVQ 6912(R19), F21
+	FMOVQ F8, 368(RSP)
+	fmul(8,12,21)
+	FMOVQ F4, 384(RSP)
+	FMOVQ 6976(R19), F4
+	FMOVQ F1, 400(RSP)
+	fmul(1,5,4)
+	fadd(1,8,1)
+	FMOVQ 7040(R19), F8
+	FMOVQ F3, 416(RSP)
+	fmul(3,6,8)
+	fadd(1,1,3)
+	fsub(1,10,1)
+	FMOVQ 7296(R19), F3
+	fmul(3,20,3)
+	FMOVQ 7360(R19), F10
+	fmul(10,17,10)
+	fadd(3,3,10)
+	FMOVQ 7424(R19), F10
+	fmul(10,16,10)
+	fadd(3,3,10)
+	FMOVQ 7104(R19), F10
+	fmul(10,13,10)
+	FMOVQ F25, 432(RSP)
+	FMOVQ 7168(R19), F25
+	fmul(25,9,25)
+	fadd(10,10,25)
+	FMOVQ 7232(R19), F25
+	fmul(25,7,25)
+	fadd(10,10,25)
+	fsub(3,3,10)
+	fadd(1,1,3)
+	FMOVQ F2, 112(RSP)
 	FMOVQ 8128(R19), F3
-	bit(3,1,0)
-	FMOVQ F3, 8128(R19)
-	fsub(1,1,25)
+	FMOVQ 7872(R19), F10
+	fmul(25,2,10)
+	fadd(1,1,25)
+	FMOVQ 7936(R19), F25
+	FMOVQ 8000(R19), F30
+	fsub(28,25,30)
+	FMOVQ F29, 448(RSP)
+	fcmgt0(29,28)
+	FMOVQ 8064(R19), F31
+	fcmgt(30,31,30)
+	and16b(29,29,30)
+	fsub(25,31,25)
+	fneg(31,3)
+	fcmgt0(26,25)
+	and16b(26,26,30)
+	FMOVQ 9152(R19), F30
+	fsub(1,1,30)
+	FMOVQ 9280(R19), F30
+	FMOVQ 6016(R19), F11
+	bif(30,11,23)
+	bif(22,18,23)
+	FMOVQ 9408(R19), F18
+	FMOVQ 6144(R19), F11
+	bsl(23,18,11)
+	fcmgt0(18,22)
+	FMOVQ 80(RSP), F11
+	bif(30,11,18)
+	FMOVQ 80(R24), F11
+	bsl(18,22,11)
+	fadd(22,10,23)
+	fdiv(11,11,22)
+	FMOVQ 96(R24), F8
+	fcmgt(22,22,8)
+	and16b(11,11,22)
+	FMOVQ 96(RSP), F22
+	bsl(29,22,30)
+	fmul(28,28,29)
+	fadd(28,1,28)
+	fmul(29,23,3)
+	fadd(28,28,29)
+	fmul(28,28,11)
+	fsub(28,3,28)
+	fmul(28,28,18)
+	fmaxnm(28,28,2)
+	bsl(26,22,30)
+	fmul(25,25,26)
+	fsub(1,25,1)
+	fmul(23,23,31)
+	fadd(1,1,23)
+	fmul(1,1,11)
+	fsub(1,31,1)
+	fmul(1,1,18)
+	fmaxnm(1,1,2)
+	fsub(1,28,1)
+	fcmgt(11,1,24)
+	bsl(11,1,24)
+	fcmgt(1,27,11)
+	bsl(1,11,27)
+	fcmgt(10,10,8)
+	and16b(1,1,10)
+	FMOVQ 8128(R19), F10
+	bit(10,1,0)
+	FMOVQ F10, 8128(R19)
+	fsub(1,1,3)
 	fadd(1,2,1)
 	and16b(1,1,0)
 	FMOVQ F1, 112(RSP)
 	FMOVQ 1280(R19), F3
-	fmul(4,24,3)
-	FMOVQ 1344(R19), F8
-	fmul(10,26,8)
-	FMOVQ 1408(R19), F11
-	fmul(21,27,11)
-	fmul(4,1,4)
-	fsub(4,12,4)
+	fmul(10,21,3)
+	FMOVQ 1344(R19), F11
+	fmul(4,4,11)
+	FMOVQ 7040(R19), F18
+	FMOVQ 1408(R19), F21
+	fmul(18,18,21)
 	fmul(10,1,10)
-	fsub(10,5,10)
-	fmul(21,1,21)
-	fsub(21,6,21)
-	FMOVQ 1472(R19), F23
-	fmul(18,18,23)
-	FMOVQ 6784(R19), F24
-	FMOVQ 1536(R19), F25
-	fmul(24,24,25)
-	FMOVQ 6848(R19), F26
-	FMOVQ 1600(R19), F27
-	fmul(26,26,27)
+	fsub(10,12,10)
+	fmul(4,1,4)
+	fsub(4,5,4)
 	fmul(18,1,18)
-	fadd(18,19,18)
-	fmul(24,1,24)
-	fadd(24,14,24)
-	fmul(26,1,26)
-	fadd(26,15,26)
-	FMOVQ 7488(R19), F28
-	fmul(28,1,28)
-	fsub(28,13,28)
-	FMOVQ 7552(R19), F29
+	fsub(18,6,18)
+	FMOVQ 6720(R19), F23
+	FMOVQ 1472(R19), F24
+	fmul(23,23,24)
+	FMOVQ 6784(R19), F25
+	FMOVQ 1536(R19), F26
+	fmul(25,25,26)
+	FMOVQ 6848(R19), F27
+	FMOVQ 1600(R19), F28
+	fmul(27,27,28)
+	fmul(23,1,23)
+	fadd(23,19,23)
+	fmul(25,1,25)
+	fadd(25,14,25)
+	fmul(27,1,27)
+	fadd(27,15,27)
+	FMOVQ 7488(R19), F29
 	fmul(29,1,29)
-	fsub(29,9,29)
+	fsub(29,13,29)
+	FMOVQ 7552(R19), F30
+	fmul(30,1,30)
+	fsub(30,9,30)
 	FMOVQ 7616(R19), F31
 	fmul(31,1,31)
 	fsub(31,7,31)
-	FMOVQ F15, 288(RSP)
+	FMOVQ F15, 464(RSP)
 	FMOVQ 7680(R19), F15
 	fmul(15,1,15)
 	fadd(15,20,15)
-	FMOVQ F20, 304(RSP)
+	FMOVQ F20, 480(RSP)
 	FMOVQ 7744(R19), F20
 	fmul(20,1,20)
 	fadd(20,17,20)
-	FMOVQ F17, 320(RSP)
+	FMOVQ F17, 496(RSP)
 	FMOVQ 7808(R19), F17
 	fmul(1,1,17)
 	fadd(1,16,1)
 	FMOVQ 9664(R19), F17
-	FMOVQ F16, 336(RSP)
-	fmul(16,18,17)
-	FMOVQ F14, 352(RSP)
+	FMOVQ F16, 512(RSP)
+	fmul(16,23,17)
+	FMOVQ F14, 528(RSP)
 	FMOVQ 9728(R19), F14
-	FMOVQ F19, 368(RSP)
-	fmul(19,24,14)
+	FMOVQ F19, 544(RSP)
+	fmul(19,25,14)
 	fadd(16,16,19)
 	FMOVQ 9792(R19), F19
-	FMOVQ F7, 384(RSP)
-	fmul(7,26,19)
+	FMOVQ F7, 560(RSP)
+	fmul(7,27,19)
 	fadd(7,16,7)
 	FMOVQ 9856(R19), F16
-	FMOVQ F9, 400(RSP)
-	fmul(9,4,16)
-	FMOVQ F13, 416(RSP)
+	FMOVQ F9, 576(RSP)
+	fmul(9,10,16)
+	FMOVQ F13, 592(RSP)
 	FMOVQ 9920(R19), F13
-	FMOVQ F6, 432(RSP)
-	fmul(6,10,13)
+	FMOVQ F6, 608(RSP)
+	fmul(6,4,13)
 	fadd(6,9,6)
 	FMOVQ 9984(R19), F9
-	FMOVQ F5, 448(RSP)
-	fmul(5,21,9)
+	FMOVQ F5, 624(RSP)
+	fmul(5,18,9)
 	fadd(5,6,5)
 	fsub(5,7,5)
 	FMOVQ 10240(R19), F6
@@ -105320,10 +109071,10 @@ next:
 	fmul(7,1,7)
 	fadd(6,6,7)
 	FMOVQ 10048(R19), F7
-	fmul(7,28,7)
-	FMOVQ F12, 464(RSP)
+	fmul(7,29,7)
+	FMOVQ F12, 640(RSP)
 	FMOVQ 10112(R19), F12
-	fmul(12,29,12)
+	fmul(12,30,12)
 	fadd(7,7,12)
 	FMOVQ 10176(R19), F12
 	fmul(12,31,12)
@@ -105337,63 +109088,63 @@ next:
 	fadd(5,5,12)
 	FMOVQ 10880(R19), F12
 	FMOVQ 10944(R19), F19
-	fsub(27,12,19)
-	fcmgt0(14,27)
-	FMOVQ 11008(R19), F25
-	fcmgt(19,25,19)
+	fsub(28,12,19)
+	fcmgt0(14,28)
+	FMOVQ 11008(R19), F26
+	fcmgt(19,26,19)
 	and16b(14,14,19)
-	fsub(12,25,12)
-	fneg(25,6)
+	fsub(12,26,12)
+	fneg(26,6)
 	fcmgt0(17,12)
 	and16b(17,17,19)
 	FMOVQ 12096(R19), F19
 	fsub(5,5,19)
-	FMOVQ 12288(R19), F19
-	fcmgt0(23,19)
-	FMOVQ 12224(R19), F9
-	FMOVQ 6016(R19), F11
-	bif(9,11,23)
-	FMOVQ 6080(R19), F11
-	bif(19,11,23)
-	FMOVQ 12352(R19), F11
-	FMOVQ 6144(R19), F8
-	bsl(23,11,8)
-	fcmgt0(11,19)
-	FMOVQ 80(RSP), F8
-	bif(9,8,11)
-	FMOVQ 64(R24), F8
-	bsl(11,19,8)
-	fadd(19,7,23)
-	fdiv(8,8,19)
-	fcmgt(19,19,22)
-	and16b(8,8,19)
-	bsl(14,30,9)
-	fmul(14,27,14)
-	fadd(14,5,14)
-	fmul(19,23,6)
-	fadd(14,14,19)
-	fmul(14,14,8)
-	fsub(14,6,14)
-	fmul(14,14,11)
-	fmaxnm(14,14,2)
-	bsl(17,30,9)
-	fmul(9,12,17)
-	fsub(5,9,5)
-	fmul(9,23,25)
-	fadd(5,5,9)
-	fmul(5,5,8)
-	fsub(5,25,5)
-	fmul(5,5,11)
+	FMOVQ 448(RSP), F19
+	FMOVQ 12224(R19), F24
+	FMOVQ 6016(R19), F9
+	bif(24,9,19)
+	FMOVQ 12288(R19), F9
+	FMOVQ 6080(R19), F21
+	bif(9,21,19)
+	FMOVQ 12352(R19), F21
+	FMOVQ 6144(R19), F11
+	bsl(19,21,11)
+	fcmgt0(21,9)
+	FMOVQ 80(RSP), F11
+	bif(24,11,21)
+	FMOVQ 80(R24), F11
+	bsl(21,9,11)
+	fadd(9,7,19)
+	fdiv(11,11,9)
+	fcmgt(9,9,8)
+	and16b(9,11,9)
+	bsl(14,22,24)
+	fmul(11,28,14)
+	fadd(11,5,11)
+	fmul(14,19,6)
+	fadd(11,11,14)
+	fmul(11,11,9)
+	fsub(11,6,11)
+	fmul(11,11,21)
+	fmaxnm(11,11,2)
+	bsl(17,22,24)
+	fmul(12,12,17)
+	fsub(5,12,5)
+	fmul(12,19,26)
+	fadd(5,5,12)
+	fmul(5,5,9)
+	fsub(5,26,5)
+	fmul(5,5,21)
 	fmaxnm(5,5,2)
-	fsub(5,14,5)
-	FMOVQ 11520(R19), F8
-	fcmgt(9,5,8)
-	bsl(9,5,8)
+	fsub(5,11,5)
+	FMOVQ 11520(R19), F9
+	fcmgt(11,5,9)
+	bsl(11,5,9)
 	FMOVQ 11584(R19), F5
-	fcmgt(8,5,9)
-	bsl(8,9,5)
-	fcmgt(5,7,22)
-	and16b(5,8,5)
+	fcmgt(9,5,11)
+	bsl(9,11,5)
+	fcmgt(5,7,8)
+	and16b(5,9,5)
 	FMOVQ 11072(R19), F7
 	bit(7,5,0)
 	FMOVQ F7, 11072(R19)
@@ -105403,666 +109154,666 @@ next:
 	FMOVQ F5, 128(RSP)
 	fmul(6,16,3)
 	FMOVQ 1344(R19), F7
-	fmul(8,13,7)
-	FMOVQ 9984(R19), F9
-	FMOVQ 1408(R19), F11
-	fmul(9,9,11)
+	fmul(9,13,7)
+	FMOVQ 9984(R19), F11
+	FMOVQ 1408(R19), F12
+	fmul(11,11,12)
 	fmul(6,5,6)
-	fsub(4,4,6)
-	fmul(6,5,8)
 	fsub(6,10,6)
-	fmul(8,5,9)
-	fsub(8,21,8)
-	FMOVQ 9664(R19), F9
-	FMOVQ 1472(R19), F10
-	fmul(9,9,10)
-	FMOVQ 9728(R19), F12
-	FMOVQ 1536(R19), F13
-	fmul(12,12,13)
-	FMOVQ 9792(R19), F14
-	FMOVQ 1600(R19), F16
-	fmul(14,14,16)
 	fmul(9,5,9)
-	fadd(9,18,9)
-	fmul(12,5,12)
-	fadd(12,24,12)
-	fmul(14,5,14)
-	fadd(14,26,14)
-	FMOVQ 10432(R19), F17
-	fmul(17,5,17)
-	fsub(17,28,17)
-	FMOVQ 10496(R19), F18
+	fsub(4,4,9)
+	fmul(9,5,11)
+	fsub(9,18,9)
+	FMOVQ 9664(R19), F10
+	FMOVQ 1472(R19), F11
+	fmul(10,10,11)
+	FMOVQ 9728(R19), F13
+	FMOVQ 1536(R19), F14
+	fmul(13,13,14)
+	FMOVQ 9792(R19), F16
+	FMOVQ 1600(R19), F17
+	fmul(16,16,17)
+	fmul(10,5,10)
+	fadd(10,23,10)
+	fmul(13,5,13)
+	fadd(13,25,13)
+	fmul(16,5,16)
+	fadd(16,27,16)
+	FMOVQ 10432(R19), F18
 	fmul(18,5,18)
 	fsub(18,29,18)
-	FMOVQ 10560(R19), F19
+	FMOVQ 10496(R19), F19
 	fmul(19,5,19)
-	fsub(19,31,19)
-	FMOVQ 10624(R19), F21
+	fsub(19,30,19)
+	FMOVQ 10560(R19), F21
 	fmul(21,5,21)
-	fadd(15,15,21)
-	FMOVQ 10688(R19), F21
-	fmul(21,5,21)
-	fadd(20,20,21)
-	FMOVQ 10752(R19), F21
-	fmul(5,5,21)
+	fsub(21,31,21)
+	FMOVQ 10624(R19), F23
+	fmul(23,5,23)
+	fadd(15,15,23)
+	FMOVQ 10688(R19), F23
+	fmul(23,5,23)
+	fadd(20,20,23)
+	FMOVQ 10752(R19), F23
+	fmul(5,5,23)
 	fadd(1,1,5)
 	FMOVQ 12608(R19), F5
-	fmul(21,9,5)
-	FMOVQ 12672(R19), F23
-	fmul(24,12,23)
-	fadd(21,21,24)
-	FMOVQ 12736(R19), F24
-	fmul(25,14,24)
-	fadd(21,21,25)
-	FMOVQ 12800(R19), F25
-	fmul(26,4,25)
-	FMOVQ 12864(R19), F27
-	fmul(28,6,27)
-	fadd(26,26,28)
-	FMOVQ 12928(R19), F28
-	fmul(29,8,28)
-	fadd(26,26,29)
-	fsub(21,21,26)
-	FMOVQ 13184(R19), F26
-	fmul(26,15,26)
-	FMOVQ 13248(R19), F29
-	fmul(29,20,29)
-	fadd(26,26,29)
-	FMOVQ 13312(R19), F29
-	fmul(29,1,29)
-	fadd(26,26,29)
-	FMOVQ 12992(R19), F29
-	fmul(29,17,29)
+	fmul(23,10,5)
+	FMOVQ 12672(R19), F24
+	fmul(25,13,24)
+	fadd(23,23,25)
+	FMOVQ 12736(R19), F25
+	fmul(26,16,25)
+	fadd(23,23,26)
+	FMOVQ 12800(R19), F26
+	fmul(27,6,26)
+	FMOVQ 12864(R19), F28
+	fmul(29,4,28)
+	fadd(27,27,29)
+	FMOVQ 12928(R19), F29
+	fmul(30,9,29)
+	fadd(27,27,30)
+	fsub(23,23,27)
+	FMOVQ 13184(R19), F27
+	fmul(27,15,27)
+	FMOVQ 13248(R19), F30
+	fmul(30,20,30)
+	fadd(27,27,30)
+	FMOVQ 13312(R19), F30
+	fmul(30,1,30)
+	fadd(27,27,30)
+	FMOVQ 12992(R19), F30
+	fmul(30,18,30)
 	FMOVQ 13056(R19), F31
-	fmul(31,18,31)
-	fadd(29,29,31)
-	FMOVQ 13120(R19), F31
 	fmul(31,19,31)
-	fadd(29,29,31)
-	fsub(26,26,29)
-	fadd(21,21,26)
+	fadd(30,30,31)
+	FMOVQ 13120(R19), F31
+	fmul(31,21,31)
+	fadd(30,30,31)
+	fsub(27,27,30)
+	fadd(23,23,27)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 14016(R19), F26
-	FMOVQ 13760(R19), F29
-	fmul(31,2,29)
-	fadd(21,21,31)
+	FMOVQ 14016(R19), F27
+	FMOVQ 13760(R19), F30
+	fmul(31,2,30)
+	fadd(23,23,31)
 	FMOVQ 13824(R19), F31
-	FMOVQ 13888(R19), F16
-	fsub(24,31,16)
-	fcmgt0(13,24)
-	FMOVQ 13952(R19), F23
-	fcmgt(16,23,16)
-	and16b(13,13,16)
-	fsub(23,23,31)
-	fneg(31,26)
-	fcmgt0(5,23)
-	and16b(5,5,16)
-	FMOVQ 15040(R19), F16
-	fsub(16,21,16)
-	FMOVQ 15232(R19), F21
-	fcmgt0(10,21)
+	FMOVQ 13888(R19), F17
+	fsub(25,31,17)
+	fcmgt0(14,25)
+	FMOVQ 13952(R19), F24
+	fcmgt(17,24,17)
+	and16b(14,14,17)
+	fsub(24,24,31)
+	fneg(31,27)
+	fcmgt0(5,24)
+	and16b(5,5,17)
+	FMOVQ 15040(R19), F17
+	fsub(17,23,17)
+	FMOVQ 304(RSP), F23
 	FMOVQ 15168(R19), F11
-	FMOVQ 6016(R19), F28
-	bif(11,28,10)
-	FMOVQ 6080(R19), F28
-	bif(21,28,10)
-	FMOVQ 15296(R19), F28
+	FMOVQ 6016(R19), F12
+	bif(11,12,23)
+	FMOVQ 15232(R19), F12
+	FMOVQ 6080(R19), F29
+	bif(12,29,23)
+	FMOVQ 15296(R19), F29
 	FMOVQ 6144(R19), F7
-	bsl(10,28,7)
-	fcmgt0(28,21)
+	bsl(23,29,7)
+	fcmgt0(29,12)
 	FMOVQ 80(RSP), F7
-	bif(11,7,28)
-	FMOVQ 64(R24), F7
-	bsl(28,21,7)
-	fadd(21,29,10)
-	fdiv(7,7,21)
-	fcmgt(21,21,22)
-	and16b(7,7,21)
-	bsl(13,30,11)
-	fmul(13,24,13)
-	fadd(13,16,13)
-	fmul(21,10,26)
-	fadd(13,13,21)
-	fmul(13,13,7)
-	fsub(13,26,13)
-	fmul(13,13,28)
-	fmaxnm(13,13,2)
-	bsl(5,30,11)
-	fmul(5,23,5)
-	fsub(5,5,16)
-	fmul(10,10,31)
-	fadd(5,5,10)
+	bif(11,7,29)
+	FMOVQ 80(R24), F7
+	bsl(29,12,7)
+	fadd(12,30,23)
+	fdiv(7,7,12)
+	fcmgt(12,12,8)
+	and16b(7,7,12)
+	bsl(14,22,11)
+	fmul(12,25,14)
+	fadd(12,17,12)
+	fmul(14,23,27)
+	fadd(12,12,14)
+	fmul(12,12,7)
+	fsub(12,27,12)
+	fmul(12,12,29)
+	fmaxnm(12,12,2)
+	bsl(5,22,11)
+	fmul(5,24,5)
+	fsub(5,5,17)
+	fmul(11,23,31)
+	fadd(5,5,11)
 	fmul(5,5,7)
 	fsub(5,31,5)
-	fmul(5,5,28)
+	fmul(5,5,29)
 	fmaxnm(5,5,2)
-	fsub(5,13,5)
+	fsub(5,12,5)
 	FMOVQ 14464(R19), F7
-	fcmgt(10,5,7)
-	bsl(10,5,7)
+	fcmgt(11,5,7)
+	bsl(11,5,7)
 	FMOVQ 14528(R19), F5
-	fcmgt(7,5,10)
-	bsl(7,10,5)
-	fcmgt(5,29,22)
+	fcmgt(7,5,11)
+	bsl(7,11,5)
+	fcmgt(5,30,8)
 	and16b(5,7,5)
 	FMOVQ 14016(R19), F7
 	bit(7,5,0)
 	FMOVQ F7, 14016(R19)
-	fsub(5,5,26)
+	fsub(5,5,27)
 	fadd(5,2,5)
 	and16b(5,5,0)
 	FMOVQ F5, 144(RSP)
-	fmul(7,25,3)
-	FMOVQ 1344(R19), F10
-	fmul(11,27,10)
-	FMOVQ 12928(R19), F13
-	FMOVQ 1408(R19), F16
-	fmul(13,13,16)
+	fmul(7,26,3)
+	FMOVQ 1344(R19), F11
+	fmul(12,28,11)
+	FMOVQ 12928(R19), F14
+	FMOVQ 1408(R19), F17
+	fmul(14,14,17)
 	fmul(7,5,7)
-	fsub(4,4,7)
-	fmul(7,5,11)
 	fsub(6,6,7)
-	fmul(7,5,13)
-	fsub(7,8,7)
-	FMOVQ 12608(R19), F8
-	FMOVQ 1472(R19), F11
-	fmul(8,8,11)
-	FMOVQ 12672(R19), F13
-	FMOVQ 1536(R19), F21
-	fmul(13,13,21)
-	FMOVQ 12736(R19), F23
-	FMOVQ 1600(R19), F24
-	fmul(23,23,24)
-	fmul(8,5,8)
-	fadd(8,9,8)
-	fmul(9,5,13)
-	fadd(9,12,9)
-	fmul(12,5,23)
-	fadd(12,14,12)
-	FMOVQ 13376(R19), F13
-	fmul(13,5,13)
-	fsub(13,17,13)
-	FMOVQ 13440(R19), F14
+	fmul(7,5,12)
+	fsub(4,4,7)
+	fmul(7,5,14)
+	fsub(7,9,7)
+	FMOVQ 12608(R19), F9
+	FMOVQ 1472(R19), F12
+	fmul(9,9,12)
+	FMOVQ 12672(R19), F14
+	FMOVQ 1536(R19), F23
+	fmul(14,14,23)
+	FMOVQ 12736(R19), F24
+	FMOVQ 1600(R19), F25
+	fmul(24,24,25)
+	fmul(9,5,9)
+	fadd(9,10,9)
+	fmul(10,5,14)
+	fadd(10,13,10)
+	fmul(13,5,24)
+	fadd(13,16,13)
+	FMOVQ 13376(R19), F14
 	fmul(14,5,14)
 	fsub(14,18,14)
-	FMOVQ 13504(R19), F17
-	fmul(17,5,17)
-	fsub(17,19,17)
-	FMOVQ 13568(R19), F18
+	FMOVQ 13440(R19), F16
+	fmul(16,5,16)
+	fsub(16,19,16)
+	FMOVQ 13504(R19), F18
 	fmul(18,5,18)
-	fadd(15,15,18)
-	FMOVQ 13632(R19), F18
-	fmul(18,5,18)
-	fadd(18,20,18)
-	FMOVQ 13696(R19), F19
-	fmul(5,5,19)
+	fsub(18,21,18)
+	FMOVQ 13568(R19), F19
+	fmul(19,5,19)
+	fadd(15,15,19)
+	FMOVQ 13632(R19), F19
+	fmul(19,5,19)
+	fadd(19,20,19)
+	FMOVQ 13696(R19), F20
+	fmul(5,5,20)
 	fadd(1,1,5)
 	FMOVQ 15552(R19), F5
-	fmul(19,8,5)
-	FMOVQ 15616(R19), F20
-	fmul(23,9,20)
-	fadd(19,19,23)
-	FMOVQ 15680(R19), F23
-	fmul(25,12,23)
-	fadd(19,19,25)
-	FMOVQ 15744(R19), F25
-	fmul(26,4,25)
-	FMOVQ 15808(R19), F27
-	fmul(28,6,27)
-	fadd(26,26,28)
-	FMOVQ 15872(R19), F28
-	fmul(29,7,28)
-	fadd(26,26,29)
-	fsub(19,19,26)
-	FMOVQ 16128(R19), F26
-	fmul(26,15,26)
-	FMOVQ 16192(R19), F29
-	fmul(29,18,29)
-	fadd(26,26,29)
-	FMOVQ 16256(R19), F29
-	fmul(29,1,29)
-	fadd(26,26,29)
-	FMOVQ 15936(R19), F29
-	fmul(29,13,29)
+	fmul(20,9,5)
+	FMOVQ 15616(R19), F21
+	fmul(24,10,21)
+	fadd(20,20,24)
+	FMOVQ 15680(R19), F24
+	fmul(26,13,24)
+	fadd(20,20,26)
+	FMOVQ 15744(R19), F26
+	fmul(27,6,26)
+	FMOVQ 15808(R19), F28
+	fmul(29,4,28)
+	fadd(27,27,29)
+	FMOVQ 15872(R19), F29
+	fmul(30,7,29)
+	fadd(27,27,30)
+	fsub(20,20,27)
+	FMOVQ 16128(R19), F27
+	fmul(27,15,27)
+	FMOVQ 16192(R19), F30
+	fmul(30,19,30)
+	fadd(27,27,30)
+	FMOVQ 16256(R19), F30
+	fmul(30,1,30)
+	fadd(27,27,30)
+	FMOVQ 15936(R19), F30
+	fmul(30,14,30)
 	FMOVQ 16000(R19), F31
-	fmul(31,14,31)
-	fadd(29,29,31)
+	fmul(31,16,31)
+	fadd(30,30,31)
 	FMOVQ 16064(R19), F31
-	fmul(31,17,31)
-	fadd(29,29,31)
-	fsub(26,26,29)
-	fadd(19,19,26)
+	fmul(31,18,31)
+	fadd(30,30,31)
+	fsub(27,27,30)
+	fadd(20,20,27)
 	FMOVQ F2, 160(RSP)
-	FMOVQ 16960(R19), F26
-	FMOVQ 16704(R19), F29
-	fmul(31,2,29)
-	fadd(19,19,31)
+	FMOVQ 16960(R19), F27
+	FMOVQ 16704(R19), F30
+	fmul(31,2,30)
+	fadd(20,20,31)
 	FMOVQ 16768(R19), F31
-	FMOVQ 16832(R19), F23
-	fsub(24,31,23)
-	fcmgt0(20,24)
-	FMOVQ 16896(R19), F21
-	fcmgt(23,21,23)
-	and16b(20,20,23)
-	fsub(21,21,31)
-	fneg(31,26)
-	fcmgt0(5,21)
-	and16b(5,5,23)
-	FMOVQ 17984(R19), F23
-	fsub(19,19,23)
-	FMOVQ 18176(R19), F23
-	fcmgt0(11,23)
-	FMOVQ 18112(R19), F16
-	FMOVQ 6016(R19), F28
-	bif(16,28,11)
-	FMOVQ 6080(R19), F28
-	bif(23,28,11)
-	FMOVQ 18240(R19), F28
-	FMOVQ 6144(R19), F10
-	bsl(11,28,10)
-	fcmgt0(28,23)
-	FMOVQ 80(RSP), F10
-	bif(16,10,28)
-	FMOVQ 64(R24), F10
-	bsl(28,23,10)
-	fadd(23,29,11)
-	fdiv(10,10,23)
-	fcmgt(23,23,22)
-	and16b(10,10,23)
-	bsl(20,30,16)
-	fmul(20,24,20)
-	fadd(20,19,20)
-	fmul(23,11,26)
-	fadd(20,20,23)
-	fmul(20,20,10)
-	fsub(20,26,20)
-	fmul(20,20,28)
-	fmaxnm(20,20,2)
-	bsl(5,30,16)
-	fmul(5,21,5)
-	fsub(5,5,19)
-	fmul(11,11,31)
-	fadd(5,5,11)
-	fmul(5,5,10)
+	FMOVQ 16832(R19), F24
+	fsub(25,31,24)
+	fcmgt0(21,25)
+	FMOVQ 16896(R19), F23
+	fcmgt(24,23,24)
+	and16b(21,21,24)
+	fsub(23,23,31)
+	fneg(31,27)
+	fcmgt0(5,23)
+	and16b(5,5,24)
+	FMOVQ 17984(R19), F24
+	fsub(20,20,24)
+	FMOVQ 288(RSP), F24
+	FMOVQ 18112(R19), F12
+	FMOVQ 6016(R19), F17
+	bif(12,17,24)
+	FMOVQ 18176(R19), F17
+	FMOVQ 6080(R19), F29
+	bif(17,29,24)
+	FMOVQ 18240(R19), F29
+	FMOVQ 6144(R19), F11
+	bsl(24,29,11)
+	fcmgt0(29,17)
+	FMOVQ 80(RSP), F11
+	bif(12,11,29)
+	FMOVQ 80(R24), F11
+	bsl(29,17,11)
+	fadd(17,30,24)
+	fdiv(11,11,17)
+	fcmgt(17,17,8)
+	and16b(11,11,17)
+	bsl(21,22,12)
+	fmul(17,25,21)
+	fadd(17,20,17)
+	fmul(21,24,27)
+	fadd(17,17,21)
+	fmul(17,17,11)
+	fsub(17,27,17)
+	fmul(17,17,29)
+	fmaxnm(17,17,2)
+	bsl(5,22,12)
+	fmul(5,23,5)
+	fsub(5,5,20)
+	fmul(12,24,31)
+	fadd(5,5,12)
+	fmul(5,5,11)
 	fsub(5,31,5)
-	fmul(5,5,28)
+	fmul(5,5,29)
 	fmaxnm(5,5,2)
-	fsub(5,20,5)
-	FMOVQ 17408(R19), F10
-	fcmgt(11,5,10)
-	bsl(11,5,10)
+	fsub(5,17,5)
+	FMOVQ 17408(R19), F11
+	fcmgt(12,5,11)
+	bsl(12,5,11)
 	FMOVQ 17472(R19), F5
-	fcmgt(10,5,11)
-	bsl(10,11,5)
-	fcmgt(5,29,22)
-	and16b(5,10,5)
-	FMOVQ 16960(R19), F10
-	bit(10,5,0)
-	FMOVQ F10, 16960(R19)
-	fsub(5,5,26)
+	fcmgt(11,5,12)
+	bsl(11,12,5)
+	fcmgt(5,30,8)
+	and16b(5,11,5)
+	FMOVQ 16960(R19), F11
+	bit(11,5,0)
+	FMOVQ F11, 16960(R19)
+	fsub(5,5,27)
 	fadd(5,2,5)
 	and16b(5,5,0)
 	FMOVQ F5, 160(RSP)
-	fmul(10,25,3)
-	FMOVQ 1344(R19), F11
-	fmul(16,27,11)
-	FMOVQ 15872(R19), F19
-	FMOVQ 1408(R19), F20
-	fmul(19,19,20)
-	fmul(10,5,10)
-	fsub(4,4,10)
-	fmul(10,5,16)
-	fsub(6,6,10)
-	fmul(10,5,19)
-	fsub(7,7,10)
-	FMOVQ 15552(R19), F10
-	FMOVQ 1472(R19), F16
-	fmul(10,10,16)
-	FMOVQ 15616(R19), F19
-	FMOVQ 1536(R19), F21
-	fmul(19,19,21)
-	FMOVQ 15680(R19), F23
-	FMOVQ 1600(R19), F24
-	fmul(23,23,24)
-	fmul(10,5,10)
-	fadd(8,8,10)
-	fmul(10,5,19)
-	fadd(9,9,10)
-	fmul(10,5,23)
-	fadd(10,12,10)
-	FMOVQ 16320(R19), F12
-	fmul(12,5,12)
-	fsub(12,13,12)
-	FMOVQ 16384(R19), F13
+	fmul(11,26,3)
+	FMOVQ 1344(R19), F12
+	fmul(17,28,12)
+	FMOVQ 15872(R19), F20
+	FMOVQ 1408(R19), F21
+	fmul(20,20,21)
+	fmul(11,5,11)
+	fsub(6,6,11)
+	fmul(11,5,17)
+	fsub(4,4,11)
+	fmul(11,5,20)
+	fsub(7,7,11)
+	FMOVQ 15552(R19), F11
+	FMOVQ 1472(R19), F17
+	fmul(11,11,17)
+	FMOVQ 15616(R19), F20
+	FMOVQ 1536(R19), F23
+	fmul(20,20,23)
+	FMOVQ 15680(R19), F24
+	FMOVQ 1600(R19), F25
+	fmul(24,24,25)
+	fmul(11,5,11)
+	fadd(9,9,11)
+	fmul(11,5,20)
+	fadd(10,10,11)
+	fmul(11,5,24)
+	fadd(11,13,11)
+	FMOVQ 16320(R19), F13
 	fmul(13,5,13)
 	fsub(13,14,13)
-	FMOVQ 16448(R19), F14
+	FMOVQ 16384(R19), F14
 	fmul(14,5,14)
-	fsub(14,17,14)
-	FMOVQ 16512(R19), F17
-	fmul(17,5,17)
-	fadd(15,15,17)
-	FMOVQ 16576(R19), F17
-	fmul(17,5,17)
-	fadd(17,18,17)
-	FMOVQ 16640(R19), F18
-	fmul(5,5,18)
+	fsub(14,16,14)
+	FMOVQ 16448(R19), F16
+	fmul(16,5,16)
+	fsub(16,18,16)
+	FMOVQ 16512(R19), F18
+	fmul(18,5,18)
+	fadd(15,15,18)
+	FMOVQ 16576(R19), F18
+	fmul(18,5,18)
+	fadd(18,19,18)
+	FMOVQ 16640(R19), F19
+	fmul(5,5,19)
 	fadd(1,1,5)
 	FMOVQ 18496(R19), F5
-	fmul(18,8,5)
-	FMOVQ 18560(R19), F19
-	fmul(23,9,19)
-	fadd(18,18,23)
-	FMOVQ 18624(R19), F23
-	fmul(25,10,23)
-	fadd(18,18,25)
-	FMOVQ 18688(R19), F25
-	fmul(26,4,25)
-	FMOVQ 18752(R19), F27
-	fmul(28,6,27)
-	fadd(26,26,28)
-	FMOVQ 18816(R19), F28
-	fmul(29,7,28)
-	fadd(26,26,29)
-	fsub(18,18,26)
-	FMOVQ 19072(R19), F26
-	fmul(26,15,26)
-	FMOVQ 19136(R19), F29
-	fmul(29,17,29)
-	fadd(26,26,29)
-	FMOVQ 19200(R19), F29
-	fmul(29,1,29)
-	fadd(26,26,29)
-	FMOVQ 18880(R19), F29
-	fmul(29,12,29)
+	fmul(19,9,5)
+	FMOVQ 18560(R19), F20
+	fmul(24,10,20)
+	fadd(19,19,24)
+	FMOVQ 18624(R19), F24
+	fmul(26,11,24)
+	fadd(19,19,26)
+	FMOVQ 18688(R19), F26
+	fmul(27,6,26)
+	FMOVQ 18752(R19), F28
+	fmul(29,4,28)
+	fadd(27,27,29)
+	FMOVQ 18816(R19), F29
+	fmul(30,7,29)
+	fadd(27,27,30)
+	fsub(19,19,27)
+	FMOVQ 19072(R19), F27
+	fmul(27,15,27)
+	FMOVQ 19136(R19), F30
+	fmul(30,18,30)
+	fadd(27,27,30)
+	FMOVQ 19200(R19), F30
+	fmul(30,1,30)
+	fadd(27,27,30)
+	FMOVQ 18880(R19), F30
+	fmul(30,13,30)
 	FMOVQ 18944(R19), F31
-	fmul(31,13,31)
-	fadd(29,29,31)
-	FMOVQ 19008(R19), F31
 	fmul(31,14,31)
-	fadd(29,29,31)
-	fsub(26,26,29)
-	fadd(18,18,26)
+	fadd(30,30,31)
+	FMOVQ 19008(R19), F31
+	fmul(31,16,31)
+	fadd(30,30,31)
+	fsub(27,27,30)
+	fadd(19,19,27)
 	FMOVQ F2, 176(RSP)
-	FMOVQ 19904(R19), F26
-	FMOVQ 19648(R19), F29
-	fmul(31,2,29)
-	fadd(18,18,31)
+	FMOVQ 19904(R19), F27
+	FMOVQ 19648(R19), F30
+	fmul(31,2,30)
+	fadd(19,19,31)
 	FMOVQ 19712(R19), F31
-	FMOVQ 19776(R19), F23
-	fsub(24,31,23)
-	fcmgt0(19,24)
-	FMOVQ 19840(R19), F21
-	fcmgt(23,21,23)
-	and16b(19,19,23)
-	fsub(21,21,31)
-	fneg(31,26)
-	fcmgt0(5,21)
-	and16b(5,5,23)
-	FMOVQ 20928(R19), F23
-	fsub(18,18,23)
-	FMOVQ 21120(R19), F23
-	fcmgt0(16,23)
-	FMOVQ 21056(R19), F20
-	FMOVQ 6016(R19), F28
-	bif(20,28,16)
-	FMOVQ 6080(R19), F28
-	bif(23,28,16)
-	FMOVQ 21184(R19), F28
-	FMOVQ 6144(R19), F11
-	bsl(16,28,11)
-	fcmgt0(28,23)
-	FMOVQ 80(RSP), F11
-	bif(20,11,28)
-	FMOVQ 64(R24), F11
-	bsl(28,23,11)
-	fadd(23,29,16)
-	fdiv(11,11,23)
-	fcmgt(23,23,22)
-	and16b(11,11,23)
-	bsl(19,30,20)
-	fmul(19,24,19)
-	fadd(19,18,19)
-	fmul(23,16,26)
-	fadd(19,19,23)
-	fmul(19,19,11)
-	fsub(19,26,19)
-	fmul(19,19,28)
-	fmaxnm(19,19,2)
-	bsl(5,30,20)
-	fmul(5,21,5)
-	fsub(5,5,18)
-	fmul(16,16,31)
-	fadd(5,5,16)
-	fmul(5,5,11)
+	FMOVQ 19776(R19), F24
+	fsub(25,31,24)
+	fcmgt0(20,25)
+	FMOVQ 19840(R19), F23
+	fcmgt(24,23,24)
+	and16b(20,20,24)
+	fsub(23,23,31)
+	fneg(31,27)
+	fcmgt0(5,23)
+	and16b(5,5,24)
+	FMOVQ 20928(R19), F24
+	fsub(19,19,24)
+	FMOVQ 320(RSP), F24
+	FMOVQ 21056(R19), F17
+	FMOVQ 6016(R19), F21
+	bif(17,21,24)
+	FMOVQ 21120(R19), F21
+	FMOVQ 6080(R19), F29
+	bif(21,29,24)
+	FMOVQ 21184(R19), F29
+	FMOVQ 6144(R19), F12
+	bsl(24,29,12)
+	fcmgt0(29,21)
+	FMOVQ 80(RSP), F12
+	bif(17,12,29)
+	FMOVQ 80(R24), F12
+	bsl(29,21,12)
+	fadd(21,30,24)
+	fdiv(12,12,21)
+	fcmgt(21,21,8)
+	and16b(12,12,21)
+	bsl(20,22,17)
+	fmul(20,25,20)
+	fadd(20,19,20)
+	fmul(21,24,27)
+	fadd(20,20,21)
+	fmul(20,20,12)
+	fsub(20,27,20)
+	fmul(20,20,29)
+	fmaxnm(20,20,2)
+	bsl(5,22,17)
+	fmul(5,23,5)
+	fsub(5,5,19)
+	fmul(17,24,31)
+	fadd(5,5,17)
+	fmul(5,5,12)
 	fsub(5,31,5)
-	fmul(5,5,28)
+	fmul(5,5,29)
 	fmaxnm(5,5,2)
-	fsub(5,19,5)
-	FMOVQ 20352(R19), F11
-	fcmgt(16,5,11)
-	bsl(16,5,11)
+	fsub(5,20,5)
+	FMOVQ 20352(R19), F12
+	fcmgt(17,5,12)
+	bsl(17,5,12)
 	FMOVQ 20416(R19), F5
-	fcmgt(11,5,16)
-	bsl(11,16,5)
-	fcmgt(5,29,22)
-	and16b(5,11,5)
-	FMOVQ 19904(R19), F11
-	bit(11,5,0)
-	FMOVQ F11, 19904(R19)
-	fsub(5,5,26)
+	fcmgt(12,5,17)
+	bsl(12,17,5)
+	fcmgt(5,30,8)
+	and16b(5,12,5)
+	FMOVQ 19904(R19), F12
+	bit(12,5,0)
+	FMOVQ F12, 19904(R19)
+	fsub(5,5,27)
 	fadd(5,2,5)
 	and16b(5,5,0)
 	FMOVQ F5, 176(RSP)
-	fmul(11,25,3)
-	FMOVQ 1344(R19), F16
-	fmul(18,27,16)
-	FMOVQ 18816(R19), F19
-	FMOVQ 1408(R19), F20
-	fmul(19,19,20)
-	fmul(11,5,11)
-	fsub(4,4,11)
-	fmul(11,5,18)
-	fsub(6,6,11)
-	fmul(11,5,19)
-	fsub(7,7,11)
-	FMOVQ 18496(R19), F11
-	FMOVQ 1472(R19), F18
-	fmul(11,11,18)
-	FMOVQ 18560(R19), F19
-	FMOVQ 1536(R19), F21
-	fmul(19,19,21)
-	FMOVQ 18624(R19), F23
-	FMOVQ 1600(R19), F24
-	fmul(23,23,24)
-	fmul(11,5,11)
-	fadd(8,8,11)
-	fmul(11,5,19)
-	fadd(9,9,11)
-	fmul(11,5,23)
-	fadd(10,10,11)
-	FMOVQ 19264(R19), F11
-	fmul(11,5,11)
-	fsub(11,12,11)
-	FMOVQ 19328(R19), F12
+	fmul(12,26,3)
+	FMOVQ 1344(R19), F17
+	fmul(19,28,17)
+	FMOVQ 18816(R19), F20
+	FMOVQ 1408(R19), F21
+	fmul(20,20,21)
+	fmul(12,5,12)
+	fsub(6,6,12)
+	fmul(12,5,19)
+	fsub(4,4,12)
+	fmul(12,5,20)
+	fsub(7,7,12)
+	FMOVQ 18496(R19), F12
+	FMOVQ 1472(R19), F19
+	fmul(12,12,19)
+	FMOVQ 18560(R19), F20
+	FMOVQ 1536(R19), F23
+	fmul(20,20,23)
+	FMOVQ 18624(R19), F24
+	FMOVQ 1600(R19), F25
+	fmul(24,24,25)
+	fmul(12,5,12)
+	fadd(9,9,12)
+	fmul(12,5,20)
+	fadd(10,10,12)
+	fmul(12,5,24)
+	fadd(11,11,12)
+	FMOVQ 19264(R19), F12
 	fmul(12,5,12)
 	fsub(12,13,12)
-	FMOVQ 19392(R19), F13
+	FMOVQ 19328(R19), F13
 	fmul(13,5,13)
 	fsub(13,14,13)
-	FMOVQ 19456(R19), F14
+	FMOVQ 19392(R19), F14
 	fmul(14,5,14)
-	fadd(14,15,14)
-	FMOVQ 19520(R19), F15
-	fmul(15,5,15)
-	fadd(15,17,15)
-	FMOVQ 19584(R19), F17
-	fmul(5,5,17)
+	fsub(14,16,14)
+	FMOVQ 19456(R19), F16
+	fmul(16,5,16)
+	fadd(15,15,16)
+	FMOVQ 19520(R19), F16
+	fmul(16,5,16)
+	fadd(16,18,16)
+	FMOVQ 19584(R19), F18
+	fmul(5,5,18)
 	fadd(1,1,5)
 	FMOVQ 21440(R19), F5
-	fmul(17,8,5)
-	FMOVQ 21504(R19), F19
-	fmul(23,9,19)
-	fadd(17,17,23)
-	FMOVQ 21568(R19), F23
-	fmul(25,10,23)
-	fadd(17,17,25)
-	FMOVQ 21632(R19), F25
-	fmul(26,4,25)
-	FMOVQ 21696(R19), F27
-	fmul(28,6,27)
-	fadd(26,26,28)
-	FMOVQ 21760(R19), F28
-	fmul(29,7,28)
-	fadd(26,26,29)
-	fsub(17,17,26)
-	FMOVQ 22016(R19), F26
-	fmul(26,14,26)
-	FMOVQ 22080(R19), F29
-	fmul(29,15,29)
-	fadd(26,26,29)
-	FMOVQ 22144(R19), F29
-	fmul(29,1,29)
-	fadd(26,26,29)
-	FMOVQ 21824(R19), F29
-	fmul(29,11,29)
+	fmul(18,9,5)
+	FMOVQ 21504(R19), F20
+	fmul(24,10,20)
+	fadd(18,18,24)
+	FMOVQ 21568(R19), F24
+	fmul(26,11,24)
+	fadd(18,18,26)
+	FMOVQ 21632(R19), F26
+	fmul(27,6,26)
+	FMOVQ 21696(R19), F28
+	fmul(29,4,28)
+	fadd(27,27,29)
+	FMOVQ 21760(R19), F29
+	fmul(30,7,29)
+	fadd(27,27,30)
+	fsub(18,18,27)
+	FMOVQ 22016(R19), F27
+	fmul(27,15,27)
+	FMOVQ 22080(R19), F30
+	fmul(30,16,30)
+	fadd(27,27,30)
+	FMOVQ 22144(R19), F30
+	fmul(30,1,30)
+	fadd(27,27,30)
+	FMOVQ 21824(R19), F30
+	fmul(30,12,30)
 	FMOVQ 21888(R19), F31
-	fmul(31,12,31)
-	fadd(29,29,31)
-	FMOVQ 21952(R19), F31
 	fmul(31,13,31)
-	fadd(29,29,31)
-	fsub(26,26,29)
-	fadd(17,17,26)
+	fadd(30,30,31)
+	FMOVQ 21952(R19), F31
+	fmul(31,14,31)
+	fadd(30,30,31)
+	fsub(27,27,30)
+	fadd(18,18,27)
 	FMOVQ F2, 192(RSP)
-	FMOVQ 22848(R19), F26
-	FMOVQ 22592(R19), F29
-	fmul(31,2,29)
-	fadd(17,17,31)
+	FMOVQ 22848(R19), F27
+	FMOVQ 22592(R19), F30
+	fmul(31,2,30)
+	fadd(18,18,31)
 	FMOVQ 22656(R19), F31
-	FMOVQ 22720(R19), F23
-	fsub(24,31,23)
-	fcmgt0(19,24)
-	FMOVQ 22784(R19), F21
-	fcmgt(23,21,23)
-	and16b(19,19,23)
-	fsub(21,21,31)
-	fneg(31,26)
-	fcmgt0(5,21)
-	and16b(5,5,23)
-	FMOVQ 23872(R19), F23
-	fsub(17,17,23)
-	FMOVQ 24064(R19), F23
-	fcmgt0(18,23)
-	FMOVQ 24000(R19), F20
-	FMOVQ 6016(R19), F28
-	bit(28,20,18)
-	FMOVQ 6080(R19), F20
-	bit(20,23,18)
-	FMOVQ 24128(R19), F23
-	FMOVQ 6144(R19), F16
-	bsl(18,23,16)
-	fcmgt0(16,20)
-	FMOVQ 80(RSP), F23
-	bit(23,28,16)
-	FMOVQ 64(R24), F28
-	bsl(16,20,28)
-	fadd(20,29,18)
-	fdiv(28,28,20)
-	fcmgt(20,20,22)
-	and16b(20,28,20)
-	bsl(19,30,23)
-	fmul(19,24,19)
-	fadd(19,17,19)
-	fmul(24,18,26)
-	fadd(19,19,24)
-	fmul(19,19,20)
-	fsub(19,26,19)
-	fmul(19,19,16)
-	fmaxnm(19,19,2)
-	bsl(5,30,23)
-	fmul(5,21,5)
-	fsub(5,5,17)
-	fmul(17,18,31)
-	fadd(5,5,17)
-	fmul(5,5,20)
+	FMOVQ 22720(R19), F24
+	fsub(25,31,24)
+	fcmgt0(20,25)
+	FMOVQ 22784(R19), F23
+	fcmgt(24,23,24)
+	and16b(20,20,24)
+	fsub(23,23,31)
+	fneg(31,27)
+	fcmgt0(5,23)
+	and16b(5,5,24)
+	FMOVQ 23872(R19), F24
+	fsub(18,18,24)
+	FMOVQ 336(RSP), F24
+	FMOVQ 24000(R19), F19
+	FMOVQ 6016(R19), F21
+	bit(21,19,24)
+	FMOVQ 24064(R19), F19
+	FMOVQ 6080(R19), F29
+	bit(29,19,24)
+	FMOVQ 24128(R19), F19
+	FMOVQ 6144(R19), F17
+	bsl(24,19,17)
+	fcmgt0(17,29)
+	FMOVQ 80(RSP), F19
+	bit(19,21,17)
+	FMOVQ 80(R24), F21
+	bsl(17,29,21)
+	fadd(29,30,24)
+	fdiv(21,21,29)
+	fcmgt(29,29,8)
+	and16b(21,21,29)
+	bsl(20,22,19)
+	fmul(20,25,20)
+	fadd(20,18,20)
+	fmul(25,24,27)
+	fadd(20,20,25)
+	fmul(20,20,21)
+	fsub(20,27,20)
+	fmul(20,20,17)
+	fmaxnm(20,20,2)
+	bsl(5,22,19)
+	fmul(5,23,5)
+	fsub(5,5,18)
+	fmul(18,24,31)
+	fadd(5,5,18)
+	fmul(5,5,21)
 	fsub(5,31,5)
-	fmul(5,5,16)
+	fmul(5,5,17)
 	fmaxnm(5,5,2)
-	fsub(5,19,5)
-	FMOVQ 23296(R19), F16
-	fcmgt(17,5,16)
-	bsl(17,5,16)
+	fsub(5,20,5)
+	FMOVQ 23296(R19), F17
+	fcmgt(18,5,17)
+	bsl(18,5,17)
 	FMOVQ 23360(R19), F5
-	fcmgt(16,5,17)
-	bsl(16,17,5)
-	fcmgt(5,29,22)
-	and16b(5,16,5)
-	FMOVQ 22848(R19), F16
-	bit(16,5,0)
-	FMOVQ F16, 22848(R19)
-	fsub(5,5,26)
+	fcmgt(17,5,18)
+	bsl(17,18,5)
+	fcmgt(5,30,8)
+	and16b(5,17,5)
+	FMOVQ 22848(R19), F17
+	bit(17,5,0)
+	FMOVQ F17, 22848(R19)
+	fsub(5,5,27)
 	fadd(5,2,5)
 	and16b(5,5,0)
 	FMOVQ F5, 192(RSP)
-	fmul(16,25,3)
-	FMOVQ 1344(R19), F17
-	fmul(18,27,17)
-	FMOVQ 21760(R19), F19
-	FMOVQ 1408(R19), F20
-	fmul(19,19,20)
-	fmul(16,5,16)
-	fsub(4,4,16)
-	fmul(16,5,18)
-	fsub(6,6,16)
-	fmul(16,5,19)
-	fsub(7,7,16)
-	FMOVQ 21440(R19), F16
-	FMOVQ 1472(R19), F18
-	fmul(16,16,18)
-	FMOVQ 21504(R19), F19
-	FMOVQ 1536(R19), F21
-	fmul(19,19,21)
+	fmul(17,26,3)
+	FMOVQ 1344(R19), F18
+	fmul(19,28,18)
+	FMOVQ 21760(R19), F20
+	FMOVQ 1408(R19), F21
+	fmul(20,20,21)
+	fmul(17,5,17)
+	fsub(6,6,17)
+	fmul(17,5,19)
+	fsub(4,4,17)
+	fmul(17,5,20)
+	fsub(7,7,17)
+	FMOVQ 21440(R19), F17
+	FMOVQ 1472(R19), F19
+	fmul(17,17,19)
+	FMOVQ 21504(R19), F20
+	FMOVQ 1536(R19), F22
+	fmul(20,20,22)
 	FMOVQ 21568(R19), F23
 	FMOVQ 1600(R19), F24
 	fmul(23,23,24)
-	fmul(16,5,16)
-	fadd(8,8,16)
-	fmul(16,5,19)
-	fadd(9,9,16)
-	fmul(16,5,23)
-	fadd(10,10,16)
-	FMOVQ 22208(R19), F16
-	fmul(16,5,16)
-	fsub(11,11,16)
-	FMOVQ 22272(R19), F16
-	fmul(16,5,16)
-	fsub(12,12,16)
-	FMOVQ 22336(R19), F16
-	fmul(16,5,16)
-	fsub(13,13,16)
-	FMOVQ 22400(R19), F16
-	fmul(16,5,16)
-	fadd(14,14,16)
-	FMOVQ 22464(R19), F16
-	fmul(16,5,16)
-	fadd(15,15,16)
-	FMOVQ 22528(R19), F16
-	fmul(5,5,16)
+	fmul(17,5,17)
+	fadd(9,9,17)
+	fmul(17,5,20)
+	fadd(10,10,17)
+	fmul(17,5,23)
+	fadd(11,11,17)
+	FMOVQ 22208(R19), F17
+	fmul(17,5,17)
+	fsub(12,12,17)
+	FMOVQ 22272(R19), F17
+	fmul(17,5,17)
+	fsub(13,13,17)
+	FMOVQ 22336(R19), F17
+	fmul(17,5,17)
+	fsub(14,14,17)
+	FMOVQ 22400(R19), F17
+	fmul(17,5,17)
+	fadd(15,15,17)
+	FMOVQ 22464(R19), F17
+	fmul(17,5,17)
+	fadd(16,16,17)
+	FMOVQ 22528(R19), F17
+	fmul(5,5,17)
 	fadd(1,1,5)
 	FMOVQ 0(R19), F5
 	orn(5,5,0)
-	FMOVQ 32(R24), F16
-	smax(5,5,16)
-	zip1(19,4,6)
+	FMOVQ 32(R24), F17
+	smax(5,5,17)
+	zip1(20,6,4)
 	zip1(23,7,2)
-	zip2(25,4,6)
+	zip2(25,6,4)
 	zip2(26,7,2)
-	zip1(27,11,12)
-	zip1(28,13,2)
-	zip2(29,11,12)
-	zip2(30,13,2)
-	MOVD velocities+16(FP), R16
+	zip1(27,12,13)
+	zip1(28,14,2)
+	zip2(29,12,13)
+	zip2(30,14,2)
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
 	ADDS R0<<5, R16, R0
@@ -106076,28 +109827,28 @@ next:
 	smov(3,5,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F19, F23), 0(R0)
+	FSTPD (F20, F23), 0(R0)
 	FSTPD (F27, F28), 16(R0)
-	zip2d(19,19,23)
+	zip2d(20,20,23)
 	zip2d(23,27,28)
-	FSTPQ (F19, F23), 0(R1)
+	FSTPQ (F20, F23), 0(R1)
 	FSTPD (F25, F26), 0(R2)
 	FSTPD (F29, F30), 16(R2)
-	zip2d(19,25,26)
+	zip2d(20,25,26)
 	zip2d(23,29,30)
-	FSTPQ (F19, F23), 0(R3)
+	FSTPQ (F20, F23), 0(R3)
 	FMOVQ 64(R19), F5
 	orn(5,5,0)
-	smax(5,5,16)
-	zip1(19,8,9)
-	zip1(23,10,2)
-	zip2(25,8,9)
-	zip2(26,10,2)
-	zip1(27,14,15)
+	smax(5,5,17)
+	zip1(20,9,10)
+	zip1(23,11,2)
+	zip2(25,9,10)
+	zip2(26,11,2)
+	zip1(27,15,16)
 	zip1(28,1,2)
-	zip2(29,14,15)
+	zip2(29,15,16)
 	zip2(2,1,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
 	ADDS R0<<5, R16, R0
@@ -106111,44 +109862,116 @@ next:
 	smov(3,5,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F19, F23), 0(R0)
+	FSTPD (F20, F23), 0(R0)
 	FSTPD (F27, F28), 16(R0)
-	zip2d(19,19,23)
+	zip2d(20,20,23)
 	zip2d(23,27,28)
-	FSTPQ (F19, F23), 0(R1)
+	FSTPQ (F20, F23), 0(R1)
 	FSTPD (F25, F26), 0(R2)
 	FSTPD (F29, F2), 16(R2)
-	zip2d(19,25,26)
+	zip2d(20,25,26)
 	zip2d(2,29,2)
-	FSTPQ (F19, F2), 0(R3)
-	FMOVQ 464(RSP), F2
-	fsub(2,4,2)
-	FMOVQ 448(RSP), F4
-	fsub(4,6,4)
+	FSTPQ (F20, F2), 0(R3)
+	FMOVQ 8128(R19), F2
 	FMOVQ 432(RSP), F5
+	FMOVQ 384(R20), F20
+	orr(23,5,5)
+	bsl(23,20,2)
+	FMOVQ 8128(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 8128(R19)
+	bsl(5,2,20)
+	FMOVQ 384(R20), F2
+	bit(2,5,0)
+	FMOVQ F2, 384(R20)
+	FMOVQ 11072(R19), F2
+	FMOVQ 416(RSP), F5
+	FMOVQ 448(R20), F20
+	orr(23,5,5)
+	bsl(23,20,2)
+	FMOVQ 11072(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 11072(R19)
+	bsl(5,2,20)
+	FMOVQ 448(R20), F2
+	bit(2,5,0)
+	FMOVQ F2, 448(R20)
+	FMOVQ 14016(R19), F2
+	FMOVQ 400(RSP), F5
+	FMOVQ 512(R20), F20
+	orr(23,5,5)
+	bsl(23,20,2)
+	FMOVQ 14016(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 14016(R19)
+	bsl(5,2,20)
+	FMOVQ 512(R20), F2
+	bit(2,5,0)
+	FMOVQ F2, 512(R20)
+	FMOVQ 16960(R19), F2
+	FMOVQ 384(RSP), F5
+	FMOVQ 576(R20), F20
+	orr(23,5,5)
+	bsl(23,20,2)
+	FMOVQ 16960(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 16960(R19)
+	bsl(5,2,20)
+	FMOVQ 576(R20), F2
+	bit(2,5,0)
+	FMOVQ F2, 576(R20)
+	FMOVQ 19904(R19), F2
+	FMOVQ 368(RSP), F5
+	FMOVQ 640(R20), F20
+	orr(23,5,5)
+	bsl(23,20,2)
+	FMOVQ 19904(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 19904(R19)
+	bsl(5,2,20)
+	FMOVQ 640(R20), F2
+	bit(2,5,0)
+	FMOVQ F2, 640(R20)
+	FMOVQ 22848(R19), F2
+	FMOVQ 352(RSP), F5
+	FMOVQ 704(R20), F20
+	orr(23,5,5)
+	bsl(23,20,2)
+	FMOVQ 22848(R19), F25
+	bit(25,23,0)
+	FMOVQ F25, 22848(R19)
+	bsl(5,2,20)
+	FMOVQ 704(R20), F2
+	bit(2,5,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ 640(RSP), F2
+	fsub(2,6,2)
+	FMOVQ 624(RSP), F5
+	fsub(4,4,5)
+	FMOVQ 608(RSP), F5
 	fsub(5,7,5)
-	FMOVQ 416(RSP), F6
-	fsub(6,11,6)
-	FMOVQ 400(RSP), F7
-	fsub(7,12,7)
-	FMOVQ 384(RSP), F11
-	fsub(11,13,11)
-	fcmgt(12,3,17)
-	bsl(12,3,17)
-	fcmgt(3,12,20)
-	bsl(3,12,20)
-	FMOVQ 1664(R19), F12
-	FMOVQ 1728(R19), F13
-	fcmgt(17,12,13)
-	bsl(17,12,13)
-	FMOVQ 1792(R19), F12
-	fcmgt(13,17,12)
-	bsl(13,17,12)
-	FMOVQ 64(R24), F12
-	fdiv(17,12,13)
-	fcmgt(13,13,22)
-	and16b(13,17,13)
-	fmul(3,3,13)
+	FMOVQ 592(RSP), F6
+	fsub(6,12,6)
+	FMOVQ 576(RSP), F7
+	fsub(7,13,7)
+	FMOVQ 560(RSP), F12
+	fsub(12,14,12)
+	fcmgt(13,3,18)
+	bsl(13,3,18)
+	fcmgt(3,13,21)
+	bsl(3,13,21)
+	FMOVQ 1664(R19), F13
+	FMOVQ 1728(R19), F14
+	fcmgt(18,13,14)
+	bsl(18,13,14)
+	FMOVQ 1792(R19), F13
+	fcmgt(14,18,13)
+	bsl(14,18,13)
+	FMOVQ 80(R24), F13
+	fdiv(18,13,14)
+	fcmgt(14,14,8)
+	and16b(14,18,14)
+	fmul(3,3,14)
 	fmul(2,2,2)
 	fmul(4,4,4)
 	fadd(2,2,4)
@@ -106157,37 +109980,37 @@ next:
 	fmul(4,6,6)
 	fmul(5,7,7)
 	fadd(4,4,5)
-	fmul(5,11,11)
+	fmul(5,12,12)
 	fadd(4,4,5)
 	fmul(3,4,3)
 	fadd(2,2,3)
-	FMOVQ 368(RSP), F3
-	fsub(3,8,3)
-	FMOVQ 352(RSP), F4
-	fsub(4,9,4)
-	FMOVQ 288(RSP), F5
-	fsub(5,10,5)
-	FMOVQ 304(RSP), F6
-	fsub(6,14,6)
-	FMOVQ 320(RSP), F7
-	fsub(7,15,7)
-	FMOVQ 336(RSP), F8
-	fsub(1,1,8)
-	fcmgt(8,18,21)
-	bsl(8,18,21)
-	fcmgt(9,8,24)
-	bsl(9,8,24)
-	FMOVQ 2048(R19), F8
-	FMOVQ 2112(R19), F10
-	fcmgt(11,8,10)
-	bsl(11,8,10)
-	FMOVQ 2176(R19), F8
-	fcmgt(10,11,8)
-	bsl(10,11,8)
-	fdiv(8,12,10)
-	fcmgt(10,10,22)
-	and16b(8,8,10)
-	fmul(8,9,8)
+	FMOVQ 544(RSP), F3
+	fsub(3,9,3)
+	FMOVQ 528(RSP), F4
+	fsub(4,10,4)
+	FMOVQ 464(RSP), F5
+	fsub(5,11,5)
+	FMOVQ 480(RSP), F6
+	fsub(6,15,6)
+	FMOVQ 496(RSP), F7
+	fsub(7,16,7)
+	FMOVQ 512(RSP), F9
+	fsub(1,1,9)
+	fcmgt(9,19,22)
+	bsl(9,19,22)
+	fcmgt(10,9,24)
+	bsl(10,9,24)
+	FMOVQ 2048(R19), F9
+	FMOVQ 2112(R19), F11
+	fcmgt(12,9,11)
+	bsl(12,9,11)
+	FMOVQ 2176(R19), F9
+	fcmgt(11,12,9)
+	bsl(11,12,9)
+	fdiv(9,13,11)
+	fcmgt(8,11,8)
+	and16b(8,9,8)
+	fmul(8,10,8)
 	fmul(3,3,3)
 	fmul(4,4,4)
 	fadd(3,3,4)
@@ -106210,12 +110033,12 @@ next:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1208
+	CBZ R16, end1_1448
 	FMOVQ 208(RSP), F1
 	FMOVQ 0(R19), F2
-	bsl(1,2,16)
+	bsl(1,2,17)
 	orn(1,1,0)
-	smax(1,1,16)
+	smax(1,1,17)
 	FMOVQ 48(RSP), F2
 	FMOVQ 256(RSP), F4
 	zip1(5,2,4)
@@ -106223,7 +110046,7 @@ next:
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -106245,14 +110068,14 @@ next:
 	FMOVQ F5, 0(R3)
 	FMOVQ 224(RSP), F1
 	FMOVQ 64(R19), F5
-	bsl(1,5,16)
+	bsl(1,5,17)
 	orn(0,1,0)
-	smax(0,0,16)
+	smax(0,0,17)
 	zip1(1,2,4)
 	zip1(5,3,6)
 	zip2(2,2,4)
 	zip2(3,3,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -106272,15 +110095,593 @@ next:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_1208:
+end1_1448:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsCustomJointsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsCustomJointsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsCustomJointsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsCustomJointsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsCustomJointsConstants,32,0xffffffff)
+GLOBL endImpactsCustomJointsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsCustomJointsNEON(SB), 0, $88-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsCustomJointsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 448(R20), F0
+	fabs(0,0)
+	FMOVQ 512(R20), F1
+	fabs(1,1)
+	FMOVQ 640(R20), F2
+	fabs(2,2)
+	FMOVQ 704(R20), F3
+	fabs(3,3)
+	FMOVQ 384(R20), F4
+	fabs(4,4)
+	FMOVQ 576(R20), F5
+	fabs(5,5)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(0,4,0)
+	fadd(1,5,1)
+	fadd(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_22
+	FMOVQ 8128(R19), F1
+	FMOVQ 11072(R19), F2
+	FMOVQ 14016(R19), F3
+	FMOVQ 16960(R19), F4
+	FMOVQ 19904(R19), F5
+	FMOVQ 22848(R19), F6
+	FMOVQ 0(R19), F7
+	and16b(8,7,0)
+	movi0(9)
+	smax(8,8,9)
+	MOVD changes+24(FP), R16
+	smov(0,8,0)
+	ADD R0<<5, R16, R0
+	smov(1,8,1)
+	ADD R1<<5, R16, R1
+	smov(2,8,2)
+	ADD R2<<5, R16, R2
+	smov(3,8,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	FMOVQ 384(R20), F8
+	FMOVQ 8128(R19), F18
+	bit(18,8,0)
+	FMOVQ F18, 8128(R19)
+	FMOVQ 448(R20), F8
+	FMOVQ 11072(R19), F18
+	bit(18,8,0)
+	FMOVQ F18, 11072(R19)
+	FMOVQ 7104(R19), F8
+	FMOVQ 8128(R19), F18
+	fmul(8,8,18)
+	FMOVQ 7168(R19), F19
+	fmul(19,19,18)
+	FMOVQ 7296(R19), F20
+	fmul(20,20,18)
+	FMOVQ 384(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 384(R20)
+	FMOVQ 448(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 448(R20)
+	FMOVQ 512(R20), F21
+	FMOVQ 14016(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 14016(R19)
+	FMOVQ 512(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 512(R20)
+	FMOVQ 576(R20), F21
+	FMOVQ 16960(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 16960(R19)
+	FMOVQ 576(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 576(R20)
+	FMOVQ 640(R20), F21
+	FMOVQ 19904(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 19904(R19)
+	FMOVQ 640(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 640(R20)
+	FMOVQ 704(R20), F21
+	FMOVQ 22848(R19), F22
+	bit(22,21,0)
+	FMOVQ F22, 22848(R19)
+	FMOVQ 704(R20), F21
+	bic(21,21,0)
+	FMOVQ F21, 704(R20)
+	zip1(21,10,12)
+	zip2(10,10,12)
+	zip1(12,14,16)
+	zip2(14,14,16)
+	zip1d(10,10,14)
+	FMOVQ 7360(R19), F14
+	fmul(14,14,18)
+	zip1d(16,21,12)
+	zip2d(12,21,12)
+	zip1(21,11,13)
+	zip2(11,11,13)
+	zip1(13,15,17)
+	zip2(15,15,17)
+	zip1d(11,11,15)
+	FMOVQ 10048(R19), F15
+	FMOVQ 11072(R19), F17
+	fmul(15,15,17)
+	fadd(8,8,15)
+	FMOVQ 10112(R19), F15
+	fmul(15,15,17)
+	fadd(15,19,15)
+	FMOVQ 10240(R19), F19
+	fmul(19,19,17)
+	fadd(19,20,19)
+	FMOVQ 10304(R19), F20
+	fmul(20,20,17)
+	fadd(14,14,20)
+	FMOVQ 64(R19), F20
+	and16b(22,20,0)
+	smax(22,22,9)
+	zip1d(23,21,13)
+	zip2d(13,21,13)
+	MOVD changes+24(FP), R16
+	smov(0,22,0)
+	ADD R0<<5, R16, R0
+	smov(1,22,1)
+	ADD R1<<5, R16, R1
+	smov(2,22,2)
+	ADD R2<<5, R16, R2
+	smov(3,22,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F21, F24)
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 0(R2), (F27, F28)
+	FLDPQ 0(R3), (F29, F30)
+	zip1(22,21,25)
+	zip2(21,21,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(21,21,27)
+	zip1d(27,22,25)
+	zip2d(22,22,25)
+	zip1(25,24,26)
+	zip2(24,24,26)
+	zip1(26,28,30)
+	zip2(28,28,30)
+	zip1d(24,24,28)
+	zip1d(28,25,26)
+	zip2d(25,25,26)
+	FMOVQ 6912(R19), F26
+	fmul(26,26,18)
+	FMOVQ 6976(R19), F29
+	fmul(29,29,18)
+	FMOVQ 7040(R19), F30
+	fmul(30,30,18)
+	FMOVQ 7232(R19), F31
+	fmul(31,31,18)
+	FMOVQ 6720(R19), F20
+	fmul(20,20,18)
+	FMOVQ F6, 48(RSP)
+	FMOVQ 6784(R19), F6
+	fmul(6,6,18)
+	FMOVQ F5, 64(RSP)
+	FMOVQ 6848(R19), F5
+	fmul(5,5,18)
+	FMOVQ F4, 80(RSP)
+	FMOVQ 7424(R19), F4
+	fmul(4,4,18)
+	FMOVQ 9856(R19), F18
+	fmul(18,18,17)
+	fadd(18,26,18)
+	FMOVQ 9920(R19), F26
+	fmul(26,26,17)
+	fadd(26,29,26)
+	FMOVQ 9984(R19), F29
+	fmul(29,29,17)
+	fadd(29,30,29)
+	FMOVQ 10176(R19), F30
+	fmul(30,30,17)
+	fadd(30,31,30)
+	FMOVQ 9664(R19), F31
+	fmul(31,31,17)
+	fadd(20,20,31)
+	FMOVQ 9728(R19), F31
+	fmul(31,31,17)
+	fadd(6,6,31)
+	FMOVQ 9792(R19), F31
+	fmul(31,31,17)
+	fadd(5,5,31)
+	FMOVQ 10368(R19), F31
+	fmul(17,31,17)
+	fadd(4,4,17)
+	FMOVQ 12800(R19), F17
+	FMOVQ 14016(R19), F31
+	fmul(17,17,31)
+	fadd(17,18,17)
+	FMOVQ 12864(R19), F18
+	fmul(18,18,31)
+	fadd(18,26,18)
+	FMOVQ 12928(R19), F26
+	fmul(26,26,31)
+	fadd(26,29,26)
+	FMOVQ 12992(R19), F29
+	fmul(29,29,31)
+	fadd(8,8,29)
+	FMOVQ 13056(R19), F29
+	fmul(29,29,31)
+	fadd(15,15,29)
+	FMOVQ 13120(R19), F29
+	fmul(29,29,31)
+	fadd(29,30,29)
+	FMOVQ 12608(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 12672(R19), F30
+	fmul(30,30,31)
+	fadd(6,6,30)
+	FMOVQ 12736(R19), F30
+	fmul(30,30,31)
+	fadd(5,5,30)
+	FMOVQ 13184(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 13248(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 13312(R19), F30
+	fmul(30,30,31)
+	fadd(4,4,30)
+	FMOVQ 15744(R19), F30
+	FMOVQ 16960(R19), F31
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 15808(R19), F30
+	fmul(30,30,31)
+	fadd(18,18,30)
+	FMOVQ 15872(R19), F30
+	fmul(30,30,31)
+	fadd(26,26,30)
+	FMOVQ 15936(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 16000(R19), F30
+	fmul(30,30,31)
+	fadd(15,15,30)
+	FMOVQ 16064(R19), F30
+	fmul(30,30,31)
+	fadd(29,29,30)
+	FMOVQ 15552(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 15616(R19), F30
+	fmul(30,30,31)
+	fadd(6,6,30)
+	FMOVQ 15680(R19), F30
+	fmul(30,30,31)
+	fadd(5,5,30)
+	FMOVQ 16128(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 16192(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 16256(R19), F30
+	fmul(30,30,31)
+	fadd(4,4,30)
+	FMOVQ 18688(R19), F30
+	FMOVQ 19904(R19), F31
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 18752(R19), F30
+	fmul(30,30,31)
+	fadd(18,18,30)
+	FMOVQ 18816(R19), F30
+	fmul(30,30,31)
+	fadd(26,26,30)
+	FMOVQ 18880(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 18944(R19), F30
+	fmul(30,30,31)
+	fadd(15,15,30)
+	FMOVQ 19008(R19), F30
+	fmul(30,30,31)
+	fadd(29,29,30)
+	FMOVQ 18496(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 18560(R19), F30
+	fmul(30,30,31)
+	fadd(6,6,30)
+	FMOVQ 18624(R19), F30
+	fmul(30,30,31)
+	fadd(5,5,30)
+	FMOVQ 19072(R19), F30
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 19136(R19), F30
+	fmul(30,30,31)
+	fadd(14,14,30)
+	FMOVQ 19200(R19), F30
+	fmul(30,30,31)
+	fadd(4,4,30)
+	FMOVQ 21632(R19), F30
+	FMOVQ 22848(R19), F31
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 1280(R19), F30
+	fmul(17,17,30)
+	fsub(16,16,17)
+	FMOVQ 21696(R19), F17
+	fmul(17,17,31)
+	fadd(17,18,17)
+	FMOVQ 1344(R19), F18
+	fmul(17,17,18)
+	fsub(12,12,17)
+	FMOVQ 21760(R19), F17
+	fmul(17,17,31)
+	fadd(17,26,17)
+	FMOVQ 1408(R19), F18
+	fmul(17,17,18)
+	fsub(10,10,17)
+	FMOVQ 21824(R19), F17
+	fmul(17,17,31)
+	fadd(8,8,17)
+	FMOVQ 21888(R19), F17
+	fmul(17,17,31)
+	fadd(15,15,17)
+	FMOVQ 21952(R19), F17
+	fmul(17,17,31)
+	fadd(17,29,17)
+	FMOVQ 21440(R19), F18
+	fmul(18,18,31)
+	fadd(18,20,18)
+	FMOVQ 21504(R19), F20
+	fmul(20,20,31)
+	fadd(6,6,20)
+	FMOVQ 21568(R19), F20
+	fmul(20,20,31)
+	fadd(5,5,20)
+	FMOVQ 22016(R19), F20
+	fmul(20,20,31)
+	fadd(19,19,20)
+	FMOVQ 22080(R19), F20
+	fmul(20,20,31)
+	fadd(14,14,20)
+	FMOVQ 22144(R19), F20
+	fmul(20,20,31)
+	fadd(4,4,20)
+	FMOVQ 1472(R19), F20
+	fmul(20,18,20)
+	fadd(20,27,20)
+	FMOVQ 1536(R19), F26
+	fmul(26,6,26)
+	fadd(22,22,26)
+	FMOVQ 1600(R19), F26
+	fmul(26,5,26)
+	fadd(21,21,26)
+	FMOVQ 1664(R19), F26
+	fmul(26,8,26)
+	FMOVQ 1856(R19), F27
+	fmul(29,15,27)
+	fadd(26,26,29)
+	FMOVQ 1920(R19), F29
+	fmul(30,17,29)
+	fadd(26,26,30)
+	fsub(23,23,26)
+	fmul(26,8,27)
+	fmul(8,8,29)
+	FMOVQ 1728(R19), F27
+	fmul(27,15,27)
+	fadd(26,26,27)
+	FMOVQ 1984(R19), F27
+	fmul(15,15,27)
+	fadd(8,8,15)
+	fmul(15,17,27)
+	fadd(15,26,15)
+	fsub(13,13,15)
+	FMOVQ 1792(R19), F15
+	fmul(15,17,15)
+	fadd(8,8,15)
+	fsub(8,11,8)
+	FMOVQ 2048(R19), F11
+	fmul(11,19,11)
+	FMOVQ 2240(R19), F15
+	fmul(17,14,15)
+	fadd(11,11,17)
+	FMOVQ 2304(R19), F17
+	fmul(26,4,17)
+	fadd(11,11,26)
+	fadd(11,28,11)
+	fmul(15,19,15)
+	FMOVQ 2112(R19), F26
+	fmul(26,14,26)
+	fadd(15,15,26)
+	FMOVQ 2368(R19), F26
+	fmul(27,4,26)
+	fadd(15,15,27)
+	fadd(15,25,15)
+	fmul(17,19,17)
+	fmul(25,14,26)
+	fadd(17,17,25)
+	FMOVQ 2176(R19), F25
+	fmul(25,4,25)
+	fadd(17,17,25)
+	fadd(17,24,17)
+	FMOVQ 384(R19), F24
+	fmul(25,24,5)
+	FMOVQ 448(R19), F26
+	fmul(27,26,6)
+	fsub(25,25,27)
+	fsub(19,19,25)
+	FMOVQ 5824(R19), F25
+	fadd(19,25,19)
+	FMOVQ 5824(R19), F25
+	bit(25,19,0)
+	FMOVQ F25, 5824(R19)
+	fmul(19,26,18)
+	FMOVQ 320(R19), F25
+	fmul(26,25,5)
+	fsub(19,19,26)
+	fsub(14,14,19)
+	FMOVQ 3520(R19), F19
+	fadd(5,19,5)
+	FMOVQ 5888(R19), F19
+	fadd(14,19,14)
+	FMOVQ 3520(R19), F19
+	bit(19,5,0)
+	FMOVQ F19, 3520(R19)
+	FMOVQ 5888(R19), F5
+	bit(5,14,0)
+	FMOVQ F5, 5888(R19)
+	fmul(5,25,6)
+	FMOVQ 3456(R19), F14
+	fadd(6,14,6)
+	FMOVQ 3456(R19), F14
+	bit(14,6,0)
+	FMOVQ F14, 3456(R19)
+	fmul(6,24,18)
+	fsub(5,5,6)
+	fsub(4,4,5)
+	FMOVQ 3392(R19), F5
+	fadd(5,5,18)
+	FMOVQ 5952(R19), F6
+	fadd(4,6,4)
+	FMOVQ 3392(R19), F6
+	bit(6,5,0)
+	FMOVQ F6, 3392(R19)
+	FMOVQ 5952(R19), F5
+	bit(5,4,0)
+	FMOVQ F5, 5952(R19)
+	orn(4,7,0)
+	FMOVQ 32(R24), F5
+	smax(4,4,5)
+	zip1(6,16,12)
+	zip2(7,16,12)
+	zip1(12,10,9)
+	zip2(10,10,9)
+	zip1(14,23,13)
+	zip2(13,23,13)
+	zip1(16,8,9)
+	zip2(8,8,9)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F6, F12), 0(R0)
+	FSTPD (F14, F16), 16(R0)
+	zip2d(6,6,12)
+	zip2d(12,14,16)
+	FSTPQ (F6, F12), 0(R1)
+	FSTPD (F7, F10), 0(R2)
+	FSTPD (F13, F8), 16(R2)
+	zip2d(6,7,10)
+	FMOVQ 64(R19), F7
+	orn(7,7,0)
+	zip2d(8,13,8)
+	zip1(10,20,22)
+	FSTPQ (F6, F8), 0(R3)
+	zip1(4,21,9)
+	zip2(6,20,22)
+	zip2(8,21,9)
+	zip1(12,11,15)
+	zip1(13,17,9)
+	zip2(11,11,15)
+	zip2(9,17,9)
+	smax(5,7,5)
+	zip2d(7,10,4)
+	zip2d(14,12,13)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F10, F4), 0(R0)
+	FSTPD (F12, F13), 16(R0)
+	zip2d(4,6,8)
+	zip2d(10,11,9)
+	FSTPQ (F7, F14), 0(R1)
+	FSTPD (F6, F8), 0(R2)
+	FSTPD (F11, F9), 16(R2)
+	FSTPQ (F4, F10), 0(R3)
+	FMOVQ 8128(R19), F4
+	bit(4,1,0)
+	FMOVQ F4, 8128(R19)
+	FMOVQ 11072(R19), F1
+	bit(1,2,0)
+	FMOVQ F1, 11072(R19)
+	FMOVQ 14016(R19), F1
+	bit(1,3,0)
+	FMOVQ F1, 14016(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 16960(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 16960(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 19904(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 19904(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 22848(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 22848(R19)
+end1_22:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -106308,16 +110709,16 @@ TEXT ·StoreCustomJointsNEON(SB), 0, $296-64
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 128(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 next:
@@ -107950,7 +112351,7 @@ TEXT ·PrepareBallJointsNEON(SB), 0, $648-88
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
-	FMOVS 148(R16), F0
+	FMOVS 152(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
@@ -111794,16 +116195,16 @@ TEXT ·SolveBallJointsNEON(SB), 0, $824-40
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 next:
@@ -116339,13 +120740,13 @@ TEXT ·RelaxBallJointsNEON(SB), 0, $504-40
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
 	MOVD step+24(FP), R16
-	FMOVS 96(R16), F0
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 20(R16), F0
@@ -118734,26 +123135,27 @@ SPLAT(strikeBallJointsConstants,96,0xda24260)
 SPLAT(strikeBallJointsConstants,112,0x1e3ce508)
 SPLAT(strikeBallJointsConstants,128,0x3f4ccccd)
 GLOBL strikeBallJointsConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeBallJointsNEON(SB), 0, $712-48
+TEXT ·StrikeBallJointsNEON(SB), 0, $712-56
 	MOVD count+0(FP), R23
 	MOVD $strikeBallJointsConstants<>(SB), R24
 	MOVD ZR, R25
 	MOVD joints+8(FP), R19
-	MOVD round+32(FP), R16
+	MOVD blows+16(FP), R20
+	MOVD round+40(FP), R16
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
 	FMOVS 4(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 64(RSP)
-	MOVD step+40(FP), R16
-	FMOVS 96(R16), F0
+	MOVD step+48(FP), R16
+	FMOVS 100(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 80(RSP)
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 112(RSP)
 	FMOVS 20(R16), F0
@@ -118767,7 +123169,7 @@ next:
 	and16b(1,1,0)
 	movi0(2)
 	smax(1,1,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,1,0)
 	ADD R0<<4, R16, R0
 	smov(1,1,1)
@@ -118791,7 +123193,7 @@ next:
 	FMOVQ 64(R19), F4
 	and16b(4,4,0)
 	smax(4,4,2)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
 	smov(1,4,1)
@@ -118831,7 +123233,7 @@ next:
 	FMOVQ 0(R19), F3
 	and16b(6,3,0)
 	smax(6,6,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,6,0)
 	ADD R0<<5, R16, R0
 	smov(1,6,1)
@@ -118861,7 +123263,7 @@ next:
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	smov(0,15,0)
 	ADD R0<<5, R16, R0
 	smov(1,15,1)
@@ -118888,43 +123290,133 @@ next:
 	zip1d(21,18,22)
 	zip2d(18,18,22)
 	zip1d(17,17,19)
-	FMOVQ 6720(R19), F19
-	fmul(22,20,19)
-	FMOVQ 6784(R19), F23
-	fmul(24,15,23)
-	fadd(22,22,24)
-	FMOVQ 6848(R19), F24
-	fmul(25,16,24)
-	fadd(22,22,25)
-	fmul(19,13,19)
-	fmul(23,6,23)
-	fadd(19,19,23)
-	fmul(23,7,24)
-	fadd(19,19,23)
-	fsub(19,22,19)
-	FMOVQ 7296(R19), F22
-	fmul(22,21,22)
-	FMOVQ 7360(R19), F23
-	fmul(23,18,23)
-	fadd(22,22,23)
-	FMOVQ 7424(R19), F23
-	fmul(23,17,23)
-	fadd(22,22,23)
-	FMOVQ 7104(R19), F23
-	fmul(23,14,23)
-	FMOVQ 7168(R19), F24
-	fmul(24,11,24)
+	FMOVQ 6080(R19), F19
+	fcmgt0(22,19)
+	FMOVQ 1088(R19), F23
+	FMOVQ 0(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1088(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1088(R19)
+	bit(23,24,22)
+	FMOVQ 0(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 0(R20)
+	FMOVQ 1152(R19), F23
+	FMOVQ 64(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1152(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1152(R19)
+	bit(23,24,22)
+	FMOVQ 64(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 64(R20)
+	FMOVQ 1216(R19), F23
+	FMOVQ 128(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 1216(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 1216(R19)
+	bit(23,24,22)
+	FMOVQ 128(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 128(R20)
+	FMOVQ 8128(R19), F23
+	FMOVQ 384(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 8128(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 8128(R19)
+	bit(23,24,22)
+	FMOVQ 384(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 384(R20)
+	FMOVQ 11072(R19), F23
+	FMOVQ 448(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 11072(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 11072(R19)
+	bit(23,24,22)
+	FMOVQ 448(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 448(R20)
+	FMOVQ 14016(R19), F23
+	FMOVQ 512(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 14016(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 14016(R19)
+	bit(23,24,22)
+	FMOVQ 512(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 512(R20)
+	FMOVQ 22848(R19), F23
+	FMOVQ 704(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 22848(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 22848(R19)
+	bit(23,24,22)
+	FMOVQ 704(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 704(R20)
+	FMOVQ 16960(R19), F23
+	FMOVQ 576(R20), F24
+	orr(25,22,22)
+	bsl(25,23,24)
+	FMOVQ 16960(R19), F26
+	bit(26,25,0)
+	FMOVQ F26, 16960(R19)
+	bit(23,24,22)
+	FMOVQ 576(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 576(R20)
+	FMOVQ 6720(R19), F23
+	fmul(24,20,23)
+	FMOVQ 6784(R19), F25
+	fmul(26,15,25)
+	fadd(24,24,26)
+	FMOVQ 6848(R19), F26
+	fmul(27,16,26)
+	fadd(24,24,27)
+	fmul(23,13,23)
+	fmul(25,6,25)
+	fadd(23,23,25)
+	fmul(25,7,26)
+	fadd(23,23,25)
+	fsub(23,24,23)
+	FMOVQ 7296(R19), F24
+	fmul(24,21,24)
+	FMOVQ 7360(R19), F25
+	fmul(25,18,25)
+	fadd(24,24,25)
+	FMOVQ 7424(R19), F25
+	fmul(25,17,25)
+	fadd(24,24,25)
+	FMOVQ 7104(R19), F25
+	fmul(25,14,25)
+	FMOVQ 7168(R19), F26
+	fmul(26,11,26)
+	fadd(25,25,26)
+	FMOVQ 7232(R19), F26
+	fmul(26,9,26)
+	fadd(25,25,26)
+	fsub(24,24,25)
 	fadd(23,23,24)
-	FMOVQ 7232(R19), F24
-	fmul(24,9,24)
-	fadd(23,23,24)
-	fsub(22,22,23)
-	fadd(19,19,22)
 	FMOVQ F2, 144(RSP)
-	FMOVQ 8384(R19), F22
-	FMOVQ 48(R24), F23
-	cmeq(22,22,23)
-	and16b(22,0,22)
+	FMOVQ 8384(R19), F24
+	FMOVQ 48(R24), F25
+	cmeq(24,24,25)
+	and16b(24,0,24)
 	FSTPQ (F0, F4), 256(RSP)
 	FSTPQ (F6, F7), 288(RSP)
 	FSTPQ (F8, F9), 320(RSP)
@@ -118932,311 +123424,311 @@ next:
 	FSTPQ (F13, F14), 384(RSP)
 	FSTPQ (F15, F16), 416(RSP)
 	FSTPQ (F17, F18), 448(RSP)
-	FSTPQ (F19, F20), 480(RSP)
-	FMOVQ F21, 512(RSP)
-	umaxp(24,22,22)
-	FMOVD F24, R16
-	CBZ R16, end1_165
-	FMOVQ 6080(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 8128(R19), F25
-	and16b(26,25,24)
-	fsub(25,25,26)
-	FMOVQ 8192(R19), F27
-	fadd(25,25,27)
-	FMOVQ 8256(R19), F27
-	fadd(25,25,27)
-	FMOVQ 8320(R19), F27
-	fadd(25,25,27)
-	FMOVQ 7872(R19), F27
-	fmul(28,25,27)
-	fsub(28,19,28)
-	FMOVQ 96(R24), F29
-	fcmgt(30,27,29)
-	FMOVQ 8768(R19), F31
-	fmul(8,27,31)
-	FMOVQ 80(R24), F4
-	fadd(8,8,4)
-	fdiv(8,4,8)
-	fmul(5,27,8)
-	FMOVQ 8704(R19), F10
-	fsub(12,28,10)
-	fmul(12,12,8)
-	fadd(12,10,12)
-	fdiv(3,4,5)
-	fcmgt(17,5,29)
-	and16b(3,3,17)
-	FMOVQ 8448(R19), F17
-	fabs(18,17)
-	FMOVQ 9088(R19), F21
-	FMOVQ 7936(R19), F9
-	fsub(21,21,9)
-	fabs(21,21)
-	FMOVQ 112(R24), F11
-	fmaxnm(21,21,11)
-	fdiv(18,18,21)
-	FMOVQ 8960(R19), F21
-	cmeq(21,21,1)
+	FSTPQ (F20, F21), 480(RSP)
+	FSTPQ (F22, F23), 512(RSP)
+	umaxp(26,24,24)
+	FMOVD F26, R16
+	CBZ R16, end1_255
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 8128(R19), F27
+	and16b(28,27,26)
+	fsub(27,27,28)
+	FMOVQ 8192(R19), F29
+	fadd(27,27,29)
+	FMOVQ 8256(R19), F29
+	fadd(27,27,29)
+	FMOVQ 8320(R19), F29
+	fadd(27,27,29)
+	FMOVQ 7872(R19), F29
+	fmul(30,27,29)
+	fsub(30,23,30)
+	FMOVQ 96(R24), F31
+	fcmgt(8,29,31)
+	FMOVQ 8768(R19), F4
+	fmul(5,29,4)
+	FMOVQ 80(R24), F10
+	fadd(5,5,10)
+	fdiv(5,10,5)
+	fmul(12,29,5)
+	FMOVQ 8704(R19), F3
+	fsub(17,30,3)
+	fmul(17,17,5)
+	fadd(17,3,17)
+	fdiv(18,10,12)
+	fcmgt(21,12,31)
+	and16b(18,18,21)
+	FMOVQ 8448(R19), F21
+	fabs(9,21)
+	FMOVQ 9088(R19), F11
+	FMOVQ 7936(R19), F14
+	fsub(11,11,14)
+	fabs(11,11)
+	FMOVQ 112(R24), F16
+	fmaxnm(11,11,16)
+	fdiv(9,9,11)
+	FMOVQ 8960(R19), F11
+	cmeq(11,11,1)
 	FMOVQ 9216(R19), F1
-	fcmgt(11,18,1)
-	bsl(11,1,18)
-	bsl(21,1,11)
-	fmul(1,5,21)
-	FMOVQ 112(RSP), F11
-	FMOVQ 128(R24), F18
-	fmul(21,11,18)
-	FMOVQ 96(RSP), F11
-	fdiv(21,11,21)
-	fmul(1,1,21)
-	FMOVQ 8512(R19), F21
-	fcmgt(11,21,1)
-	bsl(11,21,1)
-	fcmgt(1,11,29)
-	bsl(1,11,29)
-	fdiv(1,17,1)
-	FMOVQ 8576(R19), F21
-	fcmgt(18,1,21)
-	bsl(18,1,21)
+	fcmgt(16,9,1)
+	bsl(16,1,9)
+	bsl(11,1,16)
+	fmul(1,12,11)
+	FMOVQ 112(RSP), F9
+	FMOVQ 128(R24), F11
+	fmul(16,9,11)
+	FMOVQ 96(RSP), F9
+	fdiv(16,9,16)
+	fmul(1,1,16)
+	FMOVQ 8512(R19), F16
+	fcmgt(9,16,1)
+	bsl(9,16,1)
+	fcmgt(1,9,31)
+	bsl(1,9,31)
+	fdiv(1,21,1)
+	FMOVQ 8576(R19), F16
+	fcmgt(11,1,16)
+	bsl(11,1,16)
 	FMOVQ 8640(R19), F1
-	fcmgt(14,1,18)
-	bsl(14,18,1)
-	fmul(18,12,3)
-	fadd(14,18,14)
-	fneg(14,14)
-	FMOVQ 8832(R19), F18
-	fcmgt(16,14,18)
-	bsl(16,14,18)
-	FMOVQ 8896(R19), F14
-	fcmgt(18,14,16)
-	bsl(18,16,14)
-	and16b(14,18,30)
-	fsub(16,17,12)
-	fmul(17,14,5)
-	fsub(16,16,17)
-	fadd(5,5,11)
-	fdiv(11,4,5)
-	fcmgt(5,5,29)
-	and16b(5,11,5)
-	fmul(5,16,5)
-	fcmgt(11,5,21)
-	bsl(11,5,21)
-	fcmgt(5,1,11)
-	bsl(5,11,1)
-	and16b(1,5,30)
-	fadd(5,1,14)
-	FMOVQ 8000(R19), F11
-	fsub(16,9,11)
+	fcmgt(15,1,11)
+	bsl(15,11,1)
+	fmul(11,17,18)
+	fadd(11,11,15)
+	fneg(11,11)
+	FMOVQ 8832(R19), F15
+	fcmgt(20,11,15)
+	bsl(20,11,15)
+	FMOVQ 8896(R19), F11
+	fcmgt(15,11,20)
+	bsl(15,20,11)
+	and16b(11,15,8)
+	fsub(15,21,17)
+	fmul(20,11,12)
+	fsub(15,15,20)
+	fadd(9,12,9)
+	fdiv(12,10,9)
+	fcmgt(9,9,31)
+	and16b(9,12,9)
+	fmul(9,15,9)
+	fcmgt(12,9,16)
+	bsl(12,9,16)
+	fcmgt(9,1,12)
+	bsl(9,12,1)
+	and16b(1,9,8)
+	fadd(9,1,11)
+	FMOVQ 8000(R19), F12
+	fsub(15,14,12)
+	fcmgt0(16,15)
+	FMOVQ 8064(R19), F20
+	fcmgt(12,20,12)
+	and16b(16,16,12)
+	FMOVQ 128(RSP), F21
+	FMOVQ 80(RSP), F7
+	bsl(16,21,7)
+	fmul(15,15,16)
+	fneg(15,15)
+	fsub(16,15,30)
+	fmul(16,16,5)
+	fsub(16,16,16)
+	fcmgt(6,15,16)
+	bsl(6,16,15)
+	fmaxnm(6,6,2)
+	fsub(6,15,6)
+	fsub(6,6,17)
+	fmul(6,6,18)
+	fsub(14,20,14)
+	fcmgt0(15,14)
+	and16b(12,15,12)
+	bsl(12,21,7)
+	fmul(12,14,12)
+	fneg(12,12)
+	fadd(14,12,30)
+	fmul(14,14,5)
+	fsub(14,14,14)
+	fcmgt(15,12,14)
+	bsl(15,14,12)
+	fmaxnm(14,15,2)
+	fsub(12,12,14)
+	fadd(12,12,17)
+	fmul(12,12,18)
+	fneg(12,12)
+	fcmgt(14,9,6)
+	bsl(14,9,6)
+	fcmgt(6,12,14)
+	bsl(6,14,12)
+	bsl(26,9,6)
+	fsub(6,26,9)
+	fsub(3,3,30)
+	fmul(9,26,29)
+	fsub(3,3,9)
+	fmul(4,4,5)
+	fmul(3,3,4)
+	and16b(3,3,8)
+	fadd(4,6,28)
+	FMOVQ 8128(R19), F5
+	bit(5,4,24)
+	FMOVQ F5, 8128(R19)
+	FMOVQ 8192(R19), F4
+	bit(4,1,24)
+	FMOVQ F4, 8192(R19)
+	FMOVQ 8256(R19), F4
+	bit(4,3,24)
+	FMOVQ F4, 8256(R19)
+	FMOVQ 8320(R19), F4
+	bit(4,11,24)
+	FMOVQ F4, 8320(R19)
+	fadd(1,6,1)
+	fadd(1,1,3)
+	fadd(1,1,11)
+	fsub(1,1,27)
+	FMOVQ 144(RSP), F3
+	bsl(24,1,3)
+	FMOVQ F24, 144(RSP)
+end1_255:
+	FMOVQ 8384(R19), F1
+	cmeq(1,1,25)
+	mvn(1,1)
+	orr(1,1,22)
+	and16b(1,0,1)
+	umaxp(3,1,1)
+	FMOVD F3, R16
+	CBZ R16, end1_428
+	FMOVQ 8128(R19), F3
+	FMOVQ 144(RSP), F4
+	FMOVQ 7872(R19), F5
+	fmul(6,4,5)
+	fadd(6,23,6)
+	FMOVQ 6016(R19), F7
+	FMOVQ 80(RSP), F8
+	bif(7,8,22)
+	FMOVQ 80(R24), F9
+	bsl(22,19,9)
+	FMOVQ 7872(R19), F10
+	FMOVQ 6144(R19), F11
+	fadd(10,10,11)
+	fdiv(12,9,10)
+	FMOVQ 96(R24), F14
+	fcmgt(10,10,14)
+	and16b(10,12,10)
+	FMOVQ 7936(R19), F12
+	FMOVQ 8000(R19), F15
+	fsub(16,12,15)
 	fcmgt0(17,16)
 	FMOVQ 8064(R19), F18
-	fcmgt(11,18,11)
-	and16b(17,17,11)
-	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F15
-	bsl(17,21,15)
+	fcmgt(15,18,15)
+	and16b(17,17,15)
+	FMOVQ 128(RSP), F19
+	bsl(17,19,7)
 	fmul(16,16,17)
-	fneg(16,16)
-	fsub(17,16,28)
-	fmul(17,17,8)
-	fsub(17,17,17)
-	fcmgt(20,16,17)
-	bsl(20,17,16)
-	fmaxnm(17,20,2)
-	fsub(16,16,17)
-	fsub(16,16,12)
-	fmul(16,16,3)
-	fsub(9,18,9)
-	fcmgt0(17,9)
-	and16b(11,17,11)
-	bsl(11,21,15)
-	fmul(9,9,11)
-	fneg(9,9)
-	fadd(11,9,28)
-	fmul(11,11,8)
-	fsub(11,11,11)
-	fcmgt(17,9,11)
-	bsl(17,11,9)
-	fmaxnm(11,17,2)
-	fsub(9,9,11)
-	fadd(9,9,12)
-	fmul(3,9,3)
-	fneg(3,3)
-	fcmgt(9,5,16)
-	bsl(9,5,16)
-	fcmgt(11,3,9)
-	bsl(11,9,3)
-	bsl(24,5,11)
-	fsub(3,24,5)
-	fsub(5,10,28)
-	fmul(9,24,27)
-	fsub(5,5,9)
-	fmul(8,31,8)
-	fmul(5,5,8)
-	and16b(5,5,30)
-	fadd(8,3,26)
-	FMOVQ 8128(R19), F9
-	bit(9,8,22)
-	FMOVQ F9, 8128(R19)
-	FMOVQ 8192(R19), F8
-	bit(8,1,22)
-	FMOVQ F8, 8192(R19)
-	FMOVQ 8256(R19), F8
-	bit(8,5,22)
-	FMOVQ F8, 8256(R19)
-	FMOVQ 8320(R19), F8
-	bit(8,14,22)
-	FMOVQ F8, 8320(R19)
-	fadd(1,3,1)
-	fadd(1,1,5)
-	fadd(1,1,14)
-	fsub(1,1,25)
-	FMOVQ 144(RSP), F3
-	bsl(22,1,3)
-	FMOVQ F22, 144(RSP)
-end1_165:
-	FMOVQ 8384(R19), F1
-	cmeq(1,1,23)
-	mvn(1,1)
-	FMOVQ 6080(R19), F3
-	fcmgt0(4,3)
-	orr(1,1,4)
-	and16b(1,0,1)
-	umaxp(5,1,1)
-	FMOVD F5, R16
-	CBZ R16, end1_340
-	FMOVQ 8128(R19), F5
-	FMOVQ 144(RSP), F8
-	FMOVQ 7872(R19), F9
-	fmul(10,8,9)
-	fadd(10,19,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,4)
-	FMOVQ 80(R24), F14
-	bsl(4,3,14)
-	FMOVQ 7872(R19), F3
-	FMOVQ 6144(R19), F15
-	fadd(3,3,15)
-	fdiv(16,14,3)
-	FMOVQ 96(R24), F17
-	fcmgt(3,3,17)
-	and16b(3,16,3)
-	FMOVQ 7936(R19), F16
-	FMOVQ 8000(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 8064(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,5)
-	fadd(19,19,20)
-	fmul(19,19,3)
-	fsub(19,5,19)
-	fmul(19,19,4)
-	fmaxnm(19,19,2)
-	fsub(16,21,16)
-	fneg(20,5)
-	fcmgt0(21,16)
-	and16b(18,21,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,20)
-	fadd(10,10,11)
-	fmul(3,10,3)
-	fsub(3,20,3)
-	fmul(3,3,4)
-	fmaxnm(3,3,2)
-	fsub(3,19,3)
-	fcmgt(4,9,17)
-	and16b(3,3,4)
-	FMOVQ 8128(R19), F4
-	bit(4,3,1)
-	FMOVQ F4, 8128(R19)
-	fsub(3,3,5)
-	fadd(3,8,3)
-	bsl(1,3,8)
+	fadd(16,6,16)
+	fmul(17,11,3)
+	fadd(16,16,17)
+	fmul(16,16,10)
+	fsub(16,3,16)
+	fmul(16,16,22)
+	fmaxnm(16,16,2)
+	fsub(12,18,12)
+	fneg(17,3)
+	fcmgt0(18,12)
+	and16b(15,18,15)
+	bsl(15,19,7)
+	fmul(7,12,15)
+	fsub(6,7,6)
+	fmul(7,11,17)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fsub(6,17,6)
+	fmul(6,6,22)
+	fmaxnm(6,6,2)
+	fsub(6,16,6)
+	fcmgt(5,5,14)
+	and16b(5,6,5)
+	FMOVQ 8128(R19), F6
+	bit(6,5,1)
+	FMOVQ F6, 8128(R19)
+	fsub(3,5,3)
+	fadd(3,4,3)
+	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_340:
+end1_428:
 	FMOVQ 6720(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
 	FMOVQ 6784(R19), F4
 	FMOVQ 1344(R19), F5
 	fmul(5,4,5)
-	FMOVQ 6848(R19), F8
-	FMOVQ 1408(R19), F9
-	fmul(9,8,9)
-	FMOVQ 144(RSP), F10
-	fmul(3,10,3)
+	FMOVQ 6848(R19), F6
+	FMOVQ 1408(R19), F7
+	fmul(7,6,7)
+	FMOVQ 144(RSP), F8
+	fmul(3,8,3)
 	fsub(3,13,3)
-	fmul(5,10,5)
-	fsub(5,6,5)
-	fmul(9,10,9)
-	fsub(9,7,9)
+	fmul(5,8,5)
+	FMOVQ 288(RSP), F9
+	fsub(5,9,5)
+	fmul(7,8,7)
+	FMOVQ 304(RSP), F10
+	fsub(7,10,7)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
 	FMOVQ 1536(R19), F11
 	fmul(4,4,11)
 	FMOVQ 1600(R19), F11
-	fmul(8,8,11)
-	fmul(1,10,1)
-	FMOVQ 496(RSP), F11
+	fmul(6,6,11)
+	fmul(1,8,1)
+	FMOVQ 480(RSP), F11
 	fadd(1,11,1)
-	fmul(4,10,4)
+	fmul(4,8,4)
 	FMOVQ 416(RSP), F12
 	fadd(4,12,4)
-	fmul(8,10,8)
+	fmul(6,8,6)
 	FMOVQ 432(RSP), F14
-	fadd(8,14,8)
+	fadd(6,14,6)
 	FMOVQ 7488(R19), F15
-	fmul(15,10,15)
+	fmul(15,8,15)
 	FMOVQ 400(RSP), F16
 	fsub(15,16,15)
 	FMOVQ 7552(R19), F17
-	fmul(17,10,17)
+	fmul(17,8,17)
 	FMOVQ 368(RSP), F18
 	fsub(17,18,17)
 	FMOVQ 7616(R19), F19
-	fmul(19,10,19)
+	fmul(19,8,19)
 	FMOVQ 336(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 7680(R19), F21
-	fmul(21,10,21)
-	FMOVQ 512(RSP), F22
+	fmul(21,8,21)
+	FMOVQ 496(RSP), F22
 	fadd(21,22,21)
-	FMOVQ 7744(R19), F24
-	fmul(24,10,24)
-	FMOVQ 464(RSP), F25
-	fadd(24,25,24)
+	FMOVQ 7744(R19), F23
+	fmul(23,8,23)
+	FMOVQ 464(RSP), F24
+	fadd(23,24,23)
 	FMOVQ 7808(R19), F26
-	fmul(10,10,26)
+	fmul(8,8,26)
 	FMOVQ 448(RSP), F26
-	fadd(10,26,10)
+	fadd(8,26,8)
 	FMOVQ 9664(R19), F27
 	fmul(28,1,27)
 	FMOVQ 9728(R19), F29
 	fmul(30,4,29)
 	fadd(28,28,30)
 	FMOVQ 9792(R19), F30
-	fmul(31,8,30)
+	fmul(31,6,30)
 	fadd(28,28,31)
 	fmul(27,3,27)
 	fmul(29,5,29)
 	fadd(27,27,29)
-	fmul(29,9,30)
+	fmul(29,7,30)
 	fadd(27,27,29)
 	fsub(27,28,27)
 	FMOVQ 10240(R19), F28
 	fmul(28,21,28)
 	FMOVQ 10304(R19), F29
-	fmul(29,24,29)
+	fmul(29,23,29)
 	fadd(28,28,29)
 	FMOVQ 10368(R19), F29
-	fmul(29,10,29)
+	fmul(29,8,29)
 	fadd(28,28,29)
 	FMOVQ 10048(R19), F29
 	fmul(29,15,29)
@@ -119250,18 +123742,18 @@ end1_340:
 	fadd(27,27,28)
 	FMOVQ F2, 160(RSP)
 	FMOVQ 11328(R19), F28
-	cmeq(28,28,23)
+	cmeq(28,28,25)
 	and16b(28,0,28)
-	FMOVQ F1, 480(RSP)
-	FSTPQ (F3, F4), 528(RSP)
-	FSTPQ (F5, F8), 560(RSP)
-	FSTPQ (F9, F10), 592(RSP)
-	FSTPQ (F15, F17), 624(RSP)
-	FSTPQ (F19, F21), 656(RSP)
-	FSTPQ (F24, F27), 688(RSP)
+	FSTPQ (F1, F3), 512(RSP)
+	FSTPQ (F4, F5), 544(RSP)
+	FSTPQ (F6, F7), 576(RSP)
+	FSTPQ (F8, F15), 608(RSP)
+	FSTPQ (F17, F19), 640(RSP)
+	FSTPQ (F21, F23), 672(RSP)
+	FMOVQ F27, 704(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_492
+	CBZ R16, end1_582
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 11072(R19), F30
@@ -119274,8 +123766,8 @@ end1_340:
 	FMOVQ 11264(R19), F30
 	fadd(26,26,30)
 	FMOVQ 10816(R19), F30
-	fmul(25,26,30)
-	fsub(25,27,25)
+	fmul(24,26,30)
+	fsub(24,27,24)
 	FMOVQ 96(R24), F22
 	fcmgt(14,30,22)
 	FMOVQ 11712(R19), F12
@@ -119285,154 +123777,154 @@ end1_340:
 	fdiv(11,20,11)
 	fmul(18,30,11)
 	FMOVQ 11648(R19), F16
-	fsub(7,25,16)
-	fmul(7,7,11)
-	fadd(7,16,7)
-	fdiv(6,20,18)
+	fsub(10,24,16)
+	fmul(10,10,11)
+	fadd(10,16,10)
+	fdiv(9,20,18)
 	fcmgt(13,18,22)
-	and16b(6,6,13)
+	and16b(9,9,13)
 	FMOVQ 11392(R19), F13
-	fabs(10,13)
-	FMOVQ 12032(R19), F24
+	fabs(8,13)
+	FMOVQ 12032(R19), F23
 	FMOVQ 10880(R19), F21
-	fsub(24,24,21)
-	fabs(24,24)
+	fsub(23,23,21)
+	fabs(23,23)
 	FMOVQ 112(R24), F19
-	fmaxnm(24,24,19)
-	fdiv(10,10,24)
-	FMOVQ 11904(R19), F24
+	fmaxnm(23,23,19)
+	fdiv(8,8,23)
+	FMOVQ 11904(R19), F23
 	FMOVQ 64(R24), F19
-	cmeq(24,24,19)
+	cmeq(23,23,19)
 	FMOVQ 12160(R19), F19
-	fcmgt(17,10,19)
-	bsl(17,19,10)
-	bsl(24,19,17)
-	fmul(10,18,24)
+	fcmgt(17,8,19)
+	bsl(17,19,8)
+	bsl(23,19,17)
+	fmul(8,18,23)
 	FMOVQ 112(RSP), F17
 	FMOVQ 128(R24), F19
-	fmul(24,17,19)
+	fmul(23,17,19)
 	FMOVQ 96(RSP), F17
-	fdiv(24,17,24)
-	fmul(10,10,24)
-	FMOVQ 11456(R19), F24
-	fcmgt(17,24,10)
-	bsl(17,24,10)
-	fcmgt(10,17,22)
-	bsl(10,17,22)
-	fdiv(10,13,10)
-	FMOVQ 11520(R19), F24
-	fcmgt(19,10,24)
-	bsl(19,10,24)
-	FMOVQ 11584(R19), F10
-	fcmgt(15,10,19)
-	bsl(15,19,10)
-	fmul(19,7,6)
+	fdiv(23,17,23)
+	fmul(8,8,23)
+	FMOVQ 11456(R19), F23
+	fcmgt(17,23,8)
+	bsl(17,23,8)
+	fcmgt(8,17,22)
+	bsl(8,17,22)
+	fdiv(8,13,8)
+	FMOVQ 11520(R19), F23
+	fcmgt(19,8,23)
+	bsl(19,8,23)
+	FMOVQ 11584(R19), F8
+	fcmgt(15,8,19)
+	bsl(15,19,8)
+	fmul(19,10,9)
 	fadd(15,19,15)
 	fneg(15,15)
 	FMOVQ 11776(R19), F19
-	fcmgt(8,15,19)
-	bsl(8,15,19)
+	fcmgt(6,15,19)
+	bsl(6,15,19)
 	FMOVQ 11840(R19), F15
-	fcmgt(19,15,8)
-	bsl(19,8,15)
-	and16b(8,19,14)
-	fsub(13,13,7)
-	fmul(15,8,18)
+	fcmgt(19,15,6)
+	bsl(19,6,15)
+	and16b(6,19,14)
+	fsub(13,13,10)
+	fmul(15,6,18)
 	fsub(13,13,15)
 	fadd(15,18,17)
 	fdiv(17,20,15)
 	fcmgt(15,15,22)
 	and16b(15,17,15)
 	fmul(13,13,15)
-	fcmgt(15,13,24)
-	bsl(15,13,24)
-	fcmgt(13,10,15)
-	bsl(13,15,10)
-	and16b(10,13,14)
-	fadd(13,10,8)
+	fcmgt(15,13,23)
+	bsl(15,13,23)
+	fcmgt(13,8,15)
+	bsl(13,15,8)
+	and16b(8,13,14)
+	fadd(13,8,6)
 	FMOVQ 10944(R19), F15
 	fsub(17,21,15)
 	fcmgt0(18,17)
 	FMOVQ 11008(R19), F19
 	fcmgt(15,19,15)
 	and16b(18,18,15)
-	FMOVQ 128(RSP), F24
+	FMOVQ 128(RSP), F23
 	FMOVQ 80(RSP), F4
-	bsl(18,24,4)
+	bsl(18,23,4)
 	fmul(17,17,18)
 	fneg(17,17)
-	fsub(18,17,25)
+	fsub(18,17,24)
 	fmul(18,18,11)
 	fsub(18,18,18)
 	fcmgt(1,17,18)
 	bsl(1,18,17)
 	fmaxnm(1,1,2)
 	fsub(1,17,1)
-	fsub(1,1,7)
-	fmul(1,1,6)
+	fsub(1,1,10)
+	fmul(1,1,9)
 	fsub(17,19,21)
 	fcmgt0(18,17)
 	and16b(15,18,15)
-	bsl(15,24,4)
+	bsl(15,23,4)
 	fmul(15,17,15)
 	fneg(15,15)
-	fadd(17,15,25)
+	fadd(17,15,24)
 	fmul(17,17,11)
 	fsub(17,17,17)
 	fcmgt(18,15,17)
 	bsl(18,17,15)
 	fmaxnm(17,18,2)
 	fsub(15,15,17)
-	fadd(7,15,7)
-	fmul(6,7,6)
-	fneg(6,6)
-	fcmgt(7,13,1)
-	bsl(7,13,1)
-	fcmgt(1,6,7)
-	bsl(1,7,6)
+	fadd(10,15,10)
+	fmul(9,10,9)
+	fneg(9,9)
+	fcmgt(10,13,1)
+	bsl(10,13,1)
+	fcmgt(1,9,10)
+	bsl(1,10,9)
 	bsl(29,13,1)
 	fsub(1,29,13)
-	fsub(6,16,25)
-	fmul(7,29,30)
-	fsub(6,6,7)
-	fmul(7,12,11)
-	fmul(6,6,7)
-	and16b(6,6,14)
-	fadd(7,1,31)
+	fsub(9,16,24)
+	fmul(10,29,30)
+	fsub(9,9,10)
+	fmul(10,12,11)
+	fmul(9,9,10)
+	and16b(9,9,14)
+	fadd(10,1,31)
 	FMOVQ 11072(R19), F11
-	bit(11,7,28)
+	bit(11,10,28)
 	FMOVQ F11, 11072(R19)
-	FMOVQ 11136(R19), F7
-	bit(7,10,28)
-	FMOVQ F7, 11136(R19)
-	FMOVQ 11200(R19), F7
-	bit(7,6,28)
-	FMOVQ F7, 11200(R19)
-	FMOVQ 11264(R19), F7
-	bit(7,8,28)
-	FMOVQ F7, 11264(R19)
-	fadd(1,1,10)
-	fadd(1,1,6)
+	FMOVQ 11136(R19), F10
+	bit(10,8,28)
+	FMOVQ F10, 11136(R19)
+	FMOVQ 11200(R19), F10
+	bit(10,9,28)
+	FMOVQ F10, 11200(R19)
+	FMOVQ 11264(R19), F10
+	bit(10,6,28)
+	FMOVQ F10, 11264(R19)
 	fadd(1,1,8)
+	fadd(1,1,9)
+	fadd(1,1,6)
 	fsub(1,1,26)
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_492:
+end1_582:
 	FMOVQ 11328(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F4
 	fcmgt0(6,4)
 	orr(1,1,6)
 	and16b(1,0,1)
-	umaxp(7,1,1)
-	FMOVD F7, R16
-	CBZ R16, end1_666
-	FMOVQ 11072(R19), F7
-	FMOVQ 160(RSP), F8
+	umaxp(8,1,1)
+	FMOVD F8, R16
+	CBZ R16, end1_756
+	FMOVQ 11072(R19), F8
+	FMOVQ 160(RSP), F9
 	FMOVQ 10816(R19), F10
-	fmul(11,8,10)
+	fmul(11,9,10)
 	fadd(11,27,11)
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
@@ -119457,14 +123949,14 @@ end1_492:
 	bsl(20,22,12)
 	fmul(19,19,20)
 	fadd(19,11,19)
-	fmul(20,15,7)
+	fmul(20,15,8)
 	fadd(19,19,20)
 	fmul(19,19,4)
-	fsub(19,7,19)
+	fsub(19,8,19)
 	fmul(19,19,6)
 	fmaxnm(19,19,2)
 	fsub(16,21,16)
-	fneg(20,7)
+	fneg(20,8)
 	fcmgt0(21,16)
 	and16b(18,21,18)
 	bsl(18,22,12)
@@ -119482,35 +123974,35 @@ end1_492:
 	FMOVQ 11072(R19), F6
 	bit(6,4,1)
 	FMOVQ F6, 11072(R19)
-	fsub(4,4,7)
-	fadd(4,8,4)
-	bsl(1,4,8)
+	fsub(4,4,8)
+	fadd(4,9,4)
+	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_666:
+end1_756:
 	FMOVQ 9664(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
 	FMOVQ 9728(R19), F6
-	FMOVQ 1344(R19), F7
-	fmul(7,6,7)
-	FMOVQ 9792(R19), F8
+	FMOVQ 1344(R19), F8
+	fmul(8,6,8)
+	FMOVQ 9792(R19), F9
 	FMOVQ 1408(R19), F10
-	fmul(10,8,10)
+	fmul(10,9,10)
 	FMOVQ 160(RSP), F11
 	fmul(4,11,4)
 	fsub(3,3,4)
-	fmul(4,11,7)
+	fmul(4,11,8)
 	fsub(4,5,4)
 	fmul(5,11,10)
-	fsub(5,9,5)
+	fsub(5,7,5)
 	FMOVQ 1472(R19), F7
 	fmul(1,1,7)
 	FMOVQ 1536(R19), F7
 	fmul(6,6,7)
 	FMOVQ 1600(R19), F7
-	fmul(7,8,7)
+	fmul(7,9,7)
 	fmul(1,11,1)
-	FMOVQ 480(RSP), F8
+	FMOVQ 512(RSP), F8
 	fadd(1,8,1)
 	fmul(6,11,6)
 	FMOVQ 544(RSP), F8
@@ -119576,7 +124068,7 @@ end1_666:
 	fadd(14,14,15)
 	FMOVQ F2, 176(RSP)
 	FMOVQ 14272(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
 	FMOVQ F1, 608(RSP)
 	FSTPQ (F4, F3), 672(RSP)
@@ -119584,14 +124076,14 @@ end1_666:
 	FMOVQ F7, 624(RSP)
 	FMOVQ F8, 576(RSP)
 	FMOVQ F9, 544(RSP)
-	FMOVQ F10, 480(RSP)
+	FMOVQ F10, 512(RSP)
 	FMOVQ F11, 592(RSP)
 	FMOVQ F12, 560(RSP)
 	FMOVQ F13, 528(RSP)
 	FMOVQ F14, 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_818
+	CBZ R16, end1_908
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 14016(R19), F17
@@ -119608,15 +124100,15 @@ end1_666:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 14656(R19), F24
-	fmul(25,19,24)
+	FMOVQ 14656(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 14592(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -119692,7 +124184,7 @@ end1_666:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -119707,7 +124199,7 @@ end1_666:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -119725,7 +124217,7 @@ end1_666:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -119748,9 +124240,9 @@ end1_666:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_818:
+end1_908:
 	FMOVQ 14272(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -119758,7 +124250,7 @@ end1_818:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_996
+	CBZ R16, end1_1086
 	FMOVQ 14016(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 13760(R19), F10
@@ -119816,7 +124308,7 @@ end1_818:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_996:
+end1_1086:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -119858,7 +124350,7 @@ end1_996:
 	fsub(9,10,9)
 	FMOVQ 13504(R19), F10
 	fmul(10,11,10)
-	FMOVQ 480(RSP), F12
+	FMOVQ 512(RSP), F12
 	fsub(10,12,10)
 	FMOVQ 13568(R19), F12
 	fmul(12,11,12)
@@ -119906,12 +124398,12 @@ end1_996:
 	fadd(14,14,15)
 	FMOVQ F2, 192(RSP)
 	FMOVQ 23104(R19), F15
-	cmeq(15,15,23)
+	cmeq(15,15,25)
 	and16b(15,0,15)
 	FMOVQ F1, 592(RSP)
 	FMOVQ F3, 528(RSP)
 	FMOVQ F4, 560(RSP)
-	FMOVQ F5, 480(RSP)
+	FMOVQ F5, 512(RSP)
 	FMOVQ F6, 544(RSP)
 	FMOVQ F7, 576(RSP)
 	FSTPQ (F8, F9), 624(RSP)
@@ -119920,7 +124412,7 @@ end1_996:
 	FSTPQ (F13, F14), 688(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1148
+	CBZ R16, end1_1238
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 22848(R19), F17
@@ -119937,15 +124429,15 @@ end1_996:
 	fsub(20,14,20)
 	FMOVQ 96(R24), F21
 	fcmgt(22,19,21)
-	FMOVQ 23488(R19), F24
-	fmul(25,19,24)
+	FMOVQ 23488(R19), F23
+	fmul(24,19,23)
 	FMOVQ 80(R24), F26
-	fadd(25,25,26)
-	fdiv(25,26,25)
-	fmul(27,19,25)
+	fadd(24,24,26)
+	fdiv(24,26,24)
+	fmul(27,19,24)
 	FMOVQ 23424(R19), F28
 	fsub(29,20,28)
-	fmul(29,29,25)
+	fmul(29,29,24)
 	fadd(29,28,29)
 	fdiv(30,26,27)
 	fcmgt(31,27,21)
@@ -120021,7 +124513,7 @@ end1_996:
 	fmul(11,11,13)
 	fneg(11,11)
 	fsub(13,11,20)
-	fmul(13,13,25)
+	fmul(13,13,24)
 	fsub(13,13,13)
 	fcmgt(1,11,13)
 	bsl(1,13,11)
@@ -120036,7 +124528,7 @@ end1_996:
 	fmul(10,11,10)
 	fneg(10,10)
 	fadd(11,10,20)
-	fmul(11,11,25)
+	fmul(11,11,24)
 	fsub(11,11,11)
 	fcmgt(12,10,11)
 	bsl(12,11,10)
@@ -120054,7 +124546,7 @@ end1_996:
 	fsub(9,28,20)
 	fmul(10,16,19)
 	fsub(9,9,10)
-	fmul(10,24,25)
+	fmul(10,23,24)
 	fmul(9,9,10)
 	and16b(9,9,22)
 	fadd(10,1,18)
@@ -120077,9 +124569,9 @@ end1_996:
 	FMOVQ 192(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 192(RSP)
-end1_1148:
+end1_1238:
 	FMOVQ 23104(R19), F1
-	cmeq(1,1,23)
+	cmeq(1,1,25)
 	mvn(1,1)
 	FMOVQ 6080(R19), F6
 	fcmgt0(7,6)
@@ -120087,7 +124579,7 @@ end1_1148:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1325
+	CBZ R16, end1_1415
 	FMOVQ 22848(R19), F8
 	FMOVQ 192(RSP), F9
 	FMOVQ 22592(R19), F10
@@ -120145,7 +124637,7 @@ end1_1148:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 192(RSP)
-end1_1325:
+end1_1415:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -120244,13 +124736,14 @@ end1_1325:
 	FMOVQ 80(RSP), F29
 	bit(29,28,27)
 	FMOVQ 80(R24), F28
-	bsl(27,26,28)
-	FMOVQ 6144(R19), F26
-	fadd(30,25,26)
-	fdiv(31,28,30)
-	FMOVQ 96(R24), F28
-	fcmgt(30,30,28)
-	and16b(30,31,30)
+	bif(26,28,27)
+	FMOVQ 6144(R19), F30
+	fadd(31,25,30)
+	fdiv(28,28,31)
+	FMOVQ F27, 656(RSP)
+	FMOVQ 96(R24), F27
+	fcmgt(31,31,27)
+	and16b(28,28,31)
 	FMOVQ 16768(R19), F31
 	FMOVQ 16832(R19), F13
 	fsub(10,31,13)
@@ -120262,11 +124755,11 @@ end1_1325:
 	bsl(7,23,29)
 	fmul(7,10,7)
 	fadd(7,21,7)
-	fmul(10,26,24)
+	fmul(10,30,24)
 	fadd(7,7,10)
-	fmul(7,7,30)
+	fmul(7,7,28)
 	fsub(7,24,7)
-	fmul(7,7,27)
+	fmul(7,7,26)
 	fmaxnm(7,7,2)
 	fsub(10,12,31)
 	fneg(12,24)
@@ -120275,14 +124768,14 @@ end1_1325:
 	bsl(13,23,29)
 	fmul(10,10,13)
 	fsub(10,10,21)
-	fmul(13,26,12)
+	fmul(13,30,12)
 	fadd(10,10,13)
-	fmul(10,10,30)
+	fmul(10,10,28)
 	fsub(10,12,10)
-	fmul(10,10,27)
+	fmul(10,10,26)
 	fmaxnm(10,10,2)
 	fsub(7,7,10)
-	fcmgt(10,25,28)
+	fcmgt(10,25,27)
 	and16b(7,7,10)
 	FMOVQ 16960(R19), F10
 	bit(10,7,0)
@@ -120342,24 +124835,24 @@ end1_1325:
 	fmul(25,16,14)
 	fsub(24,24,25)
 	fmul(25,16,19)
-	fmul(30,17,22)
-	fsub(25,25,30)
+	fmul(28,17,22)
+	fsub(25,25,28)
 	fadd(18,1,18)
 	fadd(24,8,24)
 	fadd(25,11,25)
-	FMOVQ 256(R19), F30
-	fmul(31,13,30)
-	FMOVQ 192(R19), F28
-	fmul(2,15,28)
+	FMOVQ 256(R19), F28
+	fmul(31,13,28)
+	FMOVQ 192(R19), F27
+	fmul(2,15,27)
 	fsub(2,31,2)
 	FMOVQ 128(R19), F31
-	FMOVQ F7, 656(RSP)
+	FMOVQ F7, 688(RSP)
 	fmul(7,15,31)
-	FMOVQ F17, 688(RSP)
-	fmul(17,12,30)
-	fsub(7,7,17)
+	FMOVQ F17, 672(RSP)
 	fmul(17,12,28)
-	FMOVQ F16, 672(RSP)
+	fsub(7,7,17)
+	fmul(17,12,27)
+	FMOVQ F16, 608(RSP)
 	fmul(16,13,31)
 	fsub(16,17,16)
 	fadd(2,3,2)
@@ -120380,15 +124873,15 @@ end1_1325:
 	FMOVQ 640(R19), F25
 	fmul(25,29,25)
 	fadd(16,16,25)
-	fmul(25,26,17)
+	fmul(25,30,17)
 	fadd(2,2,25)
-	fmul(25,26,18)
+	fmul(25,30,18)
 	fadd(7,7,25)
-	fmul(25,26,24)
+	fmul(25,30,24)
 	fadd(16,16,25)
-	fmul(25,17,27)
-	fmul(26,18,27)
-	fmul(29,24,27)
+	fmul(25,17,26)
+	fmul(29,18,26)
+	fmul(30,24,26)
 	FMOVQ 704(R19), F22
 	fmul(22,2,22)
 	FMOVQ 896(R19), F14
@@ -120402,7 +124895,7 @@ end1_1325:
 	fmul(31,7,31)
 	fadd(14,14,31)
 	FMOVQ 1024(R19), F31
-	FMOVQ F15, 608(RSP)
+	FMOVQ F15, 640(RSP)
 	fmul(15,16,31)
 	fadd(14,14,15)
 	fmul(2,2,22)
@@ -120411,12 +124904,12 @@ end1_1325:
 	FMOVQ 832(R19), F7
 	fmul(7,16,7)
 	fadd(2,2,7)
-	fmul(7,27,19)
+	fmul(7,26,19)
 	fsub(7,25,7)
-	fmul(14,27,14)
-	fsub(14,26,14)
-	fmul(2,27,2)
-	fsub(2,29,2)
+	fmul(14,26,14)
+	fsub(14,29,14)
+	fmul(2,26,2)
+	fsub(2,30,2)
 	FMOVQ 1088(R19), F15
 	bit(15,7,0)
 	FMOVQ F15, 1088(R19)
@@ -120441,15 +124934,15 @@ end1_1325:
 	fadd(1,1,15)
 	fadd(8,8,16)
 	fadd(11,11,17)
-	fmul(15,28,2)
-	fmul(16,30,14)
+	fmul(15,27,2)
+	fmul(16,28,14)
 	fsub(15,15,16)
-	fmul(16,30,7)
+	fmul(16,28,7)
 	FMOVQ 128(R19), F17
 	fmul(18,17,2)
 	fsub(16,16,18)
 	fmul(17,17,14)
-	fmul(18,28,7)
+	fmul(18,27,7)
 	fsub(17,17,18)
 	FMOVQ 384(R19), F18
 	fmul(19,18,2)
@@ -120486,7 +124979,7 @@ end1_1325:
 	fadd(15,15,17)
 	fsub(12,12,18)
 	fsub(13,13,22)
-	FMOVQ 608(RSP), F17
+	FMOVQ 640(RSP), F17
 	fsub(15,17,15)
 	FMOVQ 2048(R19), F17
 	fmul(18,19,17)
@@ -120509,11 +125002,11 @@ end1_1325:
 	FMOVQ 2176(R19), F19
 	fmul(7,7,19)
 	fadd(2,2,7)
-	FMOVQ 672(RSP), F7
+	FMOVQ 608(RSP), F7
 	fadd(7,7,18)
-	FMOVQ 688(RSP), F18
+	FMOVQ 672(RSP), F18
 	fadd(18,18,22)
-	FMOVQ 656(RSP), F22
+	FMOVQ 688(RSP), F22
 	fadd(2,22,2)
 	FMOVQ 0(R19), F22
 	orn(22,22,0)
@@ -120528,7 +125021,7 @@ end1_1325:
 	zip1(17,15,28)
 	zip2(26,12,13)
 	zip2(23,15,28)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,22,0)
 	ADDS R0<<5, R16, R0
@@ -120563,7 +125056,7 @@ end1_1325:
 	zip1(29,2,28)
 	zip2(30,7,18)
 	zip2(28,2,28)
-	MOVD velocities+16(FP), R16
+	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,17,0)
 	ADDS R0<<5, R16, R0
@@ -120587,6 +125080,95 @@ end1_1325:
 	zip2d(19,23,26)
 	zip2d(22,30,28)
 	FSTPQ (F19, F22), 0(R3)
+	FMOVQ 1088(R19), F17
+	FMOVQ 656(RSP), F19
+	FMOVQ 0(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 1088(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1088(R19)
+	bit(17,22,19)
+	FMOVQ 0(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 0(R20)
+	FMOVQ 1152(R19), F17
+	FMOVQ 64(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 1152(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1152(R19)
+	bit(17,22,19)
+	FMOVQ 64(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 64(R20)
+	FMOVQ 1216(R19), F17
+	FMOVQ 128(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 1216(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 1216(R19)
+	bit(17,22,19)
+	FMOVQ 128(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 128(R20)
+	FMOVQ 8128(R19), F17
+	FMOVQ 384(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 8128(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 8128(R19)
+	bit(17,22,19)
+	FMOVQ 384(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 384(R20)
+	FMOVQ 11072(R19), F17
+	FMOVQ 448(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 11072(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 11072(R19)
+	bit(17,22,19)
+	FMOVQ 448(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 448(R20)
+	FMOVQ 14016(R19), F17
+	FMOVQ 512(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 14016(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 14016(R19)
+	bit(17,22,19)
+	FMOVQ 512(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 512(R20)
+	FMOVQ 22848(R19), F17
+	FMOVQ 704(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 22848(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 22848(R19)
+	bit(17,22,19)
+	FMOVQ 704(R20), F22
+	bit(22,17,0)
+	FMOVQ F22, 704(R20)
+	FMOVQ 16960(R19), F17
+	FMOVQ 576(R20), F22
+	orr(23,19,19)
+	bsl(23,17,22)
+	FMOVQ 16960(R19), F26
+	bit(26,23,0)
+	FMOVQ F26, 16960(R19)
+	bsl(19,22,17)
+	FMOVQ 576(R20), F17
+	bit(17,19,0)
+	FMOVQ F17, 576(R20)
 	FMOVQ 384(RSP), F17
 	fsub(3,3,17)
 	FMOVQ 288(RSP), F17
@@ -120625,13 +125207,13 @@ end1_1325:
 	fadd(4,4,5)
 	fmul(4,4,6)
 	fadd(3,3,4)
-	FMOVQ 496(RSP), F4
+	FMOVQ 480(RSP), F4
 	fsub(1,1,4)
 	FMOVQ 416(RSP), F4
 	fsub(4,8,4)
 	FMOVQ 432(RSP), F5
 	fsub(5,11,5)
-	FMOVQ 512(RSP), F6
+	FMOVQ 496(RSP), F6
 	fsub(6,7,6)
 	FMOVQ 464(RSP), F7
 	fsub(7,18,7)
@@ -120675,7 +125257,7 @@ end1_1325:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1913
+	CBZ R16, end1_2093
 	FMOVQ 224(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -120688,7 +125270,7 @@ end1_1325:
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
 	ADDS R0<<4, R16, R0
@@ -120717,7 +125299,7 @@ end1_1325:
 	zip1(5,2,6)
 	zip2(3,3,4)
 	zip2(2,2,6)
-	MOVD activities+24(FP), R16
+	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
 	ADDS R0<<4, R16, R0
@@ -120737,15 +125319,583 @@ end1_1325:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1913:
+end1_2093:
 end1_65:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
+	ADD $16, R20
 	ADD $16, R25
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
+	ADD $704, R20
+	B next
+done:
+	RET
+
+DATA endImpactsBallJointsConstants<>+0(SB)/8, $0x100000000
+DATA endImpactsBallJointsConstants<>+8(SB)/8, $0x300000002
+DATA endImpactsBallJointsConstants<>+16(SB)/8, $0x500000004
+DATA endImpactsBallJointsConstants<>+24(SB)/8, $0x700000006
+SPLAT(endImpactsBallJointsConstants,32,0xffffffff)
+GLOBL endImpactsBallJointsConstants<>(SB), RODATA|NOPTR, $48
+TEXT ·EndImpactsBallJointsNEON(SB), 0, $152-32
+	MOVD count+0(FP), R23
+	MOVD $endImpactsBallJointsConstants<>(SB), R24
+	MOVD ZR, R25
+	MOVD joints+8(FP), R19
+	MOVD blows+16(FP), R20
+next:
+	FMOVQ 0(R20), F0
+	fabs(0,0)
+	FMOVQ 64(R20), F1
+	fabs(1,1)
+	FMOVQ 128(R20), F2
+	fabs(2,2)
+	FMOVQ 384(R20), F3
+	fabs(3,3)
+	FMOVQ 448(R20), F4
+	fabs(4,4)
+	FMOVQ 512(R20), F5
+	fabs(5,5)
+	FMOVQ 704(R20), F6
+	fabs(6,6)
+	FMOVQ 576(R20), F7
+	fabs(7,7)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(2,4,5)
+	fadd(3,6,7)
+	fadd(0,0,1)
+	fadd(1,2,3)
+	fadd(0,0,1)
+	VDUP R23, V1.S4
+	FMOVQ 0(R24), F2
+	cmgt(1,1,2)
+	fcmgt0(0,0)
+	and16b(0,1,0)
+	umaxp(1,0,0)
+	FMOVD F1, R16
+	CBZ R16, end1_28
+	FMOVQ 1088(R19), F1
+	FMOVQ 1152(R19), F2
+	FMOVQ 1216(R19), F3
+	FMOVQ 8128(R19), F4
+	FMOVQ 11072(R19), F5
+	FMOVQ 14016(R19), F6
+	FMOVQ 22848(R19), F7
+	FMOVQ 16960(R19), F8
+	FMOVQ 0(R19), F9
+	and16b(10,9,0)
+	movi0(11)
+	smax(10,10,11)
+	MOVD changes+24(FP), R16
+	smov(0,10,0)
+	ADD R0<<5, R16, R0
+	smov(1,10,1)
+	ADD R1<<5, R16, R1
+	smov(2,10,2)
+	ADD R2<<5, R16, R2
+	smov(3,10,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	FMOVQ 384(R20), F10
+	FMOVQ 8128(R19), F20
+	bit(20,10,0)
+	FMOVQ F20, 8128(R19)
+	FMOVQ 448(R20), F10
+	FMOVQ 11072(R19), F20
+	bit(20,10,0)
+	FMOVQ F20, 11072(R19)
+	FMOVQ 7104(R19), F10
+	FMOVQ 8128(R19), F20
+	fmul(10,10,20)
+	FMOVQ 7168(R19), F21
+	fmul(21,21,20)
+	FMOVQ 7296(R19), F22
+	fmul(22,22,20)
+	FMOVQ 0(R20), F23
+	FMOVQ 1088(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1088(R19)
+	FMOVQ 0(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 0(R20)
+	FMOVQ 64(R20), F23
+	FMOVQ 1152(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1152(R19)
+	FMOVQ 64(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 64(R20)
+	FMOVQ 128(R20), F23
+	FMOVQ 1216(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 1216(R19)
+	FMOVQ 128(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 128(R20)
+	FMOVQ 384(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 384(R20)
+	FMOVQ 448(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 448(R20)
+	FMOVQ 512(R20), F23
+	FMOVQ 14016(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 14016(R19)
+	FMOVQ 512(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 512(R20)
+	FMOVQ 704(R20), F23
+	FMOVQ 22848(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 22848(R19)
+	FMOVQ 704(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 704(R20)
+	FMOVQ 576(R20), F23
+	FMOVQ 16960(R19), F24
+	bit(24,23,0)
+	FMOVQ F24, 16960(R19)
+	FMOVQ 576(R20), F23
+	bic(23,23,0)
+	FMOVQ F23, 576(R20)
+	zip1(23,12,14)
+	zip2(12,12,14)
+	zip1(14,16,18)
+	zip2(16,16,18)
+	zip1d(12,12,16)
+	FMOVQ 7360(R19), F16
+	fmul(16,16,20)
+	zip1d(18,23,14)
+	zip2d(14,23,14)
+	zip1(23,13,15)
+	zip2(13,13,15)
+	zip1(15,17,19)
+	zip2(17,17,19)
+	zip1d(13,13,17)
+	FMOVQ 10048(R19), F17
+	FMOVQ 11072(R19), F19
+	fmul(17,17,19)
+	fadd(10,10,17)
+	FMOVQ 10112(R19), F17
+	fmul(17,17,19)
+	fadd(17,21,17)
+	FMOVQ 10240(R19), F21
+	fmul(21,21,19)
+	fadd(21,22,21)
+	FMOVQ 10304(R19), F22
+	fmul(22,22,19)
+	fadd(16,16,22)
+	FMOVQ 64(R19), F22
+	and16b(24,22,0)
+	smax(24,24,11)
+	zip1d(25,23,15)
+	zip2d(15,23,15)
+	MOVD changes+24(FP), R16
+	smov(0,24,0)
+	ADD R0<<5, R16, R0
+	smov(1,24,1)
+	ADD R1<<5, R16, R1
+	smov(2,24,2)
+	ADD R2<<5, R16, R2
+	smov(3,24,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F23, F26)
+	FLDPQ 0(R1), (F27, F28)
+	FLDPQ 0(R2), (F29, F30)
+	FLDPQ 0(R3), (F31, F22)
+	zip1(24,23,27)
+	zip2(23,23,27)
+	zip1(27,29,31)
+	zip2(29,29,31)
+	zip1d(23,23,29)
+	zip1d(29,24,27)
+	zip2d(24,24,27)
+	zip1(27,26,28)
+	zip2(26,26,28)
+	zip1(28,30,22)
+	zip2(22,30,22)
+	zip1d(22,26,22)
+	zip1d(26,27,28)
+	zip2d(27,27,28)
+	FMOVQ 6720(R19), F28
+	fmul(28,28,20)
+	FMOVQ 6784(R19), F30
+	fmul(30,30,20)
+	FMOVQ 6848(R19), F31
+	fmul(31,31,20)
+	FMOVQ F8, 48(RSP)
+	FMOVQ 7232(R19), F8
+	fmul(8,8,20)
+	FMOVQ F7, 64(RSP)
+	FMOVQ 7424(R19), F7
+	fmul(7,7,20)
+	FMOVQ 9664(R19), F20
+	fmul(20,20,19)
+	fadd(20,28,20)
+	FMOVQ 9728(R19), F28
+	fmul(28,28,19)
+	fadd(28,30,28)
+	FMOVQ 9792(R19), F30
+	fmul(30,30,19)
+	fadd(30,31,30)
+	FMOVQ 10176(R19), F31
+	fmul(31,31,19)
+	fadd(8,8,31)
+	FMOVQ 10368(R19), F31
+	fmul(19,31,19)
+	fadd(7,7,19)
+	FMOVQ 12608(R19), F19
+	FMOVQ 14016(R19), F31
+	fmul(19,19,31)
+	fadd(19,20,19)
+	FMOVQ 12672(R19), F20
+	fmul(20,20,31)
+	fadd(20,28,20)
+	FMOVQ 12736(R19), F28
+	fmul(28,28,31)
+	fadd(28,30,28)
+	FMOVQ 12992(R19), F30
+	fmul(30,30,31)
+	fadd(10,10,30)
+	FMOVQ 13056(R19), F30
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 13120(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 13184(R19), F30
+	fmul(30,30,31)
+	fadd(21,21,30)
+	FMOVQ 13248(R19), F30
+	fmul(30,30,31)
+	fadd(16,16,30)
+	FMOVQ 13312(R19), F30
+	fmul(30,30,31)
+	fadd(7,7,30)
+	FMOVQ 21440(R19), F30
+	FMOVQ 22848(R19), F31
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 21504(R19), F30
+	fmul(30,30,31)
+	fadd(20,20,30)
+	FMOVQ 21568(R19), F30
+	fmul(30,30,31)
+	fadd(28,28,30)
+	FMOVQ 21824(R19), F30
+	fmul(30,30,31)
+	fadd(10,10,30)
+	FMOVQ 21888(R19), F30
+	fmul(30,30,31)
+	fadd(17,17,30)
+	FMOVQ 21952(R19), F30
+	fmul(30,30,31)
+	fadd(8,8,30)
+	FMOVQ 22016(R19), F30
+	fmul(30,30,31)
+	fadd(21,21,30)
+	FMOVQ 22080(R19), F30
+	fmul(30,30,31)
+	fadd(16,16,30)
+	FMOVQ 22144(R19), F30
+	fmul(30,30,31)
+	fadd(7,7,30)
+	FMOVQ 15552(R19), F30
+	FMOVQ 16960(R19), F31
+	fmul(30,30,31)
+	fadd(19,19,30)
+	FMOVQ 1088(R19), F30
+	fadd(19,19,30)
+	FMOVQ F6, 80(RSP)
+	FMOVQ 15616(R19), F6
+	fmul(6,6,31)
+	fadd(6,20,6)
+	FMOVQ 1152(R19), F20
+	fadd(6,6,20)
+	FMOVQ F5, 96(RSP)
+	FMOVQ 15680(R19), F5
+	fmul(5,5,31)
+	fadd(5,28,5)
+	FMOVQ 1216(R19), F28
+	fadd(5,5,28)
+	FMOVQ F4, 112(RSP)
+	FMOVQ 15936(R19), F4
+	fmul(4,4,31)
+	fadd(4,10,4)
+	FMOVQ 16000(R19), F10
+	fmul(10,10,31)
+	fadd(10,17,10)
+	FMOVQ 16064(R19), F17
+	fmul(17,17,31)
+	fadd(8,8,17)
+	FMOVQ 16128(R19), F17
+	fmul(17,17,31)
+	fadd(17,21,17)
+	FMOVQ 16192(R19), F21
+	fmul(21,21,31)
+	fadd(16,16,21)
+	FMOVQ 16256(R19), F21
+	fmul(21,21,31)
+	fadd(7,7,21)
+	FMOVQ 192(R19), F21
+	fmul(31,21,28)
+	FMOVQ F3, 128(RSP)
+	FMOVQ 256(R19), F3
+	FMOVQ F2, 144(RSP)
+	fmul(2,3,20)
+	fsub(2,31,2)
+	fadd(2,4,2)
+	fmul(3,3,30)
+	FMOVQ 128(R19), F4
+	fmul(31,4,28)
+	fsub(3,3,31)
+	fadd(3,10,3)
+	fmul(4,4,20)
+	fmul(10,21,30)
+	fsub(4,4,10)
+	fadd(4,8,4)
+	FMOVQ 384(R19), F8
+	fmul(10,8,28)
+	FMOVQ 448(R19), F21
+	fmul(31,21,20)
+	fsub(10,10,31)
+	fadd(10,17,10)
+	fmul(17,21,30)
+	FMOVQ 320(R19), F31
+	fmul(28,31,28)
+	fsub(17,17,28)
+	fadd(16,16,17)
+	fmul(17,31,20)
+	fmul(20,8,30)
+	fsub(17,17,20)
+	fadd(7,7,17)
+	FMOVQ 1280(R19), F17
+	fmul(17,19,17)
+	fsub(17,18,17)
+	FMOVQ 1344(R19), F18
+	fmul(18,6,18)
+	fsub(14,14,18)
+	FMOVQ 1408(R19), F18
+	fmul(18,5,18)
+	fsub(12,12,18)
+	FMOVQ 1472(R19), F18
+	fmul(18,19,18)
+	fadd(18,29,18)
+	FMOVQ 1536(R19), F20
+	fmul(20,6,20)
+	fadd(20,24,20)
+	FMOVQ 1600(R19), F24
+	fmul(24,5,24)
+	fadd(23,23,24)
+	FMOVQ 1664(R19), F24
+	fmul(24,2,24)
+	FMOVQ 1856(R19), F28
+	fmul(29,3,28)
+	fadd(24,24,29)
+	FMOVQ 1920(R19), F29
+	fmul(30,4,29)
+	fadd(24,24,30)
+	fsub(24,25,24)
+	fmul(25,2,28)
+	fmul(2,2,29)
+	FMOVQ 1728(R19), F28
+	fmul(28,3,28)
+	fadd(25,25,28)
+	FMOVQ 1984(R19), F28
+	fmul(3,3,28)
+	fadd(2,2,3)
+	fmul(3,4,28)
+	fadd(3,25,3)
+	fsub(3,15,3)
+	FMOVQ 1792(R19), F15
+	fmul(4,4,15)
+	fadd(2,2,4)
+	fsub(2,13,2)
+	FMOVQ 2048(R19), F4
+	fmul(4,10,4)
+	FMOVQ 2240(R19), F13
+	fmul(15,16,13)
+	fadd(4,4,15)
+	FMOVQ 2304(R19), F15
+	fmul(25,7,15)
+	fadd(4,4,25)
+	fadd(4,26,4)
+	fmul(13,10,13)
+	FMOVQ 2112(R19), F25
+	fmul(25,16,25)
+	fadd(13,13,25)
+	FMOVQ 2368(R19), F25
+	fmul(26,7,25)
+	fadd(13,13,26)
+	fadd(13,27,13)
+	fmul(15,10,15)
+	fmul(25,16,25)
+	fadd(15,15,25)
+	FMOVQ 2176(R19), F25
+	fmul(25,7,25)
+	fadd(15,15,25)
+	fadd(15,22,15)
+	fmul(22,8,5)
+	fmul(25,21,6)
+	fsub(22,22,25)
+	fsub(10,10,22)
+	FMOVQ 5824(R19), F22
+	fadd(10,22,10)
+	FMOVQ 5824(R19), F22
+	bit(22,10,0)
+	FMOVQ F22, 5824(R19)
+	fmul(10,21,19)
+	fmul(21,31,5)
+	fsub(10,10,21)
+	fsub(10,16,10)
+	FMOVQ 3520(R19), F16
+	fadd(5,16,5)
+	FMOVQ 5888(R19), F16
+	fadd(10,16,10)
+	FMOVQ 3520(R19), F16
+	bit(16,5,0)
+	FMOVQ F16, 3520(R19)
+	FMOVQ 5888(R19), F5
+	bit(5,10,0)
+	FMOVQ F5, 5888(R19)
+	fmul(5,31,6)
+	FMOVQ 3456(R19), F10
+	fadd(6,10,6)
+	FMOVQ 3456(R19), F10
+	bit(10,6,0)
+	FMOVQ F10, 3456(R19)
+	fmul(6,8,19)
+	fsub(5,5,6)
+	fsub(5,7,5)
+	FMOVQ 3392(R19), F6
+	fadd(6,6,19)
+	FMOVQ 5952(R19), F7
+	fadd(5,7,5)
+	FMOVQ 3392(R19), F7
+	bit(7,6,0)
+	FMOVQ F7, 3392(R19)
+	FMOVQ 5952(R19), F6
+	bit(6,5,0)
+	FMOVQ F6, 5952(R19)
+	orn(5,9,0)
+	FMOVQ 32(R24), F6
+	smax(5,5,6)
+	zip1(7,17,14)
+	zip2(8,17,14)
+	zip1(9,12,11)
+	zip2(10,12,11)
+	zip1(12,24,3)
+	zip2(3,24,3)
+	zip1(14,2,11)
+	zip2(2,2,11)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,5,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,5,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,5,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,5,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F9), 0(R0)
+	FSTPD (F12, F14), 16(R0)
+	zip2d(7,7,9)
+	zip2d(9,12,14)
+	FSTPQ (F7, F9), 0(R1)
+	FSTPD (F8, F10), 0(R2)
+	FSTPD (F3, F2), 16(R2)
+	zip2d(7,8,10)
+	FMOVQ 64(R19), F8
+	orn(8,8,0)
+	zip2d(2,3,2)
+	zip1(3,18,20)
+	FSTPQ (F7, F2), 0(R3)
+	zip1(2,23,11)
+	zip2(5,18,20)
+	zip2(7,23,11)
+	zip1(9,4,13)
+	zip1(10,15,11)
+	zip2(4,4,13)
+	zip2(11,15,11)
+	smax(6,8,6)
+	zip2d(8,3,2)
+	zip2d(12,9,10)
+	MOVD changes+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F3, F2), 0(R0)
+	FSTPD (F9, F10), 16(R0)
+	zip2d(2,5,7)
+	zip2d(3,4,11)
+	FSTPQ (F8, F12), 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FSTPD (F4, F11), 16(R2)
+	FSTPQ (F2, F3), 0(R3)
+	FMOVQ 1088(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1088(R19)
+	FMOVQ 144(RSP), F1
+	FMOVQ 1152(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1152(R19)
+	FMOVQ 128(RSP), F1
+	FMOVQ 1216(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 1216(R19)
+	FMOVQ 112(RSP), F1
+	FMOVQ 8128(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 8128(R19)
+	FMOVQ 96(RSP), F1
+	FMOVQ 11072(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 11072(R19)
+	FMOVQ 80(RSP), F1
+	FMOVQ 14016(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 14016(R19)
+	FMOVQ 64(RSP), F1
+	FMOVQ 22848(R19), F2
+	bit(2,1,0)
+	FMOVQ F2, 22848(R19)
+	FMOVQ 48(RSP), F1
+	FMOVQ 16960(R19), F2
+	bsl(0,1,2)
+	FMOVQ F0, 16960(R19)
+end1_28:
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $24320, R19
+	ADD $704, R20
 	B next
 done:
 	RET
@@ -120780,19 +125930,19 @@ TEXT ·StoreBallJointsNEON(SB), 0, $360-64
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 144(RSP)
-	FMOVS 160(R16), F0
+	FMOVS 164(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 160(RSP)
-	FMOVS 76(R16), F0
+	FMOVS 80(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 176(RSP)
-	FMOVS 80(R16), F0
+	FMOVS 84(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 192(RSP)
 	FMOVS 12(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 208(RSP)
-	FMOVS 104(R16), F0
+	FMOVS 108(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 224(RSP)
 next:

@@ -1,0 +1,163 @@
+package core_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/core"
+	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
+	"github.com/skerry-physics/skerry/shape"
+)
+
+// A ram hits one of two jointed blocks, and the other has a crate against it. Nothing bounces, so all four go on at one speed.
+// A locked axis has the joint iterated.
+func TestAnImpactCrossesAnIteratedJoint(t *testing.T) {
+	for _, kind := range []core.JointKind{core.PointJoint, core.HingeJoint, core.FixedJoint, core.SliderJoint, core.DistanceJoint, core.ConeTwistJoint} {
+		for _, m := range [][2]float64{{50, 20}, {5, 30}, {20, 2}} {
+			wt.InSpace(t, func(w *wt.World) {
+				const speed = 6
+				block := func(x float64) core.BodyID {
+					return w.Add(core.BodyDef{Shape: wt.Cube(), Mass: 1, Position: mgl64.Vec3{x, 0, 0}, LinearFactor: &mgl64.Vec3{1, 0, 1}})
+				}
+				def := core.JointDef{Kind: kind, A: block(0), B: block(2), Anchor: mgl64.Vec3{1, 0, 0}, Axis: mgl64.Vec3{0, 0, 1}}
+				if kind == core.DistanceJoint {
+					def.AnchorB = &mgl64.Vec3{2, 0, 0}
+				} else if kind == core.ConeTwistJoint {
+					def.Swing = 1
+				}
+				joint, passed := wt.Must(w.AddJoint(def)), 0.0
+				ram := w.Add(core.BodyDef{Shape: wt.Cube(), Mass: m[0], Position: mgl64.Vec3{-1.3, 0, 0}, LinearVelocity: mgl64.Vec3{speed, 0, 0}})
+				crate := w.Add(core.BodyDef{Shape: wt.Cube(), Mass: m[1], Position: mgl64.Vec3{3, 0, 0}, NeverSleep: true})
+				w.Run(0.2, func() { passed += wt.Must(w.JointState(joint)).Force.X() * wt.Dt })
+				common := m[0] * speed / (m[0] + m[1] + 2)
+				w.Near(fmt.Sprint(kind, m, ": the ram's speed"), w.Of(ram).LinearVelocity.X(), common, 0.02*common)
+				w.Near("the crate's", w.Of(crate).LinearVelocity.X(), common, 0.02*common)
+				w.Near("the joint's impulse", passed, (m[1]+1)*common, 0.02*(m[1]+1)*common)
+			})
+		}
+	}
+}
+
+// A wreck is a few bodies of very different masses that fall, with any joints that cannot do work, and a block that is shot at them.
+type wreck struct {
+	*wt.World
+	*rand.Rand
+	ids    []core.BodyID
+	places []mgl64.Vec3
+}
+
+func newWreck(t *testing.T, seed uint64) *wreck {
+	w := &wreck{World: wt.New(t, wt.Earth(core.SolverMode(seed%5/4))), Rand: rand.New(rand.NewPCG(seed, 1))}
+	if seed%3 == 0 {
+		w.Add(core.BodyDef{Shape: wt.Must(shape.NewMesh(wt.Grid(30, 30, 1))), Motion: core.Static, Position: mgl64.Vec3{-15, 0, -15}})
+	} else {
+		w.Floor()
+	}
+	bounciest := []float64{0, 0.5, 0.9}[w.IntN(3)]
+	for i := range 2 + w.IntN(7) {
+		w.addPart(mgl64.Vec3{float64(i%2) * 0.9, 0.5 + float64(i/2)*0.9, 0}, bounciest)
+	}
+	var followers []core.BodyID
+	for i := 1; i < len(w.ids); i++ {
+		if w.IntN(4) > 0 {
+			if def := w.join(max(0, i-1-w.IntN(2)), i); def.Softness == nil && (def.Kind == core.HingeJoint || def.Kind == core.SliderJoint) {
+				followers = append(followers, w.ids[i])
+			}
+		}
+	}
+	if len(followers) > 1 && w.IntN(2) == 0 {
+		wt.Must(w.AddJoint(core.JointDef{Kind: core.MimicJoint, A: followers[0], B: followers[1], Ratio: 1, Collide: true}))
+	}
+	from := w.direction()
+	from = mgl64.Vec3{from.X(), math.Abs(from.Y()) + 0.3, from.Z()}.Normalize()
+	w.ids = append(w.ids, w.Add(core.BodyDef{
+		Shape: wt.Box(0.3, 0.3, 0.3), Mass: w.spread(1, 300), Position: from.Mul(5).Add(mgl64.Vec3{0.4, 1, 0}), LinearVelocity: from.Mul(-w.spread(5, 40)), CCD: w.IntN(2) == 0,
+	}))
+	return w
+}
+
+func (w *wreck) spread(low, high float64) float64 { return low * math.Pow(high/low, w.Float64()) }
+
+func (w *wreck) direction() mgl64.Vec3 {
+	return mgl64.Vec3{w.NormFloat64(), w.NormFloat64(), w.NormFloat64()}.Normalize()
+}
+
+func (w *wreck) addPart(place mgl64.Vec3, bounciest float64) {
+	box, bar := wt.Box(w.spread(0.1, 0.25), w.spread(0.1, 0.25), w.spread(0.1, 0.25)), wt.Box(0.35, 0.05, 0.05)
+	shapes := []*shape.Shape{
+		box, box, wt.Ball(w.spread(0.2, 0.4)), wt.Must(shape.NewCapsule(0.15, 0.25)), wt.Must(shape.NewCylinder(0.28, 0.25)),
+		wt.Must(shape.NewCompound([]shape.Child{{Shape: box}, {Shape: bar}})),
+	}
+	def := core.BodyDef{Shape: shapes[w.IntN(len(shapes))], Position: place, Mass: w.spread(0.3, 90), Restitution: bounciest * w.Float64()}
+	if w.IntN(2) == 0 {
+		def.Rotation = mgl64.QuatRotate(6*w.Float64(), w.direction())
+	}
+	switch w.IntN(8) {
+	case 0:
+		def.LinearFactor = &mgl64.Vec3{1, 1, 0}
+	case 1:
+		def.RollingFriction = 0.02
+	case 2:
+		def.Friction = new(0.0)
+	}
+	w.ids, w.places = append(w.ids, w.Add(def)), append(w.places, place)
+}
+
+func (w *wreck) join(a, b int) core.JointDef {
+	kinds := []core.JointKind{core.PointJoint, core.FixedJoint, core.HingeJoint, core.HingeJoint, core.SliderJoint, core.DistanceJoint, core.ConeTwistJoint, core.SixDOFJoint}
+	def := core.JointDef{Kind: kinds[w.IntN(len(kinds))], A: w.ids[a], B: w.ids[b], Anchor: w.places[a].Add(w.places[b]).Mul(0.5), Axis: w.direction()}
+	play := &core.Range{Low: -0.3, High: 0.3}
+	switch def.Kind {
+	case core.DistanceJoint:
+		def.Anchor, def.AnchorB = w.places[a], &w.places[b]
+	case core.ConeTwistJoint:
+		def.Swing = 0.7
+	case core.SixDOFJoint:
+		def.Freedoms = &[6]core.Freedom{}
+		for i := range def.Freedoms {
+			def.Freedoms[i].Limits = []*core.Range{{}, play}[w.IntN(2)]
+		}
+	case core.HingeJoint, core.SliderJoint:
+		if def.Kind == core.SliderJoint || w.IntN(2) == 0 {
+			def.Limits = play
+		}
+		switch w.IntN(8) {
+		case 0:
+			def.Motor = &core.Motor{MaxForce: w.spread(10, 1e6)}
+		case 1:
+			def.Servo = &core.Servo{Stiffness: w.spread(100, 1e6), Damping: w.spread(1, 100)}
+		case 2:
+			def.Spring = &core.Spring{Softness: core.Softness{Hertz: w.spread(1, 30), DampingRatio: 0.5}}
+		case 3:
+			def.Friction = w.spread(1, 1e4)
+		}
+	}
+	if w.IntN(12) == 0 {
+		def.Softness = &core.Softness{Hertz: w.spread(5, 60), DampingRatio: 1}
+	}
+	wt.Must(w.AddJoint(def))
+	return def
+}
+
+// gain returns the most energy that it gains in two seconds, as a share of what it began with.
+func (w *wreck) gain() (most float64) {
+	_, _, first := totalsOf(w.World, w.ids)
+	for tick := 0; tick < 120 && most < 10; tick++ {
+		w.OK(w.Step(wt.Dt))
+		_, _, energy := totalsOf(w.World, w.ids)
+		most = max(most, energy/first-1)
+	}
+	return most
+}
+
+func TestAWreckGainsNoEnergy(t *testing.T) {
+	forSeeds(t, 150, func(seed uint64) {
+		if gain := newWreck(t, seed).gain(); gain > 0.03 {
+			t.Errorf("seed %d gains %.2f of its energy", seed, gain)
+		}
+	})
+}
