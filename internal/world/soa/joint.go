@@ -53,6 +53,7 @@ type GeneralJoint struct {
 type Blow struct {
 	Impulse, AngularImpulse Vec
 	Limits                  [6]Floats // by coordinate
+	Motors, Frictions       [6]Floats // what their own impulses have gained
 }
 
 // Spring is a spring, integrated implicitly over one substep.

@@ -16384,978 +16384,997 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, blows []s
 				v94 = v90
 			}
 			blows.Limits[5][lane] = v94
-			v96 := step.JointRelaxRate
-			v97 := float32(1)
-			v98 := joints.Coordinates[5].Linear.X[lane]
-			v99 := joints.Coordinates[5].Linear.Y[lane]
-			v100 := joints.Coordinates[5].Linear.Z[lane]
-			v101 := float32(v41 * v98)
-			v102 := float32(v42 * v99)
-			v103 := v101 + v102
-			v104 := float32(v43 * v100)
-			v105 := v103 + v104
-			v106 := float32(v33 * v98)
-			v107 := float32(v34 * v99)
-			v108 := v106 + v107
-			v109 := float32(v35 * v100)
-			v110 := v108 + v109
-			v111 := v105 - v110
-			v112 := joints.Coordinates[5].AngularB.X[lane]
-			v113 := joints.Coordinates[5].AngularB.Y[lane]
-			v114 := joints.Coordinates[5].AngularB.Z[lane]
-			v115 := float32(v45 * v112)
-			v116 := float32(v46 * v113)
-			v117 := v115 + v116
-			v118 := float32(v47 * v114)
+			v96 := blows.Motors[5][lane]
+			v97 := joints.Coordinates[5].Impulses.Motor[lane]
+			v98 := float32(-1)
+			v99 := float32(v97 * v98)
+			v100 := v96 + v99
+			blows.Motors[5][lane] = v100
+			v102 := blows.Frictions[5][lane]
+			v103 := joints.Coordinates[5].Impulses.Friction[lane]
+			v104 := float32(v103 * v98)
+			v105 := v102 + v104
+			blows.Frictions[5][lane] = v105
+			v107 := step.JointRelaxRate
+			v108 := float32(1)
+			v109 := joints.Coordinates[5].Linear.X[lane]
+			v110 := joints.Coordinates[5].Linear.Y[lane]
+			v111 := joints.Coordinates[5].Linear.Z[lane]
+			v112 := float32(v41 * v109)
+			v113 := float32(v42 * v110)
+			v114 := v112 + v113
+			v115 := float32(v43 * v111)
+			v116 := v114 + v115
+			v117 := float32(v33 * v109)
+			v118 := float32(v34 * v110)
 			v119 := v117 + v118
-			v120 := joints.Coordinates[5].AngularA.X[lane]
-			v121 := joints.Coordinates[5].AngularA.Y[lane]
-			v122 := joints.Coordinates[5].AngularA.Z[lane]
-			v123 := float32(v37 * v120)
-			v124 := float32(v38 * v121)
-			v125 := v123 + v124
-			v126 := float32(v39 * v122)
-			v127 := v125 + v126
-			v128 := v119 - v127
-			v129 := v111 + v128
-			v130 := joints.Coordinates[5].InvEffectiveMass[lane]
+			v120 := float32(v35 * v111)
+			v121 := v119 + v120
+			v122 := v116 - v121
+			v123 := joints.Coordinates[5].AngularB.X[lane]
+			v124 := joints.Coordinates[5].AngularB.Y[lane]
+			v125 := joints.Coordinates[5].AngularB.Z[lane]
+			v126 := float32(v45 * v123)
+			v127 := float32(v46 * v124)
+			v128 := v126 + v127
+			v129 := float32(v47 * v125)
+			v130 := v128 + v129
+			v131 := joints.Coordinates[5].AngularA.X[lane]
+			v132 := joints.Coordinates[5].AngularA.Y[lane]
+			v133 := joints.Coordinates[5].AngularA.Z[lane]
+			v134 := float32(v37 * v131)
+			v135 := float32(v38 * v132)
+			v136 := v134 + v135
+			v137 := float32(v39 * v133)
+			v138 := v136 + v137
+			v139 := v130 - v138
+			v140 := v122 + v139
+			v141 := joints.Coordinates[5].InvEffectiveMass[lane]
 			var0 = v51
-			v132 := joints.Coordinates[5].Driven[lane]
-			v133 := int32(1)
-			v134 := v132 == v133
-			v135 := v27 && v134
+			v143 := joints.Coordinates[5].Driven[lane]
+			v144 := int32(1)
+			v145 := v143 == v144
+			v146 := v27 && v145
 			switch {
 			default:
-				if !v135 {
+				if !v146 {
 					break
 				}
-				v138 := joints.Coordinates[5].Impulses.Limit[lane]
-				v139 := joints.Coordinates[5].Impulses.Motor[lane]
-				v140 := joints.Coordinates[5].Impulses.Spring[lane]
-				v141 := joints.Coordinates[5].Impulses.Friction[lane]
-				v142 := joints.Softness.MassScale[lane]
-				v143 := v51 < v142
-				v144 := int32(math.Float32bits(v138))
-				v145 := int32(0)
-				if v143 {
-					v145 = -1
+				v149 := joints.Coordinates[5].Impulses.Limit[lane]
+				v150 := joints.Coordinates[5].Impulses.Motor[lane]
+				v151 := joints.Coordinates[5].Impulses.Spring[lane]
+				v152 := joints.Coordinates[5].Impulses.Friction[lane]
+				v153 := joints.Softness.MassScale[lane]
+				v154 := v51 < v153
+				v155 := int32(math.Float32bits(v149))
+				v156 := int32(0)
+				if v154 {
+					v156 = -1
 				}
-				v146 := v144 & v145
-				v147 := math.Float32frombits(uint32(v146))
-				v148 := v138 - v147
-				v149 := v148 + v139
-				v150 := v149 + v140
-				v151 := v150 + v141
-				v152 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v153 := float32(v151 * v152)
-				v154 := v129 - v153
-				v155 := float32(1e-30)
-				v156 := v155 < v152
-				v157 := joints.Coordinates[5].Resistance[lane]
-				v158 := float32(v152 * v157)
-				v159 := v158 + v97
-				v160 := float32(v97 / v159)
-				v161 := joints.Coordinates[5].CoastSpeed[lane]
-				v162 := float32(v152 * v160)
-				v163 := v154 - v161
-				v164 := float32(v163 * v160)
-				v165 := v161 + v164
-				v166 := float32(v97 / v162)
-				v167 := v155 < v162
-				v168 := int32(math.Float32bits(v166))
-				v169 := int32(0)
-				if v167 {
-					v169 = -1
+				v157 := v155 & v156
+				v158 := math.Float32frombits(uint32(v157))
+				v159 := v149 - v158
+				v160 := v159 + v150
+				v161 := v160 + v151
+				v162 := v161 + v152
+				v163 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v164 := float32(v162 * v163)
+				v165 := v140 - v164
+				v166 := float32(1e-30)
+				v167 := v166 < v163
+				v168 := joints.Coordinates[5].Resistance[lane]
+				v169 := float32(v163 * v168)
+				v170 := v169 + v108
+				v171 := float32(v108 / v170)
+				v172 := joints.Coordinates[5].CoastSpeed[lane]
+				v173 := float32(v163 * v171)
+				v174 := v165 - v172
+				v175 := float32(v174 * v171)
+				v176 := v172 + v175
+				v177 := float32(v108 / v173)
+				v178 := v166 < v173
+				v179 := int32(math.Float32bits(v177))
+				v180 := int32(0)
+				if v178 {
+					v180 = -1
 				}
-				v170 := v168 & v169
-				v171 := math.Float32frombits(uint32(v170))
-				v172 := joints.Coordinates[5].TargetSpeed[lane]
-				v173 := joints.Coordinates[5].BiasRate[lane]
-				v174 := int32(math.Float32bits(v172))
-				v175 := int32(2147483647)
-				v176 := v174 & v175
-				v177 := math.Float32frombits(uint32(v176))
-				v178 := joints.Coordinates[5].Target[lane]
-				v179 := joints.Coordinates[5].Position[lane]
-				v180 := v178 - v179
-				v181 := int32(math.Float32bits(v180))
-				v182 := v181 & v175
-				v183 := math.Float32frombits(uint32(v182))
-				v184 := float32(1e-20)
-				v185 := v184
-				if v183 > v184 {
-					v185 = v183
+				v181 := v179 & v180
+				v182 := math.Float32frombits(uint32(v181))
+				v183 := joints.Coordinates[5].TargetSpeed[lane]
+				v184 := joints.Coordinates[5].BiasRate[lane]
+				v185 := int32(math.Float32bits(v183))
+				v186 := int32(2147483647)
+				v187 := v185 & v186
+				v188 := math.Float32frombits(uint32(v187))
+				v189 := joints.Coordinates[5].Target[lane]
+				v190 := joints.Coordinates[5].Position[lane]
+				v191 := v189 - v190
+				v192 := int32(math.Float32bits(v191))
+				v193 := v192 & v186
+				v194 := math.Float32frombits(uint32(v193))
+				v195 := float32(1e-20)
+				v196 := v195
+				if v194 > v195 {
+					v196 = v194
 				}
-				v186 := float32(v177 / v185)
-				v187 := joints.Coordinates[5].Drive[lane]
-				v188 := v187 == v20
-				v189 := v186
-				if v173 < v186 {
-					v189 = v173
+				v197 := float32(v188 / v196)
+				v198 := joints.Coordinates[5].Drive[lane]
+				v199 := v198 == v20
+				v200 := v197
+				if v184 < v197 {
+					v200 = v184
 				}
-				v190 := v189
-				if v188 {
-					v190 = v173
+				v201 := v200
+				if v199 {
+					v201 = v184
 				}
-				v191 := joints.Coordinates[5].Compliance[lane]
-				v192 := float32(v162 * v190)
-				v193 := step.H
-				v194 := step.Sweeps
-				v195 := float32(0.8)
-				v196 := float32(v194 * v195)
-				v197 := float32(v193 / v196)
-				v198 := float32(v192 * v197)
-				v199 := v198
-				if v191 > v198 {
-					v199 = v191
+				v202 := joints.Coordinates[5].Compliance[lane]
+				v203 := float32(v173 * v201)
+				v204 := step.H
+				v205 := step.Sweeps
+				v206 := float32(0.8)
+				v207 := float32(v205 * v206)
+				v208 := float32(v204 / v207)
+				v209 := float32(v203 * v208)
+				v210 := v209
+				if v202 > v209 {
+					v210 = v202
 				}
-				v200 := v155
-				if v199 > v155 {
-					v200 = v199
+				v211 := v166
+				if v210 > v166 {
+					v211 = v210
 				}
-				v201 := float32(v172 / v200)
-				v202 := joints.Coordinates[5].MinImpulse[lane]
-				v203 := joints.Coordinates[5].MaxImpulse[lane]
-				v204 := v202
-				if v201 > v202 {
-					v204 = v201
-				}
-				v205 := v203
-				if v204 < v203 {
-					v205 = v204
-				}
-				v206 := float32(v165 * v171)
-				v207 := v206 + v205
-				v208 := int32(math.Float32bits(v207))
-				v209 := int32(-2147483648)
-				v210 := v208 ^ v209
-				v211 := math.Float32frombits(uint32(v210))
-				v212 := joints.Coordinates[5].MinFriction[lane]
-				v213 := joints.Coordinates[5].MaxFriction[lane]
-				v214 := v212
-				if v211 > v212 {
-					v214 = v211
-				}
+				v212 := float32(v183 / v211)
+				v213 := joints.Coordinates[5].MinImpulse[lane]
+				v214 := joints.Coordinates[5].MaxImpulse[lane]
 				v215 := v213
-				if v214 < v213 {
-					v215 = v214
+				if v212 > v213 {
+					v215 = v212
 				}
-				v216 := int32(math.Float32bits(v215))
-				v217 := int32(0)
-				if v156 {
-					v217 = -1
+				v216 := v214
+				if v215 < v214 {
+					v216 = v215
 				}
-				v218 := v216 & v217
-				v219 := math.Float32frombits(uint32(v218))
-				v220 := v172 - v165
-				v221 := float32(v219 * v162)
-				v222 := v220 - v221
-				v223 := v162 + v199
-				v224 := float32(v97 / v223)
-				v225 := v155 < v223
-				v226 := int32(math.Float32bits(v224))
-				v227 := int32(0)
-				if v225 {
-					v227 = -1
+				v217 := float32(v176 * v182)
+				v218 := v217 + v216
+				v219 := int32(math.Float32bits(v218))
+				v220 := int32(-2147483648)
+				v221 := v219 ^ v220
+				v222 := math.Float32frombits(uint32(v221))
+				v223 := joints.Coordinates[5].MinFriction[lane]
+				v224 := joints.Coordinates[5].MaxFriction[lane]
+				v225 := v223
+				if v222 > v223 {
+					v225 = v222
 				}
-				v228 := v226 & v227
-				v229 := math.Float32frombits(uint32(v228))
-				v230 := float32(v222 * v229)
-				v231 := v202
-				if v230 > v202 {
-					v231 = v230
+				v226 := v224
+				if v225 < v224 {
+					v226 = v225
 				}
-				v232 := v203
-				if v231 < v203 {
-					v232 = v231
+				v227 := int32(math.Float32bits(v226))
+				v228 := int32(0)
+				if v167 {
+					v228 = -1
 				}
-				v233 := int32(math.Float32bits(v232))
-				v234 := v233 & v217
-				v235 := math.Float32frombits(uint32(v234))
-				v236 := joints.Coordinates[5].Low[lane]
-				v237 := joints.Coordinates[5].High[lane]
-				v238 := v235 + v219
-				v239 := v179 - v236
-				v240 := v51 < v239
-				v241 := v236 < v237
-				v242 := v240 && v241
-				v243 := step.InvH
-				v244 := v96
-				if v242 {
-					v244 = v243
+				v229 := v227 & v228
+				v230 := math.Float32frombits(uint32(v229))
+				v231 := v183 - v176
+				v232 := float32(v230 * v173)
+				v233 := v231 - v232
+				v234 := v173 + v210
+				v235 := float32(v108 / v234)
+				v236 := v166 < v234
+				v237 := int32(math.Float32bits(v235))
+				v238 := int32(0)
+				if v236 {
+					v238 = -1
 				}
-				v245 := float32(v239 * v244)
-				v246 := int32(math.Float32bits(v245))
-				v247 := v246 ^ v209
-				v248 := math.Float32frombits(uint32(v247))
-				v249 := v248 - v154
-				v250 := float32(v249 * v160)
-				v251 := v250 - v250
-				v252 := v248
-				if v251 < v248 {
-					v252 = v251
+				v239 := v237 & v238
+				v240 := math.Float32frombits(uint32(v239))
+				v241 := float32(v233 * v240)
+				v242 := v213
+				if v241 > v213 {
+					v242 = v241
 				}
-				v253 := v51
-				if v252 > v51 {
-					v253 = v252
+				v243 := v214
+				if v242 < v214 {
+					v243 = v242
 				}
-				v254 := v248 - v253
-				v255 := v254 - v165
-				v256 := float32(v255 * v171)
-				v257 := v237 - v179
-				v258 := int32(math.Float32bits(v165))
-				v259 := v258 ^ v209
-				v260 := math.Float32frombits(uint32(v259))
-				v261 := int32(math.Float32bits(v154))
-				v262 := v261 ^ v209
-				v263 := math.Float32frombits(uint32(v262))
-				v264 := v51 < v257
-				v265 := v264 && v241
-				v266 := v96
-				if v265 {
-					v266 = v243
+				v244 := int32(math.Float32bits(v243))
+				v245 := v244 & v228
+				v246 := math.Float32frombits(uint32(v245))
+				v247 := joints.Coordinates[5].Low[lane]
+				v248 := joints.Coordinates[5].High[lane]
+				v249 := v246 + v230
+				v250 := v190 - v247
+				v251 := v51 < v250
+				v252 := v247 < v248
+				v253 := v251 && v252
+				v254 := step.InvH
+				v255 := v107
+				if v253 {
+					v255 = v254
 				}
-				v267 := float32(v257 * v266)
-				v268 := int32(math.Float32bits(v267))
-				v269 := v268 ^ v209
-				v270 := math.Float32frombits(uint32(v269))
-				v271 := v270 - v263
-				v272 := float32(v271 * v160)
-				v273 := v272 - v272
-				v274 := v270
-				if v273 < v270 {
-					v274 = v273
+				v256 := float32(v250 * v255)
+				v257 := int32(math.Float32bits(v256))
+				v258 := v257 ^ v220
+				v259 := math.Float32frombits(uint32(v258))
+				v260 := v259 - v165
+				v261 := float32(v260 * v171)
+				v262 := v261 - v261
+				v263 := v259
+				if v262 < v259 {
+					v263 = v262
 				}
-				v275 := v51
-				if v274 > v51 {
-					v275 = v274
+				v264 := v51
+				if v263 > v51 {
+					v264 = v263
 				}
-				v276 := v270 - v275
-				v277 := v276 - v260
-				v278 := float32(v277 * v171)
+				v265 := v259 - v264
+				v266 := v265 - v176
+				v267 := float32(v266 * v182)
+				v268 := v248 - v190
+				v269 := int32(math.Float32bits(v176))
+				v270 := v269 ^ v220
+				v271 := math.Float32frombits(uint32(v270))
+				v272 := int32(math.Float32bits(v165))
+				v273 := v272 ^ v220
+				v274 := math.Float32frombits(uint32(v273))
+				v275 := v51 < v268
+				v276 := v275 && v252
+				v277 := v107
+				if v276 {
+					v277 = v254
+				}
+				v278 := float32(v268 * v277)
 				v279 := int32(math.Float32bits(v278))
-				v280 := v279 ^ v209
+				v280 := v279 ^ v220
 				v281 := math.Float32frombits(uint32(v280))
-				v282 := v256
-				if v238 > v256 {
-					v282 = v238
+				v282 := v281 - v274
+				v283 := float32(v282 * v171)
+				v284 := v283 - v283
+				v285 := v281
+				if v284 < v281 {
+					v285 = v284
 				}
-				v283 := v281
-				if v282 < v281 {
-					v283 = v282
+				v286 := v51
+				if v285 > v51 {
+					v286 = v285
 				}
-				v284 := v283
-				if v143 {
-					v284 = v238
+				v287 := v281 - v286
+				v288 := v287 - v271
+				v289 := float32(v288 * v182)
+				v290 := int32(math.Float32bits(v289))
+				v291 := v290 ^ v220
+				v292 := math.Float32frombits(uint32(v291))
+				v293 := v267
+				if v249 > v267 {
+					v293 = v249
 				}
-				v285 := v284 - v238
-				v286 := v161 - v154
-				v287 := float32(v284 * v152)
-				v288 := v286 - v287
-				v289 := float32(v157 * v160)
-				v290 := float32(v288 * v289)
-				v291 := int32(math.Float32bits(v290))
-				v292 := v291 & v217
-				v293 := math.Float32frombits(uint32(v292))
-				v294 := v285 + v147
-				joints.Coordinates[5].Impulses.Limit[lane] = v294
-				joints.Coordinates[5].Impulses.Motor[lane] = v235
-				joints.Coordinates[5].Impulses.Spring[lane] = v293
-				joints.Coordinates[5].Impulses.Friction[lane] = v219
-				v299 := v285 + v235
-				v300 := v299 + v293
-				v301 := v300 + v219
-				v302 := v301 - v151
-				var0 = v302
+				v294 := v292
+				if v293 < v292 {
+					v294 = v293
+				}
+				v295 := v294
+				if v154 {
+					v295 = v249
+				}
+				v296 := v295 - v249
+				v297 := v172 - v165
+				v298 := float32(v295 * v163)
+				v299 := v297 - v298
+				v300 := float32(v168 * v171)
+				v301 := float32(v299 * v300)
+				v302 := int32(math.Float32bits(v301))
+				v303 := v302 & v228
+				v304 := math.Float32frombits(uint32(v303))
+				v305 := v296 + v158
+				joints.Coordinates[5].Impulses.Limit[lane] = v305
+				joints.Coordinates[5].Impulses.Motor[lane] = v246
+				joints.Coordinates[5].Impulses.Spring[lane] = v304
+				joints.Coordinates[5].Impulses.Friction[lane] = v230
+				v310 := v296 + v246
+				v311 := v310 + v304
+				v312 := v311 + v230
+				v313 := v312 - v162
+				var0 = v313
 			}
-			v305 := joints.Coordinates[5].Driven[lane]
-			v306 := v305 == v133
-			v307 := v306 != v1
-			v308 := v307 || v52
-			v309 := v27 && v308
+			v316 := joints.Coordinates[5].Driven[lane]
+			v317 := v316 == v144
+			v318 := v317 != v1
+			v319 := v318 || v52
+			v320 := v27 && v319
 			switch {
 			default:
-				if !v309 {
+				if !v320 {
 					break
 				}
-				v312 := joints.Coordinates[5].Impulses.Limit[lane]
-				v313 := var0
-				v314 := float32(v313 * v130)
-				v315 := v129 + v314
-				v316 := v96
+				v323 := joints.Coordinates[5].Impulses.Limit[lane]
+				v324 := var0
+				v325 := float32(v324 * v141)
+				v326 := v140 + v325
+				v327 := v107
 				if v52 {
-					v316 = v48
+					v327 = v48
 				}
-				v317 := v97
+				v328 := v108
 				if v52 {
-					v317 = v49
+					v328 = v49
 				}
-				v318 := joints.Coordinates[5].Position[lane]
-				v319 := joints.Coordinates[5].Low[lane]
-				v320 := joints.Coordinates[5].High[lane]
-				v321 := step.InvH
-				v322 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v323 := v322 + v50
-				v324 := float32(v97 / v323)
-				v325 := float32(1e-30)
-				v326 := v325 < v323
-				v327 := int32(math.Float32bits(v324))
-				v328 := int32(0)
-				if v326 {
-					v328 = -1
+				v329 := joints.Coordinates[5].Position[lane]
+				v330 := joints.Coordinates[5].Low[lane]
+				v331 := joints.Coordinates[5].High[lane]
+				v332 := step.InvH
+				v333 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v334 := v333 + v50
+				v335 := float32(v108 / v334)
+				v336 := float32(1e-30)
+				v337 := v336 < v334
+				v338 := int32(math.Float32bits(v335))
+				v339 := int32(0)
+				if v337 {
+					v339 = -1
 				}
-				v329 := v327 & v328
-				v330 := math.Float32frombits(uint32(v329))
-				v331 := v318 - v319
-				v332 := v51 < v331
-				v333 := v319 < v320
-				v334 := v332 && v333
-				v335 := v316
-				if v334 {
-					v335 = v321
+				v340 := v338 & v339
+				v341 := math.Float32frombits(uint32(v340))
+				v342 := v329 - v330
+				v343 := v51 < v342
+				v344 := v330 < v331
+				v345 := v343 && v344
+				v346 := v327
+				if v345 {
+					v346 = v332
 				}
-				v336 := float32(v331 * v335)
-				v337 := v315 + v336
-				v338 := float32(v50 * v312)
-				v339 := v337 + v338
-				v340 := float32(v339 * v330)
-				v341 := v312 - v340
-				v342 := float32(v341 * v317)
-				v343 := v51
-				if v342 > v51 {
-					v343 = v342
+				v347 := float32(v342 * v346)
+				v348 := v326 + v347
+				v349 := float32(v50 * v323)
+				v350 := v348 + v349
+				v351 := float32(v350 * v341)
+				v352 := v323 - v351
+				v353 := float32(v352 * v328)
+				v354 := v51
+				if v353 > v51 {
+					v354 = v353
 				}
-				v344 := v320 - v318
-				v345 := int32(math.Float32bits(v312))
-				v346 := int32(-2147483648)
-				v347 := v345 ^ v346
-				v348 := math.Float32frombits(uint32(v347))
-				v349 := int32(math.Float32bits(v315))
-				v350 := v349 ^ v346
-				v351 := math.Float32frombits(uint32(v350))
-				v352 := v51 < v344
-				v353 := v352 && v333
-				v354 := v316
-				if v353 {
-					v354 = v321
-				}
-				v355 := float32(v344 * v354)
-				v356 := v351 + v355
-				v357 := float32(v50 * v348)
-				v358 := v356 + v357
-				v359 := float32(v358 * v330)
-				v360 := v348 - v359
-				v361 := float32(v360 * v317)
-				v362 := v51
-				if v361 > v51 {
-					v362 = v361
-				}
-				v363 := v343 - v362
-				v364 := v325 < v130
-				v365 := int32(math.Float32bits(v363))
-				v366 := int32(0)
+				v355 := v331 - v329
+				v356 := int32(math.Float32bits(v323))
+				v357 := int32(-2147483648)
+				v358 := v356 ^ v357
+				v359 := math.Float32frombits(uint32(v358))
+				v360 := int32(math.Float32bits(v326))
+				v361 := v360 ^ v357
+				v362 := math.Float32frombits(uint32(v361))
+				v363 := v51 < v355
+				v364 := v363 && v344
+				v365 := v327
 				if v364 {
-					v366 = -1
+					v365 = v332
 				}
-				v367 := v365 & v366
-				v368 := math.Float32frombits(uint32(v367))
-				joints.Coordinates[5].Impulses.Limit[lane] = v368
-				v370 := var0
-				v371 := v368 - v312
-				v372 := v370 + v371
-				var0 = v372
+				v366 := float32(v355 * v365)
+				v367 := v362 + v366
+				v368 := float32(v50 * v359)
+				v369 := v367 + v368
+				v370 := float32(v369 * v341)
+				v371 := v359 - v370
+				v372 := float32(v371 * v328)
+				v373 := v51
+				if v372 > v51 {
+					v373 = v372
+				}
+				v374 := v354 - v373
+				v375 := v336 < v141
+				v376 := int32(math.Float32bits(v374))
+				v377 := int32(0)
+				if v375 {
+					v377 = -1
+				}
+				v378 := v376 & v377
+				v379 := math.Float32frombits(uint32(v378))
+				joints.Coordinates[5].Impulses.Limit[lane] = v379
+				v381 := var0
+				v382 := v379 - v323
+				v383 := v381 + v382
+				var0 = v383
 			}
-			v375 := joints.Coordinates[5].Linear.X[lane]
-			v376 := joints.Coordinates[5].Linear.Y[lane]
-			v377 := joints.Coordinates[5].Linear.Z[lane]
-			v378 := joints.InvMassA.X[lane]
-			v379 := joints.InvMassA.Y[lane]
-			v380 := joints.InvMassA.Z[lane]
-			v381 := float32(v375 * v378)
-			v382 := float32(v376 * v379)
-			v383 := float32(v377 * v380)
-			v384 := var0
-			v385 := float32(v384 * v381)
-			v386 := v33 - v385
-			v387 := float32(v384 * v382)
-			v388 := v34 - v387
-			v389 := float32(v384 * v383)
-			v390 := v35 - v389
-			v391 := joints.InvMassB.X[lane]
-			v392 := joints.InvMassB.Y[lane]
-			v393 := joints.InvMassB.Z[lane]
-			v394 := float32(v375 * v391)
-			v395 := float32(v376 * v392)
-			v396 := float32(v377 * v393)
-			v397 := var0
-			v398 := float32(v397 * v394)
-			v399 := v41 + v398
-			v400 := float32(v397 * v395)
-			v401 := v42 + v400
-			v402 := float32(v397 * v396)
-			v403 := v43 + v402
-			v404 := var0
-			v405 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v406 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v407 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v408 := float32(v404 * v405)
-			v409 := v37 - v408
-			v410 := float32(v404 * v406)
-			v411 := v38 - v410
-			v412 := float32(v404 * v407)
-			v413 := v39 - v412
-			v414 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v415 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v416 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v417 := float32(v404 * v414)
-			v418 := v45 + v417
-			v419 := float32(v404 * v415)
-			v420 := v46 + v419
-			v421 := float32(v404 * v416)
-			v422 := v47 + v421
-			v423 := joints.Softness.BiasRate[lane]
-			v424 := joints.Softness.MassScale[lane]
-			v425 := joints.Softness.Compliance[lane]
-			v426 := v51 < v424
-			v427 := v96
-			if v426 {
-				v427 = v423
+			v386 := joints.Coordinates[5].Linear.X[lane]
+			v387 := joints.Coordinates[5].Linear.Y[lane]
+			v388 := joints.Coordinates[5].Linear.Z[lane]
+			v389 := joints.InvMassA.X[lane]
+			v390 := joints.InvMassA.Y[lane]
+			v391 := joints.InvMassA.Z[lane]
+			v392 := float32(v386 * v389)
+			v393 := float32(v387 * v390)
+			v394 := float32(v388 * v391)
+			v395 := var0
+			v396 := float32(v395 * v392)
+			v397 := v33 - v396
+			v398 := float32(v395 * v393)
+			v399 := v34 - v398
+			v400 := float32(v395 * v394)
+			v401 := v35 - v400
+			v402 := joints.InvMassB.X[lane]
+			v403 := joints.InvMassB.Y[lane]
+			v404 := joints.InvMassB.Z[lane]
+			v405 := float32(v386 * v402)
+			v406 := float32(v387 * v403)
+			v407 := float32(v388 * v404)
+			v408 := var0
+			v409 := float32(v408 * v405)
+			v410 := v41 + v409
+			v411 := float32(v408 * v406)
+			v412 := v42 + v411
+			v413 := float32(v408 * v407)
+			v414 := v43 + v413
+			v415 := var0
+			v416 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v417 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v418 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v419 := float32(v415 * v416)
+			v420 := v37 - v419
+			v421 := float32(v415 * v417)
+			v422 := v38 - v421
+			v423 := float32(v415 * v418)
+			v424 := v39 - v423
+			v425 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v426 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v427 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v428 := float32(v415 * v425)
+			v429 := v45 + v428
+			v430 := float32(v415 * v426)
+			v431 := v46 + v430
+			v432 := float32(v415 * v427)
+			v433 := v47 + v432
+			v434 := joints.Softness.BiasRate[lane]
+			v435 := joints.Softness.MassScale[lane]
+			v436 := joints.Softness.Compliance[lane]
+			v437 := v51 < v435
+			v438 := v107
+			if v437 {
+				v438 = v434
 			}
-			v428 := v97
-			if v426 {
-				v428 = v424
+			v439 := v108
+			if v437 {
+				v439 = v435
 			}
-			v429 := joints.Axes.X.X[lane]
-			v430 := joints.Axes.X.Y[lane]
-			v431 := joints.Axes.X.Z[lane]
-			v432 := joints.Axes.Y.X[lane]
-			v433 := joints.Axes.Y.Y[lane]
-			v434 := joints.Axes.Y.Z[lane]
-			v435 := joints.Axes.Z.X[lane]
-			v436 := joints.Axes.Z.Y[lane]
-			v437 := joints.Axes.Z.Z[lane]
-			v438 := v418 - v409
-			v439 := v420 - v411
-			v440 := v422 - v413
-			v441 := float32(v438 * v429)
-			v442 := float32(v439 * v430)
-			v443 := v441 + v442
-			v444 := float32(v440 * v431)
-			v445 := v443 + v444
-			v446 := float32(v438 * v432)
-			v447 := float32(v439 * v433)
-			v448 := v446 + v447
-			v449 := float32(v440 * v434)
-			v450 := v448 + v449
-			v451 := float32(v438 * v435)
-			v452 := float32(v439 * v436)
-			v453 := v451 + v452
-			v454 := float32(v440 * v437)
-			v455 := v453 + v454
-			v456 := joints.AngularImpulse.X[lane]
-			v457 := joints.AngularImpulse.Y[lane]
-			v458 := joints.AngularImpulse.Z[lane]
-			v459 := joints.AngularError.X[lane]
-			v460 := joints.AngularError.Y[lane]
-			v461 := joints.AngularError.Z[lane]
-			v462 := float32(v427 * v459)
-			v463 := v445 + v462
-			v464 := float32(v427 * v460)
-			v465 := v450 + v464
-			v466 := float32(v427 * v461)
-			v467 := v455 + v466
-			v468 := float32(v425 * v456)
-			v469 := v463 + v468
-			v470 := float32(v425 * v457)
-			v471 := v465 + v470
-			v472 := float32(v425 * v458)
-			v473 := v467 + v472
-			v474 := float32(v456 * v428)
-			v475 := float32(v457 * v428)
-			v476 := float32(v458 * v428)
-			v477 := joints.AngularEffectiveMass.XX[lane]
-			v478 := joints.AngularEffectiveMass.YY[lane]
-			v479 := joints.AngularEffectiveMass.ZZ[lane]
-			v480 := joints.AngularEffectiveMass.XY[lane]
-			v481 := joints.AngularEffectiveMass.XZ[lane]
-			v482 := joints.AngularEffectiveMass.YZ[lane]
-			v483 := float32(v469 * v477)
-			v484 := float32(v471 * v480)
-			v485 := v483 + v484
-			v486 := float32(v473 * v481)
-			v487 := v485 + v486
-			v488 := float32(v469 * v480)
-			v489 := float32(v471 * v478)
-			v490 := v488 + v489
-			v491 := float32(v473 * v482)
-			v492 := v490 + v491
-			v493 := float32(v469 * v481)
-			v494 := float32(v471 * v482)
-			v495 := v493 + v494
-			v496 := float32(v473 * v479)
-			v497 := v495 + v496
-			v498 := float32(v428 * v487)
-			v499 := v474 - v498
-			v500 := float32(v428 * v492)
-			v501 := v475 - v500
-			v502 := float32(v428 * v497)
-			v503 := v476 - v502
-			joints.AngularImpulse.X[lane] = v499
-			joints.AngularImpulse.Y[lane] = v501
-			joints.AngularImpulse.Z[lane] = v503
-			v507 := v499 - v456
-			v508 := v501 - v457
-			v509 := v503 - v458
-			v510 := float32(v507 * v429)
-			v511 := float32(v508 * v432)
-			v512 := v510 + v511
-			v513 := float32(v509 * v435)
-			v514 := v512 + v513
-			v515 := float32(v507 * v430)
-			v516 := float32(v508 * v433)
-			v517 := v515 + v516
-			v518 := float32(v509 * v436)
-			v519 := v517 + v518
-			v520 := float32(v507 * v431)
-			v521 := float32(v508 * v434)
-			v522 := v520 + v521
-			v523 := float32(v509 * v437)
-			v524 := v522 + v523
-			v525 := joints.InvInertiaA.XX[lane]
-			v526 := joints.InvInertiaA.YY[lane]
-			v527 := joints.InvInertiaA.ZZ[lane]
-			v528 := joints.InvInertiaA.XY[lane]
-			v529 := joints.InvInertiaA.XZ[lane]
-			v530 := joints.InvInertiaA.YZ[lane]
-			v531 := float32(v514 * v525)
-			v532 := float32(v519 * v528)
+			v440 := joints.Axes.X.X[lane]
+			v441 := joints.Axes.X.Y[lane]
+			v442 := joints.Axes.X.Z[lane]
+			v443 := joints.Axes.Y.X[lane]
+			v444 := joints.Axes.Y.Y[lane]
+			v445 := joints.Axes.Y.Z[lane]
+			v446 := joints.Axes.Z.X[lane]
+			v447 := joints.Axes.Z.Y[lane]
+			v448 := joints.Axes.Z.Z[lane]
+			v449 := v429 - v420
+			v450 := v431 - v422
+			v451 := v433 - v424
+			v452 := float32(v449 * v440)
+			v453 := float32(v450 * v441)
+			v454 := v452 + v453
+			v455 := float32(v451 * v442)
+			v456 := v454 + v455
+			v457 := float32(v449 * v443)
+			v458 := float32(v450 * v444)
+			v459 := v457 + v458
+			v460 := float32(v451 * v445)
+			v461 := v459 + v460
+			v462 := float32(v449 * v446)
+			v463 := float32(v450 * v447)
+			v464 := v462 + v463
+			v465 := float32(v451 * v448)
+			v466 := v464 + v465
+			v467 := joints.AngularImpulse.X[lane]
+			v468 := joints.AngularImpulse.Y[lane]
+			v469 := joints.AngularImpulse.Z[lane]
+			v470 := joints.AngularError.X[lane]
+			v471 := joints.AngularError.Y[lane]
+			v472 := joints.AngularError.Z[lane]
+			v473 := float32(v438 * v470)
+			v474 := v456 + v473
+			v475 := float32(v438 * v471)
+			v476 := v461 + v475
+			v477 := float32(v438 * v472)
+			v478 := v466 + v477
+			v479 := float32(v436 * v467)
+			v480 := v474 + v479
+			v481 := float32(v436 * v468)
+			v482 := v476 + v481
+			v483 := float32(v436 * v469)
+			v484 := v478 + v483
+			v485 := float32(v467 * v439)
+			v486 := float32(v468 * v439)
+			v487 := float32(v469 * v439)
+			v488 := joints.AngularEffectiveMass.XX[lane]
+			v489 := joints.AngularEffectiveMass.YY[lane]
+			v490 := joints.AngularEffectiveMass.ZZ[lane]
+			v491 := joints.AngularEffectiveMass.XY[lane]
+			v492 := joints.AngularEffectiveMass.XZ[lane]
+			v493 := joints.AngularEffectiveMass.YZ[lane]
+			v494 := float32(v480 * v488)
+			v495 := float32(v482 * v491)
+			v496 := v494 + v495
+			v497 := float32(v484 * v492)
+			v498 := v496 + v497
+			v499 := float32(v480 * v491)
+			v500 := float32(v482 * v489)
+			v501 := v499 + v500
+			v502 := float32(v484 * v493)
+			v503 := v501 + v502
+			v504 := float32(v480 * v492)
+			v505 := float32(v482 * v493)
+			v506 := v504 + v505
+			v507 := float32(v484 * v490)
+			v508 := v506 + v507
+			v509 := float32(v439 * v498)
+			v510 := v485 - v509
+			v511 := float32(v439 * v503)
+			v512 := v486 - v511
+			v513 := float32(v439 * v508)
+			v514 := v487 - v513
+			joints.AngularImpulse.X[lane] = v510
+			joints.AngularImpulse.Y[lane] = v512
+			joints.AngularImpulse.Z[lane] = v514
+			v518 := v510 - v467
+			v519 := v512 - v468
+			v520 := v514 - v469
+			v521 := float32(v518 * v440)
+			v522 := float32(v519 * v443)
+			v523 := v521 + v522
+			v524 := float32(v520 * v446)
+			v525 := v523 + v524
+			v526 := float32(v518 * v441)
+			v527 := float32(v519 * v444)
+			v528 := v526 + v527
+			v529 := float32(v520 * v447)
+			v530 := v528 + v529
+			v531 := float32(v518 * v442)
+			v532 := float32(v519 * v445)
 			v533 := v531 + v532
-			v534 := float32(v524 * v529)
+			v534 := float32(v520 * v448)
 			v535 := v533 + v534
-			v536 := float32(v514 * v528)
-			v537 := float32(v519 * v526)
-			v538 := v536 + v537
-			v539 := float32(v524 * v530)
-			v540 := v538 + v539
-			v541 := float32(v514 * v529)
-			v542 := float32(v519 * v530)
-			v543 := v541 + v542
-			v544 := float32(v524 * v527)
-			v545 := v543 + v544
-			v546 := v409 - v535
-			v547 := v411 - v540
-			v548 := v413 - v545
-			v549 := joints.InvInertiaB.XX[lane]
-			v550 := joints.InvInertiaB.YY[lane]
-			v551 := joints.InvInertiaB.ZZ[lane]
-			v552 := joints.InvInertiaB.XY[lane]
-			v553 := joints.InvInertiaB.XZ[lane]
-			v554 := joints.InvInertiaB.YZ[lane]
-			v555 := float32(v514 * v549)
-			v556 := float32(v519 * v552)
-			v557 := v555 + v556
-			v558 := float32(v524 * v553)
-			v559 := v557 + v558
-			v560 := float32(v514 * v552)
-			v561 := float32(v519 * v550)
-			v562 := v560 + v561
-			v563 := float32(v524 * v554)
-			v564 := v562 + v563
-			v565 := float32(v514 * v553)
-			v566 := float32(v519 * v554)
-			v567 := v565 + v566
-			v568 := float32(v524 * v551)
-			v569 := v567 + v568
-			v570 := v418 + v559
-			v571 := v420 + v564
-			v572 := v422 + v569
-			v573 := joints.RA.X[lane]
-			v574 := joints.RA.Y[lane]
-			v575 := joints.RA.Z[lane]
-			v576 := joints.RB.X[lane]
-			v577 := joints.RB.Y[lane]
-			v578 := joints.RB.Z[lane]
-			v579 := float32(v571 * v578)
-			v580 := float32(v572 * v577)
-			v581 := v579 - v580
-			v582 := float32(v572 * v576)
-			v583 := float32(v570 * v578)
-			v584 := v582 - v583
-			v585 := float32(v570 * v577)
-			v586 := float32(v571 * v576)
-			v587 := v585 - v586
-			v588 := v399 + v581
-			v589 := v401 + v584
-			v590 := v403 + v587
-			v591 := float32(v547 * v575)
-			v592 := float32(v548 * v574)
-			v593 := v591 - v592
-			v594 := float32(v548 * v573)
-			v595 := float32(v546 * v575)
-			v596 := v594 - v595
-			v597 := float32(v546 * v574)
-			v598 := float32(v547 * v573)
-			v599 := v597 - v598
-			v600 := v386 + v593
-			v601 := v388 + v596
-			v602 := v390 + v599
-			v603 := v588 - v600
-			v604 := v589 - v601
-			v605 := v590 - v602
-			v606 := joints.Impulse.X[lane]
-			v607 := joints.Impulse.Y[lane]
-			v608 := joints.Impulse.Z[lane]
-			v609 := joints.Error.X[lane]
-			v610 := joints.Error.Y[lane]
-			v611 := joints.Error.Z[lane]
-			v612 := float32(v427 * v609)
-			v613 := v603 + v612
-			v614 := float32(v427 * v610)
-			v615 := v604 + v614
-			v616 := float32(v427 * v611)
-			v617 := v605 + v616
-			v618 := float32(v425 * v606)
-			v619 := v613 + v618
-			v620 := float32(v425 * v607)
-			v621 := v615 + v620
-			v622 := float32(v425 * v608)
-			v623 := v617 + v622
-			v624 := float32(v606 * v428)
-			v625 := float32(v607 * v428)
-			v626 := float32(v608 * v428)
-			v627 := joints.EffectiveMass.XX[lane]
-			v628 := joints.EffectiveMass.YY[lane]
-			v629 := joints.EffectiveMass.ZZ[lane]
-			v630 := joints.EffectiveMass.XY[lane]
-			v631 := joints.EffectiveMass.XZ[lane]
-			v632 := joints.EffectiveMass.YZ[lane]
-			v633 := float32(v619 * v627)
-			v634 := float32(v621 * v630)
-			v635 := v633 + v634
-			v636 := float32(v623 * v631)
-			v637 := v635 + v636
-			v638 := float32(v619 * v630)
-			v639 := float32(v621 * v628)
-			v640 := v638 + v639
-			v641 := float32(v623 * v632)
-			v642 := v640 + v641
-			v643 := float32(v619 * v631)
-			v644 := float32(v621 * v632)
-			v645 := v643 + v644
-			v646 := float32(v623 * v629)
-			v647 := v645 + v646
-			v648 := float32(v428 * v637)
-			v649 := v624 - v648
-			v650 := float32(v428 * v642)
-			v651 := v625 - v650
-			v652 := float32(v428 * v647)
-			v653 := v626 - v652
-			joints.Impulse.X[lane] = v649
-			joints.Impulse.Y[lane] = v651
-			joints.Impulse.Z[lane] = v653
-			v657 := v649 - v606
-			v658 := v651 - v607
-			v659 := v653 - v608
-			v660 := float32(v657 * v378)
-			v661 := float32(v658 * v379)
-			v662 := float32(v659 * v380)
-			v663 := v386 - v660
-			v664 := v388 - v661
-			v665 := v390 - v662
-			v666 := float32(v657 * v391)
-			v667 := float32(v658 * v392)
-			v668 := float32(v659 * v393)
-			v669 := v399 + v666
-			v670 := v401 + v667
-			v671 := v403 + v668
-			v672 := float32(v574 * v659)
-			v673 := float32(v575 * v658)
-			v674 := v672 - v673
-			v675 := float32(v575 * v657)
-			v676 := float32(v573 * v659)
-			v677 := v675 - v676
-			v678 := float32(v573 * v658)
-			v679 := float32(v574 * v657)
-			v680 := v678 - v679
-			v681 := float32(v577 * v659)
-			v682 := float32(v578 * v658)
-			v683 := v681 - v682
-			v684 := float32(v578 * v657)
-			v685 := float32(v576 * v659)
-			v686 := v684 - v685
-			v687 := float32(v576 * v658)
-			v688 := float32(v577 * v657)
-			v689 := v687 - v688
-			v690 := float32(v674 * v525)
-			v691 := float32(v677 * v528)
-			v692 := v690 + v691
-			v693 := float32(v680 * v529)
-			v694 := v692 + v693
-			v695 := float32(v674 * v528)
-			v696 := float32(v677 * v526)
-			v697 := v695 + v696
-			v698 := float32(v680 * v530)
-			v699 := v697 + v698
-			v700 := float32(v674 * v529)
-			v701 := float32(v677 * v530)
-			v702 := v700 + v701
-			v703 := float32(v680 * v527)
-			v704 := v702 + v703
-			v705 := v546 - v694
-			v706 := v547 - v699
-			v707 := v548 - v704
-			v708 := float32(v683 * v549)
-			v709 := float32(v686 * v552)
+			v536 := joints.InvInertiaA.XX[lane]
+			v537 := joints.InvInertiaA.YY[lane]
+			v538 := joints.InvInertiaA.ZZ[lane]
+			v539 := joints.InvInertiaA.XY[lane]
+			v540 := joints.InvInertiaA.XZ[lane]
+			v541 := joints.InvInertiaA.YZ[lane]
+			v542 := float32(v525 * v536)
+			v543 := float32(v530 * v539)
+			v544 := v542 + v543
+			v545 := float32(v535 * v540)
+			v546 := v544 + v545
+			v547 := float32(v525 * v539)
+			v548 := float32(v530 * v537)
+			v549 := v547 + v548
+			v550 := float32(v535 * v541)
+			v551 := v549 + v550
+			v552 := float32(v525 * v540)
+			v553 := float32(v530 * v541)
+			v554 := v552 + v553
+			v555 := float32(v535 * v538)
+			v556 := v554 + v555
+			v557 := v420 - v546
+			v558 := v422 - v551
+			v559 := v424 - v556
+			v560 := joints.InvInertiaB.XX[lane]
+			v561 := joints.InvInertiaB.YY[lane]
+			v562 := joints.InvInertiaB.ZZ[lane]
+			v563 := joints.InvInertiaB.XY[lane]
+			v564 := joints.InvInertiaB.XZ[lane]
+			v565 := joints.InvInertiaB.YZ[lane]
+			v566 := float32(v525 * v560)
+			v567 := float32(v530 * v563)
+			v568 := v566 + v567
+			v569 := float32(v535 * v564)
+			v570 := v568 + v569
+			v571 := float32(v525 * v563)
+			v572 := float32(v530 * v561)
+			v573 := v571 + v572
+			v574 := float32(v535 * v565)
+			v575 := v573 + v574
+			v576 := float32(v525 * v564)
+			v577 := float32(v530 * v565)
+			v578 := v576 + v577
+			v579 := float32(v535 * v562)
+			v580 := v578 + v579
+			v581 := v429 + v570
+			v582 := v431 + v575
+			v583 := v433 + v580
+			v584 := joints.RA.X[lane]
+			v585 := joints.RA.Y[lane]
+			v586 := joints.RA.Z[lane]
+			v587 := joints.RB.X[lane]
+			v588 := joints.RB.Y[lane]
+			v589 := joints.RB.Z[lane]
+			v590 := float32(v582 * v589)
+			v591 := float32(v583 * v588)
+			v592 := v590 - v591
+			v593 := float32(v583 * v587)
+			v594 := float32(v581 * v589)
+			v595 := v593 - v594
+			v596 := float32(v581 * v588)
+			v597 := float32(v582 * v587)
+			v598 := v596 - v597
+			v599 := v410 + v592
+			v600 := v412 + v595
+			v601 := v414 + v598
+			v602 := float32(v558 * v586)
+			v603 := float32(v559 * v585)
+			v604 := v602 - v603
+			v605 := float32(v559 * v584)
+			v606 := float32(v557 * v586)
+			v607 := v605 - v606
+			v608 := float32(v557 * v585)
+			v609 := float32(v558 * v584)
+			v610 := v608 - v609
+			v611 := v397 + v604
+			v612 := v399 + v607
+			v613 := v401 + v610
+			v614 := v599 - v611
+			v615 := v600 - v612
+			v616 := v601 - v613
+			v617 := joints.Impulse.X[lane]
+			v618 := joints.Impulse.Y[lane]
+			v619 := joints.Impulse.Z[lane]
+			v620 := joints.Error.X[lane]
+			v621 := joints.Error.Y[lane]
+			v622 := joints.Error.Z[lane]
+			v623 := float32(v438 * v620)
+			v624 := v614 + v623
+			v625 := float32(v438 * v621)
+			v626 := v615 + v625
+			v627 := float32(v438 * v622)
+			v628 := v616 + v627
+			v629 := float32(v436 * v617)
+			v630 := v624 + v629
+			v631 := float32(v436 * v618)
+			v632 := v626 + v631
+			v633 := float32(v436 * v619)
+			v634 := v628 + v633
+			v635 := float32(v617 * v439)
+			v636 := float32(v618 * v439)
+			v637 := float32(v619 * v439)
+			v638 := joints.EffectiveMass.XX[lane]
+			v639 := joints.EffectiveMass.YY[lane]
+			v640 := joints.EffectiveMass.ZZ[lane]
+			v641 := joints.EffectiveMass.XY[lane]
+			v642 := joints.EffectiveMass.XZ[lane]
+			v643 := joints.EffectiveMass.YZ[lane]
+			v644 := float32(v630 * v638)
+			v645 := float32(v632 * v641)
+			v646 := v644 + v645
+			v647 := float32(v634 * v642)
+			v648 := v646 + v647
+			v649 := float32(v630 * v641)
+			v650 := float32(v632 * v639)
+			v651 := v649 + v650
+			v652 := float32(v634 * v643)
+			v653 := v651 + v652
+			v654 := float32(v630 * v642)
+			v655 := float32(v632 * v643)
+			v656 := v654 + v655
+			v657 := float32(v634 * v640)
+			v658 := v656 + v657
+			v659 := float32(v439 * v648)
+			v660 := v635 - v659
+			v661 := float32(v439 * v653)
+			v662 := v636 - v661
+			v663 := float32(v439 * v658)
+			v664 := v637 - v663
+			joints.Impulse.X[lane] = v660
+			joints.Impulse.Y[lane] = v662
+			joints.Impulse.Z[lane] = v664
+			v668 := v660 - v617
+			v669 := v662 - v618
+			v670 := v664 - v619
+			v671 := float32(v668 * v389)
+			v672 := float32(v669 * v390)
+			v673 := float32(v670 * v391)
+			v674 := v397 - v671
+			v675 := v399 - v672
+			v676 := v401 - v673
+			v677 := float32(v668 * v402)
+			v678 := float32(v669 * v403)
+			v679 := float32(v670 * v404)
+			v680 := v410 + v677
+			v681 := v412 + v678
+			v682 := v414 + v679
+			v683 := float32(v585 * v670)
+			v684 := float32(v586 * v669)
+			v685 := v683 - v684
+			v686 := float32(v586 * v668)
+			v687 := float32(v584 * v670)
+			v688 := v686 - v687
+			v689 := float32(v584 * v669)
+			v690 := float32(v585 * v668)
+			v691 := v689 - v690
+			v692 := float32(v588 * v670)
+			v693 := float32(v589 * v669)
+			v694 := v692 - v693
+			v695 := float32(v589 * v668)
+			v696 := float32(v587 * v670)
+			v697 := v695 - v696
+			v698 := float32(v587 * v669)
+			v699 := float32(v588 * v668)
+			v700 := v698 - v699
+			v701 := float32(v685 * v536)
+			v702 := float32(v688 * v539)
+			v703 := v701 + v702
+			v704 := float32(v691 * v540)
+			v705 := v703 + v704
+			v706 := float32(v685 * v539)
+			v707 := float32(v688 * v537)
+			v708 := v706 + v707
+			v709 := float32(v691 * v541)
 			v710 := v708 + v709
-			v711 := float32(v689 * v553)
-			v712 := v710 + v711
-			v713 := float32(v683 * v552)
-			v714 := float32(v686 * v550)
+			v711 := float32(v685 * v540)
+			v712 := float32(v688 * v541)
+			v713 := v711 + v712
+			v714 := float32(v691 * v538)
 			v715 := v713 + v714
-			v716 := float32(v689 * v554)
-			v717 := v715 + v716
-			v718 := float32(v683 * v553)
-			v719 := float32(v686 * v554)
-			v720 := v718 + v719
-			v721 := float32(v689 * v551)
-			v722 := v720 + v721
-			v723 := v570 + v712
-			v724 := v571 + v717
-			v725 := v572 + v722
+			v716 := v557 - v705
+			v717 := v558 - v710
+			v718 := v559 - v715
+			v719 := float32(v694 * v560)
+			v720 := float32(v697 * v563)
+			v721 := v719 + v720
+			v722 := float32(v700 * v564)
+			v723 := v721 + v722
+			v724 := float32(v694 * v563)
+			v725 := float32(v697 * v561)
+			v726 := v724 + v725
+			v727 := float32(v700 * v565)
+			v728 := v726 + v727
+			v729 := float32(v694 * v564)
+			v730 := float32(v697 * v565)
+			v731 := v729 + v730
+			v732 := float32(v700 * v562)
+			v733 := v731 + v732
+			v734 := v581 + v723
+			v735 := v582 + v728
+			v736 := v583 + v733
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v663
-				record.Linear.Y = v664
-				record.Linear.Z = v665
+				record.Linear.X = v674
+				record.Linear.Y = v675
+				record.Linear.Z = v676
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v705
-				record.Angular.Y = v706
-				record.Angular.Z = v707
+				record.Angular.X = v716
+				record.Angular.Y = v717
+				record.Angular.Z = v718
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v669
-				record.Linear.Y = v670
-				record.Linear.Z = v671
+				record.Linear.X = v680
+				record.Linear.Y = v681
+				record.Linear.Z = v682
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v723
-				record.Angular.Y = v724
-				record.Angular.Z = v725
+				record.Angular.X = v734
+				record.Angular.Y = v735
+				record.Angular.Z = v736
 			}
-			v730 := v426 != v1
-			v731 := joints.AngularImpulse.X[lane]
-			v732 := blows.AngularImpulse.X[lane]
-			v733 := v731
-			if v730 {
-				v733 = v732
+			v741 := blows.Motors[5][lane]
+			v742 := joints.Coordinates[5].Impulses.Motor[lane]
+			v743 := v741 + v742
+			blows.Motors[5][lane] = v743
+			v745 := blows.Frictions[5][lane]
+			v746 := joints.Coordinates[5].Impulses.Friction[lane]
+			v747 := v745 + v746
+			blows.Frictions[5][lane] = v747
+			v749 := v437 != v1
+			v750 := joints.AngularImpulse.X[lane]
+			v751 := blows.AngularImpulse.X[lane]
+			v752 := v750
+			if v749 {
+				v752 = v751
 			}
-			joints.AngularImpulse.X[lane] = v733
-			v735 := v732
-			if v730 {
-				v735 = v731
+			joints.AngularImpulse.X[lane] = v752
+			v754 := v751
+			if v749 {
+				v754 = v750
 			}
-			blows.AngularImpulse.X[lane] = v735
-			v737 := joints.AngularImpulse.Y[lane]
-			v738 := blows.AngularImpulse.Y[lane]
-			v739 := v737
-			if v730 {
-				v739 = v738
+			blows.AngularImpulse.X[lane] = v754
+			v756 := joints.AngularImpulse.Y[lane]
+			v757 := blows.AngularImpulse.Y[lane]
+			v758 := v756
+			if v749 {
+				v758 = v757
 			}
-			joints.AngularImpulse.Y[lane] = v739
-			v741 := v738
-			if v730 {
-				v741 = v737
+			joints.AngularImpulse.Y[lane] = v758
+			v760 := v757
+			if v749 {
+				v760 = v756
 			}
-			blows.AngularImpulse.Y[lane] = v741
-			v743 := joints.AngularImpulse.Z[lane]
-			v744 := blows.AngularImpulse.Z[lane]
-			v745 := v743
-			if v730 {
-				v745 = v744
+			blows.AngularImpulse.Y[lane] = v760
+			v762 := joints.AngularImpulse.Z[lane]
+			v763 := blows.AngularImpulse.Z[lane]
+			v764 := v762
+			if v749 {
+				v764 = v763
 			}
-			joints.AngularImpulse.Z[lane] = v745
-			v747 := v744
-			if v730 {
-				v747 = v743
+			joints.AngularImpulse.Z[lane] = v764
+			v766 := v763
+			if v749 {
+				v766 = v762
 			}
-			blows.AngularImpulse.Z[lane] = v747
-			v749 := joints.Impulse.X[lane]
-			v750 := blows.Impulse.X[lane]
-			v751 := v749
-			if v730 {
-				v751 = v750
+			blows.AngularImpulse.Z[lane] = v766
+			v768 := joints.Impulse.X[lane]
+			v769 := blows.Impulse.X[lane]
+			v770 := v768
+			if v749 {
+				v770 = v769
 			}
-			joints.Impulse.X[lane] = v751
-			v753 := v750
-			if v730 {
-				v753 = v749
+			joints.Impulse.X[lane] = v770
+			v772 := v769
+			if v749 {
+				v772 = v768
 			}
-			blows.Impulse.X[lane] = v753
-			v755 := joints.Impulse.Y[lane]
-			v756 := blows.Impulse.Y[lane]
-			v757 := v755
-			if v730 {
-				v757 = v756
+			blows.Impulse.X[lane] = v772
+			v774 := joints.Impulse.Y[lane]
+			v775 := blows.Impulse.Y[lane]
+			v776 := v774
+			if v749 {
+				v776 = v775
 			}
-			joints.Impulse.Y[lane] = v757
-			v759 := v756
-			if v730 {
-				v759 = v755
+			joints.Impulse.Y[lane] = v776
+			v778 := v775
+			if v749 {
+				v778 = v774
 			}
-			blows.Impulse.Y[lane] = v759
-			v761 := joints.Impulse.Z[lane]
-			v762 := blows.Impulse.Z[lane]
-			v763 := v761
-			if v730 {
-				v763 = v762
-			}
-			joints.Impulse.Z[lane] = v763
-			v765 := v762
-			if v730 {
-				v765 = v761
-			}
-			blows.Impulse.Z[lane] = v765
-			v767 := joints.Coordinates[5].Impulses.Limit[lane]
-			v768 := blows.Limits[5][lane]
-			v769 := v767
-			if v730 {
-				v769 = v768
-			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v769
-			v771 := v768
-			if v730 {
-				v771 = v767
-			}
-			blows.Limits[5][lane] = v771
-			v773 := v663 - v33
-			v774 := v664 - v34
-			v775 := v665 - v35
-			v776 := v705 - v37
-			v777 := v706 - v38
-			v778 := v707 - v39
-			v779 := v379
-			if v378 > v379 {
-				v779 = v378
-			}
-			v780 := v380
-			if v779 > v380 {
-				v780 = v779
-			}
-			v781 := v526
-			if v525 > v526 {
-				v781 = v525
-			}
-			v782 := v527
-			if v781 > v527 {
+			blows.Impulse.Y[lane] = v778
+			v780 := joints.Impulse.Z[lane]
+			v781 := blows.Impulse.Z[lane]
+			v782 := v780
+			if v749 {
 				v782 = v781
 			}
-			v783 := float32(v97 / v782)
-			v784 := float32(1e-30)
-			v785 := v784 < v782
-			v786 := int32(math.Float32bits(v783))
-			v787 := int32(0)
-			if v785 {
-				v787 = -1
+			joints.Impulse.Z[lane] = v782
+			v784 := v781
+			if v749 {
+				v784 = v780
 			}
-			v788 := v786 & v787
-			v789 := math.Float32frombits(uint32(v788))
-			v790 := float32(v780 * v789)
-			v791 := float32(v773 * v773)
-			v792 := float32(v774 * v774)
-			v793 := v791 + v792
-			v794 := float32(v775 * v775)
-			v795 := v793 + v794
-			v796 := float32(v776 * v776)
-			v797 := float32(v777 * v777)
-			v798 := v796 + v797
-			v799 := float32(v778 * v778)
-			v800 := v798 + v799
-			v801 := float32(v800 * v790)
-			v802 := v795 + v801
-			v803 := v669 - v41
-			v804 := v670 - v42
-			v805 := v671 - v43
-			v806 := v723 - v45
-			v807 := v724 - v46
-			v808 := v725 - v47
-			v809 := v392
-			if v391 > v392 {
-				v809 = v391
+			blows.Impulse.Z[lane] = v784
+			v786 := joints.Coordinates[5].Impulses.Limit[lane]
+			v787 := blows.Limits[5][lane]
+			v788 := v786
+			if v749 {
+				v788 = v787
 			}
-			v810 := v393
-			if v809 > v393 {
-				v810 = v809
+			joints.Coordinates[5].Impulses.Limit[lane] = v788
+			v790 := v787
+			if v749 {
+				v790 = v786
 			}
-			v811 := v550
-			if v549 > v550 {
-				v811 = v549
+			blows.Limits[5][lane] = v790
+			v792 := v674 - v33
+			v793 := v675 - v34
+			v794 := v676 - v35
+			v795 := v716 - v37
+			v796 := v717 - v38
+			v797 := v718 - v39
+			v798 := v390
+			if v389 > v390 {
+				v798 = v389
 			}
-			v812 := v551
-			if v811 > v551 {
-				v812 = v811
+			v799 := v391
+			if v798 > v391 {
+				v799 = v798
 			}
-			v813 := float32(v97 / v812)
-			v814 := v784 < v812
-			v815 := int32(math.Float32bits(v813))
-			v816 := int32(0)
-			if v814 {
-				v816 = -1
+			v800 := v537
+			if v536 > v537 {
+				v800 = v536
 			}
-			v817 := v815 & v816
-			v818 := math.Float32frombits(uint32(v817))
-			v819 := float32(v810 * v818)
-			v820 := float32(v803 * v803)
-			v821 := float32(v804 * v804)
-			v822 := v820 + v821
-			v823 := float32(v805 * v805)
-			v824 := v822 + v823
-			v825 := float32(v806 * v806)
-			v826 := float32(v807 * v807)
-			v827 := v825 + v826
-			v828 := float32(v808 * v808)
-			v829 := v827 + v828
-			v830 := float32(v829 * v819)
-			v831 := v824 + v830
-			v832 := float32(v17 * v17)
-			v833 := v831
-			if v802 > v831 {
-				v833 = v802
+			v801 := v538
+			if v800 > v538 {
+				v801 = v800
 			}
-			v834 := v832 < v833
-			var1 = v834
-			var2 = v834
-			v837 := v27 && v834
+			v802 := float32(v108 / v801)
+			v803 := float32(1e-30)
+			v804 := v803 < v801
+			v805 := int32(math.Float32bits(v802))
+			v806 := int32(0)
+			if v804 {
+				v806 = -1
+			}
+			v807 := v805 & v806
+			v808 := math.Float32frombits(uint32(v807))
+			v809 := float32(v799 * v808)
+			v810 := float32(v792 * v792)
+			v811 := float32(v793 * v793)
+			v812 := v810 + v811
+			v813 := float32(v794 * v794)
+			v814 := v812 + v813
+			v815 := float32(v795 * v795)
+			v816 := float32(v796 * v796)
+			v817 := v815 + v816
+			v818 := float32(v797 * v797)
+			v819 := v817 + v818
+			v820 := float32(v819 * v809)
+			v821 := v814 + v820
+			v822 := v680 - v41
+			v823 := v681 - v42
+			v824 := v682 - v43
+			v825 := v734 - v45
+			v826 := v735 - v46
+			v827 := v736 - v47
+			v828 := v403
+			if v402 > v403 {
+				v828 = v402
+			}
+			v829 := v404
+			if v828 > v404 {
+				v829 = v828
+			}
+			v830 := v561
+			if v560 > v561 {
+				v830 = v560
+			}
+			v831 := v562
+			if v830 > v562 {
+				v831 = v830
+			}
+			v832 := float32(v108 / v831)
+			v833 := v803 < v831
+			v834 := int32(math.Float32bits(v832))
+			v835 := int32(0)
+			if v833 {
+				v835 = -1
+			}
+			v836 := v834 & v835
+			v837 := math.Float32frombits(uint32(v836))
+			v838 := float32(v829 * v837)
+			v839 := float32(v822 * v822)
+			v840 := float32(v823 * v823)
+			v841 := v839 + v840
+			v842 := float32(v824 * v824)
+			v843 := v841 + v842
+			v844 := float32(v825 * v825)
+			v845 := float32(v826 * v826)
+			v846 := v844 + v845
+			v847 := float32(v827 * v827)
+			v848 := v846 + v847
+			v849 := float32(v848 * v838)
+			v850 := v843 + v849
+			v851 := float32(v17 * v17)
+			v852 := v850
+			if v821 > v850 {
+				v852 = v821
+			}
+			v853 := v851 < v852
+			var1 = v853
+			var2 = v853
+			v856 := v27 && v853
 			switch {
 			default:
-				if !v837 {
+				if !v856 {
 					break
 				}
-				v840 := var1
-				v841 := joints.A[lane]
-				v842 := int32(-1)
-				v843 := v842
-				if v840 {
-					v843 = v841
+				v859 := var1
+				v860 := joints.A[lane]
+				v861 := int32(-1)
+				v862 := v861
+				if v859 {
+					v862 = v860
 				}
-				if v843 >= 0 {
-					record := &activities[v843]
+				if v862 >= 0 {
+					record := &activities[v862]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v845 := var2
-				v846 := joints.B[lane]
-				v847 := v842
-				if v845 {
-					v847 = v846
+				v864 := var2
+				v865 := joints.B[lane]
+				v866 := v861
+				if v864 {
+					v866 = v865
 				}
-				if v847 >= 0 {
-					record := &activities[v847]
+				if v866 >= 0 {
+					record := &activities[v866]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -17372,336 +17391,404 @@ func endImpactsGeneralHingesPortable(count int, joints []soa.GeneralJoint, blows
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.AngularImpulse.X[lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := blows.AngularImpulse.Y[lane]
-		v9 := int32(math.Float32bits(v8))
-		v10 := v9 & v5
-		v11 := math.Float32frombits(uint32(v10))
-		v12 := blows.AngularImpulse.Z[lane]
-		v13 := int32(math.Float32bits(v12))
-		v14 := v13 & v5
+		v1 := joints.Coordinates[5].Impulses.Motor[lane]
+		v2 := joints.Coordinates[5].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[5].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[5].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[5][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
 		v15 := math.Float32frombits(uint32(v14))
-		v16 := blows.Impulse.X[lane]
-		v17 := int32(math.Float32bits(v16))
-		v18 := v17 & v5
-		v19 := math.Float32frombits(uint32(v18))
-		v20 := blows.Impulse.Y[lane]
-		v21 := int32(math.Float32bits(v20))
-		v22 := v21 & v5
-		v23 := math.Float32frombits(uint32(v22))
-		v24 := blows.Impulse.Z[lane]
-		v25 := int32(math.Float32bits(v24))
-		v26 := v25 & v5
-		v27 := math.Float32frombits(uint32(v26))
-		v28 := blows.Limits[5][lane]
-		v29 := int32(math.Float32bits(v28))
-		v30 := v29 & v5
-		v31 := math.Float32frombits(uint32(v30))
-		v32 := v11 + v15
-		v33 := v7 + v32
-		v34 := v19 + v23
-		v35 := v27 + v31
-		v36 := v34 + v35
-		v37 := v33 + v36
-		v38 := v2 < v37
-		v39 := v0 && v38
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
 		switch {
 		default:
-			if !v39 {
+			if !v18 {
 				break
 			}
-			v42 := joints.AngularImpulse.X[lane]
-			v43 := joints.AngularImpulse.Y[lane]
-			v44 := joints.AngularImpulse.Z[lane]
-			v45 := joints.Impulse.X[lane]
-			v46 := joints.Impulse.Y[lane]
-			v47 := joints.Impulse.Z[lane]
-			v48 := joints.Coordinates[5].Impulses.Limit[lane]
-			v49 := blows.AngularImpulse.X[lane]
-			joints.AngularImpulse.X[lane] = v49
-			blows.AngularImpulse.X[lane] = v2
-			v52 := blows.AngularImpulse.Y[lane]
-			joints.AngularImpulse.Y[lane] = v52
-			blows.AngularImpulse.Y[lane] = v2
-			v55 := blows.AngularImpulse.Z[lane]
-			joints.AngularImpulse.Z[lane] = v55
-			blows.AngularImpulse.Z[lane] = v2
-			v58 := blows.Impulse.X[lane]
-			joints.Impulse.X[lane] = v58
-			blows.Impulse.X[lane] = v2
-			v61 := blows.Impulse.Y[lane]
-			joints.Impulse.Y[lane] = v61
-			blows.Impulse.Y[lane] = v2
-			v64 := blows.Impulse.Z[lane]
-			joints.Impulse.Z[lane] = v64
-			blows.Impulse.Z[lane] = v2
-			v67 := blows.Limits[5][lane]
-			joints.Coordinates[5].Impulses.Limit[lane] = v67
-			blows.Limits[5][lane] = v2
-			v70 := joints.A[lane]
-			v71 := joints.B[lane]
-			v72 := &changes[max(v70, 0)]
-			v73 := v72.Linear.X
-			v74 := v72.Linear.Y
-			v75 := v72.Linear.Z
-			v76 := &changes[max(v70, 0)]
-			v77 := v76.Angular.X
-			v78 := v76.Angular.Y
-			v79 := v76.Angular.Z
-			v80 := &changes[max(v71, 0)]
-			v81 := v80.Linear.X
-			v82 := v80.Linear.Y
-			v83 := v80.Linear.Z
-			v84 := &changes[max(v71, 0)]
-			v85 := v84.Angular.X
-			v86 := v84.Angular.Y
-			v87 := v84.Angular.Z
-			v88 := joints.Coordinates[5].Impulses.Limit[lane]
-			v89 := joints.Coordinates[5].Linear.X[lane]
-			v90 := joints.Coordinates[5].Linear.Y[lane]
-			v91 := joints.Coordinates[5].Linear.Z[lane]
-			v92 := float32(v89 * v88)
-			v93 := float32(v90 * v88)
-			v94 := float32(v91 * v88)
-			v95 := joints.Coordinates[5].AngularA.X[lane]
-			v96 := joints.Coordinates[5].AngularA.Y[lane]
-			v97 := joints.Coordinates[5].AngularA.Z[lane]
-			v98 := float32(v95 * v88)
-			v99 := float32(v96 * v88)
-			v100 := float32(v97 * v88)
-			v101 := joints.Coordinates[5].AngularB.X[lane]
-			v102 := joints.Coordinates[5].AngularB.Y[lane]
-			v103 := joints.Coordinates[5].AngularB.Z[lane]
-			v104 := float32(v101 * v88)
-			v105 := float32(v102 * v88)
-			v106 := float32(v103 * v88)
-			v107 := joints.Axes.X.X[lane]
-			v108 := joints.Axes.X.Y[lane]
-			v109 := joints.Axes.X.Z[lane]
-			v110 := joints.Axes.Y.X[lane]
-			v111 := joints.Axes.Y.Y[lane]
-			v112 := joints.Axes.Y.Z[lane]
-			v113 := joints.Axes.Z.X[lane]
-			v114 := joints.Axes.Z.Y[lane]
-			v115 := joints.Axes.Z.Z[lane]
-			v116 := joints.AngularImpulse.X[lane]
-			v117 := joints.AngularImpulse.Y[lane]
-			v118 := joints.AngularImpulse.Z[lane]
-			v119 := float32(v116 * v107)
-			v120 := float32(v117 * v110)
-			v121 := v119 + v120
-			v122 := float32(v118 * v113)
-			v123 := v121 + v122
-			v124 := float32(v116 * v108)
-			v125 := float32(v117 * v111)
-			v126 := v124 + v125
-			v127 := float32(v118 * v114)
-			v128 := v126 + v127
-			v129 := float32(v116 * v109)
-			v130 := float32(v117 * v112)
-			v131 := v129 + v130
-			v132 := float32(v118 * v115)
-			v133 := v131 + v132
-			v134 := joints.Impulse.X[lane]
-			v135 := joints.Impulse.Y[lane]
-			v136 := joints.Impulse.Z[lane]
-			v137 := joints.RA.X[lane]
-			v138 := joints.RA.Y[lane]
-			v139 := joints.RA.Z[lane]
-			v140 := float32(v138 * v136)
-			v141 := float32(v139 * v135)
-			v142 := v140 - v141
-			v143 := float32(v139 * v134)
-			v144 := float32(v137 * v136)
-			v145 := v143 - v144
-			v146 := float32(v137 * v135)
-			v147 := float32(v138 * v134)
-			v148 := v146 - v147
-			v149 := joints.RB.X[lane]
-			v150 := joints.RB.Y[lane]
-			v151 := joints.RB.Z[lane]
-			v152 := float32(v150 * v136)
-			v153 := float32(v151 * v135)
-			v154 := v152 - v153
-			v155 := float32(v151 * v134)
-			v156 := float32(v149 * v136)
-			v157 := v155 - v156
-			v158 := float32(v149 * v135)
-			v159 := float32(v150 * v134)
-			v160 := v158 - v159
-			v161 := v92 + v2
-			v162 := v93 + v2
-			v163 := v94 + v2
-			v164 := v98 + v123
-			v165 := v99 + v128
-			v166 := v100 + v133
-			v167 := v104 + v123
-			v168 := v105 + v128
-			v169 := v106 + v133
-			v170 := v161 + v134
-			v171 := v162 + v135
-			v172 := v163 + v136
-			v173 := v164 + v142
-			v174 := v165 + v145
-			v175 := v166 + v148
-			v176 := v167 + v154
-			v177 := v168 + v157
-			v178 := v169 + v160
-			v179 := joints.InvMassA.X[lane]
-			v180 := joints.InvMassA.Y[lane]
-			v181 := joints.InvMassA.Z[lane]
-			v182 := float32(v170 * v179)
-			v183 := float32(v171 * v180)
-			v184 := float32(v172 * v181)
-			v185 := v73 - v182
-			v186 := v74 - v183
-			v187 := v75 - v184
-			v188 := joints.InvMassB.X[lane]
-			v189 := joints.InvMassB.Y[lane]
-			v190 := joints.InvMassB.Z[lane]
-			v191 := float32(v170 * v188)
-			v192 := float32(v171 * v189)
-			v193 := float32(v172 * v190)
-			v194 := v81 + v191
-			v195 := v82 + v192
-			v196 := v83 + v193
-			v197 := joints.InvInertiaA.XX[lane]
-			v198 := joints.InvInertiaA.YY[lane]
-			v199 := joints.InvInertiaA.ZZ[lane]
-			v200 := joints.InvInertiaA.XY[lane]
-			v201 := joints.InvInertiaA.XZ[lane]
-			v202 := joints.InvInertiaA.YZ[lane]
-			v203 := float32(v173 * v197)
-			v204 := float32(v174 * v200)
-			v205 := v203 + v204
-			v206 := float32(v175 * v201)
-			v207 := v205 + v206
-			v208 := float32(v173 * v200)
-			v209 := float32(v174 * v198)
-			v210 := v208 + v209
-			v211 := float32(v175 * v202)
-			v212 := v210 + v211
-			v213 := float32(v173 * v201)
-			v214 := float32(v174 * v202)
-			v215 := v213 + v214
-			v216 := float32(v175 * v199)
-			v217 := v215 + v216
-			v218 := v77 - v207
-			v219 := v78 - v212
-			v220 := v79 - v217
-			v221 := joints.InvInertiaB.XX[lane]
-			v222 := joints.InvInertiaB.YY[lane]
-			v223 := joints.InvInertiaB.ZZ[lane]
-			v224 := joints.InvInertiaB.XY[lane]
-			v225 := joints.InvInertiaB.XZ[lane]
-			v226 := joints.InvInertiaB.YZ[lane]
-			v227 := float32(v176 * v221)
-			v228 := float32(v177 * v224)
-			v229 := v227 + v228
-			v230 := float32(v178 * v225)
-			v231 := v229 + v230
-			v232 := float32(v176 * v224)
-			v233 := float32(v177 * v222)
-			v234 := v232 + v233
-			v235 := float32(v178 * v226)
-			v236 := v234 + v235
-			v237 := float32(v176 * v225)
-			v238 := float32(v177 * v226)
-			v239 := v237 + v238
-			v240 := float32(v178 * v223)
-			v241 := v239 + v240
-			v242 := v85 + v231
-			v243 := v86 + v236
-			v244 := v87 + v241
-			v245 := float32(v150 * v172)
-			v246 := float32(v151 * v171)
-			v247 := v245 - v246
-			v248 := float32(v151 * v170)
-			v249 := float32(v149 * v172)
-			v250 := v248 - v249
-			v251 := float32(v149 * v171)
-			v252 := float32(v150 * v170)
-			v253 := v251 - v252
-			v254 := v176 - v247
-			v255 := v177 - v250
-			v256 := v178 - v253
-			v257 := joints.Total.X[lane]
-			v258 := joints.Total.Y[lane]
-			v259 := joints.Total.Z[lane]
-			v260 := int32(math.Float32bits(v170))
-			v261 := int32(0)
-			if v1 {
-				v261 = -1
+			v21 := blows.Motors[5][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
 			}
-			v262 := v260 & v261
-			v263 := math.Float32frombits(uint32(v262))
-			v264 := int32(math.Float32bits(v171))
-			v265 := v264 & v261
-			v266 := math.Float32frombits(uint32(v265))
-			v267 := int32(math.Float32bits(v172))
-			v268 := v267 & v261
-			v269 := math.Float32frombits(uint32(v268))
-			v270 := v257 + v263
-			v271 := v258 + v266
-			v272 := v259 + v269
-			v273 := joints.AngularTotal.X[lane]
-			v274 := joints.AngularTotal.Y[lane]
-			v275 := joints.AngularTotal.Z[lane]
-			v276 := int32(math.Float32bits(v254))
-			v277 := v276 & v261
-			v278 := math.Float32frombits(uint32(v277))
-			v279 := int32(math.Float32bits(v255))
-			v280 := v279 & v261
-			v281 := math.Float32frombits(uint32(v280))
-			v282 := int32(math.Float32bits(v256))
-			v283 := v282 & v261
-			v284 := math.Float32frombits(uint32(v283))
-			v285 := v273 + v278
-			v286 := v274 + v281
-			v287 := v275 + v284
-			joints.Total.X[lane] = v270
-			joints.Total.Y[lane] = v271
-			joints.Total.Z[lane] = v272
-			joints.AngularTotal.X[lane] = v285
-			joints.AngularTotal.Y[lane] = v286
-			joints.AngularTotal.Z[lane] = v287
-			if v70 >= 0 {
-				record := &changes[v70]
-				record.Linear.X = v185
-				record.Linear.Y = v186
-				record.Linear.Z = v187
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[5].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[5][lane]
+			v29 := v28 + v25
+			blows.Limits[5][lane] = v29
+			blows.Motors[5][lane] = v16
+		}
+		v33 := joints.Coordinates[5].Impulses.Friction[lane]
+		v34 := joints.Coordinates[5].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[5].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[5][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
 			}
-			if v70 >= 0 {
-				record := &changes[v70]
-				record.Angular.X = v218
-				record.Angular.Y = v219
-				record.Angular.Z = v220
+			v47 := blows.Frictions[5][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			if v71 >= 0 {
-				record := &changes[v71]
-				record.Linear.X = v194
-				record.Linear.Y = v195
-				record.Linear.Z = v196
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[5].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[5][lane]
+			v55 := v54 + v51
+			blows.Limits[5][lane] = v55
+			blows.Frictions[5][lane] = v16
+		}
+		v59 := true
+		v60 := blows.AngularImpulse.X[lane]
+		v61 := int32(math.Float32bits(v60))
+		v62 := v61 & v13
+		v63 := math.Float32frombits(uint32(v62))
+		v64 := blows.AngularImpulse.Y[lane]
+		v65 := int32(math.Float32bits(v64))
+		v66 := v65 & v13
+		v67 := math.Float32frombits(uint32(v66))
+		v68 := blows.AngularImpulse.Z[lane]
+		v69 := int32(math.Float32bits(v68))
+		v70 := v69 & v13
+		v71 := math.Float32frombits(uint32(v70))
+		v72 := blows.Impulse.X[lane]
+		v73 := int32(math.Float32bits(v72))
+		v74 := v73 & v13
+		v75 := math.Float32frombits(uint32(v74))
+		v76 := blows.Impulse.Y[lane]
+		v77 := int32(math.Float32bits(v76))
+		v78 := v77 & v13
+		v79 := math.Float32frombits(uint32(v78))
+		v80 := blows.Impulse.Z[lane]
+		v81 := int32(math.Float32bits(v80))
+		v82 := v81 & v13
+		v83 := math.Float32frombits(uint32(v82))
+		v84 := blows.Limits[5][lane]
+		v85 := int32(math.Float32bits(v84))
+		v86 := v85 & v13
+		v87 := math.Float32frombits(uint32(v86))
+		v88 := v67 + v71
+		v89 := v63 + v88
+		v90 := v75 + v79
+		v91 := v83 + v87
+		v92 := v90 + v91
+		v93 := v89 + v92
+		v94 := v16 < v93
+		v95 := v0 && v94
+		switch {
+		default:
+			if !v95 {
+				break
 			}
-			if v71 >= 0 {
-				record := &changes[v71]
-				record.Angular.X = v242
-				record.Angular.Y = v243
-				record.Angular.Z = v244
+			v98 := joints.AngularImpulse.X[lane]
+			v99 := joints.AngularImpulse.Y[lane]
+			v100 := joints.AngularImpulse.Z[lane]
+			v101 := joints.Impulse.X[lane]
+			v102 := joints.Impulse.Y[lane]
+			v103 := joints.Impulse.Z[lane]
+			v104 := joints.Coordinates[5].Impulses.Limit[lane]
+			v105 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v105
+			blows.AngularImpulse.X[lane] = v16
+			v108 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v108
+			blows.AngularImpulse.Y[lane] = v16
+			v111 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v111
+			blows.AngularImpulse.Z[lane] = v16
+			v114 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v114
+			blows.Impulse.X[lane] = v16
+			v117 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v117
+			blows.Impulse.Y[lane] = v16
+			v120 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v120
+			blows.Impulse.Z[lane] = v16
+			v123 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v123
+			blows.Limits[5][lane] = v16
+			v126 := joints.A[lane]
+			v127 := joints.B[lane]
+			v128 := &changes[max(v126, 0)]
+			v129 := v128.Linear.X
+			v130 := v128.Linear.Y
+			v131 := v128.Linear.Z
+			v132 := &changes[max(v126, 0)]
+			v133 := v132.Angular.X
+			v134 := v132.Angular.Y
+			v135 := v132.Angular.Z
+			v136 := &changes[max(v127, 0)]
+			v137 := v136.Linear.X
+			v138 := v136.Linear.Y
+			v139 := v136.Linear.Z
+			v140 := &changes[max(v127, 0)]
+			v141 := v140.Angular.X
+			v142 := v140.Angular.Y
+			v143 := v140.Angular.Z
+			v144 := joints.Coordinates[5].Impulses.Limit[lane]
+			v145 := joints.Coordinates[5].Linear.X[lane]
+			v146 := joints.Coordinates[5].Linear.Y[lane]
+			v147 := joints.Coordinates[5].Linear.Z[lane]
+			v148 := float32(v145 * v144)
+			v149 := float32(v146 * v144)
+			v150 := float32(v147 * v144)
+			v151 := joints.Coordinates[5].AngularA.X[lane]
+			v152 := joints.Coordinates[5].AngularA.Y[lane]
+			v153 := joints.Coordinates[5].AngularA.Z[lane]
+			v154 := float32(v151 * v144)
+			v155 := float32(v152 * v144)
+			v156 := float32(v153 * v144)
+			v157 := joints.Coordinates[5].AngularB.X[lane]
+			v158 := joints.Coordinates[5].AngularB.Y[lane]
+			v159 := joints.Coordinates[5].AngularB.Z[lane]
+			v160 := float32(v157 * v144)
+			v161 := float32(v158 * v144)
+			v162 := float32(v159 * v144)
+			v163 := joints.Axes.X.X[lane]
+			v164 := joints.Axes.X.Y[lane]
+			v165 := joints.Axes.X.Z[lane]
+			v166 := joints.Axes.Y.X[lane]
+			v167 := joints.Axes.Y.Y[lane]
+			v168 := joints.Axes.Y.Z[lane]
+			v169 := joints.Axes.Z.X[lane]
+			v170 := joints.Axes.Z.Y[lane]
+			v171 := joints.Axes.Z.Z[lane]
+			v172 := joints.AngularImpulse.X[lane]
+			v173 := joints.AngularImpulse.Y[lane]
+			v174 := joints.AngularImpulse.Z[lane]
+			v175 := float32(v172 * v163)
+			v176 := float32(v173 * v166)
+			v177 := v175 + v176
+			v178 := float32(v174 * v169)
+			v179 := v177 + v178
+			v180 := float32(v172 * v164)
+			v181 := float32(v173 * v167)
+			v182 := v180 + v181
+			v183 := float32(v174 * v170)
+			v184 := v182 + v183
+			v185 := float32(v172 * v165)
+			v186 := float32(v173 * v168)
+			v187 := v185 + v186
+			v188 := float32(v174 * v171)
+			v189 := v187 + v188
+			v190 := joints.Impulse.X[lane]
+			v191 := joints.Impulse.Y[lane]
+			v192 := joints.Impulse.Z[lane]
+			v193 := joints.RA.X[lane]
+			v194 := joints.RA.Y[lane]
+			v195 := joints.RA.Z[lane]
+			v196 := float32(v194 * v192)
+			v197 := float32(v195 * v191)
+			v198 := v196 - v197
+			v199 := float32(v195 * v190)
+			v200 := float32(v193 * v192)
+			v201 := v199 - v200
+			v202 := float32(v193 * v191)
+			v203 := float32(v194 * v190)
+			v204 := v202 - v203
+			v205 := joints.RB.X[lane]
+			v206 := joints.RB.Y[lane]
+			v207 := joints.RB.Z[lane]
+			v208 := float32(v206 * v192)
+			v209 := float32(v207 * v191)
+			v210 := v208 - v209
+			v211 := float32(v207 * v190)
+			v212 := float32(v205 * v192)
+			v213 := v211 - v212
+			v214 := float32(v205 * v191)
+			v215 := float32(v206 * v190)
+			v216 := v214 - v215
+			v217 := v148 + v16
+			v218 := v149 + v16
+			v219 := v150 + v16
+			v220 := v154 + v179
+			v221 := v155 + v184
+			v222 := v156 + v189
+			v223 := v160 + v179
+			v224 := v161 + v184
+			v225 := v162 + v189
+			v226 := v217 + v190
+			v227 := v218 + v191
+			v228 := v219 + v192
+			v229 := v220 + v198
+			v230 := v221 + v201
+			v231 := v222 + v204
+			v232 := v223 + v210
+			v233 := v224 + v213
+			v234 := v225 + v216
+			v235 := joints.InvMassA.X[lane]
+			v236 := joints.InvMassA.Y[lane]
+			v237 := joints.InvMassA.Z[lane]
+			v238 := float32(v226 * v235)
+			v239 := float32(v227 * v236)
+			v240 := float32(v228 * v237)
+			v241 := v129 - v238
+			v242 := v130 - v239
+			v243 := v131 - v240
+			v244 := joints.InvMassB.X[lane]
+			v245 := joints.InvMassB.Y[lane]
+			v246 := joints.InvMassB.Z[lane]
+			v247 := float32(v226 * v244)
+			v248 := float32(v227 * v245)
+			v249 := float32(v228 * v246)
+			v250 := v137 + v247
+			v251 := v138 + v248
+			v252 := v139 + v249
+			v253 := joints.InvInertiaA.XX[lane]
+			v254 := joints.InvInertiaA.YY[lane]
+			v255 := joints.InvInertiaA.ZZ[lane]
+			v256 := joints.InvInertiaA.XY[lane]
+			v257 := joints.InvInertiaA.XZ[lane]
+			v258 := joints.InvInertiaA.YZ[lane]
+			v259 := float32(v229 * v253)
+			v260 := float32(v230 * v256)
+			v261 := v259 + v260
+			v262 := float32(v231 * v257)
+			v263 := v261 + v262
+			v264 := float32(v229 * v256)
+			v265 := float32(v230 * v254)
+			v266 := v264 + v265
+			v267 := float32(v231 * v258)
+			v268 := v266 + v267
+			v269 := float32(v229 * v257)
+			v270 := float32(v230 * v258)
+			v271 := v269 + v270
+			v272 := float32(v231 * v255)
+			v273 := v271 + v272
+			v274 := v133 - v263
+			v275 := v134 - v268
+			v276 := v135 - v273
+			v277 := joints.InvInertiaB.XX[lane]
+			v278 := joints.InvInertiaB.YY[lane]
+			v279 := joints.InvInertiaB.ZZ[lane]
+			v280 := joints.InvInertiaB.XY[lane]
+			v281 := joints.InvInertiaB.XZ[lane]
+			v282 := joints.InvInertiaB.YZ[lane]
+			v283 := float32(v232 * v277)
+			v284 := float32(v233 * v280)
+			v285 := v283 + v284
+			v286 := float32(v234 * v281)
+			v287 := v285 + v286
+			v288 := float32(v232 * v280)
+			v289 := float32(v233 * v278)
+			v290 := v288 + v289
+			v291 := float32(v234 * v282)
+			v292 := v290 + v291
+			v293 := float32(v232 * v281)
+			v294 := float32(v233 * v282)
+			v295 := v293 + v294
+			v296 := float32(v234 * v279)
+			v297 := v295 + v296
+			v298 := v141 + v287
+			v299 := v142 + v292
+			v300 := v143 + v297
+			v301 := float32(v206 * v228)
+			v302 := float32(v207 * v227)
+			v303 := v301 - v302
+			v304 := float32(v207 * v226)
+			v305 := float32(v205 * v228)
+			v306 := v304 - v305
+			v307 := float32(v205 * v227)
+			v308 := float32(v206 * v226)
+			v309 := v307 - v308
+			v310 := v232 - v303
+			v311 := v233 - v306
+			v312 := v234 - v309
+			v313 := joints.Total.X[lane]
+			v314 := joints.Total.Y[lane]
+			v315 := joints.Total.Z[lane]
+			v316 := int32(math.Float32bits(v226))
+			v317 := int32(0)
+			if v59 {
+				v317 = -1
 			}
-			joints.AngularImpulse.X[lane] = v42
-			joints.AngularImpulse.Y[lane] = v43
-			joints.AngularImpulse.Z[lane] = v44
-			joints.Impulse.X[lane] = v45
-			joints.Impulse.Y[lane] = v46
-			joints.Impulse.Z[lane] = v47
-			joints.Coordinates[5].Impulses.Limit[lane] = v48
+			v318 := v316 & v317
+			v319 := math.Float32frombits(uint32(v318))
+			v320 := int32(math.Float32bits(v227))
+			v321 := v320 & v317
+			v322 := math.Float32frombits(uint32(v321))
+			v323 := int32(math.Float32bits(v228))
+			v324 := v323 & v317
+			v325 := math.Float32frombits(uint32(v324))
+			v326 := v313 + v319
+			v327 := v314 + v322
+			v328 := v315 + v325
+			v329 := joints.AngularTotal.X[lane]
+			v330 := joints.AngularTotal.Y[lane]
+			v331 := joints.AngularTotal.Z[lane]
+			v332 := int32(math.Float32bits(v310))
+			v333 := v332 & v317
+			v334 := math.Float32frombits(uint32(v333))
+			v335 := int32(math.Float32bits(v311))
+			v336 := v335 & v317
+			v337 := math.Float32frombits(uint32(v336))
+			v338 := int32(math.Float32bits(v312))
+			v339 := v338 & v317
+			v340 := math.Float32frombits(uint32(v339))
+			v341 := v329 + v334
+			v342 := v330 + v337
+			v343 := v331 + v340
+			joints.Total.X[lane] = v326
+			joints.Total.Y[lane] = v327
+			joints.Total.Z[lane] = v328
+			joints.AngularTotal.X[lane] = v341
+			joints.AngularTotal.Y[lane] = v342
+			joints.AngularTotal.Z[lane] = v343
+			if v126 >= 0 {
+				record := &changes[v126]
+				record.Linear.X = v241
+				record.Linear.Y = v242
+				record.Linear.Z = v243
+			}
+			if v126 >= 0 {
+				record := &changes[v126]
+				record.Angular.X = v274
+				record.Angular.Y = v275
+				record.Angular.Z = v276
+			}
+			if v127 >= 0 {
+				record := &changes[v127]
+				record.Linear.X = v250
+				record.Linear.Y = v251
+				record.Linear.Z = v252
+			}
+			if v127 >= 0 {
+				record := &changes[v127]
+				record.Angular.X = v298
+				record.Angular.Y = v299
+				record.Angular.Z = v300
+			}
+			joints.AngularImpulse.X[lane] = v98
+			joints.AngularImpulse.Y[lane] = v99
+			joints.AngularImpulse.Z[lane] = v100
+			joints.Impulse.X[lane] = v101
+			joints.Impulse.Y[lane] = v102
+			joints.Impulse.Z[lane] = v103
+			joints.Coordinates[5].Impulses.Limit[lane] = v104
 		}
 	}
 }
@@ -28038,971 +28125,990 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, blows []soa.
 				v82 = v78
 			}
 			blows.Limits[3][lane] = v82
-			v84 := step.JointRelaxRate
-			v85 := float32(1)
-			v86 := joints.Coordinates[5].Linear.X[lane]
-			v87 := joints.Coordinates[5].Linear.Y[lane]
-			v88 := joints.Coordinates[5].Linear.Z[lane]
-			v89 := float32(v41 * v86)
-			v90 := float32(v42 * v87)
-			v91 := v89 + v90
-			v92 := float32(v43 * v88)
-			v93 := v91 + v92
-			v94 := float32(v33 * v86)
-			v95 := float32(v34 * v87)
-			v96 := v94 + v95
-			v97 := float32(v35 * v88)
-			v98 := v96 + v97
-			v99 := v93 - v98
-			v100 := joints.Coordinates[5].AngularB.X[lane]
-			v101 := joints.Coordinates[5].AngularB.Y[lane]
-			v102 := joints.Coordinates[5].AngularB.Z[lane]
-			v103 := float32(v45 * v100)
-			v104 := float32(v46 * v101)
-			v105 := v103 + v104
-			v106 := float32(v47 * v102)
+			v84 := blows.Motors[5][lane]
+			v85 := joints.Coordinates[5].Impulses.Motor[lane]
+			v86 := float32(-1)
+			v87 := float32(v85 * v86)
+			v88 := v84 + v87
+			blows.Motors[5][lane] = v88
+			v90 := blows.Frictions[5][lane]
+			v91 := joints.Coordinates[5].Impulses.Friction[lane]
+			v92 := float32(v91 * v86)
+			v93 := v90 + v92
+			blows.Frictions[5][lane] = v93
+			v95 := step.JointRelaxRate
+			v96 := float32(1)
+			v97 := joints.Coordinates[5].Linear.X[lane]
+			v98 := joints.Coordinates[5].Linear.Y[lane]
+			v99 := joints.Coordinates[5].Linear.Z[lane]
+			v100 := float32(v41 * v97)
+			v101 := float32(v42 * v98)
+			v102 := v100 + v101
+			v103 := float32(v43 * v99)
+			v104 := v102 + v103
+			v105 := float32(v33 * v97)
+			v106 := float32(v34 * v98)
 			v107 := v105 + v106
-			v108 := joints.Coordinates[5].AngularA.X[lane]
-			v109 := joints.Coordinates[5].AngularA.Y[lane]
-			v110 := joints.Coordinates[5].AngularA.Z[lane]
-			v111 := float32(v37 * v108)
-			v112 := float32(v38 * v109)
-			v113 := v111 + v112
-			v114 := float32(v39 * v110)
-			v115 := v113 + v114
-			v116 := v107 - v115
-			v117 := v99 + v116
-			v118 := joints.Coordinates[5].InvEffectiveMass[lane]
+			v108 := float32(v35 * v99)
+			v109 := v107 + v108
+			v110 := v104 - v109
+			v111 := joints.Coordinates[5].AngularB.X[lane]
+			v112 := joints.Coordinates[5].AngularB.Y[lane]
+			v113 := joints.Coordinates[5].AngularB.Z[lane]
+			v114 := float32(v45 * v111)
+			v115 := float32(v46 * v112)
+			v116 := v114 + v115
+			v117 := float32(v47 * v113)
+			v118 := v116 + v117
+			v119 := joints.Coordinates[5].AngularA.X[lane]
+			v120 := joints.Coordinates[5].AngularA.Y[lane]
+			v121 := joints.Coordinates[5].AngularA.Z[lane]
+			v122 := float32(v37 * v119)
+			v123 := float32(v38 * v120)
+			v124 := v122 + v123
+			v125 := float32(v39 * v121)
+			v126 := v124 + v125
+			v127 := v118 - v126
+			v128 := v110 + v127
+			v129 := joints.Coordinates[5].InvEffectiveMass[lane]
 			var0 = v51
-			v120 := joints.Coordinates[5].Driven[lane]
-			v121 := int32(1)
-			v122 := v120 == v121
-			v123 := v27 && v122
+			v131 := joints.Coordinates[5].Driven[lane]
+			v132 := int32(1)
+			v133 := v131 == v132
+			v134 := v27 && v133
 			switch {
 			default:
-				if !v123 {
+				if !v134 {
 					break
 				}
-				v126 := joints.Coordinates[5].Impulses.Limit[lane]
-				v127 := joints.Coordinates[5].Impulses.Motor[lane]
-				v128 := joints.Coordinates[5].Impulses.Spring[lane]
-				v129 := joints.Coordinates[5].Impulses.Friction[lane]
-				v130 := joints.Softness.MassScale[lane]
-				v131 := v51 < v130
-				v132 := int32(math.Float32bits(v126))
-				v133 := int32(0)
-				if v131 {
-					v133 = -1
+				v137 := joints.Coordinates[5].Impulses.Limit[lane]
+				v138 := joints.Coordinates[5].Impulses.Motor[lane]
+				v139 := joints.Coordinates[5].Impulses.Spring[lane]
+				v140 := joints.Coordinates[5].Impulses.Friction[lane]
+				v141 := joints.Softness.MassScale[lane]
+				v142 := v51 < v141
+				v143 := int32(math.Float32bits(v137))
+				v144 := int32(0)
+				if v142 {
+					v144 = -1
 				}
-				v134 := v132 & v133
-				v135 := math.Float32frombits(uint32(v134))
-				v136 := v126 - v135
-				v137 := v136 + v127
-				v138 := v137 + v128
-				v139 := v138 + v129
-				v140 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v141 := float32(v139 * v140)
-				v142 := v117 - v141
-				v143 := float32(1e-30)
-				v144 := v143 < v140
-				v145 := joints.Coordinates[5].Resistance[lane]
-				v146 := float32(v140 * v145)
-				v147 := v146 + v85
-				v148 := float32(v85 / v147)
-				v149 := joints.Coordinates[5].CoastSpeed[lane]
-				v150 := float32(v140 * v148)
-				v151 := v142 - v149
-				v152 := float32(v151 * v148)
-				v153 := v149 + v152
-				v154 := float32(v85 / v150)
-				v155 := v143 < v150
-				v156 := int32(math.Float32bits(v154))
-				v157 := int32(0)
-				if v155 {
-					v157 = -1
+				v145 := v143 & v144
+				v146 := math.Float32frombits(uint32(v145))
+				v147 := v137 - v146
+				v148 := v147 + v138
+				v149 := v148 + v139
+				v150 := v149 + v140
+				v151 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v152 := float32(v150 * v151)
+				v153 := v128 - v152
+				v154 := float32(1e-30)
+				v155 := v154 < v151
+				v156 := joints.Coordinates[5].Resistance[lane]
+				v157 := float32(v151 * v156)
+				v158 := v157 + v96
+				v159 := float32(v96 / v158)
+				v160 := joints.Coordinates[5].CoastSpeed[lane]
+				v161 := float32(v151 * v159)
+				v162 := v153 - v160
+				v163 := float32(v162 * v159)
+				v164 := v160 + v163
+				v165 := float32(v96 / v161)
+				v166 := v154 < v161
+				v167 := int32(math.Float32bits(v165))
+				v168 := int32(0)
+				if v166 {
+					v168 = -1
 				}
-				v158 := v156 & v157
-				v159 := math.Float32frombits(uint32(v158))
-				v160 := joints.Coordinates[5].TargetSpeed[lane]
-				v161 := joints.Coordinates[5].BiasRate[lane]
-				v162 := int32(math.Float32bits(v160))
-				v163 := int32(2147483647)
-				v164 := v162 & v163
-				v165 := math.Float32frombits(uint32(v164))
-				v166 := joints.Coordinates[5].Target[lane]
-				v167 := joints.Coordinates[5].Position[lane]
-				v168 := v166 - v167
-				v169 := int32(math.Float32bits(v168))
-				v170 := v169 & v163
-				v171 := math.Float32frombits(uint32(v170))
-				v172 := float32(1e-20)
-				v173 := v172
-				if v171 > v172 {
-					v173 = v171
+				v169 := v167 & v168
+				v170 := math.Float32frombits(uint32(v169))
+				v171 := joints.Coordinates[5].TargetSpeed[lane]
+				v172 := joints.Coordinates[5].BiasRate[lane]
+				v173 := int32(math.Float32bits(v171))
+				v174 := int32(2147483647)
+				v175 := v173 & v174
+				v176 := math.Float32frombits(uint32(v175))
+				v177 := joints.Coordinates[5].Target[lane]
+				v178 := joints.Coordinates[5].Position[lane]
+				v179 := v177 - v178
+				v180 := int32(math.Float32bits(v179))
+				v181 := v180 & v174
+				v182 := math.Float32frombits(uint32(v181))
+				v183 := float32(1e-20)
+				v184 := v183
+				if v182 > v183 {
+					v184 = v182
 				}
-				v174 := float32(v165 / v173)
-				v175 := joints.Coordinates[5].Drive[lane]
-				v176 := v175 == v20
-				v177 := v174
-				if v161 < v174 {
-					v177 = v161
+				v185 := float32(v176 / v184)
+				v186 := joints.Coordinates[5].Drive[lane]
+				v187 := v186 == v20
+				v188 := v185
+				if v172 < v185 {
+					v188 = v172
 				}
-				v178 := v177
-				if v176 {
-					v178 = v161
+				v189 := v188
+				if v187 {
+					v189 = v172
 				}
-				v179 := joints.Coordinates[5].Compliance[lane]
-				v180 := float32(v150 * v178)
-				v181 := step.H
-				v182 := step.Sweeps
-				v183 := float32(0.8)
-				v184 := float32(v182 * v183)
-				v185 := float32(v181 / v184)
-				v186 := float32(v180 * v185)
-				v187 := v186
-				if v179 > v186 {
-					v187 = v179
+				v190 := joints.Coordinates[5].Compliance[lane]
+				v191 := float32(v161 * v189)
+				v192 := step.H
+				v193 := step.Sweeps
+				v194 := float32(0.8)
+				v195 := float32(v193 * v194)
+				v196 := float32(v192 / v195)
+				v197 := float32(v191 * v196)
+				v198 := v197
+				if v190 > v197 {
+					v198 = v190
 				}
-				v188 := v143
-				if v187 > v143 {
-					v188 = v187
+				v199 := v154
+				if v198 > v154 {
+					v199 = v198
 				}
-				v189 := float32(v160 / v188)
-				v190 := joints.Coordinates[5].MinImpulse[lane]
-				v191 := joints.Coordinates[5].MaxImpulse[lane]
-				v192 := v190
-				if v189 > v190 {
-					v192 = v189
-				}
-				v193 := v191
-				if v192 < v191 {
-					v193 = v192
-				}
-				v194 := float32(v153 * v159)
-				v195 := v194 + v193
-				v196 := int32(math.Float32bits(v195))
-				v197 := int32(-2147483648)
-				v198 := v196 ^ v197
-				v199 := math.Float32frombits(uint32(v198))
-				v200 := joints.Coordinates[5].MinFriction[lane]
-				v201 := joints.Coordinates[5].MaxFriction[lane]
-				v202 := v200
-				if v199 > v200 {
-					v202 = v199
-				}
+				v200 := float32(v171 / v199)
+				v201 := joints.Coordinates[5].MinImpulse[lane]
+				v202 := joints.Coordinates[5].MaxImpulse[lane]
 				v203 := v201
-				if v202 < v201 {
-					v203 = v202
+				if v200 > v201 {
+					v203 = v200
 				}
-				v204 := int32(math.Float32bits(v203))
-				v205 := int32(0)
-				if v144 {
-					v205 = -1
+				v204 := v202
+				if v203 < v202 {
+					v204 = v203
 				}
-				v206 := v204 & v205
-				v207 := math.Float32frombits(uint32(v206))
-				v208 := v160 - v153
-				v209 := float32(v207 * v150)
-				v210 := v208 - v209
-				v211 := v150 + v187
-				v212 := float32(v85 / v211)
-				v213 := v143 < v211
-				v214 := int32(math.Float32bits(v212))
-				v215 := int32(0)
-				if v213 {
-					v215 = -1
+				v205 := float32(v164 * v170)
+				v206 := v205 + v204
+				v207 := int32(math.Float32bits(v206))
+				v208 := int32(-2147483648)
+				v209 := v207 ^ v208
+				v210 := math.Float32frombits(uint32(v209))
+				v211 := joints.Coordinates[5].MinFriction[lane]
+				v212 := joints.Coordinates[5].MaxFriction[lane]
+				v213 := v211
+				if v210 > v211 {
+					v213 = v210
 				}
-				v216 := v214 & v215
-				v217 := math.Float32frombits(uint32(v216))
-				v218 := float32(v210 * v217)
-				v219 := v190
-				if v218 > v190 {
-					v219 = v218
+				v214 := v212
+				if v213 < v212 {
+					v214 = v213
 				}
-				v220 := v191
-				if v219 < v191 {
-					v220 = v219
+				v215 := int32(math.Float32bits(v214))
+				v216 := int32(0)
+				if v155 {
+					v216 = -1
 				}
-				v221 := int32(math.Float32bits(v220))
-				v222 := v221 & v205
-				v223 := math.Float32frombits(uint32(v222))
-				v224 := joints.Coordinates[5].Low[lane]
-				v225 := joints.Coordinates[5].High[lane]
-				v226 := v223 + v207
-				v227 := v167 - v224
-				v228 := v51 < v227
-				v229 := v224 < v225
-				v230 := v228 && v229
-				v231 := step.InvH
-				v232 := v84
-				if v230 {
-					v232 = v231
+				v217 := v215 & v216
+				v218 := math.Float32frombits(uint32(v217))
+				v219 := v171 - v164
+				v220 := float32(v218 * v161)
+				v221 := v219 - v220
+				v222 := v161 + v198
+				v223 := float32(v96 / v222)
+				v224 := v154 < v222
+				v225 := int32(math.Float32bits(v223))
+				v226 := int32(0)
+				if v224 {
+					v226 = -1
 				}
-				v233 := float32(v227 * v232)
-				v234 := int32(math.Float32bits(v233))
-				v235 := v234 ^ v197
-				v236 := math.Float32frombits(uint32(v235))
-				v237 := v236 - v142
-				v238 := float32(v237 * v148)
-				v239 := v238 - v238
-				v240 := v236
-				if v239 < v236 {
-					v240 = v239
+				v227 := v225 & v226
+				v228 := math.Float32frombits(uint32(v227))
+				v229 := float32(v221 * v228)
+				v230 := v201
+				if v229 > v201 {
+					v230 = v229
 				}
-				v241 := v51
-				if v240 > v51 {
-					v241 = v240
+				v231 := v202
+				if v230 < v202 {
+					v231 = v230
 				}
-				v242 := v236 - v241
-				v243 := v242 - v153
-				v244 := float32(v243 * v159)
-				v245 := v225 - v167
-				v246 := int32(math.Float32bits(v153))
-				v247 := v246 ^ v197
-				v248 := math.Float32frombits(uint32(v247))
-				v249 := int32(math.Float32bits(v142))
-				v250 := v249 ^ v197
-				v251 := math.Float32frombits(uint32(v250))
-				v252 := v51 < v245
-				v253 := v252 && v229
-				v254 := v84
-				if v253 {
-					v254 = v231
+				v232 := int32(math.Float32bits(v231))
+				v233 := v232 & v216
+				v234 := math.Float32frombits(uint32(v233))
+				v235 := joints.Coordinates[5].Low[lane]
+				v236 := joints.Coordinates[5].High[lane]
+				v237 := v234 + v218
+				v238 := v178 - v235
+				v239 := v51 < v238
+				v240 := v235 < v236
+				v241 := v239 && v240
+				v242 := step.InvH
+				v243 := v95
+				if v241 {
+					v243 = v242
 				}
-				v255 := float32(v245 * v254)
-				v256 := int32(math.Float32bits(v255))
-				v257 := v256 ^ v197
-				v258 := math.Float32frombits(uint32(v257))
-				v259 := v258 - v251
-				v260 := float32(v259 * v148)
-				v261 := v260 - v260
-				v262 := v258
-				if v261 < v258 {
-					v262 = v261
+				v244 := float32(v238 * v243)
+				v245 := int32(math.Float32bits(v244))
+				v246 := v245 ^ v208
+				v247 := math.Float32frombits(uint32(v246))
+				v248 := v247 - v153
+				v249 := float32(v248 * v159)
+				v250 := v249 - v249
+				v251 := v247
+				if v250 < v247 {
+					v251 = v250
 				}
-				v263 := v51
-				if v262 > v51 {
-					v263 = v262
+				v252 := v51
+				if v251 > v51 {
+					v252 = v251
 				}
-				v264 := v258 - v263
-				v265 := v264 - v248
-				v266 := float32(v265 * v159)
+				v253 := v247 - v252
+				v254 := v253 - v164
+				v255 := float32(v254 * v170)
+				v256 := v236 - v178
+				v257 := int32(math.Float32bits(v164))
+				v258 := v257 ^ v208
+				v259 := math.Float32frombits(uint32(v258))
+				v260 := int32(math.Float32bits(v153))
+				v261 := v260 ^ v208
+				v262 := math.Float32frombits(uint32(v261))
+				v263 := v51 < v256
+				v264 := v263 && v240
+				v265 := v95
+				if v264 {
+					v265 = v242
+				}
+				v266 := float32(v256 * v265)
 				v267 := int32(math.Float32bits(v266))
-				v268 := v267 ^ v197
+				v268 := v267 ^ v208
 				v269 := math.Float32frombits(uint32(v268))
-				v270 := v244
-				if v226 > v244 {
-					v270 = v226
+				v270 := v269 - v262
+				v271 := float32(v270 * v159)
+				v272 := v271 - v271
+				v273 := v269
+				if v272 < v269 {
+					v273 = v272
 				}
-				v271 := v269
-				if v270 < v269 {
-					v271 = v270
+				v274 := v51
+				if v273 > v51 {
+					v274 = v273
 				}
-				v272 := v271
-				if v131 {
-					v272 = v226
+				v275 := v269 - v274
+				v276 := v275 - v259
+				v277 := float32(v276 * v170)
+				v278 := int32(math.Float32bits(v277))
+				v279 := v278 ^ v208
+				v280 := math.Float32frombits(uint32(v279))
+				v281 := v255
+				if v237 > v255 {
+					v281 = v237
 				}
-				v273 := v272 - v226
-				v274 := v149 - v142
-				v275 := float32(v272 * v140)
-				v276 := v274 - v275
-				v277 := float32(v145 * v148)
-				v278 := float32(v276 * v277)
-				v279 := int32(math.Float32bits(v278))
-				v280 := v279 & v205
-				v281 := math.Float32frombits(uint32(v280))
-				v282 := v273 + v135
-				joints.Coordinates[5].Impulses.Limit[lane] = v282
-				joints.Coordinates[5].Impulses.Motor[lane] = v223
-				joints.Coordinates[5].Impulses.Spring[lane] = v281
-				joints.Coordinates[5].Impulses.Friction[lane] = v207
-				v287 := v273 + v223
-				v288 := v287 + v281
-				v289 := v288 + v207
-				v290 := v289 - v139
-				var0 = v290
+				v282 := v280
+				if v281 < v280 {
+					v282 = v281
+				}
+				v283 := v282
+				if v142 {
+					v283 = v237
+				}
+				v284 := v283 - v237
+				v285 := v160 - v153
+				v286 := float32(v283 * v151)
+				v287 := v285 - v286
+				v288 := float32(v156 * v159)
+				v289 := float32(v287 * v288)
+				v290 := int32(math.Float32bits(v289))
+				v291 := v290 & v216
+				v292 := math.Float32frombits(uint32(v291))
+				v293 := v284 + v146
+				joints.Coordinates[5].Impulses.Limit[lane] = v293
+				joints.Coordinates[5].Impulses.Motor[lane] = v234
+				joints.Coordinates[5].Impulses.Spring[lane] = v292
+				joints.Coordinates[5].Impulses.Friction[lane] = v218
+				v298 := v284 + v234
+				v299 := v298 + v292
+				v300 := v299 + v218
+				v301 := v300 - v150
+				var0 = v301
 			}
-			v293 := joints.Coordinates[5].Driven[lane]
-			v294 := v293 == v121
-			v295 := v294 != v1
-			v296 := v295 || v52
-			v297 := v27 && v296
+			v304 := joints.Coordinates[5].Driven[lane]
+			v305 := v304 == v132
+			v306 := v305 != v1
+			v307 := v306 || v52
+			v308 := v27 && v307
 			switch {
 			default:
-				if !v297 {
+				if !v308 {
 					break
 				}
-				v300 := joints.Coordinates[5].Impulses.Limit[lane]
-				v301 := var0
-				v302 := float32(v301 * v118)
-				v303 := v117 + v302
-				v304 := v84
+				v311 := joints.Coordinates[5].Impulses.Limit[lane]
+				v312 := var0
+				v313 := float32(v312 * v129)
+				v314 := v128 + v313
+				v315 := v95
 				if v52 {
-					v304 = v48
+					v315 = v48
 				}
-				v305 := v85
+				v316 := v96
 				if v52 {
-					v305 = v49
+					v316 = v49
 				}
-				v306 := joints.Coordinates[5].Position[lane]
-				v307 := joints.Coordinates[5].Low[lane]
-				v308 := joints.Coordinates[5].High[lane]
-				v309 := step.InvH
-				v310 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v311 := v310 + v50
-				v312 := float32(v85 / v311)
-				v313 := float32(1e-30)
-				v314 := v313 < v311
-				v315 := int32(math.Float32bits(v312))
-				v316 := int32(0)
-				if v314 {
-					v316 = -1
+				v317 := joints.Coordinates[5].Position[lane]
+				v318 := joints.Coordinates[5].Low[lane]
+				v319 := joints.Coordinates[5].High[lane]
+				v320 := step.InvH
+				v321 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v322 := v321 + v50
+				v323 := float32(v96 / v322)
+				v324 := float32(1e-30)
+				v325 := v324 < v322
+				v326 := int32(math.Float32bits(v323))
+				v327 := int32(0)
+				if v325 {
+					v327 = -1
 				}
-				v317 := v315 & v316
-				v318 := math.Float32frombits(uint32(v317))
-				v319 := v306 - v307
-				v320 := v51 < v319
-				v321 := v307 < v308
-				v322 := v320 && v321
-				v323 := v304
-				if v322 {
-					v323 = v309
+				v328 := v326 & v327
+				v329 := math.Float32frombits(uint32(v328))
+				v330 := v317 - v318
+				v331 := v51 < v330
+				v332 := v318 < v319
+				v333 := v331 && v332
+				v334 := v315
+				if v333 {
+					v334 = v320
 				}
-				v324 := float32(v319 * v323)
-				v325 := v303 + v324
-				v326 := float32(v50 * v300)
-				v327 := v325 + v326
-				v328 := float32(v327 * v318)
-				v329 := v300 - v328
-				v330 := float32(v329 * v305)
-				v331 := v51
-				if v330 > v51 {
-					v331 = v330
+				v335 := float32(v330 * v334)
+				v336 := v314 + v335
+				v337 := float32(v50 * v311)
+				v338 := v336 + v337
+				v339 := float32(v338 * v329)
+				v340 := v311 - v339
+				v341 := float32(v340 * v316)
+				v342 := v51
+				if v341 > v51 {
+					v342 = v341
 				}
-				v332 := v308 - v306
-				v333 := int32(math.Float32bits(v300))
-				v334 := int32(-2147483648)
-				v335 := v333 ^ v334
-				v336 := math.Float32frombits(uint32(v335))
-				v337 := int32(math.Float32bits(v303))
-				v338 := v337 ^ v334
-				v339 := math.Float32frombits(uint32(v338))
-				v340 := v51 < v332
-				v341 := v340 && v321
-				v342 := v304
-				if v341 {
-					v342 = v309
-				}
-				v343 := float32(v332 * v342)
-				v344 := v339 + v343
-				v345 := float32(v50 * v336)
-				v346 := v344 + v345
-				v347 := float32(v346 * v318)
-				v348 := v336 - v347
-				v349 := float32(v348 * v305)
-				v350 := v51
-				if v349 > v51 {
-					v350 = v349
-				}
-				v351 := v331 - v350
-				v352 := v313 < v118
-				v353 := int32(math.Float32bits(v351))
-				v354 := int32(0)
+				v343 := v319 - v317
+				v344 := int32(math.Float32bits(v311))
+				v345 := int32(-2147483648)
+				v346 := v344 ^ v345
+				v347 := math.Float32frombits(uint32(v346))
+				v348 := int32(math.Float32bits(v314))
+				v349 := v348 ^ v345
+				v350 := math.Float32frombits(uint32(v349))
+				v351 := v51 < v343
+				v352 := v351 && v332
+				v353 := v315
 				if v352 {
-					v354 = -1
+					v353 = v320
 				}
-				v355 := v353 & v354
-				v356 := math.Float32frombits(uint32(v355))
-				joints.Coordinates[5].Impulses.Limit[lane] = v356
-				v358 := var0
-				v359 := v356 - v300
-				v360 := v358 + v359
-				var0 = v360
+				v354 := float32(v343 * v353)
+				v355 := v350 + v354
+				v356 := float32(v50 * v347)
+				v357 := v355 + v356
+				v358 := float32(v357 * v329)
+				v359 := v347 - v358
+				v360 := float32(v359 * v316)
+				v361 := v51
+				if v360 > v51 {
+					v361 = v360
+				}
+				v362 := v342 - v361
+				v363 := v324 < v129
+				v364 := int32(math.Float32bits(v362))
+				v365 := int32(0)
+				if v363 {
+					v365 = -1
+				}
+				v366 := v364 & v365
+				v367 := math.Float32frombits(uint32(v366))
+				joints.Coordinates[5].Impulses.Limit[lane] = v367
+				v369 := var0
+				v370 := v367 - v311
+				v371 := v369 + v370
+				var0 = v371
 			}
-			v363 := joints.Coordinates[5].Linear.X[lane]
-			v364 := joints.Coordinates[5].Linear.Y[lane]
-			v365 := joints.Coordinates[5].Linear.Z[lane]
-			v366 := joints.InvMassA.X[lane]
-			v367 := joints.InvMassA.Y[lane]
-			v368 := joints.InvMassA.Z[lane]
-			v369 := float32(v363 * v366)
-			v370 := float32(v364 * v367)
-			v371 := float32(v365 * v368)
-			v372 := var0
-			v373 := float32(v372 * v369)
-			v374 := v33 - v373
-			v375 := float32(v372 * v370)
-			v376 := v34 - v375
-			v377 := float32(v372 * v371)
-			v378 := v35 - v377
-			v379 := joints.InvMassB.X[lane]
-			v380 := joints.InvMassB.Y[lane]
-			v381 := joints.InvMassB.Z[lane]
-			v382 := float32(v363 * v379)
-			v383 := float32(v364 * v380)
-			v384 := float32(v365 * v381)
-			v385 := var0
-			v386 := float32(v385 * v382)
-			v387 := v41 + v386
-			v388 := float32(v385 * v383)
-			v389 := v42 + v388
-			v390 := float32(v385 * v384)
-			v391 := v43 + v390
-			v392 := var0
-			v393 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v394 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v395 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v396 := float32(v392 * v393)
-			v397 := v37 - v396
-			v398 := float32(v392 * v394)
-			v399 := v38 - v398
-			v400 := float32(v392 * v395)
-			v401 := v39 - v400
-			v402 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v403 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v404 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v405 := float32(v392 * v402)
-			v406 := v45 + v405
-			v407 := float32(v392 * v403)
-			v408 := v46 + v407
-			v409 := float32(v392 * v404)
-			v410 := v47 + v409
-			v411 := joints.Softness.BiasRate[lane]
-			v412 := joints.Softness.MassScale[lane]
-			v413 := joints.Softness.Compliance[lane]
-			v414 := joints.Coordinates[3].Linear.X[lane]
-			v415 := joints.Coordinates[3].Linear.Y[lane]
-			v416 := joints.Coordinates[3].Linear.Z[lane]
-			v417 := float32(v387 * v414)
-			v418 := float32(v389 * v415)
-			v419 := v417 + v418
-			v420 := float32(v391 * v416)
-			v421 := v419 + v420
-			v422 := float32(v374 * v414)
-			v423 := float32(v376 * v415)
-			v424 := v422 + v423
-			v425 := float32(v378 * v416)
-			v426 := v424 + v425
-			v427 := v421 - v426
-			v428 := joints.Coordinates[3].AngularB.X[lane]
-			v429 := joints.Coordinates[3].AngularB.Y[lane]
-			v430 := joints.Coordinates[3].AngularB.Z[lane]
-			v431 := float32(v406 * v428)
-			v432 := float32(v408 * v429)
-			v433 := v431 + v432
-			v434 := float32(v410 * v430)
+			v374 := joints.Coordinates[5].Linear.X[lane]
+			v375 := joints.Coordinates[5].Linear.Y[lane]
+			v376 := joints.Coordinates[5].Linear.Z[lane]
+			v377 := joints.InvMassA.X[lane]
+			v378 := joints.InvMassA.Y[lane]
+			v379 := joints.InvMassA.Z[lane]
+			v380 := float32(v374 * v377)
+			v381 := float32(v375 * v378)
+			v382 := float32(v376 * v379)
+			v383 := var0
+			v384 := float32(v383 * v380)
+			v385 := v33 - v384
+			v386 := float32(v383 * v381)
+			v387 := v34 - v386
+			v388 := float32(v383 * v382)
+			v389 := v35 - v388
+			v390 := joints.InvMassB.X[lane]
+			v391 := joints.InvMassB.Y[lane]
+			v392 := joints.InvMassB.Z[lane]
+			v393 := float32(v374 * v390)
+			v394 := float32(v375 * v391)
+			v395 := float32(v376 * v392)
+			v396 := var0
+			v397 := float32(v396 * v393)
+			v398 := v41 + v397
+			v399 := float32(v396 * v394)
+			v400 := v42 + v399
+			v401 := float32(v396 * v395)
+			v402 := v43 + v401
+			v403 := var0
+			v404 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v405 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v406 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v407 := float32(v403 * v404)
+			v408 := v37 - v407
+			v409 := float32(v403 * v405)
+			v410 := v38 - v409
+			v411 := float32(v403 * v406)
+			v412 := v39 - v411
+			v413 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v414 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v415 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v416 := float32(v403 * v413)
+			v417 := v45 + v416
+			v418 := float32(v403 * v414)
+			v419 := v46 + v418
+			v420 := float32(v403 * v415)
+			v421 := v47 + v420
+			v422 := joints.Softness.BiasRate[lane]
+			v423 := joints.Softness.MassScale[lane]
+			v424 := joints.Softness.Compliance[lane]
+			v425 := joints.Coordinates[3].Linear.X[lane]
+			v426 := joints.Coordinates[3].Linear.Y[lane]
+			v427 := joints.Coordinates[3].Linear.Z[lane]
+			v428 := float32(v398 * v425)
+			v429 := float32(v400 * v426)
+			v430 := v428 + v429
+			v431 := float32(v402 * v427)
+			v432 := v430 + v431
+			v433 := float32(v385 * v425)
+			v434 := float32(v387 * v426)
 			v435 := v433 + v434
-			v436 := joints.Coordinates[3].AngularA.X[lane]
-			v437 := joints.Coordinates[3].AngularA.Y[lane]
-			v438 := joints.Coordinates[3].AngularA.Z[lane]
-			v439 := float32(v397 * v436)
-			v440 := float32(v399 * v437)
-			v441 := v439 + v440
-			v442 := float32(v401 * v438)
-			v443 := v441 + v442
-			v444 := v435 - v443
-			v445 := v427 + v444
-			v446 := joints.Coordinates[3].InvEffectiveMass[lane]
+			v436 := float32(v389 * v427)
+			v437 := v435 + v436
+			v438 := v432 - v437
+			v439 := joints.Coordinates[3].AngularB.X[lane]
+			v440 := joints.Coordinates[3].AngularB.Y[lane]
+			v441 := joints.Coordinates[3].AngularB.Z[lane]
+			v442 := float32(v417 * v439)
+			v443 := float32(v419 * v440)
+			v444 := v442 + v443
+			v445 := float32(v421 * v441)
+			v446 := v444 + v445
+			v447 := joints.Coordinates[3].AngularA.X[lane]
+			v448 := joints.Coordinates[3].AngularA.Y[lane]
+			v449 := joints.Coordinates[3].AngularA.Z[lane]
+			v450 := float32(v408 * v447)
+			v451 := float32(v410 * v448)
+			v452 := v450 + v451
+			v453 := float32(v412 * v449)
+			v454 := v452 + v453
+			v455 := v446 - v454
+			v456 := v438 + v455
+			v457 := joints.Coordinates[3].InvEffectiveMass[lane]
 			var1 = v51
-			v448 := joints.Coordinates[3].Impulses.Limit[lane]
-			v449 := var1
-			v450 := float32(v449 * v446)
-			v451 := v445 + v450
-			v452 := v51 < v412
-			v453 := v84
-			if v452 {
-				v453 = v411
+			v459 := joints.Coordinates[3].Impulses.Limit[lane]
+			v460 := var1
+			v461 := float32(v460 * v457)
+			v462 := v456 + v461
+			v463 := v51 < v423
+			v464 := v95
+			if v463 {
+				v464 = v422
 			}
-			v454 := v85
-			if v452 {
-				v454 = v412
+			v465 := v96
+			if v463 {
+				v465 = v423
 			}
-			v455 := joints.Coordinates[3].Position[lane]
-			v456 := joints.Coordinates[3].Low[lane]
-			v457 := joints.Coordinates[3].High[lane]
-			v458 := step.InvH
-			v459 := v446 + v413
-			v460 := float32(v85 / v459)
-			v461 := float32(1e-30)
-			v462 := v461 < v459
-			v463 := int32(math.Float32bits(v460))
-			v464 := int32(0)
-			if v462 {
-				v464 = -1
+			v466 := joints.Coordinates[3].Position[lane]
+			v467 := joints.Coordinates[3].Low[lane]
+			v468 := joints.Coordinates[3].High[lane]
+			v469 := step.InvH
+			v470 := v457 + v424
+			v471 := float32(v96 / v470)
+			v472 := float32(1e-30)
+			v473 := v472 < v470
+			v474 := int32(math.Float32bits(v471))
+			v475 := int32(0)
+			if v473 {
+				v475 = -1
 			}
-			v465 := v463 & v464
-			v466 := math.Float32frombits(uint32(v465))
-			v467 := v455 - v456
-			v468 := v51 < v467
-			v469 := v456 < v457
-			v470 := v468 && v469
-			v471 := v453
-			if v470 {
-				v471 = v458
+			v476 := v474 & v475
+			v477 := math.Float32frombits(uint32(v476))
+			v478 := v466 - v467
+			v479 := v51 < v478
+			v480 := v467 < v468
+			v481 := v479 && v480
+			v482 := v464
+			if v481 {
+				v482 = v469
 			}
-			v472 := float32(v467 * v471)
-			v473 := v451 + v472
-			v474 := float32(v413 * v448)
-			v475 := v473 + v474
-			v476 := float32(v475 * v466)
-			v477 := v448 - v476
-			v478 := float32(v477 * v454)
-			v479 := v51
-			if v478 > v51 {
-				v479 = v478
+			v483 := float32(v478 * v482)
+			v484 := v462 + v483
+			v485 := float32(v424 * v459)
+			v486 := v484 + v485
+			v487 := float32(v486 * v477)
+			v488 := v459 - v487
+			v489 := float32(v488 * v465)
+			v490 := v51
+			if v489 > v51 {
+				v490 = v489
 			}
-			v480 := v457 - v455
-			v481 := int32(math.Float32bits(v448))
-			v482 := int32(-2147483648)
-			v483 := v481 ^ v482
-			v484 := math.Float32frombits(uint32(v483))
-			v485 := int32(math.Float32bits(v451))
-			v486 := v485 ^ v482
-			v487 := math.Float32frombits(uint32(v486))
-			v488 := v51 < v480
-			v489 := v488 && v469
-			v490 := v453
-			if v489 {
-				v490 = v458
-			}
-			v491 := float32(v480 * v490)
-			v492 := v487 + v491
-			v493 := float32(v413 * v484)
-			v494 := v492 + v493
-			v495 := float32(v494 * v466)
-			v496 := v484 - v495
-			v497 := float32(v496 * v454)
-			v498 := v51
-			if v497 > v51 {
-				v498 = v497
-			}
-			v499 := v479 - v498
-			v500 := v461 < v446
-			v501 := int32(math.Float32bits(v499))
-			v502 := int32(0)
+			v491 := v468 - v466
+			v492 := int32(math.Float32bits(v459))
+			v493 := int32(-2147483648)
+			v494 := v492 ^ v493
+			v495 := math.Float32frombits(uint32(v494))
+			v496 := int32(math.Float32bits(v462))
+			v497 := v496 ^ v493
+			v498 := math.Float32frombits(uint32(v497))
+			v499 := v51 < v491
+			v500 := v499 && v480
+			v501 := v464
 			if v500 {
-				v502 = -1
+				v501 = v469
 			}
-			v503 := v501 & v502
-			v504 := math.Float32frombits(uint32(v503))
-			joints.Coordinates[3].Impulses.Limit[lane] = v504
-			v506 := var1
-			v507 := v504 - v448
-			v508 := v506 + v507
-			var1 = v508
-			v510 := float32(v414 * v366)
-			v511 := float32(v415 * v367)
-			v512 := float32(v416 * v368)
-			v513 := var1
-			v514 := float32(v513 * v510)
-			v515 := v374 - v514
-			v516 := float32(v513 * v511)
-			v517 := v376 - v516
-			v518 := float32(v513 * v512)
-			v519 := v378 - v518
-			v520 := float32(v414 * v379)
-			v521 := float32(v415 * v380)
-			v522 := float32(v416 * v381)
-			v523 := var1
-			v524 := float32(v523 * v520)
-			v525 := v387 + v524
-			v526 := float32(v523 * v521)
-			v527 := v389 + v526
-			v528 := float32(v523 * v522)
-			v529 := v391 + v528
-			v530 := var1
-			v531 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v532 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v533 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v534 := float32(v530 * v531)
-			v535 := v397 - v534
-			v536 := float32(v530 * v532)
-			v537 := v399 - v536
-			v538 := float32(v530 * v533)
-			v539 := v401 - v538
-			v540 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v541 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v542 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v543 := float32(v530 * v540)
-			v544 := v406 + v543
-			v545 := float32(v530 * v541)
-			v546 := v408 + v545
-			v547 := float32(v530 * v542)
-			v548 := v410 + v547
-			v549 := joints.RA.X[lane]
-			v550 := joints.RA.Y[lane]
-			v551 := joints.RA.Z[lane]
-			v552 := joints.RB.X[lane]
-			v553 := joints.RB.Y[lane]
-			v554 := joints.RB.Z[lane]
-			v555 := float32(v546 * v554)
-			v556 := float32(v548 * v553)
-			v557 := v555 - v556
-			v558 := float32(v548 * v552)
-			v559 := float32(v544 * v554)
-			v560 := v558 - v559
-			v561 := float32(v544 * v553)
-			v562 := float32(v546 * v552)
-			v563 := v561 - v562
-			v564 := v525 + v557
-			v565 := v527 + v560
-			v566 := v529 + v563
-			v567 := float32(v537 * v551)
-			v568 := float32(v539 * v550)
-			v569 := v567 - v568
-			v570 := float32(v539 * v549)
-			v571 := float32(v535 * v551)
-			v572 := v570 - v571
-			v573 := float32(v535 * v550)
-			v574 := float32(v537 * v549)
-			v575 := v573 - v574
-			v576 := v515 + v569
-			v577 := v517 + v572
-			v578 := v519 + v575
-			v579 := v564 - v576
-			v580 := v565 - v577
-			v581 := v566 - v578
-			v582 := joints.Impulse.X[lane]
-			v583 := joints.Impulse.Y[lane]
-			v584 := joints.Impulse.Z[lane]
-			v585 := joints.Error.X[lane]
-			v586 := joints.Error.Y[lane]
-			v587 := joints.Error.Z[lane]
-			v588 := float32(v453 * v585)
-			v589 := v579 + v588
-			v590 := float32(v453 * v586)
-			v591 := v580 + v590
-			v592 := float32(v453 * v587)
-			v593 := v581 + v592
-			v594 := float32(v413 * v582)
-			v595 := v589 + v594
-			v596 := float32(v413 * v583)
-			v597 := v591 + v596
-			v598 := float32(v413 * v584)
-			v599 := v593 + v598
-			v600 := float32(v582 * v454)
-			v601 := float32(v583 * v454)
-			v602 := float32(v584 * v454)
-			v603 := joints.EffectiveMass.XX[lane]
-			v604 := joints.EffectiveMass.YY[lane]
-			v605 := joints.EffectiveMass.ZZ[lane]
-			v606 := joints.EffectiveMass.XY[lane]
-			v607 := joints.EffectiveMass.XZ[lane]
-			v608 := joints.EffectiveMass.YZ[lane]
-			v609 := float32(v595 * v603)
-			v610 := float32(v597 * v606)
-			v611 := v609 + v610
-			v612 := float32(v599 * v607)
-			v613 := v611 + v612
-			v614 := float32(v595 * v606)
-			v615 := float32(v597 * v604)
-			v616 := v614 + v615
-			v617 := float32(v599 * v608)
-			v618 := v616 + v617
-			v619 := float32(v595 * v607)
-			v620 := float32(v597 * v608)
-			v621 := v619 + v620
-			v622 := float32(v599 * v605)
-			v623 := v621 + v622
-			v624 := float32(v454 * v613)
-			v625 := v600 - v624
-			v626 := float32(v454 * v618)
-			v627 := v601 - v626
-			v628 := float32(v454 * v623)
-			v629 := v602 - v628
-			joints.Impulse.X[lane] = v625
-			joints.Impulse.Y[lane] = v627
-			joints.Impulse.Z[lane] = v629
-			v633 := v625 - v582
-			v634 := v627 - v583
-			v635 := v629 - v584
-			v636 := float32(v633 * v366)
-			v637 := float32(v634 * v367)
-			v638 := float32(v635 * v368)
-			v639 := v515 - v636
-			v640 := v517 - v637
-			v641 := v519 - v638
-			v642 := float32(v633 * v379)
-			v643 := float32(v634 * v380)
-			v644 := float32(v635 * v381)
-			v645 := v525 + v642
-			v646 := v527 + v643
-			v647 := v529 + v644
-			v648 := float32(v550 * v635)
-			v649 := float32(v551 * v634)
-			v650 := v648 - v649
-			v651 := float32(v551 * v633)
-			v652 := float32(v549 * v635)
-			v653 := v651 - v652
-			v654 := float32(v549 * v634)
-			v655 := float32(v550 * v633)
-			v656 := v654 - v655
-			v657 := float32(v553 * v635)
-			v658 := float32(v554 * v634)
-			v659 := v657 - v658
-			v660 := float32(v554 * v633)
-			v661 := float32(v552 * v635)
-			v662 := v660 - v661
-			v663 := float32(v552 * v634)
-			v664 := float32(v553 * v633)
-			v665 := v663 - v664
-			v666 := joints.InvInertiaA.XX[lane]
-			v667 := joints.InvInertiaA.YY[lane]
-			v668 := joints.InvInertiaA.ZZ[lane]
-			v669 := joints.InvInertiaA.XY[lane]
-			v670 := joints.InvInertiaA.XZ[lane]
-			v671 := joints.InvInertiaA.YZ[lane]
-			v672 := float32(v650 * v666)
-			v673 := float32(v653 * v669)
-			v674 := v672 + v673
-			v675 := float32(v656 * v670)
-			v676 := v674 + v675
-			v677 := float32(v650 * v669)
-			v678 := float32(v653 * v667)
-			v679 := v677 + v678
-			v680 := float32(v656 * v671)
-			v681 := v679 + v680
-			v682 := float32(v650 * v670)
-			v683 := float32(v653 * v671)
-			v684 := v682 + v683
-			v685 := float32(v656 * v668)
-			v686 := v684 + v685
-			v687 := v535 - v676
-			v688 := v537 - v681
-			v689 := v539 - v686
-			v690 := joints.InvInertiaB.XX[lane]
-			v691 := joints.InvInertiaB.YY[lane]
-			v692 := joints.InvInertiaB.ZZ[lane]
-			v693 := joints.InvInertiaB.XY[lane]
-			v694 := joints.InvInertiaB.XZ[lane]
-			v695 := joints.InvInertiaB.YZ[lane]
-			v696 := float32(v659 * v690)
-			v697 := float32(v662 * v693)
-			v698 := v696 + v697
-			v699 := float32(v665 * v694)
-			v700 := v698 + v699
-			v701 := float32(v659 * v693)
-			v702 := float32(v662 * v691)
-			v703 := v701 + v702
-			v704 := float32(v665 * v695)
-			v705 := v703 + v704
-			v706 := float32(v659 * v694)
-			v707 := float32(v662 * v695)
-			v708 := v706 + v707
-			v709 := float32(v665 * v692)
-			v710 := v708 + v709
-			v711 := v544 + v700
-			v712 := v546 + v705
-			v713 := v548 + v710
+			v502 := float32(v491 * v501)
+			v503 := v498 + v502
+			v504 := float32(v424 * v495)
+			v505 := v503 + v504
+			v506 := float32(v505 * v477)
+			v507 := v495 - v506
+			v508 := float32(v507 * v465)
+			v509 := v51
+			if v508 > v51 {
+				v509 = v508
+			}
+			v510 := v490 - v509
+			v511 := v472 < v457
+			v512 := int32(math.Float32bits(v510))
+			v513 := int32(0)
+			if v511 {
+				v513 = -1
+			}
+			v514 := v512 & v513
+			v515 := math.Float32frombits(uint32(v514))
+			joints.Coordinates[3].Impulses.Limit[lane] = v515
+			v517 := var1
+			v518 := v515 - v459
+			v519 := v517 + v518
+			var1 = v519
+			v521 := float32(v425 * v377)
+			v522 := float32(v426 * v378)
+			v523 := float32(v427 * v379)
+			v524 := var1
+			v525 := float32(v524 * v521)
+			v526 := v385 - v525
+			v527 := float32(v524 * v522)
+			v528 := v387 - v527
+			v529 := float32(v524 * v523)
+			v530 := v389 - v529
+			v531 := float32(v425 * v390)
+			v532 := float32(v426 * v391)
+			v533 := float32(v427 * v392)
+			v534 := var1
+			v535 := float32(v534 * v531)
+			v536 := v398 + v535
+			v537 := float32(v534 * v532)
+			v538 := v400 + v537
+			v539 := float32(v534 * v533)
+			v540 := v402 + v539
+			v541 := var1
+			v542 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v543 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v544 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v545 := float32(v541 * v542)
+			v546 := v408 - v545
+			v547 := float32(v541 * v543)
+			v548 := v410 - v547
+			v549 := float32(v541 * v544)
+			v550 := v412 - v549
+			v551 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v552 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v553 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v554 := float32(v541 * v551)
+			v555 := v417 + v554
+			v556 := float32(v541 * v552)
+			v557 := v419 + v556
+			v558 := float32(v541 * v553)
+			v559 := v421 + v558
+			v560 := joints.RA.X[lane]
+			v561 := joints.RA.Y[lane]
+			v562 := joints.RA.Z[lane]
+			v563 := joints.RB.X[lane]
+			v564 := joints.RB.Y[lane]
+			v565 := joints.RB.Z[lane]
+			v566 := float32(v557 * v565)
+			v567 := float32(v559 * v564)
+			v568 := v566 - v567
+			v569 := float32(v559 * v563)
+			v570 := float32(v555 * v565)
+			v571 := v569 - v570
+			v572 := float32(v555 * v564)
+			v573 := float32(v557 * v563)
+			v574 := v572 - v573
+			v575 := v536 + v568
+			v576 := v538 + v571
+			v577 := v540 + v574
+			v578 := float32(v548 * v562)
+			v579 := float32(v550 * v561)
+			v580 := v578 - v579
+			v581 := float32(v550 * v560)
+			v582 := float32(v546 * v562)
+			v583 := v581 - v582
+			v584 := float32(v546 * v561)
+			v585 := float32(v548 * v560)
+			v586 := v584 - v585
+			v587 := v526 + v580
+			v588 := v528 + v583
+			v589 := v530 + v586
+			v590 := v575 - v587
+			v591 := v576 - v588
+			v592 := v577 - v589
+			v593 := joints.Impulse.X[lane]
+			v594 := joints.Impulse.Y[lane]
+			v595 := joints.Impulse.Z[lane]
+			v596 := joints.Error.X[lane]
+			v597 := joints.Error.Y[lane]
+			v598 := joints.Error.Z[lane]
+			v599 := float32(v464 * v596)
+			v600 := v590 + v599
+			v601 := float32(v464 * v597)
+			v602 := v591 + v601
+			v603 := float32(v464 * v598)
+			v604 := v592 + v603
+			v605 := float32(v424 * v593)
+			v606 := v600 + v605
+			v607 := float32(v424 * v594)
+			v608 := v602 + v607
+			v609 := float32(v424 * v595)
+			v610 := v604 + v609
+			v611 := float32(v593 * v465)
+			v612 := float32(v594 * v465)
+			v613 := float32(v595 * v465)
+			v614 := joints.EffectiveMass.XX[lane]
+			v615 := joints.EffectiveMass.YY[lane]
+			v616 := joints.EffectiveMass.ZZ[lane]
+			v617 := joints.EffectiveMass.XY[lane]
+			v618 := joints.EffectiveMass.XZ[lane]
+			v619 := joints.EffectiveMass.YZ[lane]
+			v620 := float32(v606 * v614)
+			v621 := float32(v608 * v617)
+			v622 := v620 + v621
+			v623 := float32(v610 * v618)
+			v624 := v622 + v623
+			v625 := float32(v606 * v617)
+			v626 := float32(v608 * v615)
+			v627 := v625 + v626
+			v628 := float32(v610 * v619)
+			v629 := v627 + v628
+			v630 := float32(v606 * v618)
+			v631 := float32(v608 * v619)
+			v632 := v630 + v631
+			v633 := float32(v610 * v616)
+			v634 := v632 + v633
+			v635 := float32(v465 * v624)
+			v636 := v611 - v635
+			v637 := float32(v465 * v629)
+			v638 := v612 - v637
+			v639 := float32(v465 * v634)
+			v640 := v613 - v639
+			joints.Impulse.X[lane] = v636
+			joints.Impulse.Y[lane] = v638
+			joints.Impulse.Z[lane] = v640
+			v644 := v636 - v593
+			v645 := v638 - v594
+			v646 := v640 - v595
+			v647 := float32(v644 * v377)
+			v648 := float32(v645 * v378)
+			v649 := float32(v646 * v379)
+			v650 := v526 - v647
+			v651 := v528 - v648
+			v652 := v530 - v649
+			v653 := float32(v644 * v390)
+			v654 := float32(v645 * v391)
+			v655 := float32(v646 * v392)
+			v656 := v536 + v653
+			v657 := v538 + v654
+			v658 := v540 + v655
+			v659 := float32(v561 * v646)
+			v660 := float32(v562 * v645)
+			v661 := v659 - v660
+			v662 := float32(v562 * v644)
+			v663 := float32(v560 * v646)
+			v664 := v662 - v663
+			v665 := float32(v560 * v645)
+			v666 := float32(v561 * v644)
+			v667 := v665 - v666
+			v668 := float32(v564 * v646)
+			v669 := float32(v565 * v645)
+			v670 := v668 - v669
+			v671 := float32(v565 * v644)
+			v672 := float32(v563 * v646)
+			v673 := v671 - v672
+			v674 := float32(v563 * v645)
+			v675 := float32(v564 * v644)
+			v676 := v674 - v675
+			v677 := joints.InvInertiaA.XX[lane]
+			v678 := joints.InvInertiaA.YY[lane]
+			v679 := joints.InvInertiaA.ZZ[lane]
+			v680 := joints.InvInertiaA.XY[lane]
+			v681 := joints.InvInertiaA.XZ[lane]
+			v682 := joints.InvInertiaA.YZ[lane]
+			v683 := float32(v661 * v677)
+			v684 := float32(v664 * v680)
+			v685 := v683 + v684
+			v686 := float32(v667 * v681)
+			v687 := v685 + v686
+			v688 := float32(v661 * v680)
+			v689 := float32(v664 * v678)
+			v690 := v688 + v689
+			v691 := float32(v667 * v682)
+			v692 := v690 + v691
+			v693 := float32(v661 * v681)
+			v694 := float32(v664 * v682)
+			v695 := v693 + v694
+			v696 := float32(v667 * v679)
+			v697 := v695 + v696
+			v698 := v546 - v687
+			v699 := v548 - v692
+			v700 := v550 - v697
+			v701 := joints.InvInertiaB.XX[lane]
+			v702 := joints.InvInertiaB.YY[lane]
+			v703 := joints.InvInertiaB.ZZ[lane]
+			v704 := joints.InvInertiaB.XY[lane]
+			v705 := joints.InvInertiaB.XZ[lane]
+			v706 := joints.InvInertiaB.YZ[lane]
+			v707 := float32(v670 * v701)
+			v708 := float32(v673 * v704)
+			v709 := v707 + v708
+			v710 := float32(v676 * v705)
+			v711 := v709 + v710
+			v712 := float32(v670 * v704)
+			v713 := float32(v673 * v702)
+			v714 := v712 + v713
+			v715 := float32(v676 * v706)
+			v716 := v714 + v715
+			v717 := float32(v670 * v705)
+			v718 := float32(v673 * v706)
+			v719 := v717 + v718
+			v720 := float32(v676 * v703)
+			v721 := v719 + v720
+			v722 := v555 + v711
+			v723 := v557 + v716
+			v724 := v559 + v721
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v639
-				record.Linear.Y = v640
-				record.Linear.Z = v641
+				record.Linear.X = v650
+				record.Linear.Y = v651
+				record.Linear.Z = v652
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v687
-				record.Angular.Y = v688
-				record.Angular.Z = v689
+				record.Angular.X = v698
+				record.Angular.Y = v699
+				record.Angular.Z = v700
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v645
-				record.Linear.Y = v646
-				record.Linear.Z = v647
+				record.Linear.X = v656
+				record.Linear.Y = v657
+				record.Linear.Z = v658
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v711
-				record.Angular.Y = v712
-				record.Angular.Z = v713
+				record.Angular.X = v722
+				record.Angular.Y = v723
+				record.Angular.Z = v724
 			}
-			v718 := v452 != v1
-			v719 := joints.Impulse.X[lane]
-			v720 := blows.Impulse.X[lane]
-			v721 := v719
-			if v718 {
-				v721 = v720
+			v729 := blows.Motors[5][lane]
+			v730 := joints.Coordinates[5].Impulses.Motor[lane]
+			v731 := v729 + v730
+			blows.Motors[5][lane] = v731
+			v733 := blows.Frictions[5][lane]
+			v734 := joints.Coordinates[5].Impulses.Friction[lane]
+			v735 := v733 + v734
+			blows.Frictions[5][lane] = v735
+			v737 := v463 != v1
+			v738 := joints.Impulse.X[lane]
+			v739 := blows.Impulse.X[lane]
+			v740 := v738
+			if v737 {
+				v740 = v739
 			}
-			joints.Impulse.X[lane] = v721
-			v723 := v720
-			if v718 {
-				v723 = v719
+			joints.Impulse.X[lane] = v740
+			v742 := v739
+			if v737 {
+				v742 = v738
 			}
-			blows.Impulse.X[lane] = v723
-			v725 := joints.Impulse.Y[lane]
-			v726 := blows.Impulse.Y[lane]
-			v727 := v725
-			if v718 {
-				v727 = v726
+			blows.Impulse.X[lane] = v742
+			v744 := joints.Impulse.Y[lane]
+			v745 := blows.Impulse.Y[lane]
+			v746 := v744
+			if v737 {
+				v746 = v745
 			}
-			joints.Impulse.Y[lane] = v727
-			v729 := v726
-			if v718 {
-				v729 = v725
+			joints.Impulse.Y[lane] = v746
+			v748 := v745
+			if v737 {
+				v748 = v744
 			}
-			blows.Impulse.Y[lane] = v729
-			v731 := joints.Impulse.Z[lane]
-			v732 := blows.Impulse.Z[lane]
-			v733 := v731
-			if v718 {
-				v733 = v732
+			blows.Impulse.Y[lane] = v748
+			v750 := joints.Impulse.Z[lane]
+			v751 := blows.Impulse.Z[lane]
+			v752 := v750
+			if v737 {
+				v752 = v751
 			}
-			joints.Impulse.Z[lane] = v733
-			v735 := v732
-			if v718 {
-				v735 = v731
+			joints.Impulse.Z[lane] = v752
+			v754 := v751
+			if v737 {
+				v754 = v750
 			}
-			blows.Impulse.Z[lane] = v735
-			v737 := joints.Coordinates[5].Impulses.Limit[lane]
-			v738 := blows.Limits[5][lane]
-			v739 := v737
-			if v718 {
-				v739 = v738
-			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v739
-			v741 := v738
-			if v718 {
-				v741 = v737
-			}
-			blows.Limits[5][lane] = v741
-			v743 := joints.Coordinates[3].Impulses.Limit[lane]
-			v744 := blows.Limits[3][lane]
-			v745 := v743
-			if v718 {
-				v745 = v744
-			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v745
-			v747 := v744
-			if v718 {
-				v747 = v743
-			}
-			blows.Limits[3][lane] = v747
-			v749 := v639 - v33
-			v750 := v640 - v34
-			v751 := v641 - v35
-			v752 := v687 - v37
-			v753 := v688 - v38
-			v754 := v689 - v39
-			v755 := v367
-			if v366 > v367 {
-				v755 = v366
-			}
-			v756 := v368
-			if v755 > v368 {
-				v756 = v755
-			}
-			v757 := v667
-			if v666 > v667 {
-				v757 = v666
-			}
-			v758 := v668
-			if v757 > v668 {
+			blows.Impulse.Z[lane] = v754
+			v756 := joints.Coordinates[5].Impulses.Limit[lane]
+			v757 := blows.Limits[5][lane]
+			v758 := v756
+			if v737 {
 				v758 = v757
 			}
-			v759 := float32(v85 / v758)
-			v760 := v461 < v758
-			v761 := int32(math.Float32bits(v759))
-			v762 := int32(0)
-			if v760 {
-				v762 = -1
+			joints.Coordinates[5].Impulses.Limit[lane] = v758
+			v760 := v757
+			if v737 {
+				v760 = v756
 			}
-			v763 := v761 & v762
-			v764 := math.Float32frombits(uint32(v763))
-			v765 := float32(v756 * v764)
-			v766 := float32(v749 * v749)
-			v767 := float32(v750 * v750)
-			v768 := v766 + v767
-			v769 := float32(v751 * v751)
-			v770 := v768 + v769
-			v771 := float32(v752 * v752)
-			v772 := float32(v753 * v753)
-			v773 := v771 + v772
-			v774 := float32(v754 * v754)
-			v775 := v773 + v774
-			v776 := float32(v775 * v765)
-			v777 := v770 + v776
-			v778 := v645 - v41
-			v779 := v646 - v42
-			v780 := v647 - v43
-			v781 := v711 - v45
-			v782 := v712 - v46
-			v783 := v713 - v47
-			v784 := v380
-			if v379 > v380 {
-				v784 = v379
+			blows.Limits[5][lane] = v760
+			v762 := joints.Coordinates[3].Impulses.Limit[lane]
+			v763 := blows.Limits[3][lane]
+			v764 := v762
+			if v737 {
+				v764 = v763
 			}
-			v785 := v381
-			if v784 > v381 {
-				v785 = v784
+			joints.Coordinates[3].Impulses.Limit[lane] = v764
+			v766 := v763
+			if v737 {
+				v766 = v762
 			}
-			v786 := v691
-			if v690 > v691 {
-				v786 = v690
+			blows.Limits[3][lane] = v766
+			v768 := v650 - v33
+			v769 := v651 - v34
+			v770 := v652 - v35
+			v771 := v698 - v37
+			v772 := v699 - v38
+			v773 := v700 - v39
+			v774 := v378
+			if v377 > v378 {
+				v774 = v377
 			}
-			v787 := v692
-			if v786 > v692 {
-				v787 = v786
+			v775 := v379
+			if v774 > v379 {
+				v775 = v774
 			}
-			v788 := float32(v85 / v787)
-			v789 := v461 < v787
-			v790 := int32(math.Float32bits(v788))
-			v791 := int32(0)
-			if v789 {
-				v791 = -1
+			v776 := v678
+			if v677 > v678 {
+				v776 = v677
 			}
-			v792 := v790 & v791
-			v793 := math.Float32frombits(uint32(v792))
-			v794 := float32(v785 * v793)
-			v795 := float32(v778 * v778)
-			v796 := float32(v779 * v779)
-			v797 := v795 + v796
-			v798 := float32(v780 * v780)
-			v799 := v797 + v798
-			v800 := float32(v781 * v781)
-			v801 := float32(v782 * v782)
-			v802 := v800 + v801
-			v803 := float32(v783 * v783)
-			v804 := v802 + v803
-			v805 := float32(v804 * v794)
-			v806 := v799 + v805
-			v807 := float32(v17 * v17)
-			v808 := v806
-			if v777 > v806 {
-				v808 = v777
+			v777 := v679
+			if v776 > v679 {
+				v777 = v776
 			}
-			v809 := v807 < v808
-			var2 = v809
-			var3 = v809
-			v812 := v27 && v809
+			v778 := float32(v96 / v777)
+			v779 := v472 < v777
+			v780 := int32(math.Float32bits(v778))
+			v781 := int32(0)
+			if v779 {
+				v781 = -1
+			}
+			v782 := v780 & v781
+			v783 := math.Float32frombits(uint32(v782))
+			v784 := float32(v775 * v783)
+			v785 := float32(v768 * v768)
+			v786 := float32(v769 * v769)
+			v787 := v785 + v786
+			v788 := float32(v770 * v770)
+			v789 := v787 + v788
+			v790 := float32(v771 * v771)
+			v791 := float32(v772 * v772)
+			v792 := v790 + v791
+			v793 := float32(v773 * v773)
+			v794 := v792 + v793
+			v795 := float32(v794 * v784)
+			v796 := v789 + v795
+			v797 := v656 - v41
+			v798 := v657 - v42
+			v799 := v658 - v43
+			v800 := v722 - v45
+			v801 := v723 - v46
+			v802 := v724 - v47
+			v803 := v391
+			if v390 > v391 {
+				v803 = v390
+			}
+			v804 := v392
+			if v803 > v392 {
+				v804 = v803
+			}
+			v805 := v702
+			if v701 > v702 {
+				v805 = v701
+			}
+			v806 := v703
+			if v805 > v703 {
+				v806 = v805
+			}
+			v807 := float32(v96 / v806)
+			v808 := v472 < v806
+			v809 := int32(math.Float32bits(v807))
+			v810 := int32(0)
+			if v808 {
+				v810 = -1
+			}
+			v811 := v809 & v810
+			v812 := math.Float32frombits(uint32(v811))
+			v813 := float32(v804 * v812)
+			v814 := float32(v797 * v797)
+			v815 := float32(v798 * v798)
+			v816 := v814 + v815
+			v817 := float32(v799 * v799)
+			v818 := v816 + v817
+			v819 := float32(v800 * v800)
+			v820 := float32(v801 * v801)
+			v821 := v819 + v820
+			v822 := float32(v802 * v802)
+			v823 := v821 + v822
+			v824 := float32(v823 * v813)
+			v825 := v818 + v824
+			v826 := float32(v17 * v17)
+			v827 := v825
+			if v796 > v825 {
+				v827 = v796
+			}
+			v828 := v826 < v827
+			var2 = v828
+			var3 = v828
+			v831 := v27 && v828
 			switch {
 			default:
-				if !v812 {
+				if !v831 {
 					break
 				}
-				v815 := var2
-				v816 := joints.A[lane]
-				v817 := int32(-1)
-				v818 := v817
-				if v815 {
-					v818 = v816
+				v834 := var2
+				v835 := joints.A[lane]
+				v836 := int32(-1)
+				v837 := v836
+				if v834 {
+					v837 = v835
 				}
-				if v818 >= 0 {
-					record := &activities[v818]
+				if v837 >= 0 {
+					record := &activities[v837]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v820 := var3
-				v821 := joints.B[lane]
-				v822 := v817
-				if v820 {
-					v822 = v821
+				v839 := var3
+				v840 := joints.B[lane]
+				v841 := v836
+				if v839 {
+					v841 = v840
 				}
-				if v822 >= 0 {
-					record := &activities[v822]
+				if v841 >= 0 {
+					record := &activities[v841]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -29019,308 +29125,376 @@ func endImpactsConeTwistsPortable(count int, joints []soa.GeneralJoint, blows []
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.Impulse.X[lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := blows.Impulse.Y[lane]
-		v9 := int32(math.Float32bits(v8))
-		v10 := v9 & v5
-		v11 := math.Float32frombits(uint32(v10))
-		v12 := blows.Impulse.Z[lane]
-		v13 := int32(math.Float32bits(v12))
-		v14 := v13 & v5
+		v1 := joints.Coordinates[5].Impulses.Motor[lane]
+		v2 := joints.Coordinates[5].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[5].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[5].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[5][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
 		v15 := math.Float32frombits(uint32(v14))
-		v16 := blows.Limits[5][lane]
-		v17 := int32(math.Float32bits(v16))
-		v18 := v17 & v5
-		v19 := math.Float32frombits(uint32(v18))
-		v20 := blows.Limits[3][lane]
-		v21 := int32(math.Float32bits(v20))
-		v22 := v21 & v5
-		v23 := math.Float32frombits(uint32(v22))
-		v24 := v7 + v11
-		v25 := v19 + v23
-		v26 := v15 + v25
-		v27 := v24 + v26
-		v28 := v2 < v27
-		v29 := v0 && v28
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
 		switch {
 		default:
-			if !v29 {
+			if !v18 {
 				break
 			}
-			v32 := joints.Impulse.X[lane]
-			v33 := joints.Impulse.Y[lane]
-			v34 := joints.Impulse.Z[lane]
-			v35 := joints.Coordinates[5].Impulses.Limit[lane]
-			v36 := joints.Coordinates[3].Impulses.Limit[lane]
-			v37 := blows.Impulse.X[lane]
-			joints.Impulse.X[lane] = v37
-			blows.Impulse.X[lane] = v2
-			v40 := blows.Impulse.Y[lane]
-			joints.Impulse.Y[lane] = v40
-			blows.Impulse.Y[lane] = v2
-			v43 := blows.Impulse.Z[lane]
-			joints.Impulse.Z[lane] = v43
-			blows.Impulse.Z[lane] = v2
-			v46 := blows.Limits[5][lane]
-			joints.Coordinates[5].Impulses.Limit[lane] = v46
-			blows.Limits[5][lane] = v2
-			v49 := blows.Limits[3][lane]
-			joints.Coordinates[3].Impulses.Limit[lane] = v49
-			blows.Limits[3][lane] = v2
-			v52 := joints.A[lane]
-			v53 := joints.B[lane]
-			v54 := &changes[max(v52, 0)]
-			v55 := v54.Linear.X
-			v56 := v54.Linear.Y
-			v57 := v54.Linear.Z
-			v58 := &changes[max(v52, 0)]
-			v59 := v58.Angular.X
-			v60 := v58.Angular.Y
-			v61 := v58.Angular.Z
-			v62 := &changes[max(v53, 0)]
-			v63 := v62.Linear.X
-			v64 := v62.Linear.Y
-			v65 := v62.Linear.Z
-			v66 := &changes[max(v53, 0)]
-			v67 := v66.Angular.X
-			v68 := v66.Angular.Y
-			v69 := v66.Angular.Z
-			v70 := joints.Coordinates[5].Impulses.Limit[lane]
-			v71 := joints.Coordinates[5].Linear.X[lane]
-			v72 := joints.Coordinates[5].Linear.Y[lane]
-			v73 := joints.Coordinates[5].Linear.Z[lane]
-			v74 := float32(v71 * v70)
-			v75 := float32(v72 * v70)
-			v76 := float32(v73 * v70)
-			v77 := joints.Coordinates[5].AngularA.X[lane]
-			v78 := joints.Coordinates[5].AngularA.Y[lane]
-			v79 := joints.Coordinates[5].AngularA.Z[lane]
-			v80 := float32(v77 * v70)
-			v81 := float32(v78 * v70)
-			v82 := float32(v79 * v70)
-			v83 := joints.Coordinates[5].AngularB.X[lane]
-			v84 := joints.Coordinates[5].AngularB.Y[lane]
-			v85 := joints.Coordinates[5].AngularB.Z[lane]
-			v86 := float32(v83 * v70)
-			v87 := float32(v84 * v70)
-			v88 := float32(v85 * v70)
-			v89 := joints.Coordinates[3].Impulses.Limit[lane]
-			v90 := joints.Coordinates[3].Linear.X[lane]
-			v91 := joints.Coordinates[3].Linear.Y[lane]
-			v92 := joints.Coordinates[3].Linear.Z[lane]
-			v93 := float32(v90 * v89)
-			v94 := float32(v91 * v89)
-			v95 := float32(v92 * v89)
-			v96 := joints.Coordinates[3].AngularA.X[lane]
-			v97 := joints.Coordinates[3].AngularA.Y[lane]
-			v98 := joints.Coordinates[3].AngularA.Z[lane]
-			v99 := float32(v96 * v89)
-			v100 := float32(v97 * v89)
-			v101 := float32(v98 * v89)
-			v102 := joints.Coordinates[3].AngularB.X[lane]
-			v103 := joints.Coordinates[3].AngularB.Y[lane]
-			v104 := joints.Coordinates[3].AngularB.Z[lane]
-			v105 := float32(v102 * v89)
-			v106 := float32(v103 * v89)
-			v107 := float32(v104 * v89)
-			v108 := joints.Impulse.X[lane]
-			v109 := joints.Impulse.Y[lane]
-			v110 := joints.Impulse.Z[lane]
-			v111 := joints.RA.X[lane]
-			v112 := joints.RA.Y[lane]
-			v113 := joints.RA.Z[lane]
-			v114 := float32(v112 * v110)
-			v115 := float32(v113 * v109)
-			v116 := v114 - v115
-			v117 := float32(v113 * v108)
-			v118 := float32(v111 * v110)
-			v119 := v117 - v118
-			v120 := float32(v111 * v109)
-			v121 := float32(v112 * v108)
-			v122 := v120 - v121
-			v123 := joints.RB.X[lane]
-			v124 := joints.RB.Y[lane]
-			v125 := joints.RB.Z[lane]
-			v126 := float32(v124 * v110)
-			v127 := float32(v125 * v109)
-			v128 := v126 - v127
-			v129 := float32(v125 * v108)
-			v130 := float32(v123 * v110)
-			v131 := v129 - v130
-			v132 := float32(v123 * v109)
-			v133 := float32(v124 * v108)
-			v134 := v132 - v133
-			v135 := v74 + v93
-			v136 := v75 + v94
-			v137 := v76 + v95
-			v138 := v80 + v99
-			v139 := v81 + v100
-			v140 := v82 + v101
-			v141 := v86 + v105
-			v142 := v87 + v106
-			v143 := v88 + v107
-			v144 := v135 + v108
-			v145 := v136 + v109
-			v146 := v137 + v110
-			v147 := v138 + v116
-			v148 := v139 + v119
-			v149 := v140 + v122
-			v150 := v141 + v128
-			v151 := v142 + v131
-			v152 := v143 + v134
-			v153 := joints.InvMassA.X[lane]
-			v154 := joints.InvMassA.Y[lane]
-			v155 := joints.InvMassA.Z[lane]
-			v156 := float32(v144 * v153)
-			v157 := float32(v145 * v154)
-			v158 := float32(v146 * v155)
-			v159 := v55 - v156
-			v160 := v56 - v157
-			v161 := v57 - v158
-			v162 := joints.InvMassB.X[lane]
-			v163 := joints.InvMassB.Y[lane]
-			v164 := joints.InvMassB.Z[lane]
-			v165 := float32(v144 * v162)
-			v166 := float32(v145 * v163)
-			v167 := float32(v146 * v164)
-			v168 := v63 + v165
-			v169 := v64 + v166
-			v170 := v65 + v167
-			v171 := joints.InvInertiaA.XX[lane]
-			v172 := joints.InvInertiaA.YY[lane]
-			v173 := joints.InvInertiaA.ZZ[lane]
-			v174 := joints.InvInertiaA.XY[lane]
-			v175 := joints.InvInertiaA.XZ[lane]
-			v176 := joints.InvInertiaA.YZ[lane]
-			v177 := float32(v147 * v171)
-			v178 := float32(v148 * v174)
-			v179 := v177 + v178
-			v180 := float32(v149 * v175)
-			v181 := v179 + v180
-			v182 := float32(v147 * v174)
-			v183 := float32(v148 * v172)
-			v184 := v182 + v183
-			v185 := float32(v149 * v176)
-			v186 := v184 + v185
-			v187 := float32(v147 * v175)
-			v188 := float32(v148 * v176)
-			v189 := v187 + v188
-			v190 := float32(v149 * v173)
-			v191 := v189 + v190
-			v192 := v59 - v181
-			v193 := v60 - v186
-			v194 := v61 - v191
-			v195 := joints.InvInertiaB.XX[lane]
-			v196 := joints.InvInertiaB.YY[lane]
-			v197 := joints.InvInertiaB.ZZ[lane]
-			v198 := joints.InvInertiaB.XY[lane]
-			v199 := joints.InvInertiaB.XZ[lane]
-			v200 := joints.InvInertiaB.YZ[lane]
-			v201 := float32(v150 * v195)
-			v202 := float32(v151 * v198)
-			v203 := v201 + v202
-			v204 := float32(v152 * v199)
-			v205 := v203 + v204
-			v206 := float32(v150 * v198)
-			v207 := float32(v151 * v196)
-			v208 := v206 + v207
-			v209 := float32(v152 * v200)
-			v210 := v208 + v209
-			v211 := float32(v150 * v199)
-			v212 := float32(v151 * v200)
-			v213 := v211 + v212
-			v214 := float32(v152 * v197)
-			v215 := v213 + v214
-			v216 := v67 + v205
-			v217 := v68 + v210
-			v218 := v69 + v215
-			v219 := float32(v124 * v146)
-			v220 := float32(v125 * v145)
-			v221 := v219 - v220
-			v222 := float32(v125 * v144)
-			v223 := float32(v123 * v146)
-			v224 := v222 - v223
-			v225 := float32(v123 * v145)
-			v226 := float32(v124 * v144)
-			v227 := v225 - v226
-			v228 := v150 - v221
-			v229 := v151 - v224
-			v230 := v152 - v227
-			v231 := joints.Total.X[lane]
-			v232 := joints.Total.Y[lane]
-			v233 := joints.Total.Z[lane]
-			v234 := int32(math.Float32bits(v144))
-			v235 := int32(0)
-			if v1 {
-				v235 = -1
+			v21 := blows.Motors[5][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
 			}
-			v236 := v234 & v235
-			v237 := math.Float32frombits(uint32(v236))
-			v238 := int32(math.Float32bits(v145))
-			v239 := v238 & v235
-			v240 := math.Float32frombits(uint32(v239))
-			v241 := int32(math.Float32bits(v146))
-			v242 := v241 & v235
-			v243 := math.Float32frombits(uint32(v242))
-			v244 := v231 + v237
-			v245 := v232 + v240
-			v246 := v233 + v243
-			v247 := joints.AngularTotal.X[lane]
-			v248 := joints.AngularTotal.Y[lane]
-			v249 := joints.AngularTotal.Z[lane]
-			v250 := int32(math.Float32bits(v228))
-			v251 := v250 & v235
-			v252 := math.Float32frombits(uint32(v251))
-			v253 := int32(math.Float32bits(v229))
-			v254 := v253 & v235
-			v255 := math.Float32frombits(uint32(v254))
-			v256 := int32(math.Float32bits(v230))
-			v257 := v256 & v235
-			v258 := math.Float32frombits(uint32(v257))
-			v259 := v247 + v252
-			v260 := v248 + v255
-			v261 := v249 + v258
-			joints.Total.X[lane] = v244
-			joints.Total.Y[lane] = v245
-			joints.Total.Z[lane] = v246
-			joints.AngularTotal.X[lane] = v259
-			joints.AngularTotal.Y[lane] = v260
-			joints.AngularTotal.Z[lane] = v261
-			if v52 >= 0 {
-				record := &changes[v52]
-				record.Linear.X = v159
-				record.Linear.Y = v160
-				record.Linear.Z = v161
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[5].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[5][lane]
+			v29 := v28 + v25
+			blows.Limits[5][lane] = v29
+			blows.Motors[5][lane] = v16
+		}
+		v33 := joints.Coordinates[5].Impulses.Friction[lane]
+		v34 := joints.Coordinates[5].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[5].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[5][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
 			}
-			if v52 >= 0 {
-				record := &changes[v52]
-				record.Angular.X = v192
-				record.Angular.Y = v193
-				record.Angular.Z = v194
+			v47 := blows.Frictions[5][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			if v53 >= 0 {
-				record := &changes[v53]
-				record.Linear.X = v168
-				record.Linear.Y = v169
-				record.Linear.Z = v170
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[5].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[5][lane]
+			v55 := v54 + v51
+			blows.Limits[5][lane] = v55
+			blows.Frictions[5][lane] = v16
+		}
+		v59 := true
+		v60 := blows.Impulse.X[lane]
+		v61 := int32(math.Float32bits(v60))
+		v62 := v61 & v13
+		v63 := math.Float32frombits(uint32(v62))
+		v64 := blows.Impulse.Y[lane]
+		v65 := int32(math.Float32bits(v64))
+		v66 := v65 & v13
+		v67 := math.Float32frombits(uint32(v66))
+		v68 := blows.Impulse.Z[lane]
+		v69 := int32(math.Float32bits(v68))
+		v70 := v69 & v13
+		v71 := math.Float32frombits(uint32(v70))
+		v72 := blows.Limits[5][lane]
+		v73 := int32(math.Float32bits(v72))
+		v74 := v73 & v13
+		v75 := math.Float32frombits(uint32(v74))
+		v76 := blows.Limits[3][lane]
+		v77 := int32(math.Float32bits(v76))
+		v78 := v77 & v13
+		v79 := math.Float32frombits(uint32(v78))
+		v80 := v63 + v67
+		v81 := v75 + v79
+		v82 := v71 + v81
+		v83 := v80 + v82
+		v84 := v16 < v83
+		v85 := v0 && v84
+		switch {
+		default:
+			if !v85 {
+				break
 			}
-			if v53 >= 0 {
-				record := &changes[v53]
-				record.Angular.X = v216
-				record.Angular.Y = v217
-				record.Angular.Z = v218
+			v88 := joints.Impulse.X[lane]
+			v89 := joints.Impulse.Y[lane]
+			v90 := joints.Impulse.Z[lane]
+			v91 := joints.Coordinates[5].Impulses.Limit[lane]
+			v92 := joints.Coordinates[3].Impulses.Limit[lane]
+			v93 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v93
+			blows.Impulse.X[lane] = v16
+			v96 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v96
+			blows.Impulse.Y[lane] = v16
+			v99 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v99
+			blows.Impulse.Z[lane] = v16
+			v102 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v102
+			blows.Limits[5][lane] = v16
+			v105 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v105
+			blows.Limits[3][lane] = v16
+			v108 := joints.A[lane]
+			v109 := joints.B[lane]
+			v110 := &changes[max(v108, 0)]
+			v111 := v110.Linear.X
+			v112 := v110.Linear.Y
+			v113 := v110.Linear.Z
+			v114 := &changes[max(v108, 0)]
+			v115 := v114.Angular.X
+			v116 := v114.Angular.Y
+			v117 := v114.Angular.Z
+			v118 := &changes[max(v109, 0)]
+			v119 := v118.Linear.X
+			v120 := v118.Linear.Y
+			v121 := v118.Linear.Z
+			v122 := &changes[max(v109, 0)]
+			v123 := v122.Angular.X
+			v124 := v122.Angular.Y
+			v125 := v122.Angular.Z
+			v126 := joints.Coordinates[5].Impulses.Limit[lane]
+			v127 := joints.Coordinates[5].Linear.X[lane]
+			v128 := joints.Coordinates[5].Linear.Y[lane]
+			v129 := joints.Coordinates[5].Linear.Z[lane]
+			v130 := float32(v127 * v126)
+			v131 := float32(v128 * v126)
+			v132 := float32(v129 * v126)
+			v133 := joints.Coordinates[5].AngularA.X[lane]
+			v134 := joints.Coordinates[5].AngularA.Y[lane]
+			v135 := joints.Coordinates[5].AngularA.Z[lane]
+			v136 := float32(v133 * v126)
+			v137 := float32(v134 * v126)
+			v138 := float32(v135 * v126)
+			v139 := joints.Coordinates[5].AngularB.X[lane]
+			v140 := joints.Coordinates[5].AngularB.Y[lane]
+			v141 := joints.Coordinates[5].AngularB.Z[lane]
+			v142 := float32(v139 * v126)
+			v143 := float32(v140 * v126)
+			v144 := float32(v141 * v126)
+			v145 := joints.Coordinates[3].Impulses.Limit[lane]
+			v146 := joints.Coordinates[3].Linear.X[lane]
+			v147 := joints.Coordinates[3].Linear.Y[lane]
+			v148 := joints.Coordinates[3].Linear.Z[lane]
+			v149 := float32(v146 * v145)
+			v150 := float32(v147 * v145)
+			v151 := float32(v148 * v145)
+			v152 := joints.Coordinates[3].AngularA.X[lane]
+			v153 := joints.Coordinates[3].AngularA.Y[lane]
+			v154 := joints.Coordinates[3].AngularA.Z[lane]
+			v155 := float32(v152 * v145)
+			v156 := float32(v153 * v145)
+			v157 := float32(v154 * v145)
+			v158 := joints.Coordinates[3].AngularB.X[lane]
+			v159 := joints.Coordinates[3].AngularB.Y[lane]
+			v160 := joints.Coordinates[3].AngularB.Z[lane]
+			v161 := float32(v158 * v145)
+			v162 := float32(v159 * v145)
+			v163 := float32(v160 * v145)
+			v164 := joints.Impulse.X[lane]
+			v165 := joints.Impulse.Y[lane]
+			v166 := joints.Impulse.Z[lane]
+			v167 := joints.RA.X[lane]
+			v168 := joints.RA.Y[lane]
+			v169 := joints.RA.Z[lane]
+			v170 := float32(v168 * v166)
+			v171 := float32(v169 * v165)
+			v172 := v170 - v171
+			v173 := float32(v169 * v164)
+			v174 := float32(v167 * v166)
+			v175 := v173 - v174
+			v176 := float32(v167 * v165)
+			v177 := float32(v168 * v164)
+			v178 := v176 - v177
+			v179 := joints.RB.X[lane]
+			v180 := joints.RB.Y[lane]
+			v181 := joints.RB.Z[lane]
+			v182 := float32(v180 * v166)
+			v183 := float32(v181 * v165)
+			v184 := v182 - v183
+			v185 := float32(v181 * v164)
+			v186 := float32(v179 * v166)
+			v187 := v185 - v186
+			v188 := float32(v179 * v165)
+			v189 := float32(v180 * v164)
+			v190 := v188 - v189
+			v191 := v130 + v149
+			v192 := v131 + v150
+			v193 := v132 + v151
+			v194 := v136 + v155
+			v195 := v137 + v156
+			v196 := v138 + v157
+			v197 := v142 + v161
+			v198 := v143 + v162
+			v199 := v144 + v163
+			v200 := v191 + v164
+			v201 := v192 + v165
+			v202 := v193 + v166
+			v203 := v194 + v172
+			v204 := v195 + v175
+			v205 := v196 + v178
+			v206 := v197 + v184
+			v207 := v198 + v187
+			v208 := v199 + v190
+			v209 := joints.InvMassA.X[lane]
+			v210 := joints.InvMassA.Y[lane]
+			v211 := joints.InvMassA.Z[lane]
+			v212 := float32(v200 * v209)
+			v213 := float32(v201 * v210)
+			v214 := float32(v202 * v211)
+			v215 := v111 - v212
+			v216 := v112 - v213
+			v217 := v113 - v214
+			v218 := joints.InvMassB.X[lane]
+			v219 := joints.InvMassB.Y[lane]
+			v220 := joints.InvMassB.Z[lane]
+			v221 := float32(v200 * v218)
+			v222 := float32(v201 * v219)
+			v223 := float32(v202 * v220)
+			v224 := v119 + v221
+			v225 := v120 + v222
+			v226 := v121 + v223
+			v227 := joints.InvInertiaA.XX[lane]
+			v228 := joints.InvInertiaA.YY[lane]
+			v229 := joints.InvInertiaA.ZZ[lane]
+			v230 := joints.InvInertiaA.XY[lane]
+			v231 := joints.InvInertiaA.XZ[lane]
+			v232 := joints.InvInertiaA.YZ[lane]
+			v233 := float32(v203 * v227)
+			v234 := float32(v204 * v230)
+			v235 := v233 + v234
+			v236 := float32(v205 * v231)
+			v237 := v235 + v236
+			v238 := float32(v203 * v230)
+			v239 := float32(v204 * v228)
+			v240 := v238 + v239
+			v241 := float32(v205 * v232)
+			v242 := v240 + v241
+			v243 := float32(v203 * v231)
+			v244 := float32(v204 * v232)
+			v245 := v243 + v244
+			v246 := float32(v205 * v229)
+			v247 := v245 + v246
+			v248 := v115 - v237
+			v249 := v116 - v242
+			v250 := v117 - v247
+			v251 := joints.InvInertiaB.XX[lane]
+			v252 := joints.InvInertiaB.YY[lane]
+			v253 := joints.InvInertiaB.ZZ[lane]
+			v254 := joints.InvInertiaB.XY[lane]
+			v255 := joints.InvInertiaB.XZ[lane]
+			v256 := joints.InvInertiaB.YZ[lane]
+			v257 := float32(v206 * v251)
+			v258 := float32(v207 * v254)
+			v259 := v257 + v258
+			v260 := float32(v208 * v255)
+			v261 := v259 + v260
+			v262 := float32(v206 * v254)
+			v263 := float32(v207 * v252)
+			v264 := v262 + v263
+			v265 := float32(v208 * v256)
+			v266 := v264 + v265
+			v267 := float32(v206 * v255)
+			v268 := float32(v207 * v256)
+			v269 := v267 + v268
+			v270 := float32(v208 * v253)
+			v271 := v269 + v270
+			v272 := v123 + v261
+			v273 := v124 + v266
+			v274 := v125 + v271
+			v275 := float32(v180 * v202)
+			v276 := float32(v181 * v201)
+			v277 := v275 - v276
+			v278 := float32(v181 * v200)
+			v279 := float32(v179 * v202)
+			v280 := v278 - v279
+			v281 := float32(v179 * v201)
+			v282 := float32(v180 * v200)
+			v283 := v281 - v282
+			v284 := v206 - v277
+			v285 := v207 - v280
+			v286 := v208 - v283
+			v287 := joints.Total.X[lane]
+			v288 := joints.Total.Y[lane]
+			v289 := joints.Total.Z[lane]
+			v290 := int32(math.Float32bits(v200))
+			v291 := int32(0)
+			if v59 {
+				v291 = -1
 			}
-			joints.Impulse.X[lane] = v32
-			joints.Impulse.Y[lane] = v33
-			joints.Impulse.Z[lane] = v34
-			joints.Coordinates[5].Impulses.Limit[lane] = v35
-			joints.Coordinates[3].Impulses.Limit[lane] = v36
+			v292 := v290 & v291
+			v293 := math.Float32frombits(uint32(v292))
+			v294 := int32(math.Float32bits(v201))
+			v295 := v294 & v291
+			v296 := math.Float32frombits(uint32(v295))
+			v297 := int32(math.Float32bits(v202))
+			v298 := v297 & v291
+			v299 := math.Float32frombits(uint32(v298))
+			v300 := v287 + v293
+			v301 := v288 + v296
+			v302 := v289 + v299
+			v303 := joints.AngularTotal.X[lane]
+			v304 := joints.AngularTotal.Y[lane]
+			v305 := joints.AngularTotal.Z[lane]
+			v306 := int32(math.Float32bits(v284))
+			v307 := v306 & v291
+			v308 := math.Float32frombits(uint32(v307))
+			v309 := int32(math.Float32bits(v285))
+			v310 := v309 & v291
+			v311 := math.Float32frombits(uint32(v310))
+			v312 := int32(math.Float32bits(v286))
+			v313 := v312 & v291
+			v314 := math.Float32frombits(uint32(v313))
+			v315 := v303 + v308
+			v316 := v304 + v311
+			v317 := v305 + v314
+			joints.Total.X[lane] = v300
+			joints.Total.Y[lane] = v301
+			joints.Total.Z[lane] = v302
+			joints.AngularTotal.X[lane] = v315
+			joints.AngularTotal.Y[lane] = v316
+			joints.AngularTotal.Z[lane] = v317
+			if v108 >= 0 {
+				record := &changes[v108]
+				record.Linear.X = v215
+				record.Linear.Y = v216
+				record.Linear.Z = v217
+			}
+			if v108 >= 0 {
+				record := &changes[v108]
+				record.Angular.X = v248
+				record.Angular.Y = v249
+				record.Angular.Z = v250
+			}
+			if v109 >= 0 {
+				record := &changes[v109]
+				record.Linear.X = v224
+				record.Linear.Y = v225
+				record.Linear.Z = v226
+			}
+			if v109 >= 0 {
+				record := &changes[v109]
+				record.Angular.X = v272
+				record.Angular.Y = v273
+				record.Angular.Z = v274
+			}
+			joints.Impulse.X[lane] = v88
+			joints.Impulse.Y[lane] = v89
+			joints.Impulse.Z[lane] = v90
+			joints.Coordinates[5].Impulses.Limit[lane] = v91
+			joints.Coordinates[3].Impulses.Limit[lane] = v92
 		}
 	}
 }
@@ -35104,1070 +35278,1089 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, blows []soa.Blo
 				v88 = v84
 			}
 			blows.Limits[1][lane] = v88
-			v90 := step.JointRelaxRate
-			v91 := float32(1)
-			v92 := joints.Coordinates[2].Linear.X[lane]
-			v93 := joints.Coordinates[2].Linear.Y[lane]
-			v94 := joints.Coordinates[2].Linear.Z[lane]
-			v95 := float32(v41 * v92)
-			v96 := float32(v42 * v93)
-			v97 := v95 + v96
-			v98 := float32(v43 * v94)
-			v99 := v97 + v98
-			v100 := float32(v33 * v92)
-			v101 := float32(v34 * v93)
-			v102 := v100 + v101
-			v103 := float32(v35 * v94)
-			v104 := v102 + v103
-			v105 := v99 - v104
-			v106 := joints.Coordinates[2].AngularB.X[lane]
-			v107 := joints.Coordinates[2].AngularB.Y[lane]
-			v108 := joints.Coordinates[2].AngularB.Z[lane]
-			v109 := float32(v45 * v106)
-			v110 := float32(v46 * v107)
-			v111 := v109 + v110
-			v112 := float32(v47 * v108)
+			v90 := blows.Motors[2][lane]
+			v91 := joints.Coordinates[2].Impulses.Motor[lane]
+			v92 := float32(-1)
+			v93 := float32(v91 * v92)
+			v94 := v90 + v93
+			blows.Motors[2][lane] = v94
+			v96 := blows.Frictions[2][lane]
+			v97 := joints.Coordinates[2].Impulses.Friction[lane]
+			v98 := float32(v97 * v92)
+			v99 := v96 + v98
+			blows.Frictions[2][lane] = v99
+			v101 := step.JointRelaxRate
+			v102 := float32(1)
+			v103 := joints.Coordinates[2].Linear.X[lane]
+			v104 := joints.Coordinates[2].Linear.Y[lane]
+			v105 := joints.Coordinates[2].Linear.Z[lane]
+			v106 := float32(v41 * v103)
+			v107 := float32(v42 * v104)
+			v108 := v106 + v107
+			v109 := float32(v43 * v105)
+			v110 := v108 + v109
+			v111 := float32(v33 * v103)
+			v112 := float32(v34 * v104)
 			v113 := v111 + v112
-			v114 := joints.Coordinates[2].AngularA.X[lane]
-			v115 := joints.Coordinates[2].AngularA.Y[lane]
-			v116 := joints.Coordinates[2].AngularA.Z[lane]
-			v117 := float32(v37 * v114)
-			v118 := float32(v38 * v115)
-			v119 := v117 + v118
-			v120 := float32(v39 * v116)
-			v121 := v119 + v120
-			v122 := v113 - v121
-			v123 := v105 + v122
-			v124 := joints.Coordinates[2].InvEffectiveMass[lane]
+			v114 := float32(v35 * v105)
+			v115 := v113 + v114
+			v116 := v110 - v115
+			v117 := joints.Coordinates[2].AngularB.X[lane]
+			v118 := joints.Coordinates[2].AngularB.Y[lane]
+			v119 := joints.Coordinates[2].AngularB.Z[lane]
+			v120 := float32(v45 * v117)
+			v121 := float32(v46 * v118)
+			v122 := v120 + v121
+			v123 := float32(v47 * v119)
+			v124 := v122 + v123
+			v125 := joints.Coordinates[2].AngularA.X[lane]
+			v126 := joints.Coordinates[2].AngularA.Y[lane]
+			v127 := joints.Coordinates[2].AngularA.Z[lane]
+			v128 := float32(v37 * v125)
+			v129 := float32(v38 * v126)
+			v130 := v128 + v129
+			v131 := float32(v39 * v127)
+			v132 := v130 + v131
+			v133 := v124 - v132
+			v134 := v116 + v133
+			v135 := joints.Coordinates[2].InvEffectiveMass[lane]
 			var0 = v51
-			v126 := joints.Coordinates[2].Driven[lane]
-			v127 := int32(1)
-			v128 := v126 == v127
-			v129 := v27 && v128
+			v137 := joints.Coordinates[2].Driven[lane]
+			v138 := int32(1)
+			v139 := v137 == v138
+			v140 := v27 && v139
 			switch {
 			default:
-				if !v129 {
+				if !v140 {
 					break
 				}
-				v132 := joints.Coordinates[2].Impulses.Limit[lane]
-				v133 := joints.Coordinates[2].Impulses.Motor[lane]
-				v134 := joints.Coordinates[2].Impulses.Spring[lane]
-				v135 := joints.Coordinates[2].Impulses.Friction[lane]
-				v136 := joints.Softness.MassScale[lane]
-				v137 := v51 < v136
-				v138 := int32(math.Float32bits(v132))
-				v139 := int32(0)
-				if v137 {
-					v139 = -1
+				v143 := joints.Coordinates[2].Impulses.Limit[lane]
+				v144 := joints.Coordinates[2].Impulses.Motor[lane]
+				v145 := joints.Coordinates[2].Impulses.Spring[lane]
+				v146 := joints.Coordinates[2].Impulses.Friction[lane]
+				v147 := joints.Softness.MassScale[lane]
+				v148 := v51 < v147
+				v149 := int32(math.Float32bits(v143))
+				v150 := int32(0)
+				if v148 {
+					v150 = -1
 				}
-				v140 := v138 & v139
-				v141 := math.Float32frombits(uint32(v140))
-				v142 := v132 - v141
-				v143 := v142 + v133
-				v144 := v143 + v134
-				v145 := v144 + v135
-				v146 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v147 := float32(v145 * v146)
-				v148 := v123 - v147
-				v149 := float32(1e-30)
-				v150 := v149 < v146
-				v151 := joints.Coordinates[2].Resistance[lane]
-				v152 := float32(v146 * v151)
-				v153 := v152 + v91
-				v154 := float32(v91 / v153)
-				v155 := joints.Coordinates[2].CoastSpeed[lane]
-				v156 := float32(v146 * v154)
-				v157 := v148 - v155
-				v158 := float32(v157 * v154)
-				v159 := v155 + v158
-				v160 := float32(v91 / v156)
-				v161 := v149 < v156
-				v162 := int32(math.Float32bits(v160))
-				v163 := int32(0)
-				if v161 {
-					v163 = -1
+				v151 := v149 & v150
+				v152 := math.Float32frombits(uint32(v151))
+				v153 := v143 - v152
+				v154 := v153 + v144
+				v155 := v154 + v145
+				v156 := v155 + v146
+				v157 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v158 := float32(v156 * v157)
+				v159 := v134 - v158
+				v160 := float32(1e-30)
+				v161 := v160 < v157
+				v162 := joints.Coordinates[2].Resistance[lane]
+				v163 := float32(v157 * v162)
+				v164 := v163 + v102
+				v165 := float32(v102 / v164)
+				v166 := joints.Coordinates[2].CoastSpeed[lane]
+				v167 := float32(v157 * v165)
+				v168 := v159 - v166
+				v169 := float32(v168 * v165)
+				v170 := v166 + v169
+				v171 := float32(v102 / v167)
+				v172 := v160 < v167
+				v173 := int32(math.Float32bits(v171))
+				v174 := int32(0)
+				if v172 {
+					v174 = -1
 				}
-				v164 := v162 & v163
-				v165 := math.Float32frombits(uint32(v164))
-				v166 := joints.Coordinates[2].TargetSpeed[lane]
-				v167 := joints.Coordinates[2].BiasRate[lane]
-				v168 := int32(math.Float32bits(v166))
-				v169 := int32(2147483647)
-				v170 := v168 & v169
-				v171 := math.Float32frombits(uint32(v170))
-				v172 := joints.Coordinates[2].Target[lane]
-				v173 := joints.Coordinates[2].Position[lane]
-				v174 := v172 - v173
-				v175 := int32(math.Float32bits(v174))
-				v176 := v175 & v169
-				v177 := math.Float32frombits(uint32(v176))
-				v178 := float32(1e-20)
-				v179 := v178
-				if v177 > v178 {
-					v179 = v177
+				v175 := v173 & v174
+				v176 := math.Float32frombits(uint32(v175))
+				v177 := joints.Coordinates[2].TargetSpeed[lane]
+				v178 := joints.Coordinates[2].BiasRate[lane]
+				v179 := int32(math.Float32bits(v177))
+				v180 := int32(2147483647)
+				v181 := v179 & v180
+				v182 := math.Float32frombits(uint32(v181))
+				v183 := joints.Coordinates[2].Target[lane]
+				v184 := joints.Coordinates[2].Position[lane]
+				v185 := v183 - v184
+				v186 := int32(math.Float32bits(v185))
+				v187 := v186 & v180
+				v188 := math.Float32frombits(uint32(v187))
+				v189 := float32(1e-20)
+				v190 := v189
+				if v188 > v189 {
+					v190 = v188
 				}
-				v180 := float32(v171 / v179)
-				v181 := joints.Coordinates[2].Drive[lane]
-				v182 := v181 == v20
-				v183 := v180
-				if v167 < v180 {
-					v183 = v167
+				v191 := float32(v182 / v190)
+				v192 := joints.Coordinates[2].Drive[lane]
+				v193 := v192 == v20
+				v194 := v191
+				if v178 < v191 {
+					v194 = v178
 				}
-				v184 := v183
-				if v182 {
-					v184 = v167
+				v195 := v194
+				if v193 {
+					v195 = v178
 				}
-				v185 := joints.Coordinates[2].Compliance[lane]
-				v186 := float32(v156 * v184)
-				v187 := step.H
-				v188 := step.Sweeps
-				v189 := float32(0.8)
-				v190 := float32(v188 * v189)
-				v191 := float32(v187 / v190)
-				v192 := float32(v186 * v191)
-				v193 := v192
-				if v185 > v192 {
-					v193 = v185
+				v196 := joints.Coordinates[2].Compliance[lane]
+				v197 := float32(v167 * v195)
+				v198 := step.H
+				v199 := step.Sweeps
+				v200 := float32(0.8)
+				v201 := float32(v199 * v200)
+				v202 := float32(v198 / v201)
+				v203 := float32(v197 * v202)
+				v204 := v203
+				if v196 > v203 {
+					v204 = v196
 				}
-				v194 := v149
-				if v193 > v149 {
-					v194 = v193
+				v205 := v160
+				if v204 > v160 {
+					v205 = v204
 				}
-				v195 := float32(v166 / v194)
-				v196 := joints.Coordinates[2].MinImpulse[lane]
-				v197 := joints.Coordinates[2].MaxImpulse[lane]
-				v198 := v196
-				if v195 > v196 {
-					v198 = v195
-				}
-				v199 := v197
-				if v198 < v197 {
-					v199 = v198
-				}
-				v200 := float32(v159 * v165)
-				v201 := v200 + v199
-				v202 := int32(math.Float32bits(v201))
-				v203 := int32(-2147483648)
-				v204 := v202 ^ v203
-				v205 := math.Float32frombits(uint32(v204))
-				v206 := joints.Coordinates[2].MinFriction[lane]
-				v207 := joints.Coordinates[2].MaxFriction[lane]
-				v208 := v206
-				if v205 > v206 {
-					v208 = v205
-				}
+				v206 := float32(v177 / v205)
+				v207 := joints.Coordinates[2].MinImpulse[lane]
+				v208 := joints.Coordinates[2].MaxImpulse[lane]
 				v209 := v207
-				if v208 < v207 {
-					v209 = v208
+				if v206 > v207 {
+					v209 = v206
 				}
-				v210 := int32(math.Float32bits(v209))
-				v211 := int32(0)
-				if v150 {
-					v211 = -1
+				v210 := v208
+				if v209 < v208 {
+					v210 = v209
 				}
-				v212 := v210 & v211
-				v213 := math.Float32frombits(uint32(v212))
-				v214 := v166 - v159
-				v215 := float32(v213 * v156)
-				v216 := v214 - v215
-				v217 := v156 + v193
-				v218 := float32(v91 / v217)
-				v219 := v149 < v217
-				v220 := int32(math.Float32bits(v218))
-				v221 := int32(0)
-				if v219 {
-					v221 = -1
+				v211 := float32(v170 * v176)
+				v212 := v211 + v210
+				v213 := int32(math.Float32bits(v212))
+				v214 := int32(-2147483648)
+				v215 := v213 ^ v214
+				v216 := math.Float32frombits(uint32(v215))
+				v217 := joints.Coordinates[2].MinFriction[lane]
+				v218 := joints.Coordinates[2].MaxFriction[lane]
+				v219 := v217
+				if v216 > v217 {
+					v219 = v216
 				}
-				v222 := v220 & v221
-				v223 := math.Float32frombits(uint32(v222))
-				v224 := float32(v216 * v223)
-				v225 := v196
-				if v224 > v196 {
-					v225 = v224
+				v220 := v218
+				if v219 < v218 {
+					v220 = v219
 				}
-				v226 := v197
-				if v225 < v197 {
-					v226 = v225
+				v221 := int32(math.Float32bits(v220))
+				v222 := int32(0)
+				if v161 {
+					v222 = -1
 				}
-				v227 := int32(math.Float32bits(v226))
-				v228 := v227 & v211
-				v229 := math.Float32frombits(uint32(v228))
-				v230 := joints.Coordinates[2].Low[lane]
-				v231 := joints.Coordinates[2].High[lane]
-				v232 := v229 + v213
-				v233 := v173 - v230
-				v234 := v51 < v233
-				v235 := v230 < v231
-				v236 := v234 && v235
-				v237 := step.InvH
-				v238 := v90
-				if v236 {
-					v238 = v237
+				v223 := v221 & v222
+				v224 := math.Float32frombits(uint32(v223))
+				v225 := v177 - v170
+				v226 := float32(v224 * v167)
+				v227 := v225 - v226
+				v228 := v167 + v204
+				v229 := float32(v102 / v228)
+				v230 := v160 < v228
+				v231 := int32(math.Float32bits(v229))
+				v232 := int32(0)
+				if v230 {
+					v232 = -1
 				}
-				v239 := float32(v233 * v238)
-				v240 := int32(math.Float32bits(v239))
-				v241 := v240 ^ v203
-				v242 := math.Float32frombits(uint32(v241))
-				v243 := v242 - v148
-				v244 := float32(v243 * v154)
-				v245 := v244 - v244
-				v246 := v242
-				if v245 < v242 {
-					v246 = v245
+				v233 := v231 & v232
+				v234 := math.Float32frombits(uint32(v233))
+				v235 := float32(v227 * v234)
+				v236 := v207
+				if v235 > v207 {
+					v236 = v235
 				}
-				v247 := v51
-				if v246 > v51 {
-					v247 = v246
+				v237 := v208
+				if v236 < v208 {
+					v237 = v236
 				}
-				v248 := v242 - v247
-				v249 := v248 - v159
-				v250 := float32(v249 * v165)
-				v251 := v231 - v173
-				v252 := int32(math.Float32bits(v159))
-				v253 := v252 ^ v203
-				v254 := math.Float32frombits(uint32(v253))
-				v255 := int32(math.Float32bits(v148))
-				v256 := v255 ^ v203
-				v257 := math.Float32frombits(uint32(v256))
-				v258 := v51 < v251
-				v259 := v258 && v235
-				v260 := v90
-				if v259 {
-					v260 = v237
+				v238 := int32(math.Float32bits(v237))
+				v239 := v238 & v222
+				v240 := math.Float32frombits(uint32(v239))
+				v241 := joints.Coordinates[2].Low[lane]
+				v242 := joints.Coordinates[2].High[lane]
+				v243 := v240 + v224
+				v244 := v184 - v241
+				v245 := v51 < v244
+				v246 := v241 < v242
+				v247 := v245 && v246
+				v248 := step.InvH
+				v249 := v101
+				if v247 {
+					v249 = v248
 				}
-				v261 := float32(v251 * v260)
-				v262 := int32(math.Float32bits(v261))
-				v263 := v262 ^ v203
-				v264 := math.Float32frombits(uint32(v263))
-				v265 := v264 - v257
-				v266 := float32(v265 * v154)
-				v267 := v266 - v266
-				v268 := v264
-				if v267 < v264 {
-					v268 = v267
+				v250 := float32(v244 * v249)
+				v251 := int32(math.Float32bits(v250))
+				v252 := v251 ^ v214
+				v253 := math.Float32frombits(uint32(v252))
+				v254 := v253 - v159
+				v255 := float32(v254 * v165)
+				v256 := v255 - v255
+				v257 := v253
+				if v256 < v253 {
+					v257 = v256
 				}
-				v269 := v51
-				if v268 > v51 {
-					v269 = v268
+				v258 := v51
+				if v257 > v51 {
+					v258 = v257
 				}
-				v270 := v264 - v269
-				v271 := v270 - v254
-				v272 := float32(v271 * v165)
+				v259 := v253 - v258
+				v260 := v259 - v170
+				v261 := float32(v260 * v176)
+				v262 := v242 - v184
+				v263 := int32(math.Float32bits(v170))
+				v264 := v263 ^ v214
+				v265 := math.Float32frombits(uint32(v264))
+				v266 := int32(math.Float32bits(v159))
+				v267 := v266 ^ v214
+				v268 := math.Float32frombits(uint32(v267))
+				v269 := v51 < v262
+				v270 := v269 && v246
+				v271 := v101
+				if v270 {
+					v271 = v248
+				}
+				v272 := float32(v262 * v271)
 				v273 := int32(math.Float32bits(v272))
-				v274 := v273 ^ v203
+				v274 := v273 ^ v214
 				v275 := math.Float32frombits(uint32(v274))
-				v276 := v250
-				if v232 > v250 {
-					v276 = v232
+				v276 := v275 - v268
+				v277 := float32(v276 * v165)
+				v278 := v277 - v277
+				v279 := v275
+				if v278 < v275 {
+					v279 = v278
 				}
-				v277 := v275
-				if v276 < v275 {
-					v277 = v276
+				v280 := v51
+				if v279 > v51 {
+					v280 = v279
 				}
-				v278 := v277
-				if v137 {
-					v278 = v232
+				v281 := v275 - v280
+				v282 := v281 - v265
+				v283 := float32(v282 * v176)
+				v284 := int32(math.Float32bits(v283))
+				v285 := v284 ^ v214
+				v286 := math.Float32frombits(uint32(v285))
+				v287 := v261
+				if v243 > v261 {
+					v287 = v243
 				}
-				v279 := v278 - v232
-				v280 := v155 - v148
-				v281 := float32(v278 * v146)
-				v282 := v280 - v281
-				v283 := float32(v151 * v154)
-				v284 := float32(v282 * v283)
-				v285 := int32(math.Float32bits(v284))
-				v286 := v285 & v211
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v279 + v141
-				joints.Coordinates[2].Impulses.Limit[lane] = v288
-				joints.Coordinates[2].Impulses.Motor[lane] = v229
-				joints.Coordinates[2].Impulses.Spring[lane] = v287
-				joints.Coordinates[2].Impulses.Friction[lane] = v213
-				v293 := v279 + v229
-				v294 := v293 + v287
-				v295 := v294 + v213
-				v296 := v295 - v145
-				var0 = v296
+				v288 := v286
+				if v287 < v286 {
+					v288 = v287
+				}
+				v289 := v288
+				if v148 {
+					v289 = v243
+				}
+				v290 := v289 - v243
+				v291 := v166 - v159
+				v292 := float32(v289 * v157)
+				v293 := v291 - v292
+				v294 := float32(v162 * v165)
+				v295 := float32(v293 * v294)
+				v296 := int32(math.Float32bits(v295))
+				v297 := v296 & v222
+				v298 := math.Float32frombits(uint32(v297))
+				v299 := v290 + v152
+				joints.Coordinates[2].Impulses.Limit[lane] = v299
+				joints.Coordinates[2].Impulses.Motor[lane] = v240
+				joints.Coordinates[2].Impulses.Spring[lane] = v298
+				joints.Coordinates[2].Impulses.Friction[lane] = v224
+				v304 := v290 + v240
+				v305 := v304 + v298
+				v306 := v305 + v224
+				v307 := v306 - v156
+				var0 = v307
 			}
-			v299 := joints.Coordinates[2].Driven[lane]
-			v300 := v299 == v127
-			v301 := v300 != v1
-			v302 := v301 || v52
-			v303 := v27 && v302
+			v310 := joints.Coordinates[2].Driven[lane]
+			v311 := v310 == v138
+			v312 := v311 != v1
+			v313 := v312 || v52
+			v314 := v27 && v313
 			switch {
 			default:
-				if !v303 {
+				if !v314 {
 					break
 				}
-				v306 := joints.Coordinates[2].Impulses.Limit[lane]
-				v307 := var0
-				v308 := float32(v307 * v124)
-				v309 := v123 + v308
-				v310 := v90
+				v317 := joints.Coordinates[2].Impulses.Limit[lane]
+				v318 := var0
+				v319 := float32(v318 * v135)
+				v320 := v134 + v319
+				v321 := v101
 				if v52 {
-					v310 = v48
+					v321 = v48
 				}
-				v311 := v91
+				v322 := v102
 				if v52 {
-					v311 = v49
+					v322 = v49
 				}
-				v312 := joints.Coordinates[2].Position[lane]
-				v313 := joints.Coordinates[2].Low[lane]
-				v314 := joints.Coordinates[2].High[lane]
-				v315 := step.InvH
-				v316 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v317 := v316 + v50
-				v318 := float32(v91 / v317)
-				v319 := float32(1e-30)
-				v320 := v319 < v317
-				v321 := int32(math.Float32bits(v318))
-				v322 := int32(0)
-				if v320 {
-					v322 = -1
+				v323 := joints.Coordinates[2].Position[lane]
+				v324 := joints.Coordinates[2].Low[lane]
+				v325 := joints.Coordinates[2].High[lane]
+				v326 := step.InvH
+				v327 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v328 := v327 + v50
+				v329 := float32(v102 / v328)
+				v330 := float32(1e-30)
+				v331 := v330 < v328
+				v332 := int32(math.Float32bits(v329))
+				v333 := int32(0)
+				if v331 {
+					v333 = -1
 				}
-				v323 := v321 & v322
-				v324 := math.Float32frombits(uint32(v323))
-				v325 := v312 - v313
-				v326 := v51 < v325
-				v327 := v313 < v314
-				v328 := v326 && v327
-				v329 := v310
-				if v328 {
-					v329 = v315
+				v334 := v332 & v333
+				v335 := math.Float32frombits(uint32(v334))
+				v336 := v323 - v324
+				v337 := v51 < v336
+				v338 := v324 < v325
+				v339 := v337 && v338
+				v340 := v321
+				if v339 {
+					v340 = v326
 				}
-				v330 := float32(v325 * v329)
-				v331 := v309 + v330
-				v332 := float32(v50 * v306)
-				v333 := v331 + v332
-				v334 := float32(v333 * v324)
-				v335 := v306 - v334
-				v336 := float32(v335 * v311)
-				v337 := v51
-				if v336 > v51 {
-					v337 = v336
+				v341 := float32(v336 * v340)
+				v342 := v320 + v341
+				v343 := float32(v50 * v317)
+				v344 := v342 + v343
+				v345 := float32(v344 * v335)
+				v346 := v317 - v345
+				v347 := float32(v346 * v322)
+				v348 := v51
+				if v347 > v51 {
+					v348 = v347
 				}
-				v338 := v314 - v312
-				v339 := int32(math.Float32bits(v306))
-				v340 := int32(-2147483648)
-				v341 := v339 ^ v340
-				v342 := math.Float32frombits(uint32(v341))
-				v343 := int32(math.Float32bits(v309))
-				v344 := v343 ^ v340
-				v345 := math.Float32frombits(uint32(v344))
-				v346 := v51 < v338
-				v347 := v346 && v327
-				v348 := v310
-				if v347 {
-					v348 = v315
-				}
-				v349 := float32(v338 * v348)
-				v350 := v345 + v349
-				v351 := float32(v50 * v342)
-				v352 := v350 + v351
-				v353 := float32(v352 * v324)
-				v354 := v342 - v353
-				v355 := float32(v354 * v311)
-				v356 := v51
-				if v355 > v51 {
-					v356 = v355
-				}
-				v357 := v337 - v356
-				v358 := v319 < v124
-				v359 := int32(math.Float32bits(v357))
-				v360 := int32(0)
+				v349 := v325 - v323
+				v350 := int32(math.Float32bits(v317))
+				v351 := int32(-2147483648)
+				v352 := v350 ^ v351
+				v353 := math.Float32frombits(uint32(v352))
+				v354 := int32(math.Float32bits(v320))
+				v355 := v354 ^ v351
+				v356 := math.Float32frombits(uint32(v355))
+				v357 := v51 < v349
+				v358 := v357 && v338
+				v359 := v321
 				if v358 {
-					v360 = -1
+					v359 = v326
 				}
-				v361 := v359 & v360
-				v362 := math.Float32frombits(uint32(v361))
-				joints.Coordinates[2].Impulses.Limit[lane] = v362
-				v364 := var0
-				v365 := v362 - v306
-				v366 := v364 + v365
-				var0 = v366
+				v360 := float32(v349 * v359)
+				v361 := v356 + v360
+				v362 := float32(v50 * v353)
+				v363 := v361 + v362
+				v364 := float32(v363 * v335)
+				v365 := v353 - v364
+				v366 := float32(v365 * v322)
+				v367 := v51
+				if v366 > v51 {
+					v367 = v366
+				}
+				v368 := v348 - v367
+				v369 := v330 < v135
+				v370 := int32(math.Float32bits(v368))
+				v371 := int32(0)
+				if v369 {
+					v371 = -1
+				}
+				v372 := v370 & v371
+				v373 := math.Float32frombits(uint32(v372))
+				joints.Coordinates[2].Impulses.Limit[lane] = v373
+				v375 := var0
+				v376 := v373 - v317
+				v377 := v375 + v376
+				var0 = v377
 			}
-			v369 := joints.Coordinates[2].Linear.X[lane]
-			v370 := joints.Coordinates[2].Linear.Y[lane]
-			v371 := joints.Coordinates[2].Linear.Z[lane]
-			v372 := joints.InvMassA.X[lane]
-			v373 := joints.InvMassA.Y[lane]
-			v374 := joints.InvMassA.Z[lane]
-			v375 := float32(v369 * v372)
-			v376 := float32(v370 * v373)
-			v377 := float32(v371 * v374)
-			v378 := var0
-			v379 := float32(v378 * v375)
-			v380 := v33 - v379
-			v381 := float32(v378 * v376)
-			v382 := v34 - v381
-			v383 := float32(v378 * v377)
-			v384 := v35 - v383
-			v385 := joints.InvMassB.X[lane]
-			v386 := joints.InvMassB.Y[lane]
-			v387 := joints.InvMassB.Z[lane]
-			v388 := float32(v369 * v385)
-			v389 := float32(v370 * v386)
-			v390 := float32(v371 * v387)
-			v391 := var0
-			v392 := float32(v391 * v388)
-			v393 := v41 + v392
-			v394 := float32(v391 * v389)
-			v395 := v42 + v394
-			v396 := float32(v391 * v390)
-			v397 := v43 + v396
-			v398 := var0
-			v399 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v400 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v401 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v402 := float32(v398 * v399)
-			v403 := v37 - v402
-			v404 := float32(v398 * v400)
-			v405 := v38 - v404
-			v406 := float32(v398 * v401)
-			v407 := v39 - v406
-			v408 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v409 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v410 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v411 := float32(v398 * v408)
-			v412 := v45 + v411
-			v413 := float32(v398 * v409)
-			v414 := v46 + v413
-			v415 := float32(v398 * v410)
-			v416 := v47 + v415
-			v417 := joints.Softness.BiasRate[lane]
-			v418 := joints.Softness.MassScale[lane]
-			v419 := joints.Softness.Compliance[lane]
-			v420 := joints.Coordinates[0].Linear.X[lane]
-			v421 := joints.Coordinates[0].Linear.Y[lane]
-			v422 := joints.Coordinates[0].Linear.Z[lane]
-			v423 := float32(v393 * v420)
-			v424 := float32(v395 * v421)
-			v425 := v423 + v424
-			v426 := float32(v397 * v422)
-			v427 := v425 + v426
-			v428 := float32(v380 * v420)
-			v429 := float32(v382 * v421)
-			v430 := v428 + v429
-			v431 := float32(v384 * v422)
-			v432 := v430 + v431
-			v433 := v427 - v432
-			v434 := joints.Coordinates[0].AngularB.X[lane]
-			v435 := joints.Coordinates[0].AngularB.Y[lane]
-			v436 := joints.Coordinates[0].AngularB.Z[lane]
-			v437 := float32(v412 * v434)
-			v438 := float32(v414 * v435)
-			v439 := v437 + v438
-			v440 := float32(v416 * v436)
+			v380 := joints.Coordinates[2].Linear.X[lane]
+			v381 := joints.Coordinates[2].Linear.Y[lane]
+			v382 := joints.Coordinates[2].Linear.Z[lane]
+			v383 := joints.InvMassA.X[lane]
+			v384 := joints.InvMassA.Y[lane]
+			v385 := joints.InvMassA.Z[lane]
+			v386 := float32(v380 * v383)
+			v387 := float32(v381 * v384)
+			v388 := float32(v382 * v385)
+			v389 := var0
+			v390 := float32(v389 * v386)
+			v391 := v33 - v390
+			v392 := float32(v389 * v387)
+			v393 := v34 - v392
+			v394 := float32(v389 * v388)
+			v395 := v35 - v394
+			v396 := joints.InvMassB.X[lane]
+			v397 := joints.InvMassB.Y[lane]
+			v398 := joints.InvMassB.Z[lane]
+			v399 := float32(v380 * v396)
+			v400 := float32(v381 * v397)
+			v401 := float32(v382 * v398)
+			v402 := var0
+			v403 := float32(v402 * v399)
+			v404 := v41 + v403
+			v405 := float32(v402 * v400)
+			v406 := v42 + v405
+			v407 := float32(v402 * v401)
+			v408 := v43 + v407
+			v409 := var0
+			v410 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v411 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v412 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v413 := float32(v409 * v410)
+			v414 := v37 - v413
+			v415 := float32(v409 * v411)
+			v416 := v38 - v415
+			v417 := float32(v409 * v412)
+			v418 := v39 - v417
+			v419 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v420 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v421 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v422 := float32(v409 * v419)
+			v423 := v45 + v422
+			v424 := float32(v409 * v420)
+			v425 := v46 + v424
+			v426 := float32(v409 * v421)
+			v427 := v47 + v426
+			v428 := joints.Softness.BiasRate[lane]
+			v429 := joints.Softness.MassScale[lane]
+			v430 := joints.Softness.Compliance[lane]
+			v431 := joints.Coordinates[0].Linear.X[lane]
+			v432 := joints.Coordinates[0].Linear.Y[lane]
+			v433 := joints.Coordinates[0].Linear.Z[lane]
+			v434 := float32(v404 * v431)
+			v435 := float32(v406 * v432)
+			v436 := v434 + v435
+			v437 := float32(v408 * v433)
+			v438 := v436 + v437
+			v439 := float32(v391 * v431)
+			v440 := float32(v393 * v432)
 			v441 := v439 + v440
-			v442 := joints.Coordinates[0].AngularA.X[lane]
-			v443 := joints.Coordinates[0].AngularA.Y[lane]
-			v444 := joints.Coordinates[0].AngularA.Z[lane]
-			v445 := float32(v403 * v442)
-			v446 := float32(v405 * v443)
-			v447 := v445 + v446
-			v448 := float32(v407 * v444)
-			v449 := v447 + v448
-			v450 := v441 - v449
-			v451 := v433 + v450
-			v452 := joints.Coordinates[0].InvEffectiveMass[lane]
+			v442 := float32(v395 * v433)
+			v443 := v441 + v442
+			v444 := v438 - v443
+			v445 := joints.Coordinates[0].AngularB.X[lane]
+			v446 := joints.Coordinates[0].AngularB.Y[lane]
+			v447 := joints.Coordinates[0].AngularB.Z[lane]
+			v448 := float32(v423 * v445)
+			v449 := float32(v425 * v446)
+			v450 := v448 + v449
+			v451 := float32(v427 * v447)
+			v452 := v450 + v451
+			v453 := joints.Coordinates[0].AngularA.X[lane]
+			v454 := joints.Coordinates[0].AngularA.Y[lane]
+			v455 := joints.Coordinates[0].AngularA.Z[lane]
+			v456 := float32(v414 * v453)
+			v457 := float32(v416 * v454)
+			v458 := v456 + v457
+			v459 := float32(v418 * v455)
+			v460 := v458 + v459
+			v461 := v452 - v460
+			v462 := v444 + v461
+			v463 := joints.Coordinates[0].InvEffectiveMass[lane]
 			var1 = v51
-			v454 := joints.Coordinates[0].Impulses.Limit[lane]
-			v455 := var1
-			v456 := float32(v455 * v452)
-			v457 := v451 + v456
-			v458 := v51 < v418
-			v459 := v90
-			if v458 {
-				v459 = v417
+			v465 := joints.Coordinates[0].Impulses.Limit[lane]
+			v466 := var1
+			v467 := float32(v466 * v463)
+			v468 := v462 + v467
+			v469 := v51 < v429
+			v470 := v101
+			if v469 {
+				v470 = v428
 			}
-			v460 := v91
-			if v458 {
-				v460 = v418
+			v471 := v102
+			if v469 {
+				v471 = v429
 			}
-			v461 := joints.Coordinates[0].Position[lane]
-			v462 := joints.Coordinates[0].Low[lane]
-			v463 := joints.Coordinates[0].High[lane]
-			v464 := step.InvH
-			v465 := v452 + v419
-			v466 := float32(v91 / v465)
-			v467 := float32(1e-30)
-			v468 := v467 < v465
-			v469 := int32(math.Float32bits(v466))
-			v470 := int32(0)
-			if v468 {
-				v470 = -1
+			v472 := joints.Coordinates[0].Position[lane]
+			v473 := joints.Coordinates[0].Low[lane]
+			v474 := joints.Coordinates[0].High[lane]
+			v475 := step.InvH
+			v476 := v463 + v430
+			v477 := float32(v102 / v476)
+			v478 := float32(1e-30)
+			v479 := v478 < v476
+			v480 := int32(math.Float32bits(v477))
+			v481 := int32(0)
+			if v479 {
+				v481 = -1
 			}
-			v471 := v469 & v470
-			v472 := math.Float32frombits(uint32(v471))
-			v473 := v461 - v462
-			v474 := v51 < v473
-			v475 := v462 < v463
-			v476 := v474 && v475
-			v477 := v459
-			if v476 {
-				v477 = v464
+			v482 := v480 & v481
+			v483 := math.Float32frombits(uint32(v482))
+			v484 := v472 - v473
+			v485 := v51 < v484
+			v486 := v473 < v474
+			v487 := v485 && v486
+			v488 := v470
+			if v487 {
+				v488 = v475
 			}
-			v478 := float32(v473 * v477)
-			v479 := v457 + v478
-			v480 := float32(v419 * v454)
-			v481 := v479 + v480
-			v482 := float32(v481 * v472)
-			v483 := v454 - v482
-			v484 := float32(v483 * v460)
-			v485 := v51
-			if v484 > v51 {
-				v485 = v484
+			v489 := float32(v484 * v488)
+			v490 := v468 + v489
+			v491 := float32(v430 * v465)
+			v492 := v490 + v491
+			v493 := float32(v492 * v483)
+			v494 := v465 - v493
+			v495 := float32(v494 * v471)
+			v496 := v51
+			if v495 > v51 {
+				v496 = v495
 			}
-			v486 := v463 - v461
-			v487 := int32(math.Float32bits(v454))
-			v488 := int32(-2147483648)
-			v489 := v487 ^ v488
-			v490 := math.Float32frombits(uint32(v489))
-			v491 := int32(math.Float32bits(v457))
-			v492 := v491 ^ v488
-			v493 := math.Float32frombits(uint32(v492))
-			v494 := v51 < v486
-			v495 := v494 && v475
-			v496 := v459
-			if v495 {
-				v496 = v464
-			}
-			v497 := float32(v486 * v496)
-			v498 := v493 + v497
-			v499 := float32(v419 * v490)
-			v500 := v498 + v499
-			v501 := float32(v500 * v472)
-			v502 := v490 - v501
-			v503 := float32(v502 * v460)
-			v504 := v51
-			if v503 > v51 {
-				v504 = v503
-			}
-			v505 := v485 - v504
-			v506 := v467 < v452
-			v507 := int32(math.Float32bits(v505))
-			v508 := int32(0)
+			v497 := v474 - v472
+			v498 := int32(math.Float32bits(v465))
+			v499 := int32(-2147483648)
+			v500 := v498 ^ v499
+			v501 := math.Float32frombits(uint32(v500))
+			v502 := int32(math.Float32bits(v468))
+			v503 := v502 ^ v499
+			v504 := math.Float32frombits(uint32(v503))
+			v505 := v51 < v497
+			v506 := v505 && v486
+			v507 := v470
 			if v506 {
-				v508 = -1
+				v507 = v475
 			}
-			v509 := v507 & v508
-			v510 := math.Float32frombits(uint32(v509))
-			joints.Coordinates[0].Impulses.Limit[lane] = v510
-			v512 := var1
-			v513 := v510 - v454
-			v514 := v512 + v513
-			var1 = v514
-			v516 := float32(v420 * v372)
-			v517 := float32(v421 * v373)
-			v518 := float32(v422 * v374)
-			v519 := var1
-			v520 := float32(v519 * v516)
-			v521 := v380 - v520
-			v522 := float32(v519 * v517)
-			v523 := v382 - v522
-			v524 := float32(v519 * v518)
-			v525 := v384 - v524
-			v526 := float32(v420 * v385)
-			v527 := float32(v421 * v386)
-			v528 := float32(v422 * v387)
-			v529 := var1
-			v530 := float32(v529 * v526)
-			v531 := v393 + v530
-			v532 := float32(v529 * v527)
-			v533 := v395 + v532
-			v534 := float32(v529 * v528)
-			v535 := v397 + v534
-			v536 := var1
-			v537 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v538 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v539 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v540 := float32(v536 * v537)
-			v541 := v403 - v540
-			v542 := float32(v536 * v538)
-			v543 := v405 - v542
-			v544 := float32(v536 * v539)
-			v545 := v407 - v544
-			v546 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v547 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v548 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v549 := float32(v536 * v546)
-			v550 := v412 + v549
-			v551 := float32(v536 * v547)
-			v552 := v414 + v551
-			v553 := float32(v536 * v548)
-			v554 := v416 + v553
-			v555 := joints.Coordinates[1].Linear.X[lane]
-			v556 := joints.Coordinates[1].Linear.Y[lane]
-			v557 := joints.Coordinates[1].Linear.Z[lane]
-			v558 := float32(v531 * v555)
-			v559 := float32(v533 * v556)
-			v560 := v558 + v559
-			v561 := float32(v535 * v557)
-			v562 := v560 + v561
-			v563 := float32(v521 * v555)
-			v564 := float32(v523 * v556)
-			v565 := v563 + v564
-			v566 := float32(v525 * v557)
-			v567 := v565 + v566
-			v568 := v562 - v567
-			v569 := joints.Coordinates[1].AngularB.X[lane]
-			v570 := joints.Coordinates[1].AngularB.Y[lane]
-			v571 := joints.Coordinates[1].AngularB.Z[lane]
-			v572 := float32(v550 * v569)
-			v573 := float32(v552 * v570)
-			v574 := v572 + v573
-			v575 := float32(v554 * v571)
+			v508 := float32(v497 * v507)
+			v509 := v504 + v508
+			v510 := float32(v430 * v501)
+			v511 := v509 + v510
+			v512 := float32(v511 * v483)
+			v513 := v501 - v512
+			v514 := float32(v513 * v471)
+			v515 := v51
+			if v514 > v51 {
+				v515 = v514
+			}
+			v516 := v496 - v515
+			v517 := v478 < v463
+			v518 := int32(math.Float32bits(v516))
+			v519 := int32(0)
+			if v517 {
+				v519 = -1
+			}
+			v520 := v518 & v519
+			v521 := math.Float32frombits(uint32(v520))
+			joints.Coordinates[0].Impulses.Limit[lane] = v521
+			v523 := var1
+			v524 := v521 - v465
+			v525 := v523 + v524
+			var1 = v525
+			v527 := float32(v431 * v383)
+			v528 := float32(v432 * v384)
+			v529 := float32(v433 * v385)
+			v530 := var1
+			v531 := float32(v530 * v527)
+			v532 := v391 - v531
+			v533 := float32(v530 * v528)
+			v534 := v393 - v533
+			v535 := float32(v530 * v529)
+			v536 := v395 - v535
+			v537 := float32(v431 * v396)
+			v538 := float32(v432 * v397)
+			v539 := float32(v433 * v398)
+			v540 := var1
+			v541 := float32(v540 * v537)
+			v542 := v404 + v541
+			v543 := float32(v540 * v538)
+			v544 := v406 + v543
+			v545 := float32(v540 * v539)
+			v546 := v408 + v545
+			v547 := var1
+			v548 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v549 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v550 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v551 := float32(v547 * v548)
+			v552 := v414 - v551
+			v553 := float32(v547 * v549)
+			v554 := v416 - v553
+			v555 := float32(v547 * v550)
+			v556 := v418 - v555
+			v557 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v558 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v559 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v560 := float32(v547 * v557)
+			v561 := v423 + v560
+			v562 := float32(v547 * v558)
+			v563 := v425 + v562
+			v564 := float32(v547 * v559)
+			v565 := v427 + v564
+			v566 := joints.Coordinates[1].Linear.X[lane]
+			v567 := joints.Coordinates[1].Linear.Y[lane]
+			v568 := joints.Coordinates[1].Linear.Z[lane]
+			v569 := float32(v542 * v566)
+			v570 := float32(v544 * v567)
+			v571 := v569 + v570
+			v572 := float32(v546 * v568)
+			v573 := v571 + v572
+			v574 := float32(v532 * v566)
+			v575 := float32(v534 * v567)
 			v576 := v574 + v575
-			v577 := joints.Coordinates[1].AngularA.X[lane]
-			v578 := joints.Coordinates[1].AngularA.Y[lane]
-			v579 := joints.Coordinates[1].AngularA.Z[lane]
-			v580 := float32(v541 * v577)
-			v581 := float32(v543 * v578)
-			v582 := v580 + v581
-			v583 := float32(v545 * v579)
-			v584 := v582 + v583
-			v585 := v576 - v584
-			v586 := v568 + v585
-			v587 := joints.Coordinates[1].InvEffectiveMass[lane]
+			v577 := float32(v536 * v568)
+			v578 := v576 + v577
+			v579 := v573 - v578
+			v580 := joints.Coordinates[1].AngularB.X[lane]
+			v581 := joints.Coordinates[1].AngularB.Y[lane]
+			v582 := joints.Coordinates[1].AngularB.Z[lane]
+			v583 := float32(v561 * v580)
+			v584 := float32(v563 * v581)
+			v585 := v583 + v584
+			v586 := float32(v565 * v582)
+			v587 := v585 + v586
+			v588 := joints.Coordinates[1].AngularA.X[lane]
+			v589 := joints.Coordinates[1].AngularA.Y[lane]
+			v590 := joints.Coordinates[1].AngularA.Z[lane]
+			v591 := float32(v552 * v588)
+			v592 := float32(v554 * v589)
+			v593 := v591 + v592
+			v594 := float32(v556 * v590)
+			v595 := v593 + v594
+			v596 := v587 - v595
+			v597 := v579 + v596
+			v598 := joints.Coordinates[1].InvEffectiveMass[lane]
 			var2 = v51
-			v589 := joints.Coordinates[1].Impulses.Limit[lane]
-			v590 := var2
-			v591 := float32(v590 * v587)
-			v592 := v586 + v591
-			v593 := joints.Coordinates[1].Position[lane]
-			v594 := joints.Coordinates[1].Low[lane]
-			v595 := joints.Coordinates[1].High[lane]
-			v596 := v587 + v419
-			v597 := float32(v91 / v596)
-			v598 := v467 < v596
-			v599 := int32(math.Float32bits(v597))
-			v600 := int32(0)
-			if v598 {
-				v600 = -1
+			v600 := joints.Coordinates[1].Impulses.Limit[lane]
+			v601 := var2
+			v602 := float32(v601 * v598)
+			v603 := v597 + v602
+			v604 := joints.Coordinates[1].Position[lane]
+			v605 := joints.Coordinates[1].Low[lane]
+			v606 := joints.Coordinates[1].High[lane]
+			v607 := v598 + v430
+			v608 := float32(v102 / v607)
+			v609 := v478 < v607
+			v610 := int32(math.Float32bits(v608))
+			v611 := int32(0)
+			if v609 {
+				v611 = -1
 			}
-			v601 := v599 & v600
-			v602 := math.Float32frombits(uint32(v601))
-			v603 := v593 - v594
-			v604 := v51 < v603
-			v605 := v594 < v595
-			v606 := v604 && v605
-			v607 := v459
-			if v606 {
-				v607 = v464
+			v612 := v610 & v611
+			v613 := math.Float32frombits(uint32(v612))
+			v614 := v604 - v605
+			v615 := v51 < v614
+			v616 := v605 < v606
+			v617 := v615 && v616
+			v618 := v470
+			if v617 {
+				v618 = v475
 			}
-			v608 := float32(v603 * v607)
-			v609 := v592 + v608
-			v610 := float32(v419 * v589)
-			v611 := v609 + v610
-			v612 := float32(v611 * v602)
-			v613 := v589 - v612
-			v614 := float32(v613 * v460)
-			v615 := v51
-			if v614 > v51 {
-				v615 = v614
+			v619 := float32(v614 * v618)
+			v620 := v603 + v619
+			v621 := float32(v430 * v600)
+			v622 := v620 + v621
+			v623 := float32(v622 * v613)
+			v624 := v600 - v623
+			v625 := float32(v624 * v471)
+			v626 := v51
+			if v625 > v51 {
+				v626 = v625
 			}
-			v616 := v595 - v593
-			v617 := int32(math.Float32bits(v589))
-			v618 := v617 ^ v488
-			v619 := math.Float32frombits(uint32(v618))
-			v620 := int32(math.Float32bits(v592))
-			v621 := v620 ^ v488
-			v622 := math.Float32frombits(uint32(v621))
-			v623 := v51 < v616
-			v624 := v623 && v605
-			v625 := v459
-			if v624 {
-				v625 = v464
-			}
-			v626 := float32(v616 * v625)
-			v627 := v622 + v626
-			v628 := float32(v419 * v619)
-			v629 := v627 + v628
-			v630 := float32(v629 * v602)
-			v631 := v619 - v630
-			v632 := float32(v631 * v460)
-			v633 := v51
-			if v632 > v51 {
-				v633 = v632
-			}
-			v634 := v615 - v633
-			v635 := v467 < v587
-			v636 := int32(math.Float32bits(v634))
-			v637 := int32(0)
+			v627 := v606 - v604
+			v628 := int32(math.Float32bits(v600))
+			v629 := v628 ^ v499
+			v630 := math.Float32frombits(uint32(v629))
+			v631 := int32(math.Float32bits(v603))
+			v632 := v631 ^ v499
+			v633 := math.Float32frombits(uint32(v632))
+			v634 := v51 < v627
+			v635 := v634 && v616
+			v636 := v470
 			if v635 {
-				v637 = -1
+				v636 = v475
 			}
-			v638 := v636 & v637
-			v639 := math.Float32frombits(uint32(v638))
-			joints.Coordinates[1].Impulses.Limit[lane] = v639
-			v641 := var2
-			v642 := v639 - v589
-			v643 := v641 + v642
-			var2 = v643
-			v645 := float32(v555 * v372)
-			v646 := float32(v556 * v373)
-			v647 := float32(v557 * v374)
-			v648 := var2
-			v649 := float32(v648 * v645)
-			v650 := v521 - v649
-			v651 := float32(v648 * v646)
-			v652 := v523 - v651
-			v653 := float32(v648 * v647)
-			v654 := v525 - v653
-			v655 := float32(v555 * v385)
-			v656 := float32(v556 * v386)
-			v657 := float32(v557 * v387)
-			v658 := var2
-			v659 := float32(v658 * v655)
-			v660 := v531 + v659
-			v661 := float32(v658 * v656)
-			v662 := v533 + v661
-			v663 := float32(v658 * v657)
-			v664 := v535 + v663
-			v665 := var2
-			v666 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v667 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v668 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v669 := float32(v665 * v666)
-			v670 := v541 - v669
-			v671 := float32(v665 * v667)
-			v672 := v543 - v671
-			v673 := float32(v665 * v668)
-			v674 := v545 - v673
-			v675 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v676 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v677 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v678 := float32(v665 * v675)
-			v679 := v550 + v678
-			v680 := float32(v665 * v676)
-			v681 := v552 + v680
-			v682 := float32(v665 * v677)
-			v683 := v554 + v682
-			v684 := v679 - v670
-			v685 := v681 - v672
-			v686 := v683 - v674
-			v687 := joints.AngularImpulse.X[lane]
-			v688 := joints.AngularImpulse.Y[lane]
-			v689 := joints.AngularImpulse.Z[lane]
-			v690 := joints.AngularError.X[lane]
-			v691 := joints.AngularError.Y[lane]
-			v692 := joints.AngularError.Z[lane]
-			v693 := float32(v459 * v690)
-			v694 := v684 + v693
-			v695 := float32(v459 * v691)
-			v696 := v685 + v695
-			v697 := float32(v459 * v692)
-			v698 := v686 + v697
-			v699 := float32(v419 * v687)
-			v700 := v694 + v699
-			v701 := float32(v419 * v688)
-			v702 := v696 + v701
-			v703 := float32(v419 * v689)
-			v704 := v698 + v703
-			v705 := float32(v687 * v460)
-			v706 := float32(v688 * v460)
-			v707 := float32(v689 * v460)
-			v708 := joints.AngularEffectiveMass.XX[lane]
-			v709 := joints.AngularEffectiveMass.YY[lane]
-			v710 := joints.AngularEffectiveMass.ZZ[lane]
-			v711 := joints.AngularEffectiveMass.XY[lane]
-			v712 := joints.AngularEffectiveMass.XZ[lane]
-			v713 := joints.AngularEffectiveMass.YZ[lane]
-			v714 := float32(v700 * v708)
-			v715 := float32(v702 * v711)
-			v716 := v714 + v715
-			v717 := float32(v704 * v712)
-			v718 := v716 + v717
-			v719 := float32(v700 * v711)
-			v720 := float32(v702 * v709)
-			v721 := v719 + v720
-			v722 := float32(v704 * v713)
-			v723 := v721 + v722
-			v724 := float32(v700 * v712)
-			v725 := float32(v702 * v713)
-			v726 := v724 + v725
-			v727 := float32(v704 * v710)
-			v728 := v726 + v727
-			v729 := float32(v460 * v718)
-			v730 := v705 - v729
-			v731 := float32(v460 * v723)
-			v732 := v706 - v731
-			v733 := float32(v460 * v728)
-			v734 := v707 - v733
-			joints.AngularImpulse.X[lane] = v730
-			joints.AngularImpulse.Y[lane] = v732
-			joints.AngularImpulse.Z[lane] = v734
-			v738 := v730 - v687
-			v739 := v732 - v688
-			v740 := v734 - v689
-			v741 := joints.InvInertiaA.XX[lane]
-			v742 := joints.InvInertiaA.YY[lane]
-			v743 := joints.InvInertiaA.ZZ[lane]
-			v744 := joints.InvInertiaA.XY[lane]
-			v745 := joints.InvInertiaA.XZ[lane]
-			v746 := joints.InvInertiaA.YZ[lane]
-			v747 := float32(v738 * v741)
-			v748 := float32(v739 * v744)
-			v749 := v747 + v748
-			v750 := float32(v740 * v745)
-			v751 := v749 + v750
-			v752 := float32(v738 * v744)
-			v753 := float32(v739 * v742)
-			v754 := v752 + v753
-			v755 := float32(v740 * v746)
-			v756 := v754 + v755
-			v757 := float32(v738 * v745)
-			v758 := float32(v739 * v746)
-			v759 := v757 + v758
-			v760 := float32(v740 * v743)
-			v761 := v759 + v760
-			v762 := v670 - v751
-			v763 := v672 - v756
-			v764 := v674 - v761
-			v765 := joints.InvInertiaB.XX[lane]
-			v766 := joints.InvInertiaB.YY[lane]
-			v767 := joints.InvInertiaB.ZZ[lane]
-			v768 := joints.InvInertiaB.XY[lane]
-			v769 := joints.InvInertiaB.XZ[lane]
-			v770 := joints.InvInertiaB.YZ[lane]
-			v771 := float32(v738 * v765)
-			v772 := float32(v739 * v768)
-			v773 := v771 + v772
-			v774 := float32(v740 * v769)
-			v775 := v773 + v774
-			v776 := float32(v738 * v768)
-			v777 := float32(v739 * v766)
-			v778 := v776 + v777
-			v779 := float32(v740 * v770)
-			v780 := v778 + v779
-			v781 := float32(v738 * v769)
-			v782 := float32(v739 * v770)
-			v783 := v781 + v782
-			v784 := float32(v740 * v767)
-			v785 := v783 + v784
-			v786 := v679 + v775
-			v787 := v681 + v780
-			v788 := v683 + v785
+			v637 := float32(v627 * v636)
+			v638 := v633 + v637
+			v639 := float32(v430 * v630)
+			v640 := v638 + v639
+			v641 := float32(v640 * v613)
+			v642 := v630 - v641
+			v643 := float32(v642 * v471)
+			v644 := v51
+			if v643 > v51 {
+				v644 = v643
+			}
+			v645 := v626 - v644
+			v646 := v478 < v598
+			v647 := int32(math.Float32bits(v645))
+			v648 := int32(0)
+			if v646 {
+				v648 = -1
+			}
+			v649 := v647 & v648
+			v650 := math.Float32frombits(uint32(v649))
+			joints.Coordinates[1].Impulses.Limit[lane] = v650
+			v652 := var2
+			v653 := v650 - v600
+			v654 := v652 + v653
+			var2 = v654
+			v656 := float32(v566 * v383)
+			v657 := float32(v567 * v384)
+			v658 := float32(v568 * v385)
+			v659 := var2
+			v660 := float32(v659 * v656)
+			v661 := v532 - v660
+			v662 := float32(v659 * v657)
+			v663 := v534 - v662
+			v664 := float32(v659 * v658)
+			v665 := v536 - v664
+			v666 := float32(v566 * v396)
+			v667 := float32(v567 * v397)
+			v668 := float32(v568 * v398)
+			v669 := var2
+			v670 := float32(v669 * v666)
+			v671 := v542 + v670
+			v672 := float32(v669 * v667)
+			v673 := v544 + v672
+			v674 := float32(v669 * v668)
+			v675 := v546 + v674
+			v676 := var2
+			v677 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v678 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v679 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v680 := float32(v676 * v677)
+			v681 := v552 - v680
+			v682 := float32(v676 * v678)
+			v683 := v554 - v682
+			v684 := float32(v676 * v679)
+			v685 := v556 - v684
+			v686 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v687 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v688 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v689 := float32(v676 * v686)
+			v690 := v561 + v689
+			v691 := float32(v676 * v687)
+			v692 := v563 + v691
+			v693 := float32(v676 * v688)
+			v694 := v565 + v693
+			v695 := v690 - v681
+			v696 := v692 - v683
+			v697 := v694 - v685
+			v698 := joints.AngularImpulse.X[lane]
+			v699 := joints.AngularImpulse.Y[lane]
+			v700 := joints.AngularImpulse.Z[lane]
+			v701 := joints.AngularError.X[lane]
+			v702 := joints.AngularError.Y[lane]
+			v703 := joints.AngularError.Z[lane]
+			v704 := float32(v470 * v701)
+			v705 := v695 + v704
+			v706 := float32(v470 * v702)
+			v707 := v696 + v706
+			v708 := float32(v470 * v703)
+			v709 := v697 + v708
+			v710 := float32(v430 * v698)
+			v711 := v705 + v710
+			v712 := float32(v430 * v699)
+			v713 := v707 + v712
+			v714 := float32(v430 * v700)
+			v715 := v709 + v714
+			v716 := float32(v698 * v471)
+			v717 := float32(v699 * v471)
+			v718 := float32(v700 * v471)
+			v719 := joints.AngularEffectiveMass.XX[lane]
+			v720 := joints.AngularEffectiveMass.YY[lane]
+			v721 := joints.AngularEffectiveMass.ZZ[lane]
+			v722 := joints.AngularEffectiveMass.XY[lane]
+			v723 := joints.AngularEffectiveMass.XZ[lane]
+			v724 := joints.AngularEffectiveMass.YZ[lane]
+			v725 := float32(v711 * v719)
+			v726 := float32(v713 * v722)
+			v727 := v725 + v726
+			v728 := float32(v715 * v723)
+			v729 := v727 + v728
+			v730 := float32(v711 * v722)
+			v731 := float32(v713 * v720)
+			v732 := v730 + v731
+			v733 := float32(v715 * v724)
+			v734 := v732 + v733
+			v735 := float32(v711 * v723)
+			v736 := float32(v713 * v724)
+			v737 := v735 + v736
+			v738 := float32(v715 * v721)
+			v739 := v737 + v738
+			v740 := float32(v471 * v729)
+			v741 := v716 - v740
+			v742 := float32(v471 * v734)
+			v743 := v717 - v742
+			v744 := float32(v471 * v739)
+			v745 := v718 - v744
+			joints.AngularImpulse.X[lane] = v741
+			joints.AngularImpulse.Y[lane] = v743
+			joints.AngularImpulse.Z[lane] = v745
+			v749 := v741 - v698
+			v750 := v743 - v699
+			v751 := v745 - v700
+			v752 := joints.InvInertiaA.XX[lane]
+			v753 := joints.InvInertiaA.YY[lane]
+			v754 := joints.InvInertiaA.ZZ[lane]
+			v755 := joints.InvInertiaA.XY[lane]
+			v756 := joints.InvInertiaA.XZ[lane]
+			v757 := joints.InvInertiaA.YZ[lane]
+			v758 := float32(v749 * v752)
+			v759 := float32(v750 * v755)
+			v760 := v758 + v759
+			v761 := float32(v751 * v756)
+			v762 := v760 + v761
+			v763 := float32(v749 * v755)
+			v764 := float32(v750 * v753)
+			v765 := v763 + v764
+			v766 := float32(v751 * v757)
+			v767 := v765 + v766
+			v768 := float32(v749 * v756)
+			v769 := float32(v750 * v757)
+			v770 := v768 + v769
+			v771 := float32(v751 * v754)
+			v772 := v770 + v771
+			v773 := v681 - v762
+			v774 := v683 - v767
+			v775 := v685 - v772
+			v776 := joints.InvInertiaB.XX[lane]
+			v777 := joints.InvInertiaB.YY[lane]
+			v778 := joints.InvInertiaB.ZZ[lane]
+			v779 := joints.InvInertiaB.XY[lane]
+			v780 := joints.InvInertiaB.XZ[lane]
+			v781 := joints.InvInertiaB.YZ[lane]
+			v782 := float32(v749 * v776)
+			v783 := float32(v750 * v779)
+			v784 := v782 + v783
+			v785 := float32(v751 * v780)
+			v786 := v784 + v785
+			v787 := float32(v749 * v779)
+			v788 := float32(v750 * v777)
+			v789 := v787 + v788
+			v790 := float32(v751 * v781)
+			v791 := v789 + v790
+			v792 := float32(v749 * v780)
+			v793 := float32(v750 * v781)
+			v794 := v792 + v793
+			v795 := float32(v751 * v778)
+			v796 := v794 + v795
+			v797 := v690 + v786
+			v798 := v692 + v791
+			v799 := v694 + v796
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v650
-				record.Linear.Y = v652
-				record.Linear.Z = v654
+				record.Linear.X = v661
+				record.Linear.Y = v663
+				record.Linear.Z = v665
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v762
-				record.Angular.Y = v763
-				record.Angular.Z = v764
+				record.Angular.X = v773
+				record.Angular.Y = v774
+				record.Angular.Z = v775
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v660
-				record.Linear.Y = v662
-				record.Linear.Z = v664
+				record.Linear.X = v671
+				record.Linear.Y = v673
+				record.Linear.Z = v675
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v786
-				record.Angular.Y = v787
-				record.Angular.Z = v788
+				record.Angular.X = v797
+				record.Angular.Y = v798
+				record.Angular.Z = v799
 			}
-			v793 := v458 != v1
-			v794 := joints.AngularImpulse.X[lane]
-			v795 := blows.AngularImpulse.X[lane]
-			v796 := v794
-			if v793 {
-				v796 = v795
+			v804 := blows.Motors[2][lane]
+			v805 := joints.Coordinates[2].Impulses.Motor[lane]
+			v806 := v804 + v805
+			blows.Motors[2][lane] = v806
+			v808 := blows.Frictions[2][lane]
+			v809 := joints.Coordinates[2].Impulses.Friction[lane]
+			v810 := v808 + v809
+			blows.Frictions[2][lane] = v810
+			v812 := v469 != v1
+			v813 := joints.AngularImpulse.X[lane]
+			v814 := blows.AngularImpulse.X[lane]
+			v815 := v813
+			if v812 {
+				v815 = v814
 			}
-			joints.AngularImpulse.X[lane] = v796
-			v798 := v795
-			if v793 {
-				v798 = v794
+			joints.AngularImpulse.X[lane] = v815
+			v817 := v814
+			if v812 {
+				v817 = v813
 			}
-			blows.AngularImpulse.X[lane] = v798
-			v800 := joints.AngularImpulse.Y[lane]
-			v801 := blows.AngularImpulse.Y[lane]
-			v802 := v800
-			if v793 {
-				v802 = v801
+			blows.AngularImpulse.X[lane] = v817
+			v819 := joints.AngularImpulse.Y[lane]
+			v820 := blows.AngularImpulse.Y[lane]
+			v821 := v819
+			if v812 {
+				v821 = v820
 			}
-			joints.AngularImpulse.Y[lane] = v802
-			v804 := v801
-			if v793 {
-				v804 = v800
+			joints.AngularImpulse.Y[lane] = v821
+			v823 := v820
+			if v812 {
+				v823 = v819
 			}
-			blows.AngularImpulse.Y[lane] = v804
-			v806 := joints.AngularImpulse.Z[lane]
-			v807 := blows.AngularImpulse.Z[lane]
-			v808 := v806
-			if v793 {
-				v808 = v807
+			blows.AngularImpulse.Y[lane] = v823
+			v825 := joints.AngularImpulse.Z[lane]
+			v826 := blows.AngularImpulse.Z[lane]
+			v827 := v825
+			if v812 {
+				v827 = v826
 			}
-			joints.AngularImpulse.Z[lane] = v808
-			v810 := v807
-			if v793 {
-				v810 = v806
+			joints.AngularImpulse.Z[lane] = v827
+			v829 := v826
+			if v812 {
+				v829 = v825
 			}
-			blows.AngularImpulse.Z[lane] = v810
-			v812 := joints.Coordinates[2].Impulses.Limit[lane]
-			v813 := blows.Limits[2][lane]
-			v814 := v812
-			if v793 {
-				v814 = v813
+			blows.AngularImpulse.Z[lane] = v829
+			v831 := joints.Coordinates[2].Impulses.Limit[lane]
+			v832 := blows.Limits[2][lane]
+			v833 := v831
+			if v812 {
+				v833 = v832
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v814
-			v816 := v813
-			if v793 {
-				v816 = v812
+			joints.Coordinates[2].Impulses.Limit[lane] = v833
+			v835 := v832
+			if v812 {
+				v835 = v831
 			}
-			blows.Limits[2][lane] = v816
-			v818 := joints.Coordinates[0].Impulses.Limit[lane]
-			v819 := blows.Limits[0][lane]
-			v820 := v818
-			if v793 {
-				v820 = v819
-			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v820
-			v822 := v819
-			if v793 {
-				v822 = v818
-			}
-			blows.Limits[0][lane] = v822
-			v824 := joints.Coordinates[1].Impulses.Limit[lane]
-			v825 := blows.Limits[1][lane]
-			v826 := v824
-			if v793 {
-				v826 = v825
-			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v826
-			v828 := v825
-			if v793 {
-				v828 = v824
-			}
-			blows.Limits[1][lane] = v828
-			v830 := v650 - v33
-			v831 := v652 - v34
-			v832 := v654 - v35
-			v833 := v762 - v37
-			v834 := v763 - v38
-			v835 := v764 - v39
-			v836 := v373
-			if v372 > v373 {
-				v836 = v372
-			}
-			v837 := v374
-			if v836 > v374 {
-				v837 = v836
-			}
-			v838 := v742
-			if v741 > v742 {
-				v838 = v741
-			}
-			v839 := v743
-			if v838 > v743 {
+			blows.Limits[2][lane] = v835
+			v837 := joints.Coordinates[0].Impulses.Limit[lane]
+			v838 := blows.Limits[0][lane]
+			v839 := v837
+			if v812 {
 				v839 = v838
 			}
-			v840 := float32(v91 / v839)
-			v841 := v467 < v839
-			v842 := int32(math.Float32bits(v840))
-			v843 := int32(0)
-			if v841 {
-				v843 = -1
+			joints.Coordinates[0].Impulses.Limit[lane] = v839
+			v841 := v838
+			if v812 {
+				v841 = v837
 			}
-			v844 := v842 & v843
-			v845 := math.Float32frombits(uint32(v844))
-			v846 := float32(v837 * v845)
-			v847 := float32(v830 * v830)
-			v848 := float32(v831 * v831)
-			v849 := v847 + v848
-			v850 := float32(v832 * v832)
-			v851 := v849 + v850
-			v852 := float32(v833 * v833)
-			v853 := float32(v834 * v834)
-			v854 := v852 + v853
-			v855 := float32(v835 * v835)
-			v856 := v854 + v855
-			v857 := float32(v856 * v846)
-			v858 := v851 + v857
-			v859 := v660 - v41
-			v860 := v662 - v42
-			v861 := v664 - v43
-			v862 := v786 - v45
-			v863 := v787 - v46
-			v864 := v788 - v47
-			v865 := v386
-			if v385 > v386 {
-				v865 = v385
+			blows.Limits[0][lane] = v841
+			v843 := joints.Coordinates[1].Impulses.Limit[lane]
+			v844 := blows.Limits[1][lane]
+			v845 := v843
+			if v812 {
+				v845 = v844
 			}
-			v866 := v387
-			if v865 > v387 {
-				v866 = v865
+			joints.Coordinates[1].Impulses.Limit[lane] = v845
+			v847 := v844
+			if v812 {
+				v847 = v843
 			}
-			v867 := v766
-			if v765 > v766 {
-				v867 = v765
+			blows.Limits[1][lane] = v847
+			v849 := v661 - v33
+			v850 := v663 - v34
+			v851 := v665 - v35
+			v852 := v773 - v37
+			v853 := v774 - v38
+			v854 := v775 - v39
+			v855 := v384
+			if v383 > v384 {
+				v855 = v383
 			}
-			v868 := v767
-			if v867 > v767 {
-				v868 = v867
+			v856 := v385
+			if v855 > v385 {
+				v856 = v855
 			}
-			v869 := float32(v91 / v868)
-			v870 := v467 < v868
-			v871 := int32(math.Float32bits(v869))
-			v872 := int32(0)
-			if v870 {
-				v872 = -1
+			v857 := v753
+			if v752 > v753 {
+				v857 = v752
 			}
-			v873 := v871 & v872
-			v874 := math.Float32frombits(uint32(v873))
-			v875 := float32(v866 * v874)
-			v876 := float32(v859 * v859)
-			v877 := float32(v860 * v860)
-			v878 := v876 + v877
-			v879 := float32(v861 * v861)
-			v880 := v878 + v879
-			v881 := float32(v862 * v862)
-			v882 := float32(v863 * v863)
-			v883 := v881 + v882
-			v884 := float32(v864 * v864)
-			v885 := v883 + v884
-			v886 := float32(v885 * v875)
-			v887 := v880 + v886
-			v888 := float32(v17 * v17)
-			v889 := v887
-			if v858 > v887 {
-				v889 = v858
+			v858 := v754
+			if v857 > v754 {
+				v858 = v857
 			}
-			v890 := v888 < v889
-			var3 = v890
-			var4 = v890
-			v893 := v27 && v890
+			v859 := float32(v102 / v858)
+			v860 := v478 < v858
+			v861 := int32(math.Float32bits(v859))
+			v862 := int32(0)
+			if v860 {
+				v862 = -1
+			}
+			v863 := v861 & v862
+			v864 := math.Float32frombits(uint32(v863))
+			v865 := float32(v856 * v864)
+			v866 := float32(v849 * v849)
+			v867 := float32(v850 * v850)
+			v868 := v866 + v867
+			v869 := float32(v851 * v851)
+			v870 := v868 + v869
+			v871 := float32(v852 * v852)
+			v872 := float32(v853 * v853)
+			v873 := v871 + v872
+			v874 := float32(v854 * v854)
+			v875 := v873 + v874
+			v876 := float32(v875 * v865)
+			v877 := v870 + v876
+			v878 := v671 - v41
+			v879 := v673 - v42
+			v880 := v675 - v43
+			v881 := v797 - v45
+			v882 := v798 - v46
+			v883 := v799 - v47
+			v884 := v397
+			if v396 > v397 {
+				v884 = v396
+			}
+			v885 := v398
+			if v884 > v398 {
+				v885 = v884
+			}
+			v886 := v777
+			if v776 > v777 {
+				v886 = v776
+			}
+			v887 := v778
+			if v886 > v778 {
+				v887 = v886
+			}
+			v888 := float32(v102 / v887)
+			v889 := v478 < v887
+			v890 := int32(math.Float32bits(v888))
+			v891 := int32(0)
+			if v889 {
+				v891 = -1
+			}
+			v892 := v890 & v891
+			v893 := math.Float32frombits(uint32(v892))
+			v894 := float32(v885 * v893)
+			v895 := float32(v878 * v878)
+			v896 := float32(v879 * v879)
+			v897 := v895 + v896
+			v898 := float32(v880 * v880)
+			v899 := v897 + v898
+			v900 := float32(v881 * v881)
+			v901 := float32(v882 * v882)
+			v902 := v900 + v901
+			v903 := float32(v883 * v883)
+			v904 := v902 + v903
+			v905 := float32(v904 * v894)
+			v906 := v899 + v905
+			v907 := float32(v17 * v17)
+			v908 := v906
+			if v877 > v906 {
+				v908 = v877
+			}
+			v909 := v907 < v908
+			var3 = v909
+			var4 = v909
+			v912 := v27 && v909
 			switch {
 			default:
-				if !v893 {
+				if !v912 {
 					break
 				}
-				v896 := var3
-				v897 := joints.A[lane]
-				v898 := int32(-1)
-				v899 := v898
-				if v896 {
-					v899 = v897
+				v915 := var3
+				v916 := joints.A[lane]
+				v917 := int32(-1)
+				v918 := v917
+				if v915 {
+					v918 = v916
 				}
-				if v899 >= 0 {
-					record := &activities[v899]
+				if v918 >= 0 {
+					record := &activities[v918]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v901 := var4
-				v902 := joints.B[lane]
-				v903 := v898
-				if v901 {
-					v903 = v902
+				v920 := var4
+				v921 := joints.B[lane]
+				v922 := v917
+				if v920 {
+					v922 = v921
 				}
-				if v903 >= 0 {
-					record := &activities[v903]
+				if v922 >= 0 {
+					record := &activities[v922]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -36184,325 +36377,393 @@ func endImpactsSlidersPortable(count int, joints []soa.GeneralJoint, blows []soa
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.AngularImpulse.X[lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := blows.AngularImpulse.Y[lane]
-		v9 := int32(math.Float32bits(v8))
-		v10 := v9 & v5
-		v11 := math.Float32frombits(uint32(v10))
-		v12 := blows.AngularImpulse.Z[lane]
-		v13 := int32(math.Float32bits(v12))
-		v14 := v13 & v5
+		v1 := joints.Coordinates[2].Impulses.Motor[lane]
+		v2 := joints.Coordinates[2].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[2].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[2].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[2][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
 		v15 := math.Float32frombits(uint32(v14))
-		v16 := blows.Limits[2][lane]
-		v17 := int32(math.Float32bits(v16))
-		v18 := v17 & v5
-		v19 := math.Float32frombits(uint32(v18))
-		v20 := blows.Limits[0][lane]
-		v21 := int32(math.Float32bits(v20))
-		v22 := v21 & v5
-		v23 := math.Float32frombits(uint32(v22))
-		v24 := blows.Limits[1][lane]
-		v25 := int32(math.Float32bits(v24))
-		v26 := v25 & v5
-		v27 := math.Float32frombits(uint32(v26))
-		v28 := v11 + v15
-		v29 := v7 + v28
-		v30 := v23 + v27
-		v31 := v19 + v30
-		v32 := v29 + v31
-		v33 := v2 < v32
-		v34 := v0 && v33
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
 		switch {
 		default:
-			if !v34 {
+			if !v18 {
 				break
 			}
-			v37 := joints.AngularImpulse.X[lane]
-			v38 := joints.AngularImpulse.Y[lane]
-			v39 := joints.AngularImpulse.Z[lane]
-			v40 := joints.Coordinates[2].Impulses.Limit[lane]
-			v41 := joints.Coordinates[0].Impulses.Limit[lane]
-			v42 := joints.Coordinates[1].Impulses.Limit[lane]
-			v43 := blows.AngularImpulse.X[lane]
-			joints.AngularImpulse.X[lane] = v43
-			blows.AngularImpulse.X[lane] = v2
-			v46 := blows.AngularImpulse.Y[lane]
-			joints.AngularImpulse.Y[lane] = v46
-			blows.AngularImpulse.Y[lane] = v2
-			v49 := blows.AngularImpulse.Z[lane]
-			joints.AngularImpulse.Z[lane] = v49
-			blows.AngularImpulse.Z[lane] = v2
-			v52 := blows.Limits[2][lane]
-			joints.Coordinates[2].Impulses.Limit[lane] = v52
-			blows.Limits[2][lane] = v2
-			v55 := blows.Limits[0][lane]
-			joints.Coordinates[0].Impulses.Limit[lane] = v55
-			blows.Limits[0][lane] = v2
-			v58 := blows.Limits[1][lane]
-			joints.Coordinates[1].Impulses.Limit[lane] = v58
-			blows.Limits[1][lane] = v2
-			v61 := joints.A[lane]
-			v62 := joints.B[lane]
-			v63 := &changes[max(v61, 0)]
-			v64 := v63.Linear.X
-			v65 := v63.Linear.Y
-			v66 := v63.Linear.Z
-			v67 := &changes[max(v61, 0)]
-			v68 := v67.Angular.X
-			v69 := v67.Angular.Y
-			v70 := v67.Angular.Z
-			v71 := &changes[max(v62, 0)]
-			v72 := v71.Linear.X
-			v73 := v71.Linear.Y
-			v74 := v71.Linear.Z
-			v75 := &changes[max(v62, 0)]
-			v76 := v75.Angular.X
-			v77 := v75.Angular.Y
-			v78 := v75.Angular.Z
-			v79 := joints.Coordinates[2].Impulses.Limit[lane]
-			v80 := joints.Coordinates[2].Linear.X[lane]
-			v81 := joints.Coordinates[2].Linear.Y[lane]
-			v82 := joints.Coordinates[2].Linear.Z[lane]
-			v83 := float32(v80 * v79)
-			v84 := float32(v81 * v79)
-			v85 := float32(v82 * v79)
-			v86 := joints.Coordinates[2].AngularA.X[lane]
-			v87 := joints.Coordinates[2].AngularA.Y[lane]
-			v88 := joints.Coordinates[2].AngularA.Z[lane]
-			v89 := float32(v86 * v79)
-			v90 := float32(v87 * v79)
-			v91 := float32(v88 * v79)
-			v92 := joints.Coordinates[2].AngularB.X[lane]
-			v93 := joints.Coordinates[2].AngularB.Y[lane]
-			v94 := joints.Coordinates[2].AngularB.Z[lane]
-			v95 := float32(v92 * v79)
-			v96 := float32(v93 * v79)
-			v97 := float32(v94 * v79)
-			v98 := joints.Coordinates[0].Impulses.Limit[lane]
-			v99 := joints.Coordinates[0].Linear.X[lane]
-			v100 := joints.Coordinates[0].Linear.Y[lane]
-			v101 := joints.Coordinates[0].Linear.Z[lane]
-			v102 := float32(v99 * v98)
-			v103 := float32(v100 * v98)
-			v104 := float32(v101 * v98)
-			v105 := joints.Coordinates[0].AngularA.X[lane]
-			v106 := joints.Coordinates[0].AngularA.Y[lane]
-			v107 := joints.Coordinates[0].AngularA.Z[lane]
-			v108 := float32(v105 * v98)
-			v109 := float32(v106 * v98)
-			v110 := float32(v107 * v98)
-			v111 := joints.Coordinates[0].AngularB.X[lane]
-			v112 := joints.Coordinates[0].AngularB.Y[lane]
-			v113 := joints.Coordinates[0].AngularB.Z[lane]
-			v114 := float32(v111 * v98)
-			v115 := float32(v112 * v98)
-			v116 := float32(v113 * v98)
-			v117 := joints.Coordinates[1].Impulses.Limit[lane]
-			v118 := joints.Coordinates[1].Linear.X[lane]
-			v119 := joints.Coordinates[1].Linear.Y[lane]
-			v120 := joints.Coordinates[1].Linear.Z[lane]
-			v121 := float32(v118 * v117)
-			v122 := float32(v119 * v117)
-			v123 := float32(v120 * v117)
-			v124 := joints.Coordinates[1].AngularA.X[lane]
-			v125 := joints.Coordinates[1].AngularA.Y[lane]
-			v126 := joints.Coordinates[1].AngularA.Z[lane]
-			v127 := float32(v124 * v117)
-			v128 := float32(v125 * v117)
-			v129 := float32(v126 * v117)
-			v130 := joints.Coordinates[1].AngularB.X[lane]
-			v131 := joints.Coordinates[1].AngularB.Y[lane]
-			v132 := joints.Coordinates[1].AngularB.Z[lane]
-			v133 := float32(v130 * v117)
-			v134 := float32(v131 * v117)
-			v135 := float32(v132 * v117)
-			v136 := joints.AngularImpulse.X[lane]
-			v137 := joints.AngularImpulse.Y[lane]
-			v138 := joints.AngularImpulse.Z[lane]
-			v139 := v83 + v102
-			v140 := v84 + v103
-			v141 := v85 + v104
-			v142 := v89 + v108
-			v143 := v90 + v109
-			v144 := v91 + v110
-			v145 := v95 + v114
-			v146 := v96 + v115
-			v147 := v97 + v116
-			v148 := v139 + v121
-			v149 := v140 + v122
-			v150 := v141 + v123
-			v151 := v142 + v127
-			v152 := v143 + v128
-			v153 := v144 + v129
-			v154 := v145 + v133
-			v155 := v146 + v134
-			v156 := v147 + v135
-			v157 := v148 + v2
-			v158 := v149 + v2
-			v159 := v150 + v2
-			v160 := v151 + v136
-			v161 := v152 + v137
-			v162 := v153 + v138
-			v163 := v154 + v136
-			v164 := v155 + v137
-			v165 := v156 + v138
-			v166 := joints.InvMassA.X[lane]
-			v167 := joints.InvMassA.Y[lane]
-			v168 := joints.InvMassA.Z[lane]
-			v169 := float32(v157 * v166)
-			v170 := float32(v158 * v167)
-			v171 := float32(v159 * v168)
-			v172 := v64 - v169
-			v173 := v65 - v170
-			v174 := v66 - v171
-			v175 := joints.InvMassB.X[lane]
-			v176 := joints.InvMassB.Y[lane]
-			v177 := joints.InvMassB.Z[lane]
-			v178 := float32(v157 * v175)
-			v179 := float32(v158 * v176)
-			v180 := float32(v159 * v177)
-			v181 := v72 + v178
-			v182 := v73 + v179
-			v183 := v74 + v180
-			v184 := joints.InvInertiaA.XX[lane]
-			v185 := joints.InvInertiaA.YY[lane]
-			v186 := joints.InvInertiaA.ZZ[lane]
-			v187 := joints.InvInertiaA.XY[lane]
-			v188 := joints.InvInertiaA.XZ[lane]
-			v189 := joints.InvInertiaA.YZ[lane]
-			v190 := float32(v160 * v184)
-			v191 := float32(v161 * v187)
-			v192 := v190 + v191
-			v193 := float32(v162 * v188)
-			v194 := v192 + v193
-			v195 := float32(v160 * v187)
-			v196 := float32(v161 * v185)
-			v197 := v195 + v196
-			v198 := float32(v162 * v189)
-			v199 := v197 + v198
-			v200 := float32(v160 * v188)
-			v201 := float32(v161 * v189)
-			v202 := v200 + v201
-			v203 := float32(v162 * v186)
-			v204 := v202 + v203
-			v205 := v68 - v194
-			v206 := v69 - v199
-			v207 := v70 - v204
-			v208 := joints.InvInertiaB.XX[lane]
-			v209 := joints.InvInertiaB.YY[lane]
-			v210 := joints.InvInertiaB.ZZ[lane]
-			v211 := joints.InvInertiaB.XY[lane]
-			v212 := joints.InvInertiaB.XZ[lane]
-			v213 := joints.InvInertiaB.YZ[lane]
-			v214 := float32(v163 * v208)
-			v215 := float32(v164 * v211)
-			v216 := v214 + v215
-			v217 := float32(v165 * v212)
-			v218 := v216 + v217
-			v219 := float32(v163 * v211)
-			v220 := float32(v164 * v209)
-			v221 := v219 + v220
-			v222 := float32(v165 * v213)
-			v223 := v221 + v222
-			v224 := float32(v163 * v212)
-			v225 := float32(v164 * v213)
-			v226 := v224 + v225
-			v227 := float32(v165 * v210)
-			v228 := v226 + v227
-			v229 := v76 + v218
-			v230 := v77 + v223
-			v231 := v78 + v228
-			v232 := joints.RB.X[lane]
-			v233 := joints.RB.Y[lane]
-			v234 := joints.RB.Z[lane]
-			v235 := float32(v233 * v159)
-			v236 := float32(v234 * v158)
-			v237 := v235 - v236
-			v238 := float32(v234 * v157)
-			v239 := float32(v232 * v159)
-			v240 := v238 - v239
-			v241 := float32(v232 * v158)
-			v242 := float32(v233 * v157)
-			v243 := v241 - v242
-			v244 := v163 - v237
-			v245 := v164 - v240
-			v246 := v165 - v243
-			v247 := joints.Total.X[lane]
-			v248 := joints.Total.Y[lane]
-			v249 := joints.Total.Z[lane]
-			v250 := int32(math.Float32bits(v157))
-			v251 := int32(0)
-			if v1 {
-				v251 = -1
+			v21 := blows.Motors[2][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
 			}
-			v252 := v250 & v251
-			v253 := math.Float32frombits(uint32(v252))
-			v254 := int32(math.Float32bits(v158))
-			v255 := v254 & v251
-			v256 := math.Float32frombits(uint32(v255))
-			v257 := int32(math.Float32bits(v159))
-			v258 := v257 & v251
-			v259 := math.Float32frombits(uint32(v258))
-			v260 := v247 + v253
-			v261 := v248 + v256
-			v262 := v249 + v259
-			v263 := joints.AngularTotal.X[lane]
-			v264 := joints.AngularTotal.Y[lane]
-			v265 := joints.AngularTotal.Z[lane]
-			v266 := int32(math.Float32bits(v244))
-			v267 := v266 & v251
-			v268 := math.Float32frombits(uint32(v267))
-			v269 := int32(math.Float32bits(v245))
-			v270 := v269 & v251
-			v271 := math.Float32frombits(uint32(v270))
-			v272 := int32(math.Float32bits(v246))
-			v273 := v272 & v251
-			v274 := math.Float32frombits(uint32(v273))
-			v275 := v263 + v268
-			v276 := v264 + v271
-			v277 := v265 + v274
-			joints.Total.X[lane] = v260
-			joints.Total.Y[lane] = v261
-			joints.Total.Z[lane] = v262
-			joints.AngularTotal.X[lane] = v275
-			joints.AngularTotal.Y[lane] = v276
-			joints.AngularTotal.Z[lane] = v277
-			if v61 >= 0 {
-				record := &changes[v61]
-				record.Linear.X = v172
-				record.Linear.Y = v173
-				record.Linear.Z = v174
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[2].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[2][lane]
+			v29 := v28 + v25
+			blows.Limits[2][lane] = v29
+			blows.Motors[2][lane] = v16
+		}
+		v33 := joints.Coordinates[2].Impulses.Friction[lane]
+		v34 := joints.Coordinates[2].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[2].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[2][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
 			}
-			if v61 >= 0 {
-				record := &changes[v61]
-				record.Angular.X = v205
-				record.Angular.Y = v206
-				record.Angular.Z = v207
+			v47 := blows.Frictions[2][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			if v62 >= 0 {
-				record := &changes[v62]
-				record.Linear.X = v181
-				record.Linear.Y = v182
-				record.Linear.Z = v183
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[2].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[2][lane]
+			v55 := v54 + v51
+			blows.Limits[2][lane] = v55
+			blows.Frictions[2][lane] = v16
+		}
+		v59 := true
+		v60 := blows.AngularImpulse.X[lane]
+		v61 := int32(math.Float32bits(v60))
+		v62 := v61 & v13
+		v63 := math.Float32frombits(uint32(v62))
+		v64 := blows.AngularImpulse.Y[lane]
+		v65 := int32(math.Float32bits(v64))
+		v66 := v65 & v13
+		v67 := math.Float32frombits(uint32(v66))
+		v68 := blows.AngularImpulse.Z[lane]
+		v69 := int32(math.Float32bits(v68))
+		v70 := v69 & v13
+		v71 := math.Float32frombits(uint32(v70))
+		v72 := blows.Limits[2][lane]
+		v73 := int32(math.Float32bits(v72))
+		v74 := v73 & v13
+		v75 := math.Float32frombits(uint32(v74))
+		v76 := blows.Limits[0][lane]
+		v77 := int32(math.Float32bits(v76))
+		v78 := v77 & v13
+		v79 := math.Float32frombits(uint32(v78))
+		v80 := blows.Limits[1][lane]
+		v81 := int32(math.Float32bits(v80))
+		v82 := v81 & v13
+		v83 := math.Float32frombits(uint32(v82))
+		v84 := v67 + v71
+		v85 := v63 + v84
+		v86 := v79 + v83
+		v87 := v75 + v86
+		v88 := v85 + v87
+		v89 := v16 < v88
+		v90 := v0 && v89
+		switch {
+		default:
+			if !v90 {
+				break
 			}
-			if v62 >= 0 {
-				record := &changes[v62]
-				record.Angular.X = v229
-				record.Angular.Y = v230
-				record.Angular.Z = v231
+			v93 := joints.AngularImpulse.X[lane]
+			v94 := joints.AngularImpulse.Y[lane]
+			v95 := joints.AngularImpulse.Z[lane]
+			v96 := joints.Coordinates[2].Impulses.Limit[lane]
+			v97 := joints.Coordinates[0].Impulses.Limit[lane]
+			v98 := joints.Coordinates[1].Impulses.Limit[lane]
+			v99 := blows.AngularImpulse.X[lane]
+			joints.AngularImpulse.X[lane] = v99
+			blows.AngularImpulse.X[lane] = v16
+			v102 := blows.AngularImpulse.Y[lane]
+			joints.AngularImpulse.Y[lane] = v102
+			blows.AngularImpulse.Y[lane] = v16
+			v105 := blows.AngularImpulse.Z[lane]
+			joints.AngularImpulse.Z[lane] = v105
+			blows.AngularImpulse.Z[lane] = v16
+			v108 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v108
+			blows.Limits[2][lane] = v16
+			v111 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v111
+			blows.Limits[0][lane] = v16
+			v114 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v114
+			blows.Limits[1][lane] = v16
+			v117 := joints.A[lane]
+			v118 := joints.B[lane]
+			v119 := &changes[max(v117, 0)]
+			v120 := v119.Linear.X
+			v121 := v119.Linear.Y
+			v122 := v119.Linear.Z
+			v123 := &changes[max(v117, 0)]
+			v124 := v123.Angular.X
+			v125 := v123.Angular.Y
+			v126 := v123.Angular.Z
+			v127 := &changes[max(v118, 0)]
+			v128 := v127.Linear.X
+			v129 := v127.Linear.Y
+			v130 := v127.Linear.Z
+			v131 := &changes[max(v118, 0)]
+			v132 := v131.Angular.X
+			v133 := v131.Angular.Y
+			v134 := v131.Angular.Z
+			v135 := joints.Coordinates[2].Impulses.Limit[lane]
+			v136 := joints.Coordinates[2].Linear.X[lane]
+			v137 := joints.Coordinates[2].Linear.Y[lane]
+			v138 := joints.Coordinates[2].Linear.Z[lane]
+			v139 := float32(v136 * v135)
+			v140 := float32(v137 * v135)
+			v141 := float32(v138 * v135)
+			v142 := joints.Coordinates[2].AngularA.X[lane]
+			v143 := joints.Coordinates[2].AngularA.Y[lane]
+			v144 := joints.Coordinates[2].AngularA.Z[lane]
+			v145 := float32(v142 * v135)
+			v146 := float32(v143 * v135)
+			v147 := float32(v144 * v135)
+			v148 := joints.Coordinates[2].AngularB.X[lane]
+			v149 := joints.Coordinates[2].AngularB.Y[lane]
+			v150 := joints.Coordinates[2].AngularB.Z[lane]
+			v151 := float32(v148 * v135)
+			v152 := float32(v149 * v135)
+			v153 := float32(v150 * v135)
+			v154 := joints.Coordinates[0].Impulses.Limit[lane]
+			v155 := joints.Coordinates[0].Linear.X[lane]
+			v156 := joints.Coordinates[0].Linear.Y[lane]
+			v157 := joints.Coordinates[0].Linear.Z[lane]
+			v158 := float32(v155 * v154)
+			v159 := float32(v156 * v154)
+			v160 := float32(v157 * v154)
+			v161 := joints.Coordinates[0].AngularA.X[lane]
+			v162 := joints.Coordinates[0].AngularA.Y[lane]
+			v163 := joints.Coordinates[0].AngularA.Z[lane]
+			v164 := float32(v161 * v154)
+			v165 := float32(v162 * v154)
+			v166 := float32(v163 * v154)
+			v167 := joints.Coordinates[0].AngularB.X[lane]
+			v168 := joints.Coordinates[0].AngularB.Y[lane]
+			v169 := joints.Coordinates[0].AngularB.Z[lane]
+			v170 := float32(v167 * v154)
+			v171 := float32(v168 * v154)
+			v172 := float32(v169 * v154)
+			v173 := joints.Coordinates[1].Impulses.Limit[lane]
+			v174 := joints.Coordinates[1].Linear.X[lane]
+			v175 := joints.Coordinates[1].Linear.Y[lane]
+			v176 := joints.Coordinates[1].Linear.Z[lane]
+			v177 := float32(v174 * v173)
+			v178 := float32(v175 * v173)
+			v179 := float32(v176 * v173)
+			v180 := joints.Coordinates[1].AngularA.X[lane]
+			v181 := joints.Coordinates[1].AngularA.Y[lane]
+			v182 := joints.Coordinates[1].AngularA.Z[lane]
+			v183 := float32(v180 * v173)
+			v184 := float32(v181 * v173)
+			v185 := float32(v182 * v173)
+			v186 := joints.Coordinates[1].AngularB.X[lane]
+			v187 := joints.Coordinates[1].AngularB.Y[lane]
+			v188 := joints.Coordinates[1].AngularB.Z[lane]
+			v189 := float32(v186 * v173)
+			v190 := float32(v187 * v173)
+			v191 := float32(v188 * v173)
+			v192 := joints.AngularImpulse.X[lane]
+			v193 := joints.AngularImpulse.Y[lane]
+			v194 := joints.AngularImpulse.Z[lane]
+			v195 := v139 + v158
+			v196 := v140 + v159
+			v197 := v141 + v160
+			v198 := v145 + v164
+			v199 := v146 + v165
+			v200 := v147 + v166
+			v201 := v151 + v170
+			v202 := v152 + v171
+			v203 := v153 + v172
+			v204 := v195 + v177
+			v205 := v196 + v178
+			v206 := v197 + v179
+			v207 := v198 + v183
+			v208 := v199 + v184
+			v209 := v200 + v185
+			v210 := v201 + v189
+			v211 := v202 + v190
+			v212 := v203 + v191
+			v213 := v204 + v16
+			v214 := v205 + v16
+			v215 := v206 + v16
+			v216 := v207 + v192
+			v217 := v208 + v193
+			v218 := v209 + v194
+			v219 := v210 + v192
+			v220 := v211 + v193
+			v221 := v212 + v194
+			v222 := joints.InvMassA.X[lane]
+			v223 := joints.InvMassA.Y[lane]
+			v224 := joints.InvMassA.Z[lane]
+			v225 := float32(v213 * v222)
+			v226 := float32(v214 * v223)
+			v227 := float32(v215 * v224)
+			v228 := v120 - v225
+			v229 := v121 - v226
+			v230 := v122 - v227
+			v231 := joints.InvMassB.X[lane]
+			v232 := joints.InvMassB.Y[lane]
+			v233 := joints.InvMassB.Z[lane]
+			v234 := float32(v213 * v231)
+			v235 := float32(v214 * v232)
+			v236 := float32(v215 * v233)
+			v237 := v128 + v234
+			v238 := v129 + v235
+			v239 := v130 + v236
+			v240 := joints.InvInertiaA.XX[lane]
+			v241 := joints.InvInertiaA.YY[lane]
+			v242 := joints.InvInertiaA.ZZ[lane]
+			v243 := joints.InvInertiaA.XY[lane]
+			v244 := joints.InvInertiaA.XZ[lane]
+			v245 := joints.InvInertiaA.YZ[lane]
+			v246 := float32(v216 * v240)
+			v247 := float32(v217 * v243)
+			v248 := v246 + v247
+			v249 := float32(v218 * v244)
+			v250 := v248 + v249
+			v251 := float32(v216 * v243)
+			v252 := float32(v217 * v241)
+			v253 := v251 + v252
+			v254 := float32(v218 * v245)
+			v255 := v253 + v254
+			v256 := float32(v216 * v244)
+			v257 := float32(v217 * v245)
+			v258 := v256 + v257
+			v259 := float32(v218 * v242)
+			v260 := v258 + v259
+			v261 := v124 - v250
+			v262 := v125 - v255
+			v263 := v126 - v260
+			v264 := joints.InvInertiaB.XX[lane]
+			v265 := joints.InvInertiaB.YY[lane]
+			v266 := joints.InvInertiaB.ZZ[lane]
+			v267 := joints.InvInertiaB.XY[lane]
+			v268 := joints.InvInertiaB.XZ[lane]
+			v269 := joints.InvInertiaB.YZ[lane]
+			v270 := float32(v219 * v264)
+			v271 := float32(v220 * v267)
+			v272 := v270 + v271
+			v273 := float32(v221 * v268)
+			v274 := v272 + v273
+			v275 := float32(v219 * v267)
+			v276 := float32(v220 * v265)
+			v277 := v275 + v276
+			v278 := float32(v221 * v269)
+			v279 := v277 + v278
+			v280 := float32(v219 * v268)
+			v281 := float32(v220 * v269)
+			v282 := v280 + v281
+			v283 := float32(v221 * v266)
+			v284 := v282 + v283
+			v285 := v132 + v274
+			v286 := v133 + v279
+			v287 := v134 + v284
+			v288 := joints.RB.X[lane]
+			v289 := joints.RB.Y[lane]
+			v290 := joints.RB.Z[lane]
+			v291 := float32(v289 * v215)
+			v292 := float32(v290 * v214)
+			v293 := v291 - v292
+			v294 := float32(v290 * v213)
+			v295 := float32(v288 * v215)
+			v296 := v294 - v295
+			v297 := float32(v288 * v214)
+			v298 := float32(v289 * v213)
+			v299 := v297 - v298
+			v300 := v219 - v293
+			v301 := v220 - v296
+			v302 := v221 - v299
+			v303 := joints.Total.X[lane]
+			v304 := joints.Total.Y[lane]
+			v305 := joints.Total.Z[lane]
+			v306 := int32(math.Float32bits(v213))
+			v307 := int32(0)
+			if v59 {
+				v307 = -1
 			}
-			joints.AngularImpulse.X[lane] = v37
-			joints.AngularImpulse.Y[lane] = v38
-			joints.AngularImpulse.Z[lane] = v39
-			joints.Coordinates[2].Impulses.Limit[lane] = v40
-			joints.Coordinates[0].Impulses.Limit[lane] = v41
-			joints.Coordinates[1].Impulses.Limit[lane] = v42
+			v308 := v306 & v307
+			v309 := math.Float32frombits(uint32(v308))
+			v310 := int32(math.Float32bits(v214))
+			v311 := v310 & v307
+			v312 := math.Float32frombits(uint32(v311))
+			v313 := int32(math.Float32bits(v215))
+			v314 := v313 & v307
+			v315 := math.Float32frombits(uint32(v314))
+			v316 := v303 + v309
+			v317 := v304 + v312
+			v318 := v305 + v315
+			v319 := joints.AngularTotal.X[lane]
+			v320 := joints.AngularTotal.Y[lane]
+			v321 := joints.AngularTotal.Z[lane]
+			v322 := int32(math.Float32bits(v300))
+			v323 := v322 & v307
+			v324 := math.Float32frombits(uint32(v323))
+			v325 := int32(math.Float32bits(v301))
+			v326 := v325 & v307
+			v327 := math.Float32frombits(uint32(v326))
+			v328 := int32(math.Float32bits(v302))
+			v329 := v328 & v307
+			v330 := math.Float32frombits(uint32(v329))
+			v331 := v319 + v324
+			v332 := v320 + v327
+			v333 := v321 + v330
+			joints.Total.X[lane] = v316
+			joints.Total.Y[lane] = v317
+			joints.Total.Z[lane] = v318
+			joints.AngularTotal.X[lane] = v331
+			joints.AngularTotal.Y[lane] = v332
+			joints.AngularTotal.Z[lane] = v333
+			if v117 >= 0 {
+				record := &changes[v117]
+				record.Linear.X = v228
+				record.Linear.Y = v229
+				record.Linear.Z = v230
+			}
+			if v117 >= 0 {
+				record := &changes[v117]
+				record.Angular.X = v261
+				record.Angular.Y = v262
+				record.Angular.Z = v263
+			}
+			if v118 >= 0 {
+				record := &changes[v118]
+				record.Linear.X = v237
+				record.Linear.Y = v238
+				record.Linear.Z = v239
+			}
+			if v118 >= 0 {
+				record := &changes[v118]
+				record.Angular.X = v285
+				record.Angular.Y = v286
+				record.Angular.Z = v287
+			}
+			joints.AngularImpulse.X[lane] = v93
+			joints.AngularImpulse.Y[lane] = v94
+			joints.AngularImpulse.Z[lane] = v95
+			joints.Coordinates[2].Impulses.Limit[lane] = v96
+			joints.Coordinates[0].Impulses.Limit[lane] = v97
+			joints.Coordinates[1].Impulses.Limit[lane] = v98
 		}
 	}
 }
@@ -40131,605 +40392,624 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, blows []soa.B
 				v58 = v54
 			}
 			blows.Limits[2][lane] = v58
-			v60 := step.JointRelaxRate
-			v61 := float32(1)
-			v62 := joints.Coordinates[2].Linear.X[lane]
-			v63 := joints.Coordinates[2].Linear.Y[lane]
-			v64 := joints.Coordinates[2].Linear.Z[lane]
-			v65 := float32(v41 * v62)
-			v66 := float32(v42 * v63)
-			v67 := v65 + v66
-			v68 := float32(v43 * v64)
-			v69 := v67 + v68
-			v70 := float32(v33 * v62)
-			v71 := float32(v34 * v63)
-			v72 := v70 + v71
-			v73 := float32(v35 * v64)
-			v74 := v72 + v73
-			v75 := v69 - v74
-			v76 := joints.Coordinates[2].AngularB.X[lane]
-			v77 := joints.Coordinates[2].AngularB.Y[lane]
-			v78 := joints.Coordinates[2].AngularB.Z[lane]
-			v79 := float32(v45 * v76)
-			v80 := float32(v46 * v77)
-			v81 := v79 + v80
-			v82 := float32(v47 * v78)
+			v60 := blows.Motors[2][lane]
+			v61 := joints.Coordinates[2].Impulses.Motor[lane]
+			v62 := float32(-1)
+			v63 := float32(v61 * v62)
+			v64 := v60 + v63
+			blows.Motors[2][lane] = v64
+			v66 := blows.Frictions[2][lane]
+			v67 := joints.Coordinates[2].Impulses.Friction[lane]
+			v68 := float32(v67 * v62)
+			v69 := v66 + v68
+			blows.Frictions[2][lane] = v69
+			v71 := step.JointRelaxRate
+			v72 := float32(1)
+			v73 := joints.Coordinates[2].Linear.X[lane]
+			v74 := joints.Coordinates[2].Linear.Y[lane]
+			v75 := joints.Coordinates[2].Linear.Z[lane]
+			v76 := float32(v41 * v73)
+			v77 := float32(v42 * v74)
+			v78 := v76 + v77
+			v79 := float32(v43 * v75)
+			v80 := v78 + v79
+			v81 := float32(v33 * v73)
+			v82 := float32(v34 * v74)
 			v83 := v81 + v82
-			v84 := joints.Coordinates[2].AngularA.X[lane]
-			v85 := joints.Coordinates[2].AngularA.Y[lane]
-			v86 := joints.Coordinates[2].AngularA.Z[lane]
-			v87 := float32(v37 * v84)
-			v88 := float32(v38 * v85)
-			v89 := v87 + v88
-			v90 := float32(v39 * v86)
-			v91 := v89 + v90
-			v92 := v83 - v91
-			v93 := v75 + v92
-			v94 := joints.Coordinates[2].InvEffectiveMass[lane]
+			v84 := float32(v35 * v75)
+			v85 := v83 + v84
+			v86 := v80 - v85
+			v87 := joints.Coordinates[2].AngularB.X[lane]
+			v88 := joints.Coordinates[2].AngularB.Y[lane]
+			v89 := joints.Coordinates[2].AngularB.Z[lane]
+			v90 := float32(v45 * v87)
+			v91 := float32(v46 * v88)
+			v92 := v90 + v91
+			v93 := float32(v47 * v89)
+			v94 := v92 + v93
+			v95 := joints.Coordinates[2].AngularA.X[lane]
+			v96 := joints.Coordinates[2].AngularA.Y[lane]
+			v97 := joints.Coordinates[2].AngularA.Z[lane]
+			v98 := float32(v37 * v95)
+			v99 := float32(v38 * v96)
+			v100 := v98 + v99
+			v101 := float32(v39 * v97)
+			v102 := v100 + v101
+			v103 := v94 - v102
+			v104 := v86 + v103
+			v105 := joints.Coordinates[2].InvEffectiveMass[lane]
 			var0 = v51
-			v96 := joints.Coordinates[2].Driven[lane]
-			v97 := int32(1)
-			v98 := v96 == v97
-			v99 := v27 && v98
+			v107 := joints.Coordinates[2].Driven[lane]
+			v108 := int32(1)
+			v109 := v107 == v108
+			v110 := v27 && v109
 			switch {
 			default:
-				if !v99 {
+				if !v110 {
 					break
 				}
-				v102 := joints.Coordinates[2].Impulses.Limit[lane]
-				v103 := joints.Coordinates[2].Impulses.Motor[lane]
-				v104 := joints.Coordinates[2].Impulses.Spring[lane]
-				v105 := joints.Coordinates[2].Impulses.Friction[lane]
-				v106 := joints.Softness.MassScale[lane]
-				v107 := v51 < v106
-				v108 := int32(math.Float32bits(v102))
-				v109 := int32(0)
-				if v107 {
-					v109 = -1
+				v113 := joints.Coordinates[2].Impulses.Limit[lane]
+				v114 := joints.Coordinates[2].Impulses.Motor[lane]
+				v115 := joints.Coordinates[2].Impulses.Spring[lane]
+				v116 := joints.Coordinates[2].Impulses.Friction[lane]
+				v117 := joints.Softness.MassScale[lane]
+				v118 := v51 < v117
+				v119 := int32(math.Float32bits(v113))
+				v120 := int32(0)
+				if v118 {
+					v120 = -1
 				}
-				v110 := v108 & v109
-				v111 := math.Float32frombits(uint32(v110))
-				v112 := v102 - v111
-				v113 := v112 + v103
-				v114 := v113 + v104
-				v115 := v114 + v105
-				v116 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v117 := float32(v115 * v116)
-				v118 := v93 - v117
-				v119 := float32(1e-30)
-				v120 := v119 < v116
-				v121 := joints.Coordinates[2].Resistance[lane]
-				v122 := float32(v116 * v121)
-				v123 := v122 + v61
-				v124 := float32(v61 / v123)
-				v125 := joints.Coordinates[2].CoastSpeed[lane]
-				v126 := float32(v116 * v124)
-				v127 := v118 - v125
-				v128 := float32(v127 * v124)
-				v129 := v125 + v128
-				v130 := float32(v61 / v126)
-				v131 := v119 < v126
-				v132 := int32(math.Float32bits(v130))
-				v133 := int32(0)
-				if v131 {
-					v133 = -1
+				v121 := v119 & v120
+				v122 := math.Float32frombits(uint32(v121))
+				v123 := v113 - v122
+				v124 := v123 + v114
+				v125 := v124 + v115
+				v126 := v125 + v116
+				v127 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v128 := float32(v126 * v127)
+				v129 := v104 - v128
+				v130 := float32(1e-30)
+				v131 := v130 < v127
+				v132 := joints.Coordinates[2].Resistance[lane]
+				v133 := float32(v127 * v132)
+				v134 := v133 + v72
+				v135 := float32(v72 / v134)
+				v136 := joints.Coordinates[2].CoastSpeed[lane]
+				v137 := float32(v127 * v135)
+				v138 := v129 - v136
+				v139 := float32(v138 * v135)
+				v140 := v136 + v139
+				v141 := float32(v72 / v137)
+				v142 := v130 < v137
+				v143 := int32(math.Float32bits(v141))
+				v144 := int32(0)
+				if v142 {
+					v144 = -1
 				}
-				v134 := v132 & v133
-				v135 := math.Float32frombits(uint32(v134))
-				v136 := joints.Coordinates[2].TargetSpeed[lane]
-				v137 := joints.Coordinates[2].BiasRate[lane]
-				v138 := int32(math.Float32bits(v136))
-				v139 := int32(2147483647)
-				v140 := v138 & v139
-				v141 := math.Float32frombits(uint32(v140))
-				v142 := joints.Coordinates[2].Target[lane]
-				v143 := joints.Coordinates[2].Position[lane]
-				v144 := v142 - v143
-				v145 := int32(math.Float32bits(v144))
-				v146 := v145 & v139
-				v147 := math.Float32frombits(uint32(v146))
-				v148 := float32(1e-20)
-				v149 := v148
-				if v147 > v148 {
-					v149 = v147
+				v145 := v143 & v144
+				v146 := math.Float32frombits(uint32(v145))
+				v147 := joints.Coordinates[2].TargetSpeed[lane]
+				v148 := joints.Coordinates[2].BiasRate[lane]
+				v149 := int32(math.Float32bits(v147))
+				v150 := int32(2147483647)
+				v151 := v149 & v150
+				v152 := math.Float32frombits(uint32(v151))
+				v153 := joints.Coordinates[2].Target[lane]
+				v154 := joints.Coordinates[2].Position[lane]
+				v155 := v153 - v154
+				v156 := int32(math.Float32bits(v155))
+				v157 := v156 & v150
+				v158 := math.Float32frombits(uint32(v157))
+				v159 := float32(1e-20)
+				v160 := v159
+				if v158 > v159 {
+					v160 = v158
 				}
-				v150 := float32(v141 / v149)
-				v151 := joints.Coordinates[2].Drive[lane]
-				v152 := v151 == v20
-				v153 := v150
-				if v137 < v150 {
-					v153 = v137
+				v161 := float32(v152 / v160)
+				v162 := joints.Coordinates[2].Drive[lane]
+				v163 := v162 == v20
+				v164 := v161
+				if v148 < v161 {
+					v164 = v148
 				}
-				v154 := v153
-				if v152 {
-					v154 = v137
+				v165 := v164
+				if v163 {
+					v165 = v148
 				}
-				v155 := joints.Coordinates[2].Compliance[lane]
-				v156 := float32(v126 * v154)
-				v157 := step.H
-				v158 := step.Sweeps
-				v159 := float32(0.8)
-				v160 := float32(v158 * v159)
-				v161 := float32(v157 / v160)
-				v162 := float32(v156 * v161)
-				v163 := v162
-				if v155 > v162 {
-					v163 = v155
+				v166 := joints.Coordinates[2].Compliance[lane]
+				v167 := float32(v137 * v165)
+				v168 := step.H
+				v169 := step.Sweeps
+				v170 := float32(0.8)
+				v171 := float32(v169 * v170)
+				v172 := float32(v168 / v171)
+				v173 := float32(v167 * v172)
+				v174 := v173
+				if v166 > v173 {
+					v174 = v166
 				}
-				v164 := v119
-				if v163 > v119 {
-					v164 = v163
+				v175 := v130
+				if v174 > v130 {
+					v175 = v174
 				}
-				v165 := float32(v136 / v164)
-				v166 := joints.Coordinates[2].MinImpulse[lane]
-				v167 := joints.Coordinates[2].MaxImpulse[lane]
-				v168 := v166
-				if v165 > v166 {
-					v168 = v165
-				}
-				v169 := v167
-				if v168 < v167 {
-					v169 = v168
-				}
-				v170 := float32(v129 * v135)
-				v171 := v170 + v169
-				v172 := int32(math.Float32bits(v171))
-				v173 := int32(-2147483648)
-				v174 := v172 ^ v173
-				v175 := math.Float32frombits(uint32(v174))
-				v176 := joints.Coordinates[2].MinFriction[lane]
-				v177 := joints.Coordinates[2].MaxFriction[lane]
-				v178 := v176
-				if v175 > v176 {
-					v178 = v175
-				}
+				v176 := float32(v147 / v175)
+				v177 := joints.Coordinates[2].MinImpulse[lane]
+				v178 := joints.Coordinates[2].MaxImpulse[lane]
 				v179 := v177
-				if v178 < v177 {
-					v179 = v178
+				if v176 > v177 {
+					v179 = v176
 				}
-				v180 := int32(math.Float32bits(v179))
-				v181 := int32(0)
-				if v120 {
-					v181 = -1
+				v180 := v178
+				if v179 < v178 {
+					v180 = v179
 				}
-				v182 := v180 & v181
-				v183 := math.Float32frombits(uint32(v182))
-				v184 := v136 - v129
-				v185 := float32(v183 * v126)
-				v186 := v184 - v185
-				v187 := v126 + v163
-				v188 := float32(v61 / v187)
-				v189 := v119 < v187
-				v190 := int32(math.Float32bits(v188))
-				v191 := int32(0)
-				if v189 {
-					v191 = -1
+				v181 := float32(v140 * v146)
+				v182 := v181 + v180
+				v183 := int32(math.Float32bits(v182))
+				v184 := int32(-2147483648)
+				v185 := v183 ^ v184
+				v186 := math.Float32frombits(uint32(v185))
+				v187 := joints.Coordinates[2].MinFriction[lane]
+				v188 := joints.Coordinates[2].MaxFriction[lane]
+				v189 := v187
+				if v186 > v187 {
+					v189 = v186
 				}
-				v192 := v190 & v191
-				v193 := math.Float32frombits(uint32(v192))
-				v194 := float32(v186 * v193)
-				v195 := v166
-				if v194 > v166 {
-					v195 = v194
+				v190 := v188
+				if v189 < v188 {
+					v190 = v189
 				}
-				v196 := v167
-				if v195 < v167 {
-					v196 = v195
+				v191 := int32(math.Float32bits(v190))
+				v192 := int32(0)
+				if v131 {
+					v192 = -1
 				}
-				v197 := int32(math.Float32bits(v196))
-				v198 := v197 & v181
-				v199 := math.Float32frombits(uint32(v198))
-				v200 := joints.Coordinates[2].Low[lane]
-				v201 := joints.Coordinates[2].High[lane]
-				v202 := v199 + v183
-				v203 := v143 - v200
-				v204 := v51 < v203
-				v205 := v200 < v201
-				v206 := v204 && v205
-				v207 := step.InvH
-				v208 := v60
-				if v206 {
-					v208 = v207
+				v193 := v191 & v192
+				v194 := math.Float32frombits(uint32(v193))
+				v195 := v147 - v140
+				v196 := float32(v194 * v137)
+				v197 := v195 - v196
+				v198 := v137 + v174
+				v199 := float32(v72 / v198)
+				v200 := v130 < v198
+				v201 := int32(math.Float32bits(v199))
+				v202 := int32(0)
+				if v200 {
+					v202 = -1
 				}
-				v209 := float32(v203 * v208)
-				v210 := int32(math.Float32bits(v209))
-				v211 := v210 ^ v173
-				v212 := math.Float32frombits(uint32(v211))
-				v213 := v212 - v118
-				v214 := float32(v213 * v124)
-				v215 := v214 - v214
-				v216 := v212
-				if v215 < v212 {
-					v216 = v215
+				v203 := v201 & v202
+				v204 := math.Float32frombits(uint32(v203))
+				v205 := float32(v197 * v204)
+				v206 := v177
+				if v205 > v177 {
+					v206 = v205
 				}
-				v217 := v51
-				if v216 > v51 {
-					v217 = v216
+				v207 := v178
+				if v206 < v178 {
+					v207 = v206
 				}
-				v218 := v212 - v217
-				v219 := v218 - v129
-				v220 := float32(v219 * v135)
-				v221 := v201 - v143
-				v222 := int32(math.Float32bits(v129))
-				v223 := v222 ^ v173
-				v224 := math.Float32frombits(uint32(v223))
-				v225 := int32(math.Float32bits(v118))
-				v226 := v225 ^ v173
-				v227 := math.Float32frombits(uint32(v226))
-				v228 := v51 < v221
-				v229 := v228 && v205
-				v230 := v60
-				if v229 {
-					v230 = v207
+				v208 := int32(math.Float32bits(v207))
+				v209 := v208 & v192
+				v210 := math.Float32frombits(uint32(v209))
+				v211 := joints.Coordinates[2].Low[lane]
+				v212 := joints.Coordinates[2].High[lane]
+				v213 := v210 + v194
+				v214 := v154 - v211
+				v215 := v51 < v214
+				v216 := v211 < v212
+				v217 := v215 && v216
+				v218 := step.InvH
+				v219 := v71
+				if v217 {
+					v219 = v218
 				}
-				v231 := float32(v221 * v230)
-				v232 := int32(math.Float32bits(v231))
-				v233 := v232 ^ v173
-				v234 := math.Float32frombits(uint32(v233))
-				v235 := v234 - v227
-				v236 := float32(v235 * v124)
-				v237 := v236 - v236
-				v238 := v234
-				if v237 < v234 {
-					v238 = v237
+				v220 := float32(v214 * v219)
+				v221 := int32(math.Float32bits(v220))
+				v222 := v221 ^ v184
+				v223 := math.Float32frombits(uint32(v222))
+				v224 := v223 - v129
+				v225 := float32(v224 * v135)
+				v226 := v225 - v225
+				v227 := v223
+				if v226 < v223 {
+					v227 = v226
 				}
-				v239 := v51
-				if v238 > v51 {
-					v239 = v238
+				v228 := v51
+				if v227 > v51 {
+					v228 = v227
 				}
-				v240 := v234 - v239
-				v241 := v240 - v224
-				v242 := float32(v241 * v135)
+				v229 := v223 - v228
+				v230 := v229 - v140
+				v231 := float32(v230 * v146)
+				v232 := v212 - v154
+				v233 := int32(math.Float32bits(v140))
+				v234 := v233 ^ v184
+				v235 := math.Float32frombits(uint32(v234))
+				v236 := int32(math.Float32bits(v129))
+				v237 := v236 ^ v184
+				v238 := math.Float32frombits(uint32(v237))
+				v239 := v51 < v232
+				v240 := v239 && v216
+				v241 := v71
+				if v240 {
+					v241 = v218
+				}
+				v242 := float32(v232 * v241)
 				v243 := int32(math.Float32bits(v242))
-				v244 := v243 ^ v173
+				v244 := v243 ^ v184
 				v245 := math.Float32frombits(uint32(v244))
-				v246 := v220
-				if v202 > v220 {
-					v246 = v202
+				v246 := v245 - v238
+				v247 := float32(v246 * v135)
+				v248 := v247 - v247
+				v249 := v245
+				if v248 < v245 {
+					v249 = v248
 				}
-				v247 := v245
-				if v246 < v245 {
-					v247 = v246
+				v250 := v51
+				if v249 > v51 {
+					v250 = v249
 				}
-				v248 := v247
-				if v107 {
-					v248 = v202
+				v251 := v245 - v250
+				v252 := v251 - v235
+				v253 := float32(v252 * v146)
+				v254 := int32(math.Float32bits(v253))
+				v255 := v254 ^ v184
+				v256 := math.Float32frombits(uint32(v255))
+				v257 := v231
+				if v213 > v231 {
+					v257 = v213
 				}
-				v249 := v248 - v202
-				v250 := v125 - v118
-				v251 := float32(v248 * v116)
-				v252 := v250 - v251
-				v253 := float32(v121 * v124)
-				v254 := float32(v252 * v253)
-				v255 := int32(math.Float32bits(v254))
-				v256 := v255 & v181
-				v257 := math.Float32frombits(uint32(v256))
-				v258 := v249 + v111
-				joints.Coordinates[2].Impulses.Limit[lane] = v258
-				joints.Coordinates[2].Impulses.Motor[lane] = v199
-				joints.Coordinates[2].Impulses.Spring[lane] = v257
-				joints.Coordinates[2].Impulses.Friction[lane] = v183
-				v263 := v249 + v199
-				v264 := v263 + v257
-				v265 := v264 + v183
-				v266 := v265 - v115
-				var0 = v266
+				v258 := v256
+				if v257 < v256 {
+					v258 = v257
+				}
+				v259 := v258
+				if v118 {
+					v259 = v213
+				}
+				v260 := v259 - v213
+				v261 := v136 - v129
+				v262 := float32(v259 * v127)
+				v263 := v261 - v262
+				v264 := float32(v132 * v135)
+				v265 := float32(v263 * v264)
+				v266 := int32(math.Float32bits(v265))
+				v267 := v266 & v192
+				v268 := math.Float32frombits(uint32(v267))
+				v269 := v260 + v122
+				joints.Coordinates[2].Impulses.Limit[lane] = v269
+				joints.Coordinates[2].Impulses.Motor[lane] = v210
+				joints.Coordinates[2].Impulses.Spring[lane] = v268
+				joints.Coordinates[2].Impulses.Friction[lane] = v194
+				v274 := v260 + v210
+				v275 := v274 + v268
+				v276 := v275 + v194
+				v277 := v276 - v126
+				var0 = v277
 			}
-			v269 := joints.Coordinates[2].Driven[lane]
-			v270 := v269 == v97
-			v271 := v270 != v1
-			v272 := v271 || v52
-			v273 := v27 && v272
+			v280 := joints.Coordinates[2].Driven[lane]
+			v281 := v280 == v108
+			v282 := v281 != v1
+			v283 := v282 || v52
+			v284 := v27 && v283
 			switch {
 			default:
-				if !v273 {
+				if !v284 {
 					break
 				}
-				v276 := joints.Coordinates[2].Impulses.Limit[lane]
-				v277 := var0
-				v278 := float32(v277 * v94)
-				v279 := v93 + v278
-				v280 := v60
+				v287 := joints.Coordinates[2].Impulses.Limit[lane]
+				v288 := var0
+				v289 := float32(v288 * v105)
+				v290 := v104 + v289
+				v291 := v71
 				if v52 {
-					v280 = v48
+					v291 = v48
 				}
-				v281 := v61
+				v292 := v72
 				if v52 {
-					v281 = v49
+					v292 = v49
 				}
-				v282 := joints.Coordinates[2].Position[lane]
-				v283 := joints.Coordinates[2].Low[lane]
-				v284 := joints.Coordinates[2].High[lane]
-				v285 := step.InvH
-				v286 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v287 := v286 + v50
-				v288 := float32(v61 / v287)
-				v289 := float32(1e-30)
-				v290 := v289 < v287
-				v291 := int32(math.Float32bits(v288))
-				v292 := int32(0)
-				if v290 {
-					v292 = -1
+				v293 := joints.Coordinates[2].Position[lane]
+				v294 := joints.Coordinates[2].Low[lane]
+				v295 := joints.Coordinates[2].High[lane]
+				v296 := step.InvH
+				v297 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v298 := v297 + v50
+				v299 := float32(v72 / v298)
+				v300 := float32(1e-30)
+				v301 := v300 < v298
+				v302 := int32(math.Float32bits(v299))
+				v303 := int32(0)
+				if v301 {
+					v303 = -1
 				}
-				v293 := v291 & v292
-				v294 := math.Float32frombits(uint32(v293))
-				v295 := v282 - v283
-				v296 := v51 < v295
-				v297 := v283 < v284
-				v298 := v296 && v297
-				v299 := v280
-				if v298 {
-					v299 = v285
+				v304 := v302 & v303
+				v305 := math.Float32frombits(uint32(v304))
+				v306 := v293 - v294
+				v307 := v51 < v306
+				v308 := v294 < v295
+				v309 := v307 && v308
+				v310 := v291
+				if v309 {
+					v310 = v296
 				}
-				v300 := float32(v295 * v299)
-				v301 := v279 + v300
-				v302 := float32(v50 * v276)
-				v303 := v301 + v302
-				v304 := float32(v303 * v294)
-				v305 := v276 - v304
-				v306 := float32(v305 * v281)
-				v307 := v51
-				if v306 > v51 {
-					v307 = v306
+				v311 := float32(v306 * v310)
+				v312 := v290 + v311
+				v313 := float32(v50 * v287)
+				v314 := v312 + v313
+				v315 := float32(v314 * v305)
+				v316 := v287 - v315
+				v317 := float32(v316 * v292)
+				v318 := v51
+				if v317 > v51 {
+					v318 = v317
 				}
-				v308 := v284 - v282
-				v309 := int32(math.Float32bits(v276))
-				v310 := int32(-2147483648)
-				v311 := v309 ^ v310
-				v312 := math.Float32frombits(uint32(v311))
-				v313 := int32(math.Float32bits(v279))
-				v314 := v313 ^ v310
-				v315 := math.Float32frombits(uint32(v314))
-				v316 := v51 < v308
-				v317 := v316 && v297
-				v318 := v280
-				if v317 {
-					v318 = v285
-				}
-				v319 := float32(v308 * v318)
-				v320 := v315 + v319
-				v321 := float32(v50 * v312)
-				v322 := v320 + v321
-				v323 := float32(v322 * v294)
-				v324 := v312 - v323
-				v325 := float32(v324 * v281)
-				v326 := v51
-				if v325 > v51 {
-					v326 = v325
-				}
-				v327 := v307 - v326
-				v328 := v289 < v94
-				v329 := int32(math.Float32bits(v327))
-				v330 := int32(0)
+				v319 := v295 - v293
+				v320 := int32(math.Float32bits(v287))
+				v321 := int32(-2147483648)
+				v322 := v320 ^ v321
+				v323 := math.Float32frombits(uint32(v322))
+				v324 := int32(math.Float32bits(v290))
+				v325 := v324 ^ v321
+				v326 := math.Float32frombits(uint32(v325))
+				v327 := v51 < v319
+				v328 := v327 && v308
+				v329 := v291
 				if v328 {
-					v330 = -1
+					v329 = v296
 				}
-				v331 := v329 & v330
-				v332 := math.Float32frombits(uint32(v331))
-				joints.Coordinates[2].Impulses.Limit[lane] = v332
-				v334 := var0
-				v335 := v332 - v276
-				v336 := v334 + v335
-				var0 = v336
+				v330 := float32(v319 * v329)
+				v331 := v326 + v330
+				v332 := float32(v50 * v323)
+				v333 := v331 + v332
+				v334 := float32(v333 * v305)
+				v335 := v323 - v334
+				v336 := float32(v335 * v292)
+				v337 := v51
+				if v336 > v51 {
+					v337 = v336
+				}
+				v338 := v318 - v337
+				v339 := v300 < v105
+				v340 := int32(math.Float32bits(v338))
+				v341 := int32(0)
+				if v339 {
+					v341 = -1
+				}
+				v342 := v340 & v341
+				v343 := math.Float32frombits(uint32(v342))
+				joints.Coordinates[2].Impulses.Limit[lane] = v343
+				v345 := var0
+				v346 := v343 - v287
+				v347 := v345 + v346
+				var0 = v347
 			}
-			v339 := joints.Coordinates[2].Linear.X[lane]
-			v340 := joints.Coordinates[2].Linear.Y[lane]
-			v341 := joints.Coordinates[2].Linear.Z[lane]
-			v342 := joints.InvMassA.X[lane]
-			v343 := joints.InvMassA.Y[lane]
-			v344 := joints.InvMassA.Z[lane]
-			v345 := float32(v339 * v342)
-			v346 := float32(v340 * v343)
-			v347 := float32(v341 * v344)
-			v348 := var0
-			v349 := float32(v348 * v345)
-			v350 := v33 - v349
-			v351 := float32(v348 * v346)
-			v352 := v34 - v351
-			v353 := float32(v348 * v347)
-			v354 := v35 - v353
-			v355 := joints.InvMassB.X[lane]
-			v356 := joints.InvMassB.Y[lane]
-			v357 := joints.InvMassB.Z[lane]
-			v358 := float32(v339 * v355)
-			v359 := float32(v340 * v356)
-			v360 := float32(v341 * v357)
-			v361 := var0
-			v362 := float32(v361 * v358)
-			v363 := v41 + v362
-			v364 := float32(v361 * v359)
-			v365 := v42 + v364
-			v366 := float32(v361 * v360)
-			v367 := v43 + v366
-			v368 := var0
-			v369 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v370 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v371 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v372 := float32(v368 * v369)
-			v373 := v37 - v372
-			v374 := float32(v368 * v370)
-			v375 := v38 - v374
-			v376 := float32(v368 * v371)
-			v377 := v39 - v376
-			v378 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v379 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v380 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v381 := float32(v368 * v378)
-			v382 := v45 + v381
-			v383 := float32(v368 * v379)
-			v384 := v46 + v383
-			v385 := float32(v368 * v380)
-			v386 := v47 + v385
-			v387 := joints.Softness.MassScale[lane]
-			v388 := v51 < v387
+			v350 := joints.Coordinates[2].Linear.X[lane]
+			v351 := joints.Coordinates[2].Linear.Y[lane]
+			v352 := joints.Coordinates[2].Linear.Z[lane]
+			v353 := joints.InvMassA.X[lane]
+			v354 := joints.InvMassA.Y[lane]
+			v355 := joints.InvMassA.Z[lane]
+			v356 := float32(v350 * v353)
+			v357 := float32(v351 * v354)
+			v358 := float32(v352 * v355)
+			v359 := var0
+			v360 := float32(v359 * v356)
+			v361 := v33 - v360
+			v362 := float32(v359 * v357)
+			v363 := v34 - v362
+			v364 := float32(v359 * v358)
+			v365 := v35 - v364
+			v366 := joints.InvMassB.X[lane]
+			v367 := joints.InvMassB.Y[lane]
+			v368 := joints.InvMassB.Z[lane]
+			v369 := float32(v350 * v366)
+			v370 := float32(v351 * v367)
+			v371 := float32(v352 * v368)
+			v372 := var0
+			v373 := float32(v372 * v369)
+			v374 := v41 + v373
+			v375 := float32(v372 * v370)
+			v376 := v42 + v375
+			v377 := float32(v372 * v371)
+			v378 := v43 + v377
+			v379 := var0
+			v380 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v381 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v382 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v383 := float32(v379 * v380)
+			v384 := v37 - v383
+			v385 := float32(v379 * v381)
+			v386 := v38 - v385
+			v387 := float32(v379 * v382)
+			v388 := v39 - v387
+			v389 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v390 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v391 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v392 := float32(v379 * v389)
+			v393 := v45 + v392
+			v394 := float32(v379 * v390)
+			v395 := v46 + v394
+			v396 := float32(v379 * v391)
+			v397 := v47 + v396
+			v398 := joints.Softness.MassScale[lane]
+			v399 := v51 < v398
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v350
-				record.Linear.Y = v352
-				record.Linear.Z = v354
+				record.Linear.X = v361
+				record.Linear.Y = v363
+				record.Linear.Z = v365
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v373
-				record.Angular.Y = v375
-				record.Angular.Z = v377
+				record.Angular.X = v384
+				record.Angular.Y = v386
+				record.Angular.Z = v388
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v363
-				record.Linear.Y = v365
-				record.Linear.Z = v367
+				record.Linear.X = v374
+				record.Linear.Y = v376
+				record.Linear.Z = v378
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v382
-				record.Angular.Y = v384
-				record.Angular.Z = v386
+				record.Angular.X = v393
+				record.Angular.Y = v395
+				record.Angular.Z = v397
 			}
-			v393 := v388 != v1
-			v394 := joints.Coordinates[2].Impulses.Limit[lane]
-			v395 := blows.Limits[2][lane]
-			v396 := v394
-			if v393 {
-				v396 = v395
+			v404 := blows.Motors[2][lane]
+			v405 := joints.Coordinates[2].Impulses.Motor[lane]
+			v406 := v404 + v405
+			blows.Motors[2][lane] = v406
+			v408 := blows.Frictions[2][lane]
+			v409 := joints.Coordinates[2].Impulses.Friction[lane]
+			v410 := v408 + v409
+			blows.Frictions[2][lane] = v410
+			v412 := v399 != v1
+			v413 := joints.Coordinates[2].Impulses.Limit[lane]
+			v414 := blows.Limits[2][lane]
+			v415 := v413
+			if v412 {
+				v415 = v414
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v396
-			v398 := v395
-			if v393 {
-				v398 = v394
+			joints.Coordinates[2].Impulses.Limit[lane] = v415
+			v417 := v414
+			if v412 {
+				v417 = v413
 			}
-			blows.Limits[2][lane] = v398
-			v400 := v350 - v33
-			v401 := v352 - v34
-			v402 := v354 - v35
-			v403 := v373 - v37
-			v404 := v375 - v38
-			v405 := v377 - v39
-			v406 := joints.InvInertiaA.XX[lane]
-			v407 := joints.InvInertiaA.YY[lane]
-			v408 := joints.InvInertiaA.ZZ[lane]
-			v409 := v343
-			if v342 > v343 {
-				v409 = v342
+			blows.Limits[2][lane] = v417
+			v419 := v361 - v33
+			v420 := v363 - v34
+			v421 := v365 - v35
+			v422 := v384 - v37
+			v423 := v386 - v38
+			v424 := v388 - v39
+			v425 := joints.InvInertiaA.XX[lane]
+			v426 := joints.InvInertiaA.YY[lane]
+			v427 := joints.InvInertiaA.ZZ[lane]
+			v428 := v354
+			if v353 > v354 {
+				v428 = v353
 			}
-			v410 := v344
-			if v409 > v344 {
-				v410 = v409
+			v429 := v355
+			if v428 > v355 {
+				v429 = v428
 			}
-			v411 := v407
-			if v406 > v407 {
-				v411 = v406
+			v430 := v426
+			if v425 > v426 {
+				v430 = v425
 			}
-			v412 := v408
-			if v411 > v408 {
-				v412 = v411
+			v431 := v427
+			if v430 > v427 {
+				v431 = v430
 			}
-			v413 := float32(v61 / v412)
-			v414 := float32(1e-30)
-			v415 := v414 < v412
-			v416 := int32(math.Float32bits(v413))
-			v417 := int32(0)
-			if v415 {
-				v417 = -1
+			v432 := float32(v72 / v431)
+			v433 := float32(1e-30)
+			v434 := v433 < v431
+			v435 := int32(math.Float32bits(v432))
+			v436 := int32(0)
+			if v434 {
+				v436 = -1
 			}
-			v418 := v416 & v417
-			v419 := math.Float32frombits(uint32(v418))
-			v420 := float32(v410 * v419)
-			v421 := float32(v400 * v400)
-			v422 := float32(v401 * v401)
-			v423 := v421 + v422
-			v424 := float32(v402 * v402)
-			v425 := v423 + v424
-			v426 := float32(v403 * v403)
-			v427 := float32(v404 * v404)
-			v428 := v426 + v427
-			v429 := float32(v405 * v405)
-			v430 := v428 + v429
-			v431 := float32(v430 * v420)
-			v432 := v425 + v431
-			v433 := v363 - v41
-			v434 := v365 - v42
-			v435 := v367 - v43
-			v436 := v382 - v45
-			v437 := v384 - v46
-			v438 := v386 - v47
-			v439 := joints.InvInertiaB.XX[lane]
-			v440 := joints.InvInertiaB.YY[lane]
-			v441 := joints.InvInertiaB.ZZ[lane]
-			v442 := v356
-			if v355 > v356 {
-				v442 = v355
+			v437 := v435 & v436
+			v438 := math.Float32frombits(uint32(v437))
+			v439 := float32(v429 * v438)
+			v440 := float32(v419 * v419)
+			v441 := float32(v420 * v420)
+			v442 := v440 + v441
+			v443 := float32(v421 * v421)
+			v444 := v442 + v443
+			v445 := float32(v422 * v422)
+			v446 := float32(v423 * v423)
+			v447 := v445 + v446
+			v448 := float32(v424 * v424)
+			v449 := v447 + v448
+			v450 := float32(v449 * v439)
+			v451 := v444 + v450
+			v452 := v374 - v41
+			v453 := v376 - v42
+			v454 := v378 - v43
+			v455 := v393 - v45
+			v456 := v395 - v46
+			v457 := v397 - v47
+			v458 := joints.InvInertiaB.XX[lane]
+			v459 := joints.InvInertiaB.YY[lane]
+			v460 := joints.InvInertiaB.ZZ[lane]
+			v461 := v367
+			if v366 > v367 {
+				v461 = v366
 			}
-			v443 := v357
-			if v442 > v357 {
-				v443 = v442
+			v462 := v368
+			if v461 > v368 {
+				v462 = v461
 			}
-			v444 := v440
-			if v439 > v440 {
-				v444 = v439
+			v463 := v459
+			if v458 > v459 {
+				v463 = v458
 			}
-			v445 := v441
-			if v444 > v441 {
-				v445 = v444
+			v464 := v460
+			if v463 > v460 {
+				v464 = v463
 			}
-			v446 := float32(v61 / v445)
-			v447 := v414 < v445
-			v448 := int32(math.Float32bits(v446))
-			v449 := int32(0)
-			if v447 {
-				v449 = -1
+			v465 := float32(v72 / v464)
+			v466 := v433 < v464
+			v467 := int32(math.Float32bits(v465))
+			v468 := int32(0)
+			if v466 {
+				v468 = -1
 			}
-			v450 := v448 & v449
-			v451 := math.Float32frombits(uint32(v450))
-			v452 := float32(v443 * v451)
-			v453 := float32(v433 * v433)
-			v454 := float32(v434 * v434)
-			v455 := v453 + v454
-			v456 := float32(v435 * v435)
-			v457 := v455 + v456
-			v458 := float32(v436 * v436)
-			v459 := float32(v437 * v437)
-			v460 := v458 + v459
-			v461 := float32(v438 * v438)
-			v462 := v460 + v461
-			v463 := float32(v462 * v452)
-			v464 := v457 + v463
-			v465 := float32(v17 * v17)
-			v466 := v464
-			if v432 > v464 {
-				v466 = v432
+			v469 := v467 & v468
+			v470 := math.Float32frombits(uint32(v469))
+			v471 := float32(v462 * v470)
+			v472 := float32(v452 * v452)
+			v473 := float32(v453 * v453)
+			v474 := v472 + v473
+			v475 := float32(v454 * v454)
+			v476 := v474 + v475
+			v477 := float32(v455 * v455)
+			v478 := float32(v456 * v456)
+			v479 := v477 + v478
+			v480 := float32(v457 * v457)
+			v481 := v479 + v480
+			v482 := float32(v481 * v471)
+			v483 := v476 + v482
+			v484 := float32(v17 * v17)
+			v485 := v483
+			if v451 > v483 {
+				v485 = v451
 			}
-			v467 := v465 < v466
-			var1 = v467
-			var2 = v467
-			v470 := v27 && v467
+			v486 := v484 < v485
+			var1 = v486
+			var2 = v486
+			v489 := v27 && v486
 			switch {
 			default:
-				if !v470 {
+				if !v489 {
 					break
 				}
-				v473 := var1
-				v474 := joints.A[lane]
-				v475 := int32(-1)
-				v476 := v475
-				if v473 {
-					v476 = v474
+				v492 := var1
+				v493 := joints.A[lane]
+				v494 := int32(-1)
+				v495 := v494
+				if v492 {
+					v495 = v493
 				}
-				if v476 >= 0 {
-					record := &activities[v476]
+				if v495 >= 0 {
+					record := &activities[v495]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v478 := var2
-				v479 := joints.B[lane]
-				v480 := v475
-				if v478 {
-					v480 = v479
+				v497 := var2
+				v498 := joints.B[lane]
+				v499 := v494
+				if v497 {
+					v499 = v498
 				}
-				if v480 >= 0 {
-					record := &activities[v480]
+				if v499 >= 0 {
+					record := &activities[v499]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -40746,207 +41026,275 @@ func endImpactsDistancesPortable(count int, joints []soa.GeneralJoint, blows []s
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.Limits[2][lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := v2 < v7
-		v9 := v0 && v8
+		v1 := joints.Coordinates[2].Impulses.Motor[lane]
+		v2 := joints.Coordinates[2].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[2].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[2].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[2][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
 		switch {
 		default:
-			if !v9 {
+			if !v18 {
 				break
 			}
-			v12 := joints.Coordinates[2].Impulses.Limit[lane]
-			v13 := blows.Limits[2][lane]
-			joints.Coordinates[2].Impulses.Limit[lane] = v13
-			blows.Limits[2][lane] = v2
-			v16 := joints.A[lane]
-			v17 := joints.B[lane]
-			v18 := &changes[max(v16, 0)]
-			v19 := v18.Linear.X
-			v20 := v18.Linear.Y
-			v21 := v18.Linear.Z
-			v22 := &changes[max(v16, 0)]
-			v23 := v22.Angular.X
-			v24 := v22.Angular.Y
-			v25 := v22.Angular.Z
-			v26 := &changes[max(v17, 0)]
-			v27 := v26.Linear.X
-			v28 := v26.Linear.Y
-			v29 := v26.Linear.Z
-			v30 := &changes[max(v17, 0)]
-			v31 := v30.Angular.X
-			v32 := v30.Angular.Y
-			v33 := v30.Angular.Z
-			v34 := joints.Coordinates[2].Impulses.Limit[lane]
-			v35 := joints.Coordinates[2].Linear.X[lane]
-			v36 := joints.Coordinates[2].Linear.Y[lane]
-			v37 := joints.Coordinates[2].Linear.Z[lane]
-			v38 := float32(v35 * v34)
-			v39 := float32(v36 * v34)
-			v40 := float32(v37 * v34)
-			v41 := joints.Coordinates[2].AngularA.X[lane]
-			v42 := joints.Coordinates[2].AngularA.Y[lane]
-			v43 := joints.Coordinates[2].AngularA.Z[lane]
-			v44 := float32(v41 * v34)
-			v45 := float32(v42 * v34)
-			v46 := float32(v43 * v34)
-			v47 := joints.Coordinates[2].AngularB.X[lane]
-			v48 := joints.Coordinates[2].AngularB.Y[lane]
-			v49 := joints.Coordinates[2].AngularB.Z[lane]
-			v50 := float32(v47 * v34)
-			v51 := float32(v48 * v34)
-			v52 := float32(v49 * v34)
-			v53 := joints.InvMassA.X[lane]
-			v54 := joints.InvMassA.Y[lane]
-			v55 := joints.InvMassA.Z[lane]
-			v56 := float32(v38 * v53)
-			v57 := float32(v39 * v54)
-			v58 := float32(v40 * v55)
-			v59 := v19 - v56
-			v60 := v20 - v57
-			v61 := v21 - v58
-			v62 := joints.InvMassB.X[lane]
-			v63 := joints.InvMassB.Y[lane]
-			v64 := joints.InvMassB.Z[lane]
-			v65 := float32(v38 * v62)
-			v66 := float32(v39 * v63)
-			v67 := float32(v40 * v64)
-			v68 := v27 + v65
-			v69 := v28 + v66
-			v70 := v29 + v67
-			v71 := joints.InvInertiaA.XX[lane]
-			v72 := joints.InvInertiaA.YY[lane]
-			v73 := joints.InvInertiaA.ZZ[lane]
-			v74 := joints.InvInertiaA.XY[lane]
-			v75 := joints.InvInertiaA.XZ[lane]
-			v76 := joints.InvInertiaA.YZ[lane]
-			v77 := float32(v44 * v71)
-			v78 := float32(v45 * v74)
-			v79 := v77 + v78
-			v80 := float32(v46 * v75)
-			v81 := v79 + v80
-			v82 := float32(v44 * v74)
-			v83 := float32(v45 * v72)
-			v84 := v82 + v83
-			v85 := float32(v46 * v76)
-			v86 := v84 + v85
-			v87 := float32(v44 * v75)
-			v88 := float32(v45 * v76)
-			v89 := v87 + v88
-			v90 := float32(v46 * v73)
-			v91 := v89 + v90
-			v92 := v23 - v81
-			v93 := v24 - v86
-			v94 := v25 - v91
-			v95 := joints.InvInertiaB.XX[lane]
-			v96 := joints.InvInertiaB.YY[lane]
-			v97 := joints.InvInertiaB.ZZ[lane]
-			v98 := joints.InvInertiaB.XY[lane]
-			v99 := joints.InvInertiaB.XZ[lane]
-			v100 := joints.InvInertiaB.YZ[lane]
-			v101 := float32(v50 * v95)
-			v102 := float32(v51 * v98)
-			v103 := v101 + v102
-			v104 := float32(v52 * v99)
-			v105 := v103 + v104
-			v106 := float32(v50 * v98)
-			v107 := float32(v51 * v96)
-			v108 := v106 + v107
-			v109 := float32(v52 * v100)
-			v110 := v108 + v109
-			v111 := float32(v50 * v99)
-			v112 := float32(v51 * v100)
-			v113 := v111 + v112
-			v114 := float32(v52 * v97)
-			v115 := v113 + v114
-			v116 := v31 + v105
-			v117 := v32 + v110
-			v118 := v33 + v115
-			v119 := joints.RB.X[lane]
-			v120 := joints.RB.Y[lane]
-			v121 := joints.RB.Z[lane]
-			v122 := float32(v120 * v40)
-			v123 := float32(v121 * v39)
-			v124 := v122 - v123
-			v125 := float32(v121 * v38)
-			v126 := float32(v119 * v40)
-			v127 := v125 - v126
-			v128 := float32(v119 * v39)
-			v129 := float32(v120 * v38)
-			v130 := v128 - v129
-			v131 := v50 - v124
-			v132 := v51 - v127
-			v133 := v52 - v130
-			v134 := joints.Total.X[lane]
-			v135 := joints.Total.Y[lane]
-			v136 := joints.Total.Z[lane]
-			v137 := int32(math.Float32bits(v38))
-			v138 := int32(0)
-			if v1 {
-				v138 = -1
+			v21 := blows.Motors[2][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
 			}
-			v139 := v137 & v138
-			v140 := math.Float32frombits(uint32(v139))
-			v141 := int32(math.Float32bits(v39))
-			v142 := v141 & v138
-			v143 := math.Float32frombits(uint32(v142))
-			v144 := int32(math.Float32bits(v40))
-			v145 := v144 & v138
-			v146 := math.Float32frombits(uint32(v145))
-			v147 := v134 + v140
-			v148 := v135 + v143
-			v149 := v136 + v146
-			v150 := joints.AngularTotal.X[lane]
-			v151 := joints.AngularTotal.Y[lane]
-			v152 := joints.AngularTotal.Z[lane]
-			v153 := int32(math.Float32bits(v131))
-			v154 := v153 & v138
-			v155 := math.Float32frombits(uint32(v154))
-			v156 := int32(math.Float32bits(v132))
-			v157 := v156 & v138
-			v158 := math.Float32frombits(uint32(v157))
-			v159 := int32(math.Float32bits(v133))
-			v160 := v159 & v138
-			v161 := math.Float32frombits(uint32(v160))
-			v162 := v150 + v155
-			v163 := v151 + v158
-			v164 := v152 + v161
-			joints.Total.X[lane] = v147
-			joints.Total.Y[lane] = v148
-			joints.Total.Z[lane] = v149
-			joints.AngularTotal.X[lane] = v162
-			joints.AngularTotal.Y[lane] = v163
-			joints.AngularTotal.Z[lane] = v164
-			if v16 >= 0 {
-				record := &changes[v16]
-				record.Linear.X = v59
-				record.Linear.Y = v60
-				record.Linear.Z = v61
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[2].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[2][lane]
+			v29 := v28 + v25
+			blows.Limits[2][lane] = v29
+			blows.Motors[2][lane] = v16
+		}
+		v33 := joints.Coordinates[2].Impulses.Friction[lane]
+		v34 := joints.Coordinates[2].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[2].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[2][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
 			}
-			if v16 >= 0 {
-				record := &changes[v16]
-				record.Angular.X = v92
-				record.Angular.Y = v93
-				record.Angular.Z = v94
+			v47 := blows.Frictions[2][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			if v17 >= 0 {
-				record := &changes[v17]
-				record.Linear.X = v68
-				record.Linear.Y = v69
-				record.Linear.Z = v70
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[2].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[2][lane]
+			v55 := v54 + v51
+			blows.Limits[2][lane] = v55
+			blows.Frictions[2][lane] = v16
+		}
+		v59 := true
+		v60 := blows.Limits[2][lane]
+		v61 := int32(math.Float32bits(v60))
+		v62 := v61 & v13
+		v63 := math.Float32frombits(uint32(v62))
+		v64 := v16 < v63
+		v65 := v0 && v64
+		switch {
+		default:
+			if !v65 {
+				break
 			}
-			if v17 >= 0 {
-				record := &changes[v17]
-				record.Angular.X = v116
-				record.Angular.Y = v117
-				record.Angular.Z = v118
+			v68 := joints.Coordinates[2].Impulses.Limit[lane]
+			v69 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v69
+			blows.Limits[2][lane] = v16
+			v72 := joints.A[lane]
+			v73 := joints.B[lane]
+			v74 := &changes[max(v72, 0)]
+			v75 := v74.Linear.X
+			v76 := v74.Linear.Y
+			v77 := v74.Linear.Z
+			v78 := &changes[max(v72, 0)]
+			v79 := v78.Angular.X
+			v80 := v78.Angular.Y
+			v81 := v78.Angular.Z
+			v82 := &changes[max(v73, 0)]
+			v83 := v82.Linear.X
+			v84 := v82.Linear.Y
+			v85 := v82.Linear.Z
+			v86 := &changes[max(v73, 0)]
+			v87 := v86.Angular.X
+			v88 := v86.Angular.Y
+			v89 := v86.Angular.Z
+			v90 := joints.Coordinates[2].Impulses.Limit[lane]
+			v91 := joints.Coordinates[2].Linear.X[lane]
+			v92 := joints.Coordinates[2].Linear.Y[lane]
+			v93 := joints.Coordinates[2].Linear.Z[lane]
+			v94 := float32(v91 * v90)
+			v95 := float32(v92 * v90)
+			v96 := float32(v93 * v90)
+			v97 := joints.Coordinates[2].AngularA.X[lane]
+			v98 := joints.Coordinates[2].AngularA.Y[lane]
+			v99 := joints.Coordinates[2].AngularA.Z[lane]
+			v100 := float32(v97 * v90)
+			v101 := float32(v98 * v90)
+			v102 := float32(v99 * v90)
+			v103 := joints.Coordinates[2].AngularB.X[lane]
+			v104 := joints.Coordinates[2].AngularB.Y[lane]
+			v105 := joints.Coordinates[2].AngularB.Z[lane]
+			v106 := float32(v103 * v90)
+			v107 := float32(v104 * v90)
+			v108 := float32(v105 * v90)
+			v109 := joints.InvMassA.X[lane]
+			v110 := joints.InvMassA.Y[lane]
+			v111 := joints.InvMassA.Z[lane]
+			v112 := float32(v94 * v109)
+			v113 := float32(v95 * v110)
+			v114 := float32(v96 * v111)
+			v115 := v75 - v112
+			v116 := v76 - v113
+			v117 := v77 - v114
+			v118 := joints.InvMassB.X[lane]
+			v119 := joints.InvMassB.Y[lane]
+			v120 := joints.InvMassB.Z[lane]
+			v121 := float32(v94 * v118)
+			v122 := float32(v95 * v119)
+			v123 := float32(v96 * v120)
+			v124 := v83 + v121
+			v125 := v84 + v122
+			v126 := v85 + v123
+			v127 := joints.InvInertiaA.XX[lane]
+			v128 := joints.InvInertiaA.YY[lane]
+			v129 := joints.InvInertiaA.ZZ[lane]
+			v130 := joints.InvInertiaA.XY[lane]
+			v131 := joints.InvInertiaA.XZ[lane]
+			v132 := joints.InvInertiaA.YZ[lane]
+			v133 := float32(v100 * v127)
+			v134 := float32(v101 * v130)
+			v135 := v133 + v134
+			v136 := float32(v102 * v131)
+			v137 := v135 + v136
+			v138 := float32(v100 * v130)
+			v139 := float32(v101 * v128)
+			v140 := v138 + v139
+			v141 := float32(v102 * v132)
+			v142 := v140 + v141
+			v143 := float32(v100 * v131)
+			v144 := float32(v101 * v132)
+			v145 := v143 + v144
+			v146 := float32(v102 * v129)
+			v147 := v145 + v146
+			v148 := v79 - v137
+			v149 := v80 - v142
+			v150 := v81 - v147
+			v151 := joints.InvInertiaB.XX[lane]
+			v152 := joints.InvInertiaB.YY[lane]
+			v153 := joints.InvInertiaB.ZZ[lane]
+			v154 := joints.InvInertiaB.XY[lane]
+			v155 := joints.InvInertiaB.XZ[lane]
+			v156 := joints.InvInertiaB.YZ[lane]
+			v157 := float32(v106 * v151)
+			v158 := float32(v107 * v154)
+			v159 := v157 + v158
+			v160 := float32(v108 * v155)
+			v161 := v159 + v160
+			v162 := float32(v106 * v154)
+			v163 := float32(v107 * v152)
+			v164 := v162 + v163
+			v165 := float32(v108 * v156)
+			v166 := v164 + v165
+			v167 := float32(v106 * v155)
+			v168 := float32(v107 * v156)
+			v169 := v167 + v168
+			v170 := float32(v108 * v153)
+			v171 := v169 + v170
+			v172 := v87 + v161
+			v173 := v88 + v166
+			v174 := v89 + v171
+			v175 := joints.RB.X[lane]
+			v176 := joints.RB.Y[lane]
+			v177 := joints.RB.Z[lane]
+			v178 := float32(v176 * v96)
+			v179 := float32(v177 * v95)
+			v180 := v178 - v179
+			v181 := float32(v177 * v94)
+			v182 := float32(v175 * v96)
+			v183 := v181 - v182
+			v184 := float32(v175 * v95)
+			v185 := float32(v176 * v94)
+			v186 := v184 - v185
+			v187 := v106 - v180
+			v188 := v107 - v183
+			v189 := v108 - v186
+			v190 := joints.Total.X[lane]
+			v191 := joints.Total.Y[lane]
+			v192 := joints.Total.Z[lane]
+			v193 := int32(math.Float32bits(v94))
+			v194 := int32(0)
+			if v59 {
+				v194 = -1
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v12
+			v195 := v193 & v194
+			v196 := math.Float32frombits(uint32(v195))
+			v197 := int32(math.Float32bits(v95))
+			v198 := v197 & v194
+			v199 := math.Float32frombits(uint32(v198))
+			v200 := int32(math.Float32bits(v96))
+			v201 := v200 & v194
+			v202 := math.Float32frombits(uint32(v201))
+			v203 := v190 + v196
+			v204 := v191 + v199
+			v205 := v192 + v202
+			v206 := joints.AngularTotal.X[lane]
+			v207 := joints.AngularTotal.Y[lane]
+			v208 := joints.AngularTotal.Z[lane]
+			v209 := int32(math.Float32bits(v187))
+			v210 := v209 & v194
+			v211 := math.Float32frombits(uint32(v210))
+			v212 := int32(math.Float32bits(v188))
+			v213 := v212 & v194
+			v214 := math.Float32frombits(uint32(v213))
+			v215 := int32(math.Float32bits(v189))
+			v216 := v215 & v194
+			v217 := math.Float32frombits(uint32(v216))
+			v218 := v206 + v211
+			v219 := v207 + v214
+			v220 := v208 + v217
+			joints.Total.X[lane] = v203
+			joints.Total.Y[lane] = v204
+			joints.Total.Z[lane] = v205
+			joints.AngularTotal.X[lane] = v218
+			joints.AngularTotal.Y[lane] = v219
+			joints.AngularTotal.Z[lane] = v220
+			if v72 >= 0 {
+				record := &changes[v72]
+				record.Linear.X = v115
+				record.Linear.Y = v116
+				record.Linear.Z = v117
+			}
+			if v72 >= 0 {
+				record := &changes[v72]
+				record.Angular.X = v148
+				record.Angular.Y = v149
+				record.Angular.Z = v150
+			}
+			if v73 >= 0 {
+				record := &changes[v73]
+				record.Linear.X = v124
+				record.Linear.Y = v125
+				record.Linear.Z = v126
+			}
+			if v73 >= 0 {
+				record := &changes[v73]
+				record.Angular.X = v172
+				record.Angular.Y = v173
+				record.Angular.Z = v174
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v68
 		}
 	}
 }
@@ -53854,1694 +54202,1749 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, blows 
 				v88 = v84
 			}
 			blows.Limits[4][lane] = v88
-			v90 := step.JointRelaxRate
-			v91 := float32(1)
-			v92 := joints.Coordinates[5].Linear.X[lane]
-			v93 := joints.Coordinates[5].Linear.Y[lane]
-			v94 := joints.Coordinates[5].Linear.Z[lane]
-			v95 := float32(v41 * v92)
-			v96 := float32(v42 * v93)
-			v97 := v95 + v96
-			v98 := float32(v43 * v94)
-			v99 := v97 + v98
-			v100 := float32(v33 * v92)
-			v101 := float32(v34 * v93)
-			v102 := v100 + v101
-			v103 := float32(v35 * v94)
-			v104 := v102 + v103
-			v105 := v99 - v104
-			v106 := joints.Coordinates[5].AngularB.X[lane]
-			v107 := joints.Coordinates[5].AngularB.Y[lane]
-			v108 := joints.Coordinates[5].AngularB.Z[lane]
-			v109 := float32(v45 * v106)
-			v110 := float32(v46 * v107)
-			v111 := v109 + v110
-			v112 := float32(v47 * v108)
-			v113 := v111 + v112
-			v114 := joints.Coordinates[5].AngularA.X[lane]
-			v115 := joints.Coordinates[5].AngularA.Y[lane]
-			v116 := joints.Coordinates[5].AngularA.Z[lane]
-			v117 := float32(v37 * v114)
-			v118 := float32(v38 * v115)
-			v119 := v117 + v118
-			v120 := float32(v39 * v116)
-			v121 := v119 + v120
-			v122 := v113 - v121
-			v123 := v105 + v122
-			v124 := joints.Coordinates[5].InvEffectiveMass[lane]
+			v90 := blows.Motors[5][lane]
+			v91 := joints.Coordinates[5].Impulses.Motor[lane]
+			v92 := float32(-1)
+			v93 := float32(v91 * v92)
+			v94 := v90 + v93
+			blows.Motors[5][lane] = v94
+			v96 := blows.Frictions[5][lane]
+			v97 := joints.Coordinates[5].Impulses.Friction[lane]
+			v98 := float32(v97 * v92)
+			v99 := v96 + v98
+			blows.Frictions[5][lane] = v99
+			v101 := blows.Motors[3][lane]
+			v102 := joints.Coordinates[3].Impulses.Motor[lane]
+			v103 := float32(v102 * v92)
+			v104 := v101 + v103
+			blows.Motors[3][lane] = v104
+			v106 := blows.Frictions[3][lane]
+			v107 := joints.Coordinates[3].Impulses.Friction[lane]
+			v108 := float32(v107 * v92)
+			v109 := v106 + v108
+			blows.Frictions[3][lane] = v109
+			v111 := blows.Motors[4][lane]
+			v112 := joints.Coordinates[4].Impulses.Motor[lane]
+			v113 := float32(v112 * v92)
+			v114 := v111 + v113
+			blows.Motors[4][lane] = v114
+			v116 := blows.Frictions[4][lane]
+			v117 := joints.Coordinates[4].Impulses.Friction[lane]
+			v118 := float32(v117 * v92)
+			v119 := v116 + v118
+			blows.Frictions[4][lane] = v119
+			v121 := step.JointRelaxRate
+			v122 := float32(1)
+			v123 := joints.Coordinates[5].Linear.X[lane]
+			v124 := joints.Coordinates[5].Linear.Y[lane]
+			v125 := joints.Coordinates[5].Linear.Z[lane]
+			v126 := float32(v41 * v123)
+			v127 := float32(v42 * v124)
+			v128 := v126 + v127
+			v129 := float32(v43 * v125)
+			v130 := v128 + v129
+			v131 := float32(v33 * v123)
+			v132 := float32(v34 * v124)
+			v133 := v131 + v132
+			v134 := float32(v35 * v125)
+			v135 := v133 + v134
+			v136 := v130 - v135
+			v137 := joints.Coordinates[5].AngularB.X[lane]
+			v138 := joints.Coordinates[5].AngularB.Y[lane]
+			v139 := joints.Coordinates[5].AngularB.Z[lane]
+			v140 := float32(v45 * v137)
+			v141 := float32(v46 * v138)
+			v142 := v140 + v141
+			v143 := float32(v47 * v139)
+			v144 := v142 + v143
+			v145 := joints.Coordinates[5].AngularA.X[lane]
+			v146 := joints.Coordinates[5].AngularA.Y[lane]
+			v147 := joints.Coordinates[5].AngularA.Z[lane]
+			v148 := float32(v37 * v145)
+			v149 := float32(v38 * v146)
+			v150 := v148 + v149
+			v151 := float32(v39 * v147)
+			v152 := v150 + v151
+			v153 := v144 - v152
+			v154 := v136 + v153
+			v155 := joints.Coordinates[5].InvEffectiveMass[lane]
 			var0 = v51
-			v126 := joints.Coordinates[5].Driven[lane]
-			v127 := int32(1)
-			v128 := v126 == v127
-			v129 := v27 && v128
+			v157 := joints.Coordinates[5].Driven[lane]
+			v158 := int32(1)
+			v159 := v157 == v158
+			v160 := v27 && v159
 			switch {
 			default:
-				if !v129 {
+				if !v160 {
 					break
 				}
-				v132 := joints.Coordinates[5].Impulses.Limit[lane]
-				v133 := joints.Coordinates[5].Impulses.Motor[lane]
-				v134 := joints.Coordinates[5].Impulses.Spring[lane]
-				v135 := joints.Coordinates[5].Impulses.Friction[lane]
-				v136 := joints.Softness.MassScale[lane]
-				v137 := v51 < v136
-				v138 := int32(math.Float32bits(v132))
-				v139 := int32(0)
-				if v137 {
-					v139 = -1
+				v163 := joints.Coordinates[5].Impulses.Limit[lane]
+				v164 := joints.Coordinates[5].Impulses.Motor[lane]
+				v165 := joints.Coordinates[5].Impulses.Spring[lane]
+				v166 := joints.Coordinates[5].Impulses.Friction[lane]
+				v167 := joints.Softness.MassScale[lane]
+				v168 := v51 < v167
+				v169 := int32(math.Float32bits(v163))
+				v170 := int32(0)
+				if v168 {
+					v170 = -1
 				}
-				v140 := v138 & v139
-				v141 := math.Float32frombits(uint32(v140))
-				v142 := v132 - v141
-				v143 := v142 + v133
-				v144 := v143 + v134
-				v145 := v144 + v135
-				v146 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v147 := float32(v145 * v146)
-				v148 := v123 - v147
-				v149 := float32(1e-30)
-				v150 := v149 < v146
-				v151 := joints.Coordinates[5].Resistance[lane]
-				v152 := float32(v146 * v151)
-				v153 := v152 + v91
-				v154 := float32(v91 / v153)
-				v155 := joints.Coordinates[5].CoastSpeed[lane]
-				v156 := float32(v146 * v154)
-				v157 := v148 - v155
-				v158 := float32(v157 * v154)
-				v159 := v155 + v158
-				v160 := float32(v91 / v156)
-				v161 := v149 < v156
-				v162 := int32(math.Float32bits(v160))
-				v163 := int32(0)
-				if v161 {
-					v163 = -1
+				v171 := v169 & v170
+				v172 := math.Float32frombits(uint32(v171))
+				v173 := v163 - v172
+				v174 := v173 + v164
+				v175 := v174 + v165
+				v176 := v175 + v166
+				v177 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v178 := float32(v176 * v177)
+				v179 := v154 - v178
+				v180 := float32(1e-30)
+				v181 := v180 < v177
+				v182 := joints.Coordinates[5].Resistance[lane]
+				v183 := float32(v177 * v182)
+				v184 := v183 + v122
+				v185 := float32(v122 / v184)
+				v186 := joints.Coordinates[5].CoastSpeed[lane]
+				v187 := float32(v177 * v185)
+				v188 := v179 - v186
+				v189 := float32(v188 * v185)
+				v190 := v186 + v189
+				v191 := float32(v122 / v187)
+				v192 := v180 < v187
+				v193 := int32(math.Float32bits(v191))
+				v194 := int32(0)
+				if v192 {
+					v194 = -1
 				}
-				v164 := v162 & v163
-				v165 := math.Float32frombits(uint32(v164))
-				v166 := joints.Coordinates[5].TargetSpeed[lane]
-				v167 := joints.Coordinates[5].BiasRate[lane]
-				v168 := int32(math.Float32bits(v166))
-				v169 := int32(2147483647)
-				v170 := v168 & v169
-				v171 := math.Float32frombits(uint32(v170))
-				v172 := joints.Coordinates[5].Target[lane]
-				v173 := joints.Coordinates[5].Position[lane]
-				v174 := v172 - v173
-				v175 := int32(math.Float32bits(v174))
-				v176 := v175 & v169
-				v177 := math.Float32frombits(uint32(v176))
-				v178 := float32(1e-20)
-				v179 := v178
-				if v177 > v178 {
-					v179 = v177
+				v195 := v193 & v194
+				v196 := math.Float32frombits(uint32(v195))
+				v197 := joints.Coordinates[5].TargetSpeed[lane]
+				v198 := joints.Coordinates[5].BiasRate[lane]
+				v199 := int32(math.Float32bits(v197))
+				v200 := int32(2147483647)
+				v201 := v199 & v200
+				v202 := math.Float32frombits(uint32(v201))
+				v203 := joints.Coordinates[5].Target[lane]
+				v204 := joints.Coordinates[5].Position[lane]
+				v205 := v203 - v204
+				v206 := int32(math.Float32bits(v205))
+				v207 := v206 & v200
+				v208 := math.Float32frombits(uint32(v207))
+				v209 := float32(1e-20)
+				v210 := v209
+				if v208 > v209 {
+					v210 = v208
 				}
-				v180 := float32(v171 / v179)
-				v181 := joints.Coordinates[5].Drive[lane]
-				v182 := v181 == v20
-				v183 := v180
-				if v167 < v180 {
-					v183 = v167
+				v211 := float32(v202 / v210)
+				v212 := joints.Coordinates[5].Drive[lane]
+				v213 := v212 == v20
+				v214 := v211
+				if v198 < v211 {
+					v214 = v198
 				}
-				v184 := v183
-				if v182 {
-					v184 = v167
+				v215 := v214
+				if v213 {
+					v215 = v198
 				}
-				v185 := joints.Coordinates[5].Compliance[lane]
-				v186 := float32(v156 * v184)
-				v187 := step.H
-				v188 := step.Sweeps
-				v189 := float32(0.8)
-				v190 := float32(v188 * v189)
-				v191 := float32(v187 / v190)
-				v192 := float32(v186 * v191)
-				v193 := v192
-				if v185 > v192 {
-					v193 = v185
+				v216 := joints.Coordinates[5].Compliance[lane]
+				v217 := float32(v187 * v215)
+				v218 := step.H
+				v219 := step.Sweeps
+				v220 := float32(0.8)
+				v221 := float32(v219 * v220)
+				v222 := float32(v218 / v221)
+				v223 := float32(v217 * v222)
+				v224 := v223
+				if v216 > v223 {
+					v224 = v216
 				}
-				v194 := v149
-				if v193 > v149 {
-					v194 = v193
-				}
-				v195 := float32(v166 / v194)
-				v196 := joints.Coordinates[5].MinImpulse[lane]
-				v197 := joints.Coordinates[5].MaxImpulse[lane]
-				v198 := v196
-				if v195 > v196 {
-					v198 = v195
-				}
-				v199 := v197
-				if v198 < v197 {
-					v199 = v198
-				}
-				v200 := float32(v159 * v165)
-				v201 := v200 + v199
-				v202 := int32(math.Float32bits(v201))
-				v203 := int32(-2147483648)
-				v204 := v202 ^ v203
-				v205 := math.Float32frombits(uint32(v204))
-				v206 := joints.Coordinates[5].MinFriction[lane]
-				v207 := joints.Coordinates[5].MaxFriction[lane]
-				v208 := v206
-				if v205 > v206 {
-					v208 = v205
-				}
-				v209 := v207
-				if v208 < v207 {
-					v209 = v208
-				}
-				v210 := int32(math.Float32bits(v209))
-				v211 := int32(0)
-				if v150 {
-					v211 = -1
-				}
-				v212 := v210 & v211
-				v213 := math.Float32frombits(uint32(v212))
-				v214 := v166 - v159
-				v215 := float32(v213 * v156)
-				v216 := v214 - v215
-				v217 := v156 + v193
-				v218 := float32(v91 / v217)
-				v219 := v149 < v217
-				v220 := int32(math.Float32bits(v218))
-				v221 := int32(0)
-				if v219 {
-					v221 = -1
-				}
-				v222 := v220 & v221
-				v223 := math.Float32frombits(uint32(v222))
-				v224 := float32(v216 * v223)
-				v225 := v196
-				if v224 > v196 {
+				v225 := v180
+				if v224 > v180 {
 					v225 = v224
 				}
-				v226 := v197
-				if v225 < v197 {
-					v226 = v225
+				v226 := float32(v197 / v225)
+				v227 := joints.Coordinates[5].MinImpulse[lane]
+				v228 := joints.Coordinates[5].MaxImpulse[lane]
+				v229 := v227
+				if v226 > v227 {
+					v229 = v226
 				}
-				v227 := int32(math.Float32bits(v226))
-				v228 := v227 & v211
-				v229 := math.Float32frombits(uint32(v228))
-				v230 := joints.Coordinates[5].Low[lane]
-				v231 := joints.Coordinates[5].High[lane]
-				v232 := v229 + v213
-				v233 := v173 - v230
-				v234 := v51 < v233
-				v235 := v230 < v231
-				v236 := v234 && v235
-				v237 := step.InvH
-				v238 := v90
-				if v236 {
-					v238 = v237
+				v230 := v228
+				if v229 < v228 {
+					v230 = v229
 				}
-				v239 := float32(v233 * v238)
-				v240 := int32(math.Float32bits(v239))
-				v241 := v240 ^ v203
-				v242 := math.Float32frombits(uint32(v241))
-				v243 := v242 - v148
-				v244 := float32(v243 * v154)
-				v245 := v244 - v244
-				v246 := v242
-				if v245 < v242 {
-					v246 = v245
+				v231 := float32(v190 * v196)
+				v232 := v231 + v230
+				v233 := int32(math.Float32bits(v232))
+				v234 := int32(-2147483648)
+				v235 := v233 ^ v234
+				v236 := math.Float32frombits(uint32(v235))
+				v237 := joints.Coordinates[5].MinFriction[lane]
+				v238 := joints.Coordinates[5].MaxFriction[lane]
+				v239 := v237
+				if v236 > v237 {
+					v239 = v236
 				}
-				v247 := v51
-				if v246 > v51 {
-					v247 = v246
+				v240 := v238
+				if v239 < v238 {
+					v240 = v239
 				}
-				v248 := v242 - v247
-				v249 := v248 - v159
-				v250 := float32(v249 * v165)
-				v251 := v231 - v173
-				v252 := int32(math.Float32bits(v159))
-				v253 := v252 ^ v203
+				v241 := int32(math.Float32bits(v240))
+				v242 := int32(0)
+				if v181 {
+					v242 = -1
+				}
+				v243 := v241 & v242
+				v244 := math.Float32frombits(uint32(v243))
+				v245 := v197 - v190
+				v246 := float32(v244 * v187)
+				v247 := v245 - v246
+				v248 := v187 + v224
+				v249 := float32(v122 / v248)
+				v250 := v180 < v248
+				v251 := int32(math.Float32bits(v249))
+				v252 := int32(0)
+				if v250 {
+					v252 = -1
+				}
+				v253 := v251 & v252
 				v254 := math.Float32frombits(uint32(v253))
-				v255 := int32(math.Float32bits(v148))
-				v256 := v255 ^ v203
-				v257 := math.Float32frombits(uint32(v256))
-				v258 := v51 < v251
-				v259 := v258 && v235
-				v260 := v90
-				if v259 {
-					v260 = v237
+				v255 := float32(v247 * v254)
+				v256 := v227
+				if v255 > v227 {
+					v256 = v255
 				}
-				v261 := float32(v251 * v260)
-				v262 := int32(math.Float32bits(v261))
-				v263 := v262 ^ v203
-				v264 := math.Float32frombits(uint32(v263))
-				v265 := v264 - v257
-				v266 := float32(v265 * v154)
-				v267 := v266 - v266
-				v268 := v264
-				if v267 < v264 {
-					v268 = v267
+				v257 := v228
+				if v256 < v228 {
+					v257 = v256
 				}
-				v269 := v51
-				if v268 > v51 {
+				v258 := int32(math.Float32bits(v257))
+				v259 := v258 & v242
+				v260 := math.Float32frombits(uint32(v259))
+				v261 := joints.Coordinates[5].Low[lane]
+				v262 := joints.Coordinates[5].High[lane]
+				v263 := v260 + v244
+				v264 := v204 - v261
+				v265 := v51 < v264
+				v266 := v261 < v262
+				v267 := v265 && v266
+				v268 := step.InvH
+				v269 := v121
+				if v267 {
 					v269 = v268
 				}
-				v270 := v264 - v269
-				v271 := v270 - v254
-				v272 := float32(v271 * v165)
-				v273 := int32(math.Float32bits(v272))
-				v274 := v273 ^ v203
-				v275 := math.Float32frombits(uint32(v274))
-				v276 := v250
-				if v232 > v250 {
-					v276 = v232
-				}
-				v277 := v275
-				if v276 < v275 {
+				v270 := float32(v264 * v269)
+				v271 := int32(math.Float32bits(v270))
+				v272 := v271 ^ v234
+				v273 := math.Float32frombits(uint32(v272))
+				v274 := v273 - v179
+				v275 := float32(v274 * v185)
+				v276 := v275 - v275
+				v277 := v273
+				if v276 < v273 {
 					v277 = v276
 				}
-				v278 := v277
-				if v137 {
-					v278 = v232
+				v278 := v51
+				if v277 > v51 {
+					v278 = v277
 				}
-				v279 := v278 - v232
-				v280 := v155 - v148
-				v281 := float32(v278 * v146)
-				v282 := v280 - v281
-				v283 := float32(v151 * v154)
-				v284 := float32(v282 * v283)
-				v285 := int32(math.Float32bits(v284))
-				v286 := v285 & v211
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v279 + v141
-				joints.Coordinates[5].Impulses.Limit[lane] = v288
-				joints.Coordinates[5].Impulses.Motor[lane] = v229
-				joints.Coordinates[5].Impulses.Spring[lane] = v287
-				joints.Coordinates[5].Impulses.Friction[lane] = v213
-				v293 := v279 + v229
-				v294 := v293 + v287
-				v295 := v294 + v213
-				v296 := v295 - v145
-				var0 = v296
+				v279 := v273 - v278
+				v280 := v279 - v190
+				v281 := float32(v280 * v196)
+				v282 := v262 - v204
+				v283 := int32(math.Float32bits(v190))
+				v284 := v283 ^ v234
+				v285 := math.Float32frombits(uint32(v284))
+				v286 := int32(math.Float32bits(v179))
+				v287 := v286 ^ v234
+				v288 := math.Float32frombits(uint32(v287))
+				v289 := v51 < v282
+				v290 := v289 && v266
+				v291 := v121
+				if v290 {
+					v291 = v268
+				}
+				v292 := float32(v282 * v291)
+				v293 := int32(math.Float32bits(v292))
+				v294 := v293 ^ v234
+				v295 := math.Float32frombits(uint32(v294))
+				v296 := v295 - v288
+				v297 := float32(v296 * v185)
+				v298 := v297 - v297
+				v299 := v295
+				if v298 < v295 {
+					v299 = v298
+				}
+				v300 := v51
+				if v299 > v51 {
+					v300 = v299
+				}
+				v301 := v295 - v300
+				v302 := v301 - v285
+				v303 := float32(v302 * v196)
+				v304 := int32(math.Float32bits(v303))
+				v305 := v304 ^ v234
+				v306 := math.Float32frombits(uint32(v305))
+				v307 := v281
+				if v263 > v281 {
+					v307 = v263
+				}
+				v308 := v306
+				if v307 < v306 {
+					v308 = v307
+				}
+				v309 := v308
+				if v168 {
+					v309 = v263
+				}
+				v310 := v309 - v263
+				v311 := v186 - v179
+				v312 := float32(v309 * v177)
+				v313 := v311 - v312
+				v314 := float32(v182 * v185)
+				v315 := float32(v313 * v314)
+				v316 := int32(math.Float32bits(v315))
+				v317 := v316 & v242
+				v318 := math.Float32frombits(uint32(v317))
+				v319 := v310 + v172
+				joints.Coordinates[5].Impulses.Limit[lane] = v319
+				joints.Coordinates[5].Impulses.Motor[lane] = v260
+				joints.Coordinates[5].Impulses.Spring[lane] = v318
+				joints.Coordinates[5].Impulses.Friction[lane] = v244
+				v324 := v310 + v260
+				v325 := v324 + v318
+				v326 := v325 + v244
+				v327 := v326 - v176
+				var0 = v327
 			}
-			v299 := joints.Coordinates[5].Driven[lane]
-			v300 := v299 == v127
-			v301 := v300 != v1
-			v302 := v301 || v52
-			v303 := v27 && v302
+			v330 := joints.Coordinates[5].Driven[lane]
+			v331 := v330 == v158
+			v332 := v331 != v1
+			v333 := v332 || v52
+			v334 := v27 && v333
 			switch {
 			default:
-				if !v303 {
+				if !v334 {
 					break
 				}
-				v306 := joints.Coordinates[5].Impulses.Limit[lane]
-				v307 := var0
-				v308 := float32(v307 * v124)
-				v309 := v123 + v308
-				v310 := v90
+				v337 := joints.Coordinates[5].Impulses.Limit[lane]
+				v338 := var0
+				v339 := float32(v338 * v155)
+				v340 := v154 + v339
+				v341 := v121
 				if v52 {
-					v310 = v48
+					v341 = v48
 				}
-				v311 := v91
+				v342 := v122
 				if v52 {
-					v311 = v49
+					v342 = v49
 				}
-				v312 := joints.Coordinates[5].Position[lane]
-				v313 := joints.Coordinates[5].Low[lane]
-				v314 := joints.Coordinates[5].High[lane]
-				v315 := step.InvH
-				v316 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v317 := v316 + v50
-				v318 := float32(v91 / v317)
-				v319 := float32(1e-30)
-				v320 := v319 < v317
-				v321 := int32(math.Float32bits(v318))
-				v322 := int32(0)
-				if v320 {
-					v322 = -1
+				v343 := joints.Coordinates[5].Position[lane]
+				v344 := joints.Coordinates[5].Low[lane]
+				v345 := joints.Coordinates[5].High[lane]
+				v346 := step.InvH
+				v347 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v348 := v347 + v50
+				v349 := float32(v122 / v348)
+				v350 := float32(1e-30)
+				v351 := v350 < v348
+				v352 := int32(math.Float32bits(v349))
+				v353 := int32(0)
+				if v351 {
+					v353 = -1
 				}
-				v323 := v321 & v322
-				v324 := math.Float32frombits(uint32(v323))
-				v325 := v312 - v313
-				v326 := v51 < v325
-				v327 := v313 < v314
-				v328 := v326 && v327
-				v329 := v310
-				if v328 {
-					v329 = v315
+				v354 := v352 & v353
+				v355 := math.Float32frombits(uint32(v354))
+				v356 := v343 - v344
+				v357 := v51 < v356
+				v358 := v344 < v345
+				v359 := v357 && v358
+				v360 := v341
+				if v359 {
+					v360 = v346
 				}
-				v330 := float32(v325 * v329)
-				v331 := v309 + v330
-				v332 := float32(v50 * v306)
-				v333 := v331 + v332
-				v334 := float32(v333 * v324)
-				v335 := v306 - v334
-				v336 := float32(v335 * v311)
-				v337 := v51
-				if v336 > v51 {
-					v337 = v336
+				v361 := float32(v356 * v360)
+				v362 := v340 + v361
+				v363 := float32(v50 * v337)
+				v364 := v362 + v363
+				v365 := float32(v364 * v355)
+				v366 := v337 - v365
+				v367 := float32(v366 * v342)
+				v368 := v51
+				if v367 > v51 {
+					v368 = v367
 				}
-				v338 := v314 - v312
-				v339 := int32(math.Float32bits(v306))
-				v340 := int32(-2147483648)
-				v341 := v339 ^ v340
-				v342 := math.Float32frombits(uint32(v341))
-				v343 := int32(math.Float32bits(v309))
-				v344 := v343 ^ v340
-				v345 := math.Float32frombits(uint32(v344))
-				v346 := v51 < v338
-				v347 := v346 && v327
-				v348 := v310
-				if v347 {
-					v348 = v315
+				v369 := v345 - v343
+				v370 := int32(math.Float32bits(v337))
+				v371 := int32(-2147483648)
+				v372 := v370 ^ v371
+				v373 := math.Float32frombits(uint32(v372))
+				v374 := int32(math.Float32bits(v340))
+				v375 := v374 ^ v371
+				v376 := math.Float32frombits(uint32(v375))
+				v377 := v51 < v369
+				v378 := v377 && v358
+				v379 := v341
+				if v378 {
+					v379 = v346
 				}
-				v349 := float32(v338 * v348)
-				v350 := v345 + v349
-				v351 := float32(v50 * v342)
-				v352 := v350 + v351
-				v353 := float32(v352 * v324)
-				v354 := v342 - v353
-				v355 := float32(v354 * v311)
-				v356 := v51
-				if v355 > v51 {
-					v356 = v355
+				v380 := float32(v369 * v379)
+				v381 := v376 + v380
+				v382 := float32(v50 * v373)
+				v383 := v381 + v382
+				v384 := float32(v383 * v355)
+				v385 := v373 - v384
+				v386 := float32(v385 * v342)
+				v387 := v51
+				if v386 > v51 {
+					v387 = v386
 				}
-				v357 := v337 - v356
-				v358 := v319 < v124
-				v359 := int32(math.Float32bits(v357))
-				v360 := int32(0)
-				if v358 {
-					v360 = -1
+				v388 := v368 - v387
+				v389 := v350 < v155
+				v390 := int32(math.Float32bits(v388))
+				v391 := int32(0)
+				if v389 {
+					v391 = -1
 				}
-				v361 := v359 & v360
-				v362 := math.Float32frombits(uint32(v361))
-				joints.Coordinates[5].Impulses.Limit[lane] = v362
-				v364 := var0
-				v365 := v362 - v306
-				v366 := v364 + v365
-				var0 = v366
+				v392 := v390 & v391
+				v393 := math.Float32frombits(uint32(v392))
+				joints.Coordinates[5].Impulses.Limit[lane] = v393
+				v395 := var0
+				v396 := v393 - v337
+				v397 := v395 + v396
+				var0 = v397
 			}
-			v369 := joints.Coordinates[5].Linear.X[lane]
-			v370 := joints.Coordinates[5].Linear.Y[lane]
-			v371 := joints.Coordinates[5].Linear.Z[lane]
-			v372 := joints.InvMassA.X[lane]
-			v373 := joints.InvMassA.Y[lane]
-			v374 := joints.InvMassA.Z[lane]
-			v375 := float32(v369 * v372)
-			v376 := float32(v370 * v373)
-			v377 := float32(v371 * v374)
-			v378 := var0
-			v379 := float32(v378 * v375)
-			v380 := v33 - v379
-			v381 := float32(v378 * v376)
-			v382 := v34 - v381
-			v383 := float32(v378 * v377)
-			v384 := v35 - v383
-			v385 := joints.InvMassB.X[lane]
-			v386 := joints.InvMassB.Y[lane]
-			v387 := joints.InvMassB.Z[lane]
-			v388 := float32(v369 * v385)
-			v389 := float32(v370 * v386)
-			v390 := float32(v371 * v387)
-			v391 := var0
-			v392 := float32(v391 * v388)
-			v393 := v41 + v392
-			v394 := float32(v391 * v389)
-			v395 := v42 + v394
-			v396 := float32(v391 * v390)
-			v397 := v43 + v396
-			v398 := var0
-			v399 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v400 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v401 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v402 := float32(v398 * v399)
-			v403 := v37 - v402
-			v404 := float32(v398 * v400)
-			v405 := v38 - v404
-			v406 := float32(v398 * v401)
-			v407 := v39 - v406
-			v408 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v409 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v410 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v411 := float32(v398 * v408)
-			v412 := v45 + v411
-			v413 := float32(v398 * v409)
-			v414 := v46 + v413
-			v415 := float32(v398 * v410)
-			v416 := v47 + v415
-			v417 := joints.Softness.BiasRate[lane]
-			v418 := joints.Softness.MassScale[lane]
-			v419 := joints.Softness.Compliance[lane]
-			v420 := joints.Coordinates[3].Linear.X[lane]
-			v421 := joints.Coordinates[3].Linear.Y[lane]
-			v422 := joints.Coordinates[3].Linear.Z[lane]
-			v423 := float32(v393 * v420)
-			v424 := float32(v395 * v421)
-			v425 := v423 + v424
-			v426 := float32(v397 * v422)
-			v427 := v425 + v426
-			v428 := float32(v380 * v420)
-			v429 := float32(v382 * v421)
-			v430 := v428 + v429
-			v431 := float32(v384 * v422)
-			v432 := v430 + v431
-			v433 := v427 - v432
-			v434 := joints.Coordinates[3].AngularB.X[lane]
-			v435 := joints.Coordinates[3].AngularB.Y[lane]
-			v436 := joints.Coordinates[3].AngularB.Z[lane]
-			v437 := float32(v412 * v434)
-			v438 := float32(v414 * v435)
-			v439 := v437 + v438
-			v440 := float32(v416 * v436)
-			v441 := v439 + v440
-			v442 := joints.Coordinates[3].AngularA.X[lane]
-			v443 := joints.Coordinates[3].AngularA.Y[lane]
-			v444 := joints.Coordinates[3].AngularA.Z[lane]
-			v445 := float32(v403 * v442)
-			v446 := float32(v405 * v443)
-			v447 := v445 + v446
-			v448 := float32(v407 * v444)
-			v449 := v447 + v448
-			v450 := v441 - v449
-			v451 := v433 + v450
-			v452 := joints.Coordinates[3].InvEffectiveMass[lane]
+			v400 := joints.Coordinates[5].Linear.X[lane]
+			v401 := joints.Coordinates[5].Linear.Y[lane]
+			v402 := joints.Coordinates[5].Linear.Z[lane]
+			v403 := joints.InvMassA.X[lane]
+			v404 := joints.InvMassA.Y[lane]
+			v405 := joints.InvMassA.Z[lane]
+			v406 := float32(v400 * v403)
+			v407 := float32(v401 * v404)
+			v408 := float32(v402 * v405)
+			v409 := var0
+			v410 := float32(v409 * v406)
+			v411 := v33 - v410
+			v412 := float32(v409 * v407)
+			v413 := v34 - v412
+			v414 := float32(v409 * v408)
+			v415 := v35 - v414
+			v416 := joints.InvMassB.X[lane]
+			v417 := joints.InvMassB.Y[lane]
+			v418 := joints.InvMassB.Z[lane]
+			v419 := float32(v400 * v416)
+			v420 := float32(v401 * v417)
+			v421 := float32(v402 * v418)
+			v422 := var0
+			v423 := float32(v422 * v419)
+			v424 := v41 + v423
+			v425 := float32(v422 * v420)
+			v426 := v42 + v425
+			v427 := float32(v422 * v421)
+			v428 := v43 + v427
+			v429 := var0
+			v430 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v431 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v432 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v433 := float32(v429 * v430)
+			v434 := v37 - v433
+			v435 := float32(v429 * v431)
+			v436 := v38 - v435
+			v437 := float32(v429 * v432)
+			v438 := v39 - v437
+			v439 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v440 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v441 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v442 := float32(v429 * v439)
+			v443 := v45 + v442
+			v444 := float32(v429 * v440)
+			v445 := v46 + v444
+			v446 := float32(v429 * v441)
+			v447 := v47 + v446
+			v448 := joints.Softness.BiasRate[lane]
+			v449 := joints.Softness.MassScale[lane]
+			v450 := joints.Softness.Compliance[lane]
+			v451 := joints.Coordinates[3].Linear.X[lane]
+			v452 := joints.Coordinates[3].Linear.Y[lane]
+			v453 := joints.Coordinates[3].Linear.Z[lane]
+			v454 := float32(v424 * v451)
+			v455 := float32(v426 * v452)
+			v456 := v454 + v455
+			v457 := float32(v428 * v453)
+			v458 := v456 + v457
+			v459 := float32(v411 * v451)
+			v460 := float32(v413 * v452)
+			v461 := v459 + v460
+			v462 := float32(v415 * v453)
+			v463 := v461 + v462
+			v464 := v458 - v463
+			v465 := joints.Coordinates[3].AngularB.X[lane]
+			v466 := joints.Coordinates[3].AngularB.Y[lane]
+			v467 := joints.Coordinates[3].AngularB.Z[lane]
+			v468 := float32(v443 * v465)
+			v469 := float32(v445 * v466)
+			v470 := v468 + v469
+			v471 := float32(v447 * v467)
+			v472 := v470 + v471
+			v473 := joints.Coordinates[3].AngularA.X[lane]
+			v474 := joints.Coordinates[3].AngularA.Y[lane]
+			v475 := joints.Coordinates[3].AngularA.Z[lane]
+			v476 := float32(v434 * v473)
+			v477 := float32(v436 * v474)
+			v478 := v476 + v477
+			v479 := float32(v438 * v475)
+			v480 := v478 + v479
+			v481 := v472 - v480
+			v482 := v464 + v481
+			v483 := joints.Coordinates[3].InvEffectiveMass[lane]
 			var1 = v51
-			v454 := joints.Coordinates[3].Driven[lane]
-			v455 := v454 == v127
-			v456 := v27 && v455
+			v485 := joints.Coordinates[3].Driven[lane]
+			v486 := v485 == v158
+			v487 := v27 && v486
 			switch {
 			default:
-				if !v456 {
+				if !v487 {
 					break
 				}
-				v459 := joints.Coordinates[3].Impulses.Limit[lane]
-				v460 := joints.Coordinates[3].Impulses.Motor[lane]
-				v461 := joints.Coordinates[3].Impulses.Spring[lane]
-				v462 := joints.Coordinates[3].Impulses.Friction[lane]
-				v463 := joints.Softness.MassScale[lane]
-				v464 := v51 < v463
-				v465 := int32(math.Float32bits(v459))
-				v466 := int32(0)
-				if v464 {
-					v466 = -1
+				v490 := joints.Coordinates[3].Impulses.Limit[lane]
+				v491 := joints.Coordinates[3].Impulses.Motor[lane]
+				v492 := joints.Coordinates[3].Impulses.Spring[lane]
+				v493 := joints.Coordinates[3].Impulses.Friction[lane]
+				v494 := joints.Softness.MassScale[lane]
+				v495 := v51 < v494
+				v496 := int32(math.Float32bits(v490))
+				v497 := int32(0)
+				if v495 {
+					v497 = -1
 				}
-				v467 := v465 & v466
-				v468 := math.Float32frombits(uint32(v467))
-				v469 := v459 - v468
-				v470 := v469 + v460
-				v471 := v470 + v461
-				v472 := v471 + v462
-				v473 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v474 := float32(v472 * v473)
-				v475 := v451 - v474
-				v476 := float32(1e-30)
-				v477 := v476 < v473
-				v478 := joints.Coordinates[3].Resistance[lane]
-				v479 := float32(v473 * v478)
-				v480 := v479 + v91
-				v481 := float32(v91 / v480)
-				v482 := joints.Coordinates[3].CoastSpeed[lane]
-				v483 := float32(v473 * v481)
-				v484 := v475 - v482
-				v485 := float32(v484 * v481)
-				v486 := v482 + v485
-				v487 := float32(v91 / v483)
-				v488 := v476 < v483
-				v489 := int32(math.Float32bits(v487))
-				v490 := int32(0)
-				if v488 {
-					v490 = -1
+				v498 := v496 & v497
+				v499 := math.Float32frombits(uint32(v498))
+				v500 := v490 - v499
+				v501 := v500 + v491
+				v502 := v501 + v492
+				v503 := v502 + v493
+				v504 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v505 := float32(v503 * v504)
+				v506 := v482 - v505
+				v507 := float32(1e-30)
+				v508 := v507 < v504
+				v509 := joints.Coordinates[3].Resistance[lane]
+				v510 := float32(v504 * v509)
+				v511 := v510 + v122
+				v512 := float32(v122 / v511)
+				v513 := joints.Coordinates[3].CoastSpeed[lane]
+				v514 := float32(v504 * v512)
+				v515 := v506 - v513
+				v516 := float32(v515 * v512)
+				v517 := v513 + v516
+				v518 := float32(v122 / v514)
+				v519 := v507 < v514
+				v520 := int32(math.Float32bits(v518))
+				v521 := int32(0)
+				if v519 {
+					v521 = -1
 				}
-				v491 := v489 & v490
-				v492 := math.Float32frombits(uint32(v491))
-				v493 := joints.Coordinates[3].TargetSpeed[lane]
-				v494 := joints.Coordinates[3].BiasRate[lane]
-				v495 := int32(math.Float32bits(v493))
-				v496 := int32(2147483647)
-				v497 := v495 & v496
-				v498 := math.Float32frombits(uint32(v497))
-				v499 := joints.Coordinates[3].Target[lane]
-				v500 := joints.Coordinates[3].Position[lane]
-				v501 := v499 - v500
-				v502 := int32(math.Float32bits(v501))
-				v503 := v502 & v496
-				v504 := math.Float32frombits(uint32(v503))
-				v505 := float32(1e-20)
-				v506 := v505
-				if v504 > v505 {
-					v506 = v504
+				v522 := v520 & v521
+				v523 := math.Float32frombits(uint32(v522))
+				v524 := joints.Coordinates[3].TargetSpeed[lane]
+				v525 := joints.Coordinates[3].BiasRate[lane]
+				v526 := int32(math.Float32bits(v524))
+				v527 := int32(2147483647)
+				v528 := v526 & v527
+				v529 := math.Float32frombits(uint32(v528))
+				v530 := joints.Coordinates[3].Target[lane]
+				v531 := joints.Coordinates[3].Position[lane]
+				v532 := v530 - v531
+				v533 := int32(math.Float32bits(v532))
+				v534 := v533 & v527
+				v535 := math.Float32frombits(uint32(v534))
+				v536 := float32(1e-20)
+				v537 := v536
+				if v535 > v536 {
+					v537 = v535
 				}
-				v507 := float32(v498 / v506)
-				v508 := joints.Coordinates[3].Drive[lane]
-				v509 := v508 == v20
-				v510 := v507
-				if v494 < v507 {
-					v510 = v494
+				v538 := float32(v529 / v537)
+				v539 := joints.Coordinates[3].Drive[lane]
+				v540 := v539 == v20
+				v541 := v538
+				if v525 < v538 {
+					v541 = v525
 				}
-				v511 := v510
-				if v509 {
-					v511 = v494
+				v542 := v541
+				if v540 {
+					v542 = v525
 				}
-				v512 := joints.Coordinates[3].Compliance[lane]
-				v513 := float32(v483 * v511)
-				v514 := step.H
-				v515 := step.Sweeps
-				v516 := float32(0.8)
-				v517 := float32(v515 * v516)
-				v518 := float32(v514 / v517)
-				v519 := float32(v513 * v518)
-				v520 := v519
-				if v512 > v519 {
-					v520 = v512
+				v543 := joints.Coordinates[3].Compliance[lane]
+				v544 := float32(v514 * v542)
+				v545 := step.H
+				v546 := step.Sweeps
+				v547 := float32(0.8)
+				v548 := float32(v546 * v547)
+				v549 := float32(v545 / v548)
+				v550 := float32(v544 * v549)
+				v551 := v550
+				if v543 > v550 {
+					v551 = v543
 				}
-				v521 := v476
-				if v520 > v476 {
-					v521 = v520
-				}
-				v522 := float32(v493 / v521)
-				v523 := joints.Coordinates[3].MinImpulse[lane]
-				v524 := joints.Coordinates[3].MaxImpulse[lane]
-				v525 := v523
-				if v522 > v523 {
-					v525 = v522
-				}
-				v526 := v524
-				if v525 < v524 {
-					v526 = v525
-				}
-				v527 := float32(v486 * v492)
-				v528 := v527 + v526
-				v529 := int32(math.Float32bits(v528))
-				v530 := int32(-2147483648)
-				v531 := v529 ^ v530
-				v532 := math.Float32frombits(uint32(v531))
-				v533 := joints.Coordinates[3].MinFriction[lane]
-				v534 := joints.Coordinates[3].MaxFriction[lane]
-				v535 := v533
-				if v532 > v533 {
-					v535 = v532
-				}
-				v536 := v534
-				if v535 < v534 {
-					v536 = v535
-				}
-				v537 := int32(math.Float32bits(v536))
-				v538 := int32(0)
-				if v477 {
-					v538 = -1
-				}
-				v539 := v537 & v538
-				v540 := math.Float32frombits(uint32(v539))
-				v541 := v493 - v486
-				v542 := float32(v540 * v483)
-				v543 := v541 - v542
-				v544 := v483 + v520
-				v545 := float32(v91 / v544)
-				v546 := v476 < v544
-				v547 := int32(math.Float32bits(v545))
-				v548 := int32(0)
-				if v546 {
-					v548 = -1
-				}
-				v549 := v547 & v548
-				v550 := math.Float32frombits(uint32(v549))
-				v551 := float32(v543 * v550)
-				v552 := v523
-				if v551 > v523 {
+				v552 := v507
+				if v551 > v507 {
 					v552 = v551
 				}
-				v553 := v524
-				if v552 < v524 {
-					v553 = v552
+				v553 := float32(v524 / v552)
+				v554 := joints.Coordinates[3].MinImpulse[lane]
+				v555 := joints.Coordinates[3].MaxImpulse[lane]
+				v556 := v554
+				if v553 > v554 {
+					v556 = v553
 				}
-				v554 := int32(math.Float32bits(v553))
-				v555 := v554 & v538
-				v556 := math.Float32frombits(uint32(v555))
-				v557 := joints.Coordinates[3].Low[lane]
-				v558 := joints.Coordinates[3].High[lane]
-				v559 := v556 + v540
-				v560 := v500 - v557
-				v561 := v51 < v560
-				v562 := v557 < v558
-				v563 := v561 && v562
-				v564 := step.InvH
-				v565 := v90
-				if v563 {
-					v565 = v564
+				v557 := v555
+				if v556 < v555 {
+					v557 = v556
 				}
-				v566 := float32(v560 * v565)
-				v567 := int32(math.Float32bits(v566))
-				v568 := v567 ^ v530
-				v569 := math.Float32frombits(uint32(v568))
-				v570 := v569 - v475
-				v571 := float32(v570 * v481)
-				v572 := v571 - v571
-				v573 := v569
-				if v572 < v569 {
-					v573 = v572
+				v558 := float32(v517 * v523)
+				v559 := v558 + v557
+				v560 := int32(math.Float32bits(v559))
+				v561 := int32(-2147483648)
+				v562 := v560 ^ v561
+				v563 := math.Float32frombits(uint32(v562))
+				v564 := joints.Coordinates[3].MinFriction[lane]
+				v565 := joints.Coordinates[3].MaxFriction[lane]
+				v566 := v564
+				if v563 > v564 {
+					v566 = v563
 				}
-				v574 := v51
-				if v573 > v51 {
-					v574 = v573
+				v567 := v565
+				if v566 < v565 {
+					v567 = v566
 				}
-				v575 := v569 - v574
-				v576 := v575 - v486
-				v577 := float32(v576 * v492)
-				v578 := v558 - v500
-				v579 := int32(math.Float32bits(v486))
-				v580 := v579 ^ v530
+				v568 := int32(math.Float32bits(v567))
+				v569 := int32(0)
+				if v508 {
+					v569 = -1
+				}
+				v570 := v568 & v569
+				v571 := math.Float32frombits(uint32(v570))
+				v572 := v524 - v517
+				v573 := float32(v571 * v514)
+				v574 := v572 - v573
+				v575 := v514 + v551
+				v576 := float32(v122 / v575)
+				v577 := v507 < v575
+				v578 := int32(math.Float32bits(v576))
+				v579 := int32(0)
+				if v577 {
+					v579 = -1
+				}
+				v580 := v578 & v579
 				v581 := math.Float32frombits(uint32(v580))
-				v582 := int32(math.Float32bits(v475))
-				v583 := v582 ^ v530
-				v584 := math.Float32frombits(uint32(v583))
-				v585 := v51 < v578
-				v586 := v585 && v562
-				v587 := v90
-				if v586 {
-					v587 = v564
+				v582 := float32(v574 * v581)
+				v583 := v554
+				if v582 > v554 {
+					v583 = v582
 				}
-				v588 := float32(v578 * v587)
-				v589 := int32(math.Float32bits(v588))
-				v590 := v589 ^ v530
-				v591 := math.Float32frombits(uint32(v590))
-				v592 := v591 - v584
-				v593 := float32(v592 * v481)
-				v594 := v593 - v593
-				v595 := v591
-				if v594 < v591 {
-					v595 = v594
+				v584 := v555
+				if v583 < v555 {
+					v584 = v583
 				}
-				v596 := v51
-				if v595 > v51 {
+				v585 := int32(math.Float32bits(v584))
+				v586 := v585 & v569
+				v587 := math.Float32frombits(uint32(v586))
+				v588 := joints.Coordinates[3].Low[lane]
+				v589 := joints.Coordinates[3].High[lane]
+				v590 := v587 + v571
+				v591 := v531 - v588
+				v592 := v51 < v591
+				v593 := v588 < v589
+				v594 := v592 && v593
+				v595 := step.InvH
+				v596 := v121
+				if v594 {
 					v596 = v595
 				}
-				v597 := v591 - v596
-				v598 := v597 - v581
-				v599 := float32(v598 * v492)
-				v600 := int32(math.Float32bits(v599))
-				v601 := v600 ^ v530
-				v602 := math.Float32frombits(uint32(v601))
-				v603 := v577
-				if v559 > v577 {
-					v603 = v559
-				}
-				v604 := v602
-				if v603 < v602 {
+				v597 := float32(v591 * v596)
+				v598 := int32(math.Float32bits(v597))
+				v599 := v598 ^ v561
+				v600 := math.Float32frombits(uint32(v599))
+				v601 := v600 - v506
+				v602 := float32(v601 * v512)
+				v603 := v602 - v602
+				v604 := v600
+				if v603 < v600 {
 					v604 = v603
 				}
-				v605 := v604
-				if v464 {
-					v605 = v559
+				v605 := v51
+				if v604 > v51 {
+					v605 = v604
 				}
-				v606 := v605 - v559
-				v607 := v482 - v475
-				v608 := float32(v605 * v473)
-				v609 := v607 - v608
-				v610 := float32(v478 * v481)
-				v611 := float32(v609 * v610)
-				v612 := int32(math.Float32bits(v611))
-				v613 := v612 & v538
-				v614 := math.Float32frombits(uint32(v613))
-				v615 := v606 + v468
-				joints.Coordinates[3].Impulses.Limit[lane] = v615
-				joints.Coordinates[3].Impulses.Motor[lane] = v556
-				joints.Coordinates[3].Impulses.Spring[lane] = v614
-				joints.Coordinates[3].Impulses.Friction[lane] = v540
-				v620 := v606 + v556
-				v621 := v620 + v614
-				v622 := v621 + v540
-				v623 := v622 - v472
-				var1 = v623
+				v606 := v600 - v605
+				v607 := v606 - v517
+				v608 := float32(v607 * v523)
+				v609 := v589 - v531
+				v610 := int32(math.Float32bits(v517))
+				v611 := v610 ^ v561
+				v612 := math.Float32frombits(uint32(v611))
+				v613 := int32(math.Float32bits(v506))
+				v614 := v613 ^ v561
+				v615 := math.Float32frombits(uint32(v614))
+				v616 := v51 < v609
+				v617 := v616 && v593
+				v618 := v121
+				if v617 {
+					v618 = v595
+				}
+				v619 := float32(v609 * v618)
+				v620 := int32(math.Float32bits(v619))
+				v621 := v620 ^ v561
+				v622 := math.Float32frombits(uint32(v621))
+				v623 := v622 - v615
+				v624 := float32(v623 * v512)
+				v625 := v624 - v624
+				v626 := v622
+				if v625 < v622 {
+					v626 = v625
+				}
+				v627 := v51
+				if v626 > v51 {
+					v627 = v626
+				}
+				v628 := v622 - v627
+				v629 := v628 - v612
+				v630 := float32(v629 * v523)
+				v631 := int32(math.Float32bits(v630))
+				v632 := v631 ^ v561
+				v633 := math.Float32frombits(uint32(v632))
+				v634 := v608
+				if v590 > v608 {
+					v634 = v590
+				}
+				v635 := v633
+				if v634 < v633 {
+					v635 = v634
+				}
+				v636 := v635
+				if v495 {
+					v636 = v590
+				}
+				v637 := v636 - v590
+				v638 := v513 - v506
+				v639 := float32(v636 * v504)
+				v640 := v638 - v639
+				v641 := float32(v509 * v512)
+				v642 := float32(v640 * v641)
+				v643 := int32(math.Float32bits(v642))
+				v644 := v643 & v569
+				v645 := math.Float32frombits(uint32(v644))
+				v646 := v637 + v499
+				joints.Coordinates[3].Impulses.Limit[lane] = v646
+				joints.Coordinates[3].Impulses.Motor[lane] = v587
+				joints.Coordinates[3].Impulses.Spring[lane] = v645
+				joints.Coordinates[3].Impulses.Friction[lane] = v571
+				v651 := v637 + v587
+				v652 := v651 + v645
+				v653 := v652 + v571
+				v654 := v653 - v503
+				var1 = v654
 			}
-			v626 := joints.Coordinates[3].Driven[lane]
-			v627 := v626 == v127
-			v628 := v627 != v1
-			v629 := v51 < v418
-			v630 := v628 || v629
-			v631 := v27 && v630
+			v657 := joints.Coordinates[3].Driven[lane]
+			v658 := v657 == v158
+			v659 := v658 != v1
+			v660 := v51 < v449
+			v661 := v659 || v660
+			v662 := v27 && v661
 			switch {
 			default:
-				if !v631 {
+				if !v662 {
 					break
 				}
-				v634 := joints.Coordinates[3].Impulses.Limit[lane]
-				v635 := var1
-				v636 := float32(v635 * v452)
-				v637 := v451 + v636
-				v638 := v90
-				if v629 {
-					v638 = v417
+				v665 := joints.Coordinates[3].Impulses.Limit[lane]
+				v666 := var1
+				v667 := float32(v666 * v483)
+				v668 := v482 + v667
+				v669 := v121
+				if v660 {
+					v669 = v448
 				}
-				v639 := v91
-				if v629 {
-					v639 = v418
+				v670 := v122
+				if v660 {
+					v670 = v449
 				}
-				v640 := joints.Coordinates[3].Position[lane]
-				v641 := joints.Coordinates[3].Low[lane]
-				v642 := joints.Coordinates[3].High[lane]
-				v643 := step.InvH
-				v644 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v645 := v644 + v419
-				v646 := float32(v91 / v645)
-				v647 := float32(1e-30)
-				v648 := v647 < v645
-				v649 := int32(math.Float32bits(v646))
-				v650 := int32(0)
-				if v648 {
-					v650 = -1
+				v671 := joints.Coordinates[3].Position[lane]
+				v672 := joints.Coordinates[3].Low[lane]
+				v673 := joints.Coordinates[3].High[lane]
+				v674 := step.InvH
+				v675 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v676 := v675 + v450
+				v677 := float32(v122 / v676)
+				v678 := float32(1e-30)
+				v679 := v678 < v676
+				v680 := int32(math.Float32bits(v677))
+				v681 := int32(0)
+				if v679 {
+					v681 = -1
 				}
-				v651 := v649 & v650
-				v652 := math.Float32frombits(uint32(v651))
-				v653 := v640 - v641
-				v654 := v51 < v653
-				v655 := v641 < v642
-				v656 := v654 && v655
-				v657 := v638
-				if v656 {
-					v657 = v643
+				v682 := v680 & v681
+				v683 := math.Float32frombits(uint32(v682))
+				v684 := v671 - v672
+				v685 := v51 < v684
+				v686 := v672 < v673
+				v687 := v685 && v686
+				v688 := v669
+				if v687 {
+					v688 = v674
 				}
-				v658 := float32(v653 * v657)
-				v659 := v637 + v658
-				v660 := float32(v419 * v634)
-				v661 := v659 + v660
-				v662 := float32(v661 * v652)
-				v663 := v634 - v662
-				v664 := float32(v663 * v639)
-				v665 := v51
-				if v664 > v51 {
-					v665 = v664
+				v689 := float32(v684 * v688)
+				v690 := v668 + v689
+				v691 := float32(v450 * v665)
+				v692 := v690 + v691
+				v693 := float32(v692 * v683)
+				v694 := v665 - v693
+				v695 := float32(v694 * v670)
+				v696 := v51
+				if v695 > v51 {
+					v696 = v695
 				}
-				v666 := v642 - v640
-				v667 := int32(math.Float32bits(v634))
-				v668 := int32(-2147483648)
-				v669 := v667 ^ v668
-				v670 := math.Float32frombits(uint32(v669))
-				v671 := int32(math.Float32bits(v637))
-				v672 := v671 ^ v668
-				v673 := math.Float32frombits(uint32(v672))
-				v674 := v51 < v666
-				v675 := v674 && v655
-				v676 := v638
-				if v675 {
-					v676 = v643
+				v697 := v673 - v671
+				v698 := int32(math.Float32bits(v665))
+				v699 := int32(-2147483648)
+				v700 := v698 ^ v699
+				v701 := math.Float32frombits(uint32(v700))
+				v702 := int32(math.Float32bits(v668))
+				v703 := v702 ^ v699
+				v704 := math.Float32frombits(uint32(v703))
+				v705 := v51 < v697
+				v706 := v705 && v686
+				v707 := v669
+				if v706 {
+					v707 = v674
 				}
-				v677 := float32(v666 * v676)
-				v678 := v673 + v677
-				v679 := float32(v419 * v670)
-				v680 := v678 + v679
-				v681 := float32(v680 * v652)
-				v682 := v670 - v681
-				v683 := float32(v682 * v639)
-				v684 := v51
-				if v683 > v51 {
-					v684 = v683
+				v708 := float32(v697 * v707)
+				v709 := v704 + v708
+				v710 := float32(v450 * v701)
+				v711 := v709 + v710
+				v712 := float32(v711 * v683)
+				v713 := v701 - v712
+				v714 := float32(v713 * v670)
+				v715 := v51
+				if v714 > v51 {
+					v715 = v714
 				}
-				v685 := v665 - v684
-				v686 := v647 < v452
-				v687 := int32(math.Float32bits(v685))
-				v688 := int32(0)
-				if v686 {
-					v688 = -1
+				v716 := v696 - v715
+				v717 := v678 < v483
+				v718 := int32(math.Float32bits(v716))
+				v719 := int32(0)
+				if v717 {
+					v719 = -1
 				}
-				v689 := v687 & v688
-				v690 := math.Float32frombits(uint32(v689))
-				joints.Coordinates[3].Impulses.Limit[lane] = v690
-				v692 := var1
-				v693 := v690 - v634
-				v694 := v692 + v693
-				var1 = v694
+				v720 := v718 & v719
+				v721 := math.Float32frombits(uint32(v720))
+				joints.Coordinates[3].Impulses.Limit[lane] = v721
+				v723 := var1
+				v724 := v721 - v665
+				v725 := v723 + v724
+				var1 = v725
 			}
-			v697 := joints.Coordinates[3].Linear.X[lane]
-			v698 := joints.Coordinates[3].Linear.Y[lane]
-			v699 := joints.Coordinates[3].Linear.Z[lane]
-			v700 := joints.InvMassA.X[lane]
-			v701 := joints.InvMassA.Y[lane]
-			v702 := joints.InvMassA.Z[lane]
-			v703 := float32(v697 * v700)
-			v704 := float32(v698 * v701)
-			v705 := float32(v699 * v702)
-			v706 := var1
-			v707 := float32(v706 * v703)
-			v708 := v380 - v707
-			v709 := float32(v706 * v704)
-			v710 := v382 - v709
-			v711 := float32(v706 * v705)
-			v712 := v384 - v711
-			v713 := joints.InvMassB.X[lane]
-			v714 := joints.InvMassB.Y[lane]
-			v715 := joints.InvMassB.Z[lane]
-			v716 := float32(v697 * v713)
-			v717 := float32(v698 * v714)
-			v718 := float32(v699 * v715)
-			v719 := var1
-			v720 := float32(v719 * v716)
-			v721 := v393 + v720
-			v722 := float32(v719 * v717)
-			v723 := v395 + v722
-			v724 := float32(v719 * v718)
-			v725 := v397 + v724
-			v726 := var1
-			v727 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v728 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v729 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v730 := float32(v726 * v727)
-			v731 := v403 - v730
-			v732 := float32(v726 * v728)
-			v733 := v405 - v732
-			v734 := float32(v726 * v729)
-			v735 := v407 - v734
-			v736 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v737 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v738 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v739 := float32(v726 * v736)
-			v740 := v412 + v739
-			v741 := float32(v726 * v737)
-			v742 := v414 + v741
-			v743 := float32(v726 * v738)
-			v744 := v416 + v743
-			v745 := joints.Softness.BiasRate[lane]
-			v746 := joints.Softness.MassScale[lane]
-			v747 := joints.Softness.Compliance[lane]
-			v748 := joints.Coordinates[4].Linear.X[lane]
-			v749 := joints.Coordinates[4].Linear.Y[lane]
-			v750 := joints.Coordinates[4].Linear.Z[lane]
-			v751 := float32(v721 * v748)
-			v752 := float32(v723 * v749)
-			v753 := v751 + v752
-			v754 := float32(v725 * v750)
-			v755 := v753 + v754
-			v756 := float32(v708 * v748)
-			v757 := float32(v710 * v749)
-			v758 := v756 + v757
-			v759 := float32(v712 * v750)
-			v760 := v758 + v759
-			v761 := v755 - v760
-			v762 := joints.Coordinates[4].AngularB.X[lane]
-			v763 := joints.Coordinates[4].AngularB.Y[lane]
-			v764 := joints.Coordinates[4].AngularB.Z[lane]
-			v765 := float32(v740 * v762)
-			v766 := float32(v742 * v763)
-			v767 := v765 + v766
-			v768 := float32(v744 * v764)
-			v769 := v767 + v768
-			v770 := joints.Coordinates[4].AngularA.X[lane]
-			v771 := joints.Coordinates[4].AngularA.Y[lane]
-			v772 := joints.Coordinates[4].AngularA.Z[lane]
-			v773 := float32(v731 * v770)
-			v774 := float32(v733 * v771)
-			v775 := v773 + v774
-			v776 := float32(v735 * v772)
-			v777 := v775 + v776
-			v778 := v769 - v777
-			v779 := v761 + v778
-			v780 := joints.Coordinates[4].InvEffectiveMass[lane]
+			v728 := joints.Coordinates[3].Linear.X[lane]
+			v729 := joints.Coordinates[3].Linear.Y[lane]
+			v730 := joints.Coordinates[3].Linear.Z[lane]
+			v731 := joints.InvMassA.X[lane]
+			v732 := joints.InvMassA.Y[lane]
+			v733 := joints.InvMassA.Z[lane]
+			v734 := float32(v728 * v731)
+			v735 := float32(v729 * v732)
+			v736 := float32(v730 * v733)
+			v737 := var1
+			v738 := float32(v737 * v734)
+			v739 := v411 - v738
+			v740 := float32(v737 * v735)
+			v741 := v413 - v740
+			v742 := float32(v737 * v736)
+			v743 := v415 - v742
+			v744 := joints.InvMassB.X[lane]
+			v745 := joints.InvMassB.Y[lane]
+			v746 := joints.InvMassB.Z[lane]
+			v747 := float32(v728 * v744)
+			v748 := float32(v729 * v745)
+			v749 := float32(v730 * v746)
+			v750 := var1
+			v751 := float32(v750 * v747)
+			v752 := v424 + v751
+			v753 := float32(v750 * v748)
+			v754 := v426 + v753
+			v755 := float32(v750 * v749)
+			v756 := v428 + v755
+			v757 := var1
+			v758 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v759 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v760 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v761 := float32(v757 * v758)
+			v762 := v434 - v761
+			v763 := float32(v757 * v759)
+			v764 := v436 - v763
+			v765 := float32(v757 * v760)
+			v766 := v438 - v765
+			v767 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v768 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v769 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v770 := float32(v757 * v767)
+			v771 := v443 + v770
+			v772 := float32(v757 * v768)
+			v773 := v445 + v772
+			v774 := float32(v757 * v769)
+			v775 := v447 + v774
+			v776 := joints.Softness.BiasRate[lane]
+			v777 := joints.Softness.MassScale[lane]
+			v778 := joints.Softness.Compliance[lane]
+			v779 := joints.Coordinates[4].Linear.X[lane]
+			v780 := joints.Coordinates[4].Linear.Y[lane]
+			v781 := joints.Coordinates[4].Linear.Z[lane]
+			v782 := float32(v752 * v779)
+			v783 := float32(v754 * v780)
+			v784 := v782 + v783
+			v785 := float32(v756 * v781)
+			v786 := v784 + v785
+			v787 := float32(v739 * v779)
+			v788 := float32(v741 * v780)
+			v789 := v787 + v788
+			v790 := float32(v743 * v781)
+			v791 := v789 + v790
+			v792 := v786 - v791
+			v793 := joints.Coordinates[4].AngularB.X[lane]
+			v794 := joints.Coordinates[4].AngularB.Y[lane]
+			v795 := joints.Coordinates[4].AngularB.Z[lane]
+			v796 := float32(v771 * v793)
+			v797 := float32(v773 * v794)
+			v798 := v796 + v797
+			v799 := float32(v775 * v795)
+			v800 := v798 + v799
+			v801 := joints.Coordinates[4].AngularA.X[lane]
+			v802 := joints.Coordinates[4].AngularA.Y[lane]
+			v803 := joints.Coordinates[4].AngularA.Z[lane]
+			v804 := float32(v762 * v801)
+			v805 := float32(v764 * v802)
+			v806 := v804 + v805
+			v807 := float32(v766 * v803)
+			v808 := v806 + v807
+			v809 := v800 - v808
+			v810 := v792 + v809
+			v811 := joints.Coordinates[4].InvEffectiveMass[lane]
 			var2 = v51
-			v782 := joints.Coordinates[4].Driven[lane]
-			v783 := v782 == v127
-			v784 := v27 && v783
+			v813 := joints.Coordinates[4].Driven[lane]
+			v814 := v813 == v158
+			v815 := v27 && v814
 			switch {
 			default:
-				if !v784 {
+				if !v815 {
 					break
 				}
-				v787 := joints.Coordinates[4].Impulses.Limit[lane]
-				v788 := joints.Coordinates[4].Impulses.Motor[lane]
-				v789 := joints.Coordinates[4].Impulses.Spring[lane]
-				v790 := joints.Coordinates[4].Impulses.Friction[lane]
-				v791 := joints.Softness.MassScale[lane]
-				v792 := v51 < v791
-				v793 := int32(math.Float32bits(v787))
-				v794 := int32(0)
-				if v792 {
-					v794 = -1
+				v818 := joints.Coordinates[4].Impulses.Limit[lane]
+				v819 := joints.Coordinates[4].Impulses.Motor[lane]
+				v820 := joints.Coordinates[4].Impulses.Spring[lane]
+				v821 := joints.Coordinates[4].Impulses.Friction[lane]
+				v822 := joints.Softness.MassScale[lane]
+				v823 := v51 < v822
+				v824 := int32(math.Float32bits(v818))
+				v825 := int32(0)
+				if v823 {
+					v825 = -1
 				}
-				v795 := v793 & v794
-				v796 := math.Float32frombits(uint32(v795))
-				v797 := v787 - v796
-				v798 := v797 + v788
-				v799 := v798 + v789
-				v800 := v799 + v790
-				v801 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v802 := float32(v800 * v801)
-				v803 := v779 - v802
-				v804 := float32(1e-30)
-				v805 := v804 < v801
-				v806 := joints.Coordinates[4].Resistance[lane]
-				v807 := float32(v801 * v806)
-				v808 := v807 + v91
-				v809 := float32(v91 / v808)
-				v810 := joints.Coordinates[4].CoastSpeed[lane]
-				v811 := float32(v801 * v809)
-				v812 := v803 - v810
-				v813 := float32(v812 * v809)
-				v814 := v810 + v813
-				v815 := float32(v91 / v811)
-				v816 := v804 < v811
-				v817 := int32(math.Float32bits(v815))
-				v818 := int32(0)
-				if v816 {
-					v818 = -1
+				v826 := v824 & v825
+				v827 := math.Float32frombits(uint32(v826))
+				v828 := v818 - v827
+				v829 := v828 + v819
+				v830 := v829 + v820
+				v831 := v830 + v821
+				v832 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v833 := float32(v831 * v832)
+				v834 := v810 - v833
+				v835 := float32(1e-30)
+				v836 := v835 < v832
+				v837 := joints.Coordinates[4].Resistance[lane]
+				v838 := float32(v832 * v837)
+				v839 := v838 + v122
+				v840 := float32(v122 / v839)
+				v841 := joints.Coordinates[4].CoastSpeed[lane]
+				v842 := float32(v832 * v840)
+				v843 := v834 - v841
+				v844 := float32(v843 * v840)
+				v845 := v841 + v844
+				v846 := float32(v122 / v842)
+				v847 := v835 < v842
+				v848 := int32(math.Float32bits(v846))
+				v849 := int32(0)
+				if v847 {
+					v849 = -1
 				}
-				v819 := v817 & v818
-				v820 := math.Float32frombits(uint32(v819))
-				v821 := joints.Coordinates[4].TargetSpeed[lane]
-				v822 := joints.Coordinates[4].BiasRate[lane]
-				v823 := int32(math.Float32bits(v821))
-				v824 := int32(2147483647)
-				v825 := v823 & v824
-				v826 := math.Float32frombits(uint32(v825))
-				v827 := joints.Coordinates[4].Target[lane]
-				v828 := joints.Coordinates[4].Position[lane]
-				v829 := v827 - v828
-				v830 := int32(math.Float32bits(v829))
-				v831 := v830 & v824
-				v832 := math.Float32frombits(uint32(v831))
-				v833 := float32(1e-20)
-				v834 := v833
-				if v832 > v833 {
-					v834 = v832
+				v850 := v848 & v849
+				v851 := math.Float32frombits(uint32(v850))
+				v852 := joints.Coordinates[4].TargetSpeed[lane]
+				v853 := joints.Coordinates[4].BiasRate[lane]
+				v854 := int32(math.Float32bits(v852))
+				v855 := int32(2147483647)
+				v856 := v854 & v855
+				v857 := math.Float32frombits(uint32(v856))
+				v858 := joints.Coordinates[4].Target[lane]
+				v859 := joints.Coordinates[4].Position[lane]
+				v860 := v858 - v859
+				v861 := int32(math.Float32bits(v860))
+				v862 := v861 & v855
+				v863 := math.Float32frombits(uint32(v862))
+				v864 := float32(1e-20)
+				v865 := v864
+				if v863 > v864 {
+					v865 = v863
 				}
-				v835 := float32(v826 / v834)
-				v836 := joints.Coordinates[4].Drive[lane]
-				v837 := v836 == v20
-				v838 := v835
-				if v822 < v835 {
-					v838 = v822
+				v866 := float32(v857 / v865)
+				v867 := joints.Coordinates[4].Drive[lane]
+				v868 := v867 == v20
+				v869 := v866
+				if v853 < v866 {
+					v869 = v853
 				}
-				v839 := v838
-				if v837 {
-					v839 = v822
+				v870 := v869
+				if v868 {
+					v870 = v853
 				}
-				v840 := joints.Coordinates[4].Compliance[lane]
-				v841 := float32(v811 * v839)
-				v842 := step.H
-				v843 := step.Sweeps
-				v844 := float32(0.8)
-				v845 := float32(v843 * v844)
-				v846 := float32(v842 / v845)
-				v847 := float32(v841 * v846)
-				v848 := v847
-				if v840 > v847 {
-					v848 = v840
+				v871 := joints.Coordinates[4].Compliance[lane]
+				v872 := float32(v842 * v870)
+				v873 := step.H
+				v874 := step.Sweeps
+				v875 := float32(0.8)
+				v876 := float32(v874 * v875)
+				v877 := float32(v873 / v876)
+				v878 := float32(v872 * v877)
+				v879 := v878
+				if v871 > v878 {
+					v879 = v871
 				}
-				v849 := v804
-				if v848 > v804 {
-					v849 = v848
-				}
-				v850 := float32(v821 / v849)
-				v851 := joints.Coordinates[4].MinImpulse[lane]
-				v852 := joints.Coordinates[4].MaxImpulse[lane]
-				v853 := v851
-				if v850 > v851 {
-					v853 = v850
-				}
-				v854 := v852
-				if v853 < v852 {
-					v854 = v853
-				}
-				v855 := float32(v814 * v820)
-				v856 := v855 + v854
-				v857 := int32(math.Float32bits(v856))
-				v858 := int32(-2147483648)
-				v859 := v857 ^ v858
-				v860 := math.Float32frombits(uint32(v859))
-				v861 := joints.Coordinates[4].MinFriction[lane]
-				v862 := joints.Coordinates[4].MaxFriction[lane]
-				v863 := v861
-				if v860 > v861 {
-					v863 = v860
-				}
-				v864 := v862
-				if v863 < v862 {
-					v864 = v863
-				}
-				v865 := int32(math.Float32bits(v864))
-				v866 := int32(0)
-				if v805 {
-					v866 = -1
-				}
-				v867 := v865 & v866
-				v868 := math.Float32frombits(uint32(v867))
-				v869 := v821 - v814
-				v870 := float32(v868 * v811)
-				v871 := v869 - v870
-				v872 := v811 + v848
-				v873 := float32(v91 / v872)
-				v874 := v804 < v872
-				v875 := int32(math.Float32bits(v873))
-				v876 := int32(0)
-				if v874 {
-					v876 = -1
-				}
-				v877 := v875 & v876
-				v878 := math.Float32frombits(uint32(v877))
-				v879 := float32(v871 * v878)
-				v880 := v851
-				if v879 > v851 {
+				v880 := v835
+				if v879 > v835 {
 					v880 = v879
 				}
-				v881 := v852
-				if v880 < v852 {
-					v881 = v880
+				v881 := float32(v852 / v880)
+				v882 := joints.Coordinates[4].MinImpulse[lane]
+				v883 := joints.Coordinates[4].MaxImpulse[lane]
+				v884 := v882
+				if v881 > v882 {
+					v884 = v881
 				}
-				v882 := int32(math.Float32bits(v881))
-				v883 := v882 & v866
-				v884 := math.Float32frombits(uint32(v883))
-				v885 := joints.Coordinates[4].Low[lane]
-				v886 := joints.Coordinates[4].High[lane]
-				v887 := v884 + v868
-				v888 := v828 - v885
-				v889 := v51 < v888
-				v890 := v885 < v886
-				v891 := v889 && v890
-				v892 := step.InvH
-				v893 := v90
-				if v891 {
-					v893 = v892
+				v885 := v883
+				if v884 < v883 {
+					v885 = v884
 				}
-				v894 := float32(v888 * v893)
-				v895 := int32(math.Float32bits(v894))
-				v896 := v895 ^ v858
-				v897 := math.Float32frombits(uint32(v896))
-				v898 := v897 - v803
-				v899 := float32(v898 * v809)
-				v900 := v899 - v899
-				v901 := v897
-				if v900 < v897 {
-					v901 = v900
+				v886 := float32(v845 * v851)
+				v887 := v886 + v885
+				v888 := int32(math.Float32bits(v887))
+				v889 := int32(-2147483648)
+				v890 := v888 ^ v889
+				v891 := math.Float32frombits(uint32(v890))
+				v892 := joints.Coordinates[4].MinFriction[lane]
+				v893 := joints.Coordinates[4].MaxFriction[lane]
+				v894 := v892
+				if v891 > v892 {
+					v894 = v891
 				}
-				v902 := v51
-				if v901 > v51 {
-					v902 = v901
+				v895 := v893
+				if v894 < v893 {
+					v895 = v894
 				}
-				v903 := v897 - v902
-				v904 := v903 - v814
-				v905 := float32(v904 * v820)
-				v906 := v886 - v828
-				v907 := int32(math.Float32bits(v814))
-				v908 := v907 ^ v858
+				v896 := int32(math.Float32bits(v895))
+				v897 := int32(0)
+				if v836 {
+					v897 = -1
+				}
+				v898 := v896 & v897
+				v899 := math.Float32frombits(uint32(v898))
+				v900 := v852 - v845
+				v901 := float32(v899 * v842)
+				v902 := v900 - v901
+				v903 := v842 + v879
+				v904 := float32(v122 / v903)
+				v905 := v835 < v903
+				v906 := int32(math.Float32bits(v904))
+				v907 := int32(0)
+				if v905 {
+					v907 = -1
+				}
+				v908 := v906 & v907
 				v909 := math.Float32frombits(uint32(v908))
-				v910 := int32(math.Float32bits(v803))
-				v911 := v910 ^ v858
-				v912 := math.Float32frombits(uint32(v911))
-				v913 := v51 < v906
-				v914 := v913 && v890
-				v915 := v90
-				if v914 {
-					v915 = v892
+				v910 := float32(v902 * v909)
+				v911 := v882
+				if v910 > v882 {
+					v911 = v910
 				}
-				v916 := float32(v906 * v915)
-				v917 := int32(math.Float32bits(v916))
-				v918 := v917 ^ v858
-				v919 := math.Float32frombits(uint32(v918))
-				v920 := v919 - v912
-				v921 := float32(v920 * v809)
-				v922 := v921 - v921
-				v923 := v919
-				if v922 < v919 {
-					v923 = v922
+				v912 := v883
+				if v911 < v883 {
+					v912 = v911
 				}
-				v924 := v51
-				if v923 > v51 {
+				v913 := int32(math.Float32bits(v912))
+				v914 := v913 & v897
+				v915 := math.Float32frombits(uint32(v914))
+				v916 := joints.Coordinates[4].Low[lane]
+				v917 := joints.Coordinates[4].High[lane]
+				v918 := v915 + v899
+				v919 := v859 - v916
+				v920 := v51 < v919
+				v921 := v916 < v917
+				v922 := v920 && v921
+				v923 := step.InvH
+				v924 := v121
+				if v922 {
 					v924 = v923
 				}
-				v925 := v919 - v924
-				v926 := v925 - v909
-				v927 := float32(v926 * v820)
-				v928 := int32(math.Float32bits(v927))
-				v929 := v928 ^ v858
-				v930 := math.Float32frombits(uint32(v929))
-				v931 := v905
-				if v887 > v905 {
-					v931 = v887
-				}
-				v932 := v930
-				if v931 < v930 {
+				v925 := float32(v919 * v924)
+				v926 := int32(math.Float32bits(v925))
+				v927 := v926 ^ v889
+				v928 := math.Float32frombits(uint32(v927))
+				v929 := v928 - v834
+				v930 := float32(v929 * v840)
+				v931 := v930 - v930
+				v932 := v928
+				if v931 < v928 {
 					v932 = v931
 				}
-				v933 := v932
-				if v792 {
-					v933 = v887
+				v933 := v51
+				if v932 > v51 {
+					v933 = v932
 				}
-				v934 := v933 - v887
-				v935 := v810 - v803
-				v936 := float32(v933 * v801)
-				v937 := v935 - v936
-				v938 := float32(v806 * v809)
-				v939 := float32(v937 * v938)
-				v940 := int32(math.Float32bits(v939))
-				v941 := v940 & v866
-				v942 := math.Float32frombits(uint32(v941))
-				v943 := v934 + v796
-				joints.Coordinates[4].Impulses.Limit[lane] = v943
-				joints.Coordinates[4].Impulses.Motor[lane] = v884
-				joints.Coordinates[4].Impulses.Spring[lane] = v942
-				joints.Coordinates[4].Impulses.Friction[lane] = v868
-				v948 := v934 + v884
-				v949 := v948 + v942
-				v950 := v949 + v868
-				v951 := v950 - v800
-				var2 = v951
+				v934 := v928 - v933
+				v935 := v934 - v845
+				v936 := float32(v935 * v851)
+				v937 := v917 - v859
+				v938 := int32(math.Float32bits(v845))
+				v939 := v938 ^ v889
+				v940 := math.Float32frombits(uint32(v939))
+				v941 := int32(math.Float32bits(v834))
+				v942 := v941 ^ v889
+				v943 := math.Float32frombits(uint32(v942))
+				v944 := v51 < v937
+				v945 := v944 && v921
+				v946 := v121
+				if v945 {
+					v946 = v923
+				}
+				v947 := float32(v937 * v946)
+				v948 := int32(math.Float32bits(v947))
+				v949 := v948 ^ v889
+				v950 := math.Float32frombits(uint32(v949))
+				v951 := v950 - v943
+				v952 := float32(v951 * v840)
+				v953 := v952 - v952
+				v954 := v950
+				if v953 < v950 {
+					v954 = v953
+				}
+				v955 := v51
+				if v954 > v51 {
+					v955 = v954
+				}
+				v956 := v950 - v955
+				v957 := v956 - v940
+				v958 := float32(v957 * v851)
+				v959 := int32(math.Float32bits(v958))
+				v960 := v959 ^ v889
+				v961 := math.Float32frombits(uint32(v960))
+				v962 := v936
+				if v918 > v936 {
+					v962 = v918
+				}
+				v963 := v961
+				if v962 < v961 {
+					v963 = v962
+				}
+				v964 := v963
+				if v823 {
+					v964 = v918
+				}
+				v965 := v964 - v918
+				v966 := v841 - v834
+				v967 := float32(v964 * v832)
+				v968 := v966 - v967
+				v969 := float32(v837 * v840)
+				v970 := float32(v968 * v969)
+				v971 := int32(math.Float32bits(v970))
+				v972 := v971 & v897
+				v973 := math.Float32frombits(uint32(v972))
+				v974 := v965 + v827
+				joints.Coordinates[4].Impulses.Limit[lane] = v974
+				joints.Coordinates[4].Impulses.Motor[lane] = v915
+				joints.Coordinates[4].Impulses.Spring[lane] = v973
+				joints.Coordinates[4].Impulses.Friction[lane] = v899
+				v979 := v965 + v915
+				v980 := v979 + v973
+				v981 := v980 + v899
+				v982 := v981 - v831
+				var2 = v982
 			}
-			v954 := joints.Coordinates[4].Driven[lane]
-			v955 := v954 == v127
-			v956 := v955 != v1
-			v957 := v51 < v746
-			v958 := v956 || v957
-			v959 := v27 && v958
+			v985 := joints.Coordinates[4].Driven[lane]
+			v986 := v985 == v158
+			v987 := v986 != v1
+			v988 := v51 < v777
+			v989 := v987 || v988
+			v990 := v27 && v989
 			switch {
 			default:
-				if !v959 {
+				if !v990 {
 					break
 				}
-				v962 := joints.Coordinates[4].Impulses.Limit[lane]
-				v963 := var2
-				v964 := float32(v963 * v780)
-				v965 := v779 + v964
-				v966 := v90
-				if v957 {
-					v966 = v745
+				v993 := joints.Coordinates[4].Impulses.Limit[lane]
+				v994 := var2
+				v995 := float32(v994 * v811)
+				v996 := v810 + v995
+				v997 := v121
+				if v988 {
+					v997 = v776
 				}
-				v967 := v91
-				if v957 {
-					v967 = v746
+				v998 := v122
+				if v988 {
+					v998 = v777
 				}
-				v968 := joints.Coordinates[4].Position[lane]
-				v969 := joints.Coordinates[4].Low[lane]
-				v970 := joints.Coordinates[4].High[lane]
-				v971 := step.InvH
-				v972 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v973 := v972 + v747
-				v974 := float32(v91 / v973)
-				v975 := float32(1e-30)
-				v976 := v975 < v973
-				v977 := int32(math.Float32bits(v974))
-				v978 := int32(0)
-				if v976 {
-					v978 = -1
+				v999 := joints.Coordinates[4].Position[lane]
+				v1000 := joints.Coordinates[4].Low[lane]
+				v1001 := joints.Coordinates[4].High[lane]
+				v1002 := step.InvH
+				v1003 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v1004 := v1003 + v778
+				v1005 := float32(v122 / v1004)
+				v1006 := float32(1e-30)
+				v1007 := v1006 < v1004
+				v1008 := int32(math.Float32bits(v1005))
+				v1009 := int32(0)
+				if v1007 {
+					v1009 = -1
 				}
-				v979 := v977 & v978
-				v980 := math.Float32frombits(uint32(v979))
-				v981 := v968 - v969
-				v982 := v51 < v981
-				v983 := v969 < v970
-				v984 := v982 && v983
-				v985 := v966
-				if v984 {
-					v985 = v971
+				v1010 := v1008 & v1009
+				v1011 := math.Float32frombits(uint32(v1010))
+				v1012 := v999 - v1000
+				v1013 := v51 < v1012
+				v1014 := v1000 < v1001
+				v1015 := v1013 && v1014
+				v1016 := v997
+				if v1015 {
+					v1016 = v1002
 				}
-				v986 := float32(v981 * v985)
-				v987 := v965 + v986
-				v988 := float32(v747 * v962)
-				v989 := v987 + v988
-				v990 := float32(v989 * v980)
-				v991 := v962 - v990
-				v992 := float32(v991 * v967)
-				v993 := v51
-				if v992 > v51 {
-					v993 = v992
+				v1017 := float32(v1012 * v1016)
+				v1018 := v996 + v1017
+				v1019 := float32(v778 * v993)
+				v1020 := v1018 + v1019
+				v1021 := float32(v1020 * v1011)
+				v1022 := v993 - v1021
+				v1023 := float32(v1022 * v998)
+				v1024 := v51
+				if v1023 > v51 {
+					v1024 = v1023
 				}
-				v994 := v970 - v968
-				v995 := int32(math.Float32bits(v962))
-				v996 := int32(-2147483648)
-				v997 := v995 ^ v996
-				v998 := math.Float32frombits(uint32(v997))
-				v999 := int32(math.Float32bits(v965))
-				v1000 := v999 ^ v996
-				v1001 := math.Float32frombits(uint32(v1000))
-				v1002 := v51 < v994
-				v1003 := v1002 && v983
-				v1004 := v966
-				if v1003 {
-					v1004 = v971
+				v1025 := v1001 - v999
+				v1026 := int32(math.Float32bits(v993))
+				v1027 := int32(-2147483648)
+				v1028 := v1026 ^ v1027
+				v1029 := math.Float32frombits(uint32(v1028))
+				v1030 := int32(math.Float32bits(v996))
+				v1031 := v1030 ^ v1027
+				v1032 := math.Float32frombits(uint32(v1031))
+				v1033 := v51 < v1025
+				v1034 := v1033 && v1014
+				v1035 := v997
+				if v1034 {
+					v1035 = v1002
 				}
-				v1005 := float32(v994 * v1004)
-				v1006 := v1001 + v1005
-				v1007 := float32(v747 * v998)
-				v1008 := v1006 + v1007
-				v1009 := float32(v1008 * v980)
-				v1010 := v998 - v1009
-				v1011 := float32(v1010 * v967)
-				v1012 := v51
-				if v1011 > v51 {
-					v1012 = v1011
+				v1036 := float32(v1025 * v1035)
+				v1037 := v1032 + v1036
+				v1038 := float32(v778 * v1029)
+				v1039 := v1037 + v1038
+				v1040 := float32(v1039 * v1011)
+				v1041 := v1029 - v1040
+				v1042 := float32(v1041 * v998)
+				v1043 := v51
+				if v1042 > v51 {
+					v1043 = v1042
 				}
-				v1013 := v993 - v1012
-				v1014 := v975 < v780
-				v1015 := int32(math.Float32bits(v1013))
-				v1016 := int32(0)
-				if v1014 {
-					v1016 = -1
+				v1044 := v1024 - v1043
+				v1045 := v1006 < v811
+				v1046 := int32(math.Float32bits(v1044))
+				v1047 := int32(0)
+				if v1045 {
+					v1047 = -1
 				}
-				v1017 := v1015 & v1016
-				v1018 := math.Float32frombits(uint32(v1017))
-				joints.Coordinates[4].Impulses.Limit[lane] = v1018
-				v1020 := var2
-				v1021 := v1018 - v962
-				v1022 := v1020 + v1021
-				var2 = v1022
+				v1048 := v1046 & v1047
+				v1049 := math.Float32frombits(uint32(v1048))
+				joints.Coordinates[4].Impulses.Limit[lane] = v1049
+				v1051 := var2
+				v1052 := v1049 - v993
+				v1053 := v1051 + v1052
+				var2 = v1053
 			}
-			v1025 := joints.Coordinates[4].Linear.X[lane]
-			v1026 := joints.Coordinates[4].Linear.Y[lane]
-			v1027 := joints.Coordinates[4].Linear.Z[lane]
-			v1028 := joints.InvMassA.X[lane]
-			v1029 := joints.InvMassA.Y[lane]
-			v1030 := joints.InvMassA.Z[lane]
-			v1031 := float32(v1025 * v1028)
-			v1032 := float32(v1026 * v1029)
-			v1033 := float32(v1027 * v1030)
-			v1034 := var2
-			v1035 := float32(v1034 * v1031)
-			v1036 := v708 - v1035
-			v1037 := float32(v1034 * v1032)
-			v1038 := v710 - v1037
-			v1039 := float32(v1034 * v1033)
-			v1040 := v712 - v1039
-			v1041 := joints.InvMassB.X[lane]
-			v1042 := joints.InvMassB.Y[lane]
-			v1043 := joints.InvMassB.Z[lane]
-			v1044 := float32(v1025 * v1041)
-			v1045 := float32(v1026 * v1042)
-			v1046 := float32(v1027 * v1043)
-			v1047 := var2
-			v1048 := float32(v1047 * v1044)
-			v1049 := v721 + v1048
-			v1050 := float32(v1047 * v1045)
-			v1051 := v723 + v1050
-			v1052 := float32(v1047 * v1046)
-			v1053 := v725 + v1052
-			v1054 := var2
-			v1055 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v1056 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v1057 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v1058 := float32(v1054 * v1055)
-			v1059 := v731 - v1058
-			v1060 := float32(v1054 * v1056)
-			v1061 := v733 - v1060
-			v1062 := float32(v1054 * v1057)
-			v1063 := v735 - v1062
-			v1064 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v1065 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v1066 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v1067 := float32(v1054 * v1064)
-			v1068 := v740 + v1067
-			v1069 := float32(v1054 * v1065)
-			v1070 := v742 + v1069
-			v1071 := float32(v1054 * v1066)
-			v1072 := v744 + v1071
-			v1073 := joints.Softness.BiasRate[lane]
-			v1074 := joints.Softness.MassScale[lane]
-			v1075 := joints.Softness.Compliance[lane]
-			v1076 := v51 < v1074
-			v1077 := v90
-			if v1076 {
-				v1077 = v1073
+			v1056 := joints.Coordinates[4].Linear.X[lane]
+			v1057 := joints.Coordinates[4].Linear.Y[lane]
+			v1058 := joints.Coordinates[4].Linear.Z[lane]
+			v1059 := joints.InvMassA.X[lane]
+			v1060 := joints.InvMassA.Y[lane]
+			v1061 := joints.InvMassA.Z[lane]
+			v1062 := float32(v1056 * v1059)
+			v1063 := float32(v1057 * v1060)
+			v1064 := float32(v1058 * v1061)
+			v1065 := var2
+			v1066 := float32(v1065 * v1062)
+			v1067 := v739 - v1066
+			v1068 := float32(v1065 * v1063)
+			v1069 := v741 - v1068
+			v1070 := float32(v1065 * v1064)
+			v1071 := v743 - v1070
+			v1072 := joints.InvMassB.X[lane]
+			v1073 := joints.InvMassB.Y[lane]
+			v1074 := joints.InvMassB.Z[lane]
+			v1075 := float32(v1056 * v1072)
+			v1076 := float32(v1057 * v1073)
+			v1077 := float32(v1058 * v1074)
+			v1078 := var2
+			v1079 := float32(v1078 * v1075)
+			v1080 := v752 + v1079
+			v1081 := float32(v1078 * v1076)
+			v1082 := v754 + v1081
+			v1083 := float32(v1078 * v1077)
+			v1084 := v756 + v1083
+			v1085 := var2
+			v1086 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v1087 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v1088 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v1089 := float32(v1085 * v1086)
+			v1090 := v762 - v1089
+			v1091 := float32(v1085 * v1087)
+			v1092 := v764 - v1091
+			v1093 := float32(v1085 * v1088)
+			v1094 := v766 - v1093
+			v1095 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v1096 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v1097 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v1098 := float32(v1085 * v1095)
+			v1099 := v771 + v1098
+			v1100 := float32(v1085 * v1096)
+			v1101 := v773 + v1100
+			v1102 := float32(v1085 * v1097)
+			v1103 := v775 + v1102
+			v1104 := joints.Softness.BiasRate[lane]
+			v1105 := joints.Softness.MassScale[lane]
+			v1106 := joints.Softness.Compliance[lane]
+			v1107 := v51 < v1105
+			v1108 := v121
+			if v1107 {
+				v1108 = v1104
 			}
-			v1078 := v91
-			if v1076 {
-				v1078 = v1074
+			v1109 := v122
+			if v1107 {
+				v1109 = v1105
 			}
-			v1079 := joints.RA.X[lane]
-			v1080 := joints.RA.Y[lane]
-			v1081 := joints.RA.Z[lane]
-			v1082 := joints.RB.X[lane]
-			v1083 := joints.RB.Y[lane]
-			v1084 := joints.RB.Z[lane]
-			v1085 := float32(v1070 * v1084)
-			v1086 := float32(v1072 * v1083)
-			v1087 := v1085 - v1086
-			v1088 := float32(v1072 * v1082)
-			v1089 := float32(v1068 * v1084)
-			v1090 := v1088 - v1089
-			v1091 := float32(v1068 * v1083)
-			v1092 := float32(v1070 * v1082)
-			v1093 := v1091 - v1092
-			v1094 := v1049 + v1087
-			v1095 := v1051 + v1090
-			v1096 := v1053 + v1093
-			v1097 := float32(v1061 * v1081)
-			v1098 := float32(v1063 * v1080)
-			v1099 := v1097 - v1098
-			v1100 := float32(v1063 * v1079)
-			v1101 := float32(v1059 * v1081)
-			v1102 := v1100 - v1101
-			v1103 := float32(v1059 * v1080)
-			v1104 := float32(v1061 * v1079)
-			v1105 := v1103 - v1104
-			v1106 := v1036 + v1099
-			v1107 := v1038 + v1102
-			v1108 := v1040 + v1105
-			v1109 := v1094 - v1106
-			v1110 := v1095 - v1107
-			v1111 := v1096 - v1108
-			v1112 := joints.Impulse.X[lane]
-			v1113 := joints.Impulse.Y[lane]
-			v1114 := joints.Impulse.Z[lane]
-			v1115 := joints.Error.X[lane]
-			v1116 := joints.Error.Y[lane]
-			v1117 := joints.Error.Z[lane]
-			v1118 := float32(v1077 * v1115)
-			v1119 := v1109 + v1118
-			v1120 := float32(v1077 * v1116)
-			v1121 := v1110 + v1120
-			v1122 := float32(v1077 * v1117)
-			v1123 := v1111 + v1122
-			v1124 := float32(v1075 * v1112)
-			v1125 := v1119 + v1124
-			v1126 := float32(v1075 * v1113)
-			v1127 := v1121 + v1126
-			v1128 := float32(v1075 * v1114)
-			v1129 := v1123 + v1128
-			v1130 := float32(v1112 * v1078)
-			v1131 := float32(v1113 * v1078)
-			v1132 := float32(v1114 * v1078)
-			v1133 := joints.EffectiveMass.XX[lane]
-			v1134 := joints.EffectiveMass.YY[lane]
-			v1135 := joints.EffectiveMass.ZZ[lane]
-			v1136 := joints.EffectiveMass.XY[lane]
-			v1137 := joints.EffectiveMass.XZ[lane]
-			v1138 := joints.EffectiveMass.YZ[lane]
-			v1139 := float32(v1125 * v1133)
-			v1140 := float32(v1127 * v1136)
-			v1141 := v1139 + v1140
-			v1142 := float32(v1129 * v1137)
-			v1143 := v1141 + v1142
-			v1144 := float32(v1125 * v1136)
-			v1145 := float32(v1127 * v1134)
-			v1146 := v1144 + v1145
-			v1147 := float32(v1129 * v1138)
-			v1148 := v1146 + v1147
-			v1149 := float32(v1125 * v1137)
-			v1150 := float32(v1127 * v1138)
-			v1151 := v1149 + v1150
-			v1152 := float32(v1129 * v1135)
-			v1153 := v1151 + v1152
-			v1154 := float32(v1078 * v1143)
-			v1155 := v1130 - v1154
-			v1156 := float32(v1078 * v1148)
-			v1157 := v1131 - v1156
-			v1158 := float32(v1078 * v1153)
-			v1159 := v1132 - v1158
-			joints.Impulse.X[lane] = v1155
-			joints.Impulse.Y[lane] = v1157
-			joints.Impulse.Z[lane] = v1159
-			v1163 := v1155 - v1112
-			v1164 := v1157 - v1113
-			v1165 := v1159 - v1114
-			v1166 := float32(v1163 * v1028)
-			v1167 := float32(v1164 * v1029)
-			v1168 := float32(v1165 * v1030)
-			v1169 := v1036 - v1166
-			v1170 := v1038 - v1167
-			v1171 := v1040 - v1168
-			v1172 := float32(v1163 * v1041)
-			v1173 := float32(v1164 * v1042)
-			v1174 := float32(v1165 * v1043)
-			v1175 := v1049 + v1172
-			v1176 := v1051 + v1173
-			v1177 := v1053 + v1174
-			v1178 := float32(v1080 * v1165)
-			v1179 := float32(v1081 * v1164)
-			v1180 := v1178 - v1179
-			v1181 := float32(v1081 * v1163)
-			v1182 := float32(v1079 * v1165)
-			v1183 := v1181 - v1182
-			v1184 := float32(v1079 * v1164)
-			v1185 := float32(v1080 * v1163)
-			v1186 := v1184 - v1185
-			v1187 := float32(v1083 * v1165)
-			v1188 := float32(v1084 * v1164)
-			v1189 := v1187 - v1188
-			v1190 := float32(v1084 * v1163)
-			v1191 := float32(v1082 * v1165)
-			v1192 := v1190 - v1191
-			v1193 := float32(v1082 * v1164)
-			v1194 := float32(v1083 * v1163)
-			v1195 := v1193 - v1194
-			v1196 := joints.InvInertiaA.XX[lane]
-			v1197 := joints.InvInertiaA.YY[lane]
-			v1198 := joints.InvInertiaA.ZZ[lane]
-			v1199 := joints.InvInertiaA.XY[lane]
-			v1200 := joints.InvInertiaA.XZ[lane]
-			v1201 := joints.InvInertiaA.YZ[lane]
-			v1202 := float32(v1180 * v1196)
-			v1203 := float32(v1183 * v1199)
-			v1204 := v1202 + v1203
-			v1205 := float32(v1186 * v1200)
-			v1206 := v1204 + v1205
-			v1207 := float32(v1180 * v1199)
-			v1208 := float32(v1183 * v1197)
-			v1209 := v1207 + v1208
-			v1210 := float32(v1186 * v1201)
-			v1211 := v1209 + v1210
-			v1212 := float32(v1180 * v1200)
-			v1213 := float32(v1183 * v1201)
-			v1214 := v1212 + v1213
-			v1215 := float32(v1186 * v1198)
-			v1216 := v1214 + v1215
-			v1217 := v1059 - v1206
-			v1218 := v1061 - v1211
-			v1219 := v1063 - v1216
-			v1220 := joints.InvInertiaB.XX[lane]
-			v1221 := joints.InvInertiaB.YY[lane]
-			v1222 := joints.InvInertiaB.ZZ[lane]
-			v1223 := joints.InvInertiaB.XY[lane]
-			v1224 := joints.InvInertiaB.XZ[lane]
-			v1225 := joints.InvInertiaB.YZ[lane]
-			v1226 := float32(v1189 * v1220)
-			v1227 := float32(v1192 * v1223)
-			v1228 := v1226 + v1227
-			v1229 := float32(v1195 * v1224)
-			v1230 := v1228 + v1229
-			v1231 := float32(v1189 * v1223)
-			v1232 := float32(v1192 * v1221)
-			v1233 := v1231 + v1232
-			v1234 := float32(v1195 * v1225)
+			v1110 := joints.RA.X[lane]
+			v1111 := joints.RA.Y[lane]
+			v1112 := joints.RA.Z[lane]
+			v1113 := joints.RB.X[lane]
+			v1114 := joints.RB.Y[lane]
+			v1115 := joints.RB.Z[lane]
+			v1116 := float32(v1101 * v1115)
+			v1117 := float32(v1103 * v1114)
+			v1118 := v1116 - v1117
+			v1119 := float32(v1103 * v1113)
+			v1120 := float32(v1099 * v1115)
+			v1121 := v1119 - v1120
+			v1122 := float32(v1099 * v1114)
+			v1123 := float32(v1101 * v1113)
+			v1124 := v1122 - v1123
+			v1125 := v1080 + v1118
+			v1126 := v1082 + v1121
+			v1127 := v1084 + v1124
+			v1128 := float32(v1092 * v1112)
+			v1129 := float32(v1094 * v1111)
+			v1130 := v1128 - v1129
+			v1131 := float32(v1094 * v1110)
+			v1132 := float32(v1090 * v1112)
+			v1133 := v1131 - v1132
+			v1134 := float32(v1090 * v1111)
+			v1135 := float32(v1092 * v1110)
+			v1136 := v1134 - v1135
+			v1137 := v1067 + v1130
+			v1138 := v1069 + v1133
+			v1139 := v1071 + v1136
+			v1140 := v1125 - v1137
+			v1141 := v1126 - v1138
+			v1142 := v1127 - v1139
+			v1143 := joints.Impulse.X[lane]
+			v1144 := joints.Impulse.Y[lane]
+			v1145 := joints.Impulse.Z[lane]
+			v1146 := joints.Error.X[lane]
+			v1147 := joints.Error.Y[lane]
+			v1148 := joints.Error.Z[lane]
+			v1149 := float32(v1108 * v1146)
+			v1150 := v1140 + v1149
+			v1151 := float32(v1108 * v1147)
+			v1152 := v1141 + v1151
+			v1153 := float32(v1108 * v1148)
+			v1154 := v1142 + v1153
+			v1155 := float32(v1106 * v1143)
+			v1156 := v1150 + v1155
+			v1157 := float32(v1106 * v1144)
+			v1158 := v1152 + v1157
+			v1159 := float32(v1106 * v1145)
+			v1160 := v1154 + v1159
+			v1161 := float32(v1143 * v1109)
+			v1162 := float32(v1144 * v1109)
+			v1163 := float32(v1145 * v1109)
+			v1164 := joints.EffectiveMass.XX[lane]
+			v1165 := joints.EffectiveMass.YY[lane]
+			v1166 := joints.EffectiveMass.ZZ[lane]
+			v1167 := joints.EffectiveMass.XY[lane]
+			v1168 := joints.EffectiveMass.XZ[lane]
+			v1169 := joints.EffectiveMass.YZ[lane]
+			v1170 := float32(v1156 * v1164)
+			v1171 := float32(v1158 * v1167)
+			v1172 := v1170 + v1171
+			v1173 := float32(v1160 * v1168)
+			v1174 := v1172 + v1173
+			v1175 := float32(v1156 * v1167)
+			v1176 := float32(v1158 * v1165)
+			v1177 := v1175 + v1176
+			v1178 := float32(v1160 * v1169)
+			v1179 := v1177 + v1178
+			v1180 := float32(v1156 * v1168)
+			v1181 := float32(v1158 * v1169)
+			v1182 := v1180 + v1181
+			v1183 := float32(v1160 * v1166)
+			v1184 := v1182 + v1183
+			v1185 := float32(v1109 * v1174)
+			v1186 := v1161 - v1185
+			v1187 := float32(v1109 * v1179)
+			v1188 := v1162 - v1187
+			v1189 := float32(v1109 * v1184)
+			v1190 := v1163 - v1189
+			joints.Impulse.X[lane] = v1186
+			joints.Impulse.Y[lane] = v1188
+			joints.Impulse.Z[lane] = v1190
+			v1194 := v1186 - v1143
+			v1195 := v1188 - v1144
+			v1196 := v1190 - v1145
+			v1197 := float32(v1194 * v1059)
+			v1198 := float32(v1195 * v1060)
+			v1199 := float32(v1196 * v1061)
+			v1200 := v1067 - v1197
+			v1201 := v1069 - v1198
+			v1202 := v1071 - v1199
+			v1203 := float32(v1194 * v1072)
+			v1204 := float32(v1195 * v1073)
+			v1205 := float32(v1196 * v1074)
+			v1206 := v1080 + v1203
+			v1207 := v1082 + v1204
+			v1208 := v1084 + v1205
+			v1209 := float32(v1111 * v1196)
+			v1210 := float32(v1112 * v1195)
+			v1211 := v1209 - v1210
+			v1212 := float32(v1112 * v1194)
+			v1213 := float32(v1110 * v1196)
+			v1214 := v1212 - v1213
+			v1215 := float32(v1110 * v1195)
+			v1216 := float32(v1111 * v1194)
+			v1217 := v1215 - v1216
+			v1218 := float32(v1114 * v1196)
+			v1219 := float32(v1115 * v1195)
+			v1220 := v1218 - v1219
+			v1221 := float32(v1115 * v1194)
+			v1222 := float32(v1113 * v1196)
+			v1223 := v1221 - v1222
+			v1224 := float32(v1113 * v1195)
+			v1225 := float32(v1114 * v1194)
+			v1226 := v1224 - v1225
+			v1227 := joints.InvInertiaA.XX[lane]
+			v1228 := joints.InvInertiaA.YY[lane]
+			v1229 := joints.InvInertiaA.ZZ[lane]
+			v1230 := joints.InvInertiaA.XY[lane]
+			v1231 := joints.InvInertiaA.XZ[lane]
+			v1232 := joints.InvInertiaA.YZ[lane]
+			v1233 := float32(v1211 * v1227)
+			v1234 := float32(v1214 * v1230)
 			v1235 := v1233 + v1234
-			v1236 := float32(v1189 * v1224)
-			v1237 := float32(v1192 * v1225)
-			v1238 := v1236 + v1237
-			v1239 := float32(v1195 * v1222)
+			v1236 := float32(v1217 * v1231)
+			v1237 := v1235 + v1236
+			v1238 := float32(v1211 * v1230)
+			v1239 := float32(v1214 * v1228)
 			v1240 := v1238 + v1239
-			v1241 := v1068 + v1230
-			v1242 := v1070 + v1235
-			v1243 := v1072 + v1240
+			v1241 := float32(v1217 * v1232)
+			v1242 := v1240 + v1241
+			v1243 := float32(v1211 * v1231)
+			v1244 := float32(v1214 * v1232)
+			v1245 := v1243 + v1244
+			v1246 := float32(v1217 * v1229)
+			v1247 := v1245 + v1246
+			v1248 := v1090 - v1237
+			v1249 := v1092 - v1242
+			v1250 := v1094 - v1247
+			v1251 := joints.InvInertiaB.XX[lane]
+			v1252 := joints.InvInertiaB.YY[lane]
+			v1253 := joints.InvInertiaB.ZZ[lane]
+			v1254 := joints.InvInertiaB.XY[lane]
+			v1255 := joints.InvInertiaB.XZ[lane]
+			v1256 := joints.InvInertiaB.YZ[lane]
+			v1257 := float32(v1220 * v1251)
+			v1258 := float32(v1223 * v1254)
+			v1259 := v1257 + v1258
+			v1260 := float32(v1226 * v1255)
+			v1261 := v1259 + v1260
+			v1262 := float32(v1220 * v1254)
+			v1263 := float32(v1223 * v1252)
+			v1264 := v1262 + v1263
+			v1265 := float32(v1226 * v1256)
+			v1266 := v1264 + v1265
+			v1267 := float32(v1220 * v1255)
+			v1268 := float32(v1223 * v1256)
+			v1269 := v1267 + v1268
+			v1270 := float32(v1226 * v1253)
+			v1271 := v1269 + v1270
+			v1272 := v1099 + v1261
+			v1273 := v1101 + v1266
+			v1274 := v1103 + v1271
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v1169
-				record.Linear.Y = v1170
-				record.Linear.Z = v1171
+				record.Linear.X = v1200
+				record.Linear.Y = v1201
+				record.Linear.Z = v1202
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v1217
-				record.Angular.Y = v1218
-				record.Angular.Z = v1219
+				record.Angular.X = v1248
+				record.Angular.Y = v1249
+				record.Angular.Z = v1250
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v1175
-				record.Linear.Y = v1176
-				record.Linear.Z = v1177
+				record.Linear.X = v1206
+				record.Linear.Y = v1207
+				record.Linear.Z = v1208
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v1241
-				record.Angular.Y = v1242
-				record.Angular.Z = v1243
+				record.Angular.X = v1272
+				record.Angular.Y = v1273
+				record.Angular.Z = v1274
 			}
-			v1248 := v1076 != v1
-			v1249 := joints.Impulse.X[lane]
-			v1250 := blows.Impulse.X[lane]
-			v1251 := v1249
-			if v1248 {
-				v1251 = v1250
+			v1279 := blows.Motors[5][lane]
+			v1280 := joints.Coordinates[5].Impulses.Motor[lane]
+			v1281 := v1279 + v1280
+			blows.Motors[5][lane] = v1281
+			v1283 := blows.Frictions[5][lane]
+			v1284 := joints.Coordinates[5].Impulses.Friction[lane]
+			v1285 := v1283 + v1284
+			blows.Frictions[5][lane] = v1285
+			v1287 := blows.Motors[3][lane]
+			v1288 := joints.Coordinates[3].Impulses.Motor[lane]
+			v1289 := v1287 + v1288
+			blows.Motors[3][lane] = v1289
+			v1291 := blows.Frictions[3][lane]
+			v1292 := joints.Coordinates[3].Impulses.Friction[lane]
+			v1293 := v1291 + v1292
+			blows.Frictions[3][lane] = v1293
+			v1295 := blows.Motors[4][lane]
+			v1296 := joints.Coordinates[4].Impulses.Motor[lane]
+			v1297 := v1295 + v1296
+			blows.Motors[4][lane] = v1297
+			v1299 := blows.Frictions[4][lane]
+			v1300 := joints.Coordinates[4].Impulses.Friction[lane]
+			v1301 := v1299 + v1300
+			blows.Frictions[4][lane] = v1301
+			v1303 := v1107 != v1
+			v1304 := joints.Impulse.X[lane]
+			v1305 := blows.Impulse.X[lane]
+			v1306 := v1304
+			if v1303 {
+				v1306 = v1305
 			}
-			joints.Impulse.X[lane] = v1251
-			v1253 := v1250
-			if v1248 {
-				v1253 = v1249
+			joints.Impulse.X[lane] = v1306
+			v1308 := v1305
+			if v1303 {
+				v1308 = v1304
 			}
-			blows.Impulse.X[lane] = v1253
-			v1255 := joints.Impulse.Y[lane]
-			v1256 := blows.Impulse.Y[lane]
-			v1257 := v1255
-			if v1248 {
-				v1257 = v1256
+			blows.Impulse.X[lane] = v1308
+			v1310 := joints.Impulse.Y[lane]
+			v1311 := blows.Impulse.Y[lane]
+			v1312 := v1310
+			if v1303 {
+				v1312 = v1311
 			}
-			joints.Impulse.Y[lane] = v1257
-			v1259 := v1256
-			if v1248 {
-				v1259 = v1255
+			joints.Impulse.Y[lane] = v1312
+			v1314 := v1311
+			if v1303 {
+				v1314 = v1310
 			}
-			blows.Impulse.Y[lane] = v1259
-			v1261 := joints.Impulse.Z[lane]
-			v1262 := blows.Impulse.Z[lane]
-			v1263 := v1261
-			if v1248 {
-				v1263 = v1262
+			blows.Impulse.Y[lane] = v1314
+			v1316 := joints.Impulse.Z[lane]
+			v1317 := blows.Impulse.Z[lane]
+			v1318 := v1316
+			if v1303 {
+				v1318 = v1317
 			}
-			joints.Impulse.Z[lane] = v1263
-			v1265 := v1262
-			if v1248 {
-				v1265 = v1261
+			joints.Impulse.Z[lane] = v1318
+			v1320 := v1317
+			if v1303 {
+				v1320 = v1316
 			}
-			blows.Impulse.Z[lane] = v1265
-			v1267 := joints.Coordinates[5].Impulses.Limit[lane]
-			v1268 := blows.Limits[5][lane]
-			v1269 := v1267
-			if v1248 {
-				v1269 = v1268
-			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v1269
-			v1271 := v1268
-			if v1248 {
-				v1271 = v1267
-			}
-			blows.Limits[5][lane] = v1271
-			v1273 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1274 := blows.Limits[3][lane]
-			v1275 := v1273
-			if v1248 {
-				v1275 = v1274
-			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v1275
-			v1277 := v1274
-			if v1248 {
-				v1277 = v1273
-			}
-			blows.Limits[3][lane] = v1277
-			v1279 := joints.Coordinates[4].Impulses.Limit[lane]
-			v1280 := blows.Limits[4][lane]
-			v1281 := v1279
-			if v1248 {
-				v1281 = v1280
-			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v1281
-			v1283 := v1280
-			if v1248 {
-				v1283 = v1279
-			}
-			blows.Limits[4][lane] = v1283
-			v1285 := v1169 - v33
-			v1286 := v1170 - v34
-			v1287 := v1171 - v35
-			v1288 := v1217 - v37
-			v1289 := v1218 - v38
-			v1290 := v1219 - v39
-			v1291 := v1029
-			if v1028 > v1029 {
-				v1291 = v1028
-			}
-			v1292 := v1030
-			if v1291 > v1030 {
-				v1292 = v1291
-			}
-			v1293 := v1197
-			if v1196 > v1197 {
-				v1293 = v1196
-			}
-			v1294 := v1198
-			if v1293 > v1198 {
-				v1294 = v1293
-			}
-			v1295 := float32(v91 / v1294)
-			v1296 := float32(1e-30)
-			v1297 := v1296 < v1294
-			v1298 := int32(math.Float32bits(v1295))
-			v1299 := int32(0)
-			if v1297 {
-				v1299 = -1
-			}
-			v1300 := v1298 & v1299
-			v1301 := math.Float32frombits(uint32(v1300))
-			v1302 := float32(v1292 * v1301)
-			v1303 := float32(v1285 * v1285)
-			v1304 := float32(v1286 * v1286)
-			v1305 := v1303 + v1304
-			v1306 := float32(v1287 * v1287)
-			v1307 := v1305 + v1306
-			v1308 := float32(v1288 * v1288)
-			v1309 := float32(v1289 * v1289)
-			v1310 := v1308 + v1309
-			v1311 := float32(v1290 * v1290)
-			v1312 := v1310 + v1311
-			v1313 := float32(v1312 * v1302)
-			v1314 := v1307 + v1313
-			v1315 := v1175 - v41
-			v1316 := v1176 - v42
-			v1317 := v1177 - v43
-			v1318 := v1241 - v45
-			v1319 := v1242 - v46
-			v1320 := v1243 - v47
-			v1321 := v1042
-			if v1041 > v1042 {
-				v1321 = v1041
-			}
-			v1322 := v1043
-			if v1321 > v1043 {
-				v1322 = v1321
-			}
-			v1323 := v1221
-			if v1220 > v1221 {
-				v1323 = v1220
-			}
-			v1324 := v1222
-			if v1323 > v1222 {
+			blows.Impulse.Z[lane] = v1320
+			v1322 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1323 := blows.Limits[5][lane]
+			v1324 := v1322
+			if v1303 {
 				v1324 = v1323
 			}
-			v1325 := float32(v91 / v1324)
-			v1326 := v1296 < v1324
-			v1327 := int32(math.Float32bits(v1325))
-			v1328 := int32(0)
-			if v1326 {
-				v1328 = -1
+			joints.Coordinates[5].Impulses.Limit[lane] = v1324
+			v1326 := v1323
+			if v1303 {
+				v1326 = v1322
 			}
-			v1329 := v1327 & v1328
-			v1330 := math.Float32frombits(uint32(v1329))
-			v1331 := float32(v1322 * v1330)
-			v1332 := float32(v1315 * v1315)
-			v1333 := float32(v1316 * v1316)
-			v1334 := v1332 + v1333
-			v1335 := float32(v1317 * v1317)
-			v1336 := v1334 + v1335
-			v1337 := float32(v1318 * v1318)
-			v1338 := float32(v1319 * v1319)
-			v1339 := v1337 + v1338
-			v1340 := float32(v1320 * v1320)
-			v1341 := v1339 + v1340
-			v1342 := float32(v1341 * v1331)
-			v1343 := v1336 + v1342
-			v1344 := float32(v17 * v17)
-			v1345 := v1343
-			if v1314 > v1343 {
-				v1345 = v1314
+			blows.Limits[5][lane] = v1326
+			v1328 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1329 := blows.Limits[3][lane]
+			v1330 := v1328
+			if v1303 {
+				v1330 = v1329
 			}
-			v1346 := v1344 < v1345
-			var3 = v1346
-			var4 = v1346
-			v1349 := v27 && v1346
+			joints.Coordinates[3].Impulses.Limit[lane] = v1330
+			v1332 := v1329
+			if v1303 {
+				v1332 = v1328
+			}
+			blows.Limits[3][lane] = v1332
+			v1334 := joints.Coordinates[4].Impulses.Limit[lane]
+			v1335 := blows.Limits[4][lane]
+			v1336 := v1334
+			if v1303 {
+				v1336 = v1335
+			}
+			joints.Coordinates[4].Impulses.Limit[lane] = v1336
+			v1338 := v1335
+			if v1303 {
+				v1338 = v1334
+			}
+			blows.Limits[4][lane] = v1338
+			v1340 := v1200 - v33
+			v1341 := v1201 - v34
+			v1342 := v1202 - v35
+			v1343 := v1248 - v37
+			v1344 := v1249 - v38
+			v1345 := v1250 - v39
+			v1346 := v1060
+			if v1059 > v1060 {
+				v1346 = v1059
+			}
+			v1347 := v1061
+			if v1346 > v1061 {
+				v1347 = v1346
+			}
+			v1348 := v1228
+			if v1227 > v1228 {
+				v1348 = v1227
+			}
+			v1349 := v1229
+			if v1348 > v1229 {
+				v1349 = v1348
+			}
+			v1350 := float32(v122 / v1349)
+			v1351 := float32(1e-30)
+			v1352 := v1351 < v1349
+			v1353 := int32(math.Float32bits(v1350))
+			v1354 := int32(0)
+			if v1352 {
+				v1354 = -1
+			}
+			v1355 := v1353 & v1354
+			v1356 := math.Float32frombits(uint32(v1355))
+			v1357 := float32(v1347 * v1356)
+			v1358 := float32(v1340 * v1340)
+			v1359 := float32(v1341 * v1341)
+			v1360 := v1358 + v1359
+			v1361 := float32(v1342 * v1342)
+			v1362 := v1360 + v1361
+			v1363 := float32(v1343 * v1343)
+			v1364 := float32(v1344 * v1344)
+			v1365 := v1363 + v1364
+			v1366 := float32(v1345 * v1345)
+			v1367 := v1365 + v1366
+			v1368 := float32(v1367 * v1357)
+			v1369 := v1362 + v1368
+			v1370 := v1206 - v41
+			v1371 := v1207 - v42
+			v1372 := v1208 - v43
+			v1373 := v1272 - v45
+			v1374 := v1273 - v46
+			v1375 := v1274 - v47
+			v1376 := v1073
+			if v1072 > v1073 {
+				v1376 = v1072
+			}
+			v1377 := v1074
+			if v1376 > v1074 {
+				v1377 = v1376
+			}
+			v1378 := v1252
+			if v1251 > v1252 {
+				v1378 = v1251
+			}
+			v1379 := v1253
+			if v1378 > v1253 {
+				v1379 = v1378
+			}
+			v1380 := float32(v122 / v1379)
+			v1381 := v1351 < v1379
+			v1382 := int32(math.Float32bits(v1380))
+			v1383 := int32(0)
+			if v1381 {
+				v1383 = -1
+			}
+			v1384 := v1382 & v1383
+			v1385 := math.Float32frombits(uint32(v1384))
+			v1386 := float32(v1377 * v1385)
+			v1387 := float32(v1370 * v1370)
+			v1388 := float32(v1371 * v1371)
+			v1389 := v1387 + v1388
+			v1390 := float32(v1372 * v1372)
+			v1391 := v1389 + v1390
+			v1392 := float32(v1373 * v1373)
+			v1393 := float32(v1374 * v1374)
+			v1394 := v1392 + v1393
+			v1395 := float32(v1375 * v1375)
+			v1396 := v1394 + v1395
+			v1397 := float32(v1396 * v1386)
+			v1398 := v1391 + v1397
+			v1399 := float32(v17 * v17)
+			v1400 := v1398
+			if v1369 > v1398 {
+				v1400 = v1369
+			}
+			v1401 := v1399 < v1400
+			var3 = v1401
+			var4 = v1401
+			v1404 := v27 && v1401
 			switch {
 			default:
-				if !v1349 {
+				if !v1404 {
 					break
 				}
-				v1352 := var3
-				v1353 := joints.A[lane]
-				v1354 := int32(-1)
-				v1355 := v1354
-				if v1352 {
-					v1355 = v1353
+				v1407 := var3
+				v1408 := joints.A[lane]
+				v1409 := int32(-1)
+				v1410 := v1409
+				if v1407 {
+					v1410 = v1408
 				}
-				if v1355 >= 0 {
-					record := &activities[v1355]
+				if v1410 >= 0 {
+					record := &activities[v1410]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v1357 := var4
-				v1358 := joints.B[lane]
-				v1359 := v1354
-				if v1357 {
-					v1359 = v1358
+				v1412 := var4
+				v1413 := joints.B[lane]
+				v1414 := v1409
+				if v1412 {
+					v1414 = v1413
 				}
-				if v1359 >= 0 {
-					record := &activities[v1359]
+				if v1414 >= 0 {
+					record := &activities[v1414]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -55558,346 +55961,548 @@ func endImpactsSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, bl
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.Impulse.X[lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := blows.Impulse.Y[lane]
-		v9 := int32(math.Float32bits(v8))
-		v10 := v9 & v5
-		v11 := math.Float32frombits(uint32(v10))
-		v12 := blows.Impulse.Z[lane]
-		v13 := int32(math.Float32bits(v12))
-		v14 := v13 & v5
+		v1 := joints.Coordinates[5].Impulses.Motor[lane]
+		v2 := joints.Coordinates[5].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[5].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[5].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[5][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
 		v15 := math.Float32frombits(uint32(v14))
-		v16 := blows.Limits[5][lane]
-		v17 := int32(math.Float32bits(v16))
-		v18 := v17 & v5
-		v19 := math.Float32frombits(uint32(v18))
-		v20 := blows.Limits[3][lane]
-		v21 := int32(math.Float32bits(v20))
-		v22 := v21 & v5
-		v23 := math.Float32frombits(uint32(v22))
-		v24 := blows.Limits[4][lane]
-		v25 := int32(math.Float32bits(v24))
-		v26 := v25 & v5
-		v27 := math.Float32frombits(uint32(v26))
-		v28 := v11 + v15
-		v29 := v7 + v28
-		v30 := v23 + v27
-		v31 := v19 + v30
-		v32 := v29 + v31
-		v33 := v2 < v32
-		v34 := v0 && v33
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
 		switch {
 		default:
-			if !v34 {
+			if !v18 {
 				break
 			}
-			v37 := joints.Impulse.X[lane]
-			v38 := joints.Impulse.Y[lane]
-			v39 := joints.Impulse.Z[lane]
-			v40 := joints.Coordinates[5].Impulses.Limit[lane]
-			v41 := joints.Coordinates[3].Impulses.Limit[lane]
-			v42 := joints.Coordinates[4].Impulses.Limit[lane]
-			v43 := blows.Impulse.X[lane]
-			joints.Impulse.X[lane] = v43
-			blows.Impulse.X[lane] = v2
-			v46 := blows.Impulse.Y[lane]
-			joints.Impulse.Y[lane] = v46
-			blows.Impulse.Y[lane] = v2
-			v49 := blows.Impulse.Z[lane]
-			joints.Impulse.Z[lane] = v49
-			blows.Impulse.Z[lane] = v2
-			v52 := blows.Limits[5][lane]
-			joints.Coordinates[5].Impulses.Limit[lane] = v52
-			blows.Limits[5][lane] = v2
-			v55 := blows.Limits[3][lane]
-			joints.Coordinates[3].Impulses.Limit[lane] = v55
-			blows.Limits[3][lane] = v2
-			v58 := blows.Limits[4][lane]
-			joints.Coordinates[4].Impulses.Limit[lane] = v58
-			blows.Limits[4][lane] = v2
-			v61 := joints.A[lane]
-			v62 := joints.B[lane]
-			v63 := &changes[max(v61, 0)]
-			v64 := v63.Linear.X
-			v65 := v63.Linear.Y
-			v66 := v63.Linear.Z
-			v67 := &changes[max(v61, 0)]
-			v68 := v67.Angular.X
-			v69 := v67.Angular.Y
-			v70 := v67.Angular.Z
-			v71 := &changes[max(v62, 0)]
-			v72 := v71.Linear.X
-			v73 := v71.Linear.Y
-			v74 := v71.Linear.Z
-			v75 := &changes[max(v62, 0)]
-			v76 := v75.Angular.X
-			v77 := v75.Angular.Y
-			v78 := v75.Angular.Z
-			v79 := joints.Coordinates[5].Impulses.Limit[lane]
-			v80 := joints.Coordinates[5].Linear.X[lane]
-			v81 := joints.Coordinates[5].Linear.Y[lane]
-			v82 := joints.Coordinates[5].Linear.Z[lane]
-			v83 := float32(v80 * v79)
-			v84 := float32(v81 * v79)
-			v85 := float32(v82 * v79)
-			v86 := joints.Coordinates[5].AngularA.X[lane]
-			v87 := joints.Coordinates[5].AngularA.Y[lane]
-			v88 := joints.Coordinates[5].AngularA.Z[lane]
-			v89 := float32(v86 * v79)
-			v90 := float32(v87 * v79)
-			v91 := float32(v88 * v79)
-			v92 := joints.Coordinates[5].AngularB.X[lane]
-			v93 := joints.Coordinates[5].AngularB.Y[lane]
-			v94 := joints.Coordinates[5].AngularB.Z[lane]
-			v95 := float32(v92 * v79)
-			v96 := float32(v93 * v79)
-			v97 := float32(v94 * v79)
-			v98 := joints.Coordinates[3].Impulses.Limit[lane]
-			v99 := joints.Coordinates[3].Linear.X[lane]
-			v100 := joints.Coordinates[3].Linear.Y[lane]
-			v101 := joints.Coordinates[3].Linear.Z[lane]
-			v102 := float32(v99 * v98)
-			v103 := float32(v100 * v98)
-			v104 := float32(v101 * v98)
-			v105 := joints.Coordinates[3].AngularA.X[lane]
-			v106 := joints.Coordinates[3].AngularA.Y[lane]
-			v107 := joints.Coordinates[3].AngularA.Z[lane]
-			v108 := float32(v105 * v98)
-			v109 := float32(v106 * v98)
-			v110 := float32(v107 * v98)
-			v111 := joints.Coordinates[3].AngularB.X[lane]
-			v112 := joints.Coordinates[3].AngularB.Y[lane]
-			v113 := joints.Coordinates[3].AngularB.Z[lane]
-			v114 := float32(v111 * v98)
-			v115 := float32(v112 * v98)
-			v116 := float32(v113 * v98)
-			v117 := joints.Coordinates[4].Impulses.Limit[lane]
-			v118 := joints.Coordinates[4].Linear.X[lane]
-			v119 := joints.Coordinates[4].Linear.Y[lane]
-			v120 := joints.Coordinates[4].Linear.Z[lane]
-			v121 := float32(v118 * v117)
-			v122 := float32(v119 * v117)
-			v123 := float32(v120 * v117)
-			v124 := joints.Coordinates[4].AngularA.X[lane]
-			v125 := joints.Coordinates[4].AngularA.Y[lane]
-			v126 := joints.Coordinates[4].AngularA.Z[lane]
-			v127 := float32(v124 * v117)
-			v128 := float32(v125 * v117)
-			v129 := float32(v126 * v117)
-			v130 := joints.Coordinates[4].AngularB.X[lane]
-			v131 := joints.Coordinates[4].AngularB.Y[lane]
-			v132 := joints.Coordinates[4].AngularB.Z[lane]
-			v133 := float32(v130 * v117)
-			v134 := float32(v131 * v117)
-			v135 := float32(v132 * v117)
-			v136 := joints.Impulse.X[lane]
-			v137 := joints.Impulse.Y[lane]
-			v138 := joints.Impulse.Z[lane]
-			v139 := joints.RA.X[lane]
-			v140 := joints.RA.Y[lane]
-			v141 := joints.RA.Z[lane]
-			v142 := float32(v140 * v138)
-			v143 := float32(v141 * v137)
-			v144 := v142 - v143
-			v145 := float32(v141 * v136)
-			v146 := float32(v139 * v138)
-			v147 := v145 - v146
-			v148 := float32(v139 * v137)
-			v149 := float32(v140 * v136)
-			v150 := v148 - v149
-			v151 := joints.RB.X[lane]
-			v152 := joints.RB.Y[lane]
-			v153 := joints.RB.Z[lane]
-			v154 := float32(v152 * v138)
-			v155 := float32(v153 * v137)
-			v156 := v154 - v155
-			v157 := float32(v153 * v136)
-			v158 := float32(v151 * v138)
-			v159 := v157 - v158
-			v160 := float32(v151 * v137)
-			v161 := float32(v152 * v136)
-			v162 := v160 - v161
-			v163 := v83 + v102
-			v164 := v84 + v103
-			v165 := v85 + v104
-			v166 := v89 + v108
-			v167 := v90 + v109
-			v168 := v91 + v110
-			v169 := v95 + v114
-			v170 := v96 + v115
-			v171 := v97 + v116
-			v172 := v163 + v121
-			v173 := v164 + v122
-			v174 := v165 + v123
-			v175 := v166 + v127
-			v176 := v167 + v128
-			v177 := v168 + v129
-			v178 := v169 + v133
-			v179 := v170 + v134
-			v180 := v171 + v135
-			v181 := v172 + v136
-			v182 := v173 + v137
-			v183 := v174 + v138
-			v184 := v175 + v144
-			v185 := v176 + v147
-			v186 := v177 + v150
-			v187 := v178 + v156
-			v188 := v179 + v159
-			v189 := v180 + v162
-			v190 := joints.InvMassA.X[lane]
-			v191 := joints.InvMassA.Y[lane]
-			v192 := joints.InvMassA.Z[lane]
-			v193 := float32(v181 * v190)
-			v194 := float32(v182 * v191)
-			v195 := float32(v183 * v192)
-			v196 := v64 - v193
-			v197 := v65 - v194
-			v198 := v66 - v195
-			v199 := joints.InvMassB.X[lane]
-			v200 := joints.InvMassB.Y[lane]
-			v201 := joints.InvMassB.Z[lane]
-			v202 := float32(v181 * v199)
-			v203 := float32(v182 * v200)
-			v204 := float32(v183 * v201)
-			v205 := v72 + v202
-			v206 := v73 + v203
-			v207 := v74 + v204
-			v208 := joints.InvInertiaA.XX[lane]
-			v209 := joints.InvInertiaA.YY[lane]
-			v210 := joints.InvInertiaA.ZZ[lane]
-			v211 := joints.InvInertiaA.XY[lane]
-			v212 := joints.InvInertiaA.XZ[lane]
-			v213 := joints.InvInertiaA.YZ[lane]
-			v214 := float32(v184 * v208)
-			v215 := float32(v185 * v211)
-			v216 := v214 + v215
-			v217 := float32(v186 * v212)
-			v218 := v216 + v217
-			v219 := float32(v184 * v211)
-			v220 := float32(v185 * v209)
-			v221 := v219 + v220
-			v222 := float32(v186 * v213)
-			v223 := v221 + v222
-			v224 := float32(v184 * v212)
-			v225 := float32(v185 * v213)
-			v226 := v224 + v225
-			v227 := float32(v186 * v210)
-			v228 := v226 + v227
-			v229 := v68 - v218
-			v230 := v69 - v223
-			v231 := v70 - v228
-			v232 := joints.InvInertiaB.XX[lane]
-			v233 := joints.InvInertiaB.YY[lane]
-			v234 := joints.InvInertiaB.ZZ[lane]
-			v235 := joints.InvInertiaB.XY[lane]
-			v236 := joints.InvInertiaB.XZ[lane]
-			v237 := joints.InvInertiaB.YZ[lane]
-			v238 := float32(v187 * v232)
-			v239 := float32(v188 * v235)
-			v240 := v238 + v239
-			v241 := float32(v189 * v236)
-			v242 := v240 + v241
-			v243 := float32(v187 * v235)
-			v244 := float32(v188 * v233)
-			v245 := v243 + v244
-			v246 := float32(v189 * v237)
-			v247 := v245 + v246
-			v248 := float32(v187 * v236)
-			v249 := float32(v188 * v237)
-			v250 := v248 + v249
-			v251 := float32(v189 * v234)
-			v252 := v250 + v251
-			v253 := v76 + v242
-			v254 := v77 + v247
-			v255 := v78 + v252
-			v256 := float32(v152 * v183)
-			v257 := float32(v153 * v182)
-			v258 := v256 - v257
-			v259 := float32(v153 * v181)
-			v260 := float32(v151 * v183)
-			v261 := v259 - v260
-			v262 := float32(v151 * v182)
-			v263 := float32(v152 * v181)
-			v264 := v262 - v263
-			v265 := v187 - v258
-			v266 := v188 - v261
-			v267 := v189 - v264
-			v268 := joints.Total.X[lane]
-			v269 := joints.Total.Y[lane]
-			v270 := joints.Total.Z[lane]
-			v271 := int32(math.Float32bits(v181))
-			v272 := int32(0)
-			if v1 {
-				v272 = -1
+			v21 := blows.Motors[5][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
 			}
-			v273 := v271 & v272
-			v274 := math.Float32frombits(uint32(v273))
-			v275 := int32(math.Float32bits(v182))
-			v276 := v275 & v272
-			v277 := math.Float32frombits(uint32(v276))
-			v278 := int32(math.Float32bits(v183))
-			v279 := v278 & v272
-			v280 := math.Float32frombits(uint32(v279))
-			v281 := v268 + v274
-			v282 := v269 + v277
-			v283 := v270 + v280
-			v284 := joints.AngularTotal.X[lane]
-			v285 := joints.AngularTotal.Y[lane]
-			v286 := joints.AngularTotal.Z[lane]
-			v287 := int32(math.Float32bits(v265))
-			v288 := v287 & v272
-			v289 := math.Float32frombits(uint32(v288))
-			v290 := int32(math.Float32bits(v266))
-			v291 := v290 & v272
-			v292 := math.Float32frombits(uint32(v291))
-			v293 := int32(math.Float32bits(v267))
-			v294 := v293 & v272
-			v295 := math.Float32frombits(uint32(v294))
-			v296 := v284 + v289
-			v297 := v285 + v292
-			v298 := v286 + v295
-			joints.Total.X[lane] = v281
-			joints.Total.Y[lane] = v282
-			joints.Total.Z[lane] = v283
-			joints.AngularTotal.X[lane] = v296
-			joints.AngularTotal.Y[lane] = v297
-			joints.AngularTotal.Z[lane] = v298
-			if v61 >= 0 {
-				record := &changes[v61]
-				record.Linear.X = v196
-				record.Linear.Y = v197
-				record.Linear.Z = v198
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[5].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[5][lane]
+			v29 := v28 + v25
+			blows.Limits[5][lane] = v29
+			blows.Motors[5][lane] = v16
+		}
+		v33 := joints.Coordinates[5].Impulses.Friction[lane]
+		v34 := joints.Coordinates[5].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[5].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[5][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
 			}
-			if v61 >= 0 {
-				record := &changes[v61]
-				record.Angular.X = v229
-				record.Angular.Y = v230
-				record.Angular.Z = v231
+			v47 := blows.Frictions[5][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			if v62 >= 0 {
-				record := &changes[v62]
-				record.Linear.X = v205
-				record.Linear.Y = v206
-				record.Linear.Z = v207
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[5].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[5][lane]
+			v55 := v54 + v51
+			blows.Limits[5][lane] = v55
+			blows.Frictions[5][lane] = v16
+		}
+		v59 := joints.Coordinates[3].Impulses.Motor[lane]
+		v60 := joints.Coordinates[3].MinImpulse[lane]
+		v61 := v60 < v59
+		v62 := joints.Coordinates[3].MaxImpulse[lane]
+		v63 := v59 < v62
+		v64 := v61 && v63
+		v65 := joints.Coordinates[3].Drive[lane]
+		v66 := v65 == v8
+		v67 := !v66 && v64
+		v68 := blows.Motors[3][lane]
+		v69 := int32(math.Float32bits(v68))
+		v70 := v69 & v13
+		v71 := math.Float32frombits(uint32(v70))
+		v72 := v16 < v71
+		v73 := v0 && v72
+		switch {
+		default:
+			if !v73 {
+				break
 			}
-			if v62 >= 0 {
-				record := &changes[v62]
-				record.Angular.X = v253
-				record.Angular.Y = v254
-				record.Angular.Z = v255
+			v76 := blows.Motors[3][lane]
+			v77 := int32(math.Float32bits(v76))
+			v78 := int32(0)
+			if v67 {
+				v78 = -1
 			}
-			joints.Impulse.X[lane] = v37
-			joints.Impulse.Y[lane] = v38
-			joints.Impulse.Z[lane] = v39
-			joints.Coordinates[5].Impulses.Limit[lane] = v40
-			joints.Coordinates[3].Impulses.Limit[lane] = v41
-			joints.Coordinates[4].Impulses.Limit[lane] = v42
+			v79 := v77 & v78
+			v80 := math.Float32frombits(uint32(v79))
+			v81 := v59 - v80
+			joints.Coordinates[3].Impulses.Motor[lane] = v81
+			v83 := blows.Limits[3][lane]
+			v84 := v83 + v80
+			blows.Limits[3][lane] = v84
+			blows.Motors[3][lane] = v16
+		}
+		v88 := joints.Coordinates[3].Impulses.Friction[lane]
+		v89 := joints.Coordinates[3].MinFriction[lane]
+		v90 := v89 < v88
+		v91 := joints.Coordinates[3].MaxFriction[lane]
+		v92 := v88 < v91
+		v93 := v90 && v92
+		v94 := blows.Frictions[3][lane]
+		v95 := int32(math.Float32bits(v94))
+		v96 := v95 & v13
+		v97 := math.Float32frombits(uint32(v96))
+		v98 := v16 < v97
+		v99 := v0 && v98
+		switch {
+		default:
+			if !v99 {
+				break
+			}
+			v102 := blows.Frictions[3][lane]
+			v103 := int32(math.Float32bits(v102))
+			v104 := int32(0)
+			if v93 {
+				v104 = -1
+			}
+			v105 := v103 & v104
+			v106 := math.Float32frombits(uint32(v105))
+			v107 := v88 - v106
+			joints.Coordinates[3].Impulses.Friction[lane] = v107
+			v109 := blows.Limits[3][lane]
+			v110 := v109 + v106
+			blows.Limits[3][lane] = v110
+			blows.Frictions[3][lane] = v16
+		}
+		v114 := joints.Coordinates[4].Impulses.Motor[lane]
+		v115 := joints.Coordinates[4].MinImpulse[lane]
+		v116 := v115 < v114
+		v117 := joints.Coordinates[4].MaxImpulse[lane]
+		v118 := v114 < v117
+		v119 := v116 && v118
+		v120 := joints.Coordinates[4].Drive[lane]
+		v121 := v120 == v8
+		v122 := !v121 && v119
+		v123 := blows.Motors[4][lane]
+		v124 := int32(math.Float32bits(v123))
+		v125 := v124 & v13
+		v126 := math.Float32frombits(uint32(v125))
+		v127 := v16 < v126
+		v128 := v0 && v127
+		switch {
+		default:
+			if !v128 {
+				break
+			}
+			v131 := blows.Motors[4][lane]
+			v132 := int32(math.Float32bits(v131))
+			v133 := int32(0)
+			if v122 {
+				v133 = -1
+			}
+			v134 := v132 & v133
+			v135 := math.Float32frombits(uint32(v134))
+			v136 := v114 - v135
+			joints.Coordinates[4].Impulses.Motor[lane] = v136
+			v138 := blows.Limits[4][lane]
+			v139 := v138 + v135
+			blows.Limits[4][lane] = v139
+			blows.Motors[4][lane] = v16
+		}
+		v143 := joints.Coordinates[4].Impulses.Friction[lane]
+		v144 := joints.Coordinates[4].MinFriction[lane]
+		v145 := v144 < v143
+		v146 := joints.Coordinates[4].MaxFriction[lane]
+		v147 := v143 < v146
+		v148 := v145 && v147
+		v149 := blows.Frictions[4][lane]
+		v150 := int32(math.Float32bits(v149))
+		v151 := v150 & v13
+		v152 := math.Float32frombits(uint32(v151))
+		v153 := v16 < v152
+		v154 := v0 && v153
+		switch {
+		default:
+			if !v154 {
+				break
+			}
+			v157 := blows.Frictions[4][lane]
+			v158 := int32(math.Float32bits(v157))
+			v159 := int32(0)
+			if v148 {
+				v159 = -1
+			}
+			v160 := v158 & v159
+			v161 := math.Float32frombits(uint32(v160))
+			v162 := v143 - v161
+			joints.Coordinates[4].Impulses.Friction[lane] = v162
+			v164 := blows.Limits[4][lane]
+			v165 := v164 + v161
+			blows.Limits[4][lane] = v165
+			blows.Frictions[4][lane] = v16
+		}
+		v169 := true
+		v170 := blows.Impulse.X[lane]
+		v171 := int32(math.Float32bits(v170))
+		v172 := v171 & v13
+		v173 := math.Float32frombits(uint32(v172))
+		v174 := blows.Impulse.Y[lane]
+		v175 := int32(math.Float32bits(v174))
+		v176 := v175 & v13
+		v177 := math.Float32frombits(uint32(v176))
+		v178 := blows.Impulse.Z[lane]
+		v179 := int32(math.Float32bits(v178))
+		v180 := v179 & v13
+		v181 := math.Float32frombits(uint32(v180))
+		v182 := blows.Limits[5][lane]
+		v183 := int32(math.Float32bits(v182))
+		v184 := v183 & v13
+		v185 := math.Float32frombits(uint32(v184))
+		v186 := blows.Limits[3][lane]
+		v187 := int32(math.Float32bits(v186))
+		v188 := v187 & v13
+		v189 := math.Float32frombits(uint32(v188))
+		v190 := blows.Limits[4][lane]
+		v191 := int32(math.Float32bits(v190))
+		v192 := v191 & v13
+		v193 := math.Float32frombits(uint32(v192))
+		v194 := v177 + v181
+		v195 := v173 + v194
+		v196 := v189 + v193
+		v197 := v185 + v196
+		v198 := v195 + v197
+		v199 := v16 < v198
+		v200 := v0 && v199
+		switch {
+		default:
+			if !v200 {
+				break
+			}
+			v203 := joints.Impulse.X[lane]
+			v204 := joints.Impulse.Y[lane]
+			v205 := joints.Impulse.Z[lane]
+			v206 := joints.Coordinates[5].Impulses.Limit[lane]
+			v207 := joints.Coordinates[3].Impulses.Limit[lane]
+			v208 := joints.Coordinates[4].Impulses.Limit[lane]
+			v209 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v209
+			blows.Impulse.X[lane] = v16
+			v212 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v212
+			blows.Impulse.Y[lane] = v16
+			v215 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v215
+			blows.Impulse.Z[lane] = v16
+			v218 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v218
+			blows.Limits[5][lane] = v16
+			v221 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v221
+			blows.Limits[3][lane] = v16
+			v224 := blows.Limits[4][lane]
+			joints.Coordinates[4].Impulses.Limit[lane] = v224
+			blows.Limits[4][lane] = v16
+			v227 := joints.A[lane]
+			v228 := joints.B[lane]
+			v229 := &changes[max(v227, 0)]
+			v230 := v229.Linear.X
+			v231 := v229.Linear.Y
+			v232 := v229.Linear.Z
+			v233 := &changes[max(v227, 0)]
+			v234 := v233.Angular.X
+			v235 := v233.Angular.Y
+			v236 := v233.Angular.Z
+			v237 := &changes[max(v228, 0)]
+			v238 := v237.Linear.X
+			v239 := v237.Linear.Y
+			v240 := v237.Linear.Z
+			v241 := &changes[max(v228, 0)]
+			v242 := v241.Angular.X
+			v243 := v241.Angular.Y
+			v244 := v241.Angular.Z
+			v245 := joints.Coordinates[5].Impulses.Limit[lane]
+			v246 := joints.Coordinates[5].Linear.X[lane]
+			v247 := joints.Coordinates[5].Linear.Y[lane]
+			v248 := joints.Coordinates[5].Linear.Z[lane]
+			v249 := float32(v246 * v245)
+			v250 := float32(v247 * v245)
+			v251 := float32(v248 * v245)
+			v252 := joints.Coordinates[5].AngularA.X[lane]
+			v253 := joints.Coordinates[5].AngularA.Y[lane]
+			v254 := joints.Coordinates[5].AngularA.Z[lane]
+			v255 := float32(v252 * v245)
+			v256 := float32(v253 * v245)
+			v257 := float32(v254 * v245)
+			v258 := joints.Coordinates[5].AngularB.X[lane]
+			v259 := joints.Coordinates[5].AngularB.Y[lane]
+			v260 := joints.Coordinates[5].AngularB.Z[lane]
+			v261 := float32(v258 * v245)
+			v262 := float32(v259 * v245)
+			v263 := float32(v260 * v245)
+			v264 := joints.Coordinates[3].Impulses.Limit[lane]
+			v265 := joints.Coordinates[3].Linear.X[lane]
+			v266 := joints.Coordinates[3].Linear.Y[lane]
+			v267 := joints.Coordinates[3].Linear.Z[lane]
+			v268 := float32(v265 * v264)
+			v269 := float32(v266 * v264)
+			v270 := float32(v267 * v264)
+			v271 := joints.Coordinates[3].AngularA.X[lane]
+			v272 := joints.Coordinates[3].AngularA.Y[lane]
+			v273 := joints.Coordinates[3].AngularA.Z[lane]
+			v274 := float32(v271 * v264)
+			v275 := float32(v272 * v264)
+			v276 := float32(v273 * v264)
+			v277 := joints.Coordinates[3].AngularB.X[lane]
+			v278 := joints.Coordinates[3].AngularB.Y[lane]
+			v279 := joints.Coordinates[3].AngularB.Z[lane]
+			v280 := float32(v277 * v264)
+			v281 := float32(v278 * v264)
+			v282 := float32(v279 * v264)
+			v283 := joints.Coordinates[4].Impulses.Limit[lane]
+			v284 := joints.Coordinates[4].Linear.X[lane]
+			v285 := joints.Coordinates[4].Linear.Y[lane]
+			v286 := joints.Coordinates[4].Linear.Z[lane]
+			v287 := float32(v284 * v283)
+			v288 := float32(v285 * v283)
+			v289 := float32(v286 * v283)
+			v290 := joints.Coordinates[4].AngularA.X[lane]
+			v291 := joints.Coordinates[4].AngularA.Y[lane]
+			v292 := joints.Coordinates[4].AngularA.Z[lane]
+			v293 := float32(v290 * v283)
+			v294 := float32(v291 * v283)
+			v295 := float32(v292 * v283)
+			v296 := joints.Coordinates[4].AngularB.X[lane]
+			v297 := joints.Coordinates[4].AngularB.Y[lane]
+			v298 := joints.Coordinates[4].AngularB.Z[lane]
+			v299 := float32(v296 * v283)
+			v300 := float32(v297 * v283)
+			v301 := float32(v298 * v283)
+			v302 := joints.Impulse.X[lane]
+			v303 := joints.Impulse.Y[lane]
+			v304 := joints.Impulse.Z[lane]
+			v305 := joints.RA.X[lane]
+			v306 := joints.RA.Y[lane]
+			v307 := joints.RA.Z[lane]
+			v308 := float32(v306 * v304)
+			v309 := float32(v307 * v303)
+			v310 := v308 - v309
+			v311 := float32(v307 * v302)
+			v312 := float32(v305 * v304)
+			v313 := v311 - v312
+			v314 := float32(v305 * v303)
+			v315 := float32(v306 * v302)
+			v316 := v314 - v315
+			v317 := joints.RB.X[lane]
+			v318 := joints.RB.Y[lane]
+			v319 := joints.RB.Z[lane]
+			v320 := float32(v318 * v304)
+			v321 := float32(v319 * v303)
+			v322 := v320 - v321
+			v323 := float32(v319 * v302)
+			v324 := float32(v317 * v304)
+			v325 := v323 - v324
+			v326 := float32(v317 * v303)
+			v327 := float32(v318 * v302)
+			v328 := v326 - v327
+			v329 := v249 + v268
+			v330 := v250 + v269
+			v331 := v251 + v270
+			v332 := v255 + v274
+			v333 := v256 + v275
+			v334 := v257 + v276
+			v335 := v261 + v280
+			v336 := v262 + v281
+			v337 := v263 + v282
+			v338 := v329 + v287
+			v339 := v330 + v288
+			v340 := v331 + v289
+			v341 := v332 + v293
+			v342 := v333 + v294
+			v343 := v334 + v295
+			v344 := v335 + v299
+			v345 := v336 + v300
+			v346 := v337 + v301
+			v347 := v338 + v302
+			v348 := v339 + v303
+			v349 := v340 + v304
+			v350 := v341 + v310
+			v351 := v342 + v313
+			v352 := v343 + v316
+			v353 := v344 + v322
+			v354 := v345 + v325
+			v355 := v346 + v328
+			v356 := joints.InvMassA.X[lane]
+			v357 := joints.InvMassA.Y[lane]
+			v358 := joints.InvMassA.Z[lane]
+			v359 := float32(v347 * v356)
+			v360 := float32(v348 * v357)
+			v361 := float32(v349 * v358)
+			v362 := v230 - v359
+			v363 := v231 - v360
+			v364 := v232 - v361
+			v365 := joints.InvMassB.X[lane]
+			v366 := joints.InvMassB.Y[lane]
+			v367 := joints.InvMassB.Z[lane]
+			v368 := float32(v347 * v365)
+			v369 := float32(v348 * v366)
+			v370 := float32(v349 * v367)
+			v371 := v238 + v368
+			v372 := v239 + v369
+			v373 := v240 + v370
+			v374 := joints.InvInertiaA.XX[lane]
+			v375 := joints.InvInertiaA.YY[lane]
+			v376 := joints.InvInertiaA.ZZ[lane]
+			v377 := joints.InvInertiaA.XY[lane]
+			v378 := joints.InvInertiaA.XZ[lane]
+			v379 := joints.InvInertiaA.YZ[lane]
+			v380 := float32(v350 * v374)
+			v381 := float32(v351 * v377)
+			v382 := v380 + v381
+			v383 := float32(v352 * v378)
+			v384 := v382 + v383
+			v385 := float32(v350 * v377)
+			v386 := float32(v351 * v375)
+			v387 := v385 + v386
+			v388 := float32(v352 * v379)
+			v389 := v387 + v388
+			v390 := float32(v350 * v378)
+			v391 := float32(v351 * v379)
+			v392 := v390 + v391
+			v393 := float32(v352 * v376)
+			v394 := v392 + v393
+			v395 := v234 - v384
+			v396 := v235 - v389
+			v397 := v236 - v394
+			v398 := joints.InvInertiaB.XX[lane]
+			v399 := joints.InvInertiaB.YY[lane]
+			v400 := joints.InvInertiaB.ZZ[lane]
+			v401 := joints.InvInertiaB.XY[lane]
+			v402 := joints.InvInertiaB.XZ[lane]
+			v403 := joints.InvInertiaB.YZ[lane]
+			v404 := float32(v353 * v398)
+			v405 := float32(v354 * v401)
+			v406 := v404 + v405
+			v407 := float32(v355 * v402)
+			v408 := v406 + v407
+			v409 := float32(v353 * v401)
+			v410 := float32(v354 * v399)
+			v411 := v409 + v410
+			v412 := float32(v355 * v403)
+			v413 := v411 + v412
+			v414 := float32(v353 * v402)
+			v415 := float32(v354 * v403)
+			v416 := v414 + v415
+			v417 := float32(v355 * v400)
+			v418 := v416 + v417
+			v419 := v242 + v408
+			v420 := v243 + v413
+			v421 := v244 + v418
+			v422 := float32(v318 * v349)
+			v423 := float32(v319 * v348)
+			v424 := v422 - v423
+			v425 := float32(v319 * v347)
+			v426 := float32(v317 * v349)
+			v427 := v425 - v426
+			v428 := float32(v317 * v348)
+			v429 := float32(v318 * v347)
+			v430 := v428 - v429
+			v431 := v353 - v424
+			v432 := v354 - v427
+			v433 := v355 - v430
+			v434 := joints.Total.X[lane]
+			v435 := joints.Total.Y[lane]
+			v436 := joints.Total.Z[lane]
+			v437 := int32(math.Float32bits(v347))
+			v438 := int32(0)
+			if v169 {
+				v438 = -1
+			}
+			v439 := v437 & v438
+			v440 := math.Float32frombits(uint32(v439))
+			v441 := int32(math.Float32bits(v348))
+			v442 := v441 & v438
+			v443 := math.Float32frombits(uint32(v442))
+			v444 := int32(math.Float32bits(v349))
+			v445 := v444 & v438
+			v446 := math.Float32frombits(uint32(v445))
+			v447 := v434 + v440
+			v448 := v435 + v443
+			v449 := v436 + v446
+			v450 := joints.AngularTotal.X[lane]
+			v451 := joints.AngularTotal.Y[lane]
+			v452 := joints.AngularTotal.Z[lane]
+			v453 := int32(math.Float32bits(v431))
+			v454 := v453 & v438
+			v455 := math.Float32frombits(uint32(v454))
+			v456 := int32(math.Float32bits(v432))
+			v457 := v456 & v438
+			v458 := math.Float32frombits(uint32(v457))
+			v459 := int32(math.Float32bits(v433))
+			v460 := v459 & v438
+			v461 := math.Float32frombits(uint32(v460))
+			v462 := v450 + v455
+			v463 := v451 + v458
+			v464 := v452 + v461
+			joints.Total.X[lane] = v447
+			joints.Total.Y[lane] = v448
+			joints.Total.Z[lane] = v449
+			joints.AngularTotal.X[lane] = v462
+			joints.AngularTotal.Y[lane] = v463
+			joints.AngularTotal.Z[lane] = v464
+			if v227 >= 0 {
+				record := &changes[v227]
+				record.Linear.X = v362
+				record.Linear.Y = v363
+				record.Linear.Z = v364
+			}
+			if v227 >= 0 {
+				record := &changes[v227]
+				record.Angular.X = v395
+				record.Angular.Y = v396
+				record.Angular.Z = v397
+			}
+			if v228 >= 0 {
+				record := &changes[v228]
+				record.Linear.X = v371
+				record.Linear.Y = v372
+				record.Linear.Z = v373
+			}
+			if v228 >= 0 {
+				record := &changes[v228]
+				record.Angular.X = v419
+				record.Angular.Y = v420
+				record.Angular.Z = v421
+			}
+			joints.Impulse.X[lane] = v203
+			joints.Impulse.Y[lane] = v204
+			joints.Impulse.Z[lane] = v205
+			joints.Coordinates[5].Impulses.Limit[lane] = v206
+			joints.Coordinates[3].Impulses.Limit[lane] = v207
+			joints.Coordinates[4].Impulses.Limit[lane] = v208
 		}
 	}
 }
@@ -69291,2815 +69896,2924 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blo
 				v88 = v84
 			}
 			blows.Limits[2][lane] = v88
-			v90 := step.JointRelaxRate
-			v91 := float32(1)
-			v92 := joints.Coordinates[5].Linear.X[lane]
-			v93 := joints.Coordinates[5].Linear.Y[lane]
-			v94 := joints.Coordinates[5].Linear.Z[lane]
-			v95 := float32(v41 * v92)
-			v96 := float32(v42 * v93)
-			v97 := v95 + v96
-			v98 := float32(v43 * v94)
-			v99 := v97 + v98
-			v100 := float32(v33 * v92)
-			v101 := float32(v34 * v93)
-			v102 := v100 + v101
-			v103 := float32(v35 * v94)
-			v104 := v102 + v103
-			v105 := v99 - v104
-			v106 := joints.Coordinates[5].AngularB.X[lane]
-			v107 := joints.Coordinates[5].AngularB.Y[lane]
-			v108 := joints.Coordinates[5].AngularB.Z[lane]
-			v109 := float32(v45 * v106)
-			v110 := float32(v46 * v107)
-			v111 := v109 + v110
-			v112 := float32(v47 * v108)
-			v113 := v111 + v112
-			v114 := joints.Coordinates[5].AngularA.X[lane]
-			v115 := joints.Coordinates[5].AngularA.Y[lane]
-			v116 := joints.Coordinates[5].AngularA.Z[lane]
-			v117 := float32(v37 * v114)
-			v118 := float32(v38 * v115)
-			v119 := v117 + v118
-			v120 := float32(v39 * v116)
-			v121 := v119 + v120
-			v122 := v113 - v121
-			v123 := v105 + v122
-			v124 := joints.Coordinates[5].InvEffectiveMass[lane]
+			v90 := blows.Motors[5][lane]
+			v91 := joints.Coordinates[5].Impulses.Motor[lane]
+			v92 := float32(-1)
+			v93 := float32(v91 * v92)
+			v94 := v90 + v93
+			blows.Motors[5][lane] = v94
+			v96 := blows.Frictions[5][lane]
+			v97 := joints.Coordinates[5].Impulses.Friction[lane]
+			v98 := float32(v97 * v92)
+			v99 := v96 + v98
+			blows.Frictions[5][lane] = v99
+			v101 := blows.Motors[3][lane]
+			v102 := joints.Coordinates[3].Impulses.Motor[lane]
+			v103 := float32(v102 * v92)
+			v104 := v101 + v103
+			blows.Motors[3][lane] = v104
+			v106 := blows.Frictions[3][lane]
+			v107 := joints.Coordinates[3].Impulses.Friction[lane]
+			v108 := float32(v107 * v92)
+			v109 := v106 + v108
+			blows.Frictions[3][lane] = v109
+			v111 := blows.Motors[4][lane]
+			v112 := joints.Coordinates[4].Impulses.Motor[lane]
+			v113 := float32(v112 * v92)
+			v114 := v111 + v113
+			blows.Motors[4][lane] = v114
+			v116 := blows.Frictions[4][lane]
+			v117 := joints.Coordinates[4].Impulses.Friction[lane]
+			v118 := float32(v117 * v92)
+			v119 := v116 + v118
+			blows.Frictions[4][lane] = v119
+			v121 := blows.Motors[0][lane]
+			v122 := joints.Coordinates[0].Impulses.Motor[lane]
+			v123 := float32(v122 * v92)
+			v124 := v121 + v123
+			blows.Motors[0][lane] = v124
+			v126 := blows.Frictions[0][lane]
+			v127 := joints.Coordinates[0].Impulses.Friction[lane]
+			v128 := float32(v127 * v92)
+			v129 := v126 + v128
+			blows.Frictions[0][lane] = v129
+			v131 := blows.Motors[1][lane]
+			v132 := joints.Coordinates[1].Impulses.Motor[lane]
+			v133 := float32(v132 * v92)
+			v134 := v131 + v133
+			blows.Motors[1][lane] = v134
+			v136 := blows.Frictions[1][lane]
+			v137 := joints.Coordinates[1].Impulses.Friction[lane]
+			v138 := float32(v137 * v92)
+			v139 := v136 + v138
+			blows.Frictions[1][lane] = v139
+			v141 := blows.Motors[2][lane]
+			v142 := joints.Coordinates[2].Impulses.Motor[lane]
+			v143 := float32(v142 * v92)
+			v144 := v141 + v143
+			blows.Motors[2][lane] = v144
+			v146 := blows.Frictions[2][lane]
+			v147 := joints.Coordinates[2].Impulses.Friction[lane]
+			v148 := float32(v147 * v92)
+			v149 := v146 + v148
+			blows.Frictions[2][lane] = v149
+			v151 := step.JointRelaxRate
+			v152 := float32(1)
+			v153 := joints.Coordinates[5].Linear.X[lane]
+			v154 := joints.Coordinates[5].Linear.Y[lane]
+			v155 := joints.Coordinates[5].Linear.Z[lane]
+			v156 := float32(v41 * v153)
+			v157 := float32(v42 * v154)
+			v158 := v156 + v157
+			v159 := float32(v43 * v155)
+			v160 := v158 + v159
+			v161 := float32(v33 * v153)
+			v162 := float32(v34 * v154)
+			v163 := v161 + v162
+			v164 := float32(v35 * v155)
+			v165 := v163 + v164
+			v166 := v160 - v165
+			v167 := joints.Coordinates[5].AngularB.X[lane]
+			v168 := joints.Coordinates[5].AngularB.Y[lane]
+			v169 := joints.Coordinates[5].AngularB.Z[lane]
+			v170 := float32(v45 * v167)
+			v171 := float32(v46 * v168)
+			v172 := v170 + v171
+			v173 := float32(v47 * v169)
+			v174 := v172 + v173
+			v175 := joints.Coordinates[5].AngularA.X[lane]
+			v176 := joints.Coordinates[5].AngularA.Y[lane]
+			v177 := joints.Coordinates[5].AngularA.Z[lane]
+			v178 := float32(v37 * v175)
+			v179 := float32(v38 * v176)
+			v180 := v178 + v179
+			v181 := float32(v39 * v177)
+			v182 := v180 + v181
+			v183 := v174 - v182
+			v184 := v166 + v183
+			v185 := joints.Coordinates[5].InvEffectiveMass[lane]
 			var0 = v51
-			v126 := joints.Coordinates[5].Driven[lane]
-			v127 := int32(1)
-			v128 := v126 == v127
-			v129 := v27 && v128
+			v187 := joints.Coordinates[5].Driven[lane]
+			v188 := int32(1)
+			v189 := v187 == v188
+			v190 := v27 && v189
 			switch {
 			default:
-				if !v129 {
+				if !v190 {
 					break
 				}
-				v132 := joints.Coordinates[5].Impulses.Limit[lane]
-				v133 := joints.Coordinates[5].Impulses.Motor[lane]
-				v134 := joints.Coordinates[5].Impulses.Spring[lane]
-				v135 := joints.Coordinates[5].Impulses.Friction[lane]
-				v136 := joints.Softness.MassScale[lane]
-				v137 := v51 < v136
-				v138 := int32(math.Float32bits(v132))
-				v139 := int32(0)
-				if v137 {
-					v139 = -1
+				v193 := joints.Coordinates[5].Impulses.Limit[lane]
+				v194 := joints.Coordinates[5].Impulses.Motor[lane]
+				v195 := joints.Coordinates[5].Impulses.Spring[lane]
+				v196 := joints.Coordinates[5].Impulses.Friction[lane]
+				v197 := joints.Softness.MassScale[lane]
+				v198 := v51 < v197
+				v199 := int32(math.Float32bits(v193))
+				v200 := int32(0)
+				if v198 {
+					v200 = -1
 				}
-				v140 := v138 & v139
-				v141 := math.Float32frombits(uint32(v140))
-				v142 := v132 - v141
-				v143 := v142 + v133
-				v144 := v143 + v134
-				v145 := v144 + v135
-				v146 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v147 := float32(v145 * v146)
-				v148 := v123 - v147
-				v149 := float32(1e-30)
-				v150 := v149 < v146
-				v151 := joints.Coordinates[5].Resistance[lane]
-				v152 := float32(v146 * v151)
-				v153 := v152 + v91
-				v154 := float32(v91 / v153)
-				v155 := joints.Coordinates[5].CoastSpeed[lane]
-				v156 := float32(v146 * v154)
-				v157 := v148 - v155
-				v158 := float32(v157 * v154)
-				v159 := v155 + v158
-				v160 := float32(v91 / v156)
-				v161 := v149 < v156
-				v162 := int32(math.Float32bits(v160))
-				v163 := int32(0)
-				if v161 {
-					v163 = -1
+				v201 := v199 & v200
+				v202 := math.Float32frombits(uint32(v201))
+				v203 := v193 - v202
+				v204 := v203 + v194
+				v205 := v204 + v195
+				v206 := v205 + v196
+				v207 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v208 := float32(v206 * v207)
+				v209 := v184 - v208
+				v210 := float32(1e-30)
+				v211 := v210 < v207
+				v212 := joints.Coordinates[5].Resistance[lane]
+				v213 := float32(v207 * v212)
+				v214 := v213 + v152
+				v215 := float32(v152 / v214)
+				v216 := joints.Coordinates[5].CoastSpeed[lane]
+				v217 := float32(v207 * v215)
+				v218 := v209 - v216
+				v219 := float32(v218 * v215)
+				v220 := v216 + v219
+				v221 := float32(v152 / v217)
+				v222 := v210 < v217
+				v223 := int32(math.Float32bits(v221))
+				v224 := int32(0)
+				if v222 {
+					v224 = -1
 				}
-				v164 := v162 & v163
-				v165 := math.Float32frombits(uint32(v164))
-				v166 := joints.Coordinates[5].TargetSpeed[lane]
-				v167 := joints.Coordinates[5].BiasRate[lane]
-				v168 := int32(math.Float32bits(v166))
-				v169 := int32(2147483647)
-				v170 := v168 & v169
-				v171 := math.Float32frombits(uint32(v170))
-				v172 := joints.Coordinates[5].Target[lane]
-				v173 := joints.Coordinates[5].Position[lane]
-				v174 := v172 - v173
-				v175 := int32(math.Float32bits(v174))
-				v176 := v175 & v169
-				v177 := math.Float32frombits(uint32(v176))
-				v178 := float32(1e-20)
-				v179 := v178
-				if v177 > v178 {
-					v179 = v177
+				v225 := v223 & v224
+				v226 := math.Float32frombits(uint32(v225))
+				v227 := joints.Coordinates[5].TargetSpeed[lane]
+				v228 := joints.Coordinates[5].BiasRate[lane]
+				v229 := int32(math.Float32bits(v227))
+				v230 := int32(2147483647)
+				v231 := v229 & v230
+				v232 := math.Float32frombits(uint32(v231))
+				v233 := joints.Coordinates[5].Target[lane]
+				v234 := joints.Coordinates[5].Position[lane]
+				v235 := v233 - v234
+				v236 := int32(math.Float32bits(v235))
+				v237 := v236 & v230
+				v238 := math.Float32frombits(uint32(v237))
+				v239 := float32(1e-20)
+				v240 := v239
+				if v238 > v239 {
+					v240 = v238
 				}
-				v180 := float32(v171 / v179)
-				v181 := joints.Coordinates[5].Drive[lane]
-				v182 := v181 == v20
-				v183 := v180
-				if v167 < v180 {
-					v183 = v167
+				v241 := float32(v232 / v240)
+				v242 := joints.Coordinates[5].Drive[lane]
+				v243 := v242 == v20
+				v244 := v241
+				if v228 < v241 {
+					v244 = v228
 				}
-				v184 := v183
-				if v182 {
-					v184 = v167
+				v245 := v244
+				if v243 {
+					v245 = v228
 				}
-				v185 := joints.Coordinates[5].Compliance[lane]
-				v186 := float32(v156 * v184)
-				v187 := step.H
-				v188 := step.Sweeps
-				v189 := float32(0.8)
-				v190 := float32(v188 * v189)
-				v191 := float32(v187 / v190)
-				v192 := float32(v186 * v191)
-				v193 := v192
-				if v185 > v192 {
-					v193 = v185
+				v246 := joints.Coordinates[5].Compliance[lane]
+				v247 := float32(v217 * v245)
+				v248 := step.H
+				v249 := step.Sweeps
+				v250 := float32(0.8)
+				v251 := float32(v249 * v250)
+				v252 := float32(v248 / v251)
+				v253 := float32(v247 * v252)
+				v254 := v253
+				if v246 > v253 {
+					v254 = v246
 				}
-				v194 := v149
-				if v193 > v149 {
-					v194 = v193
+				v255 := v210
+				if v254 > v210 {
+					v255 = v254
 				}
-				v195 := float32(v166 / v194)
-				v196 := joints.Coordinates[5].MinImpulse[lane]
-				v197 := joints.Coordinates[5].MaxImpulse[lane]
-				v198 := v196
-				if v195 > v196 {
-					v198 = v195
+				v256 := float32(v227 / v255)
+				v257 := joints.Coordinates[5].MinImpulse[lane]
+				v258 := joints.Coordinates[5].MaxImpulse[lane]
+				v259 := v257
+				if v256 > v257 {
+					v259 = v256
 				}
-				v199 := v197
-				if v198 < v197 {
-					v199 = v198
+				v260 := v258
+				if v259 < v258 {
+					v260 = v259
 				}
-				v200 := float32(v159 * v165)
-				v201 := v200 + v199
-				v202 := int32(math.Float32bits(v201))
-				v203 := int32(-2147483648)
-				v204 := v202 ^ v203
-				v205 := math.Float32frombits(uint32(v204))
-				v206 := joints.Coordinates[5].MinFriction[lane]
-				v207 := joints.Coordinates[5].MaxFriction[lane]
-				v208 := v206
-				if v205 > v206 {
-					v208 = v205
+				v261 := float32(v220 * v226)
+				v262 := v261 + v260
+				v263 := int32(math.Float32bits(v262))
+				v264 := int32(-2147483648)
+				v265 := v263 ^ v264
+				v266 := math.Float32frombits(uint32(v265))
+				v267 := joints.Coordinates[5].MinFriction[lane]
+				v268 := joints.Coordinates[5].MaxFriction[lane]
+				v269 := v267
+				if v266 > v267 {
+					v269 = v266
 				}
-				v209 := v207
-				if v208 < v207 {
-					v209 = v208
+				v270 := v268
+				if v269 < v268 {
+					v270 = v269
 				}
-				v210 := int32(math.Float32bits(v209))
-				v211 := int32(0)
-				if v150 {
-					v211 = -1
+				v271 := int32(math.Float32bits(v270))
+				v272 := int32(0)
+				if v211 {
+					v272 = -1
 				}
-				v212 := v210 & v211
-				v213 := math.Float32frombits(uint32(v212))
-				v214 := v166 - v159
-				v215 := float32(v213 * v156)
-				v216 := v214 - v215
-				v217 := v156 + v193
-				v218 := float32(v91 / v217)
-				v219 := v149 < v217
-				v220 := int32(math.Float32bits(v218))
-				v221 := int32(0)
-				if v219 {
-					v221 = -1
+				v273 := v271 & v272
+				v274 := math.Float32frombits(uint32(v273))
+				v275 := v227 - v220
+				v276 := float32(v274 * v217)
+				v277 := v275 - v276
+				v278 := v217 + v254
+				v279 := float32(v152 / v278)
+				v280 := v210 < v278
+				v281 := int32(math.Float32bits(v279))
+				v282 := int32(0)
+				if v280 {
+					v282 = -1
 				}
-				v222 := v220 & v221
-				v223 := math.Float32frombits(uint32(v222))
-				v224 := float32(v216 * v223)
-				v225 := v196
-				if v224 > v196 {
-					v225 = v224
+				v283 := v281 & v282
+				v284 := math.Float32frombits(uint32(v283))
+				v285 := float32(v277 * v284)
+				v286 := v257
+				if v285 > v257 {
+					v286 = v285
 				}
-				v226 := v197
-				if v225 < v197 {
-					v226 = v225
+				v287 := v258
+				if v286 < v258 {
+					v287 = v286
 				}
-				v227 := int32(math.Float32bits(v226))
-				v228 := v227 & v211
-				v229 := math.Float32frombits(uint32(v228))
-				v230 := joints.Coordinates[5].Low[lane]
-				v231 := joints.Coordinates[5].High[lane]
-				v232 := v229 + v213
-				v233 := v173 - v230
-				v234 := v51 < v233
-				v235 := v230 < v231
-				v236 := v234 && v235
-				v237 := step.InvH
-				v238 := v90
-				if v236 {
-					v238 = v237
+				v288 := int32(math.Float32bits(v287))
+				v289 := v288 & v272
+				v290 := math.Float32frombits(uint32(v289))
+				v291 := joints.Coordinates[5].Low[lane]
+				v292 := joints.Coordinates[5].High[lane]
+				v293 := v290 + v274
+				v294 := v234 - v291
+				v295 := v51 < v294
+				v296 := v291 < v292
+				v297 := v295 && v296
+				v298 := step.InvH
+				v299 := v151
+				if v297 {
+					v299 = v298
 				}
-				v239 := float32(v233 * v238)
-				v240 := int32(math.Float32bits(v239))
-				v241 := v240 ^ v203
-				v242 := math.Float32frombits(uint32(v241))
-				v243 := v242 - v148
-				v244 := float32(v243 * v154)
-				v245 := v244 - v244
-				v246 := v242
-				if v245 < v242 {
-					v246 = v245
+				v300 := float32(v294 * v299)
+				v301 := int32(math.Float32bits(v300))
+				v302 := v301 ^ v264
+				v303 := math.Float32frombits(uint32(v302))
+				v304 := v303 - v209
+				v305 := float32(v304 * v215)
+				v306 := v305 - v305
+				v307 := v303
+				if v306 < v303 {
+					v307 = v306
 				}
-				v247 := v51
-				if v246 > v51 {
-					v247 = v246
+				v308 := v51
+				if v307 > v51 {
+					v308 = v307
 				}
-				v248 := v242 - v247
-				v249 := v248 - v159
-				v250 := float32(v249 * v165)
-				v251 := v231 - v173
-				v252 := int32(math.Float32bits(v159))
-				v253 := v252 ^ v203
-				v254 := math.Float32frombits(uint32(v253))
-				v255 := int32(math.Float32bits(v148))
-				v256 := v255 ^ v203
-				v257 := math.Float32frombits(uint32(v256))
-				v258 := v51 < v251
-				v259 := v258 && v235
-				v260 := v90
-				if v259 {
-					v260 = v237
-				}
-				v261 := float32(v251 * v260)
-				v262 := int32(math.Float32bits(v261))
-				v263 := v262 ^ v203
-				v264 := math.Float32frombits(uint32(v263))
-				v265 := v264 - v257
-				v266 := float32(v265 * v154)
-				v267 := v266 - v266
-				v268 := v264
-				if v267 < v264 {
-					v268 = v267
-				}
-				v269 := v51
-				if v268 > v51 {
-					v269 = v268
-				}
-				v270 := v264 - v269
-				v271 := v270 - v254
-				v272 := float32(v271 * v165)
-				v273 := int32(math.Float32bits(v272))
-				v274 := v273 ^ v203
-				v275 := math.Float32frombits(uint32(v274))
-				v276 := v250
-				if v232 > v250 {
-					v276 = v232
-				}
-				v277 := v275
-				if v276 < v275 {
-					v277 = v276
-				}
-				v278 := v277
-				if v137 {
-					v278 = v232
-				}
-				v279 := v278 - v232
-				v280 := v155 - v148
-				v281 := float32(v278 * v146)
-				v282 := v280 - v281
-				v283 := float32(v151 * v154)
-				v284 := float32(v282 * v283)
-				v285 := int32(math.Float32bits(v284))
-				v286 := v285 & v211
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v279 + v141
-				joints.Coordinates[5].Impulses.Limit[lane] = v288
-				joints.Coordinates[5].Impulses.Motor[lane] = v229
-				joints.Coordinates[5].Impulses.Spring[lane] = v287
-				joints.Coordinates[5].Impulses.Friction[lane] = v213
-				v293 := v279 + v229
-				v294 := v293 + v287
-				v295 := v294 + v213
-				v296 := v295 - v145
-				var0 = v296
-			}
-			v299 := joints.Coordinates[5].Driven[lane]
-			v300 := v299 == v127
-			v301 := v300 != v1
-			v302 := v301 || v52
-			v303 := v27 && v302
-			switch {
-			default:
-				if !v303 {
-					break
-				}
-				v306 := joints.Coordinates[5].Impulses.Limit[lane]
-				v307 := var0
-				v308 := float32(v307 * v124)
-				v309 := v123 + v308
-				v310 := v90
-				if v52 {
-					v310 = v48
-				}
-				v311 := v91
-				if v52 {
-					v311 = v49
-				}
-				v312 := joints.Coordinates[5].Position[lane]
-				v313 := joints.Coordinates[5].Low[lane]
-				v314 := joints.Coordinates[5].High[lane]
-				v315 := step.InvH
-				v316 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v317 := v316 + v50
-				v318 := float32(v91 / v317)
-				v319 := float32(1e-30)
-				v320 := v319 < v317
-				v321 := int32(math.Float32bits(v318))
-				v322 := int32(0)
+				v309 := v303 - v308
+				v310 := v309 - v220
+				v311 := float32(v310 * v226)
+				v312 := v292 - v234
+				v313 := int32(math.Float32bits(v220))
+				v314 := v313 ^ v264
+				v315 := math.Float32frombits(uint32(v314))
+				v316 := int32(math.Float32bits(v209))
+				v317 := v316 ^ v264
+				v318 := math.Float32frombits(uint32(v317))
+				v319 := v51 < v312
+				v320 := v319 && v296
+				v321 := v151
 				if v320 {
-					v322 = -1
+					v321 = v298
 				}
-				v323 := v321 & v322
-				v324 := math.Float32frombits(uint32(v323))
-				v325 := v312 - v313
-				v326 := v51 < v325
-				v327 := v313 < v314
-				v328 := v326 && v327
-				v329 := v310
-				if v328 {
-					v329 = v315
+				v322 := float32(v312 * v321)
+				v323 := int32(math.Float32bits(v322))
+				v324 := v323 ^ v264
+				v325 := math.Float32frombits(uint32(v324))
+				v326 := v325 - v318
+				v327 := float32(v326 * v215)
+				v328 := v327 - v327
+				v329 := v325
+				if v328 < v325 {
+					v329 = v328
 				}
-				v330 := float32(v325 * v329)
-				v331 := v309 + v330
-				v332 := float32(v50 * v306)
-				v333 := v331 + v332
-				v334 := float32(v333 * v324)
-				v335 := v306 - v334
-				v336 := float32(v335 * v311)
-				v337 := v51
-				if v336 > v51 {
-					v337 = v336
+				v330 := v51
+				if v329 > v51 {
+					v330 = v329
 				}
-				v338 := v314 - v312
-				v339 := int32(math.Float32bits(v306))
-				v340 := int32(-2147483648)
-				v341 := v339 ^ v340
-				v342 := math.Float32frombits(uint32(v341))
-				v343 := int32(math.Float32bits(v309))
-				v344 := v343 ^ v340
-				v345 := math.Float32frombits(uint32(v344))
-				v346 := v51 < v338
-				v347 := v346 && v327
-				v348 := v310
-				if v347 {
-					v348 = v315
+				v331 := v325 - v330
+				v332 := v331 - v315
+				v333 := float32(v332 * v226)
+				v334 := int32(math.Float32bits(v333))
+				v335 := v334 ^ v264
+				v336 := math.Float32frombits(uint32(v335))
+				v337 := v311
+				if v293 > v311 {
+					v337 = v293
 				}
-				v349 := float32(v338 * v348)
-				v350 := v345 + v349
-				v351 := float32(v50 * v342)
-				v352 := v350 + v351
-				v353 := float32(v352 * v324)
-				v354 := v342 - v353
-				v355 := float32(v354 * v311)
-				v356 := v51
-				if v355 > v51 {
-					v356 = v355
+				v338 := v336
+				if v337 < v336 {
+					v338 = v337
 				}
-				v357 := v337 - v356
-				v358 := v319 < v124
-				v359 := int32(math.Float32bits(v357))
-				v360 := int32(0)
-				if v358 {
-					v360 = -1
+				v339 := v338
+				if v198 {
+					v339 = v293
 				}
-				v361 := v359 & v360
-				v362 := math.Float32frombits(uint32(v361))
-				joints.Coordinates[5].Impulses.Limit[lane] = v362
-				v364 := var0
-				v365 := v362 - v306
-				v366 := v364 + v365
-				var0 = v366
+				v340 := v339 - v293
+				v341 := v216 - v209
+				v342 := float32(v339 * v207)
+				v343 := v341 - v342
+				v344 := float32(v212 * v215)
+				v345 := float32(v343 * v344)
+				v346 := int32(math.Float32bits(v345))
+				v347 := v346 & v272
+				v348 := math.Float32frombits(uint32(v347))
+				v349 := v340 + v202
+				joints.Coordinates[5].Impulses.Limit[lane] = v349
+				joints.Coordinates[5].Impulses.Motor[lane] = v290
+				joints.Coordinates[5].Impulses.Spring[lane] = v348
+				joints.Coordinates[5].Impulses.Friction[lane] = v274
+				v354 := v340 + v290
+				v355 := v354 + v348
+				v356 := v355 + v274
+				v357 := v356 - v206
+				var0 = v357
 			}
-			v369 := joints.Coordinates[5].Linear.X[lane]
-			v370 := joints.Coordinates[5].Linear.Y[lane]
-			v371 := joints.Coordinates[5].Linear.Z[lane]
-			v372 := joints.InvMassA.X[lane]
-			v373 := joints.InvMassA.Y[lane]
-			v374 := joints.InvMassA.Z[lane]
-			v375 := float32(v369 * v372)
-			v376 := float32(v370 * v373)
-			v377 := float32(v371 * v374)
-			v378 := var0
-			v379 := float32(v378 * v375)
-			v380 := v33 - v379
-			v381 := float32(v378 * v376)
-			v382 := v34 - v381
-			v383 := float32(v378 * v377)
-			v384 := v35 - v383
-			v385 := joints.InvMassB.X[lane]
-			v386 := joints.InvMassB.Y[lane]
-			v387 := joints.InvMassB.Z[lane]
-			v388 := float32(v369 * v385)
-			v389 := float32(v370 * v386)
-			v390 := float32(v371 * v387)
-			v391 := var0
-			v392 := float32(v391 * v388)
-			v393 := v41 + v392
-			v394 := float32(v391 * v389)
-			v395 := v42 + v394
-			v396 := float32(v391 * v390)
-			v397 := v43 + v396
-			v398 := var0
-			v399 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v400 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v401 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v402 := float32(v398 * v399)
-			v403 := v37 - v402
-			v404 := float32(v398 * v400)
-			v405 := v38 - v404
-			v406 := float32(v398 * v401)
-			v407 := v39 - v406
-			v408 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v409 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v410 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v411 := float32(v398 * v408)
-			v412 := v45 + v411
-			v413 := float32(v398 * v409)
-			v414 := v46 + v413
-			v415 := float32(v398 * v410)
-			v416 := v47 + v415
-			v417 := joints.Softness.BiasRate[lane]
-			v418 := joints.Softness.MassScale[lane]
-			v419 := joints.Softness.Compliance[lane]
-			v420 := joints.Coordinates[3].Linear.X[lane]
-			v421 := joints.Coordinates[3].Linear.Y[lane]
-			v422 := joints.Coordinates[3].Linear.Z[lane]
-			v423 := float32(v393 * v420)
-			v424 := float32(v395 * v421)
-			v425 := v423 + v424
-			v426 := float32(v397 * v422)
-			v427 := v425 + v426
-			v428 := float32(v380 * v420)
-			v429 := float32(v382 * v421)
-			v430 := v428 + v429
-			v431 := float32(v384 * v422)
-			v432 := v430 + v431
-			v433 := v427 - v432
-			v434 := joints.Coordinates[3].AngularB.X[lane]
-			v435 := joints.Coordinates[3].AngularB.Y[lane]
-			v436 := joints.Coordinates[3].AngularB.Z[lane]
-			v437 := float32(v412 * v434)
-			v438 := float32(v414 * v435)
-			v439 := v437 + v438
-			v440 := float32(v416 * v436)
-			v441 := v439 + v440
-			v442 := joints.Coordinates[3].AngularA.X[lane]
-			v443 := joints.Coordinates[3].AngularA.Y[lane]
-			v444 := joints.Coordinates[3].AngularA.Z[lane]
-			v445 := float32(v403 * v442)
-			v446 := float32(v405 * v443)
-			v447 := v445 + v446
-			v448 := float32(v407 * v444)
-			v449 := v447 + v448
-			v450 := v441 - v449
-			v451 := v433 + v450
-			v452 := joints.Coordinates[3].InvEffectiveMass[lane]
+			v360 := joints.Coordinates[5].Driven[lane]
+			v361 := v360 == v188
+			v362 := v361 != v1
+			v363 := v362 || v52
+			v364 := v27 && v363
+			switch {
+			default:
+				if !v364 {
+					break
+				}
+				v367 := joints.Coordinates[5].Impulses.Limit[lane]
+				v368 := var0
+				v369 := float32(v368 * v185)
+				v370 := v184 + v369
+				v371 := v151
+				if v52 {
+					v371 = v48
+				}
+				v372 := v152
+				if v52 {
+					v372 = v49
+				}
+				v373 := joints.Coordinates[5].Position[lane]
+				v374 := joints.Coordinates[5].Low[lane]
+				v375 := joints.Coordinates[5].High[lane]
+				v376 := step.InvH
+				v377 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v378 := v377 + v50
+				v379 := float32(v152 / v378)
+				v380 := float32(1e-30)
+				v381 := v380 < v378
+				v382 := int32(math.Float32bits(v379))
+				v383 := int32(0)
+				if v381 {
+					v383 = -1
+				}
+				v384 := v382 & v383
+				v385 := math.Float32frombits(uint32(v384))
+				v386 := v373 - v374
+				v387 := v51 < v386
+				v388 := v374 < v375
+				v389 := v387 && v388
+				v390 := v371
+				if v389 {
+					v390 = v376
+				}
+				v391 := float32(v386 * v390)
+				v392 := v370 + v391
+				v393 := float32(v50 * v367)
+				v394 := v392 + v393
+				v395 := float32(v394 * v385)
+				v396 := v367 - v395
+				v397 := float32(v396 * v372)
+				v398 := v51
+				if v397 > v51 {
+					v398 = v397
+				}
+				v399 := v375 - v373
+				v400 := int32(math.Float32bits(v367))
+				v401 := int32(-2147483648)
+				v402 := v400 ^ v401
+				v403 := math.Float32frombits(uint32(v402))
+				v404 := int32(math.Float32bits(v370))
+				v405 := v404 ^ v401
+				v406 := math.Float32frombits(uint32(v405))
+				v407 := v51 < v399
+				v408 := v407 && v388
+				v409 := v371
+				if v408 {
+					v409 = v376
+				}
+				v410 := float32(v399 * v409)
+				v411 := v406 + v410
+				v412 := float32(v50 * v403)
+				v413 := v411 + v412
+				v414 := float32(v413 * v385)
+				v415 := v403 - v414
+				v416 := float32(v415 * v372)
+				v417 := v51
+				if v416 > v51 {
+					v417 = v416
+				}
+				v418 := v398 - v417
+				v419 := v380 < v185
+				v420 := int32(math.Float32bits(v418))
+				v421 := int32(0)
+				if v419 {
+					v421 = -1
+				}
+				v422 := v420 & v421
+				v423 := math.Float32frombits(uint32(v422))
+				joints.Coordinates[5].Impulses.Limit[lane] = v423
+				v425 := var0
+				v426 := v423 - v367
+				v427 := v425 + v426
+				var0 = v427
+			}
+			v430 := joints.Coordinates[5].Linear.X[lane]
+			v431 := joints.Coordinates[5].Linear.Y[lane]
+			v432 := joints.Coordinates[5].Linear.Z[lane]
+			v433 := joints.InvMassA.X[lane]
+			v434 := joints.InvMassA.Y[lane]
+			v435 := joints.InvMassA.Z[lane]
+			v436 := float32(v430 * v433)
+			v437 := float32(v431 * v434)
+			v438 := float32(v432 * v435)
+			v439 := var0
+			v440 := float32(v439 * v436)
+			v441 := v33 - v440
+			v442 := float32(v439 * v437)
+			v443 := v34 - v442
+			v444 := float32(v439 * v438)
+			v445 := v35 - v444
+			v446 := joints.InvMassB.X[lane]
+			v447 := joints.InvMassB.Y[lane]
+			v448 := joints.InvMassB.Z[lane]
+			v449 := float32(v430 * v446)
+			v450 := float32(v431 * v447)
+			v451 := float32(v432 * v448)
+			v452 := var0
+			v453 := float32(v452 * v449)
+			v454 := v41 + v453
+			v455 := float32(v452 * v450)
+			v456 := v42 + v455
+			v457 := float32(v452 * v451)
+			v458 := v43 + v457
+			v459 := var0
+			v460 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v461 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v462 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v463 := float32(v459 * v460)
+			v464 := v37 - v463
+			v465 := float32(v459 * v461)
+			v466 := v38 - v465
+			v467 := float32(v459 * v462)
+			v468 := v39 - v467
+			v469 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v470 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v471 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v472 := float32(v459 * v469)
+			v473 := v45 + v472
+			v474 := float32(v459 * v470)
+			v475 := v46 + v474
+			v476 := float32(v459 * v471)
+			v477 := v47 + v476
+			v478 := joints.Softness.BiasRate[lane]
+			v479 := joints.Softness.MassScale[lane]
+			v480 := joints.Softness.Compliance[lane]
+			v481 := joints.Coordinates[3].Linear.X[lane]
+			v482 := joints.Coordinates[3].Linear.Y[lane]
+			v483 := joints.Coordinates[3].Linear.Z[lane]
+			v484 := float32(v454 * v481)
+			v485 := float32(v456 * v482)
+			v486 := v484 + v485
+			v487 := float32(v458 * v483)
+			v488 := v486 + v487
+			v489 := float32(v441 * v481)
+			v490 := float32(v443 * v482)
+			v491 := v489 + v490
+			v492 := float32(v445 * v483)
+			v493 := v491 + v492
+			v494 := v488 - v493
+			v495 := joints.Coordinates[3].AngularB.X[lane]
+			v496 := joints.Coordinates[3].AngularB.Y[lane]
+			v497 := joints.Coordinates[3].AngularB.Z[lane]
+			v498 := float32(v473 * v495)
+			v499 := float32(v475 * v496)
+			v500 := v498 + v499
+			v501 := float32(v477 * v497)
+			v502 := v500 + v501
+			v503 := joints.Coordinates[3].AngularA.X[lane]
+			v504 := joints.Coordinates[3].AngularA.Y[lane]
+			v505 := joints.Coordinates[3].AngularA.Z[lane]
+			v506 := float32(v464 * v503)
+			v507 := float32(v466 * v504)
+			v508 := v506 + v507
+			v509 := float32(v468 * v505)
+			v510 := v508 + v509
+			v511 := v502 - v510
+			v512 := v494 + v511
+			v513 := joints.Coordinates[3].InvEffectiveMass[lane]
 			var1 = v51
-			v454 := joints.Coordinates[3].Driven[lane]
-			v455 := v454 == v127
-			v456 := v27 && v455
+			v515 := joints.Coordinates[3].Driven[lane]
+			v516 := v515 == v188
+			v517 := v27 && v516
 			switch {
 			default:
-				if !v456 {
+				if !v517 {
 					break
 				}
-				v459 := joints.Coordinates[3].Impulses.Limit[lane]
-				v460 := joints.Coordinates[3].Impulses.Motor[lane]
-				v461 := joints.Coordinates[3].Impulses.Spring[lane]
-				v462 := joints.Coordinates[3].Impulses.Friction[lane]
-				v463 := joints.Softness.MassScale[lane]
-				v464 := v51 < v463
-				v465 := int32(math.Float32bits(v459))
-				v466 := int32(0)
-				if v464 {
-					v466 = -1
+				v520 := joints.Coordinates[3].Impulses.Limit[lane]
+				v521 := joints.Coordinates[3].Impulses.Motor[lane]
+				v522 := joints.Coordinates[3].Impulses.Spring[lane]
+				v523 := joints.Coordinates[3].Impulses.Friction[lane]
+				v524 := joints.Softness.MassScale[lane]
+				v525 := v51 < v524
+				v526 := int32(math.Float32bits(v520))
+				v527 := int32(0)
+				if v525 {
+					v527 = -1
 				}
-				v467 := v465 & v466
-				v468 := math.Float32frombits(uint32(v467))
-				v469 := v459 - v468
-				v470 := v469 + v460
-				v471 := v470 + v461
-				v472 := v471 + v462
-				v473 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v474 := float32(v472 * v473)
-				v475 := v451 - v474
-				v476 := float32(1e-30)
-				v477 := v476 < v473
-				v478 := joints.Coordinates[3].Resistance[lane]
-				v479 := float32(v473 * v478)
-				v480 := v479 + v91
-				v481 := float32(v91 / v480)
-				v482 := joints.Coordinates[3].CoastSpeed[lane]
-				v483 := float32(v473 * v481)
-				v484 := v475 - v482
-				v485 := float32(v484 * v481)
-				v486 := v482 + v485
-				v487 := float32(v91 / v483)
-				v488 := v476 < v483
-				v489 := int32(math.Float32bits(v487))
-				v490 := int32(0)
-				if v488 {
-					v490 = -1
+				v528 := v526 & v527
+				v529 := math.Float32frombits(uint32(v528))
+				v530 := v520 - v529
+				v531 := v530 + v521
+				v532 := v531 + v522
+				v533 := v532 + v523
+				v534 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v535 := float32(v533 * v534)
+				v536 := v512 - v535
+				v537 := float32(1e-30)
+				v538 := v537 < v534
+				v539 := joints.Coordinates[3].Resistance[lane]
+				v540 := float32(v534 * v539)
+				v541 := v540 + v152
+				v542 := float32(v152 / v541)
+				v543 := joints.Coordinates[3].CoastSpeed[lane]
+				v544 := float32(v534 * v542)
+				v545 := v536 - v543
+				v546 := float32(v545 * v542)
+				v547 := v543 + v546
+				v548 := float32(v152 / v544)
+				v549 := v537 < v544
+				v550 := int32(math.Float32bits(v548))
+				v551 := int32(0)
+				if v549 {
+					v551 = -1
 				}
-				v491 := v489 & v490
-				v492 := math.Float32frombits(uint32(v491))
-				v493 := joints.Coordinates[3].TargetSpeed[lane]
-				v494 := joints.Coordinates[3].BiasRate[lane]
-				v495 := int32(math.Float32bits(v493))
-				v496 := int32(2147483647)
-				v497 := v495 & v496
-				v498 := math.Float32frombits(uint32(v497))
-				v499 := joints.Coordinates[3].Target[lane]
-				v500 := joints.Coordinates[3].Position[lane]
-				v501 := v499 - v500
-				v502 := int32(math.Float32bits(v501))
-				v503 := v502 & v496
-				v504 := math.Float32frombits(uint32(v503))
-				v505 := float32(1e-20)
-				v506 := v505
-				if v504 > v505 {
-					v506 = v504
+				v552 := v550 & v551
+				v553 := math.Float32frombits(uint32(v552))
+				v554 := joints.Coordinates[3].TargetSpeed[lane]
+				v555 := joints.Coordinates[3].BiasRate[lane]
+				v556 := int32(math.Float32bits(v554))
+				v557 := int32(2147483647)
+				v558 := v556 & v557
+				v559 := math.Float32frombits(uint32(v558))
+				v560 := joints.Coordinates[3].Target[lane]
+				v561 := joints.Coordinates[3].Position[lane]
+				v562 := v560 - v561
+				v563 := int32(math.Float32bits(v562))
+				v564 := v563 & v557
+				v565 := math.Float32frombits(uint32(v564))
+				v566 := float32(1e-20)
+				v567 := v566
+				if v565 > v566 {
+					v567 = v565
 				}
-				v507 := float32(v498 / v506)
-				v508 := joints.Coordinates[3].Drive[lane]
-				v509 := v508 == v20
-				v510 := v507
-				if v494 < v507 {
-					v510 = v494
+				v568 := float32(v559 / v567)
+				v569 := joints.Coordinates[3].Drive[lane]
+				v570 := v569 == v20
+				v571 := v568
+				if v555 < v568 {
+					v571 = v555
 				}
-				v511 := v510
-				if v509 {
-					v511 = v494
+				v572 := v571
+				if v570 {
+					v572 = v555
 				}
-				v512 := joints.Coordinates[3].Compliance[lane]
-				v513 := float32(v483 * v511)
-				v514 := step.H
-				v515 := step.Sweeps
-				v516 := float32(0.8)
-				v517 := float32(v515 * v516)
-				v518 := float32(v514 / v517)
-				v519 := float32(v513 * v518)
-				v520 := v519
-				if v512 > v519 {
-					v520 = v512
+				v573 := joints.Coordinates[3].Compliance[lane]
+				v574 := float32(v544 * v572)
+				v575 := step.H
+				v576 := step.Sweeps
+				v577 := float32(0.8)
+				v578 := float32(v576 * v577)
+				v579 := float32(v575 / v578)
+				v580 := float32(v574 * v579)
+				v581 := v580
+				if v573 > v580 {
+					v581 = v573
 				}
-				v521 := v476
-				if v520 > v476 {
-					v521 = v520
+				v582 := v537
+				if v581 > v537 {
+					v582 = v581
 				}
-				v522 := float32(v493 / v521)
-				v523 := joints.Coordinates[3].MinImpulse[lane]
-				v524 := joints.Coordinates[3].MaxImpulse[lane]
-				v525 := v523
-				if v522 > v523 {
-					v525 = v522
+				v583 := float32(v554 / v582)
+				v584 := joints.Coordinates[3].MinImpulse[lane]
+				v585 := joints.Coordinates[3].MaxImpulse[lane]
+				v586 := v584
+				if v583 > v584 {
+					v586 = v583
 				}
-				v526 := v524
-				if v525 < v524 {
-					v526 = v525
+				v587 := v585
+				if v586 < v585 {
+					v587 = v586
 				}
-				v527 := float32(v486 * v492)
-				v528 := v527 + v526
-				v529 := int32(math.Float32bits(v528))
-				v530 := int32(-2147483648)
-				v531 := v529 ^ v530
-				v532 := math.Float32frombits(uint32(v531))
-				v533 := joints.Coordinates[3].MinFriction[lane]
-				v534 := joints.Coordinates[3].MaxFriction[lane]
-				v535 := v533
-				if v532 > v533 {
-					v535 = v532
+				v588 := float32(v547 * v553)
+				v589 := v588 + v587
+				v590 := int32(math.Float32bits(v589))
+				v591 := int32(-2147483648)
+				v592 := v590 ^ v591
+				v593 := math.Float32frombits(uint32(v592))
+				v594 := joints.Coordinates[3].MinFriction[lane]
+				v595 := joints.Coordinates[3].MaxFriction[lane]
+				v596 := v594
+				if v593 > v594 {
+					v596 = v593
 				}
-				v536 := v534
-				if v535 < v534 {
-					v536 = v535
+				v597 := v595
+				if v596 < v595 {
+					v597 = v596
 				}
-				v537 := int32(math.Float32bits(v536))
-				v538 := int32(0)
-				if v477 {
-					v538 = -1
+				v598 := int32(math.Float32bits(v597))
+				v599 := int32(0)
+				if v538 {
+					v599 = -1
 				}
-				v539 := v537 & v538
-				v540 := math.Float32frombits(uint32(v539))
-				v541 := v493 - v486
-				v542 := float32(v540 * v483)
-				v543 := v541 - v542
-				v544 := v483 + v520
-				v545 := float32(v91 / v544)
-				v546 := v476 < v544
-				v547 := int32(math.Float32bits(v545))
-				v548 := int32(0)
-				if v546 {
-					v548 = -1
+				v600 := v598 & v599
+				v601 := math.Float32frombits(uint32(v600))
+				v602 := v554 - v547
+				v603 := float32(v601 * v544)
+				v604 := v602 - v603
+				v605 := v544 + v581
+				v606 := float32(v152 / v605)
+				v607 := v537 < v605
+				v608 := int32(math.Float32bits(v606))
+				v609 := int32(0)
+				if v607 {
+					v609 = -1
 				}
-				v549 := v547 & v548
-				v550 := math.Float32frombits(uint32(v549))
-				v551 := float32(v543 * v550)
-				v552 := v523
-				if v551 > v523 {
-					v552 = v551
+				v610 := v608 & v609
+				v611 := math.Float32frombits(uint32(v610))
+				v612 := float32(v604 * v611)
+				v613 := v584
+				if v612 > v584 {
+					v613 = v612
 				}
-				v553 := v524
-				if v552 < v524 {
-					v553 = v552
+				v614 := v585
+				if v613 < v585 {
+					v614 = v613
 				}
-				v554 := int32(math.Float32bits(v553))
-				v555 := v554 & v538
-				v556 := math.Float32frombits(uint32(v555))
-				v557 := joints.Coordinates[3].Low[lane]
-				v558 := joints.Coordinates[3].High[lane]
-				v559 := v556 + v540
-				v560 := v500 - v557
-				v561 := v51 < v560
-				v562 := v557 < v558
-				v563 := v561 && v562
-				v564 := step.InvH
-				v565 := v90
-				if v563 {
-					v565 = v564
+				v615 := int32(math.Float32bits(v614))
+				v616 := v615 & v599
+				v617 := math.Float32frombits(uint32(v616))
+				v618 := joints.Coordinates[3].Low[lane]
+				v619 := joints.Coordinates[3].High[lane]
+				v620 := v617 + v601
+				v621 := v561 - v618
+				v622 := v51 < v621
+				v623 := v618 < v619
+				v624 := v622 && v623
+				v625 := step.InvH
+				v626 := v151
+				if v624 {
+					v626 = v625
 				}
-				v566 := float32(v560 * v565)
-				v567 := int32(math.Float32bits(v566))
-				v568 := v567 ^ v530
-				v569 := math.Float32frombits(uint32(v568))
-				v570 := v569 - v475
-				v571 := float32(v570 * v481)
-				v572 := v571 - v571
-				v573 := v569
-				if v572 < v569 {
-					v573 = v572
+				v627 := float32(v621 * v626)
+				v628 := int32(math.Float32bits(v627))
+				v629 := v628 ^ v591
+				v630 := math.Float32frombits(uint32(v629))
+				v631 := v630 - v536
+				v632 := float32(v631 * v542)
+				v633 := v632 - v632
+				v634 := v630
+				if v633 < v630 {
+					v634 = v633
 				}
-				v574 := v51
-				if v573 > v51 {
-					v574 = v573
+				v635 := v51
+				if v634 > v51 {
+					v635 = v634
 				}
-				v575 := v569 - v574
-				v576 := v575 - v486
-				v577 := float32(v576 * v492)
-				v578 := v558 - v500
-				v579 := int32(math.Float32bits(v486))
-				v580 := v579 ^ v530
-				v581 := math.Float32frombits(uint32(v580))
-				v582 := int32(math.Float32bits(v475))
-				v583 := v582 ^ v530
-				v584 := math.Float32frombits(uint32(v583))
-				v585 := v51 < v578
-				v586 := v585 && v562
-				v587 := v90
-				if v586 {
-					v587 = v564
+				v636 := v630 - v635
+				v637 := v636 - v547
+				v638 := float32(v637 * v553)
+				v639 := v619 - v561
+				v640 := int32(math.Float32bits(v547))
+				v641 := v640 ^ v591
+				v642 := math.Float32frombits(uint32(v641))
+				v643 := int32(math.Float32bits(v536))
+				v644 := v643 ^ v591
+				v645 := math.Float32frombits(uint32(v644))
+				v646 := v51 < v639
+				v647 := v646 && v623
+				v648 := v151
+				if v647 {
+					v648 = v625
 				}
-				v588 := float32(v578 * v587)
-				v589 := int32(math.Float32bits(v588))
-				v590 := v589 ^ v530
-				v591 := math.Float32frombits(uint32(v590))
-				v592 := v591 - v584
-				v593 := float32(v592 * v481)
-				v594 := v593 - v593
-				v595 := v591
-				if v594 < v591 {
-					v595 = v594
-				}
-				v596 := v51
-				if v595 > v51 {
-					v596 = v595
-				}
-				v597 := v591 - v596
-				v598 := v597 - v581
-				v599 := float32(v598 * v492)
-				v600 := int32(math.Float32bits(v599))
-				v601 := v600 ^ v530
-				v602 := math.Float32frombits(uint32(v601))
-				v603 := v577
-				if v559 > v577 {
-					v603 = v559
-				}
-				v604 := v602
-				if v603 < v602 {
-					v604 = v603
-				}
-				v605 := v604
-				if v464 {
-					v605 = v559
-				}
-				v606 := v605 - v559
-				v607 := v482 - v475
-				v608 := float32(v605 * v473)
-				v609 := v607 - v608
-				v610 := float32(v478 * v481)
-				v611 := float32(v609 * v610)
-				v612 := int32(math.Float32bits(v611))
-				v613 := v612 & v538
-				v614 := math.Float32frombits(uint32(v613))
-				v615 := v606 + v468
-				joints.Coordinates[3].Impulses.Limit[lane] = v615
-				joints.Coordinates[3].Impulses.Motor[lane] = v556
-				joints.Coordinates[3].Impulses.Spring[lane] = v614
-				joints.Coordinates[3].Impulses.Friction[lane] = v540
-				v620 := v606 + v556
-				v621 := v620 + v614
-				v622 := v621 + v540
-				v623 := v622 - v472
-				var1 = v623
-			}
-			v626 := joints.Coordinates[3].Driven[lane]
-			v627 := v626 == v127
-			v628 := v627 != v1
-			v629 := v51 < v418
-			v630 := v628 || v629
-			v631 := v27 && v630
-			switch {
-			default:
-				if !v631 {
-					break
-				}
-				v634 := joints.Coordinates[3].Impulses.Limit[lane]
-				v635 := var1
-				v636 := float32(v635 * v452)
-				v637 := v451 + v636
-				v638 := v90
-				if v629 {
-					v638 = v417
-				}
-				v639 := v91
-				if v629 {
-					v639 = v418
-				}
-				v640 := joints.Coordinates[3].Position[lane]
-				v641 := joints.Coordinates[3].Low[lane]
-				v642 := joints.Coordinates[3].High[lane]
-				v643 := step.InvH
-				v644 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v645 := v644 + v419
-				v646 := float32(v91 / v645)
-				v647 := float32(1e-30)
-				v648 := v647 < v645
-				v649 := int32(math.Float32bits(v646))
-				v650 := int32(0)
-				if v648 {
-					v650 = -1
-				}
-				v651 := v649 & v650
+				v649 := float32(v639 * v648)
+				v650 := int32(math.Float32bits(v649))
+				v651 := v650 ^ v591
 				v652 := math.Float32frombits(uint32(v651))
-				v653 := v640 - v641
-				v654 := v51 < v653
-				v655 := v641 < v642
-				v656 := v654 && v655
-				v657 := v638
-				if v656 {
-					v657 = v643
+				v653 := v652 - v645
+				v654 := float32(v653 * v542)
+				v655 := v654 - v654
+				v656 := v652
+				if v655 < v652 {
+					v656 = v655
 				}
-				v658 := float32(v653 * v657)
-				v659 := v637 + v658
-				v660 := float32(v419 * v634)
-				v661 := v659 + v660
-				v662 := float32(v661 * v652)
-				v663 := v634 - v662
-				v664 := float32(v663 * v639)
-				v665 := v51
-				if v664 > v51 {
+				v657 := v51
+				if v656 > v51 {
+					v657 = v656
+				}
+				v658 := v652 - v657
+				v659 := v658 - v642
+				v660 := float32(v659 * v553)
+				v661 := int32(math.Float32bits(v660))
+				v662 := v661 ^ v591
+				v663 := math.Float32frombits(uint32(v662))
+				v664 := v638
+				if v620 > v638 {
+					v664 = v620
+				}
+				v665 := v663
+				if v664 < v663 {
 					v665 = v664
 				}
-				v666 := v642 - v640
-				v667 := int32(math.Float32bits(v634))
-				v668 := int32(-2147483648)
-				v669 := v667 ^ v668
-				v670 := math.Float32frombits(uint32(v669))
-				v671 := int32(math.Float32bits(v637))
-				v672 := v671 ^ v668
-				v673 := math.Float32frombits(uint32(v672))
-				v674 := v51 < v666
-				v675 := v674 && v655
-				v676 := v638
-				if v675 {
-					v676 = v643
+				v666 := v665
+				if v525 {
+					v666 = v620
 				}
-				v677 := float32(v666 * v676)
-				v678 := v673 + v677
-				v679 := float32(v419 * v670)
-				v680 := v678 + v679
-				v681 := float32(v680 * v652)
-				v682 := v670 - v681
-				v683 := float32(v682 * v639)
-				v684 := v51
-				if v683 > v51 {
-					v684 = v683
-				}
-				v685 := v665 - v684
-				v686 := v647 < v452
-				v687 := int32(math.Float32bits(v685))
-				v688 := int32(0)
-				if v686 {
-					v688 = -1
-				}
-				v689 := v687 & v688
-				v690 := math.Float32frombits(uint32(v689))
-				joints.Coordinates[3].Impulses.Limit[lane] = v690
-				v692 := var1
-				v693 := v690 - v634
-				v694 := v692 + v693
-				var1 = v694
+				v667 := v666 - v620
+				v668 := v543 - v536
+				v669 := float32(v666 * v534)
+				v670 := v668 - v669
+				v671 := float32(v539 * v542)
+				v672 := float32(v670 * v671)
+				v673 := int32(math.Float32bits(v672))
+				v674 := v673 & v599
+				v675 := math.Float32frombits(uint32(v674))
+				v676 := v667 + v529
+				joints.Coordinates[3].Impulses.Limit[lane] = v676
+				joints.Coordinates[3].Impulses.Motor[lane] = v617
+				joints.Coordinates[3].Impulses.Spring[lane] = v675
+				joints.Coordinates[3].Impulses.Friction[lane] = v601
+				v681 := v667 + v617
+				v682 := v681 + v675
+				v683 := v682 + v601
+				v684 := v683 - v533
+				var1 = v684
 			}
-			v697 := joints.Coordinates[3].Linear.X[lane]
-			v698 := joints.Coordinates[3].Linear.Y[lane]
-			v699 := joints.Coordinates[3].Linear.Z[lane]
-			v700 := joints.InvMassA.X[lane]
-			v701 := joints.InvMassA.Y[lane]
-			v702 := joints.InvMassA.Z[lane]
-			v703 := float32(v697 * v700)
-			v704 := float32(v698 * v701)
-			v705 := float32(v699 * v702)
-			v706 := var1
-			v707 := float32(v706 * v703)
-			v708 := v380 - v707
-			v709 := float32(v706 * v704)
-			v710 := v382 - v709
-			v711 := float32(v706 * v705)
-			v712 := v384 - v711
-			v713 := joints.InvMassB.X[lane]
-			v714 := joints.InvMassB.Y[lane]
-			v715 := joints.InvMassB.Z[lane]
-			v716 := float32(v697 * v713)
-			v717 := float32(v698 * v714)
-			v718 := float32(v699 * v715)
-			v719 := var1
-			v720 := float32(v719 * v716)
-			v721 := v393 + v720
-			v722 := float32(v719 * v717)
-			v723 := v395 + v722
-			v724 := float32(v719 * v718)
-			v725 := v397 + v724
-			v726 := var1
-			v727 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v728 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v729 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v730 := float32(v726 * v727)
-			v731 := v403 - v730
-			v732 := float32(v726 * v728)
-			v733 := v405 - v732
-			v734 := float32(v726 * v729)
-			v735 := v407 - v734
-			v736 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v737 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v738 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v739 := float32(v726 * v736)
-			v740 := v412 + v739
-			v741 := float32(v726 * v737)
-			v742 := v414 + v741
-			v743 := float32(v726 * v738)
-			v744 := v416 + v743
-			v745 := joints.Softness.BiasRate[lane]
-			v746 := joints.Softness.MassScale[lane]
-			v747 := joints.Softness.Compliance[lane]
-			v748 := joints.Coordinates[4].Linear.X[lane]
-			v749 := joints.Coordinates[4].Linear.Y[lane]
-			v750 := joints.Coordinates[4].Linear.Z[lane]
-			v751 := float32(v721 * v748)
-			v752 := float32(v723 * v749)
-			v753 := v751 + v752
-			v754 := float32(v725 * v750)
-			v755 := v753 + v754
-			v756 := float32(v708 * v748)
-			v757 := float32(v710 * v749)
-			v758 := v756 + v757
-			v759 := float32(v712 * v750)
-			v760 := v758 + v759
-			v761 := v755 - v760
-			v762 := joints.Coordinates[4].AngularB.X[lane]
-			v763 := joints.Coordinates[4].AngularB.Y[lane]
-			v764 := joints.Coordinates[4].AngularB.Z[lane]
-			v765 := float32(v740 * v762)
-			v766 := float32(v742 * v763)
-			v767 := v765 + v766
-			v768 := float32(v744 * v764)
-			v769 := v767 + v768
-			v770 := joints.Coordinates[4].AngularA.X[lane]
-			v771 := joints.Coordinates[4].AngularA.Y[lane]
-			v772 := joints.Coordinates[4].AngularA.Z[lane]
-			v773 := float32(v731 * v770)
-			v774 := float32(v733 * v771)
-			v775 := v773 + v774
-			v776 := float32(v735 * v772)
-			v777 := v775 + v776
-			v778 := v769 - v777
-			v779 := v761 + v778
-			v780 := joints.Coordinates[4].InvEffectiveMass[lane]
+			v687 := joints.Coordinates[3].Driven[lane]
+			v688 := v687 == v188
+			v689 := v688 != v1
+			v690 := v51 < v479
+			v691 := v689 || v690
+			v692 := v27 && v691
+			switch {
+			default:
+				if !v692 {
+					break
+				}
+				v695 := joints.Coordinates[3].Impulses.Limit[lane]
+				v696 := var1
+				v697 := float32(v696 * v513)
+				v698 := v512 + v697
+				v699 := v151
+				if v690 {
+					v699 = v478
+				}
+				v700 := v152
+				if v690 {
+					v700 = v479
+				}
+				v701 := joints.Coordinates[3].Position[lane]
+				v702 := joints.Coordinates[3].Low[lane]
+				v703 := joints.Coordinates[3].High[lane]
+				v704 := step.InvH
+				v705 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v706 := v705 + v480
+				v707 := float32(v152 / v706)
+				v708 := float32(1e-30)
+				v709 := v708 < v706
+				v710 := int32(math.Float32bits(v707))
+				v711 := int32(0)
+				if v709 {
+					v711 = -1
+				}
+				v712 := v710 & v711
+				v713 := math.Float32frombits(uint32(v712))
+				v714 := v701 - v702
+				v715 := v51 < v714
+				v716 := v702 < v703
+				v717 := v715 && v716
+				v718 := v699
+				if v717 {
+					v718 = v704
+				}
+				v719 := float32(v714 * v718)
+				v720 := v698 + v719
+				v721 := float32(v480 * v695)
+				v722 := v720 + v721
+				v723 := float32(v722 * v713)
+				v724 := v695 - v723
+				v725 := float32(v724 * v700)
+				v726 := v51
+				if v725 > v51 {
+					v726 = v725
+				}
+				v727 := v703 - v701
+				v728 := int32(math.Float32bits(v695))
+				v729 := int32(-2147483648)
+				v730 := v728 ^ v729
+				v731 := math.Float32frombits(uint32(v730))
+				v732 := int32(math.Float32bits(v698))
+				v733 := v732 ^ v729
+				v734 := math.Float32frombits(uint32(v733))
+				v735 := v51 < v727
+				v736 := v735 && v716
+				v737 := v699
+				if v736 {
+					v737 = v704
+				}
+				v738 := float32(v727 * v737)
+				v739 := v734 + v738
+				v740 := float32(v480 * v731)
+				v741 := v739 + v740
+				v742 := float32(v741 * v713)
+				v743 := v731 - v742
+				v744 := float32(v743 * v700)
+				v745 := v51
+				if v744 > v51 {
+					v745 = v744
+				}
+				v746 := v726 - v745
+				v747 := v708 < v513
+				v748 := int32(math.Float32bits(v746))
+				v749 := int32(0)
+				if v747 {
+					v749 = -1
+				}
+				v750 := v748 & v749
+				v751 := math.Float32frombits(uint32(v750))
+				joints.Coordinates[3].Impulses.Limit[lane] = v751
+				v753 := var1
+				v754 := v751 - v695
+				v755 := v753 + v754
+				var1 = v755
+			}
+			v758 := joints.Coordinates[3].Linear.X[lane]
+			v759 := joints.Coordinates[3].Linear.Y[lane]
+			v760 := joints.Coordinates[3].Linear.Z[lane]
+			v761 := joints.InvMassA.X[lane]
+			v762 := joints.InvMassA.Y[lane]
+			v763 := joints.InvMassA.Z[lane]
+			v764 := float32(v758 * v761)
+			v765 := float32(v759 * v762)
+			v766 := float32(v760 * v763)
+			v767 := var1
+			v768 := float32(v767 * v764)
+			v769 := v441 - v768
+			v770 := float32(v767 * v765)
+			v771 := v443 - v770
+			v772 := float32(v767 * v766)
+			v773 := v445 - v772
+			v774 := joints.InvMassB.X[lane]
+			v775 := joints.InvMassB.Y[lane]
+			v776 := joints.InvMassB.Z[lane]
+			v777 := float32(v758 * v774)
+			v778 := float32(v759 * v775)
+			v779 := float32(v760 * v776)
+			v780 := var1
+			v781 := float32(v780 * v777)
+			v782 := v454 + v781
+			v783 := float32(v780 * v778)
+			v784 := v456 + v783
+			v785 := float32(v780 * v779)
+			v786 := v458 + v785
+			v787 := var1
+			v788 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v789 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v790 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v791 := float32(v787 * v788)
+			v792 := v464 - v791
+			v793 := float32(v787 * v789)
+			v794 := v466 - v793
+			v795 := float32(v787 * v790)
+			v796 := v468 - v795
+			v797 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v798 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v799 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v800 := float32(v787 * v797)
+			v801 := v473 + v800
+			v802 := float32(v787 * v798)
+			v803 := v475 + v802
+			v804 := float32(v787 * v799)
+			v805 := v477 + v804
+			v806 := joints.Softness.BiasRate[lane]
+			v807 := joints.Softness.MassScale[lane]
+			v808 := joints.Softness.Compliance[lane]
+			v809 := joints.Coordinates[4].Linear.X[lane]
+			v810 := joints.Coordinates[4].Linear.Y[lane]
+			v811 := joints.Coordinates[4].Linear.Z[lane]
+			v812 := float32(v782 * v809)
+			v813 := float32(v784 * v810)
+			v814 := v812 + v813
+			v815 := float32(v786 * v811)
+			v816 := v814 + v815
+			v817 := float32(v769 * v809)
+			v818 := float32(v771 * v810)
+			v819 := v817 + v818
+			v820 := float32(v773 * v811)
+			v821 := v819 + v820
+			v822 := v816 - v821
+			v823 := joints.Coordinates[4].AngularB.X[lane]
+			v824 := joints.Coordinates[4].AngularB.Y[lane]
+			v825 := joints.Coordinates[4].AngularB.Z[lane]
+			v826 := float32(v801 * v823)
+			v827 := float32(v803 * v824)
+			v828 := v826 + v827
+			v829 := float32(v805 * v825)
+			v830 := v828 + v829
+			v831 := joints.Coordinates[4].AngularA.X[lane]
+			v832 := joints.Coordinates[4].AngularA.Y[lane]
+			v833 := joints.Coordinates[4].AngularA.Z[lane]
+			v834 := float32(v792 * v831)
+			v835 := float32(v794 * v832)
+			v836 := v834 + v835
+			v837 := float32(v796 * v833)
+			v838 := v836 + v837
+			v839 := v830 - v838
+			v840 := v822 + v839
+			v841 := joints.Coordinates[4].InvEffectiveMass[lane]
 			var2 = v51
-			v782 := joints.Coordinates[4].Driven[lane]
-			v783 := v782 == v127
-			v784 := v27 && v783
+			v843 := joints.Coordinates[4].Driven[lane]
+			v844 := v843 == v188
+			v845 := v27 && v844
 			switch {
 			default:
-				if !v784 {
+				if !v845 {
 					break
 				}
-				v787 := joints.Coordinates[4].Impulses.Limit[lane]
-				v788 := joints.Coordinates[4].Impulses.Motor[lane]
-				v789 := joints.Coordinates[4].Impulses.Spring[lane]
-				v790 := joints.Coordinates[4].Impulses.Friction[lane]
-				v791 := joints.Softness.MassScale[lane]
-				v792 := v51 < v791
-				v793 := int32(math.Float32bits(v787))
-				v794 := int32(0)
-				if v792 {
-					v794 = -1
+				v848 := joints.Coordinates[4].Impulses.Limit[lane]
+				v849 := joints.Coordinates[4].Impulses.Motor[lane]
+				v850 := joints.Coordinates[4].Impulses.Spring[lane]
+				v851 := joints.Coordinates[4].Impulses.Friction[lane]
+				v852 := joints.Softness.MassScale[lane]
+				v853 := v51 < v852
+				v854 := int32(math.Float32bits(v848))
+				v855 := int32(0)
+				if v853 {
+					v855 = -1
 				}
-				v795 := v793 & v794
-				v796 := math.Float32frombits(uint32(v795))
-				v797 := v787 - v796
-				v798 := v797 + v788
-				v799 := v798 + v789
-				v800 := v799 + v790
-				v801 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v802 := float32(v800 * v801)
-				v803 := v779 - v802
-				v804 := float32(1e-30)
-				v805 := v804 < v801
-				v806 := joints.Coordinates[4].Resistance[lane]
-				v807 := float32(v801 * v806)
-				v808 := v807 + v91
-				v809 := float32(v91 / v808)
-				v810 := joints.Coordinates[4].CoastSpeed[lane]
-				v811 := float32(v801 * v809)
-				v812 := v803 - v810
-				v813 := float32(v812 * v809)
-				v814 := v810 + v813
-				v815 := float32(v91 / v811)
-				v816 := v804 < v811
-				v817 := int32(math.Float32bits(v815))
-				v818 := int32(0)
-				if v816 {
-					v818 = -1
+				v856 := v854 & v855
+				v857 := math.Float32frombits(uint32(v856))
+				v858 := v848 - v857
+				v859 := v858 + v849
+				v860 := v859 + v850
+				v861 := v860 + v851
+				v862 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v863 := float32(v861 * v862)
+				v864 := v840 - v863
+				v865 := float32(1e-30)
+				v866 := v865 < v862
+				v867 := joints.Coordinates[4].Resistance[lane]
+				v868 := float32(v862 * v867)
+				v869 := v868 + v152
+				v870 := float32(v152 / v869)
+				v871 := joints.Coordinates[4].CoastSpeed[lane]
+				v872 := float32(v862 * v870)
+				v873 := v864 - v871
+				v874 := float32(v873 * v870)
+				v875 := v871 + v874
+				v876 := float32(v152 / v872)
+				v877 := v865 < v872
+				v878 := int32(math.Float32bits(v876))
+				v879 := int32(0)
+				if v877 {
+					v879 = -1
 				}
-				v819 := v817 & v818
-				v820 := math.Float32frombits(uint32(v819))
-				v821 := joints.Coordinates[4].TargetSpeed[lane]
-				v822 := joints.Coordinates[4].BiasRate[lane]
-				v823 := int32(math.Float32bits(v821))
-				v824 := int32(2147483647)
-				v825 := v823 & v824
-				v826 := math.Float32frombits(uint32(v825))
-				v827 := joints.Coordinates[4].Target[lane]
-				v828 := joints.Coordinates[4].Position[lane]
-				v829 := v827 - v828
-				v830 := int32(math.Float32bits(v829))
-				v831 := v830 & v824
-				v832 := math.Float32frombits(uint32(v831))
-				v833 := float32(1e-20)
-				v834 := v833
-				if v832 > v833 {
-					v834 = v832
+				v880 := v878 & v879
+				v881 := math.Float32frombits(uint32(v880))
+				v882 := joints.Coordinates[4].TargetSpeed[lane]
+				v883 := joints.Coordinates[4].BiasRate[lane]
+				v884 := int32(math.Float32bits(v882))
+				v885 := int32(2147483647)
+				v886 := v884 & v885
+				v887 := math.Float32frombits(uint32(v886))
+				v888 := joints.Coordinates[4].Target[lane]
+				v889 := joints.Coordinates[4].Position[lane]
+				v890 := v888 - v889
+				v891 := int32(math.Float32bits(v890))
+				v892 := v891 & v885
+				v893 := math.Float32frombits(uint32(v892))
+				v894 := float32(1e-20)
+				v895 := v894
+				if v893 > v894 {
+					v895 = v893
 				}
-				v835 := float32(v826 / v834)
-				v836 := joints.Coordinates[4].Drive[lane]
-				v837 := v836 == v20
-				v838 := v835
-				if v822 < v835 {
-					v838 = v822
+				v896 := float32(v887 / v895)
+				v897 := joints.Coordinates[4].Drive[lane]
+				v898 := v897 == v20
+				v899 := v896
+				if v883 < v896 {
+					v899 = v883
 				}
-				v839 := v838
-				if v837 {
-					v839 = v822
+				v900 := v899
+				if v898 {
+					v900 = v883
 				}
-				v840 := joints.Coordinates[4].Compliance[lane]
-				v841 := float32(v811 * v839)
-				v842 := step.H
-				v843 := step.Sweeps
-				v844 := float32(0.8)
-				v845 := float32(v843 * v844)
-				v846 := float32(v842 / v845)
-				v847 := float32(v841 * v846)
-				v848 := v847
-				if v840 > v847 {
-					v848 = v840
+				v901 := joints.Coordinates[4].Compliance[lane]
+				v902 := float32(v872 * v900)
+				v903 := step.H
+				v904 := step.Sweeps
+				v905 := float32(0.8)
+				v906 := float32(v904 * v905)
+				v907 := float32(v903 / v906)
+				v908 := float32(v902 * v907)
+				v909 := v908
+				if v901 > v908 {
+					v909 = v901
 				}
-				v849 := v804
-				if v848 > v804 {
-					v849 = v848
+				v910 := v865
+				if v909 > v865 {
+					v910 = v909
 				}
-				v850 := float32(v821 / v849)
-				v851 := joints.Coordinates[4].MinImpulse[lane]
-				v852 := joints.Coordinates[4].MaxImpulse[lane]
-				v853 := v851
-				if v850 > v851 {
-					v853 = v850
+				v911 := float32(v882 / v910)
+				v912 := joints.Coordinates[4].MinImpulse[lane]
+				v913 := joints.Coordinates[4].MaxImpulse[lane]
+				v914 := v912
+				if v911 > v912 {
+					v914 = v911
 				}
-				v854 := v852
-				if v853 < v852 {
-					v854 = v853
+				v915 := v913
+				if v914 < v913 {
+					v915 = v914
 				}
-				v855 := float32(v814 * v820)
-				v856 := v855 + v854
-				v857 := int32(math.Float32bits(v856))
-				v858 := int32(-2147483648)
-				v859 := v857 ^ v858
-				v860 := math.Float32frombits(uint32(v859))
-				v861 := joints.Coordinates[4].MinFriction[lane]
-				v862 := joints.Coordinates[4].MaxFriction[lane]
-				v863 := v861
-				if v860 > v861 {
-					v863 = v860
+				v916 := float32(v875 * v881)
+				v917 := v916 + v915
+				v918 := int32(math.Float32bits(v917))
+				v919 := int32(-2147483648)
+				v920 := v918 ^ v919
+				v921 := math.Float32frombits(uint32(v920))
+				v922 := joints.Coordinates[4].MinFriction[lane]
+				v923 := joints.Coordinates[4].MaxFriction[lane]
+				v924 := v922
+				if v921 > v922 {
+					v924 = v921
 				}
-				v864 := v862
-				if v863 < v862 {
-					v864 = v863
+				v925 := v923
+				if v924 < v923 {
+					v925 = v924
 				}
-				v865 := int32(math.Float32bits(v864))
-				v866 := int32(0)
-				if v805 {
-					v866 = -1
+				v926 := int32(math.Float32bits(v925))
+				v927 := int32(0)
+				if v866 {
+					v927 = -1
 				}
-				v867 := v865 & v866
-				v868 := math.Float32frombits(uint32(v867))
-				v869 := v821 - v814
-				v870 := float32(v868 * v811)
-				v871 := v869 - v870
-				v872 := v811 + v848
-				v873 := float32(v91 / v872)
-				v874 := v804 < v872
-				v875 := int32(math.Float32bits(v873))
-				v876 := int32(0)
-				if v874 {
-					v876 = -1
+				v928 := v926 & v927
+				v929 := math.Float32frombits(uint32(v928))
+				v930 := v882 - v875
+				v931 := float32(v929 * v872)
+				v932 := v930 - v931
+				v933 := v872 + v909
+				v934 := float32(v152 / v933)
+				v935 := v865 < v933
+				v936 := int32(math.Float32bits(v934))
+				v937 := int32(0)
+				if v935 {
+					v937 = -1
 				}
-				v877 := v875 & v876
-				v878 := math.Float32frombits(uint32(v877))
-				v879 := float32(v871 * v878)
-				v880 := v851
-				if v879 > v851 {
-					v880 = v879
+				v938 := v936 & v937
+				v939 := math.Float32frombits(uint32(v938))
+				v940 := float32(v932 * v939)
+				v941 := v912
+				if v940 > v912 {
+					v941 = v940
 				}
-				v881 := v852
-				if v880 < v852 {
-					v881 = v880
+				v942 := v913
+				if v941 < v913 {
+					v942 = v941
 				}
-				v882 := int32(math.Float32bits(v881))
-				v883 := v882 & v866
-				v884 := math.Float32frombits(uint32(v883))
-				v885 := joints.Coordinates[4].Low[lane]
-				v886 := joints.Coordinates[4].High[lane]
-				v887 := v884 + v868
-				v888 := v828 - v885
-				v889 := v51 < v888
-				v890 := v885 < v886
-				v891 := v889 && v890
-				v892 := step.InvH
-				v893 := v90
-				if v891 {
-					v893 = v892
+				v943 := int32(math.Float32bits(v942))
+				v944 := v943 & v927
+				v945 := math.Float32frombits(uint32(v944))
+				v946 := joints.Coordinates[4].Low[lane]
+				v947 := joints.Coordinates[4].High[lane]
+				v948 := v945 + v929
+				v949 := v889 - v946
+				v950 := v51 < v949
+				v951 := v946 < v947
+				v952 := v950 && v951
+				v953 := step.InvH
+				v954 := v151
+				if v952 {
+					v954 = v953
 				}
-				v894 := float32(v888 * v893)
-				v895 := int32(math.Float32bits(v894))
-				v896 := v895 ^ v858
-				v897 := math.Float32frombits(uint32(v896))
-				v898 := v897 - v803
-				v899 := float32(v898 * v809)
-				v900 := v899 - v899
-				v901 := v897
-				if v900 < v897 {
-					v901 = v900
+				v955 := float32(v949 * v954)
+				v956 := int32(math.Float32bits(v955))
+				v957 := v956 ^ v919
+				v958 := math.Float32frombits(uint32(v957))
+				v959 := v958 - v864
+				v960 := float32(v959 * v870)
+				v961 := v960 - v960
+				v962 := v958
+				if v961 < v958 {
+					v962 = v961
 				}
-				v902 := v51
-				if v901 > v51 {
-					v902 = v901
+				v963 := v51
+				if v962 > v51 {
+					v963 = v962
 				}
-				v903 := v897 - v902
-				v904 := v903 - v814
-				v905 := float32(v904 * v820)
-				v906 := v886 - v828
-				v907 := int32(math.Float32bits(v814))
-				v908 := v907 ^ v858
-				v909 := math.Float32frombits(uint32(v908))
-				v910 := int32(math.Float32bits(v803))
-				v911 := v910 ^ v858
-				v912 := math.Float32frombits(uint32(v911))
-				v913 := v51 < v906
-				v914 := v913 && v890
-				v915 := v90
-				if v914 {
-					v915 = v892
+				v964 := v958 - v963
+				v965 := v964 - v875
+				v966 := float32(v965 * v881)
+				v967 := v947 - v889
+				v968 := int32(math.Float32bits(v875))
+				v969 := v968 ^ v919
+				v970 := math.Float32frombits(uint32(v969))
+				v971 := int32(math.Float32bits(v864))
+				v972 := v971 ^ v919
+				v973 := math.Float32frombits(uint32(v972))
+				v974 := v51 < v967
+				v975 := v974 && v951
+				v976 := v151
+				if v975 {
+					v976 = v953
 				}
-				v916 := float32(v906 * v915)
-				v917 := int32(math.Float32bits(v916))
-				v918 := v917 ^ v858
-				v919 := math.Float32frombits(uint32(v918))
-				v920 := v919 - v912
-				v921 := float32(v920 * v809)
-				v922 := v921 - v921
-				v923 := v919
-				if v922 < v919 {
-					v923 = v922
-				}
-				v924 := v51
-				if v923 > v51 {
-					v924 = v923
-				}
-				v925 := v919 - v924
-				v926 := v925 - v909
-				v927 := float32(v926 * v820)
-				v928 := int32(math.Float32bits(v927))
-				v929 := v928 ^ v858
-				v930 := math.Float32frombits(uint32(v929))
-				v931 := v905
-				if v887 > v905 {
-					v931 = v887
-				}
-				v932 := v930
-				if v931 < v930 {
-					v932 = v931
-				}
-				v933 := v932
-				if v792 {
-					v933 = v887
-				}
-				v934 := v933 - v887
-				v935 := v810 - v803
-				v936 := float32(v933 * v801)
-				v937 := v935 - v936
-				v938 := float32(v806 * v809)
-				v939 := float32(v937 * v938)
-				v940 := int32(math.Float32bits(v939))
-				v941 := v940 & v866
-				v942 := math.Float32frombits(uint32(v941))
-				v943 := v934 + v796
-				joints.Coordinates[4].Impulses.Limit[lane] = v943
-				joints.Coordinates[4].Impulses.Motor[lane] = v884
-				joints.Coordinates[4].Impulses.Spring[lane] = v942
-				joints.Coordinates[4].Impulses.Friction[lane] = v868
-				v948 := v934 + v884
-				v949 := v948 + v942
-				v950 := v949 + v868
-				v951 := v950 - v800
-				var2 = v951
-			}
-			v954 := joints.Coordinates[4].Driven[lane]
-			v955 := v954 == v127
-			v956 := v955 != v1
-			v957 := v51 < v746
-			v958 := v956 || v957
-			v959 := v27 && v958
-			switch {
-			default:
-				if !v959 {
-					break
-				}
-				v962 := joints.Coordinates[4].Impulses.Limit[lane]
-				v963 := var2
-				v964 := float32(v963 * v780)
-				v965 := v779 + v964
-				v966 := v90
-				if v957 {
-					v966 = v745
-				}
-				v967 := v91
-				if v957 {
-					v967 = v746
-				}
-				v968 := joints.Coordinates[4].Position[lane]
-				v969 := joints.Coordinates[4].Low[lane]
-				v970 := joints.Coordinates[4].High[lane]
-				v971 := step.InvH
-				v972 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v973 := v972 + v747
-				v974 := float32(v91 / v973)
-				v975 := float32(1e-30)
-				v976 := v975 < v973
-				v977 := int32(math.Float32bits(v974))
-				v978 := int32(0)
-				if v976 {
-					v978 = -1
-				}
-				v979 := v977 & v978
+				v977 := float32(v967 * v976)
+				v978 := int32(math.Float32bits(v977))
+				v979 := v978 ^ v919
 				v980 := math.Float32frombits(uint32(v979))
-				v981 := v968 - v969
-				v982 := v51 < v981
-				v983 := v969 < v970
-				v984 := v982 && v983
-				v985 := v966
-				if v984 {
-					v985 = v971
+				v981 := v980 - v973
+				v982 := float32(v981 * v870)
+				v983 := v982 - v982
+				v984 := v980
+				if v983 < v980 {
+					v984 = v983
 				}
-				v986 := float32(v981 * v985)
-				v987 := v965 + v986
-				v988 := float32(v747 * v962)
-				v989 := v987 + v988
-				v990 := float32(v989 * v980)
-				v991 := v962 - v990
-				v992 := float32(v991 * v967)
-				v993 := v51
-				if v992 > v51 {
+				v985 := v51
+				if v984 > v51 {
+					v985 = v984
+				}
+				v986 := v980 - v985
+				v987 := v986 - v970
+				v988 := float32(v987 * v881)
+				v989 := int32(math.Float32bits(v988))
+				v990 := v989 ^ v919
+				v991 := math.Float32frombits(uint32(v990))
+				v992 := v966
+				if v948 > v966 {
+					v992 = v948
+				}
+				v993 := v991
+				if v992 < v991 {
 					v993 = v992
 				}
-				v994 := v970 - v968
-				v995 := int32(math.Float32bits(v962))
-				v996 := int32(-2147483648)
-				v997 := v995 ^ v996
-				v998 := math.Float32frombits(uint32(v997))
-				v999 := int32(math.Float32bits(v965))
-				v1000 := v999 ^ v996
-				v1001 := math.Float32frombits(uint32(v1000))
-				v1002 := v51 < v994
-				v1003 := v1002 && v983
-				v1004 := v966
-				if v1003 {
-					v1004 = v971
+				v994 := v993
+				if v853 {
+					v994 = v948
 				}
-				v1005 := float32(v994 * v1004)
-				v1006 := v1001 + v1005
-				v1007 := float32(v747 * v998)
-				v1008 := v1006 + v1007
-				v1009 := float32(v1008 * v980)
-				v1010 := v998 - v1009
-				v1011 := float32(v1010 * v967)
-				v1012 := v51
-				if v1011 > v51 {
-					v1012 = v1011
-				}
-				v1013 := v993 - v1012
-				v1014 := v975 < v780
-				v1015 := int32(math.Float32bits(v1013))
-				v1016 := int32(0)
-				if v1014 {
-					v1016 = -1
-				}
-				v1017 := v1015 & v1016
-				v1018 := math.Float32frombits(uint32(v1017))
-				joints.Coordinates[4].Impulses.Limit[lane] = v1018
-				v1020 := var2
-				v1021 := v1018 - v962
-				v1022 := v1020 + v1021
-				var2 = v1022
+				v995 := v994 - v948
+				v996 := v871 - v864
+				v997 := float32(v994 * v862)
+				v998 := v996 - v997
+				v999 := float32(v867 * v870)
+				v1000 := float32(v998 * v999)
+				v1001 := int32(math.Float32bits(v1000))
+				v1002 := v1001 & v927
+				v1003 := math.Float32frombits(uint32(v1002))
+				v1004 := v995 + v857
+				joints.Coordinates[4].Impulses.Limit[lane] = v1004
+				joints.Coordinates[4].Impulses.Motor[lane] = v945
+				joints.Coordinates[4].Impulses.Spring[lane] = v1003
+				joints.Coordinates[4].Impulses.Friction[lane] = v929
+				v1009 := v995 + v945
+				v1010 := v1009 + v1003
+				v1011 := v1010 + v929
+				v1012 := v1011 - v861
+				var2 = v1012
 			}
-			v1025 := joints.Coordinates[4].Linear.X[lane]
-			v1026 := joints.Coordinates[4].Linear.Y[lane]
-			v1027 := joints.Coordinates[4].Linear.Z[lane]
-			v1028 := joints.InvMassA.X[lane]
-			v1029 := joints.InvMassA.Y[lane]
-			v1030 := joints.InvMassA.Z[lane]
-			v1031 := float32(v1025 * v1028)
-			v1032 := float32(v1026 * v1029)
-			v1033 := float32(v1027 * v1030)
-			v1034 := var2
-			v1035 := float32(v1034 * v1031)
-			v1036 := v708 - v1035
-			v1037 := float32(v1034 * v1032)
-			v1038 := v710 - v1037
-			v1039 := float32(v1034 * v1033)
-			v1040 := v712 - v1039
-			v1041 := joints.InvMassB.X[lane]
-			v1042 := joints.InvMassB.Y[lane]
-			v1043 := joints.InvMassB.Z[lane]
-			v1044 := float32(v1025 * v1041)
-			v1045 := float32(v1026 * v1042)
-			v1046 := float32(v1027 * v1043)
-			v1047 := var2
-			v1048 := float32(v1047 * v1044)
-			v1049 := v721 + v1048
-			v1050 := float32(v1047 * v1045)
-			v1051 := v723 + v1050
-			v1052 := float32(v1047 * v1046)
-			v1053 := v725 + v1052
-			v1054 := var2
-			v1055 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v1056 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v1057 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v1058 := float32(v1054 * v1055)
-			v1059 := v731 - v1058
-			v1060 := float32(v1054 * v1056)
-			v1061 := v733 - v1060
-			v1062 := float32(v1054 * v1057)
-			v1063 := v735 - v1062
-			v1064 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v1065 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v1066 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v1067 := float32(v1054 * v1064)
-			v1068 := v740 + v1067
-			v1069 := float32(v1054 * v1065)
-			v1070 := v742 + v1069
-			v1071 := float32(v1054 * v1066)
-			v1072 := v744 + v1071
-			v1073 := joints.Softness.BiasRate[lane]
-			v1074 := joints.Softness.MassScale[lane]
-			v1075 := joints.Softness.Compliance[lane]
-			v1076 := joints.Coordinates[0].Linear.X[lane]
-			v1077 := joints.Coordinates[0].Linear.Y[lane]
-			v1078 := joints.Coordinates[0].Linear.Z[lane]
-			v1079 := float32(v1049 * v1076)
-			v1080 := float32(v1051 * v1077)
-			v1081 := v1079 + v1080
-			v1082 := float32(v1053 * v1078)
-			v1083 := v1081 + v1082
-			v1084 := float32(v1036 * v1076)
-			v1085 := float32(v1038 * v1077)
-			v1086 := v1084 + v1085
-			v1087 := float32(v1040 * v1078)
-			v1088 := v1086 + v1087
-			v1089 := v1083 - v1088
-			v1090 := joints.Coordinates[0].AngularB.X[lane]
-			v1091 := joints.Coordinates[0].AngularB.Y[lane]
-			v1092 := joints.Coordinates[0].AngularB.Z[lane]
-			v1093 := float32(v1068 * v1090)
-			v1094 := float32(v1070 * v1091)
-			v1095 := v1093 + v1094
-			v1096 := float32(v1072 * v1092)
-			v1097 := v1095 + v1096
-			v1098 := joints.Coordinates[0].AngularA.X[lane]
-			v1099 := joints.Coordinates[0].AngularA.Y[lane]
-			v1100 := joints.Coordinates[0].AngularA.Z[lane]
-			v1101 := float32(v1059 * v1098)
-			v1102 := float32(v1061 * v1099)
-			v1103 := v1101 + v1102
-			v1104 := float32(v1063 * v1100)
-			v1105 := v1103 + v1104
-			v1106 := v1097 - v1105
-			v1107 := v1089 + v1106
-			v1108 := joints.Coordinates[0].InvEffectiveMass[lane]
+			v1015 := joints.Coordinates[4].Driven[lane]
+			v1016 := v1015 == v188
+			v1017 := v1016 != v1
+			v1018 := v51 < v807
+			v1019 := v1017 || v1018
+			v1020 := v27 && v1019
+			switch {
+			default:
+				if !v1020 {
+					break
+				}
+				v1023 := joints.Coordinates[4].Impulses.Limit[lane]
+				v1024 := var2
+				v1025 := float32(v1024 * v841)
+				v1026 := v840 + v1025
+				v1027 := v151
+				if v1018 {
+					v1027 = v806
+				}
+				v1028 := v152
+				if v1018 {
+					v1028 = v807
+				}
+				v1029 := joints.Coordinates[4].Position[lane]
+				v1030 := joints.Coordinates[4].Low[lane]
+				v1031 := joints.Coordinates[4].High[lane]
+				v1032 := step.InvH
+				v1033 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v1034 := v1033 + v808
+				v1035 := float32(v152 / v1034)
+				v1036 := float32(1e-30)
+				v1037 := v1036 < v1034
+				v1038 := int32(math.Float32bits(v1035))
+				v1039 := int32(0)
+				if v1037 {
+					v1039 = -1
+				}
+				v1040 := v1038 & v1039
+				v1041 := math.Float32frombits(uint32(v1040))
+				v1042 := v1029 - v1030
+				v1043 := v51 < v1042
+				v1044 := v1030 < v1031
+				v1045 := v1043 && v1044
+				v1046 := v1027
+				if v1045 {
+					v1046 = v1032
+				}
+				v1047 := float32(v1042 * v1046)
+				v1048 := v1026 + v1047
+				v1049 := float32(v808 * v1023)
+				v1050 := v1048 + v1049
+				v1051 := float32(v1050 * v1041)
+				v1052 := v1023 - v1051
+				v1053 := float32(v1052 * v1028)
+				v1054 := v51
+				if v1053 > v51 {
+					v1054 = v1053
+				}
+				v1055 := v1031 - v1029
+				v1056 := int32(math.Float32bits(v1023))
+				v1057 := int32(-2147483648)
+				v1058 := v1056 ^ v1057
+				v1059 := math.Float32frombits(uint32(v1058))
+				v1060 := int32(math.Float32bits(v1026))
+				v1061 := v1060 ^ v1057
+				v1062 := math.Float32frombits(uint32(v1061))
+				v1063 := v51 < v1055
+				v1064 := v1063 && v1044
+				v1065 := v1027
+				if v1064 {
+					v1065 = v1032
+				}
+				v1066 := float32(v1055 * v1065)
+				v1067 := v1062 + v1066
+				v1068 := float32(v808 * v1059)
+				v1069 := v1067 + v1068
+				v1070 := float32(v1069 * v1041)
+				v1071 := v1059 - v1070
+				v1072 := float32(v1071 * v1028)
+				v1073 := v51
+				if v1072 > v51 {
+					v1073 = v1072
+				}
+				v1074 := v1054 - v1073
+				v1075 := v1036 < v841
+				v1076 := int32(math.Float32bits(v1074))
+				v1077 := int32(0)
+				if v1075 {
+					v1077 = -1
+				}
+				v1078 := v1076 & v1077
+				v1079 := math.Float32frombits(uint32(v1078))
+				joints.Coordinates[4].Impulses.Limit[lane] = v1079
+				v1081 := var2
+				v1082 := v1079 - v1023
+				v1083 := v1081 + v1082
+				var2 = v1083
+			}
+			v1086 := joints.Coordinates[4].Linear.X[lane]
+			v1087 := joints.Coordinates[4].Linear.Y[lane]
+			v1088 := joints.Coordinates[4].Linear.Z[lane]
+			v1089 := joints.InvMassA.X[lane]
+			v1090 := joints.InvMassA.Y[lane]
+			v1091 := joints.InvMassA.Z[lane]
+			v1092 := float32(v1086 * v1089)
+			v1093 := float32(v1087 * v1090)
+			v1094 := float32(v1088 * v1091)
+			v1095 := var2
+			v1096 := float32(v1095 * v1092)
+			v1097 := v769 - v1096
+			v1098 := float32(v1095 * v1093)
+			v1099 := v771 - v1098
+			v1100 := float32(v1095 * v1094)
+			v1101 := v773 - v1100
+			v1102 := joints.InvMassB.X[lane]
+			v1103 := joints.InvMassB.Y[lane]
+			v1104 := joints.InvMassB.Z[lane]
+			v1105 := float32(v1086 * v1102)
+			v1106 := float32(v1087 * v1103)
+			v1107 := float32(v1088 * v1104)
+			v1108 := var2
+			v1109 := float32(v1108 * v1105)
+			v1110 := v782 + v1109
+			v1111 := float32(v1108 * v1106)
+			v1112 := v784 + v1111
+			v1113 := float32(v1108 * v1107)
+			v1114 := v786 + v1113
+			v1115 := var2
+			v1116 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v1117 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v1118 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v1119 := float32(v1115 * v1116)
+			v1120 := v792 - v1119
+			v1121 := float32(v1115 * v1117)
+			v1122 := v794 - v1121
+			v1123 := float32(v1115 * v1118)
+			v1124 := v796 - v1123
+			v1125 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v1126 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v1127 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v1128 := float32(v1115 * v1125)
+			v1129 := v801 + v1128
+			v1130 := float32(v1115 * v1126)
+			v1131 := v803 + v1130
+			v1132 := float32(v1115 * v1127)
+			v1133 := v805 + v1132
+			v1134 := joints.Softness.BiasRate[lane]
+			v1135 := joints.Softness.MassScale[lane]
+			v1136 := joints.Softness.Compliance[lane]
+			v1137 := joints.Coordinates[0].Linear.X[lane]
+			v1138 := joints.Coordinates[0].Linear.Y[lane]
+			v1139 := joints.Coordinates[0].Linear.Z[lane]
+			v1140 := float32(v1110 * v1137)
+			v1141 := float32(v1112 * v1138)
+			v1142 := v1140 + v1141
+			v1143 := float32(v1114 * v1139)
+			v1144 := v1142 + v1143
+			v1145 := float32(v1097 * v1137)
+			v1146 := float32(v1099 * v1138)
+			v1147 := v1145 + v1146
+			v1148 := float32(v1101 * v1139)
+			v1149 := v1147 + v1148
+			v1150 := v1144 - v1149
+			v1151 := joints.Coordinates[0].AngularB.X[lane]
+			v1152 := joints.Coordinates[0].AngularB.Y[lane]
+			v1153 := joints.Coordinates[0].AngularB.Z[lane]
+			v1154 := float32(v1129 * v1151)
+			v1155 := float32(v1131 * v1152)
+			v1156 := v1154 + v1155
+			v1157 := float32(v1133 * v1153)
+			v1158 := v1156 + v1157
+			v1159 := joints.Coordinates[0].AngularA.X[lane]
+			v1160 := joints.Coordinates[0].AngularA.Y[lane]
+			v1161 := joints.Coordinates[0].AngularA.Z[lane]
+			v1162 := float32(v1120 * v1159)
+			v1163 := float32(v1122 * v1160)
+			v1164 := v1162 + v1163
+			v1165 := float32(v1124 * v1161)
+			v1166 := v1164 + v1165
+			v1167 := v1158 - v1166
+			v1168 := v1150 + v1167
+			v1169 := joints.Coordinates[0].InvEffectiveMass[lane]
 			var3 = v51
-			v1110 := joints.Coordinates[0].Driven[lane]
-			v1111 := v1110 == v127
-			v1112 := v27 && v1111
+			v1171 := joints.Coordinates[0].Driven[lane]
+			v1172 := v1171 == v188
+			v1173 := v27 && v1172
 			switch {
 			default:
-				if !v1112 {
+				if !v1173 {
 					break
 				}
-				v1115 := joints.Coordinates[0].Impulses.Limit[lane]
-				v1116 := joints.Coordinates[0].Impulses.Motor[lane]
-				v1117 := joints.Coordinates[0].Impulses.Spring[lane]
-				v1118 := joints.Coordinates[0].Impulses.Friction[lane]
-				v1119 := joints.Softness.MassScale[lane]
-				v1120 := v51 < v1119
-				v1121 := int32(math.Float32bits(v1115))
-				v1122 := int32(0)
-				if v1120 {
-					v1122 = -1
+				v1176 := joints.Coordinates[0].Impulses.Limit[lane]
+				v1177 := joints.Coordinates[0].Impulses.Motor[lane]
+				v1178 := joints.Coordinates[0].Impulses.Spring[lane]
+				v1179 := joints.Coordinates[0].Impulses.Friction[lane]
+				v1180 := joints.Softness.MassScale[lane]
+				v1181 := v51 < v1180
+				v1182 := int32(math.Float32bits(v1176))
+				v1183 := int32(0)
+				if v1181 {
+					v1183 = -1
 				}
-				v1123 := v1121 & v1122
-				v1124 := math.Float32frombits(uint32(v1123))
-				v1125 := v1115 - v1124
-				v1126 := v1125 + v1116
-				v1127 := v1126 + v1117
-				v1128 := v1127 + v1118
-				v1129 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v1130 := float32(v1128 * v1129)
-				v1131 := v1107 - v1130
-				v1132 := float32(1e-30)
-				v1133 := v1132 < v1129
-				v1134 := joints.Coordinates[0].Resistance[lane]
-				v1135 := float32(v1129 * v1134)
-				v1136 := v1135 + v91
-				v1137 := float32(v91 / v1136)
-				v1138 := joints.Coordinates[0].CoastSpeed[lane]
-				v1139 := float32(v1129 * v1137)
-				v1140 := v1131 - v1138
-				v1141 := float32(v1140 * v1137)
-				v1142 := v1138 + v1141
-				v1143 := float32(v91 / v1139)
-				v1144 := v1132 < v1139
-				v1145 := int32(math.Float32bits(v1143))
-				v1146 := int32(0)
-				if v1144 {
-					v1146 = -1
+				v1184 := v1182 & v1183
+				v1185 := math.Float32frombits(uint32(v1184))
+				v1186 := v1176 - v1185
+				v1187 := v1186 + v1177
+				v1188 := v1187 + v1178
+				v1189 := v1188 + v1179
+				v1190 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v1191 := float32(v1189 * v1190)
+				v1192 := v1168 - v1191
+				v1193 := float32(1e-30)
+				v1194 := v1193 < v1190
+				v1195 := joints.Coordinates[0].Resistance[lane]
+				v1196 := float32(v1190 * v1195)
+				v1197 := v1196 + v152
+				v1198 := float32(v152 / v1197)
+				v1199 := joints.Coordinates[0].CoastSpeed[lane]
+				v1200 := float32(v1190 * v1198)
+				v1201 := v1192 - v1199
+				v1202 := float32(v1201 * v1198)
+				v1203 := v1199 + v1202
+				v1204 := float32(v152 / v1200)
+				v1205 := v1193 < v1200
+				v1206 := int32(math.Float32bits(v1204))
+				v1207 := int32(0)
+				if v1205 {
+					v1207 = -1
 				}
-				v1147 := v1145 & v1146
-				v1148 := math.Float32frombits(uint32(v1147))
-				v1149 := joints.Coordinates[0].TargetSpeed[lane]
-				v1150 := joints.Coordinates[0].BiasRate[lane]
-				v1151 := int32(math.Float32bits(v1149))
-				v1152 := int32(2147483647)
-				v1153 := v1151 & v1152
-				v1154 := math.Float32frombits(uint32(v1153))
-				v1155 := joints.Coordinates[0].Target[lane]
-				v1156 := joints.Coordinates[0].Position[lane]
-				v1157 := v1155 - v1156
-				v1158 := int32(math.Float32bits(v1157))
-				v1159 := v1158 & v1152
-				v1160 := math.Float32frombits(uint32(v1159))
-				v1161 := float32(1e-20)
-				v1162 := v1161
-				if v1160 > v1161 {
-					v1162 = v1160
+				v1208 := v1206 & v1207
+				v1209 := math.Float32frombits(uint32(v1208))
+				v1210 := joints.Coordinates[0].TargetSpeed[lane]
+				v1211 := joints.Coordinates[0].BiasRate[lane]
+				v1212 := int32(math.Float32bits(v1210))
+				v1213 := int32(2147483647)
+				v1214 := v1212 & v1213
+				v1215 := math.Float32frombits(uint32(v1214))
+				v1216 := joints.Coordinates[0].Target[lane]
+				v1217 := joints.Coordinates[0].Position[lane]
+				v1218 := v1216 - v1217
+				v1219 := int32(math.Float32bits(v1218))
+				v1220 := v1219 & v1213
+				v1221 := math.Float32frombits(uint32(v1220))
+				v1222 := float32(1e-20)
+				v1223 := v1222
+				if v1221 > v1222 {
+					v1223 = v1221
 				}
-				v1163 := float32(v1154 / v1162)
-				v1164 := joints.Coordinates[0].Drive[lane]
-				v1165 := v1164 == v20
-				v1166 := v1163
-				if v1150 < v1163 {
-					v1166 = v1150
+				v1224 := float32(v1215 / v1223)
+				v1225 := joints.Coordinates[0].Drive[lane]
+				v1226 := v1225 == v20
+				v1227 := v1224
+				if v1211 < v1224 {
+					v1227 = v1211
 				}
-				v1167 := v1166
-				if v1165 {
-					v1167 = v1150
+				v1228 := v1227
+				if v1226 {
+					v1228 = v1211
 				}
-				v1168 := joints.Coordinates[0].Compliance[lane]
-				v1169 := float32(v1139 * v1167)
-				v1170 := step.H
-				v1171 := step.Sweeps
-				v1172 := float32(0.8)
-				v1173 := float32(v1171 * v1172)
-				v1174 := float32(v1170 / v1173)
-				v1175 := float32(v1169 * v1174)
-				v1176 := v1175
-				if v1168 > v1175 {
-					v1176 = v1168
+				v1229 := joints.Coordinates[0].Compliance[lane]
+				v1230 := float32(v1200 * v1228)
+				v1231 := step.H
+				v1232 := step.Sweeps
+				v1233 := float32(0.8)
+				v1234 := float32(v1232 * v1233)
+				v1235 := float32(v1231 / v1234)
+				v1236 := float32(v1230 * v1235)
+				v1237 := v1236
+				if v1229 > v1236 {
+					v1237 = v1229
 				}
-				v1177 := v1132
-				if v1176 > v1132 {
-					v1177 = v1176
+				v1238 := v1193
+				if v1237 > v1193 {
+					v1238 = v1237
 				}
-				v1178 := float32(v1149 / v1177)
-				v1179 := joints.Coordinates[0].MinImpulse[lane]
-				v1180 := joints.Coordinates[0].MaxImpulse[lane]
-				v1181 := v1179
-				if v1178 > v1179 {
-					v1181 = v1178
+				v1239 := float32(v1210 / v1238)
+				v1240 := joints.Coordinates[0].MinImpulse[lane]
+				v1241 := joints.Coordinates[0].MaxImpulse[lane]
+				v1242 := v1240
+				if v1239 > v1240 {
+					v1242 = v1239
 				}
-				v1182 := v1180
-				if v1181 < v1180 {
-					v1182 = v1181
+				v1243 := v1241
+				if v1242 < v1241 {
+					v1243 = v1242
 				}
-				v1183 := float32(v1142 * v1148)
-				v1184 := v1183 + v1182
-				v1185 := int32(math.Float32bits(v1184))
-				v1186 := int32(-2147483648)
-				v1187 := v1185 ^ v1186
-				v1188 := math.Float32frombits(uint32(v1187))
-				v1189 := joints.Coordinates[0].MinFriction[lane]
-				v1190 := joints.Coordinates[0].MaxFriction[lane]
-				v1191 := v1189
-				if v1188 > v1189 {
-					v1191 = v1188
+				v1244 := float32(v1203 * v1209)
+				v1245 := v1244 + v1243
+				v1246 := int32(math.Float32bits(v1245))
+				v1247 := int32(-2147483648)
+				v1248 := v1246 ^ v1247
+				v1249 := math.Float32frombits(uint32(v1248))
+				v1250 := joints.Coordinates[0].MinFriction[lane]
+				v1251 := joints.Coordinates[0].MaxFriction[lane]
+				v1252 := v1250
+				if v1249 > v1250 {
+					v1252 = v1249
 				}
-				v1192 := v1190
-				if v1191 < v1190 {
-					v1192 = v1191
+				v1253 := v1251
+				if v1252 < v1251 {
+					v1253 = v1252
 				}
-				v1193 := int32(math.Float32bits(v1192))
-				v1194 := int32(0)
-				if v1133 {
-					v1194 = -1
+				v1254 := int32(math.Float32bits(v1253))
+				v1255 := int32(0)
+				if v1194 {
+					v1255 = -1
 				}
-				v1195 := v1193 & v1194
-				v1196 := math.Float32frombits(uint32(v1195))
-				v1197 := v1149 - v1142
-				v1198 := float32(v1196 * v1139)
-				v1199 := v1197 - v1198
-				v1200 := v1139 + v1176
-				v1201 := float32(v91 / v1200)
-				v1202 := v1132 < v1200
-				v1203 := int32(math.Float32bits(v1201))
-				v1204 := int32(0)
-				if v1202 {
-					v1204 = -1
+				v1256 := v1254 & v1255
+				v1257 := math.Float32frombits(uint32(v1256))
+				v1258 := v1210 - v1203
+				v1259 := float32(v1257 * v1200)
+				v1260 := v1258 - v1259
+				v1261 := v1200 + v1237
+				v1262 := float32(v152 / v1261)
+				v1263 := v1193 < v1261
+				v1264 := int32(math.Float32bits(v1262))
+				v1265 := int32(0)
+				if v1263 {
+					v1265 = -1
 				}
-				v1205 := v1203 & v1204
-				v1206 := math.Float32frombits(uint32(v1205))
-				v1207 := float32(v1199 * v1206)
-				v1208 := v1179
-				if v1207 > v1179 {
-					v1208 = v1207
+				v1266 := v1264 & v1265
+				v1267 := math.Float32frombits(uint32(v1266))
+				v1268 := float32(v1260 * v1267)
+				v1269 := v1240
+				if v1268 > v1240 {
+					v1269 = v1268
 				}
-				v1209 := v1180
-				if v1208 < v1180 {
-					v1209 = v1208
+				v1270 := v1241
+				if v1269 < v1241 {
+					v1270 = v1269
 				}
-				v1210 := int32(math.Float32bits(v1209))
-				v1211 := v1210 & v1194
-				v1212 := math.Float32frombits(uint32(v1211))
-				v1213 := joints.Coordinates[0].Low[lane]
-				v1214 := joints.Coordinates[0].High[lane]
-				v1215 := v1212 + v1196
-				v1216 := v1156 - v1213
-				v1217 := v51 < v1216
-				v1218 := v1213 < v1214
-				v1219 := v1217 && v1218
-				v1220 := step.InvH
-				v1221 := v90
-				if v1219 {
-					v1221 = v1220
+				v1271 := int32(math.Float32bits(v1270))
+				v1272 := v1271 & v1255
+				v1273 := math.Float32frombits(uint32(v1272))
+				v1274 := joints.Coordinates[0].Low[lane]
+				v1275 := joints.Coordinates[0].High[lane]
+				v1276 := v1273 + v1257
+				v1277 := v1217 - v1274
+				v1278 := v51 < v1277
+				v1279 := v1274 < v1275
+				v1280 := v1278 && v1279
+				v1281 := step.InvH
+				v1282 := v151
+				if v1280 {
+					v1282 = v1281
 				}
-				v1222 := float32(v1216 * v1221)
-				v1223 := int32(math.Float32bits(v1222))
-				v1224 := v1223 ^ v1186
-				v1225 := math.Float32frombits(uint32(v1224))
-				v1226 := v1225 - v1131
-				v1227 := float32(v1226 * v1137)
-				v1228 := v1227 - v1227
-				v1229 := v1225
-				if v1228 < v1225 {
-					v1229 = v1228
+				v1283 := float32(v1277 * v1282)
+				v1284 := int32(math.Float32bits(v1283))
+				v1285 := v1284 ^ v1247
+				v1286 := math.Float32frombits(uint32(v1285))
+				v1287 := v1286 - v1192
+				v1288 := float32(v1287 * v1198)
+				v1289 := v1288 - v1288
+				v1290 := v1286
+				if v1289 < v1286 {
+					v1290 = v1289
 				}
-				v1230 := v51
-				if v1229 > v51 {
-					v1230 = v1229
+				v1291 := v51
+				if v1290 > v51 {
+					v1291 = v1290
 				}
-				v1231 := v1225 - v1230
-				v1232 := v1231 - v1142
-				v1233 := float32(v1232 * v1148)
-				v1234 := v1214 - v1156
-				v1235 := int32(math.Float32bits(v1142))
-				v1236 := v1235 ^ v1186
-				v1237 := math.Float32frombits(uint32(v1236))
-				v1238 := int32(math.Float32bits(v1131))
-				v1239 := v1238 ^ v1186
-				v1240 := math.Float32frombits(uint32(v1239))
-				v1241 := v51 < v1234
-				v1242 := v1241 && v1218
-				v1243 := v90
-				if v1242 {
-					v1243 = v1220
+				v1292 := v1286 - v1291
+				v1293 := v1292 - v1203
+				v1294 := float32(v1293 * v1209)
+				v1295 := v1275 - v1217
+				v1296 := int32(math.Float32bits(v1203))
+				v1297 := v1296 ^ v1247
+				v1298 := math.Float32frombits(uint32(v1297))
+				v1299 := int32(math.Float32bits(v1192))
+				v1300 := v1299 ^ v1247
+				v1301 := math.Float32frombits(uint32(v1300))
+				v1302 := v51 < v1295
+				v1303 := v1302 && v1279
+				v1304 := v151
+				if v1303 {
+					v1304 = v1281
 				}
-				v1244 := float32(v1234 * v1243)
-				v1245 := int32(math.Float32bits(v1244))
-				v1246 := v1245 ^ v1186
-				v1247 := math.Float32frombits(uint32(v1246))
-				v1248 := v1247 - v1240
-				v1249 := float32(v1248 * v1137)
-				v1250 := v1249 - v1249
-				v1251 := v1247
-				if v1250 < v1247 {
-					v1251 = v1250
-				}
-				v1252 := v51
-				if v1251 > v51 {
-					v1252 = v1251
-				}
-				v1253 := v1247 - v1252
-				v1254 := v1253 - v1237
-				v1255 := float32(v1254 * v1148)
-				v1256 := int32(math.Float32bits(v1255))
-				v1257 := v1256 ^ v1186
-				v1258 := math.Float32frombits(uint32(v1257))
-				v1259 := v1233
-				if v1215 > v1233 {
-					v1259 = v1215
-				}
-				v1260 := v1258
-				if v1259 < v1258 {
-					v1260 = v1259
-				}
-				v1261 := v1260
-				if v1120 {
-					v1261 = v1215
-				}
-				v1262 := v1261 - v1215
-				v1263 := v1138 - v1131
-				v1264 := float32(v1261 * v1129)
-				v1265 := v1263 - v1264
-				v1266 := float32(v1134 * v1137)
-				v1267 := float32(v1265 * v1266)
-				v1268 := int32(math.Float32bits(v1267))
-				v1269 := v1268 & v1194
-				v1270 := math.Float32frombits(uint32(v1269))
-				v1271 := v1262 + v1124
-				joints.Coordinates[0].Impulses.Limit[lane] = v1271
-				joints.Coordinates[0].Impulses.Motor[lane] = v1212
-				joints.Coordinates[0].Impulses.Spring[lane] = v1270
-				joints.Coordinates[0].Impulses.Friction[lane] = v1196
-				v1276 := v1262 + v1212
-				v1277 := v1276 + v1270
-				v1278 := v1277 + v1196
-				v1279 := v1278 - v1128
-				var3 = v1279
-			}
-			v1282 := joints.Coordinates[0].Driven[lane]
-			v1283 := v1282 == v127
-			v1284 := v1283 != v1
-			v1285 := v51 < v1074
-			v1286 := v1284 || v1285
-			v1287 := v27 && v1286
-			switch {
-			default:
-				if !v1287 {
-					break
-				}
-				v1290 := joints.Coordinates[0].Impulses.Limit[lane]
-				v1291 := var3
-				v1292 := float32(v1291 * v1108)
-				v1293 := v1107 + v1292
-				v1294 := v90
-				if v1285 {
-					v1294 = v1073
-				}
-				v1295 := v91
-				if v1285 {
-					v1295 = v1074
-				}
-				v1296 := joints.Coordinates[0].Position[lane]
-				v1297 := joints.Coordinates[0].Low[lane]
-				v1298 := joints.Coordinates[0].High[lane]
-				v1299 := step.InvH
-				v1300 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v1301 := v1300 + v1075
-				v1302 := float32(v91 / v1301)
-				v1303 := float32(1e-30)
-				v1304 := v1303 < v1301
-				v1305 := int32(math.Float32bits(v1302))
-				v1306 := int32(0)
-				if v1304 {
-					v1306 = -1
-				}
-				v1307 := v1305 & v1306
+				v1305 := float32(v1295 * v1304)
+				v1306 := int32(math.Float32bits(v1305))
+				v1307 := v1306 ^ v1247
 				v1308 := math.Float32frombits(uint32(v1307))
-				v1309 := v1296 - v1297
-				v1310 := v51 < v1309
-				v1311 := v1297 < v1298
-				v1312 := v1310 && v1311
-				v1313 := v1294
-				if v1312 {
-					v1313 = v1299
+				v1309 := v1308 - v1301
+				v1310 := float32(v1309 * v1198)
+				v1311 := v1310 - v1310
+				v1312 := v1308
+				if v1311 < v1308 {
+					v1312 = v1311
 				}
-				v1314 := float32(v1309 * v1313)
-				v1315 := v1293 + v1314
-				v1316 := float32(v1075 * v1290)
-				v1317 := v1315 + v1316
-				v1318 := float32(v1317 * v1308)
-				v1319 := v1290 - v1318
-				v1320 := float32(v1319 * v1295)
-				v1321 := v51
-				if v1320 > v51 {
+				v1313 := v51
+				if v1312 > v51 {
+					v1313 = v1312
+				}
+				v1314 := v1308 - v1313
+				v1315 := v1314 - v1298
+				v1316 := float32(v1315 * v1209)
+				v1317 := int32(math.Float32bits(v1316))
+				v1318 := v1317 ^ v1247
+				v1319 := math.Float32frombits(uint32(v1318))
+				v1320 := v1294
+				if v1276 > v1294 {
+					v1320 = v1276
+				}
+				v1321 := v1319
+				if v1320 < v1319 {
 					v1321 = v1320
 				}
-				v1322 := v1298 - v1296
-				v1323 := int32(math.Float32bits(v1290))
-				v1324 := int32(-2147483648)
-				v1325 := v1323 ^ v1324
-				v1326 := math.Float32frombits(uint32(v1325))
-				v1327 := int32(math.Float32bits(v1293))
-				v1328 := v1327 ^ v1324
-				v1329 := math.Float32frombits(uint32(v1328))
-				v1330 := v51 < v1322
-				v1331 := v1330 && v1311
-				v1332 := v1294
-				if v1331 {
-					v1332 = v1299
+				v1322 := v1321
+				if v1181 {
+					v1322 = v1276
 				}
-				v1333 := float32(v1322 * v1332)
-				v1334 := v1329 + v1333
-				v1335 := float32(v1075 * v1326)
-				v1336 := v1334 + v1335
-				v1337 := float32(v1336 * v1308)
-				v1338 := v1326 - v1337
-				v1339 := float32(v1338 * v1295)
-				v1340 := v51
-				if v1339 > v51 {
-					v1340 = v1339
-				}
-				v1341 := v1321 - v1340
-				v1342 := v1303 < v1108
-				v1343 := int32(math.Float32bits(v1341))
-				v1344 := int32(0)
-				if v1342 {
-					v1344 = -1
-				}
-				v1345 := v1343 & v1344
-				v1346 := math.Float32frombits(uint32(v1345))
-				joints.Coordinates[0].Impulses.Limit[lane] = v1346
-				v1348 := var3
-				v1349 := v1346 - v1290
-				v1350 := v1348 + v1349
-				var3 = v1350
+				v1323 := v1322 - v1276
+				v1324 := v1199 - v1192
+				v1325 := float32(v1322 * v1190)
+				v1326 := v1324 - v1325
+				v1327 := float32(v1195 * v1198)
+				v1328 := float32(v1326 * v1327)
+				v1329 := int32(math.Float32bits(v1328))
+				v1330 := v1329 & v1255
+				v1331 := math.Float32frombits(uint32(v1330))
+				v1332 := v1323 + v1185
+				joints.Coordinates[0].Impulses.Limit[lane] = v1332
+				joints.Coordinates[0].Impulses.Motor[lane] = v1273
+				joints.Coordinates[0].Impulses.Spring[lane] = v1331
+				joints.Coordinates[0].Impulses.Friction[lane] = v1257
+				v1337 := v1323 + v1273
+				v1338 := v1337 + v1331
+				v1339 := v1338 + v1257
+				v1340 := v1339 - v1189
+				var3 = v1340
 			}
-			v1353 := joints.Coordinates[0].Linear.X[lane]
-			v1354 := joints.Coordinates[0].Linear.Y[lane]
-			v1355 := joints.Coordinates[0].Linear.Z[lane]
-			v1356 := joints.InvMassA.X[lane]
-			v1357 := joints.InvMassA.Y[lane]
-			v1358 := joints.InvMassA.Z[lane]
-			v1359 := float32(v1353 * v1356)
-			v1360 := float32(v1354 * v1357)
-			v1361 := float32(v1355 * v1358)
-			v1362 := var3
-			v1363 := float32(v1362 * v1359)
-			v1364 := v1036 - v1363
-			v1365 := float32(v1362 * v1360)
-			v1366 := v1038 - v1365
-			v1367 := float32(v1362 * v1361)
-			v1368 := v1040 - v1367
-			v1369 := joints.InvMassB.X[lane]
-			v1370 := joints.InvMassB.Y[lane]
-			v1371 := joints.InvMassB.Z[lane]
-			v1372 := float32(v1353 * v1369)
-			v1373 := float32(v1354 * v1370)
-			v1374 := float32(v1355 * v1371)
-			v1375 := var3
-			v1376 := float32(v1375 * v1372)
-			v1377 := v1049 + v1376
-			v1378 := float32(v1375 * v1373)
-			v1379 := v1051 + v1378
-			v1380 := float32(v1375 * v1374)
-			v1381 := v1053 + v1380
-			v1382 := var3
-			v1383 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v1384 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v1385 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v1386 := float32(v1382 * v1383)
-			v1387 := v1059 - v1386
-			v1388 := float32(v1382 * v1384)
-			v1389 := v1061 - v1388
-			v1390 := float32(v1382 * v1385)
-			v1391 := v1063 - v1390
-			v1392 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v1393 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v1394 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v1395 := float32(v1382 * v1392)
-			v1396 := v1068 + v1395
-			v1397 := float32(v1382 * v1393)
-			v1398 := v1070 + v1397
-			v1399 := float32(v1382 * v1394)
-			v1400 := v1072 + v1399
-			v1401 := joints.Softness.BiasRate[lane]
-			v1402 := joints.Softness.MassScale[lane]
-			v1403 := joints.Softness.Compliance[lane]
-			v1404 := joints.Coordinates[1].Linear.X[lane]
-			v1405 := joints.Coordinates[1].Linear.Y[lane]
-			v1406 := joints.Coordinates[1].Linear.Z[lane]
-			v1407 := float32(v1377 * v1404)
-			v1408 := float32(v1379 * v1405)
-			v1409 := v1407 + v1408
-			v1410 := float32(v1381 * v1406)
-			v1411 := v1409 + v1410
-			v1412 := float32(v1364 * v1404)
-			v1413 := float32(v1366 * v1405)
-			v1414 := v1412 + v1413
-			v1415 := float32(v1368 * v1406)
-			v1416 := v1414 + v1415
-			v1417 := v1411 - v1416
-			v1418 := joints.Coordinates[1].AngularB.X[lane]
-			v1419 := joints.Coordinates[1].AngularB.Y[lane]
-			v1420 := joints.Coordinates[1].AngularB.Z[lane]
-			v1421 := float32(v1396 * v1418)
-			v1422 := float32(v1398 * v1419)
-			v1423 := v1421 + v1422
-			v1424 := float32(v1400 * v1420)
-			v1425 := v1423 + v1424
-			v1426 := joints.Coordinates[1].AngularA.X[lane]
-			v1427 := joints.Coordinates[1].AngularA.Y[lane]
-			v1428 := joints.Coordinates[1].AngularA.Z[lane]
-			v1429 := float32(v1387 * v1426)
-			v1430 := float32(v1389 * v1427)
-			v1431 := v1429 + v1430
-			v1432 := float32(v1391 * v1428)
-			v1433 := v1431 + v1432
-			v1434 := v1425 - v1433
-			v1435 := v1417 + v1434
-			v1436 := joints.Coordinates[1].InvEffectiveMass[lane]
+			v1343 := joints.Coordinates[0].Driven[lane]
+			v1344 := v1343 == v188
+			v1345 := v1344 != v1
+			v1346 := v51 < v1135
+			v1347 := v1345 || v1346
+			v1348 := v27 && v1347
+			switch {
+			default:
+				if !v1348 {
+					break
+				}
+				v1351 := joints.Coordinates[0].Impulses.Limit[lane]
+				v1352 := var3
+				v1353 := float32(v1352 * v1169)
+				v1354 := v1168 + v1353
+				v1355 := v151
+				if v1346 {
+					v1355 = v1134
+				}
+				v1356 := v152
+				if v1346 {
+					v1356 = v1135
+				}
+				v1357 := joints.Coordinates[0].Position[lane]
+				v1358 := joints.Coordinates[0].Low[lane]
+				v1359 := joints.Coordinates[0].High[lane]
+				v1360 := step.InvH
+				v1361 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v1362 := v1361 + v1136
+				v1363 := float32(v152 / v1362)
+				v1364 := float32(1e-30)
+				v1365 := v1364 < v1362
+				v1366 := int32(math.Float32bits(v1363))
+				v1367 := int32(0)
+				if v1365 {
+					v1367 = -1
+				}
+				v1368 := v1366 & v1367
+				v1369 := math.Float32frombits(uint32(v1368))
+				v1370 := v1357 - v1358
+				v1371 := v51 < v1370
+				v1372 := v1358 < v1359
+				v1373 := v1371 && v1372
+				v1374 := v1355
+				if v1373 {
+					v1374 = v1360
+				}
+				v1375 := float32(v1370 * v1374)
+				v1376 := v1354 + v1375
+				v1377 := float32(v1136 * v1351)
+				v1378 := v1376 + v1377
+				v1379 := float32(v1378 * v1369)
+				v1380 := v1351 - v1379
+				v1381 := float32(v1380 * v1356)
+				v1382 := v51
+				if v1381 > v51 {
+					v1382 = v1381
+				}
+				v1383 := v1359 - v1357
+				v1384 := int32(math.Float32bits(v1351))
+				v1385 := int32(-2147483648)
+				v1386 := v1384 ^ v1385
+				v1387 := math.Float32frombits(uint32(v1386))
+				v1388 := int32(math.Float32bits(v1354))
+				v1389 := v1388 ^ v1385
+				v1390 := math.Float32frombits(uint32(v1389))
+				v1391 := v51 < v1383
+				v1392 := v1391 && v1372
+				v1393 := v1355
+				if v1392 {
+					v1393 = v1360
+				}
+				v1394 := float32(v1383 * v1393)
+				v1395 := v1390 + v1394
+				v1396 := float32(v1136 * v1387)
+				v1397 := v1395 + v1396
+				v1398 := float32(v1397 * v1369)
+				v1399 := v1387 - v1398
+				v1400 := float32(v1399 * v1356)
+				v1401 := v51
+				if v1400 > v51 {
+					v1401 = v1400
+				}
+				v1402 := v1382 - v1401
+				v1403 := v1364 < v1169
+				v1404 := int32(math.Float32bits(v1402))
+				v1405 := int32(0)
+				if v1403 {
+					v1405 = -1
+				}
+				v1406 := v1404 & v1405
+				v1407 := math.Float32frombits(uint32(v1406))
+				joints.Coordinates[0].Impulses.Limit[lane] = v1407
+				v1409 := var3
+				v1410 := v1407 - v1351
+				v1411 := v1409 + v1410
+				var3 = v1411
+			}
+			v1414 := joints.Coordinates[0].Linear.X[lane]
+			v1415 := joints.Coordinates[0].Linear.Y[lane]
+			v1416 := joints.Coordinates[0].Linear.Z[lane]
+			v1417 := joints.InvMassA.X[lane]
+			v1418 := joints.InvMassA.Y[lane]
+			v1419 := joints.InvMassA.Z[lane]
+			v1420 := float32(v1414 * v1417)
+			v1421 := float32(v1415 * v1418)
+			v1422 := float32(v1416 * v1419)
+			v1423 := var3
+			v1424 := float32(v1423 * v1420)
+			v1425 := v1097 - v1424
+			v1426 := float32(v1423 * v1421)
+			v1427 := v1099 - v1426
+			v1428 := float32(v1423 * v1422)
+			v1429 := v1101 - v1428
+			v1430 := joints.InvMassB.X[lane]
+			v1431 := joints.InvMassB.Y[lane]
+			v1432 := joints.InvMassB.Z[lane]
+			v1433 := float32(v1414 * v1430)
+			v1434 := float32(v1415 * v1431)
+			v1435 := float32(v1416 * v1432)
+			v1436 := var3
+			v1437 := float32(v1436 * v1433)
+			v1438 := v1110 + v1437
+			v1439 := float32(v1436 * v1434)
+			v1440 := v1112 + v1439
+			v1441 := float32(v1436 * v1435)
+			v1442 := v1114 + v1441
+			v1443 := var3
+			v1444 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v1445 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v1446 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v1447 := float32(v1443 * v1444)
+			v1448 := v1120 - v1447
+			v1449 := float32(v1443 * v1445)
+			v1450 := v1122 - v1449
+			v1451 := float32(v1443 * v1446)
+			v1452 := v1124 - v1451
+			v1453 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v1454 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v1455 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v1456 := float32(v1443 * v1453)
+			v1457 := v1129 + v1456
+			v1458 := float32(v1443 * v1454)
+			v1459 := v1131 + v1458
+			v1460 := float32(v1443 * v1455)
+			v1461 := v1133 + v1460
+			v1462 := joints.Softness.BiasRate[lane]
+			v1463 := joints.Softness.MassScale[lane]
+			v1464 := joints.Softness.Compliance[lane]
+			v1465 := joints.Coordinates[1].Linear.X[lane]
+			v1466 := joints.Coordinates[1].Linear.Y[lane]
+			v1467 := joints.Coordinates[1].Linear.Z[lane]
+			v1468 := float32(v1438 * v1465)
+			v1469 := float32(v1440 * v1466)
+			v1470 := v1468 + v1469
+			v1471 := float32(v1442 * v1467)
+			v1472 := v1470 + v1471
+			v1473 := float32(v1425 * v1465)
+			v1474 := float32(v1427 * v1466)
+			v1475 := v1473 + v1474
+			v1476 := float32(v1429 * v1467)
+			v1477 := v1475 + v1476
+			v1478 := v1472 - v1477
+			v1479 := joints.Coordinates[1].AngularB.X[lane]
+			v1480 := joints.Coordinates[1].AngularB.Y[lane]
+			v1481 := joints.Coordinates[1].AngularB.Z[lane]
+			v1482 := float32(v1457 * v1479)
+			v1483 := float32(v1459 * v1480)
+			v1484 := v1482 + v1483
+			v1485 := float32(v1461 * v1481)
+			v1486 := v1484 + v1485
+			v1487 := joints.Coordinates[1].AngularA.X[lane]
+			v1488 := joints.Coordinates[1].AngularA.Y[lane]
+			v1489 := joints.Coordinates[1].AngularA.Z[lane]
+			v1490 := float32(v1448 * v1487)
+			v1491 := float32(v1450 * v1488)
+			v1492 := v1490 + v1491
+			v1493 := float32(v1452 * v1489)
+			v1494 := v1492 + v1493
+			v1495 := v1486 - v1494
+			v1496 := v1478 + v1495
+			v1497 := joints.Coordinates[1].InvEffectiveMass[lane]
 			var4 = v51
-			v1438 := joints.Coordinates[1].Driven[lane]
-			v1439 := v1438 == v127
-			v1440 := v27 && v1439
+			v1499 := joints.Coordinates[1].Driven[lane]
+			v1500 := v1499 == v188
+			v1501 := v27 && v1500
 			switch {
 			default:
-				if !v1440 {
+				if !v1501 {
 					break
 				}
-				v1443 := joints.Coordinates[1].Impulses.Limit[lane]
-				v1444 := joints.Coordinates[1].Impulses.Motor[lane]
-				v1445 := joints.Coordinates[1].Impulses.Spring[lane]
-				v1446 := joints.Coordinates[1].Impulses.Friction[lane]
-				v1447 := joints.Softness.MassScale[lane]
-				v1448 := v51 < v1447
-				v1449 := int32(math.Float32bits(v1443))
-				v1450 := int32(0)
-				if v1448 {
-					v1450 = -1
+				v1504 := joints.Coordinates[1].Impulses.Limit[lane]
+				v1505 := joints.Coordinates[1].Impulses.Motor[lane]
+				v1506 := joints.Coordinates[1].Impulses.Spring[lane]
+				v1507 := joints.Coordinates[1].Impulses.Friction[lane]
+				v1508 := joints.Softness.MassScale[lane]
+				v1509 := v51 < v1508
+				v1510 := int32(math.Float32bits(v1504))
+				v1511 := int32(0)
+				if v1509 {
+					v1511 = -1
 				}
-				v1451 := v1449 & v1450
-				v1452 := math.Float32frombits(uint32(v1451))
-				v1453 := v1443 - v1452
-				v1454 := v1453 + v1444
-				v1455 := v1454 + v1445
-				v1456 := v1455 + v1446
-				v1457 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v1458 := float32(v1456 * v1457)
-				v1459 := v1435 - v1458
-				v1460 := float32(1e-30)
-				v1461 := v1460 < v1457
-				v1462 := joints.Coordinates[1].Resistance[lane]
-				v1463 := float32(v1457 * v1462)
-				v1464 := v1463 + v91
-				v1465 := float32(v91 / v1464)
-				v1466 := joints.Coordinates[1].CoastSpeed[lane]
-				v1467 := float32(v1457 * v1465)
-				v1468 := v1459 - v1466
-				v1469 := float32(v1468 * v1465)
-				v1470 := v1466 + v1469
-				v1471 := float32(v91 / v1467)
-				v1472 := v1460 < v1467
-				v1473 := int32(math.Float32bits(v1471))
-				v1474 := int32(0)
-				if v1472 {
-					v1474 = -1
+				v1512 := v1510 & v1511
+				v1513 := math.Float32frombits(uint32(v1512))
+				v1514 := v1504 - v1513
+				v1515 := v1514 + v1505
+				v1516 := v1515 + v1506
+				v1517 := v1516 + v1507
+				v1518 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v1519 := float32(v1517 * v1518)
+				v1520 := v1496 - v1519
+				v1521 := float32(1e-30)
+				v1522 := v1521 < v1518
+				v1523 := joints.Coordinates[1].Resistance[lane]
+				v1524 := float32(v1518 * v1523)
+				v1525 := v1524 + v152
+				v1526 := float32(v152 / v1525)
+				v1527 := joints.Coordinates[1].CoastSpeed[lane]
+				v1528 := float32(v1518 * v1526)
+				v1529 := v1520 - v1527
+				v1530 := float32(v1529 * v1526)
+				v1531 := v1527 + v1530
+				v1532 := float32(v152 / v1528)
+				v1533 := v1521 < v1528
+				v1534 := int32(math.Float32bits(v1532))
+				v1535 := int32(0)
+				if v1533 {
+					v1535 = -1
 				}
-				v1475 := v1473 & v1474
-				v1476 := math.Float32frombits(uint32(v1475))
-				v1477 := joints.Coordinates[1].TargetSpeed[lane]
-				v1478 := joints.Coordinates[1].BiasRate[lane]
-				v1479 := int32(math.Float32bits(v1477))
-				v1480 := int32(2147483647)
-				v1481 := v1479 & v1480
-				v1482 := math.Float32frombits(uint32(v1481))
-				v1483 := joints.Coordinates[1].Target[lane]
-				v1484 := joints.Coordinates[1].Position[lane]
-				v1485 := v1483 - v1484
-				v1486 := int32(math.Float32bits(v1485))
-				v1487 := v1486 & v1480
-				v1488 := math.Float32frombits(uint32(v1487))
-				v1489 := float32(1e-20)
-				v1490 := v1489
-				if v1488 > v1489 {
-					v1490 = v1488
+				v1536 := v1534 & v1535
+				v1537 := math.Float32frombits(uint32(v1536))
+				v1538 := joints.Coordinates[1].TargetSpeed[lane]
+				v1539 := joints.Coordinates[1].BiasRate[lane]
+				v1540 := int32(math.Float32bits(v1538))
+				v1541 := int32(2147483647)
+				v1542 := v1540 & v1541
+				v1543 := math.Float32frombits(uint32(v1542))
+				v1544 := joints.Coordinates[1].Target[lane]
+				v1545 := joints.Coordinates[1].Position[lane]
+				v1546 := v1544 - v1545
+				v1547 := int32(math.Float32bits(v1546))
+				v1548 := v1547 & v1541
+				v1549 := math.Float32frombits(uint32(v1548))
+				v1550 := float32(1e-20)
+				v1551 := v1550
+				if v1549 > v1550 {
+					v1551 = v1549
 				}
-				v1491 := float32(v1482 / v1490)
-				v1492 := joints.Coordinates[1].Drive[lane]
-				v1493 := v1492 == v20
-				v1494 := v1491
-				if v1478 < v1491 {
-					v1494 = v1478
+				v1552 := float32(v1543 / v1551)
+				v1553 := joints.Coordinates[1].Drive[lane]
+				v1554 := v1553 == v20
+				v1555 := v1552
+				if v1539 < v1552 {
+					v1555 = v1539
 				}
-				v1495 := v1494
-				if v1493 {
-					v1495 = v1478
+				v1556 := v1555
+				if v1554 {
+					v1556 = v1539
 				}
-				v1496 := joints.Coordinates[1].Compliance[lane]
-				v1497 := float32(v1467 * v1495)
-				v1498 := step.H
-				v1499 := step.Sweeps
-				v1500 := float32(0.8)
-				v1501 := float32(v1499 * v1500)
-				v1502 := float32(v1498 / v1501)
-				v1503 := float32(v1497 * v1502)
-				v1504 := v1503
-				if v1496 > v1503 {
-					v1504 = v1496
+				v1557 := joints.Coordinates[1].Compliance[lane]
+				v1558 := float32(v1528 * v1556)
+				v1559 := step.H
+				v1560 := step.Sweeps
+				v1561 := float32(0.8)
+				v1562 := float32(v1560 * v1561)
+				v1563 := float32(v1559 / v1562)
+				v1564 := float32(v1558 * v1563)
+				v1565 := v1564
+				if v1557 > v1564 {
+					v1565 = v1557
 				}
-				v1505 := v1460
-				if v1504 > v1460 {
-					v1505 = v1504
+				v1566 := v1521
+				if v1565 > v1521 {
+					v1566 = v1565
 				}
-				v1506 := float32(v1477 / v1505)
-				v1507 := joints.Coordinates[1].MinImpulse[lane]
-				v1508 := joints.Coordinates[1].MaxImpulse[lane]
-				v1509 := v1507
-				if v1506 > v1507 {
-					v1509 = v1506
+				v1567 := float32(v1538 / v1566)
+				v1568 := joints.Coordinates[1].MinImpulse[lane]
+				v1569 := joints.Coordinates[1].MaxImpulse[lane]
+				v1570 := v1568
+				if v1567 > v1568 {
+					v1570 = v1567
 				}
-				v1510 := v1508
-				if v1509 < v1508 {
-					v1510 = v1509
+				v1571 := v1569
+				if v1570 < v1569 {
+					v1571 = v1570
 				}
-				v1511 := float32(v1470 * v1476)
-				v1512 := v1511 + v1510
-				v1513 := int32(math.Float32bits(v1512))
-				v1514 := int32(-2147483648)
-				v1515 := v1513 ^ v1514
-				v1516 := math.Float32frombits(uint32(v1515))
-				v1517 := joints.Coordinates[1].MinFriction[lane]
-				v1518 := joints.Coordinates[1].MaxFriction[lane]
-				v1519 := v1517
-				if v1516 > v1517 {
-					v1519 = v1516
+				v1572 := float32(v1531 * v1537)
+				v1573 := v1572 + v1571
+				v1574 := int32(math.Float32bits(v1573))
+				v1575 := int32(-2147483648)
+				v1576 := v1574 ^ v1575
+				v1577 := math.Float32frombits(uint32(v1576))
+				v1578 := joints.Coordinates[1].MinFriction[lane]
+				v1579 := joints.Coordinates[1].MaxFriction[lane]
+				v1580 := v1578
+				if v1577 > v1578 {
+					v1580 = v1577
 				}
-				v1520 := v1518
-				if v1519 < v1518 {
-					v1520 = v1519
+				v1581 := v1579
+				if v1580 < v1579 {
+					v1581 = v1580
 				}
-				v1521 := int32(math.Float32bits(v1520))
-				v1522 := int32(0)
-				if v1461 {
-					v1522 = -1
+				v1582 := int32(math.Float32bits(v1581))
+				v1583 := int32(0)
+				if v1522 {
+					v1583 = -1
 				}
-				v1523 := v1521 & v1522
-				v1524 := math.Float32frombits(uint32(v1523))
-				v1525 := v1477 - v1470
-				v1526 := float32(v1524 * v1467)
-				v1527 := v1525 - v1526
-				v1528 := v1467 + v1504
-				v1529 := float32(v91 / v1528)
-				v1530 := v1460 < v1528
-				v1531 := int32(math.Float32bits(v1529))
-				v1532 := int32(0)
-				if v1530 {
-					v1532 = -1
+				v1584 := v1582 & v1583
+				v1585 := math.Float32frombits(uint32(v1584))
+				v1586 := v1538 - v1531
+				v1587 := float32(v1585 * v1528)
+				v1588 := v1586 - v1587
+				v1589 := v1528 + v1565
+				v1590 := float32(v152 / v1589)
+				v1591 := v1521 < v1589
+				v1592 := int32(math.Float32bits(v1590))
+				v1593 := int32(0)
+				if v1591 {
+					v1593 = -1
 				}
-				v1533 := v1531 & v1532
-				v1534 := math.Float32frombits(uint32(v1533))
-				v1535 := float32(v1527 * v1534)
-				v1536 := v1507
-				if v1535 > v1507 {
-					v1536 = v1535
+				v1594 := v1592 & v1593
+				v1595 := math.Float32frombits(uint32(v1594))
+				v1596 := float32(v1588 * v1595)
+				v1597 := v1568
+				if v1596 > v1568 {
+					v1597 = v1596
 				}
-				v1537 := v1508
-				if v1536 < v1508 {
-					v1537 = v1536
+				v1598 := v1569
+				if v1597 < v1569 {
+					v1598 = v1597
 				}
-				v1538 := int32(math.Float32bits(v1537))
-				v1539 := v1538 & v1522
-				v1540 := math.Float32frombits(uint32(v1539))
-				v1541 := joints.Coordinates[1].Low[lane]
-				v1542 := joints.Coordinates[1].High[lane]
-				v1543 := v1540 + v1524
-				v1544 := v1484 - v1541
-				v1545 := v51 < v1544
-				v1546 := v1541 < v1542
-				v1547 := v1545 && v1546
-				v1548 := step.InvH
-				v1549 := v90
-				if v1547 {
-					v1549 = v1548
+				v1599 := int32(math.Float32bits(v1598))
+				v1600 := v1599 & v1583
+				v1601 := math.Float32frombits(uint32(v1600))
+				v1602 := joints.Coordinates[1].Low[lane]
+				v1603 := joints.Coordinates[1].High[lane]
+				v1604 := v1601 + v1585
+				v1605 := v1545 - v1602
+				v1606 := v51 < v1605
+				v1607 := v1602 < v1603
+				v1608 := v1606 && v1607
+				v1609 := step.InvH
+				v1610 := v151
+				if v1608 {
+					v1610 = v1609
 				}
-				v1550 := float32(v1544 * v1549)
-				v1551 := int32(math.Float32bits(v1550))
-				v1552 := v1551 ^ v1514
-				v1553 := math.Float32frombits(uint32(v1552))
-				v1554 := v1553 - v1459
-				v1555 := float32(v1554 * v1465)
-				v1556 := v1555 - v1555
-				v1557 := v1553
-				if v1556 < v1553 {
-					v1557 = v1556
+				v1611 := float32(v1605 * v1610)
+				v1612 := int32(math.Float32bits(v1611))
+				v1613 := v1612 ^ v1575
+				v1614 := math.Float32frombits(uint32(v1613))
+				v1615 := v1614 - v1520
+				v1616 := float32(v1615 * v1526)
+				v1617 := v1616 - v1616
+				v1618 := v1614
+				if v1617 < v1614 {
+					v1618 = v1617
 				}
-				v1558 := v51
-				if v1557 > v51 {
-					v1558 = v1557
+				v1619 := v51
+				if v1618 > v51 {
+					v1619 = v1618
 				}
-				v1559 := v1553 - v1558
-				v1560 := v1559 - v1470
-				v1561 := float32(v1560 * v1476)
-				v1562 := v1542 - v1484
-				v1563 := int32(math.Float32bits(v1470))
-				v1564 := v1563 ^ v1514
-				v1565 := math.Float32frombits(uint32(v1564))
-				v1566 := int32(math.Float32bits(v1459))
-				v1567 := v1566 ^ v1514
-				v1568 := math.Float32frombits(uint32(v1567))
-				v1569 := v51 < v1562
-				v1570 := v1569 && v1546
-				v1571 := v90
-				if v1570 {
-					v1571 = v1548
+				v1620 := v1614 - v1619
+				v1621 := v1620 - v1531
+				v1622 := float32(v1621 * v1537)
+				v1623 := v1603 - v1545
+				v1624 := int32(math.Float32bits(v1531))
+				v1625 := v1624 ^ v1575
+				v1626 := math.Float32frombits(uint32(v1625))
+				v1627 := int32(math.Float32bits(v1520))
+				v1628 := v1627 ^ v1575
+				v1629 := math.Float32frombits(uint32(v1628))
+				v1630 := v51 < v1623
+				v1631 := v1630 && v1607
+				v1632 := v151
+				if v1631 {
+					v1632 = v1609
 				}
-				v1572 := float32(v1562 * v1571)
-				v1573 := int32(math.Float32bits(v1572))
-				v1574 := v1573 ^ v1514
-				v1575 := math.Float32frombits(uint32(v1574))
-				v1576 := v1575 - v1568
-				v1577 := float32(v1576 * v1465)
-				v1578 := v1577 - v1577
-				v1579 := v1575
-				if v1578 < v1575 {
-					v1579 = v1578
-				}
-				v1580 := v51
-				if v1579 > v51 {
-					v1580 = v1579
-				}
-				v1581 := v1575 - v1580
-				v1582 := v1581 - v1565
-				v1583 := float32(v1582 * v1476)
-				v1584 := int32(math.Float32bits(v1583))
-				v1585 := v1584 ^ v1514
-				v1586 := math.Float32frombits(uint32(v1585))
-				v1587 := v1561
-				if v1543 > v1561 {
-					v1587 = v1543
-				}
-				v1588 := v1586
-				if v1587 < v1586 {
-					v1588 = v1587
-				}
-				v1589 := v1588
-				if v1448 {
-					v1589 = v1543
-				}
-				v1590 := v1589 - v1543
-				v1591 := v1466 - v1459
-				v1592 := float32(v1589 * v1457)
-				v1593 := v1591 - v1592
-				v1594 := float32(v1462 * v1465)
-				v1595 := float32(v1593 * v1594)
-				v1596 := int32(math.Float32bits(v1595))
-				v1597 := v1596 & v1522
-				v1598 := math.Float32frombits(uint32(v1597))
-				v1599 := v1590 + v1452
-				joints.Coordinates[1].Impulses.Limit[lane] = v1599
-				joints.Coordinates[1].Impulses.Motor[lane] = v1540
-				joints.Coordinates[1].Impulses.Spring[lane] = v1598
-				joints.Coordinates[1].Impulses.Friction[lane] = v1524
-				v1604 := v1590 + v1540
-				v1605 := v1604 + v1598
-				v1606 := v1605 + v1524
-				v1607 := v1606 - v1456
-				var4 = v1607
-			}
-			v1610 := joints.Coordinates[1].Driven[lane]
-			v1611 := v1610 == v127
-			v1612 := v1611 != v1
-			v1613 := v51 < v1402
-			v1614 := v1612 || v1613
-			v1615 := v27 && v1614
-			switch {
-			default:
-				if !v1615 {
-					break
-				}
-				v1618 := joints.Coordinates[1].Impulses.Limit[lane]
-				v1619 := var4
-				v1620 := float32(v1619 * v1436)
-				v1621 := v1435 + v1620
-				v1622 := v90
-				if v1613 {
-					v1622 = v1401
-				}
-				v1623 := v91
-				if v1613 {
-					v1623 = v1402
-				}
-				v1624 := joints.Coordinates[1].Position[lane]
-				v1625 := joints.Coordinates[1].Low[lane]
-				v1626 := joints.Coordinates[1].High[lane]
-				v1627 := step.InvH
-				v1628 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v1629 := v1628 + v1403
-				v1630 := float32(v91 / v1629)
-				v1631 := float32(1e-30)
-				v1632 := v1631 < v1629
-				v1633 := int32(math.Float32bits(v1630))
-				v1634 := int32(0)
-				if v1632 {
-					v1634 = -1
-				}
-				v1635 := v1633 & v1634
+				v1633 := float32(v1623 * v1632)
+				v1634 := int32(math.Float32bits(v1633))
+				v1635 := v1634 ^ v1575
 				v1636 := math.Float32frombits(uint32(v1635))
-				v1637 := v1624 - v1625
-				v1638 := v51 < v1637
-				v1639 := v1625 < v1626
-				v1640 := v1638 && v1639
-				v1641 := v1622
-				if v1640 {
-					v1641 = v1627
+				v1637 := v1636 - v1629
+				v1638 := float32(v1637 * v1526)
+				v1639 := v1638 - v1638
+				v1640 := v1636
+				if v1639 < v1636 {
+					v1640 = v1639
 				}
-				v1642 := float32(v1637 * v1641)
-				v1643 := v1621 + v1642
-				v1644 := float32(v1403 * v1618)
-				v1645 := v1643 + v1644
-				v1646 := float32(v1645 * v1636)
-				v1647 := v1618 - v1646
-				v1648 := float32(v1647 * v1623)
-				v1649 := v51
-				if v1648 > v51 {
+				v1641 := v51
+				if v1640 > v51 {
+					v1641 = v1640
+				}
+				v1642 := v1636 - v1641
+				v1643 := v1642 - v1626
+				v1644 := float32(v1643 * v1537)
+				v1645 := int32(math.Float32bits(v1644))
+				v1646 := v1645 ^ v1575
+				v1647 := math.Float32frombits(uint32(v1646))
+				v1648 := v1622
+				if v1604 > v1622 {
+					v1648 = v1604
+				}
+				v1649 := v1647
+				if v1648 < v1647 {
 					v1649 = v1648
 				}
-				v1650 := v1626 - v1624
-				v1651 := int32(math.Float32bits(v1618))
-				v1652 := int32(-2147483648)
-				v1653 := v1651 ^ v1652
-				v1654 := math.Float32frombits(uint32(v1653))
-				v1655 := int32(math.Float32bits(v1621))
-				v1656 := v1655 ^ v1652
-				v1657 := math.Float32frombits(uint32(v1656))
-				v1658 := v51 < v1650
-				v1659 := v1658 && v1639
-				v1660 := v1622
-				if v1659 {
-					v1660 = v1627
+				v1650 := v1649
+				if v1509 {
+					v1650 = v1604
 				}
-				v1661 := float32(v1650 * v1660)
-				v1662 := v1657 + v1661
-				v1663 := float32(v1403 * v1654)
-				v1664 := v1662 + v1663
-				v1665 := float32(v1664 * v1636)
-				v1666 := v1654 - v1665
-				v1667 := float32(v1666 * v1623)
-				v1668 := v51
-				if v1667 > v51 {
-					v1668 = v1667
-				}
-				v1669 := v1649 - v1668
-				v1670 := v1631 < v1436
-				v1671 := int32(math.Float32bits(v1669))
-				v1672 := int32(0)
-				if v1670 {
-					v1672 = -1
-				}
-				v1673 := v1671 & v1672
-				v1674 := math.Float32frombits(uint32(v1673))
-				joints.Coordinates[1].Impulses.Limit[lane] = v1674
-				v1676 := var4
-				v1677 := v1674 - v1618
-				v1678 := v1676 + v1677
-				var4 = v1678
+				v1651 := v1650 - v1604
+				v1652 := v1527 - v1520
+				v1653 := float32(v1650 * v1518)
+				v1654 := v1652 - v1653
+				v1655 := float32(v1523 * v1526)
+				v1656 := float32(v1654 * v1655)
+				v1657 := int32(math.Float32bits(v1656))
+				v1658 := v1657 & v1583
+				v1659 := math.Float32frombits(uint32(v1658))
+				v1660 := v1651 + v1513
+				joints.Coordinates[1].Impulses.Limit[lane] = v1660
+				joints.Coordinates[1].Impulses.Motor[lane] = v1601
+				joints.Coordinates[1].Impulses.Spring[lane] = v1659
+				joints.Coordinates[1].Impulses.Friction[lane] = v1585
+				v1665 := v1651 + v1601
+				v1666 := v1665 + v1659
+				v1667 := v1666 + v1585
+				v1668 := v1667 - v1517
+				var4 = v1668
 			}
-			v1681 := joints.Coordinates[1].Linear.X[lane]
-			v1682 := joints.Coordinates[1].Linear.Y[lane]
-			v1683 := joints.Coordinates[1].Linear.Z[lane]
-			v1684 := joints.InvMassA.X[lane]
-			v1685 := joints.InvMassA.Y[lane]
-			v1686 := joints.InvMassA.Z[lane]
-			v1687 := float32(v1681 * v1684)
-			v1688 := float32(v1682 * v1685)
-			v1689 := float32(v1683 * v1686)
-			v1690 := var4
-			v1691 := float32(v1690 * v1687)
-			v1692 := v1364 - v1691
-			v1693 := float32(v1690 * v1688)
-			v1694 := v1366 - v1693
-			v1695 := float32(v1690 * v1689)
-			v1696 := v1368 - v1695
-			v1697 := joints.InvMassB.X[lane]
-			v1698 := joints.InvMassB.Y[lane]
-			v1699 := joints.InvMassB.Z[lane]
-			v1700 := float32(v1681 * v1697)
-			v1701 := float32(v1682 * v1698)
-			v1702 := float32(v1683 * v1699)
-			v1703 := var4
-			v1704 := float32(v1703 * v1700)
-			v1705 := v1377 + v1704
-			v1706 := float32(v1703 * v1701)
-			v1707 := v1379 + v1706
-			v1708 := float32(v1703 * v1702)
-			v1709 := v1381 + v1708
-			v1710 := var4
-			v1711 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v1712 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v1713 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v1714 := float32(v1710 * v1711)
-			v1715 := v1387 - v1714
-			v1716 := float32(v1710 * v1712)
-			v1717 := v1389 - v1716
-			v1718 := float32(v1710 * v1713)
-			v1719 := v1391 - v1718
-			v1720 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v1721 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v1722 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v1723 := float32(v1710 * v1720)
-			v1724 := v1396 + v1723
-			v1725 := float32(v1710 * v1721)
-			v1726 := v1398 + v1725
-			v1727 := float32(v1710 * v1722)
-			v1728 := v1400 + v1727
-			v1729 := joints.Softness.BiasRate[lane]
-			v1730 := joints.Softness.MassScale[lane]
-			v1731 := joints.Softness.Compliance[lane]
-			v1732 := joints.Coordinates[2].Linear.X[lane]
-			v1733 := joints.Coordinates[2].Linear.Y[lane]
-			v1734 := joints.Coordinates[2].Linear.Z[lane]
-			v1735 := float32(v1705 * v1732)
-			v1736 := float32(v1707 * v1733)
-			v1737 := v1735 + v1736
-			v1738 := float32(v1709 * v1734)
-			v1739 := v1737 + v1738
-			v1740 := float32(v1692 * v1732)
-			v1741 := float32(v1694 * v1733)
-			v1742 := v1740 + v1741
-			v1743 := float32(v1696 * v1734)
-			v1744 := v1742 + v1743
-			v1745 := v1739 - v1744
-			v1746 := joints.Coordinates[2].AngularB.X[lane]
-			v1747 := joints.Coordinates[2].AngularB.Y[lane]
-			v1748 := joints.Coordinates[2].AngularB.Z[lane]
-			v1749 := float32(v1724 * v1746)
-			v1750 := float32(v1726 * v1747)
-			v1751 := v1749 + v1750
-			v1752 := float32(v1728 * v1748)
-			v1753 := v1751 + v1752
-			v1754 := joints.Coordinates[2].AngularA.X[lane]
-			v1755 := joints.Coordinates[2].AngularA.Y[lane]
-			v1756 := joints.Coordinates[2].AngularA.Z[lane]
-			v1757 := float32(v1715 * v1754)
-			v1758 := float32(v1717 * v1755)
-			v1759 := v1757 + v1758
-			v1760 := float32(v1719 * v1756)
-			v1761 := v1759 + v1760
-			v1762 := v1753 - v1761
-			v1763 := v1745 + v1762
-			v1764 := joints.Coordinates[2].InvEffectiveMass[lane]
+			v1671 := joints.Coordinates[1].Driven[lane]
+			v1672 := v1671 == v188
+			v1673 := v1672 != v1
+			v1674 := v51 < v1463
+			v1675 := v1673 || v1674
+			v1676 := v27 && v1675
+			switch {
+			default:
+				if !v1676 {
+					break
+				}
+				v1679 := joints.Coordinates[1].Impulses.Limit[lane]
+				v1680 := var4
+				v1681 := float32(v1680 * v1497)
+				v1682 := v1496 + v1681
+				v1683 := v151
+				if v1674 {
+					v1683 = v1462
+				}
+				v1684 := v152
+				if v1674 {
+					v1684 = v1463
+				}
+				v1685 := joints.Coordinates[1].Position[lane]
+				v1686 := joints.Coordinates[1].Low[lane]
+				v1687 := joints.Coordinates[1].High[lane]
+				v1688 := step.InvH
+				v1689 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v1690 := v1689 + v1464
+				v1691 := float32(v152 / v1690)
+				v1692 := float32(1e-30)
+				v1693 := v1692 < v1690
+				v1694 := int32(math.Float32bits(v1691))
+				v1695 := int32(0)
+				if v1693 {
+					v1695 = -1
+				}
+				v1696 := v1694 & v1695
+				v1697 := math.Float32frombits(uint32(v1696))
+				v1698 := v1685 - v1686
+				v1699 := v51 < v1698
+				v1700 := v1686 < v1687
+				v1701 := v1699 && v1700
+				v1702 := v1683
+				if v1701 {
+					v1702 = v1688
+				}
+				v1703 := float32(v1698 * v1702)
+				v1704 := v1682 + v1703
+				v1705 := float32(v1464 * v1679)
+				v1706 := v1704 + v1705
+				v1707 := float32(v1706 * v1697)
+				v1708 := v1679 - v1707
+				v1709 := float32(v1708 * v1684)
+				v1710 := v51
+				if v1709 > v51 {
+					v1710 = v1709
+				}
+				v1711 := v1687 - v1685
+				v1712 := int32(math.Float32bits(v1679))
+				v1713 := int32(-2147483648)
+				v1714 := v1712 ^ v1713
+				v1715 := math.Float32frombits(uint32(v1714))
+				v1716 := int32(math.Float32bits(v1682))
+				v1717 := v1716 ^ v1713
+				v1718 := math.Float32frombits(uint32(v1717))
+				v1719 := v51 < v1711
+				v1720 := v1719 && v1700
+				v1721 := v1683
+				if v1720 {
+					v1721 = v1688
+				}
+				v1722 := float32(v1711 * v1721)
+				v1723 := v1718 + v1722
+				v1724 := float32(v1464 * v1715)
+				v1725 := v1723 + v1724
+				v1726 := float32(v1725 * v1697)
+				v1727 := v1715 - v1726
+				v1728 := float32(v1727 * v1684)
+				v1729 := v51
+				if v1728 > v51 {
+					v1729 = v1728
+				}
+				v1730 := v1710 - v1729
+				v1731 := v1692 < v1497
+				v1732 := int32(math.Float32bits(v1730))
+				v1733 := int32(0)
+				if v1731 {
+					v1733 = -1
+				}
+				v1734 := v1732 & v1733
+				v1735 := math.Float32frombits(uint32(v1734))
+				joints.Coordinates[1].Impulses.Limit[lane] = v1735
+				v1737 := var4
+				v1738 := v1735 - v1679
+				v1739 := v1737 + v1738
+				var4 = v1739
+			}
+			v1742 := joints.Coordinates[1].Linear.X[lane]
+			v1743 := joints.Coordinates[1].Linear.Y[lane]
+			v1744 := joints.Coordinates[1].Linear.Z[lane]
+			v1745 := joints.InvMassA.X[lane]
+			v1746 := joints.InvMassA.Y[lane]
+			v1747 := joints.InvMassA.Z[lane]
+			v1748 := float32(v1742 * v1745)
+			v1749 := float32(v1743 * v1746)
+			v1750 := float32(v1744 * v1747)
+			v1751 := var4
+			v1752 := float32(v1751 * v1748)
+			v1753 := v1425 - v1752
+			v1754 := float32(v1751 * v1749)
+			v1755 := v1427 - v1754
+			v1756 := float32(v1751 * v1750)
+			v1757 := v1429 - v1756
+			v1758 := joints.InvMassB.X[lane]
+			v1759 := joints.InvMassB.Y[lane]
+			v1760 := joints.InvMassB.Z[lane]
+			v1761 := float32(v1742 * v1758)
+			v1762 := float32(v1743 * v1759)
+			v1763 := float32(v1744 * v1760)
+			v1764 := var4
+			v1765 := float32(v1764 * v1761)
+			v1766 := v1438 + v1765
+			v1767 := float32(v1764 * v1762)
+			v1768 := v1440 + v1767
+			v1769 := float32(v1764 * v1763)
+			v1770 := v1442 + v1769
+			v1771 := var4
+			v1772 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v1773 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v1774 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v1775 := float32(v1771 * v1772)
+			v1776 := v1448 - v1775
+			v1777 := float32(v1771 * v1773)
+			v1778 := v1450 - v1777
+			v1779 := float32(v1771 * v1774)
+			v1780 := v1452 - v1779
+			v1781 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v1782 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v1783 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v1784 := float32(v1771 * v1781)
+			v1785 := v1457 + v1784
+			v1786 := float32(v1771 * v1782)
+			v1787 := v1459 + v1786
+			v1788 := float32(v1771 * v1783)
+			v1789 := v1461 + v1788
+			v1790 := joints.Softness.BiasRate[lane]
+			v1791 := joints.Softness.MassScale[lane]
+			v1792 := joints.Softness.Compliance[lane]
+			v1793 := joints.Coordinates[2].Linear.X[lane]
+			v1794 := joints.Coordinates[2].Linear.Y[lane]
+			v1795 := joints.Coordinates[2].Linear.Z[lane]
+			v1796 := float32(v1766 * v1793)
+			v1797 := float32(v1768 * v1794)
+			v1798 := v1796 + v1797
+			v1799 := float32(v1770 * v1795)
+			v1800 := v1798 + v1799
+			v1801 := float32(v1753 * v1793)
+			v1802 := float32(v1755 * v1794)
+			v1803 := v1801 + v1802
+			v1804 := float32(v1757 * v1795)
+			v1805 := v1803 + v1804
+			v1806 := v1800 - v1805
+			v1807 := joints.Coordinates[2].AngularB.X[lane]
+			v1808 := joints.Coordinates[2].AngularB.Y[lane]
+			v1809 := joints.Coordinates[2].AngularB.Z[lane]
+			v1810 := float32(v1785 * v1807)
+			v1811 := float32(v1787 * v1808)
+			v1812 := v1810 + v1811
+			v1813 := float32(v1789 * v1809)
+			v1814 := v1812 + v1813
+			v1815 := joints.Coordinates[2].AngularA.X[lane]
+			v1816 := joints.Coordinates[2].AngularA.Y[lane]
+			v1817 := joints.Coordinates[2].AngularA.Z[lane]
+			v1818 := float32(v1776 * v1815)
+			v1819 := float32(v1778 * v1816)
+			v1820 := v1818 + v1819
+			v1821 := float32(v1780 * v1817)
+			v1822 := v1820 + v1821
+			v1823 := v1814 - v1822
+			v1824 := v1806 + v1823
+			v1825 := joints.Coordinates[2].InvEffectiveMass[lane]
 			var5 = v51
-			v1766 := joints.Coordinates[2].Driven[lane]
-			v1767 := v1766 == v127
-			v1768 := v27 && v1767
+			v1827 := joints.Coordinates[2].Driven[lane]
+			v1828 := v1827 == v188
+			v1829 := v27 && v1828
 			switch {
 			default:
-				if !v1768 {
+				if !v1829 {
 					break
 				}
-				v1771 := joints.Coordinates[2].Impulses.Limit[lane]
-				v1772 := joints.Coordinates[2].Impulses.Motor[lane]
-				v1773 := joints.Coordinates[2].Impulses.Spring[lane]
-				v1774 := joints.Coordinates[2].Impulses.Friction[lane]
-				v1775 := joints.Softness.MassScale[lane]
-				v1776 := v51 < v1775
-				v1777 := int32(math.Float32bits(v1771))
-				v1778 := int32(0)
-				if v1776 {
-					v1778 = -1
+				v1832 := joints.Coordinates[2].Impulses.Limit[lane]
+				v1833 := joints.Coordinates[2].Impulses.Motor[lane]
+				v1834 := joints.Coordinates[2].Impulses.Spring[lane]
+				v1835 := joints.Coordinates[2].Impulses.Friction[lane]
+				v1836 := joints.Softness.MassScale[lane]
+				v1837 := v51 < v1836
+				v1838 := int32(math.Float32bits(v1832))
+				v1839 := int32(0)
+				if v1837 {
+					v1839 = -1
 				}
-				v1779 := v1777 & v1778
-				v1780 := math.Float32frombits(uint32(v1779))
-				v1781 := v1771 - v1780
-				v1782 := v1781 + v1772
-				v1783 := v1782 + v1773
-				v1784 := v1783 + v1774
-				v1785 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v1786 := float32(v1784 * v1785)
-				v1787 := v1763 - v1786
-				v1788 := float32(1e-30)
-				v1789 := v1788 < v1785
-				v1790 := joints.Coordinates[2].Resistance[lane]
-				v1791 := float32(v1785 * v1790)
-				v1792 := v1791 + v91
-				v1793 := float32(v91 / v1792)
-				v1794 := joints.Coordinates[2].CoastSpeed[lane]
-				v1795 := float32(v1785 * v1793)
-				v1796 := v1787 - v1794
-				v1797 := float32(v1796 * v1793)
-				v1798 := v1794 + v1797
-				v1799 := float32(v91 / v1795)
-				v1800 := v1788 < v1795
-				v1801 := int32(math.Float32bits(v1799))
-				v1802 := int32(0)
-				if v1800 {
-					v1802 = -1
+				v1840 := v1838 & v1839
+				v1841 := math.Float32frombits(uint32(v1840))
+				v1842 := v1832 - v1841
+				v1843 := v1842 + v1833
+				v1844 := v1843 + v1834
+				v1845 := v1844 + v1835
+				v1846 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v1847 := float32(v1845 * v1846)
+				v1848 := v1824 - v1847
+				v1849 := float32(1e-30)
+				v1850 := v1849 < v1846
+				v1851 := joints.Coordinates[2].Resistance[lane]
+				v1852 := float32(v1846 * v1851)
+				v1853 := v1852 + v152
+				v1854 := float32(v152 / v1853)
+				v1855 := joints.Coordinates[2].CoastSpeed[lane]
+				v1856 := float32(v1846 * v1854)
+				v1857 := v1848 - v1855
+				v1858 := float32(v1857 * v1854)
+				v1859 := v1855 + v1858
+				v1860 := float32(v152 / v1856)
+				v1861 := v1849 < v1856
+				v1862 := int32(math.Float32bits(v1860))
+				v1863 := int32(0)
+				if v1861 {
+					v1863 = -1
 				}
-				v1803 := v1801 & v1802
-				v1804 := math.Float32frombits(uint32(v1803))
-				v1805 := joints.Coordinates[2].TargetSpeed[lane]
-				v1806 := joints.Coordinates[2].BiasRate[lane]
-				v1807 := int32(math.Float32bits(v1805))
-				v1808 := int32(2147483647)
-				v1809 := v1807 & v1808
-				v1810 := math.Float32frombits(uint32(v1809))
-				v1811 := joints.Coordinates[2].Target[lane]
-				v1812 := joints.Coordinates[2].Position[lane]
-				v1813 := v1811 - v1812
-				v1814 := int32(math.Float32bits(v1813))
-				v1815 := v1814 & v1808
-				v1816 := math.Float32frombits(uint32(v1815))
-				v1817 := float32(1e-20)
-				v1818 := v1817
-				if v1816 > v1817 {
-					v1818 = v1816
+				v1864 := v1862 & v1863
+				v1865 := math.Float32frombits(uint32(v1864))
+				v1866 := joints.Coordinates[2].TargetSpeed[lane]
+				v1867 := joints.Coordinates[2].BiasRate[lane]
+				v1868 := int32(math.Float32bits(v1866))
+				v1869 := int32(2147483647)
+				v1870 := v1868 & v1869
+				v1871 := math.Float32frombits(uint32(v1870))
+				v1872 := joints.Coordinates[2].Target[lane]
+				v1873 := joints.Coordinates[2].Position[lane]
+				v1874 := v1872 - v1873
+				v1875 := int32(math.Float32bits(v1874))
+				v1876 := v1875 & v1869
+				v1877 := math.Float32frombits(uint32(v1876))
+				v1878 := float32(1e-20)
+				v1879 := v1878
+				if v1877 > v1878 {
+					v1879 = v1877
 				}
-				v1819 := float32(v1810 / v1818)
-				v1820 := joints.Coordinates[2].Drive[lane]
-				v1821 := v1820 == v20
-				v1822 := v1819
-				if v1806 < v1819 {
-					v1822 = v1806
+				v1880 := float32(v1871 / v1879)
+				v1881 := joints.Coordinates[2].Drive[lane]
+				v1882 := v1881 == v20
+				v1883 := v1880
+				if v1867 < v1880 {
+					v1883 = v1867
 				}
-				v1823 := v1822
-				if v1821 {
-					v1823 = v1806
+				v1884 := v1883
+				if v1882 {
+					v1884 = v1867
 				}
-				v1824 := joints.Coordinates[2].Compliance[lane]
-				v1825 := float32(v1795 * v1823)
-				v1826 := step.H
-				v1827 := step.Sweeps
-				v1828 := float32(0.8)
-				v1829 := float32(v1827 * v1828)
-				v1830 := float32(v1826 / v1829)
-				v1831 := float32(v1825 * v1830)
-				v1832 := v1831
-				if v1824 > v1831 {
-					v1832 = v1824
+				v1885 := joints.Coordinates[2].Compliance[lane]
+				v1886 := float32(v1856 * v1884)
+				v1887 := step.H
+				v1888 := step.Sweeps
+				v1889 := float32(0.8)
+				v1890 := float32(v1888 * v1889)
+				v1891 := float32(v1887 / v1890)
+				v1892 := float32(v1886 * v1891)
+				v1893 := v1892
+				if v1885 > v1892 {
+					v1893 = v1885
 				}
-				v1833 := v1788
-				if v1832 > v1788 {
-					v1833 = v1832
+				v1894 := v1849
+				if v1893 > v1849 {
+					v1894 = v1893
 				}
-				v1834 := float32(v1805 / v1833)
-				v1835 := joints.Coordinates[2].MinImpulse[lane]
-				v1836 := joints.Coordinates[2].MaxImpulse[lane]
-				v1837 := v1835
-				if v1834 > v1835 {
-					v1837 = v1834
+				v1895 := float32(v1866 / v1894)
+				v1896 := joints.Coordinates[2].MinImpulse[lane]
+				v1897 := joints.Coordinates[2].MaxImpulse[lane]
+				v1898 := v1896
+				if v1895 > v1896 {
+					v1898 = v1895
 				}
-				v1838 := v1836
-				if v1837 < v1836 {
-					v1838 = v1837
+				v1899 := v1897
+				if v1898 < v1897 {
+					v1899 = v1898
 				}
-				v1839 := float32(v1798 * v1804)
-				v1840 := v1839 + v1838
-				v1841 := int32(math.Float32bits(v1840))
-				v1842 := int32(-2147483648)
-				v1843 := v1841 ^ v1842
-				v1844 := math.Float32frombits(uint32(v1843))
-				v1845 := joints.Coordinates[2].MinFriction[lane]
-				v1846 := joints.Coordinates[2].MaxFriction[lane]
-				v1847 := v1845
-				if v1844 > v1845 {
-					v1847 = v1844
+				v1900 := float32(v1859 * v1865)
+				v1901 := v1900 + v1899
+				v1902 := int32(math.Float32bits(v1901))
+				v1903 := int32(-2147483648)
+				v1904 := v1902 ^ v1903
+				v1905 := math.Float32frombits(uint32(v1904))
+				v1906 := joints.Coordinates[2].MinFriction[lane]
+				v1907 := joints.Coordinates[2].MaxFriction[lane]
+				v1908 := v1906
+				if v1905 > v1906 {
+					v1908 = v1905
 				}
-				v1848 := v1846
-				if v1847 < v1846 {
-					v1848 = v1847
+				v1909 := v1907
+				if v1908 < v1907 {
+					v1909 = v1908
 				}
-				v1849 := int32(math.Float32bits(v1848))
-				v1850 := int32(0)
-				if v1789 {
-					v1850 = -1
+				v1910 := int32(math.Float32bits(v1909))
+				v1911 := int32(0)
+				if v1850 {
+					v1911 = -1
 				}
-				v1851 := v1849 & v1850
-				v1852 := math.Float32frombits(uint32(v1851))
-				v1853 := v1805 - v1798
-				v1854 := float32(v1852 * v1795)
-				v1855 := v1853 - v1854
-				v1856 := v1795 + v1832
-				v1857 := float32(v91 / v1856)
-				v1858 := v1788 < v1856
-				v1859 := int32(math.Float32bits(v1857))
-				v1860 := int32(0)
-				if v1858 {
-					v1860 = -1
+				v1912 := v1910 & v1911
+				v1913 := math.Float32frombits(uint32(v1912))
+				v1914 := v1866 - v1859
+				v1915 := float32(v1913 * v1856)
+				v1916 := v1914 - v1915
+				v1917 := v1856 + v1893
+				v1918 := float32(v152 / v1917)
+				v1919 := v1849 < v1917
+				v1920 := int32(math.Float32bits(v1918))
+				v1921 := int32(0)
+				if v1919 {
+					v1921 = -1
 				}
-				v1861 := v1859 & v1860
-				v1862 := math.Float32frombits(uint32(v1861))
-				v1863 := float32(v1855 * v1862)
-				v1864 := v1835
-				if v1863 > v1835 {
-					v1864 = v1863
+				v1922 := v1920 & v1921
+				v1923 := math.Float32frombits(uint32(v1922))
+				v1924 := float32(v1916 * v1923)
+				v1925 := v1896
+				if v1924 > v1896 {
+					v1925 = v1924
 				}
-				v1865 := v1836
-				if v1864 < v1836 {
-					v1865 = v1864
+				v1926 := v1897
+				if v1925 < v1897 {
+					v1926 = v1925
 				}
-				v1866 := int32(math.Float32bits(v1865))
-				v1867 := v1866 & v1850
-				v1868 := math.Float32frombits(uint32(v1867))
-				v1869 := joints.Coordinates[2].Low[lane]
-				v1870 := joints.Coordinates[2].High[lane]
-				v1871 := v1868 + v1852
-				v1872 := v1812 - v1869
-				v1873 := v51 < v1872
-				v1874 := v1869 < v1870
-				v1875 := v1873 && v1874
-				v1876 := step.InvH
-				v1877 := v90
-				if v1875 {
-					v1877 = v1876
+				v1927 := int32(math.Float32bits(v1926))
+				v1928 := v1927 & v1911
+				v1929 := math.Float32frombits(uint32(v1928))
+				v1930 := joints.Coordinates[2].Low[lane]
+				v1931 := joints.Coordinates[2].High[lane]
+				v1932 := v1929 + v1913
+				v1933 := v1873 - v1930
+				v1934 := v51 < v1933
+				v1935 := v1930 < v1931
+				v1936 := v1934 && v1935
+				v1937 := step.InvH
+				v1938 := v151
+				if v1936 {
+					v1938 = v1937
 				}
-				v1878 := float32(v1872 * v1877)
-				v1879 := int32(math.Float32bits(v1878))
-				v1880 := v1879 ^ v1842
-				v1881 := math.Float32frombits(uint32(v1880))
-				v1882 := v1881 - v1787
-				v1883 := float32(v1882 * v1793)
-				v1884 := v1883 - v1883
-				v1885 := v1881
-				if v1884 < v1881 {
-					v1885 = v1884
+				v1939 := float32(v1933 * v1938)
+				v1940 := int32(math.Float32bits(v1939))
+				v1941 := v1940 ^ v1903
+				v1942 := math.Float32frombits(uint32(v1941))
+				v1943 := v1942 - v1848
+				v1944 := float32(v1943 * v1854)
+				v1945 := v1944 - v1944
+				v1946 := v1942
+				if v1945 < v1942 {
+					v1946 = v1945
 				}
-				v1886 := v51
-				if v1885 > v51 {
-					v1886 = v1885
+				v1947 := v51
+				if v1946 > v51 {
+					v1947 = v1946
 				}
-				v1887 := v1881 - v1886
-				v1888 := v1887 - v1798
-				v1889 := float32(v1888 * v1804)
-				v1890 := v1870 - v1812
-				v1891 := int32(math.Float32bits(v1798))
-				v1892 := v1891 ^ v1842
-				v1893 := math.Float32frombits(uint32(v1892))
-				v1894 := int32(math.Float32bits(v1787))
-				v1895 := v1894 ^ v1842
-				v1896 := math.Float32frombits(uint32(v1895))
-				v1897 := v51 < v1890
-				v1898 := v1897 && v1874
-				v1899 := v90
-				if v1898 {
-					v1899 = v1876
+				v1948 := v1942 - v1947
+				v1949 := v1948 - v1859
+				v1950 := float32(v1949 * v1865)
+				v1951 := v1931 - v1873
+				v1952 := int32(math.Float32bits(v1859))
+				v1953 := v1952 ^ v1903
+				v1954 := math.Float32frombits(uint32(v1953))
+				v1955 := int32(math.Float32bits(v1848))
+				v1956 := v1955 ^ v1903
+				v1957 := math.Float32frombits(uint32(v1956))
+				v1958 := v51 < v1951
+				v1959 := v1958 && v1935
+				v1960 := v151
+				if v1959 {
+					v1960 = v1937
 				}
-				v1900 := float32(v1890 * v1899)
-				v1901 := int32(math.Float32bits(v1900))
-				v1902 := v1901 ^ v1842
-				v1903 := math.Float32frombits(uint32(v1902))
-				v1904 := v1903 - v1896
-				v1905 := float32(v1904 * v1793)
-				v1906 := v1905 - v1905
-				v1907 := v1903
-				if v1906 < v1903 {
-					v1907 = v1906
-				}
-				v1908 := v51
-				if v1907 > v51 {
-					v1908 = v1907
-				}
-				v1909 := v1903 - v1908
-				v1910 := v1909 - v1893
-				v1911 := float32(v1910 * v1804)
-				v1912 := int32(math.Float32bits(v1911))
-				v1913 := v1912 ^ v1842
-				v1914 := math.Float32frombits(uint32(v1913))
-				v1915 := v1889
-				if v1871 > v1889 {
-					v1915 = v1871
-				}
-				v1916 := v1914
-				if v1915 < v1914 {
-					v1916 = v1915
-				}
-				v1917 := v1916
-				if v1776 {
-					v1917 = v1871
-				}
-				v1918 := v1917 - v1871
-				v1919 := v1794 - v1787
-				v1920 := float32(v1917 * v1785)
-				v1921 := v1919 - v1920
-				v1922 := float32(v1790 * v1793)
-				v1923 := float32(v1921 * v1922)
-				v1924 := int32(math.Float32bits(v1923))
-				v1925 := v1924 & v1850
-				v1926 := math.Float32frombits(uint32(v1925))
-				v1927 := v1918 + v1780
-				joints.Coordinates[2].Impulses.Limit[lane] = v1927
-				joints.Coordinates[2].Impulses.Motor[lane] = v1868
-				joints.Coordinates[2].Impulses.Spring[lane] = v1926
-				joints.Coordinates[2].Impulses.Friction[lane] = v1852
-				v1932 := v1918 + v1868
-				v1933 := v1932 + v1926
-				v1934 := v1933 + v1852
-				v1935 := v1934 - v1784
-				var5 = v1935
-			}
-			v1938 := joints.Coordinates[2].Driven[lane]
-			v1939 := v1938 == v127
-			v1940 := v1939 != v1
-			v1941 := v51 < v1730
-			v1942 := v1940 || v1941
-			v1943 := v27 && v1942
-			switch {
-			default:
-				if !v1943 {
-					break
-				}
-				v1946 := joints.Coordinates[2].Impulses.Limit[lane]
-				v1947 := var5
-				v1948 := float32(v1947 * v1764)
-				v1949 := v1763 + v1948
-				v1950 := v90
-				if v1941 {
-					v1950 = v1729
-				}
-				v1951 := v91
-				if v1941 {
-					v1951 = v1730
-				}
-				v1952 := joints.Coordinates[2].Position[lane]
-				v1953 := joints.Coordinates[2].Low[lane]
-				v1954 := joints.Coordinates[2].High[lane]
-				v1955 := step.InvH
-				v1956 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v1957 := v1956 + v1731
-				v1958 := float32(v91 / v1957)
-				v1959 := float32(1e-30)
-				v1960 := v1959 < v1957
-				v1961 := int32(math.Float32bits(v1958))
-				v1962 := int32(0)
-				if v1960 {
-					v1962 = -1
-				}
-				v1963 := v1961 & v1962
+				v1961 := float32(v1951 * v1960)
+				v1962 := int32(math.Float32bits(v1961))
+				v1963 := v1962 ^ v1903
 				v1964 := math.Float32frombits(uint32(v1963))
-				v1965 := v1952 - v1953
-				v1966 := v51 < v1965
-				v1967 := v1953 < v1954
-				v1968 := v1966 && v1967
-				v1969 := v1950
-				if v1968 {
-					v1969 = v1955
+				v1965 := v1964 - v1957
+				v1966 := float32(v1965 * v1854)
+				v1967 := v1966 - v1966
+				v1968 := v1964
+				if v1967 < v1964 {
+					v1968 = v1967
 				}
-				v1970 := float32(v1965 * v1969)
-				v1971 := v1949 + v1970
-				v1972 := float32(v1731 * v1946)
-				v1973 := v1971 + v1972
-				v1974 := float32(v1973 * v1964)
-				v1975 := v1946 - v1974
-				v1976 := float32(v1975 * v1951)
-				v1977 := v51
-				if v1976 > v51 {
+				v1969 := v51
+				if v1968 > v51 {
+					v1969 = v1968
+				}
+				v1970 := v1964 - v1969
+				v1971 := v1970 - v1954
+				v1972 := float32(v1971 * v1865)
+				v1973 := int32(math.Float32bits(v1972))
+				v1974 := v1973 ^ v1903
+				v1975 := math.Float32frombits(uint32(v1974))
+				v1976 := v1950
+				if v1932 > v1950 {
+					v1976 = v1932
+				}
+				v1977 := v1975
+				if v1976 < v1975 {
 					v1977 = v1976
 				}
-				v1978 := v1954 - v1952
-				v1979 := int32(math.Float32bits(v1946))
-				v1980 := int32(-2147483648)
-				v1981 := v1979 ^ v1980
-				v1982 := math.Float32frombits(uint32(v1981))
-				v1983 := int32(math.Float32bits(v1949))
-				v1984 := v1983 ^ v1980
-				v1985 := math.Float32frombits(uint32(v1984))
-				v1986 := v51 < v1978
-				v1987 := v1986 && v1967
-				v1988 := v1950
-				if v1987 {
-					v1988 = v1955
+				v1978 := v1977
+				if v1837 {
+					v1978 = v1932
 				}
-				v1989 := float32(v1978 * v1988)
-				v1990 := v1985 + v1989
-				v1991 := float32(v1731 * v1982)
-				v1992 := v1990 + v1991
-				v1993 := float32(v1992 * v1964)
-				v1994 := v1982 - v1993
-				v1995 := float32(v1994 * v1951)
-				v1996 := v51
-				if v1995 > v51 {
-					v1996 = v1995
-				}
-				v1997 := v1977 - v1996
-				v1998 := v1959 < v1764
-				v1999 := int32(math.Float32bits(v1997))
-				v2000 := int32(0)
-				if v1998 {
-					v2000 = -1
-				}
-				v2001 := v1999 & v2000
-				v2002 := math.Float32frombits(uint32(v2001))
-				joints.Coordinates[2].Impulses.Limit[lane] = v2002
-				v2004 := var5
-				v2005 := v2002 - v1946
-				v2006 := v2004 + v2005
-				var5 = v2006
+				v1979 := v1978 - v1932
+				v1980 := v1855 - v1848
+				v1981 := float32(v1978 * v1846)
+				v1982 := v1980 - v1981
+				v1983 := float32(v1851 * v1854)
+				v1984 := float32(v1982 * v1983)
+				v1985 := int32(math.Float32bits(v1984))
+				v1986 := v1985 & v1911
+				v1987 := math.Float32frombits(uint32(v1986))
+				v1988 := v1979 + v1841
+				joints.Coordinates[2].Impulses.Limit[lane] = v1988
+				joints.Coordinates[2].Impulses.Motor[lane] = v1929
+				joints.Coordinates[2].Impulses.Spring[lane] = v1987
+				joints.Coordinates[2].Impulses.Friction[lane] = v1913
+				v1993 := v1979 + v1929
+				v1994 := v1993 + v1987
+				v1995 := v1994 + v1913
+				v1996 := v1995 - v1845
+				var5 = v1996
 			}
-			v2009 := joints.Coordinates[2].Linear.X[lane]
-			v2010 := joints.Coordinates[2].Linear.Y[lane]
-			v2011 := joints.Coordinates[2].Linear.Z[lane]
-			v2012 := joints.InvMassA.X[lane]
-			v2013 := joints.InvMassA.Y[lane]
-			v2014 := joints.InvMassA.Z[lane]
-			v2015 := float32(v2009 * v2012)
-			v2016 := float32(v2010 * v2013)
-			v2017 := float32(v2011 * v2014)
-			v2018 := var5
-			v2019 := float32(v2018 * v2015)
-			v2020 := v1692 - v2019
-			v2021 := float32(v2018 * v2016)
-			v2022 := v1694 - v2021
-			v2023 := float32(v2018 * v2017)
-			v2024 := v1696 - v2023
-			v2025 := joints.InvMassB.X[lane]
-			v2026 := joints.InvMassB.Y[lane]
-			v2027 := joints.InvMassB.Z[lane]
-			v2028 := float32(v2009 * v2025)
-			v2029 := float32(v2010 * v2026)
-			v2030 := float32(v2011 * v2027)
-			v2031 := var5
-			v2032 := float32(v2031 * v2028)
-			v2033 := v1705 + v2032
-			v2034 := float32(v2031 * v2029)
-			v2035 := v1707 + v2034
-			v2036 := float32(v2031 * v2030)
-			v2037 := v1709 + v2036
-			v2038 := var5
-			v2039 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v2040 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v2041 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v2042 := float32(v2038 * v2039)
-			v2043 := v1715 - v2042
-			v2044 := float32(v2038 * v2040)
-			v2045 := v1717 - v2044
-			v2046 := float32(v2038 * v2041)
-			v2047 := v1719 - v2046
-			v2048 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v2049 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v2050 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v2051 := float32(v2038 * v2048)
-			v2052 := v1724 + v2051
-			v2053 := float32(v2038 * v2049)
-			v2054 := v1726 + v2053
-			v2055 := float32(v2038 * v2050)
-			v2056 := v1728 + v2055
-			v2057 := joints.Softness.MassScale[lane]
-			v2058 := v51 < v2057
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v2020
-				record.Linear.Y = v2022
-				record.Linear.Z = v2024
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v2043
-				record.Angular.Y = v2045
-				record.Angular.Z = v2047
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v2033
-				record.Linear.Y = v2035
-				record.Linear.Z = v2037
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v2052
-				record.Angular.Y = v2054
-				record.Angular.Z = v2056
-			}
-			v2063 := v2058 != v1
-			v2064 := joints.Coordinates[5].Impulses.Limit[lane]
-			v2065 := blows.Limits[5][lane]
-			v2066 := v2064
-			if v2063 {
-				v2066 = v2065
-			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v2066
-			v2068 := v2065
-			if v2063 {
-				v2068 = v2064
-			}
-			blows.Limits[5][lane] = v2068
-			v2070 := joints.Coordinates[3].Impulses.Limit[lane]
-			v2071 := blows.Limits[3][lane]
-			v2072 := v2070
-			if v2063 {
-				v2072 = v2071
-			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v2072
-			v2074 := v2071
-			if v2063 {
-				v2074 = v2070
-			}
-			blows.Limits[3][lane] = v2074
-			v2076 := joints.Coordinates[4].Impulses.Limit[lane]
-			v2077 := blows.Limits[4][lane]
-			v2078 := v2076
-			if v2063 {
-				v2078 = v2077
-			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v2078
-			v2080 := v2077
-			if v2063 {
-				v2080 = v2076
-			}
-			blows.Limits[4][lane] = v2080
-			v2082 := joints.Coordinates[0].Impulses.Limit[lane]
-			v2083 := blows.Limits[0][lane]
-			v2084 := v2082
-			if v2063 {
-				v2084 = v2083
-			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v2084
-			v2086 := v2083
-			if v2063 {
-				v2086 = v2082
-			}
-			blows.Limits[0][lane] = v2086
-			v2088 := joints.Coordinates[1].Impulses.Limit[lane]
-			v2089 := blows.Limits[1][lane]
-			v2090 := v2088
-			if v2063 {
-				v2090 = v2089
-			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v2090
-			v2092 := v2089
-			if v2063 {
-				v2092 = v2088
-			}
-			blows.Limits[1][lane] = v2092
-			v2094 := joints.Coordinates[2].Impulses.Limit[lane]
-			v2095 := blows.Limits[2][lane]
-			v2096 := v2094
-			if v2063 {
-				v2096 = v2095
-			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v2096
-			v2098 := v2095
-			if v2063 {
-				v2098 = v2094
-			}
-			blows.Limits[2][lane] = v2098
-			v2100 := v2020 - v33
-			v2101 := v2022 - v34
-			v2102 := v2024 - v35
-			v2103 := v2043 - v37
-			v2104 := v2045 - v38
-			v2105 := v2047 - v39
-			v2106 := joints.InvInertiaA.XX[lane]
-			v2107 := joints.InvInertiaA.YY[lane]
-			v2108 := joints.InvInertiaA.ZZ[lane]
-			v2109 := v2013
-			if v2012 > v2013 {
-				v2109 = v2012
-			}
-			v2110 := v2014
-			if v2109 > v2014 {
-				v2110 = v2109
-			}
-			v2111 := v2107
-			if v2106 > v2107 {
-				v2111 = v2106
-			}
-			v2112 := v2108
-			if v2111 > v2108 {
-				v2112 = v2111
-			}
-			v2113 := float32(v91 / v2112)
-			v2114 := float32(1e-30)
-			v2115 := v2114 < v2112
-			v2116 := int32(math.Float32bits(v2113))
-			v2117 := int32(0)
-			if v2115 {
-				v2117 = -1
-			}
-			v2118 := v2116 & v2117
-			v2119 := math.Float32frombits(uint32(v2118))
-			v2120 := float32(v2110 * v2119)
-			v2121 := float32(v2100 * v2100)
-			v2122 := float32(v2101 * v2101)
-			v2123 := v2121 + v2122
-			v2124 := float32(v2102 * v2102)
-			v2125 := v2123 + v2124
-			v2126 := float32(v2103 * v2103)
-			v2127 := float32(v2104 * v2104)
-			v2128 := v2126 + v2127
-			v2129 := float32(v2105 * v2105)
-			v2130 := v2128 + v2129
-			v2131 := float32(v2130 * v2120)
-			v2132 := v2125 + v2131
-			v2133 := v2033 - v41
-			v2134 := v2035 - v42
-			v2135 := v2037 - v43
-			v2136 := v2052 - v45
-			v2137 := v2054 - v46
-			v2138 := v2056 - v47
-			v2139 := joints.InvInertiaB.XX[lane]
-			v2140 := joints.InvInertiaB.YY[lane]
-			v2141 := joints.InvInertiaB.ZZ[lane]
-			v2142 := v2026
-			if v2025 > v2026 {
-				v2142 = v2025
-			}
-			v2143 := v2027
-			if v2142 > v2027 {
-				v2143 = v2142
-			}
-			v2144 := v2140
-			if v2139 > v2140 {
-				v2144 = v2139
-			}
-			v2145 := v2141
-			if v2144 > v2141 {
-				v2145 = v2144
-			}
-			v2146 := float32(v91 / v2145)
-			v2147 := v2114 < v2145
-			v2148 := int32(math.Float32bits(v2146))
-			v2149 := int32(0)
-			if v2147 {
-				v2149 = -1
-			}
-			v2150 := v2148 & v2149
-			v2151 := math.Float32frombits(uint32(v2150))
-			v2152 := float32(v2143 * v2151)
-			v2153 := float32(v2133 * v2133)
-			v2154 := float32(v2134 * v2134)
-			v2155 := v2153 + v2154
-			v2156 := float32(v2135 * v2135)
-			v2157 := v2155 + v2156
-			v2158 := float32(v2136 * v2136)
-			v2159 := float32(v2137 * v2137)
-			v2160 := v2158 + v2159
-			v2161 := float32(v2138 * v2138)
-			v2162 := v2160 + v2161
-			v2163 := float32(v2162 * v2152)
-			v2164 := v2157 + v2163
-			v2165 := float32(v17 * v17)
-			v2166 := v2164
-			if v2132 > v2164 {
-				v2166 = v2132
-			}
-			v2167 := v2165 < v2166
-			var6 = v2167
-			var7 = v2167
-			v2170 := v27 && v2167
+			v1999 := joints.Coordinates[2].Driven[lane]
+			v2000 := v1999 == v188
+			v2001 := v2000 != v1
+			v2002 := v51 < v1791
+			v2003 := v2001 || v2002
+			v2004 := v27 && v2003
 			switch {
 			default:
-				if !v2170 {
+				if !v2004 {
 					break
 				}
-				v2173 := var6
-				v2174 := joints.A[lane]
-				v2175 := int32(-1)
-				v2176 := v2175
-				if v2173 {
-					v2176 = v2174
+				v2007 := joints.Coordinates[2].Impulses.Limit[lane]
+				v2008 := var5
+				v2009 := float32(v2008 * v1825)
+				v2010 := v1824 + v2009
+				v2011 := v151
+				if v2002 {
+					v2011 = v1790
 				}
-				if v2176 >= 0 {
-					record := &activities[v2176]
+				v2012 := v152
+				if v2002 {
+					v2012 = v1791
+				}
+				v2013 := joints.Coordinates[2].Position[lane]
+				v2014 := joints.Coordinates[2].Low[lane]
+				v2015 := joints.Coordinates[2].High[lane]
+				v2016 := step.InvH
+				v2017 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v2018 := v2017 + v1792
+				v2019 := float32(v152 / v2018)
+				v2020 := float32(1e-30)
+				v2021 := v2020 < v2018
+				v2022 := int32(math.Float32bits(v2019))
+				v2023 := int32(0)
+				if v2021 {
+					v2023 = -1
+				}
+				v2024 := v2022 & v2023
+				v2025 := math.Float32frombits(uint32(v2024))
+				v2026 := v2013 - v2014
+				v2027 := v51 < v2026
+				v2028 := v2014 < v2015
+				v2029 := v2027 && v2028
+				v2030 := v2011
+				if v2029 {
+					v2030 = v2016
+				}
+				v2031 := float32(v2026 * v2030)
+				v2032 := v2010 + v2031
+				v2033 := float32(v1792 * v2007)
+				v2034 := v2032 + v2033
+				v2035 := float32(v2034 * v2025)
+				v2036 := v2007 - v2035
+				v2037 := float32(v2036 * v2012)
+				v2038 := v51
+				if v2037 > v51 {
+					v2038 = v2037
+				}
+				v2039 := v2015 - v2013
+				v2040 := int32(math.Float32bits(v2007))
+				v2041 := int32(-2147483648)
+				v2042 := v2040 ^ v2041
+				v2043 := math.Float32frombits(uint32(v2042))
+				v2044 := int32(math.Float32bits(v2010))
+				v2045 := v2044 ^ v2041
+				v2046 := math.Float32frombits(uint32(v2045))
+				v2047 := v51 < v2039
+				v2048 := v2047 && v2028
+				v2049 := v2011
+				if v2048 {
+					v2049 = v2016
+				}
+				v2050 := float32(v2039 * v2049)
+				v2051 := v2046 + v2050
+				v2052 := float32(v1792 * v2043)
+				v2053 := v2051 + v2052
+				v2054 := float32(v2053 * v2025)
+				v2055 := v2043 - v2054
+				v2056 := float32(v2055 * v2012)
+				v2057 := v51
+				if v2056 > v51 {
+					v2057 = v2056
+				}
+				v2058 := v2038 - v2057
+				v2059 := v2020 < v1825
+				v2060 := int32(math.Float32bits(v2058))
+				v2061 := int32(0)
+				if v2059 {
+					v2061 = -1
+				}
+				v2062 := v2060 & v2061
+				v2063 := math.Float32frombits(uint32(v2062))
+				joints.Coordinates[2].Impulses.Limit[lane] = v2063
+				v2065 := var5
+				v2066 := v2063 - v2007
+				v2067 := v2065 + v2066
+				var5 = v2067
+			}
+			v2070 := joints.Coordinates[2].Linear.X[lane]
+			v2071 := joints.Coordinates[2].Linear.Y[lane]
+			v2072 := joints.Coordinates[2].Linear.Z[lane]
+			v2073 := joints.InvMassA.X[lane]
+			v2074 := joints.InvMassA.Y[lane]
+			v2075 := joints.InvMassA.Z[lane]
+			v2076 := float32(v2070 * v2073)
+			v2077 := float32(v2071 * v2074)
+			v2078 := float32(v2072 * v2075)
+			v2079 := var5
+			v2080 := float32(v2079 * v2076)
+			v2081 := v1753 - v2080
+			v2082 := float32(v2079 * v2077)
+			v2083 := v1755 - v2082
+			v2084 := float32(v2079 * v2078)
+			v2085 := v1757 - v2084
+			v2086 := joints.InvMassB.X[lane]
+			v2087 := joints.InvMassB.Y[lane]
+			v2088 := joints.InvMassB.Z[lane]
+			v2089 := float32(v2070 * v2086)
+			v2090 := float32(v2071 * v2087)
+			v2091 := float32(v2072 * v2088)
+			v2092 := var5
+			v2093 := float32(v2092 * v2089)
+			v2094 := v1766 + v2093
+			v2095 := float32(v2092 * v2090)
+			v2096 := v1768 + v2095
+			v2097 := float32(v2092 * v2091)
+			v2098 := v1770 + v2097
+			v2099 := var5
+			v2100 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v2101 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v2102 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v2103 := float32(v2099 * v2100)
+			v2104 := v1776 - v2103
+			v2105 := float32(v2099 * v2101)
+			v2106 := v1778 - v2105
+			v2107 := float32(v2099 * v2102)
+			v2108 := v1780 - v2107
+			v2109 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v2110 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v2111 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v2112 := float32(v2099 * v2109)
+			v2113 := v1785 + v2112
+			v2114 := float32(v2099 * v2110)
+			v2115 := v1787 + v2114
+			v2116 := float32(v2099 * v2111)
+			v2117 := v1789 + v2116
+			v2118 := joints.Softness.MassScale[lane]
+			v2119 := v51 < v2118
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Linear.X = v2081
+				record.Linear.Y = v2083
+				record.Linear.Z = v2085
+			}
+			if v30 >= 0 {
+				record := &velocities[v30]
+				record.Angular.X = v2104
+				record.Angular.Y = v2106
+				record.Angular.Z = v2108
+			}
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Linear.X = v2094
+				record.Linear.Y = v2096
+				record.Linear.Z = v2098
+			}
+			if v31 >= 0 {
+				record := &velocities[v31]
+				record.Angular.X = v2113
+				record.Angular.Y = v2115
+				record.Angular.Z = v2117
+			}
+			v2124 := blows.Motors[5][lane]
+			v2125 := joints.Coordinates[5].Impulses.Motor[lane]
+			v2126 := v2124 + v2125
+			blows.Motors[5][lane] = v2126
+			v2128 := blows.Frictions[5][lane]
+			v2129 := joints.Coordinates[5].Impulses.Friction[lane]
+			v2130 := v2128 + v2129
+			blows.Frictions[5][lane] = v2130
+			v2132 := blows.Motors[3][lane]
+			v2133 := joints.Coordinates[3].Impulses.Motor[lane]
+			v2134 := v2132 + v2133
+			blows.Motors[3][lane] = v2134
+			v2136 := blows.Frictions[3][lane]
+			v2137 := joints.Coordinates[3].Impulses.Friction[lane]
+			v2138 := v2136 + v2137
+			blows.Frictions[3][lane] = v2138
+			v2140 := blows.Motors[4][lane]
+			v2141 := joints.Coordinates[4].Impulses.Motor[lane]
+			v2142 := v2140 + v2141
+			blows.Motors[4][lane] = v2142
+			v2144 := blows.Frictions[4][lane]
+			v2145 := joints.Coordinates[4].Impulses.Friction[lane]
+			v2146 := v2144 + v2145
+			blows.Frictions[4][lane] = v2146
+			v2148 := blows.Motors[0][lane]
+			v2149 := joints.Coordinates[0].Impulses.Motor[lane]
+			v2150 := v2148 + v2149
+			blows.Motors[0][lane] = v2150
+			v2152 := blows.Frictions[0][lane]
+			v2153 := joints.Coordinates[0].Impulses.Friction[lane]
+			v2154 := v2152 + v2153
+			blows.Frictions[0][lane] = v2154
+			v2156 := blows.Motors[1][lane]
+			v2157 := joints.Coordinates[1].Impulses.Motor[lane]
+			v2158 := v2156 + v2157
+			blows.Motors[1][lane] = v2158
+			v2160 := blows.Frictions[1][lane]
+			v2161 := joints.Coordinates[1].Impulses.Friction[lane]
+			v2162 := v2160 + v2161
+			blows.Frictions[1][lane] = v2162
+			v2164 := blows.Motors[2][lane]
+			v2165 := joints.Coordinates[2].Impulses.Motor[lane]
+			v2166 := v2164 + v2165
+			blows.Motors[2][lane] = v2166
+			v2168 := blows.Frictions[2][lane]
+			v2169 := joints.Coordinates[2].Impulses.Friction[lane]
+			v2170 := v2168 + v2169
+			blows.Frictions[2][lane] = v2170
+			v2172 := v2119 != v1
+			v2173 := joints.Coordinates[5].Impulses.Limit[lane]
+			v2174 := blows.Limits[5][lane]
+			v2175 := v2173
+			if v2172 {
+				v2175 = v2174
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v2175
+			v2177 := v2174
+			if v2172 {
+				v2177 = v2173
+			}
+			blows.Limits[5][lane] = v2177
+			v2179 := joints.Coordinates[3].Impulses.Limit[lane]
+			v2180 := blows.Limits[3][lane]
+			v2181 := v2179
+			if v2172 {
+				v2181 = v2180
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v2181
+			v2183 := v2180
+			if v2172 {
+				v2183 = v2179
+			}
+			blows.Limits[3][lane] = v2183
+			v2185 := joints.Coordinates[4].Impulses.Limit[lane]
+			v2186 := blows.Limits[4][lane]
+			v2187 := v2185
+			if v2172 {
+				v2187 = v2186
+			}
+			joints.Coordinates[4].Impulses.Limit[lane] = v2187
+			v2189 := v2186
+			if v2172 {
+				v2189 = v2185
+			}
+			blows.Limits[4][lane] = v2189
+			v2191 := joints.Coordinates[0].Impulses.Limit[lane]
+			v2192 := blows.Limits[0][lane]
+			v2193 := v2191
+			if v2172 {
+				v2193 = v2192
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v2193
+			v2195 := v2192
+			if v2172 {
+				v2195 = v2191
+			}
+			blows.Limits[0][lane] = v2195
+			v2197 := joints.Coordinates[1].Impulses.Limit[lane]
+			v2198 := blows.Limits[1][lane]
+			v2199 := v2197
+			if v2172 {
+				v2199 = v2198
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v2199
+			v2201 := v2198
+			if v2172 {
+				v2201 = v2197
+			}
+			blows.Limits[1][lane] = v2201
+			v2203 := joints.Coordinates[2].Impulses.Limit[lane]
+			v2204 := blows.Limits[2][lane]
+			v2205 := v2203
+			if v2172 {
+				v2205 = v2204
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v2205
+			v2207 := v2204
+			if v2172 {
+				v2207 = v2203
+			}
+			blows.Limits[2][lane] = v2207
+			v2209 := v2081 - v33
+			v2210 := v2083 - v34
+			v2211 := v2085 - v35
+			v2212 := v2104 - v37
+			v2213 := v2106 - v38
+			v2214 := v2108 - v39
+			v2215 := joints.InvInertiaA.XX[lane]
+			v2216 := joints.InvInertiaA.YY[lane]
+			v2217 := joints.InvInertiaA.ZZ[lane]
+			v2218 := v2074
+			if v2073 > v2074 {
+				v2218 = v2073
+			}
+			v2219 := v2075
+			if v2218 > v2075 {
+				v2219 = v2218
+			}
+			v2220 := v2216
+			if v2215 > v2216 {
+				v2220 = v2215
+			}
+			v2221 := v2217
+			if v2220 > v2217 {
+				v2221 = v2220
+			}
+			v2222 := float32(v152 / v2221)
+			v2223 := float32(1e-30)
+			v2224 := v2223 < v2221
+			v2225 := int32(math.Float32bits(v2222))
+			v2226 := int32(0)
+			if v2224 {
+				v2226 = -1
+			}
+			v2227 := v2225 & v2226
+			v2228 := math.Float32frombits(uint32(v2227))
+			v2229 := float32(v2219 * v2228)
+			v2230 := float32(v2209 * v2209)
+			v2231 := float32(v2210 * v2210)
+			v2232 := v2230 + v2231
+			v2233 := float32(v2211 * v2211)
+			v2234 := v2232 + v2233
+			v2235 := float32(v2212 * v2212)
+			v2236 := float32(v2213 * v2213)
+			v2237 := v2235 + v2236
+			v2238 := float32(v2214 * v2214)
+			v2239 := v2237 + v2238
+			v2240 := float32(v2239 * v2229)
+			v2241 := v2234 + v2240
+			v2242 := v2094 - v41
+			v2243 := v2096 - v42
+			v2244 := v2098 - v43
+			v2245 := v2113 - v45
+			v2246 := v2115 - v46
+			v2247 := v2117 - v47
+			v2248 := joints.InvInertiaB.XX[lane]
+			v2249 := joints.InvInertiaB.YY[lane]
+			v2250 := joints.InvInertiaB.ZZ[lane]
+			v2251 := v2087
+			if v2086 > v2087 {
+				v2251 = v2086
+			}
+			v2252 := v2088
+			if v2251 > v2088 {
+				v2252 = v2251
+			}
+			v2253 := v2249
+			if v2248 > v2249 {
+				v2253 = v2248
+			}
+			v2254 := v2250
+			if v2253 > v2250 {
+				v2254 = v2253
+			}
+			v2255 := float32(v152 / v2254)
+			v2256 := v2223 < v2254
+			v2257 := int32(math.Float32bits(v2255))
+			v2258 := int32(0)
+			if v2256 {
+				v2258 = -1
+			}
+			v2259 := v2257 & v2258
+			v2260 := math.Float32frombits(uint32(v2259))
+			v2261 := float32(v2252 * v2260)
+			v2262 := float32(v2242 * v2242)
+			v2263 := float32(v2243 * v2243)
+			v2264 := v2262 + v2263
+			v2265 := float32(v2244 * v2244)
+			v2266 := v2264 + v2265
+			v2267 := float32(v2245 * v2245)
+			v2268 := float32(v2246 * v2246)
+			v2269 := v2267 + v2268
+			v2270 := float32(v2247 * v2247)
+			v2271 := v2269 + v2270
+			v2272 := float32(v2271 * v2261)
+			v2273 := v2266 + v2272
+			v2274 := float32(v17 * v17)
+			v2275 := v2273
+			if v2241 > v2273 {
+				v2275 = v2241
+			}
+			v2276 := v2274 < v2275
+			var6 = v2276
+			var7 = v2276
+			v2279 := v27 && v2276
+			switch {
+			default:
+				if !v2279 {
+					break
+				}
+				v2282 := var6
+				v2283 := joints.A[lane]
+				v2284 := int32(-1)
+				v2285 := v2284
+				if v2282 {
+					v2285 = v2283
+				}
+				if v2285 >= 0 {
+					record := &activities[v2285]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v2178 := var7
-				v2179 := joints.B[lane]
-				v2180 := v2175
-				if v2178 {
-					v2180 = v2179
+				v2287 := var7
+				v2288 := joints.B[lane]
+				v2289 := v2284
+				if v2287 {
+					v2289 = v2288
 				}
-				if v2180 >= 0 {
-					record := &activities[v2180]
+				if v2289 >= 0 {
+					record := &activities[v2289]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -72116,397 +72830,800 @@ func endImpactsSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.Limits[5][lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := blows.Limits[3][lane]
-		v9 := int32(math.Float32bits(v8))
-		v10 := v9 & v5
-		v11 := math.Float32frombits(uint32(v10))
-		v12 := blows.Limits[4][lane]
-		v13 := int32(math.Float32bits(v12))
-		v14 := v13 & v5
+		v1 := joints.Coordinates[5].Impulses.Motor[lane]
+		v2 := joints.Coordinates[5].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[5].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[5].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[5][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
 		v15 := math.Float32frombits(uint32(v14))
-		v16 := blows.Limits[0][lane]
-		v17 := int32(math.Float32bits(v16))
-		v18 := v17 & v5
-		v19 := math.Float32frombits(uint32(v18))
-		v20 := blows.Limits[1][lane]
-		v21 := int32(math.Float32bits(v20))
-		v22 := v21 & v5
-		v23 := math.Float32frombits(uint32(v22))
-		v24 := blows.Limits[2][lane]
-		v25 := int32(math.Float32bits(v24))
-		v26 := v25 & v5
-		v27 := math.Float32frombits(uint32(v26))
-		v28 := v11 + v15
-		v29 := v7 + v28
-		v30 := v23 + v27
-		v31 := v19 + v30
-		v32 := v29 + v31
-		v33 := v2 < v32
-		v34 := v0 && v33
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
 		switch {
 		default:
-			if !v34 {
+			if !v18 {
 				break
 			}
-			v37 := joints.Coordinates[5].Impulses.Limit[lane]
-			v38 := joints.Coordinates[3].Impulses.Limit[lane]
-			v39 := joints.Coordinates[4].Impulses.Limit[lane]
-			v40 := joints.Coordinates[0].Impulses.Limit[lane]
-			v41 := joints.Coordinates[1].Impulses.Limit[lane]
-			v42 := joints.Coordinates[2].Impulses.Limit[lane]
-			v43 := blows.Limits[5][lane]
-			joints.Coordinates[5].Impulses.Limit[lane] = v43
-			blows.Limits[5][lane] = v2
-			v46 := blows.Limits[3][lane]
-			joints.Coordinates[3].Impulses.Limit[lane] = v46
-			blows.Limits[3][lane] = v2
-			v49 := blows.Limits[4][lane]
-			joints.Coordinates[4].Impulses.Limit[lane] = v49
-			blows.Limits[4][lane] = v2
-			v52 := blows.Limits[0][lane]
-			joints.Coordinates[0].Impulses.Limit[lane] = v52
-			blows.Limits[0][lane] = v2
-			v55 := blows.Limits[1][lane]
-			joints.Coordinates[1].Impulses.Limit[lane] = v55
-			blows.Limits[1][lane] = v2
-			v58 := blows.Limits[2][lane]
-			joints.Coordinates[2].Impulses.Limit[lane] = v58
-			blows.Limits[2][lane] = v2
-			v61 := joints.A[lane]
-			v62 := joints.B[lane]
-			v63 := &changes[max(v61, 0)]
-			v64 := v63.Linear.X
-			v65 := v63.Linear.Y
-			v66 := v63.Linear.Z
-			v67 := &changes[max(v61, 0)]
-			v68 := v67.Angular.X
-			v69 := v67.Angular.Y
-			v70 := v67.Angular.Z
-			v71 := &changes[max(v62, 0)]
-			v72 := v71.Linear.X
-			v73 := v71.Linear.Y
-			v74 := v71.Linear.Z
-			v75 := &changes[max(v62, 0)]
-			v76 := v75.Angular.X
-			v77 := v75.Angular.Y
-			v78 := v75.Angular.Z
-			v79 := joints.Coordinates[5].Impulses.Limit[lane]
-			v80 := joints.Coordinates[5].Linear.X[lane]
-			v81 := joints.Coordinates[5].Linear.Y[lane]
-			v82 := joints.Coordinates[5].Linear.Z[lane]
-			v83 := float32(v80 * v79)
-			v84 := float32(v81 * v79)
-			v85 := float32(v82 * v79)
-			v86 := joints.Coordinates[5].AngularA.X[lane]
-			v87 := joints.Coordinates[5].AngularA.Y[lane]
-			v88 := joints.Coordinates[5].AngularA.Z[lane]
-			v89 := float32(v86 * v79)
-			v90 := float32(v87 * v79)
-			v91 := float32(v88 * v79)
-			v92 := joints.Coordinates[5].AngularB.X[lane]
-			v93 := joints.Coordinates[5].AngularB.Y[lane]
-			v94 := joints.Coordinates[5].AngularB.Z[lane]
-			v95 := float32(v92 * v79)
-			v96 := float32(v93 * v79)
-			v97 := float32(v94 * v79)
-			v98 := joints.Coordinates[3].Impulses.Limit[lane]
-			v99 := joints.Coordinates[3].Linear.X[lane]
-			v100 := joints.Coordinates[3].Linear.Y[lane]
-			v101 := joints.Coordinates[3].Linear.Z[lane]
-			v102 := float32(v99 * v98)
-			v103 := float32(v100 * v98)
-			v104 := float32(v101 * v98)
-			v105 := joints.Coordinates[3].AngularA.X[lane]
-			v106 := joints.Coordinates[3].AngularA.Y[lane]
-			v107 := joints.Coordinates[3].AngularA.Z[lane]
-			v108 := float32(v105 * v98)
-			v109 := float32(v106 * v98)
-			v110 := float32(v107 * v98)
-			v111 := joints.Coordinates[3].AngularB.X[lane]
-			v112 := joints.Coordinates[3].AngularB.Y[lane]
-			v113 := joints.Coordinates[3].AngularB.Z[lane]
-			v114 := float32(v111 * v98)
-			v115 := float32(v112 * v98)
-			v116 := float32(v113 * v98)
-			v117 := joints.Coordinates[4].Impulses.Limit[lane]
-			v118 := joints.Coordinates[4].Linear.X[lane]
-			v119 := joints.Coordinates[4].Linear.Y[lane]
-			v120 := joints.Coordinates[4].Linear.Z[lane]
-			v121 := float32(v118 * v117)
-			v122 := float32(v119 * v117)
-			v123 := float32(v120 * v117)
-			v124 := joints.Coordinates[4].AngularA.X[lane]
-			v125 := joints.Coordinates[4].AngularA.Y[lane]
-			v126 := joints.Coordinates[4].AngularA.Z[lane]
-			v127 := float32(v124 * v117)
-			v128 := float32(v125 * v117)
-			v129 := float32(v126 * v117)
-			v130 := joints.Coordinates[4].AngularB.X[lane]
-			v131 := joints.Coordinates[4].AngularB.Y[lane]
-			v132 := joints.Coordinates[4].AngularB.Z[lane]
-			v133 := float32(v130 * v117)
-			v134 := float32(v131 * v117)
-			v135 := float32(v132 * v117)
-			v136 := joints.Coordinates[0].Impulses.Limit[lane]
-			v137 := joints.Coordinates[0].Linear.X[lane]
-			v138 := joints.Coordinates[0].Linear.Y[lane]
-			v139 := joints.Coordinates[0].Linear.Z[lane]
-			v140 := float32(v137 * v136)
-			v141 := float32(v138 * v136)
-			v142 := float32(v139 * v136)
-			v143 := joints.Coordinates[0].AngularA.X[lane]
-			v144 := joints.Coordinates[0].AngularA.Y[lane]
-			v145 := joints.Coordinates[0].AngularA.Z[lane]
-			v146 := float32(v143 * v136)
-			v147 := float32(v144 * v136)
-			v148 := float32(v145 * v136)
-			v149 := joints.Coordinates[0].AngularB.X[lane]
-			v150 := joints.Coordinates[0].AngularB.Y[lane]
-			v151 := joints.Coordinates[0].AngularB.Z[lane]
-			v152 := float32(v149 * v136)
-			v153 := float32(v150 * v136)
-			v154 := float32(v151 * v136)
-			v155 := joints.Coordinates[1].Impulses.Limit[lane]
-			v156 := joints.Coordinates[1].Linear.X[lane]
-			v157 := joints.Coordinates[1].Linear.Y[lane]
-			v158 := joints.Coordinates[1].Linear.Z[lane]
-			v159 := float32(v156 * v155)
-			v160 := float32(v157 * v155)
-			v161 := float32(v158 * v155)
-			v162 := joints.Coordinates[1].AngularA.X[lane]
-			v163 := joints.Coordinates[1].AngularA.Y[lane]
-			v164 := joints.Coordinates[1].AngularA.Z[lane]
-			v165 := float32(v162 * v155)
-			v166 := float32(v163 * v155)
-			v167 := float32(v164 * v155)
-			v168 := joints.Coordinates[1].AngularB.X[lane]
-			v169 := joints.Coordinates[1].AngularB.Y[lane]
-			v170 := joints.Coordinates[1].AngularB.Z[lane]
-			v171 := float32(v168 * v155)
-			v172 := float32(v169 * v155)
-			v173 := float32(v170 * v155)
-			v174 := joints.Coordinates[2].Impulses.Limit[lane]
-			v175 := joints.Coordinates[2].Linear.X[lane]
-			v176 := joints.Coordinates[2].Linear.Y[lane]
-			v177 := joints.Coordinates[2].Linear.Z[lane]
-			v178 := float32(v175 * v174)
-			v179 := float32(v176 * v174)
-			v180 := float32(v177 * v174)
-			v181 := joints.Coordinates[2].AngularA.X[lane]
-			v182 := joints.Coordinates[2].AngularA.Y[lane]
-			v183 := joints.Coordinates[2].AngularA.Z[lane]
-			v184 := float32(v181 * v174)
-			v185 := float32(v182 * v174)
-			v186 := float32(v183 * v174)
-			v187 := joints.Coordinates[2].AngularB.X[lane]
-			v188 := joints.Coordinates[2].AngularB.Y[lane]
-			v189 := joints.Coordinates[2].AngularB.Z[lane]
-			v190 := float32(v187 * v174)
-			v191 := float32(v188 * v174)
-			v192 := float32(v189 * v174)
-			v193 := v83 + v102
-			v194 := v84 + v103
-			v195 := v85 + v104
-			v196 := v89 + v108
-			v197 := v90 + v109
-			v198 := v91 + v110
-			v199 := v95 + v114
-			v200 := v96 + v115
-			v201 := v97 + v116
-			v202 := v193 + v121
-			v203 := v194 + v122
-			v204 := v195 + v123
-			v205 := v196 + v127
-			v206 := v197 + v128
-			v207 := v198 + v129
-			v208 := v199 + v133
-			v209 := v200 + v134
-			v210 := v201 + v135
-			v211 := v202 + v140
-			v212 := v203 + v141
-			v213 := v204 + v142
-			v214 := v205 + v146
-			v215 := v206 + v147
-			v216 := v207 + v148
-			v217 := v208 + v152
-			v218 := v209 + v153
-			v219 := v210 + v154
-			v220 := v211 + v159
-			v221 := v212 + v160
-			v222 := v213 + v161
-			v223 := v214 + v165
-			v224 := v215 + v166
-			v225 := v216 + v167
-			v226 := v217 + v171
-			v227 := v218 + v172
-			v228 := v219 + v173
-			v229 := v220 + v178
-			v230 := v221 + v179
-			v231 := v222 + v180
-			v232 := v223 + v184
-			v233 := v224 + v185
-			v234 := v225 + v186
-			v235 := v226 + v190
-			v236 := v227 + v191
-			v237 := v228 + v192
-			v238 := joints.InvMassA.X[lane]
-			v239 := joints.InvMassA.Y[lane]
-			v240 := joints.InvMassA.Z[lane]
-			v241 := float32(v229 * v238)
-			v242 := float32(v230 * v239)
-			v243 := float32(v231 * v240)
-			v244 := v64 - v241
-			v245 := v65 - v242
-			v246 := v66 - v243
-			v247 := joints.InvMassB.X[lane]
-			v248 := joints.InvMassB.Y[lane]
-			v249 := joints.InvMassB.Z[lane]
-			v250 := float32(v229 * v247)
-			v251 := float32(v230 * v248)
-			v252 := float32(v231 * v249)
-			v253 := v72 + v250
-			v254 := v73 + v251
-			v255 := v74 + v252
-			v256 := joints.InvInertiaA.XX[lane]
-			v257 := joints.InvInertiaA.YY[lane]
-			v258 := joints.InvInertiaA.ZZ[lane]
-			v259 := joints.InvInertiaA.XY[lane]
-			v260 := joints.InvInertiaA.XZ[lane]
-			v261 := joints.InvInertiaA.YZ[lane]
-			v262 := float32(v232 * v256)
-			v263 := float32(v233 * v259)
-			v264 := v262 + v263
-			v265 := float32(v234 * v260)
-			v266 := v264 + v265
-			v267 := float32(v232 * v259)
-			v268 := float32(v233 * v257)
-			v269 := v267 + v268
-			v270 := float32(v234 * v261)
-			v271 := v269 + v270
-			v272 := float32(v232 * v260)
-			v273 := float32(v233 * v261)
-			v274 := v272 + v273
-			v275 := float32(v234 * v258)
-			v276 := v274 + v275
-			v277 := v68 - v266
-			v278 := v69 - v271
-			v279 := v70 - v276
-			v280 := joints.InvInertiaB.XX[lane]
-			v281 := joints.InvInertiaB.YY[lane]
-			v282 := joints.InvInertiaB.ZZ[lane]
-			v283 := joints.InvInertiaB.XY[lane]
-			v284 := joints.InvInertiaB.XZ[lane]
-			v285 := joints.InvInertiaB.YZ[lane]
-			v286 := float32(v235 * v280)
-			v287 := float32(v236 * v283)
-			v288 := v286 + v287
-			v289 := float32(v237 * v284)
-			v290 := v288 + v289
-			v291 := float32(v235 * v283)
-			v292 := float32(v236 * v281)
-			v293 := v291 + v292
-			v294 := float32(v237 * v285)
-			v295 := v293 + v294
-			v296 := float32(v235 * v284)
-			v297 := float32(v236 * v285)
-			v298 := v296 + v297
-			v299 := float32(v237 * v282)
-			v300 := v298 + v299
-			v301 := v76 + v290
-			v302 := v77 + v295
-			v303 := v78 + v300
-			v304 := joints.RB.X[lane]
-			v305 := joints.RB.Y[lane]
-			v306 := joints.RB.Z[lane]
-			v307 := float32(v305 * v231)
-			v308 := float32(v306 * v230)
-			v309 := v307 - v308
-			v310 := float32(v306 * v229)
-			v311 := float32(v304 * v231)
-			v312 := v310 - v311
-			v313 := float32(v304 * v230)
-			v314 := float32(v305 * v229)
-			v315 := v313 - v314
-			v316 := v235 - v309
-			v317 := v236 - v312
-			v318 := v237 - v315
-			v319 := joints.Total.X[lane]
-			v320 := joints.Total.Y[lane]
-			v321 := joints.Total.Z[lane]
-			v322 := int32(math.Float32bits(v229))
-			v323 := int32(0)
-			if v1 {
-				v323 = -1
+			v21 := blows.Motors[5][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
 			}
-			v324 := v322 & v323
-			v325 := math.Float32frombits(uint32(v324))
-			v326 := int32(math.Float32bits(v230))
-			v327 := v326 & v323
-			v328 := math.Float32frombits(uint32(v327))
-			v329 := int32(math.Float32bits(v231))
-			v330 := v329 & v323
-			v331 := math.Float32frombits(uint32(v330))
-			v332 := v319 + v325
-			v333 := v320 + v328
-			v334 := v321 + v331
-			v335 := joints.AngularTotal.X[lane]
-			v336 := joints.AngularTotal.Y[lane]
-			v337 := joints.AngularTotal.Z[lane]
-			v338 := int32(math.Float32bits(v316))
-			v339 := v338 & v323
-			v340 := math.Float32frombits(uint32(v339))
-			v341 := int32(math.Float32bits(v317))
-			v342 := v341 & v323
-			v343 := math.Float32frombits(uint32(v342))
-			v344 := int32(math.Float32bits(v318))
-			v345 := v344 & v323
-			v346 := math.Float32frombits(uint32(v345))
-			v347 := v335 + v340
-			v348 := v336 + v343
-			v349 := v337 + v346
-			joints.Total.X[lane] = v332
-			joints.Total.Y[lane] = v333
-			joints.Total.Z[lane] = v334
-			joints.AngularTotal.X[lane] = v347
-			joints.AngularTotal.Y[lane] = v348
-			joints.AngularTotal.Z[lane] = v349
-			if v61 >= 0 {
-				record := &changes[v61]
-				record.Linear.X = v244
-				record.Linear.Y = v245
-				record.Linear.Z = v246
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[5].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[5][lane]
+			v29 := v28 + v25
+			blows.Limits[5][lane] = v29
+			blows.Motors[5][lane] = v16
+		}
+		v33 := joints.Coordinates[5].Impulses.Friction[lane]
+		v34 := joints.Coordinates[5].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[5].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[5][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
+		v44 := v0 && v43
+		switch {
+		default:
+			if !v44 {
+				break
 			}
-			if v61 >= 0 {
-				record := &changes[v61]
-				record.Angular.X = v277
-				record.Angular.Y = v278
-				record.Angular.Z = v279
+			v47 := blows.Frictions[5][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			if v62 >= 0 {
-				record := &changes[v62]
-				record.Linear.X = v253
-				record.Linear.Y = v254
-				record.Linear.Z = v255
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[5].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[5][lane]
+			v55 := v54 + v51
+			blows.Limits[5][lane] = v55
+			blows.Frictions[5][lane] = v16
+		}
+		v59 := joints.Coordinates[3].Impulses.Motor[lane]
+		v60 := joints.Coordinates[3].MinImpulse[lane]
+		v61 := v60 < v59
+		v62 := joints.Coordinates[3].MaxImpulse[lane]
+		v63 := v59 < v62
+		v64 := v61 && v63
+		v65 := joints.Coordinates[3].Drive[lane]
+		v66 := v65 == v8
+		v67 := !v66 && v64
+		v68 := blows.Motors[3][lane]
+		v69 := int32(math.Float32bits(v68))
+		v70 := v69 & v13
+		v71 := math.Float32frombits(uint32(v70))
+		v72 := v16 < v71
+		v73 := v0 && v72
+		switch {
+		default:
+			if !v73 {
+				break
 			}
-			if v62 >= 0 {
-				record := &changes[v62]
-				record.Angular.X = v301
-				record.Angular.Y = v302
-				record.Angular.Z = v303
+			v76 := blows.Motors[3][lane]
+			v77 := int32(math.Float32bits(v76))
+			v78 := int32(0)
+			if v67 {
+				v78 = -1
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v37
-			joints.Coordinates[3].Impulses.Limit[lane] = v38
-			joints.Coordinates[4].Impulses.Limit[lane] = v39
-			joints.Coordinates[0].Impulses.Limit[lane] = v40
-			joints.Coordinates[1].Impulses.Limit[lane] = v41
-			joints.Coordinates[2].Impulses.Limit[lane] = v42
+			v79 := v77 & v78
+			v80 := math.Float32frombits(uint32(v79))
+			v81 := v59 - v80
+			joints.Coordinates[3].Impulses.Motor[lane] = v81
+			v83 := blows.Limits[3][lane]
+			v84 := v83 + v80
+			blows.Limits[3][lane] = v84
+			blows.Motors[3][lane] = v16
+		}
+		v88 := joints.Coordinates[3].Impulses.Friction[lane]
+		v89 := joints.Coordinates[3].MinFriction[lane]
+		v90 := v89 < v88
+		v91 := joints.Coordinates[3].MaxFriction[lane]
+		v92 := v88 < v91
+		v93 := v90 && v92
+		v94 := blows.Frictions[3][lane]
+		v95 := int32(math.Float32bits(v94))
+		v96 := v95 & v13
+		v97 := math.Float32frombits(uint32(v96))
+		v98 := v16 < v97
+		v99 := v0 && v98
+		switch {
+		default:
+			if !v99 {
+				break
+			}
+			v102 := blows.Frictions[3][lane]
+			v103 := int32(math.Float32bits(v102))
+			v104 := int32(0)
+			if v93 {
+				v104 = -1
+			}
+			v105 := v103 & v104
+			v106 := math.Float32frombits(uint32(v105))
+			v107 := v88 - v106
+			joints.Coordinates[3].Impulses.Friction[lane] = v107
+			v109 := blows.Limits[3][lane]
+			v110 := v109 + v106
+			blows.Limits[3][lane] = v110
+			blows.Frictions[3][lane] = v16
+		}
+		v114 := joints.Coordinates[4].Impulses.Motor[lane]
+		v115 := joints.Coordinates[4].MinImpulse[lane]
+		v116 := v115 < v114
+		v117 := joints.Coordinates[4].MaxImpulse[lane]
+		v118 := v114 < v117
+		v119 := v116 && v118
+		v120 := joints.Coordinates[4].Drive[lane]
+		v121 := v120 == v8
+		v122 := !v121 && v119
+		v123 := blows.Motors[4][lane]
+		v124 := int32(math.Float32bits(v123))
+		v125 := v124 & v13
+		v126 := math.Float32frombits(uint32(v125))
+		v127 := v16 < v126
+		v128 := v0 && v127
+		switch {
+		default:
+			if !v128 {
+				break
+			}
+			v131 := blows.Motors[4][lane]
+			v132 := int32(math.Float32bits(v131))
+			v133 := int32(0)
+			if v122 {
+				v133 = -1
+			}
+			v134 := v132 & v133
+			v135 := math.Float32frombits(uint32(v134))
+			v136 := v114 - v135
+			joints.Coordinates[4].Impulses.Motor[lane] = v136
+			v138 := blows.Limits[4][lane]
+			v139 := v138 + v135
+			blows.Limits[4][lane] = v139
+			blows.Motors[4][lane] = v16
+		}
+		v143 := joints.Coordinates[4].Impulses.Friction[lane]
+		v144 := joints.Coordinates[4].MinFriction[lane]
+		v145 := v144 < v143
+		v146 := joints.Coordinates[4].MaxFriction[lane]
+		v147 := v143 < v146
+		v148 := v145 && v147
+		v149 := blows.Frictions[4][lane]
+		v150 := int32(math.Float32bits(v149))
+		v151 := v150 & v13
+		v152 := math.Float32frombits(uint32(v151))
+		v153 := v16 < v152
+		v154 := v0 && v153
+		switch {
+		default:
+			if !v154 {
+				break
+			}
+			v157 := blows.Frictions[4][lane]
+			v158 := int32(math.Float32bits(v157))
+			v159 := int32(0)
+			if v148 {
+				v159 = -1
+			}
+			v160 := v158 & v159
+			v161 := math.Float32frombits(uint32(v160))
+			v162 := v143 - v161
+			joints.Coordinates[4].Impulses.Friction[lane] = v162
+			v164 := blows.Limits[4][lane]
+			v165 := v164 + v161
+			blows.Limits[4][lane] = v165
+			blows.Frictions[4][lane] = v16
+		}
+		v169 := joints.Coordinates[0].Impulses.Motor[lane]
+		v170 := joints.Coordinates[0].MinImpulse[lane]
+		v171 := v170 < v169
+		v172 := joints.Coordinates[0].MaxImpulse[lane]
+		v173 := v169 < v172
+		v174 := v171 && v173
+		v175 := joints.Coordinates[0].Drive[lane]
+		v176 := v175 == v8
+		v177 := !v176 && v174
+		v178 := blows.Motors[0][lane]
+		v179 := int32(math.Float32bits(v178))
+		v180 := v179 & v13
+		v181 := math.Float32frombits(uint32(v180))
+		v182 := v16 < v181
+		v183 := v0 && v182
+		switch {
+		default:
+			if !v183 {
+				break
+			}
+			v186 := blows.Motors[0][lane]
+			v187 := int32(math.Float32bits(v186))
+			v188 := int32(0)
+			if v177 {
+				v188 = -1
+			}
+			v189 := v187 & v188
+			v190 := math.Float32frombits(uint32(v189))
+			v191 := v169 - v190
+			joints.Coordinates[0].Impulses.Motor[lane] = v191
+			v193 := blows.Limits[0][lane]
+			v194 := v193 + v190
+			blows.Limits[0][lane] = v194
+			blows.Motors[0][lane] = v16
+		}
+		v198 := joints.Coordinates[0].Impulses.Friction[lane]
+		v199 := joints.Coordinates[0].MinFriction[lane]
+		v200 := v199 < v198
+		v201 := joints.Coordinates[0].MaxFriction[lane]
+		v202 := v198 < v201
+		v203 := v200 && v202
+		v204 := blows.Frictions[0][lane]
+		v205 := int32(math.Float32bits(v204))
+		v206 := v205 & v13
+		v207 := math.Float32frombits(uint32(v206))
+		v208 := v16 < v207
+		v209 := v0 && v208
+		switch {
+		default:
+			if !v209 {
+				break
+			}
+			v212 := blows.Frictions[0][lane]
+			v213 := int32(math.Float32bits(v212))
+			v214 := int32(0)
+			if v203 {
+				v214 = -1
+			}
+			v215 := v213 & v214
+			v216 := math.Float32frombits(uint32(v215))
+			v217 := v198 - v216
+			joints.Coordinates[0].Impulses.Friction[lane] = v217
+			v219 := blows.Limits[0][lane]
+			v220 := v219 + v216
+			blows.Limits[0][lane] = v220
+			blows.Frictions[0][lane] = v16
+		}
+		v224 := joints.Coordinates[1].Impulses.Motor[lane]
+		v225 := joints.Coordinates[1].MinImpulse[lane]
+		v226 := v225 < v224
+		v227 := joints.Coordinates[1].MaxImpulse[lane]
+		v228 := v224 < v227
+		v229 := v226 && v228
+		v230 := joints.Coordinates[1].Drive[lane]
+		v231 := v230 == v8
+		v232 := !v231 && v229
+		v233 := blows.Motors[1][lane]
+		v234 := int32(math.Float32bits(v233))
+		v235 := v234 & v13
+		v236 := math.Float32frombits(uint32(v235))
+		v237 := v16 < v236
+		v238 := v0 && v237
+		switch {
+		default:
+			if !v238 {
+				break
+			}
+			v241 := blows.Motors[1][lane]
+			v242 := int32(math.Float32bits(v241))
+			v243 := int32(0)
+			if v232 {
+				v243 = -1
+			}
+			v244 := v242 & v243
+			v245 := math.Float32frombits(uint32(v244))
+			v246 := v224 - v245
+			joints.Coordinates[1].Impulses.Motor[lane] = v246
+			v248 := blows.Limits[1][lane]
+			v249 := v248 + v245
+			blows.Limits[1][lane] = v249
+			blows.Motors[1][lane] = v16
+		}
+		v253 := joints.Coordinates[1].Impulses.Friction[lane]
+		v254 := joints.Coordinates[1].MinFriction[lane]
+		v255 := v254 < v253
+		v256 := joints.Coordinates[1].MaxFriction[lane]
+		v257 := v253 < v256
+		v258 := v255 && v257
+		v259 := blows.Frictions[1][lane]
+		v260 := int32(math.Float32bits(v259))
+		v261 := v260 & v13
+		v262 := math.Float32frombits(uint32(v261))
+		v263 := v16 < v262
+		v264 := v0 && v263
+		switch {
+		default:
+			if !v264 {
+				break
+			}
+			v267 := blows.Frictions[1][lane]
+			v268 := int32(math.Float32bits(v267))
+			v269 := int32(0)
+			if v258 {
+				v269 = -1
+			}
+			v270 := v268 & v269
+			v271 := math.Float32frombits(uint32(v270))
+			v272 := v253 - v271
+			joints.Coordinates[1].Impulses.Friction[lane] = v272
+			v274 := blows.Limits[1][lane]
+			v275 := v274 + v271
+			blows.Limits[1][lane] = v275
+			blows.Frictions[1][lane] = v16
+		}
+		v279 := joints.Coordinates[2].Impulses.Motor[lane]
+		v280 := joints.Coordinates[2].MinImpulse[lane]
+		v281 := v280 < v279
+		v282 := joints.Coordinates[2].MaxImpulse[lane]
+		v283 := v279 < v282
+		v284 := v281 && v283
+		v285 := joints.Coordinates[2].Drive[lane]
+		v286 := v285 == v8
+		v287 := !v286 && v284
+		v288 := blows.Motors[2][lane]
+		v289 := int32(math.Float32bits(v288))
+		v290 := v289 & v13
+		v291 := math.Float32frombits(uint32(v290))
+		v292 := v16 < v291
+		v293 := v0 && v292
+		switch {
+		default:
+			if !v293 {
+				break
+			}
+			v296 := blows.Motors[2][lane]
+			v297 := int32(math.Float32bits(v296))
+			v298 := int32(0)
+			if v287 {
+				v298 = -1
+			}
+			v299 := v297 & v298
+			v300 := math.Float32frombits(uint32(v299))
+			v301 := v279 - v300
+			joints.Coordinates[2].Impulses.Motor[lane] = v301
+			v303 := blows.Limits[2][lane]
+			v304 := v303 + v300
+			blows.Limits[2][lane] = v304
+			blows.Motors[2][lane] = v16
+		}
+		v308 := joints.Coordinates[2].Impulses.Friction[lane]
+		v309 := joints.Coordinates[2].MinFriction[lane]
+		v310 := v309 < v308
+		v311 := joints.Coordinates[2].MaxFriction[lane]
+		v312 := v308 < v311
+		v313 := v310 && v312
+		v314 := blows.Frictions[2][lane]
+		v315 := int32(math.Float32bits(v314))
+		v316 := v315 & v13
+		v317 := math.Float32frombits(uint32(v316))
+		v318 := v16 < v317
+		v319 := v0 && v318
+		switch {
+		default:
+			if !v319 {
+				break
+			}
+			v322 := blows.Frictions[2][lane]
+			v323 := int32(math.Float32bits(v322))
+			v324 := int32(0)
+			if v313 {
+				v324 = -1
+			}
+			v325 := v323 & v324
+			v326 := math.Float32frombits(uint32(v325))
+			v327 := v308 - v326
+			joints.Coordinates[2].Impulses.Friction[lane] = v327
+			v329 := blows.Limits[2][lane]
+			v330 := v329 + v326
+			blows.Limits[2][lane] = v330
+			blows.Frictions[2][lane] = v16
+		}
+		v334 := true
+		v335 := blows.Limits[5][lane]
+		v336 := int32(math.Float32bits(v335))
+		v337 := v336 & v13
+		v338 := math.Float32frombits(uint32(v337))
+		v339 := blows.Limits[3][lane]
+		v340 := int32(math.Float32bits(v339))
+		v341 := v340 & v13
+		v342 := math.Float32frombits(uint32(v341))
+		v343 := blows.Limits[4][lane]
+		v344 := int32(math.Float32bits(v343))
+		v345 := v344 & v13
+		v346 := math.Float32frombits(uint32(v345))
+		v347 := blows.Limits[0][lane]
+		v348 := int32(math.Float32bits(v347))
+		v349 := v348 & v13
+		v350 := math.Float32frombits(uint32(v349))
+		v351 := blows.Limits[1][lane]
+		v352 := int32(math.Float32bits(v351))
+		v353 := v352 & v13
+		v354 := math.Float32frombits(uint32(v353))
+		v355 := blows.Limits[2][lane]
+		v356 := int32(math.Float32bits(v355))
+		v357 := v356 & v13
+		v358 := math.Float32frombits(uint32(v357))
+		v359 := v342 + v346
+		v360 := v338 + v359
+		v361 := v354 + v358
+		v362 := v350 + v361
+		v363 := v360 + v362
+		v364 := v16 < v363
+		v365 := v0 && v364
+		switch {
+		default:
+			if !v365 {
+				break
+			}
+			v368 := joints.Coordinates[5].Impulses.Limit[lane]
+			v369 := joints.Coordinates[3].Impulses.Limit[lane]
+			v370 := joints.Coordinates[4].Impulses.Limit[lane]
+			v371 := joints.Coordinates[0].Impulses.Limit[lane]
+			v372 := joints.Coordinates[1].Impulses.Limit[lane]
+			v373 := joints.Coordinates[2].Impulses.Limit[lane]
+			v374 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v374
+			blows.Limits[5][lane] = v16
+			v377 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v377
+			blows.Limits[3][lane] = v16
+			v380 := blows.Limits[4][lane]
+			joints.Coordinates[4].Impulses.Limit[lane] = v380
+			blows.Limits[4][lane] = v16
+			v383 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v383
+			blows.Limits[0][lane] = v16
+			v386 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v386
+			blows.Limits[1][lane] = v16
+			v389 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v389
+			blows.Limits[2][lane] = v16
+			v392 := joints.A[lane]
+			v393 := joints.B[lane]
+			v394 := &changes[max(v392, 0)]
+			v395 := v394.Linear.X
+			v396 := v394.Linear.Y
+			v397 := v394.Linear.Z
+			v398 := &changes[max(v392, 0)]
+			v399 := v398.Angular.X
+			v400 := v398.Angular.Y
+			v401 := v398.Angular.Z
+			v402 := &changes[max(v393, 0)]
+			v403 := v402.Linear.X
+			v404 := v402.Linear.Y
+			v405 := v402.Linear.Z
+			v406 := &changes[max(v393, 0)]
+			v407 := v406.Angular.X
+			v408 := v406.Angular.Y
+			v409 := v406.Angular.Z
+			v410 := joints.Coordinates[5].Impulses.Limit[lane]
+			v411 := joints.Coordinates[5].Linear.X[lane]
+			v412 := joints.Coordinates[5].Linear.Y[lane]
+			v413 := joints.Coordinates[5].Linear.Z[lane]
+			v414 := float32(v411 * v410)
+			v415 := float32(v412 * v410)
+			v416 := float32(v413 * v410)
+			v417 := joints.Coordinates[5].AngularA.X[lane]
+			v418 := joints.Coordinates[5].AngularA.Y[lane]
+			v419 := joints.Coordinates[5].AngularA.Z[lane]
+			v420 := float32(v417 * v410)
+			v421 := float32(v418 * v410)
+			v422 := float32(v419 * v410)
+			v423 := joints.Coordinates[5].AngularB.X[lane]
+			v424 := joints.Coordinates[5].AngularB.Y[lane]
+			v425 := joints.Coordinates[5].AngularB.Z[lane]
+			v426 := float32(v423 * v410)
+			v427 := float32(v424 * v410)
+			v428 := float32(v425 * v410)
+			v429 := joints.Coordinates[3].Impulses.Limit[lane]
+			v430 := joints.Coordinates[3].Linear.X[lane]
+			v431 := joints.Coordinates[3].Linear.Y[lane]
+			v432 := joints.Coordinates[3].Linear.Z[lane]
+			v433 := float32(v430 * v429)
+			v434 := float32(v431 * v429)
+			v435 := float32(v432 * v429)
+			v436 := joints.Coordinates[3].AngularA.X[lane]
+			v437 := joints.Coordinates[3].AngularA.Y[lane]
+			v438 := joints.Coordinates[3].AngularA.Z[lane]
+			v439 := float32(v436 * v429)
+			v440 := float32(v437 * v429)
+			v441 := float32(v438 * v429)
+			v442 := joints.Coordinates[3].AngularB.X[lane]
+			v443 := joints.Coordinates[3].AngularB.Y[lane]
+			v444 := joints.Coordinates[3].AngularB.Z[lane]
+			v445 := float32(v442 * v429)
+			v446 := float32(v443 * v429)
+			v447 := float32(v444 * v429)
+			v448 := joints.Coordinates[4].Impulses.Limit[lane]
+			v449 := joints.Coordinates[4].Linear.X[lane]
+			v450 := joints.Coordinates[4].Linear.Y[lane]
+			v451 := joints.Coordinates[4].Linear.Z[lane]
+			v452 := float32(v449 * v448)
+			v453 := float32(v450 * v448)
+			v454 := float32(v451 * v448)
+			v455 := joints.Coordinates[4].AngularA.X[lane]
+			v456 := joints.Coordinates[4].AngularA.Y[lane]
+			v457 := joints.Coordinates[4].AngularA.Z[lane]
+			v458 := float32(v455 * v448)
+			v459 := float32(v456 * v448)
+			v460 := float32(v457 * v448)
+			v461 := joints.Coordinates[4].AngularB.X[lane]
+			v462 := joints.Coordinates[4].AngularB.Y[lane]
+			v463 := joints.Coordinates[4].AngularB.Z[lane]
+			v464 := float32(v461 * v448)
+			v465 := float32(v462 * v448)
+			v466 := float32(v463 * v448)
+			v467 := joints.Coordinates[0].Impulses.Limit[lane]
+			v468 := joints.Coordinates[0].Linear.X[lane]
+			v469 := joints.Coordinates[0].Linear.Y[lane]
+			v470 := joints.Coordinates[0].Linear.Z[lane]
+			v471 := float32(v468 * v467)
+			v472 := float32(v469 * v467)
+			v473 := float32(v470 * v467)
+			v474 := joints.Coordinates[0].AngularA.X[lane]
+			v475 := joints.Coordinates[0].AngularA.Y[lane]
+			v476 := joints.Coordinates[0].AngularA.Z[lane]
+			v477 := float32(v474 * v467)
+			v478 := float32(v475 * v467)
+			v479 := float32(v476 * v467)
+			v480 := joints.Coordinates[0].AngularB.X[lane]
+			v481 := joints.Coordinates[0].AngularB.Y[lane]
+			v482 := joints.Coordinates[0].AngularB.Z[lane]
+			v483 := float32(v480 * v467)
+			v484 := float32(v481 * v467)
+			v485 := float32(v482 * v467)
+			v486 := joints.Coordinates[1].Impulses.Limit[lane]
+			v487 := joints.Coordinates[1].Linear.X[lane]
+			v488 := joints.Coordinates[1].Linear.Y[lane]
+			v489 := joints.Coordinates[1].Linear.Z[lane]
+			v490 := float32(v487 * v486)
+			v491 := float32(v488 * v486)
+			v492 := float32(v489 * v486)
+			v493 := joints.Coordinates[1].AngularA.X[lane]
+			v494 := joints.Coordinates[1].AngularA.Y[lane]
+			v495 := joints.Coordinates[1].AngularA.Z[lane]
+			v496 := float32(v493 * v486)
+			v497 := float32(v494 * v486)
+			v498 := float32(v495 * v486)
+			v499 := joints.Coordinates[1].AngularB.X[lane]
+			v500 := joints.Coordinates[1].AngularB.Y[lane]
+			v501 := joints.Coordinates[1].AngularB.Z[lane]
+			v502 := float32(v499 * v486)
+			v503 := float32(v500 * v486)
+			v504 := float32(v501 * v486)
+			v505 := joints.Coordinates[2].Impulses.Limit[lane]
+			v506 := joints.Coordinates[2].Linear.X[lane]
+			v507 := joints.Coordinates[2].Linear.Y[lane]
+			v508 := joints.Coordinates[2].Linear.Z[lane]
+			v509 := float32(v506 * v505)
+			v510 := float32(v507 * v505)
+			v511 := float32(v508 * v505)
+			v512 := joints.Coordinates[2].AngularA.X[lane]
+			v513 := joints.Coordinates[2].AngularA.Y[lane]
+			v514 := joints.Coordinates[2].AngularA.Z[lane]
+			v515 := float32(v512 * v505)
+			v516 := float32(v513 * v505)
+			v517 := float32(v514 * v505)
+			v518 := joints.Coordinates[2].AngularB.X[lane]
+			v519 := joints.Coordinates[2].AngularB.Y[lane]
+			v520 := joints.Coordinates[2].AngularB.Z[lane]
+			v521 := float32(v518 * v505)
+			v522 := float32(v519 * v505)
+			v523 := float32(v520 * v505)
+			v524 := v414 + v433
+			v525 := v415 + v434
+			v526 := v416 + v435
+			v527 := v420 + v439
+			v528 := v421 + v440
+			v529 := v422 + v441
+			v530 := v426 + v445
+			v531 := v427 + v446
+			v532 := v428 + v447
+			v533 := v524 + v452
+			v534 := v525 + v453
+			v535 := v526 + v454
+			v536 := v527 + v458
+			v537 := v528 + v459
+			v538 := v529 + v460
+			v539 := v530 + v464
+			v540 := v531 + v465
+			v541 := v532 + v466
+			v542 := v533 + v471
+			v543 := v534 + v472
+			v544 := v535 + v473
+			v545 := v536 + v477
+			v546 := v537 + v478
+			v547 := v538 + v479
+			v548 := v539 + v483
+			v549 := v540 + v484
+			v550 := v541 + v485
+			v551 := v542 + v490
+			v552 := v543 + v491
+			v553 := v544 + v492
+			v554 := v545 + v496
+			v555 := v546 + v497
+			v556 := v547 + v498
+			v557 := v548 + v502
+			v558 := v549 + v503
+			v559 := v550 + v504
+			v560 := v551 + v509
+			v561 := v552 + v510
+			v562 := v553 + v511
+			v563 := v554 + v515
+			v564 := v555 + v516
+			v565 := v556 + v517
+			v566 := v557 + v521
+			v567 := v558 + v522
+			v568 := v559 + v523
+			v569 := joints.InvMassA.X[lane]
+			v570 := joints.InvMassA.Y[lane]
+			v571 := joints.InvMassA.Z[lane]
+			v572 := float32(v560 * v569)
+			v573 := float32(v561 * v570)
+			v574 := float32(v562 * v571)
+			v575 := v395 - v572
+			v576 := v396 - v573
+			v577 := v397 - v574
+			v578 := joints.InvMassB.X[lane]
+			v579 := joints.InvMassB.Y[lane]
+			v580 := joints.InvMassB.Z[lane]
+			v581 := float32(v560 * v578)
+			v582 := float32(v561 * v579)
+			v583 := float32(v562 * v580)
+			v584 := v403 + v581
+			v585 := v404 + v582
+			v586 := v405 + v583
+			v587 := joints.InvInertiaA.XX[lane]
+			v588 := joints.InvInertiaA.YY[lane]
+			v589 := joints.InvInertiaA.ZZ[lane]
+			v590 := joints.InvInertiaA.XY[lane]
+			v591 := joints.InvInertiaA.XZ[lane]
+			v592 := joints.InvInertiaA.YZ[lane]
+			v593 := float32(v563 * v587)
+			v594 := float32(v564 * v590)
+			v595 := v593 + v594
+			v596 := float32(v565 * v591)
+			v597 := v595 + v596
+			v598 := float32(v563 * v590)
+			v599 := float32(v564 * v588)
+			v600 := v598 + v599
+			v601 := float32(v565 * v592)
+			v602 := v600 + v601
+			v603 := float32(v563 * v591)
+			v604 := float32(v564 * v592)
+			v605 := v603 + v604
+			v606 := float32(v565 * v589)
+			v607 := v605 + v606
+			v608 := v399 - v597
+			v609 := v400 - v602
+			v610 := v401 - v607
+			v611 := joints.InvInertiaB.XX[lane]
+			v612 := joints.InvInertiaB.YY[lane]
+			v613 := joints.InvInertiaB.ZZ[lane]
+			v614 := joints.InvInertiaB.XY[lane]
+			v615 := joints.InvInertiaB.XZ[lane]
+			v616 := joints.InvInertiaB.YZ[lane]
+			v617 := float32(v566 * v611)
+			v618 := float32(v567 * v614)
+			v619 := v617 + v618
+			v620 := float32(v568 * v615)
+			v621 := v619 + v620
+			v622 := float32(v566 * v614)
+			v623 := float32(v567 * v612)
+			v624 := v622 + v623
+			v625 := float32(v568 * v616)
+			v626 := v624 + v625
+			v627 := float32(v566 * v615)
+			v628 := float32(v567 * v616)
+			v629 := v627 + v628
+			v630 := float32(v568 * v613)
+			v631 := v629 + v630
+			v632 := v407 + v621
+			v633 := v408 + v626
+			v634 := v409 + v631
+			v635 := joints.RB.X[lane]
+			v636 := joints.RB.Y[lane]
+			v637 := joints.RB.Z[lane]
+			v638 := float32(v636 * v562)
+			v639 := float32(v637 * v561)
+			v640 := v638 - v639
+			v641 := float32(v637 * v560)
+			v642 := float32(v635 * v562)
+			v643 := v641 - v642
+			v644 := float32(v635 * v561)
+			v645 := float32(v636 * v560)
+			v646 := v644 - v645
+			v647 := v566 - v640
+			v648 := v567 - v643
+			v649 := v568 - v646
+			v650 := joints.Total.X[lane]
+			v651 := joints.Total.Y[lane]
+			v652 := joints.Total.Z[lane]
+			v653 := int32(math.Float32bits(v560))
+			v654 := int32(0)
+			if v334 {
+				v654 = -1
+			}
+			v655 := v653 & v654
+			v656 := math.Float32frombits(uint32(v655))
+			v657 := int32(math.Float32bits(v561))
+			v658 := v657 & v654
+			v659 := math.Float32frombits(uint32(v658))
+			v660 := int32(math.Float32bits(v562))
+			v661 := v660 & v654
+			v662 := math.Float32frombits(uint32(v661))
+			v663 := v650 + v656
+			v664 := v651 + v659
+			v665 := v652 + v662
+			v666 := joints.AngularTotal.X[lane]
+			v667 := joints.AngularTotal.Y[lane]
+			v668 := joints.AngularTotal.Z[lane]
+			v669 := int32(math.Float32bits(v647))
+			v670 := v669 & v654
+			v671 := math.Float32frombits(uint32(v670))
+			v672 := int32(math.Float32bits(v648))
+			v673 := v672 & v654
+			v674 := math.Float32frombits(uint32(v673))
+			v675 := int32(math.Float32bits(v649))
+			v676 := v675 & v654
+			v677 := math.Float32frombits(uint32(v676))
+			v678 := v666 + v671
+			v679 := v667 + v674
+			v680 := v668 + v677
+			joints.Total.X[lane] = v663
+			joints.Total.Y[lane] = v664
+			joints.Total.Z[lane] = v665
+			joints.AngularTotal.X[lane] = v678
+			joints.AngularTotal.Y[lane] = v679
+			joints.AngularTotal.Z[lane] = v680
+			if v392 >= 0 {
+				record := &changes[v392]
+				record.Linear.X = v575
+				record.Linear.Y = v576
+				record.Linear.Z = v577
+			}
+			if v392 >= 0 {
+				record := &changes[v392]
+				record.Angular.X = v608
+				record.Angular.Y = v609
+				record.Angular.Z = v610
+			}
+			if v393 >= 0 {
+				record := &changes[v393]
+				record.Linear.X = v584
+				record.Linear.Y = v585
+				record.Linear.Z = v586
+			}
+			if v393 >= 0 {
+				record := &changes[v393]
+				record.Angular.X = v632
+				record.Angular.Y = v633
+				record.Angular.Z = v634
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v368
+			joints.Coordinates[3].Impulses.Limit[lane] = v369
+			joints.Coordinates[4].Impulses.Limit[lane] = v370
+			joints.Coordinates[0].Impulses.Limit[lane] = v371
+			joints.Coordinates[1].Impulses.Limit[lane] = v372
+			joints.Coordinates[2].Impulses.Limit[lane] = v373
 		}
 	}
 }
@@ -93781,2297 +94898,2370 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, blows []soa.
 				v100 = v96
 			}
 			blows.Limits[3][lane] = v100
-			v102 := step.JointRelaxRate
-			v103 := float32(1)
-			v104 := joints.Coordinates[0].Linear.X[lane]
-			v105 := joints.Coordinates[0].Linear.Y[lane]
-			v106 := joints.Coordinates[0].Linear.Z[lane]
-			v107 := float32(v41 * v104)
-			v108 := float32(v42 * v105)
-			v109 := v107 + v108
-			v110 := float32(v43 * v106)
-			v111 := v109 + v110
-			v112 := float32(v33 * v104)
-			v113 := float32(v34 * v105)
-			v114 := v112 + v113
-			v115 := float32(v35 * v106)
-			v116 := v114 + v115
-			v117 := v111 - v116
-			v118 := joints.Coordinates[0].AngularB.X[lane]
-			v119 := joints.Coordinates[0].AngularB.Y[lane]
-			v120 := joints.Coordinates[0].AngularB.Z[lane]
-			v121 := float32(v45 * v118)
-			v122 := float32(v46 * v119)
-			v123 := v121 + v122
-			v124 := float32(v47 * v120)
-			v125 := v123 + v124
-			v126 := joints.Coordinates[0].AngularA.X[lane]
-			v127 := joints.Coordinates[0].AngularA.Y[lane]
-			v128 := joints.Coordinates[0].AngularA.Z[lane]
-			v129 := float32(v37 * v126)
-			v130 := float32(v38 * v127)
-			v131 := v129 + v130
-			v132 := float32(v39 * v128)
-			v133 := v131 + v132
-			v134 := v125 - v133
-			v135 := v117 + v134
-			v136 := joints.Coordinates[0].InvEffectiveMass[lane]
+			v102 := blows.Motors[0][lane]
+			v103 := joints.Coordinates[0].Impulses.Motor[lane]
+			v104 := float32(-1)
+			v105 := float32(v103 * v104)
+			v106 := v102 + v105
+			blows.Motors[0][lane] = v106
+			v108 := blows.Frictions[0][lane]
+			v109 := joints.Coordinates[0].Impulses.Friction[lane]
+			v110 := float32(v109 * v104)
+			v111 := v108 + v110
+			blows.Frictions[0][lane] = v111
+			v113 := blows.Motors[1][lane]
+			v114 := joints.Coordinates[1].Impulses.Motor[lane]
+			v115 := float32(v114 * v104)
+			v116 := v113 + v115
+			blows.Motors[1][lane] = v116
+			v118 := blows.Frictions[1][lane]
+			v119 := joints.Coordinates[1].Impulses.Friction[lane]
+			v120 := float32(v119 * v104)
+			v121 := v118 + v120
+			blows.Frictions[1][lane] = v121
+			v123 := blows.Motors[2][lane]
+			v124 := joints.Coordinates[2].Impulses.Motor[lane]
+			v125 := float32(v124 * v104)
+			v126 := v123 + v125
+			blows.Motors[2][lane] = v126
+			v128 := blows.Frictions[2][lane]
+			v129 := joints.Coordinates[2].Impulses.Friction[lane]
+			v130 := float32(v129 * v104)
+			v131 := v128 + v130
+			blows.Frictions[2][lane] = v131
+			v133 := blows.Motors[5][lane]
+			v134 := joints.Coordinates[5].Impulses.Motor[lane]
+			v135 := float32(v134 * v104)
+			v136 := v133 + v135
+			blows.Motors[5][lane] = v136
+			v138 := blows.Frictions[5][lane]
+			v139 := joints.Coordinates[5].Impulses.Friction[lane]
+			v140 := float32(v139 * v104)
+			v141 := v138 + v140
+			blows.Frictions[5][lane] = v141
+			v143 := step.JointRelaxRate
+			v144 := float32(1)
+			v145 := joints.Coordinates[0].Linear.X[lane]
+			v146 := joints.Coordinates[0].Linear.Y[lane]
+			v147 := joints.Coordinates[0].Linear.Z[lane]
+			v148 := float32(v41 * v145)
+			v149 := float32(v42 * v146)
+			v150 := v148 + v149
+			v151 := float32(v43 * v147)
+			v152 := v150 + v151
+			v153 := float32(v33 * v145)
+			v154 := float32(v34 * v146)
+			v155 := v153 + v154
+			v156 := float32(v35 * v147)
+			v157 := v155 + v156
+			v158 := v152 - v157
+			v159 := joints.Coordinates[0].AngularB.X[lane]
+			v160 := joints.Coordinates[0].AngularB.Y[lane]
+			v161 := joints.Coordinates[0].AngularB.Z[lane]
+			v162 := float32(v45 * v159)
+			v163 := float32(v46 * v160)
+			v164 := v162 + v163
+			v165 := float32(v47 * v161)
+			v166 := v164 + v165
+			v167 := joints.Coordinates[0].AngularA.X[lane]
+			v168 := joints.Coordinates[0].AngularA.Y[lane]
+			v169 := joints.Coordinates[0].AngularA.Z[lane]
+			v170 := float32(v37 * v167)
+			v171 := float32(v38 * v168)
+			v172 := v170 + v171
+			v173 := float32(v39 * v169)
+			v174 := v172 + v173
+			v175 := v166 - v174
+			v176 := v158 + v175
+			v177 := joints.Coordinates[0].InvEffectiveMass[lane]
 			var0 = v51
-			v138 := joints.Coordinates[0].Driven[lane]
-			v139 := int32(1)
-			v140 := v138 == v139
-			v141 := v27 && v140
+			v179 := joints.Coordinates[0].Driven[lane]
+			v180 := int32(1)
+			v181 := v179 == v180
+			v182 := v27 && v181
 			switch {
 			default:
-				if !v141 {
+				if !v182 {
 					break
 				}
-				v144 := joints.Coordinates[0].Impulses.Limit[lane]
-				v145 := joints.Coordinates[0].Impulses.Motor[lane]
-				v146 := joints.Coordinates[0].Impulses.Spring[lane]
-				v147 := joints.Coordinates[0].Impulses.Friction[lane]
-				v148 := joints.Softness.MassScale[lane]
-				v149 := v51 < v148
-				v150 := int32(math.Float32bits(v144))
-				v151 := int32(0)
-				if v149 {
-					v151 = -1
+				v185 := joints.Coordinates[0].Impulses.Limit[lane]
+				v186 := joints.Coordinates[0].Impulses.Motor[lane]
+				v187 := joints.Coordinates[0].Impulses.Spring[lane]
+				v188 := joints.Coordinates[0].Impulses.Friction[lane]
+				v189 := joints.Softness.MassScale[lane]
+				v190 := v51 < v189
+				v191 := int32(math.Float32bits(v185))
+				v192 := int32(0)
+				if v190 {
+					v192 = -1
 				}
-				v152 := v150 & v151
-				v153 := math.Float32frombits(uint32(v152))
-				v154 := v144 - v153
-				v155 := v154 + v145
-				v156 := v155 + v146
-				v157 := v156 + v147
-				v158 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v159 := float32(v157 * v158)
-				v160 := v135 - v159
-				v161 := float32(1e-30)
-				v162 := v161 < v158
-				v163 := joints.Coordinates[0].Resistance[lane]
-				v164 := float32(v158 * v163)
-				v165 := v164 + v103
-				v166 := float32(v103 / v165)
-				v167 := joints.Coordinates[0].CoastSpeed[lane]
-				v168 := float32(v158 * v166)
-				v169 := v160 - v167
-				v170 := float32(v169 * v166)
-				v171 := v167 + v170
-				v172 := float32(v103 / v168)
-				v173 := v161 < v168
-				v174 := int32(math.Float32bits(v172))
-				v175 := int32(0)
-				if v173 {
-					v175 = -1
+				v193 := v191 & v192
+				v194 := math.Float32frombits(uint32(v193))
+				v195 := v185 - v194
+				v196 := v195 + v186
+				v197 := v196 + v187
+				v198 := v197 + v188
+				v199 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v200 := float32(v198 * v199)
+				v201 := v176 - v200
+				v202 := float32(1e-30)
+				v203 := v202 < v199
+				v204 := joints.Coordinates[0].Resistance[lane]
+				v205 := float32(v199 * v204)
+				v206 := v205 + v144
+				v207 := float32(v144 / v206)
+				v208 := joints.Coordinates[0].CoastSpeed[lane]
+				v209 := float32(v199 * v207)
+				v210 := v201 - v208
+				v211 := float32(v210 * v207)
+				v212 := v208 + v211
+				v213 := float32(v144 / v209)
+				v214 := v202 < v209
+				v215 := int32(math.Float32bits(v213))
+				v216 := int32(0)
+				if v214 {
+					v216 = -1
 				}
-				v176 := v174 & v175
-				v177 := math.Float32frombits(uint32(v176))
-				v178 := joints.Coordinates[0].TargetSpeed[lane]
-				v179 := joints.Coordinates[0].BiasRate[lane]
-				v180 := int32(math.Float32bits(v178))
-				v181 := int32(2147483647)
-				v182 := v180 & v181
-				v183 := math.Float32frombits(uint32(v182))
-				v184 := joints.Coordinates[0].Target[lane]
-				v185 := joints.Coordinates[0].Position[lane]
-				v186 := v184 - v185
-				v187 := int32(math.Float32bits(v186))
-				v188 := v187 & v181
-				v189 := math.Float32frombits(uint32(v188))
-				v190 := float32(1e-20)
-				v191 := v190
-				if v189 > v190 {
-					v191 = v189
+				v217 := v215 & v216
+				v218 := math.Float32frombits(uint32(v217))
+				v219 := joints.Coordinates[0].TargetSpeed[lane]
+				v220 := joints.Coordinates[0].BiasRate[lane]
+				v221 := int32(math.Float32bits(v219))
+				v222 := int32(2147483647)
+				v223 := v221 & v222
+				v224 := math.Float32frombits(uint32(v223))
+				v225 := joints.Coordinates[0].Target[lane]
+				v226 := joints.Coordinates[0].Position[lane]
+				v227 := v225 - v226
+				v228 := int32(math.Float32bits(v227))
+				v229 := v228 & v222
+				v230 := math.Float32frombits(uint32(v229))
+				v231 := float32(1e-20)
+				v232 := v231
+				if v230 > v231 {
+					v232 = v230
 				}
-				v192 := float32(v183 / v191)
-				v193 := joints.Coordinates[0].Drive[lane]
-				v194 := v193 == v20
-				v195 := v192
-				if v179 < v192 {
-					v195 = v179
+				v233 := float32(v224 / v232)
+				v234 := joints.Coordinates[0].Drive[lane]
+				v235 := v234 == v20
+				v236 := v233
+				if v220 < v233 {
+					v236 = v220
 				}
-				v196 := v195
-				if v194 {
-					v196 = v179
+				v237 := v236
+				if v235 {
+					v237 = v220
 				}
-				v197 := joints.Coordinates[0].Compliance[lane]
-				v198 := float32(v168 * v196)
-				v199 := step.H
-				v200 := step.Sweeps
-				v201 := float32(0.8)
-				v202 := float32(v200 * v201)
-				v203 := float32(v199 / v202)
-				v204 := float32(v198 * v203)
-				v205 := v204
-				if v197 > v204 {
-					v205 = v197
+				v238 := joints.Coordinates[0].Compliance[lane]
+				v239 := float32(v209 * v237)
+				v240 := step.H
+				v241 := step.Sweeps
+				v242 := float32(0.8)
+				v243 := float32(v241 * v242)
+				v244 := float32(v240 / v243)
+				v245 := float32(v239 * v244)
+				v246 := v245
+				if v238 > v245 {
+					v246 = v238
 				}
-				v206 := v161
-				if v205 > v161 {
-					v206 = v205
+				v247 := v202
+				if v246 > v202 {
+					v247 = v246
 				}
-				v207 := float32(v178 / v206)
-				v208 := joints.Coordinates[0].MinImpulse[lane]
-				v209 := joints.Coordinates[0].MaxImpulse[lane]
-				v210 := v208
-				if v207 > v208 {
-					v210 = v207
+				v248 := float32(v219 / v247)
+				v249 := joints.Coordinates[0].MinImpulse[lane]
+				v250 := joints.Coordinates[0].MaxImpulse[lane]
+				v251 := v249
+				if v248 > v249 {
+					v251 = v248
 				}
-				v211 := v209
-				if v210 < v209 {
-					v211 = v210
+				v252 := v250
+				if v251 < v250 {
+					v252 = v251
 				}
-				v212 := float32(v171 * v177)
-				v213 := v212 + v211
-				v214 := int32(math.Float32bits(v213))
-				v215 := int32(-2147483648)
-				v216 := v214 ^ v215
-				v217 := math.Float32frombits(uint32(v216))
-				v218 := joints.Coordinates[0].MinFriction[lane]
-				v219 := joints.Coordinates[0].MaxFriction[lane]
-				v220 := v218
-				if v217 > v218 {
-					v220 = v217
+				v253 := float32(v212 * v218)
+				v254 := v253 + v252
+				v255 := int32(math.Float32bits(v254))
+				v256 := int32(-2147483648)
+				v257 := v255 ^ v256
+				v258 := math.Float32frombits(uint32(v257))
+				v259 := joints.Coordinates[0].MinFriction[lane]
+				v260 := joints.Coordinates[0].MaxFriction[lane]
+				v261 := v259
+				if v258 > v259 {
+					v261 = v258
 				}
-				v221 := v219
-				if v220 < v219 {
-					v221 = v220
+				v262 := v260
+				if v261 < v260 {
+					v262 = v261
 				}
-				v222 := int32(math.Float32bits(v221))
-				v223 := int32(0)
-				if v162 {
-					v223 = -1
+				v263 := int32(math.Float32bits(v262))
+				v264 := int32(0)
+				if v203 {
+					v264 = -1
 				}
-				v224 := v222 & v223
-				v225 := math.Float32frombits(uint32(v224))
-				v226 := v178 - v171
-				v227 := float32(v225 * v168)
-				v228 := v226 - v227
-				v229 := v168 + v205
-				v230 := float32(v103 / v229)
-				v231 := v161 < v229
-				v232 := int32(math.Float32bits(v230))
-				v233 := int32(0)
-				if v231 {
-					v233 = -1
-				}
-				v234 := v232 & v233
-				v235 := math.Float32frombits(uint32(v234))
-				v236 := float32(v228 * v235)
-				v237 := v208
-				if v236 > v208 {
-					v237 = v236
-				}
-				v238 := v209
-				if v237 < v209 {
-					v238 = v237
-				}
-				v239 := int32(math.Float32bits(v238))
-				v240 := v239 & v223
-				v241 := math.Float32frombits(uint32(v240))
-				v242 := joints.Coordinates[0].Low[lane]
-				v243 := joints.Coordinates[0].High[lane]
-				v244 := v241 + v225
-				v245 := v185 - v242
-				v246 := v51 < v245
-				v247 := v242 < v243
-				v248 := v246 && v247
-				v249 := step.InvH
-				v250 := v102
-				if v248 {
-					v250 = v249
-				}
-				v251 := float32(v245 * v250)
-				v252 := int32(math.Float32bits(v251))
-				v253 := v252 ^ v215
-				v254 := math.Float32frombits(uint32(v253))
-				v255 := v254 - v160
-				v256 := float32(v255 * v166)
-				v257 := v256 - v256
-				v258 := v254
-				if v257 < v254 {
-					v258 = v257
-				}
-				v259 := v51
-				if v258 > v51 {
-					v259 = v258
-				}
-				v260 := v254 - v259
-				v261 := v260 - v171
-				v262 := float32(v261 * v177)
-				v263 := v243 - v185
-				v264 := int32(math.Float32bits(v171))
-				v265 := v264 ^ v215
+				v265 := v263 & v264
 				v266 := math.Float32frombits(uint32(v265))
-				v267 := int32(math.Float32bits(v160))
-				v268 := v267 ^ v215
-				v269 := math.Float32frombits(uint32(v268))
-				v270 := v51 < v263
-				v271 := v270 && v247
-				v272 := v102
-				if v271 {
-					v272 = v249
+				v267 := v219 - v212
+				v268 := float32(v266 * v209)
+				v269 := v267 - v268
+				v270 := v209 + v246
+				v271 := float32(v144 / v270)
+				v272 := v202 < v270
+				v273 := int32(math.Float32bits(v271))
+				v274 := int32(0)
+				if v272 {
+					v274 = -1
 				}
-				v273 := float32(v263 * v272)
-				v274 := int32(math.Float32bits(v273))
-				v275 := v274 ^ v215
+				v275 := v273 & v274
 				v276 := math.Float32frombits(uint32(v275))
-				v277 := v276 - v269
-				v278 := float32(v277 * v166)
-				v279 := v278 - v278
-				v280 := v276
-				if v279 < v276 {
-					v280 = v279
+				v277 := float32(v269 * v276)
+				v278 := v249
+				if v277 > v249 {
+					v278 = v277
 				}
-				v281 := v51
-				if v280 > v51 {
-					v281 = v280
+				v279 := v250
+				if v278 < v250 {
+					v279 = v278
 				}
-				v282 := v276 - v281
-				v283 := v282 - v266
-				v284 := float32(v283 * v177)
-				v285 := int32(math.Float32bits(v284))
-				v286 := v285 ^ v215
-				v287 := math.Float32frombits(uint32(v286))
-				v288 := v262
-				if v244 > v262 {
-					v288 = v244
+				v280 := int32(math.Float32bits(v279))
+				v281 := v280 & v264
+				v282 := math.Float32frombits(uint32(v281))
+				v283 := joints.Coordinates[0].Low[lane]
+				v284 := joints.Coordinates[0].High[lane]
+				v285 := v282 + v266
+				v286 := v226 - v283
+				v287 := v51 < v286
+				v288 := v283 < v284
+				v289 := v287 && v288
+				v290 := step.InvH
+				v291 := v143
+				if v289 {
+					v291 = v290
 				}
-				v289 := v287
-				if v288 < v287 {
-					v289 = v288
+				v292 := float32(v286 * v291)
+				v293 := int32(math.Float32bits(v292))
+				v294 := v293 ^ v256
+				v295 := math.Float32frombits(uint32(v294))
+				v296 := v295 - v201
+				v297 := float32(v296 * v207)
+				v298 := v297 - v297
+				v299 := v295
+				if v298 < v295 {
+					v299 = v298
 				}
-				v290 := v289
-				if v149 {
-					v290 = v244
+				v300 := v51
+				if v299 > v51 {
+					v300 = v299
 				}
-				v291 := v290 - v244
-				v292 := v167 - v160
-				v293 := float32(v290 * v158)
-				v294 := v292 - v293
-				v295 := float32(v163 * v166)
-				v296 := float32(v294 * v295)
-				v297 := int32(math.Float32bits(v296))
-				v298 := v297 & v223
-				v299 := math.Float32frombits(uint32(v298))
-				v300 := v291 + v153
-				joints.Coordinates[0].Impulses.Limit[lane] = v300
-				joints.Coordinates[0].Impulses.Motor[lane] = v241
-				joints.Coordinates[0].Impulses.Spring[lane] = v299
-				joints.Coordinates[0].Impulses.Friction[lane] = v225
-				v305 := v291 + v241
-				v306 := v305 + v299
-				v307 := v306 + v225
-				v308 := v307 - v157
-				var0 = v308
+				v301 := v295 - v300
+				v302 := v301 - v212
+				v303 := float32(v302 * v218)
+				v304 := v284 - v226
+				v305 := int32(math.Float32bits(v212))
+				v306 := v305 ^ v256
+				v307 := math.Float32frombits(uint32(v306))
+				v308 := int32(math.Float32bits(v201))
+				v309 := v308 ^ v256
+				v310 := math.Float32frombits(uint32(v309))
+				v311 := v51 < v304
+				v312 := v311 && v288
+				v313 := v143
+				if v312 {
+					v313 = v290
+				}
+				v314 := float32(v304 * v313)
+				v315 := int32(math.Float32bits(v314))
+				v316 := v315 ^ v256
+				v317 := math.Float32frombits(uint32(v316))
+				v318 := v317 - v310
+				v319 := float32(v318 * v207)
+				v320 := v319 - v319
+				v321 := v317
+				if v320 < v317 {
+					v321 = v320
+				}
+				v322 := v51
+				if v321 > v51 {
+					v322 = v321
+				}
+				v323 := v317 - v322
+				v324 := v323 - v307
+				v325 := float32(v324 * v218)
+				v326 := int32(math.Float32bits(v325))
+				v327 := v326 ^ v256
+				v328 := math.Float32frombits(uint32(v327))
+				v329 := v303
+				if v285 > v303 {
+					v329 = v285
+				}
+				v330 := v328
+				if v329 < v328 {
+					v330 = v329
+				}
+				v331 := v330
+				if v190 {
+					v331 = v285
+				}
+				v332 := v331 - v285
+				v333 := v208 - v201
+				v334 := float32(v331 * v199)
+				v335 := v333 - v334
+				v336 := float32(v204 * v207)
+				v337 := float32(v335 * v336)
+				v338 := int32(math.Float32bits(v337))
+				v339 := v338 & v264
+				v340 := math.Float32frombits(uint32(v339))
+				v341 := v332 + v194
+				joints.Coordinates[0].Impulses.Limit[lane] = v341
+				joints.Coordinates[0].Impulses.Motor[lane] = v282
+				joints.Coordinates[0].Impulses.Spring[lane] = v340
+				joints.Coordinates[0].Impulses.Friction[lane] = v266
+				v346 := v332 + v282
+				v347 := v346 + v340
+				v348 := v347 + v266
+				v349 := v348 - v198
+				var0 = v349
 			}
-			v311 := joints.Coordinates[0].Driven[lane]
-			v312 := v311 == v139
-			v313 := v312 != v1
-			v314 := v313 || v52
-			v315 := v27 && v314
+			v352 := joints.Coordinates[0].Driven[lane]
+			v353 := v352 == v180
+			v354 := v353 != v1
+			v355 := v354 || v52
+			v356 := v27 && v355
 			switch {
 			default:
-				if !v315 {
+				if !v356 {
 					break
 				}
-				v318 := joints.Coordinates[0].Impulses.Limit[lane]
-				v319 := var0
-				v320 := float32(v319 * v136)
-				v321 := v135 + v320
-				v322 := v102
+				v359 := joints.Coordinates[0].Impulses.Limit[lane]
+				v360 := var0
+				v361 := float32(v360 * v177)
+				v362 := v176 + v361
+				v363 := v143
 				if v52 {
-					v322 = v48
+					v363 = v48
 				}
-				v323 := v103
+				v364 := v144
 				if v52 {
-					v323 = v49
+					v364 = v49
 				}
-				v324 := joints.Coordinates[0].Position[lane]
-				v325 := joints.Coordinates[0].Low[lane]
-				v326 := joints.Coordinates[0].High[lane]
-				v327 := step.InvH
-				v328 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v329 := v328 + v50
-				v330 := float32(v103 / v329)
-				v331 := float32(1e-30)
-				v332 := v331 < v329
-				v333 := int32(math.Float32bits(v330))
-				v334 := int32(0)
-				if v332 {
-					v334 = -1
+				v365 := joints.Coordinates[0].Position[lane]
+				v366 := joints.Coordinates[0].Low[lane]
+				v367 := joints.Coordinates[0].High[lane]
+				v368 := step.InvH
+				v369 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v370 := v369 + v50
+				v371 := float32(v144 / v370)
+				v372 := float32(1e-30)
+				v373 := v372 < v370
+				v374 := int32(math.Float32bits(v371))
+				v375 := int32(0)
+				if v373 {
+					v375 = -1
 				}
-				v335 := v333 & v334
-				v336 := math.Float32frombits(uint32(v335))
-				v337 := v324 - v325
-				v338 := v51 < v337
-				v339 := v325 < v326
-				v340 := v338 && v339
-				v341 := v322
-				if v340 {
-					v341 = v327
+				v376 := v374 & v375
+				v377 := math.Float32frombits(uint32(v376))
+				v378 := v365 - v366
+				v379 := v51 < v378
+				v380 := v366 < v367
+				v381 := v379 && v380
+				v382 := v363
+				if v381 {
+					v382 = v368
 				}
-				v342 := float32(v337 * v341)
-				v343 := v321 + v342
-				v344 := float32(v50 * v318)
-				v345 := v343 + v344
-				v346 := float32(v345 * v336)
-				v347 := v318 - v346
-				v348 := float32(v347 * v323)
-				v349 := v51
-				if v348 > v51 {
-					v349 = v348
+				v383 := float32(v378 * v382)
+				v384 := v362 + v383
+				v385 := float32(v50 * v359)
+				v386 := v384 + v385
+				v387 := float32(v386 * v377)
+				v388 := v359 - v387
+				v389 := float32(v388 * v364)
+				v390 := v51
+				if v389 > v51 {
+					v390 = v389
 				}
-				v350 := v326 - v324
-				v351 := int32(math.Float32bits(v318))
-				v352 := int32(-2147483648)
-				v353 := v351 ^ v352
-				v354 := math.Float32frombits(uint32(v353))
-				v355 := int32(math.Float32bits(v321))
-				v356 := v355 ^ v352
-				v357 := math.Float32frombits(uint32(v356))
-				v358 := v51 < v350
-				v359 := v358 && v339
-				v360 := v322
-				if v359 {
-					v360 = v327
+				v391 := v367 - v365
+				v392 := int32(math.Float32bits(v359))
+				v393 := int32(-2147483648)
+				v394 := v392 ^ v393
+				v395 := math.Float32frombits(uint32(v394))
+				v396 := int32(math.Float32bits(v362))
+				v397 := v396 ^ v393
+				v398 := math.Float32frombits(uint32(v397))
+				v399 := v51 < v391
+				v400 := v399 && v380
+				v401 := v363
+				if v400 {
+					v401 = v368
 				}
-				v361 := float32(v350 * v360)
-				v362 := v357 + v361
-				v363 := float32(v50 * v354)
-				v364 := v362 + v363
-				v365 := float32(v364 * v336)
-				v366 := v354 - v365
-				v367 := float32(v366 * v323)
-				v368 := v51
-				if v367 > v51 {
-					v368 = v367
+				v402 := float32(v391 * v401)
+				v403 := v398 + v402
+				v404 := float32(v50 * v395)
+				v405 := v403 + v404
+				v406 := float32(v405 * v377)
+				v407 := v395 - v406
+				v408 := float32(v407 * v364)
+				v409 := v51
+				if v408 > v51 {
+					v409 = v408
 				}
-				v369 := v349 - v368
-				v370 := v331 < v136
-				v371 := int32(math.Float32bits(v369))
-				v372 := int32(0)
-				if v370 {
-					v372 = -1
+				v410 := v390 - v409
+				v411 := v372 < v177
+				v412 := int32(math.Float32bits(v410))
+				v413 := int32(0)
+				if v411 {
+					v413 = -1
 				}
-				v373 := v371 & v372
-				v374 := math.Float32frombits(uint32(v373))
-				joints.Coordinates[0].Impulses.Limit[lane] = v374
-				v376 := var0
-				v377 := v374 - v318
-				v378 := v376 + v377
-				var0 = v378
+				v414 := v412 & v413
+				v415 := math.Float32frombits(uint32(v414))
+				joints.Coordinates[0].Impulses.Limit[lane] = v415
+				v417 := var0
+				v418 := v415 - v359
+				v419 := v417 + v418
+				var0 = v419
 			}
-			v381 := joints.Coordinates[0].Linear.X[lane]
-			v382 := joints.Coordinates[0].Linear.Y[lane]
-			v383 := joints.Coordinates[0].Linear.Z[lane]
-			v384 := joints.InvMassA.X[lane]
-			v385 := joints.InvMassA.Y[lane]
-			v386 := joints.InvMassA.Z[lane]
-			v387 := float32(v381 * v384)
-			v388 := float32(v382 * v385)
-			v389 := float32(v383 * v386)
-			v390 := var0
-			v391 := float32(v390 * v387)
-			v392 := v33 - v391
-			v393 := float32(v390 * v388)
-			v394 := v34 - v393
-			v395 := float32(v390 * v389)
-			v396 := v35 - v395
-			v397 := joints.InvMassB.X[lane]
-			v398 := joints.InvMassB.Y[lane]
-			v399 := joints.InvMassB.Z[lane]
-			v400 := float32(v381 * v397)
-			v401 := float32(v382 * v398)
-			v402 := float32(v383 * v399)
-			v403 := var0
-			v404 := float32(v403 * v400)
-			v405 := v41 + v404
-			v406 := float32(v403 * v401)
-			v407 := v42 + v406
-			v408 := float32(v403 * v402)
-			v409 := v43 + v408
-			v410 := var0
-			v411 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v412 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v413 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v414 := float32(v410 * v411)
-			v415 := v37 - v414
-			v416 := float32(v410 * v412)
-			v417 := v38 - v416
-			v418 := float32(v410 * v413)
-			v419 := v39 - v418
-			v420 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v421 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v422 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v423 := float32(v410 * v420)
-			v424 := v45 + v423
-			v425 := float32(v410 * v421)
-			v426 := v46 + v425
-			v427 := float32(v410 * v422)
-			v428 := v47 + v427
-			v429 := joints.Softness.BiasRate[lane]
-			v430 := joints.Softness.MassScale[lane]
-			v431 := joints.Softness.Compliance[lane]
-			v432 := joints.Coordinates[1].Linear.X[lane]
-			v433 := joints.Coordinates[1].Linear.Y[lane]
-			v434 := joints.Coordinates[1].Linear.Z[lane]
-			v435 := float32(v405 * v432)
-			v436 := float32(v407 * v433)
-			v437 := v435 + v436
-			v438 := float32(v409 * v434)
-			v439 := v437 + v438
-			v440 := float32(v392 * v432)
-			v441 := float32(v394 * v433)
-			v442 := v440 + v441
-			v443 := float32(v396 * v434)
-			v444 := v442 + v443
-			v445 := v439 - v444
-			v446 := joints.Coordinates[1].AngularB.X[lane]
-			v447 := joints.Coordinates[1].AngularB.Y[lane]
-			v448 := joints.Coordinates[1].AngularB.Z[lane]
-			v449 := float32(v424 * v446)
-			v450 := float32(v426 * v447)
-			v451 := v449 + v450
-			v452 := float32(v428 * v448)
-			v453 := v451 + v452
-			v454 := joints.Coordinates[1].AngularA.X[lane]
-			v455 := joints.Coordinates[1].AngularA.Y[lane]
-			v456 := joints.Coordinates[1].AngularA.Z[lane]
-			v457 := float32(v415 * v454)
-			v458 := float32(v417 * v455)
-			v459 := v457 + v458
-			v460 := float32(v419 * v456)
-			v461 := v459 + v460
-			v462 := v453 - v461
-			v463 := v445 + v462
-			v464 := joints.Coordinates[1].InvEffectiveMass[lane]
+			v422 := joints.Coordinates[0].Linear.X[lane]
+			v423 := joints.Coordinates[0].Linear.Y[lane]
+			v424 := joints.Coordinates[0].Linear.Z[lane]
+			v425 := joints.InvMassA.X[lane]
+			v426 := joints.InvMassA.Y[lane]
+			v427 := joints.InvMassA.Z[lane]
+			v428 := float32(v422 * v425)
+			v429 := float32(v423 * v426)
+			v430 := float32(v424 * v427)
+			v431 := var0
+			v432 := float32(v431 * v428)
+			v433 := v33 - v432
+			v434 := float32(v431 * v429)
+			v435 := v34 - v434
+			v436 := float32(v431 * v430)
+			v437 := v35 - v436
+			v438 := joints.InvMassB.X[lane]
+			v439 := joints.InvMassB.Y[lane]
+			v440 := joints.InvMassB.Z[lane]
+			v441 := float32(v422 * v438)
+			v442 := float32(v423 * v439)
+			v443 := float32(v424 * v440)
+			v444 := var0
+			v445 := float32(v444 * v441)
+			v446 := v41 + v445
+			v447 := float32(v444 * v442)
+			v448 := v42 + v447
+			v449 := float32(v444 * v443)
+			v450 := v43 + v449
+			v451 := var0
+			v452 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v453 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v454 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v455 := float32(v451 * v452)
+			v456 := v37 - v455
+			v457 := float32(v451 * v453)
+			v458 := v38 - v457
+			v459 := float32(v451 * v454)
+			v460 := v39 - v459
+			v461 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v462 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v463 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v464 := float32(v451 * v461)
+			v465 := v45 + v464
+			v466 := float32(v451 * v462)
+			v467 := v46 + v466
+			v468 := float32(v451 * v463)
+			v469 := v47 + v468
+			v470 := joints.Softness.BiasRate[lane]
+			v471 := joints.Softness.MassScale[lane]
+			v472 := joints.Softness.Compliance[lane]
+			v473 := joints.Coordinates[1].Linear.X[lane]
+			v474 := joints.Coordinates[1].Linear.Y[lane]
+			v475 := joints.Coordinates[1].Linear.Z[lane]
+			v476 := float32(v446 * v473)
+			v477 := float32(v448 * v474)
+			v478 := v476 + v477
+			v479 := float32(v450 * v475)
+			v480 := v478 + v479
+			v481 := float32(v433 * v473)
+			v482 := float32(v435 * v474)
+			v483 := v481 + v482
+			v484 := float32(v437 * v475)
+			v485 := v483 + v484
+			v486 := v480 - v485
+			v487 := joints.Coordinates[1].AngularB.X[lane]
+			v488 := joints.Coordinates[1].AngularB.Y[lane]
+			v489 := joints.Coordinates[1].AngularB.Z[lane]
+			v490 := float32(v465 * v487)
+			v491 := float32(v467 * v488)
+			v492 := v490 + v491
+			v493 := float32(v469 * v489)
+			v494 := v492 + v493
+			v495 := joints.Coordinates[1].AngularA.X[lane]
+			v496 := joints.Coordinates[1].AngularA.Y[lane]
+			v497 := joints.Coordinates[1].AngularA.Z[lane]
+			v498 := float32(v456 * v495)
+			v499 := float32(v458 * v496)
+			v500 := v498 + v499
+			v501 := float32(v460 * v497)
+			v502 := v500 + v501
+			v503 := v494 - v502
+			v504 := v486 + v503
+			v505 := joints.Coordinates[1].InvEffectiveMass[lane]
 			var1 = v51
-			v466 := joints.Coordinates[1].Driven[lane]
-			v467 := v466 == v139
-			v468 := v27 && v467
+			v507 := joints.Coordinates[1].Driven[lane]
+			v508 := v507 == v180
+			v509 := v27 && v508
 			switch {
 			default:
-				if !v468 {
+				if !v509 {
 					break
 				}
-				v471 := joints.Coordinates[1].Impulses.Limit[lane]
-				v472 := joints.Coordinates[1].Impulses.Motor[lane]
-				v473 := joints.Coordinates[1].Impulses.Spring[lane]
-				v474 := joints.Coordinates[1].Impulses.Friction[lane]
-				v475 := joints.Softness.MassScale[lane]
-				v476 := v51 < v475
-				v477 := int32(math.Float32bits(v471))
-				v478 := int32(0)
-				if v476 {
-					v478 = -1
+				v512 := joints.Coordinates[1].Impulses.Limit[lane]
+				v513 := joints.Coordinates[1].Impulses.Motor[lane]
+				v514 := joints.Coordinates[1].Impulses.Spring[lane]
+				v515 := joints.Coordinates[1].Impulses.Friction[lane]
+				v516 := joints.Softness.MassScale[lane]
+				v517 := v51 < v516
+				v518 := int32(math.Float32bits(v512))
+				v519 := int32(0)
+				if v517 {
+					v519 = -1
 				}
-				v479 := v477 & v478
-				v480 := math.Float32frombits(uint32(v479))
-				v481 := v471 - v480
-				v482 := v481 + v472
-				v483 := v482 + v473
-				v484 := v483 + v474
-				v485 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v486 := float32(v484 * v485)
-				v487 := v463 - v486
-				v488 := float32(1e-30)
-				v489 := v488 < v485
-				v490 := joints.Coordinates[1].Resistance[lane]
-				v491 := float32(v485 * v490)
-				v492 := v491 + v103
-				v493 := float32(v103 / v492)
-				v494 := joints.Coordinates[1].CoastSpeed[lane]
-				v495 := float32(v485 * v493)
-				v496 := v487 - v494
-				v497 := float32(v496 * v493)
-				v498 := v494 + v497
-				v499 := float32(v103 / v495)
-				v500 := v488 < v495
-				v501 := int32(math.Float32bits(v499))
-				v502 := int32(0)
-				if v500 {
-					v502 = -1
+				v520 := v518 & v519
+				v521 := math.Float32frombits(uint32(v520))
+				v522 := v512 - v521
+				v523 := v522 + v513
+				v524 := v523 + v514
+				v525 := v524 + v515
+				v526 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v527 := float32(v525 * v526)
+				v528 := v504 - v527
+				v529 := float32(1e-30)
+				v530 := v529 < v526
+				v531 := joints.Coordinates[1].Resistance[lane]
+				v532 := float32(v526 * v531)
+				v533 := v532 + v144
+				v534 := float32(v144 / v533)
+				v535 := joints.Coordinates[1].CoastSpeed[lane]
+				v536 := float32(v526 * v534)
+				v537 := v528 - v535
+				v538 := float32(v537 * v534)
+				v539 := v535 + v538
+				v540 := float32(v144 / v536)
+				v541 := v529 < v536
+				v542 := int32(math.Float32bits(v540))
+				v543 := int32(0)
+				if v541 {
+					v543 = -1
 				}
-				v503 := v501 & v502
-				v504 := math.Float32frombits(uint32(v503))
-				v505 := joints.Coordinates[1].TargetSpeed[lane]
-				v506 := joints.Coordinates[1].BiasRate[lane]
-				v507 := int32(math.Float32bits(v505))
-				v508 := int32(2147483647)
-				v509 := v507 & v508
-				v510 := math.Float32frombits(uint32(v509))
-				v511 := joints.Coordinates[1].Target[lane]
-				v512 := joints.Coordinates[1].Position[lane]
-				v513 := v511 - v512
-				v514 := int32(math.Float32bits(v513))
-				v515 := v514 & v508
-				v516 := math.Float32frombits(uint32(v515))
-				v517 := float32(1e-20)
-				v518 := v517
-				if v516 > v517 {
-					v518 = v516
+				v544 := v542 & v543
+				v545 := math.Float32frombits(uint32(v544))
+				v546 := joints.Coordinates[1].TargetSpeed[lane]
+				v547 := joints.Coordinates[1].BiasRate[lane]
+				v548 := int32(math.Float32bits(v546))
+				v549 := int32(2147483647)
+				v550 := v548 & v549
+				v551 := math.Float32frombits(uint32(v550))
+				v552 := joints.Coordinates[1].Target[lane]
+				v553 := joints.Coordinates[1].Position[lane]
+				v554 := v552 - v553
+				v555 := int32(math.Float32bits(v554))
+				v556 := v555 & v549
+				v557 := math.Float32frombits(uint32(v556))
+				v558 := float32(1e-20)
+				v559 := v558
+				if v557 > v558 {
+					v559 = v557
 				}
-				v519 := float32(v510 / v518)
-				v520 := joints.Coordinates[1].Drive[lane]
-				v521 := v520 == v20
-				v522 := v519
-				if v506 < v519 {
-					v522 = v506
+				v560 := float32(v551 / v559)
+				v561 := joints.Coordinates[1].Drive[lane]
+				v562 := v561 == v20
+				v563 := v560
+				if v547 < v560 {
+					v563 = v547
 				}
-				v523 := v522
-				if v521 {
-					v523 = v506
+				v564 := v563
+				if v562 {
+					v564 = v547
 				}
-				v524 := joints.Coordinates[1].Compliance[lane]
-				v525 := float32(v495 * v523)
-				v526 := step.H
-				v527 := step.Sweeps
-				v528 := float32(0.8)
-				v529 := float32(v527 * v528)
-				v530 := float32(v526 / v529)
-				v531 := float32(v525 * v530)
-				v532 := v531
-				if v524 > v531 {
-					v532 = v524
+				v565 := joints.Coordinates[1].Compliance[lane]
+				v566 := float32(v536 * v564)
+				v567 := step.H
+				v568 := step.Sweeps
+				v569 := float32(0.8)
+				v570 := float32(v568 * v569)
+				v571 := float32(v567 / v570)
+				v572 := float32(v566 * v571)
+				v573 := v572
+				if v565 > v572 {
+					v573 = v565
 				}
-				v533 := v488
-				if v532 > v488 {
-					v533 = v532
+				v574 := v529
+				if v573 > v529 {
+					v574 = v573
 				}
-				v534 := float32(v505 / v533)
-				v535 := joints.Coordinates[1].MinImpulse[lane]
-				v536 := joints.Coordinates[1].MaxImpulse[lane]
-				v537 := v535
-				if v534 > v535 {
-					v537 = v534
+				v575 := float32(v546 / v574)
+				v576 := joints.Coordinates[1].MinImpulse[lane]
+				v577 := joints.Coordinates[1].MaxImpulse[lane]
+				v578 := v576
+				if v575 > v576 {
+					v578 = v575
 				}
-				v538 := v536
-				if v537 < v536 {
-					v538 = v537
+				v579 := v577
+				if v578 < v577 {
+					v579 = v578
 				}
-				v539 := float32(v498 * v504)
-				v540 := v539 + v538
-				v541 := int32(math.Float32bits(v540))
-				v542 := int32(-2147483648)
-				v543 := v541 ^ v542
-				v544 := math.Float32frombits(uint32(v543))
-				v545 := joints.Coordinates[1].MinFriction[lane]
-				v546 := joints.Coordinates[1].MaxFriction[lane]
-				v547 := v545
-				if v544 > v545 {
-					v547 = v544
+				v580 := float32(v539 * v545)
+				v581 := v580 + v579
+				v582 := int32(math.Float32bits(v581))
+				v583 := int32(-2147483648)
+				v584 := v582 ^ v583
+				v585 := math.Float32frombits(uint32(v584))
+				v586 := joints.Coordinates[1].MinFriction[lane]
+				v587 := joints.Coordinates[1].MaxFriction[lane]
+				v588 := v586
+				if v585 > v586 {
+					v588 = v585
 				}
-				v548 := v546
-				if v547 < v546 {
-					v548 = v547
+				v589 := v587
+				if v588 < v587 {
+					v589 = v588
 				}
-				v549 := int32(math.Float32bits(v548))
-				v550 := int32(0)
-				if v489 {
-					v550 = -1
+				v590 := int32(math.Float32bits(v589))
+				v591 := int32(0)
+				if v530 {
+					v591 = -1
 				}
-				v551 := v549 & v550
-				v552 := math.Float32frombits(uint32(v551))
-				v553 := v505 - v498
-				v554 := float32(v552 * v495)
-				v555 := v553 - v554
-				v556 := v495 + v532
-				v557 := float32(v103 / v556)
-				v558 := v488 < v556
-				v559 := int32(math.Float32bits(v557))
-				v560 := int32(0)
-				if v558 {
-					v560 = -1
-				}
-				v561 := v559 & v560
-				v562 := math.Float32frombits(uint32(v561))
-				v563 := float32(v555 * v562)
-				v564 := v535
-				if v563 > v535 {
-					v564 = v563
-				}
-				v565 := v536
-				if v564 < v536 {
-					v565 = v564
-				}
-				v566 := int32(math.Float32bits(v565))
-				v567 := v566 & v550
-				v568 := math.Float32frombits(uint32(v567))
-				v569 := joints.Coordinates[1].Low[lane]
-				v570 := joints.Coordinates[1].High[lane]
-				v571 := v568 + v552
-				v572 := v512 - v569
-				v573 := v51 < v572
-				v574 := v569 < v570
-				v575 := v573 && v574
-				v576 := step.InvH
-				v577 := v102
-				if v575 {
-					v577 = v576
-				}
-				v578 := float32(v572 * v577)
-				v579 := int32(math.Float32bits(v578))
-				v580 := v579 ^ v542
-				v581 := math.Float32frombits(uint32(v580))
-				v582 := v581 - v487
-				v583 := float32(v582 * v493)
-				v584 := v583 - v583
-				v585 := v581
-				if v584 < v581 {
-					v585 = v584
-				}
-				v586 := v51
-				if v585 > v51 {
-					v586 = v585
-				}
-				v587 := v581 - v586
-				v588 := v587 - v498
-				v589 := float32(v588 * v504)
-				v590 := v570 - v512
-				v591 := int32(math.Float32bits(v498))
-				v592 := v591 ^ v542
+				v592 := v590 & v591
 				v593 := math.Float32frombits(uint32(v592))
-				v594 := int32(math.Float32bits(v487))
-				v595 := v594 ^ v542
-				v596 := math.Float32frombits(uint32(v595))
-				v597 := v51 < v590
-				v598 := v597 && v574
-				v599 := v102
-				if v598 {
-					v599 = v576
+				v594 := v546 - v539
+				v595 := float32(v593 * v536)
+				v596 := v594 - v595
+				v597 := v536 + v573
+				v598 := float32(v144 / v597)
+				v599 := v529 < v597
+				v600 := int32(math.Float32bits(v598))
+				v601 := int32(0)
+				if v599 {
+					v601 = -1
 				}
-				v600 := float32(v590 * v599)
-				v601 := int32(math.Float32bits(v600))
-				v602 := v601 ^ v542
+				v602 := v600 & v601
 				v603 := math.Float32frombits(uint32(v602))
-				v604 := v603 - v596
-				v605 := float32(v604 * v493)
-				v606 := v605 - v605
-				v607 := v603
-				if v606 < v603 {
-					v607 = v606
+				v604 := float32(v596 * v603)
+				v605 := v576
+				if v604 > v576 {
+					v605 = v604
 				}
-				v608 := v51
-				if v607 > v51 {
-					v608 = v607
+				v606 := v577
+				if v605 < v577 {
+					v606 = v605
 				}
-				v609 := v603 - v608
-				v610 := v609 - v593
-				v611 := float32(v610 * v504)
-				v612 := int32(math.Float32bits(v611))
-				v613 := v612 ^ v542
-				v614 := math.Float32frombits(uint32(v613))
-				v615 := v589
-				if v571 > v589 {
-					v615 = v571
+				v607 := int32(math.Float32bits(v606))
+				v608 := v607 & v591
+				v609 := math.Float32frombits(uint32(v608))
+				v610 := joints.Coordinates[1].Low[lane]
+				v611 := joints.Coordinates[1].High[lane]
+				v612 := v609 + v593
+				v613 := v553 - v610
+				v614 := v51 < v613
+				v615 := v610 < v611
+				v616 := v614 && v615
+				v617 := step.InvH
+				v618 := v143
+				if v616 {
+					v618 = v617
 				}
-				v616 := v614
-				if v615 < v614 {
-					v616 = v615
+				v619 := float32(v613 * v618)
+				v620 := int32(math.Float32bits(v619))
+				v621 := v620 ^ v583
+				v622 := math.Float32frombits(uint32(v621))
+				v623 := v622 - v528
+				v624 := float32(v623 * v534)
+				v625 := v624 - v624
+				v626 := v622
+				if v625 < v622 {
+					v626 = v625
 				}
-				v617 := v616
-				if v476 {
-					v617 = v571
+				v627 := v51
+				if v626 > v51 {
+					v627 = v626
 				}
-				v618 := v617 - v571
-				v619 := v494 - v487
-				v620 := float32(v617 * v485)
-				v621 := v619 - v620
-				v622 := float32(v490 * v493)
-				v623 := float32(v621 * v622)
-				v624 := int32(math.Float32bits(v623))
-				v625 := v624 & v550
-				v626 := math.Float32frombits(uint32(v625))
-				v627 := v618 + v480
-				joints.Coordinates[1].Impulses.Limit[lane] = v627
-				joints.Coordinates[1].Impulses.Motor[lane] = v568
-				joints.Coordinates[1].Impulses.Spring[lane] = v626
-				joints.Coordinates[1].Impulses.Friction[lane] = v552
-				v632 := v618 + v568
-				v633 := v632 + v626
-				v634 := v633 + v552
-				v635 := v634 - v484
-				var1 = v635
+				v628 := v622 - v627
+				v629 := v628 - v539
+				v630 := float32(v629 * v545)
+				v631 := v611 - v553
+				v632 := int32(math.Float32bits(v539))
+				v633 := v632 ^ v583
+				v634 := math.Float32frombits(uint32(v633))
+				v635 := int32(math.Float32bits(v528))
+				v636 := v635 ^ v583
+				v637 := math.Float32frombits(uint32(v636))
+				v638 := v51 < v631
+				v639 := v638 && v615
+				v640 := v143
+				if v639 {
+					v640 = v617
+				}
+				v641 := float32(v631 * v640)
+				v642 := int32(math.Float32bits(v641))
+				v643 := v642 ^ v583
+				v644 := math.Float32frombits(uint32(v643))
+				v645 := v644 - v637
+				v646 := float32(v645 * v534)
+				v647 := v646 - v646
+				v648 := v644
+				if v647 < v644 {
+					v648 = v647
+				}
+				v649 := v51
+				if v648 > v51 {
+					v649 = v648
+				}
+				v650 := v644 - v649
+				v651 := v650 - v634
+				v652 := float32(v651 * v545)
+				v653 := int32(math.Float32bits(v652))
+				v654 := v653 ^ v583
+				v655 := math.Float32frombits(uint32(v654))
+				v656 := v630
+				if v612 > v630 {
+					v656 = v612
+				}
+				v657 := v655
+				if v656 < v655 {
+					v657 = v656
+				}
+				v658 := v657
+				if v517 {
+					v658 = v612
+				}
+				v659 := v658 - v612
+				v660 := v535 - v528
+				v661 := float32(v658 * v526)
+				v662 := v660 - v661
+				v663 := float32(v531 * v534)
+				v664 := float32(v662 * v663)
+				v665 := int32(math.Float32bits(v664))
+				v666 := v665 & v591
+				v667 := math.Float32frombits(uint32(v666))
+				v668 := v659 + v521
+				joints.Coordinates[1].Impulses.Limit[lane] = v668
+				joints.Coordinates[1].Impulses.Motor[lane] = v609
+				joints.Coordinates[1].Impulses.Spring[lane] = v667
+				joints.Coordinates[1].Impulses.Friction[lane] = v593
+				v673 := v659 + v609
+				v674 := v673 + v667
+				v675 := v674 + v593
+				v676 := v675 - v525
+				var1 = v676
 			}
-			v638 := joints.Coordinates[1].Driven[lane]
-			v639 := v638 == v139
-			v640 := v639 != v1
-			v641 := v51 < v430
-			v642 := v640 || v641
-			v643 := v27 && v642
+			v679 := joints.Coordinates[1].Driven[lane]
+			v680 := v679 == v180
+			v681 := v680 != v1
+			v682 := v51 < v471
+			v683 := v681 || v682
+			v684 := v27 && v683
 			switch {
 			default:
-				if !v643 {
+				if !v684 {
 					break
 				}
-				v646 := joints.Coordinates[1].Impulses.Limit[lane]
-				v647 := var1
-				v648 := float32(v647 * v464)
-				v649 := v463 + v648
-				v650 := v102
-				if v641 {
-					v650 = v429
+				v687 := joints.Coordinates[1].Impulses.Limit[lane]
+				v688 := var1
+				v689 := float32(v688 * v505)
+				v690 := v504 + v689
+				v691 := v143
+				if v682 {
+					v691 = v470
 				}
-				v651 := v103
-				if v641 {
-					v651 = v430
+				v692 := v144
+				if v682 {
+					v692 = v471
 				}
-				v652 := joints.Coordinates[1].Position[lane]
-				v653 := joints.Coordinates[1].Low[lane]
-				v654 := joints.Coordinates[1].High[lane]
-				v655 := step.InvH
-				v656 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v657 := v656 + v431
-				v658 := float32(v103 / v657)
-				v659 := float32(1e-30)
-				v660 := v659 < v657
-				v661 := int32(math.Float32bits(v658))
-				v662 := int32(0)
-				if v660 {
-					v662 = -1
+				v693 := joints.Coordinates[1].Position[lane]
+				v694 := joints.Coordinates[1].Low[lane]
+				v695 := joints.Coordinates[1].High[lane]
+				v696 := step.InvH
+				v697 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v698 := v697 + v472
+				v699 := float32(v144 / v698)
+				v700 := float32(1e-30)
+				v701 := v700 < v698
+				v702 := int32(math.Float32bits(v699))
+				v703 := int32(0)
+				if v701 {
+					v703 = -1
 				}
-				v663 := v661 & v662
-				v664 := math.Float32frombits(uint32(v663))
-				v665 := v652 - v653
-				v666 := v51 < v665
-				v667 := v653 < v654
-				v668 := v666 && v667
-				v669 := v650
-				if v668 {
-					v669 = v655
+				v704 := v702 & v703
+				v705 := math.Float32frombits(uint32(v704))
+				v706 := v693 - v694
+				v707 := v51 < v706
+				v708 := v694 < v695
+				v709 := v707 && v708
+				v710 := v691
+				if v709 {
+					v710 = v696
 				}
-				v670 := float32(v665 * v669)
-				v671 := v649 + v670
-				v672 := float32(v431 * v646)
-				v673 := v671 + v672
-				v674 := float32(v673 * v664)
-				v675 := v646 - v674
-				v676 := float32(v675 * v651)
-				v677 := v51
-				if v676 > v51 {
-					v677 = v676
+				v711 := float32(v706 * v710)
+				v712 := v690 + v711
+				v713 := float32(v472 * v687)
+				v714 := v712 + v713
+				v715 := float32(v714 * v705)
+				v716 := v687 - v715
+				v717 := float32(v716 * v692)
+				v718 := v51
+				if v717 > v51 {
+					v718 = v717
 				}
-				v678 := v654 - v652
-				v679 := int32(math.Float32bits(v646))
-				v680 := int32(-2147483648)
-				v681 := v679 ^ v680
-				v682 := math.Float32frombits(uint32(v681))
-				v683 := int32(math.Float32bits(v649))
-				v684 := v683 ^ v680
-				v685 := math.Float32frombits(uint32(v684))
-				v686 := v51 < v678
-				v687 := v686 && v667
-				v688 := v650
-				if v687 {
-					v688 = v655
+				v719 := v695 - v693
+				v720 := int32(math.Float32bits(v687))
+				v721 := int32(-2147483648)
+				v722 := v720 ^ v721
+				v723 := math.Float32frombits(uint32(v722))
+				v724 := int32(math.Float32bits(v690))
+				v725 := v724 ^ v721
+				v726 := math.Float32frombits(uint32(v725))
+				v727 := v51 < v719
+				v728 := v727 && v708
+				v729 := v691
+				if v728 {
+					v729 = v696
 				}
-				v689 := float32(v678 * v688)
-				v690 := v685 + v689
-				v691 := float32(v431 * v682)
-				v692 := v690 + v691
-				v693 := float32(v692 * v664)
-				v694 := v682 - v693
-				v695 := float32(v694 * v651)
-				v696 := v51
-				if v695 > v51 {
-					v696 = v695
+				v730 := float32(v719 * v729)
+				v731 := v726 + v730
+				v732 := float32(v472 * v723)
+				v733 := v731 + v732
+				v734 := float32(v733 * v705)
+				v735 := v723 - v734
+				v736 := float32(v735 * v692)
+				v737 := v51
+				if v736 > v51 {
+					v737 = v736
 				}
-				v697 := v677 - v696
-				v698 := v659 < v464
-				v699 := int32(math.Float32bits(v697))
-				v700 := int32(0)
-				if v698 {
-					v700 = -1
+				v738 := v718 - v737
+				v739 := v700 < v505
+				v740 := int32(math.Float32bits(v738))
+				v741 := int32(0)
+				if v739 {
+					v741 = -1
 				}
-				v701 := v699 & v700
-				v702 := math.Float32frombits(uint32(v701))
-				joints.Coordinates[1].Impulses.Limit[lane] = v702
-				v704 := var1
-				v705 := v702 - v646
-				v706 := v704 + v705
-				var1 = v706
+				v742 := v740 & v741
+				v743 := math.Float32frombits(uint32(v742))
+				joints.Coordinates[1].Impulses.Limit[lane] = v743
+				v745 := var1
+				v746 := v743 - v687
+				v747 := v745 + v746
+				var1 = v747
 			}
-			v709 := joints.Coordinates[1].Linear.X[lane]
-			v710 := joints.Coordinates[1].Linear.Y[lane]
-			v711 := joints.Coordinates[1].Linear.Z[lane]
-			v712 := joints.InvMassA.X[lane]
-			v713 := joints.InvMassA.Y[lane]
-			v714 := joints.InvMassA.Z[lane]
-			v715 := float32(v709 * v712)
-			v716 := float32(v710 * v713)
-			v717 := float32(v711 * v714)
-			v718 := var1
-			v719 := float32(v718 * v715)
-			v720 := v392 - v719
-			v721 := float32(v718 * v716)
-			v722 := v394 - v721
-			v723 := float32(v718 * v717)
-			v724 := v396 - v723
-			v725 := joints.InvMassB.X[lane]
-			v726 := joints.InvMassB.Y[lane]
-			v727 := joints.InvMassB.Z[lane]
-			v728 := float32(v709 * v725)
-			v729 := float32(v710 * v726)
-			v730 := float32(v711 * v727)
-			v731 := var1
-			v732 := float32(v731 * v728)
-			v733 := v405 + v732
-			v734 := float32(v731 * v729)
-			v735 := v407 + v734
-			v736 := float32(v731 * v730)
-			v737 := v409 + v736
-			v738 := var1
-			v739 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v740 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v741 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v742 := float32(v738 * v739)
-			v743 := v415 - v742
-			v744 := float32(v738 * v740)
-			v745 := v417 - v744
-			v746 := float32(v738 * v741)
-			v747 := v419 - v746
-			v748 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v749 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v750 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v751 := float32(v738 * v748)
-			v752 := v424 + v751
-			v753 := float32(v738 * v749)
-			v754 := v426 + v753
-			v755 := float32(v738 * v750)
-			v756 := v428 + v755
-			v757 := joints.Softness.BiasRate[lane]
-			v758 := joints.Softness.MassScale[lane]
-			v759 := joints.Softness.Compliance[lane]
-			v760 := joints.Coordinates[2].Linear.X[lane]
-			v761 := joints.Coordinates[2].Linear.Y[lane]
-			v762 := joints.Coordinates[2].Linear.Z[lane]
-			v763 := float32(v733 * v760)
-			v764 := float32(v735 * v761)
-			v765 := v763 + v764
-			v766 := float32(v737 * v762)
-			v767 := v765 + v766
-			v768 := float32(v720 * v760)
-			v769 := float32(v722 * v761)
-			v770 := v768 + v769
-			v771 := float32(v724 * v762)
-			v772 := v770 + v771
-			v773 := v767 - v772
-			v774 := joints.Coordinates[2].AngularB.X[lane]
-			v775 := joints.Coordinates[2].AngularB.Y[lane]
-			v776 := joints.Coordinates[2].AngularB.Z[lane]
-			v777 := float32(v752 * v774)
-			v778 := float32(v754 * v775)
-			v779 := v777 + v778
-			v780 := float32(v756 * v776)
-			v781 := v779 + v780
-			v782 := joints.Coordinates[2].AngularA.X[lane]
-			v783 := joints.Coordinates[2].AngularA.Y[lane]
-			v784 := joints.Coordinates[2].AngularA.Z[lane]
-			v785 := float32(v743 * v782)
-			v786 := float32(v745 * v783)
-			v787 := v785 + v786
-			v788 := float32(v747 * v784)
-			v789 := v787 + v788
-			v790 := v781 - v789
-			v791 := v773 + v790
-			v792 := joints.Coordinates[2].InvEffectiveMass[lane]
+			v750 := joints.Coordinates[1].Linear.X[lane]
+			v751 := joints.Coordinates[1].Linear.Y[lane]
+			v752 := joints.Coordinates[1].Linear.Z[lane]
+			v753 := joints.InvMassA.X[lane]
+			v754 := joints.InvMassA.Y[lane]
+			v755 := joints.InvMassA.Z[lane]
+			v756 := float32(v750 * v753)
+			v757 := float32(v751 * v754)
+			v758 := float32(v752 * v755)
+			v759 := var1
+			v760 := float32(v759 * v756)
+			v761 := v433 - v760
+			v762 := float32(v759 * v757)
+			v763 := v435 - v762
+			v764 := float32(v759 * v758)
+			v765 := v437 - v764
+			v766 := joints.InvMassB.X[lane]
+			v767 := joints.InvMassB.Y[lane]
+			v768 := joints.InvMassB.Z[lane]
+			v769 := float32(v750 * v766)
+			v770 := float32(v751 * v767)
+			v771 := float32(v752 * v768)
+			v772 := var1
+			v773 := float32(v772 * v769)
+			v774 := v446 + v773
+			v775 := float32(v772 * v770)
+			v776 := v448 + v775
+			v777 := float32(v772 * v771)
+			v778 := v450 + v777
+			v779 := var1
+			v780 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v781 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v782 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v783 := float32(v779 * v780)
+			v784 := v456 - v783
+			v785 := float32(v779 * v781)
+			v786 := v458 - v785
+			v787 := float32(v779 * v782)
+			v788 := v460 - v787
+			v789 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v790 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v791 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v792 := float32(v779 * v789)
+			v793 := v465 + v792
+			v794 := float32(v779 * v790)
+			v795 := v467 + v794
+			v796 := float32(v779 * v791)
+			v797 := v469 + v796
+			v798 := joints.Softness.BiasRate[lane]
+			v799 := joints.Softness.MassScale[lane]
+			v800 := joints.Softness.Compliance[lane]
+			v801 := joints.Coordinates[2].Linear.X[lane]
+			v802 := joints.Coordinates[2].Linear.Y[lane]
+			v803 := joints.Coordinates[2].Linear.Z[lane]
+			v804 := float32(v774 * v801)
+			v805 := float32(v776 * v802)
+			v806 := v804 + v805
+			v807 := float32(v778 * v803)
+			v808 := v806 + v807
+			v809 := float32(v761 * v801)
+			v810 := float32(v763 * v802)
+			v811 := v809 + v810
+			v812 := float32(v765 * v803)
+			v813 := v811 + v812
+			v814 := v808 - v813
+			v815 := joints.Coordinates[2].AngularB.X[lane]
+			v816 := joints.Coordinates[2].AngularB.Y[lane]
+			v817 := joints.Coordinates[2].AngularB.Z[lane]
+			v818 := float32(v793 * v815)
+			v819 := float32(v795 * v816)
+			v820 := v818 + v819
+			v821 := float32(v797 * v817)
+			v822 := v820 + v821
+			v823 := joints.Coordinates[2].AngularA.X[lane]
+			v824 := joints.Coordinates[2].AngularA.Y[lane]
+			v825 := joints.Coordinates[2].AngularA.Z[lane]
+			v826 := float32(v784 * v823)
+			v827 := float32(v786 * v824)
+			v828 := v826 + v827
+			v829 := float32(v788 * v825)
+			v830 := v828 + v829
+			v831 := v822 - v830
+			v832 := v814 + v831
+			v833 := joints.Coordinates[2].InvEffectiveMass[lane]
 			var2 = v51
-			v794 := joints.Coordinates[2].Driven[lane]
-			v795 := v794 == v139
-			v796 := v27 && v795
+			v835 := joints.Coordinates[2].Driven[lane]
+			v836 := v835 == v180
+			v837 := v27 && v836
 			switch {
 			default:
-				if !v796 {
+				if !v837 {
 					break
 				}
-				v799 := joints.Coordinates[2].Impulses.Limit[lane]
-				v800 := joints.Coordinates[2].Impulses.Motor[lane]
-				v801 := joints.Coordinates[2].Impulses.Spring[lane]
-				v802 := joints.Coordinates[2].Impulses.Friction[lane]
-				v803 := joints.Softness.MassScale[lane]
-				v804 := v51 < v803
-				v805 := int32(math.Float32bits(v799))
-				v806 := int32(0)
-				if v804 {
-					v806 = -1
+				v840 := joints.Coordinates[2].Impulses.Limit[lane]
+				v841 := joints.Coordinates[2].Impulses.Motor[lane]
+				v842 := joints.Coordinates[2].Impulses.Spring[lane]
+				v843 := joints.Coordinates[2].Impulses.Friction[lane]
+				v844 := joints.Softness.MassScale[lane]
+				v845 := v51 < v844
+				v846 := int32(math.Float32bits(v840))
+				v847 := int32(0)
+				if v845 {
+					v847 = -1
 				}
-				v807 := v805 & v806
-				v808 := math.Float32frombits(uint32(v807))
-				v809 := v799 - v808
-				v810 := v809 + v800
-				v811 := v810 + v801
-				v812 := v811 + v802
-				v813 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v814 := float32(v812 * v813)
-				v815 := v791 - v814
-				v816 := float32(1e-30)
-				v817 := v816 < v813
-				v818 := joints.Coordinates[2].Resistance[lane]
-				v819 := float32(v813 * v818)
-				v820 := v819 + v103
-				v821 := float32(v103 / v820)
-				v822 := joints.Coordinates[2].CoastSpeed[lane]
-				v823 := float32(v813 * v821)
-				v824 := v815 - v822
-				v825 := float32(v824 * v821)
-				v826 := v822 + v825
-				v827 := float32(v103 / v823)
-				v828 := v816 < v823
-				v829 := int32(math.Float32bits(v827))
-				v830 := int32(0)
-				if v828 {
-					v830 = -1
+				v848 := v846 & v847
+				v849 := math.Float32frombits(uint32(v848))
+				v850 := v840 - v849
+				v851 := v850 + v841
+				v852 := v851 + v842
+				v853 := v852 + v843
+				v854 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v855 := float32(v853 * v854)
+				v856 := v832 - v855
+				v857 := float32(1e-30)
+				v858 := v857 < v854
+				v859 := joints.Coordinates[2].Resistance[lane]
+				v860 := float32(v854 * v859)
+				v861 := v860 + v144
+				v862 := float32(v144 / v861)
+				v863 := joints.Coordinates[2].CoastSpeed[lane]
+				v864 := float32(v854 * v862)
+				v865 := v856 - v863
+				v866 := float32(v865 * v862)
+				v867 := v863 + v866
+				v868 := float32(v144 / v864)
+				v869 := v857 < v864
+				v870 := int32(math.Float32bits(v868))
+				v871 := int32(0)
+				if v869 {
+					v871 = -1
 				}
-				v831 := v829 & v830
-				v832 := math.Float32frombits(uint32(v831))
-				v833 := joints.Coordinates[2].TargetSpeed[lane]
-				v834 := joints.Coordinates[2].BiasRate[lane]
-				v835 := int32(math.Float32bits(v833))
-				v836 := int32(2147483647)
-				v837 := v835 & v836
-				v838 := math.Float32frombits(uint32(v837))
-				v839 := joints.Coordinates[2].Target[lane]
-				v840 := joints.Coordinates[2].Position[lane]
-				v841 := v839 - v840
-				v842 := int32(math.Float32bits(v841))
-				v843 := v842 & v836
-				v844 := math.Float32frombits(uint32(v843))
-				v845 := float32(1e-20)
-				v846 := v845
-				if v844 > v845 {
-					v846 = v844
+				v872 := v870 & v871
+				v873 := math.Float32frombits(uint32(v872))
+				v874 := joints.Coordinates[2].TargetSpeed[lane]
+				v875 := joints.Coordinates[2].BiasRate[lane]
+				v876 := int32(math.Float32bits(v874))
+				v877 := int32(2147483647)
+				v878 := v876 & v877
+				v879 := math.Float32frombits(uint32(v878))
+				v880 := joints.Coordinates[2].Target[lane]
+				v881 := joints.Coordinates[2].Position[lane]
+				v882 := v880 - v881
+				v883 := int32(math.Float32bits(v882))
+				v884 := v883 & v877
+				v885 := math.Float32frombits(uint32(v884))
+				v886 := float32(1e-20)
+				v887 := v886
+				if v885 > v886 {
+					v887 = v885
 				}
-				v847 := float32(v838 / v846)
-				v848 := joints.Coordinates[2].Drive[lane]
-				v849 := v848 == v20
-				v850 := v847
-				if v834 < v847 {
-					v850 = v834
+				v888 := float32(v879 / v887)
+				v889 := joints.Coordinates[2].Drive[lane]
+				v890 := v889 == v20
+				v891 := v888
+				if v875 < v888 {
+					v891 = v875
 				}
-				v851 := v850
-				if v849 {
-					v851 = v834
+				v892 := v891
+				if v890 {
+					v892 = v875
 				}
-				v852 := joints.Coordinates[2].Compliance[lane]
-				v853 := float32(v823 * v851)
-				v854 := step.H
-				v855 := step.Sweeps
-				v856 := float32(0.8)
-				v857 := float32(v855 * v856)
-				v858 := float32(v854 / v857)
-				v859 := float32(v853 * v858)
-				v860 := v859
-				if v852 > v859 {
-					v860 = v852
+				v893 := joints.Coordinates[2].Compliance[lane]
+				v894 := float32(v864 * v892)
+				v895 := step.H
+				v896 := step.Sweeps
+				v897 := float32(0.8)
+				v898 := float32(v896 * v897)
+				v899 := float32(v895 / v898)
+				v900 := float32(v894 * v899)
+				v901 := v900
+				if v893 > v900 {
+					v901 = v893
 				}
-				v861 := v816
-				if v860 > v816 {
-					v861 = v860
+				v902 := v857
+				if v901 > v857 {
+					v902 = v901
 				}
-				v862 := float32(v833 / v861)
-				v863 := joints.Coordinates[2].MinImpulse[lane]
-				v864 := joints.Coordinates[2].MaxImpulse[lane]
-				v865 := v863
-				if v862 > v863 {
-					v865 = v862
+				v903 := float32(v874 / v902)
+				v904 := joints.Coordinates[2].MinImpulse[lane]
+				v905 := joints.Coordinates[2].MaxImpulse[lane]
+				v906 := v904
+				if v903 > v904 {
+					v906 = v903
 				}
-				v866 := v864
-				if v865 < v864 {
-					v866 = v865
+				v907 := v905
+				if v906 < v905 {
+					v907 = v906
 				}
-				v867 := float32(v826 * v832)
-				v868 := v867 + v866
-				v869 := int32(math.Float32bits(v868))
-				v870 := int32(-2147483648)
-				v871 := v869 ^ v870
-				v872 := math.Float32frombits(uint32(v871))
-				v873 := joints.Coordinates[2].MinFriction[lane]
-				v874 := joints.Coordinates[2].MaxFriction[lane]
-				v875 := v873
-				if v872 > v873 {
-					v875 = v872
+				v908 := float32(v867 * v873)
+				v909 := v908 + v907
+				v910 := int32(math.Float32bits(v909))
+				v911 := int32(-2147483648)
+				v912 := v910 ^ v911
+				v913 := math.Float32frombits(uint32(v912))
+				v914 := joints.Coordinates[2].MinFriction[lane]
+				v915 := joints.Coordinates[2].MaxFriction[lane]
+				v916 := v914
+				if v913 > v914 {
+					v916 = v913
 				}
-				v876 := v874
-				if v875 < v874 {
-					v876 = v875
+				v917 := v915
+				if v916 < v915 {
+					v917 = v916
 				}
-				v877 := int32(math.Float32bits(v876))
-				v878 := int32(0)
-				if v817 {
-					v878 = -1
+				v918 := int32(math.Float32bits(v917))
+				v919 := int32(0)
+				if v858 {
+					v919 = -1
 				}
-				v879 := v877 & v878
-				v880 := math.Float32frombits(uint32(v879))
-				v881 := v833 - v826
-				v882 := float32(v880 * v823)
-				v883 := v881 - v882
-				v884 := v823 + v860
-				v885 := float32(v103 / v884)
-				v886 := v816 < v884
-				v887 := int32(math.Float32bits(v885))
-				v888 := int32(0)
-				if v886 {
-					v888 = -1
-				}
-				v889 := v887 & v888
-				v890 := math.Float32frombits(uint32(v889))
-				v891 := float32(v883 * v890)
-				v892 := v863
-				if v891 > v863 {
-					v892 = v891
-				}
-				v893 := v864
-				if v892 < v864 {
-					v893 = v892
-				}
-				v894 := int32(math.Float32bits(v893))
-				v895 := v894 & v878
-				v896 := math.Float32frombits(uint32(v895))
-				v897 := joints.Coordinates[2].Low[lane]
-				v898 := joints.Coordinates[2].High[lane]
-				v899 := v896 + v880
-				v900 := v840 - v897
-				v901 := v51 < v900
-				v902 := v897 < v898
-				v903 := v901 && v902
-				v904 := step.InvH
-				v905 := v102
-				if v903 {
-					v905 = v904
-				}
-				v906 := float32(v900 * v905)
-				v907 := int32(math.Float32bits(v906))
-				v908 := v907 ^ v870
-				v909 := math.Float32frombits(uint32(v908))
-				v910 := v909 - v815
-				v911 := float32(v910 * v821)
-				v912 := v911 - v911
-				v913 := v909
-				if v912 < v909 {
-					v913 = v912
-				}
-				v914 := v51
-				if v913 > v51 {
-					v914 = v913
-				}
-				v915 := v909 - v914
-				v916 := v915 - v826
-				v917 := float32(v916 * v832)
-				v918 := v898 - v840
-				v919 := int32(math.Float32bits(v826))
-				v920 := v919 ^ v870
+				v920 := v918 & v919
 				v921 := math.Float32frombits(uint32(v920))
-				v922 := int32(math.Float32bits(v815))
-				v923 := v922 ^ v870
-				v924 := math.Float32frombits(uint32(v923))
-				v925 := v51 < v918
-				v926 := v925 && v902
-				v927 := v102
-				if v926 {
-					v927 = v904
+				v922 := v874 - v867
+				v923 := float32(v921 * v864)
+				v924 := v922 - v923
+				v925 := v864 + v901
+				v926 := float32(v144 / v925)
+				v927 := v857 < v925
+				v928 := int32(math.Float32bits(v926))
+				v929 := int32(0)
+				if v927 {
+					v929 = -1
 				}
-				v928 := float32(v918 * v927)
-				v929 := int32(math.Float32bits(v928))
-				v930 := v929 ^ v870
+				v930 := v928 & v929
 				v931 := math.Float32frombits(uint32(v930))
-				v932 := v931 - v924
-				v933 := float32(v932 * v821)
-				v934 := v933 - v933
-				v935 := v931
-				if v934 < v931 {
-					v935 = v934
+				v932 := float32(v924 * v931)
+				v933 := v904
+				if v932 > v904 {
+					v933 = v932
 				}
-				v936 := v51
-				if v935 > v51 {
-					v936 = v935
+				v934 := v905
+				if v933 < v905 {
+					v934 = v933
 				}
-				v937 := v931 - v936
-				v938 := v937 - v921
-				v939 := float32(v938 * v832)
-				v940 := int32(math.Float32bits(v939))
-				v941 := v940 ^ v870
-				v942 := math.Float32frombits(uint32(v941))
-				v943 := v917
-				if v899 > v917 {
-					v943 = v899
+				v935 := int32(math.Float32bits(v934))
+				v936 := v935 & v919
+				v937 := math.Float32frombits(uint32(v936))
+				v938 := joints.Coordinates[2].Low[lane]
+				v939 := joints.Coordinates[2].High[lane]
+				v940 := v937 + v921
+				v941 := v881 - v938
+				v942 := v51 < v941
+				v943 := v938 < v939
+				v944 := v942 && v943
+				v945 := step.InvH
+				v946 := v143
+				if v944 {
+					v946 = v945
 				}
-				v944 := v942
-				if v943 < v942 {
-					v944 = v943
+				v947 := float32(v941 * v946)
+				v948 := int32(math.Float32bits(v947))
+				v949 := v948 ^ v911
+				v950 := math.Float32frombits(uint32(v949))
+				v951 := v950 - v856
+				v952 := float32(v951 * v862)
+				v953 := v952 - v952
+				v954 := v950
+				if v953 < v950 {
+					v954 = v953
 				}
-				v945 := v944
-				if v804 {
-					v945 = v899
+				v955 := v51
+				if v954 > v51 {
+					v955 = v954
 				}
-				v946 := v945 - v899
-				v947 := v822 - v815
-				v948 := float32(v945 * v813)
-				v949 := v947 - v948
-				v950 := float32(v818 * v821)
-				v951 := float32(v949 * v950)
-				v952 := int32(math.Float32bits(v951))
-				v953 := v952 & v878
-				v954 := math.Float32frombits(uint32(v953))
-				v955 := v946 + v808
-				joints.Coordinates[2].Impulses.Limit[lane] = v955
-				joints.Coordinates[2].Impulses.Motor[lane] = v896
-				joints.Coordinates[2].Impulses.Spring[lane] = v954
-				joints.Coordinates[2].Impulses.Friction[lane] = v880
-				v960 := v946 + v896
-				v961 := v960 + v954
-				v962 := v961 + v880
-				v963 := v962 - v812
-				var2 = v963
+				v956 := v950 - v955
+				v957 := v956 - v867
+				v958 := float32(v957 * v873)
+				v959 := v939 - v881
+				v960 := int32(math.Float32bits(v867))
+				v961 := v960 ^ v911
+				v962 := math.Float32frombits(uint32(v961))
+				v963 := int32(math.Float32bits(v856))
+				v964 := v963 ^ v911
+				v965 := math.Float32frombits(uint32(v964))
+				v966 := v51 < v959
+				v967 := v966 && v943
+				v968 := v143
+				if v967 {
+					v968 = v945
+				}
+				v969 := float32(v959 * v968)
+				v970 := int32(math.Float32bits(v969))
+				v971 := v970 ^ v911
+				v972 := math.Float32frombits(uint32(v971))
+				v973 := v972 - v965
+				v974 := float32(v973 * v862)
+				v975 := v974 - v974
+				v976 := v972
+				if v975 < v972 {
+					v976 = v975
+				}
+				v977 := v51
+				if v976 > v51 {
+					v977 = v976
+				}
+				v978 := v972 - v977
+				v979 := v978 - v962
+				v980 := float32(v979 * v873)
+				v981 := int32(math.Float32bits(v980))
+				v982 := v981 ^ v911
+				v983 := math.Float32frombits(uint32(v982))
+				v984 := v958
+				if v940 > v958 {
+					v984 = v940
+				}
+				v985 := v983
+				if v984 < v983 {
+					v985 = v984
+				}
+				v986 := v985
+				if v845 {
+					v986 = v940
+				}
+				v987 := v986 - v940
+				v988 := v863 - v856
+				v989 := float32(v986 * v854)
+				v990 := v988 - v989
+				v991 := float32(v859 * v862)
+				v992 := float32(v990 * v991)
+				v993 := int32(math.Float32bits(v992))
+				v994 := v993 & v919
+				v995 := math.Float32frombits(uint32(v994))
+				v996 := v987 + v849
+				joints.Coordinates[2].Impulses.Limit[lane] = v996
+				joints.Coordinates[2].Impulses.Motor[lane] = v937
+				joints.Coordinates[2].Impulses.Spring[lane] = v995
+				joints.Coordinates[2].Impulses.Friction[lane] = v921
+				v1001 := v987 + v937
+				v1002 := v1001 + v995
+				v1003 := v1002 + v921
+				v1004 := v1003 - v853
+				var2 = v1004
 			}
-			v966 := joints.Coordinates[2].Driven[lane]
-			v967 := v966 == v139
-			v968 := v967 != v1
-			v969 := v51 < v758
-			v970 := v968 || v969
-			v971 := v27 && v970
+			v1007 := joints.Coordinates[2].Driven[lane]
+			v1008 := v1007 == v180
+			v1009 := v1008 != v1
+			v1010 := v51 < v799
+			v1011 := v1009 || v1010
+			v1012 := v27 && v1011
 			switch {
 			default:
-				if !v971 {
+				if !v1012 {
 					break
 				}
-				v974 := joints.Coordinates[2].Impulses.Limit[lane]
-				v975 := var2
-				v976 := float32(v975 * v792)
-				v977 := v791 + v976
-				v978 := v102
-				if v969 {
-					v978 = v757
+				v1015 := joints.Coordinates[2].Impulses.Limit[lane]
+				v1016 := var2
+				v1017 := float32(v1016 * v833)
+				v1018 := v832 + v1017
+				v1019 := v143
+				if v1010 {
+					v1019 = v798
 				}
-				v979 := v103
-				if v969 {
-					v979 = v758
+				v1020 := v144
+				if v1010 {
+					v1020 = v799
 				}
-				v980 := joints.Coordinates[2].Position[lane]
-				v981 := joints.Coordinates[2].Low[lane]
-				v982 := joints.Coordinates[2].High[lane]
-				v983 := step.InvH
-				v984 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v985 := v984 + v759
-				v986 := float32(v103 / v985)
-				v987 := float32(1e-30)
-				v988 := v987 < v985
-				v989 := int32(math.Float32bits(v986))
-				v990 := int32(0)
-				if v988 {
-					v990 = -1
+				v1021 := joints.Coordinates[2].Position[lane]
+				v1022 := joints.Coordinates[2].Low[lane]
+				v1023 := joints.Coordinates[2].High[lane]
+				v1024 := step.InvH
+				v1025 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v1026 := v1025 + v800
+				v1027 := float32(v144 / v1026)
+				v1028 := float32(1e-30)
+				v1029 := v1028 < v1026
+				v1030 := int32(math.Float32bits(v1027))
+				v1031 := int32(0)
+				if v1029 {
+					v1031 = -1
 				}
-				v991 := v989 & v990
-				v992 := math.Float32frombits(uint32(v991))
-				v993 := v980 - v981
-				v994 := v51 < v993
-				v995 := v981 < v982
-				v996 := v994 && v995
-				v997 := v978
-				if v996 {
-					v997 = v983
+				v1032 := v1030 & v1031
+				v1033 := math.Float32frombits(uint32(v1032))
+				v1034 := v1021 - v1022
+				v1035 := v51 < v1034
+				v1036 := v1022 < v1023
+				v1037 := v1035 && v1036
+				v1038 := v1019
+				if v1037 {
+					v1038 = v1024
 				}
-				v998 := float32(v993 * v997)
-				v999 := v977 + v998
-				v1000 := float32(v759 * v974)
-				v1001 := v999 + v1000
-				v1002 := float32(v1001 * v992)
-				v1003 := v974 - v1002
-				v1004 := float32(v1003 * v979)
-				v1005 := v51
-				if v1004 > v51 {
-					v1005 = v1004
+				v1039 := float32(v1034 * v1038)
+				v1040 := v1018 + v1039
+				v1041 := float32(v800 * v1015)
+				v1042 := v1040 + v1041
+				v1043 := float32(v1042 * v1033)
+				v1044 := v1015 - v1043
+				v1045 := float32(v1044 * v1020)
+				v1046 := v51
+				if v1045 > v51 {
+					v1046 = v1045
 				}
-				v1006 := v982 - v980
-				v1007 := int32(math.Float32bits(v974))
-				v1008 := int32(-2147483648)
-				v1009 := v1007 ^ v1008
-				v1010 := math.Float32frombits(uint32(v1009))
-				v1011 := int32(math.Float32bits(v977))
-				v1012 := v1011 ^ v1008
-				v1013 := math.Float32frombits(uint32(v1012))
-				v1014 := v51 < v1006
-				v1015 := v1014 && v995
-				v1016 := v978
-				if v1015 {
-					v1016 = v983
+				v1047 := v1023 - v1021
+				v1048 := int32(math.Float32bits(v1015))
+				v1049 := int32(-2147483648)
+				v1050 := v1048 ^ v1049
+				v1051 := math.Float32frombits(uint32(v1050))
+				v1052 := int32(math.Float32bits(v1018))
+				v1053 := v1052 ^ v1049
+				v1054 := math.Float32frombits(uint32(v1053))
+				v1055 := v51 < v1047
+				v1056 := v1055 && v1036
+				v1057 := v1019
+				if v1056 {
+					v1057 = v1024
 				}
-				v1017 := float32(v1006 * v1016)
-				v1018 := v1013 + v1017
-				v1019 := float32(v759 * v1010)
-				v1020 := v1018 + v1019
-				v1021 := float32(v1020 * v992)
-				v1022 := v1010 - v1021
-				v1023 := float32(v1022 * v979)
-				v1024 := v51
-				if v1023 > v51 {
-					v1024 = v1023
+				v1058 := float32(v1047 * v1057)
+				v1059 := v1054 + v1058
+				v1060 := float32(v800 * v1051)
+				v1061 := v1059 + v1060
+				v1062 := float32(v1061 * v1033)
+				v1063 := v1051 - v1062
+				v1064 := float32(v1063 * v1020)
+				v1065 := v51
+				if v1064 > v51 {
+					v1065 = v1064
 				}
-				v1025 := v1005 - v1024
-				v1026 := v987 < v792
-				v1027 := int32(math.Float32bits(v1025))
-				v1028 := int32(0)
-				if v1026 {
-					v1028 = -1
+				v1066 := v1046 - v1065
+				v1067 := v1028 < v833
+				v1068 := int32(math.Float32bits(v1066))
+				v1069 := int32(0)
+				if v1067 {
+					v1069 = -1
 				}
-				v1029 := v1027 & v1028
-				v1030 := math.Float32frombits(uint32(v1029))
-				joints.Coordinates[2].Impulses.Limit[lane] = v1030
-				v1032 := var2
-				v1033 := v1030 - v974
-				v1034 := v1032 + v1033
-				var2 = v1034
+				v1070 := v1068 & v1069
+				v1071 := math.Float32frombits(uint32(v1070))
+				joints.Coordinates[2].Impulses.Limit[lane] = v1071
+				v1073 := var2
+				v1074 := v1071 - v1015
+				v1075 := v1073 + v1074
+				var2 = v1075
 			}
-			v1037 := joints.Coordinates[2].Linear.X[lane]
-			v1038 := joints.Coordinates[2].Linear.Y[lane]
-			v1039 := joints.Coordinates[2].Linear.Z[lane]
-			v1040 := joints.InvMassA.X[lane]
-			v1041 := joints.InvMassA.Y[lane]
-			v1042 := joints.InvMassA.Z[lane]
-			v1043 := float32(v1037 * v1040)
-			v1044 := float32(v1038 * v1041)
-			v1045 := float32(v1039 * v1042)
-			v1046 := var2
-			v1047 := float32(v1046 * v1043)
-			v1048 := v720 - v1047
-			v1049 := float32(v1046 * v1044)
-			v1050 := v722 - v1049
-			v1051 := float32(v1046 * v1045)
-			v1052 := v724 - v1051
-			v1053 := joints.InvMassB.X[lane]
-			v1054 := joints.InvMassB.Y[lane]
-			v1055 := joints.InvMassB.Z[lane]
-			v1056 := float32(v1037 * v1053)
-			v1057 := float32(v1038 * v1054)
-			v1058 := float32(v1039 * v1055)
-			v1059 := var2
-			v1060 := float32(v1059 * v1056)
-			v1061 := v733 + v1060
-			v1062 := float32(v1059 * v1057)
-			v1063 := v735 + v1062
-			v1064 := float32(v1059 * v1058)
-			v1065 := v737 + v1064
-			v1066 := var2
-			v1067 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v1068 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v1069 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v1070 := float32(v1066 * v1067)
-			v1071 := v743 - v1070
-			v1072 := float32(v1066 * v1068)
-			v1073 := v745 - v1072
-			v1074 := float32(v1066 * v1069)
-			v1075 := v747 - v1074
-			v1076 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v1077 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v1078 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v1079 := float32(v1066 * v1076)
-			v1080 := v752 + v1079
-			v1081 := float32(v1066 * v1077)
-			v1082 := v754 + v1081
-			v1083 := float32(v1066 * v1078)
-			v1084 := v756 + v1083
-			v1085 := joints.Softness.BiasRate[lane]
-			v1086 := joints.Softness.MassScale[lane]
-			v1087 := joints.Softness.Compliance[lane]
-			v1088 := joints.Coordinates[5].Linear.X[lane]
-			v1089 := joints.Coordinates[5].Linear.Y[lane]
-			v1090 := joints.Coordinates[5].Linear.Z[lane]
-			v1091 := float32(v1061 * v1088)
-			v1092 := float32(v1063 * v1089)
-			v1093 := v1091 + v1092
-			v1094 := float32(v1065 * v1090)
-			v1095 := v1093 + v1094
-			v1096 := float32(v1048 * v1088)
-			v1097 := float32(v1050 * v1089)
-			v1098 := v1096 + v1097
-			v1099 := float32(v1052 * v1090)
-			v1100 := v1098 + v1099
-			v1101 := v1095 - v1100
-			v1102 := joints.Coordinates[5].AngularB.X[lane]
-			v1103 := joints.Coordinates[5].AngularB.Y[lane]
-			v1104 := joints.Coordinates[5].AngularB.Z[lane]
-			v1105 := float32(v1080 * v1102)
-			v1106 := float32(v1082 * v1103)
-			v1107 := v1105 + v1106
-			v1108 := float32(v1084 * v1104)
-			v1109 := v1107 + v1108
-			v1110 := joints.Coordinates[5].AngularA.X[lane]
-			v1111 := joints.Coordinates[5].AngularA.Y[lane]
-			v1112 := joints.Coordinates[5].AngularA.Z[lane]
-			v1113 := float32(v1071 * v1110)
-			v1114 := float32(v1073 * v1111)
-			v1115 := v1113 + v1114
-			v1116 := float32(v1075 * v1112)
-			v1117 := v1115 + v1116
-			v1118 := v1109 - v1117
-			v1119 := v1101 + v1118
-			v1120 := joints.Coordinates[5].InvEffectiveMass[lane]
+			v1078 := joints.Coordinates[2].Linear.X[lane]
+			v1079 := joints.Coordinates[2].Linear.Y[lane]
+			v1080 := joints.Coordinates[2].Linear.Z[lane]
+			v1081 := joints.InvMassA.X[lane]
+			v1082 := joints.InvMassA.Y[lane]
+			v1083 := joints.InvMassA.Z[lane]
+			v1084 := float32(v1078 * v1081)
+			v1085 := float32(v1079 * v1082)
+			v1086 := float32(v1080 * v1083)
+			v1087 := var2
+			v1088 := float32(v1087 * v1084)
+			v1089 := v761 - v1088
+			v1090 := float32(v1087 * v1085)
+			v1091 := v763 - v1090
+			v1092 := float32(v1087 * v1086)
+			v1093 := v765 - v1092
+			v1094 := joints.InvMassB.X[lane]
+			v1095 := joints.InvMassB.Y[lane]
+			v1096 := joints.InvMassB.Z[lane]
+			v1097 := float32(v1078 * v1094)
+			v1098 := float32(v1079 * v1095)
+			v1099 := float32(v1080 * v1096)
+			v1100 := var2
+			v1101 := float32(v1100 * v1097)
+			v1102 := v774 + v1101
+			v1103 := float32(v1100 * v1098)
+			v1104 := v776 + v1103
+			v1105 := float32(v1100 * v1099)
+			v1106 := v778 + v1105
+			v1107 := var2
+			v1108 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v1109 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v1110 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v1111 := float32(v1107 * v1108)
+			v1112 := v784 - v1111
+			v1113 := float32(v1107 * v1109)
+			v1114 := v786 - v1113
+			v1115 := float32(v1107 * v1110)
+			v1116 := v788 - v1115
+			v1117 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v1118 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v1119 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v1120 := float32(v1107 * v1117)
+			v1121 := v793 + v1120
+			v1122 := float32(v1107 * v1118)
+			v1123 := v795 + v1122
+			v1124 := float32(v1107 * v1119)
+			v1125 := v797 + v1124
+			v1126 := joints.Softness.BiasRate[lane]
+			v1127 := joints.Softness.MassScale[lane]
+			v1128 := joints.Softness.Compliance[lane]
+			v1129 := joints.Coordinates[5].Linear.X[lane]
+			v1130 := joints.Coordinates[5].Linear.Y[lane]
+			v1131 := joints.Coordinates[5].Linear.Z[lane]
+			v1132 := float32(v1102 * v1129)
+			v1133 := float32(v1104 * v1130)
+			v1134 := v1132 + v1133
+			v1135 := float32(v1106 * v1131)
+			v1136 := v1134 + v1135
+			v1137 := float32(v1089 * v1129)
+			v1138 := float32(v1091 * v1130)
+			v1139 := v1137 + v1138
+			v1140 := float32(v1093 * v1131)
+			v1141 := v1139 + v1140
+			v1142 := v1136 - v1141
+			v1143 := joints.Coordinates[5].AngularB.X[lane]
+			v1144 := joints.Coordinates[5].AngularB.Y[lane]
+			v1145 := joints.Coordinates[5].AngularB.Z[lane]
+			v1146 := float32(v1121 * v1143)
+			v1147 := float32(v1123 * v1144)
+			v1148 := v1146 + v1147
+			v1149 := float32(v1125 * v1145)
+			v1150 := v1148 + v1149
+			v1151 := joints.Coordinates[5].AngularA.X[lane]
+			v1152 := joints.Coordinates[5].AngularA.Y[lane]
+			v1153 := joints.Coordinates[5].AngularA.Z[lane]
+			v1154 := float32(v1112 * v1151)
+			v1155 := float32(v1114 * v1152)
+			v1156 := v1154 + v1155
+			v1157 := float32(v1116 * v1153)
+			v1158 := v1156 + v1157
+			v1159 := v1150 - v1158
+			v1160 := v1142 + v1159
+			v1161 := joints.Coordinates[5].InvEffectiveMass[lane]
 			var3 = v51
-			v1122 := joints.Coordinates[5].Driven[lane]
-			v1123 := v1122 == v139
-			v1124 := v27 && v1123
+			v1163 := joints.Coordinates[5].Driven[lane]
+			v1164 := v1163 == v180
+			v1165 := v27 && v1164
 			switch {
 			default:
-				if !v1124 {
+				if !v1165 {
 					break
 				}
-				v1127 := joints.Coordinates[5].Impulses.Limit[lane]
-				v1128 := joints.Coordinates[5].Impulses.Motor[lane]
-				v1129 := joints.Coordinates[5].Impulses.Spring[lane]
-				v1130 := joints.Coordinates[5].Impulses.Friction[lane]
-				v1131 := joints.Softness.MassScale[lane]
-				v1132 := v51 < v1131
-				v1133 := int32(math.Float32bits(v1127))
-				v1134 := int32(0)
-				if v1132 {
-					v1134 = -1
+				v1168 := joints.Coordinates[5].Impulses.Limit[lane]
+				v1169 := joints.Coordinates[5].Impulses.Motor[lane]
+				v1170 := joints.Coordinates[5].Impulses.Spring[lane]
+				v1171 := joints.Coordinates[5].Impulses.Friction[lane]
+				v1172 := joints.Softness.MassScale[lane]
+				v1173 := v51 < v1172
+				v1174 := int32(math.Float32bits(v1168))
+				v1175 := int32(0)
+				if v1173 {
+					v1175 = -1
 				}
-				v1135 := v1133 & v1134
-				v1136 := math.Float32frombits(uint32(v1135))
-				v1137 := v1127 - v1136
-				v1138 := v1137 + v1128
-				v1139 := v1138 + v1129
-				v1140 := v1139 + v1130
-				v1141 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v1142 := float32(v1140 * v1141)
-				v1143 := v1119 - v1142
-				v1144 := float32(1e-30)
-				v1145 := v1144 < v1141
-				v1146 := joints.Coordinates[5].Resistance[lane]
-				v1147 := float32(v1141 * v1146)
-				v1148 := v1147 + v103
-				v1149 := float32(v103 / v1148)
-				v1150 := joints.Coordinates[5].CoastSpeed[lane]
-				v1151 := float32(v1141 * v1149)
-				v1152 := v1143 - v1150
-				v1153 := float32(v1152 * v1149)
-				v1154 := v1150 + v1153
-				v1155 := float32(v103 / v1151)
-				v1156 := v1144 < v1151
-				v1157 := int32(math.Float32bits(v1155))
-				v1158 := int32(0)
-				if v1156 {
-					v1158 = -1
+				v1176 := v1174 & v1175
+				v1177 := math.Float32frombits(uint32(v1176))
+				v1178 := v1168 - v1177
+				v1179 := v1178 + v1169
+				v1180 := v1179 + v1170
+				v1181 := v1180 + v1171
+				v1182 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v1183 := float32(v1181 * v1182)
+				v1184 := v1160 - v1183
+				v1185 := float32(1e-30)
+				v1186 := v1185 < v1182
+				v1187 := joints.Coordinates[5].Resistance[lane]
+				v1188 := float32(v1182 * v1187)
+				v1189 := v1188 + v144
+				v1190 := float32(v144 / v1189)
+				v1191 := joints.Coordinates[5].CoastSpeed[lane]
+				v1192 := float32(v1182 * v1190)
+				v1193 := v1184 - v1191
+				v1194 := float32(v1193 * v1190)
+				v1195 := v1191 + v1194
+				v1196 := float32(v144 / v1192)
+				v1197 := v1185 < v1192
+				v1198 := int32(math.Float32bits(v1196))
+				v1199 := int32(0)
+				if v1197 {
+					v1199 = -1
 				}
-				v1159 := v1157 & v1158
-				v1160 := math.Float32frombits(uint32(v1159))
-				v1161 := joints.Coordinates[5].TargetSpeed[lane]
-				v1162 := joints.Coordinates[5].BiasRate[lane]
-				v1163 := int32(math.Float32bits(v1161))
-				v1164 := int32(2147483647)
-				v1165 := v1163 & v1164
-				v1166 := math.Float32frombits(uint32(v1165))
-				v1167 := joints.Coordinates[5].Target[lane]
-				v1168 := joints.Coordinates[5].Position[lane]
-				v1169 := v1167 - v1168
-				v1170 := int32(math.Float32bits(v1169))
-				v1171 := v1170 & v1164
-				v1172 := math.Float32frombits(uint32(v1171))
-				v1173 := float32(1e-20)
-				v1174 := v1173
-				if v1172 > v1173 {
-					v1174 = v1172
+				v1200 := v1198 & v1199
+				v1201 := math.Float32frombits(uint32(v1200))
+				v1202 := joints.Coordinates[5].TargetSpeed[lane]
+				v1203 := joints.Coordinates[5].BiasRate[lane]
+				v1204 := int32(math.Float32bits(v1202))
+				v1205 := int32(2147483647)
+				v1206 := v1204 & v1205
+				v1207 := math.Float32frombits(uint32(v1206))
+				v1208 := joints.Coordinates[5].Target[lane]
+				v1209 := joints.Coordinates[5].Position[lane]
+				v1210 := v1208 - v1209
+				v1211 := int32(math.Float32bits(v1210))
+				v1212 := v1211 & v1205
+				v1213 := math.Float32frombits(uint32(v1212))
+				v1214 := float32(1e-20)
+				v1215 := v1214
+				if v1213 > v1214 {
+					v1215 = v1213
 				}
-				v1175 := float32(v1166 / v1174)
-				v1176 := joints.Coordinates[5].Drive[lane]
-				v1177 := v1176 == v20
-				v1178 := v1175
-				if v1162 < v1175 {
-					v1178 = v1162
+				v1216 := float32(v1207 / v1215)
+				v1217 := joints.Coordinates[5].Drive[lane]
+				v1218 := v1217 == v20
+				v1219 := v1216
+				if v1203 < v1216 {
+					v1219 = v1203
 				}
-				v1179 := v1178
-				if v1177 {
-					v1179 = v1162
+				v1220 := v1219
+				if v1218 {
+					v1220 = v1203
 				}
-				v1180 := joints.Coordinates[5].Compliance[lane]
-				v1181 := float32(v1151 * v1179)
-				v1182 := step.H
-				v1183 := step.Sweeps
-				v1184 := float32(0.8)
-				v1185 := float32(v1183 * v1184)
-				v1186 := float32(v1182 / v1185)
-				v1187 := float32(v1181 * v1186)
-				v1188 := v1187
-				if v1180 > v1187 {
-					v1188 = v1180
+				v1221 := joints.Coordinates[5].Compliance[lane]
+				v1222 := float32(v1192 * v1220)
+				v1223 := step.H
+				v1224 := step.Sweeps
+				v1225 := float32(0.8)
+				v1226 := float32(v1224 * v1225)
+				v1227 := float32(v1223 / v1226)
+				v1228 := float32(v1222 * v1227)
+				v1229 := v1228
+				if v1221 > v1228 {
+					v1229 = v1221
 				}
-				v1189 := v1144
-				if v1188 > v1144 {
-					v1189 = v1188
+				v1230 := v1185
+				if v1229 > v1185 {
+					v1230 = v1229
 				}
-				v1190 := float32(v1161 / v1189)
-				v1191 := joints.Coordinates[5].MinImpulse[lane]
-				v1192 := joints.Coordinates[5].MaxImpulse[lane]
-				v1193 := v1191
-				if v1190 > v1191 {
-					v1193 = v1190
+				v1231 := float32(v1202 / v1230)
+				v1232 := joints.Coordinates[5].MinImpulse[lane]
+				v1233 := joints.Coordinates[5].MaxImpulse[lane]
+				v1234 := v1232
+				if v1231 > v1232 {
+					v1234 = v1231
 				}
-				v1194 := v1192
-				if v1193 < v1192 {
-					v1194 = v1193
+				v1235 := v1233
+				if v1234 < v1233 {
+					v1235 = v1234
 				}
-				v1195 := float32(v1154 * v1160)
-				v1196 := v1195 + v1194
-				v1197 := int32(math.Float32bits(v1196))
-				v1198 := int32(-2147483648)
-				v1199 := v1197 ^ v1198
-				v1200 := math.Float32frombits(uint32(v1199))
-				v1201 := joints.Coordinates[5].MinFriction[lane]
-				v1202 := joints.Coordinates[5].MaxFriction[lane]
-				v1203 := v1201
-				if v1200 > v1201 {
-					v1203 = v1200
+				v1236 := float32(v1195 * v1201)
+				v1237 := v1236 + v1235
+				v1238 := int32(math.Float32bits(v1237))
+				v1239 := int32(-2147483648)
+				v1240 := v1238 ^ v1239
+				v1241 := math.Float32frombits(uint32(v1240))
+				v1242 := joints.Coordinates[5].MinFriction[lane]
+				v1243 := joints.Coordinates[5].MaxFriction[lane]
+				v1244 := v1242
+				if v1241 > v1242 {
+					v1244 = v1241
 				}
-				v1204 := v1202
-				if v1203 < v1202 {
-					v1204 = v1203
+				v1245 := v1243
+				if v1244 < v1243 {
+					v1245 = v1244
 				}
-				v1205 := int32(math.Float32bits(v1204))
-				v1206 := int32(0)
-				if v1145 {
-					v1206 = -1
+				v1246 := int32(math.Float32bits(v1245))
+				v1247 := int32(0)
+				if v1186 {
+					v1247 = -1
 				}
-				v1207 := v1205 & v1206
-				v1208 := math.Float32frombits(uint32(v1207))
-				v1209 := v1161 - v1154
-				v1210 := float32(v1208 * v1151)
-				v1211 := v1209 - v1210
-				v1212 := v1151 + v1188
-				v1213 := float32(v103 / v1212)
-				v1214 := v1144 < v1212
-				v1215 := int32(math.Float32bits(v1213))
-				v1216 := int32(0)
-				if v1214 {
-					v1216 = -1
-				}
-				v1217 := v1215 & v1216
-				v1218 := math.Float32frombits(uint32(v1217))
-				v1219 := float32(v1211 * v1218)
-				v1220 := v1191
-				if v1219 > v1191 {
-					v1220 = v1219
-				}
-				v1221 := v1192
-				if v1220 < v1192 {
-					v1221 = v1220
-				}
-				v1222 := int32(math.Float32bits(v1221))
-				v1223 := v1222 & v1206
-				v1224 := math.Float32frombits(uint32(v1223))
-				v1225 := joints.Coordinates[5].Low[lane]
-				v1226 := joints.Coordinates[5].High[lane]
-				v1227 := v1224 + v1208
-				v1228 := v1168 - v1225
-				v1229 := v51 < v1228
-				v1230 := v1225 < v1226
-				v1231 := v1229 && v1230
-				v1232 := step.InvH
-				v1233 := v102
-				if v1231 {
-					v1233 = v1232
-				}
-				v1234 := float32(v1228 * v1233)
-				v1235 := int32(math.Float32bits(v1234))
-				v1236 := v1235 ^ v1198
-				v1237 := math.Float32frombits(uint32(v1236))
-				v1238 := v1237 - v1143
-				v1239 := float32(v1238 * v1149)
-				v1240 := v1239 - v1239
-				v1241 := v1237
-				if v1240 < v1237 {
-					v1241 = v1240
-				}
-				v1242 := v51
-				if v1241 > v51 {
-					v1242 = v1241
-				}
-				v1243 := v1237 - v1242
-				v1244 := v1243 - v1154
-				v1245 := float32(v1244 * v1160)
-				v1246 := v1226 - v1168
-				v1247 := int32(math.Float32bits(v1154))
-				v1248 := v1247 ^ v1198
+				v1248 := v1246 & v1247
 				v1249 := math.Float32frombits(uint32(v1248))
-				v1250 := int32(math.Float32bits(v1143))
-				v1251 := v1250 ^ v1198
-				v1252 := math.Float32frombits(uint32(v1251))
-				v1253 := v51 < v1246
-				v1254 := v1253 && v1230
-				v1255 := v102
-				if v1254 {
-					v1255 = v1232
+				v1250 := v1202 - v1195
+				v1251 := float32(v1249 * v1192)
+				v1252 := v1250 - v1251
+				v1253 := v1192 + v1229
+				v1254 := float32(v144 / v1253)
+				v1255 := v1185 < v1253
+				v1256 := int32(math.Float32bits(v1254))
+				v1257 := int32(0)
+				if v1255 {
+					v1257 = -1
 				}
-				v1256 := float32(v1246 * v1255)
-				v1257 := int32(math.Float32bits(v1256))
-				v1258 := v1257 ^ v1198
+				v1258 := v1256 & v1257
 				v1259 := math.Float32frombits(uint32(v1258))
-				v1260 := v1259 - v1252
-				v1261 := float32(v1260 * v1149)
-				v1262 := v1261 - v1261
-				v1263 := v1259
-				if v1262 < v1259 {
-					v1263 = v1262
+				v1260 := float32(v1252 * v1259)
+				v1261 := v1232
+				if v1260 > v1232 {
+					v1261 = v1260
 				}
-				v1264 := v51
-				if v1263 > v51 {
-					v1264 = v1263
+				v1262 := v1233
+				if v1261 < v1233 {
+					v1262 = v1261
 				}
-				v1265 := v1259 - v1264
-				v1266 := v1265 - v1249
-				v1267 := float32(v1266 * v1160)
-				v1268 := int32(math.Float32bits(v1267))
-				v1269 := v1268 ^ v1198
-				v1270 := math.Float32frombits(uint32(v1269))
-				v1271 := v1245
-				if v1227 > v1245 {
-					v1271 = v1227
+				v1263 := int32(math.Float32bits(v1262))
+				v1264 := v1263 & v1247
+				v1265 := math.Float32frombits(uint32(v1264))
+				v1266 := joints.Coordinates[5].Low[lane]
+				v1267 := joints.Coordinates[5].High[lane]
+				v1268 := v1265 + v1249
+				v1269 := v1209 - v1266
+				v1270 := v51 < v1269
+				v1271 := v1266 < v1267
+				v1272 := v1270 && v1271
+				v1273 := step.InvH
+				v1274 := v143
+				if v1272 {
+					v1274 = v1273
 				}
-				v1272 := v1270
-				if v1271 < v1270 {
-					v1272 = v1271
+				v1275 := float32(v1269 * v1274)
+				v1276 := int32(math.Float32bits(v1275))
+				v1277 := v1276 ^ v1239
+				v1278 := math.Float32frombits(uint32(v1277))
+				v1279 := v1278 - v1184
+				v1280 := float32(v1279 * v1190)
+				v1281 := v1280 - v1280
+				v1282 := v1278
+				if v1281 < v1278 {
+					v1282 = v1281
 				}
-				v1273 := v1272
-				if v1132 {
-					v1273 = v1227
+				v1283 := v51
+				if v1282 > v51 {
+					v1283 = v1282
 				}
-				v1274 := v1273 - v1227
-				v1275 := v1150 - v1143
-				v1276 := float32(v1273 * v1141)
-				v1277 := v1275 - v1276
-				v1278 := float32(v1146 * v1149)
-				v1279 := float32(v1277 * v1278)
-				v1280 := int32(math.Float32bits(v1279))
-				v1281 := v1280 & v1206
-				v1282 := math.Float32frombits(uint32(v1281))
-				v1283 := v1274 + v1136
-				joints.Coordinates[5].Impulses.Limit[lane] = v1283
-				joints.Coordinates[5].Impulses.Motor[lane] = v1224
-				joints.Coordinates[5].Impulses.Spring[lane] = v1282
-				joints.Coordinates[5].Impulses.Friction[lane] = v1208
-				v1288 := v1274 + v1224
-				v1289 := v1288 + v1282
-				v1290 := v1289 + v1208
-				v1291 := v1290 - v1140
-				var3 = v1291
+				v1284 := v1278 - v1283
+				v1285 := v1284 - v1195
+				v1286 := float32(v1285 * v1201)
+				v1287 := v1267 - v1209
+				v1288 := int32(math.Float32bits(v1195))
+				v1289 := v1288 ^ v1239
+				v1290 := math.Float32frombits(uint32(v1289))
+				v1291 := int32(math.Float32bits(v1184))
+				v1292 := v1291 ^ v1239
+				v1293 := math.Float32frombits(uint32(v1292))
+				v1294 := v51 < v1287
+				v1295 := v1294 && v1271
+				v1296 := v143
+				if v1295 {
+					v1296 = v1273
+				}
+				v1297 := float32(v1287 * v1296)
+				v1298 := int32(math.Float32bits(v1297))
+				v1299 := v1298 ^ v1239
+				v1300 := math.Float32frombits(uint32(v1299))
+				v1301 := v1300 - v1293
+				v1302 := float32(v1301 * v1190)
+				v1303 := v1302 - v1302
+				v1304 := v1300
+				if v1303 < v1300 {
+					v1304 = v1303
+				}
+				v1305 := v51
+				if v1304 > v51 {
+					v1305 = v1304
+				}
+				v1306 := v1300 - v1305
+				v1307 := v1306 - v1290
+				v1308 := float32(v1307 * v1201)
+				v1309 := int32(math.Float32bits(v1308))
+				v1310 := v1309 ^ v1239
+				v1311 := math.Float32frombits(uint32(v1310))
+				v1312 := v1286
+				if v1268 > v1286 {
+					v1312 = v1268
+				}
+				v1313 := v1311
+				if v1312 < v1311 {
+					v1313 = v1312
+				}
+				v1314 := v1313
+				if v1173 {
+					v1314 = v1268
+				}
+				v1315 := v1314 - v1268
+				v1316 := v1191 - v1184
+				v1317 := float32(v1314 * v1182)
+				v1318 := v1316 - v1317
+				v1319 := float32(v1187 * v1190)
+				v1320 := float32(v1318 * v1319)
+				v1321 := int32(math.Float32bits(v1320))
+				v1322 := v1321 & v1247
+				v1323 := math.Float32frombits(uint32(v1322))
+				v1324 := v1315 + v1177
+				joints.Coordinates[5].Impulses.Limit[lane] = v1324
+				joints.Coordinates[5].Impulses.Motor[lane] = v1265
+				joints.Coordinates[5].Impulses.Spring[lane] = v1323
+				joints.Coordinates[5].Impulses.Friction[lane] = v1249
+				v1329 := v1315 + v1265
+				v1330 := v1329 + v1323
+				v1331 := v1330 + v1249
+				v1332 := v1331 - v1181
+				var3 = v1332
 			}
-			v1294 := joints.Coordinates[5].Driven[lane]
-			v1295 := v1294 == v139
-			v1296 := v1295 != v1
-			v1297 := v51 < v1086
-			v1298 := v1296 || v1297
-			v1299 := v27 && v1298
+			v1335 := joints.Coordinates[5].Driven[lane]
+			v1336 := v1335 == v180
+			v1337 := v1336 != v1
+			v1338 := v51 < v1127
+			v1339 := v1337 || v1338
+			v1340 := v27 && v1339
 			switch {
 			default:
-				if !v1299 {
+				if !v1340 {
 					break
 				}
-				v1302 := joints.Coordinates[5].Impulses.Limit[lane]
-				v1303 := var3
-				v1304 := float32(v1303 * v1120)
-				v1305 := v1119 + v1304
-				v1306 := v102
-				if v1297 {
-					v1306 = v1085
+				v1343 := joints.Coordinates[5].Impulses.Limit[lane]
+				v1344 := var3
+				v1345 := float32(v1344 * v1161)
+				v1346 := v1160 + v1345
+				v1347 := v143
+				if v1338 {
+					v1347 = v1126
 				}
-				v1307 := v103
-				if v1297 {
-					v1307 = v1086
+				v1348 := v144
+				if v1338 {
+					v1348 = v1127
 				}
-				v1308 := joints.Coordinates[5].Position[lane]
-				v1309 := joints.Coordinates[5].Low[lane]
-				v1310 := joints.Coordinates[5].High[lane]
-				v1311 := step.InvH
-				v1312 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v1313 := v1312 + v1087
-				v1314 := float32(v103 / v1313)
-				v1315 := float32(1e-30)
-				v1316 := v1315 < v1313
-				v1317 := int32(math.Float32bits(v1314))
-				v1318 := int32(0)
-				if v1316 {
-					v1318 = -1
+				v1349 := joints.Coordinates[5].Position[lane]
+				v1350 := joints.Coordinates[5].Low[lane]
+				v1351 := joints.Coordinates[5].High[lane]
+				v1352 := step.InvH
+				v1353 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v1354 := v1353 + v1128
+				v1355 := float32(v144 / v1354)
+				v1356 := float32(1e-30)
+				v1357 := v1356 < v1354
+				v1358 := int32(math.Float32bits(v1355))
+				v1359 := int32(0)
+				if v1357 {
+					v1359 = -1
 				}
-				v1319 := v1317 & v1318
-				v1320 := math.Float32frombits(uint32(v1319))
-				v1321 := v1308 - v1309
-				v1322 := v51 < v1321
-				v1323 := v1309 < v1310
-				v1324 := v1322 && v1323
-				v1325 := v1306
-				if v1324 {
-					v1325 = v1311
+				v1360 := v1358 & v1359
+				v1361 := math.Float32frombits(uint32(v1360))
+				v1362 := v1349 - v1350
+				v1363 := v51 < v1362
+				v1364 := v1350 < v1351
+				v1365 := v1363 && v1364
+				v1366 := v1347
+				if v1365 {
+					v1366 = v1352
 				}
-				v1326 := float32(v1321 * v1325)
-				v1327 := v1305 + v1326
-				v1328 := float32(v1087 * v1302)
-				v1329 := v1327 + v1328
-				v1330 := float32(v1329 * v1320)
-				v1331 := v1302 - v1330
-				v1332 := float32(v1331 * v1307)
-				v1333 := v51
-				if v1332 > v51 {
-					v1333 = v1332
+				v1367 := float32(v1362 * v1366)
+				v1368 := v1346 + v1367
+				v1369 := float32(v1128 * v1343)
+				v1370 := v1368 + v1369
+				v1371 := float32(v1370 * v1361)
+				v1372 := v1343 - v1371
+				v1373 := float32(v1372 * v1348)
+				v1374 := v51
+				if v1373 > v51 {
+					v1374 = v1373
 				}
-				v1334 := v1310 - v1308
-				v1335 := int32(math.Float32bits(v1302))
-				v1336 := int32(-2147483648)
-				v1337 := v1335 ^ v1336
-				v1338 := math.Float32frombits(uint32(v1337))
-				v1339 := int32(math.Float32bits(v1305))
-				v1340 := v1339 ^ v1336
-				v1341 := math.Float32frombits(uint32(v1340))
-				v1342 := v51 < v1334
-				v1343 := v1342 && v1323
-				v1344 := v1306
-				if v1343 {
-					v1344 = v1311
+				v1375 := v1351 - v1349
+				v1376 := int32(math.Float32bits(v1343))
+				v1377 := int32(-2147483648)
+				v1378 := v1376 ^ v1377
+				v1379 := math.Float32frombits(uint32(v1378))
+				v1380 := int32(math.Float32bits(v1346))
+				v1381 := v1380 ^ v1377
+				v1382 := math.Float32frombits(uint32(v1381))
+				v1383 := v51 < v1375
+				v1384 := v1383 && v1364
+				v1385 := v1347
+				if v1384 {
+					v1385 = v1352
 				}
-				v1345 := float32(v1334 * v1344)
-				v1346 := v1341 + v1345
-				v1347 := float32(v1087 * v1338)
-				v1348 := v1346 + v1347
-				v1349 := float32(v1348 * v1320)
-				v1350 := v1338 - v1349
-				v1351 := float32(v1350 * v1307)
-				v1352 := v51
-				if v1351 > v51 {
-					v1352 = v1351
+				v1386 := float32(v1375 * v1385)
+				v1387 := v1382 + v1386
+				v1388 := float32(v1128 * v1379)
+				v1389 := v1387 + v1388
+				v1390 := float32(v1389 * v1361)
+				v1391 := v1379 - v1390
+				v1392 := float32(v1391 * v1348)
+				v1393 := v51
+				if v1392 > v51 {
+					v1393 = v1392
 				}
-				v1353 := v1333 - v1352
-				v1354 := v1315 < v1120
-				v1355 := int32(math.Float32bits(v1353))
-				v1356 := int32(0)
-				if v1354 {
-					v1356 = -1
+				v1394 := v1374 - v1393
+				v1395 := v1356 < v1161
+				v1396 := int32(math.Float32bits(v1394))
+				v1397 := int32(0)
+				if v1395 {
+					v1397 = -1
 				}
-				v1357 := v1355 & v1356
-				v1358 := math.Float32frombits(uint32(v1357))
-				joints.Coordinates[5].Impulses.Limit[lane] = v1358
-				v1360 := var3
-				v1361 := v1358 - v1302
-				v1362 := v1360 + v1361
-				var3 = v1362
+				v1398 := v1396 & v1397
+				v1399 := math.Float32frombits(uint32(v1398))
+				joints.Coordinates[5].Impulses.Limit[lane] = v1399
+				v1401 := var3
+				v1402 := v1399 - v1343
+				v1403 := v1401 + v1402
+				var3 = v1403
 			}
-			v1365 := joints.Coordinates[5].Linear.X[lane]
-			v1366 := joints.Coordinates[5].Linear.Y[lane]
-			v1367 := joints.Coordinates[5].Linear.Z[lane]
-			v1368 := joints.InvMassA.X[lane]
-			v1369 := joints.InvMassA.Y[lane]
-			v1370 := joints.InvMassA.Z[lane]
-			v1371 := float32(v1365 * v1368)
-			v1372 := float32(v1366 * v1369)
-			v1373 := float32(v1367 * v1370)
-			v1374 := var3
-			v1375 := float32(v1374 * v1371)
-			v1376 := v1048 - v1375
-			v1377 := float32(v1374 * v1372)
-			v1378 := v1050 - v1377
-			v1379 := float32(v1374 * v1373)
-			v1380 := v1052 - v1379
-			v1381 := joints.InvMassB.X[lane]
-			v1382 := joints.InvMassB.Y[lane]
-			v1383 := joints.InvMassB.Z[lane]
-			v1384 := float32(v1365 * v1381)
-			v1385 := float32(v1366 * v1382)
-			v1386 := float32(v1367 * v1383)
-			v1387 := var3
-			v1388 := float32(v1387 * v1384)
-			v1389 := v1061 + v1388
-			v1390 := float32(v1387 * v1385)
-			v1391 := v1063 + v1390
-			v1392 := float32(v1387 * v1386)
-			v1393 := v1065 + v1392
-			v1394 := var3
-			v1395 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v1396 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v1397 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v1398 := float32(v1394 * v1395)
-			v1399 := v1071 - v1398
-			v1400 := float32(v1394 * v1396)
-			v1401 := v1073 - v1400
-			v1402 := float32(v1394 * v1397)
-			v1403 := v1075 - v1402
-			v1404 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v1405 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v1406 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v1407 := float32(v1394 * v1404)
-			v1408 := v1080 + v1407
-			v1409 := float32(v1394 * v1405)
-			v1410 := v1082 + v1409
-			v1411 := float32(v1394 * v1406)
-			v1412 := v1084 + v1411
-			v1413 := joints.Softness.BiasRate[lane]
-			v1414 := joints.Softness.MassScale[lane]
-			v1415 := joints.Softness.Compliance[lane]
-			v1416 := joints.Coordinates[3].Linear.X[lane]
-			v1417 := joints.Coordinates[3].Linear.Y[lane]
-			v1418 := joints.Coordinates[3].Linear.Z[lane]
-			v1419 := float32(v1389 * v1416)
-			v1420 := float32(v1391 * v1417)
-			v1421 := v1419 + v1420
-			v1422 := float32(v1393 * v1418)
-			v1423 := v1421 + v1422
-			v1424 := float32(v1376 * v1416)
-			v1425 := float32(v1378 * v1417)
-			v1426 := v1424 + v1425
-			v1427 := float32(v1380 * v1418)
-			v1428 := v1426 + v1427
-			v1429 := v1423 - v1428
-			v1430 := joints.Coordinates[3].AngularB.X[lane]
-			v1431 := joints.Coordinates[3].AngularB.Y[lane]
-			v1432 := joints.Coordinates[3].AngularB.Z[lane]
-			v1433 := float32(v1408 * v1430)
-			v1434 := float32(v1410 * v1431)
-			v1435 := v1433 + v1434
-			v1436 := float32(v1412 * v1432)
-			v1437 := v1435 + v1436
-			v1438 := joints.Coordinates[3].AngularA.X[lane]
-			v1439 := joints.Coordinates[3].AngularA.Y[lane]
-			v1440 := joints.Coordinates[3].AngularA.Z[lane]
-			v1441 := float32(v1399 * v1438)
-			v1442 := float32(v1401 * v1439)
-			v1443 := v1441 + v1442
-			v1444 := float32(v1403 * v1440)
-			v1445 := v1443 + v1444
-			v1446 := v1437 - v1445
-			v1447 := v1429 + v1446
-			v1448 := joints.Coordinates[3].InvEffectiveMass[lane]
+			v1406 := joints.Coordinates[5].Linear.X[lane]
+			v1407 := joints.Coordinates[5].Linear.Y[lane]
+			v1408 := joints.Coordinates[5].Linear.Z[lane]
+			v1409 := joints.InvMassA.X[lane]
+			v1410 := joints.InvMassA.Y[lane]
+			v1411 := joints.InvMassA.Z[lane]
+			v1412 := float32(v1406 * v1409)
+			v1413 := float32(v1407 * v1410)
+			v1414 := float32(v1408 * v1411)
+			v1415 := var3
+			v1416 := float32(v1415 * v1412)
+			v1417 := v1089 - v1416
+			v1418 := float32(v1415 * v1413)
+			v1419 := v1091 - v1418
+			v1420 := float32(v1415 * v1414)
+			v1421 := v1093 - v1420
+			v1422 := joints.InvMassB.X[lane]
+			v1423 := joints.InvMassB.Y[lane]
+			v1424 := joints.InvMassB.Z[lane]
+			v1425 := float32(v1406 * v1422)
+			v1426 := float32(v1407 * v1423)
+			v1427 := float32(v1408 * v1424)
+			v1428 := var3
+			v1429 := float32(v1428 * v1425)
+			v1430 := v1102 + v1429
+			v1431 := float32(v1428 * v1426)
+			v1432 := v1104 + v1431
+			v1433 := float32(v1428 * v1427)
+			v1434 := v1106 + v1433
+			v1435 := var3
+			v1436 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v1437 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v1438 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v1439 := float32(v1435 * v1436)
+			v1440 := v1112 - v1439
+			v1441 := float32(v1435 * v1437)
+			v1442 := v1114 - v1441
+			v1443 := float32(v1435 * v1438)
+			v1444 := v1116 - v1443
+			v1445 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v1446 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v1447 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v1448 := float32(v1435 * v1445)
+			v1449 := v1121 + v1448
+			v1450 := float32(v1435 * v1446)
+			v1451 := v1123 + v1450
+			v1452 := float32(v1435 * v1447)
+			v1453 := v1125 + v1452
+			v1454 := joints.Softness.BiasRate[lane]
+			v1455 := joints.Softness.MassScale[lane]
+			v1456 := joints.Softness.Compliance[lane]
+			v1457 := joints.Coordinates[3].Linear.X[lane]
+			v1458 := joints.Coordinates[3].Linear.Y[lane]
+			v1459 := joints.Coordinates[3].Linear.Z[lane]
+			v1460 := float32(v1430 * v1457)
+			v1461 := float32(v1432 * v1458)
+			v1462 := v1460 + v1461
+			v1463 := float32(v1434 * v1459)
+			v1464 := v1462 + v1463
+			v1465 := float32(v1417 * v1457)
+			v1466 := float32(v1419 * v1458)
+			v1467 := v1465 + v1466
+			v1468 := float32(v1421 * v1459)
+			v1469 := v1467 + v1468
+			v1470 := v1464 - v1469
+			v1471 := joints.Coordinates[3].AngularB.X[lane]
+			v1472 := joints.Coordinates[3].AngularB.Y[lane]
+			v1473 := joints.Coordinates[3].AngularB.Z[lane]
+			v1474 := float32(v1449 * v1471)
+			v1475 := float32(v1451 * v1472)
+			v1476 := v1474 + v1475
+			v1477 := float32(v1453 * v1473)
+			v1478 := v1476 + v1477
+			v1479 := joints.Coordinates[3].AngularA.X[lane]
+			v1480 := joints.Coordinates[3].AngularA.Y[lane]
+			v1481 := joints.Coordinates[3].AngularA.Z[lane]
+			v1482 := float32(v1440 * v1479)
+			v1483 := float32(v1442 * v1480)
+			v1484 := v1482 + v1483
+			v1485 := float32(v1444 * v1481)
+			v1486 := v1484 + v1485
+			v1487 := v1478 - v1486
+			v1488 := v1470 + v1487
+			v1489 := joints.Coordinates[3].InvEffectiveMass[lane]
 			var4 = v51
-			v1450 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1451 := var4
-			v1452 := float32(v1451 * v1448)
-			v1453 := v1447 + v1452
-			v1454 := v51 < v1414
-			v1455 := v102
-			if v1454 {
-				v1455 = v1413
+			v1491 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1492 := var4
+			v1493 := float32(v1492 * v1489)
+			v1494 := v1488 + v1493
+			v1495 := v51 < v1455
+			v1496 := v143
+			if v1495 {
+				v1496 = v1454
 			}
-			v1456 := v103
-			if v1454 {
-				v1456 = v1414
+			v1497 := v144
+			if v1495 {
+				v1497 = v1455
 			}
-			v1457 := joints.Coordinates[3].Position[lane]
-			v1458 := joints.Coordinates[3].Low[lane]
-			v1459 := joints.Coordinates[3].High[lane]
-			v1460 := step.InvH
-			v1461 := v1448 + v1415
-			v1462 := float32(v103 / v1461)
-			v1463 := float32(1e-30)
-			v1464 := v1463 < v1461
-			v1465 := int32(math.Float32bits(v1462))
-			v1466 := int32(0)
-			if v1464 {
-				v1466 = -1
+			v1498 := joints.Coordinates[3].Position[lane]
+			v1499 := joints.Coordinates[3].Low[lane]
+			v1500 := joints.Coordinates[3].High[lane]
+			v1501 := step.InvH
+			v1502 := v1489 + v1456
+			v1503 := float32(v144 / v1502)
+			v1504 := float32(1e-30)
+			v1505 := v1504 < v1502
+			v1506 := int32(math.Float32bits(v1503))
+			v1507 := int32(0)
+			if v1505 {
+				v1507 = -1
 			}
-			v1467 := v1465 & v1466
-			v1468 := math.Float32frombits(uint32(v1467))
-			v1469 := v1457 - v1458
-			v1470 := v51 < v1469
-			v1471 := v1458 < v1459
-			v1472 := v1470 && v1471
-			v1473 := v1455
-			if v1472 {
-				v1473 = v1460
+			v1508 := v1506 & v1507
+			v1509 := math.Float32frombits(uint32(v1508))
+			v1510 := v1498 - v1499
+			v1511 := v51 < v1510
+			v1512 := v1499 < v1500
+			v1513 := v1511 && v1512
+			v1514 := v1496
+			if v1513 {
+				v1514 = v1501
 			}
-			v1474 := float32(v1469 * v1473)
-			v1475 := v1453 + v1474
-			v1476 := float32(v1415 * v1450)
-			v1477 := v1475 + v1476
-			v1478 := float32(v1477 * v1468)
-			v1479 := v1450 - v1478
-			v1480 := float32(v1479 * v1456)
-			v1481 := v51
-			if v1480 > v51 {
-				v1481 = v1480
+			v1515 := float32(v1510 * v1514)
+			v1516 := v1494 + v1515
+			v1517 := float32(v1456 * v1491)
+			v1518 := v1516 + v1517
+			v1519 := float32(v1518 * v1509)
+			v1520 := v1491 - v1519
+			v1521 := float32(v1520 * v1497)
+			v1522 := v51
+			if v1521 > v51 {
+				v1522 = v1521
 			}
-			v1482 := v1459 - v1457
-			v1483 := int32(math.Float32bits(v1450))
-			v1484 := int32(-2147483648)
-			v1485 := v1483 ^ v1484
-			v1486 := math.Float32frombits(uint32(v1485))
-			v1487 := int32(math.Float32bits(v1453))
-			v1488 := v1487 ^ v1484
-			v1489 := math.Float32frombits(uint32(v1488))
-			v1490 := v51 < v1482
-			v1491 := v1490 && v1471
-			v1492 := v1455
-			if v1491 {
-				v1492 = v1460
+			v1523 := v1500 - v1498
+			v1524 := int32(math.Float32bits(v1491))
+			v1525 := int32(-2147483648)
+			v1526 := v1524 ^ v1525
+			v1527 := math.Float32frombits(uint32(v1526))
+			v1528 := int32(math.Float32bits(v1494))
+			v1529 := v1528 ^ v1525
+			v1530 := math.Float32frombits(uint32(v1529))
+			v1531 := v51 < v1523
+			v1532 := v1531 && v1512
+			v1533 := v1496
+			if v1532 {
+				v1533 = v1501
 			}
-			v1493 := float32(v1482 * v1492)
-			v1494 := v1489 + v1493
-			v1495 := float32(v1415 * v1486)
-			v1496 := v1494 + v1495
-			v1497 := float32(v1496 * v1468)
-			v1498 := v1486 - v1497
-			v1499 := float32(v1498 * v1456)
-			v1500 := v51
-			if v1499 > v51 {
-				v1500 = v1499
+			v1534 := float32(v1523 * v1533)
+			v1535 := v1530 + v1534
+			v1536 := float32(v1456 * v1527)
+			v1537 := v1535 + v1536
+			v1538 := float32(v1537 * v1509)
+			v1539 := v1527 - v1538
+			v1540 := float32(v1539 * v1497)
+			v1541 := v51
+			if v1540 > v51 {
+				v1541 = v1540
 			}
-			v1501 := v1481 - v1500
-			v1502 := v1463 < v1448
-			v1503 := int32(math.Float32bits(v1501))
-			v1504 := int32(0)
-			if v1502 {
-				v1504 = -1
+			v1542 := v1522 - v1541
+			v1543 := v1504 < v1489
+			v1544 := int32(math.Float32bits(v1542))
+			v1545 := int32(0)
+			if v1543 {
+				v1545 = -1
 			}
-			v1505 := v1503 & v1504
-			v1506 := math.Float32frombits(uint32(v1505))
-			joints.Coordinates[3].Impulses.Limit[lane] = v1506
-			v1508 := var4
-			v1509 := v1506 - v1450
-			v1510 := v1508 + v1509
-			var4 = v1510
-			v1512 := float32(v1416 * v1368)
-			v1513 := float32(v1417 * v1369)
-			v1514 := float32(v1418 * v1370)
-			v1515 := var4
-			v1516 := float32(v1515 * v1512)
-			v1517 := v1376 - v1516
-			v1518 := float32(v1515 * v1513)
-			v1519 := v1378 - v1518
-			v1520 := float32(v1515 * v1514)
-			v1521 := v1380 - v1520
-			v1522 := float32(v1416 * v1381)
-			v1523 := float32(v1417 * v1382)
-			v1524 := float32(v1418 * v1383)
-			v1525 := var4
-			v1526 := float32(v1525 * v1522)
-			v1527 := v1389 + v1526
-			v1528 := float32(v1525 * v1523)
-			v1529 := v1391 + v1528
-			v1530 := float32(v1525 * v1524)
-			v1531 := v1393 + v1530
-			v1532 := var4
-			v1533 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v1534 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v1535 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v1536 := float32(v1532 * v1533)
-			v1537 := v1399 - v1536
-			v1538 := float32(v1532 * v1534)
-			v1539 := v1401 - v1538
-			v1540 := float32(v1532 * v1535)
-			v1541 := v1403 - v1540
-			v1542 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v1543 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v1544 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v1545 := float32(v1532 * v1542)
-			v1546 := v1408 + v1545
-			v1547 := float32(v1532 * v1543)
-			v1548 := v1410 + v1547
-			v1549 := float32(v1532 * v1544)
-			v1550 := v1412 + v1549
-			v1551 := joints.RA.X[lane]
-			v1552 := joints.RA.Y[lane]
-			v1553 := joints.RA.Z[lane]
-			v1554 := joints.RB.X[lane]
-			v1555 := joints.RB.Y[lane]
-			v1556 := joints.RB.Z[lane]
-			v1557 := float32(v1548 * v1556)
-			v1558 := float32(v1550 * v1555)
-			v1559 := v1557 - v1558
-			v1560 := float32(v1550 * v1554)
-			v1561 := float32(v1546 * v1556)
-			v1562 := v1560 - v1561
-			v1563 := float32(v1546 * v1555)
-			v1564 := float32(v1548 * v1554)
-			v1565 := v1563 - v1564
-			v1566 := v1527 + v1559
-			v1567 := v1529 + v1562
-			v1568 := v1531 + v1565
-			v1569 := float32(v1539 * v1553)
-			v1570 := float32(v1541 * v1552)
-			v1571 := v1569 - v1570
-			v1572 := float32(v1541 * v1551)
-			v1573 := float32(v1537 * v1553)
-			v1574 := v1572 - v1573
-			v1575 := float32(v1537 * v1552)
-			v1576 := float32(v1539 * v1551)
-			v1577 := v1575 - v1576
-			v1578 := v1517 + v1571
-			v1579 := v1519 + v1574
-			v1580 := v1521 + v1577
-			v1581 := v1566 - v1578
-			v1582 := v1567 - v1579
-			v1583 := v1568 - v1580
-			v1584 := joints.Impulse.X[lane]
-			v1585 := joints.Impulse.Y[lane]
-			v1586 := joints.Impulse.Z[lane]
-			v1587 := joints.Error.X[lane]
-			v1588 := joints.Error.Y[lane]
-			v1589 := joints.Error.Z[lane]
-			v1590 := float32(v1455 * v1587)
-			v1591 := v1581 + v1590
-			v1592 := float32(v1455 * v1588)
-			v1593 := v1582 + v1592
-			v1594 := float32(v1455 * v1589)
-			v1595 := v1583 + v1594
-			v1596 := float32(v1415 * v1584)
-			v1597 := v1591 + v1596
-			v1598 := float32(v1415 * v1585)
-			v1599 := v1593 + v1598
-			v1600 := float32(v1415 * v1586)
-			v1601 := v1595 + v1600
-			v1602 := float32(v1584 * v1456)
-			v1603 := float32(v1585 * v1456)
-			v1604 := float32(v1586 * v1456)
-			v1605 := joints.EffectiveMass.XX[lane]
-			v1606 := joints.EffectiveMass.YY[lane]
-			v1607 := joints.EffectiveMass.ZZ[lane]
-			v1608 := joints.EffectiveMass.XY[lane]
-			v1609 := joints.EffectiveMass.XZ[lane]
-			v1610 := joints.EffectiveMass.YZ[lane]
-			v1611 := float32(v1597 * v1605)
-			v1612 := float32(v1599 * v1608)
-			v1613 := v1611 + v1612
-			v1614 := float32(v1601 * v1609)
-			v1615 := v1613 + v1614
-			v1616 := float32(v1597 * v1608)
-			v1617 := float32(v1599 * v1606)
-			v1618 := v1616 + v1617
-			v1619 := float32(v1601 * v1610)
-			v1620 := v1618 + v1619
-			v1621 := float32(v1597 * v1609)
-			v1622 := float32(v1599 * v1610)
-			v1623 := v1621 + v1622
-			v1624 := float32(v1601 * v1607)
-			v1625 := v1623 + v1624
-			v1626 := float32(v1456 * v1615)
-			v1627 := v1602 - v1626
-			v1628 := float32(v1456 * v1620)
-			v1629 := v1603 - v1628
-			v1630 := float32(v1456 * v1625)
-			v1631 := v1604 - v1630
-			joints.Impulse.X[lane] = v1627
-			joints.Impulse.Y[lane] = v1629
-			joints.Impulse.Z[lane] = v1631
-			v1635 := v1627 - v1584
-			v1636 := v1629 - v1585
-			v1637 := v1631 - v1586
-			v1638 := float32(v1635 * v1368)
-			v1639 := float32(v1636 * v1369)
-			v1640 := float32(v1637 * v1370)
-			v1641 := v1517 - v1638
-			v1642 := v1519 - v1639
-			v1643 := v1521 - v1640
-			v1644 := float32(v1635 * v1381)
-			v1645 := float32(v1636 * v1382)
-			v1646 := float32(v1637 * v1383)
-			v1647 := v1527 + v1644
-			v1648 := v1529 + v1645
-			v1649 := v1531 + v1646
-			v1650 := float32(v1552 * v1637)
-			v1651 := float32(v1553 * v1636)
-			v1652 := v1650 - v1651
-			v1653 := float32(v1553 * v1635)
-			v1654 := float32(v1551 * v1637)
-			v1655 := v1653 - v1654
-			v1656 := float32(v1551 * v1636)
-			v1657 := float32(v1552 * v1635)
-			v1658 := v1656 - v1657
-			v1659 := float32(v1555 * v1637)
-			v1660 := float32(v1556 * v1636)
-			v1661 := v1659 - v1660
-			v1662 := float32(v1556 * v1635)
-			v1663 := float32(v1554 * v1637)
-			v1664 := v1662 - v1663
-			v1665 := float32(v1554 * v1636)
-			v1666 := float32(v1555 * v1635)
-			v1667 := v1665 - v1666
-			v1668 := joints.InvInertiaA.XX[lane]
-			v1669 := joints.InvInertiaA.YY[lane]
-			v1670 := joints.InvInertiaA.ZZ[lane]
-			v1671 := joints.InvInertiaA.XY[lane]
-			v1672 := joints.InvInertiaA.XZ[lane]
-			v1673 := joints.InvInertiaA.YZ[lane]
-			v1674 := float32(v1652 * v1668)
-			v1675 := float32(v1655 * v1671)
-			v1676 := v1674 + v1675
-			v1677 := float32(v1658 * v1672)
-			v1678 := v1676 + v1677
-			v1679 := float32(v1652 * v1671)
-			v1680 := float32(v1655 * v1669)
-			v1681 := v1679 + v1680
-			v1682 := float32(v1658 * v1673)
-			v1683 := v1681 + v1682
-			v1684 := float32(v1652 * v1672)
-			v1685 := float32(v1655 * v1673)
-			v1686 := v1684 + v1685
-			v1687 := float32(v1658 * v1670)
-			v1688 := v1686 + v1687
-			v1689 := v1537 - v1678
-			v1690 := v1539 - v1683
-			v1691 := v1541 - v1688
-			v1692 := joints.InvInertiaB.XX[lane]
-			v1693 := joints.InvInertiaB.YY[lane]
-			v1694 := joints.InvInertiaB.ZZ[lane]
-			v1695 := joints.InvInertiaB.XY[lane]
-			v1696 := joints.InvInertiaB.XZ[lane]
-			v1697 := joints.InvInertiaB.YZ[lane]
-			v1698 := float32(v1661 * v1692)
-			v1699 := float32(v1664 * v1695)
-			v1700 := v1698 + v1699
-			v1701 := float32(v1667 * v1696)
-			v1702 := v1700 + v1701
-			v1703 := float32(v1661 * v1695)
-			v1704 := float32(v1664 * v1693)
-			v1705 := v1703 + v1704
-			v1706 := float32(v1667 * v1697)
-			v1707 := v1705 + v1706
-			v1708 := float32(v1661 * v1696)
-			v1709 := float32(v1664 * v1697)
-			v1710 := v1708 + v1709
-			v1711 := float32(v1667 * v1694)
-			v1712 := v1710 + v1711
-			v1713 := v1546 + v1702
-			v1714 := v1548 + v1707
-			v1715 := v1550 + v1712
+			v1546 := v1544 & v1545
+			v1547 := math.Float32frombits(uint32(v1546))
+			joints.Coordinates[3].Impulses.Limit[lane] = v1547
+			v1549 := var4
+			v1550 := v1547 - v1491
+			v1551 := v1549 + v1550
+			var4 = v1551
+			v1553 := float32(v1457 * v1409)
+			v1554 := float32(v1458 * v1410)
+			v1555 := float32(v1459 * v1411)
+			v1556 := var4
+			v1557 := float32(v1556 * v1553)
+			v1558 := v1417 - v1557
+			v1559 := float32(v1556 * v1554)
+			v1560 := v1419 - v1559
+			v1561 := float32(v1556 * v1555)
+			v1562 := v1421 - v1561
+			v1563 := float32(v1457 * v1422)
+			v1564 := float32(v1458 * v1423)
+			v1565 := float32(v1459 * v1424)
+			v1566 := var4
+			v1567 := float32(v1566 * v1563)
+			v1568 := v1430 + v1567
+			v1569 := float32(v1566 * v1564)
+			v1570 := v1432 + v1569
+			v1571 := float32(v1566 * v1565)
+			v1572 := v1434 + v1571
+			v1573 := var4
+			v1574 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v1575 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v1576 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v1577 := float32(v1573 * v1574)
+			v1578 := v1440 - v1577
+			v1579 := float32(v1573 * v1575)
+			v1580 := v1442 - v1579
+			v1581 := float32(v1573 * v1576)
+			v1582 := v1444 - v1581
+			v1583 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v1584 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v1585 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v1586 := float32(v1573 * v1583)
+			v1587 := v1449 + v1586
+			v1588 := float32(v1573 * v1584)
+			v1589 := v1451 + v1588
+			v1590 := float32(v1573 * v1585)
+			v1591 := v1453 + v1590
+			v1592 := joints.RA.X[lane]
+			v1593 := joints.RA.Y[lane]
+			v1594 := joints.RA.Z[lane]
+			v1595 := joints.RB.X[lane]
+			v1596 := joints.RB.Y[lane]
+			v1597 := joints.RB.Z[lane]
+			v1598 := float32(v1589 * v1597)
+			v1599 := float32(v1591 * v1596)
+			v1600 := v1598 - v1599
+			v1601 := float32(v1591 * v1595)
+			v1602 := float32(v1587 * v1597)
+			v1603 := v1601 - v1602
+			v1604 := float32(v1587 * v1596)
+			v1605 := float32(v1589 * v1595)
+			v1606 := v1604 - v1605
+			v1607 := v1568 + v1600
+			v1608 := v1570 + v1603
+			v1609 := v1572 + v1606
+			v1610 := float32(v1580 * v1594)
+			v1611 := float32(v1582 * v1593)
+			v1612 := v1610 - v1611
+			v1613 := float32(v1582 * v1592)
+			v1614 := float32(v1578 * v1594)
+			v1615 := v1613 - v1614
+			v1616 := float32(v1578 * v1593)
+			v1617 := float32(v1580 * v1592)
+			v1618 := v1616 - v1617
+			v1619 := v1558 + v1612
+			v1620 := v1560 + v1615
+			v1621 := v1562 + v1618
+			v1622 := v1607 - v1619
+			v1623 := v1608 - v1620
+			v1624 := v1609 - v1621
+			v1625 := joints.Impulse.X[lane]
+			v1626 := joints.Impulse.Y[lane]
+			v1627 := joints.Impulse.Z[lane]
+			v1628 := joints.Error.X[lane]
+			v1629 := joints.Error.Y[lane]
+			v1630 := joints.Error.Z[lane]
+			v1631 := float32(v1496 * v1628)
+			v1632 := v1622 + v1631
+			v1633 := float32(v1496 * v1629)
+			v1634 := v1623 + v1633
+			v1635 := float32(v1496 * v1630)
+			v1636 := v1624 + v1635
+			v1637 := float32(v1456 * v1625)
+			v1638 := v1632 + v1637
+			v1639 := float32(v1456 * v1626)
+			v1640 := v1634 + v1639
+			v1641 := float32(v1456 * v1627)
+			v1642 := v1636 + v1641
+			v1643 := float32(v1625 * v1497)
+			v1644 := float32(v1626 * v1497)
+			v1645 := float32(v1627 * v1497)
+			v1646 := joints.EffectiveMass.XX[lane]
+			v1647 := joints.EffectiveMass.YY[lane]
+			v1648 := joints.EffectiveMass.ZZ[lane]
+			v1649 := joints.EffectiveMass.XY[lane]
+			v1650 := joints.EffectiveMass.XZ[lane]
+			v1651 := joints.EffectiveMass.YZ[lane]
+			v1652 := float32(v1638 * v1646)
+			v1653 := float32(v1640 * v1649)
+			v1654 := v1652 + v1653
+			v1655 := float32(v1642 * v1650)
+			v1656 := v1654 + v1655
+			v1657 := float32(v1638 * v1649)
+			v1658 := float32(v1640 * v1647)
+			v1659 := v1657 + v1658
+			v1660 := float32(v1642 * v1651)
+			v1661 := v1659 + v1660
+			v1662 := float32(v1638 * v1650)
+			v1663 := float32(v1640 * v1651)
+			v1664 := v1662 + v1663
+			v1665 := float32(v1642 * v1648)
+			v1666 := v1664 + v1665
+			v1667 := float32(v1497 * v1656)
+			v1668 := v1643 - v1667
+			v1669 := float32(v1497 * v1661)
+			v1670 := v1644 - v1669
+			v1671 := float32(v1497 * v1666)
+			v1672 := v1645 - v1671
+			joints.Impulse.X[lane] = v1668
+			joints.Impulse.Y[lane] = v1670
+			joints.Impulse.Z[lane] = v1672
+			v1676 := v1668 - v1625
+			v1677 := v1670 - v1626
+			v1678 := v1672 - v1627
+			v1679 := float32(v1676 * v1409)
+			v1680 := float32(v1677 * v1410)
+			v1681 := float32(v1678 * v1411)
+			v1682 := v1558 - v1679
+			v1683 := v1560 - v1680
+			v1684 := v1562 - v1681
+			v1685 := float32(v1676 * v1422)
+			v1686 := float32(v1677 * v1423)
+			v1687 := float32(v1678 * v1424)
+			v1688 := v1568 + v1685
+			v1689 := v1570 + v1686
+			v1690 := v1572 + v1687
+			v1691 := float32(v1593 * v1678)
+			v1692 := float32(v1594 * v1677)
+			v1693 := v1691 - v1692
+			v1694 := float32(v1594 * v1676)
+			v1695 := float32(v1592 * v1678)
+			v1696 := v1694 - v1695
+			v1697 := float32(v1592 * v1677)
+			v1698 := float32(v1593 * v1676)
+			v1699 := v1697 - v1698
+			v1700 := float32(v1596 * v1678)
+			v1701 := float32(v1597 * v1677)
+			v1702 := v1700 - v1701
+			v1703 := float32(v1597 * v1676)
+			v1704 := float32(v1595 * v1678)
+			v1705 := v1703 - v1704
+			v1706 := float32(v1595 * v1677)
+			v1707 := float32(v1596 * v1676)
+			v1708 := v1706 - v1707
+			v1709 := joints.InvInertiaA.XX[lane]
+			v1710 := joints.InvInertiaA.YY[lane]
+			v1711 := joints.InvInertiaA.ZZ[lane]
+			v1712 := joints.InvInertiaA.XY[lane]
+			v1713 := joints.InvInertiaA.XZ[lane]
+			v1714 := joints.InvInertiaA.YZ[lane]
+			v1715 := float32(v1693 * v1709)
+			v1716 := float32(v1696 * v1712)
+			v1717 := v1715 + v1716
+			v1718 := float32(v1699 * v1713)
+			v1719 := v1717 + v1718
+			v1720 := float32(v1693 * v1712)
+			v1721 := float32(v1696 * v1710)
+			v1722 := v1720 + v1721
+			v1723 := float32(v1699 * v1714)
+			v1724 := v1722 + v1723
+			v1725 := float32(v1693 * v1713)
+			v1726 := float32(v1696 * v1714)
+			v1727 := v1725 + v1726
+			v1728 := float32(v1699 * v1711)
+			v1729 := v1727 + v1728
+			v1730 := v1578 - v1719
+			v1731 := v1580 - v1724
+			v1732 := v1582 - v1729
+			v1733 := joints.InvInertiaB.XX[lane]
+			v1734 := joints.InvInertiaB.YY[lane]
+			v1735 := joints.InvInertiaB.ZZ[lane]
+			v1736 := joints.InvInertiaB.XY[lane]
+			v1737 := joints.InvInertiaB.XZ[lane]
+			v1738 := joints.InvInertiaB.YZ[lane]
+			v1739 := float32(v1702 * v1733)
+			v1740 := float32(v1705 * v1736)
+			v1741 := v1739 + v1740
+			v1742 := float32(v1708 * v1737)
+			v1743 := v1741 + v1742
+			v1744 := float32(v1702 * v1736)
+			v1745 := float32(v1705 * v1734)
+			v1746 := v1744 + v1745
+			v1747 := float32(v1708 * v1738)
+			v1748 := v1746 + v1747
+			v1749 := float32(v1702 * v1737)
+			v1750 := float32(v1705 * v1738)
+			v1751 := v1749 + v1750
+			v1752 := float32(v1708 * v1735)
+			v1753 := v1751 + v1752
+			v1754 := v1587 + v1743
+			v1755 := v1589 + v1748
+			v1756 := v1591 + v1753
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Linear.X = v1641
-				record.Linear.Y = v1642
-				record.Linear.Z = v1643
+				record.Linear.X = v1682
+				record.Linear.Y = v1683
+				record.Linear.Z = v1684
 			}
 			if v30 >= 0 {
 				record := &velocities[v30]
-				record.Angular.X = v1689
-				record.Angular.Y = v1690
-				record.Angular.Z = v1691
+				record.Angular.X = v1730
+				record.Angular.Y = v1731
+				record.Angular.Z = v1732
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Linear.X = v1647
-				record.Linear.Y = v1648
-				record.Linear.Z = v1649
+				record.Linear.X = v1688
+				record.Linear.Y = v1689
+				record.Linear.Z = v1690
 			}
 			if v31 >= 0 {
 				record := &velocities[v31]
-				record.Angular.X = v1713
-				record.Angular.Y = v1714
-				record.Angular.Z = v1715
+				record.Angular.X = v1754
+				record.Angular.Y = v1755
+				record.Angular.Z = v1756
 			}
-			v1720 := v1454 != v1
-			v1721 := joints.Impulse.X[lane]
-			v1722 := blows.Impulse.X[lane]
-			v1723 := v1721
-			if v1720 {
-				v1723 = v1722
+			v1761 := blows.Motors[0][lane]
+			v1762 := joints.Coordinates[0].Impulses.Motor[lane]
+			v1763 := v1761 + v1762
+			blows.Motors[0][lane] = v1763
+			v1765 := blows.Frictions[0][lane]
+			v1766 := joints.Coordinates[0].Impulses.Friction[lane]
+			v1767 := v1765 + v1766
+			blows.Frictions[0][lane] = v1767
+			v1769 := blows.Motors[1][lane]
+			v1770 := joints.Coordinates[1].Impulses.Motor[lane]
+			v1771 := v1769 + v1770
+			blows.Motors[1][lane] = v1771
+			v1773 := blows.Frictions[1][lane]
+			v1774 := joints.Coordinates[1].Impulses.Friction[lane]
+			v1775 := v1773 + v1774
+			blows.Frictions[1][lane] = v1775
+			v1777 := blows.Motors[2][lane]
+			v1778 := joints.Coordinates[2].Impulses.Motor[lane]
+			v1779 := v1777 + v1778
+			blows.Motors[2][lane] = v1779
+			v1781 := blows.Frictions[2][lane]
+			v1782 := joints.Coordinates[2].Impulses.Friction[lane]
+			v1783 := v1781 + v1782
+			blows.Frictions[2][lane] = v1783
+			v1785 := blows.Motors[5][lane]
+			v1786 := joints.Coordinates[5].Impulses.Motor[lane]
+			v1787 := v1785 + v1786
+			blows.Motors[5][lane] = v1787
+			v1789 := blows.Frictions[5][lane]
+			v1790 := joints.Coordinates[5].Impulses.Friction[lane]
+			v1791 := v1789 + v1790
+			blows.Frictions[5][lane] = v1791
+			v1793 := v1495 != v1
+			v1794 := joints.Impulse.X[lane]
+			v1795 := blows.Impulse.X[lane]
+			v1796 := v1794
+			if v1793 {
+				v1796 = v1795
 			}
-			joints.Impulse.X[lane] = v1723
-			v1725 := v1722
-			if v1720 {
-				v1725 = v1721
+			joints.Impulse.X[lane] = v1796
+			v1798 := v1795
+			if v1793 {
+				v1798 = v1794
 			}
-			blows.Impulse.X[lane] = v1725
-			v1727 := joints.Impulse.Y[lane]
-			v1728 := blows.Impulse.Y[lane]
-			v1729 := v1727
-			if v1720 {
-				v1729 = v1728
+			blows.Impulse.X[lane] = v1798
+			v1800 := joints.Impulse.Y[lane]
+			v1801 := blows.Impulse.Y[lane]
+			v1802 := v1800
+			if v1793 {
+				v1802 = v1801
 			}
-			joints.Impulse.Y[lane] = v1729
-			v1731 := v1728
-			if v1720 {
-				v1731 = v1727
+			joints.Impulse.Y[lane] = v1802
+			v1804 := v1801
+			if v1793 {
+				v1804 = v1800
 			}
-			blows.Impulse.Y[lane] = v1731
-			v1733 := joints.Impulse.Z[lane]
-			v1734 := blows.Impulse.Z[lane]
-			v1735 := v1733
-			if v1720 {
-				v1735 = v1734
+			blows.Impulse.Y[lane] = v1804
+			v1806 := joints.Impulse.Z[lane]
+			v1807 := blows.Impulse.Z[lane]
+			v1808 := v1806
+			if v1793 {
+				v1808 = v1807
 			}
-			joints.Impulse.Z[lane] = v1735
-			v1737 := v1734
-			if v1720 {
-				v1737 = v1733
+			joints.Impulse.Z[lane] = v1808
+			v1810 := v1807
+			if v1793 {
+				v1810 = v1806
 			}
-			blows.Impulse.Z[lane] = v1737
-			v1739 := joints.Coordinates[0].Impulses.Limit[lane]
-			v1740 := blows.Limits[0][lane]
-			v1741 := v1739
-			if v1720 {
-				v1741 = v1740
+			blows.Impulse.Z[lane] = v1810
+			v1812 := joints.Coordinates[0].Impulses.Limit[lane]
+			v1813 := blows.Limits[0][lane]
+			v1814 := v1812
+			if v1793 {
+				v1814 = v1813
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v1741
-			v1743 := v1740
-			if v1720 {
-				v1743 = v1739
+			joints.Coordinates[0].Impulses.Limit[lane] = v1814
+			v1816 := v1813
+			if v1793 {
+				v1816 = v1812
 			}
-			blows.Limits[0][lane] = v1743
-			v1745 := joints.Coordinates[1].Impulses.Limit[lane]
-			v1746 := blows.Limits[1][lane]
-			v1747 := v1745
-			if v1720 {
-				v1747 = v1746
+			blows.Limits[0][lane] = v1816
+			v1818 := joints.Coordinates[1].Impulses.Limit[lane]
+			v1819 := blows.Limits[1][lane]
+			v1820 := v1818
+			if v1793 {
+				v1820 = v1819
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v1747
-			v1749 := v1746
-			if v1720 {
-				v1749 = v1745
+			joints.Coordinates[1].Impulses.Limit[lane] = v1820
+			v1822 := v1819
+			if v1793 {
+				v1822 = v1818
 			}
-			blows.Limits[1][lane] = v1749
-			v1751 := joints.Coordinates[2].Impulses.Limit[lane]
-			v1752 := blows.Limits[2][lane]
-			v1753 := v1751
-			if v1720 {
-				v1753 = v1752
+			blows.Limits[1][lane] = v1822
+			v1824 := joints.Coordinates[2].Impulses.Limit[lane]
+			v1825 := blows.Limits[2][lane]
+			v1826 := v1824
+			if v1793 {
+				v1826 = v1825
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v1753
-			v1755 := v1752
-			if v1720 {
-				v1755 = v1751
+			joints.Coordinates[2].Impulses.Limit[lane] = v1826
+			v1828 := v1825
+			if v1793 {
+				v1828 = v1824
 			}
-			blows.Limits[2][lane] = v1755
-			v1757 := joints.Coordinates[5].Impulses.Limit[lane]
-			v1758 := blows.Limits[5][lane]
-			v1759 := v1757
-			if v1720 {
-				v1759 = v1758
+			blows.Limits[2][lane] = v1828
+			v1830 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1831 := blows.Limits[5][lane]
+			v1832 := v1830
+			if v1793 {
+				v1832 = v1831
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v1759
-			v1761 := v1758
-			if v1720 {
-				v1761 = v1757
+			joints.Coordinates[5].Impulses.Limit[lane] = v1832
+			v1834 := v1831
+			if v1793 {
+				v1834 = v1830
 			}
-			blows.Limits[5][lane] = v1761
-			v1763 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1764 := blows.Limits[3][lane]
-			v1765 := v1763
-			if v1720 {
-				v1765 = v1764
+			blows.Limits[5][lane] = v1834
+			v1836 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1837 := blows.Limits[3][lane]
+			v1838 := v1836
+			if v1793 {
+				v1838 = v1837
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v1765
-			v1767 := v1764
-			if v1720 {
-				v1767 = v1763
+			joints.Coordinates[3].Impulses.Limit[lane] = v1838
+			v1840 := v1837
+			if v1793 {
+				v1840 = v1836
 			}
-			blows.Limits[3][lane] = v1767
-			v1769 := v1641 - v33
-			v1770 := v1642 - v34
-			v1771 := v1643 - v35
-			v1772 := v1689 - v37
-			v1773 := v1690 - v38
-			v1774 := v1691 - v39
-			v1775 := v1369
-			if v1368 > v1369 {
-				v1775 = v1368
+			blows.Limits[3][lane] = v1840
+			v1842 := v1682 - v33
+			v1843 := v1683 - v34
+			v1844 := v1684 - v35
+			v1845 := v1730 - v37
+			v1846 := v1731 - v38
+			v1847 := v1732 - v39
+			v1848 := v1410
+			if v1409 > v1410 {
+				v1848 = v1409
 			}
-			v1776 := v1370
-			if v1775 > v1370 {
-				v1776 = v1775
+			v1849 := v1411
+			if v1848 > v1411 {
+				v1849 = v1848
 			}
-			v1777 := v1669
-			if v1668 > v1669 {
-				v1777 = v1668
+			v1850 := v1710
+			if v1709 > v1710 {
+				v1850 = v1709
 			}
-			v1778 := v1670
-			if v1777 > v1670 {
-				v1778 = v1777
+			v1851 := v1711
+			if v1850 > v1711 {
+				v1851 = v1850
 			}
-			v1779 := float32(v103 / v1778)
-			v1780 := v1463 < v1778
-			v1781 := int32(math.Float32bits(v1779))
-			v1782 := int32(0)
-			if v1780 {
-				v1782 = -1
+			v1852 := float32(v144 / v1851)
+			v1853 := v1504 < v1851
+			v1854 := int32(math.Float32bits(v1852))
+			v1855 := int32(0)
+			if v1853 {
+				v1855 = -1
 			}
-			v1783 := v1781 & v1782
-			v1784 := math.Float32frombits(uint32(v1783))
-			v1785 := float32(v1776 * v1784)
-			v1786 := float32(v1769 * v1769)
-			v1787 := float32(v1770 * v1770)
-			v1788 := v1786 + v1787
-			v1789 := float32(v1771 * v1771)
-			v1790 := v1788 + v1789
-			v1791 := float32(v1772 * v1772)
-			v1792 := float32(v1773 * v1773)
-			v1793 := v1791 + v1792
-			v1794 := float32(v1774 * v1774)
-			v1795 := v1793 + v1794
-			v1796 := float32(v1795 * v1785)
-			v1797 := v1790 + v1796
-			v1798 := v1647 - v41
-			v1799 := v1648 - v42
-			v1800 := v1649 - v43
-			v1801 := v1713 - v45
-			v1802 := v1714 - v46
-			v1803 := v1715 - v47
-			v1804 := v1382
-			if v1381 > v1382 {
-				v1804 = v1381
+			v1856 := v1854 & v1855
+			v1857 := math.Float32frombits(uint32(v1856))
+			v1858 := float32(v1849 * v1857)
+			v1859 := float32(v1842 * v1842)
+			v1860 := float32(v1843 * v1843)
+			v1861 := v1859 + v1860
+			v1862 := float32(v1844 * v1844)
+			v1863 := v1861 + v1862
+			v1864 := float32(v1845 * v1845)
+			v1865 := float32(v1846 * v1846)
+			v1866 := v1864 + v1865
+			v1867 := float32(v1847 * v1847)
+			v1868 := v1866 + v1867
+			v1869 := float32(v1868 * v1858)
+			v1870 := v1863 + v1869
+			v1871 := v1688 - v41
+			v1872 := v1689 - v42
+			v1873 := v1690 - v43
+			v1874 := v1754 - v45
+			v1875 := v1755 - v46
+			v1876 := v1756 - v47
+			v1877 := v1423
+			if v1422 > v1423 {
+				v1877 = v1422
 			}
-			v1805 := v1383
-			if v1804 > v1383 {
-				v1805 = v1804
+			v1878 := v1424
+			if v1877 > v1424 {
+				v1878 = v1877
 			}
-			v1806 := v1693
-			if v1692 > v1693 {
-				v1806 = v1692
+			v1879 := v1734
+			if v1733 > v1734 {
+				v1879 = v1733
 			}
-			v1807 := v1694
-			if v1806 > v1694 {
-				v1807 = v1806
+			v1880 := v1735
+			if v1879 > v1735 {
+				v1880 = v1879
 			}
-			v1808 := float32(v103 / v1807)
-			v1809 := v1463 < v1807
-			v1810 := int32(math.Float32bits(v1808))
-			v1811 := int32(0)
-			if v1809 {
-				v1811 = -1
+			v1881 := float32(v144 / v1880)
+			v1882 := v1504 < v1880
+			v1883 := int32(math.Float32bits(v1881))
+			v1884 := int32(0)
+			if v1882 {
+				v1884 = -1
 			}
-			v1812 := v1810 & v1811
-			v1813 := math.Float32frombits(uint32(v1812))
-			v1814 := float32(v1805 * v1813)
-			v1815 := float32(v1798 * v1798)
-			v1816 := float32(v1799 * v1799)
-			v1817 := v1815 + v1816
-			v1818 := float32(v1800 * v1800)
-			v1819 := v1817 + v1818
-			v1820 := float32(v1801 * v1801)
-			v1821 := float32(v1802 * v1802)
-			v1822 := v1820 + v1821
-			v1823 := float32(v1803 * v1803)
-			v1824 := v1822 + v1823
-			v1825 := float32(v1824 * v1814)
-			v1826 := v1819 + v1825
-			v1827 := float32(v17 * v17)
-			v1828 := v1826
-			if v1797 > v1826 {
-				v1828 = v1797
+			v1885 := v1883 & v1884
+			v1886 := math.Float32frombits(uint32(v1885))
+			v1887 := float32(v1878 * v1886)
+			v1888 := float32(v1871 * v1871)
+			v1889 := float32(v1872 * v1872)
+			v1890 := v1888 + v1889
+			v1891 := float32(v1873 * v1873)
+			v1892 := v1890 + v1891
+			v1893 := float32(v1874 * v1874)
+			v1894 := float32(v1875 * v1875)
+			v1895 := v1893 + v1894
+			v1896 := float32(v1876 * v1876)
+			v1897 := v1895 + v1896
+			v1898 := float32(v1897 * v1887)
+			v1899 := v1892 + v1898
+			v1900 := float32(v17 * v17)
+			v1901 := v1899
+			if v1870 > v1899 {
+				v1901 = v1870
 			}
-			v1829 := v1827 < v1828
-			var5 = v1829
-			var6 = v1829
-			v1832 := v27 && v1829
+			v1902 := v1900 < v1901
+			var5 = v1902
+			var6 = v1902
+			v1905 := v27 && v1902
 			switch {
 			default:
-				if !v1832 {
+				if !v1905 {
 					break
 				}
-				v1835 := var5
-				v1836 := joints.A[lane]
-				v1837 := int32(-1)
-				v1838 := v1837
-				if v1835 {
-					v1838 = v1836
+				v1908 := var5
+				v1909 := joints.A[lane]
+				v1910 := int32(-1)
+				v1911 := v1910
+				if v1908 {
+					v1911 = v1909
 				}
-				if v1838 >= 0 {
-					record := &activities[v1838]
+				if v1911 >= 0 {
+					record := &activities[v1911]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
 					record.Restitution = v18
 				}
-				v1840 := var6
-				v1841 := joints.B[lane]
-				v1842 := v1837
-				if v1840 {
-					v1842 = v1841
+				v1913 := var6
+				v1914 := joints.B[lane]
+				v1915 := v1910
+				if v1913 {
+					v1915 = v1914
 				}
-				if v1842 >= 0 {
-					record := &activities[v1842]
+				if v1915 >= 0 {
+					record := &activities[v1915]
 					record.Round = v19
 					record.Rounds = v16
 					record.Tolerance = v17
@@ -96088,422 +97278,691 @@ func endImpactsBallJointsPortable(count int, joints []soa.GeneralJoint, blows []
 		joints := &joints[item/16]
 		blows := &blows[item/16]
 		v0 := true
-		v1 := true
-		v2 := float32(0)
-		v3 := blows.Impulse.X[lane]
-		v4 := int32(math.Float32bits(v3))
-		v5 := int32(2147483647)
-		v6 := v4 & v5
-		v7 := math.Float32frombits(uint32(v6))
-		v8 := blows.Impulse.Y[lane]
-		v9 := int32(math.Float32bits(v8))
-		v10 := v9 & v5
-		v11 := math.Float32frombits(uint32(v10))
-		v12 := blows.Impulse.Z[lane]
-		v13 := int32(math.Float32bits(v12))
-		v14 := v13 & v5
+		v1 := joints.Coordinates[0].Impulses.Motor[lane]
+		v2 := joints.Coordinates[0].MinImpulse[lane]
+		v3 := v2 < v1
+		v4 := joints.Coordinates[0].MaxImpulse[lane]
+		v5 := v1 < v4
+		v6 := v3 && v5
+		v7 := joints.Coordinates[0].Drive[lane]
+		v8 := int32(2)
+		v9 := v7 == v8
+		v10 := !v9 && v6
+		v11 := blows.Motors[0][lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(2147483647)
+		v14 := v12 & v13
 		v15 := math.Float32frombits(uint32(v14))
-		v16 := blows.Limits[0][lane]
-		v17 := int32(math.Float32bits(v16))
-		v18 := v17 & v5
-		v19 := math.Float32frombits(uint32(v18))
-		v20 := blows.Limits[1][lane]
-		v21 := int32(math.Float32bits(v20))
-		v22 := v21 & v5
-		v23 := math.Float32frombits(uint32(v22))
-		v24 := blows.Limits[2][lane]
-		v25 := int32(math.Float32bits(v24))
-		v26 := v25 & v5
-		v27 := math.Float32frombits(uint32(v26))
-		v28 := blows.Limits[5][lane]
-		v29 := int32(math.Float32bits(v28))
-		v30 := v29 & v5
-		v31 := math.Float32frombits(uint32(v30))
-		v32 := blows.Limits[3][lane]
-		v33 := int32(math.Float32bits(v32))
-		v34 := v33 & v5
-		v35 := math.Float32frombits(uint32(v34))
-		v36 := v7 + v11
-		v37 := v15 + v19
-		v38 := v36 + v37
-		v39 := v23 + v27
-		v40 := v31 + v35
-		v41 := v39 + v40
-		v42 := v38 + v41
-		v43 := v2 < v42
+		v16 := float32(0)
+		v17 := v16 < v15
+		v18 := v0 && v17
+		switch {
+		default:
+			if !v18 {
+				break
+			}
+			v21 := blows.Motors[0][lane]
+			v22 := int32(math.Float32bits(v21))
+			v23 := int32(0)
+			if v10 {
+				v23 = -1
+			}
+			v24 := v22 & v23
+			v25 := math.Float32frombits(uint32(v24))
+			v26 := v1 - v25
+			joints.Coordinates[0].Impulses.Motor[lane] = v26
+			v28 := blows.Limits[0][lane]
+			v29 := v28 + v25
+			blows.Limits[0][lane] = v29
+			blows.Motors[0][lane] = v16
+		}
+		v33 := joints.Coordinates[0].Impulses.Friction[lane]
+		v34 := joints.Coordinates[0].MinFriction[lane]
+		v35 := v34 < v33
+		v36 := joints.Coordinates[0].MaxFriction[lane]
+		v37 := v33 < v36
+		v38 := v35 && v37
+		v39 := blows.Frictions[0][lane]
+		v40 := int32(math.Float32bits(v39))
+		v41 := v40 & v13
+		v42 := math.Float32frombits(uint32(v41))
+		v43 := v16 < v42
 		v44 := v0 && v43
 		switch {
 		default:
 			if !v44 {
 				break
 			}
-			v47 := joints.Impulse.X[lane]
-			v48 := joints.Impulse.Y[lane]
-			v49 := joints.Impulse.Z[lane]
-			v50 := joints.Coordinates[0].Impulses.Limit[lane]
-			v51 := joints.Coordinates[1].Impulses.Limit[lane]
-			v52 := joints.Coordinates[2].Impulses.Limit[lane]
-			v53 := joints.Coordinates[5].Impulses.Limit[lane]
-			v54 := joints.Coordinates[3].Impulses.Limit[lane]
-			v55 := blows.Impulse.X[lane]
-			joints.Impulse.X[lane] = v55
-			blows.Impulse.X[lane] = v2
-			v58 := blows.Impulse.Y[lane]
-			joints.Impulse.Y[lane] = v58
-			blows.Impulse.Y[lane] = v2
-			v61 := blows.Impulse.Z[lane]
-			joints.Impulse.Z[lane] = v61
-			blows.Impulse.Z[lane] = v2
-			v64 := blows.Limits[0][lane]
-			joints.Coordinates[0].Impulses.Limit[lane] = v64
-			blows.Limits[0][lane] = v2
-			v67 := blows.Limits[1][lane]
-			joints.Coordinates[1].Impulses.Limit[lane] = v67
-			blows.Limits[1][lane] = v2
-			v70 := blows.Limits[2][lane]
-			joints.Coordinates[2].Impulses.Limit[lane] = v70
-			blows.Limits[2][lane] = v2
-			v73 := blows.Limits[5][lane]
-			joints.Coordinates[5].Impulses.Limit[lane] = v73
-			blows.Limits[5][lane] = v2
-			v76 := blows.Limits[3][lane]
-			joints.Coordinates[3].Impulses.Limit[lane] = v76
-			blows.Limits[3][lane] = v2
-			v79 := joints.A[lane]
-			v80 := joints.B[lane]
-			v81 := &changes[max(v79, 0)]
-			v82 := v81.Linear.X
-			v83 := v81.Linear.Y
-			v84 := v81.Linear.Z
-			v85 := &changes[max(v79, 0)]
-			v86 := v85.Angular.X
-			v87 := v85.Angular.Y
-			v88 := v85.Angular.Z
-			v89 := &changes[max(v80, 0)]
-			v90 := v89.Linear.X
-			v91 := v89.Linear.Y
-			v92 := v89.Linear.Z
-			v93 := &changes[max(v80, 0)]
-			v94 := v93.Angular.X
-			v95 := v93.Angular.Y
-			v96 := v93.Angular.Z
-			v97 := joints.Coordinates[0].Impulses.Limit[lane]
-			v98 := joints.Coordinates[0].Linear.X[lane]
-			v99 := joints.Coordinates[0].Linear.Y[lane]
-			v100 := joints.Coordinates[0].Linear.Z[lane]
-			v101 := float32(v98 * v97)
-			v102 := float32(v99 * v97)
-			v103 := float32(v100 * v97)
-			v104 := joints.Coordinates[0].AngularA.X[lane]
-			v105 := joints.Coordinates[0].AngularA.Y[lane]
-			v106 := joints.Coordinates[0].AngularA.Z[lane]
-			v107 := float32(v104 * v97)
-			v108 := float32(v105 * v97)
-			v109 := float32(v106 * v97)
-			v110 := joints.Coordinates[0].AngularB.X[lane]
-			v111 := joints.Coordinates[0].AngularB.Y[lane]
-			v112 := joints.Coordinates[0].AngularB.Z[lane]
-			v113 := float32(v110 * v97)
-			v114 := float32(v111 * v97)
-			v115 := float32(v112 * v97)
-			v116 := joints.Coordinates[1].Impulses.Limit[lane]
-			v117 := joints.Coordinates[1].Linear.X[lane]
-			v118 := joints.Coordinates[1].Linear.Y[lane]
-			v119 := joints.Coordinates[1].Linear.Z[lane]
-			v120 := float32(v117 * v116)
-			v121 := float32(v118 * v116)
-			v122 := float32(v119 * v116)
-			v123 := joints.Coordinates[1].AngularA.X[lane]
-			v124 := joints.Coordinates[1].AngularA.Y[lane]
-			v125 := joints.Coordinates[1].AngularA.Z[lane]
-			v126 := float32(v123 * v116)
-			v127 := float32(v124 * v116)
-			v128 := float32(v125 * v116)
-			v129 := joints.Coordinates[1].AngularB.X[lane]
-			v130 := joints.Coordinates[1].AngularB.Y[lane]
-			v131 := joints.Coordinates[1].AngularB.Z[lane]
-			v132 := float32(v129 * v116)
-			v133 := float32(v130 * v116)
-			v134 := float32(v131 * v116)
-			v135 := joints.Coordinates[2].Impulses.Limit[lane]
-			v136 := joints.Coordinates[2].Linear.X[lane]
-			v137 := joints.Coordinates[2].Linear.Y[lane]
-			v138 := joints.Coordinates[2].Linear.Z[lane]
-			v139 := float32(v136 * v135)
-			v140 := float32(v137 * v135)
-			v141 := float32(v138 * v135)
-			v142 := joints.Coordinates[2].AngularA.X[lane]
-			v143 := joints.Coordinates[2].AngularA.Y[lane]
-			v144 := joints.Coordinates[2].AngularA.Z[lane]
-			v145 := float32(v142 * v135)
-			v146 := float32(v143 * v135)
-			v147 := float32(v144 * v135)
-			v148 := joints.Coordinates[2].AngularB.X[lane]
-			v149 := joints.Coordinates[2].AngularB.Y[lane]
-			v150 := joints.Coordinates[2].AngularB.Z[lane]
-			v151 := float32(v148 * v135)
-			v152 := float32(v149 * v135)
-			v153 := float32(v150 * v135)
-			v154 := joints.Coordinates[5].Impulses.Limit[lane]
-			v155 := joints.Coordinates[5].Linear.X[lane]
-			v156 := joints.Coordinates[5].Linear.Y[lane]
-			v157 := joints.Coordinates[5].Linear.Z[lane]
-			v158 := float32(v155 * v154)
-			v159 := float32(v156 * v154)
-			v160 := float32(v157 * v154)
-			v161 := joints.Coordinates[5].AngularA.X[lane]
-			v162 := joints.Coordinates[5].AngularA.Y[lane]
-			v163 := joints.Coordinates[5].AngularA.Z[lane]
-			v164 := float32(v161 * v154)
-			v165 := float32(v162 * v154)
-			v166 := float32(v163 * v154)
-			v167 := joints.Coordinates[5].AngularB.X[lane]
-			v168 := joints.Coordinates[5].AngularB.Y[lane]
-			v169 := joints.Coordinates[5].AngularB.Z[lane]
-			v170 := float32(v167 * v154)
-			v171 := float32(v168 * v154)
-			v172 := float32(v169 * v154)
-			v173 := joints.Coordinates[3].Impulses.Limit[lane]
-			v174 := joints.Coordinates[3].Linear.X[lane]
-			v175 := joints.Coordinates[3].Linear.Y[lane]
-			v176 := joints.Coordinates[3].Linear.Z[lane]
-			v177 := float32(v174 * v173)
-			v178 := float32(v175 * v173)
-			v179 := float32(v176 * v173)
-			v180 := joints.Coordinates[3].AngularA.X[lane]
-			v181 := joints.Coordinates[3].AngularA.Y[lane]
-			v182 := joints.Coordinates[3].AngularA.Z[lane]
-			v183 := float32(v180 * v173)
-			v184 := float32(v181 * v173)
-			v185 := float32(v182 * v173)
-			v186 := joints.Coordinates[3].AngularB.X[lane]
-			v187 := joints.Coordinates[3].AngularB.Y[lane]
-			v188 := joints.Coordinates[3].AngularB.Z[lane]
-			v189 := float32(v186 * v173)
-			v190 := float32(v187 * v173)
-			v191 := float32(v188 * v173)
-			v192 := joints.Impulse.X[lane]
-			v193 := joints.Impulse.Y[lane]
-			v194 := joints.Impulse.Z[lane]
-			v195 := joints.RA.X[lane]
-			v196 := joints.RA.Y[lane]
-			v197 := joints.RA.Z[lane]
-			v198 := float32(v196 * v194)
-			v199 := float32(v197 * v193)
-			v200 := v198 - v199
-			v201 := float32(v197 * v192)
-			v202 := float32(v195 * v194)
-			v203 := v201 - v202
-			v204 := float32(v195 * v193)
-			v205 := float32(v196 * v192)
-			v206 := v204 - v205
-			v207 := joints.RB.X[lane]
-			v208 := joints.RB.Y[lane]
-			v209 := joints.RB.Z[lane]
-			v210 := float32(v208 * v194)
-			v211 := float32(v209 * v193)
-			v212 := v210 - v211
-			v213 := float32(v209 * v192)
-			v214 := float32(v207 * v194)
-			v215 := v213 - v214
-			v216 := float32(v207 * v193)
-			v217 := float32(v208 * v192)
-			v218 := v216 - v217
-			v219 := v101 + v120
-			v220 := v102 + v121
-			v221 := v103 + v122
-			v222 := v107 + v126
-			v223 := v108 + v127
-			v224 := v109 + v128
-			v225 := v113 + v132
-			v226 := v114 + v133
-			v227 := v115 + v134
-			v228 := v219 + v139
-			v229 := v220 + v140
-			v230 := v221 + v141
-			v231 := v222 + v145
-			v232 := v223 + v146
-			v233 := v224 + v147
-			v234 := v225 + v151
-			v235 := v226 + v152
-			v236 := v227 + v153
-			v237 := v228 + v158
-			v238 := v229 + v159
-			v239 := v230 + v160
-			v240 := v231 + v164
-			v241 := v232 + v165
-			v242 := v233 + v166
-			v243 := v234 + v170
-			v244 := v235 + v171
-			v245 := v236 + v172
-			v246 := v237 + v177
-			v247 := v238 + v178
-			v248 := v239 + v179
-			v249 := v240 + v183
-			v250 := v241 + v184
-			v251 := v242 + v185
-			v252 := v243 + v189
-			v253 := v244 + v190
-			v254 := v245 + v191
-			v255 := v246 + v192
-			v256 := v247 + v193
-			v257 := v248 + v194
-			v258 := v249 + v200
-			v259 := v250 + v203
-			v260 := v251 + v206
-			v261 := v252 + v212
-			v262 := v253 + v215
-			v263 := v254 + v218
-			v264 := joints.InvMassA.X[lane]
-			v265 := joints.InvMassA.Y[lane]
-			v266 := joints.InvMassA.Z[lane]
-			v267 := float32(v255 * v264)
-			v268 := float32(v256 * v265)
-			v269 := float32(v257 * v266)
-			v270 := v82 - v267
-			v271 := v83 - v268
-			v272 := v84 - v269
-			v273 := joints.InvMassB.X[lane]
-			v274 := joints.InvMassB.Y[lane]
-			v275 := joints.InvMassB.Z[lane]
-			v276 := float32(v255 * v273)
-			v277 := float32(v256 * v274)
-			v278 := float32(v257 * v275)
-			v279 := v90 + v276
-			v280 := v91 + v277
-			v281 := v92 + v278
-			v282 := joints.InvInertiaA.XX[lane]
-			v283 := joints.InvInertiaA.YY[lane]
-			v284 := joints.InvInertiaA.ZZ[lane]
-			v285 := joints.InvInertiaA.XY[lane]
-			v286 := joints.InvInertiaA.XZ[lane]
-			v287 := joints.InvInertiaA.YZ[lane]
-			v288 := float32(v258 * v282)
-			v289 := float32(v259 * v285)
-			v290 := v288 + v289
-			v291 := float32(v260 * v286)
-			v292 := v290 + v291
-			v293 := float32(v258 * v285)
-			v294 := float32(v259 * v283)
-			v295 := v293 + v294
-			v296 := float32(v260 * v287)
-			v297 := v295 + v296
-			v298 := float32(v258 * v286)
-			v299 := float32(v259 * v287)
-			v300 := v298 + v299
-			v301 := float32(v260 * v284)
-			v302 := v300 + v301
-			v303 := v86 - v292
-			v304 := v87 - v297
-			v305 := v88 - v302
-			v306 := joints.InvInertiaB.XX[lane]
-			v307 := joints.InvInertiaB.YY[lane]
-			v308 := joints.InvInertiaB.ZZ[lane]
-			v309 := joints.InvInertiaB.XY[lane]
-			v310 := joints.InvInertiaB.XZ[lane]
-			v311 := joints.InvInertiaB.YZ[lane]
-			v312 := float32(v261 * v306)
-			v313 := float32(v262 * v309)
-			v314 := v312 + v313
-			v315 := float32(v263 * v310)
-			v316 := v314 + v315
-			v317 := float32(v261 * v309)
-			v318 := float32(v262 * v307)
-			v319 := v317 + v318
-			v320 := float32(v263 * v311)
-			v321 := v319 + v320
-			v322 := float32(v261 * v310)
-			v323 := float32(v262 * v311)
-			v324 := v322 + v323
-			v325 := float32(v263 * v308)
-			v326 := v324 + v325
-			v327 := v94 + v316
-			v328 := v95 + v321
-			v329 := v96 + v326
-			v330 := float32(v208 * v257)
-			v331 := float32(v209 * v256)
-			v332 := v330 - v331
-			v333 := float32(v209 * v255)
-			v334 := float32(v207 * v257)
-			v335 := v333 - v334
-			v336 := float32(v207 * v256)
-			v337 := float32(v208 * v255)
-			v338 := v336 - v337
-			v339 := v261 - v332
-			v340 := v262 - v335
-			v341 := v263 - v338
-			v342 := joints.Total.X[lane]
-			v343 := joints.Total.Y[lane]
-			v344 := joints.Total.Z[lane]
-			v345 := int32(math.Float32bits(v255))
-			v346 := int32(0)
-			if v1 {
-				v346 = -1
+			v47 := blows.Frictions[0][lane]
+			v48 := int32(math.Float32bits(v47))
+			v49 := int32(0)
+			if v38 {
+				v49 = -1
 			}
-			v347 := v345 & v346
-			v348 := math.Float32frombits(uint32(v347))
-			v349 := int32(math.Float32bits(v256))
-			v350 := v349 & v346
-			v351 := math.Float32frombits(uint32(v350))
-			v352 := int32(math.Float32bits(v257))
-			v353 := v352 & v346
-			v354 := math.Float32frombits(uint32(v353))
-			v355 := v342 + v348
-			v356 := v343 + v351
-			v357 := v344 + v354
-			v358 := joints.AngularTotal.X[lane]
-			v359 := joints.AngularTotal.Y[lane]
-			v360 := joints.AngularTotal.Z[lane]
-			v361 := int32(math.Float32bits(v339))
-			v362 := v361 & v346
-			v363 := math.Float32frombits(uint32(v362))
-			v364 := int32(math.Float32bits(v340))
-			v365 := v364 & v346
-			v366 := math.Float32frombits(uint32(v365))
-			v367 := int32(math.Float32bits(v341))
-			v368 := v367 & v346
-			v369 := math.Float32frombits(uint32(v368))
-			v370 := v358 + v363
-			v371 := v359 + v366
-			v372 := v360 + v369
-			joints.Total.X[lane] = v355
-			joints.Total.Y[lane] = v356
-			joints.Total.Z[lane] = v357
-			joints.AngularTotal.X[lane] = v370
-			joints.AngularTotal.Y[lane] = v371
-			joints.AngularTotal.Z[lane] = v372
-			if v79 >= 0 {
-				record := &changes[v79]
-				record.Linear.X = v270
-				record.Linear.Y = v271
-				record.Linear.Z = v272
+			v50 := v48 & v49
+			v51 := math.Float32frombits(uint32(v50))
+			v52 := v33 - v51
+			joints.Coordinates[0].Impulses.Friction[lane] = v52
+			v54 := blows.Limits[0][lane]
+			v55 := v54 + v51
+			blows.Limits[0][lane] = v55
+			blows.Frictions[0][lane] = v16
+		}
+		v59 := joints.Coordinates[1].Impulses.Motor[lane]
+		v60 := joints.Coordinates[1].MinImpulse[lane]
+		v61 := v60 < v59
+		v62 := joints.Coordinates[1].MaxImpulse[lane]
+		v63 := v59 < v62
+		v64 := v61 && v63
+		v65 := joints.Coordinates[1].Drive[lane]
+		v66 := v65 == v8
+		v67 := !v66 && v64
+		v68 := blows.Motors[1][lane]
+		v69 := int32(math.Float32bits(v68))
+		v70 := v69 & v13
+		v71 := math.Float32frombits(uint32(v70))
+		v72 := v16 < v71
+		v73 := v0 && v72
+		switch {
+		default:
+			if !v73 {
+				break
 			}
-			if v79 >= 0 {
-				record := &changes[v79]
-				record.Angular.X = v303
-				record.Angular.Y = v304
-				record.Angular.Z = v305
+			v76 := blows.Motors[1][lane]
+			v77 := int32(math.Float32bits(v76))
+			v78 := int32(0)
+			if v67 {
+				v78 = -1
 			}
-			if v80 >= 0 {
-				record := &changes[v80]
-				record.Linear.X = v279
-				record.Linear.Y = v280
-				record.Linear.Z = v281
+			v79 := v77 & v78
+			v80 := math.Float32frombits(uint32(v79))
+			v81 := v59 - v80
+			joints.Coordinates[1].Impulses.Motor[lane] = v81
+			v83 := blows.Limits[1][lane]
+			v84 := v83 + v80
+			blows.Limits[1][lane] = v84
+			blows.Motors[1][lane] = v16
+		}
+		v88 := joints.Coordinates[1].Impulses.Friction[lane]
+		v89 := joints.Coordinates[1].MinFriction[lane]
+		v90 := v89 < v88
+		v91 := joints.Coordinates[1].MaxFriction[lane]
+		v92 := v88 < v91
+		v93 := v90 && v92
+		v94 := blows.Frictions[1][lane]
+		v95 := int32(math.Float32bits(v94))
+		v96 := v95 & v13
+		v97 := math.Float32frombits(uint32(v96))
+		v98 := v16 < v97
+		v99 := v0 && v98
+		switch {
+		default:
+			if !v99 {
+				break
 			}
-			if v80 >= 0 {
-				record := &changes[v80]
-				record.Angular.X = v327
-				record.Angular.Y = v328
-				record.Angular.Z = v329
+			v102 := blows.Frictions[1][lane]
+			v103 := int32(math.Float32bits(v102))
+			v104 := int32(0)
+			if v93 {
+				v104 = -1
 			}
-			joints.Impulse.X[lane] = v47
-			joints.Impulse.Y[lane] = v48
-			joints.Impulse.Z[lane] = v49
-			joints.Coordinates[0].Impulses.Limit[lane] = v50
-			joints.Coordinates[1].Impulses.Limit[lane] = v51
-			joints.Coordinates[2].Impulses.Limit[lane] = v52
-			joints.Coordinates[5].Impulses.Limit[lane] = v53
-			joints.Coordinates[3].Impulses.Limit[lane] = v54
+			v105 := v103 & v104
+			v106 := math.Float32frombits(uint32(v105))
+			v107 := v88 - v106
+			joints.Coordinates[1].Impulses.Friction[lane] = v107
+			v109 := blows.Limits[1][lane]
+			v110 := v109 + v106
+			blows.Limits[1][lane] = v110
+			blows.Frictions[1][lane] = v16
+		}
+		v114 := joints.Coordinates[2].Impulses.Motor[lane]
+		v115 := joints.Coordinates[2].MinImpulse[lane]
+		v116 := v115 < v114
+		v117 := joints.Coordinates[2].MaxImpulse[lane]
+		v118 := v114 < v117
+		v119 := v116 && v118
+		v120 := joints.Coordinates[2].Drive[lane]
+		v121 := v120 == v8
+		v122 := !v121 && v119
+		v123 := blows.Motors[2][lane]
+		v124 := int32(math.Float32bits(v123))
+		v125 := v124 & v13
+		v126 := math.Float32frombits(uint32(v125))
+		v127 := v16 < v126
+		v128 := v0 && v127
+		switch {
+		default:
+			if !v128 {
+				break
+			}
+			v131 := blows.Motors[2][lane]
+			v132 := int32(math.Float32bits(v131))
+			v133 := int32(0)
+			if v122 {
+				v133 = -1
+			}
+			v134 := v132 & v133
+			v135 := math.Float32frombits(uint32(v134))
+			v136 := v114 - v135
+			joints.Coordinates[2].Impulses.Motor[lane] = v136
+			v138 := blows.Limits[2][lane]
+			v139 := v138 + v135
+			blows.Limits[2][lane] = v139
+			blows.Motors[2][lane] = v16
+		}
+		v143 := joints.Coordinates[2].Impulses.Friction[lane]
+		v144 := joints.Coordinates[2].MinFriction[lane]
+		v145 := v144 < v143
+		v146 := joints.Coordinates[2].MaxFriction[lane]
+		v147 := v143 < v146
+		v148 := v145 && v147
+		v149 := blows.Frictions[2][lane]
+		v150 := int32(math.Float32bits(v149))
+		v151 := v150 & v13
+		v152 := math.Float32frombits(uint32(v151))
+		v153 := v16 < v152
+		v154 := v0 && v153
+		switch {
+		default:
+			if !v154 {
+				break
+			}
+			v157 := blows.Frictions[2][lane]
+			v158 := int32(math.Float32bits(v157))
+			v159 := int32(0)
+			if v148 {
+				v159 = -1
+			}
+			v160 := v158 & v159
+			v161 := math.Float32frombits(uint32(v160))
+			v162 := v143 - v161
+			joints.Coordinates[2].Impulses.Friction[lane] = v162
+			v164 := blows.Limits[2][lane]
+			v165 := v164 + v161
+			blows.Limits[2][lane] = v165
+			blows.Frictions[2][lane] = v16
+		}
+		v169 := joints.Coordinates[5].Impulses.Motor[lane]
+		v170 := joints.Coordinates[5].MinImpulse[lane]
+		v171 := v170 < v169
+		v172 := joints.Coordinates[5].MaxImpulse[lane]
+		v173 := v169 < v172
+		v174 := v171 && v173
+		v175 := joints.Coordinates[5].Drive[lane]
+		v176 := v175 == v8
+		v177 := !v176 && v174
+		v178 := blows.Motors[5][lane]
+		v179 := int32(math.Float32bits(v178))
+		v180 := v179 & v13
+		v181 := math.Float32frombits(uint32(v180))
+		v182 := v16 < v181
+		v183 := v0 && v182
+		switch {
+		default:
+			if !v183 {
+				break
+			}
+			v186 := blows.Motors[5][lane]
+			v187 := int32(math.Float32bits(v186))
+			v188 := int32(0)
+			if v177 {
+				v188 = -1
+			}
+			v189 := v187 & v188
+			v190 := math.Float32frombits(uint32(v189))
+			v191 := v169 - v190
+			joints.Coordinates[5].Impulses.Motor[lane] = v191
+			v193 := blows.Limits[5][lane]
+			v194 := v193 + v190
+			blows.Limits[5][lane] = v194
+			blows.Motors[5][lane] = v16
+		}
+		v198 := joints.Coordinates[5].Impulses.Friction[lane]
+		v199 := joints.Coordinates[5].MinFriction[lane]
+		v200 := v199 < v198
+		v201 := joints.Coordinates[5].MaxFriction[lane]
+		v202 := v198 < v201
+		v203 := v200 && v202
+		v204 := blows.Frictions[5][lane]
+		v205 := int32(math.Float32bits(v204))
+		v206 := v205 & v13
+		v207 := math.Float32frombits(uint32(v206))
+		v208 := v16 < v207
+		v209 := v0 && v208
+		switch {
+		default:
+			if !v209 {
+				break
+			}
+			v212 := blows.Frictions[5][lane]
+			v213 := int32(math.Float32bits(v212))
+			v214 := int32(0)
+			if v203 {
+				v214 = -1
+			}
+			v215 := v213 & v214
+			v216 := math.Float32frombits(uint32(v215))
+			v217 := v198 - v216
+			joints.Coordinates[5].Impulses.Friction[lane] = v217
+			v219 := blows.Limits[5][lane]
+			v220 := v219 + v216
+			blows.Limits[5][lane] = v220
+			blows.Frictions[5][lane] = v16
+		}
+		v224 := true
+		v225 := blows.Impulse.X[lane]
+		v226 := int32(math.Float32bits(v225))
+		v227 := v226 & v13
+		v228 := math.Float32frombits(uint32(v227))
+		v229 := blows.Impulse.Y[lane]
+		v230 := int32(math.Float32bits(v229))
+		v231 := v230 & v13
+		v232 := math.Float32frombits(uint32(v231))
+		v233 := blows.Impulse.Z[lane]
+		v234 := int32(math.Float32bits(v233))
+		v235 := v234 & v13
+		v236 := math.Float32frombits(uint32(v235))
+		v237 := blows.Limits[0][lane]
+		v238 := int32(math.Float32bits(v237))
+		v239 := v238 & v13
+		v240 := math.Float32frombits(uint32(v239))
+		v241 := blows.Limits[1][lane]
+		v242 := int32(math.Float32bits(v241))
+		v243 := v242 & v13
+		v244 := math.Float32frombits(uint32(v243))
+		v245 := blows.Limits[2][lane]
+		v246 := int32(math.Float32bits(v245))
+		v247 := v246 & v13
+		v248 := math.Float32frombits(uint32(v247))
+		v249 := blows.Limits[5][lane]
+		v250 := int32(math.Float32bits(v249))
+		v251 := v250 & v13
+		v252 := math.Float32frombits(uint32(v251))
+		v253 := blows.Limits[3][lane]
+		v254 := int32(math.Float32bits(v253))
+		v255 := v254 & v13
+		v256 := math.Float32frombits(uint32(v255))
+		v257 := v228 + v232
+		v258 := v236 + v240
+		v259 := v257 + v258
+		v260 := v244 + v248
+		v261 := v252 + v256
+		v262 := v260 + v261
+		v263 := v259 + v262
+		v264 := v16 < v263
+		v265 := v0 && v264
+		switch {
+		default:
+			if !v265 {
+				break
+			}
+			v268 := joints.Impulse.X[lane]
+			v269 := joints.Impulse.Y[lane]
+			v270 := joints.Impulse.Z[lane]
+			v271 := joints.Coordinates[0].Impulses.Limit[lane]
+			v272 := joints.Coordinates[1].Impulses.Limit[lane]
+			v273 := joints.Coordinates[2].Impulses.Limit[lane]
+			v274 := joints.Coordinates[5].Impulses.Limit[lane]
+			v275 := joints.Coordinates[3].Impulses.Limit[lane]
+			v276 := blows.Impulse.X[lane]
+			joints.Impulse.X[lane] = v276
+			blows.Impulse.X[lane] = v16
+			v279 := blows.Impulse.Y[lane]
+			joints.Impulse.Y[lane] = v279
+			blows.Impulse.Y[lane] = v16
+			v282 := blows.Impulse.Z[lane]
+			joints.Impulse.Z[lane] = v282
+			blows.Impulse.Z[lane] = v16
+			v285 := blows.Limits[0][lane]
+			joints.Coordinates[0].Impulses.Limit[lane] = v285
+			blows.Limits[0][lane] = v16
+			v288 := blows.Limits[1][lane]
+			joints.Coordinates[1].Impulses.Limit[lane] = v288
+			blows.Limits[1][lane] = v16
+			v291 := blows.Limits[2][lane]
+			joints.Coordinates[2].Impulses.Limit[lane] = v291
+			blows.Limits[2][lane] = v16
+			v294 := blows.Limits[5][lane]
+			joints.Coordinates[5].Impulses.Limit[lane] = v294
+			blows.Limits[5][lane] = v16
+			v297 := blows.Limits[3][lane]
+			joints.Coordinates[3].Impulses.Limit[lane] = v297
+			blows.Limits[3][lane] = v16
+			v300 := joints.A[lane]
+			v301 := joints.B[lane]
+			v302 := &changes[max(v300, 0)]
+			v303 := v302.Linear.X
+			v304 := v302.Linear.Y
+			v305 := v302.Linear.Z
+			v306 := &changes[max(v300, 0)]
+			v307 := v306.Angular.X
+			v308 := v306.Angular.Y
+			v309 := v306.Angular.Z
+			v310 := &changes[max(v301, 0)]
+			v311 := v310.Linear.X
+			v312 := v310.Linear.Y
+			v313 := v310.Linear.Z
+			v314 := &changes[max(v301, 0)]
+			v315 := v314.Angular.X
+			v316 := v314.Angular.Y
+			v317 := v314.Angular.Z
+			v318 := joints.Coordinates[0].Impulses.Limit[lane]
+			v319 := joints.Coordinates[0].Linear.X[lane]
+			v320 := joints.Coordinates[0].Linear.Y[lane]
+			v321 := joints.Coordinates[0].Linear.Z[lane]
+			v322 := float32(v319 * v318)
+			v323 := float32(v320 * v318)
+			v324 := float32(v321 * v318)
+			v325 := joints.Coordinates[0].AngularA.X[lane]
+			v326 := joints.Coordinates[0].AngularA.Y[lane]
+			v327 := joints.Coordinates[0].AngularA.Z[lane]
+			v328 := float32(v325 * v318)
+			v329 := float32(v326 * v318)
+			v330 := float32(v327 * v318)
+			v331 := joints.Coordinates[0].AngularB.X[lane]
+			v332 := joints.Coordinates[0].AngularB.Y[lane]
+			v333 := joints.Coordinates[0].AngularB.Z[lane]
+			v334 := float32(v331 * v318)
+			v335 := float32(v332 * v318)
+			v336 := float32(v333 * v318)
+			v337 := joints.Coordinates[1].Impulses.Limit[lane]
+			v338 := joints.Coordinates[1].Linear.X[lane]
+			v339 := joints.Coordinates[1].Linear.Y[lane]
+			v340 := joints.Coordinates[1].Linear.Z[lane]
+			v341 := float32(v338 * v337)
+			v342 := float32(v339 * v337)
+			v343 := float32(v340 * v337)
+			v344 := joints.Coordinates[1].AngularA.X[lane]
+			v345 := joints.Coordinates[1].AngularA.Y[lane]
+			v346 := joints.Coordinates[1].AngularA.Z[lane]
+			v347 := float32(v344 * v337)
+			v348 := float32(v345 * v337)
+			v349 := float32(v346 * v337)
+			v350 := joints.Coordinates[1].AngularB.X[lane]
+			v351 := joints.Coordinates[1].AngularB.Y[lane]
+			v352 := joints.Coordinates[1].AngularB.Z[lane]
+			v353 := float32(v350 * v337)
+			v354 := float32(v351 * v337)
+			v355 := float32(v352 * v337)
+			v356 := joints.Coordinates[2].Impulses.Limit[lane]
+			v357 := joints.Coordinates[2].Linear.X[lane]
+			v358 := joints.Coordinates[2].Linear.Y[lane]
+			v359 := joints.Coordinates[2].Linear.Z[lane]
+			v360 := float32(v357 * v356)
+			v361 := float32(v358 * v356)
+			v362 := float32(v359 * v356)
+			v363 := joints.Coordinates[2].AngularA.X[lane]
+			v364 := joints.Coordinates[2].AngularA.Y[lane]
+			v365 := joints.Coordinates[2].AngularA.Z[lane]
+			v366 := float32(v363 * v356)
+			v367 := float32(v364 * v356)
+			v368 := float32(v365 * v356)
+			v369 := joints.Coordinates[2].AngularB.X[lane]
+			v370 := joints.Coordinates[2].AngularB.Y[lane]
+			v371 := joints.Coordinates[2].AngularB.Z[lane]
+			v372 := float32(v369 * v356)
+			v373 := float32(v370 * v356)
+			v374 := float32(v371 * v356)
+			v375 := joints.Coordinates[5].Impulses.Limit[lane]
+			v376 := joints.Coordinates[5].Linear.X[lane]
+			v377 := joints.Coordinates[5].Linear.Y[lane]
+			v378 := joints.Coordinates[5].Linear.Z[lane]
+			v379 := float32(v376 * v375)
+			v380 := float32(v377 * v375)
+			v381 := float32(v378 * v375)
+			v382 := joints.Coordinates[5].AngularA.X[lane]
+			v383 := joints.Coordinates[5].AngularA.Y[lane]
+			v384 := joints.Coordinates[5].AngularA.Z[lane]
+			v385 := float32(v382 * v375)
+			v386 := float32(v383 * v375)
+			v387 := float32(v384 * v375)
+			v388 := joints.Coordinates[5].AngularB.X[lane]
+			v389 := joints.Coordinates[5].AngularB.Y[lane]
+			v390 := joints.Coordinates[5].AngularB.Z[lane]
+			v391 := float32(v388 * v375)
+			v392 := float32(v389 * v375)
+			v393 := float32(v390 * v375)
+			v394 := joints.Coordinates[3].Impulses.Limit[lane]
+			v395 := joints.Coordinates[3].Linear.X[lane]
+			v396 := joints.Coordinates[3].Linear.Y[lane]
+			v397 := joints.Coordinates[3].Linear.Z[lane]
+			v398 := float32(v395 * v394)
+			v399 := float32(v396 * v394)
+			v400 := float32(v397 * v394)
+			v401 := joints.Coordinates[3].AngularA.X[lane]
+			v402 := joints.Coordinates[3].AngularA.Y[lane]
+			v403 := joints.Coordinates[3].AngularA.Z[lane]
+			v404 := float32(v401 * v394)
+			v405 := float32(v402 * v394)
+			v406 := float32(v403 * v394)
+			v407 := joints.Coordinates[3].AngularB.X[lane]
+			v408 := joints.Coordinates[3].AngularB.Y[lane]
+			v409 := joints.Coordinates[3].AngularB.Z[lane]
+			v410 := float32(v407 * v394)
+			v411 := float32(v408 * v394)
+			v412 := float32(v409 * v394)
+			v413 := joints.Impulse.X[lane]
+			v414 := joints.Impulse.Y[lane]
+			v415 := joints.Impulse.Z[lane]
+			v416 := joints.RA.X[lane]
+			v417 := joints.RA.Y[lane]
+			v418 := joints.RA.Z[lane]
+			v419 := float32(v417 * v415)
+			v420 := float32(v418 * v414)
+			v421 := v419 - v420
+			v422 := float32(v418 * v413)
+			v423 := float32(v416 * v415)
+			v424 := v422 - v423
+			v425 := float32(v416 * v414)
+			v426 := float32(v417 * v413)
+			v427 := v425 - v426
+			v428 := joints.RB.X[lane]
+			v429 := joints.RB.Y[lane]
+			v430 := joints.RB.Z[lane]
+			v431 := float32(v429 * v415)
+			v432 := float32(v430 * v414)
+			v433 := v431 - v432
+			v434 := float32(v430 * v413)
+			v435 := float32(v428 * v415)
+			v436 := v434 - v435
+			v437 := float32(v428 * v414)
+			v438 := float32(v429 * v413)
+			v439 := v437 - v438
+			v440 := v322 + v341
+			v441 := v323 + v342
+			v442 := v324 + v343
+			v443 := v328 + v347
+			v444 := v329 + v348
+			v445 := v330 + v349
+			v446 := v334 + v353
+			v447 := v335 + v354
+			v448 := v336 + v355
+			v449 := v440 + v360
+			v450 := v441 + v361
+			v451 := v442 + v362
+			v452 := v443 + v366
+			v453 := v444 + v367
+			v454 := v445 + v368
+			v455 := v446 + v372
+			v456 := v447 + v373
+			v457 := v448 + v374
+			v458 := v449 + v379
+			v459 := v450 + v380
+			v460 := v451 + v381
+			v461 := v452 + v385
+			v462 := v453 + v386
+			v463 := v454 + v387
+			v464 := v455 + v391
+			v465 := v456 + v392
+			v466 := v457 + v393
+			v467 := v458 + v398
+			v468 := v459 + v399
+			v469 := v460 + v400
+			v470 := v461 + v404
+			v471 := v462 + v405
+			v472 := v463 + v406
+			v473 := v464 + v410
+			v474 := v465 + v411
+			v475 := v466 + v412
+			v476 := v467 + v413
+			v477 := v468 + v414
+			v478 := v469 + v415
+			v479 := v470 + v421
+			v480 := v471 + v424
+			v481 := v472 + v427
+			v482 := v473 + v433
+			v483 := v474 + v436
+			v484 := v475 + v439
+			v485 := joints.InvMassA.X[lane]
+			v486 := joints.InvMassA.Y[lane]
+			v487 := joints.InvMassA.Z[lane]
+			v488 := float32(v476 * v485)
+			v489 := float32(v477 * v486)
+			v490 := float32(v478 * v487)
+			v491 := v303 - v488
+			v492 := v304 - v489
+			v493 := v305 - v490
+			v494 := joints.InvMassB.X[lane]
+			v495 := joints.InvMassB.Y[lane]
+			v496 := joints.InvMassB.Z[lane]
+			v497 := float32(v476 * v494)
+			v498 := float32(v477 * v495)
+			v499 := float32(v478 * v496)
+			v500 := v311 + v497
+			v501 := v312 + v498
+			v502 := v313 + v499
+			v503 := joints.InvInertiaA.XX[lane]
+			v504 := joints.InvInertiaA.YY[lane]
+			v505 := joints.InvInertiaA.ZZ[lane]
+			v506 := joints.InvInertiaA.XY[lane]
+			v507 := joints.InvInertiaA.XZ[lane]
+			v508 := joints.InvInertiaA.YZ[lane]
+			v509 := float32(v479 * v503)
+			v510 := float32(v480 * v506)
+			v511 := v509 + v510
+			v512 := float32(v481 * v507)
+			v513 := v511 + v512
+			v514 := float32(v479 * v506)
+			v515 := float32(v480 * v504)
+			v516 := v514 + v515
+			v517 := float32(v481 * v508)
+			v518 := v516 + v517
+			v519 := float32(v479 * v507)
+			v520 := float32(v480 * v508)
+			v521 := v519 + v520
+			v522 := float32(v481 * v505)
+			v523 := v521 + v522
+			v524 := v307 - v513
+			v525 := v308 - v518
+			v526 := v309 - v523
+			v527 := joints.InvInertiaB.XX[lane]
+			v528 := joints.InvInertiaB.YY[lane]
+			v529 := joints.InvInertiaB.ZZ[lane]
+			v530 := joints.InvInertiaB.XY[lane]
+			v531 := joints.InvInertiaB.XZ[lane]
+			v532 := joints.InvInertiaB.YZ[lane]
+			v533 := float32(v482 * v527)
+			v534 := float32(v483 * v530)
+			v535 := v533 + v534
+			v536 := float32(v484 * v531)
+			v537 := v535 + v536
+			v538 := float32(v482 * v530)
+			v539 := float32(v483 * v528)
+			v540 := v538 + v539
+			v541 := float32(v484 * v532)
+			v542 := v540 + v541
+			v543 := float32(v482 * v531)
+			v544 := float32(v483 * v532)
+			v545 := v543 + v544
+			v546 := float32(v484 * v529)
+			v547 := v545 + v546
+			v548 := v315 + v537
+			v549 := v316 + v542
+			v550 := v317 + v547
+			v551 := float32(v429 * v478)
+			v552 := float32(v430 * v477)
+			v553 := v551 - v552
+			v554 := float32(v430 * v476)
+			v555 := float32(v428 * v478)
+			v556 := v554 - v555
+			v557 := float32(v428 * v477)
+			v558 := float32(v429 * v476)
+			v559 := v557 - v558
+			v560 := v482 - v553
+			v561 := v483 - v556
+			v562 := v484 - v559
+			v563 := joints.Total.X[lane]
+			v564 := joints.Total.Y[lane]
+			v565 := joints.Total.Z[lane]
+			v566 := int32(math.Float32bits(v476))
+			v567 := int32(0)
+			if v224 {
+				v567 = -1
+			}
+			v568 := v566 & v567
+			v569 := math.Float32frombits(uint32(v568))
+			v570 := int32(math.Float32bits(v477))
+			v571 := v570 & v567
+			v572 := math.Float32frombits(uint32(v571))
+			v573 := int32(math.Float32bits(v478))
+			v574 := v573 & v567
+			v575 := math.Float32frombits(uint32(v574))
+			v576 := v563 + v569
+			v577 := v564 + v572
+			v578 := v565 + v575
+			v579 := joints.AngularTotal.X[lane]
+			v580 := joints.AngularTotal.Y[lane]
+			v581 := joints.AngularTotal.Z[lane]
+			v582 := int32(math.Float32bits(v560))
+			v583 := v582 & v567
+			v584 := math.Float32frombits(uint32(v583))
+			v585 := int32(math.Float32bits(v561))
+			v586 := v585 & v567
+			v587 := math.Float32frombits(uint32(v586))
+			v588 := int32(math.Float32bits(v562))
+			v589 := v588 & v567
+			v590 := math.Float32frombits(uint32(v589))
+			v591 := v579 + v584
+			v592 := v580 + v587
+			v593 := v581 + v590
+			joints.Total.X[lane] = v576
+			joints.Total.Y[lane] = v577
+			joints.Total.Z[lane] = v578
+			joints.AngularTotal.X[lane] = v591
+			joints.AngularTotal.Y[lane] = v592
+			joints.AngularTotal.Z[lane] = v593
+			if v300 >= 0 {
+				record := &changes[v300]
+				record.Linear.X = v491
+				record.Linear.Y = v492
+				record.Linear.Z = v493
+			}
+			if v300 >= 0 {
+				record := &changes[v300]
+				record.Angular.X = v524
+				record.Angular.Y = v525
+				record.Angular.Z = v526
+			}
+			if v301 >= 0 {
+				record := &changes[v301]
+				record.Linear.X = v500
+				record.Linear.Y = v501
+				record.Linear.Z = v502
+			}
+			if v301 >= 0 {
+				record := &changes[v301]
+				record.Angular.X = v548
+				record.Angular.Y = v549
+				record.Angular.Z = v550
+			}
+			joints.Impulse.X[lane] = v268
+			joints.Impulse.Y[lane] = v269
+			joints.Impulse.Z[lane] = v270
+			joints.Coordinates[0].Impulses.Limit[lane] = v271
+			joints.Coordinates[1].Impulses.Limit[lane] = v272
+			joints.Coordinates[2].Impulses.Limit[lane] = v273
+			joints.Coordinates[5].Impulses.Limit[lane] = v274
+			joints.Coordinates[3].Impulses.Limit[lane] = v275
 		}
 	}
 }

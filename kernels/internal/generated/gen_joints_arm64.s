@@ -6157,7 +6157,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $3712, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -6472,7 +6472,7 @@ end1_13:
 	ANDS $63, R25
 	BNE next
 	ADD $3712, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -14709,7 +14709,7 @@ end2_120:
 	ANDS $63, R25
 	BNE next
 	ADD $5952, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -15976,7 +15976,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $5952, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -21821,7 +21821,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $5952, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -22214,7 +22214,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $5952, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -29451,11 +29451,12 @@ DATA strikeGeneralHingesConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeGeneralHingesConstants,32,0xffffffff)
 SPLAT(strikeGeneralHingesConstants,48,0x1)
 SPLAT(strikeGeneralHingesConstants,64,0x2)
-SPLAT(strikeGeneralHingesConstants,80,0x3f800000)
-SPLAT(strikeGeneralHingesConstants,96,0xda24260)
-SPLAT(strikeGeneralHingesConstants,112,0x1e3ce508)
-SPLAT(strikeGeneralHingesConstants,128,0x3f4ccccd)
-GLOBL strikeGeneralHingesConstants<>(SB), RODATA|NOPTR, $144
+SPLAT(strikeGeneralHingesConstants,80,0xbf800000)
+SPLAT(strikeGeneralHingesConstants,96,0x3f800000)
+SPLAT(strikeGeneralHingesConstants,112,0xda24260)
+SPLAT(strikeGeneralHingesConstants,128,0x1e3ce508)
+SPLAT(strikeGeneralHingesConstants,144,0x3f4ccccd)
+GLOBL strikeGeneralHingesConstants<>(SB), RODATA|NOPTR, $160
 TEXT ·StrikeGeneralHingesNEON(SB), 0, $552-56
 	MOVD count+0(FP), R23
 	MOVD $strikeGeneralHingesConstants<>(SB), R24
@@ -29690,6 +29691,21 @@ next:
 	FMOVQ 704(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 704(R20)
+	FMOVQ 22912(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 1088(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1088(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1088(R20)
+	FMOVQ 23040(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1472(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1472(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1472(R20)
 	FMOVQ 21440(R19), F23
 	fmul(24,20,23)
 	FMOVQ 21504(R19), F25
@@ -29738,7 +29754,7 @@ next:
 	FSTPQ (F22, F23), 448(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_244
+	CBZ R16, end1_259
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -29753,11 +29769,11 @@ next:
 	FMOVQ 22592(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 23488(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -29774,7 +29790,7 @@ next:
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 23680(R19), F11
@@ -29785,7 +29801,7 @@ next:
 	bsl(1,11,16)
 	fmul(1,12,1)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(9,9,11)
 	FMOVQ 96(RSP), F11
 	fdiv(9,11,9)
@@ -29894,7 +29910,7 @@ next:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_244:
+end1_259:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -29902,7 +29918,7 @@ end1_244:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_417
+	CBZ R16, end1_432
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -29911,13 +29927,13 @@ end1_244:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bif(7,8,22)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	bsl(22,19,9)
 	FMOVQ 22592(R19), F10
 	FMOVQ 6144(R19), F11
 	fadd(10,10,11)
 	fdiv(12,9,10)
-	FMOVQ 96(R24), F14
+	FMOVQ 112(R24), F14
 	fcmgt(10,10,14)
 	and16b(10,12,10)
 	FMOVQ 22656(R19), F12
@@ -29960,7 +29976,7 @@ end1_244:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_417:
+end1_432:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -30023,7 +30039,7 @@ end1_417:
 	FMOVQ 6016(R19), F28
 	FMOVQ 80(RSP), F20
 	bit(20,28,30)
-	FMOVQ 80(R24), F28
+	FMOVQ 96(R24), F28
 	bif(31,28,30)
 	fsub(19,27,21)
 	fsub(18,29,23)
@@ -30442,6 +30458,18 @@ end1_417:
 	zip2d(16,23,25)
 	zip2d(21,30,26)
 	FSTPQ (F16, F21), 0(R3)
+	FMOVQ 1088(R20), F13
+	FMOVQ 22912(R19), F16
+	fadd(13,13,16)
+	FMOVQ 1088(R20), F16
+	bit(16,13,0)
+	FMOVQ F16, 1088(R20)
+	FMOVQ 1472(R20), F13
+	FMOVQ 23040(R19), F16
+	fadd(13,13,16)
+	FMOVQ 1472(R20), F16
+	bit(16,13,0)
+	FMOVQ F16, 1472(R20)
 	FMOVQ 4864(R19), F13
 	FMOVQ 448(RSP), F16
 	FMOVQ 192(R20), F21
@@ -30540,9 +30568,9 @@ end1_417:
 	bsl(10,3,28)
 	fcmgt(3,10,24)
 	bsl(3,10,24)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fdiv(14,10,3)
-	FMOVQ 96(R24), F15
+	FMOVQ 112(R24), F15
 	fcmgt(3,3,15)
 	and16b(3,14,3)
 	fmul(3,7,3)
@@ -30608,7 +30636,7 @@ end1_417:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1123
+	CBZ R16, end1_1150
 	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,22)
@@ -30670,7 +30698,7 @@ end1_417:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1123:
+end1_1150:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -30680,7 +30708,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -30689,8 +30717,9 @@ DATA endImpactsGeneralHingesConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsGeneralHingesConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsGeneralHingesConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsGeneralHingesConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsGeneralHingesConstants,32,0xffffffff)
-GLOBL endImpactsGeneralHingesConstants<>(SB), RODATA|NOPTR, $48
+SPLAT(endImpactsGeneralHingesConstants,32,0x2)
+SPLAT(endImpactsGeneralHingesConstants,48,0xffffffff)
+GLOBL endImpactsGeneralHingesConstants<>(SB), RODATA|NOPTR, $64
 TEXT ·EndImpactsGeneralHingesNEON(SB), 0, $136-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsGeneralHingesConstants<>(SB), R24
@@ -30698,6 +30727,70 @@ TEXT ·EndImpactsGeneralHingesNEON(SB), 0, $136-32
 	MOVD joints+8(FP), R19
 	MOVD blows+16(FP), R20
 next:
+	FMOVQ 22912(R19), F0
+	FMOVQ 23296(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 23360(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1088(R20), F3
+	fabs(3,3)
+	VDUP R23, V4.S4
+	FMOVQ 0(R24), F5
+	cmgt(4,4,5)
+	and16b(1,1,2)
+	FMOVQ 23680(R19), F2
+	FMOVQ 32(R24), F5
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	FMOVQ F4, 48(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_17
+	FMOVQ 1088(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 704(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1088(R20), F3
+	bic(3,3,2)
+	FMOVQ 22912(R19), F5
+	bit(5,0,2)
+	FMOVQ F5, 22912(R19)
+	FMOVQ 704(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ F3, 1088(R20)
+end1_17:
+	FMOVQ 1472(R20), F0
+	fabs(0,0)
+	FMOVQ 23040(R19), F1
+	FMOVQ 23552(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 23616(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_46
+	FMOVQ 1472(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 704(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1472(R20), F3
+	bic(3,3,0)
+	FMOVQ 23040(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 23040(R19)
+	FMOVQ 704(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 704(R20)
+	FMOVQ F3, 1472(R20)
+end1_46:
 	FMOVQ 256(R20), F0
 	fabs(0,0)
 	FMOVQ 320(R20), F1
@@ -30706,26 +30799,23 @@ next:
 	fabs(2,2)
 	FMOVQ 64(R20), F3
 	fabs(3,3)
-	FMOVQ 128(R20), F4
-	fabs(4,4)
-	FMOVQ 704(R20), F5
+	FMOVQ 128(R20), F5
 	fabs(5,5)
-	FMOVQ 192(R20), F6
+	FMOVQ 704(R20), F6
 	fabs(6,6)
+	FMOVQ 192(R20), F7
+	fabs(7,7)
 	fadd(0,0,1)
 	fadd(1,2,3)
-	fadd(2,4,5)
-	fadd(0,6,0)
+	fadd(2,5,6)
+	fadd(0,7,0)
 	fadd(1,1,2)
 	fadd(0,0,1)
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F2
-	cmgt(1,1,2)
 	fcmgt0(0,0)
-	and16b(0,1,0)
+	and16b(0,4,0)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_25
+	CBZ R16, end1_86
 	FMOVQ 4864(R19), F1
 	FMOVQ 4928(R19), F2
 	FMOVQ 4992(R19), F3
@@ -31049,7 +31139,7 @@ next:
 	bit(6,3,0)
 	FMOVQ F6, 5952(R19)
 	orn(3,8,0)
-	FMOVQ 32(R24), F6
+	FMOVQ 48(R24), F6
 	smax(3,3,6)
 	zip1(7,16,13)
 	zip2(8,16,13)
@@ -31145,7 +31235,7 @@ next:
 	FMOVQ 22848(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 22848(R19)
-end1_25:
+end1_86:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -31154,7 +31244,7 @@ end1_25:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -37388,7 +37478,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -37796,7 +37886,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -44015,11 +44105,12 @@ DATA strikeConeTwistsConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeConeTwistsConstants,32,0xffffffff)
 SPLAT(strikeConeTwistsConstants,48,0x1)
 SPLAT(strikeConeTwistsConstants,64,0x2)
-SPLAT(strikeConeTwistsConstants,80,0x3f800000)
-SPLAT(strikeConeTwistsConstants,96,0xda24260)
-SPLAT(strikeConeTwistsConstants,112,0x1e3ce508)
-SPLAT(strikeConeTwistsConstants,128,0x3f4ccccd)
-GLOBL strikeConeTwistsConstants<>(SB), RODATA|NOPTR, $144
+SPLAT(strikeConeTwistsConstants,80,0xbf800000)
+SPLAT(strikeConeTwistsConstants,96,0x3f800000)
+SPLAT(strikeConeTwistsConstants,112,0xda24260)
+SPLAT(strikeConeTwistsConstants,128,0x1e3ce508)
+SPLAT(strikeConeTwistsConstants,144,0x3f4ccccd)
+GLOBL strikeConeTwistsConstants<>(SB), RODATA|NOPTR, $160
 TEXT ·StrikeConeTwistsNEON(SB), 0, $536-56
 	MOVD count+0(FP), R23
 	MOVD $strikeConeTwistsConstants<>(SB), R24
@@ -44232,6 +44323,21 @@ next:
 	FMOVQ 576(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 576(R20)
+	FMOVQ 22912(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 1088(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1088(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1088(R20)
+	FMOVQ 23040(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1472(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1472(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1472(R20)
 	FMOVQ 21440(R19), F23
 	fmul(24,20,23)
 	FMOVQ 21504(R19), F25
@@ -44280,7 +44386,7 @@ next:
 	FSTPQ (F22, F23), 464(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_222
+	CBZ R16, end1_237
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -44295,11 +44401,11 @@ next:
 	FMOVQ 22592(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 23488(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -44316,7 +44422,7 @@ next:
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 23680(R19), F11
@@ -44327,7 +44433,7 @@ next:
 	bsl(1,11,16)
 	fmul(1,12,1)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(9,9,11)
 	FMOVQ 96(RSP), F11
 	fdiv(9,11,9)
@@ -44436,7 +44542,7 @@ next:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_222:
+end1_237:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -44444,7 +44550,7 @@ end1_222:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_395
+	CBZ R16, end1_410
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -44453,13 +44559,13 @@ end1_222:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bif(7,8,22)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	bsl(22,19,9)
 	FMOVQ 22592(R19), F10
 	FMOVQ 6144(R19), F11
 	fadd(10,10,11)
 	fdiv(12,9,10)
-	FMOVQ 96(R24), F14
+	FMOVQ 112(R24), F14
 	fcmgt(10,10,14)
 	and16b(10,12,10)
 	FMOVQ 22656(R19), F12
@@ -44502,7 +44608,7 @@ end1_222:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_395:
+end1_410:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -44602,13 +44708,13 @@ end1_395:
 	FMOVQ 6016(R19), F22
 	FMOVQ 80(RSP), F14
 	bit(14,22,24)
-	FMOVQ 80(R24), F22
+	FMOVQ 96(R24), F22
 	bif(26,22,24)
 	FMOVQ 6144(R19), F12
 	fadd(13,20,12)
 	fdiv(22,22,13)
 	FMOVQ F24, 464(RSP)
-	FMOVQ 96(R24), F24
+	FMOVQ 112(R24), F24
 	fcmgt(13,13,24)
 	and16b(13,22,13)
 	FMOVQ 16768(R19), F22
@@ -44947,6 +45053,18 @@ end1_395:
 	zip2d(20,23,26)
 	zip2d(22,30,28)
 	FSTPQ (F20, F22), 0(R3)
+	FMOVQ 1088(R20), F19
+	FMOVQ 22912(R19), F20
+	fadd(19,19,20)
+	FMOVQ 1088(R20), F20
+	bit(20,19,0)
+	FMOVQ F20, 1088(R20)
+	FMOVQ 1472(R20), F19
+	FMOVQ 23040(R19), F20
+	fadd(19,19,20)
+	FMOVQ 1472(R20), F20
+	bit(20,19,0)
+	FMOVQ F20, 1472(R20)
 	FMOVQ 1088(R19), F19
 	FMOVQ 464(RSP), F20
 	FMOVQ 0(R20), F22
@@ -45023,9 +45141,9 @@ end1_395:
 	bsl(6,11,25)
 	fcmgt(11,6,14)
 	bsl(11,6,14)
-	FMOVQ 80(R24), F6
+	FMOVQ 96(R24), F6
 	fdiv(14,6,11)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(11,11,17)
 	and16b(11,14,11)
 	fmul(3,3,11)
@@ -45091,7 +45209,7 @@ end1_395:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1042
+	CBZ R16, end1_1069
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -45153,7 +45271,7 @@ end1_395:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1042:
+end1_1069:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -45163,7 +45281,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -45172,8 +45290,9 @@ DATA endImpactsConeTwistsConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsConeTwistsConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsConeTwistsConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsConeTwistsConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsConeTwistsConstants,32,0xffffffff)
-GLOBL endImpactsConeTwistsConstants<>(SB), RODATA|NOPTR, $48
+SPLAT(endImpactsConeTwistsConstants,32,0x2)
+SPLAT(endImpactsConeTwistsConstants,48,0xffffffff)
+GLOBL endImpactsConeTwistsConstants<>(SB), RODATA|NOPTR, $64
 TEXT ·EndImpactsConeTwistsNEON(SB), 0, $104-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsConeTwistsConstants<>(SB), R24
@@ -45181,6 +45300,70 @@ TEXT ·EndImpactsConeTwistsNEON(SB), 0, $104-32
 	MOVD joints+8(FP), R19
 	MOVD blows+16(FP), R20
 next:
+	FMOVQ 22912(R19), F0
+	FMOVQ 23296(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 23360(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1088(R20), F3
+	fabs(3,3)
+	VDUP R23, V4.S4
+	FMOVQ 0(R24), F5
+	cmgt(4,4,5)
+	and16b(1,1,2)
+	FMOVQ 23680(R19), F2
+	FMOVQ 32(R24), F5
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	FMOVQ F4, 48(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_17
+	FMOVQ 1088(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 704(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1088(R20), F3
+	bic(3,3,2)
+	FMOVQ 22912(R19), F5
+	bit(5,0,2)
+	FMOVQ F5, 22912(R19)
+	FMOVQ 704(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ F3, 1088(R20)
+end1_17:
+	FMOVQ 1472(R20), F0
+	fabs(0,0)
+	FMOVQ 23040(R19), F1
+	FMOVQ 23552(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 23616(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_46
+	FMOVQ 1472(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 704(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1472(R20), F3
+	bic(3,3,0)
+	FMOVQ 23040(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 23040(R19)
+	FMOVQ 704(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 704(R20)
+	FMOVQ F3, 1472(R20)
+end1_46:
 	FMOVQ 704(R20), F0
 	fabs(0,0)
 	FMOVQ 576(R20), F1
@@ -45189,20 +45372,17 @@ next:
 	fabs(2,2)
 	FMOVQ 64(R20), F3
 	fabs(3,3)
-	FMOVQ 128(R20), F4
-	fabs(4,4)
+	FMOVQ 128(R20), F5
+	fabs(5,5)
 	fadd(0,0,1)
 	fadd(1,2,3)
-	fadd(0,4,0)
+	fadd(0,5,0)
 	fadd(0,1,0)
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F2
-	cmgt(1,1,2)
 	fcmgt0(0,0)
-	and16b(0,1,0)
+	and16b(0,4,0)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_19
+	CBZ R16, end1_80
 	FMOVQ 1088(R19), F1
 	FMOVQ 1152(R19), F2
 	FMOVQ 1216(R19), F3
@@ -45500,7 +45680,7 @@ next:
 	bit(7,5,0)
 	FMOVQ F7, 5952(R19)
 	orn(5,6,0)
-	FMOVQ 32(R24), F6
+	FMOVQ 48(R24), F6
 	smax(5,5,6)
 	zip1(7,13,11)
 	zip2(11,13,11)
@@ -45588,7 +45768,7 @@ next:
 	FMOVQ 16960(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 16960(R19)
-end1_19:
+end1_80:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -45597,7 +45777,7 @@ end1_19:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -52812,11 +52992,12 @@ DATA strikeSlidersConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeSlidersConstants,32,0xffffffff)
 SPLAT(strikeSlidersConstants,48,0x1)
 SPLAT(strikeSlidersConstants,64,0x2)
-SPLAT(strikeSlidersConstants,80,0x3f800000)
-SPLAT(strikeSlidersConstants,96,0xda24260)
-SPLAT(strikeSlidersConstants,112,0x1e3ce508)
-SPLAT(strikeSlidersConstants,128,0x3f4ccccd)
-GLOBL strikeSlidersConstants<>(SB), RODATA|NOPTR, $144
+SPLAT(strikeSlidersConstants,80,0xbf800000)
+SPLAT(strikeSlidersConstants,96,0x3f800000)
+SPLAT(strikeSlidersConstants,112,0xda24260)
+SPLAT(strikeSlidersConstants,128,0x1e3ce508)
+SPLAT(strikeSlidersConstants,144,0x3f4ccccd)
+GLOBL strikeSlidersConstants<>(SB), RODATA|NOPTR, $160
 TEXT ·StrikeSlidersNEON(SB), 0, $504-56
 	MOVD count+0(FP), R23
 	MOVD $strikeSlidersConstants<>(SB), R24
@@ -53040,6 +53221,21 @@ next:
 	FMOVQ 448(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 448(R20)
+	FMOVQ 14080(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 896(R20), F25
+	fadd(23,25,23)
+	FMOVQ 896(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 896(R20)
+	FMOVQ 14208(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1280(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1280(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1280(R20)
 	FMOVQ 12608(R19), F23
 	fmul(24,20,23)
 	FMOVQ 12672(R19), F25
@@ -53088,7 +53284,7 @@ next:
 	FSTPQ (F22, F23), 480(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_233
+	CBZ R16, end1_248
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 14016(R19), F27
@@ -53103,11 +53299,11 @@ next:
 	FMOVQ 13760(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 14656(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -53124,7 +53320,7 @@ next:
 	FMOVQ 13824(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 14848(R19), F11
@@ -53135,7 +53331,7 @@ next:
 	bsl(1,11,16)
 	fmul(1,12,1)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(9,9,11)
 	FMOVQ 96(RSP), F11
 	fdiv(9,11,9)
@@ -53244,7 +53440,7 @@ next:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_233:
+end1_248:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -53252,7 +53448,7 @@ end1_233:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_406
+	CBZ R16, end1_421
 	FMOVQ 14016(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 13760(R19), F5
@@ -53261,13 +53457,13 @@ end1_233:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bif(7,8,22)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	bsl(22,19,9)
 	FMOVQ 13760(R19), F10
 	FMOVQ 6144(R19), F11
 	fadd(10,10,11)
 	fdiv(12,9,10)
-	FMOVQ 96(R24), F14
+	FMOVQ 112(R24), F14
 	fcmgt(10,10,14)
 	and16b(10,12,10)
 	FMOVQ 13824(R19), F12
@@ -53310,7 +53506,7 @@ end1_233:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_406:
+end1_421:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -53410,13 +53606,13 @@ end1_406:
 	FMOVQ 6016(R19), F22
 	FMOVQ 80(RSP), F14
 	bit(14,22,24)
-	FMOVQ 80(R24), F22
+	FMOVQ 96(R24), F22
 	bif(26,22,24)
 	FMOVQ 6144(R19), F12
 	fadd(13,20,12)
 	FMOVQ F24, 480(RSP)
 	fdiv(24,22,13)
-	FMOVQ 96(R24), F22
+	FMOVQ 112(R24), F22
 	fcmgt(13,13,22)
 	and16b(13,24,13)
 	FMOVQ 7936(R19), F24
@@ -53538,7 +53734,7 @@ end1_406:
 	fmul(31,2,29)
 	fadd(24,24,31)
 	fadd(31,29,12)
-	FMOVQ 80(R24), F20
+	FMOVQ 96(R24), F20
 	fdiv(20,20,31)
 	fcmgt(31,31,22)
 	and16b(20,20,31)
@@ -53804,6 +54000,18 @@ end1_406:
 	zip2d(14,22,26)
 	zip2d(2,30,2)
 	FSTPQ (F14, F2), 0(R3)
+	FMOVQ 896(R20), F2
+	FMOVQ 14080(R19), F12
+	fadd(2,2,12)
+	FMOVQ 896(R20), F12
+	bit(12,2,0)
+	FMOVQ F12, 896(R20)
+	FMOVQ 1280(R20), F2
+	FMOVQ 14208(R19), F12
+	fadd(2,2,12)
+	FMOVQ 1280(R20), F12
+	bit(12,2,0)
+	FMOVQ F12, 1280(R20)
 	FMOVQ 4864(R19), F2
 	FMOVQ 480(RSP), F12
 	FMOVQ 192(R20), F14
@@ -53891,9 +54099,9 @@ end1_406:
 	bsl(6,17,23)
 	fcmgt(14,6,25)
 	bsl(14,6,25)
-	FMOVQ 80(R24), F6
+	FMOVQ 96(R24), F6
 	fdiv(15,6,14)
-	FMOVQ 96(R24), F16
+	FMOVQ 112(R24), F16
 	fcmgt(14,14,16)
 	and16b(14,15,14)
 	fmul(3,3,14)
@@ -53959,7 +54167,7 @@ end1_406:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1113
+	CBZ R16, end1_1140
 	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,20)
@@ -54021,7 +54229,7 @@ end1_406:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_1113:
+end1_1140:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -54031,7 +54239,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -54040,8 +54248,9 @@ DATA endImpactsSlidersConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsSlidersConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsSlidersConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsSlidersConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsSlidersConstants,32,0xffffffff)
-GLOBL endImpactsSlidersConstants<>(SB), RODATA|NOPTR, $48
+SPLAT(endImpactsSlidersConstants,32,0x2)
+SPLAT(endImpactsSlidersConstants,48,0xffffffff)
+GLOBL endImpactsSlidersConstants<>(SB), RODATA|NOPTR, $64
 TEXT ·EndImpactsSlidersNEON(SB), 0, $88-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsSlidersConstants<>(SB), R24
@@ -54049,6 +54258,70 @@ TEXT ·EndImpactsSlidersNEON(SB), 0, $88-32
 	MOVD joints+8(FP), R19
 	MOVD blows+16(FP), R20
 next:
+	FMOVQ 14080(R19), F0
+	FMOVQ 14464(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 14528(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 896(R20), F3
+	fabs(3,3)
+	VDUP R23, V4.S4
+	FMOVQ 0(R24), F5
+	cmgt(4,4,5)
+	and16b(1,1,2)
+	FMOVQ 14848(R19), F2
+	FMOVQ 32(R24), F5
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	FMOVQ F4, 48(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_17
+	FMOVQ 896(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 512(R20), F3
+	fadd(1,3,1)
+	FMOVQ 896(R20), F3
+	bic(3,3,2)
+	FMOVQ 14080(R19), F5
+	bit(5,0,2)
+	FMOVQ F5, 14080(R19)
+	FMOVQ 512(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 512(R20)
+	FMOVQ F3, 896(R20)
+end1_17:
+	FMOVQ 1280(R20), F0
+	fabs(0,0)
+	FMOVQ 14208(R19), F1
+	FMOVQ 14720(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 14784(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_46
+	FMOVQ 1280(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 512(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1280(R20), F3
+	bic(3,3,0)
+	FMOVQ 14208(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 14208(R19)
+	FMOVQ 512(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 512(R20)
+	FMOVQ F3, 1280(R20)
+end1_46:
 	FMOVQ 256(R20), F0
 	fabs(0,0)
 	FMOVQ 320(R20), F1
@@ -54057,23 +54330,20 @@ next:
 	fabs(2,2)
 	FMOVQ 448(R20), F3
 	fabs(3,3)
-	FMOVQ 192(R20), F4
-	fabs(4,4)
-	FMOVQ 512(R20), F5
+	FMOVQ 192(R20), F5
 	fabs(5,5)
+	FMOVQ 512(R20), F6
+	fabs(6,6)
 	fadd(0,0,1)
 	fadd(1,2,3)
-	fadd(0,4,0)
-	fadd(1,5,1)
+	fadd(0,5,0)
+	fadd(1,6,1)
 	fadd(0,0,1)
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F2
-	cmgt(1,1,2)
 	fcmgt0(0,0)
-	and16b(0,1,0)
+	and16b(0,4,0)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_22
+	CBZ R16, end1_83
 	FMOVQ 4864(R19), F1
 	FMOVQ 4928(R19), F2
 	FMOVQ 4992(R19), F3
@@ -54385,7 +54655,7 @@ next:
 	bit(8,4,0)
 	FMOVQ F8, 5952(R19)
 	orn(4,7,0)
-	FMOVQ 32(R24), F7
+	FMOVQ 48(R24), F7
 	smax(4,4,7)
 	zip1(8,15,12)
 	zip2(12,15,12)
@@ -54475,7 +54745,7 @@ next:
 	FMOVQ 11072(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 11072(R19)
-end1_22:
+end1_83:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -54484,7 +54754,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -60403,12 +60673,13 @@ DATA strikeDistancesConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeDistancesConstants,32,0xffffffff)
 SPLAT(strikeDistancesConstants,48,0x1)
 SPLAT(strikeDistancesConstants,64,0x2)
-SPLAT(strikeDistancesConstants,80,0x3f800000)
-SPLAT(strikeDistancesConstants,96,0xda24260)
-SPLAT(strikeDistancesConstants,112,0x1e3ce508)
-SPLAT(strikeDistancesConstants,128,0x3f4ccccd)
-GLOBL strikeDistancesConstants<>(SB), RODATA|NOPTR, $144
-TEXT ·StrikeDistancesNEON(SB), 0, $824-56
+SPLAT(strikeDistancesConstants,80,0xbf800000)
+SPLAT(strikeDistancesConstants,96,0x3f800000)
+SPLAT(strikeDistancesConstants,112,0xda24260)
+SPLAT(strikeDistancesConstants,128,0x1e3ce508)
+SPLAT(strikeDistancesConstants,144,0x3f4ccccd)
+GLOBL strikeDistancesConstants<>(SB), RODATA|NOPTR, $160
+TEXT ·StrikeDistancesNEON(SB), 0, $888-56
 	MOVD count+0(FP), R23
 	MOVD $strikeDistancesConstants<>(SB), R24
 	MOVD ZR, R25
@@ -60487,99 +60758,116 @@ next:
 	FMOVQ 0(R1), F12
 	FMOVQ 0(R2), F13
 	FMOVQ 0(R3), F14
-	FMOVQ 80(R19), F10
-	and16b(10,10,0)
-	smax(10,10,1)
-	MOVD activities+32(FP), R16
-	smov(0,10,0)
-	ADD R0<<4, R16, R0
-	smov(1,10,1)
-	ADD R1<<4, R16, R1
-	smov(2,10,2)
-	ADD R2<<4, R16, R2
-	smov(3,10,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F15
-	FMOVQ 0(R1), F16
-	FMOVQ 0(R2), F17
-	FMOVQ 0(R3), F18
-	zip1(10,11,12)
-	zip1(19,13,14)
-	zip1(20,15,16)
-	zip1(21,17,18)
-	zip1(22,2,3)
-	zip1(23,4,5)
-	zip1(24,6,7)
+	zip1(10,2,3)
 	zip2(2,2,3)
-	zip1(3,8,9)
+	zip1(3,4,5)
 	zip2(4,4,5)
-	zip1d(5,10,19)
-	zip2(6,6,7)
-	zip1d(7,20,21)
-	zip2(8,8,9)
-	zip1d(9,22,23)
-	zip2d(22,22,23)
-	zip1d(23,24,3)
-	zip2d(3,24,3)
-	cmgt(24,5,7)
-	zip2(11,11,12)
-	cmgt(12,9,23)
-	bit(23,9,12)
-	zip2d(9,10,19)
-	zip2d(10,20,21)
-	bit(7,5,24)
-	FMOVQ 64(R24), F5
-	add4s(7,7,5)
-	add4s(19,23,5)
-	bit(10,9,24)
-	FMOVQ 48(RSP), F9
-	cmgt(7,7,9)
-	FMOVQ 64(RSP), F20
-	fcmge(21,10,20)
-	bit(3,22,12)
-	cmgt(19,19,9)
-	fcmge(20,3,20)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip2(15,17,18)
-	and16b(7,7,21)
-	zip1d(16,2,4)
+	zip1d(5,10,3)
+	zip2d(3,10,3)
+	zip1d(10,2,4)
 	zip2d(2,2,4)
-	zip1d(4,6,8)
+	zip1(4,6,7)
+	zip2(6,6,7)
+	zip1(7,8,9)
+	zip2(8,8,9)
+	zip1d(9,4,7)
+	zip2d(4,4,7)
+	zip1d(7,6,8)
 	zip2d(6,6,8)
-	and16b(8,19,20)
+	cmgt(8,5,9)
+	bit(9,5,8)
+	bit(4,3,8)
+	bit(7,10,8)
+	FMOVQ 80(R19), F3
+	and16b(3,3,0)
+	bsl(8,2,6)
+	smax(2,3,1)
+	MOVD activities+32(FP), R16
+	smov(0,2,0)
+	ADD R0<<4, R16, R0
+	smov(1,2,1)
+	ADD R1<<4, R16, R1
+	smov(2,2,2)
+	ADD R2<<4, R16, R2
+	smov(3,2,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F5
+	FMOVQ 0(R2), F6
+	FMOVQ 0(R3), F10
+	FMOVQ 64(R24), F2
+	add4s(9,9,2)
+	FMOVQ 48(RSP), F15
+	cmgt(9,9,15)
+	FMOVQ 64(RSP), F16
+	fcmge(17,4,16)
+	and16b(9,9,17)
+	zip1(17,11,12)
+	zip2(11,11,12)
+	zip1(12,13,14)
+	zip2(13,13,14)
+	zip1d(14,17,12)
+	zip2d(12,17,12)
 	zip1d(17,11,13)
 	zip2d(11,11,13)
-	zip1d(13,14,15)
-	zip2d(14,14,15)
-	and16b(0,0,7)
-	bit(4,16,12)
-	bsl(12,2,6)
-	bit(13,17,24)
-	bsl(24,11,14)
-	orr(2,8,0)
-	umaxp(2,2,2)
-	FMOVD F2, R16
+	zip1(13,3,5)
+	zip2(3,3,5)
+	zip1(5,6,10)
+	zip2(6,6,10)
+	zip1d(10,13,5)
+	zip2d(5,13,5)
+	zip1d(13,3,6)
+	zip2d(3,3,6)
+	cmgt(6,14,10)
+	bit(10,14,6)
+	bit(5,12,6)
+	bit(13,17,6)
+	add4s(10,10,2)
+	cmgt(10,10,15)
+	fcmge(12,5,16)
+	bsl(6,11,3)
+	and16b(3,10,12)
+	and16b(0,0,3)
+	orr(3,9,0)
+	umaxp(3,3,3)
+	FMOVD F3, R16
 	CBZ R16, end2_120
-	FMOVQ 14016(R19), F2
-	FMOVQ 0(R19), F6
-	and16b(7,6,8)
-	smax(7,7,1)
+	FMOVQ 14016(R19), F3
+	FMOVQ 14032(R19), F10
+	FMOVQ 0(R19), F11
+	and16b(12,11,9)
+	smax(12,12,1)
 	MOVD velocities+24(FP), R16
-	smov(0,7,0)
+	smov(0,12,0)
 	ADD R0<<5, R16, R0
-	smov(1,7,1)
+	smov(1,12,1)
 	ADD R1<<5, R16, R1
-	smov(2,7,2)
+	smov(2,12,2)
 	ADD R2<<5, R16, R2
-	smov(3,7,3)
+	smov(3,12,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F14)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F17, F18)
-	FLDPQ 0(R3), (F19, F20)
-	FMOVQ 64(R19), F7
-	and16b(21,7,8)
+	FLDPQ 0(R0), (F14, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	FMOVQ F1, 144(RSP)
+	FMOVQ F1, 160(RSP)
+	zip1(12,14,17)
+	zip2(14,14,17)
+	zip1(17,19,21)
+	zip2(19,19,21)
+	zip1d(14,14,19)
+	zip1d(19,12,17)
+	zip2d(12,12,17)
+	zip1(17,16,18)
+	zip2(16,16,18)
+	zip1(18,20,22)
+	zip2(20,20,22)
+	zip1d(16,16,20)
+	zip1d(20,17,18)
+	zip2d(17,17,18)
+	FMOVQ 64(R19), F18
+	and16b(21,18,9)
 	smax(21,21,1)
 	MOVD velocities+24(FP), R16
 	smov(0,21,0)
@@ -60591,809 +60879,986 @@ next:
 	smov(3,21,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F22, F23)
-	FLDPQ 0(R1), (F25, F26)
-	FLDPQ 0(R2), (F27, F28)
-	FLDPQ 0(R3), (F29, F30)
-	FMOVQ F1, 144(RSP)
-	zip1(21,11,15)
-	zip2(11,11,15)
-	zip1(15,17,19)
-	zip2(17,17,19)
-	zip1d(11,11,17)
-	FMOVQ 16(R19), F17
-	and16b(19,17,0)
-	smax(19,19,1)
-	zip1d(31,21,15)
-	zip2d(15,21,15)
-	zip1(21,14,16)
-	zip2(14,14,16)
-	zip1(16,18,20)
-	zip2(18,18,20)
-	zip1d(14,14,18)
-	MOVD velocities+24(FP), R16
-	smov(0,19,0)
-	ADD R0<<5, R16, R0
-	smov(1,19,1)
-	ADD R1<<5, R16, R1
-	smov(2,19,2)
-	ADD R2<<5, R16, R2
-	smov(3,19,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F20)
-	FMOVQ 0(R1), F9
-	FMOVQ F24, 240(RSP)
-	FMOVQ 16(R1), F24
-	FMOVQ F10, 256(RSP)
-	FMOVQ 0(R2), F10
-	FMOVQ F12, 272(RSP)
-	FMOVQ 16(R2), F12
-	FMOVQ F3, 288(RSP)
-	FMOVQ 0(R3), F3
-	FMOVQ F13, 304(RSP)
-	FMOVQ 16(R3), F13
-	zip1d(19,21,16)
-	zip2d(16,21,16)
-	zip1(21,22,25)
-	zip2(22,22,25)
+	FLDPQ 0(R1), (F24, F25)
+	FLDPQ 0(R2), (F26, F27)
+	FLDPQ 0(R3), (F28, F29)
+	zip1(21,22,24)
+	zip2(22,22,24)
+	zip1(24,26,28)
+	zip2(26,26,28)
+	zip1d(22,22,26)
+	zip1d(26,21,24)
+	zip2d(21,21,24)
+	zip1(24,23,25)
+	zip2(23,23,25)
 	zip1(25,27,29)
 	zip2(27,27,29)
-	zip1d(22,22,27)
-	zip1d(27,21,25)
-	zip2d(21,21,25)
-	zip1(25,23,26)
-	zip2(23,23,26)
-	zip1(26,28,30)
-	zip2(28,28,30)
-	zip1d(23,23,28)
-	zip1d(28,25,26)
-	zip2d(25,25,26)
-	FMOVQ 6080(R19), F26
-	fcmgt0(29,26)
-	FMOVQ 14032(R19), F30
-	FMOVQ 512(R20), F17
-	FMOVQ F4, 320(RSP)
-	orr(4,29,29)
-	bsl(4,2,17)
-	FMOVQ 14016(R19), F7
-	bit(7,4,8)
-	FMOVQ F7, 14016(R19)
-	bit(2,17,29)
-	FMOVQ 512(R20), F4
-	bit(4,2,8)
-	FMOVQ F4, 512(R20)
-	FMOVQ 12608(R19), F2
-	fmul(4,27,2)
-	FMOVQ 12672(R19), F7
-	fmul(17,21,7)
-	fadd(4,4,17)
-	FMOVQ 12736(R19), F17
-	fmul(6,22,17)
-	fadd(4,4,6)
-	fmul(2,31,2)
-	fmul(6,15,7)
-	fadd(2,2,6)
-	fmul(6,11,17)
-	fadd(2,2,6)
-	fsub(2,4,2)
-	FMOVQ 13184(R19), F4
-	fmul(4,28,4)
-	FMOVQ 13248(R19), F6
-	fmul(6,25,6)
-	fadd(4,4,6)
-	FMOVQ 13312(R19), F6
-	fmul(6,23,6)
-	fadd(4,4,6)
-	FMOVQ 12992(R19), F6
-	fmul(6,19,6)
-	FMOVQ 13056(R19), F7
-	fmul(7,16,7)
-	fadd(6,6,7)
-	FMOVQ 13120(R19), F7
-	fmul(7,14,7)
-	fadd(6,6,7)
-	fsub(4,4,6)
-	fadd(2,2,4)
-	FMOVQ F1, 160(RSP)
-	FMOVQ 14272(R19), F4
-	FMOVQ 48(R24), F6
-	cmeq(4,4,6)
-	and16b(4,8,4)
-	zip1(7,18,9)
-	zip2(9,18,9)
-	zip1(17,10,3)
-	zip2(3,10,3)
-	zip1d(3,9,3)
-	zip1d(9,7,17)
-	zip2d(7,7,17)
-	zip1(10,20,24)
-	zip2(17,20,24)
-	zip1(18,12,13)
-	zip2(12,12,13)
-	zip1d(12,17,12)
-	zip1d(13,10,18)
-	zip2d(10,10,18)
-	FMOVQ 80(R19), F17
-	and16b(18,17,0)
-	smax(18,18,1)
+	zip1d(23,23,27)
+	zip1d(27,24,25)
+	zip2d(24,24,25)
+	FMOVQ 6080(R19), F25
+	fcmgt0(28,25)
+	FMOVQ 512(R20), F29
+	orr(30,28,28)
+	bsl(30,3,29)
+	FMOVQ 14016(R19), F31
+	bit(31,30,9)
+	FMOVQ F31, 14016(R19)
+	bit(3,29,28)
+	FMOVQ 512(R20), F29
+	bit(29,3,9)
+	FMOVQ F29, 512(R20)
+	FMOVQ 16(R19), F3
+	and16b(29,3,0)
+	smax(29,29,1)
 	MOVD velocities+24(FP), R16
-	smov(0,18,0)
+	smov(0,29,0)
 	ADD R0<<5, R16, R0
-	smov(1,18,1)
+	smov(1,29,1)
 	ADD R1<<5, R16, R1
-	smov(2,18,2)
+	smov(2,29,2)
 	ADD R2<<5, R16, R2
-	smov(3,18,3)
+	smov(3,29,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F20, F24)
-	FMOVQ 0(R1), F17
-	FMOVQ F23, 336(RSP)
-	FMOVQ 16(R1), F23
-	FMOVQ F25, 352(RSP)
-	FMOVQ 0(R2), F25
-	FMOVQ F28, 368(RSP)
-	FMOVQ 16(R2), F28
-	FMOVQ F14, 384(RSP)
-	FMOVQ 0(R3), F14
-	FMOVQ F16, 400(RSP)
-	FMOVQ 16(R3), F16
-	zip1(18,20,17)
-	zip2(17,20,17)
-	zip1(20,25,14)
-	zip2(14,25,14)
-	zip1d(14,17,14)
-	zip1d(17,18,20)
-	zip2d(18,18,20)
-	zip1(20,24,23)
-	zip2(23,24,23)
-	zip1(24,28,16)
-	zip2(16,28,16)
-	zip1d(16,23,16)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	FMOVQ 6096(R19), F24
-	fcmgt0(25,24)
-	FMOVQ 528(R20), F28
-	FMOVQ F19, 416(RSP)
-	orr(19,25,25)
-	bsl(19,30,28)
-	FMOVQ F22, 432(RSP)
-	FMOVQ 14032(R19), F22
-	bit(22,19,0)
-	FMOVQ F22, 14032(R19)
-	bit(30,28,25)
-	FMOVQ 528(R20), F19
-	bit(19,30,0)
-	FMOVQ F19, 528(R20)
-	FMOVQ 12624(R19), F19
-	fmul(22,17,19)
-	FMOVQ 12688(R19), F28
-	fmul(30,18,28)
-	fadd(22,22,30)
-	FMOVQ 12752(R19), F30
-	FMOVQ F14, 448(RSP)
-	fmul(14,14,30)
-	fadd(14,22,14)
-	fmul(19,9,19)
-	fmul(22,7,28)
-	fadd(19,19,22)
-	fmul(22,3,30)
-	fadd(19,19,22)
-	fsub(14,14,19)
-	FMOVQ 13200(R19), F19
-	fmul(19,23,19)
-	FMOVQ 13264(R19), F22
+	FLDPQ 0(R0), (F30, F31)
+	FMOVQ 0(R1), F15
+	FMOVQ F6, 240(RSP)
+	FMOVQ 16(R1), F6
+	FMOVQ F5, 256(RSP)
+	FMOVQ 0(R2), F5
+	FMOVQ F8, 272(RSP)
+	FMOVQ 16(R2), F8
+	FMOVQ F4, 288(RSP)
+	FMOVQ 0(R3), F4
+	FMOVQ F13, 304(RSP)
+	FMOVQ 16(R3), F13
+	zip1(29,30,15)
+	zip2(15,30,15)
+	zip1(30,5,4)
+	zip2(4,5,4)
+	zip1d(4,15,4)
+	zip1d(5,29,30)
+	zip2d(15,29,30)
+	zip1(29,31,6)
+	zip2(6,31,6)
+	zip1(30,8,13)
+	zip2(8,8,13)
+	zip1d(6,6,8)
+	zip1d(8,29,30)
+	zip2d(13,29,30)
+	FMOVQ 80(R19), F29
+	and16b(30,29,0)
+	smax(30,30,1)
+	MOVD velocities+24(FP), R16
+	smov(0,30,0)
+	ADD R0<<5, R16, R0
+	smov(1,30,1)
+	ADD R1<<5, R16, R1
+	smov(2,30,2)
+	ADD R2<<5, R16, R2
+	smov(3,30,3)
+	ADD R3<<5, R16, R3
+	FMOVQ 0(R0), F31
+	FMOVQ F7, 320(RSP)
+	FMOVQ 16(R0), F7
+	FLDPQ 0(R1), (F29, F3)
+	FLDPQ 0(R2), (F18, F11)
+	FMOVQ 0(R3), F25
+	FMOVQ F28, 336(RSP)
+	FMOVQ 16(R3), F28
+	zip1(30,31,29)
+	zip2(29,31,29)
+	zip1(31,18,25)
+	zip2(18,18,25)
+	zip1d(18,29,18)
+	zip1d(25,30,31)
+	zip2d(29,30,31)
+	zip1(30,7,3)
+	zip2(3,7,3)
+	zip1(7,11,28)
+	zip2(11,11,28)
+	zip1d(3,3,11)
+	zip1d(11,30,7)
+	zip2d(7,30,7)
+	FMOVQ 6096(R19), F28
+	fcmgt0(30,28)
+	FMOVQ 528(R20), F31
+	orr(28,30,30)
+	bsl(28,10,31)
+	FMOVQ 14032(R19), F1
+	bit(1,28,0)
+	FMOVQ F1, 14032(R19)
+	bit(10,31,30)
+	FMOVQ 528(R20), F1
+	bit(1,10,0)
+	FMOVQ F1, 528(R20)
+	FMOVQ 14080(R19), F1
+	FMOVQ 80(R24), F10
+	fmul(1,1,10)
+	FMOVQ 896(R20), F28
+	fadd(1,28,1)
+	FMOVQ 896(R20), F28
+	bit(28,1,9)
+	FMOVQ F28, 896(R20)
+	FMOVQ 14208(R19), F1
+	fmul(1,1,10)
+	FMOVQ 1280(R20), F28
+	fadd(1,28,1)
+	FMOVQ 1280(R20), F28
+	bit(28,1,9)
+	FMOVQ F28, 1280(R20)
+	FMOVQ 12608(R19), F1
+	fmul(28,26,1)
+	FMOVQ 12672(R19), F31
+	FMOVQ F21, 352(RSP)
+	fmul(21,21,31)
+	fadd(21,28,21)
+	FMOVQ 12736(R19), F28
+	FMOVQ F22, 368(RSP)
+	fmul(22,22,28)
+	fadd(21,21,22)
+	fmul(1,19,1)
+	fmul(22,12,31)
+	fadd(1,1,22)
+	fmul(22,14,28)
+	fadd(1,1,22)
+	fsub(1,21,1)
+	FMOVQ 13184(R19), F21
+	fmul(21,27,21)
+	FMOVQ 13248(R19), F22
+	fmul(22,24,22)
+	fadd(21,21,22)
+	FMOVQ 13312(R19), F22
+	fmul(22,23,22)
+	fadd(21,21,22)
+	FMOVQ 12992(R19), F22
 	fmul(22,20,22)
-	fadd(19,19,22)
-	FMOVQ 13328(R19), F22
-	fmul(22,16,22)
-	fadd(19,19,22)
-	FMOVQ 13008(R19), F22
-	fmul(22,13,22)
-	FMOVQ 13072(R19), F28
-	fmul(28,10,28)
+	FMOVQ 13056(R19), F28
+	fmul(28,17,28)
 	fadd(22,22,28)
-	FMOVQ 13136(R19), F28
-	fmul(28,12,28)
+	FMOVQ 13120(R19), F28
+	fmul(28,16,28)
 	fadd(22,22,28)
-	fsub(19,19,22)
-	fadd(14,14,19)
-	FMOVQ 14288(R19), F19
-	cmeq(19,19,6)
-	and16b(19,0,19)
-	FSTPQ (F0, F2), 464(RSP)
-	FSTPQ (F3, F7), 496(RSP)
-	FSTPQ (F8, F9), 528(RSP)
-	FSTPQ (F10, F11), 560(RSP)
-	FSTPQ (F12, F13), 592(RSP)
-	FSTPQ (F14, F15), 624(RSP)
-	FSTPQ (F16, F17), 656(RSP)
-	FSTPQ (F18, F20), 688(RSP)
-	FSTPQ (F21, F23), 720(RSP)
-	FSTPQ (F25, F27), 752(RSP)
-	FSTPQ (F29, F31), 784(RSP)
-	orr(22,4,19)
-	umaxp(22,22,22)
-	FMOVD F22, R16
-	CBZ R16, end2_363
-	FMOVQ 6080(R19), F22
-	fcmgt0(22,22)
-	FMOVQ 14016(R19), F28
-	and16b(30,28,22)
-	fsub(28,28,30)
-	FMOVQ 14080(R19), F16
-	fadd(16,28,16)
-	FMOVQ 14144(R19), F28
-	fadd(16,16,28)
-	FMOVQ 14208(R19), F28
-	fadd(16,16,28)
-	FMOVQ 13760(R19), F28
-	fmul(20,16,28)
-	fsub(20,2,20)
-	FMOVQ 96(R24), F23
-	fcmgt(12,28,23)
-	FMOVQ 14656(R19), F10
-	fmul(13,28,10)
-	FMOVQ 80(R24), F3
-	fadd(13,13,3)
-	fdiv(13,3,13)
-	fmul(18,28,13)
-	FMOVQ 14592(R19), F17
-	fsub(7,20,17)
-	fmul(7,7,13)
-	fadd(7,17,7)
-	fdiv(9,3,18)
-	fcmgt(21,18,23)
-	and16b(9,9,21)
-	FMOVQ 14336(R19), F21
-	fabs(27,21)
-	FMOVQ 14976(R19), F11
-	FMOVQ 13824(R19), F15
-	fsub(11,11,15)
-	fabs(11,11)
-	FMOVQ 112(R24), F31
-	fmaxnm(11,11,31)
-	fdiv(11,27,11)
-	FMOVQ 14848(R19), F27
-	cmeq(27,27,5)
-	FMOVQ 15104(R19), F24
-	fcmgt(26,11,24)
-	bsl(26,24,11)
-	bsl(27,24,26)
-	fmul(11,18,27)
-	FMOVQ 112(RSP), F24
-	FMOVQ 128(R24), F26
-	fmul(27,24,26)
-	FMOVQ 96(RSP), F2
-	fdiv(27,2,27)
-	fmul(11,11,27)
-	FMOVQ 14400(R19), F27
-	fcmgt(0,27,11)
-	bsl(0,27,11)
-	fcmgt(11,0,23)
-	bsl(11,0,23)
-	fdiv(11,21,11)
-	fadd(0,18,0)
-	FMOVQ 14464(R19), F27
-	fcmgt(25,11,27)
-	bsl(25,11,27)
-	FMOVQ 14528(R19), F11
-	fcmgt(8,11,25)
-	bsl(8,25,11)
-	fmul(25,7,9)
-	fadd(8,25,8)
-	fneg(8,8)
-	FMOVQ 14720(R19), F25
-	fcmgt(29,8,25)
-	bsl(29,8,25)
-	FMOVQ 14784(R19), F8
-	fcmgt(25,8,29)
-	bsl(25,29,8)
-	and16b(8,25,12)
-	fmul(18,8,18)
-	fsub(21,21,7)
-	fsub(18,21,18)
-	fdiv(21,3,0)
-	fcmgt(0,0,23)
-	and16b(0,21,0)
-	fmul(0,18,0)
-	fcmgt(18,0,27)
-	bsl(18,0,27)
-	fcmgt(0,11,18)
-	bsl(0,18,11)
-	and16b(0,0,12)
-	fadd(11,0,8)
-	FMOVQ 13888(R19), F18
-	fsub(21,15,18)
-	fcmgt0(25,21)
-	FMOVQ 13952(R19), F27
-	fcmgt(18,27,18)
-	and16b(25,25,18)
-	FMOVQ 128(RSP), F29
-	FMOVQ 80(RSP), F6
-	bsl(25,29,6)
-	fmul(21,21,25)
-	fneg(21,21)
-	fsub(25,21,20)
-	fmul(25,25,13)
-	fsub(25,25,25)
-	FMOVQ F19, 816(RSP)
-	fcmgt(19,21,25)
-	bsl(19,25,21)
-	fmaxnm(19,19,1)
-	fsub(19,21,19)
-	fsub(19,19,7)
-	fmul(19,19,9)
-	fsub(15,27,15)
-	fcmgt0(21,15)
-	and16b(18,21,18)
-	bsl(18,29,6)
-	fmul(15,15,18)
-	fneg(15,15)
-	fadd(18,15,20)
-	fmul(18,18,13)
-	fsub(18,18,18)
-	fsub(17,17,20)
-	fmul(10,10,13)
-	fcmgt(13,15,18)
-	bsl(13,18,15)
-	fmaxnm(13,13,1)
-	fsub(13,15,13)
-	fadd(7,13,7)
-	fmul(7,7,9)
-	fneg(7,7)
-	fcmgt(9,11,19)
-	bsl(9,11,19)
-	fcmgt(13,7,9)
-	bsl(13,9,7)
-	bsl(22,11,13)
-	fsub(7,22,11)
-	fmul(9,22,28)
-	fsub(9,17,9)
-	fmul(9,9,10)
-	and16b(9,9,12)
-	fadd(10,7,30)
-	FMOVQ 14016(R19), F11
-	bit(11,10,4)
-	FMOVQ F11, 14016(R19)
-	FMOVQ 6096(R19), F10
-	fcmgt0(10,10)
-	FMOVQ 14032(R19), F11
-	and16b(12,11,10)
-	fsub(11,11,12)
-	FMOVQ 14096(R19), F13
-	fadd(11,11,13)
-	FMOVQ 14160(R19), F13
-	fadd(11,11,13)
-	FMOVQ 14224(R19), F13
-	fadd(11,11,13)
-	FMOVQ 13776(R19), F13
-	fmul(15,11,13)
-	fsub(15,14,15)
-	fcmgt(17,13,23)
-	FMOVQ 14672(R19), F18
-	fmul(19,13,18)
-	fadd(19,19,3)
-	fdiv(19,3,19)
-	fmul(20,13,19)
-	FMOVQ 14608(R19), F21
-	fsub(22,15,21)
-	fmul(22,22,19)
-	fadd(22,21,22)
-	fdiv(25,3,20)
-	fcmgt(27,20,23)
-	and16b(25,25,27)
-	FMOVQ 14352(R19), F27
-	fabs(28,27)
-	FMOVQ 14992(R19), F30
-	FMOVQ 13840(R19), F14
-	fsub(30,30,14)
-	fabs(30,30)
-	fmaxnm(30,30,31)
-	fdiv(28,28,30)
-	FMOVQ 14864(R19), F30
-	cmeq(5,30,5)
-	FMOVQ 15120(R19), F30
-	fcmgt(31,28,30)
-	bsl(31,30,28)
-	bsl(5,30,31)
-	fmul(5,20,5)
-	fmul(24,24,26)
-	fdiv(2,2,24)
-	fmul(2,5,2)
-	FMOVQ 14416(R19), F5
-	fcmgt(24,5,2)
-	bsl(24,5,2)
-	fcmgt(2,24,23)
-	bsl(2,24,23)
-	fdiv(2,27,2)
-	fadd(5,20,24)
-	FMOVQ 14480(R19), F24
-	fcmgt(26,2,24)
-	bsl(26,2,24)
+	fsub(21,21,22)
+	fadd(1,1,21)
+	FMOVQ 14272(R19), F21
+	FMOVQ 48(R24), F22
+	cmeq(21,21,22)
+	and16b(21,9,21)
+	FMOVQ 14096(R19), F28
+	fmul(28,28,10)
+	FMOVQ 912(R20), F31
+	fadd(28,31,28)
+	FMOVQ 912(R20), F31
+	bit(31,28,0)
+	FMOVQ F31, 912(R20)
+	FMOVQ 14224(R19), F28
+	fmul(10,28,10)
+	FMOVQ 1296(R20), F28
+	fadd(10,28,10)
+	FMOVQ 1296(R20), F28
+	bit(28,10,0)
+	FMOVQ F28, 1296(R20)
+	FMOVQ 12624(R19), F10
+	fmul(28,25,10)
+	FMOVQ 12688(R19), F31
+	FMOVQ F29, 384(RSP)
+	fmul(29,29,31)
+	fadd(28,28,29)
+	FMOVQ 12752(R19), F29
+	FMOVQ F18, 400(RSP)
+	fmul(18,18,29)
+	fadd(18,28,18)
+	fmul(10,5,10)
+	fmul(28,15,31)
+	fadd(10,10,28)
+	fmul(28,4,29)
+	fadd(10,10,28)
+	fsub(10,18,10)
+	FMOVQ 13200(R19), F18
+	fmul(18,11,18)
+	FMOVQ 13264(R19), F28
+	fmul(28,7,28)
+	fadd(18,18,28)
+	FMOVQ 13328(R19), F28
+	fmul(28,3,28)
+	fadd(18,18,28)
+	FMOVQ 13008(R19), F28
+	fmul(28,8,28)
+	FMOVQ 13072(R19), F29
+	fmul(29,13,29)
+	fadd(28,28,29)
+	FMOVQ 13136(R19), F29
+	fmul(29,6,29)
+	fadd(28,28,29)
+	fsub(18,18,28)
+	fadd(10,10,18)
+	FMOVQ 14288(R19), F18
+	cmeq(18,18,22)
+	and16b(18,0,18)
+	FSTPQ (F0, F1), 416(RSP)
+	FSTPQ (F3, F4), 448(RSP)
+	FSTPQ (F5, F6), 480(RSP)
+	FSTPQ (F7, F8), 512(RSP)
+	FSTPQ (F9, F10), 544(RSP)
+	FSTPQ (F11, F12), 576(RSP)
+	FSTPQ (F13, F14), 608(RSP)
+	FSTPQ (F15, F16), 640(RSP)
+	FSTPQ (F17, F19), 672(RSP)
+	FSTPQ (F20, F23), 704(RSP)
+	FSTPQ (F24, F25), 736(RSP)
+	FSTPQ (F26, F27), 768(RSP)
+	FMOVQ F30, 800(RSP)
+	orr(28,21,18)
+	umaxp(28,28,28)
+	FMOVD F28, R16
+	CBZ R16, end2_388
+	FMOVQ 6080(R19), F28
+	fcmgt0(28,28)
+	FMOVQ 14016(R19), F29
+	and16b(31,29,28)
+	fsub(29,29,31)
+	FMOVQ 14080(R19), F3
+	fadd(3,29,3)
+	FMOVQ 14144(R19), F29
+	fadd(3,3,29)
+	FMOVQ 14208(R19), F29
+	fadd(3,3,29)
+	FMOVQ 13760(R19), F29
+	fmul(7,3,29)
+	fsub(7,1,7)
+	FMOVQ 112(R24), F11
+	fcmgt(6,29,11)
+	FMOVQ 14656(R19), F13
+	fmul(8,29,13)
+	FMOVQ 96(R24), F25
+	fadd(8,8,25)
+	fdiv(8,25,8)
+	fmul(4,29,8)
+	FMOVQ 14592(R19), F15
+	fsub(5,7,15)
+	fmul(5,5,8)
+	fadd(5,15,5)
+	fdiv(23,25,4)
+	fcmgt(24,4,11)
+	and16b(23,23,24)
+	FMOVQ 6096(R19), F24
+	fcmgt0(24,24)
+	FMOVQ 14032(R19), F27
+	and16b(16,27,24)
+	fsub(27,27,16)
+	FMOVQ 14096(R19), F17
+	fadd(17,27,17)
+	FMOVQ 14160(R19), F27
+	fadd(17,17,27)
+	FMOVQ 14224(R19), F27
+	fadd(17,17,27)
+	FMOVQ 13776(R19), F27
+	fmul(20,17,27)
+	fsub(20,10,20)
+	fcmgt(26,27,11)
+	FMOVQ 14672(R19), F14
+	fmul(12,27,14)
+	fadd(12,12,25)
+	fdiv(12,25,12)
+	fmul(19,27,12)
+	FMOVQ 14608(R19), F10
+	fsub(1,20,10)
+	fmul(1,1,12)
+	fadd(1,10,1)
+	fdiv(0,25,19)
+	fcmgt(30,19,11)
+	and16b(0,0,30)
+	FMOVQ 14336(R19), F30
+	fabs(9,30)
+	FMOVQ 14976(R19), F22
+	FMOVQ 13824(R19), F27
+	fsub(22,22,27)
+	fabs(22,22)
+	FMOVQ 128(R24), F14
+	fmaxnm(22,22,14)
+	fdiv(9,9,22)
+	FMOVQ 14848(R19), F22
+	cmeq(22,22,2)
+	FMOVQ 15104(R19), F10
+	FMOVQ F17, 816(RSP)
+	fcmgt(17,9,10)
+	bsl(17,10,9)
+	bsl(22,10,17)
+	fmul(9,4,22)
+	FMOVQ 112(RSP), F10
+	FMOVQ 144(R24), F17
+	fmul(22,10,17)
+	FMOVQ F18, 832(RSP)
+	FMOVQ 96(RSP), F18
+	fdiv(22,18,22)
+	fmul(9,9,22)
+	FMOVQ 14400(R19), F22
+	FMOVQ F16, 848(RSP)
+	fcmgt(16,22,9)
+	bsl(16,22,9)
+	fcmgt(9,16,11)
+	bsl(9,16,11)
+	fdiv(9,30,9)
+	fadd(16,4,16)
+	FMOVQ 14464(R19), F22
+	FMOVQ F24, 864(RSP)
+	fcmgt(24,9,22)
+	bsl(24,9,22)
+	FMOVQ 14528(R19), F9
+	fcmgt(29,9,24)
+	bsl(29,24,9)
+	fmul(24,5,23)
+	fadd(24,24,29)
+	fneg(24,24)
+	FMOVQ 14720(R19), F29
+	FMOVQ F12, 880(RSP)
+	fcmgt(12,24,29)
+	bsl(12,24,29)
+	FMOVQ 14784(R19), F24
+	fcmgt(29,24,12)
+	bsl(29,12,24)
+	and16b(12,29,6)
+	fmul(4,12,4)
+	fsub(24,30,5)
+	fsub(4,24,4)
+	fdiv(24,25,16)
+	fcmgt(16,16,11)
+	and16b(16,24,16)
+	fmul(4,4,16)
+	FMOVQ 14352(R19), F16
+	fabs(24,16)
+	FMOVQ 14992(R19), F29
+	FMOVQ 13840(R19), F30
+	fsub(29,29,30)
+	fabs(29,29)
+	fmaxnm(14,29,14)
+	fdiv(14,24,14)
+	FMOVQ 14864(R19), F24
+	cmeq(2,24,2)
+	FMOVQ 15120(R19), F24
+	fcmgt(29,14,24)
+	bsl(29,24,14)
+	bsl(2,24,29)
+	fmul(2,19,2)
+	fmul(10,10,17)
+	fdiv(10,18,10)
+	fmul(2,2,10)
+	FMOVQ 14416(R19), F10
+	fcmgt(14,10,2)
+	bsl(14,10,2)
+	fcmgt(2,14,11)
+	bsl(2,14,11)
+	fdiv(2,16,2)
+	fadd(10,19,14)
+	FMOVQ 14480(R19), F14
+	fcmgt(17,2,14)
+	bsl(17,2,14)
 	FMOVQ 14544(R19), F2
-	fcmgt(28,2,26)
-	bsl(28,26,2)
-	fmul(26,22,25)
-	fadd(26,26,28)
-	fneg(26,26)
-	FMOVQ 14736(R19), F28
-	fcmgt(30,26,28)
-	bsl(30,26,28)
-	FMOVQ 14800(R19), F26
-	fcmgt(28,26,30)
-	bsl(28,30,26)
-	and16b(26,28,17)
-	fmul(20,26,20)
-	fsub(27,27,22)
-	fsub(20,27,20)
-	fadd(7,7,0)
-	FMOVQ 14080(R19), F27
-	bit(27,0,4)
-	FMOVQ F27, 14080(R19)
-	fadd(0,7,9)
-	FMOVQ 14144(R19), F7
-	bit(7,9,4)
-	FMOVQ F7, 14144(R19)
-	fadd(0,0,8)
-	fsub(0,0,16)
-	FMOVQ 14208(R19), F7
-	bit(7,8,4)
-	FMOVQ F7, 14208(R19)
-	FMOVQ 144(RSP), F7
-	bsl(4,0,7)
-	FMOVQ F4, 144(RSP)
-	fdiv(0,3,5)
-	fcmgt(4,5,23)
-	and16b(0,0,4)
-	fmul(0,20,0)
-	fcmgt(4,0,24)
-	bsl(4,0,24)
-	fcmgt(0,2,4)
-	bsl(0,4,2)
-	and16b(0,0,17)
-	fadd(2,0,26)
-	FMOVQ 13904(R19), F4
-	fsub(5,14,4)
-	fcmgt0(7,5)
-	FMOVQ 13968(R19), F8
-	fcmgt(4,8,4)
-	and16b(7,7,4)
-	bsl(7,29,6)
-	fmul(5,5,7)
-	fneg(5,5)
-	fsub(7,5,15)
-	fmul(7,7,19)
-	fsub(7,7,7)
-	fcmgt(9,5,7)
-	bsl(9,7,5)
-	fmaxnm(7,9,1)
-	fsub(5,5,7)
-	fsub(5,5,22)
-	fmul(5,5,25)
-	fsub(7,8,14)
-	fcmgt0(8,7)
-	and16b(4,8,4)
-	bsl(4,29,6)
-	fmul(4,7,4)
-	fneg(4,4)
-	fadd(7,4,15)
-	fmul(7,7,19)
-	fsub(7,7,7)
-	fsub(8,21,15)
-	fmul(9,18,19)
-	fcmgt(14,4,7)
-	bsl(14,7,4)
-	fmaxnm(7,14,1)
-	fsub(4,4,7)
-	fadd(4,4,22)
-	fmul(4,4,25)
-	fneg(4,4)
-	fcmgt(7,2,5)
-	bsl(7,2,5)
-	fcmgt(5,4,7)
-	bsl(5,7,4)
-	bsl(10,2,5)
-	fsub(2,10,2)
-	fmul(4,10,13)
-	fsub(4,8,4)
-	fmul(4,4,9)
-	and16b(4,4,17)
-	fadd(5,2,12)
-	FMOVQ 816(RSP), F7
-	FMOVQ 14032(R19), F8
-	bit(8,5,7)
-	FMOVQ F8, 14032(R19)
-	fadd(2,2,0)
-	FMOVQ 14096(R19), F5
-	bit(5,0,7)
-	FMOVQ F5, 14096(R19)
-	fadd(0,2,4)
-	FMOVQ 14160(R19), F2
-	bit(2,4,7)
-	FMOVQ F2, 14160(R19)
-	fadd(0,0,26)
-	fsub(0,0,11)
-	FMOVQ 14224(R19), F2
-	bit(2,26,7)
-	FMOVQ F2, 14224(R19)
-	FMOVQ 160(RSP), F2
-	bsl(7,0,2)
-	FMOVQ F7, 160(RSP)
-end2_363:
-	FMOVQ 14272(R19), F0
-	FMOVQ 48(R24), F2
-	cmeq(0,0,2)
-	mvn(0,0)
-	FMOVQ 784(RSP), F3
-	orr(0,0,3)
-	FMOVQ 528(RSP), F4
-	and16b(0,4,0)
-	FMOVQ 14288(R19), F5
-	cmeq(2,5,2)
-	mvn(2,2)
-	FMOVQ 752(RSP), F5
-	orr(2,2,5)
-	FMOVQ 464(RSP), F6
-	and16b(2,6,2)
-	orr(7,0,2)
-	umaxp(7,7,7)
-	FMOVD F7, R16
-	CBZ R16, end2_698
-	FMOVQ 14016(R19), F7
-	FMOVQ 14032(R19), F8
-	FMOVQ 144(RSP), F9
-	FMOVQ 13760(R19), F10
-	fmul(11,9,10)
-	FMOVQ 480(RSP), F12
-	fadd(11,12,11)
-	FMOVQ 6016(R19), F12
-	FMOVQ 80(RSP), F13
-	bif(12,13,3)
-	FMOVQ 6080(R19), F14
-	FMOVQ 80(R24), F15
-	bsl(3,14,15)
-	FMOVQ 13760(R19), F14
-	FMOVQ 6144(R19), F16
-	fadd(14,14,16)
-	fdiv(17,15,14)
-	FMOVQ 96(R24), F18
-	fcmgt(14,14,18)
-	and16b(14,17,14)
-	FMOVQ 13824(R19), F17
-	FMOVQ 13888(R19), F19
-	fsub(20,17,19)
-	fcmgt0(21,20)
+	fcmgt(18,2,17)
+	bsl(18,17,2)
+	fmul(17,1,0)
+	fadd(17,17,18)
+	fneg(17,17)
+	FMOVQ 14736(R19), F18
+	fcmgt(24,17,18)
+	bsl(24,17,18)
+	FMOVQ 14800(R19), F17
+	fcmgt(18,17,24)
+	bsl(18,24,17)
+	and16b(17,18,26)
+	fmul(18,17,19)
+	fsub(16,16,1)
+	fsub(16,16,18)
+	fdiv(18,25,10)
+	fcmgt(10,10,11)
+	and16b(10,18,10)
+	fmul(10,16,10)
+	fcmgt(16,4,22)
+	bsl(16,4,22)
+	fcmgt(4,9,16)
+	bsl(4,16,9)
+	and16b(4,4,6)
+	fadd(9,4,12)
+	FMOVQ 13888(R19), F16
+	fsub(18,27,16)
+	fcmgt0(19,18)
 	FMOVQ 13952(R19), F22
-	fcmgt(19,22,19)
-	and16b(21,21,19)
-	FMOVQ 128(RSP), F23
-	bsl(21,23,12)
-	fmul(20,20,21)
-	fadd(20,11,20)
-	fmul(21,16,7)
-	fadd(20,20,21)
-	fmul(20,20,14)
-	fsub(20,7,20)
-	fmul(20,20,3)
-	fmaxnm(20,20,1)
-	fsub(17,22,17)
-	fneg(21,7)
-	fcmgt0(22,17)
-	and16b(19,22,19)
-	bsl(19,23,12)
-	fmul(12,17,19)
-	fsub(11,12,11)
-	fmul(12,16,21)
-	fadd(11,11,12)
-	fmul(11,11,14)
-	fsub(11,21,11)
-	fmul(3,11,3)
-	fmaxnm(3,3,1)
-	fsub(3,20,3)
-	fcmgt(10,10,18)
-	and16b(3,3,10)
-	FMOVQ 14016(R19), F10
-	bit(10,3,0)
-	FMOVQ F10, 14016(R19)
-	fsub(3,3,7)
-	fadd(3,9,3)
-	bsl(0,3,9)
+	fcmgt(16,22,16)
+	and16b(19,19,16)
+	FMOVQ 128(RSP), F24
+	FMOVQ 80(RSP), F29
+	bsl(19,24,29)
+	fmul(18,18,19)
+	fneg(18,18)
+	fsub(19,18,7)
+	fmul(19,19,8)
+	fsub(19,19,19)
+	fcmgt(11,18,19)
+	bsl(11,19,18)
+	movi0(19)
+	fmaxnm(11,11,19)
+	fsub(11,18,11)
+	fsub(11,11,5)
+	fmul(11,11,23)
+	fsub(18,22,27)
+	fcmgt0(22,18)
+	and16b(16,22,16)
+	bsl(16,24,29)
+	fmul(16,18,16)
+	fneg(16,16)
+	fadd(18,16,7)
+	fmul(18,18,8)
+	fsub(18,18,18)
+	fsub(7,15,7)
+	fmul(8,13,8)
+	fcmgt(13,16,18)
+	bsl(13,18,16)
+	fmaxnm(13,13,19)
+	fsub(13,16,13)
+	fadd(5,13,5)
+	fmul(5,5,23)
+	fneg(5,5)
+	fcmgt(13,9,11)
+	bsl(13,9,11)
+	fcmgt(11,5,13)
+	bsl(11,13,5)
+	bsl(28,9,11)
+	fsub(5,28,9)
+	FMOVQ 13760(R19), F9
+	fmul(9,28,9)
+	fsub(7,7,9)
+	fmul(7,7,8)
+	and16b(6,7,6)
+	fadd(7,5,31)
+	FMOVQ 14016(R19), F8
+	bit(8,7,21)
+	FMOVQ F8, 14016(R19)
+	fadd(5,5,4)
+	FMOVQ 14080(R19), F7
+	bit(7,4,21)
+	FMOVQ F7, 14080(R19)
+	fadd(4,5,6)
+	FMOVQ 14144(R19), F5
+	bit(5,6,21)
+	FMOVQ F5, 14144(R19)
+	fadd(4,4,12)
+	fsub(3,4,3)
+	FMOVQ 14208(R19), F4
+	bit(4,12,21)
+	FMOVQ F4, 14208(R19)
+	FMOVQ 144(RSP), F4
+	bsl(21,3,4)
+	FMOVQ F21, 144(RSP)
+	fcmgt(3,10,14)
+	bsl(3,10,14)
+	fcmgt(4,2,3)
+	bsl(4,3,2)
+	and16b(2,4,26)
+	fadd(3,2,17)
+	FMOVQ 13904(R19), F4
+	fsub(5,30,4)
+	fcmgt0(6,5)
+	FMOVQ 13968(R19), F7
+	fcmgt(4,7,4)
+	and16b(6,6,4)
+	bsl(6,24,29)
+	fmul(5,5,6)
+	fneg(5,5)
+	fsub(6,5,20)
+	FMOVQ 880(RSP), F8
+	fmul(6,6,8)
+	fsub(6,6,6)
+	fcmgt(9,5,6)
+	bsl(9,6,5)
+	fmaxnm(6,9,19)
+	fsub(5,5,6)
+	fsub(5,5,1)
+	fmul(5,5,0)
+	fsub(6,7,30)
+	fcmgt0(7,6)
+	and16b(4,7,4)
+	bsl(4,24,29)
+	fmul(4,6,4)
+	fneg(4,4)
+	fadd(6,4,20)
+	fmul(6,6,8)
+	fsub(6,6,6)
+	FMOVQ 14608(R19), F7
+	fsub(7,7,20)
+	FMOVQ 14672(R19), F9
+	fmul(8,9,8)
+	fcmgt(9,4,6)
+	bsl(9,6,4)
+	fmaxnm(6,9,19)
+	fsub(4,4,6)
+	fadd(1,4,1)
+	fmul(0,1,0)
+	fneg(0,0)
+	fcmgt(1,3,5)
+	bsl(1,3,5)
+	fcmgt(4,0,1)
+	bsl(4,1,0)
+	FMOVQ 864(RSP), F0
+	bsl(0,3,4)
+	fsub(1,0,3)
+	FMOVQ 13776(R19), F3
+	fmul(0,0,3)
+	fsub(0,7,0)
+	fmul(0,0,8)
+	and16b(0,0,26)
+	FMOVQ 848(RSP), F3
+	fadd(3,1,3)
+	FMOVQ 832(RSP), F4
+	FMOVQ 14032(R19), F5
+	bit(5,3,4)
+	FMOVQ F5, 14032(R19)
+	fadd(1,1,2)
+	FMOVQ 14096(R19), F3
+	bit(3,2,4)
+	FMOVQ F3, 14096(R19)
+	fadd(1,1,0)
+	FMOVQ 14160(R19), F2
+	bit(2,0,4)
+	FMOVQ F2, 14160(R19)
+	fadd(0,1,17)
+	FMOVQ 816(RSP), F1
+	fsub(0,0,1)
+	FMOVQ 14224(R19), F1
+	bit(1,17,4)
+	FMOVQ F1, 14224(R19)
+	FMOVQ 160(RSP), F1
+	bsl(4,0,1)
+	FMOVQ F4, 160(RSP)
+end2_388:
+	FMOVQ 14272(R19), F0
+	FMOVQ 48(R24), F1
+	cmeq(0,0,1)
+	mvn(0,0)
+	FMOVQ 336(RSP), F2
+	orr(0,0,2)
+	FMOVQ 544(RSP), F3
+	and16b(0,3,0)
+	FMOVQ 14288(R19), F4
+	cmeq(1,4,1)
+	mvn(1,1)
+	FMOVQ 800(RSP), F4
+	orr(1,1,4)
+	FMOVQ 416(RSP), F5
+	and16b(1,5,1)
+	orr(6,0,1)
+	umaxp(6,6,6)
+	FMOVD F6, R16
+	CBZ R16, end2_738
+	FMOVQ 14016(R19), F6
+	FMOVQ 14032(R19), F7
+	FMOVQ 144(RSP), F8
+	FMOVQ 13760(R19), F9
+	fmul(10,8,9)
+	FMOVQ 432(RSP), F11
+	fadd(10,11,10)
+	FMOVQ 6016(R19), F11
+	FMOVQ 80(RSP), F12
+	bif(11,12,2)
+	FMOVQ 6080(R19), F13
+	FMOVQ 96(R24), F14
+	bsl(2,13,14)
+	FMOVQ 13760(R19), F13
+	FMOVQ 6144(R19), F15
+	fadd(13,13,15)
+	fdiv(16,14,13)
+	FMOVQ 112(R24), F17
+	fcmgt(13,13,17)
+	and16b(13,16,13)
+	FMOVQ 13824(R19), F16
+	FMOVQ 13888(R19), F18
+	fsub(19,16,18)
+	fcmgt0(20,19)
+	FMOVQ 13952(R19), F21
+	fcmgt(18,21,18)
+	and16b(20,20,18)
+	FMOVQ 128(RSP), F22
+	bsl(20,22,11)
+	fmul(19,19,20)
+	fadd(19,10,19)
+	fmul(20,15,6)
+	fadd(19,19,20)
+	fmul(19,19,13)
+	fsub(19,6,19)
+	fmul(19,19,2)
+	movi0(20)
+	fmaxnm(19,19,20)
+	fsub(16,21,16)
+	fneg(21,6)
+	fcmgt0(23,16)
+	and16b(18,23,18)
+	bsl(18,22,11)
+	fmul(11,16,18)
+	fsub(10,11,10)
+	fmul(11,15,21)
+	fadd(10,10,11)
+	fmul(10,10,13)
+	fsub(10,21,10)
+	fmul(2,10,2)
+	fmaxnm(2,2,20)
+	fsub(2,19,2)
+	fcmgt(9,9,17)
+	and16b(2,2,9)
+	FMOVQ 14016(R19), F9
+	bit(9,2,0)
+	FMOVQ F9, 14016(R19)
+	fsub(2,2,6)
+	fadd(2,8,2)
+	bsl(0,2,8)
 	FMOVQ F0, 144(RSP)
 	FMOVQ 160(RSP), F0
-	FMOVQ 13776(R19), F3
-	fmul(7,0,3)
-	FMOVQ 624(RSP), F9
-	fadd(7,9,7)
-	FMOVQ 6032(R19), F9
-	bit(13,9,5)
-	FMOVQ 6096(R19), F9
-	bsl(5,9,15)
-	FMOVQ 13776(R19), F9
-	FMOVQ 6160(R19), F10
-	fadd(9,9,10)
-	fdiv(11,15,9)
-	fcmgt(9,9,18)
-	and16b(9,11,9)
-	FMOVQ 13840(R19), F11
-	FMOVQ 13904(R19), F12
-	fsub(14,11,12)
-	fcmgt0(16,14)
-	FMOVQ 13968(R19), F17
-	fcmgt(12,17,12)
-	and16b(16,16,12)
-	bsl(16,23,13)
-	fmul(14,14,16)
-	fadd(14,7,14)
-	fmul(16,10,8)
-	fadd(14,14,16)
-	fmul(14,14,9)
-	fsub(14,8,14)
-	fmul(14,14,5)
-	fmaxnm(14,14,1)
-	fsub(11,17,11)
-	fneg(16,8)
-	fcmgt0(17,11)
-	and16b(12,17,12)
-	bsl(12,23,13)
-	fmul(11,11,12)
-	fsub(7,11,7)
-	fmul(10,10,16)
-	fadd(7,7,10)
-	fmul(7,7,9)
-	fsub(7,16,7)
-	fmul(5,7,5)
-	fmaxnm(5,5,1)
-	fsub(5,14,5)
-	fcmgt(3,3,18)
-	and16b(3,5,3)
-	FMOVQ 14032(R19), F5
-	bit(5,3,2)
-	FMOVQ F5, 14032(R19)
-	fsub(3,3,8)
-	fadd(3,0,3)
-	bsl(2,3,0)
-	FMOVQ F2, 160(RSP)
-end2_698:
-	FMOVQ 12608(R19), F0
-	FMOVQ 1280(R19), F2
-	fmul(3,0,2)
-	FMOVQ 144(RSP), F5
-	fmul(3,5,3)
-	FMOVQ 14016(R19), F7
-	FMOVQ 800(RSP), F8
-	fsub(3,8,3)
+	FMOVQ 13776(R19), F2
+	fmul(6,0,2)
+	FMOVQ 560(RSP), F8
+	fadd(6,8,6)
+	FMOVQ 6032(R19), F8
+	bit(12,8,4)
+	FMOVQ 6096(R19), F8
+	bsl(4,8,14)
+	FMOVQ 13776(R19), F8
+	FMOVQ 6160(R19), F9
+	fadd(8,8,9)
+	fdiv(10,14,8)
+	fcmgt(8,8,17)
+	and16b(8,10,8)
+	FMOVQ 13840(R19), F10
+	FMOVQ 13904(R19), F11
+	fsub(13,10,11)
+	fcmgt0(15,13)
+	FMOVQ 13968(R19), F16
+	fcmgt(11,16,11)
+	and16b(15,15,11)
+	bsl(15,22,12)
+	fmul(13,13,15)
+	fadd(13,6,13)
+	fmul(15,9,7)
+	fadd(13,13,15)
+	fmul(13,13,8)
+	fsub(13,7,13)
+	fmul(13,13,4)
+	fmaxnm(13,13,20)
+	fsub(10,16,10)
+	fneg(15,7)
+	fcmgt0(16,10)
+	and16b(11,16,11)
+	bsl(11,22,12)
+	fmul(10,10,11)
+	fsub(6,10,6)
+	fmul(9,9,15)
+	fadd(6,6,9)
+	fmul(6,6,8)
+	fsub(6,15,6)
+	fmul(4,6,4)
+	fmaxnm(4,4,20)
+	fsub(4,13,4)
+	fcmgt(2,2,17)
+	and16b(2,4,2)
+	FMOVQ 14032(R19), F4
+	bit(4,2,1)
+	FMOVQ F4, 14032(R19)
+	fsub(2,2,7)
+	fadd(2,0,2)
+	bsl(1,2,0)
+	FMOVQ F1, 160(RSP)
+end2_738:
+	FMOVQ 14016(R19), F0
+	FMOVQ 14032(R19), F1
+	FMOVQ 12608(R19), F2
+	FMOVQ 1280(R19), F4
+	fmul(6,2,4)
+	FMOVQ 144(RSP), F7
+	fmul(6,7,6)
+	FMOVQ 688(RSP), F8
+	fsub(6,8,6)
+	fsub(8,6,8)
+	fmul(8,8,8)
 	FMOVQ 12672(R19), F9
 	FMOVQ 1344(R19), F10
 	fmul(11,9,10)
-	fmul(11,5,11)
-	FMOVQ 640(RSP), F12
+	fmul(11,7,11)
+	FMOVQ 592(RSP), F12
 	fsub(11,12,11)
-	FMOVQ 12736(R19), F13
-	FMOVQ 1408(R19), F14
-	fmul(15,13,14)
-	fmul(15,5,15)
-	FMOVQ 576(RSP), F16
-	fsub(15,16,15)
-	fsub(8,3,8)
 	fsub(12,11,12)
-	fsub(16,15,16)
-	FMOVQ 1472(R19), F17
-	fmul(0,0,17)
-	fmul(0,5,0)
-	FMOVQ 768(RSP), F18
-	fadd(0,18,0)
-	FMOVQ 1536(R19), F19
-	fmul(9,9,19)
-	fmul(9,5,9)
-	FMOVQ 720(RSP), F20
-	fadd(9,20,9)
-	FMOVQ 1600(R19), F21
-	fmul(13,13,21)
-	fmul(13,5,13)
-	FMOVQ 432(RSP), F22
-	fadd(13,22,13)
-	FMOVQ 13376(R19), F23
-	fmul(23,5,23)
-	FMOVQ 416(RSP), F24
-	fsub(23,24,23)
-	fsub(24,23,24)
-	FMOVQ 13440(R19), F25
-	fmul(25,5,25)
-	FMOVQ 400(RSP), F26
-	fsub(25,26,25)
-	fsub(26,25,26)
-	fmul(8,8,8)
 	fmul(12,12,12)
 	fadd(8,8,12)
-	fmul(12,16,16)
-	fadd(8,8,12)
-	fmul(12,24,24)
-	fmul(16,26,26)
-	fadd(12,12,16)
-	FMOVQ 13504(R19), F16
-	fmul(16,5,16)
-	FMOVQ 384(RSP), F24
-	fsub(16,24,16)
-	fsub(24,16,24)
+	FMOVQ 12736(R19), F12
+	FMOVQ 1408(R19), F13
+	fmul(14,12,13)
+	fmul(14,7,14)
+	FMOVQ 624(RSP), F15
+	fsub(14,15,14)
+	fsub(15,14,15)
+	fmul(15,15,15)
+	fadd(8,8,15)
+	FMOVQ 1472(R19), F15
+	fmul(2,2,15)
+	fmul(2,7,2)
+	FMOVQ 768(RSP), F16
+	fadd(2,16,2)
+	fsub(16,2,16)
+	fmul(16,16,16)
+	FMOVQ 1536(R19), F17
+	fmul(9,9,17)
+	fmul(9,7,9)
+	FMOVQ 352(RSP), F18
+	fadd(9,18,9)
+	fsub(18,9,18)
+	fmul(18,18,18)
+	fadd(16,16,18)
+	FMOVQ 1600(R19), F18
+	fmul(12,12,18)
+	fmul(12,7,12)
+	FMOVQ 368(RSP), F19
+	fadd(12,19,12)
+	fsub(19,12,19)
+	fmul(19,19,19)
+	fadd(16,16,19)
+	FMOVQ 13376(R19), F19
+	fmul(19,7,19)
+	FMOVQ 704(RSP), F20
+	fsub(19,20,19)
+	fsub(20,19,20)
+	fmul(20,20,20)
+	FMOVQ 13440(R19), F21
+	fmul(21,7,21)
+	FMOVQ 672(RSP), F22
+	fsub(21,22,21)
+	fsub(22,21,22)
+	fmul(22,22,22)
+	fadd(20,20,22)
+	FMOVQ 13504(R19), F22
+	fmul(22,7,22)
+	FMOVQ 656(RSP), F23
+	fsub(22,23,22)
+	fsub(23,22,23)
+	fmul(23,23,23)
+	fadd(20,20,23)
+	FMOVQ 13568(R19), F23
+	fmul(23,7,23)
+	FMOVQ 784(RSP), F24
+	fadd(23,24,23)
+	fsub(24,23,24)
 	fmul(24,24,24)
-	fadd(12,12,24)
-	fsub(18,0,18)
-	fsub(20,9,20)
-	fsub(22,13,22)
-	FMOVQ 13568(R19), F24
-	fmul(24,5,24)
-	FMOVQ 368(RSP), F26
-	fadd(24,26,24)
-	fsub(26,24,26)
-	FMOVQ 13632(R19), F27
-	fmul(27,5,27)
-	FMOVQ 352(RSP), F28
-	fadd(27,28,27)
-	fsub(28,27,28)
-	FMOVQ 13696(R19), F29
-	fmul(5,5,29)
-	FMOVQ 336(RSP), F29
-	fadd(5,29,5)
-	fsub(29,5,29)
-	FMOVQ 6080(R19), F30
-	fcmgt0(30,30)
-	FMOVQ 0(R19), F31
-	orn(31,31,4)
-	FMOVQ 32(R24), F6
-	smax(31,31,6)
-	zip1(21,3,11)
-	zip2(3,3,11)
-	fmul(11,18,18)
-	fmul(18,20,20)
-	fadd(11,11,18)
-	fmul(18,22,22)
-	fadd(11,11,18)
-	fmul(18,26,26)
-	fmul(20,28,28)
-	fadd(18,18,20)
-	fmul(20,29,29)
-	fadd(18,18,20)
-	zip1(20,15,1)
-	zip2(15,15,1)
-	zip1(22,23,25)
-	zip2(23,23,25)
-	zip1(25,16,1)
-	zip2(16,16,1)
+	FMOVQ 13632(R19), F25
+	fmul(25,7,25)
+	FMOVQ 736(RSP), F26
+	fadd(25,26,25)
+	fsub(26,25,26)
+	fmul(26,26,26)
+	fadd(24,24,26)
+	FMOVQ 13696(R19), F26
+	fmul(7,7,26)
+	FMOVQ 720(RSP), F26
+	fadd(7,26,7)
+	fsub(26,7,26)
+	fmul(26,26,26)
+	fadd(24,24,26)
+	FMOVQ 6080(R19), F26
+	fcmgt0(26,26)
+	FMOVQ 0(R19), F27
+	orn(27,27,3)
+	FMOVQ 32(R24), F28
+	smax(27,27,28)
+	zip1(29,6,11)
+	zip2(6,6,11)
+	movi0(11)
+	zip1(30,14,11)
+	zip2(14,14,11)
+	zip1(31,19,21)
+	zip2(19,19,21)
+	zip1(21,22,11)
+	zip2(22,22,11)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,31,0)
+	smov(0,27,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,31,1)
+	smov(1,27,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,31,2)
+	smov(2,27,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,31,3)
+	smov(3,27,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F21, F20), 0(R0)
-	FSTPD (F22, F25), 16(R0)
-	zip2d(20,21,20)
-	zip2d(21,22,25)
-	FSTPQ (F20, F21), 0(R1)
-	FSTPD (F3, F15), 0(R2)
-	FSTPD (F23, F16), 16(R2)
-	zip2d(3,3,15)
-	zip2d(15,23,16)
-	FSTPQ (F3, F15), 0(R3)
-	FMOVQ 64(R19), F3
-	orn(3,3,4)
-	smax(3,3,6)
-	zip1(15,0,9)
-	zip2(0,0,9)
-	zip1(9,13,1)
-	zip2(13,13,1)
-	zip1(16,24,27)
-	zip2(20,24,27)
-	zip1(21,5,1)
-	zip2(5,5,1)
+	FSTPD (F29, F30), 0(R0)
+	FSTPD (F31, F21), 16(R0)
+	zip2d(29,29,30)
+	zip2d(21,31,21)
+	FSTPQ (F29, F21), 0(R1)
+	FSTPD (F6, F14), 0(R2)
+	FSTPD (F19, F22), 16(R2)
+	zip2d(6,6,14)
+	zip2d(14,19,22)
+	FSTPQ (F6, F14), 0(R3)
+	FMOVQ 64(R19), F6
+	orn(6,6,3)
+	smax(6,6,28)
+	zip1(14,2,9)
+	zip2(2,2,9)
+	zip1(9,12,11)
+	zip2(12,12,11)
+	zip1(19,23,25)
+	zip2(21,23,25)
+	zip1(22,7,11)
+	zip2(7,7,11)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F14, F9), 0(R0)
+	FSTPD (F19, F22), 16(R0)
+	zip2d(9,14,9)
+	zip2d(14,19,22)
+	FSTPQ (F9, F14), 0(R1)
+	FSTPD (F2, F12), 0(R2)
+	FSTPD (F21, F7), 16(R2)
+	zip2d(2,2,12)
+	zip2d(7,21,7)
+	FSTPQ (F2, F7), 0(R3)
+	FMOVQ 896(R20), F2
+	FMOVQ 14080(R19), F6
+	fadd(2,2,6)
+	FMOVQ 896(R20), F6
+	bit(6,2,3)
+	FMOVQ F6, 896(R20)
+	FMOVQ 1280(R20), F2
+	FMOVQ 14208(R19), F6
+	fadd(2,2,6)
+	FMOVQ 1280(R20), F6
+	bit(6,2,3)
+	FMOVQ F6, 1280(R20)
+	FMOVQ 512(R20), F2
+	orr(6,26,26)
+	bsl(6,0,2)
+	FMOVQ 14016(R19), F7
+	bit(7,6,3)
+	FMOVQ F7, 14016(R19)
+	bsl(26,2,0)
+	FMOVQ 512(R20), F0
+	bit(0,26,3)
+	FMOVQ F0, 512(R20)
+	FMOVQ 12624(R19), F0
+	FMOVQ 1296(R19), F2
+	fmul(6,0,2)
+	FMOVQ 160(RSP), F7
+	fmul(6,7,6)
+	FMOVQ 480(RSP), F9
+	fsub(6,9,6)
+	fsub(9,6,9)
+	fmul(9,9,9)
+	FMOVQ 12688(R19), F12
+	FMOVQ 1360(R19), F14
+	fmul(19,12,14)
+	fmul(19,7,19)
+	FMOVQ 640(RSP), F21
+	fsub(19,21,19)
+	fsub(21,19,21)
+	fmul(21,21,21)
+	fadd(9,9,21)
+	FMOVQ 12752(R19), F21
+	FMOVQ 1424(R19), F22
+	fmul(23,21,22)
+	fmul(23,7,23)
+	FMOVQ 464(RSP), F25
+	fsub(23,25,23)
+	fsub(25,23,25)
+	fmul(25,25,25)
+	fadd(9,9,25)
+	FMOVQ 1488(R19), F25
+	fmul(0,0,25)
+	fmul(0,7,0)
+	FMOVQ 752(RSP), F26
+	fadd(0,26,0)
+	fsub(26,0,26)
+	fmul(26,26,26)
+	FMOVQ 1552(R19), F27
+	fmul(12,12,27)
+	fmul(12,7,12)
+	FMOVQ 384(RSP), F29
+	fadd(12,29,12)
+	fsub(29,12,29)
+	fmul(29,29,29)
+	fadd(26,26,29)
+	FMOVQ 1616(R19), F29
+	fmul(21,21,29)
+	fmul(21,7,21)
+	FMOVQ 400(RSP), F30
+	fadd(21,30,21)
+	fsub(30,21,30)
+	fmul(30,30,30)
+	fadd(26,26,30)
+	FMOVQ 13392(R19), F30
+	fmul(30,7,30)
+	FMOVQ 528(RSP), F31
+	fsub(30,31,30)
+	fsub(31,30,31)
+	fmul(31,31,31)
+	FMOVQ 13456(R19), F29
+	fmul(29,7,29)
+	FMOVQ 608(RSP), F25
+	fsub(29,25,29)
+	fsub(25,29,25)
+	fmul(25,25,25)
+	fadd(25,31,25)
+	FMOVQ 13520(R19), F31
+	fmul(31,7,31)
+	FMOVQ 496(RSP), F27
+	fsub(31,27,31)
+	fsub(27,31,27)
+	fmul(27,27,27)
+	fadd(25,25,27)
+	FMOVQ 13584(R19), F27
+	fmul(27,7,27)
+	FMOVQ 576(RSP), F22
+	fadd(27,22,27)
+	fsub(22,27,22)
+	fmul(22,22,22)
+	FMOVQ 13648(R19), F2
+	fmul(2,7,2)
+	FMOVQ 512(RSP), F14
+	fadd(2,14,2)
+	fsub(14,2,14)
+	fmul(14,14,14)
+	fadd(14,22,14)
+	FMOVQ 13712(R19), F22
+	fmul(7,7,22)
+	FMOVQ 448(RSP), F22
+	fadd(7,22,7)
+	fsub(22,7,22)
+	fmul(22,22,22)
+	fadd(14,14,22)
+	FMOVQ 6096(R19), F22
+	fcmgt0(22,22)
+	FMOVQ 16(R19), F3
+	orn(3,3,5)
+	smax(3,3,28)
+	FMOVQ F26, 448(RSP)
+	zip1(26,6,19)
+	zip2(6,6,19)
+	zip1(19,23,11)
+	zip2(23,23,11)
+	FMOVQ F14, 512(RSP)
+	zip1(14,30,29)
+	zip2(29,30,29)
+	zip1(30,31,11)
+	zip2(31,31,11)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
@@ -61408,364 +61873,183 @@ end2_698:
 	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F9), 0(R0)
-	FSTPD (F16, F21), 16(R0)
-	zip2d(9,15,9)
-	zip2d(15,16,21)
-	FSTPQ (F9, F15), 0(R1)
-	FSTPD (F0, F13), 0(R2)
-	FSTPD (F20, F5), 16(R2)
-	zip2d(0,0,13)
-	zip2d(5,20,5)
-	FSTPQ (F0, F5), 0(R3)
-	FMOVQ 512(R20), F0
-	orr(3,30,30)
-	bsl(3,7,0)
-	FMOVQ 14016(R19), F5
-	bit(5,3,4)
-	FMOVQ F5, 14016(R19)
-	bsl(30,0,7)
-	FMOVQ 512(R20), F0
-	bit(0,30,4)
-	FMOVQ F0, 512(R20)
-	fcmgt(0,2,10)
-	bsl(0,2,10)
-	fcmgt(2,0,14)
-	bsl(2,0,14)
+	FSTPD (F26, F19), 0(R0)
+	FSTPD (F14, F30), 16(R0)
+	zip2d(19,26,19)
+	zip2d(14,14,30)
+	FSTPQ (F19, F14), 0(R1)
+	FSTPD (F6, F23), 0(R2)
+	FSTPD (F29, F31), 16(R2)
+	zip2d(6,6,23)
+	zip2d(14,29,31)
+	FSTPQ (F6, F14), 0(R3)
+	FMOVQ 80(R19), F3
+	orn(3,3,5)
+	smax(3,3,28)
+	zip1(6,0,12)
+	zip2(0,0,12)
+	zip1(12,21,11)
+	zip2(14,21,11)
+	zip1(19,27,2)
+	zip2(2,27,2)
+	zip1(21,7,11)
+	zip2(7,7,11)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F6, F12), 0(R0)
+	FSTPD (F19, F21), 16(R0)
+	zip2d(6,6,12)
+	zip2d(11,19,21)
+	FSTPQ (F6, F11), 0(R1)
+	FSTPD (F0, F14), 0(R2)
+	FSTPD (F2, F7), 16(R2)
+	zip2d(0,0,14)
+	zip2d(2,2,7)
+	FSTPQ (F0, F2), 0(R3)
+	FMOVQ 912(R20), F0
+	FMOVQ 14096(R19), F2
+	fadd(0,0,2)
+	FMOVQ 912(R20), F2
+	bit(2,0,5)
+	FMOVQ F2, 912(R20)
+	FMOVQ 1296(R20), F0
+	FMOVQ 14224(R19), F2
+	fadd(0,0,2)
+	FMOVQ 1296(R20), F2
+	bit(2,0,5)
+	FMOVQ F2, 1296(R20)
+	FMOVQ 528(R20), F0
+	orr(2,22,22)
+	bsl(2,1,0)
+	FMOVQ 14032(R19), F3
+	bit(3,2,5)
+	FMOVQ F3, 14032(R19)
+	bsl(22,0,1)
+	FMOVQ 528(R20), F0
+	bit(0,22,5)
+	FMOVQ F0, 528(R20)
+	fcmgt(0,4,10)
+	bsl(0,4,10)
+	fcmgt(1,0,13)
+	bsl(1,0,13)
 	FMOVQ 1664(R19), F0
-	FMOVQ 1728(R19), F3
-	fcmgt(5,0,3)
-	bsl(5,0,3)
+	FMOVQ 1728(R19), F2
+	fcmgt(3,0,2)
+	bsl(3,0,2)
 	FMOVQ 1792(R19), F0
-	fcmgt(3,5,0)
-	bsl(3,5,0)
-	FMOVQ 80(R24), F0
-	fdiv(5,0,3)
-	FMOVQ 96(R24), F7
-	fcmgt(3,3,7)
-	and16b(3,5,3)
-	fmul(2,2,3)
-	fmul(2,12,2)
-	fadd(2,8,2)
-	FMOVQ 2048(R19), F3
-	FMOVQ 2112(R19), F5
-	fcmgt(8,3,5)
-	bsl(8,3,5)
-	fcmgt(3,17,19)
-	bsl(3,17,19)
-	FMOVQ 1600(R19), F5
-	fcmgt(9,3,5)
-	bsl(9,3,5)
-	FMOVQ 2176(R19), F3
-	fcmgt(5,8,3)
-	bsl(5,8,3)
-	fdiv(3,0,5)
-	fcmgt(5,5,7)
-	and16b(3,3,5)
-	fmul(3,9,3)
-	fmul(3,18,3)
-	FMOVQ 12624(R19), F5
-	FMOVQ 1296(R19), F8
-	fmul(9,5,8)
-	fadd(3,11,3)
-	FMOVQ 12688(R19), F10
-	FMOVQ 1360(R19), F11
-	fmul(12,10,11)
-	FMOVQ 160(RSP), F13
-	fmul(9,13,9)
-	FMOVQ 544(RSP), F14
-	fsub(9,14,9)
-	fmul(12,13,12)
-	FMOVQ 512(RSP), F15
-	fsub(12,15,12)
-	FMOVQ 320(RSP), F16
-	fmul(17,16,16)
-	fcmgt(18,2,3)
-	bsl(18,2,3)
-	FMOVQ 14032(R19), F2
-	fcmgt(3,18,17)
-	FMOVQ 1488(R19), F17
-	fmul(5,5,17)
-	FMOVQ F3, 176(RSP)
-	FMOVQ F3, 208(RSP)
-	and16b(3,4,3)
-	FMOVQ 1552(R19), F4
-	fmul(10,10,4)
-	fmul(5,13,5)
-	FMOVQ 672(RSP), F18
-	fadd(5,18,5)
-	fmul(10,13,10)
-	FMOVQ 688(RSP), F19
-	fadd(10,19,10)
-	fsub(14,9,14)
-	fsub(15,12,15)
-	FMOVQ 12752(R19), F20
-	FMOVQ 1424(R19), F21
-	fmul(22,20,21)
-	fmul(22,13,22)
-	FMOVQ 496(RSP), F23
-	fsub(22,23,22)
-	fsub(23,22,23)
-	FMOVQ 1616(R19), F24
-	fmul(20,20,24)
-	fmul(20,13,20)
-	FMOVQ 448(RSP), F25
-	fadd(20,25,20)
-	FMOVQ 13392(R19), F26
-	fmul(26,13,26)
-	FMOVQ 608(RSP), F27
-	fsub(26,27,26)
-	fsub(27,26,27)
-	FMOVQ 13456(R19), F28
-	fmul(28,13,28)
-	FMOVQ 560(RSP), F29
-	fsub(28,29,28)
-	fsub(29,28,29)
-	fmul(14,14,14)
-	fmul(15,15,15)
-	fadd(14,14,15)
-	fmul(15,23,23)
-	fadd(14,14,15)
-	fmul(15,27,27)
-	fmul(23,29,29)
-	fadd(15,15,23)
-	FMOVQ 13520(R19), F23
-	fmul(23,13,23)
-	FMOVQ 592(RSP), F27
-	fsub(23,27,23)
-	fsub(27,23,27)
-	fmul(27,27,27)
-	fadd(15,15,27)
-	fsub(18,5,18)
-	fsub(19,10,19)
-	fsub(25,20,25)
-	FMOVQ 13584(R19), F27
-	fmul(27,13,27)
-	FMOVQ 736(RSP), F29
-	fadd(27,29,27)
-	fsub(29,27,29)
-	FMOVQ 13648(R19), F30
-	fmul(30,13,30)
-	FMOVQ 704(RSP), F31
-	fadd(30,31,30)
-	fsub(31,30,31)
-	FMOVQ 13712(R19), F16
-	fmul(13,13,16)
-	FMOVQ 656(RSP), F16
-	fadd(13,16,13)
-	fsub(16,13,16)
-	FMOVQ F3, 656(RSP)
-	FMOVQ 6096(R19), F3
-	fcmgt0(3,3)
-	FMOVQ 16(R19), F24
-	FMOVQ 464(RSP), F21
-	orn(24,24,21)
-	smax(24,24,6)
-	zip1(6,9,12)
-	zip2(9,9,12)
-	fmul(12,18,18)
-	fmul(18,19,19)
-	fadd(12,12,18)
-	fmul(18,25,25)
-	fadd(12,12,18)
-	fmul(18,29,29)
-	fmul(19,31,31)
-	fadd(18,18,19)
-	fmul(16,16,16)
-	fadd(16,18,16)
-	zip1(18,22,1)
-	zip2(19,22,1)
-	zip1(22,26,28)
-	zip2(25,26,28)
-	zip1(26,23,1)
-	zip2(23,23,1)
-	MOVD velocities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,24,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,24,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,24,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,24,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F18), 0(R0)
-	FSTPD (F22, F26), 16(R0)
-	zip2d(6,6,18)
-	zip2d(18,22,26)
-	FSTPQ (F6, F18), 0(R1)
-	FSTPD (F9, F19), 0(R2)
-	FSTPD (F25, F23), 16(R2)
-	zip2d(6,9,19)
-	FMOVQ 1680(R19), F9
-	FMOVQ 1744(R19), F18
-	fcmgt(19,9,18)
-	zip2d(22,25,23)
-	FMOVQ 2064(R19), F23
-	FMOVQ 2128(R19), F25
-	fcmgt(26,23,25)
-	FSTPQ (F6, F22), 0(R3)
-	bsl(19,9,18)
-	FMOVQ 1808(R19), F6
-	fcmgt(9,19,6)
-	bsl(26,23,25)
-	FMOVQ 2192(R19), F18
-	fcmgt(22,26,18)
-	bsl(9,19,6)
-	fdiv(6,0,9)
-	bsl(22,26,18)
-	fdiv(0,0,22)
-	fcmgt(18,8,11)
-	bsl(18,8,11)
-	fcmgt(8,9,7)
-	and16b(6,6,8)
-	fcmgt(8,17,4)
-	bsl(8,17,4)
-	fcmgt(4,22,7)
+	fcmgt(2,3,0)
+	bsl(2,3,0)
+	FMOVQ 96(R24), F0
+	fdiv(3,0,2)
+	FMOVQ 112(R24), F4
+	fcmgt(2,2,4)
+	and16b(2,3,2)
+	fmul(1,1,2)
+	fmul(1,20,1)
+	fadd(1,8,1)
+	fcmgt(2,15,17)
+	bsl(2,15,17)
+	fcmgt(3,2,18)
+	bsl(3,2,18)
+	FMOVQ 2048(R19), F2
+	FMOVQ 2112(R19), F6
+	fcmgt(7,2,6)
+	bsl(7,2,6)
+	FMOVQ 2176(R19), F2
+	fcmgt(6,7,2)
+	bsl(6,7,2)
+	fdiv(2,0,6)
+	fcmgt(6,6,4)
+	and16b(2,2,6)
+	fmul(2,3,2)
+	fmul(2,24,2)
+	fadd(2,16,2)
+	FMOVQ 320(RSP), F3
+	fmul(6,3,3)
+	fcmgt(7,1,2)
+	bsl(7,1,2)
+	fcmgt(1,7,6)
+	FMOVQ F1, 176(RSP)
+	FMOVQ F1, 208(RSP)
+	FMOVQ 544(RSP), F2
+	and16b(1,2,1)
+	FMOVQ 1296(R19), F2
+	FMOVQ 1360(R19), F6
+	fcmgt(7,2,6)
+	bsl(7,2,6)
+	FMOVQ 1424(R19), F2
+	fcmgt(6,7,2)
+	bsl(6,7,2)
+	FMOVQ 1680(R19), F2
+	FMOVQ 1744(R19), F7
+	fcmgt(8,2,7)
+	bsl(8,2,7)
+	FMOVQ 1808(R19), F2
+	fcmgt(7,8,2)
+	bsl(7,8,2)
+	fdiv(2,0,7)
+	fcmgt(7,7,4)
+	and16b(2,2,7)
+	fmul(2,6,2)
+	fmul(2,25,2)
+	fadd(2,9,2)
+	FMOVQ 2064(R19), F6
+	FMOVQ 2128(R19), F7
+	fcmgt(8,6,7)
+	bsl(8,6,7)
+	FMOVQ 1488(R19), F6
+	FMOVQ 1552(R19), F7
+	fcmgt(9,6,7)
+	bsl(9,6,7)
+	FMOVQ 1616(R19), F6
+	fcmgt(7,9,6)
+	bsl(7,9,6)
+	FMOVQ 2192(R19), F6
+	fcmgt(9,8,6)
+	bsl(9,8,6)
+	fdiv(0,0,9)
+	fcmgt(4,9,4)
 	and16b(0,0,4)
-	FMOVQ 1424(R19), F4
-	fcmgt(7,18,4)
-	bsl(7,18,4)
-	FMOVQ 1616(R19), F4
-	fcmgt(9,8,4)
-	fmul(6,7,6)
-	bsl(9,8,4)
-	fmul(0,9,0)
-	fmul(4,15,6)
-	fmul(0,16,0)
-	fadd(4,14,4)
-	fadd(0,12,0)
-	FMOVQ 304(RSP), F6
-	fmul(7,6,6)
-	fcmgt(8,4,0)
-	FMOVQ 80(R19), F9
-	orn(9,9,21)
-	zip1(11,5,10)
-	zip1(12,20,1)
-	zip2(5,5,10)
-	zip2(10,20,1)
-	zip1(14,27,30)
-	zip1(15,13,1)
-	zip2(16,27,30)
-	zip2(1,13,1)
-	bsl(8,4,0)
-	fcmgt(0,8,7)
-	FMOVQ 32(R24), F4
-	smax(7,9,4)
-	zip2d(8,11,12)
-	zip2d(9,14,15)
-	zip2d(13,5,10)
-	zip2d(17,16,1)
-	and16b(18,21,0)
-	MOVD velocities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F11, F12), 0(R0)
-	FSTPD (F14, F15), 16(R0)
-	FSTPQ (F8, F9), 0(R1)
-	FSTPD (F5, F10), 0(R2)
-	FSTPD (F16, F1), 16(R2)
-	FSTPQ (F13, F17), 0(R3)
-	FMOVQ 528(R20), F1
-	orr(5,3,3)
-	bsl(5,2,1)
-	FMOVQ 14032(R19), F7
-	bit(7,5,21)
-	FMOVQ F7, 14032(R19)
-	bsl(3,1,2)
-	FMOVQ 528(R20), F1
-	bsl(21,3,1)
-	FMOVQ F21, 528(R20)
+	fmul(0,7,0)
+	FMOVQ 512(RSP), F4
+	fmul(0,4,0)
+	FMOVQ 448(RSP), F4
+	fadd(0,4,0)
+	FMOVQ 304(RSP), F4
+	fmul(6,4,4)
+	fcmgt(7,2,0)
+	bsl(7,2,0)
+	fcmgt(0,7,6)
+	and16b(2,5,0)
 	FMOVQ F0, 192(RSP)
 	FMOVQ F0, 224(RSP)
-	FMOVQ 656(RSP), F0
-	orr(1,0,18)
-	umaxp(1,1,1)
-	FMOVD F1, R16
-	CBZ R16, end2_1256
-	FMOVQ 176(RSP), F1
-	FMOVQ 0(R19), F2
-	bsl(1,2,4)
-	orn(1,1,0)
-	FMOVQ 48(RSP), F2
-	FMOVQ 288(RSP), F3
-	zip1(5,2,3)
-	FMOVQ 320(RSP), F7
+	orr(0,1,2)
+	umaxp(0,0,0)
+	FMOVD F0, R16
+	CBZ R16, end2_1327
+	FMOVQ 176(RSP), F0
+	FMOVQ 0(R19), F5
+	bsl(0,5,28)
+	orn(0,0,1)
+	FMOVQ 48(RSP), F5
+	FMOVQ 288(RSP), F6
+	zip1(7,5,6)
 	FMOVQ 272(RSP), F8
-	zip1(9,7,8)
-	zip2(10,2,3)
-	zip2(11,7,8)
-	FMOVQ 208(RSP), F12
-	FMOVQ 64(R19), F13
-	bsl(12,13,4)
-	orn(0,12,0)
-	zip1(12,2,3)
-	zip1(13,7,8)
-	zip2(3,2,3)
-	zip2(7,7,8)
-	FMOVQ 192(RSP), F8
-	FMOVQ 16(R19), F14
-	bsl(8,14,4)
-	orn(8,8,18)
-	FMOVQ 256(RSP), F14
-	zip1(15,2,14)
-	FMOVQ 240(RSP), F16
-	zip1(17,6,16)
-	zip2(19,2,14)
-	zip2(20,6,16)
-	FMOVQ 224(RSP), F21
-	FMOVQ 80(R19), F22
-	bsl(21,22,4)
-	orn(18,21,18)
-	zip1(21,2,14)
-	zip1(22,6,16)
-	zip2(2,2,14)
-	zip2(6,6,16)
-	smax(1,1,4)
-	zip2d(14,5,9)
-	zip2d(16,10,11)
-	smax(0,0,4)
-	zip2d(23,12,13)
-	zip2d(24,3,7)
-	MOVD activities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F5, F9), 0(R0)
-	smax(5,8,4)
-	zip2d(8,15,17)
-	zip2d(9,19,20)
-	FMOVQ F14, 0(R1)
-	FSTPD (F10, F11), 0(R2)
-	smax(4,18,4)
-	zip2d(10,21,22)
-	zip2d(11,2,6)
-	FMOVQ F16, 0(R3)
+	zip1(9,3,8)
+	zip2(10,5,6)
+	smax(0,0,28)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -61780,10 +62064,63 @@ end2_698:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F12, F13), 0(R0)
-	FMOVQ F23, 0(R1)
-	FSTPD (F3, F7), 0(R2)
-	FMOVQ F24, 0(R3)
+	FSTPD (F7, F9), 0(R0)
+	zip2d(7,7,9)
+	zip2(9,3,8)
+	FMOVQ F7, 0(R1)
+	FSTPD (F10, F9), 0(R2)
+	FMOVQ 208(RSP), F7
+	FMOVQ 64(R19), F11
+	bsl(7,11,28)
+	zip2d(9,10,9)
+	orn(1,7,1)
+	zip1(7,5,6)
+	zip1(10,3,8)
+	FMOVQ F9, 0(R3)
+	zip2(0,5,6)
+	zip2(3,3,8)
+	FMOVQ 192(RSP), F6
+	FMOVQ 16(R19), F8
+	bsl(6,8,28)
+	orn(6,6,2)
+	FMOVQ 256(RSP), F8
+	zip1(9,5,8)
+	FMOVQ 240(RSP), F11
+	zip1(12,4,11)
+	smax(1,1,28)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,1,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,1,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,1,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,1,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F7, F10), 0(R0)
+	zip2d(7,7,10)
+	zip2(10,5,8)
+	FMOVQ F7, 0(R1)
+	FSTPD (F0, F3), 0(R2)
+	zip2(7,4,11)
+	zip2d(0,0,3)
+	FMOVQ 224(RSP), F3
+	FMOVQ 80(R19), F13
+	bsl(3,13,28)
+	FMOVQ F0, 0(R3)
+	orn(0,3,2)
+	zip1(1,5,8)
+	zip1(2,4,11)
+	zip2(3,5,8)
+	zip2(4,4,11)
+	smax(5,6,28)
+	zip2d(6,9,12)
+	zip2d(8,10,7)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
@@ -61798,29 +62135,32 @@ end2_698:
 	smov(3,5,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F15, F17), 0(R0)
-	FMOVQ F8, 0(R1)
-	FSTPD (F19, F20), 0(R2)
-	FMOVQ F9, 0(R3)
+	FSTPD (F9, F12), 0(R0)
+	smax(0,0,28)
+	zip2d(9,1,2)
+	zip2d(11,3,4)
+	FMOVQ F6, 0(R1)
+	FSTPD (F10, F7), 0(R2)
+	FMOVQ F8, 0(R3)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,0,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,0,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,0,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F21, F22), 0(R0)
-	FMOVQ F10, 0(R1)
-	FSTPD (F2, F6), 0(R2)
+	FSTPD (F1, F2), 0(R0)
+	FMOVQ F9, 0(R1)
+	FSTPD (F3, F4), 0(R2)
 	FMOVQ F11, 0(R3)
-end2_1256:
+end2_1327:
 end2_120:
 	SUBS $8, R23
 	BLE done
@@ -61830,7 +62170,7 @@ end2_120:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -61974,6 +62314,21 @@ last:
 	FMOVQ 512(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 512(R20)
+	FMOVQ 14080(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 896(R20), F25
+	fadd(23,25,23)
+	FMOVQ 896(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 896(R20)
+	FMOVQ 14208(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1280(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1280(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1280(R20)
 	FMOVQ 12608(R19), F23
 	fmul(24,20,23)
 	FMOVQ 12672(R19), F25
@@ -62022,7 +62377,7 @@ last:
 	FSTPQ (F22, F23), 448(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_178
+	CBZ R16, end1_193
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 14016(R19), F27
@@ -62037,11 +62392,11 @@ last:
 	FMOVQ 13760(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 14656(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -62058,7 +62413,7 @@ last:
 	FMOVQ 13824(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 14848(R19), F11
@@ -62069,7 +62424,7 @@ last:
 	bsl(1,11,16)
 	fmul(1,12,1)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(9,9,11)
 	FMOVQ 96(RSP), F11
 	fdiv(9,11,9)
@@ -62178,7 +62533,7 @@ last:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_178:
+end1_193:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -62186,7 +62541,7 @@ end1_178:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_351
+	CBZ R16, end1_366
 	FMOVQ 14016(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 13760(R19), F5
@@ -62195,13 +62550,13 @@ end1_178:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bit(8,7,22)
-	FMOVQ 80(R24), F7
+	FMOVQ 96(R24), F7
 	bsl(22,19,7)
 	FMOVQ 13760(R19), F9
 	FMOVQ 6144(R19), F10
 	fadd(9,9,10)
 	fdiv(11,7,9)
-	FMOVQ 96(R24), F12
+	FMOVQ 112(R24), F12
 	fcmgt(9,9,12)
 	and16b(9,11,9)
 	FMOVQ 13824(R19), F11
@@ -62244,7 +62599,7 @@ end1_178:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_351:
+end1_366:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -62375,6 +62730,18 @@ end1_351:
 	zip2d(9,18,19)
 	zip2d(2,30,2)
 	FSTPQ (F9, F2), 0(R3)
+	FMOVQ 896(R20), F2
+	FMOVQ 14080(R19), F3
+	fadd(2,2,3)
+	FMOVQ 896(R20), F3
+	bit(3,2,0)
+	FMOVQ F3, 896(R20)
+	FMOVQ 1280(R20), F2
+	FMOVQ 14208(R19), F3
+	fadd(2,2,3)
+	FMOVQ 1280(R20), F3
+	bit(3,2,0)
+	FMOVQ F3, 1280(R20)
 	FMOVQ 14016(R19), F2
 	FMOVQ 512(R20), F3
 	orr(9,17,17)
@@ -62405,9 +62772,9 @@ end1_351:
 	FMOVQ 1792(R19), F6
 	fcmgt(13,14,6)
 	bsl(13,14,6)
-	FMOVQ 80(R24), F6
+	FMOVQ 96(R24), F6
 	fdiv(14,6,13)
-	FMOVQ 96(R24), F15
+	FMOVQ 112(R24), F15
 	fcmgt(13,13,15)
 	and16b(13,14,13)
 	fmul(12,12,13)
@@ -62475,7 +62842,7 @@ end1_351:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_640
+	CBZ R16, end1_667
 	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,16)
@@ -62537,7 +62904,7 @@ end1_351:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_640:
+end1_667:
 end1_65:
 done:
 	RET
@@ -62546,9 +62913,10 @@ DATA endImpactsDistancesConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsDistancesConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsDistancesConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsDistancesConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsDistancesConstants,32,0xffffffff)
-GLOBL endImpactsDistancesConstants<>(SB), RODATA|NOPTR, $48
-TEXT ·EndImpactsDistancesNEON(SB), 0, $40-32
+SPLAT(endImpactsDistancesConstants,32,0x2)
+SPLAT(endImpactsDistancesConstants,48,0xffffffff)
+GLOBL endImpactsDistancesConstants<>(SB), RODATA|NOPTR, $64
+TEXT ·EndImpactsDistancesNEON(SB), 0, $56-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsDistancesConstants<>(SB), R24
 	MOVD ZR, R25
@@ -62558,13 +62926,74 @@ next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
+	FMOVQ 14080(R19), F1
+	FMOVQ 14464(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 14528(R19), F3
+	fcmgt(3,3,1)
+	and16b(2,2,3)
+	FMOVQ 14848(R19), F3
+	FMOVQ 32(R24), F4
+	cmeq(3,3,4)
+	bic(2,2,3)
+	FMOVQ 896(R20), F3
+	fabs(3,3)
+	fcmgt0(3,3)
+	and16b(3,0,3)
+	FMOVQ F0, 48(RSP)
+	umaxp(4,3,3)
+	FMOVD F4, R16
+	CBZ R16, end1_17
+	FMOVQ 896(R20), F4
+	and16b(2,4,2)
+	fsub(1,1,2)
+	FMOVQ 14080(R19), F4
+	bit(4,1,3)
+	FMOVQ F4, 14080(R19)
+	FMOVQ 512(R20), F1
+	fadd(1,1,2)
+	FMOVQ 512(R20), F2
+	bit(2,1,3)
+	FMOVQ F2, 512(R20)
+	FMOVQ 896(R20), F1
+	bic(1,1,3)
+	FMOVQ F1, 896(R20)
+end1_17:
+	FMOVQ 14208(R19), F1
+	FMOVQ 14720(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 14784(R19), F3
+	fcmgt(3,3,1)
+	and16b(2,2,3)
+	FMOVQ 1280(R20), F3
+	fabs(3,3)
+	fcmgt0(3,3)
+	and16b(3,0,3)
+	umaxp(4,3,3)
+	FMOVD F4, R16
+	CBZ R16, end1_46
+	FMOVQ 1280(R20), F4
+	and16b(2,4,2)
+	fsub(1,1,2)
+	FMOVQ 14208(R19), F4
+	bit(4,1,3)
+	FMOVQ F4, 14208(R19)
+	FMOVQ 512(R20), F1
+	fadd(1,1,2)
+	FMOVQ 512(R20), F2
+	bit(2,1,3)
+	FMOVQ F2, 512(R20)
+	FMOVQ 1280(R20), F1
+	bic(1,1,3)
+	FMOVQ F1, 1280(R20)
+end1_46:
 	FMOVQ 512(R20), F1
 	fabs(1,1)
 	fcmgt0(1,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_7
+	CBZ R16, end1_68
 	FMOVQ 14016(R19), F1
 	FMOVQ 512(R20), F2
 	FMOVQ 14016(R19), F3
@@ -62765,7 +63194,7 @@ next:
 	bit(15,18,0)
 	FMOVQ F15, 5952(R19)
 	orn(2,2,0)
-	FMOVQ 32(R24), F15
+	FMOVQ 48(R24), F15
 	smax(2,2,15)
 	zip1(18,9,3)
 	zip1(19,5,4)
@@ -62836,7 +63265,7 @@ next:
 	FMOVQ 14016(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 14016(R19)
-end1_7:
+end1_68:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -62845,7 +63274,7 @@ end1_7:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -68635,7 +69064,7 @@ end2_120:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -69457,7 +69886,7 @@ end1_7:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -80570,11 +80999,12 @@ DATA strikeSphericalSixDOFsConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeSphericalSixDOFsConstants,32,0xffffffff)
 SPLAT(strikeSphericalSixDOFsConstants,48,0x1)
 SPLAT(strikeSphericalSixDOFsConstants,64,0x2)
-SPLAT(strikeSphericalSixDOFsConstants,80,0x3f800000)
-SPLAT(strikeSphericalSixDOFsConstants,96,0xda24260)
-SPLAT(strikeSphericalSixDOFsConstants,112,0x1e3ce508)
-SPLAT(strikeSphericalSixDOFsConstants,128,0x3f4ccccd)
-GLOBL strikeSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $144
+SPLAT(strikeSphericalSixDOFsConstants,80,0xbf800000)
+SPLAT(strikeSphericalSixDOFsConstants,96,0x3f800000)
+SPLAT(strikeSphericalSixDOFsConstants,112,0xda24260)
+SPLAT(strikeSphericalSixDOFsConstants,128,0x1e3ce508)
+SPLAT(strikeSphericalSixDOFsConstants,144,0x3f4ccccd)
+GLOBL strikeSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $160
 TEXT ·StrikeSphericalSixDOFsNEON(SB), 0, $680-56
 	MOVD count+0(FP), R23
 	MOVD $strikeSphericalSixDOFsConstants<>(SB), R24
@@ -80798,6 +81228,49 @@ next:
 	FMOVQ 640(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 640(R20)
+	FMOVQ 22912(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 1088(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1088(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1088(R20)
+	FMOVQ 23040(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1472(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1472(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1472(R20)
+	FMOVQ 17024(R19), F23
+	fmul(23,23,24)
+	FMOVQ 960(R20), F25
+	fadd(23,25,23)
+	FMOVQ 960(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 960(R20)
+	FMOVQ 17152(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1344(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1344(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1344(R20)
+	FMOVQ 19968(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1024(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1024(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1024(R20)
+	FMOVQ 20096(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1408(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1408(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1408(R20)
 	FMOVQ 21440(R19), F23
 	fmul(24,20,23)
 	FMOVQ 21504(R19), F25
@@ -80846,7 +81319,7 @@ next:
 	FSTPQ (F22, F23), 480(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_233
+	CBZ R16, end1_276
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -80861,11 +81334,11 @@ next:
 	FMOVQ 22592(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 23488(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -80882,7 +81355,7 @@ next:
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 23680(R19), F11
@@ -80893,7 +81366,7 @@ next:
 	bsl(11,1,16)
 	fmul(1,12,11)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(16,9,11)
 	FMOVQ 96(RSP), F9
 	fdiv(16,9,16)
@@ -81002,7 +81475,7 @@ next:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_233:
+end1_276:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -81010,7 +81483,7 @@ end1_233:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_406
+	CBZ R16, end1_449
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -81019,13 +81492,13 @@ end1_233:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bif(7,8,22)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	bsl(22,19,9)
 	FMOVQ 22592(R19), F10
 	FMOVQ 6144(R19), F11
 	fadd(10,10,11)
 	fdiv(12,9,10)
-	FMOVQ 96(R24), F14
+	FMOVQ 112(R24), F14
 	fcmgt(10,10,14)
 	and16b(10,12,10)
 	FMOVQ 22656(R19), F12
@@ -81068,7 +81541,7 @@ end1_233:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_406:
+end1_449:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
@@ -81171,7 +81644,7 @@ end1_406:
 	FMOVQ F27, 672(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_560
+	CBZ R16, end1_603
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 16960(R19), F30
@@ -81186,11 +81659,11 @@ end1_406:
 	FMOVQ 16704(R19), F30
 	fmul(24,26,30)
 	fsub(24,27,24)
-	FMOVQ 96(R24), F22
+	FMOVQ 112(R24), F22
 	fcmgt(14,30,22)
 	FMOVQ 17600(R19), F12
 	fmul(11,30,12)
-	FMOVQ 80(R24), F20
+	FMOVQ 96(R24), F20
 	fadd(11,11,20)
 	fdiv(11,20,11)
 	fmul(18,30,11)
@@ -81207,7 +81680,7 @@ end1_406:
 	FMOVQ 16768(R19), F21
 	fsub(23,23,21)
 	fabs(23,23)
-	FMOVQ 112(R24), F19
+	FMOVQ 128(R24), F19
 	fmaxnm(23,23,19)
 	fdiv(8,8,23)
 	FMOVQ 17792(R19), F23
@@ -81219,7 +81692,7 @@ end1_406:
 	bsl(23,19,17)
 	fmul(8,18,23)
 	FMOVQ 112(RSP), F17
-	FMOVQ 128(R24), F19
+	FMOVQ 144(R24), F19
 	fmul(23,17,19)
 	FMOVQ 96(RSP), F17
 	fdiv(23,17,23)
@@ -81328,7 +81801,7 @@ end1_406:
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_560:
+end1_603:
 	FMOVQ 17216(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -81338,7 +81811,7 @@ end1_560:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_734
+	CBZ R16, end1_777
 	FMOVQ 16960(R19), F8
 	FMOVQ 160(RSP), F9
 	FMOVQ 16704(R19), F10
@@ -81347,13 +81820,13 @@ end1_560:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,6)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(6,4,14)
 	FMOVQ 16704(R19), F4
 	FMOVQ 6144(R19), F15
 	fadd(4,4,15)
 	fdiv(16,14,4)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(4,4,17)
 	and16b(4,16,4)
 	FMOVQ 16768(R19), F16
@@ -81396,7 +81869,7 @@ end1_560:
 	fadd(4,9,4)
 	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_734:
+end1_777:
 	FMOVQ 15552(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
@@ -81501,7 +81974,7 @@ end1_734:
 	FMOVQ F14, 672(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_886
+	CBZ R16, end1_929
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 19904(R19), F17
@@ -81516,11 +81989,11 @@ end1_734:
 	FMOVQ 19648(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 20544(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -81537,7 +82010,7 @@ end1_734:
 	FMOVQ 19712(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(10,13,10)
 	fdiv(10,11,10)
 	FMOVQ 20736(R19), F11
@@ -81549,7 +82022,7 @@ end1_734:
 	bsl(11,13,9)
 	fmul(9,27,11)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
 	fdiv(10,11,10)
@@ -81658,7 +82131,7 @@ end1_734:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_886:
+end1_929:
 	FMOVQ 20160(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -81668,7 +82141,7 @@ end1_886:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1064
+	CBZ R16, end1_1107
 	FMOVQ 19904(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 19648(R19), F10
@@ -81677,13 +82150,13 @@ end1_886:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,7)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(7,6,14)
 	FMOVQ 19648(R19), F6
 	FMOVQ 6144(R19), F15
 	fadd(6,6,15)
 	fdiv(16,14,6)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(6,6,17)
 	and16b(6,16,6)
 	FMOVQ 19712(R19), F16
@@ -81726,7 +82199,7 @@ end1_886:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_1064:
+end1_1107:
 	FMOVQ 18496(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -81787,7 +82260,7 @@ end1_1064:
 	FMOVQ 6016(R19), F22
 	FMOVQ 80(RSP), F23
 	bit(23,22,21)
-	FMOVQ 80(R24), F22
+	FMOVQ 96(R24), F22
 	bif(20,22,21)
 	FMOVQ 448(R19), F24
 	fmul(25,19,24)
@@ -82046,6 +82519,42 @@ end1_1064:
 	zip2d(20,23,26)
 	zip2d(22,30,28)
 	FSTPQ (F20, F22), 0(R3)
+	FMOVQ 1088(R20), F13
+	FMOVQ 22912(R19), F20
+	fadd(13,13,20)
+	FMOVQ 1088(R20), F20
+	bit(20,13,0)
+	FMOVQ F20, 1088(R20)
+	FMOVQ 1472(R20), F13
+	FMOVQ 23040(R19), F20
+	fadd(13,13,20)
+	FMOVQ 1472(R20), F20
+	bit(20,13,0)
+	FMOVQ F20, 1472(R20)
+	FMOVQ 960(R20), F13
+	FMOVQ 17024(R19), F20
+	fadd(13,13,20)
+	FMOVQ 960(R20), F20
+	bit(20,13,0)
+	FMOVQ F20, 960(R20)
+	FMOVQ 1344(R20), F13
+	FMOVQ 17152(R19), F20
+	fadd(13,13,20)
+	FMOVQ 1344(R20), F20
+	bit(20,13,0)
+	FMOVQ F20, 1344(R20)
+	FMOVQ 1024(R20), F13
+	FMOVQ 19968(R19), F20
+	fadd(13,13,20)
+	FMOVQ 1024(R20), F20
+	bit(20,13,0)
+	FMOVQ F20, 1024(R20)
+	FMOVQ 1408(R20), F13
+	FMOVQ 20096(R19), F20
+	fadd(13,13,20)
+	FMOVQ 1408(R20), F20
+	bit(20,13,0)
+	FMOVQ F20, 1408(R20)
 	FMOVQ 1088(R19), F13
 	FMOVQ 560(RSP), F20
 	FMOVQ 0(R20), F22
@@ -82133,9 +82642,9 @@ end1_1064:
 	bsl(9,17,25)
 	fcmgt(12,9,19)
 	bsl(12,9,19)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	fdiv(17,9,12)
-	FMOVQ 96(R24), F18
+	FMOVQ 112(R24), F18
 	fcmgt(12,12,18)
 	and16b(12,17,12)
 	fmul(6,6,12)
@@ -82201,7 +82710,7 @@ end1_1064:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1597
+	CBZ R16, end1_1676
 	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -82263,7 +82772,7 @@ end1_1064:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1597:
+end1_1676:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -82273,7 +82782,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -82282,8 +82791,9 @@ DATA endImpactsSphericalSixDOFsConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsSphericalSixDOFsConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsSphericalSixDOFsConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsSphericalSixDOFsConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsSphericalSixDOFsConstants,32,0xffffffff)
-GLOBL endImpactsSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $48
+SPLAT(endImpactsSphericalSixDOFsConstants,32,0x2)
+SPLAT(endImpactsSphericalSixDOFsConstants,48,0xffffffff)
+GLOBL endImpactsSphericalSixDOFsConstants<>(SB), RODATA|NOPTR, $64
 TEXT ·EndImpactsSphericalSixDOFsNEON(SB), 0, $120-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsSphericalSixDOFsConstants<>(SB), R24
@@ -82291,6 +82801,188 @@ TEXT ·EndImpactsSphericalSixDOFsNEON(SB), 0, $120-32
 	MOVD joints+8(FP), R19
 	MOVD blows+16(FP), R20
 next:
+	FMOVQ 22912(R19), F0
+	FMOVQ 23296(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 23360(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1088(R20), F3
+	fabs(3,3)
+	VDUP R23, V4.S4
+	FMOVQ 0(R24), F5
+	cmgt(4,4,5)
+	and16b(1,1,2)
+	FMOVQ 23680(R19), F2
+	FMOVQ 32(R24), F5
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	FMOVQ F4, 48(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_17
+	FMOVQ 1088(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 704(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1088(R20), F3
+	bic(3,3,2)
+	FMOVQ 22912(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 22912(R19)
+	FMOVQ 704(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ F3, 1088(R20)
+end1_17:
+	FMOVQ 1472(R20), F0
+	fabs(0,0)
+	FMOVQ 23040(R19), F1
+	FMOVQ 23552(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 23616(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_46
+	FMOVQ 1472(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 704(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1472(R20), F3
+	bic(3,3,0)
+	FMOVQ 23040(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 23040(R19)
+	FMOVQ 704(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 704(R20)
+	FMOVQ F3, 1472(R20)
+end1_46:
+	FMOVQ 17024(R19), F0
+	FMOVQ 17408(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 17472(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 960(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 17792(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_77
+	FMOVQ 960(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 576(R20), F3
+	fadd(1,3,1)
+	FMOVQ 960(R20), F3
+	bic(3,3,2)
+	FMOVQ 17024(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 17024(R19)
+	FMOVQ 576(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 576(R20)
+	FMOVQ F3, 960(R20)
+end1_77:
+	FMOVQ 1344(R20), F0
+	fabs(0,0)
+	FMOVQ 17152(R19), F1
+	FMOVQ 17664(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 17728(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_105
+	FMOVQ 1344(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 576(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1344(R20), F3
+	bic(3,3,0)
+	FMOVQ 17152(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 17152(R19)
+	FMOVQ 576(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 576(R20)
+	FMOVQ F3, 1344(R20)
+end1_105:
+	FMOVQ 19968(R19), F0
+	FMOVQ 20352(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 20416(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1024(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 20736(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_136
+	FMOVQ 1024(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 640(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1024(R20), F3
+	bic(3,3,2)
+	FMOVQ 19968(R19), F5
+	bit(5,0,2)
+	FMOVQ F5, 19968(R19)
+	FMOVQ 640(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 640(R20)
+	FMOVQ F3, 1024(R20)
+end1_136:
+	FMOVQ 1408(R20), F0
+	fabs(0,0)
+	FMOVQ 20096(R19), F1
+	FMOVQ 20608(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 20672(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_164
+	FMOVQ 1408(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 640(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1408(R20), F3
+	bic(3,3,0)
+	FMOVQ 20096(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 20096(R19)
+	FMOVQ 640(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 640(R20)
+	FMOVQ F3, 1408(R20)
+end1_164:
 	FMOVQ 64(R20), F0
 	fabs(0,0)
 	FMOVQ 128(R20), F1
@@ -82299,23 +82991,20 @@ next:
 	fabs(2,2)
 	FMOVQ 640(R20), F3
 	fabs(3,3)
-	FMOVQ 0(R20), F4
-	fabs(4,4)
-	FMOVQ 704(R20), F5
+	FMOVQ 0(R20), F5
 	fabs(5,5)
+	FMOVQ 704(R20), F6
+	fabs(6,6)
 	fadd(0,0,1)
 	fadd(1,2,3)
-	fadd(0,4,0)
-	fadd(1,5,1)
+	fadd(0,5,0)
+	fadd(1,6,1)
 	fadd(0,0,1)
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F2
-	cmgt(1,1,2)
 	fcmgt0(0,0)
-	and16b(0,1,0)
+	and16b(0,4,0)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_22
+	CBZ R16, end1_201
 	FMOVQ 1088(R19), F1
 	FMOVQ 1152(R19), F2
 	FMOVQ 1216(R19), F3
@@ -82650,7 +83339,7 @@ next:
 	bit(6,5,0)
 	FMOVQ F6, 5952(R19)
 	orn(5,7,0)
-	FMOVQ 32(R24), F6
+	FMOVQ 48(R24), F6
 	smax(5,5,6)
 	zip1(7,16,12)
 	zip2(8,16,12)
@@ -82742,7 +83431,7 @@ next:
 	FMOVQ 19904(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 19904(R19)
-end1_22:
+end1_201:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -82751,7 +83440,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -96980,11 +97669,12 @@ DATA strikeSixDOFsConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeSixDOFsConstants,32,0xffffffff)
 SPLAT(strikeSixDOFsConstants,48,0x1)
 SPLAT(strikeSixDOFsConstants,64,0x2)
-SPLAT(strikeSixDOFsConstants,80,0x3f800000)
-SPLAT(strikeSixDOFsConstants,96,0xda24260)
-SPLAT(strikeSixDOFsConstants,112,0x1e3ce508)
-SPLAT(strikeSixDOFsConstants,128,0x3f4ccccd)
-GLOBL strikeSixDOFsConstants<>(SB), RODATA|NOPTR, $144
+SPLAT(strikeSixDOFsConstants,80,0xbf800000)
+SPLAT(strikeSixDOFsConstants,96,0x3f800000)
+SPLAT(strikeSixDOFsConstants,112,0xda24260)
+SPLAT(strikeSixDOFsConstants,128,0x1e3ce508)
+SPLAT(strikeSixDOFsConstants,144,0x3f4ccccd)
+GLOBL strikeSixDOFsConstants<>(SB), RODATA|NOPTR, $160
 TEXT ·StrikeSixDOFsNEON(SB), 0, $728-56
 	MOVD count+0(FP), R23
 	MOVD $strikeSixDOFsConstants<>(SB), R24
@@ -97208,6 +97898,91 @@ next:
 	FMOVQ 512(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 512(R20)
+	FMOVQ 22912(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 1088(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1088(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1088(R20)
+	FMOVQ 23040(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1472(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1472(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1472(R20)
+	FMOVQ 17024(R19), F23
+	fmul(23,23,24)
+	FMOVQ 960(R20), F25
+	fadd(23,25,23)
+	FMOVQ 960(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 960(R20)
+	FMOVQ 17152(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1344(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1344(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1344(R20)
+	FMOVQ 19968(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1024(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1024(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1024(R20)
+	FMOVQ 20096(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1408(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1408(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1408(R20)
+	FMOVQ 8192(R19), F23
+	fmul(23,23,24)
+	FMOVQ 768(R20), F25
+	fadd(23,25,23)
+	FMOVQ 768(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 768(R20)
+	FMOVQ 8320(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1152(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1152(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1152(R20)
+	FMOVQ 11136(R19), F23
+	fmul(23,23,24)
+	FMOVQ 832(R20), F25
+	fadd(23,25,23)
+	FMOVQ 832(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 832(R20)
+	FMOVQ 11264(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1216(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1216(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1216(R20)
+	FMOVQ 14080(R19), F23
+	fmul(23,23,24)
+	FMOVQ 896(R20), F25
+	fadd(23,25,23)
+	FMOVQ 896(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 896(R20)
+	FMOVQ 14208(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1280(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1280(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1280(R20)
 	FMOVQ 21440(R19), F23
 	fmul(24,20,23)
 	FMOVQ 21504(R19), F25
@@ -97256,7 +98031,7 @@ next:
 	FSTPQ (F22, F23), 528(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_233
+	CBZ R16, end1_318
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -97271,11 +98046,11 @@ next:
 	FMOVQ 22592(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 23488(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -97292,7 +98067,7 @@ next:
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 23680(R19), F11
@@ -97303,7 +98078,7 @@ next:
 	bsl(11,1,16)
 	fmul(1,12,11)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(16,9,11)
 	FMOVQ 96(RSP), F9
 	fdiv(16,9,16)
@@ -97412,7 +98187,7 @@ next:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_233:
+end1_318:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -97420,7 +98195,7 @@ end1_233:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_406
+	CBZ R16, end1_491
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -97429,13 +98204,13 @@ end1_233:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bif(7,8,22)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	bsl(22,19,9)
 	FMOVQ 22592(R19), F10
 	FMOVQ 6144(R19), F11
 	fadd(10,10,11)
 	fdiv(12,9,10)
-	FMOVQ 96(R24), F14
+	FMOVQ 112(R24), F14
 	fcmgt(10,10,14)
 	and16b(10,12,10)
 	FMOVQ 22656(R19), F12
@@ -97478,7 +98253,7 @@ end1_233:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_406:
+end1_491:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
@@ -97581,7 +98356,7 @@ end1_406:
 	FMOVQ F27, 720(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_560
+	CBZ R16, end1_645
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 16960(R19), F30
@@ -97596,11 +98371,11 @@ end1_406:
 	FMOVQ 16704(R19), F30
 	fmul(24,26,30)
 	fsub(24,27,24)
-	FMOVQ 96(R24), F22
+	FMOVQ 112(R24), F22
 	fcmgt(14,30,22)
 	FMOVQ 17600(R19), F12
 	fmul(11,30,12)
-	FMOVQ 80(R24), F20
+	FMOVQ 96(R24), F20
 	fadd(11,11,20)
 	fdiv(11,20,11)
 	fmul(18,30,11)
@@ -97617,7 +98392,7 @@ end1_406:
 	FMOVQ 16768(R19), F21
 	fsub(23,23,21)
 	fabs(23,23)
-	FMOVQ 112(R24), F19
+	FMOVQ 128(R24), F19
 	fmaxnm(23,23,19)
 	fdiv(8,8,23)
 	FMOVQ 17792(R19), F23
@@ -97629,7 +98404,7 @@ end1_406:
 	bsl(23,19,17)
 	fmul(8,18,23)
 	FMOVQ 112(RSP), F17
-	FMOVQ 128(R24), F19
+	FMOVQ 144(R24), F19
 	fmul(23,17,19)
 	FMOVQ 96(RSP), F17
 	fdiv(23,17,23)
@@ -97738,7 +98513,7 @@ end1_406:
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_560:
+end1_645:
 	FMOVQ 17216(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -97748,7 +98523,7 @@ end1_560:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_734
+	CBZ R16, end1_819
 	FMOVQ 16960(R19), F8
 	FMOVQ 160(RSP), F9
 	FMOVQ 16704(R19), F10
@@ -97757,13 +98532,13 @@ end1_560:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,6)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(6,4,14)
 	FMOVQ 16704(R19), F4
 	FMOVQ 6144(R19), F15
 	fadd(4,4,15)
 	fdiv(16,14,4)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(4,4,17)
 	and16b(4,16,4)
 	FMOVQ 16768(R19), F16
@@ -97806,7 +98581,7 @@ end1_560:
 	fadd(4,9,4)
 	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_734:
+end1_819:
 	FMOVQ 15552(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
@@ -97911,7 +98686,7 @@ end1_734:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_886
+	CBZ R16, end1_971
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 19904(R19), F17
@@ -97926,11 +98701,11 @@ end1_734:
 	FMOVQ 19648(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 20544(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -97947,7 +98722,7 @@ end1_734:
 	FMOVQ 19712(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(13,13,10)
 	fdiv(11,11,13)
 	FMOVQ 20736(R19), F13
@@ -97959,7 +98734,7 @@ end1_734:
 	bsl(13,10,9)
 	fmul(9,27,13)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(13,10,11)
 	FMOVQ 96(RSP), F10
 	fdiv(13,10,13)
@@ -98068,7 +98843,7 @@ end1_734:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_886:
+end1_971:
 	FMOVQ 20160(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -98078,7 +98853,7 @@ end1_886:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1064
+	CBZ R16, end1_1149
 	FMOVQ 19904(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 19648(R19), F10
@@ -98087,13 +98862,13 @@ end1_886:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,7)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(7,6,14)
 	FMOVQ 19648(R19), F6
 	FMOVQ 6144(R19), F15
 	fadd(6,6,15)
 	fdiv(16,14,6)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(6,6,17)
 	and16b(6,16,6)
 	FMOVQ 19712(R19), F16
@@ -98136,7 +98911,7 @@ end1_886:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_1064:
+end1_1149:
 	FMOVQ 18496(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -98240,7 +99015,7 @@ end1_1064:
 	FSTPQ (F13, F14), 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1216
+	CBZ R16, end1_1301
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 8128(R19), F17
@@ -98255,11 +99030,11 @@ end1_1064:
 	FMOVQ 7872(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 8768(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -98276,7 +99051,7 @@ end1_1064:
 	FMOVQ 7936(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(13,13,10)
 	fdiv(11,11,13)
 	FMOVQ 8960(R19), F13
@@ -98288,7 +99063,7 @@ end1_1064:
 	bsl(13,10,9)
 	fmul(9,27,13)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(13,10,11)
 	FMOVQ 96(RSP), F10
 	fdiv(13,10,13)
@@ -98397,7 +99172,7 @@ end1_1064:
 	FMOVQ 192(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 192(RSP)
-end1_1216:
+end1_1301:
 	FMOVQ 8384(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -98407,7 +99182,7 @@ end1_1216:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1393
+	CBZ R16, end1_1478
 	FMOVQ 8128(R19), F8
 	FMOVQ 192(RSP), F9
 	FMOVQ 7872(R19), F10
@@ -98416,13 +99191,13 @@ end1_1216:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,7)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(7,6,14)
 	FMOVQ 7872(R19), F6
 	FMOVQ 6144(R19), F15
 	fadd(6,6,15)
 	fdiv(16,14,6)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(6,6,17)
 	and16b(6,16,6)
 	FMOVQ 7936(R19), F16
@@ -98465,7 +99240,7 @@ end1_1216:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 192(RSP)
-end1_1393:
+end1_1478:
 	FMOVQ 6720(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -98570,7 +99345,7 @@ end1_1393:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1545
+	CBZ R16, end1_1630
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 11072(R19), F17
@@ -98585,11 +99360,11 @@ end1_1393:
 	FMOVQ 10816(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 11712(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -98606,7 +99381,7 @@ end1_1393:
 	FMOVQ 10880(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(13,13,10)
 	fdiv(11,11,13)
 	FMOVQ 11904(R19), F13
@@ -98618,7 +99393,7 @@ end1_1393:
 	bsl(13,10,9)
 	fmul(9,27,13)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(13,10,11)
 	FMOVQ 96(RSP), F10
 	fdiv(13,10,13)
@@ -98727,7 +99502,7 @@ end1_1393:
 	FMOVQ 208(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 208(RSP)
-end1_1545:
+end1_1630:
 	FMOVQ 11328(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -98737,7 +99512,7 @@ end1_1545:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1723
+	CBZ R16, end1_1808
 	FMOVQ 11072(R19), F8
 	FMOVQ 208(RSP), F9
 	FMOVQ 10816(R19), F10
@@ -98746,13 +99521,13 @@ end1_1545:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,7)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(7,6,14)
 	FMOVQ 10816(R19), F6
 	FMOVQ 6144(R19), F15
 	fadd(6,6,15)
 	fdiv(16,14,6)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(6,6,17)
 	and16b(6,16,6)
 	FMOVQ 10880(R19), F16
@@ -98795,7 +99570,7 @@ end1_1545:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 208(RSP)
-end1_1723:
+end1_1808:
 	FMOVQ 9664(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -98899,7 +99674,7 @@ end1_1723:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1875
+	CBZ R16, end1_1960
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 14016(R19), F17
@@ -98914,11 +99689,11 @@ end1_1723:
 	FMOVQ 13760(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 14656(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -98935,7 +99710,7 @@ end1_1723:
 	FMOVQ 13824(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(10,13,10)
 	fdiv(10,11,10)
 	FMOVQ 14848(R19), F11
@@ -98947,7 +99722,7 @@ end1_1723:
 	bsl(11,13,9)
 	fmul(9,27,11)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
 	fdiv(10,11,10)
@@ -99056,7 +99831,7 @@ end1_1723:
 	FMOVQ 224(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 224(RSP)
-end1_1875:
+end1_1960:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -99066,7 +99841,7 @@ end1_1875:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_2052
+	CBZ R16, end1_2137
 	FMOVQ 14016(R19), F8
 	FMOVQ 224(RSP), F9
 	FMOVQ 13760(R19), F10
@@ -99075,13 +99850,13 @@ end1_1875:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bit(13,12,7)
-	FMOVQ 80(R24), F12
+	FMOVQ 96(R24), F12
 	bsl(7,6,12)
 	FMOVQ 13760(R19), F6
 	FMOVQ 6144(R19), F14
 	fadd(6,6,14)
 	fdiv(15,12,6)
-	FMOVQ 96(R24), F16
+	FMOVQ 112(R24), F16
 	fcmgt(6,6,16)
 	and16b(6,15,6)
 	FMOVQ 13824(R19), F15
@@ -99124,7 +99899,7 @@ end1_1875:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 224(RSP)
-end1_2052:
+end1_2137:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -99253,6 +100028,78 @@ end1_2052:
 	zip2d(23,25,26)
 	zip2d(2,29,2)
 	FSTPQ (F23, F2), 0(R3)
+	FMOVQ 1088(R20), F2
+	FMOVQ 22912(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1088(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1088(R20)
+	FMOVQ 1472(R20), F2
+	FMOVQ 23040(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1472(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1472(R20)
+	FMOVQ 960(R20), F2
+	FMOVQ 17024(R19), F21
+	fadd(2,2,21)
+	FMOVQ 960(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 960(R20)
+	FMOVQ 1344(R20), F2
+	FMOVQ 17152(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1344(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1344(R20)
+	FMOVQ 1024(R20), F2
+	FMOVQ 19968(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1024(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1024(R20)
+	FMOVQ 1408(R20), F2
+	FMOVQ 20096(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1408(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1408(R20)
+	FMOVQ 768(R20), F2
+	FMOVQ 8192(R19), F21
+	fadd(2,2,21)
+	FMOVQ 768(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 768(R20)
+	FMOVQ 1152(R20), F2
+	FMOVQ 8320(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1152(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1152(R20)
+	FMOVQ 832(R20), F2
+	FMOVQ 11136(R19), F21
+	fadd(2,2,21)
+	FMOVQ 832(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 832(R20)
+	FMOVQ 1216(R20), F2
+	FMOVQ 11264(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1216(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1216(R20)
+	FMOVQ 896(R20), F2
+	FMOVQ 14080(R19), F21
+	fadd(2,2,21)
+	FMOVQ 896(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 896(R20)
+	FMOVQ 1280(R20), F2
+	FMOVQ 14208(R19), F21
+	fadd(2,2,21)
+	FMOVQ 1280(R20), F21
+	bit(21,2,0)
+	FMOVQ F21, 1280(R20)
 	FMOVQ 22848(R19), F2
 	FMOVQ 704(R20), F21
 	orr(23,20,20)
@@ -99342,9 +100189,9 @@ end1_2052:
 	FMOVQ 1792(R19), F9
 	fcmgt(12,17,9)
 	bsl(12,17,9)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	fdiv(17,9,12)
-	FMOVQ 96(R24), F20
+	FMOVQ 112(R24), F20
 	fcmgt(12,12,20)
 	and16b(12,17,12)
 	fmul(6,6,12)
@@ -99409,7 +100256,7 @@ end1_2052:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_2395
+	CBZ R16, end1_2552
 	FMOVQ 240(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,22)
@@ -99471,7 +100318,7 @@ end1_2052:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_2395:
+end1_2552:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -99481,7 +100328,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -99490,8 +100337,9 @@ DATA endImpactsSixDOFsConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsSixDOFsConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsSixDOFsConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsSixDOFsConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsSixDOFsConstants,32,0xffffffff)
-GLOBL endImpactsSixDOFsConstants<>(SB), RODATA|NOPTR, $48
+SPLAT(endImpactsSixDOFsConstants,32,0x2)
+SPLAT(endImpactsSixDOFsConstants,48,0xffffffff)
+GLOBL endImpactsSixDOFsConstants<>(SB), RODATA|NOPTR, $64
 TEXT ·EndImpactsSixDOFsNEON(SB), 0, $72-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsSixDOFsConstants<>(SB), R24
@@ -99499,6 +100347,365 @@ TEXT ·EndImpactsSixDOFsNEON(SB), 0, $72-32
 	MOVD joints+8(FP), R19
 	MOVD blows+16(FP), R20
 next:
+	FMOVQ 22912(R19), F0
+	FMOVQ 23296(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 23360(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1088(R20), F3
+	fabs(3,3)
+	VDUP R23, V4.S4
+	FMOVQ 0(R24), F5
+	cmgt(4,4,5)
+	and16b(1,1,2)
+	FMOVQ 23680(R19), F2
+	FMOVQ 32(R24), F5
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	FMOVQ F4, 48(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_17
+	FMOVQ 1088(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 704(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1088(R20), F3
+	bic(3,3,2)
+	FMOVQ 22912(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 22912(R19)
+	FMOVQ 704(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ F3, 1088(R20)
+end1_17:
+	FMOVQ 1472(R20), F0
+	fabs(0,0)
+	FMOVQ 23040(R19), F1
+	FMOVQ 23552(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 23616(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_46
+	FMOVQ 1472(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 704(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1472(R20), F3
+	bic(3,3,0)
+	FMOVQ 23040(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 23040(R19)
+	FMOVQ 704(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 704(R20)
+	FMOVQ F3, 1472(R20)
+end1_46:
+	FMOVQ 17024(R19), F0
+	FMOVQ 17408(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 17472(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 960(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 17792(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_77
+	FMOVQ 960(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 576(R20), F3
+	fadd(1,3,1)
+	FMOVQ 960(R20), F3
+	bic(3,3,2)
+	FMOVQ 17024(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 17024(R19)
+	FMOVQ 576(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 576(R20)
+	FMOVQ F3, 960(R20)
+end1_77:
+	FMOVQ 1344(R20), F0
+	fabs(0,0)
+	FMOVQ 17152(R19), F1
+	FMOVQ 17664(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 17728(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_105
+	FMOVQ 1344(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 576(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1344(R20), F3
+	bic(3,3,0)
+	FMOVQ 17152(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 17152(R19)
+	FMOVQ 576(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 576(R20)
+	FMOVQ F3, 1344(R20)
+end1_105:
+	FMOVQ 19968(R19), F0
+	FMOVQ 20352(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 20416(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1024(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 20736(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_136
+	FMOVQ 1024(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 640(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1024(R20), F3
+	bic(3,3,2)
+	FMOVQ 19968(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 19968(R19)
+	FMOVQ 640(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 640(R20)
+	FMOVQ F3, 1024(R20)
+end1_136:
+	FMOVQ 1408(R20), F0
+	fabs(0,0)
+	FMOVQ 20096(R19), F1
+	FMOVQ 20608(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 20672(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_164
+	FMOVQ 1408(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 640(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1408(R20), F3
+	bic(3,3,0)
+	FMOVQ 20096(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 20096(R19)
+	FMOVQ 640(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 640(R20)
+	FMOVQ F3, 1408(R20)
+end1_164:
+	FMOVQ 8192(R19), F0
+	FMOVQ 8576(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 8640(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 768(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 8960(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_195
+	FMOVQ 768(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 384(R20), F3
+	fadd(1,3,1)
+	FMOVQ 768(R20), F3
+	bic(3,3,2)
+	FMOVQ 8192(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 8192(R19)
+	FMOVQ 384(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 384(R20)
+	FMOVQ F3, 768(R20)
+end1_195:
+	FMOVQ 1152(R20), F0
+	fabs(0,0)
+	FMOVQ 8320(R19), F1
+	FMOVQ 8832(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 8896(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_223
+	FMOVQ 1152(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 384(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1152(R20), F3
+	bic(3,3,0)
+	FMOVQ 8320(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 8320(R19)
+	FMOVQ 384(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 384(R20)
+	FMOVQ F3, 1152(R20)
+end1_223:
+	FMOVQ 11136(R19), F0
+	FMOVQ 11520(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 11584(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 832(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 11904(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_254
+	FMOVQ 832(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 448(R20), F3
+	fadd(1,3,1)
+	FMOVQ 832(R20), F3
+	bic(3,3,2)
+	FMOVQ 11136(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 11136(R19)
+	FMOVQ 448(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 448(R20)
+	FMOVQ F3, 832(R20)
+end1_254:
+	FMOVQ 1216(R20), F0
+	fabs(0,0)
+	FMOVQ 11264(R19), F1
+	FMOVQ 11776(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 11840(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_282
+	FMOVQ 1216(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 448(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1216(R20), F3
+	bic(3,3,0)
+	FMOVQ 11264(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 11264(R19)
+	FMOVQ 448(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 448(R20)
+	FMOVQ F3, 1216(R20)
+end1_282:
+	FMOVQ 14080(R19), F0
+	FMOVQ 14464(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 14528(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 896(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 14848(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_313
+	FMOVQ 896(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 512(R20), F3
+	fadd(1,3,1)
+	FMOVQ 896(R20), F3
+	bic(3,3,2)
+	FMOVQ 14080(R19), F5
+	bit(5,0,2)
+	FMOVQ F5, 14080(R19)
+	FMOVQ 512(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 512(R20)
+	FMOVQ F3, 896(R20)
+end1_313:
+	FMOVQ 1280(R20), F0
+	fabs(0,0)
+	FMOVQ 14208(R19), F1
+	FMOVQ 14720(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 14784(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_341
+	FMOVQ 1280(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 512(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1280(R20), F3
+	bic(3,3,0)
+	FMOVQ 14208(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 14208(R19)
+	FMOVQ 512(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 512(R20)
+	FMOVQ F3, 1280(R20)
+end1_341:
 	FMOVQ 576(R20), F0
 	fabs(0,0)
 	FMOVQ 640(R20), F1
@@ -99507,23 +100714,20 @@ next:
 	fabs(2,2)
 	FMOVQ 512(R20), F3
 	fabs(3,3)
-	FMOVQ 704(R20), F4
-	fabs(4,4)
-	FMOVQ 384(R20), F5
+	FMOVQ 704(R20), F5
 	fabs(5,5)
+	FMOVQ 384(R20), F6
+	fabs(6,6)
 	fadd(0,0,1)
 	fadd(1,2,3)
-	fadd(0,4,0)
-	fadd(1,5,1)
+	fadd(0,5,0)
+	fadd(1,6,1)
 	fadd(0,0,1)
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F2
-	cmgt(1,1,2)
 	fcmgt0(0,0)
-	and16b(0,1,0)
+	and16b(0,4,0)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_22
+	CBZ R16, end1_378
 	FMOVQ 22848(R19), F1
 	FMOVQ 16960(R19), F2
 	FMOVQ 19904(R19), F3
@@ -99906,7 +101110,7 @@ next:
 	bit(17,14,0)
 	FMOVQ F17, 5952(R19)
 	orn(7,7,0)
-	FMOVQ 32(R24), F14
+	FMOVQ 48(R24), F14
 	smax(7,7,14)
 	zip1(17,16,12)
 	zip2(12,16,12)
@@ -99995,7 +101199,7 @@ next:
 	FMOVQ 14016(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 14016(R19)
-end1_22:
+end1_378:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -100004,7 +101208,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -110105,7 +111309,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -110681,7 +111885,7 @@ end1_22:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -123130,11 +124334,12 @@ DATA strikeBallJointsConstants<>+24(SB)/8, $0x700000006
 SPLAT(strikeBallJointsConstants,32,0xffffffff)
 SPLAT(strikeBallJointsConstants,48,0x1)
 SPLAT(strikeBallJointsConstants,64,0x2)
-SPLAT(strikeBallJointsConstants,80,0x3f800000)
-SPLAT(strikeBallJointsConstants,96,0xda24260)
-SPLAT(strikeBallJointsConstants,112,0x1e3ce508)
-SPLAT(strikeBallJointsConstants,128,0x3f4ccccd)
-GLOBL strikeBallJointsConstants<>(SB), RODATA|NOPTR, $144
+SPLAT(strikeBallJointsConstants,80,0xbf800000)
+SPLAT(strikeBallJointsConstants,96,0x3f800000)
+SPLAT(strikeBallJointsConstants,112,0xda24260)
+SPLAT(strikeBallJointsConstants,128,0x1e3ce508)
+SPLAT(strikeBallJointsConstants,144,0x3f4ccccd)
+GLOBL strikeBallJointsConstants<>(SB), RODATA|NOPTR, $160
 TEXT ·StrikeBallJointsNEON(SB), 0, $712-56
 	MOVD count+0(FP), R23
 	MOVD $strikeBallJointsConstants<>(SB), R24
@@ -123380,6 +124585,63 @@ next:
 	FMOVQ 576(R20), F24
 	bit(24,23,0)
 	FMOVQ F24, 576(R20)
+	FMOVQ 8192(R19), F23
+	FMOVQ 80(R24), F24
+	fmul(23,23,24)
+	FMOVQ 768(R20), F25
+	fadd(23,25,23)
+	FMOVQ 768(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 768(R20)
+	FMOVQ 8320(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1152(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1152(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1152(R20)
+	FMOVQ 11136(R19), F23
+	fmul(23,23,24)
+	FMOVQ 832(R20), F25
+	fadd(23,25,23)
+	FMOVQ 832(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 832(R20)
+	FMOVQ 11264(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1216(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1216(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1216(R20)
+	FMOVQ 14080(R19), F23
+	fmul(23,23,24)
+	FMOVQ 896(R20), F25
+	fadd(23,25,23)
+	FMOVQ 896(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 896(R20)
+	FMOVQ 14208(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1280(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1280(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1280(R20)
+	FMOVQ 22912(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1088(R20), F25
+	fadd(23,25,23)
+	FMOVQ 1088(R20), F25
+	bit(25,23,0)
+	FMOVQ F25, 1088(R20)
+	FMOVQ 23040(R19), F23
+	fmul(23,23,24)
+	FMOVQ 1472(R20), F24
+	fadd(23,24,23)
+	FMOVQ 1472(R20), F24
+	bit(24,23,0)
+	FMOVQ F24, 1472(R20)
 	FMOVQ 6720(R19), F23
 	fmul(24,20,23)
 	FMOVQ 6784(R19), F25
@@ -123428,7 +124690,7 @@ next:
 	FSTPQ (F22, F23), 512(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_255
+	CBZ R16, end1_312
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 8128(R19), F27
@@ -123443,11 +124705,11 @@ next:
 	FMOVQ 7872(R19), F29
 	fmul(30,27,29)
 	fsub(30,23,30)
-	FMOVQ 96(R24), F31
+	FMOVQ 112(R24), F31
 	fcmgt(8,29,31)
 	FMOVQ 8768(R19), F4
 	fmul(5,29,4)
-	FMOVQ 80(R24), F10
+	FMOVQ 96(R24), F10
 	fadd(5,5,10)
 	fdiv(5,10,5)
 	fmul(12,29,5)
@@ -123464,7 +124726,7 @@ next:
 	FMOVQ 7936(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
-	FMOVQ 112(R24), F16
+	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
 	fdiv(9,9,11)
 	FMOVQ 8960(R19), F11
@@ -123475,7 +124737,7 @@ next:
 	bsl(11,1,16)
 	fmul(1,12,11)
 	FMOVQ 112(RSP), F9
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(16,9,11)
 	FMOVQ 96(RSP), F9
 	fdiv(16,9,16)
@@ -123584,7 +124846,7 @@ next:
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_255:
+end1_312:
 	FMOVQ 8384(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -123592,7 +124854,7 @@ end1_255:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_428
+	CBZ R16, end1_485
 	FMOVQ 8128(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 7872(R19), F5
@@ -123601,13 +124863,13 @@ end1_255:
 	FMOVQ 6016(R19), F7
 	FMOVQ 80(RSP), F8
 	bif(7,8,22)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	bsl(22,19,9)
 	FMOVQ 7872(R19), F10
 	FMOVQ 6144(R19), F11
 	fadd(10,10,11)
 	fdiv(12,9,10)
-	FMOVQ 96(R24), F14
+	FMOVQ 112(R24), F14
 	fcmgt(10,10,14)
 	and16b(10,12,10)
 	FMOVQ 7936(R19), F12
@@ -123650,7 +124912,7 @@ end1_255:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_428:
+end1_485:
 	FMOVQ 6720(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
@@ -123753,7 +125015,7 @@ end1_428:
 	FMOVQ F27, 704(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_582
+	CBZ R16, end1_639
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 11072(R19), F30
@@ -123768,11 +125030,11 @@ end1_428:
 	FMOVQ 10816(R19), F30
 	fmul(24,26,30)
 	fsub(24,27,24)
-	FMOVQ 96(R24), F22
+	FMOVQ 112(R24), F22
 	fcmgt(14,30,22)
 	FMOVQ 11712(R19), F12
 	fmul(11,30,12)
-	FMOVQ 80(R24), F20
+	FMOVQ 96(R24), F20
 	fadd(11,11,20)
 	fdiv(11,20,11)
 	fmul(18,30,11)
@@ -123789,7 +125051,7 @@ end1_428:
 	FMOVQ 10880(R19), F21
 	fsub(23,23,21)
 	fabs(23,23)
-	FMOVQ 112(R24), F19
+	FMOVQ 128(R24), F19
 	fmaxnm(23,23,19)
 	fdiv(8,8,23)
 	FMOVQ 11904(R19), F23
@@ -123801,7 +125063,7 @@ end1_428:
 	bsl(23,19,17)
 	fmul(8,18,23)
 	FMOVQ 112(RSP), F17
-	FMOVQ 128(R24), F19
+	FMOVQ 144(R24), F19
 	fmul(23,17,19)
 	FMOVQ 96(RSP), F17
 	fdiv(23,17,23)
@@ -123910,7 +125172,7 @@ end1_428:
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_582:
+end1_639:
 	FMOVQ 11328(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -123920,7 +125182,7 @@ end1_582:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_756
+	CBZ R16, end1_813
 	FMOVQ 11072(R19), F8
 	FMOVQ 160(RSP), F9
 	FMOVQ 10816(R19), F10
@@ -123929,13 +125191,13 @@ end1_582:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,6)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(6,4,14)
 	FMOVQ 10816(R19), F4
 	FMOVQ 6144(R19), F15
 	fadd(4,4,15)
 	fdiv(16,14,4)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(4,4,17)
 	and16b(4,16,4)
 	FMOVQ 10880(R19), F16
@@ -123978,7 +125240,7 @@ end1_582:
 	fadd(4,9,4)
 	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_756:
+end1_813:
 	FMOVQ 9664(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
@@ -124083,7 +125345,7 @@ end1_756:
 	FMOVQ F14, 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_908
+	CBZ R16, end1_965
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 14016(R19), F17
@@ -124098,11 +125360,11 @@ end1_756:
 	FMOVQ 13760(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 14656(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -124119,7 +125381,7 @@ end1_756:
 	FMOVQ 13824(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(13,13,10)
 	fdiv(11,11,13)
 	FMOVQ 14848(R19), F13
@@ -124131,7 +125393,7 @@ end1_756:
 	bsl(13,10,9)
 	fmul(9,27,13)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(13,10,11)
 	FMOVQ 96(RSP), F10
 	fdiv(13,10,13)
@@ -124240,7 +125502,7 @@ end1_756:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_908:
+end1_965:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -124250,7 +125512,7 @@ end1_908:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1086
+	CBZ R16, end1_1143
 	FMOVQ 14016(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 13760(R19), F10
@@ -124259,13 +125521,13 @@ end1_908:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,7)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(7,6,14)
 	FMOVQ 13760(R19), F6
 	FMOVQ 6144(R19), F15
 	fadd(6,6,15)
 	fdiv(16,14,6)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(6,6,17)
 	and16b(6,16,6)
 	FMOVQ 13824(R19), F16
@@ -124308,7 +125570,7 @@ end1_908:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_1086:
+end1_1143:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -124412,7 +125674,7 @@ end1_1086:
 	FSTPQ (F13, F14), 688(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1238
+	CBZ R16, end1_1295
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 22848(R19), F17
@@ -124427,11 +125689,11 @@ end1_1086:
 	FMOVQ 22592(R19), F19
 	fmul(20,17,19)
 	fsub(20,14,20)
-	FMOVQ 96(R24), F21
+	FMOVQ 112(R24), F21
 	fcmgt(22,19,21)
 	FMOVQ 23488(R19), F23
 	fmul(24,19,23)
-	FMOVQ 80(R24), F26
+	FMOVQ 96(R24), F26
 	fadd(24,24,26)
 	fdiv(24,26,24)
 	fmul(27,19,24)
@@ -124448,7 +125710,7 @@ end1_1086:
 	FMOVQ 22656(R19), F12
 	fsub(13,13,12)
 	fabs(13,13)
-	FMOVQ 112(R24), F10
+	FMOVQ 128(R24), F10
 	fmaxnm(10,13,10)
 	fdiv(10,11,10)
 	FMOVQ 23680(R19), F11
@@ -124460,7 +125722,7 @@ end1_1086:
 	bsl(11,13,9)
 	fmul(9,27,11)
 	FMOVQ 112(RSP), F10
-	FMOVQ 128(R24), F11
+	FMOVQ 144(R24), F11
 	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
 	fdiv(10,11,10)
@@ -124569,7 +125831,7 @@ end1_1086:
 	FMOVQ 192(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 192(RSP)
-end1_1238:
+end1_1295:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -124579,7 +125841,7 @@ end1_1238:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1415
+	CBZ R16, end1_1472
 	FMOVQ 22848(R19), F8
 	FMOVQ 192(RSP), F9
 	FMOVQ 22592(R19), F10
@@ -124588,13 +125850,13 @@ end1_1238:
 	FMOVQ 6016(R19), F12
 	FMOVQ 80(RSP), F13
 	bif(12,13,7)
-	FMOVQ 80(R24), F14
+	FMOVQ 96(R24), F14
 	bsl(7,6,14)
 	FMOVQ 22592(R19), F6
 	FMOVQ 6144(R19), F15
 	fadd(6,6,15)
 	fdiv(16,14,6)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(6,6,17)
 	and16b(6,16,6)
 	FMOVQ 22656(R19), F16
@@ -124637,7 +125899,7 @@ end1_1238:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 192(RSP)
-end1_1415:
+end1_1472:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -124735,13 +125997,13 @@ end1_1415:
 	FMOVQ 6016(R19), F28
 	FMOVQ 80(RSP), F29
 	bit(29,28,27)
-	FMOVQ 80(R24), F28
+	FMOVQ 96(R24), F28
 	bif(26,28,27)
 	FMOVQ 6144(R19), F30
 	fadd(31,25,30)
 	fdiv(28,28,31)
 	FMOVQ F27, 656(RSP)
-	FMOVQ 96(R24), F27
+	FMOVQ 112(R24), F27
 	fcmgt(31,31,27)
 	and16b(28,28,31)
 	FMOVQ 16768(R19), F31
@@ -125080,6 +126342,54 @@ end1_1415:
 	zip2d(19,23,26)
 	zip2d(22,30,28)
 	FSTPQ (F19, F22), 0(R3)
+	FMOVQ 768(R20), F17
+	FMOVQ 8192(R19), F19
+	fadd(17,17,19)
+	FMOVQ 768(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 768(R20)
+	FMOVQ 1152(R20), F17
+	FMOVQ 8320(R19), F19
+	fadd(17,17,19)
+	FMOVQ 1152(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 1152(R20)
+	FMOVQ 832(R20), F17
+	FMOVQ 11136(R19), F19
+	fadd(17,17,19)
+	FMOVQ 832(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 832(R20)
+	FMOVQ 1216(R20), F17
+	FMOVQ 11264(R19), F19
+	fadd(17,17,19)
+	FMOVQ 1216(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 1216(R20)
+	FMOVQ 896(R20), F17
+	FMOVQ 14080(R19), F19
+	fadd(17,17,19)
+	FMOVQ 896(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 896(R20)
+	FMOVQ 1280(R20), F17
+	FMOVQ 14208(R19), F19
+	fadd(17,17,19)
+	FMOVQ 1280(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 1280(R20)
+	FMOVQ 1088(R20), F17
+	FMOVQ 22912(R19), F19
+	fadd(17,17,19)
+	FMOVQ 1088(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 1088(R20)
+	FMOVQ 1472(R20), F17
+	FMOVQ 23040(R19), F19
+	fadd(17,17,19)
+	FMOVQ 1472(R20), F19
+	bit(19,17,0)
+	FMOVQ F19, 1472(R20)
 	FMOVQ 1088(R19), F17
 	FMOVQ 656(RSP), F19
 	FMOVQ 0(R20), F22
@@ -125189,9 +126499,9 @@ end1_1415:
 	bsl(9,14,25)
 	fcmgt(14,9,16)
 	bsl(14,9,16)
-	FMOVQ 80(R24), F9
+	FMOVQ 96(R24), F9
 	fdiv(16,9,14)
-	FMOVQ 96(R24), F17
+	FMOVQ 112(R24), F17
 	fcmgt(14,14,17)
 	and16b(14,16,14)
 	fmul(6,6,14)
@@ -125257,7 +126567,7 @@ end1_1415:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_2093
+	CBZ R16, end1_2198
 	FMOVQ 224(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -125319,7 +126629,7 @@ end1_1415:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_2093:
+end1_2198:
 end1_65:
 	SUBS $4, R23
 	BLE done
@@ -125329,7 +126639,7 @@ end1_65:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
@@ -125338,8 +126648,9 @@ DATA endImpactsBallJointsConstants<>+0(SB)/8, $0x100000000
 DATA endImpactsBallJointsConstants<>+8(SB)/8, $0x300000002
 DATA endImpactsBallJointsConstants<>+16(SB)/8, $0x500000004
 DATA endImpactsBallJointsConstants<>+24(SB)/8, $0x700000006
-SPLAT(endImpactsBallJointsConstants,32,0xffffffff)
-GLOBL endImpactsBallJointsConstants<>(SB), RODATA|NOPTR, $48
+SPLAT(endImpactsBallJointsConstants,32,0x2)
+SPLAT(endImpactsBallJointsConstants,48,0xffffffff)
+GLOBL endImpactsBallJointsConstants<>(SB), RODATA|NOPTR, $64
 TEXT ·EndImpactsBallJointsNEON(SB), 0, $152-32
 	MOVD count+0(FP), R23
 	MOVD $endImpactsBallJointsConstants<>(SB), R24
@@ -125347,6 +126658,247 @@ TEXT ·EndImpactsBallJointsNEON(SB), 0, $152-32
 	MOVD joints+8(FP), R19
 	MOVD blows+16(FP), R20
 next:
+	FMOVQ 8192(R19), F0
+	FMOVQ 8576(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 8640(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 768(R20), F3
+	fabs(3,3)
+	VDUP R23, V4.S4
+	FMOVQ 0(R24), F5
+	cmgt(4,4,5)
+	and16b(1,1,2)
+	FMOVQ 8960(R19), F2
+	FMOVQ 32(R24), F5
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	FMOVQ F4, 48(RSP)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_17
+	FMOVQ 768(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 384(R20), F3
+	fadd(1,3,1)
+	FMOVQ 768(R20), F3
+	bic(3,3,2)
+	FMOVQ 8192(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 8192(R19)
+	FMOVQ 384(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 384(R20)
+	FMOVQ F3, 768(R20)
+end1_17:
+	FMOVQ 1152(R20), F0
+	fabs(0,0)
+	FMOVQ 8320(R19), F1
+	FMOVQ 8832(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 8896(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_46
+	FMOVQ 1152(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 384(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1152(R20), F3
+	bic(3,3,0)
+	FMOVQ 8320(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 8320(R19)
+	FMOVQ 384(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 384(R20)
+	FMOVQ F3, 1152(R20)
+end1_46:
+	FMOVQ 11136(R19), F0
+	FMOVQ 11520(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 11584(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 832(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 11904(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_77
+	FMOVQ 832(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 448(R20), F3
+	fadd(1,3,1)
+	FMOVQ 832(R20), F3
+	bic(3,3,2)
+	FMOVQ 11136(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 11136(R19)
+	FMOVQ 448(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 448(R20)
+	FMOVQ F3, 832(R20)
+end1_77:
+	FMOVQ 1216(R20), F0
+	fabs(0,0)
+	FMOVQ 11264(R19), F1
+	FMOVQ 11776(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 11840(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_105
+	FMOVQ 1216(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 448(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1216(R20), F3
+	bic(3,3,0)
+	FMOVQ 11264(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 11264(R19)
+	FMOVQ 448(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 448(R20)
+	FMOVQ F3, 1216(R20)
+end1_105:
+	FMOVQ 14080(R19), F0
+	FMOVQ 14464(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 14528(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 896(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 14848(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_136
+	FMOVQ 896(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 512(R20), F3
+	fadd(1,3,1)
+	FMOVQ 896(R20), F3
+	bic(3,3,2)
+	FMOVQ 14080(R19), F6
+	bit(6,0,2)
+	FMOVQ F6, 14080(R19)
+	FMOVQ 512(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 512(R20)
+	FMOVQ F3, 896(R20)
+end1_136:
+	FMOVQ 1280(R20), F0
+	fabs(0,0)
+	FMOVQ 14208(R19), F1
+	FMOVQ 14720(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 14784(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_164
+	FMOVQ 1280(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 512(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1280(R20), F3
+	bic(3,3,0)
+	FMOVQ 14208(R19), F6
+	bit(6,1,0)
+	FMOVQ F6, 14208(R19)
+	FMOVQ 512(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 512(R20)
+	FMOVQ F3, 1280(R20)
+end1_164:
+	FMOVQ 22912(R19), F0
+	FMOVQ 23296(R19), F1
+	fcmgt(1,0,1)
+	FMOVQ 23360(R19), F2
+	fcmgt(2,2,0)
+	FMOVQ 1088(R20), F3
+	fabs(3,3)
+	and16b(1,1,2)
+	FMOVQ 23680(R19), F2
+	cmeq(2,2,5)
+	fcmgt0(3,3)
+	bic(1,1,2)
+	and16b(2,4,3)
+	umaxp(3,2,2)
+	FMOVD F3, R16
+	CBZ R16, end1_195
+	FMOVQ 1088(R20), F3
+	and16b(1,3,1)
+	fsub(0,0,1)
+	FMOVQ 704(R20), F3
+	fadd(1,3,1)
+	FMOVQ 1088(R20), F3
+	bic(3,3,2)
+	FMOVQ 22912(R19), F5
+	bit(5,0,2)
+	FMOVQ F5, 22912(R19)
+	FMOVQ 704(R20), F0
+	bsl(2,1,0)
+	FMOVQ F2, 704(R20)
+	FMOVQ F3, 1088(R20)
+end1_195:
+	FMOVQ 1472(R20), F0
+	fabs(0,0)
+	FMOVQ 23040(R19), F1
+	FMOVQ 23552(R19), F2
+	fcmgt(2,1,2)
+	FMOVQ 23616(R19), F3
+	fcmgt(3,3,1)
+	fcmgt0(0,0)
+	and16b(2,2,3)
+	and16b(0,4,0)
+	umaxp(3,0,0)
+	FMOVD F3, R16
+	CBZ R16, end1_223
+	FMOVQ 1472(R20), F3
+	and16b(2,3,2)
+	fsub(1,1,2)
+	FMOVQ 704(R20), F3
+	fadd(2,3,2)
+	FMOVQ 1472(R20), F3
+	bic(3,3,0)
+	FMOVQ 23040(R19), F5
+	bit(5,1,0)
+	FMOVQ F5, 23040(R19)
+	FMOVQ 704(R20), F1
+	bsl(0,2,1)
+	FMOVQ F0, 704(R20)
+	FMOVQ F3, 1472(R20)
+end1_223:
 	FMOVQ 0(R20), F0
 	fabs(0,0)
 	FMOVQ 64(R20), F1
@@ -125355,29 +126907,26 @@ next:
 	fabs(2,2)
 	FMOVQ 384(R20), F3
 	fabs(3,3)
-	FMOVQ 448(R20), F4
-	fabs(4,4)
-	FMOVQ 512(R20), F5
+	FMOVQ 448(R20), F5
 	fabs(5,5)
-	FMOVQ 704(R20), F6
+	FMOVQ 512(R20), F6
 	fabs(6,6)
-	FMOVQ 576(R20), F7
+	FMOVQ 704(R20), F7
 	fabs(7,7)
+	FMOVQ 576(R20), F8
+	fabs(8,8)
 	fadd(0,0,1)
 	fadd(1,2,3)
-	fadd(2,4,5)
-	fadd(3,6,7)
+	fadd(2,5,6)
+	fadd(3,7,8)
 	fadd(0,0,1)
 	fadd(1,2,3)
 	fadd(0,0,1)
-	VDUP R23, V1.S4
-	FMOVQ 0(R24), F2
-	cmgt(1,1,2)
 	fcmgt0(0,0)
-	and16b(0,1,0)
+	and16b(0,4,0)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_28
+	CBZ R16, end1_266
 	FMOVQ 1088(R19), F1
 	FMOVQ 1152(R19), F2
 	FMOVQ 1216(R19), F3
@@ -125786,7 +127335,7 @@ next:
 	bit(6,5,0)
 	FMOVQ F6, 5952(R19)
 	orn(5,9,0)
-	FMOVQ 32(R24), F6
+	FMOVQ 48(R24), F6
 	smax(5,5,6)
 	zip1(7,17,14)
 	zip2(8,17,14)
@@ -125886,7 +127435,7 @@ next:
 	FMOVQ 16960(R19), F2
 	bsl(0,1,2)
 	FMOVQ F0, 16960(R19)
-end1_28:
+end1_266:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -125895,7 +127444,7 @@ end1_28:
 	ANDS $63, R25
 	BNE next
 	ADD $24320, R19
-	ADD $704, R20
+	ADD $1472, R20
 	B next
 done:
 	RET
