@@ -165,3 +165,24 @@ func TestAWreckGainsNoEnergy(t *testing.T) {
 		check(withStrongBrakes)
 	}
 }
+
+// In a fleet they share batches, and so the rounds of their impacts.
+func TestWrecksGiveTheSameBitsInAFleet(t *testing.T) {
+	forSeeds(t, 3, func(seed uint64) {
+		var alone []*wreck
+		var together []*core.World
+		for i := range uint64(10) {
+			w := newWreck(t, 10*seed+i)
+			alone, together = append(alone, w), append(together, wt.Must(w.Clone(core.Machine{Workers: 1, Kernel: core.Portable})))
+		}
+		fleet := core.NewFleet(nil)
+		for range 60 {
+			wt.Must(0, fleet.Step(together, wt.Dt))
+		}
+		for i, w := range alone {
+			if w.Run(60 * wt.Dt); w.Hash() != together[i].Hash() {
+				t.Errorf("wreck %d went elsewhere in the fleet", 10*seed+uint64(i))
+			}
+		}
+	})
+}
