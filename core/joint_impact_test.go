@@ -72,6 +72,11 @@ func newWreck(t *testing.T, seed uint64) *wreck {
 	if len(followers) > 1 && w.IntN(2) == 0 {
 		wt.Must(w.AddJoint(core.JointDef{Kind: core.MimicJoint, A: followers[0], B: followers[1], Ratio: 1, Collide: true}))
 	}
+	return w.shot()
+}
+
+// shot adds the block.
+func (w *wreck) shot() *wreck {
 	from := w.direction()
 	from = mgl64.Vec3{from.X(), math.Abs(from.Y()) + 0.3, from.Z()}.Normalize()
 	w.ids = append(w.ids, w.Add(core.BodyDef{
@@ -164,6 +169,36 @@ func TestAWreckGainsNoEnergy(t *testing.T) {
 	for _, withStrongBrakes := range []uint64{347, 3702, 5457, 8531} {
 		check(withStrongBrakes)
 	}
+}
+
+// Bodies that are locked into a plane are iterated, however long the levers of their welds.
+func TestAPlaneWreckGainsNoEnergy(t *testing.T) {
+	for _, seed := range []uint64{0, 1, 2, 3, 194, 454} {
+		if gain := newPlaneWreck(t, seed).gain(); gain > 0.03 {
+			t.Errorf("seed %d gains %.2f of its energy", seed, gain)
+		}
+	}
+}
+
+func newPlaneWreck(t *testing.T, seed uint64) *wreck {
+	w := &wreck{World: wt.New(t, wt.Earth(core.Soft)), Rand: rand.New(rand.NewPCG(seed, 2))}
+	w.Floor()
+	for i := range 3 + w.IntN(5) {
+		w.addPart(mgl64.Vec3{float64(i%2) * 0.9, 0.5 + float64(i/2)*0.9, 0}, 0.5)
+		w.Edit(w.ids[i], func(def *core.BodyDef) {
+			def.LinearFactor, def.AngularFactor = &mgl64.Vec3{1, 1, 0}, &mgl64.Vec3{0, 0, 1}
+		})
+		if i == 0 {
+			continue
+		}
+		parent := max(0, i-1-w.IntN(2))
+		def := core.JointDef{Kind: core.FixedJoint, A: w.ids[parent], B: w.ids[i], Anchor: w.places[parent].Add(w.places[i]).Mul(0.5)}
+		if w.IntN(2) == 0 {
+			def.Kind, def.Axis, def.Limits = core.SliderJoint, mgl64.Vec3{w.NormFloat64(), w.NormFloat64(), 0}, &core.Range{Low: -0.3, High: 0.3}
+		}
+		wt.Must(w.AddJoint(def))
+	}
+	return w.shot()
 }
 
 // In a fleet they share batches, and so the rounds of their impacts.

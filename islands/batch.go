@@ -79,6 +79,7 @@ type Work struct {
 	Effort uint8 // how many times it has doubled the world's substeps
 	Exact  bool  // it has a tree
 	Calm   bool  // it has that, or a net on which the passes may not converge
+	Locked bool  // it has joints that are iterated because a body has a locked axis
 
 	Iterated Iterated
 }
@@ -100,7 +101,7 @@ const smallestNet = math.Sqrt2 / 16
 func (kind Iterated) Size() float64 { return smallestNet * float64(int(1)<<(kind-Net)) }
 
 func (w Work) max(other Work) Work {
-	return Work{max(w.Passes, other.Passes), max(w.Effort, other.Effort), w.Exact || other.Exact, w.Calm || other.Calm, max(w.Iterated, other.Iterated)}
+	return Work{max(w.Passes, other.Passes), max(w.Effort, other.Effort), w.Exact || other.Exact, w.Calm || other.Calm, w.Locked || other.Locked, max(w.Iterated, other.Iterated)}
 }
 
 // Team stands in Batch.Worker for several workers together.
@@ -156,11 +157,14 @@ type edge struct {
 	inTree    bool // it is solved exactly
 	spoke     bool // it acts on a copy of a hub, in this layout
 	calm      bool // as in Work
+	locked    bool // likewise
 	iterated  Iterated
 	loop      uint8 // as in mechanisms.loopOf
 }
 
-func (e *edge) work() Work { return Work{int32(e.passes), e.effort, e.inTree, e.calm, e.iterated} }
+func (e *edge) work() Work {
+	return Work{int32(e.passes), e.effort, e.inTree, e.calm, e.locked, e.iterated}
+}
 
 // dynamicBody returns a dynamic body of the edge.
 func (e *edge) dynamicBody() int32 {

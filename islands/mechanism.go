@@ -36,6 +36,7 @@ const (
 // branch is a body's place in a tree. Bodies are named by their slots.
 type branch struct {
 	inTree, calmed   bool
+	locked           bool     // it is dynamic, and has a locked axis
 	steady           bool     // as its batch has laid it out
 	whipped          bool     // its mechanism would be loose but for that
 	loose, long      bool     // its mechanism is iterated and has no loops; and is not small
@@ -108,7 +109,7 @@ func (s *Islands) plan(first int32) {
 	case iterated, calmed:
 		size := s.sizeOfNet()
 		for _, body := range s.members {
-			s.branches[body] = branch{size: size, calmed: method == calmed}
+			s.branches[body] = branch{size: size, calmed: method == calmed, locked: s.Bodies.At(body).Type == state.Dynamic && !s.fitsTree(body)}
 		}
 	case exact, whipped:
 		loops := s.span()

@@ -239,6 +239,7 @@ func (s *Islands) join(edges []edge, id, a, b int32, scheduling *state.Schedulin
 		e.inTree = e.loop > 0 || s.branches[a].joint == id || s.branches[b].joint == id
 		e.calm = e.inTree || s.branches[a].calmed || s.branches[b].calmed
 		e.iterated = s.kindOfIterated(&e)
+		e.locked = e.iterated >= Net && (s.branches[a].locked || s.branches[b].locked)
 	}
 	if scheduling.Planned != needed {
 		scheduling.Planned = needed

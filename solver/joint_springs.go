@@ -25,18 +25,21 @@ const (
 	// leastLeak is the least share of its impulse that a joint of a stiffened net forgets in a substep. A pass takes the joints
 	// in one order, which gives the slow modes of a redundant net complex rates, and only this keeps those from growing.
 	leastLeak = 0.06
+	// lockedLeak takes its place where a locked axis keeps bodies out of a tree. They may be welded at long levers, which a pass
+	// hardly moves, and below 0.15 some of those shake themselves apart. Their gaps fade twice as fast, to keep most of the stiffness.
+	lockedLeak = 0.2
 	// mostDamping is the ratio that leaves about that leak at stiffestCalm.
 	mostDamping = 6
 )
 
 // fadingTime returns the time τ in which a net's gaps are to fade. A gap C closes at the speed C/τ, which the relaxing pass
 // cannot take out of a heavy load. That must bring less energy than sagging by C has cost, so τ² > C/2g.
-func fadingTime(size, gravity float64) float64 {
+func fadingTime(size, gravity, fastest float64) float64 {
 	const widestGap, slowest = 1.4 * mostStretch, 16 * recoveryTime // it opens a little further while its substeps rise
 	if gravity == 0 {
-		return recoveryTime
+		return fastest
 	}
-	return min(max(math.Sqrt(widestGap*size/(2*gravity)), recoveryTime), slowest)
+	return min(max(math.Sqrt(widestGap*size/(2*gravity)), fastest), slowest)
 }
 
 // suitJoints gives the iterated joints of an island the stiffest spring that is safe there. They grow stiffer with the
@@ -48,8 +51,12 @@ func (settings *Settings) suitJoints(step *soa.Step, dt float64, work islands.Wo
 	case raised && work.Iterated >= islands.Net:
 		// A net that had sagged would be thrown up, unless its gaps fade as slowly as overlaps do. With a BiasRate β, a spring
 		// forgets about the share β/(hΩ²) of its impulse.
-		fading := fadingTime(work.Iterated.Size(), float64(step.Gravity.Len()))
-		hertz = min(hertz, stiffestCalm/h, 1/(2*math.Pi*math.Sqrt(h*fading*leastLeak)))
+		leak, fastest := leastLeak, recoveryTime
+		if work.Locked {
+			leak, fastest = lockedLeak, recoveryTime/2
+		}
+		fading := fadingTime(work.Iterated.Size(), float64(step.Gravity.Len()), fastest)
+		hertz = min(hertz, stiffestCalm/h, 1/(2*math.Pi*math.Sqrt(h*fading*leak)))
 		ratio = max(ratio, math.Pi*hertz*fading)
 	case work.Calm: // far more mass can bear on a joint than it sees, so more substeps must not close its gap any faster
 		hertz, ratio = min(hertz, stiffestCalm/h), float64(ratio*added)
