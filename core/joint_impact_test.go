@@ -24,9 +24,10 @@ func TestAnImpactCrossesAnIteratedJoint(t *testing.T) {
 					return w.Add(core.BodyDef{Shape: wt.Cube(), Mass: 1, Position: mgl64.Vec3{x, 0, 0}, LinearFactor: &mgl64.Vec3{1, 0, 1}})
 				}
 				def := core.JointDef{Kind: kind, A: block(0), B: block(2), Anchor: mgl64.Vec3{1, 0, 0}, Axis: mgl64.Vec3{0, 0, 1}}
-				if kind == core.DistanceJoint {
+				switch kind {
+				case core.DistanceJoint:
 					def.AnchorB = &mgl64.Vec3{2, 0, 0}
-				} else if kind == core.ConeTwistJoint {
+				case core.ConeTwistJoint:
 					def.Swing = 1
 				}
 				joint, passed := wt.Must(w.AddJoint(def)), 0.0
