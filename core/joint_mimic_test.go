@@ -209,6 +209,24 @@ func TestAMimicHoldsWhereItsJointsAreIterated(t *testing.T) {
 	}
 }
 
+// The torque that it held on a hinge must not start its ticks on the slider that takes that one's place.
+func TestAnIteratedMimicForgetsTheJointThatItHad(t *testing.T) {
+	wt.InSpace(t, func(w *wt.World) {
+		g, along := newGripper(w, 0, [2]float64{1, 1}, 1), mgl64.Vec3{1, 0, 0}
+		follower := core.JointDef{Kind: core.HingeJoint, B: g.fingers[1], Anchor: mgl64.Vec3{-1.5, 2, 0}, Axis: along, Limits: &core.Range{}}
+		w.OK(w.RemoveJoint(g.slides[1]))
+		hinge := wt.Must(w.AddJoint(follower))
+		w.OK(w.SetJointForce(g.slides[0], core.AlongZ, 50))
+		w.Run(1)
+		w.OK(w.SetJointForce(g.slides[0], core.AlongZ, 0))
+		w.OK(w.RemoveJoint(hinge))
+		follower.Kind = core.SliderJoint
+		wt.Must(w.AddJoint(follower))
+		w.Run(1)
+		w.Near("the lag", wt.Must(w.JointState(g.mimic)).Position[core.AboutZ], 0, 1e-5)
+	})
+}
+
 func TestAnIteratedMimicCountsAHingesTurns(t *testing.T) {
 	wt.OnEarth(t, func(w *wt.World) {
 		up, axle := mgl64.Vec3{0, 1, 0}, mgl64.Vec3{0, 0, 1}

@@ -189,12 +189,13 @@ func (p *pool) storeMimics() {
 	}
 }
 
-// storeReaction keeps a mimic's: a force along B's slider, or a torque about its hinge. The next tick starts from what lasts.
+// storeReaction keeps a mimic's: a force along B's slider, or a torque about its hinge. What lasts of either is the joint's Force,
+// which the next tick starts from.
 func (p *pool) storeReaction(slot int32, slides bool, lasting, blow math32.Vec3) {
-	joint, extra := p.Joints.At(slot), p.JointExtras.At(slot)
-	if mean := lasting.Scale(1 / p.Step.Dt); slides {
-		joint.Force, extra.Impulse = mean, lasting.Add(blow)
+	p.Joints.At(slot).Force = lasting.Scale(1 / p.Step.Dt)
+	if extra := p.JointExtras.At(slot); slides {
+		extra.Impulse = lasting.Add(blow)
 	} else {
-		joint.Torque, extra.AngularImpulse = mean, lasting.Add(blow)
+		extra.AngularImpulse = lasting.Add(blow)
 	}
 }

@@ -215,8 +215,7 @@ func (p *pool) startMimic(c *iteratedMimic) {
 		return
 	}
 	c.mass = 1 / k
-	joint := p.Joints.At(c.joint)
-	p.setMimic(c, joint.Force.Add(joint.Torque).Dot(c.axis)*p.Step.WarmStart)
+	p.setMimic(c, p.Joints.At(c.joint).Force.Dot(c.axis)*p.Step.WarmStart)
 }
 
 func (p *pool) setMimic(c *iteratedMimic, impulse float32) {
