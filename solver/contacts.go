@@ -7,7 +7,7 @@ import (
 	"github.com/skerry-physics/skerry/islands"
 )
 
-// contactRows is a pool's rows for contacts.
+// contactRows is a pool's rows for contacts, and for the blows of joints.
 type contactRows struct {
 	arena  arena
 	byPlan []contactRun // each run's, at the place of its first block
