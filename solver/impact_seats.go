@@ -66,6 +66,7 @@ func (p *pool) standUp(party *party) {
 	c.fields(fieldsOf(&to.Friction.Changes), fieldsOf(&from.Friction.Changes))
 	c.fields(fieldsOf(&to.Friction.Impulses), fieldsOf(&from.Friction.Impulses))
 	c.fields(fieldsOf(&to.Ratio), fieldsOf(&from.Ratio))
+	c.fields(fieldsOf(&to.Stride), fieldsOf(&from.Stride))
 }
 
 func (c laneCopy) impact(to, from *soa.Impact, rows state.Rows) {

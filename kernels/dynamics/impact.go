@@ -128,6 +128,7 @@ func (c *contact) prepareImpacts() {
 func (c *contact) clearImpact(impact Fields) {
 	impact.Put("Hits", c.k.Int(0))
 	impact.Put("Ratio", c.k.Float(0))
+	impact.Put("Stride", c.k.Float(state.Absent))
 	putList(impact, "Changes", zeros(c.k, c.points))
 	putList(impact, "Friction.Changes", zeros(c.k, c.frictionRows()))
 	putList(impact, "Normals", zeros(c.k, c.points))

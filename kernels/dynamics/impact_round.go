@@ -138,6 +138,7 @@ func (c *contact) settled(impact Fields, before, after, residuals []Float, toler
 //
 // Every few rounds, the contacts that see such a series take a bounded leap along it, in place of their step. They do so together,
 // and their leaps nearly cancel on the body between them. The rounds that follow take up the rest, so they end at the same impulses.
+// A joint does not leap, so there nothing cancels, and each leap could start a larger series. Hence each has to be along a smaller one.
 const (
 	leapAlignment = 0.99 // the squared cosine between two changes that are of one series
 	mostLeapRatio = 1.05
@@ -150,7 +151,13 @@ func (c *contact) leapOrStep(impact Fields, r impactRound, after, sliding []Floa
 	rows, ratio, before := impact.In("Friction"), impact.Float("Ratio"), readList(impact, "Normals", c.points)
 	lastNormals, lastFriction := readList(impact, "Changes", c.points), readList(rows, "Changes", len(sliding))
 	leap := ratio.Div(ratio.Neg().Plus(1).AtLeast(1e-6)).Min(r.round.Float("Leap"))
-	leaps := leap.Above(1).And(r.round.Float("OfWave").Plus(leapAftermath).Less(r.hit.Rounds))
+	dot := func(a, b [2][]Float) Float {
+		return sum(zip(a[0], b[0], Float.Mul)).Add(sum(zip(a[1], b[1], Float.Mul)))
+	}
+	last := [2][]Float{lastNormals, lastFriction}
+	stride := dot(last, last)
+	leaps := leap.Above(1).And(r.round.Float("OfWave").Plus(leapAftermath).Less(r.hit.Rounds)).And(stride.Less(impact.Float("Stride")))
+	impact.Put("Stride", lane.Select(leaps, stride, impact.Float("Stride")))
 	after = selected(leaps, zip(before, scaled(lastNormals, leap), func(a, b Float) Float { return a.Add(b).AtLeast(0) }), after)
 	putList(impact, "Normals", after)
 	normals = zip(after, before, Float.Sub)
@@ -159,11 +166,8 @@ func (c *contact) leapOrStep(impact Fields, r impactRound, after, sliding []Floa
 	ahead := zip(readList(rows, "Impulses", len(sliding)), scaled(lastFriction, leap), Float.Add)
 	friction, _ = c.limitFriction(rows, selected(leaps, ahead, c.stickingImpulses(rows, sliding)), selected(leaps, ahead, c.slidingImpulses(rows, sliding)), sum(after))
 
-	now, last := [2][]Float{normals, friction}, [2][]Float{lastNormals, lastFriction}
-	dot := func(a, b [2][]Float) Float {
-		return sum(zip(a[0], b[0], Float.Mul)).Add(sum(zip(a[1], b[1], Float.Mul)))
-	}
-	ratio = dot(now, last).Mul(dot(last, last).InverseOrZero())
+	now := [2][]Float{normals, friction}
+	ratio = dot(now, last).Mul(stride.InverseOrZero())
 	aligned := ratio.Mul(dot(now, last)).Greater(dot(now, now).Times(leapAlignment))
 	impact.Put("Ratio", ratio.Where(aligned.And(ratio.Below(mostLeapRatio)).And(sum(after).Above(0)).AndNot(leaps)))
 	putList(impact, "Changes", normals)

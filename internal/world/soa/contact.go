@@ -117,6 +117,7 @@ type Impact struct {
 
 	Changes [4]Floats // N·s that its last round added to Normals
 	Ratio   Floats    // of the changes of that round to those of the one before, if they point the same way; otherwise zero
+	Stride  Floats    // (N·s)², the square of the changes that its last leap in this wave was along
 
 	Visited Ints      // the Round.Number of the last that came to it
 	Biases  [4]Floats // m/s at which each point was then allowed to close

@@ -3108,6 +3108,8 @@ func prepareImpacts1Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		v89 := int32(0)
 		impacts.Hits[lane] = v89
 		impacts.Ratio[lane] = v83
+		v92 := float32(1e+30)
+		impacts.Stride[lane] = v92
 		impacts.Changes[0][lane] = v83
 		impacts.Friction.Changes[0][lane] = v83
 		impacts.Friction.Changes[1][lane] = v83
@@ -3842,564 +3844,572 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 				if v262 < v263 {
 					v264 = v262
 				}
-				v265 := v258 < v264
-				v266 := float32(6)
-				v267 := v25 + v266
-				v268 := v267 < v18
-				v269 := v265 && v268
-				v270 := float32(v252 * v264)
-				v271 := v251 + v270
-				v272 := v124
-				if v271 > v124 {
-					v272 = v271
+				v265 := float32(v252 * v252)
+				v266 := float32(v253 * v253)
+				v267 := float32(v254 * v254)
+				v268 := v266 + v267
+				v269 := v265 + v268
+				v270 := v258 < v264
+				v271 := float32(6)
+				v272 := v25 + v271
+				v273 := v272 < v18
+				v274 := v270 && v273
+				v275 := impacts.Stride[lane]
+				v276 := v269 < v275
+				v277 := v274 && v276
+				v278 := v275
+				if v277 {
+					v278 = v269
 				}
-				v273 := v249
-				if v269 {
-					v273 = v272
+				impacts.Stride[lane] = v278
+				v280 := float32(v252 * v264)
+				v281 := v251 + v280
+				v282 := v124
+				if v281 > v124 {
+					v282 = v281
 				}
-				impacts.Normals[0][lane] = v273
-				v275 := v273 - v251
-				v276 := contacts.Coupling[0][0][lane]
-				v277 := float32(v276 * v275)
-				v278 := v110 + v277
-				v279 := contacts.Coupling[1][0][lane]
-				v280 := float32(v279 * v275)
-				v281 := v111 + v280
-				v282 := impacts.Friction.Impulses[0][lane]
-				v283 := impacts.Friction.Impulses[1][lane]
-				v284 := float32(v253 * v264)
-				v285 := float32(v254 * v264)
-				v286 := v282 + v284
-				v287 := v283 + v285
-				v288 := contacts.StickingMass[0][lane]
-				v289 := contacts.StickingMass[1][lane]
-				v290 := contacts.StickingMass[2][lane]
-				v291 := float32(v288 * v278)
-				v292 := float32(v289 * v281)
-				v293 := v291 + v292
-				v294 := float32(v289 * v278)
-				v295 := float32(v290 * v281)
-				v296 := v294 + v295
-				v297 := v282 - v293
-				v298 := v283 - v296
-				v299 := v297
-				if v269 {
-					v299 = v286
+				v283 := v249
+				if v277 {
+					v283 = v282
 				}
-				v300 := v298
-				if v269 {
-					v300 = v287
+				impacts.Normals[0][lane] = v283
+				v285 := v283 - v251
+				v286 := contacts.Coupling[0][0][lane]
+				v287 := float32(v286 * v285)
+				v288 := v110 + v287
+				v289 := contacts.Coupling[1][0][lane]
+				v290 := float32(v289 * v285)
+				v291 := v111 + v290
+				v292 := impacts.Friction.Impulses[0][lane]
+				v293 := impacts.Friction.Impulses[1][lane]
+				v294 := float32(v253 * v264)
+				v295 := float32(v254 * v264)
+				v296 := v292 + v294
+				v297 := v293 + v295
+				v298 := contacts.StickingMass[0][lane]
+				v299 := contacts.StickingMass[1][lane]
+				v300 := contacts.StickingMass[2][lane]
+				v301 := float32(v298 * v288)
+				v302 := float32(v299 * v291)
+				v303 := v301 + v302
+				v304 := float32(v299 * v288)
+				v305 := float32(v300 * v291)
+				v306 := v304 + v305
+				v307 := v292 - v303
+				v308 := v293 - v306
+				v309 := v307
+				if v277 {
+					v309 = v296
 				}
-				v301 := contacts.Friction.SlidingMass[lane]
-				v302 := float32(v278 * v301)
-				v303 := float32(v281 * v301)
-				v304 := v282 - v302
-				v305 := v283 - v303
-				v306 := v304
-				if v269 {
-					v306 = v286
+				v310 := v308
+				if v277 {
+					v310 = v297
 				}
-				v307 := v305
-				if v269 {
-					v307 = v287
+				v311 := contacts.Friction.SlidingMass[lane]
+				v312 := float32(v288 * v311)
+				v313 := float32(v291 * v311)
+				v314 := v292 - v312
+				v315 := v293 - v313
+				v316 := v314
+				if v277 {
+					v316 = v296
 				}
-				v308 := contacts.Friction.Coefficient[lane]
-				v309 := float32(v273 * v308)
-				v310 := float32(v299 * v299)
-				v311 := float32(v300 * v300)
-				v312 := v310 + v311
-				v313 := float32(math.Sqrt(float64(v312)))
-				v314 := v313 < v309
-				v315 := float32(v306 * v306)
-				v316 := float32(v307 * v307)
-				v317 := v315 + v316
-				v318 := float32(math.Sqrt(float64(v317)))
-				v319 := float32(v309 / v318)
-				v320 := v258
-				if v319 < v258 {
-					v320 = v319
+				v317 := v315
+				if v277 {
+					v317 = v297
 				}
-				v321 := float32(v306 * v320)
-				v322 := float32(v307 * v320)
-				v323 := v321
-				if v314 {
-					v323 = v299
+				v318 := contacts.Friction.Coefficient[lane]
+				v319 := float32(v283 * v318)
+				v320 := float32(v309 * v309)
+				v321 := float32(v310 * v310)
+				v322 := v320 + v321
+				v323 := float32(math.Sqrt(float64(v322)))
+				v324 := v323 < v319
+				v325 := float32(v316 * v316)
+				v326 := float32(v317 * v317)
+				v327 := v325 + v326
+				v328 := float32(math.Sqrt(float64(v327)))
+				v329 := float32(v319 / v328)
+				v330 := v258
+				if v329 < v258 {
+					v330 = v329
 				}
-				v324 := v322
-				if v314 {
-					v324 = v300
+				v331 := float32(v316 * v330)
+				v332 := float32(v317 * v330)
+				v333 := v331
+				if v324 {
+					v333 = v309
 				}
-				impacts.Friction.Impulses[0][lane] = v323
-				impacts.Friction.Impulses[1][lane] = v324
-				v327 := v323 - v282
-				v328 := v324 - v283
-				v329 := float32(v275 * v252)
-				v330 := float32(v327 * v253)
-				v331 := float32(v328 * v254)
-				v332 := v330 + v331
-				v333 := v329 + v332
-				v334 := float32(v252 * v252)
-				v335 := float32(v253 * v253)
-				v336 := float32(v254 * v254)
-				v337 := v335 + v336
-				v338 := v334 + v337
-				v339 := float32(v258 / v338)
-				v340 := float32(1e-30)
-				v341 := v340 < v338
-				v342 := int32(math.Float32bits(v339))
-				v343 := int32(0)
-				if v341 {
-					v343 = -1
+				v334 := v332
+				if v324 {
+					v334 = v310
 				}
-				v344 := v342 & v343
-				v345 := math.Float32frombits(uint32(v344))
-				v346 := float32(v333 * v345)
-				v347 := float32(v346 * v333)
-				v348 := float32(v275 * v275)
-				v349 := float32(v327 * v327)
-				v350 := float32(v328 * v328)
-				v351 := v349 + v350
-				v352 := v348 + v351
-				v353 := float32(v352 * v117)
-				v354 := v353 < v347
-				v355 := float32(1.05)
-				v356 := v346 < v355
-				v357 := v354 && v356
-				v358 := v124 < v273
-				v359 := v357 && v358
-				v360 := !v269 && v359
-				v361 := int32(math.Float32bits(v346))
-				v362 := int32(0)
-				if v360 {
-					v362 = -1
+				impacts.Friction.Impulses[0][lane] = v333
+				impacts.Friction.Impulses[1][lane] = v334
+				v337 := v333 - v292
+				v338 := v334 - v293
+				v339 := float32(v285 * v252)
+				v340 := float32(v337 * v253)
+				v341 := float32(v338 * v254)
+				v342 := v340 + v341
+				v343 := v339 + v342
+				v344 := float32(v258 / v269)
+				v345 := float32(1e-30)
+				v346 := v345 < v269
+				v347 := int32(math.Float32bits(v344))
+				v348 := int32(0)
+				if v346 {
+					v348 = -1
 				}
-				v363 := v361 & v362
-				v364 := math.Float32frombits(uint32(v363))
-				impacts.Ratio[lane] = v364
-				impacts.Changes[0][lane] = v275
-				impacts.Friction.Changes[0][lane] = v327
-				impacts.Friction.Changes[1][lane] = v328
-				v369 := contacts.Normal.X[lane]
-				v370 := contacts.Normal.Y[lane]
-				v371 := contacts.Normal.Z[lane]
-				v372 := float32(v369 * v275)
-				v373 := float32(v370 * v275)
-				v374 := float32(v371 * v275)
-				v375 := contacts.Tangents[0].X[lane]
-				v376 := contacts.Tangents[0].Y[lane]
-				v377 := contacts.Tangents[0].Z[lane]
-				v378 := float32(v375 * v327)
-				v379 := float32(v376 * v327)
-				v380 := float32(v377 * v327)
-				v381 := contacts.Tangents[1].X[lane]
-				v382 := contacts.Tangents[1].Y[lane]
-				v383 := contacts.Tangents[1].Z[lane]
-				v384 := float32(v328 * v381)
-				v385 := v378 + v384
-				v386 := float32(v328 * v382)
-				v387 := v379 + v386
-				v388 := float32(v328 * v383)
-				v389 := v380 + v388
-				v390 := v372 + v385
-				v391 := v373 + v387
-				v392 := v374 + v389
-				v393 := contacts.ArmA.X[lane]
-				v394 := contacts.ArmA.Y[lane]
-				v395 := contacts.ArmA.Z[lane]
-				v396 := float32(v394 * v392)
-				v397 := float32(v395 * v391)
-				v398 := v396 - v397
-				v399 := float32(v395 * v390)
-				v400 := float32(v393 * v392)
-				v401 := v399 - v400
-				v402 := float32(v393 * v391)
-				v403 := float32(v394 * v390)
-				v404 := v402 - v403
-				v405 := contacts.ArmB.X[lane]
-				v406 := contacts.ArmB.Y[lane]
-				v407 := contacts.ArmB.Z[lane]
-				v408 := float32(v406 * v392)
-				v409 := float32(v407 * v391)
-				v410 := v408 - v409
-				v411 := float32(v407 * v390)
-				v412 := float32(v405 * v392)
-				v413 := v411 - v412
-				v414 := float32(v405 * v391)
-				v415 := float32(v406 * v390)
-				v416 := v414 - v415
-				v417 := contacts.InvMassA.X[lane]
-				v418 := contacts.InvMassA.Y[lane]
-				v419 := contacts.InvMassA.Z[lane]
-				v420 := float32(v390 * v417)
-				v421 := float32(v391 * v418)
-				v422 := float32(v392 * v419)
-				v423 := v35 - v420
-				v424 := v36 - v421
-				v425 := v37 - v422
-				v426 := contacts.InvMassB.X[lane]
-				v427 := contacts.InvMassB.Y[lane]
-				v428 := contacts.InvMassB.Z[lane]
-				v429 := float32(v390 * v426)
-				v430 := float32(v391 * v427)
-				v431 := float32(v392 * v428)
-				v432 := v43 + v429
-				v433 := v44 + v430
-				v434 := v45 + v431
-				v435 := contacts.InvInertiaA.XX[lane]
-				v436 := contacts.InvInertiaA.YY[lane]
-				v437 := contacts.InvInertiaA.ZZ[lane]
-				v438 := contacts.InvInertiaA.XY[lane]
-				v439 := contacts.InvInertiaA.XZ[lane]
-				v440 := contacts.InvInertiaA.YZ[lane]
-				v441 := float32(v398 * v435)
-				v442 := float32(v401 * v438)
-				v443 := v441 + v442
-				v444 := float32(v404 * v439)
-				v445 := v443 + v444
-				v446 := float32(v398 * v438)
-				v447 := float32(v401 * v436)
+				v349 := v347 & v348
+				v350 := math.Float32frombits(uint32(v349))
+				v351 := float32(v343 * v350)
+				v352 := float32(v351 * v343)
+				v353 := float32(v285 * v285)
+				v354 := float32(v337 * v337)
+				v355 := float32(v338 * v338)
+				v356 := v354 + v355
+				v357 := v353 + v356
+				v358 := float32(v357 * v117)
+				v359 := v358 < v352
+				v360 := float32(1.05)
+				v361 := v351 < v360
+				v362 := v359 && v361
+				v363 := v124 < v283
+				v364 := v362 && v363
+				v365 := !v277 && v364
+				v366 := int32(math.Float32bits(v351))
+				v367 := int32(0)
+				if v365 {
+					v367 = -1
+				}
+				v368 := v366 & v367
+				v369 := math.Float32frombits(uint32(v368))
+				impacts.Ratio[lane] = v369
+				impacts.Changes[0][lane] = v285
+				impacts.Friction.Changes[0][lane] = v337
+				impacts.Friction.Changes[1][lane] = v338
+				v374 := contacts.Normal.X[lane]
+				v375 := contacts.Normal.Y[lane]
+				v376 := contacts.Normal.Z[lane]
+				v377 := float32(v374 * v285)
+				v378 := float32(v375 * v285)
+				v379 := float32(v376 * v285)
+				v380 := contacts.Tangents[0].X[lane]
+				v381 := contacts.Tangents[0].Y[lane]
+				v382 := contacts.Tangents[0].Z[lane]
+				v383 := float32(v380 * v337)
+				v384 := float32(v381 * v337)
+				v385 := float32(v382 * v337)
+				v386 := contacts.Tangents[1].X[lane]
+				v387 := contacts.Tangents[1].Y[lane]
+				v388 := contacts.Tangents[1].Z[lane]
+				v389 := float32(v338 * v386)
+				v390 := v383 + v389
+				v391 := float32(v338 * v387)
+				v392 := v384 + v391
+				v393 := float32(v338 * v388)
+				v394 := v385 + v393
+				v395 := v377 + v390
+				v396 := v378 + v392
+				v397 := v379 + v394
+				v398 := contacts.ArmA.X[lane]
+				v399 := contacts.ArmA.Y[lane]
+				v400 := contacts.ArmA.Z[lane]
+				v401 := float32(v399 * v397)
+				v402 := float32(v400 * v396)
+				v403 := v401 - v402
+				v404 := float32(v400 * v395)
+				v405 := float32(v398 * v397)
+				v406 := v404 - v405
+				v407 := float32(v398 * v396)
+				v408 := float32(v399 * v395)
+				v409 := v407 - v408
+				v410 := contacts.ArmB.X[lane]
+				v411 := contacts.ArmB.Y[lane]
+				v412 := contacts.ArmB.Z[lane]
+				v413 := float32(v411 * v397)
+				v414 := float32(v412 * v396)
+				v415 := v413 - v414
+				v416 := float32(v412 * v395)
+				v417 := float32(v410 * v397)
+				v418 := v416 - v417
+				v419 := float32(v410 * v396)
+				v420 := float32(v411 * v395)
+				v421 := v419 - v420
+				v422 := contacts.InvMassA.X[lane]
+				v423 := contacts.InvMassA.Y[lane]
+				v424 := contacts.InvMassA.Z[lane]
+				v425 := float32(v395 * v422)
+				v426 := float32(v396 * v423)
+				v427 := float32(v397 * v424)
+				v428 := v35 - v425
+				v429 := v36 - v426
+				v430 := v37 - v427
+				v431 := contacts.InvMassB.X[lane]
+				v432 := contacts.InvMassB.Y[lane]
+				v433 := contacts.InvMassB.Z[lane]
+				v434 := float32(v395 * v431)
+				v435 := float32(v396 * v432)
+				v436 := float32(v397 * v433)
+				v437 := v43 + v434
+				v438 := v44 + v435
+				v439 := v45 + v436
+				v440 := contacts.InvInertiaA.XX[lane]
+				v441 := contacts.InvInertiaA.YY[lane]
+				v442 := contacts.InvInertiaA.ZZ[lane]
+				v443 := contacts.InvInertiaA.XY[lane]
+				v444 := contacts.InvInertiaA.XZ[lane]
+				v445 := contacts.InvInertiaA.YZ[lane]
+				v446 := float32(v403 * v440)
+				v447 := float32(v406 * v443)
 				v448 := v446 + v447
-				v449 := float32(v404 * v440)
+				v449 := float32(v409 * v444)
 				v450 := v448 + v449
-				v451 := float32(v398 * v439)
-				v452 := float32(v401 * v440)
+				v451 := float32(v403 * v443)
+				v452 := float32(v406 * v441)
 				v453 := v451 + v452
-				v454 := float32(v404 * v437)
+				v454 := float32(v409 * v445)
 				v455 := v453 + v454
-				v456 := v39 - v445
-				v457 := v40 - v450
-				v458 := v41 - v455
-				v459 := contacts.InvInertiaB.XX[lane]
-				v460 := contacts.InvInertiaB.YY[lane]
-				v461 := contacts.InvInertiaB.ZZ[lane]
-				v462 := contacts.InvInertiaB.XY[lane]
-				v463 := contacts.InvInertiaB.XZ[lane]
-				v464 := contacts.InvInertiaB.YZ[lane]
-				v465 := float32(v410 * v459)
-				v466 := float32(v413 * v462)
-				v467 := v465 + v466
-				v468 := float32(v416 * v463)
-				v469 := v467 + v468
-				v470 := float32(v410 * v462)
-				v471 := float32(v413 * v460)
+				v456 := float32(v403 * v444)
+				v457 := float32(v406 * v445)
+				v458 := v456 + v457
+				v459 := float32(v409 * v442)
+				v460 := v458 + v459
+				v461 := v39 - v450
+				v462 := v40 - v455
+				v463 := v41 - v460
+				v464 := contacts.InvInertiaB.XX[lane]
+				v465 := contacts.InvInertiaB.YY[lane]
+				v466 := contacts.InvInertiaB.ZZ[lane]
+				v467 := contacts.InvInertiaB.XY[lane]
+				v468 := contacts.InvInertiaB.XZ[lane]
+				v469 := contacts.InvInertiaB.YZ[lane]
+				v470 := float32(v415 * v464)
+				v471 := float32(v418 * v467)
 				v472 := v470 + v471
-				v473 := float32(v416 * v464)
+				v473 := float32(v421 * v468)
 				v474 := v472 + v473
-				v475 := float32(v410 * v463)
-				v476 := float32(v413 * v464)
+				v475 := float32(v415 * v467)
+				v476 := float32(v418 * v465)
 				v477 := v475 + v476
-				v478 := float32(v416 * v461)
+				v478 := float32(v421 * v469)
 				v479 := v477 + v478
-				v480 := v47 + v469
-				v481 := v48 + v474
-				v482 := v49 + v479
-				v483 := v423 + v124
-				v484 := v424 + v124
-				v485 := v425 + v124
-				v486 := v456 + v124
-				v487 := v457 + v124
-				v488 := v458 + v124
-				v489 := v432 + v124
-				v490 := v433 + v124
-				v491 := v434 + v124
-				v492 := v480 + v124
-				v493 := v481 + v124
-				v494 := v482 + v124
+				v480 := float32(v415 * v468)
+				v481 := float32(v418 * v469)
+				v482 := v480 + v481
+				v483 := float32(v421 * v466)
+				v484 := v482 + v483
+				v485 := v47 + v474
+				v486 := v48 + v479
+				v487 := v49 + v484
+				v488 := v428 + v124
+				v489 := v429 + v124
+				v490 := v430 + v124
+				v491 := v461 + v124
+				v492 := v462 + v124
+				v493 := v463 + v124
+				v494 := v437 + v124
+				v495 := v438 + v124
+				v496 := v439 + v124
+				v497 := v485 + v124
+				v498 := v486 + v124
+				v499 := v487 + v124
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Linear.X = v483
-					record.Linear.Y = v484
-					record.Linear.Z = v485
+					record.Linear.X = v488
+					record.Linear.Y = v489
+					record.Linear.Z = v490
 				}
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Angular.X = v486
-					record.Angular.Y = v487
-					record.Angular.Z = v488
+					record.Angular.X = v491
+					record.Angular.Y = v492
+					record.Angular.Z = v493
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Linear.X = v489
-					record.Linear.Y = v490
-					record.Linear.Z = v491
+					record.Linear.X = v494
+					record.Linear.Y = v495
+					record.Linear.Z = v496
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Angular.X = v492
-					record.Angular.Y = v493
-					record.Angular.Z = v494
+					record.Angular.X = v497
+					record.Angular.Y = v498
+					record.Angular.Z = v499
 				}
-				v499 := v483 - v35
-				v500 := v484 - v36
-				v501 := v485 - v37
-				v502 := v486 - v39
-				v503 := v487 - v40
-				v504 := v488 - v41
-				v505 := v418
-				if v417 > v418 {
-					v505 = v417
+				v504 := v488 - v35
+				v505 := v489 - v36
+				v506 := v490 - v37
+				v507 := v491 - v39
+				v508 := v492 - v40
+				v509 := v493 - v41
+				v510 := v423
+				if v422 > v423 {
+					v510 = v422
 				}
-				v506 := v419
-				if v505 > v419 {
-					v506 = v505
+				v511 := v424
+				if v510 > v424 {
+					v511 = v510
 				}
-				v507 := v436
-				if v435 > v436 {
-					v507 = v435
+				v512 := v441
+				if v440 > v441 {
+					v512 = v440
 				}
-				v508 := v437
-				if v507 > v437 {
-					v508 = v507
+				v513 := v442
+				if v512 > v442 {
+					v513 = v512
 				}
-				v509 := float32(v258 / v508)
-				v510 := v340 < v508
-				v511 := int32(math.Float32bits(v509))
-				v512 := int32(0)
-				if v510 {
-					v512 = -1
+				v514 := float32(v258 / v513)
+				v515 := v345 < v513
+				v516 := int32(math.Float32bits(v514))
+				v517 := int32(0)
+				if v515 {
+					v517 = -1
 				}
-				v513 := v511 & v512
-				v514 := math.Float32frombits(uint32(v513))
-				v515 := float32(v506 * v514)
-				v516 := float32(v499 * v499)
-				v517 := float32(v500 * v500)
-				v518 := v516 + v517
-				v519 := float32(v501 * v501)
-				v520 := v518 + v519
-				v521 := float32(v502 * v502)
-				v522 := float32(v503 * v503)
+				v518 := v516 & v517
+				v519 := math.Float32frombits(uint32(v518))
+				v520 := float32(v511 * v519)
+				v521 := float32(v504 * v504)
+				v522 := float32(v505 * v505)
 				v523 := v521 + v522
-				v524 := float32(v504 * v504)
+				v524 := float32(v506 * v506)
 				v525 := v523 + v524
-				v526 := float32(v525 * v515)
-				v527 := v520 + v526
-				v528 := v489 - v43
-				v529 := v490 - v44
-				v530 := v491 - v45
-				v531 := v492 - v47
-				v532 := v493 - v48
-				v533 := v494 - v49
-				v534 := v427
-				if v426 > v427 {
-					v534 = v426
+				v526 := float32(v507 * v507)
+				v527 := float32(v508 * v508)
+				v528 := v526 + v527
+				v529 := float32(v509 * v509)
+				v530 := v528 + v529
+				v531 := float32(v530 * v520)
+				v532 := v525 + v531
+				v533 := v494 - v43
+				v534 := v495 - v44
+				v535 := v496 - v45
+				v536 := v497 - v47
+				v537 := v498 - v48
+				v538 := v499 - v49
+				v539 := v432
+				if v431 > v432 {
+					v539 = v431
 				}
-				v535 := v428
-				if v534 > v428 {
-					v535 = v534
+				v540 := v433
+				if v539 > v433 {
+					v540 = v539
 				}
-				v536 := v460
-				if v459 > v460 {
-					v536 = v459
+				v541 := v465
+				if v464 > v465 {
+					v541 = v464
 				}
-				v537 := v461
-				if v536 > v461 {
-					v537 = v536
+				v542 := v466
+				if v541 > v466 {
+					v542 = v541
 				}
-				v538 := float32(v258 / v537)
-				v539 := v340 < v537
-				v540 := int32(math.Float32bits(v538))
-				v541 := int32(0)
-				if v539 {
-					v541 = -1
+				v543 := float32(v258 / v542)
+				v544 := v345 < v542
+				v545 := int32(math.Float32bits(v543))
+				v546 := int32(0)
+				if v544 {
+					v546 = -1
 				}
-				v542 := v540 & v541
-				v543 := math.Float32frombits(uint32(v542))
-				v544 := float32(v535 * v543)
-				v545 := float32(v528 * v528)
-				v546 := float32(v529 * v529)
-				v547 := v545 + v546
-				v548 := float32(v530 * v530)
-				v549 := v547 + v548
-				v550 := float32(v531 * v531)
-				v551 := float32(v532 * v532)
+				v547 := v545 & v546
+				v548 := math.Float32frombits(uint32(v547))
+				v549 := float32(v540 * v548)
+				v550 := float32(v533 * v533)
+				v551 := float32(v534 * v534)
 				v552 := v550 + v551
-				v553 := float32(v533 * v533)
+				v553 := float32(v535 * v535)
 				v554 := v552 + v553
-				v555 := float32(v554 * v544)
-				v556 := v549 + v555
-				v557 := float32(v19 * v19)
-				v558 := v556
-				if v527 > v556 {
-					v558 = v527
+				v555 := float32(v536 * v536)
+				v556 := float32(v537 * v537)
+				v557 := v555 + v556
+				v558 := float32(v538 * v538)
+				v559 := v557 + v558
+				v560 := float32(v559 * v549)
+				v561 := v554 + v560
+				v562 := float32(v19 * v19)
+				v563 := v561
+				if v532 > v561 {
+					v563 = v532
 				}
-				v559 := v557 < v558
-				var4 = v559
-				var5 = v559
-				v562 := float32(256)
-				v563 := float32(v527 * v562)
-				v564 := v563 < v556
-				v565 := float32(v556 * v562)
-				v566 := v565 < v527
-				v567 := v435 + v436
-				v568 := v567 + v437
-				v569 := v506 + v568
-				v570 := v124 < v569
-				v571 := v564 && v570
-				v572 := v571 || v566
-				v573 := v572 && v559
-				v574 := !v129 && v573
-				v575 := v243 && v574
+				v564 := v562 < v563
+				var4 = v564
+				var5 = v564
+				v567 := float32(256)
+				v568 := float32(v532 * v567)
+				v569 := v568 < v561
+				v570 := float32(v561 * v567)
+				v571 := v570 < v532
+				v572 := v440 + v441
+				v573 := v572 + v442
+				v574 := v511 + v573
+				v575 := v124 < v574
+				v576 := v569 && v575
+				v577 := v576 || v571
+				v578 := v577 && v564
+				v579 := !v129 && v578
+				v580 := v243 && v579
 				switch {
 				default:
-					if !v575 {
+					if !v580 {
 						break
 					}
-					v578 := contacts.A[lane]
-					v579 := contacts.B[lane]
-					v580 := &starts[max(v578, 0)]
-					v581 := v580.Linear.X
-					v582 := v580.Linear.Y
-					v583 := v580.Linear.Z
-					v584 := &starts[max(v578, 0)]
-					v585 := v584.Angular.X
-					v586 := v584.Angular.Y
-					v587 := v584.Angular.Z
-					v588 := &starts[max(v579, 0)]
-					v589 := v588.Linear.X
-					v590 := v588.Linear.Y
-					v591 := v588.Linear.Z
-					v592 := &starts[max(v579, 0)]
-					v593 := v592.Angular.X
-					v594 := v592.Angular.Y
-					v595 := v592.Angular.Z
-					v596 := v483 - v581
-					v597 := v484 - v582
-					v598 := v485 - v583
-					v599 := v486 - v585
-					v600 := v487 - v586
-					v601 := v488 - v587
-					v602 := contacts.InvInertiaA.XX[lane]
-					v603 := contacts.InvInertiaA.YY[lane]
-					v604 := contacts.InvInertiaA.ZZ[lane]
-					v605 := contacts.InvMassA.X[lane]
-					v606 := contacts.InvMassA.Y[lane]
-					v607 := contacts.InvMassA.Z[lane]
-					v608 := v606
-					if v605 > v606 {
-						v608 = v605
+					v583 := contacts.A[lane]
+					v584 := contacts.B[lane]
+					v585 := &starts[max(v583, 0)]
+					v586 := v585.Linear.X
+					v587 := v585.Linear.Y
+					v588 := v585.Linear.Z
+					v589 := &starts[max(v583, 0)]
+					v590 := v589.Angular.X
+					v591 := v589.Angular.Y
+					v592 := v589.Angular.Z
+					v593 := &starts[max(v584, 0)]
+					v594 := v593.Linear.X
+					v595 := v593.Linear.Y
+					v596 := v593.Linear.Z
+					v597 := &starts[max(v584, 0)]
+					v598 := v597.Angular.X
+					v599 := v597.Angular.Y
+					v600 := v597.Angular.Z
+					v601 := v488 - v586
+					v602 := v489 - v587
+					v603 := v490 - v588
+					v604 := v491 - v590
+					v605 := v492 - v591
+					v606 := v493 - v592
+					v607 := contacts.InvInertiaA.XX[lane]
+					v608 := contacts.InvInertiaA.YY[lane]
+					v609 := contacts.InvInertiaA.ZZ[lane]
+					v610 := contacts.InvMassA.X[lane]
+					v611 := contacts.InvMassA.Y[lane]
+					v612 := contacts.InvMassA.Z[lane]
+					v613 := v611
+					if v610 > v611 {
+						v613 = v610
 					}
-					v609 := v607
-					if v608 > v607 {
-						v609 = v608
+					v614 := v612
+					if v613 > v612 {
+						v614 = v613
 					}
-					v610 := v603
-					if v602 > v603 {
-						v610 = v602
+					v615 := v608
+					if v607 > v608 {
+						v615 = v607
 					}
-					v611 := v604
-					if v610 > v604 {
-						v611 = v610
+					v616 := v609
+					if v615 > v609 {
+						v616 = v615
 					}
-					v612 := float32(v258 / v611)
-					v613 := v340 < v611
-					v614 := int32(math.Float32bits(v612))
-					v615 := int32(0)
-					if v613 {
-						v615 = -1
+					v617 := float32(v258 / v616)
+					v618 := v345 < v616
+					v619 := int32(math.Float32bits(v617))
+					v620 := int32(0)
+					if v618 {
+						v620 = -1
 					}
-					v616 := v614 & v615
-					v617 := math.Float32frombits(uint32(v616))
-					v618 := float32(v609 * v617)
-					v619 := float32(v596 * v596)
-					v620 := float32(v597 * v597)
-					v621 := v619 + v620
-					v622 := float32(v598 * v598)
-					v623 := v621 + v622
-					v624 := float32(v599 * v599)
-					v625 := float32(v600 * v600)
+					v621 := v619 & v620
+					v622 := math.Float32frombits(uint32(v621))
+					v623 := float32(v614 * v622)
+					v624 := float32(v601 * v601)
+					v625 := float32(v602 * v602)
 					v626 := v624 + v625
-					v627 := float32(v601 * v601)
+					v627 := float32(v603 * v603)
 					v628 := v626 + v627
-					v629 := float32(v628 * v618)
-					v630 := v623 + v629
-					v631 := v489 - v589
-					v632 := v490 - v590
-					v633 := v491 - v591
-					v634 := v492 - v593
-					v635 := v493 - v594
-					v636 := v494 - v595
-					v637 := contacts.InvInertiaB.XX[lane]
-					v638 := contacts.InvInertiaB.YY[lane]
-					v639 := contacts.InvInertiaB.ZZ[lane]
-					v640 := contacts.InvMassB.X[lane]
-					v641 := contacts.InvMassB.Y[lane]
-					v642 := contacts.InvMassB.Z[lane]
-					v643 := v641
-					if v640 > v641 {
-						v643 = v640
+					v629 := float32(v604 * v604)
+					v630 := float32(v605 * v605)
+					v631 := v629 + v630
+					v632 := float32(v606 * v606)
+					v633 := v631 + v632
+					v634 := float32(v633 * v623)
+					v635 := v628 + v634
+					v636 := v494 - v594
+					v637 := v495 - v595
+					v638 := v496 - v596
+					v639 := v497 - v598
+					v640 := v498 - v599
+					v641 := v499 - v600
+					v642 := contacts.InvInertiaB.XX[lane]
+					v643 := contacts.InvInertiaB.YY[lane]
+					v644 := contacts.InvInertiaB.ZZ[lane]
+					v645 := contacts.InvMassB.X[lane]
+					v646 := contacts.InvMassB.Y[lane]
+					v647 := contacts.InvMassB.Z[lane]
+					v648 := v646
+					if v645 > v646 {
+						v648 = v645
 					}
-					v644 := v642
-					if v643 > v642 {
-						v644 = v643
+					v649 := v647
+					if v648 > v647 {
+						v649 = v648
 					}
-					v645 := v638
-					if v637 > v638 {
-						v645 = v637
+					v650 := v643
+					if v642 > v643 {
+						v650 = v642
 					}
-					v646 := v639
-					if v645 > v639 {
-						v646 = v645
+					v651 := v644
+					if v650 > v644 {
+						v651 = v650
 					}
-					v647 := float32(v258 / v646)
-					v648 := v340 < v646
-					v649 := int32(math.Float32bits(v647))
-					v650 := int32(0)
-					if v648 {
-						v650 = -1
+					v652 := float32(v258 / v651)
+					v653 := v345 < v651
+					v654 := int32(math.Float32bits(v652))
+					v655 := int32(0)
+					if v653 {
+						v655 = -1
 					}
-					v651 := v649 & v650
-					v652 := math.Float32frombits(uint32(v651))
-					v653 := float32(v644 * v652)
-					v654 := float32(v631 * v631)
-					v655 := float32(v632 * v632)
-					v656 := v654 + v655
-					v657 := float32(v633 * v633)
-					v658 := v656 + v657
-					v659 := float32(v634 * v634)
-					v660 := float32(v635 * v635)
+					v656 := v654 & v655
+					v657 := math.Float32frombits(uint32(v656))
+					v658 := float32(v649 * v657)
+					v659 := float32(v636 * v636)
+					v660 := float32(v637 * v637)
 					v661 := v659 + v660
-					v662 := float32(v636 * v636)
+					v662 := float32(v638 * v638)
 					v663 := v661 + v662
-					v664 := float32(v663 * v653)
-					v665 := v658 + v664
-					v666 := float32(v557 * v562)
-					v667 := v630 < v666
-					v668 := v564 && v667
-					v669 := v668 != v127
-					v670 := v665 < v666
-					v671 := v566 && v670
-					v672 := v671 != v127
-					var4 = v669
-					var5 = v672
+					v664 := float32(v639 * v639)
+					v665 := float32(v640 * v640)
+					v666 := v664 + v665
+					v667 := float32(v641 * v641)
+					v668 := v666 + v667
+					v669 := float32(v668 * v658)
+					v670 := v663 + v669
+					v671 := float32(v562 * v567)
+					v672 := v635 < v671
+					v673 := v569 && v672
+					v674 := v673 != v127
+					v675 := v670 < v671
+					v676 := v571 && v675
+					v677 := v676 != v127
+					var4 = v674
+					var5 = v677
 				}
-				v676 := v243 && v559
+				v681 := v243 && v564
 				switch {
 				default:
-					if !v676 {
+					if !v681 {
 						break
 					}
-					v679 := var4
-					v680 := contacts.A[lane]
-					v681 := int32(-1)
-					v682 := v681
-					if v679 {
-						v682 = v680
+					v684 := var4
+					v685 := contacts.A[lane]
+					v686 := int32(-1)
+					v687 := v686
+					if v684 {
+						v687 = v685
 					}
-					if v682 >= 0 {
-						record := &activities[v682]
+					if v687 >= 0 {
+						record := &activities[v687]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
 						record.Restitution = v20
 					}
-					v684 := var5
-					v685 := contacts.B[lane]
-					v686 := v681
-					if v684 {
-						v686 = v685
+					v689 := var5
+					v690 := contacts.B[lane]
+					v691 := v686
+					if v689 {
+						v691 = v690
 					}
-					if v686 >= 0 {
-						record := &activities[v686]
+					if v691 >= 0 {
+						record := &activities[v691]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
@@ -4602,6 +4612,8 @@ func endImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Impac
 			v159 := int32(0)
 			impacts.Hits[lane] = v159
 			impacts.Ratio[lane] = v5
+			v162 := float32(1e+30)
+			impacts.Stride[lane] = v162
 			impacts.Changes[0][lane] = v5
 			impacts.Friction.Changes[0][lane] = v5
 			impacts.Friction.Changes[1][lane] = v5
@@ -9411,6 +9423,8 @@ func prepareImpacts2Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		v89 := int32(0)
 		impacts.Hits[lane] = v89
 		impacts.Ratio[lane] = v83
+		v92 := float32(1e+30)
+		impacts.Stride[lane] = v92
 		impacts.Changes[0][lane] = v83
 		impacts.Changes[1][lane] = v83
 		impacts.Friction.Changes[0][lane] = v83
@@ -10590,683 +10604,691 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 				if v497 < v498 {
 					v499 = v497
 				}
-				v500 := v493 < v499
-				v501 := float32(6)
-				v502 := v25 + v501
-				v503 := v502 < v18
-				v504 := v500 && v503
-				v505 := float32(v485 * v499)
-				v506 := float32(v486 * v499)
-				v507 := v483 + v505
-				v508 := v160
-				if v507 > v160 {
-					v508 = v507
+				v500 := float32(v485 * v485)
+				v501 := float32(v486 * v486)
+				v502 := v500 + v501
+				v503 := float32(v487 * v487)
+				v504 := float32(v488 * v488)
+				v505 := float32(v489 * v489)
+				v506 := v504 + v505
+				v507 := v503 + v506
+				v508 := v502 + v507
+				v509 := v493 < v499
+				v510 := float32(6)
+				v511 := v25 + v510
+				v512 := v511 < v18
+				v513 := v509 && v512
+				v514 := impacts.Stride[lane]
+				v515 := v508 < v514
+				v516 := v513 && v515
+				v517 := v514
+				if v516 {
+					v517 = v508
 				}
-				v509 := v484 + v506
-				v510 := v160
-				if v509 > v160 {
-					v510 = v509
+				impacts.Stride[lane] = v517
+				v519 := float32(v485 * v499)
+				v520 := float32(v486 * v499)
+				v521 := v483 + v519
+				v522 := v160
+				if v521 > v160 {
+					v522 = v521
 				}
-				v511 := v480
-				if v504 {
-					v511 = v508
+				v523 := v484 + v520
+				v524 := v160
+				if v523 > v160 {
+					v524 = v523
 				}
-				v512 := v481
-				if v504 {
-					v512 = v510
+				v525 := v480
+				if v516 {
+					v525 = v522
 				}
-				impacts.Normals[0][lane] = v511
-				impacts.Normals[1][lane] = v512
-				v515 := v511 - v483
-				v516 := v512 - v484
-				v517 := v515 + v516
-				v518 := contacts.Points[0].Levers[0][lane]
-				v519 := contacts.Points[1].Levers[0][lane]
-				v520 := float32(v515 * v518)
-				v521 := float32(v516 * v519)
-				v522 := v520 + v521
-				v523 := contacts.Points[0].Levers[1][lane]
-				v524 := contacts.Points[1].Levers[1][lane]
-				v525 := float32(v515 * v523)
-				v526 := float32(v516 * v524)
-				v527 := v525 + v526
-				v528 := contacts.Coupling[0][0][lane]
-				v529 := contacts.Coupling[0][1][lane]
-				v530 := contacts.Coupling[0][2][lane]
-				v531 := float32(v528 * v517)
-				v532 := float32(v529 * v522)
-				v533 := float32(v530 * v527)
-				v534 := v532 + v533
-				v535 := v531 + v534
-				v536 := v136 + v535
-				v537 := contacts.Coupling[1][0][lane]
-				v538 := contacts.Coupling[1][1][lane]
-				v539 := contacts.Coupling[1][2][lane]
-				v540 := float32(v537 * v517)
-				v541 := float32(v538 * v522)
-				v542 := float32(v539 * v527)
-				v543 := v541 + v542
-				v544 := v540 + v543
-				v545 := v137 + v544
-				v546 := contacts.Coupling[2][0][lane]
-				v547 := contacts.Coupling[2][1][lane]
-				v548 := contacts.Coupling[2][2][lane]
-				v549 := float32(v546 * v517)
-				v550 := float32(v547 * v522)
-				v551 := float32(v548 * v527)
-				v552 := v550 + v551
-				v553 := v549 + v552
-				v554 := v144 + v553
-				v555 := impacts.Friction.Impulses[0][lane]
-				v556 := impacts.Friction.Impulses[1][lane]
-				v557 := impacts.Friction.Impulses[2][lane]
-				v558 := float32(v487 * v499)
-				v559 := float32(v488 * v499)
-				v560 := float32(v489 * v499)
-				v561 := v555 + v558
-				v562 := v556 + v559
-				v563 := v557 + v560
-				v564 := contacts.StickingMass[0][lane]
-				v565 := contacts.StickingMass[1][lane]
-				v566 := contacts.StickingMass[2][lane]
-				v567 := contacts.StickingMass[3][lane]
-				v568 := contacts.StickingMass[4][lane]
-				v569 := contacts.StickingMass[5][lane]
-				v570 := float32(v564 * v536)
-				v571 := float32(v565 * v545)
-				v572 := float32(v567 * v554)
-				v573 := v571 + v572
-				v574 := v570 + v573
-				v575 := float32(v565 * v536)
-				v576 := float32(v566 * v545)
-				v577 := float32(v568 * v554)
-				v578 := v576 + v577
-				v579 := v575 + v578
-				v580 := float32(v567 * v536)
-				v581 := float32(v568 * v545)
-				v582 := float32(v569 * v554)
-				v583 := v581 + v582
-				v584 := v580 + v583
-				v585 := v555 - v574
-				v586 := v556 - v579
-				v587 := v557 - v584
-				v588 := v585
-				if v504 {
-					v588 = v561
+				v526 := v481
+				if v516 {
+					v526 = v524
 				}
-				v589 := v586
-				if v504 {
-					v589 = v562
+				impacts.Normals[0][lane] = v525
+				impacts.Normals[1][lane] = v526
+				v529 := v525 - v483
+				v530 := v526 - v484
+				v531 := v529 + v530
+				v532 := contacts.Points[0].Levers[0][lane]
+				v533 := contacts.Points[1].Levers[0][lane]
+				v534 := float32(v529 * v532)
+				v535 := float32(v530 * v533)
+				v536 := v534 + v535
+				v537 := contacts.Points[0].Levers[1][lane]
+				v538 := contacts.Points[1].Levers[1][lane]
+				v539 := float32(v529 * v537)
+				v540 := float32(v530 * v538)
+				v541 := v539 + v540
+				v542 := contacts.Coupling[0][0][lane]
+				v543 := contacts.Coupling[0][1][lane]
+				v544 := contacts.Coupling[0][2][lane]
+				v545 := float32(v542 * v531)
+				v546 := float32(v543 * v536)
+				v547 := float32(v544 * v541)
+				v548 := v546 + v547
+				v549 := v545 + v548
+				v550 := v136 + v549
+				v551 := contacts.Coupling[1][0][lane]
+				v552 := contacts.Coupling[1][1][lane]
+				v553 := contacts.Coupling[1][2][lane]
+				v554 := float32(v551 * v531)
+				v555 := float32(v552 * v536)
+				v556 := float32(v553 * v541)
+				v557 := v555 + v556
+				v558 := v554 + v557
+				v559 := v137 + v558
+				v560 := contacts.Coupling[2][0][lane]
+				v561 := contacts.Coupling[2][1][lane]
+				v562 := contacts.Coupling[2][2][lane]
+				v563 := float32(v560 * v531)
+				v564 := float32(v561 * v536)
+				v565 := float32(v562 * v541)
+				v566 := v564 + v565
+				v567 := v563 + v566
+				v568 := v144 + v567
+				v569 := impacts.Friction.Impulses[0][lane]
+				v570 := impacts.Friction.Impulses[1][lane]
+				v571 := impacts.Friction.Impulses[2][lane]
+				v572 := float32(v487 * v499)
+				v573 := float32(v488 * v499)
+				v574 := float32(v489 * v499)
+				v575 := v569 + v572
+				v576 := v570 + v573
+				v577 := v571 + v574
+				v578 := contacts.StickingMass[0][lane]
+				v579 := contacts.StickingMass[1][lane]
+				v580 := contacts.StickingMass[2][lane]
+				v581 := contacts.StickingMass[3][lane]
+				v582 := contacts.StickingMass[4][lane]
+				v583 := contacts.StickingMass[5][lane]
+				v584 := float32(v578 * v550)
+				v585 := float32(v579 * v559)
+				v586 := float32(v581 * v568)
+				v587 := v585 + v586
+				v588 := v584 + v587
+				v589 := float32(v579 * v550)
+				v590 := float32(v580 * v559)
+				v591 := float32(v582 * v568)
+				v592 := v590 + v591
+				v593 := v589 + v592
+				v594 := float32(v581 * v550)
+				v595 := float32(v582 * v559)
+				v596 := float32(v583 * v568)
+				v597 := v595 + v596
+				v598 := v594 + v597
+				v599 := v569 - v588
+				v600 := v570 - v593
+				v601 := v571 - v598
+				v602 := v599
+				if v516 {
+					v602 = v575
 				}
-				v590 := v587
-				if v504 {
-					v590 = v563
+				v603 := v600
+				if v516 {
+					v603 = v576
 				}
-				v591 := contacts.Friction.SlidingMass[lane]
-				v592 := float32(v536 * v591)
-				v593 := float32(v545 * v591)
-				v594 := float32(v554 * v591)
-				v595 := v555 - v592
-				v596 := v556 - v593
-				v597 := v557 - v594
-				v598 := v595
-				if v504 {
-					v598 = v561
+				v604 := v601
+				if v516 {
+					v604 = v577
 				}
-				v599 := v596
-				if v504 {
-					v599 = v562
+				v605 := contacts.Friction.SlidingMass[lane]
+				v606 := float32(v550 * v605)
+				v607 := float32(v559 * v605)
+				v608 := float32(v568 * v605)
+				v609 := v569 - v606
+				v610 := v570 - v607
+				v611 := v571 - v608
+				v612 := v609
+				if v516 {
+					v612 = v575
 				}
-				v600 := v597
-				if v504 {
-					v600 = v563
+				v613 := v610
+				if v516 {
+					v613 = v576
 				}
-				v601 := v511 + v512
-				v602 := contacts.Friction.Coefficient[lane]
-				v603 := float32(v601 * v602)
-				v604 := float32(v588 * v588)
-				v605 := float32(v589 * v589)
-				v606 := float32(v590 * v590)
-				v607 := v605 + v606
-				v608 := v604 + v607
-				v609 := float32(math.Sqrt(float64(v608)))
-				v610 := v609 < v603
-				v611 := float32(v598 * v598)
-				v612 := float32(v599 * v599)
-				v613 := float32(v600 * v600)
-				v614 := v612 + v613
-				v615 := v611 + v614
-				v616 := float32(math.Sqrt(float64(v615)))
-				v617 := float32(v603 / v616)
-				v618 := v493
-				if v617 < v493 {
-					v618 = v617
+				v614 := v611
+				if v516 {
+					v614 = v577
 				}
-				v619 := float32(v598 * v618)
-				v620 := float32(v599 * v618)
-				v621 := float32(v600 * v618)
-				v622 := v619
-				if v610 {
-					v622 = v588
+				v615 := v525 + v526
+				v616 := contacts.Friction.Coefficient[lane]
+				v617 := float32(v615 * v616)
+				v618 := float32(v602 * v602)
+				v619 := float32(v603 * v603)
+				v620 := float32(v604 * v604)
+				v621 := v619 + v620
+				v622 := v618 + v621
+				v623 := float32(math.Sqrt(float64(v622)))
+				v624 := v623 < v617
+				v625 := float32(v612 * v612)
+				v626 := float32(v613 * v613)
+				v627 := float32(v614 * v614)
+				v628 := v626 + v627
+				v629 := v625 + v628
+				v630 := float32(math.Sqrt(float64(v629)))
+				v631 := float32(v617 / v630)
+				v632 := v493
+				if v631 < v493 {
+					v632 = v631
 				}
-				v623 := v620
-				if v610 {
-					v623 = v589
+				v633 := float32(v612 * v632)
+				v634 := float32(v613 * v632)
+				v635 := float32(v614 * v632)
+				v636 := v633
+				if v624 {
+					v636 = v602
 				}
-				v624 := v621
-				if v610 {
-					v624 = v590
+				v637 := v634
+				if v624 {
+					v637 = v603
 				}
-				impacts.Friction.Impulses[0][lane] = v622
-				impacts.Friction.Impulses[1][lane] = v623
-				impacts.Friction.Impulses[2][lane] = v624
-				v628 := v622 - v555
-				v629 := v623 - v556
-				v630 := v624 - v557
-				v631 := float32(v515 * v485)
-				v632 := float32(v516 * v486)
-				v633 := v631 + v632
-				v634 := float32(v628 * v487)
-				v635 := float32(v629 * v488)
-				v636 := float32(v630 * v489)
-				v637 := v635 + v636
-				v638 := v634 + v637
-				v639 := v633 + v638
-				v640 := float32(v485 * v485)
-				v641 := float32(v486 * v486)
-				v642 := v640 + v641
-				v643 := float32(v487 * v487)
-				v644 := float32(v488 * v488)
-				v645 := float32(v489 * v489)
-				v646 := v644 + v645
-				v647 := v643 + v646
-				v648 := v642 + v647
-				v649 := float32(v493 / v648)
-				v650 := float32(1e-30)
-				v651 := v650 < v648
-				v652 := int32(math.Float32bits(v649))
-				v653 := int32(0)
-				if v651 {
-					v653 = -1
+				v638 := v635
+				if v624 {
+					v638 = v604
 				}
-				v654 := v652 & v653
-				v655 := math.Float32frombits(uint32(v654))
-				v656 := float32(v639 * v655)
-				v657 := float32(v656 * v639)
-				v658 := float32(v515 * v515)
-				v659 := float32(v516 * v516)
-				v660 := v658 + v659
-				v661 := float32(v628 * v628)
-				v662 := float32(v629 * v629)
-				v663 := float32(v630 * v630)
-				v664 := v662 + v663
-				v665 := v661 + v664
-				v666 := v660 + v665
-				v667 := float32(v666 * v152)
-				v668 := v667 < v657
-				v669 := float32(1.05)
-				v670 := v656 < v669
-				v671 := v668 && v670
-				v672 := v160 < v601
-				v673 := v671 && v672
-				v674 := !v504 && v673
-				v675 := int32(math.Float32bits(v656))
-				v676 := int32(0)
-				if v674 {
-					v676 = -1
+				impacts.Friction.Impulses[0][lane] = v636
+				impacts.Friction.Impulses[1][lane] = v637
+				impacts.Friction.Impulses[2][lane] = v638
+				v642 := v636 - v569
+				v643 := v637 - v570
+				v644 := v638 - v571
+				v645 := float32(v529 * v485)
+				v646 := float32(v530 * v486)
+				v647 := v645 + v646
+				v648 := float32(v642 * v487)
+				v649 := float32(v643 * v488)
+				v650 := float32(v644 * v489)
+				v651 := v649 + v650
+				v652 := v648 + v651
+				v653 := v647 + v652
+				v654 := float32(v493 / v508)
+				v655 := float32(1e-30)
+				v656 := v655 < v508
+				v657 := int32(math.Float32bits(v654))
+				v658 := int32(0)
+				if v656 {
+					v658 = -1
 				}
-				v677 := v675 & v676
-				v678 := math.Float32frombits(uint32(v677))
-				impacts.Ratio[lane] = v678
-				impacts.Changes[0][lane] = v515
-				impacts.Changes[1][lane] = v516
-				impacts.Friction.Changes[0][lane] = v628
-				impacts.Friction.Changes[1][lane] = v629
-				impacts.Friction.Changes[2][lane] = v630
-				v685 := contacts.Normal.X[lane]
-				v686 := contacts.Normal.Y[lane]
-				v687 := contacts.Normal.Z[lane]
-				v688 := float32(v685 * v517)
-				v689 := float32(v686 * v517)
-				v690 := float32(v687 * v517)
-				v691 := contacts.Tangents[0].X[lane]
-				v692 := contacts.Tangents[0].Y[lane]
-				v693 := contacts.Tangents[0].Z[lane]
-				v694 := float32(v691 * v628)
-				v695 := float32(v692 * v628)
-				v696 := float32(v693 * v628)
-				v697 := contacts.Tangents[1].X[lane]
-				v698 := contacts.Tangents[1].Y[lane]
-				v699 := contacts.Tangents[1].Z[lane]
-				v700 := float32(v629 * v697)
-				v701 := v694 + v700
-				v702 := float32(v629 * v698)
-				v703 := v695 + v702
-				v704 := float32(v629 * v699)
-				v705 := v696 + v704
-				v706 := v688 + v701
-				v707 := v689 + v703
-				v708 := v690 + v705
-				v709 := contacts.ArmA.X[lane]
-				v710 := contacts.ArmA.Y[lane]
-				v711 := contacts.ArmA.Z[lane]
-				v712 := float32(v710 * v708)
-				v713 := float32(v711 * v707)
-				v714 := v712 - v713
-				v715 := float32(v711 * v706)
-				v716 := float32(v709 * v708)
-				v717 := v715 - v716
-				v718 := float32(v709 * v707)
-				v719 := float32(v710 * v706)
-				v720 := v718 - v719
-				v721 := contacts.ArmB.X[lane]
-				v722 := contacts.ArmB.Y[lane]
-				v723 := contacts.ArmB.Z[lane]
-				v724 := float32(v722 * v708)
-				v725 := float32(v723 * v707)
-				v726 := v724 - v725
-				v727 := float32(v723 * v706)
-				v728 := float32(v721 * v708)
-				v729 := v727 - v728
-				v730 := float32(v721 * v707)
-				v731 := float32(v722 * v706)
-				v732 := v730 - v731
-				v733 := float32(v691 * v522)
-				v734 := float32(v692 * v522)
-				v735 := float32(v693 * v522)
-				v736 := float32(v527 * v697)
-				v737 := v733 + v736
-				v738 := float32(v527 * v698)
-				v739 := v734 + v738
-				v740 := float32(v527 * v699)
-				v741 := v735 + v740
-				v742 := contacts.TwistRadius[lane]
-				v743 := float32(v630 * v742)
-				v744 := float32(v743 * v685)
-				v745 := v737 + v744
-				v746 := float32(v743 * v686)
-				v747 := v739 + v746
-				v748 := float32(v743 * v687)
-				v749 := v741 + v748
-				v750 := v714 + v745
-				v751 := v717 + v747
-				v752 := v720 + v749
-				v753 := v726 + v745
-				v754 := v729 + v747
-				v755 := v732 + v749
-				v756 := contacts.InvMassA.X[lane]
-				v757 := contacts.InvMassA.Y[lane]
-				v758 := contacts.InvMassA.Z[lane]
-				v759 := float32(v706 * v756)
-				v760 := float32(v707 * v757)
-				v761 := float32(v708 * v758)
-				v762 := v35 - v759
-				v763 := v36 - v760
-				v764 := v37 - v761
-				v765 := contacts.InvMassB.X[lane]
-				v766 := contacts.InvMassB.Y[lane]
-				v767 := contacts.InvMassB.Z[lane]
-				v768 := float32(v706 * v765)
-				v769 := float32(v707 * v766)
-				v770 := float32(v708 * v767)
-				v771 := v43 + v768
-				v772 := v44 + v769
-				v773 := v45 + v770
-				v774 := contacts.InvInertiaA.XX[lane]
-				v775 := contacts.InvInertiaA.YY[lane]
-				v776 := contacts.InvInertiaA.ZZ[lane]
-				v777 := contacts.InvInertiaA.XY[lane]
-				v778 := contacts.InvInertiaA.XZ[lane]
-				v779 := contacts.InvInertiaA.YZ[lane]
-				v780 := float32(v750 * v774)
-				v781 := float32(v751 * v777)
-				v782 := v780 + v781
-				v783 := float32(v752 * v778)
-				v784 := v782 + v783
-				v785 := float32(v750 * v777)
-				v786 := float32(v751 * v775)
+				v659 := v657 & v658
+				v660 := math.Float32frombits(uint32(v659))
+				v661 := float32(v653 * v660)
+				v662 := float32(v661 * v653)
+				v663 := float32(v529 * v529)
+				v664 := float32(v530 * v530)
+				v665 := v663 + v664
+				v666 := float32(v642 * v642)
+				v667 := float32(v643 * v643)
+				v668 := float32(v644 * v644)
+				v669 := v667 + v668
+				v670 := v666 + v669
+				v671 := v665 + v670
+				v672 := float32(v671 * v152)
+				v673 := v672 < v662
+				v674 := float32(1.05)
+				v675 := v661 < v674
+				v676 := v673 && v675
+				v677 := v160 < v615
+				v678 := v676 && v677
+				v679 := !v516 && v678
+				v680 := int32(math.Float32bits(v661))
+				v681 := int32(0)
+				if v679 {
+					v681 = -1
+				}
+				v682 := v680 & v681
+				v683 := math.Float32frombits(uint32(v682))
+				impacts.Ratio[lane] = v683
+				impacts.Changes[0][lane] = v529
+				impacts.Changes[1][lane] = v530
+				impacts.Friction.Changes[0][lane] = v642
+				impacts.Friction.Changes[1][lane] = v643
+				impacts.Friction.Changes[2][lane] = v644
+				v690 := contacts.Normal.X[lane]
+				v691 := contacts.Normal.Y[lane]
+				v692 := contacts.Normal.Z[lane]
+				v693 := float32(v690 * v531)
+				v694 := float32(v691 * v531)
+				v695 := float32(v692 * v531)
+				v696 := contacts.Tangents[0].X[lane]
+				v697 := contacts.Tangents[0].Y[lane]
+				v698 := contacts.Tangents[0].Z[lane]
+				v699 := float32(v696 * v642)
+				v700 := float32(v697 * v642)
+				v701 := float32(v698 * v642)
+				v702 := contacts.Tangents[1].X[lane]
+				v703 := contacts.Tangents[1].Y[lane]
+				v704 := contacts.Tangents[1].Z[lane]
+				v705 := float32(v643 * v702)
+				v706 := v699 + v705
+				v707 := float32(v643 * v703)
+				v708 := v700 + v707
+				v709 := float32(v643 * v704)
+				v710 := v701 + v709
+				v711 := v693 + v706
+				v712 := v694 + v708
+				v713 := v695 + v710
+				v714 := contacts.ArmA.X[lane]
+				v715 := contacts.ArmA.Y[lane]
+				v716 := contacts.ArmA.Z[lane]
+				v717 := float32(v715 * v713)
+				v718 := float32(v716 * v712)
+				v719 := v717 - v718
+				v720 := float32(v716 * v711)
+				v721 := float32(v714 * v713)
+				v722 := v720 - v721
+				v723 := float32(v714 * v712)
+				v724 := float32(v715 * v711)
+				v725 := v723 - v724
+				v726 := contacts.ArmB.X[lane]
+				v727 := contacts.ArmB.Y[lane]
+				v728 := contacts.ArmB.Z[lane]
+				v729 := float32(v727 * v713)
+				v730 := float32(v728 * v712)
+				v731 := v729 - v730
+				v732 := float32(v728 * v711)
+				v733 := float32(v726 * v713)
+				v734 := v732 - v733
+				v735 := float32(v726 * v712)
+				v736 := float32(v727 * v711)
+				v737 := v735 - v736
+				v738 := float32(v696 * v536)
+				v739 := float32(v697 * v536)
+				v740 := float32(v698 * v536)
+				v741 := float32(v541 * v702)
+				v742 := v738 + v741
+				v743 := float32(v541 * v703)
+				v744 := v739 + v743
+				v745 := float32(v541 * v704)
+				v746 := v740 + v745
+				v747 := contacts.TwistRadius[lane]
+				v748 := float32(v644 * v747)
+				v749 := float32(v748 * v690)
+				v750 := v742 + v749
+				v751 := float32(v748 * v691)
+				v752 := v744 + v751
+				v753 := float32(v748 * v692)
+				v754 := v746 + v753
+				v755 := v719 + v750
+				v756 := v722 + v752
+				v757 := v725 + v754
+				v758 := v731 + v750
+				v759 := v734 + v752
+				v760 := v737 + v754
+				v761 := contacts.InvMassA.X[lane]
+				v762 := contacts.InvMassA.Y[lane]
+				v763 := contacts.InvMassA.Z[lane]
+				v764 := float32(v711 * v761)
+				v765 := float32(v712 * v762)
+				v766 := float32(v713 * v763)
+				v767 := v35 - v764
+				v768 := v36 - v765
+				v769 := v37 - v766
+				v770 := contacts.InvMassB.X[lane]
+				v771 := contacts.InvMassB.Y[lane]
+				v772 := contacts.InvMassB.Z[lane]
+				v773 := float32(v711 * v770)
+				v774 := float32(v712 * v771)
+				v775 := float32(v713 * v772)
+				v776 := v43 + v773
+				v777 := v44 + v774
+				v778 := v45 + v775
+				v779 := contacts.InvInertiaA.XX[lane]
+				v780 := contacts.InvInertiaA.YY[lane]
+				v781 := contacts.InvInertiaA.ZZ[lane]
+				v782 := contacts.InvInertiaA.XY[lane]
+				v783 := contacts.InvInertiaA.XZ[lane]
+				v784 := contacts.InvInertiaA.YZ[lane]
+				v785 := float32(v755 * v779)
+				v786 := float32(v756 * v782)
 				v787 := v785 + v786
-				v788 := float32(v752 * v779)
+				v788 := float32(v757 * v783)
 				v789 := v787 + v788
-				v790 := float32(v750 * v778)
-				v791 := float32(v751 * v779)
+				v790 := float32(v755 * v782)
+				v791 := float32(v756 * v780)
 				v792 := v790 + v791
-				v793 := float32(v752 * v776)
+				v793 := float32(v757 * v784)
 				v794 := v792 + v793
-				v795 := v39 - v784
-				v796 := v40 - v789
-				v797 := v41 - v794
-				v798 := contacts.InvInertiaB.XX[lane]
-				v799 := contacts.InvInertiaB.YY[lane]
-				v800 := contacts.InvInertiaB.ZZ[lane]
-				v801 := contacts.InvInertiaB.XY[lane]
-				v802 := contacts.InvInertiaB.XZ[lane]
-				v803 := contacts.InvInertiaB.YZ[lane]
-				v804 := float32(v753 * v798)
-				v805 := float32(v754 * v801)
-				v806 := v804 + v805
-				v807 := float32(v755 * v802)
-				v808 := v806 + v807
-				v809 := float32(v753 * v801)
-				v810 := float32(v754 * v799)
+				v795 := float32(v755 * v783)
+				v796 := float32(v756 * v784)
+				v797 := v795 + v796
+				v798 := float32(v757 * v781)
+				v799 := v797 + v798
+				v800 := v39 - v789
+				v801 := v40 - v794
+				v802 := v41 - v799
+				v803 := contacts.InvInertiaB.XX[lane]
+				v804 := contacts.InvInertiaB.YY[lane]
+				v805 := contacts.InvInertiaB.ZZ[lane]
+				v806 := contacts.InvInertiaB.XY[lane]
+				v807 := contacts.InvInertiaB.XZ[lane]
+				v808 := contacts.InvInertiaB.YZ[lane]
+				v809 := float32(v758 * v803)
+				v810 := float32(v759 * v806)
 				v811 := v809 + v810
-				v812 := float32(v755 * v803)
+				v812 := float32(v760 * v807)
 				v813 := v811 + v812
-				v814 := float32(v753 * v802)
-				v815 := float32(v754 * v803)
+				v814 := float32(v758 * v806)
+				v815 := float32(v759 * v804)
 				v816 := v814 + v815
-				v817 := float32(v755 * v800)
+				v817 := float32(v760 * v808)
 				v818 := v816 + v817
-				v819 := v47 + v808
-				v820 := v48 + v813
-				v821 := v49 + v818
-				v822 := v762 + v160
-				v823 := v763 + v160
-				v824 := v764 + v160
-				v825 := v795 + v160
-				v826 := v796 + v160
-				v827 := v797 + v160
-				v828 := v771 + v160
-				v829 := v772 + v160
-				v830 := v773 + v160
-				v831 := v819 + v160
-				v832 := v820 + v160
-				v833 := v821 + v160
+				v819 := float32(v758 * v807)
+				v820 := float32(v759 * v808)
+				v821 := v819 + v820
+				v822 := float32(v760 * v805)
+				v823 := v821 + v822
+				v824 := v47 + v813
+				v825 := v48 + v818
+				v826 := v49 + v823
+				v827 := v767 + v160
+				v828 := v768 + v160
+				v829 := v769 + v160
+				v830 := v800 + v160
+				v831 := v801 + v160
+				v832 := v802 + v160
+				v833 := v776 + v160
+				v834 := v777 + v160
+				v835 := v778 + v160
+				v836 := v824 + v160
+				v837 := v825 + v160
+				v838 := v826 + v160
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Linear.X = v822
-					record.Linear.Y = v823
-					record.Linear.Z = v824
+					record.Linear.X = v827
+					record.Linear.Y = v828
+					record.Linear.Z = v829
 				}
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Angular.X = v825
-					record.Angular.Y = v826
-					record.Angular.Z = v827
+					record.Angular.X = v830
+					record.Angular.Y = v831
+					record.Angular.Z = v832
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Linear.X = v828
-					record.Linear.Y = v829
-					record.Linear.Z = v830
+					record.Linear.X = v833
+					record.Linear.Y = v834
+					record.Linear.Z = v835
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Angular.X = v831
-					record.Angular.Y = v832
-					record.Angular.Z = v833
+					record.Angular.X = v836
+					record.Angular.Y = v837
+					record.Angular.Z = v838
 				}
-				v838 := v822 - v35
-				v839 := v823 - v36
-				v840 := v824 - v37
-				v841 := v825 - v39
-				v842 := v826 - v40
-				v843 := v827 - v41
-				v844 := v757
-				if v756 > v757 {
-					v844 = v756
+				v843 := v827 - v35
+				v844 := v828 - v36
+				v845 := v829 - v37
+				v846 := v830 - v39
+				v847 := v831 - v40
+				v848 := v832 - v41
+				v849 := v762
+				if v761 > v762 {
+					v849 = v761
 				}
-				v845 := v758
-				if v844 > v758 {
-					v845 = v844
+				v850 := v763
+				if v849 > v763 {
+					v850 = v849
 				}
-				v846 := v775
-				if v774 > v775 {
-					v846 = v774
+				v851 := v780
+				if v779 > v780 {
+					v851 = v779
 				}
-				v847 := v776
-				if v846 > v776 {
-					v847 = v846
+				v852 := v781
+				if v851 > v781 {
+					v852 = v851
 				}
-				v848 := float32(v493 / v847)
-				v849 := v650 < v847
-				v850 := int32(math.Float32bits(v848))
-				v851 := int32(0)
-				if v849 {
-					v851 = -1
+				v853 := float32(v493 / v852)
+				v854 := v655 < v852
+				v855 := int32(math.Float32bits(v853))
+				v856 := int32(0)
+				if v854 {
+					v856 = -1
 				}
-				v852 := v850 & v851
-				v853 := math.Float32frombits(uint32(v852))
-				v854 := float32(v845 * v853)
-				v855 := float32(v838 * v838)
-				v856 := float32(v839 * v839)
-				v857 := v855 + v856
-				v858 := float32(v840 * v840)
-				v859 := v857 + v858
-				v860 := float32(v841 * v841)
-				v861 := float32(v842 * v842)
+				v857 := v855 & v856
+				v858 := math.Float32frombits(uint32(v857))
+				v859 := float32(v850 * v858)
+				v860 := float32(v843 * v843)
+				v861 := float32(v844 * v844)
 				v862 := v860 + v861
-				v863 := float32(v843 * v843)
+				v863 := float32(v845 * v845)
 				v864 := v862 + v863
-				v865 := float32(v864 * v854)
-				v866 := v859 + v865
-				v867 := v828 - v43
-				v868 := v829 - v44
-				v869 := v830 - v45
-				v870 := v831 - v47
-				v871 := v832 - v48
-				v872 := v833 - v49
-				v873 := v766
-				if v765 > v766 {
-					v873 = v765
+				v865 := float32(v846 * v846)
+				v866 := float32(v847 * v847)
+				v867 := v865 + v866
+				v868 := float32(v848 * v848)
+				v869 := v867 + v868
+				v870 := float32(v869 * v859)
+				v871 := v864 + v870
+				v872 := v833 - v43
+				v873 := v834 - v44
+				v874 := v835 - v45
+				v875 := v836 - v47
+				v876 := v837 - v48
+				v877 := v838 - v49
+				v878 := v771
+				if v770 > v771 {
+					v878 = v770
 				}
-				v874 := v767
-				if v873 > v767 {
-					v874 = v873
+				v879 := v772
+				if v878 > v772 {
+					v879 = v878
 				}
-				v875 := v799
-				if v798 > v799 {
-					v875 = v798
+				v880 := v804
+				if v803 > v804 {
+					v880 = v803
 				}
-				v876 := v800
-				if v875 > v800 {
-					v876 = v875
+				v881 := v805
+				if v880 > v805 {
+					v881 = v880
 				}
-				v877 := float32(v493 / v876)
-				v878 := v650 < v876
-				v879 := int32(math.Float32bits(v877))
-				v880 := int32(0)
-				if v878 {
-					v880 = -1
+				v882 := float32(v493 / v881)
+				v883 := v655 < v881
+				v884 := int32(math.Float32bits(v882))
+				v885 := int32(0)
+				if v883 {
+					v885 = -1
 				}
-				v881 := v879 & v880
-				v882 := math.Float32frombits(uint32(v881))
-				v883 := float32(v874 * v882)
-				v884 := float32(v867 * v867)
-				v885 := float32(v868 * v868)
-				v886 := v884 + v885
-				v887 := float32(v869 * v869)
-				v888 := v886 + v887
-				v889 := float32(v870 * v870)
-				v890 := float32(v871 * v871)
+				v886 := v884 & v885
+				v887 := math.Float32frombits(uint32(v886))
+				v888 := float32(v879 * v887)
+				v889 := float32(v872 * v872)
+				v890 := float32(v873 * v873)
 				v891 := v889 + v890
-				v892 := float32(v872 * v872)
+				v892 := float32(v874 * v874)
 				v893 := v891 + v892
-				v894 := float32(v893 * v883)
-				v895 := v888 + v894
-				v896 := float32(v19 * v19)
-				v897 := v895
-				if v866 > v895 {
-					v897 = v866
+				v894 := float32(v875 * v875)
+				v895 := float32(v876 * v876)
+				v896 := v894 + v895
+				v897 := float32(v877 * v877)
+				v898 := v896 + v897
+				v899 := float32(v898 * v888)
+				v900 := v893 + v899
+				v901 := float32(v19 * v19)
+				v902 := v900
+				if v871 > v900 {
+					v902 = v871
 				}
-				v898 := v896 < v897
-				var14 = v898
-				var15 = v898
-				v901 := float32(256)
-				v902 := float32(v866 * v901)
-				v903 := v902 < v895
-				v904 := float32(v895 * v901)
-				v905 := v904 < v866
-				v906 := v774 + v775
-				v907 := v906 + v776
-				v908 := v845 + v907
-				v909 := v160 < v908
-				v910 := v903 && v909
-				v911 := v910 || v905
-				v912 := v911 && v898
-				v913 := !v171 && v912
-				v914 := v347 && v913
+				v903 := v901 < v902
+				var14 = v903
+				var15 = v903
+				v906 := float32(256)
+				v907 := float32(v871 * v906)
+				v908 := v907 < v900
+				v909 := float32(v900 * v906)
+				v910 := v909 < v871
+				v911 := v779 + v780
+				v912 := v911 + v781
+				v913 := v850 + v912
+				v914 := v160 < v913
+				v915 := v908 && v914
+				v916 := v915 || v910
+				v917 := v916 && v903
+				v918 := !v171 && v917
+				v919 := v347 && v918
 				switch {
 				default:
-					if !v914 {
+					if !v919 {
 						break
 					}
-					v917 := contacts.A[lane]
-					v918 := contacts.B[lane]
-					v919 := &starts[max(v917, 0)]
-					v920 := v919.Linear.X
-					v921 := v919.Linear.Y
-					v922 := v919.Linear.Z
-					v923 := &starts[max(v917, 0)]
-					v924 := v923.Angular.X
-					v925 := v923.Angular.Y
-					v926 := v923.Angular.Z
-					v927 := &starts[max(v918, 0)]
-					v928 := v927.Linear.X
-					v929 := v927.Linear.Y
-					v930 := v927.Linear.Z
-					v931 := &starts[max(v918, 0)]
-					v932 := v931.Angular.X
-					v933 := v931.Angular.Y
-					v934 := v931.Angular.Z
-					v935 := v822 - v920
-					v936 := v823 - v921
-					v937 := v824 - v922
-					v938 := v825 - v924
-					v939 := v826 - v925
-					v940 := v827 - v926
-					v941 := contacts.InvInertiaA.XX[lane]
-					v942 := contacts.InvInertiaA.YY[lane]
-					v943 := contacts.InvInertiaA.ZZ[lane]
-					v944 := contacts.InvMassA.X[lane]
-					v945 := contacts.InvMassA.Y[lane]
-					v946 := contacts.InvMassA.Z[lane]
-					v947 := v945
-					if v944 > v945 {
-						v947 = v944
+					v922 := contacts.A[lane]
+					v923 := contacts.B[lane]
+					v924 := &starts[max(v922, 0)]
+					v925 := v924.Linear.X
+					v926 := v924.Linear.Y
+					v927 := v924.Linear.Z
+					v928 := &starts[max(v922, 0)]
+					v929 := v928.Angular.X
+					v930 := v928.Angular.Y
+					v931 := v928.Angular.Z
+					v932 := &starts[max(v923, 0)]
+					v933 := v932.Linear.X
+					v934 := v932.Linear.Y
+					v935 := v932.Linear.Z
+					v936 := &starts[max(v923, 0)]
+					v937 := v936.Angular.X
+					v938 := v936.Angular.Y
+					v939 := v936.Angular.Z
+					v940 := v827 - v925
+					v941 := v828 - v926
+					v942 := v829 - v927
+					v943 := v830 - v929
+					v944 := v831 - v930
+					v945 := v832 - v931
+					v946 := contacts.InvInertiaA.XX[lane]
+					v947 := contacts.InvInertiaA.YY[lane]
+					v948 := contacts.InvInertiaA.ZZ[lane]
+					v949 := contacts.InvMassA.X[lane]
+					v950 := contacts.InvMassA.Y[lane]
+					v951 := contacts.InvMassA.Z[lane]
+					v952 := v950
+					if v949 > v950 {
+						v952 = v949
 					}
-					v948 := v946
-					if v947 > v946 {
-						v948 = v947
+					v953 := v951
+					if v952 > v951 {
+						v953 = v952
 					}
-					v949 := v942
-					if v941 > v942 {
-						v949 = v941
+					v954 := v947
+					if v946 > v947 {
+						v954 = v946
 					}
-					v950 := v943
-					if v949 > v943 {
-						v950 = v949
+					v955 := v948
+					if v954 > v948 {
+						v955 = v954
 					}
-					v951 := float32(v493 / v950)
-					v952 := v650 < v950
-					v953 := int32(math.Float32bits(v951))
-					v954 := int32(0)
-					if v952 {
-						v954 = -1
+					v956 := float32(v493 / v955)
+					v957 := v655 < v955
+					v958 := int32(math.Float32bits(v956))
+					v959 := int32(0)
+					if v957 {
+						v959 = -1
 					}
-					v955 := v953 & v954
-					v956 := math.Float32frombits(uint32(v955))
-					v957 := float32(v948 * v956)
-					v958 := float32(v935 * v935)
-					v959 := float32(v936 * v936)
-					v960 := v958 + v959
-					v961 := float32(v937 * v937)
-					v962 := v960 + v961
-					v963 := float32(v938 * v938)
-					v964 := float32(v939 * v939)
+					v960 := v958 & v959
+					v961 := math.Float32frombits(uint32(v960))
+					v962 := float32(v953 * v961)
+					v963 := float32(v940 * v940)
+					v964 := float32(v941 * v941)
 					v965 := v963 + v964
-					v966 := float32(v940 * v940)
+					v966 := float32(v942 * v942)
 					v967 := v965 + v966
-					v968 := float32(v967 * v957)
-					v969 := v962 + v968
-					v970 := v828 - v928
-					v971 := v829 - v929
-					v972 := v830 - v930
-					v973 := v831 - v932
-					v974 := v832 - v933
-					v975 := v833 - v934
-					v976 := contacts.InvInertiaB.XX[lane]
-					v977 := contacts.InvInertiaB.YY[lane]
-					v978 := contacts.InvInertiaB.ZZ[lane]
-					v979 := contacts.InvMassB.X[lane]
-					v980 := contacts.InvMassB.Y[lane]
-					v981 := contacts.InvMassB.Z[lane]
-					v982 := v980
-					if v979 > v980 {
-						v982 = v979
+					v968 := float32(v943 * v943)
+					v969 := float32(v944 * v944)
+					v970 := v968 + v969
+					v971 := float32(v945 * v945)
+					v972 := v970 + v971
+					v973 := float32(v972 * v962)
+					v974 := v967 + v973
+					v975 := v833 - v933
+					v976 := v834 - v934
+					v977 := v835 - v935
+					v978 := v836 - v937
+					v979 := v837 - v938
+					v980 := v838 - v939
+					v981 := contacts.InvInertiaB.XX[lane]
+					v982 := contacts.InvInertiaB.YY[lane]
+					v983 := contacts.InvInertiaB.ZZ[lane]
+					v984 := contacts.InvMassB.X[lane]
+					v985 := contacts.InvMassB.Y[lane]
+					v986 := contacts.InvMassB.Z[lane]
+					v987 := v985
+					if v984 > v985 {
+						v987 = v984
 					}
-					v983 := v981
-					if v982 > v981 {
-						v983 = v982
+					v988 := v986
+					if v987 > v986 {
+						v988 = v987
 					}
-					v984 := v977
-					if v976 > v977 {
-						v984 = v976
+					v989 := v982
+					if v981 > v982 {
+						v989 = v981
 					}
-					v985 := v978
-					if v984 > v978 {
-						v985 = v984
+					v990 := v983
+					if v989 > v983 {
+						v990 = v989
 					}
-					v986 := float32(v493 / v985)
-					v987 := v650 < v985
-					v988 := int32(math.Float32bits(v986))
-					v989 := int32(0)
-					if v987 {
-						v989 = -1
+					v991 := float32(v493 / v990)
+					v992 := v655 < v990
+					v993 := int32(math.Float32bits(v991))
+					v994 := int32(0)
+					if v992 {
+						v994 = -1
 					}
-					v990 := v988 & v989
-					v991 := math.Float32frombits(uint32(v990))
-					v992 := float32(v983 * v991)
-					v993 := float32(v970 * v970)
-					v994 := float32(v971 * v971)
-					v995 := v993 + v994
-					v996 := float32(v972 * v972)
-					v997 := v995 + v996
-					v998 := float32(v973 * v973)
-					v999 := float32(v974 * v974)
+					v995 := v993 & v994
+					v996 := math.Float32frombits(uint32(v995))
+					v997 := float32(v988 * v996)
+					v998 := float32(v975 * v975)
+					v999 := float32(v976 * v976)
 					v1000 := v998 + v999
-					v1001 := float32(v975 * v975)
+					v1001 := float32(v977 * v977)
 					v1002 := v1000 + v1001
-					v1003 := float32(v1002 * v992)
-					v1004 := v997 + v1003
-					v1005 := float32(v896 * v901)
-					v1006 := v969 < v1005
-					v1007 := v903 && v1006
-					v1008 := v1007 != v168
-					v1009 := v1004 < v1005
-					v1010 := v905 && v1009
-					v1011 := v1010 != v168
-					var14 = v1008
-					var15 = v1011
+					v1003 := float32(v978 * v978)
+					v1004 := float32(v979 * v979)
+					v1005 := v1003 + v1004
+					v1006 := float32(v980 * v980)
+					v1007 := v1005 + v1006
+					v1008 := float32(v1007 * v997)
+					v1009 := v1002 + v1008
+					v1010 := float32(v901 * v906)
+					v1011 := v974 < v1010
+					v1012 := v908 && v1011
+					v1013 := v1012 != v168
+					v1014 := v1009 < v1010
+					v1015 := v910 && v1014
+					v1016 := v1015 != v168
+					var14 = v1013
+					var15 = v1016
 				}
-				v1015 := v347 && v898
+				v1020 := v347 && v903
 				switch {
 				default:
-					if !v1015 {
+					if !v1020 {
 						break
 					}
-					v1018 := var14
-					v1019 := contacts.A[lane]
-					v1020 := int32(-1)
-					v1021 := v1020
-					if v1018 {
-						v1021 = v1019
+					v1023 := var14
+					v1024 := contacts.A[lane]
+					v1025 := int32(-1)
+					v1026 := v1025
+					if v1023 {
+						v1026 = v1024
 					}
-					if v1021 >= 0 {
-						record := &activities[v1021]
+					if v1026 >= 0 {
+						record := &activities[v1026]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
 						record.Restitution = v20
 					}
-					v1023 := var15
-					v1024 := contacts.B[lane]
-					v1025 := v1020
-					if v1023 {
-						v1025 = v1024
+					v1028 := var15
+					v1029 := contacts.B[lane]
+					v1030 := v1025
+					if v1028 {
+						v1030 = v1029
 					}
-					if v1025 >= 0 {
-						record := &activities[v1025]
+					if v1030 >= 0 {
+						record := &activities[v1030]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
@@ -11510,6 +11532,8 @@ func endImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Impac
 			v200 := int32(0)
 			impacts.Hits[lane] = v200
 			impacts.Ratio[lane] = v7
+			v203 := float32(1e+30)
+			impacts.Stride[lane] = v203
 			impacts.Changes[0][lane] = v7
 			impacts.Changes[1][lane] = v7
 			impacts.Friction.Changes[0][lane] = v7
@@ -17689,6 +17713,8 @@ func prepareImpacts4Portable(count int, plans []soa.Plan, contacts []soa.Contact
 		v89 := int32(0)
 		impacts.Hits[lane] = v89
 		impacts.Ratio[lane] = v83
+		v92 := float32(1e+30)
+		impacts.Stride[lane] = v92
 		impacts.Changes[0][lane] = v83
 		impacts.Changes[1][lane] = v83
 		impacts.Changes[2][lane] = v83
@@ -19410,737 +19436,745 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 				if v751 < v752 {
 					v753 = v751
 				}
-				v754 := v747 < v753
-				v755 := float32(6)
-				v756 := v25 + v755
-				v757 := v756 < v18
-				v758 := v754 && v757
-				v759 := float32(v737 * v753)
-				v760 := float32(v738 * v753)
-				v761 := float32(v739 * v753)
-				v762 := float32(v740 * v753)
-				v763 := v733 + v759
-				v764 := v180
-				if v763 > v180 {
-					v764 = v763
+				v754 := float32(v737 * v737)
+				v755 := float32(v738 * v738)
+				v756 := float32(v739 * v739)
+				v757 := float32(v740 * v740)
+				v758 := v754 + v755
+				v759 := v756 + v757
+				v760 := v758 + v759
+				v761 := float32(v741 * v741)
+				v762 := float32(v742 * v742)
+				v763 := float32(v743 * v743)
+				v764 := v762 + v763
+				v765 := v761 + v764
+				v766 := v760 + v765
+				v767 := v747 < v753
+				v768 := float32(6)
+				v769 := v25 + v768
+				v770 := v769 < v18
+				v771 := v767 && v770
+				v772 := impacts.Stride[lane]
+				v773 := v766 < v772
+				v774 := v771 && v773
+				v775 := v772
+				if v774 {
+					v775 = v766
 				}
-				v765 := v734 + v760
-				v766 := v180
-				if v765 > v180 {
-					v766 = v765
+				impacts.Stride[lane] = v775
+				v777 := float32(v737 * v753)
+				v778 := float32(v738 * v753)
+				v779 := float32(v739 * v753)
+				v780 := float32(v740 * v753)
+				v781 := v733 + v777
+				v782 := v180
+				if v781 > v180 {
+					v782 = v781
 				}
-				v767 := v735 + v761
-				v768 := v180
-				if v767 > v180 {
-					v768 = v767
+				v783 := v734 + v778
+				v784 := v180
+				if v783 > v180 {
+					v784 = v783
 				}
-				v769 := v736 + v762
-				v770 := v180
-				if v769 > v180 {
-					v770 = v769
+				v785 := v735 + v779
+				v786 := v180
+				if v785 > v180 {
+					v786 = v785
 				}
-				v771 := v728
-				if v758 {
-					v771 = v764
+				v787 := v736 + v780
+				v788 := v180
+				if v787 > v180 {
+					v788 = v787
 				}
-				v772 := v729
-				if v758 {
-					v772 = v766
+				v789 := v728
+				if v774 {
+					v789 = v782
 				}
-				v773 := v730
-				if v758 {
-					v773 = v768
+				v790 := v729
+				if v774 {
+					v790 = v784
 				}
-				v774 := v731
-				if v758 {
-					v774 = v770
+				v791 := v730
+				if v774 {
+					v791 = v786
 				}
-				impacts.Normals[0][lane] = v771
-				impacts.Normals[1][lane] = v772
-				impacts.Normals[2][lane] = v773
-				impacts.Normals[3][lane] = v774
-				v779 := v771 - v733
-				v780 := v772 - v734
-				v781 := v773 - v735
-				v782 := v774 - v736
-				v783 := v779 + v780
-				v784 := v781 + v782
-				v785 := v783 + v784
-				v786 := contacts.Points[0].Levers[0][lane]
-				v787 := contacts.Points[1].Levers[0][lane]
-				v788 := contacts.Points[2].Levers[0][lane]
-				v789 := contacts.Points[3].Levers[0][lane]
-				v790 := float32(v779 * v786)
-				v791 := float32(v780 * v787)
-				v792 := float32(v781 * v788)
-				v793 := float32(v782 * v789)
-				v794 := v790 + v791
-				v795 := v792 + v793
-				v796 := v794 + v795
-				v797 := contacts.Points[0].Levers[1][lane]
-				v798 := contacts.Points[1].Levers[1][lane]
-				v799 := contacts.Points[2].Levers[1][lane]
-				v800 := contacts.Points[3].Levers[1][lane]
-				v801 := float32(v779 * v797)
-				v802 := float32(v780 * v798)
-				v803 := float32(v781 * v799)
-				v804 := float32(v782 * v800)
-				v805 := v801 + v802
-				v806 := v803 + v804
-				v807 := v805 + v806
-				v808 := contacts.Coupling[0][0][lane]
-				v809 := contacts.Coupling[0][1][lane]
-				v810 := contacts.Coupling[0][2][lane]
-				v811 := float32(v808 * v785)
-				v812 := float32(v809 * v796)
-				v813 := float32(v810 * v807)
+				v792 := v731
+				if v774 {
+					v792 = v788
+				}
+				impacts.Normals[0][lane] = v789
+				impacts.Normals[1][lane] = v790
+				impacts.Normals[2][lane] = v791
+				impacts.Normals[3][lane] = v792
+				v797 := v789 - v733
+				v798 := v790 - v734
+				v799 := v791 - v735
+				v800 := v792 - v736
+				v801 := v797 + v798
+				v802 := v799 + v800
+				v803 := v801 + v802
+				v804 := contacts.Points[0].Levers[0][lane]
+				v805 := contacts.Points[1].Levers[0][lane]
+				v806 := contacts.Points[2].Levers[0][lane]
+				v807 := contacts.Points[3].Levers[0][lane]
+				v808 := float32(v797 * v804)
+				v809 := float32(v798 * v805)
+				v810 := float32(v799 * v806)
+				v811 := float32(v800 * v807)
+				v812 := v808 + v809
+				v813 := v810 + v811
 				v814 := v812 + v813
-				v815 := v811 + v814
-				v816 := v150 + v815
-				v817 := contacts.Coupling[1][0][lane]
-				v818 := contacts.Coupling[1][1][lane]
-				v819 := contacts.Coupling[1][2][lane]
-				v820 := float32(v817 * v785)
-				v821 := float32(v818 * v796)
-				v822 := float32(v819 * v807)
-				v823 := v821 + v822
-				v824 := v820 + v823
-				v825 := v151 + v824
-				v826 := contacts.Coupling[2][0][lane]
-				v827 := contacts.Coupling[2][1][lane]
-				v828 := contacts.Coupling[2][2][lane]
-				v829 := float32(v826 * v785)
-				v830 := float32(v827 * v796)
-				v831 := float32(v828 * v807)
+				v815 := contacts.Points[0].Levers[1][lane]
+				v816 := contacts.Points[1].Levers[1][lane]
+				v817 := contacts.Points[2].Levers[1][lane]
+				v818 := contacts.Points[3].Levers[1][lane]
+				v819 := float32(v797 * v815)
+				v820 := float32(v798 * v816)
+				v821 := float32(v799 * v817)
+				v822 := float32(v800 * v818)
+				v823 := v819 + v820
+				v824 := v821 + v822
+				v825 := v823 + v824
+				v826 := contacts.Coupling[0][0][lane]
+				v827 := contacts.Coupling[0][1][lane]
+				v828 := contacts.Coupling[0][2][lane]
+				v829 := float32(v826 * v803)
+				v830 := float32(v827 * v814)
+				v831 := float32(v828 * v825)
 				v832 := v830 + v831
 				v833 := v829 + v832
-				v834 := v158 + v833
-				v835 := impacts.Friction.Impulses[0][lane]
-				v836 := impacts.Friction.Impulses[1][lane]
-				v837 := impacts.Friction.Impulses[2][lane]
-				v838 := float32(v741 * v753)
-				v839 := float32(v742 * v753)
-				v840 := float32(v743 * v753)
-				v841 := v835 + v838
-				v842 := v836 + v839
-				v843 := v837 + v840
-				v844 := contacts.StickingMass[0][lane]
-				v845 := contacts.StickingMass[1][lane]
-				v846 := contacts.StickingMass[2][lane]
-				v847 := contacts.StickingMass[3][lane]
-				v848 := contacts.StickingMass[4][lane]
-				v849 := contacts.StickingMass[5][lane]
-				v850 := float32(v844 * v816)
-				v851 := float32(v845 * v825)
-				v852 := float32(v847 * v834)
-				v853 := v851 + v852
-				v854 := v850 + v853
-				v855 := float32(v845 * v816)
-				v856 := float32(v846 * v825)
-				v857 := float32(v848 * v834)
-				v858 := v856 + v857
-				v859 := v855 + v858
-				v860 := float32(v847 * v816)
-				v861 := float32(v848 * v825)
-				v862 := float32(v849 * v834)
-				v863 := v861 + v862
-				v864 := v860 + v863
-				v865 := v835 - v854
-				v866 := v836 - v859
-				v867 := v837 - v864
-				v868 := v865
-				if v758 {
-					v868 = v841
+				v834 := v150 + v833
+				v835 := contacts.Coupling[1][0][lane]
+				v836 := contacts.Coupling[1][1][lane]
+				v837 := contacts.Coupling[1][2][lane]
+				v838 := float32(v835 * v803)
+				v839 := float32(v836 * v814)
+				v840 := float32(v837 * v825)
+				v841 := v839 + v840
+				v842 := v838 + v841
+				v843 := v151 + v842
+				v844 := contacts.Coupling[2][0][lane]
+				v845 := contacts.Coupling[2][1][lane]
+				v846 := contacts.Coupling[2][2][lane]
+				v847 := float32(v844 * v803)
+				v848 := float32(v845 * v814)
+				v849 := float32(v846 * v825)
+				v850 := v848 + v849
+				v851 := v847 + v850
+				v852 := v158 + v851
+				v853 := impacts.Friction.Impulses[0][lane]
+				v854 := impacts.Friction.Impulses[1][lane]
+				v855 := impacts.Friction.Impulses[2][lane]
+				v856 := float32(v741 * v753)
+				v857 := float32(v742 * v753)
+				v858 := float32(v743 * v753)
+				v859 := v853 + v856
+				v860 := v854 + v857
+				v861 := v855 + v858
+				v862 := contacts.StickingMass[0][lane]
+				v863 := contacts.StickingMass[1][lane]
+				v864 := contacts.StickingMass[2][lane]
+				v865 := contacts.StickingMass[3][lane]
+				v866 := contacts.StickingMass[4][lane]
+				v867 := contacts.StickingMass[5][lane]
+				v868 := float32(v862 * v834)
+				v869 := float32(v863 * v843)
+				v870 := float32(v865 * v852)
+				v871 := v869 + v870
+				v872 := v868 + v871
+				v873 := float32(v863 * v834)
+				v874 := float32(v864 * v843)
+				v875 := float32(v866 * v852)
+				v876 := v874 + v875
+				v877 := v873 + v876
+				v878 := float32(v865 * v834)
+				v879 := float32(v866 * v843)
+				v880 := float32(v867 * v852)
+				v881 := v879 + v880
+				v882 := v878 + v881
+				v883 := v853 - v872
+				v884 := v854 - v877
+				v885 := v855 - v882
+				v886 := v883
+				if v774 {
+					v886 = v859
 				}
-				v869 := v866
-				if v758 {
-					v869 = v842
+				v887 := v884
+				if v774 {
+					v887 = v860
 				}
-				v870 := v867
-				if v758 {
-					v870 = v843
+				v888 := v885
+				if v774 {
+					v888 = v861
 				}
-				v871 := contacts.Friction.SlidingMass[lane]
-				v872 := float32(v816 * v871)
-				v873 := float32(v825 * v871)
-				v874 := float32(v834 * v871)
-				v875 := v835 - v872
-				v876 := v836 - v873
-				v877 := v837 - v874
-				v878 := v875
-				if v758 {
-					v878 = v841
+				v889 := contacts.Friction.SlidingMass[lane]
+				v890 := float32(v834 * v889)
+				v891 := float32(v843 * v889)
+				v892 := float32(v852 * v889)
+				v893 := v853 - v890
+				v894 := v854 - v891
+				v895 := v855 - v892
+				v896 := v893
+				if v774 {
+					v896 = v859
 				}
-				v879 := v876
-				if v758 {
-					v879 = v842
+				v897 := v894
+				if v774 {
+					v897 = v860
 				}
-				v880 := v877
-				if v758 {
-					v880 = v843
+				v898 := v895
+				if v774 {
+					v898 = v861
 				}
-				v881 := v771 + v772
-				v882 := v773 + v774
-				v883 := v881 + v882
-				v884 := contacts.Friction.Coefficient[lane]
-				v885 := float32(v883 * v884)
-				v886 := float32(v868 * v868)
-				v887 := float32(v869 * v869)
-				v888 := float32(v870 * v870)
-				v889 := v887 + v888
-				v890 := v886 + v889
-				v891 := float32(math.Sqrt(float64(v890)))
-				v892 := v891 < v885
-				v893 := float32(v878 * v878)
-				v894 := float32(v879 * v879)
-				v895 := float32(v880 * v880)
-				v896 := v894 + v895
-				v897 := v893 + v896
-				v898 := float32(math.Sqrt(float64(v897)))
-				v899 := float32(v885 / v898)
-				v900 := v747
-				if v899 < v747 {
-					v900 = v899
+				v899 := v789 + v790
+				v900 := v791 + v792
+				v901 := v899 + v900
+				v902 := contacts.Friction.Coefficient[lane]
+				v903 := float32(v901 * v902)
+				v904 := float32(v886 * v886)
+				v905 := float32(v887 * v887)
+				v906 := float32(v888 * v888)
+				v907 := v905 + v906
+				v908 := v904 + v907
+				v909 := float32(math.Sqrt(float64(v908)))
+				v910 := v909 < v903
+				v911 := float32(v896 * v896)
+				v912 := float32(v897 * v897)
+				v913 := float32(v898 * v898)
+				v914 := v912 + v913
+				v915 := v911 + v914
+				v916 := float32(math.Sqrt(float64(v915)))
+				v917 := float32(v903 / v916)
+				v918 := v747
+				if v917 < v747 {
+					v918 = v917
 				}
-				v901 := float32(v878 * v900)
-				v902 := float32(v879 * v900)
-				v903 := float32(v880 * v900)
-				v904 := v901
-				if v892 {
-					v904 = v868
+				v919 := float32(v896 * v918)
+				v920 := float32(v897 * v918)
+				v921 := float32(v898 * v918)
+				v922 := v919
+				if v910 {
+					v922 = v886
 				}
-				v905 := v902
-				if v892 {
-					v905 = v869
+				v923 := v920
+				if v910 {
+					v923 = v887
 				}
-				v906 := v903
-				if v892 {
-					v906 = v870
+				v924 := v921
+				if v910 {
+					v924 = v888
 				}
-				impacts.Friction.Impulses[0][lane] = v904
-				impacts.Friction.Impulses[1][lane] = v905
-				impacts.Friction.Impulses[2][lane] = v906
-				v910 := v904 - v835
-				v911 := v905 - v836
-				v912 := v906 - v837
-				v913 := float32(v779 * v737)
-				v914 := float32(v780 * v738)
-				v915 := float32(v781 * v739)
-				v916 := float32(v782 * v740)
-				v917 := v913 + v914
-				v918 := v915 + v916
-				v919 := v917 + v918
-				v920 := float32(v910 * v741)
-				v921 := float32(v911 * v742)
-				v922 := float32(v912 * v743)
-				v923 := v921 + v922
-				v924 := v920 + v923
-				v925 := v919 + v924
-				v926 := float32(v737 * v737)
-				v927 := float32(v738 * v738)
-				v928 := float32(v739 * v739)
-				v929 := float32(v740 * v740)
-				v930 := v926 + v927
-				v931 := v928 + v929
-				v932 := v930 + v931
-				v933 := float32(v741 * v741)
-				v934 := float32(v742 * v742)
-				v935 := float32(v743 * v743)
-				v936 := v934 + v935
-				v937 := v933 + v936
-				v938 := v932 + v937
-				v939 := float32(v747 / v938)
-				v940 := float32(1e-30)
-				v941 := v940 < v938
-				v942 := int32(math.Float32bits(v939))
-				v943 := int32(0)
-				if v941 {
-					v943 = -1
+				impacts.Friction.Impulses[0][lane] = v922
+				impacts.Friction.Impulses[1][lane] = v923
+				impacts.Friction.Impulses[2][lane] = v924
+				v928 := v922 - v853
+				v929 := v923 - v854
+				v930 := v924 - v855
+				v931 := float32(v797 * v737)
+				v932 := float32(v798 * v738)
+				v933 := float32(v799 * v739)
+				v934 := float32(v800 * v740)
+				v935 := v931 + v932
+				v936 := v933 + v934
+				v937 := v935 + v936
+				v938 := float32(v928 * v741)
+				v939 := float32(v929 * v742)
+				v940 := float32(v930 * v743)
+				v941 := v939 + v940
+				v942 := v938 + v941
+				v943 := v937 + v942
+				v944 := float32(v747 / v766)
+				v945 := float32(1e-30)
+				v946 := v945 < v766
+				v947 := int32(math.Float32bits(v944))
+				v948 := int32(0)
+				if v946 {
+					v948 = -1
 				}
-				v944 := v942 & v943
-				v945 := math.Float32frombits(uint32(v944))
-				v946 := float32(v925 * v945)
-				v947 := float32(v946 * v925)
-				v948 := float32(v779 * v779)
-				v949 := float32(v780 * v780)
-				v950 := float32(v781 * v781)
-				v951 := float32(v782 * v782)
-				v952 := v948 + v949
-				v953 := v950 + v951
-				v954 := v952 + v953
-				v955 := float32(v910 * v910)
-				v956 := float32(v911 * v911)
-				v957 := float32(v912 * v912)
-				v958 := v956 + v957
-				v959 := v955 + v958
-				v960 := v954 + v959
-				v961 := float32(v960 * v170)
-				v962 := v961 < v947
-				v963 := float32(1.05)
-				v964 := v946 < v963
-				v965 := v962 && v964
-				v966 := v180 < v883
-				v967 := v965 && v966
-				v968 := !v758 && v967
-				v969 := int32(math.Float32bits(v946))
-				v970 := int32(0)
-				if v968 {
-					v970 = -1
+				v949 := v947 & v948
+				v950 := math.Float32frombits(uint32(v949))
+				v951 := float32(v943 * v950)
+				v952 := float32(v951 * v943)
+				v953 := float32(v797 * v797)
+				v954 := float32(v798 * v798)
+				v955 := float32(v799 * v799)
+				v956 := float32(v800 * v800)
+				v957 := v953 + v954
+				v958 := v955 + v956
+				v959 := v957 + v958
+				v960 := float32(v928 * v928)
+				v961 := float32(v929 * v929)
+				v962 := float32(v930 * v930)
+				v963 := v961 + v962
+				v964 := v960 + v963
+				v965 := v959 + v964
+				v966 := float32(v965 * v170)
+				v967 := v966 < v952
+				v968 := float32(1.05)
+				v969 := v951 < v968
+				v970 := v967 && v969
+				v971 := v180 < v901
+				v972 := v970 && v971
+				v973 := !v774 && v972
+				v974 := int32(math.Float32bits(v951))
+				v975 := int32(0)
+				if v973 {
+					v975 = -1
 				}
-				v971 := v969 & v970
-				v972 := math.Float32frombits(uint32(v971))
-				impacts.Ratio[lane] = v972
-				impacts.Changes[0][lane] = v779
-				impacts.Changes[1][lane] = v780
-				impacts.Changes[2][lane] = v781
-				impacts.Changes[3][lane] = v782
-				impacts.Friction.Changes[0][lane] = v910
-				impacts.Friction.Changes[1][lane] = v911
-				impacts.Friction.Changes[2][lane] = v912
-				v981 := contacts.Normal.X[lane]
-				v982 := contacts.Normal.Y[lane]
-				v983 := contacts.Normal.Z[lane]
-				v984 := float32(v981 * v785)
-				v985 := float32(v982 * v785)
-				v986 := float32(v983 * v785)
-				v987 := contacts.Tangents[0].X[lane]
-				v988 := contacts.Tangents[0].Y[lane]
-				v989 := contacts.Tangents[0].Z[lane]
-				v990 := float32(v987 * v910)
-				v991 := float32(v988 * v910)
-				v992 := float32(v989 * v910)
-				v993 := contacts.Tangents[1].X[lane]
-				v994 := contacts.Tangents[1].Y[lane]
-				v995 := contacts.Tangents[1].Z[lane]
-				v996 := float32(v911 * v993)
-				v997 := v990 + v996
-				v998 := float32(v911 * v994)
-				v999 := v991 + v998
-				v1000 := float32(v911 * v995)
-				v1001 := v992 + v1000
-				v1002 := v984 + v997
-				v1003 := v985 + v999
-				v1004 := v986 + v1001
-				v1005 := contacts.ArmA.X[lane]
-				v1006 := contacts.ArmA.Y[lane]
-				v1007 := contacts.ArmA.Z[lane]
-				v1008 := float32(v1006 * v1004)
-				v1009 := float32(v1007 * v1003)
-				v1010 := v1008 - v1009
-				v1011 := float32(v1007 * v1002)
-				v1012 := float32(v1005 * v1004)
-				v1013 := v1011 - v1012
-				v1014 := float32(v1005 * v1003)
-				v1015 := float32(v1006 * v1002)
-				v1016 := v1014 - v1015
-				v1017 := contacts.ArmB.X[lane]
-				v1018 := contacts.ArmB.Y[lane]
-				v1019 := contacts.ArmB.Z[lane]
-				v1020 := float32(v1018 * v1004)
-				v1021 := float32(v1019 * v1003)
-				v1022 := v1020 - v1021
-				v1023 := float32(v1019 * v1002)
-				v1024 := float32(v1017 * v1004)
-				v1025 := v1023 - v1024
-				v1026 := float32(v1017 * v1003)
-				v1027 := float32(v1018 * v1002)
-				v1028 := v1026 - v1027
-				v1029 := float32(v987 * v796)
-				v1030 := float32(v988 * v796)
-				v1031 := float32(v989 * v796)
-				v1032 := float32(v807 * v993)
-				v1033 := v1029 + v1032
-				v1034 := float32(v807 * v994)
-				v1035 := v1030 + v1034
-				v1036 := float32(v807 * v995)
-				v1037 := v1031 + v1036
-				v1038 := contacts.TwistRadius[lane]
-				v1039 := float32(v912 * v1038)
-				v1040 := float32(v1039 * v981)
-				v1041 := v1033 + v1040
-				v1042 := float32(v1039 * v982)
-				v1043 := v1035 + v1042
-				v1044 := float32(v1039 * v983)
-				v1045 := v1037 + v1044
-				v1046 := v1010 + v1041
-				v1047 := v1013 + v1043
-				v1048 := v1016 + v1045
-				v1049 := v1022 + v1041
-				v1050 := v1025 + v1043
-				v1051 := v1028 + v1045
-				v1052 := contacts.InvMassA.X[lane]
-				v1053 := contacts.InvMassA.Y[lane]
-				v1054 := contacts.InvMassA.Z[lane]
-				v1055 := float32(v1002 * v1052)
-				v1056 := float32(v1003 * v1053)
-				v1057 := float32(v1004 * v1054)
-				v1058 := v35 - v1055
-				v1059 := v36 - v1056
-				v1060 := v37 - v1057
-				v1061 := contacts.InvMassB.X[lane]
-				v1062 := contacts.InvMassB.Y[lane]
-				v1063 := contacts.InvMassB.Z[lane]
-				v1064 := float32(v1002 * v1061)
-				v1065 := float32(v1003 * v1062)
-				v1066 := float32(v1004 * v1063)
-				v1067 := v43 + v1064
-				v1068 := v44 + v1065
-				v1069 := v45 + v1066
-				v1070 := contacts.InvInertiaA.XX[lane]
-				v1071 := contacts.InvInertiaA.YY[lane]
-				v1072 := contacts.InvInertiaA.ZZ[lane]
-				v1073 := contacts.InvInertiaA.XY[lane]
-				v1074 := contacts.InvInertiaA.XZ[lane]
-				v1075 := contacts.InvInertiaA.YZ[lane]
-				v1076 := float32(v1046 * v1070)
-				v1077 := float32(v1047 * v1073)
-				v1078 := v1076 + v1077
-				v1079 := float32(v1048 * v1074)
-				v1080 := v1078 + v1079
-				v1081 := float32(v1046 * v1073)
-				v1082 := float32(v1047 * v1071)
+				v976 := v974 & v975
+				v977 := math.Float32frombits(uint32(v976))
+				impacts.Ratio[lane] = v977
+				impacts.Changes[0][lane] = v797
+				impacts.Changes[1][lane] = v798
+				impacts.Changes[2][lane] = v799
+				impacts.Changes[3][lane] = v800
+				impacts.Friction.Changes[0][lane] = v928
+				impacts.Friction.Changes[1][lane] = v929
+				impacts.Friction.Changes[2][lane] = v930
+				v986 := contacts.Normal.X[lane]
+				v987 := contacts.Normal.Y[lane]
+				v988 := contacts.Normal.Z[lane]
+				v989 := float32(v986 * v803)
+				v990 := float32(v987 * v803)
+				v991 := float32(v988 * v803)
+				v992 := contacts.Tangents[0].X[lane]
+				v993 := contacts.Tangents[0].Y[lane]
+				v994 := contacts.Tangents[0].Z[lane]
+				v995 := float32(v992 * v928)
+				v996 := float32(v993 * v928)
+				v997 := float32(v994 * v928)
+				v998 := contacts.Tangents[1].X[lane]
+				v999 := contacts.Tangents[1].Y[lane]
+				v1000 := contacts.Tangents[1].Z[lane]
+				v1001 := float32(v929 * v998)
+				v1002 := v995 + v1001
+				v1003 := float32(v929 * v999)
+				v1004 := v996 + v1003
+				v1005 := float32(v929 * v1000)
+				v1006 := v997 + v1005
+				v1007 := v989 + v1002
+				v1008 := v990 + v1004
+				v1009 := v991 + v1006
+				v1010 := contacts.ArmA.X[lane]
+				v1011 := contacts.ArmA.Y[lane]
+				v1012 := contacts.ArmA.Z[lane]
+				v1013 := float32(v1011 * v1009)
+				v1014 := float32(v1012 * v1008)
+				v1015 := v1013 - v1014
+				v1016 := float32(v1012 * v1007)
+				v1017 := float32(v1010 * v1009)
+				v1018 := v1016 - v1017
+				v1019 := float32(v1010 * v1008)
+				v1020 := float32(v1011 * v1007)
+				v1021 := v1019 - v1020
+				v1022 := contacts.ArmB.X[lane]
+				v1023 := contacts.ArmB.Y[lane]
+				v1024 := contacts.ArmB.Z[lane]
+				v1025 := float32(v1023 * v1009)
+				v1026 := float32(v1024 * v1008)
+				v1027 := v1025 - v1026
+				v1028 := float32(v1024 * v1007)
+				v1029 := float32(v1022 * v1009)
+				v1030 := v1028 - v1029
+				v1031 := float32(v1022 * v1008)
+				v1032 := float32(v1023 * v1007)
+				v1033 := v1031 - v1032
+				v1034 := float32(v992 * v814)
+				v1035 := float32(v993 * v814)
+				v1036 := float32(v994 * v814)
+				v1037 := float32(v825 * v998)
+				v1038 := v1034 + v1037
+				v1039 := float32(v825 * v999)
+				v1040 := v1035 + v1039
+				v1041 := float32(v825 * v1000)
+				v1042 := v1036 + v1041
+				v1043 := contacts.TwistRadius[lane]
+				v1044 := float32(v930 * v1043)
+				v1045 := float32(v1044 * v986)
+				v1046 := v1038 + v1045
+				v1047 := float32(v1044 * v987)
+				v1048 := v1040 + v1047
+				v1049 := float32(v1044 * v988)
+				v1050 := v1042 + v1049
+				v1051 := v1015 + v1046
+				v1052 := v1018 + v1048
+				v1053 := v1021 + v1050
+				v1054 := v1027 + v1046
+				v1055 := v1030 + v1048
+				v1056 := v1033 + v1050
+				v1057 := contacts.InvMassA.X[lane]
+				v1058 := contacts.InvMassA.Y[lane]
+				v1059 := contacts.InvMassA.Z[lane]
+				v1060 := float32(v1007 * v1057)
+				v1061 := float32(v1008 * v1058)
+				v1062 := float32(v1009 * v1059)
+				v1063 := v35 - v1060
+				v1064 := v36 - v1061
+				v1065 := v37 - v1062
+				v1066 := contacts.InvMassB.X[lane]
+				v1067 := contacts.InvMassB.Y[lane]
+				v1068 := contacts.InvMassB.Z[lane]
+				v1069 := float32(v1007 * v1066)
+				v1070 := float32(v1008 * v1067)
+				v1071 := float32(v1009 * v1068)
+				v1072 := v43 + v1069
+				v1073 := v44 + v1070
+				v1074 := v45 + v1071
+				v1075 := contacts.InvInertiaA.XX[lane]
+				v1076 := contacts.InvInertiaA.YY[lane]
+				v1077 := contacts.InvInertiaA.ZZ[lane]
+				v1078 := contacts.InvInertiaA.XY[lane]
+				v1079 := contacts.InvInertiaA.XZ[lane]
+				v1080 := contacts.InvInertiaA.YZ[lane]
+				v1081 := float32(v1051 * v1075)
+				v1082 := float32(v1052 * v1078)
 				v1083 := v1081 + v1082
-				v1084 := float32(v1048 * v1075)
+				v1084 := float32(v1053 * v1079)
 				v1085 := v1083 + v1084
-				v1086 := float32(v1046 * v1074)
-				v1087 := float32(v1047 * v1075)
+				v1086 := float32(v1051 * v1078)
+				v1087 := float32(v1052 * v1076)
 				v1088 := v1086 + v1087
-				v1089 := float32(v1048 * v1072)
+				v1089 := float32(v1053 * v1080)
 				v1090 := v1088 + v1089
-				v1091 := v39 - v1080
-				v1092 := v40 - v1085
-				v1093 := v41 - v1090
-				v1094 := contacts.InvInertiaB.XX[lane]
-				v1095 := contacts.InvInertiaB.YY[lane]
-				v1096 := contacts.InvInertiaB.ZZ[lane]
-				v1097 := contacts.InvInertiaB.XY[lane]
-				v1098 := contacts.InvInertiaB.XZ[lane]
-				v1099 := contacts.InvInertiaB.YZ[lane]
-				v1100 := float32(v1049 * v1094)
-				v1101 := float32(v1050 * v1097)
-				v1102 := v1100 + v1101
-				v1103 := float32(v1051 * v1098)
-				v1104 := v1102 + v1103
-				v1105 := float32(v1049 * v1097)
-				v1106 := float32(v1050 * v1095)
+				v1091 := float32(v1051 * v1079)
+				v1092 := float32(v1052 * v1080)
+				v1093 := v1091 + v1092
+				v1094 := float32(v1053 * v1077)
+				v1095 := v1093 + v1094
+				v1096 := v39 - v1085
+				v1097 := v40 - v1090
+				v1098 := v41 - v1095
+				v1099 := contacts.InvInertiaB.XX[lane]
+				v1100 := contacts.InvInertiaB.YY[lane]
+				v1101 := contacts.InvInertiaB.ZZ[lane]
+				v1102 := contacts.InvInertiaB.XY[lane]
+				v1103 := contacts.InvInertiaB.XZ[lane]
+				v1104 := contacts.InvInertiaB.YZ[lane]
+				v1105 := float32(v1054 * v1099)
+				v1106 := float32(v1055 * v1102)
 				v1107 := v1105 + v1106
-				v1108 := float32(v1051 * v1099)
+				v1108 := float32(v1056 * v1103)
 				v1109 := v1107 + v1108
-				v1110 := float32(v1049 * v1098)
-				v1111 := float32(v1050 * v1099)
+				v1110 := float32(v1054 * v1102)
+				v1111 := float32(v1055 * v1100)
 				v1112 := v1110 + v1111
-				v1113 := float32(v1051 * v1096)
+				v1113 := float32(v1056 * v1104)
 				v1114 := v1112 + v1113
-				v1115 := v47 + v1104
-				v1116 := v48 + v1109
-				v1117 := v49 + v1114
-				v1118 := v1058 + v180
-				v1119 := v1059 + v180
-				v1120 := v1060 + v180
-				v1121 := v1091 + v180
-				v1122 := v1092 + v180
-				v1123 := v1093 + v180
-				v1124 := v1067 + v180
-				v1125 := v1068 + v180
-				v1126 := v1069 + v180
-				v1127 := v1115 + v180
-				v1128 := v1116 + v180
-				v1129 := v1117 + v180
+				v1115 := float32(v1054 * v1103)
+				v1116 := float32(v1055 * v1104)
+				v1117 := v1115 + v1116
+				v1118 := float32(v1056 * v1101)
+				v1119 := v1117 + v1118
+				v1120 := v47 + v1109
+				v1121 := v48 + v1114
+				v1122 := v49 + v1119
+				v1123 := v1063 + v180
+				v1124 := v1064 + v180
+				v1125 := v1065 + v180
+				v1126 := v1096 + v180
+				v1127 := v1097 + v180
+				v1128 := v1098 + v180
+				v1129 := v1072 + v180
+				v1130 := v1073 + v180
+				v1131 := v1074 + v180
+				v1132 := v1120 + v180
+				v1133 := v1121 + v180
+				v1134 := v1122 + v180
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Linear.X = v1118
-					record.Linear.Y = v1119
-					record.Linear.Z = v1120
+					record.Linear.X = v1123
+					record.Linear.Y = v1124
+					record.Linear.Z = v1125
 				}
 				if v32 >= 0 {
 					record := &velocities[v32]
-					record.Angular.X = v1121
-					record.Angular.Y = v1122
-					record.Angular.Z = v1123
+					record.Angular.X = v1126
+					record.Angular.Y = v1127
+					record.Angular.Z = v1128
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Linear.X = v1124
-					record.Linear.Y = v1125
-					record.Linear.Z = v1126
+					record.Linear.X = v1129
+					record.Linear.Y = v1130
+					record.Linear.Z = v1131
 				}
 				if v33 >= 0 {
 					record := &velocities[v33]
-					record.Angular.X = v1127
-					record.Angular.Y = v1128
-					record.Angular.Z = v1129
+					record.Angular.X = v1132
+					record.Angular.Y = v1133
+					record.Angular.Z = v1134
 				}
-				v1134 := v1118 - v35
-				v1135 := v1119 - v36
-				v1136 := v1120 - v37
-				v1137 := v1121 - v39
-				v1138 := v1122 - v40
-				v1139 := v1123 - v41
-				v1140 := v1053
-				if v1052 > v1053 {
-					v1140 = v1052
+				v1139 := v1123 - v35
+				v1140 := v1124 - v36
+				v1141 := v1125 - v37
+				v1142 := v1126 - v39
+				v1143 := v1127 - v40
+				v1144 := v1128 - v41
+				v1145 := v1058
+				if v1057 > v1058 {
+					v1145 = v1057
 				}
-				v1141 := v1054
-				if v1140 > v1054 {
-					v1141 = v1140
+				v1146 := v1059
+				if v1145 > v1059 {
+					v1146 = v1145
 				}
-				v1142 := v1071
-				if v1070 > v1071 {
-					v1142 = v1070
+				v1147 := v1076
+				if v1075 > v1076 {
+					v1147 = v1075
 				}
-				v1143 := v1072
-				if v1142 > v1072 {
-					v1143 = v1142
+				v1148 := v1077
+				if v1147 > v1077 {
+					v1148 = v1147
 				}
-				v1144 := float32(v747 / v1143)
-				v1145 := v940 < v1143
-				v1146 := int32(math.Float32bits(v1144))
-				v1147 := int32(0)
-				if v1145 {
-					v1147 = -1
+				v1149 := float32(v747 / v1148)
+				v1150 := v945 < v1148
+				v1151 := int32(math.Float32bits(v1149))
+				v1152 := int32(0)
+				if v1150 {
+					v1152 = -1
 				}
-				v1148 := v1146 & v1147
-				v1149 := math.Float32frombits(uint32(v1148))
-				v1150 := float32(v1141 * v1149)
-				v1151 := float32(v1134 * v1134)
-				v1152 := float32(v1135 * v1135)
-				v1153 := v1151 + v1152
-				v1154 := float32(v1136 * v1136)
-				v1155 := v1153 + v1154
-				v1156 := float32(v1137 * v1137)
-				v1157 := float32(v1138 * v1138)
+				v1153 := v1151 & v1152
+				v1154 := math.Float32frombits(uint32(v1153))
+				v1155 := float32(v1146 * v1154)
+				v1156 := float32(v1139 * v1139)
+				v1157 := float32(v1140 * v1140)
 				v1158 := v1156 + v1157
-				v1159 := float32(v1139 * v1139)
+				v1159 := float32(v1141 * v1141)
 				v1160 := v1158 + v1159
-				v1161 := float32(v1160 * v1150)
-				v1162 := v1155 + v1161
-				v1163 := v1124 - v43
-				v1164 := v1125 - v44
-				v1165 := v1126 - v45
-				v1166 := v1127 - v47
-				v1167 := v1128 - v48
-				v1168 := v1129 - v49
-				v1169 := v1062
-				if v1061 > v1062 {
-					v1169 = v1061
+				v1161 := float32(v1142 * v1142)
+				v1162 := float32(v1143 * v1143)
+				v1163 := v1161 + v1162
+				v1164 := float32(v1144 * v1144)
+				v1165 := v1163 + v1164
+				v1166 := float32(v1165 * v1155)
+				v1167 := v1160 + v1166
+				v1168 := v1129 - v43
+				v1169 := v1130 - v44
+				v1170 := v1131 - v45
+				v1171 := v1132 - v47
+				v1172 := v1133 - v48
+				v1173 := v1134 - v49
+				v1174 := v1067
+				if v1066 > v1067 {
+					v1174 = v1066
 				}
-				v1170 := v1063
-				if v1169 > v1063 {
-					v1170 = v1169
+				v1175 := v1068
+				if v1174 > v1068 {
+					v1175 = v1174
 				}
-				v1171 := v1095
-				if v1094 > v1095 {
-					v1171 = v1094
+				v1176 := v1100
+				if v1099 > v1100 {
+					v1176 = v1099
 				}
-				v1172 := v1096
-				if v1171 > v1096 {
-					v1172 = v1171
+				v1177 := v1101
+				if v1176 > v1101 {
+					v1177 = v1176
 				}
-				v1173 := float32(v747 / v1172)
-				v1174 := v940 < v1172
-				v1175 := int32(math.Float32bits(v1173))
-				v1176 := int32(0)
-				if v1174 {
-					v1176 = -1
+				v1178 := float32(v747 / v1177)
+				v1179 := v945 < v1177
+				v1180 := int32(math.Float32bits(v1178))
+				v1181 := int32(0)
+				if v1179 {
+					v1181 = -1
 				}
-				v1177 := v1175 & v1176
-				v1178 := math.Float32frombits(uint32(v1177))
-				v1179 := float32(v1170 * v1178)
-				v1180 := float32(v1163 * v1163)
-				v1181 := float32(v1164 * v1164)
-				v1182 := v1180 + v1181
-				v1183 := float32(v1165 * v1165)
-				v1184 := v1182 + v1183
-				v1185 := float32(v1166 * v1166)
-				v1186 := float32(v1167 * v1167)
+				v1182 := v1180 & v1181
+				v1183 := math.Float32frombits(uint32(v1182))
+				v1184 := float32(v1175 * v1183)
+				v1185 := float32(v1168 * v1168)
+				v1186 := float32(v1169 * v1169)
 				v1187 := v1185 + v1186
-				v1188 := float32(v1168 * v1168)
+				v1188 := float32(v1170 * v1170)
 				v1189 := v1187 + v1188
-				v1190 := float32(v1189 * v1179)
-				v1191 := v1184 + v1190
-				v1192 := float32(v19 * v19)
-				v1193 := v1191
-				if v1162 > v1191 {
-					v1193 = v1162
+				v1190 := float32(v1171 * v1171)
+				v1191 := float32(v1172 * v1172)
+				v1192 := v1190 + v1191
+				v1193 := float32(v1173 * v1173)
+				v1194 := v1192 + v1193
+				v1195 := float32(v1194 * v1184)
+				v1196 := v1189 + v1195
+				v1197 := float32(v19 * v19)
+				v1198 := v1196
+				if v1167 > v1196 {
+					v1198 = v1167
 				}
-				v1194 := v1192 < v1193
-				var14 = v1194
-				var15 = v1194
-				v1197 := float32(256)
-				v1198 := float32(v1162 * v1197)
-				v1199 := v1198 < v1191
-				v1200 := float32(v1191 * v1197)
-				v1201 := v1200 < v1162
-				v1202 := v1070 + v1071
-				v1203 := v1202 + v1072
-				v1204 := v1141 + v1203
-				v1205 := v180 < v1204
-				v1206 := v1199 && v1205
-				v1207 := v1206 || v1201
-				v1208 := v1207 && v1194
-				v1209 := !v203 && v1208
-				v1210 := v443 && v1209
+				v1199 := v1197 < v1198
+				var14 = v1199
+				var15 = v1199
+				v1202 := float32(256)
+				v1203 := float32(v1167 * v1202)
+				v1204 := v1203 < v1196
+				v1205 := float32(v1196 * v1202)
+				v1206 := v1205 < v1167
+				v1207 := v1075 + v1076
+				v1208 := v1207 + v1077
+				v1209 := v1146 + v1208
+				v1210 := v180 < v1209
+				v1211 := v1204 && v1210
+				v1212 := v1211 || v1206
+				v1213 := v1212 && v1199
+				v1214 := !v203 && v1213
+				v1215 := v443 && v1214
 				switch {
 				default:
-					if !v1210 {
+					if !v1215 {
 						break
 					}
-					v1213 := contacts.A[lane]
-					v1214 := contacts.B[lane]
-					v1215 := &starts[max(v1213, 0)]
-					v1216 := v1215.Linear.X
-					v1217 := v1215.Linear.Y
-					v1218 := v1215.Linear.Z
-					v1219 := &starts[max(v1213, 0)]
-					v1220 := v1219.Angular.X
-					v1221 := v1219.Angular.Y
-					v1222 := v1219.Angular.Z
-					v1223 := &starts[max(v1214, 0)]
-					v1224 := v1223.Linear.X
-					v1225 := v1223.Linear.Y
-					v1226 := v1223.Linear.Z
-					v1227 := &starts[max(v1214, 0)]
-					v1228 := v1227.Angular.X
-					v1229 := v1227.Angular.Y
-					v1230 := v1227.Angular.Z
-					v1231 := v1118 - v1216
-					v1232 := v1119 - v1217
-					v1233 := v1120 - v1218
-					v1234 := v1121 - v1220
-					v1235 := v1122 - v1221
-					v1236 := v1123 - v1222
-					v1237 := contacts.InvInertiaA.XX[lane]
-					v1238 := contacts.InvInertiaA.YY[lane]
-					v1239 := contacts.InvInertiaA.ZZ[lane]
-					v1240 := contacts.InvMassA.X[lane]
-					v1241 := contacts.InvMassA.Y[lane]
-					v1242 := contacts.InvMassA.Z[lane]
-					v1243 := v1241
-					if v1240 > v1241 {
-						v1243 = v1240
+					v1218 := contacts.A[lane]
+					v1219 := contacts.B[lane]
+					v1220 := &starts[max(v1218, 0)]
+					v1221 := v1220.Linear.X
+					v1222 := v1220.Linear.Y
+					v1223 := v1220.Linear.Z
+					v1224 := &starts[max(v1218, 0)]
+					v1225 := v1224.Angular.X
+					v1226 := v1224.Angular.Y
+					v1227 := v1224.Angular.Z
+					v1228 := &starts[max(v1219, 0)]
+					v1229 := v1228.Linear.X
+					v1230 := v1228.Linear.Y
+					v1231 := v1228.Linear.Z
+					v1232 := &starts[max(v1219, 0)]
+					v1233 := v1232.Angular.X
+					v1234 := v1232.Angular.Y
+					v1235 := v1232.Angular.Z
+					v1236 := v1123 - v1221
+					v1237 := v1124 - v1222
+					v1238 := v1125 - v1223
+					v1239 := v1126 - v1225
+					v1240 := v1127 - v1226
+					v1241 := v1128 - v1227
+					v1242 := contacts.InvInertiaA.XX[lane]
+					v1243 := contacts.InvInertiaA.YY[lane]
+					v1244 := contacts.InvInertiaA.ZZ[lane]
+					v1245 := contacts.InvMassA.X[lane]
+					v1246 := contacts.InvMassA.Y[lane]
+					v1247 := contacts.InvMassA.Z[lane]
+					v1248 := v1246
+					if v1245 > v1246 {
+						v1248 = v1245
 					}
-					v1244 := v1242
-					if v1243 > v1242 {
-						v1244 = v1243
+					v1249 := v1247
+					if v1248 > v1247 {
+						v1249 = v1248
 					}
-					v1245 := v1238
-					if v1237 > v1238 {
-						v1245 = v1237
+					v1250 := v1243
+					if v1242 > v1243 {
+						v1250 = v1242
 					}
-					v1246 := v1239
-					if v1245 > v1239 {
-						v1246 = v1245
+					v1251 := v1244
+					if v1250 > v1244 {
+						v1251 = v1250
 					}
-					v1247 := float32(v747 / v1246)
-					v1248 := v940 < v1246
-					v1249 := int32(math.Float32bits(v1247))
-					v1250 := int32(0)
-					if v1248 {
-						v1250 = -1
+					v1252 := float32(v747 / v1251)
+					v1253 := v945 < v1251
+					v1254 := int32(math.Float32bits(v1252))
+					v1255 := int32(0)
+					if v1253 {
+						v1255 = -1
 					}
-					v1251 := v1249 & v1250
-					v1252 := math.Float32frombits(uint32(v1251))
-					v1253 := float32(v1244 * v1252)
-					v1254 := float32(v1231 * v1231)
-					v1255 := float32(v1232 * v1232)
-					v1256 := v1254 + v1255
-					v1257 := float32(v1233 * v1233)
-					v1258 := v1256 + v1257
-					v1259 := float32(v1234 * v1234)
-					v1260 := float32(v1235 * v1235)
+					v1256 := v1254 & v1255
+					v1257 := math.Float32frombits(uint32(v1256))
+					v1258 := float32(v1249 * v1257)
+					v1259 := float32(v1236 * v1236)
+					v1260 := float32(v1237 * v1237)
 					v1261 := v1259 + v1260
-					v1262 := float32(v1236 * v1236)
+					v1262 := float32(v1238 * v1238)
 					v1263 := v1261 + v1262
-					v1264 := float32(v1263 * v1253)
-					v1265 := v1258 + v1264
-					v1266 := v1124 - v1224
-					v1267 := v1125 - v1225
-					v1268 := v1126 - v1226
-					v1269 := v1127 - v1228
-					v1270 := v1128 - v1229
-					v1271 := v1129 - v1230
-					v1272 := contacts.InvInertiaB.XX[lane]
-					v1273 := contacts.InvInertiaB.YY[lane]
-					v1274 := contacts.InvInertiaB.ZZ[lane]
-					v1275 := contacts.InvMassB.X[lane]
-					v1276 := contacts.InvMassB.Y[lane]
-					v1277 := contacts.InvMassB.Z[lane]
-					v1278 := v1276
-					if v1275 > v1276 {
-						v1278 = v1275
+					v1264 := float32(v1239 * v1239)
+					v1265 := float32(v1240 * v1240)
+					v1266 := v1264 + v1265
+					v1267 := float32(v1241 * v1241)
+					v1268 := v1266 + v1267
+					v1269 := float32(v1268 * v1258)
+					v1270 := v1263 + v1269
+					v1271 := v1129 - v1229
+					v1272 := v1130 - v1230
+					v1273 := v1131 - v1231
+					v1274 := v1132 - v1233
+					v1275 := v1133 - v1234
+					v1276 := v1134 - v1235
+					v1277 := contacts.InvInertiaB.XX[lane]
+					v1278 := contacts.InvInertiaB.YY[lane]
+					v1279 := contacts.InvInertiaB.ZZ[lane]
+					v1280 := contacts.InvMassB.X[lane]
+					v1281 := contacts.InvMassB.Y[lane]
+					v1282 := contacts.InvMassB.Z[lane]
+					v1283 := v1281
+					if v1280 > v1281 {
+						v1283 = v1280
 					}
-					v1279 := v1277
-					if v1278 > v1277 {
-						v1279 = v1278
+					v1284 := v1282
+					if v1283 > v1282 {
+						v1284 = v1283
 					}
-					v1280 := v1273
-					if v1272 > v1273 {
-						v1280 = v1272
+					v1285 := v1278
+					if v1277 > v1278 {
+						v1285 = v1277
 					}
-					v1281 := v1274
-					if v1280 > v1274 {
-						v1281 = v1280
+					v1286 := v1279
+					if v1285 > v1279 {
+						v1286 = v1285
 					}
-					v1282 := float32(v747 / v1281)
-					v1283 := v940 < v1281
-					v1284 := int32(math.Float32bits(v1282))
-					v1285 := int32(0)
-					if v1283 {
-						v1285 = -1
+					v1287 := float32(v747 / v1286)
+					v1288 := v945 < v1286
+					v1289 := int32(math.Float32bits(v1287))
+					v1290 := int32(0)
+					if v1288 {
+						v1290 = -1
 					}
-					v1286 := v1284 & v1285
-					v1287 := math.Float32frombits(uint32(v1286))
-					v1288 := float32(v1279 * v1287)
-					v1289 := float32(v1266 * v1266)
-					v1290 := float32(v1267 * v1267)
-					v1291 := v1289 + v1290
-					v1292 := float32(v1268 * v1268)
-					v1293 := v1291 + v1292
-					v1294 := float32(v1269 * v1269)
-					v1295 := float32(v1270 * v1270)
+					v1291 := v1289 & v1290
+					v1292 := math.Float32frombits(uint32(v1291))
+					v1293 := float32(v1284 * v1292)
+					v1294 := float32(v1271 * v1271)
+					v1295 := float32(v1272 * v1272)
 					v1296 := v1294 + v1295
-					v1297 := float32(v1271 * v1271)
+					v1297 := float32(v1273 * v1273)
 					v1298 := v1296 + v1297
-					v1299 := float32(v1298 * v1288)
-					v1300 := v1293 + v1299
-					v1301 := float32(v1192 * v1197)
-					v1302 := v1265 < v1301
-					v1303 := v1199 && v1302
-					v1304 := v1303 != v198
-					v1305 := v1300 < v1301
-					v1306 := v1201 && v1305
-					v1307 := v1306 != v198
-					var14 = v1304
-					var15 = v1307
+					v1299 := float32(v1274 * v1274)
+					v1300 := float32(v1275 * v1275)
+					v1301 := v1299 + v1300
+					v1302 := float32(v1276 * v1276)
+					v1303 := v1301 + v1302
+					v1304 := float32(v1303 * v1293)
+					v1305 := v1298 + v1304
+					v1306 := float32(v1197 * v1202)
+					v1307 := v1270 < v1306
+					v1308 := v1204 && v1307
+					v1309 := v1308 != v198
+					v1310 := v1305 < v1306
+					v1311 := v1206 && v1310
+					v1312 := v1311 != v198
+					var14 = v1309
+					var15 = v1312
 				}
-				v1311 := v443 && v1194
+				v1316 := v443 && v1199
 				switch {
 				default:
-					if !v1311 {
+					if !v1316 {
 						break
 					}
-					v1314 := var14
-					v1315 := contacts.A[lane]
-					v1316 := int32(-1)
-					v1317 := v1316
-					if v1314 {
-						v1317 = v1315
+					v1319 := var14
+					v1320 := contacts.A[lane]
+					v1321 := int32(-1)
+					v1322 := v1321
+					if v1319 {
+						v1322 = v1320
 					}
-					if v1317 >= 0 {
-						record := &activities[v1317]
+					if v1322 >= 0 {
+						record := &activities[v1322]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
 						record.Restitution = v20
 					}
-					v1319 := var15
-					v1320 := contacts.B[lane]
-					v1321 := v1316
-					if v1319 {
-						v1321 = v1320
+					v1324 := var15
+					v1325 := contacts.B[lane]
+					v1326 := v1321
+					if v1324 {
+						v1326 = v1325
 					}
-					if v1321 >= 0 {
-						record := &activities[v1321]
+					if v1326 >= 0 {
+						record := &activities[v1326]
 						record.Round = v21
 						record.Rounds = v18
 						record.Tolerance = v19
@@ -20410,6 +20444,8 @@ func endImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Impac
 			v226 := int32(0)
 			impacts.Hits[lane] = v226
 			impacts.Ratio[lane] = v11
+			v229 := float32(1e+30)
+			impacts.Stride[lane] = v229
 			impacts.Changes[0][lane] = v11
 			impacts.Changes[1][lane] = v11
 			impacts.Changes[2][lane] = v11

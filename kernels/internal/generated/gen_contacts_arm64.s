@@ -7865,7 +7865,8 @@ DATA prepareImpacts1Constants<>+8(SB)/8, $0x300000002
 DATA prepareImpacts1Constants<>+16(SB)/8, $0x500000004
 DATA prepareImpacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(prepareImpacts1Constants,32,0x5)
-GLOBL prepareImpacts1Constants<>(SB), RODATA|NOPTR, $48
+SPLAT(prepareImpacts1Constants,48,0x7149f2ca)
+GLOBL prepareImpacts1Constants<>(SB), RODATA|NOPTR, $64
 TEXT ·PrepareImpacts1NEON(SB), 0, $104-56
 	MOVD count+0(FP), R23
 	MOVD $prepareImpacts1Constants<>(SB), R24
@@ -8041,32 +8042,13 @@ next:
 	FMOVQ 256(R20), F13
 	fmul(11,11,13)
 	fadd(0,0,11)
-	fneg(0,0)
-	FMOVQ F3, 0(R21)
-	FMOVQ F10, 64(R21)
-	FMOVQ F12, 128(R21)
-	FMOVQ F0, 192(R21)
-	FMOVQ F1, 256(R21)
-	FMOVQ F1, 448(R21)
-	FMOVQ F1, 2112(R21)
-	FMOVQ F1, 1856(R21)
-	FMOVQ F1, 1664(R21)
-	FMOVQ F1, 1728(R21)
-	FMOVQ F1, 1024(R21)
-	FMOVQ F1, 1472(R21)
-	FMOVQ F1, 1536(R21)
-	FMOVQ F1, 2176(R21)
-	FMOVQ F1, 512(R21)
-	FMOVQ F1, 768(R21)
-	FMOVQ F1, 1280(R21)
-	FMOVQ F1, 1344(R21)
-	VDUP R23, V0.S4
-	FMOVQ 16(R24), F3
-	cmgt(0,0,3)
-	FMOVQ 16(R19), F3
-	and16b(3,3,0)
-	smax(3,3,1)
-	mul4s(2,3,2)
+	VDUP R23, V11.S4
+	FMOVQ 16(R24), F13
+	cmgt(11,11,13)
+	FMOVQ 16(R19), F13
+	and16b(13,13,11)
+	smax(13,13,1)
+	mul4s(2,13,2)
 	MOVD manifolds+32(FP), R16
 	smov(0,2,0)
 	ADD R0<<5, R16, R0
@@ -8076,35 +8058,35 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,2,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F3
-	FMOVQ 96(R1), F10
-	FMOVQ 96(R2), F11
-	FMOVQ 96(R3), F12
-	zip1(3,3,10)
-	zip1(10,11,12)
-	zip2d(3,3,10)
-	FMOVQ 80(R0), F10
-	FMOVQ 80(R1), F11
-	FMOVQ 80(R2), F12
-	FMOVQ 80(R3), F13
-	zip2(2,10,11)
-	zip2(10,12,13)
-	zip2d(2,2,10)
-	fsqrt(10,2)
-	fmul(5,5,10)
-	fcmgt(11,7,5)
-	bsl(11,7,5)
+	FMOVQ 96(R0), F13
+	FMOVQ 96(R1), F14
+	FMOVQ 96(R2), F15
+	FMOVQ 96(R3), F16
+	zip1(13,13,14)
+	zip1(14,15,16)
+	zip2d(13,13,14)
+	FMOVQ 80(R0), F14
+	FMOVQ 80(R1), F15
+	FMOVQ 80(R2), F16
+	FMOVQ 80(R3), F17
+	zip2(2,14,15)
+	zip2(14,16,17)
+	zip2d(2,2,14)
+	fsqrt(14,2)
+	fmul(5,5,14)
+	fcmgt(15,7,5)
+	bsl(15,7,5)
 	fmul(5,6,2)
-	fcmgt(6,11,5)
-	bsl(6,11,5)
-	fmul(5,8,10)
+	fcmgt(6,15,5)
+	bsl(6,15,5)
+	fmul(5,8,14)
 	fcmgt(7,9,5)
 	bsl(7,9,5)
 	fmul(2,4,2)
 	fcmgt(4,7,2)
 	bsl(4,7,2)
 	FMOVQ 16(R20), F2
-	and16b(2,2,0)
+	and16b(2,2,11)
 	smax(2,2,1)
 	MOVD gains+40(FP), R16
 	smov(0,2,0)
@@ -8117,108 +8099,130 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F5, F7)
 	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
 	zip1(2,5,8)
-	zip1(14,10,12)
+	zip1(18,14,16)
 	zip2(5,5,8)
-	zip2(8,10,12)
-	zip1d(10,2,14)
-	zip2d(2,2,14)
+	zip2(8,14,16)
+	zip1d(14,2,18)
+	zip2d(2,2,18)
 	zip1d(5,5,8)
 	zip1(8,7,9)
-	zip1(12,11,13)
+	zip1(16,15,17)
 	zip2(7,7,9)
-	zip2(9,11,13)
-	zip1d(11,8,12)
-	zip2d(8,8,12)
+	zip2(9,15,17)
+	zip1d(15,8,16)
+	zip2d(8,8,16)
 	zip1d(7,7,9)
 	FMOVQ 80(R20), F9
-	and16b(0,9,0)
-	smax(0,0,1)
+	and16b(9,9,11)
+	smax(9,9,1)
 	MOVD gains+40(FP), R16
-	smov(0,0,0)
+	smov(0,9,0)
 	ADD R0<<5, R16, R0
-	smov(1,0,1)
+	smov(1,9,1)
 	ADD R1<<5, R16, R1
-	smov(2,0,2)
+	smov(2,9,2)
 	ADD R2<<5, R16, R2
-	smov(3,0,3)
+	smov(3,9,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(0,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,0,19)
-	zip2d(0,0,19)
-	zip1d(9,9,13)
-	zip1(13,12,14)
+	FLDPQ 0(R0), (F11, F16)
+	FLDPQ 0(R1), (F17, F18)
+	FLDPQ 0(R2), (F19, F20)
+	FLDPQ 0(R3), (F21, F22)
+	zip1(9,11,17)
+	zip1(23,19,21)
+	zip2(11,11,17)
+	zip2(17,19,21)
+	zip1d(19,9,23)
+	zip2d(9,9,23)
+	zip1d(11,11,17)
 	zip1(17,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(12,12,14)
-	fsub(10,15,10)
-	fsub(0,0,2)
-	fsub(2,9,5)
-	FMOVQ 1040(R20), F5
-	fmul(9,13,5)
-	FMOVQ 976(R20), F14
-	fmul(15,12,14)
-	fsub(9,9,15)
-	FMOVQ 912(R20), F15
-	fmul(12,12,15)
-	fmul(5,16,5)
-	fsub(5,12,5)
-	fmul(12,16,14)
-	fmul(13,13,15)
-	fsub(12,12,13)
-	FMOVQ 848(R20), F13
-	fmul(14,8,13)
-	FMOVQ 784(R20), F15
-	fmul(16,7,15)
-	fsub(14,14,16)
-	FMOVQ 720(R20), F16
-	fmul(7,7,16)
-	fmul(13,11,13)
-	fsub(7,7,13)
-	fmul(11,11,15)
-	fmul(8,8,16)
-	fsub(8,11,8)
-	fsub(9,9,14)
-	fsub(5,5,7)
-	fsub(7,12,8)
-	fadd(8,10,9)
-	fadd(0,0,5)
+	zip1(21,20,22)
+	zip2(16,16,18)
+	zip2(18,20,22)
+	zip1d(20,17,21)
+	zip2d(17,17,21)
+	zip1d(16,16,18)
+	fsub(14,19,14)
+	fsub(2,9,2)
+	fsub(5,11,5)
+	FMOVQ 1040(R20), F9
+	fmul(11,17,9)
+	FMOVQ 976(R20), F18
+	fmul(19,16,18)
+	fsub(11,11,19)
+	FMOVQ 912(R20), F19
+	fmul(16,16,19)
+	fmul(9,20,9)
+	fsub(9,16,9)
+	fmul(16,20,18)
+	fmul(17,17,19)
+	fsub(16,16,17)
+	FMOVQ 848(R20), F17
+	fmul(18,8,17)
+	FMOVQ 784(R20), F19
+	fmul(20,7,19)
+	fsub(18,18,20)
+	FMOVQ 720(R20), F20
+	fmul(7,7,20)
+	fmul(17,15,17)
+	fsub(7,7,17)
+	fmul(15,15,19)
+	fmul(8,8,20)
+	fsub(8,15,8)
+	fsub(11,11,18)
+	fsub(7,9,7)
+	fsub(8,16,8)
+	fadd(9,14,11)
 	fadd(2,2,7)
-	FMOVQ 144(R20), F5
-	fmul(5,8,5)
-	FMOVQ 208(R20), F7
-	fmul(0,0,7)
-	fadd(0,5,0)
-	FMOVQ 272(R20), F5
-	fmul(2,2,5)
-	fadd(0,0,2)
+	fadd(5,5,8)
+	FMOVQ 144(R20), F7
+	fmul(7,9,7)
+	FMOVQ 208(R20), F8
+	fmul(2,2,8)
+	fadd(2,7,2)
+	FMOVQ 272(R20), F7
+	fmul(5,5,7)
+	fadd(2,2,5)
 	fneg(0,0)
-	FMOVQ F3, 16(R21)
+	FMOVQ F3, 0(R21)
+	FMOVQ F10, 64(R21)
+	FMOVQ F12, 128(R21)
+	FMOVQ F0, 192(R21)
+	FMOVQ F1, 256(R21)
+	FMOVQ F1, 448(R21)
+	FMOVQ F1, 2112(R21)
+	FMOVQ 48(R24), F0
+	FMOVQ F0, 2176(R21)
+	FMOVQ F1, 1856(R21)
+	FMOVQ F1, 1664(R21)
+	FMOVQ F1, 1728(R21)
+	FMOVQ F1, 1024(R21)
+	FMOVQ F1, 1472(R21)
+	FMOVQ F1, 1536(R21)
+	FMOVQ F1, 2240(R21)
+	FMOVQ F1, 512(R21)
+	FMOVQ F1, 768(R21)
+	FMOVQ F1, 1280(R21)
+	FMOVQ F1, 1344(R21)
+	fneg(2,2)
+	FMOVQ F13, 16(R21)
 	FMOVQ F6, 80(R21)
 	FMOVQ F4, 144(R21)
-	FMOVQ F0, 208(R21)
+	FMOVQ F2, 208(R21)
 	FMOVQ F1, 272(R21)
 	FMOVQ F1, 464(R21)
 	FMOVQ F1, 2128(R21)
+	FMOVQ F0, 2192(R21)
 	FMOVQ F1, 1872(R21)
 	FMOVQ F1, 1680(R21)
 	FMOVQ F1, 1744(R21)
 	FMOVQ F1, 1040(R21)
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
-	FMOVQ F1, 2192(R21)
+	FMOVQ F1, 2256(R21)
 	FMOVQ F1, 528(R21)
 	FMOVQ F1, 784(R21)
 	FMOVQ F1, 1296(R21)
@@ -8233,7 +8237,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $4480, R20
-	ADD $2432, R21
+	ADD $2496, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -8396,13 +8400,15 @@ last:
 	FMOVQ F2, 256(R21)
 	FMOVQ F2, 448(R21)
 	FMOVQ F2, 2112(R21)
+	FMOVQ 48(R24), F0
+	FMOVQ F0, 2176(R21)
 	FMOVQ F2, 1856(R21)
 	FMOVQ F2, 1664(R21)
 	FMOVQ F2, 1728(R21)
 	FMOVQ F2, 1024(R21)
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
-	FMOVQ F2, 2176(R21)
+	FMOVQ F2, 2240(R21)
 	FMOVQ F2, 512(R21)
 	FMOVQ F2, 768(R21)
 	FMOVQ F2, 1280(R21)
@@ -9260,7 +9266,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -10087,13 +10093,13 @@ next:
 	bic(1,1,28)
 	FMOVQ F1, 160(RSP)
 end1_214:
-	FMOVQ 2176(R20), F1
+	FMOVQ 2240(R20), F1
 	bit(1,5,0)
-	FMOVQ F1, 2176(R20)
+	FMOVQ F1, 2240(R20)
 	FMOVQ 112(RSP), F1
-	FMOVQ 2240(R20), F2
+	FMOVQ 2304(R20), F2
 	bit(2,1,0)
-	FMOVQ F2, 2240(R20)
+	FMOVQ F2, 2304(R20)
 	fadd(1,24,1)
 	FMOVQ 1024(R20), F2
 	fcmgt0(3,2)
@@ -10117,110 +10123,117 @@ end1_214:
 	FMOVQ 96(RSP), F9
 	fcmgt(11,9,8)
 	bsl(11,8,9)
-	fcmgt(8,11,3)
-	FMOVQ 144(R24), F9
-	fadd(7,7,9)
-	fcmgt(7,6,7)
-	and16b(7,8,7)
 	FMOVQ 1856(R20), F8
-	fmul(9,8,11)
-	fadd(9,2,9)
-	fmaxnm(9,9,4)
-	bit(1,9,7)
-	FMOVQ 1024(R20), F9
-	bit(9,1,0)
-	FMOVQ F9, 1024(R20)
+	fmul(9,8,8)
+	FMOVQ 1664(R20), F13
+	fmul(14,13,13)
+	FMOVQ 1728(R20), F15
+	fmul(16,15,15)
+	fadd(14,14,16)
+	fadd(9,9,14)
+	fcmgt(14,11,3)
+	FMOVQ 144(R24), F16
+	fadd(7,7,16)
+	fcmgt(7,6,7)
+	and16b(7,14,7)
+	FMOVQ 2176(R20), F14
+	fcmgt(16,14,9)
+	and16b(7,7,16)
+	bit(14,9,7)
+	FMOVQ 2176(R20), F16
+	bit(16,14,0)
+	FMOVQ F16, 2176(R20)
+	fmul(14,8,11)
+	fadd(14,2,14)
+	fmaxnm(14,14,4)
+	bit(1,14,7)
+	FMOVQ 1024(R20), F14
+	bit(14,1,0)
+	FMOVQ F14, 1024(R20)
 	fsub(2,1,2)
-	FMOVQ 4288(R19), F9
-	fmul(9,9,2)
-	fadd(9,20,9)
-	FMOVQ 4352(R19), F13
-	fmul(13,13,2)
-	fadd(12,12,13)
-	FMOVQ 1472(R20), F13
-	FMOVQ 1536(R20), F14
-	FMOVQ 1664(R20), F15
-	fmul(16,15,11)
-	FMOVQ 1728(R20), F17
-	fmul(11,17,11)
-	fadd(16,13,16)
-	fadd(11,14,11)
-	FMOVQ 4096(R19), F18
-	fmul(18,18,9)
-	FMOVQ 4160(R19), F19
-	fmul(20,19,12)
-	fadd(18,18,20)
-	fmul(19,19,9)
-	FMOVQ 4224(R19), F20
-	fmul(20,20,12)
-	fadd(19,19,20)
-	fsub(18,13,18)
-	fsub(19,14,19)
-	bit(18,16,7)
-	bit(19,11,7)
-	FMOVQ 2816(R19), F20
-	fmul(9,9,20)
-	fmul(12,12,20)
-	fsub(9,13,9)
-	fsub(12,14,12)
-	bit(9,16,7)
+	FMOVQ 4288(R19), F14
+	fmul(14,14,2)
+	fadd(14,20,14)
+	FMOVQ 4352(R19), F16
+	fmul(16,16,2)
+	fadd(12,12,16)
+	FMOVQ 1472(R20), F16
+	FMOVQ 1536(R20), F17
+	fmul(18,13,11)
+	fmul(11,15,11)
+	fadd(18,16,18)
+	fadd(11,17,11)
+	FMOVQ 4096(R19), F19
+	fmul(19,19,14)
+	FMOVQ 4160(R19), F20
+	fmul(21,20,12)
+	fadd(19,19,21)
+	fmul(20,20,14)
+	FMOVQ 4224(R19), F21
+	fmul(21,21,12)
+	fadd(20,20,21)
+	fsub(19,16,19)
+	fsub(20,17,20)
+	bit(19,18,7)
+	bit(20,11,7)
+	FMOVQ 2816(R19), F21
+	fmul(14,14,21)
+	fmul(12,12,21)
+	fsub(14,16,14)
+	fsub(12,17,12)
+	bit(14,18,7)
 	bit(12,11,7)
 	FMOVQ 2752(R19), F11
 	fmul(11,1,11)
-	fmul(16,18,18)
-	fmul(20,19,19)
-	fadd(16,16,20)
-	fsqrt(16,16)
-	fcmgt(16,11,16)
-	fmul(20,9,9)
-	fmul(21,12,12)
-	fadd(20,20,21)
-	fsqrt(20,20)
-	fdiv(11,11,20)
+	fmul(18,19,19)
+	fmul(21,20,20)
+	fadd(18,18,21)
+	fsqrt(18,18)
+	fcmgt(18,11,18)
+	fmul(21,14,14)
+	fmul(22,12,12)
+	fadd(21,21,22)
+	fsqrt(21,21)
+	fdiv(11,11,21)
 	fminnm(11,11,3)
-	fmul(9,9,11)
+	fmul(14,14,11)
 	fmul(11,12,11)
-	bit(9,18,16)
-	bsl(16,19,11)
+	bit(14,19,18)
+	bsl(18,20,11)
 	FMOVQ 1472(R20), F11
-	bit(11,9,0)
+	bit(11,14,0)
 	FMOVQ F11, 1472(R20)
 	FMOVQ 1536(R20), F11
-	bit(11,16,0)
+	bit(11,18,0)
 	FMOVQ F11, 1536(R20)
-	fsub(9,9,13)
-	fsub(11,16,14)
-	fmul(12,2,8)
-	fmul(13,9,15)
-	fmul(14,11,17)
-	fadd(13,13,14)
-	fadd(12,12,13)
-	fmul(8,8,8)
-	fmul(13,15,15)
-	fmul(14,17,17)
+	fsub(11,14,16)
+	fsub(12,18,17)
+	fmul(8,2,8)
+	fmul(13,11,13)
+	fmul(14,12,15)
 	fadd(13,13,14)
 	fadd(8,8,13)
-	fdiv(13,3,8)
+	fdiv(13,3,9)
 	FMOVQ 112(R24), F14
-	fcmgt(8,8,14)
-	and16b(8,13,8)
-	fmul(8,12,8)
-	fmul(12,8,12)
+	fcmgt(9,9,14)
+	and16b(9,13,9)
+	fmul(9,8,9)
+	fmul(8,9,8)
 	fmul(13,2,2)
-	fmul(15,9,9)
-	fmul(16,11,11)
+	fmul(15,11,11)
+	fmul(16,12,12)
 	fadd(15,15,16)
 	fadd(13,13,15)
 	FMOVQ 64(R24), F15
 	fmul(13,13,15)
-	fcmgt(12,12,13)
+	fcmgt(8,8,13)
 	FMOVQ 160(R24), F13
-	fcmgt(13,13,8)
-	and16b(12,12,13)
+	fcmgt(13,13,9)
+	and16b(8,8,13)
 	fcmgt0(1,1)
-	and16b(1,12,1)
-	bic(1,1,7)
 	and16b(1,8,1)
+	bic(1,1,7)
+	and16b(1,9,1)
 	FMOVQ 2112(R20), F7
 	bit(7,1,0)
 	FMOVQ F7, 2112(R20)
@@ -10228,10 +10241,10 @@ end1_214:
 	bit(1,2,0)
 	FMOVQ F1, 1856(R20)
 	FMOVQ 1664(R20), F1
-	bit(1,9,0)
+	bit(1,11,0)
 	FMOVQ F1, 1664(R20)
 	FMOVQ 1728(R20), F1
-	bit(1,11,0)
+	bit(1,12,0)
 	FMOVQ F1, 1728(R20)
 	FMOVQ 128(R19), F1
 	fmul(1,1,2)
@@ -10240,23 +10253,23 @@ end1_214:
 	FMOVQ 256(R19), F8
 	fmul(2,8,2)
 	FMOVQ 320(R19), F8
-	fmul(8,8,9)
-	FMOVQ 384(R19), F12
-	fmul(12,12,9)
+	fmul(8,8,11)
+	FMOVQ 384(R19), F9
+	fmul(9,9,11)
 	FMOVQ 448(R19), F13
-	fmul(9,13,9)
+	fmul(11,13,11)
 	FMOVQ 512(R19), F13
-	fmul(13,11,13)
+	fmul(13,12,13)
 	fadd(8,8,13)
 	FMOVQ 576(R19), F13
-	fmul(13,11,13)
-	fadd(12,12,13)
+	fmul(13,12,13)
+	fadd(9,9,13)
 	FMOVQ 640(R19), F13
-	fmul(11,11,13)
-	fadd(9,9,11)
+	fmul(12,12,13)
+	fadd(11,11,12)
 	fadd(1,1,8)
-	fadd(7,7,12)
-	fadd(2,2,9)
+	fadd(7,7,9)
+	fadd(2,2,11)
 	FMOVQ 768(R19), F8
 	fmul(9,8,2)
 	FMOVQ 832(R19), F11
@@ -10546,7 +10559,7 @@ end1_214:
 	FMOVQ F13, 416(RSP)
 	umaxp(16,9,9)
 	FMOVD F16, R16
-	CBZ R16, end1_831
+	CBZ R16, end1_838
 	FMOVQ 0(R19), F16
 	and16b(16,16,9)
 	smax(16,16,4)
@@ -10698,13 +10711,13 @@ end1_214:
 	FMOVQ 192(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 192(RSP)
-end1_831:
+end1_838:
 	FMOVQ 512(RSP), F0
 	FMOVQ 416(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_991
+	CBZ R16, end1_998
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -10768,7 +10781,7 @@ end1_831:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_991:
+end1_998:
 end1_389:
 end1_69:
 	SUBS $4, R23
@@ -10779,7 +10792,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	B next
 done:
 	RET
@@ -10790,7 +10803,8 @@ DATA endImpacts1Constants<>+16(SB)/8, $0x500000004
 DATA endImpacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(endImpacts1Constants,32,0x1)
 SPLAT(endImpacts1Constants,48,0xffffffff)
-GLOBL endImpacts1Constants<>(SB), RODATA|NOPTR, $64
+SPLAT(endImpacts1Constants,64,0x7149f2ca)
+GLOBL endImpacts1Constants<>(SB), RODATA|NOPTR, $80
 TEXT ·EndImpacts1NEON(SB), 0, $40-40
 	MOVD count+0(FP), R23
 	MOVD $endImpacts1Constants<>(SB), R24
@@ -11080,6 +11094,10 @@ next:
 	FMOVQ 2112(R20), F1
 	bic(1,1,0)
 	FMOVQ F1, 2112(R20)
+	FMOVQ 64(R24), F1
+	FMOVQ 2176(R20), F2
+	bit(2,1,0)
+	FMOVQ F2, 2176(R20)
 	FMOVQ 1856(R20), F1
 	bic(1,1,0)
 	FMOVQ F1, 1856(R20)
@@ -11108,7 +11126,7 @@ end1_10:
 	ANDS $63, R25
 	BNE next
 	ADD $4480, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	ADD $640, R21
 	B next
 done:
@@ -23458,7 +23476,8 @@ DATA prepareImpacts2Constants<>+8(SB)/8, $0x300000002
 DATA prepareImpacts2Constants<>+16(SB)/8, $0x500000004
 DATA prepareImpacts2Constants<>+24(SB)/8, $0x700000006
 SPLAT(prepareImpacts2Constants,32,0x5)
-GLOBL prepareImpacts2Constants<>(SB), RODATA|NOPTR, $48
+SPLAT(prepareImpacts2Constants,48,0x7149f2ca)
+GLOBL prepareImpacts2Constants<>(SB), RODATA|NOPTR, $64
 TEXT ·PrepareImpacts2NEON(SB), 0, $104-56
 	MOVD count+0(FP), R23
 	MOVD $prepareImpacts2Constants<>(SB), R24
@@ -23786,6 +23805,8 @@ next:
 	FMOVQ F1, 256(R21)
 	FMOVQ F1, 448(R21)
 	FMOVQ F1, 2112(R21)
+	FMOVQ 48(R24), F0
+	FMOVQ F0, 2176(R21)
 	FMOVQ F1, 1856(R21)
 	FMOVQ F1, 1920(R21)
 	FMOVQ F1, 1664(R21)
@@ -23796,7 +23817,7 @@ next:
 	FMOVQ F1, 1472(R21)
 	FMOVQ F1, 1536(R21)
 	FMOVQ F1, 1600(R21)
-	FMOVQ F1, 2176(R21)
+	FMOVQ F1, 2240(R21)
 	FMOVQ F1, 512(R21)
 	FMOVQ F1, 576(R21)
 	FMOVQ F1, 768(R21)
@@ -23804,14 +23825,15 @@ next:
 	FMOVQ F1, 1280(R21)
 	FMOVQ F1, 1344(R21)
 	FMOVQ F1, 1408(R21)
-	fneg(0,2)
+	fneg(2,2)
 	FMOVQ F13, 16(R21)
 	FMOVQ F6, 80(R21)
 	FMOVQ F4, 144(R21)
-	FMOVQ F0, 208(R21)
+	FMOVQ F2, 208(R21)
 	FMOVQ F1, 272(R21)
 	FMOVQ F1, 464(R21)
 	FMOVQ F1, 2128(R21)
+	FMOVQ F0, 2192(R21)
 	FMOVQ F1, 1872(R21)
 	FMOVQ F1, 1936(R21)
 	FMOVQ F1, 1680(R21)
@@ -23822,7 +23844,7 @@ next:
 	FMOVQ F1, 1488(R21)
 	FMOVQ F1, 1552(R21)
 	FMOVQ F1, 1616(R21)
-	FMOVQ F1, 2192(R21)
+	FMOVQ F1, 2256(R21)
 	FMOVQ F1, 528(R21)
 	FMOVQ F1, 592(R21)
 	FMOVQ F1, 784(R21)
@@ -23840,7 +23862,7 @@ next:
 	BNE next
 	ADD $256, R19
 	ADD $5888, R20
-	ADD $2432, R21
+	ADD $2496, R21
 	B next
 last:
 	VDUP R23, V0.S4
@@ -24003,6 +24025,8 @@ last:
 	FMOVQ F2, 256(R21)
 	FMOVQ F2, 448(R21)
 	FMOVQ F2, 2112(R21)
+	FMOVQ 48(R24), F0
+	FMOVQ F0, 2176(R21)
 	FMOVQ F2, 1856(R21)
 	FMOVQ F2, 1920(R21)
 	FMOVQ F2, 1664(R21)
@@ -24013,7 +24037,7 @@ last:
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
 	FMOVQ F2, 1600(R21)
-	FMOVQ F2, 2176(R21)
+	FMOVQ F2, 2240(R21)
 	FMOVQ F2, 512(R21)
 	FMOVQ F2, 576(R21)
 	FMOVQ F2, 768(R21)
@@ -25104,7 +25128,7 @@ end2_9:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	B next
 last:
 	VDUP R23, V0.S4
@@ -26137,17 +26161,17 @@ next:
 	bic(3,3,24)
 	FMOVQ F3, 160(RSP)
 end1_259:
-	FMOVQ 2176(R20), F3
+	FMOVQ 2240(R20), F3
 	bit(3,5,0)
-	FMOVQ F3, 2176(R20)
+	FMOVQ F3, 2240(R20)
 	FMOVQ 112(RSP), F3
-	FMOVQ 2240(R20), F6
+	FMOVQ 2304(R20), F6
 	bit(6,3,0)
-	FMOVQ F6, 2240(R20)
+	FMOVQ F6, 2304(R20)
 	FMOVQ 128(RSP), F6
-	FMOVQ 2304(R20), F7
+	FMOVQ 2368(R20), F7
 	bit(7,6,0)
-	FMOVQ F7, 2304(R20)
+	FMOVQ F7, 2368(R20)
 	fadd(3,16,3)
 	fadd(1,1,6)
 	FMOVQ 1024(R20), F6
@@ -26318,430 +26342,437 @@ end1_551:
 	FMOVQ 96(RSP), F4
 	fcmgt(5,4,3)
 	bsl(5,3,4)
-	fcmgt(3,5,2)
-	FMOVQ 64(RSP), F4
-	FMOVQ 192(R24), F6
-	fadd(4,4,6)
-	FMOVQ 544(RSP), F6
-	fcmgt(4,6,4)
-	and16b(3,3,4)
-	FMOVQ 1856(R20), F4
-	fmul(7,4,5)
-	FMOVQ 1920(R20), F8
-	fmul(9,8,5)
-	fadd(7,0,7)
-	movi0(10)
-	fmaxnm(7,7,10)
-	fadd(9,1,9)
-	fmaxnm(9,9,10)
-	FMOVQ 176(RSP), F11
-	bit(11,7,3)
-	FMOVQ 192(RSP), F7
-	bit(7,9,3)
-	FMOVQ 496(RSP), F9
-	FMOVQ 1024(R20), F12
-	bit(12,11,9)
-	FMOVQ F12, 1024(R20)
-	FMOVQ 1088(R20), F12
-	bit(12,7,9)
-	FMOVQ F12, 1088(R20)
-	fsub(0,11,0)
-	fsub(1,7,1)
-	fadd(12,0,1)
-	FMOVQ 5120(R19), F13
-	fmul(13,0,13)
-	FMOVQ 5440(R19), F14
-	fmul(14,1,14)
-	fadd(13,13,14)
-	FMOVQ 5184(R19), F14
-	fmul(14,0,14)
-	FMOVQ 5504(R19), F15
-	fmul(15,1,15)
-	fadd(14,14,15)
-	FMOVQ 4352(R19), F15
-	fmul(15,15,12)
-	FMOVQ 4416(R19), F16
-	fmul(16,16,13)
-	FMOVQ 4480(R19), F17
-	fmul(17,17,14)
-	fadd(16,16,17)
-	fadd(15,15,16)
-	FMOVQ 576(RSP), F16
-	fadd(15,16,15)
-	FMOVQ 4544(R19), F16
-	fmul(16,16,12)
-	FMOVQ 4608(R19), F17
-	fmul(17,17,13)
-	FMOVQ 4672(R19), F18
-	fmul(18,18,14)
+	FMOVQ 1856(R20), F3
+	fmul(4,3,3)
+	FMOVQ 1920(R20), F6
+	fmul(7,6,6)
+	fadd(4,4,7)
+	FMOVQ 1664(R20), F7
+	fmul(8,7,7)
+	FMOVQ 1728(R20), F9
+	fmul(10,9,9)
+	FMOVQ 1792(R20), F11
+	fmul(12,11,11)
+	fadd(10,10,12)
+	fadd(8,8,10)
+	fadd(4,4,8)
+	fcmgt(8,5,2)
+	FMOVQ 64(RSP), F10
+	FMOVQ 192(R24), F12
+	fadd(10,10,12)
+	FMOVQ 544(RSP), F12
+	fcmgt(10,12,10)
+	and16b(8,8,10)
+	FMOVQ 2176(R20), F10
+	fcmgt(13,10,4)
+	and16b(8,8,13)
+	bit(10,4,8)
+	FMOVQ 496(RSP), F13
+	FMOVQ 2176(R20), F14
+	bit(14,10,13)
+	FMOVQ F14, 2176(R20)
+	fmul(10,3,5)
+	fmul(14,6,5)
+	fadd(10,0,10)
+	movi0(15)
+	fmaxnm(10,10,15)
+	fadd(14,1,14)
+	fmaxnm(14,14,15)
+	FMOVQ 176(RSP), F16
+	bit(16,10,8)
+	FMOVQ 192(RSP), F10
+	bit(10,14,8)
+	FMOVQ 1024(R20), F14
+	bit(14,16,13)
+	FMOVQ F14, 1024(R20)
+	FMOVQ 1088(R20), F14
+	bit(14,10,13)
+	FMOVQ F14, 1088(R20)
+	fsub(0,16,0)
+	fsub(1,10,1)
+	fadd(14,0,1)
+	FMOVQ 5120(R19), F17
+	fmul(17,0,17)
+	FMOVQ 5440(R19), F18
+	fmul(18,1,18)
 	fadd(17,17,18)
-	fadd(16,16,17)
-	FMOVQ 608(RSP), F17
-	fadd(16,17,16)
-	FMOVQ 4736(R19), F17
-	fmul(17,17,12)
-	FMOVQ 4800(R19), F18
-	fmul(18,18,13)
-	FMOVQ 4864(R19), F19
-	fmul(19,19,14)
+	FMOVQ 5184(R19), F18
+	fmul(18,0,18)
+	FMOVQ 5504(R19), F19
+	fmul(19,1,19)
 	fadd(18,18,19)
-	fadd(17,17,18)
-	FMOVQ 640(RSP), F18
-	fadd(17,18,17)
-	FMOVQ 1472(R20), F18
-	FMOVQ 1536(R20), F19
-	FMOVQ 1600(R20), F20
-	FMOVQ 1664(R20), F21
-	fmul(22,21,5)
-	FMOVQ 1728(R20), F23
-	fmul(24,23,5)
-	FMOVQ 1792(R20), F25
-	fmul(5,25,5)
-	fadd(22,18,22)
-	fadd(24,19,24)
-	fadd(5,20,5)
-	FMOVQ 3968(R19), F26
-	fmul(26,26,15)
-	FMOVQ 4032(R19), F27
-	fmul(28,27,16)
-	FMOVQ 4160(R19), F29
-	fmul(30,29,17)
-	fadd(28,28,30)
-	fadd(26,26,28)
-	fmul(27,27,15)
-	FMOVQ 4096(R19), F28
-	fmul(28,28,16)
-	FMOVQ 4224(R19), F30
-	fmul(31,30,17)
-	fadd(28,28,31)
-	fadd(27,27,28)
-	fmul(28,29,15)
-	fmul(29,30,16)
+	FMOVQ 4352(R19), F19
+	fmul(19,19,14)
+	FMOVQ 4416(R19), F20
+	fmul(20,20,17)
+	FMOVQ 4480(R19), F21
+	fmul(21,21,18)
+	fadd(20,20,21)
+	fadd(19,19,20)
+	FMOVQ 576(RSP), F20
+	fadd(19,20,19)
+	FMOVQ 4544(R19), F20
+	fmul(20,20,14)
+	FMOVQ 4608(R19), F21
+	fmul(21,21,17)
+	FMOVQ 4672(R19), F22
+	fmul(22,22,18)
+	fadd(21,21,22)
+	fadd(20,20,21)
+	FMOVQ 608(RSP), F21
+	fadd(20,21,20)
+	FMOVQ 4736(R19), F21
+	fmul(21,21,14)
+	FMOVQ 4800(R19), F22
+	fmul(22,22,17)
+	FMOVQ 4864(R19), F23
+	fmul(23,23,18)
+	fadd(22,22,23)
+	fadd(21,21,22)
+	FMOVQ 640(RSP), F22
+	fadd(21,22,21)
+	FMOVQ 1472(R20), F22
+	FMOVQ 1536(R20), F23
+	FMOVQ 1600(R20), F24
+	fmul(25,7,5)
+	fmul(26,9,5)
+	fmul(5,11,5)
+	fadd(25,22,25)
+	fadd(26,23,26)
+	fadd(5,24,5)
+	FMOVQ 3968(R19), F27
+	fmul(27,27,19)
+	FMOVQ 4032(R19), F28
+	fmul(29,28,20)
+	FMOVQ 4160(R19), F30
+	fmul(31,30,21)
+	fadd(29,29,31)
+	fadd(27,27,29)
+	fmul(28,28,19)
+	FMOVQ 4096(R19), F29
+	fmul(29,29,20)
+	FMOVQ 4224(R19), F31
+	fmul(12,31,21)
+	fadd(12,29,12)
+	fadd(12,28,12)
+	fmul(28,30,19)
+	fmul(29,31,20)
 	FMOVQ 4288(R19), F30
-	fmul(30,30,17)
+	fmul(30,30,21)
 	fadd(29,29,30)
 	fadd(28,28,29)
-	fsub(26,18,26)
-	fsub(27,19,27)
-	fsub(28,20,28)
-	bit(26,22,3)
-	bit(27,24,3)
-	bit(28,5,3)
+	fsub(27,22,27)
+	fsub(12,23,12)
+	fsub(28,24,28)
+	bit(27,25,8)
+	bit(12,26,8)
+	bit(28,5,8)
 	FMOVQ 2816(R19), F29
-	fmul(15,15,29)
-	fmul(16,16,29)
-	fmul(17,17,29)
-	fsub(15,18,15)
-	fsub(16,19,16)
-	fsub(17,20,17)
-	bit(15,22,3)
-	bit(16,24,3)
-	bit(17,5,3)
-	fadd(5,11,7)
-	FMOVQ 2752(R19), F7
-	fmul(7,5,7)
-	fmul(11,26,26)
-	fmul(22,27,27)
-	fmul(24,28,28)
-	fadd(22,22,24)
-	fadd(11,11,22)
-	fsqrt(11,11)
-	fcmgt(11,7,11)
-	fmul(22,15,15)
-	fmul(24,16,16)
-	fmul(29,17,17)
-	fadd(24,24,29)
-	fadd(22,22,24)
-	fsqrt(22,22)
-	fdiv(7,7,22)
-	fminnm(7,7,2)
-	fmul(15,15,7)
-	fmul(16,16,7)
-	fmul(7,17,7)
-	bit(15,26,11)
-	bit(16,27,11)
-	bsl(11,28,7)
-	FMOVQ 1472(R20), F7
-	bit(7,15,9)
-	FMOVQ F7, 1472(R20)
-	FMOVQ 1536(R20), F7
-	bit(7,16,9)
-	FMOVQ F7, 1536(R20)
-	FMOVQ 1600(R20), F7
-	bit(7,11,9)
-	FMOVQ F7, 1600(R20)
-	fsub(7,15,18)
-	fsub(15,16,19)
-	fsub(11,11,20)
-	fmul(16,0,4)
-	fmul(17,1,8)
-	fadd(16,16,17)
-	fmul(17,7,21)
-	fmul(18,15,23)
-	fmul(19,11,25)
-	fadd(18,18,19)
-	fadd(17,17,18)
-	fadd(16,16,17)
-	fmul(4,4,4)
-	fmul(8,8,8)
-	fadd(4,4,8)
-	fmul(8,21,21)
-	fmul(17,23,23)
-	fmul(18,25,25)
-	fadd(17,17,18)
-	fadd(8,8,17)
-	fadd(4,4,8)
-	fdiv(8,2,4)
-	FMOVQ 112(R24), F17
-	fcmgt(4,4,17)
-	and16b(4,8,4)
-	fmul(4,16,4)
-	fmul(8,4,16)
-	fmul(16,0,0)
-	fmul(18,1,1)
-	fadd(16,16,18)
-	fmul(18,7,7)
-	fmul(19,15,15)
-	fmul(20,11,11)
-	fadd(19,19,20)
-	fadd(18,18,19)
-	fadd(16,16,18)
-	FMOVQ 64(R24), F18
-	fmul(16,16,18)
-	fcmgt(8,8,16)
-	FMOVQ 208(R24), F16
-	fcmgt(16,16,4)
-	and16b(8,8,16)
+	fmul(19,19,29)
+	fmul(20,20,29)
+	fmul(21,21,29)
+	fsub(19,22,19)
+	fsub(20,23,20)
+	fsub(21,24,21)
+	bit(19,25,8)
+	bit(20,26,8)
+	bit(21,5,8)
+	fadd(5,16,10)
+	FMOVQ 2752(R19), F10
+	fmul(10,5,10)
+	fmul(16,27,27)
+	fmul(25,12,12)
+	fmul(26,28,28)
+	fadd(25,25,26)
+	fadd(16,16,25)
+	fsqrt(16,16)
+	fcmgt(16,10,16)
+	fmul(25,19,19)
+	fmul(26,20,20)
+	fmul(29,21,21)
+	fadd(26,26,29)
+	fadd(25,25,26)
+	fsqrt(25,25)
+	fdiv(10,10,25)
+	fminnm(10,10,2)
+	fmul(19,19,10)
+	fmul(20,20,10)
+	fmul(10,21,10)
+	bit(19,27,16)
+	bit(20,12,16)
+	bsl(16,28,10)
+	FMOVQ 1472(R20), F10
+	bit(10,19,13)
+	FMOVQ F10, 1472(R20)
+	FMOVQ 1536(R20), F10
+	bit(10,20,13)
+	FMOVQ F10, 1536(R20)
+	FMOVQ 1600(R20), F10
+	bit(10,16,13)
+	FMOVQ F10, 1600(R20)
+	fsub(10,19,22)
+	fsub(12,20,23)
+	fsub(16,16,24)
+	fmul(3,0,3)
+	fmul(6,1,6)
+	fadd(3,3,6)
+	fmul(6,10,7)
+	fmul(7,12,9)
+	fmul(9,16,11)
+	fadd(7,7,9)
+	fadd(6,6,7)
+	fadd(3,3,6)
+	fdiv(6,2,4)
+	FMOVQ 112(R24), F7
+	fcmgt(4,4,7)
+	and16b(4,6,4)
+	fmul(4,3,4)
+	fmul(3,4,3)
+	fmul(6,0,0)
+	fmul(9,1,1)
+	fadd(6,6,9)
+	fmul(9,10,10)
+	fmul(11,12,12)
+	fmul(19,16,16)
+	fadd(11,11,19)
+	fadd(9,9,11)
+	fadd(6,6,9)
+	FMOVQ 64(R24), F9
+	fmul(6,6,9)
+	fcmgt(3,3,6)
+	FMOVQ 208(R24), F6
+	fcmgt(6,6,4)
+	and16b(3,3,6)
 	fcmgt0(5,5)
-	and16b(5,8,5)
-	bic(3,5,3)
+	and16b(3,3,5)
+	bic(3,3,8)
 	and16b(3,4,3)
 	FMOVQ 2112(R20), F4
-	bit(4,3,9)
+	bit(4,3,13)
 	FMOVQ F4, 2112(R20)
 	FMOVQ 1856(R20), F3
-	bit(3,0,9)
+	bit(3,0,13)
 	FMOVQ F3, 1856(R20)
 	FMOVQ 1920(R20), F0
-	bit(0,1,9)
+	bit(0,1,13)
 	FMOVQ F0, 1920(R20)
 	FMOVQ 1664(R20), F0
-	bit(0,7,9)
+	bit(0,10,13)
 	FMOVQ F0, 1664(R20)
 	FMOVQ 1728(R20), F0
-	bit(0,15,9)
+	bit(0,12,13)
 	FMOVQ F0, 1728(R20)
 	FMOVQ 1792(R20), F0
-	bit(0,11,9)
+	bit(0,16,13)
 	FMOVQ F0, 1792(R20)
 	FMOVQ 128(R19), F0
-	fmul(1,0,12)
+	fmul(1,0,14)
 	FMOVQ 192(R19), F3
-	fmul(4,3,12)
+	fmul(4,3,14)
 	FMOVQ 256(R19), F5
-	fmul(8,5,12)
-	FMOVQ 320(R19), F12
-	fmul(16,12,7)
-	FMOVQ 384(R19), F18
-	fmul(19,18,7)
-	FMOVQ 448(R19), F20
-	fmul(7,20,7)
-	FMOVQ 512(R19), F21
-	fmul(22,15,21)
-	fadd(16,16,22)
-	FMOVQ 576(R19), F22
-	fmul(23,15,22)
-	fadd(19,19,23)
-	FMOVQ 640(R19), F23
-	fmul(15,15,23)
-	fadd(7,7,15)
-	fadd(1,1,16)
-	fadd(4,4,19)
-	fadd(7,8,7)
-	FMOVQ 768(R19), F8
-	fmul(15,8,7)
-	FMOVQ 832(R19), F16
-	fmul(19,16,4)
-	fsub(15,15,19)
-	fmul(16,16,1)
-	FMOVQ 704(R19), F19
-	fmul(24,19,7)
-	fsub(16,16,24)
-	fmul(19,19,4)
-	fmul(8,8,1)
-	fsub(8,19,8)
-	FMOVQ 960(R19), F19
-	fmul(24,19,7)
-	FMOVQ 1024(R19), F25
-	fmul(26,25,4)
+	fmul(6,5,14)
+	FMOVQ 320(R19), F8
+	fmul(9,8,10)
+	FMOVQ 384(R19), F11
+	fmul(14,11,10)
+	FMOVQ 448(R19), F19
+	fmul(10,19,10)
+	FMOVQ 512(R19), F20
+	fmul(21,12,20)
+	fadd(9,9,21)
+	FMOVQ 576(R19), F21
+	fmul(22,12,21)
+	fadd(14,14,22)
+	FMOVQ 640(R19), F22
+	fmul(12,12,22)
+	fadd(10,10,12)
+	fadd(1,1,9)
+	fadd(4,4,14)
+	fadd(6,6,10)
+	FMOVQ 768(R19), F9
+	fmul(10,9,6)
+	FMOVQ 832(R19), F12
+	fmul(14,12,4)
+	fsub(10,10,14)
+	fmul(12,12,1)
+	FMOVQ 704(R19), F14
+	fmul(23,14,6)
+	fsub(12,12,23)
+	fmul(14,14,4)
+	fmul(9,9,1)
+	fsub(9,14,9)
+	FMOVQ 960(R19), F14
+	fmul(23,14,6)
+	FMOVQ 1024(R19), F24
+	fmul(25,24,4)
+	fsub(23,23,25)
+	fmul(24,24,1)
+	FMOVQ 896(R19), F25
+	fmul(26,25,6)
 	fsub(24,24,26)
-	fmul(25,25,1)
-	FMOVQ 896(R19), F26
-	fmul(27,26,7)
-	fsub(25,25,27)
-	fmul(26,26,4)
-	fmul(19,19,1)
-	fsub(19,26,19)
-	fmul(12,12,13)
-	fmul(18,18,13)
-	fmul(13,20,13)
-	fmul(20,14,21)
-	fadd(12,12,20)
-	fmul(20,14,22)
-	fadd(18,18,20)
-	fmul(14,14,23)
-	fadd(13,13,14)
-	FMOVQ 3904(R19), F14
-	fmul(11,11,14)
-	fmul(0,11,0)
-	fadd(0,12,0)
-	fmul(3,11,3)
-	fadd(3,18,3)
-	fmul(5,11,5)
-	fadd(5,13,5)
-	fadd(11,15,0)
-	fadd(12,16,3)
-	fadd(8,8,5)
-	fadd(0,24,0)
-	fadd(3,25,3)
-	fadd(5,19,5)
-	FMOVQ 1088(R19), F13
-	fmul(14,1,13)
-	FMOVQ 1152(R19), F15
-	fmul(16,4,15)
-	FMOVQ 1216(R19), F18
-	fmul(19,7,18)
-	FMOVQ 656(RSP), F20
-	fsub(14,20,14)
-	FMOVQ 528(RSP), F21
-	fsub(16,21,16)
-	FMOVQ 560(RSP), F22
-	fsub(19,22,19)
-	FMOVQ 1280(R19), F23
-	fmul(1,1,23)
-	FMOVQ 1344(R19), F24
-	fmul(4,4,24)
-	FMOVQ 1408(R19), F25
-	fmul(7,7,25)
-	FMOVQ 688(RSP), F26
-	fadd(1,26,1)
-	FMOVQ 480(RSP), F27
-	fadd(4,27,4)
-	FMOVQ 464(RSP), F28
-	fadd(7,28,7)
-	FMOVQ 1472(R19), F29
-	fmul(30,11,29)
-	FMOVQ 1664(R19), F31
-	fmul(6,12,31)
-	fadd(6,30,6)
-	FMOVQ 1728(R19), F30
-	fmul(25,8,30)
-	fadd(6,6,25)
-	fmul(25,11,31)
-	FMOVQ 1536(R19), F31
-	fmul(23,12,31)
-	fadd(23,25,23)
-	FMOVQ 1792(R19), F25
-	fmul(24,8,25)
-	fadd(23,23,24)
-	fmul(11,11,30)
-	fmul(12,12,25)
-	fadd(11,11,12)
-	FMOVQ 1600(R19), F12
-	fmul(8,8,12)
-	fadd(8,11,8)
-	FMOVQ 448(RSP), F11
-	fsub(6,11,6)
+	fmul(25,25,4)
+	fmul(14,14,1)
+	fsub(14,25,14)
+	fmul(8,8,17)
+	fmul(11,11,17)
+	fmul(17,19,17)
+	fmul(19,18,20)
+	fadd(8,8,19)
+	fmul(19,18,21)
+	fadd(11,11,19)
+	fmul(18,18,22)
+	fadd(17,17,18)
+	FMOVQ 3904(R19), F18
+	fmul(16,16,18)
+	fmul(0,16,0)
+	fadd(0,8,0)
+	fmul(3,16,3)
+	fadd(3,11,3)
+	fmul(5,16,5)
+	fadd(5,17,5)
+	fadd(8,10,0)
+	fadd(10,12,3)
+	fadd(9,9,5)
+	fadd(0,23,0)
+	fadd(3,24,3)
+	fadd(5,14,5)
+	FMOVQ 1088(R19), F11
+	fmul(12,1,11)
+	FMOVQ 1152(R19), F14
+	fmul(16,4,14)
+	FMOVQ 1216(R19), F17
+	fmul(18,6,17)
+	FMOVQ 656(RSP), F19
+	fsub(12,19,12)
+	FMOVQ 528(RSP), F20
+	fsub(16,20,16)
+	FMOVQ 560(RSP), F21
+	fsub(18,21,18)
+	FMOVQ 1280(R19), F22
+	fmul(1,1,22)
+	FMOVQ 1344(R19), F23
+	fmul(4,4,23)
+	FMOVQ 1408(R19), F24
+	fmul(6,6,24)
+	FMOVQ 688(RSP), F25
+	fadd(1,25,1)
+	FMOVQ 480(RSP), F26
+	fadd(4,26,4)
+	FMOVQ 464(RSP), F27
+	fadd(6,27,6)
+	FMOVQ 1472(R19), F28
+	fmul(29,8,28)
+	FMOVQ 1664(R19), F30
+	fmul(31,10,30)
+	fadd(29,29,31)
+	FMOVQ 1728(R19), F31
+	fmul(24,9,31)
+	fadd(24,29,24)
+	fmul(29,8,30)
+	FMOVQ 1536(R19), F30
+	fmul(22,10,30)
+	fadd(22,29,22)
+	FMOVQ 1792(R19), F29
+	fmul(23,9,29)
+	fadd(22,22,23)
+	fmul(8,8,31)
+	fmul(10,10,29)
+	fadd(8,8,10)
+	FMOVQ 1600(R19), F10
+	fmul(9,9,10)
+	fadd(8,8,9)
+	FMOVQ 448(RSP), F9
+	fsub(23,9,24)
 	FMOVQ 432(RSP), F24
-	fsub(23,24,23)
-	FMOVQ 416(RSP), F25
-	fsub(8,25,8)
-	FMOVQ 1856(R19), F30
-	fmul(30,0,30)
-	FMOVQ 2048(R19), F28
-	fmul(27,3,28)
-	fadd(27,30,27)
-	FMOVQ 2112(R19), F30
-	fmul(26,5,30)
-	fadd(26,27,26)
-	fmul(27,0,28)
-	FMOVQ 1920(R19), F28
-	fmul(28,3,28)
-	fadd(27,27,28)
-	FMOVQ 2176(R19), F28
-	fmul(17,5,28)
-	fadd(17,27,17)
-	fmul(0,0,30)
-	fmul(3,3,28)
+	fsub(22,24,22)
+	FMOVQ 416(RSP), F29
+	fsub(8,29,8)
+	FMOVQ 1856(R19), F31
+	fmul(31,0,31)
+	FMOVQ 2048(R19), F27
+	fmul(26,3,27)
+	fadd(26,31,26)
+	FMOVQ 2112(R19), F31
+	fmul(25,5,31)
+	fadd(25,26,25)
+	fmul(26,0,27)
+	FMOVQ 1920(R19), F27
+	fmul(27,3,27)
+	fadd(26,26,27)
+	FMOVQ 2176(R19), F27
+	fmul(7,5,27)
+	fadd(7,26,7)
+	fmul(0,0,31)
+	fmul(3,3,27)
 	fadd(0,0,3)
 	FMOVQ 1984(R19), F3
 	fmul(5,5,3)
 	fadd(0,0,5)
 	FMOVQ 400(RSP), F5
-	fadd(26,5,26)
-	FMOVQ 384(RSP), F27
-	fadd(17,27,17)
-	FMOVQ 368(RSP), F28
-	fadd(0,28,0)
-	fadd(14,14,10)
-	fadd(16,16,10)
-	fadd(19,19,10)
-	fadd(6,6,10)
-	fadd(23,23,10)
-	fadd(8,8,10)
-	fadd(1,1,10)
-	fadd(4,4,10)
-	fadd(7,7,10)
-	fadd(26,26,10)
-	fadd(17,17,10)
-	fadd(0,0,10)
-	FMOVQ 0(R19), F30
-	orn(30,30,9)
+	fadd(25,5,25)
+	FMOVQ 384(RSP), F26
+	fadd(7,26,7)
+	FMOVQ 368(RSP), F27
+	fadd(0,27,0)
+	fadd(12,12,15)
+	fadd(16,16,15)
+	fadd(18,18,15)
+	fadd(23,23,15)
+	fadd(22,22,15)
+	fadd(8,8,15)
+	fadd(1,1,15)
+	fadd(4,4,15)
+	fadd(6,6,15)
+	fadd(25,25,15)
+	fadd(7,7,15)
+	fadd(0,0,15)
+	FMOVQ 0(R19), F31
+	orn(31,31,13)
 	FMOVQ 80(R24), F3
-	smax(30,30,3)
-	zip1(28,14,16)
-	zip1(27,19,10)
-	zip2(5,14,16)
-	zip2(2,19,10)
-	zip1(12,6,23)
-	zip1(29,8,10)
-	zip2(31,6,23)
-	zip2(18,8,10)
+	smax(31,31,3)
+	zip1(27,12,16)
+	zip1(26,18,15)
+	zip2(5,12,16)
+	zip2(2,18,15)
+	zip1(10,23,22)
+	zip1(28,8,15)
+	zip2(30,23,22)
+	zip2(17,8,15)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,30,0)
+	smov(0,31,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,30,1)
+	smov(1,31,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,30,2)
+	smov(2,31,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,30,3)
+	smov(3,31,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F28, F27), 0(R0)
-	FSTPD (F12, F29), 16(R0)
-	zip2d(27,28,27)
-	zip2d(12,12,29)
-	FSTPQ (F27, F12), 0(R1)
+	FSTPD (F27, F26), 0(R0)
+	FSTPD (F10, F28), 16(R0)
+	zip2d(26,27,26)
+	zip2d(10,10,28)
+	FSTPQ (F26, F10), 0(R1)
 	FSTPD (F5, F2), 0(R2)
-	FSTPD (F31, F18), 16(R2)
+	FSTPD (F30, F17), 16(R2)
 	zip2d(2,5,2)
-	zip2d(5,31,18)
+	zip2d(5,30,17)
 	FSTPQ (F2, F5), 0(R3)
 	FMOVQ 64(R19), F2
-	orn(2,2,9)
+	orn(2,2,13)
 	smax(2,2,3)
 	zip1(5,1,4)
-	zip1(12,7,10)
-	zip2(18,1,4)
-	zip2(27,7,10)
-	zip1(28,26,17)
-	zip1(29,0,10)
-	zip2(30,26,17)
-	zip2(31,0,10)
+	zip1(10,6,15)
+	zip2(17,1,4)
+	zip2(26,6,15)
+	zip1(27,25,7)
+	zip1(28,0,15)
+	zip2(30,25,7)
+	zip2(31,0,15)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,2,0)
@@ -26756,64 +26787,64 @@ end1_551:
 	smov(3,2,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F5, F12), 0(R0)
-	FSTPD (F28, F29), 16(R0)
-	zip2d(5,5,12)
-	zip2d(12,28,29)
-	FSTPQ (F5, F12), 0(R1)
-	FSTPD (F18, F27), 0(R2)
+	FSTPD (F5, F10), 0(R0)
+	FSTPD (F27, F28), 16(R0)
+	zip2d(5,5,10)
+	zip2d(10,27,28)
+	FSTPQ (F5, F10), 0(R1)
+	FSTPD (F17, F26), 0(R2)
 	FSTPD (F30, F31), 16(R2)
-	zip2d(5,18,27)
-	zip2d(12,30,31)
-	FSTPQ (F5, F12), 0(R3)
-	fsub(2,14,20)
-	fsub(5,16,21)
-	fsub(12,19,22)
-	fsub(11,6,11)
-	fsub(18,23,24)
-	fsub(20,8,25)
-	fcmgt(21,13,15)
-	bsl(21,13,15)
-	FMOVQ 1216(R19), F13
-	fcmgt(15,21,13)
-	bsl(15,21,13)
-	FMOVQ 1472(R19), F13
-	FMOVQ 1536(R19), F21
-	fcmgt(22,13,21)
-	bsl(22,13,21)
+	zip2d(5,17,26)
+	zip2d(10,30,31)
+	FSTPQ (F5, F10), 0(R3)
+	fsub(2,12,19)
+	fsub(5,16,20)
+	fsub(10,18,21)
+	fsub(9,23,9)
+	fsub(17,22,24)
+	fsub(19,8,29)
+	fcmgt(20,11,14)
+	bsl(20,11,14)
+	FMOVQ 1216(R19), F11
+	fcmgt(14,20,11)
+	bsl(14,20,11)
+	FMOVQ 1472(R19), F11
+	FMOVQ 1536(R19), F20
+	fcmgt(21,11,20)
+	bsl(21,11,20)
 	FMOVQ 1600(R19), F24
-	fcmgt(25,22,24)
-	bsl(25,22,24)
-	FMOVQ 96(R24), F22
-	fdiv(27,22,25)
+	fcmgt(26,21,24)
+	bsl(26,21,24)
+	FMOVQ 96(R24), F21
+	fdiv(27,21,26)
 	FMOVQ 112(R24), F28
-	fcmgt(25,25,28)
-	and16b(25,27,25)
-	fmul(25,15,25)
+	fcmgt(26,26,28)
+	and16b(26,27,26)
+	fmul(26,14,26)
 	fmul(2,2,2)
 	fmul(5,5,5)
 	fadd(2,2,5)
-	fmul(5,12,12)
+	fmul(5,10,10)
 	fadd(2,2,5)
-	fmul(5,11,11)
-	fmul(11,18,18)
-	fadd(5,5,11)
-	fmul(11,20,20)
-	fadd(5,5,11)
-	fmul(5,5,25)
+	fmul(5,9,9)
+	fmul(9,17,17)
+	fadd(5,5,9)
+	fmul(9,19,19)
+	fadd(5,5,9)
+	fmul(5,5,26)
 	fadd(2,2,5)
 	FMOVQ 688(RSP), F5
 	fsub(5,1,5)
-	FMOVQ 480(RSP), F11
-	fsub(11,4,11)
-	FMOVQ 464(RSP), F12
-	fsub(12,7,12)
-	FMOVQ 400(RSP), F18
-	fsub(18,26,18)
-	FMOVQ 384(RSP), F20
-	fsub(20,17,20)
-	FMOVQ 368(RSP), F25
-	fsub(25,0,25)
+	FMOVQ 480(RSP), F9
+	fsub(9,4,9)
+	FMOVQ 464(RSP), F10
+	fsub(10,6,10)
+	FMOVQ 400(RSP), F17
+	fsub(17,25,17)
+	FMOVQ 384(RSP), F19
+	fsub(19,7,19)
+	FMOVQ 368(RSP), F26
+	fsub(26,0,26)
 	FMOVQ 1280(R19), F27
 	FMOVQ 1344(R19), F29
 	fcmgt(30,27,29)
@@ -26828,152 +26859,152 @@ end1_551:
 	FMOVQ 1984(R19), F27
 	fcmgt(30,31,27)
 	bsl(30,31,27)
-	fdiv(27,22,30)
+	fdiv(27,21,30)
 	fcmgt(30,30,28)
 	and16b(27,27,30)
 	fmul(27,29,27)
 	fmul(5,5,5)
-	fmul(11,11,11)
-	fadd(5,5,11)
-	fmul(11,12,12)
-	fadd(5,5,11)
-	fmul(11,18,18)
-	fmul(12,20,20)
-	fadd(11,11,12)
-	fmul(12,25,25)
-	fadd(11,11,12)
-	fmul(11,11,27)
-	fadd(5,5,11)
-	FMOVQ 624(RSP), F11
-	fmul(12,11,11)
-	fcmgt(18,2,5)
-	bsl(18,2,5)
-	fcmgt(18,18,12)
-	FMOVQ F18, 336(RSP)
-	FMOVQ F18, 352(RSP)
-	FMOVQ 224(R24), F20
-	fmul(25,2,20)
-	fcmgt(25,5,25)
-	fmul(5,5,20)
+	fmul(9,9,9)
+	fadd(5,5,9)
+	fmul(9,10,10)
+	fadd(5,5,9)
+	fmul(9,17,17)
+	fmul(10,19,19)
+	fadd(9,9,10)
+	fmul(10,26,26)
+	fadd(9,9,10)
+	fmul(9,9,27)
+	fadd(5,5,9)
+	FMOVQ 624(RSP), F9
+	fmul(10,9,9)
+	fcmgt(17,2,5)
+	bsl(17,2,5)
+	fcmgt(17,17,10)
+	FMOVQ F17, 336(RSP)
+	FMOVQ F17, 352(RSP)
+	FMOVQ 224(R24), F19
+	fmul(26,2,19)
+	fcmgt(26,5,26)
+	fmul(5,5,19)
 	fcmgt(2,2,5)
-	fadd(5,13,21)
+	fadd(5,11,20)
 	fadd(5,5,24)
-	fadd(5,15,5)
+	fadd(5,14,5)
 	fcmgt0(5,5)
-	and16b(5,25,5)
+	and16b(5,26,5)
 	orr(5,5,2)
-	and16b(5,5,18)
-	FMOVQ 704(RSP), F13
-	bic(5,5,13)
-	and16b(5,9,5)
-	FMOVQ F18, 704(RSP)
-	umaxp(13,5,5)
-	FMOVD F13, R16
-	CBZ R16, end1_1203
-	FMOVQ 0(R19), F13
-	and16b(13,13,5)
-	smax(13,13,10)
+	and16b(5,5,17)
+	FMOVQ 704(RSP), F11
+	bic(5,5,11)
+	and16b(5,13,5)
+	FMOVQ F17, 704(RSP)
+	umaxp(11,5,5)
+	FMOVD F11, R16
+	CBZ R16, end1_1210
+	FMOVQ 0(R19), F11
+	and16b(11,11,5)
+	smax(11,11,15)
 	MOVD starts+24(FP), R16
-	smov(0,13,0)
+	smov(0,11,0)
 	ADD R0<<5, R16, R0
-	smov(1,13,1)
+	smov(1,11,1)
 	ADD R1<<5, R16, R1
-	smov(2,13,2)
+	smov(2,11,2)
 	ADD R2<<5, R16, R2
-	smov(3,13,3)
+	smov(3,11,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F15, F21)
+	FLDPQ 0(R0), (F14, F20)
 	FLDPQ 0(R1), (F24, F27)
 	FLDPQ 0(R2), (F29, F30)
-	FLDPQ 0(R3), (F31, F11)
-	zip1(13,15,24)
+	FLDPQ 0(R3), (F31, F9)
+	zip1(11,14,24)
 	zip1(3,29,31)
-	zip2(15,15,24)
+	zip2(14,14,24)
 	zip2(24,29,31)
-	zip1d(29,13,3)
-	zip2d(3,13,3)
-	zip1d(13,15,24)
-	zip1(15,21,27)
-	zip1(24,30,11)
-	zip2(21,21,27)
-	zip2(11,30,11)
-	zip1d(27,15,24)
-	zip2d(15,15,24)
-	zip1d(11,21,11)
-	FMOVQ 64(R19), F21
-	and16b(21,21,5)
-	smax(10,21,10)
+	zip1d(29,11,3)
+	zip2d(3,11,3)
+	zip1d(11,14,24)
+	zip1(14,20,27)
+	zip1(24,30,9)
+	zip2(20,20,27)
+	zip2(9,30,9)
+	zip1d(27,14,24)
+	zip2d(14,14,24)
+	zip1d(9,20,9)
+	FMOVQ 64(R19), F20
+	and16b(20,20,5)
+	smax(15,20,15)
 	MOVD starts+24(FP), R16
-	smov(0,10,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F21, F24)
+	FLDPQ 0(R0), (F20, F24)
 	FLDPQ 0(R1), (F30, F31)
-	FLDPQ 0(R2), (F9, F18)
-	FMOVQ 0(R3), F20
+	FLDPQ 0(R2), (F13, F17)
+	FMOVQ 0(R3), F19
 	FMOVQ F5, 368(RSP)
 	FMOVQ 16(R3), F5
-	zip1(10,21,30)
+	zip1(15,20,30)
 	FMOVQ F2, 384(RSP)
-	zip1(2,9,20)
-	zip2(21,21,30)
-	zip2(9,9,20)
-	zip1d(20,10,2)
-	zip2d(2,10,2)
-	zip1d(9,21,9)
-	zip1(10,24,31)
-	zip1(21,18,5)
+	zip1(2,13,19)
+	zip2(20,20,30)
+	zip2(13,13,19)
+	zip1d(19,15,2)
+	zip2d(2,15,2)
+	zip1d(13,20,13)
+	zip1(15,24,31)
+	zip1(20,17,5)
 	zip2(24,24,31)
-	zip2(5,18,5)
-	zip1d(18,10,21)
-	zip2d(10,10,21)
+	zip2(5,17,5)
+	zip1d(17,15,20)
+	zip2d(15,15,20)
 	zip1d(5,24,5)
-	fsub(14,14,29)
+	fsub(12,12,29)
 	fsub(3,16,3)
-	fsub(13,19,13)
-	fsub(6,6,27)
-	fsub(15,23,15)
-	fsub(8,8,11)
-	FMOVQ 1088(R19), F11
-	FMOVQ 1152(R19), F16
-	fcmgt(19,11,16)
-	bsl(19,11,16)
-	FMOVQ 1216(R19), F11
-	fcmgt(16,19,11)
-	bsl(16,19,11)
-	FMOVQ 1472(R19), F11
-	FMOVQ 1536(R19), F19
-	fcmgt(21,11,19)
-	bsl(21,11,19)
-	FMOVQ 1600(R19), F11
-	fcmgt(19,21,11)
-	bsl(19,21,11)
-	fdiv(11,22,19)
-	fcmgt(19,19,28)
-	and16b(11,11,19)
-	fmul(11,16,11)
-	fmul(14,14,14)
+	fsub(11,18,11)
+	fsub(16,23,27)
+	fsub(14,22,14)
+	fsub(8,8,9)
+	FMOVQ 1088(R19), F9
+	FMOVQ 1152(R19), F18
+	fcmgt(20,9,18)
+	bsl(20,9,18)
+	FMOVQ 1216(R19), F9
+	fcmgt(18,20,9)
+	bsl(18,20,9)
+	FMOVQ 1472(R19), F9
+	FMOVQ 1536(R19), F20
+	fcmgt(22,9,20)
+	bsl(22,9,20)
+	FMOVQ 1600(R19), F9
+	fcmgt(20,22,9)
+	bsl(20,22,9)
+	fdiv(9,21,20)
+	fcmgt(20,20,28)
+	and16b(9,9,20)
+	fmul(9,18,9)
+	fmul(12,12,12)
 	fmul(3,3,3)
-	fadd(3,14,3)
-	fmul(13,13,13)
-	fadd(3,3,13)
-	fmul(6,6,6)
-	fmul(13,15,15)
-	fadd(6,6,13)
+	fadd(3,12,3)
+	fmul(11,11,11)
+	fadd(3,3,11)
+	fmul(11,16,16)
+	fmul(12,14,14)
+	fadd(11,11,12)
 	fmul(8,8,8)
-	fadd(6,6,8)
-	fmul(6,6,11)
-	fadd(3,3,6)
-	fsub(1,1,20)
+	fadd(8,11,8)
+	fmul(8,8,9)
+	fadd(3,3,8)
+	fsub(1,1,19)
 	fsub(2,4,2)
-	fsub(4,7,9)
-	fsub(6,26,18)
-	fsub(7,17,10)
+	fsub(4,6,13)
+	fsub(6,25,17)
+	fsub(7,7,15)
 	fsub(0,0,5)
 	FMOVQ 1280(R19), F5
 	FMOVQ 1344(R19), F8
@@ -26984,12 +27015,12 @@ end1_551:
 	bsl(8,9,5)
 	FMOVQ 1856(R19), F5
 	FMOVQ 1920(R19), F9
-	fcmgt(10,5,9)
-	bsl(10,5,9)
+	fcmgt(11,5,9)
+	bsl(11,5,9)
 	FMOVQ 1984(R19), F5
-	fcmgt(9,10,5)
-	bsl(9,10,5)
-	fdiv(5,22,9)
+	fcmgt(9,11,5)
+	bsl(9,11,5)
+	fdiv(5,21,9)
 	fcmgt(9,9,28)
 	and16b(5,5,9)
 	fmul(5,8,5)
@@ -27006,9 +27037,9 @@ end1_551:
 	fmul(0,0,5)
 	fadd(0,1,0)
 	FMOVQ 224(R24), F1
-	fmul(1,12,1)
+	fmul(1,10,1)
 	fcmgt(2,1,3)
-	and16b(2,25,2)
+	and16b(2,26,2)
 	mvn(2,2)
 	fcmgt(0,1,0)
 	FMOVQ 384(RSP), F1
@@ -27021,13 +27052,13 @@ end1_551:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1203:
+end1_1210:
 	FMOVQ 496(RSP), F0
 	FMOVQ 704(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1362
+	CBZ R16, end1_1369
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -27091,7 +27122,7 @@ end1_1203:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1362:
+end1_1369:
 end1_496:
 end1_69:
 	SUBS $4, R23
@@ -27102,7 +27133,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	B next
 done:
 	RET
@@ -27113,7 +27144,8 @@ DATA endImpacts2Constants<>+16(SB)/8, $0x500000004
 DATA endImpacts2Constants<>+24(SB)/8, $0x700000006
 SPLAT(endImpacts2Constants,32,0x1)
 SPLAT(endImpacts2Constants,48,0xffffffff)
-GLOBL endImpacts2Constants<>(SB), RODATA|NOPTR, $64
+SPLAT(endImpacts2Constants,64,0x7149f2ca)
+GLOBL endImpacts2Constants<>(SB), RODATA|NOPTR, $80
 TEXT ·EndImpacts2NEON(SB), 0, $40-40
 	MOVD count+0(FP), R23
 	MOVD $endImpacts2Constants<>(SB), R24
@@ -27470,10 +27502,14 @@ next:
 	bit(4,5,0)
 	FMOVQ F4, 320(R21)
 	FMOVQ 384(R21), F4
-	bsl(0,6,4)
-	FMOVQ F0, 384(R21)
+	bit(4,6,0)
+	FMOVQ F4, 384(R21)
 	FMOVQ F7, 448(R20)
 	FMOVQ F13, 2112(R20)
+	FMOVQ 64(R24), F4
+	FMOVQ 2176(R20), F5
+	bsl(0,4,5)
+	FMOVQ F0, 2176(R20)
 	FMOVQ F21, 1856(R20)
 	FMOVQ F3, 1920(R20)
 	FMOVQ F22, 1664(R20)
@@ -27494,7 +27530,7 @@ end1_12:
 	ANDS $63, R25
 	BNE next
 	ADD $5888, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	ADD $640, R21
 	B next
 done:
@@ -42871,7 +42907,8 @@ DATA prepareImpacts4Constants<>+8(SB)/8, $0x300000002
 DATA prepareImpacts4Constants<>+16(SB)/8, $0x500000004
 DATA prepareImpacts4Constants<>+24(SB)/8, $0x700000006
 SPLAT(prepareImpacts4Constants,32,0x5)
-GLOBL prepareImpacts4Constants<>(SB), RODATA|NOPTR, $48
+SPLAT(prepareImpacts4Constants,48,0x7149f2ca)
+GLOBL prepareImpacts4Constants<>(SB), RODATA|NOPTR, $64
 TEXT ·PrepareImpacts4NEON(SB), 0, $104-56
 	MOVD count+0(FP), R23
 	MOVD $prepareImpacts4Constants<>(SB), R24
@@ -42899,379 +42936,6 @@ TEXT ·PrepareImpacts4NEON(SB), 0, $104-56
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 96(RSP)
 next:
-	CMP $4, R23
-	BLE last
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(0,0,1)
-	FMOVQ 32(R24), F2
-	mul4s(0,0,2)
-	MOVD manifolds+32(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F3
-	FMOVQ 96(R1), F4
-	FMOVQ 96(R2), F5
-	FMOVQ 96(R3), F6
-	zip1(3,3,4)
-	zip1(4,5,6)
-	zip2d(3,3,4)
-	FMOVQ 80(R0), F4
-	FMOVQ 80(R1), F5
-	FMOVQ 80(R2), F6
-	FMOVQ 80(R3), F7
-	zip2(0,4,5)
-	zip2(4,6,7)
-	zip2d(0,0,4)
-	fsqrt(4,0)
-	FMOVQ 32(RSP), F5
-	fmul(6,5,4)
-	FMOVQ 16(RSP), F7
-	fcmgt(8,7,6)
-	bsl(8,7,6)
-	FMOVQ 48(RSP), F6
-	fmul(9,6,0)
-	fcmgt(10,8,9)
-	bsl(10,8,9)
-	FMOVQ 80(RSP), F8
-	fmul(4,8,4)
-	FMOVQ 64(RSP), F9
-	fcmgt(11,9,4)
-	bsl(11,9,4)
-	FMOVQ 96(RSP), F4
-	fmul(0,4,0)
-	fcmgt(12,11,0)
-	bsl(12,11,0)
-	FMOVQ 0(R20), F0
-	smax(0,0,1)
-	MOVD gains+40(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(0,11,14)
-	zip1(20,16,18)
-	zip2(11,11,14)
-	zip2(14,16,18)
-	zip1d(16,0,20)
-	zip2d(0,0,20)
-	zip1d(11,11,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	FMOVQ 64(R20), F15
-	smax(15,15,1)
-	MOVD gains+40(FP), R16
-	smov(0,15,0)
-	ADD R0<<5, R16, R0
-	smov(1,15,1)
-	ADD R1<<5, R16, R1
-	smov(2,15,2)
-	ADD R2<<5, R16, R2
-	smov(3,15,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F18, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(15,18,20)
-	zip1(26,22,24)
-	zip2(18,18,20)
-	zip2(20,22,24)
-	zip1d(22,15,26)
-	zip2d(15,15,26)
-	zip1d(18,18,20)
-	zip1(20,19,21)
-	zip1(24,23,25)
-	zip2(19,19,21)
-	zip2(21,23,25)
-	zip1d(23,20,24)
-	zip2d(20,20,24)
-	zip1d(19,19,21)
-	fsub(16,22,16)
-	fsub(0,15,0)
-	fsub(11,18,11)
-	FMOVQ 1024(R20), F15
-	fmul(18,20,15)
-	FMOVQ 960(R20), F21
-	fmul(22,19,21)
-	fsub(18,18,22)
-	FMOVQ 896(R20), F22
-	fmul(19,19,22)
-	fmul(15,23,15)
-	fsub(15,19,15)
-	fmul(19,23,21)
-	fmul(20,20,22)
-	fsub(19,19,20)
-	FMOVQ 832(R20), F20
-	fmul(21,14,20)
-	FMOVQ 768(R20), F22
-	fmul(23,13,22)
-	fsub(21,21,23)
-	FMOVQ 704(R20), F23
-	fmul(13,13,23)
-	fmul(20,17,20)
-	fsub(13,13,20)
-	fmul(17,17,22)
-	fmul(14,14,23)
-	fsub(14,17,14)
-	fsub(17,18,21)
-	fsub(13,15,13)
-	fsub(14,19,14)
-	fadd(15,16,17)
-	fadd(0,0,13)
-	fadd(11,11,14)
-	FMOVQ 128(R20), F13
-	fmul(13,15,13)
-	FMOVQ 192(R20), F14
-	fmul(0,0,14)
-	fadd(0,13,0)
-	FMOVQ 256(R20), F13
-	fmul(11,11,13)
-	fadd(0,0,11)
-	fneg(0,0)
-	FMOVQ F3, 0(R21)
-	FMOVQ F10, 64(R21)
-	FMOVQ F12, 128(R21)
-	FMOVQ F0, 192(R21)
-	FMOVQ F1, 256(R21)
-	FMOVQ F1, 448(R21)
-	FMOVQ F1, 2112(R21)
-	FMOVQ F1, 1856(R21)
-	FMOVQ F1, 1920(R21)
-	FMOVQ F1, 1984(R21)
-	FMOVQ F1, 2048(R21)
-	FMOVQ F1, 1664(R21)
-	FMOVQ F1, 1728(R21)
-	FMOVQ F1, 1792(R21)
-	FMOVQ F1, 1024(R21)
-	FMOVQ F1, 1088(R21)
-	FMOVQ F1, 1152(R21)
-	FMOVQ F1, 1216(R21)
-	FMOVQ F1, 1472(R21)
-	FMOVQ F1, 1536(R21)
-	FMOVQ F1, 1600(R21)
-	FMOVQ F1, 2176(R21)
-	FMOVQ F1, 512(R21)
-	FMOVQ F1, 576(R21)
-	FMOVQ F1, 640(R21)
-	FMOVQ F1, 704(R21)
-	FMOVQ F1, 768(R21)
-	FMOVQ F1, 832(R21)
-	FMOVQ F1, 896(R21)
-	FMOVQ F1, 960(R21)
-	FMOVQ F1, 1280(R21)
-	FMOVQ F1, 1344(R21)
-	FMOVQ F1, 1408(R21)
-	VDUP R23, V0.S4
-	FMOVQ 16(R24), F3
-	cmgt(0,0,3)
-	FMOVQ 16(R19), F3
-	and16b(3,3,0)
-	smax(3,3,1)
-	mul4s(2,3,2)
-	MOVD manifolds+32(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 96(R0), F3
-	FMOVQ 96(R1), F10
-	FMOVQ 96(R2), F11
-	FMOVQ 96(R3), F12
-	zip1(3,3,10)
-	zip1(10,11,12)
-	zip2d(3,3,10)
-	FMOVQ 80(R0), F10
-	FMOVQ 80(R1), F11
-	FMOVQ 80(R2), F12
-	FMOVQ 80(R3), F13
-	zip2(2,10,11)
-	zip2(10,12,13)
-	zip2d(2,2,10)
-	fsqrt(10,2)
-	fmul(5,5,10)
-	fcmgt(11,7,5)
-	bsl(11,7,5)
-	fmul(5,6,2)
-	fcmgt(6,11,5)
-	bsl(6,11,5)
-	fmul(5,8,10)
-	fcmgt(7,9,5)
-	bsl(7,9,5)
-	fmul(2,4,2)
-	fcmgt(4,7,2)
-	bsl(4,7,2)
-	FMOVQ 16(R20), F2
-	and16b(2,2,0)
-	smax(2,2,1)
-	MOVD gains+40(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F7)
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F13)
-	zip1(2,5,8)
-	zip1(14,10,12)
-	zip2(5,5,8)
-	zip2(8,10,12)
-	zip1d(10,2,14)
-	zip2d(2,2,14)
-	zip1d(5,5,8)
-	zip1(8,7,9)
-	zip1(12,11,13)
-	zip2(7,7,9)
-	zip2(9,11,13)
-	zip1d(11,8,12)
-	zip2d(8,8,12)
-	zip1d(7,7,9)
-	FMOVQ 80(R20), F9
-	and16b(0,9,0)
-	smax(0,0,1)
-	MOVD gains+40(FP), R16
-	smov(0,0,0)
-	ADD R0<<5, R16, R0
-	smov(1,0,1)
-	ADD R1<<5, R16, R1
-	smov(2,0,2)
-	ADD R2<<5, R16, R2
-	smov(3,0,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F9, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(0,9,13)
-	zip1(19,15,17)
-	zip2(9,9,13)
-	zip2(13,15,17)
-	zip1d(15,0,19)
-	zip2d(0,0,19)
-	zip1d(9,9,13)
-	zip1(13,12,14)
-	zip1(17,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
-	zip1d(12,12,14)
-	fsub(10,15,10)
-	fsub(0,0,2)
-	fsub(2,9,5)
-	FMOVQ 1040(R20), F5
-	fmul(9,13,5)
-	FMOVQ 976(R20), F14
-	fmul(15,12,14)
-	fsub(9,9,15)
-	FMOVQ 912(R20), F15
-	fmul(12,12,15)
-	fmul(5,16,5)
-	fsub(5,12,5)
-	fmul(12,16,14)
-	fmul(13,13,15)
-	fsub(12,12,13)
-	FMOVQ 848(R20), F13
-	fmul(14,8,13)
-	FMOVQ 784(R20), F15
-	fmul(16,7,15)
-	fsub(14,14,16)
-	FMOVQ 720(R20), F16
-	fmul(7,7,16)
-	fmul(13,11,13)
-	fsub(7,7,13)
-	fmul(11,11,15)
-	fmul(8,8,16)
-	fsub(8,11,8)
-	fsub(9,9,14)
-	fsub(5,5,7)
-	fsub(7,12,8)
-	fadd(8,10,9)
-	fadd(0,0,5)
-	fadd(2,2,7)
-	FMOVQ 144(R20), F5
-	fmul(5,8,5)
-	FMOVQ 208(R20), F7
-	fmul(0,0,7)
-	fadd(0,5,0)
-	FMOVQ 272(R20), F5
-	fmul(2,2,5)
-	fadd(0,0,2)
-	fneg(0,0)
-	FMOVQ F3, 16(R21)
-	FMOVQ F6, 80(R21)
-	FMOVQ F4, 144(R21)
-	FMOVQ F0, 208(R21)
-	FMOVQ F1, 272(R21)
-	FMOVQ F1, 464(R21)
-	FMOVQ F1, 2128(R21)
-	FMOVQ F1, 1872(R21)
-	FMOVQ F1, 1936(R21)
-	FMOVQ F1, 2000(R21)
-	FMOVQ F1, 2064(R21)
-	FMOVQ F1, 1680(R21)
-	FMOVQ F1, 1744(R21)
-	FMOVQ F1, 1808(R21)
-	FMOVQ F1, 1040(R21)
-	FMOVQ F1, 1104(R21)
-	FMOVQ F1, 1168(R21)
-	FMOVQ F1, 1232(R21)
-	FMOVQ F1, 1488(R21)
-	FMOVQ F1, 1552(R21)
-	FMOVQ F1, 1616(R21)
-	FMOVQ F1, 2192(R21)
-	FMOVQ F1, 528(R21)
-	FMOVQ F1, 592(R21)
-	FMOVQ F1, 656(R21)
-	FMOVQ F1, 720(R21)
-	FMOVQ F1, 784(R21)
-	FMOVQ F1, 848(R21)
-	FMOVQ F1, 912(R21)
-	FMOVQ F1, 976(R21)
-	FMOVQ F1, 1296(R21)
-	FMOVQ F1, 1360(R21)
-	FMOVQ F1, 1424(R21)
-	SUBS $8, R23
-	BLE done
-	ADD $32, R19
-	ADD $32, R20
-	ADD $32, R21
-	ADD $32, R25
-	ANDS $63, R25
-	BNE next
-	ADD $256, R19
-	ADD $7680, R20
-	ADD $2432, R21
-	B next
-last:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
@@ -43432,6 +43096,8 @@ last:
 	FMOVQ F2, 256(R21)
 	FMOVQ F2, 448(R21)
 	FMOVQ F2, 2112(R21)
+	FMOVQ 48(R24), F0
+	FMOVQ F0, 2176(R21)
 	FMOVQ F2, 1856(R21)
 	FMOVQ F2, 1920(R21)
 	FMOVQ F2, 1984(R21)
@@ -43446,7 +43112,7 @@ last:
 	FMOVQ F2, 1472(R21)
 	FMOVQ F2, 1536(R21)
 	FMOVQ F2, 1600(R21)
-	FMOVQ F2, 2176(R21)
+	FMOVQ F2, 2240(R21)
 	FMOVQ F2, 512(R21)
 	FMOVQ F2, 576(R21)
 	FMOVQ F2, 640(R21)
@@ -43458,6 +43124,18 @@ last:
 	FMOVQ F2, 1280(R21)
 	FMOVQ F2, 1344(R21)
 	FMOVQ F2, 1408(R21)
+	SUBS $4, R23
+	BLE done
+	ADD $16, R19
+	ADD $16, R20
+	ADD $16, R21
+	ADD $16, R25
+	ANDS $63, R25
+	BNE next
+	ADD $256, R19
+	ADD $7680, R20
+	ADD $2496, R21
+	B next
 done:
 	RET
 
@@ -44170,7 +43848,7 @@ end1_7:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	B next
 done:
 	RET
@@ -44766,25 +44444,25 @@ next:
 	bsl(27,15,1)
 	FMOVQ F27, 160(RSP)
 end1_284:
-	FMOVQ 2176(R20), F1
+	FMOVQ 2240(R20), F1
 	bit(1,5,0)
-	FMOVQ F1, 2176(R20)
+	FMOVQ F1, 2240(R20)
 	FMOVQ 112(RSP), F1
-	FMOVQ 2240(R20), F2
+	FMOVQ 2304(R20), F2
 	bit(2,1,0)
-	FMOVQ F2, 2240(R20)
+	FMOVQ F2, 2304(R20)
 	FMOVQ 128(RSP), F2
-	FMOVQ 2304(R20), F3
+	FMOVQ 2368(R20), F3
 	bit(3,2,0)
-	FMOVQ F3, 2304(R20)
+	FMOVQ F3, 2368(R20)
 	FMOVQ 144(RSP), F3
-	FMOVQ 2368(R20), F6
+	FMOVQ 2432(R20), F6
 	bit(6,3,0)
-	FMOVQ F6, 2368(R20)
+	FMOVQ F6, 2432(R20)
 	FMOVQ 160(RSP), F6
-	FMOVQ 2432(R20), F7
+	FMOVQ 2496(R20), F7
 	bit(7,6,0)
-	FMOVQ F7, 2432(R20)
+	FMOVQ F7, 2496(R20)
 	FMOVQ 704(RSP), F7
 	fadd(1,7,1)
 	FMOVQ 720(RSP), F7
@@ -45135,279 +44813,287 @@ end1_740:
 	FMOVQ 96(RSP), F6
 	fcmgt(7,6,5)
 	bsl(7,5,6)
-	fcmgt(5,7,4)
-	FMOVQ 64(RSP), F6
-	FMOVQ 192(R24), F8
-	fadd(6,6,8)
-	FMOVQ 576(RSP), F8
-	fcmgt(6,8,6)
-	and16b(5,5,6)
-	FMOVQ 1856(R20), F6
-	fmul(9,6,7)
-	FMOVQ 1920(R20), F10
-	fmul(11,10,7)
-	FMOVQ 1984(R20), F12
-	fmul(13,12,7)
-	FMOVQ 2048(R20), F14
-	fmul(15,14,7)
-	fadd(9,0,9)
-	movi0(16)
-	fmaxnm(9,9,16)
-	fadd(11,1,11)
-	fmaxnm(11,11,16)
-	fadd(13,2,13)
-	fmaxnm(13,13,16)
-	fadd(15,3,15)
-	fmaxnm(15,15,16)
-	FMOVQ 176(RSP), F17
-	bit(17,9,5)
-	FMOVQ 192(RSP), F9
-	bit(9,11,5)
-	FMOVQ 208(RSP), F11
-	bit(11,13,5)
-	FMOVQ 224(RSP), F13
-	bit(13,15,5)
-	FMOVQ 528(RSP), F15
-	FMOVQ 1024(R20), F18
-	bit(18,17,15)
-	FMOVQ F18, 1024(R20)
-	FMOVQ 1088(R20), F18
-	bit(18,9,15)
-	FMOVQ F18, 1088(R20)
-	FMOVQ 1152(R20), F18
-	bit(18,11,15)
-	FMOVQ F18, 1152(R20)
-	FMOVQ 1216(R20), F18
-	bit(18,13,15)
-	FMOVQ F18, 1216(R20)
-	fsub(0,17,0)
-	fsub(1,9,1)
-	fsub(2,11,2)
-	fsub(3,13,3)
-	fadd(18,0,1)
-	fadd(19,2,3)
-	fadd(18,18,19)
-	FMOVQ 5120(R19), F19
-	fmul(19,0,19)
-	FMOVQ 5440(R19), F20
-	fmul(20,1,20)
-	FMOVQ 5760(R19), F21
-	fmul(21,2,21)
-	FMOVQ 6080(R19), F22
-	fmul(22,3,22)
-	fadd(19,19,20)
-	fadd(20,21,22)
-	fadd(19,19,20)
-	FMOVQ 5184(R19), F20
-	fmul(20,0,20)
-	FMOVQ 5504(R19), F21
-	fmul(21,1,21)
-	FMOVQ 5824(R19), F22
-	fmul(22,2,22)
-	FMOVQ 6144(R19), F23
-	fmul(23,3,23)
-	fadd(20,20,21)
-	fadd(21,22,23)
-	fadd(20,20,21)
-	FMOVQ 4352(R19), F21
-	fmul(21,21,18)
-	FMOVQ 4416(R19), F22
-	fmul(22,22,19)
-	FMOVQ 4480(R19), F23
-	fmul(23,23,20)
-	fadd(22,22,23)
-	fadd(21,21,22)
-	FMOVQ 608(RSP), F22
-	fadd(21,22,21)
-	FMOVQ 4544(R19), F22
-	fmul(22,22,18)
-	FMOVQ 4608(R19), F23
-	fmul(23,23,19)
-	FMOVQ 4672(R19), F24
-	fmul(24,24,20)
-	fadd(23,23,24)
-	fadd(22,22,23)
-	FMOVQ 640(RSP), F23
-	fadd(22,23,22)
-	FMOVQ 4736(R19), F23
-	fmul(23,23,18)
-	FMOVQ 4800(R19), F24
-	fmul(24,24,19)
-	FMOVQ 4864(R19), F25
-	fmul(25,25,20)
-	fadd(24,24,25)
-	fadd(23,23,24)
-	FMOVQ 672(RSP), F24
-	fadd(23,24,23)
-	FMOVQ 1472(R20), F24
-	FMOVQ 1536(R20), F25
-	FMOVQ 1600(R20), F26
-	FMOVQ 1664(R20), F27
-	fmul(28,27,7)
-	FMOVQ 1728(R20), F29
-	fmul(30,29,7)
-	FMOVQ 1792(R20), F31
-	fmul(7,31,7)
-	fadd(28,24,28)
-	fadd(30,25,30)
-	fadd(7,26,7)
-	FMOVQ 3968(R19), F8
-	fmul(8,8,21)
-	FMOVQ 4032(R19), F16
-	FMOVQ F20, 672(RSP)
-	fmul(20,16,22)
-	FMOVQ F19, 640(RSP)
-	FMOVQ 4160(R19), F19
-	FMOVQ F18, 608(RSP)
-	fmul(18,19,23)
-	fadd(18,20,18)
-	fadd(8,8,18)
-	fmul(16,16,21)
-	FMOVQ 4096(R19), F18
-	fmul(18,18,22)
-	FMOVQ 4224(R19), F20
-	fmul(31,20,23)
-	fadd(18,18,31)
-	fadd(16,16,18)
-	fmul(18,19,21)
-	fmul(19,20,22)
-	FMOVQ 4288(R19), F20
-	fmul(20,20,23)
-	fadd(19,19,20)
-	fadd(18,18,19)
-	fsub(8,24,8)
-	fsub(16,25,16)
-	fsub(18,26,18)
-	bit(8,28,5)
-	bit(16,30,5)
-	bit(18,7,5)
-	FMOVQ 2816(R19), F19
-	fmul(20,21,19)
-	fmul(21,22,19)
-	fmul(19,23,19)
-	fsub(20,24,20)
-	fsub(21,25,21)
-	fsub(19,26,19)
-	bit(20,28,5)
-	bit(21,30,5)
-	bit(19,7,5)
-	fadd(7,17,9)
+	FMOVQ 1856(R20), F5
+	fmul(6,5,5)
+	FMOVQ 1920(R20), F8
+	fmul(9,8,8)
+	FMOVQ 1984(R20), F10
+	fmul(11,10,10)
+	FMOVQ 2048(R20), F12
+	fmul(13,12,12)
+	fadd(6,6,9)
 	fadd(9,11,13)
-	fadd(7,7,9)
-	FMOVQ 2752(R19), F9
-	fmul(9,7,9)
-	fmul(11,8,8)
-	fmul(13,16,16)
-	fmul(17,18,18)
-	fadd(13,13,17)
-	fadd(11,11,13)
-	fsqrt(11,11)
-	fcmgt(11,9,11)
-	fmul(13,20,20)
-	fmul(17,21,21)
-	fmul(22,19,19)
-	fadd(17,17,22)
-	fadd(13,13,17)
-	fsqrt(13,13)
-	fdiv(9,9,13)
-	fminnm(9,9,4)
-	fmul(13,20,9)
-	fmul(17,21,9)
-	fmul(9,19,9)
-	bit(13,8,11)
-	bit(17,16,11)
-	bsl(11,18,9)
-	FMOVQ 1472(R20), F8
-	bit(8,13,15)
-	FMOVQ F8, 1472(R20)
-	FMOVQ 1536(R20), F8
-	bit(8,17,15)
-	FMOVQ F8, 1536(R20)
-	FMOVQ 1600(R20), F8
-	bit(8,11,15)
-	FMOVQ F8, 1600(R20)
-	fsub(8,13,24)
-	fsub(9,17,25)
-	fsub(11,11,26)
-	fmul(13,0,6)
-	fmul(16,1,10)
-	fmul(17,2,12)
-	fmul(18,3,14)
-	fadd(13,13,16)
-	fadd(16,17,18)
-	fadd(13,13,16)
-	fmul(16,8,27)
-	fmul(17,9,29)
-	FMOVQ 1792(R20), F18
-	fmul(19,11,18)
-	fadd(17,17,19)
-	fadd(16,16,17)
-	fadd(13,13,16)
-	fmul(6,6,6)
-	fmul(10,10,10)
-	fmul(12,12,12)
-	fmul(14,14,14)
-	fadd(6,6,10)
-	fadd(10,12,14)
-	fadd(6,6,10)
-	fmul(10,27,27)
-	fmul(12,29,29)
-	fmul(14,18,18)
-	fadd(12,12,14)
-	fadd(10,10,12)
-	fadd(6,6,10)
-	fdiv(10,4,6)
-	FMOVQ 112(R24), F12
-	fcmgt(6,6,12)
-	and16b(6,10,6)
-	fmul(6,13,6)
-	fmul(10,6,13)
-	fmul(13,0,0)
-	fmul(14,1,1)
-	fmul(16,2,2)
-	fmul(17,3,3)
-	fadd(13,13,14)
-	fadd(14,16,17)
-	fadd(13,13,14)
-	fmul(14,8,8)
-	fmul(16,9,9)
-	fmul(17,11,11)
-	fadd(16,16,17)
+	fadd(6,6,9)
+	FMOVQ 1664(R20), F9
+	fmul(11,9,9)
+	FMOVQ 1728(R20), F13
+	fmul(14,13,13)
+	FMOVQ 1792(R20), F15
+	fmul(16,15,15)
 	fadd(14,14,16)
-	fadd(13,13,14)
-	FMOVQ 64(R24), F14
-	fmul(13,13,14)
-	fcmgt(10,10,13)
-	FMOVQ 208(R24), F13
-	fcmgt(13,13,6)
-	and16b(10,10,13)
+	fadd(11,11,14)
+	fadd(6,6,11)
+	fcmgt(11,7,4)
+	FMOVQ 64(RSP), F14
+	FMOVQ 192(R24), F16
+	fadd(14,14,16)
+	FMOVQ 576(RSP), F16
+	fcmgt(14,16,14)
+	and16b(11,11,14)
+	FMOVQ 2176(R20), F14
+	fcmgt(17,14,6)
+	and16b(11,11,17)
+	bit(14,6,11)
+	FMOVQ 528(RSP), F17
+	FMOVQ 2176(R20), F18
+	bit(18,14,17)
+	FMOVQ F18, 2176(R20)
+	fmul(14,5,7)
+	fmul(18,8,7)
+	fmul(19,10,7)
+	fmul(20,12,7)
+	fadd(14,0,14)
+	movi0(21)
+	fmaxnm(14,14,21)
+	fadd(18,1,18)
+	fmaxnm(18,18,21)
+	fadd(19,2,19)
+	fmaxnm(19,19,21)
+	fadd(20,3,20)
+	fmaxnm(20,20,21)
+	FMOVQ 176(RSP), F22
+	bit(22,14,11)
+	FMOVQ 192(RSP), F14
+	bit(14,18,11)
+	FMOVQ 208(RSP), F18
+	bit(18,19,11)
+	FMOVQ 224(RSP), F19
+	bit(19,20,11)
+	FMOVQ 1024(R20), F20
+	bit(20,22,17)
+	FMOVQ F20, 1024(R20)
+	FMOVQ 1088(R20), F20
+	bit(20,14,17)
+	FMOVQ F20, 1088(R20)
+	FMOVQ 1152(R20), F20
+	bit(20,18,17)
+	FMOVQ F20, 1152(R20)
+	FMOVQ 1216(R20), F20
+	bit(20,19,17)
+	FMOVQ F20, 1216(R20)
+	fsub(0,22,0)
+	fsub(1,14,1)
+	fsub(2,18,2)
+	fsub(3,19,3)
+	fadd(20,0,1)
+	fadd(23,2,3)
+	fadd(20,20,23)
+	FMOVQ 5120(R19), F23
+	fmul(23,0,23)
+	FMOVQ 5440(R19), F24
+	fmul(24,1,24)
+	FMOVQ 5760(R19), F25
+	fmul(25,2,25)
+	FMOVQ 6080(R19), F26
+	fmul(26,3,26)
+	fadd(23,23,24)
+	fadd(24,25,26)
+	fadd(23,23,24)
+	FMOVQ 5184(R19), F24
+	fmul(24,0,24)
+	FMOVQ 5504(R19), F25
+	fmul(25,1,25)
+	FMOVQ 5824(R19), F26
+	fmul(26,2,26)
+	FMOVQ 6144(R19), F27
+	fmul(27,3,27)
+	fadd(24,24,25)
+	fadd(25,26,27)
+	fadd(24,24,25)
+	FMOVQ 4352(R19), F25
+	fmul(25,25,20)
+	FMOVQ 4416(R19), F26
+	fmul(26,26,23)
+	FMOVQ 4480(R19), F27
+	fmul(27,27,24)
+	fadd(26,26,27)
+	fadd(25,25,26)
+	FMOVQ 608(RSP), F26
+	fadd(25,26,25)
+	FMOVQ 4544(R19), F26
+	fmul(26,26,20)
+	FMOVQ 4608(R19), F27
+	fmul(27,27,23)
+	FMOVQ 4672(R19), F28
+	fmul(28,28,24)
+	fadd(27,27,28)
+	fadd(26,26,27)
+	FMOVQ 640(RSP), F27
+	fadd(26,27,26)
+	FMOVQ 4736(R19), F27
+	fmul(27,27,20)
+	FMOVQ 4800(R19), F28
+	fmul(28,28,23)
+	FMOVQ 4864(R19), F29
+	fmul(29,29,24)
+	fadd(28,28,29)
+	fadd(27,27,28)
+	FMOVQ 672(RSP), F28
+	fadd(27,28,27)
+	FMOVQ 1472(R20), F28
+	FMOVQ 1536(R20), F29
+	FMOVQ 1600(R20), F30
+	fmul(31,9,7)
+	fmul(16,13,7)
+	fmul(7,15,7)
+	fadd(31,28,31)
+	fadd(16,29,16)
+	fadd(7,30,7)
+	FMOVQ 3968(R19), F21
+	fmul(21,21,25)
+	FMOVQ F24, 672(RSP)
+	FMOVQ 4032(R19), F24
+	FMOVQ F23, 640(RSP)
+	fmul(23,24,26)
+	FMOVQ F20, 608(RSP)
+	FMOVQ 4160(R19), F20
+	fmul(15,20,27)
+	fadd(15,23,15)
+	fadd(15,21,15)
+	fmul(21,24,25)
+	FMOVQ 4096(R19), F23
+	fmul(23,23,26)
+	FMOVQ 4224(R19), F24
+	fmul(13,24,27)
+	fadd(13,23,13)
+	fadd(13,21,13)
+	fmul(20,20,25)
+	fmul(21,24,26)
+	FMOVQ 4288(R19), F23
+	fmul(23,23,27)
+	fadd(21,21,23)
+	fadd(20,20,21)
+	fsub(15,28,15)
+	fsub(13,29,13)
+	fsub(20,30,20)
+	bit(15,31,11)
+	bit(13,16,11)
+	bit(20,7,11)
+	FMOVQ 2816(R19), F21
+	fmul(23,25,21)
+	fmul(24,26,21)
+	fmul(21,27,21)
+	fsub(23,28,23)
+	fsub(24,29,24)
+	fsub(21,30,21)
+	bit(23,31,11)
+	bit(24,16,11)
+	bit(21,7,11)
+	fadd(7,22,14)
+	fadd(14,18,19)
+	fadd(7,7,14)
+	FMOVQ 2752(R19), F14
+	fmul(14,7,14)
+	fmul(16,15,15)
+	fmul(18,13,13)
+	fmul(19,20,20)
+	fadd(18,18,19)
+	fadd(16,16,18)
+	fsqrt(16,16)
+	fcmgt(16,14,16)
+	fmul(18,23,23)
+	fmul(19,24,24)
+	fmul(22,21,21)
+	fadd(19,19,22)
+	fadd(18,18,19)
+	fsqrt(18,18)
+	fdiv(14,14,18)
+	fminnm(14,14,4)
+	fmul(18,23,14)
+	fmul(19,24,14)
+	fmul(14,21,14)
+	bit(18,15,16)
+	bit(19,13,16)
+	bsl(16,20,14)
+	FMOVQ 1472(R20), F13
+	bit(13,18,17)
+	FMOVQ F13, 1472(R20)
+	FMOVQ 1536(R20), F13
+	bit(13,19,17)
+	FMOVQ F13, 1536(R20)
+	FMOVQ 1600(R20), F13
+	bit(13,16,17)
+	FMOVQ F13, 1600(R20)
+	fsub(13,18,28)
+	fsub(14,19,29)
+	fsub(15,16,30)
+	fmul(5,0,5)
+	fmul(8,1,8)
+	fmul(10,2,10)
+	fmul(12,3,12)
+	fadd(5,5,8)
+	fadd(8,10,12)
+	fadd(5,5,8)
+	fmul(8,13,9)
+	FMOVQ 1728(R20), F9
+	fmul(9,14,9)
+	FMOVQ 1792(R20), F10
+	fmul(10,15,10)
+	fadd(9,9,10)
+	fadd(8,8,9)
+	fadd(5,5,8)
+	fdiv(8,4,6)
+	FMOVQ 112(R24), F9
+	fcmgt(6,6,9)
+	and16b(6,8,6)
+	fmul(6,5,6)
+	fmul(5,6,5)
+	fmul(8,0,0)
+	fmul(10,1,1)
+	fmul(12,2,2)
+	fmul(16,3,3)
+	fadd(8,8,10)
+	fadd(10,12,16)
+	fadd(8,8,10)
+	fmul(10,13,13)
+	fmul(12,14,14)
+	fmul(16,15,15)
+	fadd(12,12,16)
+	fadd(10,10,12)
+	fadd(8,8,10)
+	FMOVQ 64(R24), F10
+	fmul(8,8,10)
+	fcmgt(5,5,8)
+	FMOVQ 208(R24), F8
+	fcmgt(8,8,6)
+	and16b(5,5,8)
 	fcmgt0(7,7)
-	and16b(7,10,7)
-	bic(5,7,5)
+	and16b(5,5,7)
+	bic(5,5,11)
 	and16b(5,6,5)
 	FMOVQ 2112(R20), F6
-	bit(6,5,15)
+	bit(6,5,17)
 	FMOVQ F6, 2112(R20)
 	FMOVQ 1856(R20), F5
-	bit(5,0,15)
+	bit(5,0,17)
 	FMOVQ F5, 1856(R20)
 	FMOVQ 1920(R20), F0
-	bit(0,1,15)
+	bit(0,1,17)
 	FMOVQ F0, 1920(R20)
 	FMOVQ 1984(R20), F0
-	bit(0,2,15)
+	bit(0,2,17)
 	FMOVQ F0, 1984(R20)
 	FMOVQ 2048(R20), F0
-	bit(0,3,15)
+	bit(0,3,17)
 	FMOVQ F0, 2048(R20)
 	FMOVQ 1664(R20), F0
-	bit(0,8,15)
+	bit(0,13,17)
 	FMOVQ F0, 1664(R20)
 	FMOVQ 1728(R20), F0
-	bit(0,9,15)
+	bit(0,14,17)
 	FMOVQ F0, 1728(R20)
 	FMOVQ 1792(R20), F0
-	bit(0,11,15)
+	bit(0,15,17)
 	FMOVQ F0, 1792(R20)
 	FMOVQ 128(R19), F0
 	FMOVQ 608(RSP), F1
@@ -45417,32 +45103,32 @@ end1_740:
 	FMOVQ 256(R19), F6
 	fmul(1,6,1)
 	FMOVQ 320(R19), F7
-	fmul(10,7,8)
-	FMOVQ 384(R19), F13
-	fmul(14,13,8)
-	FMOVQ 448(R19), F16
-	fmul(8,16,8)
-	FMOVQ 512(R19), F17
-	fmul(18,9,17)
-	fadd(10,10,18)
+	fmul(8,7,13)
+	FMOVQ 384(R19), F10
+	fmul(11,10,13)
+	FMOVQ 448(R19), F12
+	fmul(13,12,13)
+	FMOVQ 512(R19), F16
+	fmul(18,14,16)
+	fadd(8,8,18)
 	FMOVQ 576(R19), F18
-	fmul(19,9,18)
-	fadd(14,14,19)
+	fmul(19,14,18)
+	fadd(11,11,19)
 	FMOVQ 640(R19), F19
-	fmul(9,9,19)
-	fadd(8,8,9)
-	fadd(2,2,10)
-	fadd(5,5,14)
-	fadd(1,1,8)
+	fmul(14,14,19)
+	fadd(13,13,14)
+	fadd(2,2,8)
+	fadd(5,5,11)
+	fadd(1,1,13)
 	FMOVQ 768(R19), F8
-	fmul(9,8,1)
-	FMOVQ 832(R19), F10
-	fmul(14,10,5)
-	fsub(9,9,14)
-	fmul(10,10,2)
+	fmul(11,8,1)
+	FMOVQ 832(R19), F13
+	fmul(14,13,5)
+	fsub(11,11,14)
+	fmul(13,13,2)
 	FMOVQ 704(R19), F14
 	fmul(20,14,1)
-	fsub(10,10,20)
+	fsub(13,13,20)
 	fmul(14,14,5)
 	fmul(8,8,2)
 	fsub(8,14,8)
@@ -45460,41 +45146,41 @@ end1_740:
 	fsub(14,22,14)
 	FMOVQ 640(RSP), F22
 	fmul(7,7,22)
-	fmul(13,13,22)
-	fmul(16,16,22)
+	fmul(10,10,22)
+	fmul(12,12,22)
 	FMOVQ 672(RSP), F22
-	fmul(17,22,17)
-	fadd(7,7,17)
-	fmul(17,22,18)
-	fadd(13,13,17)
-	fmul(17,22,19)
-	fadd(16,16,17)
-	FMOVQ 3904(R19), F17
-	fmul(11,11,17)
-	fmul(0,11,0)
+	fmul(16,22,16)
+	fadd(7,7,16)
+	fmul(16,22,18)
+	fadd(10,10,16)
+	fmul(16,22,19)
+	fadd(12,12,16)
+	FMOVQ 3904(R19), F16
+	fmul(15,15,16)
+	fmul(0,15,0)
 	fadd(0,7,0)
-	fmul(3,11,3)
-	fadd(3,13,3)
-	fmul(6,11,6)
-	fadd(6,16,6)
-	fadd(7,9,0)
-	fadd(9,10,3)
+	fmul(3,15,3)
+	fadd(3,10,3)
+	fmul(6,15,6)
+	fadd(6,12,6)
+	fadd(7,11,0)
+	fadd(10,13,3)
 	fadd(8,8,6)
 	fadd(0,20,0)
 	fadd(3,21,3)
 	fadd(6,14,6)
-	FMOVQ 1088(R19), F10
-	fmul(11,2,10)
+	FMOVQ 1088(R19), F11
+	fmul(12,2,11)
 	FMOVQ 1152(R19), F13
 	fmul(14,5,13)
-	FMOVQ 1216(R19), F16
-	fmul(17,1,16)
+	FMOVQ 1216(R19), F15
+	fmul(16,1,15)
 	FMOVQ 688(RSP), F18
-	fsub(11,18,11)
+	fsub(12,18,12)
 	FMOVQ 560(RSP), F19
 	fsub(14,19,14)
 	FMOVQ 512(RSP), F20
-	fsub(17,20,17)
+	fsub(16,20,16)
 	FMOVQ 1280(R19), F21
 	fmul(2,2,21)
 	FMOVQ 1344(R19), F22
@@ -45510,23 +45196,23 @@ end1_740:
 	FMOVQ 1472(R19), F27
 	fmul(28,7,27)
 	FMOVQ 1664(R19), F29
-	fmul(30,9,29)
+	fmul(30,10,29)
 	fadd(28,28,30)
 	FMOVQ 1728(R19), F30
 	fmul(31,8,30)
 	fadd(28,28,31)
 	fmul(29,7,29)
 	FMOVQ 1536(R19), F31
-	fmul(23,9,31)
+	fmul(23,10,31)
 	fadd(23,29,23)
 	FMOVQ 1792(R19), F29
 	fmul(21,8,29)
 	fadd(21,23,21)
 	fmul(7,7,30)
-	fmul(9,9,29)
-	fadd(7,7,9)
-	FMOVQ 1600(R19), F9
-	fmul(8,8,9)
+	fmul(10,10,29)
+	fadd(7,7,10)
+	FMOVQ 1600(R19), F10
+	fmul(8,8,10)
 	fadd(7,7,8)
 	FMOVQ 448(RSP), F8
 	fsub(23,8,28)
@@ -45562,9 +45248,9 @@ end1_740:
 	FMOVQ 368(RSP), F26
 	fadd(0,26,0)
 	movi0(30)
-	fadd(11,11,30)
+	fadd(12,12,30)
 	fadd(14,14,30)
-	fadd(17,17,30)
+	fadd(16,16,30)
 	fadd(23,23,30)
 	fadd(21,21,30)
 	fadd(7,7,30)
@@ -45575,17 +45261,17 @@ end1_740:
 	fadd(22,22,30)
 	fadd(0,0,30)
 	FMOVQ 0(R19), F3
-	orn(3,3,15)
+	orn(3,3,17)
 	FMOVQ 80(R24), F26
 	smax(3,3,26)
-	zip1(25,11,14)
-	zip1(6,17,30)
-	zip2(12,11,14)
-	zip2(4,17,30)
-	zip1(9,23,21)
+	zip1(25,12,14)
+	zip1(6,16,30)
+	zip2(9,12,14)
+	zip2(4,16,30)
+	zip1(10,23,21)
 	zip1(27,7,30)
 	zip2(31,23,21)
-	zip2(16,7,30)
+	zip2(15,7,30)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
@@ -45601,23 +45287,23 @@ end1_740:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F25, F6), 0(R0)
-	FSTPD (F9, F27), 16(R0)
+	FSTPD (F10, F27), 16(R0)
 	zip2d(6,25,6)
-	zip2d(9,9,27)
-	FSTPQ (F6, F9), 0(R1)
-	FSTPD (F12, F4), 0(R2)
-	FSTPD (F31, F16), 16(R2)
-	zip2d(4,12,4)
-	zip2d(6,31,16)
+	zip2d(10,10,27)
+	FSTPQ (F6, F10), 0(R1)
+	FSTPD (F9, F4), 0(R2)
+	FSTPD (F31, F15), 16(R2)
+	zip2d(4,9,4)
+	zip2d(6,31,15)
 	FSTPQ (F4, F6), 0(R3)
 	FMOVQ 64(R19), F3
-	orn(3,3,15)
+	orn(3,3,17)
 	smax(3,3,26)
 	zip1(4,2,5)
 	zip1(6,1,30)
 	zip2(9,2,5)
-	zip2(12,1,30)
-	zip1(16,24,22)
+	zip2(10,1,30)
+	zip1(15,24,22)
 	zip1(25,0,30)
 	zip2(27,24,22)
 	zip2(31,0,30)
@@ -45636,30 +45322,30 @@ end1_740:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F4, F6), 0(R0)
-	FSTPD (F16, F25), 16(R0)
+	FSTPD (F15, F25), 16(R0)
 	zip2d(4,4,6)
-	zip2d(6,16,25)
+	zip2d(6,15,25)
 	FSTPQ (F4, F6), 0(R1)
-	FSTPD (F9, F12), 0(R2)
+	FSTPD (F9, F10), 0(R2)
 	FSTPD (F27, F31), 16(R2)
-	zip2d(4,9,12)
+	zip2d(4,9,10)
 	zip2d(6,27,31)
 	FSTPQ (F4, F6), 0(R3)
-	fsub(3,11,18)
+	fsub(3,12,18)
 	fsub(4,14,19)
-	fsub(6,17,20)
+	fsub(6,16,20)
 	fsub(8,23,8)
 	fsub(9,21,28)
-	fsub(12,7,29)
-	fcmgt(16,10,13)
-	bsl(16,10,13)
-	FMOVQ 1216(R19), F10
-	fcmgt(13,16,10)
-	bsl(13,16,10)
-	FMOVQ 1472(R19), F10
-	FMOVQ 1536(R19), F16
-	fcmgt(18,10,16)
-	bsl(18,10,16)
+	fsub(10,7,29)
+	fcmgt(15,11,13)
+	bsl(15,11,13)
+	FMOVQ 1216(R19), F11
+	fcmgt(13,15,11)
+	bsl(13,15,11)
+	FMOVQ 1472(R19), F11
+	FMOVQ 1536(R19), F15
+	fcmgt(18,11,15)
+	bsl(18,11,15)
 	FMOVQ 1600(R19), F19
 	fcmgt(20,18,19)
 	bsl(20,18,19)
@@ -45677,7 +45363,7 @@ end1_740:
 	fmul(4,8,8)
 	fmul(6,9,9)
 	fadd(4,4,6)
-	fmul(6,12,12)
+	fmul(6,10,10)
 	fadd(4,4,6)
 	fmul(4,4,20)
 	fadd(3,3,4)
@@ -45689,8 +45375,8 @@ end1_740:
 	fsub(8,1,8)
 	FMOVQ 400(RSP), F9
 	fsub(9,24,9)
-	FMOVQ 384(RSP), F12
-	fsub(12,22,12)
+	FMOVQ 384(RSP), F10
+	fsub(10,22,10)
 	FMOVQ 368(RSP), F20
 	fsub(20,0,20)
 	FMOVQ 1280(R19), F25
@@ -45717,7 +45403,7 @@ end1_740:
 	fmul(6,8,8)
 	fadd(4,4,6)
 	fmul(6,9,9)
-	fmul(8,12,12)
+	fmul(8,10,10)
 	fadd(6,6,8)
 	fmul(8,20,20)
 	fadd(6,6,8)
@@ -45730,93 +45416,93 @@ end1_740:
 	fcmgt(9,9,8)
 	FMOVQ F9, 336(RSP)
 	FMOVQ F9, 352(RSP)
-	FMOVQ 224(R24), F12
-	fmul(20,3,12)
+	FMOVQ 224(R24), F10
+	fmul(20,3,10)
 	fcmgt(20,4,20)
-	fmul(4,4,12)
+	fmul(4,4,10)
 	fcmgt(3,3,4)
-	fadd(4,10,16)
+	fadd(4,11,15)
 	fadd(4,4,19)
 	fadd(4,13,4)
 	fcmgt0(4,4)
 	and16b(4,20,4)
 	orr(4,4,3)
 	and16b(4,4,9)
-	FMOVQ 736(RSP), F10
-	bic(4,4,10)
-	and16b(4,15,4)
+	FMOVQ 736(RSP), F11
+	bic(4,4,11)
+	and16b(4,17,4)
 	FMOVQ F9, 736(RSP)
-	umaxp(10,4,4)
-	FMOVD F10, R16
-	CBZ R16, end1_1530
-	FMOVQ 0(R19), F10
-	and16b(10,10,4)
-	smax(10,10,30)
+	umaxp(11,4,4)
+	FMOVD F11, R16
+	CBZ R16, end1_1538
+	FMOVQ 0(R19), F11
+	and16b(11,11,4)
+	smax(11,11,30)
 	MOVD starts+24(FP), R16
-	smov(0,10,0)
+	smov(0,11,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,11,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,11,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,11,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F13, F16)
+	FLDPQ 0(R0), (F13, F15)
 	FLDPQ 0(R1), (F19, F25)
 	FLDPQ 0(R2), (F28, F29)
 	FLDPQ 0(R3), (F31, F6)
-	zip1(10,13,19)
+	zip1(11,13,19)
 	zip1(26,28,31)
 	zip2(13,13,19)
 	zip2(19,28,31)
-	zip1d(28,10,26)
-	zip2d(10,10,26)
+	zip1d(28,11,26)
+	zip2d(11,11,26)
 	zip1d(13,13,19)
-	zip1(19,16,25)
+	zip1(19,15,25)
 	zip1(26,29,6)
-	zip2(16,16,25)
+	zip2(15,15,25)
 	zip2(6,29,6)
 	zip1d(25,19,26)
 	zip2d(19,19,26)
-	zip1d(6,16,6)
-	FMOVQ 64(R19), F16
-	and16b(16,16,4)
-	smax(16,16,30)
+	zip1d(6,15,6)
+	FMOVQ 64(R19), F15
+	and16b(15,15,4)
+	smax(15,15,30)
 	MOVD starts+24(FP), R16
-	smov(0,16,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,16,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,16,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,16,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F26, F29)
 	FLDPQ 0(R1), (F30, F31)
-	FLDPQ 0(R2), (F9, F15)
-	FMOVQ 0(R3), F12
+	FLDPQ 0(R2), (F9, F17)
+	FMOVQ 0(R3), F10
 	FMOVQ F4, 368(RSP)
 	FMOVQ 16(R3), F4
-	zip1(16,26,30)
+	zip1(15,26,30)
 	FMOVQ F3, 384(RSP)
-	zip1(3,9,12)
+	zip1(3,9,10)
 	zip2(26,26,30)
-	zip2(9,9,12)
-	zip1d(12,16,3)
-	zip2d(3,16,3)
+	zip2(9,9,10)
+	zip1d(10,15,3)
+	zip2d(3,15,3)
 	zip1d(9,26,9)
-	zip1(16,29,31)
-	zip1(26,15,4)
+	zip1(15,29,31)
+	zip1(26,17,4)
 	zip2(29,29,31)
-	zip2(4,15,4)
-	zip1d(15,16,26)
-	zip2d(16,16,26)
+	zip2(4,17,4)
+	zip1d(17,15,26)
+	zip2d(15,15,26)
 	zip1d(4,29,4)
-	fsub(11,11,28)
-	fsub(10,14,10)
-	fsub(13,17,13)
+	fsub(12,12,28)
+	fsub(11,14,11)
+	fsub(13,16,13)
 	fsub(14,23,25)
-	fsub(17,21,19)
+	fsub(16,21,19)
 	fsub(6,7,6)
 	FMOVQ 1088(R19), F7
 	FMOVQ 1152(R19), F19
@@ -45836,23 +45522,23 @@ end1_740:
 	fcmgt(21,21,27)
 	and16b(7,7,21)
 	fmul(7,19,7)
+	fmul(12,12,12)
 	fmul(11,11,11)
-	fmul(10,10,10)
-	fadd(10,11,10)
-	fmul(11,13,13)
-	fadd(10,10,11)
-	fmul(11,14,14)
-	fmul(13,17,17)
-	fadd(11,11,13)
+	fadd(11,12,11)
+	fmul(12,13,13)
+	fadd(11,11,12)
+	fmul(12,14,14)
+	fmul(13,16,16)
+	fadd(12,12,13)
 	fmul(6,6,6)
-	fadd(6,11,6)
+	fadd(6,12,6)
 	fmul(6,6,7)
-	fadd(6,10,6)
-	fsub(2,2,12)
+	fadd(6,11,6)
+	fsub(2,2,10)
 	fsub(3,5,3)
 	fsub(1,1,9)
-	fsub(5,24,15)
-	fsub(7,22,16)
+	fsub(5,24,17)
+	fsub(7,22,15)
 	fsub(0,0,4)
 	FMOVQ 1280(R19), F4
 	FMOVQ 1344(R19), F9
@@ -45900,13 +45586,13 @@ end1_740:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1530:
+end1_1538:
 	FMOVQ 528(RSP), F0
 	FMOVQ 736(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1689
+	CBZ R16, end1_1697
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -45970,7 +45656,7 @@ end1_1530:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1689:
+end1_1697:
 end1_595:
 end1_69:
 	SUBS $4, R23
@@ -45981,7 +45667,7 @@ end1_69:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	B next
 done:
 	RET
@@ -45992,7 +45678,8 @@ DATA endImpacts4Constants<>+16(SB)/8, $0x500000004
 DATA endImpacts4Constants<>+24(SB)/8, $0x700000006
 SPLAT(endImpacts4Constants,32,0x1)
 SPLAT(endImpacts4Constants,48,0xffffffff)
-GLOBL endImpacts4Constants<>(SB), RODATA|NOPTR, $64
+SPLAT(endImpacts4Constants,64,0x7149f2ca)
+GLOBL endImpacts4Constants<>(SB), RODATA|NOPTR, $80
 TEXT ·EndImpacts4NEON(SB), 0, $40-40
 	MOVD count+0(FP), R23
 	MOVD $endImpacts4Constants<>(SB), R24
@@ -46389,10 +46076,14 @@ next:
 	bit(2,7,0)
 	FMOVQ F2, 320(R21)
 	FMOVQ 384(R21), F2
-	bsl(0,13,2)
-	FMOVQ F0, 384(R21)
+	bit(2,13,0)
+	FMOVQ F2, 384(R21)
 	FMOVQ F21, 448(R20)
 	FMOVQ F3, 2112(R20)
+	FMOVQ 64(R24), F2
+	FMOVQ 2176(R20), F3
+	bsl(0,2,3)
+	FMOVQ F0, 2176(R20)
 	FMOVQ F22, 1856(R20)
 	FMOVQ F23, 1920(R20)
 	FMOVQ F15, 1984(R20)
@@ -46417,7 +46108,7 @@ end1_16:
 	ANDS $63, R25
 	BNE next
 	ADD $7680, R19
-	ADD $2432, R20
+	ADD $2496, R20
 	ADD $640, R21
 	B next
 done:
