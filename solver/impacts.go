@@ -136,12 +136,13 @@ func (p *pool) isChanging(row int32) bool {
 }
 
 // joinRound gives a tree or a mimic the part that a changing body of it has in the round, unless it has joined already with a more
-// exacting one.
+// exacting one. It keeps the highest restitution.
 func (p *pool) joinRound(row int32, hit *soa.Activity, joined bool) {
-	a := &p.activities[row]
-	if !joined || cmp.Or(cmp.Compare(a.Tolerance, hit.Tolerance), cmp.Compare(hit.Rounds, a.Rounds), cmp.Compare(hit.Restitution, a.Restitution)) < 0 {
-		*hit = *a
-		hit.Round = p.impacts.round.Number
+	a := p.activities[row]
+	if a.Round = p.impacts.round.Number; !joined {
+		*hit = a
+	} else if hit.Restitution = max(hit.Restitution, a.Restitution); cmp.Or(cmp.Compare(a.Tolerance, hit.Tolerance), cmp.Compare(hit.Rounds, a.Rounds)) < 0 {
+		hit.Tolerance, hit.Rounds = a.Tolerance, a.Rounds
 	}
 }
 

@@ -141,12 +141,20 @@ type activity struct {
 	Rounds, Tolerance, Restitution Float
 }
 
-// activityOf returns the rows of a constraint's bodies, and the one that changed last. A static body's is zero.
-func activityOf(table lane.Table, block Fields) (rows [2]Fields, both activity) {
-	rows = [2]Fields{table.Row(block.Int("A")), table.Row(block.Int("B"))}
-	a, b := lane.Read[activity](rows[0], ""), lane.Read[activity](rows[1], "")
-	return rows, lane.Select(b.Round.Less(a.Round), a, b)
+// activityOf returns that of the body of a constraint that changed last. A static body's is zero.
+//
+// Newton's law makes no energy as long as the points that were opening get the highest restitution of any hit. So where hits
+// meet, that is the one that spreads.
+func activityOf(table lane.Table, block Fields, round lane.Int) activity {
+	a, b := lane.Read[activity](table.Row(block.Int("A")), ""), lane.Read[activity](table.Row(block.Int("B")), "")
+	both := lane.Select(b.Round.Less(a.Round), a, b)
+	both.Restitution = a.bouncing(round).Max(b.bouncing(round))
+	return both
 }
+
+func (a activity) isChanging(round lane.Int) Mask { return round.Less(a.Round.Plus(2)) }
+
+func (a activity) bouncing(round lane.Int) Float { return a.Restitution.Where(a.isChanging(round)) }
 
 func (c *contact) findImpacts() {
 	k := c.k
@@ -170,7 +178,6 @@ func (c *contact) findImpacts() {
 			rebounds[i] = lane.Select(hits, rebound(closing, reaching, impact.Float("Gain"), lag, restitution), reaching.Times(shortOfGap).Max(speeds[i]).Neg())
 			fastest, shortfall = fastest.Max(closing.Where(hits)), shortfall.Max(closing.Add(rebounds[i]).Where(hits))
 		}
-		rows, _ := activityOf(activities, c.block)
 		wave := round.Float("Wave")
 		// A hit takes a few substeps, to close the gap and to stop. One that goes on is a body being crushed, which no
 		// number of rounds would resolve, so it gets ever fewer.
@@ -189,9 +196,11 @@ func (c *contact) findImpacts() {
 			putList(impact, "Friction.Arrivals", c.slidingSpeeds(relative))
 			hit := activity{round.Int("Number"), c.block.Float("Rounds").Mul(share).Div(wave.Plus(1)).AtLeast(fewestRounds), tolerance, restitution}
 			mobility := [2]Float{inverseMass(c.block.Vec("InvMassA")), inverseMass(c.block.Vec("InvMassB"))}
-			for i, row := range rows {
-				aside := mobility[i].Times(bystanding).Less(mobility[1-i]).AndNot(restitution.Above(0))
-				row.Put("", lane.Select(aside, lane.Read[activity](row, ""), hit))
+			for i, side := range []string{"A", "B"} {
+				row, aside := activities.Row(c.block.Int(side)), mobility[i].Times(bystanding).Less(mobility[1-i]).AndNot(restitution.Above(0))
+				had := lane.Read[activity](row, "")
+				hit.Restitution = restitution.Max(had.bouncing(hit.Round))
+				row.Put("", lane.Select(aside, had, hit))
 			}
 		})
 	})

@@ -20,9 +20,9 @@ type impactRound struct {
 func inRound(k *Kernel, block Fields, wanted Mask, visit func(r impactRound, bodies *bodyPair)) {
 	velocities := lane.TableOf[soa.Twist](k, "velocities")
 	r := impactRound{k: k, block: block, activities: lane.TableOf[soa.Activity](k, "activities")}
-	_, r.hit = activityOf(r.activities, block)
 	r.round, r.step = lane.Uniform[soa.Round](k, "round"), lane.Uniform[soa.Step](k, "step")
-	k.If(r.round.Int("Number").Less(r.hit.Round.Plus(2)).And(r.round.Float("OfWave").LessEq(r.hit.Rounds)).And(wanted), func() {
+	r.hit = activityOf(r.activities, block, r.round.Int("Number"))
+	k.If(r.hit.isChanging(r.round.Int("Number")).And(r.round.Float("OfWave").LessEq(r.hit.Rounds)).And(wanted), func() {
 		visit(r, loadPair(velocities, block))
 	})
 }

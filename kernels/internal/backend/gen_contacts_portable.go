@@ -3413,92 +3413,121 @@ func findImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Impa
 				if v216 > v215 {
 					v217 = v216
 				}
-				v218 := float32(16)
-				v219 := float32(v212 * v218)
-				v220 := v219 < v217
-				v221 := !v77 && v220
-				v222 := &activities[max(v7, 0)]
-				v223 := v222.Round
-				v224 := v222.Rounds
-				v225 := v222.Tolerance
-				v226 := v222.Restitution
-				v227 := v201
-				if v221 {
-					v227 = v223
+				v218 := contacts.A[lane]
+				v219 := float32(16)
+				v220 := float32(v212 * v219)
+				v221 := v220 < v217
+				v222 := !v77 && v221
+				v223 := &activities[max(v218, 0)]
+				v224 := v223.Round
+				v225 := v223.Rounds
+				v226 := v223.Tolerance
+				v227 := v223.Restitution
+				v228 := int32(2)
+				v229 := v224 + v228
+				v230 := v201 < v229
+				v231 := int32(math.Float32bits(v227))
+				v232 := int32(0)
+				if v230 {
+					v232 = -1
 				}
-				v228 := v207
-				if v221 {
-					v228 = v224
+				v233 := v231 & v232
+				v234 := math.Float32frombits(uint32(v233))
+				v235 := v234
+				if v74 > v234 {
+					v235 = v74
 				}
-				v229 := v156
-				if v221 {
-					v229 = v225
+				v236 := v201
+				if v222 {
+					v236 = v224
 				}
-				v230 := v74
-				if v221 {
-					v230 = v226
+				v237 := v207
+				if v222 {
+					v237 = v225
 				}
-				if v7 >= 0 {
-					record := &activities[v7]
-					record.Round = v227
-					record.Rounds = v228
-					record.Tolerance = v229
-					record.Restitution = v230
+				v238 := v156
+				if v222 {
+					v238 = v226
 				}
-				v232 := float32(v217 * v218)
-				v233 := v232 < v212
-				v234 := !v77 && v233
-				v235 := &activities[max(v8, 0)]
-				v236 := v235.Round
-				v237 := v235.Rounds
-				v238 := v235.Tolerance
-				v239 := v235.Restitution
-				v240 := v201
-				if v234 {
-					v240 = v236
+				v239 := v235
+				if v222 {
+					v239 = v227
 				}
-				v241 := v207
-				if v234 {
-					v241 = v237
+				if v218 >= 0 {
+					record := &activities[v218]
+					record.Round = v236
+					record.Rounds = v237
+					record.Tolerance = v238
+					record.Restitution = v239
 				}
-				v242 := v156
-				if v234 {
-					v242 = v238
+				v241 := contacts.B[lane]
+				v242 := float32(v217 * v219)
+				v243 := v242 < v212
+				v244 := !v77 && v243
+				v245 := &activities[max(v241, 0)]
+				v246 := v245.Round
+				v247 := v245.Rounds
+				v248 := v245.Tolerance
+				v249 := v245.Restitution
+				v250 := v246 + v228
+				v251 := v201 < v250
+				v252 := int32(math.Float32bits(v249))
+				v253 := int32(0)
+				if v251 {
+					v253 = -1
 				}
-				v243 := v74
-				if v234 {
-					v243 = v239
+				v254 := v252 & v253
+				v255 := math.Float32frombits(uint32(v254))
+				v256 := v255
+				if v74 > v255 {
+					v256 = v74
 				}
-				if v8 >= 0 {
-					record := &activities[v8]
-					record.Round = v240
-					record.Rounds = v241
-					record.Tolerance = v242
-					record.Restitution = v243
+				v257 := v201
+				if v244 {
+					v257 = v246
+				}
+				v258 := v207
+				if v244 {
+					v258 = v247
+				}
+				v259 := v156
+				if v244 {
+					v259 = v248
+				}
+				v260 := v256
+				if v244 {
+					v260 = v249
+				}
+				if v241 >= 0 {
+					record := &activities[v241]
+					record.Round = v257
+					record.Rounds = v258
+					record.Tolerance = v259
+					record.Restitution = v260
 				}
 			}
 		}
-		v247 := impacts.Restitution[lane]
-		v248 := float32(0)
-		v249 := v248 < v247
-		v250 := contacts.Points[0].Impulse[lane]
-		v251 := v248 < v250
-		v252 := !v251 && v249
-		v253 := impacts.Hits[lane]
-		v254 := v253 == v2
-		v255 := contacts.Rigid[lane]
-		v256 := v248 < v255
-		v257 := !v252 && v256
-		v258 := v254 || v257
-		v259 := int32(0)
-		if v258 {
-			v259 = -1
+		v264 := impacts.Restitution[lane]
+		v265 := float32(0)
+		v266 := v265 < v264
+		v267 := contacts.Points[0].Impulse[lane]
+		v268 := v265 < v267
+		v269 := !v268 && v266
+		v270 := impacts.Hits[lane]
+		v271 := v270 == v2
+		v272 := contacts.Rigid[lane]
+		v273 := v265 < v272
+		v274 := !v269 && v273
+		v275 := v271 || v274
+		v276 := int32(0)
+		if v275 {
+			v276 = -1
 		}
-		v260 := v259 & v2
-		v261 := impacts.TakesPart[lane]
-		v262 := v260 ^ v261
-		impacts.Switched[lane] = v262
-		impacts.TakesPart[lane] = v260
+		v277 := v276 & v2
+		v278 := impacts.TakesPart[lane]
+		v279 := v277 ^ v278
+		impacts.Switched[lane] = v279
+		impacts.TakesPart[lane] = v277
 	}
 }
 
@@ -3514,906 +3543,924 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 		v1 := impacts.TakesPart[lane]
 		v2 := int32(1)
 		v3 := v1 == v2
-		v4 := contacts.A[lane]
-		v5 := contacts.B[lane]
-		v6 := &activities[max(v4, 0)]
+		v4 := round.Number
+		v5 := contacts.A[lane]
+		v6 := &activities[max(v5, 0)]
 		v7 := v6.Round
 		v8 := v6.Rounds
 		v9 := v6.Tolerance
 		v10 := v6.Restitution
-		v11 := &activities[max(v5, 0)]
-		v12 := v11.Round
-		v13 := v11.Rounds
-		v14 := v11.Tolerance
-		v15 := v11.Restitution
-		v16 := v12 < v7
-		v17 := v12
-		if v16 {
-			v17 = v7
-		}
+		v11 := contacts.B[lane]
+		v12 := &activities[max(v11, 0)]
+		v13 := v12.Round
+		v14 := v12.Rounds
+		v15 := v12.Tolerance
+		v16 := v12.Restitution
+		v17 := v13 < v7
 		v18 := v13
-		if v16 {
-			v18 = v8
+		if v17 {
+			v18 = v7
 		}
 		v19 := v14
-		if v16 {
-			v19 = v9
+		if v17 {
+			v19 = v8
 		}
 		v20 := v15
-		if v16 {
-			v20 = v10
+		if v17 {
+			v20 = v9
 		}
-		v21 := round.Number
-		v22 := int32(2)
-		v23 := v17 + v22
-		v24 := v21 < v23
-		v25 := round.OfWave
-		v26 := v25 <= v18
-		v27 := v24 && v26
-		v28 := v27 && v3
-		v29 := v0 && v28
+		v21 := int32(2)
+		v22 := v7 + v21
+		v23 := v4 < v22
+		v24 := int32(math.Float32bits(v10))
+		v25 := int32(0)
+		if v23 {
+			v25 = -1
+		}
+		v26 := v24 & v25
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v13 + v21
+		v29 := v4 < v28
+		v30 := int32(math.Float32bits(v16))
+		v31 := int32(0)
+		if v29 {
+			v31 = -1
+		}
+		v32 := v30 & v31
+		v33 := math.Float32frombits(uint32(v32))
+		v34 := v33
+		if v27 > v33 {
+			v34 = v27
+		}
+		v35 := v18 + v21
+		v36 := v4 < v35
+		v37 := round.OfWave
+		v38 := v37 <= v19
+		v39 := v36 && v38
+		v40 := v39 && v3
+		v41 := v0 && v40
 		switch {
 		default:
-			if !v29 {
+			if !v41 {
 				break
 			}
-			v32 := contacts.A[lane]
-			v33 := contacts.B[lane]
-			v34 := &velocities[max(v32, 0)]
-			v35 := v34.Linear.X
-			v36 := v34.Linear.Y
-			v37 := v34.Linear.Z
-			v38 := &velocities[max(v32, 0)]
-			v39 := v38.Angular.X
-			v40 := v38.Angular.Y
-			v41 := v38.Angular.Z
-			v42 := &velocities[max(v33, 0)]
-			v43 := v42.Linear.X
-			v44 := v42.Linear.Y
-			v45 := v42.Linear.Z
-			v46 := &velocities[max(v33, 0)]
-			v47 := v46.Angular.X
-			v48 := v46.Angular.Y
-			v49 := v46.Angular.Z
-			v50 := v43 - v35
-			v51 := v44 - v36
-			v52 := v45 - v37
-			v53 := contacts.ArmB.X[lane]
-			v54 := contacts.ArmB.Y[lane]
-			v55 := contacts.ArmB.Z[lane]
-			v56 := float32(v48 * v55)
-			v57 := float32(v49 * v54)
-			v58 := v56 - v57
-			v59 := float32(v49 * v53)
-			v60 := float32(v47 * v55)
-			v61 := v59 - v60
-			v62 := float32(v47 * v54)
-			v63 := float32(v48 * v53)
-			v64 := v62 - v63
-			v65 := contacts.ArmA.X[lane]
-			v66 := contacts.ArmA.Y[lane]
-			v67 := contacts.ArmA.Z[lane]
-			v68 := float32(v40 * v67)
-			v69 := float32(v41 * v66)
+			v44 := contacts.A[lane]
+			v45 := contacts.B[lane]
+			v46 := &velocities[max(v44, 0)]
+			v47 := v46.Linear.X
+			v48 := v46.Linear.Y
+			v49 := v46.Linear.Z
+			v50 := &velocities[max(v44, 0)]
+			v51 := v50.Angular.X
+			v52 := v50.Angular.Y
+			v53 := v50.Angular.Z
+			v54 := &velocities[max(v45, 0)]
+			v55 := v54.Linear.X
+			v56 := v54.Linear.Y
+			v57 := v54.Linear.Z
+			v58 := &velocities[max(v45, 0)]
+			v59 := v58.Angular.X
+			v60 := v58.Angular.Y
+			v61 := v58.Angular.Z
+			v62 := v55 - v47
+			v63 := v56 - v48
+			v64 := v57 - v49
+			v65 := contacts.ArmB.X[lane]
+			v66 := contacts.ArmB.Y[lane]
+			v67 := contacts.ArmB.Z[lane]
+			v68 := float32(v60 * v67)
+			v69 := float32(v61 * v66)
 			v70 := v68 - v69
-			v71 := float32(v41 * v65)
-			v72 := float32(v39 * v67)
+			v71 := float32(v61 * v65)
+			v72 := float32(v59 * v67)
 			v73 := v71 - v72
-			v74 := float32(v39 * v66)
-			v75 := float32(v40 * v65)
+			v74 := float32(v59 * v66)
+			v75 := float32(v60 * v65)
 			v76 := v74 - v75
-			v77 := v58 - v70
-			v78 := v61 - v73
-			v79 := v64 - v76
-			v80 := v50 + v77
-			v81 := v51 + v78
-			v82 := v52 + v79
-			v83 := impacts.Normals[0][lane]
-			v84 := contacts.Normal.X[lane]
-			v85 := contacts.Normal.Y[lane]
-			v86 := contacts.Normal.Z[lane]
-			v87 := float32(v80 * v84)
-			v88 := float32(v81 * v85)
-			v89 := v87 + v88
-			v90 := float32(v82 * v86)
-			v91 := v89 + v90
-			v92 := contacts.Tangents[0].X[lane]
-			v93 := contacts.Tangents[0].Y[lane]
-			v94 := contacts.Tangents[0].Z[lane]
-			v95 := float32(v80 * v92)
-			v96 := float32(v81 * v93)
-			v97 := v95 + v96
-			v98 := float32(v82 * v94)
-			v99 := v97 + v98
-			v100 := contacts.Tangents[1].X[lane]
-			v101 := contacts.Tangents[1].Y[lane]
-			v102 := contacts.Tangents[1].Z[lane]
-			v103 := float32(v80 * v100)
-			v104 := float32(v81 * v101)
-			v105 := v103 + v104
-			v106 := float32(v82 * v102)
-			v107 := v105 + v106
-			v108 := contacts.Friction.Target[0][lane]
-			v109 := contacts.Friction.Target[1][lane]
-			v110 := v99 - v108
-			v111 := v107 - v109
-			v112 := impacts.Hits[lane]
-			v113 := v112 == v2
-			v114 := impacts.Rebounds[0][lane]
-			v115 := contacts.Points[0].Separation[lane]
-			v116 := step.InvH
-			v117 := float32(0.99)
-			v118 := float32(v116 * v117)
-			v119 := float32(v115 * v118)
-			v120 := int32(math.Float32bits(v114))
-			v121 := int32(-2147483648)
-			v122 := v120 ^ v121
-			v123 := math.Float32frombits(uint32(v122))
-			v124 := float32(0)
-			v125 := v124
-			if v119 > v124 {
-				v125 = v119
+			v77 := contacts.ArmA.X[lane]
+			v78 := contacts.ArmA.Y[lane]
+			v79 := contacts.ArmA.Z[lane]
+			v80 := float32(v52 * v79)
+			v81 := float32(v53 * v78)
+			v82 := v80 - v81
+			v83 := float32(v53 * v77)
+			v84 := float32(v51 * v79)
+			v85 := v83 - v84
+			v86 := float32(v51 * v78)
+			v87 := float32(v52 * v77)
+			v88 := v86 - v87
+			v89 := v70 - v82
+			v90 := v73 - v85
+			v91 := v76 - v88
+			v92 := v62 + v89
+			v93 := v63 + v90
+			v94 := v64 + v91
+			v95 := impacts.Normals[0][lane]
+			v96 := contacts.Normal.X[lane]
+			v97 := contacts.Normal.Y[lane]
+			v98 := contacts.Normal.Z[lane]
+			v99 := float32(v92 * v96)
+			v100 := float32(v93 * v97)
+			v101 := v99 + v100
+			v102 := float32(v94 * v98)
+			v103 := v101 + v102
+			v104 := contacts.Tangents[0].X[lane]
+			v105 := contacts.Tangents[0].Y[lane]
+			v106 := contacts.Tangents[0].Z[lane]
+			v107 := float32(v92 * v104)
+			v108 := float32(v93 * v105)
+			v109 := v107 + v108
+			v110 := float32(v94 * v106)
+			v111 := v109 + v110
+			v112 := contacts.Tangents[1].X[lane]
+			v113 := contacts.Tangents[1].Y[lane]
+			v114 := contacts.Tangents[1].Z[lane]
+			v115 := float32(v92 * v112)
+			v116 := float32(v93 * v113)
+			v117 := v115 + v116
+			v118 := float32(v94 * v114)
+			v119 := v117 + v118
+			v120 := contacts.Friction.Target[0][lane]
+			v121 := contacts.Friction.Target[1][lane]
+			v122 := v111 - v120
+			v123 := v119 - v121
+			v124 := impacts.Hits[lane]
+			v125 := v124 == v2
+			v126 := impacts.Rebounds[0][lane]
+			v127 := contacts.Points[0].Separation[lane]
+			v128 := step.InvH
+			v129 := float32(0.99)
+			v130 := float32(v128 * v129)
+			v131 := float32(v127 * v130)
+			v132 := int32(math.Float32bits(v126))
+			v133 := int32(-2147483648)
+			v134 := v132 ^ v133
+			v135 := math.Float32frombits(uint32(v134))
+			v136 := float32(0)
+			v137 := v136
+			if v131 > v136 {
+				v137 = v131
 			}
-			v126 := v125
-			if v113 {
-				v126 = v123
+			v138 := v137
+			if v125 {
+				v138 = v135
 			}
-			v127 := true
-			var0 = v126
-			_ = v124
-			_ = v124
-			_ = v124
-			v129 := v124 < v20
-			v130 := impacts.Restitution[lane]
-			v131 := v124 < v130
-			v132 := v113 && v131
-			v133 := v129 || v132
-			v134 := v29 && v133
+			v139 := true
+			var0 = v138
+			_ = v136
+			_ = v136
+			_ = v136
+			v141 := v136 < v34
+			v142 := impacts.Restitution[lane]
+			v143 := v136 < v142
+			v144 := v125 && v143
+			v145 := v141 || v144
+			v146 := v41 && v145
 			switch {
 			default:
-				if !v134 {
+				if !v146 {
 					break
 				}
-				v137 := impacts.Rebounds[0][lane]
-				v138 := v124 < v137
-				v139 := v91
-				if v138 {
-					v139 = v137
+				v149 := impacts.Rebounds[0][lane]
+				v150 := v136 < v149
+				v151 := v103
+				if v150 {
+					v151 = v149
 				}
-				v140 := impacts.Normals[0][lane]
-				v141 := int32(math.Float32bits(v140))
-				v142 := int32(0)
-				if v138 {
-					v142 = -1
+				v152 := impacts.Normals[0][lane]
+				v153 := int32(math.Float32bits(v152))
+				v154 := int32(0)
+				if v150 {
+					v154 = -1
 				}
-				v143 := v141 & v142
-				v144 := math.Float32frombits(uint32(v143))
-				v145 := impacts.Arrivals[0][lane]
-				v146 := v145 + v139
-				v147 := float32(v140 * v146)
-				v148 := impacts.Friction.Impulses[0][lane]
-				v149 := impacts.Friction.Impulses[1][lane]
-				v150 := impacts.Friction.Arrivals[0][lane]
-				v151 := impacts.Friction.Arrivals[1][lane]
-				v152 := v150 + v110
-				v153 := v151 + v111
-				v154 := float32(v148 * v152)
-				v155 := float32(v149 * v153)
-				v156 := v154 + v155
-				v157 := v147 + v156
-				v158 := float32(1)
-				v159 := float32(v158 / v144)
-				v160 := float32(1e-30)
-				v161 := v160 < v144
-				v162 := int32(math.Float32bits(v159))
-				v163 := int32(0)
-				if v161 {
-					v163 = -1
+				v155 := v153 & v154
+				v156 := math.Float32frombits(uint32(v155))
+				v157 := impacts.Arrivals[0][lane]
+				v158 := v157 + v151
+				v159 := float32(v152 * v158)
+				v160 := impacts.Friction.Impulses[0][lane]
+				v161 := impacts.Friction.Impulses[1][lane]
+				v162 := impacts.Friction.Arrivals[0][lane]
+				v163 := impacts.Friction.Arrivals[1][lane]
+				v164 := v162 + v122
+				v165 := v163 + v123
+				v166 := float32(v160 * v164)
+				v167 := float32(v161 * v165)
+				v168 := v166 + v167
+				v169 := v159 + v168
+				v170 := float32(1)
+				v171 := float32(v170 / v156)
+				v172 := float32(1e-30)
+				v173 := v172 < v156
+				v174 := int32(math.Float32bits(v171))
+				v175 := int32(0)
+				if v173 {
+					v175 = -1
 				}
-				v164 := v162 & v163
-				v165 := math.Float32frombits(uint32(v164))
-				v166 := float32(v157 * v165)
-				v167 := v124
-				if v166 > v124 {
-					v167 = v166
+				v176 := v174 & v175
+				v177 := math.Float32frombits(uint32(v176))
+				v178 := float32(v169 * v177)
+				v179 := v136
+				if v178 > v136 {
+					v179 = v178
 				}
-				v168 := contacts.A[lane]
-				v169 := contacts.B[lane]
-				v170 := &starts[max(v168, 0)]
-				v171 := v170.Linear.X
-				v172 := v170.Linear.Y
-				v173 := v170.Linear.Z
-				v174 := &starts[max(v168, 0)]
-				v175 := v174.Angular.X
-				v176 := v174.Angular.Y
-				v177 := v174.Angular.Z
-				v178 := &starts[max(v169, 0)]
-				v179 := v178.Linear.X
-				v180 := v178.Linear.Y
-				v181 := v178.Linear.Z
-				v182 := &starts[max(v169, 0)]
-				v183 := v182.Angular.X
-				v184 := v182.Angular.Y
-				v185 := v182.Angular.Z
-				v186 := v179 - v171
-				v187 := v180 - v172
-				v188 := v181 - v173
-				v189 := contacts.ArmB.X[lane]
-				v190 := contacts.ArmB.Y[lane]
-				v191 := contacts.ArmB.Z[lane]
-				v192 := float32(v184 * v191)
-				v193 := float32(v185 * v190)
-				v194 := v192 - v193
-				v195 := float32(v185 * v189)
-				v196 := float32(v183 * v191)
-				v197 := v195 - v196
-				v198 := float32(v183 * v190)
-				v199 := float32(v184 * v189)
-				v200 := v198 - v199
-				v201 := contacts.ArmA.X[lane]
-				v202 := contacts.ArmA.Y[lane]
-				v203 := contacts.ArmA.Z[lane]
-				v204 := float32(v176 * v203)
-				v205 := float32(v177 * v202)
+				v180 := contacts.A[lane]
+				v181 := contacts.B[lane]
+				v182 := &starts[max(v180, 0)]
+				v183 := v182.Linear.X
+				v184 := v182.Linear.Y
+				v185 := v182.Linear.Z
+				v186 := &starts[max(v180, 0)]
+				v187 := v186.Angular.X
+				v188 := v186.Angular.Y
+				v189 := v186.Angular.Z
+				v190 := &starts[max(v181, 0)]
+				v191 := v190.Linear.X
+				v192 := v190.Linear.Y
+				v193 := v190.Linear.Z
+				v194 := &starts[max(v181, 0)]
+				v195 := v194.Angular.X
+				v196 := v194.Angular.Y
+				v197 := v194.Angular.Z
+				v198 := v191 - v183
+				v199 := v192 - v184
+				v200 := v193 - v185
+				v201 := contacts.ArmB.X[lane]
+				v202 := contacts.ArmB.Y[lane]
+				v203 := contacts.ArmB.Z[lane]
+				v204 := float32(v196 * v203)
+				v205 := float32(v197 * v202)
 				v206 := v204 - v205
-				v207 := float32(v177 * v201)
-				v208 := float32(v175 * v203)
+				v207 := float32(v197 * v201)
+				v208 := float32(v195 * v203)
 				v209 := v207 - v208
-				v210 := float32(v175 * v202)
-				v211 := float32(v176 * v201)
+				v210 := float32(v195 * v202)
+				v211 := float32(v196 * v201)
 				v212 := v210 - v211
-				v213 := v194 - v206
-				v214 := v197 - v209
-				v215 := v200 - v212
-				v216 := v186 + v213
-				v217 := v187 + v214
-				v218 := v188 + v215
-				v219 := contacts.Normal.X[lane]
-				v220 := contacts.Normal.Y[lane]
-				v221 := contacts.Normal.Z[lane]
-				v222 := float32(v216 * v219)
-				v223 := float32(v217 * v220)
-				v224 := v222 + v223
-				v225 := float32(v218 * v221)
-				v226 := v224 + v225
-				v227 := v124
-				if v114 > v124 {
-					v227 = v114
+				v213 := contacts.ArmA.X[lane]
+				v214 := contacts.ArmA.Y[lane]
+				v215 := contacts.ArmA.Z[lane]
+				v216 := float32(v188 * v215)
+				v217 := float32(v189 * v214)
+				v218 := v216 - v217
+				v219 := float32(v189 * v213)
+				v220 := float32(v187 * v215)
+				v221 := v219 - v220
+				v222 := float32(v187 * v214)
+				v223 := float32(v188 * v213)
+				v224 := v222 - v223
+				v225 := v206 - v218
+				v226 := v209 - v221
+				v227 := v212 - v224
+				v228 := v198 + v225
+				v229 := v199 + v226
+				v230 := v200 + v227
+				v231 := contacts.Normal.X[lane]
+				v232 := contacts.Normal.Y[lane]
+				v233 := contacts.Normal.Z[lane]
+				v234 := float32(v228 * v231)
+				v235 := float32(v229 * v232)
+				v236 := v234 + v235
+				v237 := float32(v230 * v233)
+				v238 := v236 + v237
+				v239 := v136
+				if v126 > v136 {
+					v239 = v126
 				}
-				v228 := v227
-				if v167 < v227 {
-					v228 = v167
+				v240 := v239
+				if v179 < v239 {
+					v240 = v179
 				}
-				v229 := v228 - v114
-				v230 := float32(v226 * v20)
-				v231 := v230
-				if v119 > v230 {
-					v231 = v119
+				v241 := v240 - v126
+				v242 := float32(v238 * v34)
+				v243 := v242
+				if v131 > v242 {
+					v243 = v131
 				}
-				v232 := v124
-				if v231 > v124 {
-					v232 = v231
+				v244 := v136
+				if v243 > v136 {
+					v244 = v243
 				}
-				v233 := v232
-				if v113 {
-					v233 = v229
+				v245 := v244
+				if v125 {
+					v245 = v241
 				}
-				var0 = v233
-				_ = v124
-				_ = v124
-				_ = v124
+				var0 = v245
+				_ = v136
+				_ = v136
+				_ = v136
 			}
-			v236 := var0
-			impacts.Visited[lane] = v21
-			impacts.Biases[0][lane] = v236
-			v239 := v91 + v236
-			v240 := v124 < v83
-			v241 := v239 < v124
-			v242 := v240 || v241
-			v243 := v29 && v242
+			v248 := var0
+			impacts.Visited[lane] = v4
+			impacts.Biases[0][lane] = v248
+			v251 := v103 + v248
+			v252 := v136 < v95
+			v253 := v251 < v136
+			v254 := v252 || v253
+			v255 := v41 && v254
 			switch {
 			default:
-				if !v243 {
+				if !v255 {
 					break
 				}
-				v246 := contacts.Points[0].EffectiveMass[lane]
-				v247 := float32(v246 * v239)
-				v248 := v83 - v247
-				v249 := v124
-				if v248 > v124 {
-					v249 = v248
+				v258 := contacts.Points[0].EffectiveMass[lane]
+				v259 := float32(v258 * v251)
+				v260 := v95 - v259
+				v261 := v136
+				if v260 > v136 {
+					v261 = v260
 				}
-				v250 := impacts.Ratio[lane]
-				v251 := impacts.Normals[0][lane]
-				v252 := impacts.Changes[0][lane]
-				v253 := impacts.Friction.Changes[0][lane]
-				v254 := impacts.Friction.Changes[1][lane]
-				v255 := int32(math.Float32bits(v250))
-				v256 := v255 ^ v121
-				v257 := math.Float32frombits(uint32(v256))
-				v258 := float32(1)
-				v259 := v257 + v258
-				v260 := float32(1e-06)
-				v261 := v260
-				if v259 > v260 {
-					v261 = v259
+				v262 := impacts.Ratio[lane]
+				v263 := impacts.Normals[0][lane]
+				v264 := impacts.Changes[0][lane]
+				v265 := impacts.Friction.Changes[0][lane]
+				v266 := impacts.Friction.Changes[1][lane]
+				v267 := int32(math.Float32bits(v262))
+				v268 := v267 ^ v133
+				v269 := math.Float32frombits(uint32(v268))
+				v270 := float32(1)
+				v271 := v269 + v270
+				v272 := float32(1e-06)
+				v273 := v272
+				if v271 > v272 {
+					v273 = v271
 				}
-				v262 := float32(v250 / v261)
-				v263 := round.Leap
-				v264 := v263
-				if v262 < v263 {
-					v264 = v262
+				v274 := float32(v262 / v273)
+				v275 := round.Leap
+				v276 := v275
+				if v274 < v275 {
+					v276 = v274
 				}
-				v265 := float32(v252 * v252)
-				v266 := float32(v253 * v253)
-				v267 := float32(v254 * v254)
-				v268 := v266 + v267
-				v269 := v265 + v268
-				v270 := v258 < v264
-				v271 := float32(6)
-				v272 := v25 + v271
-				v273 := v272 < v18
-				v274 := v270 && v273
-				v275 := impacts.Stride[lane]
-				v276 := v269 < v275
-				v277 := v274 && v276
-				v278 := v275
-				if v277 {
-					v278 = v269
+				v277 := float32(v264 * v264)
+				v278 := float32(v265 * v265)
+				v279 := float32(v266 * v266)
+				v280 := v278 + v279
+				v281 := v277 + v280
+				v282 := v270 < v276
+				v283 := float32(6)
+				v284 := v37 + v283
+				v285 := v284 < v19
+				v286 := v282 && v285
+				v287 := impacts.Stride[lane]
+				v288 := v281 < v287
+				v289 := v286 && v288
+				v290 := v287
+				if v289 {
+					v290 = v281
 				}
-				impacts.Stride[lane] = v278
-				v280 := float32(v252 * v264)
-				v281 := v251 + v280
-				v282 := v124
-				if v281 > v124 {
-					v282 = v281
+				impacts.Stride[lane] = v290
+				v292 := float32(v264 * v276)
+				v293 := v263 + v292
+				v294 := v136
+				if v293 > v136 {
+					v294 = v293
 				}
-				v283 := v249
-				if v277 {
-					v283 = v282
+				v295 := v261
+				if v289 {
+					v295 = v294
 				}
-				impacts.Normals[0][lane] = v283
-				v285 := v283 - v251
-				v286 := contacts.Coupling[0][0][lane]
-				v287 := float32(v286 * v285)
-				v288 := v110 + v287
-				v289 := contacts.Coupling[1][0][lane]
-				v290 := float32(v289 * v285)
-				v291 := v111 + v290
-				v292 := impacts.Friction.Impulses[0][lane]
-				v293 := impacts.Friction.Impulses[1][lane]
-				v294 := float32(v253 * v264)
-				v295 := float32(v254 * v264)
-				v296 := v292 + v294
-				v297 := v293 + v295
-				v298 := contacts.StickingMass[0][lane]
-				v299 := contacts.StickingMass[1][lane]
-				v300 := contacts.StickingMass[2][lane]
-				v301 := float32(v298 * v288)
-				v302 := float32(v299 * v291)
-				v303 := v301 + v302
-				v304 := float32(v299 * v288)
-				v305 := float32(v300 * v291)
-				v306 := v304 + v305
-				v307 := v292 - v303
-				v308 := v293 - v306
-				v309 := v307
-				if v277 {
-					v309 = v296
+				impacts.Normals[0][lane] = v295
+				v297 := v295 - v263
+				v298 := contacts.Coupling[0][0][lane]
+				v299 := float32(v298 * v297)
+				v300 := v122 + v299
+				v301 := contacts.Coupling[1][0][lane]
+				v302 := float32(v301 * v297)
+				v303 := v123 + v302
+				v304 := impacts.Friction.Impulses[0][lane]
+				v305 := impacts.Friction.Impulses[1][lane]
+				v306 := float32(v265 * v276)
+				v307 := float32(v266 * v276)
+				v308 := v304 + v306
+				v309 := v305 + v307
+				v310 := contacts.StickingMass[0][lane]
+				v311 := contacts.StickingMass[1][lane]
+				v312 := contacts.StickingMass[2][lane]
+				v313 := float32(v310 * v300)
+				v314 := float32(v311 * v303)
+				v315 := v313 + v314
+				v316 := float32(v311 * v300)
+				v317 := float32(v312 * v303)
+				v318 := v316 + v317
+				v319 := v304 - v315
+				v320 := v305 - v318
+				v321 := v319
+				if v289 {
+					v321 = v308
 				}
-				v310 := v308
-				if v277 {
-					v310 = v297
+				v322 := v320
+				if v289 {
+					v322 = v309
 				}
-				v311 := contacts.Friction.SlidingMass[lane]
-				v312 := float32(v288 * v311)
-				v313 := float32(v291 * v311)
-				v314 := v292 - v312
-				v315 := v293 - v313
-				v316 := v314
-				if v277 {
-					v316 = v296
+				v323 := contacts.Friction.SlidingMass[lane]
+				v324 := float32(v300 * v323)
+				v325 := float32(v303 * v323)
+				v326 := v304 - v324
+				v327 := v305 - v325
+				v328 := v326
+				if v289 {
+					v328 = v308
 				}
-				v317 := v315
-				if v277 {
-					v317 = v297
+				v329 := v327
+				if v289 {
+					v329 = v309
 				}
-				v318 := contacts.Friction.Coefficient[lane]
-				v319 := float32(v283 * v318)
-				v320 := float32(v309 * v309)
-				v321 := float32(v310 * v310)
-				v322 := v320 + v321
-				v323 := float32(math.Sqrt(float64(v322)))
-				v324 := v323 < v319
-				v325 := float32(v316 * v316)
-				v326 := float32(v317 * v317)
-				v327 := v325 + v326
-				v328 := float32(math.Sqrt(float64(v327)))
-				v329 := float32(v319 / v328)
-				v330 := v258
-				if v329 < v258 {
-					v330 = v329
+				v330 := contacts.Friction.Coefficient[lane]
+				v331 := float32(v295 * v330)
+				v332 := float32(v321 * v321)
+				v333 := float32(v322 * v322)
+				v334 := v332 + v333
+				v335 := float32(math.Sqrt(float64(v334)))
+				v336 := v335 < v331
+				v337 := float32(v328 * v328)
+				v338 := float32(v329 * v329)
+				v339 := v337 + v338
+				v340 := float32(math.Sqrt(float64(v339)))
+				v341 := float32(v331 / v340)
+				v342 := v270
+				if v341 < v270 {
+					v342 = v341
 				}
-				v331 := float32(v316 * v330)
-				v332 := float32(v317 * v330)
-				v333 := v331
-				if v324 {
-					v333 = v309
+				v343 := float32(v328 * v342)
+				v344 := float32(v329 * v342)
+				v345 := v343
+				if v336 {
+					v345 = v321
 				}
-				v334 := v332
-				if v324 {
-					v334 = v310
+				v346 := v344
+				if v336 {
+					v346 = v322
 				}
-				impacts.Friction.Impulses[0][lane] = v333
-				impacts.Friction.Impulses[1][lane] = v334
-				v337 := v333 - v292
-				v338 := v334 - v293
-				v339 := float32(v285 * v252)
-				v340 := float32(v337 * v253)
-				v341 := float32(v338 * v254)
-				v342 := v340 + v341
-				v343 := v339 + v342
-				v344 := float32(v258 / v269)
-				v345 := float32(1e-30)
-				v346 := v345 < v269
-				v347 := int32(math.Float32bits(v344))
-				v348 := int32(0)
-				if v346 {
-					v348 = -1
+				impacts.Friction.Impulses[0][lane] = v345
+				impacts.Friction.Impulses[1][lane] = v346
+				v349 := v345 - v304
+				v350 := v346 - v305
+				v351 := float32(v297 * v264)
+				v352 := float32(v349 * v265)
+				v353 := float32(v350 * v266)
+				v354 := v352 + v353
+				v355 := v351 + v354
+				v356 := float32(v270 / v281)
+				v357 := float32(1e-30)
+				v358 := v357 < v281
+				v359 := int32(math.Float32bits(v356))
+				v360 := int32(0)
+				if v358 {
+					v360 = -1
 				}
-				v349 := v347 & v348
-				v350 := math.Float32frombits(uint32(v349))
-				v351 := float32(v343 * v350)
-				v352 := float32(v351 * v343)
-				v353 := float32(v285 * v285)
-				v354 := float32(v337 * v337)
-				v355 := float32(v338 * v338)
-				v356 := v354 + v355
-				v357 := v353 + v356
-				v358 := float32(v357 * v117)
-				v359 := v358 < v352
-				v360 := float32(1.05)
-				v361 := v351 < v360
-				v362 := v359 && v361
-				v363 := v124 < v283
-				v364 := v362 && v363
-				v365 := !v277 && v364
-				v366 := int32(math.Float32bits(v351))
-				v367 := int32(0)
-				if v365 {
-					v367 = -1
+				v361 := v359 & v360
+				v362 := math.Float32frombits(uint32(v361))
+				v363 := float32(v355 * v362)
+				v364 := float32(v363 * v355)
+				v365 := float32(v297 * v297)
+				v366 := float32(v349 * v349)
+				v367 := float32(v350 * v350)
+				v368 := v366 + v367
+				v369 := v365 + v368
+				v370 := float32(v369 * v129)
+				v371 := v370 < v364
+				v372 := float32(1.05)
+				v373 := v363 < v372
+				v374 := v371 && v373
+				v375 := v136 < v295
+				v376 := v374 && v375
+				v377 := !v289 && v376
+				v378 := int32(math.Float32bits(v363))
+				v379 := int32(0)
+				if v377 {
+					v379 = -1
 				}
-				v368 := v366 & v367
-				v369 := math.Float32frombits(uint32(v368))
-				impacts.Ratio[lane] = v369
-				impacts.Changes[0][lane] = v285
-				impacts.Friction.Changes[0][lane] = v337
-				impacts.Friction.Changes[1][lane] = v338
-				v374 := contacts.Normal.X[lane]
-				v375 := contacts.Normal.Y[lane]
-				v376 := contacts.Normal.Z[lane]
-				v377 := float32(v374 * v285)
-				v378 := float32(v375 * v285)
-				v379 := float32(v376 * v285)
-				v380 := contacts.Tangents[0].X[lane]
-				v381 := contacts.Tangents[0].Y[lane]
-				v382 := contacts.Tangents[0].Z[lane]
-				v383 := float32(v380 * v337)
-				v384 := float32(v381 * v337)
-				v385 := float32(v382 * v337)
-				v386 := contacts.Tangents[1].X[lane]
-				v387 := contacts.Tangents[1].Y[lane]
-				v388 := contacts.Tangents[1].Z[lane]
-				v389 := float32(v338 * v386)
-				v390 := v383 + v389
-				v391 := float32(v338 * v387)
-				v392 := v384 + v391
-				v393 := float32(v338 * v388)
-				v394 := v385 + v393
-				v395 := v377 + v390
-				v396 := v378 + v392
-				v397 := v379 + v394
-				v398 := contacts.ArmA.X[lane]
-				v399 := contacts.ArmA.Y[lane]
-				v400 := contacts.ArmA.Z[lane]
-				v401 := float32(v399 * v397)
-				v402 := float32(v400 * v396)
-				v403 := v401 - v402
-				v404 := float32(v400 * v395)
-				v405 := float32(v398 * v397)
-				v406 := v404 - v405
-				v407 := float32(v398 * v396)
-				v408 := float32(v399 * v395)
-				v409 := v407 - v408
-				v410 := contacts.ArmB.X[lane]
-				v411 := contacts.ArmB.Y[lane]
-				v412 := contacts.ArmB.Z[lane]
-				v413 := float32(v411 * v397)
-				v414 := float32(v412 * v396)
+				v380 := v378 & v379
+				v381 := math.Float32frombits(uint32(v380))
+				impacts.Ratio[lane] = v381
+				impacts.Changes[0][lane] = v297
+				impacts.Friction.Changes[0][lane] = v349
+				impacts.Friction.Changes[1][lane] = v350
+				v386 := contacts.Normal.X[lane]
+				v387 := contacts.Normal.Y[lane]
+				v388 := contacts.Normal.Z[lane]
+				v389 := float32(v386 * v297)
+				v390 := float32(v387 * v297)
+				v391 := float32(v388 * v297)
+				v392 := contacts.Tangents[0].X[lane]
+				v393 := contacts.Tangents[0].Y[lane]
+				v394 := contacts.Tangents[0].Z[lane]
+				v395 := float32(v392 * v349)
+				v396 := float32(v393 * v349)
+				v397 := float32(v394 * v349)
+				v398 := contacts.Tangents[1].X[lane]
+				v399 := contacts.Tangents[1].Y[lane]
+				v400 := contacts.Tangents[1].Z[lane]
+				v401 := float32(v350 * v398)
+				v402 := v395 + v401
+				v403 := float32(v350 * v399)
+				v404 := v396 + v403
+				v405 := float32(v350 * v400)
+				v406 := v397 + v405
+				v407 := v389 + v402
+				v408 := v390 + v404
+				v409 := v391 + v406
+				v410 := contacts.ArmA.X[lane]
+				v411 := contacts.ArmA.Y[lane]
+				v412 := contacts.ArmA.Z[lane]
+				v413 := float32(v411 * v409)
+				v414 := float32(v412 * v408)
 				v415 := v413 - v414
-				v416 := float32(v412 * v395)
-				v417 := float32(v410 * v397)
+				v416 := float32(v412 * v407)
+				v417 := float32(v410 * v409)
 				v418 := v416 - v417
-				v419 := float32(v410 * v396)
-				v420 := float32(v411 * v395)
+				v419 := float32(v410 * v408)
+				v420 := float32(v411 * v407)
 				v421 := v419 - v420
-				v422 := contacts.InvMassA.X[lane]
-				v423 := contacts.InvMassA.Y[lane]
-				v424 := contacts.InvMassA.Z[lane]
-				v425 := float32(v395 * v422)
-				v426 := float32(v396 * v423)
-				v427 := float32(v397 * v424)
-				v428 := v35 - v425
-				v429 := v36 - v426
-				v430 := v37 - v427
-				v431 := contacts.InvMassB.X[lane]
-				v432 := contacts.InvMassB.Y[lane]
-				v433 := contacts.InvMassB.Z[lane]
-				v434 := float32(v395 * v431)
-				v435 := float32(v396 * v432)
-				v436 := float32(v397 * v433)
-				v437 := v43 + v434
-				v438 := v44 + v435
-				v439 := v45 + v436
-				v440 := contacts.InvInertiaA.XX[lane]
-				v441 := contacts.InvInertiaA.YY[lane]
-				v442 := contacts.InvInertiaA.ZZ[lane]
-				v443 := contacts.InvInertiaA.XY[lane]
-				v444 := contacts.InvInertiaA.XZ[lane]
-				v445 := contacts.InvInertiaA.YZ[lane]
-				v446 := float32(v403 * v440)
-				v447 := float32(v406 * v443)
-				v448 := v446 + v447
-				v449 := float32(v409 * v444)
-				v450 := v448 + v449
-				v451 := float32(v403 * v443)
-				v452 := float32(v406 * v441)
-				v453 := v451 + v452
-				v454 := float32(v409 * v445)
-				v455 := v453 + v454
-				v456 := float32(v403 * v444)
-				v457 := float32(v406 * v445)
-				v458 := v456 + v457
-				v459 := float32(v409 * v442)
+				v422 := contacts.ArmB.X[lane]
+				v423 := contacts.ArmB.Y[lane]
+				v424 := contacts.ArmB.Z[lane]
+				v425 := float32(v423 * v409)
+				v426 := float32(v424 * v408)
+				v427 := v425 - v426
+				v428 := float32(v424 * v407)
+				v429 := float32(v422 * v409)
+				v430 := v428 - v429
+				v431 := float32(v422 * v408)
+				v432 := float32(v423 * v407)
+				v433 := v431 - v432
+				v434 := contacts.InvMassA.X[lane]
+				v435 := contacts.InvMassA.Y[lane]
+				v436 := contacts.InvMassA.Z[lane]
+				v437 := float32(v407 * v434)
+				v438 := float32(v408 * v435)
+				v439 := float32(v409 * v436)
+				v440 := v47 - v437
+				v441 := v48 - v438
+				v442 := v49 - v439
+				v443 := contacts.InvMassB.X[lane]
+				v444 := contacts.InvMassB.Y[lane]
+				v445 := contacts.InvMassB.Z[lane]
+				v446 := float32(v407 * v443)
+				v447 := float32(v408 * v444)
+				v448 := float32(v409 * v445)
+				v449 := v55 + v446
+				v450 := v56 + v447
+				v451 := v57 + v448
+				v452 := contacts.InvInertiaA.XX[lane]
+				v453 := contacts.InvInertiaA.YY[lane]
+				v454 := contacts.InvInertiaA.ZZ[lane]
+				v455 := contacts.InvInertiaA.XY[lane]
+				v456 := contacts.InvInertiaA.XZ[lane]
+				v457 := contacts.InvInertiaA.YZ[lane]
+				v458 := float32(v415 * v452)
+				v459 := float32(v418 * v455)
 				v460 := v458 + v459
-				v461 := v39 - v450
-				v462 := v40 - v455
-				v463 := v41 - v460
-				v464 := contacts.InvInertiaB.XX[lane]
-				v465 := contacts.InvInertiaB.YY[lane]
-				v466 := contacts.InvInertiaB.ZZ[lane]
-				v467 := contacts.InvInertiaB.XY[lane]
-				v468 := contacts.InvInertiaB.XZ[lane]
-				v469 := contacts.InvInertiaB.YZ[lane]
-				v470 := float32(v415 * v464)
-				v471 := float32(v418 * v467)
+				v461 := float32(v421 * v456)
+				v462 := v460 + v461
+				v463 := float32(v415 * v455)
+				v464 := float32(v418 * v453)
+				v465 := v463 + v464
+				v466 := float32(v421 * v457)
+				v467 := v465 + v466
+				v468 := float32(v415 * v456)
+				v469 := float32(v418 * v457)
+				v470 := v468 + v469
+				v471 := float32(v421 * v454)
 				v472 := v470 + v471
-				v473 := float32(v421 * v468)
-				v474 := v472 + v473
-				v475 := float32(v415 * v467)
-				v476 := float32(v418 * v465)
-				v477 := v475 + v476
-				v478 := float32(v421 * v469)
-				v479 := v477 + v478
-				v480 := float32(v415 * v468)
-				v481 := float32(v418 * v469)
-				v482 := v480 + v481
-				v483 := float32(v421 * v466)
+				v473 := v51 - v462
+				v474 := v52 - v467
+				v475 := v53 - v472
+				v476 := contacts.InvInertiaB.XX[lane]
+				v477 := contacts.InvInertiaB.YY[lane]
+				v478 := contacts.InvInertiaB.ZZ[lane]
+				v479 := contacts.InvInertiaB.XY[lane]
+				v480 := contacts.InvInertiaB.XZ[lane]
+				v481 := contacts.InvInertiaB.YZ[lane]
+				v482 := float32(v427 * v476)
+				v483 := float32(v430 * v479)
 				v484 := v482 + v483
-				v485 := v47 + v474
-				v486 := v48 + v479
-				v487 := v49 + v484
-				v488 := v428 + v124
-				v489 := v429 + v124
-				v490 := v430 + v124
-				v491 := v461 + v124
-				v492 := v462 + v124
-				v493 := v463 + v124
-				v494 := v437 + v124
-				v495 := v438 + v124
-				v496 := v439 + v124
-				v497 := v485 + v124
-				v498 := v486 + v124
-				v499 := v487 + v124
-				if v32 >= 0 {
-					record := &velocities[v32]
-					record.Linear.X = v488
-					record.Linear.Y = v489
-					record.Linear.Z = v490
+				v485 := float32(v433 * v480)
+				v486 := v484 + v485
+				v487 := float32(v427 * v479)
+				v488 := float32(v430 * v477)
+				v489 := v487 + v488
+				v490 := float32(v433 * v481)
+				v491 := v489 + v490
+				v492 := float32(v427 * v480)
+				v493 := float32(v430 * v481)
+				v494 := v492 + v493
+				v495 := float32(v433 * v478)
+				v496 := v494 + v495
+				v497 := v59 + v486
+				v498 := v60 + v491
+				v499 := v61 + v496
+				v500 := v440 + v136
+				v501 := v441 + v136
+				v502 := v442 + v136
+				v503 := v473 + v136
+				v504 := v474 + v136
+				v505 := v475 + v136
+				v506 := v449 + v136
+				v507 := v450 + v136
+				v508 := v451 + v136
+				v509 := v497 + v136
+				v510 := v498 + v136
+				v511 := v499 + v136
+				if v44 >= 0 {
+					record := &velocities[v44]
+					record.Linear.X = v500
+					record.Linear.Y = v501
+					record.Linear.Z = v502
 				}
-				if v32 >= 0 {
-					record := &velocities[v32]
-					record.Angular.X = v491
-					record.Angular.Y = v492
-					record.Angular.Z = v493
+				if v44 >= 0 {
+					record := &velocities[v44]
+					record.Angular.X = v503
+					record.Angular.Y = v504
+					record.Angular.Z = v505
 				}
-				if v33 >= 0 {
-					record := &velocities[v33]
-					record.Linear.X = v494
-					record.Linear.Y = v495
-					record.Linear.Z = v496
+				if v45 >= 0 {
+					record := &velocities[v45]
+					record.Linear.X = v506
+					record.Linear.Y = v507
+					record.Linear.Z = v508
 				}
-				if v33 >= 0 {
-					record := &velocities[v33]
-					record.Angular.X = v497
-					record.Angular.Y = v498
-					record.Angular.Z = v499
+				if v45 >= 0 {
+					record := &velocities[v45]
+					record.Angular.X = v509
+					record.Angular.Y = v510
+					record.Angular.Z = v511
 				}
-				v504 := v488 - v35
-				v505 := v489 - v36
-				v506 := v490 - v37
-				v507 := v491 - v39
-				v508 := v492 - v40
-				v509 := v493 - v41
-				v510 := v423
-				if v422 > v423 {
-					v510 = v422
+				v516 := v500 - v47
+				v517 := v501 - v48
+				v518 := v502 - v49
+				v519 := v503 - v51
+				v520 := v504 - v52
+				v521 := v505 - v53
+				v522 := v435
+				if v434 > v435 {
+					v522 = v434
 				}
-				v511 := v424
-				if v510 > v424 {
-					v511 = v510
+				v523 := v436
+				if v522 > v436 {
+					v523 = v522
 				}
-				v512 := v441
-				if v440 > v441 {
-					v512 = v440
+				v524 := v453
+				if v452 > v453 {
+					v524 = v452
 				}
-				v513 := v442
-				if v512 > v442 {
-					v513 = v512
+				v525 := v454
+				if v524 > v454 {
+					v525 = v524
 				}
-				v514 := float32(v258 / v513)
-				v515 := v345 < v513
-				v516 := int32(math.Float32bits(v514))
-				v517 := int32(0)
-				if v515 {
-					v517 = -1
+				v526 := float32(v270 / v525)
+				v527 := v357 < v525
+				v528 := int32(math.Float32bits(v526))
+				v529 := int32(0)
+				if v527 {
+					v529 = -1
 				}
-				v518 := v516 & v517
-				v519 := math.Float32frombits(uint32(v518))
-				v520 := float32(v511 * v519)
-				v521 := float32(v504 * v504)
-				v522 := float32(v505 * v505)
-				v523 := v521 + v522
-				v524 := float32(v506 * v506)
-				v525 := v523 + v524
-				v526 := float32(v507 * v507)
-				v527 := float32(v508 * v508)
-				v528 := v526 + v527
-				v529 := float32(v509 * v509)
-				v530 := v528 + v529
-				v531 := float32(v530 * v520)
-				v532 := v525 + v531
-				v533 := v494 - v43
-				v534 := v495 - v44
-				v535 := v496 - v45
-				v536 := v497 - v47
-				v537 := v498 - v48
-				v538 := v499 - v49
-				v539 := v432
-				if v431 > v432 {
-					v539 = v431
+				v530 := v528 & v529
+				v531 := math.Float32frombits(uint32(v530))
+				v532 := float32(v523 * v531)
+				v533 := float32(v516 * v516)
+				v534 := float32(v517 * v517)
+				v535 := v533 + v534
+				v536 := float32(v518 * v518)
+				v537 := v535 + v536
+				v538 := float32(v519 * v519)
+				v539 := float32(v520 * v520)
+				v540 := v538 + v539
+				v541 := float32(v521 * v521)
+				v542 := v540 + v541
+				v543 := float32(v542 * v532)
+				v544 := v537 + v543
+				v545 := v506 - v55
+				v546 := v507 - v56
+				v547 := v508 - v57
+				v548 := v509 - v59
+				v549 := v510 - v60
+				v550 := v511 - v61
+				v551 := v444
+				if v443 > v444 {
+					v551 = v443
 				}
-				v540 := v433
-				if v539 > v433 {
-					v540 = v539
+				v552 := v445
+				if v551 > v445 {
+					v552 = v551
 				}
-				v541 := v465
-				if v464 > v465 {
-					v541 = v464
+				v553 := v477
+				if v476 > v477 {
+					v553 = v476
 				}
-				v542 := v466
-				if v541 > v466 {
-					v542 = v541
+				v554 := v478
+				if v553 > v478 {
+					v554 = v553
 				}
-				v543 := float32(v258 / v542)
-				v544 := v345 < v542
-				v545 := int32(math.Float32bits(v543))
-				v546 := int32(0)
-				if v544 {
-					v546 = -1
+				v555 := float32(v270 / v554)
+				v556 := v357 < v554
+				v557 := int32(math.Float32bits(v555))
+				v558 := int32(0)
+				if v556 {
+					v558 = -1
 				}
-				v547 := v545 & v546
-				v548 := math.Float32frombits(uint32(v547))
-				v549 := float32(v540 * v548)
-				v550 := float32(v533 * v533)
-				v551 := float32(v534 * v534)
-				v552 := v550 + v551
-				v553 := float32(v535 * v535)
-				v554 := v552 + v553
-				v555 := float32(v536 * v536)
-				v556 := float32(v537 * v537)
-				v557 := v555 + v556
-				v558 := float32(v538 * v538)
-				v559 := v557 + v558
-				v560 := float32(v559 * v549)
-				v561 := v554 + v560
-				v562 := float32(v19 * v19)
-				v563 := v561
-				if v532 > v561 {
-					v563 = v532
+				v559 := v557 & v558
+				v560 := math.Float32frombits(uint32(v559))
+				v561 := float32(v552 * v560)
+				v562 := float32(v545 * v545)
+				v563 := float32(v546 * v546)
+				v564 := v562 + v563
+				v565 := float32(v547 * v547)
+				v566 := v564 + v565
+				v567 := float32(v548 * v548)
+				v568 := float32(v549 * v549)
+				v569 := v567 + v568
+				v570 := float32(v550 * v550)
+				v571 := v569 + v570
+				v572 := float32(v571 * v561)
+				v573 := v566 + v572
+				v574 := float32(v20 * v20)
+				v575 := v573
+				if v544 > v573 {
+					v575 = v544
 				}
-				v564 := v562 < v563
-				var4 = v564
-				var5 = v564
-				v567 := float32(256)
-				v568 := float32(v532 * v567)
-				v569 := v568 < v561
-				v570 := float32(v561 * v567)
-				v571 := v570 < v532
-				v572 := v440 + v441
-				v573 := v572 + v442
-				v574 := v511 + v573
-				v575 := v124 < v574
-				v576 := v569 && v575
-				v577 := v576 || v571
-				v578 := v577 && v564
-				v579 := !v129 && v578
-				v580 := v243 && v579
+				v576 := v574 < v575
+				var4 = v576
+				var5 = v576
+				v579 := float32(256)
+				v580 := float32(v544 * v579)
+				v581 := v580 < v573
+				v582 := float32(v573 * v579)
+				v583 := v582 < v544
+				v584 := v452 + v453
+				v585 := v584 + v454
+				v586 := v523 + v585
+				v587 := v136 < v586
+				v588 := v581 && v587
+				v589 := v588 || v583
+				v590 := v589 && v576
+				v591 := !v141 && v590
+				v592 := v255 && v591
 				switch {
 				default:
-					if !v580 {
+					if !v592 {
 						break
 					}
-					v583 := contacts.A[lane]
-					v584 := contacts.B[lane]
-					v585 := &starts[max(v583, 0)]
-					v586 := v585.Linear.X
-					v587 := v585.Linear.Y
-					v588 := v585.Linear.Z
-					v589 := &starts[max(v583, 0)]
-					v590 := v589.Angular.X
-					v591 := v589.Angular.Y
-					v592 := v589.Angular.Z
-					v593 := &starts[max(v584, 0)]
-					v594 := v593.Linear.X
-					v595 := v593.Linear.Y
-					v596 := v593.Linear.Z
-					v597 := &starts[max(v584, 0)]
-					v598 := v597.Angular.X
-					v599 := v597.Angular.Y
-					v600 := v597.Angular.Z
-					v601 := v488 - v586
-					v602 := v489 - v587
-					v603 := v490 - v588
-					v604 := v491 - v590
-					v605 := v492 - v591
-					v606 := v493 - v592
-					v607 := contacts.InvInertiaA.XX[lane]
-					v608 := contacts.InvInertiaA.YY[lane]
-					v609 := contacts.InvInertiaA.ZZ[lane]
-					v610 := contacts.InvMassA.X[lane]
-					v611 := contacts.InvMassA.Y[lane]
-					v612 := contacts.InvMassA.Z[lane]
-					v613 := v611
-					if v610 > v611 {
-						v613 = v610
+					v595 := contacts.A[lane]
+					v596 := contacts.B[lane]
+					v597 := &starts[max(v595, 0)]
+					v598 := v597.Linear.X
+					v599 := v597.Linear.Y
+					v600 := v597.Linear.Z
+					v601 := &starts[max(v595, 0)]
+					v602 := v601.Angular.X
+					v603 := v601.Angular.Y
+					v604 := v601.Angular.Z
+					v605 := &starts[max(v596, 0)]
+					v606 := v605.Linear.X
+					v607 := v605.Linear.Y
+					v608 := v605.Linear.Z
+					v609 := &starts[max(v596, 0)]
+					v610 := v609.Angular.X
+					v611 := v609.Angular.Y
+					v612 := v609.Angular.Z
+					v613 := v500 - v598
+					v614 := v501 - v599
+					v615 := v502 - v600
+					v616 := v503 - v602
+					v617 := v504 - v603
+					v618 := v505 - v604
+					v619 := contacts.InvInertiaA.XX[lane]
+					v620 := contacts.InvInertiaA.YY[lane]
+					v621 := contacts.InvInertiaA.ZZ[lane]
+					v622 := contacts.InvMassA.X[lane]
+					v623 := contacts.InvMassA.Y[lane]
+					v624 := contacts.InvMassA.Z[lane]
+					v625 := v623
+					if v622 > v623 {
+						v625 = v622
 					}
-					v614 := v612
-					if v613 > v612 {
-						v614 = v613
+					v626 := v624
+					if v625 > v624 {
+						v626 = v625
 					}
-					v615 := v608
-					if v607 > v608 {
-						v615 = v607
+					v627 := v620
+					if v619 > v620 {
+						v627 = v619
 					}
-					v616 := v609
-					if v615 > v609 {
-						v616 = v615
+					v628 := v621
+					if v627 > v621 {
+						v628 = v627
 					}
-					v617 := float32(v258 / v616)
-					v618 := v345 < v616
-					v619 := int32(math.Float32bits(v617))
-					v620 := int32(0)
-					if v618 {
-						v620 = -1
+					v629 := float32(v270 / v628)
+					v630 := v357 < v628
+					v631 := int32(math.Float32bits(v629))
+					v632 := int32(0)
+					if v630 {
+						v632 = -1
 					}
-					v621 := v619 & v620
-					v622 := math.Float32frombits(uint32(v621))
-					v623 := float32(v614 * v622)
-					v624 := float32(v601 * v601)
-					v625 := float32(v602 * v602)
-					v626 := v624 + v625
-					v627 := float32(v603 * v603)
-					v628 := v626 + v627
-					v629 := float32(v604 * v604)
-					v630 := float32(v605 * v605)
-					v631 := v629 + v630
-					v632 := float32(v606 * v606)
-					v633 := v631 + v632
-					v634 := float32(v633 * v623)
-					v635 := v628 + v634
-					v636 := v494 - v594
-					v637 := v495 - v595
-					v638 := v496 - v596
-					v639 := v497 - v598
-					v640 := v498 - v599
-					v641 := v499 - v600
-					v642 := contacts.InvInertiaB.XX[lane]
-					v643 := contacts.InvInertiaB.YY[lane]
-					v644 := contacts.InvInertiaB.ZZ[lane]
-					v645 := contacts.InvMassB.X[lane]
-					v646 := contacts.InvMassB.Y[lane]
-					v647 := contacts.InvMassB.Z[lane]
-					v648 := v646
-					if v645 > v646 {
-						v648 = v645
+					v633 := v631 & v632
+					v634 := math.Float32frombits(uint32(v633))
+					v635 := float32(v626 * v634)
+					v636 := float32(v613 * v613)
+					v637 := float32(v614 * v614)
+					v638 := v636 + v637
+					v639 := float32(v615 * v615)
+					v640 := v638 + v639
+					v641 := float32(v616 * v616)
+					v642 := float32(v617 * v617)
+					v643 := v641 + v642
+					v644 := float32(v618 * v618)
+					v645 := v643 + v644
+					v646 := float32(v645 * v635)
+					v647 := v640 + v646
+					v648 := v506 - v606
+					v649 := v507 - v607
+					v650 := v508 - v608
+					v651 := v509 - v610
+					v652 := v510 - v611
+					v653 := v511 - v612
+					v654 := contacts.InvInertiaB.XX[lane]
+					v655 := contacts.InvInertiaB.YY[lane]
+					v656 := contacts.InvInertiaB.ZZ[lane]
+					v657 := contacts.InvMassB.X[lane]
+					v658 := contacts.InvMassB.Y[lane]
+					v659 := contacts.InvMassB.Z[lane]
+					v660 := v658
+					if v657 > v658 {
+						v660 = v657
 					}
-					v649 := v647
-					if v648 > v647 {
-						v649 = v648
+					v661 := v659
+					if v660 > v659 {
+						v661 = v660
 					}
-					v650 := v643
-					if v642 > v643 {
-						v650 = v642
+					v662 := v655
+					if v654 > v655 {
+						v662 = v654
 					}
-					v651 := v644
-					if v650 > v644 {
-						v651 = v650
+					v663 := v656
+					if v662 > v656 {
+						v663 = v662
 					}
-					v652 := float32(v258 / v651)
-					v653 := v345 < v651
-					v654 := int32(math.Float32bits(v652))
-					v655 := int32(0)
-					if v653 {
-						v655 = -1
+					v664 := float32(v270 / v663)
+					v665 := v357 < v663
+					v666 := int32(math.Float32bits(v664))
+					v667 := int32(0)
+					if v665 {
+						v667 = -1
 					}
-					v656 := v654 & v655
-					v657 := math.Float32frombits(uint32(v656))
-					v658 := float32(v649 * v657)
-					v659 := float32(v636 * v636)
-					v660 := float32(v637 * v637)
-					v661 := v659 + v660
-					v662 := float32(v638 * v638)
-					v663 := v661 + v662
-					v664 := float32(v639 * v639)
-					v665 := float32(v640 * v640)
-					v666 := v664 + v665
-					v667 := float32(v641 * v641)
-					v668 := v666 + v667
-					v669 := float32(v668 * v658)
-					v670 := v663 + v669
-					v671 := float32(v562 * v567)
-					v672 := v635 < v671
-					v673 := v569 && v672
-					v674 := v673 != v127
-					v675 := v670 < v671
-					v676 := v571 && v675
-					v677 := v676 != v127
-					var4 = v674
-					var5 = v677
+					v668 := v666 & v667
+					v669 := math.Float32frombits(uint32(v668))
+					v670 := float32(v661 * v669)
+					v671 := float32(v648 * v648)
+					v672 := float32(v649 * v649)
+					v673 := v671 + v672
+					v674 := float32(v650 * v650)
+					v675 := v673 + v674
+					v676 := float32(v651 * v651)
+					v677 := float32(v652 * v652)
+					v678 := v676 + v677
+					v679 := float32(v653 * v653)
+					v680 := v678 + v679
+					v681 := float32(v680 * v670)
+					v682 := v675 + v681
+					v683 := float32(v574 * v579)
+					v684 := v647 < v683
+					v685 := v581 && v684
+					v686 := v685 != v139
+					v687 := v682 < v683
+					v688 := v583 && v687
+					v689 := v688 != v139
+					var4 = v686
+					var5 = v689
 				}
-				v681 := v243 && v564
+				v693 := v255 && v576
 				switch {
 				default:
-					if !v681 {
+					if !v693 {
 						break
 					}
-					v684 := var4
-					v685 := contacts.A[lane]
-					v686 := int32(-1)
-					v687 := v686
-					if v684 {
-						v687 = v685
+					v696 := var4
+					v697 := contacts.A[lane]
+					v698 := int32(-1)
+					v699 := v698
+					if v696 {
+						v699 = v697
 					}
-					if v687 >= 0 {
-						record := &activities[v687]
-						record.Round = v21
-						record.Rounds = v18
-						record.Tolerance = v19
-						record.Restitution = v20
+					if v699 >= 0 {
+						record := &activities[v699]
+						record.Round = v4
+						record.Rounds = v19
+						record.Tolerance = v20
+						record.Restitution = v34
 					}
-					v689 := var5
-					v690 := contacts.B[lane]
-					v691 := v686
-					if v689 {
-						v691 = v690
+					v701 := var5
+					v702 := contacts.B[lane]
+					v703 := v698
+					if v701 {
+						v703 = v702
 					}
-					if v691 >= 0 {
-						record := &activities[v691]
-						record.Round = v21
-						record.Rounds = v18
-						record.Tolerance = v19
-						record.Restitution = v20
+					if v703 >= 0 {
+						record := &activities[v703]
+						record.Round = v4
+						record.Rounds = v19
+						record.Tolerance = v20
+						record.Restitution = v34
 					}
 				}
 			}
@@ -9865,94 +9912,123 @@ func findImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Impa
 				if v316 > v315 {
 					v317 = v316
 				}
-				v318 := float32(16)
-				v319 := float32(v312 * v318)
-				v320 := v319 < v317
-				v321 := !v114 && v320
-				v322 := &activities[max(v7, 0)]
-				v323 := v322.Round
-				v324 := v322.Rounds
-				v325 := v322.Tolerance
-				v326 := v322.Restitution
-				v327 := v301
-				if v321 {
-					v327 = v323
+				v318 := contacts.A[lane]
+				v319 := float32(16)
+				v320 := float32(v312 * v319)
+				v321 := v320 < v317
+				v322 := !v114 && v321
+				v323 := &activities[max(v318, 0)]
+				v324 := v323.Round
+				v325 := v323.Rounds
+				v326 := v323.Tolerance
+				v327 := v323.Restitution
+				v328 := int32(2)
+				v329 := v324 + v328
+				v330 := v301 < v329
+				v331 := int32(math.Float32bits(v327))
+				v332 := int32(0)
+				if v330 {
+					v332 = -1
 				}
-				v328 := v307
-				if v321 {
-					v328 = v324
+				v333 := v331 & v332
+				v334 := math.Float32frombits(uint32(v333))
+				v335 := v334
+				if v111 > v334 {
+					v335 = v111
 				}
-				v329 := v236
-				if v321 {
-					v329 = v325
+				v336 := v301
+				if v322 {
+					v336 = v324
 				}
-				v330 := v111
-				if v321 {
-					v330 = v326
+				v337 := v307
+				if v322 {
+					v337 = v325
 				}
-				if v7 >= 0 {
-					record := &activities[v7]
-					record.Round = v327
-					record.Rounds = v328
-					record.Tolerance = v329
-					record.Restitution = v330
+				v338 := v236
+				if v322 {
+					v338 = v326
 				}
-				v332 := float32(v317 * v318)
-				v333 := v332 < v312
-				v334 := !v114 && v333
-				v335 := &activities[max(v8, 0)]
-				v336 := v335.Round
-				v337 := v335.Rounds
-				v338 := v335.Tolerance
-				v339 := v335.Restitution
-				v340 := v301
-				if v334 {
-					v340 = v336
+				v339 := v335
+				if v322 {
+					v339 = v327
 				}
-				v341 := v307
-				if v334 {
-					v341 = v337
+				if v318 >= 0 {
+					record := &activities[v318]
+					record.Round = v336
+					record.Rounds = v337
+					record.Tolerance = v338
+					record.Restitution = v339
 				}
-				v342 := v236
-				if v334 {
-					v342 = v338
+				v341 := contacts.B[lane]
+				v342 := float32(v317 * v319)
+				v343 := v342 < v312
+				v344 := !v114 && v343
+				v345 := &activities[max(v341, 0)]
+				v346 := v345.Round
+				v347 := v345.Rounds
+				v348 := v345.Tolerance
+				v349 := v345.Restitution
+				v350 := v346 + v328
+				v351 := v301 < v350
+				v352 := int32(math.Float32bits(v349))
+				v353 := int32(0)
+				if v351 {
+					v353 = -1
 				}
-				v343 := v111
-				if v334 {
-					v343 = v339
+				v354 := v352 & v353
+				v355 := math.Float32frombits(uint32(v354))
+				v356 := v355
+				if v111 > v355 {
+					v356 = v111
 				}
-				if v8 >= 0 {
-					record := &activities[v8]
-					record.Round = v340
-					record.Rounds = v341
-					record.Tolerance = v342
-					record.Restitution = v343
+				v357 := v301
+				if v344 {
+					v357 = v346
+				}
+				v358 := v307
+				if v344 {
+					v358 = v347
+				}
+				v359 := v236
+				if v344 {
+					v359 = v348
+				}
+				v360 := v356
+				if v344 {
+					v360 = v349
+				}
+				if v341 >= 0 {
+					record := &activities[v341]
+					record.Round = v357
+					record.Rounds = v358
+					record.Tolerance = v359
+					record.Restitution = v360
 				}
 			}
 		}
-		v347 := impacts.Restitution[lane]
-		v348 := float32(0)
-		v349 := v348 < v347
-		v350 := contacts.Points[0].Impulse[lane]
-		v351 := contacts.Points[1].Impulse[lane]
-		v352 := v350 + v351
-		v353 := v348 < v352
-		v354 := !v353 && v349
-		v355 := impacts.Hits[lane]
-		v356 := v355 == v2
-		v357 := contacts.Rigid[lane]
-		v358 := v348 < v357
-		v359 := !v354 && v358
-		v360 := v356 || v359
-		v361 := int32(0)
-		if v360 {
-			v361 = -1
+		v364 := impacts.Restitution[lane]
+		v365 := float32(0)
+		v366 := v365 < v364
+		v367 := contacts.Points[0].Impulse[lane]
+		v368 := contacts.Points[1].Impulse[lane]
+		v369 := v367 + v368
+		v370 := v365 < v369
+		v371 := !v370 && v366
+		v372 := impacts.Hits[lane]
+		v373 := v372 == v2
+		v374 := contacts.Rigid[lane]
+		v375 := v365 < v374
+		v376 := !v371 && v375
+		v377 := v373 || v376
+		v378 := int32(0)
+		if v377 {
+			v378 = -1
 		}
-		v362 := v361 & v2
-		v363 := impacts.TakesPart[lane]
-		v364 := v362 ^ v363
-		impacts.Switched[lane] = v364
-		impacts.TakesPart[lane] = v362
+		v379 := v378 & v2
+		v380 := impacts.TakesPart[lane]
+		v381 := v379 ^ v380
+		impacts.Switched[lane] = v381
+		impacts.TakesPart[lane] = v379
 	}
 }
 
@@ -9979,1320 +10055,1338 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 		v1 := impacts.TakesPart[lane]
 		v2 := int32(1)
 		v3 := v1 == v2
-		v4 := contacts.A[lane]
-		v5 := contacts.B[lane]
-		v6 := &activities[max(v4, 0)]
+		v4 := round.Number
+		v5 := contacts.A[lane]
+		v6 := &activities[max(v5, 0)]
 		v7 := v6.Round
 		v8 := v6.Rounds
 		v9 := v6.Tolerance
 		v10 := v6.Restitution
-		v11 := &activities[max(v5, 0)]
-		v12 := v11.Round
-		v13 := v11.Rounds
-		v14 := v11.Tolerance
-		v15 := v11.Restitution
-		v16 := v12 < v7
-		v17 := v12
-		if v16 {
-			v17 = v7
-		}
+		v11 := contacts.B[lane]
+		v12 := &activities[max(v11, 0)]
+		v13 := v12.Round
+		v14 := v12.Rounds
+		v15 := v12.Tolerance
+		v16 := v12.Restitution
+		v17 := v13 < v7
 		v18 := v13
-		if v16 {
-			v18 = v8
+		if v17 {
+			v18 = v7
 		}
 		v19 := v14
-		if v16 {
-			v19 = v9
+		if v17 {
+			v19 = v8
 		}
 		v20 := v15
-		if v16 {
-			v20 = v10
+		if v17 {
+			v20 = v9
 		}
-		v21 := round.Number
-		v22 := int32(2)
-		v23 := v17 + v22
-		v24 := v21 < v23
-		v25 := round.OfWave
-		v26 := v25 <= v18
-		v27 := v24 && v26
-		v28 := v27 && v3
-		v29 := v0 && v28
+		v21 := int32(2)
+		v22 := v7 + v21
+		v23 := v4 < v22
+		v24 := int32(math.Float32bits(v10))
+		v25 := int32(0)
+		if v23 {
+			v25 = -1
+		}
+		v26 := v24 & v25
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v13 + v21
+		v29 := v4 < v28
+		v30 := int32(math.Float32bits(v16))
+		v31 := int32(0)
+		if v29 {
+			v31 = -1
+		}
+		v32 := v30 & v31
+		v33 := math.Float32frombits(uint32(v32))
+		v34 := v33
+		if v27 > v33 {
+			v34 = v27
+		}
+		v35 := v18 + v21
+		v36 := v4 < v35
+		v37 := round.OfWave
+		v38 := v37 <= v19
+		v39 := v36 && v38
+		v40 := v39 && v3
+		v41 := v0 && v40
 		switch {
 		default:
-			if !v29 {
+			if !v41 {
 				break
 			}
-			v32 := contacts.A[lane]
-			v33 := contacts.B[lane]
-			v34 := &velocities[max(v32, 0)]
-			v35 := v34.Linear.X
-			v36 := v34.Linear.Y
-			v37 := v34.Linear.Z
-			v38 := &velocities[max(v32, 0)]
-			v39 := v38.Angular.X
-			v40 := v38.Angular.Y
-			v41 := v38.Angular.Z
-			v42 := &velocities[max(v33, 0)]
-			v43 := v42.Linear.X
-			v44 := v42.Linear.Y
-			v45 := v42.Linear.Z
-			v46 := &velocities[max(v33, 0)]
-			v47 := v46.Angular.X
-			v48 := v46.Angular.Y
-			v49 := v46.Angular.Z
-			v50 := v43 - v35
-			v51 := v44 - v36
-			v52 := v45 - v37
-			v53 := contacts.ArmB.X[lane]
-			v54 := contacts.ArmB.Y[lane]
-			v55 := contacts.ArmB.Z[lane]
-			v56 := float32(v48 * v55)
-			v57 := float32(v49 * v54)
-			v58 := v56 - v57
-			v59 := float32(v49 * v53)
-			v60 := float32(v47 * v55)
-			v61 := v59 - v60
-			v62 := float32(v47 * v54)
-			v63 := float32(v48 * v53)
-			v64 := v62 - v63
-			v65 := contacts.ArmA.X[lane]
-			v66 := contacts.ArmA.Y[lane]
-			v67 := contacts.ArmA.Z[lane]
-			v68 := float32(v40 * v67)
-			v69 := float32(v41 * v66)
+			v44 := contacts.A[lane]
+			v45 := contacts.B[lane]
+			v46 := &velocities[max(v44, 0)]
+			v47 := v46.Linear.X
+			v48 := v46.Linear.Y
+			v49 := v46.Linear.Z
+			v50 := &velocities[max(v44, 0)]
+			v51 := v50.Angular.X
+			v52 := v50.Angular.Y
+			v53 := v50.Angular.Z
+			v54 := &velocities[max(v45, 0)]
+			v55 := v54.Linear.X
+			v56 := v54.Linear.Y
+			v57 := v54.Linear.Z
+			v58 := &velocities[max(v45, 0)]
+			v59 := v58.Angular.X
+			v60 := v58.Angular.Y
+			v61 := v58.Angular.Z
+			v62 := v55 - v47
+			v63 := v56 - v48
+			v64 := v57 - v49
+			v65 := contacts.ArmB.X[lane]
+			v66 := contacts.ArmB.Y[lane]
+			v67 := contacts.ArmB.Z[lane]
+			v68 := float32(v60 * v67)
+			v69 := float32(v61 * v66)
 			v70 := v68 - v69
-			v71 := float32(v41 * v65)
-			v72 := float32(v39 * v67)
+			v71 := float32(v61 * v65)
+			v72 := float32(v59 * v67)
 			v73 := v71 - v72
-			v74 := float32(v39 * v66)
-			v75 := float32(v40 * v65)
+			v74 := float32(v59 * v66)
+			v75 := float32(v60 * v65)
 			v76 := v74 - v75
-			v77 := v58 - v70
-			v78 := v61 - v73
-			v79 := v64 - v76
-			v80 := v50 + v77
-			v81 := v51 + v78
-			v82 := v52 + v79
-			v83 := v47 - v39
-			v84 := v48 - v40
-			v85 := v49 - v41
-			v86 := impacts.Normals[0][lane]
-			v87 := impacts.Normals[1][lane]
-			v88 := contacts.Normal.X[lane]
-			v89 := contacts.Normal.Y[lane]
-			v90 := contacts.Normal.Z[lane]
-			v91 := float32(v80 * v88)
-			v92 := float32(v81 * v89)
-			v93 := v91 + v92
-			v94 := float32(v82 * v90)
-			v95 := v93 + v94
-			v96 := contacts.Tangents[0].X[lane]
-			v97 := contacts.Tangents[0].Y[lane]
-			v98 := contacts.Tangents[0].Z[lane]
-			v99 := float32(v83 * v96)
-			v100 := float32(v84 * v97)
-			v101 := v99 + v100
-			v102 := float32(v85 * v98)
-			v103 := v101 + v102
-			v104 := contacts.Tangents[1].X[lane]
-			v105 := contacts.Tangents[1].Y[lane]
-			v106 := contacts.Tangents[1].Z[lane]
-			v107 := float32(v83 * v104)
-			v108 := float32(v84 * v105)
-			v109 := v107 + v108
-			v110 := float32(v85 * v106)
-			v111 := v109 + v110
-			v112 := contacts.Points[0].Levers[0][lane]
-			v113 := contacts.Points[1].Levers[0][lane]
-			v114 := contacts.Points[0].Levers[1][lane]
-			v115 := contacts.Points[1].Levers[1][lane]
-			v116 := float32(v112 * v103)
-			v117 := float32(v114 * v111)
-			v118 := v116 + v117
-			v119 := v118 + v95
-			v120 := float32(v113 * v103)
-			v121 := float32(v115 * v111)
-			v122 := v120 + v121
-			v123 := v122 + v95
-			v124 := float32(v80 * v96)
-			v125 := float32(v81 * v97)
-			v126 := v124 + v125
-			v127 := float32(v82 * v98)
-			v128 := v126 + v127
-			v129 := float32(v80 * v104)
-			v130 := float32(v81 * v105)
-			v131 := v129 + v130
-			v132 := float32(v82 * v106)
-			v133 := v131 + v132
-			v134 := contacts.Friction.Target[0][lane]
-			v135 := contacts.Friction.Target[1][lane]
-			v136 := v128 - v134
-			v137 := v133 - v135
-			v138 := float32(v83 * v88)
-			v139 := float32(v84 * v89)
+			v77 := contacts.ArmA.X[lane]
+			v78 := contacts.ArmA.Y[lane]
+			v79 := contacts.ArmA.Z[lane]
+			v80 := float32(v52 * v79)
+			v81 := float32(v53 * v78)
+			v82 := v80 - v81
+			v83 := float32(v53 * v77)
+			v84 := float32(v51 * v79)
+			v85 := v83 - v84
+			v86 := float32(v51 * v78)
+			v87 := float32(v52 * v77)
+			v88 := v86 - v87
+			v89 := v70 - v82
+			v90 := v73 - v85
+			v91 := v76 - v88
+			v92 := v62 + v89
+			v93 := v63 + v90
+			v94 := v64 + v91
+			v95 := v59 - v51
+			v96 := v60 - v52
+			v97 := v61 - v53
+			v98 := impacts.Normals[0][lane]
+			v99 := impacts.Normals[1][lane]
+			v100 := contacts.Normal.X[lane]
+			v101 := contacts.Normal.Y[lane]
+			v102 := contacts.Normal.Z[lane]
+			v103 := float32(v92 * v100)
+			v104 := float32(v93 * v101)
+			v105 := v103 + v104
+			v106 := float32(v94 * v102)
+			v107 := v105 + v106
+			v108 := contacts.Tangents[0].X[lane]
+			v109 := contacts.Tangents[0].Y[lane]
+			v110 := contacts.Tangents[0].Z[lane]
+			v111 := float32(v95 * v108)
+			v112 := float32(v96 * v109)
+			v113 := v111 + v112
+			v114 := float32(v97 * v110)
+			v115 := v113 + v114
+			v116 := contacts.Tangents[1].X[lane]
+			v117 := contacts.Tangents[1].Y[lane]
+			v118 := contacts.Tangents[1].Z[lane]
+			v119 := float32(v95 * v116)
+			v120 := float32(v96 * v117)
+			v121 := v119 + v120
+			v122 := float32(v97 * v118)
+			v123 := v121 + v122
+			v124 := contacts.Points[0].Levers[0][lane]
+			v125 := contacts.Points[1].Levers[0][lane]
+			v126 := contacts.Points[0].Levers[1][lane]
+			v127 := contacts.Points[1].Levers[1][lane]
+			v128 := float32(v124 * v115)
+			v129 := float32(v126 * v123)
+			v130 := v128 + v129
+			v131 := v130 + v107
+			v132 := float32(v125 * v115)
+			v133 := float32(v127 * v123)
+			v134 := v132 + v133
+			v135 := v134 + v107
+			v136 := float32(v92 * v108)
+			v137 := float32(v93 * v109)
+			v138 := v136 + v137
+			v139 := float32(v94 * v110)
 			v140 := v138 + v139
-			v141 := float32(v85 * v90)
-			v142 := v140 + v141
-			v143 := contacts.TwistRadius[lane]
-			v144 := float32(v142 * v143)
-			v145 := impacts.Hits[lane]
-			v146 := v145 == v2
-			v147 := impacts.Rebounds[0][lane]
-			v148 := impacts.Rebounds[1][lane]
-			v149 := contacts.Points[0].Separation[lane]
-			v150 := contacts.Points[1].Separation[lane]
-			v151 := step.InvH
-			v152 := float32(0.99)
-			v153 := float32(v151 * v152)
-			v154 := float32(v149 * v153)
-			v155 := float32(v150 * v153)
-			v156 := int32(math.Float32bits(v147))
-			v157 := int32(-2147483648)
-			v158 := v156 ^ v157
-			v159 := math.Float32frombits(uint32(v158))
-			v160 := float32(0)
-			v161 := v160
-			if v154 > v160 {
-				v161 = v154
+			v141 := float32(v92 * v116)
+			v142 := float32(v93 * v117)
+			v143 := v141 + v142
+			v144 := float32(v94 * v118)
+			v145 := v143 + v144
+			v146 := contacts.Friction.Target[0][lane]
+			v147 := contacts.Friction.Target[1][lane]
+			v148 := v140 - v146
+			v149 := v145 - v147
+			v150 := float32(v95 * v100)
+			v151 := float32(v96 * v101)
+			v152 := v150 + v151
+			v153 := float32(v97 * v102)
+			v154 := v152 + v153
+			v155 := contacts.TwistRadius[lane]
+			v156 := float32(v154 * v155)
+			v157 := impacts.Hits[lane]
+			v158 := v157 == v2
+			v159 := impacts.Rebounds[0][lane]
+			v160 := impacts.Rebounds[1][lane]
+			v161 := contacts.Points[0].Separation[lane]
+			v162 := contacts.Points[1].Separation[lane]
+			v163 := step.InvH
+			v164 := float32(0.99)
+			v165 := float32(v163 * v164)
+			v166 := float32(v161 * v165)
+			v167 := float32(v162 * v165)
+			v168 := int32(math.Float32bits(v159))
+			v169 := int32(-2147483648)
+			v170 := v168 ^ v169
+			v171 := math.Float32frombits(uint32(v170))
+			v172 := float32(0)
+			v173 := v172
+			if v166 > v172 {
+				v173 = v166
 			}
-			v162 := v161
-			if v146 {
-				v162 = v159
+			v174 := v173
+			if v158 {
+				v174 = v171
 			}
-			v163 := int32(math.Float32bits(v148))
-			v164 := v163 ^ v157
-			v165 := math.Float32frombits(uint32(v164))
-			v166 := v160
-			if v155 > v160 {
-				v166 = v155
+			v175 := int32(math.Float32bits(v160))
+			v176 := v175 ^ v169
+			v177 := math.Float32frombits(uint32(v176))
+			v178 := v172
+			if v167 > v172 {
+				v178 = v167
 			}
-			v167 := v166
-			if v146 {
-				v167 = v165
+			v179 := v178
+			if v158 {
+				v179 = v177
 			}
-			v168 := true
-			var0 = v162
-			var1 = v167
-			_ = v160
-			_ = v160
-			v171 := v160 < v20
-			v172 := impacts.Restitution[lane]
-			v173 := v160 < v172
-			v174 := v146 && v173
-			v175 := v171 || v174
-			v176 := v29 && v175
+			v180 := true
+			var0 = v174
+			var1 = v179
+			_ = v172
+			_ = v172
+			v183 := v172 < v34
+			v184 := impacts.Restitution[lane]
+			v185 := v172 < v184
+			v186 := v158 && v185
+			v187 := v183 || v186
+			v188 := v41 && v187
 			switch {
 			default:
-				if !v176 {
+				if !v188 {
 					break
 				}
-				v179 := impacts.Rebounds[0][lane]
-				v180 := impacts.Rebounds[1][lane]
-				v181 := v160 < v179
-				v182 := v119
-				if v181 {
-					v182 = v179
+				v191 := impacts.Rebounds[0][lane]
+				v192 := impacts.Rebounds[1][lane]
+				v193 := v172 < v191
+				v194 := v131
+				if v193 {
+					v194 = v191
 				}
-				v183 := v160 < v180
-				v184 := v123
-				if v183 {
-					v184 = v180
+				v195 := v172 < v192
+				v196 := v135
+				if v195 {
+					v196 = v192
 				}
-				v185 := impacts.Normals[0][lane]
-				v186 := impacts.Normals[1][lane]
-				v187 := int32(math.Float32bits(v185))
-				v188 := int32(0)
-				if v181 {
-					v188 = -1
+				v197 := impacts.Normals[0][lane]
+				v198 := impacts.Normals[1][lane]
+				v199 := int32(math.Float32bits(v197))
+				v200 := int32(0)
+				if v193 {
+					v200 = -1
 				}
-				v189 := v187 & v188
-				v190 := math.Float32frombits(uint32(v189))
-				v191 := int32(math.Float32bits(v186))
-				v192 := int32(0)
-				if v183 {
-					v192 = -1
+				v201 := v199 & v200
+				v202 := math.Float32frombits(uint32(v201))
+				v203 := int32(math.Float32bits(v198))
+				v204 := int32(0)
+				if v195 {
+					v204 = -1
 				}
-				v193 := v191 & v192
-				v194 := math.Float32frombits(uint32(v193))
-				v195 := v190 + v194
-				v196 := impacts.Arrivals[0][lane]
-				v197 := impacts.Arrivals[1][lane]
-				v198 := v196 + v182
-				v199 := v197 + v184
-				v200 := float32(v185 * v198)
-				v201 := float32(v186 * v199)
-				v202 := v200 + v201
-				v203 := impacts.Friction.Impulses[0][lane]
-				v204 := impacts.Friction.Impulses[1][lane]
-				v205 := impacts.Friction.Impulses[2][lane]
-				v206 := impacts.Friction.Arrivals[0][lane]
-				v207 := impacts.Friction.Arrivals[1][lane]
-				v208 := impacts.Friction.Arrivals[2][lane]
-				v209 := v206 + v136
-				v210 := v207 + v137
-				v211 := v208 + v144
-				v212 := float32(v203 * v209)
-				v213 := float32(v204 * v210)
-				v214 := float32(v205 * v211)
-				v215 := v213 + v214
-				v216 := v212 + v215
-				v217 := v202 + v216
-				v218 := float32(1)
-				v219 := float32(v218 / v195)
-				v220 := float32(1e-30)
-				v221 := v220 < v195
-				v222 := int32(math.Float32bits(v219))
-				v223 := int32(0)
-				if v221 {
-					v223 = -1
+				v205 := v203 & v204
+				v206 := math.Float32frombits(uint32(v205))
+				v207 := v202 + v206
+				v208 := impacts.Arrivals[0][lane]
+				v209 := impacts.Arrivals[1][lane]
+				v210 := v208 + v194
+				v211 := v209 + v196
+				v212 := float32(v197 * v210)
+				v213 := float32(v198 * v211)
+				v214 := v212 + v213
+				v215 := impacts.Friction.Impulses[0][lane]
+				v216 := impacts.Friction.Impulses[1][lane]
+				v217 := impacts.Friction.Impulses[2][lane]
+				v218 := impacts.Friction.Arrivals[0][lane]
+				v219 := impacts.Friction.Arrivals[1][lane]
+				v220 := impacts.Friction.Arrivals[2][lane]
+				v221 := v218 + v148
+				v222 := v219 + v149
+				v223 := v220 + v156
+				v224 := float32(v215 * v221)
+				v225 := float32(v216 * v222)
+				v226 := float32(v217 * v223)
+				v227 := v225 + v226
+				v228 := v224 + v227
+				v229 := v214 + v228
+				v230 := float32(1)
+				v231 := float32(v230 / v207)
+				v232 := float32(1e-30)
+				v233 := v232 < v207
+				v234 := int32(math.Float32bits(v231))
+				v235 := int32(0)
+				if v233 {
+					v235 = -1
 				}
-				v224 := v222 & v223
-				v225 := math.Float32frombits(uint32(v224))
-				v226 := float32(v217 * v225)
-				v227 := v160
-				if v226 > v160 {
-					v227 = v226
+				v236 := v234 & v235
+				v237 := math.Float32frombits(uint32(v236))
+				v238 := float32(v229 * v237)
+				v239 := v172
+				if v238 > v172 {
+					v239 = v238
 				}
-				v228 := contacts.A[lane]
-				v229 := contacts.B[lane]
-				v230 := &starts[max(v228, 0)]
-				v231 := v230.Linear.X
-				v232 := v230.Linear.Y
-				v233 := v230.Linear.Z
-				v234 := &starts[max(v228, 0)]
-				v235 := v234.Angular.X
-				v236 := v234.Angular.Y
-				v237 := v234.Angular.Z
-				v238 := &starts[max(v229, 0)]
-				v239 := v238.Linear.X
-				v240 := v238.Linear.Y
-				v241 := v238.Linear.Z
-				v242 := &starts[max(v229, 0)]
-				v243 := v242.Angular.X
-				v244 := v242.Angular.Y
-				v245 := v242.Angular.Z
-				v246 := v239 - v231
-				v247 := v240 - v232
-				v248 := v241 - v233
-				v249 := contacts.ArmB.X[lane]
-				v250 := contacts.ArmB.Y[lane]
-				v251 := contacts.ArmB.Z[lane]
-				v252 := float32(v244 * v251)
-				v253 := float32(v245 * v250)
-				v254 := v252 - v253
-				v255 := float32(v245 * v249)
-				v256 := float32(v243 * v251)
-				v257 := v255 - v256
-				v258 := float32(v243 * v250)
-				v259 := float32(v244 * v249)
-				v260 := v258 - v259
-				v261 := contacts.ArmA.X[lane]
-				v262 := contacts.ArmA.Y[lane]
-				v263 := contacts.ArmA.Z[lane]
-				v264 := float32(v236 * v263)
-				v265 := float32(v237 * v262)
+				v240 := contacts.A[lane]
+				v241 := contacts.B[lane]
+				v242 := &starts[max(v240, 0)]
+				v243 := v242.Linear.X
+				v244 := v242.Linear.Y
+				v245 := v242.Linear.Z
+				v246 := &starts[max(v240, 0)]
+				v247 := v246.Angular.X
+				v248 := v246.Angular.Y
+				v249 := v246.Angular.Z
+				v250 := &starts[max(v241, 0)]
+				v251 := v250.Linear.X
+				v252 := v250.Linear.Y
+				v253 := v250.Linear.Z
+				v254 := &starts[max(v241, 0)]
+				v255 := v254.Angular.X
+				v256 := v254.Angular.Y
+				v257 := v254.Angular.Z
+				v258 := v251 - v243
+				v259 := v252 - v244
+				v260 := v253 - v245
+				v261 := contacts.ArmB.X[lane]
+				v262 := contacts.ArmB.Y[lane]
+				v263 := contacts.ArmB.Z[lane]
+				v264 := float32(v256 * v263)
+				v265 := float32(v257 * v262)
 				v266 := v264 - v265
-				v267 := float32(v237 * v261)
-				v268 := float32(v235 * v263)
+				v267 := float32(v257 * v261)
+				v268 := float32(v255 * v263)
 				v269 := v267 - v268
-				v270 := float32(v235 * v262)
-				v271 := float32(v236 * v261)
+				v270 := float32(v255 * v262)
+				v271 := float32(v256 * v261)
 				v272 := v270 - v271
-				v273 := v254 - v266
-				v274 := v257 - v269
-				v275 := v260 - v272
-				v276 := v246 + v273
-				v277 := v247 + v274
-				v278 := v248 + v275
-				v279 := v243 - v235
-				v280 := v244 - v236
-				v281 := v245 - v237
-				v282 := contacts.Normal.X[lane]
-				v283 := contacts.Normal.Y[lane]
-				v284 := contacts.Normal.Z[lane]
-				v285 := float32(v276 * v282)
-				v286 := float32(v277 * v283)
-				v287 := v285 + v286
-				v288 := float32(v278 * v284)
-				v289 := v287 + v288
-				v290 := contacts.Tangents[0].X[lane]
-				v291 := contacts.Tangents[0].Y[lane]
-				v292 := contacts.Tangents[0].Z[lane]
-				v293 := float32(v279 * v290)
-				v294 := float32(v280 * v291)
-				v295 := v293 + v294
-				v296 := float32(v281 * v292)
-				v297 := v295 + v296
-				v298 := contacts.Tangents[1].X[lane]
-				v299 := contacts.Tangents[1].Y[lane]
-				v300 := contacts.Tangents[1].Z[lane]
-				v301 := float32(v279 * v298)
-				v302 := float32(v280 * v299)
-				v303 := v301 + v302
-				v304 := float32(v281 * v300)
-				v305 := v303 + v304
-				v306 := contacts.Points[0].Levers[0][lane]
-				v307 := contacts.Points[1].Levers[0][lane]
-				v308 := contacts.Points[0].Levers[1][lane]
-				v309 := contacts.Points[1].Levers[1][lane]
-				v310 := float32(v306 * v297)
-				v311 := float32(v308 * v305)
-				v312 := v310 + v311
-				v313 := v312 + v289
-				v314 := float32(v307 * v297)
-				v315 := float32(v309 * v305)
-				v316 := v314 + v315
-				v317 := v316 + v289
-				v318 := v160
-				if v147 > v160 {
-					v318 = v147
-				}
-				v319 := v318
-				if v227 < v318 {
-					v319 = v227
-				}
-				v320 := v319 - v147
-				v321 := float32(v313 * v20)
-				v322 := v321
-				if v154 > v321 {
-					v322 = v154
-				}
-				v323 := v160
-				if v322 > v160 {
-					v323 = v322
-				}
-				v324 := v323
-				if v146 {
-					v324 = v320
-				}
-				v325 := v160
-				if v148 > v160 {
-					v325 = v148
-				}
-				v326 := v325
-				if v227 < v325 {
-					v326 = v227
-				}
-				v327 := v326 - v148
-				v328 := float32(v317 * v20)
-				v329 := v328
-				if v155 > v328 {
-					v329 = v155
-				}
-				v330 := v160
-				if v329 > v160 {
-					v330 = v329
+				v273 := contacts.ArmA.X[lane]
+				v274 := contacts.ArmA.Y[lane]
+				v275 := contacts.ArmA.Z[lane]
+				v276 := float32(v248 * v275)
+				v277 := float32(v249 * v274)
+				v278 := v276 - v277
+				v279 := float32(v249 * v273)
+				v280 := float32(v247 * v275)
+				v281 := v279 - v280
+				v282 := float32(v247 * v274)
+				v283 := float32(v248 * v273)
+				v284 := v282 - v283
+				v285 := v266 - v278
+				v286 := v269 - v281
+				v287 := v272 - v284
+				v288 := v258 + v285
+				v289 := v259 + v286
+				v290 := v260 + v287
+				v291 := v255 - v247
+				v292 := v256 - v248
+				v293 := v257 - v249
+				v294 := contacts.Normal.X[lane]
+				v295 := contacts.Normal.Y[lane]
+				v296 := contacts.Normal.Z[lane]
+				v297 := float32(v288 * v294)
+				v298 := float32(v289 * v295)
+				v299 := v297 + v298
+				v300 := float32(v290 * v296)
+				v301 := v299 + v300
+				v302 := contacts.Tangents[0].X[lane]
+				v303 := contacts.Tangents[0].Y[lane]
+				v304 := contacts.Tangents[0].Z[lane]
+				v305 := float32(v291 * v302)
+				v306 := float32(v292 * v303)
+				v307 := v305 + v306
+				v308 := float32(v293 * v304)
+				v309 := v307 + v308
+				v310 := contacts.Tangents[1].X[lane]
+				v311 := contacts.Tangents[1].Y[lane]
+				v312 := contacts.Tangents[1].Z[lane]
+				v313 := float32(v291 * v310)
+				v314 := float32(v292 * v311)
+				v315 := v313 + v314
+				v316 := float32(v293 * v312)
+				v317 := v315 + v316
+				v318 := contacts.Points[0].Levers[0][lane]
+				v319 := contacts.Points[1].Levers[0][lane]
+				v320 := contacts.Points[0].Levers[1][lane]
+				v321 := contacts.Points[1].Levers[1][lane]
+				v322 := float32(v318 * v309)
+				v323 := float32(v320 * v317)
+				v324 := v322 + v323
+				v325 := v324 + v301
+				v326 := float32(v319 * v309)
+				v327 := float32(v321 * v317)
+				v328 := v326 + v327
+				v329 := v328 + v301
+				v330 := v172
+				if v159 > v172 {
+					v330 = v159
 				}
 				v331 := v330
-				if v146 {
-					v331 = v327
+				if v239 < v330 {
+					v331 = v239
 				}
-				var0 = v324
-				var1 = v331
-				_ = v160
-				_ = v160
+				v332 := v331 - v159
+				v333 := float32(v325 * v34)
+				v334 := v333
+				if v166 > v333 {
+					v334 = v166
+				}
+				v335 := v172
+				if v334 > v172 {
+					v335 = v334
+				}
+				v336 := v335
+				if v158 {
+					v336 = v332
+				}
+				v337 := v172
+				if v160 > v172 {
+					v337 = v160
+				}
+				v338 := v337
+				if v239 < v337 {
+					v338 = v239
+				}
+				v339 := v338 - v160
+				v340 := float32(v329 * v34)
+				v341 := v340
+				if v167 > v340 {
+					v341 = v167
+				}
+				v342 := v172
+				if v341 > v172 {
+					v342 = v341
+				}
+				v343 := v342
+				if v158 {
+					v343 = v339
+				}
+				var0 = v336
+				var1 = v343
+				_ = v172
+				_ = v172
 			}
-			v335 := var0
-			v336 := var1
-			impacts.Visited[lane] = v21
-			impacts.Biases[0][lane] = v335
-			impacts.Biases[1][lane] = v336
-			v340 := v119 + v335
-			v341 := v123 + v336
-			v342 := v86 + v87
-			v343 := v160 < v342
-			v344 := v341
-			if v340 < v341 {
-				v344 = v340
+			v347 := var0
+			v348 := var1
+			impacts.Visited[lane] = v4
+			impacts.Biases[0][lane] = v347
+			impacts.Biases[1][lane] = v348
+			v352 := v131 + v347
+			v353 := v135 + v348
+			v354 := v98 + v99
+			v355 := v172 < v354
+			v356 := v353
+			if v352 < v353 {
+				v356 = v352
 			}
-			v345 := v344 < v160
-			v346 := v343 || v345
-			v347 := v29 && v346
+			v357 := v356 < v172
+			v358 := v355 || v357
+			v359 := v41 && v358
 			switch {
 			default:
-				if !v347 {
+				if !v359 {
 					break
 				}
-				v350 := contacts.Points[0].EffectiveMass[lane]
-				v351 := contacts.Points[1].EffectiveMass[lane]
-				v352 := contacts.BlockMass[0][lane]
-				v353 := contacts.BlockMass[1][lane]
-				v354 := contacts.BlockMass[2][lane]
-				v355 := float32(v352 * v340)
-				v356 := float32(v353 * v341)
-				v357 := v355 + v356
-				v358 := float32(v353 * v340)
-				v359 := float32(v354 * v341)
-				v360 := v358 + v359
-				v361 := v86 - v357
-				v362 := v87 - v360
-				v363 := v362
-				if v361 < v362 {
-					v363 = v361
+				v362 := contacts.Points[0].EffectiveMass[lane]
+				v363 := contacts.Points[1].EffectiveMass[lane]
+				v364 := contacts.BlockMass[0][lane]
+				v365 := contacts.BlockMass[1][lane]
+				v366 := contacts.BlockMass[2][lane]
+				v367 := float32(v364 * v352)
+				v368 := float32(v365 * v353)
+				v369 := v367 + v368
+				v370 := float32(v365 * v352)
+				v371 := float32(v366 * v353)
+				v372 := v370 + v371
+				v373 := v98 - v369
+				v374 := v99 - v372
+				v375 := v374
+				if v373 < v374 {
+					v375 = v373
 				}
-				v364 := v160 <= v363
-				v365 := v86
-				if v364 {
-					v365 = v361
+				v376 := v172 <= v375
+				v377 := v98
+				if v376 {
+					v377 = v373
 				}
-				v366 := v87
-				if v364 {
-					v366 = v362
+				v378 := v99
+				if v376 {
+					v378 = v374
 				}
-				v367 := contacts.K[0][lane]
-				v368 := contacts.K[1][lane]
-				v369 := contacts.K[2][lane]
-				v370 := v365 - v86
-				v371 := v366 - v87
-				v372 := float32(v367 * v370)
-				v373 := float32(v368 * v371)
-				v374 := v372 + v373
-				v375 := float32(v368 * v370)
-				v376 := float32(v369 * v371)
-				v377 := v375 + v376
-				v378 := v340 + v374
-				v379 := v341 + v377
-				v380 := float32(v350 * v378)
-				v381 := v365
-				if v380 < v365 {
-					v381 = v380
+				v379 := contacts.K[0][lane]
+				v380 := contacts.K[1][lane]
+				v381 := contacts.K[2][lane]
+				v382 := v377 - v98
+				v383 := v378 - v99
+				v384 := float32(v379 * v382)
+				v385 := float32(v380 * v383)
+				v386 := v384 + v385
+				v387 := float32(v380 * v382)
+				v388 := float32(v381 * v383)
+				v389 := v387 + v388
+				v390 := v352 + v386
+				v391 := v353 + v389
+				v392 := float32(v362 * v390)
+				v393 := v377
+				if v392 < v377 {
+					v393 = v392
 				}
-				v382 := v365 - v381
-				v383 := float32(v368 * v381)
-				v384 := v379 - v383
-				v385 := float32(v351 * v384)
-				v386 := v366
-				if v385 < v366 {
-					v386 = v385
+				v394 := v377 - v393
+				v395 := float32(v380 * v393)
+				v396 := v391 - v395
+				v397 := float32(v363 * v396)
+				v398 := v378
+				if v397 < v378 {
+					v398 = v397
 				}
-				v387 := v366 - v386
-				var4 = v382
-				var5 = v387
-				var6 = v160
-				var7 = v160
-				v392 := v160 < v367
-				v393 := impacts.Hits[lane]
-				v394 := v393 == v2
-				v395 := impacts.Restitution[lane]
-				v396 := v160 < v395
-				v397 := v394 && v396
-				v398 := v397 && v392
-				v399 := v347 && v398
+				v399 := v378 - v398
+				var4 = v394
+				var5 = v399
+				var6 = v172
+				var7 = v172
+				v404 := v172 < v379
+				v405 := impacts.Hits[lane]
+				v406 := v405 == v2
+				v407 := impacts.Restitution[lane]
+				v408 := v172 < v407
+				v409 := v406 && v408
+				v410 := v409 && v404
+				v411 := v359 && v410
 				switch {
 				default:
-					if !v399 {
+					if !v411 {
 						break
 					}
-					v402 := v382 - v86
-					v403 := v387 - v87
-					v404 := float32(v367 * v402)
-					v405 := float32(v368 * v403)
-					v406 := v404 + v405
-					v407 := float32(v368 * v402)
-					v408 := float32(v369 * v403)
-					v409 := v407 + v408
-					v410 := v340 + v406
-					v411 := v341 + v409
-					var8 = v410
-					var9 = v411
-					var10 = v160
-					var11 = v160
-					v416 := float32(16)
-					var12 = v416
-					var13 = v399
+					v414 := v394 - v98
+					v415 := v399 - v99
+					v416 := float32(v379 * v414)
+					v417 := float32(v380 * v415)
+					v418 := v416 + v417
+					v419 := float32(v380 * v414)
+					v420 := float32(v381 * v415)
+					v421 := v419 + v420
+					v422 := v352 + v418
+					v423 := v353 + v421
+					var8 = v422
+					var9 = v423
+					var10 = v172
+					var11 = v172
+					v428 := float32(16)
+					var12 = v428
+					var13 = v411
 					for {
-						v420 := var13
-						v421 := var12
-						v422 := v160 < v421
-						v423 := v420 && v422
-						var13 = v423
-						if !v423 {
+						v432 := var13
+						v433 := var12
+						v434 := v172 < v433
+						v435 := v432 && v434
+						var13 = v435
+						if !v435 {
 							break
 						}
-						v426 := var4
-						v427 := var5
-						v428 := var6
-						v429 := var7
-						v430 := var8
-						v431 := var9
-						v432 := var10
-						v433 := var11
-						v434 := float32(v350 * v430)
-						v435 := v426
-						if v434 < v426 {
-							v435 = v434
+						v438 := var4
+						v439 := var5
+						v440 := var6
+						v441 := var7
+						v442 := var8
+						v443 := var9
+						v444 := var10
+						v445 := var11
+						v446 := float32(v362 * v442)
+						v447 := v438
+						if v446 < v438 {
+							v447 = v446
 						}
-						v436 := v426 - v435
-						v437 := int32(math.Float32bits(v435))
-						v438 := int32(2147483647)
-						v439 := v437 & v438
-						v440 := math.Float32frombits(uint32(v439))
-						v441 := float32(v440 * v367)
-						v442 := v441
-						if v160 > v441 {
-							v442 = v160
-						}
-						v443 := float32(v367 * v435)
-						v444 := v430 - v443
-						v445 := float32(v368 * v435)
-						v446 := v431 - v445
-						v447 := float32(v351 * v446)
-						v448 := v427
-						if v447 < v427 {
-							v448 = v447
-						}
-						v449 := v427 - v448
-						v450 := int32(math.Float32bits(v448))
-						v451 := v450 & v438
+						v448 := v438 - v447
+						v449 := int32(math.Float32bits(v447))
+						v450 := int32(2147483647)
+						v451 := v449 & v450
 						v452 := math.Float32frombits(uint32(v451))
-						v453 := float32(v452 * v369)
+						v453 := float32(v452 * v379)
 						v454 := v453
-						if v442 > v453 {
-							v454 = v442
+						if v172 > v453 {
+							v454 = v172
 						}
-						v455 := float32(v368 * v448)
-						v456 := v444 - v455
-						v457 := float32(v369 * v448)
-						v458 := v446 - v457
-						var4 = v436
-						var5 = v449
-						var6 = v428
-						var7 = v429
-						var8 = v456
-						var9 = v458
-						var10 = v432
-						var11 = v433
-						v467 := var12
-						v468 := float32(-1)
-						v469 := v467 + v468
-						v470 := float32(0.125)
-						v471 := float32(v19 * v470)
-						v472 := v471 < v454
-						v473 := int32(math.Float32bits(v469))
-						v474 := int32(0)
-						if v472 {
-							v474 = -1
+						v455 := float32(v379 * v447)
+						v456 := v442 - v455
+						v457 := float32(v380 * v447)
+						v458 := v443 - v457
+						v459 := float32(v363 * v458)
+						v460 := v439
+						if v459 < v439 {
+							v460 = v459
 						}
-						v475 := v473 & v474
-						v476 := math.Float32frombits(uint32(v475))
-						var12 = v476
+						v461 := v439 - v460
+						v462 := int32(math.Float32bits(v460))
+						v463 := v462 & v450
+						v464 := math.Float32frombits(uint32(v463))
+						v465 := float32(v464 * v381)
+						v466 := v465
+						if v454 > v465 {
+							v466 = v454
+						}
+						v467 := float32(v380 * v460)
+						v468 := v456 - v467
+						v469 := float32(v381 * v460)
+						v470 := v458 - v469
+						var4 = v448
+						var5 = v461
+						var6 = v440
+						var7 = v441
+						var8 = v468
+						var9 = v470
+						var10 = v444
+						var11 = v445
+						v479 := var12
+						v480 := float32(-1)
+						v481 := v479 + v480
+						v482 := float32(0.125)
+						v483 := float32(v20 * v482)
+						v484 := v483 < v466
+						v485 := int32(math.Float32bits(v481))
+						v486 := int32(0)
+						if v484 {
+							v486 = -1
+						}
+						v487 := v485 & v486
+						v488 := math.Float32frombits(uint32(v487))
+						var12 = v488
 					}
 				}
-				v480 := var4
-				v481 := var5
-				v482 := impacts.Ratio[lane]
-				v483 := impacts.Normals[0][lane]
-				v484 := impacts.Normals[1][lane]
-				v485 := impacts.Changes[0][lane]
-				v486 := impacts.Changes[1][lane]
-				v487 := impacts.Friction.Changes[0][lane]
-				v488 := impacts.Friction.Changes[1][lane]
-				v489 := impacts.Friction.Changes[2][lane]
-				v490 := int32(math.Float32bits(v482))
-				v491 := v490 ^ v157
-				v492 := math.Float32frombits(uint32(v491))
-				v493 := float32(1)
-				v494 := v492 + v493
-				v495 := float32(1e-06)
-				v496 := v495
-				if v494 > v495 {
-					v496 = v494
-				}
-				v497 := float32(v482 / v496)
-				v498 := round.Leap
-				v499 := v498
-				if v497 < v498 {
-					v499 = v497
-				}
-				v500 := float32(v485 * v485)
-				v501 := float32(v486 * v486)
-				v502 := v500 + v501
-				v503 := float32(v487 * v487)
-				v504 := float32(v488 * v488)
-				v505 := float32(v489 * v489)
+				v492 := var4
+				v493 := var5
+				v494 := impacts.Ratio[lane]
+				v495 := impacts.Normals[0][lane]
+				v496 := impacts.Normals[1][lane]
+				v497 := impacts.Changes[0][lane]
+				v498 := impacts.Changes[1][lane]
+				v499 := impacts.Friction.Changes[0][lane]
+				v500 := impacts.Friction.Changes[1][lane]
+				v501 := impacts.Friction.Changes[2][lane]
+				v502 := int32(math.Float32bits(v494))
+				v503 := v502 ^ v169
+				v504 := math.Float32frombits(uint32(v503))
+				v505 := float32(1)
 				v506 := v504 + v505
-				v507 := v503 + v506
-				v508 := v502 + v507
-				v509 := v493 < v499
-				v510 := float32(6)
-				v511 := v25 + v510
-				v512 := v511 < v18
-				v513 := v509 && v512
-				v514 := impacts.Stride[lane]
-				v515 := v508 < v514
-				v516 := v513 && v515
-				v517 := v514
-				if v516 {
-					v517 = v508
+				v507 := float32(1e-06)
+				v508 := v507
+				if v506 > v507 {
+					v508 = v506
 				}
-				impacts.Stride[lane] = v517
-				v519 := float32(v485 * v499)
-				v520 := float32(v486 * v499)
-				v521 := v483 + v519
-				v522 := v160
-				if v521 > v160 {
-					v522 = v521
+				v509 := float32(v494 / v508)
+				v510 := round.Leap
+				v511 := v510
+				if v509 < v510 {
+					v511 = v509
 				}
-				v523 := v484 + v520
-				v524 := v160
-				if v523 > v160 {
-					v524 = v523
+				v512 := float32(v497 * v497)
+				v513 := float32(v498 * v498)
+				v514 := v512 + v513
+				v515 := float32(v499 * v499)
+				v516 := float32(v500 * v500)
+				v517 := float32(v501 * v501)
+				v518 := v516 + v517
+				v519 := v515 + v518
+				v520 := v514 + v519
+				v521 := v505 < v511
+				v522 := float32(6)
+				v523 := v37 + v522
+				v524 := v523 < v19
+				v525 := v521 && v524
+				v526 := impacts.Stride[lane]
+				v527 := v520 < v526
+				v528 := v525 && v527
+				v529 := v526
+				if v528 {
+					v529 = v520
 				}
-				v525 := v480
-				if v516 {
-					v525 = v522
+				impacts.Stride[lane] = v529
+				v531 := float32(v497 * v511)
+				v532 := float32(v498 * v511)
+				v533 := v495 + v531
+				v534 := v172
+				if v533 > v172 {
+					v534 = v533
 				}
-				v526 := v481
-				if v516 {
-					v526 = v524
+				v535 := v496 + v532
+				v536 := v172
+				if v535 > v172 {
+					v536 = v535
 				}
-				impacts.Normals[0][lane] = v525
-				impacts.Normals[1][lane] = v526
-				v529 := v525 - v483
-				v530 := v526 - v484
-				v531 := v529 + v530
-				v532 := contacts.Points[0].Levers[0][lane]
-				v533 := contacts.Points[1].Levers[0][lane]
-				v534 := float32(v529 * v532)
-				v535 := float32(v530 * v533)
-				v536 := v534 + v535
-				v537 := contacts.Points[0].Levers[1][lane]
-				v538 := contacts.Points[1].Levers[1][lane]
-				v539 := float32(v529 * v537)
-				v540 := float32(v530 * v538)
-				v541 := v539 + v540
-				v542 := contacts.Coupling[0][0][lane]
-				v543 := contacts.Coupling[0][1][lane]
-				v544 := contacts.Coupling[0][2][lane]
-				v545 := float32(v542 * v531)
-				v546 := float32(v543 * v536)
-				v547 := float32(v544 * v541)
+				v537 := v492
+				if v528 {
+					v537 = v534
+				}
+				v538 := v493
+				if v528 {
+					v538 = v536
+				}
+				impacts.Normals[0][lane] = v537
+				impacts.Normals[1][lane] = v538
+				v541 := v537 - v495
+				v542 := v538 - v496
+				v543 := v541 + v542
+				v544 := contacts.Points[0].Levers[0][lane]
+				v545 := contacts.Points[1].Levers[0][lane]
+				v546 := float32(v541 * v544)
+				v547 := float32(v542 * v545)
 				v548 := v546 + v547
-				v549 := v545 + v548
-				v550 := v136 + v549
-				v551 := contacts.Coupling[1][0][lane]
-				v552 := contacts.Coupling[1][1][lane]
-				v553 := contacts.Coupling[1][2][lane]
-				v554 := float32(v551 * v531)
-				v555 := float32(v552 * v536)
-				v556 := float32(v553 * v541)
-				v557 := v555 + v556
-				v558 := v554 + v557
-				v559 := v137 + v558
-				v560 := contacts.Coupling[2][0][lane]
-				v561 := contacts.Coupling[2][1][lane]
-				v562 := contacts.Coupling[2][2][lane]
-				v563 := float32(v560 * v531)
-				v564 := float32(v561 * v536)
-				v565 := float32(v562 * v541)
-				v566 := v564 + v565
-				v567 := v563 + v566
-				v568 := v144 + v567
-				v569 := impacts.Friction.Impulses[0][lane]
-				v570 := impacts.Friction.Impulses[1][lane]
-				v571 := impacts.Friction.Impulses[2][lane]
-				v572 := float32(v487 * v499)
-				v573 := float32(v488 * v499)
-				v574 := float32(v489 * v499)
-				v575 := v569 + v572
-				v576 := v570 + v573
-				v577 := v571 + v574
-				v578 := contacts.StickingMass[0][lane]
-				v579 := contacts.StickingMass[1][lane]
-				v580 := contacts.StickingMass[2][lane]
-				v581 := contacts.StickingMass[3][lane]
-				v582 := contacts.StickingMass[4][lane]
-				v583 := contacts.StickingMass[5][lane]
-				v584 := float32(v578 * v550)
-				v585 := float32(v579 * v559)
-				v586 := float32(v581 * v568)
-				v587 := v585 + v586
-				v588 := v584 + v587
-				v589 := float32(v579 * v550)
-				v590 := float32(v580 * v559)
-				v591 := float32(v582 * v568)
-				v592 := v590 + v591
-				v593 := v589 + v592
-				v594 := float32(v581 * v550)
-				v595 := float32(v582 * v559)
-				v596 := float32(v583 * v568)
-				v597 := v595 + v596
-				v598 := v594 + v597
-				v599 := v569 - v588
-				v600 := v570 - v593
-				v601 := v571 - v598
-				v602 := v599
-				if v516 {
-					v602 = v575
-				}
-				v603 := v600
-				if v516 {
-					v603 = v576
-				}
-				v604 := v601
-				if v516 {
-					v604 = v577
-				}
-				v605 := contacts.Friction.SlidingMass[lane]
-				v606 := float32(v550 * v605)
-				v607 := float32(v559 * v605)
-				v608 := float32(v568 * v605)
-				v609 := v569 - v606
-				v610 := v570 - v607
-				v611 := v571 - v608
-				v612 := v609
-				if v516 {
-					v612 = v575
-				}
-				v613 := v610
-				if v516 {
-					v613 = v576
-				}
+				v549 := contacts.Points[0].Levers[1][lane]
+				v550 := contacts.Points[1].Levers[1][lane]
+				v551 := float32(v541 * v549)
+				v552 := float32(v542 * v550)
+				v553 := v551 + v552
+				v554 := contacts.Coupling[0][0][lane]
+				v555 := contacts.Coupling[0][1][lane]
+				v556 := contacts.Coupling[0][2][lane]
+				v557 := float32(v554 * v543)
+				v558 := float32(v555 * v548)
+				v559 := float32(v556 * v553)
+				v560 := v558 + v559
+				v561 := v557 + v560
+				v562 := v148 + v561
+				v563 := contacts.Coupling[1][0][lane]
+				v564 := contacts.Coupling[1][1][lane]
+				v565 := contacts.Coupling[1][2][lane]
+				v566 := float32(v563 * v543)
+				v567 := float32(v564 * v548)
+				v568 := float32(v565 * v553)
+				v569 := v567 + v568
+				v570 := v566 + v569
+				v571 := v149 + v570
+				v572 := contacts.Coupling[2][0][lane]
+				v573 := contacts.Coupling[2][1][lane]
+				v574 := contacts.Coupling[2][2][lane]
+				v575 := float32(v572 * v543)
+				v576 := float32(v573 * v548)
+				v577 := float32(v574 * v553)
+				v578 := v576 + v577
+				v579 := v575 + v578
+				v580 := v156 + v579
+				v581 := impacts.Friction.Impulses[0][lane]
+				v582 := impacts.Friction.Impulses[1][lane]
+				v583 := impacts.Friction.Impulses[2][lane]
+				v584 := float32(v499 * v511)
+				v585 := float32(v500 * v511)
+				v586 := float32(v501 * v511)
+				v587 := v581 + v584
+				v588 := v582 + v585
+				v589 := v583 + v586
+				v590 := contacts.StickingMass[0][lane]
+				v591 := contacts.StickingMass[1][lane]
+				v592 := contacts.StickingMass[2][lane]
+				v593 := contacts.StickingMass[3][lane]
+				v594 := contacts.StickingMass[4][lane]
+				v595 := contacts.StickingMass[5][lane]
+				v596 := float32(v590 * v562)
+				v597 := float32(v591 * v571)
+				v598 := float32(v593 * v580)
+				v599 := v597 + v598
+				v600 := v596 + v599
+				v601 := float32(v591 * v562)
+				v602 := float32(v592 * v571)
+				v603 := float32(v594 * v580)
+				v604 := v602 + v603
+				v605 := v601 + v604
+				v606 := float32(v593 * v562)
+				v607 := float32(v594 * v571)
+				v608 := float32(v595 * v580)
+				v609 := v607 + v608
+				v610 := v606 + v609
+				v611 := v581 - v600
+				v612 := v582 - v605
+				v613 := v583 - v610
 				v614 := v611
-				if v516 {
-					v614 = v577
+				if v528 {
+					v614 = v587
 				}
-				v615 := v525 + v526
-				v616 := contacts.Friction.Coefficient[lane]
-				v617 := float32(v615 * v616)
-				v618 := float32(v602 * v602)
-				v619 := float32(v603 * v603)
-				v620 := float32(v604 * v604)
-				v621 := v619 + v620
-				v622 := v618 + v621
-				v623 := float32(math.Sqrt(float64(v622)))
-				v624 := v623 < v617
-				v625 := float32(v612 * v612)
-				v626 := float32(v613 * v613)
-				v627 := float32(v614 * v614)
-				v628 := v626 + v627
-				v629 := v625 + v628
-				v630 := float32(math.Sqrt(float64(v629)))
-				v631 := float32(v617 / v630)
-				v632 := v493
-				if v631 < v493 {
-					v632 = v631
+				v615 := v612
+				if v528 {
+					v615 = v588
 				}
-				v633 := float32(v612 * v632)
-				v634 := float32(v613 * v632)
-				v635 := float32(v614 * v632)
-				v636 := v633
-				if v624 {
-					v636 = v602
+				v616 := v613
+				if v528 {
+					v616 = v589
 				}
-				v637 := v634
-				if v624 {
-					v637 = v603
+				v617 := contacts.Friction.SlidingMass[lane]
+				v618 := float32(v562 * v617)
+				v619 := float32(v571 * v617)
+				v620 := float32(v580 * v617)
+				v621 := v581 - v618
+				v622 := v582 - v619
+				v623 := v583 - v620
+				v624 := v621
+				if v528 {
+					v624 = v587
 				}
-				v638 := v635
-				if v624 {
-					v638 = v604
+				v625 := v622
+				if v528 {
+					v625 = v588
 				}
-				impacts.Friction.Impulses[0][lane] = v636
-				impacts.Friction.Impulses[1][lane] = v637
-				impacts.Friction.Impulses[2][lane] = v638
-				v642 := v636 - v569
-				v643 := v637 - v570
-				v644 := v638 - v571
-				v645 := float32(v529 * v485)
-				v646 := float32(v530 * v486)
-				v647 := v645 + v646
-				v648 := float32(v642 * v487)
-				v649 := float32(v643 * v488)
-				v650 := float32(v644 * v489)
-				v651 := v649 + v650
-				v652 := v648 + v651
-				v653 := v647 + v652
-				v654 := float32(v493 / v508)
-				v655 := float32(1e-30)
-				v656 := v655 < v508
-				v657 := int32(math.Float32bits(v654))
-				v658 := int32(0)
-				if v656 {
-					v658 = -1
+				v626 := v623
+				if v528 {
+					v626 = v589
 				}
-				v659 := v657 & v658
-				v660 := math.Float32frombits(uint32(v659))
-				v661 := float32(v653 * v660)
-				v662 := float32(v661 * v653)
-				v663 := float32(v529 * v529)
-				v664 := float32(v530 * v530)
-				v665 := v663 + v664
-				v666 := float32(v642 * v642)
-				v667 := float32(v643 * v643)
-				v668 := float32(v644 * v644)
-				v669 := v667 + v668
-				v670 := v666 + v669
-				v671 := v665 + v670
-				v672 := float32(v671 * v152)
-				v673 := v672 < v662
-				v674 := float32(1.05)
-				v675 := v661 < v674
-				v676 := v673 && v675
-				v677 := v160 < v615
-				v678 := v676 && v677
-				v679 := !v516 && v678
-				v680 := int32(math.Float32bits(v661))
-				v681 := int32(0)
-				if v679 {
-					v681 = -1
+				v627 := v537 + v538
+				v628 := contacts.Friction.Coefficient[lane]
+				v629 := float32(v627 * v628)
+				v630 := float32(v614 * v614)
+				v631 := float32(v615 * v615)
+				v632 := float32(v616 * v616)
+				v633 := v631 + v632
+				v634 := v630 + v633
+				v635 := float32(math.Sqrt(float64(v634)))
+				v636 := v635 < v629
+				v637 := float32(v624 * v624)
+				v638 := float32(v625 * v625)
+				v639 := float32(v626 * v626)
+				v640 := v638 + v639
+				v641 := v637 + v640
+				v642 := float32(math.Sqrt(float64(v641)))
+				v643 := float32(v629 / v642)
+				v644 := v505
+				if v643 < v505 {
+					v644 = v643
 				}
-				v682 := v680 & v681
-				v683 := math.Float32frombits(uint32(v682))
-				impacts.Ratio[lane] = v683
-				impacts.Changes[0][lane] = v529
-				impacts.Changes[1][lane] = v530
-				impacts.Friction.Changes[0][lane] = v642
-				impacts.Friction.Changes[1][lane] = v643
-				impacts.Friction.Changes[2][lane] = v644
-				v690 := contacts.Normal.X[lane]
-				v691 := contacts.Normal.Y[lane]
-				v692 := contacts.Normal.Z[lane]
-				v693 := float32(v690 * v531)
-				v694 := float32(v691 * v531)
-				v695 := float32(v692 * v531)
-				v696 := contacts.Tangents[0].X[lane]
-				v697 := contacts.Tangents[0].Y[lane]
-				v698 := contacts.Tangents[0].Z[lane]
-				v699 := float32(v696 * v642)
-				v700 := float32(v697 * v642)
-				v701 := float32(v698 * v642)
-				v702 := contacts.Tangents[1].X[lane]
-				v703 := contacts.Tangents[1].Y[lane]
-				v704 := contacts.Tangents[1].Z[lane]
-				v705 := float32(v643 * v702)
-				v706 := v699 + v705
-				v707 := float32(v643 * v703)
-				v708 := v700 + v707
-				v709 := float32(v643 * v704)
-				v710 := v701 + v709
-				v711 := v693 + v706
-				v712 := v694 + v708
-				v713 := v695 + v710
-				v714 := contacts.ArmA.X[lane]
-				v715 := contacts.ArmA.Y[lane]
-				v716 := contacts.ArmA.Z[lane]
-				v717 := float32(v715 * v713)
-				v718 := float32(v716 * v712)
-				v719 := v717 - v718
-				v720 := float32(v716 * v711)
-				v721 := float32(v714 * v713)
-				v722 := v720 - v721
-				v723 := float32(v714 * v712)
-				v724 := float32(v715 * v711)
-				v725 := v723 - v724
-				v726 := contacts.ArmB.X[lane]
-				v727 := contacts.ArmB.Y[lane]
-				v728 := contacts.ArmB.Z[lane]
-				v729 := float32(v727 * v713)
-				v730 := float32(v728 * v712)
+				v645 := float32(v624 * v644)
+				v646 := float32(v625 * v644)
+				v647 := float32(v626 * v644)
+				v648 := v645
+				if v636 {
+					v648 = v614
+				}
+				v649 := v646
+				if v636 {
+					v649 = v615
+				}
+				v650 := v647
+				if v636 {
+					v650 = v616
+				}
+				impacts.Friction.Impulses[0][lane] = v648
+				impacts.Friction.Impulses[1][lane] = v649
+				impacts.Friction.Impulses[2][lane] = v650
+				v654 := v648 - v581
+				v655 := v649 - v582
+				v656 := v650 - v583
+				v657 := float32(v541 * v497)
+				v658 := float32(v542 * v498)
+				v659 := v657 + v658
+				v660 := float32(v654 * v499)
+				v661 := float32(v655 * v500)
+				v662 := float32(v656 * v501)
+				v663 := v661 + v662
+				v664 := v660 + v663
+				v665 := v659 + v664
+				v666 := float32(v505 / v520)
+				v667 := float32(1e-30)
+				v668 := v667 < v520
+				v669 := int32(math.Float32bits(v666))
+				v670 := int32(0)
+				if v668 {
+					v670 = -1
+				}
+				v671 := v669 & v670
+				v672 := math.Float32frombits(uint32(v671))
+				v673 := float32(v665 * v672)
+				v674 := float32(v673 * v665)
+				v675 := float32(v541 * v541)
+				v676 := float32(v542 * v542)
+				v677 := v675 + v676
+				v678 := float32(v654 * v654)
+				v679 := float32(v655 * v655)
+				v680 := float32(v656 * v656)
+				v681 := v679 + v680
+				v682 := v678 + v681
+				v683 := v677 + v682
+				v684 := float32(v683 * v164)
+				v685 := v684 < v674
+				v686 := float32(1.05)
+				v687 := v673 < v686
+				v688 := v685 && v687
+				v689 := v172 < v627
+				v690 := v688 && v689
+				v691 := !v528 && v690
+				v692 := int32(math.Float32bits(v673))
+				v693 := int32(0)
+				if v691 {
+					v693 = -1
+				}
+				v694 := v692 & v693
+				v695 := math.Float32frombits(uint32(v694))
+				impacts.Ratio[lane] = v695
+				impacts.Changes[0][lane] = v541
+				impacts.Changes[1][lane] = v542
+				impacts.Friction.Changes[0][lane] = v654
+				impacts.Friction.Changes[1][lane] = v655
+				impacts.Friction.Changes[2][lane] = v656
+				v702 := contacts.Normal.X[lane]
+				v703 := contacts.Normal.Y[lane]
+				v704 := contacts.Normal.Z[lane]
+				v705 := float32(v702 * v543)
+				v706 := float32(v703 * v543)
+				v707 := float32(v704 * v543)
+				v708 := contacts.Tangents[0].X[lane]
+				v709 := contacts.Tangents[0].Y[lane]
+				v710 := contacts.Tangents[0].Z[lane]
+				v711 := float32(v708 * v654)
+				v712 := float32(v709 * v654)
+				v713 := float32(v710 * v654)
+				v714 := contacts.Tangents[1].X[lane]
+				v715 := contacts.Tangents[1].Y[lane]
+				v716 := contacts.Tangents[1].Z[lane]
+				v717 := float32(v655 * v714)
+				v718 := v711 + v717
+				v719 := float32(v655 * v715)
+				v720 := v712 + v719
+				v721 := float32(v655 * v716)
+				v722 := v713 + v721
+				v723 := v705 + v718
+				v724 := v706 + v720
+				v725 := v707 + v722
+				v726 := contacts.ArmA.X[lane]
+				v727 := contacts.ArmA.Y[lane]
+				v728 := contacts.ArmA.Z[lane]
+				v729 := float32(v727 * v725)
+				v730 := float32(v728 * v724)
 				v731 := v729 - v730
-				v732 := float32(v728 * v711)
-				v733 := float32(v726 * v713)
+				v732 := float32(v728 * v723)
+				v733 := float32(v726 * v725)
 				v734 := v732 - v733
-				v735 := float32(v726 * v712)
-				v736 := float32(v727 * v711)
+				v735 := float32(v726 * v724)
+				v736 := float32(v727 * v723)
 				v737 := v735 - v736
-				v738 := float32(v696 * v536)
-				v739 := float32(v697 * v536)
-				v740 := float32(v698 * v536)
-				v741 := float32(v541 * v702)
-				v742 := v738 + v741
-				v743 := float32(v541 * v703)
-				v744 := v739 + v743
-				v745 := float32(v541 * v704)
-				v746 := v740 + v745
-				v747 := contacts.TwistRadius[lane]
-				v748 := float32(v644 * v747)
-				v749 := float32(v748 * v690)
-				v750 := v742 + v749
-				v751 := float32(v748 * v691)
-				v752 := v744 + v751
-				v753 := float32(v748 * v692)
-				v754 := v746 + v753
-				v755 := v719 + v750
-				v756 := v722 + v752
-				v757 := v725 + v754
-				v758 := v731 + v750
-				v759 := v734 + v752
-				v760 := v737 + v754
-				v761 := contacts.InvMassA.X[lane]
-				v762 := contacts.InvMassA.Y[lane]
-				v763 := contacts.InvMassA.Z[lane]
-				v764 := float32(v711 * v761)
-				v765 := float32(v712 * v762)
-				v766 := float32(v713 * v763)
-				v767 := v35 - v764
-				v768 := v36 - v765
-				v769 := v37 - v766
-				v770 := contacts.InvMassB.X[lane]
-				v771 := contacts.InvMassB.Y[lane]
-				v772 := contacts.InvMassB.Z[lane]
-				v773 := float32(v711 * v770)
-				v774 := float32(v712 * v771)
-				v775 := float32(v713 * v772)
-				v776 := v43 + v773
-				v777 := v44 + v774
-				v778 := v45 + v775
-				v779 := contacts.InvInertiaA.XX[lane]
-				v780 := contacts.InvInertiaA.YY[lane]
-				v781 := contacts.InvInertiaA.ZZ[lane]
-				v782 := contacts.InvInertiaA.XY[lane]
-				v783 := contacts.InvInertiaA.XZ[lane]
-				v784 := contacts.InvInertiaA.YZ[lane]
-				v785 := float32(v755 * v779)
-				v786 := float32(v756 * v782)
-				v787 := v785 + v786
-				v788 := float32(v757 * v783)
-				v789 := v787 + v788
-				v790 := float32(v755 * v782)
-				v791 := float32(v756 * v780)
-				v792 := v790 + v791
-				v793 := float32(v757 * v784)
-				v794 := v792 + v793
-				v795 := float32(v755 * v783)
-				v796 := float32(v756 * v784)
-				v797 := v795 + v796
-				v798 := float32(v757 * v781)
+				v738 := contacts.ArmB.X[lane]
+				v739 := contacts.ArmB.Y[lane]
+				v740 := contacts.ArmB.Z[lane]
+				v741 := float32(v739 * v725)
+				v742 := float32(v740 * v724)
+				v743 := v741 - v742
+				v744 := float32(v740 * v723)
+				v745 := float32(v738 * v725)
+				v746 := v744 - v745
+				v747 := float32(v738 * v724)
+				v748 := float32(v739 * v723)
+				v749 := v747 - v748
+				v750 := float32(v708 * v548)
+				v751 := float32(v709 * v548)
+				v752 := float32(v710 * v548)
+				v753 := float32(v553 * v714)
+				v754 := v750 + v753
+				v755 := float32(v553 * v715)
+				v756 := v751 + v755
+				v757 := float32(v553 * v716)
+				v758 := v752 + v757
+				v759 := contacts.TwistRadius[lane]
+				v760 := float32(v656 * v759)
+				v761 := float32(v760 * v702)
+				v762 := v754 + v761
+				v763 := float32(v760 * v703)
+				v764 := v756 + v763
+				v765 := float32(v760 * v704)
+				v766 := v758 + v765
+				v767 := v731 + v762
+				v768 := v734 + v764
+				v769 := v737 + v766
+				v770 := v743 + v762
+				v771 := v746 + v764
+				v772 := v749 + v766
+				v773 := contacts.InvMassA.X[lane]
+				v774 := contacts.InvMassA.Y[lane]
+				v775 := contacts.InvMassA.Z[lane]
+				v776 := float32(v723 * v773)
+				v777 := float32(v724 * v774)
+				v778 := float32(v725 * v775)
+				v779 := v47 - v776
+				v780 := v48 - v777
+				v781 := v49 - v778
+				v782 := contacts.InvMassB.X[lane]
+				v783 := contacts.InvMassB.Y[lane]
+				v784 := contacts.InvMassB.Z[lane]
+				v785 := float32(v723 * v782)
+				v786 := float32(v724 * v783)
+				v787 := float32(v725 * v784)
+				v788 := v55 + v785
+				v789 := v56 + v786
+				v790 := v57 + v787
+				v791 := contacts.InvInertiaA.XX[lane]
+				v792 := contacts.InvInertiaA.YY[lane]
+				v793 := contacts.InvInertiaA.ZZ[lane]
+				v794 := contacts.InvInertiaA.XY[lane]
+				v795 := contacts.InvInertiaA.XZ[lane]
+				v796 := contacts.InvInertiaA.YZ[lane]
+				v797 := float32(v767 * v791)
+				v798 := float32(v768 * v794)
 				v799 := v797 + v798
-				v800 := v39 - v789
-				v801 := v40 - v794
-				v802 := v41 - v799
-				v803 := contacts.InvInertiaB.XX[lane]
-				v804 := contacts.InvInertiaB.YY[lane]
-				v805 := contacts.InvInertiaB.ZZ[lane]
-				v806 := contacts.InvInertiaB.XY[lane]
-				v807 := contacts.InvInertiaB.XZ[lane]
-				v808 := contacts.InvInertiaB.YZ[lane]
-				v809 := float32(v758 * v803)
-				v810 := float32(v759 * v806)
+				v800 := float32(v769 * v795)
+				v801 := v799 + v800
+				v802 := float32(v767 * v794)
+				v803 := float32(v768 * v792)
+				v804 := v802 + v803
+				v805 := float32(v769 * v796)
+				v806 := v804 + v805
+				v807 := float32(v767 * v795)
+				v808 := float32(v768 * v796)
+				v809 := v807 + v808
+				v810 := float32(v769 * v793)
 				v811 := v809 + v810
-				v812 := float32(v760 * v807)
-				v813 := v811 + v812
-				v814 := float32(v758 * v806)
-				v815 := float32(v759 * v804)
-				v816 := v814 + v815
-				v817 := float32(v760 * v808)
-				v818 := v816 + v817
-				v819 := float32(v758 * v807)
-				v820 := float32(v759 * v808)
-				v821 := v819 + v820
-				v822 := float32(v760 * v805)
+				v812 := v51 - v801
+				v813 := v52 - v806
+				v814 := v53 - v811
+				v815 := contacts.InvInertiaB.XX[lane]
+				v816 := contacts.InvInertiaB.YY[lane]
+				v817 := contacts.InvInertiaB.ZZ[lane]
+				v818 := contacts.InvInertiaB.XY[lane]
+				v819 := contacts.InvInertiaB.XZ[lane]
+				v820 := contacts.InvInertiaB.YZ[lane]
+				v821 := float32(v770 * v815)
+				v822 := float32(v771 * v818)
 				v823 := v821 + v822
-				v824 := v47 + v813
-				v825 := v48 + v818
-				v826 := v49 + v823
-				v827 := v767 + v160
-				v828 := v768 + v160
-				v829 := v769 + v160
-				v830 := v800 + v160
-				v831 := v801 + v160
-				v832 := v802 + v160
-				v833 := v776 + v160
-				v834 := v777 + v160
-				v835 := v778 + v160
-				v836 := v824 + v160
-				v837 := v825 + v160
-				v838 := v826 + v160
-				if v32 >= 0 {
-					record := &velocities[v32]
-					record.Linear.X = v827
-					record.Linear.Y = v828
-					record.Linear.Z = v829
+				v824 := float32(v772 * v819)
+				v825 := v823 + v824
+				v826 := float32(v770 * v818)
+				v827 := float32(v771 * v816)
+				v828 := v826 + v827
+				v829 := float32(v772 * v820)
+				v830 := v828 + v829
+				v831 := float32(v770 * v819)
+				v832 := float32(v771 * v820)
+				v833 := v831 + v832
+				v834 := float32(v772 * v817)
+				v835 := v833 + v834
+				v836 := v59 + v825
+				v837 := v60 + v830
+				v838 := v61 + v835
+				v839 := v779 + v172
+				v840 := v780 + v172
+				v841 := v781 + v172
+				v842 := v812 + v172
+				v843 := v813 + v172
+				v844 := v814 + v172
+				v845 := v788 + v172
+				v846 := v789 + v172
+				v847 := v790 + v172
+				v848 := v836 + v172
+				v849 := v837 + v172
+				v850 := v838 + v172
+				if v44 >= 0 {
+					record := &velocities[v44]
+					record.Linear.X = v839
+					record.Linear.Y = v840
+					record.Linear.Z = v841
 				}
-				if v32 >= 0 {
-					record := &velocities[v32]
-					record.Angular.X = v830
-					record.Angular.Y = v831
-					record.Angular.Z = v832
+				if v44 >= 0 {
+					record := &velocities[v44]
+					record.Angular.X = v842
+					record.Angular.Y = v843
+					record.Angular.Z = v844
 				}
-				if v33 >= 0 {
-					record := &velocities[v33]
-					record.Linear.X = v833
-					record.Linear.Y = v834
-					record.Linear.Z = v835
+				if v45 >= 0 {
+					record := &velocities[v45]
+					record.Linear.X = v845
+					record.Linear.Y = v846
+					record.Linear.Z = v847
 				}
-				if v33 >= 0 {
-					record := &velocities[v33]
-					record.Angular.X = v836
-					record.Angular.Y = v837
-					record.Angular.Z = v838
+				if v45 >= 0 {
+					record := &velocities[v45]
+					record.Angular.X = v848
+					record.Angular.Y = v849
+					record.Angular.Z = v850
 				}
-				v843 := v827 - v35
-				v844 := v828 - v36
-				v845 := v829 - v37
-				v846 := v830 - v39
-				v847 := v831 - v40
-				v848 := v832 - v41
-				v849 := v762
-				if v761 > v762 {
-					v849 = v761
+				v855 := v839 - v47
+				v856 := v840 - v48
+				v857 := v841 - v49
+				v858 := v842 - v51
+				v859 := v843 - v52
+				v860 := v844 - v53
+				v861 := v774
+				if v773 > v774 {
+					v861 = v773
 				}
-				v850 := v763
-				if v849 > v763 {
-					v850 = v849
+				v862 := v775
+				if v861 > v775 {
+					v862 = v861
 				}
-				v851 := v780
-				if v779 > v780 {
-					v851 = v779
+				v863 := v792
+				if v791 > v792 {
+					v863 = v791
 				}
-				v852 := v781
-				if v851 > v781 {
-					v852 = v851
+				v864 := v793
+				if v863 > v793 {
+					v864 = v863
 				}
-				v853 := float32(v493 / v852)
-				v854 := v655 < v852
-				v855 := int32(math.Float32bits(v853))
-				v856 := int32(0)
-				if v854 {
-					v856 = -1
+				v865 := float32(v505 / v864)
+				v866 := v667 < v864
+				v867 := int32(math.Float32bits(v865))
+				v868 := int32(0)
+				if v866 {
+					v868 = -1
 				}
-				v857 := v855 & v856
-				v858 := math.Float32frombits(uint32(v857))
-				v859 := float32(v850 * v858)
-				v860 := float32(v843 * v843)
-				v861 := float32(v844 * v844)
-				v862 := v860 + v861
-				v863 := float32(v845 * v845)
-				v864 := v862 + v863
-				v865 := float32(v846 * v846)
-				v866 := float32(v847 * v847)
-				v867 := v865 + v866
-				v868 := float32(v848 * v848)
-				v869 := v867 + v868
-				v870 := float32(v869 * v859)
-				v871 := v864 + v870
-				v872 := v833 - v43
-				v873 := v834 - v44
-				v874 := v835 - v45
-				v875 := v836 - v47
-				v876 := v837 - v48
-				v877 := v838 - v49
-				v878 := v771
-				if v770 > v771 {
-					v878 = v770
+				v869 := v867 & v868
+				v870 := math.Float32frombits(uint32(v869))
+				v871 := float32(v862 * v870)
+				v872 := float32(v855 * v855)
+				v873 := float32(v856 * v856)
+				v874 := v872 + v873
+				v875 := float32(v857 * v857)
+				v876 := v874 + v875
+				v877 := float32(v858 * v858)
+				v878 := float32(v859 * v859)
+				v879 := v877 + v878
+				v880 := float32(v860 * v860)
+				v881 := v879 + v880
+				v882 := float32(v881 * v871)
+				v883 := v876 + v882
+				v884 := v845 - v55
+				v885 := v846 - v56
+				v886 := v847 - v57
+				v887 := v848 - v59
+				v888 := v849 - v60
+				v889 := v850 - v61
+				v890 := v783
+				if v782 > v783 {
+					v890 = v782
 				}
-				v879 := v772
-				if v878 > v772 {
-					v879 = v878
+				v891 := v784
+				if v890 > v784 {
+					v891 = v890
 				}
-				v880 := v804
-				if v803 > v804 {
-					v880 = v803
+				v892 := v816
+				if v815 > v816 {
+					v892 = v815
 				}
-				v881 := v805
-				if v880 > v805 {
-					v881 = v880
+				v893 := v817
+				if v892 > v817 {
+					v893 = v892
 				}
-				v882 := float32(v493 / v881)
-				v883 := v655 < v881
-				v884 := int32(math.Float32bits(v882))
-				v885 := int32(0)
-				if v883 {
-					v885 = -1
+				v894 := float32(v505 / v893)
+				v895 := v667 < v893
+				v896 := int32(math.Float32bits(v894))
+				v897 := int32(0)
+				if v895 {
+					v897 = -1
 				}
-				v886 := v884 & v885
-				v887 := math.Float32frombits(uint32(v886))
-				v888 := float32(v879 * v887)
-				v889 := float32(v872 * v872)
-				v890 := float32(v873 * v873)
-				v891 := v889 + v890
-				v892 := float32(v874 * v874)
-				v893 := v891 + v892
-				v894 := float32(v875 * v875)
-				v895 := float32(v876 * v876)
-				v896 := v894 + v895
-				v897 := float32(v877 * v877)
-				v898 := v896 + v897
-				v899 := float32(v898 * v888)
-				v900 := v893 + v899
-				v901 := float32(v19 * v19)
-				v902 := v900
-				if v871 > v900 {
-					v902 = v871
+				v898 := v896 & v897
+				v899 := math.Float32frombits(uint32(v898))
+				v900 := float32(v891 * v899)
+				v901 := float32(v884 * v884)
+				v902 := float32(v885 * v885)
+				v903 := v901 + v902
+				v904 := float32(v886 * v886)
+				v905 := v903 + v904
+				v906 := float32(v887 * v887)
+				v907 := float32(v888 * v888)
+				v908 := v906 + v907
+				v909 := float32(v889 * v889)
+				v910 := v908 + v909
+				v911 := float32(v910 * v900)
+				v912 := v905 + v911
+				v913 := float32(v20 * v20)
+				v914 := v912
+				if v883 > v912 {
+					v914 = v883
 				}
-				v903 := v901 < v902
-				var14 = v903
-				var15 = v903
-				v906 := float32(256)
-				v907 := float32(v871 * v906)
-				v908 := v907 < v900
-				v909 := float32(v900 * v906)
-				v910 := v909 < v871
-				v911 := v779 + v780
-				v912 := v911 + v781
-				v913 := v850 + v912
-				v914 := v160 < v913
-				v915 := v908 && v914
-				v916 := v915 || v910
-				v917 := v916 && v903
-				v918 := !v171 && v917
-				v919 := v347 && v918
+				v915 := v913 < v914
+				var14 = v915
+				var15 = v915
+				v918 := float32(256)
+				v919 := float32(v883 * v918)
+				v920 := v919 < v912
+				v921 := float32(v912 * v918)
+				v922 := v921 < v883
+				v923 := v791 + v792
+				v924 := v923 + v793
+				v925 := v862 + v924
+				v926 := v172 < v925
+				v927 := v920 && v926
+				v928 := v927 || v922
+				v929 := v928 && v915
+				v930 := !v183 && v929
+				v931 := v359 && v930
 				switch {
 				default:
-					if !v919 {
+					if !v931 {
 						break
 					}
-					v922 := contacts.A[lane]
-					v923 := contacts.B[lane]
-					v924 := &starts[max(v922, 0)]
-					v925 := v924.Linear.X
-					v926 := v924.Linear.Y
-					v927 := v924.Linear.Z
-					v928 := &starts[max(v922, 0)]
-					v929 := v928.Angular.X
-					v930 := v928.Angular.Y
-					v931 := v928.Angular.Z
-					v932 := &starts[max(v923, 0)]
-					v933 := v932.Linear.X
-					v934 := v932.Linear.Y
-					v935 := v932.Linear.Z
-					v936 := &starts[max(v923, 0)]
-					v937 := v936.Angular.X
-					v938 := v936.Angular.Y
-					v939 := v936.Angular.Z
-					v940 := v827 - v925
-					v941 := v828 - v926
-					v942 := v829 - v927
-					v943 := v830 - v929
-					v944 := v831 - v930
-					v945 := v832 - v931
-					v946 := contacts.InvInertiaA.XX[lane]
-					v947 := contacts.InvInertiaA.YY[lane]
-					v948 := contacts.InvInertiaA.ZZ[lane]
-					v949 := contacts.InvMassA.X[lane]
-					v950 := contacts.InvMassA.Y[lane]
-					v951 := contacts.InvMassA.Z[lane]
-					v952 := v950
-					if v949 > v950 {
-						v952 = v949
+					v934 := contacts.A[lane]
+					v935 := contacts.B[lane]
+					v936 := &starts[max(v934, 0)]
+					v937 := v936.Linear.X
+					v938 := v936.Linear.Y
+					v939 := v936.Linear.Z
+					v940 := &starts[max(v934, 0)]
+					v941 := v940.Angular.X
+					v942 := v940.Angular.Y
+					v943 := v940.Angular.Z
+					v944 := &starts[max(v935, 0)]
+					v945 := v944.Linear.X
+					v946 := v944.Linear.Y
+					v947 := v944.Linear.Z
+					v948 := &starts[max(v935, 0)]
+					v949 := v948.Angular.X
+					v950 := v948.Angular.Y
+					v951 := v948.Angular.Z
+					v952 := v839 - v937
+					v953 := v840 - v938
+					v954 := v841 - v939
+					v955 := v842 - v941
+					v956 := v843 - v942
+					v957 := v844 - v943
+					v958 := contacts.InvInertiaA.XX[lane]
+					v959 := contacts.InvInertiaA.YY[lane]
+					v960 := contacts.InvInertiaA.ZZ[lane]
+					v961 := contacts.InvMassA.X[lane]
+					v962 := contacts.InvMassA.Y[lane]
+					v963 := contacts.InvMassA.Z[lane]
+					v964 := v962
+					if v961 > v962 {
+						v964 = v961
 					}
-					v953 := v951
-					if v952 > v951 {
-						v953 = v952
+					v965 := v963
+					if v964 > v963 {
+						v965 = v964
 					}
-					v954 := v947
-					if v946 > v947 {
-						v954 = v946
+					v966 := v959
+					if v958 > v959 {
+						v966 = v958
 					}
-					v955 := v948
-					if v954 > v948 {
-						v955 = v954
+					v967 := v960
+					if v966 > v960 {
+						v967 = v966
 					}
-					v956 := float32(v493 / v955)
-					v957 := v655 < v955
-					v958 := int32(math.Float32bits(v956))
-					v959 := int32(0)
-					if v957 {
-						v959 = -1
+					v968 := float32(v505 / v967)
+					v969 := v667 < v967
+					v970 := int32(math.Float32bits(v968))
+					v971 := int32(0)
+					if v969 {
+						v971 = -1
 					}
-					v960 := v958 & v959
-					v961 := math.Float32frombits(uint32(v960))
-					v962 := float32(v953 * v961)
-					v963 := float32(v940 * v940)
-					v964 := float32(v941 * v941)
-					v965 := v963 + v964
-					v966 := float32(v942 * v942)
-					v967 := v965 + v966
-					v968 := float32(v943 * v943)
-					v969 := float32(v944 * v944)
-					v970 := v968 + v969
-					v971 := float32(v945 * v945)
-					v972 := v970 + v971
-					v973 := float32(v972 * v962)
-					v974 := v967 + v973
-					v975 := v833 - v933
-					v976 := v834 - v934
-					v977 := v835 - v935
-					v978 := v836 - v937
-					v979 := v837 - v938
-					v980 := v838 - v939
-					v981 := contacts.InvInertiaB.XX[lane]
-					v982 := contacts.InvInertiaB.YY[lane]
-					v983 := contacts.InvInertiaB.ZZ[lane]
-					v984 := contacts.InvMassB.X[lane]
-					v985 := contacts.InvMassB.Y[lane]
-					v986 := contacts.InvMassB.Z[lane]
-					v987 := v985
-					if v984 > v985 {
-						v987 = v984
+					v972 := v970 & v971
+					v973 := math.Float32frombits(uint32(v972))
+					v974 := float32(v965 * v973)
+					v975 := float32(v952 * v952)
+					v976 := float32(v953 * v953)
+					v977 := v975 + v976
+					v978 := float32(v954 * v954)
+					v979 := v977 + v978
+					v980 := float32(v955 * v955)
+					v981 := float32(v956 * v956)
+					v982 := v980 + v981
+					v983 := float32(v957 * v957)
+					v984 := v982 + v983
+					v985 := float32(v984 * v974)
+					v986 := v979 + v985
+					v987 := v845 - v945
+					v988 := v846 - v946
+					v989 := v847 - v947
+					v990 := v848 - v949
+					v991 := v849 - v950
+					v992 := v850 - v951
+					v993 := contacts.InvInertiaB.XX[lane]
+					v994 := contacts.InvInertiaB.YY[lane]
+					v995 := contacts.InvInertiaB.ZZ[lane]
+					v996 := contacts.InvMassB.X[lane]
+					v997 := contacts.InvMassB.Y[lane]
+					v998 := contacts.InvMassB.Z[lane]
+					v999 := v997
+					if v996 > v997 {
+						v999 = v996
 					}
-					v988 := v986
-					if v987 > v986 {
-						v988 = v987
+					v1000 := v998
+					if v999 > v998 {
+						v1000 = v999
 					}
-					v989 := v982
-					if v981 > v982 {
-						v989 = v981
+					v1001 := v994
+					if v993 > v994 {
+						v1001 = v993
 					}
-					v990 := v983
-					if v989 > v983 {
-						v990 = v989
+					v1002 := v995
+					if v1001 > v995 {
+						v1002 = v1001
 					}
-					v991 := float32(v493 / v990)
-					v992 := v655 < v990
-					v993 := int32(math.Float32bits(v991))
-					v994 := int32(0)
-					if v992 {
-						v994 = -1
+					v1003 := float32(v505 / v1002)
+					v1004 := v667 < v1002
+					v1005 := int32(math.Float32bits(v1003))
+					v1006 := int32(0)
+					if v1004 {
+						v1006 = -1
 					}
-					v995 := v993 & v994
-					v996 := math.Float32frombits(uint32(v995))
-					v997 := float32(v988 * v996)
-					v998 := float32(v975 * v975)
-					v999 := float32(v976 * v976)
-					v1000 := v998 + v999
-					v1001 := float32(v977 * v977)
-					v1002 := v1000 + v1001
-					v1003 := float32(v978 * v978)
-					v1004 := float32(v979 * v979)
-					v1005 := v1003 + v1004
-					v1006 := float32(v980 * v980)
-					v1007 := v1005 + v1006
-					v1008 := float32(v1007 * v997)
-					v1009 := v1002 + v1008
-					v1010 := float32(v901 * v906)
-					v1011 := v974 < v1010
-					v1012 := v908 && v1011
-					v1013 := v1012 != v168
-					v1014 := v1009 < v1010
-					v1015 := v910 && v1014
-					v1016 := v1015 != v168
-					var14 = v1013
-					var15 = v1016
+					v1007 := v1005 & v1006
+					v1008 := math.Float32frombits(uint32(v1007))
+					v1009 := float32(v1000 * v1008)
+					v1010 := float32(v987 * v987)
+					v1011 := float32(v988 * v988)
+					v1012 := v1010 + v1011
+					v1013 := float32(v989 * v989)
+					v1014 := v1012 + v1013
+					v1015 := float32(v990 * v990)
+					v1016 := float32(v991 * v991)
+					v1017 := v1015 + v1016
+					v1018 := float32(v992 * v992)
+					v1019 := v1017 + v1018
+					v1020 := float32(v1019 * v1009)
+					v1021 := v1014 + v1020
+					v1022 := float32(v913 * v918)
+					v1023 := v986 < v1022
+					v1024 := v920 && v1023
+					v1025 := v1024 != v180
+					v1026 := v1021 < v1022
+					v1027 := v922 && v1026
+					v1028 := v1027 != v180
+					var14 = v1025
+					var15 = v1028
 				}
-				v1020 := v347 && v903
+				v1032 := v359 && v915
 				switch {
 				default:
-					if !v1020 {
+					if !v1032 {
 						break
 					}
-					v1023 := var14
-					v1024 := contacts.A[lane]
-					v1025 := int32(-1)
-					v1026 := v1025
-					if v1023 {
-						v1026 = v1024
+					v1035 := var14
+					v1036 := contacts.A[lane]
+					v1037 := int32(-1)
+					v1038 := v1037
+					if v1035 {
+						v1038 = v1036
 					}
-					if v1026 >= 0 {
-						record := &activities[v1026]
-						record.Round = v21
-						record.Rounds = v18
-						record.Tolerance = v19
-						record.Restitution = v20
+					if v1038 >= 0 {
+						record := &activities[v1038]
+						record.Round = v4
+						record.Rounds = v19
+						record.Tolerance = v20
+						record.Restitution = v34
 					}
-					v1028 := var15
-					v1029 := contacts.B[lane]
-					v1030 := v1025
-					if v1028 {
-						v1030 = v1029
+					v1040 := var15
+					v1041 := contacts.B[lane]
+					v1042 := v1037
+					if v1040 {
+						v1042 = v1041
 					}
-					if v1030 >= 0 {
-						record := &activities[v1030]
-						record.Round = v21
-						record.Rounds = v18
-						record.Tolerance = v19
-						record.Restitution = v20
+					if v1042 >= 0 {
+						record := &activities[v1042]
+						record.Round = v4
+						record.Rounds = v19
+						record.Tolerance = v20
+						record.Restitution = v34
 					}
 				}
 			}
@@ -18351,98 +18445,127 @@ func findImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Impa
 				if v444 > v443 {
 					v445 = v444
 				}
-				v446 := float32(16)
-				v447 := float32(v440 * v446)
-				v448 := v447 < v445
-				v449 := !v138 && v448
-				v450 := &activities[max(v7, 0)]
-				v451 := v450.Round
-				v452 := v450.Rounds
-				v453 := v450.Tolerance
-				v454 := v450.Restitution
-				v455 := v429
-				if v449 {
-					v455 = v451
+				v446 := contacts.A[lane]
+				v447 := float32(16)
+				v448 := float32(v440 * v447)
+				v449 := v448 < v445
+				v450 := !v138 && v449
+				v451 := &activities[max(v446, 0)]
+				v452 := v451.Round
+				v453 := v451.Rounds
+				v454 := v451.Tolerance
+				v455 := v451.Restitution
+				v456 := int32(2)
+				v457 := v452 + v456
+				v458 := v429 < v457
+				v459 := int32(math.Float32bits(v455))
+				v460 := int32(0)
+				if v458 {
+					v460 = -1
 				}
-				v456 := v435
-				if v449 {
-					v456 = v452
+				v461 := v459 & v460
+				v462 := math.Float32frombits(uint32(v461))
+				v463 := v462
+				if v135 > v462 {
+					v463 = v135
 				}
-				v457 := v346
-				if v449 {
-					v457 = v453
+				v464 := v429
+				if v450 {
+					v464 = v452
 				}
-				v458 := v135
-				if v449 {
-					v458 = v454
+				v465 := v435
+				if v450 {
+					v465 = v453
 				}
-				if v7 >= 0 {
-					record := &activities[v7]
-					record.Round = v455
-					record.Rounds = v456
-					record.Tolerance = v457
-					record.Restitution = v458
+				v466 := v346
+				if v450 {
+					v466 = v454
 				}
-				v460 := float32(v445 * v446)
-				v461 := v460 < v440
-				v462 := !v138 && v461
-				v463 := &activities[max(v8, 0)]
-				v464 := v463.Round
-				v465 := v463.Rounds
-				v466 := v463.Tolerance
-				v467 := v463.Restitution
-				v468 := v429
-				if v462 {
-					v468 = v464
+				v467 := v463
+				if v450 {
+					v467 = v455
 				}
-				v469 := v435
-				if v462 {
-					v469 = v465
+				if v446 >= 0 {
+					record := &activities[v446]
+					record.Round = v464
+					record.Rounds = v465
+					record.Tolerance = v466
+					record.Restitution = v467
 				}
-				v470 := v346
-				if v462 {
-					v470 = v466
+				v469 := contacts.B[lane]
+				v470 := float32(v445 * v447)
+				v471 := v470 < v440
+				v472 := !v138 && v471
+				v473 := &activities[max(v469, 0)]
+				v474 := v473.Round
+				v475 := v473.Rounds
+				v476 := v473.Tolerance
+				v477 := v473.Restitution
+				v478 := v474 + v456
+				v479 := v429 < v478
+				v480 := int32(math.Float32bits(v477))
+				v481 := int32(0)
+				if v479 {
+					v481 = -1
 				}
-				v471 := v135
-				if v462 {
-					v471 = v467
+				v482 := v480 & v481
+				v483 := math.Float32frombits(uint32(v482))
+				v484 := v483
+				if v135 > v483 {
+					v484 = v135
 				}
-				if v8 >= 0 {
-					record := &activities[v8]
-					record.Round = v468
-					record.Rounds = v469
-					record.Tolerance = v470
-					record.Restitution = v471
+				v485 := v429
+				if v472 {
+					v485 = v474
+				}
+				v486 := v435
+				if v472 {
+					v486 = v475
+				}
+				v487 := v346
+				if v472 {
+					v487 = v476
+				}
+				v488 := v484
+				if v472 {
+					v488 = v477
+				}
+				if v469 >= 0 {
+					record := &activities[v469]
+					record.Round = v485
+					record.Rounds = v486
+					record.Tolerance = v487
+					record.Restitution = v488
 				}
 			}
 		}
-		v475 := impacts.Restitution[lane]
-		v476 := float32(0)
-		v477 := v476 < v475
-		v478 := contacts.Points[0].Impulse[lane]
-		v479 := contacts.Points[1].Impulse[lane]
-		v480 := contacts.Points[2].Impulse[lane]
-		v481 := contacts.Points[3].Impulse[lane]
-		v482 := v478 + v479
-		v483 := v480 + v481
-		v484 := v482 + v483
-		v485 := v476 < v484
-		v486 := !v485 && v477
-		v487 := impacts.Hits[lane]
-		v488 := v487 == v2
-		v489 := contacts.Rigid[lane]
-		v490 := v476 < v489
-		v491 := !v486 && v490
-		v492 := v488 || v491
-		v493 := int32(0)
-		if v492 {
-			v493 = -1
+		v492 := impacts.Restitution[lane]
+		v493 := float32(0)
+		v494 := v493 < v492
+		v495 := contacts.Points[0].Impulse[lane]
+		v496 := contacts.Points[1].Impulse[lane]
+		v497 := contacts.Points[2].Impulse[lane]
+		v498 := contacts.Points[3].Impulse[lane]
+		v499 := v495 + v496
+		v500 := v497 + v498
+		v501 := v499 + v500
+		v502 := v493 < v501
+		v503 := !v502 && v494
+		v504 := impacts.Hits[lane]
+		v505 := v504 == v2
+		v506 := contacts.Rigid[lane]
+		v507 := v493 < v506
+		v508 := !v503 && v507
+		v509 := v505 || v508
+		v510 := int32(0)
+		if v509 {
+			v510 = -1
 		}
-		v494 := v493 & v2
-		v495 := impacts.TakesPart[lane]
-		v496 := v494 ^ v495
-		impacts.Switched[lane] = v496
-		impacts.TakesPart[lane] = v494
+		v511 := v510 & v2
+		v512 := impacts.TakesPart[lane]
+		v513 := v511 ^ v512
+		impacts.Switched[lane] = v513
+		impacts.TakesPart[lane] = v511
 	}
 }
 
@@ -18471,1714 +18594,1732 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 		v1 := impacts.TakesPart[lane]
 		v2 := int32(1)
 		v3 := v1 == v2
-		v4 := contacts.A[lane]
-		v5 := contacts.B[lane]
-		v6 := &activities[max(v4, 0)]
+		v4 := round.Number
+		v5 := contacts.A[lane]
+		v6 := &activities[max(v5, 0)]
 		v7 := v6.Round
 		v8 := v6.Rounds
 		v9 := v6.Tolerance
 		v10 := v6.Restitution
-		v11 := &activities[max(v5, 0)]
-		v12 := v11.Round
-		v13 := v11.Rounds
-		v14 := v11.Tolerance
-		v15 := v11.Restitution
-		v16 := v12 < v7
-		v17 := v12
-		if v16 {
-			v17 = v7
-		}
+		v11 := contacts.B[lane]
+		v12 := &activities[max(v11, 0)]
+		v13 := v12.Round
+		v14 := v12.Rounds
+		v15 := v12.Tolerance
+		v16 := v12.Restitution
+		v17 := v13 < v7
 		v18 := v13
-		if v16 {
-			v18 = v8
+		if v17 {
+			v18 = v7
 		}
 		v19 := v14
-		if v16 {
-			v19 = v9
+		if v17 {
+			v19 = v8
 		}
 		v20 := v15
-		if v16 {
-			v20 = v10
+		if v17 {
+			v20 = v9
 		}
-		v21 := round.Number
-		v22 := int32(2)
-		v23 := v17 + v22
-		v24 := v21 < v23
-		v25 := round.OfWave
-		v26 := v25 <= v18
-		v27 := v24 && v26
-		v28 := v27 && v3
-		v29 := v0 && v28
+		v21 := int32(2)
+		v22 := v7 + v21
+		v23 := v4 < v22
+		v24 := int32(math.Float32bits(v10))
+		v25 := int32(0)
+		if v23 {
+			v25 = -1
+		}
+		v26 := v24 & v25
+		v27 := math.Float32frombits(uint32(v26))
+		v28 := v13 + v21
+		v29 := v4 < v28
+		v30 := int32(math.Float32bits(v16))
+		v31 := int32(0)
+		if v29 {
+			v31 = -1
+		}
+		v32 := v30 & v31
+		v33 := math.Float32frombits(uint32(v32))
+		v34 := v33
+		if v27 > v33 {
+			v34 = v27
+		}
+		v35 := v18 + v21
+		v36 := v4 < v35
+		v37 := round.OfWave
+		v38 := v37 <= v19
+		v39 := v36 && v38
+		v40 := v39 && v3
+		v41 := v0 && v40
 		switch {
 		default:
-			if !v29 {
+			if !v41 {
 				break
 			}
-			v32 := contacts.A[lane]
-			v33 := contacts.B[lane]
-			v34 := &velocities[max(v32, 0)]
-			v35 := v34.Linear.X
-			v36 := v34.Linear.Y
-			v37 := v34.Linear.Z
-			v38 := &velocities[max(v32, 0)]
-			v39 := v38.Angular.X
-			v40 := v38.Angular.Y
-			v41 := v38.Angular.Z
-			v42 := &velocities[max(v33, 0)]
-			v43 := v42.Linear.X
-			v44 := v42.Linear.Y
-			v45 := v42.Linear.Z
-			v46 := &velocities[max(v33, 0)]
-			v47 := v46.Angular.X
-			v48 := v46.Angular.Y
-			v49 := v46.Angular.Z
-			v50 := v43 - v35
-			v51 := v44 - v36
-			v52 := v45 - v37
-			v53 := contacts.ArmB.X[lane]
-			v54 := contacts.ArmB.Y[lane]
-			v55 := contacts.ArmB.Z[lane]
-			v56 := float32(v48 * v55)
-			v57 := float32(v49 * v54)
-			v58 := v56 - v57
-			v59 := float32(v49 * v53)
-			v60 := float32(v47 * v55)
-			v61 := v59 - v60
-			v62 := float32(v47 * v54)
-			v63 := float32(v48 * v53)
-			v64 := v62 - v63
-			v65 := contacts.ArmA.X[lane]
-			v66 := contacts.ArmA.Y[lane]
-			v67 := contacts.ArmA.Z[lane]
-			v68 := float32(v40 * v67)
-			v69 := float32(v41 * v66)
+			v44 := contacts.A[lane]
+			v45 := contacts.B[lane]
+			v46 := &velocities[max(v44, 0)]
+			v47 := v46.Linear.X
+			v48 := v46.Linear.Y
+			v49 := v46.Linear.Z
+			v50 := &velocities[max(v44, 0)]
+			v51 := v50.Angular.X
+			v52 := v50.Angular.Y
+			v53 := v50.Angular.Z
+			v54 := &velocities[max(v45, 0)]
+			v55 := v54.Linear.X
+			v56 := v54.Linear.Y
+			v57 := v54.Linear.Z
+			v58 := &velocities[max(v45, 0)]
+			v59 := v58.Angular.X
+			v60 := v58.Angular.Y
+			v61 := v58.Angular.Z
+			v62 := v55 - v47
+			v63 := v56 - v48
+			v64 := v57 - v49
+			v65 := contacts.ArmB.X[lane]
+			v66 := contacts.ArmB.Y[lane]
+			v67 := contacts.ArmB.Z[lane]
+			v68 := float32(v60 * v67)
+			v69 := float32(v61 * v66)
 			v70 := v68 - v69
-			v71 := float32(v41 * v65)
-			v72 := float32(v39 * v67)
+			v71 := float32(v61 * v65)
+			v72 := float32(v59 * v67)
 			v73 := v71 - v72
-			v74 := float32(v39 * v66)
-			v75 := float32(v40 * v65)
+			v74 := float32(v59 * v66)
+			v75 := float32(v60 * v65)
 			v76 := v74 - v75
-			v77 := v58 - v70
-			v78 := v61 - v73
-			v79 := v64 - v76
-			v80 := v50 + v77
-			v81 := v51 + v78
-			v82 := v52 + v79
-			v83 := v47 - v39
-			v84 := v48 - v40
-			v85 := v49 - v41
-			v86 := impacts.Normals[0][lane]
-			v87 := impacts.Normals[1][lane]
-			v88 := impacts.Normals[2][lane]
-			v89 := impacts.Normals[3][lane]
-			v90 := contacts.Normal.X[lane]
-			v91 := contacts.Normal.Y[lane]
-			v92 := contacts.Normal.Z[lane]
-			v93 := float32(v80 * v90)
-			v94 := float32(v81 * v91)
-			v95 := v93 + v94
-			v96 := float32(v82 * v92)
-			v97 := v95 + v96
-			v98 := contacts.Tangents[0].X[lane]
-			v99 := contacts.Tangents[0].Y[lane]
-			v100 := contacts.Tangents[0].Z[lane]
-			v101 := float32(v83 * v98)
-			v102 := float32(v84 * v99)
-			v103 := v101 + v102
-			v104 := float32(v85 * v100)
-			v105 := v103 + v104
-			v106 := contacts.Tangents[1].X[lane]
-			v107 := contacts.Tangents[1].Y[lane]
-			v108 := contacts.Tangents[1].Z[lane]
-			v109 := float32(v83 * v106)
-			v110 := float32(v84 * v107)
-			v111 := v109 + v110
-			v112 := float32(v85 * v108)
-			v113 := v111 + v112
-			v114 := contacts.Points[0].Levers[0][lane]
-			v115 := contacts.Points[1].Levers[0][lane]
-			v116 := contacts.Points[2].Levers[0][lane]
-			v117 := contacts.Points[3].Levers[0][lane]
-			v118 := contacts.Points[0].Levers[1][lane]
-			v119 := contacts.Points[1].Levers[1][lane]
-			v120 := contacts.Points[2].Levers[1][lane]
-			v121 := contacts.Points[3].Levers[1][lane]
-			v122 := float32(v114 * v105)
-			v123 := float32(v118 * v113)
-			v124 := v122 + v123
-			v125 := v124 + v97
-			v126 := float32(v115 * v105)
-			v127 := float32(v119 * v113)
-			v128 := v126 + v127
-			v129 := v128 + v97
-			v130 := float32(v116 * v105)
-			v131 := float32(v120 * v113)
-			v132 := v130 + v131
-			v133 := v132 + v97
-			v134 := float32(v117 * v105)
-			v135 := float32(v121 * v113)
+			v77 := contacts.ArmA.X[lane]
+			v78 := contacts.ArmA.Y[lane]
+			v79 := contacts.ArmA.Z[lane]
+			v80 := float32(v52 * v79)
+			v81 := float32(v53 * v78)
+			v82 := v80 - v81
+			v83 := float32(v53 * v77)
+			v84 := float32(v51 * v79)
+			v85 := v83 - v84
+			v86 := float32(v51 * v78)
+			v87 := float32(v52 * v77)
+			v88 := v86 - v87
+			v89 := v70 - v82
+			v90 := v73 - v85
+			v91 := v76 - v88
+			v92 := v62 + v89
+			v93 := v63 + v90
+			v94 := v64 + v91
+			v95 := v59 - v51
+			v96 := v60 - v52
+			v97 := v61 - v53
+			v98 := impacts.Normals[0][lane]
+			v99 := impacts.Normals[1][lane]
+			v100 := impacts.Normals[2][lane]
+			v101 := impacts.Normals[3][lane]
+			v102 := contacts.Normal.X[lane]
+			v103 := contacts.Normal.Y[lane]
+			v104 := contacts.Normal.Z[lane]
+			v105 := float32(v92 * v102)
+			v106 := float32(v93 * v103)
+			v107 := v105 + v106
+			v108 := float32(v94 * v104)
+			v109 := v107 + v108
+			v110 := contacts.Tangents[0].X[lane]
+			v111 := contacts.Tangents[0].Y[lane]
+			v112 := contacts.Tangents[0].Z[lane]
+			v113 := float32(v95 * v110)
+			v114 := float32(v96 * v111)
+			v115 := v113 + v114
+			v116 := float32(v97 * v112)
+			v117 := v115 + v116
+			v118 := contacts.Tangents[1].X[lane]
+			v119 := contacts.Tangents[1].Y[lane]
+			v120 := contacts.Tangents[1].Z[lane]
+			v121 := float32(v95 * v118)
+			v122 := float32(v96 * v119)
+			v123 := v121 + v122
+			v124 := float32(v97 * v120)
+			v125 := v123 + v124
+			v126 := contacts.Points[0].Levers[0][lane]
+			v127 := contacts.Points[1].Levers[0][lane]
+			v128 := contacts.Points[2].Levers[0][lane]
+			v129 := contacts.Points[3].Levers[0][lane]
+			v130 := contacts.Points[0].Levers[1][lane]
+			v131 := contacts.Points[1].Levers[1][lane]
+			v132 := contacts.Points[2].Levers[1][lane]
+			v133 := contacts.Points[3].Levers[1][lane]
+			v134 := float32(v126 * v117)
+			v135 := float32(v130 * v125)
 			v136 := v134 + v135
-			v137 := v136 + v97
-			v138 := float32(v80 * v98)
-			v139 := float32(v81 * v99)
+			v137 := v136 + v109
+			v138 := float32(v127 * v117)
+			v139 := float32(v131 * v125)
 			v140 := v138 + v139
-			v141 := float32(v82 * v100)
-			v142 := v140 + v141
-			v143 := float32(v80 * v106)
-			v144 := float32(v81 * v107)
-			v145 := v143 + v144
-			v146 := float32(v82 * v108)
-			v147 := v145 + v146
-			v148 := contacts.Friction.Target[0][lane]
-			v149 := contacts.Friction.Target[1][lane]
-			v150 := v142 - v148
-			v151 := v147 - v149
-			v152 := float32(v83 * v90)
-			v153 := float32(v84 * v91)
+			v141 := v140 + v109
+			v142 := float32(v128 * v117)
+			v143 := float32(v132 * v125)
+			v144 := v142 + v143
+			v145 := v144 + v109
+			v146 := float32(v129 * v117)
+			v147 := float32(v133 * v125)
+			v148 := v146 + v147
+			v149 := v148 + v109
+			v150 := float32(v92 * v110)
+			v151 := float32(v93 * v111)
+			v152 := v150 + v151
+			v153 := float32(v94 * v112)
 			v154 := v152 + v153
-			v155 := float32(v85 * v92)
-			v156 := v154 + v155
-			v157 := contacts.TwistRadius[lane]
-			v158 := float32(v156 * v157)
-			v159 := impacts.Hits[lane]
-			v160 := v159 == v2
-			v161 := impacts.Rebounds[0][lane]
-			v162 := impacts.Rebounds[1][lane]
-			v163 := impacts.Rebounds[2][lane]
-			v164 := impacts.Rebounds[3][lane]
-			v165 := contacts.Points[0].Separation[lane]
-			v166 := contacts.Points[1].Separation[lane]
-			v167 := contacts.Points[2].Separation[lane]
-			v168 := contacts.Points[3].Separation[lane]
-			v169 := step.InvH
-			v170 := float32(0.99)
-			v171 := float32(v169 * v170)
-			v172 := float32(v165 * v171)
-			v173 := float32(v166 * v171)
-			v174 := float32(v167 * v171)
-			v175 := float32(v168 * v171)
-			v176 := int32(math.Float32bits(v161))
-			v177 := int32(-2147483648)
-			v178 := v176 ^ v177
-			v179 := math.Float32frombits(uint32(v178))
-			v180 := float32(0)
-			v181 := v180
-			if v172 > v180 {
-				v181 = v172
+			v155 := float32(v92 * v118)
+			v156 := float32(v93 * v119)
+			v157 := v155 + v156
+			v158 := float32(v94 * v120)
+			v159 := v157 + v158
+			v160 := contacts.Friction.Target[0][lane]
+			v161 := contacts.Friction.Target[1][lane]
+			v162 := v154 - v160
+			v163 := v159 - v161
+			v164 := float32(v95 * v102)
+			v165 := float32(v96 * v103)
+			v166 := v164 + v165
+			v167 := float32(v97 * v104)
+			v168 := v166 + v167
+			v169 := contacts.TwistRadius[lane]
+			v170 := float32(v168 * v169)
+			v171 := impacts.Hits[lane]
+			v172 := v171 == v2
+			v173 := impacts.Rebounds[0][lane]
+			v174 := impacts.Rebounds[1][lane]
+			v175 := impacts.Rebounds[2][lane]
+			v176 := impacts.Rebounds[3][lane]
+			v177 := contacts.Points[0].Separation[lane]
+			v178 := contacts.Points[1].Separation[lane]
+			v179 := contacts.Points[2].Separation[lane]
+			v180 := contacts.Points[3].Separation[lane]
+			v181 := step.InvH
+			v182 := float32(0.99)
+			v183 := float32(v181 * v182)
+			v184 := float32(v177 * v183)
+			v185 := float32(v178 * v183)
+			v186 := float32(v179 * v183)
+			v187 := float32(v180 * v183)
+			v188 := int32(math.Float32bits(v173))
+			v189 := int32(-2147483648)
+			v190 := v188 ^ v189
+			v191 := math.Float32frombits(uint32(v190))
+			v192 := float32(0)
+			v193 := v192
+			if v184 > v192 {
+				v193 = v184
 			}
-			v182 := v181
-			if v160 {
-				v182 = v179
+			v194 := v193
+			if v172 {
+				v194 = v191
 			}
-			v183 := int32(math.Float32bits(v162))
-			v184 := v183 ^ v177
-			v185 := math.Float32frombits(uint32(v184))
-			v186 := v180
-			if v173 > v180 {
-				v186 = v173
+			v195 := int32(math.Float32bits(v174))
+			v196 := v195 ^ v189
+			v197 := math.Float32frombits(uint32(v196))
+			v198 := v192
+			if v185 > v192 {
+				v198 = v185
 			}
-			v187 := v186
-			if v160 {
-				v187 = v185
+			v199 := v198
+			if v172 {
+				v199 = v197
 			}
-			v188 := int32(math.Float32bits(v163))
-			v189 := v188 ^ v177
-			v190 := math.Float32frombits(uint32(v189))
-			v191 := v180
-			if v174 > v180 {
-				v191 = v174
+			v200 := int32(math.Float32bits(v175))
+			v201 := v200 ^ v189
+			v202 := math.Float32frombits(uint32(v201))
+			v203 := v192
+			if v186 > v192 {
+				v203 = v186
 			}
-			v192 := v191
-			if v160 {
-				v192 = v190
+			v204 := v203
+			if v172 {
+				v204 = v202
 			}
-			v193 := int32(math.Float32bits(v164))
-			v194 := v193 ^ v177
-			v195 := math.Float32frombits(uint32(v194))
-			v196 := v180
-			if v175 > v180 {
-				v196 = v175
+			v205 := int32(math.Float32bits(v176))
+			v206 := v205 ^ v189
+			v207 := math.Float32frombits(uint32(v206))
+			v208 := v192
+			if v187 > v192 {
+				v208 = v187
 			}
-			v197 := v196
-			if v160 {
-				v197 = v195
+			v209 := v208
+			if v172 {
+				v209 = v207
 			}
-			v198 := true
-			var0 = v182
-			var1 = v187
-			var2 = v192
-			var3 = v197
-			v203 := v180 < v20
-			v204 := impacts.Restitution[lane]
-			v205 := v180 < v204
-			v206 := v160 && v205
-			v207 := v203 || v206
-			v208 := v29 && v207
+			v210 := true
+			var0 = v194
+			var1 = v199
+			var2 = v204
+			var3 = v209
+			v215 := v192 < v34
+			v216 := impacts.Restitution[lane]
+			v217 := v192 < v216
+			v218 := v172 && v217
+			v219 := v215 || v218
+			v220 := v41 && v219
 			switch {
 			default:
-				if !v208 {
+				if !v220 {
 					break
 				}
-				v211 := impacts.Rebounds[0][lane]
-				v212 := impacts.Rebounds[1][lane]
-				v213 := impacts.Rebounds[2][lane]
-				v214 := impacts.Rebounds[3][lane]
-				v215 := v180 < v211
-				v216 := v125
-				if v215 {
-					v216 = v211
+				v223 := impacts.Rebounds[0][lane]
+				v224 := impacts.Rebounds[1][lane]
+				v225 := impacts.Rebounds[2][lane]
+				v226 := impacts.Rebounds[3][lane]
+				v227 := v192 < v223
+				v228 := v137
+				if v227 {
+					v228 = v223
 				}
-				v217 := v180 < v212
-				v218 := v129
-				if v217 {
-					v218 = v212
+				v229 := v192 < v224
+				v230 := v141
+				if v229 {
+					v230 = v224
 				}
-				v219 := v180 < v213
-				v220 := v133
-				if v219 {
-					v220 = v213
+				v231 := v192 < v225
+				v232 := v145
+				if v231 {
+					v232 = v225
 				}
-				v221 := v180 < v214
-				v222 := v137
-				if v221 {
-					v222 = v214
+				v233 := v192 < v226
+				v234 := v149
+				if v233 {
+					v234 = v226
 				}
-				v223 := impacts.Normals[0][lane]
-				v224 := impacts.Normals[1][lane]
-				v225 := impacts.Normals[2][lane]
-				v226 := impacts.Normals[3][lane]
-				v227 := int32(math.Float32bits(v223))
-				v228 := int32(0)
-				if v215 {
-					v228 = -1
-				}
-				v229 := v227 & v228
-				v230 := math.Float32frombits(uint32(v229))
-				v231 := int32(math.Float32bits(v224))
-				v232 := int32(0)
-				if v217 {
-					v232 = -1
-				}
-				v233 := v231 & v232
-				v234 := math.Float32frombits(uint32(v233))
-				v235 := int32(math.Float32bits(v225))
-				v236 := int32(0)
-				if v219 {
-					v236 = -1
-				}
-				v237 := v235 & v236
-				v238 := math.Float32frombits(uint32(v237))
-				v239 := int32(math.Float32bits(v226))
+				v235 := impacts.Normals[0][lane]
+				v236 := impacts.Normals[1][lane]
+				v237 := impacts.Normals[2][lane]
+				v238 := impacts.Normals[3][lane]
+				v239 := int32(math.Float32bits(v235))
 				v240 := int32(0)
-				if v221 {
+				if v227 {
 					v240 = -1
 				}
 				v241 := v239 & v240
 				v242 := math.Float32frombits(uint32(v241))
-				v243 := v230 + v234
-				v244 := v238 + v242
-				v245 := v243 + v244
-				v246 := impacts.Arrivals[0][lane]
-				v247 := impacts.Arrivals[1][lane]
-				v248 := impacts.Arrivals[2][lane]
-				v249 := impacts.Arrivals[3][lane]
-				v250 := v246 + v216
-				v251 := v247 + v218
-				v252 := v248 + v220
-				v253 := v249 + v222
-				v254 := float32(v223 * v250)
-				v255 := float32(v224 * v251)
-				v256 := float32(v225 * v252)
-				v257 := float32(v226 * v253)
-				v258 := v254 + v255
-				v259 := v256 + v257
-				v260 := v258 + v259
-				v261 := impacts.Friction.Impulses[0][lane]
-				v262 := impacts.Friction.Impulses[1][lane]
-				v263 := impacts.Friction.Impulses[2][lane]
-				v264 := impacts.Friction.Arrivals[0][lane]
-				v265 := impacts.Friction.Arrivals[1][lane]
-				v266 := impacts.Friction.Arrivals[2][lane]
-				v267 := v264 + v150
-				v268 := v265 + v151
-				v269 := v266 + v158
-				v270 := float32(v261 * v267)
-				v271 := float32(v262 * v268)
-				v272 := float32(v263 * v269)
-				v273 := v271 + v272
-				v274 := v270 + v273
-				v275 := v260 + v274
-				v276 := float32(1)
-				v277 := float32(v276 / v245)
-				v278 := float32(1e-30)
-				v279 := v278 < v245
-				v280 := int32(math.Float32bits(v277))
-				v281 := int32(0)
-				if v279 {
-					v281 = -1
+				v243 := int32(math.Float32bits(v236))
+				v244 := int32(0)
+				if v229 {
+					v244 = -1
 				}
-				v282 := v280 & v281
-				v283 := math.Float32frombits(uint32(v282))
-				v284 := float32(v275 * v283)
-				v285 := v180
-				if v284 > v180 {
-					v285 = v284
+				v245 := v243 & v244
+				v246 := math.Float32frombits(uint32(v245))
+				v247 := int32(math.Float32bits(v237))
+				v248 := int32(0)
+				if v231 {
+					v248 = -1
 				}
-				v286 := contacts.A[lane]
-				v287 := contacts.B[lane]
-				v288 := &starts[max(v286, 0)]
-				v289 := v288.Linear.X
-				v290 := v288.Linear.Y
-				v291 := v288.Linear.Z
-				v292 := &starts[max(v286, 0)]
-				v293 := v292.Angular.X
-				v294 := v292.Angular.Y
-				v295 := v292.Angular.Z
-				v296 := &starts[max(v287, 0)]
-				v297 := v296.Linear.X
-				v298 := v296.Linear.Y
-				v299 := v296.Linear.Z
-				v300 := &starts[max(v287, 0)]
-				v301 := v300.Angular.X
-				v302 := v300.Angular.Y
-				v303 := v300.Angular.Z
-				v304 := v297 - v289
-				v305 := v298 - v290
-				v306 := v299 - v291
-				v307 := contacts.ArmB.X[lane]
-				v308 := contacts.ArmB.Y[lane]
-				v309 := contacts.ArmB.Z[lane]
-				v310 := float32(v302 * v309)
-				v311 := float32(v303 * v308)
-				v312 := v310 - v311
-				v313 := float32(v303 * v307)
-				v314 := float32(v301 * v309)
-				v315 := v313 - v314
-				v316 := float32(v301 * v308)
-				v317 := float32(v302 * v307)
-				v318 := v316 - v317
-				v319 := contacts.ArmA.X[lane]
-				v320 := contacts.ArmA.Y[lane]
-				v321 := contacts.ArmA.Z[lane]
-				v322 := float32(v294 * v321)
-				v323 := float32(v295 * v320)
+				v249 := v247 & v248
+				v250 := math.Float32frombits(uint32(v249))
+				v251 := int32(math.Float32bits(v238))
+				v252 := int32(0)
+				if v233 {
+					v252 = -1
+				}
+				v253 := v251 & v252
+				v254 := math.Float32frombits(uint32(v253))
+				v255 := v242 + v246
+				v256 := v250 + v254
+				v257 := v255 + v256
+				v258 := impacts.Arrivals[0][lane]
+				v259 := impacts.Arrivals[1][lane]
+				v260 := impacts.Arrivals[2][lane]
+				v261 := impacts.Arrivals[3][lane]
+				v262 := v258 + v228
+				v263 := v259 + v230
+				v264 := v260 + v232
+				v265 := v261 + v234
+				v266 := float32(v235 * v262)
+				v267 := float32(v236 * v263)
+				v268 := float32(v237 * v264)
+				v269 := float32(v238 * v265)
+				v270 := v266 + v267
+				v271 := v268 + v269
+				v272 := v270 + v271
+				v273 := impacts.Friction.Impulses[0][lane]
+				v274 := impacts.Friction.Impulses[1][lane]
+				v275 := impacts.Friction.Impulses[2][lane]
+				v276 := impacts.Friction.Arrivals[0][lane]
+				v277 := impacts.Friction.Arrivals[1][lane]
+				v278 := impacts.Friction.Arrivals[2][lane]
+				v279 := v276 + v162
+				v280 := v277 + v163
+				v281 := v278 + v170
+				v282 := float32(v273 * v279)
+				v283 := float32(v274 * v280)
+				v284 := float32(v275 * v281)
+				v285 := v283 + v284
+				v286 := v282 + v285
+				v287 := v272 + v286
+				v288 := float32(1)
+				v289 := float32(v288 / v257)
+				v290 := float32(1e-30)
+				v291 := v290 < v257
+				v292 := int32(math.Float32bits(v289))
+				v293 := int32(0)
+				if v291 {
+					v293 = -1
+				}
+				v294 := v292 & v293
+				v295 := math.Float32frombits(uint32(v294))
+				v296 := float32(v287 * v295)
+				v297 := v192
+				if v296 > v192 {
+					v297 = v296
+				}
+				v298 := contacts.A[lane]
+				v299 := contacts.B[lane]
+				v300 := &starts[max(v298, 0)]
+				v301 := v300.Linear.X
+				v302 := v300.Linear.Y
+				v303 := v300.Linear.Z
+				v304 := &starts[max(v298, 0)]
+				v305 := v304.Angular.X
+				v306 := v304.Angular.Y
+				v307 := v304.Angular.Z
+				v308 := &starts[max(v299, 0)]
+				v309 := v308.Linear.X
+				v310 := v308.Linear.Y
+				v311 := v308.Linear.Z
+				v312 := &starts[max(v299, 0)]
+				v313 := v312.Angular.X
+				v314 := v312.Angular.Y
+				v315 := v312.Angular.Z
+				v316 := v309 - v301
+				v317 := v310 - v302
+				v318 := v311 - v303
+				v319 := contacts.ArmB.X[lane]
+				v320 := contacts.ArmB.Y[lane]
+				v321 := contacts.ArmB.Z[lane]
+				v322 := float32(v314 * v321)
+				v323 := float32(v315 * v320)
 				v324 := v322 - v323
-				v325 := float32(v295 * v319)
-				v326 := float32(v293 * v321)
+				v325 := float32(v315 * v319)
+				v326 := float32(v313 * v321)
 				v327 := v325 - v326
-				v328 := float32(v293 * v320)
-				v329 := float32(v294 * v319)
+				v328 := float32(v313 * v320)
+				v329 := float32(v314 * v319)
 				v330 := v328 - v329
-				v331 := v312 - v324
-				v332 := v315 - v327
-				v333 := v318 - v330
-				v334 := v304 + v331
-				v335 := v305 + v332
-				v336 := v306 + v333
-				v337 := v301 - v293
-				v338 := v302 - v294
-				v339 := v303 - v295
-				v340 := contacts.Normal.X[lane]
-				v341 := contacts.Normal.Y[lane]
-				v342 := contacts.Normal.Z[lane]
-				v343 := float32(v334 * v340)
-				v344 := float32(v335 * v341)
-				v345 := v343 + v344
-				v346 := float32(v336 * v342)
-				v347 := v345 + v346
-				v348 := contacts.Tangents[0].X[lane]
-				v349 := contacts.Tangents[0].Y[lane]
-				v350 := contacts.Tangents[0].Z[lane]
-				v351 := float32(v337 * v348)
-				v352 := float32(v338 * v349)
-				v353 := v351 + v352
-				v354 := float32(v339 * v350)
-				v355 := v353 + v354
-				v356 := contacts.Tangents[1].X[lane]
-				v357 := contacts.Tangents[1].Y[lane]
-				v358 := contacts.Tangents[1].Z[lane]
-				v359 := float32(v337 * v356)
-				v360 := float32(v338 * v357)
-				v361 := v359 + v360
-				v362 := float32(v339 * v358)
-				v363 := v361 + v362
-				v364 := contacts.Points[0].Levers[0][lane]
-				v365 := contacts.Points[1].Levers[0][lane]
-				v366 := contacts.Points[2].Levers[0][lane]
-				v367 := contacts.Points[3].Levers[0][lane]
-				v368 := contacts.Points[0].Levers[1][lane]
-				v369 := contacts.Points[1].Levers[1][lane]
-				v370 := contacts.Points[2].Levers[1][lane]
-				v371 := contacts.Points[3].Levers[1][lane]
-				v372 := float32(v364 * v355)
-				v373 := float32(v368 * v363)
-				v374 := v372 + v373
-				v375 := v374 + v347
-				v376 := float32(v365 * v355)
-				v377 := float32(v369 * v363)
-				v378 := v376 + v377
-				v379 := v378 + v347
-				v380 := float32(v366 * v355)
-				v381 := float32(v370 * v363)
-				v382 := v380 + v381
-				v383 := v382 + v347
-				v384 := float32(v367 * v355)
-				v385 := float32(v371 * v363)
+				v331 := contacts.ArmA.X[lane]
+				v332 := contacts.ArmA.Y[lane]
+				v333 := contacts.ArmA.Z[lane]
+				v334 := float32(v306 * v333)
+				v335 := float32(v307 * v332)
+				v336 := v334 - v335
+				v337 := float32(v307 * v331)
+				v338 := float32(v305 * v333)
+				v339 := v337 - v338
+				v340 := float32(v305 * v332)
+				v341 := float32(v306 * v331)
+				v342 := v340 - v341
+				v343 := v324 - v336
+				v344 := v327 - v339
+				v345 := v330 - v342
+				v346 := v316 + v343
+				v347 := v317 + v344
+				v348 := v318 + v345
+				v349 := v313 - v305
+				v350 := v314 - v306
+				v351 := v315 - v307
+				v352 := contacts.Normal.X[lane]
+				v353 := contacts.Normal.Y[lane]
+				v354 := contacts.Normal.Z[lane]
+				v355 := float32(v346 * v352)
+				v356 := float32(v347 * v353)
+				v357 := v355 + v356
+				v358 := float32(v348 * v354)
+				v359 := v357 + v358
+				v360 := contacts.Tangents[0].X[lane]
+				v361 := contacts.Tangents[0].Y[lane]
+				v362 := contacts.Tangents[0].Z[lane]
+				v363 := float32(v349 * v360)
+				v364 := float32(v350 * v361)
+				v365 := v363 + v364
+				v366 := float32(v351 * v362)
+				v367 := v365 + v366
+				v368 := contacts.Tangents[1].X[lane]
+				v369 := contacts.Tangents[1].Y[lane]
+				v370 := contacts.Tangents[1].Z[lane]
+				v371 := float32(v349 * v368)
+				v372 := float32(v350 * v369)
+				v373 := v371 + v372
+				v374 := float32(v351 * v370)
+				v375 := v373 + v374
+				v376 := contacts.Points[0].Levers[0][lane]
+				v377 := contacts.Points[1].Levers[0][lane]
+				v378 := contacts.Points[2].Levers[0][lane]
+				v379 := contacts.Points[3].Levers[0][lane]
+				v380 := contacts.Points[0].Levers[1][lane]
+				v381 := contacts.Points[1].Levers[1][lane]
+				v382 := contacts.Points[2].Levers[1][lane]
+				v383 := contacts.Points[3].Levers[1][lane]
+				v384 := float32(v376 * v367)
+				v385 := float32(v380 * v375)
 				v386 := v384 + v385
-				v387 := v386 + v347
-				v388 := v180
-				if v161 > v180 {
-					v388 = v161
-				}
-				v389 := v388
-				if v285 < v388 {
-					v389 = v285
-				}
-				v390 := v389 - v161
-				v391 := float32(v375 * v20)
-				v392 := v391
-				if v172 > v391 {
-					v392 = v172
-				}
-				v393 := v180
-				if v392 > v180 {
-					v393 = v392
-				}
-				v394 := v393
-				if v160 {
-					v394 = v390
-				}
-				v395 := v180
-				if v162 > v180 {
-					v395 = v162
-				}
-				v396 := v395
-				if v285 < v395 {
-					v396 = v285
-				}
-				v397 := v396 - v162
-				v398 := float32(v379 * v20)
-				v399 := v398
-				if v173 > v398 {
-					v399 = v173
-				}
-				v400 := v180
-				if v399 > v180 {
-					v400 = v399
+				v387 := v386 + v359
+				v388 := float32(v377 * v367)
+				v389 := float32(v381 * v375)
+				v390 := v388 + v389
+				v391 := v390 + v359
+				v392 := float32(v378 * v367)
+				v393 := float32(v382 * v375)
+				v394 := v392 + v393
+				v395 := v394 + v359
+				v396 := float32(v379 * v367)
+				v397 := float32(v383 * v375)
+				v398 := v396 + v397
+				v399 := v398 + v359
+				v400 := v192
+				if v173 > v192 {
+					v400 = v173
 				}
 				v401 := v400
-				if v160 {
-					v401 = v397
+				if v297 < v400 {
+					v401 = v297
 				}
-				v402 := v180
-				if v163 > v180 {
-					v402 = v163
+				v402 := v401 - v173
+				v403 := float32(v387 * v34)
+				v404 := v403
+				if v184 > v403 {
+					v404 = v184
 				}
-				v403 := v402
-				if v285 < v402 {
-					v403 = v285
+				v405 := v192
+				if v404 > v192 {
+					v405 = v404
 				}
-				v404 := v403 - v163
-				v405 := float32(v383 * v20)
 				v406 := v405
-				if v174 > v405 {
-					v406 = v174
+				if v172 {
+					v406 = v402
 				}
-				v407 := v180
-				if v406 > v180 {
-					v407 = v406
+				v407 := v192
+				if v174 > v192 {
+					v407 = v174
 				}
 				v408 := v407
-				if v160 {
-					v408 = v404
+				if v297 < v407 {
+					v408 = v297
 				}
-				v409 := v180
-				if v164 > v180 {
-					v409 = v164
+				v409 := v408 - v174
+				v410 := float32(v391 * v34)
+				v411 := v410
+				if v185 > v410 {
+					v411 = v185
 				}
-				v410 := v409
-				if v285 < v409 {
-					v410 = v285
+				v412 := v192
+				if v411 > v192 {
+					v412 = v411
 				}
-				v411 := v410 - v164
-				v412 := float32(v387 * v20)
 				v413 := v412
-				if v175 > v412 {
-					v413 = v175
+				if v172 {
+					v413 = v409
 				}
-				v414 := v180
-				if v413 > v180 {
-					v414 = v413
+				v414 := v192
+				if v175 > v192 {
+					v414 = v175
 				}
 				v415 := v414
-				if v160 {
-					v415 = v411
+				if v297 < v414 {
+					v415 = v297
 				}
-				var0 = v394
-				var1 = v401
-				var2 = v408
-				var3 = v415
+				v416 := v415 - v175
+				v417 := float32(v395 * v34)
+				v418 := v417
+				if v186 > v417 {
+					v418 = v186
+				}
+				v419 := v192
+				if v418 > v192 {
+					v419 = v418
+				}
+				v420 := v419
+				if v172 {
+					v420 = v416
+				}
+				v421 := v192
+				if v176 > v192 {
+					v421 = v176
+				}
+				v422 := v421
+				if v297 < v421 {
+					v422 = v297
+				}
+				v423 := v422 - v176
+				v424 := float32(v399 * v34)
+				v425 := v424
+				if v187 > v424 {
+					v425 = v187
+				}
+				v426 := v192
+				if v425 > v192 {
+					v426 = v425
+				}
+				v427 := v426
+				if v172 {
+					v427 = v423
+				}
+				var0 = v406
+				var1 = v413
+				var2 = v420
+				var3 = v427
 			}
-			v421 := var0
-			v422 := var1
-			v423 := var2
-			v424 := var3
-			impacts.Visited[lane] = v21
-			impacts.Biases[0][lane] = v421
-			impacts.Biases[1][lane] = v422
-			impacts.Biases[2][lane] = v423
-			impacts.Biases[3][lane] = v424
-			v430 := v125 + v421
-			v431 := v129 + v422
-			v432 := v133 + v423
-			v433 := v137 + v424
-			v434 := v86 + v87
-			v435 := v88 + v89
-			v436 := v434 + v435
-			v437 := v180 < v436
-			v438 := v431
-			if v430 < v431 {
-				v438 = v430
+			v433 := var0
+			v434 := var1
+			v435 := var2
+			v436 := var3
+			impacts.Visited[lane] = v4
+			impacts.Biases[0][lane] = v433
+			impacts.Biases[1][lane] = v434
+			impacts.Biases[2][lane] = v435
+			impacts.Biases[3][lane] = v436
+			v442 := v137 + v433
+			v443 := v141 + v434
+			v444 := v145 + v435
+			v445 := v149 + v436
+			v446 := v98 + v99
+			v447 := v100 + v101
+			v448 := v446 + v447
+			v449 := v192 < v448
+			v450 := v443
+			if v442 < v443 {
+				v450 = v442
 			}
-			v439 := v433
-			if v432 < v433 {
-				v439 = v432
+			v451 := v445
+			if v444 < v445 {
+				v451 = v444
 			}
-			v440 := v439
-			if v438 < v439 {
-				v440 = v438
+			v452 := v451
+			if v450 < v451 {
+				v452 = v450
 			}
-			v441 := v440 < v180
-			v442 := v437 || v441
-			v443 := v29 && v442
+			v453 := v452 < v192
+			v454 := v449 || v453
+			v455 := v41 && v454
 			switch {
 			default:
-				if !v443 {
+				if !v455 {
 					break
 				}
-				v446 := contacts.Points[0].EffectiveMass[lane]
-				v447 := contacts.Points[1].EffectiveMass[lane]
-				v448 := contacts.Points[2].EffectiveMass[lane]
-				v449 := contacts.Points[3].EffectiveMass[lane]
-				v450 := contacts.BlockMass[0][lane]
-				v451 := contacts.BlockMass[1][lane]
-				v452 := contacts.BlockMass[2][lane]
-				v453 := contacts.BlockMass[3][lane]
-				v454 := contacts.BlockMass[4][lane]
-				v455 := contacts.BlockMass[5][lane]
-				v456 := contacts.BlockMass[6][lane]
-				v457 := contacts.BlockMass[7][lane]
-				v458 := contacts.BlockMass[8][lane]
-				v459 := contacts.BlockMass[9][lane]
-				v460 := float32(v450 * v430)
-				v461 := float32(v451 * v431)
-				v462 := float32(v453 * v432)
-				v463 := float32(v456 * v433)
-				v464 := v460 + v461
-				v465 := v462 + v463
-				v466 := v464 + v465
-				v467 := float32(v451 * v430)
-				v468 := float32(v452 * v431)
-				v469 := float32(v454 * v432)
-				v470 := float32(v457 * v433)
-				v471 := v467 + v468
-				v472 := v469 + v470
-				v473 := v471 + v472
-				v474 := float32(v453 * v430)
-				v475 := float32(v454 * v431)
-				v476 := float32(v455 * v432)
-				v477 := float32(v458 * v433)
-				v478 := v474 + v475
-				v479 := v476 + v477
-				v480 := v478 + v479
-				v481 := float32(v456 * v430)
-				v482 := float32(v457 * v431)
-				v483 := float32(v458 * v432)
-				v484 := float32(v459 * v433)
-				v485 := v481 + v482
-				v486 := v483 + v484
-				v487 := v485 + v486
-				v488 := v86 - v466
-				v489 := v87 - v473
-				v490 := v88 - v480
-				v491 := v89 - v487
-				v492 := v489
-				if v488 < v489 {
-					v492 = v488
+				v458 := contacts.Points[0].EffectiveMass[lane]
+				v459 := contacts.Points[1].EffectiveMass[lane]
+				v460 := contacts.Points[2].EffectiveMass[lane]
+				v461 := contacts.Points[3].EffectiveMass[lane]
+				v462 := contacts.BlockMass[0][lane]
+				v463 := contacts.BlockMass[1][lane]
+				v464 := contacts.BlockMass[2][lane]
+				v465 := contacts.BlockMass[3][lane]
+				v466 := contacts.BlockMass[4][lane]
+				v467 := contacts.BlockMass[5][lane]
+				v468 := contacts.BlockMass[6][lane]
+				v469 := contacts.BlockMass[7][lane]
+				v470 := contacts.BlockMass[8][lane]
+				v471 := contacts.BlockMass[9][lane]
+				v472 := float32(v462 * v442)
+				v473 := float32(v463 * v443)
+				v474 := float32(v465 * v444)
+				v475 := float32(v468 * v445)
+				v476 := v472 + v473
+				v477 := v474 + v475
+				v478 := v476 + v477
+				v479 := float32(v463 * v442)
+				v480 := float32(v464 * v443)
+				v481 := float32(v466 * v444)
+				v482 := float32(v469 * v445)
+				v483 := v479 + v480
+				v484 := v481 + v482
+				v485 := v483 + v484
+				v486 := float32(v465 * v442)
+				v487 := float32(v466 * v443)
+				v488 := float32(v467 * v444)
+				v489 := float32(v470 * v445)
+				v490 := v486 + v487
+				v491 := v488 + v489
+				v492 := v490 + v491
+				v493 := float32(v468 * v442)
+				v494 := float32(v469 * v443)
+				v495 := float32(v470 * v444)
+				v496 := float32(v471 * v445)
+				v497 := v493 + v494
+				v498 := v495 + v496
+				v499 := v497 + v498
+				v500 := v98 - v478
+				v501 := v99 - v485
+				v502 := v100 - v492
+				v503 := v101 - v499
+				v504 := v501
+				if v500 < v501 {
+					v504 = v500
 				}
-				v493 := v491
-				if v490 < v491 {
-					v493 = v490
+				v505 := v503
+				if v502 < v503 {
+					v505 = v502
 				}
-				v494 := v493
-				if v492 < v493 {
-					v494 = v492
+				v506 := v505
+				if v504 < v505 {
+					v506 = v504
 				}
-				v495 := v180 <= v494
-				v496 := v86
-				if v495 {
-					v496 = v488
+				v507 := v192 <= v506
+				v508 := v98
+				if v507 {
+					v508 = v500
 				}
-				v497 := v87
-				if v495 {
-					v497 = v489
+				v509 := v99
+				if v507 {
+					v509 = v501
 				}
-				v498 := v88
-				if v495 {
-					v498 = v490
+				v510 := v100
+				if v507 {
+					v510 = v502
 				}
-				v499 := v89
-				if v495 {
-					v499 = v491
+				v511 := v101
+				if v507 {
+					v511 = v503
 				}
-				v500 := contacts.K[0][lane]
-				v501 := contacts.K[1][lane]
-				v502 := contacts.K[2][lane]
-				v503 := contacts.K[3][lane]
-				v504 := contacts.K[4][lane]
-				v505 := contacts.K[5][lane]
-				v506 := contacts.K[6][lane]
-				v507 := contacts.K[7][lane]
-				v508 := contacts.K[8][lane]
-				v509 := contacts.K[9][lane]
-				v510 := v496 - v86
-				v511 := v497 - v87
-				v512 := v498 - v88
-				v513 := v499 - v89
-				v514 := float32(v500 * v510)
-				v515 := float32(v501 * v511)
-				v516 := float32(v503 * v512)
-				v517 := float32(v506 * v513)
-				v518 := v514 + v515
-				v519 := v516 + v517
-				v520 := v518 + v519
-				v521 := float32(v501 * v510)
-				v522 := float32(v502 * v511)
-				v523 := float32(v504 * v512)
-				v524 := float32(v507 * v513)
-				v525 := v521 + v522
-				v526 := v523 + v524
-				v527 := v525 + v526
-				v528 := float32(v503 * v510)
-				v529 := float32(v504 * v511)
-				v530 := float32(v505 * v512)
-				v531 := float32(v508 * v513)
-				v532 := v528 + v529
-				v533 := v530 + v531
-				v534 := v532 + v533
-				v535 := float32(v506 * v510)
-				v536 := float32(v507 * v511)
-				v537 := float32(v508 * v512)
-				v538 := float32(v509 * v513)
-				v539 := v535 + v536
-				v540 := v537 + v538
-				v541 := v539 + v540
-				v542 := v430 + v520
-				v543 := v431 + v527
-				v544 := v432 + v534
-				v545 := v433 + v541
-				v546 := float32(v446 * v542)
-				v547 := v496
-				if v546 < v496 {
-					v547 = v546
+				v512 := contacts.K[0][lane]
+				v513 := contacts.K[1][lane]
+				v514 := contacts.K[2][lane]
+				v515 := contacts.K[3][lane]
+				v516 := contacts.K[4][lane]
+				v517 := contacts.K[5][lane]
+				v518 := contacts.K[6][lane]
+				v519 := contacts.K[7][lane]
+				v520 := contacts.K[8][lane]
+				v521 := contacts.K[9][lane]
+				v522 := v508 - v98
+				v523 := v509 - v99
+				v524 := v510 - v100
+				v525 := v511 - v101
+				v526 := float32(v512 * v522)
+				v527 := float32(v513 * v523)
+				v528 := float32(v515 * v524)
+				v529 := float32(v518 * v525)
+				v530 := v526 + v527
+				v531 := v528 + v529
+				v532 := v530 + v531
+				v533 := float32(v513 * v522)
+				v534 := float32(v514 * v523)
+				v535 := float32(v516 * v524)
+				v536 := float32(v519 * v525)
+				v537 := v533 + v534
+				v538 := v535 + v536
+				v539 := v537 + v538
+				v540 := float32(v515 * v522)
+				v541 := float32(v516 * v523)
+				v542 := float32(v517 * v524)
+				v543 := float32(v520 * v525)
+				v544 := v540 + v541
+				v545 := v542 + v543
+				v546 := v544 + v545
+				v547 := float32(v518 * v522)
+				v548 := float32(v519 * v523)
+				v549 := float32(v520 * v524)
+				v550 := float32(v521 * v525)
+				v551 := v547 + v548
+				v552 := v549 + v550
+				v553 := v551 + v552
+				v554 := v442 + v532
+				v555 := v443 + v539
+				v556 := v444 + v546
+				v557 := v445 + v553
+				v558 := float32(v458 * v554)
+				v559 := v508
+				if v558 < v508 {
+					v559 = v558
 				}
-				v548 := v496 - v547
-				v549 := float32(v501 * v547)
-				v550 := v543 - v549
-				v551 := float32(v503 * v547)
-				v552 := v544 - v551
-				v553 := float32(v506 * v547)
-				v554 := v545 - v553
-				v555 := float32(v447 * v550)
-				v556 := v497
-				if v555 < v497 {
-					v556 = v555
-				}
-				v557 := v497 - v556
-				v558 := float32(v504 * v556)
-				v559 := v552 - v558
-				v560 := float32(v507 * v556)
-				v561 := v554 - v560
-				v562 := float32(v448 * v559)
-				v563 := v498
-				if v562 < v498 {
-					v563 = v562
-				}
-				v564 := v498 - v563
-				v565 := float32(v508 * v563)
-				v566 := v561 - v565
-				v567 := float32(v449 * v566)
-				v568 := v499
-				if v567 < v499 {
+				v560 := v508 - v559
+				v561 := float32(v513 * v559)
+				v562 := v555 - v561
+				v563 := float32(v515 * v559)
+				v564 := v556 - v563
+				v565 := float32(v518 * v559)
+				v566 := v557 - v565
+				v567 := float32(v459 * v562)
+				v568 := v509
+				if v567 < v509 {
 					v568 = v567
 				}
-				v569 := v499 - v568
-				var4 = v548
-				var5 = v557
-				var6 = v564
-				var7 = v569
-				v574 := v180 < v500
-				v575 := impacts.Hits[lane]
-				v576 := v575 == v2
-				v577 := impacts.Restitution[lane]
-				v578 := v180 < v577
-				v579 := v576 && v578
-				v580 := v579 && v574
-				v581 := v443 && v580
+				v569 := v509 - v568
+				v570 := float32(v516 * v568)
+				v571 := v564 - v570
+				v572 := float32(v519 * v568)
+				v573 := v566 - v572
+				v574 := float32(v460 * v571)
+				v575 := v510
+				if v574 < v510 {
+					v575 = v574
+				}
+				v576 := v510 - v575
+				v577 := float32(v520 * v575)
+				v578 := v573 - v577
+				v579 := float32(v461 * v578)
+				v580 := v511
+				if v579 < v511 {
+					v580 = v579
+				}
+				v581 := v511 - v580
+				var4 = v560
+				var5 = v569
+				var6 = v576
+				var7 = v581
+				v586 := v192 < v512
+				v587 := impacts.Hits[lane]
+				v588 := v587 == v2
+				v589 := impacts.Restitution[lane]
+				v590 := v192 < v589
+				v591 := v588 && v590
+				v592 := v591 && v586
+				v593 := v455 && v592
 				switch {
 				default:
-					if !v581 {
+					if !v593 {
 						break
 					}
-					v584 := v548 - v86
-					v585 := v557 - v87
-					v586 := v564 - v88
-					v587 := v569 - v89
-					v588 := float32(v500 * v584)
-					v589 := float32(v501 * v585)
-					v590 := float32(v503 * v586)
-					v591 := float32(v506 * v587)
-					v592 := v588 + v589
-					v593 := v590 + v591
-					v594 := v592 + v593
-					v595 := float32(v501 * v584)
-					v596 := float32(v502 * v585)
-					v597 := float32(v504 * v586)
-					v598 := float32(v507 * v587)
-					v599 := v595 + v596
-					v600 := v597 + v598
-					v601 := v599 + v600
-					v602 := float32(v503 * v584)
-					v603 := float32(v504 * v585)
-					v604 := float32(v505 * v586)
-					v605 := float32(v508 * v587)
-					v606 := v602 + v603
-					v607 := v604 + v605
-					v608 := v606 + v607
-					v609 := float32(v506 * v584)
-					v610 := float32(v507 * v585)
-					v611 := float32(v508 * v586)
-					v612 := float32(v509 * v587)
-					v613 := v609 + v610
-					v614 := v611 + v612
-					v615 := v613 + v614
-					v616 := v430 + v594
-					v617 := v431 + v601
-					v618 := v432 + v608
-					v619 := v433 + v615
-					var8 = v616
-					var9 = v617
-					var10 = v618
-					var11 = v619
-					v624 := float32(16)
-					var12 = v624
-					var13 = v581
+					v596 := v560 - v98
+					v597 := v569 - v99
+					v598 := v576 - v100
+					v599 := v581 - v101
+					v600 := float32(v512 * v596)
+					v601 := float32(v513 * v597)
+					v602 := float32(v515 * v598)
+					v603 := float32(v518 * v599)
+					v604 := v600 + v601
+					v605 := v602 + v603
+					v606 := v604 + v605
+					v607 := float32(v513 * v596)
+					v608 := float32(v514 * v597)
+					v609 := float32(v516 * v598)
+					v610 := float32(v519 * v599)
+					v611 := v607 + v608
+					v612 := v609 + v610
+					v613 := v611 + v612
+					v614 := float32(v515 * v596)
+					v615 := float32(v516 * v597)
+					v616 := float32(v517 * v598)
+					v617 := float32(v520 * v599)
+					v618 := v614 + v615
+					v619 := v616 + v617
+					v620 := v618 + v619
+					v621 := float32(v518 * v596)
+					v622 := float32(v519 * v597)
+					v623 := float32(v520 * v598)
+					v624 := float32(v521 * v599)
+					v625 := v621 + v622
+					v626 := v623 + v624
+					v627 := v625 + v626
+					v628 := v442 + v606
+					v629 := v443 + v613
+					v630 := v444 + v620
+					v631 := v445 + v627
+					var8 = v628
+					var9 = v629
+					var10 = v630
+					var11 = v631
+					v636 := float32(16)
+					var12 = v636
+					var13 = v593
 					for {
-						v628 := var13
-						v629 := var12
-						v630 := v180 < v629
-						v631 := v628 && v630
-						var13 = v631
-						if !v631 {
+						v640 := var13
+						v641 := var12
+						v642 := v192 < v641
+						v643 := v640 && v642
+						var13 = v643
+						if !v643 {
 							break
 						}
-						v634 := var4
-						v635 := var5
-						v636 := var6
-						v637 := var7
-						v638 := var8
-						v639 := var9
-						v640 := var10
-						v641 := var11
-						v642 := float32(v446 * v638)
-						v643 := v634
-						if v642 < v634 {
-							v643 = v642
+						v646 := var4
+						v647 := var5
+						v648 := var6
+						v649 := var7
+						v650 := var8
+						v651 := var9
+						v652 := var10
+						v653 := var11
+						v654 := float32(v458 * v650)
+						v655 := v646
+						if v654 < v646 {
+							v655 = v654
 						}
-						v644 := v634 - v643
-						v645 := int32(math.Float32bits(v643))
-						v646 := int32(2147483647)
-						v647 := v645 & v646
-						v648 := math.Float32frombits(uint32(v647))
-						v649 := float32(v648 * v500)
-						v650 := v649
-						if v180 > v649 {
-							v650 = v180
+						v656 := v646 - v655
+						v657 := int32(math.Float32bits(v655))
+						v658 := int32(2147483647)
+						v659 := v657 & v658
+						v660 := math.Float32frombits(uint32(v659))
+						v661 := float32(v660 * v512)
+						v662 := v661
+						if v192 > v661 {
+							v662 = v192
 						}
-						v651 := float32(v500 * v643)
-						v652 := v638 - v651
-						v653 := float32(v501 * v643)
-						v654 := v639 - v653
-						v655 := float32(v503 * v643)
-						v656 := v640 - v655
-						v657 := float32(v506 * v643)
-						v658 := v641 - v657
-						v659 := float32(v447 * v654)
-						v660 := v635
-						if v659 < v635 {
-							v660 = v659
-						}
-						v661 := v635 - v660
-						v662 := int32(math.Float32bits(v660))
-						v663 := v662 & v646
-						v664 := math.Float32frombits(uint32(v663))
-						v665 := float32(v664 * v502)
-						v666 := v665
-						if v650 > v665 {
-							v666 = v650
-						}
-						v667 := float32(v501 * v660)
+						v663 := float32(v512 * v655)
+						v664 := v650 - v663
+						v665 := float32(v513 * v655)
+						v666 := v651 - v665
+						v667 := float32(v515 * v655)
 						v668 := v652 - v667
-						v669 := float32(v502 * v660)
-						v670 := v654 - v669
-						v671 := float32(v504 * v660)
-						v672 := v656 - v671
-						v673 := float32(v507 * v660)
-						v674 := v658 - v673
-						v675 := float32(v448 * v672)
-						v676 := v636
-						if v675 < v636 {
-							v676 = v675
+						v669 := float32(v518 * v655)
+						v670 := v653 - v669
+						v671 := float32(v459 * v666)
+						v672 := v647
+						if v671 < v647 {
+							v672 = v671
 						}
-						v677 := v636 - v676
-						v678 := int32(math.Float32bits(v676))
-						v679 := v678 & v646
-						v680 := math.Float32frombits(uint32(v679))
-						v681 := float32(v680 * v505)
-						v682 := v681
-						if v666 > v681 {
-							v682 = v666
+						v673 := v647 - v672
+						v674 := int32(math.Float32bits(v672))
+						v675 := v674 & v658
+						v676 := math.Float32frombits(uint32(v675))
+						v677 := float32(v676 * v514)
+						v678 := v677
+						if v662 > v677 {
+							v678 = v662
 						}
-						v683 := float32(v503 * v676)
+						v679 := float32(v513 * v672)
+						v680 := v664 - v679
+						v681 := float32(v514 * v672)
+						v682 := v666 - v681
+						v683 := float32(v516 * v672)
 						v684 := v668 - v683
-						v685 := float32(v504 * v676)
+						v685 := float32(v519 * v672)
 						v686 := v670 - v685
-						v687 := float32(v505 * v676)
-						v688 := v672 - v687
-						v689 := float32(v508 * v676)
-						v690 := v674 - v689
-						v691 := float32(v449 * v690)
-						v692 := v637
-						if v691 < v637 {
-							v692 = v691
+						v687 := float32(v460 * v684)
+						v688 := v648
+						if v687 < v648 {
+							v688 = v687
 						}
-						v693 := v637 - v692
-						v694 := int32(math.Float32bits(v692))
-						v695 := v694 & v646
-						v696 := math.Float32frombits(uint32(v695))
-						v697 := float32(v696 * v509)
-						v698 := v697
-						if v682 > v697 {
-							v698 = v682
+						v689 := v648 - v688
+						v690 := int32(math.Float32bits(v688))
+						v691 := v690 & v658
+						v692 := math.Float32frombits(uint32(v691))
+						v693 := float32(v692 * v517)
+						v694 := v693
+						if v678 > v693 {
+							v694 = v678
 						}
-						v699 := float32(v506 * v692)
+						v695 := float32(v515 * v688)
+						v696 := v680 - v695
+						v697 := float32(v516 * v688)
+						v698 := v682 - v697
+						v699 := float32(v517 * v688)
 						v700 := v684 - v699
-						v701 := float32(v507 * v692)
+						v701 := float32(v520 * v688)
 						v702 := v686 - v701
-						v703 := float32(v508 * v692)
-						v704 := v688 - v703
-						v705 := float32(v509 * v692)
-						v706 := v690 - v705
-						var4 = v644
-						var5 = v661
-						var6 = v677
-						var7 = v693
-						var8 = v700
-						var9 = v702
-						var10 = v704
-						var11 = v706
-						v715 := var12
-						v716 := float32(-1)
-						v717 := v715 + v716
-						v718 := float32(0.125)
-						v719 := float32(v19 * v718)
-						v720 := v719 < v698
-						v721 := int32(math.Float32bits(v717))
-						v722 := int32(0)
-						if v720 {
-							v722 = -1
+						v703 := float32(v461 * v702)
+						v704 := v649
+						if v703 < v649 {
+							v704 = v703
 						}
-						v723 := v721 & v722
-						v724 := math.Float32frombits(uint32(v723))
-						var12 = v724
+						v705 := v649 - v704
+						v706 := int32(math.Float32bits(v704))
+						v707 := v706 & v658
+						v708 := math.Float32frombits(uint32(v707))
+						v709 := float32(v708 * v521)
+						v710 := v709
+						if v694 > v709 {
+							v710 = v694
+						}
+						v711 := float32(v518 * v704)
+						v712 := v696 - v711
+						v713 := float32(v519 * v704)
+						v714 := v698 - v713
+						v715 := float32(v520 * v704)
+						v716 := v700 - v715
+						v717 := float32(v521 * v704)
+						v718 := v702 - v717
+						var4 = v656
+						var5 = v673
+						var6 = v689
+						var7 = v705
+						var8 = v712
+						var9 = v714
+						var10 = v716
+						var11 = v718
+						v727 := var12
+						v728 := float32(-1)
+						v729 := v727 + v728
+						v730 := float32(0.125)
+						v731 := float32(v20 * v730)
+						v732 := v731 < v710
+						v733 := int32(math.Float32bits(v729))
+						v734 := int32(0)
+						if v732 {
+							v734 = -1
+						}
+						v735 := v733 & v734
+						v736 := math.Float32frombits(uint32(v735))
+						var12 = v736
 					}
 				}
-				v728 := var4
-				v729 := var5
-				v730 := var6
-				v731 := var7
-				v732 := impacts.Ratio[lane]
-				v733 := impacts.Normals[0][lane]
-				v734 := impacts.Normals[1][lane]
-				v735 := impacts.Normals[2][lane]
-				v736 := impacts.Normals[3][lane]
-				v737 := impacts.Changes[0][lane]
-				v738 := impacts.Changes[1][lane]
-				v739 := impacts.Changes[2][lane]
-				v740 := impacts.Changes[3][lane]
-				v741 := impacts.Friction.Changes[0][lane]
-				v742 := impacts.Friction.Changes[1][lane]
-				v743 := impacts.Friction.Changes[2][lane]
-				v744 := int32(math.Float32bits(v732))
-				v745 := v744 ^ v177
-				v746 := math.Float32frombits(uint32(v745))
-				v747 := float32(1)
-				v748 := v746 + v747
-				v749 := float32(1e-06)
-				v750 := v749
-				if v748 > v749 {
-					v750 = v748
-				}
-				v751 := float32(v732 / v750)
-				v752 := round.Leap
-				v753 := v752
-				if v751 < v752 {
-					v753 = v751
-				}
-				v754 := float32(v737 * v737)
-				v755 := float32(v738 * v738)
-				v756 := float32(v739 * v739)
-				v757 := float32(v740 * v740)
-				v758 := v754 + v755
-				v759 := v756 + v757
+				v740 := var4
+				v741 := var5
+				v742 := var6
+				v743 := var7
+				v744 := impacts.Ratio[lane]
+				v745 := impacts.Normals[0][lane]
+				v746 := impacts.Normals[1][lane]
+				v747 := impacts.Normals[2][lane]
+				v748 := impacts.Normals[3][lane]
+				v749 := impacts.Changes[0][lane]
+				v750 := impacts.Changes[1][lane]
+				v751 := impacts.Changes[2][lane]
+				v752 := impacts.Changes[3][lane]
+				v753 := impacts.Friction.Changes[0][lane]
+				v754 := impacts.Friction.Changes[1][lane]
+				v755 := impacts.Friction.Changes[2][lane]
+				v756 := int32(math.Float32bits(v744))
+				v757 := v756 ^ v189
+				v758 := math.Float32frombits(uint32(v757))
+				v759 := float32(1)
 				v760 := v758 + v759
-				v761 := float32(v741 * v741)
-				v762 := float32(v742 * v742)
-				v763 := float32(v743 * v743)
-				v764 := v762 + v763
-				v765 := v761 + v764
-				v766 := v760 + v765
-				v767 := v747 < v753
-				v768 := float32(6)
-				v769 := v25 + v768
-				v770 := v769 < v18
-				v771 := v767 && v770
-				v772 := impacts.Stride[lane]
-				v773 := v766 < v772
-				v774 := v771 && v773
-				v775 := v772
-				if v774 {
-					v775 = v766
+				v761 := float32(1e-06)
+				v762 := v761
+				if v760 > v761 {
+					v762 = v760
 				}
-				impacts.Stride[lane] = v775
-				v777 := float32(v737 * v753)
-				v778 := float32(v738 * v753)
-				v779 := float32(v739 * v753)
-				v780 := float32(v740 * v753)
-				v781 := v733 + v777
-				v782 := v180
-				if v781 > v180 {
-					v782 = v781
+				v763 := float32(v744 / v762)
+				v764 := round.Leap
+				v765 := v764
+				if v763 < v764 {
+					v765 = v763
 				}
-				v783 := v734 + v778
-				v784 := v180
-				if v783 > v180 {
-					v784 = v783
+				v766 := float32(v749 * v749)
+				v767 := float32(v750 * v750)
+				v768 := float32(v751 * v751)
+				v769 := float32(v752 * v752)
+				v770 := v766 + v767
+				v771 := v768 + v769
+				v772 := v770 + v771
+				v773 := float32(v753 * v753)
+				v774 := float32(v754 * v754)
+				v775 := float32(v755 * v755)
+				v776 := v774 + v775
+				v777 := v773 + v776
+				v778 := v772 + v777
+				v779 := v759 < v765
+				v780 := float32(6)
+				v781 := v37 + v780
+				v782 := v781 < v19
+				v783 := v779 && v782
+				v784 := impacts.Stride[lane]
+				v785 := v778 < v784
+				v786 := v783 && v785
+				v787 := v784
+				if v786 {
+					v787 = v778
 				}
-				v785 := v735 + v779
-				v786 := v180
-				if v785 > v180 {
-					v786 = v785
+				impacts.Stride[lane] = v787
+				v789 := float32(v749 * v765)
+				v790 := float32(v750 * v765)
+				v791 := float32(v751 * v765)
+				v792 := float32(v752 * v765)
+				v793 := v745 + v789
+				v794 := v192
+				if v793 > v192 {
+					v794 = v793
 				}
-				v787 := v736 + v780
-				v788 := v180
-				if v787 > v180 {
-					v788 = v787
+				v795 := v746 + v790
+				v796 := v192
+				if v795 > v192 {
+					v796 = v795
 				}
-				v789 := v728
-				if v774 {
-					v789 = v782
+				v797 := v747 + v791
+				v798 := v192
+				if v797 > v192 {
+					v798 = v797
 				}
-				v790 := v729
-				if v774 {
-					v790 = v784
+				v799 := v748 + v792
+				v800 := v192
+				if v799 > v192 {
+					v800 = v799
 				}
-				v791 := v730
-				if v774 {
-					v791 = v786
+				v801 := v740
+				if v786 {
+					v801 = v794
 				}
-				v792 := v731
-				if v774 {
-					v792 = v788
+				v802 := v741
+				if v786 {
+					v802 = v796
 				}
-				impacts.Normals[0][lane] = v789
-				impacts.Normals[1][lane] = v790
-				impacts.Normals[2][lane] = v791
-				impacts.Normals[3][lane] = v792
-				v797 := v789 - v733
-				v798 := v790 - v734
-				v799 := v791 - v735
-				v800 := v792 - v736
-				v801 := v797 + v798
-				v802 := v799 + v800
-				v803 := v801 + v802
-				v804 := contacts.Points[0].Levers[0][lane]
-				v805 := contacts.Points[1].Levers[0][lane]
-				v806 := contacts.Points[2].Levers[0][lane]
-				v807 := contacts.Points[3].Levers[0][lane]
-				v808 := float32(v797 * v804)
-				v809 := float32(v798 * v805)
-				v810 := float32(v799 * v806)
-				v811 := float32(v800 * v807)
-				v812 := v808 + v809
-				v813 := v810 + v811
-				v814 := v812 + v813
-				v815 := contacts.Points[0].Levers[1][lane]
-				v816 := contacts.Points[1].Levers[1][lane]
-				v817 := contacts.Points[2].Levers[1][lane]
-				v818 := contacts.Points[3].Levers[1][lane]
-				v819 := float32(v797 * v815)
-				v820 := float32(v798 * v816)
-				v821 := float32(v799 * v817)
-				v822 := float32(v800 * v818)
-				v823 := v819 + v820
-				v824 := v821 + v822
-				v825 := v823 + v824
-				v826 := contacts.Coupling[0][0][lane]
-				v827 := contacts.Coupling[0][1][lane]
-				v828 := contacts.Coupling[0][2][lane]
-				v829 := float32(v826 * v803)
-				v830 := float32(v827 * v814)
-				v831 := float32(v828 * v825)
-				v832 := v830 + v831
-				v833 := v829 + v832
-				v834 := v150 + v833
-				v835 := contacts.Coupling[1][0][lane]
-				v836 := contacts.Coupling[1][1][lane]
-				v837 := contacts.Coupling[1][2][lane]
-				v838 := float32(v835 * v803)
-				v839 := float32(v836 * v814)
-				v840 := float32(v837 * v825)
-				v841 := v839 + v840
-				v842 := v838 + v841
-				v843 := v151 + v842
-				v844 := contacts.Coupling[2][0][lane]
-				v845 := contacts.Coupling[2][1][lane]
-				v846 := contacts.Coupling[2][2][lane]
-				v847 := float32(v844 * v803)
-				v848 := float32(v845 * v814)
-				v849 := float32(v846 * v825)
-				v850 := v848 + v849
-				v851 := v847 + v850
-				v852 := v158 + v851
-				v853 := impacts.Friction.Impulses[0][lane]
-				v854 := impacts.Friction.Impulses[1][lane]
-				v855 := impacts.Friction.Impulses[2][lane]
-				v856 := float32(v741 * v753)
-				v857 := float32(v742 * v753)
-				v858 := float32(v743 * v753)
-				v859 := v853 + v856
-				v860 := v854 + v857
-				v861 := v855 + v858
-				v862 := contacts.StickingMass[0][lane]
-				v863 := contacts.StickingMass[1][lane]
-				v864 := contacts.StickingMass[2][lane]
-				v865 := contacts.StickingMass[3][lane]
-				v866 := contacts.StickingMass[4][lane]
-				v867 := contacts.StickingMass[5][lane]
-				v868 := float32(v862 * v834)
-				v869 := float32(v863 * v843)
-				v870 := float32(v865 * v852)
-				v871 := v869 + v870
-				v872 := v868 + v871
-				v873 := float32(v863 * v834)
-				v874 := float32(v864 * v843)
-				v875 := float32(v866 * v852)
-				v876 := v874 + v875
-				v877 := v873 + v876
-				v878 := float32(v865 * v834)
-				v879 := float32(v866 * v843)
-				v880 := float32(v867 * v852)
-				v881 := v879 + v880
-				v882 := v878 + v881
-				v883 := v853 - v872
-				v884 := v854 - v877
-				v885 := v855 - v882
-				v886 := v883
-				if v774 {
-					v886 = v859
+				v803 := v742
+				if v786 {
+					v803 = v798
 				}
-				v887 := v884
-				if v774 {
-					v887 = v860
+				v804 := v743
+				if v786 {
+					v804 = v800
 				}
-				v888 := v885
-				if v774 {
-					v888 = v861
-				}
-				v889 := contacts.Friction.SlidingMass[lane]
-				v890 := float32(v834 * v889)
-				v891 := float32(v843 * v889)
-				v892 := float32(v852 * v889)
-				v893 := v853 - v890
-				v894 := v854 - v891
-				v895 := v855 - v892
-				v896 := v893
-				if v774 {
-					v896 = v859
-				}
-				v897 := v894
-				if v774 {
-					v897 = v860
-				}
+				impacts.Normals[0][lane] = v801
+				impacts.Normals[1][lane] = v802
+				impacts.Normals[2][lane] = v803
+				impacts.Normals[3][lane] = v804
+				v809 := v801 - v745
+				v810 := v802 - v746
+				v811 := v803 - v747
+				v812 := v804 - v748
+				v813 := v809 + v810
+				v814 := v811 + v812
+				v815 := v813 + v814
+				v816 := contacts.Points[0].Levers[0][lane]
+				v817 := contacts.Points[1].Levers[0][lane]
+				v818 := contacts.Points[2].Levers[0][lane]
+				v819 := contacts.Points[3].Levers[0][lane]
+				v820 := float32(v809 * v816)
+				v821 := float32(v810 * v817)
+				v822 := float32(v811 * v818)
+				v823 := float32(v812 * v819)
+				v824 := v820 + v821
+				v825 := v822 + v823
+				v826 := v824 + v825
+				v827 := contacts.Points[0].Levers[1][lane]
+				v828 := contacts.Points[1].Levers[1][lane]
+				v829 := contacts.Points[2].Levers[1][lane]
+				v830 := contacts.Points[3].Levers[1][lane]
+				v831 := float32(v809 * v827)
+				v832 := float32(v810 * v828)
+				v833 := float32(v811 * v829)
+				v834 := float32(v812 * v830)
+				v835 := v831 + v832
+				v836 := v833 + v834
+				v837 := v835 + v836
+				v838 := contacts.Coupling[0][0][lane]
+				v839 := contacts.Coupling[0][1][lane]
+				v840 := contacts.Coupling[0][2][lane]
+				v841 := float32(v838 * v815)
+				v842 := float32(v839 * v826)
+				v843 := float32(v840 * v837)
+				v844 := v842 + v843
+				v845 := v841 + v844
+				v846 := v162 + v845
+				v847 := contacts.Coupling[1][0][lane]
+				v848 := contacts.Coupling[1][1][lane]
+				v849 := contacts.Coupling[1][2][lane]
+				v850 := float32(v847 * v815)
+				v851 := float32(v848 * v826)
+				v852 := float32(v849 * v837)
+				v853 := v851 + v852
+				v854 := v850 + v853
+				v855 := v163 + v854
+				v856 := contacts.Coupling[2][0][lane]
+				v857 := contacts.Coupling[2][1][lane]
+				v858 := contacts.Coupling[2][2][lane]
+				v859 := float32(v856 * v815)
+				v860 := float32(v857 * v826)
+				v861 := float32(v858 * v837)
+				v862 := v860 + v861
+				v863 := v859 + v862
+				v864 := v170 + v863
+				v865 := impacts.Friction.Impulses[0][lane]
+				v866 := impacts.Friction.Impulses[1][lane]
+				v867 := impacts.Friction.Impulses[2][lane]
+				v868 := float32(v753 * v765)
+				v869 := float32(v754 * v765)
+				v870 := float32(v755 * v765)
+				v871 := v865 + v868
+				v872 := v866 + v869
+				v873 := v867 + v870
+				v874 := contacts.StickingMass[0][lane]
+				v875 := contacts.StickingMass[1][lane]
+				v876 := contacts.StickingMass[2][lane]
+				v877 := contacts.StickingMass[3][lane]
+				v878 := contacts.StickingMass[4][lane]
+				v879 := contacts.StickingMass[5][lane]
+				v880 := float32(v874 * v846)
+				v881 := float32(v875 * v855)
+				v882 := float32(v877 * v864)
+				v883 := v881 + v882
+				v884 := v880 + v883
+				v885 := float32(v875 * v846)
+				v886 := float32(v876 * v855)
+				v887 := float32(v878 * v864)
+				v888 := v886 + v887
+				v889 := v885 + v888
+				v890 := float32(v877 * v846)
+				v891 := float32(v878 * v855)
+				v892 := float32(v879 * v864)
+				v893 := v891 + v892
+				v894 := v890 + v893
+				v895 := v865 - v884
+				v896 := v866 - v889
+				v897 := v867 - v894
 				v898 := v895
-				if v774 {
-					v898 = v861
+				if v786 {
+					v898 = v871
 				}
-				v899 := v789 + v790
-				v900 := v791 + v792
-				v901 := v899 + v900
-				v902 := contacts.Friction.Coefficient[lane]
-				v903 := float32(v901 * v902)
-				v904 := float32(v886 * v886)
-				v905 := float32(v887 * v887)
-				v906 := float32(v888 * v888)
-				v907 := v905 + v906
-				v908 := v904 + v907
-				v909 := float32(math.Sqrt(float64(v908)))
-				v910 := v909 < v903
-				v911 := float32(v896 * v896)
-				v912 := float32(v897 * v897)
-				v913 := float32(v898 * v898)
-				v914 := v912 + v913
-				v915 := v911 + v914
-				v916 := float32(math.Sqrt(float64(v915)))
-				v917 := float32(v903 / v916)
-				v918 := v747
-				if v917 < v747 {
-					v918 = v917
+				v899 := v896
+				if v786 {
+					v899 = v872
 				}
-				v919 := float32(v896 * v918)
-				v920 := float32(v897 * v918)
-				v921 := float32(v898 * v918)
-				v922 := v919
-				if v910 {
-					v922 = v886
+				v900 := v897
+				if v786 {
+					v900 = v873
 				}
-				v923 := v920
-				if v910 {
-					v923 = v887
+				v901 := contacts.Friction.SlidingMass[lane]
+				v902 := float32(v846 * v901)
+				v903 := float32(v855 * v901)
+				v904 := float32(v864 * v901)
+				v905 := v865 - v902
+				v906 := v866 - v903
+				v907 := v867 - v904
+				v908 := v905
+				if v786 {
+					v908 = v871
 				}
-				v924 := v921
-				if v910 {
-					v924 = v888
+				v909 := v906
+				if v786 {
+					v909 = v872
 				}
-				impacts.Friction.Impulses[0][lane] = v922
-				impacts.Friction.Impulses[1][lane] = v923
-				impacts.Friction.Impulses[2][lane] = v924
-				v928 := v922 - v853
-				v929 := v923 - v854
-				v930 := v924 - v855
-				v931 := float32(v797 * v737)
-				v932 := float32(v798 * v738)
-				v933 := float32(v799 * v739)
-				v934 := float32(v800 * v740)
-				v935 := v931 + v932
-				v936 := v933 + v934
-				v937 := v935 + v936
-				v938 := float32(v928 * v741)
-				v939 := float32(v929 * v742)
-				v940 := float32(v930 * v743)
-				v941 := v939 + v940
-				v942 := v938 + v941
-				v943 := v937 + v942
-				v944 := float32(v747 / v766)
-				v945 := float32(1e-30)
-				v946 := v945 < v766
-				v947 := int32(math.Float32bits(v944))
-				v948 := int32(0)
-				if v946 {
-					v948 = -1
+				v910 := v907
+				if v786 {
+					v910 = v873
 				}
-				v949 := v947 & v948
-				v950 := math.Float32frombits(uint32(v949))
-				v951 := float32(v943 * v950)
-				v952 := float32(v951 * v943)
-				v953 := float32(v797 * v797)
-				v954 := float32(v798 * v798)
-				v955 := float32(v799 * v799)
-				v956 := float32(v800 * v800)
-				v957 := v953 + v954
-				v958 := v955 + v956
-				v959 := v957 + v958
-				v960 := float32(v928 * v928)
-				v961 := float32(v929 * v929)
-				v962 := float32(v930 * v930)
-				v963 := v961 + v962
-				v964 := v960 + v963
-				v965 := v959 + v964
-				v966 := float32(v965 * v170)
-				v967 := v966 < v952
-				v968 := float32(1.05)
-				v969 := v951 < v968
-				v970 := v967 && v969
-				v971 := v180 < v901
-				v972 := v970 && v971
-				v973 := !v774 && v972
-				v974 := int32(math.Float32bits(v951))
-				v975 := int32(0)
-				if v973 {
-					v975 = -1
+				v911 := v801 + v802
+				v912 := v803 + v804
+				v913 := v911 + v912
+				v914 := contacts.Friction.Coefficient[lane]
+				v915 := float32(v913 * v914)
+				v916 := float32(v898 * v898)
+				v917 := float32(v899 * v899)
+				v918 := float32(v900 * v900)
+				v919 := v917 + v918
+				v920 := v916 + v919
+				v921 := float32(math.Sqrt(float64(v920)))
+				v922 := v921 < v915
+				v923 := float32(v908 * v908)
+				v924 := float32(v909 * v909)
+				v925 := float32(v910 * v910)
+				v926 := v924 + v925
+				v927 := v923 + v926
+				v928 := float32(math.Sqrt(float64(v927)))
+				v929 := float32(v915 / v928)
+				v930 := v759
+				if v929 < v759 {
+					v930 = v929
 				}
-				v976 := v974 & v975
-				v977 := math.Float32frombits(uint32(v976))
-				impacts.Ratio[lane] = v977
-				impacts.Changes[0][lane] = v797
-				impacts.Changes[1][lane] = v798
-				impacts.Changes[2][lane] = v799
-				impacts.Changes[3][lane] = v800
-				impacts.Friction.Changes[0][lane] = v928
-				impacts.Friction.Changes[1][lane] = v929
-				impacts.Friction.Changes[2][lane] = v930
-				v986 := contacts.Normal.X[lane]
-				v987 := contacts.Normal.Y[lane]
-				v988 := contacts.Normal.Z[lane]
-				v989 := float32(v986 * v803)
-				v990 := float32(v987 * v803)
-				v991 := float32(v988 * v803)
-				v992 := contacts.Tangents[0].X[lane]
-				v993 := contacts.Tangents[0].Y[lane]
-				v994 := contacts.Tangents[0].Z[lane]
-				v995 := float32(v992 * v928)
-				v996 := float32(v993 * v928)
-				v997 := float32(v994 * v928)
-				v998 := contacts.Tangents[1].X[lane]
-				v999 := contacts.Tangents[1].Y[lane]
-				v1000 := contacts.Tangents[1].Z[lane]
-				v1001 := float32(v929 * v998)
-				v1002 := v995 + v1001
-				v1003 := float32(v929 * v999)
-				v1004 := v996 + v1003
-				v1005 := float32(v929 * v1000)
-				v1006 := v997 + v1005
-				v1007 := v989 + v1002
-				v1008 := v990 + v1004
-				v1009 := v991 + v1006
-				v1010 := contacts.ArmA.X[lane]
-				v1011 := contacts.ArmA.Y[lane]
-				v1012 := contacts.ArmA.Z[lane]
-				v1013 := float32(v1011 * v1009)
-				v1014 := float32(v1012 * v1008)
-				v1015 := v1013 - v1014
-				v1016 := float32(v1012 * v1007)
-				v1017 := float32(v1010 * v1009)
-				v1018 := v1016 - v1017
-				v1019 := float32(v1010 * v1008)
-				v1020 := float32(v1011 * v1007)
-				v1021 := v1019 - v1020
-				v1022 := contacts.ArmB.X[lane]
-				v1023 := contacts.ArmB.Y[lane]
-				v1024 := contacts.ArmB.Z[lane]
-				v1025 := float32(v1023 * v1009)
-				v1026 := float32(v1024 * v1008)
+				v931 := float32(v908 * v930)
+				v932 := float32(v909 * v930)
+				v933 := float32(v910 * v930)
+				v934 := v931
+				if v922 {
+					v934 = v898
+				}
+				v935 := v932
+				if v922 {
+					v935 = v899
+				}
+				v936 := v933
+				if v922 {
+					v936 = v900
+				}
+				impacts.Friction.Impulses[0][lane] = v934
+				impacts.Friction.Impulses[1][lane] = v935
+				impacts.Friction.Impulses[2][lane] = v936
+				v940 := v934 - v865
+				v941 := v935 - v866
+				v942 := v936 - v867
+				v943 := float32(v809 * v749)
+				v944 := float32(v810 * v750)
+				v945 := float32(v811 * v751)
+				v946 := float32(v812 * v752)
+				v947 := v943 + v944
+				v948 := v945 + v946
+				v949 := v947 + v948
+				v950 := float32(v940 * v753)
+				v951 := float32(v941 * v754)
+				v952 := float32(v942 * v755)
+				v953 := v951 + v952
+				v954 := v950 + v953
+				v955 := v949 + v954
+				v956 := float32(v759 / v778)
+				v957 := float32(1e-30)
+				v958 := v957 < v778
+				v959 := int32(math.Float32bits(v956))
+				v960 := int32(0)
+				if v958 {
+					v960 = -1
+				}
+				v961 := v959 & v960
+				v962 := math.Float32frombits(uint32(v961))
+				v963 := float32(v955 * v962)
+				v964 := float32(v963 * v955)
+				v965 := float32(v809 * v809)
+				v966 := float32(v810 * v810)
+				v967 := float32(v811 * v811)
+				v968 := float32(v812 * v812)
+				v969 := v965 + v966
+				v970 := v967 + v968
+				v971 := v969 + v970
+				v972 := float32(v940 * v940)
+				v973 := float32(v941 * v941)
+				v974 := float32(v942 * v942)
+				v975 := v973 + v974
+				v976 := v972 + v975
+				v977 := v971 + v976
+				v978 := float32(v977 * v182)
+				v979 := v978 < v964
+				v980 := float32(1.05)
+				v981 := v963 < v980
+				v982 := v979 && v981
+				v983 := v192 < v913
+				v984 := v982 && v983
+				v985 := !v786 && v984
+				v986 := int32(math.Float32bits(v963))
+				v987 := int32(0)
+				if v985 {
+					v987 = -1
+				}
+				v988 := v986 & v987
+				v989 := math.Float32frombits(uint32(v988))
+				impacts.Ratio[lane] = v989
+				impacts.Changes[0][lane] = v809
+				impacts.Changes[1][lane] = v810
+				impacts.Changes[2][lane] = v811
+				impacts.Changes[3][lane] = v812
+				impacts.Friction.Changes[0][lane] = v940
+				impacts.Friction.Changes[1][lane] = v941
+				impacts.Friction.Changes[2][lane] = v942
+				v998 := contacts.Normal.X[lane]
+				v999 := contacts.Normal.Y[lane]
+				v1000 := contacts.Normal.Z[lane]
+				v1001 := float32(v998 * v815)
+				v1002 := float32(v999 * v815)
+				v1003 := float32(v1000 * v815)
+				v1004 := contacts.Tangents[0].X[lane]
+				v1005 := contacts.Tangents[0].Y[lane]
+				v1006 := contacts.Tangents[0].Z[lane]
+				v1007 := float32(v1004 * v940)
+				v1008 := float32(v1005 * v940)
+				v1009 := float32(v1006 * v940)
+				v1010 := contacts.Tangents[1].X[lane]
+				v1011 := contacts.Tangents[1].Y[lane]
+				v1012 := contacts.Tangents[1].Z[lane]
+				v1013 := float32(v941 * v1010)
+				v1014 := v1007 + v1013
+				v1015 := float32(v941 * v1011)
+				v1016 := v1008 + v1015
+				v1017 := float32(v941 * v1012)
+				v1018 := v1009 + v1017
+				v1019 := v1001 + v1014
+				v1020 := v1002 + v1016
+				v1021 := v1003 + v1018
+				v1022 := contacts.ArmA.X[lane]
+				v1023 := contacts.ArmA.Y[lane]
+				v1024 := contacts.ArmA.Z[lane]
+				v1025 := float32(v1023 * v1021)
+				v1026 := float32(v1024 * v1020)
 				v1027 := v1025 - v1026
-				v1028 := float32(v1024 * v1007)
-				v1029 := float32(v1022 * v1009)
+				v1028 := float32(v1024 * v1019)
+				v1029 := float32(v1022 * v1021)
 				v1030 := v1028 - v1029
-				v1031 := float32(v1022 * v1008)
-				v1032 := float32(v1023 * v1007)
+				v1031 := float32(v1022 * v1020)
+				v1032 := float32(v1023 * v1019)
 				v1033 := v1031 - v1032
-				v1034 := float32(v992 * v814)
-				v1035 := float32(v993 * v814)
-				v1036 := float32(v994 * v814)
-				v1037 := float32(v825 * v998)
-				v1038 := v1034 + v1037
-				v1039 := float32(v825 * v999)
-				v1040 := v1035 + v1039
-				v1041 := float32(v825 * v1000)
-				v1042 := v1036 + v1041
-				v1043 := contacts.TwistRadius[lane]
-				v1044 := float32(v930 * v1043)
-				v1045 := float32(v1044 * v986)
-				v1046 := v1038 + v1045
-				v1047 := float32(v1044 * v987)
-				v1048 := v1040 + v1047
-				v1049 := float32(v1044 * v988)
-				v1050 := v1042 + v1049
-				v1051 := v1015 + v1046
-				v1052 := v1018 + v1048
-				v1053 := v1021 + v1050
-				v1054 := v1027 + v1046
-				v1055 := v1030 + v1048
-				v1056 := v1033 + v1050
-				v1057 := contacts.InvMassA.X[lane]
-				v1058 := contacts.InvMassA.Y[lane]
-				v1059 := contacts.InvMassA.Z[lane]
-				v1060 := float32(v1007 * v1057)
-				v1061 := float32(v1008 * v1058)
-				v1062 := float32(v1009 * v1059)
-				v1063 := v35 - v1060
-				v1064 := v36 - v1061
-				v1065 := v37 - v1062
-				v1066 := contacts.InvMassB.X[lane]
-				v1067 := contacts.InvMassB.Y[lane]
-				v1068 := contacts.InvMassB.Z[lane]
-				v1069 := float32(v1007 * v1066)
-				v1070 := float32(v1008 * v1067)
-				v1071 := float32(v1009 * v1068)
-				v1072 := v43 + v1069
-				v1073 := v44 + v1070
-				v1074 := v45 + v1071
-				v1075 := contacts.InvInertiaA.XX[lane]
-				v1076 := contacts.InvInertiaA.YY[lane]
-				v1077 := contacts.InvInertiaA.ZZ[lane]
-				v1078 := contacts.InvInertiaA.XY[lane]
-				v1079 := contacts.InvInertiaA.XZ[lane]
-				v1080 := contacts.InvInertiaA.YZ[lane]
-				v1081 := float32(v1051 * v1075)
-				v1082 := float32(v1052 * v1078)
-				v1083 := v1081 + v1082
-				v1084 := float32(v1053 * v1079)
-				v1085 := v1083 + v1084
-				v1086 := float32(v1051 * v1078)
-				v1087 := float32(v1052 * v1076)
-				v1088 := v1086 + v1087
-				v1089 := float32(v1053 * v1080)
-				v1090 := v1088 + v1089
-				v1091 := float32(v1051 * v1079)
-				v1092 := float32(v1052 * v1080)
-				v1093 := v1091 + v1092
-				v1094 := float32(v1053 * v1077)
+				v1034 := contacts.ArmB.X[lane]
+				v1035 := contacts.ArmB.Y[lane]
+				v1036 := contacts.ArmB.Z[lane]
+				v1037 := float32(v1035 * v1021)
+				v1038 := float32(v1036 * v1020)
+				v1039 := v1037 - v1038
+				v1040 := float32(v1036 * v1019)
+				v1041 := float32(v1034 * v1021)
+				v1042 := v1040 - v1041
+				v1043 := float32(v1034 * v1020)
+				v1044 := float32(v1035 * v1019)
+				v1045 := v1043 - v1044
+				v1046 := float32(v1004 * v826)
+				v1047 := float32(v1005 * v826)
+				v1048 := float32(v1006 * v826)
+				v1049 := float32(v837 * v1010)
+				v1050 := v1046 + v1049
+				v1051 := float32(v837 * v1011)
+				v1052 := v1047 + v1051
+				v1053 := float32(v837 * v1012)
+				v1054 := v1048 + v1053
+				v1055 := contacts.TwistRadius[lane]
+				v1056 := float32(v942 * v1055)
+				v1057 := float32(v1056 * v998)
+				v1058 := v1050 + v1057
+				v1059 := float32(v1056 * v999)
+				v1060 := v1052 + v1059
+				v1061 := float32(v1056 * v1000)
+				v1062 := v1054 + v1061
+				v1063 := v1027 + v1058
+				v1064 := v1030 + v1060
+				v1065 := v1033 + v1062
+				v1066 := v1039 + v1058
+				v1067 := v1042 + v1060
+				v1068 := v1045 + v1062
+				v1069 := contacts.InvMassA.X[lane]
+				v1070 := contacts.InvMassA.Y[lane]
+				v1071 := contacts.InvMassA.Z[lane]
+				v1072 := float32(v1019 * v1069)
+				v1073 := float32(v1020 * v1070)
+				v1074 := float32(v1021 * v1071)
+				v1075 := v47 - v1072
+				v1076 := v48 - v1073
+				v1077 := v49 - v1074
+				v1078 := contacts.InvMassB.X[lane]
+				v1079 := contacts.InvMassB.Y[lane]
+				v1080 := contacts.InvMassB.Z[lane]
+				v1081 := float32(v1019 * v1078)
+				v1082 := float32(v1020 * v1079)
+				v1083 := float32(v1021 * v1080)
+				v1084 := v55 + v1081
+				v1085 := v56 + v1082
+				v1086 := v57 + v1083
+				v1087 := contacts.InvInertiaA.XX[lane]
+				v1088 := contacts.InvInertiaA.YY[lane]
+				v1089 := contacts.InvInertiaA.ZZ[lane]
+				v1090 := contacts.InvInertiaA.XY[lane]
+				v1091 := contacts.InvInertiaA.XZ[lane]
+				v1092 := contacts.InvInertiaA.YZ[lane]
+				v1093 := float32(v1063 * v1087)
+				v1094 := float32(v1064 * v1090)
 				v1095 := v1093 + v1094
-				v1096 := v39 - v1085
-				v1097 := v40 - v1090
-				v1098 := v41 - v1095
-				v1099 := contacts.InvInertiaB.XX[lane]
-				v1100 := contacts.InvInertiaB.YY[lane]
-				v1101 := contacts.InvInertiaB.ZZ[lane]
-				v1102 := contacts.InvInertiaB.XY[lane]
-				v1103 := contacts.InvInertiaB.XZ[lane]
-				v1104 := contacts.InvInertiaB.YZ[lane]
-				v1105 := float32(v1054 * v1099)
-				v1106 := float32(v1055 * v1102)
+				v1096 := float32(v1065 * v1091)
+				v1097 := v1095 + v1096
+				v1098 := float32(v1063 * v1090)
+				v1099 := float32(v1064 * v1088)
+				v1100 := v1098 + v1099
+				v1101 := float32(v1065 * v1092)
+				v1102 := v1100 + v1101
+				v1103 := float32(v1063 * v1091)
+				v1104 := float32(v1064 * v1092)
+				v1105 := v1103 + v1104
+				v1106 := float32(v1065 * v1089)
 				v1107 := v1105 + v1106
-				v1108 := float32(v1056 * v1103)
-				v1109 := v1107 + v1108
-				v1110 := float32(v1054 * v1102)
-				v1111 := float32(v1055 * v1100)
-				v1112 := v1110 + v1111
-				v1113 := float32(v1056 * v1104)
-				v1114 := v1112 + v1113
-				v1115 := float32(v1054 * v1103)
-				v1116 := float32(v1055 * v1104)
-				v1117 := v1115 + v1116
-				v1118 := float32(v1056 * v1101)
+				v1108 := v51 - v1097
+				v1109 := v52 - v1102
+				v1110 := v53 - v1107
+				v1111 := contacts.InvInertiaB.XX[lane]
+				v1112 := contacts.InvInertiaB.YY[lane]
+				v1113 := contacts.InvInertiaB.ZZ[lane]
+				v1114 := contacts.InvInertiaB.XY[lane]
+				v1115 := contacts.InvInertiaB.XZ[lane]
+				v1116 := contacts.InvInertiaB.YZ[lane]
+				v1117 := float32(v1066 * v1111)
+				v1118 := float32(v1067 * v1114)
 				v1119 := v1117 + v1118
-				v1120 := v47 + v1109
-				v1121 := v48 + v1114
-				v1122 := v49 + v1119
-				v1123 := v1063 + v180
-				v1124 := v1064 + v180
-				v1125 := v1065 + v180
-				v1126 := v1096 + v180
-				v1127 := v1097 + v180
-				v1128 := v1098 + v180
-				v1129 := v1072 + v180
-				v1130 := v1073 + v180
-				v1131 := v1074 + v180
-				v1132 := v1120 + v180
-				v1133 := v1121 + v180
-				v1134 := v1122 + v180
-				if v32 >= 0 {
-					record := &velocities[v32]
-					record.Linear.X = v1123
-					record.Linear.Y = v1124
-					record.Linear.Z = v1125
+				v1120 := float32(v1068 * v1115)
+				v1121 := v1119 + v1120
+				v1122 := float32(v1066 * v1114)
+				v1123 := float32(v1067 * v1112)
+				v1124 := v1122 + v1123
+				v1125 := float32(v1068 * v1116)
+				v1126 := v1124 + v1125
+				v1127 := float32(v1066 * v1115)
+				v1128 := float32(v1067 * v1116)
+				v1129 := v1127 + v1128
+				v1130 := float32(v1068 * v1113)
+				v1131 := v1129 + v1130
+				v1132 := v59 + v1121
+				v1133 := v60 + v1126
+				v1134 := v61 + v1131
+				v1135 := v1075 + v192
+				v1136 := v1076 + v192
+				v1137 := v1077 + v192
+				v1138 := v1108 + v192
+				v1139 := v1109 + v192
+				v1140 := v1110 + v192
+				v1141 := v1084 + v192
+				v1142 := v1085 + v192
+				v1143 := v1086 + v192
+				v1144 := v1132 + v192
+				v1145 := v1133 + v192
+				v1146 := v1134 + v192
+				if v44 >= 0 {
+					record := &velocities[v44]
+					record.Linear.X = v1135
+					record.Linear.Y = v1136
+					record.Linear.Z = v1137
 				}
-				if v32 >= 0 {
-					record := &velocities[v32]
-					record.Angular.X = v1126
-					record.Angular.Y = v1127
-					record.Angular.Z = v1128
+				if v44 >= 0 {
+					record := &velocities[v44]
+					record.Angular.X = v1138
+					record.Angular.Y = v1139
+					record.Angular.Z = v1140
 				}
-				if v33 >= 0 {
-					record := &velocities[v33]
-					record.Linear.X = v1129
-					record.Linear.Y = v1130
-					record.Linear.Z = v1131
+				if v45 >= 0 {
+					record := &velocities[v45]
+					record.Linear.X = v1141
+					record.Linear.Y = v1142
+					record.Linear.Z = v1143
 				}
-				if v33 >= 0 {
-					record := &velocities[v33]
-					record.Angular.X = v1132
-					record.Angular.Y = v1133
-					record.Angular.Z = v1134
+				if v45 >= 0 {
+					record := &velocities[v45]
+					record.Angular.X = v1144
+					record.Angular.Y = v1145
+					record.Angular.Z = v1146
 				}
-				v1139 := v1123 - v35
-				v1140 := v1124 - v36
-				v1141 := v1125 - v37
-				v1142 := v1126 - v39
-				v1143 := v1127 - v40
-				v1144 := v1128 - v41
-				v1145 := v1058
-				if v1057 > v1058 {
-					v1145 = v1057
+				v1151 := v1135 - v47
+				v1152 := v1136 - v48
+				v1153 := v1137 - v49
+				v1154 := v1138 - v51
+				v1155 := v1139 - v52
+				v1156 := v1140 - v53
+				v1157 := v1070
+				if v1069 > v1070 {
+					v1157 = v1069
 				}
-				v1146 := v1059
-				if v1145 > v1059 {
-					v1146 = v1145
+				v1158 := v1071
+				if v1157 > v1071 {
+					v1158 = v1157
 				}
-				v1147 := v1076
-				if v1075 > v1076 {
-					v1147 = v1075
+				v1159 := v1088
+				if v1087 > v1088 {
+					v1159 = v1087
 				}
-				v1148 := v1077
-				if v1147 > v1077 {
-					v1148 = v1147
+				v1160 := v1089
+				if v1159 > v1089 {
+					v1160 = v1159
 				}
-				v1149 := float32(v747 / v1148)
-				v1150 := v945 < v1148
-				v1151 := int32(math.Float32bits(v1149))
-				v1152 := int32(0)
-				if v1150 {
-					v1152 = -1
+				v1161 := float32(v759 / v1160)
+				v1162 := v957 < v1160
+				v1163 := int32(math.Float32bits(v1161))
+				v1164 := int32(0)
+				if v1162 {
+					v1164 = -1
 				}
-				v1153 := v1151 & v1152
-				v1154 := math.Float32frombits(uint32(v1153))
-				v1155 := float32(v1146 * v1154)
-				v1156 := float32(v1139 * v1139)
-				v1157 := float32(v1140 * v1140)
-				v1158 := v1156 + v1157
-				v1159 := float32(v1141 * v1141)
-				v1160 := v1158 + v1159
-				v1161 := float32(v1142 * v1142)
-				v1162 := float32(v1143 * v1143)
-				v1163 := v1161 + v1162
-				v1164 := float32(v1144 * v1144)
-				v1165 := v1163 + v1164
-				v1166 := float32(v1165 * v1155)
-				v1167 := v1160 + v1166
-				v1168 := v1129 - v43
-				v1169 := v1130 - v44
-				v1170 := v1131 - v45
-				v1171 := v1132 - v47
-				v1172 := v1133 - v48
-				v1173 := v1134 - v49
-				v1174 := v1067
-				if v1066 > v1067 {
-					v1174 = v1066
+				v1165 := v1163 & v1164
+				v1166 := math.Float32frombits(uint32(v1165))
+				v1167 := float32(v1158 * v1166)
+				v1168 := float32(v1151 * v1151)
+				v1169 := float32(v1152 * v1152)
+				v1170 := v1168 + v1169
+				v1171 := float32(v1153 * v1153)
+				v1172 := v1170 + v1171
+				v1173 := float32(v1154 * v1154)
+				v1174 := float32(v1155 * v1155)
+				v1175 := v1173 + v1174
+				v1176 := float32(v1156 * v1156)
+				v1177 := v1175 + v1176
+				v1178 := float32(v1177 * v1167)
+				v1179 := v1172 + v1178
+				v1180 := v1141 - v55
+				v1181 := v1142 - v56
+				v1182 := v1143 - v57
+				v1183 := v1144 - v59
+				v1184 := v1145 - v60
+				v1185 := v1146 - v61
+				v1186 := v1079
+				if v1078 > v1079 {
+					v1186 = v1078
 				}
-				v1175 := v1068
-				if v1174 > v1068 {
-					v1175 = v1174
+				v1187 := v1080
+				if v1186 > v1080 {
+					v1187 = v1186
 				}
-				v1176 := v1100
-				if v1099 > v1100 {
-					v1176 = v1099
+				v1188 := v1112
+				if v1111 > v1112 {
+					v1188 = v1111
 				}
-				v1177 := v1101
-				if v1176 > v1101 {
-					v1177 = v1176
+				v1189 := v1113
+				if v1188 > v1113 {
+					v1189 = v1188
 				}
-				v1178 := float32(v747 / v1177)
-				v1179 := v945 < v1177
-				v1180 := int32(math.Float32bits(v1178))
-				v1181 := int32(0)
-				if v1179 {
-					v1181 = -1
+				v1190 := float32(v759 / v1189)
+				v1191 := v957 < v1189
+				v1192 := int32(math.Float32bits(v1190))
+				v1193 := int32(0)
+				if v1191 {
+					v1193 = -1
 				}
-				v1182 := v1180 & v1181
-				v1183 := math.Float32frombits(uint32(v1182))
-				v1184 := float32(v1175 * v1183)
-				v1185 := float32(v1168 * v1168)
-				v1186 := float32(v1169 * v1169)
-				v1187 := v1185 + v1186
-				v1188 := float32(v1170 * v1170)
-				v1189 := v1187 + v1188
-				v1190 := float32(v1171 * v1171)
-				v1191 := float32(v1172 * v1172)
-				v1192 := v1190 + v1191
-				v1193 := float32(v1173 * v1173)
-				v1194 := v1192 + v1193
-				v1195 := float32(v1194 * v1184)
-				v1196 := v1189 + v1195
-				v1197 := float32(v19 * v19)
-				v1198 := v1196
-				if v1167 > v1196 {
-					v1198 = v1167
+				v1194 := v1192 & v1193
+				v1195 := math.Float32frombits(uint32(v1194))
+				v1196 := float32(v1187 * v1195)
+				v1197 := float32(v1180 * v1180)
+				v1198 := float32(v1181 * v1181)
+				v1199 := v1197 + v1198
+				v1200 := float32(v1182 * v1182)
+				v1201 := v1199 + v1200
+				v1202 := float32(v1183 * v1183)
+				v1203 := float32(v1184 * v1184)
+				v1204 := v1202 + v1203
+				v1205 := float32(v1185 * v1185)
+				v1206 := v1204 + v1205
+				v1207 := float32(v1206 * v1196)
+				v1208 := v1201 + v1207
+				v1209 := float32(v20 * v20)
+				v1210 := v1208
+				if v1179 > v1208 {
+					v1210 = v1179
 				}
-				v1199 := v1197 < v1198
-				var14 = v1199
-				var15 = v1199
-				v1202 := float32(256)
-				v1203 := float32(v1167 * v1202)
-				v1204 := v1203 < v1196
-				v1205 := float32(v1196 * v1202)
-				v1206 := v1205 < v1167
-				v1207 := v1075 + v1076
-				v1208 := v1207 + v1077
-				v1209 := v1146 + v1208
-				v1210 := v180 < v1209
-				v1211 := v1204 && v1210
-				v1212 := v1211 || v1206
-				v1213 := v1212 && v1199
-				v1214 := !v203 && v1213
-				v1215 := v443 && v1214
+				v1211 := v1209 < v1210
+				var14 = v1211
+				var15 = v1211
+				v1214 := float32(256)
+				v1215 := float32(v1179 * v1214)
+				v1216 := v1215 < v1208
+				v1217 := float32(v1208 * v1214)
+				v1218 := v1217 < v1179
+				v1219 := v1087 + v1088
+				v1220 := v1219 + v1089
+				v1221 := v1158 + v1220
+				v1222 := v192 < v1221
+				v1223 := v1216 && v1222
+				v1224 := v1223 || v1218
+				v1225 := v1224 && v1211
+				v1226 := !v215 && v1225
+				v1227 := v455 && v1226
 				switch {
 				default:
-					if !v1215 {
+					if !v1227 {
 						break
 					}
-					v1218 := contacts.A[lane]
-					v1219 := contacts.B[lane]
-					v1220 := &starts[max(v1218, 0)]
-					v1221 := v1220.Linear.X
-					v1222 := v1220.Linear.Y
-					v1223 := v1220.Linear.Z
-					v1224 := &starts[max(v1218, 0)]
-					v1225 := v1224.Angular.X
-					v1226 := v1224.Angular.Y
-					v1227 := v1224.Angular.Z
-					v1228 := &starts[max(v1219, 0)]
-					v1229 := v1228.Linear.X
-					v1230 := v1228.Linear.Y
-					v1231 := v1228.Linear.Z
-					v1232 := &starts[max(v1219, 0)]
-					v1233 := v1232.Angular.X
-					v1234 := v1232.Angular.Y
-					v1235 := v1232.Angular.Z
-					v1236 := v1123 - v1221
-					v1237 := v1124 - v1222
-					v1238 := v1125 - v1223
-					v1239 := v1126 - v1225
-					v1240 := v1127 - v1226
-					v1241 := v1128 - v1227
-					v1242 := contacts.InvInertiaA.XX[lane]
-					v1243 := contacts.InvInertiaA.YY[lane]
-					v1244 := contacts.InvInertiaA.ZZ[lane]
-					v1245 := contacts.InvMassA.X[lane]
-					v1246 := contacts.InvMassA.Y[lane]
-					v1247 := contacts.InvMassA.Z[lane]
-					v1248 := v1246
-					if v1245 > v1246 {
-						v1248 = v1245
+					v1230 := contacts.A[lane]
+					v1231 := contacts.B[lane]
+					v1232 := &starts[max(v1230, 0)]
+					v1233 := v1232.Linear.X
+					v1234 := v1232.Linear.Y
+					v1235 := v1232.Linear.Z
+					v1236 := &starts[max(v1230, 0)]
+					v1237 := v1236.Angular.X
+					v1238 := v1236.Angular.Y
+					v1239 := v1236.Angular.Z
+					v1240 := &starts[max(v1231, 0)]
+					v1241 := v1240.Linear.X
+					v1242 := v1240.Linear.Y
+					v1243 := v1240.Linear.Z
+					v1244 := &starts[max(v1231, 0)]
+					v1245 := v1244.Angular.X
+					v1246 := v1244.Angular.Y
+					v1247 := v1244.Angular.Z
+					v1248 := v1135 - v1233
+					v1249 := v1136 - v1234
+					v1250 := v1137 - v1235
+					v1251 := v1138 - v1237
+					v1252 := v1139 - v1238
+					v1253 := v1140 - v1239
+					v1254 := contacts.InvInertiaA.XX[lane]
+					v1255 := contacts.InvInertiaA.YY[lane]
+					v1256 := contacts.InvInertiaA.ZZ[lane]
+					v1257 := contacts.InvMassA.X[lane]
+					v1258 := contacts.InvMassA.Y[lane]
+					v1259 := contacts.InvMassA.Z[lane]
+					v1260 := v1258
+					if v1257 > v1258 {
+						v1260 = v1257
 					}
-					v1249 := v1247
-					if v1248 > v1247 {
-						v1249 = v1248
+					v1261 := v1259
+					if v1260 > v1259 {
+						v1261 = v1260
 					}
-					v1250 := v1243
-					if v1242 > v1243 {
-						v1250 = v1242
+					v1262 := v1255
+					if v1254 > v1255 {
+						v1262 = v1254
 					}
-					v1251 := v1244
-					if v1250 > v1244 {
-						v1251 = v1250
+					v1263 := v1256
+					if v1262 > v1256 {
+						v1263 = v1262
 					}
-					v1252 := float32(v747 / v1251)
-					v1253 := v945 < v1251
-					v1254 := int32(math.Float32bits(v1252))
-					v1255 := int32(0)
-					if v1253 {
-						v1255 = -1
+					v1264 := float32(v759 / v1263)
+					v1265 := v957 < v1263
+					v1266 := int32(math.Float32bits(v1264))
+					v1267 := int32(0)
+					if v1265 {
+						v1267 = -1
 					}
-					v1256 := v1254 & v1255
-					v1257 := math.Float32frombits(uint32(v1256))
-					v1258 := float32(v1249 * v1257)
-					v1259 := float32(v1236 * v1236)
-					v1260 := float32(v1237 * v1237)
-					v1261 := v1259 + v1260
-					v1262 := float32(v1238 * v1238)
-					v1263 := v1261 + v1262
-					v1264 := float32(v1239 * v1239)
-					v1265 := float32(v1240 * v1240)
-					v1266 := v1264 + v1265
-					v1267 := float32(v1241 * v1241)
-					v1268 := v1266 + v1267
-					v1269 := float32(v1268 * v1258)
-					v1270 := v1263 + v1269
-					v1271 := v1129 - v1229
-					v1272 := v1130 - v1230
-					v1273 := v1131 - v1231
-					v1274 := v1132 - v1233
-					v1275 := v1133 - v1234
-					v1276 := v1134 - v1235
-					v1277 := contacts.InvInertiaB.XX[lane]
-					v1278 := contacts.InvInertiaB.YY[lane]
-					v1279 := contacts.InvInertiaB.ZZ[lane]
-					v1280 := contacts.InvMassB.X[lane]
-					v1281 := contacts.InvMassB.Y[lane]
-					v1282 := contacts.InvMassB.Z[lane]
-					v1283 := v1281
-					if v1280 > v1281 {
-						v1283 = v1280
+					v1268 := v1266 & v1267
+					v1269 := math.Float32frombits(uint32(v1268))
+					v1270 := float32(v1261 * v1269)
+					v1271 := float32(v1248 * v1248)
+					v1272 := float32(v1249 * v1249)
+					v1273 := v1271 + v1272
+					v1274 := float32(v1250 * v1250)
+					v1275 := v1273 + v1274
+					v1276 := float32(v1251 * v1251)
+					v1277 := float32(v1252 * v1252)
+					v1278 := v1276 + v1277
+					v1279 := float32(v1253 * v1253)
+					v1280 := v1278 + v1279
+					v1281 := float32(v1280 * v1270)
+					v1282 := v1275 + v1281
+					v1283 := v1141 - v1241
+					v1284 := v1142 - v1242
+					v1285 := v1143 - v1243
+					v1286 := v1144 - v1245
+					v1287 := v1145 - v1246
+					v1288 := v1146 - v1247
+					v1289 := contacts.InvInertiaB.XX[lane]
+					v1290 := contacts.InvInertiaB.YY[lane]
+					v1291 := contacts.InvInertiaB.ZZ[lane]
+					v1292 := contacts.InvMassB.X[lane]
+					v1293 := contacts.InvMassB.Y[lane]
+					v1294 := contacts.InvMassB.Z[lane]
+					v1295 := v1293
+					if v1292 > v1293 {
+						v1295 = v1292
 					}
-					v1284 := v1282
-					if v1283 > v1282 {
-						v1284 = v1283
+					v1296 := v1294
+					if v1295 > v1294 {
+						v1296 = v1295
 					}
-					v1285 := v1278
-					if v1277 > v1278 {
-						v1285 = v1277
+					v1297 := v1290
+					if v1289 > v1290 {
+						v1297 = v1289
 					}
-					v1286 := v1279
-					if v1285 > v1279 {
-						v1286 = v1285
+					v1298 := v1291
+					if v1297 > v1291 {
+						v1298 = v1297
 					}
-					v1287 := float32(v747 / v1286)
-					v1288 := v945 < v1286
-					v1289 := int32(math.Float32bits(v1287))
-					v1290 := int32(0)
-					if v1288 {
-						v1290 = -1
+					v1299 := float32(v759 / v1298)
+					v1300 := v957 < v1298
+					v1301 := int32(math.Float32bits(v1299))
+					v1302 := int32(0)
+					if v1300 {
+						v1302 = -1
 					}
-					v1291 := v1289 & v1290
-					v1292 := math.Float32frombits(uint32(v1291))
-					v1293 := float32(v1284 * v1292)
-					v1294 := float32(v1271 * v1271)
-					v1295 := float32(v1272 * v1272)
-					v1296 := v1294 + v1295
-					v1297 := float32(v1273 * v1273)
-					v1298 := v1296 + v1297
-					v1299 := float32(v1274 * v1274)
-					v1300 := float32(v1275 * v1275)
-					v1301 := v1299 + v1300
-					v1302 := float32(v1276 * v1276)
-					v1303 := v1301 + v1302
-					v1304 := float32(v1303 * v1293)
-					v1305 := v1298 + v1304
-					v1306 := float32(v1197 * v1202)
-					v1307 := v1270 < v1306
-					v1308 := v1204 && v1307
-					v1309 := v1308 != v198
-					v1310 := v1305 < v1306
-					v1311 := v1206 && v1310
-					v1312 := v1311 != v198
-					var14 = v1309
-					var15 = v1312
+					v1303 := v1301 & v1302
+					v1304 := math.Float32frombits(uint32(v1303))
+					v1305 := float32(v1296 * v1304)
+					v1306 := float32(v1283 * v1283)
+					v1307 := float32(v1284 * v1284)
+					v1308 := v1306 + v1307
+					v1309 := float32(v1285 * v1285)
+					v1310 := v1308 + v1309
+					v1311 := float32(v1286 * v1286)
+					v1312 := float32(v1287 * v1287)
+					v1313 := v1311 + v1312
+					v1314 := float32(v1288 * v1288)
+					v1315 := v1313 + v1314
+					v1316 := float32(v1315 * v1305)
+					v1317 := v1310 + v1316
+					v1318 := float32(v1209 * v1214)
+					v1319 := v1282 < v1318
+					v1320 := v1216 && v1319
+					v1321 := v1320 != v210
+					v1322 := v1317 < v1318
+					v1323 := v1218 && v1322
+					v1324 := v1323 != v210
+					var14 = v1321
+					var15 = v1324
 				}
-				v1316 := v443 && v1199
+				v1328 := v455 && v1211
 				switch {
 				default:
-					if !v1316 {
+					if !v1328 {
 						break
 					}
-					v1319 := var14
-					v1320 := contacts.A[lane]
-					v1321 := int32(-1)
-					v1322 := v1321
-					if v1319 {
-						v1322 = v1320
+					v1331 := var14
+					v1332 := contacts.A[lane]
+					v1333 := int32(-1)
+					v1334 := v1333
+					if v1331 {
+						v1334 = v1332
 					}
-					if v1322 >= 0 {
-						record := &activities[v1322]
-						record.Round = v21
-						record.Rounds = v18
-						record.Tolerance = v19
-						record.Restitution = v20
+					if v1334 >= 0 {
+						record := &activities[v1334]
+						record.Round = v4
+						record.Rounds = v19
+						record.Tolerance = v20
+						record.Restitution = v34
 					}
-					v1324 := var15
-					v1325 := contacts.B[lane]
-					v1326 := v1321
-					if v1324 {
-						v1326 = v1325
+					v1336 := var15
+					v1337 := contacts.B[lane]
+					v1338 := v1333
+					if v1336 {
+						v1338 = v1337
 					}
-					if v1326 >= 0 {
-						record := &activities[v1326]
-						record.Round = v21
-						record.Rounds = v18
-						record.Tolerance = v19
-						record.Restitution = v20
+					if v1338 >= 0 {
+						record := &activities[v1338]
+						record.Round = v4
+						record.Rounds = v19
+						record.Tolerance = v20
+						record.Restitution = v34
 					}
 				}
 			}

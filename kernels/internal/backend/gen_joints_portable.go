@@ -1664,453 +1664,471 @@ func strikePointJointsPortable(count int, joints []soa.PointJoint, blows []soa.B
 		var var1 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Impulse.X[lane]
-			v49 := blows.Impulse.X[lane]
-			v50 := v48
-			if v1 {
-				v50 = v49
-			}
-			joints.Impulse.X[lane] = v50
-			v52 := v49
-			if v1 {
-				v52 = v48
-			}
-			blows.Impulse.X[lane] = v52
-			v54 := joints.Impulse.Y[lane]
-			v55 := blows.Impulse.Y[lane]
-			v56 := v54
-			if v1 {
-				v56 = v55
-			}
-			joints.Impulse.Y[lane] = v56
-			v58 := v55
-			if v1 {
-				v58 = v54
-			}
-			blows.Impulse.Y[lane] = v58
-			v60 := joints.Impulse.Z[lane]
-			v61 := blows.Impulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Impulse.X[lane]
+			v61 := blows.Impulse.X[lane]
 			v62 := v60
 			if v1 {
 				v62 = v61
 			}
-			joints.Impulse.Z[lane] = v62
+			joints.Impulse.X[lane] = v62
 			v64 := v61
 			if v1 {
 				v64 = v60
 			}
-			blows.Impulse.Z[lane] = v64
-			v66 := step.JointRelaxRate
-			v67 := float32(1)
-			v68 := joints.RA.X[lane]
-			v69 := joints.RA.Y[lane]
-			v70 := joints.RA.Z[lane]
-			v71 := joints.RB.X[lane]
-			v72 := joints.RB.Y[lane]
-			v73 := joints.RB.Z[lane]
-			v74 := float32(v46 * v73)
-			v75 := float32(v47 * v72)
-			v76 := v74 - v75
-			v77 := float32(v47 * v71)
-			v78 := float32(v45 * v73)
-			v79 := v77 - v78
-			v80 := float32(v45 * v72)
-			v81 := float32(v46 * v71)
-			v82 := v80 - v81
-			v83 := v41 + v76
-			v84 := v42 + v79
-			v85 := v43 + v82
-			v86 := float32(v38 * v70)
-			v87 := float32(v39 * v69)
+			blows.Impulse.X[lane] = v64
+			v66 := joints.Impulse.Y[lane]
+			v67 := blows.Impulse.Y[lane]
+			v68 := v66
+			if v1 {
+				v68 = v67
+			}
+			joints.Impulse.Y[lane] = v68
+			v70 := v67
+			if v1 {
+				v70 = v66
+			}
+			blows.Impulse.Y[lane] = v70
+			v72 := joints.Impulse.Z[lane]
+			v73 := blows.Impulse.Z[lane]
+			v74 := v72
+			if v1 {
+				v74 = v73
+			}
+			joints.Impulse.Z[lane] = v74
+			v76 := v73
+			if v1 {
+				v76 = v72
+			}
+			blows.Impulse.Z[lane] = v76
+			v78 := step.JointRelaxRate
+			v79 := float32(1)
+			v80 := joints.RA.X[lane]
+			v81 := joints.RA.Y[lane]
+			v82 := joints.RA.Z[lane]
+			v83 := joints.RB.X[lane]
+			v84 := joints.RB.Y[lane]
+			v85 := joints.RB.Z[lane]
+			v86 := float32(v58 * v85)
+			v87 := float32(v59 * v84)
 			v88 := v86 - v87
-			v89 := float32(v39 * v68)
-			v90 := float32(v37 * v70)
+			v89 := float32(v59 * v83)
+			v90 := float32(v57 * v85)
 			v91 := v89 - v90
-			v92 := float32(v37 * v69)
-			v93 := float32(v38 * v68)
+			v92 := float32(v57 * v84)
+			v93 := float32(v58 * v83)
 			v94 := v92 - v93
-			v95 := v33 + v88
-			v96 := v34 + v91
-			v97 := v35 + v94
-			v98 := v83 - v95
-			v99 := v84 - v96
-			v100 := v85 - v97
-			v101 := joints.Impulse.X[lane]
-			v102 := joints.Impulse.Y[lane]
-			v103 := joints.Impulse.Z[lane]
-			v104 := joints.Error.X[lane]
-			v105 := joints.Error.Y[lane]
-			v106 := joints.Error.Z[lane]
-			v107 := float32(v66 * v104)
-			v108 := v98 + v107
-			v109 := float32(v66 * v105)
-			v110 := v99 + v109
-			v111 := float32(v66 * v106)
-			v112 := v100 + v111
-			v113 := joints.EffectiveMass.XX[lane]
-			v114 := joints.EffectiveMass.YY[lane]
-			v115 := joints.EffectiveMass.ZZ[lane]
-			v116 := joints.EffectiveMass.XY[lane]
-			v117 := joints.EffectiveMass.XZ[lane]
-			v118 := joints.EffectiveMass.YZ[lane]
-			v119 := float32(v108 * v113)
-			v120 := float32(v110 * v116)
-			v121 := v119 + v120
-			v122 := float32(v112 * v117)
-			v123 := v121 + v122
-			v124 := float32(v108 * v116)
-			v125 := float32(v110 * v114)
-			v126 := v124 + v125
-			v127 := float32(v112 * v118)
-			v128 := v126 + v127
-			v129 := float32(v108 * v117)
-			v130 := float32(v110 * v118)
-			v131 := v129 + v130
-			v132 := float32(v112 * v115)
+			v95 := v53 + v88
+			v96 := v54 + v91
+			v97 := v55 + v94
+			v98 := float32(v50 * v82)
+			v99 := float32(v51 * v81)
+			v100 := v98 - v99
+			v101 := float32(v51 * v80)
+			v102 := float32(v49 * v82)
+			v103 := v101 - v102
+			v104 := float32(v49 * v81)
+			v105 := float32(v50 * v80)
+			v106 := v104 - v105
+			v107 := v45 + v100
+			v108 := v46 + v103
+			v109 := v47 + v106
+			v110 := v95 - v107
+			v111 := v96 - v108
+			v112 := v97 - v109
+			v113 := joints.Impulse.X[lane]
+			v114 := joints.Impulse.Y[lane]
+			v115 := joints.Impulse.Z[lane]
+			v116 := joints.Error.X[lane]
+			v117 := joints.Error.Y[lane]
+			v118 := joints.Error.Z[lane]
+			v119 := float32(v78 * v116)
+			v120 := v110 + v119
+			v121 := float32(v78 * v117)
+			v122 := v111 + v121
+			v123 := float32(v78 * v118)
+			v124 := v112 + v123
+			v125 := joints.EffectiveMass.XX[lane]
+			v126 := joints.EffectiveMass.YY[lane]
+			v127 := joints.EffectiveMass.ZZ[lane]
+			v128 := joints.EffectiveMass.XY[lane]
+			v129 := joints.EffectiveMass.XZ[lane]
+			v130 := joints.EffectiveMass.YZ[lane]
+			v131 := float32(v120 * v125)
+			v132 := float32(v122 * v128)
 			v133 := v131 + v132
-			v134 := v101 - v123
-			v135 := v102 - v128
-			v136 := v103 - v133
-			joints.Impulse.X[lane] = v134
-			joints.Impulse.Y[lane] = v135
-			joints.Impulse.Z[lane] = v136
-			v140 := v134 - v101
-			v141 := v135 - v102
-			v142 := v136 - v103
-			v143 := joints.InvMassA.X[lane]
-			v144 := joints.InvMassA.Y[lane]
-			v145 := joints.InvMassA.Z[lane]
-			v146 := float32(v140 * v143)
-			v147 := float32(v141 * v144)
-			v148 := float32(v142 * v145)
-			v149 := v33 - v146
-			v150 := v34 - v147
-			v151 := v35 - v148
-			v152 := joints.InvMassB.X[lane]
-			v153 := joints.InvMassB.Y[lane]
-			v154 := joints.InvMassB.Z[lane]
-			v155 := float32(v140 * v152)
-			v156 := float32(v141 * v153)
-			v157 := float32(v142 * v154)
-			v158 := v41 + v155
-			v159 := v42 + v156
-			v160 := v43 + v157
-			v161 := float32(v69 * v142)
-			v162 := float32(v70 * v141)
-			v163 := v161 - v162
-			v164 := float32(v70 * v140)
-			v165 := float32(v68 * v142)
-			v166 := v164 - v165
-			v167 := float32(v68 * v141)
-			v168 := float32(v69 * v140)
-			v169 := v167 - v168
-			v170 := float32(v72 * v142)
-			v171 := float32(v73 * v141)
-			v172 := v170 - v171
-			v173 := float32(v73 * v140)
-			v174 := float32(v71 * v142)
+			v134 := float32(v124 * v129)
+			v135 := v133 + v134
+			v136 := float32(v120 * v128)
+			v137 := float32(v122 * v126)
+			v138 := v136 + v137
+			v139 := float32(v124 * v130)
+			v140 := v138 + v139
+			v141 := float32(v120 * v129)
+			v142 := float32(v122 * v130)
+			v143 := v141 + v142
+			v144 := float32(v124 * v127)
+			v145 := v143 + v144
+			v146 := v113 - v135
+			v147 := v114 - v140
+			v148 := v115 - v145
+			joints.Impulse.X[lane] = v146
+			joints.Impulse.Y[lane] = v147
+			joints.Impulse.Z[lane] = v148
+			v152 := v146 - v113
+			v153 := v147 - v114
+			v154 := v148 - v115
+			v155 := joints.InvMassA.X[lane]
+			v156 := joints.InvMassA.Y[lane]
+			v157 := joints.InvMassA.Z[lane]
+			v158 := float32(v152 * v155)
+			v159 := float32(v153 * v156)
+			v160 := float32(v154 * v157)
+			v161 := v45 - v158
+			v162 := v46 - v159
+			v163 := v47 - v160
+			v164 := joints.InvMassB.X[lane]
+			v165 := joints.InvMassB.Y[lane]
+			v166 := joints.InvMassB.Z[lane]
+			v167 := float32(v152 * v164)
+			v168 := float32(v153 * v165)
+			v169 := float32(v154 * v166)
+			v170 := v53 + v167
+			v171 := v54 + v168
+			v172 := v55 + v169
+			v173 := float32(v81 * v154)
+			v174 := float32(v82 * v153)
 			v175 := v173 - v174
-			v176 := float32(v71 * v141)
-			v177 := float32(v72 * v140)
+			v176 := float32(v82 * v152)
+			v177 := float32(v80 * v154)
 			v178 := v176 - v177
-			v179 := joints.InvInertiaA.XX[lane]
-			v180 := joints.InvInertiaA.YY[lane]
-			v181 := joints.InvInertiaA.ZZ[lane]
-			v182 := joints.InvInertiaA.XY[lane]
-			v183 := joints.InvInertiaA.XZ[lane]
-			v184 := joints.InvInertiaA.YZ[lane]
-			v185 := float32(v163 * v179)
-			v186 := float32(v166 * v182)
-			v187 := v185 + v186
-			v188 := float32(v169 * v183)
-			v189 := v187 + v188
-			v190 := float32(v163 * v182)
-			v191 := float32(v166 * v180)
-			v192 := v190 + v191
-			v193 := float32(v169 * v184)
-			v194 := v192 + v193
-			v195 := float32(v163 * v183)
-			v196 := float32(v166 * v184)
-			v197 := v195 + v196
-			v198 := float32(v169 * v181)
+			v179 := float32(v80 * v153)
+			v180 := float32(v81 * v152)
+			v181 := v179 - v180
+			v182 := float32(v84 * v154)
+			v183 := float32(v85 * v153)
+			v184 := v182 - v183
+			v185 := float32(v85 * v152)
+			v186 := float32(v83 * v154)
+			v187 := v185 - v186
+			v188 := float32(v83 * v153)
+			v189 := float32(v84 * v152)
+			v190 := v188 - v189
+			v191 := joints.InvInertiaA.XX[lane]
+			v192 := joints.InvInertiaA.YY[lane]
+			v193 := joints.InvInertiaA.ZZ[lane]
+			v194 := joints.InvInertiaA.XY[lane]
+			v195 := joints.InvInertiaA.XZ[lane]
+			v196 := joints.InvInertiaA.YZ[lane]
+			v197 := float32(v175 * v191)
+			v198 := float32(v178 * v194)
 			v199 := v197 + v198
-			v200 := v37 - v189
-			v201 := v38 - v194
-			v202 := v39 - v199
-			v203 := joints.InvInertiaB.XX[lane]
-			v204 := joints.InvInertiaB.YY[lane]
-			v205 := joints.InvInertiaB.ZZ[lane]
-			v206 := joints.InvInertiaB.XY[lane]
-			v207 := joints.InvInertiaB.XZ[lane]
-			v208 := joints.InvInertiaB.YZ[lane]
-			v209 := float32(v172 * v203)
-			v210 := float32(v175 * v206)
+			v200 := float32(v181 * v195)
+			v201 := v199 + v200
+			v202 := float32(v175 * v194)
+			v203 := float32(v178 * v192)
+			v204 := v202 + v203
+			v205 := float32(v181 * v196)
+			v206 := v204 + v205
+			v207 := float32(v175 * v195)
+			v208 := float32(v178 * v196)
+			v209 := v207 + v208
+			v210 := float32(v181 * v193)
 			v211 := v209 + v210
-			v212 := float32(v178 * v207)
-			v213 := v211 + v212
-			v214 := float32(v172 * v206)
-			v215 := float32(v175 * v204)
-			v216 := v214 + v215
-			v217 := float32(v178 * v208)
-			v218 := v216 + v217
-			v219 := float32(v172 * v207)
-			v220 := float32(v175 * v208)
-			v221 := v219 + v220
-			v222 := float32(v178 * v205)
+			v212 := v49 - v201
+			v213 := v50 - v206
+			v214 := v51 - v211
+			v215 := joints.InvInertiaB.XX[lane]
+			v216 := joints.InvInertiaB.YY[lane]
+			v217 := joints.InvInertiaB.ZZ[lane]
+			v218 := joints.InvInertiaB.XY[lane]
+			v219 := joints.InvInertiaB.XZ[lane]
+			v220 := joints.InvInertiaB.YZ[lane]
+			v221 := float32(v184 * v215)
+			v222 := float32(v187 * v218)
 			v223 := v221 + v222
-			v224 := v45 + v213
-			v225 := v46 + v218
-			v226 := v47 + v223
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v149
-				record.Linear.Y = v150
-				record.Linear.Z = v151
+			v224 := float32(v190 * v219)
+			v225 := v223 + v224
+			v226 := float32(v184 * v218)
+			v227 := float32(v187 * v216)
+			v228 := v226 + v227
+			v229 := float32(v190 * v220)
+			v230 := v228 + v229
+			v231 := float32(v184 * v219)
+			v232 := float32(v187 * v220)
+			v233 := v231 + v232
+			v234 := float32(v190 * v217)
+			v235 := v233 + v234
+			v236 := v57 + v225
+			v237 := v58 + v230
+			v238 := v59 + v235
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v161
+				record.Linear.Y = v162
+				record.Linear.Z = v163
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v200
-				record.Angular.Y = v201
-				record.Angular.Z = v202
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v212
+				record.Angular.Y = v213
+				record.Angular.Z = v214
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v158
-				record.Linear.Y = v159
-				record.Linear.Z = v160
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v170
+				record.Linear.Y = v171
+				record.Linear.Z = v172
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v224
-				record.Angular.Y = v225
-				record.Angular.Z = v226
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v236
+				record.Angular.Y = v237
+				record.Angular.Z = v238
 			}
-			v231 := joints.Impulse.X[lane]
-			v232 := blows.Impulse.X[lane]
-			v233 := v231
-			if v1 {
-				v233 = v232
-			}
-			joints.Impulse.X[lane] = v233
-			v235 := v232
-			if v1 {
-				v235 = v231
-			}
-			blows.Impulse.X[lane] = v235
-			v237 := joints.Impulse.Y[lane]
-			v238 := blows.Impulse.Y[lane]
-			v239 := v237
-			if v1 {
-				v239 = v238
-			}
-			joints.Impulse.Y[lane] = v239
-			v241 := v238
-			if v1 {
-				v241 = v237
-			}
-			blows.Impulse.Y[lane] = v241
-			v243 := joints.Impulse.Z[lane]
-			v244 := blows.Impulse.Z[lane]
+			v243 := joints.Impulse.X[lane]
+			v244 := blows.Impulse.X[lane]
 			v245 := v243
 			if v1 {
 				v245 = v244
 			}
-			joints.Impulse.Z[lane] = v245
+			joints.Impulse.X[lane] = v245
 			v247 := v244
 			if v1 {
 				v247 = v243
 			}
-			blows.Impulse.Z[lane] = v247
-			v249 := v149 - v33
-			v250 := v150 - v34
-			v251 := v151 - v35
-			v252 := v200 - v37
-			v253 := v201 - v38
-			v254 := v202 - v39
-			v255 := v144
-			if v143 > v144 {
-				v255 = v143
+			blows.Impulse.X[lane] = v247
+			v249 := joints.Impulse.Y[lane]
+			v250 := blows.Impulse.Y[lane]
+			v251 := v249
+			if v1 {
+				v251 = v250
 			}
-			v256 := v145
-			if v255 > v145 {
-				v256 = v255
+			joints.Impulse.Y[lane] = v251
+			v253 := v250
+			if v1 {
+				v253 = v249
 			}
-			v257 := v180
-			if v179 > v180 {
-				v257 = v179
+			blows.Impulse.Y[lane] = v253
+			v255 := joints.Impulse.Z[lane]
+			v256 := blows.Impulse.Z[lane]
+			v257 := v255
+			if v1 {
+				v257 = v256
 			}
-			v258 := v181
-			if v257 > v181 {
-				v258 = v257
+			joints.Impulse.Z[lane] = v257
+			v259 := v256
+			if v1 {
+				v259 = v255
 			}
-			v259 := float32(v67 / v258)
-			v260 := float32(1e-30)
-			v261 := v260 < v258
-			v262 := int32(math.Float32bits(v259))
-			v263 := int32(0)
-			if v261 {
-				v263 = -1
+			blows.Impulse.Z[lane] = v259
+			v261 := v161 - v45
+			v262 := v162 - v46
+			v263 := v163 - v47
+			v264 := v212 - v49
+			v265 := v213 - v50
+			v266 := v214 - v51
+			v267 := v156
+			if v155 > v156 {
+				v267 = v155
 			}
-			v264 := v262 & v263
-			v265 := math.Float32frombits(uint32(v264))
-			v266 := float32(v256 * v265)
-			v267 := float32(v249 * v249)
-			v268 := float32(v250 * v250)
-			v269 := v267 + v268
-			v270 := float32(v251 * v251)
-			v271 := v269 + v270
-			v272 := float32(v252 * v252)
-			v273 := float32(v253 * v253)
-			v274 := v272 + v273
-			v275 := float32(v254 * v254)
-			v276 := v274 + v275
-			v277 := float32(v276 * v266)
-			v278 := v271 + v277
-			v279 := v158 - v41
-			v280 := v159 - v42
-			v281 := v160 - v43
-			v282 := v224 - v45
-			v283 := v225 - v46
-			v284 := v226 - v47
-			v285 := v153
-			if v152 > v153 {
-				v285 = v152
+			v268 := v157
+			if v267 > v157 {
+				v268 = v267
 			}
-			v286 := v154
-			if v285 > v154 {
-				v286 = v285
+			v269 := v192
+			if v191 > v192 {
+				v269 = v191
 			}
-			v287 := v204
-			if v203 > v204 {
-				v287 = v203
+			v270 := v193
+			if v269 > v193 {
+				v270 = v269
 			}
-			v288 := v205
-			if v287 > v205 {
-				v288 = v287
+			v271 := float32(v79 / v270)
+			v272 := float32(1e-30)
+			v273 := v272 < v270
+			v274 := int32(math.Float32bits(v271))
+			v275 := int32(0)
+			if v273 {
+				v275 = -1
 			}
-			v289 := float32(v67 / v288)
-			v290 := v260 < v288
-			v291 := int32(math.Float32bits(v289))
-			v292 := int32(0)
-			if v290 {
-				v292 = -1
+			v276 := v274 & v275
+			v277 := math.Float32frombits(uint32(v276))
+			v278 := float32(v268 * v277)
+			v279 := float32(v261 * v261)
+			v280 := float32(v262 * v262)
+			v281 := v279 + v280
+			v282 := float32(v263 * v263)
+			v283 := v281 + v282
+			v284 := float32(v264 * v264)
+			v285 := float32(v265 * v265)
+			v286 := v284 + v285
+			v287 := float32(v266 * v266)
+			v288 := v286 + v287
+			v289 := float32(v288 * v278)
+			v290 := v283 + v289
+			v291 := v170 - v53
+			v292 := v171 - v54
+			v293 := v172 - v55
+			v294 := v236 - v57
+			v295 := v237 - v58
+			v296 := v238 - v59
+			v297 := v165
+			if v164 > v165 {
+				v297 = v164
 			}
-			v293 := v291 & v292
-			v294 := math.Float32frombits(uint32(v293))
-			v295 := float32(v286 * v294)
-			v296 := float32(v279 * v279)
-			v297 := float32(v280 * v280)
-			v298 := v296 + v297
-			v299 := float32(v281 * v281)
-			v300 := v298 + v299
-			v301 := float32(v282 * v282)
-			v302 := float32(v283 * v283)
-			v303 := v301 + v302
-			v304 := float32(v284 * v284)
-			v305 := v303 + v304
-			v306 := float32(v305 * v295)
-			v307 := v300 + v306
-			v308 := float32(v17 * v17)
-			v309 := v307
-			if v278 > v307 {
-				v309 = v278
+			v298 := v166
+			if v297 > v166 {
+				v298 = v297
 			}
-			v310 := v308 < v309
-			var0 = v310
-			var1 = v310
-			v313 := v27 && v310
+			v299 := v216
+			if v215 > v216 {
+				v299 = v215
+			}
+			v300 := v217
+			if v299 > v217 {
+				v300 = v299
+			}
+			v301 := float32(v79 / v300)
+			v302 := v272 < v300
+			v303 := int32(math.Float32bits(v301))
+			v304 := int32(0)
+			if v302 {
+				v304 = -1
+			}
+			v305 := v303 & v304
+			v306 := math.Float32frombits(uint32(v305))
+			v307 := float32(v298 * v306)
+			v308 := float32(v291 * v291)
+			v309 := float32(v292 * v292)
+			v310 := v308 + v309
+			v311 := float32(v293 * v293)
+			v312 := v310 + v311
+			v313 := float32(v294 * v294)
+			v314 := float32(v295 * v295)
+			v315 := v313 + v314
+			v316 := float32(v296 * v296)
+			v317 := v315 + v316
+			v318 := float32(v317 * v307)
+			v319 := v312 + v318
+			v320 := float32(v18 * v18)
+			v321 := v319
+			if v290 > v319 {
+				v321 = v290
+			}
+			v322 := v320 < v321
+			var0 = v322
+			var1 = v322
+			v325 := v39 && v322
 			switch {
 			default:
-				if !v313 {
+				if !v325 {
 					break
 				}
-				v316 := var0
-				v317 := joints.A[lane]
-				v318 := int32(-1)
-				v319 := v318
-				if v316 {
-					v319 = v317
+				v328 := var0
+				v329 := joints.A[lane]
+				v330 := int32(-1)
+				v331 := v330
+				if v328 {
+					v331 = v329
 				}
-				if v319 >= 0 {
-					record := &activities[v319]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v331 >= 0 {
+					record := &activities[v331]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v321 := var1
-				v322 := joints.B[lane]
-				v323 := v318
-				if v321 {
-					v323 = v322
+				v333 := var1
+				v334 := joints.B[lane]
+				v335 := v330
+				if v333 {
+					v335 = v334
 				}
-				if v323 >= 0 {
-					record := &activities[v323]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v335 >= 0 {
+					record := &activities[v335]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -5704,707 +5722,725 @@ func strikeHingeJointsPortable(count int, joints []soa.Joint, blows []soa.Blow, 
 		var var1 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.AngularImpulse.X[lane]
-			v49 := blows.AngularImpulse.X[lane]
-			v50 := v48
-			if v1 {
-				v50 = v49
-			}
-			joints.AngularImpulse.X[lane] = v50
-			v52 := v49
-			if v1 {
-				v52 = v48
-			}
-			blows.AngularImpulse.X[lane] = v52
-			v54 := joints.AngularImpulse.Y[lane]
-			v55 := blows.AngularImpulse.Y[lane]
-			v56 := v54
-			if v1 {
-				v56 = v55
-			}
-			joints.AngularImpulse.Y[lane] = v56
-			v58 := v55
-			if v1 {
-				v58 = v54
-			}
-			blows.AngularImpulse.Y[lane] = v58
-			v60 := joints.AngularImpulse.Z[lane]
-			v61 := blows.AngularImpulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.AngularImpulse.X[lane]
+			v61 := blows.AngularImpulse.X[lane]
 			v62 := v60
 			if v1 {
 				v62 = v61
 			}
-			joints.AngularImpulse.Z[lane] = v62
+			joints.AngularImpulse.X[lane] = v62
 			v64 := v61
 			if v1 {
 				v64 = v60
 			}
-			blows.AngularImpulse.Z[lane] = v64
-			v66 := joints.Impulse.X[lane]
-			v67 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v64
+			v66 := joints.AngularImpulse.Y[lane]
+			v67 := blows.AngularImpulse.Y[lane]
 			v68 := v66
 			if v1 {
 				v68 = v67
 			}
-			joints.Impulse.X[lane] = v68
+			joints.AngularImpulse.Y[lane] = v68
 			v70 := v67
 			if v1 {
 				v70 = v66
 			}
-			blows.Impulse.X[lane] = v70
-			v72 := joints.Impulse.Y[lane]
-			v73 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v70
+			v72 := joints.AngularImpulse.Z[lane]
+			v73 := blows.AngularImpulse.Z[lane]
 			v74 := v72
 			if v1 {
 				v74 = v73
 			}
-			joints.Impulse.Y[lane] = v74
+			joints.AngularImpulse.Z[lane] = v74
 			v76 := v73
 			if v1 {
 				v76 = v72
 			}
-			blows.Impulse.Y[lane] = v76
-			v78 := joints.Impulse.Z[lane]
-			v79 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v76
+			v78 := joints.Impulse.X[lane]
+			v79 := blows.Impulse.X[lane]
 			v80 := v78
 			if v1 {
 				v80 = v79
 			}
-			joints.Impulse.Z[lane] = v80
+			joints.Impulse.X[lane] = v80
 			v82 := v79
 			if v1 {
 				v82 = v78
 			}
-			blows.Impulse.Z[lane] = v82
-			v84 := step.JointRelaxRate
-			v85 := float32(1)
-			v86 := joints.Axes.X.X[lane]
-			v87 := joints.Axes.X.Y[lane]
-			v88 := joints.Axes.X.Z[lane]
-			v89 := joints.Axes.Y.X[lane]
-			v90 := joints.Axes.Y.Y[lane]
-			v91 := joints.Axes.Y.Z[lane]
-			v92 := joints.Axes.Z.X[lane]
-			v93 := joints.Axes.Z.Y[lane]
-			v94 := joints.Axes.Z.Z[lane]
-			v95 := joints.AngularError.X[lane]
-			v96 := joints.AngularError.Y[lane]
-			v97 := joints.AngularError.Z[lane]
-			v98 := joints.AngularImpulse.X[lane]
-			v99 := joints.AngularImpulse.Y[lane]
-			v100 := joints.AngularImpulse.Z[lane]
-			v101 := v45 - v37
-			v102 := v46 - v38
-			v103 := v47 - v39
-			v104 := float32(v101 * v92)
-			v105 := float32(v102 * v93)
-			v106 := v104 + v105
-			v107 := float32(v103 * v94)
-			v108 := v106 + v107
-			v109 := joints.Low[lane]
-			v110 := v97 - v109
-			v111 := float32(0)
-			v112 := v111 < v110
-			v113 := step.InvH
-			v114 := v84
-			if v112 {
-				v114 = v113
+			blows.Impulse.X[lane] = v82
+			v84 := joints.Impulse.Y[lane]
+			v85 := blows.Impulse.Y[lane]
+			v86 := v84
+			if v1 {
+				v86 = v85
 			}
-			v115 := float32(v110 * v114)
-			v116 := v108 + v115
-			v117 := joints.AngularEffectiveMass.ZZ[lane]
-			v118 := float32(v116 * v117)
-			v119 := v100 - v118
-			v120 := v111
-			if v119 > v111 {
-				v120 = v119
+			joints.Impulse.Y[lane] = v86
+			v88 := v85
+			if v1 {
+				v88 = v84
 			}
-			v121 := joints.High[lane]
-			v122 := v121 - v97
-			v123 := int32(math.Float32bits(v100))
-			v124 := int32(-2147483648)
-			v125 := v123 ^ v124
-			v126 := math.Float32frombits(uint32(v125))
-			v127 := int32(math.Float32bits(v108))
-			v128 := v127 ^ v124
-			v129 := math.Float32frombits(uint32(v128))
-			v130 := v111 < v122
-			v131 := v84
-			if v130 {
-				v131 = v113
+			blows.Impulse.Y[lane] = v88
+			v90 := joints.Impulse.Z[lane]
+			v91 := blows.Impulse.Z[lane]
+			v92 := v90
+			if v1 {
+				v92 = v91
 			}
-			v132 := float32(v122 * v131)
-			v133 := v129 + v132
-			v134 := float32(v133 * v117)
-			v135 := v126 - v134
-			v136 := v111
-			if v135 > v111 {
-				v136 = v135
+			joints.Impulse.Z[lane] = v92
+			v94 := v91
+			if v1 {
+				v94 = v90
 			}
-			v137 := v120 - v136
-			v138 := v137 - v100
-			v139 := float32(v92 * v138)
-			v140 := float32(v93 * v138)
-			v141 := float32(v94 * v138)
-			v142 := joints.InvInertiaA.XX[lane]
-			v143 := joints.InvInertiaA.YY[lane]
-			v144 := joints.InvInertiaA.ZZ[lane]
-			v145 := joints.InvInertiaA.XY[lane]
-			v146 := joints.InvInertiaA.XZ[lane]
-			v147 := joints.InvInertiaA.YZ[lane]
-			v148 := float32(v139 * v142)
-			v149 := float32(v140 * v145)
-			v150 := v148 + v149
-			v151 := float32(v141 * v146)
-			v152 := v150 + v151
-			v153 := float32(v139 * v145)
-			v154 := float32(v140 * v143)
-			v155 := v153 + v154
-			v156 := float32(v141 * v147)
-			v157 := v155 + v156
-			v158 := float32(v139 * v146)
-			v159 := float32(v140 * v147)
-			v160 := v158 + v159
-			v161 := float32(v141 * v144)
+			blows.Impulse.Z[lane] = v94
+			v96 := step.JointRelaxRate
+			v97 := float32(1)
+			v98 := joints.Axes.X.X[lane]
+			v99 := joints.Axes.X.Y[lane]
+			v100 := joints.Axes.X.Z[lane]
+			v101 := joints.Axes.Y.X[lane]
+			v102 := joints.Axes.Y.Y[lane]
+			v103 := joints.Axes.Y.Z[lane]
+			v104 := joints.Axes.Z.X[lane]
+			v105 := joints.Axes.Z.Y[lane]
+			v106 := joints.Axes.Z.Z[lane]
+			v107 := joints.AngularError.X[lane]
+			v108 := joints.AngularError.Y[lane]
+			v109 := joints.AngularError.Z[lane]
+			v110 := joints.AngularImpulse.X[lane]
+			v111 := joints.AngularImpulse.Y[lane]
+			v112 := joints.AngularImpulse.Z[lane]
+			v113 := v57 - v49
+			v114 := v58 - v50
+			v115 := v59 - v51
+			v116 := float32(v113 * v104)
+			v117 := float32(v114 * v105)
+			v118 := v116 + v117
+			v119 := float32(v115 * v106)
+			v120 := v118 + v119
+			v121 := joints.Low[lane]
+			v122 := v109 - v121
+			v123 := float32(0)
+			v124 := v123 < v122
+			v125 := step.InvH
+			v126 := v96
+			if v124 {
+				v126 = v125
+			}
+			v127 := float32(v122 * v126)
+			v128 := v120 + v127
+			v129 := joints.AngularEffectiveMass.ZZ[lane]
+			v130 := float32(v128 * v129)
+			v131 := v112 - v130
+			v132 := v123
+			if v131 > v123 {
+				v132 = v131
+			}
+			v133 := joints.High[lane]
+			v134 := v133 - v109
+			v135 := int32(math.Float32bits(v112))
+			v136 := int32(-2147483648)
+			v137 := v135 ^ v136
+			v138 := math.Float32frombits(uint32(v137))
+			v139 := int32(math.Float32bits(v120))
+			v140 := v139 ^ v136
+			v141 := math.Float32frombits(uint32(v140))
+			v142 := v123 < v134
+			v143 := v96
+			if v142 {
+				v143 = v125
+			}
+			v144 := float32(v134 * v143)
+			v145 := v141 + v144
+			v146 := float32(v145 * v129)
+			v147 := v138 - v146
+			v148 := v123
+			if v147 > v123 {
+				v148 = v147
+			}
+			v149 := v132 - v148
+			v150 := v149 - v112
+			v151 := float32(v104 * v150)
+			v152 := float32(v105 * v150)
+			v153 := float32(v106 * v150)
+			v154 := joints.InvInertiaA.XX[lane]
+			v155 := joints.InvInertiaA.YY[lane]
+			v156 := joints.InvInertiaA.ZZ[lane]
+			v157 := joints.InvInertiaA.XY[lane]
+			v158 := joints.InvInertiaA.XZ[lane]
+			v159 := joints.InvInertiaA.YZ[lane]
+			v160 := float32(v151 * v154)
+			v161 := float32(v152 * v157)
 			v162 := v160 + v161
-			v163 := v37 - v152
-			v164 := v38 - v157
-			v165 := v39 - v162
-			v166 := joints.InvInertiaB.XX[lane]
-			v167 := joints.InvInertiaB.YY[lane]
-			v168 := joints.InvInertiaB.ZZ[lane]
-			v169 := joints.InvInertiaB.XY[lane]
-			v170 := joints.InvInertiaB.XZ[lane]
-			v171 := joints.InvInertiaB.YZ[lane]
-			v172 := float32(v139 * v166)
-			v173 := float32(v140 * v169)
+			v163 := float32(v153 * v158)
+			v164 := v162 + v163
+			v165 := float32(v151 * v157)
+			v166 := float32(v152 * v155)
+			v167 := v165 + v166
+			v168 := float32(v153 * v159)
+			v169 := v167 + v168
+			v170 := float32(v151 * v158)
+			v171 := float32(v152 * v159)
+			v172 := v170 + v171
+			v173 := float32(v153 * v156)
 			v174 := v172 + v173
-			v175 := float32(v141 * v170)
-			v176 := v174 + v175
-			v177 := float32(v139 * v169)
-			v178 := float32(v140 * v167)
-			v179 := v177 + v178
-			v180 := float32(v141 * v171)
-			v181 := v179 + v180
-			v182 := float32(v139 * v170)
-			v183 := float32(v140 * v171)
-			v184 := v182 + v183
-			v185 := float32(v141 * v168)
+			v175 := v49 - v164
+			v176 := v50 - v169
+			v177 := v51 - v174
+			v178 := joints.InvInertiaB.XX[lane]
+			v179 := joints.InvInertiaB.YY[lane]
+			v180 := joints.InvInertiaB.ZZ[lane]
+			v181 := joints.InvInertiaB.XY[lane]
+			v182 := joints.InvInertiaB.XZ[lane]
+			v183 := joints.InvInertiaB.YZ[lane]
+			v184 := float32(v151 * v178)
+			v185 := float32(v152 * v181)
 			v186 := v184 + v185
-			v187 := v45 + v176
-			v188 := v46 + v181
-			v189 := v47 + v186
-			v190 := v187 - v163
-			v191 := v188 - v164
-			v192 := v189 - v165
-			v193 := float32(v190 * v86)
-			v194 := float32(v191 * v87)
-			v195 := v193 + v194
-			v196 := float32(v192 * v88)
-			v197 := v195 + v196
-			v198 := float32(v95 * v84)
-			v199 := v197 + v198
-			v200 := float32(v190 * v89)
-			v201 := float32(v191 * v90)
-			v202 := v200 + v201
-			v203 := float32(v192 * v91)
-			v204 := v202 + v203
-			v205 := float32(v96 * v84)
-			v206 := v204 + v205
-			v207 := joints.AngularEffectiveMass.XX[lane]
-			v208 := float32(v199 * v207)
-			v209 := joints.AngularEffectiveMass.XY[lane]
-			v210 := float32(v206 * v209)
-			v211 := v208 + v210
-			v212 := v98 - v211
-			v213 := float32(v199 * v209)
-			v214 := joints.AngularEffectiveMass.YY[lane]
-			v215 := float32(v206 * v214)
-			v216 := v213 + v215
-			v217 := v99 - v216
-			joints.AngularImpulse.X[lane] = v212
-			joints.AngularImpulse.Y[lane] = v217
-			joints.AngularImpulse.Z[lane] = v137
-			v221 := v212 - v98
-			v222 := float32(v86 * v221)
-			v223 := float32(v87 * v221)
-			v224 := float32(v88 * v221)
-			v225 := v217 - v99
-			v226 := float32(v225 * v89)
-			v227 := v222 + v226
-			v228 := float32(v225 * v90)
-			v229 := v223 + v228
-			v230 := float32(v225 * v91)
-			v231 := v224 + v230
-			v232 := float32(v227 * v142)
-			v233 := float32(v229 * v145)
-			v234 := v232 + v233
-			v235 := float32(v231 * v146)
-			v236 := v234 + v235
-			v237 := float32(v227 * v145)
-			v238 := float32(v229 * v143)
-			v239 := v237 + v238
-			v240 := float32(v231 * v147)
-			v241 := v239 + v240
-			v242 := float32(v227 * v146)
-			v243 := float32(v229 * v147)
-			v244 := v242 + v243
-			v245 := float32(v231 * v144)
+			v187 := float32(v153 * v182)
+			v188 := v186 + v187
+			v189 := float32(v151 * v181)
+			v190 := float32(v152 * v179)
+			v191 := v189 + v190
+			v192 := float32(v153 * v183)
+			v193 := v191 + v192
+			v194 := float32(v151 * v182)
+			v195 := float32(v152 * v183)
+			v196 := v194 + v195
+			v197 := float32(v153 * v180)
+			v198 := v196 + v197
+			v199 := v57 + v188
+			v200 := v58 + v193
+			v201 := v59 + v198
+			v202 := v199 - v175
+			v203 := v200 - v176
+			v204 := v201 - v177
+			v205 := float32(v202 * v98)
+			v206 := float32(v203 * v99)
+			v207 := v205 + v206
+			v208 := float32(v204 * v100)
+			v209 := v207 + v208
+			v210 := float32(v107 * v96)
+			v211 := v209 + v210
+			v212 := float32(v202 * v101)
+			v213 := float32(v203 * v102)
+			v214 := v212 + v213
+			v215 := float32(v204 * v103)
+			v216 := v214 + v215
+			v217 := float32(v108 * v96)
+			v218 := v216 + v217
+			v219 := joints.AngularEffectiveMass.XX[lane]
+			v220 := float32(v211 * v219)
+			v221 := joints.AngularEffectiveMass.XY[lane]
+			v222 := float32(v218 * v221)
+			v223 := v220 + v222
+			v224 := v110 - v223
+			v225 := float32(v211 * v221)
+			v226 := joints.AngularEffectiveMass.YY[lane]
+			v227 := float32(v218 * v226)
+			v228 := v225 + v227
+			v229 := v111 - v228
+			joints.AngularImpulse.X[lane] = v224
+			joints.AngularImpulse.Y[lane] = v229
+			joints.AngularImpulse.Z[lane] = v149
+			v233 := v224 - v110
+			v234 := float32(v98 * v233)
+			v235 := float32(v99 * v233)
+			v236 := float32(v100 * v233)
+			v237 := v229 - v111
+			v238 := float32(v237 * v101)
+			v239 := v234 + v238
+			v240 := float32(v237 * v102)
+			v241 := v235 + v240
+			v242 := float32(v237 * v103)
+			v243 := v236 + v242
+			v244 := float32(v239 * v154)
+			v245 := float32(v241 * v157)
 			v246 := v244 + v245
-			v247 := v163 - v236
-			v248 := v164 - v241
-			v249 := v165 - v246
-			v250 := float32(v227 * v166)
-			v251 := float32(v229 * v169)
-			v252 := v250 + v251
-			v253 := float32(v231 * v170)
-			v254 := v252 + v253
-			v255 := float32(v227 * v169)
-			v256 := float32(v229 * v167)
-			v257 := v255 + v256
-			v258 := float32(v231 * v171)
-			v259 := v257 + v258
-			v260 := float32(v227 * v170)
-			v261 := float32(v229 * v171)
-			v262 := v260 + v261
-			v263 := float32(v231 * v168)
+			v247 := float32(v243 * v158)
+			v248 := v246 + v247
+			v249 := float32(v239 * v157)
+			v250 := float32(v241 * v155)
+			v251 := v249 + v250
+			v252 := float32(v243 * v159)
+			v253 := v251 + v252
+			v254 := float32(v239 * v158)
+			v255 := float32(v241 * v159)
+			v256 := v254 + v255
+			v257 := float32(v243 * v156)
+			v258 := v256 + v257
+			v259 := v175 - v248
+			v260 := v176 - v253
+			v261 := v177 - v258
+			v262 := float32(v239 * v178)
+			v263 := float32(v241 * v181)
 			v264 := v262 + v263
-			v265 := v187 + v254
-			v266 := v188 + v259
-			v267 := v189 + v264
-			v268 := joints.RA.X[lane]
-			v269 := joints.RA.Y[lane]
-			v270 := joints.RA.Z[lane]
-			v271 := joints.RB.X[lane]
-			v272 := joints.RB.Y[lane]
-			v273 := joints.RB.Z[lane]
-			v274 := float32(v266 * v273)
-			v275 := float32(v267 * v272)
-			v276 := v274 - v275
-			v277 := float32(v267 * v271)
-			v278 := float32(v265 * v273)
-			v279 := v277 - v278
-			v280 := float32(v265 * v272)
-			v281 := float32(v266 * v271)
-			v282 := v280 - v281
-			v283 := v41 + v276
-			v284 := v42 + v279
-			v285 := v43 + v282
-			v286 := float32(v248 * v270)
-			v287 := float32(v249 * v269)
+			v265 := float32(v243 * v182)
+			v266 := v264 + v265
+			v267 := float32(v239 * v181)
+			v268 := float32(v241 * v179)
+			v269 := v267 + v268
+			v270 := float32(v243 * v183)
+			v271 := v269 + v270
+			v272 := float32(v239 * v182)
+			v273 := float32(v241 * v183)
+			v274 := v272 + v273
+			v275 := float32(v243 * v180)
+			v276 := v274 + v275
+			v277 := v199 + v266
+			v278 := v200 + v271
+			v279 := v201 + v276
+			v280 := joints.RA.X[lane]
+			v281 := joints.RA.Y[lane]
+			v282 := joints.RA.Z[lane]
+			v283 := joints.RB.X[lane]
+			v284 := joints.RB.Y[lane]
+			v285 := joints.RB.Z[lane]
+			v286 := float32(v278 * v285)
+			v287 := float32(v279 * v284)
 			v288 := v286 - v287
-			v289 := float32(v249 * v268)
-			v290 := float32(v247 * v270)
+			v289 := float32(v279 * v283)
+			v290 := float32(v277 * v285)
 			v291 := v289 - v290
-			v292 := float32(v247 * v269)
-			v293 := float32(v248 * v268)
+			v292 := float32(v277 * v284)
+			v293 := float32(v278 * v283)
 			v294 := v292 - v293
-			v295 := v33 + v288
-			v296 := v34 + v291
-			v297 := v35 + v294
-			v298 := v283 - v295
-			v299 := v284 - v296
-			v300 := v285 - v297
-			v301 := joints.Impulse.X[lane]
-			v302 := joints.Impulse.Y[lane]
-			v303 := joints.Impulse.Z[lane]
-			v304 := joints.Error.X[lane]
-			v305 := joints.Error.Y[lane]
-			v306 := joints.Error.Z[lane]
-			v307 := float32(v84 * v304)
-			v308 := v298 + v307
-			v309 := float32(v84 * v305)
-			v310 := v299 + v309
-			v311 := float32(v84 * v306)
-			v312 := v300 + v311
-			v313 := joints.EffectiveMass.XX[lane]
-			v314 := joints.EffectiveMass.YY[lane]
-			v315 := joints.EffectiveMass.ZZ[lane]
-			v316 := joints.EffectiveMass.XY[lane]
-			v317 := joints.EffectiveMass.XZ[lane]
-			v318 := joints.EffectiveMass.YZ[lane]
-			v319 := float32(v308 * v313)
-			v320 := float32(v310 * v316)
-			v321 := v319 + v320
-			v322 := float32(v312 * v317)
-			v323 := v321 + v322
-			v324 := float32(v308 * v316)
-			v325 := float32(v310 * v314)
-			v326 := v324 + v325
-			v327 := float32(v312 * v318)
-			v328 := v326 + v327
-			v329 := float32(v308 * v317)
-			v330 := float32(v310 * v318)
-			v331 := v329 + v330
-			v332 := float32(v312 * v315)
+			v295 := v53 + v288
+			v296 := v54 + v291
+			v297 := v55 + v294
+			v298 := float32(v260 * v282)
+			v299 := float32(v261 * v281)
+			v300 := v298 - v299
+			v301 := float32(v261 * v280)
+			v302 := float32(v259 * v282)
+			v303 := v301 - v302
+			v304 := float32(v259 * v281)
+			v305 := float32(v260 * v280)
+			v306 := v304 - v305
+			v307 := v45 + v300
+			v308 := v46 + v303
+			v309 := v47 + v306
+			v310 := v295 - v307
+			v311 := v296 - v308
+			v312 := v297 - v309
+			v313 := joints.Impulse.X[lane]
+			v314 := joints.Impulse.Y[lane]
+			v315 := joints.Impulse.Z[lane]
+			v316 := joints.Error.X[lane]
+			v317 := joints.Error.Y[lane]
+			v318 := joints.Error.Z[lane]
+			v319 := float32(v96 * v316)
+			v320 := v310 + v319
+			v321 := float32(v96 * v317)
+			v322 := v311 + v321
+			v323 := float32(v96 * v318)
+			v324 := v312 + v323
+			v325 := joints.EffectiveMass.XX[lane]
+			v326 := joints.EffectiveMass.YY[lane]
+			v327 := joints.EffectiveMass.ZZ[lane]
+			v328 := joints.EffectiveMass.XY[lane]
+			v329 := joints.EffectiveMass.XZ[lane]
+			v330 := joints.EffectiveMass.YZ[lane]
+			v331 := float32(v320 * v325)
+			v332 := float32(v322 * v328)
 			v333 := v331 + v332
-			v334 := v301 - v323
-			v335 := v302 - v328
-			v336 := v303 - v333
-			joints.Impulse.X[lane] = v334
-			joints.Impulse.Y[lane] = v335
-			joints.Impulse.Z[lane] = v336
-			v340 := v334 - v301
-			v341 := v335 - v302
-			v342 := v336 - v303
-			v343 := joints.InvMassA.X[lane]
-			v344 := joints.InvMassA.Y[lane]
-			v345 := joints.InvMassA.Z[lane]
-			v346 := float32(v340 * v343)
-			v347 := float32(v341 * v344)
-			v348 := float32(v342 * v345)
-			v349 := v33 - v346
-			v350 := v34 - v347
-			v351 := v35 - v348
-			v352 := joints.InvMassB.X[lane]
-			v353 := joints.InvMassB.Y[lane]
-			v354 := joints.InvMassB.Z[lane]
-			v355 := float32(v340 * v352)
-			v356 := float32(v341 * v353)
-			v357 := float32(v342 * v354)
-			v358 := v41 + v355
-			v359 := v42 + v356
-			v360 := v43 + v357
-			v361 := float32(v269 * v342)
-			v362 := float32(v270 * v341)
-			v363 := v361 - v362
-			v364 := float32(v270 * v340)
-			v365 := float32(v268 * v342)
-			v366 := v364 - v365
-			v367 := float32(v268 * v341)
-			v368 := float32(v269 * v340)
-			v369 := v367 - v368
-			v370 := float32(v272 * v342)
-			v371 := float32(v273 * v341)
-			v372 := v370 - v371
-			v373 := float32(v273 * v340)
-			v374 := float32(v271 * v342)
+			v334 := float32(v324 * v329)
+			v335 := v333 + v334
+			v336 := float32(v320 * v328)
+			v337 := float32(v322 * v326)
+			v338 := v336 + v337
+			v339 := float32(v324 * v330)
+			v340 := v338 + v339
+			v341 := float32(v320 * v329)
+			v342 := float32(v322 * v330)
+			v343 := v341 + v342
+			v344 := float32(v324 * v327)
+			v345 := v343 + v344
+			v346 := v313 - v335
+			v347 := v314 - v340
+			v348 := v315 - v345
+			joints.Impulse.X[lane] = v346
+			joints.Impulse.Y[lane] = v347
+			joints.Impulse.Z[lane] = v348
+			v352 := v346 - v313
+			v353 := v347 - v314
+			v354 := v348 - v315
+			v355 := joints.InvMassA.X[lane]
+			v356 := joints.InvMassA.Y[lane]
+			v357 := joints.InvMassA.Z[lane]
+			v358 := float32(v352 * v355)
+			v359 := float32(v353 * v356)
+			v360 := float32(v354 * v357)
+			v361 := v45 - v358
+			v362 := v46 - v359
+			v363 := v47 - v360
+			v364 := joints.InvMassB.X[lane]
+			v365 := joints.InvMassB.Y[lane]
+			v366 := joints.InvMassB.Z[lane]
+			v367 := float32(v352 * v364)
+			v368 := float32(v353 * v365)
+			v369 := float32(v354 * v366)
+			v370 := v53 + v367
+			v371 := v54 + v368
+			v372 := v55 + v369
+			v373 := float32(v281 * v354)
+			v374 := float32(v282 * v353)
 			v375 := v373 - v374
-			v376 := float32(v271 * v341)
-			v377 := float32(v272 * v340)
+			v376 := float32(v282 * v352)
+			v377 := float32(v280 * v354)
 			v378 := v376 - v377
-			v379 := float32(v363 * v142)
-			v380 := float32(v366 * v145)
-			v381 := v379 + v380
-			v382 := float32(v369 * v146)
-			v383 := v381 + v382
-			v384 := float32(v363 * v145)
-			v385 := float32(v366 * v143)
-			v386 := v384 + v385
-			v387 := float32(v369 * v147)
-			v388 := v386 + v387
-			v389 := float32(v363 * v146)
-			v390 := float32(v366 * v147)
-			v391 := v389 + v390
-			v392 := float32(v369 * v144)
+			v379 := float32(v280 * v353)
+			v380 := float32(v281 * v352)
+			v381 := v379 - v380
+			v382 := float32(v284 * v354)
+			v383 := float32(v285 * v353)
+			v384 := v382 - v383
+			v385 := float32(v285 * v352)
+			v386 := float32(v283 * v354)
+			v387 := v385 - v386
+			v388 := float32(v283 * v353)
+			v389 := float32(v284 * v352)
+			v390 := v388 - v389
+			v391 := float32(v375 * v154)
+			v392 := float32(v378 * v157)
 			v393 := v391 + v392
-			v394 := v247 - v383
-			v395 := v248 - v388
-			v396 := v249 - v393
-			v397 := float32(v372 * v166)
-			v398 := float32(v375 * v169)
-			v399 := v397 + v398
-			v400 := float32(v378 * v170)
-			v401 := v399 + v400
-			v402 := float32(v372 * v169)
-			v403 := float32(v375 * v167)
-			v404 := v402 + v403
-			v405 := float32(v378 * v171)
-			v406 := v404 + v405
-			v407 := float32(v372 * v170)
-			v408 := float32(v375 * v171)
-			v409 := v407 + v408
-			v410 := float32(v378 * v168)
+			v394 := float32(v381 * v158)
+			v395 := v393 + v394
+			v396 := float32(v375 * v157)
+			v397 := float32(v378 * v155)
+			v398 := v396 + v397
+			v399 := float32(v381 * v159)
+			v400 := v398 + v399
+			v401 := float32(v375 * v158)
+			v402 := float32(v378 * v159)
+			v403 := v401 + v402
+			v404 := float32(v381 * v156)
+			v405 := v403 + v404
+			v406 := v259 - v395
+			v407 := v260 - v400
+			v408 := v261 - v405
+			v409 := float32(v384 * v178)
+			v410 := float32(v387 * v181)
 			v411 := v409 + v410
-			v412 := v265 + v401
-			v413 := v266 + v406
-			v414 := v267 + v411
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v349
-				record.Linear.Y = v350
-				record.Linear.Z = v351
+			v412 := float32(v390 * v182)
+			v413 := v411 + v412
+			v414 := float32(v384 * v181)
+			v415 := float32(v387 * v179)
+			v416 := v414 + v415
+			v417 := float32(v390 * v183)
+			v418 := v416 + v417
+			v419 := float32(v384 * v182)
+			v420 := float32(v387 * v183)
+			v421 := v419 + v420
+			v422 := float32(v390 * v180)
+			v423 := v421 + v422
+			v424 := v277 + v413
+			v425 := v278 + v418
+			v426 := v279 + v423
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v361
+				record.Linear.Y = v362
+				record.Linear.Z = v363
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v394
-				record.Angular.Y = v395
-				record.Angular.Z = v396
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v406
+				record.Angular.Y = v407
+				record.Angular.Z = v408
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v358
-				record.Linear.Y = v359
-				record.Linear.Z = v360
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v370
+				record.Linear.Y = v371
+				record.Linear.Z = v372
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v412
-				record.Angular.Y = v413
-				record.Angular.Z = v414
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v424
+				record.Angular.Y = v425
+				record.Angular.Z = v426
 			}
-			v419 := joints.AngularImpulse.X[lane]
-			v420 := blows.AngularImpulse.X[lane]
-			v421 := v419
-			if v1 {
-				v421 = v420
-			}
-			joints.AngularImpulse.X[lane] = v421
-			v423 := v420
-			if v1 {
-				v423 = v419
-			}
-			blows.AngularImpulse.X[lane] = v423
-			v425 := joints.AngularImpulse.Y[lane]
-			v426 := blows.AngularImpulse.Y[lane]
-			v427 := v425
-			if v1 {
-				v427 = v426
-			}
-			joints.AngularImpulse.Y[lane] = v427
-			v429 := v426
-			if v1 {
-				v429 = v425
-			}
-			blows.AngularImpulse.Y[lane] = v429
-			v431 := joints.AngularImpulse.Z[lane]
-			v432 := blows.AngularImpulse.Z[lane]
+			v431 := joints.AngularImpulse.X[lane]
+			v432 := blows.AngularImpulse.X[lane]
 			v433 := v431
 			if v1 {
 				v433 = v432
 			}
-			joints.AngularImpulse.Z[lane] = v433
+			joints.AngularImpulse.X[lane] = v433
 			v435 := v432
 			if v1 {
 				v435 = v431
 			}
-			blows.AngularImpulse.Z[lane] = v435
-			v437 := joints.Impulse.X[lane]
-			v438 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v435
+			v437 := joints.AngularImpulse.Y[lane]
+			v438 := blows.AngularImpulse.Y[lane]
 			v439 := v437
 			if v1 {
 				v439 = v438
 			}
-			joints.Impulse.X[lane] = v439
+			joints.AngularImpulse.Y[lane] = v439
 			v441 := v438
 			if v1 {
 				v441 = v437
 			}
-			blows.Impulse.X[lane] = v441
-			v443 := joints.Impulse.Y[lane]
-			v444 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v441
+			v443 := joints.AngularImpulse.Z[lane]
+			v444 := blows.AngularImpulse.Z[lane]
 			v445 := v443
 			if v1 {
 				v445 = v444
 			}
-			joints.Impulse.Y[lane] = v445
+			joints.AngularImpulse.Z[lane] = v445
 			v447 := v444
 			if v1 {
 				v447 = v443
 			}
-			blows.Impulse.Y[lane] = v447
-			v449 := joints.Impulse.Z[lane]
-			v450 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v447
+			v449 := joints.Impulse.X[lane]
+			v450 := blows.Impulse.X[lane]
 			v451 := v449
 			if v1 {
 				v451 = v450
 			}
-			joints.Impulse.Z[lane] = v451
+			joints.Impulse.X[lane] = v451
 			v453 := v450
 			if v1 {
 				v453 = v449
 			}
-			blows.Impulse.Z[lane] = v453
-			v455 := v349 - v33
-			v456 := v350 - v34
-			v457 := v351 - v35
-			v458 := v394 - v37
-			v459 := v395 - v38
-			v460 := v396 - v39
-			v461 := v344
-			if v343 > v344 {
-				v461 = v343
+			blows.Impulse.X[lane] = v453
+			v455 := joints.Impulse.Y[lane]
+			v456 := blows.Impulse.Y[lane]
+			v457 := v455
+			if v1 {
+				v457 = v456
 			}
-			v462 := v345
-			if v461 > v345 {
-				v462 = v461
+			joints.Impulse.Y[lane] = v457
+			v459 := v456
+			if v1 {
+				v459 = v455
 			}
-			v463 := v143
-			if v142 > v143 {
-				v463 = v142
+			blows.Impulse.Y[lane] = v459
+			v461 := joints.Impulse.Z[lane]
+			v462 := blows.Impulse.Z[lane]
+			v463 := v461
+			if v1 {
+				v463 = v462
 			}
-			v464 := v144
-			if v463 > v144 {
-				v464 = v463
+			joints.Impulse.Z[lane] = v463
+			v465 := v462
+			if v1 {
+				v465 = v461
 			}
-			v465 := float32(v85 / v464)
-			v466 := float32(1e-30)
-			v467 := v466 < v464
-			v468 := int32(math.Float32bits(v465))
-			v469 := int32(0)
-			if v467 {
-				v469 = -1
+			blows.Impulse.Z[lane] = v465
+			v467 := v361 - v45
+			v468 := v362 - v46
+			v469 := v363 - v47
+			v470 := v406 - v49
+			v471 := v407 - v50
+			v472 := v408 - v51
+			v473 := v356
+			if v355 > v356 {
+				v473 = v355
 			}
-			v470 := v468 & v469
-			v471 := math.Float32frombits(uint32(v470))
-			v472 := float32(v462 * v471)
-			v473 := float32(v455 * v455)
-			v474 := float32(v456 * v456)
-			v475 := v473 + v474
-			v476 := float32(v457 * v457)
-			v477 := v475 + v476
-			v478 := float32(v458 * v458)
-			v479 := float32(v459 * v459)
-			v480 := v478 + v479
-			v481 := float32(v460 * v460)
-			v482 := v480 + v481
-			v483 := float32(v482 * v472)
-			v484 := v477 + v483
-			v485 := v358 - v41
-			v486 := v359 - v42
-			v487 := v360 - v43
-			v488 := v412 - v45
-			v489 := v413 - v46
-			v490 := v414 - v47
-			v491 := v353
-			if v352 > v353 {
-				v491 = v352
+			v474 := v357
+			if v473 > v357 {
+				v474 = v473
 			}
-			v492 := v354
-			if v491 > v354 {
-				v492 = v491
+			v475 := v155
+			if v154 > v155 {
+				v475 = v154
 			}
-			v493 := v167
-			if v166 > v167 {
-				v493 = v166
+			v476 := v156
+			if v475 > v156 {
+				v476 = v475
 			}
-			v494 := v168
-			if v493 > v168 {
-				v494 = v493
+			v477 := float32(v97 / v476)
+			v478 := float32(1e-30)
+			v479 := v478 < v476
+			v480 := int32(math.Float32bits(v477))
+			v481 := int32(0)
+			if v479 {
+				v481 = -1
 			}
-			v495 := float32(v85 / v494)
-			v496 := v466 < v494
-			v497 := int32(math.Float32bits(v495))
-			v498 := int32(0)
-			if v496 {
-				v498 = -1
+			v482 := v480 & v481
+			v483 := math.Float32frombits(uint32(v482))
+			v484 := float32(v474 * v483)
+			v485 := float32(v467 * v467)
+			v486 := float32(v468 * v468)
+			v487 := v485 + v486
+			v488 := float32(v469 * v469)
+			v489 := v487 + v488
+			v490 := float32(v470 * v470)
+			v491 := float32(v471 * v471)
+			v492 := v490 + v491
+			v493 := float32(v472 * v472)
+			v494 := v492 + v493
+			v495 := float32(v494 * v484)
+			v496 := v489 + v495
+			v497 := v370 - v53
+			v498 := v371 - v54
+			v499 := v372 - v55
+			v500 := v424 - v57
+			v501 := v425 - v58
+			v502 := v426 - v59
+			v503 := v365
+			if v364 > v365 {
+				v503 = v364
 			}
-			v499 := v497 & v498
-			v500 := math.Float32frombits(uint32(v499))
-			v501 := float32(v492 * v500)
-			v502 := float32(v485 * v485)
-			v503 := float32(v486 * v486)
-			v504 := v502 + v503
-			v505 := float32(v487 * v487)
-			v506 := v504 + v505
-			v507 := float32(v488 * v488)
-			v508 := float32(v489 * v489)
-			v509 := v507 + v508
-			v510 := float32(v490 * v490)
-			v511 := v509 + v510
-			v512 := float32(v511 * v501)
-			v513 := v506 + v512
-			v514 := float32(v17 * v17)
-			v515 := v513
-			if v484 > v513 {
-				v515 = v484
+			v504 := v366
+			if v503 > v366 {
+				v504 = v503
 			}
-			v516 := v514 < v515
-			var0 = v516
-			var1 = v516
-			v519 := v27 && v516
+			v505 := v179
+			if v178 > v179 {
+				v505 = v178
+			}
+			v506 := v180
+			if v505 > v180 {
+				v506 = v505
+			}
+			v507 := float32(v97 / v506)
+			v508 := v478 < v506
+			v509 := int32(math.Float32bits(v507))
+			v510 := int32(0)
+			if v508 {
+				v510 = -1
+			}
+			v511 := v509 & v510
+			v512 := math.Float32frombits(uint32(v511))
+			v513 := float32(v504 * v512)
+			v514 := float32(v497 * v497)
+			v515 := float32(v498 * v498)
+			v516 := v514 + v515
+			v517 := float32(v499 * v499)
+			v518 := v516 + v517
+			v519 := float32(v500 * v500)
+			v520 := float32(v501 * v501)
+			v521 := v519 + v520
+			v522 := float32(v502 * v502)
+			v523 := v521 + v522
+			v524 := float32(v523 * v513)
+			v525 := v518 + v524
+			v526 := float32(v18 * v18)
+			v527 := v525
+			if v496 > v525 {
+				v527 = v496
+			}
+			v528 := v526 < v527
+			var0 = v528
+			var1 = v528
+			v531 := v39 && v528
 			switch {
 			default:
-				if !v519 {
+				if !v531 {
 					break
 				}
-				v522 := var0
-				v523 := joints.A[lane]
-				v524 := int32(-1)
-				v525 := v524
-				if v522 {
-					v525 = v523
+				v534 := var0
+				v535 := joints.A[lane]
+				v536 := int32(-1)
+				v537 := v536
+				if v534 {
+					v537 = v535
 				}
-				if v525 >= 0 {
-					record := &activities[v525]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v537 >= 0 {
+					record := &activities[v537]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v527 := var1
-				v528 := joints.B[lane]
-				v529 := v524
-				if v527 {
-					v529 = v528
+				v539 := var1
+				v540 := joints.B[lane]
+				v541 := v536
+				if v539 {
+					v541 = v540
 				}
-				if v529 >= 0 {
-					record := &activities[v529]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v541 >= 0 {
+					record := &activities[v541]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -9418,606 +9454,624 @@ func strikeFixedJointsPortable(count int, joints []soa.Joint, blows []soa.Blow, 
 		var var1 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.AngularImpulse.X[lane]
-			v49 := blows.AngularImpulse.X[lane]
-			v50 := v48
-			if v1 {
-				v50 = v49
-			}
-			joints.AngularImpulse.X[lane] = v50
-			v52 := v49
-			if v1 {
-				v52 = v48
-			}
-			blows.AngularImpulse.X[lane] = v52
-			v54 := joints.AngularImpulse.Y[lane]
-			v55 := blows.AngularImpulse.Y[lane]
-			v56 := v54
-			if v1 {
-				v56 = v55
-			}
-			joints.AngularImpulse.Y[lane] = v56
-			v58 := v55
-			if v1 {
-				v58 = v54
-			}
-			blows.AngularImpulse.Y[lane] = v58
-			v60 := joints.AngularImpulse.Z[lane]
-			v61 := blows.AngularImpulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.AngularImpulse.X[lane]
+			v61 := blows.AngularImpulse.X[lane]
 			v62 := v60
 			if v1 {
 				v62 = v61
 			}
-			joints.AngularImpulse.Z[lane] = v62
+			joints.AngularImpulse.X[lane] = v62
 			v64 := v61
 			if v1 {
 				v64 = v60
 			}
-			blows.AngularImpulse.Z[lane] = v64
-			v66 := joints.Impulse.X[lane]
-			v67 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v64
+			v66 := joints.AngularImpulse.Y[lane]
+			v67 := blows.AngularImpulse.Y[lane]
 			v68 := v66
 			if v1 {
 				v68 = v67
 			}
-			joints.Impulse.X[lane] = v68
+			joints.AngularImpulse.Y[lane] = v68
 			v70 := v67
 			if v1 {
 				v70 = v66
 			}
-			blows.Impulse.X[lane] = v70
-			v72 := joints.Impulse.Y[lane]
-			v73 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v70
+			v72 := joints.AngularImpulse.Z[lane]
+			v73 := blows.AngularImpulse.Z[lane]
 			v74 := v72
 			if v1 {
 				v74 = v73
 			}
-			joints.Impulse.Y[lane] = v74
+			joints.AngularImpulse.Z[lane] = v74
 			v76 := v73
 			if v1 {
 				v76 = v72
 			}
-			blows.Impulse.Y[lane] = v76
-			v78 := joints.Impulse.Z[lane]
-			v79 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v76
+			v78 := joints.Impulse.X[lane]
+			v79 := blows.Impulse.X[lane]
 			v80 := v78
 			if v1 {
 				v80 = v79
 			}
-			joints.Impulse.Z[lane] = v80
+			joints.Impulse.X[lane] = v80
 			v82 := v79
 			if v1 {
 				v82 = v78
 			}
-			blows.Impulse.Z[lane] = v82
-			v84 := step.JointRelaxRate
-			v85 := float32(1)
-			v86 := v45 - v37
-			v87 := v46 - v38
-			v88 := v47 - v39
-			v89 := joints.AngularImpulse.X[lane]
-			v90 := joints.AngularImpulse.Y[lane]
-			v91 := joints.AngularImpulse.Z[lane]
-			v92 := joints.AngularError.X[lane]
-			v93 := joints.AngularError.Y[lane]
-			v94 := joints.AngularError.Z[lane]
-			v95 := float32(v84 * v92)
-			v96 := v86 + v95
-			v97 := float32(v84 * v93)
-			v98 := v87 + v97
-			v99 := float32(v84 * v94)
-			v100 := v88 + v99
-			v101 := joints.AngularEffectiveMass.XX[lane]
-			v102 := joints.AngularEffectiveMass.YY[lane]
-			v103 := joints.AngularEffectiveMass.ZZ[lane]
-			v104 := joints.AngularEffectiveMass.XY[lane]
-			v105 := joints.AngularEffectiveMass.XZ[lane]
-			v106 := joints.AngularEffectiveMass.YZ[lane]
-			v107 := float32(v96 * v101)
-			v108 := float32(v98 * v104)
-			v109 := v107 + v108
-			v110 := float32(v100 * v105)
-			v111 := v109 + v110
-			v112 := float32(v96 * v104)
-			v113 := float32(v98 * v102)
-			v114 := v112 + v113
-			v115 := float32(v100 * v106)
-			v116 := v114 + v115
-			v117 := float32(v96 * v105)
-			v118 := float32(v98 * v106)
-			v119 := v117 + v118
-			v120 := float32(v100 * v103)
+			blows.Impulse.X[lane] = v82
+			v84 := joints.Impulse.Y[lane]
+			v85 := blows.Impulse.Y[lane]
+			v86 := v84
+			if v1 {
+				v86 = v85
+			}
+			joints.Impulse.Y[lane] = v86
+			v88 := v85
+			if v1 {
+				v88 = v84
+			}
+			blows.Impulse.Y[lane] = v88
+			v90 := joints.Impulse.Z[lane]
+			v91 := blows.Impulse.Z[lane]
+			v92 := v90
+			if v1 {
+				v92 = v91
+			}
+			joints.Impulse.Z[lane] = v92
+			v94 := v91
+			if v1 {
+				v94 = v90
+			}
+			blows.Impulse.Z[lane] = v94
+			v96 := step.JointRelaxRate
+			v97 := float32(1)
+			v98 := v57 - v49
+			v99 := v58 - v50
+			v100 := v59 - v51
+			v101 := joints.AngularImpulse.X[lane]
+			v102 := joints.AngularImpulse.Y[lane]
+			v103 := joints.AngularImpulse.Z[lane]
+			v104 := joints.AngularError.X[lane]
+			v105 := joints.AngularError.Y[lane]
+			v106 := joints.AngularError.Z[lane]
+			v107 := float32(v96 * v104)
+			v108 := v98 + v107
+			v109 := float32(v96 * v105)
+			v110 := v99 + v109
+			v111 := float32(v96 * v106)
+			v112 := v100 + v111
+			v113 := joints.AngularEffectiveMass.XX[lane]
+			v114 := joints.AngularEffectiveMass.YY[lane]
+			v115 := joints.AngularEffectiveMass.ZZ[lane]
+			v116 := joints.AngularEffectiveMass.XY[lane]
+			v117 := joints.AngularEffectiveMass.XZ[lane]
+			v118 := joints.AngularEffectiveMass.YZ[lane]
+			v119 := float32(v108 * v113)
+			v120 := float32(v110 * v116)
 			v121 := v119 + v120
-			v122 := v89 - v111
-			v123 := v90 - v116
-			v124 := v91 - v121
-			joints.AngularImpulse.X[lane] = v122
-			joints.AngularImpulse.Y[lane] = v123
-			joints.AngularImpulse.Z[lane] = v124
-			v128 := v122 - v89
-			v129 := v123 - v90
-			v130 := v124 - v91
-			v131 := joints.InvInertiaA.XX[lane]
-			v132 := joints.InvInertiaA.YY[lane]
-			v133 := joints.InvInertiaA.ZZ[lane]
-			v134 := joints.InvInertiaA.XY[lane]
-			v135 := joints.InvInertiaA.XZ[lane]
-			v136 := joints.InvInertiaA.YZ[lane]
-			v137 := float32(v128 * v131)
-			v138 := float32(v129 * v134)
-			v139 := v137 + v138
-			v140 := float32(v130 * v135)
-			v141 := v139 + v140
-			v142 := float32(v128 * v134)
-			v143 := float32(v129 * v132)
-			v144 := v142 + v143
-			v145 := float32(v130 * v136)
-			v146 := v144 + v145
-			v147 := float32(v128 * v135)
-			v148 := float32(v129 * v136)
-			v149 := v147 + v148
-			v150 := float32(v130 * v133)
+			v122 := float32(v112 * v117)
+			v123 := v121 + v122
+			v124 := float32(v108 * v116)
+			v125 := float32(v110 * v114)
+			v126 := v124 + v125
+			v127 := float32(v112 * v118)
+			v128 := v126 + v127
+			v129 := float32(v108 * v117)
+			v130 := float32(v110 * v118)
+			v131 := v129 + v130
+			v132 := float32(v112 * v115)
+			v133 := v131 + v132
+			v134 := v101 - v123
+			v135 := v102 - v128
+			v136 := v103 - v133
+			joints.AngularImpulse.X[lane] = v134
+			joints.AngularImpulse.Y[lane] = v135
+			joints.AngularImpulse.Z[lane] = v136
+			v140 := v134 - v101
+			v141 := v135 - v102
+			v142 := v136 - v103
+			v143 := joints.InvInertiaA.XX[lane]
+			v144 := joints.InvInertiaA.YY[lane]
+			v145 := joints.InvInertiaA.ZZ[lane]
+			v146 := joints.InvInertiaA.XY[lane]
+			v147 := joints.InvInertiaA.XZ[lane]
+			v148 := joints.InvInertiaA.YZ[lane]
+			v149 := float32(v140 * v143)
+			v150 := float32(v141 * v146)
 			v151 := v149 + v150
-			v152 := v37 - v141
-			v153 := v38 - v146
-			v154 := v39 - v151
-			v155 := joints.InvInertiaB.XX[lane]
-			v156 := joints.InvInertiaB.YY[lane]
-			v157 := joints.InvInertiaB.ZZ[lane]
-			v158 := joints.InvInertiaB.XY[lane]
-			v159 := joints.InvInertiaB.XZ[lane]
-			v160 := joints.InvInertiaB.YZ[lane]
-			v161 := float32(v128 * v155)
-			v162 := float32(v129 * v158)
+			v152 := float32(v142 * v147)
+			v153 := v151 + v152
+			v154 := float32(v140 * v146)
+			v155 := float32(v141 * v144)
+			v156 := v154 + v155
+			v157 := float32(v142 * v148)
+			v158 := v156 + v157
+			v159 := float32(v140 * v147)
+			v160 := float32(v141 * v148)
+			v161 := v159 + v160
+			v162 := float32(v142 * v145)
 			v163 := v161 + v162
-			v164 := float32(v130 * v159)
-			v165 := v163 + v164
-			v166 := float32(v128 * v158)
-			v167 := float32(v129 * v156)
-			v168 := v166 + v167
-			v169 := float32(v130 * v160)
-			v170 := v168 + v169
-			v171 := float32(v128 * v159)
-			v172 := float32(v129 * v160)
-			v173 := v171 + v172
-			v174 := float32(v130 * v157)
+			v164 := v49 - v153
+			v165 := v50 - v158
+			v166 := v51 - v163
+			v167 := joints.InvInertiaB.XX[lane]
+			v168 := joints.InvInertiaB.YY[lane]
+			v169 := joints.InvInertiaB.ZZ[lane]
+			v170 := joints.InvInertiaB.XY[lane]
+			v171 := joints.InvInertiaB.XZ[lane]
+			v172 := joints.InvInertiaB.YZ[lane]
+			v173 := float32(v140 * v167)
+			v174 := float32(v141 * v170)
 			v175 := v173 + v174
-			v176 := v45 + v165
-			v177 := v46 + v170
-			v178 := v47 + v175
-			v179 := joints.RA.X[lane]
-			v180 := joints.RA.Y[lane]
-			v181 := joints.RA.Z[lane]
-			v182 := joints.RB.X[lane]
-			v183 := joints.RB.Y[lane]
-			v184 := joints.RB.Z[lane]
-			v185 := float32(v177 * v184)
-			v186 := float32(v178 * v183)
-			v187 := v185 - v186
-			v188 := float32(v178 * v182)
-			v189 := float32(v176 * v184)
-			v190 := v188 - v189
-			v191 := float32(v176 * v183)
-			v192 := float32(v177 * v182)
-			v193 := v191 - v192
-			v194 := v41 + v187
-			v195 := v42 + v190
-			v196 := v43 + v193
-			v197 := float32(v153 * v181)
-			v198 := float32(v154 * v180)
+			v176 := float32(v142 * v171)
+			v177 := v175 + v176
+			v178 := float32(v140 * v170)
+			v179 := float32(v141 * v168)
+			v180 := v178 + v179
+			v181 := float32(v142 * v172)
+			v182 := v180 + v181
+			v183 := float32(v140 * v171)
+			v184 := float32(v141 * v172)
+			v185 := v183 + v184
+			v186 := float32(v142 * v169)
+			v187 := v185 + v186
+			v188 := v57 + v177
+			v189 := v58 + v182
+			v190 := v59 + v187
+			v191 := joints.RA.X[lane]
+			v192 := joints.RA.Y[lane]
+			v193 := joints.RA.Z[lane]
+			v194 := joints.RB.X[lane]
+			v195 := joints.RB.Y[lane]
+			v196 := joints.RB.Z[lane]
+			v197 := float32(v189 * v196)
+			v198 := float32(v190 * v195)
 			v199 := v197 - v198
-			v200 := float32(v154 * v179)
-			v201 := float32(v152 * v181)
+			v200 := float32(v190 * v194)
+			v201 := float32(v188 * v196)
 			v202 := v200 - v201
-			v203 := float32(v152 * v180)
-			v204 := float32(v153 * v179)
+			v203 := float32(v188 * v195)
+			v204 := float32(v189 * v194)
 			v205 := v203 - v204
-			v206 := v33 + v199
-			v207 := v34 + v202
-			v208 := v35 + v205
-			v209 := v194 - v206
-			v210 := v195 - v207
-			v211 := v196 - v208
-			v212 := joints.Impulse.X[lane]
-			v213 := joints.Impulse.Y[lane]
-			v214 := joints.Impulse.Z[lane]
-			v215 := joints.Error.X[lane]
-			v216 := joints.Error.Y[lane]
-			v217 := joints.Error.Z[lane]
-			v218 := float32(v84 * v215)
-			v219 := v209 + v218
-			v220 := float32(v84 * v216)
-			v221 := v210 + v220
-			v222 := float32(v84 * v217)
-			v223 := v211 + v222
-			v224 := joints.EffectiveMass.XX[lane]
-			v225 := joints.EffectiveMass.YY[lane]
-			v226 := joints.EffectiveMass.ZZ[lane]
-			v227 := joints.EffectiveMass.XY[lane]
-			v228 := joints.EffectiveMass.XZ[lane]
-			v229 := joints.EffectiveMass.YZ[lane]
-			v230 := float32(v219 * v224)
-			v231 := float32(v221 * v227)
-			v232 := v230 + v231
-			v233 := float32(v223 * v228)
-			v234 := v232 + v233
-			v235 := float32(v219 * v227)
-			v236 := float32(v221 * v225)
-			v237 := v235 + v236
-			v238 := float32(v223 * v229)
-			v239 := v237 + v238
-			v240 := float32(v219 * v228)
-			v241 := float32(v221 * v229)
-			v242 := v240 + v241
-			v243 := float32(v223 * v226)
+			v206 := v53 + v199
+			v207 := v54 + v202
+			v208 := v55 + v205
+			v209 := float32(v165 * v193)
+			v210 := float32(v166 * v192)
+			v211 := v209 - v210
+			v212 := float32(v166 * v191)
+			v213 := float32(v164 * v193)
+			v214 := v212 - v213
+			v215 := float32(v164 * v192)
+			v216 := float32(v165 * v191)
+			v217 := v215 - v216
+			v218 := v45 + v211
+			v219 := v46 + v214
+			v220 := v47 + v217
+			v221 := v206 - v218
+			v222 := v207 - v219
+			v223 := v208 - v220
+			v224 := joints.Impulse.X[lane]
+			v225 := joints.Impulse.Y[lane]
+			v226 := joints.Impulse.Z[lane]
+			v227 := joints.Error.X[lane]
+			v228 := joints.Error.Y[lane]
+			v229 := joints.Error.Z[lane]
+			v230 := float32(v96 * v227)
+			v231 := v221 + v230
+			v232 := float32(v96 * v228)
+			v233 := v222 + v232
+			v234 := float32(v96 * v229)
+			v235 := v223 + v234
+			v236 := joints.EffectiveMass.XX[lane]
+			v237 := joints.EffectiveMass.YY[lane]
+			v238 := joints.EffectiveMass.ZZ[lane]
+			v239 := joints.EffectiveMass.XY[lane]
+			v240 := joints.EffectiveMass.XZ[lane]
+			v241 := joints.EffectiveMass.YZ[lane]
+			v242 := float32(v231 * v236)
+			v243 := float32(v233 * v239)
 			v244 := v242 + v243
-			v245 := v212 - v234
-			v246 := v213 - v239
-			v247 := v214 - v244
-			joints.Impulse.X[lane] = v245
-			joints.Impulse.Y[lane] = v246
-			joints.Impulse.Z[lane] = v247
-			v251 := v245 - v212
-			v252 := v246 - v213
-			v253 := v247 - v214
-			v254 := joints.InvMassA.X[lane]
-			v255 := joints.InvMassA.Y[lane]
-			v256 := joints.InvMassA.Z[lane]
-			v257 := float32(v251 * v254)
-			v258 := float32(v252 * v255)
-			v259 := float32(v253 * v256)
-			v260 := v33 - v257
-			v261 := v34 - v258
-			v262 := v35 - v259
-			v263 := joints.InvMassB.X[lane]
-			v264 := joints.InvMassB.Y[lane]
-			v265 := joints.InvMassB.Z[lane]
-			v266 := float32(v251 * v263)
-			v267 := float32(v252 * v264)
-			v268 := float32(v253 * v265)
-			v269 := v41 + v266
-			v270 := v42 + v267
-			v271 := v43 + v268
-			v272 := float32(v180 * v253)
-			v273 := float32(v181 * v252)
-			v274 := v272 - v273
-			v275 := float32(v181 * v251)
-			v276 := float32(v179 * v253)
-			v277 := v275 - v276
-			v278 := float32(v179 * v252)
-			v279 := float32(v180 * v251)
-			v280 := v278 - v279
-			v281 := float32(v183 * v253)
-			v282 := float32(v184 * v252)
-			v283 := v281 - v282
-			v284 := float32(v184 * v251)
-			v285 := float32(v182 * v253)
+			v245 := float32(v235 * v240)
+			v246 := v244 + v245
+			v247 := float32(v231 * v239)
+			v248 := float32(v233 * v237)
+			v249 := v247 + v248
+			v250 := float32(v235 * v241)
+			v251 := v249 + v250
+			v252 := float32(v231 * v240)
+			v253 := float32(v233 * v241)
+			v254 := v252 + v253
+			v255 := float32(v235 * v238)
+			v256 := v254 + v255
+			v257 := v224 - v246
+			v258 := v225 - v251
+			v259 := v226 - v256
+			joints.Impulse.X[lane] = v257
+			joints.Impulse.Y[lane] = v258
+			joints.Impulse.Z[lane] = v259
+			v263 := v257 - v224
+			v264 := v258 - v225
+			v265 := v259 - v226
+			v266 := joints.InvMassA.X[lane]
+			v267 := joints.InvMassA.Y[lane]
+			v268 := joints.InvMassA.Z[lane]
+			v269 := float32(v263 * v266)
+			v270 := float32(v264 * v267)
+			v271 := float32(v265 * v268)
+			v272 := v45 - v269
+			v273 := v46 - v270
+			v274 := v47 - v271
+			v275 := joints.InvMassB.X[lane]
+			v276 := joints.InvMassB.Y[lane]
+			v277 := joints.InvMassB.Z[lane]
+			v278 := float32(v263 * v275)
+			v279 := float32(v264 * v276)
+			v280 := float32(v265 * v277)
+			v281 := v53 + v278
+			v282 := v54 + v279
+			v283 := v55 + v280
+			v284 := float32(v192 * v265)
+			v285 := float32(v193 * v264)
 			v286 := v284 - v285
-			v287 := float32(v182 * v252)
-			v288 := float32(v183 * v251)
+			v287 := float32(v193 * v263)
+			v288 := float32(v191 * v265)
 			v289 := v287 - v288
-			v290 := float32(v274 * v131)
-			v291 := float32(v277 * v134)
-			v292 := v290 + v291
-			v293 := float32(v280 * v135)
-			v294 := v292 + v293
-			v295 := float32(v274 * v134)
-			v296 := float32(v277 * v132)
-			v297 := v295 + v296
-			v298 := float32(v280 * v136)
-			v299 := v297 + v298
-			v300 := float32(v274 * v135)
-			v301 := float32(v277 * v136)
-			v302 := v300 + v301
-			v303 := float32(v280 * v133)
+			v290 := float32(v191 * v264)
+			v291 := float32(v192 * v263)
+			v292 := v290 - v291
+			v293 := float32(v195 * v265)
+			v294 := float32(v196 * v264)
+			v295 := v293 - v294
+			v296 := float32(v196 * v263)
+			v297 := float32(v194 * v265)
+			v298 := v296 - v297
+			v299 := float32(v194 * v264)
+			v300 := float32(v195 * v263)
+			v301 := v299 - v300
+			v302 := float32(v286 * v143)
+			v303 := float32(v289 * v146)
 			v304 := v302 + v303
-			v305 := v152 - v294
-			v306 := v153 - v299
-			v307 := v154 - v304
-			v308 := float32(v283 * v155)
-			v309 := float32(v286 * v158)
-			v310 := v308 + v309
-			v311 := float32(v289 * v159)
-			v312 := v310 + v311
-			v313 := float32(v283 * v158)
-			v314 := float32(v286 * v156)
-			v315 := v313 + v314
-			v316 := float32(v289 * v160)
-			v317 := v315 + v316
-			v318 := float32(v283 * v159)
-			v319 := float32(v286 * v160)
-			v320 := v318 + v319
-			v321 := float32(v289 * v157)
+			v305 := float32(v292 * v147)
+			v306 := v304 + v305
+			v307 := float32(v286 * v146)
+			v308 := float32(v289 * v144)
+			v309 := v307 + v308
+			v310 := float32(v292 * v148)
+			v311 := v309 + v310
+			v312 := float32(v286 * v147)
+			v313 := float32(v289 * v148)
+			v314 := v312 + v313
+			v315 := float32(v292 * v145)
+			v316 := v314 + v315
+			v317 := v164 - v306
+			v318 := v165 - v311
+			v319 := v166 - v316
+			v320 := float32(v295 * v167)
+			v321 := float32(v298 * v170)
 			v322 := v320 + v321
-			v323 := v176 + v312
-			v324 := v177 + v317
-			v325 := v178 + v322
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v260
-				record.Linear.Y = v261
-				record.Linear.Z = v262
+			v323 := float32(v301 * v171)
+			v324 := v322 + v323
+			v325 := float32(v295 * v170)
+			v326 := float32(v298 * v168)
+			v327 := v325 + v326
+			v328 := float32(v301 * v172)
+			v329 := v327 + v328
+			v330 := float32(v295 * v171)
+			v331 := float32(v298 * v172)
+			v332 := v330 + v331
+			v333 := float32(v301 * v169)
+			v334 := v332 + v333
+			v335 := v188 + v324
+			v336 := v189 + v329
+			v337 := v190 + v334
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v272
+				record.Linear.Y = v273
+				record.Linear.Z = v274
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v305
-				record.Angular.Y = v306
-				record.Angular.Z = v307
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v317
+				record.Angular.Y = v318
+				record.Angular.Z = v319
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v269
-				record.Linear.Y = v270
-				record.Linear.Z = v271
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v281
+				record.Linear.Y = v282
+				record.Linear.Z = v283
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v323
-				record.Angular.Y = v324
-				record.Angular.Z = v325
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v335
+				record.Angular.Y = v336
+				record.Angular.Z = v337
 			}
-			v330 := joints.AngularImpulse.X[lane]
-			v331 := blows.AngularImpulse.X[lane]
-			v332 := v330
-			if v1 {
-				v332 = v331
-			}
-			joints.AngularImpulse.X[lane] = v332
-			v334 := v331
-			if v1 {
-				v334 = v330
-			}
-			blows.AngularImpulse.X[lane] = v334
-			v336 := joints.AngularImpulse.Y[lane]
-			v337 := blows.AngularImpulse.Y[lane]
-			v338 := v336
-			if v1 {
-				v338 = v337
-			}
-			joints.AngularImpulse.Y[lane] = v338
-			v340 := v337
-			if v1 {
-				v340 = v336
-			}
-			blows.AngularImpulse.Y[lane] = v340
-			v342 := joints.AngularImpulse.Z[lane]
-			v343 := blows.AngularImpulse.Z[lane]
+			v342 := joints.AngularImpulse.X[lane]
+			v343 := blows.AngularImpulse.X[lane]
 			v344 := v342
 			if v1 {
 				v344 = v343
 			}
-			joints.AngularImpulse.Z[lane] = v344
+			joints.AngularImpulse.X[lane] = v344
 			v346 := v343
 			if v1 {
 				v346 = v342
 			}
-			blows.AngularImpulse.Z[lane] = v346
-			v348 := joints.Impulse.X[lane]
-			v349 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v346
+			v348 := joints.AngularImpulse.Y[lane]
+			v349 := blows.AngularImpulse.Y[lane]
 			v350 := v348
 			if v1 {
 				v350 = v349
 			}
-			joints.Impulse.X[lane] = v350
+			joints.AngularImpulse.Y[lane] = v350
 			v352 := v349
 			if v1 {
 				v352 = v348
 			}
-			blows.Impulse.X[lane] = v352
-			v354 := joints.Impulse.Y[lane]
-			v355 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v352
+			v354 := joints.AngularImpulse.Z[lane]
+			v355 := blows.AngularImpulse.Z[lane]
 			v356 := v354
 			if v1 {
 				v356 = v355
 			}
-			joints.Impulse.Y[lane] = v356
+			joints.AngularImpulse.Z[lane] = v356
 			v358 := v355
 			if v1 {
 				v358 = v354
 			}
-			blows.Impulse.Y[lane] = v358
-			v360 := joints.Impulse.Z[lane]
-			v361 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v358
+			v360 := joints.Impulse.X[lane]
+			v361 := blows.Impulse.X[lane]
 			v362 := v360
 			if v1 {
 				v362 = v361
 			}
-			joints.Impulse.Z[lane] = v362
+			joints.Impulse.X[lane] = v362
 			v364 := v361
 			if v1 {
 				v364 = v360
 			}
-			blows.Impulse.Z[lane] = v364
-			v366 := v260 - v33
-			v367 := v261 - v34
-			v368 := v262 - v35
-			v369 := v305 - v37
-			v370 := v306 - v38
-			v371 := v307 - v39
-			v372 := v255
-			if v254 > v255 {
-				v372 = v254
+			blows.Impulse.X[lane] = v364
+			v366 := joints.Impulse.Y[lane]
+			v367 := blows.Impulse.Y[lane]
+			v368 := v366
+			if v1 {
+				v368 = v367
 			}
-			v373 := v256
-			if v372 > v256 {
-				v373 = v372
+			joints.Impulse.Y[lane] = v368
+			v370 := v367
+			if v1 {
+				v370 = v366
 			}
-			v374 := v132
-			if v131 > v132 {
-				v374 = v131
+			blows.Impulse.Y[lane] = v370
+			v372 := joints.Impulse.Z[lane]
+			v373 := blows.Impulse.Z[lane]
+			v374 := v372
+			if v1 {
+				v374 = v373
 			}
-			v375 := v133
-			if v374 > v133 {
-				v375 = v374
+			joints.Impulse.Z[lane] = v374
+			v376 := v373
+			if v1 {
+				v376 = v372
 			}
-			v376 := float32(v85 / v375)
-			v377 := float32(1e-30)
-			v378 := v377 < v375
-			v379 := int32(math.Float32bits(v376))
-			v380 := int32(0)
-			if v378 {
-				v380 = -1
+			blows.Impulse.Z[lane] = v376
+			v378 := v272 - v45
+			v379 := v273 - v46
+			v380 := v274 - v47
+			v381 := v317 - v49
+			v382 := v318 - v50
+			v383 := v319 - v51
+			v384 := v267
+			if v266 > v267 {
+				v384 = v266
 			}
-			v381 := v379 & v380
-			v382 := math.Float32frombits(uint32(v381))
-			v383 := float32(v373 * v382)
-			v384 := float32(v366 * v366)
-			v385 := float32(v367 * v367)
-			v386 := v384 + v385
-			v387 := float32(v368 * v368)
-			v388 := v386 + v387
-			v389 := float32(v369 * v369)
-			v390 := float32(v370 * v370)
-			v391 := v389 + v390
-			v392 := float32(v371 * v371)
-			v393 := v391 + v392
-			v394 := float32(v393 * v383)
-			v395 := v388 + v394
-			v396 := v269 - v41
-			v397 := v270 - v42
-			v398 := v271 - v43
-			v399 := v323 - v45
-			v400 := v324 - v46
-			v401 := v325 - v47
-			v402 := v264
-			if v263 > v264 {
-				v402 = v263
+			v385 := v268
+			if v384 > v268 {
+				v385 = v384
 			}
-			v403 := v265
-			if v402 > v265 {
-				v403 = v402
+			v386 := v144
+			if v143 > v144 {
+				v386 = v143
 			}
-			v404 := v156
-			if v155 > v156 {
-				v404 = v155
+			v387 := v145
+			if v386 > v145 {
+				v387 = v386
 			}
-			v405 := v157
-			if v404 > v157 {
-				v405 = v404
+			v388 := float32(v97 / v387)
+			v389 := float32(1e-30)
+			v390 := v389 < v387
+			v391 := int32(math.Float32bits(v388))
+			v392 := int32(0)
+			if v390 {
+				v392 = -1
 			}
-			v406 := float32(v85 / v405)
-			v407 := v377 < v405
-			v408 := int32(math.Float32bits(v406))
-			v409 := int32(0)
-			if v407 {
-				v409 = -1
+			v393 := v391 & v392
+			v394 := math.Float32frombits(uint32(v393))
+			v395 := float32(v385 * v394)
+			v396 := float32(v378 * v378)
+			v397 := float32(v379 * v379)
+			v398 := v396 + v397
+			v399 := float32(v380 * v380)
+			v400 := v398 + v399
+			v401 := float32(v381 * v381)
+			v402 := float32(v382 * v382)
+			v403 := v401 + v402
+			v404 := float32(v383 * v383)
+			v405 := v403 + v404
+			v406 := float32(v405 * v395)
+			v407 := v400 + v406
+			v408 := v281 - v53
+			v409 := v282 - v54
+			v410 := v283 - v55
+			v411 := v335 - v57
+			v412 := v336 - v58
+			v413 := v337 - v59
+			v414 := v276
+			if v275 > v276 {
+				v414 = v275
 			}
-			v410 := v408 & v409
-			v411 := math.Float32frombits(uint32(v410))
-			v412 := float32(v403 * v411)
-			v413 := float32(v396 * v396)
-			v414 := float32(v397 * v397)
-			v415 := v413 + v414
-			v416 := float32(v398 * v398)
-			v417 := v415 + v416
-			v418 := float32(v399 * v399)
-			v419 := float32(v400 * v400)
-			v420 := v418 + v419
-			v421 := float32(v401 * v401)
-			v422 := v420 + v421
-			v423 := float32(v422 * v412)
-			v424 := v417 + v423
-			v425 := float32(v17 * v17)
-			v426 := v424
-			if v395 > v424 {
-				v426 = v395
+			v415 := v277
+			if v414 > v277 {
+				v415 = v414
 			}
-			v427 := v425 < v426
-			var0 = v427
-			var1 = v427
-			v430 := v27 && v427
+			v416 := v168
+			if v167 > v168 {
+				v416 = v167
+			}
+			v417 := v169
+			if v416 > v169 {
+				v417 = v416
+			}
+			v418 := float32(v97 / v417)
+			v419 := v389 < v417
+			v420 := int32(math.Float32bits(v418))
+			v421 := int32(0)
+			if v419 {
+				v421 = -1
+			}
+			v422 := v420 & v421
+			v423 := math.Float32frombits(uint32(v422))
+			v424 := float32(v415 * v423)
+			v425 := float32(v408 * v408)
+			v426 := float32(v409 * v409)
+			v427 := v425 + v426
+			v428 := float32(v410 * v410)
+			v429 := v427 + v428
+			v430 := float32(v411 * v411)
+			v431 := float32(v412 * v412)
+			v432 := v430 + v431
+			v433 := float32(v413 * v413)
+			v434 := v432 + v433
+			v435 := float32(v434 * v424)
+			v436 := v429 + v435
+			v437 := float32(v18 * v18)
+			v438 := v436
+			if v407 > v436 {
+				v438 = v407
+			}
+			v439 := v437 < v438
+			var0 = v439
+			var1 = v439
+			v442 := v39 && v439
 			switch {
 			default:
-				if !v430 {
+				if !v442 {
 					break
 				}
-				v433 := var0
-				v434 := joints.A[lane]
-				v435 := int32(-1)
-				v436 := v435
-				if v433 {
-					v436 = v434
+				v445 := var0
+				v446 := joints.A[lane]
+				v447 := int32(-1)
+				v448 := v447
+				if v445 {
+					v448 = v446
 				}
-				if v436 >= 0 {
-					record := &activities[v436]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v448 >= 0 {
+					record := &activities[v448]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v438 := var1
-				v439 := joints.B[lane]
-				v440 := v435
-				if v438 {
-					v440 = v439
+				v450 := var1
+				v451 := joints.B[lane]
+				v452 := v447
+				if v450 {
+					v452 = v451
 				}
-				if v440 >= 0 {
-					record := &activities[v440]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v452 >= 0 {
+					record := &activities[v452]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -16233,1152 +16287,1170 @@ func strikeGeneralHingesPortable(count int, joints []soa.GeneralJoint, blows []s
 		var var2 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.AngularImpulse.X[lane]
-			v55 := blows.AngularImpulse.X[lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.AngularImpulse.X[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.AngularImpulse.X[lane] = v58
-			v60 := joints.AngularImpulse.Y[lane]
-			v61 := blows.AngularImpulse.Y[lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.AngularImpulse.Y[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.AngularImpulse.Y[lane] = v64
-			v66 := joints.AngularImpulse.Z[lane]
-			v67 := blows.AngularImpulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.AngularImpulse.X[lane]
+			v67 := blows.AngularImpulse.X[lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.AngularImpulse.Z[lane] = v68
+			joints.AngularImpulse.X[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.AngularImpulse.Z[lane] = v70
-			v72 := joints.Impulse.X[lane]
-			v73 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v70
+			v72 := joints.AngularImpulse.Y[lane]
+			v73 := blows.AngularImpulse.Y[lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Impulse.X[lane] = v74
+			joints.AngularImpulse.Y[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Impulse.X[lane] = v76
-			v78 := joints.Impulse.Y[lane]
-			v79 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v76
+			v78 := joints.AngularImpulse.Z[lane]
+			v79 := blows.AngularImpulse.Z[lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Impulse.Y[lane] = v80
+			joints.AngularImpulse.Z[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Impulse.Y[lane] = v82
-			v84 := joints.Impulse.Z[lane]
-			v85 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v82
+			v84 := joints.Impulse.X[lane]
+			v85 := blows.Impulse.X[lane]
 			v86 := v84
-			if v53 {
+			if v65 {
 				v86 = v85
 			}
-			joints.Impulse.Z[lane] = v86
+			joints.Impulse.X[lane] = v86
 			v88 := v85
-			if v53 {
+			if v65 {
 				v88 = v84
 			}
-			blows.Impulse.Z[lane] = v88
-			v90 := joints.Coordinates[5].Impulses.Limit[lane]
-			v91 := blows.Limits[5][lane]
+			blows.Impulse.X[lane] = v88
+			v90 := joints.Impulse.Y[lane]
+			v91 := blows.Impulse.Y[lane]
 			v92 := v90
-			if v53 {
+			if v65 {
 				v92 = v91
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v92
+			joints.Impulse.Y[lane] = v92
 			v94 := v91
-			if v53 {
+			if v65 {
 				v94 = v90
 			}
-			blows.Limits[5][lane] = v94
-			v96 := blows.Motors[5][lane]
-			v97 := joints.Coordinates[5].Impulses.Motor[lane]
-			v98 := float32(-1)
-			v99 := float32(v97 * v98)
-			v100 := v96 + v99
-			blows.Motors[5][lane] = v100
-			v102 := blows.Frictions[5][lane]
-			v103 := joints.Coordinates[5].Impulses.Friction[lane]
-			v104 := float32(v103 * v98)
-			v105 := v102 + v104
-			blows.Frictions[5][lane] = v105
-			v107 := step.JointRelaxRate
-			v108 := float32(1)
-			v109 := joints.Coordinates[5].Linear.X[lane]
-			v110 := joints.Coordinates[5].Linear.Y[lane]
-			v111 := joints.Coordinates[5].Linear.Z[lane]
-			v112 := float32(v41 * v109)
-			v113 := float32(v42 * v110)
-			v114 := v112 + v113
-			v115 := float32(v43 * v111)
-			v116 := v114 + v115
-			v117 := float32(v33 * v109)
-			v118 := float32(v34 * v110)
-			v119 := v117 + v118
-			v120 := float32(v35 * v111)
-			v121 := v119 + v120
-			v122 := v116 - v121
-			v123 := joints.Coordinates[5].AngularB.X[lane]
-			v124 := joints.Coordinates[5].AngularB.Y[lane]
-			v125 := joints.Coordinates[5].AngularB.Z[lane]
-			v126 := float32(v45 * v123)
-			v127 := float32(v46 * v124)
+			blows.Impulse.Y[lane] = v94
+			v96 := joints.Impulse.Z[lane]
+			v97 := blows.Impulse.Z[lane]
+			v98 := v96
+			if v65 {
+				v98 = v97
+			}
+			joints.Impulse.Z[lane] = v98
+			v100 := v97
+			if v65 {
+				v100 = v96
+			}
+			blows.Impulse.Z[lane] = v100
+			v102 := joints.Coordinates[5].Impulses.Limit[lane]
+			v103 := blows.Limits[5][lane]
+			v104 := v102
+			if v65 {
+				v104 = v103
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v104
+			v106 := v103
+			if v65 {
+				v106 = v102
+			}
+			blows.Limits[5][lane] = v106
+			v108 := blows.Motors[5][lane]
+			v109 := joints.Coordinates[5].Impulses.Motor[lane]
+			v110 := float32(-1)
+			v111 := float32(v109 * v110)
+			v112 := v108 + v111
+			blows.Motors[5][lane] = v112
+			v114 := blows.Frictions[5][lane]
+			v115 := joints.Coordinates[5].Impulses.Friction[lane]
+			v116 := float32(v115 * v110)
+			v117 := v114 + v116
+			blows.Frictions[5][lane] = v117
+			v119 := step.JointRelaxRate
+			v120 := float32(1)
+			v121 := joints.Coordinates[5].Linear.X[lane]
+			v122 := joints.Coordinates[5].Linear.Y[lane]
+			v123 := joints.Coordinates[5].Linear.Z[lane]
+			v124 := float32(v53 * v121)
+			v125 := float32(v54 * v122)
+			v126 := v124 + v125
+			v127 := float32(v55 * v123)
 			v128 := v126 + v127
-			v129 := float32(v47 * v125)
-			v130 := v128 + v129
-			v131 := joints.Coordinates[5].AngularA.X[lane]
-			v132 := joints.Coordinates[5].AngularA.Y[lane]
-			v133 := joints.Coordinates[5].AngularA.Z[lane]
-			v134 := float32(v37 * v131)
-			v135 := float32(v38 * v132)
-			v136 := v134 + v135
-			v137 := float32(v39 * v133)
-			v138 := v136 + v137
-			v139 := v130 - v138
-			v140 := v122 + v139
-			v141 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var0 = v51
-			v143 := joints.Coordinates[5].Driven[lane]
-			v144 := int32(1)
-			v145 := v143 == v144
-			v146 := v27 && v145
+			v129 := float32(v45 * v121)
+			v130 := float32(v46 * v122)
+			v131 := v129 + v130
+			v132 := float32(v47 * v123)
+			v133 := v131 + v132
+			v134 := v128 - v133
+			v135 := joints.Coordinates[5].AngularB.X[lane]
+			v136 := joints.Coordinates[5].AngularB.Y[lane]
+			v137 := joints.Coordinates[5].AngularB.Z[lane]
+			v138 := float32(v57 * v135)
+			v139 := float32(v58 * v136)
+			v140 := v138 + v139
+			v141 := float32(v59 * v137)
+			v142 := v140 + v141
+			v143 := joints.Coordinates[5].AngularA.X[lane]
+			v144 := joints.Coordinates[5].AngularA.Y[lane]
+			v145 := joints.Coordinates[5].AngularA.Z[lane]
+			v146 := float32(v49 * v143)
+			v147 := float32(v50 * v144)
+			v148 := v146 + v147
+			v149 := float32(v51 * v145)
+			v150 := v148 + v149
+			v151 := v142 - v150
+			v152 := v134 + v151
+			v153 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v63
+			v155 := joints.Coordinates[5].Driven[lane]
+			v156 := int32(1)
+			v157 := v155 == v156
+			v158 := v39 && v157
 			switch {
 			default:
-				if !v146 {
+				if !v158 {
 					break
 				}
-				v149 := joints.Coordinates[5].Impulses.Limit[lane]
-				v150 := joints.Coordinates[5].Impulses.Motor[lane]
-				v151 := joints.Coordinates[5].Impulses.Spring[lane]
-				v152 := joints.Coordinates[5].Impulses.Friction[lane]
-				v153 := joints.Softness.MassScale[lane]
-				v154 := v51 < v153
-				v155 := int32(math.Float32bits(v149))
-				v156 := int32(0)
-				if v154 {
-					v156 = -1
+				v161 := joints.Coordinates[5].Impulses.Limit[lane]
+				v162 := joints.Coordinates[5].Impulses.Motor[lane]
+				v163 := joints.Coordinates[5].Impulses.Spring[lane]
+				v164 := joints.Coordinates[5].Impulses.Friction[lane]
+				v165 := joints.Softness.MassScale[lane]
+				v166 := v63 < v165
+				v167 := int32(math.Float32bits(v161))
+				v168 := int32(0)
+				if v166 {
+					v168 = -1
 				}
-				v157 := v155 & v156
-				v158 := math.Float32frombits(uint32(v157))
-				v159 := v149 - v158
-				v160 := v159 + v150
-				v161 := v160 + v151
-				v162 := v161 + v152
-				v163 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v164 := float32(v162 * v163)
-				v165 := v140 - v164
-				v166 := float32(1e-30)
-				v167 := v166 < v163
-				v168 := joints.Coordinates[5].Resistance[lane]
-				v169 := float32(v163 * v168)
-				v170 := v169 + v108
-				v171 := float32(v108 / v170)
-				v172 := joints.Coordinates[5].CoastSpeed[lane]
-				v173 := float32(v163 * v171)
-				v174 := v165 - v172
-				v175 := float32(v174 * v171)
-				v176 := v172 + v175
-				v177 := float32(v108 / v173)
-				v178 := v166 < v173
-				v179 := int32(math.Float32bits(v177))
-				v180 := int32(0)
-				if v178 {
-					v180 = -1
+				v169 := v167 & v168
+				v170 := math.Float32frombits(uint32(v169))
+				v171 := v161 - v170
+				v172 := v171 + v162
+				v173 := v172 + v163
+				v174 := v173 + v164
+				v175 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v176 := float32(v174 * v175)
+				v177 := v152 - v176
+				v178 := float32(1e-30)
+				v179 := v178 < v175
+				v180 := joints.Coordinates[5].Resistance[lane]
+				v181 := float32(v175 * v180)
+				v182 := v181 + v120
+				v183 := float32(v120 / v182)
+				v184 := joints.Coordinates[5].CoastSpeed[lane]
+				v185 := float32(v175 * v183)
+				v186 := v177 - v184
+				v187 := float32(v186 * v183)
+				v188 := v184 + v187
+				v189 := float32(v120 / v185)
+				v190 := v178 < v185
+				v191 := int32(math.Float32bits(v189))
+				v192 := int32(0)
+				if v190 {
+					v192 = -1
 				}
-				v181 := v179 & v180
-				v182 := math.Float32frombits(uint32(v181))
-				v183 := joints.Coordinates[5].TargetSpeed[lane]
-				v184 := joints.Coordinates[5].BiasRate[lane]
-				v185 := int32(math.Float32bits(v183))
-				v186 := int32(2147483647)
-				v187 := v185 & v186
-				v188 := math.Float32frombits(uint32(v187))
-				v189 := joints.Coordinates[5].Target[lane]
-				v190 := joints.Coordinates[5].Position[lane]
-				v191 := v189 - v190
-				v192 := int32(math.Float32bits(v191))
-				v193 := v192 & v186
+				v193 := v191 & v192
 				v194 := math.Float32frombits(uint32(v193))
-				v195 := float32(1e-20)
-				v196 := v195
-				if v194 > v195 {
-					v196 = v194
+				v195 := joints.Coordinates[5].TargetSpeed[lane]
+				v196 := joints.Coordinates[5].BiasRate[lane]
+				v197 := int32(math.Float32bits(v195))
+				v198 := int32(2147483647)
+				v199 := v197 & v198
+				v200 := math.Float32frombits(uint32(v199))
+				v201 := joints.Coordinates[5].Target[lane]
+				v202 := joints.Coordinates[5].Position[lane]
+				v203 := v201 - v202
+				v204 := int32(math.Float32bits(v203))
+				v205 := v204 & v198
+				v206 := math.Float32frombits(uint32(v205))
+				v207 := float32(1e-20)
+				v208 := v207
+				if v206 > v207 {
+					v208 = v206
 				}
-				v197 := float32(v188 / v196)
-				v198 := joints.Coordinates[5].Drive[lane]
-				v199 := v198 == v20
-				v200 := v197
-				if v184 < v197 {
-					v200 = v184
+				v209 := float32(v200 / v208)
+				v210 := joints.Coordinates[5].Drive[lane]
+				v211 := v210 == v19
+				v212 := v209
+				if v196 < v209 {
+					v212 = v196
 				}
-				v201 := v200
-				if v199 {
-					v201 = v184
+				v213 := v212
+				if v211 {
+					v213 = v196
 				}
-				v202 := joints.Coordinates[5].Compliance[lane]
-				v203 := float32(v173 * v201)
-				v204 := step.H
-				v205 := step.Sweeps
-				v206 := float32(0.8)
-				v207 := float32(v205 * v206)
-				v208 := float32(v204 / v207)
-				v209 := float32(v203 * v208)
-				v210 := v209
-				if v202 > v209 {
-					v210 = v202
+				v214 := joints.Coordinates[5].Compliance[lane]
+				v215 := float32(v185 * v213)
+				v216 := step.H
+				v217 := step.Sweeps
+				v218 := float32(0.8)
+				v219 := float32(v217 * v218)
+				v220 := float32(v216 / v219)
+				v221 := float32(v215 * v220)
+				v222 := v221
+				if v214 > v221 {
+					v222 = v214
 				}
-				v211 := v166
-				if v210 > v166 {
-					v211 = v210
+				v223 := v178
+				if v222 > v178 {
+					v223 = v222
 				}
-				v212 := float32(v183 / v211)
-				v213 := joints.Coordinates[5].MinImpulse[lane]
-				v214 := joints.Coordinates[5].MaxImpulse[lane]
-				v215 := v213
-				if v212 > v213 {
-					v215 = v212
+				v224 := float32(v195 / v223)
+				v225 := joints.Coordinates[5].MinImpulse[lane]
+				v226 := joints.Coordinates[5].MaxImpulse[lane]
+				v227 := v225
+				if v224 > v225 {
+					v227 = v224
 				}
-				v216 := v214
-				if v215 < v214 {
-					v216 = v215
+				v228 := v226
+				if v227 < v226 {
+					v228 = v227
 				}
-				v217 := float32(v176 * v182)
-				v218 := v217 + v216
-				v219 := int32(math.Float32bits(v218))
-				v220 := int32(-2147483648)
-				v221 := v219 ^ v220
-				v222 := math.Float32frombits(uint32(v221))
-				v223 := joints.Coordinates[5].MinFriction[lane]
-				v224 := joints.Coordinates[5].MaxFriction[lane]
-				v225 := v223
-				if v222 > v223 {
-					v225 = v222
+				v229 := float32(v188 * v194)
+				v230 := v229 + v228
+				v231 := int32(math.Float32bits(v230))
+				v232 := int32(-2147483648)
+				v233 := v231 ^ v232
+				v234 := math.Float32frombits(uint32(v233))
+				v235 := joints.Coordinates[5].MinFriction[lane]
+				v236 := joints.Coordinates[5].MaxFriction[lane]
+				v237 := v235
+				if v234 > v235 {
+					v237 = v234
 				}
-				v226 := v224
-				if v225 < v224 {
-					v226 = v225
+				v238 := v236
+				if v237 < v236 {
+					v238 = v237
 				}
-				v227 := int32(math.Float32bits(v226))
-				v228 := int32(0)
-				if v167 {
-					v228 = -1
+				v239 := int32(math.Float32bits(v238))
+				v240 := int32(0)
+				if v179 {
+					v240 = -1
 				}
-				v229 := v227 & v228
-				v230 := math.Float32frombits(uint32(v229))
-				v231 := v183 - v176
-				v232 := float32(v230 * v173)
-				v233 := v231 - v232
-				v234 := v173 + v210
-				v235 := float32(v108 / v234)
-				v236 := v166 < v234
-				v237 := int32(math.Float32bits(v235))
-				v238 := int32(0)
-				if v236 {
-					v238 = -1
+				v241 := v239 & v240
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := v195 - v188
+				v244 := float32(v242 * v185)
+				v245 := v243 - v244
+				v246 := v185 + v222
+				v247 := float32(v120 / v246)
+				v248 := v178 < v246
+				v249 := int32(math.Float32bits(v247))
+				v250 := int32(0)
+				if v248 {
+					v250 = -1
 				}
-				v239 := v237 & v238
-				v240 := math.Float32frombits(uint32(v239))
-				v241 := float32(v233 * v240)
-				v242 := v213
-				if v241 > v213 {
-					v242 = v241
+				v251 := v249 & v250
+				v252 := math.Float32frombits(uint32(v251))
+				v253 := float32(v245 * v252)
+				v254 := v225
+				if v253 > v225 {
+					v254 = v253
 				}
-				v243 := v214
-				if v242 < v214 {
-					v243 = v242
-				}
-				v244 := int32(math.Float32bits(v243))
-				v245 := v244 & v228
-				v246 := math.Float32frombits(uint32(v245))
-				v247 := joints.Coordinates[5].Low[lane]
-				v248 := joints.Coordinates[5].High[lane]
-				v249 := v246 + v230
-				v250 := v190 - v247
-				v251 := v51 < v250
-				v252 := v247 < v248
-				v253 := v251 && v252
-				v254 := step.InvH
-				v255 := v107
-				if v253 {
+				v255 := v226
+				if v254 < v226 {
 					v255 = v254
 				}
-				v256 := float32(v250 * v255)
-				v257 := int32(math.Float32bits(v256))
-				v258 := v257 ^ v220
-				v259 := math.Float32frombits(uint32(v258))
-				v260 := v259 - v165
-				v261 := float32(v260 * v171)
-				v262 := v261 - v261
-				v263 := v259
-				if v262 < v259 {
-					v263 = v262
+				v256 := int32(math.Float32bits(v255))
+				v257 := v256 & v240
+				v258 := math.Float32frombits(uint32(v257))
+				v259 := joints.Coordinates[5].Low[lane]
+				v260 := joints.Coordinates[5].High[lane]
+				v261 := v258 + v242
+				v262 := v202 - v259
+				v263 := v63 < v262
+				v264 := v259 < v260
+				v265 := v263 && v264
+				v266 := step.InvH
+				v267 := v119
+				if v265 {
+					v267 = v266
 				}
-				v264 := v51
-				if v263 > v51 {
-					v264 = v263
-				}
-				v265 := v259 - v264
-				v266 := v265 - v176
-				v267 := float32(v266 * v182)
-				v268 := v248 - v190
-				v269 := int32(math.Float32bits(v176))
-				v270 := v269 ^ v220
+				v268 := float32(v262 * v267)
+				v269 := int32(math.Float32bits(v268))
+				v270 := v269 ^ v232
 				v271 := math.Float32frombits(uint32(v270))
-				v272 := int32(math.Float32bits(v165))
-				v273 := v272 ^ v220
-				v274 := math.Float32frombits(uint32(v273))
-				v275 := v51 < v268
-				v276 := v275 && v252
-				v277 := v107
-				if v276 {
-					v277 = v254
+				v272 := v271 - v177
+				v273 := float32(v272 * v183)
+				v274 := v273 - v273
+				v275 := v271
+				if v274 < v271 {
+					v275 = v274
 				}
-				v278 := float32(v268 * v277)
-				v279 := int32(math.Float32bits(v278))
-				v280 := v279 ^ v220
-				v281 := math.Float32frombits(uint32(v280))
-				v282 := v281 - v274
-				v283 := float32(v282 * v171)
-				v284 := v283 - v283
-				v285 := v281
-				if v284 < v281 {
-					v285 = v284
+				v276 := v63
+				if v275 > v63 {
+					v276 = v275
 				}
-				v286 := v51
-				if v285 > v51 {
-					v286 = v285
+				v277 := v271 - v276
+				v278 := v277 - v188
+				v279 := float32(v278 * v194)
+				v280 := v260 - v202
+				v281 := int32(math.Float32bits(v188))
+				v282 := v281 ^ v232
+				v283 := math.Float32frombits(uint32(v282))
+				v284 := int32(math.Float32bits(v177))
+				v285 := v284 ^ v232
+				v286 := math.Float32frombits(uint32(v285))
+				v287 := v63 < v280
+				v288 := v287 && v264
+				v289 := v119
+				if v288 {
+					v289 = v266
 				}
-				v287 := v281 - v286
-				v288 := v287 - v271
-				v289 := float32(v288 * v182)
-				v290 := int32(math.Float32bits(v289))
-				v291 := v290 ^ v220
-				v292 := math.Float32frombits(uint32(v291))
-				v293 := v267
-				if v249 > v267 {
-					v293 = v249
+				v290 := float32(v280 * v289)
+				v291 := int32(math.Float32bits(v290))
+				v292 := v291 ^ v232
+				v293 := math.Float32frombits(uint32(v292))
+				v294 := v293 - v286
+				v295 := float32(v294 * v183)
+				v296 := v295 - v295
+				v297 := v293
+				if v296 < v293 {
+					v297 = v296
 				}
-				v294 := v292
-				if v293 < v292 {
-					v294 = v293
+				v298 := v63
+				if v297 > v63 {
+					v298 = v297
 				}
-				v295 := v294
-				if v154 {
-					v295 = v249
-				}
-				v296 := v295 - v249
-				v297 := v172 - v165
-				v298 := float32(v295 * v163)
-				v299 := v297 - v298
-				v300 := float32(v168 * v171)
-				v301 := float32(v299 * v300)
+				v299 := v293 - v298
+				v300 := v299 - v283
+				v301 := float32(v300 * v194)
 				v302 := int32(math.Float32bits(v301))
-				v303 := v302 & v228
+				v303 := v302 ^ v232
 				v304 := math.Float32frombits(uint32(v303))
-				v305 := v296 + v158
-				joints.Coordinates[5].Impulses.Limit[lane] = v305
-				joints.Coordinates[5].Impulses.Motor[lane] = v246
-				joints.Coordinates[5].Impulses.Spring[lane] = v304
-				joints.Coordinates[5].Impulses.Friction[lane] = v230
-				v310 := v296 + v246
-				v311 := v310 + v304
-				v312 := v311 + v230
-				v313 := v312 - v162
-				var0 = v313
+				v305 := v279
+				if v261 > v279 {
+					v305 = v261
+				}
+				v306 := v304
+				if v305 < v304 {
+					v306 = v305
+				}
+				v307 := v306
+				if v166 {
+					v307 = v261
+				}
+				v308 := v307 - v261
+				v309 := v184 - v177
+				v310 := float32(v307 * v175)
+				v311 := v309 - v310
+				v312 := float32(v180 * v183)
+				v313 := float32(v311 * v312)
+				v314 := int32(math.Float32bits(v313))
+				v315 := v314 & v240
+				v316 := math.Float32frombits(uint32(v315))
+				v317 := v308 + v170
+				joints.Coordinates[5].Impulses.Limit[lane] = v317
+				joints.Coordinates[5].Impulses.Motor[lane] = v258
+				joints.Coordinates[5].Impulses.Spring[lane] = v316
+				joints.Coordinates[5].Impulses.Friction[lane] = v242
+				v322 := v308 + v258
+				v323 := v322 + v316
+				v324 := v323 + v242
+				v325 := v324 - v174
+				var0 = v325
 			}
-			v316 := joints.Coordinates[5].Driven[lane]
-			v317 := v316 == v144
-			v318 := v317 != v1
-			v319 := v318 || v52
-			v320 := v27 && v319
+			v328 := joints.Coordinates[5].Driven[lane]
+			v329 := v328 == v156
+			v330 := v329 != v1
+			v331 := v330 || v64
+			v332 := v39 && v331
 			switch {
 			default:
-				if !v320 {
+				if !v332 {
 					break
 				}
-				v323 := joints.Coordinates[5].Impulses.Limit[lane]
-				v324 := var0
-				v325 := float32(v324 * v141)
-				v326 := v140 + v325
-				v327 := v107
-				if v52 {
-					v327 = v48
+				v335 := joints.Coordinates[5].Impulses.Limit[lane]
+				v336 := var0
+				v337 := float32(v336 * v153)
+				v338 := v152 + v337
+				v339 := v119
+				if v64 {
+					v339 = v60
 				}
-				v328 := v108
-				if v52 {
-					v328 = v49
+				v340 := v120
+				if v64 {
+					v340 = v61
 				}
-				v329 := joints.Coordinates[5].Position[lane]
-				v330 := joints.Coordinates[5].Low[lane]
-				v331 := joints.Coordinates[5].High[lane]
-				v332 := step.InvH
-				v333 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v334 := v333 + v50
-				v335 := float32(v108 / v334)
-				v336 := float32(1e-30)
-				v337 := v336 < v334
-				v338 := int32(math.Float32bits(v335))
-				v339 := int32(0)
-				if v337 {
-					v339 = -1
+				v341 := joints.Coordinates[5].Position[lane]
+				v342 := joints.Coordinates[5].Low[lane]
+				v343 := joints.Coordinates[5].High[lane]
+				v344 := step.InvH
+				v345 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v346 := v345 + v62
+				v347 := float32(v120 / v346)
+				v348 := float32(1e-30)
+				v349 := v348 < v346
+				v350 := int32(math.Float32bits(v347))
+				v351 := int32(0)
+				if v349 {
+					v351 = -1
 				}
-				v340 := v338 & v339
-				v341 := math.Float32frombits(uint32(v340))
-				v342 := v329 - v330
-				v343 := v51 < v342
-				v344 := v330 < v331
-				v345 := v343 && v344
-				v346 := v327
-				if v345 {
-					v346 = v332
+				v352 := v350 & v351
+				v353 := math.Float32frombits(uint32(v352))
+				v354 := v341 - v342
+				v355 := v63 < v354
+				v356 := v342 < v343
+				v357 := v355 && v356
+				v358 := v339
+				if v357 {
+					v358 = v344
 				}
-				v347 := float32(v342 * v346)
-				v348 := v326 + v347
-				v349 := float32(v50 * v323)
-				v350 := v348 + v349
-				v351 := float32(v350 * v341)
-				v352 := v323 - v351
-				v353 := float32(v352 * v328)
-				v354 := v51
-				if v353 > v51 {
-					v354 = v353
+				v359 := float32(v354 * v358)
+				v360 := v338 + v359
+				v361 := float32(v62 * v335)
+				v362 := v360 + v361
+				v363 := float32(v362 * v353)
+				v364 := v335 - v363
+				v365 := float32(v364 * v340)
+				v366 := v63
+				if v365 > v63 {
+					v366 = v365
 				}
-				v355 := v331 - v329
-				v356 := int32(math.Float32bits(v323))
-				v357 := int32(-2147483648)
-				v358 := v356 ^ v357
-				v359 := math.Float32frombits(uint32(v358))
-				v360 := int32(math.Float32bits(v326))
-				v361 := v360 ^ v357
-				v362 := math.Float32frombits(uint32(v361))
-				v363 := v51 < v355
-				v364 := v363 && v344
-				v365 := v327
-				if v364 {
-					v365 = v332
+				v367 := v343 - v341
+				v368 := int32(math.Float32bits(v335))
+				v369 := int32(-2147483648)
+				v370 := v368 ^ v369
+				v371 := math.Float32frombits(uint32(v370))
+				v372 := int32(math.Float32bits(v338))
+				v373 := v372 ^ v369
+				v374 := math.Float32frombits(uint32(v373))
+				v375 := v63 < v367
+				v376 := v375 && v356
+				v377 := v339
+				if v376 {
+					v377 = v344
 				}
-				v366 := float32(v355 * v365)
-				v367 := v362 + v366
-				v368 := float32(v50 * v359)
-				v369 := v367 + v368
-				v370 := float32(v369 * v341)
-				v371 := v359 - v370
-				v372 := float32(v371 * v328)
-				v373 := v51
-				if v372 > v51 {
-					v373 = v372
+				v378 := float32(v367 * v377)
+				v379 := v374 + v378
+				v380 := float32(v62 * v371)
+				v381 := v379 + v380
+				v382 := float32(v381 * v353)
+				v383 := v371 - v382
+				v384 := float32(v383 * v340)
+				v385 := v63
+				if v384 > v63 {
+					v385 = v384
 				}
-				v374 := v354 - v373
-				v375 := v336 < v141
-				v376 := int32(math.Float32bits(v374))
-				v377 := int32(0)
-				if v375 {
-					v377 = -1
+				v386 := v366 - v385
+				v387 := v348 < v153
+				v388 := int32(math.Float32bits(v386))
+				v389 := int32(0)
+				if v387 {
+					v389 = -1
 				}
-				v378 := v376 & v377
-				v379 := math.Float32frombits(uint32(v378))
-				joints.Coordinates[5].Impulses.Limit[lane] = v379
-				v381 := var0
-				v382 := v379 - v323
-				v383 := v381 + v382
-				var0 = v383
+				v390 := v388 & v389
+				v391 := math.Float32frombits(uint32(v390))
+				joints.Coordinates[5].Impulses.Limit[lane] = v391
+				v393 := var0
+				v394 := v391 - v335
+				v395 := v393 + v394
+				var0 = v395
 			}
-			v386 := joints.Coordinates[5].Linear.X[lane]
-			v387 := joints.Coordinates[5].Linear.Y[lane]
-			v388 := joints.Coordinates[5].Linear.Z[lane]
-			v389 := joints.InvMassA.X[lane]
-			v390 := joints.InvMassA.Y[lane]
-			v391 := joints.InvMassA.Z[lane]
-			v392 := float32(v386 * v389)
-			v393 := float32(v387 * v390)
-			v394 := float32(v388 * v391)
-			v395 := var0
-			v396 := float32(v395 * v392)
-			v397 := v33 - v396
-			v398 := float32(v395 * v393)
-			v399 := v34 - v398
-			v400 := float32(v395 * v394)
-			v401 := v35 - v400
-			v402 := joints.InvMassB.X[lane]
-			v403 := joints.InvMassB.Y[lane]
-			v404 := joints.InvMassB.Z[lane]
-			v405 := float32(v386 * v402)
-			v406 := float32(v387 * v403)
-			v407 := float32(v388 * v404)
-			v408 := var0
-			v409 := float32(v408 * v405)
-			v410 := v41 + v409
-			v411 := float32(v408 * v406)
-			v412 := v42 + v411
-			v413 := float32(v408 * v407)
-			v414 := v43 + v413
-			v415 := var0
-			v416 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v417 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v418 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v419 := float32(v415 * v416)
-			v420 := v37 - v419
-			v421 := float32(v415 * v417)
-			v422 := v38 - v421
-			v423 := float32(v415 * v418)
-			v424 := v39 - v423
-			v425 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v426 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v427 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v428 := float32(v415 * v425)
-			v429 := v45 + v428
-			v430 := float32(v415 * v426)
-			v431 := v46 + v430
-			v432 := float32(v415 * v427)
-			v433 := v47 + v432
-			v434 := joints.Softness.BiasRate[lane]
-			v435 := joints.Softness.MassScale[lane]
-			v436 := joints.Softness.Compliance[lane]
-			v437 := v51 < v435
-			v438 := v107
-			if v437 {
-				v438 = v434
+			v398 := joints.Coordinates[5].Linear.X[lane]
+			v399 := joints.Coordinates[5].Linear.Y[lane]
+			v400 := joints.Coordinates[5].Linear.Z[lane]
+			v401 := joints.InvMassA.X[lane]
+			v402 := joints.InvMassA.Y[lane]
+			v403 := joints.InvMassA.Z[lane]
+			v404 := float32(v398 * v401)
+			v405 := float32(v399 * v402)
+			v406 := float32(v400 * v403)
+			v407 := var0
+			v408 := float32(v407 * v404)
+			v409 := v45 - v408
+			v410 := float32(v407 * v405)
+			v411 := v46 - v410
+			v412 := float32(v407 * v406)
+			v413 := v47 - v412
+			v414 := joints.InvMassB.X[lane]
+			v415 := joints.InvMassB.Y[lane]
+			v416 := joints.InvMassB.Z[lane]
+			v417 := float32(v398 * v414)
+			v418 := float32(v399 * v415)
+			v419 := float32(v400 * v416)
+			v420 := var0
+			v421 := float32(v420 * v417)
+			v422 := v53 + v421
+			v423 := float32(v420 * v418)
+			v424 := v54 + v423
+			v425 := float32(v420 * v419)
+			v426 := v55 + v425
+			v427 := var0
+			v428 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v429 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v430 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v431 := float32(v427 * v428)
+			v432 := v49 - v431
+			v433 := float32(v427 * v429)
+			v434 := v50 - v433
+			v435 := float32(v427 * v430)
+			v436 := v51 - v435
+			v437 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v438 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v439 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v440 := float32(v427 * v437)
+			v441 := v57 + v440
+			v442 := float32(v427 * v438)
+			v443 := v58 + v442
+			v444 := float32(v427 * v439)
+			v445 := v59 + v444
+			v446 := joints.Softness.BiasRate[lane]
+			v447 := joints.Softness.MassScale[lane]
+			v448 := joints.Softness.Compliance[lane]
+			v449 := v63 < v447
+			v450 := v119
+			if v449 {
+				v450 = v446
 			}
-			v439 := v108
-			if v437 {
-				v439 = v435
+			v451 := v120
+			if v449 {
+				v451 = v447
 			}
-			v440 := joints.Axes.X.X[lane]
-			v441 := joints.Axes.X.Y[lane]
-			v442 := joints.Axes.X.Z[lane]
-			v443 := joints.Axes.Y.X[lane]
-			v444 := joints.Axes.Y.Y[lane]
-			v445 := joints.Axes.Y.Z[lane]
-			v446 := joints.Axes.Z.X[lane]
-			v447 := joints.Axes.Z.Y[lane]
-			v448 := joints.Axes.Z.Z[lane]
-			v449 := v429 - v420
-			v450 := v431 - v422
-			v451 := v433 - v424
-			v452 := float32(v449 * v440)
-			v453 := float32(v450 * v441)
-			v454 := v452 + v453
-			v455 := float32(v451 * v442)
-			v456 := v454 + v455
-			v457 := float32(v449 * v443)
-			v458 := float32(v450 * v444)
-			v459 := v457 + v458
-			v460 := float32(v451 * v445)
-			v461 := v459 + v460
-			v462 := float32(v449 * v446)
-			v463 := float32(v450 * v447)
-			v464 := v462 + v463
-			v465 := float32(v451 * v448)
+			v452 := joints.Axes.X.X[lane]
+			v453 := joints.Axes.X.Y[lane]
+			v454 := joints.Axes.X.Z[lane]
+			v455 := joints.Axes.Y.X[lane]
+			v456 := joints.Axes.Y.Y[lane]
+			v457 := joints.Axes.Y.Z[lane]
+			v458 := joints.Axes.Z.X[lane]
+			v459 := joints.Axes.Z.Y[lane]
+			v460 := joints.Axes.Z.Z[lane]
+			v461 := v441 - v432
+			v462 := v443 - v434
+			v463 := v445 - v436
+			v464 := float32(v461 * v452)
+			v465 := float32(v462 * v453)
 			v466 := v464 + v465
-			v467 := joints.AngularImpulse.X[lane]
-			v468 := joints.AngularImpulse.Y[lane]
-			v469 := joints.AngularImpulse.Z[lane]
-			v470 := joints.AngularError.X[lane]
-			v471 := joints.AngularError.Y[lane]
-			v472 := joints.AngularError.Z[lane]
-			v473 := float32(v438 * v470)
-			v474 := v456 + v473
-			v475 := float32(v438 * v471)
-			v476 := v461 + v475
-			v477 := float32(v438 * v472)
-			v478 := v466 + v477
-			v479 := float32(v436 * v467)
-			v480 := v474 + v479
-			v481 := float32(v436 * v468)
-			v482 := v476 + v481
-			v483 := float32(v436 * v469)
-			v484 := v478 + v483
-			v485 := float32(v467 * v439)
-			v486 := float32(v468 * v439)
-			v487 := float32(v469 * v439)
-			v488 := joints.AngularEffectiveMass.XX[lane]
-			v489 := joints.AngularEffectiveMass.YY[lane]
-			v490 := joints.AngularEffectiveMass.ZZ[lane]
-			v491 := joints.AngularEffectiveMass.XY[lane]
-			v492 := joints.AngularEffectiveMass.XZ[lane]
-			v493 := joints.AngularEffectiveMass.YZ[lane]
-			v494 := float32(v480 * v488)
-			v495 := float32(v482 * v491)
-			v496 := v494 + v495
-			v497 := float32(v484 * v492)
-			v498 := v496 + v497
-			v499 := float32(v480 * v491)
-			v500 := float32(v482 * v489)
-			v501 := v499 + v500
-			v502 := float32(v484 * v493)
-			v503 := v501 + v502
-			v504 := float32(v480 * v492)
-			v505 := float32(v482 * v493)
-			v506 := v504 + v505
-			v507 := float32(v484 * v490)
+			v467 := float32(v463 * v454)
+			v468 := v466 + v467
+			v469 := float32(v461 * v455)
+			v470 := float32(v462 * v456)
+			v471 := v469 + v470
+			v472 := float32(v463 * v457)
+			v473 := v471 + v472
+			v474 := float32(v461 * v458)
+			v475 := float32(v462 * v459)
+			v476 := v474 + v475
+			v477 := float32(v463 * v460)
+			v478 := v476 + v477
+			v479 := joints.AngularImpulse.X[lane]
+			v480 := joints.AngularImpulse.Y[lane]
+			v481 := joints.AngularImpulse.Z[lane]
+			v482 := joints.AngularError.X[lane]
+			v483 := joints.AngularError.Y[lane]
+			v484 := joints.AngularError.Z[lane]
+			v485 := float32(v450 * v482)
+			v486 := v468 + v485
+			v487 := float32(v450 * v483)
+			v488 := v473 + v487
+			v489 := float32(v450 * v484)
+			v490 := v478 + v489
+			v491 := float32(v448 * v479)
+			v492 := v486 + v491
+			v493 := float32(v448 * v480)
+			v494 := v488 + v493
+			v495 := float32(v448 * v481)
+			v496 := v490 + v495
+			v497 := float32(v479 * v451)
+			v498 := float32(v480 * v451)
+			v499 := float32(v481 * v451)
+			v500 := joints.AngularEffectiveMass.XX[lane]
+			v501 := joints.AngularEffectiveMass.YY[lane]
+			v502 := joints.AngularEffectiveMass.ZZ[lane]
+			v503 := joints.AngularEffectiveMass.XY[lane]
+			v504 := joints.AngularEffectiveMass.XZ[lane]
+			v505 := joints.AngularEffectiveMass.YZ[lane]
+			v506 := float32(v492 * v500)
+			v507 := float32(v494 * v503)
 			v508 := v506 + v507
-			v509 := float32(v439 * v498)
-			v510 := v485 - v509
-			v511 := float32(v439 * v503)
-			v512 := v486 - v511
-			v513 := float32(v439 * v508)
-			v514 := v487 - v513
-			joints.AngularImpulse.X[lane] = v510
-			joints.AngularImpulse.Y[lane] = v512
-			joints.AngularImpulse.Z[lane] = v514
-			v518 := v510 - v467
-			v519 := v512 - v468
-			v520 := v514 - v469
-			v521 := float32(v518 * v440)
-			v522 := float32(v519 * v443)
-			v523 := v521 + v522
-			v524 := float32(v520 * v446)
-			v525 := v523 + v524
-			v526 := float32(v518 * v441)
-			v527 := float32(v519 * v444)
-			v528 := v526 + v527
-			v529 := float32(v520 * v447)
-			v530 := v528 + v529
-			v531 := float32(v518 * v442)
-			v532 := float32(v519 * v445)
-			v533 := v531 + v532
-			v534 := float32(v520 * v448)
+			v509 := float32(v496 * v504)
+			v510 := v508 + v509
+			v511 := float32(v492 * v503)
+			v512 := float32(v494 * v501)
+			v513 := v511 + v512
+			v514 := float32(v496 * v505)
+			v515 := v513 + v514
+			v516 := float32(v492 * v504)
+			v517 := float32(v494 * v505)
+			v518 := v516 + v517
+			v519 := float32(v496 * v502)
+			v520 := v518 + v519
+			v521 := float32(v451 * v510)
+			v522 := v497 - v521
+			v523 := float32(v451 * v515)
+			v524 := v498 - v523
+			v525 := float32(v451 * v520)
+			v526 := v499 - v525
+			joints.AngularImpulse.X[lane] = v522
+			joints.AngularImpulse.Y[lane] = v524
+			joints.AngularImpulse.Z[lane] = v526
+			v530 := v522 - v479
+			v531 := v524 - v480
+			v532 := v526 - v481
+			v533 := float32(v530 * v452)
+			v534 := float32(v531 * v455)
 			v535 := v533 + v534
-			v536 := joints.InvInertiaA.XX[lane]
-			v537 := joints.InvInertiaA.YY[lane]
-			v538 := joints.InvInertiaA.ZZ[lane]
-			v539 := joints.InvInertiaA.XY[lane]
-			v540 := joints.InvInertiaA.XZ[lane]
-			v541 := joints.InvInertiaA.YZ[lane]
-			v542 := float32(v525 * v536)
-			v543 := float32(v530 * v539)
-			v544 := v542 + v543
-			v545 := float32(v535 * v540)
-			v546 := v544 + v545
-			v547 := float32(v525 * v539)
-			v548 := float32(v530 * v537)
-			v549 := v547 + v548
-			v550 := float32(v535 * v541)
-			v551 := v549 + v550
-			v552 := float32(v525 * v540)
-			v553 := float32(v530 * v541)
-			v554 := v552 + v553
-			v555 := float32(v535 * v538)
+			v536 := float32(v532 * v458)
+			v537 := v535 + v536
+			v538 := float32(v530 * v453)
+			v539 := float32(v531 * v456)
+			v540 := v538 + v539
+			v541 := float32(v532 * v459)
+			v542 := v540 + v541
+			v543 := float32(v530 * v454)
+			v544 := float32(v531 * v457)
+			v545 := v543 + v544
+			v546 := float32(v532 * v460)
+			v547 := v545 + v546
+			v548 := joints.InvInertiaA.XX[lane]
+			v549 := joints.InvInertiaA.YY[lane]
+			v550 := joints.InvInertiaA.ZZ[lane]
+			v551 := joints.InvInertiaA.XY[lane]
+			v552 := joints.InvInertiaA.XZ[lane]
+			v553 := joints.InvInertiaA.YZ[lane]
+			v554 := float32(v537 * v548)
+			v555 := float32(v542 * v551)
 			v556 := v554 + v555
-			v557 := v420 - v546
-			v558 := v422 - v551
-			v559 := v424 - v556
-			v560 := joints.InvInertiaB.XX[lane]
-			v561 := joints.InvInertiaB.YY[lane]
-			v562 := joints.InvInertiaB.ZZ[lane]
-			v563 := joints.InvInertiaB.XY[lane]
-			v564 := joints.InvInertiaB.XZ[lane]
-			v565 := joints.InvInertiaB.YZ[lane]
-			v566 := float32(v525 * v560)
-			v567 := float32(v530 * v563)
+			v557 := float32(v547 * v552)
+			v558 := v556 + v557
+			v559 := float32(v537 * v551)
+			v560 := float32(v542 * v549)
+			v561 := v559 + v560
+			v562 := float32(v547 * v553)
+			v563 := v561 + v562
+			v564 := float32(v537 * v552)
+			v565 := float32(v542 * v553)
+			v566 := v564 + v565
+			v567 := float32(v547 * v550)
 			v568 := v566 + v567
-			v569 := float32(v535 * v564)
-			v570 := v568 + v569
-			v571 := float32(v525 * v563)
-			v572 := float32(v530 * v561)
-			v573 := v571 + v572
-			v574 := float32(v535 * v565)
-			v575 := v573 + v574
-			v576 := float32(v525 * v564)
-			v577 := float32(v530 * v565)
-			v578 := v576 + v577
-			v579 := float32(v535 * v562)
+			v569 := v432 - v558
+			v570 := v434 - v563
+			v571 := v436 - v568
+			v572 := joints.InvInertiaB.XX[lane]
+			v573 := joints.InvInertiaB.YY[lane]
+			v574 := joints.InvInertiaB.ZZ[lane]
+			v575 := joints.InvInertiaB.XY[lane]
+			v576 := joints.InvInertiaB.XZ[lane]
+			v577 := joints.InvInertiaB.YZ[lane]
+			v578 := float32(v537 * v572)
+			v579 := float32(v542 * v575)
 			v580 := v578 + v579
-			v581 := v429 + v570
-			v582 := v431 + v575
-			v583 := v433 + v580
-			v584 := joints.RA.X[lane]
-			v585 := joints.RA.Y[lane]
-			v586 := joints.RA.Z[lane]
-			v587 := joints.RB.X[lane]
-			v588 := joints.RB.Y[lane]
-			v589 := joints.RB.Z[lane]
-			v590 := float32(v582 * v589)
-			v591 := float32(v583 * v588)
-			v592 := v590 - v591
-			v593 := float32(v583 * v587)
-			v594 := float32(v581 * v589)
-			v595 := v593 - v594
-			v596 := float32(v581 * v588)
-			v597 := float32(v582 * v587)
-			v598 := v596 - v597
-			v599 := v410 + v592
-			v600 := v412 + v595
-			v601 := v414 + v598
-			v602 := float32(v558 * v586)
-			v603 := float32(v559 * v585)
+			v581 := float32(v547 * v576)
+			v582 := v580 + v581
+			v583 := float32(v537 * v575)
+			v584 := float32(v542 * v573)
+			v585 := v583 + v584
+			v586 := float32(v547 * v577)
+			v587 := v585 + v586
+			v588 := float32(v537 * v576)
+			v589 := float32(v542 * v577)
+			v590 := v588 + v589
+			v591 := float32(v547 * v574)
+			v592 := v590 + v591
+			v593 := v441 + v582
+			v594 := v443 + v587
+			v595 := v445 + v592
+			v596 := joints.RA.X[lane]
+			v597 := joints.RA.Y[lane]
+			v598 := joints.RA.Z[lane]
+			v599 := joints.RB.X[lane]
+			v600 := joints.RB.Y[lane]
+			v601 := joints.RB.Z[lane]
+			v602 := float32(v594 * v601)
+			v603 := float32(v595 * v600)
 			v604 := v602 - v603
-			v605 := float32(v559 * v584)
-			v606 := float32(v557 * v586)
+			v605 := float32(v595 * v599)
+			v606 := float32(v593 * v601)
 			v607 := v605 - v606
-			v608 := float32(v557 * v585)
-			v609 := float32(v558 * v584)
+			v608 := float32(v593 * v600)
+			v609 := float32(v594 * v599)
 			v610 := v608 - v609
-			v611 := v397 + v604
-			v612 := v399 + v607
-			v613 := v401 + v610
-			v614 := v599 - v611
-			v615 := v600 - v612
-			v616 := v601 - v613
-			v617 := joints.Impulse.X[lane]
-			v618 := joints.Impulse.Y[lane]
-			v619 := joints.Impulse.Z[lane]
-			v620 := joints.Error.X[lane]
-			v621 := joints.Error.Y[lane]
-			v622 := joints.Error.Z[lane]
-			v623 := float32(v438 * v620)
-			v624 := v614 + v623
-			v625 := float32(v438 * v621)
-			v626 := v615 + v625
-			v627 := float32(v438 * v622)
-			v628 := v616 + v627
-			v629 := float32(v436 * v617)
-			v630 := v624 + v629
-			v631 := float32(v436 * v618)
-			v632 := v626 + v631
-			v633 := float32(v436 * v619)
-			v634 := v628 + v633
-			v635 := float32(v617 * v439)
-			v636 := float32(v618 * v439)
-			v637 := float32(v619 * v439)
-			v638 := joints.EffectiveMass.XX[lane]
-			v639 := joints.EffectiveMass.YY[lane]
-			v640 := joints.EffectiveMass.ZZ[lane]
-			v641 := joints.EffectiveMass.XY[lane]
-			v642 := joints.EffectiveMass.XZ[lane]
-			v643 := joints.EffectiveMass.YZ[lane]
-			v644 := float32(v630 * v638)
-			v645 := float32(v632 * v641)
-			v646 := v644 + v645
-			v647 := float32(v634 * v642)
-			v648 := v646 + v647
-			v649 := float32(v630 * v641)
-			v650 := float32(v632 * v639)
-			v651 := v649 + v650
-			v652 := float32(v634 * v643)
-			v653 := v651 + v652
-			v654 := float32(v630 * v642)
-			v655 := float32(v632 * v643)
-			v656 := v654 + v655
-			v657 := float32(v634 * v640)
+			v611 := v422 + v604
+			v612 := v424 + v607
+			v613 := v426 + v610
+			v614 := float32(v570 * v598)
+			v615 := float32(v571 * v597)
+			v616 := v614 - v615
+			v617 := float32(v571 * v596)
+			v618 := float32(v569 * v598)
+			v619 := v617 - v618
+			v620 := float32(v569 * v597)
+			v621 := float32(v570 * v596)
+			v622 := v620 - v621
+			v623 := v409 + v616
+			v624 := v411 + v619
+			v625 := v413 + v622
+			v626 := v611 - v623
+			v627 := v612 - v624
+			v628 := v613 - v625
+			v629 := joints.Impulse.X[lane]
+			v630 := joints.Impulse.Y[lane]
+			v631 := joints.Impulse.Z[lane]
+			v632 := joints.Error.X[lane]
+			v633 := joints.Error.Y[lane]
+			v634 := joints.Error.Z[lane]
+			v635 := float32(v450 * v632)
+			v636 := v626 + v635
+			v637 := float32(v450 * v633)
+			v638 := v627 + v637
+			v639 := float32(v450 * v634)
+			v640 := v628 + v639
+			v641 := float32(v448 * v629)
+			v642 := v636 + v641
+			v643 := float32(v448 * v630)
+			v644 := v638 + v643
+			v645 := float32(v448 * v631)
+			v646 := v640 + v645
+			v647 := float32(v629 * v451)
+			v648 := float32(v630 * v451)
+			v649 := float32(v631 * v451)
+			v650 := joints.EffectiveMass.XX[lane]
+			v651 := joints.EffectiveMass.YY[lane]
+			v652 := joints.EffectiveMass.ZZ[lane]
+			v653 := joints.EffectiveMass.XY[lane]
+			v654 := joints.EffectiveMass.XZ[lane]
+			v655 := joints.EffectiveMass.YZ[lane]
+			v656 := float32(v642 * v650)
+			v657 := float32(v644 * v653)
 			v658 := v656 + v657
-			v659 := float32(v439 * v648)
-			v660 := v635 - v659
-			v661 := float32(v439 * v653)
-			v662 := v636 - v661
-			v663 := float32(v439 * v658)
-			v664 := v637 - v663
-			joints.Impulse.X[lane] = v660
-			joints.Impulse.Y[lane] = v662
-			joints.Impulse.Z[lane] = v664
-			v668 := v660 - v617
-			v669 := v662 - v618
-			v670 := v664 - v619
-			v671 := float32(v668 * v389)
-			v672 := float32(v669 * v390)
-			v673 := float32(v670 * v391)
-			v674 := v397 - v671
-			v675 := v399 - v672
-			v676 := v401 - v673
-			v677 := float32(v668 * v402)
-			v678 := float32(v669 * v403)
-			v679 := float32(v670 * v404)
-			v680 := v410 + v677
-			v681 := v412 + v678
-			v682 := v414 + v679
-			v683 := float32(v585 * v670)
-			v684 := float32(v586 * v669)
-			v685 := v683 - v684
-			v686 := float32(v586 * v668)
-			v687 := float32(v584 * v670)
-			v688 := v686 - v687
-			v689 := float32(v584 * v669)
-			v690 := float32(v585 * v668)
-			v691 := v689 - v690
-			v692 := float32(v588 * v670)
-			v693 := float32(v589 * v669)
-			v694 := v692 - v693
-			v695 := float32(v589 * v668)
-			v696 := float32(v587 * v670)
+			v659 := float32(v646 * v654)
+			v660 := v658 + v659
+			v661 := float32(v642 * v653)
+			v662 := float32(v644 * v651)
+			v663 := v661 + v662
+			v664 := float32(v646 * v655)
+			v665 := v663 + v664
+			v666 := float32(v642 * v654)
+			v667 := float32(v644 * v655)
+			v668 := v666 + v667
+			v669 := float32(v646 * v652)
+			v670 := v668 + v669
+			v671 := float32(v451 * v660)
+			v672 := v647 - v671
+			v673 := float32(v451 * v665)
+			v674 := v648 - v673
+			v675 := float32(v451 * v670)
+			v676 := v649 - v675
+			joints.Impulse.X[lane] = v672
+			joints.Impulse.Y[lane] = v674
+			joints.Impulse.Z[lane] = v676
+			v680 := v672 - v629
+			v681 := v674 - v630
+			v682 := v676 - v631
+			v683 := float32(v680 * v401)
+			v684 := float32(v681 * v402)
+			v685 := float32(v682 * v403)
+			v686 := v409 - v683
+			v687 := v411 - v684
+			v688 := v413 - v685
+			v689 := float32(v680 * v414)
+			v690 := float32(v681 * v415)
+			v691 := float32(v682 * v416)
+			v692 := v422 + v689
+			v693 := v424 + v690
+			v694 := v426 + v691
+			v695 := float32(v597 * v682)
+			v696 := float32(v598 * v681)
 			v697 := v695 - v696
-			v698 := float32(v587 * v669)
-			v699 := float32(v588 * v668)
+			v698 := float32(v598 * v680)
+			v699 := float32(v596 * v682)
 			v700 := v698 - v699
-			v701 := float32(v685 * v536)
-			v702 := float32(v688 * v539)
-			v703 := v701 + v702
-			v704 := float32(v691 * v540)
-			v705 := v703 + v704
-			v706 := float32(v685 * v539)
-			v707 := float32(v688 * v537)
-			v708 := v706 + v707
-			v709 := float32(v691 * v541)
-			v710 := v708 + v709
-			v711 := float32(v685 * v540)
-			v712 := float32(v688 * v541)
-			v713 := v711 + v712
-			v714 := float32(v691 * v538)
+			v701 := float32(v596 * v681)
+			v702 := float32(v597 * v680)
+			v703 := v701 - v702
+			v704 := float32(v600 * v682)
+			v705 := float32(v601 * v681)
+			v706 := v704 - v705
+			v707 := float32(v601 * v680)
+			v708 := float32(v599 * v682)
+			v709 := v707 - v708
+			v710 := float32(v599 * v681)
+			v711 := float32(v600 * v680)
+			v712 := v710 - v711
+			v713 := float32(v697 * v548)
+			v714 := float32(v700 * v551)
 			v715 := v713 + v714
-			v716 := v557 - v705
-			v717 := v558 - v710
-			v718 := v559 - v715
-			v719 := float32(v694 * v560)
-			v720 := float32(v697 * v563)
-			v721 := v719 + v720
-			v722 := float32(v700 * v564)
-			v723 := v721 + v722
-			v724 := float32(v694 * v563)
-			v725 := float32(v697 * v561)
-			v726 := v724 + v725
-			v727 := float32(v700 * v565)
-			v728 := v726 + v727
-			v729 := float32(v694 * v564)
-			v730 := float32(v697 * v565)
-			v731 := v729 + v730
-			v732 := float32(v700 * v562)
+			v716 := float32(v703 * v552)
+			v717 := v715 + v716
+			v718 := float32(v697 * v551)
+			v719 := float32(v700 * v549)
+			v720 := v718 + v719
+			v721 := float32(v703 * v553)
+			v722 := v720 + v721
+			v723 := float32(v697 * v552)
+			v724 := float32(v700 * v553)
+			v725 := v723 + v724
+			v726 := float32(v703 * v550)
+			v727 := v725 + v726
+			v728 := v569 - v717
+			v729 := v570 - v722
+			v730 := v571 - v727
+			v731 := float32(v706 * v572)
+			v732 := float32(v709 * v575)
 			v733 := v731 + v732
-			v734 := v581 + v723
-			v735 := v582 + v728
-			v736 := v583 + v733
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v674
-				record.Linear.Y = v675
-				record.Linear.Z = v676
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v716
-				record.Angular.Y = v717
-				record.Angular.Z = v718
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v680
-				record.Linear.Y = v681
-				record.Linear.Z = v682
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v734
-				record.Angular.Y = v735
-				record.Angular.Z = v736
-			}
-			v741 := blows.Motors[5][lane]
-			v742 := joints.Coordinates[5].Impulses.Motor[lane]
+			v734 := float32(v712 * v576)
+			v735 := v733 + v734
+			v736 := float32(v706 * v575)
+			v737 := float32(v709 * v573)
+			v738 := v736 + v737
+			v739 := float32(v712 * v577)
+			v740 := v738 + v739
+			v741 := float32(v706 * v576)
+			v742 := float32(v709 * v577)
 			v743 := v741 + v742
-			blows.Motors[5][lane] = v743
-			v745 := blows.Frictions[5][lane]
-			v746 := joints.Coordinates[5].Impulses.Friction[lane]
-			v747 := v745 + v746
-			blows.Frictions[5][lane] = v747
-			v749 := v437 != v1
-			v750 := joints.AngularImpulse.X[lane]
-			v751 := blows.AngularImpulse.X[lane]
-			v752 := v750
-			if v749 {
-				v752 = v751
+			v744 := float32(v712 * v574)
+			v745 := v743 + v744
+			v746 := v593 + v735
+			v747 := v594 + v740
+			v748 := v595 + v745
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v686
+				record.Linear.Y = v687
+				record.Linear.Z = v688
 			}
-			joints.AngularImpulse.X[lane] = v752
-			v754 := v751
-			if v749 {
-				v754 = v750
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v728
+				record.Angular.Y = v729
+				record.Angular.Z = v730
 			}
-			blows.AngularImpulse.X[lane] = v754
-			v756 := joints.AngularImpulse.Y[lane]
-			v757 := blows.AngularImpulse.Y[lane]
-			v758 := v756
-			if v749 {
-				v758 = v757
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v692
+				record.Linear.Y = v693
+				record.Linear.Z = v694
 			}
-			joints.AngularImpulse.Y[lane] = v758
-			v760 := v757
-			if v749 {
-				v760 = v756
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v746
+				record.Angular.Y = v747
+				record.Angular.Z = v748
 			}
-			blows.AngularImpulse.Y[lane] = v760
-			v762 := joints.AngularImpulse.Z[lane]
-			v763 := blows.AngularImpulse.Z[lane]
+			v753 := blows.Motors[5][lane]
+			v754 := joints.Coordinates[5].Impulses.Motor[lane]
+			v755 := v753 + v754
+			blows.Motors[5][lane] = v755
+			v757 := blows.Frictions[5][lane]
+			v758 := joints.Coordinates[5].Impulses.Friction[lane]
+			v759 := v757 + v758
+			blows.Frictions[5][lane] = v759
+			v761 := v449 != v1
+			v762 := joints.AngularImpulse.X[lane]
+			v763 := blows.AngularImpulse.X[lane]
 			v764 := v762
-			if v749 {
+			if v761 {
 				v764 = v763
 			}
-			joints.AngularImpulse.Z[lane] = v764
+			joints.AngularImpulse.X[lane] = v764
 			v766 := v763
-			if v749 {
+			if v761 {
 				v766 = v762
 			}
-			blows.AngularImpulse.Z[lane] = v766
-			v768 := joints.Impulse.X[lane]
-			v769 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v766
+			v768 := joints.AngularImpulse.Y[lane]
+			v769 := blows.AngularImpulse.Y[lane]
 			v770 := v768
-			if v749 {
+			if v761 {
 				v770 = v769
 			}
-			joints.Impulse.X[lane] = v770
+			joints.AngularImpulse.Y[lane] = v770
 			v772 := v769
-			if v749 {
+			if v761 {
 				v772 = v768
 			}
-			blows.Impulse.X[lane] = v772
-			v774 := joints.Impulse.Y[lane]
-			v775 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v772
+			v774 := joints.AngularImpulse.Z[lane]
+			v775 := blows.AngularImpulse.Z[lane]
 			v776 := v774
-			if v749 {
+			if v761 {
 				v776 = v775
 			}
-			joints.Impulse.Y[lane] = v776
+			joints.AngularImpulse.Z[lane] = v776
 			v778 := v775
-			if v749 {
+			if v761 {
 				v778 = v774
 			}
-			blows.Impulse.Y[lane] = v778
-			v780 := joints.Impulse.Z[lane]
-			v781 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v778
+			v780 := joints.Impulse.X[lane]
+			v781 := blows.Impulse.X[lane]
 			v782 := v780
-			if v749 {
+			if v761 {
 				v782 = v781
 			}
-			joints.Impulse.Z[lane] = v782
+			joints.Impulse.X[lane] = v782
 			v784 := v781
-			if v749 {
+			if v761 {
 				v784 = v780
 			}
-			blows.Impulse.Z[lane] = v784
-			v786 := joints.Coordinates[5].Impulses.Limit[lane]
-			v787 := blows.Limits[5][lane]
+			blows.Impulse.X[lane] = v784
+			v786 := joints.Impulse.Y[lane]
+			v787 := blows.Impulse.Y[lane]
 			v788 := v786
-			if v749 {
+			if v761 {
 				v788 = v787
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v788
+			joints.Impulse.Y[lane] = v788
 			v790 := v787
-			if v749 {
+			if v761 {
 				v790 = v786
 			}
-			blows.Limits[5][lane] = v790
-			v792 := v674 - v33
-			v793 := v675 - v34
-			v794 := v676 - v35
-			v795 := v716 - v37
-			v796 := v717 - v38
-			v797 := v718 - v39
-			v798 := v390
-			if v389 > v390 {
-				v798 = v389
+			blows.Impulse.Y[lane] = v790
+			v792 := joints.Impulse.Z[lane]
+			v793 := blows.Impulse.Z[lane]
+			v794 := v792
+			if v761 {
+				v794 = v793
 			}
-			v799 := v391
-			if v798 > v391 {
-				v799 = v798
+			joints.Impulse.Z[lane] = v794
+			v796 := v793
+			if v761 {
+				v796 = v792
 			}
-			v800 := v537
-			if v536 > v537 {
-				v800 = v536
+			blows.Impulse.Z[lane] = v796
+			v798 := joints.Coordinates[5].Impulses.Limit[lane]
+			v799 := blows.Limits[5][lane]
+			v800 := v798
+			if v761 {
+				v800 = v799
 			}
-			v801 := v538
-			if v800 > v538 {
-				v801 = v800
+			joints.Coordinates[5].Impulses.Limit[lane] = v800
+			v802 := v799
+			if v761 {
+				v802 = v798
 			}
-			v802 := float32(v108 / v801)
-			v803 := float32(1e-30)
-			v804 := v803 < v801
-			v805 := int32(math.Float32bits(v802))
-			v806 := int32(0)
-			if v804 {
-				v806 = -1
+			blows.Limits[5][lane] = v802
+			v804 := v686 - v45
+			v805 := v687 - v46
+			v806 := v688 - v47
+			v807 := v728 - v49
+			v808 := v729 - v50
+			v809 := v730 - v51
+			v810 := v402
+			if v401 > v402 {
+				v810 = v401
 			}
-			v807 := v805 & v806
-			v808 := math.Float32frombits(uint32(v807))
-			v809 := float32(v799 * v808)
-			v810 := float32(v792 * v792)
-			v811 := float32(v793 * v793)
-			v812 := v810 + v811
-			v813 := float32(v794 * v794)
-			v814 := v812 + v813
-			v815 := float32(v795 * v795)
-			v816 := float32(v796 * v796)
-			v817 := v815 + v816
-			v818 := float32(v797 * v797)
-			v819 := v817 + v818
-			v820 := float32(v819 * v809)
-			v821 := v814 + v820
-			v822 := v680 - v41
-			v823 := v681 - v42
-			v824 := v682 - v43
-			v825 := v734 - v45
-			v826 := v735 - v46
-			v827 := v736 - v47
-			v828 := v403
-			if v402 > v403 {
-				v828 = v402
+			v811 := v403
+			if v810 > v403 {
+				v811 = v810
 			}
-			v829 := v404
-			if v828 > v404 {
-				v829 = v828
+			v812 := v549
+			if v548 > v549 {
+				v812 = v548
 			}
-			v830 := v561
-			if v560 > v561 {
-				v830 = v560
+			v813 := v550
+			if v812 > v550 {
+				v813 = v812
 			}
-			v831 := v562
-			if v830 > v562 {
-				v831 = v830
+			v814 := float32(v120 / v813)
+			v815 := float32(1e-30)
+			v816 := v815 < v813
+			v817 := int32(math.Float32bits(v814))
+			v818 := int32(0)
+			if v816 {
+				v818 = -1
 			}
-			v832 := float32(v108 / v831)
-			v833 := v803 < v831
-			v834 := int32(math.Float32bits(v832))
-			v835 := int32(0)
-			if v833 {
-				v835 = -1
+			v819 := v817 & v818
+			v820 := math.Float32frombits(uint32(v819))
+			v821 := float32(v811 * v820)
+			v822 := float32(v804 * v804)
+			v823 := float32(v805 * v805)
+			v824 := v822 + v823
+			v825 := float32(v806 * v806)
+			v826 := v824 + v825
+			v827 := float32(v807 * v807)
+			v828 := float32(v808 * v808)
+			v829 := v827 + v828
+			v830 := float32(v809 * v809)
+			v831 := v829 + v830
+			v832 := float32(v831 * v821)
+			v833 := v826 + v832
+			v834 := v692 - v53
+			v835 := v693 - v54
+			v836 := v694 - v55
+			v837 := v746 - v57
+			v838 := v747 - v58
+			v839 := v748 - v59
+			v840 := v415
+			if v414 > v415 {
+				v840 = v414
 			}
-			v836 := v834 & v835
-			v837 := math.Float32frombits(uint32(v836))
-			v838 := float32(v829 * v837)
-			v839 := float32(v822 * v822)
-			v840 := float32(v823 * v823)
-			v841 := v839 + v840
-			v842 := float32(v824 * v824)
-			v843 := v841 + v842
-			v844 := float32(v825 * v825)
-			v845 := float32(v826 * v826)
-			v846 := v844 + v845
-			v847 := float32(v827 * v827)
-			v848 := v846 + v847
-			v849 := float32(v848 * v838)
-			v850 := v843 + v849
-			v851 := float32(v17 * v17)
-			v852 := v850
-			if v821 > v850 {
-				v852 = v821
+			v841 := v416
+			if v840 > v416 {
+				v841 = v840
 			}
-			v853 := v851 < v852
-			var1 = v853
-			var2 = v853
-			v856 := v27 && v853
+			v842 := v573
+			if v572 > v573 {
+				v842 = v572
+			}
+			v843 := v574
+			if v842 > v574 {
+				v843 = v842
+			}
+			v844 := float32(v120 / v843)
+			v845 := v815 < v843
+			v846 := int32(math.Float32bits(v844))
+			v847 := int32(0)
+			if v845 {
+				v847 = -1
+			}
+			v848 := v846 & v847
+			v849 := math.Float32frombits(uint32(v848))
+			v850 := float32(v841 * v849)
+			v851 := float32(v834 * v834)
+			v852 := float32(v835 * v835)
+			v853 := v851 + v852
+			v854 := float32(v836 * v836)
+			v855 := v853 + v854
+			v856 := float32(v837 * v837)
+			v857 := float32(v838 * v838)
+			v858 := v856 + v857
+			v859 := float32(v839 * v839)
+			v860 := v858 + v859
+			v861 := float32(v860 * v850)
+			v862 := v855 + v861
+			v863 := float32(v18 * v18)
+			v864 := v862
+			if v833 > v862 {
+				v864 = v833
+			}
+			v865 := v863 < v864
+			var1 = v865
+			var2 = v865
+			v868 := v39 && v865
 			switch {
 			default:
-				if !v856 {
+				if !v868 {
 					break
 				}
-				v859 := var1
-				v860 := joints.A[lane]
-				v861 := int32(-1)
-				v862 := v861
-				if v859 {
-					v862 = v860
+				v871 := var1
+				v872 := joints.A[lane]
+				v873 := int32(-1)
+				v874 := v873
+				if v871 {
+					v874 = v872
 				}
-				if v862 >= 0 {
-					record := &activities[v862]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v874 >= 0 {
+					record := &activities[v874]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v864 := var2
-				v865 := joints.B[lane]
-				v866 := v861
-				if v864 {
-					v866 = v865
+				v876 := var2
+				v877 := joints.B[lane]
+				v878 := v873
+				if v876 {
+					v878 = v877
 				}
-				if v866 >= 0 {
-					record := &activities[v866]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v878 >= 0 {
+					record := &activities[v878]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -21363,644 +21435,662 @@ func strikeGeneralFixedPortable(count int, joints []soa.GeneralJoint, blows []so
 		var var1 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.AngularImpulse.X[lane]
-			v55 := blows.AngularImpulse.X[lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.AngularImpulse.X[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.AngularImpulse.X[lane] = v58
-			v60 := joints.AngularImpulse.Y[lane]
-			v61 := blows.AngularImpulse.Y[lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.AngularImpulse.Y[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.AngularImpulse.Y[lane] = v64
-			v66 := joints.AngularImpulse.Z[lane]
-			v67 := blows.AngularImpulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.AngularImpulse.X[lane]
+			v67 := blows.AngularImpulse.X[lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.AngularImpulse.Z[lane] = v68
+			joints.AngularImpulse.X[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.AngularImpulse.Z[lane] = v70
-			v72 := joints.Impulse.X[lane]
-			v73 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v70
+			v72 := joints.AngularImpulse.Y[lane]
+			v73 := blows.AngularImpulse.Y[lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Impulse.X[lane] = v74
+			joints.AngularImpulse.Y[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Impulse.X[lane] = v76
-			v78 := joints.Impulse.Y[lane]
-			v79 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v76
+			v78 := joints.AngularImpulse.Z[lane]
+			v79 := blows.AngularImpulse.Z[lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Impulse.Y[lane] = v80
+			joints.AngularImpulse.Z[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Impulse.Y[lane] = v82
-			v84 := joints.Impulse.Z[lane]
-			v85 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v82
+			v84 := joints.Impulse.X[lane]
+			v85 := blows.Impulse.X[lane]
 			v86 := v84
-			if v53 {
+			if v65 {
 				v86 = v85
 			}
-			joints.Impulse.Z[lane] = v86
+			joints.Impulse.X[lane] = v86
 			v88 := v85
-			if v53 {
+			if v65 {
 				v88 = v84
 			}
-			blows.Impulse.Z[lane] = v88
-			v90 := step.JointRelaxRate
-			v91 := float32(1)
+			blows.Impulse.X[lane] = v88
+			v90 := joints.Impulse.Y[lane]
+			v91 := blows.Impulse.Y[lane]
 			v92 := v90
-			if v52 {
-				v92 = v48
+			if v65 {
+				v92 = v91
 			}
-			v93 := v91
-			if v52 {
-				v93 = v49
+			joints.Impulse.Y[lane] = v92
+			v94 := v91
+			if v65 {
+				v94 = v90
 			}
-			v94 := v45 - v37
-			v95 := v46 - v38
-			v96 := v47 - v39
-			v97 := joints.AngularImpulse.X[lane]
-			v98 := joints.AngularImpulse.Y[lane]
-			v99 := joints.AngularImpulse.Z[lane]
-			v100 := joints.AngularError.X[lane]
-			v101 := joints.AngularError.Y[lane]
-			v102 := joints.AngularError.Z[lane]
-			v103 := float32(v92 * v100)
-			v104 := v94 + v103
-			v105 := float32(v92 * v101)
-			v106 := v95 + v105
-			v107 := float32(v92 * v102)
-			v108 := v96 + v107
-			v109 := float32(v50 * v97)
-			v110 := v104 + v109
-			v111 := float32(v50 * v98)
-			v112 := v106 + v111
-			v113 := float32(v50 * v99)
-			v114 := v108 + v113
-			v115 := float32(v97 * v93)
-			v116 := float32(v98 * v93)
-			v117 := float32(v99 * v93)
-			v118 := joints.AngularEffectiveMass.XX[lane]
-			v119 := joints.AngularEffectiveMass.YY[lane]
-			v120 := joints.AngularEffectiveMass.ZZ[lane]
-			v121 := joints.AngularEffectiveMass.XY[lane]
-			v122 := joints.AngularEffectiveMass.XZ[lane]
-			v123 := joints.AngularEffectiveMass.YZ[lane]
-			v124 := float32(v110 * v118)
-			v125 := float32(v112 * v121)
-			v126 := v124 + v125
-			v127 := float32(v114 * v122)
-			v128 := v126 + v127
-			v129 := float32(v110 * v121)
-			v130 := float32(v112 * v119)
-			v131 := v129 + v130
-			v132 := float32(v114 * v123)
-			v133 := v131 + v132
-			v134 := float32(v110 * v122)
-			v135 := float32(v112 * v123)
-			v136 := v134 + v135
-			v137 := float32(v114 * v120)
+			blows.Impulse.Y[lane] = v94
+			v96 := joints.Impulse.Z[lane]
+			v97 := blows.Impulse.Z[lane]
+			v98 := v96
+			if v65 {
+				v98 = v97
+			}
+			joints.Impulse.Z[lane] = v98
+			v100 := v97
+			if v65 {
+				v100 = v96
+			}
+			blows.Impulse.Z[lane] = v100
+			v102 := step.JointRelaxRate
+			v103 := float32(1)
+			v104 := v102
+			if v64 {
+				v104 = v60
+			}
+			v105 := v103
+			if v64 {
+				v105 = v61
+			}
+			v106 := v57 - v49
+			v107 := v58 - v50
+			v108 := v59 - v51
+			v109 := joints.AngularImpulse.X[lane]
+			v110 := joints.AngularImpulse.Y[lane]
+			v111 := joints.AngularImpulse.Z[lane]
+			v112 := joints.AngularError.X[lane]
+			v113 := joints.AngularError.Y[lane]
+			v114 := joints.AngularError.Z[lane]
+			v115 := float32(v104 * v112)
+			v116 := v106 + v115
+			v117 := float32(v104 * v113)
+			v118 := v107 + v117
+			v119 := float32(v104 * v114)
+			v120 := v108 + v119
+			v121 := float32(v62 * v109)
+			v122 := v116 + v121
+			v123 := float32(v62 * v110)
+			v124 := v118 + v123
+			v125 := float32(v62 * v111)
+			v126 := v120 + v125
+			v127 := float32(v109 * v105)
+			v128 := float32(v110 * v105)
+			v129 := float32(v111 * v105)
+			v130 := joints.AngularEffectiveMass.XX[lane]
+			v131 := joints.AngularEffectiveMass.YY[lane]
+			v132 := joints.AngularEffectiveMass.ZZ[lane]
+			v133 := joints.AngularEffectiveMass.XY[lane]
+			v134 := joints.AngularEffectiveMass.XZ[lane]
+			v135 := joints.AngularEffectiveMass.YZ[lane]
+			v136 := float32(v122 * v130)
+			v137 := float32(v124 * v133)
 			v138 := v136 + v137
-			v139 := float32(v93 * v128)
-			v140 := v115 - v139
-			v141 := float32(v93 * v133)
-			v142 := v116 - v141
-			v143 := float32(v93 * v138)
-			v144 := v117 - v143
-			joints.AngularImpulse.X[lane] = v140
-			joints.AngularImpulse.Y[lane] = v142
-			joints.AngularImpulse.Z[lane] = v144
-			v148 := v140 - v97
-			v149 := v142 - v98
-			v150 := v144 - v99
-			v151 := joints.InvInertiaA.XX[lane]
-			v152 := joints.InvInertiaA.YY[lane]
-			v153 := joints.InvInertiaA.ZZ[lane]
-			v154 := joints.InvInertiaA.XY[lane]
-			v155 := joints.InvInertiaA.XZ[lane]
-			v156 := joints.InvInertiaA.YZ[lane]
-			v157 := float32(v148 * v151)
-			v158 := float32(v149 * v154)
-			v159 := v157 + v158
-			v160 := float32(v150 * v155)
-			v161 := v159 + v160
-			v162 := float32(v148 * v154)
-			v163 := float32(v149 * v152)
-			v164 := v162 + v163
-			v165 := float32(v150 * v156)
-			v166 := v164 + v165
-			v167 := float32(v148 * v155)
-			v168 := float32(v149 * v156)
-			v169 := v167 + v168
-			v170 := float32(v150 * v153)
+			v139 := float32(v126 * v134)
+			v140 := v138 + v139
+			v141 := float32(v122 * v133)
+			v142 := float32(v124 * v131)
+			v143 := v141 + v142
+			v144 := float32(v126 * v135)
+			v145 := v143 + v144
+			v146 := float32(v122 * v134)
+			v147 := float32(v124 * v135)
+			v148 := v146 + v147
+			v149 := float32(v126 * v132)
+			v150 := v148 + v149
+			v151 := float32(v105 * v140)
+			v152 := v127 - v151
+			v153 := float32(v105 * v145)
+			v154 := v128 - v153
+			v155 := float32(v105 * v150)
+			v156 := v129 - v155
+			joints.AngularImpulse.X[lane] = v152
+			joints.AngularImpulse.Y[lane] = v154
+			joints.AngularImpulse.Z[lane] = v156
+			v160 := v152 - v109
+			v161 := v154 - v110
+			v162 := v156 - v111
+			v163 := joints.InvInertiaA.XX[lane]
+			v164 := joints.InvInertiaA.YY[lane]
+			v165 := joints.InvInertiaA.ZZ[lane]
+			v166 := joints.InvInertiaA.XY[lane]
+			v167 := joints.InvInertiaA.XZ[lane]
+			v168 := joints.InvInertiaA.YZ[lane]
+			v169 := float32(v160 * v163)
+			v170 := float32(v161 * v166)
 			v171 := v169 + v170
-			v172 := v37 - v161
-			v173 := v38 - v166
-			v174 := v39 - v171
-			v175 := joints.InvInertiaB.XX[lane]
-			v176 := joints.InvInertiaB.YY[lane]
-			v177 := joints.InvInertiaB.ZZ[lane]
-			v178 := joints.InvInertiaB.XY[lane]
-			v179 := joints.InvInertiaB.XZ[lane]
-			v180 := joints.InvInertiaB.YZ[lane]
-			v181 := float32(v148 * v175)
-			v182 := float32(v149 * v178)
+			v172 := float32(v162 * v167)
+			v173 := v171 + v172
+			v174 := float32(v160 * v166)
+			v175 := float32(v161 * v164)
+			v176 := v174 + v175
+			v177 := float32(v162 * v168)
+			v178 := v176 + v177
+			v179 := float32(v160 * v167)
+			v180 := float32(v161 * v168)
+			v181 := v179 + v180
+			v182 := float32(v162 * v165)
 			v183 := v181 + v182
-			v184 := float32(v150 * v179)
-			v185 := v183 + v184
-			v186 := float32(v148 * v178)
-			v187 := float32(v149 * v176)
-			v188 := v186 + v187
-			v189 := float32(v150 * v180)
-			v190 := v188 + v189
-			v191 := float32(v148 * v179)
-			v192 := float32(v149 * v180)
-			v193 := v191 + v192
-			v194 := float32(v150 * v177)
+			v184 := v49 - v173
+			v185 := v50 - v178
+			v186 := v51 - v183
+			v187 := joints.InvInertiaB.XX[lane]
+			v188 := joints.InvInertiaB.YY[lane]
+			v189 := joints.InvInertiaB.ZZ[lane]
+			v190 := joints.InvInertiaB.XY[lane]
+			v191 := joints.InvInertiaB.XZ[lane]
+			v192 := joints.InvInertiaB.YZ[lane]
+			v193 := float32(v160 * v187)
+			v194 := float32(v161 * v190)
 			v195 := v193 + v194
-			v196 := v45 + v185
-			v197 := v46 + v190
-			v198 := v47 + v195
-			v199 := joints.RA.X[lane]
-			v200 := joints.RA.Y[lane]
-			v201 := joints.RA.Z[lane]
-			v202 := joints.RB.X[lane]
-			v203 := joints.RB.Y[lane]
-			v204 := joints.RB.Z[lane]
-			v205 := float32(v197 * v204)
-			v206 := float32(v198 * v203)
-			v207 := v205 - v206
-			v208 := float32(v198 * v202)
-			v209 := float32(v196 * v204)
-			v210 := v208 - v209
-			v211 := float32(v196 * v203)
-			v212 := float32(v197 * v202)
-			v213 := v211 - v212
-			v214 := v41 + v207
-			v215 := v42 + v210
-			v216 := v43 + v213
-			v217 := float32(v173 * v201)
-			v218 := float32(v174 * v200)
+			v196 := float32(v162 * v191)
+			v197 := v195 + v196
+			v198 := float32(v160 * v190)
+			v199 := float32(v161 * v188)
+			v200 := v198 + v199
+			v201 := float32(v162 * v192)
+			v202 := v200 + v201
+			v203 := float32(v160 * v191)
+			v204 := float32(v161 * v192)
+			v205 := v203 + v204
+			v206 := float32(v162 * v189)
+			v207 := v205 + v206
+			v208 := v57 + v197
+			v209 := v58 + v202
+			v210 := v59 + v207
+			v211 := joints.RA.X[lane]
+			v212 := joints.RA.Y[lane]
+			v213 := joints.RA.Z[lane]
+			v214 := joints.RB.X[lane]
+			v215 := joints.RB.Y[lane]
+			v216 := joints.RB.Z[lane]
+			v217 := float32(v209 * v216)
+			v218 := float32(v210 * v215)
 			v219 := v217 - v218
-			v220 := float32(v174 * v199)
-			v221 := float32(v172 * v201)
+			v220 := float32(v210 * v214)
+			v221 := float32(v208 * v216)
 			v222 := v220 - v221
-			v223 := float32(v172 * v200)
-			v224 := float32(v173 * v199)
+			v223 := float32(v208 * v215)
+			v224 := float32(v209 * v214)
 			v225 := v223 - v224
-			v226 := v33 + v219
-			v227 := v34 + v222
-			v228 := v35 + v225
-			v229 := v214 - v226
-			v230 := v215 - v227
-			v231 := v216 - v228
-			v232 := joints.Impulse.X[lane]
-			v233 := joints.Impulse.Y[lane]
-			v234 := joints.Impulse.Z[lane]
-			v235 := joints.Error.X[lane]
-			v236 := joints.Error.Y[lane]
-			v237 := joints.Error.Z[lane]
-			v238 := float32(v92 * v235)
-			v239 := v229 + v238
-			v240 := float32(v92 * v236)
-			v241 := v230 + v240
-			v242 := float32(v92 * v237)
-			v243 := v231 + v242
-			v244 := float32(v50 * v232)
-			v245 := v239 + v244
-			v246 := float32(v50 * v233)
-			v247 := v241 + v246
-			v248 := float32(v50 * v234)
-			v249 := v243 + v248
-			v250 := float32(v232 * v93)
-			v251 := float32(v233 * v93)
-			v252 := float32(v234 * v93)
-			v253 := joints.EffectiveMass.XX[lane]
-			v254 := joints.EffectiveMass.YY[lane]
-			v255 := joints.EffectiveMass.ZZ[lane]
-			v256 := joints.EffectiveMass.XY[lane]
-			v257 := joints.EffectiveMass.XZ[lane]
-			v258 := joints.EffectiveMass.YZ[lane]
-			v259 := float32(v245 * v253)
-			v260 := float32(v247 * v256)
-			v261 := v259 + v260
-			v262 := float32(v249 * v257)
-			v263 := v261 + v262
-			v264 := float32(v245 * v256)
-			v265 := float32(v247 * v254)
-			v266 := v264 + v265
-			v267 := float32(v249 * v258)
-			v268 := v266 + v267
-			v269 := float32(v245 * v257)
-			v270 := float32(v247 * v258)
-			v271 := v269 + v270
-			v272 := float32(v249 * v255)
+			v226 := v53 + v219
+			v227 := v54 + v222
+			v228 := v55 + v225
+			v229 := float32(v185 * v213)
+			v230 := float32(v186 * v212)
+			v231 := v229 - v230
+			v232 := float32(v186 * v211)
+			v233 := float32(v184 * v213)
+			v234 := v232 - v233
+			v235 := float32(v184 * v212)
+			v236 := float32(v185 * v211)
+			v237 := v235 - v236
+			v238 := v45 + v231
+			v239 := v46 + v234
+			v240 := v47 + v237
+			v241 := v226 - v238
+			v242 := v227 - v239
+			v243 := v228 - v240
+			v244 := joints.Impulse.X[lane]
+			v245 := joints.Impulse.Y[lane]
+			v246 := joints.Impulse.Z[lane]
+			v247 := joints.Error.X[lane]
+			v248 := joints.Error.Y[lane]
+			v249 := joints.Error.Z[lane]
+			v250 := float32(v104 * v247)
+			v251 := v241 + v250
+			v252 := float32(v104 * v248)
+			v253 := v242 + v252
+			v254 := float32(v104 * v249)
+			v255 := v243 + v254
+			v256 := float32(v62 * v244)
+			v257 := v251 + v256
+			v258 := float32(v62 * v245)
+			v259 := v253 + v258
+			v260 := float32(v62 * v246)
+			v261 := v255 + v260
+			v262 := float32(v244 * v105)
+			v263 := float32(v245 * v105)
+			v264 := float32(v246 * v105)
+			v265 := joints.EffectiveMass.XX[lane]
+			v266 := joints.EffectiveMass.YY[lane]
+			v267 := joints.EffectiveMass.ZZ[lane]
+			v268 := joints.EffectiveMass.XY[lane]
+			v269 := joints.EffectiveMass.XZ[lane]
+			v270 := joints.EffectiveMass.YZ[lane]
+			v271 := float32(v257 * v265)
+			v272 := float32(v259 * v268)
 			v273 := v271 + v272
-			v274 := float32(v93 * v263)
-			v275 := v250 - v274
-			v276 := float32(v93 * v268)
-			v277 := v251 - v276
-			v278 := float32(v93 * v273)
-			v279 := v252 - v278
-			joints.Impulse.X[lane] = v275
-			joints.Impulse.Y[lane] = v277
-			joints.Impulse.Z[lane] = v279
-			v283 := v275 - v232
-			v284 := v277 - v233
-			v285 := v279 - v234
-			v286 := joints.InvMassA.X[lane]
-			v287 := joints.InvMassA.Y[lane]
-			v288 := joints.InvMassA.Z[lane]
-			v289 := float32(v283 * v286)
-			v290 := float32(v284 * v287)
-			v291 := float32(v285 * v288)
-			v292 := v33 - v289
-			v293 := v34 - v290
-			v294 := v35 - v291
-			v295 := joints.InvMassB.X[lane]
-			v296 := joints.InvMassB.Y[lane]
-			v297 := joints.InvMassB.Z[lane]
-			v298 := float32(v283 * v295)
-			v299 := float32(v284 * v296)
-			v300 := float32(v285 * v297)
-			v301 := v41 + v298
-			v302 := v42 + v299
-			v303 := v43 + v300
-			v304 := float32(v200 * v285)
-			v305 := float32(v201 * v284)
-			v306 := v304 - v305
-			v307 := float32(v201 * v283)
-			v308 := float32(v199 * v285)
-			v309 := v307 - v308
-			v310 := float32(v199 * v284)
-			v311 := float32(v200 * v283)
-			v312 := v310 - v311
-			v313 := float32(v203 * v285)
-			v314 := float32(v204 * v284)
-			v315 := v313 - v314
-			v316 := float32(v204 * v283)
-			v317 := float32(v202 * v285)
+			v274 := float32(v261 * v269)
+			v275 := v273 + v274
+			v276 := float32(v257 * v268)
+			v277 := float32(v259 * v266)
+			v278 := v276 + v277
+			v279 := float32(v261 * v270)
+			v280 := v278 + v279
+			v281 := float32(v257 * v269)
+			v282 := float32(v259 * v270)
+			v283 := v281 + v282
+			v284 := float32(v261 * v267)
+			v285 := v283 + v284
+			v286 := float32(v105 * v275)
+			v287 := v262 - v286
+			v288 := float32(v105 * v280)
+			v289 := v263 - v288
+			v290 := float32(v105 * v285)
+			v291 := v264 - v290
+			joints.Impulse.X[lane] = v287
+			joints.Impulse.Y[lane] = v289
+			joints.Impulse.Z[lane] = v291
+			v295 := v287 - v244
+			v296 := v289 - v245
+			v297 := v291 - v246
+			v298 := joints.InvMassA.X[lane]
+			v299 := joints.InvMassA.Y[lane]
+			v300 := joints.InvMassA.Z[lane]
+			v301 := float32(v295 * v298)
+			v302 := float32(v296 * v299)
+			v303 := float32(v297 * v300)
+			v304 := v45 - v301
+			v305 := v46 - v302
+			v306 := v47 - v303
+			v307 := joints.InvMassB.X[lane]
+			v308 := joints.InvMassB.Y[lane]
+			v309 := joints.InvMassB.Z[lane]
+			v310 := float32(v295 * v307)
+			v311 := float32(v296 * v308)
+			v312 := float32(v297 * v309)
+			v313 := v53 + v310
+			v314 := v54 + v311
+			v315 := v55 + v312
+			v316 := float32(v212 * v297)
+			v317 := float32(v213 * v296)
 			v318 := v316 - v317
-			v319 := float32(v202 * v284)
-			v320 := float32(v203 * v283)
+			v319 := float32(v213 * v295)
+			v320 := float32(v211 * v297)
 			v321 := v319 - v320
-			v322 := float32(v306 * v151)
-			v323 := float32(v309 * v154)
-			v324 := v322 + v323
-			v325 := float32(v312 * v155)
-			v326 := v324 + v325
-			v327 := float32(v306 * v154)
-			v328 := float32(v309 * v152)
-			v329 := v327 + v328
-			v330 := float32(v312 * v156)
-			v331 := v329 + v330
-			v332 := float32(v306 * v155)
-			v333 := float32(v309 * v156)
-			v334 := v332 + v333
-			v335 := float32(v312 * v153)
+			v322 := float32(v211 * v296)
+			v323 := float32(v212 * v295)
+			v324 := v322 - v323
+			v325 := float32(v215 * v297)
+			v326 := float32(v216 * v296)
+			v327 := v325 - v326
+			v328 := float32(v216 * v295)
+			v329 := float32(v214 * v297)
+			v330 := v328 - v329
+			v331 := float32(v214 * v296)
+			v332 := float32(v215 * v295)
+			v333 := v331 - v332
+			v334 := float32(v318 * v163)
+			v335 := float32(v321 * v166)
 			v336 := v334 + v335
-			v337 := v172 - v326
-			v338 := v173 - v331
-			v339 := v174 - v336
-			v340 := float32(v315 * v175)
-			v341 := float32(v318 * v178)
-			v342 := v340 + v341
-			v343 := float32(v321 * v179)
-			v344 := v342 + v343
-			v345 := float32(v315 * v178)
-			v346 := float32(v318 * v176)
-			v347 := v345 + v346
-			v348 := float32(v321 * v180)
-			v349 := v347 + v348
-			v350 := float32(v315 * v179)
-			v351 := float32(v318 * v180)
-			v352 := v350 + v351
-			v353 := float32(v321 * v177)
+			v337 := float32(v324 * v167)
+			v338 := v336 + v337
+			v339 := float32(v318 * v166)
+			v340 := float32(v321 * v164)
+			v341 := v339 + v340
+			v342 := float32(v324 * v168)
+			v343 := v341 + v342
+			v344 := float32(v318 * v167)
+			v345 := float32(v321 * v168)
+			v346 := v344 + v345
+			v347 := float32(v324 * v165)
+			v348 := v346 + v347
+			v349 := v184 - v338
+			v350 := v185 - v343
+			v351 := v186 - v348
+			v352 := float32(v327 * v187)
+			v353 := float32(v330 * v190)
 			v354 := v352 + v353
-			v355 := v196 + v344
-			v356 := v197 + v349
-			v357 := v198 + v354
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v292
-				record.Linear.Y = v293
-				record.Linear.Z = v294
+			v355 := float32(v333 * v191)
+			v356 := v354 + v355
+			v357 := float32(v327 * v190)
+			v358 := float32(v330 * v188)
+			v359 := v357 + v358
+			v360 := float32(v333 * v192)
+			v361 := v359 + v360
+			v362 := float32(v327 * v191)
+			v363 := float32(v330 * v192)
+			v364 := v362 + v363
+			v365 := float32(v333 * v189)
+			v366 := v364 + v365
+			v367 := v208 + v356
+			v368 := v209 + v361
+			v369 := v210 + v366
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v304
+				record.Linear.Y = v305
+				record.Linear.Z = v306
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v337
-				record.Angular.Y = v338
-				record.Angular.Z = v339
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v349
+				record.Angular.Y = v350
+				record.Angular.Z = v351
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v301
-				record.Linear.Y = v302
-				record.Linear.Z = v303
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v313
+				record.Linear.Y = v314
+				record.Linear.Z = v315
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v355
-				record.Angular.Y = v356
-				record.Angular.Z = v357
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v367
+				record.Angular.Y = v368
+				record.Angular.Z = v369
 			}
-			v362 := joints.AngularImpulse.X[lane]
-			v363 := blows.AngularImpulse.X[lane]
-			v364 := v362
-			if v53 {
-				v364 = v363
-			}
-			joints.AngularImpulse.X[lane] = v364
-			v366 := v363
-			if v53 {
-				v366 = v362
-			}
-			blows.AngularImpulse.X[lane] = v366
-			v368 := joints.AngularImpulse.Y[lane]
-			v369 := blows.AngularImpulse.Y[lane]
-			v370 := v368
-			if v53 {
-				v370 = v369
-			}
-			joints.AngularImpulse.Y[lane] = v370
-			v372 := v369
-			if v53 {
-				v372 = v368
-			}
-			blows.AngularImpulse.Y[lane] = v372
-			v374 := joints.AngularImpulse.Z[lane]
-			v375 := blows.AngularImpulse.Z[lane]
+			v374 := joints.AngularImpulse.X[lane]
+			v375 := blows.AngularImpulse.X[lane]
 			v376 := v374
-			if v53 {
+			if v65 {
 				v376 = v375
 			}
-			joints.AngularImpulse.Z[lane] = v376
+			joints.AngularImpulse.X[lane] = v376
 			v378 := v375
-			if v53 {
+			if v65 {
 				v378 = v374
 			}
-			blows.AngularImpulse.Z[lane] = v378
-			v380 := joints.Impulse.X[lane]
-			v381 := blows.Impulse.X[lane]
+			blows.AngularImpulse.X[lane] = v378
+			v380 := joints.AngularImpulse.Y[lane]
+			v381 := blows.AngularImpulse.Y[lane]
 			v382 := v380
-			if v53 {
+			if v65 {
 				v382 = v381
 			}
-			joints.Impulse.X[lane] = v382
+			joints.AngularImpulse.Y[lane] = v382
 			v384 := v381
-			if v53 {
+			if v65 {
 				v384 = v380
 			}
-			blows.Impulse.X[lane] = v384
-			v386 := joints.Impulse.Y[lane]
-			v387 := blows.Impulse.Y[lane]
+			blows.AngularImpulse.Y[lane] = v384
+			v386 := joints.AngularImpulse.Z[lane]
+			v387 := blows.AngularImpulse.Z[lane]
 			v388 := v386
-			if v53 {
+			if v65 {
 				v388 = v387
 			}
-			joints.Impulse.Y[lane] = v388
+			joints.AngularImpulse.Z[lane] = v388
 			v390 := v387
-			if v53 {
+			if v65 {
 				v390 = v386
 			}
-			blows.Impulse.Y[lane] = v390
-			v392 := joints.Impulse.Z[lane]
-			v393 := blows.Impulse.Z[lane]
+			blows.AngularImpulse.Z[lane] = v390
+			v392 := joints.Impulse.X[lane]
+			v393 := blows.Impulse.X[lane]
 			v394 := v392
-			if v53 {
+			if v65 {
 				v394 = v393
 			}
-			joints.Impulse.Z[lane] = v394
+			joints.Impulse.X[lane] = v394
 			v396 := v393
-			if v53 {
+			if v65 {
 				v396 = v392
 			}
-			blows.Impulse.Z[lane] = v396
-			v398 := v292 - v33
-			v399 := v293 - v34
-			v400 := v294 - v35
-			v401 := v337 - v37
-			v402 := v338 - v38
-			v403 := v339 - v39
-			v404 := v287
-			if v286 > v287 {
-				v404 = v286
+			blows.Impulse.X[lane] = v396
+			v398 := joints.Impulse.Y[lane]
+			v399 := blows.Impulse.Y[lane]
+			v400 := v398
+			if v65 {
+				v400 = v399
 			}
-			v405 := v288
-			if v404 > v288 {
-				v405 = v404
+			joints.Impulse.Y[lane] = v400
+			v402 := v399
+			if v65 {
+				v402 = v398
 			}
-			v406 := v152
-			if v151 > v152 {
-				v406 = v151
+			blows.Impulse.Y[lane] = v402
+			v404 := joints.Impulse.Z[lane]
+			v405 := blows.Impulse.Z[lane]
+			v406 := v404
+			if v65 {
+				v406 = v405
 			}
-			v407 := v153
-			if v406 > v153 {
-				v407 = v406
+			joints.Impulse.Z[lane] = v406
+			v408 := v405
+			if v65 {
+				v408 = v404
 			}
-			v408 := float32(v91 / v407)
-			v409 := float32(1e-30)
-			v410 := v409 < v407
-			v411 := int32(math.Float32bits(v408))
-			v412 := int32(0)
-			if v410 {
-				v412 = -1
+			blows.Impulse.Z[lane] = v408
+			v410 := v304 - v45
+			v411 := v305 - v46
+			v412 := v306 - v47
+			v413 := v349 - v49
+			v414 := v350 - v50
+			v415 := v351 - v51
+			v416 := v299
+			if v298 > v299 {
+				v416 = v298
 			}
-			v413 := v411 & v412
-			v414 := math.Float32frombits(uint32(v413))
-			v415 := float32(v405 * v414)
-			v416 := float32(v398 * v398)
-			v417 := float32(v399 * v399)
-			v418 := v416 + v417
-			v419 := float32(v400 * v400)
-			v420 := v418 + v419
-			v421 := float32(v401 * v401)
-			v422 := float32(v402 * v402)
-			v423 := v421 + v422
-			v424 := float32(v403 * v403)
-			v425 := v423 + v424
-			v426 := float32(v425 * v415)
-			v427 := v420 + v426
-			v428 := v301 - v41
-			v429 := v302 - v42
-			v430 := v303 - v43
-			v431 := v355 - v45
-			v432 := v356 - v46
-			v433 := v357 - v47
-			v434 := v296
-			if v295 > v296 {
-				v434 = v295
+			v417 := v300
+			if v416 > v300 {
+				v417 = v416
 			}
-			v435 := v297
-			if v434 > v297 {
-				v435 = v434
+			v418 := v164
+			if v163 > v164 {
+				v418 = v163
 			}
-			v436 := v176
-			if v175 > v176 {
-				v436 = v175
+			v419 := v165
+			if v418 > v165 {
+				v419 = v418
 			}
-			v437 := v177
-			if v436 > v177 {
-				v437 = v436
+			v420 := float32(v103 / v419)
+			v421 := float32(1e-30)
+			v422 := v421 < v419
+			v423 := int32(math.Float32bits(v420))
+			v424 := int32(0)
+			if v422 {
+				v424 = -1
 			}
-			v438 := float32(v91 / v437)
-			v439 := v409 < v437
-			v440 := int32(math.Float32bits(v438))
-			v441 := int32(0)
-			if v439 {
-				v441 = -1
+			v425 := v423 & v424
+			v426 := math.Float32frombits(uint32(v425))
+			v427 := float32(v417 * v426)
+			v428 := float32(v410 * v410)
+			v429 := float32(v411 * v411)
+			v430 := v428 + v429
+			v431 := float32(v412 * v412)
+			v432 := v430 + v431
+			v433 := float32(v413 * v413)
+			v434 := float32(v414 * v414)
+			v435 := v433 + v434
+			v436 := float32(v415 * v415)
+			v437 := v435 + v436
+			v438 := float32(v437 * v427)
+			v439 := v432 + v438
+			v440 := v313 - v53
+			v441 := v314 - v54
+			v442 := v315 - v55
+			v443 := v367 - v57
+			v444 := v368 - v58
+			v445 := v369 - v59
+			v446 := v308
+			if v307 > v308 {
+				v446 = v307
 			}
-			v442 := v440 & v441
-			v443 := math.Float32frombits(uint32(v442))
-			v444 := float32(v435 * v443)
-			v445 := float32(v428 * v428)
-			v446 := float32(v429 * v429)
-			v447 := v445 + v446
-			v448 := float32(v430 * v430)
-			v449 := v447 + v448
-			v450 := float32(v431 * v431)
-			v451 := float32(v432 * v432)
-			v452 := v450 + v451
-			v453 := float32(v433 * v433)
-			v454 := v452 + v453
-			v455 := float32(v454 * v444)
-			v456 := v449 + v455
-			v457 := float32(v17 * v17)
-			v458 := v456
-			if v427 > v456 {
-				v458 = v427
+			v447 := v309
+			if v446 > v309 {
+				v447 = v446
 			}
-			v459 := v457 < v458
-			var0 = v459
-			var1 = v459
-			v462 := v27 && v459
+			v448 := v188
+			if v187 > v188 {
+				v448 = v187
+			}
+			v449 := v189
+			if v448 > v189 {
+				v449 = v448
+			}
+			v450 := float32(v103 / v449)
+			v451 := v421 < v449
+			v452 := int32(math.Float32bits(v450))
+			v453 := int32(0)
+			if v451 {
+				v453 = -1
+			}
+			v454 := v452 & v453
+			v455 := math.Float32frombits(uint32(v454))
+			v456 := float32(v447 * v455)
+			v457 := float32(v440 * v440)
+			v458 := float32(v441 * v441)
+			v459 := v457 + v458
+			v460 := float32(v442 * v442)
+			v461 := v459 + v460
+			v462 := float32(v443 * v443)
+			v463 := float32(v444 * v444)
+			v464 := v462 + v463
+			v465 := float32(v445 * v445)
+			v466 := v464 + v465
+			v467 := float32(v466 * v456)
+			v468 := v461 + v467
+			v469 := float32(v18 * v18)
+			v470 := v468
+			if v439 > v468 {
+				v470 = v439
+			}
+			v471 := v469 < v470
+			var0 = v471
+			var1 = v471
+			v474 := v39 && v471
 			switch {
 			default:
-				if !v462 {
+				if !v474 {
 					break
 				}
-				v465 := var0
-				v466 := joints.A[lane]
-				v467 := int32(-1)
-				v468 := v467
-				if v465 {
-					v468 = v466
+				v477 := var0
+				v478 := joints.A[lane]
+				v479 := int32(-1)
+				v480 := v479
+				if v477 {
+					v480 = v478
 				}
-				if v468 >= 0 {
-					record := &activities[v468]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v480 >= 0 {
+					record := &activities[v480]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v470 := var1
-				v471 := joints.B[lane]
-				v472 := v467
-				if v470 {
-					v472 = v471
+				v482 := var1
+				v483 := joints.B[lane]
+				v484 := v479
+				if v482 {
+					v484 = v483
 				}
-				if v472 >= 0 {
-					record := &activities[v472]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v484 >= 0 {
+					record := &activities[v484]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -27998,1121 +28088,1139 @@ func strikeConeTwistsPortable(count int, joints []soa.GeneralJoint, blows []soa.
 		var var3 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Impulse.X[lane]
-			v55 := blows.Impulse.X[lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.Impulse.X[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.Impulse.X[lane] = v58
-			v60 := joints.Impulse.Y[lane]
-			v61 := blows.Impulse.Y[lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.Impulse.Y[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.Impulse.Y[lane] = v64
-			v66 := joints.Impulse.Z[lane]
-			v67 := blows.Impulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Impulse.X[lane]
+			v67 := blows.Impulse.X[lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.Impulse.Z[lane] = v68
+			joints.Impulse.X[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.Impulse.Z[lane] = v70
-			v72 := joints.Coordinates[5].Impulses.Limit[lane]
-			v73 := blows.Limits[5][lane]
+			blows.Impulse.X[lane] = v70
+			v72 := joints.Impulse.Y[lane]
+			v73 := blows.Impulse.Y[lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v74
+			joints.Impulse.Y[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Limits[5][lane] = v76
-			v78 := joints.Coordinates[3].Impulses.Limit[lane]
-			v79 := blows.Limits[3][lane]
+			blows.Impulse.Y[lane] = v76
+			v78 := joints.Impulse.Z[lane]
+			v79 := blows.Impulse.Z[lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v80
+			joints.Impulse.Z[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Limits[3][lane] = v82
-			v84 := blows.Motors[5][lane]
-			v85 := joints.Coordinates[5].Impulses.Motor[lane]
-			v86 := float32(-1)
-			v87 := float32(v85 * v86)
-			v88 := v84 + v87
-			blows.Motors[5][lane] = v88
-			v90 := blows.Frictions[5][lane]
-			v91 := joints.Coordinates[5].Impulses.Friction[lane]
-			v92 := float32(v91 * v86)
-			v93 := v90 + v92
-			blows.Frictions[5][lane] = v93
-			v95 := step.JointRelaxRate
-			v96 := float32(1)
-			v97 := joints.Coordinates[5].Linear.X[lane]
-			v98 := joints.Coordinates[5].Linear.Y[lane]
-			v99 := joints.Coordinates[5].Linear.Z[lane]
-			v100 := float32(v41 * v97)
-			v101 := float32(v42 * v98)
-			v102 := v100 + v101
-			v103 := float32(v43 * v99)
-			v104 := v102 + v103
-			v105 := float32(v33 * v97)
-			v106 := float32(v34 * v98)
-			v107 := v105 + v106
-			v108 := float32(v35 * v99)
-			v109 := v107 + v108
-			v110 := v104 - v109
-			v111 := joints.Coordinates[5].AngularB.X[lane]
-			v112 := joints.Coordinates[5].AngularB.Y[lane]
-			v113 := joints.Coordinates[5].AngularB.Z[lane]
-			v114 := float32(v45 * v111)
-			v115 := float32(v46 * v112)
+			blows.Impulse.Z[lane] = v82
+			v84 := joints.Coordinates[5].Impulses.Limit[lane]
+			v85 := blows.Limits[5][lane]
+			v86 := v84
+			if v65 {
+				v86 = v85
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v86
+			v88 := v85
+			if v65 {
+				v88 = v84
+			}
+			blows.Limits[5][lane] = v88
+			v90 := joints.Coordinates[3].Impulses.Limit[lane]
+			v91 := blows.Limits[3][lane]
+			v92 := v90
+			if v65 {
+				v92 = v91
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v92
+			v94 := v91
+			if v65 {
+				v94 = v90
+			}
+			blows.Limits[3][lane] = v94
+			v96 := blows.Motors[5][lane]
+			v97 := joints.Coordinates[5].Impulses.Motor[lane]
+			v98 := float32(-1)
+			v99 := float32(v97 * v98)
+			v100 := v96 + v99
+			blows.Motors[5][lane] = v100
+			v102 := blows.Frictions[5][lane]
+			v103 := joints.Coordinates[5].Impulses.Friction[lane]
+			v104 := float32(v103 * v98)
+			v105 := v102 + v104
+			blows.Frictions[5][lane] = v105
+			v107 := step.JointRelaxRate
+			v108 := float32(1)
+			v109 := joints.Coordinates[5].Linear.X[lane]
+			v110 := joints.Coordinates[5].Linear.Y[lane]
+			v111 := joints.Coordinates[5].Linear.Z[lane]
+			v112 := float32(v53 * v109)
+			v113 := float32(v54 * v110)
+			v114 := v112 + v113
+			v115 := float32(v55 * v111)
 			v116 := v114 + v115
-			v117 := float32(v47 * v113)
-			v118 := v116 + v117
-			v119 := joints.Coordinates[5].AngularA.X[lane]
-			v120 := joints.Coordinates[5].AngularA.Y[lane]
-			v121 := joints.Coordinates[5].AngularA.Z[lane]
-			v122 := float32(v37 * v119)
-			v123 := float32(v38 * v120)
-			v124 := v122 + v123
-			v125 := float32(v39 * v121)
-			v126 := v124 + v125
-			v127 := v118 - v126
-			v128 := v110 + v127
-			v129 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var0 = v51
-			v131 := joints.Coordinates[5].Driven[lane]
-			v132 := int32(1)
-			v133 := v131 == v132
-			v134 := v27 && v133
+			v117 := float32(v45 * v109)
+			v118 := float32(v46 * v110)
+			v119 := v117 + v118
+			v120 := float32(v47 * v111)
+			v121 := v119 + v120
+			v122 := v116 - v121
+			v123 := joints.Coordinates[5].AngularB.X[lane]
+			v124 := joints.Coordinates[5].AngularB.Y[lane]
+			v125 := joints.Coordinates[5].AngularB.Z[lane]
+			v126 := float32(v57 * v123)
+			v127 := float32(v58 * v124)
+			v128 := v126 + v127
+			v129 := float32(v59 * v125)
+			v130 := v128 + v129
+			v131 := joints.Coordinates[5].AngularA.X[lane]
+			v132 := joints.Coordinates[5].AngularA.Y[lane]
+			v133 := joints.Coordinates[5].AngularA.Z[lane]
+			v134 := float32(v49 * v131)
+			v135 := float32(v50 * v132)
+			v136 := v134 + v135
+			v137 := float32(v51 * v133)
+			v138 := v136 + v137
+			v139 := v130 - v138
+			v140 := v122 + v139
+			v141 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v63
+			v143 := joints.Coordinates[5].Driven[lane]
+			v144 := int32(1)
+			v145 := v143 == v144
+			v146 := v39 && v145
 			switch {
 			default:
-				if !v134 {
+				if !v146 {
 					break
 				}
-				v137 := joints.Coordinates[5].Impulses.Limit[lane]
-				v138 := joints.Coordinates[5].Impulses.Motor[lane]
-				v139 := joints.Coordinates[5].Impulses.Spring[lane]
-				v140 := joints.Coordinates[5].Impulses.Friction[lane]
-				v141 := joints.Softness.MassScale[lane]
-				v142 := v51 < v141
-				v143 := int32(math.Float32bits(v137))
-				v144 := int32(0)
-				if v142 {
-					v144 = -1
+				v149 := joints.Coordinates[5].Impulses.Limit[lane]
+				v150 := joints.Coordinates[5].Impulses.Motor[lane]
+				v151 := joints.Coordinates[5].Impulses.Spring[lane]
+				v152 := joints.Coordinates[5].Impulses.Friction[lane]
+				v153 := joints.Softness.MassScale[lane]
+				v154 := v63 < v153
+				v155 := int32(math.Float32bits(v149))
+				v156 := int32(0)
+				if v154 {
+					v156 = -1
 				}
-				v145 := v143 & v144
-				v146 := math.Float32frombits(uint32(v145))
-				v147 := v137 - v146
-				v148 := v147 + v138
-				v149 := v148 + v139
-				v150 := v149 + v140
-				v151 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v152 := float32(v150 * v151)
-				v153 := v128 - v152
-				v154 := float32(1e-30)
-				v155 := v154 < v151
-				v156 := joints.Coordinates[5].Resistance[lane]
-				v157 := float32(v151 * v156)
-				v158 := v157 + v96
-				v159 := float32(v96 / v158)
-				v160 := joints.Coordinates[5].CoastSpeed[lane]
-				v161 := float32(v151 * v159)
-				v162 := v153 - v160
-				v163 := float32(v162 * v159)
-				v164 := v160 + v163
-				v165 := float32(v96 / v161)
-				v166 := v154 < v161
-				v167 := int32(math.Float32bits(v165))
-				v168 := int32(0)
-				if v166 {
-					v168 = -1
+				v157 := v155 & v156
+				v158 := math.Float32frombits(uint32(v157))
+				v159 := v149 - v158
+				v160 := v159 + v150
+				v161 := v160 + v151
+				v162 := v161 + v152
+				v163 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v164 := float32(v162 * v163)
+				v165 := v140 - v164
+				v166 := float32(1e-30)
+				v167 := v166 < v163
+				v168 := joints.Coordinates[5].Resistance[lane]
+				v169 := float32(v163 * v168)
+				v170 := v169 + v108
+				v171 := float32(v108 / v170)
+				v172 := joints.Coordinates[5].CoastSpeed[lane]
+				v173 := float32(v163 * v171)
+				v174 := v165 - v172
+				v175 := float32(v174 * v171)
+				v176 := v172 + v175
+				v177 := float32(v108 / v173)
+				v178 := v166 < v173
+				v179 := int32(math.Float32bits(v177))
+				v180 := int32(0)
+				if v178 {
+					v180 = -1
 				}
-				v169 := v167 & v168
-				v170 := math.Float32frombits(uint32(v169))
-				v171 := joints.Coordinates[5].TargetSpeed[lane]
-				v172 := joints.Coordinates[5].BiasRate[lane]
-				v173 := int32(math.Float32bits(v171))
-				v174 := int32(2147483647)
-				v175 := v173 & v174
-				v176 := math.Float32frombits(uint32(v175))
-				v177 := joints.Coordinates[5].Target[lane]
-				v178 := joints.Coordinates[5].Position[lane]
-				v179 := v177 - v178
-				v180 := int32(math.Float32bits(v179))
-				v181 := v180 & v174
+				v181 := v179 & v180
 				v182 := math.Float32frombits(uint32(v181))
-				v183 := float32(1e-20)
-				v184 := v183
-				if v182 > v183 {
-					v184 = v182
+				v183 := joints.Coordinates[5].TargetSpeed[lane]
+				v184 := joints.Coordinates[5].BiasRate[lane]
+				v185 := int32(math.Float32bits(v183))
+				v186 := int32(2147483647)
+				v187 := v185 & v186
+				v188 := math.Float32frombits(uint32(v187))
+				v189 := joints.Coordinates[5].Target[lane]
+				v190 := joints.Coordinates[5].Position[lane]
+				v191 := v189 - v190
+				v192 := int32(math.Float32bits(v191))
+				v193 := v192 & v186
+				v194 := math.Float32frombits(uint32(v193))
+				v195 := float32(1e-20)
+				v196 := v195
+				if v194 > v195 {
+					v196 = v194
 				}
-				v185 := float32(v176 / v184)
-				v186 := joints.Coordinates[5].Drive[lane]
-				v187 := v186 == v20
-				v188 := v185
-				if v172 < v185 {
-					v188 = v172
+				v197 := float32(v188 / v196)
+				v198 := joints.Coordinates[5].Drive[lane]
+				v199 := v198 == v19
+				v200 := v197
+				if v184 < v197 {
+					v200 = v184
 				}
-				v189 := v188
-				if v187 {
-					v189 = v172
+				v201 := v200
+				if v199 {
+					v201 = v184
 				}
-				v190 := joints.Coordinates[5].Compliance[lane]
-				v191 := float32(v161 * v189)
-				v192 := step.H
-				v193 := step.Sweeps
-				v194 := float32(0.8)
-				v195 := float32(v193 * v194)
-				v196 := float32(v192 / v195)
-				v197 := float32(v191 * v196)
-				v198 := v197
-				if v190 > v197 {
-					v198 = v190
+				v202 := joints.Coordinates[5].Compliance[lane]
+				v203 := float32(v173 * v201)
+				v204 := step.H
+				v205 := step.Sweeps
+				v206 := float32(0.8)
+				v207 := float32(v205 * v206)
+				v208 := float32(v204 / v207)
+				v209 := float32(v203 * v208)
+				v210 := v209
+				if v202 > v209 {
+					v210 = v202
 				}
-				v199 := v154
-				if v198 > v154 {
-					v199 = v198
+				v211 := v166
+				if v210 > v166 {
+					v211 = v210
 				}
-				v200 := float32(v171 / v199)
-				v201 := joints.Coordinates[5].MinImpulse[lane]
-				v202 := joints.Coordinates[5].MaxImpulse[lane]
-				v203 := v201
-				if v200 > v201 {
-					v203 = v200
+				v212 := float32(v183 / v211)
+				v213 := joints.Coordinates[5].MinImpulse[lane]
+				v214 := joints.Coordinates[5].MaxImpulse[lane]
+				v215 := v213
+				if v212 > v213 {
+					v215 = v212
 				}
-				v204 := v202
-				if v203 < v202 {
-					v204 = v203
+				v216 := v214
+				if v215 < v214 {
+					v216 = v215
 				}
-				v205 := float32(v164 * v170)
-				v206 := v205 + v204
-				v207 := int32(math.Float32bits(v206))
-				v208 := int32(-2147483648)
-				v209 := v207 ^ v208
-				v210 := math.Float32frombits(uint32(v209))
-				v211 := joints.Coordinates[5].MinFriction[lane]
-				v212 := joints.Coordinates[5].MaxFriction[lane]
-				v213 := v211
-				if v210 > v211 {
-					v213 = v210
+				v217 := float32(v176 * v182)
+				v218 := v217 + v216
+				v219 := int32(math.Float32bits(v218))
+				v220 := int32(-2147483648)
+				v221 := v219 ^ v220
+				v222 := math.Float32frombits(uint32(v221))
+				v223 := joints.Coordinates[5].MinFriction[lane]
+				v224 := joints.Coordinates[5].MaxFriction[lane]
+				v225 := v223
+				if v222 > v223 {
+					v225 = v222
 				}
-				v214 := v212
-				if v213 < v212 {
-					v214 = v213
+				v226 := v224
+				if v225 < v224 {
+					v226 = v225
 				}
-				v215 := int32(math.Float32bits(v214))
-				v216 := int32(0)
-				if v155 {
-					v216 = -1
+				v227 := int32(math.Float32bits(v226))
+				v228 := int32(0)
+				if v167 {
+					v228 = -1
 				}
-				v217 := v215 & v216
-				v218 := math.Float32frombits(uint32(v217))
-				v219 := v171 - v164
-				v220 := float32(v218 * v161)
-				v221 := v219 - v220
-				v222 := v161 + v198
-				v223 := float32(v96 / v222)
-				v224 := v154 < v222
-				v225 := int32(math.Float32bits(v223))
-				v226 := int32(0)
-				if v224 {
-					v226 = -1
+				v229 := v227 & v228
+				v230 := math.Float32frombits(uint32(v229))
+				v231 := v183 - v176
+				v232 := float32(v230 * v173)
+				v233 := v231 - v232
+				v234 := v173 + v210
+				v235 := float32(v108 / v234)
+				v236 := v166 < v234
+				v237 := int32(math.Float32bits(v235))
+				v238 := int32(0)
+				if v236 {
+					v238 = -1
 				}
-				v227 := v225 & v226
-				v228 := math.Float32frombits(uint32(v227))
-				v229 := float32(v221 * v228)
-				v230 := v201
-				if v229 > v201 {
-					v230 = v229
+				v239 := v237 & v238
+				v240 := math.Float32frombits(uint32(v239))
+				v241 := float32(v233 * v240)
+				v242 := v213
+				if v241 > v213 {
+					v242 = v241
 				}
-				v231 := v202
-				if v230 < v202 {
-					v231 = v230
-				}
-				v232 := int32(math.Float32bits(v231))
-				v233 := v232 & v216
-				v234 := math.Float32frombits(uint32(v233))
-				v235 := joints.Coordinates[5].Low[lane]
-				v236 := joints.Coordinates[5].High[lane]
-				v237 := v234 + v218
-				v238 := v178 - v235
-				v239 := v51 < v238
-				v240 := v235 < v236
-				v241 := v239 && v240
-				v242 := step.InvH
-				v243 := v95
-				if v241 {
+				v243 := v214
+				if v242 < v214 {
 					v243 = v242
 				}
-				v244 := float32(v238 * v243)
-				v245 := int32(math.Float32bits(v244))
-				v246 := v245 ^ v208
-				v247 := math.Float32frombits(uint32(v246))
-				v248 := v247 - v153
-				v249 := float32(v248 * v159)
-				v250 := v249 - v249
-				v251 := v247
-				if v250 < v247 {
-					v251 = v250
+				v244 := int32(math.Float32bits(v243))
+				v245 := v244 & v228
+				v246 := math.Float32frombits(uint32(v245))
+				v247 := joints.Coordinates[5].Low[lane]
+				v248 := joints.Coordinates[5].High[lane]
+				v249 := v246 + v230
+				v250 := v190 - v247
+				v251 := v63 < v250
+				v252 := v247 < v248
+				v253 := v251 && v252
+				v254 := step.InvH
+				v255 := v107
+				if v253 {
+					v255 = v254
 				}
-				v252 := v51
-				if v251 > v51 {
-					v252 = v251
-				}
-				v253 := v247 - v252
-				v254 := v253 - v164
-				v255 := float32(v254 * v170)
-				v256 := v236 - v178
-				v257 := int32(math.Float32bits(v164))
-				v258 := v257 ^ v208
+				v256 := float32(v250 * v255)
+				v257 := int32(math.Float32bits(v256))
+				v258 := v257 ^ v220
 				v259 := math.Float32frombits(uint32(v258))
-				v260 := int32(math.Float32bits(v153))
-				v261 := v260 ^ v208
-				v262 := math.Float32frombits(uint32(v261))
-				v263 := v51 < v256
-				v264 := v263 && v240
-				v265 := v95
-				if v264 {
-					v265 = v242
+				v260 := v259 - v165
+				v261 := float32(v260 * v171)
+				v262 := v261 - v261
+				v263 := v259
+				if v262 < v259 {
+					v263 = v262
 				}
-				v266 := float32(v256 * v265)
-				v267 := int32(math.Float32bits(v266))
-				v268 := v267 ^ v208
-				v269 := math.Float32frombits(uint32(v268))
-				v270 := v269 - v262
-				v271 := float32(v270 * v159)
-				v272 := v271 - v271
-				v273 := v269
-				if v272 < v269 {
-					v273 = v272
+				v264 := v63
+				if v263 > v63 {
+					v264 = v263
 				}
-				v274 := v51
-				if v273 > v51 {
-					v274 = v273
+				v265 := v259 - v264
+				v266 := v265 - v176
+				v267 := float32(v266 * v182)
+				v268 := v248 - v190
+				v269 := int32(math.Float32bits(v176))
+				v270 := v269 ^ v220
+				v271 := math.Float32frombits(uint32(v270))
+				v272 := int32(math.Float32bits(v165))
+				v273 := v272 ^ v220
+				v274 := math.Float32frombits(uint32(v273))
+				v275 := v63 < v268
+				v276 := v275 && v252
+				v277 := v107
+				if v276 {
+					v277 = v254
 				}
-				v275 := v269 - v274
-				v276 := v275 - v259
-				v277 := float32(v276 * v170)
-				v278 := int32(math.Float32bits(v277))
-				v279 := v278 ^ v208
-				v280 := math.Float32frombits(uint32(v279))
-				v281 := v255
-				if v237 > v255 {
-					v281 = v237
+				v278 := float32(v268 * v277)
+				v279 := int32(math.Float32bits(v278))
+				v280 := v279 ^ v220
+				v281 := math.Float32frombits(uint32(v280))
+				v282 := v281 - v274
+				v283 := float32(v282 * v171)
+				v284 := v283 - v283
+				v285 := v281
+				if v284 < v281 {
+					v285 = v284
 				}
-				v282 := v280
-				if v281 < v280 {
-					v282 = v281
+				v286 := v63
+				if v285 > v63 {
+					v286 = v285
 				}
-				v283 := v282
-				if v142 {
-					v283 = v237
-				}
-				v284 := v283 - v237
-				v285 := v160 - v153
-				v286 := float32(v283 * v151)
-				v287 := v285 - v286
-				v288 := float32(v156 * v159)
-				v289 := float32(v287 * v288)
+				v287 := v281 - v286
+				v288 := v287 - v271
+				v289 := float32(v288 * v182)
 				v290 := int32(math.Float32bits(v289))
-				v291 := v290 & v216
+				v291 := v290 ^ v220
 				v292 := math.Float32frombits(uint32(v291))
-				v293 := v284 + v146
-				joints.Coordinates[5].Impulses.Limit[lane] = v293
-				joints.Coordinates[5].Impulses.Motor[lane] = v234
-				joints.Coordinates[5].Impulses.Spring[lane] = v292
-				joints.Coordinates[5].Impulses.Friction[lane] = v218
-				v298 := v284 + v234
-				v299 := v298 + v292
-				v300 := v299 + v218
-				v301 := v300 - v150
-				var0 = v301
+				v293 := v267
+				if v249 > v267 {
+					v293 = v249
+				}
+				v294 := v292
+				if v293 < v292 {
+					v294 = v293
+				}
+				v295 := v294
+				if v154 {
+					v295 = v249
+				}
+				v296 := v295 - v249
+				v297 := v172 - v165
+				v298 := float32(v295 * v163)
+				v299 := v297 - v298
+				v300 := float32(v168 * v171)
+				v301 := float32(v299 * v300)
+				v302 := int32(math.Float32bits(v301))
+				v303 := v302 & v228
+				v304 := math.Float32frombits(uint32(v303))
+				v305 := v296 + v158
+				joints.Coordinates[5].Impulses.Limit[lane] = v305
+				joints.Coordinates[5].Impulses.Motor[lane] = v246
+				joints.Coordinates[5].Impulses.Spring[lane] = v304
+				joints.Coordinates[5].Impulses.Friction[lane] = v230
+				v310 := v296 + v246
+				v311 := v310 + v304
+				v312 := v311 + v230
+				v313 := v312 - v162
+				var0 = v313
 			}
-			v304 := joints.Coordinates[5].Driven[lane]
-			v305 := v304 == v132
-			v306 := v305 != v1
-			v307 := v306 || v52
-			v308 := v27 && v307
+			v316 := joints.Coordinates[5].Driven[lane]
+			v317 := v316 == v144
+			v318 := v317 != v1
+			v319 := v318 || v64
+			v320 := v39 && v319
 			switch {
 			default:
-				if !v308 {
+				if !v320 {
 					break
 				}
-				v311 := joints.Coordinates[5].Impulses.Limit[lane]
-				v312 := var0
-				v313 := float32(v312 * v129)
-				v314 := v128 + v313
-				v315 := v95
-				if v52 {
-					v315 = v48
+				v323 := joints.Coordinates[5].Impulses.Limit[lane]
+				v324 := var0
+				v325 := float32(v324 * v141)
+				v326 := v140 + v325
+				v327 := v107
+				if v64 {
+					v327 = v60
 				}
-				v316 := v96
-				if v52 {
-					v316 = v49
+				v328 := v108
+				if v64 {
+					v328 = v61
 				}
-				v317 := joints.Coordinates[5].Position[lane]
-				v318 := joints.Coordinates[5].Low[lane]
-				v319 := joints.Coordinates[5].High[lane]
-				v320 := step.InvH
-				v321 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v322 := v321 + v50
-				v323 := float32(v96 / v322)
-				v324 := float32(1e-30)
-				v325 := v324 < v322
-				v326 := int32(math.Float32bits(v323))
-				v327 := int32(0)
-				if v325 {
-					v327 = -1
+				v329 := joints.Coordinates[5].Position[lane]
+				v330 := joints.Coordinates[5].Low[lane]
+				v331 := joints.Coordinates[5].High[lane]
+				v332 := step.InvH
+				v333 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v334 := v333 + v62
+				v335 := float32(v108 / v334)
+				v336 := float32(1e-30)
+				v337 := v336 < v334
+				v338 := int32(math.Float32bits(v335))
+				v339 := int32(0)
+				if v337 {
+					v339 = -1
 				}
-				v328 := v326 & v327
-				v329 := math.Float32frombits(uint32(v328))
-				v330 := v317 - v318
-				v331 := v51 < v330
-				v332 := v318 < v319
-				v333 := v331 && v332
-				v334 := v315
-				if v333 {
-					v334 = v320
+				v340 := v338 & v339
+				v341 := math.Float32frombits(uint32(v340))
+				v342 := v329 - v330
+				v343 := v63 < v342
+				v344 := v330 < v331
+				v345 := v343 && v344
+				v346 := v327
+				if v345 {
+					v346 = v332
 				}
-				v335 := float32(v330 * v334)
-				v336 := v314 + v335
-				v337 := float32(v50 * v311)
-				v338 := v336 + v337
-				v339 := float32(v338 * v329)
-				v340 := v311 - v339
-				v341 := float32(v340 * v316)
-				v342 := v51
-				if v341 > v51 {
-					v342 = v341
+				v347 := float32(v342 * v346)
+				v348 := v326 + v347
+				v349 := float32(v62 * v323)
+				v350 := v348 + v349
+				v351 := float32(v350 * v341)
+				v352 := v323 - v351
+				v353 := float32(v352 * v328)
+				v354 := v63
+				if v353 > v63 {
+					v354 = v353
 				}
-				v343 := v319 - v317
-				v344 := int32(math.Float32bits(v311))
-				v345 := int32(-2147483648)
-				v346 := v344 ^ v345
-				v347 := math.Float32frombits(uint32(v346))
-				v348 := int32(math.Float32bits(v314))
-				v349 := v348 ^ v345
-				v350 := math.Float32frombits(uint32(v349))
-				v351 := v51 < v343
-				v352 := v351 && v332
-				v353 := v315
-				if v352 {
-					v353 = v320
+				v355 := v331 - v329
+				v356 := int32(math.Float32bits(v323))
+				v357 := int32(-2147483648)
+				v358 := v356 ^ v357
+				v359 := math.Float32frombits(uint32(v358))
+				v360 := int32(math.Float32bits(v326))
+				v361 := v360 ^ v357
+				v362 := math.Float32frombits(uint32(v361))
+				v363 := v63 < v355
+				v364 := v363 && v344
+				v365 := v327
+				if v364 {
+					v365 = v332
 				}
-				v354 := float32(v343 * v353)
-				v355 := v350 + v354
-				v356 := float32(v50 * v347)
-				v357 := v355 + v356
-				v358 := float32(v357 * v329)
-				v359 := v347 - v358
-				v360 := float32(v359 * v316)
-				v361 := v51
-				if v360 > v51 {
-					v361 = v360
+				v366 := float32(v355 * v365)
+				v367 := v362 + v366
+				v368 := float32(v62 * v359)
+				v369 := v367 + v368
+				v370 := float32(v369 * v341)
+				v371 := v359 - v370
+				v372 := float32(v371 * v328)
+				v373 := v63
+				if v372 > v63 {
+					v373 = v372
 				}
-				v362 := v342 - v361
-				v363 := v324 < v129
-				v364 := int32(math.Float32bits(v362))
-				v365 := int32(0)
-				if v363 {
-					v365 = -1
+				v374 := v354 - v373
+				v375 := v336 < v141
+				v376 := int32(math.Float32bits(v374))
+				v377 := int32(0)
+				if v375 {
+					v377 = -1
 				}
-				v366 := v364 & v365
-				v367 := math.Float32frombits(uint32(v366))
-				joints.Coordinates[5].Impulses.Limit[lane] = v367
-				v369 := var0
-				v370 := v367 - v311
-				v371 := v369 + v370
-				var0 = v371
+				v378 := v376 & v377
+				v379 := math.Float32frombits(uint32(v378))
+				joints.Coordinates[5].Impulses.Limit[lane] = v379
+				v381 := var0
+				v382 := v379 - v323
+				v383 := v381 + v382
+				var0 = v383
 			}
-			v374 := joints.Coordinates[5].Linear.X[lane]
-			v375 := joints.Coordinates[5].Linear.Y[lane]
-			v376 := joints.Coordinates[5].Linear.Z[lane]
-			v377 := joints.InvMassA.X[lane]
-			v378 := joints.InvMassA.Y[lane]
-			v379 := joints.InvMassA.Z[lane]
-			v380 := float32(v374 * v377)
-			v381 := float32(v375 * v378)
-			v382 := float32(v376 * v379)
-			v383 := var0
-			v384 := float32(v383 * v380)
-			v385 := v33 - v384
-			v386 := float32(v383 * v381)
-			v387 := v34 - v386
-			v388 := float32(v383 * v382)
-			v389 := v35 - v388
-			v390 := joints.InvMassB.X[lane]
-			v391 := joints.InvMassB.Y[lane]
-			v392 := joints.InvMassB.Z[lane]
-			v393 := float32(v374 * v390)
-			v394 := float32(v375 * v391)
-			v395 := float32(v376 * v392)
-			v396 := var0
-			v397 := float32(v396 * v393)
-			v398 := v41 + v397
-			v399 := float32(v396 * v394)
-			v400 := v42 + v399
-			v401 := float32(v396 * v395)
-			v402 := v43 + v401
-			v403 := var0
-			v404 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v405 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v406 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v407 := float32(v403 * v404)
-			v408 := v37 - v407
-			v409 := float32(v403 * v405)
-			v410 := v38 - v409
-			v411 := float32(v403 * v406)
-			v412 := v39 - v411
-			v413 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v414 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v415 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v416 := float32(v403 * v413)
-			v417 := v45 + v416
-			v418 := float32(v403 * v414)
-			v419 := v46 + v418
-			v420 := float32(v403 * v415)
-			v421 := v47 + v420
-			v422 := joints.Softness.BiasRate[lane]
-			v423 := joints.Softness.MassScale[lane]
-			v424 := joints.Softness.Compliance[lane]
-			v425 := joints.Coordinates[3].Linear.X[lane]
-			v426 := joints.Coordinates[3].Linear.Y[lane]
-			v427 := joints.Coordinates[3].Linear.Z[lane]
-			v428 := float32(v398 * v425)
-			v429 := float32(v400 * v426)
-			v430 := v428 + v429
-			v431 := float32(v402 * v427)
-			v432 := v430 + v431
-			v433 := float32(v385 * v425)
-			v434 := float32(v387 * v426)
-			v435 := v433 + v434
-			v436 := float32(v389 * v427)
-			v437 := v435 + v436
-			v438 := v432 - v437
-			v439 := joints.Coordinates[3].AngularB.X[lane]
-			v440 := joints.Coordinates[3].AngularB.Y[lane]
-			v441 := joints.Coordinates[3].AngularB.Z[lane]
-			v442 := float32(v417 * v439)
-			v443 := float32(v419 * v440)
+			v386 := joints.Coordinates[5].Linear.X[lane]
+			v387 := joints.Coordinates[5].Linear.Y[lane]
+			v388 := joints.Coordinates[5].Linear.Z[lane]
+			v389 := joints.InvMassA.X[lane]
+			v390 := joints.InvMassA.Y[lane]
+			v391 := joints.InvMassA.Z[lane]
+			v392 := float32(v386 * v389)
+			v393 := float32(v387 * v390)
+			v394 := float32(v388 * v391)
+			v395 := var0
+			v396 := float32(v395 * v392)
+			v397 := v45 - v396
+			v398 := float32(v395 * v393)
+			v399 := v46 - v398
+			v400 := float32(v395 * v394)
+			v401 := v47 - v400
+			v402 := joints.InvMassB.X[lane]
+			v403 := joints.InvMassB.Y[lane]
+			v404 := joints.InvMassB.Z[lane]
+			v405 := float32(v386 * v402)
+			v406 := float32(v387 * v403)
+			v407 := float32(v388 * v404)
+			v408 := var0
+			v409 := float32(v408 * v405)
+			v410 := v53 + v409
+			v411 := float32(v408 * v406)
+			v412 := v54 + v411
+			v413 := float32(v408 * v407)
+			v414 := v55 + v413
+			v415 := var0
+			v416 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v417 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v418 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v419 := float32(v415 * v416)
+			v420 := v49 - v419
+			v421 := float32(v415 * v417)
+			v422 := v50 - v421
+			v423 := float32(v415 * v418)
+			v424 := v51 - v423
+			v425 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v426 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v427 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v428 := float32(v415 * v425)
+			v429 := v57 + v428
+			v430 := float32(v415 * v426)
+			v431 := v58 + v430
+			v432 := float32(v415 * v427)
+			v433 := v59 + v432
+			v434 := joints.Softness.BiasRate[lane]
+			v435 := joints.Softness.MassScale[lane]
+			v436 := joints.Softness.Compliance[lane]
+			v437 := joints.Coordinates[3].Linear.X[lane]
+			v438 := joints.Coordinates[3].Linear.Y[lane]
+			v439 := joints.Coordinates[3].Linear.Z[lane]
+			v440 := float32(v410 * v437)
+			v441 := float32(v412 * v438)
+			v442 := v440 + v441
+			v443 := float32(v414 * v439)
 			v444 := v442 + v443
-			v445 := float32(v421 * v441)
-			v446 := v444 + v445
-			v447 := joints.Coordinates[3].AngularA.X[lane]
-			v448 := joints.Coordinates[3].AngularA.Y[lane]
-			v449 := joints.Coordinates[3].AngularA.Z[lane]
-			v450 := float32(v408 * v447)
-			v451 := float32(v410 * v448)
-			v452 := v450 + v451
-			v453 := float32(v412 * v449)
-			v454 := v452 + v453
-			v455 := v446 - v454
-			v456 := v438 + v455
-			v457 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var1 = v51
-			v459 := joints.Coordinates[3].Impulses.Limit[lane]
-			v460 := var1
-			v461 := float32(v460 * v457)
-			v462 := v456 + v461
-			v463 := v51 < v423
-			v464 := v95
-			if v463 {
-				v464 = v422
+			v445 := float32(v397 * v437)
+			v446 := float32(v399 * v438)
+			v447 := v445 + v446
+			v448 := float32(v401 * v439)
+			v449 := v447 + v448
+			v450 := v444 - v449
+			v451 := joints.Coordinates[3].AngularB.X[lane]
+			v452 := joints.Coordinates[3].AngularB.Y[lane]
+			v453 := joints.Coordinates[3].AngularB.Z[lane]
+			v454 := float32(v429 * v451)
+			v455 := float32(v431 * v452)
+			v456 := v454 + v455
+			v457 := float32(v433 * v453)
+			v458 := v456 + v457
+			v459 := joints.Coordinates[3].AngularA.X[lane]
+			v460 := joints.Coordinates[3].AngularA.Y[lane]
+			v461 := joints.Coordinates[3].AngularA.Z[lane]
+			v462 := float32(v420 * v459)
+			v463 := float32(v422 * v460)
+			v464 := v462 + v463
+			v465 := float32(v424 * v461)
+			v466 := v464 + v465
+			v467 := v458 - v466
+			v468 := v450 + v467
+			v469 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var1 = v63
+			v471 := joints.Coordinates[3].Impulses.Limit[lane]
+			v472 := var1
+			v473 := float32(v472 * v469)
+			v474 := v468 + v473
+			v475 := v63 < v435
+			v476 := v107
+			if v475 {
+				v476 = v434
 			}
-			v465 := v96
-			if v463 {
-				v465 = v423
+			v477 := v108
+			if v475 {
+				v477 = v435
 			}
-			v466 := joints.Coordinates[3].Position[lane]
-			v467 := joints.Coordinates[3].Low[lane]
-			v468 := joints.Coordinates[3].High[lane]
-			v469 := step.InvH
-			v470 := v457 + v424
-			v471 := float32(v96 / v470)
-			v472 := float32(1e-30)
-			v473 := v472 < v470
-			v474 := int32(math.Float32bits(v471))
-			v475 := int32(0)
-			if v473 {
-				v475 = -1
+			v478 := joints.Coordinates[3].Position[lane]
+			v479 := joints.Coordinates[3].Low[lane]
+			v480 := joints.Coordinates[3].High[lane]
+			v481 := step.InvH
+			v482 := v469 + v436
+			v483 := float32(v108 / v482)
+			v484 := float32(1e-30)
+			v485 := v484 < v482
+			v486 := int32(math.Float32bits(v483))
+			v487 := int32(0)
+			if v485 {
+				v487 = -1
 			}
-			v476 := v474 & v475
-			v477 := math.Float32frombits(uint32(v476))
-			v478 := v466 - v467
-			v479 := v51 < v478
-			v480 := v467 < v468
-			v481 := v479 && v480
-			v482 := v464
-			if v481 {
-				v482 = v469
+			v488 := v486 & v487
+			v489 := math.Float32frombits(uint32(v488))
+			v490 := v478 - v479
+			v491 := v63 < v490
+			v492 := v479 < v480
+			v493 := v491 && v492
+			v494 := v476
+			if v493 {
+				v494 = v481
 			}
-			v483 := float32(v478 * v482)
-			v484 := v462 + v483
-			v485 := float32(v424 * v459)
-			v486 := v484 + v485
-			v487 := float32(v486 * v477)
-			v488 := v459 - v487
-			v489 := float32(v488 * v465)
-			v490 := v51
-			if v489 > v51 {
-				v490 = v489
+			v495 := float32(v490 * v494)
+			v496 := v474 + v495
+			v497 := float32(v436 * v471)
+			v498 := v496 + v497
+			v499 := float32(v498 * v489)
+			v500 := v471 - v499
+			v501 := float32(v500 * v477)
+			v502 := v63
+			if v501 > v63 {
+				v502 = v501
 			}
-			v491 := v468 - v466
-			v492 := int32(math.Float32bits(v459))
-			v493 := int32(-2147483648)
-			v494 := v492 ^ v493
-			v495 := math.Float32frombits(uint32(v494))
-			v496 := int32(math.Float32bits(v462))
-			v497 := v496 ^ v493
-			v498 := math.Float32frombits(uint32(v497))
-			v499 := v51 < v491
-			v500 := v499 && v480
-			v501 := v464
-			if v500 {
-				v501 = v469
+			v503 := v480 - v478
+			v504 := int32(math.Float32bits(v471))
+			v505 := int32(-2147483648)
+			v506 := v504 ^ v505
+			v507 := math.Float32frombits(uint32(v506))
+			v508 := int32(math.Float32bits(v474))
+			v509 := v508 ^ v505
+			v510 := math.Float32frombits(uint32(v509))
+			v511 := v63 < v503
+			v512 := v511 && v492
+			v513 := v476
+			if v512 {
+				v513 = v481
 			}
-			v502 := float32(v491 * v501)
-			v503 := v498 + v502
-			v504 := float32(v424 * v495)
-			v505 := v503 + v504
-			v506 := float32(v505 * v477)
-			v507 := v495 - v506
-			v508 := float32(v507 * v465)
-			v509 := v51
-			if v508 > v51 {
-				v509 = v508
+			v514 := float32(v503 * v513)
+			v515 := v510 + v514
+			v516 := float32(v436 * v507)
+			v517 := v515 + v516
+			v518 := float32(v517 * v489)
+			v519 := v507 - v518
+			v520 := float32(v519 * v477)
+			v521 := v63
+			if v520 > v63 {
+				v521 = v520
 			}
-			v510 := v490 - v509
-			v511 := v472 < v457
-			v512 := int32(math.Float32bits(v510))
-			v513 := int32(0)
-			if v511 {
-				v513 = -1
+			v522 := v502 - v521
+			v523 := v484 < v469
+			v524 := int32(math.Float32bits(v522))
+			v525 := int32(0)
+			if v523 {
+				v525 = -1
 			}
-			v514 := v512 & v513
-			v515 := math.Float32frombits(uint32(v514))
-			joints.Coordinates[3].Impulses.Limit[lane] = v515
-			v517 := var1
-			v518 := v515 - v459
-			v519 := v517 + v518
-			var1 = v519
-			v521 := float32(v425 * v377)
-			v522 := float32(v426 * v378)
-			v523 := float32(v427 * v379)
-			v524 := var1
-			v525 := float32(v524 * v521)
-			v526 := v385 - v525
-			v527 := float32(v524 * v522)
-			v528 := v387 - v527
-			v529 := float32(v524 * v523)
-			v530 := v389 - v529
-			v531 := float32(v425 * v390)
-			v532 := float32(v426 * v391)
-			v533 := float32(v427 * v392)
-			v534 := var1
-			v535 := float32(v534 * v531)
-			v536 := v398 + v535
-			v537 := float32(v534 * v532)
-			v538 := v400 + v537
-			v539 := float32(v534 * v533)
-			v540 := v402 + v539
-			v541 := var1
-			v542 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v543 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v544 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v545 := float32(v541 * v542)
-			v546 := v408 - v545
-			v547 := float32(v541 * v543)
-			v548 := v410 - v547
-			v549 := float32(v541 * v544)
-			v550 := v412 - v549
-			v551 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v552 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v553 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v554 := float32(v541 * v551)
-			v555 := v417 + v554
-			v556 := float32(v541 * v552)
-			v557 := v419 + v556
-			v558 := float32(v541 * v553)
-			v559 := v421 + v558
-			v560 := joints.RA.X[lane]
-			v561 := joints.RA.Y[lane]
-			v562 := joints.RA.Z[lane]
-			v563 := joints.RB.X[lane]
-			v564 := joints.RB.Y[lane]
-			v565 := joints.RB.Z[lane]
-			v566 := float32(v557 * v565)
-			v567 := float32(v559 * v564)
-			v568 := v566 - v567
-			v569 := float32(v559 * v563)
-			v570 := float32(v555 * v565)
-			v571 := v569 - v570
-			v572 := float32(v555 * v564)
-			v573 := float32(v557 * v563)
-			v574 := v572 - v573
-			v575 := v536 + v568
-			v576 := v538 + v571
-			v577 := v540 + v574
-			v578 := float32(v548 * v562)
-			v579 := float32(v550 * v561)
+			v526 := v524 & v525
+			v527 := math.Float32frombits(uint32(v526))
+			joints.Coordinates[3].Impulses.Limit[lane] = v527
+			v529 := var1
+			v530 := v527 - v471
+			v531 := v529 + v530
+			var1 = v531
+			v533 := float32(v437 * v389)
+			v534 := float32(v438 * v390)
+			v535 := float32(v439 * v391)
+			v536 := var1
+			v537 := float32(v536 * v533)
+			v538 := v397 - v537
+			v539 := float32(v536 * v534)
+			v540 := v399 - v539
+			v541 := float32(v536 * v535)
+			v542 := v401 - v541
+			v543 := float32(v437 * v402)
+			v544 := float32(v438 * v403)
+			v545 := float32(v439 * v404)
+			v546 := var1
+			v547 := float32(v546 * v543)
+			v548 := v410 + v547
+			v549 := float32(v546 * v544)
+			v550 := v412 + v549
+			v551 := float32(v546 * v545)
+			v552 := v414 + v551
+			v553 := var1
+			v554 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v555 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v556 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v557 := float32(v553 * v554)
+			v558 := v420 - v557
+			v559 := float32(v553 * v555)
+			v560 := v422 - v559
+			v561 := float32(v553 * v556)
+			v562 := v424 - v561
+			v563 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v564 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v565 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v566 := float32(v553 * v563)
+			v567 := v429 + v566
+			v568 := float32(v553 * v564)
+			v569 := v431 + v568
+			v570 := float32(v553 * v565)
+			v571 := v433 + v570
+			v572 := joints.RA.X[lane]
+			v573 := joints.RA.Y[lane]
+			v574 := joints.RA.Z[lane]
+			v575 := joints.RB.X[lane]
+			v576 := joints.RB.Y[lane]
+			v577 := joints.RB.Z[lane]
+			v578 := float32(v569 * v577)
+			v579 := float32(v571 * v576)
 			v580 := v578 - v579
-			v581 := float32(v550 * v560)
-			v582 := float32(v546 * v562)
+			v581 := float32(v571 * v575)
+			v582 := float32(v567 * v577)
 			v583 := v581 - v582
-			v584 := float32(v546 * v561)
-			v585 := float32(v548 * v560)
+			v584 := float32(v567 * v576)
+			v585 := float32(v569 * v575)
 			v586 := v584 - v585
-			v587 := v526 + v580
-			v588 := v528 + v583
-			v589 := v530 + v586
-			v590 := v575 - v587
-			v591 := v576 - v588
-			v592 := v577 - v589
-			v593 := joints.Impulse.X[lane]
-			v594 := joints.Impulse.Y[lane]
-			v595 := joints.Impulse.Z[lane]
-			v596 := joints.Error.X[lane]
-			v597 := joints.Error.Y[lane]
-			v598 := joints.Error.Z[lane]
-			v599 := float32(v464 * v596)
-			v600 := v590 + v599
-			v601 := float32(v464 * v597)
-			v602 := v591 + v601
-			v603 := float32(v464 * v598)
-			v604 := v592 + v603
-			v605 := float32(v424 * v593)
-			v606 := v600 + v605
-			v607 := float32(v424 * v594)
-			v608 := v602 + v607
-			v609 := float32(v424 * v595)
-			v610 := v604 + v609
-			v611 := float32(v593 * v465)
-			v612 := float32(v594 * v465)
-			v613 := float32(v595 * v465)
-			v614 := joints.EffectiveMass.XX[lane]
-			v615 := joints.EffectiveMass.YY[lane]
-			v616 := joints.EffectiveMass.ZZ[lane]
-			v617 := joints.EffectiveMass.XY[lane]
-			v618 := joints.EffectiveMass.XZ[lane]
-			v619 := joints.EffectiveMass.YZ[lane]
-			v620 := float32(v606 * v614)
-			v621 := float32(v608 * v617)
-			v622 := v620 + v621
-			v623 := float32(v610 * v618)
-			v624 := v622 + v623
-			v625 := float32(v606 * v617)
-			v626 := float32(v608 * v615)
-			v627 := v625 + v626
-			v628 := float32(v610 * v619)
-			v629 := v627 + v628
-			v630 := float32(v606 * v618)
-			v631 := float32(v608 * v619)
-			v632 := v630 + v631
-			v633 := float32(v610 * v616)
+			v587 := v548 + v580
+			v588 := v550 + v583
+			v589 := v552 + v586
+			v590 := float32(v560 * v574)
+			v591 := float32(v562 * v573)
+			v592 := v590 - v591
+			v593 := float32(v562 * v572)
+			v594 := float32(v558 * v574)
+			v595 := v593 - v594
+			v596 := float32(v558 * v573)
+			v597 := float32(v560 * v572)
+			v598 := v596 - v597
+			v599 := v538 + v592
+			v600 := v540 + v595
+			v601 := v542 + v598
+			v602 := v587 - v599
+			v603 := v588 - v600
+			v604 := v589 - v601
+			v605 := joints.Impulse.X[lane]
+			v606 := joints.Impulse.Y[lane]
+			v607 := joints.Impulse.Z[lane]
+			v608 := joints.Error.X[lane]
+			v609 := joints.Error.Y[lane]
+			v610 := joints.Error.Z[lane]
+			v611 := float32(v476 * v608)
+			v612 := v602 + v611
+			v613 := float32(v476 * v609)
+			v614 := v603 + v613
+			v615 := float32(v476 * v610)
+			v616 := v604 + v615
+			v617 := float32(v436 * v605)
+			v618 := v612 + v617
+			v619 := float32(v436 * v606)
+			v620 := v614 + v619
+			v621 := float32(v436 * v607)
+			v622 := v616 + v621
+			v623 := float32(v605 * v477)
+			v624 := float32(v606 * v477)
+			v625 := float32(v607 * v477)
+			v626 := joints.EffectiveMass.XX[lane]
+			v627 := joints.EffectiveMass.YY[lane]
+			v628 := joints.EffectiveMass.ZZ[lane]
+			v629 := joints.EffectiveMass.XY[lane]
+			v630 := joints.EffectiveMass.XZ[lane]
+			v631 := joints.EffectiveMass.YZ[lane]
+			v632 := float32(v618 * v626)
+			v633 := float32(v620 * v629)
 			v634 := v632 + v633
-			v635 := float32(v465 * v624)
-			v636 := v611 - v635
-			v637 := float32(v465 * v629)
-			v638 := v612 - v637
-			v639 := float32(v465 * v634)
-			v640 := v613 - v639
-			joints.Impulse.X[lane] = v636
-			joints.Impulse.Y[lane] = v638
-			joints.Impulse.Z[lane] = v640
-			v644 := v636 - v593
-			v645 := v638 - v594
-			v646 := v640 - v595
-			v647 := float32(v644 * v377)
-			v648 := float32(v645 * v378)
-			v649 := float32(v646 * v379)
-			v650 := v526 - v647
-			v651 := v528 - v648
-			v652 := v530 - v649
-			v653 := float32(v644 * v390)
-			v654 := float32(v645 * v391)
-			v655 := float32(v646 * v392)
-			v656 := v536 + v653
-			v657 := v538 + v654
-			v658 := v540 + v655
-			v659 := float32(v561 * v646)
-			v660 := float32(v562 * v645)
-			v661 := v659 - v660
-			v662 := float32(v562 * v644)
-			v663 := float32(v560 * v646)
-			v664 := v662 - v663
-			v665 := float32(v560 * v645)
-			v666 := float32(v561 * v644)
-			v667 := v665 - v666
-			v668 := float32(v564 * v646)
-			v669 := float32(v565 * v645)
-			v670 := v668 - v669
-			v671 := float32(v565 * v644)
-			v672 := float32(v563 * v646)
+			v635 := float32(v622 * v630)
+			v636 := v634 + v635
+			v637 := float32(v618 * v629)
+			v638 := float32(v620 * v627)
+			v639 := v637 + v638
+			v640 := float32(v622 * v631)
+			v641 := v639 + v640
+			v642 := float32(v618 * v630)
+			v643 := float32(v620 * v631)
+			v644 := v642 + v643
+			v645 := float32(v622 * v628)
+			v646 := v644 + v645
+			v647 := float32(v477 * v636)
+			v648 := v623 - v647
+			v649 := float32(v477 * v641)
+			v650 := v624 - v649
+			v651 := float32(v477 * v646)
+			v652 := v625 - v651
+			joints.Impulse.X[lane] = v648
+			joints.Impulse.Y[lane] = v650
+			joints.Impulse.Z[lane] = v652
+			v656 := v648 - v605
+			v657 := v650 - v606
+			v658 := v652 - v607
+			v659 := float32(v656 * v389)
+			v660 := float32(v657 * v390)
+			v661 := float32(v658 * v391)
+			v662 := v538 - v659
+			v663 := v540 - v660
+			v664 := v542 - v661
+			v665 := float32(v656 * v402)
+			v666 := float32(v657 * v403)
+			v667 := float32(v658 * v404)
+			v668 := v548 + v665
+			v669 := v550 + v666
+			v670 := v552 + v667
+			v671 := float32(v573 * v658)
+			v672 := float32(v574 * v657)
 			v673 := v671 - v672
-			v674 := float32(v563 * v645)
-			v675 := float32(v564 * v644)
+			v674 := float32(v574 * v656)
+			v675 := float32(v572 * v658)
 			v676 := v674 - v675
-			v677 := joints.InvInertiaA.XX[lane]
-			v678 := joints.InvInertiaA.YY[lane]
-			v679 := joints.InvInertiaA.ZZ[lane]
-			v680 := joints.InvInertiaA.XY[lane]
-			v681 := joints.InvInertiaA.XZ[lane]
-			v682 := joints.InvInertiaA.YZ[lane]
-			v683 := float32(v661 * v677)
-			v684 := float32(v664 * v680)
-			v685 := v683 + v684
-			v686 := float32(v667 * v681)
-			v687 := v685 + v686
-			v688 := float32(v661 * v680)
-			v689 := float32(v664 * v678)
-			v690 := v688 + v689
-			v691 := float32(v667 * v682)
-			v692 := v690 + v691
-			v693 := float32(v661 * v681)
-			v694 := float32(v664 * v682)
-			v695 := v693 + v694
-			v696 := float32(v667 * v679)
+			v677 := float32(v572 * v657)
+			v678 := float32(v573 * v656)
+			v679 := v677 - v678
+			v680 := float32(v576 * v658)
+			v681 := float32(v577 * v657)
+			v682 := v680 - v681
+			v683 := float32(v577 * v656)
+			v684 := float32(v575 * v658)
+			v685 := v683 - v684
+			v686 := float32(v575 * v657)
+			v687 := float32(v576 * v656)
+			v688 := v686 - v687
+			v689 := joints.InvInertiaA.XX[lane]
+			v690 := joints.InvInertiaA.YY[lane]
+			v691 := joints.InvInertiaA.ZZ[lane]
+			v692 := joints.InvInertiaA.XY[lane]
+			v693 := joints.InvInertiaA.XZ[lane]
+			v694 := joints.InvInertiaA.YZ[lane]
+			v695 := float32(v673 * v689)
+			v696 := float32(v676 * v692)
 			v697 := v695 + v696
-			v698 := v546 - v687
-			v699 := v548 - v692
-			v700 := v550 - v697
-			v701 := joints.InvInertiaB.XX[lane]
-			v702 := joints.InvInertiaB.YY[lane]
-			v703 := joints.InvInertiaB.ZZ[lane]
-			v704 := joints.InvInertiaB.XY[lane]
-			v705 := joints.InvInertiaB.XZ[lane]
-			v706 := joints.InvInertiaB.YZ[lane]
-			v707 := float32(v670 * v701)
-			v708 := float32(v673 * v704)
+			v698 := float32(v679 * v693)
+			v699 := v697 + v698
+			v700 := float32(v673 * v692)
+			v701 := float32(v676 * v690)
+			v702 := v700 + v701
+			v703 := float32(v679 * v694)
+			v704 := v702 + v703
+			v705 := float32(v673 * v693)
+			v706 := float32(v676 * v694)
+			v707 := v705 + v706
+			v708 := float32(v679 * v691)
 			v709 := v707 + v708
-			v710 := float32(v676 * v705)
-			v711 := v709 + v710
-			v712 := float32(v670 * v704)
-			v713 := float32(v673 * v702)
-			v714 := v712 + v713
-			v715 := float32(v676 * v706)
-			v716 := v714 + v715
-			v717 := float32(v670 * v705)
-			v718 := float32(v673 * v706)
-			v719 := v717 + v718
-			v720 := float32(v676 * v703)
+			v710 := v558 - v699
+			v711 := v560 - v704
+			v712 := v562 - v709
+			v713 := joints.InvInertiaB.XX[lane]
+			v714 := joints.InvInertiaB.YY[lane]
+			v715 := joints.InvInertiaB.ZZ[lane]
+			v716 := joints.InvInertiaB.XY[lane]
+			v717 := joints.InvInertiaB.XZ[lane]
+			v718 := joints.InvInertiaB.YZ[lane]
+			v719 := float32(v682 * v713)
+			v720 := float32(v685 * v716)
 			v721 := v719 + v720
-			v722 := v555 + v711
-			v723 := v557 + v716
-			v724 := v559 + v721
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v650
-				record.Linear.Y = v651
-				record.Linear.Z = v652
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v698
-				record.Angular.Y = v699
-				record.Angular.Z = v700
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v656
-				record.Linear.Y = v657
-				record.Linear.Z = v658
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v722
-				record.Angular.Y = v723
-				record.Angular.Z = v724
-			}
-			v729 := blows.Motors[5][lane]
-			v730 := joints.Coordinates[5].Impulses.Motor[lane]
+			v722 := float32(v688 * v717)
+			v723 := v721 + v722
+			v724 := float32(v682 * v716)
+			v725 := float32(v685 * v714)
+			v726 := v724 + v725
+			v727 := float32(v688 * v718)
+			v728 := v726 + v727
+			v729 := float32(v682 * v717)
+			v730 := float32(v685 * v718)
 			v731 := v729 + v730
-			blows.Motors[5][lane] = v731
-			v733 := blows.Frictions[5][lane]
-			v734 := joints.Coordinates[5].Impulses.Friction[lane]
-			v735 := v733 + v734
-			blows.Frictions[5][lane] = v735
-			v737 := v463 != v1
-			v738 := joints.Impulse.X[lane]
-			v739 := blows.Impulse.X[lane]
-			v740 := v738
-			if v737 {
-				v740 = v739
+			v732 := float32(v688 * v715)
+			v733 := v731 + v732
+			v734 := v567 + v723
+			v735 := v569 + v728
+			v736 := v571 + v733
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v662
+				record.Linear.Y = v663
+				record.Linear.Z = v664
 			}
-			joints.Impulse.X[lane] = v740
-			v742 := v739
-			if v737 {
-				v742 = v738
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v710
+				record.Angular.Y = v711
+				record.Angular.Z = v712
 			}
-			blows.Impulse.X[lane] = v742
-			v744 := joints.Impulse.Y[lane]
-			v745 := blows.Impulse.Y[lane]
-			v746 := v744
-			if v737 {
-				v746 = v745
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v668
+				record.Linear.Y = v669
+				record.Linear.Z = v670
 			}
-			joints.Impulse.Y[lane] = v746
-			v748 := v745
-			if v737 {
-				v748 = v744
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v734
+				record.Angular.Y = v735
+				record.Angular.Z = v736
 			}
-			blows.Impulse.Y[lane] = v748
-			v750 := joints.Impulse.Z[lane]
-			v751 := blows.Impulse.Z[lane]
+			v741 := blows.Motors[5][lane]
+			v742 := joints.Coordinates[5].Impulses.Motor[lane]
+			v743 := v741 + v742
+			blows.Motors[5][lane] = v743
+			v745 := blows.Frictions[5][lane]
+			v746 := joints.Coordinates[5].Impulses.Friction[lane]
+			v747 := v745 + v746
+			blows.Frictions[5][lane] = v747
+			v749 := v475 != v1
+			v750 := joints.Impulse.X[lane]
+			v751 := blows.Impulse.X[lane]
 			v752 := v750
-			if v737 {
+			if v749 {
 				v752 = v751
 			}
-			joints.Impulse.Z[lane] = v752
+			joints.Impulse.X[lane] = v752
 			v754 := v751
-			if v737 {
+			if v749 {
 				v754 = v750
 			}
-			blows.Impulse.Z[lane] = v754
-			v756 := joints.Coordinates[5].Impulses.Limit[lane]
-			v757 := blows.Limits[5][lane]
+			blows.Impulse.X[lane] = v754
+			v756 := joints.Impulse.Y[lane]
+			v757 := blows.Impulse.Y[lane]
 			v758 := v756
-			if v737 {
+			if v749 {
 				v758 = v757
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v758
+			joints.Impulse.Y[lane] = v758
 			v760 := v757
-			if v737 {
+			if v749 {
 				v760 = v756
 			}
-			blows.Limits[5][lane] = v760
-			v762 := joints.Coordinates[3].Impulses.Limit[lane]
-			v763 := blows.Limits[3][lane]
+			blows.Impulse.Y[lane] = v760
+			v762 := joints.Impulse.Z[lane]
+			v763 := blows.Impulse.Z[lane]
 			v764 := v762
-			if v737 {
+			if v749 {
 				v764 = v763
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v764
+			joints.Impulse.Z[lane] = v764
 			v766 := v763
-			if v737 {
+			if v749 {
 				v766 = v762
 			}
-			blows.Limits[3][lane] = v766
-			v768 := v650 - v33
-			v769 := v651 - v34
-			v770 := v652 - v35
-			v771 := v698 - v37
-			v772 := v699 - v38
-			v773 := v700 - v39
-			v774 := v378
-			if v377 > v378 {
-				v774 = v377
+			blows.Impulse.Z[lane] = v766
+			v768 := joints.Coordinates[5].Impulses.Limit[lane]
+			v769 := blows.Limits[5][lane]
+			v770 := v768
+			if v749 {
+				v770 = v769
 			}
-			v775 := v379
-			if v774 > v379 {
-				v775 = v774
+			joints.Coordinates[5].Impulses.Limit[lane] = v770
+			v772 := v769
+			if v749 {
+				v772 = v768
 			}
-			v776 := v678
-			if v677 > v678 {
-				v776 = v677
+			blows.Limits[5][lane] = v772
+			v774 := joints.Coordinates[3].Impulses.Limit[lane]
+			v775 := blows.Limits[3][lane]
+			v776 := v774
+			if v749 {
+				v776 = v775
 			}
-			v777 := v679
-			if v776 > v679 {
-				v777 = v776
+			joints.Coordinates[3].Impulses.Limit[lane] = v776
+			v778 := v775
+			if v749 {
+				v778 = v774
 			}
-			v778 := float32(v96 / v777)
-			v779 := v472 < v777
-			v780 := int32(math.Float32bits(v778))
-			v781 := int32(0)
-			if v779 {
-				v781 = -1
+			blows.Limits[3][lane] = v778
+			v780 := v662 - v45
+			v781 := v663 - v46
+			v782 := v664 - v47
+			v783 := v710 - v49
+			v784 := v711 - v50
+			v785 := v712 - v51
+			v786 := v390
+			if v389 > v390 {
+				v786 = v389
 			}
-			v782 := v780 & v781
-			v783 := math.Float32frombits(uint32(v782))
-			v784 := float32(v775 * v783)
-			v785 := float32(v768 * v768)
-			v786 := float32(v769 * v769)
-			v787 := v785 + v786
-			v788 := float32(v770 * v770)
-			v789 := v787 + v788
-			v790 := float32(v771 * v771)
-			v791 := float32(v772 * v772)
-			v792 := v790 + v791
-			v793 := float32(v773 * v773)
-			v794 := v792 + v793
-			v795 := float32(v794 * v784)
-			v796 := v789 + v795
-			v797 := v656 - v41
-			v798 := v657 - v42
-			v799 := v658 - v43
-			v800 := v722 - v45
-			v801 := v723 - v46
-			v802 := v724 - v47
-			v803 := v391
-			if v390 > v391 {
-				v803 = v390
+			v787 := v391
+			if v786 > v391 {
+				v787 = v786
 			}
-			v804 := v392
-			if v803 > v392 {
-				v804 = v803
+			v788 := v690
+			if v689 > v690 {
+				v788 = v689
 			}
-			v805 := v702
-			if v701 > v702 {
-				v805 = v701
+			v789 := v691
+			if v788 > v691 {
+				v789 = v788
 			}
-			v806 := v703
-			if v805 > v703 {
-				v806 = v805
+			v790 := float32(v108 / v789)
+			v791 := v484 < v789
+			v792 := int32(math.Float32bits(v790))
+			v793 := int32(0)
+			if v791 {
+				v793 = -1
 			}
-			v807 := float32(v96 / v806)
-			v808 := v472 < v806
-			v809 := int32(math.Float32bits(v807))
-			v810 := int32(0)
-			if v808 {
-				v810 = -1
+			v794 := v792 & v793
+			v795 := math.Float32frombits(uint32(v794))
+			v796 := float32(v787 * v795)
+			v797 := float32(v780 * v780)
+			v798 := float32(v781 * v781)
+			v799 := v797 + v798
+			v800 := float32(v782 * v782)
+			v801 := v799 + v800
+			v802 := float32(v783 * v783)
+			v803 := float32(v784 * v784)
+			v804 := v802 + v803
+			v805 := float32(v785 * v785)
+			v806 := v804 + v805
+			v807 := float32(v806 * v796)
+			v808 := v801 + v807
+			v809 := v668 - v53
+			v810 := v669 - v54
+			v811 := v670 - v55
+			v812 := v734 - v57
+			v813 := v735 - v58
+			v814 := v736 - v59
+			v815 := v403
+			if v402 > v403 {
+				v815 = v402
 			}
-			v811 := v809 & v810
-			v812 := math.Float32frombits(uint32(v811))
-			v813 := float32(v804 * v812)
-			v814 := float32(v797 * v797)
-			v815 := float32(v798 * v798)
-			v816 := v814 + v815
-			v817 := float32(v799 * v799)
-			v818 := v816 + v817
-			v819 := float32(v800 * v800)
-			v820 := float32(v801 * v801)
-			v821 := v819 + v820
-			v822 := float32(v802 * v802)
-			v823 := v821 + v822
-			v824 := float32(v823 * v813)
-			v825 := v818 + v824
-			v826 := float32(v17 * v17)
-			v827 := v825
-			if v796 > v825 {
-				v827 = v796
+			v816 := v404
+			if v815 > v404 {
+				v816 = v815
 			}
-			v828 := v826 < v827
-			var2 = v828
-			var3 = v828
-			v831 := v27 && v828
+			v817 := v714
+			if v713 > v714 {
+				v817 = v713
+			}
+			v818 := v715
+			if v817 > v715 {
+				v818 = v817
+			}
+			v819 := float32(v108 / v818)
+			v820 := v484 < v818
+			v821 := int32(math.Float32bits(v819))
+			v822 := int32(0)
+			if v820 {
+				v822 = -1
+			}
+			v823 := v821 & v822
+			v824 := math.Float32frombits(uint32(v823))
+			v825 := float32(v816 * v824)
+			v826 := float32(v809 * v809)
+			v827 := float32(v810 * v810)
+			v828 := v826 + v827
+			v829 := float32(v811 * v811)
+			v830 := v828 + v829
+			v831 := float32(v812 * v812)
+			v832 := float32(v813 * v813)
+			v833 := v831 + v832
+			v834 := float32(v814 * v814)
+			v835 := v833 + v834
+			v836 := float32(v835 * v825)
+			v837 := v830 + v836
+			v838 := float32(v18 * v18)
+			v839 := v837
+			if v808 > v837 {
+				v839 = v808
+			}
+			v840 := v838 < v839
+			var2 = v840
+			var3 = v840
+			v843 := v39 && v840
 			switch {
 			default:
-				if !v831 {
+				if !v843 {
 					break
 				}
-				v834 := var2
-				v835 := joints.A[lane]
-				v836 := int32(-1)
-				v837 := v836
-				if v834 {
-					v837 = v835
+				v846 := var2
+				v847 := joints.A[lane]
+				v848 := int32(-1)
+				v849 := v848
+				if v846 {
+					v849 = v847
 				}
-				if v837 >= 0 {
-					record := &activities[v837]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v849 >= 0 {
+					record := &activities[v849]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v839 := var3
-				v840 := joints.B[lane]
-				v841 := v836
-				if v839 {
-					v841 = v840
+				v851 := var3
+				v852 := joints.B[lane]
+				v853 := v848
+				if v851 {
+					v853 = v852
 				}
-				if v841 >= 0 {
-					record := &activities[v841]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v853 >= 0 {
+					record := &activities[v853]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -35139,1232 +35247,1250 @@ func strikeSlidersPortable(count int, joints []soa.GeneralJoint, blows []soa.Blo
 		var var4 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.AngularImpulse.X[lane]
-			v55 := blows.AngularImpulse.X[lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.AngularImpulse.X[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.AngularImpulse.X[lane] = v58
-			v60 := joints.AngularImpulse.Y[lane]
-			v61 := blows.AngularImpulse.Y[lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.AngularImpulse.Y[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.AngularImpulse.Y[lane] = v64
-			v66 := joints.AngularImpulse.Z[lane]
-			v67 := blows.AngularImpulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.AngularImpulse.X[lane]
+			v67 := blows.AngularImpulse.X[lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.AngularImpulse.Z[lane] = v68
+			joints.AngularImpulse.X[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.AngularImpulse.Z[lane] = v70
-			v72 := joints.Coordinates[2].Impulses.Limit[lane]
-			v73 := blows.Limits[2][lane]
+			blows.AngularImpulse.X[lane] = v70
+			v72 := joints.AngularImpulse.Y[lane]
+			v73 := blows.AngularImpulse.Y[lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v74
+			joints.AngularImpulse.Y[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Limits[2][lane] = v76
-			v78 := joints.Coordinates[0].Impulses.Limit[lane]
-			v79 := blows.Limits[0][lane]
+			blows.AngularImpulse.Y[lane] = v76
+			v78 := joints.AngularImpulse.Z[lane]
+			v79 := blows.AngularImpulse.Z[lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v80
+			joints.AngularImpulse.Z[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Limits[0][lane] = v82
-			v84 := joints.Coordinates[1].Impulses.Limit[lane]
-			v85 := blows.Limits[1][lane]
+			blows.AngularImpulse.Z[lane] = v82
+			v84 := joints.Coordinates[2].Impulses.Limit[lane]
+			v85 := blows.Limits[2][lane]
 			v86 := v84
-			if v53 {
+			if v65 {
 				v86 = v85
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v86
+			joints.Coordinates[2].Impulses.Limit[lane] = v86
 			v88 := v85
-			if v53 {
+			if v65 {
 				v88 = v84
 			}
-			blows.Limits[1][lane] = v88
-			v90 := blows.Motors[2][lane]
-			v91 := joints.Coordinates[2].Impulses.Motor[lane]
-			v92 := float32(-1)
-			v93 := float32(v91 * v92)
-			v94 := v90 + v93
-			blows.Motors[2][lane] = v94
-			v96 := blows.Frictions[2][lane]
-			v97 := joints.Coordinates[2].Impulses.Friction[lane]
-			v98 := float32(v97 * v92)
-			v99 := v96 + v98
-			blows.Frictions[2][lane] = v99
-			v101 := step.JointRelaxRate
-			v102 := float32(1)
-			v103 := joints.Coordinates[2].Linear.X[lane]
-			v104 := joints.Coordinates[2].Linear.Y[lane]
-			v105 := joints.Coordinates[2].Linear.Z[lane]
-			v106 := float32(v41 * v103)
-			v107 := float32(v42 * v104)
-			v108 := v106 + v107
-			v109 := float32(v43 * v105)
-			v110 := v108 + v109
-			v111 := float32(v33 * v103)
-			v112 := float32(v34 * v104)
-			v113 := v111 + v112
-			v114 := float32(v35 * v105)
-			v115 := v113 + v114
-			v116 := v110 - v115
-			v117 := joints.Coordinates[2].AngularB.X[lane]
-			v118 := joints.Coordinates[2].AngularB.Y[lane]
-			v119 := joints.Coordinates[2].AngularB.Z[lane]
-			v120 := float32(v45 * v117)
-			v121 := float32(v46 * v118)
+			blows.Limits[2][lane] = v88
+			v90 := joints.Coordinates[0].Impulses.Limit[lane]
+			v91 := blows.Limits[0][lane]
+			v92 := v90
+			if v65 {
+				v92 = v91
+			}
+			joints.Coordinates[0].Impulses.Limit[lane] = v92
+			v94 := v91
+			if v65 {
+				v94 = v90
+			}
+			blows.Limits[0][lane] = v94
+			v96 := joints.Coordinates[1].Impulses.Limit[lane]
+			v97 := blows.Limits[1][lane]
+			v98 := v96
+			if v65 {
+				v98 = v97
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v98
+			v100 := v97
+			if v65 {
+				v100 = v96
+			}
+			blows.Limits[1][lane] = v100
+			v102 := blows.Motors[2][lane]
+			v103 := joints.Coordinates[2].Impulses.Motor[lane]
+			v104 := float32(-1)
+			v105 := float32(v103 * v104)
+			v106 := v102 + v105
+			blows.Motors[2][lane] = v106
+			v108 := blows.Frictions[2][lane]
+			v109 := joints.Coordinates[2].Impulses.Friction[lane]
+			v110 := float32(v109 * v104)
+			v111 := v108 + v110
+			blows.Frictions[2][lane] = v111
+			v113 := step.JointRelaxRate
+			v114 := float32(1)
+			v115 := joints.Coordinates[2].Linear.X[lane]
+			v116 := joints.Coordinates[2].Linear.Y[lane]
+			v117 := joints.Coordinates[2].Linear.Z[lane]
+			v118 := float32(v53 * v115)
+			v119 := float32(v54 * v116)
+			v120 := v118 + v119
+			v121 := float32(v55 * v117)
 			v122 := v120 + v121
-			v123 := float32(v47 * v119)
-			v124 := v122 + v123
-			v125 := joints.Coordinates[2].AngularA.X[lane]
-			v126 := joints.Coordinates[2].AngularA.Y[lane]
-			v127 := joints.Coordinates[2].AngularA.Z[lane]
-			v128 := float32(v37 * v125)
-			v129 := float32(v38 * v126)
-			v130 := v128 + v129
-			v131 := float32(v39 * v127)
-			v132 := v130 + v131
-			v133 := v124 - v132
-			v134 := v116 + v133
-			v135 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var0 = v51
-			v137 := joints.Coordinates[2].Driven[lane]
-			v138 := int32(1)
-			v139 := v137 == v138
-			v140 := v27 && v139
+			v123 := float32(v45 * v115)
+			v124 := float32(v46 * v116)
+			v125 := v123 + v124
+			v126 := float32(v47 * v117)
+			v127 := v125 + v126
+			v128 := v122 - v127
+			v129 := joints.Coordinates[2].AngularB.X[lane]
+			v130 := joints.Coordinates[2].AngularB.Y[lane]
+			v131 := joints.Coordinates[2].AngularB.Z[lane]
+			v132 := float32(v57 * v129)
+			v133 := float32(v58 * v130)
+			v134 := v132 + v133
+			v135 := float32(v59 * v131)
+			v136 := v134 + v135
+			v137 := joints.Coordinates[2].AngularA.X[lane]
+			v138 := joints.Coordinates[2].AngularA.Y[lane]
+			v139 := joints.Coordinates[2].AngularA.Z[lane]
+			v140 := float32(v49 * v137)
+			v141 := float32(v50 * v138)
+			v142 := v140 + v141
+			v143 := float32(v51 * v139)
+			v144 := v142 + v143
+			v145 := v136 - v144
+			v146 := v128 + v145
+			v147 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var0 = v63
+			v149 := joints.Coordinates[2].Driven[lane]
+			v150 := int32(1)
+			v151 := v149 == v150
+			v152 := v39 && v151
 			switch {
 			default:
-				if !v140 {
+				if !v152 {
 					break
 				}
-				v143 := joints.Coordinates[2].Impulses.Limit[lane]
-				v144 := joints.Coordinates[2].Impulses.Motor[lane]
-				v145 := joints.Coordinates[2].Impulses.Spring[lane]
-				v146 := joints.Coordinates[2].Impulses.Friction[lane]
-				v147 := joints.Softness.MassScale[lane]
-				v148 := v51 < v147
-				v149 := int32(math.Float32bits(v143))
-				v150 := int32(0)
-				if v148 {
-					v150 = -1
+				v155 := joints.Coordinates[2].Impulses.Limit[lane]
+				v156 := joints.Coordinates[2].Impulses.Motor[lane]
+				v157 := joints.Coordinates[2].Impulses.Spring[lane]
+				v158 := joints.Coordinates[2].Impulses.Friction[lane]
+				v159 := joints.Softness.MassScale[lane]
+				v160 := v63 < v159
+				v161 := int32(math.Float32bits(v155))
+				v162 := int32(0)
+				if v160 {
+					v162 = -1
 				}
-				v151 := v149 & v150
-				v152 := math.Float32frombits(uint32(v151))
-				v153 := v143 - v152
-				v154 := v153 + v144
-				v155 := v154 + v145
-				v156 := v155 + v146
-				v157 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v158 := float32(v156 * v157)
-				v159 := v134 - v158
-				v160 := float32(1e-30)
-				v161 := v160 < v157
-				v162 := joints.Coordinates[2].Resistance[lane]
-				v163 := float32(v157 * v162)
-				v164 := v163 + v102
-				v165 := float32(v102 / v164)
-				v166 := joints.Coordinates[2].CoastSpeed[lane]
-				v167 := float32(v157 * v165)
-				v168 := v159 - v166
-				v169 := float32(v168 * v165)
-				v170 := v166 + v169
-				v171 := float32(v102 / v167)
-				v172 := v160 < v167
-				v173 := int32(math.Float32bits(v171))
-				v174 := int32(0)
-				if v172 {
-					v174 = -1
+				v163 := v161 & v162
+				v164 := math.Float32frombits(uint32(v163))
+				v165 := v155 - v164
+				v166 := v165 + v156
+				v167 := v166 + v157
+				v168 := v167 + v158
+				v169 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v170 := float32(v168 * v169)
+				v171 := v146 - v170
+				v172 := float32(1e-30)
+				v173 := v172 < v169
+				v174 := joints.Coordinates[2].Resistance[lane]
+				v175 := float32(v169 * v174)
+				v176 := v175 + v114
+				v177 := float32(v114 / v176)
+				v178 := joints.Coordinates[2].CoastSpeed[lane]
+				v179 := float32(v169 * v177)
+				v180 := v171 - v178
+				v181 := float32(v180 * v177)
+				v182 := v178 + v181
+				v183 := float32(v114 / v179)
+				v184 := v172 < v179
+				v185 := int32(math.Float32bits(v183))
+				v186 := int32(0)
+				if v184 {
+					v186 = -1
 				}
-				v175 := v173 & v174
-				v176 := math.Float32frombits(uint32(v175))
-				v177 := joints.Coordinates[2].TargetSpeed[lane]
-				v178 := joints.Coordinates[2].BiasRate[lane]
-				v179 := int32(math.Float32bits(v177))
-				v180 := int32(2147483647)
-				v181 := v179 & v180
-				v182 := math.Float32frombits(uint32(v181))
-				v183 := joints.Coordinates[2].Target[lane]
-				v184 := joints.Coordinates[2].Position[lane]
-				v185 := v183 - v184
-				v186 := int32(math.Float32bits(v185))
-				v187 := v186 & v180
+				v187 := v185 & v186
 				v188 := math.Float32frombits(uint32(v187))
-				v189 := float32(1e-20)
-				v190 := v189
-				if v188 > v189 {
-					v190 = v188
+				v189 := joints.Coordinates[2].TargetSpeed[lane]
+				v190 := joints.Coordinates[2].BiasRate[lane]
+				v191 := int32(math.Float32bits(v189))
+				v192 := int32(2147483647)
+				v193 := v191 & v192
+				v194 := math.Float32frombits(uint32(v193))
+				v195 := joints.Coordinates[2].Target[lane]
+				v196 := joints.Coordinates[2].Position[lane]
+				v197 := v195 - v196
+				v198 := int32(math.Float32bits(v197))
+				v199 := v198 & v192
+				v200 := math.Float32frombits(uint32(v199))
+				v201 := float32(1e-20)
+				v202 := v201
+				if v200 > v201 {
+					v202 = v200
 				}
-				v191 := float32(v182 / v190)
-				v192 := joints.Coordinates[2].Drive[lane]
-				v193 := v192 == v20
-				v194 := v191
-				if v178 < v191 {
-					v194 = v178
+				v203 := float32(v194 / v202)
+				v204 := joints.Coordinates[2].Drive[lane]
+				v205 := v204 == v19
+				v206 := v203
+				if v190 < v203 {
+					v206 = v190
 				}
-				v195 := v194
-				if v193 {
-					v195 = v178
+				v207 := v206
+				if v205 {
+					v207 = v190
 				}
-				v196 := joints.Coordinates[2].Compliance[lane]
-				v197 := float32(v167 * v195)
-				v198 := step.H
-				v199 := step.Sweeps
-				v200 := float32(0.8)
-				v201 := float32(v199 * v200)
-				v202 := float32(v198 / v201)
-				v203 := float32(v197 * v202)
-				v204 := v203
-				if v196 > v203 {
-					v204 = v196
+				v208 := joints.Coordinates[2].Compliance[lane]
+				v209 := float32(v179 * v207)
+				v210 := step.H
+				v211 := step.Sweeps
+				v212 := float32(0.8)
+				v213 := float32(v211 * v212)
+				v214 := float32(v210 / v213)
+				v215 := float32(v209 * v214)
+				v216 := v215
+				if v208 > v215 {
+					v216 = v208
 				}
-				v205 := v160
-				if v204 > v160 {
-					v205 = v204
+				v217 := v172
+				if v216 > v172 {
+					v217 = v216
 				}
-				v206 := float32(v177 / v205)
-				v207 := joints.Coordinates[2].MinImpulse[lane]
-				v208 := joints.Coordinates[2].MaxImpulse[lane]
-				v209 := v207
-				if v206 > v207 {
-					v209 = v206
+				v218 := float32(v189 / v217)
+				v219 := joints.Coordinates[2].MinImpulse[lane]
+				v220 := joints.Coordinates[2].MaxImpulse[lane]
+				v221 := v219
+				if v218 > v219 {
+					v221 = v218
 				}
-				v210 := v208
-				if v209 < v208 {
-					v210 = v209
+				v222 := v220
+				if v221 < v220 {
+					v222 = v221
 				}
-				v211 := float32(v170 * v176)
-				v212 := v211 + v210
-				v213 := int32(math.Float32bits(v212))
-				v214 := int32(-2147483648)
-				v215 := v213 ^ v214
-				v216 := math.Float32frombits(uint32(v215))
-				v217 := joints.Coordinates[2].MinFriction[lane]
-				v218 := joints.Coordinates[2].MaxFriction[lane]
-				v219 := v217
-				if v216 > v217 {
-					v219 = v216
+				v223 := float32(v182 * v188)
+				v224 := v223 + v222
+				v225 := int32(math.Float32bits(v224))
+				v226 := int32(-2147483648)
+				v227 := v225 ^ v226
+				v228 := math.Float32frombits(uint32(v227))
+				v229 := joints.Coordinates[2].MinFriction[lane]
+				v230 := joints.Coordinates[2].MaxFriction[lane]
+				v231 := v229
+				if v228 > v229 {
+					v231 = v228
 				}
-				v220 := v218
-				if v219 < v218 {
-					v220 = v219
+				v232 := v230
+				if v231 < v230 {
+					v232 = v231
 				}
-				v221 := int32(math.Float32bits(v220))
-				v222 := int32(0)
-				if v161 {
-					v222 = -1
+				v233 := int32(math.Float32bits(v232))
+				v234 := int32(0)
+				if v173 {
+					v234 = -1
 				}
-				v223 := v221 & v222
-				v224 := math.Float32frombits(uint32(v223))
-				v225 := v177 - v170
-				v226 := float32(v224 * v167)
-				v227 := v225 - v226
-				v228 := v167 + v204
-				v229 := float32(v102 / v228)
-				v230 := v160 < v228
-				v231 := int32(math.Float32bits(v229))
-				v232 := int32(0)
-				if v230 {
-					v232 = -1
+				v235 := v233 & v234
+				v236 := math.Float32frombits(uint32(v235))
+				v237 := v189 - v182
+				v238 := float32(v236 * v179)
+				v239 := v237 - v238
+				v240 := v179 + v216
+				v241 := float32(v114 / v240)
+				v242 := v172 < v240
+				v243 := int32(math.Float32bits(v241))
+				v244 := int32(0)
+				if v242 {
+					v244 = -1
 				}
-				v233 := v231 & v232
-				v234 := math.Float32frombits(uint32(v233))
-				v235 := float32(v227 * v234)
-				v236 := v207
-				if v235 > v207 {
-					v236 = v235
+				v245 := v243 & v244
+				v246 := math.Float32frombits(uint32(v245))
+				v247 := float32(v239 * v246)
+				v248 := v219
+				if v247 > v219 {
+					v248 = v247
 				}
-				v237 := v208
-				if v236 < v208 {
-					v237 = v236
-				}
-				v238 := int32(math.Float32bits(v237))
-				v239 := v238 & v222
-				v240 := math.Float32frombits(uint32(v239))
-				v241 := joints.Coordinates[2].Low[lane]
-				v242 := joints.Coordinates[2].High[lane]
-				v243 := v240 + v224
-				v244 := v184 - v241
-				v245 := v51 < v244
-				v246 := v241 < v242
-				v247 := v245 && v246
-				v248 := step.InvH
-				v249 := v101
-				if v247 {
+				v249 := v220
+				if v248 < v220 {
 					v249 = v248
 				}
-				v250 := float32(v244 * v249)
-				v251 := int32(math.Float32bits(v250))
-				v252 := v251 ^ v214
-				v253 := math.Float32frombits(uint32(v252))
-				v254 := v253 - v159
-				v255 := float32(v254 * v165)
-				v256 := v255 - v255
-				v257 := v253
-				if v256 < v253 {
-					v257 = v256
+				v250 := int32(math.Float32bits(v249))
+				v251 := v250 & v234
+				v252 := math.Float32frombits(uint32(v251))
+				v253 := joints.Coordinates[2].Low[lane]
+				v254 := joints.Coordinates[2].High[lane]
+				v255 := v252 + v236
+				v256 := v196 - v253
+				v257 := v63 < v256
+				v258 := v253 < v254
+				v259 := v257 && v258
+				v260 := step.InvH
+				v261 := v113
+				if v259 {
+					v261 = v260
 				}
-				v258 := v51
-				if v257 > v51 {
-					v258 = v257
-				}
-				v259 := v253 - v258
-				v260 := v259 - v170
-				v261 := float32(v260 * v176)
-				v262 := v242 - v184
-				v263 := int32(math.Float32bits(v170))
-				v264 := v263 ^ v214
+				v262 := float32(v256 * v261)
+				v263 := int32(math.Float32bits(v262))
+				v264 := v263 ^ v226
 				v265 := math.Float32frombits(uint32(v264))
-				v266 := int32(math.Float32bits(v159))
-				v267 := v266 ^ v214
-				v268 := math.Float32frombits(uint32(v267))
-				v269 := v51 < v262
-				v270 := v269 && v246
-				v271 := v101
-				if v270 {
-					v271 = v248
+				v266 := v265 - v171
+				v267 := float32(v266 * v177)
+				v268 := v267 - v267
+				v269 := v265
+				if v268 < v265 {
+					v269 = v268
 				}
-				v272 := float32(v262 * v271)
-				v273 := int32(math.Float32bits(v272))
-				v274 := v273 ^ v214
-				v275 := math.Float32frombits(uint32(v274))
-				v276 := v275 - v268
-				v277 := float32(v276 * v165)
-				v278 := v277 - v277
-				v279 := v275
-				if v278 < v275 {
-					v279 = v278
+				v270 := v63
+				if v269 > v63 {
+					v270 = v269
 				}
-				v280 := v51
-				if v279 > v51 {
-					v280 = v279
+				v271 := v265 - v270
+				v272 := v271 - v182
+				v273 := float32(v272 * v188)
+				v274 := v254 - v196
+				v275 := int32(math.Float32bits(v182))
+				v276 := v275 ^ v226
+				v277 := math.Float32frombits(uint32(v276))
+				v278 := int32(math.Float32bits(v171))
+				v279 := v278 ^ v226
+				v280 := math.Float32frombits(uint32(v279))
+				v281 := v63 < v274
+				v282 := v281 && v258
+				v283 := v113
+				if v282 {
+					v283 = v260
 				}
-				v281 := v275 - v280
-				v282 := v281 - v265
-				v283 := float32(v282 * v176)
-				v284 := int32(math.Float32bits(v283))
-				v285 := v284 ^ v214
-				v286 := math.Float32frombits(uint32(v285))
-				v287 := v261
-				if v243 > v261 {
-					v287 = v243
+				v284 := float32(v274 * v283)
+				v285 := int32(math.Float32bits(v284))
+				v286 := v285 ^ v226
+				v287 := math.Float32frombits(uint32(v286))
+				v288 := v287 - v280
+				v289 := float32(v288 * v177)
+				v290 := v289 - v289
+				v291 := v287
+				if v290 < v287 {
+					v291 = v290
 				}
-				v288 := v286
-				if v287 < v286 {
-					v288 = v287
+				v292 := v63
+				if v291 > v63 {
+					v292 = v291
 				}
-				v289 := v288
-				if v148 {
-					v289 = v243
-				}
-				v290 := v289 - v243
-				v291 := v166 - v159
-				v292 := float32(v289 * v157)
-				v293 := v291 - v292
-				v294 := float32(v162 * v165)
-				v295 := float32(v293 * v294)
+				v293 := v287 - v292
+				v294 := v293 - v277
+				v295 := float32(v294 * v188)
 				v296 := int32(math.Float32bits(v295))
-				v297 := v296 & v222
+				v297 := v296 ^ v226
 				v298 := math.Float32frombits(uint32(v297))
-				v299 := v290 + v152
-				joints.Coordinates[2].Impulses.Limit[lane] = v299
-				joints.Coordinates[2].Impulses.Motor[lane] = v240
-				joints.Coordinates[2].Impulses.Spring[lane] = v298
-				joints.Coordinates[2].Impulses.Friction[lane] = v224
-				v304 := v290 + v240
-				v305 := v304 + v298
-				v306 := v305 + v224
-				v307 := v306 - v156
-				var0 = v307
+				v299 := v273
+				if v255 > v273 {
+					v299 = v255
+				}
+				v300 := v298
+				if v299 < v298 {
+					v300 = v299
+				}
+				v301 := v300
+				if v160 {
+					v301 = v255
+				}
+				v302 := v301 - v255
+				v303 := v178 - v171
+				v304 := float32(v301 * v169)
+				v305 := v303 - v304
+				v306 := float32(v174 * v177)
+				v307 := float32(v305 * v306)
+				v308 := int32(math.Float32bits(v307))
+				v309 := v308 & v234
+				v310 := math.Float32frombits(uint32(v309))
+				v311 := v302 + v164
+				joints.Coordinates[2].Impulses.Limit[lane] = v311
+				joints.Coordinates[2].Impulses.Motor[lane] = v252
+				joints.Coordinates[2].Impulses.Spring[lane] = v310
+				joints.Coordinates[2].Impulses.Friction[lane] = v236
+				v316 := v302 + v252
+				v317 := v316 + v310
+				v318 := v317 + v236
+				v319 := v318 - v168
+				var0 = v319
 			}
-			v310 := joints.Coordinates[2].Driven[lane]
-			v311 := v310 == v138
-			v312 := v311 != v1
-			v313 := v312 || v52
-			v314 := v27 && v313
+			v322 := joints.Coordinates[2].Driven[lane]
+			v323 := v322 == v150
+			v324 := v323 != v1
+			v325 := v324 || v64
+			v326 := v39 && v325
 			switch {
 			default:
-				if !v314 {
+				if !v326 {
 					break
 				}
-				v317 := joints.Coordinates[2].Impulses.Limit[lane]
-				v318 := var0
-				v319 := float32(v318 * v135)
-				v320 := v134 + v319
-				v321 := v101
-				if v52 {
-					v321 = v48
+				v329 := joints.Coordinates[2].Impulses.Limit[lane]
+				v330 := var0
+				v331 := float32(v330 * v147)
+				v332 := v146 + v331
+				v333 := v113
+				if v64 {
+					v333 = v60
 				}
-				v322 := v102
-				if v52 {
-					v322 = v49
+				v334 := v114
+				if v64 {
+					v334 = v61
 				}
-				v323 := joints.Coordinates[2].Position[lane]
-				v324 := joints.Coordinates[2].Low[lane]
-				v325 := joints.Coordinates[2].High[lane]
-				v326 := step.InvH
-				v327 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v328 := v327 + v50
-				v329 := float32(v102 / v328)
-				v330 := float32(1e-30)
-				v331 := v330 < v328
-				v332 := int32(math.Float32bits(v329))
-				v333 := int32(0)
-				if v331 {
-					v333 = -1
+				v335 := joints.Coordinates[2].Position[lane]
+				v336 := joints.Coordinates[2].Low[lane]
+				v337 := joints.Coordinates[2].High[lane]
+				v338 := step.InvH
+				v339 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v340 := v339 + v62
+				v341 := float32(v114 / v340)
+				v342 := float32(1e-30)
+				v343 := v342 < v340
+				v344 := int32(math.Float32bits(v341))
+				v345 := int32(0)
+				if v343 {
+					v345 = -1
 				}
-				v334 := v332 & v333
-				v335 := math.Float32frombits(uint32(v334))
-				v336 := v323 - v324
-				v337 := v51 < v336
-				v338 := v324 < v325
-				v339 := v337 && v338
-				v340 := v321
-				if v339 {
-					v340 = v326
+				v346 := v344 & v345
+				v347 := math.Float32frombits(uint32(v346))
+				v348 := v335 - v336
+				v349 := v63 < v348
+				v350 := v336 < v337
+				v351 := v349 && v350
+				v352 := v333
+				if v351 {
+					v352 = v338
 				}
-				v341 := float32(v336 * v340)
-				v342 := v320 + v341
-				v343 := float32(v50 * v317)
-				v344 := v342 + v343
-				v345 := float32(v344 * v335)
-				v346 := v317 - v345
-				v347 := float32(v346 * v322)
-				v348 := v51
-				if v347 > v51 {
-					v348 = v347
+				v353 := float32(v348 * v352)
+				v354 := v332 + v353
+				v355 := float32(v62 * v329)
+				v356 := v354 + v355
+				v357 := float32(v356 * v347)
+				v358 := v329 - v357
+				v359 := float32(v358 * v334)
+				v360 := v63
+				if v359 > v63 {
+					v360 = v359
 				}
-				v349 := v325 - v323
-				v350 := int32(math.Float32bits(v317))
-				v351 := int32(-2147483648)
-				v352 := v350 ^ v351
-				v353 := math.Float32frombits(uint32(v352))
-				v354 := int32(math.Float32bits(v320))
-				v355 := v354 ^ v351
-				v356 := math.Float32frombits(uint32(v355))
-				v357 := v51 < v349
-				v358 := v357 && v338
-				v359 := v321
-				if v358 {
-					v359 = v326
+				v361 := v337 - v335
+				v362 := int32(math.Float32bits(v329))
+				v363 := int32(-2147483648)
+				v364 := v362 ^ v363
+				v365 := math.Float32frombits(uint32(v364))
+				v366 := int32(math.Float32bits(v332))
+				v367 := v366 ^ v363
+				v368 := math.Float32frombits(uint32(v367))
+				v369 := v63 < v361
+				v370 := v369 && v350
+				v371 := v333
+				if v370 {
+					v371 = v338
 				}
-				v360 := float32(v349 * v359)
-				v361 := v356 + v360
-				v362 := float32(v50 * v353)
-				v363 := v361 + v362
-				v364 := float32(v363 * v335)
-				v365 := v353 - v364
-				v366 := float32(v365 * v322)
-				v367 := v51
-				if v366 > v51 {
-					v367 = v366
+				v372 := float32(v361 * v371)
+				v373 := v368 + v372
+				v374 := float32(v62 * v365)
+				v375 := v373 + v374
+				v376 := float32(v375 * v347)
+				v377 := v365 - v376
+				v378 := float32(v377 * v334)
+				v379 := v63
+				if v378 > v63 {
+					v379 = v378
 				}
-				v368 := v348 - v367
-				v369 := v330 < v135
-				v370 := int32(math.Float32bits(v368))
-				v371 := int32(0)
-				if v369 {
-					v371 = -1
+				v380 := v360 - v379
+				v381 := v342 < v147
+				v382 := int32(math.Float32bits(v380))
+				v383 := int32(0)
+				if v381 {
+					v383 = -1
 				}
-				v372 := v370 & v371
-				v373 := math.Float32frombits(uint32(v372))
-				joints.Coordinates[2].Impulses.Limit[lane] = v373
-				v375 := var0
-				v376 := v373 - v317
-				v377 := v375 + v376
-				var0 = v377
+				v384 := v382 & v383
+				v385 := math.Float32frombits(uint32(v384))
+				joints.Coordinates[2].Impulses.Limit[lane] = v385
+				v387 := var0
+				v388 := v385 - v329
+				v389 := v387 + v388
+				var0 = v389
 			}
-			v380 := joints.Coordinates[2].Linear.X[lane]
-			v381 := joints.Coordinates[2].Linear.Y[lane]
-			v382 := joints.Coordinates[2].Linear.Z[lane]
-			v383 := joints.InvMassA.X[lane]
-			v384 := joints.InvMassA.Y[lane]
-			v385 := joints.InvMassA.Z[lane]
-			v386 := float32(v380 * v383)
-			v387 := float32(v381 * v384)
-			v388 := float32(v382 * v385)
-			v389 := var0
-			v390 := float32(v389 * v386)
-			v391 := v33 - v390
-			v392 := float32(v389 * v387)
-			v393 := v34 - v392
-			v394 := float32(v389 * v388)
-			v395 := v35 - v394
-			v396 := joints.InvMassB.X[lane]
-			v397 := joints.InvMassB.Y[lane]
-			v398 := joints.InvMassB.Z[lane]
-			v399 := float32(v380 * v396)
-			v400 := float32(v381 * v397)
-			v401 := float32(v382 * v398)
-			v402 := var0
-			v403 := float32(v402 * v399)
-			v404 := v41 + v403
-			v405 := float32(v402 * v400)
-			v406 := v42 + v405
-			v407 := float32(v402 * v401)
-			v408 := v43 + v407
-			v409 := var0
-			v410 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v411 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v412 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v413 := float32(v409 * v410)
-			v414 := v37 - v413
-			v415 := float32(v409 * v411)
-			v416 := v38 - v415
-			v417 := float32(v409 * v412)
-			v418 := v39 - v417
-			v419 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v420 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v421 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v422 := float32(v409 * v419)
-			v423 := v45 + v422
-			v424 := float32(v409 * v420)
-			v425 := v46 + v424
-			v426 := float32(v409 * v421)
-			v427 := v47 + v426
-			v428 := joints.Softness.BiasRate[lane]
-			v429 := joints.Softness.MassScale[lane]
-			v430 := joints.Softness.Compliance[lane]
-			v431 := joints.Coordinates[0].Linear.X[lane]
-			v432 := joints.Coordinates[0].Linear.Y[lane]
-			v433 := joints.Coordinates[0].Linear.Z[lane]
-			v434 := float32(v404 * v431)
-			v435 := float32(v406 * v432)
-			v436 := v434 + v435
-			v437 := float32(v408 * v433)
-			v438 := v436 + v437
-			v439 := float32(v391 * v431)
-			v440 := float32(v393 * v432)
-			v441 := v439 + v440
-			v442 := float32(v395 * v433)
-			v443 := v441 + v442
-			v444 := v438 - v443
-			v445 := joints.Coordinates[0].AngularB.X[lane]
-			v446 := joints.Coordinates[0].AngularB.Y[lane]
-			v447 := joints.Coordinates[0].AngularB.Z[lane]
-			v448 := float32(v423 * v445)
-			v449 := float32(v425 * v446)
+			v392 := joints.Coordinates[2].Linear.X[lane]
+			v393 := joints.Coordinates[2].Linear.Y[lane]
+			v394 := joints.Coordinates[2].Linear.Z[lane]
+			v395 := joints.InvMassA.X[lane]
+			v396 := joints.InvMassA.Y[lane]
+			v397 := joints.InvMassA.Z[lane]
+			v398 := float32(v392 * v395)
+			v399 := float32(v393 * v396)
+			v400 := float32(v394 * v397)
+			v401 := var0
+			v402 := float32(v401 * v398)
+			v403 := v45 - v402
+			v404 := float32(v401 * v399)
+			v405 := v46 - v404
+			v406 := float32(v401 * v400)
+			v407 := v47 - v406
+			v408 := joints.InvMassB.X[lane]
+			v409 := joints.InvMassB.Y[lane]
+			v410 := joints.InvMassB.Z[lane]
+			v411 := float32(v392 * v408)
+			v412 := float32(v393 * v409)
+			v413 := float32(v394 * v410)
+			v414 := var0
+			v415 := float32(v414 * v411)
+			v416 := v53 + v415
+			v417 := float32(v414 * v412)
+			v418 := v54 + v417
+			v419 := float32(v414 * v413)
+			v420 := v55 + v419
+			v421 := var0
+			v422 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v423 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v424 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v425 := float32(v421 * v422)
+			v426 := v49 - v425
+			v427 := float32(v421 * v423)
+			v428 := v50 - v427
+			v429 := float32(v421 * v424)
+			v430 := v51 - v429
+			v431 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v432 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v433 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v434 := float32(v421 * v431)
+			v435 := v57 + v434
+			v436 := float32(v421 * v432)
+			v437 := v58 + v436
+			v438 := float32(v421 * v433)
+			v439 := v59 + v438
+			v440 := joints.Softness.BiasRate[lane]
+			v441 := joints.Softness.MassScale[lane]
+			v442 := joints.Softness.Compliance[lane]
+			v443 := joints.Coordinates[0].Linear.X[lane]
+			v444 := joints.Coordinates[0].Linear.Y[lane]
+			v445 := joints.Coordinates[0].Linear.Z[lane]
+			v446 := float32(v416 * v443)
+			v447 := float32(v418 * v444)
+			v448 := v446 + v447
+			v449 := float32(v420 * v445)
 			v450 := v448 + v449
-			v451 := float32(v427 * v447)
-			v452 := v450 + v451
-			v453 := joints.Coordinates[0].AngularA.X[lane]
-			v454 := joints.Coordinates[0].AngularA.Y[lane]
-			v455 := joints.Coordinates[0].AngularA.Z[lane]
-			v456 := float32(v414 * v453)
-			v457 := float32(v416 * v454)
-			v458 := v456 + v457
-			v459 := float32(v418 * v455)
-			v460 := v458 + v459
-			v461 := v452 - v460
-			v462 := v444 + v461
-			v463 := joints.Coordinates[0].InvEffectiveMass[lane]
-			var1 = v51
-			v465 := joints.Coordinates[0].Impulses.Limit[lane]
-			v466 := var1
-			v467 := float32(v466 * v463)
-			v468 := v462 + v467
-			v469 := v51 < v429
-			v470 := v101
-			if v469 {
-				v470 = v428
+			v451 := float32(v403 * v443)
+			v452 := float32(v405 * v444)
+			v453 := v451 + v452
+			v454 := float32(v407 * v445)
+			v455 := v453 + v454
+			v456 := v450 - v455
+			v457 := joints.Coordinates[0].AngularB.X[lane]
+			v458 := joints.Coordinates[0].AngularB.Y[lane]
+			v459 := joints.Coordinates[0].AngularB.Z[lane]
+			v460 := float32(v435 * v457)
+			v461 := float32(v437 * v458)
+			v462 := v460 + v461
+			v463 := float32(v439 * v459)
+			v464 := v462 + v463
+			v465 := joints.Coordinates[0].AngularA.X[lane]
+			v466 := joints.Coordinates[0].AngularA.Y[lane]
+			v467 := joints.Coordinates[0].AngularA.Z[lane]
+			v468 := float32(v426 * v465)
+			v469 := float32(v428 * v466)
+			v470 := v468 + v469
+			v471 := float32(v430 * v467)
+			v472 := v470 + v471
+			v473 := v464 - v472
+			v474 := v456 + v473
+			v475 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var1 = v63
+			v477 := joints.Coordinates[0].Impulses.Limit[lane]
+			v478 := var1
+			v479 := float32(v478 * v475)
+			v480 := v474 + v479
+			v481 := v63 < v441
+			v482 := v113
+			if v481 {
+				v482 = v440
 			}
-			v471 := v102
-			if v469 {
-				v471 = v429
+			v483 := v114
+			if v481 {
+				v483 = v441
 			}
-			v472 := joints.Coordinates[0].Position[lane]
-			v473 := joints.Coordinates[0].Low[lane]
-			v474 := joints.Coordinates[0].High[lane]
-			v475 := step.InvH
-			v476 := v463 + v430
-			v477 := float32(v102 / v476)
-			v478 := float32(1e-30)
-			v479 := v478 < v476
-			v480 := int32(math.Float32bits(v477))
-			v481 := int32(0)
-			if v479 {
-				v481 = -1
+			v484 := joints.Coordinates[0].Position[lane]
+			v485 := joints.Coordinates[0].Low[lane]
+			v486 := joints.Coordinates[0].High[lane]
+			v487 := step.InvH
+			v488 := v475 + v442
+			v489 := float32(v114 / v488)
+			v490 := float32(1e-30)
+			v491 := v490 < v488
+			v492 := int32(math.Float32bits(v489))
+			v493 := int32(0)
+			if v491 {
+				v493 = -1
 			}
-			v482 := v480 & v481
-			v483 := math.Float32frombits(uint32(v482))
-			v484 := v472 - v473
-			v485 := v51 < v484
-			v486 := v473 < v474
-			v487 := v485 && v486
-			v488 := v470
-			if v487 {
-				v488 = v475
+			v494 := v492 & v493
+			v495 := math.Float32frombits(uint32(v494))
+			v496 := v484 - v485
+			v497 := v63 < v496
+			v498 := v485 < v486
+			v499 := v497 && v498
+			v500 := v482
+			if v499 {
+				v500 = v487
 			}
-			v489 := float32(v484 * v488)
-			v490 := v468 + v489
-			v491 := float32(v430 * v465)
-			v492 := v490 + v491
-			v493 := float32(v492 * v483)
-			v494 := v465 - v493
-			v495 := float32(v494 * v471)
-			v496 := v51
-			if v495 > v51 {
-				v496 = v495
+			v501 := float32(v496 * v500)
+			v502 := v480 + v501
+			v503 := float32(v442 * v477)
+			v504 := v502 + v503
+			v505 := float32(v504 * v495)
+			v506 := v477 - v505
+			v507 := float32(v506 * v483)
+			v508 := v63
+			if v507 > v63 {
+				v508 = v507
 			}
-			v497 := v474 - v472
-			v498 := int32(math.Float32bits(v465))
-			v499 := int32(-2147483648)
-			v500 := v498 ^ v499
-			v501 := math.Float32frombits(uint32(v500))
-			v502 := int32(math.Float32bits(v468))
-			v503 := v502 ^ v499
-			v504 := math.Float32frombits(uint32(v503))
-			v505 := v51 < v497
-			v506 := v505 && v486
-			v507 := v470
-			if v506 {
-				v507 = v475
+			v509 := v486 - v484
+			v510 := int32(math.Float32bits(v477))
+			v511 := int32(-2147483648)
+			v512 := v510 ^ v511
+			v513 := math.Float32frombits(uint32(v512))
+			v514 := int32(math.Float32bits(v480))
+			v515 := v514 ^ v511
+			v516 := math.Float32frombits(uint32(v515))
+			v517 := v63 < v509
+			v518 := v517 && v498
+			v519 := v482
+			if v518 {
+				v519 = v487
 			}
-			v508 := float32(v497 * v507)
-			v509 := v504 + v508
-			v510 := float32(v430 * v501)
-			v511 := v509 + v510
-			v512 := float32(v511 * v483)
-			v513 := v501 - v512
-			v514 := float32(v513 * v471)
-			v515 := v51
-			if v514 > v51 {
-				v515 = v514
+			v520 := float32(v509 * v519)
+			v521 := v516 + v520
+			v522 := float32(v442 * v513)
+			v523 := v521 + v522
+			v524 := float32(v523 * v495)
+			v525 := v513 - v524
+			v526 := float32(v525 * v483)
+			v527 := v63
+			if v526 > v63 {
+				v527 = v526
 			}
-			v516 := v496 - v515
-			v517 := v478 < v463
-			v518 := int32(math.Float32bits(v516))
-			v519 := int32(0)
-			if v517 {
-				v519 = -1
+			v528 := v508 - v527
+			v529 := v490 < v475
+			v530 := int32(math.Float32bits(v528))
+			v531 := int32(0)
+			if v529 {
+				v531 = -1
 			}
-			v520 := v518 & v519
-			v521 := math.Float32frombits(uint32(v520))
-			joints.Coordinates[0].Impulses.Limit[lane] = v521
-			v523 := var1
-			v524 := v521 - v465
-			v525 := v523 + v524
-			var1 = v525
-			v527 := float32(v431 * v383)
-			v528 := float32(v432 * v384)
-			v529 := float32(v433 * v385)
-			v530 := var1
-			v531 := float32(v530 * v527)
-			v532 := v391 - v531
-			v533 := float32(v530 * v528)
-			v534 := v393 - v533
-			v535 := float32(v530 * v529)
-			v536 := v395 - v535
-			v537 := float32(v431 * v396)
-			v538 := float32(v432 * v397)
-			v539 := float32(v433 * v398)
-			v540 := var1
-			v541 := float32(v540 * v537)
-			v542 := v404 + v541
-			v543 := float32(v540 * v538)
-			v544 := v406 + v543
-			v545 := float32(v540 * v539)
-			v546 := v408 + v545
-			v547 := var1
-			v548 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v549 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v550 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v551 := float32(v547 * v548)
-			v552 := v414 - v551
-			v553 := float32(v547 * v549)
-			v554 := v416 - v553
-			v555 := float32(v547 * v550)
-			v556 := v418 - v555
-			v557 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v558 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v559 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v560 := float32(v547 * v557)
-			v561 := v423 + v560
-			v562 := float32(v547 * v558)
-			v563 := v425 + v562
-			v564 := float32(v547 * v559)
-			v565 := v427 + v564
-			v566 := joints.Coordinates[1].Linear.X[lane]
-			v567 := joints.Coordinates[1].Linear.Y[lane]
-			v568 := joints.Coordinates[1].Linear.Z[lane]
-			v569 := float32(v542 * v566)
-			v570 := float32(v544 * v567)
-			v571 := v569 + v570
-			v572 := float32(v546 * v568)
-			v573 := v571 + v572
-			v574 := float32(v532 * v566)
-			v575 := float32(v534 * v567)
-			v576 := v574 + v575
-			v577 := float32(v536 * v568)
-			v578 := v576 + v577
-			v579 := v573 - v578
-			v580 := joints.Coordinates[1].AngularB.X[lane]
-			v581 := joints.Coordinates[1].AngularB.Y[lane]
-			v582 := joints.Coordinates[1].AngularB.Z[lane]
-			v583 := float32(v561 * v580)
-			v584 := float32(v563 * v581)
+			v532 := v530 & v531
+			v533 := math.Float32frombits(uint32(v532))
+			joints.Coordinates[0].Impulses.Limit[lane] = v533
+			v535 := var1
+			v536 := v533 - v477
+			v537 := v535 + v536
+			var1 = v537
+			v539 := float32(v443 * v395)
+			v540 := float32(v444 * v396)
+			v541 := float32(v445 * v397)
+			v542 := var1
+			v543 := float32(v542 * v539)
+			v544 := v403 - v543
+			v545 := float32(v542 * v540)
+			v546 := v405 - v545
+			v547 := float32(v542 * v541)
+			v548 := v407 - v547
+			v549 := float32(v443 * v408)
+			v550 := float32(v444 * v409)
+			v551 := float32(v445 * v410)
+			v552 := var1
+			v553 := float32(v552 * v549)
+			v554 := v416 + v553
+			v555 := float32(v552 * v550)
+			v556 := v418 + v555
+			v557 := float32(v552 * v551)
+			v558 := v420 + v557
+			v559 := var1
+			v560 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v561 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v562 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v563 := float32(v559 * v560)
+			v564 := v426 - v563
+			v565 := float32(v559 * v561)
+			v566 := v428 - v565
+			v567 := float32(v559 * v562)
+			v568 := v430 - v567
+			v569 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v570 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v571 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v572 := float32(v559 * v569)
+			v573 := v435 + v572
+			v574 := float32(v559 * v570)
+			v575 := v437 + v574
+			v576 := float32(v559 * v571)
+			v577 := v439 + v576
+			v578 := joints.Coordinates[1].Linear.X[lane]
+			v579 := joints.Coordinates[1].Linear.Y[lane]
+			v580 := joints.Coordinates[1].Linear.Z[lane]
+			v581 := float32(v554 * v578)
+			v582 := float32(v556 * v579)
+			v583 := v581 + v582
+			v584 := float32(v558 * v580)
 			v585 := v583 + v584
-			v586 := float32(v565 * v582)
-			v587 := v585 + v586
-			v588 := joints.Coordinates[1].AngularA.X[lane]
-			v589 := joints.Coordinates[1].AngularA.Y[lane]
-			v590 := joints.Coordinates[1].AngularA.Z[lane]
-			v591 := float32(v552 * v588)
-			v592 := float32(v554 * v589)
-			v593 := v591 + v592
-			v594 := float32(v556 * v590)
-			v595 := v593 + v594
-			v596 := v587 - v595
-			v597 := v579 + v596
-			v598 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var2 = v51
-			v600 := joints.Coordinates[1].Impulses.Limit[lane]
-			v601 := var2
-			v602 := float32(v601 * v598)
-			v603 := v597 + v602
-			v604 := joints.Coordinates[1].Position[lane]
-			v605 := joints.Coordinates[1].Low[lane]
-			v606 := joints.Coordinates[1].High[lane]
-			v607 := v598 + v430
-			v608 := float32(v102 / v607)
-			v609 := v478 < v607
-			v610 := int32(math.Float32bits(v608))
-			v611 := int32(0)
-			if v609 {
-				v611 = -1
+			v586 := float32(v544 * v578)
+			v587 := float32(v546 * v579)
+			v588 := v586 + v587
+			v589 := float32(v548 * v580)
+			v590 := v588 + v589
+			v591 := v585 - v590
+			v592 := joints.Coordinates[1].AngularB.X[lane]
+			v593 := joints.Coordinates[1].AngularB.Y[lane]
+			v594 := joints.Coordinates[1].AngularB.Z[lane]
+			v595 := float32(v573 * v592)
+			v596 := float32(v575 * v593)
+			v597 := v595 + v596
+			v598 := float32(v577 * v594)
+			v599 := v597 + v598
+			v600 := joints.Coordinates[1].AngularA.X[lane]
+			v601 := joints.Coordinates[1].AngularA.Y[lane]
+			v602 := joints.Coordinates[1].AngularA.Z[lane]
+			v603 := float32(v564 * v600)
+			v604 := float32(v566 * v601)
+			v605 := v603 + v604
+			v606 := float32(v568 * v602)
+			v607 := v605 + v606
+			v608 := v599 - v607
+			v609 := v591 + v608
+			v610 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var2 = v63
+			v612 := joints.Coordinates[1].Impulses.Limit[lane]
+			v613 := var2
+			v614 := float32(v613 * v610)
+			v615 := v609 + v614
+			v616 := joints.Coordinates[1].Position[lane]
+			v617 := joints.Coordinates[1].Low[lane]
+			v618 := joints.Coordinates[1].High[lane]
+			v619 := v610 + v442
+			v620 := float32(v114 / v619)
+			v621 := v490 < v619
+			v622 := int32(math.Float32bits(v620))
+			v623 := int32(0)
+			if v621 {
+				v623 = -1
 			}
-			v612 := v610 & v611
-			v613 := math.Float32frombits(uint32(v612))
-			v614 := v604 - v605
-			v615 := v51 < v614
-			v616 := v605 < v606
-			v617 := v615 && v616
-			v618 := v470
-			if v617 {
-				v618 = v475
+			v624 := v622 & v623
+			v625 := math.Float32frombits(uint32(v624))
+			v626 := v616 - v617
+			v627 := v63 < v626
+			v628 := v617 < v618
+			v629 := v627 && v628
+			v630 := v482
+			if v629 {
+				v630 = v487
 			}
-			v619 := float32(v614 * v618)
-			v620 := v603 + v619
-			v621 := float32(v430 * v600)
-			v622 := v620 + v621
-			v623 := float32(v622 * v613)
-			v624 := v600 - v623
-			v625 := float32(v624 * v471)
-			v626 := v51
-			if v625 > v51 {
-				v626 = v625
+			v631 := float32(v626 * v630)
+			v632 := v615 + v631
+			v633 := float32(v442 * v612)
+			v634 := v632 + v633
+			v635 := float32(v634 * v625)
+			v636 := v612 - v635
+			v637 := float32(v636 * v483)
+			v638 := v63
+			if v637 > v63 {
+				v638 = v637
 			}
-			v627 := v606 - v604
-			v628 := int32(math.Float32bits(v600))
-			v629 := v628 ^ v499
-			v630 := math.Float32frombits(uint32(v629))
-			v631 := int32(math.Float32bits(v603))
-			v632 := v631 ^ v499
-			v633 := math.Float32frombits(uint32(v632))
-			v634 := v51 < v627
-			v635 := v634 && v616
-			v636 := v470
-			if v635 {
-				v636 = v475
+			v639 := v618 - v616
+			v640 := int32(math.Float32bits(v612))
+			v641 := v640 ^ v511
+			v642 := math.Float32frombits(uint32(v641))
+			v643 := int32(math.Float32bits(v615))
+			v644 := v643 ^ v511
+			v645 := math.Float32frombits(uint32(v644))
+			v646 := v63 < v639
+			v647 := v646 && v628
+			v648 := v482
+			if v647 {
+				v648 = v487
 			}
-			v637 := float32(v627 * v636)
-			v638 := v633 + v637
-			v639 := float32(v430 * v630)
-			v640 := v638 + v639
-			v641 := float32(v640 * v613)
-			v642 := v630 - v641
-			v643 := float32(v642 * v471)
-			v644 := v51
-			if v643 > v51 {
-				v644 = v643
+			v649 := float32(v639 * v648)
+			v650 := v645 + v649
+			v651 := float32(v442 * v642)
+			v652 := v650 + v651
+			v653 := float32(v652 * v625)
+			v654 := v642 - v653
+			v655 := float32(v654 * v483)
+			v656 := v63
+			if v655 > v63 {
+				v656 = v655
 			}
-			v645 := v626 - v644
-			v646 := v478 < v598
-			v647 := int32(math.Float32bits(v645))
-			v648 := int32(0)
-			if v646 {
-				v648 = -1
+			v657 := v638 - v656
+			v658 := v490 < v610
+			v659 := int32(math.Float32bits(v657))
+			v660 := int32(0)
+			if v658 {
+				v660 = -1
 			}
-			v649 := v647 & v648
-			v650 := math.Float32frombits(uint32(v649))
-			joints.Coordinates[1].Impulses.Limit[lane] = v650
-			v652 := var2
-			v653 := v650 - v600
-			v654 := v652 + v653
-			var2 = v654
-			v656 := float32(v566 * v383)
-			v657 := float32(v567 * v384)
-			v658 := float32(v568 * v385)
-			v659 := var2
-			v660 := float32(v659 * v656)
-			v661 := v532 - v660
-			v662 := float32(v659 * v657)
-			v663 := v534 - v662
-			v664 := float32(v659 * v658)
-			v665 := v536 - v664
-			v666 := float32(v566 * v396)
-			v667 := float32(v567 * v397)
-			v668 := float32(v568 * v398)
-			v669 := var2
-			v670 := float32(v669 * v666)
-			v671 := v542 + v670
-			v672 := float32(v669 * v667)
-			v673 := v544 + v672
-			v674 := float32(v669 * v668)
-			v675 := v546 + v674
-			v676 := var2
-			v677 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v678 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v679 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v680 := float32(v676 * v677)
-			v681 := v552 - v680
-			v682 := float32(v676 * v678)
-			v683 := v554 - v682
-			v684 := float32(v676 * v679)
-			v685 := v556 - v684
-			v686 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v687 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v688 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v689 := float32(v676 * v686)
-			v690 := v561 + v689
-			v691 := float32(v676 * v687)
-			v692 := v563 + v691
-			v693 := float32(v676 * v688)
-			v694 := v565 + v693
-			v695 := v690 - v681
-			v696 := v692 - v683
-			v697 := v694 - v685
-			v698 := joints.AngularImpulse.X[lane]
-			v699 := joints.AngularImpulse.Y[lane]
-			v700 := joints.AngularImpulse.Z[lane]
-			v701 := joints.AngularError.X[lane]
-			v702 := joints.AngularError.Y[lane]
-			v703 := joints.AngularError.Z[lane]
-			v704 := float32(v470 * v701)
-			v705 := v695 + v704
-			v706 := float32(v470 * v702)
-			v707 := v696 + v706
-			v708 := float32(v470 * v703)
-			v709 := v697 + v708
-			v710 := float32(v430 * v698)
-			v711 := v705 + v710
-			v712 := float32(v430 * v699)
-			v713 := v707 + v712
-			v714 := float32(v430 * v700)
-			v715 := v709 + v714
-			v716 := float32(v698 * v471)
-			v717 := float32(v699 * v471)
-			v718 := float32(v700 * v471)
-			v719 := joints.AngularEffectiveMass.XX[lane]
-			v720 := joints.AngularEffectiveMass.YY[lane]
-			v721 := joints.AngularEffectiveMass.ZZ[lane]
-			v722 := joints.AngularEffectiveMass.XY[lane]
-			v723 := joints.AngularEffectiveMass.XZ[lane]
-			v724 := joints.AngularEffectiveMass.YZ[lane]
-			v725 := float32(v711 * v719)
-			v726 := float32(v713 * v722)
-			v727 := v725 + v726
-			v728 := float32(v715 * v723)
-			v729 := v727 + v728
-			v730 := float32(v711 * v722)
-			v731 := float32(v713 * v720)
-			v732 := v730 + v731
-			v733 := float32(v715 * v724)
-			v734 := v732 + v733
-			v735 := float32(v711 * v723)
-			v736 := float32(v713 * v724)
-			v737 := v735 + v736
-			v738 := float32(v715 * v721)
+			v661 := v659 & v660
+			v662 := math.Float32frombits(uint32(v661))
+			joints.Coordinates[1].Impulses.Limit[lane] = v662
+			v664 := var2
+			v665 := v662 - v612
+			v666 := v664 + v665
+			var2 = v666
+			v668 := float32(v578 * v395)
+			v669 := float32(v579 * v396)
+			v670 := float32(v580 * v397)
+			v671 := var2
+			v672 := float32(v671 * v668)
+			v673 := v544 - v672
+			v674 := float32(v671 * v669)
+			v675 := v546 - v674
+			v676 := float32(v671 * v670)
+			v677 := v548 - v676
+			v678 := float32(v578 * v408)
+			v679 := float32(v579 * v409)
+			v680 := float32(v580 * v410)
+			v681 := var2
+			v682 := float32(v681 * v678)
+			v683 := v554 + v682
+			v684 := float32(v681 * v679)
+			v685 := v556 + v684
+			v686 := float32(v681 * v680)
+			v687 := v558 + v686
+			v688 := var2
+			v689 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v690 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v691 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v692 := float32(v688 * v689)
+			v693 := v564 - v692
+			v694 := float32(v688 * v690)
+			v695 := v566 - v694
+			v696 := float32(v688 * v691)
+			v697 := v568 - v696
+			v698 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v699 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v700 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v701 := float32(v688 * v698)
+			v702 := v573 + v701
+			v703 := float32(v688 * v699)
+			v704 := v575 + v703
+			v705 := float32(v688 * v700)
+			v706 := v577 + v705
+			v707 := v702 - v693
+			v708 := v704 - v695
+			v709 := v706 - v697
+			v710 := joints.AngularImpulse.X[lane]
+			v711 := joints.AngularImpulse.Y[lane]
+			v712 := joints.AngularImpulse.Z[lane]
+			v713 := joints.AngularError.X[lane]
+			v714 := joints.AngularError.Y[lane]
+			v715 := joints.AngularError.Z[lane]
+			v716 := float32(v482 * v713)
+			v717 := v707 + v716
+			v718 := float32(v482 * v714)
+			v719 := v708 + v718
+			v720 := float32(v482 * v715)
+			v721 := v709 + v720
+			v722 := float32(v442 * v710)
+			v723 := v717 + v722
+			v724 := float32(v442 * v711)
+			v725 := v719 + v724
+			v726 := float32(v442 * v712)
+			v727 := v721 + v726
+			v728 := float32(v710 * v483)
+			v729 := float32(v711 * v483)
+			v730 := float32(v712 * v483)
+			v731 := joints.AngularEffectiveMass.XX[lane]
+			v732 := joints.AngularEffectiveMass.YY[lane]
+			v733 := joints.AngularEffectiveMass.ZZ[lane]
+			v734 := joints.AngularEffectiveMass.XY[lane]
+			v735 := joints.AngularEffectiveMass.XZ[lane]
+			v736 := joints.AngularEffectiveMass.YZ[lane]
+			v737 := float32(v723 * v731)
+			v738 := float32(v725 * v734)
 			v739 := v737 + v738
-			v740 := float32(v471 * v729)
-			v741 := v716 - v740
-			v742 := float32(v471 * v734)
-			v743 := v717 - v742
-			v744 := float32(v471 * v739)
-			v745 := v718 - v744
-			joints.AngularImpulse.X[lane] = v741
-			joints.AngularImpulse.Y[lane] = v743
-			joints.AngularImpulse.Z[lane] = v745
-			v749 := v741 - v698
-			v750 := v743 - v699
-			v751 := v745 - v700
-			v752 := joints.InvInertiaA.XX[lane]
-			v753 := joints.InvInertiaA.YY[lane]
-			v754 := joints.InvInertiaA.ZZ[lane]
-			v755 := joints.InvInertiaA.XY[lane]
-			v756 := joints.InvInertiaA.XZ[lane]
-			v757 := joints.InvInertiaA.YZ[lane]
-			v758 := float32(v749 * v752)
-			v759 := float32(v750 * v755)
-			v760 := v758 + v759
-			v761 := float32(v751 * v756)
-			v762 := v760 + v761
-			v763 := float32(v749 * v755)
-			v764 := float32(v750 * v753)
-			v765 := v763 + v764
-			v766 := float32(v751 * v757)
-			v767 := v765 + v766
-			v768 := float32(v749 * v756)
-			v769 := float32(v750 * v757)
-			v770 := v768 + v769
-			v771 := float32(v751 * v754)
+			v740 := float32(v727 * v735)
+			v741 := v739 + v740
+			v742 := float32(v723 * v734)
+			v743 := float32(v725 * v732)
+			v744 := v742 + v743
+			v745 := float32(v727 * v736)
+			v746 := v744 + v745
+			v747 := float32(v723 * v735)
+			v748 := float32(v725 * v736)
+			v749 := v747 + v748
+			v750 := float32(v727 * v733)
+			v751 := v749 + v750
+			v752 := float32(v483 * v741)
+			v753 := v728 - v752
+			v754 := float32(v483 * v746)
+			v755 := v729 - v754
+			v756 := float32(v483 * v751)
+			v757 := v730 - v756
+			joints.AngularImpulse.X[lane] = v753
+			joints.AngularImpulse.Y[lane] = v755
+			joints.AngularImpulse.Z[lane] = v757
+			v761 := v753 - v710
+			v762 := v755 - v711
+			v763 := v757 - v712
+			v764 := joints.InvInertiaA.XX[lane]
+			v765 := joints.InvInertiaA.YY[lane]
+			v766 := joints.InvInertiaA.ZZ[lane]
+			v767 := joints.InvInertiaA.XY[lane]
+			v768 := joints.InvInertiaA.XZ[lane]
+			v769 := joints.InvInertiaA.YZ[lane]
+			v770 := float32(v761 * v764)
+			v771 := float32(v762 * v767)
 			v772 := v770 + v771
-			v773 := v681 - v762
-			v774 := v683 - v767
-			v775 := v685 - v772
-			v776 := joints.InvInertiaB.XX[lane]
-			v777 := joints.InvInertiaB.YY[lane]
-			v778 := joints.InvInertiaB.ZZ[lane]
-			v779 := joints.InvInertiaB.XY[lane]
-			v780 := joints.InvInertiaB.XZ[lane]
-			v781 := joints.InvInertiaB.YZ[lane]
-			v782 := float32(v749 * v776)
-			v783 := float32(v750 * v779)
+			v773 := float32(v763 * v768)
+			v774 := v772 + v773
+			v775 := float32(v761 * v767)
+			v776 := float32(v762 * v765)
+			v777 := v775 + v776
+			v778 := float32(v763 * v769)
+			v779 := v777 + v778
+			v780 := float32(v761 * v768)
+			v781 := float32(v762 * v769)
+			v782 := v780 + v781
+			v783 := float32(v763 * v766)
 			v784 := v782 + v783
-			v785 := float32(v751 * v780)
-			v786 := v784 + v785
-			v787 := float32(v749 * v779)
-			v788 := float32(v750 * v777)
-			v789 := v787 + v788
-			v790 := float32(v751 * v781)
-			v791 := v789 + v790
-			v792 := float32(v749 * v780)
-			v793 := float32(v750 * v781)
-			v794 := v792 + v793
-			v795 := float32(v751 * v778)
+			v785 := v693 - v774
+			v786 := v695 - v779
+			v787 := v697 - v784
+			v788 := joints.InvInertiaB.XX[lane]
+			v789 := joints.InvInertiaB.YY[lane]
+			v790 := joints.InvInertiaB.ZZ[lane]
+			v791 := joints.InvInertiaB.XY[lane]
+			v792 := joints.InvInertiaB.XZ[lane]
+			v793 := joints.InvInertiaB.YZ[lane]
+			v794 := float32(v761 * v788)
+			v795 := float32(v762 * v791)
 			v796 := v794 + v795
-			v797 := v690 + v786
-			v798 := v692 + v791
-			v799 := v694 + v796
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v661
-				record.Linear.Y = v663
-				record.Linear.Z = v665
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v773
-				record.Angular.Y = v774
-				record.Angular.Z = v775
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v671
-				record.Linear.Y = v673
-				record.Linear.Z = v675
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v797
-				record.Angular.Y = v798
-				record.Angular.Z = v799
-			}
-			v804 := blows.Motors[2][lane]
-			v805 := joints.Coordinates[2].Impulses.Motor[lane]
+			v797 := float32(v763 * v792)
+			v798 := v796 + v797
+			v799 := float32(v761 * v791)
+			v800 := float32(v762 * v789)
+			v801 := v799 + v800
+			v802 := float32(v763 * v793)
+			v803 := v801 + v802
+			v804 := float32(v761 * v792)
+			v805 := float32(v762 * v793)
 			v806 := v804 + v805
-			blows.Motors[2][lane] = v806
-			v808 := blows.Frictions[2][lane]
-			v809 := joints.Coordinates[2].Impulses.Friction[lane]
-			v810 := v808 + v809
-			blows.Frictions[2][lane] = v810
-			v812 := v469 != v1
-			v813 := joints.AngularImpulse.X[lane]
-			v814 := blows.AngularImpulse.X[lane]
-			v815 := v813
-			if v812 {
-				v815 = v814
+			v807 := float32(v763 * v790)
+			v808 := v806 + v807
+			v809 := v702 + v798
+			v810 := v704 + v803
+			v811 := v706 + v808
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v673
+				record.Linear.Y = v675
+				record.Linear.Z = v677
 			}
-			joints.AngularImpulse.X[lane] = v815
-			v817 := v814
-			if v812 {
-				v817 = v813
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v785
+				record.Angular.Y = v786
+				record.Angular.Z = v787
 			}
-			blows.AngularImpulse.X[lane] = v817
-			v819 := joints.AngularImpulse.Y[lane]
-			v820 := blows.AngularImpulse.Y[lane]
-			v821 := v819
-			if v812 {
-				v821 = v820
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v683
+				record.Linear.Y = v685
+				record.Linear.Z = v687
 			}
-			joints.AngularImpulse.Y[lane] = v821
-			v823 := v820
-			if v812 {
-				v823 = v819
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v809
+				record.Angular.Y = v810
+				record.Angular.Z = v811
 			}
-			blows.AngularImpulse.Y[lane] = v823
-			v825 := joints.AngularImpulse.Z[lane]
-			v826 := blows.AngularImpulse.Z[lane]
+			v816 := blows.Motors[2][lane]
+			v817 := joints.Coordinates[2].Impulses.Motor[lane]
+			v818 := v816 + v817
+			blows.Motors[2][lane] = v818
+			v820 := blows.Frictions[2][lane]
+			v821 := joints.Coordinates[2].Impulses.Friction[lane]
+			v822 := v820 + v821
+			blows.Frictions[2][lane] = v822
+			v824 := v481 != v1
+			v825 := joints.AngularImpulse.X[lane]
+			v826 := blows.AngularImpulse.X[lane]
 			v827 := v825
-			if v812 {
+			if v824 {
 				v827 = v826
 			}
-			joints.AngularImpulse.Z[lane] = v827
+			joints.AngularImpulse.X[lane] = v827
 			v829 := v826
-			if v812 {
+			if v824 {
 				v829 = v825
 			}
-			blows.AngularImpulse.Z[lane] = v829
-			v831 := joints.Coordinates[2].Impulses.Limit[lane]
-			v832 := blows.Limits[2][lane]
+			blows.AngularImpulse.X[lane] = v829
+			v831 := joints.AngularImpulse.Y[lane]
+			v832 := blows.AngularImpulse.Y[lane]
 			v833 := v831
-			if v812 {
+			if v824 {
 				v833 = v832
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v833
+			joints.AngularImpulse.Y[lane] = v833
 			v835 := v832
-			if v812 {
+			if v824 {
 				v835 = v831
 			}
-			blows.Limits[2][lane] = v835
-			v837 := joints.Coordinates[0].Impulses.Limit[lane]
-			v838 := blows.Limits[0][lane]
+			blows.AngularImpulse.Y[lane] = v835
+			v837 := joints.AngularImpulse.Z[lane]
+			v838 := blows.AngularImpulse.Z[lane]
 			v839 := v837
-			if v812 {
+			if v824 {
 				v839 = v838
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v839
+			joints.AngularImpulse.Z[lane] = v839
 			v841 := v838
-			if v812 {
+			if v824 {
 				v841 = v837
 			}
-			blows.Limits[0][lane] = v841
-			v843 := joints.Coordinates[1].Impulses.Limit[lane]
-			v844 := blows.Limits[1][lane]
+			blows.AngularImpulse.Z[lane] = v841
+			v843 := joints.Coordinates[2].Impulses.Limit[lane]
+			v844 := blows.Limits[2][lane]
 			v845 := v843
-			if v812 {
+			if v824 {
 				v845 = v844
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v845
+			joints.Coordinates[2].Impulses.Limit[lane] = v845
 			v847 := v844
-			if v812 {
+			if v824 {
 				v847 = v843
 			}
-			blows.Limits[1][lane] = v847
-			v849 := v661 - v33
-			v850 := v663 - v34
-			v851 := v665 - v35
-			v852 := v773 - v37
-			v853 := v774 - v38
-			v854 := v775 - v39
-			v855 := v384
-			if v383 > v384 {
-				v855 = v383
+			blows.Limits[2][lane] = v847
+			v849 := joints.Coordinates[0].Impulses.Limit[lane]
+			v850 := blows.Limits[0][lane]
+			v851 := v849
+			if v824 {
+				v851 = v850
 			}
-			v856 := v385
-			if v855 > v385 {
-				v856 = v855
+			joints.Coordinates[0].Impulses.Limit[lane] = v851
+			v853 := v850
+			if v824 {
+				v853 = v849
 			}
-			v857 := v753
-			if v752 > v753 {
-				v857 = v752
+			blows.Limits[0][lane] = v853
+			v855 := joints.Coordinates[1].Impulses.Limit[lane]
+			v856 := blows.Limits[1][lane]
+			v857 := v855
+			if v824 {
+				v857 = v856
 			}
-			v858 := v754
-			if v857 > v754 {
-				v858 = v857
+			joints.Coordinates[1].Impulses.Limit[lane] = v857
+			v859 := v856
+			if v824 {
+				v859 = v855
 			}
-			v859 := float32(v102 / v858)
-			v860 := v478 < v858
-			v861 := int32(math.Float32bits(v859))
-			v862 := int32(0)
-			if v860 {
-				v862 = -1
+			blows.Limits[1][lane] = v859
+			v861 := v673 - v45
+			v862 := v675 - v46
+			v863 := v677 - v47
+			v864 := v785 - v49
+			v865 := v786 - v50
+			v866 := v787 - v51
+			v867 := v396
+			if v395 > v396 {
+				v867 = v395
 			}
-			v863 := v861 & v862
-			v864 := math.Float32frombits(uint32(v863))
-			v865 := float32(v856 * v864)
-			v866 := float32(v849 * v849)
-			v867 := float32(v850 * v850)
-			v868 := v866 + v867
-			v869 := float32(v851 * v851)
-			v870 := v868 + v869
-			v871 := float32(v852 * v852)
-			v872 := float32(v853 * v853)
-			v873 := v871 + v872
-			v874 := float32(v854 * v854)
-			v875 := v873 + v874
-			v876 := float32(v875 * v865)
-			v877 := v870 + v876
-			v878 := v671 - v41
-			v879 := v673 - v42
-			v880 := v675 - v43
-			v881 := v797 - v45
-			v882 := v798 - v46
-			v883 := v799 - v47
-			v884 := v397
-			if v396 > v397 {
-				v884 = v396
+			v868 := v397
+			if v867 > v397 {
+				v868 = v867
 			}
-			v885 := v398
-			if v884 > v398 {
-				v885 = v884
+			v869 := v765
+			if v764 > v765 {
+				v869 = v764
 			}
-			v886 := v777
-			if v776 > v777 {
-				v886 = v776
+			v870 := v766
+			if v869 > v766 {
+				v870 = v869
 			}
-			v887 := v778
-			if v886 > v778 {
-				v887 = v886
+			v871 := float32(v114 / v870)
+			v872 := v490 < v870
+			v873 := int32(math.Float32bits(v871))
+			v874 := int32(0)
+			if v872 {
+				v874 = -1
 			}
-			v888 := float32(v102 / v887)
-			v889 := v478 < v887
-			v890 := int32(math.Float32bits(v888))
-			v891 := int32(0)
-			if v889 {
-				v891 = -1
+			v875 := v873 & v874
+			v876 := math.Float32frombits(uint32(v875))
+			v877 := float32(v868 * v876)
+			v878 := float32(v861 * v861)
+			v879 := float32(v862 * v862)
+			v880 := v878 + v879
+			v881 := float32(v863 * v863)
+			v882 := v880 + v881
+			v883 := float32(v864 * v864)
+			v884 := float32(v865 * v865)
+			v885 := v883 + v884
+			v886 := float32(v866 * v866)
+			v887 := v885 + v886
+			v888 := float32(v887 * v877)
+			v889 := v882 + v888
+			v890 := v683 - v53
+			v891 := v685 - v54
+			v892 := v687 - v55
+			v893 := v809 - v57
+			v894 := v810 - v58
+			v895 := v811 - v59
+			v896 := v409
+			if v408 > v409 {
+				v896 = v408
 			}
-			v892 := v890 & v891
-			v893 := math.Float32frombits(uint32(v892))
-			v894 := float32(v885 * v893)
-			v895 := float32(v878 * v878)
-			v896 := float32(v879 * v879)
-			v897 := v895 + v896
-			v898 := float32(v880 * v880)
-			v899 := v897 + v898
-			v900 := float32(v881 * v881)
-			v901 := float32(v882 * v882)
-			v902 := v900 + v901
-			v903 := float32(v883 * v883)
-			v904 := v902 + v903
-			v905 := float32(v904 * v894)
-			v906 := v899 + v905
-			v907 := float32(v17 * v17)
-			v908 := v906
-			if v877 > v906 {
-				v908 = v877
+			v897 := v410
+			if v896 > v410 {
+				v897 = v896
 			}
-			v909 := v907 < v908
-			var3 = v909
-			var4 = v909
-			v912 := v27 && v909
+			v898 := v789
+			if v788 > v789 {
+				v898 = v788
+			}
+			v899 := v790
+			if v898 > v790 {
+				v899 = v898
+			}
+			v900 := float32(v114 / v899)
+			v901 := v490 < v899
+			v902 := int32(math.Float32bits(v900))
+			v903 := int32(0)
+			if v901 {
+				v903 = -1
+			}
+			v904 := v902 & v903
+			v905 := math.Float32frombits(uint32(v904))
+			v906 := float32(v897 * v905)
+			v907 := float32(v890 * v890)
+			v908 := float32(v891 * v891)
+			v909 := v907 + v908
+			v910 := float32(v892 * v892)
+			v911 := v909 + v910
+			v912 := float32(v893 * v893)
+			v913 := float32(v894 * v894)
+			v914 := v912 + v913
+			v915 := float32(v895 * v895)
+			v916 := v914 + v915
+			v917 := float32(v916 * v906)
+			v918 := v911 + v917
+			v919 := float32(v18 * v18)
+			v920 := v918
+			if v889 > v918 {
+				v920 = v889
+			}
+			v921 := v919 < v920
+			var3 = v921
+			var4 = v921
+			v924 := v39 && v921
 			switch {
 			default:
-				if !v912 {
+				if !v924 {
 					break
 				}
-				v915 := var3
-				v916 := joints.A[lane]
-				v917 := int32(-1)
-				v918 := v917
-				if v915 {
-					v918 = v916
+				v927 := var3
+				v928 := joints.A[lane]
+				v929 := int32(-1)
+				v930 := v929
+				if v927 {
+					v930 = v928
 				}
-				if v918 >= 0 {
-					record := &activities[v918]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v930 >= 0 {
+					record := &activities[v930]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v920 := var4
-				v921 := joints.B[lane]
-				v922 := v917
-				if v920 {
-					v922 = v921
+				v932 := var4
+				v933 := joints.B[lane]
+				v934 := v929
+				if v932 {
+					v934 = v933
 				}
-				if v922 >= 0 {
-					record := &activities[v922]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v934 >= 0 {
+					record := &activities[v934]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -40313,707 +40439,725 @@ func strikeDistancesPortable(count int, joints []soa.GeneralJoint, blows []soa.B
 		var var2 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Coordinates[2].Impulses.Limit[lane]
-			v55 := blows.Limits[2][lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Coordinates[2].Impulses.Limit[lane]
+			v67 := blows.Limits[2][lane]
+			v68 := v66
+			if v65 {
+				v68 = v67
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
+			joints.Coordinates[2].Impulses.Limit[lane] = v68
+			v70 := v67
+			if v65 {
+				v70 = v66
 			}
-			blows.Limits[2][lane] = v58
-			v60 := blows.Motors[2][lane]
-			v61 := joints.Coordinates[2].Impulses.Motor[lane]
-			v62 := float32(-1)
-			v63 := float32(v61 * v62)
-			v64 := v60 + v63
-			blows.Motors[2][lane] = v64
-			v66 := blows.Frictions[2][lane]
-			v67 := joints.Coordinates[2].Impulses.Friction[lane]
-			v68 := float32(v67 * v62)
-			v69 := v66 + v68
-			blows.Frictions[2][lane] = v69
-			v71 := step.JointRelaxRate
-			v72 := float32(1)
-			v73 := joints.Coordinates[2].Linear.X[lane]
-			v74 := joints.Coordinates[2].Linear.Y[lane]
-			v75 := joints.Coordinates[2].Linear.Z[lane]
-			v76 := float32(v41 * v73)
-			v77 := float32(v42 * v74)
-			v78 := v76 + v77
-			v79 := float32(v43 * v75)
-			v80 := v78 + v79
-			v81 := float32(v33 * v73)
-			v82 := float32(v34 * v74)
-			v83 := v81 + v82
-			v84 := float32(v35 * v75)
-			v85 := v83 + v84
-			v86 := v80 - v85
-			v87 := joints.Coordinates[2].AngularB.X[lane]
-			v88 := joints.Coordinates[2].AngularB.Y[lane]
-			v89 := joints.Coordinates[2].AngularB.Z[lane]
-			v90 := float32(v45 * v87)
-			v91 := float32(v46 * v88)
+			blows.Limits[2][lane] = v70
+			v72 := blows.Motors[2][lane]
+			v73 := joints.Coordinates[2].Impulses.Motor[lane]
+			v74 := float32(-1)
+			v75 := float32(v73 * v74)
+			v76 := v72 + v75
+			blows.Motors[2][lane] = v76
+			v78 := blows.Frictions[2][lane]
+			v79 := joints.Coordinates[2].Impulses.Friction[lane]
+			v80 := float32(v79 * v74)
+			v81 := v78 + v80
+			blows.Frictions[2][lane] = v81
+			v83 := step.JointRelaxRate
+			v84 := float32(1)
+			v85 := joints.Coordinates[2].Linear.X[lane]
+			v86 := joints.Coordinates[2].Linear.Y[lane]
+			v87 := joints.Coordinates[2].Linear.Z[lane]
+			v88 := float32(v53 * v85)
+			v89 := float32(v54 * v86)
+			v90 := v88 + v89
+			v91 := float32(v55 * v87)
 			v92 := v90 + v91
-			v93 := float32(v47 * v89)
-			v94 := v92 + v93
-			v95 := joints.Coordinates[2].AngularA.X[lane]
-			v96 := joints.Coordinates[2].AngularA.Y[lane]
-			v97 := joints.Coordinates[2].AngularA.Z[lane]
-			v98 := float32(v37 * v95)
-			v99 := float32(v38 * v96)
-			v100 := v98 + v99
-			v101 := float32(v39 * v97)
-			v102 := v100 + v101
-			v103 := v94 - v102
-			v104 := v86 + v103
-			v105 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var0 = v51
-			v107 := joints.Coordinates[2].Driven[lane]
-			v108 := int32(1)
-			v109 := v107 == v108
-			v110 := v27 && v109
+			v93 := float32(v45 * v85)
+			v94 := float32(v46 * v86)
+			v95 := v93 + v94
+			v96 := float32(v47 * v87)
+			v97 := v95 + v96
+			v98 := v92 - v97
+			v99 := joints.Coordinates[2].AngularB.X[lane]
+			v100 := joints.Coordinates[2].AngularB.Y[lane]
+			v101 := joints.Coordinates[2].AngularB.Z[lane]
+			v102 := float32(v57 * v99)
+			v103 := float32(v58 * v100)
+			v104 := v102 + v103
+			v105 := float32(v59 * v101)
+			v106 := v104 + v105
+			v107 := joints.Coordinates[2].AngularA.X[lane]
+			v108 := joints.Coordinates[2].AngularA.Y[lane]
+			v109 := joints.Coordinates[2].AngularA.Z[lane]
+			v110 := float32(v49 * v107)
+			v111 := float32(v50 * v108)
+			v112 := v110 + v111
+			v113 := float32(v51 * v109)
+			v114 := v112 + v113
+			v115 := v106 - v114
+			v116 := v98 + v115
+			v117 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var0 = v63
+			v119 := joints.Coordinates[2].Driven[lane]
+			v120 := int32(1)
+			v121 := v119 == v120
+			v122 := v39 && v121
 			switch {
 			default:
-				if !v110 {
+				if !v122 {
 					break
 				}
-				v113 := joints.Coordinates[2].Impulses.Limit[lane]
-				v114 := joints.Coordinates[2].Impulses.Motor[lane]
-				v115 := joints.Coordinates[2].Impulses.Spring[lane]
-				v116 := joints.Coordinates[2].Impulses.Friction[lane]
-				v117 := joints.Softness.MassScale[lane]
-				v118 := v51 < v117
-				v119 := int32(math.Float32bits(v113))
-				v120 := int32(0)
-				if v118 {
-					v120 = -1
+				v125 := joints.Coordinates[2].Impulses.Limit[lane]
+				v126 := joints.Coordinates[2].Impulses.Motor[lane]
+				v127 := joints.Coordinates[2].Impulses.Spring[lane]
+				v128 := joints.Coordinates[2].Impulses.Friction[lane]
+				v129 := joints.Softness.MassScale[lane]
+				v130 := v63 < v129
+				v131 := int32(math.Float32bits(v125))
+				v132 := int32(0)
+				if v130 {
+					v132 = -1
 				}
-				v121 := v119 & v120
-				v122 := math.Float32frombits(uint32(v121))
-				v123 := v113 - v122
-				v124 := v123 + v114
-				v125 := v124 + v115
-				v126 := v125 + v116
-				v127 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v128 := float32(v126 * v127)
-				v129 := v104 - v128
-				v130 := float32(1e-30)
-				v131 := v130 < v127
-				v132 := joints.Coordinates[2].Resistance[lane]
-				v133 := float32(v127 * v132)
-				v134 := v133 + v72
-				v135 := float32(v72 / v134)
-				v136 := joints.Coordinates[2].CoastSpeed[lane]
-				v137 := float32(v127 * v135)
-				v138 := v129 - v136
-				v139 := float32(v138 * v135)
-				v140 := v136 + v139
-				v141 := float32(v72 / v137)
-				v142 := v130 < v137
-				v143 := int32(math.Float32bits(v141))
-				v144 := int32(0)
-				if v142 {
-					v144 = -1
+				v133 := v131 & v132
+				v134 := math.Float32frombits(uint32(v133))
+				v135 := v125 - v134
+				v136 := v135 + v126
+				v137 := v136 + v127
+				v138 := v137 + v128
+				v139 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v140 := float32(v138 * v139)
+				v141 := v116 - v140
+				v142 := float32(1e-30)
+				v143 := v142 < v139
+				v144 := joints.Coordinates[2].Resistance[lane]
+				v145 := float32(v139 * v144)
+				v146 := v145 + v84
+				v147 := float32(v84 / v146)
+				v148 := joints.Coordinates[2].CoastSpeed[lane]
+				v149 := float32(v139 * v147)
+				v150 := v141 - v148
+				v151 := float32(v150 * v147)
+				v152 := v148 + v151
+				v153 := float32(v84 / v149)
+				v154 := v142 < v149
+				v155 := int32(math.Float32bits(v153))
+				v156 := int32(0)
+				if v154 {
+					v156 = -1
 				}
-				v145 := v143 & v144
-				v146 := math.Float32frombits(uint32(v145))
-				v147 := joints.Coordinates[2].TargetSpeed[lane]
-				v148 := joints.Coordinates[2].BiasRate[lane]
-				v149 := int32(math.Float32bits(v147))
-				v150 := int32(2147483647)
-				v151 := v149 & v150
-				v152 := math.Float32frombits(uint32(v151))
-				v153 := joints.Coordinates[2].Target[lane]
-				v154 := joints.Coordinates[2].Position[lane]
-				v155 := v153 - v154
-				v156 := int32(math.Float32bits(v155))
-				v157 := v156 & v150
+				v157 := v155 & v156
 				v158 := math.Float32frombits(uint32(v157))
-				v159 := float32(1e-20)
-				v160 := v159
-				if v158 > v159 {
-					v160 = v158
+				v159 := joints.Coordinates[2].TargetSpeed[lane]
+				v160 := joints.Coordinates[2].BiasRate[lane]
+				v161 := int32(math.Float32bits(v159))
+				v162 := int32(2147483647)
+				v163 := v161 & v162
+				v164 := math.Float32frombits(uint32(v163))
+				v165 := joints.Coordinates[2].Target[lane]
+				v166 := joints.Coordinates[2].Position[lane]
+				v167 := v165 - v166
+				v168 := int32(math.Float32bits(v167))
+				v169 := v168 & v162
+				v170 := math.Float32frombits(uint32(v169))
+				v171 := float32(1e-20)
+				v172 := v171
+				if v170 > v171 {
+					v172 = v170
 				}
-				v161 := float32(v152 / v160)
-				v162 := joints.Coordinates[2].Drive[lane]
-				v163 := v162 == v20
-				v164 := v161
-				if v148 < v161 {
-					v164 = v148
+				v173 := float32(v164 / v172)
+				v174 := joints.Coordinates[2].Drive[lane]
+				v175 := v174 == v19
+				v176 := v173
+				if v160 < v173 {
+					v176 = v160
 				}
-				v165 := v164
-				if v163 {
-					v165 = v148
+				v177 := v176
+				if v175 {
+					v177 = v160
 				}
-				v166 := joints.Coordinates[2].Compliance[lane]
-				v167 := float32(v137 * v165)
-				v168 := step.H
-				v169 := step.Sweeps
-				v170 := float32(0.8)
-				v171 := float32(v169 * v170)
-				v172 := float32(v168 / v171)
-				v173 := float32(v167 * v172)
-				v174 := v173
-				if v166 > v173 {
-					v174 = v166
+				v178 := joints.Coordinates[2].Compliance[lane]
+				v179 := float32(v149 * v177)
+				v180 := step.H
+				v181 := step.Sweeps
+				v182 := float32(0.8)
+				v183 := float32(v181 * v182)
+				v184 := float32(v180 / v183)
+				v185 := float32(v179 * v184)
+				v186 := v185
+				if v178 > v185 {
+					v186 = v178
 				}
-				v175 := v130
-				if v174 > v130 {
-					v175 = v174
+				v187 := v142
+				if v186 > v142 {
+					v187 = v186
 				}
-				v176 := float32(v147 / v175)
-				v177 := joints.Coordinates[2].MinImpulse[lane]
-				v178 := joints.Coordinates[2].MaxImpulse[lane]
-				v179 := v177
-				if v176 > v177 {
-					v179 = v176
+				v188 := float32(v159 / v187)
+				v189 := joints.Coordinates[2].MinImpulse[lane]
+				v190 := joints.Coordinates[2].MaxImpulse[lane]
+				v191 := v189
+				if v188 > v189 {
+					v191 = v188
 				}
-				v180 := v178
-				if v179 < v178 {
-					v180 = v179
+				v192 := v190
+				if v191 < v190 {
+					v192 = v191
 				}
-				v181 := float32(v140 * v146)
-				v182 := v181 + v180
-				v183 := int32(math.Float32bits(v182))
-				v184 := int32(-2147483648)
-				v185 := v183 ^ v184
-				v186 := math.Float32frombits(uint32(v185))
-				v187 := joints.Coordinates[2].MinFriction[lane]
-				v188 := joints.Coordinates[2].MaxFriction[lane]
-				v189 := v187
-				if v186 > v187 {
-					v189 = v186
+				v193 := float32(v152 * v158)
+				v194 := v193 + v192
+				v195 := int32(math.Float32bits(v194))
+				v196 := int32(-2147483648)
+				v197 := v195 ^ v196
+				v198 := math.Float32frombits(uint32(v197))
+				v199 := joints.Coordinates[2].MinFriction[lane]
+				v200 := joints.Coordinates[2].MaxFriction[lane]
+				v201 := v199
+				if v198 > v199 {
+					v201 = v198
 				}
-				v190 := v188
-				if v189 < v188 {
-					v190 = v189
+				v202 := v200
+				if v201 < v200 {
+					v202 = v201
 				}
-				v191 := int32(math.Float32bits(v190))
-				v192 := int32(0)
-				if v131 {
-					v192 = -1
+				v203 := int32(math.Float32bits(v202))
+				v204 := int32(0)
+				if v143 {
+					v204 = -1
 				}
-				v193 := v191 & v192
-				v194 := math.Float32frombits(uint32(v193))
-				v195 := v147 - v140
-				v196 := float32(v194 * v137)
-				v197 := v195 - v196
-				v198 := v137 + v174
-				v199 := float32(v72 / v198)
-				v200 := v130 < v198
-				v201 := int32(math.Float32bits(v199))
-				v202 := int32(0)
-				if v200 {
-					v202 = -1
+				v205 := v203 & v204
+				v206 := math.Float32frombits(uint32(v205))
+				v207 := v159 - v152
+				v208 := float32(v206 * v149)
+				v209 := v207 - v208
+				v210 := v149 + v186
+				v211 := float32(v84 / v210)
+				v212 := v142 < v210
+				v213 := int32(math.Float32bits(v211))
+				v214 := int32(0)
+				if v212 {
+					v214 = -1
 				}
-				v203 := v201 & v202
-				v204 := math.Float32frombits(uint32(v203))
-				v205 := float32(v197 * v204)
-				v206 := v177
-				if v205 > v177 {
-					v206 = v205
+				v215 := v213 & v214
+				v216 := math.Float32frombits(uint32(v215))
+				v217 := float32(v209 * v216)
+				v218 := v189
+				if v217 > v189 {
+					v218 = v217
 				}
-				v207 := v178
-				if v206 < v178 {
-					v207 = v206
-				}
-				v208 := int32(math.Float32bits(v207))
-				v209 := v208 & v192
-				v210 := math.Float32frombits(uint32(v209))
-				v211 := joints.Coordinates[2].Low[lane]
-				v212 := joints.Coordinates[2].High[lane]
-				v213 := v210 + v194
-				v214 := v154 - v211
-				v215 := v51 < v214
-				v216 := v211 < v212
-				v217 := v215 && v216
-				v218 := step.InvH
-				v219 := v71
-				if v217 {
+				v219 := v190
+				if v218 < v190 {
 					v219 = v218
 				}
-				v220 := float32(v214 * v219)
-				v221 := int32(math.Float32bits(v220))
-				v222 := v221 ^ v184
-				v223 := math.Float32frombits(uint32(v222))
-				v224 := v223 - v129
-				v225 := float32(v224 * v135)
-				v226 := v225 - v225
-				v227 := v223
-				if v226 < v223 {
-					v227 = v226
+				v220 := int32(math.Float32bits(v219))
+				v221 := v220 & v204
+				v222 := math.Float32frombits(uint32(v221))
+				v223 := joints.Coordinates[2].Low[lane]
+				v224 := joints.Coordinates[2].High[lane]
+				v225 := v222 + v206
+				v226 := v166 - v223
+				v227 := v63 < v226
+				v228 := v223 < v224
+				v229 := v227 && v228
+				v230 := step.InvH
+				v231 := v83
+				if v229 {
+					v231 = v230
 				}
-				v228 := v51
-				if v227 > v51 {
-					v228 = v227
-				}
-				v229 := v223 - v228
-				v230 := v229 - v140
-				v231 := float32(v230 * v146)
-				v232 := v212 - v154
-				v233 := int32(math.Float32bits(v140))
-				v234 := v233 ^ v184
+				v232 := float32(v226 * v231)
+				v233 := int32(math.Float32bits(v232))
+				v234 := v233 ^ v196
 				v235 := math.Float32frombits(uint32(v234))
-				v236 := int32(math.Float32bits(v129))
-				v237 := v236 ^ v184
-				v238 := math.Float32frombits(uint32(v237))
-				v239 := v51 < v232
-				v240 := v239 && v216
-				v241 := v71
-				if v240 {
-					v241 = v218
+				v236 := v235 - v141
+				v237 := float32(v236 * v147)
+				v238 := v237 - v237
+				v239 := v235
+				if v238 < v235 {
+					v239 = v238
 				}
-				v242 := float32(v232 * v241)
-				v243 := int32(math.Float32bits(v242))
-				v244 := v243 ^ v184
-				v245 := math.Float32frombits(uint32(v244))
-				v246 := v245 - v238
-				v247 := float32(v246 * v135)
-				v248 := v247 - v247
-				v249 := v245
-				if v248 < v245 {
-					v249 = v248
+				v240 := v63
+				if v239 > v63 {
+					v240 = v239
 				}
-				v250 := v51
-				if v249 > v51 {
-					v250 = v249
+				v241 := v235 - v240
+				v242 := v241 - v152
+				v243 := float32(v242 * v158)
+				v244 := v224 - v166
+				v245 := int32(math.Float32bits(v152))
+				v246 := v245 ^ v196
+				v247 := math.Float32frombits(uint32(v246))
+				v248 := int32(math.Float32bits(v141))
+				v249 := v248 ^ v196
+				v250 := math.Float32frombits(uint32(v249))
+				v251 := v63 < v244
+				v252 := v251 && v228
+				v253 := v83
+				if v252 {
+					v253 = v230
 				}
-				v251 := v245 - v250
-				v252 := v251 - v235
-				v253 := float32(v252 * v146)
-				v254 := int32(math.Float32bits(v253))
-				v255 := v254 ^ v184
-				v256 := math.Float32frombits(uint32(v255))
-				v257 := v231
-				if v213 > v231 {
-					v257 = v213
+				v254 := float32(v244 * v253)
+				v255 := int32(math.Float32bits(v254))
+				v256 := v255 ^ v196
+				v257 := math.Float32frombits(uint32(v256))
+				v258 := v257 - v250
+				v259 := float32(v258 * v147)
+				v260 := v259 - v259
+				v261 := v257
+				if v260 < v257 {
+					v261 = v260
 				}
-				v258 := v256
-				if v257 < v256 {
-					v258 = v257
+				v262 := v63
+				if v261 > v63 {
+					v262 = v261
 				}
-				v259 := v258
-				if v118 {
-					v259 = v213
-				}
-				v260 := v259 - v213
-				v261 := v136 - v129
-				v262 := float32(v259 * v127)
-				v263 := v261 - v262
-				v264 := float32(v132 * v135)
-				v265 := float32(v263 * v264)
+				v263 := v257 - v262
+				v264 := v263 - v247
+				v265 := float32(v264 * v158)
 				v266 := int32(math.Float32bits(v265))
-				v267 := v266 & v192
+				v267 := v266 ^ v196
 				v268 := math.Float32frombits(uint32(v267))
-				v269 := v260 + v122
-				joints.Coordinates[2].Impulses.Limit[lane] = v269
-				joints.Coordinates[2].Impulses.Motor[lane] = v210
-				joints.Coordinates[2].Impulses.Spring[lane] = v268
-				joints.Coordinates[2].Impulses.Friction[lane] = v194
-				v274 := v260 + v210
-				v275 := v274 + v268
-				v276 := v275 + v194
-				v277 := v276 - v126
-				var0 = v277
+				v269 := v243
+				if v225 > v243 {
+					v269 = v225
+				}
+				v270 := v268
+				if v269 < v268 {
+					v270 = v269
+				}
+				v271 := v270
+				if v130 {
+					v271 = v225
+				}
+				v272 := v271 - v225
+				v273 := v148 - v141
+				v274 := float32(v271 * v139)
+				v275 := v273 - v274
+				v276 := float32(v144 * v147)
+				v277 := float32(v275 * v276)
+				v278 := int32(math.Float32bits(v277))
+				v279 := v278 & v204
+				v280 := math.Float32frombits(uint32(v279))
+				v281 := v272 + v134
+				joints.Coordinates[2].Impulses.Limit[lane] = v281
+				joints.Coordinates[2].Impulses.Motor[lane] = v222
+				joints.Coordinates[2].Impulses.Spring[lane] = v280
+				joints.Coordinates[2].Impulses.Friction[lane] = v206
+				v286 := v272 + v222
+				v287 := v286 + v280
+				v288 := v287 + v206
+				v289 := v288 - v138
+				var0 = v289
 			}
-			v280 := joints.Coordinates[2].Driven[lane]
-			v281 := v280 == v108
-			v282 := v281 != v1
-			v283 := v282 || v52
-			v284 := v27 && v283
+			v292 := joints.Coordinates[2].Driven[lane]
+			v293 := v292 == v120
+			v294 := v293 != v1
+			v295 := v294 || v64
+			v296 := v39 && v295
 			switch {
 			default:
-				if !v284 {
+				if !v296 {
 					break
 				}
-				v287 := joints.Coordinates[2].Impulses.Limit[lane]
-				v288 := var0
-				v289 := float32(v288 * v105)
-				v290 := v104 + v289
-				v291 := v71
-				if v52 {
-					v291 = v48
+				v299 := joints.Coordinates[2].Impulses.Limit[lane]
+				v300 := var0
+				v301 := float32(v300 * v117)
+				v302 := v116 + v301
+				v303 := v83
+				if v64 {
+					v303 = v60
 				}
-				v292 := v72
-				if v52 {
-					v292 = v49
+				v304 := v84
+				if v64 {
+					v304 = v61
 				}
-				v293 := joints.Coordinates[2].Position[lane]
-				v294 := joints.Coordinates[2].Low[lane]
-				v295 := joints.Coordinates[2].High[lane]
-				v296 := step.InvH
-				v297 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v298 := v297 + v50
-				v299 := float32(v72 / v298)
-				v300 := float32(1e-30)
-				v301 := v300 < v298
-				v302 := int32(math.Float32bits(v299))
-				v303 := int32(0)
-				if v301 {
-					v303 = -1
+				v305 := joints.Coordinates[2].Position[lane]
+				v306 := joints.Coordinates[2].Low[lane]
+				v307 := joints.Coordinates[2].High[lane]
+				v308 := step.InvH
+				v309 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v310 := v309 + v62
+				v311 := float32(v84 / v310)
+				v312 := float32(1e-30)
+				v313 := v312 < v310
+				v314 := int32(math.Float32bits(v311))
+				v315 := int32(0)
+				if v313 {
+					v315 = -1
 				}
-				v304 := v302 & v303
-				v305 := math.Float32frombits(uint32(v304))
-				v306 := v293 - v294
-				v307 := v51 < v306
-				v308 := v294 < v295
-				v309 := v307 && v308
-				v310 := v291
-				if v309 {
-					v310 = v296
+				v316 := v314 & v315
+				v317 := math.Float32frombits(uint32(v316))
+				v318 := v305 - v306
+				v319 := v63 < v318
+				v320 := v306 < v307
+				v321 := v319 && v320
+				v322 := v303
+				if v321 {
+					v322 = v308
 				}
-				v311 := float32(v306 * v310)
-				v312 := v290 + v311
-				v313 := float32(v50 * v287)
-				v314 := v312 + v313
-				v315 := float32(v314 * v305)
-				v316 := v287 - v315
-				v317 := float32(v316 * v292)
-				v318 := v51
-				if v317 > v51 {
-					v318 = v317
+				v323 := float32(v318 * v322)
+				v324 := v302 + v323
+				v325 := float32(v62 * v299)
+				v326 := v324 + v325
+				v327 := float32(v326 * v317)
+				v328 := v299 - v327
+				v329 := float32(v328 * v304)
+				v330 := v63
+				if v329 > v63 {
+					v330 = v329
 				}
-				v319 := v295 - v293
-				v320 := int32(math.Float32bits(v287))
-				v321 := int32(-2147483648)
-				v322 := v320 ^ v321
-				v323 := math.Float32frombits(uint32(v322))
-				v324 := int32(math.Float32bits(v290))
-				v325 := v324 ^ v321
-				v326 := math.Float32frombits(uint32(v325))
-				v327 := v51 < v319
-				v328 := v327 && v308
-				v329 := v291
-				if v328 {
-					v329 = v296
+				v331 := v307 - v305
+				v332 := int32(math.Float32bits(v299))
+				v333 := int32(-2147483648)
+				v334 := v332 ^ v333
+				v335 := math.Float32frombits(uint32(v334))
+				v336 := int32(math.Float32bits(v302))
+				v337 := v336 ^ v333
+				v338 := math.Float32frombits(uint32(v337))
+				v339 := v63 < v331
+				v340 := v339 && v320
+				v341 := v303
+				if v340 {
+					v341 = v308
 				}
-				v330 := float32(v319 * v329)
-				v331 := v326 + v330
-				v332 := float32(v50 * v323)
-				v333 := v331 + v332
-				v334 := float32(v333 * v305)
-				v335 := v323 - v334
-				v336 := float32(v335 * v292)
-				v337 := v51
-				if v336 > v51 {
-					v337 = v336
+				v342 := float32(v331 * v341)
+				v343 := v338 + v342
+				v344 := float32(v62 * v335)
+				v345 := v343 + v344
+				v346 := float32(v345 * v317)
+				v347 := v335 - v346
+				v348 := float32(v347 * v304)
+				v349 := v63
+				if v348 > v63 {
+					v349 = v348
 				}
-				v338 := v318 - v337
-				v339 := v300 < v105
-				v340 := int32(math.Float32bits(v338))
-				v341 := int32(0)
-				if v339 {
-					v341 = -1
+				v350 := v330 - v349
+				v351 := v312 < v117
+				v352 := int32(math.Float32bits(v350))
+				v353 := int32(0)
+				if v351 {
+					v353 = -1
 				}
-				v342 := v340 & v341
-				v343 := math.Float32frombits(uint32(v342))
-				joints.Coordinates[2].Impulses.Limit[lane] = v343
-				v345 := var0
-				v346 := v343 - v287
-				v347 := v345 + v346
-				var0 = v347
+				v354 := v352 & v353
+				v355 := math.Float32frombits(uint32(v354))
+				joints.Coordinates[2].Impulses.Limit[lane] = v355
+				v357 := var0
+				v358 := v355 - v299
+				v359 := v357 + v358
+				var0 = v359
 			}
-			v350 := joints.Coordinates[2].Linear.X[lane]
-			v351 := joints.Coordinates[2].Linear.Y[lane]
-			v352 := joints.Coordinates[2].Linear.Z[lane]
-			v353 := joints.InvMassA.X[lane]
-			v354 := joints.InvMassA.Y[lane]
-			v355 := joints.InvMassA.Z[lane]
-			v356 := float32(v350 * v353)
-			v357 := float32(v351 * v354)
-			v358 := float32(v352 * v355)
-			v359 := var0
-			v360 := float32(v359 * v356)
-			v361 := v33 - v360
-			v362 := float32(v359 * v357)
-			v363 := v34 - v362
-			v364 := float32(v359 * v358)
-			v365 := v35 - v364
-			v366 := joints.InvMassB.X[lane]
-			v367 := joints.InvMassB.Y[lane]
-			v368 := joints.InvMassB.Z[lane]
-			v369 := float32(v350 * v366)
-			v370 := float32(v351 * v367)
-			v371 := float32(v352 * v368)
-			v372 := var0
-			v373 := float32(v372 * v369)
-			v374 := v41 + v373
-			v375 := float32(v372 * v370)
-			v376 := v42 + v375
-			v377 := float32(v372 * v371)
-			v378 := v43 + v377
-			v379 := var0
-			v380 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v381 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v382 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v383 := float32(v379 * v380)
-			v384 := v37 - v383
-			v385 := float32(v379 * v381)
-			v386 := v38 - v385
-			v387 := float32(v379 * v382)
-			v388 := v39 - v387
-			v389 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v390 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v391 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v392 := float32(v379 * v389)
-			v393 := v45 + v392
-			v394 := float32(v379 * v390)
-			v395 := v46 + v394
-			v396 := float32(v379 * v391)
-			v397 := v47 + v396
-			v398 := joints.Softness.MassScale[lane]
-			v399 := v51 < v398
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v361
-				record.Linear.Y = v363
-				record.Linear.Z = v365
+			v362 := joints.Coordinates[2].Linear.X[lane]
+			v363 := joints.Coordinates[2].Linear.Y[lane]
+			v364 := joints.Coordinates[2].Linear.Z[lane]
+			v365 := joints.InvMassA.X[lane]
+			v366 := joints.InvMassA.Y[lane]
+			v367 := joints.InvMassA.Z[lane]
+			v368 := float32(v362 * v365)
+			v369 := float32(v363 * v366)
+			v370 := float32(v364 * v367)
+			v371 := var0
+			v372 := float32(v371 * v368)
+			v373 := v45 - v372
+			v374 := float32(v371 * v369)
+			v375 := v46 - v374
+			v376 := float32(v371 * v370)
+			v377 := v47 - v376
+			v378 := joints.InvMassB.X[lane]
+			v379 := joints.InvMassB.Y[lane]
+			v380 := joints.InvMassB.Z[lane]
+			v381 := float32(v362 * v378)
+			v382 := float32(v363 * v379)
+			v383 := float32(v364 * v380)
+			v384 := var0
+			v385 := float32(v384 * v381)
+			v386 := v53 + v385
+			v387 := float32(v384 * v382)
+			v388 := v54 + v387
+			v389 := float32(v384 * v383)
+			v390 := v55 + v389
+			v391 := var0
+			v392 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v393 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v394 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v395 := float32(v391 * v392)
+			v396 := v49 - v395
+			v397 := float32(v391 * v393)
+			v398 := v50 - v397
+			v399 := float32(v391 * v394)
+			v400 := v51 - v399
+			v401 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v402 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v403 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v404 := float32(v391 * v401)
+			v405 := v57 + v404
+			v406 := float32(v391 * v402)
+			v407 := v58 + v406
+			v408 := float32(v391 * v403)
+			v409 := v59 + v408
+			v410 := joints.Softness.MassScale[lane]
+			v411 := v63 < v410
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v373
+				record.Linear.Y = v375
+				record.Linear.Z = v377
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v384
-				record.Angular.Y = v386
-				record.Angular.Z = v388
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v396
+				record.Angular.Y = v398
+				record.Angular.Z = v400
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v374
-				record.Linear.Y = v376
-				record.Linear.Z = v378
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v386
+				record.Linear.Y = v388
+				record.Linear.Z = v390
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v393
-				record.Angular.Y = v395
-				record.Angular.Z = v397
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v405
+				record.Angular.Y = v407
+				record.Angular.Z = v409
 			}
-			v404 := blows.Motors[2][lane]
-			v405 := joints.Coordinates[2].Impulses.Motor[lane]
-			v406 := v404 + v405
-			blows.Motors[2][lane] = v406
-			v408 := blows.Frictions[2][lane]
-			v409 := joints.Coordinates[2].Impulses.Friction[lane]
-			v410 := v408 + v409
-			blows.Frictions[2][lane] = v410
-			v412 := v399 != v1
-			v413 := joints.Coordinates[2].Impulses.Limit[lane]
-			v414 := blows.Limits[2][lane]
-			v415 := v413
-			if v412 {
-				v415 = v414
+			v416 := blows.Motors[2][lane]
+			v417 := joints.Coordinates[2].Impulses.Motor[lane]
+			v418 := v416 + v417
+			blows.Motors[2][lane] = v418
+			v420 := blows.Frictions[2][lane]
+			v421 := joints.Coordinates[2].Impulses.Friction[lane]
+			v422 := v420 + v421
+			blows.Frictions[2][lane] = v422
+			v424 := v411 != v1
+			v425 := joints.Coordinates[2].Impulses.Limit[lane]
+			v426 := blows.Limits[2][lane]
+			v427 := v425
+			if v424 {
+				v427 = v426
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v415
-			v417 := v414
-			if v412 {
-				v417 = v413
+			joints.Coordinates[2].Impulses.Limit[lane] = v427
+			v429 := v426
+			if v424 {
+				v429 = v425
 			}
-			blows.Limits[2][lane] = v417
-			v419 := v361 - v33
-			v420 := v363 - v34
-			v421 := v365 - v35
-			v422 := v384 - v37
-			v423 := v386 - v38
-			v424 := v388 - v39
-			v425 := joints.InvInertiaA.XX[lane]
-			v426 := joints.InvInertiaA.YY[lane]
-			v427 := joints.InvInertiaA.ZZ[lane]
-			v428 := v354
-			if v353 > v354 {
-				v428 = v353
+			blows.Limits[2][lane] = v429
+			v431 := v373 - v45
+			v432 := v375 - v46
+			v433 := v377 - v47
+			v434 := v396 - v49
+			v435 := v398 - v50
+			v436 := v400 - v51
+			v437 := joints.InvInertiaA.XX[lane]
+			v438 := joints.InvInertiaA.YY[lane]
+			v439 := joints.InvInertiaA.ZZ[lane]
+			v440 := v366
+			if v365 > v366 {
+				v440 = v365
 			}
-			v429 := v355
-			if v428 > v355 {
-				v429 = v428
+			v441 := v367
+			if v440 > v367 {
+				v441 = v440
 			}
-			v430 := v426
-			if v425 > v426 {
-				v430 = v425
+			v442 := v438
+			if v437 > v438 {
+				v442 = v437
 			}
-			v431 := v427
-			if v430 > v427 {
-				v431 = v430
+			v443 := v439
+			if v442 > v439 {
+				v443 = v442
 			}
-			v432 := float32(v72 / v431)
-			v433 := float32(1e-30)
-			v434 := v433 < v431
-			v435 := int32(math.Float32bits(v432))
-			v436 := int32(0)
-			if v434 {
-				v436 = -1
+			v444 := float32(v84 / v443)
+			v445 := float32(1e-30)
+			v446 := v445 < v443
+			v447 := int32(math.Float32bits(v444))
+			v448 := int32(0)
+			if v446 {
+				v448 = -1
 			}
-			v437 := v435 & v436
-			v438 := math.Float32frombits(uint32(v437))
-			v439 := float32(v429 * v438)
-			v440 := float32(v419 * v419)
-			v441 := float32(v420 * v420)
-			v442 := v440 + v441
-			v443 := float32(v421 * v421)
-			v444 := v442 + v443
-			v445 := float32(v422 * v422)
-			v446 := float32(v423 * v423)
-			v447 := v445 + v446
-			v448 := float32(v424 * v424)
-			v449 := v447 + v448
-			v450 := float32(v449 * v439)
-			v451 := v444 + v450
-			v452 := v374 - v41
-			v453 := v376 - v42
-			v454 := v378 - v43
-			v455 := v393 - v45
-			v456 := v395 - v46
-			v457 := v397 - v47
-			v458 := joints.InvInertiaB.XX[lane]
-			v459 := joints.InvInertiaB.YY[lane]
-			v460 := joints.InvInertiaB.ZZ[lane]
-			v461 := v367
-			if v366 > v367 {
-				v461 = v366
+			v449 := v447 & v448
+			v450 := math.Float32frombits(uint32(v449))
+			v451 := float32(v441 * v450)
+			v452 := float32(v431 * v431)
+			v453 := float32(v432 * v432)
+			v454 := v452 + v453
+			v455 := float32(v433 * v433)
+			v456 := v454 + v455
+			v457 := float32(v434 * v434)
+			v458 := float32(v435 * v435)
+			v459 := v457 + v458
+			v460 := float32(v436 * v436)
+			v461 := v459 + v460
+			v462 := float32(v461 * v451)
+			v463 := v456 + v462
+			v464 := v386 - v53
+			v465 := v388 - v54
+			v466 := v390 - v55
+			v467 := v405 - v57
+			v468 := v407 - v58
+			v469 := v409 - v59
+			v470 := joints.InvInertiaB.XX[lane]
+			v471 := joints.InvInertiaB.YY[lane]
+			v472 := joints.InvInertiaB.ZZ[lane]
+			v473 := v379
+			if v378 > v379 {
+				v473 = v378
 			}
-			v462 := v368
-			if v461 > v368 {
-				v462 = v461
+			v474 := v380
+			if v473 > v380 {
+				v474 = v473
 			}
-			v463 := v459
-			if v458 > v459 {
-				v463 = v458
+			v475 := v471
+			if v470 > v471 {
+				v475 = v470
 			}
-			v464 := v460
-			if v463 > v460 {
-				v464 = v463
+			v476 := v472
+			if v475 > v472 {
+				v476 = v475
 			}
-			v465 := float32(v72 / v464)
-			v466 := v433 < v464
-			v467 := int32(math.Float32bits(v465))
-			v468 := int32(0)
-			if v466 {
-				v468 = -1
+			v477 := float32(v84 / v476)
+			v478 := v445 < v476
+			v479 := int32(math.Float32bits(v477))
+			v480 := int32(0)
+			if v478 {
+				v480 = -1
 			}
-			v469 := v467 & v468
-			v470 := math.Float32frombits(uint32(v469))
-			v471 := float32(v462 * v470)
-			v472 := float32(v452 * v452)
-			v473 := float32(v453 * v453)
-			v474 := v472 + v473
-			v475 := float32(v454 * v454)
-			v476 := v474 + v475
-			v477 := float32(v455 * v455)
-			v478 := float32(v456 * v456)
-			v479 := v477 + v478
-			v480 := float32(v457 * v457)
-			v481 := v479 + v480
-			v482 := float32(v481 * v471)
-			v483 := v476 + v482
-			v484 := float32(v17 * v17)
-			v485 := v483
-			if v451 > v483 {
-				v485 = v451
+			v481 := v479 & v480
+			v482 := math.Float32frombits(uint32(v481))
+			v483 := float32(v474 * v482)
+			v484 := float32(v464 * v464)
+			v485 := float32(v465 * v465)
+			v486 := v484 + v485
+			v487 := float32(v466 * v466)
+			v488 := v486 + v487
+			v489 := float32(v467 * v467)
+			v490 := float32(v468 * v468)
+			v491 := v489 + v490
+			v492 := float32(v469 * v469)
+			v493 := v491 + v492
+			v494 := float32(v493 * v483)
+			v495 := v488 + v494
+			v496 := float32(v18 * v18)
+			v497 := v495
+			if v463 > v495 {
+				v497 = v463
 			}
-			v486 := v484 < v485
-			var1 = v486
-			var2 = v486
-			v489 := v27 && v486
+			v498 := v496 < v497
+			var1 = v498
+			var2 = v498
+			v501 := v39 && v498
 			switch {
 			default:
-				if !v489 {
+				if !v501 {
 					break
 				}
-				v492 := var1
-				v493 := joints.A[lane]
-				v494 := int32(-1)
-				v495 := v494
-				if v492 {
-					v495 = v493
+				v504 := var1
+				v505 := joints.A[lane]
+				v506 := int32(-1)
+				v507 := v506
+				if v504 {
+					v507 = v505
 				}
-				if v495 >= 0 {
-					record := &activities[v495]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v507 >= 0 {
+					record := &activities[v507]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v497 := var2
-				v498 := joints.B[lane]
-				v499 := v494
-				if v497 {
-					v499 = v498
+				v509 := var2
+				v510 := joints.B[lane]
+				v511 := v506
+				if v509 {
+					v511 = v510
 				}
-				if v499 >= 0 {
-					record := &activities[v499]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v511 >= 0 {
+					record := &activities[v511]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -44297,421 +44441,439 @@ func strikeGearsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blow,
 		var var2 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Coordinates[5].Impulses.Limit[lane]
-			v55 := blows.Limits[5][lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Coordinates[5].Impulses.Limit[lane]
+			v67 := blows.Limits[5][lane]
+			v68 := v66
+			if v65 {
+				v68 = v67
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
+			joints.Coordinates[5].Impulses.Limit[lane] = v68
+			v70 := v67
+			if v65 {
+				v70 = v66
 			}
-			blows.Limits[5][lane] = v58
-			v60 := step.JointRelaxRate
-			v61 := float32(1)
-			v62 := joints.Coordinates[5].Linear.X[lane]
-			v63 := joints.Coordinates[5].Linear.Y[lane]
-			v64 := joints.Coordinates[5].Linear.Z[lane]
-			v65 := float32(v41 * v62)
-			v66 := float32(v42 * v63)
-			v67 := v65 + v66
-			v68 := float32(v43 * v64)
-			v69 := v67 + v68
-			v70 := float32(v33 * v62)
-			v71 := float32(v34 * v63)
-			v72 := v70 + v71
-			v73 := float32(v35 * v64)
-			v74 := v72 + v73
-			v75 := v69 - v74
-			v76 := joints.Coordinates[5].AngularB.X[lane]
-			v77 := joints.Coordinates[5].AngularB.Y[lane]
-			v78 := joints.Coordinates[5].AngularB.Z[lane]
-			v79 := float32(v45 * v76)
-			v80 := float32(v46 * v77)
+			blows.Limits[5][lane] = v70
+			v72 := step.JointRelaxRate
+			v73 := float32(1)
+			v74 := joints.Coordinates[5].Linear.X[lane]
+			v75 := joints.Coordinates[5].Linear.Y[lane]
+			v76 := joints.Coordinates[5].Linear.Z[lane]
+			v77 := float32(v53 * v74)
+			v78 := float32(v54 * v75)
+			v79 := v77 + v78
+			v80 := float32(v55 * v76)
 			v81 := v79 + v80
-			v82 := float32(v47 * v78)
-			v83 := v81 + v82
-			v84 := joints.Coordinates[5].AngularA.X[lane]
-			v85 := joints.Coordinates[5].AngularA.Y[lane]
-			v86 := joints.Coordinates[5].AngularA.Z[lane]
-			v87 := float32(v37 * v84)
-			v88 := float32(v38 * v85)
-			v89 := v87 + v88
-			v90 := float32(v39 * v86)
-			v91 := v89 + v90
-			v92 := v83 - v91
-			v93 := v75 + v92
-			v94 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var0 = v51
-			v96 := joints.Coordinates[5].Impulses.Limit[lane]
-			v97 := var0
-			v98 := float32(v97 * v94)
-			v99 := v93 + v98
-			v100 := v60
-			if v52 {
-				v100 = v48
+			v82 := float32(v45 * v74)
+			v83 := float32(v46 * v75)
+			v84 := v82 + v83
+			v85 := float32(v47 * v76)
+			v86 := v84 + v85
+			v87 := v81 - v86
+			v88 := joints.Coordinates[5].AngularB.X[lane]
+			v89 := joints.Coordinates[5].AngularB.Y[lane]
+			v90 := joints.Coordinates[5].AngularB.Z[lane]
+			v91 := float32(v57 * v88)
+			v92 := float32(v58 * v89)
+			v93 := v91 + v92
+			v94 := float32(v59 * v90)
+			v95 := v93 + v94
+			v96 := joints.Coordinates[5].AngularA.X[lane]
+			v97 := joints.Coordinates[5].AngularA.Y[lane]
+			v98 := joints.Coordinates[5].AngularA.Z[lane]
+			v99 := float32(v49 * v96)
+			v100 := float32(v50 * v97)
+			v101 := v99 + v100
+			v102 := float32(v51 * v98)
+			v103 := v101 + v102
+			v104 := v95 - v103
+			v105 := v87 + v104
+			v106 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v63
+			v108 := joints.Coordinates[5].Impulses.Limit[lane]
+			v109 := var0
+			v110 := float32(v109 * v106)
+			v111 := v105 + v110
+			v112 := v72
+			if v64 {
+				v112 = v60
 			}
-			v101 := v61
-			if v52 {
-				v101 = v49
+			v113 := v73
+			if v64 {
+				v113 = v61
 			}
-			v102 := joints.Coordinates[5].Position[lane]
-			v103 := joints.Coordinates[5].Low[lane]
-			v104 := joints.Coordinates[5].High[lane]
-			v105 := step.InvH
-			v106 := v94 + v50
-			v107 := float32(v61 / v106)
-			v108 := float32(1e-30)
-			v109 := v108 < v106
-			v110 := int32(math.Float32bits(v107))
-			v111 := int32(0)
-			if v109 {
-				v111 = -1
+			v114 := joints.Coordinates[5].Position[lane]
+			v115 := joints.Coordinates[5].Low[lane]
+			v116 := joints.Coordinates[5].High[lane]
+			v117 := step.InvH
+			v118 := v106 + v62
+			v119 := float32(v73 / v118)
+			v120 := float32(1e-30)
+			v121 := v120 < v118
+			v122 := int32(math.Float32bits(v119))
+			v123 := int32(0)
+			if v121 {
+				v123 = -1
 			}
-			v112 := v110 & v111
-			v113 := math.Float32frombits(uint32(v112))
-			v114 := v102 - v103
-			v115 := v51 < v114
-			v116 := v103 < v104
-			v117 := v115 && v116
-			v118 := v100
-			if v117 {
-				v118 = v105
+			v124 := v122 & v123
+			v125 := math.Float32frombits(uint32(v124))
+			v126 := v114 - v115
+			v127 := v63 < v126
+			v128 := v115 < v116
+			v129 := v127 && v128
+			v130 := v112
+			if v129 {
+				v130 = v117
 			}
-			v119 := float32(v114 * v118)
-			v120 := v99 + v119
-			v121 := float32(v50 * v96)
-			v122 := v120 + v121
-			v123 := float32(v122 * v113)
-			v124 := v96 - v123
-			v125 := float32(v124 * v101)
-			v126 := v51
-			if v125 > v51 {
-				v126 = v125
+			v131 := float32(v126 * v130)
+			v132 := v111 + v131
+			v133 := float32(v62 * v108)
+			v134 := v132 + v133
+			v135 := float32(v134 * v125)
+			v136 := v108 - v135
+			v137 := float32(v136 * v113)
+			v138 := v63
+			if v137 > v63 {
+				v138 = v137
 			}
-			v127 := v104 - v102
-			v128 := int32(math.Float32bits(v96))
-			v129 := int32(-2147483648)
-			v130 := v128 ^ v129
-			v131 := math.Float32frombits(uint32(v130))
-			v132 := int32(math.Float32bits(v99))
-			v133 := v132 ^ v129
-			v134 := math.Float32frombits(uint32(v133))
-			v135 := v51 < v127
-			v136 := v135 && v116
-			v137 := v100
-			if v136 {
-				v137 = v105
+			v139 := v116 - v114
+			v140 := int32(math.Float32bits(v108))
+			v141 := int32(-2147483648)
+			v142 := v140 ^ v141
+			v143 := math.Float32frombits(uint32(v142))
+			v144 := int32(math.Float32bits(v111))
+			v145 := v144 ^ v141
+			v146 := math.Float32frombits(uint32(v145))
+			v147 := v63 < v139
+			v148 := v147 && v128
+			v149 := v112
+			if v148 {
+				v149 = v117
 			}
-			v138 := float32(v127 * v137)
-			v139 := v134 + v138
-			v140 := float32(v50 * v131)
-			v141 := v139 + v140
-			v142 := float32(v141 * v113)
-			v143 := v131 - v142
-			v144 := float32(v143 * v101)
-			v145 := v51
-			if v144 > v51 {
-				v145 = v144
+			v150 := float32(v139 * v149)
+			v151 := v146 + v150
+			v152 := float32(v62 * v143)
+			v153 := v151 + v152
+			v154 := float32(v153 * v125)
+			v155 := v143 - v154
+			v156 := float32(v155 * v113)
+			v157 := v63
+			if v156 > v63 {
+				v157 = v156
 			}
-			v146 := v126 - v145
-			v147 := v108 < v94
-			v148 := int32(math.Float32bits(v146))
-			v149 := int32(0)
-			if v147 {
-				v149 = -1
+			v158 := v138 - v157
+			v159 := v120 < v106
+			v160 := int32(math.Float32bits(v158))
+			v161 := int32(0)
+			if v159 {
+				v161 = -1
 			}
-			v150 := v148 & v149
-			v151 := math.Float32frombits(uint32(v150))
-			joints.Coordinates[5].Impulses.Limit[lane] = v151
-			v153 := var0
-			v154 := v151 - v96
-			v155 := v153 + v154
-			var0 = v155
-			v157 := joints.InvMassA.X[lane]
-			v158 := joints.InvMassA.Y[lane]
-			v159 := joints.InvMassA.Z[lane]
-			v160 := float32(v62 * v157)
-			v161 := float32(v63 * v158)
-			v162 := float32(v64 * v159)
-			v163 := var0
-			v164 := float32(v163 * v160)
-			v165 := v33 - v164
-			v166 := float32(v163 * v161)
-			v167 := v34 - v166
-			v168 := float32(v163 * v162)
-			v169 := v35 - v168
-			v170 := joints.InvMassB.X[lane]
-			v171 := joints.InvMassB.Y[lane]
-			v172 := joints.InvMassB.Z[lane]
-			v173 := float32(v62 * v170)
-			v174 := float32(v63 * v171)
-			v175 := float32(v64 * v172)
-			v176 := var0
-			v177 := float32(v176 * v173)
-			v178 := v41 + v177
-			v179 := float32(v176 * v174)
-			v180 := v42 + v179
-			v181 := float32(v176 * v175)
-			v182 := v43 + v181
-			v183 := var0
-			v184 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v185 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v186 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v187 := float32(v183 * v184)
-			v188 := v37 - v187
-			v189 := float32(v183 * v185)
-			v190 := v38 - v189
-			v191 := float32(v183 * v186)
-			v192 := v39 - v191
-			v193 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v194 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v195 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v196 := float32(v183 * v193)
-			v197 := v45 + v196
-			v198 := float32(v183 * v194)
-			v199 := v46 + v198
-			v200 := float32(v183 * v195)
-			v201 := v47 + v200
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v165
-				record.Linear.Y = v167
-				record.Linear.Z = v169
+			v162 := v160 & v161
+			v163 := math.Float32frombits(uint32(v162))
+			joints.Coordinates[5].Impulses.Limit[lane] = v163
+			v165 := var0
+			v166 := v163 - v108
+			v167 := v165 + v166
+			var0 = v167
+			v169 := joints.InvMassA.X[lane]
+			v170 := joints.InvMassA.Y[lane]
+			v171 := joints.InvMassA.Z[lane]
+			v172 := float32(v74 * v169)
+			v173 := float32(v75 * v170)
+			v174 := float32(v76 * v171)
+			v175 := var0
+			v176 := float32(v175 * v172)
+			v177 := v45 - v176
+			v178 := float32(v175 * v173)
+			v179 := v46 - v178
+			v180 := float32(v175 * v174)
+			v181 := v47 - v180
+			v182 := joints.InvMassB.X[lane]
+			v183 := joints.InvMassB.Y[lane]
+			v184 := joints.InvMassB.Z[lane]
+			v185 := float32(v74 * v182)
+			v186 := float32(v75 * v183)
+			v187 := float32(v76 * v184)
+			v188 := var0
+			v189 := float32(v188 * v185)
+			v190 := v53 + v189
+			v191 := float32(v188 * v186)
+			v192 := v54 + v191
+			v193 := float32(v188 * v187)
+			v194 := v55 + v193
+			v195 := var0
+			v196 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v197 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v198 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v199 := float32(v195 * v196)
+			v200 := v49 - v199
+			v201 := float32(v195 * v197)
+			v202 := v50 - v201
+			v203 := float32(v195 * v198)
+			v204 := v51 - v203
+			v205 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v206 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v207 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v208 := float32(v195 * v205)
+			v209 := v57 + v208
+			v210 := float32(v195 * v206)
+			v211 := v58 + v210
+			v212 := float32(v195 * v207)
+			v213 := v59 + v212
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v177
+				record.Linear.Y = v179
+				record.Linear.Z = v181
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v188
-				record.Angular.Y = v190
-				record.Angular.Z = v192
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v200
+				record.Angular.Y = v202
+				record.Angular.Z = v204
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v178
-				record.Linear.Y = v180
-				record.Linear.Z = v182
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v190
+				record.Linear.Y = v192
+				record.Linear.Z = v194
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v197
-				record.Angular.Y = v199
-				record.Angular.Z = v201
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v209
+				record.Angular.Y = v211
+				record.Angular.Z = v213
 			}
-			v206 := joints.Coordinates[5].Impulses.Limit[lane]
-			v207 := blows.Limits[5][lane]
-			v208 := v206
-			if v53 {
-				v208 = v207
+			v218 := joints.Coordinates[5].Impulses.Limit[lane]
+			v219 := blows.Limits[5][lane]
+			v220 := v218
+			if v65 {
+				v220 = v219
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v208
-			v210 := v207
-			if v53 {
-				v210 = v206
+			joints.Coordinates[5].Impulses.Limit[lane] = v220
+			v222 := v219
+			if v65 {
+				v222 = v218
 			}
-			blows.Limits[5][lane] = v210
-			v212 := v165 - v33
-			v213 := v167 - v34
-			v214 := v169 - v35
-			v215 := v188 - v37
-			v216 := v190 - v38
-			v217 := v192 - v39
-			v218 := joints.InvInertiaA.XX[lane]
-			v219 := joints.InvInertiaA.YY[lane]
-			v220 := joints.InvInertiaA.ZZ[lane]
-			v221 := v158
-			if v157 > v158 {
-				v221 = v157
+			blows.Limits[5][lane] = v222
+			v224 := v177 - v45
+			v225 := v179 - v46
+			v226 := v181 - v47
+			v227 := v200 - v49
+			v228 := v202 - v50
+			v229 := v204 - v51
+			v230 := joints.InvInertiaA.XX[lane]
+			v231 := joints.InvInertiaA.YY[lane]
+			v232 := joints.InvInertiaA.ZZ[lane]
+			v233 := v170
+			if v169 > v170 {
+				v233 = v169
 			}
-			v222 := v159
-			if v221 > v159 {
-				v222 = v221
+			v234 := v171
+			if v233 > v171 {
+				v234 = v233
 			}
-			v223 := v219
-			if v218 > v219 {
-				v223 = v218
+			v235 := v231
+			if v230 > v231 {
+				v235 = v230
 			}
-			v224 := v220
-			if v223 > v220 {
-				v224 = v223
+			v236 := v232
+			if v235 > v232 {
+				v236 = v235
 			}
-			v225 := float32(v61 / v224)
-			v226 := v108 < v224
-			v227 := int32(math.Float32bits(v225))
-			v228 := int32(0)
-			if v226 {
-				v228 = -1
+			v237 := float32(v73 / v236)
+			v238 := v120 < v236
+			v239 := int32(math.Float32bits(v237))
+			v240 := int32(0)
+			if v238 {
+				v240 = -1
 			}
-			v229 := v227 & v228
-			v230 := math.Float32frombits(uint32(v229))
-			v231 := float32(v222 * v230)
-			v232 := float32(v212 * v212)
-			v233 := float32(v213 * v213)
-			v234 := v232 + v233
-			v235 := float32(v214 * v214)
-			v236 := v234 + v235
-			v237 := float32(v215 * v215)
-			v238 := float32(v216 * v216)
-			v239 := v237 + v238
-			v240 := float32(v217 * v217)
-			v241 := v239 + v240
-			v242 := float32(v241 * v231)
-			v243 := v236 + v242
-			v244 := v178 - v41
-			v245 := v180 - v42
-			v246 := v182 - v43
-			v247 := v197 - v45
-			v248 := v199 - v46
-			v249 := v201 - v47
-			v250 := joints.InvInertiaB.XX[lane]
-			v251 := joints.InvInertiaB.YY[lane]
-			v252 := joints.InvInertiaB.ZZ[lane]
-			v253 := v171
-			if v170 > v171 {
-				v253 = v170
+			v241 := v239 & v240
+			v242 := math.Float32frombits(uint32(v241))
+			v243 := float32(v234 * v242)
+			v244 := float32(v224 * v224)
+			v245 := float32(v225 * v225)
+			v246 := v244 + v245
+			v247 := float32(v226 * v226)
+			v248 := v246 + v247
+			v249 := float32(v227 * v227)
+			v250 := float32(v228 * v228)
+			v251 := v249 + v250
+			v252 := float32(v229 * v229)
+			v253 := v251 + v252
+			v254 := float32(v253 * v243)
+			v255 := v248 + v254
+			v256 := v190 - v53
+			v257 := v192 - v54
+			v258 := v194 - v55
+			v259 := v209 - v57
+			v260 := v211 - v58
+			v261 := v213 - v59
+			v262 := joints.InvInertiaB.XX[lane]
+			v263 := joints.InvInertiaB.YY[lane]
+			v264 := joints.InvInertiaB.ZZ[lane]
+			v265 := v183
+			if v182 > v183 {
+				v265 = v182
 			}
-			v254 := v172
-			if v253 > v172 {
-				v254 = v253
+			v266 := v184
+			if v265 > v184 {
+				v266 = v265
 			}
-			v255 := v251
-			if v250 > v251 {
-				v255 = v250
+			v267 := v263
+			if v262 > v263 {
+				v267 = v262
 			}
-			v256 := v252
-			if v255 > v252 {
-				v256 = v255
+			v268 := v264
+			if v267 > v264 {
+				v268 = v267
 			}
-			v257 := float32(v61 / v256)
-			v258 := v108 < v256
-			v259 := int32(math.Float32bits(v257))
-			v260 := int32(0)
-			if v258 {
-				v260 = -1
+			v269 := float32(v73 / v268)
+			v270 := v120 < v268
+			v271 := int32(math.Float32bits(v269))
+			v272 := int32(0)
+			if v270 {
+				v272 = -1
 			}
-			v261 := v259 & v260
-			v262 := math.Float32frombits(uint32(v261))
-			v263 := float32(v254 * v262)
-			v264 := float32(v244 * v244)
-			v265 := float32(v245 * v245)
-			v266 := v264 + v265
-			v267 := float32(v246 * v246)
-			v268 := v266 + v267
-			v269 := float32(v247 * v247)
-			v270 := float32(v248 * v248)
-			v271 := v269 + v270
-			v272 := float32(v249 * v249)
-			v273 := v271 + v272
-			v274 := float32(v273 * v263)
-			v275 := v268 + v274
-			v276 := float32(v17 * v17)
-			v277 := v275
-			if v243 > v275 {
-				v277 = v243
+			v273 := v271 & v272
+			v274 := math.Float32frombits(uint32(v273))
+			v275 := float32(v266 * v274)
+			v276 := float32(v256 * v256)
+			v277 := float32(v257 * v257)
+			v278 := v276 + v277
+			v279 := float32(v258 * v258)
+			v280 := v278 + v279
+			v281 := float32(v259 * v259)
+			v282 := float32(v260 * v260)
+			v283 := v281 + v282
+			v284 := float32(v261 * v261)
+			v285 := v283 + v284
+			v286 := float32(v285 * v275)
+			v287 := v280 + v286
+			v288 := float32(v18 * v18)
+			v289 := v287
+			if v255 > v287 {
+				v289 = v255
 			}
-			v278 := v276 < v277
-			var1 = v278
-			var2 = v278
-			v281 := v27 && v278
+			v290 := v288 < v289
+			var1 = v290
+			var2 = v290
+			v293 := v39 && v290
 			switch {
 			default:
-				if !v281 {
+				if !v293 {
 					break
 				}
-				v284 := var1
-				v285 := joints.A[lane]
-				v286 := int32(-1)
-				v287 := v286
-				if v284 {
-					v287 = v285
+				v296 := var1
+				v297 := joints.A[lane]
+				v298 := int32(-1)
+				v299 := v298
+				if v296 {
+					v299 = v297
 				}
-				if v287 >= 0 {
-					record := &activities[v287]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v299 >= 0 {
+					record := &activities[v299]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v289 := var2
-				v290 := joints.B[lane]
-				v291 := v286
-				if v289 {
-					v291 = v290
+				v301 := var2
+				v302 := joints.B[lane]
+				v303 := v298
+				if v301 {
+					v303 = v302
 				}
-				if v291 >= 0 {
-					record := &activities[v291]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v303 >= 0 {
+					record := &activities[v303]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -54063,1892 +54225,1910 @@ func strikeSphericalSixDOFsPortable(count int, joints []soa.GeneralJoint, blows 
 		var var4 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Impulse.X[lane]
-			v55 := blows.Impulse.X[lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.Impulse.X[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.Impulse.X[lane] = v58
-			v60 := joints.Impulse.Y[lane]
-			v61 := blows.Impulse.Y[lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.Impulse.Y[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.Impulse.Y[lane] = v64
-			v66 := joints.Impulse.Z[lane]
-			v67 := blows.Impulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Impulse.X[lane]
+			v67 := blows.Impulse.X[lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.Impulse.Z[lane] = v68
+			joints.Impulse.X[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.Impulse.Z[lane] = v70
-			v72 := joints.Coordinates[5].Impulses.Limit[lane]
-			v73 := blows.Limits[5][lane]
+			blows.Impulse.X[lane] = v70
+			v72 := joints.Impulse.Y[lane]
+			v73 := blows.Impulse.Y[lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v74
+			joints.Impulse.Y[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Limits[5][lane] = v76
-			v78 := joints.Coordinates[3].Impulses.Limit[lane]
-			v79 := blows.Limits[3][lane]
+			blows.Impulse.Y[lane] = v76
+			v78 := joints.Impulse.Z[lane]
+			v79 := blows.Impulse.Z[lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v80
+			joints.Impulse.Z[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Limits[3][lane] = v82
-			v84 := joints.Coordinates[4].Impulses.Limit[lane]
-			v85 := blows.Limits[4][lane]
+			blows.Impulse.Z[lane] = v82
+			v84 := joints.Coordinates[5].Impulses.Limit[lane]
+			v85 := blows.Limits[5][lane]
 			v86 := v84
-			if v53 {
+			if v65 {
 				v86 = v85
 			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v86
+			joints.Coordinates[5].Impulses.Limit[lane] = v86
 			v88 := v85
-			if v53 {
+			if v65 {
 				v88 = v84
 			}
-			blows.Limits[4][lane] = v88
-			v90 := blows.Motors[5][lane]
-			v91 := joints.Coordinates[5].Impulses.Motor[lane]
-			v92 := float32(-1)
-			v93 := float32(v91 * v92)
-			v94 := v90 + v93
-			blows.Motors[5][lane] = v94
-			v96 := blows.Frictions[5][lane]
-			v97 := joints.Coordinates[5].Impulses.Friction[lane]
-			v98 := float32(v97 * v92)
-			v99 := v96 + v98
-			blows.Frictions[5][lane] = v99
-			v101 := blows.Motors[3][lane]
-			v102 := joints.Coordinates[3].Impulses.Motor[lane]
-			v103 := float32(v102 * v92)
-			v104 := v101 + v103
-			blows.Motors[3][lane] = v104
-			v106 := blows.Frictions[3][lane]
-			v107 := joints.Coordinates[3].Impulses.Friction[lane]
-			v108 := float32(v107 * v92)
-			v109 := v106 + v108
-			blows.Frictions[3][lane] = v109
-			v111 := blows.Motors[4][lane]
-			v112 := joints.Coordinates[4].Impulses.Motor[lane]
-			v113 := float32(v112 * v92)
-			v114 := v111 + v113
-			blows.Motors[4][lane] = v114
-			v116 := blows.Frictions[4][lane]
-			v117 := joints.Coordinates[4].Impulses.Friction[lane]
-			v118 := float32(v117 * v92)
-			v119 := v116 + v118
-			blows.Frictions[4][lane] = v119
-			v121 := step.JointRelaxRate
-			v122 := float32(1)
-			v123 := joints.Coordinates[5].Linear.X[lane]
-			v124 := joints.Coordinates[5].Linear.Y[lane]
-			v125 := joints.Coordinates[5].Linear.Z[lane]
-			v126 := float32(v41 * v123)
-			v127 := float32(v42 * v124)
-			v128 := v126 + v127
-			v129 := float32(v43 * v125)
-			v130 := v128 + v129
-			v131 := float32(v33 * v123)
-			v132 := float32(v34 * v124)
-			v133 := v131 + v132
-			v134 := float32(v35 * v125)
-			v135 := v133 + v134
-			v136 := v130 - v135
-			v137 := joints.Coordinates[5].AngularB.X[lane]
-			v138 := joints.Coordinates[5].AngularB.Y[lane]
-			v139 := joints.Coordinates[5].AngularB.Z[lane]
-			v140 := float32(v45 * v137)
-			v141 := float32(v46 * v138)
+			blows.Limits[5][lane] = v88
+			v90 := joints.Coordinates[3].Impulses.Limit[lane]
+			v91 := blows.Limits[3][lane]
+			v92 := v90
+			if v65 {
+				v92 = v91
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v92
+			v94 := v91
+			if v65 {
+				v94 = v90
+			}
+			blows.Limits[3][lane] = v94
+			v96 := joints.Coordinates[4].Impulses.Limit[lane]
+			v97 := blows.Limits[4][lane]
+			v98 := v96
+			if v65 {
+				v98 = v97
+			}
+			joints.Coordinates[4].Impulses.Limit[lane] = v98
+			v100 := v97
+			if v65 {
+				v100 = v96
+			}
+			blows.Limits[4][lane] = v100
+			v102 := blows.Motors[5][lane]
+			v103 := joints.Coordinates[5].Impulses.Motor[lane]
+			v104 := float32(-1)
+			v105 := float32(v103 * v104)
+			v106 := v102 + v105
+			blows.Motors[5][lane] = v106
+			v108 := blows.Frictions[5][lane]
+			v109 := joints.Coordinates[5].Impulses.Friction[lane]
+			v110 := float32(v109 * v104)
+			v111 := v108 + v110
+			blows.Frictions[5][lane] = v111
+			v113 := blows.Motors[3][lane]
+			v114 := joints.Coordinates[3].Impulses.Motor[lane]
+			v115 := float32(v114 * v104)
+			v116 := v113 + v115
+			blows.Motors[3][lane] = v116
+			v118 := blows.Frictions[3][lane]
+			v119 := joints.Coordinates[3].Impulses.Friction[lane]
+			v120 := float32(v119 * v104)
+			v121 := v118 + v120
+			blows.Frictions[3][lane] = v121
+			v123 := blows.Motors[4][lane]
+			v124 := joints.Coordinates[4].Impulses.Motor[lane]
+			v125 := float32(v124 * v104)
+			v126 := v123 + v125
+			blows.Motors[4][lane] = v126
+			v128 := blows.Frictions[4][lane]
+			v129 := joints.Coordinates[4].Impulses.Friction[lane]
+			v130 := float32(v129 * v104)
+			v131 := v128 + v130
+			blows.Frictions[4][lane] = v131
+			v133 := step.JointRelaxRate
+			v134 := float32(1)
+			v135 := joints.Coordinates[5].Linear.X[lane]
+			v136 := joints.Coordinates[5].Linear.Y[lane]
+			v137 := joints.Coordinates[5].Linear.Z[lane]
+			v138 := float32(v53 * v135)
+			v139 := float32(v54 * v136)
+			v140 := v138 + v139
+			v141 := float32(v55 * v137)
 			v142 := v140 + v141
-			v143 := float32(v47 * v139)
-			v144 := v142 + v143
-			v145 := joints.Coordinates[5].AngularA.X[lane]
-			v146 := joints.Coordinates[5].AngularA.Y[lane]
-			v147 := joints.Coordinates[5].AngularA.Z[lane]
-			v148 := float32(v37 * v145)
-			v149 := float32(v38 * v146)
-			v150 := v148 + v149
-			v151 := float32(v39 * v147)
-			v152 := v150 + v151
-			v153 := v144 - v152
-			v154 := v136 + v153
-			v155 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var0 = v51
-			v157 := joints.Coordinates[5].Driven[lane]
-			v158 := int32(1)
-			v159 := v157 == v158
-			v160 := v27 && v159
+			v143 := float32(v45 * v135)
+			v144 := float32(v46 * v136)
+			v145 := v143 + v144
+			v146 := float32(v47 * v137)
+			v147 := v145 + v146
+			v148 := v142 - v147
+			v149 := joints.Coordinates[5].AngularB.X[lane]
+			v150 := joints.Coordinates[5].AngularB.Y[lane]
+			v151 := joints.Coordinates[5].AngularB.Z[lane]
+			v152 := float32(v57 * v149)
+			v153 := float32(v58 * v150)
+			v154 := v152 + v153
+			v155 := float32(v59 * v151)
+			v156 := v154 + v155
+			v157 := joints.Coordinates[5].AngularA.X[lane]
+			v158 := joints.Coordinates[5].AngularA.Y[lane]
+			v159 := joints.Coordinates[5].AngularA.Z[lane]
+			v160 := float32(v49 * v157)
+			v161 := float32(v50 * v158)
+			v162 := v160 + v161
+			v163 := float32(v51 * v159)
+			v164 := v162 + v163
+			v165 := v156 - v164
+			v166 := v148 + v165
+			v167 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v63
+			v169 := joints.Coordinates[5].Driven[lane]
+			v170 := int32(1)
+			v171 := v169 == v170
+			v172 := v39 && v171
 			switch {
 			default:
-				if !v160 {
+				if !v172 {
 					break
 				}
-				v163 := joints.Coordinates[5].Impulses.Limit[lane]
-				v164 := joints.Coordinates[5].Impulses.Motor[lane]
-				v165 := joints.Coordinates[5].Impulses.Spring[lane]
-				v166 := joints.Coordinates[5].Impulses.Friction[lane]
-				v167 := joints.Softness.MassScale[lane]
-				v168 := v51 < v167
-				v169 := int32(math.Float32bits(v163))
-				v170 := int32(0)
-				if v168 {
-					v170 = -1
+				v175 := joints.Coordinates[5].Impulses.Limit[lane]
+				v176 := joints.Coordinates[5].Impulses.Motor[lane]
+				v177 := joints.Coordinates[5].Impulses.Spring[lane]
+				v178 := joints.Coordinates[5].Impulses.Friction[lane]
+				v179 := joints.Softness.MassScale[lane]
+				v180 := v63 < v179
+				v181 := int32(math.Float32bits(v175))
+				v182 := int32(0)
+				if v180 {
+					v182 = -1
 				}
-				v171 := v169 & v170
-				v172 := math.Float32frombits(uint32(v171))
-				v173 := v163 - v172
-				v174 := v173 + v164
-				v175 := v174 + v165
-				v176 := v175 + v166
-				v177 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v178 := float32(v176 * v177)
-				v179 := v154 - v178
-				v180 := float32(1e-30)
-				v181 := v180 < v177
-				v182 := joints.Coordinates[5].Resistance[lane]
-				v183 := float32(v177 * v182)
-				v184 := v183 + v122
-				v185 := float32(v122 / v184)
-				v186 := joints.Coordinates[5].CoastSpeed[lane]
-				v187 := float32(v177 * v185)
-				v188 := v179 - v186
-				v189 := float32(v188 * v185)
-				v190 := v186 + v189
-				v191 := float32(v122 / v187)
-				v192 := v180 < v187
-				v193 := int32(math.Float32bits(v191))
-				v194 := int32(0)
-				if v192 {
-					v194 = -1
+				v183 := v181 & v182
+				v184 := math.Float32frombits(uint32(v183))
+				v185 := v175 - v184
+				v186 := v185 + v176
+				v187 := v186 + v177
+				v188 := v187 + v178
+				v189 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v190 := float32(v188 * v189)
+				v191 := v166 - v190
+				v192 := float32(1e-30)
+				v193 := v192 < v189
+				v194 := joints.Coordinates[5].Resistance[lane]
+				v195 := float32(v189 * v194)
+				v196 := v195 + v134
+				v197 := float32(v134 / v196)
+				v198 := joints.Coordinates[5].CoastSpeed[lane]
+				v199 := float32(v189 * v197)
+				v200 := v191 - v198
+				v201 := float32(v200 * v197)
+				v202 := v198 + v201
+				v203 := float32(v134 / v199)
+				v204 := v192 < v199
+				v205 := int32(math.Float32bits(v203))
+				v206 := int32(0)
+				if v204 {
+					v206 = -1
 				}
-				v195 := v193 & v194
-				v196 := math.Float32frombits(uint32(v195))
-				v197 := joints.Coordinates[5].TargetSpeed[lane]
-				v198 := joints.Coordinates[5].BiasRate[lane]
-				v199 := int32(math.Float32bits(v197))
-				v200 := int32(2147483647)
-				v201 := v199 & v200
-				v202 := math.Float32frombits(uint32(v201))
-				v203 := joints.Coordinates[5].Target[lane]
-				v204 := joints.Coordinates[5].Position[lane]
-				v205 := v203 - v204
-				v206 := int32(math.Float32bits(v205))
-				v207 := v206 & v200
+				v207 := v205 & v206
 				v208 := math.Float32frombits(uint32(v207))
-				v209 := float32(1e-20)
-				v210 := v209
-				if v208 > v209 {
-					v210 = v208
+				v209 := joints.Coordinates[5].TargetSpeed[lane]
+				v210 := joints.Coordinates[5].BiasRate[lane]
+				v211 := int32(math.Float32bits(v209))
+				v212 := int32(2147483647)
+				v213 := v211 & v212
+				v214 := math.Float32frombits(uint32(v213))
+				v215 := joints.Coordinates[5].Target[lane]
+				v216 := joints.Coordinates[5].Position[lane]
+				v217 := v215 - v216
+				v218 := int32(math.Float32bits(v217))
+				v219 := v218 & v212
+				v220 := math.Float32frombits(uint32(v219))
+				v221 := float32(1e-20)
+				v222 := v221
+				if v220 > v221 {
+					v222 = v220
 				}
-				v211 := float32(v202 / v210)
-				v212 := joints.Coordinates[5].Drive[lane]
-				v213 := v212 == v20
-				v214 := v211
-				if v198 < v211 {
-					v214 = v198
+				v223 := float32(v214 / v222)
+				v224 := joints.Coordinates[5].Drive[lane]
+				v225 := v224 == v19
+				v226 := v223
+				if v210 < v223 {
+					v226 = v210
 				}
-				v215 := v214
-				if v213 {
-					v215 = v198
+				v227 := v226
+				if v225 {
+					v227 = v210
 				}
-				v216 := joints.Coordinates[5].Compliance[lane]
-				v217 := float32(v187 * v215)
-				v218 := step.H
-				v219 := step.Sweeps
-				v220 := float32(0.8)
-				v221 := float32(v219 * v220)
-				v222 := float32(v218 / v221)
-				v223 := float32(v217 * v222)
-				v224 := v223
-				if v216 > v223 {
-					v224 = v216
+				v228 := joints.Coordinates[5].Compliance[lane]
+				v229 := float32(v199 * v227)
+				v230 := step.H
+				v231 := step.Sweeps
+				v232 := float32(0.8)
+				v233 := float32(v231 * v232)
+				v234 := float32(v230 / v233)
+				v235 := float32(v229 * v234)
+				v236 := v235
+				if v228 > v235 {
+					v236 = v228
 				}
-				v225 := v180
-				if v224 > v180 {
-					v225 = v224
+				v237 := v192
+				if v236 > v192 {
+					v237 = v236
 				}
-				v226 := float32(v197 / v225)
-				v227 := joints.Coordinates[5].MinImpulse[lane]
-				v228 := joints.Coordinates[5].MaxImpulse[lane]
-				v229 := v227
-				if v226 > v227 {
-					v229 = v226
+				v238 := float32(v209 / v237)
+				v239 := joints.Coordinates[5].MinImpulse[lane]
+				v240 := joints.Coordinates[5].MaxImpulse[lane]
+				v241 := v239
+				if v238 > v239 {
+					v241 = v238
 				}
-				v230 := v228
-				if v229 < v228 {
-					v230 = v229
+				v242 := v240
+				if v241 < v240 {
+					v242 = v241
 				}
-				v231 := float32(v190 * v196)
-				v232 := v231 + v230
-				v233 := int32(math.Float32bits(v232))
-				v234 := int32(-2147483648)
-				v235 := v233 ^ v234
-				v236 := math.Float32frombits(uint32(v235))
-				v237 := joints.Coordinates[5].MinFriction[lane]
-				v238 := joints.Coordinates[5].MaxFriction[lane]
-				v239 := v237
-				if v236 > v237 {
-					v239 = v236
+				v243 := float32(v202 * v208)
+				v244 := v243 + v242
+				v245 := int32(math.Float32bits(v244))
+				v246 := int32(-2147483648)
+				v247 := v245 ^ v246
+				v248 := math.Float32frombits(uint32(v247))
+				v249 := joints.Coordinates[5].MinFriction[lane]
+				v250 := joints.Coordinates[5].MaxFriction[lane]
+				v251 := v249
+				if v248 > v249 {
+					v251 = v248
 				}
-				v240 := v238
-				if v239 < v238 {
-					v240 = v239
+				v252 := v250
+				if v251 < v250 {
+					v252 = v251
 				}
-				v241 := int32(math.Float32bits(v240))
-				v242 := int32(0)
-				if v181 {
-					v242 = -1
+				v253 := int32(math.Float32bits(v252))
+				v254 := int32(0)
+				if v193 {
+					v254 = -1
 				}
-				v243 := v241 & v242
-				v244 := math.Float32frombits(uint32(v243))
-				v245 := v197 - v190
-				v246 := float32(v244 * v187)
-				v247 := v245 - v246
-				v248 := v187 + v224
-				v249 := float32(v122 / v248)
-				v250 := v180 < v248
-				v251 := int32(math.Float32bits(v249))
-				v252 := int32(0)
-				if v250 {
-					v252 = -1
+				v255 := v253 & v254
+				v256 := math.Float32frombits(uint32(v255))
+				v257 := v209 - v202
+				v258 := float32(v256 * v199)
+				v259 := v257 - v258
+				v260 := v199 + v236
+				v261 := float32(v134 / v260)
+				v262 := v192 < v260
+				v263 := int32(math.Float32bits(v261))
+				v264 := int32(0)
+				if v262 {
+					v264 = -1
 				}
-				v253 := v251 & v252
-				v254 := math.Float32frombits(uint32(v253))
-				v255 := float32(v247 * v254)
-				v256 := v227
-				if v255 > v227 {
-					v256 = v255
+				v265 := v263 & v264
+				v266 := math.Float32frombits(uint32(v265))
+				v267 := float32(v259 * v266)
+				v268 := v239
+				if v267 > v239 {
+					v268 = v267
 				}
-				v257 := v228
-				if v256 < v228 {
-					v257 = v256
-				}
-				v258 := int32(math.Float32bits(v257))
-				v259 := v258 & v242
-				v260 := math.Float32frombits(uint32(v259))
-				v261 := joints.Coordinates[5].Low[lane]
-				v262 := joints.Coordinates[5].High[lane]
-				v263 := v260 + v244
-				v264 := v204 - v261
-				v265 := v51 < v264
-				v266 := v261 < v262
-				v267 := v265 && v266
-				v268 := step.InvH
-				v269 := v121
-				if v267 {
+				v269 := v240
+				if v268 < v240 {
 					v269 = v268
 				}
-				v270 := float32(v264 * v269)
-				v271 := int32(math.Float32bits(v270))
-				v272 := v271 ^ v234
-				v273 := math.Float32frombits(uint32(v272))
-				v274 := v273 - v179
-				v275 := float32(v274 * v185)
-				v276 := v275 - v275
-				v277 := v273
-				if v276 < v273 {
-					v277 = v276
+				v270 := int32(math.Float32bits(v269))
+				v271 := v270 & v254
+				v272 := math.Float32frombits(uint32(v271))
+				v273 := joints.Coordinates[5].Low[lane]
+				v274 := joints.Coordinates[5].High[lane]
+				v275 := v272 + v256
+				v276 := v216 - v273
+				v277 := v63 < v276
+				v278 := v273 < v274
+				v279 := v277 && v278
+				v280 := step.InvH
+				v281 := v133
+				if v279 {
+					v281 = v280
 				}
-				v278 := v51
-				if v277 > v51 {
-					v278 = v277
-				}
-				v279 := v273 - v278
-				v280 := v279 - v190
-				v281 := float32(v280 * v196)
-				v282 := v262 - v204
-				v283 := int32(math.Float32bits(v190))
-				v284 := v283 ^ v234
+				v282 := float32(v276 * v281)
+				v283 := int32(math.Float32bits(v282))
+				v284 := v283 ^ v246
 				v285 := math.Float32frombits(uint32(v284))
-				v286 := int32(math.Float32bits(v179))
-				v287 := v286 ^ v234
-				v288 := math.Float32frombits(uint32(v287))
-				v289 := v51 < v282
-				v290 := v289 && v266
-				v291 := v121
-				if v290 {
-					v291 = v268
+				v286 := v285 - v191
+				v287 := float32(v286 * v197)
+				v288 := v287 - v287
+				v289 := v285
+				if v288 < v285 {
+					v289 = v288
 				}
-				v292 := float32(v282 * v291)
-				v293 := int32(math.Float32bits(v292))
-				v294 := v293 ^ v234
-				v295 := math.Float32frombits(uint32(v294))
-				v296 := v295 - v288
-				v297 := float32(v296 * v185)
-				v298 := v297 - v297
-				v299 := v295
-				if v298 < v295 {
-					v299 = v298
+				v290 := v63
+				if v289 > v63 {
+					v290 = v289
 				}
-				v300 := v51
-				if v299 > v51 {
-					v300 = v299
+				v291 := v285 - v290
+				v292 := v291 - v202
+				v293 := float32(v292 * v208)
+				v294 := v274 - v216
+				v295 := int32(math.Float32bits(v202))
+				v296 := v295 ^ v246
+				v297 := math.Float32frombits(uint32(v296))
+				v298 := int32(math.Float32bits(v191))
+				v299 := v298 ^ v246
+				v300 := math.Float32frombits(uint32(v299))
+				v301 := v63 < v294
+				v302 := v301 && v278
+				v303 := v133
+				if v302 {
+					v303 = v280
 				}
-				v301 := v295 - v300
-				v302 := v301 - v285
-				v303 := float32(v302 * v196)
-				v304 := int32(math.Float32bits(v303))
-				v305 := v304 ^ v234
-				v306 := math.Float32frombits(uint32(v305))
-				v307 := v281
-				if v263 > v281 {
-					v307 = v263
+				v304 := float32(v294 * v303)
+				v305 := int32(math.Float32bits(v304))
+				v306 := v305 ^ v246
+				v307 := math.Float32frombits(uint32(v306))
+				v308 := v307 - v300
+				v309 := float32(v308 * v197)
+				v310 := v309 - v309
+				v311 := v307
+				if v310 < v307 {
+					v311 = v310
 				}
-				v308 := v306
-				if v307 < v306 {
-					v308 = v307
+				v312 := v63
+				if v311 > v63 {
+					v312 = v311
 				}
-				v309 := v308
-				if v168 {
-					v309 = v263
-				}
-				v310 := v309 - v263
-				v311 := v186 - v179
-				v312 := float32(v309 * v177)
-				v313 := v311 - v312
-				v314 := float32(v182 * v185)
-				v315 := float32(v313 * v314)
+				v313 := v307 - v312
+				v314 := v313 - v297
+				v315 := float32(v314 * v208)
 				v316 := int32(math.Float32bits(v315))
-				v317 := v316 & v242
+				v317 := v316 ^ v246
 				v318 := math.Float32frombits(uint32(v317))
-				v319 := v310 + v172
-				joints.Coordinates[5].Impulses.Limit[lane] = v319
-				joints.Coordinates[5].Impulses.Motor[lane] = v260
-				joints.Coordinates[5].Impulses.Spring[lane] = v318
-				joints.Coordinates[5].Impulses.Friction[lane] = v244
-				v324 := v310 + v260
-				v325 := v324 + v318
-				v326 := v325 + v244
-				v327 := v326 - v176
-				var0 = v327
+				v319 := v293
+				if v275 > v293 {
+					v319 = v275
+				}
+				v320 := v318
+				if v319 < v318 {
+					v320 = v319
+				}
+				v321 := v320
+				if v180 {
+					v321 = v275
+				}
+				v322 := v321 - v275
+				v323 := v198 - v191
+				v324 := float32(v321 * v189)
+				v325 := v323 - v324
+				v326 := float32(v194 * v197)
+				v327 := float32(v325 * v326)
+				v328 := int32(math.Float32bits(v327))
+				v329 := v328 & v254
+				v330 := math.Float32frombits(uint32(v329))
+				v331 := v322 + v184
+				joints.Coordinates[5].Impulses.Limit[lane] = v331
+				joints.Coordinates[5].Impulses.Motor[lane] = v272
+				joints.Coordinates[5].Impulses.Spring[lane] = v330
+				joints.Coordinates[5].Impulses.Friction[lane] = v256
+				v336 := v322 + v272
+				v337 := v336 + v330
+				v338 := v337 + v256
+				v339 := v338 - v188
+				var0 = v339
 			}
-			v330 := joints.Coordinates[5].Driven[lane]
-			v331 := v330 == v158
-			v332 := v331 != v1
-			v333 := v332 || v52
-			v334 := v27 && v333
+			v342 := joints.Coordinates[5].Driven[lane]
+			v343 := v342 == v170
+			v344 := v343 != v1
+			v345 := v344 || v64
+			v346 := v39 && v345
 			switch {
 			default:
-				if !v334 {
+				if !v346 {
 					break
 				}
-				v337 := joints.Coordinates[5].Impulses.Limit[lane]
-				v338 := var0
-				v339 := float32(v338 * v155)
-				v340 := v154 + v339
-				v341 := v121
-				if v52 {
-					v341 = v48
+				v349 := joints.Coordinates[5].Impulses.Limit[lane]
+				v350 := var0
+				v351 := float32(v350 * v167)
+				v352 := v166 + v351
+				v353 := v133
+				if v64 {
+					v353 = v60
 				}
-				v342 := v122
-				if v52 {
-					v342 = v49
+				v354 := v134
+				if v64 {
+					v354 = v61
 				}
-				v343 := joints.Coordinates[5].Position[lane]
-				v344 := joints.Coordinates[5].Low[lane]
-				v345 := joints.Coordinates[5].High[lane]
-				v346 := step.InvH
-				v347 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v348 := v347 + v50
-				v349 := float32(v122 / v348)
-				v350 := float32(1e-30)
-				v351 := v350 < v348
-				v352 := int32(math.Float32bits(v349))
-				v353 := int32(0)
-				if v351 {
-					v353 = -1
+				v355 := joints.Coordinates[5].Position[lane]
+				v356 := joints.Coordinates[5].Low[lane]
+				v357 := joints.Coordinates[5].High[lane]
+				v358 := step.InvH
+				v359 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v360 := v359 + v62
+				v361 := float32(v134 / v360)
+				v362 := float32(1e-30)
+				v363 := v362 < v360
+				v364 := int32(math.Float32bits(v361))
+				v365 := int32(0)
+				if v363 {
+					v365 = -1
 				}
-				v354 := v352 & v353
-				v355 := math.Float32frombits(uint32(v354))
-				v356 := v343 - v344
-				v357 := v51 < v356
-				v358 := v344 < v345
-				v359 := v357 && v358
-				v360 := v341
-				if v359 {
-					v360 = v346
+				v366 := v364 & v365
+				v367 := math.Float32frombits(uint32(v366))
+				v368 := v355 - v356
+				v369 := v63 < v368
+				v370 := v356 < v357
+				v371 := v369 && v370
+				v372 := v353
+				if v371 {
+					v372 = v358
 				}
-				v361 := float32(v356 * v360)
-				v362 := v340 + v361
-				v363 := float32(v50 * v337)
-				v364 := v362 + v363
-				v365 := float32(v364 * v355)
-				v366 := v337 - v365
-				v367 := float32(v366 * v342)
-				v368 := v51
-				if v367 > v51 {
-					v368 = v367
+				v373 := float32(v368 * v372)
+				v374 := v352 + v373
+				v375 := float32(v62 * v349)
+				v376 := v374 + v375
+				v377 := float32(v376 * v367)
+				v378 := v349 - v377
+				v379 := float32(v378 * v354)
+				v380 := v63
+				if v379 > v63 {
+					v380 = v379
 				}
-				v369 := v345 - v343
-				v370 := int32(math.Float32bits(v337))
-				v371 := int32(-2147483648)
-				v372 := v370 ^ v371
-				v373 := math.Float32frombits(uint32(v372))
-				v374 := int32(math.Float32bits(v340))
-				v375 := v374 ^ v371
-				v376 := math.Float32frombits(uint32(v375))
-				v377 := v51 < v369
-				v378 := v377 && v358
-				v379 := v341
-				if v378 {
-					v379 = v346
+				v381 := v357 - v355
+				v382 := int32(math.Float32bits(v349))
+				v383 := int32(-2147483648)
+				v384 := v382 ^ v383
+				v385 := math.Float32frombits(uint32(v384))
+				v386 := int32(math.Float32bits(v352))
+				v387 := v386 ^ v383
+				v388 := math.Float32frombits(uint32(v387))
+				v389 := v63 < v381
+				v390 := v389 && v370
+				v391 := v353
+				if v390 {
+					v391 = v358
 				}
-				v380 := float32(v369 * v379)
-				v381 := v376 + v380
-				v382 := float32(v50 * v373)
-				v383 := v381 + v382
-				v384 := float32(v383 * v355)
-				v385 := v373 - v384
-				v386 := float32(v385 * v342)
-				v387 := v51
-				if v386 > v51 {
-					v387 = v386
+				v392 := float32(v381 * v391)
+				v393 := v388 + v392
+				v394 := float32(v62 * v385)
+				v395 := v393 + v394
+				v396 := float32(v395 * v367)
+				v397 := v385 - v396
+				v398 := float32(v397 * v354)
+				v399 := v63
+				if v398 > v63 {
+					v399 = v398
 				}
-				v388 := v368 - v387
-				v389 := v350 < v155
-				v390 := int32(math.Float32bits(v388))
-				v391 := int32(0)
-				if v389 {
-					v391 = -1
+				v400 := v380 - v399
+				v401 := v362 < v167
+				v402 := int32(math.Float32bits(v400))
+				v403 := int32(0)
+				if v401 {
+					v403 = -1
 				}
-				v392 := v390 & v391
-				v393 := math.Float32frombits(uint32(v392))
-				joints.Coordinates[5].Impulses.Limit[lane] = v393
-				v395 := var0
-				v396 := v393 - v337
-				v397 := v395 + v396
-				var0 = v397
+				v404 := v402 & v403
+				v405 := math.Float32frombits(uint32(v404))
+				joints.Coordinates[5].Impulses.Limit[lane] = v405
+				v407 := var0
+				v408 := v405 - v349
+				v409 := v407 + v408
+				var0 = v409
 			}
-			v400 := joints.Coordinates[5].Linear.X[lane]
-			v401 := joints.Coordinates[5].Linear.Y[lane]
-			v402 := joints.Coordinates[5].Linear.Z[lane]
-			v403 := joints.InvMassA.X[lane]
-			v404 := joints.InvMassA.Y[lane]
-			v405 := joints.InvMassA.Z[lane]
-			v406 := float32(v400 * v403)
-			v407 := float32(v401 * v404)
-			v408 := float32(v402 * v405)
-			v409 := var0
-			v410 := float32(v409 * v406)
-			v411 := v33 - v410
-			v412 := float32(v409 * v407)
-			v413 := v34 - v412
-			v414 := float32(v409 * v408)
-			v415 := v35 - v414
-			v416 := joints.InvMassB.X[lane]
-			v417 := joints.InvMassB.Y[lane]
-			v418 := joints.InvMassB.Z[lane]
-			v419 := float32(v400 * v416)
-			v420 := float32(v401 * v417)
-			v421 := float32(v402 * v418)
-			v422 := var0
-			v423 := float32(v422 * v419)
-			v424 := v41 + v423
-			v425 := float32(v422 * v420)
-			v426 := v42 + v425
-			v427 := float32(v422 * v421)
-			v428 := v43 + v427
-			v429 := var0
-			v430 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v431 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v432 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v433 := float32(v429 * v430)
-			v434 := v37 - v433
-			v435 := float32(v429 * v431)
-			v436 := v38 - v435
-			v437 := float32(v429 * v432)
-			v438 := v39 - v437
-			v439 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v440 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v441 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v442 := float32(v429 * v439)
-			v443 := v45 + v442
-			v444 := float32(v429 * v440)
-			v445 := v46 + v444
-			v446 := float32(v429 * v441)
-			v447 := v47 + v446
-			v448 := joints.Softness.BiasRate[lane]
-			v449 := joints.Softness.MassScale[lane]
-			v450 := joints.Softness.Compliance[lane]
-			v451 := joints.Coordinates[3].Linear.X[lane]
-			v452 := joints.Coordinates[3].Linear.Y[lane]
-			v453 := joints.Coordinates[3].Linear.Z[lane]
-			v454 := float32(v424 * v451)
-			v455 := float32(v426 * v452)
-			v456 := v454 + v455
-			v457 := float32(v428 * v453)
-			v458 := v456 + v457
-			v459 := float32(v411 * v451)
-			v460 := float32(v413 * v452)
-			v461 := v459 + v460
-			v462 := float32(v415 * v453)
-			v463 := v461 + v462
-			v464 := v458 - v463
-			v465 := joints.Coordinates[3].AngularB.X[lane]
-			v466 := joints.Coordinates[3].AngularB.Y[lane]
-			v467 := joints.Coordinates[3].AngularB.Z[lane]
-			v468 := float32(v443 * v465)
-			v469 := float32(v445 * v466)
+			v412 := joints.Coordinates[5].Linear.X[lane]
+			v413 := joints.Coordinates[5].Linear.Y[lane]
+			v414 := joints.Coordinates[5].Linear.Z[lane]
+			v415 := joints.InvMassA.X[lane]
+			v416 := joints.InvMassA.Y[lane]
+			v417 := joints.InvMassA.Z[lane]
+			v418 := float32(v412 * v415)
+			v419 := float32(v413 * v416)
+			v420 := float32(v414 * v417)
+			v421 := var0
+			v422 := float32(v421 * v418)
+			v423 := v45 - v422
+			v424 := float32(v421 * v419)
+			v425 := v46 - v424
+			v426 := float32(v421 * v420)
+			v427 := v47 - v426
+			v428 := joints.InvMassB.X[lane]
+			v429 := joints.InvMassB.Y[lane]
+			v430 := joints.InvMassB.Z[lane]
+			v431 := float32(v412 * v428)
+			v432 := float32(v413 * v429)
+			v433 := float32(v414 * v430)
+			v434 := var0
+			v435 := float32(v434 * v431)
+			v436 := v53 + v435
+			v437 := float32(v434 * v432)
+			v438 := v54 + v437
+			v439 := float32(v434 * v433)
+			v440 := v55 + v439
+			v441 := var0
+			v442 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v443 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v444 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v445 := float32(v441 * v442)
+			v446 := v49 - v445
+			v447 := float32(v441 * v443)
+			v448 := v50 - v447
+			v449 := float32(v441 * v444)
+			v450 := v51 - v449
+			v451 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v452 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v453 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v454 := float32(v441 * v451)
+			v455 := v57 + v454
+			v456 := float32(v441 * v452)
+			v457 := v58 + v456
+			v458 := float32(v441 * v453)
+			v459 := v59 + v458
+			v460 := joints.Softness.BiasRate[lane]
+			v461 := joints.Softness.MassScale[lane]
+			v462 := joints.Softness.Compliance[lane]
+			v463 := joints.Coordinates[3].Linear.X[lane]
+			v464 := joints.Coordinates[3].Linear.Y[lane]
+			v465 := joints.Coordinates[3].Linear.Z[lane]
+			v466 := float32(v436 * v463)
+			v467 := float32(v438 * v464)
+			v468 := v466 + v467
+			v469 := float32(v440 * v465)
 			v470 := v468 + v469
-			v471 := float32(v447 * v467)
-			v472 := v470 + v471
-			v473 := joints.Coordinates[3].AngularA.X[lane]
-			v474 := joints.Coordinates[3].AngularA.Y[lane]
-			v475 := joints.Coordinates[3].AngularA.Z[lane]
-			v476 := float32(v434 * v473)
-			v477 := float32(v436 * v474)
-			v478 := v476 + v477
-			v479 := float32(v438 * v475)
-			v480 := v478 + v479
-			v481 := v472 - v480
-			v482 := v464 + v481
-			v483 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var1 = v51
-			v485 := joints.Coordinates[3].Driven[lane]
-			v486 := v485 == v158
-			v487 := v27 && v486
+			v471 := float32(v423 * v463)
+			v472 := float32(v425 * v464)
+			v473 := v471 + v472
+			v474 := float32(v427 * v465)
+			v475 := v473 + v474
+			v476 := v470 - v475
+			v477 := joints.Coordinates[3].AngularB.X[lane]
+			v478 := joints.Coordinates[3].AngularB.Y[lane]
+			v479 := joints.Coordinates[3].AngularB.Z[lane]
+			v480 := float32(v455 * v477)
+			v481 := float32(v457 * v478)
+			v482 := v480 + v481
+			v483 := float32(v459 * v479)
+			v484 := v482 + v483
+			v485 := joints.Coordinates[3].AngularA.X[lane]
+			v486 := joints.Coordinates[3].AngularA.Y[lane]
+			v487 := joints.Coordinates[3].AngularA.Z[lane]
+			v488 := float32(v446 * v485)
+			v489 := float32(v448 * v486)
+			v490 := v488 + v489
+			v491 := float32(v450 * v487)
+			v492 := v490 + v491
+			v493 := v484 - v492
+			v494 := v476 + v493
+			v495 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var1 = v63
+			v497 := joints.Coordinates[3].Driven[lane]
+			v498 := v497 == v170
+			v499 := v39 && v498
 			switch {
 			default:
-				if !v487 {
+				if !v499 {
 					break
 				}
-				v490 := joints.Coordinates[3].Impulses.Limit[lane]
-				v491 := joints.Coordinates[3].Impulses.Motor[lane]
-				v492 := joints.Coordinates[3].Impulses.Spring[lane]
-				v493 := joints.Coordinates[3].Impulses.Friction[lane]
-				v494 := joints.Softness.MassScale[lane]
-				v495 := v51 < v494
-				v496 := int32(math.Float32bits(v490))
-				v497 := int32(0)
-				if v495 {
-					v497 = -1
+				v502 := joints.Coordinates[3].Impulses.Limit[lane]
+				v503 := joints.Coordinates[3].Impulses.Motor[lane]
+				v504 := joints.Coordinates[3].Impulses.Spring[lane]
+				v505 := joints.Coordinates[3].Impulses.Friction[lane]
+				v506 := joints.Softness.MassScale[lane]
+				v507 := v63 < v506
+				v508 := int32(math.Float32bits(v502))
+				v509 := int32(0)
+				if v507 {
+					v509 = -1
 				}
-				v498 := v496 & v497
-				v499 := math.Float32frombits(uint32(v498))
-				v500 := v490 - v499
-				v501 := v500 + v491
-				v502 := v501 + v492
-				v503 := v502 + v493
-				v504 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v505 := float32(v503 * v504)
-				v506 := v482 - v505
-				v507 := float32(1e-30)
-				v508 := v507 < v504
-				v509 := joints.Coordinates[3].Resistance[lane]
-				v510 := float32(v504 * v509)
-				v511 := v510 + v122
-				v512 := float32(v122 / v511)
-				v513 := joints.Coordinates[3].CoastSpeed[lane]
-				v514 := float32(v504 * v512)
-				v515 := v506 - v513
-				v516 := float32(v515 * v512)
-				v517 := v513 + v516
-				v518 := float32(v122 / v514)
-				v519 := v507 < v514
-				v520 := int32(math.Float32bits(v518))
-				v521 := int32(0)
-				if v519 {
-					v521 = -1
+				v510 := v508 & v509
+				v511 := math.Float32frombits(uint32(v510))
+				v512 := v502 - v511
+				v513 := v512 + v503
+				v514 := v513 + v504
+				v515 := v514 + v505
+				v516 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v517 := float32(v515 * v516)
+				v518 := v494 - v517
+				v519 := float32(1e-30)
+				v520 := v519 < v516
+				v521 := joints.Coordinates[3].Resistance[lane]
+				v522 := float32(v516 * v521)
+				v523 := v522 + v134
+				v524 := float32(v134 / v523)
+				v525 := joints.Coordinates[3].CoastSpeed[lane]
+				v526 := float32(v516 * v524)
+				v527 := v518 - v525
+				v528 := float32(v527 * v524)
+				v529 := v525 + v528
+				v530 := float32(v134 / v526)
+				v531 := v519 < v526
+				v532 := int32(math.Float32bits(v530))
+				v533 := int32(0)
+				if v531 {
+					v533 = -1
 				}
-				v522 := v520 & v521
-				v523 := math.Float32frombits(uint32(v522))
-				v524 := joints.Coordinates[3].TargetSpeed[lane]
-				v525 := joints.Coordinates[3].BiasRate[lane]
-				v526 := int32(math.Float32bits(v524))
-				v527 := int32(2147483647)
-				v528 := v526 & v527
-				v529 := math.Float32frombits(uint32(v528))
-				v530 := joints.Coordinates[3].Target[lane]
-				v531 := joints.Coordinates[3].Position[lane]
-				v532 := v530 - v531
-				v533 := int32(math.Float32bits(v532))
-				v534 := v533 & v527
+				v534 := v532 & v533
 				v535 := math.Float32frombits(uint32(v534))
-				v536 := float32(1e-20)
-				v537 := v536
-				if v535 > v536 {
-					v537 = v535
+				v536 := joints.Coordinates[3].TargetSpeed[lane]
+				v537 := joints.Coordinates[3].BiasRate[lane]
+				v538 := int32(math.Float32bits(v536))
+				v539 := int32(2147483647)
+				v540 := v538 & v539
+				v541 := math.Float32frombits(uint32(v540))
+				v542 := joints.Coordinates[3].Target[lane]
+				v543 := joints.Coordinates[3].Position[lane]
+				v544 := v542 - v543
+				v545 := int32(math.Float32bits(v544))
+				v546 := v545 & v539
+				v547 := math.Float32frombits(uint32(v546))
+				v548 := float32(1e-20)
+				v549 := v548
+				if v547 > v548 {
+					v549 = v547
 				}
-				v538 := float32(v529 / v537)
-				v539 := joints.Coordinates[3].Drive[lane]
-				v540 := v539 == v20
-				v541 := v538
-				if v525 < v538 {
-					v541 = v525
+				v550 := float32(v541 / v549)
+				v551 := joints.Coordinates[3].Drive[lane]
+				v552 := v551 == v19
+				v553 := v550
+				if v537 < v550 {
+					v553 = v537
 				}
-				v542 := v541
-				if v540 {
-					v542 = v525
+				v554 := v553
+				if v552 {
+					v554 = v537
 				}
-				v543 := joints.Coordinates[3].Compliance[lane]
-				v544 := float32(v514 * v542)
-				v545 := step.H
-				v546 := step.Sweeps
-				v547 := float32(0.8)
-				v548 := float32(v546 * v547)
-				v549 := float32(v545 / v548)
-				v550 := float32(v544 * v549)
-				v551 := v550
-				if v543 > v550 {
-					v551 = v543
+				v555 := joints.Coordinates[3].Compliance[lane]
+				v556 := float32(v526 * v554)
+				v557 := step.H
+				v558 := step.Sweeps
+				v559 := float32(0.8)
+				v560 := float32(v558 * v559)
+				v561 := float32(v557 / v560)
+				v562 := float32(v556 * v561)
+				v563 := v562
+				if v555 > v562 {
+					v563 = v555
 				}
-				v552 := v507
-				if v551 > v507 {
-					v552 = v551
+				v564 := v519
+				if v563 > v519 {
+					v564 = v563
 				}
-				v553 := float32(v524 / v552)
-				v554 := joints.Coordinates[3].MinImpulse[lane]
-				v555 := joints.Coordinates[3].MaxImpulse[lane]
-				v556 := v554
-				if v553 > v554 {
-					v556 = v553
+				v565 := float32(v536 / v564)
+				v566 := joints.Coordinates[3].MinImpulse[lane]
+				v567 := joints.Coordinates[3].MaxImpulse[lane]
+				v568 := v566
+				if v565 > v566 {
+					v568 = v565
 				}
-				v557 := v555
-				if v556 < v555 {
-					v557 = v556
+				v569 := v567
+				if v568 < v567 {
+					v569 = v568
 				}
-				v558 := float32(v517 * v523)
-				v559 := v558 + v557
-				v560 := int32(math.Float32bits(v559))
-				v561 := int32(-2147483648)
-				v562 := v560 ^ v561
-				v563 := math.Float32frombits(uint32(v562))
-				v564 := joints.Coordinates[3].MinFriction[lane]
-				v565 := joints.Coordinates[3].MaxFriction[lane]
-				v566 := v564
-				if v563 > v564 {
-					v566 = v563
+				v570 := float32(v529 * v535)
+				v571 := v570 + v569
+				v572 := int32(math.Float32bits(v571))
+				v573 := int32(-2147483648)
+				v574 := v572 ^ v573
+				v575 := math.Float32frombits(uint32(v574))
+				v576 := joints.Coordinates[3].MinFriction[lane]
+				v577 := joints.Coordinates[3].MaxFriction[lane]
+				v578 := v576
+				if v575 > v576 {
+					v578 = v575
 				}
-				v567 := v565
-				if v566 < v565 {
-					v567 = v566
+				v579 := v577
+				if v578 < v577 {
+					v579 = v578
 				}
-				v568 := int32(math.Float32bits(v567))
-				v569 := int32(0)
-				if v508 {
-					v569 = -1
+				v580 := int32(math.Float32bits(v579))
+				v581 := int32(0)
+				if v520 {
+					v581 = -1
 				}
-				v570 := v568 & v569
-				v571 := math.Float32frombits(uint32(v570))
-				v572 := v524 - v517
-				v573 := float32(v571 * v514)
-				v574 := v572 - v573
-				v575 := v514 + v551
-				v576 := float32(v122 / v575)
-				v577 := v507 < v575
-				v578 := int32(math.Float32bits(v576))
-				v579 := int32(0)
-				if v577 {
-					v579 = -1
+				v582 := v580 & v581
+				v583 := math.Float32frombits(uint32(v582))
+				v584 := v536 - v529
+				v585 := float32(v583 * v526)
+				v586 := v584 - v585
+				v587 := v526 + v563
+				v588 := float32(v134 / v587)
+				v589 := v519 < v587
+				v590 := int32(math.Float32bits(v588))
+				v591 := int32(0)
+				if v589 {
+					v591 = -1
 				}
-				v580 := v578 & v579
-				v581 := math.Float32frombits(uint32(v580))
-				v582 := float32(v574 * v581)
-				v583 := v554
-				if v582 > v554 {
-					v583 = v582
+				v592 := v590 & v591
+				v593 := math.Float32frombits(uint32(v592))
+				v594 := float32(v586 * v593)
+				v595 := v566
+				if v594 > v566 {
+					v595 = v594
 				}
-				v584 := v555
-				if v583 < v555 {
-					v584 = v583
-				}
-				v585 := int32(math.Float32bits(v584))
-				v586 := v585 & v569
-				v587 := math.Float32frombits(uint32(v586))
-				v588 := joints.Coordinates[3].Low[lane]
-				v589 := joints.Coordinates[3].High[lane]
-				v590 := v587 + v571
-				v591 := v531 - v588
-				v592 := v51 < v591
-				v593 := v588 < v589
-				v594 := v592 && v593
-				v595 := step.InvH
-				v596 := v121
-				if v594 {
+				v596 := v567
+				if v595 < v567 {
 					v596 = v595
 				}
-				v597 := float32(v591 * v596)
-				v598 := int32(math.Float32bits(v597))
-				v599 := v598 ^ v561
-				v600 := math.Float32frombits(uint32(v599))
-				v601 := v600 - v506
-				v602 := float32(v601 * v512)
-				v603 := v602 - v602
-				v604 := v600
-				if v603 < v600 {
-					v604 = v603
+				v597 := int32(math.Float32bits(v596))
+				v598 := v597 & v581
+				v599 := math.Float32frombits(uint32(v598))
+				v600 := joints.Coordinates[3].Low[lane]
+				v601 := joints.Coordinates[3].High[lane]
+				v602 := v599 + v583
+				v603 := v543 - v600
+				v604 := v63 < v603
+				v605 := v600 < v601
+				v606 := v604 && v605
+				v607 := step.InvH
+				v608 := v133
+				if v606 {
+					v608 = v607
 				}
-				v605 := v51
-				if v604 > v51 {
-					v605 = v604
-				}
-				v606 := v600 - v605
-				v607 := v606 - v517
-				v608 := float32(v607 * v523)
-				v609 := v589 - v531
-				v610 := int32(math.Float32bits(v517))
-				v611 := v610 ^ v561
+				v609 := float32(v603 * v608)
+				v610 := int32(math.Float32bits(v609))
+				v611 := v610 ^ v573
 				v612 := math.Float32frombits(uint32(v611))
-				v613 := int32(math.Float32bits(v506))
-				v614 := v613 ^ v561
-				v615 := math.Float32frombits(uint32(v614))
-				v616 := v51 < v609
-				v617 := v616 && v593
-				v618 := v121
-				if v617 {
-					v618 = v595
+				v613 := v612 - v518
+				v614 := float32(v613 * v524)
+				v615 := v614 - v614
+				v616 := v612
+				if v615 < v612 {
+					v616 = v615
 				}
-				v619 := float32(v609 * v618)
-				v620 := int32(math.Float32bits(v619))
-				v621 := v620 ^ v561
-				v622 := math.Float32frombits(uint32(v621))
-				v623 := v622 - v615
-				v624 := float32(v623 * v512)
-				v625 := v624 - v624
-				v626 := v622
-				if v625 < v622 {
-					v626 = v625
+				v617 := v63
+				if v616 > v63 {
+					v617 = v616
 				}
-				v627 := v51
-				if v626 > v51 {
-					v627 = v626
+				v618 := v612 - v617
+				v619 := v618 - v529
+				v620 := float32(v619 * v535)
+				v621 := v601 - v543
+				v622 := int32(math.Float32bits(v529))
+				v623 := v622 ^ v573
+				v624 := math.Float32frombits(uint32(v623))
+				v625 := int32(math.Float32bits(v518))
+				v626 := v625 ^ v573
+				v627 := math.Float32frombits(uint32(v626))
+				v628 := v63 < v621
+				v629 := v628 && v605
+				v630 := v133
+				if v629 {
+					v630 = v607
 				}
-				v628 := v622 - v627
-				v629 := v628 - v612
-				v630 := float32(v629 * v523)
-				v631 := int32(math.Float32bits(v630))
-				v632 := v631 ^ v561
-				v633 := math.Float32frombits(uint32(v632))
-				v634 := v608
-				if v590 > v608 {
-					v634 = v590
+				v631 := float32(v621 * v630)
+				v632 := int32(math.Float32bits(v631))
+				v633 := v632 ^ v573
+				v634 := math.Float32frombits(uint32(v633))
+				v635 := v634 - v627
+				v636 := float32(v635 * v524)
+				v637 := v636 - v636
+				v638 := v634
+				if v637 < v634 {
+					v638 = v637
 				}
-				v635 := v633
-				if v634 < v633 {
-					v635 = v634
+				v639 := v63
+				if v638 > v63 {
+					v639 = v638
 				}
-				v636 := v635
-				if v495 {
-					v636 = v590
-				}
-				v637 := v636 - v590
-				v638 := v513 - v506
-				v639 := float32(v636 * v504)
-				v640 := v638 - v639
-				v641 := float32(v509 * v512)
-				v642 := float32(v640 * v641)
+				v640 := v634 - v639
+				v641 := v640 - v624
+				v642 := float32(v641 * v535)
 				v643 := int32(math.Float32bits(v642))
-				v644 := v643 & v569
+				v644 := v643 ^ v573
 				v645 := math.Float32frombits(uint32(v644))
-				v646 := v637 + v499
-				joints.Coordinates[3].Impulses.Limit[lane] = v646
-				joints.Coordinates[3].Impulses.Motor[lane] = v587
-				joints.Coordinates[3].Impulses.Spring[lane] = v645
-				joints.Coordinates[3].Impulses.Friction[lane] = v571
-				v651 := v637 + v587
-				v652 := v651 + v645
-				v653 := v652 + v571
-				v654 := v653 - v503
-				var1 = v654
+				v646 := v620
+				if v602 > v620 {
+					v646 = v602
+				}
+				v647 := v645
+				if v646 < v645 {
+					v647 = v646
+				}
+				v648 := v647
+				if v507 {
+					v648 = v602
+				}
+				v649 := v648 - v602
+				v650 := v525 - v518
+				v651 := float32(v648 * v516)
+				v652 := v650 - v651
+				v653 := float32(v521 * v524)
+				v654 := float32(v652 * v653)
+				v655 := int32(math.Float32bits(v654))
+				v656 := v655 & v581
+				v657 := math.Float32frombits(uint32(v656))
+				v658 := v649 + v511
+				joints.Coordinates[3].Impulses.Limit[lane] = v658
+				joints.Coordinates[3].Impulses.Motor[lane] = v599
+				joints.Coordinates[3].Impulses.Spring[lane] = v657
+				joints.Coordinates[3].Impulses.Friction[lane] = v583
+				v663 := v649 + v599
+				v664 := v663 + v657
+				v665 := v664 + v583
+				v666 := v665 - v515
+				var1 = v666
 			}
-			v657 := joints.Coordinates[3].Driven[lane]
-			v658 := v657 == v158
-			v659 := v658 != v1
-			v660 := v51 < v449
-			v661 := v659 || v660
-			v662 := v27 && v661
+			v669 := joints.Coordinates[3].Driven[lane]
+			v670 := v669 == v170
+			v671 := v670 != v1
+			v672 := v63 < v461
+			v673 := v671 || v672
+			v674 := v39 && v673
 			switch {
 			default:
-				if !v662 {
+				if !v674 {
 					break
 				}
-				v665 := joints.Coordinates[3].Impulses.Limit[lane]
-				v666 := var1
-				v667 := float32(v666 * v483)
-				v668 := v482 + v667
-				v669 := v121
-				if v660 {
-					v669 = v448
+				v677 := joints.Coordinates[3].Impulses.Limit[lane]
+				v678 := var1
+				v679 := float32(v678 * v495)
+				v680 := v494 + v679
+				v681 := v133
+				if v672 {
+					v681 = v460
 				}
-				v670 := v122
-				if v660 {
-					v670 = v449
+				v682 := v134
+				if v672 {
+					v682 = v461
 				}
-				v671 := joints.Coordinates[3].Position[lane]
-				v672 := joints.Coordinates[3].Low[lane]
-				v673 := joints.Coordinates[3].High[lane]
-				v674 := step.InvH
-				v675 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v676 := v675 + v450
-				v677 := float32(v122 / v676)
-				v678 := float32(1e-30)
-				v679 := v678 < v676
-				v680 := int32(math.Float32bits(v677))
-				v681 := int32(0)
-				if v679 {
-					v681 = -1
+				v683 := joints.Coordinates[3].Position[lane]
+				v684 := joints.Coordinates[3].Low[lane]
+				v685 := joints.Coordinates[3].High[lane]
+				v686 := step.InvH
+				v687 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v688 := v687 + v462
+				v689 := float32(v134 / v688)
+				v690 := float32(1e-30)
+				v691 := v690 < v688
+				v692 := int32(math.Float32bits(v689))
+				v693 := int32(0)
+				if v691 {
+					v693 = -1
 				}
-				v682 := v680 & v681
-				v683 := math.Float32frombits(uint32(v682))
-				v684 := v671 - v672
-				v685 := v51 < v684
-				v686 := v672 < v673
-				v687 := v685 && v686
-				v688 := v669
-				if v687 {
-					v688 = v674
+				v694 := v692 & v693
+				v695 := math.Float32frombits(uint32(v694))
+				v696 := v683 - v684
+				v697 := v63 < v696
+				v698 := v684 < v685
+				v699 := v697 && v698
+				v700 := v681
+				if v699 {
+					v700 = v686
 				}
-				v689 := float32(v684 * v688)
-				v690 := v668 + v689
-				v691 := float32(v450 * v665)
-				v692 := v690 + v691
-				v693 := float32(v692 * v683)
-				v694 := v665 - v693
-				v695 := float32(v694 * v670)
-				v696 := v51
-				if v695 > v51 {
-					v696 = v695
+				v701 := float32(v696 * v700)
+				v702 := v680 + v701
+				v703 := float32(v462 * v677)
+				v704 := v702 + v703
+				v705 := float32(v704 * v695)
+				v706 := v677 - v705
+				v707 := float32(v706 * v682)
+				v708 := v63
+				if v707 > v63 {
+					v708 = v707
 				}
-				v697 := v673 - v671
-				v698 := int32(math.Float32bits(v665))
-				v699 := int32(-2147483648)
-				v700 := v698 ^ v699
-				v701 := math.Float32frombits(uint32(v700))
-				v702 := int32(math.Float32bits(v668))
-				v703 := v702 ^ v699
-				v704 := math.Float32frombits(uint32(v703))
-				v705 := v51 < v697
-				v706 := v705 && v686
-				v707 := v669
-				if v706 {
-					v707 = v674
+				v709 := v685 - v683
+				v710 := int32(math.Float32bits(v677))
+				v711 := int32(-2147483648)
+				v712 := v710 ^ v711
+				v713 := math.Float32frombits(uint32(v712))
+				v714 := int32(math.Float32bits(v680))
+				v715 := v714 ^ v711
+				v716 := math.Float32frombits(uint32(v715))
+				v717 := v63 < v709
+				v718 := v717 && v698
+				v719 := v681
+				if v718 {
+					v719 = v686
 				}
-				v708 := float32(v697 * v707)
-				v709 := v704 + v708
-				v710 := float32(v450 * v701)
-				v711 := v709 + v710
-				v712 := float32(v711 * v683)
-				v713 := v701 - v712
-				v714 := float32(v713 * v670)
-				v715 := v51
-				if v714 > v51 {
-					v715 = v714
+				v720 := float32(v709 * v719)
+				v721 := v716 + v720
+				v722 := float32(v462 * v713)
+				v723 := v721 + v722
+				v724 := float32(v723 * v695)
+				v725 := v713 - v724
+				v726 := float32(v725 * v682)
+				v727 := v63
+				if v726 > v63 {
+					v727 = v726
 				}
-				v716 := v696 - v715
-				v717 := v678 < v483
-				v718 := int32(math.Float32bits(v716))
-				v719 := int32(0)
-				if v717 {
-					v719 = -1
+				v728 := v708 - v727
+				v729 := v690 < v495
+				v730 := int32(math.Float32bits(v728))
+				v731 := int32(0)
+				if v729 {
+					v731 = -1
 				}
-				v720 := v718 & v719
-				v721 := math.Float32frombits(uint32(v720))
-				joints.Coordinates[3].Impulses.Limit[lane] = v721
-				v723 := var1
-				v724 := v721 - v665
-				v725 := v723 + v724
-				var1 = v725
+				v732 := v730 & v731
+				v733 := math.Float32frombits(uint32(v732))
+				joints.Coordinates[3].Impulses.Limit[lane] = v733
+				v735 := var1
+				v736 := v733 - v677
+				v737 := v735 + v736
+				var1 = v737
 			}
-			v728 := joints.Coordinates[3].Linear.X[lane]
-			v729 := joints.Coordinates[3].Linear.Y[lane]
-			v730 := joints.Coordinates[3].Linear.Z[lane]
-			v731 := joints.InvMassA.X[lane]
-			v732 := joints.InvMassA.Y[lane]
-			v733 := joints.InvMassA.Z[lane]
-			v734 := float32(v728 * v731)
-			v735 := float32(v729 * v732)
-			v736 := float32(v730 * v733)
-			v737 := var1
-			v738 := float32(v737 * v734)
-			v739 := v411 - v738
-			v740 := float32(v737 * v735)
-			v741 := v413 - v740
-			v742 := float32(v737 * v736)
-			v743 := v415 - v742
-			v744 := joints.InvMassB.X[lane]
-			v745 := joints.InvMassB.Y[lane]
-			v746 := joints.InvMassB.Z[lane]
-			v747 := float32(v728 * v744)
-			v748 := float32(v729 * v745)
-			v749 := float32(v730 * v746)
-			v750 := var1
-			v751 := float32(v750 * v747)
-			v752 := v424 + v751
-			v753 := float32(v750 * v748)
-			v754 := v426 + v753
-			v755 := float32(v750 * v749)
-			v756 := v428 + v755
-			v757 := var1
-			v758 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v759 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v760 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v761 := float32(v757 * v758)
-			v762 := v434 - v761
-			v763 := float32(v757 * v759)
-			v764 := v436 - v763
-			v765 := float32(v757 * v760)
-			v766 := v438 - v765
-			v767 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v768 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v769 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v770 := float32(v757 * v767)
-			v771 := v443 + v770
-			v772 := float32(v757 * v768)
-			v773 := v445 + v772
-			v774 := float32(v757 * v769)
-			v775 := v447 + v774
-			v776 := joints.Softness.BiasRate[lane]
-			v777 := joints.Softness.MassScale[lane]
-			v778 := joints.Softness.Compliance[lane]
-			v779 := joints.Coordinates[4].Linear.X[lane]
-			v780 := joints.Coordinates[4].Linear.Y[lane]
-			v781 := joints.Coordinates[4].Linear.Z[lane]
-			v782 := float32(v752 * v779)
-			v783 := float32(v754 * v780)
-			v784 := v782 + v783
-			v785 := float32(v756 * v781)
-			v786 := v784 + v785
-			v787 := float32(v739 * v779)
-			v788 := float32(v741 * v780)
-			v789 := v787 + v788
-			v790 := float32(v743 * v781)
-			v791 := v789 + v790
-			v792 := v786 - v791
-			v793 := joints.Coordinates[4].AngularB.X[lane]
-			v794 := joints.Coordinates[4].AngularB.Y[lane]
-			v795 := joints.Coordinates[4].AngularB.Z[lane]
-			v796 := float32(v771 * v793)
-			v797 := float32(v773 * v794)
+			v740 := joints.Coordinates[3].Linear.X[lane]
+			v741 := joints.Coordinates[3].Linear.Y[lane]
+			v742 := joints.Coordinates[3].Linear.Z[lane]
+			v743 := joints.InvMassA.X[lane]
+			v744 := joints.InvMassA.Y[lane]
+			v745 := joints.InvMassA.Z[lane]
+			v746 := float32(v740 * v743)
+			v747 := float32(v741 * v744)
+			v748 := float32(v742 * v745)
+			v749 := var1
+			v750 := float32(v749 * v746)
+			v751 := v423 - v750
+			v752 := float32(v749 * v747)
+			v753 := v425 - v752
+			v754 := float32(v749 * v748)
+			v755 := v427 - v754
+			v756 := joints.InvMassB.X[lane]
+			v757 := joints.InvMassB.Y[lane]
+			v758 := joints.InvMassB.Z[lane]
+			v759 := float32(v740 * v756)
+			v760 := float32(v741 * v757)
+			v761 := float32(v742 * v758)
+			v762 := var1
+			v763 := float32(v762 * v759)
+			v764 := v436 + v763
+			v765 := float32(v762 * v760)
+			v766 := v438 + v765
+			v767 := float32(v762 * v761)
+			v768 := v440 + v767
+			v769 := var1
+			v770 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v771 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v772 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v773 := float32(v769 * v770)
+			v774 := v446 - v773
+			v775 := float32(v769 * v771)
+			v776 := v448 - v775
+			v777 := float32(v769 * v772)
+			v778 := v450 - v777
+			v779 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v780 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v781 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v782 := float32(v769 * v779)
+			v783 := v455 + v782
+			v784 := float32(v769 * v780)
+			v785 := v457 + v784
+			v786 := float32(v769 * v781)
+			v787 := v459 + v786
+			v788 := joints.Softness.BiasRate[lane]
+			v789 := joints.Softness.MassScale[lane]
+			v790 := joints.Softness.Compliance[lane]
+			v791 := joints.Coordinates[4].Linear.X[lane]
+			v792 := joints.Coordinates[4].Linear.Y[lane]
+			v793 := joints.Coordinates[4].Linear.Z[lane]
+			v794 := float32(v764 * v791)
+			v795 := float32(v766 * v792)
+			v796 := v794 + v795
+			v797 := float32(v768 * v793)
 			v798 := v796 + v797
-			v799 := float32(v775 * v795)
-			v800 := v798 + v799
-			v801 := joints.Coordinates[4].AngularA.X[lane]
-			v802 := joints.Coordinates[4].AngularA.Y[lane]
-			v803 := joints.Coordinates[4].AngularA.Z[lane]
-			v804 := float32(v762 * v801)
-			v805 := float32(v764 * v802)
-			v806 := v804 + v805
-			v807 := float32(v766 * v803)
-			v808 := v806 + v807
-			v809 := v800 - v808
-			v810 := v792 + v809
-			v811 := joints.Coordinates[4].InvEffectiveMass[lane]
-			var2 = v51
-			v813 := joints.Coordinates[4].Driven[lane]
-			v814 := v813 == v158
-			v815 := v27 && v814
+			v799 := float32(v751 * v791)
+			v800 := float32(v753 * v792)
+			v801 := v799 + v800
+			v802 := float32(v755 * v793)
+			v803 := v801 + v802
+			v804 := v798 - v803
+			v805 := joints.Coordinates[4].AngularB.X[lane]
+			v806 := joints.Coordinates[4].AngularB.Y[lane]
+			v807 := joints.Coordinates[4].AngularB.Z[lane]
+			v808 := float32(v783 * v805)
+			v809 := float32(v785 * v806)
+			v810 := v808 + v809
+			v811 := float32(v787 * v807)
+			v812 := v810 + v811
+			v813 := joints.Coordinates[4].AngularA.X[lane]
+			v814 := joints.Coordinates[4].AngularA.Y[lane]
+			v815 := joints.Coordinates[4].AngularA.Z[lane]
+			v816 := float32(v774 * v813)
+			v817 := float32(v776 * v814)
+			v818 := v816 + v817
+			v819 := float32(v778 * v815)
+			v820 := v818 + v819
+			v821 := v812 - v820
+			v822 := v804 + v821
+			v823 := joints.Coordinates[4].InvEffectiveMass[lane]
+			var2 = v63
+			v825 := joints.Coordinates[4].Driven[lane]
+			v826 := v825 == v170
+			v827 := v39 && v826
 			switch {
 			default:
-				if !v815 {
+				if !v827 {
 					break
 				}
-				v818 := joints.Coordinates[4].Impulses.Limit[lane]
-				v819 := joints.Coordinates[4].Impulses.Motor[lane]
-				v820 := joints.Coordinates[4].Impulses.Spring[lane]
-				v821 := joints.Coordinates[4].Impulses.Friction[lane]
-				v822 := joints.Softness.MassScale[lane]
-				v823 := v51 < v822
-				v824 := int32(math.Float32bits(v818))
-				v825 := int32(0)
-				if v823 {
-					v825 = -1
+				v830 := joints.Coordinates[4].Impulses.Limit[lane]
+				v831 := joints.Coordinates[4].Impulses.Motor[lane]
+				v832 := joints.Coordinates[4].Impulses.Spring[lane]
+				v833 := joints.Coordinates[4].Impulses.Friction[lane]
+				v834 := joints.Softness.MassScale[lane]
+				v835 := v63 < v834
+				v836 := int32(math.Float32bits(v830))
+				v837 := int32(0)
+				if v835 {
+					v837 = -1
 				}
-				v826 := v824 & v825
-				v827 := math.Float32frombits(uint32(v826))
-				v828 := v818 - v827
-				v829 := v828 + v819
-				v830 := v829 + v820
-				v831 := v830 + v821
-				v832 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v833 := float32(v831 * v832)
-				v834 := v810 - v833
-				v835 := float32(1e-30)
-				v836 := v835 < v832
-				v837 := joints.Coordinates[4].Resistance[lane]
-				v838 := float32(v832 * v837)
-				v839 := v838 + v122
-				v840 := float32(v122 / v839)
-				v841 := joints.Coordinates[4].CoastSpeed[lane]
-				v842 := float32(v832 * v840)
-				v843 := v834 - v841
-				v844 := float32(v843 * v840)
-				v845 := v841 + v844
-				v846 := float32(v122 / v842)
-				v847 := v835 < v842
-				v848 := int32(math.Float32bits(v846))
-				v849 := int32(0)
-				if v847 {
-					v849 = -1
+				v838 := v836 & v837
+				v839 := math.Float32frombits(uint32(v838))
+				v840 := v830 - v839
+				v841 := v840 + v831
+				v842 := v841 + v832
+				v843 := v842 + v833
+				v844 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v845 := float32(v843 * v844)
+				v846 := v822 - v845
+				v847 := float32(1e-30)
+				v848 := v847 < v844
+				v849 := joints.Coordinates[4].Resistance[lane]
+				v850 := float32(v844 * v849)
+				v851 := v850 + v134
+				v852 := float32(v134 / v851)
+				v853 := joints.Coordinates[4].CoastSpeed[lane]
+				v854 := float32(v844 * v852)
+				v855 := v846 - v853
+				v856 := float32(v855 * v852)
+				v857 := v853 + v856
+				v858 := float32(v134 / v854)
+				v859 := v847 < v854
+				v860 := int32(math.Float32bits(v858))
+				v861 := int32(0)
+				if v859 {
+					v861 = -1
 				}
-				v850 := v848 & v849
-				v851 := math.Float32frombits(uint32(v850))
-				v852 := joints.Coordinates[4].TargetSpeed[lane]
-				v853 := joints.Coordinates[4].BiasRate[lane]
-				v854 := int32(math.Float32bits(v852))
-				v855 := int32(2147483647)
-				v856 := v854 & v855
-				v857 := math.Float32frombits(uint32(v856))
-				v858 := joints.Coordinates[4].Target[lane]
-				v859 := joints.Coordinates[4].Position[lane]
-				v860 := v858 - v859
-				v861 := int32(math.Float32bits(v860))
-				v862 := v861 & v855
+				v862 := v860 & v861
 				v863 := math.Float32frombits(uint32(v862))
-				v864 := float32(1e-20)
-				v865 := v864
-				if v863 > v864 {
-					v865 = v863
+				v864 := joints.Coordinates[4].TargetSpeed[lane]
+				v865 := joints.Coordinates[4].BiasRate[lane]
+				v866 := int32(math.Float32bits(v864))
+				v867 := int32(2147483647)
+				v868 := v866 & v867
+				v869 := math.Float32frombits(uint32(v868))
+				v870 := joints.Coordinates[4].Target[lane]
+				v871 := joints.Coordinates[4].Position[lane]
+				v872 := v870 - v871
+				v873 := int32(math.Float32bits(v872))
+				v874 := v873 & v867
+				v875 := math.Float32frombits(uint32(v874))
+				v876 := float32(1e-20)
+				v877 := v876
+				if v875 > v876 {
+					v877 = v875
 				}
-				v866 := float32(v857 / v865)
-				v867 := joints.Coordinates[4].Drive[lane]
-				v868 := v867 == v20
-				v869 := v866
-				if v853 < v866 {
-					v869 = v853
+				v878 := float32(v869 / v877)
+				v879 := joints.Coordinates[4].Drive[lane]
+				v880 := v879 == v19
+				v881 := v878
+				if v865 < v878 {
+					v881 = v865
 				}
-				v870 := v869
-				if v868 {
-					v870 = v853
+				v882 := v881
+				if v880 {
+					v882 = v865
 				}
-				v871 := joints.Coordinates[4].Compliance[lane]
-				v872 := float32(v842 * v870)
-				v873 := step.H
-				v874 := step.Sweeps
-				v875 := float32(0.8)
-				v876 := float32(v874 * v875)
-				v877 := float32(v873 / v876)
-				v878 := float32(v872 * v877)
-				v879 := v878
-				if v871 > v878 {
-					v879 = v871
+				v883 := joints.Coordinates[4].Compliance[lane]
+				v884 := float32(v854 * v882)
+				v885 := step.H
+				v886 := step.Sweeps
+				v887 := float32(0.8)
+				v888 := float32(v886 * v887)
+				v889 := float32(v885 / v888)
+				v890 := float32(v884 * v889)
+				v891 := v890
+				if v883 > v890 {
+					v891 = v883
 				}
-				v880 := v835
-				if v879 > v835 {
-					v880 = v879
+				v892 := v847
+				if v891 > v847 {
+					v892 = v891
 				}
-				v881 := float32(v852 / v880)
-				v882 := joints.Coordinates[4].MinImpulse[lane]
-				v883 := joints.Coordinates[4].MaxImpulse[lane]
-				v884 := v882
-				if v881 > v882 {
-					v884 = v881
+				v893 := float32(v864 / v892)
+				v894 := joints.Coordinates[4].MinImpulse[lane]
+				v895 := joints.Coordinates[4].MaxImpulse[lane]
+				v896 := v894
+				if v893 > v894 {
+					v896 = v893
 				}
-				v885 := v883
-				if v884 < v883 {
-					v885 = v884
+				v897 := v895
+				if v896 < v895 {
+					v897 = v896
 				}
-				v886 := float32(v845 * v851)
-				v887 := v886 + v885
-				v888 := int32(math.Float32bits(v887))
-				v889 := int32(-2147483648)
-				v890 := v888 ^ v889
-				v891 := math.Float32frombits(uint32(v890))
-				v892 := joints.Coordinates[4].MinFriction[lane]
-				v893 := joints.Coordinates[4].MaxFriction[lane]
-				v894 := v892
-				if v891 > v892 {
-					v894 = v891
+				v898 := float32(v857 * v863)
+				v899 := v898 + v897
+				v900 := int32(math.Float32bits(v899))
+				v901 := int32(-2147483648)
+				v902 := v900 ^ v901
+				v903 := math.Float32frombits(uint32(v902))
+				v904 := joints.Coordinates[4].MinFriction[lane]
+				v905 := joints.Coordinates[4].MaxFriction[lane]
+				v906 := v904
+				if v903 > v904 {
+					v906 = v903
 				}
-				v895 := v893
-				if v894 < v893 {
-					v895 = v894
+				v907 := v905
+				if v906 < v905 {
+					v907 = v906
 				}
-				v896 := int32(math.Float32bits(v895))
-				v897 := int32(0)
-				if v836 {
-					v897 = -1
+				v908 := int32(math.Float32bits(v907))
+				v909 := int32(0)
+				if v848 {
+					v909 = -1
 				}
-				v898 := v896 & v897
-				v899 := math.Float32frombits(uint32(v898))
-				v900 := v852 - v845
-				v901 := float32(v899 * v842)
-				v902 := v900 - v901
-				v903 := v842 + v879
-				v904 := float32(v122 / v903)
-				v905 := v835 < v903
-				v906 := int32(math.Float32bits(v904))
-				v907 := int32(0)
-				if v905 {
-					v907 = -1
+				v910 := v908 & v909
+				v911 := math.Float32frombits(uint32(v910))
+				v912 := v864 - v857
+				v913 := float32(v911 * v854)
+				v914 := v912 - v913
+				v915 := v854 + v891
+				v916 := float32(v134 / v915)
+				v917 := v847 < v915
+				v918 := int32(math.Float32bits(v916))
+				v919 := int32(0)
+				if v917 {
+					v919 = -1
 				}
-				v908 := v906 & v907
-				v909 := math.Float32frombits(uint32(v908))
-				v910 := float32(v902 * v909)
-				v911 := v882
-				if v910 > v882 {
-					v911 = v910
+				v920 := v918 & v919
+				v921 := math.Float32frombits(uint32(v920))
+				v922 := float32(v914 * v921)
+				v923 := v894
+				if v922 > v894 {
+					v923 = v922
 				}
-				v912 := v883
-				if v911 < v883 {
-					v912 = v911
-				}
-				v913 := int32(math.Float32bits(v912))
-				v914 := v913 & v897
-				v915 := math.Float32frombits(uint32(v914))
-				v916 := joints.Coordinates[4].Low[lane]
-				v917 := joints.Coordinates[4].High[lane]
-				v918 := v915 + v899
-				v919 := v859 - v916
-				v920 := v51 < v919
-				v921 := v916 < v917
-				v922 := v920 && v921
-				v923 := step.InvH
-				v924 := v121
-				if v922 {
+				v924 := v895
+				if v923 < v895 {
 					v924 = v923
 				}
-				v925 := float32(v919 * v924)
-				v926 := int32(math.Float32bits(v925))
-				v927 := v926 ^ v889
-				v928 := math.Float32frombits(uint32(v927))
-				v929 := v928 - v834
-				v930 := float32(v929 * v840)
-				v931 := v930 - v930
-				v932 := v928
-				if v931 < v928 {
-					v932 = v931
+				v925 := int32(math.Float32bits(v924))
+				v926 := v925 & v909
+				v927 := math.Float32frombits(uint32(v926))
+				v928 := joints.Coordinates[4].Low[lane]
+				v929 := joints.Coordinates[4].High[lane]
+				v930 := v927 + v911
+				v931 := v871 - v928
+				v932 := v63 < v931
+				v933 := v928 < v929
+				v934 := v932 && v933
+				v935 := step.InvH
+				v936 := v133
+				if v934 {
+					v936 = v935
 				}
-				v933 := v51
-				if v932 > v51 {
-					v933 = v932
-				}
-				v934 := v928 - v933
-				v935 := v934 - v845
-				v936 := float32(v935 * v851)
-				v937 := v917 - v859
-				v938 := int32(math.Float32bits(v845))
-				v939 := v938 ^ v889
+				v937 := float32(v931 * v936)
+				v938 := int32(math.Float32bits(v937))
+				v939 := v938 ^ v901
 				v940 := math.Float32frombits(uint32(v939))
-				v941 := int32(math.Float32bits(v834))
-				v942 := v941 ^ v889
-				v943 := math.Float32frombits(uint32(v942))
-				v944 := v51 < v937
-				v945 := v944 && v921
-				v946 := v121
-				if v945 {
-					v946 = v923
+				v941 := v940 - v846
+				v942 := float32(v941 * v852)
+				v943 := v942 - v942
+				v944 := v940
+				if v943 < v940 {
+					v944 = v943
 				}
-				v947 := float32(v937 * v946)
-				v948 := int32(math.Float32bits(v947))
-				v949 := v948 ^ v889
-				v950 := math.Float32frombits(uint32(v949))
-				v951 := v950 - v943
-				v952 := float32(v951 * v840)
-				v953 := v952 - v952
-				v954 := v950
-				if v953 < v950 {
-					v954 = v953
+				v945 := v63
+				if v944 > v63 {
+					v945 = v944
 				}
-				v955 := v51
-				if v954 > v51 {
-					v955 = v954
+				v946 := v940 - v945
+				v947 := v946 - v857
+				v948 := float32(v947 * v863)
+				v949 := v929 - v871
+				v950 := int32(math.Float32bits(v857))
+				v951 := v950 ^ v901
+				v952 := math.Float32frombits(uint32(v951))
+				v953 := int32(math.Float32bits(v846))
+				v954 := v953 ^ v901
+				v955 := math.Float32frombits(uint32(v954))
+				v956 := v63 < v949
+				v957 := v956 && v933
+				v958 := v133
+				if v957 {
+					v958 = v935
 				}
-				v956 := v950 - v955
-				v957 := v956 - v940
-				v958 := float32(v957 * v851)
-				v959 := int32(math.Float32bits(v958))
-				v960 := v959 ^ v889
-				v961 := math.Float32frombits(uint32(v960))
-				v962 := v936
-				if v918 > v936 {
-					v962 = v918
+				v959 := float32(v949 * v958)
+				v960 := int32(math.Float32bits(v959))
+				v961 := v960 ^ v901
+				v962 := math.Float32frombits(uint32(v961))
+				v963 := v962 - v955
+				v964 := float32(v963 * v852)
+				v965 := v964 - v964
+				v966 := v962
+				if v965 < v962 {
+					v966 = v965
 				}
-				v963 := v961
-				if v962 < v961 {
-					v963 = v962
+				v967 := v63
+				if v966 > v63 {
+					v967 = v966
 				}
-				v964 := v963
-				if v823 {
-					v964 = v918
-				}
-				v965 := v964 - v918
-				v966 := v841 - v834
-				v967 := float32(v964 * v832)
-				v968 := v966 - v967
-				v969 := float32(v837 * v840)
-				v970 := float32(v968 * v969)
+				v968 := v962 - v967
+				v969 := v968 - v952
+				v970 := float32(v969 * v863)
 				v971 := int32(math.Float32bits(v970))
-				v972 := v971 & v897
+				v972 := v971 ^ v901
 				v973 := math.Float32frombits(uint32(v972))
-				v974 := v965 + v827
-				joints.Coordinates[4].Impulses.Limit[lane] = v974
-				joints.Coordinates[4].Impulses.Motor[lane] = v915
-				joints.Coordinates[4].Impulses.Spring[lane] = v973
-				joints.Coordinates[4].Impulses.Friction[lane] = v899
-				v979 := v965 + v915
-				v980 := v979 + v973
-				v981 := v980 + v899
-				v982 := v981 - v831
-				var2 = v982
+				v974 := v948
+				if v930 > v948 {
+					v974 = v930
+				}
+				v975 := v973
+				if v974 < v973 {
+					v975 = v974
+				}
+				v976 := v975
+				if v835 {
+					v976 = v930
+				}
+				v977 := v976 - v930
+				v978 := v853 - v846
+				v979 := float32(v976 * v844)
+				v980 := v978 - v979
+				v981 := float32(v849 * v852)
+				v982 := float32(v980 * v981)
+				v983 := int32(math.Float32bits(v982))
+				v984 := v983 & v909
+				v985 := math.Float32frombits(uint32(v984))
+				v986 := v977 + v839
+				joints.Coordinates[4].Impulses.Limit[lane] = v986
+				joints.Coordinates[4].Impulses.Motor[lane] = v927
+				joints.Coordinates[4].Impulses.Spring[lane] = v985
+				joints.Coordinates[4].Impulses.Friction[lane] = v911
+				v991 := v977 + v927
+				v992 := v991 + v985
+				v993 := v992 + v911
+				v994 := v993 - v843
+				var2 = v994
 			}
-			v985 := joints.Coordinates[4].Driven[lane]
-			v986 := v985 == v158
-			v987 := v986 != v1
-			v988 := v51 < v777
-			v989 := v987 || v988
-			v990 := v27 && v989
+			v997 := joints.Coordinates[4].Driven[lane]
+			v998 := v997 == v170
+			v999 := v998 != v1
+			v1000 := v63 < v789
+			v1001 := v999 || v1000
+			v1002 := v39 && v1001
 			switch {
 			default:
-				if !v990 {
+				if !v1002 {
 					break
 				}
-				v993 := joints.Coordinates[4].Impulses.Limit[lane]
-				v994 := var2
-				v995 := float32(v994 * v811)
-				v996 := v810 + v995
-				v997 := v121
-				if v988 {
-					v997 = v776
+				v1005 := joints.Coordinates[4].Impulses.Limit[lane]
+				v1006 := var2
+				v1007 := float32(v1006 * v823)
+				v1008 := v822 + v1007
+				v1009 := v133
+				if v1000 {
+					v1009 = v788
 				}
-				v998 := v122
-				if v988 {
-					v998 = v777
+				v1010 := v134
+				if v1000 {
+					v1010 = v789
 				}
-				v999 := joints.Coordinates[4].Position[lane]
-				v1000 := joints.Coordinates[4].Low[lane]
-				v1001 := joints.Coordinates[4].High[lane]
-				v1002 := step.InvH
-				v1003 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v1004 := v1003 + v778
-				v1005 := float32(v122 / v1004)
-				v1006 := float32(1e-30)
-				v1007 := v1006 < v1004
-				v1008 := int32(math.Float32bits(v1005))
-				v1009 := int32(0)
-				if v1007 {
-					v1009 = -1
+				v1011 := joints.Coordinates[4].Position[lane]
+				v1012 := joints.Coordinates[4].Low[lane]
+				v1013 := joints.Coordinates[4].High[lane]
+				v1014 := step.InvH
+				v1015 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v1016 := v1015 + v790
+				v1017 := float32(v134 / v1016)
+				v1018 := float32(1e-30)
+				v1019 := v1018 < v1016
+				v1020 := int32(math.Float32bits(v1017))
+				v1021 := int32(0)
+				if v1019 {
+					v1021 = -1
 				}
-				v1010 := v1008 & v1009
-				v1011 := math.Float32frombits(uint32(v1010))
-				v1012 := v999 - v1000
-				v1013 := v51 < v1012
-				v1014 := v1000 < v1001
-				v1015 := v1013 && v1014
-				v1016 := v997
-				if v1015 {
-					v1016 = v1002
+				v1022 := v1020 & v1021
+				v1023 := math.Float32frombits(uint32(v1022))
+				v1024 := v1011 - v1012
+				v1025 := v63 < v1024
+				v1026 := v1012 < v1013
+				v1027 := v1025 && v1026
+				v1028 := v1009
+				if v1027 {
+					v1028 = v1014
 				}
-				v1017 := float32(v1012 * v1016)
-				v1018 := v996 + v1017
-				v1019 := float32(v778 * v993)
-				v1020 := v1018 + v1019
-				v1021 := float32(v1020 * v1011)
-				v1022 := v993 - v1021
-				v1023 := float32(v1022 * v998)
-				v1024 := v51
-				if v1023 > v51 {
-					v1024 = v1023
+				v1029 := float32(v1024 * v1028)
+				v1030 := v1008 + v1029
+				v1031 := float32(v790 * v1005)
+				v1032 := v1030 + v1031
+				v1033 := float32(v1032 * v1023)
+				v1034 := v1005 - v1033
+				v1035 := float32(v1034 * v1010)
+				v1036 := v63
+				if v1035 > v63 {
+					v1036 = v1035
 				}
-				v1025 := v1001 - v999
-				v1026 := int32(math.Float32bits(v993))
-				v1027 := int32(-2147483648)
-				v1028 := v1026 ^ v1027
-				v1029 := math.Float32frombits(uint32(v1028))
-				v1030 := int32(math.Float32bits(v996))
-				v1031 := v1030 ^ v1027
-				v1032 := math.Float32frombits(uint32(v1031))
-				v1033 := v51 < v1025
-				v1034 := v1033 && v1014
-				v1035 := v997
-				if v1034 {
-					v1035 = v1002
+				v1037 := v1013 - v1011
+				v1038 := int32(math.Float32bits(v1005))
+				v1039 := int32(-2147483648)
+				v1040 := v1038 ^ v1039
+				v1041 := math.Float32frombits(uint32(v1040))
+				v1042 := int32(math.Float32bits(v1008))
+				v1043 := v1042 ^ v1039
+				v1044 := math.Float32frombits(uint32(v1043))
+				v1045 := v63 < v1037
+				v1046 := v1045 && v1026
+				v1047 := v1009
+				if v1046 {
+					v1047 = v1014
 				}
-				v1036 := float32(v1025 * v1035)
-				v1037 := v1032 + v1036
-				v1038 := float32(v778 * v1029)
-				v1039 := v1037 + v1038
-				v1040 := float32(v1039 * v1011)
-				v1041 := v1029 - v1040
-				v1042 := float32(v1041 * v998)
-				v1043 := v51
-				if v1042 > v51 {
-					v1043 = v1042
+				v1048 := float32(v1037 * v1047)
+				v1049 := v1044 + v1048
+				v1050 := float32(v790 * v1041)
+				v1051 := v1049 + v1050
+				v1052 := float32(v1051 * v1023)
+				v1053 := v1041 - v1052
+				v1054 := float32(v1053 * v1010)
+				v1055 := v63
+				if v1054 > v63 {
+					v1055 = v1054
 				}
-				v1044 := v1024 - v1043
-				v1045 := v1006 < v811
-				v1046 := int32(math.Float32bits(v1044))
-				v1047 := int32(0)
-				if v1045 {
-					v1047 = -1
+				v1056 := v1036 - v1055
+				v1057 := v1018 < v823
+				v1058 := int32(math.Float32bits(v1056))
+				v1059 := int32(0)
+				if v1057 {
+					v1059 = -1
 				}
-				v1048 := v1046 & v1047
-				v1049 := math.Float32frombits(uint32(v1048))
-				joints.Coordinates[4].Impulses.Limit[lane] = v1049
-				v1051 := var2
-				v1052 := v1049 - v993
-				v1053 := v1051 + v1052
-				var2 = v1053
+				v1060 := v1058 & v1059
+				v1061 := math.Float32frombits(uint32(v1060))
+				joints.Coordinates[4].Impulses.Limit[lane] = v1061
+				v1063 := var2
+				v1064 := v1061 - v1005
+				v1065 := v1063 + v1064
+				var2 = v1065
 			}
-			v1056 := joints.Coordinates[4].Linear.X[lane]
-			v1057 := joints.Coordinates[4].Linear.Y[lane]
-			v1058 := joints.Coordinates[4].Linear.Z[lane]
-			v1059 := joints.InvMassA.X[lane]
-			v1060 := joints.InvMassA.Y[lane]
-			v1061 := joints.InvMassA.Z[lane]
-			v1062 := float32(v1056 * v1059)
-			v1063 := float32(v1057 * v1060)
-			v1064 := float32(v1058 * v1061)
-			v1065 := var2
-			v1066 := float32(v1065 * v1062)
-			v1067 := v739 - v1066
-			v1068 := float32(v1065 * v1063)
-			v1069 := v741 - v1068
-			v1070 := float32(v1065 * v1064)
-			v1071 := v743 - v1070
-			v1072 := joints.InvMassB.X[lane]
-			v1073 := joints.InvMassB.Y[lane]
-			v1074 := joints.InvMassB.Z[lane]
-			v1075 := float32(v1056 * v1072)
-			v1076 := float32(v1057 * v1073)
-			v1077 := float32(v1058 * v1074)
-			v1078 := var2
-			v1079 := float32(v1078 * v1075)
-			v1080 := v752 + v1079
-			v1081 := float32(v1078 * v1076)
-			v1082 := v754 + v1081
-			v1083 := float32(v1078 * v1077)
-			v1084 := v756 + v1083
-			v1085 := var2
-			v1086 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v1087 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v1088 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v1089 := float32(v1085 * v1086)
-			v1090 := v762 - v1089
-			v1091 := float32(v1085 * v1087)
-			v1092 := v764 - v1091
-			v1093 := float32(v1085 * v1088)
-			v1094 := v766 - v1093
-			v1095 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v1096 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v1097 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v1098 := float32(v1085 * v1095)
-			v1099 := v771 + v1098
-			v1100 := float32(v1085 * v1096)
-			v1101 := v773 + v1100
-			v1102 := float32(v1085 * v1097)
-			v1103 := v775 + v1102
-			v1104 := joints.Softness.BiasRate[lane]
-			v1105 := joints.Softness.MassScale[lane]
-			v1106 := joints.Softness.Compliance[lane]
-			v1107 := v51 < v1105
-			v1108 := v121
-			if v1107 {
-				v1108 = v1104
+			v1068 := joints.Coordinates[4].Linear.X[lane]
+			v1069 := joints.Coordinates[4].Linear.Y[lane]
+			v1070 := joints.Coordinates[4].Linear.Z[lane]
+			v1071 := joints.InvMassA.X[lane]
+			v1072 := joints.InvMassA.Y[lane]
+			v1073 := joints.InvMassA.Z[lane]
+			v1074 := float32(v1068 * v1071)
+			v1075 := float32(v1069 * v1072)
+			v1076 := float32(v1070 * v1073)
+			v1077 := var2
+			v1078 := float32(v1077 * v1074)
+			v1079 := v751 - v1078
+			v1080 := float32(v1077 * v1075)
+			v1081 := v753 - v1080
+			v1082 := float32(v1077 * v1076)
+			v1083 := v755 - v1082
+			v1084 := joints.InvMassB.X[lane]
+			v1085 := joints.InvMassB.Y[lane]
+			v1086 := joints.InvMassB.Z[lane]
+			v1087 := float32(v1068 * v1084)
+			v1088 := float32(v1069 * v1085)
+			v1089 := float32(v1070 * v1086)
+			v1090 := var2
+			v1091 := float32(v1090 * v1087)
+			v1092 := v764 + v1091
+			v1093 := float32(v1090 * v1088)
+			v1094 := v766 + v1093
+			v1095 := float32(v1090 * v1089)
+			v1096 := v768 + v1095
+			v1097 := var2
+			v1098 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v1099 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v1100 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v1101 := float32(v1097 * v1098)
+			v1102 := v774 - v1101
+			v1103 := float32(v1097 * v1099)
+			v1104 := v776 - v1103
+			v1105 := float32(v1097 * v1100)
+			v1106 := v778 - v1105
+			v1107 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v1108 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v1109 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v1110 := float32(v1097 * v1107)
+			v1111 := v783 + v1110
+			v1112 := float32(v1097 * v1108)
+			v1113 := v785 + v1112
+			v1114 := float32(v1097 * v1109)
+			v1115 := v787 + v1114
+			v1116 := joints.Softness.BiasRate[lane]
+			v1117 := joints.Softness.MassScale[lane]
+			v1118 := joints.Softness.Compliance[lane]
+			v1119 := v63 < v1117
+			v1120 := v133
+			if v1119 {
+				v1120 = v1116
 			}
-			v1109 := v122
-			if v1107 {
-				v1109 = v1105
+			v1121 := v134
+			if v1119 {
+				v1121 = v1117
 			}
-			v1110 := joints.RA.X[lane]
-			v1111 := joints.RA.Y[lane]
-			v1112 := joints.RA.Z[lane]
-			v1113 := joints.RB.X[lane]
-			v1114 := joints.RB.Y[lane]
-			v1115 := joints.RB.Z[lane]
-			v1116 := float32(v1101 * v1115)
-			v1117 := float32(v1103 * v1114)
-			v1118 := v1116 - v1117
-			v1119 := float32(v1103 * v1113)
-			v1120 := float32(v1099 * v1115)
-			v1121 := v1119 - v1120
-			v1122 := float32(v1099 * v1114)
-			v1123 := float32(v1101 * v1113)
-			v1124 := v1122 - v1123
-			v1125 := v1080 + v1118
-			v1126 := v1082 + v1121
-			v1127 := v1084 + v1124
-			v1128 := float32(v1092 * v1112)
-			v1129 := float32(v1094 * v1111)
+			v1122 := joints.RA.X[lane]
+			v1123 := joints.RA.Y[lane]
+			v1124 := joints.RA.Z[lane]
+			v1125 := joints.RB.X[lane]
+			v1126 := joints.RB.Y[lane]
+			v1127 := joints.RB.Z[lane]
+			v1128 := float32(v1113 * v1127)
+			v1129 := float32(v1115 * v1126)
 			v1130 := v1128 - v1129
-			v1131 := float32(v1094 * v1110)
-			v1132 := float32(v1090 * v1112)
+			v1131 := float32(v1115 * v1125)
+			v1132 := float32(v1111 * v1127)
 			v1133 := v1131 - v1132
-			v1134 := float32(v1090 * v1111)
-			v1135 := float32(v1092 * v1110)
+			v1134 := float32(v1111 * v1126)
+			v1135 := float32(v1113 * v1125)
 			v1136 := v1134 - v1135
-			v1137 := v1067 + v1130
-			v1138 := v1069 + v1133
-			v1139 := v1071 + v1136
-			v1140 := v1125 - v1137
-			v1141 := v1126 - v1138
-			v1142 := v1127 - v1139
-			v1143 := joints.Impulse.X[lane]
-			v1144 := joints.Impulse.Y[lane]
-			v1145 := joints.Impulse.Z[lane]
-			v1146 := joints.Error.X[lane]
-			v1147 := joints.Error.Y[lane]
-			v1148 := joints.Error.Z[lane]
-			v1149 := float32(v1108 * v1146)
-			v1150 := v1140 + v1149
-			v1151 := float32(v1108 * v1147)
-			v1152 := v1141 + v1151
-			v1153 := float32(v1108 * v1148)
-			v1154 := v1142 + v1153
-			v1155 := float32(v1106 * v1143)
-			v1156 := v1150 + v1155
-			v1157 := float32(v1106 * v1144)
-			v1158 := v1152 + v1157
-			v1159 := float32(v1106 * v1145)
-			v1160 := v1154 + v1159
-			v1161 := float32(v1143 * v1109)
-			v1162 := float32(v1144 * v1109)
-			v1163 := float32(v1145 * v1109)
-			v1164 := joints.EffectiveMass.XX[lane]
-			v1165 := joints.EffectiveMass.YY[lane]
-			v1166 := joints.EffectiveMass.ZZ[lane]
-			v1167 := joints.EffectiveMass.XY[lane]
-			v1168 := joints.EffectiveMass.XZ[lane]
-			v1169 := joints.EffectiveMass.YZ[lane]
-			v1170 := float32(v1156 * v1164)
-			v1171 := float32(v1158 * v1167)
-			v1172 := v1170 + v1171
-			v1173 := float32(v1160 * v1168)
-			v1174 := v1172 + v1173
-			v1175 := float32(v1156 * v1167)
-			v1176 := float32(v1158 * v1165)
-			v1177 := v1175 + v1176
-			v1178 := float32(v1160 * v1169)
-			v1179 := v1177 + v1178
-			v1180 := float32(v1156 * v1168)
-			v1181 := float32(v1158 * v1169)
-			v1182 := v1180 + v1181
-			v1183 := float32(v1160 * v1166)
+			v1137 := v1092 + v1130
+			v1138 := v1094 + v1133
+			v1139 := v1096 + v1136
+			v1140 := float32(v1104 * v1124)
+			v1141 := float32(v1106 * v1123)
+			v1142 := v1140 - v1141
+			v1143 := float32(v1106 * v1122)
+			v1144 := float32(v1102 * v1124)
+			v1145 := v1143 - v1144
+			v1146 := float32(v1102 * v1123)
+			v1147 := float32(v1104 * v1122)
+			v1148 := v1146 - v1147
+			v1149 := v1079 + v1142
+			v1150 := v1081 + v1145
+			v1151 := v1083 + v1148
+			v1152 := v1137 - v1149
+			v1153 := v1138 - v1150
+			v1154 := v1139 - v1151
+			v1155 := joints.Impulse.X[lane]
+			v1156 := joints.Impulse.Y[lane]
+			v1157 := joints.Impulse.Z[lane]
+			v1158 := joints.Error.X[lane]
+			v1159 := joints.Error.Y[lane]
+			v1160 := joints.Error.Z[lane]
+			v1161 := float32(v1120 * v1158)
+			v1162 := v1152 + v1161
+			v1163 := float32(v1120 * v1159)
+			v1164 := v1153 + v1163
+			v1165 := float32(v1120 * v1160)
+			v1166 := v1154 + v1165
+			v1167 := float32(v1118 * v1155)
+			v1168 := v1162 + v1167
+			v1169 := float32(v1118 * v1156)
+			v1170 := v1164 + v1169
+			v1171 := float32(v1118 * v1157)
+			v1172 := v1166 + v1171
+			v1173 := float32(v1155 * v1121)
+			v1174 := float32(v1156 * v1121)
+			v1175 := float32(v1157 * v1121)
+			v1176 := joints.EffectiveMass.XX[lane]
+			v1177 := joints.EffectiveMass.YY[lane]
+			v1178 := joints.EffectiveMass.ZZ[lane]
+			v1179 := joints.EffectiveMass.XY[lane]
+			v1180 := joints.EffectiveMass.XZ[lane]
+			v1181 := joints.EffectiveMass.YZ[lane]
+			v1182 := float32(v1168 * v1176)
+			v1183 := float32(v1170 * v1179)
 			v1184 := v1182 + v1183
-			v1185 := float32(v1109 * v1174)
-			v1186 := v1161 - v1185
-			v1187 := float32(v1109 * v1179)
-			v1188 := v1162 - v1187
-			v1189 := float32(v1109 * v1184)
-			v1190 := v1163 - v1189
-			joints.Impulse.X[lane] = v1186
-			joints.Impulse.Y[lane] = v1188
-			joints.Impulse.Z[lane] = v1190
-			v1194 := v1186 - v1143
-			v1195 := v1188 - v1144
-			v1196 := v1190 - v1145
-			v1197 := float32(v1194 * v1059)
-			v1198 := float32(v1195 * v1060)
-			v1199 := float32(v1196 * v1061)
-			v1200 := v1067 - v1197
-			v1201 := v1069 - v1198
-			v1202 := v1071 - v1199
-			v1203 := float32(v1194 * v1072)
-			v1204 := float32(v1195 * v1073)
-			v1205 := float32(v1196 * v1074)
-			v1206 := v1080 + v1203
-			v1207 := v1082 + v1204
-			v1208 := v1084 + v1205
-			v1209 := float32(v1111 * v1196)
-			v1210 := float32(v1112 * v1195)
-			v1211 := v1209 - v1210
-			v1212 := float32(v1112 * v1194)
-			v1213 := float32(v1110 * v1196)
-			v1214 := v1212 - v1213
-			v1215 := float32(v1110 * v1195)
-			v1216 := float32(v1111 * v1194)
-			v1217 := v1215 - v1216
-			v1218 := float32(v1114 * v1196)
-			v1219 := float32(v1115 * v1195)
-			v1220 := v1218 - v1219
-			v1221 := float32(v1115 * v1194)
-			v1222 := float32(v1113 * v1196)
+			v1185 := float32(v1172 * v1180)
+			v1186 := v1184 + v1185
+			v1187 := float32(v1168 * v1179)
+			v1188 := float32(v1170 * v1177)
+			v1189 := v1187 + v1188
+			v1190 := float32(v1172 * v1181)
+			v1191 := v1189 + v1190
+			v1192 := float32(v1168 * v1180)
+			v1193 := float32(v1170 * v1181)
+			v1194 := v1192 + v1193
+			v1195 := float32(v1172 * v1178)
+			v1196 := v1194 + v1195
+			v1197 := float32(v1121 * v1186)
+			v1198 := v1173 - v1197
+			v1199 := float32(v1121 * v1191)
+			v1200 := v1174 - v1199
+			v1201 := float32(v1121 * v1196)
+			v1202 := v1175 - v1201
+			joints.Impulse.X[lane] = v1198
+			joints.Impulse.Y[lane] = v1200
+			joints.Impulse.Z[lane] = v1202
+			v1206 := v1198 - v1155
+			v1207 := v1200 - v1156
+			v1208 := v1202 - v1157
+			v1209 := float32(v1206 * v1071)
+			v1210 := float32(v1207 * v1072)
+			v1211 := float32(v1208 * v1073)
+			v1212 := v1079 - v1209
+			v1213 := v1081 - v1210
+			v1214 := v1083 - v1211
+			v1215 := float32(v1206 * v1084)
+			v1216 := float32(v1207 * v1085)
+			v1217 := float32(v1208 * v1086)
+			v1218 := v1092 + v1215
+			v1219 := v1094 + v1216
+			v1220 := v1096 + v1217
+			v1221 := float32(v1123 * v1208)
+			v1222 := float32(v1124 * v1207)
 			v1223 := v1221 - v1222
-			v1224 := float32(v1113 * v1195)
-			v1225 := float32(v1114 * v1194)
+			v1224 := float32(v1124 * v1206)
+			v1225 := float32(v1122 * v1208)
 			v1226 := v1224 - v1225
-			v1227 := joints.InvInertiaA.XX[lane]
-			v1228 := joints.InvInertiaA.YY[lane]
-			v1229 := joints.InvInertiaA.ZZ[lane]
-			v1230 := joints.InvInertiaA.XY[lane]
-			v1231 := joints.InvInertiaA.XZ[lane]
-			v1232 := joints.InvInertiaA.YZ[lane]
-			v1233 := float32(v1211 * v1227)
-			v1234 := float32(v1214 * v1230)
-			v1235 := v1233 + v1234
-			v1236 := float32(v1217 * v1231)
-			v1237 := v1235 + v1236
-			v1238 := float32(v1211 * v1230)
-			v1239 := float32(v1214 * v1228)
-			v1240 := v1238 + v1239
-			v1241 := float32(v1217 * v1232)
-			v1242 := v1240 + v1241
-			v1243 := float32(v1211 * v1231)
-			v1244 := float32(v1214 * v1232)
-			v1245 := v1243 + v1244
-			v1246 := float32(v1217 * v1229)
+			v1227 := float32(v1122 * v1207)
+			v1228 := float32(v1123 * v1206)
+			v1229 := v1227 - v1228
+			v1230 := float32(v1126 * v1208)
+			v1231 := float32(v1127 * v1207)
+			v1232 := v1230 - v1231
+			v1233 := float32(v1127 * v1206)
+			v1234 := float32(v1125 * v1208)
+			v1235 := v1233 - v1234
+			v1236 := float32(v1125 * v1207)
+			v1237 := float32(v1126 * v1206)
+			v1238 := v1236 - v1237
+			v1239 := joints.InvInertiaA.XX[lane]
+			v1240 := joints.InvInertiaA.YY[lane]
+			v1241 := joints.InvInertiaA.ZZ[lane]
+			v1242 := joints.InvInertiaA.XY[lane]
+			v1243 := joints.InvInertiaA.XZ[lane]
+			v1244 := joints.InvInertiaA.YZ[lane]
+			v1245 := float32(v1223 * v1239)
+			v1246 := float32(v1226 * v1242)
 			v1247 := v1245 + v1246
-			v1248 := v1090 - v1237
-			v1249 := v1092 - v1242
-			v1250 := v1094 - v1247
-			v1251 := joints.InvInertiaB.XX[lane]
-			v1252 := joints.InvInertiaB.YY[lane]
-			v1253 := joints.InvInertiaB.ZZ[lane]
-			v1254 := joints.InvInertiaB.XY[lane]
-			v1255 := joints.InvInertiaB.XZ[lane]
-			v1256 := joints.InvInertiaB.YZ[lane]
-			v1257 := float32(v1220 * v1251)
-			v1258 := float32(v1223 * v1254)
+			v1248 := float32(v1229 * v1243)
+			v1249 := v1247 + v1248
+			v1250 := float32(v1223 * v1242)
+			v1251 := float32(v1226 * v1240)
+			v1252 := v1250 + v1251
+			v1253 := float32(v1229 * v1244)
+			v1254 := v1252 + v1253
+			v1255 := float32(v1223 * v1243)
+			v1256 := float32(v1226 * v1244)
+			v1257 := v1255 + v1256
+			v1258 := float32(v1229 * v1241)
 			v1259 := v1257 + v1258
-			v1260 := float32(v1226 * v1255)
-			v1261 := v1259 + v1260
-			v1262 := float32(v1220 * v1254)
-			v1263 := float32(v1223 * v1252)
-			v1264 := v1262 + v1263
-			v1265 := float32(v1226 * v1256)
-			v1266 := v1264 + v1265
-			v1267 := float32(v1220 * v1255)
-			v1268 := float32(v1223 * v1256)
-			v1269 := v1267 + v1268
-			v1270 := float32(v1226 * v1253)
+			v1260 := v1102 - v1249
+			v1261 := v1104 - v1254
+			v1262 := v1106 - v1259
+			v1263 := joints.InvInertiaB.XX[lane]
+			v1264 := joints.InvInertiaB.YY[lane]
+			v1265 := joints.InvInertiaB.ZZ[lane]
+			v1266 := joints.InvInertiaB.XY[lane]
+			v1267 := joints.InvInertiaB.XZ[lane]
+			v1268 := joints.InvInertiaB.YZ[lane]
+			v1269 := float32(v1232 * v1263)
+			v1270 := float32(v1235 * v1266)
 			v1271 := v1269 + v1270
-			v1272 := v1099 + v1261
-			v1273 := v1101 + v1266
-			v1274 := v1103 + v1271
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v1200
-				record.Linear.Y = v1201
-				record.Linear.Z = v1202
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v1248
-				record.Angular.Y = v1249
-				record.Angular.Z = v1250
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v1206
-				record.Linear.Y = v1207
-				record.Linear.Z = v1208
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v1272
-				record.Angular.Y = v1273
-				record.Angular.Z = v1274
-			}
-			v1279 := blows.Motors[5][lane]
-			v1280 := joints.Coordinates[5].Impulses.Motor[lane]
+			v1272 := float32(v1238 * v1267)
+			v1273 := v1271 + v1272
+			v1274 := float32(v1232 * v1266)
+			v1275 := float32(v1235 * v1264)
+			v1276 := v1274 + v1275
+			v1277 := float32(v1238 * v1268)
+			v1278 := v1276 + v1277
+			v1279 := float32(v1232 * v1267)
+			v1280 := float32(v1235 * v1268)
 			v1281 := v1279 + v1280
-			blows.Motors[5][lane] = v1281
-			v1283 := blows.Frictions[5][lane]
-			v1284 := joints.Coordinates[5].Impulses.Friction[lane]
-			v1285 := v1283 + v1284
-			blows.Frictions[5][lane] = v1285
-			v1287 := blows.Motors[3][lane]
-			v1288 := joints.Coordinates[3].Impulses.Motor[lane]
-			v1289 := v1287 + v1288
-			blows.Motors[3][lane] = v1289
-			v1291 := blows.Frictions[3][lane]
-			v1292 := joints.Coordinates[3].Impulses.Friction[lane]
+			v1282 := float32(v1238 * v1265)
+			v1283 := v1281 + v1282
+			v1284 := v1111 + v1273
+			v1285 := v1113 + v1278
+			v1286 := v1115 + v1283
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v1212
+				record.Linear.Y = v1213
+				record.Linear.Z = v1214
+			}
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v1260
+				record.Angular.Y = v1261
+				record.Angular.Z = v1262
+			}
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v1218
+				record.Linear.Y = v1219
+				record.Linear.Z = v1220
+			}
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v1284
+				record.Angular.Y = v1285
+				record.Angular.Z = v1286
+			}
+			v1291 := blows.Motors[5][lane]
+			v1292 := joints.Coordinates[5].Impulses.Motor[lane]
 			v1293 := v1291 + v1292
-			blows.Frictions[3][lane] = v1293
-			v1295 := blows.Motors[4][lane]
-			v1296 := joints.Coordinates[4].Impulses.Motor[lane]
+			blows.Motors[5][lane] = v1293
+			v1295 := blows.Frictions[5][lane]
+			v1296 := joints.Coordinates[5].Impulses.Friction[lane]
 			v1297 := v1295 + v1296
-			blows.Motors[4][lane] = v1297
-			v1299 := blows.Frictions[4][lane]
-			v1300 := joints.Coordinates[4].Impulses.Friction[lane]
+			blows.Frictions[5][lane] = v1297
+			v1299 := blows.Motors[3][lane]
+			v1300 := joints.Coordinates[3].Impulses.Motor[lane]
 			v1301 := v1299 + v1300
-			blows.Frictions[4][lane] = v1301
-			v1303 := v1107 != v1
-			v1304 := joints.Impulse.X[lane]
-			v1305 := blows.Impulse.X[lane]
-			v1306 := v1304
-			if v1303 {
-				v1306 = v1305
-			}
-			joints.Impulse.X[lane] = v1306
-			v1308 := v1305
-			if v1303 {
-				v1308 = v1304
-			}
-			blows.Impulse.X[lane] = v1308
-			v1310 := joints.Impulse.Y[lane]
-			v1311 := blows.Impulse.Y[lane]
-			v1312 := v1310
-			if v1303 {
-				v1312 = v1311
-			}
-			joints.Impulse.Y[lane] = v1312
-			v1314 := v1311
-			if v1303 {
-				v1314 = v1310
-			}
-			blows.Impulse.Y[lane] = v1314
-			v1316 := joints.Impulse.Z[lane]
-			v1317 := blows.Impulse.Z[lane]
+			blows.Motors[3][lane] = v1301
+			v1303 := blows.Frictions[3][lane]
+			v1304 := joints.Coordinates[3].Impulses.Friction[lane]
+			v1305 := v1303 + v1304
+			blows.Frictions[3][lane] = v1305
+			v1307 := blows.Motors[4][lane]
+			v1308 := joints.Coordinates[4].Impulses.Motor[lane]
+			v1309 := v1307 + v1308
+			blows.Motors[4][lane] = v1309
+			v1311 := blows.Frictions[4][lane]
+			v1312 := joints.Coordinates[4].Impulses.Friction[lane]
+			v1313 := v1311 + v1312
+			blows.Frictions[4][lane] = v1313
+			v1315 := v1119 != v1
+			v1316 := joints.Impulse.X[lane]
+			v1317 := blows.Impulse.X[lane]
 			v1318 := v1316
-			if v1303 {
+			if v1315 {
 				v1318 = v1317
 			}
-			joints.Impulse.Z[lane] = v1318
+			joints.Impulse.X[lane] = v1318
 			v1320 := v1317
-			if v1303 {
+			if v1315 {
 				v1320 = v1316
 			}
-			blows.Impulse.Z[lane] = v1320
-			v1322 := joints.Coordinates[5].Impulses.Limit[lane]
-			v1323 := blows.Limits[5][lane]
+			blows.Impulse.X[lane] = v1320
+			v1322 := joints.Impulse.Y[lane]
+			v1323 := blows.Impulse.Y[lane]
 			v1324 := v1322
-			if v1303 {
+			if v1315 {
 				v1324 = v1323
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v1324
+			joints.Impulse.Y[lane] = v1324
 			v1326 := v1323
-			if v1303 {
+			if v1315 {
 				v1326 = v1322
 			}
-			blows.Limits[5][lane] = v1326
-			v1328 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1329 := blows.Limits[3][lane]
+			blows.Impulse.Y[lane] = v1326
+			v1328 := joints.Impulse.Z[lane]
+			v1329 := blows.Impulse.Z[lane]
 			v1330 := v1328
-			if v1303 {
+			if v1315 {
 				v1330 = v1329
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v1330
+			joints.Impulse.Z[lane] = v1330
 			v1332 := v1329
-			if v1303 {
+			if v1315 {
 				v1332 = v1328
 			}
-			blows.Limits[3][lane] = v1332
-			v1334 := joints.Coordinates[4].Impulses.Limit[lane]
-			v1335 := blows.Limits[4][lane]
+			blows.Impulse.Z[lane] = v1332
+			v1334 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1335 := blows.Limits[5][lane]
 			v1336 := v1334
-			if v1303 {
+			if v1315 {
 				v1336 = v1335
 			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v1336
+			joints.Coordinates[5].Impulses.Limit[lane] = v1336
 			v1338 := v1335
-			if v1303 {
+			if v1315 {
 				v1338 = v1334
 			}
-			blows.Limits[4][lane] = v1338
-			v1340 := v1200 - v33
-			v1341 := v1201 - v34
-			v1342 := v1202 - v35
-			v1343 := v1248 - v37
-			v1344 := v1249 - v38
-			v1345 := v1250 - v39
-			v1346 := v1060
-			if v1059 > v1060 {
-				v1346 = v1059
+			blows.Limits[5][lane] = v1338
+			v1340 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1341 := blows.Limits[3][lane]
+			v1342 := v1340
+			if v1315 {
+				v1342 = v1341
 			}
-			v1347 := v1061
-			if v1346 > v1061 {
-				v1347 = v1346
+			joints.Coordinates[3].Impulses.Limit[lane] = v1342
+			v1344 := v1341
+			if v1315 {
+				v1344 = v1340
 			}
-			v1348 := v1228
-			if v1227 > v1228 {
-				v1348 = v1227
+			blows.Limits[3][lane] = v1344
+			v1346 := joints.Coordinates[4].Impulses.Limit[lane]
+			v1347 := blows.Limits[4][lane]
+			v1348 := v1346
+			if v1315 {
+				v1348 = v1347
 			}
-			v1349 := v1229
-			if v1348 > v1229 {
-				v1349 = v1348
+			joints.Coordinates[4].Impulses.Limit[lane] = v1348
+			v1350 := v1347
+			if v1315 {
+				v1350 = v1346
 			}
-			v1350 := float32(v122 / v1349)
-			v1351 := float32(1e-30)
-			v1352 := v1351 < v1349
-			v1353 := int32(math.Float32bits(v1350))
-			v1354 := int32(0)
-			if v1352 {
-				v1354 = -1
+			blows.Limits[4][lane] = v1350
+			v1352 := v1212 - v45
+			v1353 := v1213 - v46
+			v1354 := v1214 - v47
+			v1355 := v1260 - v49
+			v1356 := v1261 - v50
+			v1357 := v1262 - v51
+			v1358 := v1072
+			if v1071 > v1072 {
+				v1358 = v1071
 			}
-			v1355 := v1353 & v1354
-			v1356 := math.Float32frombits(uint32(v1355))
-			v1357 := float32(v1347 * v1356)
-			v1358 := float32(v1340 * v1340)
-			v1359 := float32(v1341 * v1341)
-			v1360 := v1358 + v1359
-			v1361 := float32(v1342 * v1342)
-			v1362 := v1360 + v1361
-			v1363 := float32(v1343 * v1343)
-			v1364 := float32(v1344 * v1344)
-			v1365 := v1363 + v1364
-			v1366 := float32(v1345 * v1345)
-			v1367 := v1365 + v1366
-			v1368 := float32(v1367 * v1357)
-			v1369 := v1362 + v1368
-			v1370 := v1206 - v41
-			v1371 := v1207 - v42
-			v1372 := v1208 - v43
-			v1373 := v1272 - v45
-			v1374 := v1273 - v46
-			v1375 := v1274 - v47
-			v1376 := v1073
-			if v1072 > v1073 {
-				v1376 = v1072
+			v1359 := v1073
+			if v1358 > v1073 {
+				v1359 = v1358
 			}
-			v1377 := v1074
-			if v1376 > v1074 {
-				v1377 = v1376
+			v1360 := v1240
+			if v1239 > v1240 {
+				v1360 = v1239
 			}
-			v1378 := v1252
-			if v1251 > v1252 {
-				v1378 = v1251
+			v1361 := v1241
+			if v1360 > v1241 {
+				v1361 = v1360
 			}
-			v1379 := v1253
-			if v1378 > v1253 {
-				v1379 = v1378
+			v1362 := float32(v134 / v1361)
+			v1363 := float32(1e-30)
+			v1364 := v1363 < v1361
+			v1365 := int32(math.Float32bits(v1362))
+			v1366 := int32(0)
+			if v1364 {
+				v1366 = -1
 			}
-			v1380 := float32(v122 / v1379)
-			v1381 := v1351 < v1379
-			v1382 := int32(math.Float32bits(v1380))
-			v1383 := int32(0)
-			if v1381 {
-				v1383 = -1
+			v1367 := v1365 & v1366
+			v1368 := math.Float32frombits(uint32(v1367))
+			v1369 := float32(v1359 * v1368)
+			v1370 := float32(v1352 * v1352)
+			v1371 := float32(v1353 * v1353)
+			v1372 := v1370 + v1371
+			v1373 := float32(v1354 * v1354)
+			v1374 := v1372 + v1373
+			v1375 := float32(v1355 * v1355)
+			v1376 := float32(v1356 * v1356)
+			v1377 := v1375 + v1376
+			v1378 := float32(v1357 * v1357)
+			v1379 := v1377 + v1378
+			v1380 := float32(v1379 * v1369)
+			v1381 := v1374 + v1380
+			v1382 := v1218 - v53
+			v1383 := v1219 - v54
+			v1384 := v1220 - v55
+			v1385 := v1284 - v57
+			v1386 := v1285 - v58
+			v1387 := v1286 - v59
+			v1388 := v1085
+			if v1084 > v1085 {
+				v1388 = v1084
 			}
-			v1384 := v1382 & v1383
-			v1385 := math.Float32frombits(uint32(v1384))
-			v1386 := float32(v1377 * v1385)
-			v1387 := float32(v1370 * v1370)
-			v1388 := float32(v1371 * v1371)
-			v1389 := v1387 + v1388
-			v1390 := float32(v1372 * v1372)
-			v1391 := v1389 + v1390
-			v1392 := float32(v1373 * v1373)
-			v1393 := float32(v1374 * v1374)
-			v1394 := v1392 + v1393
-			v1395 := float32(v1375 * v1375)
-			v1396 := v1394 + v1395
-			v1397 := float32(v1396 * v1386)
-			v1398 := v1391 + v1397
-			v1399 := float32(v17 * v17)
-			v1400 := v1398
-			if v1369 > v1398 {
-				v1400 = v1369
+			v1389 := v1086
+			if v1388 > v1086 {
+				v1389 = v1388
 			}
-			v1401 := v1399 < v1400
-			var3 = v1401
-			var4 = v1401
-			v1404 := v27 && v1401
+			v1390 := v1264
+			if v1263 > v1264 {
+				v1390 = v1263
+			}
+			v1391 := v1265
+			if v1390 > v1265 {
+				v1391 = v1390
+			}
+			v1392 := float32(v134 / v1391)
+			v1393 := v1363 < v1391
+			v1394 := int32(math.Float32bits(v1392))
+			v1395 := int32(0)
+			if v1393 {
+				v1395 = -1
+			}
+			v1396 := v1394 & v1395
+			v1397 := math.Float32frombits(uint32(v1396))
+			v1398 := float32(v1389 * v1397)
+			v1399 := float32(v1382 * v1382)
+			v1400 := float32(v1383 * v1383)
+			v1401 := v1399 + v1400
+			v1402 := float32(v1384 * v1384)
+			v1403 := v1401 + v1402
+			v1404 := float32(v1385 * v1385)
+			v1405 := float32(v1386 * v1386)
+			v1406 := v1404 + v1405
+			v1407 := float32(v1387 * v1387)
+			v1408 := v1406 + v1407
+			v1409 := float32(v1408 * v1398)
+			v1410 := v1403 + v1409
+			v1411 := float32(v18 * v18)
+			v1412 := v1410
+			if v1381 > v1410 {
+				v1412 = v1381
+			}
+			v1413 := v1411 < v1412
+			var3 = v1413
+			var4 = v1413
+			v1416 := v39 && v1413
 			switch {
 			default:
-				if !v1404 {
+				if !v1416 {
 					break
 				}
-				v1407 := var3
-				v1408 := joints.A[lane]
-				v1409 := int32(-1)
-				v1410 := v1409
-				if v1407 {
-					v1410 = v1408
+				v1419 := var3
+				v1420 := joints.A[lane]
+				v1421 := int32(-1)
+				v1422 := v1421
+				if v1419 {
+					v1422 = v1420
 				}
-				if v1410 >= 0 {
-					record := &activities[v1410]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v1422 >= 0 {
+					record := &activities[v1422]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v1412 := var4
-				v1413 := joints.B[lane]
-				v1414 := v1409
-				if v1412 {
-					v1414 = v1413
+				v1424 := var4
+				v1425 := joints.B[lane]
+				v1426 := v1421
+				if v1424 {
+					v1426 = v1425
 				}
-				if v1414 >= 0 {
-					record := &activities[v1414]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v1426 >= 0 {
+					record := &activities[v1426]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -69757,3067 +69937,3085 @@ func strikeSixDOFsPortable(count int, joints []soa.GeneralJoint, blows []soa.Blo
 		var var7 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Coordinates[5].Impulses.Limit[lane]
-			v55 := blows.Limits[5][lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.Limits[5][lane] = v58
-			v60 := joints.Coordinates[3].Impulses.Limit[lane]
-			v61 := blows.Limits[3][lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.Limits[3][lane] = v64
-			v66 := joints.Coordinates[4].Impulses.Limit[lane]
-			v67 := blows.Limits[4][lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Coordinates[5].Impulses.Limit[lane]
+			v67 := blows.Limits[5][lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v68
+			joints.Coordinates[5].Impulses.Limit[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.Limits[4][lane] = v70
-			v72 := joints.Coordinates[0].Impulses.Limit[lane]
-			v73 := blows.Limits[0][lane]
+			blows.Limits[5][lane] = v70
+			v72 := joints.Coordinates[3].Impulses.Limit[lane]
+			v73 := blows.Limits[3][lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v74
+			joints.Coordinates[3].Impulses.Limit[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Limits[0][lane] = v76
-			v78 := joints.Coordinates[1].Impulses.Limit[lane]
-			v79 := blows.Limits[1][lane]
+			blows.Limits[3][lane] = v76
+			v78 := joints.Coordinates[4].Impulses.Limit[lane]
+			v79 := blows.Limits[4][lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v80
+			joints.Coordinates[4].Impulses.Limit[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Limits[1][lane] = v82
-			v84 := joints.Coordinates[2].Impulses.Limit[lane]
-			v85 := blows.Limits[2][lane]
+			blows.Limits[4][lane] = v82
+			v84 := joints.Coordinates[0].Impulses.Limit[lane]
+			v85 := blows.Limits[0][lane]
 			v86 := v84
-			if v53 {
+			if v65 {
 				v86 = v85
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v86
+			joints.Coordinates[0].Impulses.Limit[lane] = v86
 			v88 := v85
-			if v53 {
+			if v65 {
 				v88 = v84
 			}
-			blows.Limits[2][lane] = v88
-			v90 := blows.Motors[5][lane]
-			v91 := joints.Coordinates[5].Impulses.Motor[lane]
-			v92 := float32(-1)
-			v93 := float32(v91 * v92)
-			v94 := v90 + v93
-			blows.Motors[5][lane] = v94
-			v96 := blows.Frictions[5][lane]
-			v97 := joints.Coordinates[5].Impulses.Friction[lane]
-			v98 := float32(v97 * v92)
-			v99 := v96 + v98
-			blows.Frictions[5][lane] = v99
-			v101 := blows.Motors[3][lane]
-			v102 := joints.Coordinates[3].Impulses.Motor[lane]
-			v103 := float32(v102 * v92)
-			v104 := v101 + v103
-			blows.Motors[3][lane] = v104
-			v106 := blows.Frictions[3][lane]
-			v107 := joints.Coordinates[3].Impulses.Friction[lane]
-			v108 := float32(v107 * v92)
-			v109 := v106 + v108
-			blows.Frictions[3][lane] = v109
-			v111 := blows.Motors[4][lane]
-			v112 := joints.Coordinates[4].Impulses.Motor[lane]
-			v113 := float32(v112 * v92)
-			v114 := v111 + v113
-			blows.Motors[4][lane] = v114
-			v116 := blows.Frictions[4][lane]
-			v117 := joints.Coordinates[4].Impulses.Friction[lane]
-			v118 := float32(v117 * v92)
-			v119 := v116 + v118
-			blows.Frictions[4][lane] = v119
-			v121 := blows.Motors[0][lane]
-			v122 := joints.Coordinates[0].Impulses.Motor[lane]
-			v123 := float32(v122 * v92)
-			v124 := v121 + v123
-			blows.Motors[0][lane] = v124
-			v126 := blows.Frictions[0][lane]
-			v127 := joints.Coordinates[0].Impulses.Friction[lane]
-			v128 := float32(v127 * v92)
-			v129 := v126 + v128
-			blows.Frictions[0][lane] = v129
-			v131 := blows.Motors[1][lane]
-			v132 := joints.Coordinates[1].Impulses.Motor[lane]
-			v133 := float32(v132 * v92)
-			v134 := v131 + v133
-			blows.Motors[1][lane] = v134
-			v136 := blows.Frictions[1][lane]
-			v137 := joints.Coordinates[1].Impulses.Friction[lane]
-			v138 := float32(v137 * v92)
-			v139 := v136 + v138
-			blows.Frictions[1][lane] = v139
-			v141 := blows.Motors[2][lane]
-			v142 := joints.Coordinates[2].Impulses.Motor[lane]
-			v143 := float32(v142 * v92)
-			v144 := v141 + v143
-			blows.Motors[2][lane] = v144
-			v146 := blows.Frictions[2][lane]
-			v147 := joints.Coordinates[2].Impulses.Friction[lane]
-			v148 := float32(v147 * v92)
-			v149 := v146 + v148
-			blows.Frictions[2][lane] = v149
-			v151 := step.JointRelaxRate
-			v152 := float32(1)
-			v153 := joints.Coordinates[5].Linear.X[lane]
-			v154 := joints.Coordinates[5].Linear.Y[lane]
-			v155 := joints.Coordinates[5].Linear.Z[lane]
-			v156 := float32(v41 * v153)
-			v157 := float32(v42 * v154)
-			v158 := v156 + v157
-			v159 := float32(v43 * v155)
-			v160 := v158 + v159
-			v161 := float32(v33 * v153)
-			v162 := float32(v34 * v154)
-			v163 := v161 + v162
-			v164 := float32(v35 * v155)
-			v165 := v163 + v164
-			v166 := v160 - v165
-			v167 := joints.Coordinates[5].AngularB.X[lane]
-			v168 := joints.Coordinates[5].AngularB.Y[lane]
-			v169 := joints.Coordinates[5].AngularB.Z[lane]
-			v170 := float32(v45 * v167)
-			v171 := float32(v46 * v168)
+			blows.Limits[0][lane] = v88
+			v90 := joints.Coordinates[1].Impulses.Limit[lane]
+			v91 := blows.Limits[1][lane]
+			v92 := v90
+			if v65 {
+				v92 = v91
+			}
+			joints.Coordinates[1].Impulses.Limit[lane] = v92
+			v94 := v91
+			if v65 {
+				v94 = v90
+			}
+			blows.Limits[1][lane] = v94
+			v96 := joints.Coordinates[2].Impulses.Limit[lane]
+			v97 := blows.Limits[2][lane]
+			v98 := v96
+			if v65 {
+				v98 = v97
+			}
+			joints.Coordinates[2].Impulses.Limit[lane] = v98
+			v100 := v97
+			if v65 {
+				v100 = v96
+			}
+			blows.Limits[2][lane] = v100
+			v102 := blows.Motors[5][lane]
+			v103 := joints.Coordinates[5].Impulses.Motor[lane]
+			v104 := float32(-1)
+			v105 := float32(v103 * v104)
+			v106 := v102 + v105
+			blows.Motors[5][lane] = v106
+			v108 := blows.Frictions[5][lane]
+			v109 := joints.Coordinates[5].Impulses.Friction[lane]
+			v110 := float32(v109 * v104)
+			v111 := v108 + v110
+			blows.Frictions[5][lane] = v111
+			v113 := blows.Motors[3][lane]
+			v114 := joints.Coordinates[3].Impulses.Motor[lane]
+			v115 := float32(v114 * v104)
+			v116 := v113 + v115
+			blows.Motors[3][lane] = v116
+			v118 := blows.Frictions[3][lane]
+			v119 := joints.Coordinates[3].Impulses.Friction[lane]
+			v120 := float32(v119 * v104)
+			v121 := v118 + v120
+			blows.Frictions[3][lane] = v121
+			v123 := blows.Motors[4][lane]
+			v124 := joints.Coordinates[4].Impulses.Motor[lane]
+			v125 := float32(v124 * v104)
+			v126 := v123 + v125
+			blows.Motors[4][lane] = v126
+			v128 := blows.Frictions[4][lane]
+			v129 := joints.Coordinates[4].Impulses.Friction[lane]
+			v130 := float32(v129 * v104)
+			v131 := v128 + v130
+			blows.Frictions[4][lane] = v131
+			v133 := blows.Motors[0][lane]
+			v134 := joints.Coordinates[0].Impulses.Motor[lane]
+			v135 := float32(v134 * v104)
+			v136 := v133 + v135
+			blows.Motors[0][lane] = v136
+			v138 := blows.Frictions[0][lane]
+			v139 := joints.Coordinates[0].Impulses.Friction[lane]
+			v140 := float32(v139 * v104)
+			v141 := v138 + v140
+			blows.Frictions[0][lane] = v141
+			v143 := blows.Motors[1][lane]
+			v144 := joints.Coordinates[1].Impulses.Motor[lane]
+			v145 := float32(v144 * v104)
+			v146 := v143 + v145
+			blows.Motors[1][lane] = v146
+			v148 := blows.Frictions[1][lane]
+			v149 := joints.Coordinates[1].Impulses.Friction[lane]
+			v150 := float32(v149 * v104)
+			v151 := v148 + v150
+			blows.Frictions[1][lane] = v151
+			v153 := blows.Motors[2][lane]
+			v154 := joints.Coordinates[2].Impulses.Motor[lane]
+			v155 := float32(v154 * v104)
+			v156 := v153 + v155
+			blows.Motors[2][lane] = v156
+			v158 := blows.Frictions[2][lane]
+			v159 := joints.Coordinates[2].Impulses.Friction[lane]
+			v160 := float32(v159 * v104)
+			v161 := v158 + v160
+			blows.Frictions[2][lane] = v161
+			v163 := step.JointRelaxRate
+			v164 := float32(1)
+			v165 := joints.Coordinates[5].Linear.X[lane]
+			v166 := joints.Coordinates[5].Linear.Y[lane]
+			v167 := joints.Coordinates[5].Linear.Z[lane]
+			v168 := float32(v53 * v165)
+			v169 := float32(v54 * v166)
+			v170 := v168 + v169
+			v171 := float32(v55 * v167)
 			v172 := v170 + v171
-			v173 := float32(v47 * v169)
-			v174 := v172 + v173
-			v175 := joints.Coordinates[5].AngularA.X[lane]
-			v176 := joints.Coordinates[5].AngularA.Y[lane]
-			v177 := joints.Coordinates[5].AngularA.Z[lane]
-			v178 := float32(v37 * v175)
-			v179 := float32(v38 * v176)
-			v180 := v178 + v179
-			v181 := float32(v39 * v177)
-			v182 := v180 + v181
-			v183 := v174 - v182
-			v184 := v166 + v183
-			v185 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var0 = v51
-			v187 := joints.Coordinates[5].Driven[lane]
-			v188 := int32(1)
-			v189 := v187 == v188
-			v190 := v27 && v189
+			v173 := float32(v45 * v165)
+			v174 := float32(v46 * v166)
+			v175 := v173 + v174
+			v176 := float32(v47 * v167)
+			v177 := v175 + v176
+			v178 := v172 - v177
+			v179 := joints.Coordinates[5].AngularB.X[lane]
+			v180 := joints.Coordinates[5].AngularB.Y[lane]
+			v181 := joints.Coordinates[5].AngularB.Z[lane]
+			v182 := float32(v57 * v179)
+			v183 := float32(v58 * v180)
+			v184 := v182 + v183
+			v185 := float32(v59 * v181)
+			v186 := v184 + v185
+			v187 := joints.Coordinates[5].AngularA.X[lane]
+			v188 := joints.Coordinates[5].AngularA.Y[lane]
+			v189 := joints.Coordinates[5].AngularA.Z[lane]
+			v190 := float32(v49 * v187)
+			v191 := float32(v50 * v188)
+			v192 := v190 + v191
+			v193 := float32(v51 * v189)
+			v194 := v192 + v193
+			v195 := v186 - v194
+			v196 := v178 + v195
+			v197 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var0 = v63
+			v199 := joints.Coordinates[5].Driven[lane]
+			v200 := int32(1)
+			v201 := v199 == v200
+			v202 := v39 && v201
 			switch {
 			default:
-				if !v190 {
+				if !v202 {
 					break
 				}
-				v193 := joints.Coordinates[5].Impulses.Limit[lane]
-				v194 := joints.Coordinates[5].Impulses.Motor[lane]
-				v195 := joints.Coordinates[5].Impulses.Spring[lane]
-				v196 := joints.Coordinates[5].Impulses.Friction[lane]
-				v197 := joints.Softness.MassScale[lane]
-				v198 := v51 < v197
-				v199 := int32(math.Float32bits(v193))
-				v200 := int32(0)
-				if v198 {
-					v200 = -1
+				v205 := joints.Coordinates[5].Impulses.Limit[lane]
+				v206 := joints.Coordinates[5].Impulses.Motor[lane]
+				v207 := joints.Coordinates[5].Impulses.Spring[lane]
+				v208 := joints.Coordinates[5].Impulses.Friction[lane]
+				v209 := joints.Softness.MassScale[lane]
+				v210 := v63 < v209
+				v211 := int32(math.Float32bits(v205))
+				v212 := int32(0)
+				if v210 {
+					v212 = -1
 				}
-				v201 := v199 & v200
-				v202 := math.Float32frombits(uint32(v201))
-				v203 := v193 - v202
-				v204 := v203 + v194
-				v205 := v204 + v195
-				v206 := v205 + v196
-				v207 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v208 := float32(v206 * v207)
-				v209 := v184 - v208
-				v210 := float32(1e-30)
-				v211 := v210 < v207
-				v212 := joints.Coordinates[5].Resistance[lane]
-				v213 := float32(v207 * v212)
-				v214 := v213 + v152
-				v215 := float32(v152 / v214)
-				v216 := joints.Coordinates[5].CoastSpeed[lane]
-				v217 := float32(v207 * v215)
-				v218 := v209 - v216
-				v219 := float32(v218 * v215)
-				v220 := v216 + v219
-				v221 := float32(v152 / v217)
-				v222 := v210 < v217
-				v223 := int32(math.Float32bits(v221))
-				v224 := int32(0)
-				if v222 {
-					v224 = -1
+				v213 := v211 & v212
+				v214 := math.Float32frombits(uint32(v213))
+				v215 := v205 - v214
+				v216 := v215 + v206
+				v217 := v216 + v207
+				v218 := v217 + v208
+				v219 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v220 := float32(v218 * v219)
+				v221 := v196 - v220
+				v222 := float32(1e-30)
+				v223 := v222 < v219
+				v224 := joints.Coordinates[5].Resistance[lane]
+				v225 := float32(v219 * v224)
+				v226 := v225 + v164
+				v227 := float32(v164 / v226)
+				v228 := joints.Coordinates[5].CoastSpeed[lane]
+				v229 := float32(v219 * v227)
+				v230 := v221 - v228
+				v231 := float32(v230 * v227)
+				v232 := v228 + v231
+				v233 := float32(v164 / v229)
+				v234 := v222 < v229
+				v235 := int32(math.Float32bits(v233))
+				v236 := int32(0)
+				if v234 {
+					v236 = -1
 				}
-				v225 := v223 & v224
-				v226 := math.Float32frombits(uint32(v225))
-				v227 := joints.Coordinates[5].TargetSpeed[lane]
-				v228 := joints.Coordinates[5].BiasRate[lane]
-				v229 := int32(math.Float32bits(v227))
-				v230 := int32(2147483647)
-				v231 := v229 & v230
-				v232 := math.Float32frombits(uint32(v231))
-				v233 := joints.Coordinates[5].Target[lane]
-				v234 := joints.Coordinates[5].Position[lane]
-				v235 := v233 - v234
-				v236 := int32(math.Float32bits(v235))
-				v237 := v236 & v230
+				v237 := v235 & v236
 				v238 := math.Float32frombits(uint32(v237))
-				v239 := float32(1e-20)
-				v240 := v239
-				if v238 > v239 {
-					v240 = v238
+				v239 := joints.Coordinates[5].TargetSpeed[lane]
+				v240 := joints.Coordinates[5].BiasRate[lane]
+				v241 := int32(math.Float32bits(v239))
+				v242 := int32(2147483647)
+				v243 := v241 & v242
+				v244 := math.Float32frombits(uint32(v243))
+				v245 := joints.Coordinates[5].Target[lane]
+				v246 := joints.Coordinates[5].Position[lane]
+				v247 := v245 - v246
+				v248 := int32(math.Float32bits(v247))
+				v249 := v248 & v242
+				v250 := math.Float32frombits(uint32(v249))
+				v251 := float32(1e-20)
+				v252 := v251
+				if v250 > v251 {
+					v252 = v250
 				}
-				v241 := float32(v232 / v240)
-				v242 := joints.Coordinates[5].Drive[lane]
-				v243 := v242 == v20
-				v244 := v241
-				if v228 < v241 {
-					v244 = v228
+				v253 := float32(v244 / v252)
+				v254 := joints.Coordinates[5].Drive[lane]
+				v255 := v254 == v19
+				v256 := v253
+				if v240 < v253 {
+					v256 = v240
 				}
-				v245 := v244
-				if v243 {
-					v245 = v228
+				v257 := v256
+				if v255 {
+					v257 = v240
 				}
-				v246 := joints.Coordinates[5].Compliance[lane]
-				v247 := float32(v217 * v245)
-				v248 := step.H
-				v249 := step.Sweeps
-				v250 := float32(0.8)
-				v251 := float32(v249 * v250)
-				v252 := float32(v248 / v251)
-				v253 := float32(v247 * v252)
-				v254 := v253
-				if v246 > v253 {
-					v254 = v246
+				v258 := joints.Coordinates[5].Compliance[lane]
+				v259 := float32(v229 * v257)
+				v260 := step.H
+				v261 := step.Sweeps
+				v262 := float32(0.8)
+				v263 := float32(v261 * v262)
+				v264 := float32(v260 / v263)
+				v265 := float32(v259 * v264)
+				v266 := v265
+				if v258 > v265 {
+					v266 = v258
 				}
-				v255 := v210
-				if v254 > v210 {
-					v255 = v254
+				v267 := v222
+				if v266 > v222 {
+					v267 = v266
 				}
-				v256 := float32(v227 / v255)
-				v257 := joints.Coordinates[5].MinImpulse[lane]
-				v258 := joints.Coordinates[5].MaxImpulse[lane]
-				v259 := v257
-				if v256 > v257 {
-					v259 = v256
+				v268 := float32(v239 / v267)
+				v269 := joints.Coordinates[5].MinImpulse[lane]
+				v270 := joints.Coordinates[5].MaxImpulse[lane]
+				v271 := v269
+				if v268 > v269 {
+					v271 = v268
 				}
-				v260 := v258
-				if v259 < v258 {
-					v260 = v259
+				v272 := v270
+				if v271 < v270 {
+					v272 = v271
 				}
-				v261 := float32(v220 * v226)
-				v262 := v261 + v260
-				v263 := int32(math.Float32bits(v262))
-				v264 := int32(-2147483648)
-				v265 := v263 ^ v264
-				v266 := math.Float32frombits(uint32(v265))
-				v267 := joints.Coordinates[5].MinFriction[lane]
-				v268 := joints.Coordinates[5].MaxFriction[lane]
-				v269 := v267
-				if v266 > v267 {
-					v269 = v266
+				v273 := float32(v232 * v238)
+				v274 := v273 + v272
+				v275 := int32(math.Float32bits(v274))
+				v276 := int32(-2147483648)
+				v277 := v275 ^ v276
+				v278 := math.Float32frombits(uint32(v277))
+				v279 := joints.Coordinates[5].MinFriction[lane]
+				v280 := joints.Coordinates[5].MaxFriction[lane]
+				v281 := v279
+				if v278 > v279 {
+					v281 = v278
 				}
-				v270 := v268
-				if v269 < v268 {
-					v270 = v269
+				v282 := v280
+				if v281 < v280 {
+					v282 = v281
 				}
-				v271 := int32(math.Float32bits(v270))
-				v272 := int32(0)
-				if v211 {
-					v272 = -1
+				v283 := int32(math.Float32bits(v282))
+				v284 := int32(0)
+				if v223 {
+					v284 = -1
 				}
-				v273 := v271 & v272
-				v274 := math.Float32frombits(uint32(v273))
-				v275 := v227 - v220
-				v276 := float32(v274 * v217)
-				v277 := v275 - v276
-				v278 := v217 + v254
-				v279 := float32(v152 / v278)
-				v280 := v210 < v278
-				v281 := int32(math.Float32bits(v279))
-				v282 := int32(0)
-				if v280 {
-					v282 = -1
+				v285 := v283 & v284
+				v286 := math.Float32frombits(uint32(v285))
+				v287 := v239 - v232
+				v288 := float32(v286 * v229)
+				v289 := v287 - v288
+				v290 := v229 + v266
+				v291 := float32(v164 / v290)
+				v292 := v222 < v290
+				v293 := int32(math.Float32bits(v291))
+				v294 := int32(0)
+				if v292 {
+					v294 = -1
 				}
-				v283 := v281 & v282
-				v284 := math.Float32frombits(uint32(v283))
-				v285 := float32(v277 * v284)
-				v286 := v257
-				if v285 > v257 {
-					v286 = v285
+				v295 := v293 & v294
+				v296 := math.Float32frombits(uint32(v295))
+				v297 := float32(v289 * v296)
+				v298 := v269
+				if v297 > v269 {
+					v298 = v297
 				}
-				v287 := v258
-				if v286 < v258 {
-					v287 = v286
-				}
-				v288 := int32(math.Float32bits(v287))
-				v289 := v288 & v272
-				v290 := math.Float32frombits(uint32(v289))
-				v291 := joints.Coordinates[5].Low[lane]
-				v292 := joints.Coordinates[5].High[lane]
-				v293 := v290 + v274
-				v294 := v234 - v291
-				v295 := v51 < v294
-				v296 := v291 < v292
-				v297 := v295 && v296
-				v298 := step.InvH
-				v299 := v151
-				if v297 {
+				v299 := v270
+				if v298 < v270 {
 					v299 = v298
 				}
-				v300 := float32(v294 * v299)
-				v301 := int32(math.Float32bits(v300))
-				v302 := v301 ^ v264
-				v303 := math.Float32frombits(uint32(v302))
-				v304 := v303 - v209
-				v305 := float32(v304 * v215)
-				v306 := v305 - v305
-				v307 := v303
-				if v306 < v303 {
-					v307 = v306
+				v300 := int32(math.Float32bits(v299))
+				v301 := v300 & v284
+				v302 := math.Float32frombits(uint32(v301))
+				v303 := joints.Coordinates[5].Low[lane]
+				v304 := joints.Coordinates[5].High[lane]
+				v305 := v302 + v286
+				v306 := v246 - v303
+				v307 := v63 < v306
+				v308 := v303 < v304
+				v309 := v307 && v308
+				v310 := step.InvH
+				v311 := v163
+				if v309 {
+					v311 = v310
 				}
-				v308 := v51
-				if v307 > v51 {
-					v308 = v307
-				}
-				v309 := v303 - v308
-				v310 := v309 - v220
-				v311 := float32(v310 * v226)
-				v312 := v292 - v234
-				v313 := int32(math.Float32bits(v220))
-				v314 := v313 ^ v264
+				v312 := float32(v306 * v311)
+				v313 := int32(math.Float32bits(v312))
+				v314 := v313 ^ v276
 				v315 := math.Float32frombits(uint32(v314))
-				v316 := int32(math.Float32bits(v209))
-				v317 := v316 ^ v264
-				v318 := math.Float32frombits(uint32(v317))
-				v319 := v51 < v312
-				v320 := v319 && v296
-				v321 := v151
-				if v320 {
-					v321 = v298
+				v316 := v315 - v221
+				v317 := float32(v316 * v227)
+				v318 := v317 - v317
+				v319 := v315
+				if v318 < v315 {
+					v319 = v318
 				}
-				v322 := float32(v312 * v321)
-				v323 := int32(math.Float32bits(v322))
-				v324 := v323 ^ v264
-				v325 := math.Float32frombits(uint32(v324))
-				v326 := v325 - v318
-				v327 := float32(v326 * v215)
-				v328 := v327 - v327
-				v329 := v325
-				if v328 < v325 {
-					v329 = v328
+				v320 := v63
+				if v319 > v63 {
+					v320 = v319
 				}
-				v330 := v51
-				if v329 > v51 {
-					v330 = v329
+				v321 := v315 - v320
+				v322 := v321 - v232
+				v323 := float32(v322 * v238)
+				v324 := v304 - v246
+				v325 := int32(math.Float32bits(v232))
+				v326 := v325 ^ v276
+				v327 := math.Float32frombits(uint32(v326))
+				v328 := int32(math.Float32bits(v221))
+				v329 := v328 ^ v276
+				v330 := math.Float32frombits(uint32(v329))
+				v331 := v63 < v324
+				v332 := v331 && v308
+				v333 := v163
+				if v332 {
+					v333 = v310
 				}
-				v331 := v325 - v330
-				v332 := v331 - v315
-				v333 := float32(v332 * v226)
-				v334 := int32(math.Float32bits(v333))
-				v335 := v334 ^ v264
-				v336 := math.Float32frombits(uint32(v335))
-				v337 := v311
-				if v293 > v311 {
-					v337 = v293
+				v334 := float32(v324 * v333)
+				v335 := int32(math.Float32bits(v334))
+				v336 := v335 ^ v276
+				v337 := math.Float32frombits(uint32(v336))
+				v338 := v337 - v330
+				v339 := float32(v338 * v227)
+				v340 := v339 - v339
+				v341 := v337
+				if v340 < v337 {
+					v341 = v340
 				}
-				v338 := v336
-				if v337 < v336 {
-					v338 = v337
+				v342 := v63
+				if v341 > v63 {
+					v342 = v341
 				}
-				v339 := v338
-				if v198 {
-					v339 = v293
-				}
-				v340 := v339 - v293
-				v341 := v216 - v209
-				v342 := float32(v339 * v207)
-				v343 := v341 - v342
-				v344 := float32(v212 * v215)
-				v345 := float32(v343 * v344)
+				v343 := v337 - v342
+				v344 := v343 - v327
+				v345 := float32(v344 * v238)
 				v346 := int32(math.Float32bits(v345))
-				v347 := v346 & v272
+				v347 := v346 ^ v276
 				v348 := math.Float32frombits(uint32(v347))
-				v349 := v340 + v202
-				joints.Coordinates[5].Impulses.Limit[lane] = v349
-				joints.Coordinates[5].Impulses.Motor[lane] = v290
-				joints.Coordinates[5].Impulses.Spring[lane] = v348
-				joints.Coordinates[5].Impulses.Friction[lane] = v274
-				v354 := v340 + v290
-				v355 := v354 + v348
-				v356 := v355 + v274
-				v357 := v356 - v206
-				var0 = v357
+				v349 := v323
+				if v305 > v323 {
+					v349 = v305
+				}
+				v350 := v348
+				if v349 < v348 {
+					v350 = v349
+				}
+				v351 := v350
+				if v210 {
+					v351 = v305
+				}
+				v352 := v351 - v305
+				v353 := v228 - v221
+				v354 := float32(v351 * v219)
+				v355 := v353 - v354
+				v356 := float32(v224 * v227)
+				v357 := float32(v355 * v356)
+				v358 := int32(math.Float32bits(v357))
+				v359 := v358 & v284
+				v360 := math.Float32frombits(uint32(v359))
+				v361 := v352 + v214
+				joints.Coordinates[5].Impulses.Limit[lane] = v361
+				joints.Coordinates[5].Impulses.Motor[lane] = v302
+				joints.Coordinates[5].Impulses.Spring[lane] = v360
+				joints.Coordinates[5].Impulses.Friction[lane] = v286
+				v366 := v352 + v302
+				v367 := v366 + v360
+				v368 := v367 + v286
+				v369 := v368 - v218
+				var0 = v369
 			}
-			v360 := joints.Coordinates[5].Driven[lane]
-			v361 := v360 == v188
-			v362 := v361 != v1
-			v363 := v362 || v52
-			v364 := v27 && v363
+			v372 := joints.Coordinates[5].Driven[lane]
+			v373 := v372 == v200
+			v374 := v373 != v1
+			v375 := v374 || v64
+			v376 := v39 && v375
 			switch {
 			default:
-				if !v364 {
+				if !v376 {
 					break
 				}
-				v367 := joints.Coordinates[5].Impulses.Limit[lane]
-				v368 := var0
-				v369 := float32(v368 * v185)
-				v370 := v184 + v369
-				v371 := v151
-				if v52 {
-					v371 = v48
+				v379 := joints.Coordinates[5].Impulses.Limit[lane]
+				v380 := var0
+				v381 := float32(v380 * v197)
+				v382 := v196 + v381
+				v383 := v163
+				if v64 {
+					v383 = v60
 				}
-				v372 := v152
-				if v52 {
-					v372 = v49
+				v384 := v164
+				if v64 {
+					v384 = v61
 				}
-				v373 := joints.Coordinates[5].Position[lane]
-				v374 := joints.Coordinates[5].Low[lane]
-				v375 := joints.Coordinates[5].High[lane]
-				v376 := step.InvH
-				v377 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v378 := v377 + v50
-				v379 := float32(v152 / v378)
-				v380 := float32(1e-30)
-				v381 := v380 < v378
-				v382 := int32(math.Float32bits(v379))
-				v383 := int32(0)
-				if v381 {
-					v383 = -1
+				v385 := joints.Coordinates[5].Position[lane]
+				v386 := joints.Coordinates[5].Low[lane]
+				v387 := joints.Coordinates[5].High[lane]
+				v388 := step.InvH
+				v389 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v390 := v389 + v62
+				v391 := float32(v164 / v390)
+				v392 := float32(1e-30)
+				v393 := v392 < v390
+				v394 := int32(math.Float32bits(v391))
+				v395 := int32(0)
+				if v393 {
+					v395 = -1
 				}
-				v384 := v382 & v383
-				v385 := math.Float32frombits(uint32(v384))
-				v386 := v373 - v374
-				v387 := v51 < v386
-				v388 := v374 < v375
-				v389 := v387 && v388
-				v390 := v371
-				if v389 {
-					v390 = v376
+				v396 := v394 & v395
+				v397 := math.Float32frombits(uint32(v396))
+				v398 := v385 - v386
+				v399 := v63 < v398
+				v400 := v386 < v387
+				v401 := v399 && v400
+				v402 := v383
+				if v401 {
+					v402 = v388
 				}
-				v391 := float32(v386 * v390)
-				v392 := v370 + v391
-				v393 := float32(v50 * v367)
-				v394 := v392 + v393
-				v395 := float32(v394 * v385)
-				v396 := v367 - v395
-				v397 := float32(v396 * v372)
-				v398 := v51
-				if v397 > v51 {
-					v398 = v397
+				v403 := float32(v398 * v402)
+				v404 := v382 + v403
+				v405 := float32(v62 * v379)
+				v406 := v404 + v405
+				v407 := float32(v406 * v397)
+				v408 := v379 - v407
+				v409 := float32(v408 * v384)
+				v410 := v63
+				if v409 > v63 {
+					v410 = v409
 				}
-				v399 := v375 - v373
-				v400 := int32(math.Float32bits(v367))
-				v401 := int32(-2147483648)
-				v402 := v400 ^ v401
-				v403 := math.Float32frombits(uint32(v402))
-				v404 := int32(math.Float32bits(v370))
-				v405 := v404 ^ v401
-				v406 := math.Float32frombits(uint32(v405))
-				v407 := v51 < v399
-				v408 := v407 && v388
-				v409 := v371
-				if v408 {
-					v409 = v376
+				v411 := v387 - v385
+				v412 := int32(math.Float32bits(v379))
+				v413 := int32(-2147483648)
+				v414 := v412 ^ v413
+				v415 := math.Float32frombits(uint32(v414))
+				v416 := int32(math.Float32bits(v382))
+				v417 := v416 ^ v413
+				v418 := math.Float32frombits(uint32(v417))
+				v419 := v63 < v411
+				v420 := v419 && v400
+				v421 := v383
+				if v420 {
+					v421 = v388
 				}
-				v410 := float32(v399 * v409)
-				v411 := v406 + v410
-				v412 := float32(v50 * v403)
-				v413 := v411 + v412
-				v414 := float32(v413 * v385)
-				v415 := v403 - v414
-				v416 := float32(v415 * v372)
-				v417 := v51
-				if v416 > v51 {
-					v417 = v416
+				v422 := float32(v411 * v421)
+				v423 := v418 + v422
+				v424 := float32(v62 * v415)
+				v425 := v423 + v424
+				v426 := float32(v425 * v397)
+				v427 := v415 - v426
+				v428 := float32(v427 * v384)
+				v429 := v63
+				if v428 > v63 {
+					v429 = v428
 				}
-				v418 := v398 - v417
-				v419 := v380 < v185
-				v420 := int32(math.Float32bits(v418))
-				v421 := int32(0)
-				if v419 {
-					v421 = -1
+				v430 := v410 - v429
+				v431 := v392 < v197
+				v432 := int32(math.Float32bits(v430))
+				v433 := int32(0)
+				if v431 {
+					v433 = -1
 				}
-				v422 := v420 & v421
-				v423 := math.Float32frombits(uint32(v422))
-				joints.Coordinates[5].Impulses.Limit[lane] = v423
-				v425 := var0
-				v426 := v423 - v367
-				v427 := v425 + v426
-				var0 = v427
+				v434 := v432 & v433
+				v435 := math.Float32frombits(uint32(v434))
+				joints.Coordinates[5].Impulses.Limit[lane] = v435
+				v437 := var0
+				v438 := v435 - v379
+				v439 := v437 + v438
+				var0 = v439
 			}
-			v430 := joints.Coordinates[5].Linear.X[lane]
-			v431 := joints.Coordinates[5].Linear.Y[lane]
-			v432 := joints.Coordinates[5].Linear.Z[lane]
-			v433 := joints.InvMassA.X[lane]
-			v434 := joints.InvMassA.Y[lane]
-			v435 := joints.InvMassA.Z[lane]
-			v436 := float32(v430 * v433)
-			v437 := float32(v431 * v434)
-			v438 := float32(v432 * v435)
-			v439 := var0
-			v440 := float32(v439 * v436)
-			v441 := v33 - v440
-			v442 := float32(v439 * v437)
-			v443 := v34 - v442
-			v444 := float32(v439 * v438)
-			v445 := v35 - v444
-			v446 := joints.InvMassB.X[lane]
-			v447 := joints.InvMassB.Y[lane]
-			v448 := joints.InvMassB.Z[lane]
-			v449 := float32(v430 * v446)
-			v450 := float32(v431 * v447)
-			v451 := float32(v432 * v448)
-			v452 := var0
-			v453 := float32(v452 * v449)
-			v454 := v41 + v453
-			v455 := float32(v452 * v450)
-			v456 := v42 + v455
-			v457 := float32(v452 * v451)
-			v458 := v43 + v457
-			v459 := var0
-			v460 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v461 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v462 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v463 := float32(v459 * v460)
-			v464 := v37 - v463
-			v465 := float32(v459 * v461)
-			v466 := v38 - v465
-			v467 := float32(v459 * v462)
-			v468 := v39 - v467
-			v469 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v470 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v471 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v472 := float32(v459 * v469)
-			v473 := v45 + v472
-			v474 := float32(v459 * v470)
-			v475 := v46 + v474
-			v476 := float32(v459 * v471)
-			v477 := v47 + v476
-			v478 := joints.Softness.BiasRate[lane]
-			v479 := joints.Softness.MassScale[lane]
-			v480 := joints.Softness.Compliance[lane]
-			v481 := joints.Coordinates[3].Linear.X[lane]
-			v482 := joints.Coordinates[3].Linear.Y[lane]
-			v483 := joints.Coordinates[3].Linear.Z[lane]
-			v484 := float32(v454 * v481)
-			v485 := float32(v456 * v482)
-			v486 := v484 + v485
-			v487 := float32(v458 * v483)
-			v488 := v486 + v487
-			v489 := float32(v441 * v481)
-			v490 := float32(v443 * v482)
-			v491 := v489 + v490
-			v492 := float32(v445 * v483)
-			v493 := v491 + v492
-			v494 := v488 - v493
-			v495 := joints.Coordinates[3].AngularB.X[lane]
-			v496 := joints.Coordinates[3].AngularB.Y[lane]
-			v497 := joints.Coordinates[3].AngularB.Z[lane]
-			v498 := float32(v473 * v495)
-			v499 := float32(v475 * v496)
+			v442 := joints.Coordinates[5].Linear.X[lane]
+			v443 := joints.Coordinates[5].Linear.Y[lane]
+			v444 := joints.Coordinates[5].Linear.Z[lane]
+			v445 := joints.InvMassA.X[lane]
+			v446 := joints.InvMassA.Y[lane]
+			v447 := joints.InvMassA.Z[lane]
+			v448 := float32(v442 * v445)
+			v449 := float32(v443 * v446)
+			v450 := float32(v444 * v447)
+			v451 := var0
+			v452 := float32(v451 * v448)
+			v453 := v45 - v452
+			v454 := float32(v451 * v449)
+			v455 := v46 - v454
+			v456 := float32(v451 * v450)
+			v457 := v47 - v456
+			v458 := joints.InvMassB.X[lane]
+			v459 := joints.InvMassB.Y[lane]
+			v460 := joints.InvMassB.Z[lane]
+			v461 := float32(v442 * v458)
+			v462 := float32(v443 * v459)
+			v463 := float32(v444 * v460)
+			v464 := var0
+			v465 := float32(v464 * v461)
+			v466 := v53 + v465
+			v467 := float32(v464 * v462)
+			v468 := v54 + v467
+			v469 := float32(v464 * v463)
+			v470 := v55 + v469
+			v471 := var0
+			v472 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v473 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v474 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v475 := float32(v471 * v472)
+			v476 := v49 - v475
+			v477 := float32(v471 * v473)
+			v478 := v50 - v477
+			v479 := float32(v471 * v474)
+			v480 := v51 - v479
+			v481 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v482 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v483 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v484 := float32(v471 * v481)
+			v485 := v57 + v484
+			v486 := float32(v471 * v482)
+			v487 := v58 + v486
+			v488 := float32(v471 * v483)
+			v489 := v59 + v488
+			v490 := joints.Softness.BiasRate[lane]
+			v491 := joints.Softness.MassScale[lane]
+			v492 := joints.Softness.Compliance[lane]
+			v493 := joints.Coordinates[3].Linear.X[lane]
+			v494 := joints.Coordinates[3].Linear.Y[lane]
+			v495 := joints.Coordinates[3].Linear.Z[lane]
+			v496 := float32(v466 * v493)
+			v497 := float32(v468 * v494)
+			v498 := v496 + v497
+			v499 := float32(v470 * v495)
 			v500 := v498 + v499
-			v501 := float32(v477 * v497)
-			v502 := v500 + v501
-			v503 := joints.Coordinates[3].AngularA.X[lane]
-			v504 := joints.Coordinates[3].AngularA.Y[lane]
-			v505 := joints.Coordinates[3].AngularA.Z[lane]
-			v506 := float32(v464 * v503)
-			v507 := float32(v466 * v504)
-			v508 := v506 + v507
-			v509 := float32(v468 * v505)
-			v510 := v508 + v509
-			v511 := v502 - v510
-			v512 := v494 + v511
-			v513 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var1 = v51
-			v515 := joints.Coordinates[3].Driven[lane]
-			v516 := v515 == v188
-			v517 := v27 && v516
+			v501 := float32(v453 * v493)
+			v502 := float32(v455 * v494)
+			v503 := v501 + v502
+			v504 := float32(v457 * v495)
+			v505 := v503 + v504
+			v506 := v500 - v505
+			v507 := joints.Coordinates[3].AngularB.X[lane]
+			v508 := joints.Coordinates[3].AngularB.Y[lane]
+			v509 := joints.Coordinates[3].AngularB.Z[lane]
+			v510 := float32(v485 * v507)
+			v511 := float32(v487 * v508)
+			v512 := v510 + v511
+			v513 := float32(v489 * v509)
+			v514 := v512 + v513
+			v515 := joints.Coordinates[3].AngularA.X[lane]
+			v516 := joints.Coordinates[3].AngularA.Y[lane]
+			v517 := joints.Coordinates[3].AngularA.Z[lane]
+			v518 := float32(v476 * v515)
+			v519 := float32(v478 * v516)
+			v520 := v518 + v519
+			v521 := float32(v480 * v517)
+			v522 := v520 + v521
+			v523 := v514 - v522
+			v524 := v506 + v523
+			v525 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var1 = v63
+			v527 := joints.Coordinates[3].Driven[lane]
+			v528 := v527 == v200
+			v529 := v39 && v528
 			switch {
 			default:
-				if !v517 {
+				if !v529 {
 					break
 				}
-				v520 := joints.Coordinates[3].Impulses.Limit[lane]
-				v521 := joints.Coordinates[3].Impulses.Motor[lane]
-				v522 := joints.Coordinates[3].Impulses.Spring[lane]
-				v523 := joints.Coordinates[3].Impulses.Friction[lane]
-				v524 := joints.Softness.MassScale[lane]
-				v525 := v51 < v524
-				v526 := int32(math.Float32bits(v520))
-				v527 := int32(0)
-				if v525 {
-					v527 = -1
+				v532 := joints.Coordinates[3].Impulses.Limit[lane]
+				v533 := joints.Coordinates[3].Impulses.Motor[lane]
+				v534 := joints.Coordinates[3].Impulses.Spring[lane]
+				v535 := joints.Coordinates[3].Impulses.Friction[lane]
+				v536 := joints.Softness.MassScale[lane]
+				v537 := v63 < v536
+				v538 := int32(math.Float32bits(v532))
+				v539 := int32(0)
+				if v537 {
+					v539 = -1
 				}
-				v528 := v526 & v527
-				v529 := math.Float32frombits(uint32(v528))
-				v530 := v520 - v529
-				v531 := v530 + v521
-				v532 := v531 + v522
-				v533 := v532 + v523
-				v534 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v535 := float32(v533 * v534)
-				v536 := v512 - v535
-				v537 := float32(1e-30)
-				v538 := v537 < v534
-				v539 := joints.Coordinates[3].Resistance[lane]
-				v540 := float32(v534 * v539)
-				v541 := v540 + v152
-				v542 := float32(v152 / v541)
-				v543 := joints.Coordinates[3].CoastSpeed[lane]
-				v544 := float32(v534 * v542)
-				v545 := v536 - v543
-				v546 := float32(v545 * v542)
-				v547 := v543 + v546
-				v548 := float32(v152 / v544)
-				v549 := v537 < v544
-				v550 := int32(math.Float32bits(v548))
-				v551 := int32(0)
-				if v549 {
-					v551 = -1
+				v540 := v538 & v539
+				v541 := math.Float32frombits(uint32(v540))
+				v542 := v532 - v541
+				v543 := v542 + v533
+				v544 := v543 + v534
+				v545 := v544 + v535
+				v546 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v547 := float32(v545 * v546)
+				v548 := v524 - v547
+				v549 := float32(1e-30)
+				v550 := v549 < v546
+				v551 := joints.Coordinates[3].Resistance[lane]
+				v552 := float32(v546 * v551)
+				v553 := v552 + v164
+				v554 := float32(v164 / v553)
+				v555 := joints.Coordinates[3].CoastSpeed[lane]
+				v556 := float32(v546 * v554)
+				v557 := v548 - v555
+				v558 := float32(v557 * v554)
+				v559 := v555 + v558
+				v560 := float32(v164 / v556)
+				v561 := v549 < v556
+				v562 := int32(math.Float32bits(v560))
+				v563 := int32(0)
+				if v561 {
+					v563 = -1
 				}
-				v552 := v550 & v551
-				v553 := math.Float32frombits(uint32(v552))
-				v554 := joints.Coordinates[3].TargetSpeed[lane]
-				v555 := joints.Coordinates[3].BiasRate[lane]
-				v556 := int32(math.Float32bits(v554))
-				v557 := int32(2147483647)
-				v558 := v556 & v557
-				v559 := math.Float32frombits(uint32(v558))
-				v560 := joints.Coordinates[3].Target[lane]
-				v561 := joints.Coordinates[3].Position[lane]
-				v562 := v560 - v561
-				v563 := int32(math.Float32bits(v562))
-				v564 := v563 & v557
+				v564 := v562 & v563
 				v565 := math.Float32frombits(uint32(v564))
-				v566 := float32(1e-20)
-				v567 := v566
-				if v565 > v566 {
-					v567 = v565
+				v566 := joints.Coordinates[3].TargetSpeed[lane]
+				v567 := joints.Coordinates[3].BiasRate[lane]
+				v568 := int32(math.Float32bits(v566))
+				v569 := int32(2147483647)
+				v570 := v568 & v569
+				v571 := math.Float32frombits(uint32(v570))
+				v572 := joints.Coordinates[3].Target[lane]
+				v573 := joints.Coordinates[3].Position[lane]
+				v574 := v572 - v573
+				v575 := int32(math.Float32bits(v574))
+				v576 := v575 & v569
+				v577 := math.Float32frombits(uint32(v576))
+				v578 := float32(1e-20)
+				v579 := v578
+				if v577 > v578 {
+					v579 = v577
 				}
-				v568 := float32(v559 / v567)
-				v569 := joints.Coordinates[3].Drive[lane]
-				v570 := v569 == v20
-				v571 := v568
-				if v555 < v568 {
-					v571 = v555
+				v580 := float32(v571 / v579)
+				v581 := joints.Coordinates[3].Drive[lane]
+				v582 := v581 == v19
+				v583 := v580
+				if v567 < v580 {
+					v583 = v567
 				}
-				v572 := v571
-				if v570 {
-					v572 = v555
+				v584 := v583
+				if v582 {
+					v584 = v567
 				}
-				v573 := joints.Coordinates[3].Compliance[lane]
-				v574 := float32(v544 * v572)
-				v575 := step.H
-				v576 := step.Sweeps
-				v577 := float32(0.8)
-				v578 := float32(v576 * v577)
-				v579 := float32(v575 / v578)
-				v580 := float32(v574 * v579)
-				v581 := v580
-				if v573 > v580 {
-					v581 = v573
+				v585 := joints.Coordinates[3].Compliance[lane]
+				v586 := float32(v556 * v584)
+				v587 := step.H
+				v588 := step.Sweeps
+				v589 := float32(0.8)
+				v590 := float32(v588 * v589)
+				v591 := float32(v587 / v590)
+				v592 := float32(v586 * v591)
+				v593 := v592
+				if v585 > v592 {
+					v593 = v585
 				}
-				v582 := v537
-				if v581 > v537 {
-					v582 = v581
+				v594 := v549
+				if v593 > v549 {
+					v594 = v593
 				}
-				v583 := float32(v554 / v582)
-				v584 := joints.Coordinates[3].MinImpulse[lane]
-				v585 := joints.Coordinates[3].MaxImpulse[lane]
-				v586 := v584
-				if v583 > v584 {
-					v586 = v583
+				v595 := float32(v566 / v594)
+				v596 := joints.Coordinates[3].MinImpulse[lane]
+				v597 := joints.Coordinates[3].MaxImpulse[lane]
+				v598 := v596
+				if v595 > v596 {
+					v598 = v595
 				}
-				v587 := v585
-				if v586 < v585 {
-					v587 = v586
+				v599 := v597
+				if v598 < v597 {
+					v599 = v598
 				}
-				v588 := float32(v547 * v553)
-				v589 := v588 + v587
-				v590 := int32(math.Float32bits(v589))
-				v591 := int32(-2147483648)
-				v592 := v590 ^ v591
-				v593 := math.Float32frombits(uint32(v592))
-				v594 := joints.Coordinates[3].MinFriction[lane]
-				v595 := joints.Coordinates[3].MaxFriction[lane]
-				v596 := v594
-				if v593 > v594 {
-					v596 = v593
+				v600 := float32(v559 * v565)
+				v601 := v600 + v599
+				v602 := int32(math.Float32bits(v601))
+				v603 := int32(-2147483648)
+				v604 := v602 ^ v603
+				v605 := math.Float32frombits(uint32(v604))
+				v606 := joints.Coordinates[3].MinFriction[lane]
+				v607 := joints.Coordinates[3].MaxFriction[lane]
+				v608 := v606
+				if v605 > v606 {
+					v608 = v605
 				}
-				v597 := v595
-				if v596 < v595 {
-					v597 = v596
+				v609 := v607
+				if v608 < v607 {
+					v609 = v608
 				}
-				v598 := int32(math.Float32bits(v597))
-				v599 := int32(0)
-				if v538 {
-					v599 = -1
+				v610 := int32(math.Float32bits(v609))
+				v611 := int32(0)
+				if v550 {
+					v611 = -1
 				}
-				v600 := v598 & v599
-				v601 := math.Float32frombits(uint32(v600))
-				v602 := v554 - v547
-				v603 := float32(v601 * v544)
-				v604 := v602 - v603
-				v605 := v544 + v581
-				v606 := float32(v152 / v605)
-				v607 := v537 < v605
-				v608 := int32(math.Float32bits(v606))
-				v609 := int32(0)
-				if v607 {
-					v609 = -1
+				v612 := v610 & v611
+				v613 := math.Float32frombits(uint32(v612))
+				v614 := v566 - v559
+				v615 := float32(v613 * v556)
+				v616 := v614 - v615
+				v617 := v556 + v593
+				v618 := float32(v164 / v617)
+				v619 := v549 < v617
+				v620 := int32(math.Float32bits(v618))
+				v621 := int32(0)
+				if v619 {
+					v621 = -1
 				}
-				v610 := v608 & v609
-				v611 := math.Float32frombits(uint32(v610))
-				v612 := float32(v604 * v611)
-				v613 := v584
-				if v612 > v584 {
-					v613 = v612
+				v622 := v620 & v621
+				v623 := math.Float32frombits(uint32(v622))
+				v624 := float32(v616 * v623)
+				v625 := v596
+				if v624 > v596 {
+					v625 = v624
 				}
-				v614 := v585
-				if v613 < v585 {
-					v614 = v613
-				}
-				v615 := int32(math.Float32bits(v614))
-				v616 := v615 & v599
-				v617 := math.Float32frombits(uint32(v616))
-				v618 := joints.Coordinates[3].Low[lane]
-				v619 := joints.Coordinates[3].High[lane]
-				v620 := v617 + v601
-				v621 := v561 - v618
-				v622 := v51 < v621
-				v623 := v618 < v619
-				v624 := v622 && v623
-				v625 := step.InvH
-				v626 := v151
-				if v624 {
+				v626 := v597
+				if v625 < v597 {
 					v626 = v625
 				}
-				v627 := float32(v621 * v626)
-				v628 := int32(math.Float32bits(v627))
-				v629 := v628 ^ v591
-				v630 := math.Float32frombits(uint32(v629))
-				v631 := v630 - v536
-				v632 := float32(v631 * v542)
-				v633 := v632 - v632
-				v634 := v630
-				if v633 < v630 {
-					v634 = v633
+				v627 := int32(math.Float32bits(v626))
+				v628 := v627 & v611
+				v629 := math.Float32frombits(uint32(v628))
+				v630 := joints.Coordinates[3].Low[lane]
+				v631 := joints.Coordinates[3].High[lane]
+				v632 := v629 + v613
+				v633 := v573 - v630
+				v634 := v63 < v633
+				v635 := v630 < v631
+				v636 := v634 && v635
+				v637 := step.InvH
+				v638 := v163
+				if v636 {
+					v638 = v637
 				}
-				v635 := v51
-				if v634 > v51 {
-					v635 = v634
-				}
-				v636 := v630 - v635
-				v637 := v636 - v547
-				v638 := float32(v637 * v553)
-				v639 := v619 - v561
-				v640 := int32(math.Float32bits(v547))
-				v641 := v640 ^ v591
+				v639 := float32(v633 * v638)
+				v640 := int32(math.Float32bits(v639))
+				v641 := v640 ^ v603
 				v642 := math.Float32frombits(uint32(v641))
-				v643 := int32(math.Float32bits(v536))
-				v644 := v643 ^ v591
-				v645 := math.Float32frombits(uint32(v644))
-				v646 := v51 < v639
-				v647 := v646 && v623
-				v648 := v151
-				if v647 {
-					v648 = v625
+				v643 := v642 - v548
+				v644 := float32(v643 * v554)
+				v645 := v644 - v644
+				v646 := v642
+				if v645 < v642 {
+					v646 = v645
 				}
-				v649 := float32(v639 * v648)
-				v650 := int32(math.Float32bits(v649))
-				v651 := v650 ^ v591
-				v652 := math.Float32frombits(uint32(v651))
-				v653 := v652 - v645
-				v654 := float32(v653 * v542)
-				v655 := v654 - v654
-				v656 := v652
-				if v655 < v652 {
-					v656 = v655
+				v647 := v63
+				if v646 > v63 {
+					v647 = v646
 				}
-				v657 := v51
-				if v656 > v51 {
-					v657 = v656
+				v648 := v642 - v647
+				v649 := v648 - v559
+				v650 := float32(v649 * v565)
+				v651 := v631 - v573
+				v652 := int32(math.Float32bits(v559))
+				v653 := v652 ^ v603
+				v654 := math.Float32frombits(uint32(v653))
+				v655 := int32(math.Float32bits(v548))
+				v656 := v655 ^ v603
+				v657 := math.Float32frombits(uint32(v656))
+				v658 := v63 < v651
+				v659 := v658 && v635
+				v660 := v163
+				if v659 {
+					v660 = v637
 				}
-				v658 := v652 - v657
-				v659 := v658 - v642
-				v660 := float32(v659 * v553)
-				v661 := int32(math.Float32bits(v660))
-				v662 := v661 ^ v591
-				v663 := math.Float32frombits(uint32(v662))
-				v664 := v638
-				if v620 > v638 {
-					v664 = v620
+				v661 := float32(v651 * v660)
+				v662 := int32(math.Float32bits(v661))
+				v663 := v662 ^ v603
+				v664 := math.Float32frombits(uint32(v663))
+				v665 := v664 - v657
+				v666 := float32(v665 * v554)
+				v667 := v666 - v666
+				v668 := v664
+				if v667 < v664 {
+					v668 = v667
 				}
-				v665 := v663
-				if v664 < v663 {
-					v665 = v664
+				v669 := v63
+				if v668 > v63 {
+					v669 = v668
 				}
-				v666 := v665
-				if v525 {
-					v666 = v620
-				}
-				v667 := v666 - v620
-				v668 := v543 - v536
-				v669 := float32(v666 * v534)
-				v670 := v668 - v669
-				v671 := float32(v539 * v542)
-				v672 := float32(v670 * v671)
+				v670 := v664 - v669
+				v671 := v670 - v654
+				v672 := float32(v671 * v565)
 				v673 := int32(math.Float32bits(v672))
-				v674 := v673 & v599
+				v674 := v673 ^ v603
 				v675 := math.Float32frombits(uint32(v674))
-				v676 := v667 + v529
-				joints.Coordinates[3].Impulses.Limit[lane] = v676
-				joints.Coordinates[3].Impulses.Motor[lane] = v617
-				joints.Coordinates[3].Impulses.Spring[lane] = v675
-				joints.Coordinates[3].Impulses.Friction[lane] = v601
-				v681 := v667 + v617
-				v682 := v681 + v675
-				v683 := v682 + v601
-				v684 := v683 - v533
-				var1 = v684
+				v676 := v650
+				if v632 > v650 {
+					v676 = v632
+				}
+				v677 := v675
+				if v676 < v675 {
+					v677 = v676
+				}
+				v678 := v677
+				if v537 {
+					v678 = v632
+				}
+				v679 := v678 - v632
+				v680 := v555 - v548
+				v681 := float32(v678 * v546)
+				v682 := v680 - v681
+				v683 := float32(v551 * v554)
+				v684 := float32(v682 * v683)
+				v685 := int32(math.Float32bits(v684))
+				v686 := v685 & v611
+				v687 := math.Float32frombits(uint32(v686))
+				v688 := v679 + v541
+				joints.Coordinates[3].Impulses.Limit[lane] = v688
+				joints.Coordinates[3].Impulses.Motor[lane] = v629
+				joints.Coordinates[3].Impulses.Spring[lane] = v687
+				joints.Coordinates[3].Impulses.Friction[lane] = v613
+				v693 := v679 + v629
+				v694 := v693 + v687
+				v695 := v694 + v613
+				v696 := v695 - v545
+				var1 = v696
 			}
-			v687 := joints.Coordinates[3].Driven[lane]
-			v688 := v687 == v188
-			v689 := v688 != v1
-			v690 := v51 < v479
-			v691 := v689 || v690
-			v692 := v27 && v691
+			v699 := joints.Coordinates[3].Driven[lane]
+			v700 := v699 == v200
+			v701 := v700 != v1
+			v702 := v63 < v491
+			v703 := v701 || v702
+			v704 := v39 && v703
 			switch {
 			default:
-				if !v692 {
+				if !v704 {
 					break
 				}
-				v695 := joints.Coordinates[3].Impulses.Limit[lane]
-				v696 := var1
-				v697 := float32(v696 * v513)
-				v698 := v512 + v697
-				v699 := v151
-				if v690 {
-					v699 = v478
+				v707 := joints.Coordinates[3].Impulses.Limit[lane]
+				v708 := var1
+				v709 := float32(v708 * v525)
+				v710 := v524 + v709
+				v711 := v163
+				if v702 {
+					v711 = v490
 				}
-				v700 := v152
-				if v690 {
-					v700 = v479
+				v712 := v164
+				if v702 {
+					v712 = v491
 				}
-				v701 := joints.Coordinates[3].Position[lane]
-				v702 := joints.Coordinates[3].Low[lane]
-				v703 := joints.Coordinates[3].High[lane]
-				v704 := step.InvH
-				v705 := joints.Coordinates[3].InvEffectiveMass[lane]
-				v706 := v705 + v480
-				v707 := float32(v152 / v706)
-				v708 := float32(1e-30)
-				v709 := v708 < v706
-				v710 := int32(math.Float32bits(v707))
-				v711 := int32(0)
-				if v709 {
-					v711 = -1
+				v713 := joints.Coordinates[3].Position[lane]
+				v714 := joints.Coordinates[3].Low[lane]
+				v715 := joints.Coordinates[3].High[lane]
+				v716 := step.InvH
+				v717 := joints.Coordinates[3].InvEffectiveMass[lane]
+				v718 := v717 + v492
+				v719 := float32(v164 / v718)
+				v720 := float32(1e-30)
+				v721 := v720 < v718
+				v722 := int32(math.Float32bits(v719))
+				v723 := int32(0)
+				if v721 {
+					v723 = -1
 				}
-				v712 := v710 & v711
-				v713 := math.Float32frombits(uint32(v712))
-				v714 := v701 - v702
-				v715 := v51 < v714
-				v716 := v702 < v703
-				v717 := v715 && v716
-				v718 := v699
-				if v717 {
-					v718 = v704
+				v724 := v722 & v723
+				v725 := math.Float32frombits(uint32(v724))
+				v726 := v713 - v714
+				v727 := v63 < v726
+				v728 := v714 < v715
+				v729 := v727 && v728
+				v730 := v711
+				if v729 {
+					v730 = v716
 				}
-				v719 := float32(v714 * v718)
-				v720 := v698 + v719
-				v721 := float32(v480 * v695)
-				v722 := v720 + v721
-				v723 := float32(v722 * v713)
-				v724 := v695 - v723
-				v725 := float32(v724 * v700)
-				v726 := v51
-				if v725 > v51 {
-					v726 = v725
+				v731 := float32(v726 * v730)
+				v732 := v710 + v731
+				v733 := float32(v492 * v707)
+				v734 := v732 + v733
+				v735 := float32(v734 * v725)
+				v736 := v707 - v735
+				v737 := float32(v736 * v712)
+				v738 := v63
+				if v737 > v63 {
+					v738 = v737
 				}
-				v727 := v703 - v701
-				v728 := int32(math.Float32bits(v695))
-				v729 := int32(-2147483648)
-				v730 := v728 ^ v729
-				v731 := math.Float32frombits(uint32(v730))
-				v732 := int32(math.Float32bits(v698))
-				v733 := v732 ^ v729
-				v734 := math.Float32frombits(uint32(v733))
-				v735 := v51 < v727
-				v736 := v735 && v716
-				v737 := v699
-				if v736 {
-					v737 = v704
+				v739 := v715 - v713
+				v740 := int32(math.Float32bits(v707))
+				v741 := int32(-2147483648)
+				v742 := v740 ^ v741
+				v743 := math.Float32frombits(uint32(v742))
+				v744 := int32(math.Float32bits(v710))
+				v745 := v744 ^ v741
+				v746 := math.Float32frombits(uint32(v745))
+				v747 := v63 < v739
+				v748 := v747 && v728
+				v749 := v711
+				if v748 {
+					v749 = v716
 				}
-				v738 := float32(v727 * v737)
-				v739 := v734 + v738
-				v740 := float32(v480 * v731)
-				v741 := v739 + v740
-				v742 := float32(v741 * v713)
-				v743 := v731 - v742
-				v744 := float32(v743 * v700)
-				v745 := v51
-				if v744 > v51 {
-					v745 = v744
+				v750 := float32(v739 * v749)
+				v751 := v746 + v750
+				v752 := float32(v492 * v743)
+				v753 := v751 + v752
+				v754 := float32(v753 * v725)
+				v755 := v743 - v754
+				v756 := float32(v755 * v712)
+				v757 := v63
+				if v756 > v63 {
+					v757 = v756
 				}
-				v746 := v726 - v745
-				v747 := v708 < v513
-				v748 := int32(math.Float32bits(v746))
-				v749 := int32(0)
-				if v747 {
-					v749 = -1
+				v758 := v738 - v757
+				v759 := v720 < v525
+				v760 := int32(math.Float32bits(v758))
+				v761 := int32(0)
+				if v759 {
+					v761 = -1
 				}
-				v750 := v748 & v749
-				v751 := math.Float32frombits(uint32(v750))
-				joints.Coordinates[3].Impulses.Limit[lane] = v751
-				v753 := var1
-				v754 := v751 - v695
-				v755 := v753 + v754
-				var1 = v755
+				v762 := v760 & v761
+				v763 := math.Float32frombits(uint32(v762))
+				joints.Coordinates[3].Impulses.Limit[lane] = v763
+				v765 := var1
+				v766 := v763 - v707
+				v767 := v765 + v766
+				var1 = v767
 			}
-			v758 := joints.Coordinates[3].Linear.X[lane]
-			v759 := joints.Coordinates[3].Linear.Y[lane]
-			v760 := joints.Coordinates[3].Linear.Z[lane]
-			v761 := joints.InvMassA.X[lane]
-			v762 := joints.InvMassA.Y[lane]
-			v763 := joints.InvMassA.Z[lane]
-			v764 := float32(v758 * v761)
-			v765 := float32(v759 * v762)
-			v766 := float32(v760 * v763)
-			v767 := var1
-			v768 := float32(v767 * v764)
-			v769 := v441 - v768
-			v770 := float32(v767 * v765)
-			v771 := v443 - v770
-			v772 := float32(v767 * v766)
-			v773 := v445 - v772
-			v774 := joints.InvMassB.X[lane]
-			v775 := joints.InvMassB.Y[lane]
-			v776 := joints.InvMassB.Z[lane]
-			v777 := float32(v758 * v774)
-			v778 := float32(v759 * v775)
-			v779 := float32(v760 * v776)
-			v780 := var1
-			v781 := float32(v780 * v777)
-			v782 := v454 + v781
-			v783 := float32(v780 * v778)
-			v784 := v456 + v783
-			v785 := float32(v780 * v779)
-			v786 := v458 + v785
-			v787 := var1
-			v788 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v789 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v790 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v791 := float32(v787 * v788)
-			v792 := v464 - v791
-			v793 := float32(v787 * v789)
-			v794 := v466 - v793
-			v795 := float32(v787 * v790)
-			v796 := v468 - v795
-			v797 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v798 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v799 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v800 := float32(v787 * v797)
-			v801 := v473 + v800
-			v802 := float32(v787 * v798)
-			v803 := v475 + v802
-			v804 := float32(v787 * v799)
-			v805 := v477 + v804
-			v806 := joints.Softness.BiasRate[lane]
-			v807 := joints.Softness.MassScale[lane]
-			v808 := joints.Softness.Compliance[lane]
-			v809 := joints.Coordinates[4].Linear.X[lane]
-			v810 := joints.Coordinates[4].Linear.Y[lane]
-			v811 := joints.Coordinates[4].Linear.Z[lane]
-			v812 := float32(v782 * v809)
-			v813 := float32(v784 * v810)
-			v814 := v812 + v813
-			v815 := float32(v786 * v811)
-			v816 := v814 + v815
-			v817 := float32(v769 * v809)
-			v818 := float32(v771 * v810)
-			v819 := v817 + v818
-			v820 := float32(v773 * v811)
-			v821 := v819 + v820
-			v822 := v816 - v821
-			v823 := joints.Coordinates[4].AngularB.X[lane]
-			v824 := joints.Coordinates[4].AngularB.Y[lane]
-			v825 := joints.Coordinates[4].AngularB.Z[lane]
-			v826 := float32(v801 * v823)
-			v827 := float32(v803 * v824)
+			v770 := joints.Coordinates[3].Linear.X[lane]
+			v771 := joints.Coordinates[3].Linear.Y[lane]
+			v772 := joints.Coordinates[3].Linear.Z[lane]
+			v773 := joints.InvMassA.X[lane]
+			v774 := joints.InvMassA.Y[lane]
+			v775 := joints.InvMassA.Z[lane]
+			v776 := float32(v770 * v773)
+			v777 := float32(v771 * v774)
+			v778 := float32(v772 * v775)
+			v779 := var1
+			v780 := float32(v779 * v776)
+			v781 := v453 - v780
+			v782 := float32(v779 * v777)
+			v783 := v455 - v782
+			v784 := float32(v779 * v778)
+			v785 := v457 - v784
+			v786 := joints.InvMassB.X[lane]
+			v787 := joints.InvMassB.Y[lane]
+			v788 := joints.InvMassB.Z[lane]
+			v789 := float32(v770 * v786)
+			v790 := float32(v771 * v787)
+			v791 := float32(v772 * v788)
+			v792 := var1
+			v793 := float32(v792 * v789)
+			v794 := v466 + v793
+			v795 := float32(v792 * v790)
+			v796 := v468 + v795
+			v797 := float32(v792 * v791)
+			v798 := v470 + v797
+			v799 := var1
+			v800 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v801 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v802 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v803 := float32(v799 * v800)
+			v804 := v476 - v803
+			v805 := float32(v799 * v801)
+			v806 := v478 - v805
+			v807 := float32(v799 * v802)
+			v808 := v480 - v807
+			v809 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v810 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v811 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v812 := float32(v799 * v809)
+			v813 := v485 + v812
+			v814 := float32(v799 * v810)
+			v815 := v487 + v814
+			v816 := float32(v799 * v811)
+			v817 := v489 + v816
+			v818 := joints.Softness.BiasRate[lane]
+			v819 := joints.Softness.MassScale[lane]
+			v820 := joints.Softness.Compliance[lane]
+			v821 := joints.Coordinates[4].Linear.X[lane]
+			v822 := joints.Coordinates[4].Linear.Y[lane]
+			v823 := joints.Coordinates[4].Linear.Z[lane]
+			v824 := float32(v794 * v821)
+			v825 := float32(v796 * v822)
+			v826 := v824 + v825
+			v827 := float32(v798 * v823)
 			v828 := v826 + v827
-			v829 := float32(v805 * v825)
-			v830 := v828 + v829
-			v831 := joints.Coordinates[4].AngularA.X[lane]
-			v832 := joints.Coordinates[4].AngularA.Y[lane]
-			v833 := joints.Coordinates[4].AngularA.Z[lane]
-			v834 := float32(v792 * v831)
-			v835 := float32(v794 * v832)
-			v836 := v834 + v835
-			v837 := float32(v796 * v833)
-			v838 := v836 + v837
-			v839 := v830 - v838
-			v840 := v822 + v839
-			v841 := joints.Coordinates[4].InvEffectiveMass[lane]
-			var2 = v51
-			v843 := joints.Coordinates[4].Driven[lane]
-			v844 := v843 == v188
-			v845 := v27 && v844
+			v829 := float32(v781 * v821)
+			v830 := float32(v783 * v822)
+			v831 := v829 + v830
+			v832 := float32(v785 * v823)
+			v833 := v831 + v832
+			v834 := v828 - v833
+			v835 := joints.Coordinates[4].AngularB.X[lane]
+			v836 := joints.Coordinates[4].AngularB.Y[lane]
+			v837 := joints.Coordinates[4].AngularB.Z[lane]
+			v838 := float32(v813 * v835)
+			v839 := float32(v815 * v836)
+			v840 := v838 + v839
+			v841 := float32(v817 * v837)
+			v842 := v840 + v841
+			v843 := joints.Coordinates[4].AngularA.X[lane]
+			v844 := joints.Coordinates[4].AngularA.Y[lane]
+			v845 := joints.Coordinates[4].AngularA.Z[lane]
+			v846 := float32(v804 * v843)
+			v847 := float32(v806 * v844)
+			v848 := v846 + v847
+			v849 := float32(v808 * v845)
+			v850 := v848 + v849
+			v851 := v842 - v850
+			v852 := v834 + v851
+			v853 := joints.Coordinates[4].InvEffectiveMass[lane]
+			var2 = v63
+			v855 := joints.Coordinates[4].Driven[lane]
+			v856 := v855 == v200
+			v857 := v39 && v856
 			switch {
 			default:
-				if !v845 {
+				if !v857 {
 					break
 				}
-				v848 := joints.Coordinates[4].Impulses.Limit[lane]
-				v849 := joints.Coordinates[4].Impulses.Motor[lane]
-				v850 := joints.Coordinates[4].Impulses.Spring[lane]
-				v851 := joints.Coordinates[4].Impulses.Friction[lane]
-				v852 := joints.Softness.MassScale[lane]
-				v853 := v51 < v852
-				v854 := int32(math.Float32bits(v848))
-				v855 := int32(0)
-				if v853 {
-					v855 = -1
+				v860 := joints.Coordinates[4].Impulses.Limit[lane]
+				v861 := joints.Coordinates[4].Impulses.Motor[lane]
+				v862 := joints.Coordinates[4].Impulses.Spring[lane]
+				v863 := joints.Coordinates[4].Impulses.Friction[lane]
+				v864 := joints.Softness.MassScale[lane]
+				v865 := v63 < v864
+				v866 := int32(math.Float32bits(v860))
+				v867 := int32(0)
+				if v865 {
+					v867 = -1
 				}
-				v856 := v854 & v855
-				v857 := math.Float32frombits(uint32(v856))
-				v858 := v848 - v857
-				v859 := v858 + v849
-				v860 := v859 + v850
-				v861 := v860 + v851
-				v862 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v863 := float32(v861 * v862)
-				v864 := v840 - v863
-				v865 := float32(1e-30)
-				v866 := v865 < v862
-				v867 := joints.Coordinates[4].Resistance[lane]
-				v868 := float32(v862 * v867)
-				v869 := v868 + v152
-				v870 := float32(v152 / v869)
-				v871 := joints.Coordinates[4].CoastSpeed[lane]
-				v872 := float32(v862 * v870)
-				v873 := v864 - v871
-				v874 := float32(v873 * v870)
-				v875 := v871 + v874
-				v876 := float32(v152 / v872)
-				v877 := v865 < v872
-				v878 := int32(math.Float32bits(v876))
-				v879 := int32(0)
-				if v877 {
-					v879 = -1
+				v868 := v866 & v867
+				v869 := math.Float32frombits(uint32(v868))
+				v870 := v860 - v869
+				v871 := v870 + v861
+				v872 := v871 + v862
+				v873 := v872 + v863
+				v874 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v875 := float32(v873 * v874)
+				v876 := v852 - v875
+				v877 := float32(1e-30)
+				v878 := v877 < v874
+				v879 := joints.Coordinates[4].Resistance[lane]
+				v880 := float32(v874 * v879)
+				v881 := v880 + v164
+				v882 := float32(v164 / v881)
+				v883 := joints.Coordinates[4].CoastSpeed[lane]
+				v884 := float32(v874 * v882)
+				v885 := v876 - v883
+				v886 := float32(v885 * v882)
+				v887 := v883 + v886
+				v888 := float32(v164 / v884)
+				v889 := v877 < v884
+				v890 := int32(math.Float32bits(v888))
+				v891 := int32(0)
+				if v889 {
+					v891 = -1
 				}
-				v880 := v878 & v879
-				v881 := math.Float32frombits(uint32(v880))
-				v882 := joints.Coordinates[4].TargetSpeed[lane]
-				v883 := joints.Coordinates[4].BiasRate[lane]
-				v884 := int32(math.Float32bits(v882))
-				v885 := int32(2147483647)
-				v886 := v884 & v885
-				v887 := math.Float32frombits(uint32(v886))
-				v888 := joints.Coordinates[4].Target[lane]
-				v889 := joints.Coordinates[4].Position[lane]
-				v890 := v888 - v889
-				v891 := int32(math.Float32bits(v890))
-				v892 := v891 & v885
+				v892 := v890 & v891
 				v893 := math.Float32frombits(uint32(v892))
-				v894 := float32(1e-20)
-				v895 := v894
-				if v893 > v894 {
-					v895 = v893
+				v894 := joints.Coordinates[4].TargetSpeed[lane]
+				v895 := joints.Coordinates[4].BiasRate[lane]
+				v896 := int32(math.Float32bits(v894))
+				v897 := int32(2147483647)
+				v898 := v896 & v897
+				v899 := math.Float32frombits(uint32(v898))
+				v900 := joints.Coordinates[4].Target[lane]
+				v901 := joints.Coordinates[4].Position[lane]
+				v902 := v900 - v901
+				v903 := int32(math.Float32bits(v902))
+				v904 := v903 & v897
+				v905 := math.Float32frombits(uint32(v904))
+				v906 := float32(1e-20)
+				v907 := v906
+				if v905 > v906 {
+					v907 = v905
 				}
-				v896 := float32(v887 / v895)
-				v897 := joints.Coordinates[4].Drive[lane]
-				v898 := v897 == v20
-				v899 := v896
-				if v883 < v896 {
-					v899 = v883
+				v908 := float32(v899 / v907)
+				v909 := joints.Coordinates[4].Drive[lane]
+				v910 := v909 == v19
+				v911 := v908
+				if v895 < v908 {
+					v911 = v895
 				}
-				v900 := v899
-				if v898 {
-					v900 = v883
+				v912 := v911
+				if v910 {
+					v912 = v895
 				}
-				v901 := joints.Coordinates[4].Compliance[lane]
-				v902 := float32(v872 * v900)
-				v903 := step.H
-				v904 := step.Sweeps
-				v905 := float32(0.8)
-				v906 := float32(v904 * v905)
-				v907 := float32(v903 / v906)
-				v908 := float32(v902 * v907)
-				v909 := v908
-				if v901 > v908 {
-					v909 = v901
+				v913 := joints.Coordinates[4].Compliance[lane]
+				v914 := float32(v884 * v912)
+				v915 := step.H
+				v916 := step.Sweeps
+				v917 := float32(0.8)
+				v918 := float32(v916 * v917)
+				v919 := float32(v915 / v918)
+				v920 := float32(v914 * v919)
+				v921 := v920
+				if v913 > v920 {
+					v921 = v913
 				}
-				v910 := v865
-				if v909 > v865 {
-					v910 = v909
+				v922 := v877
+				if v921 > v877 {
+					v922 = v921
 				}
-				v911 := float32(v882 / v910)
-				v912 := joints.Coordinates[4].MinImpulse[lane]
-				v913 := joints.Coordinates[4].MaxImpulse[lane]
-				v914 := v912
-				if v911 > v912 {
-					v914 = v911
+				v923 := float32(v894 / v922)
+				v924 := joints.Coordinates[4].MinImpulse[lane]
+				v925 := joints.Coordinates[4].MaxImpulse[lane]
+				v926 := v924
+				if v923 > v924 {
+					v926 = v923
 				}
-				v915 := v913
-				if v914 < v913 {
-					v915 = v914
+				v927 := v925
+				if v926 < v925 {
+					v927 = v926
 				}
-				v916 := float32(v875 * v881)
-				v917 := v916 + v915
-				v918 := int32(math.Float32bits(v917))
-				v919 := int32(-2147483648)
-				v920 := v918 ^ v919
-				v921 := math.Float32frombits(uint32(v920))
-				v922 := joints.Coordinates[4].MinFriction[lane]
-				v923 := joints.Coordinates[4].MaxFriction[lane]
-				v924 := v922
-				if v921 > v922 {
-					v924 = v921
+				v928 := float32(v887 * v893)
+				v929 := v928 + v927
+				v930 := int32(math.Float32bits(v929))
+				v931 := int32(-2147483648)
+				v932 := v930 ^ v931
+				v933 := math.Float32frombits(uint32(v932))
+				v934 := joints.Coordinates[4].MinFriction[lane]
+				v935 := joints.Coordinates[4].MaxFriction[lane]
+				v936 := v934
+				if v933 > v934 {
+					v936 = v933
 				}
-				v925 := v923
-				if v924 < v923 {
-					v925 = v924
+				v937 := v935
+				if v936 < v935 {
+					v937 = v936
 				}
-				v926 := int32(math.Float32bits(v925))
-				v927 := int32(0)
-				if v866 {
-					v927 = -1
+				v938 := int32(math.Float32bits(v937))
+				v939 := int32(0)
+				if v878 {
+					v939 = -1
 				}
-				v928 := v926 & v927
-				v929 := math.Float32frombits(uint32(v928))
-				v930 := v882 - v875
-				v931 := float32(v929 * v872)
-				v932 := v930 - v931
-				v933 := v872 + v909
-				v934 := float32(v152 / v933)
-				v935 := v865 < v933
-				v936 := int32(math.Float32bits(v934))
-				v937 := int32(0)
-				if v935 {
-					v937 = -1
+				v940 := v938 & v939
+				v941 := math.Float32frombits(uint32(v940))
+				v942 := v894 - v887
+				v943 := float32(v941 * v884)
+				v944 := v942 - v943
+				v945 := v884 + v921
+				v946 := float32(v164 / v945)
+				v947 := v877 < v945
+				v948 := int32(math.Float32bits(v946))
+				v949 := int32(0)
+				if v947 {
+					v949 = -1
 				}
-				v938 := v936 & v937
-				v939 := math.Float32frombits(uint32(v938))
-				v940 := float32(v932 * v939)
-				v941 := v912
-				if v940 > v912 {
-					v941 = v940
+				v950 := v948 & v949
+				v951 := math.Float32frombits(uint32(v950))
+				v952 := float32(v944 * v951)
+				v953 := v924
+				if v952 > v924 {
+					v953 = v952
 				}
-				v942 := v913
-				if v941 < v913 {
-					v942 = v941
-				}
-				v943 := int32(math.Float32bits(v942))
-				v944 := v943 & v927
-				v945 := math.Float32frombits(uint32(v944))
-				v946 := joints.Coordinates[4].Low[lane]
-				v947 := joints.Coordinates[4].High[lane]
-				v948 := v945 + v929
-				v949 := v889 - v946
-				v950 := v51 < v949
-				v951 := v946 < v947
-				v952 := v950 && v951
-				v953 := step.InvH
-				v954 := v151
-				if v952 {
+				v954 := v925
+				if v953 < v925 {
 					v954 = v953
 				}
-				v955 := float32(v949 * v954)
-				v956 := int32(math.Float32bits(v955))
-				v957 := v956 ^ v919
-				v958 := math.Float32frombits(uint32(v957))
-				v959 := v958 - v864
-				v960 := float32(v959 * v870)
-				v961 := v960 - v960
-				v962 := v958
-				if v961 < v958 {
-					v962 = v961
+				v955 := int32(math.Float32bits(v954))
+				v956 := v955 & v939
+				v957 := math.Float32frombits(uint32(v956))
+				v958 := joints.Coordinates[4].Low[lane]
+				v959 := joints.Coordinates[4].High[lane]
+				v960 := v957 + v941
+				v961 := v901 - v958
+				v962 := v63 < v961
+				v963 := v958 < v959
+				v964 := v962 && v963
+				v965 := step.InvH
+				v966 := v163
+				if v964 {
+					v966 = v965
 				}
-				v963 := v51
-				if v962 > v51 {
-					v963 = v962
-				}
-				v964 := v958 - v963
-				v965 := v964 - v875
-				v966 := float32(v965 * v881)
-				v967 := v947 - v889
-				v968 := int32(math.Float32bits(v875))
-				v969 := v968 ^ v919
+				v967 := float32(v961 * v966)
+				v968 := int32(math.Float32bits(v967))
+				v969 := v968 ^ v931
 				v970 := math.Float32frombits(uint32(v969))
-				v971 := int32(math.Float32bits(v864))
-				v972 := v971 ^ v919
-				v973 := math.Float32frombits(uint32(v972))
-				v974 := v51 < v967
-				v975 := v974 && v951
-				v976 := v151
-				if v975 {
-					v976 = v953
+				v971 := v970 - v876
+				v972 := float32(v971 * v882)
+				v973 := v972 - v972
+				v974 := v970
+				if v973 < v970 {
+					v974 = v973
 				}
-				v977 := float32(v967 * v976)
-				v978 := int32(math.Float32bits(v977))
-				v979 := v978 ^ v919
-				v980 := math.Float32frombits(uint32(v979))
-				v981 := v980 - v973
-				v982 := float32(v981 * v870)
-				v983 := v982 - v982
-				v984 := v980
-				if v983 < v980 {
-					v984 = v983
+				v975 := v63
+				if v974 > v63 {
+					v975 = v974
 				}
-				v985 := v51
-				if v984 > v51 {
-					v985 = v984
+				v976 := v970 - v975
+				v977 := v976 - v887
+				v978 := float32(v977 * v893)
+				v979 := v959 - v901
+				v980 := int32(math.Float32bits(v887))
+				v981 := v980 ^ v931
+				v982 := math.Float32frombits(uint32(v981))
+				v983 := int32(math.Float32bits(v876))
+				v984 := v983 ^ v931
+				v985 := math.Float32frombits(uint32(v984))
+				v986 := v63 < v979
+				v987 := v986 && v963
+				v988 := v163
+				if v987 {
+					v988 = v965
 				}
-				v986 := v980 - v985
-				v987 := v986 - v970
-				v988 := float32(v987 * v881)
-				v989 := int32(math.Float32bits(v988))
-				v990 := v989 ^ v919
-				v991 := math.Float32frombits(uint32(v990))
-				v992 := v966
-				if v948 > v966 {
-					v992 = v948
+				v989 := float32(v979 * v988)
+				v990 := int32(math.Float32bits(v989))
+				v991 := v990 ^ v931
+				v992 := math.Float32frombits(uint32(v991))
+				v993 := v992 - v985
+				v994 := float32(v993 * v882)
+				v995 := v994 - v994
+				v996 := v992
+				if v995 < v992 {
+					v996 = v995
 				}
-				v993 := v991
-				if v992 < v991 {
-					v993 = v992
+				v997 := v63
+				if v996 > v63 {
+					v997 = v996
 				}
-				v994 := v993
-				if v853 {
-					v994 = v948
-				}
-				v995 := v994 - v948
-				v996 := v871 - v864
-				v997 := float32(v994 * v862)
-				v998 := v996 - v997
-				v999 := float32(v867 * v870)
-				v1000 := float32(v998 * v999)
+				v998 := v992 - v997
+				v999 := v998 - v982
+				v1000 := float32(v999 * v893)
 				v1001 := int32(math.Float32bits(v1000))
-				v1002 := v1001 & v927
+				v1002 := v1001 ^ v931
 				v1003 := math.Float32frombits(uint32(v1002))
-				v1004 := v995 + v857
-				joints.Coordinates[4].Impulses.Limit[lane] = v1004
-				joints.Coordinates[4].Impulses.Motor[lane] = v945
-				joints.Coordinates[4].Impulses.Spring[lane] = v1003
-				joints.Coordinates[4].Impulses.Friction[lane] = v929
-				v1009 := v995 + v945
-				v1010 := v1009 + v1003
-				v1011 := v1010 + v929
-				v1012 := v1011 - v861
-				var2 = v1012
+				v1004 := v978
+				if v960 > v978 {
+					v1004 = v960
+				}
+				v1005 := v1003
+				if v1004 < v1003 {
+					v1005 = v1004
+				}
+				v1006 := v1005
+				if v865 {
+					v1006 = v960
+				}
+				v1007 := v1006 - v960
+				v1008 := v883 - v876
+				v1009 := float32(v1006 * v874)
+				v1010 := v1008 - v1009
+				v1011 := float32(v879 * v882)
+				v1012 := float32(v1010 * v1011)
+				v1013 := int32(math.Float32bits(v1012))
+				v1014 := v1013 & v939
+				v1015 := math.Float32frombits(uint32(v1014))
+				v1016 := v1007 + v869
+				joints.Coordinates[4].Impulses.Limit[lane] = v1016
+				joints.Coordinates[4].Impulses.Motor[lane] = v957
+				joints.Coordinates[4].Impulses.Spring[lane] = v1015
+				joints.Coordinates[4].Impulses.Friction[lane] = v941
+				v1021 := v1007 + v957
+				v1022 := v1021 + v1015
+				v1023 := v1022 + v941
+				v1024 := v1023 - v873
+				var2 = v1024
 			}
-			v1015 := joints.Coordinates[4].Driven[lane]
-			v1016 := v1015 == v188
-			v1017 := v1016 != v1
-			v1018 := v51 < v807
-			v1019 := v1017 || v1018
-			v1020 := v27 && v1019
+			v1027 := joints.Coordinates[4].Driven[lane]
+			v1028 := v1027 == v200
+			v1029 := v1028 != v1
+			v1030 := v63 < v819
+			v1031 := v1029 || v1030
+			v1032 := v39 && v1031
 			switch {
 			default:
-				if !v1020 {
+				if !v1032 {
 					break
 				}
-				v1023 := joints.Coordinates[4].Impulses.Limit[lane]
-				v1024 := var2
-				v1025 := float32(v1024 * v841)
-				v1026 := v840 + v1025
-				v1027 := v151
-				if v1018 {
-					v1027 = v806
+				v1035 := joints.Coordinates[4].Impulses.Limit[lane]
+				v1036 := var2
+				v1037 := float32(v1036 * v853)
+				v1038 := v852 + v1037
+				v1039 := v163
+				if v1030 {
+					v1039 = v818
 				}
-				v1028 := v152
-				if v1018 {
-					v1028 = v807
+				v1040 := v164
+				if v1030 {
+					v1040 = v819
 				}
-				v1029 := joints.Coordinates[4].Position[lane]
-				v1030 := joints.Coordinates[4].Low[lane]
-				v1031 := joints.Coordinates[4].High[lane]
-				v1032 := step.InvH
-				v1033 := joints.Coordinates[4].InvEffectiveMass[lane]
-				v1034 := v1033 + v808
-				v1035 := float32(v152 / v1034)
-				v1036 := float32(1e-30)
-				v1037 := v1036 < v1034
-				v1038 := int32(math.Float32bits(v1035))
-				v1039 := int32(0)
-				if v1037 {
-					v1039 = -1
+				v1041 := joints.Coordinates[4].Position[lane]
+				v1042 := joints.Coordinates[4].Low[lane]
+				v1043 := joints.Coordinates[4].High[lane]
+				v1044 := step.InvH
+				v1045 := joints.Coordinates[4].InvEffectiveMass[lane]
+				v1046 := v1045 + v820
+				v1047 := float32(v164 / v1046)
+				v1048 := float32(1e-30)
+				v1049 := v1048 < v1046
+				v1050 := int32(math.Float32bits(v1047))
+				v1051 := int32(0)
+				if v1049 {
+					v1051 = -1
 				}
-				v1040 := v1038 & v1039
-				v1041 := math.Float32frombits(uint32(v1040))
-				v1042 := v1029 - v1030
-				v1043 := v51 < v1042
-				v1044 := v1030 < v1031
-				v1045 := v1043 && v1044
-				v1046 := v1027
-				if v1045 {
-					v1046 = v1032
+				v1052 := v1050 & v1051
+				v1053 := math.Float32frombits(uint32(v1052))
+				v1054 := v1041 - v1042
+				v1055 := v63 < v1054
+				v1056 := v1042 < v1043
+				v1057 := v1055 && v1056
+				v1058 := v1039
+				if v1057 {
+					v1058 = v1044
 				}
-				v1047 := float32(v1042 * v1046)
-				v1048 := v1026 + v1047
-				v1049 := float32(v808 * v1023)
-				v1050 := v1048 + v1049
-				v1051 := float32(v1050 * v1041)
-				v1052 := v1023 - v1051
-				v1053 := float32(v1052 * v1028)
-				v1054 := v51
-				if v1053 > v51 {
-					v1054 = v1053
+				v1059 := float32(v1054 * v1058)
+				v1060 := v1038 + v1059
+				v1061 := float32(v820 * v1035)
+				v1062 := v1060 + v1061
+				v1063 := float32(v1062 * v1053)
+				v1064 := v1035 - v1063
+				v1065 := float32(v1064 * v1040)
+				v1066 := v63
+				if v1065 > v63 {
+					v1066 = v1065
 				}
-				v1055 := v1031 - v1029
-				v1056 := int32(math.Float32bits(v1023))
-				v1057 := int32(-2147483648)
-				v1058 := v1056 ^ v1057
-				v1059 := math.Float32frombits(uint32(v1058))
-				v1060 := int32(math.Float32bits(v1026))
-				v1061 := v1060 ^ v1057
-				v1062 := math.Float32frombits(uint32(v1061))
-				v1063 := v51 < v1055
-				v1064 := v1063 && v1044
-				v1065 := v1027
-				if v1064 {
-					v1065 = v1032
+				v1067 := v1043 - v1041
+				v1068 := int32(math.Float32bits(v1035))
+				v1069 := int32(-2147483648)
+				v1070 := v1068 ^ v1069
+				v1071 := math.Float32frombits(uint32(v1070))
+				v1072 := int32(math.Float32bits(v1038))
+				v1073 := v1072 ^ v1069
+				v1074 := math.Float32frombits(uint32(v1073))
+				v1075 := v63 < v1067
+				v1076 := v1075 && v1056
+				v1077 := v1039
+				if v1076 {
+					v1077 = v1044
 				}
-				v1066 := float32(v1055 * v1065)
-				v1067 := v1062 + v1066
-				v1068 := float32(v808 * v1059)
-				v1069 := v1067 + v1068
-				v1070 := float32(v1069 * v1041)
-				v1071 := v1059 - v1070
-				v1072 := float32(v1071 * v1028)
-				v1073 := v51
-				if v1072 > v51 {
-					v1073 = v1072
+				v1078 := float32(v1067 * v1077)
+				v1079 := v1074 + v1078
+				v1080 := float32(v820 * v1071)
+				v1081 := v1079 + v1080
+				v1082 := float32(v1081 * v1053)
+				v1083 := v1071 - v1082
+				v1084 := float32(v1083 * v1040)
+				v1085 := v63
+				if v1084 > v63 {
+					v1085 = v1084
 				}
-				v1074 := v1054 - v1073
-				v1075 := v1036 < v841
-				v1076 := int32(math.Float32bits(v1074))
-				v1077 := int32(0)
-				if v1075 {
-					v1077 = -1
+				v1086 := v1066 - v1085
+				v1087 := v1048 < v853
+				v1088 := int32(math.Float32bits(v1086))
+				v1089 := int32(0)
+				if v1087 {
+					v1089 = -1
 				}
-				v1078 := v1076 & v1077
-				v1079 := math.Float32frombits(uint32(v1078))
-				joints.Coordinates[4].Impulses.Limit[lane] = v1079
-				v1081 := var2
-				v1082 := v1079 - v1023
-				v1083 := v1081 + v1082
-				var2 = v1083
+				v1090 := v1088 & v1089
+				v1091 := math.Float32frombits(uint32(v1090))
+				joints.Coordinates[4].Impulses.Limit[lane] = v1091
+				v1093 := var2
+				v1094 := v1091 - v1035
+				v1095 := v1093 + v1094
+				var2 = v1095
 			}
-			v1086 := joints.Coordinates[4].Linear.X[lane]
-			v1087 := joints.Coordinates[4].Linear.Y[lane]
-			v1088 := joints.Coordinates[4].Linear.Z[lane]
-			v1089 := joints.InvMassA.X[lane]
-			v1090 := joints.InvMassA.Y[lane]
-			v1091 := joints.InvMassA.Z[lane]
-			v1092 := float32(v1086 * v1089)
-			v1093 := float32(v1087 * v1090)
-			v1094 := float32(v1088 * v1091)
-			v1095 := var2
-			v1096 := float32(v1095 * v1092)
-			v1097 := v769 - v1096
-			v1098 := float32(v1095 * v1093)
-			v1099 := v771 - v1098
-			v1100 := float32(v1095 * v1094)
-			v1101 := v773 - v1100
-			v1102 := joints.InvMassB.X[lane]
-			v1103 := joints.InvMassB.Y[lane]
-			v1104 := joints.InvMassB.Z[lane]
-			v1105 := float32(v1086 * v1102)
-			v1106 := float32(v1087 * v1103)
-			v1107 := float32(v1088 * v1104)
-			v1108 := var2
-			v1109 := float32(v1108 * v1105)
-			v1110 := v782 + v1109
-			v1111 := float32(v1108 * v1106)
-			v1112 := v784 + v1111
-			v1113 := float32(v1108 * v1107)
-			v1114 := v786 + v1113
-			v1115 := var2
-			v1116 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v1117 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v1118 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v1119 := float32(v1115 * v1116)
-			v1120 := v792 - v1119
-			v1121 := float32(v1115 * v1117)
-			v1122 := v794 - v1121
-			v1123 := float32(v1115 * v1118)
-			v1124 := v796 - v1123
-			v1125 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v1126 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v1127 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v1128 := float32(v1115 * v1125)
-			v1129 := v801 + v1128
-			v1130 := float32(v1115 * v1126)
-			v1131 := v803 + v1130
-			v1132 := float32(v1115 * v1127)
-			v1133 := v805 + v1132
-			v1134 := joints.Softness.BiasRate[lane]
-			v1135 := joints.Softness.MassScale[lane]
-			v1136 := joints.Softness.Compliance[lane]
-			v1137 := joints.Coordinates[0].Linear.X[lane]
-			v1138 := joints.Coordinates[0].Linear.Y[lane]
-			v1139 := joints.Coordinates[0].Linear.Z[lane]
-			v1140 := float32(v1110 * v1137)
-			v1141 := float32(v1112 * v1138)
-			v1142 := v1140 + v1141
-			v1143 := float32(v1114 * v1139)
-			v1144 := v1142 + v1143
-			v1145 := float32(v1097 * v1137)
-			v1146 := float32(v1099 * v1138)
-			v1147 := v1145 + v1146
-			v1148 := float32(v1101 * v1139)
-			v1149 := v1147 + v1148
-			v1150 := v1144 - v1149
-			v1151 := joints.Coordinates[0].AngularB.X[lane]
-			v1152 := joints.Coordinates[0].AngularB.Y[lane]
-			v1153 := joints.Coordinates[0].AngularB.Z[lane]
-			v1154 := float32(v1129 * v1151)
-			v1155 := float32(v1131 * v1152)
+			v1098 := joints.Coordinates[4].Linear.X[lane]
+			v1099 := joints.Coordinates[4].Linear.Y[lane]
+			v1100 := joints.Coordinates[4].Linear.Z[lane]
+			v1101 := joints.InvMassA.X[lane]
+			v1102 := joints.InvMassA.Y[lane]
+			v1103 := joints.InvMassA.Z[lane]
+			v1104 := float32(v1098 * v1101)
+			v1105 := float32(v1099 * v1102)
+			v1106 := float32(v1100 * v1103)
+			v1107 := var2
+			v1108 := float32(v1107 * v1104)
+			v1109 := v781 - v1108
+			v1110 := float32(v1107 * v1105)
+			v1111 := v783 - v1110
+			v1112 := float32(v1107 * v1106)
+			v1113 := v785 - v1112
+			v1114 := joints.InvMassB.X[lane]
+			v1115 := joints.InvMassB.Y[lane]
+			v1116 := joints.InvMassB.Z[lane]
+			v1117 := float32(v1098 * v1114)
+			v1118 := float32(v1099 * v1115)
+			v1119 := float32(v1100 * v1116)
+			v1120 := var2
+			v1121 := float32(v1120 * v1117)
+			v1122 := v794 + v1121
+			v1123 := float32(v1120 * v1118)
+			v1124 := v796 + v1123
+			v1125 := float32(v1120 * v1119)
+			v1126 := v798 + v1125
+			v1127 := var2
+			v1128 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v1129 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v1130 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v1131 := float32(v1127 * v1128)
+			v1132 := v804 - v1131
+			v1133 := float32(v1127 * v1129)
+			v1134 := v806 - v1133
+			v1135 := float32(v1127 * v1130)
+			v1136 := v808 - v1135
+			v1137 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v1138 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v1139 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v1140 := float32(v1127 * v1137)
+			v1141 := v813 + v1140
+			v1142 := float32(v1127 * v1138)
+			v1143 := v815 + v1142
+			v1144 := float32(v1127 * v1139)
+			v1145 := v817 + v1144
+			v1146 := joints.Softness.BiasRate[lane]
+			v1147 := joints.Softness.MassScale[lane]
+			v1148 := joints.Softness.Compliance[lane]
+			v1149 := joints.Coordinates[0].Linear.X[lane]
+			v1150 := joints.Coordinates[0].Linear.Y[lane]
+			v1151 := joints.Coordinates[0].Linear.Z[lane]
+			v1152 := float32(v1122 * v1149)
+			v1153 := float32(v1124 * v1150)
+			v1154 := v1152 + v1153
+			v1155 := float32(v1126 * v1151)
 			v1156 := v1154 + v1155
-			v1157 := float32(v1133 * v1153)
-			v1158 := v1156 + v1157
-			v1159 := joints.Coordinates[0].AngularA.X[lane]
-			v1160 := joints.Coordinates[0].AngularA.Y[lane]
-			v1161 := joints.Coordinates[0].AngularA.Z[lane]
-			v1162 := float32(v1120 * v1159)
-			v1163 := float32(v1122 * v1160)
-			v1164 := v1162 + v1163
-			v1165 := float32(v1124 * v1161)
-			v1166 := v1164 + v1165
-			v1167 := v1158 - v1166
-			v1168 := v1150 + v1167
-			v1169 := joints.Coordinates[0].InvEffectiveMass[lane]
-			var3 = v51
-			v1171 := joints.Coordinates[0].Driven[lane]
-			v1172 := v1171 == v188
-			v1173 := v27 && v1172
+			v1157 := float32(v1109 * v1149)
+			v1158 := float32(v1111 * v1150)
+			v1159 := v1157 + v1158
+			v1160 := float32(v1113 * v1151)
+			v1161 := v1159 + v1160
+			v1162 := v1156 - v1161
+			v1163 := joints.Coordinates[0].AngularB.X[lane]
+			v1164 := joints.Coordinates[0].AngularB.Y[lane]
+			v1165 := joints.Coordinates[0].AngularB.Z[lane]
+			v1166 := float32(v1141 * v1163)
+			v1167 := float32(v1143 * v1164)
+			v1168 := v1166 + v1167
+			v1169 := float32(v1145 * v1165)
+			v1170 := v1168 + v1169
+			v1171 := joints.Coordinates[0].AngularA.X[lane]
+			v1172 := joints.Coordinates[0].AngularA.Y[lane]
+			v1173 := joints.Coordinates[0].AngularA.Z[lane]
+			v1174 := float32(v1132 * v1171)
+			v1175 := float32(v1134 * v1172)
+			v1176 := v1174 + v1175
+			v1177 := float32(v1136 * v1173)
+			v1178 := v1176 + v1177
+			v1179 := v1170 - v1178
+			v1180 := v1162 + v1179
+			v1181 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var3 = v63
+			v1183 := joints.Coordinates[0].Driven[lane]
+			v1184 := v1183 == v200
+			v1185 := v39 && v1184
 			switch {
 			default:
-				if !v1173 {
+				if !v1185 {
 					break
 				}
-				v1176 := joints.Coordinates[0].Impulses.Limit[lane]
-				v1177 := joints.Coordinates[0].Impulses.Motor[lane]
-				v1178 := joints.Coordinates[0].Impulses.Spring[lane]
-				v1179 := joints.Coordinates[0].Impulses.Friction[lane]
-				v1180 := joints.Softness.MassScale[lane]
-				v1181 := v51 < v1180
-				v1182 := int32(math.Float32bits(v1176))
-				v1183 := int32(0)
-				if v1181 {
-					v1183 = -1
+				v1188 := joints.Coordinates[0].Impulses.Limit[lane]
+				v1189 := joints.Coordinates[0].Impulses.Motor[lane]
+				v1190 := joints.Coordinates[0].Impulses.Spring[lane]
+				v1191 := joints.Coordinates[0].Impulses.Friction[lane]
+				v1192 := joints.Softness.MassScale[lane]
+				v1193 := v63 < v1192
+				v1194 := int32(math.Float32bits(v1188))
+				v1195 := int32(0)
+				if v1193 {
+					v1195 = -1
 				}
-				v1184 := v1182 & v1183
-				v1185 := math.Float32frombits(uint32(v1184))
-				v1186 := v1176 - v1185
-				v1187 := v1186 + v1177
-				v1188 := v1187 + v1178
-				v1189 := v1188 + v1179
-				v1190 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v1191 := float32(v1189 * v1190)
-				v1192 := v1168 - v1191
-				v1193 := float32(1e-30)
-				v1194 := v1193 < v1190
-				v1195 := joints.Coordinates[0].Resistance[lane]
-				v1196 := float32(v1190 * v1195)
-				v1197 := v1196 + v152
-				v1198 := float32(v152 / v1197)
-				v1199 := joints.Coordinates[0].CoastSpeed[lane]
-				v1200 := float32(v1190 * v1198)
-				v1201 := v1192 - v1199
-				v1202 := float32(v1201 * v1198)
-				v1203 := v1199 + v1202
-				v1204 := float32(v152 / v1200)
-				v1205 := v1193 < v1200
-				v1206 := int32(math.Float32bits(v1204))
-				v1207 := int32(0)
-				if v1205 {
-					v1207 = -1
+				v1196 := v1194 & v1195
+				v1197 := math.Float32frombits(uint32(v1196))
+				v1198 := v1188 - v1197
+				v1199 := v1198 + v1189
+				v1200 := v1199 + v1190
+				v1201 := v1200 + v1191
+				v1202 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v1203 := float32(v1201 * v1202)
+				v1204 := v1180 - v1203
+				v1205 := float32(1e-30)
+				v1206 := v1205 < v1202
+				v1207 := joints.Coordinates[0].Resistance[lane]
+				v1208 := float32(v1202 * v1207)
+				v1209 := v1208 + v164
+				v1210 := float32(v164 / v1209)
+				v1211 := joints.Coordinates[0].CoastSpeed[lane]
+				v1212 := float32(v1202 * v1210)
+				v1213 := v1204 - v1211
+				v1214 := float32(v1213 * v1210)
+				v1215 := v1211 + v1214
+				v1216 := float32(v164 / v1212)
+				v1217 := v1205 < v1212
+				v1218 := int32(math.Float32bits(v1216))
+				v1219 := int32(0)
+				if v1217 {
+					v1219 = -1
 				}
-				v1208 := v1206 & v1207
-				v1209 := math.Float32frombits(uint32(v1208))
-				v1210 := joints.Coordinates[0].TargetSpeed[lane]
-				v1211 := joints.Coordinates[0].BiasRate[lane]
-				v1212 := int32(math.Float32bits(v1210))
-				v1213 := int32(2147483647)
-				v1214 := v1212 & v1213
-				v1215 := math.Float32frombits(uint32(v1214))
-				v1216 := joints.Coordinates[0].Target[lane]
-				v1217 := joints.Coordinates[0].Position[lane]
-				v1218 := v1216 - v1217
-				v1219 := int32(math.Float32bits(v1218))
-				v1220 := v1219 & v1213
+				v1220 := v1218 & v1219
 				v1221 := math.Float32frombits(uint32(v1220))
-				v1222 := float32(1e-20)
-				v1223 := v1222
-				if v1221 > v1222 {
-					v1223 = v1221
+				v1222 := joints.Coordinates[0].TargetSpeed[lane]
+				v1223 := joints.Coordinates[0].BiasRate[lane]
+				v1224 := int32(math.Float32bits(v1222))
+				v1225 := int32(2147483647)
+				v1226 := v1224 & v1225
+				v1227 := math.Float32frombits(uint32(v1226))
+				v1228 := joints.Coordinates[0].Target[lane]
+				v1229 := joints.Coordinates[0].Position[lane]
+				v1230 := v1228 - v1229
+				v1231 := int32(math.Float32bits(v1230))
+				v1232 := v1231 & v1225
+				v1233 := math.Float32frombits(uint32(v1232))
+				v1234 := float32(1e-20)
+				v1235 := v1234
+				if v1233 > v1234 {
+					v1235 = v1233
 				}
-				v1224 := float32(v1215 / v1223)
-				v1225 := joints.Coordinates[0].Drive[lane]
-				v1226 := v1225 == v20
-				v1227 := v1224
-				if v1211 < v1224 {
-					v1227 = v1211
+				v1236 := float32(v1227 / v1235)
+				v1237 := joints.Coordinates[0].Drive[lane]
+				v1238 := v1237 == v19
+				v1239 := v1236
+				if v1223 < v1236 {
+					v1239 = v1223
 				}
-				v1228 := v1227
-				if v1226 {
-					v1228 = v1211
+				v1240 := v1239
+				if v1238 {
+					v1240 = v1223
 				}
-				v1229 := joints.Coordinates[0].Compliance[lane]
-				v1230 := float32(v1200 * v1228)
-				v1231 := step.H
-				v1232 := step.Sweeps
-				v1233 := float32(0.8)
-				v1234 := float32(v1232 * v1233)
-				v1235 := float32(v1231 / v1234)
-				v1236 := float32(v1230 * v1235)
-				v1237 := v1236
-				if v1229 > v1236 {
-					v1237 = v1229
+				v1241 := joints.Coordinates[0].Compliance[lane]
+				v1242 := float32(v1212 * v1240)
+				v1243 := step.H
+				v1244 := step.Sweeps
+				v1245 := float32(0.8)
+				v1246 := float32(v1244 * v1245)
+				v1247 := float32(v1243 / v1246)
+				v1248 := float32(v1242 * v1247)
+				v1249 := v1248
+				if v1241 > v1248 {
+					v1249 = v1241
 				}
-				v1238 := v1193
-				if v1237 > v1193 {
-					v1238 = v1237
+				v1250 := v1205
+				if v1249 > v1205 {
+					v1250 = v1249
 				}
-				v1239 := float32(v1210 / v1238)
-				v1240 := joints.Coordinates[0].MinImpulse[lane]
-				v1241 := joints.Coordinates[0].MaxImpulse[lane]
-				v1242 := v1240
-				if v1239 > v1240 {
-					v1242 = v1239
+				v1251 := float32(v1222 / v1250)
+				v1252 := joints.Coordinates[0].MinImpulse[lane]
+				v1253 := joints.Coordinates[0].MaxImpulse[lane]
+				v1254 := v1252
+				if v1251 > v1252 {
+					v1254 = v1251
 				}
-				v1243 := v1241
-				if v1242 < v1241 {
-					v1243 = v1242
+				v1255 := v1253
+				if v1254 < v1253 {
+					v1255 = v1254
 				}
-				v1244 := float32(v1203 * v1209)
-				v1245 := v1244 + v1243
-				v1246 := int32(math.Float32bits(v1245))
-				v1247 := int32(-2147483648)
-				v1248 := v1246 ^ v1247
-				v1249 := math.Float32frombits(uint32(v1248))
-				v1250 := joints.Coordinates[0].MinFriction[lane]
-				v1251 := joints.Coordinates[0].MaxFriction[lane]
-				v1252 := v1250
-				if v1249 > v1250 {
-					v1252 = v1249
+				v1256 := float32(v1215 * v1221)
+				v1257 := v1256 + v1255
+				v1258 := int32(math.Float32bits(v1257))
+				v1259 := int32(-2147483648)
+				v1260 := v1258 ^ v1259
+				v1261 := math.Float32frombits(uint32(v1260))
+				v1262 := joints.Coordinates[0].MinFriction[lane]
+				v1263 := joints.Coordinates[0].MaxFriction[lane]
+				v1264 := v1262
+				if v1261 > v1262 {
+					v1264 = v1261
 				}
-				v1253 := v1251
-				if v1252 < v1251 {
-					v1253 = v1252
+				v1265 := v1263
+				if v1264 < v1263 {
+					v1265 = v1264
 				}
-				v1254 := int32(math.Float32bits(v1253))
-				v1255 := int32(0)
-				if v1194 {
-					v1255 = -1
+				v1266 := int32(math.Float32bits(v1265))
+				v1267 := int32(0)
+				if v1206 {
+					v1267 = -1
 				}
-				v1256 := v1254 & v1255
-				v1257 := math.Float32frombits(uint32(v1256))
-				v1258 := v1210 - v1203
-				v1259 := float32(v1257 * v1200)
-				v1260 := v1258 - v1259
-				v1261 := v1200 + v1237
-				v1262 := float32(v152 / v1261)
-				v1263 := v1193 < v1261
-				v1264 := int32(math.Float32bits(v1262))
-				v1265 := int32(0)
-				if v1263 {
-					v1265 = -1
+				v1268 := v1266 & v1267
+				v1269 := math.Float32frombits(uint32(v1268))
+				v1270 := v1222 - v1215
+				v1271 := float32(v1269 * v1212)
+				v1272 := v1270 - v1271
+				v1273 := v1212 + v1249
+				v1274 := float32(v164 / v1273)
+				v1275 := v1205 < v1273
+				v1276 := int32(math.Float32bits(v1274))
+				v1277 := int32(0)
+				if v1275 {
+					v1277 = -1
 				}
-				v1266 := v1264 & v1265
-				v1267 := math.Float32frombits(uint32(v1266))
-				v1268 := float32(v1260 * v1267)
-				v1269 := v1240
-				if v1268 > v1240 {
-					v1269 = v1268
+				v1278 := v1276 & v1277
+				v1279 := math.Float32frombits(uint32(v1278))
+				v1280 := float32(v1272 * v1279)
+				v1281 := v1252
+				if v1280 > v1252 {
+					v1281 = v1280
 				}
-				v1270 := v1241
-				if v1269 < v1241 {
-					v1270 = v1269
-				}
-				v1271 := int32(math.Float32bits(v1270))
-				v1272 := v1271 & v1255
-				v1273 := math.Float32frombits(uint32(v1272))
-				v1274 := joints.Coordinates[0].Low[lane]
-				v1275 := joints.Coordinates[0].High[lane]
-				v1276 := v1273 + v1257
-				v1277 := v1217 - v1274
-				v1278 := v51 < v1277
-				v1279 := v1274 < v1275
-				v1280 := v1278 && v1279
-				v1281 := step.InvH
-				v1282 := v151
-				if v1280 {
+				v1282 := v1253
+				if v1281 < v1253 {
 					v1282 = v1281
 				}
-				v1283 := float32(v1277 * v1282)
-				v1284 := int32(math.Float32bits(v1283))
-				v1285 := v1284 ^ v1247
-				v1286 := math.Float32frombits(uint32(v1285))
-				v1287 := v1286 - v1192
-				v1288 := float32(v1287 * v1198)
-				v1289 := v1288 - v1288
-				v1290 := v1286
-				if v1289 < v1286 {
-					v1290 = v1289
+				v1283 := int32(math.Float32bits(v1282))
+				v1284 := v1283 & v1267
+				v1285 := math.Float32frombits(uint32(v1284))
+				v1286 := joints.Coordinates[0].Low[lane]
+				v1287 := joints.Coordinates[0].High[lane]
+				v1288 := v1285 + v1269
+				v1289 := v1229 - v1286
+				v1290 := v63 < v1289
+				v1291 := v1286 < v1287
+				v1292 := v1290 && v1291
+				v1293 := step.InvH
+				v1294 := v163
+				if v1292 {
+					v1294 = v1293
 				}
-				v1291 := v51
-				if v1290 > v51 {
-					v1291 = v1290
-				}
-				v1292 := v1286 - v1291
-				v1293 := v1292 - v1203
-				v1294 := float32(v1293 * v1209)
-				v1295 := v1275 - v1217
-				v1296 := int32(math.Float32bits(v1203))
-				v1297 := v1296 ^ v1247
+				v1295 := float32(v1289 * v1294)
+				v1296 := int32(math.Float32bits(v1295))
+				v1297 := v1296 ^ v1259
 				v1298 := math.Float32frombits(uint32(v1297))
-				v1299 := int32(math.Float32bits(v1192))
-				v1300 := v1299 ^ v1247
-				v1301 := math.Float32frombits(uint32(v1300))
-				v1302 := v51 < v1295
-				v1303 := v1302 && v1279
-				v1304 := v151
-				if v1303 {
-					v1304 = v1281
+				v1299 := v1298 - v1204
+				v1300 := float32(v1299 * v1210)
+				v1301 := v1300 - v1300
+				v1302 := v1298
+				if v1301 < v1298 {
+					v1302 = v1301
 				}
-				v1305 := float32(v1295 * v1304)
-				v1306 := int32(math.Float32bits(v1305))
-				v1307 := v1306 ^ v1247
-				v1308 := math.Float32frombits(uint32(v1307))
-				v1309 := v1308 - v1301
-				v1310 := float32(v1309 * v1198)
-				v1311 := v1310 - v1310
-				v1312 := v1308
-				if v1311 < v1308 {
-					v1312 = v1311
+				v1303 := v63
+				if v1302 > v63 {
+					v1303 = v1302
 				}
-				v1313 := v51
-				if v1312 > v51 {
-					v1313 = v1312
+				v1304 := v1298 - v1303
+				v1305 := v1304 - v1215
+				v1306 := float32(v1305 * v1221)
+				v1307 := v1287 - v1229
+				v1308 := int32(math.Float32bits(v1215))
+				v1309 := v1308 ^ v1259
+				v1310 := math.Float32frombits(uint32(v1309))
+				v1311 := int32(math.Float32bits(v1204))
+				v1312 := v1311 ^ v1259
+				v1313 := math.Float32frombits(uint32(v1312))
+				v1314 := v63 < v1307
+				v1315 := v1314 && v1291
+				v1316 := v163
+				if v1315 {
+					v1316 = v1293
 				}
-				v1314 := v1308 - v1313
-				v1315 := v1314 - v1298
-				v1316 := float32(v1315 * v1209)
-				v1317 := int32(math.Float32bits(v1316))
-				v1318 := v1317 ^ v1247
-				v1319 := math.Float32frombits(uint32(v1318))
-				v1320 := v1294
-				if v1276 > v1294 {
-					v1320 = v1276
+				v1317 := float32(v1307 * v1316)
+				v1318 := int32(math.Float32bits(v1317))
+				v1319 := v1318 ^ v1259
+				v1320 := math.Float32frombits(uint32(v1319))
+				v1321 := v1320 - v1313
+				v1322 := float32(v1321 * v1210)
+				v1323 := v1322 - v1322
+				v1324 := v1320
+				if v1323 < v1320 {
+					v1324 = v1323
 				}
-				v1321 := v1319
-				if v1320 < v1319 {
-					v1321 = v1320
+				v1325 := v63
+				if v1324 > v63 {
+					v1325 = v1324
 				}
-				v1322 := v1321
-				if v1181 {
-					v1322 = v1276
-				}
-				v1323 := v1322 - v1276
-				v1324 := v1199 - v1192
-				v1325 := float32(v1322 * v1190)
-				v1326 := v1324 - v1325
-				v1327 := float32(v1195 * v1198)
-				v1328 := float32(v1326 * v1327)
+				v1326 := v1320 - v1325
+				v1327 := v1326 - v1310
+				v1328 := float32(v1327 * v1221)
 				v1329 := int32(math.Float32bits(v1328))
-				v1330 := v1329 & v1255
+				v1330 := v1329 ^ v1259
 				v1331 := math.Float32frombits(uint32(v1330))
-				v1332 := v1323 + v1185
-				joints.Coordinates[0].Impulses.Limit[lane] = v1332
-				joints.Coordinates[0].Impulses.Motor[lane] = v1273
-				joints.Coordinates[0].Impulses.Spring[lane] = v1331
-				joints.Coordinates[0].Impulses.Friction[lane] = v1257
-				v1337 := v1323 + v1273
-				v1338 := v1337 + v1331
-				v1339 := v1338 + v1257
-				v1340 := v1339 - v1189
-				var3 = v1340
+				v1332 := v1306
+				if v1288 > v1306 {
+					v1332 = v1288
+				}
+				v1333 := v1331
+				if v1332 < v1331 {
+					v1333 = v1332
+				}
+				v1334 := v1333
+				if v1193 {
+					v1334 = v1288
+				}
+				v1335 := v1334 - v1288
+				v1336 := v1211 - v1204
+				v1337 := float32(v1334 * v1202)
+				v1338 := v1336 - v1337
+				v1339 := float32(v1207 * v1210)
+				v1340 := float32(v1338 * v1339)
+				v1341 := int32(math.Float32bits(v1340))
+				v1342 := v1341 & v1267
+				v1343 := math.Float32frombits(uint32(v1342))
+				v1344 := v1335 + v1197
+				joints.Coordinates[0].Impulses.Limit[lane] = v1344
+				joints.Coordinates[0].Impulses.Motor[lane] = v1285
+				joints.Coordinates[0].Impulses.Spring[lane] = v1343
+				joints.Coordinates[0].Impulses.Friction[lane] = v1269
+				v1349 := v1335 + v1285
+				v1350 := v1349 + v1343
+				v1351 := v1350 + v1269
+				v1352 := v1351 - v1201
+				var3 = v1352
 			}
-			v1343 := joints.Coordinates[0].Driven[lane]
-			v1344 := v1343 == v188
-			v1345 := v1344 != v1
-			v1346 := v51 < v1135
-			v1347 := v1345 || v1346
-			v1348 := v27 && v1347
+			v1355 := joints.Coordinates[0].Driven[lane]
+			v1356 := v1355 == v200
+			v1357 := v1356 != v1
+			v1358 := v63 < v1147
+			v1359 := v1357 || v1358
+			v1360 := v39 && v1359
 			switch {
 			default:
-				if !v1348 {
+				if !v1360 {
 					break
 				}
-				v1351 := joints.Coordinates[0].Impulses.Limit[lane]
-				v1352 := var3
-				v1353 := float32(v1352 * v1169)
-				v1354 := v1168 + v1353
-				v1355 := v151
-				if v1346 {
-					v1355 = v1134
+				v1363 := joints.Coordinates[0].Impulses.Limit[lane]
+				v1364 := var3
+				v1365 := float32(v1364 * v1181)
+				v1366 := v1180 + v1365
+				v1367 := v163
+				if v1358 {
+					v1367 = v1146
 				}
-				v1356 := v152
-				if v1346 {
-					v1356 = v1135
+				v1368 := v164
+				if v1358 {
+					v1368 = v1147
 				}
-				v1357 := joints.Coordinates[0].Position[lane]
-				v1358 := joints.Coordinates[0].Low[lane]
-				v1359 := joints.Coordinates[0].High[lane]
-				v1360 := step.InvH
-				v1361 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v1362 := v1361 + v1136
-				v1363 := float32(v152 / v1362)
-				v1364 := float32(1e-30)
-				v1365 := v1364 < v1362
-				v1366 := int32(math.Float32bits(v1363))
-				v1367 := int32(0)
-				if v1365 {
-					v1367 = -1
+				v1369 := joints.Coordinates[0].Position[lane]
+				v1370 := joints.Coordinates[0].Low[lane]
+				v1371 := joints.Coordinates[0].High[lane]
+				v1372 := step.InvH
+				v1373 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v1374 := v1373 + v1148
+				v1375 := float32(v164 / v1374)
+				v1376 := float32(1e-30)
+				v1377 := v1376 < v1374
+				v1378 := int32(math.Float32bits(v1375))
+				v1379 := int32(0)
+				if v1377 {
+					v1379 = -1
 				}
-				v1368 := v1366 & v1367
-				v1369 := math.Float32frombits(uint32(v1368))
-				v1370 := v1357 - v1358
-				v1371 := v51 < v1370
-				v1372 := v1358 < v1359
-				v1373 := v1371 && v1372
-				v1374 := v1355
-				if v1373 {
-					v1374 = v1360
+				v1380 := v1378 & v1379
+				v1381 := math.Float32frombits(uint32(v1380))
+				v1382 := v1369 - v1370
+				v1383 := v63 < v1382
+				v1384 := v1370 < v1371
+				v1385 := v1383 && v1384
+				v1386 := v1367
+				if v1385 {
+					v1386 = v1372
 				}
-				v1375 := float32(v1370 * v1374)
-				v1376 := v1354 + v1375
-				v1377 := float32(v1136 * v1351)
-				v1378 := v1376 + v1377
-				v1379 := float32(v1378 * v1369)
-				v1380 := v1351 - v1379
-				v1381 := float32(v1380 * v1356)
-				v1382 := v51
-				if v1381 > v51 {
-					v1382 = v1381
+				v1387 := float32(v1382 * v1386)
+				v1388 := v1366 + v1387
+				v1389 := float32(v1148 * v1363)
+				v1390 := v1388 + v1389
+				v1391 := float32(v1390 * v1381)
+				v1392 := v1363 - v1391
+				v1393 := float32(v1392 * v1368)
+				v1394 := v63
+				if v1393 > v63 {
+					v1394 = v1393
 				}
-				v1383 := v1359 - v1357
-				v1384 := int32(math.Float32bits(v1351))
-				v1385 := int32(-2147483648)
-				v1386 := v1384 ^ v1385
-				v1387 := math.Float32frombits(uint32(v1386))
-				v1388 := int32(math.Float32bits(v1354))
-				v1389 := v1388 ^ v1385
-				v1390 := math.Float32frombits(uint32(v1389))
-				v1391 := v51 < v1383
-				v1392 := v1391 && v1372
-				v1393 := v1355
-				if v1392 {
-					v1393 = v1360
+				v1395 := v1371 - v1369
+				v1396 := int32(math.Float32bits(v1363))
+				v1397 := int32(-2147483648)
+				v1398 := v1396 ^ v1397
+				v1399 := math.Float32frombits(uint32(v1398))
+				v1400 := int32(math.Float32bits(v1366))
+				v1401 := v1400 ^ v1397
+				v1402 := math.Float32frombits(uint32(v1401))
+				v1403 := v63 < v1395
+				v1404 := v1403 && v1384
+				v1405 := v1367
+				if v1404 {
+					v1405 = v1372
 				}
-				v1394 := float32(v1383 * v1393)
-				v1395 := v1390 + v1394
-				v1396 := float32(v1136 * v1387)
-				v1397 := v1395 + v1396
-				v1398 := float32(v1397 * v1369)
-				v1399 := v1387 - v1398
-				v1400 := float32(v1399 * v1356)
-				v1401 := v51
-				if v1400 > v51 {
-					v1401 = v1400
+				v1406 := float32(v1395 * v1405)
+				v1407 := v1402 + v1406
+				v1408 := float32(v1148 * v1399)
+				v1409 := v1407 + v1408
+				v1410 := float32(v1409 * v1381)
+				v1411 := v1399 - v1410
+				v1412 := float32(v1411 * v1368)
+				v1413 := v63
+				if v1412 > v63 {
+					v1413 = v1412
 				}
-				v1402 := v1382 - v1401
-				v1403 := v1364 < v1169
-				v1404 := int32(math.Float32bits(v1402))
-				v1405 := int32(0)
-				if v1403 {
-					v1405 = -1
+				v1414 := v1394 - v1413
+				v1415 := v1376 < v1181
+				v1416 := int32(math.Float32bits(v1414))
+				v1417 := int32(0)
+				if v1415 {
+					v1417 = -1
 				}
-				v1406 := v1404 & v1405
-				v1407 := math.Float32frombits(uint32(v1406))
-				joints.Coordinates[0].Impulses.Limit[lane] = v1407
-				v1409 := var3
-				v1410 := v1407 - v1351
-				v1411 := v1409 + v1410
-				var3 = v1411
+				v1418 := v1416 & v1417
+				v1419 := math.Float32frombits(uint32(v1418))
+				joints.Coordinates[0].Impulses.Limit[lane] = v1419
+				v1421 := var3
+				v1422 := v1419 - v1363
+				v1423 := v1421 + v1422
+				var3 = v1423
 			}
-			v1414 := joints.Coordinates[0].Linear.X[lane]
-			v1415 := joints.Coordinates[0].Linear.Y[lane]
-			v1416 := joints.Coordinates[0].Linear.Z[lane]
-			v1417 := joints.InvMassA.X[lane]
-			v1418 := joints.InvMassA.Y[lane]
-			v1419 := joints.InvMassA.Z[lane]
-			v1420 := float32(v1414 * v1417)
-			v1421 := float32(v1415 * v1418)
-			v1422 := float32(v1416 * v1419)
-			v1423 := var3
-			v1424 := float32(v1423 * v1420)
-			v1425 := v1097 - v1424
-			v1426 := float32(v1423 * v1421)
-			v1427 := v1099 - v1426
-			v1428 := float32(v1423 * v1422)
-			v1429 := v1101 - v1428
-			v1430 := joints.InvMassB.X[lane]
-			v1431 := joints.InvMassB.Y[lane]
-			v1432 := joints.InvMassB.Z[lane]
-			v1433 := float32(v1414 * v1430)
-			v1434 := float32(v1415 * v1431)
-			v1435 := float32(v1416 * v1432)
-			v1436 := var3
-			v1437 := float32(v1436 * v1433)
-			v1438 := v1110 + v1437
-			v1439 := float32(v1436 * v1434)
-			v1440 := v1112 + v1439
-			v1441 := float32(v1436 * v1435)
-			v1442 := v1114 + v1441
-			v1443 := var3
-			v1444 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v1445 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v1446 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v1447 := float32(v1443 * v1444)
-			v1448 := v1120 - v1447
-			v1449 := float32(v1443 * v1445)
-			v1450 := v1122 - v1449
-			v1451 := float32(v1443 * v1446)
-			v1452 := v1124 - v1451
-			v1453 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v1454 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v1455 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v1456 := float32(v1443 * v1453)
-			v1457 := v1129 + v1456
-			v1458 := float32(v1443 * v1454)
-			v1459 := v1131 + v1458
-			v1460 := float32(v1443 * v1455)
-			v1461 := v1133 + v1460
-			v1462 := joints.Softness.BiasRate[lane]
-			v1463 := joints.Softness.MassScale[lane]
-			v1464 := joints.Softness.Compliance[lane]
-			v1465 := joints.Coordinates[1].Linear.X[lane]
-			v1466 := joints.Coordinates[1].Linear.Y[lane]
-			v1467 := joints.Coordinates[1].Linear.Z[lane]
-			v1468 := float32(v1438 * v1465)
-			v1469 := float32(v1440 * v1466)
-			v1470 := v1468 + v1469
-			v1471 := float32(v1442 * v1467)
-			v1472 := v1470 + v1471
-			v1473 := float32(v1425 * v1465)
-			v1474 := float32(v1427 * v1466)
-			v1475 := v1473 + v1474
-			v1476 := float32(v1429 * v1467)
-			v1477 := v1475 + v1476
-			v1478 := v1472 - v1477
-			v1479 := joints.Coordinates[1].AngularB.X[lane]
-			v1480 := joints.Coordinates[1].AngularB.Y[lane]
-			v1481 := joints.Coordinates[1].AngularB.Z[lane]
-			v1482 := float32(v1457 * v1479)
-			v1483 := float32(v1459 * v1480)
+			v1426 := joints.Coordinates[0].Linear.X[lane]
+			v1427 := joints.Coordinates[0].Linear.Y[lane]
+			v1428 := joints.Coordinates[0].Linear.Z[lane]
+			v1429 := joints.InvMassA.X[lane]
+			v1430 := joints.InvMassA.Y[lane]
+			v1431 := joints.InvMassA.Z[lane]
+			v1432 := float32(v1426 * v1429)
+			v1433 := float32(v1427 * v1430)
+			v1434 := float32(v1428 * v1431)
+			v1435 := var3
+			v1436 := float32(v1435 * v1432)
+			v1437 := v1109 - v1436
+			v1438 := float32(v1435 * v1433)
+			v1439 := v1111 - v1438
+			v1440 := float32(v1435 * v1434)
+			v1441 := v1113 - v1440
+			v1442 := joints.InvMassB.X[lane]
+			v1443 := joints.InvMassB.Y[lane]
+			v1444 := joints.InvMassB.Z[lane]
+			v1445 := float32(v1426 * v1442)
+			v1446 := float32(v1427 * v1443)
+			v1447 := float32(v1428 * v1444)
+			v1448 := var3
+			v1449 := float32(v1448 * v1445)
+			v1450 := v1122 + v1449
+			v1451 := float32(v1448 * v1446)
+			v1452 := v1124 + v1451
+			v1453 := float32(v1448 * v1447)
+			v1454 := v1126 + v1453
+			v1455 := var3
+			v1456 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v1457 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v1458 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v1459 := float32(v1455 * v1456)
+			v1460 := v1132 - v1459
+			v1461 := float32(v1455 * v1457)
+			v1462 := v1134 - v1461
+			v1463 := float32(v1455 * v1458)
+			v1464 := v1136 - v1463
+			v1465 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v1466 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v1467 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v1468 := float32(v1455 * v1465)
+			v1469 := v1141 + v1468
+			v1470 := float32(v1455 * v1466)
+			v1471 := v1143 + v1470
+			v1472 := float32(v1455 * v1467)
+			v1473 := v1145 + v1472
+			v1474 := joints.Softness.BiasRate[lane]
+			v1475 := joints.Softness.MassScale[lane]
+			v1476 := joints.Softness.Compliance[lane]
+			v1477 := joints.Coordinates[1].Linear.X[lane]
+			v1478 := joints.Coordinates[1].Linear.Y[lane]
+			v1479 := joints.Coordinates[1].Linear.Z[lane]
+			v1480 := float32(v1450 * v1477)
+			v1481 := float32(v1452 * v1478)
+			v1482 := v1480 + v1481
+			v1483 := float32(v1454 * v1479)
 			v1484 := v1482 + v1483
-			v1485 := float32(v1461 * v1481)
-			v1486 := v1484 + v1485
-			v1487 := joints.Coordinates[1].AngularA.X[lane]
-			v1488 := joints.Coordinates[1].AngularA.Y[lane]
-			v1489 := joints.Coordinates[1].AngularA.Z[lane]
-			v1490 := float32(v1448 * v1487)
-			v1491 := float32(v1450 * v1488)
-			v1492 := v1490 + v1491
-			v1493 := float32(v1452 * v1489)
-			v1494 := v1492 + v1493
-			v1495 := v1486 - v1494
-			v1496 := v1478 + v1495
-			v1497 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var4 = v51
-			v1499 := joints.Coordinates[1].Driven[lane]
-			v1500 := v1499 == v188
-			v1501 := v27 && v1500
+			v1485 := float32(v1437 * v1477)
+			v1486 := float32(v1439 * v1478)
+			v1487 := v1485 + v1486
+			v1488 := float32(v1441 * v1479)
+			v1489 := v1487 + v1488
+			v1490 := v1484 - v1489
+			v1491 := joints.Coordinates[1].AngularB.X[lane]
+			v1492 := joints.Coordinates[1].AngularB.Y[lane]
+			v1493 := joints.Coordinates[1].AngularB.Z[lane]
+			v1494 := float32(v1469 * v1491)
+			v1495 := float32(v1471 * v1492)
+			v1496 := v1494 + v1495
+			v1497 := float32(v1473 * v1493)
+			v1498 := v1496 + v1497
+			v1499 := joints.Coordinates[1].AngularA.X[lane]
+			v1500 := joints.Coordinates[1].AngularA.Y[lane]
+			v1501 := joints.Coordinates[1].AngularA.Z[lane]
+			v1502 := float32(v1460 * v1499)
+			v1503 := float32(v1462 * v1500)
+			v1504 := v1502 + v1503
+			v1505 := float32(v1464 * v1501)
+			v1506 := v1504 + v1505
+			v1507 := v1498 - v1506
+			v1508 := v1490 + v1507
+			v1509 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var4 = v63
+			v1511 := joints.Coordinates[1].Driven[lane]
+			v1512 := v1511 == v200
+			v1513 := v39 && v1512
 			switch {
 			default:
-				if !v1501 {
+				if !v1513 {
 					break
 				}
-				v1504 := joints.Coordinates[1].Impulses.Limit[lane]
-				v1505 := joints.Coordinates[1].Impulses.Motor[lane]
-				v1506 := joints.Coordinates[1].Impulses.Spring[lane]
-				v1507 := joints.Coordinates[1].Impulses.Friction[lane]
-				v1508 := joints.Softness.MassScale[lane]
-				v1509 := v51 < v1508
-				v1510 := int32(math.Float32bits(v1504))
-				v1511 := int32(0)
-				if v1509 {
-					v1511 = -1
+				v1516 := joints.Coordinates[1].Impulses.Limit[lane]
+				v1517 := joints.Coordinates[1].Impulses.Motor[lane]
+				v1518 := joints.Coordinates[1].Impulses.Spring[lane]
+				v1519 := joints.Coordinates[1].Impulses.Friction[lane]
+				v1520 := joints.Softness.MassScale[lane]
+				v1521 := v63 < v1520
+				v1522 := int32(math.Float32bits(v1516))
+				v1523 := int32(0)
+				if v1521 {
+					v1523 = -1
 				}
-				v1512 := v1510 & v1511
-				v1513 := math.Float32frombits(uint32(v1512))
-				v1514 := v1504 - v1513
-				v1515 := v1514 + v1505
-				v1516 := v1515 + v1506
-				v1517 := v1516 + v1507
-				v1518 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v1519 := float32(v1517 * v1518)
-				v1520 := v1496 - v1519
-				v1521 := float32(1e-30)
-				v1522 := v1521 < v1518
-				v1523 := joints.Coordinates[1].Resistance[lane]
-				v1524 := float32(v1518 * v1523)
-				v1525 := v1524 + v152
-				v1526 := float32(v152 / v1525)
-				v1527 := joints.Coordinates[1].CoastSpeed[lane]
-				v1528 := float32(v1518 * v1526)
-				v1529 := v1520 - v1527
-				v1530 := float32(v1529 * v1526)
-				v1531 := v1527 + v1530
-				v1532 := float32(v152 / v1528)
-				v1533 := v1521 < v1528
-				v1534 := int32(math.Float32bits(v1532))
-				v1535 := int32(0)
-				if v1533 {
-					v1535 = -1
+				v1524 := v1522 & v1523
+				v1525 := math.Float32frombits(uint32(v1524))
+				v1526 := v1516 - v1525
+				v1527 := v1526 + v1517
+				v1528 := v1527 + v1518
+				v1529 := v1528 + v1519
+				v1530 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v1531 := float32(v1529 * v1530)
+				v1532 := v1508 - v1531
+				v1533 := float32(1e-30)
+				v1534 := v1533 < v1530
+				v1535 := joints.Coordinates[1].Resistance[lane]
+				v1536 := float32(v1530 * v1535)
+				v1537 := v1536 + v164
+				v1538 := float32(v164 / v1537)
+				v1539 := joints.Coordinates[1].CoastSpeed[lane]
+				v1540 := float32(v1530 * v1538)
+				v1541 := v1532 - v1539
+				v1542 := float32(v1541 * v1538)
+				v1543 := v1539 + v1542
+				v1544 := float32(v164 / v1540)
+				v1545 := v1533 < v1540
+				v1546 := int32(math.Float32bits(v1544))
+				v1547 := int32(0)
+				if v1545 {
+					v1547 = -1
 				}
-				v1536 := v1534 & v1535
-				v1537 := math.Float32frombits(uint32(v1536))
-				v1538 := joints.Coordinates[1].TargetSpeed[lane]
-				v1539 := joints.Coordinates[1].BiasRate[lane]
-				v1540 := int32(math.Float32bits(v1538))
-				v1541 := int32(2147483647)
-				v1542 := v1540 & v1541
-				v1543 := math.Float32frombits(uint32(v1542))
-				v1544 := joints.Coordinates[1].Target[lane]
-				v1545 := joints.Coordinates[1].Position[lane]
-				v1546 := v1544 - v1545
-				v1547 := int32(math.Float32bits(v1546))
-				v1548 := v1547 & v1541
+				v1548 := v1546 & v1547
 				v1549 := math.Float32frombits(uint32(v1548))
-				v1550 := float32(1e-20)
-				v1551 := v1550
-				if v1549 > v1550 {
-					v1551 = v1549
+				v1550 := joints.Coordinates[1].TargetSpeed[lane]
+				v1551 := joints.Coordinates[1].BiasRate[lane]
+				v1552 := int32(math.Float32bits(v1550))
+				v1553 := int32(2147483647)
+				v1554 := v1552 & v1553
+				v1555 := math.Float32frombits(uint32(v1554))
+				v1556 := joints.Coordinates[1].Target[lane]
+				v1557 := joints.Coordinates[1].Position[lane]
+				v1558 := v1556 - v1557
+				v1559 := int32(math.Float32bits(v1558))
+				v1560 := v1559 & v1553
+				v1561 := math.Float32frombits(uint32(v1560))
+				v1562 := float32(1e-20)
+				v1563 := v1562
+				if v1561 > v1562 {
+					v1563 = v1561
 				}
-				v1552 := float32(v1543 / v1551)
-				v1553 := joints.Coordinates[1].Drive[lane]
-				v1554 := v1553 == v20
-				v1555 := v1552
-				if v1539 < v1552 {
-					v1555 = v1539
+				v1564 := float32(v1555 / v1563)
+				v1565 := joints.Coordinates[1].Drive[lane]
+				v1566 := v1565 == v19
+				v1567 := v1564
+				if v1551 < v1564 {
+					v1567 = v1551
 				}
-				v1556 := v1555
-				if v1554 {
-					v1556 = v1539
+				v1568 := v1567
+				if v1566 {
+					v1568 = v1551
 				}
-				v1557 := joints.Coordinates[1].Compliance[lane]
-				v1558 := float32(v1528 * v1556)
-				v1559 := step.H
-				v1560 := step.Sweeps
-				v1561 := float32(0.8)
-				v1562 := float32(v1560 * v1561)
-				v1563 := float32(v1559 / v1562)
-				v1564 := float32(v1558 * v1563)
-				v1565 := v1564
-				if v1557 > v1564 {
-					v1565 = v1557
+				v1569 := joints.Coordinates[1].Compliance[lane]
+				v1570 := float32(v1540 * v1568)
+				v1571 := step.H
+				v1572 := step.Sweeps
+				v1573 := float32(0.8)
+				v1574 := float32(v1572 * v1573)
+				v1575 := float32(v1571 / v1574)
+				v1576 := float32(v1570 * v1575)
+				v1577 := v1576
+				if v1569 > v1576 {
+					v1577 = v1569
 				}
-				v1566 := v1521
-				if v1565 > v1521 {
-					v1566 = v1565
+				v1578 := v1533
+				if v1577 > v1533 {
+					v1578 = v1577
 				}
-				v1567 := float32(v1538 / v1566)
-				v1568 := joints.Coordinates[1].MinImpulse[lane]
-				v1569 := joints.Coordinates[1].MaxImpulse[lane]
-				v1570 := v1568
-				if v1567 > v1568 {
-					v1570 = v1567
+				v1579 := float32(v1550 / v1578)
+				v1580 := joints.Coordinates[1].MinImpulse[lane]
+				v1581 := joints.Coordinates[1].MaxImpulse[lane]
+				v1582 := v1580
+				if v1579 > v1580 {
+					v1582 = v1579
 				}
-				v1571 := v1569
-				if v1570 < v1569 {
-					v1571 = v1570
+				v1583 := v1581
+				if v1582 < v1581 {
+					v1583 = v1582
 				}
-				v1572 := float32(v1531 * v1537)
-				v1573 := v1572 + v1571
-				v1574 := int32(math.Float32bits(v1573))
-				v1575 := int32(-2147483648)
-				v1576 := v1574 ^ v1575
-				v1577 := math.Float32frombits(uint32(v1576))
-				v1578 := joints.Coordinates[1].MinFriction[lane]
-				v1579 := joints.Coordinates[1].MaxFriction[lane]
-				v1580 := v1578
-				if v1577 > v1578 {
-					v1580 = v1577
+				v1584 := float32(v1543 * v1549)
+				v1585 := v1584 + v1583
+				v1586 := int32(math.Float32bits(v1585))
+				v1587 := int32(-2147483648)
+				v1588 := v1586 ^ v1587
+				v1589 := math.Float32frombits(uint32(v1588))
+				v1590 := joints.Coordinates[1].MinFriction[lane]
+				v1591 := joints.Coordinates[1].MaxFriction[lane]
+				v1592 := v1590
+				if v1589 > v1590 {
+					v1592 = v1589
 				}
-				v1581 := v1579
-				if v1580 < v1579 {
-					v1581 = v1580
+				v1593 := v1591
+				if v1592 < v1591 {
+					v1593 = v1592
 				}
-				v1582 := int32(math.Float32bits(v1581))
-				v1583 := int32(0)
-				if v1522 {
-					v1583 = -1
+				v1594 := int32(math.Float32bits(v1593))
+				v1595 := int32(0)
+				if v1534 {
+					v1595 = -1
 				}
-				v1584 := v1582 & v1583
-				v1585 := math.Float32frombits(uint32(v1584))
-				v1586 := v1538 - v1531
-				v1587 := float32(v1585 * v1528)
-				v1588 := v1586 - v1587
-				v1589 := v1528 + v1565
-				v1590 := float32(v152 / v1589)
-				v1591 := v1521 < v1589
-				v1592 := int32(math.Float32bits(v1590))
-				v1593 := int32(0)
-				if v1591 {
-					v1593 = -1
+				v1596 := v1594 & v1595
+				v1597 := math.Float32frombits(uint32(v1596))
+				v1598 := v1550 - v1543
+				v1599 := float32(v1597 * v1540)
+				v1600 := v1598 - v1599
+				v1601 := v1540 + v1577
+				v1602 := float32(v164 / v1601)
+				v1603 := v1533 < v1601
+				v1604 := int32(math.Float32bits(v1602))
+				v1605 := int32(0)
+				if v1603 {
+					v1605 = -1
 				}
-				v1594 := v1592 & v1593
-				v1595 := math.Float32frombits(uint32(v1594))
-				v1596 := float32(v1588 * v1595)
-				v1597 := v1568
-				if v1596 > v1568 {
-					v1597 = v1596
+				v1606 := v1604 & v1605
+				v1607 := math.Float32frombits(uint32(v1606))
+				v1608 := float32(v1600 * v1607)
+				v1609 := v1580
+				if v1608 > v1580 {
+					v1609 = v1608
 				}
-				v1598 := v1569
-				if v1597 < v1569 {
-					v1598 = v1597
-				}
-				v1599 := int32(math.Float32bits(v1598))
-				v1600 := v1599 & v1583
-				v1601 := math.Float32frombits(uint32(v1600))
-				v1602 := joints.Coordinates[1].Low[lane]
-				v1603 := joints.Coordinates[1].High[lane]
-				v1604 := v1601 + v1585
-				v1605 := v1545 - v1602
-				v1606 := v51 < v1605
-				v1607 := v1602 < v1603
-				v1608 := v1606 && v1607
-				v1609 := step.InvH
-				v1610 := v151
-				if v1608 {
+				v1610 := v1581
+				if v1609 < v1581 {
 					v1610 = v1609
 				}
-				v1611 := float32(v1605 * v1610)
-				v1612 := int32(math.Float32bits(v1611))
-				v1613 := v1612 ^ v1575
-				v1614 := math.Float32frombits(uint32(v1613))
-				v1615 := v1614 - v1520
-				v1616 := float32(v1615 * v1526)
-				v1617 := v1616 - v1616
-				v1618 := v1614
-				if v1617 < v1614 {
-					v1618 = v1617
+				v1611 := int32(math.Float32bits(v1610))
+				v1612 := v1611 & v1595
+				v1613 := math.Float32frombits(uint32(v1612))
+				v1614 := joints.Coordinates[1].Low[lane]
+				v1615 := joints.Coordinates[1].High[lane]
+				v1616 := v1613 + v1597
+				v1617 := v1557 - v1614
+				v1618 := v63 < v1617
+				v1619 := v1614 < v1615
+				v1620 := v1618 && v1619
+				v1621 := step.InvH
+				v1622 := v163
+				if v1620 {
+					v1622 = v1621
 				}
-				v1619 := v51
-				if v1618 > v51 {
-					v1619 = v1618
-				}
-				v1620 := v1614 - v1619
-				v1621 := v1620 - v1531
-				v1622 := float32(v1621 * v1537)
-				v1623 := v1603 - v1545
-				v1624 := int32(math.Float32bits(v1531))
-				v1625 := v1624 ^ v1575
+				v1623 := float32(v1617 * v1622)
+				v1624 := int32(math.Float32bits(v1623))
+				v1625 := v1624 ^ v1587
 				v1626 := math.Float32frombits(uint32(v1625))
-				v1627 := int32(math.Float32bits(v1520))
-				v1628 := v1627 ^ v1575
-				v1629 := math.Float32frombits(uint32(v1628))
-				v1630 := v51 < v1623
-				v1631 := v1630 && v1607
-				v1632 := v151
-				if v1631 {
-					v1632 = v1609
+				v1627 := v1626 - v1532
+				v1628 := float32(v1627 * v1538)
+				v1629 := v1628 - v1628
+				v1630 := v1626
+				if v1629 < v1626 {
+					v1630 = v1629
 				}
-				v1633 := float32(v1623 * v1632)
-				v1634 := int32(math.Float32bits(v1633))
-				v1635 := v1634 ^ v1575
-				v1636 := math.Float32frombits(uint32(v1635))
-				v1637 := v1636 - v1629
-				v1638 := float32(v1637 * v1526)
-				v1639 := v1638 - v1638
-				v1640 := v1636
-				if v1639 < v1636 {
-					v1640 = v1639
+				v1631 := v63
+				if v1630 > v63 {
+					v1631 = v1630
 				}
-				v1641 := v51
-				if v1640 > v51 {
-					v1641 = v1640
+				v1632 := v1626 - v1631
+				v1633 := v1632 - v1543
+				v1634 := float32(v1633 * v1549)
+				v1635 := v1615 - v1557
+				v1636 := int32(math.Float32bits(v1543))
+				v1637 := v1636 ^ v1587
+				v1638 := math.Float32frombits(uint32(v1637))
+				v1639 := int32(math.Float32bits(v1532))
+				v1640 := v1639 ^ v1587
+				v1641 := math.Float32frombits(uint32(v1640))
+				v1642 := v63 < v1635
+				v1643 := v1642 && v1619
+				v1644 := v163
+				if v1643 {
+					v1644 = v1621
 				}
-				v1642 := v1636 - v1641
-				v1643 := v1642 - v1626
-				v1644 := float32(v1643 * v1537)
-				v1645 := int32(math.Float32bits(v1644))
-				v1646 := v1645 ^ v1575
-				v1647 := math.Float32frombits(uint32(v1646))
-				v1648 := v1622
-				if v1604 > v1622 {
-					v1648 = v1604
+				v1645 := float32(v1635 * v1644)
+				v1646 := int32(math.Float32bits(v1645))
+				v1647 := v1646 ^ v1587
+				v1648 := math.Float32frombits(uint32(v1647))
+				v1649 := v1648 - v1641
+				v1650 := float32(v1649 * v1538)
+				v1651 := v1650 - v1650
+				v1652 := v1648
+				if v1651 < v1648 {
+					v1652 = v1651
 				}
-				v1649 := v1647
-				if v1648 < v1647 {
-					v1649 = v1648
+				v1653 := v63
+				if v1652 > v63 {
+					v1653 = v1652
 				}
-				v1650 := v1649
-				if v1509 {
-					v1650 = v1604
-				}
-				v1651 := v1650 - v1604
-				v1652 := v1527 - v1520
-				v1653 := float32(v1650 * v1518)
-				v1654 := v1652 - v1653
-				v1655 := float32(v1523 * v1526)
-				v1656 := float32(v1654 * v1655)
+				v1654 := v1648 - v1653
+				v1655 := v1654 - v1638
+				v1656 := float32(v1655 * v1549)
 				v1657 := int32(math.Float32bits(v1656))
-				v1658 := v1657 & v1583
+				v1658 := v1657 ^ v1587
 				v1659 := math.Float32frombits(uint32(v1658))
-				v1660 := v1651 + v1513
-				joints.Coordinates[1].Impulses.Limit[lane] = v1660
-				joints.Coordinates[1].Impulses.Motor[lane] = v1601
-				joints.Coordinates[1].Impulses.Spring[lane] = v1659
-				joints.Coordinates[1].Impulses.Friction[lane] = v1585
-				v1665 := v1651 + v1601
-				v1666 := v1665 + v1659
-				v1667 := v1666 + v1585
-				v1668 := v1667 - v1517
-				var4 = v1668
+				v1660 := v1634
+				if v1616 > v1634 {
+					v1660 = v1616
+				}
+				v1661 := v1659
+				if v1660 < v1659 {
+					v1661 = v1660
+				}
+				v1662 := v1661
+				if v1521 {
+					v1662 = v1616
+				}
+				v1663 := v1662 - v1616
+				v1664 := v1539 - v1532
+				v1665 := float32(v1662 * v1530)
+				v1666 := v1664 - v1665
+				v1667 := float32(v1535 * v1538)
+				v1668 := float32(v1666 * v1667)
+				v1669 := int32(math.Float32bits(v1668))
+				v1670 := v1669 & v1595
+				v1671 := math.Float32frombits(uint32(v1670))
+				v1672 := v1663 + v1525
+				joints.Coordinates[1].Impulses.Limit[lane] = v1672
+				joints.Coordinates[1].Impulses.Motor[lane] = v1613
+				joints.Coordinates[1].Impulses.Spring[lane] = v1671
+				joints.Coordinates[1].Impulses.Friction[lane] = v1597
+				v1677 := v1663 + v1613
+				v1678 := v1677 + v1671
+				v1679 := v1678 + v1597
+				v1680 := v1679 - v1529
+				var4 = v1680
 			}
-			v1671 := joints.Coordinates[1].Driven[lane]
-			v1672 := v1671 == v188
-			v1673 := v1672 != v1
-			v1674 := v51 < v1463
-			v1675 := v1673 || v1674
-			v1676 := v27 && v1675
+			v1683 := joints.Coordinates[1].Driven[lane]
+			v1684 := v1683 == v200
+			v1685 := v1684 != v1
+			v1686 := v63 < v1475
+			v1687 := v1685 || v1686
+			v1688 := v39 && v1687
 			switch {
 			default:
-				if !v1676 {
+				if !v1688 {
 					break
 				}
-				v1679 := joints.Coordinates[1].Impulses.Limit[lane]
-				v1680 := var4
-				v1681 := float32(v1680 * v1497)
-				v1682 := v1496 + v1681
-				v1683 := v151
-				if v1674 {
-					v1683 = v1462
+				v1691 := joints.Coordinates[1].Impulses.Limit[lane]
+				v1692 := var4
+				v1693 := float32(v1692 * v1509)
+				v1694 := v1508 + v1693
+				v1695 := v163
+				if v1686 {
+					v1695 = v1474
 				}
-				v1684 := v152
-				if v1674 {
-					v1684 = v1463
+				v1696 := v164
+				if v1686 {
+					v1696 = v1475
 				}
-				v1685 := joints.Coordinates[1].Position[lane]
-				v1686 := joints.Coordinates[1].Low[lane]
-				v1687 := joints.Coordinates[1].High[lane]
-				v1688 := step.InvH
-				v1689 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v1690 := v1689 + v1464
-				v1691 := float32(v152 / v1690)
-				v1692 := float32(1e-30)
-				v1693 := v1692 < v1690
-				v1694 := int32(math.Float32bits(v1691))
-				v1695 := int32(0)
-				if v1693 {
-					v1695 = -1
+				v1697 := joints.Coordinates[1].Position[lane]
+				v1698 := joints.Coordinates[1].Low[lane]
+				v1699 := joints.Coordinates[1].High[lane]
+				v1700 := step.InvH
+				v1701 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v1702 := v1701 + v1476
+				v1703 := float32(v164 / v1702)
+				v1704 := float32(1e-30)
+				v1705 := v1704 < v1702
+				v1706 := int32(math.Float32bits(v1703))
+				v1707 := int32(0)
+				if v1705 {
+					v1707 = -1
 				}
-				v1696 := v1694 & v1695
-				v1697 := math.Float32frombits(uint32(v1696))
-				v1698 := v1685 - v1686
-				v1699 := v51 < v1698
-				v1700 := v1686 < v1687
-				v1701 := v1699 && v1700
-				v1702 := v1683
-				if v1701 {
-					v1702 = v1688
+				v1708 := v1706 & v1707
+				v1709 := math.Float32frombits(uint32(v1708))
+				v1710 := v1697 - v1698
+				v1711 := v63 < v1710
+				v1712 := v1698 < v1699
+				v1713 := v1711 && v1712
+				v1714 := v1695
+				if v1713 {
+					v1714 = v1700
 				}
-				v1703 := float32(v1698 * v1702)
-				v1704 := v1682 + v1703
-				v1705 := float32(v1464 * v1679)
-				v1706 := v1704 + v1705
-				v1707 := float32(v1706 * v1697)
-				v1708 := v1679 - v1707
-				v1709 := float32(v1708 * v1684)
-				v1710 := v51
-				if v1709 > v51 {
-					v1710 = v1709
+				v1715 := float32(v1710 * v1714)
+				v1716 := v1694 + v1715
+				v1717 := float32(v1476 * v1691)
+				v1718 := v1716 + v1717
+				v1719 := float32(v1718 * v1709)
+				v1720 := v1691 - v1719
+				v1721 := float32(v1720 * v1696)
+				v1722 := v63
+				if v1721 > v63 {
+					v1722 = v1721
 				}
-				v1711 := v1687 - v1685
-				v1712 := int32(math.Float32bits(v1679))
-				v1713 := int32(-2147483648)
-				v1714 := v1712 ^ v1713
-				v1715 := math.Float32frombits(uint32(v1714))
-				v1716 := int32(math.Float32bits(v1682))
-				v1717 := v1716 ^ v1713
-				v1718 := math.Float32frombits(uint32(v1717))
-				v1719 := v51 < v1711
-				v1720 := v1719 && v1700
-				v1721 := v1683
-				if v1720 {
-					v1721 = v1688
+				v1723 := v1699 - v1697
+				v1724 := int32(math.Float32bits(v1691))
+				v1725 := int32(-2147483648)
+				v1726 := v1724 ^ v1725
+				v1727 := math.Float32frombits(uint32(v1726))
+				v1728 := int32(math.Float32bits(v1694))
+				v1729 := v1728 ^ v1725
+				v1730 := math.Float32frombits(uint32(v1729))
+				v1731 := v63 < v1723
+				v1732 := v1731 && v1712
+				v1733 := v1695
+				if v1732 {
+					v1733 = v1700
 				}
-				v1722 := float32(v1711 * v1721)
-				v1723 := v1718 + v1722
-				v1724 := float32(v1464 * v1715)
-				v1725 := v1723 + v1724
-				v1726 := float32(v1725 * v1697)
-				v1727 := v1715 - v1726
-				v1728 := float32(v1727 * v1684)
-				v1729 := v51
-				if v1728 > v51 {
-					v1729 = v1728
+				v1734 := float32(v1723 * v1733)
+				v1735 := v1730 + v1734
+				v1736 := float32(v1476 * v1727)
+				v1737 := v1735 + v1736
+				v1738 := float32(v1737 * v1709)
+				v1739 := v1727 - v1738
+				v1740 := float32(v1739 * v1696)
+				v1741 := v63
+				if v1740 > v63 {
+					v1741 = v1740
 				}
-				v1730 := v1710 - v1729
-				v1731 := v1692 < v1497
-				v1732 := int32(math.Float32bits(v1730))
-				v1733 := int32(0)
-				if v1731 {
-					v1733 = -1
+				v1742 := v1722 - v1741
+				v1743 := v1704 < v1509
+				v1744 := int32(math.Float32bits(v1742))
+				v1745 := int32(0)
+				if v1743 {
+					v1745 = -1
 				}
-				v1734 := v1732 & v1733
-				v1735 := math.Float32frombits(uint32(v1734))
-				joints.Coordinates[1].Impulses.Limit[lane] = v1735
-				v1737 := var4
-				v1738 := v1735 - v1679
-				v1739 := v1737 + v1738
-				var4 = v1739
+				v1746 := v1744 & v1745
+				v1747 := math.Float32frombits(uint32(v1746))
+				joints.Coordinates[1].Impulses.Limit[lane] = v1747
+				v1749 := var4
+				v1750 := v1747 - v1691
+				v1751 := v1749 + v1750
+				var4 = v1751
 			}
-			v1742 := joints.Coordinates[1].Linear.X[lane]
-			v1743 := joints.Coordinates[1].Linear.Y[lane]
-			v1744 := joints.Coordinates[1].Linear.Z[lane]
-			v1745 := joints.InvMassA.X[lane]
-			v1746 := joints.InvMassA.Y[lane]
-			v1747 := joints.InvMassA.Z[lane]
-			v1748 := float32(v1742 * v1745)
-			v1749 := float32(v1743 * v1746)
-			v1750 := float32(v1744 * v1747)
-			v1751 := var4
-			v1752 := float32(v1751 * v1748)
-			v1753 := v1425 - v1752
-			v1754 := float32(v1751 * v1749)
-			v1755 := v1427 - v1754
-			v1756 := float32(v1751 * v1750)
-			v1757 := v1429 - v1756
-			v1758 := joints.InvMassB.X[lane]
-			v1759 := joints.InvMassB.Y[lane]
-			v1760 := joints.InvMassB.Z[lane]
-			v1761 := float32(v1742 * v1758)
-			v1762 := float32(v1743 * v1759)
-			v1763 := float32(v1744 * v1760)
-			v1764 := var4
-			v1765 := float32(v1764 * v1761)
-			v1766 := v1438 + v1765
-			v1767 := float32(v1764 * v1762)
-			v1768 := v1440 + v1767
-			v1769 := float32(v1764 * v1763)
-			v1770 := v1442 + v1769
-			v1771 := var4
-			v1772 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v1773 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v1774 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v1775 := float32(v1771 * v1772)
-			v1776 := v1448 - v1775
-			v1777 := float32(v1771 * v1773)
-			v1778 := v1450 - v1777
-			v1779 := float32(v1771 * v1774)
-			v1780 := v1452 - v1779
-			v1781 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v1782 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v1783 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v1784 := float32(v1771 * v1781)
-			v1785 := v1457 + v1784
-			v1786 := float32(v1771 * v1782)
-			v1787 := v1459 + v1786
-			v1788 := float32(v1771 * v1783)
-			v1789 := v1461 + v1788
-			v1790 := joints.Softness.BiasRate[lane]
-			v1791 := joints.Softness.MassScale[lane]
-			v1792 := joints.Softness.Compliance[lane]
-			v1793 := joints.Coordinates[2].Linear.X[lane]
-			v1794 := joints.Coordinates[2].Linear.Y[lane]
-			v1795 := joints.Coordinates[2].Linear.Z[lane]
-			v1796 := float32(v1766 * v1793)
-			v1797 := float32(v1768 * v1794)
-			v1798 := v1796 + v1797
-			v1799 := float32(v1770 * v1795)
-			v1800 := v1798 + v1799
-			v1801 := float32(v1753 * v1793)
-			v1802 := float32(v1755 * v1794)
-			v1803 := v1801 + v1802
-			v1804 := float32(v1757 * v1795)
-			v1805 := v1803 + v1804
-			v1806 := v1800 - v1805
-			v1807 := joints.Coordinates[2].AngularB.X[lane]
-			v1808 := joints.Coordinates[2].AngularB.Y[lane]
-			v1809 := joints.Coordinates[2].AngularB.Z[lane]
-			v1810 := float32(v1785 * v1807)
-			v1811 := float32(v1787 * v1808)
+			v1754 := joints.Coordinates[1].Linear.X[lane]
+			v1755 := joints.Coordinates[1].Linear.Y[lane]
+			v1756 := joints.Coordinates[1].Linear.Z[lane]
+			v1757 := joints.InvMassA.X[lane]
+			v1758 := joints.InvMassA.Y[lane]
+			v1759 := joints.InvMassA.Z[lane]
+			v1760 := float32(v1754 * v1757)
+			v1761 := float32(v1755 * v1758)
+			v1762 := float32(v1756 * v1759)
+			v1763 := var4
+			v1764 := float32(v1763 * v1760)
+			v1765 := v1437 - v1764
+			v1766 := float32(v1763 * v1761)
+			v1767 := v1439 - v1766
+			v1768 := float32(v1763 * v1762)
+			v1769 := v1441 - v1768
+			v1770 := joints.InvMassB.X[lane]
+			v1771 := joints.InvMassB.Y[lane]
+			v1772 := joints.InvMassB.Z[lane]
+			v1773 := float32(v1754 * v1770)
+			v1774 := float32(v1755 * v1771)
+			v1775 := float32(v1756 * v1772)
+			v1776 := var4
+			v1777 := float32(v1776 * v1773)
+			v1778 := v1450 + v1777
+			v1779 := float32(v1776 * v1774)
+			v1780 := v1452 + v1779
+			v1781 := float32(v1776 * v1775)
+			v1782 := v1454 + v1781
+			v1783 := var4
+			v1784 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v1785 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v1786 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v1787 := float32(v1783 * v1784)
+			v1788 := v1460 - v1787
+			v1789 := float32(v1783 * v1785)
+			v1790 := v1462 - v1789
+			v1791 := float32(v1783 * v1786)
+			v1792 := v1464 - v1791
+			v1793 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v1794 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v1795 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v1796 := float32(v1783 * v1793)
+			v1797 := v1469 + v1796
+			v1798 := float32(v1783 * v1794)
+			v1799 := v1471 + v1798
+			v1800 := float32(v1783 * v1795)
+			v1801 := v1473 + v1800
+			v1802 := joints.Softness.BiasRate[lane]
+			v1803 := joints.Softness.MassScale[lane]
+			v1804 := joints.Softness.Compliance[lane]
+			v1805 := joints.Coordinates[2].Linear.X[lane]
+			v1806 := joints.Coordinates[2].Linear.Y[lane]
+			v1807 := joints.Coordinates[2].Linear.Z[lane]
+			v1808 := float32(v1778 * v1805)
+			v1809 := float32(v1780 * v1806)
+			v1810 := v1808 + v1809
+			v1811 := float32(v1782 * v1807)
 			v1812 := v1810 + v1811
-			v1813 := float32(v1789 * v1809)
-			v1814 := v1812 + v1813
-			v1815 := joints.Coordinates[2].AngularA.X[lane]
-			v1816 := joints.Coordinates[2].AngularA.Y[lane]
-			v1817 := joints.Coordinates[2].AngularA.Z[lane]
-			v1818 := float32(v1776 * v1815)
-			v1819 := float32(v1778 * v1816)
-			v1820 := v1818 + v1819
-			v1821 := float32(v1780 * v1817)
-			v1822 := v1820 + v1821
-			v1823 := v1814 - v1822
-			v1824 := v1806 + v1823
-			v1825 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var5 = v51
-			v1827 := joints.Coordinates[2].Driven[lane]
-			v1828 := v1827 == v188
-			v1829 := v27 && v1828
+			v1813 := float32(v1765 * v1805)
+			v1814 := float32(v1767 * v1806)
+			v1815 := v1813 + v1814
+			v1816 := float32(v1769 * v1807)
+			v1817 := v1815 + v1816
+			v1818 := v1812 - v1817
+			v1819 := joints.Coordinates[2].AngularB.X[lane]
+			v1820 := joints.Coordinates[2].AngularB.Y[lane]
+			v1821 := joints.Coordinates[2].AngularB.Z[lane]
+			v1822 := float32(v1797 * v1819)
+			v1823 := float32(v1799 * v1820)
+			v1824 := v1822 + v1823
+			v1825 := float32(v1801 * v1821)
+			v1826 := v1824 + v1825
+			v1827 := joints.Coordinates[2].AngularA.X[lane]
+			v1828 := joints.Coordinates[2].AngularA.Y[lane]
+			v1829 := joints.Coordinates[2].AngularA.Z[lane]
+			v1830 := float32(v1788 * v1827)
+			v1831 := float32(v1790 * v1828)
+			v1832 := v1830 + v1831
+			v1833 := float32(v1792 * v1829)
+			v1834 := v1832 + v1833
+			v1835 := v1826 - v1834
+			v1836 := v1818 + v1835
+			v1837 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var5 = v63
+			v1839 := joints.Coordinates[2].Driven[lane]
+			v1840 := v1839 == v200
+			v1841 := v39 && v1840
 			switch {
 			default:
-				if !v1829 {
+				if !v1841 {
 					break
 				}
-				v1832 := joints.Coordinates[2].Impulses.Limit[lane]
-				v1833 := joints.Coordinates[2].Impulses.Motor[lane]
-				v1834 := joints.Coordinates[2].Impulses.Spring[lane]
-				v1835 := joints.Coordinates[2].Impulses.Friction[lane]
-				v1836 := joints.Softness.MassScale[lane]
-				v1837 := v51 < v1836
-				v1838 := int32(math.Float32bits(v1832))
-				v1839 := int32(0)
-				if v1837 {
-					v1839 = -1
+				v1844 := joints.Coordinates[2].Impulses.Limit[lane]
+				v1845 := joints.Coordinates[2].Impulses.Motor[lane]
+				v1846 := joints.Coordinates[2].Impulses.Spring[lane]
+				v1847 := joints.Coordinates[2].Impulses.Friction[lane]
+				v1848 := joints.Softness.MassScale[lane]
+				v1849 := v63 < v1848
+				v1850 := int32(math.Float32bits(v1844))
+				v1851 := int32(0)
+				if v1849 {
+					v1851 = -1
 				}
-				v1840 := v1838 & v1839
-				v1841 := math.Float32frombits(uint32(v1840))
-				v1842 := v1832 - v1841
-				v1843 := v1842 + v1833
-				v1844 := v1843 + v1834
-				v1845 := v1844 + v1835
-				v1846 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v1847 := float32(v1845 * v1846)
-				v1848 := v1824 - v1847
-				v1849 := float32(1e-30)
-				v1850 := v1849 < v1846
-				v1851 := joints.Coordinates[2].Resistance[lane]
-				v1852 := float32(v1846 * v1851)
-				v1853 := v1852 + v152
-				v1854 := float32(v152 / v1853)
-				v1855 := joints.Coordinates[2].CoastSpeed[lane]
-				v1856 := float32(v1846 * v1854)
-				v1857 := v1848 - v1855
-				v1858 := float32(v1857 * v1854)
-				v1859 := v1855 + v1858
-				v1860 := float32(v152 / v1856)
-				v1861 := v1849 < v1856
-				v1862 := int32(math.Float32bits(v1860))
-				v1863 := int32(0)
-				if v1861 {
-					v1863 = -1
+				v1852 := v1850 & v1851
+				v1853 := math.Float32frombits(uint32(v1852))
+				v1854 := v1844 - v1853
+				v1855 := v1854 + v1845
+				v1856 := v1855 + v1846
+				v1857 := v1856 + v1847
+				v1858 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v1859 := float32(v1857 * v1858)
+				v1860 := v1836 - v1859
+				v1861 := float32(1e-30)
+				v1862 := v1861 < v1858
+				v1863 := joints.Coordinates[2].Resistance[lane]
+				v1864 := float32(v1858 * v1863)
+				v1865 := v1864 + v164
+				v1866 := float32(v164 / v1865)
+				v1867 := joints.Coordinates[2].CoastSpeed[lane]
+				v1868 := float32(v1858 * v1866)
+				v1869 := v1860 - v1867
+				v1870 := float32(v1869 * v1866)
+				v1871 := v1867 + v1870
+				v1872 := float32(v164 / v1868)
+				v1873 := v1861 < v1868
+				v1874 := int32(math.Float32bits(v1872))
+				v1875 := int32(0)
+				if v1873 {
+					v1875 = -1
 				}
-				v1864 := v1862 & v1863
-				v1865 := math.Float32frombits(uint32(v1864))
-				v1866 := joints.Coordinates[2].TargetSpeed[lane]
-				v1867 := joints.Coordinates[2].BiasRate[lane]
-				v1868 := int32(math.Float32bits(v1866))
-				v1869 := int32(2147483647)
-				v1870 := v1868 & v1869
-				v1871 := math.Float32frombits(uint32(v1870))
-				v1872 := joints.Coordinates[2].Target[lane]
-				v1873 := joints.Coordinates[2].Position[lane]
-				v1874 := v1872 - v1873
-				v1875 := int32(math.Float32bits(v1874))
-				v1876 := v1875 & v1869
+				v1876 := v1874 & v1875
 				v1877 := math.Float32frombits(uint32(v1876))
-				v1878 := float32(1e-20)
-				v1879 := v1878
-				if v1877 > v1878 {
-					v1879 = v1877
+				v1878 := joints.Coordinates[2].TargetSpeed[lane]
+				v1879 := joints.Coordinates[2].BiasRate[lane]
+				v1880 := int32(math.Float32bits(v1878))
+				v1881 := int32(2147483647)
+				v1882 := v1880 & v1881
+				v1883 := math.Float32frombits(uint32(v1882))
+				v1884 := joints.Coordinates[2].Target[lane]
+				v1885 := joints.Coordinates[2].Position[lane]
+				v1886 := v1884 - v1885
+				v1887 := int32(math.Float32bits(v1886))
+				v1888 := v1887 & v1881
+				v1889 := math.Float32frombits(uint32(v1888))
+				v1890 := float32(1e-20)
+				v1891 := v1890
+				if v1889 > v1890 {
+					v1891 = v1889
 				}
-				v1880 := float32(v1871 / v1879)
-				v1881 := joints.Coordinates[2].Drive[lane]
-				v1882 := v1881 == v20
-				v1883 := v1880
-				if v1867 < v1880 {
-					v1883 = v1867
+				v1892 := float32(v1883 / v1891)
+				v1893 := joints.Coordinates[2].Drive[lane]
+				v1894 := v1893 == v19
+				v1895 := v1892
+				if v1879 < v1892 {
+					v1895 = v1879
 				}
-				v1884 := v1883
-				if v1882 {
-					v1884 = v1867
+				v1896 := v1895
+				if v1894 {
+					v1896 = v1879
 				}
-				v1885 := joints.Coordinates[2].Compliance[lane]
-				v1886 := float32(v1856 * v1884)
-				v1887 := step.H
-				v1888 := step.Sweeps
-				v1889 := float32(0.8)
-				v1890 := float32(v1888 * v1889)
-				v1891 := float32(v1887 / v1890)
-				v1892 := float32(v1886 * v1891)
-				v1893 := v1892
-				if v1885 > v1892 {
-					v1893 = v1885
+				v1897 := joints.Coordinates[2].Compliance[lane]
+				v1898 := float32(v1868 * v1896)
+				v1899 := step.H
+				v1900 := step.Sweeps
+				v1901 := float32(0.8)
+				v1902 := float32(v1900 * v1901)
+				v1903 := float32(v1899 / v1902)
+				v1904 := float32(v1898 * v1903)
+				v1905 := v1904
+				if v1897 > v1904 {
+					v1905 = v1897
 				}
-				v1894 := v1849
-				if v1893 > v1849 {
-					v1894 = v1893
+				v1906 := v1861
+				if v1905 > v1861 {
+					v1906 = v1905
 				}
-				v1895 := float32(v1866 / v1894)
-				v1896 := joints.Coordinates[2].MinImpulse[lane]
-				v1897 := joints.Coordinates[2].MaxImpulse[lane]
-				v1898 := v1896
-				if v1895 > v1896 {
-					v1898 = v1895
+				v1907 := float32(v1878 / v1906)
+				v1908 := joints.Coordinates[2].MinImpulse[lane]
+				v1909 := joints.Coordinates[2].MaxImpulse[lane]
+				v1910 := v1908
+				if v1907 > v1908 {
+					v1910 = v1907
 				}
-				v1899 := v1897
-				if v1898 < v1897 {
-					v1899 = v1898
+				v1911 := v1909
+				if v1910 < v1909 {
+					v1911 = v1910
 				}
-				v1900 := float32(v1859 * v1865)
-				v1901 := v1900 + v1899
-				v1902 := int32(math.Float32bits(v1901))
-				v1903 := int32(-2147483648)
-				v1904 := v1902 ^ v1903
-				v1905 := math.Float32frombits(uint32(v1904))
-				v1906 := joints.Coordinates[2].MinFriction[lane]
-				v1907 := joints.Coordinates[2].MaxFriction[lane]
-				v1908 := v1906
-				if v1905 > v1906 {
-					v1908 = v1905
+				v1912 := float32(v1871 * v1877)
+				v1913 := v1912 + v1911
+				v1914 := int32(math.Float32bits(v1913))
+				v1915 := int32(-2147483648)
+				v1916 := v1914 ^ v1915
+				v1917 := math.Float32frombits(uint32(v1916))
+				v1918 := joints.Coordinates[2].MinFriction[lane]
+				v1919 := joints.Coordinates[2].MaxFriction[lane]
+				v1920 := v1918
+				if v1917 > v1918 {
+					v1920 = v1917
 				}
-				v1909 := v1907
-				if v1908 < v1907 {
-					v1909 = v1908
+				v1921 := v1919
+				if v1920 < v1919 {
+					v1921 = v1920
 				}
-				v1910 := int32(math.Float32bits(v1909))
-				v1911 := int32(0)
-				if v1850 {
-					v1911 = -1
+				v1922 := int32(math.Float32bits(v1921))
+				v1923 := int32(0)
+				if v1862 {
+					v1923 = -1
 				}
-				v1912 := v1910 & v1911
-				v1913 := math.Float32frombits(uint32(v1912))
-				v1914 := v1866 - v1859
-				v1915 := float32(v1913 * v1856)
-				v1916 := v1914 - v1915
-				v1917 := v1856 + v1893
-				v1918 := float32(v152 / v1917)
-				v1919 := v1849 < v1917
-				v1920 := int32(math.Float32bits(v1918))
-				v1921 := int32(0)
-				if v1919 {
-					v1921 = -1
+				v1924 := v1922 & v1923
+				v1925 := math.Float32frombits(uint32(v1924))
+				v1926 := v1878 - v1871
+				v1927 := float32(v1925 * v1868)
+				v1928 := v1926 - v1927
+				v1929 := v1868 + v1905
+				v1930 := float32(v164 / v1929)
+				v1931 := v1861 < v1929
+				v1932 := int32(math.Float32bits(v1930))
+				v1933 := int32(0)
+				if v1931 {
+					v1933 = -1
 				}
-				v1922 := v1920 & v1921
-				v1923 := math.Float32frombits(uint32(v1922))
-				v1924 := float32(v1916 * v1923)
-				v1925 := v1896
-				if v1924 > v1896 {
-					v1925 = v1924
+				v1934 := v1932 & v1933
+				v1935 := math.Float32frombits(uint32(v1934))
+				v1936 := float32(v1928 * v1935)
+				v1937 := v1908
+				if v1936 > v1908 {
+					v1937 = v1936
 				}
-				v1926 := v1897
-				if v1925 < v1897 {
-					v1926 = v1925
-				}
-				v1927 := int32(math.Float32bits(v1926))
-				v1928 := v1927 & v1911
-				v1929 := math.Float32frombits(uint32(v1928))
-				v1930 := joints.Coordinates[2].Low[lane]
-				v1931 := joints.Coordinates[2].High[lane]
-				v1932 := v1929 + v1913
-				v1933 := v1873 - v1930
-				v1934 := v51 < v1933
-				v1935 := v1930 < v1931
-				v1936 := v1934 && v1935
-				v1937 := step.InvH
-				v1938 := v151
-				if v1936 {
+				v1938 := v1909
+				if v1937 < v1909 {
 					v1938 = v1937
 				}
-				v1939 := float32(v1933 * v1938)
-				v1940 := int32(math.Float32bits(v1939))
-				v1941 := v1940 ^ v1903
-				v1942 := math.Float32frombits(uint32(v1941))
-				v1943 := v1942 - v1848
-				v1944 := float32(v1943 * v1854)
-				v1945 := v1944 - v1944
-				v1946 := v1942
-				if v1945 < v1942 {
-					v1946 = v1945
+				v1939 := int32(math.Float32bits(v1938))
+				v1940 := v1939 & v1923
+				v1941 := math.Float32frombits(uint32(v1940))
+				v1942 := joints.Coordinates[2].Low[lane]
+				v1943 := joints.Coordinates[2].High[lane]
+				v1944 := v1941 + v1925
+				v1945 := v1885 - v1942
+				v1946 := v63 < v1945
+				v1947 := v1942 < v1943
+				v1948 := v1946 && v1947
+				v1949 := step.InvH
+				v1950 := v163
+				if v1948 {
+					v1950 = v1949
 				}
-				v1947 := v51
-				if v1946 > v51 {
-					v1947 = v1946
-				}
-				v1948 := v1942 - v1947
-				v1949 := v1948 - v1859
-				v1950 := float32(v1949 * v1865)
-				v1951 := v1931 - v1873
-				v1952 := int32(math.Float32bits(v1859))
-				v1953 := v1952 ^ v1903
+				v1951 := float32(v1945 * v1950)
+				v1952 := int32(math.Float32bits(v1951))
+				v1953 := v1952 ^ v1915
 				v1954 := math.Float32frombits(uint32(v1953))
-				v1955 := int32(math.Float32bits(v1848))
-				v1956 := v1955 ^ v1903
-				v1957 := math.Float32frombits(uint32(v1956))
-				v1958 := v51 < v1951
-				v1959 := v1958 && v1935
-				v1960 := v151
-				if v1959 {
-					v1960 = v1937
+				v1955 := v1954 - v1860
+				v1956 := float32(v1955 * v1866)
+				v1957 := v1956 - v1956
+				v1958 := v1954
+				if v1957 < v1954 {
+					v1958 = v1957
 				}
-				v1961 := float32(v1951 * v1960)
-				v1962 := int32(math.Float32bits(v1961))
-				v1963 := v1962 ^ v1903
-				v1964 := math.Float32frombits(uint32(v1963))
-				v1965 := v1964 - v1957
-				v1966 := float32(v1965 * v1854)
-				v1967 := v1966 - v1966
-				v1968 := v1964
-				if v1967 < v1964 {
-					v1968 = v1967
+				v1959 := v63
+				if v1958 > v63 {
+					v1959 = v1958
 				}
-				v1969 := v51
-				if v1968 > v51 {
-					v1969 = v1968
+				v1960 := v1954 - v1959
+				v1961 := v1960 - v1871
+				v1962 := float32(v1961 * v1877)
+				v1963 := v1943 - v1885
+				v1964 := int32(math.Float32bits(v1871))
+				v1965 := v1964 ^ v1915
+				v1966 := math.Float32frombits(uint32(v1965))
+				v1967 := int32(math.Float32bits(v1860))
+				v1968 := v1967 ^ v1915
+				v1969 := math.Float32frombits(uint32(v1968))
+				v1970 := v63 < v1963
+				v1971 := v1970 && v1947
+				v1972 := v163
+				if v1971 {
+					v1972 = v1949
 				}
-				v1970 := v1964 - v1969
-				v1971 := v1970 - v1954
-				v1972 := float32(v1971 * v1865)
-				v1973 := int32(math.Float32bits(v1972))
-				v1974 := v1973 ^ v1903
-				v1975 := math.Float32frombits(uint32(v1974))
-				v1976 := v1950
-				if v1932 > v1950 {
-					v1976 = v1932
+				v1973 := float32(v1963 * v1972)
+				v1974 := int32(math.Float32bits(v1973))
+				v1975 := v1974 ^ v1915
+				v1976 := math.Float32frombits(uint32(v1975))
+				v1977 := v1976 - v1969
+				v1978 := float32(v1977 * v1866)
+				v1979 := v1978 - v1978
+				v1980 := v1976
+				if v1979 < v1976 {
+					v1980 = v1979
 				}
-				v1977 := v1975
-				if v1976 < v1975 {
-					v1977 = v1976
+				v1981 := v63
+				if v1980 > v63 {
+					v1981 = v1980
 				}
-				v1978 := v1977
-				if v1837 {
-					v1978 = v1932
-				}
-				v1979 := v1978 - v1932
-				v1980 := v1855 - v1848
-				v1981 := float32(v1978 * v1846)
-				v1982 := v1980 - v1981
-				v1983 := float32(v1851 * v1854)
-				v1984 := float32(v1982 * v1983)
+				v1982 := v1976 - v1981
+				v1983 := v1982 - v1966
+				v1984 := float32(v1983 * v1877)
 				v1985 := int32(math.Float32bits(v1984))
-				v1986 := v1985 & v1911
+				v1986 := v1985 ^ v1915
 				v1987 := math.Float32frombits(uint32(v1986))
-				v1988 := v1979 + v1841
-				joints.Coordinates[2].Impulses.Limit[lane] = v1988
-				joints.Coordinates[2].Impulses.Motor[lane] = v1929
-				joints.Coordinates[2].Impulses.Spring[lane] = v1987
-				joints.Coordinates[2].Impulses.Friction[lane] = v1913
-				v1993 := v1979 + v1929
-				v1994 := v1993 + v1987
-				v1995 := v1994 + v1913
-				v1996 := v1995 - v1845
-				var5 = v1996
+				v1988 := v1962
+				if v1944 > v1962 {
+					v1988 = v1944
+				}
+				v1989 := v1987
+				if v1988 < v1987 {
+					v1989 = v1988
+				}
+				v1990 := v1989
+				if v1849 {
+					v1990 = v1944
+				}
+				v1991 := v1990 - v1944
+				v1992 := v1867 - v1860
+				v1993 := float32(v1990 * v1858)
+				v1994 := v1992 - v1993
+				v1995 := float32(v1863 * v1866)
+				v1996 := float32(v1994 * v1995)
+				v1997 := int32(math.Float32bits(v1996))
+				v1998 := v1997 & v1923
+				v1999 := math.Float32frombits(uint32(v1998))
+				v2000 := v1991 + v1853
+				joints.Coordinates[2].Impulses.Limit[lane] = v2000
+				joints.Coordinates[2].Impulses.Motor[lane] = v1941
+				joints.Coordinates[2].Impulses.Spring[lane] = v1999
+				joints.Coordinates[2].Impulses.Friction[lane] = v1925
+				v2005 := v1991 + v1941
+				v2006 := v2005 + v1999
+				v2007 := v2006 + v1925
+				v2008 := v2007 - v1857
+				var5 = v2008
 			}
-			v1999 := joints.Coordinates[2].Driven[lane]
-			v2000 := v1999 == v188
-			v2001 := v2000 != v1
-			v2002 := v51 < v1791
-			v2003 := v2001 || v2002
-			v2004 := v27 && v2003
+			v2011 := joints.Coordinates[2].Driven[lane]
+			v2012 := v2011 == v200
+			v2013 := v2012 != v1
+			v2014 := v63 < v1803
+			v2015 := v2013 || v2014
+			v2016 := v39 && v2015
 			switch {
 			default:
-				if !v2004 {
+				if !v2016 {
 					break
 				}
-				v2007 := joints.Coordinates[2].Impulses.Limit[lane]
-				v2008 := var5
-				v2009 := float32(v2008 * v1825)
-				v2010 := v1824 + v2009
-				v2011 := v151
-				if v2002 {
-					v2011 = v1790
+				v2019 := joints.Coordinates[2].Impulses.Limit[lane]
+				v2020 := var5
+				v2021 := float32(v2020 * v1837)
+				v2022 := v1836 + v2021
+				v2023 := v163
+				if v2014 {
+					v2023 = v1802
 				}
-				v2012 := v152
-				if v2002 {
-					v2012 = v1791
+				v2024 := v164
+				if v2014 {
+					v2024 = v1803
 				}
-				v2013 := joints.Coordinates[2].Position[lane]
-				v2014 := joints.Coordinates[2].Low[lane]
-				v2015 := joints.Coordinates[2].High[lane]
-				v2016 := step.InvH
-				v2017 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v2018 := v2017 + v1792
-				v2019 := float32(v152 / v2018)
-				v2020 := float32(1e-30)
-				v2021 := v2020 < v2018
-				v2022 := int32(math.Float32bits(v2019))
-				v2023 := int32(0)
-				if v2021 {
-					v2023 = -1
+				v2025 := joints.Coordinates[2].Position[lane]
+				v2026 := joints.Coordinates[2].Low[lane]
+				v2027 := joints.Coordinates[2].High[lane]
+				v2028 := step.InvH
+				v2029 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v2030 := v2029 + v1804
+				v2031 := float32(v164 / v2030)
+				v2032 := float32(1e-30)
+				v2033 := v2032 < v2030
+				v2034 := int32(math.Float32bits(v2031))
+				v2035 := int32(0)
+				if v2033 {
+					v2035 = -1
 				}
-				v2024 := v2022 & v2023
-				v2025 := math.Float32frombits(uint32(v2024))
-				v2026 := v2013 - v2014
-				v2027 := v51 < v2026
-				v2028 := v2014 < v2015
-				v2029 := v2027 && v2028
-				v2030 := v2011
-				if v2029 {
-					v2030 = v2016
+				v2036 := v2034 & v2035
+				v2037 := math.Float32frombits(uint32(v2036))
+				v2038 := v2025 - v2026
+				v2039 := v63 < v2038
+				v2040 := v2026 < v2027
+				v2041 := v2039 && v2040
+				v2042 := v2023
+				if v2041 {
+					v2042 = v2028
 				}
-				v2031 := float32(v2026 * v2030)
-				v2032 := v2010 + v2031
-				v2033 := float32(v1792 * v2007)
-				v2034 := v2032 + v2033
-				v2035 := float32(v2034 * v2025)
-				v2036 := v2007 - v2035
-				v2037 := float32(v2036 * v2012)
-				v2038 := v51
-				if v2037 > v51 {
-					v2038 = v2037
+				v2043 := float32(v2038 * v2042)
+				v2044 := v2022 + v2043
+				v2045 := float32(v1804 * v2019)
+				v2046 := v2044 + v2045
+				v2047 := float32(v2046 * v2037)
+				v2048 := v2019 - v2047
+				v2049 := float32(v2048 * v2024)
+				v2050 := v63
+				if v2049 > v63 {
+					v2050 = v2049
 				}
-				v2039 := v2015 - v2013
-				v2040 := int32(math.Float32bits(v2007))
-				v2041 := int32(-2147483648)
-				v2042 := v2040 ^ v2041
-				v2043 := math.Float32frombits(uint32(v2042))
-				v2044 := int32(math.Float32bits(v2010))
-				v2045 := v2044 ^ v2041
-				v2046 := math.Float32frombits(uint32(v2045))
-				v2047 := v51 < v2039
-				v2048 := v2047 && v2028
-				v2049 := v2011
-				if v2048 {
-					v2049 = v2016
+				v2051 := v2027 - v2025
+				v2052 := int32(math.Float32bits(v2019))
+				v2053 := int32(-2147483648)
+				v2054 := v2052 ^ v2053
+				v2055 := math.Float32frombits(uint32(v2054))
+				v2056 := int32(math.Float32bits(v2022))
+				v2057 := v2056 ^ v2053
+				v2058 := math.Float32frombits(uint32(v2057))
+				v2059 := v63 < v2051
+				v2060 := v2059 && v2040
+				v2061 := v2023
+				if v2060 {
+					v2061 = v2028
 				}
-				v2050 := float32(v2039 * v2049)
-				v2051 := v2046 + v2050
-				v2052 := float32(v1792 * v2043)
-				v2053 := v2051 + v2052
-				v2054 := float32(v2053 * v2025)
-				v2055 := v2043 - v2054
-				v2056 := float32(v2055 * v2012)
-				v2057 := v51
-				if v2056 > v51 {
-					v2057 = v2056
+				v2062 := float32(v2051 * v2061)
+				v2063 := v2058 + v2062
+				v2064 := float32(v1804 * v2055)
+				v2065 := v2063 + v2064
+				v2066 := float32(v2065 * v2037)
+				v2067 := v2055 - v2066
+				v2068 := float32(v2067 * v2024)
+				v2069 := v63
+				if v2068 > v63 {
+					v2069 = v2068
 				}
-				v2058 := v2038 - v2057
-				v2059 := v2020 < v1825
-				v2060 := int32(math.Float32bits(v2058))
-				v2061 := int32(0)
-				if v2059 {
-					v2061 = -1
+				v2070 := v2050 - v2069
+				v2071 := v2032 < v1837
+				v2072 := int32(math.Float32bits(v2070))
+				v2073 := int32(0)
+				if v2071 {
+					v2073 = -1
 				}
-				v2062 := v2060 & v2061
-				v2063 := math.Float32frombits(uint32(v2062))
-				joints.Coordinates[2].Impulses.Limit[lane] = v2063
-				v2065 := var5
-				v2066 := v2063 - v2007
-				v2067 := v2065 + v2066
-				var5 = v2067
+				v2074 := v2072 & v2073
+				v2075 := math.Float32frombits(uint32(v2074))
+				joints.Coordinates[2].Impulses.Limit[lane] = v2075
+				v2077 := var5
+				v2078 := v2075 - v2019
+				v2079 := v2077 + v2078
+				var5 = v2079
 			}
-			v2070 := joints.Coordinates[2].Linear.X[lane]
-			v2071 := joints.Coordinates[2].Linear.Y[lane]
-			v2072 := joints.Coordinates[2].Linear.Z[lane]
-			v2073 := joints.InvMassA.X[lane]
-			v2074 := joints.InvMassA.Y[lane]
-			v2075 := joints.InvMassA.Z[lane]
-			v2076 := float32(v2070 * v2073)
-			v2077 := float32(v2071 * v2074)
-			v2078 := float32(v2072 * v2075)
-			v2079 := var5
-			v2080 := float32(v2079 * v2076)
-			v2081 := v1753 - v2080
-			v2082 := float32(v2079 * v2077)
-			v2083 := v1755 - v2082
-			v2084 := float32(v2079 * v2078)
-			v2085 := v1757 - v2084
-			v2086 := joints.InvMassB.X[lane]
-			v2087 := joints.InvMassB.Y[lane]
-			v2088 := joints.InvMassB.Z[lane]
-			v2089 := float32(v2070 * v2086)
-			v2090 := float32(v2071 * v2087)
-			v2091 := float32(v2072 * v2088)
-			v2092 := var5
-			v2093 := float32(v2092 * v2089)
-			v2094 := v1766 + v2093
-			v2095 := float32(v2092 * v2090)
-			v2096 := v1768 + v2095
-			v2097 := float32(v2092 * v2091)
-			v2098 := v1770 + v2097
-			v2099 := var5
-			v2100 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v2101 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v2102 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v2103 := float32(v2099 * v2100)
-			v2104 := v1776 - v2103
-			v2105 := float32(v2099 * v2101)
-			v2106 := v1778 - v2105
-			v2107 := float32(v2099 * v2102)
-			v2108 := v1780 - v2107
-			v2109 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v2110 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v2111 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v2112 := float32(v2099 * v2109)
-			v2113 := v1785 + v2112
-			v2114 := float32(v2099 * v2110)
-			v2115 := v1787 + v2114
-			v2116 := float32(v2099 * v2111)
-			v2117 := v1789 + v2116
-			v2118 := joints.Softness.MassScale[lane]
-			v2119 := v51 < v2118
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v2081
-				record.Linear.Y = v2083
-				record.Linear.Z = v2085
+			v2082 := joints.Coordinates[2].Linear.X[lane]
+			v2083 := joints.Coordinates[2].Linear.Y[lane]
+			v2084 := joints.Coordinates[2].Linear.Z[lane]
+			v2085 := joints.InvMassA.X[lane]
+			v2086 := joints.InvMassA.Y[lane]
+			v2087 := joints.InvMassA.Z[lane]
+			v2088 := float32(v2082 * v2085)
+			v2089 := float32(v2083 * v2086)
+			v2090 := float32(v2084 * v2087)
+			v2091 := var5
+			v2092 := float32(v2091 * v2088)
+			v2093 := v1765 - v2092
+			v2094 := float32(v2091 * v2089)
+			v2095 := v1767 - v2094
+			v2096 := float32(v2091 * v2090)
+			v2097 := v1769 - v2096
+			v2098 := joints.InvMassB.X[lane]
+			v2099 := joints.InvMassB.Y[lane]
+			v2100 := joints.InvMassB.Z[lane]
+			v2101 := float32(v2082 * v2098)
+			v2102 := float32(v2083 * v2099)
+			v2103 := float32(v2084 * v2100)
+			v2104 := var5
+			v2105 := float32(v2104 * v2101)
+			v2106 := v1778 + v2105
+			v2107 := float32(v2104 * v2102)
+			v2108 := v1780 + v2107
+			v2109 := float32(v2104 * v2103)
+			v2110 := v1782 + v2109
+			v2111 := var5
+			v2112 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v2113 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v2114 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v2115 := float32(v2111 * v2112)
+			v2116 := v1788 - v2115
+			v2117 := float32(v2111 * v2113)
+			v2118 := v1790 - v2117
+			v2119 := float32(v2111 * v2114)
+			v2120 := v1792 - v2119
+			v2121 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v2122 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v2123 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v2124 := float32(v2111 * v2121)
+			v2125 := v1797 + v2124
+			v2126 := float32(v2111 * v2122)
+			v2127 := v1799 + v2126
+			v2128 := float32(v2111 * v2123)
+			v2129 := v1801 + v2128
+			v2130 := joints.Softness.MassScale[lane]
+			v2131 := v63 < v2130
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v2093
+				record.Linear.Y = v2095
+				record.Linear.Z = v2097
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v2104
-				record.Angular.Y = v2106
-				record.Angular.Z = v2108
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v2116
+				record.Angular.Y = v2118
+				record.Angular.Z = v2120
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v2094
-				record.Linear.Y = v2096
-				record.Linear.Z = v2098
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v2106
+				record.Linear.Y = v2108
+				record.Linear.Z = v2110
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v2113
-				record.Angular.Y = v2115
-				record.Angular.Z = v2117
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v2125
+				record.Angular.Y = v2127
+				record.Angular.Z = v2129
 			}
-			v2124 := blows.Motors[5][lane]
-			v2125 := joints.Coordinates[5].Impulses.Motor[lane]
-			v2126 := v2124 + v2125
-			blows.Motors[5][lane] = v2126
-			v2128 := blows.Frictions[5][lane]
-			v2129 := joints.Coordinates[5].Impulses.Friction[lane]
-			v2130 := v2128 + v2129
-			blows.Frictions[5][lane] = v2130
-			v2132 := blows.Motors[3][lane]
-			v2133 := joints.Coordinates[3].Impulses.Motor[lane]
-			v2134 := v2132 + v2133
-			blows.Motors[3][lane] = v2134
-			v2136 := blows.Frictions[3][lane]
-			v2137 := joints.Coordinates[3].Impulses.Friction[lane]
+			v2136 := blows.Motors[5][lane]
+			v2137 := joints.Coordinates[5].Impulses.Motor[lane]
 			v2138 := v2136 + v2137
-			blows.Frictions[3][lane] = v2138
-			v2140 := blows.Motors[4][lane]
-			v2141 := joints.Coordinates[4].Impulses.Motor[lane]
+			blows.Motors[5][lane] = v2138
+			v2140 := blows.Frictions[5][lane]
+			v2141 := joints.Coordinates[5].Impulses.Friction[lane]
 			v2142 := v2140 + v2141
-			blows.Motors[4][lane] = v2142
-			v2144 := blows.Frictions[4][lane]
-			v2145 := joints.Coordinates[4].Impulses.Friction[lane]
+			blows.Frictions[5][lane] = v2142
+			v2144 := blows.Motors[3][lane]
+			v2145 := joints.Coordinates[3].Impulses.Motor[lane]
 			v2146 := v2144 + v2145
-			blows.Frictions[4][lane] = v2146
-			v2148 := blows.Motors[0][lane]
-			v2149 := joints.Coordinates[0].Impulses.Motor[lane]
+			blows.Motors[3][lane] = v2146
+			v2148 := blows.Frictions[3][lane]
+			v2149 := joints.Coordinates[3].Impulses.Friction[lane]
 			v2150 := v2148 + v2149
-			blows.Motors[0][lane] = v2150
-			v2152 := blows.Frictions[0][lane]
-			v2153 := joints.Coordinates[0].Impulses.Friction[lane]
+			blows.Frictions[3][lane] = v2150
+			v2152 := blows.Motors[4][lane]
+			v2153 := joints.Coordinates[4].Impulses.Motor[lane]
 			v2154 := v2152 + v2153
-			blows.Frictions[0][lane] = v2154
-			v2156 := blows.Motors[1][lane]
-			v2157 := joints.Coordinates[1].Impulses.Motor[lane]
+			blows.Motors[4][lane] = v2154
+			v2156 := blows.Frictions[4][lane]
+			v2157 := joints.Coordinates[4].Impulses.Friction[lane]
 			v2158 := v2156 + v2157
-			blows.Motors[1][lane] = v2158
-			v2160 := blows.Frictions[1][lane]
-			v2161 := joints.Coordinates[1].Impulses.Friction[lane]
+			blows.Frictions[4][lane] = v2158
+			v2160 := blows.Motors[0][lane]
+			v2161 := joints.Coordinates[0].Impulses.Motor[lane]
 			v2162 := v2160 + v2161
-			blows.Frictions[1][lane] = v2162
-			v2164 := blows.Motors[2][lane]
-			v2165 := joints.Coordinates[2].Impulses.Motor[lane]
+			blows.Motors[0][lane] = v2162
+			v2164 := blows.Frictions[0][lane]
+			v2165 := joints.Coordinates[0].Impulses.Friction[lane]
 			v2166 := v2164 + v2165
-			blows.Motors[2][lane] = v2166
-			v2168 := blows.Frictions[2][lane]
-			v2169 := joints.Coordinates[2].Impulses.Friction[lane]
+			blows.Frictions[0][lane] = v2166
+			v2168 := blows.Motors[1][lane]
+			v2169 := joints.Coordinates[1].Impulses.Motor[lane]
 			v2170 := v2168 + v2169
-			blows.Frictions[2][lane] = v2170
-			v2172 := v2119 != v1
-			v2173 := joints.Coordinates[5].Impulses.Limit[lane]
-			v2174 := blows.Limits[5][lane]
-			v2175 := v2173
-			if v2172 {
-				v2175 = v2174
-			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v2175
-			v2177 := v2174
-			if v2172 {
-				v2177 = v2173
-			}
-			blows.Limits[5][lane] = v2177
-			v2179 := joints.Coordinates[3].Impulses.Limit[lane]
-			v2180 := blows.Limits[3][lane]
-			v2181 := v2179
-			if v2172 {
-				v2181 = v2180
-			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v2181
-			v2183 := v2180
-			if v2172 {
-				v2183 = v2179
-			}
-			blows.Limits[3][lane] = v2183
-			v2185 := joints.Coordinates[4].Impulses.Limit[lane]
-			v2186 := blows.Limits[4][lane]
+			blows.Motors[1][lane] = v2170
+			v2172 := blows.Frictions[1][lane]
+			v2173 := joints.Coordinates[1].Impulses.Friction[lane]
+			v2174 := v2172 + v2173
+			blows.Frictions[1][lane] = v2174
+			v2176 := blows.Motors[2][lane]
+			v2177 := joints.Coordinates[2].Impulses.Motor[lane]
+			v2178 := v2176 + v2177
+			blows.Motors[2][lane] = v2178
+			v2180 := blows.Frictions[2][lane]
+			v2181 := joints.Coordinates[2].Impulses.Friction[lane]
+			v2182 := v2180 + v2181
+			blows.Frictions[2][lane] = v2182
+			v2184 := v2131 != v1
+			v2185 := joints.Coordinates[5].Impulses.Limit[lane]
+			v2186 := blows.Limits[5][lane]
 			v2187 := v2185
-			if v2172 {
+			if v2184 {
 				v2187 = v2186
 			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v2187
+			joints.Coordinates[5].Impulses.Limit[lane] = v2187
 			v2189 := v2186
-			if v2172 {
+			if v2184 {
 				v2189 = v2185
 			}
-			blows.Limits[4][lane] = v2189
-			v2191 := joints.Coordinates[0].Impulses.Limit[lane]
-			v2192 := blows.Limits[0][lane]
+			blows.Limits[5][lane] = v2189
+			v2191 := joints.Coordinates[3].Impulses.Limit[lane]
+			v2192 := blows.Limits[3][lane]
 			v2193 := v2191
-			if v2172 {
+			if v2184 {
 				v2193 = v2192
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v2193
+			joints.Coordinates[3].Impulses.Limit[lane] = v2193
 			v2195 := v2192
-			if v2172 {
+			if v2184 {
 				v2195 = v2191
 			}
-			blows.Limits[0][lane] = v2195
-			v2197 := joints.Coordinates[1].Impulses.Limit[lane]
-			v2198 := blows.Limits[1][lane]
+			blows.Limits[3][lane] = v2195
+			v2197 := joints.Coordinates[4].Impulses.Limit[lane]
+			v2198 := blows.Limits[4][lane]
 			v2199 := v2197
-			if v2172 {
+			if v2184 {
 				v2199 = v2198
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v2199
+			joints.Coordinates[4].Impulses.Limit[lane] = v2199
 			v2201 := v2198
-			if v2172 {
+			if v2184 {
 				v2201 = v2197
 			}
-			blows.Limits[1][lane] = v2201
-			v2203 := joints.Coordinates[2].Impulses.Limit[lane]
-			v2204 := blows.Limits[2][lane]
+			blows.Limits[4][lane] = v2201
+			v2203 := joints.Coordinates[0].Impulses.Limit[lane]
+			v2204 := blows.Limits[0][lane]
 			v2205 := v2203
-			if v2172 {
+			if v2184 {
 				v2205 = v2204
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v2205
+			joints.Coordinates[0].Impulses.Limit[lane] = v2205
 			v2207 := v2204
-			if v2172 {
+			if v2184 {
 				v2207 = v2203
 			}
-			blows.Limits[2][lane] = v2207
-			v2209 := v2081 - v33
-			v2210 := v2083 - v34
-			v2211 := v2085 - v35
-			v2212 := v2104 - v37
-			v2213 := v2106 - v38
-			v2214 := v2108 - v39
-			v2215 := joints.InvInertiaA.XX[lane]
-			v2216 := joints.InvInertiaA.YY[lane]
-			v2217 := joints.InvInertiaA.ZZ[lane]
-			v2218 := v2074
-			if v2073 > v2074 {
-				v2218 = v2073
+			blows.Limits[0][lane] = v2207
+			v2209 := joints.Coordinates[1].Impulses.Limit[lane]
+			v2210 := blows.Limits[1][lane]
+			v2211 := v2209
+			if v2184 {
+				v2211 = v2210
 			}
-			v2219 := v2075
-			if v2218 > v2075 {
-				v2219 = v2218
+			joints.Coordinates[1].Impulses.Limit[lane] = v2211
+			v2213 := v2210
+			if v2184 {
+				v2213 = v2209
 			}
-			v2220 := v2216
-			if v2215 > v2216 {
-				v2220 = v2215
+			blows.Limits[1][lane] = v2213
+			v2215 := joints.Coordinates[2].Impulses.Limit[lane]
+			v2216 := blows.Limits[2][lane]
+			v2217 := v2215
+			if v2184 {
+				v2217 = v2216
 			}
-			v2221 := v2217
-			if v2220 > v2217 {
-				v2221 = v2220
+			joints.Coordinates[2].Impulses.Limit[lane] = v2217
+			v2219 := v2216
+			if v2184 {
+				v2219 = v2215
 			}
-			v2222 := float32(v152 / v2221)
-			v2223 := float32(1e-30)
-			v2224 := v2223 < v2221
-			v2225 := int32(math.Float32bits(v2222))
-			v2226 := int32(0)
-			if v2224 {
-				v2226 = -1
+			blows.Limits[2][lane] = v2219
+			v2221 := v2093 - v45
+			v2222 := v2095 - v46
+			v2223 := v2097 - v47
+			v2224 := v2116 - v49
+			v2225 := v2118 - v50
+			v2226 := v2120 - v51
+			v2227 := joints.InvInertiaA.XX[lane]
+			v2228 := joints.InvInertiaA.YY[lane]
+			v2229 := joints.InvInertiaA.ZZ[lane]
+			v2230 := v2086
+			if v2085 > v2086 {
+				v2230 = v2085
 			}
-			v2227 := v2225 & v2226
-			v2228 := math.Float32frombits(uint32(v2227))
-			v2229 := float32(v2219 * v2228)
-			v2230 := float32(v2209 * v2209)
-			v2231 := float32(v2210 * v2210)
-			v2232 := v2230 + v2231
-			v2233 := float32(v2211 * v2211)
-			v2234 := v2232 + v2233
-			v2235 := float32(v2212 * v2212)
-			v2236 := float32(v2213 * v2213)
-			v2237 := v2235 + v2236
-			v2238 := float32(v2214 * v2214)
-			v2239 := v2237 + v2238
-			v2240 := float32(v2239 * v2229)
-			v2241 := v2234 + v2240
-			v2242 := v2094 - v41
-			v2243 := v2096 - v42
-			v2244 := v2098 - v43
-			v2245 := v2113 - v45
-			v2246 := v2115 - v46
-			v2247 := v2117 - v47
-			v2248 := joints.InvInertiaB.XX[lane]
-			v2249 := joints.InvInertiaB.YY[lane]
-			v2250 := joints.InvInertiaB.ZZ[lane]
-			v2251 := v2087
-			if v2086 > v2087 {
-				v2251 = v2086
+			v2231 := v2087
+			if v2230 > v2087 {
+				v2231 = v2230
 			}
-			v2252 := v2088
-			if v2251 > v2088 {
-				v2252 = v2251
+			v2232 := v2228
+			if v2227 > v2228 {
+				v2232 = v2227
 			}
-			v2253 := v2249
-			if v2248 > v2249 {
-				v2253 = v2248
+			v2233 := v2229
+			if v2232 > v2229 {
+				v2233 = v2232
 			}
-			v2254 := v2250
-			if v2253 > v2250 {
-				v2254 = v2253
+			v2234 := float32(v164 / v2233)
+			v2235 := float32(1e-30)
+			v2236 := v2235 < v2233
+			v2237 := int32(math.Float32bits(v2234))
+			v2238 := int32(0)
+			if v2236 {
+				v2238 = -1
 			}
-			v2255 := float32(v152 / v2254)
-			v2256 := v2223 < v2254
-			v2257 := int32(math.Float32bits(v2255))
-			v2258 := int32(0)
-			if v2256 {
-				v2258 = -1
+			v2239 := v2237 & v2238
+			v2240 := math.Float32frombits(uint32(v2239))
+			v2241 := float32(v2231 * v2240)
+			v2242 := float32(v2221 * v2221)
+			v2243 := float32(v2222 * v2222)
+			v2244 := v2242 + v2243
+			v2245 := float32(v2223 * v2223)
+			v2246 := v2244 + v2245
+			v2247 := float32(v2224 * v2224)
+			v2248 := float32(v2225 * v2225)
+			v2249 := v2247 + v2248
+			v2250 := float32(v2226 * v2226)
+			v2251 := v2249 + v2250
+			v2252 := float32(v2251 * v2241)
+			v2253 := v2246 + v2252
+			v2254 := v2106 - v53
+			v2255 := v2108 - v54
+			v2256 := v2110 - v55
+			v2257 := v2125 - v57
+			v2258 := v2127 - v58
+			v2259 := v2129 - v59
+			v2260 := joints.InvInertiaB.XX[lane]
+			v2261 := joints.InvInertiaB.YY[lane]
+			v2262 := joints.InvInertiaB.ZZ[lane]
+			v2263 := v2099
+			if v2098 > v2099 {
+				v2263 = v2098
 			}
-			v2259 := v2257 & v2258
-			v2260 := math.Float32frombits(uint32(v2259))
-			v2261 := float32(v2252 * v2260)
-			v2262 := float32(v2242 * v2242)
-			v2263 := float32(v2243 * v2243)
-			v2264 := v2262 + v2263
-			v2265 := float32(v2244 * v2244)
-			v2266 := v2264 + v2265
-			v2267 := float32(v2245 * v2245)
-			v2268 := float32(v2246 * v2246)
-			v2269 := v2267 + v2268
-			v2270 := float32(v2247 * v2247)
-			v2271 := v2269 + v2270
-			v2272 := float32(v2271 * v2261)
-			v2273 := v2266 + v2272
-			v2274 := float32(v17 * v17)
-			v2275 := v2273
-			if v2241 > v2273 {
-				v2275 = v2241
+			v2264 := v2100
+			if v2263 > v2100 {
+				v2264 = v2263
 			}
-			v2276 := v2274 < v2275
-			var6 = v2276
-			var7 = v2276
-			v2279 := v27 && v2276
+			v2265 := v2261
+			if v2260 > v2261 {
+				v2265 = v2260
+			}
+			v2266 := v2262
+			if v2265 > v2262 {
+				v2266 = v2265
+			}
+			v2267 := float32(v164 / v2266)
+			v2268 := v2235 < v2266
+			v2269 := int32(math.Float32bits(v2267))
+			v2270 := int32(0)
+			if v2268 {
+				v2270 = -1
+			}
+			v2271 := v2269 & v2270
+			v2272 := math.Float32frombits(uint32(v2271))
+			v2273 := float32(v2264 * v2272)
+			v2274 := float32(v2254 * v2254)
+			v2275 := float32(v2255 * v2255)
+			v2276 := v2274 + v2275
+			v2277 := float32(v2256 * v2256)
+			v2278 := v2276 + v2277
+			v2279 := float32(v2257 * v2257)
+			v2280 := float32(v2258 * v2258)
+			v2281 := v2279 + v2280
+			v2282 := float32(v2259 * v2259)
+			v2283 := v2281 + v2282
+			v2284 := float32(v2283 * v2273)
+			v2285 := v2278 + v2284
+			v2286 := float32(v18 * v18)
+			v2287 := v2285
+			if v2253 > v2285 {
+				v2287 = v2253
+			}
+			v2288 := v2286 < v2287
+			var6 = v2288
+			var7 = v2288
+			v2291 := v39 && v2288
 			switch {
 			default:
-				if !v2279 {
+				if !v2291 {
 					break
 				}
-				v2282 := var6
-				v2283 := joints.A[lane]
-				v2284 := int32(-1)
-				v2285 := v2284
-				if v2282 {
-					v2285 = v2283
+				v2294 := var6
+				v2295 := joints.A[lane]
+				v2296 := int32(-1)
+				v2297 := v2296
+				if v2294 {
+					v2297 = v2295
 				}
-				if v2285 >= 0 {
-					record := &activities[v2285]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v2297 >= 0 {
+					record := &activities[v2297]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v2287 := var7
-				v2288 := joints.B[lane]
-				v2289 := v2284
-				if v2287 {
-					v2289 = v2288
+				v2299 := var7
+				v2300 := joints.B[lane]
+				v2301 := v2296
+				if v2299 {
+					v2301 = v2300
 				}
-				if v2289 >= 0 {
-					record := &activities[v2289]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v2301 >= 0 {
+					record := &activities[v2301]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -81388,1600 +81586,1618 @@ func strikeCustomJointsPortable(count int, joints []soa.GeneralJoint, blows []so
 		var var7 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Coordinates[0].Spring.BiasRate[lane]
-			v55 := joints.Coordinates[0].Spring.MassScale[lane]
-			v56 := joints.Coordinates[0].Spring.Compliance[lane]
-			v57 := v51 < v55
-			v58 := joints.Coordinates[0].MinImpulse[lane]
-			v59 := int32(math.Float32bits(v58))
-			v60 := int32(2147483647)
-			v61 := v59 & v60
-			v62 := math.Float32frombits(uint32(v61))
-			v63 := v51 < v62
-			v64 := float32(1e+09)
-			v65 := v62 < v64
-			v66 := v63 && v65
-			v67 := v57 || v66
-			v68 := joints.Coordinates[0].MaxImpulse[lane]
-			v69 := int32(math.Float32bits(v68))
-			v70 := v69 & v60
-			v71 := math.Float32frombits(uint32(v70))
-			v72 := v51 < v71
-			v73 := v71 < v64
-			v74 := v72 && v73
-			v75 := v67 || v74
-			v76 := !v75 && v53
-			v77 := joints.Coordinates[1].Spring.BiasRate[lane]
-			v78 := joints.Coordinates[1].Spring.MassScale[lane]
-			v79 := joints.Coordinates[1].Spring.Compliance[lane]
-			v80 := v51 < v78
-			v81 := joints.Coordinates[1].MinImpulse[lane]
-			v82 := int32(math.Float32bits(v81))
-			v83 := v82 & v60
-			v84 := math.Float32frombits(uint32(v83))
-			v85 := v51 < v84
-			v86 := v84 < v64
-			v87 := v85 && v86
-			v88 := v80 || v87
-			v89 := joints.Coordinates[1].MaxImpulse[lane]
-			v90 := int32(math.Float32bits(v89))
-			v91 := v90 & v60
-			v92 := math.Float32frombits(uint32(v91))
-			v93 := v51 < v92
-			v94 := v92 < v64
-			v95 := v93 && v94
-			v96 := v88 || v95
-			v97 := !v96 && v53
-			v98 := joints.Coordinates[2].Spring.BiasRate[lane]
-			v99 := joints.Coordinates[2].Spring.MassScale[lane]
-			v100 := joints.Coordinates[2].Spring.Compliance[lane]
-			v101 := v51 < v99
-			v102 := joints.Coordinates[2].MinImpulse[lane]
-			v103 := int32(math.Float32bits(v102))
-			v104 := v103 & v60
-			v105 := math.Float32frombits(uint32(v104))
-			v106 := v51 < v105
-			v107 := v105 < v64
-			v108 := v106 && v107
-			v109 := v101 || v108
-			v110 := joints.Coordinates[2].MaxImpulse[lane]
-			v111 := int32(math.Float32bits(v110))
-			v112 := v111 & v60
-			v113 := math.Float32frombits(uint32(v112))
-			v114 := v51 < v113
-			v115 := v113 < v64
-			v116 := v114 && v115
-			v117 := v109 || v116
-			v118 := !v117 && v53
-			v119 := joints.Coordinates[3].Spring.BiasRate[lane]
-			v120 := joints.Coordinates[3].Spring.MassScale[lane]
-			v121 := joints.Coordinates[3].Spring.Compliance[lane]
-			v122 := v51 < v120
-			v123 := joints.Coordinates[3].MinImpulse[lane]
-			v124 := int32(math.Float32bits(v123))
-			v125 := v124 & v60
-			v126 := math.Float32frombits(uint32(v125))
-			v127 := v51 < v126
-			v128 := v126 < v64
-			v129 := v127 && v128
-			v130 := v122 || v129
-			v131 := joints.Coordinates[3].MaxImpulse[lane]
-			v132 := int32(math.Float32bits(v131))
-			v133 := v132 & v60
-			v134 := math.Float32frombits(uint32(v133))
-			v135 := v51 < v134
-			v136 := v134 < v64
-			v137 := v135 && v136
-			v138 := v130 || v137
-			v139 := !v138 && v53
-			v140 := joints.Coordinates[4].Spring.BiasRate[lane]
-			v141 := joints.Coordinates[4].Spring.MassScale[lane]
-			v142 := joints.Coordinates[4].Spring.Compliance[lane]
-			v143 := v51 < v141
-			v144 := joints.Coordinates[4].MinImpulse[lane]
-			v145 := int32(math.Float32bits(v144))
-			v146 := v145 & v60
-			v147 := math.Float32frombits(uint32(v146))
-			v148 := v51 < v147
-			v149 := v147 < v64
-			v150 := v148 && v149
-			v151 := v143 || v150
-			v152 := joints.Coordinates[4].MaxImpulse[lane]
-			v153 := int32(math.Float32bits(v152))
-			v154 := v153 & v60
-			v155 := math.Float32frombits(uint32(v154))
-			v156 := v51 < v155
-			v157 := v155 < v64
-			v158 := v156 && v157
-			v159 := v151 || v158
-			v160 := !v159 && v53
-			v161 := joints.Coordinates[5].Spring.BiasRate[lane]
-			v162 := joints.Coordinates[5].Spring.MassScale[lane]
-			v163 := joints.Coordinates[5].Spring.Compliance[lane]
-			v164 := v51 < v162
-			v165 := joints.Coordinates[5].MinImpulse[lane]
-			v166 := int32(math.Float32bits(v165))
-			v167 := v166 & v60
-			v168 := math.Float32frombits(uint32(v167))
-			v169 := v51 < v168
-			v170 := v168 < v64
-			v171 := v169 && v170
-			v172 := v164 || v171
-			v173 := joints.Coordinates[5].MaxImpulse[lane]
-			v174 := int32(math.Float32bits(v173))
-			v175 := v174 & v60
-			v176 := math.Float32frombits(uint32(v175))
-			v177 := v51 < v176
-			v178 := v176 < v64
-			v179 := v177 && v178
-			v180 := v172 || v179
-			v181 := !v180 && v53
-			v182 := joints.Coordinates[0].Impulses.Limit[lane]
-			v183 := blows.Limits[0][lane]
-			v184 := v182
-			if v76 {
-				v184 = v183
-			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v184
-			v186 := v183
-			if v76 {
-				v186 = v182
-			}
-			blows.Limits[0][lane] = v186
-			v188 := joints.Coordinates[1].Impulses.Limit[lane]
-			v189 := blows.Limits[1][lane]
-			v190 := v188
-			if v97 {
-				v190 = v189
-			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v190
-			v192 := v189
-			if v97 {
-				v192 = v188
-			}
-			blows.Limits[1][lane] = v192
-			v194 := joints.Coordinates[2].Impulses.Limit[lane]
-			v195 := blows.Limits[2][lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Coordinates[0].Spring.BiasRate[lane]
+			v67 := joints.Coordinates[0].Spring.MassScale[lane]
+			v68 := joints.Coordinates[0].Spring.Compliance[lane]
+			v69 := v63 < v67
+			v70 := joints.Coordinates[0].MinImpulse[lane]
+			v71 := int32(math.Float32bits(v70))
+			v72 := int32(2147483647)
+			v73 := v71 & v72
+			v74 := math.Float32frombits(uint32(v73))
+			v75 := v63 < v74
+			v76 := float32(1e+09)
+			v77 := v74 < v76
+			v78 := v75 && v77
+			v79 := v69 || v78
+			v80 := joints.Coordinates[0].MaxImpulse[lane]
+			v81 := int32(math.Float32bits(v80))
+			v82 := v81 & v72
+			v83 := math.Float32frombits(uint32(v82))
+			v84 := v63 < v83
+			v85 := v83 < v76
+			v86 := v84 && v85
+			v87 := v79 || v86
+			v88 := !v87 && v65
+			v89 := joints.Coordinates[1].Spring.BiasRate[lane]
+			v90 := joints.Coordinates[1].Spring.MassScale[lane]
+			v91 := joints.Coordinates[1].Spring.Compliance[lane]
+			v92 := v63 < v90
+			v93 := joints.Coordinates[1].MinImpulse[lane]
+			v94 := int32(math.Float32bits(v93))
+			v95 := v94 & v72
+			v96 := math.Float32frombits(uint32(v95))
+			v97 := v63 < v96
+			v98 := v96 < v76
+			v99 := v97 && v98
+			v100 := v92 || v99
+			v101 := joints.Coordinates[1].MaxImpulse[lane]
+			v102 := int32(math.Float32bits(v101))
+			v103 := v102 & v72
+			v104 := math.Float32frombits(uint32(v103))
+			v105 := v63 < v104
+			v106 := v104 < v76
+			v107 := v105 && v106
+			v108 := v100 || v107
+			v109 := !v108 && v65
+			v110 := joints.Coordinates[2].Spring.BiasRate[lane]
+			v111 := joints.Coordinates[2].Spring.MassScale[lane]
+			v112 := joints.Coordinates[2].Spring.Compliance[lane]
+			v113 := v63 < v111
+			v114 := joints.Coordinates[2].MinImpulse[lane]
+			v115 := int32(math.Float32bits(v114))
+			v116 := v115 & v72
+			v117 := math.Float32frombits(uint32(v116))
+			v118 := v63 < v117
+			v119 := v117 < v76
+			v120 := v118 && v119
+			v121 := v113 || v120
+			v122 := joints.Coordinates[2].MaxImpulse[lane]
+			v123 := int32(math.Float32bits(v122))
+			v124 := v123 & v72
+			v125 := math.Float32frombits(uint32(v124))
+			v126 := v63 < v125
+			v127 := v125 < v76
+			v128 := v126 && v127
+			v129 := v121 || v128
+			v130 := !v129 && v65
+			v131 := joints.Coordinates[3].Spring.BiasRate[lane]
+			v132 := joints.Coordinates[3].Spring.MassScale[lane]
+			v133 := joints.Coordinates[3].Spring.Compliance[lane]
+			v134 := v63 < v132
+			v135 := joints.Coordinates[3].MinImpulse[lane]
+			v136 := int32(math.Float32bits(v135))
+			v137 := v136 & v72
+			v138 := math.Float32frombits(uint32(v137))
+			v139 := v63 < v138
+			v140 := v138 < v76
+			v141 := v139 && v140
+			v142 := v134 || v141
+			v143 := joints.Coordinates[3].MaxImpulse[lane]
+			v144 := int32(math.Float32bits(v143))
+			v145 := v144 & v72
+			v146 := math.Float32frombits(uint32(v145))
+			v147 := v63 < v146
+			v148 := v146 < v76
+			v149 := v147 && v148
+			v150 := v142 || v149
+			v151 := !v150 && v65
+			v152 := joints.Coordinates[4].Spring.BiasRate[lane]
+			v153 := joints.Coordinates[4].Spring.MassScale[lane]
+			v154 := joints.Coordinates[4].Spring.Compliance[lane]
+			v155 := v63 < v153
+			v156 := joints.Coordinates[4].MinImpulse[lane]
+			v157 := int32(math.Float32bits(v156))
+			v158 := v157 & v72
+			v159 := math.Float32frombits(uint32(v158))
+			v160 := v63 < v159
+			v161 := v159 < v76
+			v162 := v160 && v161
+			v163 := v155 || v162
+			v164 := joints.Coordinates[4].MaxImpulse[lane]
+			v165 := int32(math.Float32bits(v164))
+			v166 := v165 & v72
+			v167 := math.Float32frombits(uint32(v166))
+			v168 := v63 < v167
+			v169 := v167 < v76
+			v170 := v168 && v169
+			v171 := v163 || v170
+			v172 := !v171 && v65
+			v173 := joints.Coordinates[5].Spring.BiasRate[lane]
+			v174 := joints.Coordinates[5].Spring.MassScale[lane]
+			v175 := joints.Coordinates[5].Spring.Compliance[lane]
+			v176 := v63 < v174
+			v177 := joints.Coordinates[5].MinImpulse[lane]
+			v178 := int32(math.Float32bits(v177))
+			v179 := v178 & v72
+			v180 := math.Float32frombits(uint32(v179))
+			v181 := v63 < v180
+			v182 := v180 < v76
+			v183 := v181 && v182
+			v184 := v176 || v183
+			v185 := joints.Coordinates[5].MaxImpulse[lane]
+			v186 := int32(math.Float32bits(v185))
+			v187 := v186 & v72
+			v188 := math.Float32frombits(uint32(v187))
+			v189 := v63 < v188
+			v190 := v188 < v76
+			v191 := v189 && v190
+			v192 := v184 || v191
+			v193 := !v192 && v65
+			v194 := joints.Coordinates[0].Impulses.Limit[lane]
+			v195 := blows.Limits[0][lane]
 			v196 := v194
-			if v118 {
+			if v88 {
 				v196 = v195
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v196
+			joints.Coordinates[0].Impulses.Limit[lane] = v196
 			v198 := v195
-			if v118 {
+			if v88 {
 				v198 = v194
 			}
-			blows.Limits[2][lane] = v198
-			v200 := joints.Coordinates[3].Impulses.Limit[lane]
-			v201 := blows.Limits[3][lane]
+			blows.Limits[0][lane] = v198
+			v200 := joints.Coordinates[1].Impulses.Limit[lane]
+			v201 := blows.Limits[1][lane]
 			v202 := v200
-			if v139 {
+			if v109 {
 				v202 = v201
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v202
+			joints.Coordinates[1].Impulses.Limit[lane] = v202
 			v204 := v201
-			if v139 {
+			if v109 {
 				v204 = v200
 			}
-			blows.Limits[3][lane] = v204
-			v206 := joints.Coordinates[4].Impulses.Limit[lane]
-			v207 := blows.Limits[4][lane]
+			blows.Limits[1][lane] = v204
+			v206 := joints.Coordinates[2].Impulses.Limit[lane]
+			v207 := blows.Limits[2][lane]
 			v208 := v206
-			if v160 {
+			if v130 {
 				v208 = v207
 			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v208
+			joints.Coordinates[2].Impulses.Limit[lane] = v208
 			v210 := v207
-			if v160 {
+			if v130 {
 				v210 = v206
 			}
-			blows.Limits[4][lane] = v210
-			v212 := joints.Coordinates[5].Impulses.Limit[lane]
-			v213 := blows.Limits[5][lane]
+			blows.Limits[2][lane] = v210
+			v212 := joints.Coordinates[3].Impulses.Limit[lane]
+			v213 := blows.Limits[3][lane]
 			v214 := v212
-			if v181 {
+			if v151 {
 				v214 = v213
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v214
+			joints.Coordinates[3].Impulses.Limit[lane] = v214
 			v216 := v213
-			if v181 {
+			if v151 {
 				v216 = v212
 			}
-			blows.Limits[5][lane] = v216
-			v218 := step.JointRelaxRate
-			v219 := float32(1)
-			v220 := joints.Coordinates[0].Linear.X[lane]
-			v221 := joints.Coordinates[0].Linear.Y[lane]
-			v222 := joints.Coordinates[0].Linear.Z[lane]
-			v223 := float32(v41 * v220)
-			v224 := float32(v42 * v221)
-			v225 := v223 + v224
-			v226 := float32(v43 * v222)
-			v227 := v225 + v226
-			v228 := joints.Coordinates[0].LinearA.X[lane]
-			v229 := joints.Coordinates[0].LinearA.Y[lane]
-			v230 := joints.Coordinates[0].LinearA.Z[lane]
-			v231 := float32(v33 * v228)
-			v232 := float32(v34 * v229)
-			v233 := v231 + v232
-			v234 := float32(v35 * v230)
-			v235 := v233 + v234
-			v236 := v227 - v235
-			v237 := joints.Coordinates[0].AngularB.X[lane]
-			v238 := joints.Coordinates[0].AngularB.Y[lane]
-			v239 := joints.Coordinates[0].AngularB.Z[lane]
-			v240 := float32(v45 * v237)
-			v241 := float32(v46 * v238)
-			v242 := v240 + v241
-			v243 := float32(v47 * v239)
-			v244 := v242 + v243
-			v245 := joints.Coordinates[0].AngularA.X[lane]
-			v246 := joints.Coordinates[0].AngularA.Y[lane]
-			v247 := joints.Coordinates[0].AngularA.Z[lane]
-			v248 := float32(v37 * v245)
-			v249 := float32(v38 * v246)
-			v250 := v248 + v249
-			v251 := float32(v39 * v247)
-			v252 := v250 + v251
-			v253 := v244 - v252
-			v254 := v236 + v253
-			v255 := joints.Coordinates[0].InvEffectiveMass[lane]
-			var0 = v51
-			v257 := joints.Coordinates[0].Impulses.Limit[lane]
-			v258 := var0
-			v259 := float32(v258 * v255)
-			v260 := v254 + v259
-			v261 := joints.Coordinates[0].Position[lane]
-			v262 := joints.Coordinates[0].Low[lane]
-			v263 := joints.Coordinates[0].High[lane]
-			v264 := step.InvH
-			v265 := float32(1e-30)
-			v266 := v261 - v262
-			v267 := v51 < v266
-			v268 := v262 < v263
-			v269 := v267 && v268
-			v270 := v263 - v261
-			v271 := int32(math.Float32bits(v257))
-			v272 := int32(-2147483648)
-			v273 := v271 ^ v272
-			v274 := math.Float32frombits(uint32(v273))
-			v275 := v51 < v270
-			v276 := v275 && v268
-			v277 := joints.Coordinates[0].Speed[lane]
-			v278 := v260 - v277
-			v279 := v48
-			if v57 {
-				v279 = v54
+			blows.Limits[3][lane] = v216
+			v218 := joints.Coordinates[4].Impulses.Limit[lane]
+			v219 := blows.Limits[4][lane]
+			v220 := v218
+			if v172 {
+				v220 = v219
 			}
-			v280 := v49
-			if v57 {
-				v280 = v55
+			joints.Coordinates[4].Impulses.Limit[lane] = v220
+			v222 := v219
+			if v172 {
+				v222 = v218
 			}
-			v281 := v50
-			if v57 {
-				v281 = v56
+			blows.Limits[4][lane] = v222
+			v224 := joints.Coordinates[5].Impulses.Limit[lane]
+			v225 := blows.Limits[5][lane]
+			v226 := v224
+			if v193 {
+				v226 = v225
 			}
-			v282 := v51 < v280
-			v283 := v218
-			if v282 {
-				v283 = v279
+			joints.Coordinates[5].Impulses.Limit[lane] = v226
+			v228 := v225
+			if v193 {
+				v228 = v224
 			}
-			v284 := v219
-			if v282 {
-				v284 = v280
+			blows.Limits[5][lane] = v228
+			v230 := step.JointRelaxRate
+			v231 := float32(1)
+			v232 := joints.Coordinates[0].Linear.X[lane]
+			v233 := joints.Coordinates[0].Linear.Y[lane]
+			v234 := joints.Coordinates[0].Linear.Z[lane]
+			v235 := float32(v53 * v232)
+			v236 := float32(v54 * v233)
+			v237 := v235 + v236
+			v238 := float32(v55 * v234)
+			v239 := v237 + v238
+			v240 := joints.Coordinates[0].LinearA.X[lane]
+			v241 := joints.Coordinates[0].LinearA.Y[lane]
+			v242 := joints.Coordinates[0].LinearA.Z[lane]
+			v243 := float32(v45 * v240)
+			v244 := float32(v46 * v241)
+			v245 := v243 + v244
+			v246 := float32(v47 * v242)
+			v247 := v245 + v246
+			v248 := v239 - v247
+			v249 := joints.Coordinates[0].AngularB.X[lane]
+			v250 := joints.Coordinates[0].AngularB.Y[lane]
+			v251 := joints.Coordinates[0].AngularB.Z[lane]
+			v252 := float32(v57 * v249)
+			v253 := float32(v58 * v250)
+			v254 := v252 + v253
+			v255 := float32(v59 * v251)
+			v256 := v254 + v255
+			v257 := joints.Coordinates[0].AngularA.X[lane]
+			v258 := joints.Coordinates[0].AngularA.Y[lane]
+			v259 := joints.Coordinates[0].AngularA.Z[lane]
+			v260 := float32(v49 * v257)
+			v261 := float32(v50 * v258)
+			v262 := v260 + v261
+			v263 := float32(v51 * v259)
+			v264 := v262 + v263
+			v265 := v256 - v264
+			v266 := v248 + v265
+			v267 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var0 = v63
+			v269 := joints.Coordinates[0].Impulses.Limit[lane]
+			v270 := var0
+			v271 := float32(v270 * v267)
+			v272 := v266 + v271
+			v273 := joints.Coordinates[0].Position[lane]
+			v274 := joints.Coordinates[0].Low[lane]
+			v275 := joints.Coordinates[0].High[lane]
+			v276 := step.InvH
+			v277 := float32(1e-30)
+			v278 := v273 - v274
+			v279 := v63 < v278
+			v280 := v274 < v275
+			v281 := v279 && v280
+			v282 := v275 - v273
+			v283 := int32(math.Float32bits(v269))
+			v284 := int32(-2147483648)
+			v285 := v283 ^ v284
+			v286 := math.Float32frombits(uint32(v285))
+			v287 := v63 < v282
+			v288 := v287 && v280
+			v289 := joints.Coordinates[0].Speed[lane]
+			v290 := v272 - v289
+			v291 := v60
+			if v69 {
+				v291 = v66
 			}
-			v285 := v255 + v281
-			v286 := float32(v219 / v285)
-			v287 := v265 < v285
-			v288 := int32(math.Float32bits(v286))
-			v289 := int32(0)
-			if v287 {
-				v289 = -1
+			v292 := v61
+			if v69 {
+				v292 = v67
 			}
-			v290 := v288 & v289
-			v291 := math.Float32frombits(uint32(v290))
-			v292 := v283
-			if v269 {
-				v292 = v264
+			v293 := v62
+			if v69 {
+				v293 = v68
 			}
-			v293 := float32(v266 * v292)
-			v294 := v278 + v293
-			v295 := float32(v281 * v257)
-			v296 := v294 + v295
-			v297 := float32(v296 * v291)
-			v298 := v257 - v297
-			v299 := float32(v298 * v284)
-			v300 := v51
-			if v299 > v51 {
-				v300 = v299
+			v294 := v63 < v292
+			v295 := v230
+			if v294 {
+				v295 = v291
 			}
-			v301 := int32(math.Float32bits(v278))
-			v302 := v301 ^ v272
+			v296 := v231
+			if v294 {
+				v296 = v292
+			}
+			v297 := v267 + v293
+			v298 := float32(v231 / v297)
+			v299 := v277 < v297
+			v300 := int32(math.Float32bits(v298))
+			v301 := int32(0)
+			if v299 {
+				v301 = -1
+			}
+			v302 := v300 & v301
 			v303 := math.Float32frombits(uint32(v302))
-			v304 := v283
-			if v276 {
-				v304 = v264
+			v304 := v295
+			if v281 {
+				v304 = v276
 			}
-			v305 := float32(v270 * v304)
-			v306 := v303 + v305
-			v307 := float32(v281 * v274)
+			v305 := float32(v278 * v304)
+			v306 := v290 + v305
+			v307 := float32(v293 * v269)
 			v308 := v306 + v307
-			v309 := float32(v308 * v291)
-			v310 := v274 - v309
-			v311 := float32(v310 * v284)
-			v312 := v51
-			if v311 > v51 {
+			v309 := float32(v308 * v303)
+			v310 := v269 - v309
+			v311 := float32(v310 * v296)
+			v312 := v63
+			if v311 > v63 {
 				v312 = v311
 			}
-			v313 := v300 - v312
-			v314 := v58
-			if v313 > v58 {
-				v314 = v313
+			v313 := int32(math.Float32bits(v290))
+			v314 := v313 ^ v284
+			v315 := math.Float32frombits(uint32(v314))
+			v316 := v295
+			if v288 {
+				v316 = v276
 			}
-			v315 := v68
-			if v314 < v68 {
-				v315 = v314
+			v317 := float32(v282 * v316)
+			v318 := v315 + v317
+			v319 := float32(v293 * v286)
+			v320 := v318 + v319
+			v321 := float32(v320 * v303)
+			v322 := v286 - v321
+			v323 := float32(v322 * v296)
+			v324 := v63
+			if v323 > v63 {
+				v324 = v323
 			}
-			v316 := v265 < v255
-			v317 := int32(math.Float32bits(v315))
-			v318 := int32(0)
-			if v316 {
-				v318 = -1
+			v325 := v312 - v324
+			v326 := v70
+			if v325 > v70 {
+				v326 = v325
 			}
-			v319 := v317 & v318
-			v320 := math.Float32frombits(uint32(v319))
-			joints.Coordinates[0].Impulses.Limit[lane] = v320
-			v322 := var0
-			v323 := v320 - v257
-			v324 := v322 + v323
-			var0 = v324
-			v326 := joints.InvMassA.X[lane]
-			v327 := joints.InvMassA.Y[lane]
-			v328 := joints.InvMassA.Z[lane]
-			v329 := float32(v228 * v326)
-			v330 := float32(v229 * v327)
-			v331 := float32(v230 * v328)
-			v332 := var0
-			v333 := float32(v332 * v329)
-			v334 := v33 - v333
-			v335 := float32(v332 * v330)
-			v336 := v34 - v335
-			v337 := float32(v332 * v331)
-			v338 := v35 - v337
-			v339 := joints.InvMassB.X[lane]
-			v340 := joints.InvMassB.Y[lane]
-			v341 := joints.InvMassB.Z[lane]
-			v342 := float32(v220 * v339)
-			v343 := float32(v221 * v340)
-			v344 := float32(v222 * v341)
-			v345 := var0
-			v346 := float32(v345 * v342)
-			v347 := v41 + v346
-			v348 := float32(v345 * v343)
-			v349 := v42 + v348
-			v350 := float32(v345 * v344)
-			v351 := v43 + v350
-			v352 := var0
-			v353 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v354 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v355 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v356 := float32(v352 * v353)
-			v357 := v37 - v356
-			v358 := float32(v352 * v354)
-			v359 := v38 - v358
-			v360 := float32(v352 * v355)
-			v361 := v39 - v360
-			v362 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v363 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v364 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v365 := float32(v352 * v362)
-			v366 := v45 + v365
-			v367 := float32(v352 * v363)
-			v368 := v46 + v367
-			v369 := float32(v352 * v364)
-			v370 := v47 + v369
-			v371 := joints.Coordinates[1].Linear.X[lane]
-			v372 := joints.Coordinates[1].Linear.Y[lane]
-			v373 := joints.Coordinates[1].Linear.Z[lane]
-			v374 := float32(v347 * v371)
-			v375 := float32(v349 * v372)
-			v376 := v374 + v375
-			v377 := float32(v351 * v373)
-			v378 := v376 + v377
-			v379 := joints.Coordinates[1].LinearA.X[lane]
-			v380 := joints.Coordinates[1].LinearA.Y[lane]
-			v381 := joints.Coordinates[1].LinearA.Z[lane]
-			v382 := float32(v334 * v379)
-			v383 := float32(v336 * v380)
-			v384 := v382 + v383
-			v385 := float32(v338 * v381)
-			v386 := v384 + v385
-			v387 := v378 - v386
-			v388 := joints.Coordinates[1].AngularB.X[lane]
-			v389 := joints.Coordinates[1].AngularB.Y[lane]
-			v390 := joints.Coordinates[1].AngularB.Z[lane]
-			v391 := float32(v366 * v388)
-			v392 := float32(v368 * v389)
-			v393 := v391 + v392
-			v394 := float32(v370 * v390)
-			v395 := v393 + v394
-			v396 := joints.Coordinates[1].AngularA.X[lane]
-			v397 := joints.Coordinates[1].AngularA.Y[lane]
-			v398 := joints.Coordinates[1].AngularA.Z[lane]
-			v399 := float32(v357 * v396)
-			v400 := float32(v359 * v397)
-			v401 := v399 + v400
-			v402 := float32(v361 * v398)
-			v403 := v401 + v402
-			v404 := v395 - v403
-			v405 := v387 + v404
-			v406 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var1 = v51
-			v408 := joints.Coordinates[1].Impulses.Limit[lane]
-			v409 := var1
-			v410 := float32(v409 * v406)
-			v411 := v405 + v410
-			v412 := joints.Coordinates[1].Position[lane]
-			v413 := joints.Coordinates[1].Low[lane]
-			v414 := joints.Coordinates[1].High[lane]
-			v415 := v412 - v413
-			v416 := v51 < v415
-			v417 := v413 < v414
-			v418 := v416 && v417
-			v419 := v414 - v412
-			v420 := int32(math.Float32bits(v408))
-			v421 := v420 ^ v272
-			v422 := math.Float32frombits(uint32(v421))
-			v423 := v51 < v419
-			v424 := v423 && v417
-			v425 := joints.Coordinates[1].Speed[lane]
-			v426 := v411 - v425
-			v427 := v48
-			if v80 {
-				v427 = v77
+			v327 := v80
+			if v326 < v80 {
+				v327 = v326
 			}
-			v428 := v49
-			if v80 {
-				v428 = v78
+			v328 := v277 < v267
+			v329 := int32(math.Float32bits(v327))
+			v330 := int32(0)
+			if v328 {
+				v330 = -1
 			}
-			v429 := v50
-			if v80 {
-				v429 = v79
+			v331 := v329 & v330
+			v332 := math.Float32frombits(uint32(v331))
+			joints.Coordinates[0].Impulses.Limit[lane] = v332
+			v334 := var0
+			v335 := v332 - v269
+			v336 := v334 + v335
+			var0 = v336
+			v338 := joints.InvMassA.X[lane]
+			v339 := joints.InvMassA.Y[lane]
+			v340 := joints.InvMassA.Z[lane]
+			v341 := float32(v240 * v338)
+			v342 := float32(v241 * v339)
+			v343 := float32(v242 * v340)
+			v344 := var0
+			v345 := float32(v344 * v341)
+			v346 := v45 - v345
+			v347 := float32(v344 * v342)
+			v348 := v46 - v347
+			v349 := float32(v344 * v343)
+			v350 := v47 - v349
+			v351 := joints.InvMassB.X[lane]
+			v352 := joints.InvMassB.Y[lane]
+			v353 := joints.InvMassB.Z[lane]
+			v354 := float32(v232 * v351)
+			v355 := float32(v233 * v352)
+			v356 := float32(v234 * v353)
+			v357 := var0
+			v358 := float32(v357 * v354)
+			v359 := v53 + v358
+			v360 := float32(v357 * v355)
+			v361 := v54 + v360
+			v362 := float32(v357 * v356)
+			v363 := v55 + v362
+			v364 := var0
+			v365 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v366 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v367 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v368 := float32(v364 * v365)
+			v369 := v49 - v368
+			v370 := float32(v364 * v366)
+			v371 := v50 - v370
+			v372 := float32(v364 * v367)
+			v373 := v51 - v372
+			v374 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v375 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v376 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v377 := float32(v364 * v374)
+			v378 := v57 + v377
+			v379 := float32(v364 * v375)
+			v380 := v58 + v379
+			v381 := float32(v364 * v376)
+			v382 := v59 + v381
+			v383 := joints.Coordinates[1].Linear.X[lane]
+			v384 := joints.Coordinates[1].Linear.Y[lane]
+			v385 := joints.Coordinates[1].Linear.Z[lane]
+			v386 := float32(v359 * v383)
+			v387 := float32(v361 * v384)
+			v388 := v386 + v387
+			v389 := float32(v363 * v385)
+			v390 := v388 + v389
+			v391 := joints.Coordinates[1].LinearA.X[lane]
+			v392 := joints.Coordinates[1].LinearA.Y[lane]
+			v393 := joints.Coordinates[1].LinearA.Z[lane]
+			v394 := float32(v346 * v391)
+			v395 := float32(v348 * v392)
+			v396 := v394 + v395
+			v397 := float32(v350 * v393)
+			v398 := v396 + v397
+			v399 := v390 - v398
+			v400 := joints.Coordinates[1].AngularB.X[lane]
+			v401 := joints.Coordinates[1].AngularB.Y[lane]
+			v402 := joints.Coordinates[1].AngularB.Z[lane]
+			v403 := float32(v378 * v400)
+			v404 := float32(v380 * v401)
+			v405 := v403 + v404
+			v406 := float32(v382 * v402)
+			v407 := v405 + v406
+			v408 := joints.Coordinates[1].AngularA.X[lane]
+			v409 := joints.Coordinates[1].AngularA.Y[lane]
+			v410 := joints.Coordinates[1].AngularA.Z[lane]
+			v411 := float32(v369 * v408)
+			v412 := float32(v371 * v409)
+			v413 := v411 + v412
+			v414 := float32(v373 * v410)
+			v415 := v413 + v414
+			v416 := v407 - v415
+			v417 := v399 + v416
+			v418 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var1 = v63
+			v420 := joints.Coordinates[1].Impulses.Limit[lane]
+			v421 := var1
+			v422 := float32(v421 * v418)
+			v423 := v417 + v422
+			v424 := joints.Coordinates[1].Position[lane]
+			v425 := joints.Coordinates[1].Low[lane]
+			v426 := joints.Coordinates[1].High[lane]
+			v427 := v424 - v425
+			v428 := v63 < v427
+			v429 := v425 < v426
+			v430 := v428 && v429
+			v431 := v426 - v424
+			v432 := int32(math.Float32bits(v420))
+			v433 := v432 ^ v284
+			v434 := math.Float32frombits(uint32(v433))
+			v435 := v63 < v431
+			v436 := v435 && v429
+			v437 := joints.Coordinates[1].Speed[lane]
+			v438 := v423 - v437
+			v439 := v60
+			if v92 {
+				v439 = v89
 			}
-			v430 := v51 < v428
-			v431 := v218
-			if v430 {
-				v431 = v427
+			v440 := v61
+			if v92 {
+				v440 = v90
 			}
-			v432 := v219
-			if v430 {
-				v432 = v428
+			v441 := v62
+			if v92 {
+				v441 = v91
 			}
-			v433 := v406 + v429
-			v434 := float32(v219 / v433)
-			v435 := v265 < v433
-			v436 := int32(math.Float32bits(v434))
-			v437 := int32(0)
-			if v435 {
-				v437 = -1
+			v442 := v63 < v440
+			v443 := v230
+			if v442 {
+				v443 = v439
 			}
-			v438 := v436 & v437
-			v439 := math.Float32frombits(uint32(v438))
-			v440 := v431
-			if v418 {
-				v440 = v264
+			v444 := v231
+			if v442 {
+				v444 = v440
 			}
-			v441 := float32(v415 * v440)
-			v442 := v426 + v441
-			v443 := float32(v429 * v408)
-			v444 := v442 + v443
-			v445 := float32(v444 * v439)
-			v446 := v408 - v445
-			v447 := float32(v446 * v432)
-			v448 := v51
-			if v447 > v51 {
-				v448 = v447
+			v445 := v418 + v441
+			v446 := float32(v231 / v445)
+			v447 := v277 < v445
+			v448 := int32(math.Float32bits(v446))
+			v449 := int32(0)
+			if v447 {
+				v449 = -1
 			}
-			v449 := int32(math.Float32bits(v426))
-			v450 := v449 ^ v272
+			v450 := v448 & v449
 			v451 := math.Float32frombits(uint32(v450))
-			v452 := v431
-			if v424 {
-				v452 = v264
+			v452 := v443
+			if v430 {
+				v452 = v276
 			}
-			v453 := float32(v419 * v452)
-			v454 := v451 + v453
-			v455 := float32(v429 * v422)
+			v453 := float32(v427 * v452)
+			v454 := v438 + v453
+			v455 := float32(v441 * v420)
 			v456 := v454 + v455
-			v457 := float32(v456 * v439)
-			v458 := v422 - v457
-			v459 := float32(v458 * v432)
-			v460 := v51
-			if v459 > v51 {
+			v457 := float32(v456 * v451)
+			v458 := v420 - v457
+			v459 := float32(v458 * v444)
+			v460 := v63
+			if v459 > v63 {
 				v460 = v459
 			}
-			v461 := v448 - v460
-			v462 := v81
-			if v461 > v81 {
-				v462 = v461
+			v461 := int32(math.Float32bits(v438))
+			v462 := v461 ^ v284
+			v463 := math.Float32frombits(uint32(v462))
+			v464 := v443
+			if v436 {
+				v464 = v276
 			}
-			v463 := v89
-			if v462 < v89 {
-				v463 = v462
+			v465 := float32(v431 * v464)
+			v466 := v463 + v465
+			v467 := float32(v441 * v434)
+			v468 := v466 + v467
+			v469 := float32(v468 * v451)
+			v470 := v434 - v469
+			v471 := float32(v470 * v444)
+			v472 := v63
+			if v471 > v63 {
+				v472 = v471
 			}
-			v464 := v265 < v406
-			v465 := int32(math.Float32bits(v463))
-			v466 := int32(0)
-			if v464 {
-				v466 = -1
+			v473 := v460 - v472
+			v474 := v93
+			if v473 > v93 {
+				v474 = v473
 			}
-			v467 := v465 & v466
-			v468 := math.Float32frombits(uint32(v467))
-			joints.Coordinates[1].Impulses.Limit[lane] = v468
-			v470 := var1
-			v471 := v468 - v408
-			v472 := v470 + v471
-			var1 = v472
-			v474 := float32(v379 * v326)
-			v475 := float32(v380 * v327)
-			v476 := float32(v381 * v328)
-			v477 := var1
-			v478 := float32(v477 * v474)
-			v479 := v334 - v478
-			v480 := float32(v477 * v475)
-			v481 := v336 - v480
-			v482 := float32(v477 * v476)
-			v483 := v338 - v482
-			v484 := float32(v371 * v339)
-			v485 := float32(v372 * v340)
-			v486 := float32(v373 * v341)
-			v487 := var1
-			v488 := float32(v487 * v484)
-			v489 := v347 + v488
-			v490 := float32(v487 * v485)
-			v491 := v349 + v490
-			v492 := float32(v487 * v486)
-			v493 := v351 + v492
-			v494 := var1
-			v495 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v496 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v497 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v498 := float32(v494 * v495)
-			v499 := v357 - v498
-			v500 := float32(v494 * v496)
-			v501 := v359 - v500
-			v502 := float32(v494 * v497)
-			v503 := v361 - v502
-			v504 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v505 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v506 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v507 := float32(v494 * v504)
-			v508 := v366 + v507
-			v509 := float32(v494 * v505)
-			v510 := v368 + v509
-			v511 := float32(v494 * v506)
-			v512 := v370 + v511
-			v513 := joints.Coordinates[2].Linear.X[lane]
-			v514 := joints.Coordinates[2].Linear.Y[lane]
-			v515 := joints.Coordinates[2].Linear.Z[lane]
-			v516 := float32(v489 * v513)
-			v517 := float32(v491 * v514)
-			v518 := v516 + v517
-			v519 := float32(v493 * v515)
-			v520 := v518 + v519
-			v521 := joints.Coordinates[2].LinearA.X[lane]
-			v522 := joints.Coordinates[2].LinearA.Y[lane]
-			v523 := joints.Coordinates[2].LinearA.Z[lane]
-			v524 := float32(v479 * v521)
-			v525 := float32(v481 * v522)
-			v526 := v524 + v525
-			v527 := float32(v483 * v523)
-			v528 := v526 + v527
-			v529 := v520 - v528
-			v530 := joints.Coordinates[2].AngularB.X[lane]
-			v531 := joints.Coordinates[2].AngularB.Y[lane]
-			v532 := joints.Coordinates[2].AngularB.Z[lane]
-			v533 := float32(v508 * v530)
-			v534 := float32(v510 * v531)
-			v535 := v533 + v534
-			v536 := float32(v512 * v532)
-			v537 := v535 + v536
-			v538 := joints.Coordinates[2].AngularA.X[lane]
-			v539 := joints.Coordinates[2].AngularA.Y[lane]
-			v540 := joints.Coordinates[2].AngularA.Z[lane]
-			v541 := float32(v499 * v538)
-			v542 := float32(v501 * v539)
-			v543 := v541 + v542
-			v544 := float32(v503 * v540)
-			v545 := v543 + v544
-			v546 := v537 - v545
-			v547 := v529 + v546
-			v548 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var2 = v51
-			v550 := joints.Coordinates[2].Impulses.Limit[lane]
-			v551 := var2
-			v552 := float32(v551 * v548)
-			v553 := v547 + v552
-			v554 := joints.Coordinates[2].Position[lane]
-			v555 := joints.Coordinates[2].Low[lane]
-			v556 := joints.Coordinates[2].High[lane]
-			v557 := v554 - v555
-			v558 := v51 < v557
-			v559 := v555 < v556
-			v560 := v558 && v559
-			v561 := v556 - v554
-			v562 := int32(math.Float32bits(v550))
-			v563 := v562 ^ v272
-			v564 := math.Float32frombits(uint32(v563))
-			v565 := v51 < v561
-			v566 := v565 && v559
-			v567 := joints.Coordinates[2].Speed[lane]
-			v568 := v553 - v567
-			v569 := v48
-			if v101 {
-				v569 = v98
+			v475 := v101
+			if v474 < v101 {
+				v475 = v474
 			}
-			v570 := v49
-			if v101 {
-				v570 = v99
+			v476 := v277 < v418
+			v477 := int32(math.Float32bits(v475))
+			v478 := int32(0)
+			if v476 {
+				v478 = -1
 			}
-			v571 := v50
-			if v101 {
-				v571 = v100
+			v479 := v477 & v478
+			v480 := math.Float32frombits(uint32(v479))
+			joints.Coordinates[1].Impulses.Limit[lane] = v480
+			v482 := var1
+			v483 := v480 - v420
+			v484 := v482 + v483
+			var1 = v484
+			v486 := float32(v391 * v338)
+			v487 := float32(v392 * v339)
+			v488 := float32(v393 * v340)
+			v489 := var1
+			v490 := float32(v489 * v486)
+			v491 := v346 - v490
+			v492 := float32(v489 * v487)
+			v493 := v348 - v492
+			v494 := float32(v489 * v488)
+			v495 := v350 - v494
+			v496 := float32(v383 * v351)
+			v497 := float32(v384 * v352)
+			v498 := float32(v385 * v353)
+			v499 := var1
+			v500 := float32(v499 * v496)
+			v501 := v359 + v500
+			v502 := float32(v499 * v497)
+			v503 := v361 + v502
+			v504 := float32(v499 * v498)
+			v505 := v363 + v504
+			v506 := var1
+			v507 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v508 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v509 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v510 := float32(v506 * v507)
+			v511 := v369 - v510
+			v512 := float32(v506 * v508)
+			v513 := v371 - v512
+			v514 := float32(v506 * v509)
+			v515 := v373 - v514
+			v516 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v517 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v518 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v519 := float32(v506 * v516)
+			v520 := v378 + v519
+			v521 := float32(v506 * v517)
+			v522 := v380 + v521
+			v523 := float32(v506 * v518)
+			v524 := v382 + v523
+			v525 := joints.Coordinates[2].Linear.X[lane]
+			v526 := joints.Coordinates[2].Linear.Y[lane]
+			v527 := joints.Coordinates[2].Linear.Z[lane]
+			v528 := float32(v501 * v525)
+			v529 := float32(v503 * v526)
+			v530 := v528 + v529
+			v531 := float32(v505 * v527)
+			v532 := v530 + v531
+			v533 := joints.Coordinates[2].LinearA.X[lane]
+			v534 := joints.Coordinates[2].LinearA.Y[lane]
+			v535 := joints.Coordinates[2].LinearA.Z[lane]
+			v536 := float32(v491 * v533)
+			v537 := float32(v493 * v534)
+			v538 := v536 + v537
+			v539 := float32(v495 * v535)
+			v540 := v538 + v539
+			v541 := v532 - v540
+			v542 := joints.Coordinates[2].AngularB.X[lane]
+			v543 := joints.Coordinates[2].AngularB.Y[lane]
+			v544 := joints.Coordinates[2].AngularB.Z[lane]
+			v545 := float32(v520 * v542)
+			v546 := float32(v522 * v543)
+			v547 := v545 + v546
+			v548 := float32(v524 * v544)
+			v549 := v547 + v548
+			v550 := joints.Coordinates[2].AngularA.X[lane]
+			v551 := joints.Coordinates[2].AngularA.Y[lane]
+			v552 := joints.Coordinates[2].AngularA.Z[lane]
+			v553 := float32(v511 * v550)
+			v554 := float32(v513 * v551)
+			v555 := v553 + v554
+			v556 := float32(v515 * v552)
+			v557 := v555 + v556
+			v558 := v549 - v557
+			v559 := v541 + v558
+			v560 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var2 = v63
+			v562 := joints.Coordinates[2].Impulses.Limit[lane]
+			v563 := var2
+			v564 := float32(v563 * v560)
+			v565 := v559 + v564
+			v566 := joints.Coordinates[2].Position[lane]
+			v567 := joints.Coordinates[2].Low[lane]
+			v568 := joints.Coordinates[2].High[lane]
+			v569 := v566 - v567
+			v570 := v63 < v569
+			v571 := v567 < v568
+			v572 := v570 && v571
+			v573 := v568 - v566
+			v574 := int32(math.Float32bits(v562))
+			v575 := v574 ^ v284
+			v576 := math.Float32frombits(uint32(v575))
+			v577 := v63 < v573
+			v578 := v577 && v571
+			v579 := joints.Coordinates[2].Speed[lane]
+			v580 := v565 - v579
+			v581 := v60
+			if v113 {
+				v581 = v110
 			}
-			v572 := v51 < v570
-			v573 := v218
-			if v572 {
-				v573 = v569
+			v582 := v61
+			if v113 {
+				v582 = v111
 			}
-			v574 := v219
-			if v572 {
-				v574 = v570
+			v583 := v62
+			if v113 {
+				v583 = v112
 			}
-			v575 := v548 + v571
-			v576 := float32(v219 / v575)
-			v577 := v265 < v575
-			v578 := int32(math.Float32bits(v576))
-			v579 := int32(0)
-			if v577 {
-				v579 = -1
+			v584 := v63 < v582
+			v585 := v230
+			if v584 {
+				v585 = v581
 			}
-			v580 := v578 & v579
-			v581 := math.Float32frombits(uint32(v580))
-			v582 := v573
-			if v560 {
-				v582 = v264
+			v586 := v231
+			if v584 {
+				v586 = v582
 			}
-			v583 := float32(v557 * v582)
-			v584 := v568 + v583
-			v585 := float32(v571 * v550)
-			v586 := v584 + v585
-			v587 := float32(v586 * v581)
-			v588 := v550 - v587
-			v589 := float32(v588 * v574)
-			v590 := v51
-			if v589 > v51 {
-				v590 = v589
+			v587 := v560 + v583
+			v588 := float32(v231 / v587)
+			v589 := v277 < v587
+			v590 := int32(math.Float32bits(v588))
+			v591 := int32(0)
+			if v589 {
+				v591 = -1
 			}
-			v591 := int32(math.Float32bits(v568))
-			v592 := v591 ^ v272
+			v592 := v590 & v591
 			v593 := math.Float32frombits(uint32(v592))
-			v594 := v573
-			if v566 {
-				v594 = v264
+			v594 := v585
+			if v572 {
+				v594 = v276
 			}
-			v595 := float32(v561 * v594)
-			v596 := v593 + v595
-			v597 := float32(v571 * v564)
+			v595 := float32(v569 * v594)
+			v596 := v580 + v595
+			v597 := float32(v583 * v562)
 			v598 := v596 + v597
-			v599 := float32(v598 * v581)
-			v600 := v564 - v599
-			v601 := float32(v600 * v574)
-			v602 := v51
-			if v601 > v51 {
+			v599 := float32(v598 * v593)
+			v600 := v562 - v599
+			v601 := float32(v600 * v586)
+			v602 := v63
+			if v601 > v63 {
 				v602 = v601
 			}
-			v603 := v590 - v602
-			v604 := v102
-			if v603 > v102 {
-				v604 = v603
+			v603 := int32(math.Float32bits(v580))
+			v604 := v603 ^ v284
+			v605 := math.Float32frombits(uint32(v604))
+			v606 := v585
+			if v578 {
+				v606 = v276
 			}
-			v605 := v110
-			if v604 < v110 {
-				v605 = v604
+			v607 := float32(v573 * v606)
+			v608 := v605 + v607
+			v609 := float32(v583 * v576)
+			v610 := v608 + v609
+			v611 := float32(v610 * v593)
+			v612 := v576 - v611
+			v613 := float32(v612 * v586)
+			v614 := v63
+			if v613 > v63 {
+				v614 = v613
 			}
-			v606 := v265 < v548
-			v607 := int32(math.Float32bits(v605))
-			v608 := int32(0)
-			if v606 {
-				v608 = -1
+			v615 := v602 - v614
+			v616 := v114
+			if v615 > v114 {
+				v616 = v615
 			}
-			v609 := v607 & v608
-			v610 := math.Float32frombits(uint32(v609))
-			joints.Coordinates[2].Impulses.Limit[lane] = v610
-			v612 := var2
-			v613 := v610 - v550
-			v614 := v612 + v613
-			var2 = v614
-			v616 := float32(v521 * v326)
-			v617 := float32(v522 * v327)
-			v618 := float32(v523 * v328)
-			v619 := var2
-			v620 := float32(v619 * v616)
-			v621 := v479 - v620
-			v622 := float32(v619 * v617)
-			v623 := v481 - v622
-			v624 := float32(v619 * v618)
-			v625 := v483 - v624
-			v626 := float32(v513 * v339)
-			v627 := float32(v514 * v340)
-			v628 := float32(v515 * v341)
-			v629 := var2
-			v630 := float32(v629 * v626)
-			v631 := v489 + v630
-			v632 := float32(v629 * v627)
-			v633 := v491 + v632
-			v634 := float32(v629 * v628)
-			v635 := v493 + v634
-			v636 := var2
-			v637 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v638 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v639 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v640 := float32(v636 * v637)
-			v641 := v499 - v640
-			v642 := float32(v636 * v638)
-			v643 := v501 - v642
-			v644 := float32(v636 * v639)
-			v645 := v503 - v644
-			v646 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v647 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v648 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v649 := float32(v636 * v646)
-			v650 := v508 + v649
-			v651 := float32(v636 * v647)
-			v652 := v510 + v651
-			v653 := float32(v636 * v648)
-			v654 := v512 + v653
-			v655 := joints.Coordinates[3].Linear.X[lane]
-			v656 := joints.Coordinates[3].Linear.Y[lane]
-			v657 := joints.Coordinates[3].Linear.Z[lane]
-			v658 := float32(v631 * v655)
-			v659 := float32(v633 * v656)
-			v660 := v658 + v659
-			v661 := float32(v635 * v657)
-			v662 := v660 + v661
-			v663 := joints.Coordinates[3].LinearA.X[lane]
-			v664 := joints.Coordinates[3].LinearA.Y[lane]
-			v665 := joints.Coordinates[3].LinearA.Z[lane]
-			v666 := float32(v621 * v663)
-			v667 := float32(v623 * v664)
-			v668 := v666 + v667
-			v669 := float32(v625 * v665)
-			v670 := v668 + v669
-			v671 := v662 - v670
-			v672 := joints.Coordinates[3].AngularB.X[lane]
-			v673 := joints.Coordinates[3].AngularB.Y[lane]
-			v674 := joints.Coordinates[3].AngularB.Z[lane]
-			v675 := float32(v650 * v672)
-			v676 := float32(v652 * v673)
-			v677 := v675 + v676
-			v678 := float32(v654 * v674)
-			v679 := v677 + v678
-			v680 := joints.Coordinates[3].AngularA.X[lane]
-			v681 := joints.Coordinates[3].AngularA.Y[lane]
-			v682 := joints.Coordinates[3].AngularA.Z[lane]
-			v683 := float32(v641 * v680)
-			v684 := float32(v643 * v681)
-			v685 := v683 + v684
-			v686 := float32(v645 * v682)
-			v687 := v685 + v686
-			v688 := v679 - v687
-			v689 := v671 + v688
-			v690 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var3 = v51
-			v692 := joints.Coordinates[3].Impulses.Limit[lane]
-			v693 := var3
-			v694 := float32(v693 * v690)
-			v695 := v689 + v694
-			v696 := joints.Coordinates[3].Position[lane]
-			v697 := joints.Coordinates[3].Low[lane]
-			v698 := joints.Coordinates[3].High[lane]
-			v699 := v696 - v697
-			v700 := v51 < v699
-			v701 := v697 < v698
-			v702 := v700 && v701
-			v703 := v698 - v696
-			v704 := int32(math.Float32bits(v692))
-			v705 := v704 ^ v272
-			v706 := math.Float32frombits(uint32(v705))
-			v707 := v51 < v703
-			v708 := v707 && v701
-			v709 := joints.Coordinates[3].Speed[lane]
-			v710 := v695 - v709
-			v711 := v48
-			if v122 {
-				v711 = v119
+			v617 := v122
+			if v616 < v122 {
+				v617 = v616
 			}
-			v712 := v49
-			if v122 {
-				v712 = v120
+			v618 := v277 < v560
+			v619 := int32(math.Float32bits(v617))
+			v620 := int32(0)
+			if v618 {
+				v620 = -1
 			}
-			v713 := v50
-			if v122 {
-				v713 = v121
+			v621 := v619 & v620
+			v622 := math.Float32frombits(uint32(v621))
+			joints.Coordinates[2].Impulses.Limit[lane] = v622
+			v624 := var2
+			v625 := v622 - v562
+			v626 := v624 + v625
+			var2 = v626
+			v628 := float32(v533 * v338)
+			v629 := float32(v534 * v339)
+			v630 := float32(v535 * v340)
+			v631 := var2
+			v632 := float32(v631 * v628)
+			v633 := v491 - v632
+			v634 := float32(v631 * v629)
+			v635 := v493 - v634
+			v636 := float32(v631 * v630)
+			v637 := v495 - v636
+			v638 := float32(v525 * v351)
+			v639 := float32(v526 * v352)
+			v640 := float32(v527 * v353)
+			v641 := var2
+			v642 := float32(v641 * v638)
+			v643 := v501 + v642
+			v644 := float32(v641 * v639)
+			v645 := v503 + v644
+			v646 := float32(v641 * v640)
+			v647 := v505 + v646
+			v648 := var2
+			v649 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v650 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v651 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v652 := float32(v648 * v649)
+			v653 := v511 - v652
+			v654 := float32(v648 * v650)
+			v655 := v513 - v654
+			v656 := float32(v648 * v651)
+			v657 := v515 - v656
+			v658 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v659 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v660 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v661 := float32(v648 * v658)
+			v662 := v520 + v661
+			v663 := float32(v648 * v659)
+			v664 := v522 + v663
+			v665 := float32(v648 * v660)
+			v666 := v524 + v665
+			v667 := joints.Coordinates[3].Linear.X[lane]
+			v668 := joints.Coordinates[3].Linear.Y[lane]
+			v669 := joints.Coordinates[3].Linear.Z[lane]
+			v670 := float32(v643 * v667)
+			v671 := float32(v645 * v668)
+			v672 := v670 + v671
+			v673 := float32(v647 * v669)
+			v674 := v672 + v673
+			v675 := joints.Coordinates[3].LinearA.X[lane]
+			v676 := joints.Coordinates[3].LinearA.Y[lane]
+			v677 := joints.Coordinates[3].LinearA.Z[lane]
+			v678 := float32(v633 * v675)
+			v679 := float32(v635 * v676)
+			v680 := v678 + v679
+			v681 := float32(v637 * v677)
+			v682 := v680 + v681
+			v683 := v674 - v682
+			v684 := joints.Coordinates[3].AngularB.X[lane]
+			v685 := joints.Coordinates[3].AngularB.Y[lane]
+			v686 := joints.Coordinates[3].AngularB.Z[lane]
+			v687 := float32(v662 * v684)
+			v688 := float32(v664 * v685)
+			v689 := v687 + v688
+			v690 := float32(v666 * v686)
+			v691 := v689 + v690
+			v692 := joints.Coordinates[3].AngularA.X[lane]
+			v693 := joints.Coordinates[3].AngularA.Y[lane]
+			v694 := joints.Coordinates[3].AngularA.Z[lane]
+			v695 := float32(v653 * v692)
+			v696 := float32(v655 * v693)
+			v697 := v695 + v696
+			v698 := float32(v657 * v694)
+			v699 := v697 + v698
+			v700 := v691 - v699
+			v701 := v683 + v700
+			v702 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var3 = v63
+			v704 := joints.Coordinates[3].Impulses.Limit[lane]
+			v705 := var3
+			v706 := float32(v705 * v702)
+			v707 := v701 + v706
+			v708 := joints.Coordinates[3].Position[lane]
+			v709 := joints.Coordinates[3].Low[lane]
+			v710 := joints.Coordinates[3].High[lane]
+			v711 := v708 - v709
+			v712 := v63 < v711
+			v713 := v709 < v710
+			v714 := v712 && v713
+			v715 := v710 - v708
+			v716 := int32(math.Float32bits(v704))
+			v717 := v716 ^ v284
+			v718 := math.Float32frombits(uint32(v717))
+			v719 := v63 < v715
+			v720 := v719 && v713
+			v721 := joints.Coordinates[3].Speed[lane]
+			v722 := v707 - v721
+			v723 := v60
+			if v134 {
+				v723 = v131
 			}
-			v714 := v51 < v712
-			v715 := v218
-			if v714 {
-				v715 = v711
+			v724 := v61
+			if v134 {
+				v724 = v132
 			}
-			v716 := v219
-			if v714 {
-				v716 = v712
+			v725 := v62
+			if v134 {
+				v725 = v133
 			}
-			v717 := v690 + v713
-			v718 := float32(v219 / v717)
-			v719 := v265 < v717
-			v720 := int32(math.Float32bits(v718))
-			v721 := int32(0)
-			if v719 {
-				v721 = -1
+			v726 := v63 < v724
+			v727 := v230
+			if v726 {
+				v727 = v723
 			}
-			v722 := v720 & v721
-			v723 := math.Float32frombits(uint32(v722))
-			v724 := v715
-			if v702 {
-				v724 = v264
+			v728 := v231
+			if v726 {
+				v728 = v724
 			}
-			v725 := float32(v699 * v724)
-			v726 := v710 + v725
-			v727 := float32(v713 * v692)
-			v728 := v726 + v727
-			v729 := float32(v728 * v723)
-			v730 := v692 - v729
-			v731 := float32(v730 * v716)
-			v732 := v51
-			if v731 > v51 {
-				v732 = v731
+			v729 := v702 + v725
+			v730 := float32(v231 / v729)
+			v731 := v277 < v729
+			v732 := int32(math.Float32bits(v730))
+			v733 := int32(0)
+			if v731 {
+				v733 = -1
 			}
-			v733 := int32(math.Float32bits(v710))
-			v734 := v733 ^ v272
+			v734 := v732 & v733
 			v735 := math.Float32frombits(uint32(v734))
-			v736 := v715
-			if v708 {
-				v736 = v264
+			v736 := v727
+			if v714 {
+				v736 = v276
 			}
-			v737 := float32(v703 * v736)
-			v738 := v735 + v737
-			v739 := float32(v713 * v706)
+			v737 := float32(v711 * v736)
+			v738 := v722 + v737
+			v739 := float32(v725 * v704)
 			v740 := v738 + v739
-			v741 := float32(v740 * v723)
-			v742 := v706 - v741
-			v743 := float32(v742 * v716)
-			v744 := v51
-			if v743 > v51 {
+			v741 := float32(v740 * v735)
+			v742 := v704 - v741
+			v743 := float32(v742 * v728)
+			v744 := v63
+			if v743 > v63 {
 				v744 = v743
 			}
-			v745 := v732 - v744
-			v746 := v123
-			if v745 > v123 {
-				v746 = v745
+			v745 := int32(math.Float32bits(v722))
+			v746 := v745 ^ v284
+			v747 := math.Float32frombits(uint32(v746))
+			v748 := v727
+			if v720 {
+				v748 = v276
 			}
-			v747 := v131
-			if v746 < v131 {
-				v747 = v746
+			v749 := float32(v715 * v748)
+			v750 := v747 + v749
+			v751 := float32(v725 * v718)
+			v752 := v750 + v751
+			v753 := float32(v752 * v735)
+			v754 := v718 - v753
+			v755 := float32(v754 * v728)
+			v756 := v63
+			if v755 > v63 {
+				v756 = v755
 			}
-			v748 := v265 < v690
-			v749 := int32(math.Float32bits(v747))
-			v750 := int32(0)
-			if v748 {
-				v750 = -1
+			v757 := v744 - v756
+			v758 := v135
+			if v757 > v135 {
+				v758 = v757
 			}
-			v751 := v749 & v750
-			v752 := math.Float32frombits(uint32(v751))
-			joints.Coordinates[3].Impulses.Limit[lane] = v752
-			v754 := var3
-			v755 := v752 - v692
-			v756 := v754 + v755
-			var3 = v756
-			v758 := float32(v663 * v326)
-			v759 := float32(v664 * v327)
-			v760 := float32(v665 * v328)
-			v761 := var3
-			v762 := float32(v761 * v758)
-			v763 := v621 - v762
-			v764 := float32(v761 * v759)
-			v765 := v623 - v764
-			v766 := float32(v761 * v760)
-			v767 := v625 - v766
-			v768 := float32(v655 * v339)
-			v769 := float32(v656 * v340)
-			v770 := float32(v657 * v341)
-			v771 := var3
-			v772 := float32(v771 * v768)
-			v773 := v631 + v772
-			v774 := float32(v771 * v769)
-			v775 := v633 + v774
-			v776 := float32(v771 * v770)
-			v777 := v635 + v776
-			v778 := var3
-			v779 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v780 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v781 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v782 := float32(v778 * v779)
-			v783 := v641 - v782
-			v784 := float32(v778 * v780)
-			v785 := v643 - v784
-			v786 := float32(v778 * v781)
-			v787 := v645 - v786
-			v788 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v789 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v790 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v791 := float32(v778 * v788)
-			v792 := v650 + v791
-			v793 := float32(v778 * v789)
-			v794 := v652 + v793
-			v795 := float32(v778 * v790)
-			v796 := v654 + v795
-			v797 := joints.Coordinates[4].Linear.X[lane]
-			v798 := joints.Coordinates[4].Linear.Y[lane]
-			v799 := joints.Coordinates[4].Linear.Z[lane]
-			v800 := float32(v773 * v797)
-			v801 := float32(v775 * v798)
-			v802 := v800 + v801
-			v803 := float32(v777 * v799)
-			v804 := v802 + v803
-			v805 := joints.Coordinates[4].LinearA.X[lane]
-			v806 := joints.Coordinates[4].LinearA.Y[lane]
-			v807 := joints.Coordinates[4].LinearA.Z[lane]
-			v808 := float32(v763 * v805)
-			v809 := float32(v765 * v806)
-			v810 := v808 + v809
-			v811 := float32(v767 * v807)
-			v812 := v810 + v811
-			v813 := v804 - v812
-			v814 := joints.Coordinates[4].AngularB.X[lane]
-			v815 := joints.Coordinates[4].AngularB.Y[lane]
-			v816 := joints.Coordinates[4].AngularB.Z[lane]
-			v817 := float32(v792 * v814)
-			v818 := float32(v794 * v815)
-			v819 := v817 + v818
-			v820 := float32(v796 * v816)
-			v821 := v819 + v820
-			v822 := joints.Coordinates[4].AngularA.X[lane]
-			v823 := joints.Coordinates[4].AngularA.Y[lane]
-			v824 := joints.Coordinates[4].AngularA.Z[lane]
-			v825 := float32(v783 * v822)
-			v826 := float32(v785 * v823)
-			v827 := v825 + v826
-			v828 := float32(v787 * v824)
-			v829 := v827 + v828
-			v830 := v821 - v829
-			v831 := v813 + v830
-			v832 := joints.Coordinates[4].InvEffectiveMass[lane]
-			var4 = v51
-			v834 := joints.Coordinates[4].Impulses.Limit[lane]
-			v835 := var4
-			v836 := float32(v835 * v832)
-			v837 := v831 + v836
-			v838 := joints.Coordinates[4].Position[lane]
-			v839 := joints.Coordinates[4].Low[lane]
-			v840 := joints.Coordinates[4].High[lane]
-			v841 := v838 - v839
-			v842 := v51 < v841
-			v843 := v839 < v840
-			v844 := v842 && v843
-			v845 := v840 - v838
-			v846 := int32(math.Float32bits(v834))
-			v847 := v846 ^ v272
-			v848 := math.Float32frombits(uint32(v847))
-			v849 := v51 < v845
-			v850 := v849 && v843
-			v851 := joints.Coordinates[4].Speed[lane]
-			v852 := v837 - v851
-			v853 := v48
-			if v143 {
-				v853 = v140
+			v759 := v143
+			if v758 < v143 {
+				v759 = v758
 			}
-			v854 := v49
-			if v143 {
-				v854 = v141
+			v760 := v277 < v702
+			v761 := int32(math.Float32bits(v759))
+			v762 := int32(0)
+			if v760 {
+				v762 = -1
 			}
-			v855 := v50
-			if v143 {
-				v855 = v142
+			v763 := v761 & v762
+			v764 := math.Float32frombits(uint32(v763))
+			joints.Coordinates[3].Impulses.Limit[lane] = v764
+			v766 := var3
+			v767 := v764 - v704
+			v768 := v766 + v767
+			var3 = v768
+			v770 := float32(v675 * v338)
+			v771 := float32(v676 * v339)
+			v772 := float32(v677 * v340)
+			v773 := var3
+			v774 := float32(v773 * v770)
+			v775 := v633 - v774
+			v776 := float32(v773 * v771)
+			v777 := v635 - v776
+			v778 := float32(v773 * v772)
+			v779 := v637 - v778
+			v780 := float32(v667 * v351)
+			v781 := float32(v668 * v352)
+			v782 := float32(v669 * v353)
+			v783 := var3
+			v784 := float32(v783 * v780)
+			v785 := v643 + v784
+			v786 := float32(v783 * v781)
+			v787 := v645 + v786
+			v788 := float32(v783 * v782)
+			v789 := v647 + v788
+			v790 := var3
+			v791 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v792 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v793 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v794 := float32(v790 * v791)
+			v795 := v653 - v794
+			v796 := float32(v790 * v792)
+			v797 := v655 - v796
+			v798 := float32(v790 * v793)
+			v799 := v657 - v798
+			v800 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v801 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v802 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v803 := float32(v790 * v800)
+			v804 := v662 + v803
+			v805 := float32(v790 * v801)
+			v806 := v664 + v805
+			v807 := float32(v790 * v802)
+			v808 := v666 + v807
+			v809 := joints.Coordinates[4].Linear.X[lane]
+			v810 := joints.Coordinates[4].Linear.Y[lane]
+			v811 := joints.Coordinates[4].Linear.Z[lane]
+			v812 := float32(v785 * v809)
+			v813 := float32(v787 * v810)
+			v814 := v812 + v813
+			v815 := float32(v789 * v811)
+			v816 := v814 + v815
+			v817 := joints.Coordinates[4].LinearA.X[lane]
+			v818 := joints.Coordinates[4].LinearA.Y[lane]
+			v819 := joints.Coordinates[4].LinearA.Z[lane]
+			v820 := float32(v775 * v817)
+			v821 := float32(v777 * v818)
+			v822 := v820 + v821
+			v823 := float32(v779 * v819)
+			v824 := v822 + v823
+			v825 := v816 - v824
+			v826 := joints.Coordinates[4].AngularB.X[lane]
+			v827 := joints.Coordinates[4].AngularB.Y[lane]
+			v828 := joints.Coordinates[4].AngularB.Z[lane]
+			v829 := float32(v804 * v826)
+			v830 := float32(v806 * v827)
+			v831 := v829 + v830
+			v832 := float32(v808 * v828)
+			v833 := v831 + v832
+			v834 := joints.Coordinates[4].AngularA.X[lane]
+			v835 := joints.Coordinates[4].AngularA.Y[lane]
+			v836 := joints.Coordinates[4].AngularA.Z[lane]
+			v837 := float32(v795 * v834)
+			v838 := float32(v797 * v835)
+			v839 := v837 + v838
+			v840 := float32(v799 * v836)
+			v841 := v839 + v840
+			v842 := v833 - v841
+			v843 := v825 + v842
+			v844 := joints.Coordinates[4].InvEffectiveMass[lane]
+			var4 = v63
+			v846 := joints.Coordinates[4].Impulses.Limit[lane]
+			v847 := var4
+			v848 := float32(v847 * v844)
+			v849 := v843 + v848
+			v850 := joints.Coordinates[4].Position[lane]
+			v851 := joints.Coordinates[4].Low[lane]
+			v852 := joints.Coordinates[4].High[lane]
+			v853 := v850 - v851
+			v854 := v63 < v853
+			v855 := v851 < v852
+			v856 := v854 && v855
+			v857 := v852 - v850
+			v858 := int32(math.Float32bits(v846))
+			v859 := v858 ^ v284
+			v860 := math.Float32frombits(uint32(v859))
+			v861 := v63 < v857
+			v862 := v861 && v855
+			v863 := joints.Coordinates[4].Speed[lane]
+			v864 := v849 - v863
+			v865 := v60
+			if v155 {
+				v865 = v152
 			}
-			v856 := v51 < v854
-			v857 := v218
-			if v856 {
-				v857 = v853
+			v866 := v61
+			if v155 {
+				v866 = v153
 			}
-			v858 := v219
-			if v856 {
-				v858 = v854
+			v867 := v62
+			if v155 {
+				v867 = v154
 			}
-			v859 := v832 + v855
-			v860 := float32(v219 / v859)
-			v861 := v265 < v859
-			v862 := int32(math.Float32bits(v860))
-			v863 := int32(0)
-			if v861 {
-				v863 = -1
+			v868 := v63 < v866
+			v869 := v230
+			if v868 {
+				v869 = v865
 			}
-			v864 := v862 & v863
-			v865 := math.Float32frombits(uint32(v864))
-			v866 := v857
-			if v844 {
-				v866 = v264
+			v870 := v231
+			if v868 {
+				v870 = v866
 			}
-			v867 := float32(v841 * v866)
-			v868 := v852 + v867
-			v869 := float32(v855 * v834)
-			v870 := v868 + v869
-			v871 := float32(v870 * v865)
-			v872 := v834 - v871
-			v873 := float32(v872 * v858)
-			v874 := v51
-			if v873 > v51 {
-				v874 = v873
+			v871 := v844 + v867
+			v872 := float32(v231 / v871)
+			v873 := v277 < v871
+			v874 := int32(math.Float32bits(v872))
+			v875 := int32(0)
+			if v873 {
+				v875 = -1
 			}
-			v875 := int32(math.Float32bits(v852))
-			v876 := v875 ^ v272
+			v876 := v874 & v875
 			v877 := math.Float32frombits(uint32(v876))
-			v878 := v857
-			if v850 {
-				v878 = v264
+			v878 := v869
+			if v856 {
+				v878 = v276
 			}
-			v879 := float32(v845 * v878)
-			v880 := v877 + v879
-			v881 := float32(v855 * v848)
+			v879 := float32(v853 * v878)
+			v880 := v864 + v879
+			v881 := float32(v867 * v846)
 			v882 := v880 + v881
-			v883 := float32(v882 * v865)
-			v884 := v848 - v883
-			v885 := float32(v884 * v858)
-			v886 := v51
-			if v885 > v51 {
+			v883 := float32(v882 * v877)
+			v884 := v846 - v883
+			v885 := float32(v884 * v870)
+			v886 := v63
+			if v885 > v63 {
 				v886 = v885
 			}
-			v887 := v874 - v886
-			v888 := v144
-			if v887 > v144 {
-				v888 = v887
+			v887 := int32(math.Float32bits(v864))
+			v888 := v887 ^ v284
+			v889 := math.Float32frombits(uint32(v888))
+			v890 := v869
+			if v862 {
+				v890 = v276
 			}
-			v889 := v152
-			if v888 < v152 {
-				v889 = v888
+			v891 := float32(v857 * v890)
+			v892 := v889 + v891
+			v893 := float32(v867 * v860)
+			v894 := v892 + v893
+			v895 := float32(v894 * v877)
+			v896 := v860 - v895
+			v897 := float32(v896 * v870)
+			v898 := v63
+			if v897 > v63 {
+				v898 = v897
 			}
-			v890 := v265 < v832
-			v891 := int32(math.Float32bits(v889))
-			v892 := int32(0)
-			if v890 {
-				v892 = -1
+			v899 := v886 - v898
+			v900 := v156
+			if v899 > v156 {
+				v900 = v899
 			}
-			v893 := v891 & v892
-			v894 := math.Float32frombits(uint32(v893))
-			joints.Coordinates[4].Impulses.Limit[lane] = v894
-			v896 := var4
-			v897 := v894 - v834
-			v898 := v896 + v897
-			var4 = v898
-			v900 := float32(v805 * v326)
-			v901 := float32(v806 * v327)
-			v902 := float32(v807 * v328)
-			v903 := var4
-			v904 := float32(v903 * v900)
-			v905 := v763 - v904
-			v906 := float32(v903 * v901)
-			v907 := v765 - v906
-			v908 := float32(v903 * v902)
-			v909 := v767 - v908
-			v910 := float32(v797 * v339)
-			v911 := float32(v798 * v340)
-			v912 := float32(v799 * v341)
-			v913 := var4
-			v914 := float32(v913 * v910)
-			v915 := v773 + v914
-			v916 := float32(v913 * v911)
-			v917 := v775 + v916
-			v918 := float32(v913 * v912)
-			v919 := v777 + v918
-			v920 := var4
-			v921 := joints.Coordinates[4].InvIAngularA.X[lane]
-			v922 := joints.Coordinates[4].InvIAngularA.Y[lane]
-			v923 := joints.Coordinates[4].InvIAngularA.Z[lane]
-			v924 := float32(v920 * v921)
-			v925 := v783 - v924
-			v926 := float32(v920 * v922)
-			v927 := v785 - v926
-			v928 := float32(v920 * v923)
-			v929 := v787 - v928
-			v930 := joints.Coordinates[4].InvIAngularB.X[lane]
-			v931 := joints.Coordinates[4].InvIAngularB.Y[lane]
-			v932 := joints.Coordinates[4].InvIAngularB.Z[lane]
-			v933 := float32(v920 * v930)
-			v934 := v792 + v933
-			v935 := float32(v920 * v931)
-			v936 := v794 + v935
-			v937 := float32(v920 * v932)
-			v938 := v796 + v937
-			v939 := joints.Coordinates[5].Linear.X[lane]
-			v940 := joints.Coordinates[5].Linear.Y[lane]
-			v941 := joints.Coordinates[5].Linear.Z[lane]
-			v942 := float32(v915 * v939)
-			v943 := float32(v917 * v940)
-			v944 := v942 + v943
-			v945 := float32(v919 * v941)
-			v946 := v944 + v945
-			v947 := joints.Coordinates[5].LinearA.X[lane]
-			v948 := joints.Coordinates[5].LinearA.Y[lane]
-			v949 := joints.Coordinates[5].LinearA.Z[lane]
-			v950 := float32(v905 * v947)
-			v951 := float32(v907 * v948)
-			v952 := v950 + v951
-			v953 := float32(v909 * v949)
-			v954 := v952 + v953
-			v955 := v946 - v954
-			v956 := joints.Coordinates[5].AngularB.X[lane]
-			v957 := joints.Coordinates[5].AngularB.Y[lane]
-			v958 := joints.Coordinates[5].AngularB.Z[lane]
-			v959 := float32(v934 * v956)
-			v960 := float32(v936 * v957)
-			v961 := v959 + v960
-			v962 := float32(v938 * v958)
-			v963 := v961 + v962
-			v964 := joints.Coordinates[5].AngularA.X[lane]
-			v965 := joints.Coordinates[5].AngularA.Y[lane]
-			v966 := joints.Coordinates[5].AngularA.Z[lane]
-			v967 := float32(v925 * v964)
-			v968 := float32(v927 * v965)
-			v969 := v967 + v968
-			v970 := float32(v929 * v966)
-			v971 := v969 + v970
-			v972 := v963 - v971
-			v973 := v955 + v972
-			v974 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var5 = v51
-			v976 := joints.Coordinates[5].Impulses.Limit[lane]
-			v977 := var5
-			v978 := float32(v977 * v974)
-			v979 := v973 + v978
-			v980 := joints.Coordinates[5].Position[lane]
-			v981 := joints.Coordinates[5].Low[lane]
-			v982 := joints.Coordinates[5].High[lane]
-			v983 := v980 - v981
-			v984 := v51 < v983
-			v985 := v981 < v982
-			v986 := v984 && v985
-			v987 := v982 - v980
-			v988 := int32(math.Float32bits(v976))
-			v989 := v988 ^ v272
-			v990 := math.Float32frombits(uint32(v989))
-			v991 := v51 < v987
-			v992 := v991 && v985
-			v993 := joints.Coordinates[5].Speed[lane]
-			v994 := v979 - v993
-			v995 := v48
-			if v164 {
-				v995 = v161
+			v901 := v164
+			if v900 < v164 {
+				v901 = v900
 			}
-			v996 := v49
-			if v164 {
-				v996 = v162
+			v902 := v277 < v844
+			v903 := int32(math.Float32bits(v901))
+			v904 := int32(0)
+			if v902 {
+				v904 = -1
 			}
-			v997 := v50
-			if v164 {
-				v997 = v163
+			v905 := v903 & v904
+			v906 := math.Float32frombits(uint32(v905))
+			joints.Coordinates[4].Impulses.Limit[lane] = v906
+			v908 := var4
+			v909 := v906 - v846
+			v910 := v908 + v909
+			var4 = v910
+			v912 := float32(v817 * v338)
+			v913 := float32(v818 * v339)
+			v914 := float32(v819 * v340)
+			v915 := var4
+			v916 := float32(v915 * v912)
+			v917 := v775 - v916
+			v918 := float32(v915 * v913)
+			v919 := v777 - v918
+			v920 := float32(v915 * v914)
+			v921 := v779 - v920
+			v922 := float32(v809 * v351)
+			v923 := float32(v810 * v352)
+			v924 := float32(v811 * v353)
+			v925 := var4
+			v926 := float32(v925 * v922)
+			v927 := v785 + v926
+			v928 := float32(v925 * v923)
+			v929 := v787 + v928
+			v930 := float32(v925 * v924)
+			v931 := v789 + v930
+			v932 := var4
+			v933 := joints.Coordinates[4].InvIAngularA.X[lane]
+			v934 := joints.Coordinates[4].InvIAngularA.Y[lane]
+			v935 := joints.Coordinates[4].InvIAngularA.Z[lane]
+			v936 := float32(v932 * v933)
+			v937 := v795 - v936
+			v938 := float32(v932 * v934)
+			v939 := v797 - v938
+			v940 := float32(v932 * v935)
+			v941 := v799 - v940
+			v942 := joints.Coordinates[4].InvIAngularB.X[lane]
+			v943 := joints.Coordinates[4].InvIAngularB.Y[lane]
+			v944 := joints.Coordinates[4].InvIAngularB.Z[lane]
+			v945 := float32(v932 * v942)
+			v946 := v804 + v945
+			v947 := float32(v932 * v943)
+			v948 := v806 + v947
+			v949 := float32(v932 * v944)
+			v950 := v808 + v949
+			v951 := joints.Coordinates[5].Linear.X[lane]
+			v952 := joints.Coordinates[5].Linear.Y[lane]
+			v953 := joints.Coordinates[5].Linear.Z[lane]
+			v954 := float32(v927 * v951)
+			v955 := float32(v929 * v952)
+			v956 := v954 + v955
+			v957 := float32(v931 * v953)
+			v958 := v956 + v957
+			v959 := joints.Coordinates[5].LinearA.X[lane]
+			v960 := joints.Coordinates[5].LinearA.Y[lane]
+			v961 := joints.Coordinates[5].LinearA.Z[lane]
+			v962 := float32(v917 * v959)
+			v963 := float32(v919 * v960)
+			v964 := v962 + v963
+			v965 := float32(v921 * v961)
+			v966 := v964 + v965
+			v967 := v958 - v966
+			v968 := joints.Coordinates[5].AngularB.X[lane]
+			v969 := joints.Coordinates[5].AngularB.Y[lane]
+			v970 := joints.Coordinates[5].AngularB.Z[lane]
+			v971 := float32(v946 * v968)
+			v972 := float32(v948 * v969)
+			v973 := v971 + v972
+			v974 := float32(v950 * v970)
+			v975 := v973 + v974
+			v976 := joints.Coordinates[5].AngularA.X[lane]
+			v977 := joints.Coordinates[5].AngularA.Y[lane]
+			v978 := joints.Coordinates[5].AngularA.Z[lane]
+			v979 := float32(v937 * v976)
+			v980 := float32(v939 * v977)
+			v981 := v979 + v980
+			v982 := float32(v941 * v978)
+			v983 := v981 + v982
+			v984 := v975 - v983
+			v985 := v967 + v984
+			v986 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var5 = v63
+			v988 := joints.Coordinates[5].Impulses.Limit[lane]
+			v989 := var5
+			v990 := float32(v989 * v986)
+			v991 := v985 + v990
+			v992 := joints.Coordinates[5].Position[lane]
+			v993 := joints.Coordinates[5].Low[lane]
+			v994 := joints.Coordinates[5].High[lane]
+			v995 := v992 - v993
+			v996 := v63 < v995
+			v997 := v993 < v994
+			v998 := v996 && v997
+			v999 := v994 - v992
+			v1000 := int32(math.Float32bits(v988))
+			v1001 := v1000 ^ v284
+			v1002 := math.Float32frombits(uint32(v1001))
+			v1003 := v63 < v999
+			v1004 := v1003 && v997
+			v1005 := joints.Coordinates[5].Speed[lane]
+			v1006 := v991 - v1005
+			v1007 := v60
+			if v176 {
+				v1007 = v173
 			}
-			v998 := v51 < v996
-			v999 := v218
-			if v998 {
-				v999 = v995
+			v1008 := v61
+			if v176 {
+				v1008 = v174
 			}
-			v1000 := v219
-			if v998 {
-				v1000 = v996
+			v1009 := v62
+			if v176 {
+				v1009 = v175
 			}
-			v1001 := v974 + v997
-			v1002 := float32(v219 / v1001)
-			v1003 := v265 < v1001
-			v1004 := int32(math.Float32bits(v1002))
-			v1005 := int32(0)
-			if v1003 {
-				v1005 = -1
+			v1010 := v63 < v1008
+			v1011 := v230
+			if v1010 {
+				v1011 = v1007
 			}
-			v1006 := v1004 & v1005
-			v1007 := math.Float32frombits(uint32(v1006))
-			v1008 := v999
-			if v986 {
-				v1008 = v264
+			v1012 := v231
+			if v1010 {
+				v1012 = v1008
 			}
-			v1009 := float32(v983 * v1008)
-			v1010 := v994 + v1009
-			v1011 := float32(v997 * v976)
-			v1012 := v1010 + v1011
-			v1013 := float32(v1012 * v1007)
-			v1014 := v976 - v1013
-			v1015 := float32(v1014 * v1000)
-			v1016 := v51
-			if v1015 > v51 {
-				v1016 = v1015
+			v1013 := v986 + v1009
+			v1014 := float32(v231 / v1013)
+			v1015 := v277 < v1013
+			v1016 := int32(math.Float32bits(v1014))
+			v1017 := int32(0)
+			if v1015 {
+				v1017 = -1
 			}
-			v1017 := int32(math.Float32bits(v994))
-			v1018 := v1017 ^ v272
+			v1018 := v1016 & v1017
 			v1019 := math.Float32frombits(uint32(v1018))
-			v1020 := v999
-			if v992 {
-				v1020 = v264
+			v1020 := v1011
+			if v998 {
+				v1020 = v276
 			}
-			v1021 := float32(v987 * v1020)
-			v1022 := v1019 + v1021
-			v1023 := float32(v997 * v990)
+			v1021 := float32(v995 * v1020)
+			v1022 := v1006 + v1021
+			v1023 := float32(v1009 * v988)
 			v1024 := v1022 + v1023
-			v1025 := float32(v1024 * v1007)
-			v1026 := v990 - v1025
-			v1027 := float32(v1026 * v1000)
-			v1028 := v51
-			if v1027 > v51 {
+			v1025 := float32(v1024 * v1019)
+			v1026 := v988 - v1025
+			v1027 := float32(v1026 * v1012)
+			v1028 := v63
+			if v1027 > v63 {
 				v1028 = v1027
 			}
-			v1029 := v1016 - v1028
-			v1030 := v165
-			if v1029 > v165 {
-				v1030 = v1029
+			v1029 := int32(math.Float32bits(v1006))
+			v1030 := v1029 ^ v284
+			v1031 := math.Float32frombits(uint32(v1030))
+			v1032 := v1011
+			if v1004 {
+				v1032 = v276
 			}
-			v1031 := v173
-			if v1030 < v173 {
-				v1031 = v1030
+			v1033 := float32(v999 * v1032)
+			v1034 := v1031 + v1033
+			v1035 := float32(v1009 * v1002)
+			v1036 := v1034 + v1035
+			v1037 := float32(v1036 * v1019)
+			v1038 := v1002 - v1037
+			v1039 := float32(v1038 * v1012)
+			v1040 := v63
+			if v1039 > v63 {
+				v1040 = v1039
 			}
-			v1032 := v265 < v974
-			v1033 := int32(math.Float32bits(v1031))
-			v1034 := int32(0)
-			if v1032 {
-				v1034 = -1
+			v1041 := v1028 - v1040
+			v1042 := v177
+			if v1041 > v177 {
+				v1042 = v1041
 			}
-			v1035 := v1033 & v1034
-			v1036 := math.Float32frombits(uint32(v1035))
-			joints.Coordinates[5].Impulses.Limit[lane] = v1036
-			v1038 := var5
-			v1039 := v1036 - v976
-			v1040 := v1038 + v1039
-			var5 = v1040
-			v1042 := float32(v947 * v326)
-			v1043 := float32(v948 * v327)
-			v1044 := float32(v949 * v328)
-			v1045 := var5
-			v1046 := float32(v1045 * v1042)
-			v1047 := v905 - v1046
-			v1048 := float32(v1045 * v1043)
-			v1049 := v907 - v1048
-			v1050 := float32(v1045 * v1044)
-			v1051 := v909 - v1050
-			v1052 := float32(v939 * v339)
-			v1053 := float32(v940 * v340)
-			v1054 := float32(v941 * v341)
-			v1055 := var5
-			v1056 := float32(v1055 * v1052)
-			v1057 := v915 + v1056
-			v1058 := float32(v1055 * v1053)
-			v1059 := v917 + v1058
-			v1060 := float32(v1055 * v1054)
-			v1061 := v919 + v1060
-			v1062 := var5
-			v1063 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v1064 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v1065 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v1066 := float32(v1062 * v1063)
-			v1067 := v925 - v1066
-			v1068 := float32(v1062 * v1064)
-			v1069 := v927 - v1068
-			v1070 := float32(v1062 * v1065)
-			v1071 := v929 - v1070
-			v1072 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v1073 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v1074 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v1075 := float32(v1062 * v1072)
-			v1076 := v934 + v1075
-			v1077 := float32(v1062 * v1073)
-			v1078 := v936 + v1077
-			v1079 := float32(v1062 * v1074)
-			v1080 := v938 + v1079
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v1047
-				record.Linear.Y = v1049
-				record.Linear.Z = v1051
+			v1043 := v185
+			if v1042 < v185 {
+				v1043 = v1042
 			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v1067
-				record.Angular.Y = v1069
-				record.Angular.Z = v1071
+			v1044 := v277 < v986
+			v1045 := int32(math.Float32bits(v1043))
+			v1046 := int32(0)
+			if v1044 {
+				v1046 = -1
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v1057
-				record.Linear.Y = v1059
-				record.Linear.Z = v1061
+			v1047 := v1045 & v1046
+			v1048 := math.Float32frombits(uint32(v1047))
+			joints.Coordinates[5].Impulses.Limit[lane] = v1048
+			v1050 := var5
+			v1051 := v1048 - v988
+			v1052 := v1050 + v1051
+			var5 = v1052
+			v1054 := float32(v959 * v338)
+			v1055 := float32(v960 * v339)
+			v1056 := float32(v961 * v340)
+			v1057 := var5
+			v1058 := float32(v1057 * v1054)
+			v1059 := v917 - v1058
+			v1060 := float32(v1057 * v1055)
+			v1061 := v919 - v1060
+			v1062 := float32(v1057 * v1056)
+			v1063 := v921 - v1062
+			v1064 := float32(v951 * v351)
+			v1065 := float32(v952 * v352)
+			v1066 := float32(v953 * v353)
+			v1067 := var5
+			v1068 := float32(v1067 * v1064)
+			v1069 := v927 + v1068
+			v1070 := float32(v1067 * v1065)
+			v1071 := v929 + v1070
+			v1072 := float32(v1067 * v1066)
+			v1073 := v931 + v1072
+			v1074 := var5
+			v1075 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v1076 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v1077 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v1078 := float32(v1074 * v1075)
+			v1079 := v937 - v1078
+			v1080 := float32(v1074 * v1076)
+			v1081 := v939 - v1080
+			v1082 := float32(v1074 * v1077)
+			v1083 := v941 - v1082
+			v1084 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v1085 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v1086 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v1087 := float32(v1074 * v1084)
+			v1088 := v946 + v1087
+			v1089 := float32(v1074 * v1085)
+			v1090 := v948 + v1089
+			v1091 := float32(v1074 * v1086)
+			v1092 := v950 + v1091
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v1059
+				record.Linear.Y = v1061
+				record.Linear.Z = v1063
 			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v1076
-				record.Angular.Y = v1078
-				record.Angular.Z = v1080
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v1079
+				record.Angular.Y = v1081
+				record.Angular.Z = v1083
 			}
-			v1085 := joints.Coordinates[0].Impulses.Limit[lane]
-			v1086 := blows.Limits[0][lane]
-			v1087 := v1085
-			if v76 {
-				v1087 = v1086
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v1069
+				record.Linear.Y = v1071
+				record.Linear.Z = v1073
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v1087
-			v1089 := v1086
-			if v76 {
-				v1089 = v1085
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v1088
+				record.Angular.Y = v1090
+				record.Angular.Z = v1092
 			}
-			blows.Limits[0][lane] = v1089
-			v1091 := joints.Coordinates[1].Impulses.Limit[lane]
-			v1092 := blows.Limits[1][lane]
-			v1093 := v1091
-			if v97 {
-				v1093 = v1092
-			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v1093
-			v1095 := v1092
-			if v97 {
-				v1095 = v1091
-			}
-			blows.Limits[1][lane] = v1095
-			v1097 := joints.Coordinates[2].Impulses.Limit[lane]
-			v1098 := blows.Limits[2][lane]
+			v1097 := joints.Coordinates[0].Impulses.Limit[lane]
+			v1098 := blows.Limits[0][lane]
 			v1099 := v1097
-			if v118 {
+			if v88 {
 				v1099 = v1098
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v1099
+			joints.Coordinates[0].Impulses.Limit[lane] = v1099
 			v1101 := v1098
-			if v118 {
+			if v88 {
 				v1101 = v1097
 			}
-			blows.Limits[2][lane] = v1101
-			v1103 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1104 := blows.Limits[3][lane]
+			blows.Limits[0][lane] = v1101
+			v1103 := joints.Coordinates[1].Impulses.Limit[lane]
+			v1104 := blows.Limits[1][lane]
 			v1105 := v1103
-			if v139 {
+			if v109 {
 				v1105 = v1104
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v1105
+			joints.Coordinates[1].Impulses.Limit[lane] = v1105
 			v1107 := v1104
-			if v139 {
+			if v109 {
 				v1107 = v1103
 			}
-			blows.Limits[3][lane] = v1107
-			v1109 := joints.Coordinates[4].Impulses.Limit[lane]
-			v1110 := blows.Limits[4][lane]
+			blows.Limits[1][lane] = v1107
+			v1109 := joints.Coordinates[2].Impulses.Limit[lane]
+			v1110 := blows.Limits[2][lane]
 			v1111 := v1109
-			if v160 {
+			if v130 {
 				v1111 = v1110
 			}
-			joints.Coordinates[4].Impulses.Limit[lane] = v1111
+			joints.Coordinates[2].Impulses.Limit[lane] = v1111
 			v1113 := v1110
-			if v160 {
+			if v130 {
 				v1113 = v1109
 			}
-			blows.Limits[4][lane] = v1113
-			v1115 := joints.Coordinates[5].Impulses.Limit[lane]
-			v1116 := blows.Limits[5][lane]
+			blows.Limits[2][lane] = v1113
+			v1115 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1116 := blows.Limits[3][lane]
 			v1117 := v1115
-			if v181 {
+			if v151 {
 				v1117 = v1116
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v1117
+			joints.Coordinates[3].Impulses.Limit[lane] = v1117
 			v1119 := v1116
-			if v181 {
+			if v151 {
 				v1119 = v1115
 			}
-			blows.Limits[5][lane] = v1119
-			v1121 := v1047 - v33
-			v1122 := v1049 - v34
-			v1123 := v1051 - v35
-			v1124 := v1067 - v37
-			v1125 := v1069 - v38
-			v1126 := v1071 - v39
-			v1127 := joints.InvInertiaA.XX[lane]
-			v1128 := joints.InvInertiaA.YY[lane]
-			v1129 := joints.InvInertiaA.ZZ[lane]
-			v1130 := v327
-			if v326 > v327 {
-				v1130 = v326
+			blows.Limits[3][lane] = v1119
+			v1121 := joints.Coordinates[4].Impulses.Limit[lane]
+			v1122 := blows.Limits[4][lane]
+			v1123 := v1121
+			if v172 {
+				v1123 = v1122
 			}
-			v1131 := v328
-			if v1130 > v328 {
-				v1131 = v1130
+			joints.Coordinates[4].Impulses.Limit[lane] = v1123
+			v1125 := v1122
+			if v172 {
+				v1125 = v1121
 			}
-			v1132 := v1128
-			if v1127 > v1128 {
-				v1132 = v1127
+			blows.Limits[4][lane] = v1125
+			v1127 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1128 := blows.Limits[5][lane]
+			v1129 := v1127
+			if v193 {
+				v1129 = v1128
 			}
-			v1133 := v1129
-			if v1132 > v1129 {
-				v1133 = v1132
+			joints.Coordinates[5].Impulses.Limit[lane] = v1129
+			v1131 := v1128
+			if v193 {
+				v1131 = v1127
 			}
-			v1134 := float32(v219 / v1133)
-			v1135 := v265 < v1133
-			v1136 := int32(math.Float32bits(v1134))
-			v1137 := int32(0)
-			if v1135 {
-				v1137 = -1
+			blows.Limits[5][lane] = v1131
+			v1133 := v1059 - v45
+			v1134 := v1061 - v46
+			v1135 := v1063 - v47
+			v1136 := v1079 - v49
+			v1137 := v1081 - v50
+			v1138 := v1083 - v51
+			v1139 := joints.InvInertiaA.XX[lane]
+			v1140 := joints.InvInertiaA.YY[lane]
+			v1141 := joints.InvInertiaA.ZZ[lane]
+			v1142 := v339
+			if v338 > v339 {
+				v1142 = v338
 			}
-			v1138 := v1136 & v1137
-			v1139 := math.Float32frombits(uint32(v1138))
-			v1140 := float32(v1131 * v1139)
-			v1141 := float32(v1121 * v1121)
-			v1142 := float32(v1122 * v1122)
-			v1143 := v1141 + v1142
-			v1144 := float32(v1123 * v1123)
-			v1145 := v1143 + v1144
-			v1146 := float32(v1124 * v1124)
-			v1147 := float32(v1125 * v1125)
-			v1148 := v1146 + v1147
-			v1149 := float32(v1126 * v1126)
-			v1150 := v1148 + v1149
-			v1151 := float32(v1150 * v1140)
-			v1152 := v1145 + v1151
-			v1153 := v1057 - v41
-			v1154 := v1059 - v42
-			v1155 := v1061 - v43
-			v1156 := v1076 - v45
-			v1157 := v1078 - v46
-			v1158 := v1080 - v47
-			v1159 := joints.InvInertiaB.XX[lane]
-			v1160 := joints.InvInertiaB.YY[lane]
-			v1161 := joints.InvInertiaB.ZZ[lane]
-			v1162 := v340
-			if v339 > v340 {
-				v1162 = v339
+			v1143 := v340
+			if v1142 > v340 {
+				v1143 = v1142
 			}
-			v1163 := v341
-			if v1162 > v341 {
-				v1163 = v1162
+			v1144 := v1140
+			if v1139 > v1140 {
+				v1144 = v1139
 			}
-			v1164 := v1160
-			if v1159 > v1160 {
-				v1164 = v1159
+			v1145 := v1141
+			if v1144 > v1141 {
+				v1145 = v1144
 			}
-			v1165 := v1161
-			if v1164 > v1161 {
-				v1165 = v1164
+			v1146 := float32(v231 / v1145)
+			v1147 := v277 < v1145
+			v1148 := int32(math.Float32bits(v1146))
+			v1149 := int32(0)
+			if v1147 {
+				v1149 = -1
 			}
-			v1166 := float32(v219 / v1165)
-			v1167 := v265 < v1165
-			v1168 := int32(math.Float32bits(v1166))
-			v1169 := int32(0)
-			if v1167 {
-				v1169 = -1
+			v1150 := v1148 & v1149
+			v1151 := math.Float32frombits(uint32(v1150))
+			v1152 := float32(v1143 * v1151)
+			v1153 := float32(v1133 * v1133)
+			v1154 := float32(v1134 * v1134)
+			v1155 := v1153 + v1154
+			v1156 := float32(v1135 * v1135)
+			v1157 := v1155 + v1156
+			v1158 := float32(v1136 * v1136)
+			v1159 := float32(v1137 * v1137)
+			v1160 := v1158 + v1159
+			v1161 := float32(v1138 * v1138)
+			v1162 := v1160 + v1161
+			v1163 := float32(v1162 * v1152)
+			v1164 := v1157 + v1163
+			v1165 := v1069 - v53
+			v1166 := v1071 - v54
+			v1167 := v1073 - v55
+			v1168 := v1088 - v57
+			v1169 := v1090 - v58
+			v1170 := v1092 - v59
+			v1171 := joints.InvInertiaB.XX[lane]
+			v1172 := joints.InvInertiaB.YY[lane]
+			v1173 := joints.InvInertiaB.ZZ[lane]
+			v1174 := v352
+			if v351 > v352 {
+				v1174 = v351
 			}
-			v1170 := v1168 & v1169
-			v1171 := math.Float32frombits(uint32(v1170))
-			v1172 := float32(v1163 * v1171)
-			v1173 := float32(v1153 * v1153)
-			v1174 := float32(v1154 * v1154)
-			v1175 := v1173 + v1174
-			v1176 := float32(v1155 * v1155)
-			v1177 := v1175 + v1176
-			v1178 := float32(v1156 * v1156)
-			v1179 := float32(v1157 * v1157)
-			v1180 := v1178 + v1179
-			v1181 := float32(v1158 * v1158)
-			v1182 := v1180 + v1181
-			v1183 := float32(v1182 * v1172)
-			v1184 := v1177 + v1183
-			v1185 := float32(v17 * v17)
-			v1186 := v1184
-			if v1152 > v1184 {
-				v1186 = v1152
+			v1175 := v353
+			if v1174 > v353 {
+				v1175 = v1174
 			}
-			v1187 := v1185 < v1186
-			var6 = v1187
-			var7 = v1187
-			v1190 := v27 && v1187
+			v1176 := v1172
+			if v1171 > v1172 {
+				v1176 = v1171
+			}
+			v1177 := v1173
+			if v1176 > v1173 {
+				v1177 = v1176
+			}
+			v1178 := float32(v231 / v1177)
+			v1179 := v277 < v1177
+			v1180 := int32(math.Float32bits(v1178))
+			v1181 := int32(0)
+			if v1179 {
+				v1181 = -1
+			}
+			v1182 := v1180 & v1181
+			v1183 := math.Float32frombits(uint32(v1182))
+			v1184 := float32(v1175 * v1183)
+			v1185 := float32(v1165 * v1165)
+			v1186 := float32(v1166 * v1166)
+			v1187 := v1185 + v1186
+			v1188 := float32(v1167 * v1167)
+			v1189 := v1187 + v1188
+			v1190 := float32(v1168 * v1168)
+			v1191 := float32(v1169 * v1169)
+			v1192 := v1190 + v1191
+			v1193 := float32(v1170 * v1170)
+			v1194 := v1192 + v1193
+			v1195 := float32(v1194 * v1184)
+			v1196 := v1189 + v1195
+			v1197 := float32(v18 * v18)
+			v1198 := v1196
+			if v1164 > v1196 {
+				v1198 = v1164
+			}
+			v1199 := v1197 < v1198
+			var6 = v1199
+			var7 = v1199
+			v1202 := v39 && v1199
 			switch {
 			default:
-				if !v1190 {
+				if !v1202 {
 					break
 				}
-				v1193 := var6
-				v1194 := joints.A[lane]
-				v1195 := int32(-1)
-				v1196 := v1195
-				if v1193 {
-					v1196 = v1194
+				v1205 := var6
+				v1206 := joints.A[lane]
+				v1207 := int32(-1)
+				v1208 := v1207
+				if v1205 {
+					v1208 = v1206
 				}
-				if v1196 >= 0 {
-					record := &activities[v1196]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v1208 >= 0 {
+					record := &activities[v1208]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v1198 := var7
-				v1199 := joints.B[lane]
-				v1200 := v1195
-				if v1198 {
-					v1200 = v1199
+				v1210 := var7
+				v1211 := joints.B[lane]
+				v1212 := v1207
+				if v1210 {
+					v1212 = v1211
 				}
-				if v1200 >= 0 {
-					record := &activities[v1200]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v1212 >= 0 {
+					record := &activities[v1212]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}
@@ -94735,2537 +94951,2555 @@ func strikeBallJointsPortable(count int, joints []soa.GeneralJoint, blows []soa.
 		var var6 bool
 		v0 := true
 		v1 := true
-		v2 := joints.A[lane]
-		v3 := joints.B[lane]
-		v4 := &activities[max(v2, 0)]
+		v2 := round.Number
+		v3 := joints.A[lane]
+		v4 := &activities[max(v3, 0)]
 		v5 := v4.Round
 		v6 := v4.Rounds
 		v7 := v4.Tolerance
 		v8 := v4.Restitution
-		v9 := &activities[max(v3, 0)]
-		v10 := v9.Round
-		v11 := v9.Rounds
-		v12 := v9.Tolerance
-		v13 := v9.Restitution
-		v14 := v10 < v5
-		v15 := v10
-		if v14 {
-			v15 = v5
-		}
+		v9 := joints.B[lane]
+		v10 := &activities[max(v9, 0)]
+		v11 := v10.Round
+		v12 := v10.Rounds
+		v13 := v10.Tolerance
+		v14 := v10.Restitution
+		v15 := v11 < v5
 		v16 := v11
-		if v14 {
-			v16 = v6
+		if v15 {
+			v16 = v5
 		}
 		v17 := v12
-		if v14 {
-			v17 = v7
+		if v15 {
+			v17 = v6
 		}
 		v18 := v13
-		if v14 {
-			v18 = v8
+		if v15 {
+			v18 = v7
 		}
-		v19 := round.Number
-		v20 := int32(2)
-		v21 := v15 + v20
-		v22 := v19 < v21
-		v23 := round.OfWave
-		v24 := v23 <= v16
-		v25 := v22 && v24
-		v26 := v25 && v1
-		v27 := v0 && v26
+		v19 := int32(2)
+		v20 := v5 + v19
+		v21 := v2 < v20
+		v22 := int32(math.Float32bits(v8))
+		v23 := int32(0)
+		if v21 {
+			v23 = -1
+		}
+		v24 := v22 & v23
+		v25 := math.Float32frombits(uint32(v24))
+		v26 := v11 + v19
+		v27 := v2 < v26
+		v28 := int32(math.Float32bits(v14))
+		v29 := int32(0)
+		if v27 {
+			v29 = -1
+		}
+		v30 := v28 & v29
+		v31 := math.Float32frombits(uint32(v30))
+		v32 := v31
+		if v25 > v31 {
+			v32 = v25
+		}
+		v33 := v16 + v19
+		v34 := v2 < v33
+		v35 := round.OfWave
+		v36 := v35 <= v17
+		v37 := v34 && v36
+		v38 := v37 && v1
+		v39 := v0 && v38
 		switch {
 		default:
-			if !v27 {
+			if !v39 {
 				break
 			}
-			v30 := joints.A[lane]
-			v31 := joints.B[lane]
-			v32 := &velocities[max(v30, 0)]
-			v33 := v32.Linear.X
-			v34 := v32.Linear.Y
-			v35 := v32.Linear.Z
-			v36 := &velocities[max(v30, 0)]
-			v37 := v36.Angular.X
-			v38 := v36.Angular.Y
-			v39 := v36.Angular.Z
-			v40 := &velocities[max(v31, 0)]
-			v41 := v40.Linear.X
-			v42 := v40.Linear.Y
-			v43 := v40.Linear.Z
-			v44 := &velocities[max(v31, 0)]
-			v45 := v44.Angular.X
-			v46 := v44.Angular.Y
-			v47 := v44.Angular.Z
-			v48 := joints.Softness.BiasRate[lane]
-			v49 := joints.Softness.MassScale[lane]
-			v50 := joints.Softness.Compliance[lane]
-			v51 := float32(0)
-			v52 := v51 < v49
-			v53 := v52 != v1
-			v54 := joints.Impulse.X[lane]
-			v55 := blows.Impulse.X[lane]
-			v56 := v54
-			if v53 {
-				v56 = v55
-			}
-			joints.Impulse.X[lane] = v56
-			v58 := v55
-			if v53 {
-				v58 = v54
-			}
-			blows.Impulse.X[lane] = v58
-			v60 := joints.Impulse.Y[lane]
-			v61 := blows.Impulse.Y[lane]
-			v62 := v60
-			if v53 {
-				v62 = v61
-			}
-			joints.Impulse.Y[lane] = v62
-			v64 := v61
-			if v53 {
-				v64 = v60
-			}
-			blows.Impulse.Y[lane] = v64
-			v66 := joints.Impulse.Z[lane]
-			v67 := blows.Impulse.Z[lane]
+			v42 := joints.A[lane]
+			v43 := joints.B[lane]
+			v44 := &velocities[max(v42, 0)]
+			v45 := v44.Linear.X
+			v46 := v44.Linear.Y
+			v47 := v44.Linear.Z
+			v48 := &velocities[max(v42, 0)]
+			v49 := v48.Angular.X
+			v50 := v48.Angular.Y
+			v51 := v48.Angular.Z
+			v52 := &velocities[max(v43, 0)]
+			v53 := v52.Linear.X
+			v54 := v52.Linear.Y
+			v55 := v52.Linear.Z
+			v56 := &velocities[max(v43, 0)]
+			v57 := v56.Angular.X
+			v58 := v56.Angular.Y
+			v59 := v56.Angular.Z
+			v60 := joints.Softness.BiasRate[lane]
+			v61 := joints.Softness.MassScale[lane]
+			v62 := joints.Softness.Compliance[lane]
+			v63 := float32(0)
+			v64 := v63 < v61
+			v65 := v64 != v1
+			v66 := joints.Impulse.X[lane]
+			v67 := blows.Impulse.X[lane]
 			v68 := v66
-			if v53 {
+			if v65 {
 				v68 = v67
 			}
-			joints.Impulse.Z[lane] = v68
+			joints.Impulse.X[lane] = v68
 			v70 := v67
-			if v53 {
+			if v65 {
 				v70 = v66
 			}
-			blows.Impulse.Z[lane] = v70
-			v72 := joints.Coordinates[0].Impulses.Limit[lane]
-			v73 := blows.Limits[0][lane]
+			blows.Impulse.X[lane] = v70
+			v72 := joints.Impulse.Y[lane]
+			v73 := blows.Impulse.Y[lane]
 			v74 := v72
-			if v53 {
+			if v65 {
 				v74 = v73
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v74
+			joints.Impulse.Y[lane] = v74
 			v76 := v73
-			if v53 {
+			if v65 {
 				v76 = v72
 			}
-			blows.Limits[0][lane] = v76
-			v78 := joints.Coordinates[1].Impulses.Limit[lane]
-			v79 := blows.Limits[1][lane]
+			blows.Impulse.Y[lane] = v76
+			v78 := joints.Impulse.Z[lane]
+			v79 := blows.Impulse.Z[lane]
 			v80 := v78
-			if v53 {
+			if v65 {
 				v80 = v79
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v80
+			joints.Impulse.Z[lane] = v80
 			v82 := v79
-			if v53 {
+			if v65 {
 				v82 = v78
 			}
-			blows.Limits[1][lane] = v82
-			v84 := joints.Coordinates[2].Impulses.Limit[lane]
-			v85 := blows.Limits[2][lane]
+			blows.Impulse.Z[lane] = v82
+			v84 := joints.Coordinates[0].Impulses.Limit[lane]
+			v85 := blows.Limits[0][lane]
 			v86 := v84
-			if v53 {
+			if v65 {
 				v86 = v85
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v86
+			joints.Coordinates[0].Impulses.Limit[lane] = v86
 			v88 := v85
-			if v53 {
+			if v65 {
 				v88 = v84
 			}
-			blows.Limits[2][lane] = v88
-			v90 := joints.Coordinates[5].Impulses.Limit[lane]
-			v91 := blows.Limits[5][lane]
+			blows.Limits[0][lane] = v88
+			v90 := joints.Coordinates[1].Impulses.Limit[lane]
+			v91 := blows.Limits[1][lane]
 			v92 := v90
-			if v53 {
+			if v65 {
 				v92 = v91
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v92
+			joints.Coordinates[1].Impulses.Limit[lane] = v92
 			v94 := v91
-			if v53 {
+			if v65 {
 				v94 = v90
 			}
-			blows.Limits[5][lane] = v94
-			v96 := joints.Coordinates[3].Impulses.Limit[lane]
-			v97 := blows.Limits[3][lane]
+			blows.Limits[1][lane] = v94
+			v96 := joints.Coordinates[2].Impulses.Limit[lane]
+			v97 := blows.Limits[2][lane]
 			v98 := v96
-			if v53 {
+			if v65 {
 				v98 = v97
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v98
+			joints.Coordinates[2].Impulses.Limit[lane] = v98
 			v100 := v97
-			if v53 {
+			if v65 {
 				v100 = v96
 			}
-			blows.Limits[3][lane] = v100
-			v102 := blows.Motors[0][lane]
-			v103 := joints.Coordinates[0].Impulses.Motor[lane]
-			v104 := float32(-1)
-			v105 := float32(v103 * v104)
-			v106 := v102 + v105
-			blows.Motors[0][lane] = v106
-			v108 := blows.Frictions[0][lane]
-			v109 := joints.Coordinates[0].Impulses.Friction[lane]
-			v110 := float32(v109 * v104)
-			v111 := v108 + v110
-			blows.Frictions[0][lane] = v111
-			v113 := blows.Motors[1][lane]
-			v114 := joints.Coordinates[1].Impulses.Motor[lane]
-			v115 := float32(v114 * v104)
-			v116 := v113 + v115
-			blows.Motors[1][lane] = v116
-			v118 := blows.Frictions[1][lane]
-			v119 := joints.Coordinates[1].Impulses.Friction[lane]
-			v120 := float32(v119 * v104)
-			v121 := v118 + v120
-			blows.Frictions[1][lane] = v121
-			v123 := blows.Motors[2][lane]
-			v124 := joints.Coordinates[2].Impulses.Motor[lane]
-			v125 := float32(v124 * v104)
-			v126 := v123 + v125
-			blows.Motors[2][lane] = v126
-			v128 := blows.Frictions[2][lane]
-			v129 := joints.Coordinates[2].Impulses.Friction[lane]
-			v130 := float32(v129 * v104)
-			v131 := v128 + v130
-			blows.Frictions[2][lane] = v131
-			v133 := blows.Motors[5][lane]
-			v134 := joints.Coordinates[5].Impulses.Motor[lane]
-			v135 := float32(v134 * v104)
-			v136 := v133 + v135
-			blows.Motors[5][lane] = v136
-			v138 := blows.Frictions[5][lane]
-			v139 := joints.Coordinates[5].Impulses.Friction[lane]
-			v140 := float32(v139 * v104)
-			v141 := v138 + v140
-			blows.Frictions[5][lane] = v141
-			v143 := step.JointRelaxRate
-			v144 := float32(1)
-			v145 := joints.Coordinates[0].Linear.X[lane]
-			v146 := joints.Coordinates[0].Linear.Y[lane]
-			v147 := joints.Coordinates[0].Linear.Z[lane]
-			v148 := float32(v41 * v145)
-			v149 := float32(v42 * v146)
-			v150 := v148 + v149
-			v151 := float32(v43 * v147)
-			v152 := v150 + v151
-			v153 := float32(v33 * v145)
-			v154 := float32(v34 * v146)
-			v155 := v153 + v154
-			v156 := float32(v35 * v147)
-			v157 := v155 + v156
-			v158 := v152 - v157
-			v159 := joints.Coordinates[0].AngularB.X[lane]
-			v160 := joints.Coordinates[0].AngularB.Y[lane]
-			v161 := joints.Coordinates[0].AngularB.Z[lane]
-			v162 := float32(v45 * v159)
-			v163 := float32(v46 * v160)
+			blows.Limits[2][lane] = v100
+			v102 := joints.Coordinates[5].Impulses.Limit[lane]
+			v103 := blows.Limits[5][lane]
+			v104 := v102
+			if v65 {
+				v104 = v103
+			}
+			joints.Coordinates[5].Impulses.Limit[lane] = v104
+			v106 := v103
+			if v65 {
+				v106 = v102
+			}
+			blows.Limits[5][lane] = v106
+			v108 := joints.Coordinates[3].Impulses.Limit[lane]
+			v109 := blows.Limits[3][lane]
+			v110 := v108
+			if v65 {
+				v110 = v109
+			}
+			joints.Coordinates[3].Impulses.Limit[lane] = v110
+			v112 := v109
+			if v65 {
+				v112 = v108
+			}
+			blows.Limits[3][lane] = v112
+			v114 := blows.Motors[0][lane]
+			v115 := joints.Coordinates[0].Impulses.Motor[lane]
+			v116 := float32(-1)
+			v117 := float32(v115 * v116)
+			v118 := v114 + v117
+			blows.Motors[0][lane] = v118
+			v120 := blows.Frictions[0][lane]
+			v121 := joints.Coordinates[0].Impulses.Friction[lane]
+			v122 := float32(v121 * v116)
+			v123 := v120 + v122
+			blows.Frictions[0][lane] = v123
+			v125 := blows.Motors[1][lane]
+			v126 := joints.Coordinates[1].Impulses.Motor[lane]
+			v127 := float32(v126 * v116)
+			v128 := v125 + v127
+			blows.Motors[1][lane] = v128
+			v130 := blows.Frictions[1][lane]
+			v131 := joints.Coordinates[1].Impulses.Friction[lane]
+			v132 := float32(v131 * v116)
+			v133 := v130 + v132
+			blows.Frictions[1][lane] = v133
+			v135 := blows.Motors[2][lane]
+			v136 := joints.Coordinates[2].Impulses.Motor[lane]
+			v137 := float32(v136 * v116)
+			v138 := v135 + v137
+			blows.Motors[2][lane] = v138
+			v140 := blows.Frictions[2][lane]
+			v141 := joints.Coordinates[2].Impulses.Friction[lane]
+			v142 := float32(v141 * v116)
+			v143 := v140 + v142
+			blows.Frictions[2][lane] = v143
+			v145 := blows.Motors[5][lane]
+			v146 := joints.Coordinates[5].Impulses.Motor[lane]
+			v147 := float32(v146 * v116)
+			v148 := v145 + v147
+			blows.Motors[5][lane] = v148
+			v150 := blows.Frictions[5][lane]
+			v151 := joints.Coordinates[5].Impulses.Friction[lane]
+			v152 := float32(v151 * v116)
+			v153 := v150 + v152
+			blows.Frictions[5][lane] = v153
+			v155 := step.JointRelaxRate
+			v156 := float32(1)
+			v157 := joints.Coordinates[0].Linear.X[lane]
+			v158 := joints.Coordinates[0].Linear.Y[lane]
+			v159 := joints.Coordinates[0].Linear.Z[lane]
+			v160 := float32(v53 * v157)
+			v161 := float32(v54 * v158)
+			v162 := v160 + v161
+			v163 := float32(v55 * v159)
 			v164 := v162 + v163
-			v165 := float32(v47 * v161)
-			v166 := v164 + v165
-			v167 := joints.Coordinates[0].AngularA.X[lane]
-			v168 := joints.Coordinates[0].AngularA.Y[lane]
-			v169 := joints.Coordinates[0].AngularA.Z[lane]
-			v170 := float32(v37 * v167)
-			v171 := float32(v38 * v168)
-			v172 := v170 + v171
-			v173 := float32(v39 * v169)
-			v174 := v172 + v173
-			v175 := v166 - v174
-			v176 := v158 + v175
-			v177 := joints.Coordinates[0].InvEffectiveMass[lane]
-			var0 = v51
-			v179 := joints.Coordinates[0].Driven[lane]
-			v180 := int32(1)
-			v181 := v179 == v180
-			v182 := v27 && v181
+			v165 := float32(v45 * v157)
+			v166 := float32(v46 * v158)
+			v167 := v165 + v166
+			v168 := float32(v47 * v159)
+			v169 := v167 + v168
+			v170 := v164 - v169
+			v171 := joints.Coordinates[0].AngularB.X[lane]
+			v172 := joints.Coordinates[0].AngularB.Y[lane]
+			v173 := joints.Coordinates[0].AngularB.Z[lane]
+			v174 := float32(v57 * v171)
+			v175 := float32(v58 * v172)
+			v176 := v174 + v175
+			v177 := float32(v59 * v173)
+			v178 := v176 + v177
+			v179 := joints.Coordinates[0].AngularA.X[lane]
+			v180 := joints.Coordinates[0].AngularA.Y[lane]
+			v181 := joints.Coordinates[0].AngularA.Z[lane]
+			v182 := float32(v49 * v179)
+			v183 := float32(v50 * v180)
+			v184 := v182 + v183
+			v185 := float32(v51 * v181)
+			v186 := v184 + v185
+			v187 := v178 - v186
+			v188 := v170 + v187
+			v189 := joints.Coordinates[0].InvEffectiveMass[lane]
+			var0 = v63
+			v191 := joints.Coordinates[0].Driven[lane]
+			v192 := int32(1)
+			v193 := v191 == v192
+			v194 := v39 && v193
 			switch {
 			default:
-				if !v182 {
+				if !v194 {
 					break
 				}
-				v185 := joints.Coordinates[0].Impulses.Limit[lane]
-				v186 := joints.Coordinates[0].Impulses.Motor[lane]
-				v187 := joints.Coordinates[0].Impulses.Spring[lane]
-				v188 := joints.Coordinates[0].Impulses.Friction[lane]
-				v189 := joints.Softness.MassScale[lane]
-				v190 := v51 < v189
-				v191 := int32(math.Float32bits(v185))
-				v192 := int32(0)
-				if v190 {
-					v192 = -1
+				v197 := joints.Coordinates[0].Impulses.Limit[lane]
+				v198 := joints.Coordinates[0].Impulses.Motor[lane]
+				v199 := joints.Coordinates[0].Impulses.Spring[lane]
+				v200 := joints.Coordinates[0].Impulses.Friction[lane]
+				v201 := joints.Softness.MassScale[lane]
+				v202 := v63 < v201
+				v203 := int32(math.Float32bits(v197))
+				v204 := int32(0)
+				if v202 {
+					v204 = -1
 				}
-				v193 := v191 & v192
-				v194 := math.Float32frombits(uint32(v193))
-				v195 := v185 - v194
-				v196 := v195 + v186
-				v197 := v196 + v187
-				v198 := v197 + v188
-				v199 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v200 := float32(v198 * v199)
-				v201 := v176 - v200
-				v202 := float32(1e-30)
-				v203 := v202 < v199
-				v204 := joints.Coordinates[0].Resistance[lane]
-				v205 := float32(v199 * v204)
-				v206 := v205 + v144
-				v207 := float32(v144 / v206)
-				v208 := joints.Coordinates[0].CoastSpeed[lane]
-				v209 := float32(v199 * v207)
-				v210 := v201 - v208
-				v211 := float32(v210 * v207)
-				v212 := v208 + v211
-				v213 := float32(v144 / v209)
-				v214 := v202 < v209
-				v215 := int32(math.Float32bits(v213))
-				v216 := int32(0)
-				if v214 {
-					v216 = -1
+				v205 := v203 & v204
+				v206 := math.Float32frombits(uint32(v205))
+				v207 := v197 - v206
+				v208 := v207 + v198
+				v209 := v208 + v199
+				v210 := v209 + v200
+				v211 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v212 := float32(v210 * v211)
+				v213 := v188 - v212
+				v214 := float32(1e-30)
+				v215 := v214 < v211
+				v216 := joints.Coordinates[0].Resistance[lane]
+				v217 := float32(v211 * v216)
+				v218 := v217 + v156
+				v219 := float32(v156 / v218)
+				v220 := joints.Coordinates[0].CoastSpeed[lane]
+				v221 := float32(v211 * v219)
+				v222 := v213 - v220
+				v223 := float32(v222 * v219)
+				v224 := v220 + v223
+				v225 := float32(v156 / v221)
+				v226 := v214 < v221
+				v227 := int32(math.Float32bits(v225))
+				v228 := int32(0)
+				if v226 {
+					v228 = -1
 				}
-				v217 := v215 & v216
-				v218 := math.Float32frombits(uint32(v217))
-				v219 := joints.Coordinates[0].TargetSpeed[lane]
-				v220 := joints.Coordinates[0].BiasRate[lane]
-				v221 := int32(math.Float32bits(v219))
-				v222 := int32(2147483647)
-				v223 := v221 & v222
-				v224 := math.Float32frombits(uint32(v223))
-				v225 := joints.Coordinates[0].Target[lane]
-				v226 := joints.Coordinates[0].Position[lane]
-				v227 := v225 - v226
-				v228 := int32(math.Float32bits(v227))
-				v229 := v228 & v222
+				v229 := v227 & v228
 				v230 := math.Float32frombits(uint32(v229))
-				v231 := float32(1e-20)
-				v232 := v231
-				if v230 > v231 {
-					v232 = v230
+				v231 := joints.Coordinates[0].TargetSpeed[lane]
+				v232 := joints.Coordinates[0].BiasRate[lane]
+				v233 := int32(math.Float32bits(v231))
+				v234 := int32(2147483647)
+				v235 := v233 & v234
+				v236 := math.Float32frombits(uint32(v235))
+				v237 := joints.Coordinates[0].Target[lane]
+				v238 := joints.Coordinates[0].Position[lane]
+				v239 := v237 - v238
+				v240 := int32(math.Float32bits(v239))
+				v241 := v240 & v234
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := float32(1e-20)
+				v244 := v243
+				if v242 > v243 {
+					v244 = v242
 				}
-				v233 := float32(v224 / v232)
-				v234 := joints.Coordinates[0].Drive[lane]
-				v235 := v234 == v20
-				v236 := v233
-				if v220 < v233 {
-					v236 = v220
+				v245 := float32(v236 / v244)
+				v246 := joints.Coordinates[0].Drive[lane]
+				v247 := v246 == v19
+				v248 := v245
+				if v232 < v245 {
+					v248 = v232
 				}
-				v237 := v236
-				if v235 {
-					v237 = v220
+				v249 := v248
+				if v247 {
+					v249 = v232
 				}
-				v238 := joints.Coordinates[0].Compliance[lane]
-				v239 := float32(v209 * v237)
-				v240 := step.H
-				v241 := step.Sweeps
-				v242 := float32(0.8)
-				v243 := float32(v241 * v242)
-				v244 := float32(v240 / v243)
-				v245 := float32(v239 * v244)
-				v246 := v245
-				if v238 > v245 {
-					v246 = v238
+				v250 := joints.Coordinates[0].Compliance[lane]
+				v251 := float32(v221 * v249)
+				v252 := step.H
+				v253 := step.Sweeps
+				v254 := float32(0.8)
+				v255 := float32(v253 * v254)
+				v256 := float32(v252 / v255)
+				v257 := float32(v251 * v256)
+				v258 := v257
+				if v250 > v257 {
+					v258 = v250
 				}
-				v247 := v202
-				if v246 > v202 {
-					v247 = v246
+				v259 := v214
+				if v258 > v214 {
+					v259 = v258
 				}
-				v248 := float32(v219 / v247)
-				v249 := joints.Coordinates[0].MinImpulse[lane]
-				v250 := joints.Coordinates[0].MaxImpulse[lane]
-				v251 := v249
-				if v248 > v249 {
-					v251 = v248
+				v260 := float32(v231 / v259)
+				v261 := joints.Coordinates[0].MinImpulse[lane]
+				v262 := joints.Coordinates[0].MaxImpulse[lane]
+				v263 := v261
+				if v260 > v261 {
+					v263 = v260
 				}
-				v252 := v250
-				if v251 < v250 {
-					v252 = v251
+				v264 := v262
+				if v263 < v262 {
+					v264 = v263
 				}
-				v253 := float32(v212 * v218)
-				v254 := v253 + v252
-				v255 := int32(math.Float32bits(v254))
-				v256 := int32(-2147483648)
-				v257 := v255 ^ v256
-				v258 := math.Float32frombits(uint32(v257))
-				v259 := joints.Coordinates[0].MinFriction[lane]
-				v260 := joints.Coordinates[0].MaxFriction[lane]
-				v261 := v259
-				if v258 > v259 {
-					v261 = v258
+				v265 := float32(v224 * v230)
+				v266 := v265 + v264
+				v267 := int32(math.Float32bits(v266))
+				v268 := int32(-2147483648)
+				v269 := v267 ^ v268
+				v270 := math.Float32frombits(uint32(v269))
+				v271 := joints.Coordinates[0].MinFriction[lane]
+				v272 := joints.Coordinates[0].MaxFriction[lane]
+				v273 := v271
+				if v270 > v271 {
+					v273 = v270
 				}
-				v262 := v260
-				if v261 < v260 {
-					v262 = v261
+				v274 := v272
+				if v273 < v272 {
+					v274 = v273
 				}
-				v263 := int32(math.Float32bits(v262))
-				v264 := int32(0)
-				if v203 {
-					v264 = -1
+				v275 := int32(math.Float32bits(v274))
+				v276 := int32(0)
+				if v215 {
+					v276 = -1
 				}
-				v265 := v263 & v264
-				v266 := math.Float32frombits(uint32(v265))
-				v267 := v219 - v212
-				v268 := float32(v266 * v209)
-				v269 := v267 - v268
-				v270 := v209 + v246
-				v271 := float32(v144 / v270)
-				v272 := v202 < v270
-				v273 := int32(math.Float32bits(v271))
-				v274 := int32(0)
-				if v272 {
-					v274 = -1
+				v277 := v275 & v276
+				v278 := math.Float32frombits(uint32(v277))
+				v279 := v231 - v224
+				v280 := float32(v278 * v221)
+				v281 := v279 - v280
+				v282 := v221 + v258
+				v283 := float32(v156 / v282)
+				v284 := v214 < v282
+				v285 := int32(math.Float32bits(v283))
+				v286 := int32(0)
+				if v284 {
+					v286 = -1
 				}
-				v275 := v273 & v274
-				v276 := math.Float32frombits(uint32(v275))
-				v277 := float32(v269 * v276)
-				v278 := v249
-				if v277 > v249 {
-					v278 = v277
+				v287 := v285 & v286
+				v288 := math.Float32frombits(uint32(v287))
+				v289 := float32(v281 * v288)
+				v290 := v261
+				if v289 > v261 {
+					v290 = v289
 				}
-				v279 := v250
-				if v278 < v250 {
-					v279 = v278
-				}
-				v280 := int32(math.Float32bits(v279))
-				v281 := v280 & v264
-				v282 := math.Float32frombits(uint32(v281))
-				v283 := joints.Coordinates[0].Low[lane]
-				v284 := joints.Coordinates[0].High[lane]
-				v285 := v282 + v266
-				v286 := v226 - v283
-				v287 := v51 < v286
-				v288 := v283 < v284
-				v289 := v287 && v288
-				v290 := step.InvH
-				v291 := v143
-				if v289 {
+				v291 := v262
+				if v290 < v262 {
 					v291 = v290
 				}
-				v292 := float32(v286 * v291)
-				v293 := int32(math.Float32bits(v292))
-				v294 := v293 ^ v256
-				v295 := math.Float32frombits(uint32(v294))
-				v296 := v295 - v201
-				v297 := float32(v296 * v207)
-				v298 := v297 - v297
-				v299 := v295
-				if v298 < v295 {
-					v299 = v298
+				v292 := int32(math.Float32bits(v291))
+				v293 := v292 & v276
+				v294 := math.Float32frombits(uint32(v293))
+				v295 := joints.Coordinates[0].Low[lane]
+				v296 := joints.Coordinates[0].High[lane]
+				v297 := v294 + v278
+				v298 := v238 - v295
+				v299 := v63 < v298
+				v300 := v295 < v296
+				v301 := v299 && v300
+				v302 := step.InvH
+				v303 := v155
+				if v301 {
+					v303 = v302
 				}
-				v300 := v51
-				if v299 > v51 {
-					v300 = v299
-				}
-				v301 := v295 - v300
-				v302 := v301 - v212
-				v303 := float32(v302 * v218)
-				v304 := v284 - v226
-				v305 := int32(math.Float32bits(v212))
-				v306 := v305 ^ v256
+				v304 := float32(v298 * v303)
+				v305 := int32(math.Float32bits(v304))
+				v306 := v305 ^ v268
 				v307 := math.Float32frombits(uint32(v306))
-				v308 := int32(math.Float32bits(v201))
-				v309 := v308 ^ v256
-				v310 := math.Float32frombits(uint32(v309))
-				v311 := v51 < v304
-				v312 := v311 && v288
-				v313 := v143
-				if v312 {
-					v313 = v290
+				v308 := v307 - v213
+				v309 := float32(v308 * v219)
+				v310 := v309 - v309
+				v311 := v307
+				if v310 < v307 {
+					v311 = v310
 				}
-				v314 := float32(v304 * v313)
-				v315 := int32(math.Float32bits(v314))
-				v316 := v315 ^ v256
-				v317 := math.Float32frombits(uint32(v316))
-				v318 := v317 - v310
-				v319 := float32(v318 * v207)
-				v320 := v319 - v319
-				v321 := v317
-				if v320 < v317 {
-					v321 = v320
+				v312 := v63
+				if v311 > v63 {
+					v312 = v311
 				}
-				v322 := v51
-				if v321 > v51 {
-					v322 = v321
+				v313 := v307 - v312
+				v314 := v313 - v224
+				v315 := float32(v314 * v230)
+				v316 := v296 - v238
+				v317 := int32(math.Float32bits(v224))
+				v318 := v317 ^ v268
+				v319 := math.Float32frombits(uint32(v318))
+				v320 := int32(math.Float32bits(v213))
+				v321 := v320 ^ v268
+				v322 := math.Float32frombits(uint32(v321))
+				v323 := v63 < v316
+				v324 := v323 && v300
+				v325 := v155
+				if v324 {
+					v325 = v302
 				}
-				v323 := v317 - v322
-				v324 := v323 - v307
-				v325 := float32(v324 * v218)
-				v326 := int32(math.Float32bits(v325))
-				v327 := v326 ^ v256
-				v328 := math.Float32frombits(uint32(v327))
-				v329 := v303
-				if v285 > v303 {
-					v329 = v285
+				v326 := float32(v316 * v325)
+				v327 := int32(math.Float32bits(v326))
+				v328 := v327 ^ v268
+				v329 := math.Float32frombits(uint32(v328))
+				v330 := v329 - v322
+				v331 := float32(v330 * v219)
+				v332 := v331 - v331
+				v333 := v329
+				if v332 < v329 {
+					v333 = v332
 				}
-				v330 := v328
-				if v329 < v328 {
-					v330 = v329
+				v334 := v63
+				if v333 > v63 {
+					v334 = v333
 				}
-				v331 := v330
-				if v190 {
-					v331 = v285
-				}
-				v332 := v331 - v285
-				v333 := v208 - v201
-				v334 := float32(v331 * v199)
-				v335 := v333 - v334
-				v336 := float32(v204 * v207)
-				v337 := float32(v335 * v336)
+				v335 := v329 - v334
+				v336 := v335 - v319
+				v337 := float32(v336 * v230)
 				v338 := int32(math.Float32bits(v337))
-				v339 := v338 & v264
+				v339 := v338 ^ v268
 				v340 := math.Float32frombits(uint32(v339))
-				v341 := v332 + v194
-				joints.Coordinates[0].Impulses.Limit[lane] = v341
-				joints.Coordinates[0].Impulses.Motor[lane] = v282
-				joints.Coordinates[0].Impulses.Spring[lane] = v340
-				joints.Coordinates[0].Impulses.Friction[lane] = v266
-				v346 := v332 + v282
-				v347 := v346 + v340
-				v348 := v347 + v266
-				v349 := v348 - v198
-				var0 = v349
+				v341 := v315
+				if v297 > v315 {
+					v341 = v297
+				}
+				v342 := v340
+				if v341 < v340 {
+					v342 = v341
+				}
+				v343 := v342
+				if v202 {
+					v343 = v297
+				}
+				v344 := v343 - v297
+				v345 := v220 - v213
+				v346 := float32(v343 * v211)
+				v347 := v345 - v346
+				v348 := float32(v216 * v219)
+				v349 := float32(v347 * v348)
+				v350 := int32(math.Float32bits(v349))
+				v351 := v350 & v276
+				v352 := math.Float32frombits(uint32(v351))
+				v353 := v344 + v206
+				joints.Coordinates[0].Impulses.Limit[lane] = v353
+				joints.Coordinates[0].Impulses.Motor[lane] = v294
+				joints.Coordinates[0].Impulses.Spring[lane] = v352
+				joints.Coordinates[0].Impulses.Friction[lane] = v278
+				v358 := v344 + v294
+				v359 := v358 + v352
+				v360 := v359 + v278
+				v361 := v360 - v210
+				var0 = v361
 			}
-			v352 := joints.Coordinates[0].Driven[lane]
-			v353 := v352 == v180
-			v354 := v353 != v1
-			v355 := v354 || v52
-			v356 := v27 && v355
+			v364 := joints.Coordinates[0].Driven[lane]
+			v365 := v364 == v192
+			v366 := v365 != v1
+			v367 := v366 || v64
+			v368 := v39 && v367
 			switch {
 			default:
-				if !v356 {
+				if !v368 {
 					break
 				}
-				v359 := joints.Coordinates[0].Impulses.Limit[lane]
-				v360 := var0
-				v361 := float32(v360 * v177)
-				v362 := v176 + v361
-				v363 := v143
-				if v52 {
-					v363 = v48
+				v371 := joints.Coordinates[0].Impulses.Limit[lane]
+				v372 := var0
+				v373 := float32(v372 * v189)
+				v374 := v188 + v373
+				v375 := v155
+				if v64 {
+					v375 = v60
 				}
-				v364 := v144
-				if v52 {
-					v364 = v49
+				v376 := v156
+				if v64 {
+					v376 = v61
 				}
-				v365 := joints.Coordinates[0].Position[lane]
-				v366 := joints.Coordinates[0].Low[lane]
-				v367 := joints.Coordinates[0].High[lane]
-				v368 := step.InvH
-				v369 := joints.Coordinates[0].InvEffectiveMass[lane]
-				v370 := v369 + v50
-				v371 := float32(v144 / v370)
-				v372 := float32(1e-30)
-				v373 := v372 < v370
-				v374 := int32(math.Float32bits(v371))
-				v375 := int32(0)
-				if v373 {
-					v375 = -1
+				v377 := joints.Coordinates[0].Position[lane]
+				v378 := joints.Coordinates[0].Low[lane]
+				v379 := joints.Coordinates[0].High[lane]
+				v380 := step.InvH
+				v381 := joints.Coordinates[0].InvEffectiveMass[lane]
+				v382 := v381 + v62
+				v383 := float32(v156 / v382)
+				v384 := float32(1e-30)
+				v385 := v384 < v382
+				v386 := int32(math.Float32bits(v383))
+				v387 := int32(0)
+				if v385 {
+					v387 = -1
 				}
-				v376 := v374 & v375
-				v377 := math.Float32frombits(uint32(v376))
-				v378 := v365 - v366
-				v379 := v51 < v378
-				v380 := v366 < v367
-				v381 := v379 && v380
-				v382 := v363
-				if v381 {
-					v382 = v368
+				v388 := v386 & v387
+				v389 := math.Float32frombits(uint32(v388))
+				v390 := v377 - v378
+				v391 := v63 < v390
+				v392 := v378 < v379
+				v393 := v391 && v392
+				v394 := v375
+				if v393 {
+					v394 = v380
 				}
-				v383 := float32(v378 * v382)
-				v384 := v362 + v383
-				v385 := float32(v50 * v359)
-				v386 := v384 + v385
-				v387 := float32(v386 * v377)
-				v388 := v359 - v387
-				v389 := float32(v388 * v364)
-				v390 := v51
-				if v389 > v51 {
-					v390 = v389
+				v395 := float32(v390 * v394)
+				v396 := v374 + v395
+				v397 := float32(v62 * v371)
+				v398 := v396 + v397
+				v399 := float32(v398 * v389)
+				v400 := v371 - v399
+				v401 := float32(v400 * v376)
+				v402 := v63
+				if v401 > v63 {
+					v402 = v401
 				}
-				v391 := v367 - v365
-				v392 := int32(math.Float32bits(v359))
-				v393 := int32(-2147483648)
-				v394 := v392 ^ v393
-				v395 := math.Float32frombits(uint32(v394))
-				v396 := int32(math.Float32bits(v362))
-				v397 := v396 ^ v393
-				v398 := math.Float32frombits(uint32(v397))
-				v399 := v51 < v391
-				v400 := v399 && v380
-				v401 := v363
-				if v400 {
-					v401 = v368
+				v403 := v379 - v377
+				v404 := int32(math.Float32bits(v371))
+				v405 := int32(-2147483648)
+				v406 := v404 ^ v405
+				v407 := math.Float32frombits(uint32(v406))
+				v408 := int32(math.Float32bits(v374))
+				v409 := v408 ^ v405
+				v410 := math.Float32frombits(uint32(v409))
+				v411 := v63 < v403
+				v412 := v411 && v392
+				v413 := v375
+				if v412 {
+					v413 = v380
 				}
-				v402 := float32(v391 * v401)
-				v403 := v398 + v402
-				v404 := float32(v50 * v395)
-				v405 := v403 + v404
-				v406 := float32(v405 * v377)
-				v407 := v395 - v406
-				v408 := float32(v407 * v364)
-				v409 := v51
-				if v408 > v51 {
-					v409 = v408
+				v414 := float32(v403 * v413)
+				v415 := v410 + v414
+				v416 := float32(v62 * v407)
+				v417 := v415 + v416
+				v418 := float32(v417 * v389)
+				v419 := v407 - v418
+				v420 := float32(v419 * v376)
+				v421 := v63
+				if v420 > v63 {
+					v421 = v420
 				}
-				v410 := v390 - v409
-				v411 := v372 < v177
-				v412 := int32(math.Float32bits(v410))
-				v413 := int32(0)
-				if v411 {
-					v413 = -1
+				v422 := v402 - v421
+				v423 := v384 < v189
+				v424 := int32(math.Float32bits(v422))
+				v425 := int32(0)
+				if v423 {
+					v425 = -1
 				}
-				v414 := v412 & v413
-				v415 := math.Float32frombits(uint32(v414))
-				joints.Coordinates[0].Impulses.Limit[lane] = v415
-				v417 := var0
-				v418 := v415 - v359
-				v419 := v417 + v418
-				var0 = v419
+				v426 := v424 & v425
+				v427 := math.Float32frombits(uint32(v426))
+				joints.Coordinates[0].Impulses.Limit[lane] = v427
+				v429 := var0
+				v430 := v427 - v371
+				v431 := v429 + v430
+				var0 = v431
 			}
-			v422 := joints.Coordinates[0].Linear.X[lane]
-			v423 := joints.Coordinates[0].Linear.Y[lane]
-			v424 := joints.Coordinates[0].Linear.Z[lane]
-			v425 := joints.InvMassA.X[lane]
-			v426 := joints.InvMassA.Y[lane]
-			v427 := joints.InvMassA.Z[lane]
-			v428 := float32(v422 * v425)
-			v429 := float32(v423 * v426)
-			v430 := float32(v424 * v427)
-			v431 := var0
-			v432 := float32(v431 * v428)
-			v433 := v33 - v432
-			v434 := float32(v431 * v429)
-			v435 := v34 - v434
-			v436 := float32(v431 * v430)
-			v437 := v35 - v436
-			v438 := joints.InvMassB.X[lane]
-			v439 := joints.InvMassB.Y[lane]
-			v440 := joints.InvMassB.Z[lane]
-			v441 := float32(v422 * v438)
-			v442 := float32(v423 * v439)
-			v443 := float32(v424 * v440)
-			v444 := var0
-			v445 := float32(v444 * v441)
-			v446 := v41 + v445
-			v447 := float32(v444 * v442)
-			v448 := v42 + v447
-			v449 := float32(v444 * v443)
-			v450 := v43 + v449
-			v451 := var0
-			v452 := joints.Coordinates[0].InvIAngularA.X[lane]
-			v453 := joints.Coordinates[0].InvIAngularA.Y[lane]
-			v454 := joints.Coordinates[0].InvIAngularA.Z[lane]
-			v455 := float32(v451 * v452)
-			v456 := v37 - v455
-			v457 := float32(v451 * v453)
-			v458 := v38 - v457
-			v459 := float32(v451 * v454)
-			v460 := v39 - v459
-			v461 := joints.Coordinates[0].InvIAngularB.X[lane]
-			v462 := joints.Coordinates[0].InvIAngularB.Y[lane]
-			v463 := joints.Coordinates[0].InvIAngularB.Z[lane]
-			v464 := float32(v451 * v461)
-			v465 := v45 + v464
-			v466 := float32(v451 * v462)
-			v467 := v46 + v466
-			v468 := float32(v451 * v463)
-			v469 := v47 + v468
-			v470 := joints.Softness.BiasRate[lane]
-			v471 := joints.Softness.MassScale[lane]
-			v472 := joints.Softness.Compliance[lane]
-			v473 := joints.Coordinates[1].Linear.X[lane]
-			v474 := joints.Coordinates[1].Linear.Y[lane]
-			v475 := joints.Coordinates[1].Linear.Z[lane]
-			v476 := float32(v446 * v473)
-			v477 := float32(v448 * v474)
-			v478 := v476 + v477
-			v479 := float32(v450 * v475)
-			v480 := v478 + v479
-			v481 := float32(v433 * v473)
-			v482 := float32(v435 * v474)
-			v483 := v481 + v482
-			v484 := float32(v437 * v475)
-			v485 := v483 + v484
-			v486 := v480 - v485
-			v487 := joints.Coordinates[1].AngularB.X[lane]
-			v488 := joints.Coordinates[1].AngularB.Y[lane]
-			v489 := joints.Coordinates[1].AngularB.Z[lane]
-			v490 := float32(v465 * v487)
-			v491 := float32(v467 * v488)
+			v434 := joints.Coordinates[0].Linear.X[lane]
+			v435 := joints.Coordinates[0].Linear.Y[lane]
+			v436 := joints.Coordinates[0].Linear.Z[lane]
+			v437 := joints.InvMassA.X[lane]
+			v438 := joints.InvMassA.Y[lane]
+			v439 := joints.InvMassA.Z[lane]
+			v440 := float32(v434 * v437)
+			v441 := float32(v435 * v438)
+			v442 := float32(v436 * v439)
+			v443 := var0
+			v444 := float32(v443 * v440)
+			v445 := v45 - v444
+			v446 := float32(v443 * v441)
+			v447 := v46 - v446
+			v448 := float32(v443 * v442)
+			v449 := v47 - v448
+			v450 := joints.InvMassB.X[lane]
+			v451 := joints.InvMassB.Y[lane]
+			v452 := joints.InvMassB.Z[lane]
+			v453 := float32(v434 * v450)
+			v454 := float32(v435 * v451)
+			v455 := float32(v436 * v452)
+			v456 := var0
+			v457 := float32(v456 * v453)
+			v458 := v53 + v457
+			v459 := float32(v456 * v454)
+			v460 := v54 + v459
+			v461 := float32(v456 * v455)
+			v462 := v55 + v461
+			v463 := var0
+			v464 := joints.Coordinates[0].InvIAngularA.X[lane]
+			v465 := joints.Coordinates[0].InvIAngularA.Y[lane]
+			v466 := joints.Coordinates[0].InvIAngularA.Z[lane]
+			v467 := float32(v463 * v464)
+			v468 := v49 - v467
+			v469 := float32(v463 * v465)
+			v470 := v50 - v469
+			v471 := float32(v463 * v466)
+			v472 := v51 - v471
+			v473 := joints.Coordinates[0].InvIAngularB.X[lane]
+			v474 := joints.Coordinates[0].InvIAngularB.Y[lane]
+			v475 := joints.Coordinates[0].InvIAngularB.Z[lane]
+			v476 := float32(v463 * v473)
+			v477 := v57 + v476
+			v478 := float32(v463 * v474)
+			v479 := v58 + v478
+			v480 := float32(v463 * v475)
+			v481 := v59 + v480
+			v482 := joints.Softness.BiasRate[lane]
+			v483 := joints.Softness.MassScale[lane]
+			v484 := joints.Softness.Compliance[lane]
+			v485 := joints.Coordinates[1].Linear.X[lane]
+			v486 := joints.Coordinates[1].Linear.Y[lane]
+			v487 := joints.Coordinates[1].Linear.Z[lane]
+			v488 := float32(v458 * v485)
+			v489 := float32(v460 * v486)
+			v490 := v488 + v489
+			v491 := float32(v462 * v487)
 			v492 := v490 + v491
-			v493 := float32(v469 * v489)
-			v494 := v492 + v493
-			v495 := joints.Coordinates[1].AngularA.X[lane]
-			v496 := joints.Coordinates[1].AngularA.Y[lane]
-			v497 := joints.Coordinates[1].AngularA.Z[lane]
-			v498 := float32(v456 * v495)
-			v499 := float32(v458 * v496)
-			v500 := v498 + v499
-			v501 := float32(v460 * v497)
-			v502 := v500 + v501
-			v503 := v494 - v502
-			v504 := v486 + v503
-			v505 := joints.Coordinates[1].InvEffectiveMass[lane]
-			var1 = v51
-			v507 := joints.Coordinates[1].Driven[lane]
-			v508 := v507 == v180
-			v509 := v27 && v508
+			v493 := float32(v445 * v485)
+			v494 := float32(v447 * v486)
+			v495 := v493 + v494
+			v496 := float32(v449 * v487)
+			v497 := v495 + v496
+			v498 := v492 - v497
+			v499 := joints.Coordinates[1].AngularB.X[lane]
+			v500 := joints.Coordinates[1].AngularB.Y[lane]
+			v501 := joints.Coordinates[1].AngularB.Z[lane]
+			v502 := float32(v477 * v499)
+			v503 := float32(v479 * v500)
+			v504 := v502 + v503
+			v505 := float32(v481 * v501)
+			v506 := v504 + v505
+			v507 := joints.Coordinates[1].AngularA.X[lane]
+			v508 := joints.Coordinates[1].AngularA.Y[lane]
+			v509 := joints.Coordinates[1].AngularA.Z[lane]
+			v510 := float32(v468 * v507)
+			v511 := float32(v470 * v508)
+			v512 := v510 + v511
+			v513 := float32(v472 * v509)
+			v514 := v512 + v513
+			v515 := v506 - v514
+			v516 := v498 + v515
+			v517 := joints.Coordinates[1].InvEffectiveMass[lane]
+			var1 = v63
+			v519 := joints.Coordinates[1].Driven[lane]
+			v520 := v519 == v192
+			v521 := v39 && v520
 			switch {
 			default:
-				if !v509 {
+				if !v521 {
 					break
 				}
-				v512 := joints.Coordinates[1].Impulses.Limit[lane]
-				v513 := joints.Coordinates[1].Impulses.Motor[lane]
-				v514 := joints.Coordinates[1].Impulses.Spring[lane]
-				v515 := joints.Coordinates[1].Impulses.Friction[lane]
-				v516 := joints.Softness.MassScale[lane]
-				v517 := v51 < v516
-				v518 := int32(math.Float32bits(v512))
-				v519 := int32(0)
-				if v517 {
-					v519 = -1
+				v524 := joints.Coordinates[1].Impulses.Limit[lane]
+				v525 := joints.Coordinates[1].Impulses.Motor[lane]
+				v526 := joints.Coordinates[1].Impulses.Spring[lane]
+				v527 := joints.Coordinates[1].Impulses.Friction[lane]
+				v528 := joints.Softness.MassScale[lane]
+				v529 := v63 < v528
+				v530 := int32(math.Float32bits(v524))
+				v531 := int32(0)
+				if v529 {
+					v531 = -1
 				}
-				v520 := v518 & v519
-				v521 := math.Float32frombits(uint32(v520))
-				v522 := v512 - v521
-				v523 := v522 + v513
-				v524 := v523 + v514
-				v525 := v524 + v515
-				v526 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v527 := float32(v525 * v526)
-				v528 := v504 - v527
-				v529 := float32(1e-30)
-				v530 := v529 < v526
-				v531 := joints.Coordinates[1].Resistance[lane]
-				v532 := float32(v526 * v531)
-				v533 := v532 + v144
-				v534 := float32(v144 / v533)
-				v535 := joints.Coordinates[1].CoastSpeed[lane]
-				v536 := float32(v526 * v534)
-				v537 := v528 - v535
-				v538 := float32(v537 * v534)
-				v539 := v535 + v538
-				v540 := float32(v144 / v536)
-				v541 := v529 < v536
-				v542 := int32(math.Float32bits(v540))
-				v543 := int32(0)
-				if v541 {
-					v543 = -1
+				v532 := v530 & v531
+				v533 := math.Float32frombits(uint32(v532))
+				v534 := v524 - v533
+				v535 := v534 + v525
+				v536 := v535 + v526
+				v537 := v536 + v527
+				v538 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v539 := float32(v537 * v538)
+				v540 := v516 - v539
+				v541 := float32(1e-30)
+				v542 := v541 < v538
+				v543 := joints.Coordinates[1].Resistance[lane]
+				v544 := float32(v538 * v543)
+				v545 := v544 + v156
+				v546 := float32(v156 / v545)
+				v547 := joints.Coordinates[1].CoastSpeed[lane]
+				v548 := float32(v538 * v546)
+				v549 := v540 - v547
+				v550 := float32(v549 * v546)
+				v551 := v547 + v550
+				v552 := float32(v156 / v548)
+				v553 := v541 < v548
+				v554 := int32(math.Float32bits(v552))
+				v555 := int32(0)
+				if v553 {
+					v555 = -1
 				}
-				v544 := v542 & v543
-				v545 := math.Float32frombits(uint32(v544))
-				v546 := joints.Coordinates[1].TargetSpeed[lane]
-				v547 := joints.Coordinates[1].BiasRate[lane]
-				v548 := int32(math.Float32bits(v546))
-				v549 := int32(2147483647)
-				v550 := v548 & v549
-				v551 := math.Float32frombits(uint32(v550))
-				v552 := joints.Coordinates[1].Target[lane]
-				v553 := joints.Coordinates[1].Position[lane]
-				v554 := v552 - v553
-				v555 := int32(math.Float32bits(v554))
-				v556 := v555 & v549
+				v556 := v554 & v555
 				v557 := math.Float32frombits(uint32(v556))
-				v558 := float32(1e-20)
-				v559 := v558
-				if v557 > v558 {
-					v559 = v557
+				v558 := joints.Coordinates[1].TargetSpeed[lane]
+				v559 := joints.Coordinates[1].BiasRate[lane]
+				v560 := int32(math.Float32bits(v558))
+				v561 := int32(2147483647)
+				v562 := v560 & v561
+				v563 := math.Float32frombits(uint32(v562))
+				v564 := joints.Coordinates[1].Target[lane]
+				v565 := joints.Coordinates[1].Position[lane]
+				v566 := v564 - v565
+				v567 := int32(math.Float32bits(v566))
+				v568 := v567 & v561
+				v569 := math.Float32frombits(uint32(v568))
+				v570 := float32(1e-20)
+				v571 := v570
+				if v569 > v570 {
+					v571 = v569
 				}
-				v560 := float32(v551 / v559)
-				v561 := joints.Coordinates[1].Drive[lane]
-				v562 := v561 == v20
-				v563 := v560
-				if v547 < v560 {
-					v563 = v547
+				v572 := float32(v563 / v571)
+				v573 := joints.Coordinates[1].Drive[lane]
+				v574 := v573 == v19
+				v575 := v572
+				if v559 < v572 {
+					v575 = v559
 				}
-				v564 := v563
-				if v562 {
-					v564 = v547
+				v576 := v575
+				if v574 {
+					v576 = v559
 				}
-				v565 := joints.Coordinates[1].Compliance[lane]
-				v566 := float32(v536 * v564)
-				v567 := step.H
-				v568 := step.Sweeps
-				v569 := float32(0.8)
-				v570 := float32(v568 * v569)
-				v571 := float32(v567 / v570)
-				v572 := float32(v566 * v571)
-				v573 := v572
-				if v565 > v572 {
-					v573 = v565
+				v577 := joints.Coordinates[1].Compliance[lane]
+				v578 := float32(v548 * v576)
+				v579 := step.H
+				v580 := step.Sweeps
+				v581 := float32(0.8)
+				v582 := float32(v580 * v581)
+				v583 := float32(v579 / v582)
+				v584 := float32(v578 * v583)
+				v585 := v584
+				if v577 > v584 {
+					v585 = v577
 				}
-				v574 := v529
-				if v573 > v529 {
-					v574 = v573
+				v586 := v541
+				if v585 > v541 {
+					v586 = v585
 				}
-				v575 := float32(v546 / v574)
-				v576 := joints.Coordinates[1].MinImpulse[lane]
-				v577 := joints.Coordinates[1].MaxImpulse[lane]
-				v578 := v576
-				if v575 > v576 {
-					v578 = v575
+				v587 := float32(v558 / v586)
+				v588 := joints.Coordinates[1].MinImpulse[lane]
+				v589 := joints.Coordinates[1].MaxImpulse[lane]
+				v590 := v588
+				if v587 > v588 {
+					v590 = v587
 				}
-				v579 := v577
-				if v578 < v577 {
-					v579 = v578
+				v591 := v589
+				if v590 < v589 {
+					v591 = v590
 				}
-				v580 := float32(v539 * v545)
-				v581 := v580 + v579
-				v582 := int32(math.Float32bits(v581))
-				v583 := int32(-2147483648)
-				v584 := v582 ^ v583
-				v585 := math.Float32frombits(uint32(v584))
-				v586 := joints.Coordinates[1].MinFriction[lane]
-				v587 := joints.Coordinates[1].MaxFriction[lane]
-				v588 := v586
-				if v585 > v586 {
-					v588 = v585
+				v592 := float32(v551 * v557)
+				v593 := v592 + v591
+				v594 := int32(math.Float32bits(v593))
+				v595 := int32(-2147483648)
+				v596 := v594 ^ v595
+				v597 := math.Float32frombits(uint32(v596))
+				v598 := joints.Coordinates[1].MinFriction[lane]
+				v599 := joints.Coordinates[1].MaxFriction[lane]
+				v600 := v598
+				if v597 > v598 {
+					v600 = v597
 				}
-				v589 := v587
-				if v588 < v587 {
-					v589 = v588
+				v601 := v599
+				if v600 < v599 {
+					v601 = v600
 				}
-				v590 := int32(math.Float32bits(v589))
-				v591 := int32(0)
-				if v530 {
-					v591 = -1
+				v602 := int32(math.Float32bits(v601))
+				v603 := int32(0)
+				if v542 {
+					v603 = -1
 				}
-				v592 := v590 & v591
-				v593 := math.Float32frombits(uint32(v592))
-				v594 := v546 - v539
-				v595 := float32(v593 * v536)
-				v596 := v594 - v595
-				v597 := v536 + v573
-				v598 := float32(v144 / v597)
-				v599 := v529 < v597
-				v600 := int32(math.Float32bits(v598))
-				v601 := int32(0)
-				if v599 {
-					v601 = -1
+				v604 := v602 & v603
+				v605 := math.Float32frombits(uint32(v604))
+				v606 := v558 - v551
+				v607 := float32(v605 * v548)
+				v608 := v606 - v607
+				v609 := v548 + v585
+				v610 := float32(v156 / v609)
+				v611 := v541 < v609
+				v612 := int32(math.Float32bits(v610))
+				v613 := int32(0)
+				if v611 {
+					v613 = -1
 				}
-				v602 := v600 & v601
-				v603 := math.Float32frombits(uint32(v602))
-				v604 := float32(v596 * v603)
-				v605 := v576
-				if v604 > v576 {
-					v605 = v604
+				v614 := v612 & v613
+				v615 := math.Float32frombits(uint32(v614))
+				v616 := float32(v608 * v615)
+				v617 := v588
+				if v616 > v588 {
+					v617 = v616
 				}
-				v606 := v577
-				if v605 < v577 {
-					v606 = v605
-				}
-				v607 := int32(math.Float32bits(v606))
-				v608 := v607 & v591
-				v609 := math.Float32frombits(uint32(v608))
-				v610 := joints.Coordinates[1].Low[lane]
-				v611 := joints.Coordinates[1].High[lane]
-				v612 := v609 + v593
-				v613 := v553 - v610
-				v614 := v51 < v613
-				v615 := v610 < v611
-				v616 := v614 && v615
-				v617 := step.InvH
-				v618 := v143
-				if v616 {
+				v618 := v589
+				if v617 < v589 {
 					v618 = v617
 				}
-				v619 := float32(v613 * v618)
-				v620 := int32(math.Float32bits(v619))
-				v621 := v620 ^ v583
-				v622 := math.Float32frombits(uint32(v621))
-				v623 := v622 - v528
-				v624 := float32(v623 * v534)
-				v625 := v624 - v624
-				v626 := v622
-				if v625 < v622 {
-					v626 = v625
+				v619 := int32(math.Float32bits(v618))
+				v620 := v619 & v603
+				v621 := math.Float32frombits(uint32(v620))
+				v622 := joints.Coordinates[1].Low[lane]
+				v623 := joints.Coordinates[1].High[lane]
+				v624 := v621 + v605
+				v625 := v565 - v622
+				v626 := v63 < v625
+				v627 := v622 < v623
+				v628 := v626 && v627
+				v629 := step.InvH
+				v630 := v155
+				if v628 {
+					v630 = v629
 				}
-				v627 := v51
-				if v626 > v51 {
-					v627 = v626
-				}
-				v628 := v622 - v627
-				v629 := v628 - v539
-				v630 := float32(v629 * v545)
-				v631 := v611 - v553
-				v632 := int32(math.Float32bits(v539))
-				v633 := v632 ^ v583
+				v631 := float32(v625 * v630)
+				v632 := int32(math.Float32bits(v631))
+				v633 := v632 ^ v595
 				v634 := math.Float32frombits(uint32(v633))
-				v635 := int32(math.Float32bits(v528))
-				v636 := v635 ^ v583
-				v637 := math.Float32frombits(uint32(v636))
-				v638 := v51 < v631
-				v639 := v638 && v615
-				v640 := v143
-				if v639 {
-					v640 = v617
+				v635 := v634 - v540
+				v636 := float32(v635 * v546)
+				v637 := v636 - v636
+				v638 := v634
+				if v637 < v634 {
+					v638 = v637
 				}
-				v641 := float32(v631 * v640)
-				v642 := int32(math.Float32bits(v641))
-				v643 := v642 ^ v583
-				v644 := math.Float32frombits(uint32(v643))
-				v645 := v644 - v637
-				v646 := float32(v645 * v534)
-				v647 := v646 - v646
-				v648 := v644
-				if v647 < v644 {
-					v648 = v647
+				v639 := v63
+				if v638 > v63 {
+					v639 = v638
 				}
-				v649 := v51
-				if v648 > v51 {
-					v649 = v648
+				v640 := v634 - v639
+				v641 := v640 - v551
+				v642 := float32(v641 * v557)
+				v643 := v623 - v565
+				v644 := int32(math.Float32bits(v551))
+				v645 := v644 ^ v595
+				v646 := math.Float32frombits(uint32(v645))
+				v647 := int32(math.Float32bits(v540))
+				v648 := v647 ^ v595
+				v649 := math.Float32frombits(uint32(v648))
+				v650 := v63 < v643
+				v651 := v650 && v627
+				v652 := v155
+				if v651 {
+					v652 = v629
 				}
-				v650 := v644 - v649
-				v651 := v650 - v634
-				v652 := float32(v651 * v545)
-				v653 := int32(math.Float32bits(v652))
-				v654 := v653 ^ v583
-				v655 := math.Float32frombits(uint32(v654))
-				v656 := v630
-				if v612 > v630 {
-					v656 = v612
+				v653 := float32(v643 * v652)
+				v654 := int32(math.Float32bits(v653))
+				v655 := v654 ^ v595
+				v656 := math.Float32frombits(uint32(v655))
+				v657 := v656 - v649
+				v658 := float32(v657 * v546)
+				v659 := v658 - v658
+				v660 := v656
+				if v659 < v656 {
+					v660 = v659
 				}
-				v657 := v655
-				if v656 < v655 {
-					v657 = v656
+				v661 := v63
+				if v660 > v63 {
+					v661 = v660
 				}
-				v658 := v657
-				if v517 {
-					v658 = v612
-				}
-				v659 := v658 - v612
-				v660 := v535 - v528
-				v661 := float32(v658 * v526)
-				v662 := v660 - v661
-				v663 := float32(v531 * v534)
-				v664 := float32(v662 * v663)
+				v662 := v656 - v661
+				v663 := v662 - v646
+				v664 := float32(v663 * v557)
 				v665 := int32(math.Float32bits(v664))
-				v666 := v665 & v591
+				v666 := v665 ^ v595
 				v667 := math.Float32frombits(uint32(v666))
-				v668 := v659 + v521
-				joints.Coordinates[1].Impulses.Limit[lane] = v668
-				joints.Coordinates[1].Impulses.Motor[lane] = v609
-				joints.Coordinates[1].Impulses.Spring[lane] = v667
-				joints.Coordinates[1].Impulses.Friction[lane] = v593
-				v673 := v659 + v609
-				v674 := v673 + v667
-				v675 := v674 + v593
-				v676 := v675 - v525
-				var1 = v676
+				v668 := v642
+				if v624 > v642 {
+					v668 = v624
+				}
+				v669 := v667
+				if v668 < v667 {
+					v669 = v668
+				}
+				v670 := v669
+				if v529 {
+					v670 = v624
+				}
+				v671 := v670 - v624
+				v672 := v547 - v540
+				v673 := float32(v670 * v538)
+				v674 := v672 - v673
+				v675 := float32(v543 * v546)
+				v676 := float32(v674 * v675)
+				v677 := int32(math.Float32bits(v676))
+				v678 := v677 & v603
+				v679 := math.Float32frombits(uint32(v678))
+				v680 := v671 + v533
+				joints.Coordinates[1].Impulses.Limit[lane] = v680
+				joints.Coordinates[1].Impulses.Motor[lane] = v621
+				joints.Coordinates[1].Impulses.Spring[lane] = v679
+				joints.Coordinates[1].Impulses.Friction[lane] = v605
+				v685 := v671 + v621
+				v686 := v685 + v679
+				v687 := v686 + v605
+				v688 := v687 - v537
+				var1 = v688
 			}
-			v679 := joints.Coordinates[1].Driven[lane]
-			v680 := v679 == v180
-			v681 := v680 != v1
-			v682 := v51 < v471
-			v683 := v681 || v682
-			v684 := v27 && v683
+			v691 := joints.Coordinates[1].Driven[lane]
+			v692 := v691 == v192
+			v693 := v692 != v1
+			v694 := v63 < v483
+			v695 := v693 || v694
+			v696 := v39 && v695
 			switch {
 			default:
-				if !v684 {
+				if !v696 {
 					break
 				}
-				v687 := joints.Coordinates[1].Impulses.Limit[lane]
-				v688 := var1
-				v689 := float32(v688 * v505)
-				v690 := v504 + v689
-				v691 := v143
-				if v682 {
-					v691 = v470
+				v699 := joints.Coordinates[1].Impulses.Limit[lane]
+				v700 := var1
+				v701 := float32(v700 * v517)
+				v702 := v516 + v701
+				v703 := v155
+				if v694 {
+					v703 = v482
 				}
-				v692 := v144
-				if v682 {
-					v692 = v471
+				v704 := v156
+				if v694 {
+					v704 = v483
 				}
-				v693 := joints.Coordinates[1].Position[lane]
-				v694 := joints.Coordinates[1].Low[lane]
-				v695 := joints.Coordinates[1].High[lane]
-				v696 := step.InvH
-				v697 := joints.Coordinates[1].InvEffectiveMass[lane]
-				v698 := v697 + v472
-				v699 := float32(v144 / v698)
-				v700 := float32(1e-30)
-				v701 := v700 < v698
-				v702 := int32(math.Float32bits(v699))
-				v703 := int32(0)
-				if v701 {
-					v703 = -1
+				v705 := joints.Coordinates[1].Position[lane]
+				v706 := joints.Coordinates[1].Low[lane]
+				v707 := joints.Coordinates[1].High[lane]
+				v708 := step.InvH
+				v709 := joints.Coordinates[1].InvEffectiveMass[lane]
+				v710 := v709 + v484
+				v711 := float32(v156 / v710)
+				v712 := float32(1e-30)
+				v713 := v712 < v710
+				v714 := int32(math.Float32bits(v711))
+				v715 := int32(0)
+				if v713 {
+					v715 = -1
 				}
-				v704 := v702 & v703
-				v705 := math.Float32frombits(uint32(v704))
-				v706 := v693 - v694
-				v707 := v51 < v706
-				v708 := v694 < v695
-				v709 := v707 && v708
-				v710 := v691
-				if v709 {
-					v710 = v696
+				v716 := v714 & v715
+				v717 := math.Float32frombits(uint32(v716))
+				v718 := v705 - v706
+				v719 := v63 < v718
+				v720 := v706 < v707
+				v721 := v719 && v720
+				v722 := v703
+				if v721 {
+					v722 = v708
 				}
-				v711 := float32(v706 * v710)
-				v712 := v690 + v711
-				v713 := float32(v472 * v687)
-				v714 := v712 + v713
-				v715 := float32(v714 * v705)
-				v716 := v687 - v715
-				v717 := float32(v716 * v692)
-				v718 := v51
-				if v717 > v51 {
-					v718 = v717
+				v723 := float32(v718 * v722)
+				v724 := v702 + v723
+				v725 := float32(v484 * v699)
+				v726 := v724 + v725
+				v727 := float32(v726 * v717)
+				v728 := v699 - v727
+				v729 := float32(v728 * v704)
+				v730 := v63
+				if v729 > v63 {
+					v730 = v729
 				}
-				v719 := v695 - v693
-				v720 := int32(math.Float32bits(v687))
-				v721 := int32(-2147483648)
-				v722 := v720 ^ v721
-				v723 := math.Float32frombits(uint32(v722))
-				v724 := int32(math.Float32bits(v690))
-				v725 := v724 ^ v721
-				v726 := math.Float32frombits(uint32(v725))
-				v727 := v51 < v719
-				v728 := v727 && v708
-				v729 := v691
-				if v728 {
-					v729 = v696
+				v731 := v707 - v705
+				v732 := int32(math.Float32bits(v699))
+				v733 := int32(-2147483648)
+				v734 := v732 ^ v733
+				v735 := math.Float32frombits(uint32(v734))
+				v736 := int32(math.Float32bits(v702))
+				v737 := v736 ^ v733
+				v738 := math.Float32frombits(uint32(v737))
+				v739 := v63 < v731
+				v740 := v739 && v720
+				v741 := v703
+				if v740 {
+					v741 = v708
 				}
-				v730 := float32(v719 * v729)
-				v731 := v726 + v730
-				v732 := float32(v472 * v723)
-				v733 := v731 + v732
-				v734 := float32(v733 * v705)
-				v735 := v723 - v734
-				v736 := float32(v735 * v692)
-				v737 := v51
-				if v736 > v51 {
-					v737 = v736
+				v742 := float32(v731 * v741)
+				v743 := v738 + v742
+				v744 := float32(v484 * v735)
+				v745 := v743 + v744
+				v746 := float32(v745 * v717)
+				v747 := v735 - v746
+				v748 := float32(v747 * v704)
+				v749 := v63
+				if v748 > v63 {
+					v749 = v748
 				}
-				v738 := v718 - v737
-				v739 := v700 < v505
-				v740 := int32(math.Float32bits(v738))
-				v741 := int32(0)
-				if v739 {
-					v741 = -1
+				v750 := v730 - v749
+				v751 := v712 < v517
+				v752 := int32(math.Float32bits(v750))
+				v753 := int32(0)
+				if v751 {
+					v753 = -1
 				}
-				v742 := v740 & v741
-				v743 := math.Float32frombits(uint32(v742))
-				joints.Coordinates[1].Impulses.Limit[lane] = v743
-				v745 := var1
-				v746 := v743 - v687
-				v747 := v745 + v746
-				var1 = v747
+				v754 := v752 & v753
+				v755 := math.Float32frombits(uint32(v754))
+				joints.Coordinates[1].Impulses.Limit[lane] = v755
+				v757 := var1
+				v758 := v755 - v699
+				v759 := v757 + v758
+				var1 = v759
 			}
-			v750 := joints.Coordinates[1].Linear.X[lane]
-			v751 := joints.Coordinates[1].Linear.Y[lane]
-			v752 := joints.Coordinates[1].Linear.Z[lane]
-			v753 := joints.InvMassA.X[lane]
-			v754 := joints.InvMassA.Y[lane]
-			v755 := joints.InvMassA.Z[lane]
-			v756 := float32(v750 * v753)
-			v757 := float32(v751 * v754)
-			v758 := float32(v752 * v755)
-			v759 := var1
-			v760 := float32(v759 * v756)
-			v761 := v433 - v760
-			v762 := float32(v759 * v757)
-			v763 := v435 - v762
-			v764 := float32(v759 * v758)
-			v765 := v437 - v764
-			v766 := joints.InvMassB.X[lane]
-			v767 := joints.InvMassB.Y[lane]
-			v768 := joints.InvMassB.Z[lane]
-			v769 := float32(v750 * v766)
-			v770 := float32(v751 * v767)
-			v771 := float32(v752 * v768)
-			v772 := var1
-			v773 := float32(v772 * v769)
-			v774 := v446 + v773
-			v775 := float32(v772 * v770)
-			v776 := v448 + v775
-			v777 := float32(v772 * v771)
-			v778 := v450 + v777
-			v779 := var1
-			v780 := joints.Coordinates[1].InvIAngularA.X[lane]
-			v781 := joints.Coordinates[1].InvIAngularA.Y[lane]
-			v782 := joints.Coordinates[1].InvIAngularA.Z[lane]
-			v783 := float32(v779 * v780)
-			v784 := v456 - v783
-			v785 := float32(v779 * v781)
-			v786 := v458 - v785
-			v787 := float32(v779 * v782)
-			v788 := v460 - v787
-			v789 := joints.Coordinates[1].InvIAngularB.X[lane]
-			v790 := joints.Coordinates[1].InvIAngularB.Y[lane]
-			v791 := joints.Coordinates[1].InvIAngularB.Z[lane]
-			v792 := float32(v779 * v789)
-			v793 := v465 + v792
-			v794 := float32(v779 * v790)
-			v795 := v467 + v794
-			v796 := float32(v779 * v791)
-			v797 := v469 + v796
-			v798 := joints.Softness.BiasRate[lane]
-			v799 := joints.Softness.MassScale[lane]
-			v800 := joints.Softness.Compliance[lane]
-			v801 := joints.Coordinates[2].Linear.X[lane]
-			v802 := joints.Coordinates[2].Linear.Y[lane]
-			v803 := joints.Coordinates[2].Linear.Z[lane]
-			v804 := float32(v774 * v801)
-			v805 := float32(v776 * v802)
-			v806 := v804 + v805
-			v807 := float32(v778 * v803)
-			v808 := v806 + v807
-			v809 := float32(v761 * v801)
-			v810 := float32(v763 * v802)
-			v811 := v809 + v810
-			v812 := float32(v765 * v803)
-			v813 := v811 + v812
-			v814 := v808 - v813
-			v815 := joints.Coordinates[2].AngularB.X[lane]
-			v816 := joints.Coordinates[2].AngularB.Y[lane]
-			v817 := joints.Coordinates[2].AngularB.Z[lane]
-			v818 := float32(v793 * v815)
-			v819 := float32(v795 * v816)
+			v762 := joints.Coordinates[1].Linear.X[lane]
+			v763 := joints.Coordinates[1].Linear.Y[lane]
+			v764 := joints.Coordinates[1].Linear.Z[lane]
+			v765 := joints.InvMassA.X[lane]
+			v766 := joints.InvMassA.Y[lane]
+			v767 := joints.InvMassA.Z[lane]
+			v768 := float32(v762 * v765)
+			v769 := float32(v763 * v766)
+			v770 := float32(v764 * v767)
+			v771 := var1
+			v772 := float32(v771 * v768)
+			v773 := v445 - v772
+			v774 := float32(v771 * v769)
+			v775 := v447 - v774
+			v776 := float32(v771 * v770)
+			v777 := v449 - v776
+			v778 := joints.InvMassB.X[lane]
+			v779 := joints.InvMassB.Y[lane]
+			v780 := joints.InvMassB.Z[lane]
+			v781 := float32(v762 * v778)
+			v782 := float32(v763 * v779)
+			v783 := float32(v764 * v780)
+			v784 := var1
+			v785 := float32(v784 * v781)
+			v786 := v458 + v785
+			v787 := float32(v784 * v782)
+			v788 := v460 + v787
+			v789 := float32(v784 * v783)
+			v790 := v462 + v789
+			v791 := var1
+			v792 := joints.Coordinates[1].InvIAngularA.X[lane]
+			v793 := joints.Coordinates[1].InvIAngularA.Y[lane]
+			v794 := joints.Coordinates[1].InvIAngularA.Z[lane]
+			v795 := float32(v791 * v792)
+			v796 := v468 - v795
+			v797 := float32(v791 * v793)
+			v798 := v470 - v797
+			v799 := float32(v791 * v794)
+			v800 := v472 - v799
+			v801 := joints.Coordinates[1].InvIAngularB.X[lane]
+			v802 := joints.Coordinates[1].InvIAngularB.Y[lane]
+			v803 := joints.Coordinates[1].InvIAngularB.Z[lane]
+			v804 := float32(v791 * v801)
+			v805 := v477 + v804
+			v806 := float32(v791 * v802)
+			v807 := v479 + v806
+			v808 := float32(v791 * v803)
+			v809 := v481 + v808
+			v810 := joints.Softness.BiasRate[lane]
+			v811 := joints.Softness.MassScale[lane]
+			v812 := joints.Softness.Compliance[lane]
+			v813 := joints.Coordinates[2].Linear.X[lane]
+			v814 := joints.Coordinates[2].Linear.Y[lane]
+			v815 := joints.Coordinates[2].Linear.Z[lane]
+			v816 := float32(v786 * v813)
+			v817 := float32(v788 * v814)
+			v818 := v816 + v817
+			v819 := float32(v790 * v815)
 			v820 := v818 + v819
-			v821 := float32(v797 * v817)
-			v822 := v820 + v821
-			v823 := joints.Coordinates[2].AngularA.X[lane]
-			v824 := joints.Coordinates[2].AngularA.Y[lane]
-			v825 := joints.Coordinates[2].AngularA.Z[lane]
-			v826 := float32(v784 * v823)
-			v827 := float32(v786 * v824)
-			v828 := v826 + v827
-			v829 := float32(v788 * v825)
-			v830 := v828 + v829
-			v831 := v822 - v830
-			v832 := v814 + v831
-			v833 := joints.Coordinates[2].InvEffectiveMass[lane]
-			var2 = v51
-			v835 := joints.Coordinates[2].Driven[lane]
-			v836 := v835 == v180
-			v837 := v27 && v836
+			v821 := float32(v773 * v813)
+			v822 := float32(v775 * v814)
+			v823 := v821 + v822
+			v824 := float32(v777 * v815)
+			v825 := v823 + v824
+			v826 := v820 - v825
+			v827 := joints.Coordinates[2].AngularB.X[lane]
+			v828 := joints.Coordinates[2].AngularB.Y[lane]
+			v829 := joints.Coordinates[2].AngularB.Z[lane]
+			v830 := float32(v805 * v827)
+			v831 := float32(v807 * v828)
+			v832 := v830 + v831
+			v833 := float32(v809 * v829)
+			v834 := v832 + v833
+			v835 := joints.Coordinates[2].AngularA.X[lane]
+			v836 := joints.Coordinates[2].AngularA.Y[lane]
+			v837 := joints.Coordinates[2].AngularA.Z[lane]
+			v838 := float32(v796 * v835)
+			v839 := float32(v798 * v836)
+			v840 := v838 + v839
+			v841 := float32(v800 * v837)
+			v842 := v840 + v841
+			v843 := v834 - v842
+			v844 := v826 + v843
+			v845 := joints.Coordinates[2].InvEffectiveMass[lane]
+			var2 = v63
+			v847 := joints.Coordinates[2].Driven[lane]
+			v848 := v847 == v192
+			v849 := v39 && v848
 			switch {
 			default:
-				if !v837 {
+				if !v849 {
 					break
 				}
-				v840 := joints.Coordinates[2].Impulses.Limit[lane]
-				v841 := joints.Coordinates[2].Impulses.Motor[lane]
-				v842 := joints.Coordinates[2].Impulses.Spring[lane]
-				v843 := joints.Coordinates[2].Impulses.Friction[lane]
-				v844 := joints.Softness.MassScale[lane]
-				v845 := v51 < v844
-				v846 := int32(math.Float32bits(v840))
-				v847 := int32(0)
-				if v845 {
-					v847 = -1
+				v852 := joints.Coordinates[2].Impulses.Limit[lane]
+				v853 := joints.Coordinates[2].Impulses.Motor[lane]
+				v854 := joints.Coordinates[2].Impulses.Spring[lane]
+				v855 := joints.Coordinates[2].Impulses.Friction[lane]
+				v856 := joints.Softness.MassScale[lane]
+				v857 := v63 < v856
+				v858 := int32(math.Float32bits(v852))
+				v859 := int32(0)
+				if v857 {
+					v859 = -1
 				}
-				v848 := v846 & v847
-				v849 := math.Float32frombits(uint32(v848))
-				v850 := v840 - v849
-				v851 := v850 + v841
-				v852 := v851 + v842
-				v853 := v852 + v843
-				v854 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v855 := float32(v853 * v854)
-				v856 := v832 - v855
-				v857 := float32(1e-30)
-				v858 := v857 < v854
-				v859 := joints.Coordinates[2].Resistance[lane]
-				v860 := float32(v854 * v859)
-				v861 := v860 + v144
-				v862 := float32(v144 / v861)
-				v863 := joints.Coordinates[2].CoastSpeed[lane]
-				v864 := float32(v854 * v862)
-				v865 := v856 - v863
-				v866 := float32(v865 * v862)
-				v867 := v863 + v866
-				v868 := float32(v144 / v864)
-				v869 := v857 < v864
-				v870 := int32(math.Float32bits(v868))
-				v871 := int32(0)
-				if v869 {
-					v871 = -1
+				v860 := v858 & v859
+				v861 := math.Float32frombits(uint32(v860))
+				v862 := v852 - v861
+				v863 := v862 + v853
+				v864 := v863 + v854
+				v865 := v864 + v855
+				v866 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v867 := float32(v865 * v866)
+				v868 := v844 - v867
+				v869 := float32(1e-30)
+				v870 := v869 < v866
+				v871 := joints.Coordinates[2].Resistance[lane]
+				v872 := float32(v866 * v871)
+				v873 := v872 + v156
+				v874 := float32(v156 / v873)
+				v875 := joints.Coordinates[2].CoastSpeed[lane]
+				v876 := float32(v866 * v874)
+				v877 := v868 - v875
+				v878 := float32(v877 * v874)
+				v879 := v875 + v878
+				v880 := float32(v156 / v876)
+				v881 := v869 < v876
+				v882 := int32(math.Float32bits(v880))
+				v883 := int32(0)
+				if v881 {
+					v883 = -1
 				}
-				v872 := v870 & v871
-				v873 := math.Float32frombits(uint32(v872))
-				v874 := joints.Coordinates[2].TargetSpeed[lane]
-				v875 := joints.Coordinates[2].BiasRate[lane]
-				v876 := int32(math.Float32bits(v874))
-				v877 := int32(2147483647)
-				v878 := v876 & v877
-				v879 := math.Float32frombits(uint32(v878))
-				v880 := joints.Coordinates[2].Target[lane]
-				v881 := joints.Coordinates[2].Position[lane]
-				v882 := v880 - v881
-				v883 := int32(math.Float32bits(v882))
-				v884 := v883 & v877
+				v884 := v882 & v883
 				v885 := math.Float32frombits(uint32(v884))
-				v886 := float32(1e-20)
-				v887 := v886
-				if v885 > v886 {
-					v887 = v885
+				v886 := joints.Coordinates[2].TargetSpeed[lane]
+				v887 := joints.Coordinates[2].BiasRate[lane]
+				v888 := int32(math.Float32bits(v886))
+				v889 := int32(2147483647)
+				v890 := v888 & v889
+				v891 := math.Float32frombits(uint32(v890))
+				v892 := joints.Coordinates[2].Target[lane]
+				v893 := joints.Coordinates[2].Position[lane]
+				v894 := v892 - v893
+				v895 := int32(math.Float32bits(v894))
+				v896 := v895 & v889
+				v897 := math.Float32frombits(uint32(v896))
+				v898 := float32(1e-20)
+				v899 := v898
+				if v897 > v898 {
+					v899 = v897
 				}
-				v888 := float32(v879 / v887)
-				v889 := joints.Coordinates[2].Drive[lane]
-				v890 := v889 == v20
-				v891 := v888
-				if v875 < v888 {
-					v891 = v875
+				v900 := float32(v891 / v899)
+				v901 := joints.Coordinates[2].Drive[lane]
+				v902 := v901 == v19
+				v903 := v900
+				if v887 < v900 {
+					v903 = v887
 				}
-				v892 := v891
-				if v890 {
-					v892 = v875
+				v904 := v903
+				if v902 {
+					v904 = v887
 				}
-				v893 := joints.Coordinates[2].Compliance[lane]
-				v894 := float32(v864 * v892)
-				v895 := step.H
-				v896 := step.Sweeps
-				v897 := float32(0.8)
-				v898 := float32(v896 * v897)
-				v899 := float32(v895 / v898)
-				v900 := float32(v894 * v899)
-				v901 := v900
-				if v893 > v900 {
-					v901 = v893
+				v905 := joints.Coordinates[2].Compliance[lane]
+				v906 := float32(v876 * v904)
+				v907 := step.H
+				v908 := step.Sweeps
+				v909 := float32(0.8)
+				v910 := float32(v908 * v909)
+				v911 := float32(v907 / v910)
+				v912 := float32(v906 * v911)
+				v913 := v912
+				if v905 > v912 {
+					v913 = v905
 				}
-				v902 := v857
-				if v901 > v857 {
-					v902 = v901
+				v914 := v869
+				if v913 > v869 {
+					v914 = v913
 				}
-				v903 := float32(v874 / v902)
-				v904 := joints.Coordinates[2].MinImpulse[lane]
-				v905 := joints.Coordinates[2].MaxImpulse[lane]
-				v906 := v904
-				if v903 > v904 {
-					v906 = v903
+				v915 := float32(v886 / v914)
+				v916 := joints.Coordinates[2].MinImpulse[lane]
+				v917 := joints.Coordinates[2].MaxImpulse[lane]
+				v918 := v916
+				if v915 > v916 {
+					v918 = v915
 				}
-				v907 := v905
-				if v906 < v905 {
-					v907 = v906
+				v919 := v917
+				if v918 < v917 {
+					v919 = v918
 				}
-				v908 := float32(v867 * v873)
-				v909 := v908 + v907
-				v910 := int32(math.Float32bits(v909))
-				v911 := int32(-2147483648)
-				v912 := v910 ^ v911
-				v913 := math.Float32frombits(uint32(v912))
-				v914 := joints.Coordinates[2].MinFriction[lane]
-				v915 := joints.Coordinates[2].MaxFriction[lane]
-				v916 := v914
-				if v913 > v914 {
-					v916 = v913
+				v920 := float32(v879 * v885)
+				v921 := v920 + v919
+				v922 := int32(math.Float32bits(v921))
+				v923 := int32(-2147483648)
+				v924 := v922 ^ v923
+				v925 := math.Float32frombits(uint32(v924))
+				v926 := joints.Coordinates[2].MinFriction[lane]
+				v927 := joints.Coordinates[2].MaxFriction[lane]
+				v928 := v926
+				if v925 > v926 {
+					v928 = v925
 				}
-				v917 := v915
-				if v916 < v915 {
-					v917 = v916
+				v929 := v927
+				if v928 < v927 {
+					v929 = v928
 				}
-				v918 := int32(math.Float32bits(v917))
-				v919 := int32(0)
-				if v858 {
-					v919 = -1
+				v930 := int32(math.Float32bits(v929))
+				v931 := int32(0)
+				if v870 {
+					v931 = -1
 				}
-				v920 := v918 & v919
-				v921 := math.Float32frombits(uint32(v920))
-				v922 := v874 - v867
-				v923 := float32(v921 * v864)
-				v924 := v922 - v923
-				v925 := v864 + v901
-				v926 := float32(v144 / v925)
-				v927 := v857 < v925
-				v928 := int32(math.Float32bits(v926))
-				v929 := int32(0)
-				if v927 {
-					v929 = -1
+				v932 := v930 & v931
+				v933 := math.Float32frombits(uint32(v932))
+				v934 := v886 - v879
+				v935 := float32(v933 * v876)
+				v936 := v934 - v935
+				v937 := v876 + v913
+				v938 := float32(v156 / v937)
+				v939 := v869 < v937
+				v940 := int32(math.Float32bits(v938))
+				v941 := int32(0)
+				if v939 {
+					v941 = -1
 				}
-				v930 := v928 & v929
-				v931 := math.Float32frombits(uint32(v930))
-				v932 := float32(v924 * v931)
-				v933 := v904
-				if v932 > v904 {
-					v933 = v932
+				v942 := v940 & v941
+				v943 := math.Float32frombits(uint32(v942))
+				v944 := float32(v936 * v943)
+				v945 := v916
+				if v944 > v916 {
+					v945 = v944
 				}
-				v934 := v905
-				if v933 < v905 {
-					v934 = v933
-				}
-				v935 := int32(math.Float32bits(v934))
-				v936 := v935 & v919
-				v937 := math.Float32frombits(uint32(v936))
-				v938 := joints.Coordinates[2].Low[lane]
-				v939 := joints.Coordinates[2].High[lane]
-				v940 := v937 + v921
-				v941 := v881 - v938
-				v942 := v51 < v941
-				v943 := v938 < v939
-				v944 := v942 && v943
-				v945 := step.InvH
-				v946 := v143
-				if v944 {
+				v946 := v917
+				if v945 < v917 {
 					v946 = v945
 				}
-				v947 := float32(v941 * v946)
-				v948 := int32(math.Float32bits(v947))
-				v949 := v948 ^ v911
-				v950 := math.Float32frombits(uint32(v949))
-				v951 := v950 - v856
-				v952 := float32(v951 * v862)
-				v953 := v952 - v952
-				v954 := v950
-				if v953 < v950 {
-					v954 = v953
+				v947 := int32(math.Float32bits(v946))
+				v948 := v947 & v931
+				v949 := math.Float32frombits(uint32(v948))
+				v950 := joints.Coordinates[2].Low[lane]
+				v951 := joints.Coordinates[2].High[lane]
+				v952 := v949 + v933
+				v953 := v893 - v950
+				v954 := v63 < v953
+				v955 := v950 < v951
+				v956 := v954 && v955
+				v957 := step.InvH
+				v958 := v155
+				if v956 {
+					v958 = v957
 				}
-				v955 := v51
-				if v954 > v51 {
-					v955 = v954
-				}
-				v956 := v950 - v955
-				v957 := v956 - v867
-				v958 := float32(v957 * v873)
-				v959 := v939 - v881
-				v960 := int32(math.Float32bits(v867))
-				v961 := v960 ^ v911
+				v959 := float32(v953 * v958)
+				v960 := int32(math.Float32bits(v959))
+				v961 := v960 ^ v923
 				v962 := math.Float32frombits(uint32(v961))
-				v963 := int32(math.Float32bits(v856))
-				v964 := v963 ^ v911
-				v965 := math.Float32frombits(uint32(v964))
-				v966 := v51 < v959
-				v967 := v966 && v943
-				v968 := v143
-				if v967 {
-					v968 = v945
+				v963 := v962 - v868
+				v964 := float32(v963 * v874)
+				v965 := v964 - v964
+				v966 := v962
+				if v965 < v962 {
+					v966 = v965
 				}
-				v969 := float32(v959 * v968)
-				v970 := int32(math.Float32bits(v969))
-				v971 := v970 ^ v911
-				v972 := math.Float32frombits(uint32(v971))
-				v973 := v972 - v965
-				v974 := float32(v973 * v862)
-				v975 := v974 - v974
-				v976 := v972
-				if v975 < v972 {
-					v976 = v975
+				v967 := v63
+				if v966 > v63 {
+					v967 = v966
 				}
-				v977 := v51
-				if v976 > v51 {
-					v977 = v976
+				v968 := v962 - v967
+				v969 := v968 - v879
+				v970 := float32(v969 * v885)
+				v971 := v951 - v893
+				v972 := int32(math.Float32bits(v879))
+				v973 := v972 ^ v923
+				v974 := math.Float32frombits(uint32(v973))
+				v975 := int32(math.Float32bits(v868))
+				v976 := v975 ^ v923
+				v977 := math.Float32frombits(uint32(v976))
+				v978 := v63 < v971
+				v979 := v978 && v955
+				v980 := v155
+				if v979 {
+					v980 = v957
 				}
-				v978 := v972 - v977
-				v979 := v978 - v962
-				v980 := float32(v979 * v873)
-				v981 := int32(math.Float32bits(v980))
-				v982 := v981 ^ v911
-				v983 := math.Float32frombits(uint32(v982))
-				v984 := v958
-				if v940 > v958 {
-					v984 = v940
+				v981 := float32(v971 * v980)
+				v982 := int32(math.Float32bits(v981))
+				v983 := v982 ^ v923
+				v984 := math.Float32frombits(uint32(v983))
+				v985 := v984 - v977
+				v986 := float32(v985 * v874)
+				v987 := v986 - v986
+				v988 := v984
+				if v987 < v984 {
+					v988 = v987
 				}
-				v985 := v983
-				if v984 < v983 {
-					v985 = v984
+				v989 := v63
+				if v988 > v63 {
+					v989 = v988
 				}
-				v986 := v985
-				if v845 {
-					v986 = v940
-				}
-				v987 := v986 - v940
-				v988 := v863 - v856
-				v989 := float32(v986 * v854)
-				v990 := v988 - v989
-				v991 := float32(v859 * v862)
-				v992 := float32(v990 * v991)
+				v990 := v984 - v989
+				v991 := v990 - v974
+				v992 := float32(v991 * v885)
 				v993 := int32(math.Float32bits(v992))
-				v994 := v993 & v919
+				v994 := v993 ^ v923
 				v995 := math.Float32frombits(uint32(v994))
-				v996 := v987 + v849
-				joints.Coordinates[2].Impulses.Limit[lane] = v996
-				joints.Coordinates[2].Impulses.Motor[lane] = v937
-				joints.Coordinates[2].Impulses.Spring[lane] = v995
-				joints.Coordinates[2].Impulses.Friction[lane] = v921
-				v1001 := v987 + v937
-				v1002 := v1001 + v995
-				v1003 := v1002 + v921
-				v1004 := v1003 - v853
-				var2 = v1004
+				v996 := v970
+				if v952 > v970 {
+					v996 = v952
+				}
+				v997 := v995
+				if v996 < v995 {
+					v997 = v996
+				}
+				v998 := v997
+				if v857 {
+					v998 = v952
+				}
+				v999 := v998 - v952
+				v1000 := v875 - v868
+				v1001 := float32(v998 * v866)
+				v1002 := v1000 - v1001
+				v1003 := float32(v871 * v874)
+				v1004 := float32(v1002 * v1003)
+				v1005 := int32(math.Float32bits(v1004))
+				v1006 := v1005 & v931
+				v1007 := math.Float32frombits(uint32(v1006))
+				v1008 := v999 + v861
+				joints.Coordinates[2].Impulses.Limit[lane] = v1008
+				joints.Coordinates[2].Impulses.Motor[lane] = v949
+				joints.Coordinates[2].Impulses.Spring[lane] = v1007
+				joints.Coordinates[2].Impulses.Friction[lane] = v933
+				v1013 := v999 + v949
+				v1014 := v1013 + v1007
+				v1015 := v1014 + v933
+				v1016 := v1015 - v865
+				var2 = v1016
 			}
-			v1007 := joints.Coordinates[2].Driven[lane]
-			v1008 := v1007 == v180
-			v1009 := v1008 != v1
-			v1010 := v51 < v799
-			v1011 := v1009 || v1010
-			v1012 := v27 && v1011
+			v1019 := joints.Coordinates[2].Driven[lane]
+			v1020 := v1019 == v192
+			v1021 := v1020 != v1
+			v1022 := v63 < v811
+			v1023 := v1021 || v1022
+			v1024 := v39 && v1023
 			switch {
 			default:
-				if !v1012 {
+				if !v1024 {
 					break
 				}
-				v1015 := joints.Coordinates[2].Impulses.Limit[lane]
-				v1016 := var2
-				v1017 := float32(v1016 * v833)
-				v1018 := v832 + v1017
-				v1019 := v143
-				if v1010 {
-					v1019 = v798
+				v1027 := joints.Coordinates[2].Impulses.Limit[lane]
+				v1028 := var2
+				v1029 := float32(v1028 * v845)
+				v1030 := v844 + v1029
+				v1031 := v155
+				if v1022 {
+					v1031 = v810
 				}
-				v1020 := v144
-				if v1010 {
-					v1020 = v799
+				v1032 := v156
+				if v1022 {
+					v1032 = v811
 				}
-				v1021 := joints.Coordinates[2].Position[lane]
-				v1022 := joints.Coordinates[2].Low[lane]
-				v1023 := joints.Coordinates[2].High[lane]
-				v1024 := step.InvH
-				v1025 := joints.Coordinates[2].InvEffectiveMass[lane]
-				v1026 := v1025 + v800
-				v1027 := float32(v144 / v1026)
-				v1028 := float32(1e-30)
-				v1029 := v1028 < v1026
-				v1030 := int32(math.Float32bits(v1027))
-				v1031 := int32(0)
-				if v1029 {
-					v1031 = -1
+				v1033 := joints.Coordinates[2].Position[lane]
+				v1034 := joints.Coordinates[2].Low[lane]
+				v1035 := joints.Coordinates[2].High[lane]
+				v1036 := step.InvH
+				v1037 := joints.Coordinates[2].InvEffectiveMass[lane]
+				v1038 := v1037 + v812
+				v1039 := float32(v156 / v1038)
+				v1040 := float32(1e-30)
+				v1041 := v1040 < v1038
+				v1042 := int32(math.Float32bits(v1039))
+				v1043 := int32(0)
+				if v1041 {
+					v1043 = -1
 				}
-				v1032 := v1030 & v1031
-				v1033 := math.Float32frombits(uint32(v1032))
-				v1034 := v1021 - v1022
-				v1035 := v51 < v1034
-				v1036 := v1022 < v1023
-				v1037 := v1035 && v1036
-				v1038 := v1019
-				if v1037 {
-					v1038 = v1024
+				v1044 := v1042 & v1043
+				v1045 := math.Float32frombits(uint32(v1044))
+				v1046 := v1033 - v1034
+				v1047 := v63 < v1046
+				v1048 := v1034 < v1035
+				v1049 := v1047 && v1048
+				v1050 := v1031
+				if v1049 {
+					v1050 = v1036
 				}
-				v1039 := float32(v1034 * v1038)
-				v1040 := v1018 + v1039
-				v1041 := float32(v800 * v1015)
-				v1042 := v1040 + v1041
-				v1043 := float32(v1042 * v1033)
-				v1044 := v1015 - v1043
-				v1045 := float32(v1044 * v1020)
-				v1046 := v51
-				if v1045 > v51 {
-					v1046 = v1045
+				v1051 := float32(v1046 * v1050)
+				v1052 := v1030 + v1051
+				v1053 := float32(v812 * v1027)
+				v1054 := v1052 + v1053
+				v1055 := float32(v1054 * v1045)
+				v1056 := v1027 - v1055
+				v1057 := float32(v1056 * v1032)
+				v1058 := v63
+				if v1057 > v63 {
+					v1058 = v1057
 				}
-				v1047 := v1023 - v1021
-				v1048 := int32(math.Float32bits(v1015))
-				v1049 := int32(-2147483648)
-				v1050 := v1048 ^ v1049
-				v1051 := math.Float32frombits(uint32(v1050))
-				v1052 := int32(math.Float32bits(v1018))
-				v1053 := v1052 ^ v1049
-				v1054 := math.Float32frombits(uint32(v1053))
-				v1055 := v51 < v1047
-				v1056 := v1055 && v1036
-				v1057 := v1019
-				if v1056 {
-					v1057 = v1024
+				v1059 := v1035 - v1033
+				v1060 := int32(math.Float32bits(v1027))
+				v1061 := int32(-2147483648)
+				v1062 := v1060 ^ v1061
+				v1063 := math.Float32frombits(uint32(v1062))
+				v1064 := int32(math.Float32bits(v1030))
+				v1065 := v1064 ^ v1061
+				v1066 := math.Float32frombits(uint32(v1065))
+				v1067 := v63 < v1059
+				v1068 := v1067 && v1048
+				v1069 := v1031
+				if v1068 {
+					v1069 = v1036
 				}
-				v1058 := float32(v1047 * v1057)
-				v1059 := v1054 + v1058
-				v1060 := float32(v800 * v1051)
-				v1061 := v1059 + v1060
-				v1062 := float32(v1061 * v1033)
-				v1063 := v1051 - v1062
-				v1064 := float32(v1063 * v1020)
-				v1065 := v51
-				if v1064 > v51 {
-					v1065 = v1064
+				v1070 := float32(v1059 * v1069)
+				v1071 := v1066 + v1070
+				v1072 := float32(v812 * v1063)
+				v1073 := v1071 + v1072
+				v1074 := float32(v1073 * v1045)
+				v1075 := v1063 - v1074
+				v1076 := float32(v1075 * v1032)
+				v1077 := v63
+				if v1076 > v63 {
+					v1077 = v1076
 				}
-				v1066 := v1046 - v1065
-				v1067 := v1028 < v833
-				v1068 := int32(math.Float32bits(v1066))
-				v1069 := int32(0)
-				if v1067 {
-					v1069 = -1
+				v1078 := v1058 - v1077
+				v1079 := v1040 < v845
+				v1080 := int32(math.Float32bits(v1078))
+				v1081 := int32(0)
+				if v1079 {
+					v1081 = -1
 				}
-				v1070 := v1068 & v1069
-				v1071 := math.Float32frombits(uint32(v1070))
-				joints.Coordinates[2].Impulses.Limit[lane] = v1071
-				v1073 := var2
-				v1074 := v1071 - v1015
-				v1075 := v1073 + v1074
-				var2 = v1075
+				v1082 := v1080 & v1081
+				v1083 := math.Float32frombits(uint32(v1082))
+				joints.Coordinates[2].Impulses.Limit[lane] = v1083
+				v1085 := var2
+				v1086 := v1083 - v1027
+				v1087 := v1085 + v1086
+				var2 = v1087
 			}
-			v1078 := joints.Coordinates[2].Linear.X[lane]
-			v1079 := joints.Coordinates[2].Linear.Y[lane]
-			v1080 := joints.Coordinates[2].Linear.Z[lane]
-			v1081 := joints.InvMassA.X[lane]
-			v1082 := joints.InvMassA.Y[lane]
-			v1083 := joints.InvMassA.Z[lane]
-			v1084 := float32(v1078 * v1081)
-			v1085 := float32(v1079 * v1082)
-			v1086 := float32(v1080 * v1083)
-			v1087 := var2
-			v1088 := float32(v1087 * v1084)
-			v1089 := v761 - v1088
-			v1090 := float32(v1087 * v1085)
-			v1091 := v763 - v1090
-			v1092 := float32(v1087 * v1086)
-			v1093 := v765 - v1092
-			v1094 := joints.InvMassB.X[lane]
-			v1095 := joints.InvMassB.Y[lane]
-			v1096 := joints.InvMassB.Z[lane]
-			v1097 := float32(v1078 * v1094)
-			v1098 := float32(v1079 * v1095)
-			v1099 := float32(v1080 * v1096)
-			v1100 := var2
-			v1101 := float32(v1100 * v1097)
-			v1102 := v774 + v1101
-			v1103 := float32(v1100 * v1098)
-			v1104 := v776 + v1103
-			v1105 := float32(v1100 * v1099)
-			v1106 := v778 + v1105
-			v1107 := var2
-			v1108 := joints.Coordinates[2].InvIAngularA.X[lane]
-			v1109 := joints.Coordinates[2].InvIAngularA.Y[lane]
-			v1110 := joints.Coordinates[2].InvIAngularA.Z[lane]
-			v1111 := float32(v1107 * v1108)
-			v1112 := v784 - v1111
-			v1113 := float32(v1107 * v1109)
-			v1114 := v786 - v1113
-			v1115 := float32(v1107 * v1110)
-			v1116 := v788 - v1115
-			v1117 := joints.Coordinates[2].InvIAngularB.X[lane]
-			v1118 := joints.Coordinates[2].InvIAngularB.Y[lane]
-			v1119 := joints.Coordinates[2].InvIAngularB.Z[lane]
-			v1120 := float32(v1107 * v1117)
-			v1121 := v793 + v1120
-			v1122 := float32(v1107 * v1118)
-			v1123 := v795 + v1122
-			v1124 := float32(v1107 * v1119)
-			v1125 := v797 + v1124
-			v1126 := joints.Softness.BiasRate[lane]
-			v1127 := joints.Softness.MassScale[lane]
-			v1128 := joints.Softness.Compliance[lane]
-			v1129 := joints.Coordinates[5].Linear.X[lane]
-			v1130 := joints.Coordinates[5].Linear.Y[lane]
-			v1131 := joints.Coordinates[5].Linear.Z[lane]
-			v1132 := float32(v1102 * v1129)
-			v1133 := float32(v1104 * v1130)
-			v1134 := v1132 + v1133
-			v1135 := float32(v1106 * v1131)
-			v1136 := v1134 + v1135
-			v1137 := float32(v1089 * v1129)
-			v1138 := float32(v1091 * v1130)
-			v1139 := v1137 + v1138
-			v1140 := float32(v1093 * v1131)
-			v1141 := v1139 + v1140
-			v1142 := v1136 - v1141
-			v1143 := joints.Coordinates[5].AngularB.X[lane]
-			v1144 := joints.Coordinates[5].AngularB.Y[lane]
-			v1145 := joints.Coordinates[5].AngularB.Z[lane]
-			v1146 := float32(v1121 * v1143)
-			v1147 := float32(v1123 * v1144)
+			v1090 := joints.Coordinates[2].Linear.X[lane]
+			v1091 := joints.Coordinates[2].Linear.Y[lane]
+			v1092 := joints.Coordinates[2].Linear.Z[lane]
+			v1093 := joints.InvMassA.X[lane]
+			v1094 := joints.InvMassA.Y[lane]
+			v1095 := joints.InvMassA.Z[lane]
+			v1096 := float32(v1090 * v1093)
+			v1097 := float32(v1091 * v1094)
+			v1098 := float32(v1092 * v1095)
+			v1099 := var2
+			v1100 := float32(v1099 * v1096)
+			v1101 := v773 - v1100
+			v1102 := float32(v1099 * v1097)
+			v1103 := v775 - v1102
+			v1104 := float32(v1099 * v1098)
+			v1105 := v777 - v1104
+			v1106 := joints.InvMassB.X[lane]
+			v1107 := joints.InvMassB.Y[lane]
+			v1108 := joints.InvMassB.Z[lane]
+			v1109 := float32(v1090 * v1106)
+			v1110 := float32(v1091 * v1107)
+			v1111 := float32(v1092 * v1108)
+			v1112 := var2
+			v1113 := float32(v1112 * v1109)
+			v1114 := v786 + v1113
+			v1115 := float32(v1112 * v1110)
+			v1116 := v788 + v1115
+			v1117 := float32(v1112 * v1111)
+			v1118 := v790 + v1117
+			v1119 := var2
+			v1120 := joints.Coordinates[2].InvIAngularA.X[lane]
+			v1121 := joints.Coordinates[2].InvIAngularA.Y[lane]
+			v1122 := joints.Coordinates[2].InvIAngularA.Z[lane]
+			v1123 := float32(v1119 * v1120)
+			v1124 := v796 - v1123
+			v1125 := float32(v1119 * v1121)
+			v1126 := v798 - v1125
+			v1127 := float32(v1119 * v1122)
+			v1128 := v800 - v1127
+			v1129 := joints.Coordinates[2].InvIAngularB.X[lane]
+			v1130 := joints.Coordinates[2].InvIAngularB.Y[lane]
+			v1131 := joints.Coordinates[2].InvIAngularB.Z[lane]
+			v1132 := float32(v1119 * v1129)
+			v1133 := v805 + v1132
+			v1134 := float32(v1119 * v1130)
+			v1135 := v807 + v1134
+			v1136 := float32(v1119 * v1131)
+			v1137 := v809 + v1136
+			v1138 := joints.Softness.BiasRate[lane]
+			v1139 := joints.Softness.MassScale[lane]
+			v1140 := joints.Softness.Compliance[lane]
+			v1141 := joints.Coordinates[5].Linear.X[lane]
+			v1142 := joints.Coordinates[5].Linear.Y[lane]
+			v1143 := joints.Coordinates[5].Linear.Z[lane]
+			v1144 := float32(v1114 * v1141)
+			v1145 := float32(v1116 * v1142)
+			v1146 := v1144 + v1145
+			v1147 := float32(v1118 * v1143)
 			v1148 := v1146 + v1147
-			v1149 := float32(v1125 * v1145)
-			v1150 := v1148 + v1149
-			v1151 := joints.Coordinates[5].AngularA.X[lane]
-			v1152 := joints.Coordinates[5].AngularA.Y[lane]
-			v1153 := joints.Coordinates[5].AngularA.Z[lane]
-			v1154 := float32(v1112 * v1151)
-			v1155 := float32(v1114 * v1152)
-			v1156 := v1154 + v1155
-			v1157 := float32(v1116 * v1153)
-			v1158 := v1156 + v1157
-			v1159 := v1150 - v1158
-			v1160 := v1142 + v1159
-			v1161 := joints.Coordinates[5].InvEffectiveMass[lane]
-			var3 = v51
-			v1163 := joints.Coordinates[5].Driven[lane]
-			v1164 := v1163 == v180
-			v1165 := v27 && v1164
+			v1149 := float32(v1101 * v1141)
+			v1150 := float32(v1103 * v1142)
+			v1151 := v1149 + v1150
+			v1152 := float32(v1105 * v1143)
+			v1153 := v1151 + v1152
+			v1154 := v1148 - v1153
+			v1155 := joints.Coordinates[5].AngularB.X[lane]
+			v1156 := joints.Coordinates[5].AngularB.Y[lane]
+			v1157 := joints.Coordinates[5].AngularB.Z[lane]
+			v1158 := float32(v1133 * v1155)
+			v1159 := float32(v1135 * v1156)
+			v1160 := v1158 + v1159
+			v1161 := float32(v1137 * v1157)
+			v1162 := v1160 + v1161
+			v1163 := joints.Coordinates[5].AngularA.X[lane]
+			v1164 := joints.Coordinates[5].AngularA.Y[lane]
+			v1165 := joints.Coordinates[5].AngularA.Z[lane]
+			v1166 := float32(v1124 * v1163)
+			v1167 := float32(v1126 * v1164)
+			v1168 := v1166 + v1167
+			v1169 := float32(v1128 * v1165)
+			v1170 := v1168 + v1169
+			v1171 := v1162 - v1170
+			v1172 := v1154 + v1171
+			v1173 := joints.Coordinates[5].InvEffectiveMass[lane]
+			var3 = v63
+			v1175 := joints.Coordinates[5].Driven[lane]
+			v1176 := v1175 == v192
+			v1177 := v39 && v1176
 			switch {
 			default:
-				if !v1165 {
+				if !v1177 {
 					break
 				}
-				v1168 := joints.Coordinates[5].Impulses.Limit[lane]
-				v1169 := joints.Coordinates[5].Impulses.Motor[lane]
-				v1170 := joints.Coordinates[5].Impulses.Spring[lane]
-				v1171 := joints.Coordinates[5].Impulses.Friction[lane]
-				v1172 := joints.Softness.MassScale[lane]
-				v1173 := v51 < v1172
-				v1174 := int32(math.Float32bits(v1168))
-				v1175 := int32(0)
-				if v1173 {
-					v1175 = -1
+				v1180 := joints.Coordinates[5].Impulses.Limit[lane]
+				v1181 := joints.Coordinates[5].Impulses.Motor[lane]
+				v1182 := joints.Coordinates[5].Impulses.Spring[lane]
+				v1183 := joints.Coordinates[5].Impulses.Friction[lane]
+				v1184 := joints.Softness.MassScale[lane]
+				v1185 := v63 < v1184
+				v1186 := int32(math.Float32bits(v1180))
+				v1187 := int32(0)
+				if v1185 {
+					v1187 = -1
 				}
-				v1176 := v1174 & v1175
-				v1177 := math.Float32frombits(uint32(v1176))
-				v1178 := v1168 - v1177
-				v1179 := v1178 + v1169
-				v1180 := v1179 + v1170
-				v1181 := v1180 + v1171
-				v1182 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v1183 := float32(v1181 * v1182)
-				v1184 := v1160 - v1183
-				v1185 := float32(1e-30)
-				v1186 := v1185 < v1182
-				v1187 := joints.Coordinates[5].Resistance[lane]
-				v1188 := float32(v1182 * v1187)
-				v1189 := v1188 + v144
-				v1190 := float32(v144 / v1189)
-				v1191 := joints.Coordinates[5].CoastSpeed[lane]
-				v1192 := float32(v1182 * v1190)
-				v1193 := v1184 - v1191
-				v1194 := float32(v1193 * v1190)
-				v1195 := v1191 + v1194
-				v1196 := float32(v144 / v1192)
-				v1197 := v1185 < v1192
-				v1198 := int32(math.Float32bits(v1196))
-				v1199 := int32(0)
-				if v1197 {
-					v1199 = -1
+				v1188 := v1186 & v1187
+				v1189 := math.Float32frombits(uint32(v1188))
+				v1190 := v1180 - v1189
+				v1191 := v1190 + v1181
+				v1192 := v1191 + v1182
+				v1193 := v1192 + v1183
+				v1194 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v1195 := float32(v1193 * v1194)
+				v1196 := v1172 - v1195
+				v1197 := float32(1e-30)
+				v1198 := v1197 < v1194
+				v1199 := joints.Coordinates[5].Resistance[lane]
+				v1200 := float32(v1194 * v1199)
+				v1201 := v1200 + v156
+				v1202 := float32(v156 / v1201)
+				v1203 := joints.Coordinates[5].CoastSpeed[lane]
+				v1204 := float32(v1194 * v1202)
+				v1205 := v1196 - v1203
+				v1206 := float32(v1205 * v1202)
+				v1207 := v1203 + v1206
+				v1208 := float32(v156 / v1204)
+				v1209 := v1197 < v1204
+				v1210 := int32(math.Float32bits(v1208))
+				v1211 := int32(0)
+				if v1209 {
+					v1211 = -1
 				}
-				v1200 := v1198 & v1199
-				v1201 := math.Float32frombits(uint32(v1200))
-				v1202 := joints.Coordinates[5].TargetSpeed[lane]
-				v1203 := joints.Coordinates[5].BiasRate[lane]
-				v1204 := int32(math.Float32bits(v1202))
-				v1205 := int32(2147483647)
-				v1206 := v1204 & v1205
-				v1207 := math.Float32frombits(uint32(v1206))
-				v1208 := joints.Coordinates[5].Target[lane]
-				v1209 := joints.Coordinates[5].Position[lane]
-				v1210 := v1208 - v1209
-				v1211 := int32(math.Float32bits(v1210))
-				v1212 := v1211 & v1205
+				v1212 := v1210 & v1211
 				v1213 := math.Float32frombits(uint32(v1212))
-				v1214 := float32(1e-20)
-				v1215 := v1214
-				if v1213 > v1214 {
-					v1215 = v1213
+				v1214 := joints.Coordinates[5].TargetSpeed[lane]
+				v1215 := joints.Coordinates[5].BiasRate[lane]
+				v1216 := int32(math.Float32bits(v1214))
+				v1217 := int32(2147483647)
+				v1218 := v1216 & v1217
+				v1219 := math.Float32frombits(uint32(v1218))
+				v1220 := joints.Coordinates[5].Target[lane]
+				v1221 := joints.Coordinates[5].Position[lane]
+				v1222 := v1220 - v1221
+				v1223 := int32(math.Float32bits(v1222))
+				v1224 := v1223 & v1217
+				v1225 := math.Float32frombits(uint32(v1224))
+				v1226 := float32(1e-20)
+				v1227 := v1226
+				if v1225 > v1226 {
+					v1227 = v1225
 				}
-				v1216 := float32(v1207 / v1215)
-				v1217 := joints.Coordinates[5].Drive[lane]
-				v1218 := v1217 == v20
-				v1219 := v1216
-				if v1203 < v1216 {
-					v1219 = v1203
+				v1228 := float32(v1219 / v1227)
+				v1229 := joints.Coordinates[5].Drive[lane]
+				v1230 := v1229 == v19
+				v1231 := v1228
+				if v1215 < v1228 {
+					v1231 = v1215
 				}
-				v1220 := v1219
-				if v1218 {
-					v1220 = v1203
+				v1232 := v1231
+				if v1230 {
+					v1232 = v1215
 				}
-				v1221 := joints.Coordinates[5].Compliance[lane]
-				v1222 := float32(v1192 * v1220)
-				v1223 := step.H
-				v1224 := step.Sweeps
-				v1225 := float32(0.8)
-				v1226 := float32(v1224 * v1225)
-				v1227 := float32(v1223 / v1226)
-				v1228 := float32(v1222 * v1227)
-				v1229 := v1228
-				if v1221 > v1228 {
-					v1229 = v1221
+				v1233 := joints.Coordinates[5].Compliance[lane]
+				v1234 := float32(v1204 * v1232)
+				v1235 := step.H
+				v1236 := step.Sweeps
+				v1237 := float32(0.8)
+				v1238 := float32(v1236 * v1237)
+				v1239 := float32(v1235 / v1238)
+				v1240 := float32(v1234 * v1239)
+				v1241 := v1240
+				if v1233 > v1240 {
+					v1241 = v1233
 				}
-				v1230 := v1185
-				if v1229 > v1185 {
-					v1230 = v1229
+				v1242 := v1197
+				if v1241 > v1197 {
+					v1242 = v1241
 				}
-				v1231 := float32(v1202 / v1230)
-				v1232 := joints.Coordinates[5].MinImpulse[lane]
-				v1233 := joints.Coordinates[5].MaxImpulse[lane]
-				v1234 := v1232
-				if v1231 > v1232 {
-					v1234 = v1231
+				v1243 := float32(v1214 / v1242)
+				v1244 := joints.Coordinates[5].MinImpulse[lane]
+				v1245 := joints.Coordinates[5].MaxImpulse[lane]
+				v1246 := v1244
+				if v1243 > v1244 {
+					v1246 = v1243
 				}
-				v1235 := v1233
-				if v1234 < v1233 {
-					v1235 = v1234
+				v1247 := v1245
+				if v1246 < v1245 {
+					v1247 = v1246
 				}
-				v1236 := float32(v1195 * v1201)
-				v1237 := v1236 + v1235
-				v1238 := int32(math.Float32bits(v1237))
-				v1239 := int32(-2147483648)
-				v1240 := v1238 ^ v1239
-				v1241 := math.Float32frombits(uint32(v1240))
-				v1242 := joints.Coordinates[5].MinFriction[lane]
-				v1243 := joints.Coordinates[5].MaxFriction[lane]
-				v1244 := v1242
-				if v1241 > v1242 {
-					v1244 = v1241
+				v1248 := float32(v1207 * v1213)
+				v1249 := v1248 + v1247
+				v1250 := int32(math.Float32bits(v1249))
+				v1251 := int32(-2147483648)
+				v1252 := v1250 ^ v1251
+				v1253 := math.Float32frombits(uint32(v1252))
+				v1254 := joints.Coordinates[5].MinFriction[lane]
+				v1255 := joints.Coordinates[5].MaxFriction[lane]
+				v1256 := v1254
+				if v1253 > v1254 {
+					v1256 = v1253
 				}
-				v1245 := v1243
-				if v1244 < v1243 {
-					v1245 = v1244
+				v1257 := v1255
+				if v1256 < v1255 {
+					v1257 = v1256
 				}
-				v1246 := int32(math.Float32bits(v1245))
-				v1247 := int32(0)
-				if v1186 {
-					v1247 = -1
+				v1258 := int32(math.Float32bits(v1257))
+				v1259 := int32(0)
+				if v1198 {
+					v1259 = -1
 				}
-				v1248 := v1246 & v1247
-				v1249 := math.Float32frombits(uint32(v1248))
-				v1250 := v1202 - v1195
-				v1251 := float32(v1249 * v1192)
-				v1252 := v1250 - v1251
-				v1253 := v1192 + v1229
-				v1254 := float32(v144 / v1253)
-				v1255 := v1185 < v1253
-				v1256 := int32(math.Float32bits(v1254))
-				v1257 := int32(0)
-				if v1255 {
-					v1257 = -1
+				v1260 := v1258 & v1259
+				v1261 := math.Float32frombits(uint32(v1260))
+				v1262 := v1214 - v1207
+				v1263 := float32(v1261 * v1204)
+				v1264 := v1262 - v1263
+				v1265 := v1204 + v1241
+				v1266 := float32(v156 / v1265)
+				v1267 := v1197 < v1265
+				v1268 := int32(math.Float32bits(v1266))
+				v1269 := int32(0)
+				if v1267 {
+					v1269 = -1
 				}
-				v1258 := v1256 & v1257
-				v1259 := math.Float32frombits(uint32(v1258))
-				v1260 := float32(v1252 * v1259)
-				v1261 := v1232
-				if v1260 > v1232 {
-					v1261 = v1260
+				v1270 := v1268 & v1269
+				v1271 := math.Float32frombits(uint32(v1270))
+				v1272 := float32(v1264 * v1271)
+				v1273 := v1244
+				if v1272 > v1244 {
+					v1273 = v1272
 				}
-				v1262 := v1233
-				if v1261 < v1233 {
-					v1262 = v1261
-				}
-				v1263 := int32(math.Float32bits(v1262))
-				v1264 := v1263 & v1247
-				v1265 := math.Float32frombits(uint32(v1264))
-				v1266 := joints.Coordinates[5].Low[lane]
-				v1267 := joints.Coordinates[5].High[lane]
-				v1268 := v1265 + v1249
-				v1269 := v1209 - v1266
-				v1270 := v51 < v1269
-				v1271 := v1266 < v1267
-				v1272 := v1270 && v1271
-				v1273 := step.InvH
-				v1274 := v143
-				if v1272 {
+				v1274 := v1245
+				if v1273 < v1245 {
 					v1274 = v1273
 				}
-				v1275 := float32(v1269 * v1274)
-				v1276 := int32(math.Float32bits(v1275))
-				v1277 := v1276 ^ v1239
-				v1278 := math.Float32frombits(uint32(v1277))
-				v1279 := v1278 - v1184
-				v1280 := float32(v1279 * v1190)
-				v1281 := v1280 - v1280
-				v1282 := v1278
-				if v1281 < v1278 {
-					v1282 = v1281
+				v1275 := int32(math.Float32bits(v1274))
+				v1276 := v1275 & v1259
+				v1277 := math.Float32frombits(uint32(v1276))
+				v1278 := joints.Coordinates[5].Low[lane]
+				v1279 := joints.Coordinates[5].High[lane]
+				v1280 := v1277 + v1261
+				v1281 := v1221 - v1278
+				v1282 := v63 < v1281
+				v1283 := v1278 < v1279
+				v1284 := v1282 && v1283
+				v1285 := step.InvH
+				v1286 := v155
+				if v1284 {
+					v1286 = v1285
 				}
-				v1283 := v51
-				if v1282 > v51 {
-					v1283 = v1282
-				}
-				v1284 := v1278 - v1283
-				v1285 := v1284 - v1195
-				v1286 := float32(v1285 * v1201)
-				v1287 := v1267 - v1209
-				v1288 := int32(math.Float32bits(v1195))
-				v1289 := v1288 ^ v1239
+				v1287 := float32(v1281 * v1286)
+				v1288 := int32(math.Float32bits(v1287))
+				v1289 := v1288 ^ v1251
 				v1290 := math.Float32frombits(uint32(v1289))
-				v1291 := int32(math.Float32bits(v1184))
-				v1292 := v1291 ^ v1239
-				v1293 := math.Float32frombits(uint32(v1292))
-				v1294 := v51 < v1287
-				v1295 := v1294 && v1271
-				v1296 := v143
-				if v1295 {
-					v1296 = v1273
+				v1291 := v1290 - v1196
+				v1292 := float32(v1291 * v1202)
+				v1293 := v1292 - v1292
+				v1294 := v1290
+				if v1293 < v1290 {
+					v1294 = v1293
 				}
-				v1297 := float32(v1287 * v1296)
-				v1298 := int32(math.Float32bits(v1297))
-				v1299 := v1298 ^ v1239
-				v1300 := math.Float32frombits(uint32(v1299))
-				v1301 := v1300 - v1293
-				v1302 := float32(v1301 * v1190)
-				v1303 := v1302 - v1302
-				v1304 := v1300
-				if v1303 < v1300 {
-					v1304 = v1303
+				v1295 := v63
+				if v1294 > v63 {
+					v1295 = v1294
 				}
-				v1305 := v51
-				if v1304 > v51 {
-					v1305 = v1304
+				v1296 := v1290 - v1295
+				v1297 := v1296 - v1207
+				v1298 := float32(v1297 * v1213)
+				v1299 := v1279 - v1221
+				v1300 := int32(math.Float32bits(v1207))
+				v1301 := v1300 ^ v1251
+				v1302 := math.Float32frombits(uint32(v1301))
+				v1303 := int32(math.Float32bits(v1196))
+				v1304 := v1303 ^ v1251
+				v1305 := math.Float32frombits(uint32(v1304))
+				v1306 := v63 < v1299
+				v1307 := v1306 && v1283
+				v1308 := v155
+				if v1307 {
+					v1308 = v1285
 				}
-				v1306 := v1300 - v1305
-				v1307 := v1306 - v1290
-				v1308 := float32(v1307 * v1201)
-				v1309 := int32(math.Float32bits(v1308))
-				v1310 := v1309 ^ v1239
-				v1311 := math.Float32frombits(uint32(v1310))
-				v1312 := v1286
-				if v1268 > v1286 {
-					v1312 = v1268
+				v1309 := float32(v1299 * v1308)
+				v1310 := int32(math.Float32bits(v1309))
+				v1311 := v1310 ^ v1251
+				v1312 := math.Float32frombits(uint32(v1311))
+				v1313 := v1312 - v1305
+				v1314 := float32(v1313 * v1202)
+				v1315 := v1314 - v1314
+				v1316 := v1312
+				if v1315 < v1312 {
+					v1316 = v1315
 				}
-				v1313 := v1311
-				if v1312 < v1311 {
-					v1313 = v1312
+				v1317 := v63
+				if v1316 > v63 {
+					v1317 = v1316
 				}
-				v1314 := v1313
-				if v1173 {
-					v1314 = v1268
-				}
-				v1315 := v1314 - v1268
-				v1316 := v1191 - v1184
-				v1317 := float32(v1314 * v1182)
-				v1318 := v1316 - v1317
-				v1319 := float32(v1187 * v1190)
-				v1320 := float32(v1318 * v1319)
+				v1318 := v1312 - v1317
+				v1319 := v1318 - v1302
+				v1320 := float32(v1319 * v1213)
 				v1321 := int32(math.Float32bits(v1320))
-				v1322 := v1321 & v1247
+				v1322 := v1321 ^ v1251
 				v1323 := math.Float32frombits(uint32(v1322))
-				v1324 := v1315 + v1177
-				joints.Coordinates[5].Impulses.Limit[lane] = v1324
-				joints.Coordinates[5].Impulses.Motor[lane] = v1265
-				joints.Coordinates[5].Impulses.Spring[lane] = v1323
-				joints.Coordinates[5].Impulses.Friction[lane] = v1249
-				v1329 := v1315 + v1265
-				v1330 := v1329 + v1323
-				v1331 := v1330 + v1249
-				v1332 := v1331 - v1181
-				var3 = v1332
+				v1324 := v1298
+				if v1280 > v1298 {
+					v1324 = v1280
+				}
+				v1325 := v1323
+				if v1324 < v1323 {
+					v1325 = v1324
+				}
+				v1326 := v1325
+				if v1185 {
+					v1326 = v1280
+				}
+				v1327 := v1326 - v1280
+				v1328 := v1203 - v1196
+				v1329 := float32(v1326 * v1194)
+				v1330 := v1328 - v1329
+				v1331 := float32(v1199 * v1202)
+				v1332 := float32(v1330 * v1331)
+				v1333 := int32(math.Float32bits(v1332))
+				v1334 := v1333 & v1259
+				v1335 := math.Float32frombits(uint32(v1334))
+				v1336 := v1327 + v1189
+				joints.Coordinates[5].Impulses.Limit[lane] = v1336
+				joints.Coordinates[5].Impulses.Motor[lane] = v1277
+				joints.Coordinates[5].Impulses.Spring[lane] = v1335
+				joints.Coordinates[5].Impulses.Friction[lane] = v1261
+				v1341 := v1327 + v1277
+				v1342 := v1341 + v1335
+				v1343 := v1342 + v1261
+				v1344 := v1343 - v1193
+				var3 = v1344
 			}
-			v1335 := joints.Coordinates[5].Driven[lane]
-			v1336 := v1335 == v180
-			v1337 := v1336 != v1
-			v1338 := v51 < v1127
-			v1339 := v1337 || v1338
-			v1340 := v27 && v1339
+			v1347 := joints.Coordinates[5].Driven[lane]
+			v1348 := v1347 == v192
+			v1349 := v1348 != v1
+			v1350 := v63 < v1139
+			v1351 := v1349 || v1350
+			v1352 := v39 && v1351
 			switch {
 			default:
-				if !v1340 {
+				if !v1352 {
 					break
 				}
-				v1343 := joints.Coordinates[5].Impulses.Limit[lane]
-				v1344 := var3
-				v1345 := float32(v1344 * v1161)
-				v1346 := v1160 + v1345
-				v1347 := v143
-				if v1338 {
-					v1347 = v1126
+				v1355 := joints.Coordinates[5].Impulses.Limit[lane]
+				v1356 := var3
+				v1357 := float32(v1356 * v1173)
+				v1358 := v1172 + v1357
+				v1359 := v155
+				if v1350 {
+					v1359 = v1138
 				}
-				v1348 := v144
-				if v1338 {
-					v1348 = v1127
+				v1360 := v156
+				if v1350 {
+					v1360 = v1139
 				}
-				v1349 := joints.Coordinates[5].Position[lane]
-				v1350 := joints.Coordinates[5].Low[lane]
-				v1351 := joints.Coordinates[5].High[lane]
-				v1352 := step.InvH
-				v1353 := joints.Coordinates[5].InvEffectiveMass[lane]
-				v1354 := v1353 + v1128
-				v1355 := float32(v144 / v1354)
-				v1356 := float32(1e-30)
-				v1357 := v1356 < v1354
-				v1358 := int32(math.Float32bits(v1355))
-				v1359 := int32(0)
-				if v1357 {
-					v1359 = -1
+				v1361 := joints.Coordinates[5].Position[lane]
+				v1362 := joints.Coordinates[5].Low[lane]
+				v1363 := joints.Coordinates[5].High[lane]
+				v1364 := step.InvH
+				v1365 := joints.Coordinates[5].InvEffectiveMass[lane]
+				v1366 := v1365 + v1140
+				v1367 := float32(v156 / v1366)
+				v1368 := float32(1e-30)
+				v1369 := v1368 < v1366
+				v1370 := int32(math.Float32bits(v1367))
+				v1371 := int32(0)
+				if v1369 {
+					v1371 = -1
 				}
-				v1360 := v1358 & v1359
-				v1361 := math.Float32frombits(uint32(v1360))
-				v1362 := v1349 - v1350
-				v1363 := v51 < v1362
-				v1364 := v1350 < v1351
-				v1365 := v1363 && v1364
-				v1366 := v1347
-				if v1365 {
-					v1366 = v1352
+				v1372 := v1370 & v1371
+				v1373 := math.Float32frombits(uint32(v1372))
+				v1374 := v1361 - v1362
+				v1375 := v63 < v1374
+				v1376 := v1362 < v1363
+				v1377 := v1375 && v1376
+				v1378 := v1359
+				if v1377 {
+					v1378 = v1364
 				}
-				v1367 := float32(v1362 * v1366)
-				v1368 := v1346 + v1367
-				v1369 := float32(v1128 * v1343)
-				v1370 := v1368 + v1369
-				v1371 := float32(v1370 * v1361)
-				v1372 := v1343 - v1371
-				v1373 := float32(v1372 * v1348)
-				v1374 := v51
-				if v1373 > v51 {
-					v1374 = v1373
+				v1379 := float32(v1374 * v1378)
+				v1380 := v1358 + v1379
+				v1381 := float32(v1140 * v1355)
+				v1382 := v1380 + v1381
+				v1383 := float32(v1382 * v1373)
+				v1384 := v1355 - v1383
+				v1385 := float32(v1384 * v1360)
+				v1386 := v63
+				if v1385 > v63 {
+					v1386 = v1385
 				}
-				v1375 := v1351 - v1349
-				v1376 := int32(math.Float32bits(v1343))
-				v1377 := int32(-2147483648)
-				v1378 := v1376 ^ v1377
-				v1379 := math.Float32frombits(uint32(v1378))
-				v1380 := int32(math.Float32bits(v1346))
-				v1381 := v1380 ^ v1377
-				v1382 := math.Float32frombits(uint32(v1381))
-				v1383 := v51 < v1375
-				v1384 := v1383 && v1364
-				v1385 := v1347
-				if v1384 {
-					v1385 = v1352
+				v1387 := v1363 - v1361
+				v1388 := int32(math.Float32bits(v1355))
+				v1389 := int32(-2147483648)
+				v1390 := v1388 ^ v1389
+				v1391 := math.Float32frombits(uint32(v1390))
+				v1392 := int32(math.Float32bits(v1358))
+				v1393 := v1392 ^ v1389
+				v1394 := math.Float32frombits(uint32(v1393))
+				v1395 := v63 < v1387
+				v1396 := v1395 && v1376
+				v1397 := v1359
+				if v1396 {
+					v1397 = v1364
 				}
-				v1386 := float32(v1375 * v1385)
-				v1387 := v1382 + v1386
-				v1388 := float32(v1128 * v1379)
-				v1389 := v1387 + v1388
-				v1390 := float32(v1389 * v1361)
-				v1391 := v1379 - v1390
-				v1392 := float32(v1391 * v1348)
-				v1393 := v51
-				if v1392 > v51 {
-					v1393 = v1392
+				v1398 := float32(v1387 * v1397)
+				v1399 := v1394 + v1398
+				v1400 := float32(v1140 * v1391)
+				v1401 := v1399 + v1400
+				v1402 := float32(v1401 * v1373)
+				v1403 := v1391 - v1402
+				v1404 := float32(v1403 * v1360)
+				v1405 := v63
+				if v1404 > v63 {
+					v1405 = v1404
 				}
-				v1394 := v1374 - v1393
-				v1395 := v1356 < v1161
-				v1396 := int32(math.Float32bits(v1394))
-				v1397 := int32(0)
-				if v1395 {
-					v1397 = -1
+				v1406 := v1386 - v1405
+				v1407 := v1368 < v1173
+				v1408 := int32(math.Float32bits(v1406))
+				v1409 := int32(0)
+				if v1407 {
+					v1409 = -1
 				}
-				v1398 := v1396 & v1397
-				v1399 := math.Float32frombits(uint32(v1398))
-				joints.Coordinates[5].Impulses.Limit[lane] = v1399
-				v1401 := var3
-				v1402 := v1399 - v1343
-				v1403 := v1401 + v1402
-				var3 = v1403
+				v1410 := v1408 & v1409
+				v1411 := math.Float32frombits(uint32(v1410))
+				joints.Coordinates[5].Impulses.Limit[lane] = v1411
+				v1413 := var3
+				v1414 := v1411 - v1355
+				v1415 := v1413 + v1414
+				var3 = v1415
 			}
-			v1406 := joints.Coordinates[5].Linear.X[lane]
-			v1407 := joints.Coordinates[5].Linear.Y[lane]
-			v1408 := joints.Coordinates[5].Linear.Z[lane]
-			v1409 := joints.InvMassA.X[lane]
-			v1410 := joints.InvMassA.Y[lane]
-			v1411 := joints.InvMassA.Z[lane]
-			v1412 := float32(v1406 * v1409)
-			v1413 := float32(v1407 * v1410)
-			v1414 := float32(v1408 * v1411)
-			v1415 := var3
-			v1416 := float32(v1415 * v1412)
-			v1417 := v1089 - v1416
-			v1418 := float32(v1415 * v1413)
-			v1419 := v1091 - v1418
-			v1420 := float32(v1415 * v1414)
-			v1421 := v1093 - v1420
-			v1422 := joints.InvMassB.X[lane]
-			v1423 := joints.InvMassB.Y[lane]
-			v1424 := joints.InvMassB.Z[lane]
-			v1425 := float32(v1406 * v1422)
-			v1426 := float32(v1407 * v1423)
-			v1427 := float32(v1408 * v1424)
-			v1428 := var3
-			v1429 := float32(v1428 * v1425)
-			v1430 := v1102 + v1429
-			v1431 := float32(v1428 * v1426)
-			v1432 := v1104 + v1431
-			v1433 := float32(v1428 * v1427)
-			v1434 := v1106 + v1433
-			v1435 := var3
-			v1436 := joints.Coordinates[5].InvIAngularA.X[lane]
-			v1437 := joints.Coordinates[5].InvIAngularA.Y[lane]
-			v1438 := joints.Coordinates[5].InvIAngularA.Z[lane]
-			v1439 := float32(v1435 * v1436)
-			v1440 := v1112 - v1439
-			v1441 := float32(v1435 * v1437)
-			v1442 := v1114 - v1441
-			v1443 := float32(v1435 * v1438)
-			v1444 := v1116 - v1443
-			v1445 := joints.Coordinates[5].InvIAngularB.X[lane]
-			v1446 := joints.Coordinates[5].InvIAngularB.Y[lane]
-			v1447 := joints.Coordinates[5].InvIAngularB.Z[lane]
-			v1448 := float32(v1435 * v1445)
-			v1449 := v1121 + v1448
-			v1450 := float32(v1435 * v1446)
-			v1451 := v1123 + v1450
-			v1452 := float32(v1435 * v1447)
-			v1453 := v1125 + v1452
-			v1454 := joints.Softness.BiasRate[lane]
-			v1455 := joints.Softness.MassScale[lane]
-			v1456 := joints.Softness.Compliance[lane]
-			v1457 := joints.Coordinates[3].Linear.X[lane]
-			v1458 := joints.Coordinates[3].Linear.Y[lane]
-			v1459 := joints.Coordinates[3].Linear.Z[lane]
-			v1460 := float32(v1430 * v1457)
-			v1461 := float32(v1432 * v1458)
-			v1462 := v1460 + v1461
-			v1463 := float32(v1434 * v1459)
-			v1464 := v1462 + v1463
-			v1465 := float32(v1417 * v1457)
-			v1466 := float32(v1419 * v1458)
-			v1467 := v1465 + v1466
-			v1468 := float32(v1421 * v1459)
-			v1469 := v1467 + v1468
-			v1470 := v1464 - v1469
-			v1471 := joints.Coordinates[3].AngularB.X[lane]
-			v1472 := joints.Coordinates[3].AngularB.Y[lane]
-			v1473 := joints.Coordinates[3].AngularB.Z[lane]
-			v1474 := float32(v1449 * v1471)
-			v1475 := float32(v1451 * v1472)
+			v1418 := joints.Coordinates[5].Linear.X[lane]
+			v1419 := joints.Coordinates[5].Linear.Y[lane]
+			v1420 := joints.Coordinates[5].Linear.Z[lane]
+			v1421 := joints.InvMassA.X[lane]
+			v1422 := joints.InvMassA.Y[lane]
+			v1423 := joints.InvMassA.Z[lane]
+			v1424 := float32(v1418 * v1421)
+			v1425 := float32(v1419 * v1422)
+			v1426 := float32(v1420 * v1423)
+			v1427 := var3
+			v1428 := float32(v1427 * v1424)
+			v1429 := v1101 - v1428
+			v1430 := float32(v1427 * v1425)
+			v1431 := v1103 - v1430
+			v1432 := float32(v1427 * v1426)
+			v1433 := v1105 - v1432
+			v1434 := joints.InvMassB.X[lane]
+			v1435 := joints.InvMassB.Y[lane]
+			v1436 := joints.InvMassB.Z[lane]
+			v1437 := float32(v1418 * v1434)
+			v1438 := float32(v1419 * v1435)
+			v1439 := float32(v1420 * v1436)
+			v1440 := var3
+			v1441 := float32(v1440 * v1437)
+			v1442 := v1114 + v1441
+			v1443 := float32(v1440 * v1438)
+			v1444 := v1116 + v1443
+			v1445 := float32(v1440 * v1439)
+			v1446 := v1118 + v1445
+			v1447 := var3
+			v1448 := joints.Coordinates[5].InvIAngularA.X[lane]
+			v1449 := joints.Coordinates[5].InvIAngularA.Y[lane]
+			v1450 := joints.Coordinates[5].InvIAngularA.Z[lane]
+			v1451 := float32(v1447 * v1448)
+			v1452 := v1124 - v1451
+			v1453 := float32(v1447 * v1449)
+			v1454 := v1126 - v1453
+			v1455 := float32(v1447 * v1450)
+			v1456 := v1128 - v1455
+			v1457 := joints.Coordinates[5].InvIAngularB.X[lane]
+			v1458 := joints.Coordinates[5].InvIAngularB.Y[lane]
+			v1459 := joints.Coordinates[5].InvIAngularB.Z[lane]
+			v1460 := float32(v1447 * v1457)
+			v1461 := v1133 + v1460
+			v1462 := float32(v1447 * v1458)
+			v1463 := v1135 + v1462
+			v1464 := float32(v1447 * v1459)
+			v1465 := v1137 + v1464
+			v1466 := joints.Softness.BiasRate[lane]
+			v1467 := joints.Softness.MassScale[lane]
+			v1468 := joints.Softness.Compliance[lane]
+			v1469 := joints.Coordinates[3].Linear.X[lane]
+			v1470 := joints.Coordinates[3].Linear.Y[lane]
+			v1471 := joints.Coordinates[3].Linear.Z[lane]
+			v1472 := float32(v1442 * v1469)
+			v1473 := float32(v1444 * v1470)
+			v1474 := v1472 + v1473
+			v1475 := float32(v1446 * v1471)
 			v1476 := v1474 + v1475
-			v1477 := float32(v1453 * v1473)
-			v1478 := v1476 + v1477
-			v1479 := joints.Coordinates[3].AngularA.X[lane]
-			v1480 := joints.Coordinates[3].AngularA.Y[lane]
-			v1481 := joints.Coordinates[3].AngularA.Z[lane]
-			v1482 := float32(v1440 * v1479)
-			v1483 := float32(v1442 * v1480)
-			v1484 := v1482 + v1483
-			v1485 := float32(v1444 * v1481)
-			v1486 := v1484 + v1485
-			v1487 := v1478 - v1486
-			v1488 := v1470 + v1487
-			v1489 := joints.Coordinates[3].InvEffectiveMass[lane]
-			var4 = v51
-			v1491 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1492 := var4
-			v1493 := float32(v1492 * v1489)
-			v1494 := v1488 + v1493
-			v1495 := v51 < v1455
-			v1496 := v143
-			if v1495 {
-				v1496 = v1454
+			v1477 := float32(v1429 * v1469)
+			v1478 := float32(v1431 * v1470)
+			v1479 := v1477 + v1478
+			v1480 := float32(v1433 * v1471)
+			v1481 := v1479 + v1480
+			v1482 := v1476 - v1481
+			v1483 := joints.Coordinates[3].AngularB.X[lane]
+			v1484 := joints.Coordinates[3].AngularB.Y[lane]
+			v1485 := joints.Coordinates[3].AngularB.Z[lane]
+			v1486 := float32(v1461 * v1483)
+			v1487 := float32(v1463 * v1484)
+			v1488 := v1486 + v1487
+			v1489 := float32(v1465 * v1485)
+			v1490 := v1488 + v1489
+			v1491 := joints.Coordinates[3].AngularA.X[lane]
+			v1492 := joints.Coordinates[3].AngularA.Y[lane]
+			v1493 := joints.Coordinates[3].AngularA.Z[lane]
+			v1494 := float32(v1452 * v1491)
+			v1495 := float32(v1454 * v1492)
+			v1496 := v1494 + v1495
+			v1497 := float32(v1456 * v1493)
+			v1498 := v1496 + v1497
+			v1499 := v1490 - v1498
+			v1500 := v1482 + v1499
+			v1501 := joints.Coordinates[3].InvEffectiveMass[lane]
+			var4 = v63
+			v1503 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1504 := var4
+			v1505 := float32(v1504 * v1501)
+			v1506 := v1500 + v1505
+			v1507 := v63 < v1467
+			v1508 := v155
+			if v1507 {
+				v1508 = v1466
 			}
-			v1497 := v144
-			if v1495 {
-				v1497 = v1455
+			v1509 := v156
+			if v1507 {
+				v1509 = v1467
 			}
-			v1498 := joints.Coordinates[3].Position[lane]
-			v1499 := joints.Coordinates[3].Low[lane]
-			v1500 := joints.Coordinates[3].High[lane]
-			v1501 := step.InvH
-			v1502 := v1489 + v1456
-			v1503 := float32(v144 / v1502)
-			v1504 := float32(1e-30)
-			v1505 := v1504 < v1502
-			v1506 := int32(math.Float32bits(v1503))
-			v1507 := int32(0)
-			if v1505 {
-				v1507 = -1
+			v1510 := joints.Coordinates[3].Position[lane]
+			v1511 := joints.Coordinates[3].Low[lane]
+			v1512 := joints.Coordinates[3].High[lane]
+			v1513 := step.InvH
+			v1514 := v1501 + v1468
+			v1515 := float32(v156 / v1514)
+			v1516 := float32(1e-30)
+			v1517 := v1516 < v1514
+			v1518 := int32(math.Float32bits(v1515))
+			v1519 := int32(0)
+			if v1517 {
+				v1519 = -1
 			}
-			v1508 := v1506 & v1507
-			v1509 := math.Float32frombits(uint32(v1508))
-			v1510 := v1498 - v1499
-			v1511 := v51 < v1510
-			v1512 := v1499 < v1500
-			v1513 := v1511 && v1512
-			v1514 := v1496
-			if v1513 {
-				v1514 = v1501
+			v1520 := v1518 & v1519
+			v1521 := math.Float32frombits(uint32(v1520))
+			v1522 := v1510 - v1511
+			v1523 := v63 < v1522
+			v1524 := v1511 < v1512
+			v1525 := v1523 && v1524
+			v1526 := v1508
+			if v1525 {
+				v1526 = v1513
 			}
-			v1515 := float32(v1510 * v1514)
-			v1516 := v1494 + v1515
-			v1517 := float32(v1456 * v1491)
-			v1518 := v1516 + v1517
-			v1519 := float32(v1518 * v1509)
-			v1520 := v1491 - v1519
-			v1521 := float32(v1520 * v1497)
-			v1522 := v51
-			if v1521 > v51 {
-				v1522 = v1521
+			v1527 := float32(v1522 * v1526)
+			v1528 := v1506 + v1527
+			v1529 := float32(v1468 * v1503)
+			v1530 := v1528 + v1529
+			v1531 := float32(v1530 * v1521)
+			v1532 := v1503 - v1531
+			v1533 := float32(v1532 * v1509)
+			v1534 := v63
+			if v1533 > v63 {
+				v1534 = v1533
 			}
-			v1523 := v1500 - v1498
-			v1524 := int32(math.Float32bits(v1491))
-			v1525 := int32(-2147483648)
-			v1526 := v1524 ^ v1525
-			v1527 := math.Float32frombits(uint32(v1526))
-			v1528 := int32(math.Float32bits(v1494))
-			v1529 := v1528 ^ v1525
-			v1530 := math.Float32frombits(uint32(v1529))
-			v1531 := v51 < v1523
-			v1532 := v1531 && v1512
-			v1533 := v1496
-			if v1532 {
-				v1533 = v1501
+			v1535 := v1512 - v1510
+			v1536 := int32(math.Float32bits(v1503))
+			v1537 := int32(-2147483648)
+			v1538 := v1536 ^ v1537
+			v1539 := math.Float32frombits(uint32(v1538))
+			v1540 := int32(math.Float32bits(v1506))
+			v1541 := v1540 ^ v1537
+			v1542 := math.Float32frombits(uint32(v1541))
+			v1543 := v63 < v1535
+			v1544 := v1543 && v1524
+			v1545 := v1508
+			if v1544 {
+				v1545 = v1513
 			}
-			v1534 := float32(v1523 * v1533)
-			v1535 := v1530 + v1534
-			v1536 := float32(v1456 * v1527)
-			v1537 := v1535 + v1536
-			v1538 := float32(v1537 * v1509)
-			v1539 := v1527 - v1538
-			v1540 := float32(v1539 * v1497)
-			v1541 := v51
-			if v1540 > v51 {
-				v1541 = v1540
+			v1546 := float32(v1535 * v1545)
+			v1547 := v1542 + v1546
+			v1548 := float32(v1468 * v1539)
+			v1549 := v1547 + v1548
+			v1550 := float32(v1549 * v1521)
+			v1551 := v1539 - v1550
+			v1552 := float32(v1551 * v1509)
+			v1553 := v63
+			if v1552 > v63 {
+				v1553 = v1552
 			}
-			v1542 := v1522 - v1541
-			v1543 := v1504 < v1489
-			v1544 := int32(math.Float32bits(v1542))
-			v1545 := int32(0)
-			if v1543 {
-				v1545 = -1
+			v1554 := v1534 - v1553
+			v1555 := v1516 < v1501
+			v1556 := int32(math.Float32bits(v1554))
+			v1557 := int32(0)
+			if v1555 {
+				v1557 = -1
 			}
-			v1546 := v1544 & v1545
-			v1547 := math.Float32frombits(uint32(v1546))
-			joints.Coordinates[3].Impulses.Limit[lane] = v1547
-			v1549 := var4
-			v1550 := v1547 - v1491
-			v1551 := v1549 + v1550
-			var4 = v1551
-			v1553 := float32(v1457 * v1409)
-			v1554 := float32(v1458 * v1410)
-			v1555 := float32(v1459 * v1411)
-			v1556 := var4
-			v1557 := float32(v1556 * v1553)
-			v1558 := v1417 - v1557
-			v1559 := float32(v1556 * v1554)
-			v1560 := v1419 - v1559
-			v1561 := float32(v1556 * v1555)
-			v1562 := v1421 - v1561
-			v1563 := float32(v1457 * v1422)
-			v1564 := float32(v1458 * v1423)
-			v1565 := float32(v1459 * v1424)
-			v1566 := var4
-			v1567 := float32(v1566 * v1563)
-			v1568 := v1430 + v1567
-			v1569 := float32(v1566 * v1564)
-			v1570 := v1432 + v1569
-			v1571 := float32(v1566 * v1565)
-			v1572 := v1434 + v1571
-			v1573 := var4
-			v1574 := joints.Coordinates[3].InvIAngularA.X[lane]
-			v1575 := joints.Coordinates[3].InvIAngularA.Y[lane]
-			v1576 := joints.Coordinates[3].InvIAngularA.Z[lane]
-			v1577 := float32(v1573 * v1574)
-			v1578 := v1440 - v1577
-			v1579 := float32(v1573 * v1575)
-			v1580 := v1442 - v1579
-			v1581 := float32(v1573 * v1576)
-			v1582 := v1444 - v1581
-			v1583 := joints.Coordinates[3].InvIAngularB.X[lane]
-			v1584 := joints.Coordinates[3].InvIAngularB.Y[lane]
-			v1585 := joints.Coordinates[3].InvIAngularB.Z[lane]
-			v1586 := float32(v1573 * v1583)
-			v1587 := v1449 + v1586
-			v1588 := float32(v1573 * v1584)
-			v1589 := v1451 + v1588
-			v1590 := float32(v1573 * v1585)
-			v1591 := v1453 + v1590
-			v1592 := joints.RA.X[lane]
-			v1593 := joints.RA.Y[lane]
-			v1594 := joints.RA.Z[lane]
-			v1595 := joints.RB.X[lane]
-			v1596 := joints.RB.Y[lane]
-			v1597 := joints.RB.Z[lane]
-			v1598 := float32(v1589 * v1597)
-			v1599 := float32(v1591 * v1596)
-			v1600 := v1598 - v1599
-			v1601 := float32(v1591 * v1595)
-			v1602 := float32(v1587 * v1597)
-			v1603 := v1601 - v1602
-			v1604 := float32(v1587 * v1596)
-			v1605 := float32(v1589 * v1595)
-			v1606 := v1604 - v1605
-			v1607 := v1568 + v1600
-			v1608 := v1570 + v1603
-			v1609 := v1572 + v1606
-			v1610 := float32(v1580 * v1594)
-			v1611 := float32(v1582 * v1593)
+			v1558 := v1556 & v1557
+			v1559 := math.Float32frombits(uint32(v1558))
+			joints.Coordinates[3].Impulses.Limit[lane] = v1559
+			v1561 := var4
+			v1562 := v1559 - v1503
+			v1563 := v1561 + v1562
+			var4 = v1563
+			v1565 := float32(v1469 * v1421)
+			v1566 := float32(v1470 * v1422)
+			v1567 := float32(v1471 * v1423)
+			v1568 := var4
+			v1569 := float32(v1568 * v1565)
+			v1570 := v1429 - v1569
+			v1571 := float32(v1568 * v1566)
+			v1572 := v1431 - v1571
+			v1573 := float32(v1568 * v1567)
+			v1574 := v1433 - v1573
+			v1575 := float32(v1469 * v1434)
+			v1576 := float32(v1470 * v1435)
+			v1577 := float32(v1471 * v1436)
+			v1578 := var4
+			v1579 := float32(v1578 * v1575)
+			v1580 := v1442 + v1579
+			v1581 := float32(v1578 * v1576)
+			v1582 := v1444 + v1581
+			v1583 := float32(v1578 * v1577)
+			v1584 := v1446 + v1583
+			v1585 := var4
+			v1586 := joints.Coordinates[3].InvIAngularA.X[lane]
+			v1587 := joints.Coordinates[3].InvIAngularA.Y[lane]
+			v1588 := joints.Coordinates[3].InvIAngularA.Z[lane]
+			v1589 := float32(v1585 * v1586)
+			v1590 := v1452 - v1589
+			v1591 := float32(v1585 * v1587)
+			v1592 := v1454 - v1591
+			v1593 := float32(v1585 * v1588)
+			v1594 := v1456 - v1593
+			v1595 := joints.Coordinates[3].InvIAngularB.X[lane]
+			v1596 := joints.Coordinates[3].InvIAngularB.Y[lane]
+			v1597 := joints.Coordinates[3].InvIAngularB.Z[lane]
+			v1598 := float32(v1585 * v1595)
+			v1599 := v1461 + v1598
+			v1600 := float32(v1585 * v1596)
+			v1601 := v1463 + v1600
+			v1602 := float32(v1585 * v1597)
+			v1603 := v1465 + v1602
+			v1604 := joints.RA.X[lane]
+			v1605 := joints.RA.Y[lane]
+			v1606 := joints.RA.Z[lane]
+			v1607 := joints.RB.X[lane]
+			v1608 := joints.RB.Y[lane]
+			v1609 := joints.RB.Z[lane]
+			v1610 := float32(v1601 * v1609)
+			v1611 := float32(v1603 * v1608)
 			v1612 := v1610 - v1611
-			v1613 := float32(v1582 * v1592)
-			v1614 := float32(v1578 * v1594)
+			v1613 := float32(v1603 * v1607)
+			v1614 := float32(v1599 * v1609)
 			v1615 := v1613 - v1614
-			v1616 := float32(v1578 * v1593)
-			v1617 := float32(v1580 * v1592)
+			v1616 := float32(v1599 * v1608)
+			v1617 := float32(v1601 * v1607)
 			v1618 := v1616 - v1617
-			v1619 := v1558 + v1612
-			v1620 := v1560 + v1615
-			v1621 := v1562 + v1618
-			v1622 := v1607 - v1619
-			v1623 := v1608 - v1620
-			v1624 := v1609 - v1621
-			v1625 := joints.Impulse.X[lane]
-			v1626 := joints.Impulse.Y[lane]
-			v1627 := joints.Impulse.Z[lane]
-			v1628 := joints.Error.X[lane]
-			v1629 := joints.Error.Y[lane]
-			v1630 := joints.Error.Z[lane]
-			v1631 := float32(v1496 * v1628)
-			v1632 := v1622 + v1631
-			v1633 := float32(v1496 * v1629)
-			v1634 := v1623 + v1633
-			v1635 := float32(v1496 * v1630)
-			v1636 := v1624 + v1635
-			v1637 := float32(v1456 * v1625)
-			v1638 := v1632 + v1637
-			v1639 := float32(v1456 * v1626)
-			v1640 := v1634 + v1639
-			v1641 := float32(v1456 * v1627)
-			v1642 := v1636 + v1641
-			v1643 := float32(v1625 * v1497)
-			v1644 := float32(v1626 * v1497)
-			v1645 := float32(v1627 * v1497)
-			v1646 := joints.EffectiveMass.XX[lane]
-			v1647 := joints.EffectiveMass.YY[lane]
-			v1648 := joints.EffectiveMass.ZZ[lane]
-			v1649 := joints.EffectiveMass.XY[lane]
-			v1650 := joints.EffectiveMass.XZ[lane]
-			v1651 := joints.EffectiveMass.YZ[lane]
-			v1652 := float32(v1638 * v1646)
-			v1653 := float32(v1640 * v1649)
-			v1654 := v1652 + v1653
-			v1655 := float32(v1642 * v1650)
-			v1656 := v1654 + v1655
-			v1657 := float32(v1638 * v1649)
-			v1658 := float32(v1640 * v1647)
-			v1659 := v1657 + v1658
-			v1660 := float32(v1642 * v1651)
-			v1661 := v1659 + v1660
-			v1662 := float32(v1638 * v1650)
-			v1663 := float32(v1640 * v1651)
-			v1664 := v1662 + v1663
-			v1665 := float32(v1642 * v1648)
+			v1619 := v1580 + v1612
+			v1620 := v1582 + v1615
+			v1621 := v1584 + v1618
+			v1622 := float32(v1592 * v1606)
+			v1623 := float32(v1594 * v1605)
+			v1624 := v1622 - v1623
+			v1625 := float32(v1594 * v1604)
+			v1626 := float32(v1590 * v1606)
+			v1627 := v1625 - v1626
+			v1628 := float32(v1590 * v1605)
+			v1629 := float32(v1592 * v1604)
+			v1630 := v1628 - v1629
+			v1631 := v1570 + v1624
+			v1632 := v1572 + v1627
+			v1633 := v1574 + v1630
+			v1634 := v1619 - v1631
+			v1635 := v1620 - v1632
+			v1636 := v1621 - v1633
+			v1637 := joints.Impulse.X[lane]
+			v1638 := joints.Impulse.Y[lane]
+			v1639 := joints.Impulse.Z[lane]
+			v1640 := joints.Error.X[lane]
+			v1641 := joints.Error.Y[lane]
+			v1642 := joints.Error.Z[lane]
+			v1643 := float32(v1508 * v1640)
+			v1644 := v1634 + v1643
+			v1645 := float32(v1508 * v1641)
+			v1646 := v1635 + v1645
+			v1647 := float32(v1508 * v1642)
+			v1648 := v1636 + v1647
+			v1649 := float32(v1468 * v1637)
+			v1650 := v1644 + v1649
+			v1651 := float32(v1468 * v1638)
+			v1652 := v1646 + v1651
+			v1653 := float32(v1468 * v1639)
+			v1654 := v1648 + v1653
+			v1655 := float32(v1637 * v1509)
+			v1656 := float32(v1638 * v1509)
+			v1657 := float32(v1639 * v1509)
+			v1658 := joints.EffectiveMass.XX[lane]
+			v1659 := joints.EffectiveMass.YY[lane]
+			v1660 := joints.EffectiveMass.ZZ[lane]
+			v1661 := joints.EffectiveMass.XY[lane]
+			v1662 := joints.EffectiveMass.XZ[lane]
+			v1663 := joints.EffectiveMass.YZ[lane]
+			v1664 := float32(v1650 * v1658)
+			v1665 := float32(v1652 * v1661)
 			v1666 := v1664 + v1665
-			v1667 := float32(v1497 * v1656)
-			v1668 := v1643 - v1667
-			v1669 := float32(v1497 * v1661)
-			v1670 := v1644 - v1669
-			v1671 := float32(v1497 * v1666)
-			v1672 := v1645 - v1671
-			joints.Impulse.X[lane] = v1668
-			joints.Impulse.Y[lane] = v1670
-			joints.Impulse.Z[lane] = v1672
-			v1676 := v1668 - v1625
-			v1677 := v1670 - v1626
-			v1678 := v1672 - v1627
-			v1679 := float32(v1676 * v1409)
-			v1680 := float32(v1677 * v1410)
-			v1681 := float32(v1678 * v1411)
-			v1682 := v1558 - v1679
-			v1683 := v1560 - v1680
-			v1684 := v1562 - v1681
-			v1685 := float32(v1676 * v1422)
-			v1686 := float32(v1677 * v1423)
-			v1687 := float32(v1678 * v1424)
-			v1688 := v1568 + v1685
-			v1689 := v1570 + v1686
-			v1690 := v1572 + v1687
-			v1691 := float32(v1593 * v1678)
-			v1692 := float32(v1594 * v1677)
-			v1693 := v1691 - v1692
-			v1694 := float32(v1594 * v1676)
-			v1695 := float32(v1592 * v1678)
-			v1696 := v1694 - v1695
-			v1697 := float32(v1592 * v1677)
-			v1698 := float32(v1593 * v1676)
-			v1699 := v1697 - v1698
-			v1700 := float32(v1596 * v1678)
-			v1701 := float32(v1597 * v1677)
-			v1702 := v1700 - v1701
-			v1703 := float32(v1597 * v1676)
-			v1704 := float32(v1595 * v1678)
+			v1667 := float32(v1654 * v1662)
+			v1668 := v1666 + v1667
+			v1669 := float32(v1650 * v1661)
+			v1670 := float32(v1652 * v1659)
+			v1671 := v1669 + v1670
+			v1672 := float32(v1654 * v1663)
+			v1673 := v1671 + v1672
+			v1674 := float32(v1650 * v1662)
+			v1675 := float32(v1652 * v1663)
+			v1676 := v1674 + v1675
+			v1677 := float32(v1654 * v1660)
+			v1678 := v1676 + v1677
+			v1679 := float32(v1509 * v1668)
+			v1680 := v1655 - v1679
+			v1681 := float32(v1509 * v1673)
+			v1682 := v1656 - v1681
+			v1683 := float32(v1509 * v1678)
+			v1684 := v1657 - v1683
+			joints.Impulse.X[lane] = v1680
+			joints.Impulse.Y[lane] = v1682
+			joints.Impulse.Z[lane] = v1684
+			v1688 := v1680 - v1637
+			v1689 := v1682 - v1638
+			v1690 := v1684 - v1639
+			v1691 := float32(v1688 * v1421)
+			v1692 := float32(v1689 * v1422)
+			v1693 := float32(v1690 * v1423)
+			v1694 := v1570 - v1691
+			v1695 := v1572 - v1692
+			v1696 := v1574 - v1693
+			v1697 := float32(v1688 * v1434)
+			v1698 := float32(v1689 * v1435)
+			v1699 := float32(v1690 * v1436)
+			v1700 := v1580 + v1697
+			v1701 := v1582 + v1698
+			v1702 := v1584 + v1699
+			v1703 := float32(v1605 * v1690)
+			v1704 := float32(v1606 * v1689)
 			v1705 := v1703 - v1704
-			v1706 := float32(v1595 * v1677)
-			v1707 := float32(v1596 * v1676)
+			v1706 := float32(v1606 * v1688)
+			v1707 := float32(v1604 * v1690)
 			v1708 := v1706 - v1707
-			v1709 := joints.InvInertiaA.XX[lane]
-			v1710 := joints.InvInertiaA.YY[lane]
-			v1711 := joints.InvInertiaA.ZZ[lane]
-			v1712 := joints.InvInertiaA.XY[lane]
-			v1713 := joints.InvInertiaA.XZ[lane]
-			v1714 := joints.InvInertiaA.YZ[lane]
-			v1715 := float32(v1693 * v1709)
-			v1716 := float32(v1696 * v1712)
-			v1717 := v1715 + v1716
-			v1718 := float32(v1699 * v1713)
-			v1719 := v1717 + v1718
-			v1720 := float32(v1693 * v1712)
-			v1721 := float32(v1696 * v1710)
-			v1722 := v1720 + v1721
-			v1723 := float32(v1699 * v1714)
-			v1724 := v1722 + v1723
-			v1725 := float32(v1693 * v1713)
-			v1726 := float32(v1696 * v1714)
-			v1727 := v1725 + v1726
-			v1728 := float32(v1699 * v1711)
+			v1709 := float32(v1604 * v1689)
+			v1710 := float32(v1605 * v1688)
+			v1711 := v1709 - v1710
+			v1712 := float32(v1608 * v1690)
+			v1713 := float32(v1609 * v1689)
+			v1714 := v1712 - v1713
+			v1715 := float32(v1609 * v1688)
+			v1716 := float32(v1607 * v1690)
+			v1717 := v1715 - v1716
+			v1718 := float32(v1607 * v1689)
+			v1719 := float32(v1608 * v1688)
+			v1720 := v1718 - v1719
+			v1721 := joints.InvInertiaA.XX[lane]
+			v1722 := joints.InvInertiaA.YY[lane]
+			v1723 := joints.InvInertiaA.ZZ[lane]
+			v1724 := joints.InvInertiaA.XY[lane]
+			v1725 := joints.InvInertiaA.XZ[lane]
+			v1726 := joints.InvInertiaA.YZ[lane]
+			v1727 := float32(v1705 * v1721)
+			v1728 := float32(v1708 * v1724)
 			v1729 := v1727 + v1728
-			v1730 := v1578 - v1719
-			v1731 := v1580 - v1724
-			v1732 := v1582 - v1729
-			v1733 := joints.InvInertiaB.XX[lane]
-			v1734 := joints.InvInertiaB.YY[lane]
-			v1735 := joints.InvInertiaB.ZZ[lane]
-			v1736 := joints.InvInertiaB.XY[lane]
-			v1737 := joints.InvInertiaB.XZ[lane]
-			v1738 := joints.InvInertiaB.YZ[lane]
-			v1739 := float32(v1702 * v1733)
-			v1740 := float32(v1705 * v1736)
+			v1730 := float32(v1711 * v1725)
+			v1731 := v1729 + v1730
+			v1732 := float32(v1705 * v1724)
+			v1733 := float32(v1708 * v1722)
+			v1734 := v1732 + v1733
+			v1735 := float32(v1711 * v1726)
+			v1736 := v1734 + v1735
+			v1737 := float32(v1705 * v1725)
+			v1738 := float32(v1708 * v1726)
+			v1739 := v1737 + v1738
+			v1740 := float32(v1711 * v1723)
 			v1741 := v1739 + v1740
-			v1742 := float32(v1708 * v1737)
-			v1743 := v1741 + v1742
-			v1744 := float32(v1702 * v1736)
-			v1745 := float32(v1705 * v1734)
-			v1746 := v1744 + v1745
-			v1747 := float32(v1708 * v1738)
-			v1748 := v1746 + v1747
-			v1749 := float32(v1702 * v1737)
-			v1750 := float32(v1705 * v1738)
-			v1751 := v1749 + v1750
-			v1752 := float32(v1708 * v1735)
+			v1742 := v1590 - v1731
+			v1743 := v1592 - v1736
+			v1744 := v1594 - v1741
+			v1745 := joints.InvInertiaB.XX[lane]
+			v1746 := joints.InvInertiaB.YY[lane]
+			v1747 := joints.InvInertiaB.ZZ[lane]
+			v1748 := joints.InvInertiaB.XY[lane]
+			v1749 := joints.InvInertiaB.XZ[lane]
+			v1750 := joints.InvInertiaB.YZ[lane]
+			v1751 := float32(v1714 * v1745)
+			v1752 := float32(v1717 * v1748)
 			v1753 := v1751 + v1752
-			v1754 := v1587 + v1743
-			v1755 := v1589 + v1748
-			v1756 := v1591 + v1753
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Linear.X = v1682
-				record.Linear.Y = v1683
-				record.Linear.Z = v1684
-			}
-			if v30 >= 0 {
-				record := &velocities[v30]
-				record.Angular.X = v1730
-				record.Angular.Y = v1731
-				record.Angular.Z = v1732
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Linear.X = v1688
-				record.Linear.Y = v1689
-				record.Linear.Z = v1690
-			}
-			if v31 >= 0 {
-				record := &velocities[v31]
-				record.Angular.X = v1754
-				record.Angular.Y = v1755
-				record.Angular.Z = v1756
-			}
-			v1761 := blows.Motors[0][lane]
-			v1762 := joints.Coordinates[0].Impulses.Motor[lane]
+			v1754 := float32(v1720 * v1749)
+			v1755 := v1753 + v1754
+			v1756 := float32(v1714 * v1748)
+			v1757 := float32(v1717 * v1746)
+			v1758 := v1756 + v1757
+			v1759 := float32(v1720 * v1750)
+			v1760 := v1758 + v1759
+			v1761 := float32(v1714 * v1749)
+			v1762 := float32(v1717 * v1750)
 			v1763 := v1761 + v1762
-			blows.Motors[0][lane] = v1763
-			v1765 := blows.Frictions[0][lane]
-			v1766 := joints.Coordinates[0].Impulses.Friction[lane]
-			v1767 := v1765 + v1766
-			blows.Frictions[0][lane] = v1767
-			v1769 := blows.Motors[1][lane]
-			v1770 := joints.Coordinates[1].Impulses.Motor[lane]
-			v1771 := v1769 + v1770
-			blows.Motors[1][lane] = v1771
-			v1773 := blows.Frictions[1][lane]
-			v1774 := joints.Coordinates[1].Impulses.Friction[lane]
+			v1764 := float32(v1720 * v1747)
+			v1765 := v1763 + v1764
+			v1766 := v1599 + v1755
+			v1767 := v1601 + v1760
+			v1768 := v1603 + v1765
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Linear.X = v1694
+				record.Linear.Y = v1695
+				record.Linear.Z = v1696
+			}
+			if v42 >= 0 {
+				record := &velocities[v42]
+				record.Angular.X = v1742
+				record.Angular.Y = v1743
+				record.Angular.Z = v1744
+			}
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Linear.X = v1700
+				record.Linear.Y = v1701
+				record.Linear.Z = v1702
+			}
+			if v43 >= 0 {
+				record := &velocities[v43]
+				record.Angular.X = v1766
+				record.Angular.Y = v1767
+				record.Angular.Z = v1768
+			}
+			v1773 := blows.Motors[0][lane]
+			v1774 := joints.Coordinates[0].Impulses.Motor[lane]
 			v1775 := v1773 + v1774
-			blows.Frictions[1][lane] = v1775
-			v1777 := blows.Motors[2][lane]
-			v1778 := joints.Coordinates[2].Impulses.Motor[lane]
+			blows.Motors[0][lane] = v1775
+			v1777 := blows.Frictions[0][lane]
+			v1778 := joints.Coordinates[0].Impulses.Friction[lane]
 			v1779 := v1777 + v1778
-			blows.Motors[2][lane] = v1779
-			v1781 := blows.Frictions[2][lane]
-			v1782 := joints.Coordinates[2].Impulses.Friction[lane]
+			blows.Frictions[0][lane] = v1779
+			v1781 := blows.Motors[1][lane]
+			v1782 := joints.Coordinates[1].Impulses.Motor[lane]
 			v1783 := v1781 + v1782
-			blows.Frictions[2][lane] = v1783
-			v1785 := blows.Motors[5][lane]
-			v1786 := joints.Coordinates[5].Impulses.Motor[lane]
+			blows.Motors[1][lane] = v1783
+			v1785 := blows.Frictions[1][lane]
+			v1786 := joints.Coordinates[1].Impulses.Friction[lane]
 			v1787 := v1785 + v1786
-			blows.Motors[5][lane] = v1787
-			v1789 := blows.Frictions[5][lane]
-			v1790 := joints.Coordinates[5].Impulses.Friction[lane]
+			blows.Frictions[1][lane] = v1787
+			v1789 := blows.Motors[2][lane]
+			v1790 := joints.Coordinates[2].Impulses.Motor[lane]
 			v1791 := v1789 + v1790
-			blows.Frictions[5][lane] = v1791
-			v1793 := v1495 != v1
-			v1794 := joints.Impulse.X[lane]
-			v1795 := blows.Impulse.X[lane]
-			v1796 := v1794
-			if v1793 {
-				v1796 = v1795
-			}
-			joints.Impulse.X[lane] = v1796
-			v1798 := v1795
-			if v1793 {
-				v1798 = v1794
-			}
-			blows.Impulse.X[lane] = v1798
-			v1800 := joints.Impulse.Y[lane]
-			v1801 := blows.Impulse.Y[lane]
-			v1802 := v1800
-			if v1793 {
-				v1802 = v1801
-			}
-			joints.Impulse.Y[lane] = v1802
-			v1804 := v1801
-			if v1793 {
-				v1804 = v1800
-			}
-			blows.Impulse.Y[lane] = v1804
-			v1806 := joints.Impulse.Z[lane]
-			v1807 := blows.Impulse.Z[lane]
+			blows.Motors[2][lane] = v1791
+			v1793 := blows.Frictions[2][lane]
+			v1794 := joints.Coordinates[2].Impulses.Friction[lane]
+			v1795 := v1793 + v1794
+			blows.Frictions[2][lane] = v1795
+			v1797 := blows.Motors[5][lane]
+			v1798 := joints.Coordinates[5].Impulses.Motor[lane]
+			v1799 := v1797 + v1798
+			blows.Motors[5][lane] = v1799
+			v1801 := blows.Frictions[5][lane]
+			v1802 := joints.Coordinates[5].Impulses.Friction[lane]
+			v1803 := v1801 + v1802
+			blows.Frictions[5][lane] = v1803
+			v1805 := v1507 != v1
+			v1806 := joints.Impulse.X[lane]
+			v1807 := blows.Impulse.X[lane]
 			v1808 := v1806
-			if v1793 {
+			if v1805 {
 				v1808 = v1807
 			}
-			joints.Impulse.Z[lane] = v1808
+			joints.Impulse.X[lane] = v1808
 			v1810 := v1807
-			if v1793 {
+			if v1805 {
 				v1810 = v1806
 			}
-			blows.Impulse.Z[lane] = v1810
-			v1812 := joints.Coordinates[0].Impulses.Limit[lane]
-			v1813 := blows.Limits[0][lane]
+			blows.Impulse.X[lane] = v1810
+			v1812 := joints.Impulse.Y[lane]
+			v1813 := blows.Impulse.Y[lane]
 			v1814 := v1812
-			if v1793 {
+			if v1805 {
 				v1814 = v1813
 			}
-			joints.Coordinates[0].Impulses.Limit[lane] = v1814
+			joints.Impulse.Y[lane] = v1814
 			v1816 := v1813
-			if v1793 {
+			if v1805 {
 				v1816 = v1812
 			}
-			blows.Limits[0][lane] = v1816
-			v1818 := joints.Coordinates[1].Impulses.Limit[lane]
-			v1819 := blows.Limits[1][lane]
+			blows.Impulse.Y[lane] = v1816
+			v1818 := joints.Impulse.Z[lane]
+			v1819 := blows.Impulse.Z[lane]
 			v1820 := v1818
-			if v1793 {
+			if v1805 {
 				v1820 = v1819
 			}
-			joints.Coordinates[1].Impulses.Limit[lane] = v1820
+			joints.Impulse.Z[lane] = v1820
 			v1822 := v1819
-			if v1793 {
+			if v1805 {
 				v1822 = v1818
 			}
-			blows.Limits[1][lane] = v1822
-			v1824 := joints.Coordinates[2].Impulses.Limit[lane]
-			v1825 := blows.Limits[2][lane]
+			blows.Impulse.Z[lane] = v1822
+			v1824 := joints.Coordinates[0].Impulses.Limit[lane]
+			v1825 := blows.Limits[0][lane]
 			v1826 := v1824
-			if v1793 {
+			if v1805 {
 				v1826 = v1825
 			}
-			joints.Coordinates[2].Impulses.Limit[lane] = v1826
+			joints.Coordinates[0].Impulses.Limit[lane] = v1826
 			v1828 := v1825
-			if v1793 {
+			if v1805 {
 				v1828 = v1824
 			}
-			blows.Limits[2][lane] = v1828
-			v1830 := joints.Coordinates[5].Impulses.Limit[lane]
-			v1831 := blows.Limits[5][lane]
+			blows.Limits[0][lane] = v1828
+			v1830 := joints.Coordinates[1].Impulses.Limit[lane]
+			v1831 := blows.Limits[1][lane]
 			v1832 := v1830
-			if v1793 {
+			if v1805 {
 				v1832 = v1831
 			}
-			joints.Coordinates[5].Impulses.Limit[lane] = v1832
+			joints.Coordinates[1].Impulses.Limit[lane] = v1832
 			v1834 := v1831
-			if v1793 {
+			if v1805 {
 				v1834 = v1830
 			}
-			blows.Limits[5][lane] = v1834
-			v1836 := joints.Coordinates[3].Impulses.Limit[lane]
-			v1837 := blows.Limits[3][lane]
+			blows.Limits[1][lane] = v1834
+			v1836 := joints.Coordinates[2].Impulses.Limit[lane]
+			v1837 := blows.Limits[2][lane]
 			v1838 := v1836
-			if v1793 {
+			if v1805 {
 				v1838 = v1837
 			}
-			joints.Coordinates[3].Impulses.Limit[lane] = v1838
+			joints.Coordinates[2].Impulses.Limit[lane] = v1838
 			v1840 := v1837
-			if v1793 {
+			if v1805 {
 				v1840 = v1836
 			}
-			blows.Limits[3][lane] = v1840
-			v1842 := v1682 - v33
-			v1843 := v1683 - v34
-			v1844 := v1684 - v35
-			v1845 := v1730 - v37
-			v1846 := v1731 - v38
-			v1847 := v1732 - v39
-			v1848 := v1410
-			if v1409 > v1410 {
-				v1848 = v1409
+			blows.Limits[2][lane] = v1840
+			v1842 := joints.Coordinates[5].Impulses.Limit[lane]
+			v1843 := blows.Limits[5][lane]
+			v1844 := v1842
+			if v1805 {
+				v1844 = v1843
 			}
-			v1849 := v1411
-			if v1848 > v1411 {
-				v1849 = v1848
+			joints.Coordinates[5].Impulses.Limit[lane] = v1844
+			v1846 := v1843
+			if v1805 {
+				v1846 = v1842
 			}
-			v1850 := v1710
-			if v1709 > v1710 {
-				v1850 = v1709
+			blows.Limits[5][lane] = v1846
+			v1848 := joints.Coordinates[3].Impulses.Limit[lane]
+			v1849 := blows.Limits[3][lane]
+			v1850 := v1848
+			if v1805 {
+				v1850 = v1849
 			}
-			v1851 := v1711
-			if v1850 > v1711 {
-				v1851 = v1850
+			joints.Coordinates[3].Impulses.Limit[lane] = v1850
+			v1852 := v1849
+			if v1805 {
+				v1852 = v1848
 			}
-			v1852 := float32(v144 / v1851)
-			v1853 := v1504 < v1851
-			v1854 := int32(math.Float32bits(v1852))
-			v1855 := int32(0)
-			if v1853 {
-				v1855 = -1
+			blows.Limits[3][lane] = v1852
+			v1854 := v1694 - v45
+			v1855 := v1695 - v46
+			v1856 := v1696 - v47
+			v1857 := v1742 - v49
+			v1858 := v1743 - v50
+			v1859 := v1744 - v51
+			v1860 := v1422
+			if v1421 > v1422 {
+				v1860 = v1421
 			}
-			v1856 := v1854 & v1855
-			v1857 := math.Float32frombits(uint32(v1856))
-			v1858 := float32(v1849 * v1857)
-			v1859 := float32(v1842 * v1842)
-			v1860 := float32(v1843 * v1843)
-			v1861 := v1859 + v1860
-			v1862 := float32(v1844 * v1844)
-			v1863 := v1861 + v1862
-			v1864 := float32(v1845 * v1845)
-			v1865 := float32(v1846 * v1846)
-			v1866 := v1864 + v1865
-			v1867 := float32(v1847 * v1847)
-			v1868 := v1866 + v1867
-			v1869 := float32(v1868 * v1858)
-			v1870 := v1863 + v1869
-			v1871 := v1688 - v41
-			v1872 := v1689 - v42
-			v1873 := v1690 - v43
-			v1874 := v1754 - v45
-			v1875 := v1755 - v46
-			v1876 := v1756 - v47
-			v1877 := v1423
-			if v1422 > v1423 {
-				v1877 = v1422
+			v1861 := v1423
+			if v1860 > v1423 {
+				v1861 = v1860
 			}
-			v1878 := v1424
-			if v1877 > v1424 {
-				v1878 = v1877
+			v1862 := v1722
+			if v1721 > v1722 {
+				v1862 = v1721
 			}
-			v1879 := v1734
-			if v1733 > v1734 {
-				v1879 = v1733
+			v1863 := v1723
+			if v1862 > v1723 {
+				v1863 = v1862
 			}
-			v1880 := v1735
-			if v1879 > v1735 {
-				v1880 = v1879
+			v1864 := float32(v156 / v1863)
+			v1865 := v1516 < v1863
+			v1866 := int32(math.Float32bits(v1864))
+			v1867 := int32(0)
+			if v1865 {
+				v1867 = -1
 			}
-			v1881 := float32(v144 / v1880)
-			v1882 := v1504 < v1880
-			v1883 := int32(math.Float32bits(v1881))
-			v1884 := int32(0)
-			if v1882 {
-				v1884 = -1
+			v1868 := v1866 & v1867
+			v1869 := math.Float32frombits(uint32(v1868))
+			v1870 := float32(v1861 * v1869)
+			v1871 := float32(v1854 * v1854)
+			v1872 := float32(v1855 * v1855)
+			v1873 := v1871 + v1872
+			v1874 := float32(v1856 * v1856)
+			v1875 := v1873 + v1874
+			v1876 := float32(v1857 * v1857)
+			v1877 := float32(v1858 * v1858)
+			v1878 := v1876 + v1877
+			v1879 := float32(v1859 * v1859)
+			v1880 := v1878 + v1879
+			v1881 := float32(v1880 * v1870)
+			v1882 := v1875 + v1881
+			v1883 := v1700 - v53
+			v1884 := v1701 - v54
+			v1885 := v1702 - v55
+			v1886 := v1766 - v57
+			v1887 := v1767 - v58
+			v1888 := v1768 - v59
+			v1889 := v1435
+			if v1434 > v1435 {
+				v1889 = v1434
 			}
-			v1885 := v1883 & v1884
-			v1886 := math.Float32frombits(uint32(v1885))
-			v1887 := float32(v1878 * v1886)
-			v1888 := float32(v1871 * v1871)
-			v1889 := float32(v1872 * v1872)
-			v1890 := v1888 + v1889
-			v1891 := float32(v1873 * v1873)
-			v1892 := v1890 + v1891
-			v1893 := float32(v1874 * v1874)
-			v1894 := float32(v1875 * v1875)
-			v1895 := v1893 + v1894
-			v1896 := float32(v1876 * v1876)
-			v1897 := v1895 + v1896
-			v1898 := float32(v1897 * v1887)
-			v1899 := v1892 + v1898
-			v1900 := float32(v17 * v17)
-			v1901 := v1899
-			if v1870 > v1899 {
-				v1901 = v1870
+			v1890 := v1436
+			if v1889 > v1436 {
+				v1890 = v1889
 			}
-			v1902 := v1900 < v1901
-			var5 = v1902
-			var6 = v1902
-			v1905 := v27 && v1902
+			v1891 := v1746
+			if v1745 > v1746 {
+				v1891 = v1745
+			}
+			v1892 := v1747
+			if v1891 > v1747 {
+				v1892 = v1891
+			}
+			v1893 := float32(v156 / v1892)
+			v1894 := v1516 < v1892
+			v1895 := int32(math.Float32bits(v1893))
+			v1896 := int32(0)
+			if v1894 {
+				v1896 = -1
+			}
+			v1897 := v1895 & v1896
+			v1898 := math.Float32frombits(uint32(v1897))
+			v1899 := float32(v1890 * v1898)
+			v1900 := float32(v1883 * v1883)
+			v1901 := float32(v1884 * v1884)
+			v1902 := v1900 + v1901
+			v1903 := float32(v1885 * v1885)
+			v1904 := v1902 + v1903
+			v1905 := float32(v1886 * v1886)
+			v1906 := float32(v1887 * v1887)
+			v1907 := v1905 + v1906
+			v1908 := float32(v1888 * v1888)
+			v1909 := v1907 + v1908
+			v1910 := float32(v1909 * v1899)
+			v1911 := v1904 + v1910
+			v1912 := float32(v18 * v18)
+			v1913 := v1911
+			if v1882 > v1911 {
+				v1913 = v1882
+			}
+			v1914 := v1912 < v1913
+			var5 = v1914
+			var6 = v1914
+			v1917 := v39 && v1914
 			switch {
 			default:
-				if !v1905 {
+				if !v1917 {
 					break
 				}
-				v1908 := var5
-				v1909 := joints.A[lane]
-				v1910 := int32(-1)
-				v1911 := v1910
-				if v1908 {
-					v1911 = v1909
+				v1920 := var5
+				v1921 := joints.A[lane]
+				v1922 := int32(-1)
+				v1923 := v1922
+				if v1920 {
+					v1923 = v1921
 				}
-				if v1911 >= 0 {
-					record := &activities[v1911]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v1923 >= 0 {
+					record := &activities[v1923]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
-				v1913 := var6
-				v1914 := joints.B[lane]
-				v1915 := v1910
-				if v1913 {
-					v1915 = v1914
+				v1925 := var6
+				v1926 := joints.B[lane]
+				v1927 := v1922
+				if v1925 {
+					v1927 = v1926
 				}
-				if v1915 >= 0 {
-					record := &activities[v1915]
-					record.Round = v19
-					record.Rounds = v16
-					record.Tolerance = v17
-					record.Restitution = v18
+				if v1927 >= 0 {
+					record := &activities[v1927]
+					record.Round = v2
+					record.Rounds = v17
+					record.Tolerance = v18
+					record.Restitution = v32
 				}
 			}
 		}

@@ -8435,9 +8435,10 @@ SPLAT(findImpacts1Constants,208,0x3dcccccd)
 SPLAT(findImpacts1Constants,224,0x3d800000)
 SPLAT(findImpacts1Constants,240,0x40400000)
 SPLAT(findImpacts1Constants,256,0x41800000)
-SPLAT(findImpacts1Constants,272,0xffffffff)
-GLOBL findImpacts1Constants<>(SB), RODATA|NOPTR, $288
-TEXT ·FindImpacts1NEON(SB), 0, $168-56
+SPLAT(findImpacts1Constants,272,0x2)
+SPLAT(findImpacts1Constants,288,0xffffffff)
+GLOBL findImpacts1Constants<>(SB), RODATA|NOPTR, $304
+TEXT ·FindImpacts1NEON(SB), 0, $136-56
 	MOVD count+0(FP), R23
 	MOVD $findImpacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -8474,506 +8475,554 @@ next:
 	FMOVD F1, R16
 	CBZ R16, end2_9
 	FMOVQ 0(R19), F1
-	and16b(4,1,3)
-	movi0(5)
-	smax(4,4,5)
+	and16b(1,1,3)
+	movi0(4)
+	smax(1,1,4)
 	MOVD velocities+24(FP), R16
-	smov(0,4,0)
+	smov(0,1,0)
 	ADD R0<<5, R16, R0
-	smov(1,4,1)
+	smov(1,1,1)
 	ADD R1<<5, R16, R1
-	smov(2,4,2)
+	smov(2,1,2)
 	ADD R2<<5, R16, R2
-	smov(3,4,3)
+	smov(3,1,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F13)
-	FMOVQ 64(R19), F4
-	and16b(14,4,3)
-	smax(14,14,5)
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 0(R3), (F11, F12)
+	FMOVQ 64(R19), F1
+	and16b(1,1,3)
+	smax(1,1,4)
 	MOVD velocities+24(FP), R16
-	smov(0,14,0)
+	smov(0,1,0)
 	ADD R0<<5, R16, R0
-	smov(1,14,1)
+	smov(1,1,1)
 	ADD R1<<5, R16, R1
-	smov(2,14,2)
+	smov(2,1,2)
 	ADD R2<<5, R16, R2
-	smov(3,14,3)
+	smov(3,1,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F15, F16)
-	FLDPQ 0(R1), (F17, F18)
-	FLDPQ 0(R2), (F19, F20)
-	FLDPQ 0(R3), (F21, F22)
-	zip1(14,6,8)
+	FLDPQ 0(R0), (F13, F14)
+	FLDPQ 0(R1), (F15, F16)
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 0(R3), (F19, F20)
+	zip1(1,5,7)
+	zip2(5,5,7)
+	zip1(7,9,11)
+	zip2(9,9,11)
+	zip1d(5,5,9)
+	zip1d(9,1,7)
+	zip2d(1,1,7)
+	zip1(7,6,8)
 	zip2(6,6,8)
 	zip1(8,10,12)
 	zip2(10,10,12)
 	zip1d(6,6,10)
-	zip1d(10,14,8)
-	zip2d(8,14,8)
-	zip1(12,7,9)
-	zip2(7,7,9)
-	zip1(9,11,13)
-	zip2(11,11,13)
-	zip1d(7,7,11)
-	zip1d(11,12,9)
-	zip2d(9,12,9)
+	zip1d(10,7,8)
+	zip2d(7,7,8)
+	zip1(8,13,15)
+	zip2(11,13,15)
+	zip1(12,17,19)
+	zip2(13,17,19)
+	zip1d(11,11,13)
+	fsub(5,11,5)
+	zip1d(11,8,12)
+	zip2d(8,8,12)
+	fsub(9,11,9)
+	fsub(1,8,1)
+	zip1(8,14,16)
+	zip2(11,14,16)
+	zip1(12,18,20)
+	zip2(13,18,20)
+	zip1d(11,11,13)
+	FMOVQ 16(R19), F13
+	and16b(13,13,0)
+	smax(13,13,4)
+	zip1d(14,8,12)
+	zip2d(8,8,12)
+	FMOVQ 1024(R19), F12
+	fmul(15,8,12)
+	FMOVQ 896(R19), F16
+	fmul(8,8,16)
+	FMOVQ 960(R19), F17
+	fmul(18,11,17)
+	fsub(15,15,18)
+	fmul(11,11,16)
+	fmul(12,14,12)
+	fsub(11,11,12)
+	fmul(12,14,17)
+	fsub(8,12,8)
+	FMOVQ 832(R19), F12
+	fmul(14,7,12)
+	FMOVQ 704(R19), F16
+	fmul(7,7,16)
+	FMOVQ 768(R19), F17
+	fmul(18,6,17)
+	fsub(14,14,18)
+	fsub(14,15,14)
+	fadd(9,9,14)
+	MOVD velocities+24(FP), R16
+	smov(0,13,0)
+	ADD R0<<5, R16, R0
+	smov(1,13,1)
+	ADD R1<<5, R16, R1
+	smov(2,13,2)
+	ADD R2<<5, R16, R2
+	smov(3,13,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F14, F15)
+	FLDPQ 0(R1), (F18, F19)
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 0(R3), (F22, F23)
+	fmul(6,6,16)
+	fmul(12,10,12)
+	fsub(6,6,12)
+	fsub(6,11,6)
+	fadd(1,1,6)
+	fmul(6,10,17)
+	fsub(6,6,7)
+	fsub(6,8,6)
+	fadd(5,5,6)
+	zip1(6,14,18)
+	zip2(7,14,18)
+	zip1(8,20,22)
+	zip2(10,20,22)
+	zip1d(7,7,10)
+	zip1d(10,6,8)
+	zip2d(6,6,8)
+	zip1(8,15,19)
+	zip2(11,15,19)
+	zip1(12,21,23)
+	zip2(13,21,23)
+	zip1d(11,11,13)
+	FMOVQ 80(R19), F13
+	and16b(13,13,0)
+	smax(13,13,4)
+	zip1d(14,8,12)
+	zip2d(8,8,12)
+	MOVD velocities+24(FP), R16
+	smov(0,13,0)
+	ADD R0<<5, R16, R0
+	smov(1,13,1)
+	ADD R1<<5, R16, R1
+	smov(2,13,2)
+	ADD R2<<5, R16, R2
+	smov(3,13,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F15)
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 0(R2), (F18, F19)
+	FLDPQ 0(R3), (F20, F21)
+	zip1(13,12,16)
+	zip2(12,12,16)
+	zip1(16,18,20)
+	zip2(18,18,20)
+	zip1d(12,12,18)
+	fsub(7,12,7)
+	zip1d(12,13,16)
+	zip2d(13,13,16)
+	fsub(10,12,10)
+	fsub(6,13,6)
 	zip1(12,15,17)
 	zip2(13,15,17)
-	zip1(14,19,21)
-	zip2(15,19,21)
-	zip1d(13,13,15)
-	fsub(6,13,6)
-	zip1d(13,12,14)
-	zip2d(12,12,14)
-	fsub(10,13,10)
-	fsub(8,12,8)
-	zip1(12,16,18)
-	zip2(13,16,18)
-	zip1(14,20,22)
-	zip2(15,20,22)
-	zip1d(13,13,15)
-	FMOVQ 16(R19), F15
-	and16b(16,15,0)
-	smax(16,16,5)
-	zip1d(17,12,14)
-	zip2d(12,12,14)
-	FMOVQ 1024(R19), F14
-	fmul(18,12,14)
-	FMOVQ 896(R19), F19
-	fmul(12,12,19)
-	FMOVQ 960(R19), F20
-	fmul(21,13,20)
-	fsub(18,18,21)
-	fmul(13,13,19)
-	fmul(14,17,14)
-	fsub(13,13,14)
-	fmul(14,17,20)
-	fsub(12,14,12)
-	FMOVQ 832(R19), F14
-	fmul(17,9,14)
-	FMOVQ 704(R19), F19
-	fmul(9,9,19)
-	FMOVQ 768(R19), F20
-	fmul(21,7,20)
-	fsub(17,17,21)
-	fsub(17,18,17)
-	fadd(10,10,17)
-	MOVD velocities+24(FP), R16
-	smov(0,16,0)
-	ADD R0<<5, R16, R0
-	smov(1,16,1)
-	ADD R1<<5, R16, R1
-	smov(2,16,2)
-	ADD R2<<5, R16, R2
-	smov(3,16,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F18)
-	FLDPQ 0(R1), (F21, F22)
-	FLDPQ 0(R2), (F23, F24)
-	FLDPQ 0(R3), (F25, F26)
-	fmul(7,7,19)
-	fmul(14,11,14)
-	fsub(7,7,14)
-	fsub(7,13,7)
-	fadd(7,8,7)
-	fmul(8,11,20)
-	fsub(8,8,9)
-	fsub(8,12,8)
-	fadd(6,6,8)
-	zip1(8,17,21)
-	zip2(9,17,21)
-	zip1(11,23,25)
-	zip2(12,23,25)
-	zip1d(9,9,12)
-	zip1d(12,8,11)
-	zip2d(8,8,11)
-	zip1(11,18,22)
-	zip2(13,18,22)
-	zip1(14,24,26)
-	zip2(16,24,26)
+	zip1(15,19,21)
+	zip2(16,19,21)
 	zip1d(13,13,16)
-	FMOVQ 80(R19), F16
-	and16b(17,16,0)
-	smax(17,17,5)
-	zip1d(18,11,14)
-	zip2d(11,11,14)
-	MOVD velocities+24(FP), R16
-	smov(0,17,0)
-	ADD R0<<5, R16, R0
-	smov(1,17,1)
-	ADD R1<<5, R16, R1
-	smov(2,17,2)
-	ADD R2<<5, R16, R2
-	smov(3,17,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F14, F19)
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 0(R2), (F22, F23)
-	FLDPQ 0(R3), (F24, F25)
-	zip1(17,14,20)
-	zip2(14,14,20)
-	zip1(20,22,24)
-	zip2(22,22,24)
-	zip1d(14,14,22)
-	fsub(9,14,9)
-	zip1d(14,17,20)
-	zip2d(17,17,20)
-	fsub(12,14,12)
-	fsub(8,17,8)
-	zip1(14,19,21)
-	zip2(17,19,21)
-	zip1(19,23,25)
-	zip2(20,23,25)
-	zip1d(17,17,20)
-	zip1d(20,14,19)
-	zip2d(14,14,19)
-	FMOVQ 1040(R19), F19
-	fmul(21,14,19)
-	FMOVQ 912(R19), F22
-	fmul(14,14,22)
-	FMOVQ 976(R19), F23
-	fmul(24,17,23)
-	fsub(21,21,24)
-	fmul(17,17,22)
-	fmul(19,20,19)
-	fsub(17,17,19)
-	fmul(19,20,23)
-	fsub(14,19,14)
-	FMOVQ 848(R19), F19
-	fmul(20,11,19)
-	FMOVQ 720(R19), F22
-	fmul(11,11,22)
-	FMOVQ 784(R19), F23
-	fmul(24,13,23)
-	fsub(20,20,24)
-	fsub(20,21,20)
-	fadd(12,12,20)
-	fmul(13,13,22)
-	fmul(19,18,19)
-	fsub(13,13,19)
-	fsub(13,17,13)
-	fadd(8,8,13)
-	fmul(13,18,23)
-	fsub(11,13,11)
-	fsub(11,14,11)
-	fadd(9,9,11)
-	FMOVQ 128(R19), F11
-	fmul(11,10,11)
-	FMOVQ 192(R19), F13
-	fmul(13,7,13)
-	FMOVQ 144(R19), F14
-	fmul(14,12,14)
-	FMOVQ 208(R19), F17
-	fmul(17,8,17)
-	fadd(11,11,13)
-	FMOVQ 3968(R19), F13
-	fcmgt0(18,13)
-	fadd(14,14,17)
-	FMOVQ 3984(R19), F17
-	fcmgt0(19,17)
-	and16b(13,13,18)
-	FMOVQ 32(RSP), F18
+	zip1d(16,12,15)
+	zip2d(12,12,15)
+	FMOVQ 1040(R19), F15
+	fmul(17,12,15)
+	FMOVQ 912(R19), F18
+	fmul(12,12,18)
+	FMOVQ 976(R19), F19
+	fmul(20,13,19)
+	fsub(17,17,20)
 	fmul(13,13,18)
-	and16b(17,17,19)
-	fmul(17,17,18)
-	FMOVQ 256(R19), F18
-	fmul(18,6,18)
-	fadd(11,11,18)
-	FMOVQ 3904(R19), F18
-	fmul(19,11,18)
-	FMOVQ 48(R24), F20
-	fmul(19,19,20)
-	FMOVQ 4032(R19), F21
-	fcmgt(19,21,19)
-	FMOVQ 0(R20), F21
-	fcmgt0(22,21)
-	and16b(19,19,22)
-	FMOVQ 128(R20), F23
-	FMOVQ 64(R20), F24
-	bit(24,23,22)
-	FMOVQ 48(RSP), F23
-	FMOVQ 64(R24), F25
-	fadd(26,23,25)
-	FMOVQ 192(R20), F27
-	fmul(26,27,26)
-	fneg(28,11)
-	fcmgt0(29,27)
-	and16b(29,27,29)
-	fsub(29,28,29)
-	fcmgt(24,29,24)
-	fcmgt0(18,18)
-	and16b(18,24,18)
-	bic(18,18,19)
-	FMOVQ 80(R24), F19
-	fmul(24,13,19)
-	fcmgt(24,28,24)
-	and16b(18,18,24)
-	fmul(24,27,13)
-	FMOVQ 96(R24), F27
-	fmul(24,24,27)
-	fsub(29,28,26)
-	fmul(29,29,29)
-	fadd(29,29,24)
-	and16b(28,28,18)
-	fmul(30,21,21)
-	fmul(29,29,30)
-	fsub(24,29,24)
-	FMOVQ 112(R24), F29
-	fmul(30,13,29)
-	FMOVQ 128(R24), F31
-	fmul(13,13,31)
-	fcmgt0(16,24)
-	and16b(16,16,22)
-	fsqrt(24,24)
-	fsub(24,24,26)
-	fcmgt(15,24,30)
-	bsl(15,24,30)
-	bsl(16,15,30)
-	fcmgt(15,13,11)
-	bsl(15,13,11)
-	fneg(13,15)
-	bit(13,16,18)
-	fcmlt0(15,28)
-	bic(15,28,15)
-	fsub(16,13,11)
-	and16b(16,16,18)
-	FMOVQ 272(R19), F18
-	fmul(18,9,18)
-	fadd(14,14,18)
-	FMOVQ 3920(R19), F18
-	fmul(24,14,18)
-	fmul(20,24,20)
-	FMOVQ 4048(R19), F24
+	fmul(15,16,15)
+	fsub(13,13,15)
+	fmul(15,16,19)
+	fsub(12,15,12)
+	FMOVQ 848(R19), F15
+	fmul(16,8,15)
+	FMOVQ 720(R19), F18
+	fmul(8,8,18)
+	FMOVQ 784(R19), F19
+	fmul(20,11,19)
+	fsub(16,16,20)
+	fsub(16,17,16)
+	fadd(10,10,16)
+	fmul(11,11,18)
+	fmul(15,14,15)
+	fsub(11,11,15)
+	fsub(11,13,11)
+	fadd(6,6,11)
+	fmul(11,14,19)
+	fsub(8,11,8)
+	fsub(8,12,8)
+	fadd(7,7,8)
+	FMOVQ 128(R19), F8
+	fmul(8,9,8)
+	FMOVQ 192(R19), F11
+	fmul(11,1,11)
+	FMOVQ 144(R19), F12
+	fmul(12,10,12)
+	FMOVQ 208(R19), F13
+	fmul(13,6,13)
+	fadd(8,8,11)
+	FMOVQ 3968(R19), F11
+	fcmgt0(14,11)
+	fadd(12,12,13)
+	FMOVQ 3984(R19), F13
+	fcmgt0(15,13)
+	and16b(11,11,14)
+	FMOVQ 32(RSP), F14
+	fmul(11,11,14)
+	and16b(13,13,15)
+	fmul(13,13,14)
+	FMOVQ 256(R19), F14
+	fmul(14,5,14)
+	fadd(8,8,14)
+	FMOVQ 3904(R19), F14
+	fmul(15,8,14)
+	FMOVQ 48(R24), F16
+	fmul(15,15,16)
+	FMOVQ 4032(R19), F17
+	fcmgt(15,17,15)
+	FMOVQ 0(R20), F17
+	fcmgt0(18,17)
+	and16b(15,15,18)
+	FMOVQ 128(R20), F19
+	FMOVQ 64(R20), F20
+	bit(20,19,18)
+	FMOVQ 48(RSP), F19
+	FMOVQ 64(R24), F21
+	fadd(22,19,21)
+	FMOVQ 192(R20), F23
+	fmul(22,23,22)
+	fneg(24,8)
+	fcmgt0(25,23)
+	and16b(25,23,25)
+	fsub(25,24,25)
+	fcmgt(20,25,20)
+	fcmgt0(14,14)
+	and16b(14,20,14)
+	bic(14,14,15)
+	FMOVQ 80(R24), F15
+	fmul(20,11,15)
 	fcmgt(20,24,20)
-	FMOVQ 16(R20), F24
-	fcmgt0(28,24)
-	and16b(20,20,28)
-	FMOVQ 144(R20), F30
-	FMOVQ F9, 96(RSP)
-	FMOVQ 80(R20), F9
-	bit(9,30,28)
-	fadd(23,23,25)
-	FMOVQ 208(R20), F25
-	fmul(23,25,23)
-	fneg(30,14)
-	FMOVQ F8, 112(RSP)
-	fcmgt0(8,25)
-	and16b(8,25,8)
-	fsub(8,30,8)
-	fcmgt(8,8,9)
-	fcmgt0(9,18)
-	and16b(8,8,9)
-	bic(8,8,20)
-	fmul(9,17,19)
-	fcmgt(9,30,9)
-	and16b(8,8,9)
-	fmul(9,25,17)
-	fmul(9,9,27)
-	fsub(18,30,23)
-	fmul(18,18,18)
-	fadd(18,18,9)
-	and16b(19,30,8)
-	fmul(20,24,24)
-	fmul(18,18,20)
-	fsub(9,18,9)
-	fmul(18,17,29)
-	fmul(17,17,31)
-	fcmgt0(20,9)
-	and16b(20,20,28)
-	fsqrt(9,9)
-	fsub(9,9,23)
-	fcmgt(25,9,18)
-	bsl(25,9,18)
-	bsl(20,25,18)
-	fcmgt(9,17,14)
-	bsl(9,17,14)
-	fneg(9,9)
-	bit(9,20,8)
-	fcmlt0(17,19)
-	bic(17,19,17)
-	fsub(18,9,14)
-	and16b(8,18,8)
-	fcmlt0(18,16)
-	bic(16,16,18)
-	FMOVQ 64(RSP), F18
-	fcmgt0(19,18)
-	FMOVQ 256(R20), F20
-	FMOVQ 144(R24), F25
-	fadd(29,20,25)
-	bit(29,20,19)
-	FMOVQ 160(R24), F20
-	fadd(30,29,20)
-	fmaxnm(30,30,25)
+	and16b(14,14,20)
+	fmul(20,23,11)
+	FMOVQ 96(R24), F23
+	fmul(20,20,23)
+	fsub(25,24,22)
+	fmul(25,25,25)
+	fadd(25,25,20)
+	and16b(24,24,14)
+	fmul(26,17,17)
+	fmul(25,25,26)
+	fsub(20,25,20)
+	FMOVQ 112(R24), F25
+	fmul(26,11,25)
+	FMOVQ 128(R24), F27
+	fmul(11,11,27)
+	fcmgt0(28,20)
+	and16b(28,28,18)
+	fsqrt(20,20)
+	fsub(20,20,22)
+	fcmgt(29,20,26)
+	bsl(29,20,26)
+	bsl(28,29,26)
+	fcmgt(20,11,8)
+	bsl(20,11,8)
+	fneg(11,20)
+	bit(11,28,14)
+	fcmlt0(20,24)
+	bic(20,24,20)
+	fsub(24,11,8)
+	and16b(14,24,14)
+	FMOVQ 272(R19), F24
+	fmul(24,7,24)
+	fadd(12,12,24)
+	FMOVQ 3920(R19), F24
+	fmul(26,12,24)
+	fmul(16,26,16)
+	FMOVQ 4048(R19), F26
+	fcmgt(16,26,16)
+	FMOVQ 16(R20), F26
+	fcmgt0(28,26)
+	and16b(16,16,28)
+	FMOVQ 144(R20), F29
+	FMOVQ 80(R20), F30
+	bit(30,29,28)
+	fadd(19,19,21)
+	FMOVQ 208(R20), F21
+	fmul(19,21,19)
+	fneg(29,12)
+	fcmgt0(31,21)
+	and16b(31,21,31)
+	fsub(31,29,31)
+	fcmgt(30,31,30)
+	fcmgt0(24,24)
+	and16b(24,30,24)
+	bic(16,24,16)
+	fmul(15,13,15)
+	fcmgt(15,29,15)
+	and16b(15,16,15)
+	fmul(16,21,13)
+	fmul(16,16,23)
+	fsub(21,29,19)
+	fmul(21,21,21)
+	fadd(21,21,16)
+	and16b(24,29,15)
+	fmul(29,26,26)
+	fmul(21,21,29)
+	fsub(16,21,16)
+	fmul(21,13,25)
+	fmul(13,13,27)
+	fcmgt0(25,16)
+	and16b(25,25,28)
+	fsqrt(16,16)
+	fsub(16,16,19)
+	fcmgt(27,16,21)
+	bsl(27,16,21)
+	bsl(25,27,21)
+	fcmgt(16,13,12)
+	bsl(16,13,12)
+	fneg(13,16)
+	bit(13,25,15)
+	fcmlt0(16,24)
+	bic(16,24,16)
+	fsub(21,13,12)
+	and16b(15,21,15)
+	fcmlt0(21,14)
+	bic(14,14,21)
+	FMOVQ 64(RSP), F21
+	fcmgt0(24,21)
+	FMOVQ 256(R20), F25
+	FMOVQ 144(R24), F27
+	fadd(29,25,27)
+	bit(29,25,24)
+	FMOVQ 160(R24), F25
+	fadd(30,29,25)
+	fmaxnm(30,30,27)
 	fmul(30,30,30)
-	fdiv(30,25,30)
+	fdiv(30,27,30)
 	FMOVQ 2624(R19), F31
 	fmul(31,31,30)
-	fcmgt(31,31,18)
-	FMOVQ F28, 128(RSP)
+	fcmgt(31,31,21)
+	FMOVQ F28, 96(RSP)
 	FMOVQ 176(R24), F28
-	FMOVQ F12, 144(RSP)
-	fmul(12,15,28)
-	fcmgt0(15,15)
-	and16b(15,15,31)
+	fmul(4,20,28)
+	fcmgt0(20,20)
+	and16b(20,20,31)
 	FMOVQ 192(R24), F31
-	FMOVQ F9, 160(RSP)
-	fmul(9,21,31)
-	fadd(9,9,25)
-	FMOVQ 208(R24), F4
-	fmaxnm(9,9,4)
-	fmul(9,12,9)
-	FMOVQ 224(R24), F12
-	fmul(21,9,12)
-	fcmgt(16,21,16)
-	and16b(16,19,16)
-	bic(15,15,16)
-	and16b(3,3,15)
-	fcmlt0(15,8)
-	bic(8,8,15)
-	FMOVQ 272(R20), F15
-	fadd(16,15,25)
-	bit(16,15,19)
-	fadd(15,16,20)
-	fmaxnm(15,15,25)
-	fmul(15,15,15)
-	fdiv(15,25,15)
+	fmul(17,17,31)
+	fadd(17,17,27)
+	FMOVQ F18, 112(RSP)
+	FMOVQ 208(R24), F18
+	fmaxnm(17,17,18)
+	fmul(4,4,17)
+	FMOVQ 224(R24), F17
+	FMOVQ F4, 128(RSP)
+	fmul(4,4,17)
+	fcmgt(4,4,14)
+	and16b(4,24,4)
+	bic(4,20,4)
+	and16b(3,3,4)
+	fcmlt0(4,15)
+	bic(4,15,4)
+	FMOVQ 272(R20), F14
+	fadd(15,14,27)
+	bit(15,14,24)
+	fadd(14,15,25)
+	fmaxnm(14,14,27)
+	fmul(14,14,14)
+	fdiv(14,27,14)
 	FMOVQ 2640(R19), F20
-	fmul(20,20,15)
-	fcmgt(20,20,18)
-	fmul(21,17,28)
-	fcmgt0(17,17)
-	and16b(17,17,20)
-	fmul(20,24,31)
-	fadd(20,20,25)
-	fmaxnm(4,20,4)
-	fmul(4,21,4)
-	fmul(12,4,12)
-	fcmgt(8,12,8)
-	and16b(8,19,8)
-	bic(8,17,8)
-	and16b(0,0,8)
-	orr(8,3,0)
-	umaxp(8,8,8)
-	FMOVD F8, R16
-	CBZ R16, end2_395
-	FMOVQ 256(R20), F8
-	bit(8,29,3)
-	FMOVQ F8, 256(R20)
-	fmul(8,26,27)
-	fadd(8,11,8)
-	FMOVQ 2560(R19), F12
-	fmul(12,12,30)
-	FMOVQ 272(R20), F17
-	bit(17,16,0)
-	FMOVQ F17, 272(R20)
-	fmul(16,23,27)
-	fadd(16,14,16)
+	fmul(20,20,14)
+	fcmgt(20,20,21)
+	fmul(25,16,28)
+	fcmgt0(16,16)
+	and16b(16,16,20)
+	fmul(20,26,31)
+	fadd(20,20,27)
+	fmaxnm(18,20,18)
+	fmul(18,25,18)
+	fmul(17,18,17)
+	fcmgt(4,17,4)
+	and16b(4,24,4)
+	bic(4,16,4)
+	and16b(0,0,4)
+	orr(4,3,0)
+	umaxp(4,4,4)
+	FMOVD F4, R16
+	CBZ R16, end2_393
+	FMOVQ 256(R20), F4
+	bit(4,29,3)
+	FMOVQ F4, 256(R20)
+	fmul(4,22,23)
+	fadd(4,8,4)
+	FMOVQ 272(R20), F16
+	bit(16,15,0)
+	FMOVQ F16, 272(R20)
+	fmul(15,19,23)
+	fadd(15,12,15)
+	FMOVQ 2560(R19), F16
+	fmul(16,16,30)
 	FMOVQ 2576(R19), F17
-	fmul(15,17,15)
+	fmul(14,17,14)
 	FMOVQ 448(R20), F17
 	bit(17,2,3)
 	FMOVQ F17, 448(R20)
 	FMOVQ 512(R20), F17
-	bit(17,13,3)
+	bit(17,11,3)
 	FMOVQ F17, 512(R20)
-	fcmgt0(17,13)
-	fneg(13,13)
-	fcmgt(19,13,8)
-	bsl(19,8,13)
-	bsl(17,19,11)
-	FMOVQ 768(R20), F8
-	bit(8,17,3)
-	FMOVQ F8, 768(R20)
-	FMOVQ 320(R19), F8
+	fcmgt0(17,11)
+	fneg(11,11)
+	fcmgt(19,11,4)
+	bsl(19,4,11)
+	bsl(17,19,8)
+	FMOVQ 768(R20), F4
+	bit(4,17,3)
+	FMOVQ F4, 768(R20)
+	FMOVQ 320(R19), F4
+	fmul(4,9,4)
+	FMOVQ 512(R19), F8
+	fmul(8,9,8)
+	FMOVQ 384(R19), F9
+	fmul(9,1,9)
+	fadd(4,4,9)
+	FMOVQ 576(R19), F9
+	fmul(1,1,9)
+	fadd(1,8,1)
+	FMOVQ 448(R19), F8
+	fmul(8,5,8)
+	fadd(4,4,8)
+	FMOVQ 640(R19), F8
+	fmul(5,5,8)
+	fadd(1,1,5)
+	FMOVQ 2880(R19), F5
+	fsub(4,4,5)
+	FMOVQ 2944(R19), F5
+	fsub(1,1,5)
+	FMOVQ 1280(R20), F5
+	bit(5,4,3)
+	FMOVQ F5, 1280(R20)
+	FMOVQ 1344(R20), F4
+	bit(4,1,3)
+	FMOVQ F4, 1344(R20)
+	FMOVQ 464(R20), F1
+	bit(1,2,0)
+	FMOVQ F1, 464(R20)
+	FMOVQ 528(R20), F1
+	bit(1,13,0)
+	FMOVQ F1, 528(R20)
+	fcmgt0(1,13)
+	fneg(4,13)
+	fcmgt(5,4,15)
+	bsl(5,15,4)
+	bsl(1,5,12)
+	FMOVQ 784(R20), F4
+	bit(4,1,0)
+	FMOVQ F4, 784(R20)
+	FMOVQ 0(R19), F1
+	and16b(4,1,3)
+	movi0(5)
+	smax(4,4,5)
+	FMOVQ 336(R19), F8
 	fmul(8,10,8)
-	FMOVQ 512(R19), F11
-	fmul(10,10,11)
-	FMOVQ 384(R19), F11
-	fmul(11,7,11)
-	fadd(8,8,11)
-	FMOVQ 576(R19), F11
-	fmul(7,7,11)
-	fadd(7,10,7)
-	FMOVQ 448(R19), F10
+	FMOVQ 528(R19), F9
+	fmul(9,10,9)
+	FMOVQ 400(R19), F10
 	fmul(10,6,10)
 	fadd(8,8,10)
-	FMOVQ 640(R19), F10
+	FMOVQ 592(R19), F10
 	fmul(6,6,10)
-	fadd(6,7,6)
-	FMOVQ 2880(R19), F7
-	fsub(7,8,7)
-	FMOVQ 2944(R19), F8
-	fsub(6,6,8)
-	FMOVQ 1280(R20), F8
-	bit(8,7,3)
-	FMOVQ F8, 1280(R20)
-	FMOVQ 1344(R20), F7
-	bit(7,6,3)
-	FMOVQ F7, 1344(R20)
-	fadd(6,18,25)
-	fdiv(6,12,6)
-	FMOVQ 240(R24), F7
-	fmaxnm(6,6,7)
-	FMOVQ 1088(R19), F8
-	FMOVQ 1152(R19), F10
-	fcmgt(11,8,10)
-	bsl(11,8,10)
-	FMOVQ 1216(R19), F8
-	fcmgt(10,11,8)
-	bsl(10,11,8)
-	FMOVQ 1280(R19), F8
-	FMOVQ 1344(R19), F11
-	fcmgt(12,8,11)
-	bsl(12,8,11)
-	FMOVQ 1408(R19), F8
-	fcmgt(11,12,8)
-	bsl(11,12,8)
-	FMOVQ 256(R24), F8
-	fmul(12,10,8)
-	fcmgt(12,11,12)
-	bic(12,12,22)
-	fmul(11,11,8)
-	fcmgt(10,10,11)
-	bic(10,10,22)
-	and16b(11,1,3)
-	smax(11,11,5)
+	fadd(6,9,6)
+	FMOVQ 464(R19), F9
+	fmul(9,7,9)
+	fadd(8,8,9)
+	FMOVQ 656(R19), F9
+	fmul(7,7,9)
+	fadd(6,6,7)
 	MOVD activities+32(FP), R16
-	smov(0,11,0)
+	smov(0,4,0)
 	ADD R0<<4, R16, R0
-	smov(1,11,1)
+	smov(1,4,1)
 	ADD R1<<4, R16, R1
-	smov(2,11,2)
+	smov(2,4,2)
 	ADD R2<<4, R16, R2
-	smov(3,11,3)
+	smov(3,4,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F17
-	FMOVQ 0(R2), F19
-	FMOVQ 0(R3), F20
-	zip1(11,13,17)
-	zip2(13,13,17)
-	zip1(17,19,20)
-	zip2(19,19,20)
-	zip1d(20,11,17)
-	zip2d(11,11,17)
-	FMOVQ 80(RSP), F17
-	bif(20,17,12)
-	bif(11,6,12)
-	zip1d(21,13,19)
-	zip2d(13,13,19)
-	bif(21,9,12)
-	FMOVQ 0(R20), F19
-	bsl(12,13,19)
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R1), F9
+	FMOVQ 0(R2), F10
+	FMOVQ 0(R3), F11
+	FMOVQ 2896(R19), F4
+	fsub(4,8,4)
+	FMOVQ 2960(R19), F8
+	fsub(6,6,8)
+	FMOVQ 1296(R20), F8
+	bit(8,4,0)
+	FMOVQ F8, 1296(R20)
+	FMOVQ 1360(R20), F4
+	bit(4,6,0)
+	FMOVQ F4, 1360(R20)
+	fadd(4,21,27)
+	fdiv(4,16,4)
+	FMOVQ 240(R24), F6
+	fmaxnm(4,4,6)
+	FMOVQ 1088(R19), F8
+	FMOVQ 1152(R19), F12
+	fcmgt(13,8,12)
+	bsl(13,8,12)
+	FMOVQ 1216(R19), F8
+	fcmgt(12,13,8)
+	bsl(12,13,8)
+	FMOVQ 1280(R19), F8
+	FMOVQ 1344(R19), F13
+	fcmgt(15,8,13)
+	bsl(15,8,13)
+	FMOVQ 1408(R19), F8
+	fcmgt(13,15,8)
+	bsl(13,15,8)
+	FMOVQ 256(R24), F8
+	fmul(15,12,8)
+	fcmgt(15,13,15)
+	FMOVQ 112(RSP), F16
+	bic(15,15,16)
+	fmul(13,13,8)
+	fcmgt(12,12,13)
+	bic(12,12,16)
+	zip1(13,7,9)
+	zip2(7,7,9)
+	zip1(9,10,11)
+	zip2(10,10,11)
+	zip1d(11,13,9)
+	zip2d(9,13,9)
+	bif(9,4,15)
+	zip1d(13,7,10)
+	zip2d(7,7,10)
+	FMOVQ 128(RSP), F10
+	bif(13,10,15)
+	FMOVQ 272(R24), F16
+	add4s(17,11,16)
+	FMOVQ 80(RSP), F19
+	cmgt(17,17,19)
+	and16b(17,7,17)
+	bif(11,19,15)
+	FMOVQ 0(R20), F20
+	fcmgt(22,20,17)
+	bsl(22,20,17)
+	bsl(15,7,22)
 	orn(1,1,3)
-	FMOVQ 272(R24), F13
-	smax(1,1,13)
-	zip1(22,20,11)
-	zip2(11,20,11)
-	zip1(20,21,12)
-	zip2(12,21,12)
+	FMOVQ 288(R24), F7
+	smax(1,1,7)
+	zip1(17,11,9)
+	zip2(9,11,9)
+	zip1(11,13,15)
+	zip2(13,13,15)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -8988,188 +9037,156 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F22, F20), 0(R0)
-	zip2d(20,22,20)
-	FMOVQ F20, 0(R1)
-	FSTPD (F11, F12), 0(R2)
-	zip2d(11,11,12)
-	FMOVQ F11, 0(R3)
-	FMOVQ 64(R19), F1
-	and16b(11,1,3)
-	smax(11,11,5)
-	orn(1,1,3)
-	smax(1,1,13)
+	FSTPD (F17, F11), 0(R0)
+	zip2d(11,17,11)
+	FMOVQ F11, 0(R1)
+	FSTPD (F9, F13), 0(R2)
+	FMOVQ 64(R19), F11
+	and16b(15,11,3)
+	zip2d(9,9,13)
+	smax(13,15,5)
+	FMOVQ F9, 0(R3)
 	MOVD activities+32(FP), R16
-	smov(0,11,0)
+	smov(0,13,0)
 	ADD R0<<4, R16, R0
-	smov(1,11,1)
+	smov(1,13,1)
 	ADD R1<<4, R16, R1
-	smov(2,11,2)
+	smov(2,13,2)
 	ADD R2<<4, R16, R2
-	smov(3,11,3)
+	smov(3,13,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F9
+	FMOVQ 0(R2), F15
+	FMOVQ 0(R3), F17
+	orn(3,11,3)
+	smax(3,3,7)
+	zip1(11,1,9)
+	zip2(1,1,9)
+	zip1(9,15,17)
+	zip2(13,15,17)
+	zip1d(15,11,9)
+	zip2d(9,11,9)
+	bit(4,9,12)
+	add4s(9,15,16)
+	cmgt(9,9,19)
+	bif(15,19,12)
+	zip1d(11,1,13)
+	zip2d(1,1,13)
+	bit(10,11,12)
+	and16b(9,1,9)
+	fcmgt(11,20,9)
+	bsl(11,20,9)
+	bsl(12,1,11)
+	zip1(1,15,4)
+	zip1(9,10,12)
+	zip2(4,15,4)
+	zip2(10,10,12)
+	FMOVQ 16(R19), F11
+	and16b(12,11,0)
+	zip2d(13,1,9)
+	zip2d(15,4,10)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,3,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,3,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,3,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,3,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F1, F9), 0(R0)
+	smax(1,12,5)
+	FMOVQ F13, 0(R1)
+	FSTPD (F4, F10), 0(R2)
+	FMOVQ F15, 0(R3)
+	MOVD activities+32(FP), R16
+	smov(0,1,0)
+	ADD R0<<4, R16, R0
+	smov(1,1,1)
+	ADD R1<<4, R16, R1
+	smov(2,1,2)
+	ADD R2<<4, R16, R2
+	smov(3,1,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F12
-	FMOVQ 0(R2), F20
-	FMOVQ 0(R3), F21
-	zip1(11,3,12)
-	zip2(3,3,12)
-	zip1(12,20,21)
-	zip2(20,20,21)
-	zip1d(21,11,12)
-	zip2d(11,11,12)
-	bit(6,11,10)
-	bif(21,17,10)
-	zip1d(11,3,20)
-	zip2d(3,3,20)
-	bit(9,11,10)
-	bsl(10,3,19)
-	zip1(3,21,6)
-	zip2(6,21,6)
-	zip1(11,9,10)
-	zip2(9,9,10)
-	MOVD activities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,1,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,1,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,1,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,1,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F3, F11), 0(R0)
-	zip2d(3,3,11)
-	FMOVQ F3, 0(R1)
-	FSTPD (F6, F9), 0(R2)
-	zip2d(3,6,9)
-	FMOVQ F3, 0(R3)
-	FMOVQ 16(R19), F1
-	and16b(3,1,0)
-	smax(3,3,5)
-	fadd(6,18,25)
-	fdiv(6,15,6)
-	MOVD activities+32(FP), R16
-	smov(0,3,0)
-	ADD R0<<4, R16, R0
-	smov(1,3,1)
-	ADD R1<<4, R16, R1
-	smov(2,3,2)
-	ADD R2<<4, R16, R2
-	smov(3,3,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	fmaxnm(3,6,7)
-	FMOVQ 464(R20), F6
-	bit(6,2,0)
-	FMOVQ F6, 464(R20)
-	FMOVQ 160(RSP), F6
-	FMOVQ 528(R20), F7
-	bit(7,6,0)
-	FMOVQ F7, 528(R20)
-	fcmgt0(7,6)
-	fneg(6,6)
-	fcmgt(15,6,16)
-	bsl(15,16,6)
-	bsl(7,15,14)
-	FMOVQ 784(R20), F6
-	bit(6,7,0)
-	FMOVQ F6, 784(R20)
-	FMOVQ 1104(R19), F6
-	FMOVQ 1168(R19), F7
-	fcmgt(14,6,7)
-	bsl(14,6,7)
-	FMOVQ 144(RSP), F6
-	FMOVQ 336(R19), F7
-	fmul(7,6,7)
-	FMOVQ 528(R19), F15
-	fmul(6,6,15)
-	FMOVQ 112(RSP), F15
-	FMOVQ 400(R19), F16
-	fmul(16,15,16)
-	fadd(7,7,16)
-	FMOVQ 592(R19), F16
-	fmul(15,15,16)
-	fadd(6,6,15)
-	FMOVQ 96(RSP), F15
-	FMOVQ 464(R19), F16
-	fmul(16,15,16)
-	fadd(7,7,16)
-	FMOVQ 656(R19), F16
-	fmul(15,15,16)
-	fadd(6,6,15)
-	FMOVQ 1232(R19), F15
-	fcmgt(16,14,15)
-	bsl(16,14,15)
-	FMOVQ 1296(R19), F14
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	fadd(1,21,27)
+	fdiv(1,14,1)
+	zip1(12,3,4)
+	zip1(13,9,10)
+	FMOVQ 1104(R19), F14
+	FMOVQ 1168(R19), F15
+	fcmgt(17,14,15)
+	zip1d(20,12,13)
+	zip2(3,3,4)
+	bsl(17,14,15)
+	FMOVQ 1232(R19), F4
+	fcmgt(14,17,4)
+	bsl(14,17,4)
+	FMOVQ 1296(R19), F4
 	FMOVQ 1360(R19), F15
-	fcmgt(18,14,15)
-	FMOVQ 2896(R19), F19
-	fsub(7,7,19)
-	FMOVQ 2960(R19), F19
-	fsub(6,6,19)
-	FMOVQ 1296(R20), F19
-	bit(19,7,0)
-	FMOVQ F19, 1296(R20)
-	fmul(7,16,8)
-	FMOVQ 1360(R20), F19
-	bit(19,6,0)
-	FMOVQ F19, 1360(R20)
-	bsl(18,14,15)
-	FMOVQ 1424(R19), F6
-	fcmgt(14,18,6)
-	bsl(14,18,6)
-	fcmgt(6,14,7)
-	zip1(7,9,10)
+	fcmgt(17,4,15)
 	zip2(9,9,10)
-	zip1(10,11,12)
-	zip2(11,11,12)
-	FMOVQ 128(RSP), F12
-	bic(6,6,12)
-	zip1d(15,7,10)
-	zip2d(7,7,10)
-	zip1d(10,9,11)
-	zip2d(9,9,11)
-	bif(15,17,6)
-	bif(7,3,6)
-	bif(10,4,6)
-	bsl(6,9,24)
-	orn(1,1,0)
-	zip1(9,15,7)
-	zip2(7,15,7)
-	zip1(11,10,6)
-	zip2(6,10,6)
-	FMOVQ 80(R19), F10
-	and16b(15,10,0)
-	smax(1,1,13)
+	add4s(10,20,16)
+	zip2d(12,12,13)
+	fmul(13,14,8)
+	fmaxnm(1,1,6)
+	bsl(17,4,15)
+	cmgt(4,10,19)
+	FMOVQ 1424(R19), F6
+	fcmgt(10,17,6)
+	bsl(10,17,6)
+	fcmgt(6,10,13)
+	FMOVQ 96(RSP), F13
+	bic(6,6,13)
+	bif(20,19,6)
+	bif(12,1,6)
+	fmul(8,10,8)
+	fcmgt(8,14,8)
+	zip2d(10,3,9)
+	zip1d(3,3,9)
+	and16b(4,10,4)
+	fcmgt(9,26,4)
+	bsl(9,26,4)
+	bif(3,18,6)
+	bsl(6,10,9)
+	orn(4,11,0)
+	zip1(9,20,12)
+	zip1(10,3,6)
+	zip2(11,20,12)
+	zip2(3,3,6)
+	FMOVQ 80(R19), F6
+	and16b(12,6,0)
+	smax(4,4,7)
+	zip2d(14,9,10)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,4,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,4,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,4,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,4,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F11), 0(R0)
-	zip2d(9,9,11)
-	zip2d(11,7,6)
-	FMOVQ F9, 0(R1)
-	FSTPD (F7, F6), 0(R2)
-	smax(5,15,5)
-	FMOVQ F11, 0(R3)
+	FSTPD (F9, F10), 0(R0)
+	zip2d(9,11,3)
+	smax(5,12,5)
+	FMOVQ F14, 0(R1)
+	FSTPD (F11, F3), 0(R2)
+	FMOVQ F9, 0(R3)
 	MOVD activities+32(FP), R16
 	smov(0,5,0)
 	ADD R0<<4, R16, R0
@@ -9179,33 +9196,36 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,5,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F1
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F9
-	fmul(5,14,8)
-	fcmgt(5,16,5)
-	zip1(8,1,6)
-	zip1(11,7,9)
-	zip2(1,1,6)
-	zip2(6,7,9)
-	bic(5,5,12)
-	zip1d(7,8,11)
-	zip2d(8,8,11)
-	zip1d(9,1,6)
-	zip2d(1,1,6)
-	bit(17,7,5)
-	bit(3,8,5)
-	bit(4,9,5)
-	bsl(5,1,24)
-	orn(0,10,0)
-	zip1(1,17,3)
-	zip1(6,4,5)
-	zip2(3,17,3)
-	zip2(4,4,5)
-	smax(0,0,13)
-	zip2d(5,1,6)
-	zip2d(7,3,4)
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F9
+	FMOVQ 0(R3), F10
+	zip1(5,3,4)
+	zip1(11,9,10)
+	zip1d(12,5,11)
+	bic(8,8,13)
+	zip2(3,3,4)
+	zip2(4,9,10)
+	add4s(9,12,16)
+	zip2d(10,3,4)
+	cmgt(9,9,19)
+	and16b(9,10,9)
+	zip2d(5,5,11)
+	zip1d(3,3,4)
+	fcmgt(4,26,9)
+	bsl(4,26,9)
+	bit(19,12,8)
+	bit(1,5,8)
+	bit(18,3,8)
+	bsl(8,10,4)
+	orn(0,6,0)
+	zip1(3,19,1)
+	zip1(4,18,8)
+	zip2(1,19,1)
+	zip2(5,18,8)
+	smax(0,0,7)
+	zip2d(6,3,4)
+	zip2d(7,1,5)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -9220,11 +9240,11 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F6), 0(R0)
-	FMOVQ F5, 0(R1)
-	FSTPD (F3, F4), 0(R2)
+	FSTPD (F3, F4), 0(R0)
+	FMOVQ F6, 0(R1)
+	FSTPD (F1, F5), 0(R2)
 	FMOVQ F7, 0(R3)
-end2_395:
+end2_393:
 end2_9:
 	FMOVQ 0(R20), F0
 	fcmgt0(0,0)
@@ -9280,365 +9300,378 @@ last:
 	FMOVD F1, R16
 	CBZ R16, end1_7
 	FMOVQ 0(R19), F1
-	and16b(3,1,0)
-	movi0(4)
-	smax(3,3,4)
+	and16b(1,1,0)
+	movi0(3)
+	smax(1,1,3)
 	MOVD velocities+24(FP), R16
-	smov(0,3,0)
+	smov(0,1,0)
 	ADD R0<<5, R16, R0
-	smov(1,3,1)
+	smov(1,1,1)
 	ADD R1<<5, R16, R1
-	smov(2,3,2)
+	smov(2,1,2)
 	ADD R2<<5, R16, R2
-	smov(3,3,3)
+	smov(3,1,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 0(R3), (F11, F12)
-	zip1(3,5,7)
-	zip1(13,9,11)
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(1,4,6)
+	zip1(12,8,10)
+	zip2(4,4,6)
+	zip2(6,8,10)
+	zip1d(8,1,12)
+	zip2d(1,1,12)
+	zip1d(4,4,6)
+	zip1(6,5,7)
+	zip1(10,9,11)
 	zip2(5,5,7)
 	zip2(7,9,11)
-	zip1d(9,3,13)
-	zip2d(3,3,13)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
 	zip1d(5,5,7)
-	zip1(7,6,8)
-	zip1(11,10,12)
-	zip2(6,6,8)
-	zip2(8,10,12)
-	zip1d(10,7,11)
-	zip2d(7,7,11)
-	zip1d(6,6,8)
-	FMOVQ 64(R19), F8
-	and16b(11,8,0)
-	smax(11,11,4)
+	FMOVQ 64(R19), F7
+	and16b(7,7,0)
+	smax(7,7,3)
 	MOVD velocities+24(FP), R16
-	smov(0,11,0)
+	smov(0,7,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,7,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,7,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,7,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(11,12,14)
-	zip1(20,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,11,20)
-	zip2d(11,11,20)
-	zip1d(12,12,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	fsub(9,16,9)
-	fsub(3,11,3)
-	fsub(5,12,5)
-	FMOVQ 1024(R19), F11
-	fmul(12,14,11)
-	FMOVQ 960(R19), F15
-	fmul(16,13,15)
-	fsub(12,12,16)
-	FMOVQ 896(R19), F16
-	fmul(13,13,16)
-	fmul(11,17,11)
-	fsub(11,13,11)
-	fmul(13,17,15)
-	fmul(14,14,16)
-	fsub(13,13,14)
-	FMOVQ 832(R19), F14
-	fmul(15,7,14)
-	FMOVQ 768(R19), F16
-	fmul(17,6,16)
-	fsub(15,15,17)
-	FMOVQ 704(R19), F17
-	fmul(6,6,17)
-	fmul(14,10,14)
-	fsub(6,6,14)
-	fmul(10,10,16)
-	fmul(7,7,17)
-	fsub(7,10,7)
-	fsub(10,12,15)
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(7,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,7,18)
+	zip2d(7,7,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
+	zip1(16,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
+	fsub(8,14,8)
+	fsub(1,7,1)
+	fsub(4,10,4)
+	FMOVQ 1024(R19), F7
+	fmul(10,12,7)
+	FMOVQ 960(R19), F13
+	fmul(14,11,13)
+	fsub(10,10,14)
+	FMOVQ 896(R19), F14
+	fmul(11,11,14)
+	fmul(7,15,7)
+	fsub(7,11,7)
+	fmul(11,15,13)
+	fmul(12,12,14)
+	fsub(11,11,12)
+	FMOVQ 832(R19), F12
+	fmul(13,6,12)
+	FMOVQ 768(R19), F14
+	fmul(15,5,14)
+	fsub(13,13,15)
+	FMOVQ 704(R19), F15
+	fmul(5,5,15)
+	fmul(12,9,12)
+	fsub(5,5,12)
+	fmul(9,9,14)
+	fmul(6,6,15)
+	fsub(6,9,6)
+	fsub(9,10,13)
+	fsub(5,7,5)
 	fsub(6,11,6)
-	fsub(7,13,7)
-	fadd(9,9,10)
-	fadd(3,3,6)
-	fadd(5,5,7)
-	FMOVQ 128(R19), F6
-	fmul(6,9,6)
-	FMOVQ 192(R19), F7
-	fmul(7,3,7)
-	fadd(6,6,7)
-	FMOVQ 256(R19), F7
-	fmul(7,5,7)
-	fadd(6,6,7)
-	FMOVQ 3904(R19), F7
-	fmul(10,6,7)
-	FMOVQ 48(R24), F11
-	fmul(10,10,11)
-	FMOVQ 4032(R19), F11
-	fcmgt(10,11,10)
-	FMOVQ 0(R20), F11
-	fcmgt0(12,11)
-	FMOVQ 128(R20), F13
-	FMOVQ 64(R20), F14
-	bit(14,13,12)
-	FMOVQ 48(RSP), F13
-	FMOVQ 64(R24), F15
-	fadd(13,13,15)
-	FMOVQ 192(R20), F15
+	fadd(7,8,9)
+	fadd(1,1,5)
+	fadd(4,4,6)
+	FMOVQ 128(R19), F5
+	fmul(5,7,5)
+	FMOVQ 192(R19), F6
+	fmul(6,1,6)
+	fadd(5,5,6)
+	FMOVQ 256(R19), F6
+	fmul(6,4,6)
+	fadd(5,5,6)
+	FMOVQ 3904(R19), F6
+	fmul(8,5,6)
+	FMOVQ 48(R24), F9
+	fmul(8,8,9)
+	FMOVQ 4032(R19), F9
+	fcmgt(8,9,8)
+	FMOVQ 0(R20), F9
+	fcmgt0(10,9)
+	FMOVQ 128(R20), F11
+	FMOVQ 64(R20), F12
+	bit(12,11,10)
+	FMOVQ 48(RSP), F11
+	FMOVQ 64(R24), F13
+	fadd(11,11,13)
+	FMOVQ 192(R20), F13
+	fmul(11,13,11)
+	fneg(14,5)
+	FMOVQ 3968(R19), F15
+	fcmgt0(16,15)
+	and16b(15,15,16)
+	FMOVQ 32(RSP), F16
+	fmul(15,15,16)
+	fcmgt0(16,13)
+	and16b(16,13,16)
+	fsub(16,14,16)
+	fcmgt(12,16,12)
+	fcmgt0(6,6)
+	and16b(6,12,6)
+	and16b(8,8,10)
+	bic(6,6,8)
+	FMOVQ 80(R24), F8
+	fmul(8,15,8)
+	fcmgt(8,14,8)
+	and16b(6,6,8)
+	fmul(8,13,15)
+	FMOVQ 96(R24), F12
+	fmul(8,8,12)
+	fsub(13,14,11)
+	fmul(13,13,13)
+	fadd(13,13,8)
+	fmul(16,9,9)
+	fmul(13,13,16)
+	fsub(8,13,8)
+	FMOVQ 112(R24), F13
 	fmul(13,15,13)
-	fneg(16,6)
-	FMOVQ 3968(R19), F17
-	fcmgt0(18,17)
-	and16b(17,17,18)
-	FMOVQ 32(RSP), F18
-	fmul(17,17,18)
-	fcmgt0(18,15)
-	and16b(18,15,18)
-	fsub(18,16,18)
-	fcmgt(14,18,14)
-	fcmgt0(7,7)
-	and16b(7,14,7)
-	and16b(10,10,12)
-	bic(7,7,10)
-	FMOVQ 80(R24), F10
-	fmul(10,17,10)
-	fcmgt(10,16,10)
-	and16b(7,7,10)
-	fmul(10,15,17)
-	FMOVQ 96(R24), F14
-	fmul(10,10,14)
-	fsub(15,16,13)
-	fmul(15,15,15)
-	fadd(15,15,10)
-	fmul(18,11,11)
-	fmul(15,15,18)
-	fsub(10,15,10)
-	FMOVQ 112(R24), F15
-	fmul(15,17,15)
-	fcmgt0(18,10)
-	and16b(18,18,12)
-	fsqrt(10,10)
-	fsub(10,10,13)
-	fcmgt(19,10,15)
-	bsl(19,10,15)
-	bsl(18,19,15)
-	FMOVQ 128(R24), F10
-	fmul(10,17,10)
-	fcmgt(15,10,6)
-	bsl(15,10,6)
-	fneg(10,15)
-	bit(10,18,7)
-	and16b(15,16,7)
-	fcmlt0(16,15)
-	bic(15,15,16)
-	fsub(16,10,6)
-	and16b(7,16,7)
-	fcmlt0(16,7)
-	bic(7,7,16)
-	FMOVQ 64(RSP), F16
-	fcmgt0(17,16)
-	FMOVQ 256(R20), F18
-	FMOVQ 144(R24), F19
-	fadd(20,18,19)
-	bit(20,18,17)
-	FMOVQ 160(R24), F18
-	fadd(18,20,18)
-	fmaxnm(18,18,19)
-	fmul(18,18,18)
-	fdiv(18,19,18)
-	FMOVQ 2624(R19), F21
-	fmul(21,21,18)
-	fcmgt(21,21,16)
-	FMOVQ 176(R24), F22
-	fmul(22,15,22)
-	FMOVQ 192(R24), F23
-	fmul(23,11,23)
-	fadd(23,23,19)
-	FMOVQ 208(R24), F24
-	fmaxnm(23,23,24)
-	fmul(22,22,23)
-	fcmgt0(15,15)
-	and16b(15,15,21)
-	FMOVQ 224(R24), F21
-	fmul(21,22,21)
-	fcmgt(7,21,7)
-	and16b(7,17,7)
-	bic(7,15,7)
-	and16b(0,0,7)
-	umaxp(7,0,0)
-	FMOVD F7, R16
+	fcmgt0(16,8)
+	and16b(16,16,10)
+	fsqrt(8,8)
+	fsub(8,8,11)
+	fcmgt(17,8,13)
+	bsl(17,8,13)
+	bsl(16,17,13)
+	FMOVQ 128(R24), F8
+	fmul(8,15,8)
+	fcmgt(13,8,5)
+	bsl(13,8,5)
+	fneg(8,13)
+	bit(8,16,6)
+	and16b(13,14,6)
+	fcmlt0(14,13)
+	bic(13,13,14)
+	fsub(14,8,5)
+	and16b(6,14,6)
+	fcmlt0(14,6)
+	bic(6,6,14)
+	FMOVQ 64(RSP), F14
+	fcmgt0(15,14)
+	FMOVQ 256(R20), F16
+	FMOVQ 144(R24), F17
+	fadd(18,16,17)
+	bit(18,16,15)
+	FMOVQ 160(R24), F16
+	fadd(16,18,16)
+	fmaxnm(16,16,17)
+	fmul(16,16,16)
+	fdiv(16,17,16)
+	FMOVQ 2624(R19), F19
+	fmul(19,19,16)
+	fcmgt(19,19,14)
+	FMOVQ 176(R24), F20
+	fmul(20,13,20)
+	FMOVQ 192(R24), F21
+	fmul(21,9,21)
+	fadd(21,21,17)
+	FMOVQ 208(R24), F22
+	fmaxnm(21,21,22)
+	fmul(20,20,21)
+	fcmgt0(13,13)
+	and16b(13,13,19)
+	FMOVQ 224(R24), F19
+	fmul(19,20,19)
+	fcmgt(6,19,6)
+	and16b(6,15,6)
+	bic(6,13,6)
+	and16b(0,0,6)
+	umaxp(6,0,0)
+	FMOVD F6, R16
 	CBZ R16, end1_207
-	FMOVQ 448(R20), F7
-	bit(7,2,0)
-	FMOVQ F7, 448(R20)
-	FMOVQ 256(R20), F7
-	bit(7,20,0)
-	FMOVQ F7, 256(R20)
-	FMOVQ 512(R20), F7
-	bit(7,10,0)
-	FMOVQ F7, 512(R20)
-	fcmgt0(7,10)
-	fmul(13,13,14)
-	fadd(13,6,13)
-	fneg(10,10)
-	fcmgt(14,10,13)
-	bsl(14,13,10)
-	bsl(7,14,6)
-	FMOVQ 768(R20), F6
-	bit(6,7,0)
-	FMOVQ F6, 768(R20)
-	FMOVQ 320(R19), F6
-	fmul(6,9,6)
-	FMOVQ 384(R19), F7
-	fmul(7,3,7)
-	fadd(6,6,7)
-	FMOVQ 448(R19), F7
-	fmul(7,5,7)
-	fadd(6,6,7)
-	FMOVQ 512(R19), F7
-	fmul(7,9,7)
-	FMOVQ 576(R19), F9
-	fmul(3,3,9)
-	fadd(3,7,3)
-	FMOVQ 640(R19), F7
-	fmul(5,5,7)
-	fadd(3,3,5)
-	FMOVQ 2880(R19), F5
-	fsub(5,6,5)
-	FMOVQ 2944(R19), F6
-	fsub(3,3,6)
-	FMOVQ 1280(R20), F6
-	bit(6,5,0)
-	FMOVQ F6, 1280(R20)
-	FMOVQ 1344(R20), F5
-	bit(5,3,0)
-	FMOVQ F5, 1344(R20)
-	FMOVQ 2560(R19), F3
-	fmul(3,3,18)
-	fadd(5,16,19)
-	fdiv(3,3,5)
-	FMOVQ 240(R24), F5
-	fmaxnm(3,3,5)
-	FMOVQ 1088(R19), F5
-	FMOVQ 1152(R19), F6
-	fcmgt(7,5,6)
-	bsl(7,5,6)
-	FMOVQ 1216(R19), F5
-	fcmgt(6,7,5)
-	bsl(6,7,5)
-	FMOVQ 1280(R19), F5
-	FMOVQ 1344(R19), F7
-	fcmgt(9,5,7)
-	bsl(9,5,7)
-	FMOVQ 1408(R19), F5
-	fcmgt(7,9,5)
-	bsl(7,9,5)
-	FMOVQ 256(R24), F5
-	fmul(9,6,5)
-	fcmgt(9,7,9)
-	bic(9,9,12)
-	and16b(10,1,0)
-	smax(10,10,4)
+	FMOVQ 448(R20), F6
+	bit(6,2,0)
+	FMOVQ F6, 448(R20)
+	FMOVQ 256(R20), F6
+	bit(6,18,0)
+	FMOVQ F6, 256(R20)
+	FMOVQ 512(R20), F6
+	bit(6,8,0)
+	FMOVQ F6, 512(R20)
+	fcmgt0(6,8)
+	fmul(11,11,12)
+	fadd(11,5,11)
+	fneg(8,8)
+	fcmgt(12,8,11)
+	bsl(12,11,8)
+	bsl(6,12,5)
+	FMOVQ 768(R20), F5
+	bit(5,6,0)
+	FMOVQ F5, 768(R20)
+	FMOVQ 320(R19), F5
+	fmul(5,7,5)
+	FMOVQ 384(R19), F6
+	fmul(6,1,6)
+	fadd(5,5,6)
+	FMOVQ 448(R19), F6
+	fmul(6,4,6)
+	fadd(5,5,6)
+	FMOVQ 512(R19), F6
+	fmul(6,7,6)
+	FMOVQ 576(R19), F7
+	fmul(1,1,7)
+	fadd(1,6,1)
+	FMOVQ 640(R19), F6
+	fmul(4,4,6)
+	fadd(1,1,4)
+	FMOVQ 2880(R19), F4
+	fsub(4,5,4)
+	FMOVQ 2944(R19), F5
+	fsub(1,1,5)
+	FMOVQ 1280(R20), F5
+	bit(5,4,0)
+	FMOVQ F5, 1280(R20)
+	FMOVQ 1344(R20), F4
+	bit(4,1,0)
+	FMOVQ F4, 1344(R20)
+	FMOVQ 2560(R19), F1
+	fmul(1,1,16)
+	fadd(4,14,17)
+	fdiv(1,1,4)
+	FMOVQ 240(R24), F4
+	fmaxnm(1,1,4)
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	fcmgt(6,4,5)
+	bsl(6,4,5)
+	FMOVQ 1216(R19), F4
+	fcmgt(5,6,4)
+	bsl(5,6,4)
+	FMOVQ 1280(R19), F4
+	FMOVQ 1344(R19), F6
+	fcmgt(7,4,6)
+	bsl(7,4,6)
+	FMOVQ 1408(R19), F4
+	fcmgt(6,7,4)
+	bsl(6,7,4)
+	FMOVQ 256(R24), F4
+	fmul(7,5,4)
+	fcmgt(7,6,7)
+	bic(7,7,10)
+	FMOVQ 0(R19), F8
+	and16b(11,8,0)
+	smax(11,11,3)
 	MOVD activities+32(FP), R16
-	smov(0,10,0)
+	smov(0,11,0)
 	ADD R0<<4, R16, R0
-	smov(1,10,1)
+	smov(1,11,1)
 	ADD R1<<4, R16, R1
-	smov(2,10,2)
+	smov(2,11,2)
 	ADD R2<<4, R16, R2
-	smov(3,10,3)
+	smov(3,11,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F13
-	FMOVQ 0(R1), F14
-	FMOVQ 0(R2), F15
-	FMOVQ 0(R3), F16
-	zip1(10,13,14)
-	zip1(17,15,16)
-	zip2(13,13,14)
-	zip2(14,15,16)
-	zip1d(15,10,17)
-	zip2d(10,10,17)
-	zip1d(16,13,14)
-	zip2d(13,13,14)
-	FMOVQ 80(RSP), F14
-	bif(15,14,9)
-	bif(10,3,9)
-	bif(16,22,9)
-	bsl(9,13,11)
-	orn(1,1,0)
+	FMOVQ 0(R0), F12
+	FMOVQ 0(R1), F13
+	FMOVQ 0(R2), F14
+	FMOVQ 0(R3), F15
+	zip1(11,12,13)
+	zip1(16,14,15)
+	zip2(12,12,13)
+	zip2(13,14,15)
+	zip1d(14,11,16)
+	zip2d(11,11,16)
+	zip1d(15,12,13)
+	zip2d(12,12,13)
 	FMOVQ 272(R24), F13
-	smax(1,1,13)
-	zip1(17,15,10)
-	zip1(18,16,9)
-	zip2(10,15,10)
-	zip2(9,16,9)
+	add4s(16,14,13)
+	FMOVQ 80(RSP), F17
+	cmgt(16,16,17)
+	and16b(16,12,16)
+	fcmgt(18,9,16)
+	bsl(18,9,16)
+	bif(14,17,7)
+	bif(11,1,7)
+	bif(15,20,7)
+	bsl(7,12,18)
+	orn(8,8,0)
+	FMOVQ 288(R24), F12
+	smax(8,8,12)
+	zip1(16,14,11)
+	zip1(18,15,7)
+	zip2(11,14,11)
+	zip2(7,15,7)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,8,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,8,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,8,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,8,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F17, F18), 0(R0)
-	zip2d(15,17,18)
-	FMOVQ F15, 0(R1)
-	FSTPD (F10, F9), 0(R2)
-	zip2d(9,10,9)
-	FMOVQ F9, 0(R3)
-	fmul(1,7,5)
-	fcmgt(1,6,1)
-	bic(1,1,12)
-	and16b(5,8,0)
-	smax(4,5,4)
+	FSTPD (F16, F18), 0(R0)
+	zip2d(14,16,18)
+	FMOVQ F14, 0(R1)
+	FSTPD (F11, F7), 0(R2)
+	zip2d(7,11,7)
+	FMOVQ F7, 0(R3)
+	fmul(4,6,4)
+	fcmgt(4,5,4)
+	bic(4,4,10)
+	FMOVQ 64(R19), F5
+	and16b(6,5,0)
+	smax(3,6,3)
 	MOVD activities+32(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F9
-	zip1(4,5,6)
-	zip1(10,7,9)
-	zip2(5,5,6)
-	zip2(6,7,9)
-	zip1d(7,4,10)
-	zip2d(4,4,10)
-	zip1d(9,5,6)
-	zip2d(5,5,6)
-	bit(14,7,1)
-	bit(3,4,1)
-	bit(22,9,1)
-	bsl(1,5,11)
-	orn(0,8,0)
-	smax(0,0,13)
-	zip1(4,14,3)
-	zip1(5,22,1)
-	zip2(3,14,3)
-	zip2(1,22,1)
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 0(R3), F10
+	zip1(3,6,7)
+	zip1(11,8,10)
+	zip2(6,6,7)
+	zip2(7,8,10)
+	zip1d(8,3,11)
+	zip2d(3,3,11)
+	zip1d(10,6,7)
+	zip2d(6,6,7)
+	add4s(7,8,13)
+	cmgt(7,7,17)
+	and16b(7,6,7)
+	fcmgt(11,9,7)
+	bsl(11,9,7)
+	bit(17,8,4)
+	bit(1,3,4)
+	bit(20,10,4)
+	bsl(4,6,11)
+	orn(0,5,0)
+	smax(0,0,12)
+	zip1(3,17,1)
+	zip1(5,20,4)
+	zip2(1,17,1)
+	zip2(4,20,4)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -9653,11 +9686,11 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F5), 0(R0)
-	zip2d(4,4,5)
-	FMOVQ F4, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
+	FSTPD (F3, F5), 0(R0)
+	zip2d(3,3,5)
+	FMOVQ F3, 0(R1)
+	FSTPD (F1, F4), 0(R2)
+	zip2d(1,1,4)
 	FMOVQ F1, 0(R3)
 end1_207:
 end1_7:
@@ -9773,22 +9806,30 @@ next:
 	zip1d(12,9,10)
 	zip2d(9,9,10)
 	cmgt(10,7,11)
-	bit(11,7,10)
+	orr(13,10,10)
+	bsl(13,7,11)
 	bit(6,3,10)
-	bit(12,8,10)
-	bsl(10,5,9)
+	bsl(10,8,12)
 	FMOVQ 48(R24), F3
-	add4s(3,11,3)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F7
-	fcmge(8,6,7)
-	and16b(3,3,8)
+	add4s(7,7,3)
+	FMOVQ 48(RSP), F8
+	cmgt(7,7,8)
+	and16b(5,5,7)
+	add4s(7,11,3)
+	cmgt(7,7,8)
+	and16b(7,9,7)
+	fcmgt(9,5,7)
+	bsl(9,5,7)
+	add4s(3,13,3)
+	cmgt(3,3,8)
+	FMOVQ 64(RSP), F5
+	fcmge(7,6,5)
+	and16b(3,3,7)
 	and16b(1,3,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_69
+	CBZ R16, end1_77
 	FMOVQ 0(R19), F1
 	and16b(3,1,0)
 	smax(3,3,4)
@@ -9801,24 +9842,24 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F9)
-	FLDPQ 0(R1), (F11, F13)
+	FLDPQ 0(R0), (F7, F11)
+	FLDPQ 0(R1), (F12, F13)
 	FLDPQ 0(R2), (F14, F15)
 	FLDPQ 0(R3), (F16, F17)
-	zip1(3,8,11)
+	zip1(3,7,12)
 	zip1(18,14,16)
-	zip2(8,8,11)
-	zip2(11,14,16)
+	zip2(7,7,12)
+	zip2(12,14,16)
 	zip1d(14,3,18)
 	zip2d(3,3,18)
-	zip1d(8,8,11)
-	zip1(11,9,13)
+	zip1d(7,7,12)
+	zip1(12,11,13)
 	zip1(16,15,17)
-	zip2(9,9,13)
+	zip2(11,11,13)
 	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
 	FMOVQ 64(R19), F13
 	and16b(16,13,0)
 	smax(16,16,4)
@@ -9851,7 +9892,7 @@ next:
 	zip1d(18,18,20)
 	fsub(20,21,14)
 	fsub(23,16,3)
-	fsub(24,17,8)
+	fsub(24,17,7)
 	FMOVQ 1024(R19), F25
 	fmul(26,19,25)
 	FMOVQ 960(R19), F27
@@ -9865,28 +9906,28 @@ next:
 	fmul(28,19,28)
 	fsub(27,27,28)
 	FMOVQ 832(R19), F28
-	fmul(29,11,28)
+	fmul(29,12,28)
 	FMOVQ 768(R19), F30
-	fmul(31,9,30)
+	fmul(31,11,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	FMOVQ F12, 208(RSP)
-	fmul(12,9,31)
+	FMOVQ F10, 208(RSP)
+	fmul(10,11,31)
 	fmul(28,15,28)
-	fsub(12,12,28)
+	fsub(10,10,28)
 	fmul(28,15,30)
-	fmul(30,11,31)
+	fmul(30,12,31)
 	fsub(28,28,30)
 	fsub(26,26,29)
-	fsub(12,25,12)
+	fsub(10,25,10)
 	fsub(25,27,28)
 	fadd(20,20,26)
-	fadd(12,23,12)
+	fadd(10,23,10)
 	fadd(23,24,25)
 	FMOVQ 128(R19), F24
 	fmul(24,20,24)
 	FMOVQ 192(R19), F25
-	fmul(25,12,25)
+	fmul(25,10,25)
 	fadd(24,24,25)
 	FMOVQ 256(R19), F25
 	fmul(25,23,25)
@@ -9894,7 +9935,7 @@ next:
 	FMOVQ 320(R19), F25
 	fmul(25,20,25)
 	FMOVQ 384(R19), F26
-	fmul(26,12,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	FMOVQ 448(R19), F26
 	fmul(26,23,26)
@@ -9902,15 +9943,15 @@ next:
 	FMOVQ 512(R19), F26
 	fmul(20,20,26)
 	FMOVQ 576(R19), F26
-	fmul(12,12,26)
-	fadd(12,20,12)
+	fmul(10,10,26)
+	fadd(10,20,10)
 	FMOVQ 640(R19), F20
 	fmul(20,23,20)
-	fadd(12,12,20)
+	fadd(10,10,20)
 	FMOVQ 2880(R19), F20
 	fsub(20,25,20)
 	FMOVQ 2944(R19), F23
-	fsub(12,12,23)
+	fsub(10,10,23)
 	FMOVQ 448(R20), F23
 	cmeq(2,23,2)
 	FMOVQ 80(RSP), F23
@@ -9925,14 +9966,14 @@ next:
 	FSTPQ (F28, F4), 112(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ F4, 160(RSP)
-	fcmgt0(27,10)
+	fcmgt0(27,9)
 	FMOVQ 0(R20), F28
 	fcmgt0(28,28)
 	and16b(28,2,28)
 	orr(28,27,28)
 	and16b(28,0,28)
 	FSTPQ (F0, F3), 224(RSP)
-	FSTPQ (F6, F8), 256(RSP)
+	FSTPQ (F6, F7), 256(RSP)
 	FSTPQ (F9, F10), 288(RSP)
 	FSTPQ (F11, F12), 320(RSP)
 	FSTPQ (F14, F15), 352(RSP)
@@ -9943,7 +9984,7 @@ next:
 	FMOVQ F27, 512(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_214
+	CBZ R16, end1_222
 	FMOVQ 512(R20), F29
 	fcmgt0(30,29)
 	bif(29,24,30)
@@ -9955,7 +9996,7 @@ next:
 	FMOVQ 1280(R20), F29
 	fadd(29,29,20)
 	FMOVQ 1344(R20), F31
-	fadd(31,31,12)
+	fadd(31,31,10)
 	FMOVQ 1472(R20), F13
 	fmul(13,13,29)
 	FMOVQ 1536(R20), F29
@@ -9983,67 +10024,67 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F30, F1)
 	FLDPQ 0(R1), (F18, F19)
-	FLDPQ 0(R2), (F22, F9)
-	FLDPQ 0(R3), (F11, F15)
+	FLDPQ 0(R2), (F22, F11)
+	FLDPQ 0(R3), (F12, F15)
 	zip1(29,30,18)
-	zip1(17,22,11)
+	zip1(17,22,12)
 	zip2(18,30,18)
-	zip2(11,22,11)
+	zip2(12,22,12)
 	zip1d(22,29,17)
 	zip2d(17,29,17)
-	zip1d(11,18,11)
+	zip1d(12,18,12)
 	zip1(18,1,19)
-	zip1(29,9,15)
+	zip1(29,11,15)
 	zip2(1,1,19)
-	zip2(9,9,15)
+	zip2(11,11,15)
 	zip1d(15,18,29)
 	zip2d(18,18,29)
-	zip1d(1,1,9)
-	FMOVQ 64(R19), F9
-	and16b(9,9,28)
-	smax(9,9,4)
+	zip1d(1,1,11)
+	FMOVQ 64(R19), F11
+	and16b(11,11,28)
+	smax(11,11,4)
 	MOVD starts+24(FP), R16
-	smov(0,9,0)
+	smov(0,11,0)
 	ADD R0<<5, R16, R0
-	smov(1,9,1)
+	smov(1,11,1)
 	ADD R1<<5, R16, R1
-	smov(2,9,2)
+	smov(2,11,2)
 	ADD R2<<5, R16, R2
-	smov(3,9,3)
+	smov(3,11,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F19, F29)
 	FLDPQ 0(R1), (F30, F16)
-	FLDPQ 0(R2), (F21, F8)
+	FLDPQ 0(R2), (F21, F7)
 	FLDPQ 0(R3), (F3, F14)
-	zip1(9,19,30)
+	zip1(11,19,30)
 	zip1(25,21,3)
 	zip2(19,19,30)
 	zip2(3,21,3)
-	zip1d(21,9,25)
-	zip2d(9,9,25)
+	zip1d(21,11,25)
+	zip2d(11,11,25)
 	zip1d(3,19,3)
 	zip1(19,29,16)
-	zip1(25,8,14)
+	zip1(25,7,14)
 	zip2(16,29,16)
-	zip2(8,8,14)
+	zip2(7,7,14)
 	zip1d(14,19,25)
 	zip2d(19,19,25)
-	zip1d(8,16,8)
+	zip1d(7,16,7)
 	fsub(16,21,22)
-	fsub(9,9,17)
-	fsub(3,3,11)
-	FMOVQ 1024(R19), F11
-	fmul(17,19,11)
+	fsub(11,11,17)
+	fsub(3,3,12)
+	FMOVQ 1024(R19), F12
+	fmul(17,19,12)
 	FMOVQ 960(R19), F21
-	fmul(22,8,21)
+	fmul(22,7,21)
 	fsub(17,17,22)
 	FMOVQ 896(R19), F22
-	fmul(8,8,22)
-	fmul(11,14,11)
-	fsub(8,8,11)
-	fmul(11,14,21)
+	fmul(7,7,22)
+	fmul(12,14,12)
+	fsub(7,7,12)
+	fmul(12,14,21)
 	fmul(14,19,22)
-	fsub(11,11,14)
+	fsub(12,12,14)
 	FMOVQ 832(R19), F14
 	fmul(19,18,14)
 	FMOVQ 768(R19), F21
@@ -10057,28 +10098,28 @@ next:
 	fmul(15,18,22)
 	fsub(14,14,15)
 	fsub(15,17,19)
-	fsub(1,8,1)
-	fsub(8,11,14)
-	fadd(11,16,15)
-	fadd(1,9,1)
-	fadd(3,3,8)
-	FMOVQ 128(R19), F8
-	fmul(8,11,8)
-	FMOVQ 192(R19), F9
-	fmul(1,1,9)
-	fadd(1,8,1)
-	FMOVQ 256(R19), F8
-	fmul(3,3,8)
+	fsub(1,7,1)
+	fsub(7,12,14)
+	fadd(12,16,15)
+	fadd(1,11,1)
+	fadd(3,3,7)
+	FMOVQ 128(R19), F7
+	fmul(7,12,7)
+	FMOVQ 192(R19), F11
+	fmul(1,1,11)
+	fadd(1,7,1)
+	FMOVQ 256(R19), F7
+	fmul(3,3,7)
 	fadd(1,1,3)
 	fcmgt0(3,26)
 	and16b(3,26,3)
-	fcmgt(8,3,13)
-	bsl(8,13,3)
-	fsub(3,8,26)
-	fmul(1,1,10)
-	fcmgt(8,23,1)
-	bsl(8,23,1)
-	fmaxnm(1,8,4)
+	fcmgt(7,3,13)
+	bsl(7,13,3)
+	fsub(3,7,26)
+	fmul(1,1,9)
+	fcmgt(7,23,1)
+	bsl(7,23,1)
+	fmaxnm(1,7,4)
 	bsl(2,3,1)
 	FMOVQ 112(RSP), F1
 	bit(1,2,28)
@@ -10092,9 +10133,9 @@ next:
 	FMOVQ 160(RSP), F1
 	bic(1,1,28)
 	FMOVQ F1, 160(RSP)
-end1_214:
+end1_222:
 	FMOVQ 2240(R20), F1
-	bit(1,5,0)
+	bit(1,8,0)
 	FMOVQ F1, 2240(R20)
 	FMOVQ 112(RSP), F1
 	FMOVQ 2304(R20), F2
@@ -10103,50 +10144,50 @@ end1_214:
 	fadd(1,24,1)
 	FMOVQ 1024(R20), F2
 	fcmgt0(3,2)
-	fcmlt0(8,1)
-	orr(3,3,8)
+	fcmlt0(7,1)
+	orr(3,3,7)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_389
+	CBZ R16, end1_397
 	FMOVQ 3904(R19), F3
 	fmul(1,3,1)
 	fsub(1,2,1)
 	fmaxnm(1,1,4)
 	FMOVQ 1024(R20), F2
 	FMOVQ 96(R24), F3
-	FMOVQ 2112(R20), F8
-	fsub(9,3,8)
-	FMOVQ 128(R24), F11
-	fmaxnm(9,9,11)
-	fdiv(8,8,9)
-	FMOVQ 96(RSP), F9
-	fcmgt(11,9,8)
-	bsl(11,8,9)
-	FMOVQ 1856(R20), F8
-	fmul(9,8,8)
+	FMOVQ 2112(R20), F7
+	fsub(11,3,7)
+	FMOVQ 128(R24), F12
+	fmaxnm(11,11,12)
+	fdiv(7,7,11)
+	FMOVQ 96(RSP), F11
+	fcmgt(12,11,7)
+	bsl(12,7,11)
+	FMOVQ 1856(R20), F7
+	fmul(11,7,7)
 	FMOVQ 1664(R20), F13
 	fmul(14,13,13)
 	FMOVQ 1728(R20), F15
 	fmul(16,15,15)
 	fadd(14,14,16)
-	fadd(9,9,14)
-	fcmgt(14,11,3)
+	fadd(11,11,14)
+	fcmgt(14,12,3)
 	FMOVQ 144(R24), F16
-	fadd(7,7,16)
-	fcmgt(7,6,7)
-	and16b(7,14,7)
+	fadd(5,5,16)
+	fcmgt(5,6,5)
+	and16b(5,14,5)
 	FMOVQ 2176(R20), F14
-	fcmgt(16,14,9)
-	and16b(7,7,16)
-	bit(14,9,7)
+	fcmgt(16,14,11)
+	and16b(5,5,16)
+	bit(14,11,5)
 	FMOVQ 2176(R20), F16
 	bit(16,14,0)
 	FMOVQ F16, 2176(R20)
-	fmul(14,8,11)
+	fmul(14,7,12)
 	fadd(14,2,14)
 	fmaxnm(14,14,4)
-	bit(1,14,7)
+	bit(1,14,5)
 	FMOVQ 1024(R20), F14
 	bit(14,1,0)
 	FMOVQ F14, 1024(R20)
@@ -10156,148 +10197,148 @@ end1_214:
 	fadd(14,20,14)
 	FMOVQ 4352(R19), F16
 	fmul(16,16,2)
-	fadd(12,12,16)
+	fadd(10,10,16)
 	FMOVQ 1472(R20), F16
 	FMOVQ 1536(R20), F17
-	fmul(18,13,11)
-	fmul(11,15,11)
+	fmul(18,13,12)
+	fmul(12,15,12)
 	fadd(18,16,18)
-	fadd(11,17,11)
+	fadd(12,17,12)
 	FMOVQ 4096(R19), F19
 	fmul(19,19,14)
 	FMOVQ 4160(R19), F20
-	fmul(21,20,12)
+	fmul(21,20,10)
 	fadd(19,19,21)
 	fmul(20,20,14)
 	FMOVQ 4224(R19), F21
-	fmul(21,21,12)
+	fmul(21,21,10)
 	fadd(20,20,21)
 	fsub(19,16,19)
 	fsub(20,17,20)
-	bit(19,18,7)
-	bit(20,11,7)
+	bit(19,18,5)
+	bit(20,12,5)
 	FMOVQ 2816(R19), F21
 	fmul(14,14,21)
-	fmul(12,12,21)
+	fmul(10,10,21)
 	fsub(14,16,14)
-	fsub(12,17,12)
-	bit(14,18,7)
-	bit(12,11,7)
-	FMOVQ 2752(R19), F11
-	fmul(11,1,11)
+	fsub(10,17,10)
+	bit(14,18,5)
+	bit(10,12,5)
+	FMOVQ 2752(R19), F12
+	fmul(12,1,12)
 	fmul(18,19,19)
 	fmul(21,20,20)
 	fadd(18,18,21)
 	fsqrt(18,18)
-	fcmgt(18,11,18)
+	fcmgt(18,12,18)
 	fmul(21,14,14)
-	fmul(22,12,12)
+	fmul(22,10,10)
 	fadd(21,21,22)
 	fsqrt(21,21)
-	fdiv(11,11,21)
-	fminnm(11,11,3)
-	fmul(14,14,11)
-	fmul(11,12,11)
+	fdiv(12,12,21)
+	fminnm(12,12,3)
+	fmul(14,14,12)
+	fmul(10,10,12)
 	bit(14,19,18)
-	bsl(18,20,11)
-	FMOVQ 1472(R20), F11
-	bit(11,14,0)
-	FMOVQ F11, 1472(R20)
-	FMOVQ 1536(R20), F11
-	bit(11,18,0)
-	FMOVQ F11, 1536(R20)
-	fsub(11,14,16)
+	bsl(18,20,10)
+	FMOVQ 1472(R20), F10
+	bit(10,14,0)
+	FMOVQ F10, 1472(R20)
+	FMOVQ 1536(R20), F10
+	bit(10,18,0)
+	FMOVQ F10, 1536(R20)
+	fsub(10,14,16)
 	fsub(12,18,17)
-	fmul(8,2,8)
-	fmul(13,11,13)
+	fmul(7,2,7)
+	fmul(13,10,13)
 	fmul(14,12,15)
 	fadd(13,13,14)
-	fadd(8,8,13)
-	fdiv(13,3,9)
+	fadd(7,7,13)
+	fdiv(13,3,11)
 	FMOVQ 112(R24), F14
-	fcmgt(9,9,14)
-	and16b(9,13,9)
-	fmul(9,8,9)
-	fmul(8,9,8)
+	fcmgt(11,11,14)
+	and16b(11,13,11)
+	fmul(11,7,11)
+	fmul(7,11,7)
 	fmul(13,2,2)
-	fmul(15,11,11)
+	fmul(15,10,10)
 	fmul(16,12,12)
 	fadd(15,15,16)
 	fadd(13,13,15)
 	FMOVQ 64(R24), F15
 	fmul(13,13,15)
-	fcmgt(8,8,13)
+	fcmgt(7,7,13)
 	FMOVQ 160(R24), F13
-	fcmgt(13,13,9)
-	and16b(8,8,13)
+	fcmgt(13,13,11)
+	and16b(7,7,13)
 	fcmgt0(1,1)
-	and16b(1,8,1)
-	bic(1,1,7)
-	and16b(1,9,1)
-	FMOVQ 2112(R20), F7
-	bit(7,1,0)
-	FMOVQ F7, 2112(R20)
+	and16b(1,7,1)
+	bic(1,1,5)
+	and16b(1,11,1)
+	FMOVQ 2112(R20), F5
+	bit(5,1,0)
+	FMOVQ F5, 2112(R20)
 	FMOVQ 1856(R20), F1
 	bit(1,2,0)
 	FMOVQ F1, 1856(R20)
 	FMOVQ 1664(R20), F1
-	bit(1,11,0)
+	bit(1,10,0)
 	FMOVQ F1, 1664(R20)
 	FMOVQ 1728(R20), F1
 	bit(1,12,0)
 	FMOVQ F1, 1728(R20)
 	FMOVQ 128(R19), F1
 	fmul(1,1,2)
-	FMOVQ 192(R19), F7
-	fmul(7,7,2)
-	FMOVQ 256(R19), F8
-	fmul(2,8,2)
-	FMOVQ 320(R19), F8
-	fmul(8,8,11)
-	FMOVQ 384(R19), F9
-	fmul(9,9,11)
+	FMOVQ 192(R19), F5
+	fmul(5,5,2)
+	FMOVQ 256(R19), F7
+	fmul(2,7,2)
+	FMOVQ 320(R19), F7
+	fmul(7,7,10)
+	FMOVQ 384(R19), F11
+	fmul(11,11,10)
 	FMOVQ 448(R19), F13
-	fmul(11,13,11)
+	fmul(10,13,10)
 	FMOVQ 512(R19), F13
 	fmul(13,12,13)
-	fadd(8,8,13)
+	fadd(7,7,13)
 	FMOVQ 576(R19), F13
 	fmul(13,12,13)
-	fadd(9,9,13)
+	fadd(11,11,13)
 	FMOVQ 640(R19), F13
 	fmul(12,12,13)
-	fadd(11,11,12)
-	fadd(1,1,8)
-	fadd(7,7,9)
-	fadd(2,2,11)
-	FMOVQ 768(R19), F8
-	fmul(9,8,2)
+	fadd(10,10,12)
+	fadd(1,1,7)
+	fadd(5,5,11)
+	fadd(2,2,10)
+	FMOVQ 768(R19), F7
+	fmul(10,7,2)
 	FMOVQ 832(R19), F11
-	fmul(12,11,7)
-	fsub(9,9,12)
+	fmul(12,11,5)
+	fsub(10,10,12)
 	fmul(11,11,1)
 	FMOVQ 704(R19), F12
 	fmul(13,12,2)
 	fsub(11,11,13)
-	fmul(12,12,7)
-	fmul(8,8,1)
-	fsub(8,12,8)
+	fmul(12,12,5)
+	fmul(7,7,1)
+	fsub(7,12,7)
 	FMOVQ 960(R19), F12
 	fmul(13,12,2)
 	FMOVQ 1024(R19), F15
-	fmul(16,15,7)
+	fmul(16,15,5)
 	fsub(13,13,16)
 	fmul(15,15,1)
 	FMOVQ 896(R19), F16
 	fmul(17,16,2)
 	fsub(15,15,17)
-	fmul(16,16,7)
+	fmul(16,16,5)
 	fmul(12,12,1)
 	fsub(12,16,12)
 	FMOVQ 1088(R19), F16
 	fmul(17,1,16)
 	FMOVQ 1152(R19), F18
-	fmul(19,7,18)
+	fmul(19,5,18)
 	FMOVQ 1216(R19), F20
 	fmul(21,2,20)
 	FMOVQ 352(RSP), F22
@@ -10309,42 +10350,42 @@ end1_214:
 	FMOVQ 1280(R19), F25
 	fmul(1,1,25)
 	FMOVQ 1344(R19), F26
-	fmul(7,7,26)
+	fmul(5,5,26)
 	FMOVQ 1408(R19), F27
 	fmul(2,2,27)
 	FMOVQ 464(RSP), F28
 	fadd(1,28,1)
 	FMOVQ 384(RSP), F29
-	fadd(7,29,7)
+	fadd(5,29,5)
 	FMOVQ 400(RSP), F30
 	fadd(2,30,2)
 	FMOVQ 1472(R19), F31
-	fmul(10,9,31)
-	FMOVQ 1664(R19), F5
-	fmul(6,11,5)
-	fadd(6,10,6)
-	FMOVQ 1728(R19), F10
-	fmul(27,8,10)
-	fadd(6,6,27)
-	fmul(5,9,5)
+	fmul(9,10,31)
+	FMOVQ 1664(R19), F6
+	fmul(8,11,6)
+	fadd(8,9,8)
+	FMOVQ 1728(R19), F9
+	fmul(27,7,9)
+	fadd(8,8,27)
+	fmul(6,10,6)
 	FMOVQ 1536(R19), F27
 	fmul(25,11,27)
-	fadd(5,5,25)
+	fadd(6,6,25)
 	FMOVQ 1792(R19), F25
-	fmul(26,8,25)
-	fadd(5,5,26)
-	fmul(9,9,10)
+	fmul(26,7,25)
+	fadd(6,6,26)
+	fmul(9,10,9)
 	fmul(10,11,25)
 	fadd(9,9,10)
 	FMOVQ 1600(R19), F10
-	fmul(8,8,10)
-	fadd(8,9,8)
+	fmul(7,7,10)
+	fadd(7,9,7)
 	FMOVQ 368(RSP), F9
-	fsub(6,9,6)
-	FMOVQ 320(RSP), F11
-	fsub(5,11,5)
-	FMOVQ 288(RSP), F25
-	fsub(8,25,8)
+	fsub(8,9,8)
+	FMOVQ 336(RSP), F11
+	fsub(6,11,6)
+	FMOVQ 320(RSP), F25
+	fsub(7,25,7)
 	FMOVQ 1856(R19), F26
 	fmul(26,13,26)
 	FMOVQ 2048(R19), F30
@@ -10375,11 +10416,11 @@ end1_214:
 	fadd(17,17,4)
 	fadd(19,19,4)
 	fadd(21,21,4)
-	fadd(6,6,4)
-	fadd(5,5,4)
 	fadd(8,8,4)
-	fadd(1,1,4)
+	fadd(6,6,4)
 	fadd(7,7,4)
+	fadd(1,1,4)
+	fadd(5,5,4)
 	fadd(2,2,4)
 	fadd(26,26,4)
 	fadd(14,14,4)
@@ -10392,10 +10433,10 @@ end1_214:
 	zip1(28,21,4)
 	zip2(13,17,19)
 	zip2(3,21,4)
-	zip1(10,6,5)
-	zip1(27,8,4)
-	zip2(31,6,5)
-	zip2(20,8,4)
+	zip1(10,8,6)
+	zip1(27,7,4)
+	zip2(31,8,6)
+	zip2(20,7,4)
 	MOVD velocities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,30,0)
@@ -10423,9 +10464,9 @@ end1_214:
 	FMOVQ 64(R19), F3
 	orn(3,3,0)
 	smax(3,3,15)
-	zip1(10,1,7)
+	zip1(10,1,5)
 	zip1(13,2,4)
-	zip2(20,1,7)
+	zip2(20,1,5)
 	zip2(27,2,4)
 	zip1(28,26,14)
 	zip1(29,12,4)
@@ -10458,9 +10499,9 @@ end1_214:
 	fsub(3,17,22)
 	fsub(10,19,23)
 	fsub(13,21,24)
-	fsub(9,6,9)
-	fsub(11,5,11)
-	fsub(20,8,25)
+	fsub(9,8,9)
+	fsub(11,6,11)
+	fsub(20,7,25)
 	fcmgt(22,16,18)
 	bsl(22,16,18)
 	FMOVQ 1216(R19), F16
@@ -10494,7 +10535,7 @@ end1_214:
 	FMOVQ 464(RSP), F9
 	fsub(9,1,9)
 	FMOVQ 384(RSP), F10
-	fsub(10,7,10)
+	fsub(10,5,10)
 	FMOVQ 400(RSP), F11
 	fsub(11,2,11)
 	FMOVQ 480(RSP), F13
@@ -10559,7 +10600,7 @@ end1_214:
 	FMOVQ F13, 416(RSP)
 	umaxp(16,9,9)
 	FMOVD F16, R16
-	CBZ R16, end1_838
+	CBZ R16, end1_846
 	FMOVQ 0(R19), F16
 	and16b(16,16,9)
 	smax(16,16,4)
@@ -10626,9 +10667,9 @@ end1_214:
 	fsub(17,17,29)
 	fsub(15,19,15)
 	fsub(16,21,16)
-	fsub(6,6,27)
-	fsub(5,5,18)
-	fsub(8,8,10)
+	fsub(8,8,27)
+	fsub(6,6,18)
+	fsub(7,7,10)
 	FMOVQ 1088(R19), F10
 	FMOVQ 1152(R19), F18
 	fcmgt(19,10,18)
@@ -10652,19 +10693,19 @@ end1_214:
 	fadd(15,17,15)
 	fmul(16,16,16)
 	fadd(15,15,16)
+	fmul(8,8,8)
 	fmul(6,6,6)
-	fmul(5,5,5)
-	fadd(5,6,5)
-	fmul(6,8,8)
-	fadd(5,5,6)
-	fmul(5,5,10)
-	fadd(5,15,5)
+	fadd(6,8,6)
+	fmul(7,7,7)
+	fadd(6,6,7)
+	fmul(6,6,10)
+	fadd(6,15,6)
 	fsub(1,1,20)
-	fsub(3,7,3)
+	fsub(3,5,3)
 	fsub(0,2,0)
 	fsub(2,26,13)
 	fsub(4,14,4)
-	fsub(6,12,9)
+	fsub(5,12,9)
 	FMOVQ 1280(R19), F7
 	FMOVQ 1344(R19), F8
 	fcmgt(9,7,8)
@@ -10691,13 +10732,13 @@ end1_214:
 	fmul(1,2,2)
 	fmul(2,4,4)
 	fadd(1,1,2)
-	fmul(2,6,6)
+	fmul(2,5,5)
 	fadd(1,1,2)
 	fmul(1,1,7)
 	fadd(0,0,1)
 	FMOVQ 176(R24), F1
 	fmul(1,11,1)
-	fcmgt(2,1,5)
+	fcmgt(2,1,6)
 	and16b(2,25,2)
 	mvn(2,2)
 	fcmgt(0,1,0)
@@ -10711,13 +10752,13 @@ end1_214:
 	FMOVQ 192(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 192(RSP)
-end1_838:
+end1_846:
 	FMOVQ 512(RSP), F0
 	FMOVQ 416(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_998
+	CBZ R16, end1_1006
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -10728,7 +10769,7 @@ end1_838:
 	FMOVQ 256(RSP), F4
 	zip1(5,2,4)
 	FMOVQ 208(RSP), F6
-	FMOVQ 304(RSP), F7
+	FMOVQ 288(RSP), F7
 	zip1(8,6,7)
 	zip2(9,2,4)
 	zip2(10,6,7)
@@ -10781,9 +10822,9 @@ end1_838:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_998:
-end1_389:
-end1_69:
+end1_1006:
+end1_397:
+end1_77:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -24067,8 +24108,9 @@ SPLAT(findImpacts2Constants,208,0x3dcccccd)
 SPLAT(findImpacts2Constants,224,0x3d800000)
 SPLAT(findImpacts2Constants,240,0x40400000)
 SPLAT(findImpacts2Constants,256,0x41800000)
-SPLAT(findImpacts2Constants,272,0xffffffff)
-GLOBL findImpacts2Constants<>(SB), RODATA|NOPTR, $288
+SPLAT(findImpacts2Constants,272,0x2)
+SPLAT(findImpacts2Constants,288,0xffffffff)
+GLOBL findImpacts2Constants<>(SB), RODATA|NOPTR, $304
 TEXT ·FindImpacts2NEON(SB), 0, $296-56
 	MOVD count+0(FP), R23
 	MOVD $findImpacts2Constants<>(SB), R24
@@ -24106,719 +24148,726 @@ next:
 	FMOVD F3, R16
 	CBZ R16, end2_9
 	FMOVQ 0(R19), F3
-	and16b(4,3,0)
-	movi0(5)
-	smax(4,4,5)
+	and16b(3,3,0)
+	movi0(4)
+	smax(3,3,4)
 	MOVD velocities+24(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 0(R2), (F10, F11)
-	FLDPQ 0(R3), (F12, F13)
-	zip1(4,6,8)
-	zip1(14,10,12)
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 0(R3), (F11, F12)
+	zip1(3,5,7)
+	zip1(13,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,3,13)
+	zip2d(3,3,13)
+	zip1d(5,5,7)
+	zip1(7,6,8)
+	zip1(11,10,12)
 	zip2(6,6,8)
 	zip2(8,10,12)
-	zip1d(10,4,14)
-	zip2d(4,4,14)
+	zip1d(10,7,11)
+	zip2d(7,7,11)
 	zip1d(6,6,8)
-	zip1(8,7,9)
-	zip1(12,11,13)
-	zip2(7,7,9)
-	zip2(9,11,13)
-	zip1d(11,8,12)
-	zip2d(8,8,12)
-	zip1d(7,7,9)
-	FMOVQ 64(R19), F9
-	and16b(12,9,0)
-	smax(12,12,5)
+	FMOVQ 64(R19), F8
+	and16b(8,8,0)
+	smax(8,8,4)
 	MOVD velocities+24(FP), R16
-	smov(0,12,0)
+	smov(0,8,0)
 	ADD R0<<5, R16, R0
-	smov(1,12,1)
+	smov(1,8,1)
 	ADD R1<<5, R16, R1
-	smov(2,12,2)
+	smov(2,8,2)
 	ADD R2<<5, R16, R2
-	smov(3,12,3)
+	smov(3,8,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F13, F14)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F17, F18)
-	FLDPQ 0(R3), (F19, F20)
-	zip1(12,13,15)
-	zip1(21,17,19)
+	FLDPQ 0(R0), (F11, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(8,11,13)
+	zip1(19,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,8,19)
+	zip2d(8,8,19)
+	zip1d(11,11,13)
+	zip1(13,12,14)
+	zip1(17,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
+	zip1d(12,12,14)
+	fsub(9,15,9)
+	fsub(3,8,3)
+	fsub(5,11,5)
+	FMOVQ 1024(R19), F8
+	fmul(11,13,8)
+	FMOVQ 960(R19), F14
+	fmul(15,12,14)
+	fsub(11,11,15)
+	FMOVQ 896(R19), F15
+	fmul(17,12,15)
+	fmul(8,16,8)
+	fsub(8,17,8)
+	fmul(14,16,14)
+	fmul(15,13,15)
+	fsub(14,14,15)
+	FMOVQ 832(R19), F15
+	fmul(17,7,15)
+	FMOVQ 768(R19), F18
+	fmul(19,6,18)
+	fsub(17,17,19)
+	FMOVQ 704(R19), F19
+	fmul(20,6,19)
+	fmul(15,10,15)
+	fsub(15,20,15)
+	fmul(18,10,18)
+	fmul(19,7,19)
+	fsub(18,18,19)
+	fsub(11,11,17)
+	fsub(8,8,15)
+	fsub(14,14,18)
+	fadd(9,9,11)
+	fadd(3,3,8)
+	fadd(5,5,14)
+	fsub(8,16,10)
+	fsub(7,13,7)
+	fsub(6,12,6)
+	FMOVQ 128(R19), F10
+	fmul(10,9,10)
+	FMOVQ 192(R19), F11
+	fmul(11,3,11)
+	fadd(10,10,11)
+	FMOVQ 256(R19), F11
+	fmul(11,5,11)
+	fadd(10,10,11)
+	FMOVQ 16(R19), F11
+	and16b(11,11,2)
+	smax(11,11,4)
+	MOVD velocities+24(FP), R16
+	smov(0,11,0)
+	ADD R0<<5, R16, R0
+	smov(1,11,1)
+	ADD R1<<5, R16, R1
+	smov(2,11,2)
+	ADD R2<<5, R16, R2
+	smov(3,11,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(11,12,14)
+	zip1(20,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,11,20)
+	zip2d(11,11,20)
+	zip1d(12,12,14)
+	zip1(14,13,15)
+	zip1(18,17,19)
 	zip2(13,13,15)
 	zip2(15,17,19)
-	zip1d(17,12,21)
-	zip2d(12,12,21)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
 	zip1d(13,13,15)
-	zip1(15,14,16)
-	zip1(19,18,20)
-	zip2(14,14,16)
-	zip2(16,18,20)
-	zip1d(18,15,19)
-	zip2d(15,15,19)
-	zip1d(14,14,16)
-	fsub(10,17,10)
-	fsub(4,12,4)
-	fsub(6,13,6)
-	FMOVQ 1024(R19), F12
-	fmul(13,15,12)
-	FMOVQ 960(R19), F16
-	fmul(17,14,16)
-	fsub(13,13,17)
-	FMOVQ 896(R19), F17
-	fmul(19,14,17)
-	fmul(12,18,12)
-	fsub(12,19,12)
-	fmul(16,18,16)
-	fmul(17,15,17)
-	fsub(16,16,17)
-	FMOVQ 832(R19), F17
-	fmul(19,8,17)
-	FMOVQ 768(R19), F20
-	fmul(21,7,20)
-	fsub(19,19,21)
-	FMOVQ 704(R19), F21
-	fmul(22,7,21)
-	fmul(17,11,17)
-	fsub(17,22,17)
-	fmul(20,11,20)
-	fmul(21,8,21)
-	fsub(20,20,21)
-	fsub(13,13,19)
-	fsub(12,12,17)
-	fsub(16,16,20)
-	fadd(10,10,13)
-	fadd(4,4,12)
-	fadd(6,6,16)
-	fsub(11,18,11)
-	fsub(8,15,8)
-	fsub(7,14,7)
-	FMOVQ 128(R19), F12
-	fmul(12,10,12)
-	FMOVQ 192(R19), F13
-	fmul(13,4,13)
-	fadd(12,12,13)
-	FMOVQ 256(R19), F13
-	fmul(13,6,13)
-	fadd(12,12,13)
-	FMOVQ 16(R19), F13
-	and16b(14,13,2)
-	smax(14,14,5)
+	FMOVQ 80(R19), F15
+	and16b(15,15,2)
+	smax(15,15,4)
 	MOVD velocities+24(FP), R16
-	smov(0,14,0)
+	smov(0,15,0)
 	ADD R0<<5, R16, R0
-	smov(1,14,1)
+	smov(1,15,1)
 	ADD R1<<5, R16, R1
-	smov(2,14,2)
+	smov(2,15,2)
 	ADD R2<<5, R16, R2
-	smov(3,14,3)
+	smov(3,15,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F15, F16)
-	FLDPQ 0(R1), (F17, F18)
-	FLDPQ 0(R2), (F19, F20)
-	FLDPQ 0(R3), (F21, F22)
-	zip1(14,15,17)
-	zip1(23,19,21)
-	zip2(15,15,17)
-	zip2(17,19,21)
-	zip1d(19,14,23)
-	zip2d(14,14,23)
-	zip1d(15,15,17)
-	zip1(17,16,18)
-	zip1(21,20,22)
-	zip2(16,16,18)
-	zip2(18,20,22)
-	zip1d(20,17,21)
-	zip2d(17,17,21)
-	zip1d(16,16,18)
-	FMOVQ 80(R19), F18
-	and16b(21,18,2)
-	smax(21,21,5)
-	MOVD velocities+24(FP), R16
-	smov(0,21,0)
-	ADD R0<<5, R16, R0
-	smov(1,21,1)
-	ADD R1<<5, R16, R1
-	smov(2,21,2)
-	ADD R2<<5, R16, R2
-	smov(3,21,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F22, F23)
-	FLDPQ 0(R1), (F24, F25)
-	FLDPQ 0(R2), (F26, F27)
-	FLDPQ 0(R3), (F28, F29)
-	zip1(21,22,24)
-	zip1(30,26,28)
-	zip2(22,22,24)
-	zip2(24,26,28)
-	zip1d(26,21,30)
-	zip2d(21,21,30)
-	zip1d(22,22,24)
+	FLDPQ 0(R0), (F18, F19)
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 0(R2), (F22, F23)
+	FLDPQ 0(R3), (F24, F25)
+	zip1(15,18,20)
+	zip1(26,22,24)
+	zip2(18,18,20)
+	zip2(20,22,24)
+	zip1d(22,15,26)
+	zip2d(15,15,26)
+	zip1d(18,18,20)
+	zip1(20,19,21)
 	zip1(24,23,25)
-	zip1(28,27,29)
-	zip2(23,23,25)
-	zip2(25,27,29)
-	zip1d(27,24,28)
-	zip2d(24,24,28)
-	zip1d(23,23,25)
-	fsub(19,26,19)
-	fsub(14,21,14)
-	fsub(15,22,15)
-	FMOVQ 1040(R19), F21
-	fmul(22,24,21)
-	FMOVQ 976(R19), F25
-	fmul(26,23,25)
-	fsub(22,22,26)
-	FMOVQ 912(R19), F26
-	fmul(28,23,26)
-	fmul(21,27,21)
-	fsub(21,28,21)
-	fmul(25,27,25)
-	fmul(26,24,26)
+	zip2(19,19,21)
+	zip2(21,23,25)
+	zip1d(23,20,24)
+	zip2d(20,20,24)
+	zip1d(19,19,21)
+	fsub(16,22,16)
+	fsub(11,15,11)
+	fsub(12,18,12)
+	FMOVQ 1040(R19), F15
+	fmul(18,20,15)
+	FMOVQ 976(R19), F21
+	fmul(22,19,21)
+	fsub(18,18,22)
+	FMOVQ 912(R19), F22
+	fmul(24,19,22)
+	fmul(15,23,15)
+	fsub(15,24,15)
+	fmul(21,23,21)
+	fmul(22,20,22)
+	fsub(21,21,22)
+	FMOVQ 848(R19), F22
+	fmul(24,14,22)
+	FMOVQ 784(R19), F25
+	fmul(26,13,25)
+	fsub(24,24,26)
+	FMOVQ 720(R19), F26
+	fmul(27,13,26)
+	fmul(22,17,22)
+	fsub(22,27,22)
+	fmul(25,17,25)
+	fmul(26,14,26)
 	fsub(25,25,26)
-	FMOVQ 848(R19), F26
-	fmul(28,17,26)
-	FMOVQ 784(R19), F29
-	fmul(30,16,29)
-	fsub(28,28,30)
-	FMOVQ 720(R19), F30
-	fmul(31,16,30)
-	fmul(26,20,26)
-	fsub(26,31,26)
-	fmul(29,20,29)
-	fmul(30,17,30)
-	fsub(29,29,30)
-	fsub(22,22,28)
-	fsub(21,21,26)
-	fsub(25,25,29)
-	fadd(19,19,22)
-	fadd(14,14,21)
-	fadd(15,15,25)
-	fsub(20,27,20)
-	fsub(17,24,17)
-	fsub(16,23,16)
-	FMOVQ 144(R19), F21
-	fmul(21,19,21)
-	FMOVQ 208(R19), F22
-	fmul(22,14,22)
-	fadd(21,21,22)
-	FMOVQ 272(R19), F22
-	fmul(22,15,22)
-	fadd(21,21,22)
-	FMOVQ 320(R19), F22
-	fmul(22,11,22)
-	FMOVQ 384(R19), F23
-	fmul(23,8,23)
-	fadd(22,22,23)
-	FMOVQ 448(R19), F23
-	fmul(23,7,23)
-	fadd(22,22,23)
-	FMOVQ 512(R19), F23
-	fmul(23,11,23)
-	FMOVQ 576(R19), F24
-	fmul(24,8,24)
-	fadd(23,23,24)
-	FMOVQ 640(R19), F24
-	fmul(24,7,24)
-	fadd(23,23,24)
-	FMOVQ 5120(R19), F24
-	fmul(24,24,22)
-	FMOVQ 5184(R19), F25
-	fmul(25,25,23)
-	fadd(24,24,25)
-	fadd(24,24,12)
-	FMOVQ 5440(R19), F25
-	fmul(22,25,22)
-	FMOVQ 5504(R19), F25
-	fmul(23,25,23)
-	fadd(22,22,23)
-	fadd(12,22,12)
-	FMOVQ 4928(R19), F22
-	fmul(23,24,22)
-	FMOVQ 48(R24), F25
-	fmul(23,23,25)
-	FMOVQ 5056(R19), F26
-	fcmgt(23,26,23)
-	FMOVQ 5248(R19), F26
-	fmul(27,12,26)
-	fmul(27,27,25)
-	FMOVQ 5376(R19), F28
-	fcmgt(27,28,27)
-	FMOVQ 0(R20), F28
-	fcmgt0(29,28)
-	FMOVQ 128(R20), F30
-	FMOVQ 64(R20), F31
-	bit(31,30,29)
-	FMOVQ 48(RSP), F30
-	FMOVQ 64(R24), F18
-	fadd(13,30,18)
-	FMOVQ F15, 96(RSP)
-	FMOVQ 192(R20), F15
-	fmul(13,15,13)
-	FMOVQ F14, 112(RSP)
-	fneg(14,24)
-	FMOVQ F19, 128(RSP)
-	FMOVQ 4992(R19), F19
-	fcmgt0(9,19)
-	and16b(9,19,9)
-	FMOVQ 32(RSP), F19
-	fmul(9,9,19)
-	fcmgt0(5,15)
-	and16b(5,15,5)
-	fsub(3,14,5)
-	fcmgt(3,3,31)
-	fcmgt0(22,22)
-	and16b(3,3,22)
-	and16b(22,23,29)
-	bic(3,3,22)
-	FMOVQ 80(R24), F22
-	fmul(23,9,22)
-	fcmgt(23,14,23)
-	and16b(3,3,23)
-	fmul(23,15,9)
-	FMOVQ F7, 144(RSP)
-	FMOVQ 96(R24), F7
-	fmul(23,23,7)
-	FMOVQ F8, 160(RSP)
-	fsub(8,14,13)
-	fmul(8,8,8)
-	fadd(8,8,23)
-	FMOVQ F11, 176(RSP)
-	fmul(11,28,28)
-	fmul(8,8,11)
-	fsub(8,8,23)
-	FMOVQ 112(R24), F23
-	fmul(1,9,23)
-	FMOVQ F6, 192(RSP)
-	fcmgt0(6,8)
-	and16b(6,6,29)
-	fsqrt(8,8)
-	fsub(8,8,13)
-	FMOVQ F4, 208(RSP)
-	fcmgt(4,8,1)
-	bsl(4,8,1)
-	bsl(6,4,1)
-	FMOVQ 128(R24), F1
-	fmul(4,9,1)
-	fcmgt(8,4,24)
-	bsl(8,4,24)
-	fneg(4,8)
-	bit(4,6,3)
-	and16b(6,14,3)
-	fcmlt0(8,6)
-	bic(6,6,8)
-	fsub(8,4,24)
-	and16b(3,8,3)
-	fcmlt0(8,3)
-	bic(3,3,8)
-	fneg(8,12)
-	FMOVQ 5312(R19), F9
-	fcmgt0(14,9)
-	and16b(9,9,14)
-	fmul(9,9,19)
-	fsub(5,8,5)
-	fcmgt(5,5,31)
-	fcmgt0(14,26)
-	and16b(5,5,14)
-	and16b(14,27,29)
-	bic(5,5,14)
-	fmul(14,9,22)
-	fcmgt(14,8,14)
-	and16b(5,5,14)
-	fmul(14,15,9)
-	fmul(14,14,7)
-	fsub(15,8,13)
-	fmul(15,15,15)
-	fadd(15,15,14)
-	fmul(11,15,11)
-	fsub(11,11,14)
-	fmul(14,9,23)
-	fcmgt0(15,11)
-	and16b(15,15,29)
-	fsqrt(11,11)
-	fsub(11,11,13)
-	fcmgt(26,11,14)
-	bsl(26,11,14)
-	bsl(15,26,14)
-	fmul(9,9,1)
-	fcmgt(11,9,12)
-	bsl(11,9,12)
-	fneg(9,11)
-	bit(9,15,5)
-	and16b(8,8,5)
-	fcmgt(11,6,8)
-	bsl(11,6,8)
-	fsub(6,9,12)
-	and16b(5,6,5)
-	fcmgt(6,3,5)
-	bsl(6,3,5)
-	FMOVQ 336(R19), F3
-	fmul(3,20,3)
-	FMOVQ 400(R19), F5
-	fmul(5,17,5)
-	fadd(3,3,5)
-	FMOVQ 464(R19), F5
-	fmul(5,16,5)
-	fadd(3,3,5)
-	FMOVQ 528(R19), F5
-	fmul(5,20,5)
-	FMOVQ 592(R19), F8
-	fmul(8,17,8)
-	fadd(5,5,8)
-	FMOVQ 656(R19), F8
-	fmul(8,16,8)
-	fadd(5,5,8)
-	FMOVQ 5136(R19), F8
-	fmul(8,8,3)
-	FMOVQ 5200(R19), F14
-	fmul(14,14,5)
-	fadd(8,8,14)
-	fadd(8,8,21)
-	FMOVQ 5456(R19), F14
-	fmul(3,14,3)
-	FMOVQ 5520(R19), F14
-	fmul(5,14,5)
-	fadd(3,3,5)
-	fadd(3,3,21)
-	FMOVQ 4944(R19), F5
-	fmul(14,8,5)
-	fmul(14,14,25)
-	FMOVQ 5072(R19), F15
-	fcmgt(14,15,14)
-	FMOVQ 5264(R19), F15
-	fmul(21,3,15)
-	fmul(21,21,25)
-	FMOVQ 5392(R19), F25
-	fcmgt(21,25,21)
-	FMOVQ 16(R20), F25
-	fcmgt0(26,25)
-	FMOVQ 144(R20), F27
-	FMOVQ 80(R20), F31
-	bit(31,27,26)
-	fadd(18,30,18)
-	FMOVQ 208(R20), F27
-	fmul(18,27,18)
-	fneg(30,8)
-	FMOVQ F16, 224(RSP)
-	FMOVQ 5008(R19), F16
-	FMOVQ F17, 240(RSP)
-	fcmgt0(17,16)
-	and16b(16,16,17)
-	fmul(16,16,19)
-	fcmgt0(17,27)
-	and16b(17,27,17)
-	FMOVQ F20, 256(RSP)
-	fsub(20,30,17)
-	fcmgt(20,20,31)
-	fcmgt0(5,5)
-	and16b(5,20,5)
-	and16b(14,14,26)
-	bic(5,5,14)
-	fmul(14,16,22)
-	fcmgt(14,30,14)
-	and16b(5,5,14)
-	fmul(14,27,16)
-	fmul(14,14,7)
-	fsub(20,30,18)
-	fmul(20,20,20)
-	fadd(20,20,14)
-	FMOVQ F29, 272(RSP)
-	fmul(29,25,25)
-	fmul(20,20,29)
+	fsub(18,18,24)
+	fsub(15,15,22)
+	fsub(21,21,25)
+	fadd(16,16,18)
+	fadd(11,11,15)
+	fadd(12,12,21)
+	fsub(15,23,17)
 	fsub(14,20,14)
-	fmul(20,16,23)
-	FMOVQ F10, 288(RSP)
-	fcmgt0(10,14)
-	and16b(10,10,26)
-	fsqrt(14,14)
-	fsub(14,14,18)
-	fcmgt(25,14,20)
-	bsl(25,14,20)
-	bsl(10,25,20)
-	fmul(14,16,1)
-	fcmgt(16,14,8)
-	bsl(16,14,8)
-	fneg(14,16)
-	bit(14,10,5)
-	and16b(10,30,5)
-	fcmlt0(16,10)
-	bic(10,10,16)
-	fsub(16,14,8)
-	and16b(5,16,5)
-	fcmlt0(16,5)
-	bic(5,5,16)
-	fneg(16,3)
-	FMOVQ 5328(R19), F20
-	fcmgt0(25,20)
-	and16b(20,20,25)
-	fmul(19,20,19)
-	fsub(17,16,17)
-	fcmgt(17,17,31)
-	fcmgt0(15,15)
-	and16b(15,17,15)
-	and16b(17,21,26)
-	bic(15,15,17)
-	fmul(17,19,22)
-	fcmgt(17,16,17)
-	and16b(15,15,17)
-	fmul(17,27,19)
-	fmul(17,17,7)
-	fsub(20,16,18)
-	fmul(20,20,20)
-	fadd(20,20,17)
-	fmul(20,20,29)
-	fsub(17,20,17)
-	fmul(20,19,23)
-	fcmgt0(21,17)
-	and16b(21,21,26)
+	fsub(13,19,13)
+	FMOVQ 144(R19), F17
+	fmul(17,16,17)
+	FMOVQ 208(R19), F18
+	fmul(18,11,18)
+	fadd(17,17,18)
+	FMOVQ 272(R19), F18
+	fmul(18,12,18)
+	fadd(17,17,18)
+	FMOVQ 320(R19), F18
+	fmul(18,8,18)
+	FMOVQ 384(R19), F19
+	fmul(19,7,19)
+	fadd(18,18,19)
+	FMOVQ 448(R19), F19
+	fmul(19,6,19)
+	fadd(18,18,19)
+	FMOVQ 512(R19), F19
+	fmul(19,8,19)
+	FMOVQ 576(R19), F20
+	fmul(20,7,20)
+	fadd(19,19,20)
+	FMOVQ 640(R19), F20
+	fmul(20,6,20)
+	fadd(19,19,20)
+	FMOVQ 5120(R19), F20
+	fmul(20,20,18)
+	FMOVQ 5184(R19), F21
+	fmul(21,21,19)
+	fadd(20,20,21)
+	fadd(20,20,10)
+	FMOVQ 5440(R19), F21
+	fmul(18,21,18)
+	FMOVQ 5504(R19), F21
+	fmul(19,21,19)
+	fadd(18,18,19)
+	fadd(10,18,10)
+	FMOVQ 4928(R19), F18
+	fmul(19,20,18)
+	FMOVQ 48(R24), F21
+	fmul(19,19,21)
+	FMOVQ 5056(R19), F22
+	fcmgt(19,22,19)
+	FMOVQ 5248(R19), F22
+	fmul(23,10,22)
+	fmul(23,23,21)
+	FMOVQ 5376(R19), F24
+	fcmgt(23,24,23)
+	FMOVQ 0(R20), F24
+	fcmgt0(25,24)
+	FMOVQ 128(R20), F26
+	FMOVQ 64(R20), F27
+	bit(27,26,25)
+	FMOVQ 48(RSP), F26
+	FMOVQ 64(R24), F28
+	fadd(29,26,28)
+	FMOVQ 192(R20), F30
+	fmul(29,30,29)
+	fneg(31,20)
+	FMOVQ F12, 96(RSP)
+	FMOVQ 4992(R19), F12
+	FMOVQ F11, 112(RSP)
+	fcmgt0(11,12)
+	and16b(11,12,11)
+	FMOVQ 32(RSP), F12
+	fmul(11,11,12)
+	FMOVQ F16, 128(RSP)
+	fcmgt0(16,30)
+	and16b(16,30,16)
+	fsub(4,31,16)
+	fcmgt(4,4,27)
+	fcmgt0(18,18)
+	and16b(4,4,18)
+	and16b(18,19,25)
+	bic(4,4,18)
+	FMOVQ 80(R24), F18
+	fmul(19,11,18)
+	fcmgt(19,31,19)
+	and16b(4,4,19)
+	fmul(19,30,11)
+	FMOVQ F6, 144(RSP)
+	FMOVQ 96(R24), F6
+	fmul(19,19,6)
+	FMOVQ F7, 160(RSP)
+	fsub(7,31,29)
+	fmul(7,7,7)
+	fadd(7,7,19)
+	FMOVQ F8, 176(RSP)
+	fmul(8,24,24)
+	fmul(7,7,8)
+	fsub(7,7,19)
+	FMOVQ 112(R24), F19
+	fmul(1,11,19)
+	FMOVQ F5, 192(RSP)
+	fcmgt0(5,7)
+	and16b(5,5,25)
+	fsqrt(7,7)
+	fsub(7,7,29)
+	FMOVQ F3, 208(RSP)
+	fcmgt(3,7,1)
+	bsl(3,7,1)
+	bsl(5,3,1)
+	FMOVQ 128(R24), F1
+	fmul(3,11,1)
+	fcmgt(7,3,20)
+	bsl(7,3,20)
+	fneg(3,7)
+	bit(3,5,4)
+	and16b(5,31,4)
+	fcmlt0(7,5)
+	bic(5,5,7)
+	fsub(7,3,20)
+	and16b(4,7,4)
+	fcmlt0(7,4)
+	bic(4,4,7)
+	fneg(7,10)
+	FMOVQ 5312(R19), F11
+	fcmgt0(31,11)
+	and16b(11,11,31)
+	fmul(11,11,12)
+	fsub(16,7,16)
+	fcmgt(16,16,27)
+	fcmgt0(22,22)
+	and16b(16,16,22)
+	and16b(22,23,25)
+	bic(16,16,22)
+	fmul(22,11,18)
+	fcmgt(22,7,22)
+	and16b(16,16,22)
+	fmul(22,30,11)
+	fmul(22,22,6)
+	fsub(23,7,29)
+	fmul(23,23,23)
+	fadd(23,23,22)
+	fmul(8,23,8)
+	fsub(8,8,22)
+	fmul(22,11,19)
+	fcmgt0(23,8)
+	and16b(23,23,25)
+	fsqrt(8,8)
+	fsub(8,8,29)
+	fcmgt(27,8,22)
+	bsl(27,8,22)
+	bsl(23,27,22)
+	fmul(8,11,1)
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	fneg(8,11)
+	bit(8,23,16)
+	and16b(7,7,16)
+	fcmgt(11,5,7)
+	bsl(11,5,7)
+	fsub(5,8,10)
+	and16b(5,5,16)
+	fcmgt(7,4,5)
+	bsl(7,4,5)
+	FMOVQ 336(R19), F4
+	fmul(4,15,4)
+	FMOVQ 400(R19), F5
+	fmul(5,14,5)
+	fadd(4,4,5)
+	FMOVQ 464(R19), F5
+	fmul(5,13,5)
+	fadd(4,4,5)
+	FMOVQ 528(R19), F5
+	fmul(5,15,5)
+	FMOVQ 592(R19), F16
+	fmul(16,14,16)
+	fadd(5,5,16)
+	FMOVQ 656(R19), F16
+	fmul(16,13,16)
+	fadd(5,5,16)
+	FMOVQ 5136(R19), F16
+	fmul(16,16,4)
+	FMOVQ 5200(R19), F22
+	fmul(22,22,5)
+	fadd(16,16,22)
+	fadd(16,16,17)
+	FMOVQ 5456(R19), F22
+	fmul(4,22,4)
+	FMOVQ 5520(R19), F22
+	fmul(5,22,5)
+	fadd(4,4,5)
+	fadd(4,4,17)
+	FMOVQ 4944(R19), F5
+	fmul(17,16,5)
+	fmul(17,17,21)
+	FMOVQ 5072(R19), F22
+	fcmgt(17,22,17)
+	FMOVQ 5264(R19), F22
+	fmul(23,4,22)
+	fmul(21,23,21)
+	FMOVQ 5392(R19), F23
+	fcmgt(21,23,21)
+	FMOVQ 16(R20), F23
+	fcmgt0(27,23)
+	FMOVQ 144(R20), F30
+	FMOVQ 80(R20), F31
+	bit(31,30,27)
+	fadd(26,26,28)
+	FMOVQ 208(R20), F28
+	fmul(26,28,26)
+	fneg(30,16)
+	FMOVQ F13, 224(RSP)
+	FMOVQ 5008(R19), F13
+	FMOVQ F14, 240(RSP)
+	fcmgt0(14,13)
+	and16b(13,13,14)
+	fmul(13,13,12)
+	fcmgt0(14,28)
+	and16b(14,28,14)
+	FMOVQ F15, 256(RSP)
+	fsub(15,30,14)
+	fcmgt(15,15,31)
+	fcmgt0(5,5)
+	and16b(5,15,5)
+	and16b(15,17,27)
+	bic(5,5,15)
+	fmul(15,13,18)
+	fcmgt(15,30,15)
+	and16b(5,5,15)
+	fmul(15,28,13)
+	fmul(15,15,6)
+	fsub(17,30,26)
+	fmul(17,17,17)
+	fadd(17,17,15)
+	FMOVQ F25, 272(RSP)
+	fmul(25,23,23)
+	fmul(17,17,25)
+	fsub(15,17,15)
+	fmul(17,13,19)
+	FMOVQ F9, 288(RSP)
+	fcmgt0(9,15)
+	and16b(9,9,27)
+	fsqrt(15,15)
+	fsub(15,15,26)
+	fcmgt(23,15,17)
+	bsl(23,15,17)
+	bsl(9,23,17)
+	fmul(13,13,1)
+	fcmgt(15,13,16)
+	bsl(15,13,16)
+	fneg(13,15)
+	bit(13,9,5)
+	and16b(9,30,5)
+	fcmlt0(15,9)
+	bic(9,9,15)
+	fsub(15,13,16)
+	and16b(5,15,5)
+	fcmlt0(15,5)
+	bic(5,5,15)
+	fneg(15,4)
+	FMOVQ 5328(R19), F17
+	fcmgt0(23,17)
+	and16b(17,17,23)
+	fmul(12,17,12)
+	fsub(14,15,14)
+	fcmgt(14,14,31)
+	fcmgt0(17,22)
+	and16b(14,14,17)
+	and16b(17,21,27)
+	bic(14,14,17)
+	fmul(17,12,18)
+	fcmgt(17,15,17)
+	and16b(14,14,17)
+	fmul(17,28,12)
+	fmul(17,17,6)
+	fsub(18,15,26)
+	fmul(18,18,18)
+	fadd(18,18,17)
+	fmul(18,18,25)
+	fsub(17,18,17)
+	fmul(18,12,19)
+	fcmgt0(19,17)
+	and16b(19,19,27)
 	fsqrt(17,17)
-	fsub(17,17,18)
-	fcmgt(22,17,20)
-	bsl(22,17,20)
-	bsl(21,22,20)
-	fmul(1,19,1)
-	fcmgt(17,1,3)
-	bsl(17,1,3)
-	fneg(1,17)
-	bit(1,21,15)
-	and16b(16,16,15)
-	fcmgt(17,10,16)
-	bsl(17,10,16)
-	fsub(10,1,3)
-	and16b(10,10,15)
-	fcmgt(15,5,10)
-	bsl(15,5,10)
+	fsub(17,17,26)
+	fcmgt(21,17,18)
+	bsl(21,17,18)
+	bsl(19,21,18)
+	fmul(1,12,1)
+	fcmgt(12,1,4)
+	bsl(12,1,4)
+	fneg(1,12)
+	bit(1,19,14)
+	and16b(12,15,14)
+	fcmgt(15,9,12)
+	bsl(15,9,12)
+	fsub(9,1,4)
+	and16b(9,9,14)
+	fcmgt(12,5,9)
+	bsl(12,5,9)
 	FMOVQ 64(RSP), F5
-	fcmgt0(10,5)
-	FMOVQ 256(R20), F16
-	FMOVQ 144(R24), F19
-	fadd(20,16,19)
-	bit(20,16,10)
-	FMOVQ 160(R24), F16
-	fadd(21,20,16)
-	fmaxnm(21,21,19)
-	fmul(21,21,21)
-	fdiv(21,19,21)
-	FMOVQ 2624(R19), F22
-	fmul(22,22,21)
-	fcmgt(22,22,5)
-	FMOVQ 176(R24), F23
-	fmul(25,11,23)
-	FMOVQ 192(R24), F27
-	fmul(29,28,27)
-	fadd(29,29,19)
+	fcmgt0(9,5)
+	FMOVQ 256(R20), F14
+	FMOVQ 144(R24), F17
+	fadd(18,14,17)
+	bit(18,14,9)
+	FMOVQ 160(R24), F14
+	fadd(19,18,14)
+	fmaxnm(19,19,17)
+	fmul(19,19,19)
+	fdiv(19,17,19)
+	FMOVQ 2624(R19), F21
+	fmul(21,21,19)
+	fcmgt(21,21,5)
+	FMOVQ 176(R24), F22
+	fmul(23,11,22)
+	FMOVQ 192(R24), F25
+	fmul(28,24,25)
+	fadd(28,28,17)
 	FMOVQ 208(R24), F30
-	fmaxnm(29,29,30)
-	fmul(25,25,29)
+	fmaxnm(28,28,30)
+	fmul(23,23,28)
 	fcmgt0(11,11)
-	and16b(11,11,22)
-	FMOVQ 224(R24), F22
-	fmul(29,25,22)
-	fcmgt(6,29,6)
-	and16b(6,10,6)
-	bic(6,11,6)
-	and16b(0,0,6)
-	FMOVQ 272(R20), F6
-	fadd(11,6,19)
-	bit(11,6,10)
-	fadd(6,11,16)
-	fmaxnm(6,6,19)
-	fmul(6,6,6)
-	fdiv(6,19,6)
-	FMOVQ 2640(R19), F16
-	fmul(16,16,6)
-	fcmgt(16,16,5)
-	fmul(23,17,23)
-	FMOVQ 16(R20), F29
-	fmul(27,29,27)
-	fadd(27,27,19)
-	fmaxnm(27,27,30)
-	fmul(23,23,27)
-	fcmgt0(17,17)
-	and16b(16,17,16)
-	fmul(17,23,22)
-	fcmgt(15,17,15)
-	and16b(10,10,15)
-	bic(10,16,10)
-	and16b(2,2,10)
-	orr(10,0,2)
-	umaxp(10,10,10)
-	FMOVD F10, R16
+	and16b(11,11,21)
+	FMOVQ 224(R24), F21
+	fmul(28,23,21)
+	fcmgt(7,28,7)
+	and16b(7,9,7)
+	bic(7,11,7)
+	and16b(0,0,7)
+	FMOVQ 272(R20), F7
+	fadd(11,7,17)
+	bit(11,7,9)
+	fadd(7,11,14)
+	fmaxnm(7,7,17)
+	fmul(7,7,7)
+	fdiv(7,17,7)
+	FMOVQ 2640(R19), F14
+	fmul(14,14,7)
+	fcmgt(14,14,5)
+	fmul(22,15,22)
+	FMOVQ 16(R20), F28
+	fmul(25,28,25)
+	fadd(25,25,17)
+	fmaxnm(25,25,30)
+	fmul(22,22,25)
+	fcmgt0(15,15)
+	and16b(14,15,14)
+	fmul(15,22,21)
+	fcmgt(12,15,12)
+	and16b(9,9,12)
+	bic(9,14,9)
+	and16b(2,2,9)
+	orr(9,0,2)
+	umaxp(9,9,9)
+	FMOVD F9, R16
 	CBZ R16, end2_558
-	FMOVQ 32(R24), F10
-	FMOVQ 448(R20), F15
-	bit(15,10,0)
-	FMOVQ F15, 448(R20)
-	FMOVQ 256(R20), F15
-	bit(15,20,0)
-	FMOVQ F15, 256(R20)
-	FMOVQ 512(R20), F15
-	bit(15,4,0)
-	FMOVQ F15, 512(R20)
-	FMOVQ 576(R20), F15
-	bit(15,9,0)
-	FMOVQ F15, 576(R20)
-	fcmgt0(15,4)
-	fmul(13,13,7)
-	fadd(16,24,13)
-	fneg(4,4)
-	fcmgt(17,4,16)
-	bsl(17,16,4)
-	bsl(15,17,24)
-	fcmgt0(4,9)
-	fadd(13,12,13)
-	fneg(9,9)
-	fcmgt(16,9,13)
-	bsl(16,13,9)
-	bsl(4,16,12)
-	FMOVQ 768(R20), F9
-	bit(9,15,0)
-	FMOVQ F9, 768(R20)
-	FMOVQ 832(R20), F9
-	bit(9,4,0)
-	FMOVQ F9, 832(R20)
-	FMOVQ 288(RSP), F4
-	FMOVQ 320(R19), F9
-	fmul(9,4,9)
-	FMOVQ 208(RSP), F12
-	FMOVQ 384(R19), F13
-	fmul(13,12,13)
-	fadd(9,9,13)
-	FMOVQ 192(RSP), F13
-	FMOVQ 448(R19), F15
-	fmul(15,13,15)
-	fadd(9,9,15)
-	FMOVQ 512(R19), F15
-	fmul(4,4,15)
-	FMOVQ 576(R19), F15
-	fmul(12,12,15)
-	fadd(4,4,12)
-	FMOVQ 640(R19), F12
-	fmul(12,13,12)
-	fadd(4,4,12)
-	FMOVQ 2880(R19), F12
-	fsub(9,9,12)
-	FMOVQ 2944(R19), F12
-	fsub(4,4,12)
-	FMOVQ 176(RSP), F12
-	FMOVQ 128(R19), F13
-	fmul(12,12,13)
-	FMOVQ 160(RSP), F13
-	FMOVQ 192(R19), F15
-	fmul(13,13,15)
-	fadd(12,12,13)
-	FMOVQ 144(RSP), F13
-	FMOVQ 256(R19), F15
-	fmul(13,13,15)
-	fadd(12,12,13)
-	FMOVQ 3904(R19), F13
-	fmul(12,12,13)
-	FMOVQ 1280(R20), F13
-	bit(13,9,0)
-	FMOVQ F13, 1280(R20)
-	FMOVQ 1344(R20), F9
-	bit(9,4,0)
-	FMOVQ F9, 1344(R20)
-	FMOVQ 1408(R20), F4
-	bit(4,12,0)
-	FMOVQ F4, 1408(R20)
-	FMOVQ 2560(R19), F4
-	fmul(4,4,21)
-	fadd(9,5,19)
-	fdiv(4,4,9)
-	FMOVQ 240(R24), F9
-	fmaxnm(4,4,9)
-	FMOVQ 1088(R19), F12
-	FMOVQ 1152(R19), F13
-	fcmgt(15,12,13)
-	bsl(15,12,13)
-	FMOVQ 1216(R19), F12
-	fcmgt(13,15,12)
-	bsl(13,15,12)
-	FMOVQ 1280(R19), F12
-	FMOVQ 1344(R19), F15
-	fcmgt(16,12,15)
-	bsl(16,12,15)
-	FMOVQ 1408(R19), F12
-	fcmgt(15,16,12)
-	bsl(15,16,12)
-	FMOVQ 256(R24), F12
-	fmul(16,13,12)
-	fcmgt(16,15,16)
-	FMOVQ 272(RSP), F17
-	bic(16,16,17)
-	FMOVQ 0(R19), F20
-	and16b(21,20,0)
-	movi0(22)
-	smax(21,21,22)
+	FMOVQ 32(R24), F9
+	FMOVQ 448(R20), F12
+	bit(12,9,0)
+	FMOVQ F12, 448(R20)
+	FMOVQ 256(R20), F12
+	bit(12,18,0)
+	FMOVQ F12, 256(R20)
+	FMOVQ 512(R20), F12
+	bit(12,3,0)
+	FMOVQ F12, 512(R20)
+	FMOVQ 576(R20), F12
+	bit(12,8,0)
+	FMOVQ F12, 576(R20)
+	fcmgt0(12,3)
+	fmul(14,29,6)
+	fadd(15,20,14)
+	fneg(3,3)
+	fcmgt(18,3,15)
+	bsl(18,15,3)
+	bsl(12,18,20)
+	fcmgt0(3,8)
+	fadd(14,10,14)
+	fneg(8,8)
+	fcmgt(15,8,14)
+	bsl(15,14,8)
+	bsl(3,15,10)
+	FMOVQ 768(R20), F8
+	bit(8,12,0)
+	FMOVQ F8, 768(R20)
+	FMOVQ 832(R20), F8
+	bit(8,3,0)
+	FMOVQ F8, 832(R20)
+	FMOVQ 288(RSP), F3
+	FMOVQ 320(R19), F8
+	fmul(8,3,8)
+	FMOVQ 208(RSP), F10
+	FMOVQ 384(R19), F12
+	fmul(12,10,12)
+	fadd(8,8,12)
+	FMOVQ 192(RSP), F12
+	FMOVQ 448(R19), F14
+	fmul(14,12,14)
+	fadd(8,8,14)
+	FMOVQ 512(R19), F14
+	fmul(3,3,14)
+	FMOVQ 576(R19), F14
+	fmul(10,10,14)
+	fadd(3,3,10)
+	FMOVQ 640(R19), F10
+	fmul(10,12,10)
+	fadd(3,3,10)
+	FMOVQ 2880(R19), F10
+	fsub(8,8,10)
+	FMOVQ 2944(R19), F10
+	fsub(3,3,10)
+	FMOVQ 176(RSP), F10
+	FMOVQ 128(R19), F12
+	fmul(10,10,12)
+	FMOVQ 160(RSP), F12
+	FMOVQ 192(R19), F14
+	fmul(12,12,14)
+	fadd(10,10,12)
+	FMOVQ 144(RSP), F12
+	FMOVQ 256(R19), F14
+	fmul(12,12,14)
+	fadd(10,10,12)
+	FMOVQ 3904(R19), F12
+	fmul(10,10,12)
+	FMOVQ 1280(R20), F12
+	bit(12,8,0)
+	FMOVQ F12, 1280(R20)
+	FMOVQ 1344(R20), F8
+	bit(8,3,0)
+	FMOVQ F8, 1344(R20)
+	FMOVQ 1408(R20), F3
+	bit(3,10,0)
+	FMOVQ F3, 1408(R20)
+	FMOVQ 2560(R19), F3
+	fmul(3,3,19)
+	fadd(8,5,17)
+	fdiv(3,3,8)
+	FMOVQ 240(R24), F8
+	fmaxnm(3,3,8)
+	FMOVQ 1088(R19), F10
+	FMOVQ 1152(R19), F12
+	fcmgt(14,10,12)
+	bsl(14,10,12)
+	FMOVQ 1216(R19), F10
+	fcmgt(12,14,10)
+	bsl(12,14,10)
+	FMOVQ 1280(R19), F10
+	FMOVQ 1344(R19), F14
+	fcmgt(15,10,14)
+	bsl(15,10,14)
+	FMOVQ 1408(R19), F10
+	fcmgt(14,15,10)
+	bsl(14,15,10)
+	FMOVQ 256(R24), F10
+	fmul(15,12,10)
+	fcmgt(15,14,15)
+	FMOVQ 272(RSP), F18
+	bic(15,15,18)
+	FMOVQ 0(R19), F19
+	and16b(20,19,0)
+	movi0(21)
+	smax(20,20,21)
 	MOVD activities+32(FP), R16
-	smov(0,21,0)
+	smov(0,20,0)
 	ADD R0<<4, R16, R0
-	smov(1,21,1)
+	smov(1,20,1)
 	ADD R1<<4, R16, R1
-	smov(2,21,2)
+	smov(2,20,2)
 	ADD R2<<4, R16, R2
-	smov(3,21,3)
+	smov(3,20,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F24
-	FMOVQ 0(R1), F27
+	FMOVQ 0(R0), F25
+	FMOVQ 0(R1), F29
 	FMOVQ 0(R2), F30
 	FMOVQ 0(R3), F31
-	zip1(21,24,27)
-	zip1(29,30,31)
-	zip2(24,24,27)
-	zip2(27,30,31)
-	zip1d(30,21,29)
-	zip2d(21,21,29)
-	zip1d(29,24,27)
-	zip2d(24,24,27)
-	FMOVQ 80(RSP), F27
-	bif(30,27,16)
-	bif(21,4,16)
-	bif(29,25,16)
-	bsl(16,24,28)
-	orn(20,20,0)
-	FMOVQ 272(R24), F24
-	smax(20,20,24)
-	zip1(31,30,21)
-	zip1(9,29,16)
-	zip2(21,30,21)
-	zip2(16,29,16)
+	zip1(20,25,29)
+	zip1(28,30,31)
+	zip2(25,25,29)
+	zip2(29,30,31)
+	zip1d(30,20,28)
+	zip2d(20,20,28)
+	zip1d(28,25,29)
+	zip2d(25,25,29)
+	FMOVQ 272(R24), F29
+	add4s(31,30,29)
+	FMOVQ 80(RSP), F8
+	cmgt(31,31,8)
+	and16b(31,25,31)
+	FMOVQ F22, 144(RSP)
+	fcmgt(22,24,31)
+	bsl(22,24,31)
+	bif(30,8,15)
+	bif(20,3,15)
+	bif(28,23,15)
+	bsl(15,25,22)
+	orn(19,19,0)
+	FMOVQ 288(R24), F22
+	smax(19,19,22)
+	zip1(25,30,20)
+	zip1(31,28,15)
+	zip2(20,30,20)
+	zip2(15,28,15)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,20,0)
+	smov(0,19,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,20,1)
+	smov(1,19,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,20,2)
+	smov(2,19,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,20,3)
+	smov(3,19,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F31, F9), 0(R0)
-	zip2d(9,31,9)
-	FMOVQ F9, 0(R1)
-	FSTPD (F21, F16), 0(R2)
-	zip2d(9,21,16)
-	FMOVQ F9, 0(R3)
-	fmul(9,15,12)
-	fcmgt(9,13,9)
-	bic(9,9,17)
-	FMOVQ 64(R19), F13
-	and16b(15,13,0)
-	smax(15,15,22)
+	FSTPD (F25, F31), 0(R0)
+	zip2d(25,25,31)
+	FMOVQ F25, 0(R1)
+	FSTPD (F20, F15), 0(R2)
+	zip2d(15,20,15)
+	FMOVQ F15, 0(R3)
+	fmul(14,14,10)
+	fcmgt(12,12,14)
+	bic(12,12,18)
+	FMOVQ 64(R19), F14
+	and16b(15,14,0)
+	smax(15,15,21)
 	MOVD activities+32(FP), R16
 	smov(0,15,0)
 	ADD R0<<4, R16, R0
@@ -24828,28 +24877,33 @@ next:
 	ADD R2<<4, R16, R2
 	smov(3,15,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F16
-	FMOVQ 0(R1), F17
+	FMOVQ 0(R0), F18
+	FMOVQ 0(R1), F19
 	FMOVQ 0(R2), F20
-	FMOVQ 0(R3), F21
-	zip1(15,16,17)
-	zip1(29,20,21)
-	zip2(16,16,17)
-	zip2(17,20,21)
-	zip1d(20,15,29)
-	zip2d(15,15,29)
-	zip1d(21,16,17)
-	zip2d(16,16,17)
-	bif(20,27,9)
-	bit(4,15,9)
-	bit(25,21,9)
-	bsl(9,16,28)
-	orn(0,13,0)
-	smax(0,0,24)
-	zip1(13,20,4)
-	zip1(15,25,9)
-	zip2(4,20,4)
-	zip2(9,25,9)
+	FMOVQ 0(R3), F25
+	zip1(15,18,19)
+	zip1(28,20,25)
+	zip2(18,18,19)
+	zip2(19,20,25)
+	zip1d(20,15,28)
+	zip2d(15,15,28)
+	zip1d(25,18,19)
+	zip2d(18,18,19)
+	add4s(19,20,29)
+	cmgt(19,19,8)
+	and16b(19,18,19)
+	fcmgt(28,24,19)
+	bsl(28,24,19)
+	bif(20,8,12)
+	bit(3,15,12)
+	bit(23,25,12)
+	bsl(12,18,28)
+	orn(0,14,0)
+	smax(0,0,22)
+	zip1(14,20,3)
+	zip1(15,23,12)
+	zip2(3,20,3)
+	zip2(12,23,12)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -24864,42 +24918,42 @@ next:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F15), 0(R0)
-	zip2d(13,13,15)
-	FMOVQ F13, 0(R1)
-	FSTPD (F4, F9), 0(R2)
-	zip2d(4,4,9)
-	FMOVQ F4, 0(R3)
+	FSTPD (F14, F15), 0(R0)
+	zip2d(14,14,15)
+	FMOVQ F14, 0(R1)
+	FSTPD (F3, F12), 0(R2)
+	zip2d(3,3,12)
+	FMOVQ F3, 0(R3)
 	FMOVQ 464(R20), F0
-	bit(0,10,2)
+	bit(0,9,2)
 	FMOVQ F0, 464(R20)
 	FMOVQ 272(R20), F0
 	bit(0,11,2)
 	FMOVQ F0, 272(R20)
 	FMOVQ 528(R20), F0
-	bit(0,14,2)
+	bit(0,13,2)
 	FMOVQ F0, 528(R20)
 	FMOVQ 592(R20), F0
 	bit(0,1,2)
 	FMOVQ F0, 592(R20)
-	fcmgt0(0,14)
-	fmul(4,18,7)
-	fadd(7,8,4)
-	fneg(9,14)
-	fcmgt(11,9,7)
-	bsl(11,7,9)
-	bsl(0,11,8)
-	fcmgt0(7,1)
-	fadd(4,3,4)
+	fcmgt0(0,13)
+	fmul(3,26,6)
+	fadd(6,16,3)
+	fneg(11,13)
+	fcmgt(12,11,6)
+	bsl(12,6,11)
+	bsl(0,12,16)
+	fcmgt0(6,1)
+	fadd(3,4,3)
 	fneg(1,1)
-	fcmgt(8,1,4)
-	bsl(8,4,1)
-	bsl(7,8,3)
+	fcmgt(11,1,3)
+	bsl(11,3,1)
+	bsl(6,11,4)
 	FMOVQ 784(R20), F1
 	bit(1,0,2)
 	FMOVQ F1, 784(R20)
 	FMOVQ 848(R20), F0
-	bit(0,7,2)
+	bit(0,6,2)
 	FMOVQ F0, 848(R20)
 	FMOVQ 128(RSP), F0
 	FMOVQ 336(R19), F1
@@ -24909,13 +24963,13 @@ next:
 	fmul(4,3,4)
 	fadd(1,1,4)
 	FMOVQ 96(RSP), F4
-	FMOVQ 464(R19), F7
-	fmul(7,4,7)
-	fadd(1,1,7)
-	FMOVQ 528(R19), F7
-	fmul(0,0,7)
-	FMOVQ 592(R19), F7
-	fmul(3,3,7)
+	FMOVQ 464(R19), F6
+	fmul(6,4,6)
+	fadd(1,1,6)
+	FMOVQ 528(R19), F6
+	fmul(0,0,6)
+	FMOVQ 592(R19), F6
+	fmul(3,3,6)
 	fadd(0,0,3)
 	FMOVQ 656(R19), F3
 	fmul(3,4,3)
@@ -24928,12 +24982,12 @@ next:
 	FMOVQ 144(R19), F4
 	fmul(3,3,4)
 	FMOVQ 240(RSP), F4
-	FMOVQ 208(R19), F7
-	fmul(4,4,7)
+	FMOVQ 208(R19), F6
+	fmul(4,4,6)
 	fadd(3,3,4)
 	FMOVQ 224(RSP), F4
-	FMOVQ 272(R19), F7
-	fmul(4,4,7)
+	FMOVQ 272(R19), F6
+	fmul(4,4,6)
 	fadd(3,3,4)
 	FMOVQ 3920(R19), F4
 	fmul(3,3,4)
@@ -24947,8 +25001,8 @@ next:
 	bit(0,3,2)
 	FMOVQ F0, 1424(R20)
 	FMOVQ 2576(R19), F0
-	fmul(0,0,6)
-	fadd(1,5,19)
+	fmul(0,0,7)
+	fadd(1,5,17)
 	fdiv(0,0,1)
 	FMOVQ 240(R24), F1
 	fmaxnm(0,0,1)
@@ -24966,12 +25020,12 @@ next:
 	FMOVQ 1424(R19), F1
 	fcmgt(4,5,1)
 	bsl(4,5,1)
-	fmul(1,3,12)
+	fmul(1,3,10)
 	fcmgt(1,4,1)
-	bic(1,1,26)
+	bic(1,1,27)
 	FMOVQ 16(R19), F5
 	and16b(6,5,2)
-	smax(6,6,22)
+	smax(6,6,21)
 	MOVD activities+32(FP), R16
 	smov(0,6,0)
 	ADD R0<<4, R16, R0
@@ -24982,28 +25036,34 @@ next:
 	smov(3,6,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F7
-	FMOVQ 0(R1), F8
-	FMOVQ 0(R2), F9
-	FMOVQ 0(R3), F11
-	zip1(6,7,8)
-	zip1(13,9,11)
-	zip2(7,7,8)
-	zip2(8,9,11)
-	zip1d(9,6,13)
-	zip2d(6,6,13)
-	zip1d(11,7,8)
-	zip2d(7,7,8)
-	bif(9,27,1)
+	FMOVQ 0(R1), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	zip1(6,7,11)
+	zip1(14,12,13)
+	zip2(7,7,11)
+	zip2(11,12,13)
+	zip1d(12,6,14)
+	zip2d(6,6,14)
+	zip1d(13,7,11)
+	zip2d(7,7,11)
+	add4s(11,12,29)
+	cmgt(11,11,8)
+	and16b(11,7,11)
+	FMOVQ 16(R20), F14
+	fcmgt(15,14,11)
+	bsl(15,14,11)
+	bif(12,8,1)
 	bif(6,0,1)
-	bif(11,23,1)
-	FMOVQ 16(R20), F8
-	bsl(1,7,8)
+	FMOVQ 144(RSP), F11
+	bif(13,11,1)
+	bsl(1,7,15)
 	orn(5,5,2)
-	smax(5,5,24)
-	zip1(7,9,6)
-	zip1(13,11,1)
-	zip2(6,9,6)
-	zip2(1,11,1)
+	smax(5,5,22)
+	zip1(7,12,6)
+	zip1(15,13,1)
+	zip2(6,12,6)
+	zip2(1,13,1)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,5,0)
@@ -25018,18 +25078,18 @@ next:
 	smov(3,5,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F13), 0(R0)
-	zip2d(7,7,13)
+	FSTPD (F7, F15), 0(R0)
+	zip2d(7,7,15)
 	FMOVQ F7, 0(R1)
 	FSTPD (F6, F1), 0(R2)
 	zip2d(1,6,1)
 	FMOVQ F1, 0(R3)
-	fmul(1,4,12)
+	fmul(1,4,10)
 	fcmgt(1,3,1)
-	bic(1,1,26)
+	bic(1,1,27)
 	FMOVQ 80(R19), F3
 	and16b(4,3,2)
-	smax(4,4,22)
+	smax(4,4,21)
 	MOVD activities+32(FP), R16
 	smov(0,4,0)
 	ADD R0<<4, R16, R0
@@ -25042,25 +25102,30 @@ next:
 	FMOVQ 0(R0), F5
 	FMOVQ 0(R1), F6
 	FMOVQ 0(R2), F7
-	FMOVQ 0(R3), F9
+	FMOVQ 0(R3), F10
 	zip1(4,5,6)
-	zip1(11,7,9)
+	zip1(12,7,10)
 	zip2(5,5,6)
-	zip2(6,7,9)
-	zip1d(7,4,11)
-	zip2d(4,4,11)
-	zip1d(9,5,6)
+	zip2(6,7,10)
+	zip1d(7,4,12)
+	zip2d(4,4,12)
+	zip1d(10,5,6)
 	zip2d(5,5,6)
-	bit(27,7,1)
+	add4s(6,7,29)
+	cmgt(6,6,8)
+	and16b(6,5,6)
+	fcmgt(12,14,6)
+	bsl(12,14,6)
+	bit(8,7,1)
 	bit(0,4,1)
-	bit(23,9,1)
-	bsl(1,5,8)
+	bit(11,10,1)
+	bsl(1,5,12)
 	orn(2,3,2)
-	smax(2,2,24)
-	zip1(3,27,0)
-	zip1(4,23,1)
-	zip2(0,27,0)
-	zip2(1,23,1)
+	smax(2,2,22)
+	zip1(3,8,0)
+	zip1(4,11,1)
+	zip2(0,8,0)
+	zip2(1,11,1)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,2,0)
@@ -25142,378 +25207,379 @@ last:
 	FMOVD F1, R16
 	CBZ R16, end1_7
 	FMOVQ 0(R19), F1
-	and16b(3,1,0)
-	movi0(4)
-	smax(3,3,4)
+	and16b(1,1,0)
+	movi0(3)
+	smax(1,1,3)
 	MOVD velocities+24(FP), R16
-	smov(0,3,0)
+	smov(0,1,0)
 	ADD R0<<5, R16, R0
-	smov(1,3,1)
+	smov(1,1,1)
 	ADD R1<<5, R16, R1
-	smov(2,3,2)
+	smov(2,1,2)
 	ADD R2<<5, R16, R2
-	smov(3,3,3)
+	smov(3,1,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 0(R3), (F11, F12)
-	zip1(3,5,7)
-	zip1(13,9,11)
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(1,4,6)
+	zip1(12,8,10)
+	zip2(4,4,6)
+	zip2(6,8,10)
+	zip1d(8,1,12)
+	zip2d(1,1,12)
+	zip1d(4,4,6)
+	zip1(6,5,7)
+	zip1(10,9,11)
 	zip2(5,5,7)
 	zip2(7,9,11)
-	zip1d(9,3,13)
-	zip2d(3,3,13)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
 	zip1d(5,5,7)
-	zip1(7,6,8)
-	zip1(11,10,12)
-	zip2(6,6,8)
-	zip2(8,10,12)
-	zip1d(10,7,11)
-	zip2d(7,7,11)
-	zip1d(6,6,8)
-	FMOVQ 64(R19), F8
-	and16b(11,8,0)
-	smax(11,11,4)
+	FMOVQ 64(R19), F7
+	and16b(7,7,0)
+	smax(7,7,3)
 	MOVD velocities+24(FP), R16
-	smov(0,11,0)
+	smov(0,7,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,7,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,7,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,7,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(11,12,14)
-	zip1(20,16,18)
-	zip2(12,12,14)
-	zip2(14,16,18)
-	zip1d(16,11,20)
-	zip2d(11,11,20)
-	zip1d(12,12,14)
-	zip1(14,13,15)
-	zip1(18,17,19)
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,14,18)
-	zip2d(14,14,18)
-	zip1d(13,13,15)
-	fsub(9,16,9)
-	fsub(3,11,3)
-	fsub(5,12,5)
-	FMOVQ 1024(R19), F11
-	fmul(12,14,11)
-	FMOVQ 960(R19), F15
-	fmul(16,13,15)
-	fsub(12,12,16)
-	FMOVQ 896(R19), F16
-	fmul(18,13,16)
-	fmul(11,17,11)
-	fsub(11,18,11)
-	fmul(15,17,15)
-	fmul(16,14,16)
-	fsub(15,15,16)
-	FMOVQ 832(R19), F16
-	fmul(18,7,16)
-	FMOVQ 768(R19), F19
-	fmul(20,6,19)
-	fsub(18,18,20)
-	FMOVQ 704(R19), F20
-	fmul(21,6,20)
-	fmul(16,10,16)
-	fsub(16,21,16)
-	fmul(19,10,19)
-	fmul(20,7,20)
-	fsub(19,19,20)
-	fsub(12,12,18)
-	fsub(11,11,16)
-	fsub(15,15,19)
-	fadd(9,9,12)
-	fadd(3,3,11)
-	fadd(5,5,15)
-	fsub(10,17,10)
-	fsub(7,14,7)
-	fsub(6,13,6)
-	FMOVQ 128(R19), F11
-	fmul(11,9,11)
-	FMOVQ 192(R19), F12
-	fmul(12,3,12)
-	fadd(11,11,12)
-	FMOVQ 256(R19), F12
-	fmul(12,5,12)
-	fadd(11,11,12)
-	FMOVQ 320(R19), F12
-	fmul(12,10,12)
-	FMOVQ 384(R19), F13
-	fmul(13,7,13)
-	fadd(12,12,13)
-	FMOVQ 448(R19), F13
-	fmul(13,6,13)
-	fadd(12,12,13)
-	FMOVQ 512(R19), F13
-	fmul(13,10,13)
-	FMOVQ 576(R19), F14
-	fmul(14,7,14)
-	fadd(13,13,14)
-	FMOVQ 640(R19), F14
-	fmul(14,6,14)
-	fadd(13,13,14)
-	FMOVQ 5120(R19), F14
-	fmul(14,14,12)
-	FMOVQ 5184(R19), F15
-	fmul(15,15,13)
-	fadd(14,14,15)
-	fadd(14,14,11)
-	FMOVQ 5440(R19), F15
-	fmul(12,15,12)
-	FMOVQ 5504(R19), F15
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F16, F17)
+	zip1(7,10,12)
+	zip1(18,14,16)
+	zip2(10,10,12)
+	zip2(12,14,16)
+	zip1d(14,7,18)
+	zip2d(7,7,18)
+	zip1d(10,10,12)
+	zip1(12,11,13)
+	zip1(16,15,17)
+	zip2(11,11,13)
+	zip2(13,15,17)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
+	fsub(8,14,8)
+	fsub(1,7,1)
+	fsub(4,10,4)
+	FMOVQ 1024(R19), F7
+	fmul(10,12,7)
+	FMOVQ 960(R19), F13
+	fmul(14,11,13)
+	fsub(10,10,14)
+	FMOVQ 896(R19), F14
+	fmul(16,11,14)
+	fmul(7,15,7)
+	fsub(7,16,7)
 	fmul(13,15,13)
-	fadd(12,12,13)
-	fadd(11,12,11)
-	FMOVQ 4928(R19), F12
-	fmul(13,14,12)
-	FMOVQ 48(R24), F15
-	fmul(13,13,15)
-	FMOVQ 5056(R19), F16
-	fcmgt(13,16,13)
-	FMOVQ 5248(R19), F16
-	fmul(17,11,16)
-	fmul(15,17,15)
-	FMOVQ 5376(R19), F17
-	fcmgt(15,17,15)
-	FMOVQ 0(R20), F17
-	fcmgt0(18,17)
-	FMOVQ 128(R20), F19
-	FMOVQ 64(R20), F20
-	bit(20,19,18)
-	FMOVQ 48(RSP), F19
-	FMOVQ 64(R24), F21
-	fadd(19,19,21)
-	FMOVQ 192(R20), F21
-	fmul(19,21,19)
-	fneg(22,14)
-	FMOVQ 4992(R19), F23
-	fcmgt0(24,23)
-	and16b(23,23,24)
-	FMOVQ 32(RSP), F24
-	fmul(23,23,24)
-	fcmgt0(25,21)
-	and16b(25,21,25)
-	fsub(26,22,25)
-	fcmgt(26,26,20)
-	fcmgt0(12,12)
-	and16b(12,26,12)
-	and16b(13,13,18)
-	bic(12,12,13)
-	FMOVQ 80(R24), F13
-	fmul(26,23,13)
-	fcmgt(26,22,26)
-	and16b(12,12,26)
-	fmul(26,21,23)
-	FMOVQ 96(R24), F27
-	fmul(26,26,27)
-	fsub(28,22,19)
-	fmul(28,28,28)
-	fadd(28,28,26)
-	fmul(29,17,17)
-	fmul(28,28,29)
-	fsub(26,28,26)
-	FMOVQ 112(R24), F28
-	fmul(30,23,28)
-	fcmgt0(31,26)
-	and16b(31,31,18)
-	fsqrt(26,26)
-	fsub(26,26,19)
-	fcmgt(8,26,30)
-	bsl(8,26,30)
-	bsl(31,8,30)
-	FMOVQ 128(R24), F8
-	fmul(23,23,8)
-	fcmgt(26,23,14)
-	bsl(26,23,14)
-	fneg(23,26)
-	bit(23,31,12)
-	and16b(22,22,12)
-	fcmlt0(26,22)
-	bic(22,22,26)
-	fsub(26,23,14)
-	and16b(12,26,12)
-	fcmlt0(26,12)
-	bic(12,12,26)
-	fneg(26,11)
-	FMOVQ 5312(R19), F30
-	fcmgt0(31,30)
-	and16b(30,30,31)
-	fmul(24,30,24)
-	fsub(25,26,25)
-	fcmgt(20,25,20)
-	fcmgt0(16,16)
-	and16b(16,20,16)
-	and16b(15,15,18)
-	bic(15,16,15)
-	fmul(13,24,13)
-	fcmgt(13,26,13)
-	and16b(13,15,13)
-	fmul(15,21,24)
-	fmul(15,15,27)
-	fsub(16,26,19)
-	fmul(16,16,16)
-	fadd(16,16,15)
-	fmul(16,16,29)
-	fsub(15,16,15)
-	fmul(16,24,28)
-	fcmgt0(20,15)
-	and16b(20,20,18)
-	fsqrt(15,15)
-	fsub(15,15,19)
-	fcmgt(21,15,16)
-	bsl(21,15,16)
-	bsl(20,21,16)
-	fmul(8,24,8)
-	fcmgt(15,8,11)
-	bsl(15,8,11)
-	fneg(8,15)
-	bit(8,20,13)
-	and16b(15,26,13)
-	fcmgt(16,22,15)
-	bsl(16,22,15)
-	fsub(15,8,11)
-	and16b(13,15,13)
-	fcmgt(15,12,13)
-	bsl(15,12,13)
-	FMOVQ 64(RSP), F12
-	fcmgt0(13,12)
-	FMOVQ 256(R20), F20
-	FMOVQ 144(R24), F21
-	fadd(22,20,21)
-	bit(22,20,13)
-	FMOVQ 160(R24), F20
-	fadd(20,22,20)
-	fmaxnm(20,20,21)
-	fmul(20,20,20)
-	fdiv(20,21,20)
-	FMOVQ 2624(R19), F24
-	fmul(24,24,20)
-	fcmgt(24,24,12)
-	FMOVQ 176(R24), F25
-	fmul(25,16,25)
-	FMOVQ 192(R24), F26
-	fmul(26,17,26)
-	fadd(26,26,21)
-	FMOVQ 208(R24), F28
-	fmaxnm(26,26,28)
-	fmul(25,25,26)
-	fcmgt0(16,16)
-	and16b(16,16,24)
-	FMOVQ 224(R24), F24
-	fmul(24,25,24)
-	fcmgt(15,24,15)
-	and16b(13,13,15)
-	bic(13,16,13)
-	and16b(0,0,13)
-	umaxp(13,0,0)
-	FMOVD F13, R16
-	CBZ R16, end1_284
-	FMOVQ 448(R20), F13
-	bit(13,2,0)
-	FMOVQ F13, 448(R20)
-	FMOVQ 256(R20), F13
-	bit(13,22,0)
-	FMOVQ F13, 256(R20)
-	FMOVQ 512(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 512(R20)
-	FMOVQ 576(R20), F13
-	bit(13,8,0)
-	FMOVQ F13, 576(R20)
-	fcmgt0(13,23)
-	fmul(15,19,27)
-	fadd(16,14,15)
-	fneg(19,23)
-	fcmgt(22,19,16)
-	bsl(22,16,19)
-	bsl(13,22,14)
-	fcmgt0(14,8)
-	fadd(15,11,15)
-	fneg(8,8)
-	fcmgt(16,8,15)
-	bsl(16,15,8)
-	bsl(14,16,11)
-	FMOVQ 768(R20), F8
-	bit(8,13,0)
-	FMOVQ F8, 768(R20)
-	FMOVQ 832(R20), F8
-	bit(8,14,0)
-	FMOVQ F8, 832(R20)
-	FMOVQ 320(R19), F8
-	fmul(8,9,8)
+	fmul(14,12,14)
+	fsub(13,13,14)
+	FMOVQ 832(R19), F14
+	fmul(16,6,14)
+	FMOVQ 768(R19), F17
+	fmul(18,5,17)
+	fsub(16,16,18)
+	FMOVQ 704(R19), F18
+	fmul(19,5,18)
+	fmul(14,9,14)
+	fsub(14,19,14)
+	fmul(17,9,17)
+	fmul(18,6,18)
+	fsub(17,17,18)
+	fsub(10,10,16)
+	fsub(7,7,14)
+	fsub(13,13,17)
+	fadd(8,8,10)
+	fadd(1,1,7)
+	fadd(4,4,13)
+	fsub(7,15,9)
+	fsub(6,12,6)
+	fsub(5,11,5)
+	FMOVQ 128(R19), F9
+	fmul(9,8,9)
+	FMOVQ 192(R19), F10
+	fmul(10,1,10)
+	fadd(9,9,10)
+	FMOVQ 256(R19), F10
+	fmul(10,4,10)
+	fadd(9,9,10)
+	FMOVQ 320(R19), F10
+	fmul(10,7,10)
 	FMOVQ 384(R19), F11
-	fmul(11,3,11)
-	fadd(8,8,11)
+	fmul(11,6,11)
+	fadd(10,10,11)
 	FMOVQ 448(R19), F11
 	fmul(11,5,11)
-	fadd(8,8,11)
+	fadd(10,10,11)
 	FMOVQ 512(R19), F11
-	fmul(9,9,11)
+	fmul(11,7,11)
+	FMOVQ 576(R19), F12
+	fmul(12,6,12)
+	fadd(11,11,12)
+	FMOVQ 640(R19), F12
+	fmul(12,5,12)
+	fadd(11,11,12)
+	FMOVQ 5120(R19), F12
+	fmul(12,12,10)
+	FMOVQ 5184(R19), F13
+	fmul(13,13,11)
+	fadd(12,12,13)
+	fadd(12,12,9)
+	FMOVQ 5440(R19), F13
+	fmul(10,13,10)
+	FMOVQ 5504(R19), F13
+	fmul(11,13,11)
+	fadd(10,10,11)
+	fadd(9,10,9)
+	FMOVQ 4928(R19), F10
+	fmul(11,12,10)
+	FMOVQ 48(R24), F13
+	fmul(11,11,13)
+	FMOVQ 5056(R19), F14
+	fcmgt(11,14,11)
+	FMOVQ 5248(R19), F14
+	fmul(15,9,14)
+	fmul(13,15,13)
+	FMOVQ 5376(R19), F15
+	fcmgt(13,15,13)
+	FMOVQ 0(R20), F15
+	fcmgt0(16,15)
+	FMOVQ 128(R20), F17
+	FMOVQ 64(R20), F18
+	bit(18,17,16)
+	FMOVQ 48(RSP), F17
+	FMOVQ 64(R24), F19
+	fadd(17,17,19)
+	FMOVQ 192(R20), F19
+	fmul(17,19,17)
+	fneg(20,12)
+	FMOVQ 4992(R19), F21
+	fcmgt0(22,21)
+	and16b(21,21,22)
+	FMOVQ 32(RSP), F22
+	fmul(21,21,22)
+	fcmgt0(23,19)
+	and16b(23,19,23)
+	fsub(24,20,23)
+	fcmgt(24,24,18)
+	fcmgt0(10,10)
+	and16b(10,24,10)
+	and16b(11,11,16)
+	bic(10,10,11)
+	FMOVQ 80(R24), F11
+	fmul(24,21,11)
+	fcmgt(24,20,24)
+	and16b(10,10,24)
+	fmul(24,19,21)
+	FMOVQ 96(R24), F25
+	fmul(24,24,25)
+	fsub(26,20,17)
+	fmul(26,26,26)
+	fadd(26,26,24)
+	fmul(27,15,15)
+	fmul(26,26,27)
+	fsub(24,26,24)
+	FMOVQ 112(R24), F26
+	fmul(28,21,26)
+	fcmgt0(29,24)
+	and16b(29,29,16)
+	fsqrt(24,24)
+	fsub(24,24,17)
+	fcmgt(30,24,28)
+	bsl(30,24,28)
+	bsl(29,30,28)
+	FMOVQ 128(R24), F24
+	fmul(21,21,24)
+	fcmgt(28,21,12)
+	bsl(28,21,12)
+	fneg(21,28)
+	bit(21,29,10)
+	and16b(20,20,10)
+	fcmlt0(28,20)
+	bic(20,20,28)
+	fsub(28,21,12)
+	and16b(10,28,10)
+	fcmlt0(28,10)
+	bic(10,10,28)
+	fneg(28,9)
+	FMOVQ 5312(R19), F29
+	fcmgt0(30,29)
+	and16b(29,29,30)
+	fmul(22,29,22)
+	fsub(23,28,23)
+	fcmgt(18,23,18)
+	fcmgt0(14,14)
+	and16b(14,18,14)
+	and16b(13,13,16)
+	bic(13,14,13)
+	fmul(11,22,11)
+	fcmgt(11,28,11)
+	and16b(11,13,11)
+	fmul(13,19,22)
+	fmul(13,13,25)
+	fsub(14,28,17)
+	fmul(14,14,14)
+	fadd(14,14,13)
+	fmul(14,14,27)
+	fsub(13,14,13)
+	fmul(14,22,26)
+	fcmgt0(18,13)
+	and16b(18,18,16)
+	fsqrt(13,13)
+	fsub(13,13,17)
+	fcmgt(19,13,14)
+	bsl(19,13,14)
+	bsl(18,19,14)
+	fmul(13,22,24)
+	fcmgt(14,13,9)
+	bsl(14,13,9)
+	fneg(13,14)
+	bit(13,18,11)
+	and16b(14,28,11)
+	fcmgt(18,20,14)
+	bsl(18,20,14)
+	fsub(14,13,9)
+	and16b(11,14,11)
+	fcmgt(14,10,11)
+	bsl(14,10,11)
+	FMOVQ 64(RSP), F10
+	fcmgt0(11,10)
+	FMOVQ 256(R20), F19
+	FMOVQ 144(R24), F20
+	fadd(22,19,20)
+	bit(22,19,11)
+	FMOVQ 160(R24), F19
+	fadd(19,22,19)
+	fmaxnm(19,19,20)
+	fmul(19,19,19)
+	fdiv(19,20,19)
+	FMOVQ 2624(R19), F23
+	fmul(23,23,19)
+	fcmgt(23,23,10)
+	FMOVQ 176(R24), F24
+	fmul(24,18,24)
+	FMOVQ 192(R24), F26
+	fmul(26,15,26)
+	fadd(26,26,20)
+	FMOVQ 208(R24), F27
+	fmaxnm(26,26,27)
+	fmul(24,24,26)
+	fcmgt0(18,18)
+	and16b(18,18,23)
+	FMOVQ 224(R24), F23
+	fmul(23,24,23)
+	fcmgt(14,23,14)
+	and16b(11,11,14)
+	bic(11,18,11)
+	and16b(0,0,11)
+	umaxp(11,0,0)
+	FMOVD F11, R16
+	CBZ R16, end1_284
+	FMOVQ 448(R20), F11
+	bit(11,2,0)
+	FMOVQ F11, 448(R20)
+	FMOVQ 256(R20), F11
+	bit(11,22,0)
+	FMOVQ F11, 256(R20)
+	FMOVQ 512(R20), F11
+	bit(11,21,0)
+	FMOVQ F11, 512(R20)
+	FMOVQ 576(R20), F11
+	bit(11,13,0)
+	FMOVQ F11, 576(R20)
+	fcmgt0(11,21)
+	fmul(14,17,25)
+	fadd(17,12,14)
+	fneg(18,21)
+	fcmgt(21,18,17)
+	bsl(21,17,18)
+	bsl(11,21,12)
+	fcmgt0(12,13)
+	fadd(14,9,14)
+	fneg(13,13)
+	fcmgt(17,13,14)
+	bsl(17,14,13)
+	bsl(12,17,9)
+	FMOVQ 768(R20), F9
+	bit(9,11,0)
+	FMOVQ F9, 768(R20)
+	FMOVQ 832(R20), F9
+	bit(9,12,0)
+	FMOVQ F9, 832(R20)
+	FMOVQ 320(R19), F9
+	fmul(9,8,9)
+	FMOVQ 384(R19), F11
+	fmul(11,1,11)
+	fadd(9,9,11)
+	FMOVQ 448(R19), F11
+	fmul(11,4,11)
+	fadd(9,9,11)
+	FMOVQ 512(R19), F11
+	fmul(8,8,11)
 	FMOVQ 576(R19), F11
-	fmul(3,3,11)
-	fadd(3,9,3)
-	FMOVQ 640(R19), F9
-	fmul(5,5,9)
-	fadd(3,3,5)
-	FMOVQ 2880(R19), F5
-	fsub(5,8,5)
+	fmul(1,1,11)
+	fadd(1,8,1)
+	FMOVQ 640(R19), F8
+	fmul(4,4,8)
+	fadd(1,1,4)
+	FMOVQ 2880(R19), F4
+	fsub(4,9,4)
 	FMOVQ 2944(R19), F8
-	fsub(3,3,8)
+	fsub(1,1,8)
 	FMOVQ 128(R19), F8
-	fmul(8,10,8)
-	FMOVQ 192(R19), F9
-	fmul(7,7,9)
-	fadd(7,8,7)
-	FMOVQ 256(R19), F8
+	fmul(7,7,8)
+	FMOVQ 192(R19), F8
 	fmul(6,6,8)
 	fadd(6,7,6)
-	FMOVQ 3904(R19), F7
-	fmul(6,6,7)
-	FMOVQ 1280(R20), F7
-	bit(7,5,0)
-	FMOVQ F7, 1280(R20)
-	FMOVQ 1344(R20), F5
-	bit(5,3,0)
-	FMOVQ F5, 1344(R20)
-	FMOVQ 1408(R20), F3
-	bit(3,6,0)
-	FMOVQ F3, 1408(R20)
-	FMOVQ 2560(R19), F3
-	fmul(3,3,20)
-	fadd(5,12,21)
-	fdiv(3,3,5)
-	FMOVQ 240(R24), F5
-	fmaxnm(3,3,5)
-	FMOVQ 1088(R19), F5
-	FMOVQ 1152(R19), F6
-	fcmgt(7,5,6)
-	bsl(7,5,6)
-	FMOVQ 1216(R19), F5
-	fcmgt(6,7,5)
-	bsl(6,7,5)
-	FMOVQ 1280(R19), F5
-	FMOVQ 1344(R19), F7
-	fcmgt(8,5,7)
-	bsl(8,5,7)
-	FMOVQ 1408(R19), F5
-	fcmgt(7,8,5)
-	bsl(7,8,5)
-	FMOVQ 256(R24), F5
-	fmul(8,6,5)
-	fcmgt(8,7,8)
-	bic(8,8,18)
-	and16b(9,1,0)
-	smax(9,9,4)
+	FMOVQ 256(R19), F7
+	fmul(5,5,7)
+	fadd(5,6,5)
+	FMOVQ 3904(R19), F6
+	fmul(5,5,6)
+	FMOVQ 1280(R20), F6
+	bit(6,4,0)
+	FMOVQ F6, 1280(R20)
+	FMOVQ 1344(R20), F4
+	bit(4,1,0)
+	FMOVQ F4, 1344(R20)
+	FMOVQ 1408(R20), F1
+	bit(1,5,0)
+	FMOVQ F1, 1408(R20)
+	FMOVQ 2560(R19), F1
+	fmul(1,1,19)
+	fadd(4,10,20)
+	fdiv(1,1,4)
+	FMOVQ 240(R24), F4
+	fmaxnm(1,1,4)
+	FMOVQ 1088(R19), F4
+	FMOVQ 1152(R19), F5
+	fcmgt(6,4,5)
+	bsl(6,4,5)
+	FMOVQ 1216(R19), F4
+	fcmgt(5,6,4)
+	bsl(5,6,4)
+	FMOVQ 1280(R19), F4
+	FMOVQ 1344(R19), F6
+	fcmgt(7,4,6)
+	bsl(7,4,6)
+	FMOVQ 1408(R19), F4
+	fcmgt(6,7,4)
+	bsl(6,7,4)
+	FMOVQ 256(R24), F4
+	fmul(7,5,4)
+	fcmgt(7,6,7)
+	bic(7,7,16)
+	FMOVQ 0(R19), F8
+	and16b(9,8,0)
+	smax(9,9,3)
 	MOVD activities+32(FP), R16
 	smov(0,9,0)
 	ADD R0<<4, R16, R0
@@ -25535,75 +25601,86 @@ last:
 	zip2d(9,9,14)
 	zip1d(13,10,11)
 	zip2d(10,10,11)
-	FMOVQ 80(RSP), F11
-	bif(12,11,8)
-	bif(9,3,8)
-	bif(13,25,8)
-	bsl(8,10,17)
-	orn(1,1,0)
-	FMOVQ 272(R24), F10
-	smax(1,1,10)
+	FMOVQ 272(R24), F11
+	add4s(14,12,11)
+	FMOVQ 80(RSP), F17
+	cmgt(14,14,17)
+	and16b(14,10,14)
+	fcmgt(18,15,14)
+	bsl(18,15,14)
+	bif(12,17,7)
+	bif(9,1,7)
+	bif(13,24,7)
+	bsl(7,10,18)
+	orn(8,8,0)
+	FMOVQ 288(R24), F10
+	smax(8,8,10)
 	zip1(14,12,9)
-	zip1(15,13,8)
+	zip1(18,13,7)
 	zip2(9,12,9)
-	zip2(8,13,8)
+	zip2(7,13,7)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,8,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,8,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,8,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,8,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F14, F15), 0(R0)
-	zip2d(12,14,15)
+	FSTPD (F14, F18), 0(R0)
+	zip2d(12,14,18)
 	FMOVQ F12, 0(R1)
-	FSTPD (F9, F8), 0(R2)
-	zip2d(8,9,8)
-	FMOVQ F8, 0(R3)
-	fmul(1,7,5)
-	fcmgt(1,6,1)
-	bic(1,1,18)
+	FSTPD (F9, F7), 0(R2)
+	zip2d(7,9,7)
+	FMOVQ F7, 0(R3)
+	fmul(4,6,4)
+	fcmgt(4,5,4)
+	bic(4,4,16)
 	FMOVQ 64(R19), F5
 	and16b(6,5,0)
-	smax(4,6,4)
+	smax(3,6,3)
 	MOVD activities+32(FP), R16
-	smov(0,4,0)
+	smov(0,3,0)
 	ADD R0<<4, R16, R0
-	smov(1,4,1)
+	smov(1,3,1)
 	ADD R1<<4, R16, R1
-	smov(2,4,2)
+	smov(2,3,2)
 	ADD R2<<4, R16, R2
-	smov(3,4,3)
+	smov(3,3,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F6
 	FMOVQ 0(R1), F7
 	FMOVQ 0(R2), F8
 	FMOVQ 0(R3), F9
-	zip1(4,6,7)
+	zip1(3,6,7)
 	zip1(12,8,9)
 	zip2(6,6,7)
 	zip2(7,8,9)
-	zip1d(8,4,12)
-	zip2d(4,4,12)
+	zip1d(8,3,12)
+	zip2d(3,3,12)
 	zip1d(9,6,7)
 	zip2d(6,6,7)
-	bit(11,8,1)
-	bit(3,4,1)
-	bit(25,9,1)
-	bsl(1,6,17)
+	add4s(7,8,11)
+	cmgt(7,7,17)
+	and16b(7,6,7)
+	fcmgt(11,15,7)
+	bsl(11,15,7)
+	bit(17,8,4)
+	bit(1,3,4)
+	bit(24,9,4)
+	bsl(4,6,11)
 	orn(0,5,0)
 	smax(0,0,10)
-	zip1(4,11,3)
-	zip1(5,25,1)
-	zip2(3,11,3)
-	zip2(1,25,1)
+	zip1(3,17,1)
+	zip1(5,24,4)
+	zip2(1,17,1)
+	zip2(4,24,4)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -25618,11 +25695,11 @@ last:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F5), 0(R0)
-	zip2d(4,4,5)
-	FMOVQ F4, 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	zip2d(1,3,1)
+	FSTPD (F3, F5), 0(R0)
+	zip2d(3,3,5)
+	FMOVQ F3, 0(R1)
+	FSTPD (F1, F4), 0(R2)
+	zip2d(1,1,4)
 	FMOVQ F1, 0(R3)
 end1_284:
 end1_7:
@@ -25743,22 +25820,30 @@ next:
 	zip1d(12,9,10)
 	zip2d(9,9,10)
 	cmgt(10,7,11)
-	bit(11,7,10)
+	orr(13,10,10)
+	bsl(13,7,11)
 	bit(6,3,10)
-	bit(12,8,10)
-	bsl(10,5,9)
+	bsl(10,8,12)
 	FMOVQ 48(R24), F3
-	add4s(3,11,3)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F7
-	fcmge(8,6,7)
-	and16b(3,3,8)
+	add4s(7,7,3)
+	FMOVQ 48(RSP), F8
+	cmgt(7,7,8)
+	and16b(5,5,7)
+	add4s(7,11,3)
+	cmgt(7,7,8)
+	and16b(7,9,7)
+	fcmgt(9,5,7)
+	bsl(9,5,7)
+	add4s(3,13,3)
+	cmgt(3,3,8)
+	FMOVQ 64(RSP), F5
+	fcmge(7,6,5)
+	and16b(3,3,7)
 	and16b(1,3,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_69
+	CBZ R16, end1_77
 	FMOVQ 0(R19), F1
 	and16b(3,1,0)
 	smax(3,3,4)
@@ -25771,24 +25856,24 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F9)
-	FLDPQ 0(R1), (F11, F13)
+	FLDPQ 0(R0), (F7, F11)
+	FLDPQ 0(R1), (F12, F13)
 	FLDPQ 0(R2), (F14, F15)
 	FLDPQ 0(R3), (F16, F17)
-	zip1(3,8,11)
+	zip1(3,7,12)
 	zip1(18,14,16)
-	zip2(8,8,11)
-	zip2(11,14,16)
+	zip2(7,7,12)
+	zip2(12,14,16)
 	zip1d(14,3,18)
 	zip2d(3,3,18)
-	zip1d(8,8,11)
-	zip1(11,9,13)
+	zip1d(7,7,12)
+	zip1(12,11,13)
 	zip1(16,15,17)
-	zip2(9,9,13)
+	zip2(11,11,13)
 	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
 	FMOVQ 64(R19), F13
 	and16b(16,13,0)
 	smax(16,16,4)
@@ -25821,7 +25906,7 @@ next:
 	zip1d(18,18,20)
 	fsub(20,21,14)
 	fsub(23,16,3)
-	fsub(24,17,8)
+	fsub(24,17,7)
 	FMOVQ 1024(R19), F25
 	fmul(26,19,25)
 	FMOVQ 960(R19), F27
@@ -25835,16 +25920,16 @@ next:
 	fmul(28,19,28)
 	fsub(27,27,28)
 	FMOVQ 832(R19), F28
-	fmul(29,11,28)
+	fmul(29,12,28)
 	FMOVQ 768(R19), F30
-	fmul(31,9,30)
+	fmul(31,11,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(13,9,31)
+	fmul(13,11,31)
 	fmul(28,15,28)
 	fsub(13,13,28)
 	fmul(28,15,30)
-	fmul(30,11,31)
+	fmul(30,12,31)
 	fsub(28,28,30)
 	fsub(26,26,29)
 	fsub(13,25,13)
@@ -25853,8 +25938,8 @@ next:
 	fadd(13,23,13)
 	fadd(23,24,25)
 	fsub(24,22,15)
-	fsub(25,19,11)
-	fsub(26,18,9)
+	fsub(25,19,12)
+	fsub(26,18,11)
 	FMOVQ 128(R19), F27
 	fmul(28,20,27)
 	FMOVQ 192(R19), F29
@@ -25875,44 +25960,44 @@ next:
 	fmul(22,26,19)
 	fadd(1,1,22)
 	FMOVQ 512(R19), F22
-	FMOVQ F9, 416(RSP)
-	fmul(9,24,22)
-	FMOVQ F11, 432(RSP)
-	FMOVQ 576(R19), F11
+	FMOVQ F11, 416(RSP)
+	fmul(11,24,22)
+	FMOVQ F12, 432(RSP)
+	FMOVQ 576(R19), F12
 	FMOVQ F15, 448(RSP)
-	fmul(15,25,11)
-	fadd(9,9,15)
+	fmul(15,25,12)
+	fadd(11,11,15)
 	FMOVQ 640(R19), F15
 	FMOVQ F17, 464(RSP)
 	fmul(17,26,15)
-	fadd(9,9,17)
+	fadd(11,11,17)
 	FMOVQ 5120(R19), F17
 	fmul(17,17,1)
 	FMOVQ F16, 480(RSP)
 	FMOVQ 5184(R19), F16
-	fmul(16,16,9)
+	fmul(16,16,11)
 	fadd(16,17,16)
 	fadd(16,16,28)
 	FMOVQ 5440(R19), F17
 	fmul(1,17,1)
 	FMOVQ 5504(R19), F17
-	fmul(9,17,9)
-	fadd(1,1,9)
+	fmul(11,17,11)
+	fadd(1,1,11)
 	fadd(1,1,28)
-	fmul(9,20,31)
+	fmul(11,20,31)
 	fmul(17,13,18)
-	fadd(9,9,17)
+	fadd(11,11,17)
 	fmul(17,23,19)
-	fadd(9,9,17)
+	fadd(11,11,17)
 	fmul(17,20,22)
-	fmul(11,13,11)
-	fadd(11,17,11)
+	fmul(12,13,12)
+	fadd(12,17,12)
 	fmul(13,23,15)
-	fadd(11,11,13)
+	fadd(12,12,13)
 	FMOVQ 2880(R19), F13
-	fsub(9,9,13)
-	FMOVQ 2944(R19), F13
 	fsub(11,11,13)
+	FMOVQ 2944(R19), F13
+	fsub(12,12,13)
 	fmul(13,24,27)
 	fmul(15,25,29)
 	fadd(13,13,15)
@@ -25940,7 +26025,7 @@ next:
 	FSTPQ (F23, F25), 112(RSP)
 	FMOVQ F4, 144(RSP)
 	FMOVQ F4, 160(RSP)
-	fcmgt0(23,10)
+	fcmgt0(23,9)
 	FMOVQ 0(R20), F24
 	fcmgt0(24,24)
 	and16b(24,15,24)
@@ -25948,14 +26033,14 @@ next:
 	and16b(24,0,24)
 	FSTPQ (F0, F1), 496(RSP)
 	FSTPQ (F3, F6), 528(RSP)
-	FSTPQ (F8, F9), 560(RSP)
+	FSTPQ (F7, F9), 560(RSP)
 	FSTPQ (F10, F11), 592(RSP)
 	FSTPQ (F12, F13), 624(RSP)
 	FSTPQ (F14, F16), 656(RSP)
 	FSTPQ (F21, F23), 688(RSP)
 	umaxp(25,24,24)
 	FMOVD F25, R16
-	CBZ R16, end1_259
+	CBZ R16, end1_267
 	FMOVQ 512(R20), F25
 	fcmgt0(26,25)
 	bif(25,16,26)
@@ -25975,9 +26060,9 @@ next:
 	fmul(27,30,27)
 	fadd(25,25,27)
 	FMOVQ 1280(R20), F27
-	fadd(27,27,9)
+	fadd(27,27,11)
 	FMOVQ 1344(R20), F28
-	fadd(28,28,11)
+	fadd(28,28,12)
 	FMOVQ 1408(R20), F29
 	fadd(29,29,13)
 	FMOVQ 1472(R20), F30
@@ -26010,7 +26095,7 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F28, F30)
 	FLDPQ 0(R1), (F31, F23)
-	FLDPQ 0(R2), (F21, F8)
+	FLDPQ 0(R2), (F21, F7)
 	FLDPQ 0(R3), (F3, F14)
 	zip1(26,28,31)
 	zip1(18,21,3)
@@ -26020,12 +26105,12 @@ next:
 	zip2d(18,26,18)
 	zip1d(3,28,3)
 	zip1(26,30,23)
-	zip1(28,8,14)
+	zip1(28,7,14)
 	zip2(23,30,23)
-	zip2(8,8,14)
+	zip2(7,7,14)
 	zip1d(14,26,28)
 	zip2d(26,26,28)
-	zip1d(8,23,8)
+	zip1d(7,23,7)
 	FMOVQ 64(R19), F23
 	and16b(23,23,24)
 	smax(23,23,4)
@@ -26040,116 +26125,116 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F28, F30)
 	FLDPQ 0(R1), (F31, F29)
-	FLDPQ 0(R2), (F13, F11)
-	FLDPQ 0(R3), (F9, F6)
+	FLDPQ 0(R2), (F13, F12)
+	FLDPQ 0(R3), (F11, F6)
 	zip1(23,28,31)
-	zip1(7,13,9)
+	zip1(5,13,11)
 	zip2(28,28,31)
-	zip2(9,13,9)
-	zip1d(13,23,7)
-	zip2d(7,23,7)
-	zip1d(9,28,9)
+	zip2(11,13,11)
+	zip1d(13,23,5)
+	zip2d(5,23,5)
+	zip1d(11,28,11)
 	zip1(23,30,29)
-	zip1(28,11,6)
+	zip1(28,12,6)
 	zip2(29,30,29)
-	zip2(6,11,6)
-	zip1d(11,23,28)
+	zip2(6,12,6)
+	zip1d(12,23,28)
 	zip2d(23,23,28)
 	zip1d(6,29,6)
 	fsub(13,13,21)
-	fsub(7,7,18)
-	fsub(3,9,3)
-	FMOVQ 1024(R19), F9
-	fmul(18,23,9)
+	fsub(5,5,18)
+	fsub(3,11,3)
+	FMOVQ 1024(R19), F11
+	fmul(18,23,11)
 	FMOVQ 960(R19), F21
 	fmul(28,6,21)
 	fsub(18,18,28)
 	FMOVQ 896(R19), F28
 	fmul(29,6,28)
-	fmul(9,11,9)
-	fsub(9,29,9)
-	fmul(21,11,21)
+	fmul(11,12,11)
+	fsub(11,29,11)
+	fmul(21,12,21)
 	fmul(28,23,28)
 	fsub(21,21,28)
 	FMOVQ 832(R19), F28
 	fmul(29,26,28)
 	FMOVQ 768(R19), F30
-	fmul(31,8,30)
+	fmul(31,7,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(27,8,31)
+	fmul(27,7,31)
 	fmul(28,14,28)
 	fsub(27,27,28)
 	fmul(28,14,30)
 	fmul(30,26,31)
 	fsub(28,28,30)
 	fsub(18,18,29)
-	fsub(9,9,27)
+	fsub(11,11,27)
 	fsub(21,21,28)
 	fadd(13,13,18)
-	fadd(7,7,9)
+	fadd(5,5,11)
 	fadd(3,3,21)
-	fsub(9,11,14)
-	fsub(11,23,26)
-	fsub(6,6,8)
-	FMOVQ 128(R19), F8
-	fmul(8,13,8)
+	fsub(11,12,14)
+	fsub(12,23,26)
+	fsub(6,6,7)
+	FMOVQ 128(R19), F7
+	fmul(7,13,7)
 	FMOVQ 192(R19), F13
-	fmul(7,7,13)
-	fadd(7,8,7)
-	FMOVQ 256(R19), F8
-	fmul(3,3,8)
-	fadd(3,7,3)
-	FMOVQ 320(R19), F7
-	fmul(7,9,7)
-	FMOVQ 384(R19), F8
-	fmul(8,11,8)
-	fadd(7,7,8)
-	FMOVQ 448(R19), F8
-	fmul(8,6,8)
-	fadd(7,7,8)
-	FMOVQ 512(R19), F8
-	fmul(8,9,8)
-	FMOVQ 576(R19), F9
-	fmul(9,11,9)
-	fadd(8,8,9)
-	FMOVQ 640(R19), F9
-	fmul(6,6,9)
-	fadd(6,8,6)
-	FMOVQ 5120(R19), F8
-	fmul(8,8,7)
-	FMOVQ 5184(R19), F9
-	fmul(9,9,6)
-	fadd(8,8,9)
-	fadd(8,8,3)
-	FMOVQ 5440(R19), F9
-	fmul(7,9,7)
-	FMOVQ 5504(R19), F9
-	fmul(6,9,6)
+	fmul(5,5,13)
+	fadd(5,7,5)
+	FMOVQ 256(R19), F7
+	fmul(3,3,7)
+	fadd(3,5,3)
+	FMOVQ 320(R19), F5
+	fmul(5,11,5)
+	FMOVQ 384(R19), F7
+	fmul(7,12,7)
+	fadd(5,5,7)
+	FMOVQ 448(R19), F7
+	fmul(7,6,7)
+	fadd(5,5,7)
+	FMOVQ 512(R19), F7
+	fmul(7,11,7)
+	FMOVQ 576(R19), F11
+	fmul(11,12,11)
+	fadd(7,7,11)
+	FMOVQ 640(R19), F11
+	fmul(6,6,11)
 	fadd(6,7,6)
-	fadd(3,6,3)
-	fcmgt0(6,20)
-	and16b(6,20,6)
-	fcmgt(7,6,25)
-	bsl(7,25,6)
-	fsub(6,7,20)
-	fmul(7,8,10)
-	fcmgt(8,19,7)
-	bsl(8,19,7)
-	fmaxnm(7,8,4)
-	bit(7,6,15)
-	fcmgt0(6,22)
-	and16b(6,22,6)
-	fcmgt(8,6,25)
-	bsl(8,25,6)
-	fsub(6,8,22)
-	fmul(3,3,10)
-	fcmgt(8,17,3)
-	bsl(8,17,3)
-	fmaxnm(3,8,4)
-	bsl(15,6,3)
+	FMOVQ 5120(R19), F7
+	fmul(7,7,5)
+	FMOVQ 5184(R19), F11
+	fmul(11,11,6)
+	fadd(7,7,11)
+	fadd(7,7,3)
+	FMOVQ 5440(R19), F11
+	fmul(5,11,5)
+	FMOVQ 5504(R19), F11
+	fmul(6,11,6)
+	fadd(5,5,6)
+	fadd(3,5,3)
+	fcmgt0(5,20)
+	and16b(5,20,5)
+	fcmgt(6,5,25)
+	bsl(6,25,5)
+	fsub(5,6,20)
+	fmul(6,7,9)
+	fcmgt(7,19,6)
+	bsl(7,19,6)
+	fmaxnm(6,7,4)
+	bit(6,5,15)
+	fcmgt0(5,22)
+	and16b(5,22,5)
+	fcmgt(7,5,25)
+	bsl(7,25,5)
+	fsub(5,7,22)
+	fmul(3,3,9)
+	fcmgt(7,17,3)
+	bsl(7,17,3)
+	fmaxnm(3,7,4)
+	bsl(15,5,3)
 	FMOVQ 112(RSP), F3
-	bit(3,7,24)
+	bit(3,6,24)
 	FMOVQ F3, 112(RSP)
 	FMOVQ 128(RSP), F3
 	bit(3,15,24)
@@ -26160,104 +26245,104 @@ next:
 	FMOVQ 160(RSP), F3
 	bic(3,3,24)
 	FMOVQ F3, 160(RSP)
-end1_259:
+end1_267:
 	FMOVQ 2240(R20), F3
-	bit(3,5,0)
+	bit(3,8,0)
 	FMOVQ F3, 2240(R20)
 	FMOVQ 112(RSP), F3
-	FMOVQ 2304(R20), F6
-	bit(6,3,0)
-	FMOVQ F6, 2304(R20)
-	FMOVQ 128(RSP), F6
-	FMOVQ 2368(R20), F7
-	bit(7,6,0)
-	FMOVQ F7, 2368(R20)
+	FMOVQ 2304(R20), F5
+	bit(5,3,0)
+	FMOVQ F5, 2304(R20)
+	FMOVQ 128(RSP), F5
+	FMOVQ 2368(R20), F6
+	bit(6,5,0)
+	FMOVQ F6, 2368(R20)
 	fadd(3,16,3)
-	fadd(1,1,6)
-	FMOVQ 1024(R20), F6
-	FMOVQ 1088(R20), F7
-	fadd(8,6,7)
-	fcmgt0(8,8)
-	fcmgt(9,1,3)
-	bsl(9,3,1)
-	fcmlt0(9,9)
-	orr(8,8,9)
-	and16b(0,0,8)
-	umaxp(8,0,0)
-	FMOVD F8, R16
-	CBZ R16, end1_496
-	FMOVQ 5760(R19), F8
-	fmul(8,8,3)
-	FMOVQ 5824(R19), F9
-	fmul(11,9,1)
-	fadd(8,8,11)
-	fmul(9,9,3)
-	FMOVQ 5888(R19), F11
-	fmul(11,11,1)
-	fadd(9,9,11)
-	fsub(8,6,8)
-	fsub(9,7,9)
-	fcmgt(11,9,8)
-	bsl(11,8,9)
-	fcmge0(11,11)
-	bif(8,6,11)
-	bsl(11,9,7)
-	fsub(9,8,6)
-	fsub(13,11,7)
+	fadd(1,1,5)
+	FMOVQ 1024(R20), F5
+	FMOVQ 1088(R20), F6
+	fadd(7,5,6)
+	fcmgt0(7,7)
+	fcmgt(11,1,3)
+	bsl(11,3,1)
+	fcmlt0(11,11)
+	orr(7,7,11)
+	and16b(0,0,7)
+	umaxp(7,0,0)
+	FMOVD F7, R16
+	CBZ R16, end1_504
+	FMOVQ 5760(R19), F7
+	fmul(7,7,3)
+	FMOVQ 5824(R19), F11
+	fmul(12,11,1)
+	fadd(7,7,12)
+	fmul(11,11,3)
+	FMOVQ 5888(R19), F12
+	fmul(12,12,1)
+	fadd(11,11,12)
+	fsub(7,5,7)
+	fsub(11,6,11)
+	fcmgt(12,11,7)
+	bsl(12,7,11)
+	fcmge0(12,12)
+	bif(7,5,12)
+	bsl(12,11,6)
+	fsub(11,7,5)
+	fsub(13,12,6)
 	FMOVQ 5568(R19), F14
-	fmul(15,14,9)
+	fmul(15,14,11)
 	FMOVQ 5632(R19), F16
 	fmul(17,16,13)
 	fadd(15,15,17)
-	fmul(9,16,9)
+	fmul(11,16,11)
 	FMOVQ 5696(R19), F17
 	fmul(13,17,13)
-	fadd(9,9,13)
+	fadd(11,11,13)
 	fadd(13,3,15)
-	fadd(9,1,9)
+	fadd(11,1,11)
 	FMOVQ 4928(R19), F15
 	fmul(13,15,13)
-	fcmgt(18,8,13)
-	bsl(18,13,8)
-	fsub(8,8,18)
+	fcmgt(18,7,13)
+	bsl(18,13,7)
+	fsub(7,7,18)
 	fmul(13,16,18)
-	fsub(9,9,13)
+	fsub(11,11,13)
 	FMOVQ 5248(R19), F13
-	fmul(9,13,9)
-	fcmgt(18,11,9)
-	bsl(18,9,11)
-	fsub(9,11,18)
-	FSTPQ (F8, F9), 176(RSP)
+	fmul(11,13,11)
+	fcmgt(18,12,11)
+	bsl(18,11,12)
+	fsub(11,12,18)
+	FSTPQ (F7, F11), 176(RSP)
 	FMOVQ F4, 208(RSP)
 	FMOVQ F4, 224(RSP)
-	fcmgt0(11,14)
+	fcmgt0(12,14)
 	FMOVQ 448(R20), F18
 	cmeq(2,18,2)
 	FMOVQ 0(R20), F18
 	fcmgt0(18,18)
 	and16b(2,2,18)
-	and16b(2,2,11)
+	and16b(2,2,12)
 	and16b(2,0,2)
 	FMOVQ F0, 496(RSP)
-	umaxp(11,2,2)
-	FMOVD F11, R16
-	CBZ R16, end1_551
-	fsub(6,8,6)
-	fsub(7,9,7)
-	fmul(8,14,6)
-	fmul(9,16,7)
-	fadd(8,8,9)
-	fmul(6,16,6)
-	fmul(7,17,7)
-	fadd(6,6,7)
-	fadd(3,3,8)
-	fadd(1,1,6)
+	umaxp(12,2,2)
+	FMOVD F12, R16
+	CBZ R16, end1_559
+	fsub(5,7,5)
+	fsub(6,11,6)
+	fmul(7,14,5)
+	fmul(11,16,6)
+	fadd(7,7,11)
+	fmul(5,16,5)
+	fmul(6,17,6)
+	fadd(5,5,6)
+	fadd(3,3,7)
+	fadd(1,1,5)
 	FSTPQ (F3, F1), 240(RSP)
 	FMOVQ F4, 272(RSP)
 	FMOVQ F4, 288(RSP)
 	FMOVQ 128(R24), F1
 	FSTPQ (F1, F2), 304(RSP)
-begin1_570:
+begin1_578:
 	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 320(RSP), F2
@@ -26265,7 +26350,7 @@ begin1_570:
 	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_570
+	CBZ R16, end1_578
 	FMOVQ 4928(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
@@ -26321,16 +26406,16 @@ begin1_570:
 	FMOVQ F3, 288(RSP)
 	FMOVQ 144(R24), F3
 	fadd(3,0,3)
-	FMOVQ 624(RSP), F4
+	FMOVQ 592(RSP), F4
 	FMOVQ 160(R24), F5
 	fmul(5,4,5)
 	fcmgt(5,18,5)
 	and16b(3,3,5)
 	bsl(1,3,0)
 	FMOVQ F1, 304(RSP)
-	B begin1_570
-end1_570:
-end1_551:
+	B begin1_578
+end1_578:
+end1_559:
 	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
 	FMOVQ 96(R24), F2
@@ -26409,7 +26494,7 @@ end1_551:
 	fmul(21,21,18)
 	fadd(20,20,21)
 	fadd(19,19,20)
-	FMOVQ 576(RSP), F20
+	FMOVQ 608(RSP), F20
 	fadd(19,20,19)
 	FMOVQ 4544(R19), F20
 	fmul(20,20,14)
@@ -26419,7 +26504,7 @@ end1_551:
 	fmul(22,22,18)
 	fadd(21,21,22)
 	fadd(20,20,21)
-	FMOVQ 608(RSP), F21
+	FMOVQ 624(RSP), F21
 	fadd(20,21,20)
 	FMOVQ 4736(R19), F21
 	fmul(21,21,14)
@@ -26875,7 +26960,7 @@ end1_551:
 	fadd(9,9,10)
 	fmul(9,9,27)
 	fadd(5,5,9)
-	FMOVQ 624(RSP), F9
+	FMOVQ 592(RSP), F9
 	fmul(10,9,9)
 	fcmgt(17,2,5)
 	bsl(17,2,5)
@@ -26900,7 +26985,7 @@ end1_551:
 	FMOVQ F17, 704(RSP)
 	umaxp(11,5,5)
 	FMOVD F11, R16
-	CBZ R16, end1_1210
+	CBZ R16, end1_1218
 	FMOVQ 0(R19), F11
 	and16b(11,11,5)
 	smax(11,11,15)
@@ -27052,13 +27137,13 @@ end1_551:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1210:
+end1_1218:
 	FMOVQ 496(RSP), F0
 	FMOVQ 704(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1369
+	CBZ R16, end1_1377
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -27068,8 +27153,7 @@ end1_1210:
 	FMOVQ 48(RSP), F2
 	FMOVQ 544(RSP), F4
 	zip1(5,2,4)
-	FMOVQ 624(RSP), F6
-	FMOVQ 592(RSP), F7
+	FLDPQ 576(RSP), (F7, F6)
 	zip1(8,6,7)
 	zip2(9,2,4)
 	zip2(10,6,7)
@@ -27122,9 +27206,9 @@ end1_1210:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1369:
-end1_496:
-end1_69:
+end1_1377:
+end1_504:
+end1_77:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -43158,9 +43242,10 @@ SPLAT(findImpacts4Constants,208,0x3dcccccd)
 SPLAT(findImpacts4Constants,224,0x3d800000)
 SPLAT(findImpacts4Constants,240,0x40400000)
 SPLAT(findImpacts4Constants,256,0x41800000)
-SPLAT(findImpacts4Constants,272,0xffffffff)
-GLOBL findImpacts4Constants<>(SB), RODATA|NOPTR, $288
-TEXT ·FindImpacts4NEON(SB), 0, $168-56
+SPLAT(findImpacts4Constants,272,0x2)
+SPLAT(findImpacts4Constants,288,0xffffffff)
+GLOBL findImpacts4Constants<>(SB), RODATA|NOPTR, $304
+TEXT ·FindImpacts4NEON(SB), 0, $200-56
 	MOVD count+0(FP), R23
 	MOVD $findImpacts4Constants<>(SB), R24
 	MOVD ZR, R25
@@ -43192,630 +43277,646 @@ next:
 	FMOVD F1, R16
 	CBZ R16, end1_7
 	FMOVQ 0(R19), F1
-	and16b(3,1,0)
-	movi0(4)
-	smax(3,3,4)
+	and16b(1,1,0)
+	movi0(3)
+	smax(1,1,3)
 	MOVD velocities+24(FP), R16
-	smov(0,3,0)
-	ADD R0<<5, R16, R0
-	smov(1,3,1)
-	ADD R1<<5, R16, R1
-	smov(2,3,2)
-	ADD R2<<5, R16, R2
-	smov(3,3,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F5, F6)
-	FLDPQ 0(R1), (F7, F8)
-	FLDPQ 0(R2), (F9, F10)
-	FLDPQ 0(R3), (F11, F12)
-	FMOVQ 64(R19), F3
-	and16b(13,3,0)
-	smax(13,13,4)
-	MOVD velocities+24(FP), R16
-	smov(0,13,0)
-	ADD R0<<5, R16, R0
-	smov(1,13,1)
-	ADD R1<<5, R16, R1
-	smov(2,13,2)
-	ADD R2<<5, R16, R2
-	smov(3,13,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F14, F15)
-	FLDPQ 0(R1), (F16, F17)
-	FLDPQ 0(R2), (F18, F19)
-	FLDPQ 0(R3), (F20, F21)
-	zip1(13,5,7)
-	zip2(5,5,7)
-	zip1(7,9,11)
-	zip2(9,9,11)
-	zip1d(5,5,9)
-	zip1d(9,13,7)
-	zip2d(7,13,7)
-	zip1(11,6,8)
-	zip2(6,6,8)
-	zip1(8,10,12)
-	zip2(10,10,12)
-	zip1d(6,6,10)
-	zip1d(10,11,8)
-	zip2d(8,11,8)
-	zip1(11,14,16)
-	zip2(12,14,16)
-	zip1(13,18,20)
-	zip2(14,18,20)
-	zip1d(12,12,14)
-	fsub(5,12,5)
-	zip1d(12,11,13)
-	zip2d(11,11,13)
-	fsub(9,12,9)
-	fsub(7,11,7)
-	zip1(11,15,17)
-	zip2(12,15,17)
-	zip1(13,19,21)
-	zip2(14,19,21)
-	zip1d(15,11,13)
-	zip2d(11,11,13)
-	zip1d(12,12,14)
-	FMOVQ 1024(R19), F13
-	fmul(14,11,13)
-	FMOVQ 960(R19), F16
-	fmul(17,12,16)
-	fsub(14,14,17)
-	FMOVQ 896(R19), F17
-	fmul(18,12,17)
-	fsub(12,12,6)
-	fmul(13,15,13)
-	fsub(13,18,13)
-	fmul(16,15,16)
-	fsub(15,15,10)
-	fmul(17,11,17)
-	fsub(16,16,17)
-	fsub(11,11,8)
-	FMOVQ 832(R19), F17
-	fmul(18,8,17)
-	FMOVQ 704(R19), F19
-	fmul(8,8,19)
-	FMOVQ 768(R19), F20
-	fmul(21,6,20)
-	fsub(18,18,21)
-	fsub(14,14,18)
-	fadd(9,9,14)
-	fmul(6,6,19)
-	fmul(14,10,17)
-	fsub(6,6,14)
-	fsub(6,13,6)
-	fmul(10,10,20)
-	FMOVQ 320(R19), F13
-	fmul(13,15,13)
-	fsub(8,10,8)
-	FMOVQ 384(R19), F10
-	fmul(10,11,10)
-	fsub(8,16,8)
-	FMOVQ 512(R19), F14
-	fmul(14,15,14)
-	fadd(6,7,6)
-	FMOVQ 576(R19), F7
-	fmul(7,11,7)
-	fadd(5,5,8)
-	FMOVQ 448(R19), F8
-	fmul(8,12,8)
-	fadd(10,13,10)
-	FMOVQ 640(R19), F13
-	fmul(13,12,13)
-	fadd(8,10,8)
-	fadd(7,14,7)
-	FMOVQ 128(R19), F10
-	fmul(10,9,10)
-	FMOVQ 192(R19), F14
-	fmul(14,6,14)
-	fadd(10,10,14)
-	fadd(7,7,13)
-	FMOVQ 256(R19), F13
-	fmul(13,5,13)
-	FMOVQ 5120(R19), F14
-	fmul(14,14,8)
-	fadd(10,10,13)
-	FMOVQ 5184(R19), F13
-	fmul(13,13,7)
-	fadd(13,14,13)
-	FMOVQ 4992(R19), F14
-	fcmgt0(16,14)
-	fadd(13,13,10)
-	and16b(14,14,16)
-	FMOVQ 32(RSP), F16
-	fmul(14,14,16)
-	FMOVQ 5440(R19), F17
-	fmul(17,17,8)
-	FMOVQ 5504(R19), F18
-	fmul(18,18,7)
-	fadd(17,17,18)
-	fadd(17,17,10)
-	FMOVQ 5760(R19), F18
-	fmul(18,18,8)
-	FMOVQ 6080(R19), F19
-	fmul(8,19,8)
-	FMOVQ 5824(R19), F19
-	fmul(19,19,7)
-	fadd(18,18,19)
-	fadd(18,18,10)
-	FMOVQ 6144(R19), F19
-	fmul(7,19,7)
-	fadd(7,8,7)
-	fadd(7,7,10)
-	FMOVQ 4928(R19), F8
-	fmul(10,13,8)
-	FMOVQ 48(R24), F19
-	fmul(10,10,19)
-	FMOVQ 5056(R19), F20
-	fcmgt(10,20,10)
-	FMOVQ 5248(R19), F20
-	fmul(21,17,20)
-	fmul(21,21,19)
-	FMOVQ 5376(R19), F22
-	fcmgt(21,22,21)
-	FMOVQ 5568(R19), F22
-	fmul(23,18,22)
-	fmul(23,23,19)
-	FMOVQ 5696(R19), F24
-	fcmgt(23,24,23)
-	FMOVQ 5888(R19), F24
-	fmul(25,7,24)
-	fmul(19,25,19)
-	FMOVQ 6016(R19), F25
-	fcmgt(19,25,19)
-	FMOVQ 0(R20), F25
-	fcmgt0(26,25)
-	and16b(10,10,26)
-	and16b(21,21,26)
-	and16b(23,23,26)
-	and16b(19,19,26)
-	FMOVQ 128(R20), F27
-	FMOVQ 64(R20), F28
-	bit(28,27,26)
-	FMOVQ 48(RSP), F27
-	FMOVQ 64(R24), F29
-	fadd(27,27,29)
-	FMOVQ 192(R20), F29
-	fmul(27,29,27)
-	fneg(30,13)
-	fcmgt0(31,29)
-	and16b(31,29,31)
-	fsub(3,30,31)
-	fcmgt(3,3,28)
-	fcmgt0(8,8)
-	and16b(3,3,8)
-	bic(3,3,10)
-	FMOVQ 80(R24), F8
-	fmul(10,14,8)
-	fcmgt(10,30,10)
-	and16b(3,3,10)
-	fmul(10,29,14)
-	FMOVQ 96(R24), F4
-	fmul(10,10,4)
-	fsub(1,30,27)
-	fmul(1,1,1)
-	fadd(1,1,10)
-	and16b(30,30,3)
-	FMOVQ F5, 96(RSP)
-	fmul(5,25,25)
-	fmul(1,1,5)
-	fsub(1,1,10)
-	FMOVQ 112(R24), F10
-	FMOVQ F6, 112(RSP)
-	fmul(6,14,10)
-	FMOVQ F9, 128(RSP)
-	FMOVQ 128(R24), F9
-	fmul(14,14,9)
-	fcmgt0(2,1)
-	and16b(2,2,26)
-	fsqrt(1,1)
-	fsub(1,1,27)
-	FMOVQ F12, 144(RSP)
-	fcmgt(12,1,6)
-	bsl(12,1,6)
-	bsl(2,12,6)
-	fcmgt(1,14,13)
-	bsl(1,14,13)
-	fneg(1,1)
-	bit(1,2,3)
-	fcmlt0(2,30)
-	bic(2,30,2)
-	fsub(6,1,13)
-	and16b(3,6,3)
-	fcmlt0(6,3)
-	bic(3,3,6)
-	fneg(6,17)
-	FMOVQ 5312(R19), F12
-	fcmgt0(14,12)
-	and16b(12,12,14)
-	fmul(12,12,16)
-	fsub(14,6,31)
-	fcmgt(14,14,28)
-	fcmgt0(20,20)
-	and16b(14,14,20)
-	bic(14,14,21)
-	fmul(20,12,8)
-	fcmgt(20,6,20)
-	and16b(14,14,20)
-	fmul(20,29,12)
-	fmul(20,20,4)
-	fsub(21,6,27)
-	fmul(21,21,21)
-	fadd(21,21,20)
-	fmul(21,21,5)
-	fsub(20,21,20)
-	and16b(6,6,14)
-	fmul(21,12,10)
-	fmul(12,12,9)
-	fcmgt0(30,20)
-	and16b(30,30,26)
-	fsqrt(20,20)
-	fsub(20,20,27)
-	FMOVQ F13, 160(RSP)
-	fcmgt(13,20,21)
-	bsl(13,20,21)
-	bsl(30,13,21)
-	fcmgt(13,12,17)
-	bsl(13,12,17)
-	fneg(12,13)
-	bit(12,30,14)
-	fcmgt(13,2,6)
-	bsl(13,2,6)
-	fsub(2,12,17)
-	and16b(2,2,14)
-	fcmgt(6,3,2)
-	bsl(6,3,2)
-	fneg(2,18)
-	FMOVQ 5632(R19), F3
-	fcmgt0(14,3)
-	and16b(3,3,14)
-	fmul(3,3,16)
-	fsub(14,2,31)
-	fcmgt(14,14,28)
-	fcmgt0(20,22)
-	and16b(14,14,20)
-	bic(14,14,23)
-	fmul(20,3,8)
-	fcmgt(20,2,20)
-	and16b(14,14,20)
-	fmul(20,29,3)
-	fmul(20,20,4)
-	fsub(21,2,27)
-	fmul(21,21,21)
-	fadd(21,21,20)
-	fmul(21,21,5)
-	fsub(20,21,20)
-	and16b(2,2,14)
-	fmul(21,3,10)
-	fmul(3,3,9)
-	fcmgt0(22,20)
-	and16b(22,22,26)
-	fsqrt(20,20)
-	fsub(20,20,27)
-	fcmgt(23,20,21)
-	bsl(23,20,21)
-	bsl(22,23,21)
-	fcmgt(20,3,18)
-	bsl(20,3,18)
-	fneg(3,20)
-	bit(3,22,14)
-	fcmgt(20,13,2)
-	bsl(20,13,2)
-	fsub(2,3,18)
-	and16b(2,2,14)
-	fcmgt(13,6,2)
-	bsl(13,6,2)
-	fneg(2,7)
-	fsub(6,2,31)
-	fcmgt(6,6,28)
-	FMOVQ 5952(R19), F14
-	fcmgt0(21,14)
-	and16b(14,14,21)
-	fmul(14,14,16)
-	fcmgt0(16,24)
-	and16b(6,6,16)
-	bic(6,6,19)
-	fmul(8,14,8)
-	fcmgt(8,2,8)
-	and16b(6,6,8)
-	fmul(8,29,14)
-	fmul(8,8,4)
-	fsub(16,2,27)
-	fmul(16,16,16)
-	fadd(16,16,8)
-	fmul(5,16,5)
-	fsub(5,5,8)
-	and16b(2,2,6)
-	fmul(8,14,10)
-	fmul(9,14,9)
-	fcmgt0(10,5)
-	and16b(10,10,26)
-	fsqrt(5,5)
-	fsub(5,5,27)
-	fcmgt(14,5,8)
-	bsl(14,5,8)
-	bsl(10,14,8)
-	fcmgt(5,9,7)
-	bsl(5,9,7)
-	fneg(5,5)
-	bit(5,10,6)
-	fcmgt(8,20,2)
-	bsl(8,20,2)
-	fsub(2,5,7)
-	and16b(2,2,6)
-	fcmgt(6,13,2)
-	bsl(6,13,2)
-	FMOVQ 64(RSP), F2
-	fcmgt0(9,2)
-	FMOVQ 256(R20), F10
-	FMOVQ 144(R24), F13
-	fadd(14,10,13)
-	bit(14,10,9)
-	FMOVQ 160(R24), F10
-	fadd(10,14,10)
-	fmaxnm(10,10,13)
-	fmul(10,10,10)
-	fdiv(10,13,10)
-	FMOVQ 2624(R19), F16
-	fmul(16,16,10)
-	fcmgt(16,16,2)
-	FMOVQ 176(R24), F19
-	fmul(19,8,19)
-	fcmgt0(8,8)
-	and16b(8,8,16)
-	FMOVQ 192(R24), F16
-	fmul(16,25,16)
-	fadd(16,16,13)
-	FMOVQ 208(R24), F20
-	fmaxnm(16,16,20)
-	fmul(16,19,16)
-	FMOVQ 224(R24), F19
-	fmul(19,16,19)
-	fcmgt(6,19,6)
-	and16b(6,9,6)
-	bic(6,8,6)
-	and16b(0,0,6)
-	umaxp(6,0,0)
-	FMOVD F6, R16
-	CBZ R16, end1_393
-	FMOVQ 256(R20), F6
-	bit(6,14,0)
-	FMOVQ F6, 256(R20)
-	fmul(4,27,4)
-	FMOVQ 128(R19), F6
-	fmul(6,15,6)
-	FMOVQ 192(R19), F8
-	fmul(8,11,8)
-	fadd(6,6,8)
-	FMOVQ 144(RSP), F8
-	FMOVQ 256(R19), F9
-	fmul(8,8,9)
-	fadd(6,6,8)
-	FMOVQ 3904(R19), F8
-	fmul(6,6,8)
-	FMOVQ 1408(R20), F8
-	bit(8,6,0)
-	FMOVQ F8, 1408(R20)
-	FMOVQ 2560(R19), F6
-	fmul(6,6,10)
-	FMOVQ 32(R24), F8
-	FMOVQ 448(R20), F9
-	bit(9,8,0)
-	FMOVQ F9, 448(R20)
-	FMOVQ 512(R20), F9
-	bit(9,1,0)
-	FMOVQ F9, 512(R20)
-	FMOVQ 576(R20), F9
-	bit(9,12,0)
-	FMOVQ F9, 576(R20)
-	FMOVQ 640(R20), F9
-	bit(9,3,0)
-	FMOVQ F9, 640(R20)
-	FMOVQ 704(R20), F9
-	bit(9,5,0)
-	FMOVQ F9, 704(R20)
-	fcmgt0(9,1)
-	fneg(1,1)
-	FMOVQ 160(RSP), F10
-	fadd(11,10,4)
-	fcmgt(14,1,11)
-	bsl(14,11,1)
-	bsl(9,14,10)
-	FMOVQ 768(R20), F1
-	bit(1,9,0)
-	FMOVQ F1, 768(R20)
-	fcmgt0(1,12)
-	fneg(9,12)
-	fadd(10,17,4)
-	fcmgt(11,9,10)
-	bsl(11,10,9)
-	bsl(1,11,17)
-	FMOVQ 832(R20), F9
-	bit(9,1,0)
-	FMOVQ F9, 832(R20)
-	fcmgt0(1,3)
-	fneg(3,3)
-	fadd(9,18,4)
-	fadd(4,7,4)
-	fcmgt(10,3,9)
-	bsl(10,9,3)
-	bsl(1,10,18)
-	FMOVQ 0(R19), F3
-	and16b(9,3,0)
-	FMOVQ 896(R20), F10
-	bit(10,1,0)
-	FMOVQ F10, 896(R20)
-	movi0(1)
-	smax(9,9,1)
-	fadd(2,2,13)
-	fdiv(2,6,2)
-	MOVD activities+32(FP), R16
-	smov(0,9,0)
-	ADD R0<<4, R16, R0
-	smov(1,9,1)
-	ADD R1<<4, R16, R1
-	smov(2,9,2)
-	ADD R2<<4, R16, R2
-	smov(3,9,3)
-	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F6
-	FMOVQ 0(R1), F10
-	FMOVQ 0(R2), F11
-	FMOVQ 0(R3), F12
-	FMOVQ 240(R24), F9
-	fmaxnm(2,2,9)
-	fcmgt0(9,5)
-	fneg(5,5)
-	fcmgt(13,5,4)
-	bsl(13,4,5)
-	bsl(9,13,7)
-	FMOVQ 960(R20), F4
-	bit(4,9,0)
-	FMOVQ F4, 960(R20)
-	FMOVQ 1088(R19), F4
-	FMOVQ 1152(R19), F5
-	fcmgt(7,4,5)
-	bsl(7,4,5)
-	FMOVQ 128(RSP), F4
-	FMOVQ 320(R19), F5
-	fmul(5,4,5)
-	FMOVQ 512(R19), F9
-	fmul(4,4,9)
-	FMOVQ 112(RSP), F9
-	FMOVQ 384(R19), F13
-	fmul(13,9,13)
-	fadd(5,5,13)
-	FMOVQ 576(R19), F13
-	fmul(9,9,13)
-	fadd(4,4,9)
-	FMOVQ 96(RSP), F9
-	FMOVQ 448(R19), F13
-	fmul(13,9,13)
-	fadd(5,5,13)
-	FMOVQ 640(R19), F13
-	fmul(9,9,13)
-	fadd(4,4,9)
-	FMOVQ 1216(R19), F9
-	fcmgt(13,7,9)
-	bsl(13,7,9)
-	FMOVQ 1280(R19), F7
-	FMOVQ 1344(R19), F9
-	fcmgt(14,7,9)
-	FMOVQ 2880(R19), F15
-	fsub(5,5,15)
-	FMOVQ 2944(R19), F15
-	fsub(4,4,15)
-	FMOVQ 1280(R20), F15
-	bit(15,5,0)
-	FMOVQ F15, 1280(R20)
-	FMOVQ 256(R24), F5
-	fmul(15,13,5)
-	FMOVQ 1344(R20), F17
-	bit(17,4,0)
-	FMOVQ F17, 1344(R20)
-	bsl(14,7,9)
-	FMOVQ 1408(R19), F4
-	fcmgt(7,14,4)
-	bsl(7,14,4)
-	fcmgt(4,7,15)
-	zip1(9,6,10)
-	zip2(6,6,10)
-	zip1(10,11,12)
-	zip2(11,11,12)
-	bic(4,4,26)
-	zip1d(12,9,10)
-	zip2d(9,9,10)
-	zip1d(10,6,11)
-	zip2d(6,6,11)
-	FMOVQ 80(RSP), F11
-	bif(12,11,4)
-	bif(9,2,4)
-	bif(10,16,4)
-	bsl(4,6,25)
-	orn(3,3,0)
-	zip1(6,12,9)
-	zip2(9,12,9)
-	zip1(12,10,4)
-	zip2(4,10,4)
-	FMOVQ 64(R19), F10
-	and16b(14,10,0)
-	FMOVQ 272(R24), F15
-	smax(3,3,15)
-	MOVD activities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F6, F12), 0(R0)
-	zip2d(6,6,12)
-	zip2d(12,9,4)
-	FMOVQ F6, 0(R1)
-	FSTPD (F9, F4), 0(R2)
-	smax(1,14,1)
-	FMOVQ F12, 0(R3)
-	MOVD activities+32(FP), R16
 	smov(0,1,0)
-	ADD R0<<4, R16, R0
+	ADD R0<<5, R16, R0
 	smov(1,1,1)
-	ADD R1<<4, R16, R1
+	ADD R1<<5, R16, R1
 	smov(2,1,2)
-	ADD R2<<4, R16, R2
+	ADD R2<<5, R16, R2
 	smov(3,1,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	FMOVQ 64(R19), F1
+	and16b(1,1,0)
+	smax(1,1,3)
+	MOVD velocities+24(FP), R16
+	smov(0,1,0)
+	ADD R0<<5, R16, R0
+	smov(1,1,1)
+	ADD R1<<5, R16, R1
+	smov(2,1,2)
+	ADD R2<<5, R16, R2
+	smov(3,1,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(1,5,7)
+	zip1(20,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1(9,13,15)
+	zip1(11,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,1,20)
+	zip2d(1,1,20)
+	zip1d(5,5,7)
+	zip1d(7,9,11)
+	zip2d(9,9,11)
+	zip1d(11,13,15)
+	FMOVQ 1024(R19), F13
+	fmul(15,9,13)
+	FMOVQ 960(R19), F19
+	fmul(20,11,19)
+	FMOVQ 896(R19), F21
+	fmul(22,11,21)
+	fmul(13,7,13)
+	FMOVQ 832(R19), F23
+	fmul(24,1,23)
+	FMOVQ 768(R19), F25
+	fmul(26,5,25)
+	FMOVQ 704(R19), F27
+	fmul(28,5,27)
+	fmul(23,17,23)
+	zip1(29,4,6)
+	zip2(4,4,6)
+	zip1(6,8,10)
+	zip2(8,8,10)
+	zip1(10,12,14)
+	zip1d(4,4,8)
+	zip1(8,16,18)
+	zip2(12,12,14)
+	fmul(14,7,19)
+	zip2(16,16,18)
+	fmul(18,9,21)
+	zip1d(12,12,16)
+	fmul(16,17,25)
+	fsub(4,12,4)
+	fmul(12,1,27)
+	fsub(15,15,20)
+	fsub(7,7,17)
+	fsub(1,9,1)
+	zip1d(9,29,6)
+	zip2d(6,29,6)
+	zip1d(17,10,8)
+	zip2d(8,10,8)
+	fsub(10,22,13)
+	fsub(13,24,26)
+	fsub(19,28,23)
+	fsub(5,11,5)
+	FMOVQ 320(R19), F11
+	fmul(11,7,11)
+	FMOVQ 384(R19), F20
+	fmul(20,1,20)
+	FMOVQ 512(R19), F21
+	fmul(21,7,21)
+	FMOVQ 576(R19), F22
+	fmul(22,1,22)
+	fsub(9,17,9)
+	fsub(6,8,6)
+	fsub(8,14,18)
+	fsub(12,16,12)
+	fsub(13,15,13)
+	fsub(10,10,19)
+	FMOVQ 448(R19), F14
+	fmul(14,5,14)
+	FMOVQ 640(R19), F15
+	fmul(15,5,15)
+	fsub(8,8,12)
+	fadd(9,9,13)
+	fadd(6,6,10)
+	fadd(10,11,20)
+	fadd(11,21,22)
+	fadd(4,4,8)
+	FMOVQ 128(R19), F8
+	fmul(8,9,8)
+	FMOVQ 192(R19), F12
+	fmul(12,6,12)
+	fadd(10,10,14)
+	fadd(11,11,15)
+	FMOVQ 256(R19), F13
+	fmul(13,4,13)
+	FMOVQ 5120(R19), F14
+	fmul(14,14,10)
+	FMOVQ 5184(R19), F15
+	fmul(15,15,11)
+	fadd(8,8,12)
+	FMOVQ 4992(R19), F12
+	fcmgt0(16,12)
+	fadd(8,8,13)
+	fadd(13,14,15)
+	and16b(12,12,16)
+	FMOVQ 5440(R19), F14
+	fmul(14,14,10)
+	FMOVQ 5504(R19), F15
+	fmul(15,15,11)
+	FMOVQ 48(RSP), F16
+	FMOVQ 64(R24), F17
+	fadd(16,16,17)
+	fadd(13,13,8)
+	FMOVQ 32(RSP), F17
+	fmul(12,12,17)
+	FMOVQ 5760(R19), F18
+	fmul(18,18,10)
+	FMOVQ 5824(R19), F19
+	fmul(19,19,11)
+	FMOVQ 192(R20), F20
+	fmul(16,20,16)
+	FMOVQ 5312(R19), F21
+	fcmgt0(22,21)
+	fadd(14,14,15)
+	fneg(15,13)
+	and16b(21,21,22)
+	FMOVQ 6080(R19), F22
+	fmul(10,22,10)
+	FMOVQ 6144(R19), F22
+	fmul(11,22,11)
+	fmul(22,20,12)
+	fadd(14,14,8)
+	fadd(18,18,19)
+	fsub(19,15,16)
+	fmul(21,21,17)
+	fadd(18,18,8)
+	fadd(10,10,11)
+	FMOVQ 96(R24), F11
+	fmul(22,22,11)
+	fmul(19,19,19)
+	fneg(23,14)
+	fmul(24,20,21)
+	fadd(8,10,8)
+	FMOVQ 0(R20), F10
+	fmul(25,10,10)
+	fsub(26,23,16)
+	FMOVQ 4928(R19), F27
+	fmul(28,13,27)
+	fcmgt0(29,20)
+	fadd(19,19,22)
+	fmul(24,24,11)
+	fmul(26,26,26)
+	and16b(29,20,29)
+	fmul(19,19,25)
+	FMOVQ 48(R24), F30
+	fmul(28,28,30)
+	FMOVQ 5248(R19), F31
+	FMOVQ F4, 96(RSP)
+	fmul(4,14,31)
+	fsub(19,19,22)
+	fcmgt0(22,10)
+	FMOVQ 5056(R19), F2
+	fcmgt(2,2,28)
+	fmul(4,4,30)
+	FMOVQ 5376(R19), F28
+	fcmgt(4,28,4)
+	and16b(2,2,22)
+	and16b(4,4,22)
+	fadd(26,26,24)
+	fmul(26,26,25)
+	fsub(24,26,24)
+	fneg(26,18)
+	FMOVQ 5568(R19), F28
+	fmul(3,18,28)
+	fmul(3,3,30)
+	FMOVQ F5, 112(RSP)
+	FMOVQ 5696(R19), F5
+	fcmgt(3,5,3)
+	FMOVQ 5888(R19), F5
+	FMOVQ F6, 128(RSP)
+	fmul(6,8,5)
+	fmul(6,6,30)
+	FMOVQ 6016(R19), F30
+	fcmgt(6,30,6)
+	FMOVQ 128(R20), F30
+	FMOVQ F9, 144(RSP)
+	FMOVQ 64(R20), F9
+	bit(9,30,22)
+	and16b(3,3,22)
+	fsub(30,15,29)
+	fcmgt(30,30,9)
+	fcmgt0(27,27)
+	and16b(27,30,27)
+	bic(2,27,2)
+	FMOVQ 80(R24), F27
+	fmul(30,12,27)
+	fcmgt(30,15,30)
+	and16b(2,2,30)
+	and16b(15,15,2)
+	FMOVQ 112(R24), F30
+	FMOVQ F1, 160(RSP)
+	fmul(1,12,30)
+	FMOVQ F7, 176(RSP)
+	FMOVQ 128(R24), F7
+	fmul(12,12,7)
+	fcmgt0(10,19)
+	and16b(10,10,22)
+	fsqrt(19,19)
+	fsub(19,19,16)
+	FMOVQ F0, 192(RSP)
+	fcmgt(0,19,1)
+	bsl(0,19,1)
+	bsl(10,0,1)
+	fcmgt(0,12,13)
+	bsl(0,12,13)
+	fneg(0,0)
+	bit(0,10,2)
+	fcmlt0(1,15)
+	bic(1,15,1)
+	fsub(10,0,13)
+	and16b(2,10,2)
+	fcmlt0(10,2)
+	bic(2,2,10)
+	fsub(10,23,29)
+	fcmgt(10,10,9)
+	fcmgt0(12,31)
+	and16b(10,10,12)
+	bic(4,10,4)
+	fmul(10,21,27)
+	fcmgt(10,23,10)
+	and16b(4,4,10)
+	and16b(10,23,4)
+	fmul(12,21,30)
+	fmul(15,21,7)
+	and16b(6,6,22)
+	fcmgt0(19,24)
+	and16b(19,19,22)
+	fsqrt(21,24)
+	fsub(21,21,16)
+	fcmgt(23,21,12)
+	bsl(23,21,12)
+	bsl(19,23,12)
+	fcmgt(12,15,14)
+	bsl(12,15,14)
+	fneg(12,12)
+	bit(12,19,4)
+	fcmgt(15,1,10)
+	bsl(15,1,10)
+	fsub(1,12,14)
+	and16b(1,1,4)
+	fcmgt(4,2,1)
+	bsl(4,2,1)
+	FMOVQ 5632(R19), F1
+	fcmgt0(2,1)
+	and16b(1,1,2)
+	fmul(1,1,17)
+	fsub(2,26,29)
+	fcmgt(2,2,9)
+	fcmgt0(10,28)
+	and16b(2,2,10)
+	bic(2,2,3)
+	fmul(3,1,27)
+	fcmgt(3,26,3)
+	and16b(2,2,3)
+	fmul(3,20,1)
+	fmul(3,3,11)
+	fsub(10,26,16)
+	fmul(10,10,10)
+	fadd(10,10,3)
+	fmul(10,10,25)
+	fsub(3,10,3)
+	and16b(10,26,2)
+	fmul(19,1,30)
+	fmul(1,1,7)
+	fcmgt0(21,3)
+	and16b(21,21,22)
+	fsqrt(3,3)
+	fsub(3,3,16)
+	fcmgt(23,3,19)
+	bsl(23,3,19)
+	bsl(21,23,19)
+	fcmgt(3,1,18)
+	bsl(3,1,18)
+	fneg(1,3)
+	bit(1,21,2)
+	fcmgt(3,15,10)
+	bsl(3,15,10)
+	FMOVQ 5952(R19), F10
+	fcmgt0(15,10)
+	and16b(10,10,15)
+	fmul(10,10,17)
+	fsub(15,1,18)
+	and16b(2,15,2)
+	fcmgt(15,4,2)
+	bsl(15,4,2)
+	fneg(2,8)
+	fsub(4,2,29)
+	fcmgt(4,4,9)
+	fmul(9,20,10)
+	fmul(9,9,11)
+	fcmgt0(5,5)
+	and16b(4,4,5)
+	bic(4,4,6)
+	fsub(5,2,16)
+	fmul(5,5,5)
+	fadd(5,5,9)
+	fmul(5,5,25)
+	fsub(5,5,9)
+	FMOVQ 64(RSP), F6
+	fcmgt0(9,6)
+	FMOVQ 256(R20), F17
+	FMOVQ 144(R24), F19
+	fadd(20,17,19)
+	bit(20,17,9)
+	fmul(17,10,27)
+	fcmgt(17,2,17)
+	and16b(4,4,17)
+	and16b(2,2,4)
+	fmul(17,10,30)
+	fmul(7,10,7)
+	fcmgt0(10,5)
+	and16b(10,10,22)
+	fsqrt(5,5)
+	fsub(5,5,16)
+	fcmgt(21,5,17)
+	bsl(21,5,17)
+	bsl(10,21,17)
+	fcmgt(5,7,8)
+	bsl(5,7,8)
+	fneg(5,5)
+	bit(5,10,4)
+	FMOVQ 160(R24), F7
+	fadd(7,20,7)
+	fmaxnm(7,7,19)
+	fmul(7,7,7)
+	fdiv(7,19,7)
+	fcmgt(10,3,2)
+	bsl(10,3,2)
+	FMOVQ 0(R20), F2
+	FMOVQ 192(R24), F3
+	fmul(3,2,3)
+	fadd(3,3,19)
+	FMOVQ 208(R24), F17
+	fmaxnm(3,3,17)
+	fsub(17,5,8)
+	and16b(4,17,4)
+	fcmgt(17,15,4)
+	bsl(17,15,4)
+	FMOVQ 176(R24), F4
+	fmul(4,10,4)
+	fmul(3,4,3)
+	FMOVQ 2624(R19), F4
+	fmul(4,4,7)
+	fcmgt(4,4,6)
+	fcmgt0(10,10)
+	and16b(4,10,4)
+	FMOVQ 224(R24), F10
+	fmul(10,3,10)
+	fcmgt(10,10,17)
+	and16b(9,9,10)
+	bic(4,4,9)
+	FMOVQ 192(RSP), F9
+	and16b(4,9,4)
+	umaxp(9,4,4)
+	FMOVD F9, R16
+	CBZ R16, end1_397
+	FMOVQ 176(RSP), F9
+	FMOVQ 128(R19), F10
+	fmul(9,9,10)
+	FMOVQ 160(RSP), F10
+	FMOVQ 192(R19), F15
+	fmul(10,10,15)
+	FMOVQ 144(RSP), F15
+	FMOVQ 320(R19), F17
+	fmul(17,15,17)
+	FMOVQ 128(RSP), F21
+	FMOVQ 384(R19), F23
+	fmul(23,21,23)
+	FMOVQ 512(R19), F24
+	fmul(15,15,24)
+	FMOVQ 576(R19), F24
+	fmul(21,21,24)
+	FMOVQ 2560(R19), F24
+	fmul(7,24,7)
+	fadd(6,6,19)
+	fdiv(6,7,6)
+	FMOVQ 240(R24), F7
+	fmaxnm(6,6,7)
+	FMOVQ 1088(R19), F7
+	FMOVQ 1152(R19), F19
+	fcmgt(24,7,19)
+	bsl(24,7,19)
+	FMOVQ 1216(R19), F7
+	fcmgt(19,24,7)
+	fadd(17,17,23)
+	FMOVQ 1280(R19), F23
+	FMOVQ 1344(R19), F25
+	fcmgt(26,23,25)
+	fadd(15,15,21)
+	bsl(19,24,7)
+	bsl(26,23,25)
+	FMOVQ 256(R24), F7
+	fmul(21,19,7)
+	FMOVQ 1408(R19), F23
+	fcmgt(24,26,23)
+	fadd(9,9,10)
+	FMOVQ 0(R19), F10
+	and16b(25,10,4)
+	bsl(24,26,23)
+	movi0(23)
+	smax(25,25,23)
+	MOVD activities+32(FP), R16
+	smov(0,25,0)
+	ADD R0<<4, R16, R0
+	smov(1,25,1)
+	ADD R1<<4, R16, R1
+	smov(2,25,2)
+	ADD R2<<4, R16, R2
+	smov(3,25,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F4
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F9
-	fmul(1,7,5)
-	fcmgt(1,13,1)
-	zip1(5,3,4)
-	zip1(7,6,9)
-	zip2(3,3,4)
-	zip2(4,6,9)
-	bic(1,1,26)
-	zip1d(6,5,7)
-	zip2d(5,5,7)
-	zip1d(7,3,4)
-	zip2d(3,3,4)
-	bit(11,6,1)
-	bit(2,5,1)
-	bit(16,7,1)
-	bsl(1,3,25)
-	orn(0,10,0)
-	zip1(3,11,2)
-	zip1(4,16,1)
-	zip2(2,11,2)
-	zip2(1,16,1)
-	smax(0,0,15)
-	zip2d(5,3,4)
-	zip2d(6,2,1)
+	FMOVQ 0(R0), F26
+	FMOVQ 0(R1), F27
+	FMOVQ 0(R2), F28
+	FMOVQ 0(R3), F29
+	FMOVQ 256(R20), F25
+	bit(25,20,4)
+	FMOVQ F25, 256(R20)
+	fmul(11,16,11)
+	FMOVQ 112(RSP), F16
+	FMOVQ 256(R19), F20
+	fmul(16,16,20)
+	fadd(9,9,16)
+	FMOVQ 3904(R19), F16
+	fmul(9,9,16)
+	FMOVQ 1408(R20), F16
+	bit(16,9,4)
+	FMOVQ F16, 1408(R20)
+	zip1(9,26,27)
+	zip2(16,26,27)
+	zip1(20,28,29)
+	zip2(25,28,29)
+	zip1d(26,9,20)
+	zip2d(9,9,20)
+	FMOVQ 272(R24), F20
+	add4s(27,26,20)
+	fcmgt(21,24,21)
+	bic(21,21,22)
+	FMOVQ 80(RSP), F28
+	cmgt(27,27,28)
+	bif(26,28,21)
+	bif(9,6,21)
+	FMOVQ 32(R24), F29
+	FMOVQ 448(R20), F30
+	bit(30,29,4)
+	FMOVQ F30, 448(R20)
+	FMOVQ 512(R20), F30
+	bit(30,0,4)
+	FMOVQ F30, 512(R20)
+	FMOVQ 576(R20), F30
+	bit(30,12,4)
+	FMOVQ F30, 576(R20)
+	FMOVQ 640(R20), F30
+	bit(30,1,4)
+	FMOVQ F30, 640(R20)
+	fmul(7,24,7)
+	fcmgt(7,19,7)
+	zip2d(19,16,25)
+	zip1d(16,16,25)
+	and16b(24,19,27)
+	fcmgt(25,2,24)
+	bsl(25,2,24)
+	bif(16,3,21)
+	bsl(21,19,25)
+	orn(10,10,4)
+	zip1(19,26,9)
+	zip1(24,16,21)
+	zip2(9,26,9)
+	zip2(16,16,21)
+	FMOVQ 64(R19), F21
+	and16b(25,21,4)
+	FMOVQ 288(R24), F26
+	smax(10,10,26)
+	zip2d(27,19,24)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
-	smov(0,0,0)
+	smov(0,10,0)
 	ADDS R0<<4, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,0,1)
+	smov(1,10,1)
 	ADDS R1<<4, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,0,2)
+	smov(2,10,2)
 	ADDS R2<<4, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,0,3)
+	smov(3,10,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F3, F4), 0(R0)
-	FMOVQ F5, 0(R1)
-	FSTPD (F2, F1), 0(R2)
-	FMOVQ F6, 0(R3)
-end1_393:
+	FSTPD (F19, F24), 0(R0)
+	zip2d(19,9,16)
+	smax(23,25,23)
+	FMOVQ F27, 0(R1)
+	FSTPD (F9, F16), 0(R2)
+	FMOVQ F19, 0(R3)
+	MOVD activities+32(FP), R16
+	smov(0,23,0)
+	ADD R0<<4, R16, R0
+	smov(1,23,1)
+	ADD R1<<4, R16, R1
+	smov(2,23,2)
+	ADD R2<<4, R16, R2
+	smov(3,23,3)
+	ADD R3<<4, R16, R3
+	FMOVQ 0(R0), F9
+	FMOVQ 0(R1), F10
+	FMOVQ 0(R2), F16
+	FMOVQ 0(R3), F19
+	zip1(23,9,10)
+	zip1(24,16,19)
+	zip1d(25,23,24)
+	bic(7,7,22)
+	zip2(9,9,10)
+	zip2(10,16,19)
+	add4s(16,25,20)
+	zip2d(19,9,10)
+	cmgt(16,16,28)
+	and16b(16,19,16)
+	FMOVQ 96(RSP), F20
+	FMOVQ 448(R19), F22
+	fmul(22,20,22)
+	fadd(17,17,22)
+	FMOVQ 640(R19), F22
+	fmul(20,20,22)
+	zip2d(22,23,24)
+	zip1d(9,9,10)
+	fcmgt(10,2,16)
+	fadd(23,13,11)
+	fneg(24,0)
+	fadd(15,15,20)
+	fadd(20,14,11)
+	bsl(10,2,16)
+	fneg(2,12)
+	bit(6,22,7)
+	fadd(16,18,11)
+	bit(3,9,7)
+	fneg(9,1)
+	bit(10,19,7)
+	fadd(11,8,11)
+	fneg(19,5)
+	bsl(7,25,28)
+	orn(21,21,4)
+	fcmgt0(0,0)
+	fcmgt0(12,12)
+	fcmgt0(1,1)
+	FMOVQ 2880(R19), F22
+	fsub(17,17,22)
+	FMOVQ 2944(R19), F22
+	fsub(15,15,22)
+	FMOVQ 1280(R20), F22
+	bit(22,17,4)
+	FMOVQ F22, 1280(R20)
+	zip1(17,7,6)
+	zip2(6,7,6)
+	zip1(7,3,10)
+	zip2(3,3,10)
+	fcmgt(10,24,23)
+	bsl(10,23,24)
+	fcmgt(22,2,20)
+	fcmgt(23,9,16)
+	bsl(0,10,13)
+	fcmgt0(10,5)
+	fcmgt(13,19,11)
+	bsl(22,20,2)
+	smax(2,21,26)
+	zip2d(20,17,7)
+	zip2d(21,6,3)
+	bsl(12,22,14)
+	FMOVQ 704(R20), F14
+	bit(14,5,4)
+	FMOVQ F14, 704(R20)
+	bsl(23,16,9)
+	bsl(1,23,18)
+	bsl(13,11,19)
+	bsl(10,13,8)
+	FMOVQ 768(R20), F5
+	bit(5,0,4)
+	FMOVQ F5, 768(R20)
+	FMOVQ 832(R20), F0
+	bit(0,12,4)
+	FMOVQ F0, 832(R20)
+	FMOVQ 896(R20), F0
+	bit(0,1,4)
+	FMOVQ F0, 896(R20)
+	FMOVQ 960(R20), F0
+	bit(0,10,4)
+	FMOVQ F0, 960(R20)
+	FMOVQ 1344(R20), F0
+	bsl(4,15,0)
+	FMOVQ F4, 1344(R20)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F17, F7), 0(R0)
+	FMOVQ F20, 0(R1)
+	FSTPD (F6, F3), 0(R2)
+	FMOVQ F21, 0(R3)
+end1_397:
 end1_7:
 	FMOVQ 5056(R19), F0
 	FMOVQ 5376(R19), F1
@@ -43949,22 +44050,30 @@ next:
 	zip1d(12,9,10)
 	zip2d(9,9,10)
 	cmgt(10,7,11)
-	bit(11,7,10)
+	orr(13,10,10)
+	bsl(13,7,11)
 	bit(6,3,10)
-	bit(12,8,10)
-	bsl(10,5,9)
+	bsl(10,8,12)
 	FMOVQ 48(R24), F3
-	add4s(3,11,3)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F7
-	fcmge(8,6,7)
-	and16b(3,3,8)
+	add4s(7,7,3)
+	FMOVQ 48(RSP), F8
+	cmgt(7,7,8)
+	and16b(5,5,7)
+	add4s(7,11,3)
+	cmgt(7,7,8)
+	and16b(7,9,7)
+	fcmgt(9,5,7)
+	bsl(9,5,7)
+	add4s(3,13,3)
+	cmgt(3,3,8)
+	FMOVQ 64(RSP), F5
+	fcmge(7,6,5)
+	and16b(3,3,7)
 	and16b(1,3,1)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_69
+	CBZ R16, end1_77
 	FMOVQ 0(R19), F1
 	and16b(3,1,0)
 	smax(3,3,4)
@@ -43977,24 +44086,24 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F9)
-	FLDPQ 0(R1), (F11, F13)
+	FLDPQ 0(R0), (F7, F11)
+	FLDPQ 0(R1), (F12, F13)
 	FLDPQ 0(R2), (F14, F15)
 	FLDPQ 0(R3), (F16, F17)
-	zip1(3,8,11)
+	zip1(3,7,12)
 	zip1(18,14,16)
-	zip2(8,8,11)
-	zip2(11,14,16)
+	zip2(7,7,12)
+	zip2(12,14,16)
 	zip1d(14,3,18)
 	zip2d(3,3,18)
-	zip1d(8,8,11)
-	zip1(11,9,13)
+	zip1d(7,7,12)
+	zip1(12,11,13)
 	zip1(16,15,17)
-	zip2(9,9,13)
+	zip2(11,11,13)
 	zip2(13,15,17)
-	zip1d(15,11,16)
-	zip2d(11,11,16)
-	zip1d(9,9,13)
+	zip1d(15,12,16)
+	zip2d(12,12,16)
+	zip1d(11,11,13)
 	FMOVQ 64(R19), F13
 	and16b(16,13,0)
 	smax(16,16,4)
@@ -44027,7 +44136,7 @@ next:
 	zip1d(18,18,20)
 	fsub(20,21,14)
 	fsub(23,16,3)
-	fsub(24,17,8)
+	fsub(24,17,7)
 	FMOVQ 1024(R19), F25
 	fmul(26,19,25)
 	FMOVQ 960(R19), F27
@@ -44041,16 +44150,16 @@ next:
 	fmul(28,19,28)
 	fsub(27,27,28)
 	FMOVQ 832(R19), F28
-	fmul(29,11,28)
+	fmul(29,12,28)
 	FMOVQ 768(R19), F30
-	fmul(31,9,30)
+	fmul(31,11,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(13,9,31)
+	fmul(13,11,31)
 	fmul(28,15,28)
 	fsub(13,13,28)
 	fmul(28,15,30)
-	fmul(30,11,31)
+	fmul(30,12,31)
 	fsub(28,28,30)
 	fsub(26,26,29)
 	fsub(13,25,13)
@@ -44059,8 +44168,8 @@ next:
 	fadd(13,23,13)
 	fadd(23,24,25)
 	fsub(24,22,15)
-	fsub(25,19,11)
-	fsub(26,18,9)
+	fsub(25,19,12)
+	fsub(26,18,11)
 	FMOVQ 128(R19), F27
 	fmul(28,20,27)
 	FMOVQ 192(R19), F29
@@ -44081,58 +44190,58 @@ next:
 	fmul(22,26,19)
 	fadd(1,1,22)
 	FMOVQ 512(R19), F22
-	FMOVQ F9, 416(RSP)
-	fmul(9,24,22)
-	FMOVQ F11, 432(RSP)
-	FMOVQ 576(R19), F11
+	FMOVQ F11, 416(RSP)
+	fmul(11,24,22)
+	FMOVQ F12, 432(RSP)
+	FMOVQ 576(R19), F12
 	FMOVQ F15, 448(RSP)
-	fmul(15,25,11)
-	fadd(9,9,15)
+	fmul(15,25,12)
+	fadd(11,11,15)
 	FMOVQ 640(R19), F15
 	FMOVQ F17, 464(RSP)
 	fmul(17,26,15)
-	fadd(9,9,17)
+	fadd(11,11,17)
 	FMOVQ 5120(R19), F17
 	fmul(17,17,1)
 	FMOVQ F16, 480(RSP)
 	FMOVQ 5184(R19), F16
-	fmul(16,16,9)
+	fmul(16,16,11)
 	fadd(16,17,16)
 	fadd(16,16,28)
 	FMOVQ 5440(R19), F17
 	fmul(17,17,1)
 	FMOVQ F21, 496(RSP)
 	FMOVQ 5504(R19), F21
-	fmul(21,21,9)
+	fmul(21,21,11)
 	fadd(17,17,21)
 	fadd(17,17,28)
 	FMOVQ 5760(R19), F21
 	fmul(21,21,1)
-	FMOVQ F8, 512(RSP)
-	FMOVQ 5824(R19), F8
-	fmul(8,8,9)
-	fadd(8,21,8)
-	fadd(8,8,28)
+	FMOVQ F7, 512(RSP)
+	FMOVQ 5824(R19), F7
+	fmul(7,7,11)
+	fadd(7,21,7)
+	fadd(7,7,28)
 	FMOVQ 6080(R19), F21
 	fmul(1,21,1)
 	FMOVQ 6144(R19), F21
-	fmul(9,21,9)
-	fadd(1,1,9)
+	fmul(11,21,11)
+	fadd(1,1,11)
 	fadd(1,1,28)
-	fmul(9,20,31)
+	fmul(11,20,31)
 	fmul(18,13,18)
-	fadd(9,9,18)
+	fadd(11,11,18)
 	fmul(18,23,19)
-	fadd(9,9,18)
+	fadd(11,11,18)
 	fmul(18,20,22)
-	fmul(11,13,11)
-	fadd(11,18,11)
+	fmul(12,13,12)
+	fadd(12,18,12)
 	fmul(13,23,15)
-	fadd(11,11,13)
+	fadd(12,12,13)
 	FMOVQ 2880(R19), F13
-	fsub(9,9,13)
-	FMOVQ 2944(R19), F13
 	fsub(11,11,13)
+	FMOVQ 2944(R19), F13
+	fsub(12,12,13)
 	fmul(13,24,27)
 	fmul(15,25,29)
 	fadd(13,13,15)
@@ -44171,7 +44280,7 @@ next:
 	bit(31,30,15)
 	FSTPQ (F25, F27), 112(RSP)
 	FSTPQ (F29, F31), 144(RSP)
-	fcmgt0(25,10)
+	fcmgt0(25,9)
 	FMOVQ 0(R20), F27
 	fcmgt0(27,27)
 	and16b(27,15,27)
@@ -44179,14 +44288,14 @@ next:
 	and16b(27,0,27)
 	FSTPQ (F0, F1), 528(RSP)
 	FSTPQ (F3, F6), 560(RSP)
-	FSTPQ (F8, F9), 592(RSP)
+	FSTPQ (F7, F9), 592(RSP)
 	FSTPQ (F10, F11), 624(RSP)
 	FSTPQ (F12, F13), 656(RSP)
 	FSTPQ (F14, F16), 688(RSP)
 	FSTPQ (F17, F25), 720(RSP)
 	umaxp(29,27,27)
 	FMOVD F29, R16
-	CBZ R16, end1_284
+	CBZ R16, end1_292
 	FMOVQ 512(R20), F29
 	fcmgt0(30,29)
 	bif(29,16,30)
@@ -44195,14 +44304,14 @@ next:
 	bif(31,17,25)
 	FMOVQ 640(R20), F3
 	fcmgt0(14,3)
-	bif(3,8,14)
+	bif(3,7,14)
 	FMOVQ 704(R20), F19
 	fcmgt0(6,19)
 	bif(19,1,6)
-	FMOVQ 1024(R20), F7
-	and16b(30,7,30)
-	FMOVQ 1088(R20), F12
-	and16b(25,12,25)
+	FMOVQ 1024(R20), F5
+	and16b(30,5,30)
+	FMOVQ 1088(R20), F10
+	and16b(25,10,25)
 	FMOVQ 1152(R20), F2
 	and16b(14,2,14)
 	FMOVQ 1216(R20), F1
@@ -44218,32 +44327,32 @@ next:
 	fadd(3,29,3)
 	FMOVQ 960(R20), F29
 	fadd(19,29,19)
-	fmul(7,7,14)
-	fmul(12,12,25)
+	fmul(5,5,14)
+	fmul(10,10,25)
 	fmul(2,2,3)
 	fmul(1,1,19)
-	fadd(3,7,12)
+	fadd(3,5,10)
 	fadd(1,2,1)
 	fadd(1,3,1)
 	FMOVQ 1280(R20), F2
-	fadd(2,2,9)
+	fadd(2,2,11)
 	FMOVQ 1344(R20), F3
-	fadd(3,3,11)
-	FMOVQ 1408(R20), F7
-	fadd(7,7,13)
-	FMOVQ 1472(R20), F12
-	fmul(2,12,2)
-	FMOVQ 1536(R20), F12
-	fmul(3,12,3)
-	FMOVQ 1600(R20), F12
-	fmul(7,12,7)
-	fadd(3,3,7)
+	fadd(3,3,12)
+	FMOVQ 1408(R20), F5
+	fadd(5,5,13)
+	FMOVQ 1472(R20), F10
+	fmul(2,10,2)
+	FMOVQ 1536(R20), F10
+	fmul(3,10,3)
+	FMOVQ 1600(R20), F10
+	fmul(5,10,5)
+	fadd(3,3,5)
 	fadd(2,2,3)
 	fadd(1,1,2)
 	FMOVQ 96(R24), F2
 	fdiv(3,2,6)
-	FMOVQ 112(R24), F7
-	fcmgt(6,6,7)
+	FMOVQ 112(R24), F5
+	fcmgt(6,6,5)
 	and16b(3,3,6)
 	fmul(1,1,3)
 	fmaxnm(1,1,4)
@@ -44259,24 +44368,24 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F12)
+	FLDPQ 0(R0), (F6, F10)
 	FLDPQ 0(R1), (F14, F19)
 	FLDPQ 0(R2), (F25, F29)
 	FLDPQ 0(R3), (F30, F31)
 	zip1(3,6,14)
-	zip1(7,25,30)
+	zip1(5,25,30)
 	zip2(6,6,14)
 	zip2(14,25,30)
-	zip1d(25,3,7)
-	zip2d(3,3,7)
-	zip1d(6,6,14)
-	zip1(7,12,19)
+	zip1d(25,3,5)
+	zip2d(3,3,5)
+	zip1d(5,6,14)
+	zip1(6,10,19)
 	zip1(14,29,31)
-	zip2(12,12,19)
+	zip2(10,10,19)
 	zip2(19,29,31)
-	zip1d(29,7,14)
-	zip2d(7,7,14)
-	zip1d(12,12,19)
+	zip1d(29,6,14)
+	zip2d(6,6,14)
+	zip1d(10,10,19)
 	FMOVQ 64(R19), F14
 	and16b(14,14,27)
 	smax(14,14,4)
@@ -44291,161 +44400,161 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F19, F30)
 	FLDPQ 0(R1), (F31, F13)
-	FLDPQ 0(R2), (F11, F9)
-	FLDPQ 0(R3), (F2, F8)
+	FLDPQ 0(R2), (F12, F11)
+	FLDPQ 0(R3), (F2, F7)
 	zip1(14,19,31)
-	zip1(17,11,2)
+	zip1(17,12,2)
 	zip2(19,19,31)
-	zip2(2,11,2)
-	zip1d(11,14,17)
+	zip2(2,12,2)
+	zip1d(12,14,17)
 	zip2d(14,14,17)
 	zip1d(2,19,2)
 	zip1(17,30,13)
-	zip1(19,9,8)
+	zip1(19,11,7)
 	zip2(13,30,13)
-	zip2(8,9,8)
-	zip1d(9,17,19)
+	zip2(7,11,7)
+	zip1d(11,17,19)
 	zip2d(17,17,19)
-	zip1d(8,13,8)
-	fsub(11,11,25)
+	zip1d(7,13,7)
+	fsub(12,12,25)
 	fsub(3,14,3)
-	fsub(2,2,6)
-	FMOVQ 1024(R19), F6
-	fmul(13,17,6)
+	fsub(2,2,5)
+	FMOVQ 1024(R19), F5
+	fmul(13,17,5)
 	FMOVQ 960(R19), F14
-	fmul(19,8,14)
+	fmul(19,7,14)
 	fsub(13,13,19)
 	FMOVQ 896(R19), F19
-	fmul(25,8,19)
-	fmul(6,9,6)
-	fsub(6,25,6)
-	fmul(14,9,14)
+	fmul(25,7,19)
+	fmul(5,11,5)
+	fsub(5,25,5)
+	fmul(14,11,14)
 	fmul(19,17,19)
 	fsub(14,14,19)
 	FMOVQ 832(R19), F19
-	fmul(25,7,19)
+	fmul(25,6,19)
 	FMOVQ 768(R19), F30
-	fmul(31,12,30)
+	fmul(31,10,30)
 	fsub(25,25,31)
 	FMOVQ 704(R19), F31
-	fmul(16,12,31)
+	fmul(16,10,31)
 	fmul(19,29,19)
 	fsub(16,16,19)
 	fmul(19,29,30)
-	fmul(30,7,31)
+	fmul(30,6,31)
 	fsub(19,19,30)
 	fsub(13,13,25)
-	fsub(6,6,16)
+	fsub(5,5,16)
 	fsub(14,14,19)
-	fadd(11,11,13)
-	fadd(3,3,6)
+	fadd(12,12,13)
+	fadd(3,3,5)
 	fadd(2,2,14)
-	fsub(6,9,29)
-	fsub(7,17,7)
-	fsub(8,8,12)
-	FMOVQ 128(R19), F9
-	fmul(9,11,9)
+	fsub(5,11,29)
+	fsub(6,17,6)
+	fsub(7,7,10)
+	FMOVQ 128(R19), F10
+	fmul(10,12,10)
 	FMOVQ 192(R19), F11
 	fmul(3,3,11)
-	fadd(3,9,3)
-	FMOVQ 256(R19), F9
-	fmul(2,2,9)
+	fadd(3,10,3)
+	FMOVQ 256(R19), F10
+	fmul(2,2,10)
 	fadd(2,3,2)
 	FMOVQ 320(R19), F3
-	fmul(3,6,3)
-	FMOVQ 384(R19), F9
-	fmul(9,7,9)
-	fadd(3,3,9)
-	FMOVQ 448(R19), F9
-	fmul(9,8,9)
-	fadd(3,3,9)
-	FMOVQ 512(R19), F9
-	fmul(6,6,9)
-	FMOVQ 576(R19), F9
-	fmul(7,7,9)
+	fmul(3,5,3)
+	FMOVQ 384(R19), F10
+	fmul(10,6,10)
+	fadd(3,3,10)
+	FMOVQ 448(R19), F10
+	fmul(10,7,10)
+	fadd(3,3,10)
+	FMOVQ 512(R19), F10
+	fmul(5,5,10)
+	FMOVQ 576(R19), F10
+	fmul(6,6,10)
+	fadd(5,5,6)
+	FMOVQ 640(R19), F6
+	fmul(6,7,6)
+	fadd(5,5,6)
+	FMOVQ 5120(R19), F6
+	fmul(6,6,3)
+	FMOVQ 5184(R19), F7
+	fmul(7,7,5)
 	fadd(6,6,7)
-	FMOVQ 640(R19), F7
-	fmul(7,8,7)
-	fadd(6,6,7)
-	FMOVQ 5120(R19), F7
+	fadd(6,6,2)
+	FMOVQ 5440(R19), F7
 	fmul(7,7,3)
-	FMOVQ 5184(R19), F8
-	fmul(8,8,6)
-	fadd(7,7,8)
+	FMOVQ 5504(R19), F10
+	fmul(10,10,5)
+	fadd(7,7,10)
 	fadd(7,7,2)
-	FMOVQ 5440(R19), F8
-	fmul(8,8,3)
-	FMOVQ 5504(R19), F9
-	fmul(9,9,6)
-	fadd(8,8,9)
-	fadd(8,8,2)
-	FMOVQ 5760(R19), F9
-	fmul(9,9,3)
+	FMOVQ 5760(R19), F10
+	fmul(10,10,3)
 	FMOVQ 5824(R19), F11
-	fmul(11,11,6)
-	fadd(9,9,11)
-	fadd(9,9,2)
+	fmul(11,11,5)
+	fadd(10,10,11)
+	fadd(10,10,2)
 	FMOVQ 6080(R19), F11
 	fmul(3,11,3)
 	FMOVQ 6144(R19), F11
-	fmul(6,11,6)
-	fadd(3,3,6)
+	fmul(5,11,5)
+	fadd(3,3,5)
 	fadd(2,3,2)
 	fcmgt0(3,23)
 	and16b(3,23,3)
-	fcmgt(6,3,1)
-	bsl(6,1,3)
-	fsub(3,6,23)
-	fmul(6,7,10)
-	fcmgt(7,20,6)
-	bsl(7,20,6)
-	fmaxnm(6,7,4)
-	bit(6,3,15)
+	fcmgt(5,3,1)
+	bsl(5,1,3)
+	fsub(3,5,23)
+	fmul(5,6,9)
+	fcmgt(6,20,5)
+	bsl(6,20,5)
+	fmaxnm(5,6,4)
+	bit(5,3,15)
 	fcmgt0(3,24)
 	and16b(3,24,3)
-	fcmgt(7,3,1)
-	bsl(7,1,3)
-	fsub(3,7,24)
-	fmul(7,8,10)
-	fcmgt(8,21,7)
-	bsl(8,21,7)
-	fmaxnm(7,8,4)
-	bit(7,3,15)
+	fcmgt(6,3,1)
+	bsl(6,1,3)
+	fsub(3,6,24)
+	fmul(6,7,9)
+	fcmgt(7,21,6)
+	bsl(7,21,6)
+	fmaxnm(6,7,4)
+	bit(6,3,15)
 	fcmgt0(3,26)
 	and16b(3,26,3)
-	fcmgt(8,3,1)
-	bsl(8,1,3)
-	fsub(3,8,26)
-	fmul(8,9,10)
-	fcmgt(9,22,8)
-	bsl(9,22,8)
-	fmaxnm(8,9,4)
-	bit(8,3,15)
+	fcmgt(7,3,1)
+	bsl(7,1,3)
+	fsub(3,7,26)
+	fmul(7,10,9)
+	fcmgt(10,22,7)
+	bsl(10,22,7)
+	fmaxnm(7,10,4)
+	bit(7,3,15)
 	fcmgt0(3,28)
 	and16b(3,28,3)
-	fcmgt(9,3,1)
-	bsl(9,1,3)
-	fsub(1,9,28)
-	fmul(2,2,10)
+	fcmgt(10,3,1)
+	bsl(10,1,3)
+	fsub(1,10,28)
+	fmul(2,2,9)
 	fcmgt(3,18,2)
 	bsl(3,18,2)
 	fmaxnm(2,3,4)
 	bsl(15,1,2)
 	FMOVQ 112(RSP), F1
-	bit(1,6,27)
+	bit(1,5,27)
 	FMOVQ F1, 112(RSP)
 	FMOVQ 128(RSP), F1
-	bit(1,7,27)
+	bit(1,6,27)
 	FMOVQ F1, 128(RSP)
 	FMOVQ 144(RSP), F1
-	bit(1,8,27)
+	bit(1,7,27)
 	FMOVQ F1, 144(RSP)
 	FMOVQ 160(RSP), F1
 	bsl(27,15,1)
 	FMOVQ F27, 160(RSP)
-end1_284:
+end1_292:
 	FMOVQ 2240(R20), F1
-	bit(1,5,0)
+	bit(1,8,0)
 	FMOVQ F1, 2240(R20)
 	FMOVQ 112(RSP), F1
 	FMOVQ 2304(R20), F2
@@ -44456,59 +44565,59 @@ end1_284:
 	bit(3,2,0)
 	FMOVQ F3, 2368(R20)
 	FMOVQ 144(RSP), F3
-	FMOVQ 2432(R20), F6
-	bit(6,3,0)
-	FMOVQ F6, 2432(R20)
-	FMOVQ 160(RSP), F6
-	FMOVQ 2496(R20), F7
-	bit(7,6,0)
-	FMOVQ F7, 2496(R20)
-	FMOVQ 704(RSP), F7
-	fadd(1,7,1)
-	FMOVQ 720(RSP), F7
-	fadd(2,7,2)
-	FMOVQ 592(RSP), F7
-	fadd(3,7,3)
-	FMOVQ 544(RSP), F7
-	fadd(6,7,6)
-	FMOVQ 1024(R20), F7
-	FMOVQ 1088(R20), F8
-	fadd(9,7,8)
+	FMOVQ 2432(R20), F5
+	bit(5,3,0)
+	FMOVQ F5, 2432(R20)
+	FMOVQ 160(RSP), F5
+	FMOVQ 2496(R20), F6
+	bit(6,5,0)
+	FMOVQ F6, 2496(R20)
+	FMOVQ 704(RSP), F6
+	fadd(1,6,1)
+	FMOVQ 720(RSP), F6
+	fadd(2,6,2)
+	FMOVQ 592(RSP), F6
+	fadd(3,6,3)
+	FMOVQ 544(RSP), F6
+	fadd(5,6,5)
+	FMOVQ 1024(R20), F6
+	FMOVQ 1088(R20), F7
+	fadd(10,6,7)
 	FMOVQ 1152(R20), F11
 	FMOVQ 1216(R20), F12
 	fadd(13,11,12)
-	fadd(9,9,13)
-	fcmgt0(9,9)
+	fadd(10,10,13)
+	fcmgt0(10,10)
 	fcmgt(13,2,1)
 	bsl(13,1,2)
-	fcmgt(14,6,3)
-	bsl(14,3,6)
+	fcmgt(14,5,3)
+	bsl(14,3,5)
 	fcmgt(15,14,13)
 	bsl(15,13,14)
 	fcmlt0(13,15)
-	orr(9,9,13)
-	and16b(0,0,9)
-	umaxp(9,0,0)
-	FMOVD F9, R16
-	CBZ R16, end1_595
-	FMOVQ 6848(R19), F9
-	fmul(9,9,1)
+	orr(10,10,13)
+	and16b(0,0,10)
+	umaxp(10,0,0)
+	FMOVD F10, R16
+	CBZ R16, end1_603
+	FMOVQ 6848(R19), F10
+	fmul(10,10,1)
 	FMOVQ 6912(R19), F13
 	fmul(14,13,2)
 	FMOVQ 7040(R19), F15
 	fmul(16,15,3)
 	FMOVQ 7232(R19), F17
-	fmul(18,17,6)
-	fadd(9,9,14)
+	fmul(18,17,5)
+	fadd(10,10,14)
 	fadd(14,16,18)
-	fadd(9,9,14)
+	fadd(10,10,14)
 	fmul(13,13,1)
 	FMOVQ 6976(R19), F14
 	fmul(14,14,2)
 	FMOVQ 7104(R19), F16
 	fmul(18,16,3)
 	FMOVQ 7296(R19), F19
-	fmul(20,19,6)
+	fmul(20,19,5)
 	fadd(13,13,14)
 	fadd(14,18,20)
 	fadd(13,13,14)
@@ -44517,7 +44626,7 @@ end1_284:
 	FMOVQ 7168(R19), F16
 	fmul(16,16,3)
 	FMOVQ 7360(R19), F18
-	fmul(20,18,6)
+	fmul(20,18,5)
 	fadd(14,14,15)
 	fadd(15,16,20)
 	fadd(14,14,15)
@@ -44525,27 +44634,27 @@ end1_284:
 	fmul(16,19,2)
 	fmul(17,18,3)
 	FMOVQ 7424(R19), F18
-	fmul(18,18,6)
+	fmul(18,18,5)
 	fadd(15,15,16)
 	fadd(16,17,18)
 	fadd(15,15,16)
-	fsub(9,7,9)
-	fsub(13,8,13)
+	fsub(10,6,10)
+	fsub(13,7,13)
 	fsub(14,11,14)
 	fsub(15,12,15)
-	fcmgt(16,13,9)
-	bsl(16,9,13)
+	fcmgt(16,13,10)
+	bsl(16,10,13)
 	fcmgt(17,15,14)
 	bsl(17,14,15)
 	fcmgt(18,17,16)
 	bsl(18,16,17)
 	fcmge0(16,18)
-	bif(9,7,16)
-	bif(13,8,16)
+	bif(10,6,16)
+	bif(13,7,16)
 	bif(14,11,16)
 	bsl(16,15,12)
-	fsub(15,9,7)
-	fsub(17,13,8)
+	fsub(15,10,6)
+	fsub(17,13,7)
 	fsub(18,14,11)
 	fsub(19,16,12)
 	FMOVQ 6208(R19), F20
@@ -44572,35 +44681,35 @@ end1_284:
 	fmul(27,24,15)
 	fmul(29,28,17)
 	FMOVQ 6528(R19), F31
-	fmul(10,31,18)
-	FMOVQ 6720(R19), F5
-	fmul(4,5,19)
+	fmul(9,31,18)
+	FMOVQ 6720(R19), F8
+	fmul(4,8,19)
 	fadd(27,27,29)
-	fadd(4,10,4)
+	fadd(4,9,4)
 	fadd(4,27,4)
-	fmul(10,26,15)
+	fmul(9,26,15)
 	fmul(15,30,17)
-	fmul(17,5,18)
+	fmul(17,8,18)
 	FMOVQ 6784(R19), F18
 	fmul(19,18,19)
-	fadd(10,10,15)
+	fadd(9,9,15)
 	fadd(15,17,19)
-	fadd(10,10,15)
+	fadd(9,9,15)
 	fadd(15,1,21)
 	fadd(17,2,23)
 	fadd(4,3,4)
-	fadd(10,6,10)
+	fadd(9,5,9)
 	FMOVQ 4928(R19), F19
 	fmul(15,19,15)
-	fcmgt(21,9,15)
-	bsl(21,15,9)
-	fsub(9,9,21)
+	fcmgt(21,10,15)
+	bsl(21,15,10)
+	fsub(10,10,21)
 	fmul(15,22,21)
 	fsub(15,17,15)
 	fmul(17,24,21)
 	fsub(4,4,17)
 	fmul(17,26,21)
-	fsub(10,10,17)
+	fsub(9,9,17)
 	FMOVQ 5248(R19), F17
 	fmul(15,17,15)
 	fcmgt(21,13,15)
@@ -44609,21 +44718,21 @@ end1_284:
 	fmul(15,28,21)
 	fsub(4,4,15)
 	fmul(15,30,21)
-	fsub(10,10,15)
+	fsub(9,9,15)
 	FMOVQ 5568(R19), F15
 	fmul(4,15,4)
 	fcmgt(21,14,4)
 	bsl(21,4,14)
 	fsub(4,14,21)
-	fmul(14,5,21)
-	fsub(10,10,14)
+	fmul(14,8,21)
+	fsub(9,9,14)
 	FMOVQ 5888(R19), F14
-	fmul(10,14,10)
-	fcmgt(21,16,10)
-	bsl(21,10,16)
-	fsub(10,16,21)
-	FSTPQ (F9, F13), 176(RSP)
-	FSTPQ (F4, F10), 208(RSP)
+	fmul(9,14,9)
+	fcmgt(21,16,9)
+	bsl(21,9,16)
+	fsub(9,16,21)
+	FSTPQ (F10, F13), 176(RSP)
+	FSTPQ (F4, F9), 208(RSP)
 	fcmgt0(16,20)
 	FMOVQ 448(R20), F21
 	FMOVQ 32(R24), F23
@@ -44636,48 +44745,48 @@ end1_284:
 	FMOVQ F0, 528(RSP)
 	umaxp(21,16,16)
 	FMOVD F21, R16
-	CBZ R16, end1_740
-	fsub(7,9,7)
-	fsub(8,13,8)
+	CBZ R16, end1_748
+	fsub(6,10,6)
+	fsub(7,13,7)
 	fsub(4,4,11)
-	fsub(9,10,12)
-	fmul(10,20,7)
-	fmul(11,22,8)
+	fsub(9,9,12)
+	fmul(10,20,6)
+	fmul(11,22,7)
 	fmul(12,24,4)
 	fmul(13,26,9)
 	fadd(10,10,11)
 	fadd(11,12,13)
 	fadd(10,10,11)
-	fmul(11,22,7)
-	fmul(12,25,8)
+	fmul(11,22,6)
+	fmul(12,25,7)
 	fmul(13,28,4)
 	fmul(21,30,9)
 	fadd(11,11,12)
 	fadd(12,13,21)
 	fadd(11,11,12)
-	fmul(12,24,7)
-	fmul(13,28,8)
+	fmul(12,24,6)
+	fmul(13,28,7)
 	fmul(21,31,4)
-	fmul(23,5,9)
+	fmul(23,8,9)
 	fadd(12,12,13)
 	fadd(13,21,23)
 	fadd(12,12,13)
-	fmul(7,26,7)
-	fmul(8,30,8)
-	fmul(4,5,4)
+	fmul(6,26,6)
+	fmul(7,30,7)
+	fmul(4,8,4)
 	fmul(9,18,9)
-	fadd(7,7,8)
+	fadd(6,6,7)
 	fadd(4,4,9)
-	fadd(4,7,4)
+	fadd(4,6,4)
 	fadd(1,1,10)
 	fadd(2,2,11)
 	fadd(3,3,12)
-	fadd(4,6,4)
+	fadd(4,5,4)
 	FSTPQ (F1, F2), 240(RSP)
 	FSTPQ (F3, F4), 272(RSP)
 	FMOVQ 128(R24), F1
 	FSTPQ (F1, F16), 304(RSP)
-begin1_784:
+begin1_792:
 	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 320(RSP), F2
@@ -44685,7 +44794,7 @@ begin1_784:
 	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_784
+	CBZ R16, end1_792
 	FMOVQ 4928(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
@@ -44790,16 +44899,16 @@ begin1_784:
 	FMOVQ F17, 288(RSP)
 	FMOVQ 144(R24), F2
 	fadd(2,0,2)
-	FMOVQ 656(RSP), F3
+	FMOVQ 624(RSP), F3
 	FMOVQ 160(R24), F4
 	fmul(4,3,4)
 	fcmgt(4,11,4)
 	and16b(2,2,4)
 	bsl(1,2,0)
 	FMOVQ F1, 304(RSP)
-	B begin1_784
-end1_784:
-end1_740:
+	B begin1_792
+end1_792:
+end1_748:
 	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
 	FMOVQ 1152(R20), F2
@@ -44918,7 +45027,7 @@ end1_740:
 	fmul(27,27,24)
 	fadd(26,26,27)
 	fadd(25,25,26)
-	FMOVQ 608(RSP), F26
+	FMOVQ 640(RSP), F26
 	fadd(25,26,25)
 	FMOVQ 4544(R19), F26
 	fmul(26,26,20)
@@ -44928,7 +45037,7 @@ end1_740:
 	fmul(28,28,24)
 	fadd(27,27,28)
 	fadd(26,26,27)
-	FMOVQ 640(RSP), F27
+	FMOVQ 656(RSP), F27
 	fadd(26,27,26)
 	FMOVQ 4736(R19), F27
 	fmul(27,27,20)
@@ -44953,9 +45062,9 @@ end1_740:
 	fmul(21,21,25)
 	FMOVQ F24, 672(RSP)
 	FMOVQ 4032(R19), F24
-	FMOVQ F23, 640(RSP)
+	FMOVQ F23, 656(RSP)
 	fmul(23,24,26)
-	FMOVQ F20, 608(RSP)
+	FMOVQ F20, 640(RSP)
 	FMOVQ 4160(R19), F20
 	fmul(15,20,27)
 	fadd(15,23,15)
@@ -45096,7 +45205,7 @@ end1_740:
 	bit(0,15,17)
 	FMOVQ F0, 1792(R20)
 	FMOVQ 128(R19), F0
-	FMOVQ 608(RSP), F1
+	FMOVQ 640(RSP), F1
 	fmul(2,0,1)
 	FMOVQ 192(R19), F3
 	fmul(5,3,1)
@@ -45144,7 +45253,7 @@ end1_740:
 	fmul(22,22,5)
 	fmul(14,14,2)
 	fsub(14,22,14)
-	FMOVQ 640(RSP), F22
+	FMOVQ 656(RSP), F22
 	fmul(7,7,22)
 	fmul(10,10,22)
 	fmul(12,12,22)
@@ -45409,7 +45518,7 @@ end1_740:
 	fadd(6,6,8)
 	fmul(6,6,25)
 	fadd(4,4,6)
-	FMOVQ 656(RSP), F6
+	FMOVQ 624(RSP), F6
 	fmul(8,6,6)
 	fcmgt(9,3,4)
 	bsl(9,3,4)
@@ -45434,7 +45543,7 @@ end1_740:
 	FMOVQ F9, 736(RSP)
 	umaxp(11,4,4)
 	FMOVD F11, R16
-	CBZ R16, end1_1538
+	CBZ R16, end1_1546
 	FMOVQ 0(R19), F11
 	and16b(11,11,4)
 	smax(11,11,30)
@@ -45586,13 +45695,13 @@ end1_740:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1538:
+end1_1546:
 	FMOVQ 528(RSP), F0
 	FMOVQ 736(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1697
+	CBZ R16, end1_1705
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -45602,8 +45711,7 @@ end1_1538:
 	FMOVQ 48(RSP), F2
 	FMOVQ 576(RSP), F4
 	zip1(5,2,4)
-	FMOVQ 656(RSP), F6
-	FMOVQ 624(RSP), F7
+	FLDPQ 608(RSP), (F7, F6)
 	zip1(8,6,7)
 	zip2(9,2,4)
 	zip2(10,6,7)
@@ -45656,9 +45764,9 @@ end1_1538:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1697:
-end1_595:
-end1_69:
+end1_1705:
+end1_603:
+end1_77:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19

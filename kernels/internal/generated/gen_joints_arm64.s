@@ -5621,45 +5621,53 @@ next:
 	cmgt(8,6,11)
 	zip2(9,9,10)
 	zip2d(4,12,4)
-	bit(11,6,8)
-	FMOVQ 48(R24), F6
-	add4s(6,11,6)
+	orr(10,8,8)
+	bsl(10,6,11)
+	FMOVQ 48(R24), F12
+	add4s(6,6,12)
+	add4s(11,11,12)
+	add4s(10,10,12)
+	zip2d(12,3,5)
+	zip1d(3,3,5)
+	zip2d(5,7,9)
+	zip1d(7,7,9)
 	bit(4,1,8)
 	FMOVQ 48(RSP), F1
 	cmgt(6,6,1)
-	FMOVQ 64(RSP), F10
-	fcmge(10,4,10)
-	and16b(6,6,10)
-	zip1d(10,3,5)
-	zip2d(3,3,5)
-	zip1d(5,7,9)
-	zip2d(7,7,9)
-	and16b(0,0,6)
-	bit(5,10,8)
+	cmgt(9,11,1)
+	cmgt(10,10,1)
+	FMOVQ 64(RSP), F11
+	fcmge(11,4,11)
+	and16b(6,12,6)
+	and16b(5,5,9)
+	and16b(9,10,11)
+	fcmgt(10,6,5)
+	and16b(0,0,9)
 	bsl(8,3,7)
+	bsl(10,6,5)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 1088(R19), F3
-	FMOVQ 1152(R19), F6
-	FMOVQ 1216(R19), F7
-	FMOVQ 0(R19), F9
-	and16b(10,9,0)
-	smax(10,10,2)
+	FMOVQ 1152(R19), F5
+	FMOVQ 1216(R19), F6
+	FMOVQ 0(R19), F7
+	and16b(9,7,0)
+	smax(9,9,2)
 	MOVD velocities+24(FP), R16
-	smov(0,10,0)
+	smov(0,9,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,9,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,9,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,9,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F11, F12)
 	FLDPQ 0(R1), (F13, F14)
 	FLDPQ 0(R2), (F15, F16)
 	FLDPQ 0(R3), (F17, F18)
-	zip1(10,11,13)
+	zip1(9,11,13)
 	zip2(11,11,13)
 	zip1(13,15,17)
 	zip2(15,15,17)
@@ -5667,8 +5675,8 @@ next:
 	FMOVQ 64(R19), F15
 	and16b(17,15,0)
 	smax(17,17,2)
-	zip1d(19,10,13)
-	zip2d(10,10,13)
+	zip1d(19,9,13)
+	zip2d(9,9,13)
 	zip1(13,12,14)
 	zip2(12,12,14)
 	zip1(14,16,18)
@@ -5717,32 +5725,32 @@ next:
 	FMOVQ F3, 0(R20)
 	FMOVQ 64(R20), F3
 	orr(24,21,21)
-	bsl(24,3,6)
+	bsl(24,3,5)
 	FMOVQ 1152(R19), F26
 	bit(26,24,0)
 	FMOVQ F26, 1152(R19)
 	FMOVQ 1152(R19), F24
-	bit(3,6,21)
-	FMOVQ 64(R20), F6
-	bit(6,3,0)
-	FMOVQ F6, 64(R20)
+	bit(3,5,21)
+	FMOVQ 64(R20), F5
+	bit(5,3,0)
+	FMOVQ F5, 64(R20)
 	FMOVQ 128(R20), F3
-	orr(6,21,21)
-	bsl(6,3,7)
+	orr(5,21,21)
+	bsl(5,3,6)
 	FMOVQ 1216(R19), F26
-	bit(26,6,0)
+	bit(26,5,0)
 	FMOVQ F26, 1216(R19)
-	FMOVQ 1216(R19), F6
-	bit(3,7,21)
-	FMOVQ 128(R20), F7
-	bit(7,3,0)
-	FMOVQ F7, 128(R20)
+	FMOVQ 1216(R19), F5
+	bit(3,6,21)
+	FMOVQ 128(R20), F6
+	bit(6,3,0)
+	FMOVQ F6, 128(R20)
 	FMOVQ 448(R19), F3
-	fmul(7,20,3)
+	fmul(6,20,3)
 	FMOVQ 384(R19), F26
 	fmul(27,18,26)
-	fsub(7,7,27)
-	fadd(7,22,7)
+	fsub(6,6,27)
+	fadd(6,22,6)
 	FMOVQ 320(R19), F27
 	fmul(28,18,27)
 	fmul(29,23,3)
@@ -5755,27 +5763,27 @@ next:
 	FMOVQ 256(R19), F30
 	fmul(31,13,30)
 	FMOVQ 192(R19), F1
-	FMOVQ F8, 128(RSP)
-	fmul(8,12,1)
-	fsub(8,31,8)
-	fadd(8,19,8)
-	fsub(7,7,8)
-	FMOVQ 128(R19), F8
-	fmul(31,12,8)
+	FMOVQ F10, 128(RSP)
+	fmul(10,12,1)
+	fsub(10,31,10)
+	fadd(10,19,10)
+	fsub(6,6,10)
+	FMOVQ 128(R19), F10
+	fmul(31,12,10)
 	FMOVQ F4, 144(RSP)
 	fmul(4,17,30)
 	fsub(4,31,4)
-	fadd(4,10,4)
+	fadd(4,9,4)
 	fsub(4,28,4)
 	fmul(28,17,1)
-	fmul(31,13,8)
+	fmul(31,13,10)
 	fsub(28,28,31)
 	fadd(28,11,28)
 	fsub(28,29,28)
 	FMOVQ 80(RSP), F29
 	FMOVQ 512(R19), F31
 	fmul(31,29,31)
-	fadd(7,7,31)
+	fadd(6,6,31)
 	FMOVQ 576(R19), F31
 	fmul(31,29,31)
 	fadd(4,4,31)
@@ -5783,71 +5791,71 @@ next:
 	fmul(29,29,31)
 	fadd(28,28,29)
 	FMOVQ 704(R19), F29
-	fmul(29,7,29)
+	fmul(29,6,29)
 	FMOVQ 896(R19), F31
-	FMOVQ F5, 160(RSP)
-	fmul(5,4,31)
-	fadd(5,29,5)
+	FMOVQ F8, 160(RSP)
+	fmul(8,4,31)
+	fadd(8,29,8)
 	FMOVQ 960(R19), F29
 	fmul(15,28,29)
-	fadd(5,5,15)
-	fsub(5,25,5)
-	fmul(15,7,31)
-	fmul(7,7,29)
+	fadd(8,8,15)
+	fsub(8,25,8)
+	fmul(15,6,31)
+	fmul(6,6,29)
 	FMOVQ 768(R19), F29
 	fmul(29,4,29)
 	fadd(15,15,29)
 	FMOVQ 1024(R19), F29
 	fmul(4,4,29)
-	fadd(4,7,4)
-	fmul(7,28,29)
-	fadd(7,15,7)
+	fadd(4,6,4)
+	fmul(6,28,29)
+	fadd(6,15,6)
 	FMOVQ 832(R19), F15
 	fmul(15,28,15)
 	fadd(4,4,15)
-	fsub(7,24,7)
-	fsub(4,6,4)
+	fsub(6,24,6)
+	fsub(4,5,4)
 	FMOVQ 1088(R19), F15
-	bit(15,5,0)
+	bit(15,8,0)
 	FMOVQ F15, 1088(R19)
 	FMOVQ 1088(R19), F15
-	fsub(5,5,25)
+	fsub(8,8,25)
 	FMOVQ 1152(R19), F25
-	bit(25,7,0)
+	bit(25,6,0)
 	FMOVQ F25, 1152(R19)
 	FMOVQ 1152(R19), F25
-	fsub(7,7,24)
+	fsub(6,6,24)
 	FMOVQ 1216(R19), F24
 	bit(24,4,0)
 	FMOVQ F24, 1216(R19)
 	FMOVQ 1216(R19), F24
-	fsub(4,4,6)
-	FMOVQ 1280(R19), F6
-	fmul(28,5,6)
+	fsub(4,4,5)
+	FMOVQ 1280(R19), F5
+	fmul(28,8,5)
 	fsub(28,19,28)
 	fsub(19,28,19)
 	fmul(19,19,19)
 	FMOVQ 1344(R19), F29
-	fmul(31,7,29)
-	fsub(31,10,31)
-	fsub(10,31,10)
-	fmul(10,10,10)
-	fadd(10,19,10)
+	fmul(31,6,29)
+	fsub(31,9,31)
+	fsub(9,31,9)
+	fmul(9,9,9)
+	fadd(9,19,9)
 	FMOVQ 1408(R19), F19
 	fmul(19,4,19)
 	fsub(19,11,19)
 	fsub(11,19,11)
 	fmul(11,11,11)
-	fadd(10,10,11)
+	fadd(9,9,11)
 	FMOVQ 1472(R19), F11
-	fmul(11,5,11)
+	fmul(11,8,11)
 	fadd(11,22,11)
 	fsub(22,11,22)
 	fmul(22,22,22)
-	FMOVQ 1536(R19), F6
-	fmul(6,7,6)
-	fadd(6,14,6)
-	fsub(14,6,14)
+	FMOVQ 1536(R19), F5
+	fmul(5,6,5)
+	fadd(5,14,5)
+	fsub(14,5,14)
 	fmul(14,14,14)
 	fadd(14,22,14)
 	FMOVQ 1600(R19), F22
@@ -5857,33 +5865,33 @@ next:
 	fmul(16,16,16)
 	fadd(14,14,16)
 	fmul(16,1,4)
-	fmul(29,30,7)
+	fmul(29,30,6)
 	fsub(16,16,29)
-	fmul(29,30,5)
-	fmul(30,8,4)
+	fmul(29,30,8)
+	fmul(30,10,4)
 	fsub(29,29,30)
-	fmul(8,8,7)
-	fmul(1,1,5)
-	fsub(1,8,1)
-	fmul(8,26,4)
+	fmul(10,10,6)
+	fmul(1,1,8)
+	fsub(1,10,1)
+	fmul(10,26,4)
 	fmul(4,27,4)
-	fmul(30,3,7)
-	fsub(8,8,30)
-	fmul(7,27,7)
-	fmul(3,3,5)
+	fmul(30,3,6)
+	fsub(10,10,30)
+	fmul(6,27,6)
+	fmul(3,3,8)
 	fsub(3,3,4)
-	fmul(4,26,5)
-	fsub(4,7,4)
-	FMOVQ 1664(R19), F5
-	fmul(7,16,5)
+	fmul(4,26,8)
+	fsub(4,6,4)
+	FMOVQ 1664(R19), F6
+	fmul(8,16,6)
 	FMOVQ 1856(R19), F26
 	fmul(27,29,26)
-	fadd(7,7,27)
+	fadd(8,8,27)
 	FMOVQ 1920(R19), F27
 	fmul(30,1,27)
-	fadd(7,7,30)
-	fsub(7,17,7)
-	fsub(17,7,17)
+	fadd(8,8,30)
+	fsub(8,17,8)
+	fsub(17,8,17)
 	fmul(17,17,17)
 	fmul(26,16,26)
 	fmul(16,16,27)
@@ -5907,7 +5915,7 @@ next:
 	fmul(12,12,12)
 	fadd(12,13,12)
 	FMOVQ 2048(R19), F13
-	fmul(17,8,13)
+	fmul(17,10,13)
 	FMOVQ 2240(R19), F26
 	fmul(30,3,26)
 	fadd(17,17,30)
@@ -5918,49 +5926,49 @@ next:
 	fadd(14,23,14)
 	fsub(17,14,23)
 	fmul(17,17,17)
-	fmul(23,8,26)
-	fmul(8,8,30)
+	fmul(23,10,26)
+	fmul(10,10,30)
 	FMOVQ 2112(R19), F26
 	fmul(30,3,26)
 	fadd(23,23,30)
 	FMOVQ 2368(R19), F30
 	fmul(3,3,30)
-	fadd(3,8,3)
-	fmul(8,4,30)
-	fadd(8,23,8)
+	fadd(3,10,3)
+	fmul(10,4,30)
+	fadd(10,23,10)
 	FMOVQ 2176(R19), F23
 	fmul(4,4,23)
 	fadd(3,3,4)
-	fadd(4,20,8)
+	fadd(4,20,10)
 	fadd(3,18,3)
-	fsub(8,4,20)
+	fsub(10,4,20)
 	fsub(18,3,18)
-	fmul(8,8,8)
-	fadd(8,17,8)
+	fmul(10,10,10)
+	fadd(10,17,10)
 	fmul(17,18,18)
-	fadd(8,8,17)
-	orn(9,9,0)
-	smax(9,9,21)
+	fadd(10,10,17)
+	orn(7,7,0)
+	smax(7,7,21)
 	zip1(17,28,31)
 	zip2(18,28,31)
 	zip1(20,19,2)
 	zip2(19,19,2)
-	zip1(28,7,16)
-	zip2(7,7,16)
+	zip1(28,8,16)
+	zip2(8,8,16)
 	zip1(16,1,2)
 	zip2(1,1,2)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,9,0)
+	smov(0,7,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,9,1)
+	smov(1,7,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,9,2)
+	smov(2,7,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,9,3)
+	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F17, F20), 0(R0)
@@ -5969,16 +5977,16 @@ next:
 	zip2d(16,28,16)
 	FSTPQ (F17, F16), 0(R1)
 	FSTPD (F18, F19), 0(R2)
-	FSTPD (F7, F1), 16(R2)
+	FSTPD (F8, F1), 16(R2)
 	zip2d(16,18,19)
-	zip2d(1,7,1)
+	zip2d(1,8,1)
 	FSTPQ (F16, F1), 0(R3)
 	FMOVQ 64(R19), F1
 	orn(1,1,0)
 	smax(1,1,21)
-	zip1(7,11,6)
-	zip2(6,11,6)
-	zip1(9,22,2)
+	zip1(7,11,5)
+	zip2(5,11,5)
+	zip1(8,22,2)
 	zip2(11,22,2)
 	zip1(16,14,4)
 	zip2(4,14,4)
@@ -5998,19 +6006,19 @@ next:
 	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F9), 0(R0)
+	FSTPD (F7, F8), 0(R0)
 	FSTPD (F16, F14), 16(R0)
-	zip2d(3,7,9)
+	zip2d(3,7,8)
 	zip2d(7,16,14)
 	FSTPQ (F3, F7), 0(R1)
-	FSTPD (F6, F11), 0(R2)
+	FSTPD (F5, F11), 0(R2)
 	FSTPD (F4, F2), 16(R2)
-	zip2d(3,6,11)
+	zip2d(3,5,11)
 	zip2d(2,4,2)
-	fcmgt(4,5,27)
+	fcmgt(4,6,27)
 	FSTPQ (F3, F2), 0(R3)
 	fcmgt(1,13,26)
-	bsl(4,5,27)
+	bsl(4,6,27)
 	fcmgt(2,4,29)
 	bsl(1,13,26)
 	fcmgt(3,1,23)
@@ -6071,8 +6079,8 @@ next:
 	fmul(2,12,2)
 	bsl(4,5,3)
 	fmul(1,4,1)
-	fmul(1,8,1)
-	fadd(2,10,2)
+	fmul(1,10,1)
+	fadd(2,9,2)
 	FMOVQ 176(RSP), F3
 	fadd(1,3,1)
 	FMOVQ 160(RSP), F3
@@ -6085,7 +6093,7 @@ next:
 	FMOVQ F1, 112(RSP)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_511
+	CBZ R16, end1_519
 	FMOVQ 96(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,21)
@@ -6147,8 +6155,8 @@ next:
 	FMOVQ F5, 0(R1)
 	FSTPD (F2, F3), 0(R2)
 	FMOVQ F7, 0(R3)
-end1_511:
-end1_65:
+end1_519:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -13007,46 +13015,54 @@ next:
 	zip1d(9,6,7)
 	zip2d(6,6,7)
 	cmgt(7,4,8)
-	bit(8,4,7)
+	orr(10,7,7)
+	bsl(10,4,8)
 	bit(3,0,7)
-	bit(9,5,7)
-	bsl(7,2,6)
+	bsl(7,5,9)
 	FMOVQ 48(R24), F0
-	add4s(2,8,0)
-	FMOVQ 48(RSP), F4
-	cmgt(2,2,4)
-	FMOVQ 64(RSP), F5
-	fcmge(6,3,5)
-	and16b(2,2,6)
-	VDUP R23, V6.S4
-	FMOVQ 16(R24), F8
-	cmgt(6,6,8)
-	FMOVQ 16(R19), F8
-	and16b(8,8,6)
-	smax(8,8,1)
+	add4s(4,4,0)
+	FMOVQ 48(RSP), F5
+	cmgt(4,4,5)
+	and16b(2,2,4)
+	add4s(4,8,0)
+	cmgt(4,4,5)
+	and16b(4,6,4)
+	fcmgt(6,2,4)
+	bsl(6,2,4)
+	add4s(2,10,0)
+	cmgt(2,2,5)
+	FMOVQ 64(RSP), F4
+	fcmge(8,3,4)
+	and16b(2,2,8)
+	VDUP R23, V8.S4
+	FMOVQ 16(R24), F9
+	cmgt(8,8,9)
+	FMOVQ 16(R19), F9
+	and16b(9,9,8)
+	smax(9,9,1)
 	MOVD activities+32(FP), R16
-	smov(0,8,0)
+	smov(0,9,0)
 	ADD R0<<4, R16, R0
-	smov(1,8,1)
+	smov(1,9,1)
 	ADD R1<<4, R16, R1
-	smov(2,8,2)
+	smov(2,9,2)
 	ADD R2<<4, R16, R2
-	smov(3,8,3)
+	smov(3,9,3)
 	ADD R3<<4, R16, R3
 	FMOVQ 0(R0), F10
 	FMOVQ 0(R1), F11
 	FMOVQ 0(R2), F12
 	FMOVQ 0(R3), F13
-	zip1(8,10,11)
+	zip1(9,10,11)
 	zip1(14,12,13)
 	zip2(10,10,11)
 	zip2(11,12,13)
-	zip1d(12,8,14)
-	zip2d(8,8,14)
+	zip1d(12,9,14)
+	zip2d(9,9,14)
 	zip1d(13,10,11)
 	zip2d(10,10,11)
 	FMOVQ 80(R19), F11
-	and16b(11,11,6)
+	and16b(11,11,8)
 	smax(11,11,1)
 	MOVD activities+32(FP), R16
 	smov(0,11,0)
@@ -13070,51 +13086,59 @@ next:
 	zip1d(17,14,15)
 	zip2d(14,14,15)
 	cmgt(15,12,16)
-	bit(16,12,15)
-	bit(11,8,15)
-	bit(17,13,15)
-	bsl(15,10,14)
-	add4s(0,16,0)
-	cmgt(0,0,4)
-	fcmge(5,11,5)
-	and16b(0,0,5)
-	and16b(0,6,0)
-	orr(5,2,0)
-	umaxp(5,5,5)
-	FMOVD F5, R16
-	CBZ R16, end2_120
-	FMOVQ 0(R19), F5
-	and16b(6,5,2)
-	smax(6,6,1)
+	orr(18,15,15)
+	bsl(18,12,16)
+	bit(11,9,15)
+	bsl(15,13,17)
+	add4s(9,12,0)
+	cmgt(9,9,5)
+	and16b(9,10,9)
+	add4s(10,16,0)
+	cmgt(10,10,5)
+	and16b(10,14,10)
+	fcmgt(12,9,10)
+	bsl(12,9,10)
+	add4s(0,18,0)
+	cmgt(0,0,5)
+	fcmge(4,11,4)
+	and16b(0,0,4)
+	and16b(0,8,0)
+	orr(4,2,0)
+	umaxp(4,4,4)
+	FMOVD F4, R16
+	CBZ R16, end2_136
+	FMOVQ 0(R19), F4
+	and16b(8,4,2)
+	smax(8,8,1)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,8,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,8,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,8,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,8,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F10)
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 0(R2), (F14, F16)
+	FLDPQ 0(R0), (F9, F10)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F16, F17)
 	FLDPQ 0(R3), (F18, F19)
-	zip1(6,8,12)
-	zip1(20,14,18)
-	zip2(8,8,12)
-	zip2(12,14,18)
-	zip1d(14,6,20)
-	zip2d(6,6,20)
-	zip1d(8,8,12)
-	zip1(12,10,13)
-	zip1(18,16,19)
-	zip2(10,10,13)
-	zip2(13,16,19)
-	zip1d(16,12,18)
-	zip2d(12,12,18)
-	zip1d(10,10,13)
-	FMOVQ 64(R19), F13
-	and16b(18,13,2)
+	zip1(8,9,13)
+	zip1(20,16,18)
+	zip2(9,9,13)
+	zip2(13,16,18)
+	zip1d(16,8,20)
+	zip2d(8,8,20)
+	zip1d(9,9,13)
+	zip1(13,10,14)
+	zip1(18,17,19)
+	zip2(10,10,14)
+	zip2(14,17,19)
+	zip1d(17,13,18)
+	zip2d(13,13,18)
+	zip1d(10,10,14)
+	FMOVQ 64(R19), F14
+	and16b(18,14,2)
 	smax(18,18,1)
 	MOVD velocities+24(FP), R16
 	smov(0,18,0)
@@ -13212,8 +13236,8 @@ next:
 	FMOVQ F22, 128(R20)
 	FMOVQ 4864(R19), F22
 	FMOVQ 4928(R19), F26
-	fsub(27,24,16)
-	fsub(28,21,12)
+	fsub(27,24,17)
+	fsub(28,21,13)
 	fsub(29,20,10)
 	FMOVQ 5440(R19), F30
 	fmul(27,27,30)
@@ -13224,283 +13248,283 @@ next:
 	fmul(29,29,28)
 	fadd(27,27,29)
 	FMOVQ 4416(R19), F29
-	FMOVQ 5696(R19), F4
-	fsub(4,29,4)
-	FMOVQ F15, 176(RSP)
-	fcmgt0(15,4)
+	FMOVQ 5696(R19), F5
+	fsub(5,29,5)
+	FMOVQ F12, 176(RSP)
+	fcmgt0(12,5)
 	FMOVQ F11, 192(RSP)
 	FMOVQ 96(RSP), F11
-	FMOVQ F7, 208(RSP)
-	FMOVQ 80(RSP), F7
-	bsl(15,11,7)
-	fmul(4,4,15)
-	fadd(4,27,4)
-	FMOVQ 4608(R19), F15
-	fmul(4,4,15)
+	FMOVQ F6, 208(RSP)
+	FMOVQ 80(RSP), F6
+	bsl(12,11,6)
+	fmul(5,5,12)
+	fadd(5,27,5)
+	FMOVQ 4608(R19), F12
+	fmul(5,5,12)
 	FMOVQ F3, 224(RSP)
 	FMOVQ 4992(R19), F3
-	fsub(4,3,4)
-	fmaxnm(4,4,1)
-	FMOVQ F17, 240(RSP)
-	FMOVQ 5760(R19), F17
-	fsub(17,17,29)
+	fsub(5,3,5)
+	fmaxnm(5,5,1)
+	FMOVQ F15, 240(RSP)
+	FMOVQ 5760(R19), F15
+	fsub(15,15,29)
 	fneg(29,3)
-	FMOVQ F9, 256(RSP)
-	fcmgt0(9,17)
-	bsl(9,11,7)
-	fmul(9,17,9)
-	fsub(9,9,27)
-	fmul(9,9,15)
-	fsub(9,29,9)
-	fmaxnm(9,9,1)
-	fsub(4,4,9)
-	FMOVQ 16(R19), F9
-	and16b(15,9,0)
-	smax(15,15,1)
+	FMOVQ F7, 256(RSP)
+	fcmgt0(7,15)
+	bsl(7,11,6)
+	fmul(7,15,7)
+	fsub(7,7,27)
+	fmul(7,7,12)
+	fsub(7,29,7)
+	fmaxnm(7,7,1)
+	fsub(5,5,7)
+	FMOVQ 16(R19), F7
+	and16b(12,7,0)
+	smax(12,12,1)
 	MOVD velocities+24(FP), R16
-	smov(0,15,0)
+	smov(0,12,0)
 	ADD R0<<5, R16, R0
-	smov(1,15,1)
+	smov(1,12,1)
 	ADD R1<<5, R16, R1
-	smov(2,15,2)
+	smov(2,12,2)
 	ADD R2<<5, R16, R2
-	smov(3,15,3)
+	smov(3,12,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F17, F27)
-	FLDPQ 0(R1), (F29, F9)
-	FLDPQ 0(R2), (F13, F5)
-	FMOVQ F8, 272(RSP)
-	FMOVQ 0(R3), F8
-	FMOVQ F6, 288(RSP)
-	FMOVQ 16(R3), F6
-	zip1(15,17,29)
-	FMOVQ F14, 304(RSP)
-	zip1(14,13,8)
-	zip2(17,17,29)
-	zip2(8,13,8)
-	zip1d(13,15,14)
-	zip2d(14,15,14)
-	zip1d(8,17,8)
-	zip1(15,27,9)
-	zip1(17,5,6)
-	zip2(9,27,9)
-	zip2(5,5,6)
-	zip1d(6,15,17)
-	zip2d(15,15,17)
-	zip1d(5,9,5)
-	FMOVQ 80(R19), F9
-	and16b(17,9,0)
-	smax(17,17,1)
+	FLDPQ 0(R0), (F15, F27)
+	FLDPQ 0(R1), (F29, F7)
+	FLDPQ 0(R2), (F14, F4)
+	FMOVQ F9, 272(RSP)
+	FMOVQ 0(R3), F9
+	FMOVQ F8, 288(RSP)
+	FMOVQ 16(R3), F8
+	zip1(12,15,29)
+	FMOVQ F16, 304(RSP)
+	zip1(16,14,9)
+	zip2(15,15,29)
+	zip2(9,14,9)
+	zip1d(14,12,16)
+	zip2d(12,12,16)
+	zip1d(9,15,9)
+	zip1(15,27,7)
+	zip1(16,4,8)
+	zip2(7,27,7)
+	zip2(4,4,8)
+	zip1d(8,15,16)
+	zip2d(15,15,16)
+	zip1d(4,7,4)
+	FMOVQ 80(R19), F7
+	and16b(16,7,0)
+	smax(16,16,1)
 	MOVD velocities+24(FP), R16
-	smov(0,17,0)
+	smov(0,16,0)
 	ADD R0<<5, R16, R0
-	smov(1,17,1)
+	smov(1,16,1)
 	ADD R1<<5, R16, R1
-	smov(2,17,2)
+	smov(2,16,2)
 	ADD R2<<5, R16, R2
-	smov(3,17,3)
+	smov(3,16,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F27, F29)
-	FMOVQ 0(R1), F9
-	FMOVQ F8, 320(RSP)
-	FMOVQ 16(R1), F8
-	FMOVQ F14, 336(RSP)
-	FMOVQ 0(R2), F14
-	FMOVQ F13, 352(RSP)
-	FMOVQ 16(R2), F13
+	FMOVQ 0(R1), F7
+	FMOVQ F9, 320(RSP)
+	FMOVQ 16(R1), F9
+	FMOVQ F12, 336(RSP)
+	FMOVQ 0(R2), F12
+	FMOVQ F14, 352(RSP)
+	FMOVQ 16(R2), F14
 	FMOVQ F19, 368(RSP)
 	FMOVQ 0(R3), F19
 	FMOVQ F18, 384(RSP)
 	FMOVQ 16(R3), F18
-	zip1(17,27,9)
+	zip1(16,27,7)
 	FMOVQ F23, 400(RSP)
-	zip1(23,14,19)
-	zip2(9,27,9)
-	zip2(14,14,19)
-	zip1d(19,17,23)
-	zip2d(17,17,23)
+	zip1(23,12,19)
+	zip2(7,27,7)
+	zip2(12,12,19)
+	zip1d(19,16,23)
+	zip2d(16,16,23)
+	zip1d(7,7,12)
+	zip1(12,29,9)
+	zip1(23,14,18)
+	zip2(9,29,9)
+	zip2(14,14,18)
+	zip1d(18,12,23)
+	zip2d(12,12,23)
 	zip1d(9,9,14)
-	zip1(14,29,8)
-	zip1(23,13,18)
-	zip2(8,29,8)
-	zip2(13,13,18)
-	zip1d(18,14,23)
-	zip2d(14,14,23)
-	zip1d(8,8,13)
-	FMOVQ 4880(R19), F13
+	FMOVQ 4880(R19), F14
 	FMOVQ 208(R20), F23
 	orr(27,25,25)
-	bsl(27,23,13)
+	bsl(27,23,14)
 	FMOVQ 4880(R19), F29
 	bit(29,27,0)
 	FMOVQ F29, 4880(R19)
-	bit(23,13,25)
-	FMOVQ 208(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 208(R20)
-	FMOVQ 4944(R19), F13
+	bit(23,14,25)
+	FMOVQ 208(R20), F14
+	bit(14,23,0)
+	FMOVQ F14, 208(R20)
+	FMOVQ 4944(R19), F14
 	FMOVQ 272(R20), F23
 	orr(27,25,25)
-	bsl(27,23,13)
+	bsl(27,23,14)
 	FMOVQ 4944(R19), F29
 	bit(29,27,0)
 	FMOVQ F29, 4944(R19)
-	bit(23,13,25)
-	FMOVQ 272(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 272(R20)
-	FMOVQ 5008(R19), F13
+	bit(23,14,25)
+	FMOVQ 272(R20), F14
+	bit(14,23,0)
+	FMOVQ F14, 272(R20)
+	FMOVQ 5008(R19), F14
 	FMOVQ 336(R20), F23
 	orr(27,25,25)
-	bsl(27,23,13)
+	bsl(27,23,14)
 	FMOVQ 5008(R19), F29
 	bit(29,27,0)
 	FMOVQ F29, 5008(R19)
-	bit(23,13,25)
-	FMOVQ 336(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 336(R20)
-	FMOVQ 1104(R19), F13
+	bit(23,14,25)
+	FMOVQ 336(R20), F14
+	bit(14,23,0)
+	FMOVQ F14, 336(R20)
+	FMOVQ 1104(R19), F14
 	FMOVQ 16(R20), F23
 	orr(27,25,25)
-	bsl(27,23,13)
+	bsl(27,23,14)
 	FMOVQ 1104(R19), F29
 	bit(29,27,0)
 	FMOVQ F29, 1104(R19)
-	bit(23,13,25)
-	FMOVQ 16(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 16(R20)
-	FMOVQ 1168(R19), F13
+	bit(23,14,25)
+	FMOVQ 16(R20), F14
+	bit(14,23,0)
+	FMOVQ F14, 16(R20)
+	FMOVQ 1168(R19), F14
 	FMOVQ 80(R20), F23
 	orr(27,25,25)
-	bsl(27,23,13)
+	bsl(27,23,14)
 	FMOVQ 1168(R19), F29
 	bit(29,27,0)
 	FMOVQ F29, 1168(R19)
-	bit(23,13,25)
-	FMOVQ 80(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 80(R20)
-	FMOVQ 1232(R19), F13
+	bit(23,14,25)
+	FMOVQ 80(R20), F14
+	bit(14,23,0)
+	FMOVQ F14, 80(R20)
+	FMOVQ 1232(R19), F14
 	FMOVQ 144(R20), F23
 	orr(27,25,25)
-	bsl(27,23,13)
+	bsl(27,23,14)
 	FMOVQ 1232(R19), F29
 	bit(29,27,0)
 	FMOVQ F29, 1232(R19)
-	bit(23,13,25)
-	FMOVQ 144(R20), F13
-	bit(13,23,0)
-	FMOVQ F13, 144(R20)
-	FMOVQ 4880(R19), F13
+	bit(23,14,25)
+	FMOVQ 144(R20), F14
+	bit(14,23,0)
+	FMOVQ F14, 144(R20)
+	FMOVQ 4880(R19), F14
 	FMOVQ 4944(R19), F23
-	fsub(27,18,6)
-	fsub(29,14,15)
-	FMOVQ F9, 416(RSP)
-	fsub(9,8,5)
-	FMOVQ F17, 432(RSP)
-	FMOVQ 5456(R19), F17
-	fmul(27,27,17)
+	fsub(27,18,8)
+	fsub(29,12,15)
+	FMOVQ F7, 416(RSP)
+	fsub(7,9,4)
+	FMOVQ F16, 432(RSP)
+	FMOVQ 5456(R19), F16
+	fmul(27,27,16)
 	FMOVQ F19, 448(RSP)
 	FMOVQ 5520(R19), F19
 	fmul(29,29,19)
 	fadd(27,27,29)
 	FMOVQ 5584(R19), F29
-	fmul(9,9,29)
-	fadd(9,27,9)
+	fmul(7,7,29)
+	fadd(7,27,7)
 	FMOVQ 4432(R19), F27
 	FMOVQ 5712(R19), F25
 	fsub(25,27,25)
 	FMOVQ F0, 464(RSP)
 	fcmgt0(0,25)
-	bsl(0,11,7)
+	bsl(0,11,6)
 	fmul(0,25,0)
-	fadd(0,9,0)
+	fadd(0,7,0)
 	FMOVQ 4624(R19), F25
 	fmul(0,0,25)
 	FMOVQ F23, 480(RSP)
 	FMOVQ 5008(R19), F23
 	fsub(0,23,0)
 	fmaxnm(0,0,1)
-	FMOVQ F13, 496(RSP)
-	FMOVQ 5776(R19), F13
-	fsub(13,13,27)
+	FMOVQ F14, 496(RSP)
+	FMOVQ 5776(R19), F14
+	fsub(14,14,27)
 	fneg(27,23)
-	FMOVQ F8, 512(RSP)
-	fcmgt0(8,13)
-	bsl(8,11,7)
-	fmul(8,13,8)
-	fsub(8,8,9)
-	fmul(8,8,25)
-	fsub(8,27,8)
-	fmaxnm(8,8,1)
-	fsub(0,0,8)
-	fsub(3,4,3)
-	fmul(8,30,3)
+	FMOVQ F9, 512(RSP)
+	fcmgt0(9,14)
+	bsl(9,11,6)
+	fmul(9,14,9)
+	fsub(7,9,7)
+	fmul(7,7,25)
+	fsub(7,27,7)
+	fmaxnm(7,7,1)
+	fsub(0,0,7)
+	fsub(3,5,3)
+	fmul(7,30,3)
 	fmul(9,31,3)
 	fmul(3,28,3)
 	FMOVQ 1664(R19), F11
-	fmul(13,8,11)
+	fmul(14,7,11)
 	FMOVQ 1856(R19), F25
 	fmul(27,9,25)
-	fadd(13,13,27)
+	fadd(14,14,27)
 	FMOVQ 1920(R19), F27
 	fmul(28,3,27)
-	fadd(13,13,28)
-	fmul(28,8,25)
+	fadd(14,14,28)
+	fmul(28,7,25)
 	FMOVQ 1728(R19), F30
 	fmul(31,9,30)
 	fadd(28,28,31)
 	FMOVQ 1984(R19), F31
 	fmul(1,3,31)
 	fadd(1,28,1)
-	fmul(28,8,27)
-	FMOVQ F14, 528(RSP)
-	fmul(14,9,31)
-	fadd(14,28,14)
+	fmul(28,7,27)
+	FMOVQ F12, 528(RSP)
+	fmul(12,9,31)
+	fadd(12,28,12)
 	FMOVQ 1792(R19), F28
 	FMOVQ F18, 544(RSP)
 	fmul(18,3,28)
-	fadd(14,14,18)
-	fsub(13,16,13)
-	fsub(1,12,1)
-	fsub(14,10,14)
+	fadd(12,12,18)
+	fsub(14,17,14)
+	fsub(1,13,1)
+	fsub(12,10,12)
 	FMOVQ 2048(R19), F18
 	FMOVQ F10, 560(RSP)
-	fmul(10,8,18)
-	FMOVQ F12, 576(RSP)
-	FMOVQ 2240(R19), F12
-	FMOVQ F16, 592(RSP)
-	fmul(16,9,12)
-	fadd(10,10,16)
-	FMOVQ 2304(R19), F16
-	fmul(29,3,16)
+	fmul(10,7,18)
+	FMOVQ F13, 576(RSP)
+	FMOVQ 2240(R19), F13
+	FMOVQ F17, 592(RSP)
+	fmul(17,9,13)
+	fadd(10,10,17)
+	FMOVQ 2304(R19), F17
+	fmul(29,3,17)
 	fadd(10,10,29)
-	fmul(29,8,12)
+	fmul(29,7,13)
 	FMOVQ 2112(R19), F19
-	fmul(17,9,19)
-	fadd(17,29,17)
+	fmul(16,9,19)
+	fadd(16,29,16)
 	FMOVQ 2368(R19), F29
 	fmul(23,3,29)
-	fadd(17,17,23)
-	fmul(8,8,16)
+	fadd(16,16,23)
+	fmul(7,7,17)
 	fmul(9,9,29)
-	fadd(8,8,9)
+	fadd(7,7,9)
 	FMOVQ 2176(R19), F9
 	fmul(3,3,9)
-	fadd(3,8,3)
-	fadd(8,24,10)
-	fadd(10,21,17)
+	fadd(3,7,3)
+	fadd(7,24,10)
+	fadd(10,21,16)
 	fadd(3,20,3)
-	fsub(17,8,13)
+	fsub(16,7,14)
 	fsub(23,10,1)
 	FMOVQ F20, 608(RSP)
-	fsub(20,3,14)
+	fsub(20,3,12)
 	FMOVQ F21, 624(RSP)
 	FMOVQ 5056(R19), F21
 	FMOVQ F24, 640(RSP)
-	fmul(24,17,21)
+	fmul(24,16,21)
 	FMOVQ 5120(R19), F9
 	fmul(29,23,9)
 	fadd(24,24,29)
@@ -13508,155 +13532,155 @@ next:
 	fmul(19,20,29)
 	fadd(19,24,19)
 	FMOVQ 4288(R19), F24
-	fmul(24,24,7)
+	fmul(24,24,6)
 	fadd(19,19,24)
 	FMOVQ 5248(R19), F24
-	fmul(17,17,24)
-	FMOVQ F5, 656(RSP)
-	FMOVQ 5312(R19), F5
-	fmul(23,23,5)
-	fadd(17,17,23)
+	fmul(16,16,24)
+	FMOVQ F4, 656(RSP)
+	FMOVQ 5312(R19), F4
+	fmul(23,23,4)
+	fadd(16,16,23)
 	FMOVQ 5376(R19), F23
 	fmul(20,20,23)
-	fadd(17,17,20)
+	fadd(16,16,20)
 	FMOVQ 4352(R19), F20
-	fmul(20,20,7)
-	fadd(17,17,20)
+	fmul(20,20,6)
+	fadd(16,16,20)
 	FMOVQ 4480(R19), F20
 	fmul(20,19,20)
-	FMOVQ 4672(R19), F7
+	FMOVQ 4672(R19), F6
 	FMOVQ F15, 672(RSP)
-	fmul(15,17,7)
+	fmul(15,16,6)
 	fadd(15,20,15)
 	fsub(15,22,15)
-	fmul(7,19,7)
+	fmul(6,19,6)
 	FMOVQ 4544(R19), F19
-	fmul(17,17,19)
-	fadd(7,7,17)
-	fsub(7,26,7)
-	FMOVQ 4864(R19), F17
-	bit(17,15,2)
-	FMOVQ F17, 4864(R19)
-	FMOVQ 4928(R19), F17
-	bit(17,7,2)
-	FMOVQ F17, 4928(R19)
-	FMOVQ 4992(R19), F17
-	bit(17,4,2)
-	FMOVQ F17, 4992(R19)
-	fsub(4,15,22)
-	fmul(15,21,4)
-	fmul(9,9,4)
-	fmul(4,29,4)
-	fsub(7,7,26)
-	fmul(17,7,24)
-	fadd(15,15,17)
-	fmul(5,7,5)
-	fadd(5,9,5)
-	fmul(7,7,23)
-	fadd(4,4,7)
-	fmul(7,15,11)
-	fmul(9,5,25)
-	fadd(7,7,9)
-	fmul(9,4,27)
-	fadd(7,7,9)
+	fmul(16,16,19)
+	fadd(6,6,16)
+	fsub(6,26,6)
+	FMOVQ 4864(R19), F16
+	bit(16,15,2)
+	FMOVQ F16, 4864(R19)
+	FMOVQ 4928(R19), F16
+	bit(16,6,2)
+	FMOVQ F16, 4928(R19)
+	FMOVQ 4992(R19), F16
+	bit(16,5,2)
+	FMOVQ F16, 4992(R19)
+	fsub(5,15,22)
+	fmul(15,21,5)
+	fmul(9,9,5)
+	fmul(5,29,5)
+	fsub(6,6,26)
+	fmul(16,6,24)
+	fadd(15,15,16)
+	fmul(4,6,4)
+	fadd(4,9,4)
+	fmul(6,6,23)
+	fadd(5,5,6)
+	fmul(6,15,11)
+	fmul(9,4,25)
+	fadd(6,6,9)
+	fmul(9,5,27)
+	fadd(6,6,9)
 	fmul(9,15,25)
-	fmul(17,5,30)
-	fadd(9,9,17)
-	fmul(17,4,31)
-	fadd(9,9,17)
-	fmul(17,15,27)
-	fmul(19,5,31)
-	fadd(17,17,19)
-	fmul(19,4,28)
-	fadd(17,17,19)
-	fsub(7,13,7)
+	fmul(16,4,30)
+	fadd(9,9,16)
+	fmul(16,5,31)
+	fadd(9,9,16)
+	fmul(16,15,27)
+	fmul(19,4,31)
+	fadd(16,16,19)
+	fmul(19,5,28)
+	fadd(16,16,19)
+	fsub(6,14,6)
 	fsub(1,1,9)
-	fsub(9,14,17)
-	fmul(13,15,18)
-	fmul(14,5,12)
-	fadd(13,13,14)
-	fmul(14,4,16)
-	fadd(13,13,14)
-	fmul(14,15,12)
-	FMOVQ 2112(R19), F17
-	fmul(19,5,17)
+	fsub(9,12,16)
+	fmul(12,15,18)
+	fmul(14,4,13)
+	fadd(12,12,14)
+	fmul(14,5,17)
+	fadd(12,12,14)
+	fmul(14,15,13)
+	FMOVQ 2112(R19), F16
+	fmul(19,4,16)
 	fadd(14,14,19)
 	FMOVQ 2368(R19), F19
-	fmul(20,4,19)
+	fmul(20,5,19)
 	fadd(14,14,20)
-	fmul(15,15,16)
-	fmul(5,5,19)
-	fadd(5,15,5)
+	fmul(15,15,17)
+	fmul(4,4,19)
+	fadd(4,15,4)
 	FMOVQ 2176(R19), F15
-	fmul(4,4,15)
-	fadd(4,5,4)
-	fadd(5,8,13)
-	fadd(8,10,14)
+	fmul(5,5,15)
+	fadd(4,4,5)
+	fadd(5,7,12)
+	fadd(7,10,14)
 	fadd(3,3,4)
 	FMOVQ 5008(R19), F4
 	fsub(4,0,4)
 	FMOVQ 5456(R19), F10
 	fmul(10,10,4)
-	FMOVQ 5520(R19), F13
-	fmul(13,13,4)
+	FMOVQ 5520(R19), F12
+	fmul(12,12,4)
 	FMOVQ 5584(R19), F14
 	fmul(4,14,4)
 	FMOVQ 1680(R19), F14
 	fmul(20,10,14)
 	FMOVQ 1872(R19), F21
-	fmul(22,13,21)
+	fmul(22,12,21)
 	fadd(20,20,22)
 	FMOVQ 1936(R19), F22
 	fmul(23,4,22)
 	fadd(20,20,23)
 	fmul(23,10,21)
 	FMOVQ 1744(R19), F24
-	fmul(26,13,24)
+	fmul(26,12,24)
 	fadd(23,23,26)
 	FMOVQ 2000(R19), F26
 	fmul(29,4,26)
 	fadd(23,23,29)
 	fmul(29,10,22)
-	fmul(15,13,26)
+	fmul(15,12,26)
 	fadd(15,29,15)
 	FMOVQ 1808(R19), F29
 	fmul(19,4,29)
 	fadd(15,15,19)
-	fsub(19,6,20)
+	fsub(19,8,20)
 	FMOVQ 672(RSP), F20
 	fsub(23,20,23)
 	FMOVQ 656(RSP), F20
 	fsub(15,20,15)
 	FMOVQ 2064(R19), F20
-	FMOVQ F6, 688(RSP)
-	fmul(6,10,20)
-	FMOVQ 2256(R19), F17
-	fmul(16,13,17)
-	fadd(6,6,16)
-	FMOVQ 2320(R19), F16
-	fmul(12,4,16)
-	fadd(6,6,12)
-	fmul(12,10,17)
+	FMOVQ F8, 688(RSP)
+	fmul(8,10,20)
+	FMOVQ 2256(R19), F16
+	fmul(17,12,16)
+	fadd(8,8,17)
+	FMOVQ 2320(R19), F17
+	fmul(13,4,17)
+	fadd(8,8,13)
+	fmul(13,10,16)
 	FMOVQ 2128(R19), F18
-	fmul(28,13,18)
-	fadd(12,12,28)
+	fmul(28,12,18)
+	fadd(13,13,28)
 	FMOVQ 2384(R19), F28
 	fmul(31,4,28)
-	fadd(12,12,31)
-	fmul(10,10,16)
-	fmul(13,13,28)
-	fadd(10,10,13)
-	FMOVQ 2192(R19), F13
-	fmul(4,4,13)
+	fadd(13,13,31)
+	fmul(10,10,17)
+	fmul(12,12,28)
+	fadd(10,10,12)
+	FMOVQ 2192(R19), F12
+	fmul(4,4,12)
 	fadd(4,10,4)
 	FMOVQ 544(RSP), F10
-	fadd(6,10,6)
+	fadd(8,10,8)
 	FMOVQ 528(RSP), F31
-	fadd(12,31,12)
+	fadd(13,31,13)
 	FMOVQ 512(RSP), F31
 	fadd(4,31,4)
-	fsub(31,6,19)
-	fsub(10,12,23)
+	fsub(31,8,19)
+	fsub(10,13,23)
 	fsub(30,4,15)
 	FMOVQ 5072(R19), F27
 	fmul(25,31,27)
@@ -13665,14 +13689,14 @@ next:
 	fmul(2,10,11)
 	fadd(2,25,2)
 	FMOVQ 5200(R19), F25
-	fmul(13,30,25)
-	fadd(2,2,13)
-	FMOVQ 4304(R19), F13
+	fmul(12,30,25)
+	fadd(2,2,12)
+	FMOVQ 4304(R19), F12
 	FMOVQ 80(RSP), F28
-	fmul(13,13,28)
-	fadd(2,2,13)
-	FMOVQ 5264(R19), F13
-	fmul(31,31,13)
+	fmul(12,12,28)
+	fadd(2,2,12)
+	FMOVQ 5264(R19), F12
+	fmul(31,31,12)
 	FMOVQ 5328(R19), F18
 	fmul(10,10,18)
 	fadd(10,31,10)
@@ -13685,10 +13709,10 @@ next:
 	FMOVQ 4496(R19), F30
 	fmul(30,2,30)
 	FMOVQ 4688(R19), F28
-	fmul(16,10,28)
-	fadd(16,30,16)
+	fmul(17,10,28)
+	fadd(17,30,17)
 	FMOVQ 496(RSP), F30
-	fsub(16,30,16)
+	fsub(17,30,17)
 	fmul(2,2,28)
 	FMOVQ 4560(R19), F28
 	fmul(10,10,28)
@@ -13696,43 +13720,43 @@ next:
 	FMOVQ 480(RSP), F10
 	fsub(2,10,2)
 	FMOVQ 464(RSP), F28
-	FMOVQ 4880(R19), F17
-	bit(17,16,28)
-	FMOVQ F17, 4880(R19)
-	FMOVQ 4944(R19), F17
-	bit(17,2,28)
-	FMOVQ F17, 4944(R19)
-	FMOVQ 5008(R19), F17
-	bit(17,0,28)
-	FMOVQ F17, 5008(R19)
-	fsub(0,16,30)
+	FMOVQ 4880(R19), F16
+	bit(16,17,28)
+	FMOVQ F16, 4880(R19)
+	FMOVQ 4944(R19), F16
+	bit(16,2,28)
+	FMOVQ F16, 4944(R19)
+	FMOVQ 5008(R19), F16
+	bit(16,0,28)
+	FMOVQ F16, 5008(R19)
+	fsub(0,17,30)
 	fmul(16,27,0)
 	fmul(11,11,0)
 	fmul(0,25,0)
 	fsub(2,2,10)
-	fmul(10,2,13)
+	fmul(10,2,12)
 	fadd(10,16,10)
-	fmul(13,2,18)
-	fadd(11,11,13)
+	fmul(12,2,18)
+	fadd(11,11,12)
 	fmul(2,2,31)
 	fadd(0,0,2)
 	fmul(2,10,14)
-	fmul(13,11,21)
-	fadd(2,2,13)
-	fmul(13,0,22)
-	fadd(2,2,13)
-	fmul(13,10,21)
+	fmul(12,11,21)
+	fadd(2,2,12)
+	fmul(12,0,22)
+	fadd(2,2,12)
+	fmul(12,10,21)
 	fmul(16,11,24)
-	fadd(13,13,16)
+	fadd(12,12,16)
 	fmul(16,0,26)
-	fadd(13,13,16)
+	fadd(12,12,16)
 	fmul(16,10,22)
 	fmul(17,11,26)
 	fadd(16,16,17)
 	fmul(17,0,29)
 	fadd(16,16,17)
 	fsub(2,19,2)
-	fsub(13,23,13)
+	fsub(12,23,12)
 	fsub(15,15,16)
 	fmul(16,10,20)
 	FMOVQ 2256(R19), F17
@@ -13754,23 +13778,23 @@ next:
 	FMOVQ 2192(R19), F11
 	fmul(0,0,11)
 	fadd(0,10,0)
-	fadd(6,6,16)
-	fadd(10,12,19)
+	fadd(8,8,16)
+	fadd(10,13,19)
 	fadd(0,4,0)
 	FMOVQ 448(R19), F4
-	fmul(12,8,4)
+	fmul(13,7,4)
 	FMOVQ 384(R19), F16
 	fmul(19,3,16)
-	fsub(12,12,19)
+	fsub(13,13,19)
 	FMOVQ 320(R19), F19
 	fmul(27,3,19)
 	fmul(30,5,4)
 	fsub(27,27,30)
 	fmul(30,5,16)
-	fmul(31,8,19)
+	fmul(31,7,19)
 	fsub(30,30,31)
 	FMOVQ 400(RSP), F31
-	fadd(12,31,12)
+	fadd(13,31,13)
 	FMOVQ 384(RSP), F11
 	fadd(27,11,27)
 	FMOVQ 368(RSP), F25
@@ -13782,9 +13806,9 @@ next:
 	fsub(18,18,20)
 	FMOVQ 128(R19), F20
 	fmul(29,9,20)
-	fmul(26,7,23)
+	fmul(26,6,23)
 	fsub(26,29,26)
-	fmul(29,7,17)
+	fmul(29,6,17)
 	fmul(24,1,20)
 	fsub(24,29,24)
 	FMOVQ 304(RSP), F29
@@ -13793,7 +13817,7 @@ next:
 	fadd(26,22,26)
 	FMOVQ 272(RSP), F21
 	fadd(24,21,24)
-	fsub(12,12,18)
+	fsub(13,13,18)
 	fsub(18,27,26)
 	fsub(24,30,24)
 	FMOVQ 1088(R19), F26
@@ -13802,7 +13826,7 @@ next:
 	FMOVQ 80(RSP), F14
 	FMOVQ 512(R19), F28
 	fmul(28,14,28)
-	fadd(12,12,28)
+	fadd(13,13,28)
 	FMOVQ 576(R19), F28
 	fmul(28,14,28)
 	fadd(18,18,28)
@@ -13810,7 +13834,7 @@ next:
 	fmul(28,14,28)
 	fadd(24,24,28)
 	FMOVQ 704(R19), F28
-	fmul(28,12,28)
+	fmul(28,13,28)
 	FMOVQ 896(R19), F14
 	FMOVQ F2, 480(RSP)
 	fmul(2,18,14)
@@ -13819,72 +13843,72 @@ next:
 	FMOVQ F15, 496(RSP)
 	fmul(15,24,28)
 	fadd(2,2,15)
-	fmul(14,12,14)
+	fmul(14,13,14)
 	FMOVQ 768(R19), F15
 	fmul(15,18,15)
 	fadd(14,14,15)
 	FMOVQ 1024(R19), F15
-	FMOVQ F13, 720(RSP)
-	fmul(13,24,15)
-	fadd(13,14,13)
-	fmul(12,12,28)
+	FMOVQ F12, 720(RSP)
+	fmul(12,24,15)
+	fadd(12,14,12)
+	fmul(13,13,28)
 	fmul(14,18,15)
-	fadd(12,12,14)
+	fadd(13,13,14)
 	FMOVQ 832(R19), F14
 	fmul(14,24,14)
-	fadd(12,12,14)
+	fadd(13,13,14)
 	fsub(2,26,2)
-	fsub(13,27,13)
-	fsub(12,30,12)
+	fsub(12,27,12)
+	fsub(13,30,13)
 	FMOVQ 704(RSP), F14
 	FMOVQ 1088(R19), F15
 	bit(15,2,14)
 	FMOVQ F15, 1088(R19)
 	FMOVQ 1152(R19), F15
-	bit(15,13,14)
+	bit(15,12,14)
 	FMOVQ F15, 1152(R19)
 	FMOVQ 1216(R19), F15
-	bit(15,12,14)
+	bit(15,13,14)
 	FMOVQ F15, 1216(R19)
 	fsub(2,2,26)
-	fsub(13,13,27)
-	fsub(12,12,30)
+	fsub(12,12,27)
+	fsub(13,13,30)
 	FMOVQ 1280(R19), F15
 	fmul(18,2,15)
 	FMOVQ 1344(R19), F24
-	fmul(26,13,24)
+	fmul(26,12,24)
 	FMOVQ 1408(R19), F27
-	fmul(28,12,27)
+	fmul(28,13,27)
 	fsub(18,29,18)
 	fsub(26,22,26)
 	fsub(28,21,28)
 	FMOVQ 1472(R19), F30
 	fmul(30,2,30)
-	FMOVQ F6, 736(RSP)
-	FMOVQ 1536(R19), F6
-	fmul(6,13,6)
+	FMOVQ F8, 736(RSP)
+	FMOVQ 1536(R19), F8
+	fmul(8,12,8)
 	FMOVQ F0, 752(RSP)
 	FMOVQ 1600(R19), F0
-	fmul(0,12,0)
+	fmul(0,13,0)
 	fadd(30,31,30)
-	fadd(6,11,6)
+	fadd(8,11,8)
 	fadd(0,25,0)
-	fmul(25,17,12)
-	fmul(11,23,13)
+	fmul(25,17,13)
+	fmul(11,23,12)
 	fsub(11,25,11)
 	fmul(23,23,2)
-	fmul(25,20,12)
+	fmul(25,20,13)
 	fsub(23,23,25)
-	fmul(20,20,13)
+	fmul(20,20,12)
 	fmul(17,17,2)
 	fsub(17,20,17)
-	fmul(20,16,12)
-	fmul(25,4,13)
+	fmul(20,16,13)
+	fmul(25,4,12)
 	fsub(20,20,25)
 	fmul(4,4,2)
+	fmul(13,19,13)
+	fsub(4,4,13)
 	fmul(12,19,12)
-	fsub(4,4,12)
-	fmul(12,19,13)
 	fmul(2,16,2)
 	fsub(2,12,2)
 	FMOVQ 1664(R19), F12
@@ -13909,7 +13933,7 @@ next:
 	FMOVQ 1792(R19), F16
 	fmul(17,17,16)
 	fadd(11,11,17)
-	fsub(7,7,13)
+	fsub(6,6,13)
 	fsub(1,1,10)
 	fsub(9,9,11)
 	FMOVQ 2048(R19), F10
@@ -13934,20 +13958,20 @@ next:
 	fmul(2,2,17)
 	fadd(2,4,2)
 	fadd(4,5,11)
-	fadd(5,8,13)
+	fadd(5,7,13)
 	fadd(2,3,2)
 	FMOVQ 0(R19), F3
 	orn(3,3,14)
-	FMOVQ 32(R24), F8
-	smax(3,3,8)
+	FMOVQ 32(R24), F7
+	smax(3,3,7)
 	zip1(11,18,26)
 	movi0(13)
 	zip1(20,28,13)
 	zip2(23,18,26)
 	zip2(31,28,13)
-	zip1(17,7,1)
+	zip1(17,6,1)
 	zip1(10,9,13)
-	zip2(19,7,1)
+	zip2(19,6,1)
 	zip2(16,9,13)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
@@ -13975,10 +13999,10 @@ next:
 	FSTPQ (F10, F11), 0(R3)
 	FMOVQ 64(R19), F3
 	orn(3,3,14)
-	smax(3,3,8)
-	zip1(10,30,6)
+	smax(3,3,7)
+	zip1(10,30,8)
 	zip1(11,0,13)
-	zip2(16,30,6)
+	zip2(16,30,8)
 	zip2(17,0,13)
 	zip1(19,4,5)
 	zip1(20,2,13)
@@ -14010,67 +14034,67 @@ next:
 	FSTPQ (F10, F11), 0(R3)
 	FMOVQ 4864(R19), F3
 	FMOVQ 192(R20), F10
-	orr(11,8,8)
+	orr(11,7,7)
 	bsl(11,10,3)
 	FMOVQ 4864(R19), F16
 	bit(16,11,14)
 	FMOVQ F16, 4864(R19)
-	bit(10,3,8)
+	bit(10,3,7)
 	FMOVQ 192(R20), F3
 	bit(3,10,14)
 	FMOVQ F3, 192(R20)
 	FMOVQ 4928(R19), F3
 	FMOVQ 256(R20), F10
-	orr(11,8,8)
+	orr(11,7,7)
 	bsl(11,10,3)
 	FMOVQ 4928(R19), F16
 	bit(16,11,14)
 	FMOVQ F16, 4928(R19)
-	bit(10,3,8)
+	bit(10,3,7)
 	FMOVQ 256(R20), F3
 	bit(3,10,14)
 	FMOVQ F3, 256(R20)
 	FMOVQ 4992(R19), F3
 	FMOVQ 320(R20), F10
-	orr(11,8,8)
+	orr(11,7,7)
 	bsl(11,10,3)
 	FMOVQ 4992(R19), F16
 	bit(16,11,14)
 	FMOVQ F16, 4992(R19)
-	bit(10,3,8)
+	bit(10,3,7)
 	FMOVQ 320(R20), F3
 	bit(3,10,14)
 	FMOVQ F3, 320(R20)
 	FMOVQ 1088(R19), F3
 	FMOVQ 0(R20), F10
-	orr(11,8,8)
+	orr(11,7,7)
 	bsl(11,10,3)
 	FMOVQ 1088(R19), F16
 	bit(16,11,14)
 	FMOVQ F16, 1088(R19)
-	bit(10,3,8)
+	bit(10,3,7)
 	FMOVQ 0(R20), F3
 	bit(3,10,14)
 	FMOVQ F3, 0(R20)
 	FMOVQ 1152(R19), F3
 	FMOVQ 64(R20), F10
-	orr(11,8,8)
+	orr(11,7,7)
 	bsl(11,10,3)
 	FMOVQ 1152(R19), F16
 	bit(16,11,14)
 	FMOVQ F16, 1152(R19)
-	bit(10,3,8)
+	bit(10,3,7)
 	FMOVQ 64(R20), F3
 	bit(3,10,14)
 	FMOVQ F3, 64(R20)
 	FMOVQ 1216(R19), F3
 	FMOVQ 128(R20), F10
-	orr(11,8,8)
+	orr(11,7,7)
 	bsl(11,10,3)
 	FMOVQ 1216(R19), F16
 	bit(16,11,14)
 	FMOVQ F16, 1216(R19)
-	bit(10,3,8)
+	bit(10,3,7)
 	FMOVQ 128(R20), F3
 	bit(3,10,14)
 	FMOVQ F3, 128(R20)
@@ -14078,7 +14102,7 @@ next:
 	fsub(10,26,22)
 	fsub(11,28,21)
 	FMOVQ 592(RSP), F16
-	fsub(7,7,16)
+	fsub(6,6,16)
 	FMOVQ 576(RSP), F16
 	fsub(1,1,16)
 	FMOVQ 560(RSP), F16
@@ -14103,43 +14127,43 @@ next:
 	fadd(3,3,10)
 	fmul(10,11,11)
 	fadd(3,3,10)
-	fmul(7,7,7)
+	fmul(6,6,6)
 	fmul(1,1,1)
-	fadd(1,7,1)
-	fmul(7,9,9)
-	fadd(1,1,7)
+	fadd(1,6,1)
+	fmul(6,9,9)
+	fadd(1,1,6)
 	fmul(1,1,15)
 	fadd(1,3,1)
 	FMOVQ 400(RSP), F3
 	fsub(3,30,3)
-	FMOVQ 384(RSP), F7
-	fsub(6,6,7)
-	FMOVQ 368(RSP), F7
-	fsub(0,0,7)
-	FMOVQ 640(RSP), F7
-	fsub(4,4,7)
-	FMOVQ 624(RSP), F7
-	fsub(5,5,7)
-	FMOVQ 608(RSP), F7
-	fsub(2,2,7)
-	FMOVQ 1472(R19), F7
+	FMOVQ 384(RSP), F6
+	fsub(6,8,6)
+	FMOVQ 368(RSP), F8
+	fsub(0,0,8)
+	FMOVQ 640(RSP), F8
+	fsub(4,4,8)
+	FMOVQ 624(RSP), F8
+	fsub(5,5,8)
+	FMOVQ 608(RSP), F8
+	fsub(2,2,8)
+	FMOVQ 1472(R19), F8
 	FMOVQ 1536(R19), F9
-	fcmgt(10,7,9)
-	bsl(10,7,9)
-	FMOVQ 1600(R19), F7
-	fcmgt(9,10,7)
-	bsl(9,10,7)
-	FMOVQ 2048(R19), F7
+	fcmgt(10,8,9)
+	bsl(10,8,9)
+	FMOVQ 1600(R19), F8
+	fcmgt(9,10,8)
+	bsl(9,10,8)
+	FMOVQ 2048(R19), F8
 	FMOVQ 2112(R19), F10
-	fcmgt(11,7,10)
-	bsl(11,7,10)
-	FMOVQ 2176(R19), F7
-	fcmgt(10,11,7)
-	bsl(10,11,7)
-	fdiv(7,12,10)
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 2176(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	fdiv(8,12,10)
 	fcmgt(10,10,18)
-	and16b(7,7,10)
-	fmul(7,9,7)
+	and16b(8,8,10)
+	fmul(8,9,8)
 	fmul(3,3,3)
 	fmul(6,6,6)
 	fadd(3,3,6)
@@ -14195,18 +14219,18 @@ next:
 	FMOVQ 1104(R19), F19
 	FMOVQ 1168(R19), F25
 	FMOVQ 1232(R19), F29
-	FMOVQ F7, 640(RSP)
-	FMOVQ 80(RSP), F7
+	FMOVQ F8, 640(RSP)
+	FMOVQ 80(RSP), F8
 	FMOVQ F2, 368(RSP)
 	FMOVQ 528(R19), F2
-	fmul(2,7,2)
+	fmul(2,8,2)
 	fadd(2,9,2)
 	FMOVQ 592(R19), F9
-	fmul(9,7,9)
+	fmul(9,8,9)
 	fadd(9,16,9)
 	FMOVQ 656(R19), F16
-	fmul(7,7,16)
-	fadd(7,14,7)
+	fmul(8,8,16)
+	fadd(8,14,8)
 	FMOVQ 720(R19), F14
 	fmul(14,2,14)
 	FMOVQ 912(R19), F16
@@ -14214,41 +14238,41 @@ next:
 	fadd(14,14,18)
 	FMOVQ 976(R19), F18
 	FMOVQ F5, 384(RSP)
-	fmul(5,7,18)
+	fmul(5,8,18)
 	fadd(5,14,5)
 	fmul(14,2,16)
 	FMOVQ 784(R19), F16
 	fmul(16,9,16)
 	fadd(14,14,16)
 	FMOVQ 1040(R19), F16
-	fmul(12,7,16)
+	fmul(12,8,16)
 	fadd(12,14,12)
 	fmul(2,2,18)
 	fmul(9,9,16)
 	fadd(2,2,9)
 	FMOVQ 848(R19), F9
-	fmul(7,7,9)
-	fadd(2,2,7)
+	fmul(8,8,9)
+	fadd(2,2,8)
 	fsub(5,19,5)
-	fsub(7,25,12)
+	fsub(8,25,12)
 	fsub(2,29,2)
 	FMOVQ 464(RSP), F9
 	FMOVQ 1104(R19), F12
 	bit(12,5,9)
 	FMOVQ F12, 1104(R19)
 	FMOVQ 1168(R19), F12
-	bit(12,7,9)
+	bit(12,8,9)
 	FMOVQ F12, 1168(R19)
 	FMOVQ 1232(R19), F12
 	bit(12,2,9)
 	FMOVQ F12, 1232(R19)
 	fsub(5,5,19)
-	fsub(7,7,25)
+	fsub(8,8,25)
 	fsub(2,2,29)
 	FMOVQ 1296(R19), F12
 	fmul(14,5,12)
 	FMOVQ 1360(R19), F16
-	fmul(18,7,16)
+	fmul(18,8,16)
 	FMOVQ 1424(R19), F19
 	fmul(25,2,19)
 	fsub(14,31,14)
@@ -14258,38 +14282,38 @@ next:
 	fmul(29,5,29)
 	FMOVQ F4, 400(RSP)
 	FMOVQ 1552(R19), F4
-	fmul(4,7,4)
+	fmul(4,8,4)
 	FMOVQ 1616(R19), F19
 	fmul(19,2,19)
 	fadd(29,20,29)
 	fadd(4,21,4)
 	fadd(19,22,19)
 	fmul(22,27,2)
-	fmul(21,24,7)
+	fmul(21,24,8)
 	fsub(21,22,21)
 	fmul(22,24,5)
 	fmul(24,28,2)
 	fsub(22,22,24)
-	fmul(24,28,7)
+	fmul(24,28,8)
 	fmul(27,27,5)
 	fsub(24,24,27)
 	fmul(27,11,2)
-	fmul(28,6,7)
+	fmul(28,6,8)
 	fsub(27,27,28)
 	fmul(6,6,5)
 	fmul(2,15,2)
 	fsub(2,6,2)
-	fmul(6,15,7)
+	fmul(6,15,8)
 	fmul(5,11,5)
 	fsub(5,6,5)
 	FMOVQ 1680(R19), F6
-	fmul(7,21,6)
+	fmul(8,21,6)
 	FMOVQ 1872(R19), F11
 	fmul(15,22,11)
-	fadd(7,7,15)
+	fadd(8,8,15)
 	FMOVQ 1936(R19), F15
 	fmul(28,24,15)
-	fadd(7,7,28)
+	fadd(8,8,28)
 	fmul(11,21,11)
 	FMOVQ 1744(R19), F28
 	fmul(20,22,28)
@@ -14303,7 +14327,7 @@ next:
 	FMOVQ 1808(R19), F15
 	fmul(20,24,15)
 	fadd(11,11,20)
-	fsub(7,30,7)
+	fsub(8,30,8)
 	fsub(6,23,6)
 	fsub(11,26,11)
 	FMOVQ 2064(R19), F20
@@ -14332,14 +14356,14 @@ next:
 	fadd(2,10,2)
 	FMOVQ 16(R19), F10
 	orn(10,10,9)
-	smax(10,10,8)
+	smax(10,10,7)
 	zip1(17,14,18)
 	zip1(21,25,13)
 	zip2(22,14,18)
 	zip2(26,25,13)
-	zip1(27,7,6)
+	zip1(27,8,6)
 	zip1(30,11,13)
-	zip2(23,7,6)
+	zip2(23,8,6)
 	zip2(20,11,13)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
@@ -14367,7 +14391,7 @@ next:
 	FSTPQ (F17, F20), 0(R3)
 	FMOVQ 80(R19), F10
 	orn(10,10,9)
-	smax(10,10,8)
+	smax(10,10,7)
 	zip1(17,29,4)
 	zip1(20,19,13)
 	zip2(21,29,4)
@@ -14402,67 +14426,67 @@ next:
 	FSTPQ (F17, F13), 0(R3)
 	FMOVQ 4880(R19), F10
 	FMOVQ 208(R20), F13
-	orr(17,8,8)
+	orr(17,7,7)
 	bsl(17,13,10)
 	FMOVQ 4880(R19), F20
 	bit(20,17,9)
 	FMOVQ F20, 4880(R19)
-	bit(13,10,8)
+	bit(13,10,7)
 	FMOVQ 208(R20), F10
 	bit(10,13,9)
 	FMOVQ F10, 208(R20)
 	FMOVQ 4944(R19), F10
 	FMOVQ 272(R20), F13
-	orr(17,8,8)
+	orr(17,7,7)
 	bsl(17,13,10)
 	FMOVQ 4944(R19), F20
 	bit(20,17,9)
 	FMOVQ F20, 4944(R19)
-	bit(13,10,8)
+	bit(13,10,7)
 	FMOVQ 272(R20), F10
 	bit(10,13,9)
 	FMOVQ F10, 272(R20)
 	FMOVQ 5008(R19), F10
 	FMOVQ 336(R20), F13
-	orr(17,8,8)
+	orr(17,7,7)
 	bsl(17,13,10)
 	FMOVQ 5008(R19), F20
 	bit(20,17,9)
 	FMOVQ F20, 5008(R19)
-	bit(13,10,8)
+	bit(13,10,7)
 	FMOVQ 336(R20), F10
 	bit(10,13,9)
 	FMOVQ F10, 336(R20)
 	FMOVQ 1104(R19), F10
 	FMOVQ 16(R20), F13
-	orr(17,8,8)
+	orr(17,7,7)
 	bsl(17,13,10)
 	FMOVQ 1104(R19), F20
 	bit(20,17,9)
 	FMOVQ F20, 1104(R19)
-	bit(13,10,8)
+	bit(13,10,7)
 	FMOVQ 16(R20), F10
 	bit(10,13,9)
 	FMOVQ F10, 16(R20)
 	FMOVQ 1168(R19), F10
 	FMOVQ 80(R20), F13
-	orr(17,8,8)
+	orr(17,7,7)
 	bsl(17,13,10)
 	FMOVQ 1168(R19), F20
 	bit(20,17,9)
 	FMOVQ F20, 1168(R19)
-	bit(13,10,8)
+	bit(13,10,7)
 	FMOVQ 80(R20), F10
 	bit(10,13,9)
 	FMOVQ F10, 80(R20)
 	FMOVQ 1232(R19), F10
 	FMOVQ 144(R20), F13
-	orr(17,8,8)
+	orr(17,7,7)
 	bsl(17,13,10)
 	FMOVQ 1232(R19), F20
 	bit(20,17,9)
 	FMOVQ F20, 1232(R19)
-	bit(13,10,8)
+	bit(13,10,7)
 	FMOVQ 144(R20), F10
 	bit(10,13,9)
 	FMOVQ F10, 144(R20)
@@ -14470,7 +14494,7 @@ next:
 	fsub(1,18,1)
 	fsub(0,25,0)
 	FMOVQ 688(RSP), F13
-	fsub(7,7,13)
+	fsub(8,8,13)
 	FMOVQ 672(RSP), F13
 	fsub(6,6,13)
 	FMOVQ 656(RSP), F13
@@ -14496,7 +14520,7 @@ next:
 	fadd(1,10,1)
 	fmul(0,0,0)
 	fadd(0,1,0)
-	fmul(1,7,7)
+	fmul(1,8,8)
 	fmul(6,6,6)
 	fadd(1,1,6)
 	fmul(6,11,11)
@@ -14509,29 +14533,29 @@ next:
 	fsub(4,4,6)
 	FMOVQ 416(RSP), F6
 	fsub(6,19,6)
-	FMOVQ 544(RSP), F7
-	fsub(5,5,7)
-	FMOVQ 528(RSP), F7
-	fsub(3,3,7)
-	FMOVQ 512(RSP), F7
-	fsub(2,2,7)
-	FMOVQ 1488(R19), F7
+	FMOVQ 544(RSP), F8
+	fsub(5,5,8)
+	FMOVQ 528(RSP), F8
+	fsub(3,3,8)
+	FMOVQ 512(RSP), F8
+	fsub(2,2,8)
+	FMOVQ 1488(R19), F8
 	FMOVQ 1552(R19), F10
-	fcmgt(11,7,10)
-	bsl(11,7,10)
-	FMOVQ 1616(R19), F7
-	fcmgt(10,11,7)
-	bsl(10,11,7)
-	FMOVQ 2064(R19), F7
-	fcmgt(11,7,24)
-	bsl(11,7,24)
-	FMOVQ 2192(R19), F7
-	fcmgt(12,11,7)
-	bsl(12,11,7)
-	fdiv(7,13,12)
+	fcmgt(11,8,10)
+	bsl(11,8,10)
+	FMOVQ 1616(R19), F8
+	fcmgt(10,11,8)
+	bsl(10,11,8)
+	FMOVQ 2064(R19), F8
+	fcmgt(11,8,24)
+	bsl(11,8,24)
+	FMOVQ 2192(R19), F8
+	fcmgt(12,11,8)
+	bsl(12,11,8)
+	fdiv(8,13,12)
 	fcmgt(11,12,16)
-	and16b(7,7,11)
-	fmul(7,10,7)
+	and16b(8,8,11)
+	fmul(8,10,8)
 	fmul(1,1,1)
 	fmul(4,4,4)
 	fadd(1,1,4)
@@ -14564,7 +14588,7 @@ next:
 	fadd(3,5,3)
 	fmul(2,2,2)
 	fadd(2,3,2)
-	fmul(2,2,7)
+	fmul(2,2,8)
 	fadd(1,1,2)
 	FMOVQ 240(RSP), F2
 	fmul(3,2,2)
@@ -14577,15 +14601,15 @@ next:
 	orr(1,4,0)
 	umaxp(1,1,1)
 	FMOVD F1, R16
-	CBZ R16, end2_1615
+	CBZ R16, end2_1631
 	FMOVQ 112(RSP), F1
 	FMOVQ 0(R19), F3
-	bsl(1,3,8)
+	bsl(1,3,7)
 	orn(1,1,4)
-	smax(1,1,8)
+	smax(1,1,7)
 	FMOVQ 48(RSP), F3
 	FMOVQ 224(RSP), F5
-	zip1(7,3,5)
+	zip1(8,3,5)
 	FMOVQ 208(RSP), F9
 	zip1(10,6,9)
 	zip2(11,3,5)
@@ -14604,19 +14628,19 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F10), 0(R0)
-	zip2d(7,7,10)
-	FMOVQ F7, 0(R1)
+	FSTPD (F8, F10), 0(R0)
+	zip2d(8,8,10)
+	FMOVQ F8, 0(R1)
 	FSTPD (F11, F12), 0(R2)
-	zip2d(7,11,12)
-	FMOVQ F7, 0(R3)
+	zip2d(8,11,12)
+	FMOVQ F8, 0(R3)
 	FMOVQ 144(RSP), F1
-	FMOVQ 64(R19), F7
-	bsl(1,7,8)
+	FMOVQ 64(R19), F8
+	bsl(1,8,7)
 	orn(1,1,4)
-	smax(1,1,8)
+	smax(1,1,7)
 	zip1(4,3,5)
-	zip1(7,6,9)
+	zip1(8,6,9)
 	zip2(5,3,5)
 	zip2(6,6,9)
 	MOVD activities+32(FP), R16
@@ -14633,21 +14657,21 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F7), 0(R0)
-	zip2d(4,4,7)
+	FSTPD (F4, F8), 0(R0)
+	zip2d(4,4,8)
 	FMOVQ F4, 0(R1)
 	FSTPD (F5, F6), 0(R2)
 	zip2d(4,5,6)
 	FMOVQ F4, 0(R3)
 	FMOVQ 128(RSP), F1
 	FMOVQ 16(R19), F4
-	bsl(1,4,8)
+	bsl(1,4,7)
 	orn(1,1,0)
-	smax(1,1,8)
+	smax(1,1,7)
 	FMOVQ 192(RSP), F4
 	zip1(5,3,4)
 	FMOVQ 176(RSP), F6
-	zip1(7,2,6)
+	zip1(8,2,6)
 	zip2(9,3,4)
 	zip2(10,2,6)
 	MOVD activities+32(FP), R16
@@ -14664,17 +14688,17 @@ next:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	zip2d(5,5,7)
+	FSTPD (F5, F8), 0(R0)
+	zip2d(5,5,8)
 	FMOVQ F5, 0(R1)
 	FSTPD (F9, F10), 0(R2)
 	zip2d(5,9,10)
 	FMOVQ F5, 0(R3)
 	FMOVQ 160(RSP), F1
 	FMOVQ 80(R19), F5
-	bsl(1,5,8)
+	bsl(1,5,7)
 	orn(0,1,0)
-	smax(0,0,8)
+	smax(0,0,7)
 	zip1(1,3,4)
 	zip1(5,2,6)
 	zip2(3,3,4)
@@ -14699,8 +14723,8 @@ next:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end2_1615:
-end2_120:
+end2_1631:
+end2_136:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -14765,51 +14789,59 @@ last:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 48(R24), F1
-	add4s(1,9,1)
-	FMOVQ 48(RSP), F3
-	cmgt(1,1,3)
-	FMOVQ 64(RSP), F5
-	fcmge(5,4,5)
-	and16b(1,1,5)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(1,11,1)
+	cmgt(1,1,6)
+	FMOVQ 64(RSP), F3
+	fcmge(3,4,3)
+	and16b(1,1,3)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F1
-	and16b(5,1,0)
-	smax(5,5,2)
+	and16b(3,1,0)
+	smax(3,3,2)
 	MOVD velocities+24(FP), R16
-	smov(0,5,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R0), (F5, F9)
+	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 0(R2), (F12, F13)
 	FLDPQ 0(R3), (F14, F15)
-	zip1(5,6,9)
+	zip1(3,5,10)
 	zip1(16,12,14)
-	zip2(6,6,9)
-	zip2(9,12,14)
-	zip1d(12,5,16)
-	zip2d(5,5,16)
-	zip1d(6,6,9)
-	zip1(9,7,11)
+	zip2(5,5,10)
+	zip2(10,12,14)
+	zip1d(12,3,16)
+	zip2d(3,3,16)
+	zip1d(5,5,10)
+	zip1(10,9,11)
 	zip1(14,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,9,14)
-	zip2d(9,9,14)
-	zip1d(7,7,11)
+	zip1d(13,10,14)
+	zip2d(10,10,14)
+	zip1d(9,9,11)
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
@@ -14910,8 +14942,8 @@ last:
 	FMOVQ 4864(R19), F18
 	FMOVQ 4928(R19), F22
 	fsub(23,20,13)
-	fsub(24,17,9)
-	fsub(25,16,7)
+	fsub(24,17,10)
+	fsub(25,16,9)
 	FMOVQ 5440(R19), F26
 	fmul(23,23,26)
 	FMOVQ 5504(R19), F27
@@ -14930,188 +14962,188 @@ last:
 	fadd(28,23,28)
 	FMOVQ 4608(R19), F29
 	fmul(28,28,29)
-	FMOVQ 4992(R19), F3
-	fsub(28,3,28)
+	FMOVQ 4992(R19), F6
+	fsub(28,6,28)
 	fmaxnm(28,28,2)
-	FMOVQ F8, 144(RSP)
-	FMOVQ 5760(R19), F8
-	fsub(8,8,25)
-	fneg(25,3)
+	FMOVQ F7, 144(RSP)
+	FMOVQ 5760(R19), F7
+	fsub(7,7,25)
+	fneg(25,6)
 	FMOVQ F4, 160(RSP)
-	fcmgt0(4,8)
+	fcmgt0(4,7)
 	bsl(4,30,31)
-	fmul(4,8,4)
+	fmul(4,7,4)
 	fsub(4,4,23)
 	fmul(4,4,29)
 	fsub(4,25,4)
 	fmaxnm(4,4,2)
 	fsub(4,28,4)
-	fsub(3,4,3)
-	fmul(8,26,3)
-	fmul(23,27,3)
-	fmul(3,24,3)
+	fsub(6,4,6)
+	fmul(7,26,6)
+	fmul(23,27,6)
+	fmul(6,24,6)
 	FMOVQ 1664(R19), F24
-	fmul(25,8,24)
+	fmul(25,7,24)
 	FMOVQ 1856(R19), F26
 	fmul(27,23,26)
 	fadd(25,25,27)
 	FMOVQ 1920(R19), F27
-	fmul(28,3,27)
+	fmul(28,6,27)
 	fadd(25,25,28)
-	fmul(28,8,26)
+	fmul(28,7,26)
 	FMOVQ 1728(R19), F29
 	fmul(30,23,29)
 	fadd(28,28,30)
 	FMOVQ 1984(R19), F30
-	FMOVQ F10, 176(RSP)
-	fmul(10,3,30)
-	fadd(10,28,10)
-	fmul(28,8,27)
+	FMOVQ F8, 176(RSP)
+	fmul(8,6,30)
+	fadd(8,28,8)
+	fmul(28,7,27)
 	fmul(11,23,30)
 	fadd(11,28,11)
 	FMOVQ 1792(R19), F28
-	fmul(2,3,28)
+	fmul(2,6,28)
 	fadd(2,11,2)
 	fsub(11,13,25)
-	fsub(10,9,10)
-	fsub(2,7,2)
+	fsub(8,10,8)
+	fsub(2,9,2)
 	FMOVQ 2048(R19), F25
-	FMOVQ F7, 192(RSP)
-	fmul(7,8,25)
-	FMOVQ F9, 208(RSP)
-	FMOVQ 2240(R19), F9
+	FMOVQ F9, 192(RSP)
+	fmul(9,7,25)
+	FMOVQ F10, 208(RSP)
+	FMOVQ 2240(R19), F10
 	FMOVQ F13, 224(RSP)
-	fmul(13,23,9)
-	fadd(7,7,13)
+	fmul(13,23,10)
+	fadd(9,9,13)
 	FMOVQ 2304(R19), F13
-	fmul(21,3,13)
-	fadd(7,7,21)
-	fmul(21,8,9)
+	fmul(21,6,13)
+	fadd(9,9,21)
+	fmul(21,7,10)
 	FMOVQ 2112(R19), F1
-	FMOVQ F6, 240(RSP)
-	fmul(6,23,1)
-	fadd(6,21,6)
+	FMOVQ F5, 240(RSP)
+	fmul(5,23,1)
+	fadd(5,21,5)
 	FMOVQ 2368(R19), F21
-	fmul(1,3,21)
-	fadd(1,6,1)
-	fmul(6,8,13)
-	fmul(8,23,21)
-	fadd(6,6,8)
-	FMOVQ 2176(R19), F8
-	fmul(3,3,8)
-	fadd(3,6,3)
-	fadd(6,20,7)
+	fmul(1,6,21)
+	fadd(1,5,1)
+	fmul(5,7,13)
+	fmul(7,23,21)
+	fadd(5,5,7)
+	FMOVQ 2176(R19), F7
+	fmul(6,6,7)
+	fadd(5,5,6)
+	fadd(6,20,9)
 	fadd(1,17,1)
-	fadd(3,16,3)
-	fsub(7,6,11)
-	fsub(23,1,10)
+	fadd(5,16,5)
+	fsub(9,6,11)
+	fsub(23,1,8)
 	FMOVQ F16, 256(RSP)
-	fsub(16,3,2)
+	fsub(16,5,2)
 	FMOVQ F17, 272(RSP)
 	FMOVQ 5056(R19), F17
 	FMOVQ F20, 288(RSP)
-	fmul(20,7,17)
-	FMOVQ 5120(R19), F8
-	fmul(21,23,8)
+	fmul(20,9,17)
+	FMOVQ 5120(R19), F7
+	fmul(21,23,7)
 	fadd(20,20,21)
 	FMOVQ 5184(R19), F21
-	FMOVQ F5, 304(RSP)
-	fmul(5,16,21)
-	fadd(5,20,5)
+	FMOVQ F3, 304(RSP)
+	fmul(3,16,21)
+	fadd(3,20,3)
 	FMOVQ 4288(R19), F20
 	fmul(20,20,31)
-	fadd(5,5,20)
+	fadd(3,3,20)
 	FMOVQ 5248(R19), F20
-	fmul(7,7,20)
+	fmul(9,9,20)
 	FMOVQ F12, 320(RSP)
 	FMOVQ 5312(R19), F12
 	fmul(23,23,12)
-	fadd(7,7,23)
+	fadd(9,9,23)
 	FMOVQ 5376(R19), F23
 	fmul(16,16,23)
-	fadd(7,7,16)
+	fadd(9,9,16)
 	FMOVQ 4352(R19), F16
 	fmul(16,16,31)
-	fadd(7,7,16)
+	fadd(9,9,16)
 	FMOVQ 4480(R19), F16
-	fmul(16,5,16)
+	fmul(16,3,16)
 	FMOVQ 4672(R19), F31
-	fmul(13,7,31)
+	fmul(13,9,31)
 	fadd(13,16,13)
 	fsub(13,18,13)
-	fmul(5,5,31)
+	fmul(3,3,31)
 	FMOVQ 4544(R19), F16
-	fmul(7,7,16)
-	fadd(5,5,7)
-	fsub(5,22,5)
-	FMOVQ 4864(R19), F7
-	bit(7,13,0)
-	FMOVQ F7, 4864(R19)
-	FMOVQ 4928(R19), F7
-	bit(7,5,0)
-	FMOVQ F7, 4928(R19)
-	FMOVQ 4992(R19), F7
-	bit(7,4,0)
-	FMOVQ F7, 4992(R19)
+	fmul(9,9,16)
+	fadd(3,3,9)
+	fsub(3,22,3)
+	FMOVQ 4864(R19), F9
+	bit(9,13,0)
+	FMOVQ F9, 4864(R19)
+	FMOVQ 4928(R19), F9
+	bit(9,3,0)
+	FMOVQ F9, 4928(R19)
+	FMOVQ 4992(R19), F9
+	bit(9,4,0)
+	FMOVQ F9, 4992(R19)
 	fsub(4,13,18)
-	fmul(7,17,4)
-	fmul(8,8,4)
+	fmul(9,17,4)
+	fmul(7,7,4)
 	fmul(4,21,4)
-	fsub(5,5,22)
-	fmul(13,5,20)
-	fadd(7,7,13)
-	fmul(12,5,12)
-	fadd(8,8,12)
-	fmul(5,5,23)
-	fadd(4,4,5)
-	fmul(5,7,24)
-	fmul(12,8,26)
-	fadd(5,5,12)
-	fmul(12,4,27)
-	fadd(5,5,12)
+	fsub(3,3,22)
+	fmul(13,3,20)
+	fadd(9,9,13)
+	fmul(12,3,12)
+	fadd(7,7,12)
+	fmul(3,3,23)
+	fadd(3,4,3)
+	fmul(4,9,24)
 	fmul(12,7,26)
-	fmul(13,8,29)
+	fadd(4,4,12)
+	fmul(12,3,27)
+	fadd(4,4,12)
+	fmul(12,9,26)
+	fmul(13,7,29)
 	fadd(12,12,13)
-	fmul(13,4,30)
+	fmul(13,3,30)
 	fadd(12,12,13)
-	fmul(13,7,27)
-	fmul(16,8,30)
+	fmul(13,9,27)
+	fmul(16,7,30)
 	fadd(13,13,16)
-	fmul(16,4,28)
+	fmul(16,3,28)
 	fadd(13,13,16)
-	fsub(5,11,5)
-	fsub(10,10,12)
+	fsub(4,11,4)
+	fsub(8,8,12)
 	fsub(2,2,13)
-	fmul(11,7,25)
-	fmul(12,8,9)
+	fmul(11,9,25)
+	fmul(12,7,10)
 	fadd(11,11,12)
 	FMOVQ 2304(R19), F12
-	fmul(13,4,12)
+	fmul(13,3,12)
 	fadd(11,11,13)
-	fmul(13,7,9)
+	fmul(13,9,10)
 	FMOVQ 2112(R19), F16
-	fmul(17,8,16)
+	fmul(17,7,16)
 	fadd(13,13,17)
 	FMOVQ 2368(R19), F17
-	fmul(18,4,17)
+	fmul(18,3,17)
 	fadd(13,13,18)
-	fmul(7,7,12)
-	fmul(8,8,17)
-	fadd(7,7,8)
-	FMOVQ 2176(R19), F8
-	fmul(4,4,8)
-	fadd(4,7,4)
+	fmul(9,9,12)
+	fmul(7,7,17)
+	fadd(7,9,7)
+	FMOVQ 2176(R19), F9
+	fmul(3,3,9)
+	fadd(3,7,3)
 	fadd(6,6,11)
 	fadd(1,1,13)
-	fadd(3,3,4)
-	FMOVQ 448(R19), F4
-	fmul(7,1,4)
+	fadd(3,5,3)
+	FMOVQ 448(R19), F5
+	fmul(7,1,5)
 	FMOVQ 384(R19), F11
 	fmul(13,3,11)
 	fsub(7,7,13)
 	FMOVQ 320(R19), F13
 	fmul(18,3,13)
-	fmul(20,6,4)
+	fmul(20,6,5)
 	fsub(18,18,20)
 	fmul(20,6,11)
 	fmul(21,1,13)
@@ -15120,25 +15152,25 @@ last:
 	fadd(18,14,18)
 	fadd(20,15,20)
 	FMOVQ 256(R19), F21
-	fmul(22,10,21)
+	fmul(22,8,21)
 	FMOVQ 192(R19), F23
 	fmul(31,2,23)
 	fsub(22,22,31)
 	FMOVQ 128(R19), F31
-	fmul(8,2,31)
-	fmul(17,5,21)
-	fsub(8,8,17)
-	fmul(17,5,23)
-	fmul(16,10,31)
+	fmul(9,2,31)
+	fmul(17,4,21)
+	fsub(9,9,17)
+	fmul(17,4,23)
+	fmul(16,8,31)
 	fsub(16,17,16)
 	FMOVQ 320(RSP), F17
 	fadd(22,17,22)
 	FMOVQ 304(RSP), F12
-	fadd(8,12,8)
-	FMOVQ 240(RSP), F9
-	fadd(16,9,16)
+	fadd(9,12,9)
+	FMOVQ 240(RSP), F10
+	fadd(16,10,16)
 	fsub(7,7,22)
-	fsub(8,18,8)
+	fsub(9,18,9)
 	fsub(16,20,16)
 	FMOVQ 1088(R19), F18
 	FMOVQ 1152(R19), F20
@@ -15149,36 +15181,36 @@ last:
 	fadd(7,7,28)
 	FMOVQ 576(R19), F28
 	fmul(28,25,28)
-	fadd(8,8,28)
+	fadd(9,9,28)
 	FMOVQ 640(R19), F28
 	fmul(25,25,28)
 	fadd(16,16,25)
 	FMOVQ 704(R19), F25
 	fmul(25,7,25)
 	FMOVQ 896(R19), F28
-	fmul(30,8,28)
+	fmul(30,9,28)
 	fadd(25,25,30)
 	FMOVQ 960(R19), F30
 	fmul(29,16,30)
 	fadd(25,25,29)
 	fmul(28,7,28)
 	FMOVQ 768(R19), F29
-	fmul(29,8,29)
+	fmul(29,9,29)
 	fadd(28,28,29)
 	FMOVQ 1024(R19), F29
 	fmul(27,16,29)
 	fadd(27,28,27)
 	fmul(7,7,30)
-	fmul(8,8,29)
-	fadd(7,7,8)
-	FMOVQ 832(R19), F8
-	fmul(8,16,8)
-	fadd(7,7,8)
-	fsub(8,18,25)
+	fmul(9,9,29)
+	fadd(7,7,9)
+	FMOVQ 832(R19), F9
+	fmul(9,16,9)
+	fadd(7,7,9)
+	fsub(9,18,25)
 	fsub(16,20,27)
 	fsub(7,22,7)
 	FMOVQ 1088(R19), F25
-	bit(25,8,0)
+	bit(25,9,0)
 	FMOVQ F25, 1088(R19)
 	FMOVQ 1152(R19), F25
 	bit(25,16,0)
@@ -15186,20 +15218,20 @@ last:
 	FMOVQ 1216(R19), F25
 	bit(25,7,0)
 	FMOVQ F25, 1216(R19)
-	fsub(8,8,18)
+	fsub(9,9,18)
 	fsub(16,16,20)
 	fsub(7,7,22)
 	FMOVQ 1280(R19), F18
-	fmul(20,8,18)
+	fmul(20,9,18)
 	FMOVQ 1344(R19), F22
 	fmul(25,16,22)
 	FMOVQ 1408(R19), F27
 	fmul(28,7,27)
 	fsub(20,17,20)
 	fsub(25,12,25)
-	fsub(28,9,28)
+	fsub(28,10,28)
 	FMOVQ 1472(R19), F29
-	fmul(30,8,29)
+	fmul(30,9,29)
 	FMOVQ 1536(R19), F29
 	fmul(29,16,29)
 	FMOVQ 1600(R19), F27
@@ -15210,27 +15242,27 @@ last:
 	fmul(18,23,7)
 	fmul(22,21,16)
 	fsub(18,18,22)
-	fmul(21,21,8)
+	fmul(21,21,9)
 	fmul(22,31,7)
 	fsub(21,21,22)
 	fmul(22,31,16)
-	fmul(23,23,8)
+	fmul(23,23,9)
 	fsub(22,22,23)
 	fmul(23,11,7)
-	fmul(31,4,16)
+	fmul(31,5,16)
 	fsub(23,23,31)
-	fmul(4,4,8)
+	fmul(5,5,9)
 	fmul(7,13,7)
-	fsub(4,4,7)
+	fsub(5,5,7)
 	fmul(7,13,16)
-	fmul(8,11,8)
-	fsub(7,7,8)
-	fmul(8,18,24)
+	fmul(9,11,9)
+	fsub(7,7,9)
+	fmul(9,18,24)
 	fmul(11,21,26)
-	fadd(8,8,11)
+	fadd(9,9,11)
 	FMOVQ 1920(R19), F11
 	fmul(13,22,11)
-	fadd(8,8,13)
+	fadd(9,9,13)
 	fmul(13,18,26)
 	FMOVQ 1728(R19), F16
 	fmul(26,21,16)
@@ -15244,74 +15276,74 @@ last:
 	FMOVQ 1792(R19), F18
 	fmul(21,22,18)
 	fadd(11,11,21)
-	fsub(5,5,8)
-	fsub(8,10,13)
+	fsub(4,4,9)
+	fsub(8,8,13)
 	fsub(2,2,11)
-	FMOVQ 2048(R19), F10
-	fmul(11,23,10)
+	FMOVQ 2048(R19), F9
+	fmul(11,23,9)
 	FMOVQ 2240(R19), F13
-	fmul(21,4,13)
+	fmul(21,5,13)
 	fadd(11,11,21)
 	FMOVQ 2304(R19), F21
 	fmul(22,7,21)
 	fadd(11,11,22)
 	fmul(13,23,13)
 	FMOVQ 2112(R19), F22
-	fmul(26,4,22)
+	fmul(26,5,22)
 	fadd(13,13,26)
 	FMOVQ 2368(R19), F26
 	fmul(31,7,26)
 	fadd(13,13,31)
 	fmul(21,23,21)
-	fmul(4,4,26)
-	fadd(4,21,4)
+	fmul(5,5,26)
+	fadd(5,21,5)
 	FMOVQ 2176(R19), F21
 	fmul(7,7,21)
-	fadd(4,4,7)
+	fadd(5,5,7)
 	fadd(6,6,11)
 	fadd(1,1,13)
-	fadd(3,3,4)
-	FMOVQ 0(R19), F4
-	orn(4,4,0)
+	fadd(3,3,5)
+	FMOVQ 0(R19), F5
+	orn(5,5,0)
 	FMOVQ 32(R24), F7
-	smax(4,4,7)
+	smax(5,5,7)
 	zip1(11,20,25)
 	movi0(13)
 	zip1(23,28,13)
 	zip2(26,20,25)
 	zip2(31,28,13)
-	zip1(21,5,8)
-	zip1(10,2,13)
-	zip2(22,5,8)
+	zip1(21,4,8)
+	zip1(9,2,13)
+	zip2(22,4,8)
 	zip2(18,2,13)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,5,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,5,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,5,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,5,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F11, F23), 0(R0)
-	FSTPD (F21, F10), 16(R0)
+	FSTPD (F21, F9), 16(R0)
 	zip2d(11,11,23)
-	zip2d(10,21,10)
-	FSTPQ (F11, F10), 0(R1)
+	zip2d(9,21,9)
+	FSTPQ (F11, F9), 0(R1)
 	FSTPD (F26, F31), 0(R2)
 	FSTPD (F22, F18), 16(R2)
-	zip2d(10,26,31)
+	zip2d(9,26,31)
 	zip2d(11,22,18)
-	FSTPQ (F10, F11), 0(R3)
-	FMOVQ 64(R19), F4
-	orn(4,4,0)
-	smax(4,4,7)
-	zip1(10,30,29)
+	FSTPQ (F9, F11), 0(R3)
+	FMOVQ 64(R19), F5
+	orn(5,5,0)
+	smax(5,5,7)
+	zip1(9,30,29)
 	zip1(11,27,13)
 	zip2(18,30,29)
 	zip2(21,27,13)
@@ -15321,99 +15353,99 @@ last:
 	zip2(13,3,13)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,5,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,5,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,5,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,5,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F10, F11), 0(R0)
+	FSTPD (F9, F11), 0(R0)
 	FSTPD (F22, F23), 16(R0)
-	zip2d(10,10,11)
+	zip2d(9,9,11)
 	zip2d(11,22,23)
-	FSTPQ (F10, F11), 0(R1)
+	FSTPQ (F9, F11), 0(R1)
 	FSTPD (F18, F21), 0(R2)
 	FSTPD (F26, F13), 16(R2)
-	zip2d(10,18,21)
+	zip2d(9,18,21)
 	zip2d(11,26,13)
-	FSTPQ (F10, F11), 0(R3)
-	FMOVQ 4864(R19), F4
-	FMOVQ 192(R20), F10
+	FSTPQ (F9, F11), 0(R3)
+	FMOVQ 4864(R19), F5
+	FMOVQ 192(R20), F9
 	orr(11,7,7)
-	bsl(11,10,4)
+	bsl(11,9,5)
 	FMOVQ 4864(R19), F13
 	bit(13,11,0)
 	FMOVQ F13, 4864(R19)
-	bit(10,4,7)
-	FMOVQ 192(R20), F4
-	bit(4,10,0)
-	FMOVQ F4, 192(R20)
-	FMOVQ 4928(R19), F4
-	FMOVQ 256(R20), F10
+	bit(9,5,7)
+	FMOVQ 192(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 192(R20)
+	FMOVQ 4928(R19), F5
+	FMOVQ 256(R20), F9
 	orr(11,7,7)
-	bsl(11,10,4)
+	bsl(11,9,5)
 	FMOVQ 4928(R19), F13
 	bit(13,11,0)
 	FMOVQ F13, 4928(R19)
-	bit(10,4,7)
-	FMOVQ 256(R20), F4
-	bit(4,10,0)
-	FMOVQ F4, 256(R20)
-	FMOVQ 4992(R19), F4
-	FMOVQ 320(R20), F10
+	bit(9,5,7)
+	FMOVQ 256(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 256(R20)
+	FMOVQ 4992(R19), F5
+	FMOVQ 320(R20), F9
 	orr(11,7,7)
-	bsl(11,10,4)
+	bsl(11,9,5)
 	FMOVQ 4992(R19), F13
 	bit(13,11,0)
 	FMOVQ F13, 4992(R19)
-	bit(10,4,7)
-	FMOVQ 320(R20), F4
-	bit(4,10,0)
-	FMOVQ F4, 320(R20)
-	FMOVQ 1088(R19), F4
-	FMOVQ 0(R20), F10
+	bit(9,5,7)
+	FMOVQ 320(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 320(R20)
+	FMOVQ 1088(R19), F5
+	FMOVQ 0(R20), F9
 	orr(11,7,7)
-	bsl(11,10,4)
+	bsl(11,9,5)
 	FMOVQ 1088(R19), F13
 	bit(13,11,0)
 	FMOVQ F13, 1088(R19)
-	bit(10,4,7)
-	FMOVQ 0(R20), F4
-	bit(4,10,0)
-	FMOVQ F4, 0(R20)
-	FMOVQ 1152(R19), F4
-	FMOVQ 64(R20), F10
+	bit(9,5,7)
+	FMOVQ 0(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 0(R20)
+	FMOVQ 1152(R19), F5
+	FMOVQ 64(R20), F9
 	orr(11,7,7)
-	bsl(11,10,4)
+	bsl(11,9,5)
 	FMOVQ 1152(R19), F13
 	bit(13,11,0)
 	FMOVQ F13, 1152(R19)
-	bit(10,4,7)
-	FMOVQ 64(R20), F4
-	bit(4,10,0)
-	FMOVQ F4, 64(R20)
-	FMOVQ 1216(R19), F4
-	FMOVQ 128(R20), F10
+	bit(9,5,7)
+	FMOVQ 64(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 64(R20)
+	FMOVQ 1216(R19), F5
+	FMOVQ 128(R20), F9
 	orr(11,7,7)
-	bsl(11,10,4)
+	bsl(11,9,5)
 	FMOVQ 1216(R19), F13
 	bit(13,11,0)
 	FMOVQ F13, 1216(R19)
-	bit(10,4,7)
-	FMOVQ 128(R20), F4
-	bit(4,10,0)
-	FMOVQ F4, 128(R20)
-	fsub(4,20,17)
-	fsub(10,25,12)
-	fsub(9,28,9)
+	bit(9,5,7)
+	FMOVQ 128(R20), F5
+	bit(5,9,0)
+	FMOVQ F5, 128(R20)
+	fsub(5,20,17)
+	fsub(9,25,12)
+	fsub(10,28,10)
 	FMOVQ 224(RSP), F11
-	fsub(5,5,11)
+	fsub(4,4,11)
 	FMOVQ 208(RSP), F11
 	fsub(8,8,11)
 	FMOVQ 192(RSP), F11
@@ -15436,18 +15468,18 @@ last:
 	fcmgt(16,16,17)
 	and16b(13,13,16)
 	fmul(12,12,13)
-	fmul(4,4,4)
-	fmul(10,10,10)
-	fadd(4,4,10)
-	fmul(9,9,9)
-	fadd(4,4,9)
 	fmul(5,5,5)
+	fmul(9,9,9)
+	fadd(5,5,9)
+	fmul(9,10,10)
+	fadd(5,5,9)
+	fmul(4,4,4)
 	fmul(8,8,8)
-	fadd(5,5,8)
+	fadd(4,4,8)
 	fmul(2,2,2)
-	fadd(2,5,2)
-	fmul(2,2,12)
 	fadd(2,4,2)
+	fmul(2,2,12)
+	fadd(2,5,2)
 	fsub(4,30,19)
 	fsub(5,29,14)
 	fsub(8,27,15)
@@ -15497,7 +15529,7 @@ last:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_783
+	CBZ R16, end1_791
 	FMOVQ 112(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,7)
@@ -15559,8 +15591,8 @@ last:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_783:
-end1_65:
+end1_791:
+end1_73:
 done:
 	RET
 
@@ -21109,51 +21141,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 48(R24), F1
-	add4s(1,9,1)
-	FMOVQ 48(RSP), F3
-	cmgt(1,1,3)
-	FMOVQ 64(RSP), F5
-	fcmge(5,4,5)
-	and16b(1,1,5)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(1,11,1)
+	cmgt(1,1,6)
+	FMOVQ 64(RSP), F3
+	fcmge(3,4,3)
+	and16b(1,1,3)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F1
-	and16b(5,1,0)
-	smax(5,5,2)
+	and16b(3,1,0)
+	smax(3,3,2)
 	MOVD velocities+24(FP), R16
-	smov(0,5,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R0), (F5, F9)
+	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 0(R2), (F12, F13)
 	FLDPQ 0(R3), (F14, F15)
-	zip1(5,6,9)
+	zip1(3,5,10)
 	zip1(16,12,14)
-	zip2(6,6,9)
-	zip2(9,12,14)
-	zip1d(12,5,16)
-	zip2d(5,5,16)
-	zip1d(6,6,9)
-	zip1(9,7,11)
+	zip2(5,5,10)
+	zip2(10,12,14)
+	zip1d(12,3,16)
+	zip2d(3,3,16)
+	zip1d(5,5,10)
+	zip1(10,9,11)
 	zip1(14,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,9,14)
-	zip2d(9,9,14)
-	zip1d(7,7,11)
+	zip1d(13,10,14)
+	zip2d(10,10,14)
+	zip1d(9,9,11)
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
@@ -21252,8 +21292,8 @@ next:
 	bit(18,22,0)
 	FMOVQ F18, 128(R20)
 	fsub(18,20,13)
-	fsub(22,17,9)
-	fsub(23,16,7)
+	fsub(22,17,10)
+	fsub(23,16,9)
 	FMOVQ 4864(R19), F24
 	FMOVQ 4928(R19), F25
 	FMOVQ 4992(R19), F26
@@ -21280,8 +21320,8 @@ next:
 	fmul(31,22,31)
 	fadd(29,29,31)
 	FMOVQ 4800(R19), F31
-	fmul(3,23,31)
-	fadd(3,29,3)
+	fmul(6,23,31)
+	fadd(6,29,6)
 	fmul(18,18,30)
 	fmul(22,22,31)
 	fadd(18,18,22)
@@ -21289,87 +21329,87 @@ next:
 	fmul(22,23,22)
 	fadd(18,18,22)
 	fsub(22,24,28)
-	fsub(3,25,3)
+	fsub(6,25,6)
 	fsub(18,26,18)
 	FMOVQ 4864(R19), F23
 	bit(23,22,0)
 	FMOVQ F23, 4864(R19)
 	FMOVQ 4928(R19), F23
-	bit(23,3,0)
+	bit(23,6,0)
 	FMOVQ F23, 4928(R19)
 	FMOVQ 4992(R19), F23
 	bit(23,18,0)
 	FMOVQ F23, 4992(R19)
 	fsub(22,22,24)
-	fsub(3,3,25)
+	fsub(6,6,25)
 	fsub(18,18,26)
 	FMOVQ 1664(R19), F23
 	fmul(24,22,23)
 	FMOVQ 1856(R19), F25
-	fmul(26,3,25)
+	fmul(26,6,25)
 	fadd(24,24,26)
 	FMOVQ 1920(R19), F26
 	fmul(28,18,26)
 	fadd(24,24,28)
 	fmul(28,22,25)
 	FMOVQ 1728(R19), F29
-	fmul(30,3,29)
+	fmul(30,6,29)
 	fadd(28,28,30)
 	FMOVQ 1984(R19), F30
 	fmul(31,18,30)
 	fadd(28,28,31)
 	fmul(31,22,26)
-	FMOVQ F8, 128(RSP)
-	fmul(8,3,30)
-	fadd(8,31,8)
+	FMOVQ F7, 128(RSP)
+	fmul(7,6,30)
+	fadd(7,31,7)
 	FMOVQ 1792(R19), F31
 	FMOVQ F4, 144(RSP)
 	fmul(4,18,31)
-	fadd(4,8,4)
-	fsub(8,13,24)
-	fsub(24,9,28)
-	fsub(4,7,4)
+	fadd(4,7,4)
+	fsub(7,13,24)
+	fsub(24,10,28)
+	fsub(4,9,4)
 	FMOVQ 2048(R19), F28
-	FMOVQ F10, 160(RSP)
-	fmul(10,22,28)
-	FMOVQ F7, 176(RSP)
-	FMOVQ 2240(R19), F7
-	FMOVQ F9, 192(RSP)
-	fmul(9,3,7)
-	fadd(9,10,9)
+	FMOVQ F8, 160(RSP)
+	fmul(8,22,28)
+	FMOVQ F9, 176(RSP)
+	FMOVQ 2240(R19), F9
+	FMOVQ F10, 192(RSP)
+	fmul(10,6,9)
+	fadd(8,8,10)
 	FMOVQ 2304(R19), F10
 	FMOVQ F13, 208(RSP)
 	fmul(13,18,10)
-	fadd(9,9,13)
-	fmul(13,22,7)
+	fadd(8,8,13)
+	fmul(13,22,9)
 	FMOVQ 2112(R19), F11
-	fmul(2,3,11)
+	fmul(2,6,11)
 	fadd(2,13,2)
 	FMOVQ 2368(R19), F13
 	fmul(21,18,13)
 	fadd(2,2,21)
 	fmul(21,22,10)
-	fmul(3,3,13)
-	fadd(3,21,3)
+	fmul(6,6,13)
+	fadd(6,21,6)
 	FMOVQ 2176(R19), F21
 	fmul(18,18,21)
-	fadd(3,3,18)
-	fadd(9,20,9)
+	fadd(6,6,18)
+	fadd(8,20,8)
 	fadd(2,17,2)
-	fadd(3,16,3)
+	fadd(6,16,6)
 	FMOVQ 448(R19), F18
 	fmul(22,2,18)
 	FMOVQ F16, 224(RSP)
 	FMOVQ 384(R19), F16
 	FMOVQ F17, 240(RSP)
-	fmul(17,3,16)
+	fmul(17,6,16)
 	fsub(17,22,17)
 	FMOVQ 320(R19), F22
 	FMOVQ F20, 256(RSP)
-	fmul(20,3,22)
-	fmul(1,9,18)
+	fmul(20,6,22)
+	fmul(1,8,18)
 	fsub(1,20,1)
-	fmul(20,9,16)
+	fmul(20,8,16)
 	fmul(21,2,22)
 	fsub(20,20,21)
 	fadd(17,19,17)
@@ -21381,18 +21421,18 @@ next:
 	fmul(10,4,11)
 	fsub(10,13,10)
 	FMOVQ 128(R19), F13
-	fmul(7,4,13)
-	fmul(28,8,21)
-	fsub(7,7,28)
-	fmul(28,8,11)
+	fmul(9,4,13)
+	fmul(28,7,21)
+	fsub(9,9,28)
+	fmul(28,7,11)
 	fmul(31,24,13)
 	fsub(28,28,31)
 	fadd(10,12,10)
-	fadd(7,5,7)
-	fadd(28,6,28)
+	fadd(9,3,9)
+	fadd(28,5,28)
 	fsub(10,17,10)
-	fsub(1,1,7)
-	fsub(7,20,28)
+	fsub(1,1,9)
+	fsub(9,20,28)
 	FMOVQ 1088(R19), F17
 	FMOVQ 1152(R19), F20
 	FMOVQ 1216(R19), F28
@@ -21404,33 +21444,33 @@ next:
 	fadd(1,1,31)
 	FMOVQ 640(R19), F31
 	fmul(27,27,31)
-	fadd(7,7,27)
+	fadd(9,9,27)
 	FMOVQ 704(R19), F27
 	fmul(27,10,27)
 	FMOVQ 896(R19), F31
 	fmul(30,1,31)
 	fadd(27,27,30)
 	FMOVQ 960(R19), F30
-	fmul(29,7,30)
+	fmul(29,9,30)
 	fadd(27,27,29)
 	fmul(29,10,31)
 	FMOVQ 768(R19), F31
 	fmul(31,1,31)
 	fadd(29,29,31)
 	FMOVQ 1024(R19), F31
-	fmul(26,7,31)
+	fmul(26,9,31)
 	fadd(26,29,26)
 	fmul(10,10,30)
 	fmul(1,1,31)
 	fadd(1,10,1)
 	FMOVQ 832(R19), F10
-	fmul(7,7,10)
-	fadd(1,1,7)
-	fsub(7,17,27)
+	fmul(9,9,10)
+	fadd(1,1,9)
+	fsub(9,17,27)
 	fsub(10,20,26)
 	fsub(1,28,1)
 	FMOVQ 1088(R19), F26
-	bit(26,7,0)
+	bit(26,9,0)
 	FMOVQ F26, 1088(R19)
 	FMOVQ 1152(R19), F26
 	bit(26,10,0)
@@ -21438,20 +21478,20 @@ next:
 	FMOVQ 1216(R19), F26
 	bit(26,1,0)
 	FMOVQ F26, 1216(R19)
-	fsub(7,7,17)
+	fsub(9,9,17)
 	fsub(10,10,20)
 	fsub(1,1,28)
 	FMOVQ 1280(R19), F17
-	fmul(20,7,17)
+	fmul(20,9,17)
 	FMOVQ 1344(R19), F26
 	fmul(27,10,26)
 	FMOVQ 1408(R19), F28
 	fmul(29,1,28)
 	fsub(20,12,20)
-	fsub(27,5,27)
-	fsub(29,6,29)
+	fsub(27,3,27)
+	fsub(29,5,29)
 	FMOVQ 1472(R19), F30
-	fmul(31,7,30)
+	fmul(31,9,30)
 	FMOVQ 1536(R19), F30
 	fmul(30,10,30)
 	FMOVQ 1600(R19), F28
@@ -21462,21 +21502,21 @@ next:
 	fmul(17,11,1)
 	fmul(26,21,10)
 	fsub(17,17,26)
-	fmul(21,21,7)
+	fmul(21,21,9)
 	fmul(26,13,1)
 	fsub(21,21,26)
 	fmul(13,13,10)
-	fmul(11,11,7)
+	fmul(11,11,9)
 	fsub(11,13,11)
 	fmul(13,16,1)
 	fmul(26,18,10)
 	fsub(13,13,26)
-	fmul(18,18,7)
+	fmul(18,18,9)
 	fmul(1,22,1)
 	fsub(1,18,1)
 	fmul(10,22,10)
-	fmul(7,16,7)
-	fsub(7,10,7)
+	fmul(9,16,9)
+	fsub(9,10,9)
 	fmul(10,17,23)
 	fmul(16,21,25)
 	fadd(10,10,16)
@@ -21496,7 +21536,7 @@ next:
 	FMOVQ 1792(R19), F17
 	fmul(11,11,17)
 	fadd(11,16,11)
-	fsub(8,8,10)
+	fsub(7,7,10)
 	fsub(10,24,18)
 	fsub(4,4,11)
 	FMOVQ 2048(R19), F11
@@ -21505,49 +21545,49 @@ next:
 	fmul(21,1,18)
 	fadd(16,16,21)
 	FMOVQ 2304(R19), F21
-	fmul(24,7,21)
+	fmul(24,9,21)
 	fadd(16,16,24)
 	fmul(18,13,18)
 	FMOVQ 2112(R19), F24
 	fmul(25,1,24)
 	fadd(18,18,25)
 	FMOVQ 2368(R19), F25
-	fmul(26,7,25)
+	fmul(26,9,25)
 	fadd(18,18,26)
 	fmul(13,13,21)
 	fmul(1,1,25)
 	fadd(1,13,1)
 	FMOVQ 2176(R19), F13
-	fmul(7,7,13)
-	fadd(1,1,7)
-	fadd(7,9,16)
+	fmul(9,9,13)
+	fadd(1,1,9)
+	fadd(8,8,16)
 	fadd(2,2,18)
-	fadd(1,3,1)
-	FMOVQ 0(R19), F3
-	orn(3,3,0)
+	fadd(1,6,1)
+	FMOVQ 0(R19), F6
+	orn(6,6,0)
 	FMOVQ 32(R24), F9
-	smax(3,3,9)
+	smax(6,6,9)
 	zip1(16,20,27)
 	movi0(18)
 	zip1(21,29,18)
 	zip2(25,20,27)
 	zip2(26,29,18)
-	zip1(13,8,10)
+	zip1(13,7,10)
 	zip1(11,4,18)
-	zip2(24,8,10)
+	zip2(24,7,10)
 	zip2(17,4,18)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F21), 0(R0)
@@ -21560,29 +21600,29 @@ next:
 	zip2d(11,25,26)
 	zip2d(13,24,17)
 	FSTPQ (F11, F13), 0(R3)
-	FMOVQ 64(R19), F3
-	orn(3,3,0)
-	smax(3,3,9)
+	FMOVQ 64(R19), F6
+	orn(6,6,0)
+	smax(6,6,9)
 	zip1(11,31,30)
 	zip1(13,28,18)
 	zip2(16,31,30)
 	zip2(17,28,18)
-	zip1(21,7,2)
+	zip1(21,8,2)
 	zip1(24,1,18)
-	zip2(25,7,2)
+	zip2(25,8,2)
 	zip2(18,1,18)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F11, F13), 0(R0)
@@ -21595,77 +21635,77 @@ next:
 	zip2d(11,16,17)
 	zip2d(13,25,18)
 	FSTPQ (F11, F13), 0(R3)
-	FMOVQ 4864(R19), F3
+	FMOVQ 4864(R19), F6
 	FMOVQ 192(R20), F11
 	orr(13,9,9)
-	bsl(13,11,3)
+	bsl(13,11,6)
 	FMOVQ 4864(R19), F16
 	bit(16,13,0)
 	FMOVQ F16, 4864(R19)
-	bit(11,3,9)
-	FMOVQ 192(R20), F3
-	bit(3,11,0)
-	FMOVQ F3, 192(R20)
-	FMOVQ 4928(R19), F3
+	bit(11,6,9)
+	FMOVQ 192(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 192(R20)
+	FMOVQ 4928(R19), F6
 	FMOVQ 256(R20), F11
 	orr(13,9,9)
-	bsl(13,11,3)
+	bsl(13,11,6)
 	FMOVQ 4928(R19), F16
 	bit(16,13,0)
 	FMOVQ F16, 4928(R19)
-	bit(11,3,9)
-	FMOVQ 256(R20), F3
-	bit(3,11,0)
-	FMOVQ F3, 256(R20)
-	FMOVQ 4992(R19), F3
+	bit(11,6,9)
+	FMOVQ 256(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 256(R20)
+	FMOVQ 4992(R19), F6
 	FMOVQ 320(R20), F11
 	orr(13,9,9)
-	bsl(13,11,3)
+	bsl(13,11,6)
 	FMOVQ 4992(R19), F16
 	bit(16,13,0)
 	FMOVQ F16, 4992(R19)
-	bit(11,3,9)
-	FMOVQ 320(R20), F3
-	bit(3,11,0)
-	FMOVQ F3, 320(R20)
-	FMOVQ 1088(R19), F3
+	bit(11,6,9)
+	FMOVQ 320(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 320(R20)
+	FMOVQ 1088(R19), F6
 	FMOVQ 0(R20), F11
 	orr(13,9,9)
-	bsl(13,11,3)
+	bsl(13,11,6)
 	FMOVQ 1088(R19), F16
 	bit(16,13,0)
 	FMOVQ F16, 1088(R19)
-	bit(11,3,9)
-	FMOVQ 0(R20), F3
-	bit(3,11,0)
-	FMOVQ F3, 0(R20)
-	FMOVQ 1152(R19), F3
+	bit(11,6,9)
+	FMOVQ 0(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 0(R20)
+	FMOVQ 1152(R19), F6
 	FMOVQ 64(R20), F11
 	orr(13,9,9)
-	bsl(13,11,3)
+	bsl(13,11,6)
 	FMOVQ 1152(R19), F16
 	bit(16,13,0)
 	FMOVQ F16, 1152(R19)
-	bit(11,3,9)
-	FMOVQ 64(R20), F3
-	bit(3,11,0)
-	FMOVQ F3, 64(R20)
-	FMOVQ 1216(R19), F3
+	bit(11,6,9)
+	FMOVQ 64(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 64(R20)
+	FMOVQ 1216(R19), F6
 	FMOVQ 128(R20), F11
 	orr(13,9,9)
-	bsl(13,11,3)
+	bsl(13,11,6)
 	FMOVQ 1216(R19), F16
 	bit(16,13,0)
 	FMOVQ F16, 1216(R19)
-	bit(11,3,9)
-	FMOVQ 128(R20), F3
-	bit(3,11,0)
-	FMOVQ F3, 128(R20)
-	fsub(3,20,12)
-	fsub(5,27,5)
-	fsub(6,29,6)
+	bit(11,6,9)
+	FMOVQ 128(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 128(R20)
+	fsub(6,20,12)
+	fsub(3,27,3)
+	fsub(5,29,5)
 	FMOVQ 208(RSP), F11
-	fsub(8,8,11)
+	fsub(7,7,11)
 	FMOVQ 192(RSP), F11
 	fsub(10,10,11)
 	FMOVQ 176(RSP), F11
@@ -21688,12 +21728,12 @@ next:
 	fcmgt(16,16,17)
 	and16b(13,13,16)
 	fmul(12,12,13)
+	fmul(6,6,6)
 	fmul(3,3,3)
+	fadd(3,6,3)
 	fmul(5,5,5)
 	fadd(3,3,5)
-	fmul(5,6,6)
-	fadd(3,3,5)
-	fmul(5,8,8)
+	fmul(5,7,7)
 	fmul(6,10,10)
 	fadd(5,5,6)
 	fmul(4,4,4)
@@ -21703,8 +21743,8 @@ next:
 	fsub(4,31,19)
 	fsub(5,30,14)
 	fsub(6,28,15)
-	FMOVQ 256(RSP), F8
-	fsub(7,7,8)
+	FMOVQ 256(RSP), F7
+	fsub(7,8,7)
 	FMOVQ 240(RSP), F8
 	fsub(2,2,8)
 	FMOVQ 224(RSP), F8
@@ -21749,7 +21789,7 @@ next:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_691
+	CBZ R16, end1_699
 	FMOVQ 96(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,9)
@@ -21811,8 +21851,8 @@ next:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_691:
-end1_65:
+end1_699:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -29537,51 +29577,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -29715,9 +29763,9 @@ next:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 22016(R19), F24
@@ -29734,7 +29782,7 @@ next:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 21952(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -29744,7 +29792,7 @@ next:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 192(RSP)
-	FSTPQ (F6, F7), 224(RSP)
+	FSTPQ (F5, F7), 224(RSP)
 	FSTPQ (F8, F9), 256(RSP)
 	FSTPQ (F10, F11), 288(RSP)
 	FSTPQ (F13, F14), 320(RSP)
@@ -29754,7 +29802,7 @@ next:
 	FSTPQ (F22, F23), 448(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_259
+	CBZ R16, end1_267
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -29770,51 +29818,51 @@ next:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 23488(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 23424(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 23168(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 23808(R19), F11
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 23680(R19), F11
 	cmeq(1,11,1)
 	FMOVQ 23936(R19), F11
-	fcmgt(16,9,11)
-	bsl(16,11,9)
+	fcmgt(16,10,11)
+	bsl(16,11,10)
 	bsl(1,11,16)
 	fmul(1,12,1)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(9,9,11)
+	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
-	fdiv(9,11,9)
-	fmul(1,1,9)
-	FMOVQ 23232(R19), F9
-	fcmgt(11,9,1)
-	bsl(11,9,1)
+	fdiv(10,11,10)
+	fmul(1,1,10)
+	FMOVQ 23232(R19), F10
+	fcmgt(11,10,1)
+	bsl(11,10,1)
 	fcmgt(1,11,31)
 	bsl(1,11,31)
 	fdiv(1,21,1)
-	FMOVQ 23296(R19), F9
-	fcmgt(16,1,9)
-	bsl(16,1,9)
+	FMOVQ 23296(R19), F10
+	fcmgt(16,1,10)
+	bsl(16,1,10)
 	FMOVQ 23360(R19), F1
 	fcmgt(15,1,16)
 	bsl(15,16,1)
@@ -29827,21 +29875,21 @@ next:
 	FMOVQ 23616(R19), F15
 	fcmgt(16,15,20)
 	bsl(16,20,15)
-	and16b(15,16,8)
+	and16b(15,16,7)
 	fsub(16,21,17)
 	fmul(20,15,12)
 	fsub(16,16,20)
 	fadd(11,12,11)
-	fdiv(12,10,11)
+	fdiv(12,8,11)
 	fcmgt(11,11,31)
 	and16b(11,12,11)
 	fmul(11,16,11)
-	fcmgt(12,11,9)
-	bsl(12,11,9)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,15)
+	fcmgt(12,11,10)
+	bsl(12,11,10)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,15)
 	FMOVQ 22720(R19), F11
 	fsub(12,14,11)
 	fcmgt0(16,12)
@@ -29849,27 +29897,27 @@ next:
 	fcmgt(11,20,11)
 	and16b(16,16,11)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(12,12,16)
 	fneg(12,12)
 	fsub(16,12,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,12,16)
-	bsl(6,16,12)
-	fmaxnm(6,6,2)
-	fsub(6,12,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,12,16)
+	bsl(5,16,12)
+	fmaxnm(5,5,2)
+	fsub(5,12,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(12,20,14)
 	fcmgt0(14,12)
 	and16b(11,14,11)
-	bsl(11,21,7)
+	bsl(11,21,9)
 	fmul(11,12,11)
 	fneg(11,11)
 	fadd(12,11,30)
-	fmul(12,12,5)
+	fmul(12,12,6)
 	fsub(12,12,12)
 	fcmgt(14,11,12)
 	bsl(14,12,11)
@@ -29878,22 +29926,22 @@ next:
 	fadd(11,11,17)
 	fmul(11,11,18)
 	fneg(11,11)
-	fcmgt(12,9,6)
-	bsl(12,9,6)
-	fcmgt(6,11,12)
-	bsl(6,12,11)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(12,10,5)
+	bsl(12,10,5)
+	fcmgt(5,11,12)
+	bsl(5,12,11)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 22848(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 22848(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 22848(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 22848(R19)
 	FMOVQ 22912(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 22912(R19)
@@ -29903,14 +29951,14 @@ next:
 	FMOVQ 23040(R19), F4
 	bit(4,15,24)
 	FMOVQ F4, 23040(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,15)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_259:
+end1_267:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -29918,7 +29966,7 @@ end1_259:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_432
+	CBZ R16, end1_440
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -29976,7 +30024,7 @@ end1_259:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_432:
+end1_440:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -29993,7 +30041,7 @@ end1_432:
 	FMOVQ 224(RSP), F12
 	fsub(7,12,7)
 	fmul(10,11,10)
-	FMOVQ 240(RSP), F14
+	FMOVQ 272(RSP), F14
 	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
@@ -30020,7 +30068,7 @@ end1_432:
 	fsub(23,24,23)
 	FMOVQ 22336(R19), F25
 	fmul(25,11,25)
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 22400(R19), F27
 	fmul(27,11,27)
@@ -30552,13 +30600,13 @@ end1_432:
 	fsub(8,8,13)
 	FMOVQ 224(RSP), F13
 	fsub(12,12,13)
-	FMOVQ 240(RSP), F13
+	FMOVQ 272(RSP), F13
 	fsub(13,15,13)
 	FMOVQ 336(RSP), F15
 	fsub(4,4,15)
 	FMOVQ 304(RSP), F15
 	fsub(9,9,15)
-	FMOVQ 272(RSP), F15
+	FMOVQ 288(RSP), F15
 	fsub(11,11,15)
 	fcmgt(15,7,10)
 	bsl(15,7,10)
@@ -30626,7 +30674,7 @@ end1_432:
 	fadd(2,4,2)
 	fmul(2,2,8)
 	fadd(1,1,2)
-	FMOVQ 288(RSP), F2
+	FMOVQ 256(RSP), F2
 	fmul(4,2,2)
 	fcmgt(5,3,1)
 	bsl(5,3,1)
@@ -30636,7 +30684,7 @@ end1_432:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1150
+	CBZ R16, end1_1158
 	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,22)
@@ -30645,7 +30693,7 @@ end1_432:
 	FMOVQ 48(RSP), F3
 	FMOVQ 208(RSP), F4
 	zip1(5,3,4)
-	FMOVQ 256(RSP), F6
+	FMOVQ 240(RSP), F6
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
@@ -30698,8 +30746,8 @@ end1_432:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1150:
-end1_65:
+end1_1158:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -36729,51 +36777,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 48(R24), F1
-	add4s(1,9,1)
-	FMOVQ 48(RSP), F3
-	cmgt(1,1,3)
-	FMOVQ 64(RSP), F5
-	fcmge(5,4,5)
-	and16b(1,1,5)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(1,11,1)
+	cmgt(1,1,6)
+	FMOVQ 64(RSP), F3
+	fcmge(3,4,3)
+	and16b(1,1,3)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F1
-	and16b(5,1,0)
-	smax(5,5,2)
+	and16b(3,1,0)
+	smax(3,3,2)
 	MOVD velocities+24(FP), R16
-	smov(0,5,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R0), (F5, F9)
+	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 0(R2), (F12, F13)
 	FLDPQ 0(R3), (F14, F15)
-	zip1(5,6,9)
+	zip1(3,5,10)
 	zip1(16,12,14)
-	zip2(6,6,9)
-	zip2(9,12,14)
-	zip1d(12,5,16)
-	zip2d(5,5,16)
-	zip1d(6,6,9)
-	zip1(9,7,11)
+	zip2(5,5,10)
+	zip2(10,12,14)
+	zip1d(12,3,16)
+	zip2d(3,3,16)
+	zip1d(5,5,10)
+	zip1(10,9,11)
 	zip1(14,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,9,14)
-	zip2d(9,9,14)
-	zip1d(7,7,11)
+	zip1d(13,10,14)
+	zip2d(10,10,14)
+	zip1d(9,9,11)
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
@@ -36878,8 +36934,8 @@ next:
 	FMOVQ 64(R24), F22
 	bif(18,22,21)
 	fsub(24,20,13)
-	fsub(25,17,9)
-	fsub(26,16,7)
+	fsub(25,17,10)
+	fsub(26,16,9)
 	FMOVQ 4864(R19), F27
 	FMOVQ 4928(R19), F28
 	FMOVQ 4992(R19), F29
@@ -36900,27 +36956,27 @@ next:
 	fmul(31,30,29)
 	fadd(26,26,31)
 	fmul(31,27,18)
-	fmul(3,28,18)
-	FMOVQ F8, 128(RSP)
-	fmul(8,29,18)
+	fmul(6,28,18)
+	FMOVQ F7, 128(RSP)
+	fmul(7,29,18)
 	FMOVQ F4, 144(RSP)
 	FMOVQ 4480(R19), F4
 	fmul(4,24,4)
-	FMOVQ F10, 160(RSP)
-	FMOVQ 4672(R19), F10
-	fmul(22,25,10)
+	FMOVQ F8, 160(RSP)
+	FMOVQ 4672(R19), F8
+	fmul(22,25,8)
 	fadd(4,4,22)
 	FMOVQ 4736(R19), F22
 	fmul(11,26,22)
 	fadd(4,4,11)
-	fmul(10,24,10)
+	fmul(8,24,8)
 	FMOVQ 4544(R19), F11
 	fmul(11,25,11)
-	fadd(10,10,11)
+	fadd(8,8,11)
 	FMOVQ 4800(R19), F11
 	FMOVQ F21, 176(RSP)
 	fmul(21,26,11)
-	fadd(10,10,21)
+	fadd(8,8,21)
 	fmul(21,24,22)
 	fmul(11,25,11)
 	fadd(11,21,11)
@@ -36929,281 +36985,281 @@ next:
 	fadd(11,11,21)
 	fmul(4,18,4)
 	fsub(4,31,4)
-	fmul(10,18,10)
-	fsub(3,3,10)
-	fmul(10,18,11)
-	fsub(8,8,10)
-	FMOVQ 4864(R19), F10
-	bit(10,4,0)
-	FMOVQ F10, 4864(R19)
-	FMOVQ 4928(R19), F10
-	bit(10,3,0)
-	FMOVQ F10, 4928(R19)
-	FMOVQ 4992(R19), F10
-	bit(10,8,0)
-	FMOVQ F10, 4992(R19)
+	fmul(8,18,8)
+	fsub(6,6,8)
+	fmul(8,18,11)
+	fsub(7,7,8)
+	FMOVQ 4864(R19), F8
+	bit(8,4,0)
+	FMOVQ F8, 4864(R19)
+	FMOVQ 4928(R19), F8
+	bit(8,6,0)
+	FMOVQ F8, 4928(R19)
+	FMOVQ 4992(R19), F8
+	bit(8,7,0)
+	FMOVQ F8, 4992(R19)
 	fsub(4,4,27)
-	fsub(3,3,28)
-	fsub(8,8,29)
-	FMOVQ 1664(R19), F10
-	fmul(11,4,10)
+	fsub(6,6,28)
+	fsub(7,7,29)
+	FMOVQ 1664(R19), F8
+	fmul(11,4,8)
 	FMOVQ 1856(R19), F21
-	fmul(22,3,21)
+	fmul(22,6,21)
 	fadd(11,11,22)
 	FMOVQ 1920(R19), F22
-	fmul(24,8,22)
+	fmul(24,7,22)
 	fadd(11,11,24)
 	fmul(24,4,21)
 	FMOVQ 1728(R19), F25
-	fmul(26,3,25)
+	fmul(26,6,25)
 	fadd(24,24,26)
 	FMOVQ 1984(R19), F26
-	fmul(27,8,26)
+	fmul(27,7,26)
 	fadd(24,24,27)
 	fmul(27,4,22)
-	fmul(28,3,26)
+	fmul(28,6,26)
 	fadd(27,27,28)
 	FMOVQ 1792(R19), F28
-	fmul(29,8,28)
+	fmul(29,7,28)
 	fadd(27,27,29)
 	fsub(11,13,11)
-	fsub(24,9,24)
-	fsub(27,7,27)
+	fsub(24,10,24)
+	fsub(27,9,27)
 	FMOVQ 2048(R19), F29
 	fmul(31,4,29)
-	FMOVQ F7, 192(RSP)
-	FMOVQ 2240(R19), F7
-	FMOVQ F9, 208(RSP)
-	fmul(9,3,7)
-	fadd(9,31,9)
+	FMOVQ F9, 192(RSP)
+	FMOVQ 2240(R19), F9
+	FMOVQ F10, 208(RSP)
+	fmul(10,6,9)
+	fadd(10,31,10)
 	FMOVQ 2304(R19), F31
 	FMOVQ F13, 224(RSP)
-	fmul(13,8,31)
-	fadd(9,9,13)
-	fmul(13,4,7)
+	fmul(13,7,31)
+	fadd(10,10,13)
+	fmul(13,4,9)
 	FMOVQ 2112(R19), F2
-	fmul(1,3,2)
+	fmul(1,6,2)
 	fadd(1,13,1)
 	FMOVQ 2368(R19), F13
-	fmul(2,8,13)
+	fmul(2,7,13)
 	fadd(1,1,2)
 	fmul(2,4,31)
-	fmul(3,3,13)
-	fadd(2,2,3)
-	FMOVQ 2176(R19), F3
-	fmul(4,8,3)
+	fmul(4,6,13)
 	fadd(2,2,4)
-	fadd(4,20,9)
+	FMOVQ 2176(R19), F4
+	fmul(6,7,4)
+	fadd(2,2,6)
+	fadd(6,20,10)
 	fadd(1,17,1)
 	fadd(2,16,2)
-	FMOVQ 448(R19), F8
-	fmul(9,1,8)
+	FMOVQ 448(R19), F7
+	fmul(10,1,7)
 	FMOVQ F16, 240(RSP)
 	FMOVQ 384(R19), F16
 	FMOVQ F17, 256(RSP)
 	fmul(17,2,16)
-	fsub(9,9,17)
+	fsub(10,10,17)
 	FMOVQ 320(R19), F17
 	FMOVQ F20, 272(RSP)
 	fmul(20,2,17)
-	fmul(3,4,8)
-	fsub(3,20,3)
-	fmul(20,4,16)
+	fmul(4,6,7)
+	fsub(4,20,4)
+	fmul(20,6,16)
 	fmul(13,1,17)
 	fsub(13,20,13)
-	fadd(9,19,9)
-	fadd(3,14,3)
+	fadd(10,19,10)
+	fadd(4,14,4)
 	fadd(13,15,13)
 	FMOVQ 256(R19), F20
 	fmul(31,24,20)
-	FMOVQ 192(R19), F7
-	fmul(29,27,7)
+	FMOVQ 192(R19), F9
+	fmul(29,27,9)
 	fsub(29,31,29)
 	FMOVQ 128(R19), F31
 	fmul(28,27,31)
 	fmul(26,11,20)
 	fsub(26,28,26)
-	fmul(28,11,7)
+	fmul(28,11,9)
 	fmul(25,24,31)
 	fsub(25,28,25)
 	fadd(28,12,29)
-	fadd(26,5,26)
-	fadd(25,6,25)
-	fsub(9,9,28)
-	fsub(3,3,26)
+	fadd(26,3,26)
+	fadd(25,5,25)
+	fsub(10,10,28)
+	fsub(4,4,26)
 	fsub(13,13,25)
 	FMOVQ 1088(R19), F25
 	FMOVQ 1152(R19), F26
 	FMOVQ 1216(R19), F28
 	FMOVQ 512(R19), F29
 	fmul(29,23,29)
-	fadd(9,9,29)
+	fadd(10,10,29)
 	FMOVQ 576(R19), F29
 	fmul(29,23,29)
-	fadd(3,3,29)
+	fadd(4,4,29)
 	FMOVQ 640(R19), F29
 	fmul(23,23,29)
 	fadd(13,13,23)
 	fmul(23,30,25)
-	fadd(9,9,23)
+	fadd(10,10,23)
 	fmul(23,30,26)
-	fadd(3,3,23)
+	fadd(4,4,23)
 	fmul(23,30,28)
 	fadd(13,13,23)
 	fmul(23,25,18)
 	fmul(29,26,18)
 	fmul(30,28,18)
 	FMOVQ 704(R19), F22
-	fmul(22,9,22)
+	fmul(22,10,22)
 	FMOVQ 896(R19), F21
-	fmul(10,3,21)
-	fadd(10,22,10)
+	fmul(8,4,21)
+	fadd(8,22,8)
 	FMOVQ 960(R19), F22
 	FMOVQ F2, 288(RSP)
 	fmul(2,13,22)
-	fadd(2,10,2)
-	fmul(10,9,21)
+	fadd(2,8,2)
+	fmul(8,10,21)
 	FMOVQ 768(R19), F21
-	fmul(21,3,21)
-	fadd(10,10,21)
+	fmul(21,4,21)
+	fadd(8,8,21)
 	FMOVQ 1024(R19), F21
 	fmul(17,13,21)
-	fadd(10,10,17)
-	fmul(9,9,22)
-	fmul(3,3,21)
-	fadd(3,9,3)
-	FMOVQ 832(R19), F9
-	fmul(9,13,9)
-	fadd(3,3,9)
+	fadd(8,8,17)
+	fmul(10,10,22)
+	fmul(4,4,21)
+	fadd(4,10,4)
+	FMOVQ 832(R19), F10
+	fmul(10,13,10)
+	fadd(4,4,10)
 	fmul(2,18,2)
 	fsub(2,23,2)
-	fmul(9,18,10)
-	fsub(9,29,9)
-	fmul(3,18,3)
-	fsub(3,30,3)
+	fmul(8,18,8)
+	fsub(8,29,8)
+	fmul(4,18,4)
+	fsub(4,30,4)
 	FMOVQ 1088(R19), F10
 	bit(10,2,0)
 	FMOVQ F10, 1088(R19)
 	FMOVQ 1152(R19), F10
-	bit(10,9,0)
+	bit(10,8,0)
 	FMOVQ F10, 1152(R19)
 	FMOVQ 1216(R19), F10
-	bit(10,3,0)
+	bit(10,4,0)
 	FMOVQ F10, 1216(R19)
 	fsub(2,2,25)
-	fsub(9,9,26)
-	fsub(3,3,28)
+	fsub(8,8,26)
+	fsub(4,4,28)
 	FMOVQ 1280(R19), F10
 	fmul(13,2,10)
 	FMOVQ 1344(R19), F17
-	fmul(18,9,17)
+	fmul(18,8,17)
 	FMOVQ 1408(R19), F21
-	fmul(22,3,21)
+	fmul(22,4,21)
 	fsub(13,12,13)
-	fsub(18,5,18)
-	fsub(22,6,22)
+	fsub(18,3,18)
+	fsub(22,5,22)
 	FMOVQ 1472(R19), F23
 	fmul(25,2,23)
 	FMOVQ 1536(R19), F26
-	fmul(28,9,26)
+	fmul(28,8,26)
 	FMOVQ 1600(R19), F29
-	fmul(30,3,29)
+	fmul(30,4,29)
 	fadd(25,19,25)
 	fadd(28,14,28)
 	fadd(30,15,30)
-	fmul(29,7,3)
-	fmul(23,20,9)
+	fmul(29,9,4)
+	fmul(23,20,8)
 	fsub(23,29,23)
 	fmul(20,20,2)
-	fmul(29,31,3)
+	fmul(29,31,4)
 	fsub(20,20,29)
-	fmul(29,31,9)
-	fmul(7,7,2)
-	fsub(7,29,7)
-	fmul(29,16,3)
-	fmul(31,8,9)
+	fmul(29,31,8)
+	fmul(9,9,2)
+	fsub(9,29,9)
+	fmul(29,16,4)
+	fmul(31,7,8)
 	fsub(29,29,31)
-	fmul(8,8,2)
+	fmul(7,7,2)
 	FMOVQ 320(R19), F31
-	fmul(3,31,3)
-	fsub(3,8,3)
-	fmul(8,31,9)
+	fmul(4,31,4)
+	fsub(4,7,4)
+	fmul(7,31,8)
 	fmul(2,16,2)
-	fsub(2,8,2)
-	FMOVQ 1664(R19), F8
-	fmul(9,23,8)
+	fsub(2,7,2)
+	FMOVQ 1664(R19), F7
+	fmul(8,23,7)
 	FMOVQ 1856(R19), F16
 	fmul(31,20,16)
-	fadd(9,9,31)
+	fadd(8,8,31)
 	FMOVQ 1920(R19), F31
-	fmul(26,7,31)
-	fadd(9,9,26)
+	fmul(26,9,31)
+	fadd(8,8,26)
 	fmul(16,23,16)
 	FMOVQ 1728(R19), F26
-	fmul(8,20,26)
-	fadd(8,16,8)
+	fmul(7,20,26)
+	fadd(7,16,7)
 	FMOVQ 1984(R19), F16
-	fmul(26,7,16)
-	fadd(8,8,26)
+	fmul(26,9,16)
+	fadd(7,7,26)
 	fmul(23,23,31)
 	fmul(16,20,16)
 	fadd(16,23,16)
 	FMOVQ 1792(R19), F20
-	fmul(7,7,20)
-	fadd(7,16,7)
-	fsub(9,11,9)
-	fsub(8,24,8)
-	fsub(7,27,7)
+	fmul(9,9,20)
+	fadd(9,16,9)
+	fsub(8,11,8)
+	fsub(7,24,7)
+	fsub(9,27,9)
 	FMOVQ 2048(R19), F11
 	fmul(16,29,11)
 	FMOVQ 2240(R19), F23
-	fmul(24,3,23)
+	fmul(24,4,23)
 	fadd(16,16,24)
 	FMOVQ 2304(R19), F24
 	fmul(26,2,24)
 	fadd(16,16,26)
 	fmul(23,29,23)
 	FMOVQ 2112(R19), F26
-	fmul(27,3,26)
+	fmul(27,4,26)
 	fadd(23,23,27)
 	FMOVQ 2368(R19), F27
 	fmul(31,2,27)
 	fadd(23,23,31)
 	fmul(24,29,24)
-	fmul(3,3,27)
-	fadd(3,24,3)
+	fmul(4,4,27)
+	fadd(4,24,4)
 	FMOVQ 2176(R19), F24
 	fmul(2,2,24)
-	fadd(2,3,2)
-	fadd(3,4,16)
-	fadd(1,1,23)
-	FMOVQ 288(RSP), F4
 	fadd(2,4,2)
-	FMOVQ 0(R19), F4
-	orn(4,4,0)
+	fadd(4,6,16)
+	fadd(1,1,23)
+	FMOVQ 288(RSP), F6
+	fadd(2,6,2)
+	FMOVQ 0(R19), F6
+	orn(6,6,0)
 	FMOVQ 32(R24), F16
-	smax(4,4,16)
+	smax(6,6,16)
 	zip1(23,13,18)
 	movi0(27)
 	zip1(29,22,27)
 	zip2(31,13,18)
 	zip2(24,22,27)
-	zip1(11,9,8)
-	zip1(26,7,27)
-	zip2(20,9,8)
-	zip2(21,7,27)
+	zip1(11,8,7)
+	zip1(26,9,27)
+	zip2(20,8,7)
+	zip2(21,9,27)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F23, F29), 0(R0)
@@ -37216,29 +37272,29 @@ next:
 	zip2d(11,31,24)
 	zip2d(20,20,21)
 	FSTPQ (F11, F20), 0(R3)
-	FMOVQ 64(R19), F4
-	orn(4,4,0)
-	smax(4,4,16)
+	FMOVQ 64(R19), F6
+	orn(6,6,0)
+	smax(6,6,16)
 	zip1(11,25,28)
 	zip1(20,30,27)
 	zip2(21,25,28)
 	zip2(23,30,27)
-	zip1(24,3,1)
+	zip1(24,4,1)
 	zip1(26,2,27)
-	zip2(29,3,1)
+	zip2(29,4,1)
 	zip2(27,2,27)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,4,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,4,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,4,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,4,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F11, F20), 0(R0)
@@ -37251,82 +37307,82 @@ next:
 	zip2d(11,21,23)
 	zip2d(20,29,27)
 	FSTPQ (F11, F20), 0(R3)
-	FMOVQ 4864(R19), F4
+	FMOVQ 4864(R19), F6
 	FMOVQ 176(RSP), F11
 	FMOVQ 192(R20), F20
 	orr(21,11,11)
-	bsl(21,4,20)
+	bsl(21,6,20)
 	FMOVQ 4864(R19), F23
 	bit(23,21,0)
 	FMOVQ F23, 4864(R19)
-	bit(4,20,11)
+	bit(6,20,11)
 	FMOVQ 192(R20), F20
-	bit(20,4,0)
+	bit(20,6,0)
 	FMOVQ F20, 192(R20)
-	FMOVQ 4928(R19), F4
+	FMOVQ 4928(R19), F6
 	FMOVQ 256(R20), F20
 	orr(21,11,11)
-	bsl(21,4,20)
+	bsl(21,6,20)
 	FMOVQ 4928(R19), F23
 	bit(23,21,0)
 	FMOVQ F23, 4928(R19)
-	bit(4,20,11)
+	bit(6,20,11)
 	FMOVQ 256(R20), F20
-	bit(20,4,0)
+	bit(20,6,0)
 	FMOVQ F20, 256(R20)
-	FMOVQ 4992(R19), F4
+	FMOVQ 4992(R19), F6
 	FMOVQ 320(R20), F20
 	orr(21,11,11)
-	bsl(21,4,20)
+	bsl(21,6,20)
 	FMOVQ 4992(R19), F23
 	bit(23,21,0)
 	FMOVQ F23, 4992(R19)
-	bit(4,20,11)
+	bit(6,20,11)
 	FMOVQ 320(R20), F20
-	bit(20,4,0)
+	bit(20,6,0)
 	FMOVQ F20, 320(R20)
-	FMOVQ 1088(R19), F4
+	FMOVQ 1088(R19), F6
 	FMOVQ 0(R20), F20
 	orr(21,11,11)
-	bsl(21,4,20)
+	bsl(21,6,20)
 	FMOVQ 1088(R19), F23
 	bit(23,21,0)
 	FMOVQ F23, 1088(R19)
-	bit(4,20,11)
+	bit(6,20,11)
 	FMOVQ 0(R20), F20
-	bit(20,4,0)
+	bit(20,6,0)
 	FMOVQ F20, 0(R20)
-	FMOVQ 1152(R19), F4
+	FMOVQ 1152(R19), F6
 	FMOVQ 64(R20), F20
 	orr(21,11,11)
-	bsl(21,4,20)
+	bsl(21,6,20)
 	FMOVQ 1152(R19), F23
 	bit(23,21,0)
 	FMOVQ F23, 1152(R19)
-	bit(4,20,11)
+	bit(6,20,11)
 	FMOVQ 64(R20), F20
-	bit(20,4,0)
+	bit(20,6,0)
 	FMOVQ F20, 64(R20)
-	FMOVQ 1216(R19), F4
+	FMOVQ 1216(R19), F6
 	FMOVQ 128(R20), F20
 	orr(21,11,11)
-	bsl(21,4,20)
+	bsl(21,6,20)
 	FMOVQ 1216(R19), F23
 	bit(23,21,0)
 	FMOVQ F23, 1216(R19)
-	bsl(11,20,4)
-	FMOVQ 128(R20), F4
-	bit(4,11,0)
-	FMOVQ F4, 128(R20)
-	fsub(4,13,12)
-	fsub(5,18,5)
-	fsub(6,22,6)
+	bsl(11,20,6)
+	FMOVQ 128(R20), F6
+	bit(6,11,0)
+	FMOVQ F6, 128(R20)
+	fsub(6,13,12)
+	fsub(3,18,3)
+	fsub(5,22,5)
 	FMOVQ 224(RSP), F11
-	fsub(9,9,11)
-	FMOVQ 208(RSP), F11
 	fsub(8,8,11)
-	FMOVQ 192(RSP), F11
+	FMOVQ 208(RSP), F11
 	fsub(7,7,11)
+	FMOVQ 192(RSP), F11
+	fsub(9,9,11)
 	fcmgt(11,10,17)
 	bsl(11,10,17)
 	FMOVQ 1408(R19), F10
@@ -37345,23 +37401,23 @@ next:
 	fcmgt(11,11,17)
 	and16b(11,13,11)
 	fmul(11,12,11)
-	fmul(4,4,4)
+	fmul(6,6,6)
+	fmul(3,3,3)
+	fadd(3,6,3)
 	fmul(5,5,5)
-	fadd(4,4,5)
-	fmul(5,6,6)
-	fadd(4,4,5)
-	fmul(5,9,9)
-	fmul(6,8,8)
-	fadd(5,5,6)
+	fadd(3,3,5)
+	fmul(5,8,8)
 	fmul(6,7,7)
 	fadd(5,5,6)
+	fmul(6,9,9)
+	fadd(5,5,6)
 	fmul(5,5,11)
-	fadd(4,4,5)
+	fadd(3,3,5)
 	fsub(5,25,19)
 	fsub(6,28,14)
 	fsub(7,30,15)
 	FMOVQ 272(RSP), F8
-	fsub(3,3,8)
+	fsub(4,4,8)
 	FMOVQ 256(RSP), F8
 	fsub(1,1,8)
 	FMOVQ 240(RSP), F8
@@ -37389,24 +37445,24 @@ next:
 	fadd(5,5,6)
 	fmul(6,7,7)
 	fadd(5,5,6)
-	fmul(3,3,3)
+	fmul(4,4,4)
 	fmul(1,1,1)
-	fadd(1,3,1)
+	fadd(1,4,1)
 	fmul(2,2,2)
 	fadd(1,1,2)
 	fmul(1,1,8)
 	fadd(1,5,1)
 	FMOVQ 160(RSP), F2
-	fmul(3,2,2)
-	fcmgt(5,4,1)
-	bsl(5,4,1)
-	fcmgt(1,5,3)
+	fmul(4,2,2)
+	fcmgt(5,3,1)
+	bsl(5,3,1)
+	fcmgt(1,5,4)
 	FMOVQ F1, 96(RSP)
 	FMOVQ F1, 112(RSP)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_728
+	CBZ R16, end1_736
 	FMOVQ 96(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,16)
@@ -37468,8 +37524,8 @@ next:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_728:
-end1_65:
+end1_736:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -44191,51 +44247,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -44347,9 +44411,9 @@ next:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 22016(R19), F24
@@ -44366,7 +44430,7 @@ next:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 21952(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -44376,7 +44440,7 @@ next:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 208(RSP)
-	FSTPQ (F6, F7), 240(RSP)
+	FSTPQ (F5, F7), 240(RSP)
 	FSTPQ (F8, F9), 272(RSP)
 	FSTPQ (F10, F11), 304(RSP)
 	FSTPQ (F13, F14), 336(RSP)
@@ -44386,7 +44450,7 @@ next:
 	FSTPQ (F22, F23), 464(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_237
+	CBZ R16, end1_245
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -44402,51 +44466,51 @@ next:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 23488(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 23424(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 23168(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 23808(R19), F11
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 23680(R19), F11
 	cmeq(1,11,1)
 	FMOVQ 23936(R19), F11
-	fcmgt(16,9,11)
-	bsl(16,11,9)
+	fcmgt(16,10,11)
+	bsl(16,11,10)
 	bsl(1,11,16)
 	fmul(1,12,1)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(9,9,11)
+	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
-	fdiv(9,11,9)
-	fmul(1,1,9)
-	FMOVQ 23232(R19), F9
-	fcmgt(11,9,1)
-	bsl(11,9,1)
+	fdiv(10,11,10)
+	fmul(1,1,10)
+	FMOVQ 23232(R19), F10
+	fcmgt(11,10,1)
+	bsl(11,10,1)
 	fcmgt(1,11,31)
 	bsl(1,11,31)
 	fdiv(1,21,1)
-	FMOVQ 23296(R19), F9
-	fcmgt(16,1,9)
-	bsl(16,1,9)
+	FMOVQ 23296(R19), F10
+	fcmgt(16,1,10)
+	bsl(16,1,10)
 	FMOVQ 23360(R19), F1
 	fcmgt(15,1,16)
 	bsl(15,16,1)
@@ -44459,21 +44523,21 @@ next:
 	FMOVQ 23616(R19), F15
 	fcmgt(16,15,20)
 	bsl(16,20,15)
-	and16b(15,16,8)
+	and16b(15,16,7)
 	fsub(16,21,17)
 	fmul(20,15,12)
 	fsub(16,16,20)
 	fadd(11,12,11)
-	fdiv(12,10,11)
+	fdiv(12,8,11)
 	fcmgt(11,11,31)
 	and16b(11,12,11)
 	fmul(11,16,11)
-	fcmgt(12,11,9)
-	bsl(12,11,9)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,15)
+	fcmgt(12,11,10)
+	bsl(12,11,10)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,15)
 	FMOVQ 22720(R19), F11
 	fsub(12,14,11)
 	fcmgt0(16,12)
@@ -44481,27 +44545,27 @@ next:
 	fcmgt(11,20,11)
 	and16b(16,16,11)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(12,12,16)
 	fneg(12,12)
 	fsub(16,12,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,12,16)
-	bsl(6,16,12)
-	fmaxnm(6,6,2)
-	fsub(6,12,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,12,16)
+	bsl(5,16,12)
+	fmaxnm(5,5,2)
+	fsub(5,12,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(12,20,14)
 	fcmgt0(14,12)
 	and16b(11,14,11)
-	bsl(11,21,7)
+	bsl(11,21,9)
 	fmul(11,12,11)
 	fneg(11,11)
 	fadd(12,11,30)
-	fmul(12,12,5)
+	fmul(12,12,6)
 	fsub(12,12,12)
 	fcmgt(14,11,12)
 	bsl(14,12,11)
@@ -44510,22 +44574,22 @@ next:
 	fadd(11,11,17)
 	fmul(11,11,18)
 	fneg(11,11)
-	fcmgt(12,9,6)
-	bsl(12,9,6)
-	fcmgt(6,11,12)
-	bsl(6,12,11)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(12,10,5)
+	bsl(12,10,5)
+	fcmgt(5,11,12)
+	bsl(5,12,11)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 22848(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 22848(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 22848(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 22848(R19)
 	FMOVQ 22912(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 22912(R19)
@@ -44535,14 +44599,14 @@ next:
 	FMOVQ 23040(R19), F4
 	bit(4,15,24)
 	FMOVQ F4, 23040(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,15)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_237:
+end1_245:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -44550,7 +44614,7 @@ end1_237:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_410
+	CBZ R16, end1_418
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -44608,7 +44672,7 @@ end1_237:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_410:
+end1_418:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -44625,7 +44689,7 @@ end1_410:
 	FMOVQ 240(RSP), F12
 	fsub(7,12,7)
 	fmul(10,11,10)
-	FMOVQ 256(RSP), F14
+	FMOVQ 288(RSP), F14
 	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
@@ -44652,7 +44716,7 @@ end1_410:
 	fsub(23,24,23)
 	FMOVQ 22336(R19), F25
 	fmul(25,11,25)
-	FMOVQ 288(RSP), F26
+	FMOVQ 304(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 22400(R19), F27
 	fmul(27,11,27)
@@ -45125,13 +45189,13 @@ end1_410:
 	fsub(4,4,19)
 	FMOVQ 240(RSP), F19
 	fsub(7,7,19)
-	FMOVQ 256(RSP), F19
+	FMOVQ 288(RSP), F19
 	fsub(10,10,19)
 	FMOVQ 352(RSP), F19
 	fsub(15,15,19)
 	FMOVQ 320(RSP), F19
 	fsub(16,16,19)
-	FMOVQ 288(RSP), F19
+	FMOVQ 304(RSP), F19
 	fsub(12,12,19)
 	fcmgt(19,3,6)
 	bsl(19,3,6)
@@ -45199,7 +45263,7 @@ end1_410:
 	fadd(2,4,2)
 	fmul(2,2,6)
 	fadd(1,1,2)
-	FMOVQ 304(RSP), F2
+	FMOVQ 272(RSP), F2
 	fmul(4,2,2)
 	fcmgt(5,3,1)
 	bsl(5,3,1)
@@ -45209,7 +45273,7 @@ end1_410:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1069
+	CBZ R16, end1_1077
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -45218,7 +45282,7 @@ end1_410:
 	FMOVQ 48(RSP), F3
 	FMOVQ 224(RSP), F4
 	zip1(5,3,4)
-	FMOVQ 272(RSP), F6
+	FMOVQ 256(RSP), F6
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
@@ -45271,8 +45335,8 @@ end1_410:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1069:
-end1_65:
+end1_1077:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -53078,51 +53142,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -53245,9 +53317,9 @@ next:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 13184(R19), F24
@@ -53264,7 +53336,7 @@ next:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 13120(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -53274,7 +53346,7 @@ next:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 224(RSP)
-	FSTPQ (F6, F7), 256(RSP)
+	FSTPQ (F5, F7), 256(RSP)
 	FSTPQ (F8, F9), 288(RSP)
 	FSTPQ (F10, F11), 320(RSP)
 	FSTPQ (F13, F14), 352(RSP)
@@ -53284,7 +53356,7 @@ next:
 	FSTPQ (F22, F23), 480(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_248
+	CBZ R16, end1_256
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 14016(R19), F27
@@ -53300,51 +53372,51 @@ next:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 14656(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 14592(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 14336(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 14976(R19), F11
 	FMOVQ 13824(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 14848(R19), F11
 	cmeq(1,11,1)
 	FMOVQ 15104(R19), F11
-	fcmgt(16,9,11)
-	bsl(16,11,9)
+	fcmgt(16,10,11)
+	bsl(16,11,10)
 	bsl(1,11,16)
 	fmul(1,12,1)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(9,9,11)
+	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
-	fdiv(9,11,9)
-	fmul(1,1,9)
-	FMOVQ 14400(R19), F9
-	fcmgt(11,9,1)
-	bsl(11,9,1)
+	fdiv(10,11,10)
+	fmul(1,1,10)
+	FMOVQ 14400(R19), F10
+	fcmgt(11,10,1)
+	bsl(11,10,1)
 	fcmgt(1,11,31)
 	bsl(1,11,31)
 	fdiv(1,21,1)
-	FMOVQ 14464(R19), F9
-	fcmgt(16,1,9)
-	bsl(16,1,9)
+	FMOVQ 14464(R19), F10
+	fcmgt(16,1,10)
+	bsl(16,1,10)
 	FMOVQ 14528(R19), F1
 	fcmgt(15,1,16)
 	bsl(15,16,1)
@@ -53357,21 +53429,21 @@ next:
 	FMOVQ 14784(R19), F15
 	fcmgt(16,15,20)
 	bsl(16,20,15)
-	and16b(15,16,8)
+	and16b(15,16,7)
 	fsub(16,21,17)
 	fmul(20,15,12)
 	fsub(16,16,20)
 	fadd(11,12,11)
-	fdiv(12,10,11)
+	fdiv(12,8,11)
 	fcmgt(11,11,31)
 	and16b(11,12,11)
 	fmul(11,16,11)
-	fcmgt(12,11,9)
-	bsl(12,11,9)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,15)
+	fcmgt(12,11,10)
+	bsl(12,11,10)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,15)
 	FMOVQ 13888(R19), F11
 	fsub(12,14,11)
 	fcmgt0(16,12)
@@ -53379,27 +53451,27 @@ next:
 	fcmgt(11,20,11)
 	and16b(16,16,11)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(12,12,16)
 	fneg(12,12)
 	fsub(16,12,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,12,16)
-	bsl(6,16,12)
-	fmaxnm(6,6,2)
-	fsub(6,12,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,12,16)
+	bsl(5,16,12)
+	fmaxnm(5,5,2)
+	fsub(5,12,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(12,20,14)
 	fcmgt0(14,12)
 	and16b(11,14,11)
-	bsl(11,21,7)
+	bsl(11,21,9)
 	fmul(11,12,11)
 	fneg(11,11)
 	fadd(12,11,30)
-	fmul(12,12,5)
+	fmul(12,12,6)
 	fsub(12,12,12)
 	fcmgt(14,11,12)
 	bsl(14,12,11)
@@ -53408,22 +53480,22 @@ next:
 	fadd(11,11,17)
 	fmul(11,11,18)
 	fneg(11,11)
-	fcmgt(12,9,6)
-	bsl(12,9,6)
-	fcmgt(6,11,12)
-	bsl(6,12,11)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(12,10,5)
+	bsl(12,10,5)
+	fcmgt(5,11,12)
+	bsl(5,12,11)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 14016(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 14016(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 14016(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 14016(R19)
 	FMOVQ 14080(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 14080(R19)
@@ -53433,14 +53505,14 @@ next:
 	FMOVQ 14208(R19), F4
 	bit(4,15,24)
 	FMOVQ F4, 14208(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,15)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_248:
+end1_256:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -53448,7 +53520,7 @@ end1_248:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_421
+	CBZ R16, end1_429
 	FMOVQ 14016(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 13760(R19), F5
@@ -53506,7 +53578,7 @@ end1_248:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_421:
+end1_429:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -53523,7 +53595,7 @@ end1_421:
 	FMOVQ 256(RSP), F12
 	fsub(7,12,7)
 	fmul(10,11,10)
-	FMOVQ 272(RSP), F14
+	FMOVQ 304(RSP), F14
 	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
@@ -53550,7 +53622,7 @@ end1_421:
 	fsub(23,24,23)
 	FMOVQ 13504(R19), F25
 	fmul(25,11,25)
-	FMOVQ 304(RSP), F26
+	FMOVQ 320(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 13568(R19), F27
 	fmul(27,11,27)
@@ -54083,13 +54155,13 @@ end1_421:
 	fsub(2,4,2)
 	FMOVQ 256(RSP), F4
 	fsub(4,7,4)
-	FMOVQ 272(RSP), F7
+	FMOVQ 304(RSP), F7
 	fsub(7,10,7)
 	FMOVQ 368(RSP), F10
 	fsub(10,11,10)
 	FMOVQ 336(RSP), F11
 	fsub(11,15,11)
-	FMOVQ 304(RSP), F12
+	FMOVQ 320(RSP), F12
 	fsub(12,16,12)
 	fcmgt(14,3,6)
 	bsl(14,3,6)
@@ -54157,7 +54229,7 @@ end1_421:
 	fadd(3,3,4)
 	fmul(3,3,6)
 	fadd(1,1,3)
-	FMOVQ 320(RSP), F3
+	FMOVQ 288(RSP), F3
 	fmul(4,3,3)
 	fcmgt(5,2,1)
 	bsl(5,2,1)
@@ -54167,7 +54239,7 @@ end1_421:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1140
+	CBZ R16, end1_1148
 	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,20)
@@ -54176,7 +54248,7 @@ end1_421:
 	FMOVQ 48(RSP), F2
 	FMOVQ 240(RSP), F4
 	zip1(5,2,4)
-	FMOVQ 288(RSP), F6
+	FMOVQ 272(RSP), F6
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
@@ -54229,8 +54301,8 @@ end1_421:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_1140:
-end1_65:
+end1_1148:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -60679,7 +60751,7 @@ SPLAT(strikeDistancesConstants,112,0xda24260)
 SPLAT(strikeDistancesConstants,128,0x1e3ce508)
 SPLAT(strikeDistancesConstants,144,0x3f4ccccd)
 GLOBL strikeDistancesConstants<>(SB), RODATA|NOPTR, $160
-TEXT ·StrikeDistancesNEON(SB), 0, $888-56
+TEXT ·StrikeDistancesNEON(SB), 0, $824-56
 	MOVD count+0(FP), R23
 	MOVD $strikeDistancesConstants<>(SB), R24
 	MOVD ZR, R25
@@ -60758,116 +60830,264 @@ next:
 	FMOVQ 0(R1), F12
 	FMOVQ 0(R2), F13
 	FMOVQ 0(R3), F14
-	zip1(10,2,3)
-	zip2(2,2,3)
-	zip1(3,4,5)
-	zip2(4,4,5)
-	zip1d(5,10,3)
-	zip2d(3,10,3)
-	zip1d(10,2,4)
-	zip2d(2,2,4)
-	zip1(4,6,7)
-	zip2(6,6,7)
-	zip1(7,8,9)
-	zip2(8,8,9)
-	zip1d(9,4,7)
-	zip2d(4,4,7)
-	zip1d(7,6,8)
-	zip2d(6,6,8)
-	cmgt(8,5,9)
-	bit(9,5,8)
-	bit(4,3,8)
-	bit(7,10,8)
-	FMOVQ 80(R19), F3
-	and16b(3,3,0)
-	bsl(8,2,6)
-	smax(2,3,1)
+	FMOVQ 80(R19), F10
+	and16b(10,10,0)
+	smax(10,10,1)
 	MOVD activities+32(FP), R16
-	smov(0,2,0)
+	smov(0,10,0)
 	ADD R0<<4, R16, R0
-	smov(1,2,1)
+	smov(1,10,1)
 	ADD R1<<4, R16, R1
-	smov(2,2,2)
+	smov(2,10,2)
 	ADD R2<<4, R16, R2
-	smov(3,2,3)
+	smov(3,10,3)
 	ADD R3<<4, R16, R3
-	FMOVQ 0(R0), F3
-	FMOVQ 0(R1), F5
-	FMOVQ 0(R2), F6
-	FMOVQ 0(R3), F10
-	FMOVQ 64(R24), F2
-	add4s(9,9,2)
-	FMOVQ 48(RSP), F15
-	cmgt(9,9,15)
-	FMOVQ 64(RSP), F16
-	fcmge(17,4,16)
-	and16b(9,9,17)
-	zip1(17,11,12)
+	FMOVQ 0(R0), F15
+	FMOVQ 0(R1), F16
+	FMOVQ 0(R2), F17
+	FMOVQ 0(R3), F18
+	zip1(10,11,12)
+	zip1(19,13,14)
+	zip1(20,15,16)
+	zip1(21,17,18)
+	zip1(22,2,3)
+	zip1(23,4,5)
+	zip1(24,6,7)
+	zip2(2,2,3)
+	zip1(3,8,9)
+	zip2(4,4,5)
+	zip1d(5,10,19)
+	zip2(6,6,7)
+	zip1d(7,20,21)
+	zip2(8,8,9)
+	zip1d(9,22,23)
+	zip2d(22,22,23)
+	zip1d(23,24,3)
+	zip2d(3,24,3)
+	cmgt(24,5,7)
 	zip2(11,11,12)
-	zip1(12,13,14)
+	cmgt(12,9,23)
+	bit(3,22,12)
+	FMOVQ 64(R24), F22
+	add4s(25,9,22)
 	zip2(13,13,14)
-	zip1d(14,17,12)
-	zip2d(12,17,12)
-	zip1d(17,11,13)
-	zip2d(11,11,13)
-	zip1(13,3,5)
-	zip2(3,3,5)
-	zip1(5,6,10)
-	zip2(6,6,10)
-	zip1d(10,13,5)
-	zip2d(5,13,5)
-	zip1d(13,3,6)
-	zip2d(3,3,6)
-	cmgt(6,14,10)
-	bit(10,14,6)
-	bit(5,12,6)
-	bit(13,17,6)
-	add4s(10,10,2)
-	cmgt(10,10,15)
-	fcmge(12,5,16)
-	bsl(6,11,3)
-	and16b(3,10,12)
-	and16b(0,0,3)
-	orr(3,9,0)
-	umaxp(3,3,3)
-	FMOVD F3, R16
-	CBZ R16, end2_120
-	FMOVQ 14016(R19), F3
-	FMOVQ 14032(R19), F10
-	FMOVQ 0(R19), F11
-	and16b(12,11,9)
-	smax(12,12,1)
+	add4s(14,23,22)
+	bit(23,9,12)
+	zip2d(9,10,19)
+	zip2(10,15,16)
+	zip2(15,17,18)
+	zip2d(16,20,21)
+	orr(17,24,24)
+	bsl(17,5,7)
+	add4s(5,5,22)
+	add4s(7,7,22)
+	add4s(17,17,22)
+	zip2d(18,2,4)
+	zip2d(19,6,8)
+	FMOVQ 48(RSP), F20
+	cmgt(21,25,20)
+	cmgt(14,14,20)
+	add4s(23,23,22)
+	zip2d(25,11,13)
+	zip2d(26,10,15)
+	zip1d(2,2,4)
+	bit(16,9,24)
+	cmgt(4,5,20)
+	cmgt(5,7,20)
+	cmgt(7,17,20)
+	FMOVQ 64(RSP), F9
+	fcmge(17,16,9)
+	and16b(18,18,21)
+	and16b(14,19,14)
+	cmgt(19,23,20)
+	fcmge(9,3,9)
+	and16b(4,25,4)
+	and16b(5,26,5)
+	and16b(7,7,17)
+	zip1d(6,6,8)
+	fcmgt(8,18,14)
+	and16b(9,19,9)
+	zip1d(11,11,13)
+	zip1d(10,10,15)
+	fcmgt(13,4,5)
+	and16b(0,0,7)
+	bsl(12,2,6)
+	bsl(8,18,14)
+	bsl(24,11,10)
+	bsl(13,4,5)
+	orr(2,9,0)
+	umaxp(2,2,2)
+	FMOVD F2, R16
+	CBZ R16, end2_135
+	FMOVQ 14016(R19), F2
+	FMOVQ 0(R19), F4
+	and16b(5,4,9)
+	smax(5,5,1)
 	MOVD velocities+24(FP), R16
-	smov(0,12,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,12,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,12,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,12,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F14, F16)
-	FLDPQ 0(R1), (F17, F18)
-	FLDPQ 0(R2), (F19, F20)
-	FLDPQ 0(R3), (F21, F22)
-	FMOVQ F1, 144(RSP)
-	FMOVQ F1, 160(RSP)
-	zip1(12,14,17)
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 64(R19), F5
+	and16b(19,5,9)
+	smax(19,19,1)
+	MOVD velocities+24(FP), R16
+	smov(0,19,0)
+	ADD R0<<5, R16, R0
+	smov(1,19,1)
+	ADD R1<<5, R16, R1
+	smov(2,19,2)
+	ADD R2<<5, R16, R2
+	smov(3,19,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F21, F23)
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 0(R2), (F27, F28)
+	FLDPQ 0(R3), (F29, F30)
+	zip1(19,6,10)
+	zip2(6,6,10)
+	zip1(10,14,17)
 	zip2(14,14,17)
-	zip1(17,19,21)
-	zip2(19,19,21)
-	zip1d(14,14,19)
-	zip1d(19,12,17)
-	zip2d(12,12,17)
-	zip1(17,16,18)
-	zip2(16,16,18)
-	zip1(18,20,22)
-	zip2(20,20,22)
-	zip1d(16,16,20)
-	zip1d(20,17,18)
-	zip2d(17,17,18)
-	FMOVQ 64(R19), F18
-	and16b(21,18,9)
+	zip1d(6,6,14)
+	FMOVQ F1, 144(RSP)
+	FMOVQ 16(R19), F14
+	and16b(17,14,0)
+	smax(17,17,1)
+	zip1d(31,19,10)
+	zip2d(10,19,10)
+	zip1(19,7,11)
+	zip2(7,7,11)
+	zip1(11,15,18)
+	zip2(15,15,18)
+	zip1d(7,7,15)
+	MOVD velocities+24(FP), R16
+	smov(0,17,0)
+	ADD R0<<5, R16, R0
+	smov(1,17,1)
+	ADD R1<<5, R16, R1
+	smov(2,17,2)
+	ADD R2<<5, R16, R2
+	smov(3,17,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F15, F18)
+	FMOVQ 0(R1), F20
+	FMOVQ F13, 240(RSP)
+	FMOVQ 16(R1), F13
+	FMOVQ F16, 256(RSP)
+	FMOVQ 0(R2), F16
+	FMOVQ F8, 272(RSP)
+	FMOVQ 16(R2), F8
+	FMOVQ F3, 288(RSP)
+	FMOVQ 0(R3), F3
+	FMOVQ F24, 304(RSP)
+	FMOVQ 16(R3), F24
+	zip1d(17,19,11)
+	zip2d(11,19,11)
+	zip1(19,21,25)
+	zip2(21,21,25)
+	zip1(25,27,29)
+	zip2(27,27,29)
+	zip1d(21,21,27)
+	zip1d(27,19,25)
+	zip2d(19,19,25)
+	zip1(25,23,26)
+	zip2(23,23,26)
+	zip1(26,28,30)
+	zip2(28,28,30)
+	zip1d(23,23,28)
+	zip1d(28,25,26)
+	zip2d(25,25,26)
+	FMOVQ 6080(R19), F26
+	fcmgt0(29,26)
+	FMOVQ 512(R20), F30
+	orr(14,29,29)
+	bsl(14,2,30)
+	FMOVQ F12, 320(RSP)
+	FMOVQ 14016(R19), F12
+	bit(12,14,9)
+	FMOVQ F12, 14016(R19)
+	bit(2,30,29)
+	FMOVQ 512(R20), F12
+	bit(12,2,9)
+	FMOVQ F12, 512(R20)
+	FMOVQ 14080(R19), F2
+	FMOVQ 80(R24), F12
+	fmul(2,2,12)
+	FMOVQ 896(R20), F14
+	fadd(2,14,2)
+	FMOVQ 14032(R19), F14
+	FMOVQ 896(R20), F30
+	bit(30,2,9)
+	FMOVQ F30, 896(R20)
+	FMOVQ 14208(R19), F2
+	fmul(2,2,12)
+	FMOVQ 1280(R20), F30
+	fadd(2,30,2)
+	FMOVQ 1280(R20), F30
+	bit(30,2,9)
+	FMOVQ F30, 1280(R20)
+	FMOVQ 12608(R19), F2
+	fmul(30,27,2)
+	FMOVQ 12672(R19), F5
+	fmul(4,19,5)
+	fadd(4,30,4)
+	FMOVQ 12736(R19), F30
+	FMOVQ F21, 336(RSP)
+	fmul(21,21,30)
+	fadd(4,4,21)
+	fmul(2,31,2)
+	fmul(5,10,5)
+	fadd(2,2,5)
+	fmul(5,6,30)
+	fadd(2,2,5)
+	fsub(2,4,2)
+	FMOVQ 13184(R19), F4
+	fmul(4,28,4)
+	FMOVQ 13248(R19), F5
+	fmul(5,25,5)
+	fadd(4,4,5)
+	FMOVQ 13312(R19), F5
+	fmul(5,23,5)
+	fadd(4,4,5)
+	FMOVQ 12992(R19), F5
+	fmul(5,17,5)
+	FMOVQ 13056(R19), F21
+	fmul(21,11,21)
+	fadd(5,5,21)
+	FMOVQ 13120(R19), F21
+	fmul(21,7,21)
+	fadd(5,5,21)
+	fsub(4,4,5)
+	fadd(2,2,4)
+	FMOVQ 14272(R19), F4
+	FMOVQ 48(R24), F5
+	cmeq(4,4,5)
+	and16b(4,9,4)
+	zip1(21,15,20)
+	zip2(15,15,20)
+	zip1(20,16,3)
+	zip2(3,16,3)
+	zip1d(3,15,3)
+	zip1d(15,21,20)
+	zip2d(16,21,20)
+	FMOVQ F1, 160(RSP)
+	zip1(20,18,13)
+	zip2(13,18,13)
+	zip1(18,8,24)
+	zip2(8,8,24)
+	zip1d(8,13,8)
+	zip1d(13,20,18)
+	zip2d(18,20,18)
+	FMOVQ 80(R19), F20
+	and16b(21,20,0)
 	smax(21,21,1)
 	MOVD velocities+24(FP), R16
 	smov(0,21,0)
@@ -60878,1216 +61098,1065 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,21,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F22, F23)
-	FLDPQ 0(R1), (F24, F25)
-	FLDPQ 0(R2), (F26, F27)
-	FLDPQ 0(R3), (F28, F29)
-	zip1(21,22,24)
-	zip2(22,22,24)
-	zip1(24,26,28)
-	zip2(26,26,28)
-	zip1d(22,22,26)
-	zip1d(26,21,24)
+	FLDPQ 0(R0), (F24, F30)
+	FMOVQ 0(R1), F20
+	FMOVQ F23, 352(RSP)
+	FMOVQ 16(R1), F23
+	FMOVQ F25, 368(RSP)
+	FMOVQ 0(R2), F25
+	FMOVQ F28, 384(RSP)
+	FMOVQ 16(R2), F28
+	FMOVQ F7, 400(RSP)
+	FMOVQ 0(R3), F7
+	FMOVQ F11, 416(RSP)
+	FMOVQ 16(R3), F11
+	zip1(21,24,20)
+	zip2(20,24,20)
+	zip1(24,25,7)
+	zip2(7,25,7)
+	zip1d(7,20,7)
+	zip1d(20,21,24)
 	zip2d(21,21,24)
-	zip1(24,23,25)
-	zip2(23,23,25)
-	zip1(25,27,29)
-	zip2(27,27,29)
-	zip1d(23,23,27)
-	zip1d(27,24,25)
+	zip1(24,30,23)
+	zip2(23,30,23)
+	zip1(25,28,11)
+	zip2(11,28,11)
+	zip1d(11,23,11)
+	zip1d(23,24,25)
 	zip2d(24,24,25)
-	FMOVQ 6080(R19), F25
+	FMOVQ 6096(R19), F25
 	fcmgt0(28,25)
-	FMOVQ 512(R20), F29
-	orr(30,28,28)
-	bsl(30,3,29)
-	FMOVQ 14016(R19), F31
-	bit(31,30,9)
-	FMOVQ F31, 14016(R19)
-	bit(3,29,28)
-	FMOVQ 512(R20), F29
-	bit(29,3,9)
-	FMOVQ F29, 512(R20)
-	FMOVQ 16(R19), F3
-	and16b(29,3,0)
-	smax(29,29,1)
-	MOVD velocities+24(FP), R16
-	smov(0,29,0)
-	ADD R0<<5, R16, R0
-	smov(1,29,1)
-	ADD R1<<5, R16, R1
-	smov(2,29,2)
-	ADD R2<<5, R16, R2
-	smov(3,29,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F30, F31)
-	FMOVQ 0(R1), F15
-	FMOVQ F6, 240(RSP)
-	FMOVQ 16(R1), F6
-	FMOVQ F5, 256(RSP)
-	FMOVQ 0(R2), F5
-	FMOVQ F8, 272(RSP)
-	FMOVQ 16(R2), F8
-	FMOVQ F4, 288(RSP)
-	FMOVQ 0(R3), F4
-	FMOVQ F13, 304(RSP)
-	FMOVQ 16(R3), F13
-	zip1(29,30,15)
-	zip2(15,30,15)
-	zip1(30,5,4)
-	zip2(4,5,4)
-	zip1d(4,15,4)
-	zip1d(5,29,30)
-	zip2d(15,29,30)
-	zip1(29,31,6)
-	zip2(6,31,6)
-	zip1(30,8,13)
-	zip2(8,8,13)
-	zip1d(6,6,8)
-	zip1d(8,29,30)
-	zip2d(13,29,30)
-	FMOVQ 80(R19), F29
-	and16b(30,29,0)
-	smax(30,30,1)
-	MOVD velocities+24(FP), R16
-	smov(0,30,0)
-	ADD R0<<5, R16, R0
-	smov(1,30,1)
-	ADD R1<<5, R16, R1
-	smov(2,30,2)
-	ADD R2<<5, R16, R2
-	smov(3,30,3)
-	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F31
-	FMOVQ F7, 320(RSP)
-	FMOVQ 16(R0), F7
-	FLDPQ 0(R1), (F29, F3)
-	FLDPQ 0(R2), (F18, F11)
-	FMOVQ 0(R3), F25
-	FMOVQ F28, 336(RSP)
-	FMOVQ 16(R3), F28
-	zip1(30,31,29)
-	zip2(29,31,29)
-	zip1(31,18,25)
-	zip2(18,18,25)
-	zip1d(18,29,18)
-	zip1d(25,30,31)
-	zip2d(29,30,31)
-	zip1(30,7,3)
-	zip2(3,7,3)
-	zip1(7,11,28)
-	zip2(11,11,28)
-	zip1d(3,3,11)
-	zip1d(11,30,7)
-	zip2d(7,30,7)
-	FMOVQ 6096(R19), F28
-	fcmgt0(30,28)
-	FMOVQ 528(R20), F31
-	orr(28,30,30)
-	bsl(28,10,31)
-	FMOVQ 14032(R19), F1
-	bit(1,28,0)
-	FMOVQ F1, 14032(R19)
-	bit(10,31,30)
-	FMOVQ 528(R20), F1
-	bit(1,10,0)
-	FMOVQ F1, 528(R20)
-	FMOVQ 14080(R19), F1
-	FMOVQ 80(R24), F10
-	fmul(1,1,10)
-	FMOVQ 896(R20), F28
-	fadd(1,28,1)
-	FMOVQ 896(R20), F28
-	bit(28,1,9)
-	FMOVQ F28, 896(R20)
-	FMOVQ 14208(R19), F1
-	fmul(1,1,10)
-	FMOVQ 1280(R20), F28
-	fadd(1,28,1)
-	FMOVQ 1280(R20), F28
-	bit(28,1,9)
-	FMOVQ F28, 1280(R20)
-	FMOVQ 12608(R19), F1
-	fmul(28,26,1)
-	FMOVQ 12672(R19), F31
-	FMOVQ F21, 352(RSP)
-	fmul(21,21,31)
-	fadd(21,28,21)
-	FMOVQ 12736(R19), F28
-	FMOVQ F22, 368(RSP)
-	fmul(22,22,28)
-	fadd(21,21,22)
-	fmul(1,19,1)
-	fmul(22,12,31)
-	fadd(1,1,22)
-	fmul(22,14,28)
-	fadd(1,1,22)
-	fsub(1,21,1)
-	FMOVQ 13184(R19), F21
-	fmul(21,27,21)
-	FMOVQ 13248(R19), F22
-	fmul(22,24,22)
-	fadd(21,21,22)
-	FMOVQ 13312(R19), F22
-	fmul(22,23,22)
-	fadd(21,21,22)
-	FMOVQ 12992(R19), F22
-	fmul(22,20,22)
-	FMOVQ 13056(R19), F28
-	fmul(28,17,28)
-	fadd(22,22,28)
-	FMOVQ 13120(R19), F28
-	fmul(28,16,28)
-	fadd(22,22,28)
-	fsub(21,21,22)
-	fadd(1,1,21)
-	FMOVQ 14272(R19), F21
-	FMOVQ 48(R24), F22
-	cmeq(21,21,22)
-	and16b(21,9,21)
-	FMOVQ 14096(R19), F28
-	fmul(28,28,10)
-	FMOVQ 912(R20), F31
-	fadd(28,31,28)
-	FMOVQ 912(R20), F31
-	bit(31,28,0)
-	FMOVQ F31, 912(R20)
-	FMOVQ 14224(R19), F28
-	fmul(10,28,10)
-	FMOVQ 1296(R20), F28
-	fadd(10,28,10)
-	FMOVQ 1296(R20), F28
-	bit(28,10,0)
-	FMOVQ F28, 1296(R20)
-	FMOVQ 12624(R19), F10
-	fmul(28,25,10)
-	FMOVQ 12688(R19), F31
-	FMOVQ F29, 384(RSP)
-	fmul(29,29,31)
-	fadd(28,28,29)
-	FMOVQ 12752(R19), F29
-	FMOVQ F18, 400(RSP)
-	fmul(18,18,29)
-	fadd(18,28,18)
-	fmul(10,5,10)
-	fmul(28,15,31)
-	fadd(10,10,28)
-	fmul(28,4,29)
-	fadd(10,10,28)
-	fsub(10,18,10)
-	FMOVQ 13200(R19), F18
-	fmul(18,11,18)
-	FMOVQ 13264(R19), F28
-	fmul(28,7,28)
-	fadd(18,18,28)
-	FMOVQ 13328(R19), F28
-	fmul(28,3,28)
-	fadd(18,18,28)
-	FMOVQ 13008(R19), F28
-	fmul(28,8,28)
-	FMOVQ 13072(R19), F29
-	fmul(29,13,29)
-	fadd(28,28,29)
-	FMOVQ 13136(R19), F29
-	fmul(29,6,29)
-	fadd(28,28,29)
-	fsub(18,18,28)
-	fadd(10,10,18)
-	FMOVQ 14288(R19), F18
-	cmeq(18,18,22)
-	and16b(18,0,18)
-	FSTPQ (F0, F1), 416(RSP)
-	FSTPQ (F3, F4), 448(RSP)
-	FSTPQ (F5, F6), 480(RSP)
-	FSTPQ (F7, F8), 512(RSP)
-	FSTPQ (F9, F10), 544(RSP)
-	FSTPQ (F11, F12), 576(RSP)
-	FSTPQ (F13, F14), 608(RSP)
-	FSTPQ (F15, F16), 640(RSP)
-	FSTPQ (F17, F19), 672(RSP)
-	FSTPQ (F20, F23), 704(RSP)
-	FSTPQ (F24, F25), 736(RSP)
-	FSTPQ (F26, F27), 768(RSP)
-	FMOVQ F30, 800(RSP)
-	orr(28,21,18)
-	umaxp(28,28,28)
-	FMOVD F28, R16
-	CBZ R16, end2_388
-	FMOVQ 6080(R19), F28
-	fcmgt0(28,28)
-	FMOVQ 14016(R19), F29
-	and16b(31,29,28)
-	fsub(29,29,31)
-	FMOVQ 14080(R19), F3
-	fadd(3,29,3)
-	FMOVQ 14144(R19), F29
-	fadd(3,3,29)
-	FMOVQ 14208(R19), F29
-	fadd(3,3,29)
-	FMOVQ 13760(R19), F29
-	fmul(7,3,29)
-	fsub(7,1,7)
-	FMOVQ 112(R24), F11
-	fcmgt(6,29,11)
-	FMOVQ 14656(R19), F13
-	fmul(8,29,13)
-	FMOVQ 96(R24), F25
-	fadd(8,8,25)
-	fdiv(8,25,8)
-	fmul(4,29,8)
-	FMOVQ 14592(R19), F15
-	fsub(5,7,15)
-	fmul(5,5,8)
-	fadd(5,15,5)
-	fdiv(23,25,4)
-	fcmgt(24,4,11)
-	and16b(23,23,24)
-	FMOVQ 6096(R19), F24
-	fcmgt0(24,24)
-	FMOVQ 14032(R19), F27
-	and16b(16,27,24)
-	fsub(27,27,16)
-	FMOVQ 14096(R19), F17
-	fadd(17,27,17)
-	FMOVQ 14160(R19), F27
-	fadd(17,17,27)
-	FMOVQ 14224(R19), F27
-	fadd(17,17,27)
-	FMOVQ 13776(R19), F27
-	fmul(20,17,27)
-	fsub(20,10,20)
-	fcmgt(26,27,11)
-	FMOVQ 14672(R19), F14
-	fmul(12,27,14)
-	fadd(12,12,25)
-	fdiv(12,25,12)
-	fmul(19,27,12)
-	FMOVQ 14608(R19), F10
-	fsub(1,20,10)
-	fmul(1,1,12)
-	fadd(1,10,1)
-	fdiv(0,25,19)
-	fcmgt(30,19,11)
-	and16b(0,0,30)
-	FMOVQ 14336(R19), F30
-	fabs(9,30)
-	FMOVQ 14976(R19), F22
-	FMOVQ 13824(R19), F27
-	fsub(22,22,27)
-	fabs(22,22)
-	FMOVQ 128(R24), F14
-	fmaxnm(22,22,14)
-	fdiv(9,9,22)
-	FMOVQ 14848(R19), F22
-	cmeq(22,22,2)
-	FMOVQ 15104(R19), F10
-	FMOVQ F17, 816(RSP)
-	fcmgt(17,9,10)
-	bsl(17,10,9)
-	bsl(22,10,17)
-	fmul(9,4,22)
-	FMOVQ 112(RSP), F10
-	FMOVQ 144(R24), F17
-	fmul(22,10,17)
-	FMOVQ F18, 832(RSP)
-	FMOVQ 96(RSP), F18
-	fdiv(22,18,22)
-	fmul(9,9,22)
-	FMOVQ 14400(R19), F22
-	FMOVQ F16, 848(RSP)
-	fcmgt(16,22,9)
-	bsl(16,22,9)
-	fcmgt(9,16,11)
-	bsl(9,16,11)
-	fdiv(9,30,9)
-	fadd(16,4,16)
-	FMOVQ 14464(R19), F22
-	FMOVQ F24, 864(RSP)
-	fcmgt(24,9,22)
-	bsl(24,9,22)
-	FMOVQ 14528(R19), F9
-	fcmgt(29,9,24)
-	bsl(29,24,9)
-	fmul(24,5,23)
-	fadd(24,24,29)
-	fneg(24,24)
-	FMOVQ 14720(R19), F29
-	FMOVQ F12, 880(RSP)
-	fcmgt(12,24,29)
-	bsl(12,24,29)
-	FMOVQ 14784(R19), F24
-	fcmgt(29,24,12)
-	bsl(29,12,24)
-	and16b(12,29,6)
-	fmul(4,12,4)
-	fsub(24,30,5)
-	fsub(4,24,4)
-	fdiv(24,25,16)
-	fcmgt(16,16,11)
-	and16b(16,24,16)
-	fmul(4,4,16)
-	FMOVQ 14352(R19), F16
-	fabs(24,16)
-	FMOVQ 14992(R19), F29
-	FMOVQ 13840(R19), F30
-	fsub(29,29,30)
-	fabs(29,29)
-	fmaxnm(14,29,14)
-	fdiv(14,24,14)
-	FMOVQ 14864(R19), F24
-	cmeq(2,24,2)
-	FMOVQ 15120(R19), F24
-	fcmgt(29,14,24)
-	bsl(29,24,14)
-	bsl(2,24,29)
-	fmul(2,19,2)
-	fmul(10,10,17)
-	fdiv(10,18,10)
-	fmul(2,2,10)
-	FMOVQ 14416(R19), F10
-	fcmgt(14,10,2)
-	bsl(14,10,2)
-	fcmgt(2,14,11)
-	bsl(2,14,11)
-	fdiv(2,16,2)
-	fadd(10,19,14)
-	FMOVQ 14480(R19), F14
-	fcmgt(17,2,14)
-	bsl(17,2,14)
-	FMOVQ 14544(R19), F2
-	fcmgt(18,2,17)
-	bsl(18,17,2)
-	fmul(17,1,0)
-	fadd(17,17,18)
-	fneg(17,17)
-	FMOVQ 14736(R19), F18
-	fcmgt(24,17,18)
-	bsl(24,17,18)
-	FMOVQ 14800(R19), F17
-	fcmgt(18,17,24)
-	bsl(18,24,17)
-	and16b(17,18,26)
-	fmul(18,17,19)
-	fsub(16,16,1)
-	fsub(16,16,18)
-	fdiv(18,25,10)
-	fcmgt(10,10,11)
-	and16b(10,18,10)
-	fmul(10,16,10)
-	fcmgt(16,4,22)
-	bsl(16,4,22)
-	fcmgt(4,9,16)
-	bsl(4,16,9)
-	and16b(4,4,6)
-	fadd(9,4,12)
-	FMOVQ 13888(R19), F16
-	fsub(18,27,16)
-	fcmgt0(19,18)
-	FMOVQ 13952(R19), F22
-	fcmgt(16,22,16)
-	and16b(19,19,16)
-	FMOVQ 128(RSP), F24
-	FMOVQ 80(RSP), F29
-	bsl(19,24,29)
-	fmul(18,18,19)
-	fneg(18,18)
-	fsub(19,18,7)
-	fmul(19,19,8)
-	fsub(19,19,19)
-	fcmgt(11,18,19)
-	bsl(11,19,18)
-	movi0(19)
-	fmaxnm(11,11,19)
-	fsub(11,18,11)
-	fsub(11,11,5)
-	fmul(11,11,23)
-	fsub(18,22,27)
-	fcmgt0(22,18)
-	and16b(16,22,16)
-	bsl(16,24,29)
-	fmul(16,18,16)
+	FMOVQ 528(R20), F30
+	FMOVQ F17, 432(RSP)
+	orr(17,28,28)
+	bsl(17,14,30)
+	FMOVQ F19, 448(RSP)
+	FMOVQ 14032(R19), F19
+	bit(19,17,0)
+	FMOVQ F19, 14032(R19)
+	bit(14,30,28)
+	FMOVQ 528(R20), F17
+	bit(17,14,0)
+	FMOVQ F17, 528(R20)
+	FMOVQ 14096(R19), F14
+	fmul(14,14,12)
+	FMOVQ 912(R20), F17
+	fadd(14,17,14)
+	FMOVQ 912(R20), F17
+	bit(17,14,0)
+	FMOVQ F17, 912(R20)
+	FMOVQ 14224(R19), F14
+	fmul(12,14,12)
+	FMOVQ 1296(R20), F14
+	fadd(12,14,12)
+	FMOVQ 1296(R20), F14
+	bit(14,12,0)
+	FMOVQ F14, 1296(R20)
+	FMOVQ 12624(R19), F12
+	fmul(14,20,12)
+	FMOVQ 12688(R19), F17
+	fmul(19,21,17)
+	fadd(14,14,19)
+	FMOVQ 12752(R19), F19
+	fmul(30,7,19)
+	fadd(14,14,30)
+	fmul(12,15,12)
+	fmul(17,16,17)
+	fadd(12,12,17)
+	fmul(17,3,19)
+	fadd(12,12,17)
+	fsub(12,14,12)
+	FMOVQ 13200(R19), F14
+	fmul(14,23,14)
+	FMOVQ 13264(R19), F17
+	fmul(17,24,17)
+	fadd(14,14,17)
+	FMOVQ 13328(R19), F17
+	fmul(17,11,17)
+	fadd(14,14,17)
+	FMOVQ 13008(R19), F17
+	fmul(17,13,17)
+	FMOVQ 13072(R19), F19
+	fmul(19,18,19)
+	fadd(17,17,19)
+	FMOVQ 13136(R19), F19
+	fmul(19,8,19)
+	fadd(17,17,19)
+	fsub(14,14,17)
+	fadd(12,12,14)
+	FMOVQ 14288(R19), F14
+	cmeq(14,14,5)
+	and16b(14,0,14)
+	FSTPQ (F0, F2), 464(RSP)
+	FSTPQ (F3, F6), 496(RSP)
+	FSTPQ (F7, F8), 528(RSP)
+	FSTPQ (F9, F10), 560(RSP)
+	FSTPQ (F11, F12), 592(RSP)
+	FSTPQ (F13, F15), 624(RSP)
+	FSTPQ (F16, F18), 656(RSP)
+	FSTPQ (F20, F21), 688(RSP)
+	FSTPQ (F23, F24), 720(RSP)
+	FSTPQ (F27, F28), 752(RSP)
+	FSTPQ (F29, F31), 784(RSP)
+	orr(17,4,14)
+	umaxp(17,17,17)
+	FMOVD F17, R16
+	CBZ R16, end2_407
+	FMOVQ 6080(R19), F17
+	fcmgt0(17,17)
+	FMOVQ 14016(R19), F19
+	and16b(30,19,17)
+	fsub(19,19,30)
+	FMOVQ 14080(R19), F11
+	fadd(11,19,11)
+	FMOVQ 14144(R19), F19
+	fadd(11,11,19)
+	FMOVQ 14208(R19), F19
+	fadd(11,11,19)
+	FMOVQ 13760(R19), F19
+	fmul(24,11,19)
+	fsub(24,2,24)
+	FMOVQ 112(R24), F23
+	fcmgt(8,19,23)
+	FMOVQ 14656(R19), F18
+	fmul(13,19,18)
+	FMOVQ 96(R24), F7
+	fadd(13,13,7)
+	fdiv(13,7,13)
+	fmul(3,19,13)
+	FMOVQ 14592(R19), F21
+	fsub(20,24,21)
+	fmul(20,20,13)
+	fadd(20,21,20)
+	fdiv(16,7,3)
+	fcmgt(15,3,23)
+	and16b(15,16,15)
+	FMOVQ 14336(R19), F16
+	fabs(27,16)
+	FMOVQ 14976(R19), F6
+	FMOVQ 13824(R19), F10
+	fsub(6,6,10)
+	fabs(6,6)
+	FMOVQ 128(R24), F31
+	fmaxnm(6,6,31)
+	fdiv(6,27,6)
+	FMOVQ 14848(R19), F27
+	cmeq(27,27,22)
+	FMOVQ 15104(R19), F25
+	fcmgt(26,6,25)
+	bsl(26,25,6)
+	bsl(27,25,26)
+	fmul(6,3,27)
+	FMOVQ 112(RSP), F25
+	FMOVQ 144(R24), F26
+	fmul(27,25,26)
+	FMOVQ 96(RSP), F2
+	fdiv(27,2,27)
+	fmul(6,6,27)
+	FMOVQ 14400(R19), F27
+	fcmgt(0,27,6)
+	bsl(0,27,6)
+	fcmgt(6,0,23)
+	bsl(6,0,23)
+	fdiv(6,16,6)
+	fadd(0,3,0)
+	FMOVQ 14464(R19), F27
+	fcmgt(28,6,27)
+	bsl(28,6,27)
+	FMOVQ 14528(R19), F6
+	fcmgt(9,6,28)
+	bsl(9,28,6)
+	fmul(28,20,15)
+	fadd(9,28,9)
+	fneg(9,9)
+	FMOVQ 14720(R19), F28
+	fcmgt(29,9,28)
+	bsl(29,9,28)
+	FMOVQ 14784(R19), F9
+	fcmgt(28,9,29)
+	bsl(28,29,9)
+	and16b(9,28,8)
+	fmul(3,9,3)
+	fsub(16,16,20)
+	fsub(3,16,3)
+	fdiv(16,7,0)
+	fcmgt(0,0,23)
+	and16b(0,16,0)
+	fmul(0,3,0)
+	fcmgt(3,0,27)
+	bsl(3,0,27)
+	fcmgt(0,6,3)
+	bsl(0,3,6)
+	and16b(0,0,8)
+	fadd(3,0,9)
+	FMOVQ 13888(R19), F6
+	fsub(16,10,6)
+	fcmgt0(27,16)
+	FMOVQ 13952(R19), F28
+	fcmgt(6,28,6)
+	and16b(27,27,6)
+	FMOVQ 128(RSP), F29
+	FMOVQ 80(RSP), F5
+	bsl(27,29,5)
+	fmul(16,16,27)
 	fneg(16,16)
-	fadd(18,16,7)
-	fmul(18,18,8)
-	fsub(18,18,18)
-	fsub(7,15,7)
-	fmul(8,13,8)
-	fcmgt(13,16,18)
-	bsl(13,18,16)
-	fmaxnm(13,13,19)
-	fsub(13,16,13)
-	fadd(5,13,5)
-	fmul(5,5,23)
-	fneg(5,5)
-	fcmgt(13,9,11)
-	bsl(13,9,11)
-	fcmgt(11,5,13)
-	bsl(11,13,5)
-	bsl(28,9,11)
-	fsub(5,28,9)
-	FMOVQ 13760(R19), F9
-	fmul(9,28,9)
-	fsub(7,7,9)
-	fmul(7,7,8)
-	and16b(6,7,6)
-	fadd(7,5,31)
-	FMOVQ 14016(R19), F8
-	bit(8,7,21)
-	FMOVQ F8, 14016(R19)
-	fadd(5,5,4)
-	FMOVQ 14080(R19), F7
-	bit(7,4,21)
-	FMOVQ F7, 14080(R19)
-	fadd(4,5,6)
-	FMOVQ 14144(R19), F5
-	bit(5,6,21)
-	FMOVQ F5, 14144(R19)
-	fadd(4,4,12)
-	fsub(3,4,3)
-	FMOVQ 14208(R19), F4
-	bit(4,12,21)
-	FMOVQ F4, 14208(R19)
-	FMOVQ 144(RSP), F4
-	bsl(21,3,4)
-	FMOVQ F21, 144(RSP)
-	fcmgt(3,10,14)
-	bsl(3,10,14)
-	fcmgt(4,2,3)
-	bsl(4,3,2)
-	and16b(2,4,26)
-	fadd(3,2,17)
-	FMOVQ 13904(R19), F4
-	fsub(5,30,4)
-	fcmgt0(6,5)
-	FMOVQ 13968(R19), F7
-	fcmgt(4,7,4)
-	and16b(6,6,4)
-	bsl(6,24,29)
-	fmul(5,5,6)
-	fneg(5,5)
-	fsub(6,5,20)
-	FMOVQ 880(RSP), F8
-	fmul(6,6,8)
-	fsub(6,6,6)
-	fcmgt(9,5,6)
-	bsl(9,6,5)
-	fmaxnm(6,9,19)
-	fsub(5,5,6)
-	fsub(5,5,1)
-	fmul(5,5,0)
-	fsub(6,7,30)
-	fcmgt0(7,6)
-	and16b(4,7,4)
-	bsl(4,24,29)
-	fmul(4,6,4)
-	fneg(4,4)
-	fadd(6,4,20)
-	fmul(6,6,8)
-	fsub(6,6,6)
-	FMOVQ 14608(R19), F7
-	fsub(7,7,20)
-	FMOVQ 14672(R19), F9
-	fmul(8,9,8)
-	fcmgt(9,4,6)
-	bsl(9,6,4)
-	fmaxnm(6,9,19)
-	fsub(4,4,6)
-	fadd(1,4,1)
-	fmul(0,1,0)
-	fneg(0,0)
-	fcmgt(1,3,5)
-	bsl(1,3,5)
-	fcmgt(4,0,1)
-	bsl(4,1,0)
-	FMOVQ 864(RSP), F0
-	bsl(0,3,4)
-	fsub(1,0,3)
-	FMOVQ 13776(R19), F3
-	fmul(0,0,3)
-	fsub(0,7,0)
-	fmul(0,0,8)
-	and16b(0,0,26)
-	FMOVQ 848(RSP), F3
-	fadd(3,1,3)
-	FMOVQ 832(RSP), F4
-	FMOVQ 14032(R19), F5
-	bit(5,3,4)
-	FMOVQ F5, 14032(R19)
-	fadd(1,1,2)
-	FMOVQ 14096(R19), F3
-	bit(3,2,4)
-	FMOVQ F3, 14096(R19)
-	fadd(1,1,0)
-	FMOVQ 14160(R19), F2
-	bit(2,0,4)
-	FMOVQ F2, 14160(R19)
-	fadd(0,1,17)
-	FMOVQ 816(RSP), F1
-	fsub(0,0,1)
-	FMOVQ 14224(R19), F1
-	bit(1,17,4)
-	FMOVQ F1, 14224(R19)
-	FMOVQ 160(RSP), F1
-	bsl(4,0,1)
-	FMOVQ F4, 160(RSP)
-end2_388:
-	FMOVQ 14272(R19), F0
-	FMOVQ 48(R24), F1
-	cmeq(0,0,1)
-	mvn(0,0)
-	FMOVQ 336(RSP), F2
-	orr(0,0,2)
-	FMOVQ 544(RSP), F3
-	and16b(0,3,0)
-	FMOVQ 14288(R19), F4
-	cmeq(1,4,1)
-	mvn(1,1)
-	FMOVQ 800(RSP), F4
-	orr(1,1,4)
-	FMOVQ 416(RSP), F5
-	and16b(1,5,1)
-	orr(6,0,1)
-	umaxp(6,6,6)
-	FMOVD F6, R16
-	CBZ R16, end2_738
-	FMOVQ 14016(R19), F6
-	FMOVQ 14032(R19), F7
-	FMOVQ 144(RSP), F8
-	FMOVQ 13760(R19), F9
-	fmul(10,8,9)
-	FMOVQ 432(RSP), F11
-	fadd(10,11,10)
-	FMOVQ 6016(R19), F11
-	FMOVQ 80(RSP), F12
-	bif(11,12,2)
-	FMOVQ 6080(R19), F13
-	FMOVQ 96(R24), F14
-	bsl(2,13,14)
-	FMOVQ 13760(R19), F13
-	FMOVQ 6144(R19), F15
-	fadd(13,13,15)
-	fdiv(16,14,13)
-	FMOVQ 112(R24), F17
-	fcmgt(13,13,17)
-	and16b(13,16,13)
-	FMOVQ 13824(R19), F16
-	FMOVQ 13888(R19), F18
-	fsub(19,16,18)
-	fcmgt0(20,19)
-	FMOVQ 13952(R19), F21
-	fcmgt(18,21,18)
-	and16b(20,20,18)
-	FMOVQ 128(RSP), F22
-	bsl(20,22,11)
-	fmul(19,19,20)
-	fadd(19,10,19)
-	fmul(20,15,6)
-	fadd(19,19,20)
-	fmul(19,19,13)
-	fsub(19,6,19)
-	fmul(19,19,2)
-	movi0(20)
-	fmaxnm(19,19,20)
-	fsub(16,21,16)
-	fneg(21,6)
-	fcmgt0(23,16)
-	and16b(18,23,18)
-	bsl(18,22,11)
-	fmul(11,16,18)
-	fsub(10,11,10)
-	fmul(11,15,21)
-	fadd(10,10,11)
+	fsub(27,16,24)
+	fmul(27,27,13)
+	fsub(27,27,27)
+	FMOVQ F14, 816(RSP)
+	fcmgt(14,16,27)
+	bsl(14,27,16)
+	fmaxnm(14,14,1)
+	fsub(14,16,14)
+	fsub(14,14,20)
+	fmul(14,14,15)
+	fsub(10,28,10)
+	fcmgt0(16,10)
+	and16b(6,16,6)
+	bsl(6,29,5)
+	fmul(6,10,6)
+	fneg(6,6)
+	fadd(10,6,24)
 	fmul(10,10,13)
-	fsub(10,21,10)
-	fmul(2,10,2)
-	fmaxnm(2,2,20)
-	fsub(2,19,2)
-	fcmgt(9,9,17)
-	and16b(2,2,9)
-	FMOVQ 14016(R19), F9
-	bit(9,2,0)
-	FMOVQ F9, 14016(R19)
-	fsub(2,2,6)
-	fadd(2,8,2)
-	bsl(0,2,8)
+	fsub(10,10,10)
+	fsub(16,21,24)
+	fmul(13,18,13)
+	fcmgt(18,6,10)
+	bsl(18,10,6)
+	fmaxnm(10,18,1)
+	fsub(6,6,10)
+	fadd(6,6,20)
+	fmul(6,6,15)
+	fneg(6,6)
+	fcmgt(10,3,14)
+	bsl(10,3,14)
+	fcmgt(14,6,10)
+	bsl(14,10,6)
+	bsl(17,3,14)
+	fsub(3,17,3)
+	fmul(6,17,19)
+	fsub(6,16,6)
+	fmul(6,6,13)
+	and16b(6,6,8)
+	fadd(8,3,30)
+	FMOVQ 14016(R19), F10
+	bit(10,8,4)
+	FMOVQ F10, 14016(R19)
+	FMOVQ 6096(R19), F8
+	fcmgt0(8,8)
+	FMOVQ 14032(R19), F10
+	and16b(13,10,8)
+	fsub(10,10,13)
+	FMOVQ 14096(R19), F14
+	fadd(10,10,14)
+	FMOVQ 14160(R19), F14
+	fadd(10,10,14)
+	FMOVQ 14224(R19), F14
+	fadd(10,10,14)
+	FMOVQ 13776(R19), F14
+	fmul(15,10,14)
+	fsub(15,12,15)
+	fcmgt(16,14,23)
+	FMOVQ 14672(R19), F17
+	fmul(18,14,17)
+	fadd(18,18,7)
+	fdiv(18,7,18)
+	fmul(19,14,18)
+	FMOVQ 14608(R19), F20
+	fsub(21,15,20)
+	fmul(21,21,18)
+	fadd(21,20,21)
+	fdiv(24,7,19)
+	fcmgt(27,19,23)
+	and16b(24,24,27)
+	FMOVQ 14352(R19), F27
+	fabs(28,27)
+	FMOVQ 14992(R19), F30
+	FMOVQ 13840(R19), F12
+	fsub(30,30,12)
+	fabs(30,30)
+	fmaxnm(30,30,31)
+	fdiv(28,28,30)
+	FMOVQ 14864(R19), F30
+	cmeq(22,30,22)
+	FMOVQ 15120(R19), F30
+	fcmgt(31,28,30)
+	bsl(31,30,28)
+	bsl(22,30,31)
+	fmul(22,19,22)
+	fmul(25,25,26)
+	fdiv(2,2,25)
+	fmul(2,22,2)
+	FMOVQ 14416(R19), F22
+	fcmgt(25,22,2)
+	bsl(25,22,2)
+	fcmgt(2,25,23)
+	bsl(2,25,23)
+	fdiv(2,27,2)
+	fadd(22,19,25)
+	FMOVQ 14480(R19), F25
+	fcmgt(26,2,25)
+	bsl(26,2,25)
+	FMOVQ 14544(R19), F2
+	fcmgt(28,2,26)
+	bsl(28,26,2)
+	fmul(26,21,24)
+	fadd(26,26,28)
+	fneg(26,26)
+	FMOVQ 14736(R19), F28
+	fcmgt(30,26,28)
+	bsl(30,26,28)
+	FMOVQ 14800(R19), F26
+	fcmgt(28,26,30)
+	bsl(28,30,26)
+	and16b(26,28,16)
+	fmul(19,26,19)
+	fsub(27,27,21)
+	fsub(19,27,19)
+	fadd(3,3,0)
+	FMOVQ 14080(R19), F27
+	bit(27,0,4)
+	FMOVQ F27, 14080(R19)
+	fadd(0,3,6)
+	FMOVQ 14144(R19), F3
+	bit(3,6,4)
+	FMOVQ F3, 14144(R19)
+	fadd(0,0,9)
+	fsub(0,0,11)
+	FMOVQ 14208(R19), F3
+	bit(3,9,4)
+	FMOVQ F3, 14208(R19)
+	FMOVQ 144(RSP), F3
+	bsl(4,0,3)
+	FMOVQ F4, 144(RSP)
+	fdiv(0,7,22)
+	fcmgt(3,22,23)
+	and16b(0,0,3)
+	fmul(0,19,0)
+	fcmgt(3,0,25)
+	bsl(3,0,25)
+	fcmgt(0,2,3)
+	bsl(0,3,2)
+	and16b(0,0,16)
+	fadd(2,0,26)
+	FMOVQ 13904(R19), F3
+	fsub(4,12,3)
+	fcmgt0(6,4)
+	FMOVQ 13968(R19), F9
+	fcmgt(3,9,3)
+	and16b(6,6,3)
+	bsl(6,29,5)
+	fmul(4,4,6)
+	fneg(4,4)
+	fsub(6,4,15)
+	fmul(6,6,18)
+	fsub(6,6,6)
+	fcmgt(11,4,6)
+	bsl(11,6,4)
+	fmaxnm(6,11,1)
+	fsub(4,4,6)
+	fsub(4,4,21)
+	fmul(4,4,24)
+	fsub(6,9,12)
+	fcmgt0(9,6)
+	and16b(3,9,3)
+	bsl(3,29,5)
+	fmul(3,6,3)
+	fneg(3,3)
+	fadd(6,3,15)
+	fmul(6,6,18)
+	fsub(6,6,6)
+	fsub(9,20,15)
+	fmul(11,17,18)
+	fcmgt(12,3,6)
+	bsl(12,6,3)
+	fmaxnm(6,12,1)
+	fsub(3,3,6)
+	fadd(3,3,21)
+	fmul(3,3,24)
+	fneg(3,3)
+	fcmgt(6,2,4)
+	bsl(6,2,4)
+	fcmgt(4,3,6)
+	bsl(4,6,3)
+	bsl(8,2,4)
+	fsub(2,8,2)
+	fmul(3,8,14)
+	fsub(3,9,3)
+	fmul(3,3,11)
+	and16b(3,3,16)
+	fadd(4,2,13)
+	FMOVQ 816(RSP), F6
+	FMOVQ 14032(R19), F8
+	bit(8,4,6)
+	FMOVQ F8, 14032(R19)
+	fadd(2,2,0)
+	FMOVQ 14096(R19), F4
+	bit(4,0,6)
+	FMOVQ F4, 14096(R19)
+	fadd(0,2,3)
+	FMOVQ 14160(R19), F2
+	bit(2,3,6)
+	FMOVQ F2, 14160(R19)
+	fadd(0,0,26)
+	fsub(0,0,10)
+	FMOVQ 14224(R19), F2
+	bit(2,26,6)
+	FMOVQ F2, 14224(R19)
+	FMOVQ 160(RSP), F2
+	bsl(6,0,2)
+	FMOVQ F6, 160(RSP)
+end2_407:
+	FMOVQ 14272(R19), F0
+	FMOVQ 48(R24), F2
+	cmeq(0,0,2)
+	mvn(0,0)
+	FMOVQ 784(RSP), F3
+	orr(0,0,3)
+	FMOVQ 560(RSP), F4
+	and16b(0,4,0)
+	FMOVQ 14288(R19), F5
+	cmeq(2,5,2)
+	mvn(2,2)
+	FMOVQ 768(RSP), F5
+	orr(2,2,5)
+	FMOVQ 464(RSP), F6
+	and16b(2,6,2)
+	orr(7,0,2)
+	umaxp(7,7,7)
+	FMOVD F7, R16
+	CBZ R16, end2_742
+	FMOVQ 14016(R19), F7
+	FMOVQ 14032(R19), F8
+	FMOVQ 144(RSP), F9
+	FMOVQ 13760(R19), F10
+	fmul(11,9,10)
+	FMOVQ 480(RSP), F12
+	fadd(11,12,11)
+	FMOVQ 6016(R19), F12
+	FMOVQ 80(RSP), F13
+	bif(12,13,3)
+	FMOVQ 6080(R19), F14
+	FMOVQ 96(R24), F15
+	bsl(3,14,15)
+	FMOVQ 13760(R19), F14
+	FMOVQ 6144(R19), F16
+	fadd(14,14,16)
+	fdiv(17,15,14)
+	FMOVQ 112(R24), F18
+	fcmgt(14,14,18)
+	and16b(14,17,14)
+	FMOVQ 13824(R19), F17
+	FMOVQ 13888(R19), F19
+	fsub(20,17,19)
+	fcmgt0(21,20)
+	FMOVQ 13952(R19), F22
+	fcmgt(19,22,19)
+	and16b(21,21,19)
+	FMOVQ 128(RSP), F23
+	bsl(21,23,12)
+	fmul(20,20,21)
+	fadd(20,11,20)
+	fmul(21,16,7)
+	fadd(20,20,21)
+	fmul(20,20,14)
+	fsub(20,7,20)
+	fmul(20,20,3)
+	fmaxnm(20,20,1)
+	fsub(17,22,17)
+	fneg(21,7)
+	fcmgt0(22,17)
+	and16b(19,22,19)
+	bsl(19,23,12)
+	fmul(12,17,19)
+	fsub(11,12,11)
+	fmul(12,16,21)
+	fadd(11,11,12)
+	fmul(11,11,14)
+	fsub(11,21,11)
+	fmul(3,11,3)
+	fmaxnm(3,3,1)
+	fsub(3,20,3)
+	fcmgt(10,10,18)
+	and16b(3,3,10)
+	FMOVQ 14016(R19), F10
+	bit(10,3,0)
+	FMOVQ F10, 14016(R19)
+	fsub(3,3,7)
+	fadd(3,9,3)
+	bsl(0,3,9)
 	FMOVQ F0, 144(RSP)
 	FMOVQ 160(RSP), F0
-	FMOVQ 13776(R19), F2
-	fmul(6,0,2)
-	FMOVQ 560(RSP), F8
-	fadd(6,8,6)
-	FMOVQ 6032(R19), F8
-	bit(12,8,4)
-	FMOVQ 6096(R19), F8
-	bsl(4,8,14)
-	FMOVQ 13776(R19), F8
-	FMOVQ 6160(R19), F9
-	fadd(8,8,9)
-	fdiv(10,14,8)
-	fcmgt(8,8,17)
-	and16b(8,10,8)
-	FMOVQ 13840(R19), F10
-	FMOVQ 13904(R19), F11
-	fsub(13,10,11)
-	fcmgt0(15,13)
-	FMOVQ 13968(R19), F16
-	fcmgt(11,16,11)
-	and16b(15,15,11)
-	bsl(15,22,12)
-	fmul(13,13,15)
-	fadd(13,6,13)
-	fmul(15,9,7)
-	fadd(13,13,15)
-	fmul(13,13,8)
-	fsub(13,7,13)
-	fmul(13,13,4)
-	fmaxnm(13,13,20)
-	fsub(10,16,10)
-	fneg(15,7)
-	fcmgt0(16,10)
-	and16b(11,16,11)
-	bsl(11,22,12)
-	fmul(10,10,11)
-	fsub(6,10,6)
-	fmul(9,9,15)
-	fadd(6,6,9)
-	fmul(6,6,8)
-	fsub(6,15,6)
-	fmul(4,6,4)
-	fmaxnm(4,4,20)
-	fsub(4,13,4)
-	fcmgt(2,2,17)
-	and16b(2,4,2)
-	FMOVQ 14032(R19), F4
-	bit(4,2,1)
-	FMOVQ F4, 14032(R19)
-	fsub(2,2,7)
-	fadd(2,0,2)
-	bsl(1,2,0)
-	FMOVQ F1, 160(RSP)
-end2_738:
-	FMOVQ 14016(R19), F0
-	FMOVQ 14032(R19), F1
-	FMOVQ 12608(R19), F2
-	FMOVQ 1280(R19), F4
-	fmul(6,2,4)
-	FMOVQ 144(RSP), F7
-	fmul(6,7,6)
-	FMOVQ 688(RSP), F8
-	fsub(6,8,6)
-	fsub(8,6,8)
-	fmul(8,8,8)
-	FMOVQ 12672(R19), F9
-	FMOVQ 1344(R19), F10
-	fmul(11,9,10)
-	fmul(11,7,11)
-	FMOVQ 592(RSP), F12
-	fsub(11,12,11)
-	fsub(12,11,12)
-	fmul(12,12,12)
-	fadd(8,8,12)
+	FMOVQ 13776(R19), F3
+	fmul(7,0,3)
+	FMOVQ 608(RSP), F9
+	fadd(7,9,7)
+	FMOVQ 6032(R19), F9
+	bit(13,9,5)
+	FMOVQ 6096(R19), F9
+	bsl(5,9,15)
+	FMOVQ 13776(R19), F9
+	FMOVQ 6160(R19), F10
+	fadd(9,9,10)
+	fdiv(11,15,9)
+	fcmgt(9,9,18)
+	and16b(9,11,9)
+	FMOVQ 13840(R19), F11
+	FMOVQ 13904(R19), F12
+	fsub(14,11,12)
+	fcmgt0(16,14)
+	FMOVQ 13968(R19), F17
+	fcmgt(12,17,12)
+	and16b(16,16,12)
+	bsl(16,23,13)
+	fmul(14,14,16)
+	fadd(14,7,14)
+	fmul(16,10,8)
+	fadd(14,14,16)
+	fmul(14,14,9)
+	fsub(14,8,14)
+	fmul(14,14,5)
+	fmaxnm(14,14,1)
+	fsub(11,17,11)
+	fneg(16,8)
+	fcmgt0(17,11)
+	and16b(12,17,12)
+	bsl(12,23,13)
+	fmul(11,11,12)
+	fsub(7,11,7)
+	fmul(10,10,16)
+	fadd(7,7,10)
+	fmul(7,7,9)
+	fsub(7,16,7)
+	fmul(5,7,5)
+	fmaxnm(5,5,1)
+	fsub(5,14,5)
+	fcmgt(3,3,18)
+	and16b(3,5,3)
+	FMOVQ 14032(R19), F5
+	bit(5,3,2)
+	FMOVQ F5, 14032(R19)
+	fsub(3,3,8)
+	fadd(3,0,3)
+	bsl(2,3,0)
+	FMOVQ F2, 160(RSP)
+end2_742:
+	FMOVQ 12608(R19), F0
+	FMOVQ 1280(R19), F2
+	fmul(3,0,2)
+	FMOVQ 144(RSP), F5
+	fmul(3,5,3)
+	FMOVQ 800(RSP), F7
+	fsub(3,7,3)
+	FMOVQ 12672(R19), F8
+	FMOVQ 1344(R19), F9
+	fmul(10,8,9)
+	fmul(10,5,10)
+	FMOVQ 576(RSP), F11
+	fsub(10,11,10)
 	FMOVQ 12736(R19), F12
 	FMOVQ 1408(R19), F13
 	fmul(14,12,13)
-	fmul(14,7,14)
-	FMOVQ 624(RSP), F15
-	fsub(14,15,14)
-	fsub(15,14,15)
-	fmul(15,15,15)
-	fadd(8,8,15)
-	FMOVQ 1472(R19), F15
-	fmul(2,2,15)
-	fmul(2,7,2)
-	FMOVQ 768(RSP), F16
-	fadd(2,16,2)
-	fsub(16,2,16)
-	fmul(16,16,16)
-	FMOVQ 1536(R19), F17
-	fmul(9,9,17)
-	fmul(9,7,9)
-	FMOVQ 352(RSP), F18
-	fadd(9,18,9)
-	fsub(18,9,18)
-	fmul(18,18,18)
-	fadd(16,16,18)
-	FMOVQ 1600(R19), F18
-	fmul(12,12,18)
-	fmul(12,7,12)
-	FMOVQ 368(RSP), F19
-	fadd(12,19,12)
-	fsub(19,12,19)
-	fmul(19,19,19)
-	fadd(16,16,19)
-	FMOVQ 13376(R19), F19
-	fmul(19,7,19)
-	FMOVQ 704(RSP), F20
-	fsub(19,20,19)
-	fsub(20,19,20)
-	fmul(20,20,20)
-	FMOVQ 13440(R19), F21
-	fmul(21,7,21)
-	FMOVQ 672(RSP), F22
-	fsub(21,22,21)
-	fsub(22,21,22)
-	fmul(22,22,22)
-	fadd(20,20,22)
-	FMOVQ 13504(R19), F22
-	fmul(22,7,22)
-	FMOVQ 656(RSP), F23
-	fsub(22,23,22)
-	fsub(23,22,23)
-	fmul(23,23,23)
-	fadd(20,20,23)
-	FMOVQ 13568(R19), F23
-	fmul(23,7,23)
-	FMOVQ 784(RSP), F24
-	fadd(23,24,23)
+	fmul(14,5,14)
+	FMOVQ 14016(R19), F15
+	FMOVQ 512(RSP), F16
+	fsub(14,16,14)
+	FMOVQ 1472(R19), F17
+	fmul(0,0,17)
+	fmul(0,5,0)
+	FMOVQ 752(RSP), F18
+	fadd(0,18,0)
+	FMOVQ 1536(R19), F19
+	fmul(8,8,19)
+	fmul(8,5,8)
+	FMOVQ 448(RSP), F20
+	fadd(8,20,8)
+	fsub(7,3,7)
+	fsub(11,10,11)
+	fsub(16,14,16)
+	FMOVQ 1600(R19), F21
+	fmul(12,12,21)
+	fmul(12,5,12)
+	FMOVQ 336(RSP), F22
+	fadd(12,22,12)
+	FMOVQ 13376(R19), F23
+	fmul(23,5,23)
+	FMOVQ 432(RSP), F24
+	fsub(23,24,23)
 	fsub(24,23,24)
-	fmul(24,24,24)
-	FMOVQ 13632(R19), F25
-	fmul(25,7,25)
-	FMOVQ 736(RSP), F26
-	fadd(25,26,25)
+	FMOVQ 13440(R19), F25
+	fmul(25,5,25)
+	FMOVQ 416(RSP), F26
+	fsub(25,26,25)
 	fsub(26,25,26)
-	fmul(26,26,26)
-	fadd(24,24,26)
-	FMOVQ 13696(R19), F26
-	fmul(7,7,26)
-	FMOVQ 720(RSP), F26
-	fadd(7,26,7)
-	fsub(26,7,26)
-	fmul(26,26,26)
-	fadd(24,24,26)
-	FMOVQ 6080(R19), F26
-	fcmgt0(26,26)
-	FMOVQ 0(R19), F27
-	orn(27,27,3)
-	FMOVQ 32(R24), F28
-	smax(27,27,28)
-	zip1(29,6,11)
-	zip2(6,6,11)
-	movi0(11)
-	zip1(30,14,11)
-	zip2(14,14,11)
-	zip1(31,19,21)
-	zip2(19,19,21)
-	zip1(21,22,11)
-	zip2(22,22,11)
+	FMOVQ 13504(R19), F27
+	fmul(27,5,27)
+	FMOVQ 400(RSP), F28
+	fsub(27,28,27)
+	fsub(28,27,28)
+	FMOVQ 13568(R19), F29
+	fmul(29,5,29)
+	FMOVQ 384(RSP), F30
+	fadd(29,30,29)
+	fmul(7,7,7)
+	fmul(11,11,11)
+	fadd(7,7,11)
+	fmul(11,16,16)
+	fadd(7,7,11)
+	fmul(11,24,24)
+	fmul(16,26,26)
+	fadd(11,11,16)
+	fmul(16,28,28)
+	fadd(11,11,16)
+	FMOVQ 13632(R19), F16
+	fmul(16,5,16)
+	FMOVQ 368(RSP), F24
+	fadd(16,24,16)
+	fsub(18,0,18)
+	fsub(20,8,20)
+	fsub(22,12,22)
+	fsub(26,29,30)
+	fsub(24,16,24)
+	FMOVQ 13696(R19), F28
+	fmul(5,5,28)
+	FMOVQ 352(RSP), F28
+	fadd(5,28,5)
+	fsub(28,5,28)
+	FMOVQ 6080(R19), F30
+	fcmgt0(30,30)
+	FMOVQ 0(R19), F31
+	orn(31,31,4)
+	FMOVQ 32(R24), F6
+	smax(31,31,6)
+	zip1(21,3,10)
+	zip2(3,3,10)
+	zip1(10,14,1)
+	zip2(14,14,1)
+	zip1(17,23,25)
+	zip2(23,23,25)
+	zip1(25,27,1)
+	zip2(27,27,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,27,0)
+	smov(0,31,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,27,1)
+	smov(1,31,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,27,2)
+	smov(2,31,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,27,3)
+	smov(3,31,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F29, F30), 0(R0)
-	FSTPD (F31, F21), 16(R0)
-	zip2d(29,29,30)
-	zip2d(21,31,21)
-	FSTPQ (F29, F21), 0(R1)
-	FSTPD (F6, F14), 0(R2)
-	FSTPD (F19, F22), 16(R2)
-	zip2d(6,6,14)
-	zip2d(14,19,22)
-	FSTPQ (F6, F14), 0(R3)
-	FMOVQ 64(R19), F6
-	orn(6,6,3)
-	smax(6,6,28)
-	zip1(14,2,9)
-	zip2(2,2,9)
-	zip1(9,12,11)
-	zip2(12,12,11)
-	zip1(19,23,25)
-	zip2(21,23,25)
-	zip1(22,7,11)
-	zip2(7,7,11)
+	FSTPD (F21, F10), 0(R0)
+	FSTPD (F17, F25), 16(R0)
+	zip2d(10,21,10)
+	zip2d(17,17,25)
+	FSTPQ (F10, F17), 0(R1)
+	FSTPD (F3, F14), 0(R2)
+	FSTPD (F23, F27), 16(R2)
+	zip2d(3,3,14)
+	zip2d(10,23,27)
+	FSTPQ (F3, F10), 0(R3)
+	fmul(3,18,18)
+	fmul(10,20,20)
+	fadd(3,3,10)
+	fmul(10,22,22)
+	fadd(3,3,10)
+	fmul(10,26,26)
+	fmul(14,24,24)
+	fadd(10,10,14)
+	fmul(14,28,28)
+	fadd(10,10,14)
+	FMOVQ 64(R19), F14
+	orn(14,14,4)
+	smax(14,14,6)
+	zip1(17,0,8)
+	zip2(0,0,8)
+	zip1(8,12,1)
+	zip2(12,12,1)
+	zip1(18,29,16)
+	zip2(16,29,16)
+	zip1(20,5,1)
+	zip2(5,5,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,6,0)
+	smov(0,14,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,6,1)
+	smov(1,14,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,6,2)
+	smov(2,14,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,6,3)
+	smov(3,14,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F14, F9), 0(R0)
-	FSTPD (F19, F22), 16(R0)
-	zip2d(9,14,9)
-	zip2d(14,19,22)
-	FSTPQ (F9, F14), 0(R1)
-	FSTPD (F2, F12), 0(R2)
-	FSTPD (F21, F7), 16(R2)
-	zip2d(2,2,12)
-	zip2d(7,21,7)
-	FSTPQ (F2, F7), 0(R3)
-	FMOVQ 896(R20), F2
-	FMOVQ 14080(R19), F6
-	fadd(2,2,6)
-	FMOVQ 896(R20), F6
-	bit(6,2,3)
-	FMOVQ F6, 896(R20)
-	FMOVQ 1280(R20), F2
-	FMOVQ 14208(R19), F6
-	fadd(2,2,6)
-	FMOVQ 1280(R20), F6
-	bit(6,2,3)
-	FMOVQ F6, 1280(R20)
-	FMOVQ 512(R20), F2
-	orr(6,26,26)
-	bsl(6,0,2)
-	FMOVQ 14016(R19), F7
-	bit(7,6,3)
-	FMOVQ F7, 14016(R19)
-	bsl(26,2,0)
+	FSTPD (F17, F8), 0(R0)
+	FSTPD (F18, F20), 16(R0)
+	zip2d(8,17,8)
+	zip2d(17,18,20)
+	FSTPQ (F8, F17), 0(R1)
+	FSTPD (F0, F12), 0(R2)
+	FSTPD (F16, F5), 16(R2)
+	zip2d(0,0,12)
+	zip2d(5,16,5)
+	FSTPQ (F0, F5), 0(R3)
+	FMOVQ 896(R20), F0
+	FMOVQ 14080(R19), F5
+	fadd(0,0,5)
+	FMOVQ 896(R20), F5
+	bit(5,0,4)
+	FMOVQ F5, 896(R20)
+	FMOVQ 1280(R20), F0
+	FMOVQ 14208(R19), F5
+	fadd(0,0,5)
+	FMOVQ 1280(R20), F5
+	bit(5,0,4)
+	FMOVQ F5, 1280(R20)
 	FMOVQ 512(R20), F0
-	bit(0,26,3)
+	orr(5,30,30)
+	bsl(5,15,0)
+	FMOVQ 14016(R19), F8
+	bit(8,5,4)
+	FMOVQ F8, 14016(R19)
+	bsl(30,0,15)
+	FMOVQ 512(R20), F0
+	bit(0,30,4)
 	FMOVQ F0, 512(R20)
-	FMOVQ 12624(R19), F0
-	FMOVQ 1296(R19), F2
-	fmul(6,0,2)
-	FMOVQ 160(RSP), F7
-	fmul(6,7,6)
-	FMOVQ 480(RSP), F9
-	fsub(6,9,6)
-	fsub(9,6,9)
-	fmul(9,9,9)
-	FMOVQ 12688(R19), F12
-	FMOVQ 1360(R19), F14
-	fmul(19,12,14)
-	fmul(19,7,19)
-	FMOVQ 640(RSP), F21
-	fsub(19,21,19)
-	fsub(21,19,21)
-	fmul(21,21,21)
-	fadd(9,9,21)
-	FMOVQ 12752(R19), F21
-	FMOVQ 1424(R19), F22
-	fmul(23,21,22)
-	fmul(23,7,23)
-	FMOVQ 464(RSP), F25
-	fsub(23,25,23)
-	fsub(25,23,25)
-	fmul(25,25,25)
-	fadd(9,9,25)
-	FMOVQ 1488(R19), F25
-	fmul(0,0,25)
-	fmul(0,7,0)
-	FMOVQ 752(RSP), F26
-	fadd(0,26,0)
-	fsub(26,0,26)
-	fmul(26,26,26)
-	FMOVQ 1552(R19), F27
-	fmul(12,12,27)
-	fmul(12,7,12)
-	FMOVQ 384(RSP), F29
-	fadd(12,29,12)
-	fsub(29,12,29)
-	fmul(29,29,29)
-	fadd(26,26,29)
-	FMOVQ 1616(R19), F29
-	fmul(21,21,29)
-	fmul(21,7,21)
-	FMOVQ 400(RSP), F30
-	fadd(21,30,21)
-	fsub(30,21,30)
-	fmul(30,30,30)
-	fadd(26,26,30)
-	FMOVQ 13392(R19), F30
-	fmul(30,7,30)
-	FMOVQ 528(RSP), F31
+	fcmgt(0,2,9)
+	bsl(0,2,9)
+	fcmgt(2,0,13)
+	bsl(2,0,13)
+	FMOVQ 1664(R19), F0
+	FMOVQ 1728(R19), F5
+	fcmgt(8,0,5)
+	bsl(8,0,5)
+	FMOVQ 1792(R19), F0
+	fcmgt(5,8,0)
+	bsl(5,8,0)
+	FMOVQ 96(R24), F0
+	fdiv(8,0,5)
+	FMOVQ 112(R24), F9
+	fcmgt(5,5,9)
+	and16b(5,8,5)
+	fmul(2,2,5)
+	fmul(2,11,2)
+	fadd(2,7,2)
+	FMOVQ 2048(R19), F5
+	FMOVQ 2112(R19), F7
+	fcmgt(8,5,7)
+	bsl(8,5,7)
+	FMOVQ 1472(R19), F5
+	fcmgt(7,5,19)
+	bsl(7,5,19)
+	FMOVQ 1600(R19), F5
+	fcmgt(11,7,5)
+	bsl(11,7,5)
+	FMOVQ 2176(R19), F5
+	fcmgt(7,8,5)
+	bsl(7,8,5)
+	fdiv(5,0,7)
+	fcmgt(7,7,9)
+	and16b(5,5,7)
+	fmul(5,11,5)
+	fmul(5,10,5)
+	FMOVQ 12624(R19), F7
+	FMOVQ 1296(R19), F8
+	fmul(10,7,8)
+	fadd(3,3,5)
+	FMOVQ 12688(R19), F5
+	FMOVQ 1360(R19), F11
+	fmul(12,5,11)
+	FMOVQ 160(RSP), F13
+	fmul(10,13,10)
+	FMOVQ 640(RSP), F14
+	fsub(10,14,10)
+	fmul(12,13,12)
+	FMOVQ 656(RSP), F15
+	fsub(12,15,12)
+	FMOVQ 320(RSP), F16
+	fmul(17,16,16)
+	fcmgt(18,2,3)
+	bsl(18,2,3)
+	fcmgt(2,18,17)
+	FMOVQ 1488(R19), F3
+	fmul(7,7,3)
+	FMOVQ F2, 176(RSP)
+	FMOVQ F2, 208(RSP)
+	and16b(2,4,2)
+	FMOVQ 1552(R19), F4
+	fmul(5,5,4)
+	FMOVQ 14032(R19), F17
+	fmul(7,13,7)
+	FMOVQ 688(RSP), F18
+	fadd(7,18,7)
+	fmul(5,13,5)
+	FMOVQ 704(RSP), F19
+	fadd(5,19,5)
+	FMOVQ 12752(R19), F20
+	FMOVQ 1424(R19), F21
+	fmul(22,20,21)
+	fmul(22,13,22)
+	FMOVQ 496(RSP), F23
+	fsub(22,23,22)
+	fsub(14,10,14)
+	fsub(15,12,15)
+	fsub(23,22,23)
+	FMOVQ 1616(R19), F24
+	fmul(20,20,24)
+	fmul(20,13,20)
+	FMOVQ 528(RSP), F25
+	fadd(20,25,20)
+	FMOVQ 13392(R19), F26
+	fmul(26,13,26)
+	FMOVQ 624(RSP), F27
+	fsub(26,27,26)
+	fsub(27,26,27)
+	FMOVQ 13456(R19), F28
+	fmul(28,13,28)
+	FMOVQ 672(RSP), F29
+	fsub(28,29,28)
+	fsub(29,28,29)
+	FMOVQ 13520(R19), F30
+	fmul(30,13,30)
+	FMOVQ 544(RSP), F31
 	fsub(30,31,30)
 	fsub(31,30,31)
-	fmul(31,31,31)
-	FMOVQ 13456(R19), F29
-	fmul(29,7,29)
-	FMOVQ 608(RSP), F25
-	fsub(29,25,29)
-	fsub(25,29,25)
-	fmul(25,25,25)
-	fadd(25,31,25)
-	FMOVQ 13520(R19), F31
-	fmul(31,7,31)
-	FMOVQ 496(RSP), F27
-	fsub(31,27,31)
-	fsub(27,31,27)
-	fmul(27,27,27)
-	fadd(25,25,27)
-	FMOVQ 13584(R19), F27
-	fmul(27,7,27)
-	FMOVQ 576(RSP), F22
-	fadd(27,22,27)
-	fsub(22,27,22)
-	fmul(22,22,22)
-	FMOVQ 13648(R19), F2
-	fmul(2,7,2)
-	FMOVQ 512(RSP), F14
-	fadd(2,14,2)
-	fsub(14,2,14)
+	FMOVQ 13584(R19), F16
+	fmul(16,13,16)
+	FMOVQ F2, 544(RSP)
+	FMOVQ 720(RSP), F2
+	fadd(16,2,16)
 	fmul(14,14,14)
-	fadd(14,22,14)
-	FMOVQ 13712(R19), F22
-	fmul(7,7,22)
-	FMOVQ 448(RSP), F22
-	fadd(7,22,7)
-	fsub(22,7,22)
-	fmul(22,22,22)
-	fadd(14,14,22)
-	FMOVQ 6096(R19), F22
-	fcmgt0(22,22)
-	FMOVQ 16(R19), F3
-	orn(3,3,5)
-	smax(3,3,28)
-	FMOVQ F26, 448(RSP)
-	zip1(26,6,19)
-	zip2(6,6,19)
-	zip1(19,23,11)
-	zip2(23,23,11)
-	FMOVQ F14, 512(RSP)
-	zip1(14,30,29)
-	zip2(29,30,29)
-	zip1(30,31,11)
-	zip2(31,31,11)
+	fmul(15,15,15)
+	fadd(14,14,15)
+	fmul(15,23,23)
+	fadd(14,14,15)
+	fmul(15,27,27)
+	fmul(23,29,29)
+	fadd(15,15,23)
+	fmul(23,31,31)
+	fadd(15,15,23)
+	FMOVQ 13648(R19), F23
+	fmul(23,13,23)
+	FMOVQ 736(RSP), F27
+	fadd(23,27,23)
+	fsub(18,7,18)
+	fsub(19,5,19)
+	fsub(25,20,25)
+	fsub(2,16,2)
+	fsub(27,23,27)
+	FMOVQ 13712(R19), F29
+	fmul(13,13,29)
+	FMOVQ 592(RSP), F29
+	fadd(13,29,13)
+	fsub(29,13,29)
+	FMOVQ 6096(R19), F31
+	fcmgt0(31,31)
+	FMOVQ F17, 592(RSP)
+	FMOVQ 16(R19), F17
+	FMOVQ F31, 736(RSP)
+	FMOVQ 464(RSP), F31
+	orn(17,17,31)
+	smax(17,17,6)
+	zip1(6,10,12)
+	zip2(10,10,12)
+	zip1(12,22,1)
+	zip2(22,22,1)
+	zip1(31,26,28)
+	zip2(26,26,28)
+	zip1(28,30,1)
+	zip2(30,30,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,3,0)
+	smov(0,17,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,3,1)
+	smov(1,17,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,3,2)
+	smov(2,17,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,3,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F26, F19), 0(R0)
-	FSTPD (F14, F30), 16(R0)
-	zip2d(19,26,19)
-	zip2d(14,14,30)
-	FSTPQ (F19, F14), 0(R1)
-	FSTPD (F6, F23), 0(R2)
-	FSTPD (F29, F31), 16(R2)
-	zip2d(6,6,23)
-	zip2d(14,29,31)
-	FSTPQ (F6, F14), 0(R3)
-	FMOVQ 80(R19), F3
-	orn(3,3,5)
-	smax(3,3,28)
-	zip1(6,0,12)
-	zip2(0,0,12)
-	zip1(12,21,11)
-	zip2(14,21,11)
-	zip1(19,27,2)
-	zip2(2,27,2)
-	zip1(21,7,11)
-	zip2(7,7,11)
-	MOVD velocities+24(FP), R16
-	ADD $16, RSP, R17
-	smov(0,3,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,3,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,3,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,3,3)
+	smov(3,17,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F6, F12), 0(R0)
-	FSTPD (F19, F21), 16(R0)
+	FSTPD (F31, F28), 16(R0)
 	zip2d(6,6,12)
-	zip2d(11,19,21)
-	FSTPQ (F6, F11), 0(R1)
-	FSTPD (F0, F14), 0(R2)
-	FSTPD (F2, F7), 16(R2)
-	zip2d(0,0,14)
-	zip2d(2,2,7)
-	FSTPQ (F0, F2), 0(R3)
-	FMOVQ 912(R20), F0
-	FMOVQ 14096(R19), F2
-	fadd(0,0,2)
-	FMOVQ 912(R20), F2
-	bit(2,0,5)
-	FMOVQ F2, 912(R20)
-	FMOVQ 1296(R20), F0
-	FMOVQ 14224(R19), F2
-	fadd(0,0,2)
-	FMOVQ 1296(R20), F2
-	bit(2,0,5)
-	FMOVQ F2, 1296(R20)
-	FMOVQ 528(R20), F0
-	orr(2,22,22)
-	bsl(2,1,0)
-	FMOVQ 14032(R19), F3
-	bit(3,2,5)
-	FMOVQ F3, 14032(R19)
-	bsl(22,0,1)
-	FMOVQ 528(R20), F0
-	bit(0,22,5)
-	FMOVQ F0, 528(R20)
-	fcmgt(0,4,10)
-	bsl(0,4,10)
-	fcmgt(1,0,13)
-	bsl(1,0,13)
-	FMOVQ 1664(R19), F0
-	FMOVQ 1728(R19), F2
-	fcmgt(3,0,2)
-	bsl(3,0,2)
-	FMOVQ 1792(R19), F0
-	fcmgt(2,3,0)
-	bsl(2,3,0)
-	FMOVQ 96(R24), F0
-	fdiv(3,0,2)
-	FMOVQ 112(R24), F4
-	fcmgt(2,2,4)
-	and16b(2,3,2)
-	fmul(1,1,2)
-	fmul(1,20,1)
-	fadd(1,8,1)
-	fcmgt(2,15,17)
-	bsl(2,15,17)
-	fcmgt(3,2,18)
-	bsl(3,2,18)
-	FMOVQ 2048(R19), F2
-	FMOVQ 2112(R19), F6
-	fcmgt(7,2,6)
-	bsl(7,2,6)
-	FMOVQ 2176(R19), F2
-	fcmgt(6,7,2)
-	bsl(6,7,2)
-	fdiv(2,0,6)
-	fcmgt(6,6,4)
-	and16b(2,2,6)
-	fmul(2,3,2)
-	fmul(2,24,2)
-	fadd(2,16,2)
-	FMOVQ 320(RSP), F3
-	fmul(6,3,3)
-	fcmgt(7,1,2)
-	bsl(7,1,2)
-	fcmgt(1,7,6)
-	FMOVQ F1, 176(RSP)
-	FMOVQ F1, 208(RSP)
-	FMOVQ 544(RSP), F2
-	and16b(1,2,1)
-	FMOVQ 1296(R19), F2
-	FMOVQ 1360(R19), F6
-	fcmgt(7,2,6)
-	bsl(7,2,6)
-	FMOVQ 1424(R19), F2
-	fcmgt(6,7,2)
-	bsl(6,7,2)
-	FMOVQ 1680(R19), F2
-	FMOVQ 1744(R19), F7
-	fcmgt(8,2,7)
-	bsl(8,2,7)
-	FMOVQ 1808(R19), F2
-	fcmgt(7,8,2)
-	bsl(7,8,2)
-	fdiv(2,0,7)
-	fcmgt(7,7,4)
-	and16b(2,2,7)
-	fmul(2,6,2)
-	fmul(2,25,2)
-	fadd(2,9,2)
-	FMOVQ 2064(R19), F6
-	FMOVQ 2128(R19), F7
-	fcmgt(8,6,7)
-	bsl(8,6,7)
-	FMOVQ 1488(R19), F6
-	FMOVQ 1552(R19), F7
-	fcmgt(9,6,7)
-	bsl(9,6,7)
-	FMOVQ 1616(R19), F6
-	fcmgt(7,9,6)
-	bsl(7,9,6)
-	FMOVQ 2192(R19), F6
-	fcmgt(9,8,6)
-	bsl(9,8,6)
-	fdiv(0,0,9)
-	fcmgt(4,9,4)
-	and16b(0,0,4)
-	fmul(0,7,0)
-	FMOVQ 512(RSP), F4
+	zip2d(12,31,28)
+	FSTPQ (F6, F12), 0(R1)
+	FSTPD (F10, F22), 0(R2)
+	FSTPD (F26, F30), 16(R2)
+	zip2d(6,10,22)
+	zip2d(10,26,30)
+	FSTPQ (F6, F10), 0(R3)
+	FMOVQ 1680(R19), F6
+	FMOVQ 1744(R19), F10
+	fcmgt(12,6,10)
+	bsl(12,6,10)
+	fmul(6,18,18)
+	fmul(10,19,19)
+	fadd(6,6,10)
+	FMOVQ 2064(R19), F10
+	FMOVQ 2128(R19), F17
+	fcmgt(18,10,17)
+	bsl(18,10,17)
+	fmul(10,25,25)
+	fadd(6,6,10)
+	FMOVQ 1808(R19), F10
+	fcmgt(17,12,10)
+	bsl(17,12,10)
+	FMOVQ 2192(R19), F10
+	fcmgt(12,18,10)
+	bsl(12,18,10)
+	fdiv(10,0,17)
+	fcmgt(17,17,9)
+	and16b(10,10,17)
+	fdiv(0,0,12)
+	fcmgt(9,12,9)
+	and16b(0,0,9)
+	fcmgt(9,8,11)
+	bsl(9,8,11)
+	fmul(2,2,2)
+	fmul(8,27,27)
+	fadd(2,2,8)
+	fcmgt(8,3,4)
+	bsl(8,3,4)
+	fmul(3,29,29)
+	fadd(2,2,3)
+	fcmgt(3,9,21)
+	bsl(3,9,21)
+	fcmgt(4,8,24)
+	fmul(3,3,10)
+	bsl(4,8,24)
 	fmul(0,4,0)
-	FMOVQ 448(RSP), F4
-	fadd(0,4,0)
-	FMOVQ 304(RSP), F4
-	fmul(6,4,4)
-	fcmgt(7,2,0)
-	bsl(7,2,0)
-	fcmgt(0,7,6)
-	and16b(2,5,0)
+	fmul(3,15,3)
+	fmul(0,2,0)
+	fadd(2,14,3)
+	fadd(0,6,0)
+	FMOVQ 304(RSP), F3
+	fmul(4,3,3)
+	fcmgt(6,2,0)
+	FMOVQ 80(R19), F8
+	FMOVQ 464(RSP), F9
+	orn(8,8,9)
+	zip1(10,7,5)
+	zip1(11,20,1)
+	zip2(5,7,5)
+	zip2(7,20,1)
+	zip1(12,16,23)
+	zip1(14,13,1)
+	zip2(15,16,23)
+	zip2(1,13,1)
+	bsl(6,2,0)
+	fcmgt(0,6,4)
+	FMOVQ 32(R24), F2
+	smax(4,8,2)
+	zip2d(6,10,11)
+	zip2d(8,12,14)
+	zip2d(13,5,7)
+	zip2d(16,15,1)
+	FMOVQ 912(R20), F17
+	FMOVQ 14096(R19), F18
+	fadd(17,17,18)
+	MOVD velocities+24(FP), R16
+	ADD $16, RSP, R17
+	smov(0,4,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,4,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,4,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,4,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F10, F11), 0(R0)
+	FSTPD (F12, F14), 16(R0)
+	FMOVQ 1296(R20), F10
+	FMOVQ 14224(R19), F11
+	fadd(10,10,11)
+	and16b(11,9,0)
+	FSTPQ (F6, F8), 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FSTPD (F15, F1), 16(R2)
+	FSTPQ (F13, F16), 0(R3)
+	FMOVQ 912(R20), F1
+	bit(1,17,9)
+	FMOVQ F1, 912(R20)
+	FMOVQ 1296(R20), F1
+	bit(1,10,9)
+	FMOVQ F1, 1296(R20)
+	FMOVQ 736(RSP), F1
+	FMOVQ 592(RSP), F4
+	FMOVQ 528(R20), F5
+	orr(6,1,1)
+	bsl(6,4,5)
+	FMOVQ 14032(R19), F7
+	bit(7,6,9)
+	FMOVQ F7, 14032(R19)
+	bsl(1,5,4)
+	FMOVQ 528(R20), F4
+	bsl(9,1,4)
+	FMOVQ F9, 528(R20)
 	FMOVQ F0, 192(RSP)
 	FMOVQ F0, 224(RSP)
-	orr(0,1,2)
-	umaxp(0,0,0)
-	FMOVD F0, R16
-	CBZ R16, end2_1327
-	FMOVQ 176(RSP), F0
-	FMOVQ 0(R19), F5
-	bsl(0,5,28)
-	orn(0,0,1)
-	FMOVQ 48(RSP), F5
-	FMOVQ 288(RSP), F6
-	zip1(7,5,6)
+	FMOVQ 544(RSP), F0
+	orr(1,0,11)
+	umaxp(1,1,1)
+	FMOVD F1, R16
+	CBZ R16, end2_1328
+	FMOVQ 176(RSP), F1
+	FMOVQ 0(R19), F4
+	bsl(1,4,2)
+	orn(1,1,0)
+	FMOVQ 48(RSP), F4
+	FMOVQ 288(RSP), F5
+	zip1(6,4,5)
+	FMOVQ 320(RSP), F7
 	FMOVQ 272(RSP), F8
-	zip1(9,3,8)
-	zip2(10,5,6)
-	smax(0,0,28)
-	MOVD activities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F9), 0(R0)
-	zip2d(7,7,9)
-	zip2(9,3,8)
-	FMOVQ F7, 0(R1)
-	FSTPD (F10, F9), 0(R2)
-	FMOVQ 208(RSP), F7
-	FMOVQ 64(R19), F11
-	bsl(7,11,28)
-	zip2d(9,10,9)
-	orn(1,7,1)
-	zip1(7,5,6)
-	zip1(10,3,8)
-	FMOVQ F9, 0(R3)
-	zip2(0,5,6)
-	zip2(3,3,8)
-	FMOVQ 192(RSP), F6
-	FMOVQ 16(R19), F8
-	bsl(6,8,28)
-	orn(6,6,2)
-	FMOVQ 256(RSP), F8
-	zip1(9,5,8)
-	FMOVQ 240(RSP), F11
-	zip1(12,4,11)
-	smax(1,1,28)
+	zip1(9,7,8)
+	zip2(10,4,5)
+	zip2(12,7,8)
+	FMOVQ 208(RSP), F13
+	FMOVQ 64(R19), F14
+	bsl(13,14,2)
+	orn(0,13,0)
+	zip1(13,4,5)
+	zip1(14,7,8)
+	zip2(5,4,5)
+	zip2(7,7,8)
+	FMOVQ 192(RSP), F8
+	FMOVQ 16(R19), F15
+	bsl(8,15,2)
+	orn(8,8,11)
+	FMOVQ 256(RSP), F15
+	zip1(16,4,15)
+	FMOVQ 240(RSP), F17
+	zip1(18,3,17)
+	zip2(19,4,15)
+	zip2(20,3,17)
+	FMOVQ 224(RSP), F21
+	FMOVQ 80(R19), F22
+	bsl(21,22,2)
+	orn(11,21,11)
+	zip1(21,4,15)
+	zip1(22,3,17)
+	zip2(4,4,15)
+	zip2(3,3,17)
+	smax(1,1,2)
+	zip2d(15,6,9)
+	zip2d(17,10,12)
+	smax(0,0,2)
+	zip2d(23,13,14)
+	zip2d(24,5,7)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -62102,46 +62171,16 @@ end2_738:
 	smov(3,1,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F7, F10), 0(R0)
-	zip2d(7,7,10)
-	zip2(10,5,8)
-	FMOVQ F7, 0(R1)
-	FSTPD (F0, F3), 0(R2)
-	zip2(7,4,11)
-	zip2d(0,0,3)
-	FMOVQ 224(RSP), F3
-	FMOVQ 80(R19), F13
-	bsl(3,13,28)
-	FMOVQ F0, 0(R3)
-	orn(0,3,2)
-	zip1(1,5,8)
-	zip1(2,4,11)
-	zip2(3,5,8)
-	zip2(4,4,11)
-	smax(5,6,28)
-	zip2d(6,9,12)
-	zip2d(8,10,7)
-	MOVD activities+32(FP), R16
-	ADD $16, RSP, R17
-	smov(0,5,0)
-	ADDS R0<<4, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,5,1)
-	ADDS R1<<4, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,5,2)
-	ADDS R2<<4, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,5,3)
-	ADDS R3<<4, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F9, F12), 0(R0)
-	smax(0,0,28)
-	zip2d(9,1,2)
-	zip2d(11,3,4)
-	FMOVQ F6, 0(R1)
-	FSTPD (F10, F7), 0(R2)
-	FMOVQ F8, 0(R3)
+	FSTPD (F6, F9), 0(R0)
+	smax(6,8,2)
+	zip2d(8,16,18)
+	zip2d(9,19,20)
+	FMOVQ F15, 0(R1)
+	FSTPD (F10, F12), 0(R2)
+	smax(2,11,2)
+	zip2d(10,21,22)
+	zip2d(11,4,3)
+	FMOVQ F17, 0(R3)
 	MOVD activities+32(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -62156,12 +62195,48 @@ end2_738:
 	smov(3,0,3)
 	ADDS R3<<4, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F2), 0(R0)
-	FMOVQ F9, 0(R1)
-	FSTPD (F3, F4), 0(R2)
+	FSTPD (F13, F14), 0(R0)
+	FMOVQ F23, 0(R1)
+	FSTPD (F5, F7), 0(R2)
+	FMOVQ F24, 0(R3)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F16, F18), 0(R0)
+	FMOVQ F8, 0(R1)
+	FSTPD (F19, F20), 0(R2)
+	FMOVQ F9, 0(R3)
+	MOVD activities+32(FP), R16
+	ADD $16, RSP, R17
+	smov(0,2,0)
+	ADDS R0<<4, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,2,1)
+	ADDS R1<<4, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,2,2)
+	ADDS R2<<4, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,2,3)
+	ADDS R3<<4, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F21, F22), 0(R0)
+	FMOVQ F10, 0(R1)
+	FSTPD (F4, F3), 0(R2)
 	FMOVQ F11, 0(R3)
-end2_1327:
-end2_120:
+end2_1328:
+end2_135:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -62226,51 +62301,59 @@ last:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -62338,9 +62421,9 @@ last:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 13184(R19), F24
@@ -62357,7 +62440,7 @@ last:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 13120(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -62367,7 +62450,7 @@ last:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 192(RSP)
-	FSTPQ (F6, F7), 224(RSP)
+	FSTPQ (F5, F7), 224(RSP)
 	FSTPQ (F8, F9), 256(RSP)
 	FSTPQ (F10, F11), 288(RSP)
 	FSTPQ (F13, F14), 320(RSP)
@@ -62377,7 +62460,7 @@ last:
 	FSTPQ (F22, F23), 448(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_193
+	CBZ R16, end1_201
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 14016(R19), F27
@@ -62393,51 +62476,51 @@ last:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 14656(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 14592(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 14336(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 14976(R19), F11
 	FMOVQ 13824(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 14848(R19), F11
 	cmeq(1,11,1)
 	FMOVQ 15104(R19), F11
-	fcmgt(16,9,11)
-	bsl(16,11,9)
+	fcmgt(16,10,11)
+	bsl(16,11,10)
 	bsl(1,11,16)
 	fmul(1,12,1)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(9,9,11)
+	fmul(10,10,11)
 	FMOVQ 96(RSP), F11
-	fdiv(9,11,9)
-	fmul(1,1,9)
-	FMOVQ 14400(R19), F9
-	fcmgt(11,9,1)
-	bsl(11,9,1)
+	fdiv(10,11,10)
+	fmul(1,1,10)
+	FMOVQ 14400(R19), F10
+	fcmgt(11,10,1)
+	bsl(11,10,1)
 	fcmgt(1,11,31)
 	bsl(1,11,31)
 	fdiv(1,21,1)
-	FMOVQ 14464(R19), F9
-	fcmgt(16,1,9)
-	bsl(16,1,9)
+	FMOVQ 14464(R19), F10
+	fcmgt(16,1,10)
+	bsl(16,1,10)
 	FMOVQ 14528(R19), F1
 	fcmgt(15,1,16)
 	bsl(15,16,1)
@@ -62450,21 +62533,21 @@ last:
 	FMOVQ 14784(R19), F15
 	fcmgt(16,15,20)
 	bsl(16,20,15)
-	and16b(15,16,8)
+	and16b(15,16,7)
 	fsub(16,21,17)
 	fmul(20,15,12)
 	fsub(16,16,20)
 	fadd(11,12,11)
-	fdiv(12,10,11)
+	fdiv(12,8,11)
 	fcmgt(11,11,31)
 	and16b(11,12,11)
 	fmul(11,16,11)
-	fcmgt(12,11,9)
-	bsl(12,11,9)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,15)
+	fcmgt(12,11,10)
+	bsl(12,11,10)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,15)
 	FMOVQ 13888(R19), F11
 	fsub(12,14,11)
 	fcmgt0(16,12)
@@ -62472,27 +62555,27 @@ last:
 	fcmgt(11,20,11)
 	and16b(16,16,11)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(12,12,16)
 	fneg(12,12)
 	fsub(16,12,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,12,16)
-	bsl(6,16,12)
-	fmaxnm(6,6,2)
-	fsub(6,12,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,12,16)
+	bsl(5,16,12)
+	fmaxnm(5,5,2)
+	fsub(5,12,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(12,20,14)
 	fcmgt0(14,12)
 	and16b(11,14,11)
-	bsl(11,21,7)
+	bsl(11,21,9)
 	fmul(11,12,11)
 	fneg(11,11)
 	fadd(12,11,30)
-	fmul(12,12,5)
+	fmul(12,12,6)
 	fsub(12,12,12)
 	fcmgt(14,11,12)
 	bsl(14,12,11)
@@ -62501,22 +62584,22 @@ last:
 	fadd(11,11,17)
 	fmul(11,11,18)
 	fneg(11,11)
-	fcmgt(12,9,6)
-	bsl(12,9,6)
-	fcmgt(6,11,12)
-	bsl(6,12,11)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(12,10,5)
+	bsl(12,10,5)
+	fcmgt(5,11,12)
+	bsl(5,12,11)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 14016(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 14016(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 14016(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 14016(R19)
 	FMOVQ 14080(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 14080(R19)
@@ -62526,14 +62609,14 @@ last:
 	FMOVQ 14208(R19), F4
 	bit(4,15,24)
 	FMOVQ F4, 14208(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,15)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_193:
+end1_201:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -62541,7 +62624,7 @@ end1_193:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_366
+	CBZ R16, end1_374
 	FMOVQ 14016(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 13760(R19), F5
@@ -62599,7 +62682,7 @@ end1_193:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_366:
+end1_374:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(4,1,3)
@@ -62616,7 +62699,7 @@ end1_366:
 	FMOVQ 224(RSP), F12
 	fsub(7,12,7)
 	fmul(10,11,10)
-	FMOVQ 240(RSP), F14
+	FMOVQ 272(RSP), F14
 	fsub(10,14,10)
 	FMOVQ 1472(R19), F15
 	fmul(1,1,15)
@@ -62643,7 +62726,7 @@ end1_366:
 	fsub(23,24,23)
 	FMOVQ 13504(R19), F25
 	fmul(25,11,25)
-	FMOVQ 272(RSP), F26
+	FMOVQ 288(RSP), F26
 	fsub(25,26,25)
 	FMOVQ 13568(R19), F27
 	fmul(27,11,27)
@@ -62832,7 +62915,7 @@ end1_366:
 	fadd(3,3,4)
 	fmul(3,3,6)
 	fadd(1,1,3)
-	FMOVQ 288(RSP), F3
+	FMOVQ 256(RSP), F3
 	fmul(4,3,3)
 	fcmgt(5,2,1)
 	bsl(5,2,1)
@@ -62842,7 +62925,7 @@ end1_366:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_667
+	CBZ R16, end1_675
 	FMOVQ 160(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,16)
@@ -62851,7 +62934,7 @@ end1_366:
 	FMOVQ 48(RSP), F2
 	FMOVQ 208(RSP), F4
 	zip1(5,2,4)
-	FMOVQ 256(RSP), F6
+	FMOVQ 240(RSP), F6
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
@@ -62904,8 +62987,8 @@ end1_366:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_667:
-end1_65:
+end1_675:
+end1_73:
 done:
 	RET
 
@@ -68149,111 +68232,126 @@ next:
 	cmgt(24,5,7)
 	zip2(11,11,12)
 	cmgt(12,9,23)
+	bit(3,22,12)
+	FMOVQ 48(R24), F22
+	add4s(25,9,22)
+	zip2(13,13,14)
+	add4s(14,23,22)
 	bit(23,9,12)
 	zip2d(9,10,19)
-	zip2d(10,20,21)
-	bit(7,5,24)
-	FMOVQ 48(R24), F5
-	add4s(7,7,5)
-	add4s(5,23,5)
-	bit(10,9,24)
-	FMOVQ 48(RSP), F9
-	cmgt(7,7,9)
-	FMOVQ 64(RSP), F19
-	fcmge(20,10,19)
-	bit(3,22,12)
-	cmgt(5,5,9)
-	fcmge(19,3,19)
-	zip2(13,13,14)
-	zip2(14,15,16)
+	zip2(10,15,16)
 	zip2(15,17,18)
-	and16b(7,7,20)
-	zip1d(16,2,4)
-	zip2d(2,2,4)
-	zip1d(4,6,8)
-	zip2d(6,6,8)
-	and16b(5,5,19)
-	zip1d(8,11,13)
-	zip2d(11,11,13)
-	zip1d(13,14,15)
-	zip2d(14,14,15)
+	zip2d(16,20,21)
+	orr(17,24,24)
+	bsl(17,5,7)
+	add4s(5,5,22)
+	add4s(7,7,22)
+	add4s(17,17,22)
+	zip2d(18,2,4)
+	zip2d(19,6,8)
+	FMOVQ 48(RSP), F20
+	cmgt(21,25,20)
+	cmgt(14,14,20)
+	add4s(22,23,22)
+	zip2d(23,11,13)
+	zip2d(25,10,15)
+	zip1d(2,2,4)
+	bit(16,9,24)
+	cmgt(4,5,20)
+	cmgt(5,7,20)
+	cmgt(7,17,20)
+	FMOVQ 64(RSP), F9
+	fcmge(17,16,9)
+	and16b(18,18,21)
+	and16b(14,19,14)
+	cmgt(19,22,20)
+	fcmge(9,3,9)
+	and16b(4,23,4)
+	and16b(5,25,5)
+	and16b(7,7,17)
+	zip1d(6,6,8)
+	fcmgt(8,18,14)
+	and16b(9,19,9)
+	zip1d(11,11,13)
+	zip1d(10,10,15)
+	fcmgt(13,4,5)
 	and16b(0,0,7)
-	bit(4,16,12)
 	bsl(12,2,6)
-	bit(13,8,24)
-	bsl(24,11,14)
-	orr(2,5,0)
+	bsl(8,18,14)
+	bsl(24,11,10)
+	bsl(13,4,5)
+	orr(2,9,0)
 	umaxp(2,2,2)
 	FMOVD F2, R16
-	CBZ R16, end2_120
+	CBZ R16, end2_135
 	FMOVQ 22848(R19), F2
-	FMOVQ 0(R19), F6
-	and16b(7,6,5)
-	smax(7,7,1)
+	FMOVQ 0(R19), F4
+	and16b(5,4,9)
+	smax(5,5,1)
 	MOVD velocities+24(FP), R16
-	smov(0,7,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,7,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,7,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,7,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F8, F11)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	FMOVQ 64(R19), F7
-	and16b(20,7,5)
-	smax(20,20,1)
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 64(R19), F5
+	and16b(19,5,9)
+	smax(19,19,1)
 	MOVD velocities+24(FP), R16
-	smov(0,20,0)
+	smov(0,19,0)
 	ADD R0<<5, R16, R0
-	smov(1,20,1)
+	smov(1,19,1)
 	ADD R1<<5, R16, R1
-	smov(2,20,2)
+	smov(2,19,2)
 	ADD R2<<5, R16, R2
-	smov(3,20,3)
+	smov(3,19,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F21, F22)
 	FLDPQ 0(R1), (F23, F25)
 	FLDPQ 0(R2), (F26, F27)
 	FLDPQ 0(R3), (F28, F29)
 	FMOVQ F1, 112(RSP)
-	zip1(20,8,14)
-	zip2(8,8,14)
-	zip1(14,16,18)
-	zip2(16,16,18)
-	zip1d(8,8,16)
-	zip1(16,11,15)
-	zip2(11,11,15)
-	zip1(15,17,19)
-	zip2(17,17,19)
-	zip1(18,21,23)
-	zip1d(11,11,17)
-	zip1(17,26,28)
-	zip2(19,21,23)
+	zip1(19,6,10)
+	zip2(6,6,10)
+	zip1(10,14,17)
+	zip2(14,14,17)
+	zip1d(6,6,14)
+	zip1(14,7,11)
+	zip2(7,7,11)
+	zip1(11,15,18)
+	zip2(15,15,18)
+	zip1(17,21,23)
+	zip1d(7,7,15)
+	zip1(15,26,28)
+	zip2(18,21,23)
 	zip1(21,22,25)
 	zip2(23,26,28)
 	zip1(26,27,29)
-	zip1d(19,19,23)
-	zip1d(23,20,14)
-	zip2d(14,20,14)
-	zip1d(20,16,15)
-	zip2d(15,16,15)
-	zip1d(16,18,17)
-	zip2d(17,18,17)
-	zip2(18,22,25)
+	zip1d(18,18,23)
+	zip1d(23,19,10)
+	zip2d(10,19,10)
+	zip1d(19,14,11)
+	zip2d(11,14,11)
+	zip1d(14,17,15)
+	zip2d(15,17,15)
+	zip2(17,22,25)
 	zip2(22,27,29)
 	zip1d(25,21,26)
 	zip2d(21,21,26)
-	zip1d(18,18,22)
+	zip1d(17,17,22)
 	FMOVQ 21440(R19), F22
-	fmul(26,16,22)
+	fmul(26,14,22)
 	FMOVQ 21504(R19), F27
-	fmul(28,17,27)
+	fmul(28,15,27)
 	fmul(29,23,22)
-	fmul(30,14,27)
+	fmul(30,10,27)
 	fadd(26,26,28)
 	FMOVQ 22016(R19), F28
 	fmul(28,25,28)
@@ -68262,243 +68360,243 @@ next:
 	fmul(30,21,30)
 	fadd(28,28,30)
 	FMOVQ 21824(R19), F30
-	fmul(30,20,30)
+	fmul(30,19,30)
 	FMOVQ 6080(R19), F31
-	fcmgt0(9,31)
-	FMOVQ F24, 208(RSP)
-	FMOVQ 704(R20), F24
-	FMOVQ F10, 224(RSP)
-	orr(10,9,9)
-	bsl(10,2,24)
-	FMOVQ F12, 240(RSP)
-	FMOVQ 22848(R19), F12
-	bit(12,10,5)
-	FMOVQ F12, 22848(R19)
-	bit(2,24,9)
-	FMOVQ 704(R20), F10
-	bit(10,2,5)
-	FMOVQ F10, 704(R20)
+	fcmgt0(20,31)
+	FMOVQ F13, 208(RSP)
+	FMOVQ 704(R20), F13
+	FMOVQ F16, 224(RSP)
+	orr(16,20,20)
+	bsl(16,2,13)
+	FMOVQ F8, 240(RSP)
+	FMOVQ 22848(R19), F8
+	bit(8,16,9)
+	FMOVQ F8, 22848(R19)
+	bit(2,13,20)
+	FMOVQ 704(R20), F8
+	bit(8,2,9)
+	FMOVQ F8, 704(R20)
 	FMOVQ 21568(R19), F2
-	fmul(10,19,2)
-	fadd(10,26,10)
-	fmul(12,8,2)
-	fadd(12,29,12)
-	fsub(10,10,12)
-	FMOVQ 22144(R19), F12
-	fmul(12,18,12)
-	fadd(12,28,12)
-	FMOVQ 21888(R19), F24
-	fmul(24,15,24)
-	fadd(24,30,24)
+	fmul(8,18,2)
+	fadd(8,26,8)
+	fmul(13,6,2)
+	fadd(13,29,13)
+	fsub(8,8,13)
+	FMOVQ 22144(R19), F13
+	fmul(13,17,13)
+	fadd(13,28,13)
+	FMOVQ 21888(R19), F16
+	fmul(16,11,16)
+	fadd(16,30,16)
 	FMOVQ 21952(R19), F26
-	fmul(26,11,26)
-	fadd(24,24,26)
-	fsub(12,12,24)
-	FMOVQ 22592(R19), F24
+	fmul(26,7,26)
+	fadd(16,16,26)
+	fsub(13,13,16)
+	FMOVQ 22592(R19), F16
 	FMOVQ 6144(R19), F26
-	fadd(28,24,26)
-	fadd(10,10,12)
-	FMOVQ 22656(R19), F12
+	fadd(28,16,26)
+	fadd(8,8,13)
+	FMOVQ 22656(R19), F13
 	FMOVQ 22720(R19), F29
-	fsub(30,12,29)
+	fsub(30,13,29)
 	FMOVQ F3, 256(RSP)
-	fmul(3,1,24)
-	fadd(3,10,3)
-	FMOVQ 6016(R19), F10
-	FMOVQ F13, 272(RSP)
-	FMOVQ 80(RSP), F13
-	bif(10,13,9)
-	FMOVQ F4, 288(RSP)
-	FMOVQ 64(R24), F4
-	bif(31,4,9)
-	fdiv(13,4,28)
-	FMOVQ 80(R24), F4
-	fcmgt(28,28,4)
-	and16b(13,13,28)
+	fmul(3,1,16)
+	fadd(3,8,3)
+	FMOVQ 6016(R19), F8
+	FMOVQ F24, 272(RSP)
+	FMOVQ 80(RSP), F24
+	bif(8,24,20)
+	FMOVQ F12, 288(RSP)
+	FMOVQ 64(R24), F12
+	bif(31,12,20)
+	fdiv(24,12,28)
+	FMOVQ 80(R24), F12
+	fcmgt(28,28,12)
+	and16b(24,24,28)
 	fcmgt0(28,30)
-	FMOVQ 22784(R19), F7
-	fcmgt(29,7,29)
+	FMOVQ 22784(R19), F5
+	fcmgt(29,5,29)
 	and16b(28,28,29)
-	FMOVQ F9, 304(RSP)
-	FMOVQ 96(RSP), F9
-	bsl(28,9,10)
+	FMOVQ F20, 304(RSP)
+	FMOVQ 96(RSP), F20
+	bsl(28,20,8)
 	fmul(28,30,28)
 	fadd(28,3,28)
 	FMOVQ 22848(R19), F30
 	FMOVQ F0, 320(RSP)
 	fmul(0,26,30)
 	fadd(0,28,0)
-	fmul(0,0,13)
+	fmul(0,0,24)
 	fsub(0,30,0)
 	fmul(0,0,31)
 	fmaxnm(0,0,1)
-	fsub(7,7,12)
-	fneg(12,30)
-	fcmgt0(28,7)
+	fsub(5,5,13)
+	fneg(13,30)
+	fcmgt0(28,5)
 	and16b(28,28,29)
-	bsl(28,9,10)
-	fmul(7,7,28)
-	fsub(3,7,3)
-	fmul(7,26,12)
-	fadd(3,3,7)
-	fmul(3,3,13)
-	fsub(3,12,3)
+	bsl(28,20,8)
+	fmul(5,5,28)
+	fsub(3,5,3)
+	fmul(5,26,13)
+	fadd(3,3,5)
+	fmul(3,3,24)
+	fsub(3,13,3)
 	fmul(3,3,31)
 	fmaxnm(3,3,1)
 	fsub(0,0,3)
-	fcmgt(3,24,4)
+	fcmgt(3,16,12)
 	and16b(0,0,3)
 	fsub(3,0,30)
 	fadd(3,1,3)
-	FMOVQ 1280(R19), F7
-	fmul(10,22,7)
-	FMOVQ 22848(R19), F12
-	bit(12,0,5)
-	FMOVQ F12, 22848(R19)
-	FMOVQ 1344(R19), F0
-	fmul(12,27,0)
-	and16b(3,3,5)
+	FMOVQ 1280(R19), F5
+	fmul(8,22,5)
 	FMOVQ 22848(R19), F13
+	bit(13,0,9)
+	FMOVQ F13, 22848(R19)
+	FMOVQ 1344(R19), F0
+	fmul(13,27,0)
+	and16b(3,3,9)
+	FMOVQ 22848(R19), F16
 	FMOVQ F3, 112(RSP)
-	fmul(10,3,10)
-	fsub(10,23,10)
-	fmul(12,3,12)
-	fsub(12,14,12)
+	fmul(8,3,8)
+	fsub(8,23,8)
+	fmul(13,3,13)
+	fsub(13,10,13)
 	FMOVQ 1408(R19), F24
 	fmul(26,2,24)
 	fmul(26,3,26)
-	fsub(26,8,26)
-	fsub(23,10,23)
-	fsub(14,12,14)
-	fsub(8,26,8)
+	fsub(26,6,26)
+	fsub(23,8,23)
+	fsub(10,13,10)
+	fsub(6,26,6)
 	FMOVQ 1472(R19), F28
 	fmul(22,22,28)
 	fmul(22,3,22)
-	fadd(22,16,22)
+	fadd(22,14,22)
 	FMOVQ 1536(R19), F29
 	fmul(27,27,29)
 	fmul(27,3,27)
-	fadd(27,17,27)
+	fadd(27,15,27)
 	FMOVQ 1600(R19), F30
 	fmul(2,2,30)
 	fmul(2,3,2)
-	fadd(2,19,2)
+	fadd(2,18,2)
 	FMOVQ 22208(R19), F31
 	fmul(31,3,31)
-	fsub(31,20,31)
-	fsub(20,31,20)
-	FMOVQ 22272(R19), F9
-	fmul(9,3,9)
-	fsub(9,15,9)
-	fsub(15,9,15)
+	fsub(31,19,31)
+	fsub(19,31,19)
+	FMOVQ 22272(R19), F20
+	fmul(20,3,20)
+	fsub(20,11,20)
+	fsub(11,20,11)
 	fmul(23,23,23)
-	fmul(14,14,14)
-	fadd(14,23,14)
-	fmul(8,8,8)
-	fadd(8,14,8)
-	fmul(14,20,20)
-	fmul(15,15,15)
-	fadd(14,14,15)
-	FMOVQ 22336(R19), F15
-	fmul(15,3,15)
-	fsub(15,11,15)
-	fsub(11,15,11)
+	fmul(10,10,10)
+	fadd(10,23,10)
+	fmul(6,6,6)
+	fadd(6,10,6)
+	fmul(10,19,19)
 	fmul(11,11,11)
-	fadd(11,14,11)
-	fsub(14,22,16)
-	fsub(16,27,17)
-	fsub(17,2,19)
-	FMOVQ 22400(R19), F19
-	fmul(19,3,19)
-	fadd(19,25,19)
-	fsub(20,19,25)
+	fadd(10,10,11)
+	FMOVQ 22336(R19), F11
+	fmul(11,3,11)
+	fsub(11,7,11)
+	fsub(7,11,7)
+	fmul(7,7,7)
+	fadd(7,10,7)
+	fsub(10,22,14)
+	fsub(14,27,15)
+	fsub(15,2,18)
+	FMOVQ 22400(R19), F18
+	fmul(18,3,18)
+	fadd(18,25,18)
+	fsub(19,18,25)
 	FMOVQ 22464(R19), F23
 	fmul(23,3,23)
 	fadd(23,21,23)
 	FMOVQ 22528(R19), F25
 	fmul(3,3,25)
-	fadd(3,18,3)
+	fadd(3,17,3)
 	fsub(21,23,21)
-	fsub(18,3,18)
-	orn(6,6,5)
+	fsub(17,3,17)
+	orn(4,4,9)
 	FMOVQ 32(R24), F25
-	smax(6,6,25)
-	FMOVQ F18, 336(RSP)
-	zip1(18,10,12)
-	zip2(10,10,12)
-	fmul(12,14,14)
-	fmul(14,16,16)
-	fadd(12,12,14)
-	fmul(14,17,17)
-	fadd(12,12,14)
-	zip1(14,26,1)
-	zip2(16,26,1)
-	zip1(17,31,9)
-	zip2(9,31,9)
-	zip1(26,15,1)
-	zip2(15,15,1)
+	smax(4,4,25)
+	FMOVQ F17, 336(RSP)
+	zip1(17,8,13)
+	zip2(8,8,13)
+	fmul(10,10,10)
+	fmul(13,14,14)
+	fadd(10,10,13)
+	fmul(13,15,15)
+	fadd(10,10,13)
+	zip1(13,26,1)
+	zip2(14,26,1)
+	zip1(15,31,20)
+	zip2(20,31,20)
+	zip1(26,11,1)
+	zip2(11,11,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,6,0)
+	smov(0,4,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,6,1)
+	smov(1,4,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,6,2)
+	smov(2,4,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,6,3)
+	smov(3,4,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F18, F14), 0(R0)
-	FSTPD (F17, F26), 16(R0)
-	zip2d(14,18,14)
-	zip2d(17,17,26)
-	FSTPQ (F14, F17), 0(R1)
-	FSTPD (F10, F16), 0(R2)
-	FSTPD (F9, F15), 16(R2)
-	zip2d(10,10,16)
-	zip2d(9,9,15)
-	FSTPQ (F10, F9), 0(R3)
-	FMOVQ 64(R19), F6
-	orn(6,6,5)
-	zip1(9,22,27)
-	zip1(10,2,1)
-	zip2(14,22,27)
+	FSTPD (F17, F13), 0(R0)
+	FSTPD (F15, F26), 16(R0)
+	zip2d(13,17,13)
+	zip2d(15,15,26)
+	FSTPQ (F13, F15), 0(R1)
+	FSTPD (F8, F14), 0(R2)
+	FSTPD (F20, F11), 16(R2)
+	zip2d(8,8,14)
+	zip2d(11,20,11)
+	FSTPQ (F8, F11), 0(R3)
+	FMOVQ 64(R19), F4
+	orn(4,4,9)
+	zip1(8,22,27)
+	zip1(11,2,1)
+	zip2(13,22,27)
 	zip2(2,2,1)
-	zip1(15,19,23)
-	zip2(16,19,23)
+	zip1(14,18,23)
+	zip2(15,18,23)
 	zip1(17,3,1)
-	smax(6,6,25)
+	smax(4,4,25)
 	zip2(3,3,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,6,0)
+	smov(0,4,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,6,1)
+	smov(1,4,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,6,2)
+	smov(2,4,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,6,3)
+	smov(3,4,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F10), 0(R0)
-	FSTPD (F15, F17), 16(R0)
-	zip2d(9,9,10)
-	FMOVQ 16(R19), F10
+	FSTPD (F8, F11), 0(R0)
+	FSTPD (F14, F17), 16(R0)
+	zip2d(8,8,11)
+	FMOVQ 16(R19), F11
 	FMOVQ 320(RSP), F18
-	and16b(19,10,18)
-	zip2d(15,15,17)
-	zip2d(17,14,2)
-	FSTPQ (F9, F15), 0(R1)
-	FSTPD (F14, F2), 0(R2)
-	FSTPD (F16, F3), 16(R2)
-	zip2d(2,16,3)
-	smax(3,19,1)
+	and16b(20,11,18)
+	zip2d(14,14,17)
+	zip2d(17,13,2)
+	FSTPQ (F8, F14), 0(R1)
+	FSTPD (F13, F2), 0(R2)
+	FSTPD (F15, F3), 16(R2)
+	zip2d(2,15,3)
+	smax(3,20,1)
 	FSTPQ (F17, F2), 0(R3)
 	MOVD velocities+24(FP), R16
 	smov(0,3,0)
@@ -68509,10 +68607,10 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F2, F6)
-	FLDPQ 0(R1), (F9, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F19)
+	FLDPQ 0(R0), (F2, F4)
+	FLDPQ 0(R1), (F8, F13)
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 0(R3), (F17, F20)
 	FMOVQ 80(R19), F3
 	and16b(22,3,18)
 	FMOVQ 22864(R19), F23
@@ -68520,13 +68618,13 @@ next:
 	FMOVQ 304(RSP), F26
 	FMOVQ 704(R20), F27
 	orr(31,26,26)
-	bsl(31,13,27)
+	bsl(31,16,27)
 	FMOVQ 22848(R19), F3
-	bit(3,31,5)
+	bit(3,31,9)
 	FMOVQ F3, 22848(R19)
-	bsl(26,27,13)
+	bsl(26,27,16)
 	FMOVQ 704(R20), F3
-	bit(3,26,5)
+	bit(3,26,9)
 	FMOVQ F3, 704(R20)
 	MOVD velocities+24(FP), R16
 	smov(0,22,0)
@@ -68537,74 +68635,74 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,22,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F3, F13)
+	FLDPQ 0(R0), (F3, F16)
 	FLDPQ 0(R1), (F26, F27)
 	FMOVQ 0(R2), F31
-	FMOVQ F5, 304(RSP)
-	FMOVQ 16(R2), F5
-	FLDPQ 0(R3), (F25, F10)
-	fcmgt(22,7,0)
-	bsl(22,7,0)
+	FMOVQ F9, 304(RSP)
+	FMOVQ 16(R2), F9
+	FLDPQ 0(R3), (F25, F11)
+	fcmgt(22,5,0)
+	bsl(22,5,0)
 	fcmgt(0,22,24)
 	bsl(0,22,24)
-	FMOVQ 1664(R19), F7
+	FMOVQ 1664(R19), F5
 	FMOVQ 1728(R19), F22
-	fcmgt(24,7,22)
-	bsl(24,7,22)
-	FMOVQ 1792(R19), F7
-	fcmgt(22,24,7)
-	bsl(22,24,7)
-	FMOVQ 64(R24), F7
-	fdiv(24,7,22)
-	fcmgt(22,22,4)
+	fcmgt(24,5,22)
+	bsl(24,5,22)
+	FMOVQ 1792(R19), F5
+	fcmgt(22,24,5)
+	bsl(22,24,5)
+	FMOVQ 64(R24), F5
+	fdiv(24,5,22)
+	fcmgt(22,22,12)
 	and16b(22,24,22)
 	fmul(0,0,22)
-	fmul(0,11,0)
-	fadd(0,8,0)
-	fcmgt(8,28,29)
-	bsl(8,28,29)
-	fcmgt(11,8,30)
-	bsl(11,8,30)
-	FMOVQ 2048(R19), F8
+	fmul(0,7,0)
+	fadd(0,6,0)
+	fcmgt(6,28,29)
+	bsl(6,28,29)
+	fcmgt(7,6,30)
+	bsl(7,6,30)
+	FMOVQ 2048(R19), F6
 	FMOVQ 2112(R19), F22
-	fcmgt(24,8,22)
-	bsl(24,8,22)
-	FMOVQ 2176(R19), F8
-	fcmgt(22,24,8)
-	bsl(22,24,8)
+	fcmgt(24,6,22)
+	bsl(24,6,22)
+	FMOVQ 2176(R19), F6
+	fcmgt(22,24,6)
+	bsl(22,24,6)
 	FMOVQ F1, 128(RSP)
-	fdiv(8,7,22)
-	fcmgt(22,22,4)
-	and16b(8,8,22)
-	fmul(8,11,8)
-	zip1(11,2,9)
-	zip2(2,2,9)
-	zip1(9,15,17)
-	zip2(15,15,17)
-	zip1d(2,2,15)
-	zip1d(15,11,9)
-	zip2d(9,11,9)
-	zip1(11,6,14)
-	zip2(6,6,14)
-	zip1(14,16,19)
-	zip2(16,16,19)
-	zip1d(6,6,16)
-	zip1d(16,11,14)
-	zip2d(11,11,14)
-	zip1(14,3,26)
+	fdiv(6,5,22)
+	fcmgt(22,22,12)
+	and16b(6,6,22)
+	fmul(6,7,6)
+	zip1(7,2,8)
+	zip2(2,2,8)
+	zip1(8,14,17)
+	zip2(14,14,17)
+	zip1d(2,2,14)
+	zip1d(14,7,8)
+	zip2d(7,7,8)
+	zip1(8,4,13)
+	zip2(4,4,13)
+	zip1(13,15,20)
+	zip2(15,15,20)
+	zip1d(4,4,15)
+	zip1d(15,8,13)
+	zip2d(8,8,13)
+	zip1(13,3,26)
 	zip2(3,3,26)
 	zip1(17,31,25)
-	zip2(19,31,25)
-	zip1d(3,3,19)
-	zip1d(19,14,17)
-	zip2d(14,14,17)
-	zip1(17,13,27)
-	zip2(13,13,27)
-	zip1(22,5,10)
-	zip2(5,5,10)
-	zip1d(5,13,5)
-	zip1d(10,17,22)
-	zip2d(13,17,22)
+	zip2(20,31,25)
+	zip1d(3,3,20)
+	zip1d(20,13,17)
+	zip2d(13,13,17)
+	zip1(17,16,27)
+	zip2(16,16,27)
+	zip1(22,9,11)
+	zip2(9,9,11)
+	zip1d(9,16,9)
+	zip1d(11,17,22)
+	zip2d(16,17,22)
 	FMOVQ 6096(R19), F17
 	fcmgt0(22,17)
 	FMOVQ 720(R20), F24
@@ -68619,34 +68717,34 @@ next:
 	bit(24,23,18)
 	FMOVQ F24, 720(R20)
 	FMOVQ 21456(R19), F23
-	fmul(24,19,23)
+	fmul(24,20,23)
 	FMOVQ 21520(R19), F26
-	fmul(27,14,26)
+	fmul(27,13,26)
 	fadd(24,24,27)
 	FMOVQ 21584(R19), F27
 	fmul(28,3,27)
 	fadd(24,24,28)
-	fmul(28,15,23)
-	fmul(29,9,26)
+	fmul(28,14,23)
+	fmul(29,7,26)
 	fadd(28,28,29)
 	fmul(29,2,27)
 	fadd(28,28,29)
 	fsub(24,24,28)
 	FMOVQ 22032(R19), F28
-	fmul(28,10,28)
+	fmul(28,11,28)
 	FMOVQ 22096(R19), F29
-	fmul(29,13,29)
+	fmul(29,16,29)
 	fadd(28,28,29)
 	FMOVQ 22160(R19), F29
-	fmul(29,5,29)
+	fmul(29,9,29)
 	fadd(28,28,29)
 	FMOVQ 21840(R19), F29
-	fmul(29,16,29)
+	fmul(29,15,29)
 	FMOVQ 21904(R19), F30
-	fmul(30,11,30)
+	fmul(30,8,30)
 	fadd(29,29,30)
 	FMOVQ 21968(R19), F30
-	fmul(30,6,30)
+	fmul(30,4,30)
 	fadd(29,29,30)
 	fsub(28,28,29)
 	fadd(24,24,28)
@@ -68656,249 +68754,249 @@ next:
 	FMOVQ 6032(R19), F29
 	FMOVQ 80(RSP), F30
 	bit(30,29,22)
-	bif(17,7,22)
+	bif(17,5,22)
 	FMOVQ 6160(R19), F29
 	fadd(31,28,29)
 	FMOVQ F22, 352(RSP)
-	fdiv(22,7,31)
-	fcmgt(31,31,4)
+	fdiv(22,5,31)
+	fcmgt(31,31,12)
 	and16b(22,22,31)
 	FMOVQ 22672(R19), F31
 	FMOVQ F0, 368(RSP)
 	FMOVQ 22736(R19), F0
-	fsub(7,31,0)
-	FMOVQ F12, 384(RSP)
-	fcmgt0(12,7)
-	FMOVQ F8, 400(RSP)
-	FMOVQ 22800(R19), F8
-	fcmgt(0,8,0)
-	and16b(12,12,0)
+	fsub(5,31,0)
+	FMOVQ F10, 384(RSP)
+	fcmgt0(10,5)
+	FMOVQ F6, 400(RSP)
+	FMOVQ 22800(R19), F6
+	fcmgt(0,6,0)
+	and16b(10,10,0)
 	FMOVQ F21, 416(RSP)
 	FMOVQ 96(RSP), F21
-	bsl(12,21,30)
-	fmul(7,7,12)
-	fadd(7,24,7)
-	fmul(12,29,25)
-	fadd(7,7,12)
-	fmul(7,7,22)
-	fsub(7,25,7)
-	fmul(7,7,17)
-	fmaxnm(7,7,1)
-	fsub(8,8,31)
-	fneg(12,25)
-	fcmgt0(31,8)
+	bsl(10,21,30)
+	fmul(5,5,10)
+	fadd(5,24,5)
+	fmul(10,29,25)
+	fadd(5,5,10)
+	fmul(5,5,22)
+	fsub(5,25,5)
+	fmul(5,5,17)
+	fmaxnm(5,5,1)
+	fsub(6,6,31)
+	fneg(10,25)
+	fcmgt0(31,6)
 	and16b(0,31,0)
 	bsl(0,21,30)
-	fmul(0,8,0)
+	fmul(0,6,0)
 	fsub(0,0,24)
-	fmul(8,29,12)
-	fadd(0,0,8)
+	fmul(6,29,10)
+	fadd(0,0,6)
 	fmul(0,0,22)
-	fsub(0,12,0)
+	fsub(0,10,0)
 	fmul(0,0,17)
 	fmaxnm(0,0,1)
-	fsub(0,7,0)
-	fcmgt(7,28,4)
-	and16b(0,0,7)
-	FMOVQ 22864(R19), F7
-	bit(7,0,18)
-	FMOVQ F7, 22864(R19)
+	fsub(0,5,0)
+	fcmgt(5,28,12)
+	and16b(0,0,5)
+	FMOVQ 22864(R19), F5
+	bit(5,0,18)
+	FMOVQ F5, 22864(R19)
 	fsub(0,0,25)
 	fadd(0,1,0)
 	and16b(0,0,18)
 	FMOVQ F0, 128(RSP)
-	FMOVQ 1296(R19), F7
-	fmul(8,23,7)
-	FMOVQ 22864(R19), F12
-	fmul(8,0,8)
-	fsub(8,15,8)
+	FMOVQ 1296(R19), F5
+	fmul(6,23,5)
+	FMOVQ 22864(R19), F10
+	fmul(6,0,6)
+	fsub(6,14,6)
 	FMOVQ 1360(R19), F17
 	fmul(21,26,17)
 	fmul(21,0,21)
-	fsub(21,9,21)
+	fsub(21,7,21)
 	FMOVQ 1424(R19), F22
 	fmul(24,27,22)
 	fmul(24,0,24)
 	fsub(24,2,24)
-	fsub(15,8,15)
-	fsub(9,21,9)
+	fsub(14,6,14)
+	fsub(7,21,7)
 	fsub(2,24,2)
 	FMOVQ 1488(R19), F25
 	fmul(23,23,25)
 	fmul(23,0,23)
-	fadd(23,19,23)
+	fadd(23,20,23)
 	FMOVQ 1552(R19), F28
 	fmul(26,26,28)
 	fmul(26,0,26)
-	fadd(26,14,26)
+	fadd(26,13,26)
 	FMOVQ 1616(R19), F29
 	fmul(27,27,29)
 	fmul(27,0,27)
 	fadd(27,3,27)
 	FMOVQ 22224(R19), F30
 	fmul(30,0,30)
-	fsub(30,16,30)
-	fsub(16,30,16)
+	fsub(30,15,30)
+	fsub(15,30,15)
 	FMOVQ 22288(R19), F31
 	fmul(31,0,31)
-	fsub(31,11,31)
-	fsub(11,31,11)
-	fmul(15,15,15)
-	fmul(9,9,9)
-	fadd(9,15,9)
+	fsub(31,8,31)
+	fsub(8,31,8)
+	fmul(14,14,14)
+	fmul(7,7,7)
+	fadd(7,14,7)
 	fmul(2,2,2)
-	fadd(2,9,2)
-	fmul(9,16,16)
-	fmul(11,11,11)
-	fadd(9,9,11)
-	FMOVQ 22352(R19), F11
-	fmul(11,0,11)
-	fsub(11,6,11)
-	fsub(6,11,6)
-	fmul(6,6,6)
-	fadd(6,9,6)
-	fsub(9,23,19)
-	fsub(14,26,14)
+	fadd(2,7,2)
+	fmul(7,15,15)
+	fmul(8,8,8)
+	fadd(7,7,8)
+	FMOVQ 22352(R19), F8
+	fmul(8,0,8)
+	fsub(8,4,8)
+	fsub(4,8,4)
+	fmul(4,4,4)
+	fadd(4,7,4)
+	fsub(7,23,20)
+	fsub(13,26,13)
 	fsub(3,27,3)
-	FMOVQ 22416(R19), F15
+	FMOVQ 22416(R19), F14
+	fmul(14,0,14)
+	fadd(14,11,14)
+	fsub(11,14,11)
+	FMOVQ 22480(R19), F15
 	fmul(15,0,15)
-	fadd(15,10,15)
-	fsub(10,15,10)
-	FMOVQ 22480(R19), F16
-	fmul(16,0,16)
-	fadd(16,13,16)
-	FMOVQ 22544(R19), F19
-	fmul(0,0,19)
-	fadd(0,5,0)
-	fsub(13,16,13)
-	fsub(5,0,5)
-	FMOVQ 16(R19), F19
-	orn(19,19,18)
+	fadd(15,16,15)
+	FMOVQ 22544(R19), F20
+	fmul(0,0,20)
+	fadd(0,9,0)
+	fsub(16,15,16)
+	fsub(9,0,9)
+	FMOVQ 16(R19), F20
+	orn(20,20,18)
 	FMOVQ 32(R24), F29
-	smax(19,19,29)
-	zip1(22,8,21)
-	zip2(8,8,21)
-	fmul(9,9,9)
-	fmul(14,14,14)
-	fadd(9,9,14)
+	smax(20,20,29)
+	zip1(22,6,21)
+	zip2(6,6,21)
+	fmul(7,7,7)
+	fmul(13,13,13)
+	fadd(7,7,13)
 	fmul(3,3,3)
-	fadd(3,9,3)
-	fmul(9,20,20)
-	FMOVQ 416(RSP), F14
-	fmul(14,14,14)
-	fadd(9,9,14)
-	FMOVQ 336(RSP), F14
-	fmul(14,14,14)
-	fadd(9,9,14)
-	FMOVQ 400(RSP), F14
-	fmul(9,9,14)
-	FMOVQ 384(RSP), F14
-	fadd(9,14,9)
-	zip1(14,24,1)
-	zip2(20,24,1)
+	fadd(3,7,3)
+	fmul(7,19,19)
+	FMOVQ 416(RSP), F13
+	fmul(13,13,13)
+	fadd(7,7,13)
+	FMOVQ 336(RSP), F13
+	fmul(13,13,13)
+	fadd(7,7,13)
+	FMOVQ 400(RSP), F13
+	fmul(7,7,13)
+	FMOVQ 384(RSP), F13
+	fadd(7,13,7)
+	zip1(13,24,1)
+	zip2(19,24,1)
 	zip1(21,30,31)
 	zip2(24,30,31)
-	zip1(30,11,1)
-	zip2(11,11,1)
+	zip1(30,8,1)
+	zip2(8,8,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,19,0)
+	smov(0,20,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,19,1)
+	smov(1,20,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,19,2)
+	smov(2,20,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,19,3)
+	smov(3,20,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F22, F14), 0(R0)
+	FSTPD (F22, F13), 0(R0)
 	FSTPD (F21, F30), 16(R0)
-	zip2d(14,22,14)
+	zip2d(13,22,13)
 	zip2d(21,21,30)
-	FSTPQ (F14, F21), 0(R1)
-	FSTPD (F8, F20), 0(R2)
-	FSTPD (F24, F11), 16(R2)
-	zip2d(8,8,20)
-	zip2d(11,24,11)
-	FSTPQ (F8, F11), 0(R3)
-	FMOVQ 1680(R19), F8
-	FMOVQ 1744(R19), F11
-	fcmgt(14,8,11)
-	bsl(14,8,11)
-	fmul(8,10,10)
-	fmul(10,13,13)
-	fadd(8,8,10)
-	FMOVQ 2064(R19), F10
+	FSTPQ (F13, F21), 0(R1)
+	FSTPD (F6, F19), 0(R2)
+	FSTPD (F24, F8), 16(R2)
+	zip2d(6,6,19)
+	zip2d(8,24,8)
+	FSTPQ (F6, F8), 0(R3)
+	FMOVQ 1680(R19), F6
+	FMOVQ 1744(R19), F8
+	fcmgt(13,6,8)
+	bsl(13,6,8)
+	fmul(6,11,11)
+	fmul(8,16,16)
+	fadd(6,6,8)
+	FMOVQ 2064(R19), F8
 	FMOVQ 2128(R19), F11
-	fcmgt(13,10,11)
-	bsl(13,10,11)
-	fmul(5,5,5)
-	fadd(5,8,5)
+	fcmgt(16,8,11)
+	bsl(16,8,11)
+	fmul(8,9,9)
+	fadd(6,6,8)
 	FMOVQ 1808(R19), F8
-	fcmgt(10,14,8)
-	bsl(10,14,8)
+	fcmgt(9,13,8)
+	bsl(9,13,8)
 	FMOVQ 2192(R19), F8
-	fcmgt(11,13,8)
-	bsl(11,13,8)
+	fcmgt(11,16,8)
+	bsl(11,16,8)
 	FMOVQ 64(R24), F8
-	fdiv(13,8,10)
-	fcmgt(10,10,4)
-	and16b(10,13,10)
+	fdiv(13,8,9)
+	fcmgt(9,9,12)
+	and16b(9,13,9)
 	fdiv(8,8,11)
-	fcmgt(4,11,4)
-	and16b(4,8,4)
-	fcmgt(8,7,17)
-	bsl(8,7,17)
-	FMOVQ 80(R19), F7
-	orn(7,7,18)
-	smax(7,7,29)
-	zip1(11,23,26)
+	fcmgt(11,11,12)
+	and16b(8,8,11)
+	fcmgt(11,5,17)
+	bsl(11,5,17)
+	FMOVQ 80(R19), F5
+	orn(5,5,18)
+	smax(5,5,29)
+	zip1(12,23,26)
 	zip2(13,23,26)
-	zip1(14,27,1)
+	zip1(16,27,1)
 	zip2(17,27,1)
-	zip1(19,15,16)
-	zip2(15,15,16)
-	zip1(16,0,1)
+	zip1(19,14,15)
+	zip2(14,14,15)
+	zip1(15,0,1)
 	zip2(0,0,1)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,7,0)
+	smov(0,5,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,7,1)
+	smov(1,5,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,7,2)
+	smov(2,5,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,7,3)
+	smov(3,5,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F11, F14), 0(R0)
-	FSTPD (F19, F16), 16(R0)
-	zip2d(1,11,14)
-	zip2d(11,19,16)
-	FSTPQ (F1, F11), 0(R1)
+	FSTPD (F12, F16), 0(R0)
+	FSTPD (F19, F15), 16(R0)
+	zip2d(1,12,16)
+	zip2d(12,19,15)
+	FSTPQ (F1, F12), 0(R1)
 	FSTPD (F13, F17), 0(R2)
-	FSTPD (F15, F0), 16(R2)
+	FSTPD (F14, F0), 16(R2)
 	fcmgt(1,25,28)
-	zip2d(11,13,17)
+	zip2d(12,13,17)
 	FMOVQ 1424(R19), F13
-	fcmgt(14,8,13)
-	zip2d(0,15,0)
+	fcmgt(15,11,13)
+	zip2d(0,14,0)
 	bsl(1,25,28)
-	FMOVQ 1616(R19), F15
-	fcmgt(16,1,15)
-	FSTPQ (F11, F0), 0(R3)
-	bsl(14,8,13)
-	fmul(0,14,10)
-	bsl(16,1,15)
-	fmul(1,16,4)
-	fmul(0,6,0)
-	fmul(1,5,1)
+	FMOVQ 1616(R19), F14
+	fcmgt(16,1,14)
+	FSTPQ (F12, F0), 0(R3)
+	bsl(15,11,13)
+	fmul(0,15,9)
+	bsl(16,1,14)
+	fmul(1,16,8)
+	fmul(0,4,0)
+	fmul(1,6,1)
 	fadd(0,2,0)
 	fadd(1,3,1)
 	FMOVQ 288(RSP), F2
@@ -68906,23 +69004,23 @@ next:
 	FMOVQ 272(RSP), F4
 	fmul(5,4,4)
 	FMOVQ 368(RSP), F6
-	fcmgt(7,6,9)
-	fcmgt(8,0,1)
-	bsl(7,6,9)
-	fcmgt(3,7,3)
-	bsl(8,0,1)
-	fcmgt(0,8,5)
+	fcmgt(8,6,7)
+	fcmgt(9,0,1)
+	bsl(8,6,7)
+	fcmgt(3,8,3)
+	bsl(9,0,1)
+	fcmgt(0,9,5)
 	FMOVQ 304(RSP), F1
 	and16b(1,1,3)
 	and16b(5,18,0)
 	FMOVQ 352(RSP), F6
 	FMOVQ 720(R20), F7
 	orr(8,6,6)
-	bsl(8,12,7)
+	bsl(8,10,7)
 	FMOVQ 22864(R19), F9
 	bit(9,8,18)
 	FMOVQ F9, 22864(R19)
-	bsl(6,7,12)
+	bsl(6,7,10)
 	FMOVQ 720(R20), F7
 	bsl(18,6,7)
 	FMOVQ F18, 720(R20)
@@ -68932,7 +69030,7 @@ next:
 	orr(0,1,5)
 	umaxp(0,0,0)
 	FMOVD F0, R16
-	CBZ R16, end2_867
+	CBZ R16, end2_882
 	FMOVQ 144(RSP), F0
 	FMOVQ 0(R19), F3
 	bsl(0,3,29)
@@ -69054,8 +69152,8 @@ next:
 	FMOVQ F10, 0(R1)
 	FSTPD (F3, F4), 0(R2)
 	FMOVQ F11, 0(R3)
-end2_867:
-end2_120:
+end2_882:
+end2_135:
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -69120,51 +69218,59 @@ last:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 48(R24), F1
-	add4s(1,9,1)
-	FMOVQ 48(RSP), F3
-	cmgt(1,1,3)
-	FMOVQ 64(RSP), F5
-	fcmge(5,4,5)
-	and16b(1,1,5)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(1,11,1)
+	cmgt(1,1,6)
+	FMOVQ 64(RSP), F3
+	fcmge(3,4,3)
+	and16b(1,1,3)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F1
-	and16b(5,1,0)
-	smax(5,5,2)
+	and16b(3,1,0)
+	smax(3,3,2)
 	MOVD velocities+24(FP), R16
-	smov(0,5,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R0), (F5, F9)
+	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 0(R2), (F12, F13)
 	FLDPQ 0(R3), (F14, F15)
-	zip1(5,6,9)
+	zip1(3,5,10)
 	zip1(16,12,14)
-	zip2(6,6,9)
-	zip2(9,12,14)
-	zip1d(12,5,16)
-	zip2d(5,5,16)
-	zip1d(6,6,9)
-	zip1(9,7,11)
+	zip2(5,5,10)
+	zip2(10,12,14)
+	zip1d(12,3,16)
+	zip2d(3,3,16)
+	zip1d(5,5,10)
+	zip1(10,9,11)
 	zip1(14,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,9,14)
-	zip2d(9,9,14)
-	zip1d(7,7,11)
+	zip1d(13,10,14)
+	zip2d(10,10,14)
+	zip1d(9,9,11)
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
@@ -69217,9 +69323,9 @@ last:
 	fmul(26,15,25)
 	fadd(23,23,26)
 	fmul(26,12,22)
-	fmul(27,5,24)
+	fmul(27,3,24)
 	fadd(26,26,27)
-	fmul(27,6,25)
+	fmul(27,5,25)
 	fadd(26,26,27)
 	fsub(23,23,26)
 	FMOVQ 22016(R19), F26
@@ -69233,10 +69339,10 @@ last:
 	FMOVQ 21824(R19), F27
 	fmul(27,13,27)
 	FMOVQ 21888(R19), F28
-	fmul(28,9,28)
+	fmul(28,10,28)
 	fadd(27,27,28)
 	FMOVQ 21952(R19), F28
-	fmul(28,7,28)
+	fmul(28,9,28)
 	fadd(27,27,28)
 	fsub(26,26,27)
 	fadd(23,23,26)
@@ -69252,31 +69358,31 @@ last:
 	bif(18,28,21)
 	FMOVQ 6144(R19), F30
 	fadd(31,27,30)
-	fdiv(3,28,31)
-	FMOVQ F8, 160(RSP)
-	FMOVQ 80(R24), F8
-	fcmgt(31,31,8)
-	and16b(3,3,31)
+	fdiv(6,28,31)
+	FMOVQ F7, 160(RSP)
+	FMOVQ 80(R24), F7
+	fcmgt(31,31,7)
+	and16b(6,6,31)
 	FMOVQ 22656(R19), F31
 	FMOVQ F4, 176(RSP)
 	FMOVQ 22720(R19), F4
-	FMOVQ F10, 192(RSP)
-	fsub(10,31,4)
-	fcmgt0(28,10)
+	FMOVQ F8, 192(RSP)
+	fsub(8,31,4)
+	fcmgt0(28,8)
 	FMOVQ 22784(R19), F11
 	fcmgt(4,11,4)
 	and16b(28,28,4)
 	FMOVQ F21, 208(RSP)
 	FMOVQ 96(RSP), F21
 	bsl(28,21,29)
-	fmul(10,10,28)
-	fadd(10,23,10)
+	fmul(8,8,28)
+	fadd(8,23,8)
 	fmul(28,30,26)
-	fadd(10,10,28)
-	fmul(10,10,3)
-	fsub(10,26,10)
-	fmul(10,10,18)
-	fmaxnm(10,10,2)
+	fadd(8,8,28)
+	fmul(8,8,6)
+	fsub(8,26,8)
+	fmul(8,8,18)
+	fmaxnm(8,8,2)
 	fsub(11,11,31)
 	fneg(28,26)
 	fcmgt0(31,11)
@@ -69286,68 +69392,68 @@ last:
 	fsub(4,4,23)
 	fmul(11,30,28)
 	fadd(4,4,11)
-	fmul(3,4,3)
-	fsub(3,28,3)
-	fmul(3,3,18)
-	fmaxnm(3,3,2)
-	fsub(3,10,3)
-	fcmgt(4,27,8)
-	and16b(3,3,4)
-	FMOVQ 22848(R19), F4
-	bit(4,3,0)
-	FMOVQ F4, 22848(R19)
-	fsub(3,3,26)
-	fadd(3,2,3)
-	and16b(3,3,0)
-	FMOVQ F3, 112(RSP)
-	FMOVQ 1280(R19), F4
-	fmul(10,22,4)
+	fmul(4,4,6)
+	fsub(4,28,4)
+	fmul(4,4,18)
+	fmaxnm(4,4,2)
+	fsub(4,8,4)
+	fcmgt(6,27,7)
+	and16b(4,4,6)
+	FMOVQ 22848(R19), F6
+	bit(6,4,0)
+	FMOVQ F6, 22848(R19)
+	fsub(4,4,26)
+	fadd(4,2,4)
+	and16b(4,4,0)
+	FMOVQ F4, 112(RSP)
+	FMOVQ 1280(R19), F6
+	fmul(8,22,6)
 	FMOVQ 1344(R19), F11
 	fmul(18,24,11)
 	FMOVQ 1408(R19), F21
 	fmul(23,25,21)
-	fmul(10,3,10)
-	fsub(10,12,10)
-	fmul(18,3,18)
-	fsub(18,5,18)
-	fmul(23,3,23)
-	fsub(23,6,23)
+	fmul(8,4,8)
+	fsub(8,12,8)
+	fmul(18,4,18)
+	fsub(18,3,18)
+	fmul(23,4,23)
+	fsub(23,5,23)
 	FMOVQ 1472(R19), F26
 	fmul(22,22,26)
 	FMOVQ 1536(R19), F27
 	fmul(24,24,27)
 	FMOVQ 1600(R19), F28
 	fmul(25,25,28)
-	fmul(22,3,22)
+	fmul(22,4,22)
 	fadd(22,19,22)
-	fmul(24,3,24)
+	fmul(24,4,24)
 	fadd(24,14,24)
-	fmul(25,3,25)
+	fmul(25,4,25)
 	fadd(25,15,25)
 	FMOVQ 22208(R19), F29
-	fmul(29,3,29)
+	fmul(29,4,29)
 	fsub(29,13,29)
 	FMOVQ 22272(R19), F30
-	fmul(30,3,30)
-	fsub(30,9,30)
+	fmul(30,4,30)
+	fsub(30,10,30)
 	FMOVQ 22336(R19), F31
-	fmul(31,3,31)
-	fsub(31,7,31)
+	fmul(31,4,31)
+	fsub(31,9,31)
 	FMOVQ 22400(R19), F28
-	fmul(28,3,28)
+	fmul(28,4,28)
 	fadd(28,20,28)
 	FMOVQ 22464(R19), F26
-	fmul(26,3,26)
+	fmul(26,4,26)
 	fadd(26,17,26)
 	FMOVQ 22528(R19), F27
-	fmul(3,3,27)
-	fadd(3,16,3)
+	fmul(4,4,27)
+	fadd(4,16,4)
 	orn(1,1,0)
 	FMOVQ 32(R24), F27
 	smax(1,1,27)
-	zip1(8,10,18)
+	zip1(7,8,18)
 	zip1(21,23,2)
-	zip2(4,10,18)
+	zip2(6,8,18)
 	zip2(11,23,2)
 	FMOVQ F16, 224(RSP)
 	zip1(16,29,30)
@@ -69371,27 +69477,27 @@ last:
 	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F8, F21), 0(R0)
+	FSTPD (F7, F21), 0(R0)
 	FSTPD (F16, F17), 16(R0)
-	zip2d(8,8,21)
+	zip2d(7,7,21)
 	zip2d(16,16,17)
-	FSTPQ (F8, F16), 0(R1)
-	FSTPD (F4, F11), 0(R2)
+	FSTPQ (F7, F16), 0(R1)
+	FSTPD (F6, F11), 0(R2)
 	FSTPD (F20, F15), 16(R2)
-	zip2d(4,4,11)
-	zip2d(8,20,15)
-	FSTPQ (F4, F8), 0(R3)
+	zip2d(6,6,11)
+	zip2d(7,20,15)
+	FSTPQ (F6, F7), 0(R3)
 	FMOVQ 64(R19), F1
 	orn(1,1,0)
 	smax(1,1,27)
-	zip1(4,22,24)
-	zip1(8,25,2)
+	zip1(6,22,24)
+	zip1(7,25,2)
 	zip2(11,22,24)
 	zip2(15,25,2)
 	zip1(16,28,26)
-	zip1(17,3,2)
+	zip1(17,4,2)
 	zip2(20,28,26)
-	zip2(2,3,2)
+	zip2(2,4,2)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
 	smov(0,1,0)
@@ -69406,34 +69512,34 @@ last:
 	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F8), 0(R0)
+	FSTPD (F6, F7), 0(R0)
 	FSTPD (F16, F17), 16(R0)
-	zip2d(4,4,8)
-	zip2d(8,16,17)
-	FSTPQ (F4, F8), 0(R1)
+	zip2d(6,6,7)
+	zip2d(7,16,17)
+	FSTPQ (F6, F7), 0(R1)
 	FSTPD (F11, F15), 0(R2)
 	FSTPD (F20, F2), 16(R2)
-	zip2d(4,11,15)
+	zip2d(6,11,15)
 	zip2d(2,20,2)
-	FSTPQ (F4, F2), 0(R3)
+	FSTPQ (F6, F2), 0(R3)
 	FMOVQ 22848(R19), F1
 	FMOVQ 208(RSP), F2
-	FMOVQ 704(R20), F4
-	orr(8,2,2)
-	bsl(8,1,4)
+	FMOVQ 704(R20), F6
+	orr(7,2,2)
+	bsl(7,1,6)
 	FMOVQ 22848(R19), F11
-	bit(11,8,0)
+	bit(11,7,0)
 	FMOVQ F11, 22848(R19)
-	bsl(2,4,1)
+	bsl(2,6,1)
 	FMOVQ 704(R20), F1
 	bit(1,2,0)
 	FMOVQ F1, 704(R20)
-	fsub(1,10,12)
-	fsub(2,18,5)
-	fsub(4,23,6)
+	fsub(1,8,12)
+	fsub(2,18,3)
+	fsub(3,23,5)
 	fsub(5,29,13)
-	fsub(6,30,9)
-	fsub(7,31,7)
+	fsub(6,30,10)
+	fsub(7,31,9)
 	FMOVQ 1280(R19), F8
 	FMOVQ 1344(R19), F9
 	fcmgt(10,8,9)
@@ -69457,17 +69563,17 @@ last:
 	fmul(1,1,1)
 	fmul(2,2,2)
 	fadd(1,1,2)
-	fmul(2,4,4)
+	fmul(2,3,3)
 	fadd(1,1,2)
 	fmul(2,5,5)
-	fmul(4,6,6)
-	fadd(2,2,4)
-	fmul(4,7,7)
-	fadd(2,2,4)
+	fmul(3,6,6)
+	fadd(2,2,3)
+	fmul(3,7,7)
+	fadd(2,2,3)
 	fmul(2,2,9)
 	fadd(1,1,2)
 	fsub(2,22,19)
-	fsub(4,24,14)
+	fsub(3,24,14)
 	FMOVQ 272(RSP), F5
 	fsub(5,25,5)
 	FMOVQ 256(RSP), F6
@@ -69475,7 +69581,7 @@ last:
 	FMOVQ 240(RSP), F7
 	fsub(7,26,7)
 	FMOVQ 224(RSP), F9
-	fsub(3,3,9)
+	fsub(4,4,9)
 	FMOVQ 1472(R19), F9
 	FMOVQ 1536(R19), F10
 	fcmgt(11,9,10)
@@ -69495,15 +69601,15 @@ last:
 	and16b(8,8,9)
 	fmul(8,10,8)
 	fmul(2,2,2)
-	fmul(4,4,4)
-	fadd(2,2,4)
-	fmul(4,5,5)
-	fadd(2,2,4)
-	fmul(4,6,6)
-	fmul(5,7,7)
-	fadd(4,4,5)
 	fmul(3,3,3)
-	fadd(3,4,3)
+	fadd(2,2,3)
+	fmul(3,5,5)
+	fadd(2,2,3)
+	fmul(3,6,6)
+	fmul(5,7,7)
+	fadd(3,3,5)
+	fmul(4,4,4)
+	fadd(3,3,4)
 	fmul(3,3,8)
 	fadd(2,2,3)
 	FMOVQ 192(RSP), F3
@@ -69516,7 +69622,7 @@ last:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_447
+	CBZ R16, end1_455
 	FMOVQ 128(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,27)
@@ -69578,8 +69684,8 @@ last:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_447:
-end1_65:
+end1_455:
+end1_73:
 done:
 	RET
 
@@ -81085,51 +81191,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -81280,9 +81394,9 @@ next:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 22016(R19), F24
@@ -81299,7 +81413,7 @@ next:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 21952(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -81309,7 +81423,7 @@ next:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 224(RSP)
-	FSTPQ (F6, F7), 256(RSP)
+	FSTPQ (F5, F7), 256(RSP)
 	FSTPQ (F8, F9), 288(RSP)
 	FSTPQ (F10, F11), 320(RSP)
 	FSTPQ (F13, F14), 352(RSP)
@@ -81319,7 +81433,7 @@ next:
 	FSTPQ (F22, F23), 480(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_276
+	CBZ R16, end1_284
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -81335,47 +81449,47 @@ next:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 23488(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 23424(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 23168(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 23808(R19), F11
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 23680(R19), F11
 	cmeq(11,11,1)
 	FMOVQ 23936(R19), F1
-	fcmgt(16,9,1)
-	bsl(16,1,9)
+	fcmgt(16,10,1)
+	bsl(16,1,10)
 	bsl(11,1,16)
 	fmul(1,12,11)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(16,9,11)
-	FMOVQ 96(RSP), F9
-	fdiv(16,9,16)
+	fmul(16,10,11)
+	FMOVQ 96(RSP), F10
+	fdiv(16,10,16)
 	fmul(1,1,16)
 	FMOVQ 23232(R19), F16
-	fcmgt(9,16,1)
-	bsl(9,16,1)
-	fcmgt(1,9,31)
-	bsl(1,9,31)
+	fcmgt(10,16,1)
+	bsl(10,16,1)
+	fcmgt(1,10,31)
+	bsl(1,10,31)
 	fdiv(1,21,1)
 	FMOVQ 23296(R19), F16
 	fcmgt(11,1,16)
@@ -81392,21 +81506,21 @@ next:
 	FMOVQ 23616(R19), F11
 	fcmgt(15,11,20)
 	bsl(15,20,11)
-	and16b(11,15,8)
+	and16b(11,15,7)
 	fsub(15,21,17)
 	fmul(20,11,12)
 	fsub(15,15,20)
-	fadd(9,12,9)
-	fdiv(12,10,9)
-	fcmgt(9,9,31)
-	and16b(9,12,9)
-	fmul(9,15,9)
-	fcmgt(12,9,16)
-	bsl(12,9,16)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,11)
+	fadd(10,12,10)
+	fdiv(12,8,10)
+	fcmgt(10,10,31)
+	and16b(10,12,10)
+	fmul(10,15,10)
+	fcmgt(12,10,16)
+	bsl(12,10,16)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,11)
 	FMOVQ 22720(R19), F12
 	fsub(15,14,12)
 	fcmgt0(16,15)
@@ -81414,27 +81528,27 @@ next:
 	fcmgt(12,20,12)
 	and16b(16,16,12)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(15,15,16)
 	fneg(15,15)
 	fsub(16,15,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,15,16)
-	bsl(6,16,15)
-	fmaxnm(6,6,2)
-	fsub(6,15,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,15,16)
+	bsl(5,16,15)
+	fmaxnm(5,5,2)
+	fsub(5,15,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(14,20,14)
 	fcmgt0(15,14)
 	and16b(12,15,12)
-	bsl(12,21,7)
+	bsl(12,21,9)
 	fmul(12,14,12)
 	fneg(12,12)
 	fadd(14,12,30)
-	fmul(14,14,5)
+	fmul(14,14,6)
 	fsub(14,14,14)
 	fcmgt(15,12,14)
 	bsl(15,14,12)
@@ -81443,22 +81557,22 @@ next:
 	fadd(12,12,17)
 	fmul(12,12,18)
 	fneg(12,12)
-	fcmgt(14,9,6)
-	bsl(14,9,6)
-	fcmgt(6,12,14)
-	bsl(6,14,12)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(14,10,5)
+	bsl(14,10,5)
+	fcmgt(5,12,14)
+	bsl(5,14,12)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 22848(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 22848(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 22848(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 22848(R19)
 	FMOVQ 22912(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 22912(R19)
@@ -81468,14 +81582,14 @@ next:
 	FMOVQ 23040(R19), F4
 	bit(4,11,24)
 	FMOVQ F4, 23040(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,11)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_276:
+end1_284:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -81483,7 +81597,7 @@ end1_276:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_449
+	CBZ R16, end1_457
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -81541,7 +81655,7 @@ end1_276:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_449:
+end1_457:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
@@ -81558,7 +81672,7 @@ end1_449:
 	FMOVQ 256(RSP), F9
 	fsub(5,9,5)
 	fmul(7,8,7)
-	FMOVQ 272(RSP), F10
+	FMOVQ 304(RSP), F10
 	fsub(7,10,7)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
@@ -81585,7 +81699,7 @@ end1_449:
 	fsub(17,18,17)
 	FMOVQ 22336(R19), F19
 	fmul(19,8,19)
-	FMOVQ 304(RSP), F20
+	FMOVQ 320(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 22400(R19), F21
 	fmul(21,8,21)
@@ -81644,7 +81758,7 @@ end1_449:
 	FMOVQ F27, 672(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_603
+	CBZ R16, end1_611
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 16960(R19), F30
@@ -81801,7 +81915,7 @@ end1_449:
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_603:
+end1_611:
 	FMOVQ 17216(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -81811,7 +81925,7 @@ end1_603:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_777
+	CBZ R16, end1_785
 	FMOVQ 16960(R19), F8
 	FMOVQ 160(RSP), F9
 	FMOVQ 16704(R19), F10
@@ -81869,7 +81983,7 @@ end1_603:
 	fadd(4,9,4)
 	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_777:
+end1_785:
 	FMOVQ 15552(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
@@ -81974,7 +82088,7 @@ end1_777:
 	FMOVQ F14, 672(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_929
+	CBZ R16, end1_937
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 19904(R19), F17
@@ -82131,7 +82245,7 @@ end1_777:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_929:
+end1_937:
 	FMOVQ 20160(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -82141,7 +82255,7 @@ end1_929:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1107
+	CBZ R16, end1_1115
 	FMOVQ 19904(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 19648(R19), F10
@@ -82199,7 +82313,7 @@ end1_929:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_1107:
+end1_1115:
 	FMOVQ 18496(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -82626,13 +82740,13 @@ end1_1107:
 	fsub(3,3,13)
 	FMOVQ 256(RSP), F13
 	fsub(4,4,13)
-	FMOVQ 272(RSP), F13
+	FMOVQ 304(RSP), F13
 	fsub(5,5,13)
 	FMOVQ 368(RSP), F13
 	fsub(13,15,13)
 	FMOVQ 336(RSP), F15
 	fsub(15,16,15)
-	FMOVQ 304(RSP), F16
+	FMOVQ 320(RSP), F16
 	fsub(16,18,16)
 	fcmgt(18,6,9)
 	bsl(18,6,9)
@@ -82700,7 +82814,7 @@ end1_1107:
 	fadd(2,4,2)
 	fmul(2,2,7)
 	fadd(1,1,2)
-	FMOVQ 320(RSP), F2
+	FMOVQ 288(RSP), F2
 	fmul(4,2,2)
 	fcmgt(5,3,1)
 	bsl(5,3,1)
@@ -82710,7 +82824,7 @@ end1_1107:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1676
+	CBZ R16, end1_1684
 	FMOVQ 192(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -82719,7 +82833,7 @@ end1_1107:
 	FMOVQ 48(RSP), F3
 	FMOVQ 240(RSP), F4
 	zip1(5,3,4)
-	FMOVQ 288(RSP), F6
+	FMOVQ 272(RSP), F6
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
@@ -82772,8 +82886,8 @@ end1_1107:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_1676:
-end1_65:
+end1_1684:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -97755,51 +97869,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -97992,9 +98114,9 @@ next:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 22016(R19), F24
@@ -98011,7 +98133,7 @@ next:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 21952(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -98021,7 +98143,7 @@ next:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 272(RSP)
-	FSTPQ (F6, F7), 304(RSP)
+	FSTPQ (F5, F7), 304(RSP)
 	FSTPQ (F8, F9), 336(RSP)
 	FSTPQ (F10, F11), 368(RSP)
 	FSTPQ (F13, F14), 400(RSP)
@@ -98031,7 +98153,7 @@ next:
 	FSTPQ (F22, F23), 528(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_318
+	CBZ R16, end1_326
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 22848(R19), F27
@@ -98047,47 +98169,47 @@ next:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 23488(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 23424(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 23168(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 23808(R19), F11
 	FMOVQ 22656(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 23680(R19), F11
 	cmeq(11,11,1)
 	FMOVQ 23936(R19), F1
-	fcmgt(16,9,1)
-	bsl(16,1,9)
+	fcmgt(16,10,1)
+	bsl(16,1,10)
 	bsl(11,1,16)
 	fmul(1,12,11)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(16,9,11)
-	FMOVQ 96(RSP), F9
-	fdiv(16,9,16)
+	fmul(16,10,11)
+	FMOVQ 96(RSP), F10
+	fdiv(16,10,16)
 	fmul(1,1,16)
 	FMOVQ 23232(R19), F16
-	fcmgt(9,16,1)
-	bsl(9,16,1)
-	fcmgt(1,9,31)
-	bsl(1,9,31)
+	fcmgt(10,16,1)
+	bsl(10,16,1)
+	fcmgt(1,10,31)
+	bsl(1,10,31)
 	fdiv(1,21,1)
 	FMOVQ 23296(R19), F16
 	fcmgt(11,1,16)
@@ -98104,21 +98226,21 @@ next:
 	FMOVQ 23616(R19), F11
 	fcmgt(15,11,20)
 	bsl(15,20,11)
-	and16b(11,15,8)
+	and16b(11,15,7)
 	fsub(15,21,17)
 	fmul(20,11,12)
 	fsub(15,15,20)
-	fadd(9,12,9)
-	fdiv(12,10,9)
-	fcmgt(9,9,31)
-	and16b(9,12,9)
-	fmul(9,15,9)
-	fcmgt(12,9,16)
-	bsl(12,9,16)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,11)
+	fadd(10,12,10)
+	fdiv(12,8,10)
+	fcmgt(10,10,31)
+	and16b(10,12,10)
+	fmul(10,15,10)
+	fcmgt(12,10,16)
+	bsl(12,10,16)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,11)
 	FMOVQ 22720(R19), F12
 	fsub(15,14,12)
 	fcmgt0(16,15)
@@ -98126,27 +98248,27 @@ next:
 	fcmgt(12,20,12)
 	and16b(16,16,12)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(15,15,16)
 	fneg(15,15)
 	fsub(16,15,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,15,16)
-	bsl(6,16,15)
-	fmaxnm(6,6,2)
-	fsub(6,15,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,15,16)
+	bsl(5,16,15)
+	fmaxnm(5,5,2)
+	fsub(5,15,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(14,20,14)
 	fcmgt0(15,14)
 	and16b(12,15,12)
-	bsl(12,21,7)
+	bsl(12,21,9)
 	fmul(12,14,12)
 	fneg(12,12)
 	fadd(14,12,30)
-	fmul(14,14,5)
+	fmul(14,14,6)
 	fsub(14,14,14)
 	fcmgt(15,12,14)
 	bsl(15,14,12)
@@ -98155,22 +98277,22 @@ next:
 	fadd(12,12,17)
 	fmul(12,12,18)
 	fneg(12,12)
-	fcmgt(14,9,6)
-	bsl(14,9,6)
-	fcmgt(6,12,14)
-	bsl(6,14,12)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(14,10,5)
+	bsl(14,10,5)
+	fcmgt(5,12,14)
+	bsl(5,14,12)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 22848(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 22848(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 22848(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 22848(R19)
 	FMOVQ 22912(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 22912(R19)
@@ -98180,14 +98302,14 @@ next:
 	FMOVQ 23040(R19), F4
 	bit(4,11,24)
 	FMOVQ F4, 23040(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,11)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_318:
+end1_326:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -98195,7 +98317,7 @@ end1_318:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_491
+	CBZ R16, end1_499
 	FMOVQ 22848(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 22592(R19), F5
@@ -98253,7 +98375,7 @@ end1_318:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_491:
+end1_499:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
@@ -98270,7 +98392,7 @@ end1_491:
 	FMOVQ 304(RSP), F9
 	fsub(5,9,5)
 	fmul(7,8,7)
-	FMOVQ 320(RSP), F10
+	FMOVQ 352(RSP), F10
 	fsub(7,10,7)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
@@ -98297,7 +98419,7 @@ end1_491:
 	fsub(17,18,17)
 	FMOVQ 22336(R19), F19
 	fmul(19,8,19)
-	FMOVQ 352(RSP), F20
+	FMOVQ 368(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 22400(R19), F21
 	fmul(21,8,21)
@@ -98356,7 +98478,7 @@ end1_491:
 	FMOVQ F27, 720(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_645
+	CBZ R16, end1_653
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 16960(R19), F30
@@ -98513,7 +98635,7 @@ end1_491:
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_645:
+end1_653:
 	FMOVQ 17216(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -98523,7 +98645,7 @@ end1_645:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_819
+	CBZ R16, end1_827
 	FMOVQ 16960(R19), F8
 	FMOVQ 160(RSP), F9
 	FMOVQ 16704(R19), F10
@@ -98581,7 +98703,7 @@ end1_645:
 	fadd(4,9,4)
 	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_819:
+end1_827:
 	FMOVQ 15552(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
@@ -98686,7 +98808,7 @@ end1_819:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_971
+	CBZ R16, end1_979
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 19904(R19), F17
@@ -98843,7 +98965,7 @@ end1_819:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_971:
+end1_979:
 	FMOVQ 20160(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -98853,7 +98975,7 @@ end1_971:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1149
+	CBZ R16, end1_1157
 	FMOVQ 19904(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 19648(R19), F10
@@ -98911,7 +99033,7 @@ end1_971:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_1149:
+end1_1157:
 	FMOVQ 18496(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -99015,7 +99137,7 @@ end1_1149:
 	FSTPQ (F13, F14), 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1301
+	CBZ R16, end1_1309
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 8128(R19), F17
@@ -99172,7 +99294,7 @@ end1_1149:
 	FMOVQ 192(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 192(RSP)
-end1_1301:
+end1_1309:
 	FMOVQ 8384(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -99182,7 +99304,7 @@ end1_1301:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1478
+	CBZ R16, end1_1486
 	FMOVQ 8128(R19), F8
 	FMOVQ 192(RSP), F9
 	FMOVQ 7872(R19), F10
@@ -99240,7 +99362,7 @@ end1_1301:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 192(RSP)
-end1_1478:
+end1_1486:
 	FMOVQ 6720(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -99345,7 +99467,7 @@ end1_1478:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1630
+	CBZ R16, end1_1638
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 11072(R19), F17
@@ -99502,7 +99624,7 @@ end1_1478:
 	FMOVQ 208(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 208(RSP)
-end1_1630:
+end1_1638:
 	FMOVQ 11328(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -99512,7 +99634,7 @@ end1_1630:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1808
+	CBZ R16, end1_1816
 	FMOVQ 11072(R19), F8
 	FMOVQ 208(RSP), F9
 	FMOVQ 10816(R19), F10
@@ -99570,7 +99692,7 @@ end1_1630:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 208(RSP)
-end1_1808:
+end1_1816:
 	FMOVQ 9664(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -99674,7 +99796,7 @@ end1_1808:
 	FMOVQ F14, 720(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1960
+	CBZ R16, end1_1968
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 14016(R19), F17
@@ -99831,7 +99953,7 @@ end1_1808:
 	FMOVQ 224(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 224(RSP)
-end1_1960:
+end1_1968:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -99841,7 +99963,7 @@ end1_1960:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_2137
+	CBZ R16, end1_2145
 	FMOVQ 14016(R19), F8
 	FMOVQ 224(RSP), F9
 	FMOVQ 13760(R19), F10
@@ -99899,7 +100021,7 @@ end1_1960:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 224(RSP)
-end1_2137:
+end1_2145:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -100170,13 +100292,13 @@ end1_2137:
 	fsub(2,3,2)
 	FMOVQ 304(RSP), F3
 	fsub(3,4,3)
-	FMOVQ 320(RSP), F4
+	FMOVQ 352(RSP), F4
 	fsub(4,5,4)
 	FMOVQ 416(RSP), F5
 	fsub(5,15,5)
 	FMOVQ 384(RSP), F15
 	fsub(15,16,15)
-	FMOVQ 352(RSP), F16
+	FMOVQ 368(RSP), F16
 	fsub(16,17,16)
 	fcmgt(17,6,9)
 	bsl(17,6,9)
@@ -100246,7 +100368,7 @@ end1_2137:
 	fadd(3,3,4)
 	fmul(3,3,7)
 	fadd(1,1,3)
-	FMOVQ 368(RSP), F3
+	FMOVQ 336(RSP), F3
 	fmul(4,3,3)
 	fcmgt(5,2,1)
 	bsl(5,2,1)
@@ -100256,7 +100378,7 @@ end1_2137:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_2552
+	CBZ R16, end1_2560
 	FMOVQ 240(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,22)
@@ -100265,7 +100387,7 @@ end1_2137:
 	FMOVQ 48(RSP), F2
 	FMOVQ 288(RSP), F4
 	zip1(5,2,4)
-	FMOVQ 336(RSP), F6
+	FMOVQ 320(RSP), F6
 	zip1(7,3,6)
 	zip2(8,2,4)
 	zip2(9,3,6)
@@ -100318,8 +100440,8 @@ end1_2137:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_2552:
-end1_65:
+end1_2560:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -109840,51 +109962,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 48(R24), F1
-	add4s(1,9,1)
-	FMOVQ 48(RSP), F3
-	cmgt(1,1,3)
-	FMOVQ 64(RSP), F5
-	fcmge(5,4,5)
-	and16b(1,1,5)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(1,11,1)
+	cmgt(1,1,6)
+	FMOVQ 64(RSP), F3
+	fcmge(3,4,3)
+	and16b(1,1,3)
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F1
-	and16b(5,1,0)
-	smax(5,5,2)
+	and16b(3,1,0)
+	smax(3,3,2)
 	MOVD velocities+24(FP), R16
-	smov(0,5,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F7)
-	FLDPQ 0(R1), (F9, F11)
+	FLDPQ 0(R0), (F5, F9)
+	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 0(R2), (F12, F13)
 	FLDPQ 0(R3), (F14, F15)
-	zip1(5,6,9)
+	zip1(3,5,10)
 	zip1(16,12,14)
-	zip2(6,6,9)
-	zip2(9,12,14)
-	zip1d(12,5,16)
-	zip2d(5,5,16)
-	zip1d(6,6,9)
-	zip1(9,7,11)
+	zip2(5,5,10)
+	zip2(10,12,14)
+	zip1d(12,3,16)
+	zip2d(3,3,16)
+	zip1d(5,5,10)
+	zip1(10,9,11)
 	zip1(14,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,9,14)
-	zip2d(9,9,14)
-	zip1d(7,7,11)
+	zip1d(13,10,14)
+	zip2d(10,10,14)
+	zip1d(9,9,11)
 	FMOVQ 64(R19), F11
 	and16b(14,11,0)
 	smax(14,14,2)
@@ -109939,83 +110069,83 @@ next:
 	FMOVQ 11520(R19), F30
 	fabs(31,30)
 	fcmgt0(31,31)
-	facgt(3,26,30)
-	and16b(3,31,3)
-	orr(3,29,3)
+	facgt(6,26,30)
+	and16b(6,31,6)
+	orr(6,29,6)
 	FMOVQ 11584(R19), F31
-	FMOVQ F8, 240(RSP)
-	fabs(8,31)
-	fcmgt0(8,8)
+	FMOVQ F7, 240(RSP)
+	fabs(7,31)
+	fcmgt0(7,7)
 	FMOVQ F4, 256(RSP)
 	facgt(4,26,31)
-	and16b(4,8,4)
-	orr(3,3,4)
-	bic(3,21,3)
-	FMOVQ 15232(R19), F4
-	fcmgt0(8,4)
-	FMOVQ F10, 272(RSP)
-	FMOVQ 14464(R19), F10
-	fabs(11,10)
-	fcmgt0(11,11)
-	facgt(1,26,10)
-	and16b(1,11,1)
-	orr(1,8,1)
-	FMOVQ 14528(R19), F11
-	fabs(10,11)
-	fcmgt0(10,10)
-	facgt(11,26,11)
-	and16b(10,10,11)
-	orr(1,1,10)
-	bic(1,21,1)
-	FMOVQ 18176(R19), F10
-	fcmgt0(11,10)
-	FMOVQ 17408(R19), F10
-	fabs(4,10)
-	fcmgt0(4,4)
-	facgt(10,26,10)
-	and16b(4,4,10)
-	orr(4,11,4)
-	FMOVQ 17472(R19), F10
-	FMOVQ F11, 288(RSP)
-	fabs(11,10)
-	fcmgt0(11,11)
-	facgt(10,26,10)
-	and16b(10,11,10)
-	orr(4,4,10)
+	and16b(4,7,4)
+	orr(4,6,4)
 	bic(4,21,4)
-	FMOVQ 21120(R19), F10
-	fcmgt0(11,10)
-	FMOVQ 20352(R19), F10
-	FMOVQ F8, 304(RSP)
-	fabs(8,10)
-	fcmgt0(8,8)
-	facgt(10,26,10)
-	and16b(8,8,10)
-	orr(8,11,8)
-	FMOVQ 20416(R19), F10
-	FMOVQ F11, 320(RSP)
-	fabs(11,10)
+	FMOVQ 15232(R19), F6
+	fcmgt0(7,6)
+	FMOVQ F8, 272(RSP)
+	FMOVQ 14464(R19), F8
+	fabs(11,8)
 	fcmgt0(11,11)
-	facgt(10,26,10)
-	and16b(10,11,10)
-	orr(8,8,10)
-	bic(8,21,8)
-	FMOVQ 24064(R19), F10
-	fcmgt0(11,10)
-	FMOVQ 23296(R19), F10
-	fabs(31,10)
+	facgt(1,26,8)
+	and16b(1,11,1)
+	orr(1,7,1)
+	FMOVQ 14528(R19), F11
+	fabs(8,11)
+	fcmgt0(8,8)
+	facgt(11,26,11)
+	and16b(8,8,11)
+	orr(1,1,8)
+	bic(1,21,1)
+	FMOVQ 18176(R19), F8
+	fcmgt0(11,8)
+	FMOVQ 17408(R19), F8
+	fabs(6,8)
+	fcmgt0(6,6)
+	facgt(8,26,8)
+	and16b(6,6,8)
+	orr(6,11,6)
+	FMOVQ 17472(R19), F8
+	FMOVQ F11, 288(RSP)
+	fabs(11,8)
+	fcmgt0(11,11)
+	facgt(8,26,8)
+	and16b(8,11,8)
+	orr(6,6,8)
+	bic(6,21,6)
+	FMOVQ 21120(R19), F8
+	fcmgt0(11,8)
+	FMOVQ 20352(R19), F8
+	FMOVQ F7, 304(RSP)
+	fabs(7,8)
+	fcmgt0(7,7)
+	facgt(8,26,8)
+	and16b(7,7,8)
+	orr(7,11,7)
+	FMOVQ 20416(R19), F8
+	FMOVQ F11, 320(RSP)
+	fabs(11,8)
+	fcmgt0(11,11)
+	facgt(8,26,8)
+	and16b(8,11,8)
+	orr(7,7,8)
+	bic(7,21,7)
+	FMOVQ 24064(R19), F8
+	fcmgt0(11,8)
+	FMOVQ 23296(R19), F8
+	fabs(31,8)
 	fcmgt0(31,31)
-	facgt(10,26,10)
-	and16b(10,31,10)
-	orr(10,11,10)
+	facgt(8,26,8)
+	and16b(8,31,8)
+	orr(8,11,8)
 	FMOVQ 23360(R19), F31
 	FMOVQ F11, 336(RSP)
 	fabs(11,31)
 	fcmgt0(11,11)
 	facgt(26,26,31)
 	and16b(11,11,26)
-	orr(10,10,11)
-	bic(10,21,10)
+	orr(8,8,11)
+	bic(8,21,8)
 	FMOVQ 8128(R19), F11
 	FMOVQ 384(R20), F21
 	orr(26,25,25)
@@ -110029,12 +110159,12 @@ next:
 	FMOVQ F11, 384(R20)
 	FMOVQ 11072(R19), F11
 	FMOVQ 448(R20), F21
-	orr(26,3,3)
+	orr(26,4,4)
 	bsl(26,21,11)
 	FMOVQ 11072(R19), F31
 	bit(31,26,0)
 	FMOVQ F31, 11072(R19)
-	bit(21,11,3)
+	bit(21,11,4)
 	FMOVQ 448(R20), F11
 	bit(11,21,0)
 	FMOVQ F11, 448(R20)
@@ -110051,34 +110181,34 @@ next:
 	FMOVQ F11, 512(R20)
 	FMOVQ 16960(R19), F11
 	FMOVQ 576(R20), F21
-	orr(26,4,4)
+	orr(26,6,6)
 	bsl(26,21,11)
 	FMOVQ 16960(R19), F31
 	bit(31,26,0)
 	FMOVQ F31, 16960(R19)
-	bit(21,11,4)
+	bit(21,11,6)
 	FMOVQ 576(R20), F11
 	bit(11,21,0)
 	FMOVQ F11, 576(R20)
 	FMOVQ 19904(R19), F11
 	FMOVQ 640(R20), F21
-	orr(26,8,8)
+	orr(26,7,7)
 	bsl(26,21,11)
 	FMOVQ 19904(R19), F31
 	bit(31,26,0)
 	FMOVQ F31, 19904(R19)
-	bit(21,11,8)
+	bit(21,11,7)
 	FMOVQ 640(R20), F11
 	bit(11,21,0)
 	FMOVQ F11, 640(R20)
 	FMOVQ 22848(R19), F11
 	FMOVQ 704(R20), F21
-	orr(26,10,10)
+	orr(26,8,8)
 	bsl(26,21,11)
 	FMOVQ 22848(R19), F31
 	bit(31,26,0)
 	FMOVQ F31, 22848(R19)
-	bit(21,11,10)
+	bit(21,11,8)
 	FMOVQ 704(R20), F11
 	bit(11,21,0)
 	FMOVQ F11, 704(R20)
@@ -110088,45 +110218,45 @@ next:
 	fmul(31,14,26)
 	fadd(21,21,31)
 	FMOVQ 6848(R19), F31
-	FMOVQ F10, 352(RSP)
-	fmul(10,15,31)
-	fadd(10,21,10)
+	FMOVQ F8, 352(RSP)
+	fmul(8,15,31)
+	fadd(8,21,8)
 	FMOVQ 6912(R19), F21
-	FMOVQ F8, 368(RSP)
-	fmul(8,12,21)
-	FMOVQ F4, 384(RSP)
-	FMOVQ 6976(R19), F4
+	FMOVQ F7, 368(RSP)
+	fmul(7,12,21)
+	FMOVQ F6, 384(RSP)
+	FMOVQ 6976(R19), F6
 	FMOVQ F1, 400(RSP)
-	fmul(1,5,4)
-	fadd(1,8,1)
-	FMOVQ 7040(R19), F8
-	FMOVQ F3, 416(RSP)
-	fmul(3,6,8)
-	fadd(1,1,3)
-	fsub(1,10,1)
-	FMOVQ 7296(R19), F3
-	fmul(3,20,3)
-	FMOVQ 7360(R19), F10
-	fmul(10,17,10)
-	fadd(3,3,10)
-	FMOVQ 7424(R19), F10
-	fmul(10,16,10)
-	fadd(3,3,10)
-	FMOVQ 7104(R19), F10
-	fmul(10,13,10)
+	fmul(1,3,6)
+	fadd(1,7,1)
+	FMOVQ 7040(R19), F7
+	FMOVQ F4, 416(RSP)
+	fmul(4,5,7)
+	fadd(1,1,4)
+	fsub(1,8,1)
+	FMOVQ 7296(R19), F4
+	fmul(4,20,4)
+	FMOVQ 7360(R19), F8
+	fmul(8,17,8)
+	fadd(4,4,8)
+	FMOVQ 7424(R19), F8
+	fmul(8,16,8)
+	fadd(4,4,8)
+	FMOVQ 7104(R19), F8
+	fmul(8,13,8)
 	FMOVQ F25, 432(RSP)
 	FMOVQ 7168(R19), F25
-	fmul(25,9,25)
-	fadd(10,10,25)
+	fmul(25,10,25)
+	fadd(8,8,25)
 	FMOVQ 7232(R19), F25
-	fmul(25,7,25)
-	fadd(10,10,25)
-	fsub(3,3,10)
-	fadd(1,1,3)
+	fmul(25,9,25)
+	fadd(8,8,25)
+	fsub(4,4,8)
+	fadd(1,1,4)
 	FMOVQ F2, 112(RSP)
-	FMOVQ 8128(R19), F3
-	FMOVQ 7872(R19), F10
-	fmul(25,2,10)
+	FMOVQ 8128(R19), F4
+	FMOVQ 7872(R19), F8
+	fmul(25,2,8)
 	fadd(1,1,25)
 	FMOVQ 7936(R19), F25
 	FMOVQ 8000(R19), F30
@@ -110137,7 +110267,7 @@ next:
 	fcmgt(30,31,30)
 	and16b(29,29,30)
 	fsub(25,31,25)
-	fneg(31,3)
+	fneg(31,4)
 	fcmgt0(26,25)
 	and16b(26,26,30)
 	FMOVQ 9152(R19), F30
@@ -110154,19 +110284,19 @@ next:
 	bif(30,11,18)
 	FMOVQ 80(R24), F11
 	bsl(18,22,11)
-	fadd(22,10,23)
+	fadd(22,8,23)
 	fdiv(11,11,22)
-	FMOVQ 96(R24), F8
-	fcmgt(22,22,8)
+	FMOVQ 96(R24), F7
+	fcmgt(22,22,7)
 	and16b(11,11,22)
 	FMOVQ 96(RSP), F22
 	bsl(29,22,30)
 	fmul(28,28,29)
 	fadd(28,1,28)
-	fmul(29,23,3)
+	fmul(29,23,4)
 	fadd(28,28,29)
 	fmul(28,28,11)
-	fsub(28,3,28)
+	fsub(28,4,28)
 	fmul(28,28,18)
 	fmaxnm(28,28,2)
 	bsl(26,22,30)
@@ -110183,28 +110313,28 @@ next:
 	bsl(11,1,24)
 	fcmgt(1,27,11)
 	bsl(1,11,27)
-	fcmgt(10,10,8)
-	and16b(1,1,10)
-	FMOVQ 8128(R19), F10
-	bit(10,1,0)
-	FMOVQ F10, 8128(R19)
-	fsub(1,1,3)
+	fcmgt(8,8,7)
+	and16b(1,1,8)
+	FMOVQ 8128(R19), F8
+	bit(8,1,0)
+	FMOVQ F8, 8128(R19)
+	fsub(1,1,4)
 	fadd(1,2,1)
 	and16b(1,1,0)
 	FMOVQ F1, 112(RSP)
-	FMOVQ 1280(R19), F3
-	fmul(10,21,3)
+	FMOVQ 1280(R19), F4
+	fmul(8,21,4)
 	FMOVQ 1344(R19), F11
-	fmul(4,4,11)
+	fmul(6,6,11)
 	FMOVQ 7040(R19), F18
 	FMOVQ 1408(R19), F21
 	fmul(18,18,21)
-	fmul(10,1,10)
-	fsub(10,12,10)
-	fmul(4,1,4)
-	fsub(4,5,4)
+	fmul(8,1,8)
+	fsub(8,12,8)
+	fmul(6,1,6)
+	fsub(6,3,6)
 	fmul(18,1,18)
-	fsub(18,6,18)
+	fsub(18,5,18)
 	FMOVQ 6720(R19), F23
 	FMOVQ 1472(R19), F24
 	fmul(23,23,24)
@@ -110225,10 +110355,10 @@ next:
 	fsub(29,13,29)
 	FMOVQ 7552(R19), F30
 	fmul(30,1,30)
-	fsub(30,9,30)
+	fsub(30,10,30)
 	FMOVQ 7616(R19), F31
 	fmul(31,1,31)
-	fsub(31,7,31)
+	fsub(31,9,31)
 	FMOVQ F15, 464(RSP)
 	FMOVQ 7680(R19), F15
 	fmul(15,1,15)
@@ -110250,46 +110380,46 @@ next:
 	fmul(19,25,14)
 	fadd(16,16,19)
 	FMOVQ 9792(R19), F19
-	FMOVQ F7, 560(RSP)
-	fmul(7,27,19)
-	fadd(7,16,7)
+	FMOVQ F9, 560(RSP)
+	fmul(9,27,19)
+	fadd(9,16,9)
 	FMOVQ 9856(R19), F16
-	FMOVQ F9, 576(RSP)
-	fmul(9,10,16)
+	FMOVQ F10, 576(RSP)
+	fmul(10,8,16)
 	FMOVQ F13, 592(RSP)
 	FMOVQ 9920(R19), F13
-	FMOVQ F6, 608(RSP)
-	fmul(6,4,13)
-	fadd(6,9,6)
-	FMOVQ 9984(R19), F9
-	FMOVQ F5, 624(RSP)
-	fmul(5,18,9)
-	fadd(5,6,5)
-	fsub(5,7,5)
-	FMOVQ 10240(R19), F6
-	fmul(6,15,6)
-	FMOVQ 10304(R19), F7
-	fmul(7,20,7)
-	fadd(6,6,7)
-	FMOVQ 10368(R19), F7
-	fmul(7,1,7)
-	fadd(6,6,7)
-	FMOVQ 10048(R19), F7
-	fmul(7,29,7)
+	FMOVQ F5, 608(RSP)
+	fmul(5,6,13)
+	fadd(5,10,5)
+	FMOVQ 9984(R19), F10
+	FMOVQ F3, 624(RSP)
+	fmul(3,18,10)
+	fadd(3,5,3)
+	fsub(3,9,3)
+	FMOVQ 10240(R19), F5
+	fmul(5,15,5)
+	FMOVQ 10304(R19), F9
+	fmul(9,20,9)
+	fadd(5,5,9)
+	FMOVQ 10368(R19), F9
+	fmul(9,1,9)
+	fadd(5,5,9)
+	FMOVQ 10048(R19), F9
+	fmul(9,29,9)
 	FMOVQ F12, 640(RSP)
 	FMOVQ 10112(R19), F12
 	fmul(12,30,12)
-	fadd(7,7,12)
+	fadd(9,9,12)
 	FMOVQ 10176(R19), F12
 	fmul(12,31,12)
-	fadd(7,7,12)
-	fsub(6,6,7)
-	fadd(5,5,6)
+	fadd(9,9,12)
+	fsub(5,5,9)
+	fadd(3,3,5)
 	FMOVQ F2, 128(RSP)
-	FMOVQ 11072(R19), F6
-	FMOVQ 10816(R19), F7
-	fmul(12,2,7)
-	fadd(5,5,12)
+	FMOVQ 11072(R19), F5
+	FMOVQ 10816(R19), F9
+	fmul(12,2,9)
+	fadd(3,3,12)
 	FMOVQ 10880(R19), F12
 	FMOVQ 10944(R19), F19
 	fsub(28,12,19)
@@ -110298,76 +110428,76 @@ next:
 	fcmgt(19,26,19)
 	and16b(14,14,19)
 	fsub(12,26,12)
-	fneg(26,6)
+	fneg(26,5)
 	fcmgt0(17,12)
 	and16b(17,17,19)
 	FMOVQ 12096(R19), F19
-	fsub(5,5,19)
+	fsub(3,3,19)
 	FMOVQ 448(RSP), F19
 	FMOVQ 12224(R19), F24
-	FMOVQ 6016(R19), F9
-	bif(24,9,19)
-	FMOVQ 12288(R19), F9
+	FMOVQ 6016(R19), F10
+	bif(24,10,19)
+	FMOVQ 12288(R19), F10
 	FMOVQ 6080(R19), F21
-	bif(9,21,19)
+	bif(10,21,19)
 	FMOVQ 12352(R19), F21
 	FMOVQ 6144(R19), F11
 	bsl(19,21,11)
-	fcmgt0(21,9)
+	fcmgt0(21,10)
 	FMOVQ 80(RSP), F11
 	bif(24,11,21)
 	FMOVQ 80(R24), F11
-	bsl(21,9,11)
-	fadd(9,7,19)
-	fdiv(11,11,9)
-	fcmgt(9,9,8)
-	and16b(9,11,9)
+	bsl(21,10,11)
+	fadd(10,9,19)
+	fdiv(11,11,10)
+	fcmgt(10,10,7)
+	and16b(10,11,10)
 	bsl(14,22,24)
 	fmul(11,28,14)
-	fadd(11,5,11)
-	fmul(14,19,6)
+	fadd(11,3,11)
+	fmul(14,19,5)
 	fadd(11,11,14)
-	fmul(11,11,9)
-	fsub(11,6,11)
+	fmul(11,11,10)
+	fsub(11,5,11)
 	fmul(11,11,21)
 	fmaxnm(11,11,2)
 	bsl(17,22,24)
 	fmul(12,12,17)
-	fsub(5,12,5)
+	fsub(3,12,3)
 	fmul(12,19,26)
-	fadd(5,5,12)
-	fmul(5,5,9)
-	fsub(5,26,5)
-	fmul(5,5,21)
-	fmaxnm(5,5,2)
-	fsub(5,11,5)
-	FMOVQ 11520(R19), F9
-	fcmgt(11,5,9)
-	bsl(11,5,9)
-	FMOVQ 11584(R19), F5
-	fcmgt(9,5,11)
-	bsl(9,11,5)
-	fcmgt(5,7,8)
-	and16b(5,9,5)
-	FMOVQ 11072(R19), F7
-	bit(7,5,0)
-	FMOVQ F7, 11072(R19)
-	fsub(5,5,6)
-	fadd(5,2,5)
-	and16b(5,5,0)
-	FMOVQ F5, 128(RSP)
-	fmul(6,16,3)
-	FMOVQ 1344(R19), F7
-	fmul(9,13,7)
+	fadd(3,3,12)
+	fmul(3,3,10)
+	fsub(3,26,3)
+	fmul(3,3,21)
+	fmaxnm(3,3,2)
+	fsub(3,11,3)
+	FMOVQ 11520(R19), F10
+	fcmgt(11,3,10)
+	bsl(11,3,10)
+	FMOVQ 11584(R19), F3
+	fcmgt(10,3,11)
+	bsl(10,11,3)
+	fcmgt(3,9,7)
+	and16b(3,10,3)
+	FMOVQ 11072(R19), F9
+	bit(9,3,0)
+	FMOVQ F9, 11072(R19)
+	fsub(3,3,5)
+	fadd(3,2,3)
+	and16b(3,3,0)
+	FMOVQ F3, 128(RSP)
+	fmul(5,16,4)
+	FMOVQ 1344(R19), F9
+	fmul(10,13,9)
 	FMOVQ 9984(R19), F11
 	FMOVQ 1408(R19), F12
 	fmul(11,11,12)
-	fmul(6,5,6)
-	fsub(6,10,6)
-	fmul(9,5,9)
-	fsub(4,4,9)
-	fmul(9,5,11)
-	fsub(9,18,9)
+	fmul(5,3,5)
+	fsub(5,8,5)
+	fmul(8,3,10)
+	fsub(6,6,8)
+	fmul(8,3,11)
+	fsub(8,18,8)
 	FMOVQ 9664(R19), F10
 	FMOVQ 1472(R19), F11
 	fmul(10,10,11)
@@ -110377,32 +110507,32 @@ next:
 	FMOVQ 9792(R19), F16
 	FMOVQ 1600(R19), F17
 	fmul(16,16,17)
-	fmul(10,5,10)
+	fmul(10,3,10)
 	fadd(10,23,10)
-	fmul(13,5,13)
+	fmul(13,3,13)
 	fadd(13,25,13)
-	fmul(16,5,16)
+	fmul(16,3,16)
 	fadd(16,27,16)
 	FMOVQ 10432(R19), F18
-	fmul(18,5,18)
+	fmul(18,3,18)
 	fsub(18,29,18)
 	FMOVQ 10496(R19), F19
-	fmul(19,5,19)
+	fmul(19,3,19)
 	fsub(19,30,19)
 	FMOVQ 10560(R19), F21
-	fmul(21,5,21)
+	fmul(21,3,21)
 	fsub(21,31,21)
 	FMOVQ 10624(R19), F23
-	fmul(23,5,23)
+	fmul(23,3,23)
 	fadd(15,15,23)
 	FMOVQ 10688(R19), F23
-	fmul(23,5,23)
+	fmul(23,3,23)
 	fadd(20,20,23)
 	FMOVQ 10752(R19), F23
-	fmul(5,5,23)
-	fadd(1,1,5)
-	FMOVQ 12608(R19), F5
-	fmul(23,10,5)
+	fmul(3,3,23)
+	fadd(1,1,3)
+	FMOVQ 12608(R19), F3
+	fmul(23,10,3)
 	FMOVQ 12672(R19), F24
 	fmul(25,13,24)
 	fadd(23,23,25)
@@ -110410,12 +110540,12 @@ next:
 	fmul(26,16,25)
 	fadd(23,23,26)
 	FMOVQ 12800(R19), F26
-	fmul(27,6,26)
+	fmul(27,5,26)
 	FMOVQ 12864(R19), F28
-	fmul(29,4,28)
+	fmul(29,6,28)
 	fadd(27,27,29)
 	FMOVQ 12928(R19), F29
-	fmul(30,9,29)
+	fmul(30,8,29)
 	fadd(27,27,30)
 	fsub(23,23,27)
 	FMOVQ 13184(R19), F27
@@ -110450,8 +110580,8 @@ next:
 	and16b(14,14,17)
 	fsub(24,24,31)
 	fneg(31,27)
-	fcmgt0(5,24)
-	and16b(5,5,17)
+	fcmgt0(3,24)
+	and16b(3,3,17)
 	FMOVQ 15040(R19), F17
 	fsub(17,23,17)
 	FMOVQ 304(RSP), F23
@@ -110462,63 +110592,63 @@ next:
 	FMOVQ 6080(R19), F29
 	bif(12,29,23)
 	FMOVQ 15296(R19), F29
-	FMOVQ 6144(R19), F7
-	bsl(23,29,7)
+	FMOVQ 6144(R19), F9
+	bsl(23,29,9)
 	fcmgt0(29,12)
-	FMOVQ 80(RSP), F7
-	bif(11,7,29)
-	FMOVQ 80(R24), F7
-	bsl(29,12,7)
+	FMOVQ 80(RSP), F9
+	bif(11,9,29)
+	FMOVQ 80(R24), F9
+	bsl(29,12,9)
 	fadd(12,30,23)
-	fdiv(7,7,12)
-	fcmgt(12,12,8)
-	and16b(7,7,12)
+	fdiv(9,9,12)
+	fcmgt(12,12,7)
+	and16b(9,9,12)
 	bsl(14,22,11)
 	fmul(12,25,14)
 	fadd(12,17,12)
 	fmul(14,23,27)
 	fadd(12,12,14)
-	fmul(12,12,7)
+	fmul(12,12,9)
 	fsub(12,27,12)
 	fmul(12,12,29)
 	fmaxnm(12,12,2)
-	bsl(5,22,11)
-	fmul(5,24,5)
-	fsub(5,5,17)
+	bsl(3,22,11)
+	fmul(3,24,3)
+	fsub(3,3,17)
 	fmul(11,23,31)
-	fadd(5,5,11)
-	fmul(5,5,7)
-	fsub(5,31,5)
-	fmul(5,5,29)
-	fmaxnm(5,5,2)
-	fsub(5,12,5)
-	FMOVQ 14464(R19), F7
-	fcmgt(11,5,7)
-	bsl(11,5,7)
-	FMOVQ 14528(R19), F5
-	fcmgt(7,5,11)
-	bsl(7,11,5)
-	fcmgt(5,30,8)
-	and16b(5,7,5)
-	FMOVQ 14016(R19), F7
-	bit(7,5,0)
-	FMOVQ F7, 14016(R19)
-	fsub(5,5,27)
-	fadd(5,2,5)
-	and16b(5,5,0)
-	FMOVQ F5, 144(RSP)
-	fmul(7,26,3)
+	fadd(3,3,11)
+	fmul(3,3,9)
+	fsub(3,31,3)
+	fmul(3,3,29)
+	fmaxnm(3,3,2)
+	fsub(3,12,3)
+	FMOVQ 14464(R19), F9
+	fcmgt(11,3,9)
+	bsl(11,3,9)
+	FMOVQ 14528(R19), F3
+	fcmgt(9,3,11)
+	bsl(9,11,3)
+	fcmgt(3,30,7)
+	and16b(3,9,3)
+	FMOVQ 14016(R19), F9
+	bit(9,3,0)
+	FMOVQ F9, 14016(R19)
+	fsub(3,3,27)
+	fadd(3,2,3)
+	and16b(3,3,0)
+	FMOVQ F3, 144(RSP)
+	fmul(9,26,4)
 	FMOVQ 1344(R19), F11
 	fmul(12,28,11)
 	FMOVQ 12928(R19), F14
 	FMOVQ 1408(R19), F17
 	fmul(14,14,17)
-	fmul(7,5,7)
-	fsub(6,6,7)
-	fmul(7,5,12)
-	fsub(4,4,7)
-	fmul(7,5,14)
-	fsub(7,9,7)
+	fmul(9,3,9)
+	fsub(5,5,9)
+	fmul(9,3,12)
+	fsub(6,6,9)
+	fmul(9,3,14)
+	fsub(8,8,9)
 	FMOVQ 12608(R19), F9
 	FMOVQ 1472(R19), F12
 	fmul(9,9,12)
@@ -110528,32 +110658,32 @@ next:
 	FMOVQ 12736(R19), F24
 	FMOVQ 1600(R19), F25
 	fmul(24,24,25)
-	fmul(9,5,9)
+	fmul(9,3,9)
 	fadd(9,10,9)
-	fmul(10,5,14)
+	fmul(10,3,14)
 	fadd(10,13,10)
-	fmul(13,5,24)
+	fmul(13,3,24)
 	fadd(13,16,13)
 	FMOVQ 13376(R19), F14
-	fmul(14,5,14)
+	fmul(14,3,14)
 	fsub(14,18,14)
 	FMOVQ 13440(R19), F16
-	fmul(16,5,16)
+	fmul(16,3,16)
 	fsub(16,19,16)
 	FMOVQ 13504(R19), F18
-	fmul(18,5,18)
+	fmul(18,3,18)
 	fsub(18,21,18)
 	FMOVQ 13568(R19), F19
-	fmul(19,5,19)
+	fmul(19,3,19)
 	fadd(15,15,19)
 	FMOVQ 13632(R19), F19
-	fmul(19,5,19)
+	fmul(19,3,19)
 	fadd(19,20,19)
 	FMOVQ 13696(R19), F20
-	fmul(5,5,20)
-	fadd(1,1,5)
-	FMOVQ 15552(R19), F5
-	fmul(20,9,5)
+	fmul(3,3,20)
+	fadd(1,1,3)
+	FMOVQ 15552(R19), F3
+	fmul(20,9,3)
 	FMOVQ 15616(R19), F21
 	fmul(24,10,21)
 	fadd(20,20,24)
@@ -110561,12 +110691,12 @@ next:
 	fmul(26,13,24)
 	fadd(20,20,26)
 	FMOVQ 15744(R19), F26
-	fmul(27,6,26)
+	fmul(27,5,26)
 	FMOVQ 15808(R19), F28
-	fmul(29,4,28)
+	fmul(29,6,28)
 	fadd(27,27,29)
 	FMOVQ 15872(R19), F29
-	fmul(30,7,29)
+	fmul(30,8,29)
 	fadd(27,27,30)
 	fsub(20,20,27)
 	FMOVQ 16128(R19), F27
@@ -110601,8 +110731,8 @@ next:
 	and16b(21,21,24)
 	fsub(23,23,31)
 	fneg(31,27)
-	fcmgt0(5,23)
-	and16b(5,5,24)
+	fcmgt0(3,23)
+	and16b(3,3,24)
 	FMOVQ 17984(R19), F24
 	fsub(20,20,24)
 	FMOVQ 288(RSP), F24
@@ -110622,7 +110752,7 @@ next:
 	bsl(29,17,11)
 	fadd(17,30,24)
 	fdiv(11,11,17)
-	fcmgt(17,17,8)
+	fcmgt(17,17,7)
 	and16b(11,11,17)
 	bsl(21,22,12)
 	fmul(17,25,21)
@@ -110633,43 +110763,43 @@ next:
 	fsub(17,27,17)
 	fmul(17,17,29)
 	fmaxnm(17,17,2)
-	bsl(5,22,12)
-	fmul(5,23,5)
-	fsub(5,5,20)
+	bsl(3,22,12)
+	fmul(3,23,3)
+	fsub(3,3,20)
 	fmul(12,24,31)
-	fadd(5,5,12)
-	fmul(5,5,11)
-	fsub(5,31,5)
-	fmul(5,5,29)
-	fmaxnm(5,5,2)
-	fsub(5,17,5)
+	fadd(3,3,12)
+	fmul(3,3,11)
+	fsub(3,31,3)
+	fmul(3,3,29)
+	fmaxnm(3,3,2)
+	fsub(3,17,3)
 	FMOVQ 17408(R19), F11
-	fcmgt(12,5,11)
-	bsl(12,5,11)
-	FMOVQ 17472(R19), F5
-	fcmgt(11,5,12)
-	bsl(11,12,5)
-	fcmgt(5,30,8)
-	and16b(5,11,5)
+	fcmgt(12,3,11)
+	bsl(12,3,11)
+	FMOVQ 17472(R19), F3
+	fcmgt(11,3,12)
+	bsl(11,12,3)
+	fcmgt(3,30,7)
+	and16b(3,11,3)
 	FMOVQ 16960(R19), F11
-	bit(11,5,0)
+	bit(11,3,0)
 	FMOVQ F11, 16960(R19)
-	fsub(5,5,27)
-	fadd(5,2,5)
-	and16b(5,5,0)
-	FMOVQ F5, 160(RSP)
-	fmul(11,26,3)
+	fsub(3,3,27)
+	fadd(3,2,3)
+	and16b(3,3,0)
+	FMOVQ F3, 160(RSP)
+	fmul(11,26,4)
 	FMOVQ 1344(R19), F12
 	fmul(17,28,12)
 	FMOVQ 15872(R19), F20
 	FMOVQ 1408(R19), F21
 	fmul(20,20,21)
-	fmul(11,5,11)
+	fmul(11,3,11)
+	fsub(5,5,11)
+	fmul(11,3,17)
 	fsub(6,6,11)
-	fmul(11,5,17)
-	fsub(4,4,11)
-	fmul(11,5,20)
-	fsub(7,7,11)
+	fmul(11,3,20)
+	fsub(8,8,11)
 	FMOVQ 15552(R19), F11
 	FMOVQ 1472(R19), F17
 	fmul(11,11,17)
@@ -110679,32 +110809,32 @@ next:
 	FMOVQ 15680(R19), F24
 	FMOVQ 1600(R19), F25
 	fmul(24,24,25)
-	fmul(11,5,11)
+	fmul(11,3,11)
 	fadd(9,9,11)
-	fmul(11,5,20)
+	fmul(11,3,20)
 	fadd(10,10,11)
-	fmul(11,5,24)
+	fmul(11,3,24)
 	fadd(11,13,11)
 	FMOVQ 16320(R19), F13
-	fmul(13,5,13)
+	fmul(13,3,13)
 	fsub(13,14,13)
 	FMOVQ 16384(R19), F14
-	fmul(14,5,14)
+	fmul(14,3,14)
 	fsub(14,16,14)
 	FMOVQ 16448(R19), F16
-	fmul(16,5,16)
+	fmul(16,3,16)
 	fsub(16,18,16)
 	FMOVQ 16512(R19), F18
-	fmul(18,5,18)
+	fmul(18,3,18)
 	fadd(15,15,18)
 	FMOVQ 16576(R19), F18
-	fmul(18,5,18)
+	fmul(18,3,18)
 	fadd(18,19,18)
 	FMOVQ 16640(R19), F19
-	fmul(5,5,19)
-	fadd(1,1,5)
-	FMOVQ 18496(R19), F5
-	fmul(19,9,5)
+	fmul(3,3,19)
+	fadd(1,1,3)
+	FMOVQ 18496(R19), F3
+	fmul(19,9,3)
 	FMOVQ 18560(R19), F20
 	fmul(24,10,20)
 	fadd(19,19,24)
@@ -110712,12 +110842,12 @@ next:
 	fmul(26,11,24)
 	fadd(19,19,26)
 	FMOVQ 18688(R19), F26
-	fmul(27,6,26)
+	fmul(27,5,26)
 	FMOVQ 18752(R19), F28
-	fmul(29,4,28)
+	fmul(29,6,28)
 	fadd(27,27,29)
 	FMOVQ 18816(R19), F29
-	fmul(30,7,29)
+	fmul(30,8,29)
 	fadd(27,27,30)
 	fsub(19,19,27)
 	FMOVQ 19072(R19), F27
@@ -110752,8 +110882,8 @@ next:
 	and16b(20,20,24)
 	fsub(23,23,31)
 	fneg(31,27)
-	fcmgt0(5,23)
-	and16b(5,5,24)
+	fcmgt0(3,23)
+	and16b(3,3,24)
 	FMOVQ 20928(R19), F24
 	fsub(19,19,24)
 	FMOVQ 320(RSP), F24
@@ -110773,7 +110903,7 @@ next:
 	bsl(29,21,12)
 	fadd(21,30,24)
 	fdiv(12,12,21)
-	fcmgt(21,21,8)
+	fcmgt(21,21,7)
 	and16b(12,12,21)
 	bsl(20,22,17)
 	fmul(20,25,20)
@@ -110784,43 +110914,43 @@ next:
 	fsub(20,27,20)
 	fmul(20,20,29)
 	fmaxnm(20,20,2)
-	bsl(5,22,17)
-	fmul(5,23,5)
-	fsub(5,5,19)
+	bsl(3,22,17)
+	fmul(3,23,3)
+	fsub(3,3,19)
 	fmul(17,24,31)
-	fadd(5,5,17)
-	fmul(5,5,12)
-	fsub(5,31,5)
-	fmul(5,5,29)
-	fmaxnm(5,5,2)
-	fsub(5,20,5)
+	fadd(3,3,17)
+	fmul(3,3,12)
+	fsub(3,31,3)
+	fmul(3,3,29)
+	fmaxnm(3,3,2)
+	fsub(3,20,3)
 	FMOVQ 20352(R19), F12
-	fcmgt(17,5,12)
-	bsl(17,5,12)
-	FMOVQ 20416(R19), F5
-	fcmgt(12,5,17)
-	bsl(12,17,5)
-	fcmgt(5,30,8)
-	and16b(5,12,5)
+	fcmgt(17,3,12)
+	bsl(17,3,12)
+	FMOVQ 20416(R19), F3
+	fcmgt(12,3,17)
+	bsl(12,17,3)
+	fcmgt(3,30,7)
+	and16b(3,12,3)
 	FMOVQ 19904(R19), F12
-	bit(12,5,0)
+	bit(12,3,0)
 	FMOVQ F12, 19904(R19)
-	fsub(5,5,27)
-	fadd(5,2,5)
-	and16b(5,5,0)
-	FMOVQ F5, 176(RSP)
-	fmul(12,26,3)
+	fsub(3,3,27)
+	fadd(3,2,3)
+	and16b(3,3,0)
+	FMOVQ F3, 176(RSP)
+	fmul(12,26,4)
 	FMOVQ 1344(R19), F17
 	fmul(19,28,17)
 	FMOVQ 18816(R19), F20
 	FMOVQ 1408(R19), F21
 	fmul(20,20,21)
-	fmul(12,5,12)
+	fmul(12,3,12)
+	fsub(5,5,12)
+	fmul(12,3,19)
 	fsub(6,6,12)
-	fmul(12,5,19)
-	fsub(4,4,12)
-	fmul(12,5,20)
-	fsub(7,7,12)
+	fmul(12,3,20)
+	fsub(8,8,12)
 	FMOVQ 18496(R19), F12
 	FMOVQ 1472(R19), F19
 	fmul(12,12,19)
@@ -110830,32 +110960,32 @@ next:
 	FMOVQ 18624(R19), F24
 	FMOVQ 1600(R19), F25
 	fmul(24,24,25)
-	fmul(12,5,12)
+	fmul(12,3,12)
 	fadd(9,9,12)
-	fmul(12,5,20)
+	fmul(12,3,20)
 	fadd(10,10,12)
-	fmul(12,5,24)
+	fmul(12,3,24)
 	fadd(11,11,12)
 	FMOVQ 19264(R19), F12
-	fmul(12,5,12)
+	fmul(12,3,12)
 	fsub(12,13,12)
 	FMOVQ 19328(R19), F13
-	fmul(13,5,13)
+	fmul(13,3,13)
 	fsub(13,14,13)
 	FMOVQ 19392(R19), F14
-	fmul(14,5,14)
+	fmul(14,3,14)
 	fsub(14,16,14)
 	FMOVQ 19456(R19), F16
-	fmul(16,5,16)
+	fmul(16,3,16)
 	fadd(15,15,16)
 	FMOVQ 19520(R19), F16
-	fmul(16,5,16)
+	fmul(16,3,16)
 	fadd(16,18,16)
 	FMOVQ 19584(R19), F18
-	fmul(5,5,18)
-	fadd(1,1,5)
-	FMOVQ 21440(R19), F5
-	fmul(18,9,5)
+	fmul(3,3,18)
+	fadd(1,1,3)
+	FMOVQ 21440(R19), F3
+	fmul(18,9,3)
 	FMOVQ 21504(R19), F20
 	fmul(24,10,20)
 	fadd(18,18,24)
@@ -110863,12 +110993,12 @@ next:
 	fmul(26,11,24)
 	fadd(18,18,26)
 	FMOVQ 21632(R19), F26
-	fmul(27,6,26)
+	fmul(27,5,26)
 	FMOVQ 21696(R19), F28
-	fmul(29,4,28)
+	fmul(29,6,28)
 	fadd(27,27,29)
 	FMOVQ 21760(R19), F29
-	fmul(30,7,29)
+	fmul(30,8,29)
 	fadd(27,27,30)
 	fsub(18,18,27)
 	FMOVQ 22016(R19), F27
@@ -110903,8 +111033,8 @@ next:
 	and16b(20,20,24)
 	fsub(23,23,31)
 	fneg(31,27)
-	fcmgt0(5,23)
-	and16b(5,5,24)
+	fcmgt0(3,23)
+	and16b(3,3,24)
 	FMOVQ 23872(R19), F24
 	fsub(18,18,24)
 	FMOVQ 336(RSP), F24
@@ -110924,7 +111054,7 @@ next:
 	bsl(17,29,21)
 	fadd(29,30,24)
 	fdiv(21,21,29)
-	fcmgt(29,29,8)
+	fcmgt(29,29,7)
 	and16b(21,21,29)
 	bsl(20,22,19)
 	fmul(20,25,20)
@@ -110935,43 +111065,43 @@ next:
 	fsub(20,27,20)
 	fmul(20,20,17)
 	fmaxnm(20,20,2)
-	bsl(5,22,19)
-	fmul(5,23,5)
-	fsub(5,5,18)
+	bsl(3,22,19)
+	fmul(3,23,3)
+	fsub(3,3,18)
 	fmul(18,24,31)
-	fadd(5,5,18)
-	fmul(5,5,21)
-	fsub(5,31,5)
-	fmul(5,5,17)
-	fmaxnm(5,5,2)
-	fsub(5,20,5)
+	fadd(3,3,18)
+	fmul(3,3,21)
+	fsub(3,31,3)
+	fmul(3,3,17)
+	fmaxnm(3,3,2)
+	fsub(3,20,3)
 	FMOVQ 23296(R19), F17
-	fcmgt(18,5,17)
-	bsl(18,5,17)
-	FMOVQ 23360(R19), F5
-	fcmgt(17,5,18)
-	bsl(17,18,5)
-	fcmgt(5,30,8)
-	and16b(5,17,5)
+	fcmgt(18,3,17)
+	bsl(18,3,17)
+	FMOVQ 23360(R19), F3
+	fcmgt(17,3,18)
+	bsl(17,18,3)
+	fcmgt(3,30,7)
+	and16b(3,17,3)
 	FMOVQ 22848(R19), F17
-	bit(17,5,0)
+	bit(17,3,0)
 	FMOVQ F17, 22848(R19)
-	fsub(5,5,27)
-	fadd(5,2,5)
-	and16b(5,5,0)
-	FMOVQ F5, 192(RSP)
-	fmul(17,26,3)
+	fsub(3,3,27)
+	fadd(3,2,3)
+	and16b(3,3,0)
+	FMOVQ F3, 192(RSP)
+	fmul(17,26,4)
 	FMOVQ 1344(R19), F18
 	fmul(19,28,18)
 	FMOVQ 21760(R19), F20
 	FMOVQ 1408(R19), F21
 	fmul(20,20,21)
-	fmul(17,5,17)
+	fmul(17,3,17)
+	fsub(5,5,17)
+	fmul(17,3,19)
 	fsub(6,6,17)
-	fmul(17,5,19)
-	fsub(4,4,17)
-	fmul(17,5,20)
-	fsub(7,7,17)
+	fmul(17,3,20)
+	fsub(8,8,17)
 	FMOVQ 21440(R19), F17
 	FMOVQ 1472(R19), F19
 	fmul(17,17,19)
@@ -110981,54 +111111,54 @@ next:
 	FMOVQ 21568(R19), F23
 	FMOVQ 1600(R19), F24
 	fmul(23,23,24)
-	fmul(17,5,17)
+	fmul(17,3,17)
 	fadd(9,9,17)
-	fmul(17,5,20)
+	fmul(17,3,20)
 	fadd(10,10,17)
-	fmul(17,5,23)
+	fmul(17,3,23)
 	fadd(11,11,17)
 	FMOVQ 22208(R19), F17
-	fmul(17,5,17)
+	fmul(17,3,17)
 	fsub(12,12,17)
 	FMOVQ 22272(R19), F17
-	fmul(17,5,17)
+	fmul(17,3,17)
 	fsub(13,13,17)
 	FMOVQ 22336(R19), F17
-	fmul(17,5,17)
+	fmul(17,3,17)
 	fsub(14,14,17)
 	FMOVQ 22400(R19), F17
-	fmul(17,5,17)
+	fmul(17,3,17)
 	fadd(15,15,17)
 	FMOVQ 22464(R19), F17
-	fmul(17,5,17)
+	fmul(17,3,17)
 	fadd(16,16,17)
 	FMOVQ 22528(R19), F17
-	fmul(5,5,17)
-	fadd(1,1,5)
-	FMOVQ 0(R19), F5
-	orn(5,5,0)
+	fmul(3,3,17)
+	fadd(1,1,3)
+	FMOVQ 0(R19), F3
+	orn(3,3,0)
 	FMOVQ 32(R24), F17
-	smax(5,5,17)
-	zip1(20,6,4)
-	zip1(23,7,2)
-	zip2(25,6,4)
-	zip2(26,7,2)
+	smax(3,3,17)
+	zip1(20,5,6)
+	zip1(23,8,2)
+	zip2(25,5,6)
+	zip2(26,8,2)
 	zip1(27,12,13)
 	zip1(28,14,2)
 	zip2(29,12,13)
 	zip2(30,14,2)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,5,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F20, F23), 0(R0)
@@ -111041,9 +111171,9 @@ next:
 	zip2d(20,25,26)
 	zip2d(23,29,30)
 	FSTPQ (F20, F23), 0(R3)
-	FMOVQ 64(R19), F5
-	orn(5,5,0)
-	smax(5,5,17)
+	FMOVQ 64(R19), F3
+	orn(3,3,0)
+	smax(3,3,17)
 	zip1(20,9,10)
 	zip1(23,11,2)
 	zip2(25,9,10)
@@ -111054,16 +111184,16 @@ next:
 	zip2(2,1,2)
 	MOVD velocities+24(FP), R16
 	ADD $16, RSP, R17
-	smov(0,5,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,5,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,5,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,5,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F20, F23), 0(R0)
@@ -111077,93 +111207,93 @@ next:
 	zip2d(2,29,2)
 	FSTPQ (F20, F2), 0(R3)
 	FMOVQ 8128(R19), F2
-	FMOVQ 432(RSP), F5
+	FMOVQ 432(RSP), F3
 	FMOVQ 384(R20), F20
-	orr(23,5,5)
+	orr(23,3,3)
 	bsl(23,20,2)
 	FMOVQ 8128(R19), F25
 	bit(25,23,0)
 	FMOVQ F25, 8128(R19)
-	bsl(5,2,20)
+	bsl(3,2,20)
 	FMOVQ 384(R20), F2
-	bit(2,5,0)
+	bit(2,3,0)
 	FMOVQ F2, 384(R20)
 	FMOVQ 11072(R19), F2
-	FMOVQ 416(RSP), F5
+	FMOVQ 416(RSP), F3
 	FMOVQ 448(R20), F20
-	orr(23,5,5)
+	orr(23,3,3)
 	bsl(23,20,2)
 	FMOVQ 11072(R19), F25
 	bit(25,23,0)
 	FMOVQ F25, 11072(R19)
-	bsl(5,2,20)
+	bsl(3,2,20)
 	FMOVQ 448(R20), F2
-	bit(2,5,0)
+	bit(2,3,0)
 	FMOVQ F2, 448(R20)
 	FMOVQ 14016(R19), F2
-	FMOVQ 400(RSP), F5
+	FMOVQ 400(RSP), F3
 	FMOVQ 512(R20), F20
-	orr(23,5,5)
+	orr(23,3,3)
 	bsl(23,20,2)
 	FMOVQ 14016(R19), F25
 	bit(25,23,0)
 	FMOVQ F25, 14016(R19)
-	bsl(5,2,20)
+	bsl(3,2,20)
 	FMOVQ 512(R20), F2
-	bit(2,5,0)
+	bit(2,3,0)
 	FMOVQ F2, 512(R20)
 	FMOVQ 16960(R19), F2
-	FMOVQ 384(RSP), F5
+	FMOVQ 384(RSP), F3
 	FMOVQ 576(R20), F20
-	orr(23,5,5)
+	orr(23,3,3)
 	bsl(23,20,2)
 	FMOVQ 16960(R19), F25
 	bit(25,23,0)
 	FMOVQ F25, 16960(R19)
-	bsl(5,2,20)
+	bsl(3,2,20)
 	FMOVQ 576(R20), F2
-	bit(2,5,0)
+	bit(2,3,0)
 	FMOVQ F2, 576(R20)
 	FMOVQ 19904(R19), F2
-	FMOVQ 368(RSP), F5
+	FMOVQ 368(RSP), F3
 	FMOVQ 640(R20), F20
-	orr(23,5,5)
+	orr(23,3,3)
 	bsl(23,20,2)
 	FMOVQ 19904(R19), F25
 	bit(25,23,0)
 	FMOVQ F25, 19904(R19)
-	bsl(5,2,20)
+	bsl(3,2,20)
 	FMOVQ 640(R20), F2
-	bit(2,5,0)
+	bit(2,3,0)
 	FMOVQ F2, 640(R20)
 	FMOVQ 22848(R19), F2
-	FMOVQ 352(RSP), F5
+	FMOVQ 352(RSP), F3
 	FMOVQ 704(R20), F20
-	orr(23,5,5)
+	orr(23,3,3)
 	bsl(23,20,2)
 	FMOVQ 22848(R19), F25
 	bit(25,23,0)
 	FMOVQ F25, 22848(R19)
-	bsl(5,2,20)
+	bsl(3,2,20)
 	FMOVQ 704(R20), F2
-	bit(2,5,0)
+	bit(2,3,0)
 	FMOVQ F2, 704(R20)
 	FMOVQ 640(RSP), F2
-	fsub(2,6,2)
-	FMOVQ 624(RSP), F5
-	fsub(4,4,5)
+	fsub(2,5,2)
+	FMOVQ 624(RSP), F3
+	fsub(3,6,3)
 	FMOVQ 608(RSP), F5
-	fsub(5,7,5)
+	fsub(5,8,5)
 	FMOVQ 592(RSP), F6
 	fsub(6,12,6)
-	FMOVQ 576(RSP), F7
-	fsub(7,13,7)
+	FMOVQ 576(RSP), F8
+	fsub(8,13,8)
 	FMOVQ 560(RSP), F12
 	fsub(12,14,12)
-	fcmgt(13,3,18)
-	bsl(13,3,18)
-	fcmgt(3,13,21)
-	bsl(3,13,21)
+	fcmgt(13,4,18)
+	bsl(13,4,18)
+	fcmgt(4,13,21)
+	bsl(4,13,21)
 	FMOVQ 1664(R19), F13
 	FMOVQ 1728(R19), F14
 	fcmgt(18,13,14)
@@ -111173,20 +111303,20 @@ next:
 	bsl(14,18,13)
 	FMOVQ 80(R24), F13
 	fdiv(18,13,14)
-	fcmgt(14,14,8)
+	fcmgt(14,14,7)
 	and16b(14,18,14)
-	fmul(3,3,14)
+	fmul(4,4,14)
 	fmul(2,2,2)
-	fmul(4,4,4)
-	fadd(2,2,4)
-	fmul(4,5,5)
-	fadd(2,2,4)
-	fmul(4,6,6)
-	fmul(5,7,7)
-	fadd(4,4,5)
+	fmul(3,3,3)
+	fadd(2,2,3)
+	fmul(3,5,5)
+	fadd(2,2,3)
+	fmul(3,6,6)
+	fmul(5,8,8)
+	fadd(3,3,5)
 	fmul(5,12,12)
-	fadd(4,4,5)
-	fmul(3,4,3)
+	fadd(3,3,5)
+	fmul(3,3,4)
 	fadd(2,2,3)
 	FMOVQ 544(RSP), F3
 	fsub(3,9,3)
@@ -111196,8 +111326,8 @@ next:
 	fsub(5,11,5)
 	FMOVQ 480(RSP), F6
 	fsub(6,15,6)
-	FMOVQ 496(RSP), F7
-	fsub(7,16,7)
+	FMOVQ 496(RSP), F8
+	fsub(8,16,8)
 	FMOVQ 512(RSP), F9
 	fsub(1,1,9)
 	fcmgt(9,19,22)
@@ -111212,20 +111342,20 @@ next:
 	fcmgt(11,12,9)
 	bsl(11,12,9)
 	fdiv(9,13,11)
-	fcmgt(8,11,8)
-	and16b(8,9,8)
-	fmul(8,10,8)
+	fcmgt(7,11,7)
+	and16b(7,9,7)
+	fmul(7,10,7)
 	fmul(3,3,3)
 	fmul(4,4,4)
 	fadd(3,3,4)
 	fmul(4,5,5)
 	fadd(3,3,4)
 	fmul(4,6,6)
-	fmul(5,7,7)
+	fmul(5,8,8)
 	fadd(4,4,5)
 	fmul(1,1,1)
 	fadd(1,4,1)
-	fmul(1,1,8)
+	fmul(1,1,7)
 	fadd(1,3,1)
 	FMOVQ 272(RSP), F3
 	fmul(4,3,3)
@@ -111237,7 +111367,7 @@ next:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1448
+	CBZ R16, end1_1456
 	FMOVQ 208(RSP), F1
 	FMOVQ 0(R19), F2
 	bsl(1,2,17)
@@ -111299,8 +111429,8 @@ next:
 	FSTPD (F2, F3), 0(R2)
 	zip2d(1,2,3)
 	FMOVQ F1, 0(R3)
-end1_1448:
-end1_65:
+end1_1456:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
@@ -124420,51 +124550,59 @@ next:
 	zip1d(10,7,8)
 	zip2d(7,7,8)
 	cmgt(8,5,9)
-	bit(9,5,8)
+	orr(11,8,8)
+	bsl(11,5,9)
 	bit(4,1,8)
-	bit(10,6,8)
-	bsl(8,3,7)
+	bsl(8,6,10)
 	FMOVQ 64(R24), F1
-	add4s(3,9,1)
-	FMOVQ 48(RSP), F5
-	cmgt(3,3,5)
-	FMOVQ 64(RSP), F6
-	fcmge(6,4,6)
-	and16b(3,3,6)
+	add4s(5,5,1)
+	FMOVQ 48(RSP), F6
+	cmgt(5,5,6)
+	and16b(3,3,5)
+	add4s(5,9,1)
+	cmgt(5,5,6)
+	and16b(5,7,5)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	add4s(3,11,1)
+	cmgt(3,3,6)
+	FMOVQ 64(RSP), F5
+	fcmge(5,4,5)
+	and16b(3,3,5)
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_65
+	CBZ R16, end1_73
 	FMOVQ 0(R19), F3
-	and16b(6,3,0)
-	smax(6,6,2)
+	and16b(5,3,0)
+	smax(5,5,2)
 	MOVD velocities+24(FP), R16
-	smov(0,6,0)
+	smov(0,5,0)
 	ADD R0<<5, R16, R0
-	smov(1,6,1)
+	smov(1,5,1)
 	ADD R1<<5, R16, R1
-	smov(2,6,2)
+	smov(2,5,2)
 	ADD R2<<5, R16, R2
-	smov(3,6,3)
+	smov(3,5,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F9)
+	FLDPQ 0(R0), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 0(R2), (F13, F14)
 	FLDPQ 0(R3), (F15, F16)
-	zip1(6,7,11)
+	zip1(5,9,11)
 	zip1(17,13,15)
-	zip2(7,7,11)
+	zip2(9,9,11)
 	zip2(11,13,15)
-	zip1d(13,6,17)
-	zip2d(6,6,17)
-	zip1d(7,7,11)
-	zip1(11,9,12)
+	zip1d(13,5,17)
+	zip2d(5,5,17)
+	zip1d(9,9,11)
+	zip1(11,10,12)
 	zip1(15,14,16)
-	zip2(9,9,12)
+	zip2(10,10,12)
 	zip2(12,14,16)
 	zip1d(14,11,15)
 	zip2d(11,11,15)
-	zip1d(9,9,12)
+	zip1d(10,10,12)
 	FMOVQ 64(R19), F12
 	and16b(15,12,0)
 	smax(15,15,2)
@@ -124651,9 +124789,9 @@ next:
 	fmul(27,16,26)
 	fadd(24,24,27)
 	fmul(23,13,23)
-	fmul(25,6,25)
+	fmul(25,5,25)
 	fadd(23,23,25)
-	fmul(25,7,26)
+	fmul(25,9,26)
 	fadd(23,23,25)
 	fsub(23,24,23)
 	FMOVQ 7296(R19), F24
@@ -124670,7 +124808,7 @@ next:
 	fmul(26,11,26)
 	fadd(25,25,26)
 	FMOVQ 7232(R19), F26
-	fmul(26,9,26)
+	fmul(26,10,26)
 	fadd(25,25,26)
 	fsub(24,24,25)
 	fadd(23,23,24)
@@ -124680,7 +124818,7 @@ next:
 	cmeq(24,24,25)
 	and16b(24,0,24)
 	FSTPQ (F0, F4), 256(RSP)
-	FSTPQ (F6, F7), 288(RSP)
+	FSTPQ (F5, F7), 288(RSP)
 	FSTPQ (F8, F9), 320(RSP)
 	FSTPQ (F10, F11), 352(RSP)
 	FSTPQ (F13, F14), 384(RSP)
@@ -124690,7 +124828,7 @@ next:
 	FSTPQ (F22, F23), 512(RSP)
 	umaxp(26,24,24)
 	FMOVD F26, R16
-	CBZ R16, end1_312
+	CBZ R16, end1_320
 	FMOVQ 6080(R19), F26
 	fcmgt0(26,26)
 	FMOVQ 8128(R19), F27
@@ -124706,47 +124844,47 @@ next:
 	fmul(30,27,29)
 	fsub(30,23,30)
 	FMOVQ 112(R24), F31
-	fcmgt(8,29,31)
+	fcmgt(7,29,31)
 	FMOVQ 8768(R19), F4
-	fmul(5,29,4)
-	FMOVQ 96(R24), F10
-	fadd(5,5,10)
-	fdiv(5,10,5)
-	fmul(12,29,5)
+	fmul(6,29,4)
+	FMOVQ 96(R24), F8
+	fadd(6,6,8)
+	fdiv(6,8,6)
+	fmul(12,29,6)
 	FMOVQ 8704(R19), F3
 	fsub(17,30,3)
-	fmul(17,17,5)
+	fmul(17,17,6)
 	fadd(17,3,17)
-	fdiv(18,10,12)
+	fdiv(18,8,12)
 	fcmgt(21,12,31)
 	and16b(18,18,21)
 	FMOVQ 8448(R19), F21
-	fabs(9,21)
+	fabs(10,21)
 	FMOVQ 9088(R19), F11
 	FMOVQ 7936(R19), F14
 	fsub(11,11,14)
 	fabs(11,11)
 	FMOVQ 128(R24), F16
 	fmaxnm(11,11,16)
-	fdiv(9,9,11)
+	fdiv(10,10,11)
 	FMOVQ 8960(R19), F11
 	cmeq(11,11,1)
 	FMOVQ 9216(R19), F1
-	fcmgt(16,9,1)
-	bsl(16,1,9)
+	fcmgt(16,10,1)
+	bsl(16,1,10)
 	bsl(11,1,16)
 	fmul(1,12,11)
-	FMOVQ 112(RSP), F9
+	FMOVQ 112(RSP), F10
 	FMOVQ 144(R24), F11
-	fmul(16,9,11)
-	FMOVQ 96(RSP), F9
-	fdiv(16,9,16)
+	fmul(16,10,11)
+	FMOVQ 96(RSP), F10
+	fdiv(16,10,16)
 	fmul(1,1,16)
 	FMOVQ 8512(R19), F16
-	fcmgt(9,16,1)
-	bsl(9,16,1)
-	fcmgt(1,9,31)
-	bsl(1,9,31)
+	fcmgt(10,16,1)
+	bsl(10,16,1)
+	fcmgt(1,10,31)
+	bsl(1,10,31)
 	fdiv(1,21,1)
 	FMOVQ 8576(R19), F16
 	fcmgt(11,1,16)
@@ -124763,21 +124901,21 @@ next:
 	FMOVQ 8896(R19), F11
 	fcmgt(15,11,20)
 	bsl(15,20,11)
-	and16b(11,15,8)
+	and16b(11,15,7)
 	fsub(15,21,17)
 	fmul(20,11,12)
 	fsub(15,15,20)
-	fadd(9,12,9)
-	fdiv(12,10,9)
-	fcmgt(9,9,31)
-	and16b(9,12,9)
-	fmul(9,15,9)
-	fcmgt(12,9,16)
-	bsl(12,9,16)
-	fcmgt(9,1,12)
-	bsl(9,12,1)
-	and16b(1,9,8)
-	fadd(9,1,11)
+	fadd(10,12,10)
+	fdiv(12,8,10)
+	fcmgt(10,10,31)
+	and16b(10,12,10)
+	fmul(10,15,10)
+	fcmgt(12,10,16)
+	bsl(12,10,16)
+	fcmgt(10,1,12)
+	bsl(10,12,1)
+	and16b(1,10,7)
+	fadd(10,1,11)
 	FMOVQ 8000(R19), F12
 	fsub(15,14,12)
 	fcmgt0(16,15)
@@ -124785,27 +124923,27 @@ next:
 	fcmgt(12,20,12)
 	and16b(16,16,12)
 	FMOVQ 128(RSP), F21
-	FMOVQ 80(RSP), F7
-	bsl(16,21,7)
+	FMOVQ 80(RSP), F9
+	bsl(16,21,9)
 	fmul(15,15,16)
 	fneg(15,15)
 	fsub(16,15,30)
-	fmul(16,16,5)
+	fmul(16,16,6)
 	fsub(16,16,16)
-	fcmgt(6,15,16)
-	bsl(6,16,15)
-	fmaxnm(6,6,2)
-	fsub(6,15,6)
-	fsub(6,6,17)
-	fmul(6,6,18)
+	fcmgt(5,15,16)
+	bsl(5,16,15)
+	fmaxnm(5,5,2)
+	fsub(5,15,5)
+	fsub(5,5,17)
+	fmul(5,5,18)
 	fsub(14,20,14)
 	fcmgt0(15,14)
 	and16b(12,15,12)
-	bsl(12,21,7)
+	bsl(12,21,9)
 	fmul(12,14,12)
 	fneg(12,12)
 	fadd(14,12,30)
-	fmul(14,14,5)
+	fmul(14,14,6)
 	fsub(14,14,14)
 	fcmgt(15,12,14)
 	bsl(15,14,12)
@@ -124814,22 +124952,22 @@ next:
 	fadd(12,12,17)
 	fmul(12,12,18)
 	fneg(12,12)
-	fcmgt(14,9,6)
-	bsl(14,9,6)
-	fcmgt(6,12,14)
-	bsl(6,14,12)
-	bsl(26,9,6)
-	fsub(6,26,9)
+	fcmgt(14,10,5)
+	bsl(14,10,5)
+	fcmgt(5,12,14)
+	bsl(5,14,12)
+	bsl(26,10,5)
+	fsub(5,26,10)
 	fsub(3,3,30)
-	fmul(9,26,29)
-	fsub(3,3,9)
-	fmul(4,4,5)
+	fmul(10,26,29)
+	fsub(3,3,10)
+	fmul(4,4,6)
 	fmul(3,3,4)
-	and16b(3,3,8)
-	fadd(4,6,28)
-	FMOVQ 8128(R19), F5
-	bit(5,4,24)
-	FMOVQ F5, 8128(R19)
+	and16b(3,3,7)
+	fadd(4,5,28)
+	FMOVQ 8128(R19), F6
+	bit(6,4,24)
+	FMOVQ F6, 8128(R19)
 	FMOVQ 8192(R19), F4
 	bit(4,1,24)
 	FMOVQ F4, 8192(R19)
@@ -124839,14 +124977,14 @@ next:
 	FMOVQ 8320(R19), F4
 	bit(4,11,24)
 	FMOVQ F4, 8320(R19)
-	fadd(1,6,1)
+	fadd(1,5,1)
 	fadd(1,1,3)
 	fadd(1,1,11)
 	fsub(1,1,27)
 	FMOVQ 144(RSP), F3
 	bsl(24,1,3)
 	FMOVQ F24, 144(RSP)
-end1_312:
+end1_320:
 	FMOVQ 8384(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -124854,7 +124992,7 @@ end1_312:
 	and16b(1,0,1)
 	umaxp(3,1,1)
 	FMOVD F3, R16
-	CBZ R16, end1_485
+	CBZ R16, end1_493
 	FMOVQ 8128(R19), F3
 	FMOVQ 144(RSP), F4
 	FMOVQ 7872(R19), F5
@@ -124912,7 +125050,7 @@ end1_312:
 	fadd(3,4,3)
 	bsl(1,3,4)
 	FMOVQ F1, 144(RSP)
-end1_485:
+end1_493:
 	FMOVQ 6720(R19), F1
 	FMOVQ 1280(R19), F3
 	fmul(3,1,3)
@@ -124929,7 +125067,7 @@ end1_485:
 	FMOVQ 288(RSP), F9
 	fsub(5,9,5)
 	fmul(7,8,7)
-	FMOVQ 304(RSP), F10
+	FMOVQ 336(RSP), F10
 	fsub(7,10,7)
 	FMOVQ 1472(R19), F11
 	fmul(1,1,11)
@@ -124956,7 +125094,7 @@ end1_485:
 	fsub(17,18,17)
 	FMOVQ 7616(R19), F19
 	fmul(19,8,19)
-	FMOVQ 336(RSP), F20
+	FMOVQ 352(RSP), F20
 	fsub(19,20,19)
 	FMOVQ 7680(R19), F21
 	fmul(21,8,21)
@@ -125015,7 +125153,7 @@ end1_485:
 	FMOVQ F27, 704(RSP)
 	umaxp(29,28,28)
 	FMOVD F29, R16
-	CBZ R16, end1_639
+	CBZ R16, end1_647
 	FMOVQ 6080(R19), F29
 	fcmgt0(29,29)
 	FMOVQ 11072(R19), F30
@@ -125172,7 +125310,7 @@ end1_485:
 	FMOVQ 160(RSP), F6
 	bsl(28,1,6)
 	FMOVQ F28, 160(RSP)
-end1_639:
+end1_647:
 	FMOVQ 11328(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -125182,7 +125320,7 @@ end1_639:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_813
+	CBZ R16, end1_821
 	FMOVQ 11072(R19), F8
 	FMOVQ 160(RSP), F9
 	FMOVQ 10816(R19), F10
@@ -125240,7 +125378,7 @@ end1_639:
 	fadd(4,9,4)
 	bsl(1,4,9)
 	FMOVQ F1, 160(RSP)
-end1_813:
+end1_821:
 	FMOVQ 9664(R19), F1
 	FMOVQ 1280(R19), F4
 	fmul(4,1,4)
@@ -125345,7 +125483,7 @@ end1_813:
 	FMOVQ F14, 704(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_965
+	CBZ R16, end1_973
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 14016(R19), F17
@@ -125502,7 +125640,7 @@ end1_813:
 	FMOVQ 176(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 176(RSP)
-end1_965:
+end1_973:
 	FMOVQ 14272(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -125512,7 +125650,7 @@ end1_965:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1143
+	CBZ R16, end1_1151
 	FMOVQ 14016(R19), F8
 	FMOVQ 176(RSP), F9
 	FMOVQ 13760(R19), F10
@@ -125570,7 +125708,7 @@ end1_965:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 176(RSP)
-end1_1143:
+end1_1151:
 	FMOVQ 12608(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(6,1,6)
@@ -125674,7 +125812,7 @@ end1_1143:
 	FSTPQ (F13, F14), 688(RSP)
 	umaxp(16,15,15)
 	FMOVD F16, R16
-	CBZ R16, end1_1295
+	CBZ R16, end1_1303
 	FMOVQ 6080(R19), F16
 	fcmgt0(16,16)
 	FMOVQ 22848(R19), F17
@@ -125831,7 +125969,7 @@ end1_1143:
 	FMOVQ 192(RSP), F7
 	bsl(15,1,7)
 	FMOVQ F15, 192(RSP)
-end1_1295:
+end1_1303:
 	FMOVQ 23104(R19), F1
 	cmeq(1,1,25)
 	mvn(1,1)
@@ -125841,7 +125979,7 @@ end1_1295:
 	and16b(1,0,1)
 	umaxp(8,1,1)
 	FMOVD F8, R16
-	CBZ R16, end1_1472
+	CBZ R16, end1_1480
 	FMOVQ 22848(R19), F8
 	FMOVQ 192(RSP), F9
 	FMOVQ 22592(R19), F10
@@ -125899,7 +126037,7 @@ end1_1295:
 	fadd(6,9,6)
 	bsl(1,6,9)
 	FMOVQ F1, 192(RSP)
-end1_1472:
+end1_1480:
 	FMOVQ 21440(R19), F1
 	FMOVQ 1280(R19), F6
 	fmul(7,1,6)
@@ -126483,13 +126621,13 @@ end1_1472:
 	fsub(3,3,17)
 	FMOVQ 288(RSP), F17
 	fsub(4,4,17)
-	FMOVQ 304(RSP), F17
+	FMOVQ 336(RSP), F17
 	fsub(5,5,17)
 	FMOVQ 400(RSP), F17
 	fsub(12,12,17)
 	FMOVQ 368(RSP), F17
 	fsub(13,13,17)
-	FMOVQ 336(RSP), F17
+	FMOVQ 352(RSP), F17
 	fsub(15,15,17)
 	fcmgt(17,6,9)
 	bsl(17,6,9)
@@ -126557,7 +126695,7 @@ end1_1472:
 	fadd(2,4,2)
 	fmul(2,2,8)
 	fadd(1,1,2)
-	FMOVQ 352(RSP), F2
+	FMOVQ 320(RSP), F2
 	fmul(4,2,2)
 	fcmgt(5,3,1)
 	bsl(5,3,1)
@@ -126567,7 +126705,7 @@ end1_1472:
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_2198
+	CBZ R16, end1_2206
 	FMOVQ 224(RSP), F1
 	FMOVQ 0(R19), F3
 	bsl(1,3,24)
@@ -126576,7 +126714,7 @@ end1_1472:
 	FMOVQ 48(RSP), F3
 	FMOVQ 272(RSP), F4
 	zip1(5,3,4)
-	FMOVQ 320(RSP), F6
+	FMOVQ 304(RSP), F6
 	zip1(7,2,6)
 	zip2(8,3,4)
 	zip2(9,2,6)
@@ -126629,8 +126767,8 @@ end1_1472:
 	FSTPD (F3, F2), 0(R2)
 	zip2d(1,3,2)
 	FMOVQ F1, 0(R3)
-end1_2198:
-end1_65:
+end1_2206:
+end1_73:
 	SUBS $4, R23
 	BLE done
 	ADD $16, R19
