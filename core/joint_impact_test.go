@@ -202,6 +202,65 @@ func newPlaneWreck(t *testing.T, seed uint64) *wreck {
 	return w.shot()
 }
 
+// A light link between an iterated joint and the ground takes hundreds of rounds, in which contacts leap and the joint does not.
+func TestAWreckOnAnUprightBodyGainsNoEnergy(t *testing.T) {
+	for _, seed := range []uint64{0, 1, 2, 363} {
+		w, bounciest := emptyWreck(t, seed)
+		for i := range 2 + w.IntN(7) {
+			w.addPart(mgl64.Vec3{float64(i%2) * 0.9, 0.5 + float64(i/2)*0.9, 0}, 0.9*bounciest)
+			w.Edit(w.ids[i], func(def *core.BodyDef) { def.LinearFactor = nil })
+		}
+		w.Edit(w.ids[0], func(def *core.BodyDef) { def.AngularFactor = &mgl64.Vec3{} })
+		for i := 1; i < len(w.ids); i++ {
+			w.join(max(0, i-1-w.IntN(2)), i)
+		}
+		if gain := w.shelled(1, 200).gain(); gain > 0.03 {
+			t.Errorf("seed %d gains %.2f of its energy", seed, gain)
+		}
+	}
+}
+
+// Newton's law makes energy if contacts that are hit together bounce by different shares.
+func TestPlatesOfUnlikeRestitutionsGainNoEnergy(t *testing.T) {
+	for _, seed := range []uint64{1, 2, 4, 2539, 4234, 4344, 4721, 5369} {
+		w, bounciest := emptyWreck(t, seed)
+		top := 0.0
+		for range 2 + w.IntN(6) {
+			half := w.spread(0.02, 0.3)
+			w.ids = append(w.ids, w.Add(core.BodyDef{
+				Shape: wt.Box(w.spread(0.3, 1), half, w.spread(0.3, 1)), Mass: w.spread(0.1, 200), Restitution: bounciest * w.Float64(), Position: mgl64.Vec3{0.4, top + half, 0},
+			}))
+			top += 2 * half
+		}
+		if gain := w.shelled(2, 2000).gain(); gain > 0.03 {
+			t.Errorf("seed %d gains %.2f of its energy", seed, gain)
+		}
+	}
+}
+
+func emptyWreck(t *testing.T, seed uint64) (w *wreck, bounciest float64) {
+	w = &wreck{World: wt.New(t, wt.Earth(core.SolverMode(seed%5/4))), Rand: rand.New(rand.NewPCG(seed, 7))}
+	if seed%3 == 0 {
+		w.Add(core.BodyDef{Shape: wt.Must(shape.NewMesh(wt.Grid(100, 100, 0.3))), Motion: core.Static, Position: mgl64.Vec3{-15, 0, -15}})
+	} else {
+		w.Floor()
+	}
+	return w, []float64{0, 0.5, 1}[w.IntN(3)]
+}
+
+// shelled adds so many shots of up to so many kg, from above.
+func (w *wreck) shelled(shots int, heaviest float64) *wreck {
+	for i := range shots {
+		from := w.direction()
+		from = mgl64.Vec3{0.4 * from.X(), math.Abs(from.Y()) + 0.5, 0.4 * from.Z()}.Normalize()
+		w.ids = append(w.ids, w.Add(core.BodyDef{
+			Shape: []*shape.Shape{wt.Box(0.3, 0.3, 0.3), wt.Ball(0.2)}[w.IntN(2)], Mass: w.spread(0.1, heaviest),
+			Position: from.Mul(6 + 2*float64(i)).Add(mgl64.Vec3{0.4, 1, 0}), LinearVelocity: from.Mul(-w.spread(5, 60)), CCD: w.IntN(2) == 0,
+		}))
+	}
+	return w
+}
+
 // In a fleet they share batches, and so the rounds of their impacts.
 func TestWrecksGiveTheSameBitsInAFleet(t *testing.T) {
 	forSeeds(t, 3, func(seed uint64) {

@@ -105,7 +105,7 @@ func (w *World) setUpJoints() {
 
 func (w *World) solveAndIntegrate() {
 	halted := w.solver.Solve()
-	w.islands.ChooseEffort()
+	w.islands.ChooseEffort(w.solver.Forces)
 	w.nearby = w.solver.TakeUnsettled(w.nearby[:0])
 	for _, joint := range w.nearby {
 		w.islands.Unsettle(joint)

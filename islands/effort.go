@@ -60,9 +60,10 @@ func (n needs) with(other needs) needs {
 	}
 }
 
-// ChooseEffort sets each island's effort for the next tick, from the needs that the solver has just stored.
-func (s *Islands) ChooseEffort() {
-	if !slices.ContainsFunc(s.Batches, (*Batch).mayChangeEffort) {
+// ChooseEffort sets each island's effort for the next tick, from the needs that the solver has just stored. The forces
+// are those of the tick, by body, if it had any.
+func (s *Islands) ChooseEffort(forces []state.Force) {
+	if s.forces = forces; !slices.ContainsFunc(s.Batches, (*Batch).mayChangeEffort) {
 		return
 	}
 	s.leastStrain = s.squaredRate(0, 0) / ample
@@ -194,8 +195,8 @@ func (s *Islands) settle(batch *Batch, edges []edge, n needs) {
 func (s *Islands) effortFor(batch *Batch, edges []edge, n needs) uint8 {
 	work, now := batch.Work, batch.Effort
 	_, stiffness := s.Efforts.Effort(now)
-	if n.sinking > stiffness && !s.meets(mostLocalEffort, n.meanSinking(stiffness)*ample) {
-		n.sum -= s.pinchedNeed(edges, stiffness)
+	if n.sinking > s.Step.Stiffness && s.discountWedges(edges) {
+		n = s.needsOf(edges, now)
 	}
 	need := math32.Max(n.buckling, n.meanSinking(stiffness))
 	ofJoints, held := n.stretching, false

@@ -31,7 +31,7 @@ type chains struct {
 func newChains(most doubling, contacts ...int) chains {
 	t := state.New()
 	c := chains{t, New(
-		Reads{Awake: &t.Awake, Kinematic: &t.Kinematic, Graph: access.GraphOf(t), Clock: &t.Clock, Step: &soa.Step{Gravity: math32.V(0, -10, 0)}},
+		Reads{Awake: &t.Awake, Kinematic: &t.Kinematic, Mass: access.To(&t.Mass), Graph: access.GraphOf(t), Clock: &t.Clock, Step: &soa.Step{Gravity: math32.V(0, -10, 0)}},
 		Writes{Bodies: access.To(&t.Bodies), Motion: access.To(&t.Motion), Links: access.To(&t.Links), JointLinks: access.To(&t.JointLinks), Manifolds: access.To(&t.Manifolds)},
 		nil, graph{}, loop.On(parallel.NewPool(1).NewRunner()), 1<<20)}
 	c.schedule.Efforts = most
@@ -55,7 +55,7 @@ func (c chains) tick() {
 	for _, batch := range c.schedule.Batches {
 		batch.Strained.Store(slices.ContainsFunc(batch.edges, func(e edge) bool { return max(c.Manifolds[e.id].Sinking, c.Manifolds[e.id].Buckling) > 1 }))
 	}
-	c.schedule.ChooseEffort()
+	c.schedule.ChooseEffort(nil)
 	c.schedule.Update(nil)
 }
 

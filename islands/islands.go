@@ -97,7 +97,8 @@ type Islands struct {
 	portionTask  func(chunk, slot int)
 
 	Efforts     Efforts
-	leastStrain float32 // 1/s²: a joint that asks for less has no say in its effort
+	forces      []state.Force // as ChooseEffort was given them
+	leastStrain float32       // 1/s²: a joint that asks for less has no say in its effort
 
 	hands loop.Hands // of the loop in progress
 

@@ -18,7 +18,6 @@ type Trees struct {
 	Loops   []Loop  // tree by tree
 	Gears   []Gear  // likewise
 	Joints  int
-	Inner   []InnerContact
 
 	// The steady ones are in none of those lists.
 	Squads    []Squad
@@ -28,9 +27,6 @@ type Trees struct {
 
 	firstAdded, firstKinematic int // where the rows and the KinematicEdges that the trees add to the batch start
 }
-
-// InnerContact is a contact between two links of one tree, by its slot and theirs.
-type InnerContact struct{ Contact, A, B, Points int32 }
 
 // Loop is where a loop of joints has been cut: through a body, so that the joint that closes the loop holds a double of it.
 type Loop struct {
@@ -55,7 +51,7 @@ type nodeLayout struct {
 func (s *Islands) layOutTrees(l *layout) {
 	batch, trees := l.batch, &l.batch.Trees
 	*trees = Trees{
-		trees.Plans[:0], trees.Runs[:0], trees.Depths[:0], trees.Touched[:0], trees.Loops[:0], trees.Gears[:0], 0, trees.Inner[:0],
+		trees.Plans[:0], trees.Runs[:0], trees.Depths[:0], trees.Touched[:0], trees.Loops[:0], trees.Gears[:0], 0,
 		trees.Squads[:0], trees.Links[:0], trees.LinkPlans, 0, len(batch.Bodies), len(batch.KinematicEdges),
 	}
 	if !batch.Exact {
@@ -115,9 +111,6 @@ func (s *Islands) surveyNodes(l *layout) {
 		e := &batch.edges[i]
 		if e.inTree {
 			trees.Joints++
-		}
-		if e.rows.IsContact() && !e.fixedA && !e.fixedB && s.branches[e.a].inTree && s.branches[e.a].root == s.branches[e.b].root {
-			trees.Inner = append(trees.Inner, InnerContact{e.id, e.a, e.b, 1 << (e.rows - state.OnePoint)})
 		}
 		if e.loop > 0 {
 			l.closers = append(l.closers, int32(i))

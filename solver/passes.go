@@ -33,7 +33,6 @@ const (
 // solve takes a batch through the whole tick, on the worker in slot and the pool's team, if it has one.
 func (p *pool) solve(batch *islands.Batch, slot int) {
 	p.fit(batch, slot)
-	p.easeInnerContacts()
 	for p.wavefront.nextTile(batch) {
 		for !p.everyPass() {
 			p.fit(batch, slot)
@@ -41,7 +40,6 @@ func (p *pool) solve(batch *islands.Batch, slot int) {
 			p.wavefront.nextTile(batch) // a batch with trees has only one
 		}
 	}
-	p.restoreInnerContacts()
 	p.measureStacks()
 }
 

@@ -37,6 +37,7 @@ type plainContact struct {
 	bounces               bool
 	rolling, totalSliding vec // impulses
 	arrival               float64
+	lately                float64 // N that it has borne
 	path                  branches
 }
 
@@ -72,6 +73,7 @@ func newPlainContact(a, b *plainBody, m state.Manifold, extra state.Extra, warm 
 		centre, weights = centre.Add(arms[i].Mul(p.weight)), weights+p.weight
 	}
 	centre = centre.Mul(1 / weights)
+	c.lately = float64(m.Sinking) * state.SinkingShare * float64(m.Size) * inverseOrZero(c.k(&plainRow{jacobian: along(c.normal, centre)})[0][0])
 	for i, p := range c.points {
 		p.weight /= weights
 		squares += p.weight * c.across(arms[i].Sub(centre)).LenSqr()
@@ -285,15 +287,27 @@ func (c *plainContact) spring(s Settings, h, pushSpeed float64, deep func(*plain
 	case !c.path.take(slices.ContainsFunc(c.points, func(p *plainPoint) bool { return p.separation <= 0 })):
 		share = 1
 	}
-	c.press(share, func(p *plainPoint) float64 {
-		switch {
-		case deep(p):
-			return 0
-		case p.separation > 0:
-			return p.separation / h
+	biases := map[*plainPoint]float64{}
+	wedged, k := false, c.k(c.normals...)
+	for _, p := range c.points {
+		if biases[p] = max(rate*p.separation, -pushSpeed); deep(p) {
+			biases[p] = 0
+		} else if p.separation > 0 {
+			biases[p] = p.separation / h
 		}
-		return max(rate*p.separation, -pushSpeed)
-	})
+		wedged = wedged || !s.Split && biases[p] < -4*pushSpeed*(1-share)
+	}
+	for i := 0; i < len(k) && c.path.take(wedged); i++ {
+		if len(k) > 1 {
+			k[i][i] *= 1.003
+		}
+		p, held, bound := c.points[i], 0.0, max(pushSpeed, 2*c.lately*h*k[i][i])
+		for j, other := range c.points {
+			held += k[i][j] * other.impulse
+		}
+		biases[p] = max(biases[p], -max(bound-held, (1-share)*max(bound, held*(1-math.Pow(biases[p]/pushSpeed, 2)))))
+	}
+	c.press(share, func(p *plainPoint) float64 { return biases[p] })
 }
 
 func (c *plainContact) substep(s Settings, h, pushSpeed float64) {
@@ -306,7 +320,7 @@ func (c *plainContact) substep(s Settings, h, pushSpeed float64) {
 	moved, twisting := c.slip(), c.speeds([]*plainRow{&c.tip})[0]
 	if c.extra.Hertz == 0 {
 		c.press(1, func(p *plainPoint) float64 {
-			if c.bounces && c.path.take(p.impulse == 0 && p.separation > 0) {
+			if c.bounces && c.path.take(p.separation > 0 && p.impulse <= -0.25*c.speeds([]*plainRow{&p.plainRow})[0]/c.k(&p.plainRow)[0][0]) {
 				return 1e6 * p.separation / h // it keeps its speed for the hit
 			}
 			return max(p.separation, 0) / h

@@ -133,6 +133,7 @@ func (d dice) manifold(a, b *state.Motion, count int) state.Manifold {
 	m := state.Manifold{Normal: d.rotation().Rotate(math32.Vec3{X: 1}), Radius: d.in(0, 0.1), Friction: d.in(0, 1), Tangent: d.vector(-5, 5), Twist: d.in(-1, 1)}
 	m.Size, m.Anchor, m.Advance = d.in(0.05, 0.5), d.vector(-5, 5), d.vector(-0.05, 0.05)
 	load := float32(min(d.IntN(4), 1)) // some are new
+	m.Sinking = load * d.in(0, 1e5)
 	normal, gap := a.Rotation.Rotate(m.Normal), d.in(-0.06, 0.02)
 	for i := range m.Points {
 		m.Points[i] = state.Point{Core: m.Points[0].Core, Offset: state.Absent}

@@ -107,7 +107,6 @@ type treeRows struct {
 	hits   []soa.Activity // by tree: the part that it takes in a round of an impact
 
 	mimics mimics
-	eased  []easedContact
 }
 
 func (p *pool) fitTrees() {

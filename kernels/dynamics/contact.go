@@ -155,9 +155,10 @@ func (c *contact) alongTangents(x []Float) Vec {
 // solve is the spring pass.
 func (c *contact) solve() {
 	c.declare().ReadAhead()
-	bodies, step := loadPair(lane.TableOf[soa.Twist](c.k, "velocities"), c.block), lane.Uniform[soa.Step](c.k, "step")
-	before := c.ofPoints("Impulse")
-	after := c.springImpulses(before, c.pointSpeeds(c.relativeVelocity(bodies)), c.ofPoints("Separation"), step)
+	velocities, step := lane.TableOf[soa.Twist](c.k, "velocities"), lane.Uniform[soa.Step](c.k, "step")
+	biases := c.unlessWedged(c.springBiases(c.ofPoints("Separation"), step), step)
+	bodies, before := loadPair(velocities, c.block), c.ofPoints("Impulse")
+	after := c.springImpulses(before, c.pointSpeeds(c.relativeVelocity(bodies)), biases)
 	c.putPoints("Impulse", after)
 	c.apply(bodies, zip(after, before, Float.Sub), nil)
 }
@@ -203,7 +204,7 @@ func (c *contact) iterate() {
 		_, deep := c.splitBias(separation, step)
 		separations[i] = separation.Where(deep.Not())
 	}
-	after := c.springImpulses(before, c.pointSpeeds(relative), separations, step)
+	after := c.springImpulses(before, c.pointSpeeds(relative), c.springBiases(separations, step))
 	c.putPoints("Impulse", after)
 	change := zip(after, before, Float.Sub)
 	c.apply(bodies, change, c.rigidFriction(c.block.In("Friction"), c.slidingSpeeds(relative), change, sum(after)))

@@ -66,7 +66,7 @@ func (c *contact) solveImpacts() {
 	inRound(c.k, c.block, impact.Int("TakesPart").Is(1), func(r impactRound, bodies *bodyPair) {
 		relative, before := c.relativeVelocity(bodies), readList(impact, "Normals", c.points)
 		speeds, sliding := c.pointSpeeds(relative), c.slidingSpeeds(relative)
-		biases := c.impactBiases(impact, r, starts, speeds, sliding)
+		biases := c.impactBiases(impact, r, starts, sliding)
 		impact.Put("Visited", r.round.Int("Number"))
 		putList(impact, "Biases", biases)
 		residuals := zip(speeds, biases, Float.Add)
@@ -87,16 +87,16 @@ func (c *contact) solveImpacts() {
 }
 
 // impactBiases returns the speeds at which the points may close.
-func (c *contact) impactBiases(impact Fields, r impactRound, starts lane.Table, speeds, sliding []Float) []Float {
+func (c *contact) impactBiases(impact Fields, r impactRound, starts lane.Table, sliding []Float) []Float {
 	hits, rebounds := impact.Int("Hits").Is(1), readList(impact, "Rebounds", c.points)
 	reaching := scaled(c.ofPoints("Separation"), r.step.Float("InvH").Times(shortOfGap))
 	biases := lane.NewVar(fourOf(listOf(c.points, func(i int) Float { return lane.Select(hits, rebounds[i].Neg(), reaching[i].AtLeast(0)) })))
 	c.k.If(r.hit.Restitution.Above(0).Or(hits.And(impact.Float("Restitution").Above(0))), func() {
 		// Newton's law holds for a point that was opening too: it may be turned back, to be stopped later. Stopping it
 		// here would do work that a bounce does not make up for.
-		excess, opening := c.excessRebound(impact, speeds, sliding), c.pointSpeeds(c.relativeVelocity(loadPair(starts, c.block)))
+		excess, opening := c.excessRebound(impact, sliding), c.pointSpeeds(c.relativeVelocity(loadPair(starts, c.block)))
 		biases.Set(fourOf(listOf(c.points, func(i int) Float {
-			return lane.Select(hits, excess.Min(rebounds[i].AtLeast(0)).Sub(rebounds[i]), reaching[i].Max(opening[i].Mul(r.hit.Restitution)).AtLeast(0))
+			return lane.Select(hits, excess.Sub(rebounds[i]), reaching[i].Max(opening[i].Mul(r.hit.Restitution)).AtLeast(0))
 		})))
 	})
 	result := biases.Get()
@@ -177,14 +177,12 @@ func (c *contact) leapOrStep(impact Fields, r impactRound, after, sliding []Floa
 
 // excessRebound returns the m/s by which a contact's rebounds have to fall short. Newton's law can make energy, when
 // friction turns a slide round (Kane's paradox). An impulse does the work ½ λ·(speed before + speed after), so each
-// round takes off the rebounds what would bring that to zero.
-func (c *contact) excessRebound(impact Fields, speeds, sliding []Float) Float {
+// round takes off the rebounds what would bring that to zero. At worst the points go on closing, and hit again in the next wave.
+func (c *contact) excessRebound(impact Fields, sliding []Float) Float {
 	work := func(rows Fields, impulses string, speeds []Float) Float {
 		return sum(zip(readList(rows, impulses, len(speeds)), zip(readList(rows, "Arrivals", len(speeds)), speeds, Float.Add), Float.Mul))
 	}
 	rebounds := readList(impact, "Rebounds", c.points)
-	leaving := zip(speeds, rebounds, func(speed, rebound Float) Float { return lane.Select(rebound.Above(0), rebound, speed) })
-	bouncing := sum(zip(readList(impact, "Normals", c.points), rebounds, func(impulse, rebound Float) Float { return impulse.Where(rebound.Above(0)) }))
-	twice := work(impact, "Normals", leaving).Add(work(impact.In("Friction"), "Impulses", sliding))
-	return twice.Mul(bouncing.InverseOrZero()).AtLeast(0)
+	twice := work(impact, "Normals", rebounds).Add(work(impact.In("Friction"), "Impulses", sliding))
+	return twice.Mul(sum(readList(impact, "Normals", c.points)).InverseOrZero()).Min(fold(rebounds, Float.Max).Times(2)).AtLeast(0)
 }

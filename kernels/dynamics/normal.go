@@ -58,18 +58,21 @@ func (c *contact) rigidImpulses(before, guess, residuals []Float) []Float {
 	return after
 }
 
+// springBiases returns the speeds at which the points may close. One that is still apart may close the gap within the substep,
+// and no more.
+func (c *contact) springBiases(separations []Float, step Fields) []Float {
+	return listOf(c.points, func(i int) Float {
+		rate := lane.Select(separations[i].Above(0), step.Float("InvH"), c.block.Float("BiasRate"))
+		return separations[i].Mul(rate).Max(c.block.Float("PushSpeed").Neg())
+	})
+}
+
 // springImpulses returns the λ′ with which overlaps push back as springs. That is MassScale times the rigid answer
 // (spring.go), so the manifold rings at the same frequency in every way that it can move, however many points it has.
-//
-// A point that is still apart may close the gap within the substep, and no more. A contact that is always a spring is
-// entered at full speed.
-func (c *contact) springImpulses(before, speeds, separations []Float, step Fields) []Float {
-	soft := fold(separations, Float.Min).Above(0).And(c.block.Float("Rigid").Above(0)).Not()
-	scale := lane.Select(soft, c.block.Float("MassScale"), c.k.Float(1))
-	residuals := zip(speeds, separations, func(speed, separation Float) Float {
-		rate := lane.Select(separation.Above(0), step.Float("InvH"), c.block.Float("BiasRate"))
-		return speed.Add(separation.Mul(rate).Max(c.block.Float("PushSpeed").Neg()))
-	})
+// A contact that is always a spring is entered at full speed.
+func (c *contact) springImpulses(before, speeds, biases []Float) []Float {
+	soft := fold(biases, Float.Min).Above(0).And(c.block.Float("Rigid").Above(0)).Not()
+	scale, residuals := lane.Select(soft, c.block.Float("MassScale"), c.k.Float(1)), zip(speeds, biases, Float.Add)
 	// At rest the rigid answer is λ/MassScale. Starting there, the sweep holds the same overlaps as the block does.
 	return scaled(c.rigidImpulses(before, scaled(before, scale.Inverse()), residuals), scale)
 }

@@ -1618,217 +1618,303 @@ func solveContacts1Portable(count int, contacts []soa.Contact1, velocities []soa
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
-		v0 := contacts.A[lane]
-		v1 := contacts.B[lane]
-		v2 := &velocities[max(v0, 0)]
-		v3 := v2.Linear.X
-		v4 := v2.Linear.Y
-		v5 := v2.Linear.Z
-		v6 := &velocities[max(v0, 0)]
-		v7 := v6.Angular.X
-		v8 := v6.Angular.Y
-		v9 := v6.Angular.Z
-		v10 := &velocities[max(v1, 0)]
-		v11 := v10.Linear.X
-		v12 := v10.Linear.Y
-		v13 := v10.Linear.Z
-		v14 := &velocities[max(v1, 0)]
-		v15 := v14.Angular.X
-		v16 := v14.Angular.Y
-		v17 := v14.Angular.Z
-		v18 := contacts.Points[0].Impulse[lane]
-		v19 := v11 - v3
-		v20 := v12 - v4
-		v21 := v13 - v5
-		v22 := contacts.ArmB.X[lane]
-		v23 := contacts.ArmB.Y[lane]
-		v24 := contacts.ArmB.Z[lane]
-		v25 := float32(v16 * v24)
-		v26 := float32(v17 * v23)
-		v27 := v25 - v26
-		v28 := float32(v17 * v22)
-		v29 := float32(v15 * v24)
-		v30 := v28 - v29
-		v31 := float32(v15 * v23)
-		v32 := float32(v16 * v22)
-		v33 := v31 - v32
-		v34 := contacts.ArmA.X[lane]
-		v35 := contacts.ArmA.Y[lane]
-		v36 := contacts.ArmA.Z[lane]
-		v37 := float32(v8 * v36)
-		v38 := float32(v9 * v35)
-		v39 := v37 - v38
-		v40 := float32(v9 * v34)
-		v41 := float32(v7 * v36)
-		v42 := v40 - v41
-		v43 := float32(v7 * v35)
-		v44 := float32(v8 * v34)
-		v45 := v43 - v44
-		v46 := v27 - v39
-		v47 := v30 - v42
-		v48 := v33 - v45
-		v49 := v19 + v46
-		v50 := v20 + v47
-		v51 := v21 + v48
-		v52 := contacts.Normal.X[lane]
-		v53 := contacts.Normal.Y[lane]
-		v54 := contacts.Normal.Z[lane]
-		v55 := float32(v49 * v52)
-		v56 := float32(v50 * v53)
-		v57 := v55 + v56
-		v58 := float32(v51 * v54)
-		v59 := v57 + v58
-		v60 := contacts.Points[0].Separation[lane]
-		v61 := float32(0)
-		v62 := v61 < v60
-		v63 := contacts.Rigid[lane]
-		v64 := v61 < v63
-		v65 := v62 && v64
-		v66 := true
-		v67 := v65 != v66
-		v68 := contacts.MassScale[lane]
-		v69 := float32(1)
-		v70 := v69
-		if v67 {
-			v70 = v68
+		var var0 float32
+		v0 := true
+		v1 := contacts.Points[0].Separation[lane]
+		v2 := float32(0)
+		v3 := v2 < v1
+		v4 := step.InvH
+		v5 := contacts.BiasRate[lane]
+		v6 := v5
+		if v3 {
+			v6 = v4
 		}
-		v71 := step.InvH
-		v72 := contacts.BiasRate[lane]
-		v73 := v72
-		if v62 {
-			v73 = v71
+		v7 := float32(v1 * v6)
+		v8 := contacts.PushSpeed[lane]
+		v9 := int32(math.Float32bits(v8))
+		v10 := int32(-2147483648)
+		v11 := v9 ^ v10
+		v12 := math.Float32frombits(uint32(v11))
+		v13 := v12
+		if v7 > v12 {
+			v13 = v7
 		}
-		v74 := float32(v60 * v73)
-		v75 := contacts.PushSpeed[lane]
-		v76 := int32(math.Float32bits(v75))
-		v77 := int32(-2147483648)
-		v78 := v76 ^ v77
-		v79 := math.Float32frombits(uint32(v78))
-		v80 := v79
-		if v74 > v79 {
-			v80 = v74
+		v14 := contacts.MassScale[lane]
+		v15 := int32(math.Float32bits(v14))
+		v16 := v15 ^ v10
+		v17 := math.Float32frombits(uint32(v16))
+		v18 := float32(1)
+		v19 := v17 + v18
+		v20 := true
+		var0 = v13
+		_ = v2
+		_ = v2
+		_ = v2
+		v22 := float32(v8 * v19)
+		v23 := float32(-4)
+		v24 := float32(v22 * v23)
+		v25 := v13 < v24
+		v26 := v0 && v25
+		switch {
+		default:
+			if !v26 {
+				break
+			}
+			v29 := contacts.Points[0].EffectiveMass[lane]
+			v30 := float32(v18 / v29)
+			v31 := float32(1e-30)
+			v32 := v31 < v29
+			v33 := int32(math.Float32bits(v30))
+			v34 := int32(0)
+			if v32 {
+				v34 = -1
+			}
+			v35 := v33 & v34
+			v36 := math.Float32frombits(uint32(v35))
+			v37 := contacts.Strain.Before.Sinking[lane]
+			v38 := contacts.Strain.Sinking[lane]
+			v39 := float32(v18 / v38)
+			v40 := v31 < v38
+			v41 := int32(math.Float32bits(v39))
+			v42 := int32(0)
+			if v40 {
+				v42 = -1
+			}
+			v43 := v41 & v42
+			v44 := math.Float32frombits(uint32(v43))
+			v45 := float32(v37 * v44)
+			v46 := step.H
+			v47 := float32(2)
+			v48 := float32(v46 * v47)
+			v49 := float32(v45 * v48)
+			v50 := contacts.Points[0].Impulse[lane]
+			v51 := float32(v36 * v50)
+			v52 := float32(v49 * v36)
+			v53 := v52
+			if v8 > v52 {
+				v53 = v8
+			}
+			v54 := float32(v13 / v8)
+			v55 := float32(v54 * v54)
+			v56 := int32(math.Float32bits(v55))
+			v57 := v56 ^ v10
+			v58 := math.Float32frombits(uint32(v57))
+			v59 := v58 + v18
+			v60 := v53 - v51
+			v61 := float32(v51 * v59)
+			v62 := v61
+			if v53 > v61 {
+				v62 = v53
+			}
+			v63 := float32(v62 * v19)
+			v64 := v63
+			if v60 > v63 {
+				v64 = v60
+			}
+			v65 := int32(math.Float32bits(v64))
+			v66 := v65 ^ v10
+			v67 := math.Float32frombits(uint32(v66))
+			v68 := v67
+			if v13 > v67 {
+				v68 = v13
+			}
+			var0 = v68
+			_ = v2
+			_ = v2
+			_ = v2
 		}
-		v81 := v59 + v80
-		v82 := contacts.Points[0].EffectiveMass[lane]
-		v83 := float32(v82 * v81)
-		v84 := v18 - v83
-		v85 := v61
-		if v84 > v61 {
-			v85 = v84
+		v71 := var0
+		v72 := contacts.A[lane]
+		v73 := contacts.B[lane]
+		v74 := &velocities[max(v72, 0)]
+		v75 := v74.Linear.X
+		v76 := v74.Linear.Y
+		v77 := v74.Linear.Z
+		v78 := &velocities[max(v72, 0)]
+		v79 := v78.Angular.X
+		v80 := v78.Angular.Y
+		v81 := v78.Angular.Z
+		v82 := &velocities[max(v73, 0)]
+		v83 := v82.Linear.X
+		v84 := v82.Linear.Y
+		v85 := v82.Linear.Z
+		v86 := &velocities[max(v73, 0)]
+		v87 := v86.Angular.X
+		v88 := v86.Angular.Y
+		v89 := v86.Angular.Z
+		v90 := contacts.Points[0].Impulse[lane]
+		v91 := v83 - v75
+		v92 := v84 - v76
+		v93 := v85 - v77
+		v94 := contacts.ArmB.X[lane]
+		v95 := contacts.ArmB.Y[lane]
+		v96 := contacts.ArmB.Z[lane]
+		v97 := float32(v88 * v96)
+		v98 := float32(v89 * v95)
+		v99 := v97 - v98
+		v100 := float32(v89 * v94)
+		v101 := float32(v87 * v96)
+		v102 := v100 - v101
+		v103 := float32(v87 * v95)
+		v104 := float32(v88 * v94)
+		v105 := v103 - v104
+		v106 := contacts.ArmA.X[lane]
+		v107 := contacts.ArmA.Y[lane]
+		v108 := contacts.ArmA.Z[lane]
+		v109 := float32(v80 * v108)
+		v110 := float32(v81 * v107)
+		v111 := v109 - v110
+		v112 := float32(v81 * v106)
+		v113 := float32(v79 * v108)
+		v114 := v112 - v113
+		v115 := float32(v79 * v107)
+		v116 := float32(v80 * v106)
+		v117 := v115 - v116
+		v118 := v99 - v111
+		v119 := v102 - v114
+		v120 := v105 - v117
+		v121 := v91 + v118
+		v122 := v92 + v119
+		v123 := v93 + v120
+		v124 := contacts.Normal.X[lane]
+		v125 := contacts.Normal.Y[lane]
+		v126 := contacts.Normal.Z[lane]
+		v127 := float32(v121 * v124)
+		v128 := float32(v122 * v125)
+		v129 := v127 + v128
+		v130 := float32(v123 * v126)
+		v131 := v129 + v130
+		v132 := v2 < v71
+		v133 := contacts.Rigid[lane]
+		v134 := v2 < v133
+		v135 := v132 && v134
+		v136 := v135 != v20
+		v137 := contacts.MassScale[lane]
+		v138 := v18
+		if v136 {
+			v138 = v137
 		}
-		v86 := float32(v85 * v70)
-		contacts.Points[0].Impulse[lane] = v86
-		v88 := v86 - v18
-		v89 := float32(v52 * v88)
-		v90 := float32(v53 * v88)
-		v91 := float32(v54 * v88)
-		v92 := float32(v35 * v91)
-		v93 := float32(v36 * v90)
-		v94 := v92 - v93
-		v95 := float32(v36 * v89)
-		v96 := float32(v34 * v91)
-		v97 := v95 - v96
-		v98 := float32(v34 * v90)
-		v99 := float32(v35 * v89)
-		v100 := v98 - v99
-		v101 := float32(v23 * v91)
-		v102 := float32(v24 * v90)
-		v103 := v101 - v102
-		v104 := float32(v24 * v89)
-		v105 := float32(v22 * v91)
-		v106 := v104 - v105
-		v107 := float32(v22 * v90)
-		v108 := float32(v23 * v89)
-		v109 := v107 - v108
-		v110 := contacts.InvMassA.X[lane]
-		v111 := contacts.InvMassA.Y[lane]
-		v112 := contacts.InvMassA.Z[lane]
-		v113 := float32(v89 * v110)
-		v114 := float32(v90 * v111)
-		v115 := float32(v91 * v112)
-		v116 := v3 - v113
-		v117 := v4 - v114
-		v118 := v5 - v115
-		v119 := contacts.InvMassB.X[lane]
-		v120 := contacts.InvMassB.Y[lane]
-		v121 := contacts.InvMassB.Z[lane]
-		v122 := float32(v89 * v119)
-		v123 := float32(v90 * v120)
-		v124 := float32(v91 * v121)
-		v125 := v11 + v122
-		v126 := v12 + v123
-		v127 := v13 + v124
-		v128 := contacts.InvInertiaA.XX[lane]
-		v129 := contacts.InvInertiaA.YY[lane]
-		v130 := contacts.InvInertiaA.ZZ[lane]
-		v131 := contacts.InvInertiaA.XY[lane]
-		v132 := contacts.InvInertiaA.XZ[lane]
-		v133 := contacts.InvInertiaA.YZ[lane]
-		v134 := float32(v94 * v128)
-		v135 := float32(v97 * v131)
-		v136 := v134 + v135
-		v137 := float32(v100 * v132)
-		v138 := v136 + v137
-		v139 := float32(v94 * v131)
-		v140 := float32(v97 * v129)
-		v141 := v139 + v140
-		v142 := float32(v100 * v133)
-		v143 := v141 + v142
-		v144 := float32(v94 * v132)
-		v145 := float32(v97 * v133)
-		v146 := v144 + v145
-		v147 := float32(v100 * v130)
-		v148 := v146 + v147
-		v149 := v7 - v138
-		v150 := v8 - v143
-		v151 := v9 - v148
-		v152 := contacts.InvInertiaB.XX[lane]
-		v153 := contacts.InvInertiaB.YY[lane]
-		v154 := contacts.InvInertiaB.ZZ[lane]
-		v155 := contacts.InvInertiaB.XY[lane]
-		v156 := contacts.InvInertiaB.XZ[lane]
-		v157 := contacts.InvInertiaB.YZ[lane]
-		v158 := float32(v103 * v152)
-		v159 := float32(v106 * v155)
-		v160 := v158 + v159
-		v161 := float32(v109 * v156)
-		v162 := v160 + v161
-		v163 := float32(v103 * v155)
-		v164 := float32(v106 * v153)
-		v165 := v163 + v164
-		v166 := float32(v109 * v157)
-		v167 := v165 + v166
-		v168 := float32(v103 * v156)
-		v169 := float32(v106 * v157)
-		v170 := v168 + v169
-		v171 := float32(v109 * v154)
-		v172 := v170 + v171
-		v173 := v15 + v162
-		v174 := v16 + v167
-		v175 := v17 + v172
-		if v0 >= 0 {
-			record := &velocities[v0]
-			record.Linear.X = v116
-			record.Linear.Y = v117
-			record.Linear.Z = v118
+		v139 := v131 + v71
+		v140 := contacts.Points[0].EffectiveMass[lane]
+		v141 := float32(v140 * v139)
+		v142 := v90 - v141
+		v143 := v2
+		if v142 > v2 {
+			v143 = v142
 		}
-		if v0 >= 0 {
-			record := &velocities[v0]
-			record.Angular.X = v149
-			record.Angular.Y = v150
-			record.Angular.Z = v151
+		v144 := float32(v143 * v138)
+		contacts.Points[0].Impulse[lane] = v144
+		v146 := v144 - v90
+		v147 := float32(v124 * v146)
+		v148 := float32(v125 * v146)
+		v149 := float32(v126 * v146)
+		v150 := float32(v107 * v149)
+		v151 := float32(v108 * v148)
+		v152 := v150 - v151
+		v153 := float32(v108 * v147)
+		v154 := float32(v106 * v149)
+		v155 := v153 - v154
+		v156 := float32(v106 * v148)
+		v157 := float32(v107 * v147)
+		v158 := v156 - v157
+		v159 := float32(v95 * v149)
+		v160 := float32(v96 * v148)
+		v161 := v159 - v160
+		v162 := float32(v96 * v147)
+		v163 := float32(v94 * v149)
+		v164 := v162 - v163
+		v165 := float32(v94 * v148)
+		v166 := float32(v95 * v147)
+		v167 := v165 - v166
+		v168 := contacts.InvMassA.X[lane]
+		v169 := contacts.InvMassA.Y[lane]
+		v170 := contacts.InvMassA.Z[lane]
+		v171 := float32(v147 * v168)
+		v172 := float32(v148 * v169)
+		v173 := float32(v149 * v170)
+		v174 := v75 - v171
+		v175 := v76 - v172
+		v176 := v77 - v173
+		v177 := contacts.InvMassB.X[lane]
+		v178 := contacts.InvMassB.Y[lane]
+		v179 := contacts.InvMassB.Z[lane]
+		v180 := float32(v147 * v177)
+		v181 := float32(v148 * v178)
+		v182 := float32(v149 * v179)
+		v183 := v83 + v180
+		v184 := v84 + v181
+		v185 := v85 + v182
+		v186 := contacts.InvInertiaA.XX[lane]
+		v187 := contacts.InvInertiaA.YY[lane]
+		v188 := contacts.InvInertiaA.ZZ[lane]
+		v189 := contacts.InvInertiaA.XY[lane]
+		v190 := contacts.InvInertiaA.XZ[lane]
+		v191 := contacts.InvInertiaA.YZ[lane]
+		v192 := float32(v152 * v186)
+		v193 := float32(v155 * v189)
+		v194 := v192 + v193
+		v195 := float32(v158 * v190)
+		v196 := v194 + v195
+		v197 := float32(v152 * v189)
+		v198 := float32(v155 * v187)
+		v199 := v197 + v198
+		v200 := float32(v158 * v191)
+		v201 := v199 + v200
+		v202 := float32(v152 * v190)
+		v203 := float32(v155 * v191)
+		v204 := v202 + v203
+		v205 := float32(v158 * v188)
+		v206 := v204 + v205
+		v207 := v79 - v196
+		v208 := v80 - v201
+		v209 := v81 - v206
+		v210 := contacts.InvInertiaB.XX[lane]
+		v211 := contacts.InvInertiaB.YY[lane]
+		v212 := contacts.InvInertiaB.ZZ[lane]
+		v213 := contacts.InvInertiaB.XY[lane]
+		v214 := contacts.InvInertiaB.XZ[lane]
+		v215 := contacts.InvInertiaB.YZ[lane]
+		v216 := float32(v161 * v210)
+		v217 := float32(v164 * v213)
+		v218 := v216 + v217
+		v219 := float32(v167 * v214)
+		v220 := v218 + v219
+		v221 := float32(v161 * v213)
+		v222 := float32(v164 * v211)
+		v223 := v221 + v222
+		v224 := float32(v167 * v215)
+		v225 := v223 + v224
+		v226 := float32(v161 * v214)
+		v227 := float32(v164 * v215)
+		v228 := v226 + v227
+		v229 := float32(v167 * v212)
+		v230 := v228 + v229
+		v231 := v87 + v220
+		v232 := v88 + v225
+		v233 := v89 + v230
+		if v72 >= 0 {
+			record := &velocities[v72]
+			record.Linear.X = v174
+			record.Linear.Y = v175
+			record.Linear.Z = v176
 		}
-		if v1 >= 0 {
-			record := &velocities[v1]
-			record.Linear.X = v125
-			record.Linear.Y = v126
-			record.Linear.Z = v127
+		if v72 >= 0 {
+			record := &velocities[v72]
+			record.Angular.X = v207
+			record.Angular.Y = v208
+			record.Angular.Z = v209
 		}
-		if v1 >= 0 {
-			record := &velocities[v1]
-			record.Angular.X = v173
-			record.Angular.Y = v174
-			record.Angular.Z = v175
+		if v73 >= 0 {
+			record := &velocities[v73]
+			record.Linear.X = v183
+			record.Linear.Y = v184
+			record.Linear.Z = v185
+		}
+		if v73 >= 0 {
+			record := &velocities[v73]
+			record.Angular.X = v231
+			record.Angular.Y = v232
+			record.Angular.Z = v233
 		}
 	}
 }
@@ -2292,231 +2378,232 @@ func iterateContacts1Portable(count int, contacts []soa.Contact1, velocities []s
 		v78 := float32(v50 * v74)
 		v79 := v77 + v78
 		v80 := v61 < v71
-		v81 := v80 && v64
-		v82 := v81 != v66
-		v83 := contacts.MassScale[lane]
-		v84 := float32(1)
-		v85 := v84
-		if v82 {
-			v85 = v83
-		}
-		v86 := step.InvH
-		v87 := v53
+		v81 := step.InvH
+		v82 := v53
 		if v80 {
-			v87 = v86
+			v82 = v81
 		}
-		v88 := float32(v71 * v87)
-		v89 := v58
-		if v88 > v58 {
-			v89 = v88
+		v83 := float32(v71 * v82)
+		v84 := v58
+		if v83 > v58 {
+			v84 = v83
 		}
-		v90 := v79 + v89
-		v91 := contacts.Points[0].EffectiveMass[lane]
-		v92 := float32(v91 * v90)
-		v93 := v51 - v92
-		v94 := v61
-		if v93 > v61 {
-			v94 = v93
+		v85 := v61 < v84
+		v86 := v85 && v64
+		v87 := v86 != v66
+		v88 := contacts.MassScale[lane]
+		v89 := float32(1)
+		v90 := v89
+		if v87 {
+			v90 = v88
 		}
-		v95 := float32(v94 * v85)
-		contacts.Points[0].Impulse[lane] = v95
-		v97 := v95 - v51
-		v98 := contacts.Tangents[0].X[lane]
-		v99 := contacts.Tangents[0].Y[lane]
-		v100 := contacts.Tangents[0].Z[lane]
-		v101 := float32(v48 * v98)
-		v102 := float32(v49 * v99)
-		v103 := v101 + v102
-		v104 := float32(v50 * v100)
-		v105 := v103 + v104
-		v106 := contacts.Tangents[1].X[lane]
-		v107 := contacts.Tangents[1].Y[lane]
-		v108 := contacts.Tangents[1].Z[lane]
-		v109 := float32(v48 * v106)
-		v110 := float32(v49 * v107)
-		v111 := v109 + v110
-		v112 := float32(v50 * v108)
-		v113 := v111 + v112
-		v114 := contacts.Friction.Target[0][lane]
-		v115 := contacts.Friction.Target[1][lane]
-		v116 := v105 - v114
-		v117 := v113 - v115
-		v118 := contacts.Coupling[0][0][lane]
-		v119 := float32(v118 * v97)
-		v120 := v116 + v119
-		v121 := contacts.Coupling[1][0][lane]
-		v122 := float32(v121 * v97)
-		v123 := v117 + v122
-		v124 := contacts.Friction.Impulses[0][lane]
-		v125 := contacts.Friction.Impulses[1][lane]
-		v126 := contacts.StickingMass[0][lane]
-		v127 := contacts.StickingMass[1][lane]
-		v128 := contacts.StickingMass[2][lane]
-		v129 := float32(v126 * v120)
-		v130 := float32(v127 * v123)
-		v131 := v129 + v130
-		v132 := float32(v127 * v120)
-		v133 := float32(v128 * v123)
-		v134 := v132 + v133
-		v135 := v124 - v131
-		v136 := v125 - v134
-		v137 := contacts.Friction.SlidingMass[lane]
-		v138 := float32(v120 * v137)
-		v139 := float32(v123 * v137)
-		v140 := v124 - v138
+		v91 := v79 + v84
+		v92 := contacts.Points[0].EffectiveMass[lane]
+		v93 := float32(v92 * v91)
+		v94 := v51 - v93
+		v95 := v61
+		if v94 > v61 {
+			v95 = v94
+		}
+		v96 := float32(v95 * v90)
+		contacts.Points[0].Impulse[lane] = v96
+		v98 := v96 - v51
+		v99 := contacts.Tangents[0].X[lane]
+		v100 := contacts.Tangents[0].Y[lane]
+		v101 := contacts.Tangents[0].Z[lane]
+		v102 := float32(v48 * v99)
+		v103 := float32(v49 * v100)
+		v104 := v102 + v103
+		v105 := float32(v50 * v101)
+		v106 := v104 + v105
+		v107 := contacts.Tangents[1].X[lane]
+		v108 := contacts.Tangents[1].Y[lane]
+		v109 := contacts.Tangents[1].Z[lane]
+		v110 := float32(v48 * v107)
+		v111 := float32(v49 * v108)
+		v112 := v110 + v111
+		v113 := float32(v50 * v109)
+		v114 := v112 + v113
+		v115 := contacts.Friction.Target[0][lane]
+		v116 := contacts.Friction.Target[1][lane]
+		v117 := v106 - v115
+		v118 := v114 - v116
+		v119 := contacts.Coupling[0][0][lane]
+		v120 := float32(v119 * v98)
+		v121 := v117 + v120
+		v122 := contacts.Coupling[1][0][lane]
+		v123 := float32(v122 * v98)
+		v124 := v118 + v123
+		v125 := contacts.Friction.Impulses[0][lane]
+		v126 := contacts.Friction.Impulses[1][lane]
+		v127 := contacts.StickingMass[0][lane]
+		v128 := contacts.StickingMass[1][lane]
+		v129 := contacts.StickingMass[2][lane]
+		v130 := float32(v127 * v121)
+		v131 := float32(v128 * v124)
+		v132 := v130 + v131
+		v133 := float32(v128 * v121)
+		v134 := float32(v129 * v124)
+		v135 := v133 + v134
+		v136 := v125 - v132
+		v137 := v126 - v135
+		v138 := contacts.Friction.SlidingMass[lane]
+		v139 := float32(v121 * v138)
+		v140 := float32(v124 * v138)
 		v141 := v125 - v139
-		v142 := contacts.Friction.Coefficient[lane]
-		v143 := float32(v95 * v142)
-		v144 := float32(v135 * v135)
+		v142 := v126 - v140
+		v143 := contacts.Friction.Coefficient[lane]
+		v144 := float32(v96 * v143)
 		v145 := float32(v136 * v136)
-		v146 := v144 + v145
-		v147 := float32(math.Sqrt(float64(v146)))
-		v148 := v147 < v143
-		v149 := float32(v140 * v140)
+		v146 := float32(v137 * v137)
+		v147 := v145 + v146
+		v148 := float32(math.Sqrt(float64(v147)))
+		v149 := v148 < v144
 		v150 := float32(v141 * v141)
-		v151 := v149 + v150
-		v152 := float32(math.Sqrt(float64(v151)))
-		v153 := float32(v143 / v152)
-		v154 := v84
-		if v153 < v84 {
-			v154 = v153
+		v151 := float32(v142 * v142)
+		v152 := v150 + v151
+		v153 := float32(math.Sqrt(float64(v152)))
+		v154 := float32(v144 / v153)
+		v155 := v89
+		if v154 < v89 {
+			v155 = v154
 		}
-		v155 := float32(v140 * v154)
-		v156 := float32(v141 * v154)
-		v157 := v155
-		if v148 {
-			v157 = v135
-		}
+		v156 := float32(v141 * v155)
+		v157 := float32(v142 * v155)
 		v158 := v156
-		if v148 {
+		if v149 {
 			v158 = v136
 		}
-		contacts.Friction.Impulses[0][lane] = v157
-		contacts.Friction.Impulses[1][lane] = v158
-		v161 := v157 - v124
+		v159 := v157
+		if v149 {
+			v159 = v137
+		}
+		contacts.Friction.Impulses[0][lane] = v158
+		contacts.Friction.Impulses[1][lane] = v159
 		v162 := v158 - v125
-		v163 := float32(v72 * v97)
-		v164 := float32(v73 * v97)
-		v165 := float32(v74 * v97)
-		v166 := float32(v98 * v161)
-		v167 := float32(v99 * v161)
-		v168 := float32(v100 * v161)
-		v169 := float32(v162 * v106)
-		v170 := v166 + v169
-		v171 := float32(v162 * v107)
-		v172 := v167 + v171
-		v173 := float32(v162 * v108)
-		v174 := v168 + v173
-		v175 := v163 + v170
-		v176 := v164 + v172
-		v177 := v165 + v174
-		v178 := float32(v34 * v177)
-		v179 := float32(v35 * v176)
-		v180 := v178 - v179
-		v181 := float32(v35 * v175)
-		v182 := float32(v33 * v177)
-		v183 := v181 - v182
-		v184 := float32(v33 * v176)
-		v185 := float32(v34 * v175)
-		v186 := v184 - v185
-		v187 := float32(v22 * v177)
-		v188 := float32(v23 * v176)
-		v189 := v187 - v188
-		v190 := float32(v23 * v175)
-		v191 := float32(v21 * v177)
-		v192 := v190 - v191
-		v193 := float32(v21 * v176)
-		v194 := float32(v22 * v175)
-		v195 := v193 - v194
-		v196 := contacts.InvMassA.X[lane]
-		v197 := contacts.InvMassA.Y[lane]
-		v198 := contacts.InvMassA.Z[lane]
-		v199 := float32(v175 * v196)
+		v163 := v159 - v126
+		v164 := float32(v72 * v98)
+		v165 := float32(v73 * v98)
+		v166 := float32(v74 * v98)
+		v167 := float32(v99 * v162)
+		v168 := float32(v100 * v162)
+		v169 := float32(v101 * v162)
+		v170 := float32(v163 * v107)
+		v171 := v167 + v170
+		v172 := float32(v163 * v108)
+		v173 := v168 + v172
+		v174 := float32(v163 * v109)
+		v175 := v169 + v174
+		v176 := v164 + v171
+		v177 := v165 + v173
+		v178 := v166 + v175
+		v179 := float32(v34 * v178)
+		v180 := float32(v35 * v177)
+		v181 := v179 - v180
+		v182 := float32(v35 * v176)
+		v183 := float32(v33 * v178)
+		v184 := v182 - v183
+		v185 := float32(v33 * v177)
+		v186 := float32(v34 * v176)
+		v187 := v185 - v186
+		v188 := float32(v22 * v178)
+		v189 := float32(v23 * v177)
+		v190 := v188 - v189
+		v191 := float32(v23 * v176)
+		v192 := float32(v21 * v178)
+		v193 := v191 - v192
+		v194 := float32(v21 * v177)
+		v195 := float32(v22 * v176)
+		v196 := v194 - v195
+		v197 := contacts.InvMassA.X[lane]
+		v198 := contacts.InvMassA.Y[lane]
+		v199 := contacts.InvMassA.Z[lane]
 		v200 := float32(v176 * v197)
 		v201 := float32(v177 * v198)
-		v202 := v3 - v199
-		v203 := v4 - v200
-		v204 := v5 - v201
-		v205 := contacts.InvMassB.X[lane]
-		v206 := contacts.InvMassB.Y[lane]
-		v207 := contacts.InvMassB.Z[lane]
-		v208 := float32(v175 * v205)
+		v202 := float32(v178 * v199)
+		v203 := v3 - v200
+		v204 := v4 - v201
+		v205 := v5 - v202
+		v206 := contacts.InvMassB.X[lane]
+		v207 := contacts.InvMassB.Y[lane]
+		v208 := contacts.InvMassB.Z[lane]
 		v209 := float32(v176 * v206)
 		v210 := float32(v177 * v207)
-		v211 := v11 + v208
-		v212 := v12 + v209
-		v213 := v13 + v210
-		v214 := contacts.InvInertiaA.XX[lane]
-		v215 := contacts.InvInertiaA.YY[lane]
-		v216 := contacts.InvInertiaA.ZZ[lane]
-		v217 := contacts.InvInertiaA.XY[lane]
-		v218 := contacts.InvInertiaA.XZ[lane]
-		v219 := contacts.InvInertiaA.YZ[lane]
-		v220 := float32(v180 * v214)
-		v221 := float32(v183 * v217)
-		v222 := v220 + v221
-		v223 := float32(v186 * v218)
-		v224 := v222 + v223
-		v225 := float32(v180 * v217)
-		v226 := float32(v183 * v215)
-		v227 := v225 + v226
-		v228 := float32(v186 * v219)
-		v229 := v227 + v228
-		v230 := float32(v180 * v218)
-		v231 := float32(v183 * v219)
-		v232 := v230 + v231
-		v233 := float32(v186 * v216)
-		v234 := v232 + v233
-		v235 := v7 - v224
-		v236 := v8 - v229
-		v237 := v9 - v234
-		v238 := contacts.InvInertiaB.XX[lane]
-		v239 := contacts.InvInertiaB.YY[lane]
-		v240 := contacts.InvInertiaB.ZZ[lane]
-		v241 := contacts.InvInertiaB.XY[lane]
-		v242 := contacts.InvInertiaB.XZ[lane]
-		v243 := contacts.InvInertiaB.YZ[lane]
-		v244 := float32(v189 * v238)
-		v245 := float32(v192 * v241)
-		v246 := v244 + v245
-		v247 := float32(v195 * v242)
-		v248 := v246 + v247
-		v249 := float32(v189 * v241)
-		v250 := float32(v192 * v239)
-		v251 := v249 + v250
-		v252 := float32(v195 * v243)
-		v253 := v251 + v252
-		v254 := float32(v189 * v242)
-		v255 := float32(v192 * v243)
-		v256 := v254 + v255
-		v257 := float32(v195 * v240)
-		v258 := v256 + v257
-		v259 := v15 + v248
-		v260 := v16 + v253
-		v261 := v17 + v258
+		v211 := float32(v178 * v208)
+		v212 := v11 + v209
+		v213 := v12 + v210
+		v214 := v13 + v211
+		v215 := contacts.InvInertiaA.XX[lane]
+		v216 := contacts.InvInertiaA.YY[lane]
+		v217 := contacts.InvInertiaA.ZZ[lane]
+		v218 := contacts.InvInertiaA.XY[lane]
+		v219 := contacts.InvInertiaA.XZ[lane]
+		v220 := contacts.InvInertiaA.YZ[lane]
+		v221 := float32(v181 * v215)
+		v222 := float32(v184 * v218)
+		v223 := v221 + v222
+		v224 := float32(v187 * v219)
+		v225 := v223 + v224
+		v226 := float32(v181 * v218)
+		v227 := float32(v184 * v216)
+		v228 := v226 + v227
+		v229 := float32(v187 * v220)
+		v230 := v228 + v229
+		v231 := float32(v181 * v219)
+		v232 := float32(v184 * v220)
+		v233 := v231 + v232
+		v234 := float32(v187 * v217)
+		v235 := v233 + v234
+		v236 := v7 - v225
+		v237 := v8 - v230
+		v238 := v9 - v235
+		v239 := contacts.InvInertiaB.XX[lane]
+		v240 := contacts.InvInertiaB.YY[lane]
+		v241 := contacts.InvInertiaB.ZZ[lane]
+		v242 := contacts.InvInertiaB.XY[lane]
+		v243 := contacts.InvInertiaB.XZ[lane]
+		v244 := contacts.InvInertiaB.YZ[lane]
+		v245 := float32(v190 * v239)
+		v246 := float32(v193 * v242)
+		v247 := v245 + v246
+		v248 := float32(v196 * v243)
+		v249 := v247 + v248
+		v250 := float32(v190 * v242)
+		v251 := float32(v193 * v240)
+		v252 := v250 + v251
+		v253 := float32(v196 * v244)
+		v254 := v252 + v253
+		v255 := float32(v190 * v243)
+		v256 := float32(v193 * v244)
+		v257 := v255 + v256
+		v258 := float32(v196 * v241)
+		v259 := v257 + v258
+		v260 := v15 + v249
+		v261 := v16 + v254
+		v262 := v17 + v259
 		if v0 >= 0 {
 			record := &velocities[v0]
-			record.Linear.X = v202
-			record.Linear.Y = v203
-			record.Linear.Z = v204
+			record.Linear.X = v203
+			record.Linear.Y = v204
+			record.Linear.Z = v205
 		}
 		if v0 >= 0 {
 			record := &velocities[v0]
-			record.Angular.X = v235
-			record.Angular.Y = v236
-			record.Angular.Z = v237
+			record.Angular.X = v236
+			record.Angular.Y = v237
+			record.Angular.Z = v238
 		}
 		if v1 >= 0 {
 			record := &velocities[v1]
-			record.Linear.X = v211
-			record.Linear.Y = v212
-			record.Linear.Z = v213
+			record.Linear.X = v212
+			record.Linear.Y = v213
+			record.Linear.Z = v214
 		}
 		if v1 >= 0 {
 			record := &velocities[v1]
-			record.Angular.X = v259
-			record.Angular.Y = v260
-			record.Angular.Z = v261
+			record.Angular.X = v260
+			record.Angular.Y = v261
+			record.Angular.Z = v262
 		}
 	}
 }
@@ -3722,741 +3809,727 @@ func solveImpacts1Portable(count int, contacts []soa.Contact1, impacts []soa.Imp
 					break
 				}
 				v149 := impacts.Rebounds[0][lane]
-				v150 := v136 < v149
-				v151 := v103
-				if v150 {
-					v151 = v149
+				v150 := impacts.Normals[0][lane]
+				v151 := impacts.Arrivals[0][lane]
+				v152 := v151 + v149
+				v153 := float32(v150 * v152)
+				v154 := impacts.Friction.Impulses[0][lane]
+				v155 := impacts.Friction.Impulses[1][lane]
+				v156 := impacts.Friction.Arrivals[0][lane]
+				v157 := impacts.Friction.Arrivals[1][lane]
+				v158 := v156 + v122
+				v159 := v157 + v123
+				v160 := float32(v154 * v158)
+				v161 := float32(v155 * v159)
+				v162 := v160 + v161
+				v163 := v153 + v162
+				v164 := float32(1)
+				v165 := float32(v164 / v150)
+				v166 := float32(1e-30)
+				v167 := v166 < v150
+				v168 := int32(math.Float32bits(v165))
+				v169 := int32(0)
+				if v167 {
+					v169 = -1
 				}
-				v152 := impacts.Normals[0][lane]
-				v153 := int32(math.Float32bits(v152))
-				v154 := int32(0)
-				if v150 {
-					v154 = -1
+				v170 := v168 & v169
+				v171 := math.Float32frombits(uint32(v170))
+				v172 := float32(v163 * v171)
+				v173 := float32(2)
+				v174 := float32(v149 * v173)
+				v175 := v174
+				if v172 < v174 {
+					v175 = v172
 				}
-				v155 := v153 & v154
-				v156 := math.Float32frombits(uint32(v155))
-				v157 := impacts.Arrivals[0][lane]
-				v158 := v157 + v151
-				v159 := float32(v152 * v158)
-				v160 := impacts.Friction.Impulses[0][lane]
-				v161 := impacts.Friction.Impulses[1][lane]
-				v162 := impacts.Friction.Arrivals[0][lane]
-				v163 := impacts.Friction.Arrivals[1][lane]
-				v164 := v162 + v122
-				v165 := v163 + v123
-				v166 := float32(v160 * v164)
-				v167 := float32(v161 * v165)
-				v168 := v166 + v167
-				v169 := v159 + v168
-				v170 := float32(1)
-				v171 := float32(v170 / v156)
-				v172 := float32(1e-30)
-				v173 := v172 < v156
-				v174 := int32(math.Float32bits(v171))
-				v175 := int32(0)
-				if v173 {
-					v175 = -1
+				v176 := v136
+				if v175 > v136 {
+					v176 = v175
 				}
-				v176 := v174 & v175
-				v177 := math.Float32frombits(uint32(v176))
-				v178 := float32(v169 * v177)
-				v179 := v136
-				if v178 > v136 {
-					v179 = v178
-				}
-				v180 := contacts.A[lane]
-				v181 := contacts.B[lane]
-				v182 := &starts[max(v180, 0)]
-				v183 := v182.Linear.X
-				v184 := v182.Linear.Y
-				v185 := v182.Linear.Z
-				v186 := &starts[max(v180, 0)]
-				v187 := v186.Angular.X
-				v188 := v186.Angular.Y
-				v189 := v186.Angular.Z
-				v190 := &starts[max(v181, 0)]
-				v191 := v190.Linear.X
-				v192 := v190.Linear.Y
-				v193 := v190.Linear.Z
-				v194 := &starts[max(v181, 0)]
-				v195 := v194.Angular.X
-				v196 := v194.Angular.Y
-				v197 := v194.Angular.Z
-				v198 := v191 - v183
-				v199 := v192 - v184
-				v200 := v193 - v185
-				v201 := contacts.ArmB.X[lane]
-				v202 := contacts.ArmB.Y[lane]
-				v203 := contacts.ArmB.Z[lane]
-				v204 := float32(v196 * v203)
-				v205 := float32(v197 * v202)
+				v177 := contacts.A[lane]
+				v178 := contacts.B[lane]
+				v179 := &starts[max(v177, 0)]
+				v180 := v179.Linear.X
+				v181 := v179.Linear.Y
+				v182 := v179.Linear.Z
+				v183 := &starts[max(v177, 0)]
+				v184 := v183.Angular.X
+				v185 := v183.Angular.Y
+				v186 := v183.Angular.Z
+				v187 := &starts[max(v178, 0)]
+				v188 := v187.Linear.X
+				v189 := v187.Linear.Y
+				v190 := v187.Linear.Z
+				v191 := &starts[max(v178, 0)]
+				v192 := v191.Angular.X
+				v193 := v191.Angular.Y
+				v194 := v191.Angular.Z
+				v195 := v188 - v180
+				v196 := v189 - v181
+				v197 := v190 - v182
+				v198 := contacts.ArmB.X[lane]
+				v199 := contacts.ArmB.Y[lane]
+				v200 := contacts.ArmB.Z[lane]
+				v201 := float32(v193 * v200)
+				v202 := float32(v194 * v199)
+				v203 := v201 - v202
+				v204 := float32(v194 * v198)
+				v205 := float32(v192 * v200)
 				v206 := v204 - v205
-				v207 := float32(v197 * v201)
-				v208 := float32(v195 * v203)
+				v207 := float32(v192 * v199)
+				v208 := float32(v193 * v198)
 				v209 := v207 - v208
-				v210 := float32(v195 * v202)
-				v211 := float32(v196 * v201)
-				v212 := v210 - v211
-				v213 := contacts.ArmA.X[lane]
-				v214 := contacts.ArmA.Y[lane]
-				v215 := contacts.ArmA.Z[lane]
-				v216 := float32(v188 * v215)
-				v217 := float32(v189 * v214)
+				v210 := contacts.ArmA.X[lane]
+				v211 := contacts.ArmA.Y[lane]
+				v212 := contacts.ArmA.Z[lane]
+				v213 := float32(v185 * v212)
+				v214 := float32(v186 * v211)
+				v215 := v213 - v214
+				v216 := float32(v186 * v210)
+				v217 := float32(v184 * v212)
 				v218 := v216 - v217
-				v219 := float32(v189 * v213)
-				v220 := float32(v187 * v215)
+				v219 := float32(v184 * v211)
+				v220 := float32(v185 * v210)
 				v221 := v219 - v220
-				v222 := float32(v187 * v214)
-				v223 := float32(v188 * v213)
-				v224 := v222 - v223
-				v225 := v206 - v218
-				v226 := v209 - v221
-				v227 := v212 - v224
-				v228 := v198 + v225
-				v229 := v199 + v226
-				v230 := v200 + v227
-				v231 := contacts.Normal.X[lane]
-				v232 := contacts.Normal.Y[lane]
-				v233 := contacts.Normal.Z[lane]
-				v234 := float32(v228 * v231)
-				v235 := float32(v229 * v232)
-				v236 := v234 + v235
-				v237 := float32(v230 * v233)
-				v238 := v236 + v237
+				v222 := v203 - v215
+				v223 := v206 - v218
+				v224 := v209 - v221
+				v225 := v195 + v222
+				v226 := v196 + v223
+				v227 := v197 + v224
+				v228 := contacts.Normal.X[lane]
+				v229 := contacts.Normal.Y[lane]
+				v230 := contacts.Normal.Z[lane]
+				v231 := float32(v225 * v228)
+				v232 := float32(v226 * v229)
+				v233 := v231 + v232
+				v234 := float32(v227 * v230)
+				v235 := v233 + v234
+				v236 := v176 - v126
+				v237 := float32(v235 * v34)
+				v238 := v237
+				if v131 > v237 {
+					v238 = v131
+				}
 				v239 := v136
-				if v126 > v136 {
-					v239 = v126
+				if v238 > v136 {
+					v239 = v238
 				}
 				v240 := v239
-				if v179 < v239 {
-					v240 = v179
-				}
-				v241 := v240 - v126
-				v242 := float32(v238 * v34)
-				v243 := v242
-				if v131 > v242 {
-					v243 = v131
-				}
-				v244 := v136
-				if v243 > v136 {
-					v244 = v243
-				}
-				v245 := v244
 				if v125 {
-					v245 = v241
+					v240 = v236
 				}
-				var0 = v245
+				var0 = v240
 				_ = v136
 				_ = v136
 				_ = v136
 			}
-			v248 := var0
+			v243 := var0
 			impacts.Visited[lane] = v4
-			impacts.Biases[0][lane] = v248
-			v251 := v103 + v248
-			v252 := v136 < v95
-			v253 := v251 < v136
-			v254 := v252 || v253
-			v255 := v41 && v254
+			impacts.Biases[0][lane] = v243
+			v246 := v103 + v243
+			v247 := v136 < v95
+			v248 := v246 < v136
+			v249 := v247 || v248
+			v250 := v41 && v249
 			switch {
 			default:
-				if !v255 {
+				if !v250 {
 					break
 				}
-				v258 := contacts.Points[0].EffectiveMass[lane]
-				v259 := float32(v258 * v251)
-				v260 := v95 - v259
-				v261 := v136
-				if v260 > v136 {
-					v261 = v260
+				v253 := contacts.Points[0].EffectiveMass[lane]
+				v254 := float32(v253 * v246)
+				v255 := v95 - v254
+				v256 := v136
+				if v255 > v136 {
+					v256 = v255
 				}
-				v262 := impacts.Ratio[lane]
-				v263 := impacts.Normals[0][lane]
-				v264 := impacts.Changes[0][lane]
-				v265 := impacts.Friction.Changes[0][lane]
-				v266 := impacts.Friction.Changes[1][lane]
-				v267 := int32(math.Float32bits(v262))
-				v268 := v267 ^ v133
-				v269 := math.Float32frombits(uint32(v268))
-				v270 := float32(1)
-				v271 := v269 + v270
-				v272 := float32(1e-06)
-				v273 := v272
-				if v271 > v272 {
-					v273 = v271
+				v257 := impacts.Ratio[lane]
+				v258 := impacts.Normals[0][lane]
+				v259 := impacts.Changes[0][lane]
+				v260 := impacts.Friction.Changes[0][lane]
+				v261 := impacts.Friction.Changes[1][lane]
+				v262 := int32(math.Float32bits(v257))
+				v263 := v262 ^ v133
+				v264 := math.Float32frombits(uint32(v263))
+				v265 := float32(1)
+				v266 := v264 + v265
+				v267 := float32(1e-06)
+				v268 := v267
+				if v266 > v267 {
+					v268 = v266
 				}
-				v274 := float32(v262 / v273)
-				v275 := round.Leap
-				v276 := v275
-				if v274 < v275 {
-					v276 = v274
+				v269 := float32(v257 / v268)
+				v270 := round.Leap
+				v271 := v270
+				if v269 < v270 {
+					v271 = v269
 				}
-				v277 := float32(v264 * v264)
-				v278 := float32(v265 * v265)
-				v279 := float32(v266 * v266)
-				v280 := v278 + v279
-				v281 := v277 + v280
-				v282 := v270 < v276
-				v283 := float32(6)
-				v284 := v37 + v283
-				v285 := v284 < v19
-				v286 := v282 && v285
-				v287 := impacts.Stride[lane]
-				v288 := v281 < v287
-				v289 := v286 && v288
-				v290 := v287
-				if v289 {
-					v290 = v281
+				v272 := float32(v259 * v259)
+				v273 := float32(v260 * v260)
+				v274 := float32(v261 * v261)
+				v275 := v273 + v274
+				v276 := v272 + v275
+				v277 := v265 < v271
+				v278 := float32(6)
+				v279 := v37 + v278
+				v280 := v279 < v19
+				v281 := v277 && v280
+				v282 := impacts.Stride[lane]
+				v283 := v276 < v282
+				v284 := v281 && v283
+				v285 := v282
+				if v284 {
+					v285 = v276
 				}
-				impacts.Stride[lane] = v290
-				v292 := float32(v264 * v276)
-				v293 := v263 + v292
-				v294 := v136
-				if v293 > v136 {
-					v294 = v293
+				impacts.Stride[lane] = v285
+				v287 := float32(v259 * v271)
+				v288 := v258 + v287
+				v289 := v136
+				if v288 > v136 {
+					v289 = v288
 				}
-				v295 := v261
-				if v289 {
-					v295 = v294
+				v290 := v256
+				if v284 {
+					v290 = v289
 				}
-				impacts.Normals[0][lane] = v295
-				v297 := v295 - v263
-				v298 := contacts.Coupling[0][0][lane]
-				v299 := float32(v298 * v297)
-				v300 := v122 + v299
-				v301 := contacts.Coupling[1][0][lane]
-				v302 := float32(v301 * v297)
-				v303 := v123 + v302
-				v304 := impacts.Friction.Impulses[0][lane]
-				v305 := impacts.Friction.Impulses[1][lane]
-				v306 := float32(v265 * v276)
-				v307 := float32(v266 * v276)
-				v308 := v304 + v306
-				v309 := v305 + v307
-				v310 := contacts.StickingMass[0][lane]
-				v311 := contacts.StickingMass[1][lane]
-				v312 := contacts.StickingMass[2][lane]
-				v313 := float32(v310 * v300)
-				v314 := float32(v311 * v303)
-				v315 := v313 + v314
-				v316 := float32(v311 * v300)
-				v317 := float32(v312 * v303)
-				v318 := v316 + v317
-				v319 := v304 - v315
-				v320 := v305 - v318
-				v321 := v319
-				if v289 {
-					v321 = v308
+				impacts.Normals[0][lane] = v290
+				v292 := v290 - v258
+				v293 := contacts.Coupling[0][0][lane]
+				v294 := float32(v293 * v292)
+				v295 := v122 + v294
+				v296 := contacts.Coupling[1][0][lane]
+				v297 := float32(v296 * v292)
+				v298 := v123 + v297
+				v299 := impacts.Friction.Impulses[0][lane]
+				v300 := impacts.Friction.Impulses[1][lane]
+				v301 := float32(v260 * v271)
+				v302 := float32(v261 * v271)
+				v303 := v299 + v301
+				v304 := v300 + v302
+				v305 := contacts.StickingMass[0][lane]
+				v306 := contacts.StickingMass[1][lane]
+				v307 := contacts.StickingMass[2][lane]
+				v308 := float32(v305 * v295)
+				v309 := float32(v306 * v298)
+				v310 := v308 + v309
+				v311 := float32(v306 * v295)
+				v312 := float32(v307 * v298)
+				v313 := v311 + v312
+				v314 := v299 - v310
+				v315 := v300 - v313
+				v316 := v314
+				if v284 {
+					v316 = v303
 				}
-				v322 := v320
-				if v289 {
-					v322 = v309
+				v317 := v315
+				if v284 {
+					v317 = v304
 				}
-				v323 := contacts.Friction.SlidingMass[lane]
-				v324 := float32(v300 * v323)
-				v325 := float32(v303 * v323)
-				v326 := v304 - v324
-				v327 := v305 - v325
-				v328 := v326
-				if v289 {
-					v328 = v308
+				v318 := contacts.Friction.SlidingMass[lane]
+				v319 := float32(v295 * v318)
+				v320 := float32(v298 * v318)
+				v321 := v299 - v319
+				v322 := v300 - v320
+				v323 := v321
+				if v284 {
+					v323 = v303
 				}
-				v329 := v327
-				if v289 {
-					v329 = v309
+				v324 := v322
+				if v284 {
+					v324 = v304
 				}
-				v330 := contacts.Friction.Coefficient[lane]
-				v331 := float32(v295 * v330)
-				v332 := float32(v321 * v321)
-				v333 := float32(v322 * v322)
+				v325 := contacts.Friction.Coefficient[lane]
+				v326 := float32(v290 * v325)
+				v327 := float32(v316 * v316)
+				v328 := float32(v317 * v317)
+				v329 := v327 + v328
+				v330 := float32(math.Sqrt(float64(v329)))
+				v331 := v330 < v326
+				v332 := float32(v323 * v323)
+				v333 := float32(v324 * v324)
 				v334 := v332 + v333
 				v335 := float32(math.Sqrt(float64(v334)))
-				v336 := v335 < v331
-				v337 := float32(v328 * v328)
-				v338 := float32(v329 * v329)
-				v339 := v337 + v338
-				v340 := float32(math.Sqrt(float64(v339)))
-				v341 := float32(v331 / v340)
-				v342 := v270
-				if v341 < v270 {
-					v342 = v341
+				v336 := float32(v326 / v335)
+				v337 := v265
+				if v336 < v265 {
+					v337 = v336
 				}
-				v343 := float32(v328 * v342)
-				v344 := float32(v329 * v342)
-				v345 := v343
-				if v336 {
-					v345 = v321
+				v338 := float32(v323 * v337)
+				v339 := float32(v324 * v337)
+				v340 := v338
+				if v331 {
+					v340 = v316
 				}
-				v346 := v344
-				if v336 {
-					v346 = v322
+				v341 := v339
+				if v331 {
+					v341 = v317
 				}
-				impacts.Friction.Impulses[0][lane] = v345
-				impacts.Friction.Impulses[1][lane] = v346
-				v349 := v345 - v304
-				v350 := v346 - v305
-				v351 := float32(v297 * v264)
-				v352 := float32(v349 * v265)
-				v353 := float32(v350 * v266)
-				v354 := v352 + v353
-				v355 := v351 + v354
-				v356 := float32(v270 / v281)
-				v357 := float32(1e-30)
-				v358 := v357 < v281
-				v359 := int32(math.Float32bits(v356))
-				v360 := int32(0)
-				if v358 {
-					v360 = -1
+				impacts.Friction.Impulses[0][lane] = v340
+				impacts.Friction.Impulses[1][lane] = v341
+				v344 := v340 - v299
+				v345 := v341 - v300
+				v346 := float32(v292 * v259)
+				v347 := float32(v344 * v260)
+				v348 := float32(v345 * v261)
+				v349 := v347 + v348
+				v350 := v346 + v349
+				v351 := float32(v265 / v276)
+				v352 := float32(1e-30)
+				v353 := v352 < v276
+				v354 := int32(math.Float32bits(v351))
+				v355 := int32(0)
+				if v353 {
+					v355 = -1
 				}
-				v361 := v359 & v360
-				v362 := math.Float32frombits(uint32(v361))
-				v363 := float32(v355 * v362)
-				v364 := float32(v363 * v355)
-				v365 := float32(v297 * v297)
-				v366 := float32(v349 * v349)
-				v367 := float32(v350 * v350)
-				v368 := v366 + v367
-				v369 := v365 + v368
-				v370 := float32(v369 * v129)
-				v371 := v370 < v364
-				v372 := float32(1.05)
-				v373 := v363 < v372
-				v374 := v371 && v373
-				v375 := v136 < v295
-				v376 := v374 && v375
-				v377 := !v289 && v376
-				v378 := int32(math.Float32bits(v363))
-				v379 := int32(0)
-				if v377 {
-					v379 = -1
+				v356 := v354 & v355
+				v357 := math.Float32frombits(uint32(v356))
+				v358 := float32(v350 * v357)
+				v359 := float32(v358 * v350)
+				v360 := float32(v292 * v292)
+				v361 := float32(v344 * v344)
+				v362 := float32(v345 * v345)
+				v363 := v361 + v362
+				v364 := v360 + v363
+				v365 := float32(v364 * v129)
+				v366 := v365 < v359
+				v367 := float32(1.05)
+				v368 := v358 < v367
+				v369 := v366 && v368
+				v370 := v136 < v290
+				v371 := v369 && v370
+				v372 := !v284 && v371
+				v373 := int32(math.Float32bits(v358))
+				v374 := int32(0)
+				if v372 {
+					v374 = -1
 				}
-				v380 := v378 & v379
-				v381 := math.Float32frombits(uint32(v380))
-				impacts.Ratio[lane] = v381
-				impacts.Changes[0][lane] = v297
-				impacts.Friction.Changes[0][lane] = v349
-				impacts.Friction.Changes[1][lane] = v350
-				v386 := contacts.Normal.X[lane]
-				v387 := contacts.Normal.Y[lane]
-				v388 := contacts.Normal.Z[lane]
-				v389 := float32(v386 * v297)
-				v390 := float32(v387 * v297)
-				v391 := float32(v388 * v297)
-				v392 := contacts.Tangents[0].X[lane]
-				v393 := contacts.Tangents[0].Y[lane]
-				v394 := contacts.Tangents[0].Z[lane]
-				v395 := float32(v392 * v349)
-				v396 := float32(v393 * v349)
-				v397 := float32(v394 * v349)
-				v398 := contacts.Tangents[1].X[lane]
-				v399 := contacts.Tangents[1].Y[lane]
-				v400 := contacts.Tangents[1].Z[lane]
-				v401 := float32(v350 * v398)
-				v402 := v395 + v401
-				v403 := float32(v350 * v399)
-				v404 := v396 + v403
-				v405 := float32(v350 * v400)
-				v406 := v397 + v405
-				v407 := v389 + v402
-				v408 := v390 + v404
-				v409 := v391 + v406
-				v410 := contacts.ArmA.X[lane]
-				v411 := contacts.ArmA.Y[lane]
-				v412 := contacts.ArmA.Z[lane]
-				v413 := float32(v411 * v409)
-				v414 := float32(v412 * v408)
-				v415 := v413 - v414
-				v416 := float32(v412 * v407)
-				v417 := float32(v410 * v409)
-				v418 := v416 - v417
-				v419 := float32(v410 * v408)
-				v420 := float32(v411 * v407)
-				v421 := v419 - v420
-				v422 := contacts.ArmB.X[lane]
-				v423 := contacts.ArmB.Y[lane]
-				v424 := contacts.ArmB.Z[lane]
-				v425 := float32(v423 * v409)
-				v426 := float32(v424 * v408)
-				v427 := v425 - v426
-				v428 := float32(v424 * v407)
-				v429 := float32(v422 * v409)
-				v430 := v428 - v429
-				v431 := float32(v422 * v408)
-				v432 := float32(v423 * v407)
-				v433 := v431 - v432
-				v434 := contacts.InvMassA.X[lane]
-				v435 := contacts.InvMassA.Y[lane]
-				v436 := contacts.InvMassA.Z[lane]
-				v437 := float32(v407 * v434)
-				v438 := float32(v408 * v435)
-				v439 := float32(v409 * v436)
-				v440 := v47 - v437
-				v441 := v48 - v438
-				v442 := v49 - v439
-				v443 := contacts.InvMassB.X[lane]
-				v444 := contacts.InvMassB.Y[lane]
-				v445 := contacts.InvMassB.Z[lane]
-				v446 := float32(v407 * v443)
-				v447 := float32(v408 * v444)
-				v448 := float32(v409 * v445)
-				v449 := v55 + v446
-				v450 := v56 + v447
-				v451 := v57 + v448
-				v452 := contacts.InvInertiaA.XX[lane]
-				v453 := contacts.InvInertiaA.YY[lane]
-				v454 := contacts.InvInertiaA.ZZ[lane]
-				v455 := contacts.InvInertiaA.XY[lane]
-				v456 := contacts.InvInertiaA.XZ[lane]
-				v457 := contacts.InvInertiaA.YZ[lane]
-				v458 := float32(v415 * v452)
-				v459 := float32(v418 * v455)
+				v375 := v373 & v374
+				v376 := math.Float32frombits(uint32(v375))
+				impacts.Ratio[lane] = v376
+				impacts.Changes[0][lane] = v292
+				impacts.Friction.Changes[0][lane] = v344
+				impacts.Friction.Changes[1][lane] = v345
+				v381 := contacts.Normal.X[lane]
+				v382 := contacts.Normal.Y[lane]
+				v383 := contacts.Normal.Z[lane]
+				v384 := float32(v381 * v292)
+				v385 := float32(v382 * v292)
+				v386 := float32(v383 * v292)
+				v387 := contacts.Tangents[0].X[lane]
+				v388 := contacts.Tangents[0].Y[lane]
+				v389 := contacts.Tangents[0].Z[lane]
+				v390 := float32(v387 * v344)
+				v391 := float32(v388 * v344)
+				v392 := float32(v389 * v344)
+				v393 := contacts.Tangents[1].X[lane]
+				v394 := contacts.Tangents[1].Y[lane]
+				v395 := contacts.Tangents[1].Z[lane]
+				v396 := float32(v345 * v393)
+				v397 := v390 + v396
+				v398 := float32(v345 * v394)
+				v399 := v391 + v398
+				v400 := float32(v345 * v395)
+				v401 := v392 + v400
+				v402 := v384 + v397
+				v403 := v385 + v399
+				v404 := v386 + v401
+				v405 := contacts.ArmA.X[lane]
+				v406 := contacts.ArmA.Y[lane]
+				v407 := contacts.ArmA.Z[lane]
+				v408 := float32(v406 * v404)
+				v409 := float32(v407 * v403)
+				v410 := v408 - v409
+				v411 := float32(v407 * v402)
+				v412 := float32(v405 * v404)
+				v413 := v411 - v412
+				v414 := float32(v405 * v403)
+				v415 := float32(v406 * v402)
+				v416 := v414 - v415
+				v417 := contacts.ArmB.X[lane]
+				v418 := contacts.ArmB.Y[lane]
+				v419 := contacts.ArmB.Z[lane]
+				v420 := float32(v418 * v404)
+				v421 := float32(v419 * v403)
+				v422 := v420 - v421
+				v423 := float32(v419 * v402)
+				v424 := float32(v417 * v404)
+				v425 := v423 - v424
+				v426 := float32(v417 * v403)
+				v427 := float32(v418 * v402)
+				v428 := v426 - v427
+				v429 := contacts.InvMassA.X[lane]
+				v430 := contacts.InvMassA.Y[lane]
+				v431 := contacts.InvMassA.Z[lane]
+				v432 := float32(v402 * v429)
+				v433 := float32(v403 * v430)
+				v434 := float32(v404 * v431)
+				v435 := v47 - v432
+				v436 := v48 - v433
+				v437 := v49 - v434
+				v438 := contacts.InvMassB.X[lane]
+				v439 := contacts.InvMassB.Y[lane]
+				v440 := contacts.InvMassB.Z[lane]
+				v441 := float32(v402 * v438)
+				v442 := float32(v403 * v439)
+				v443 := float32(v404 * v440)
+				v444 := v55 + v441
+				v445 := v56 + v442
+				v446 := v57 + v443
+				v447 := contacts.InvInertiaA.XX[lane]
+				v448 := contacts.InvInertiaA.YY[lane]
+				v449 := contacts.InvInertiaA.ZZ[lane]
+				v450 := contacts.InvInertiaA.XY[lane]
+				v451 := contacts.InvInertiaA.XZ[lane]
+				v452 := contacts.InvInertiaA.YZ[lane]
+				v453 := float32(v410 * v447)
+				v454 := float32(v413 * v450)
+				v455 := v453 + v454
+				v456 := float32(v416 * v451)
+				v457 := v455 + v456
+				v458 := float32(v410 * v450)
+				v459 := float32(v413 * v448)
 				v460 := v458 + v459
-				v461 := float32(v421 * v456)
+				v461 := float32(v416 * v452)
 				v462 := v460 + v461
-				v463 := float32(v415 * v455)
-				v464 := float32(v418 * v453)
+				v463 := float32(v410 * v451)
+				v464 := float32(v413 * v452)
 				v465 := v463 + v464
-				v466 := float32(v421 * v457)
+				v466 := float32(v416 * v449)
 				v467 := v465 + v466
-				v468 := float32(v415 * v456)
-				v469 := float32(v418 * v457)
-				v470 := v468 + v469
-				v471 := float32(v421 * v454)
-				v472 := v470 + v471
-				v473 := v51 - v462
-				v474 := v52 - v467
-				v475 := v53 - v472
-				v476 := contacts.InvInertiaB.XX[lane]
-				v477 := contacts.InvInertiaB.YY[lane]
-				v478 := contacts.InvInertiaB.ZZ[lane]
-				v479 := contacts.InvInertiaB.XY[lane]
-				v480 := contacts.InvInertiaB.XZ[lane]
-				v481 := contacts.InvInertiaB.YZ[lane]
-				v482 := float32(v427 * v476)
-				v483 := float32(v430 * v479)
+				v468 := v51 - v457
+				v469 := v52 - v462
+				v470 := v53 - v467
+				v471 := contacts.InvInertiaB.XX[lane]
+				v472 := contacts.InvInertiaB.YY[lane]
+				v473 := contacts.InvInertiaB.ZZ[lane]
+				v474 := contacts.InvInertiaB.XY[lane]
+				v475 := contacts.InvInertiaB.XZ[lane]
+				v476 := contacts.InvInertiaB.YZ[lane]
+				v477 := float32(v422 * v471)
+				v478 := float32(v425 * v474)
+				v479 := v477 + v478
+				v480 := float32(v428 * v475)
+				v481 := v479 + v480
+				v482 := float32(v422 * v474)
+				v483 := float32(v425 * v472)
 				v484 := v482 + v483
-				v485 := float32(v433 * v480)
+				v485 := float32(v428 * v476)
 				v486 := v484 + v485
-				v487 := float32(v427 * v479)
-				v488 := float32(v430 * v477)
+				v487 := float32(v422 * v475)
+				v488 := float32(v425 * v476)
 				v489 := v487 + v488
-				v490 := float32(v433 * v481)
+				v490 := float32(v428 * v473)
 				v491 := v489 + v490
-				v492 := float32(v427 * v480)
-				v493 := float32(v430 * v481)
-				v494 := v492 + v493
-				v495 := float32(v433 * v478)
-				v496 := v494 + v495
-				v497 := v59 + v486
-				v498 := v60 + v491
-				v499 := v61 + v496
-				v500 := v440 + v136
-				v501 := v441 + v136
-				v502 := v442 + v136
-				v503 := v473 + v136
-				v504 := v474 + v136
-				v505 := v475 + v136
-				v506 := v449 + v136
-				v507 := v450 + v136
-				v508 := v451 + v136
-				v509 := v497 + v136
-				v510 := v498 + v136
-				v511 := v499 + v136
+				v492 := v59 + v481
+				v493 := v60 + v486
+				v494 := v61 + v491
+				v495 := v435 + v136
+				v496 := v436 + v136
+				v497 := v437 + v136
+				v498 := v468 + v136
+				v499 := v469 + v136
+				v500 := v470 + v136
+				v501 := v444 + v136
+				v502 := v445 + v136
+				v503 := v446 + v136
+				v504 := v492 + v136
+				v505 := v493 + v136
+				v506 := v494 + v136
 				if v44 >= 0 {
 					record := &velocities[v44]
-					record.Linear.X = v500
-					record.Linear.Y = v501
-					record.Linear.Z = v502
+					record.Linear.X = v495
+					record.Linear.Y = v496
+					record.Linear.Z = v497
 				}
 				if v44 >= 0 {
 					record := &velocities[v44]
-					record.Angular.X = v503
-					record.Angular.Y = v504
-					record.Angular.Z = v505
+					record.Angular.X = v498
+					record.Angular.Y = v499
+					record.Angular.Z = v500
 				}
 				if v45 >= 0 {
 					record := &velocities[v45]
-					record.Linear.X = v506
-					record.Linear.Y = v507
-					record.Linear.Z = v508
+					record.Linear.X = v501
+					record.Linear.Y = v502
+					record.Linear.Z = v503
 				}
 				if v45 >= 0 {
 					record := &velocities[v45]
-					record.Angular.X = v509
-					record.Angular.Y = v510
-					record.Angular.Z = v511
+					record.Angular.X = v504
+					record.Angular.Y = v505
+					record.Angular.Z = v506
 				}
-				v516 := v500 - v47
-				v517 := v501 - v48
-				v518 := v502 - v49
-				v519 := v503 - v51
-				v520 := v504 - v52
-				v521 := v505 - v53
-				v522 := v435
-				if v434 > v435 {
-					v522 = v434
+				v511 := v495 - v47
+				v512 := v496 - v48
+				v513 := v497 - v49
+				v514 := v498 - v51
+				v515 := v499 - v52
+				v516 := v500 - v53
+				v517 := v430
+				if v429 > v430 {
+					v517 = v429
 				}
-				v523 := v436
-				if v522 > v436 {
-					v523 = v522
+				v518 := v431
+				if v517 > v431 {
+					v518 = v517
 				}
-				v524 := v453
-				if v452 > v453 {
-					v524 = v452
+				v519 := v448
+				if v447 > v448 {
+					v519 = v447
 				}
-				v525 := v454
-				if v524 > v454 {
-					v525 = v524
+				v520 := v449
+				if v519 > v449 {
+					v520 = v519
 				}
-				v526 := float32(v270 / v525)
-				v527 := v357 < v525
-				v528 := int32(math.Float32bits(v526))
-				v529 := int32(0)
-				if v527 {
-					v529 = -1
+				v521 := float32(v265 / v520)
+				v522 := v352 < v520
+				v523 := int32(math.Float32bits(v521))
+				v524 := int32(0)
+				if v522 {
+					v524 = -1
 				}
-				v530 := v528 & v529
-				v531 := math.Float32frombits(uint32(v530))
-				v532 := float32(v523 * v531)
-				v533 := float32(v516 * v516)
-				v534 := float32(v517 * v517)
+				v525 := v523 & v524
+				v526 := math.Float32frombits(uint32(v525))
+				v527 := float32(v518 * v526)
+				v528 := float32(v511 * v511)
+				v529 := float32(v512 * v512)
+				v530 := v528 + v529
+				v531 := float32(v513 * v513)
+				v532 := v530 + v531
+				v533 := float32(v514 * v514)
+				v534 := float32(v515 * v515)
 				v535 := v533 + v534
-				v536 := float32(v518 * v518)
+				v536 := float32(v516 * v516)
 				v537 := v535 + v536
-				v538 := float32(v519 * v519)
-				v539 := float32(v520 * v520)
-				v540 := v538 + v539
-				v541 := float32(v521 * v521)
-				v542 := v540 + v541
-				v543 := float32(v542 * v532)
-				v544 := v537 + v543
-				v545 := v506 - v55
-				v546 := v507 - v56
-				v547 := v508 - v57
-				v548 := v509 - v59
-				v549 := v510 - v60
-				v550 := v511 - v61
-				v551 := v444
-				if v443 > v444 {
-					v551 = v443
+				v538 := float32(v537 * v527)
+				v539 := v532 + v538
+				v540 := v501 - v55
+				v541 := v502 - v56
+				v542 := v503 - v57
+				v543 := v504 - v59
+				v544 := v505 - v60
+				v545 := v506 - v61
+				v546 := v439
+				if v438 > v439 {
+					v546 = v438
 				}
-				v552 := v445
-				if v551 > v445 {
-					v552 = v551
+				v547 := v440
+				if v546 > v440 {
+					v547 = v546
 				}
-				v553 := v477
-				if v476 > v477 {
-					v553 = v476
+				v548 := v472
+				if v471 > v472 {
+					v548 = v471
 				}
-				v554 := v478
-				if v553 > v478 {
-					v554 = v553
+				v549 := v473
+				if v548 > v473 {
+					v549 = v548
 				}
-				v555 := float32(v270 / v554)
-				v556 := v357 < v554
-				v557 := int32(math.Float32bits(v555))
-				v558 := int32(0)
-				if v556 {
-					v558 = -1
+				v550 := float32(v265 / v549)
+				v551 := v352 < v549
+				v552 := int32(math.Float32bits(v550))
+				v553 := int32(0)
+				if v551 {
+					v553 = -1
 				}
-				v559 := v557 & v558
-				v560 := math.Float32frombits(uint32(v559))
-				v561 := float32(v552 * v560)
-				v562 := float32(v545 * v545)
-				v563 := float32(v546 * v546)
+				v554 := v552 & v553
+				v555 := math.Float32frombits(uint32(v554))
+				v556 := float32(v547 * v555)
+				v557 := float32(v540 * v540)
+				v558 := float32(v541 * v541)
+				v559 := v557 + v558
+				v560 := float32(v542 * v542)
+				v561 := v559 + v560
+				v562 := float32(v543 * v543)
+				v563 := float32(v544 * v544)
 				v564 := v562 + v563
-				v565 := float32(v547 * v547)
+				v565 := float32(v545 * v545)
 				v566 := v564 + v565
-				v567 := float32(v548 * v548)
-				v568 := float32(v549 * v549)
-				v569 := v567 + v568
-				v570 := float32(v550 * v550)
-				v571 := v569 + v570
-				v572 := float32(v571 * v561)
-				v573 := v566 + v572
-				v574 := float32(v20 * v20)
-				v575 := v573
-				if v544 > v573 {
-					v575 = v544
+				v567 := float32(v566 * v556)
+				v568 := v561 + v567
+				v569 := float32(v20 * v20)
+				v570 := v568
+				if v539 > v568 {
+					v570 = v539
 				}
-				v576 := v574 < v575
-				var4 = v576
-				var5 = v576
-				v579 := float32(256)
-				v580 := float32(v544 * v579)
-				v581 := v580 < v573
-				v582 := float32(v573 * v579)
-				v583 := v582 < v544
-				v584 := v452 + v453
-				v585 := v584 + v454
-				v586 := v523 + v585
-				v587 := v136 < v586
-				v588 := v581 && v587
-				v589 := v588 || v583
-				v590 := v589 && v576
-				v591 := !v141 && v590
-				v592 := v255 && v591
+				v571 := v569 < v570
+				var4 = v571
+				var5 = v571
+				v574 := float32(256)
+				v575 := float32(v539 * v574)
+				v576 := v575 < v568
+				v577 := float32(v568 * v574)
+				v578 := v577 < v539
+				v579 := v447 + v448
+				v580 := v579 + v449
+				v581 := v518 + v580
+				v582 := v136 < v581
+				v583 := v576 && v582
+				v584 := v583 || v578
+				v585 := v584 && v571
+				v586 := !v141 && v585
+				v587 := v250 && v586
 				switch {
 				default:
-					if !v592 {
+					if !v587 {
 						break
 					}
-					v595 := contacts.A[lane]
-					v596 := contacts.B[lane]
-					v597 := &starts[max(v595, 0)]
-					v598 := v597.Linear.X
-					v599 := v597.Linear.Y
-					v600 := v597.Linear.Z
-					v601 := &starts[max(v595, 0)]
-					v602 := v601.Angular.X
-					v603 := v601.Angular.Y
-					v604 := v601.Angular.Z
-					v605 := &starts[max(v596, 0)]
-					v606 := v605.Linear.X
-					v607 := v605.Linear.Y
-					v608 := v605.Linear.Z
-					v609 := &starts[max(v596, 0)]
-					v610 := v609.Angular.X
-					v611 := v609.Angular.Y
-					v612 := v609.Angular.Z
-					v613 := v500 - v598
-					v614 := v501 - v599
-					v615 := v502 - v600
-					v616 := v503 - v602
-					v617 := v504 - v603
-					v618 := v505 - v604
-					v619 := contacts.InvInertiaA.XX[lane]
-					v620 := contacts.InvInertiaA.YY[lane]
-					v621 := contacts.InvInertiaA.ZZ[lane]
-					v622 := contacts.InvMassA.X[lane]
-					v623 := contacts.InvMassA.Y[lane]
-					v624 := contacts.InvMassA.Z[lane]
-					v625 := v623
-					if v622 > v623 {
-						v625 = v622
+					v590 := contacts.A[lane]
+					v591 := contacts.B[lane]
+					v592 := &starts[max(v590, 0)]
+					v593 := v592.Linear.X
+					v594 := v592.Linear.Y
+					v595 := v592.Linear.Z
+					v596 := &starts[max(v590, 0)]
+					v597 := v596.Angular.X
+					v598 := v596.Angular.Y
+					v599 := v596.Angular.Z
+					v600 := &starts[max(v591, 0)]
+					v601 := v600.Linear.X
+					v602 := v600.Linear.Y
+					v603 := v600.Linear.Z
+					v604 := &starts[max(v591, 0)]
+					v605 := v604.Angular.X
+					v606 := v604.Angular.Y
+					v607 := v604.Angular.Z
+					v608 := v495 - v593
+					v609 := v496 - v594
+					v610 := v497 - v595
+					v611 := v498 - v597
+					v612 := v499 - v598
+					v613 := v500 - v599
+					v614 := contacts.InvInertiaA.XX[lane]
+					v615 := contacts.InvInertiaA.YY[lane]
+					v616 := contacts.InvInertiaA.ZZ[lane]
+					v617 := contacts.InvMassA.X[lane]
+					v618 := contacts.InvMassA.Y[lane]
+					v619 := contacts.InvMassA.Z[lane]
+					v620 := v618
+					if v617 > v618 {
+						v620 = v617
 					}
-					v626 := v624
-					if v625 > v624 {
-						v626 = v625
+					v621 := v619
+					if v620 > v619 {
+						v621 = v620
 					}
-					v627 := v620
-					if v619 > v620 {
-						v627 = v619
+					v622 := v615
+					if v614 > v615 {
+						v622 = v614
 					}
-					v628 := v621
-					if v627 > v621 {
-						v628 = v627
+					v623 := v616
+					if v622 > v616 {
+						v623 = v622
 					}
-					v629 := float32(v270 / v628)
-					v630 := v357 < v628
-					v631 := int32(math.Float32bits(v629))
-					v632 := int32(0)
-					if v630 {
-						v632 = -1
+					v624 := float32(v265 / v623)
+					v625 := v352 < v623
+					v626 := int32(math.Float32bits(v624))
+					v627 := int32(0)
+					if v625 {
+						v627 = -1
 					}
-					v633 := v631 & v632
-					v634 := math.Float32frombits(uint32(v633))
-					v635 := float32(v626 * v634)
-					v636 := float32(v613 * v613)
-					v637 := float32(v614 * v614)
+					v628 := v626 & v627
+					v629 := math.Float32frombits(uint32(v628))
+					v630 := float32(v621 * v629)
+					v631 := float32(v608 * v608)
+					v632 := float32(v609 * v609)
+					v633 := v631 + v632
+					v634 := float32(v610 * v610)
+					v635 := v633 + v634
+					v636 := float32(v611 * v611)
+					v637 := float32(v612 * v612)
 					v638 := v636 + v637
-					v639 := float32(v615 * v615)
+					v639 := float32(v613 * v613)
 					v640 := v638 + v639
-					v641 := float32(v616 * v616)
-					v642 := float32(v617 * v617)
-					v643 := v641 + v642
-					v644 := float32(v618 * v618)
-					v645 := v643 + v644
-					v646 := float32(v645 * v635)
-					v647 := v640 + v646
-					v648 := v506 - v606
-					v649 := v507 - v607
-					v650 := v508 - v608
-					v651 := v509 - v610
-					v652 := v510 - v611
-					v653 := v511 - v612
-					v654 := contacts.InvInertiaB.XX[lane]
-					v655 := contacts.InvInertiaB.YY[lane]
-					v656 := contacts.InvInertiaB.ZZ[lane]
-					v657 := contacts.InvMassB.X[lane]
-					v658 := contacts.InvMassB.Y[lane]
-					v659 := contacts.InvMassB.Z[lane]
-					v660 := v658
-					if v657 > v658 {
-						v660 = v657
+					v641 := float32(v640 * v630)
+					v642 := v635 + v641
+					v643 := v501 - v601
+					v644 := v502 - v602
+					v645 := v503 - v603
+					v646 := v504 - v605
+					v647 := v505 - v606
+					v648 := v506 - v607
+					v649 := contacts.InvInertiaB.XX[lane]
+					v650 := contacts.InvInertiaB.YY[lane]
+					v651 := contacts.InvInertiaB.ZZ[lane]
+					v652 := contacts.InvMassB.X[lane]
+					v653 := contacts.InvMassB.Y[lane]
+					v654 := contacts.InvMassB.Z[lane]
+					v655 := v653
+					if v652 > v653 {
+						v655 = v652
 					}
-					v661 := v659
-					if v660 > v659 {
-						v661 = v660
+					v656 := v654
+					if v655 > v654 {
+						v656 = v655
 					}
-					v662 := v655
-					if v654 > v655 {
-						v662 = v654
+					v657 := v650
+					if v649 > v650 {
+						v657 = v649
 					}
-					v663 := v656
-					if v662 > v656 {
-						v663 = v662
+					v658 := v651
+					if v657 > v651 {
+						v658 = v657
 					}
-					v664 := float32(v270 / v663)
-					v665 := v357 < v663
-					v666 := int32(math.Float32bits(v664))
-					v667 := int32(0)
-					if v665 {
-						v667 = -1
+					v659 := float32(v265 / v658)
+					v660 := v352 < v658
+					v661 := int32(math.Float32bits(v659))
+					v662 := int32(0)
+					if v660 {
+						v662 = -1
 					}
-					v668 := v666 & v667
-					v669 := math.Float32frombits(uint32(v668))
-					v670 := float32(v661 * v669)
-					v671 := float32(v648 * v648)
-					v672 := float32(v649 * v649)
+					v663 := v661 & v662
+					v664 := math.Float32frombits(uint32(v663))
+					v665 := float32(v656 * v664)
+					v666 := float32(v643 * v643)
+					v667 := float32(v644 * v644)
+					v668 := v666 + v667
+					v669 := float32(v645 * v645)
+					v670 := v668 + v669
+					v671 := float32(v646 * v646)
+					v672 := float32(v647 * v647)
 					v673 := v671 + v672
-					v674 := float32(v650 * v650)
+					v674 := float32(v648 * v648)
 					v675 := v673 + v674
-					v676 := float32(v651 * v651)
-					v677 := float32(v652 * v652)
-					v678 := v676 + v677
-					v679 := float32(v653 * v653)
-					v680 := v678 + v679
-					v681 := float32(v680 * v670)
-					v682 := v675 + v681
-					v683 := float32(v574 * v579)
-					v684 := v647 < v683
-					v685 := v581 && v684
-					v686 := v685 != v139
-					v687 := v682 < v683
-					v688 := v583 && v687
-					v689 := v688 != v139
-					var4 = v686
-					var5 = v689
+					v676 := float32(v675 * v665)
+					v677 := v670 + v676
+					v678 := float32(v569 * v574)
+					v679 := v642 < v678
+					v680 := v576 && v679
+					v681 := v680 != v139
+					v682 := v677 < v678
+					v683 := v578 && v682
+					v684 := v683 != v139
+					var4 = v681
+					var5 = v684
 				}
-				v693 := v255 && v576
+				v688 := v250 && v571
 				switch {
 				default:
-					if !v693 {
+					if !v688 {
 						break
 					}
-					v696 := var4
-					v697 := contacts.A[lane]
-					v698 := int32(-1)
-					v699 := v698
-					if v696 {
-						v699 = v697
+					v691 := var4
+					v692 := contacts.A[lane]
+					v693 := int32(-1)
+					v694 := v693
+					if v691 {
+						v694 = v692
 					}
-					if v699 >= 0 {
-						record := &activities[v699]
+					if v694 >= 0 {
+						record := &activities[v694]
 						record.Round = v4
 						record.Rounds = v19
 						record.Tolerance = v20
 						record.Restitution = v34
 					}
-					v701 := var5
-					v702 := contacts.B[lane]
-					v703 := v698
-					if v701 {
-						v703 = v702
+					v696 := var5
+					v697 := contacts.B[lane]
+					v698 := v693
+					if v696 {
+						v698 = v697
 					}
-					if v703 >= 0 {
-						record := &activities[v703]
+					if v698 >= 0 {
+						record := &activities[v698]
 						record.Round = v4
 						record.Rounds = v19
 						record.Tolerance = v20
@@ -7349,340 +7422,459 @@ func solveContacts2Portable(count int, contacts []soa.Contact2, velocities []soa
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
-		v0 := contacts.A[lane]
-		v1 := contacts.B[lane]
-		v2 := &velocities[max(v0, 0)]
-		v3 := v2.Linear.X
-		v4 := v2.Linear.Y
-		v5 := v2.Linear.Z
-		v6 := &velocities[max(v0, 0)]
-		v7 := v6.Angular.X
-		v8 := v6.Angular.Y
-		v9 := v6.Angular.Z
-		v10 := &velocities[max(v1, 0)]
-		v11 := v10.Linear.X
-		v12 := v10.Linear.Y
-		v13 := v10.Linear.Z
-		v14 := &velocities[max(v1, 0)]
-		v15 := v14.Angular.X
-		v16 := v14.Angular.Y
-		v17 := v14.Angular.Z
-		v18 := contacts.Points[0].Impulse[lane]
-		v19 := contacts.Points[1].Impulse[lane]
-		v20 := v11 - v3
-		v21 := v12 - v4
-		v22 := v13 - v5
-		v23 := contacts.ArmB.X[lane]
-		v24 := contacts.ArmB.Y[lane]
-		v25 := contacts.ArmB.Z[lane]
-		v26 := float32(v16 * v25)
-		v27 := float32(v17 * v24)
-		v28 := v26 - v27
-		v29 := float32(v17 * v23)
-		v30 := float32(v15 * v25)
-		v31 := v29 - v30
-		v32 := float32(v15 * v24)
-		v33 := float32(v16 * v23)
-		v34 := v32 - v33
-		v35 := contacts.ArmA.X[lane]
-		v36 := contacts.ArmA.Y[lane]
-		v37 := contacts.ArmA.Z[lane]
-		v38 := float32(v8 * v37)
-		v39 := float32(v9 * v36)
-		v40 := v38 - v39
-		v41 := float32(v9 * v35)
-		v42 := float32(v7 * v37)
-		v43 := v41 - v42
-		v44 := float32(v7 * v36)
-		v45 := float32(v8 * v35)
-		v46 := v44 - v45
-		v47 := v28 - v40
-		v48 := v31 - v43
-		v49 := v34 - v46
-		v50 := v20 + v47
-		v51 := v21 + v48
-		v52 := v22 + v49
-		v53 := v15 - v7
-		v54 := v16 - v8
-		v55 := v17 - v9
-		v56 := contacts.Normal.X[lane]
-		v57 := contacts.Normal.Y[lane]
-		v58 := contacts.Normal.Z[lane]
-		v59 := float32(v50 * v56)
-		v60 := float32(v51 * v57)
-		v61 := v59 + v60
-		v62 := float32(v52 * v58)
-		v63 := v61 + v62
-		v64 := contacts.Tangents[0].X[lane]
-		v65 := contacts.Tangents[0].Y[lane]
-		v66 := contacts.Tangents[0].Z[lane]
-		v67 := float32(v53 * v64)
-		v68 := float32(v54 * v65)
-		v69 := v67 + v68
-		v70 := float32(v55 * v66)
-		v71 := v69 + v70
-		v72 := contacts.Tangents[1].X[lane]
-		v73 := contacts.Tangents[1].Y[lane]
-		v74 := contacts.Tangents[1].Z[lane]
-		v75 := float32(v53 * v72)
-		v76 := float32(v54 * v73)
-		v77 := v75 + v76
-		v78 := float32(v55 * v74)
-		v79 := v77 + v78
-		v80 := contacts.Points[0].Levers[0][lane]
-		v81 := contacts.Points[1].Levers[0][lane]
-		v82 := contacts.Points[0].Levers[1][lane]
-		v83 := contacts.Points[1].Levers[1][lane]
-		v84 := float32(v80 * v71)
-		v85 := float32(v82 * v79)
-		v86 := v84 + v85
-		v87 := v86 + v63
-		v88 := float32(v81 * v71)
-		v89 := float32(v83 * v79)
-		v90 := v88 + v89
-		v91 := v90 + v63
-		v92 := contacts.Points[0].Separation[lane]
-		v93 := contacts.Points[1].Separation[lane]
-		v94 := v93
-		if v92 < v93 {
-			v94 = v92
+		var var0 float32
+		var var1 float32
+		v0 := true
+		v1 := contacts.Points[0].Separation[lane]
+		v2 := contacts.Points[1].Separation[lane]
+		v3 := float32(0)
+		v4 := v3 < v1
+		v5 := step.InvH
+		v6 := contacts.BiasRate[lane]
+		v7 := v6
+		if v4 {
+			v7 = v5
 		}
-		v95 := float32(0)
-		v96 := v95 < v94
-		v97 := contacts.Rigid[lane]
-		v98 := v95 < v97
-		v99 := v96 && v98
-		v100 := true
-		v101 := v99 != v100
-		v102 := contacts.MassScale[lane]
-		v103 := float32(1)
-		v104 := v103
-		if v101 {
-			v104 = v102
+		v8 := float32(v1 * v7)
+		v9 := contacts.PushSpeed[lane]
+		v10 := int32(math.Float32bits(v9))
+		v11 := int32(-2147483648)
+		v12 := v10 ^ v11
+		v13 := math.Float32frombits(uint32(v12))
+		v14 := v13
+		if v8 > v13 {
+			v14 = v8
 		}
-		v105 := v95 < v92
-		v106 := step.InvH
-		v107 := contacts.BiasRate[lane]
-		v108 := v107
-		if v105 {
-			v108 = v106
+		v15 := v3 < v2
+		v16 := v6
+		if v15 {
+			v16 = v5
 		}
-		v109 := float32(v92 * v108)
-		v110 := contacts.PushSpeed[lane]
-		v111 := int32(math.Float32bits(v110))
-		v112 := int32(-2147483648)
-		v113 := v111 ^ v112
-		v114 := math.Float32frombits(uint32(v113))
-		v115 := v114
-		if v109 > v114 {
-			v115 = v109
+		v17 := float32(v2 * v16)
+		v18 := v13
+		if v17 > v13 {
+			v18 = v17
 		}
-		v116 := v87 + v115
-		v117 := v95 < v93
-		v118 := v107
-		if v117 {
-			v118 = v106
+		v19 := contacts.MassScale[lane]
+		v20 := int32(math.Float32bits(v19))
+		v21 := v20 ^ v11
+		v22 := math.Float32frombits(uint32(v21))
+		v23 := float32(1)
+		v24 := v22 + v23
+		v25 := true
+		var0 = v14
+		var1 = v18
+		_ = v3
+		_ = v3
+		v28 := v18
+		if v14 < v18 {
+			v28 = v14
 		}
-		v119 := float32(v93 * v118)
-		v120 := v114
-		if v119 > v114 {
-			v120 = v119
+		v29 := float32(v9 * v24)
+		v30 := float32(-4)
+		v31 := float32(v29 * v30)
+		v32 := v28 < v31
+		v33 := v0 && v32
+		switch {
+		default:
+			if !v33 {
+				break
+			}
+			v36 := float32(1e-30)
+			v37 := contacts.K[0][lane]
+			v38 := contacts.K[1][lane]
+			v39 := contacts.K[2][lane]
+			v40 := contacts.Strain.Before.Sinking[lane]
+			v41 := contacts.Strain.Sinking[lane]
+			v42 := float32(v23 / v41)
+			v43 := v36 < v41
+			v44 := int32(math.Float32bits(v42))
+			v45 := int32(0)
+			if v43 {
+				v45 = -1
+			}
+			v46 := v44 & v45
+			v47 := math.Float32frombits(uint32(v46))
+			v48 := float32(v40 * v47)
+			v49 := step.H
+			v50 := float32(2)
+			v51 := float32(v49 * v50)
+			v52 := float32(v48 * v51)
+			v53 := contacts.Points[0].Impulse[lane]
+			v54 := contacts.Points[1].Impulse[lane]
+			v55 := float32(v37 * v53)
+			v56 := float32(v38 * v54)
+			v57 := v55 + v56
+			v58 := float32(v38 * v53)
+			v59 := float32(v39 * v54)
+			v60 := v58 + v59
+			v61 := float32(v52 * v37)
+			v62 := v61
+			if v9 > v61 {
+				v62 = v9
+			}
+			v63 := float32(v14 / v9)
+			v64 := float32(v63 * v63)
+			v65 := int32(math.Float32bits(v64))
+			v66 := v65 ^ v11
+			v67 := math.Float32frombits(uint32(v66))
+			v68 := v67 + v23
+			v69 := v62 - v57
+			v70 := float32(v57 * v68)
+			v71 := v70
+			if v62 > v70 {
+				v71 = v62
+			}
+			v72 := float32(v71 * v24)
+			v73 := v72
+			if v69 > v72 {
+				v73 = v69
+			}
+			v74 := int32(math.Float32bits(v73))
+			v75 := v74 ^ v11
+			v76 := math.Float32frombits(uint32(v75))
+			v77 := v76
+			if v14 > v76 {
+				v77 = v14
+			}
+			v78 := float32(v52 * v39)
+			v79 := v78
+			if v9 > v78 {
+				v79 = v9
+			}
+			v80 := float32(v18 / v9)
+			v81 := float32(v80 * v80)
+			v82 := int32(math.Float32bits(v81))
+			v83 := v82 ^ v11
+			v84 := math.Float32frombits(uint32(v83))
+			v85 := v84 + v23
+			v86 := v79 - v60
+			v87 := float32(v60 * v85)
+			v88 := v87
+			if v79 > v87 {
+				v88 = v79
+			}
+			v89 := float32(v88 * v24)
+			v90 := v89
+			if v86 > v89 {
+				v90 = v86
+			}
+			v91 := int32(math.Float32bits(v90))
+			v92 := v91 ^ v11
+			v93 := math.Float32frombits(uint32(v92))
+			v94 := v93
+			if v18 > v93 {
+				v94 = v18
+			}
+			var0 = v77
+			var1 = v94
+			_ = v3
+			_ = v3
 		}
-		v121 := v91 + v120
-		v122 := float32(v103 / v104)
-		v123 := float32(v18 * v122)
-		v124 := float32(v19 * v122)
-		v125 := contacts.Points[0].EffectiveMass[lane]
-		v126 := contacts.Points[1].EffectiveMass[lane]
-		v127 := contacts.BlockMass[0][lane]
-		v128 := contacts.BlockMass[1][lane]
-		v129 := contacts.BlockMass[2][lane]
-		v130 := float32(v127 * v116)
-		v131 := float32(v128 * v121)
-		v132 := v130 + v131
-		v133 := float32(v128 * v116)
-		v134 := float32(v129 * v121)
-		v135 := v133 + v134
-		v136 := v18 - v132
-		v137 := v19 - v135
-		v138 := v137
-		if v136 < v137 {
-			v138 = v136
-		}
-		v139 := v95 <= v138
-		v140 := v123
-		if v139 {
-			v140 = v136
-		}
-		v141 := v124
-		if v139 {
-			v141 = v137
-		}
-		v142 := contacts.K[0][lane]
-		v143 := contacts.K[1][lane]
-		v144 := contacts.K[2][lane]
-		v145 := v140 - v18
-		v146 := v141 - v19
-		v147 := float32(v142 * v145)
-		v148 := float32(v143 * v146)
-		v149 := v147 + v148
-		v150 := float32(v143 * v145)
-		v151 := float32(v144 * v146)
-		v152 := v150 + v151
-		v153 := v116 + v149
-		v154 := v121 + v152
-		v155 := float32(v125 * v153)
-		v156 := v140
-		if v155 < v140 {
-			v156 = v155
-		}
-		v157 := v140 - v156
-		v158 := float32(v143 * v156)
-		v159 := v154 - v158
-		v160 := float32(v126 * v159)
-		v161 := v141
-		if v160 < v141 {
-			v161 = v160
-		}
-		v162 := v141 - v161
-		v163 := float32(v157 * v104)
-		v164 := float32(v162 * v104)
-		contacts.Points[0].Impulse[lane] = v163
-		contacts.Points[1].Impulse[lane] = v164
-		v167 := v163 - v18
-		v168 := v164 - v19
+		v98 := var0
+		v99 := var1
+		v100 := contacts.A[lane]
+		v101 := contacts.B[lane]
+		v102 := &velocities[max(v100, 0)]
+		v103 := v102.Linear.X
+		v104 := v102.Linear.Y
+		v105 := v102.Linear.Z
+		v106 := &velocities[max(v100, 0)]
+		v107 := v106.Angular.X
+		v108 := v106.Angular.Y
+		v109 := v106.Angular.Z
+		v110 := &velocities[max(v101, 0)]
+		v111 := v110.Linear.X
+		v112 := v110.Linear.Y
+		v113 := v110.Linear.Z
+		v114 := &velocities[max(v101, 0)]
+		v115 := v114.Angular.X
+		v116 := v114.Angular.Y
+		v117 := v114.Angular.Z
+		v118 := contacts.Points[0].Impulse[lane]
+		v119 := contacts.Points[1].Impulse[lane]
+		v120 := v111 - v103
+		v121 := v112 - v104
+		v122 := v113 - v105
+		v123 := contacts.ArmB.X[lane]
+		v124 := contacts.ArmB.Y[lane]
+		v125 := contacts.ArmB.Z[lane]
+		v126 := float32(v116 * v125)
+		v127 := float32(v117 * v124)
+		v128 := v126 - v127
+		v129 := float32(v117 * v123)
+		v130 := float32(v115 * v125)
+		v131 := v129 - v130
+		v132 := float32(v115 * v124)
+		v133 := float32(v116 * v123)
+		v134 := v132 - v133
+		v135 := contacts.ArmA.X[lane]
+		v136 := contacts.ArmA.Y[lane]
+		v137 := contacts.ArmA.Z[lane]
+		v138 := float32(v108 * v137)
+		v139 := float32(v109 * v136)
+		v140 := v138 - v139
+		v141 := float32(v109 * v135)
+		v142 := float32(v107 * v137)
+		v143 := v141 - v142
+		v144 := float32(v107 * v136)
+		v145 := float32(v108 * v135)
+		v146 := v144 - v145
+		v147 := v128 - v140
+		v148 := v131 - v143
+		v149 := v134 - v146
+		v150 := v120 + v147
+		v151 := v121 + v148
+		v152 := v122 + v149
+		v153 := v115 - v107
+		v154 := v116 - v108
+		v155 := v117 - v109
+		v156 := contacts.Normal.X[lane]
+		v157 := contacts.Normal.Y[lane]
+		v158 := contacts.Normal.Z[lane]
+		v159 := float32(v150 * v156)
+		v160 := float32(v151 * v157)
+		v161 := v159 + v160
+		v162 := float32(v152 * v158)
+		v163 := v161 + v162
+		v164 := contacts.Tangents[0].X[lane]
+		v165 := contacts.Tangents[0].Y[lane]
+		v166 := contacts.Tangents[0].Z[lane]
+		v167 := float32(v153 * v164)
+		v168 := float32(v154 * v165)
 		v169 := v167 + v168
-		v170 := float32(v167 * v80)
-		v171 := float32(v168 * v81)
-		v172 := v170 + v171
-		v173 := float32(v167 * v82)
-		v174 := float32(v168 * v83)
-		v175 := v173 + v174
-		v176 := float32(v56 * v169)
-		v177 := float32(v57 * v169)
-		v178 := float32(v58 * v169)
-		v179 := float32(v36 * v178)
-		v180 := float32(v37 * v177)
-		v181 := v179 - v180
-		v182 := float32(v37 * v176)
-		v183 := float32(v35 * v178)
-		v184 := v182 - v183
-		v185 := float32(v35 * v177)
-		v186 := float32(v36 * v176)
-		v187 := v185 - v186
-		v188 := float32(v24 * v178)
-		v189 := float32(v25 * v177)
-		v190 := v188 - v189
-		v191 := float32(v25 * v176)
-		v192 := float32(v23 * v178)
-		v193 := v191 - v192
-		v194 := float32(v23 * v177)
-		v195 := float32(v24 * v176)
-		v196 := v194 - v195
-		v197 := float32(v64 * v172)
-		v198 := float32(v65 * v172)
-		v199 := float32(v66 * v172)
-		v200 := float32(v175 * v72)
-		v201 := v197 + v200
-		v202 := float32(v175 * v73)
-		v203 := v198 + v202
-		v204 := float32(v175 * v74)
-		v205 := v199 + v204
-		v206 := v181 + v201
-		v207 := v184 + v203
-		v208 := v187 + v205
-		v209 := v190 + v201
-		v210 := v193 + v203
-		v211 := v196 + v205
-		v212 := contacts.InvMassA.X[lane]
-		v213 := contacts.InvMassA.Y[lane]
-		v214 := contacts.InvMassA.Z[lane]
-		v215 := float32(v176 * v212)
-		v216 := float32(v177 * v213)
-		v217 := float32(v178 * v214)
-		v218 := v3 - v215
-		v219 := v4 - v216
-		v220 := v5 - v217
-		v221 := contacts.InvMassB.X[lane]
-		v222 := contacts.InvMassB.Y[lane]
-		v223 := contacts.InvMassB.Z[lane]
-		v224 := float32(v176 * v221)
-		v225 := float32(v177 * v222)
-		v226 := float32(v178 * v223)
-		v227 := v11 + v224
-		v228 := v12 + v225
-		v229 := v13 + v226
-		v230 := contacts.InvInertiaA.XX[lane]
-		v231 := contacts.InvInertiaA.YY[lane]
-		v232 := contacts.InvInertiaA.ZZ[lane]
-		v233 := contacts.InvInertiaA.XY[lane]
-		v234 := contacts.InvInertiaA.XZ[lane]
-		v235 := contacts.InvInertiaA.YZ[lane]
-		v236 := float32(v206 * v230)
-		v237 := float32(v207 * v233)
-		v238 := v236 + v237
-		v239 := float32(v208 * v234)
-		v240 := v238 + v239
-		v241 := float32(v206 * v233)
-		v242 := float32(v207 * v231)
-		v243 := v241 + v242
-		v244 := float32(v208 * v235)
-		v245 := v243 + v244
-		v246 := float32(v206 * v234)
-		v247 := float32(v207 * v235)
-		v248 := v246 + v247
-		v249 := float32(v208 * v232)
-		v250 := v248 + v249
-		v251 := v7 - v240
-		v252 := v8 - v245
-		v253 := v9 - v250
-		v254 := contacts.InvInertiaB.XX[lane]
-		v255 := contacts.InvInertiaB.YY[lane]
-		v256 := contacts.InvInertiaB.ZZ[lane]
-		v257 := contacts.InvInertiaB.XY[lane]
-		v258 := contacts.InvInertiaB.XZ[lane]
-		v259 := contacts.InvInertiaB.YZ[lane]
-		v260 := float32(v209 * v254)
-		v261 := float32(v210 * v257)
-		v262 := v260 + v261
-		v263 := float32(v211 * v258)
-		v264 := v262 + v263
-		v265 := float32(v209 * v257)
-		v266 := float32(v210 * v255)
-		v267 := v265 + v266
-		v268 := float32(v211 * v259)
-		v269 := v267 + v268
-		v270 := float32(v209 * v258)
-		v271 := float32(v210 * v259)
-		v272 := v270 + v271
-		v273 := float32(v211 * v256)
-		v274 := v272 + v273
-		v275 := v15 + v264
-		v276 := v16 + v269
-		v277 := v17 + v274
-		if v0 >= 0 {
-			record := &velocities[v0]
-			record.Linear.X = v218
-			record.Linear.Y = v219
-			record.Linear.Z = v220
+		v170 := float32(v155 * v166)
+		v171 := v169 + v170
+		v172 := contacts.Tangents[1].X[lane]
+		v173 := contacts.Tangents[1].Y[lane]
+		v174 := contacts.Tangents[1].Z[lane]
+		v175 := float32(v153 * v172)
+		v176 := float32(v154 * v173)
+		v177 := v175 + v176
+		v178 := float32(v155 * v174)
+		v179 := v177 + v178
+		v180 := contacts.Points[0].Levers[0][lane]
+		v181 := contacts.Points[1].Levers[0][lane]
+		v182 := contacts.Points[0].Levers[1][lane]
+		v183 := contacts.Points[1].Levers[1][lane]
+		v184 := float32(v180 * v171)
+		v185 := float32(v182 * v179)
+		v186 := v184 + v185
+		v187 := v186 + v163
+		v188 := float32(v181 * v171)
+		v189 := float32(v183 * v179)
+		v190 := v188 + v189
+		v191 := v190 + v163
+		v192 := v99
+		if v98 < v99 {
+			v192 = v98
 		}
-		if v0 >= 0 {
-			record := &velocities[v0]
-			record.Angular.X = v251
-			record.Angular.Y = v252
-			record.Angular.Z = v253
+		v193 := v3 < v192
+		v194 := contacts.Rigid[lane]
+		v195 := v3 < v194
+		v196 := v193 && v195
+		v197 := v196 != v25
+		v198 := contacts.MassScale[lane]
+		v199 := v23
+		if v197 {
+			v199 = v198
 		}
-		if v1 >= 0 {
-			record := &velocities[v1]
-			record.Linear.X = v227
-			record.Linear.Y = v228
-			record.Linear.Z = v229
+		v200 := v187 + v98
+		v201 := v191 + v99
+		v202 := float32(v23 / v199)
+		v203 := float32(v118 * v202)
+		v204 := float32(v119 * v202)
+		v205 := contacts.Points[0].EffectiveMass[lane]
+		v206 := contacts.Points[1].EffectiveMass[lane]
+		v207 := contacts.BlockMass[0][lane]
+		v208 := contacts.BlockMass[1][lane]
+		v209 := contacts.BlockMass[2][lane]
+		v210 := float32(v207 * v200)
+		v211 := float32(v208 * v201)
+		v212 := v210 + v211
+		v213 := float32(v208 * v200)
+		v214 := float32(v209 * v201)
+		v215 := v213 + v214
+		v216 := v118 - v212
+		v217 := v119 - v215
+		v218 := v217
+		if v216 < v217 {
+			v218 = v216
 		}
-		if v1 >= 0 {
-			record := &velocities[v1]
-			record.Angular.X = v275
-			record.Angular.Y = v276
-			record.Angular.Z = v277
+		v219 := v3 <= v218
+		v220 := v203
+		if v219 {
+			v220 = v216
+		}
+		v221 := v204
+		if v219 {
+			v221 = v217
+		}
+		v222 := contacts.K[0][lane]
+		v223 := contacts.K[1][lane]
+		v224 := contacts.K[2][lane]
+		v225 := v220 - v118
+		v226 := v221 - v119
+		v227 := float32(v222 * v225)
+		v228 := float32(v223 * v226)
+		v229 := v227 + v228
+		v230 := float32(v223 * v225)
+		v231 := float32(v224 * v226)
+		v232 := v230 + v231
+		v233 := v200 + v229
+		v234 := v201 + v232
+		v235 := float32(v205 * v233)
+		v236 := v220
+		if v235 < v220 {
+			v236 = v235
+		}
+		v237 := v220 - v236
+		v238 := float32(v223 * v236)
+		v239 := v234 - v238
+		v240 := float32(v206 * v239)
+		v241 := v221
+		if v240 < v221 {
+			v241 = v240
+		}
+		v242 := v221 - v241
+		v243 := float32(v237 * v199)
+		v244 := float32(v242 * v199)
+		contacts.Points[0].Impulse[lane] = v243
+		contacts.Points[1].Impulse[lane] = v244
+		v247 := v243 - v118
+		v248 := v244 - v119
+		v249 := v247 + v248
+		v250 := float32(v247 * v180)
+		v251 := float32(v248 * v181)
+		v252 := v250 + v251
+		v253 := float32(v247 * v182)
+		v254 := float32(v248 * v183)
+		v255 := v253 + v254
+		v256 := float32(v156 * v249)
+		v257 := float32(v157 * v249)
+		v258 := float32(v158 * v249)
+		v259 := float32(v136 * v258)
+		v260 := float32(v137 * v257)
+		v261 := v259 - v260
+		v262 := float32(v137 * v256)
+		v263 := float32(v135 * v258)
+		v264 := v262 - v263
+		v265 := float32(v135 * v257)
+		v266 := float32(v136 * v256)
+		v267 := v265 - v266
+		v268 := float32(v124 * v258)
+		v269 := float32(v125 * v257)
+		v270 := v268 - v269
+		v271 := float32(v125 * v256)
+		v272 := float32(v123 * v258)
+		v273 := v271 - v272
+		v274 := float32(v123 * v257)
+		v275 := float32(v124 * v256)
+		v276 := v274 - v275
+		v277 := float32(v164 * v252)
+		v278 := float32(v165 * v252)
+		v279 := float32(v166 * v252)
+		v280 := float32(v255 * v172)
+		v281 := v277 + v280
+		v282 := float32(v255 * v173)
+		v283 := v278 + v282
+		v284 := float32(v255 * v174)
+		v285 := v279 + v284
+		v286 := v261 + v281
+		v287 := v264 + v283
+		v288 := v267 + v285
+		v289 := v270 + v281
+		v290 := v273 + v283
+		v291 := v276 + v285
+		v292 := contacts.InvMassA.X[lane]
+		v293 := contacts.InvMassA.Y[lane]
+		v294 := contacts.InvMassA.Z[lane]
+		v295 := float32(v256 * v292)
+		v296 := float32(v257 * v293)
+		v297 := float32(v258 * v294)
+		v298 := v103 - v295
+		v299 := v104 - v296
+		v300 := v105 - v297
+		v301 := contacts.InvMassB.X[lane]
+		v302 := contacts.InvMassB.Y[lane]
+		v303 := contacts.InvMassB.Z[lane]
+		v304 := float32(v256 * v301)
+		v305 := float32(v257 * v302)
+		v306 := float32(v258 * v303)
+		v307 := v111 + v304
+		v308 := v112 + v305
+		v309 := v113 + v306
+		v310 := contacts.InvInertiaA.XX[lane]
+		v311 := contacts.InvInertiaA.YY[lane]
+		v312 := contacts.InvInertiaA.ZZ[lane]
+		v313 := contacts.InvInertiaA.XY[lane]
+		v314 := contacts.InvInertiaA.XZ[lane]
+		v315 := contacts.InvInertiaA.YZ[lane]
+		v316 := float32(v286 * v310)
+		v317 := float32(v287 * v313)
+		v318 := v316 + v317
+		v319 := float32(v288 * v314)
+		v320 := v318 + v319
+		v321 := float32(v286 * v313)
+		v322 := float32(v287 * v311)
+		v323 := v321 + v322
+		v324 := float32(v288 * v315)
+		v325 := v323 + v324
+		v326 := float32(v286 * v314)
+		v327 := float32(v287 * v315)
+		v328 := v326 + v327
+		v329 := float32(v288 * v312)
+		v330 := v328 + v329
+		v331 := v107 - v320
+		v332 := v108 - v325
+		v333 := v109 - v330
+		v334 := contacts.InvInertiaB.XX[lane]
+		v335 := contacts.InvInertiaB.YY[lane]
+		v336 := contacts.InvInertiaB.ZZ[lane]
+		v337 := contacts.InvInertiaB.XY[lane]
+		v338 := contacts.InvInertiaB.XZ[lane]
+		v339 := contacts.InvInertiaB.YZ[lane]
+		v340 := float32(v289 * v334)
+		v341 := float32(v290 * v337)
+		v342 := v340 + v341
+		v343 := float32(v291 * v338)
+		v344 := v342 + v343
+		v345 := float32(v289 * v337)
+		v346 := float32(v290 * v335)
+		v347 := v345 + v346
+		v348 := float32(v291 * v339)
+		v349 := v347 + v348
+		v350 := float32(v289 * v338)
+		v351 := float32(v290 * v339)
+		v352 := v350 + v351
+		v353 := float32(v291 * v336)
+		v354 := v352 + v353
+		v355 := v115 + v344
+		v356 := v116 + v349
+		v357 := v117 + v354
+		if v100 >= 0 {
+			record := &velocities[v100]
+			record.Linear.X = v298
+			record.Linear.Y = v299
+			record.Linear.Z = v300
+		}
+		if v100 >= 0 {
+			record := &velocities[v100]
+			record.Angular.X = v331
+			record.Angular.Y = v332
+			record.Angular.Z = v333
+		}
+		if v101 >= 0 {
+			record := &velocities[v101]
+			record.Linear.X = v307
+			record.Linear.Y = v308
+			record.Linear.Z = v309
+		}
+		if v101 >= 0 {
+			record := &velocities[v101]
+			record.Angular.X = v355
+			record.Angular.Y = v356
+			record.Angular.Z = v357
 		}
 	}
 }
@@ -8353,43 +8545,43 @@ func iterateContacts2Portable(count int, contacts []soa.Contact2, velocities []s
 		v118 := float32(v112 * v108)
 		v119 := v117 + v118
 		v120 := v119 + v92
-		v121 := v84
-		if v76 < v84 {
-			v121 = v76
+		v121 := v66 < v76
+		v122 := step.InvH
+		v123 := v58
+		if v121 {
+			v123 = v122
 		}
-		v122 := v66 < v121
-		v123 := v122 && v69
-		v124 := v123 != v71
-		v125 := contacts.MassScale[lane]
-		v126 := float32(1)
-		v127 := v126
-		if v124 {
-			v127 = v125
+		v124 := float32(v76 * v123)
+		v125 := v63
+		if v124 > v63 {
+			v125 = v124
 		}
-		v128 := v66 < v76
-		v129 := step.InvH
-		v130 := v58
-		if v128 {
-			v130 = v129
+		v126 := v66 < v84
+		v127 := v58
+		if v126 {
+			v127 = v122
 		}
-		v131 := float32(v76 * v130)
-		v132 := v63
-		if v131 > v63 {
-			v132 = v131
+		v128 := float32(v84 * v127)
+		v129 := v63
+		if v128 > v63 {
+			v129 = v128
 		}
-		v133 := v116 + v132
-		v134 := v66 < v84
-		v135 := v58
-		if v134 {
-			v135 = v129
+		v130 := v129
+		if v125 < v129 {
+			v130 = v125
 		}
-		v136 := float32(v84 * v135)
-		v137 := v63
-		if v136 > v63 {
-			v137 = v136
+		v131 := v66 < v130
+		v132 := v131 && v69
+		v133 := v132 != v71
+		v134 := contacts.MassScale[lane]
+		v135 := float32(1)
+		v136 := v135
+		if v133 {
+			v136 = v134
 		}
-		v138 := v120 + v137
-		v139 := float32(v126 / v127)
+		v137 := v116 + v125
+		v138 := v120 + v129
+		v139 := float32(v135 / v136)
 		v140 := float32(v54 * v139)
 		v141 := float32(v55 * v139)
 		v142 := contacts.Points[0].EffectiveMass[lane]
@@ -8397,10 +8589,10 @@ func iterateContacts2Portable(count int, contacts []soa.Contact2, velocities []s
 		v144 := contacts.BlockMass[0][lane]
 		v145 := contacts.BlockMass[1][lane]
 		v146 := contacts.BlockMass[2][lane]
-		v147 := float32(v144 * v133)
+		v147 := float32(v144 * v137)
 		v148 := float32(v145 * v138)
 		v149 := v147 + v148
-		v150 := float32(v145 * v133)
+		v150 := float32(v145 * v137)
 		v151 := float32(v146 * v138)
 		v152 := v150 + v151
 		v153 := v54 - v149
@@ -8429,7 +8621,7 @@ func iterateContacts2Portable(count int, contacts []soa.Contact2, velocities []s
 		v167 := float32(v160 * v162)
 		v168 := float32(v161 * v163)
 		v169 := v167 + v168
-		v170 := v133 + v166
+		v170 := v137 + v166
 		v171 := v138 + v169
 		v172 := float32(v142 * v170)
 		v173 := v157
@@ -8445,8 +8637,8 @@ func iterateContacts2Portable(count int, contacts []soa.Contact2, velocities []s
 			v178 = v177
 		}
 		v179 := v158 - v178
-		v180 := float32(v174 * v127)
-		v181 := float32(v179 * v127)
+		v180 := float32(v174 * v136)
+		v181 := float32(v179 * v136)
 		contacts.Points[0].Impulse[lane] = v180
 		contacts.Points[1].Impulse[lane] = v181
 		v184 := v180 - v54
@@ -8557,8 +8749,8 @@ func iterateContacts2Portable(count int, contacts []soa.Contact2, velocities []s
 		v289 := v285 + v288
 		v290 := float32(math.Sqrt(float64(v289)))
 		v291 := float32(v277 / v290)
-		v292 := v126
-		if v291 < v126 {
+		v292 := v135
+		if v291 < v135 {
 			v292 = v291
 		}
 		v293 := float32(v273 * v292)
@@ -10282,1107 +10474,1077 @@ func solveImpacts2Portable(count int, contacts []soa.Contact2, impacts []soa.Imp
 				}
 				v191 := impacts.Rebounds[0][lane]
 				v192 := impacts.Rebounds[1][lane]
-				v193 := v172 < v191
-				v194 := v131
-				if v193 {
-					v194 = v191
-				}
-				v195 := v172 < v192
-				v196 := v135
-				if v195 {
-					v196 = v192
-				}
-				v197 := impacts.Normals[0][lane]
-				v198 := impacts.Normals[1][lane]
-				v199 := int32(math.Float32bits(v197))
-				v200 := int32(0)
-				if v193 {
-					v200 = -1
-				}
-				v201 := v199 & v200
-				v202 := math.Float32frombits(uint32(v201))
-				v203 := int32(math.Float32bits(v198))
-				v204 := int32(0)
-				if v195 {
-					v204 = -1
-				}
-				v205 := v203 & v204
-				v206 := math.Float32frombits(uint32(v205))
-				v207 := v202 + v206
-				v208 := impacts.Arrivals[0][lane]
-				v209 := impacts.Arrivals[1][lane]
-				v210 := v208 + v194
-				v211 := v209 + v196
-				v212 := float32(v197 * v210)
-				v213 := float32(v198 * v211)
+				v193 := impacts.Normals[0][lane]
+				v194 := impacts.Normals[1][lane]
+				v195 := impacts.Arrivals[0][lane]
+				v196 := impacts.Arrivals[1][lane]
+				v197 := v195 + v191
+				v198 := v196 + v192
+				v199 := float32(v193 * v197)
+				v200 := float32(v194 * v198)
+				v201 := v199 + v200
+				v202 := impacts.Friction.Impulses[0][lane]
+				v203 := impacts.Friction.Impulses[1][lane]
+				v204 := impacts.Friction.Impulses[2][lane]
+				v205 := impacts.Friction.Arrivals[0][lane]
+				v206 := impacts.Friction.Arrivals[1][lane]
+				v207 := impacts.Friction.Arrivals[2][lane]
+				v208 := v205 + v148
+				v209 := v206 + v149
+				v210 := v207 + v156
+				v211 := float32(v202 * v208)
+				v212 := float32(v203 * v209)
+				v213 := float32(v204 * v210)
 				v214 := v212 + v213
-				v215 := impacts.Friction.Impulses[0][lane]
-				v216 := impacts.Friction.Impulses[1][lane]
-				v217 := impacts.Friction.Impulses[2][lane]
-				v218 := impacts.Friction.Arrivals[0][lane]
-				v219 := impacts.Friction.Arrivals[1][lane]
-				v220 := impacts.Friction.Arrivals[2][lane]
-				v221 := v218 + v148
-				v222 := v219 + v149
-				v223 := v220 + v156
-				v224 := float32(v215 * v221)
-				v225 := float32(v216 * v222)
-				v226 := float32(v217 * v223)
-				v227 := v225 + v226
-				v228 := v224 + v227
-				v229 := v214 + v228
-				v230 := float32(1)
-				v231 := float32(v230 / v207)
-				v232 := float32(1e-30)
-				v233 := v232 < v207
-				v234 := int32(math.Float32bits(v231))
-				v235 := int32(0)
-				if v233 {
-					v235 = -1
+				v215 := v211 + v214
+				v216 := v201 + v215
+				v217 := v193 + v194
+				v218 := float32(1)
+				v219 := float32(v218 / v217)
+				v220 := float32(1e-30)
+				v221 := v220 < v217
+				v222 := int32(math.Float32bits(v219))
+				v223 := int32(0)
+				if v221 {
+					v223 = -1
 				}
-				v236 := v234 & v235
-				v237 := math.Float32frombits(uint32(v236))
-				v238 := float32(v229 * v237)
-				v239 := v172
-				if v238 > v172 {
-					v239 = v238
+				v224 := v222 & v223
+				v225 := math.Float32frombits(uint32(v224))
+				v226 := float32(v216 * v225)
+				v227 := v192
+				if v191 > v192 {
+					v227 = v191
 				}
-				v240 := contacts.A[lane]
-				v241 := contacts.B[lane]
-				v242 := &starts[max(v240, 0)]
+				v228 := float32(2)
+				v229 := float32(v227 * v228)
+				v230 := v229
+				if v226 < v229 {
+					v230 = v226
+				}
+				v231 := v172
+				if v230 > v172 {
+					v231 = v230
+				}
+				v232 := contacts.A[lane]
+				v233 := contacts.B[lane]
+				v234 := &starts[max(v232, 0)]
+				v235 := v234.Linear.X
+				v236 := v234.Linear.Y
+				v237 := v234.Linear.Z
+				v238 := &starts[max(v232, 0)]
+				v239 := v238.Angular.X
+				v240 := v238.Angular.Y
+				v241 := v238.Angular.Z
+				v242 := &starts[max(v233, 0)]
 				v243 := v242.Linear.X
 				v244 := v242.Linear.Y
 				v245 := v242.Linear.Z
-				v246 := &starts[max(v240, 0)]
+				v246 := &starts[max(v233, 0)]
 				v247 := v246.Angular.X
 				v248 := v246.Angular.Y
 				v249 := v246.Angular.Z
-				v250 := &starts[max(v241, 0)]
-				v251 := v250.Linear.X
-				v252 := v250.Linear.Y
-				v253 := v250.Linear.Z
-				v254 := &starts[max(v241, 0)]
-				v255 := v254.Angular.X
-				v256 := v254.Angular.Y
-				v257 := v254.Angular.Z
-				v258 := v251 - v243
-				v259 := v252 - v244
-				v260 := v253 - v245
-				v261 := contacts.ArmB.X[lane]
-				v262 := contacts.ArmB.Y[lane]
-				v263 := contacts.ArmB.Z[lane]
-				v264 := float32(v256 * v263)
-				v265 := float32(v257 * v262)
-				v266 := v264 - v265
-				v267 := float32(v257 * v261)
-				v268 := float32(v255 * v263)
-				v269 := v267 - v268
-				v270 := float32(v255 * v262)
-				v271 := float32(v256 * v261)
-				v272 := v270 - v271
-				v273 := contacts.ArmA.X[lane]
-				v274 := contacts.ArmA.Y[lane]
-				v275 := contacts.ArmA.Z[lane]
-				v276 := float32(v248 * v275)
-				v277 := float32(v249 * v274)
-				v278 := v276 - v277
-				v279 := float32(v249 * v273)
-				v280 := float32(v247 * v275)
-				v281 := v279 - v280
-				v282 := float32(v247 * v274)
-				v283 := float32(v248 * v273)
-				v284 := v282 - v283
-				v285 := v266 - v278
-				v286 := v269 - v281
-				v287 := v272 - v284
-				v288 := v258 + v285
-				v289 := v259 + v286
-				v290 := v260 + v287
-				v291 := v255 - v247
-				v292 := v256 - v248
-				v293 := v257 - v249
-				v294 := contacts.Normal.X[lane]
-				v295 := contacts.Normal.Y[lane]
-				v296 := contacts.Normal.Z[lane]
-				v297 := float32(v288 * v294)
-				v298 := float32(v289 * v295)
+				v250 := v243 - v235
+				v251 := v244 - v236
+				v252 := v245 - v237
+				v253 := contacts.ArmB.X[lane]
+				v254 := contacts.ArmB.Y[lane]
+				v255 := contacts.ArmB.Z[lane]
+				v256 := float32(v248 * v255)
+				v257 := float32(v249 * v254)
+				v258 := v256 - v257
+				v259 := float32(v249 * v253)
+				v260 := float32(v247 * v255)
+				v261 := v259 - v260
+				v262 := float32(v247 * v254)
+				v263 := float32(v248 * v253)
+				v264 := v262 - v263
+				v265 := contacts.ArmA.X[lane]
+				v266 := contacts.ArmA.Y[lane]
+				v267 := contacts.ArmA.Z[lane]
+				v268 := float32(v240 * v267)
+				v269 := float32(v241 * v266)
+				v270 := v268 - v269
+				v271 := float32(v241 * v265)
+				v272 := float32(v239 * v267)
+				v273 := v271 - v272
+				v274 := float32(v239 * v266)
+				v275 := float32(v240 * v265)
+				v276 := v274 - v275
+				v277 := v258 - v270
+				v278 := v261 - v273
+				v279 := v264 - v276
+				v280 := v250 + v277
+				v281 := v251 + v278
+				v282 := v252 + v279
+				v283 := v247 - v239
+				v284 := v248 - v240
+				v285 := v249 - v241
+				v286 := contacts.Normal.X[lane]
+				v287 := contacts.Normal.Y[lane]
+				v288 := contacts.Normal.Z[lane]
+				v289 := float32(v280 * v286)
+				v290 := float32(v281 * v287)
+				v291 := v289 + v290
+				v292 := float32(v282 * v288)
+				v293 := v291 + v292
+				v294 := contacts.Tangents[0].X[lane]
+				v295 := contacts.Tangents[0].Y[lane]
+				v296 := contacts.Tangents[0].Z[lane]
+				v297 := float32(v283 * v294)
+				v298 := float32(v284 * v295)
 				v299 := v297 + v298
-				v300 := float32(v290 * v296)
+				v300 := float32(v285 * v296)
 				v301 := v299 + v300
-				v302 := contacts.Tangents[0].X[lane]
-				v303 := contacts.Tangents[0].Y[lane]
-				v304 := contacts.Tangents[0].Z[lane]
-				v305 := float32(v291 * v302)
-				v306 := float32(v292 * v303)
+				v302 := contacts.Tangents[1].X[lane]
+				v303 := contacts.Tangents[1].Y[lane]
+				v304 := contacts.Tangents[1].Z[lane]
+				v305 := float32(v283 * v302)
+				v306 := float32(v284 * v303)
 				v307 := v305 + v306
-				v308 := float32(v293 * v304)
+				v308 := float32(v285 * v304)
 				v309 := v307 + v308
-				v310 := contacts.Tangents[1].X[lane]
-				v311 := contacts.Tangents[1].Y[lane]
-				v312 := contacts.Tangents[1].Z[lane]
-				v313 := float32(v291 * v310)
-				v314 := float32(v292 * v311)
-				v315 := v313 + v314
-				v316 := float32(v293 * v312)
-				v317 := v315 + v316
-				v318 := contacts.Points[0].Levers[0][lane]
-				v319 := contacts.Points[1].Levers[0][lane]
-				v320 := contacts.Points[0].Levers[1][lane]
-				v321 := contacts.Points[1].Levers[1][lane]
-				v322 := float32(v318 * v309)
-				v323 := float32(v320 * v317)
-				v324 := v322 + v323
-				v325 := v324 + v301
-				v326 := float32(v319 * v309)
-				v327 := float32(v321 * v317)
-				v328 := v326 + v327
-				v329 := v328 + v301
+				v310 := contacts.Points[0].Levers[0][lane]
+				v311 := contacts.Points[1].Levers[0][lane]
+				v312 := contacts.Points[0].Levers[1][lane]
+				v313 := contacts.Points[1].Levers[1][lane]
+				v314 := float32(v310 * v301)
+				v315 := float32(v312 * v309)
+				v316 := v314 + v315
+				v317 := v316 + v293
+				v318 := float32(v311 * v301)
+				v319 := float32(v313 * v309)
+				v320 := v318 + v319
+				v321 := v320 + v293
+				v322 := v231 - v159
+				v323 := float32(v317 * v34)
+				v324 := v323
+				if v166 > v323 {
+					v324 = v166
+				}
+				v325 := v172
+				if v324 > v172 {
+					v325 = v324
+				}
+				v326 := v325
+				if v158 {
+					v326 = v322
+				}
+				v327 := v231 - v160
+				v328 := float32(v321 * v34)
+				v329 := v328
+				if v167 > v328 {
+					v329 = v167
+				}
 				v330 := v172
-				if v159 > v172 {
-					v330 = v159
+				if v329 > v172 {
+					v330 = v329
 				}
 				v331 := v330
-				if v239 < v330 {
-					v331 = v239
-				}
-				v332 := v331 - v159
-				v333 := float32(v325 * v34)
-				v334 := v333
-				if v166 > v333 {
-					v334 = v166
-				}
-				v335 := v172
-				if v334 > v172 {
-					v335 = v334
-				}
-				v336 := v335
 				if v158 {
-					v336 = v332
+					v331 = v327
 				}
-				v337 := v172
-				if v160 > v172 {
-					v337 = v160
-				}
-				v338 := v337
-				if v239 < v337 {
-					v338 = v239
-				}
-				v339 := v338 - v160
-				v340 := float32(v329 * v34)
-				v341 := v340
-				if v167 > v340 {
-					v341 = v167
-				}
-				v342 := v172
-				if v341 > v172 {
-					v342 = v341
-				}
-				v343 := v342
-				if v158 {
-					v343 = v339
-				}
-				var0 = v336
-				var1 = v343
+				var0 = v326
+				var1 = v331
 				_ = v172
 				_ = v172
 			}
-			v347 := var0
-			v348 := var1
+			v335 := var0
+			v336 := var1
 			impacts.Visited[lane] = v4
-			impacts.Biases[0][lane] = v347
-			impacts.Biases[1][lane] = v348
-			v352 := v131 + v347
-			v353 := v135 + v348
-			v354 := v98 + v99
-			v355 := v172 < v354
-			v356 := v353
-			if v352 < v353 {
-				v356 = v352
+			impacts.Biases[0][lane] = v335
+			impacts.Biases[1][lane] = v336
+			v340 := v131 + v335
+			v341 := v135 + v336
+			v342 := v98 + v99
+			v343 := v172 < v342
+			v344 := v341
+			if v340 < v341 {
+				v344 = v340
 			}
-			v357 := v356 < v172
-			v358 := v355 || v357
-			v359 := v41 && v358
+			v345 := v344 < v172
+			v346 := v343 || v345
+			v347 := v41 && v346
 			switch {
 			default:
-				if !v359 {
+				if !v347 {
 					break
 				}
-				v362 := contacts.Points[0].EffectiveMass[lane]
-				v363 := contacts.Points[1].EffectiveMass[lane]
-				v364 := contacts.BlockMass[0][lane]
-				v365 := contacts.BlockMass[1][lane]
-				v366 := contacts.BlockMass[2][lane]
-				v367 := float32(v364 * v352)
-				v368 := float32(v365 * v353)
-				v369 := v367 + v368
-				v370 := float32(v365 * v352)
-				v371 := float32(v366 * v353)
-				v372 := v370 + v371
-				v373 := v98 - v369
-				v374 := v99 - v372
-				v375 := v374
-				if v373 < v374 {
-					v375 = v373
+				v350 := contacts.Points[0].EffectiveMass[lane]
+				v351 := contacts.Points[1].EffectiveMass[lane]
+				v352 := contacts.BlockMass[0][lane]
+				v353 := contacts.BlockMass[1][lane]
+				v354 := contacts.BlockMass[2][lane]
+				v355 := float32(v352 * v340)
+				v356 := float32(v353 * v341)
+				v357 := v355 + v356
+				v358 := float32(v353 * v340)
+				v359 := float32(v354 * v341)
+				v360 := v358 + v359
+				v361 := v98 - v357
+				v362 := v99 - v360
+				v363 := v362
+				if v361 < v362 {
+					v363 = v361
 				}
-				v376 := v172 <= v375
-				v377 := v98
-				if v376 {
-					v377 = v373
+				v364 := v172 <= v363
+				v365 := v98
+				if v364 {
+					v365 = v361
 				}
-				v378 := v99
-				if v376 {
-					v378 = v374
+				v366 := v99
+				if v364 {
+					v366 = v362
 				}
-				v379 := contacts.K[0][lane]
-				v380 := contacts.K[1][lane]
-				v381 := contacts.K[2][lane]
-				v382 := v377 - v98
-				v383 := v378 - v99
-				v384 := float32(v379 * v382)
-				v385 := float32(v380 * v383)
-				v386 := v384 + v385
-				v387 := float32(v380 * v382)
-				v388 := float32(v381 * v383)
-				v389 := v387 + v388
-				v390 := v352 + v386
-				v391 := v353 + v389
-				v392 := float32(v362 * v390)
-				v393 := v377
-				if v392 < v377 {
-					v393 = v392
+				v367 := contacts.K[0][lane]
+				v368 := contacts.K[1][lane]
+				v369 := contacts.K[2][lane]
+				v370 := v365 - v98
+				v371 := v366 - v99
+				v372 := float32(v367 * v370)
+				v373 := float32(v368 * v371)
+				v374 := v372 + v373
+				v375 := float32(v368 * v370)
+				v376 := float32(v369 * v371)
+				v377 := v375 + v376
+				v378 := v340 + v374
+				v379 := v341 + v377
+				v380 := float32(v350 * v378)
+				v381 := v365
+				if v380 < v365 {
+					v381 = v380
 				}
-				v394 := v377 - v393
-				v395 := float32(v380 * v393)
-				v396 := v391 - v395
-				v397 := float32(v363 * v396)
-				v398 := v378
-				if v397 < v378 {
-					v398 = v397
+				v382 := v365 - v381
+				v383 := float32(v368 * v381)
+				v384 := v379 - v383
+				v385 := float32(v351 * v384)
+				v386 := v366
+				if v385 < v366 {
+					v386 = v385
 				}
-				v399 := v378 - v398
-				var4 = v394
-				var5 = v399
+				v387 := v366 - v386
+				var4 = v382
+				var5 = v387
 				var6 = v172
 				var7 = v172
-				v404 := v172 < v379
-				v405 := impacts.Hits[lane]
-				v406 := v405 == v2
-				v407 := impacts.Restitution[lane]
-				v408 := v172 < v407
-				v409 := v406 && v408
-				v410 := v409 && v404
-				v411 := v359 && v410
+				v392 := v172 < v367
+				v393 := impacts.Hits[lane]
+				v394 := v393 == v2
+				v395 := impacts.Restitution[lane]
+				v396 := v172 < v395
+				v397 := v394 && v396
+				v398 := v397 && v392
+				v399 := v347 && v398
 				switch {
 				default:
-					if !v411 {
+					if !v399 {
 						break
 					}
-					v414 := v394 - v98
-					v415 := v399 - v99
-					v416 := float32(v379 * v414)
-					v417 := float32(v380 * v415)
-					v418 := v416 + v417
-					v419 := float32(v380 * v414)
-					v420 := float32(v381 * v415)
-					v421 := v419 + v420
-					v422 := v352 + v418
-					v423 := v353 + v421
-					var8 = v422
-					var9 = v423
+					v402 := v382 - v98
+					v403 := v387 - v99
+					v404 := float32(v367 * v402)
+					v405 := float32(v368 * v403)
+					v406 := v404 + v405
+					v407 := float32(v368 * v402)
+					v408 := float32(v369 * v403)
+					v409 := v407 + v408
+					v410 := v340 + v406
+					v411 := v341 + v409
+					var8 = v410
+					var9 = v411
 					var10 = v172
 					var11 = v172
-					v428 := float32(16)
-					var12 = v428
-					var13 = v411
+					v416 := float32(16)
+					var12 = v416
+					var13 = v399
 					for {
-						v432 := var13
-						v433 := var12
-						v434 := v172 < v433
-						v435 := v432 && v434
-						var13 = v435
-						if !v435 {
+						v420 := var13
+						v421 := var12
+						v422 := v172 < v421
+						v423 := v420 && v422
+						var13 = v423
+						if !v423 {
 							break
 						}
-						v438 := var4
-						v439 := var5
-						v440 := var6
-						v441 := var7
-						v442 := var8
-						v443 := var9
-						v444 := var10
-						v445 := var11
-						v446 := float32(v362 * v442)
-						v447 := v438
-						if v446 < v438 {
-							v447 = v446
+						v426 := var4
+						v427 := var5
+						v428 := var6
+						v429 := var7
+						v430 := var8
+						v431 := var9
+						v432 := var10
+						v433 := var11
+						v434 := float32(v350 * v430)
+						v435 := v426
+						if v434 < v426 {
+							v435 = v434
 						}
-						v448 := v438 - v447
-						v449 := int32(math.Float32bits(v447))
-						v450 := int32(2147483647)
-						v451 := v449 & v450
+						v436 := v426 - v435
+						v437 := int32(math.Float32bits(v435))
+						v438 := int32(2147483647)
+						v439 := v437 & v438
+						v440 := math.Float32frombits(uint32(v439))
+						v441 := float32(v440 * v367)
+						v442 := v441
+						if v172 > v441 {
+							v442 = v172
+						}
+						v443 := float32(v367 * v435)
+						v444 := v430 - v443
+						v445 := float32(v368 * v435)
+						v446 := v431 - v445
+						v447 := float32(v351 * v446)
+						v448 := v427
+						if v447 < v427 {
+							v448 = v447
+						}
+						v449 := v427 - v448
+						v450 := int32(math.Float32bits(v448))
+						v451 := v450 & v438
 						v452 := math.Float32frombits(uint32(v451))
-						v453 := float32(v452 * v379)
+						v453 := float32(v452 * v369)
 						v454 := v453
-						if v172 > v453 {
-							v454 = v172
+						if v442 > v453 {
+							v454 = v442
 						}
-						v455 := float32(v379 * v447)
-						v456 := v442 - v455
-						v457 := float32(v380 * v447)
-						v458 := v443 - v457
-						v459 := float32(v363 * v458)
-						v460 := v439
-						if v459 < v439 {
-							v460 = v459
+						v455 := float32(v368 * v448)
+						v456 := v444 - v455
+						v457 := float32(v369 * v448)
+						v458 := v446 - v457
+						var4 = v436
+						var5 = v449
+						var6 = v428
+						var7 = v429
+						var8 = v456
+						var9 = v458
+						var10 = v432
+						var11 = v433
+						v467 := var12
+						v468 := float32(-1)
+						v469 := v467 + v468
+						v470 := float32(0.125)
+						v471 := float32(v20 * v470)
+						v472 := v471 < v454
+						v473 := int32(math.Float32bits(v469))
+						v474 := int32(0)
+						if v472 {
+							v474 = -1
 						}
-						v461 := v439 - v460
-						v462 := int32(math.Float32bits(v460))
-						v463 := v462 & v450
-						v464 := math.Float32frombits(uint32(v463))
-						v465 := float32(v464 * v381)
-						v466 := v465
-						if v454 > v465 {
-							v466 = v454
-						}
-						v467 := float32(v380 * v460)
-						v468 := v456 - v467
-						v469 := float32(v381 * v460)
-						v470 := v458 - v469
-						var4 = v448
-						var5 = v461
-						var6 = v440
-						var7 = v441
-						var8 = v468
-						var9 = v470
-						var10 = v444
-						var11 = v445
-						v479 := var12
-						v480 := float32(-1)
-						v481 := v479 + v480
-						v482 := float32(0.125)
-						v483 := float32(v20 * v482)
-						v484 := v483 < v466
-						v485 := int32(math.Float32bits(v481))
-						v486 := int32(0)
-						if v484 {
-							v486 = -1
-						}
-						v487 := v485 & v486
-						v488 := math.Float32frombits(uint32(v487))
-						var12 = v488
+						v475 := v473 & v474
+						v476 := math.Float32frombits(uint32(v475))
+						var12 = v476
 					}
 				}
-				v492 := var4
-				v493 := var5
-				v494 := impacts.Ratio[lane]
-				v495 := impacts.Normals[0][lane]
-				v496 := impacts.Normals[1][lane]
-				v497 := impacts.Changes[0][lane]
-				v498 := impacts.Changes[1][lane]
-				v499 := impacts.Friction.Changes[0][lane]
-				v500 := impacts.Friction.Changes[1][lane]
-				v501 := impacts.Friction.Changes[2][lane]
-				v502 := int32(math.Float32bits(v494))
-				v503 := v502 ^ v169
-				v504 := math.Float32frombits(uint32(v503))
-				v505 := float32(1)
+				v480 := var4
+				v481 := var5
+				v482 := impacts.Ratio[lane]
+				v483 := impacts.Normals[0][lane]
+				v484 := impacts.Normals[1][lane]
+				v485 := impacts.Changes[0][lane]
+				v486 := impacts.Changes[1][lane]
+				v487 := impacts.Friction.Changes[0][lane]
+				v488 := impacts.Friction.Changes[1][lane]
+				v489 := impacts.Friction.Changes[2][lane]
+				v490 := int32(math.Float32bits(v482))
+				v491 := v490 ^ v169
+				v492 := math.Float32frombits(uint32(v491))
+				v493 := float32(1)
+				v494 := v492 + v493
+				v495 := float32(1e-06)
+				v496 := v495
+				if v494 > v495 {
+					v496 = v494
+				}
+				v497 := float32(v482 / v496)
+				v498 := round.Leap
+				v499 := v498
+				if v497 < v498 {
+					v499 = v497
+				}
+				v500 := float32(v485 * v485)
+				v501 := float32(v486 * v486)
+				v502 := v500 + v501
+				v503 := float32(v487 * v487)
+				v504 := float32(v488 * v488)
+				v505 := float32(v489 * v489)
 				v506 := v504 + v505
-				v507 := float32(1e-06)
-				v508 := v507
-				if v506 > v507 {
-					v508 = v506
+				v507 := v503 + v506
+				v508 := v502 + v507
+				v509 := v493 < v499
+				v510 := float32(6)
+				v511 := v37 + v510
+				v512 := v511 < v19
+				v513 := v509 && v512
+				v514 := impacts.Stride[lane]
+				v515 := v508 < v514
+				v516 := v513 && v515
+				v517 := v514
+				if v516 {
+					v517 = v508
 				}
-				v509 := float32(v494 / v508)
-				v510 := round.Leap
-				v511 := v510
-				if v509 < v510 {
-					v511 = v509
+				impacts.Stride[lane] = v517
+				v519 := float32(v485 * v499)
+				v520 := float32(v486 * v499)
+				v521 := v483 + v519
+				v522 := v172
+				if v521 > v172 {
+					v522 = v521
 				}
-				v512 := float32(v497 * v497)
-				v513 := float32(v498 * v498)
-				v514 := v512 + v513
-				v515 := float32(v499 * v499)
-				v516 := float32(v500 * v500)
-				v517 := float32(v501 * v501)
-				v518 := v516 + v517
-				v519 := v515 + v518
-				v520 := v514 + v519
-				v521 := v505 < v511
-				v522 := float32(6)
-				v523 := v37 + v522
-				v524 := v523 < v19
-				v525 := v521 && v524
-				v526 := impacts.Stride[lane]
-				v527 := v520 < v526
-				v528 := v525 && v527
-				v529 := v526
-				if v528 {
-					v529 = v520
+				v523 := v484 + v520
+				v524 := v172
+				if v523 > v172 {
+					v524 = v523
 				}
-				impacts.Stride[lane] = v529
-				v531 := float32(v497 * v511)
-				v532 := float32(v498 * v511)
-				v533 := v495 + v531
-				v534 := v172
-				if v533 > v172 {
-					v534 = v533
+				v525 := v480
+				if v516 {
+					v525 = v522
 				}
-				v535 := v496 + v532
-				v536 := v172
-				if v535 > v172 {
-					v536 = v535
+				v526 := v481
+				if v516 {
+					v526 = v524
 				}
-				v537 := v492
-				if v528 {
-					v537 = v534
-				}
-				v538 := v493
-				if v528 {
-					v538 = v536
-				}
-				impacts.Normals[0][lane] = v537
-				impacts.Normals[1][lane] = v538
-				v541 := v537 - v495
-				v542 := v538 - v496
-				v543 := v541 + v542
-				v544 := contacts.Points[0].Levers[0][lane]
-				v545 := contacts.Points[1].Levers[0][lane]
-				v546 := float32(v541 * v544)
-				v547 := float32(v542 * v545)
+				impacts.Normals[0][lane] = v525
+				impacts.Normals[1][lane] = v526
+				v529 := v525 - v483
+				v530 := v526 - v484
+				v531 := v529 + v530
+				v532 := contacts.Points[0].Levers[0][lane]
+				v533 := contacts.Points[1].Levers[0][lane]
+				v534 := float32(v529 * v532)
+				v535 := float32(v530 * v533)
+				v536 := v534 + v535
+				v537 := contacts.Points[0].Levers[1][lane]
+				v538 := contacts.Points[1].Levers[1][lane]
+				v539 := float32(v529 * v537)
+				v540 := float32(v530 * v538)
+				v541 := v539 + v540
+				v542 := contacts.Coupling[0][0][lane]
+				v543 := contacts.Coupling[0][1][lane]
+				v544 := contacts.Coupling[0][2][lane]
+				v545 := float32(v542 * v531)
+				v546 := float32(v543 * v536)
+				v547 := float32(v544 * v541)
 				v548 := v546 + v547
-				v549 := contacts.Points[0].Levers[1][lane]
-				v550 := contacts.Points[1].Levers[1][lane]
-				v551 := float32(v541 * v549)
-				v552 := float32(v542 * v550)
-				v553 := v551 + v552
-				v554 := contacts.Coupling[0][0][lane]
-				v555 := contacts.Coupling[0][1][lane]
-				v556 := contacts.Coupling[0][2][lane]
-				v557 := float32(v554 * v543)
-				v558 := float32(v555 * v548)
-				v559 := float32(v556 * v553)
-				v560 := v558 + v559
-				v561 := v557 + v560
-				v562 := v148 + v561
-				v563 := contacts.Coupling[1][0][lane]
-				v564 := contacts.Coupling[1][1][lane]
-				v565 := contacts.Coupling[1][2][lane]
-				v566 := float32(v563 * v543)
-				v567 := float32(v564 * v548)
-				v568 := float32(v565 * v553)
-				v569 := v567 + v568
-				v570 := v566 + v569
-				v571 := v149 + v570
-				v572 := contacts.Coupling[2][0][lane]
-				v573 := contacts.Coupling[2][1][lane]
-				v574 := contacts.Coupling[2][2][lane]
-				v575 := float32(v572 * v543)
-				v576 := float32(v573 * v548)
-				v577 := float32(v574 * v553)
-				v578 := v576 + v577
-				v579 := v575 + v578
-				v580 := v156 + v579
-				v581 := impacts.Friction.Impulses[0][lane]
-				v582 := impacts.Friction.Impulses[1][lane]
-				v583 := impacts.Friction.Impulses[2][lane]
-				v584 := float32(v499 * v511)
-				v585 := float32(v500 * v511)
-				v586 := float32(v501 * v511)
-				v587 := v581 + v584
-				v588 := v582 + v585
-				v589 := v583 + v586
-				v590 := contacts.StickingMass[0][lane]
-				v591 := contacts.StickingMass[1][lane]
-				v592 := contacts.StickingMass[2][lane]
-				v593 := contacts.StickingMass[3][lane]
-				v594 := contacts.StickingMass[4][lane]
-				v595 := contacts.StickingMass[5][lane]
-				v596 := float32(v590 * v562)
-				v597 := float32(v591 * v571)
-				v598 := float32(v593 * v580)
-				v599 := v597 + v598
-				v600 := v596 + v599
-				v601 := float32(v591 * v562)
-				v602 := float32(v592 * v571)
-				v603 := float32(v594 * v580)
-				v604 := v602 + v603
-				v605 := v601 + v604
-				v606 := float32(v593 * v562)
-				v607 := float32(v594 * v571)
-				v608 := float32(v595 * v580)
-				v609 := v607 + v608
-				v610 := v606 + v609
-				v611 := v581 - v600
-				v612 := v582 - v605
-				v613 := v583 - v610
+				v549 := v545 + v548
+				v550 := v148 + v549
+				v551 := contacts.Coupling[1][0][lane]
+				v552 := contacts.Coupling[1][1][lane]
+				v553 := contacts.Coupling[1][2][lane]
+				v554 := float32(v551 * v531)
+				v555 := float32(v552 * v536)
+				v556 := float32(v553 * v541)
+				v557 := v555 + v556
+				v558 := v554 + v557
+				v559 := v149 + v558
+				v560 := contacts.Coupling[2][0][lane]
+				v561 := contacts.Coupling[2][1][lane]
+				v562 := contacts.Coupling[2][2][lane]
+				v563 := float32(v560 * v531)
+				v564 := float32(v561 * v536)
+				v565 := float32(v562 * v541)
+				v566 := v564 + v565
+				v567 := v563 + v566
+				v568 := v156 + v567
+				v569 := impacts.Friction.Impulses[0][lane]
+				v570 := impacts.Friction.Impulses[1][lane]
+				v571 := impacts.Friction.Impulses[2][lane]
+				v572 := float32(v487 * v499)
+				v573 := float32(v488 * v499)
+				v574 := float32(v489 * v499)
+				v575 := v569 + v572
+				v576 := v570 + v573
+				v577 := v571 + v574
+				v578 := contacts.StickingMass[0][lane]
+				v579 := contacts.StickingMass[1][lane]
+				v580 := contacts.StickingMass[2][lane]
+				v581 := contacts.StickingMass[3][lane]
+				v582 := contacts.StickingMass[4][lane]
+				v583 := contacts.StickingMass[5][lane]
+				v584 := float32(v578 * v550)
+				v585 := float32(v579 * v559)
+				v586 := float32(v581 * v568)
+				v587 := v585 + v586
+				v588 := v584 + v587
+				v589 := float32(v579 * v550)
+				v590 := float32(v580 * v559)
+				v591 := float32(v582 * v568)
+				v592 := v590 + v591
+				v593 := v589 + v592
+				v594 := float32(v581 * v550)
+				v595 := float32(v582 * v559)
+				v596 := float32(v583 * v568)
+				v597 := v595 + v596
+				v598 := v594 + v597
+				v599 := v569 - v588
+				v600 := v570 - v593
+				v601 := v571 - v598
+				v602 := v599
+				if v516 {
+					v602 = v575
+				}
+				v603 := v600
+				if v516 {
+					v603 = v576
+				}
+				v604 := v601
+				if v516 {
+					v604 = v577
+				}
+				v605 := contacts.Friction.SlidingMass[lane]
+				v606 := float32(v550 * v605)
+				v607 := float32(v559 * v605)
+				v608 := float32(v568 * v605)
+				v609 := v569 - v606
+				v610 := v570 - v607
+				v611 := v571 - v608
+				v612 := v609
+				if v516 {
+					v612 = v575
+				}
+				v613 := v610
+				if v516 {
+					v613 = v576
+				}
 				v614 := v611
-				if v528 {
-					v614 = v587
+				if v516 {
+					v614 = v577
 				}
-				v615 := v612
-				if v528 {
-					v615 = v588
+				v615 := v525 + v526
+				v616 := contacts.Friction.Coefficient[lane]
+				v617 := float32(v615 * v616)
+				v618 := float32(v602 * v602)
+				v619 := float32(v603 * v603)
+				v620 := float32(v604 * v604)
+				v621 := v619 + v620
+				v622 := v618 + v621
+				v623 := float32(math.Sqrt(float64(v622)))
+				v624 := v623 < v617
+				v625 := float32(v612 * v612)
+				v626 := float32(v613 * v613)
+				v627 := float32(v614 * v614)
+				v628 := v626 + v627
+				v629 := v625 + v628
+				v630 := float32(math.Sqrt(float64(v629)))
+				v631 := float32(v617 / v630)
+				v632 := v493
+				if v631 < v493 {
+					v632 = v631
 				}
-				v616 := v613
-				if v528 {
-					v616 = v589
+				v633 := float32(v612 * v632)
+				v634 := float32(v613 * v632)
+				v635 := float32(v614 * v632)
+				v636 := v633
+				if v624 {
+					v636 = v602
 				}
-				v617 := contacts.Friction.SlidingMass[lane]
-				v618 := float32(v562 * v617)
-				v619 := float32(v571 * v617)
-				v620 := float32(v580 * v617)
-				v621 := v581 - v618
-				v622 := v582 - v619
-				v623 := v583 - v620
-				v624 := v621
-				if v528 {
-					v624 = v587
+				v637 := v634
+				if v624 {
+					v637 = v603
 				}
-				v625 := v622
-				if v528 {
-					v625 = v588
+				v638 := v635
+				if v624 {
+					v638 = v604
 				}
-				v626 := v623
-				if v528 {
-					v626 = v589
+				impacts.Friction.Impulses[0][lane] = v636
+				impacts.Friction.Impulses[1][lane] = v637
+				impacts.Friction.Impulses[2][lane] = v638
+				v642 := v636 - v569
+				v643 := v637 - v570
+				v644 := v638 - v571
+				v645 := float32(v529 * v485)
+				v646 := float32(v530 * v486)
+				v647 := v645 + v646
+				v648 := float32(v642 * v487)
+				v649 := float32(v643 * v488)
+				v650 := float32(v644 * v489)
+				v651 := v649 + v650
+				v652 := v648 + v651
+				v653 := v647 + v652
+				v654 := float32(v493 / v508)
+				v655 := float32(1e-30)
+				v656 := v655 < v508
+				v657 := int32(math.Float32bits(v654))
+				v658 := int32(0)
+				if v656 {
+					v658 = -1
 				}
-				v627 := v537 + v538
-				v628 := contacts.Friction.Coefficient[lane]
-				v629 := float32(v627 * v628)
-				v630 := float32(v614 * v614)
-				v631 := float32(v615 * v615)
-				v632 := float32(v616 * v616)
-				v633 := v631 + v632
-				v634 := v630 + v633
-				v635 := float32(math.Sqrt(float64(v634)))
-				v636 := v635 < v629
-				v637 := float32(v624 * v624)
-				v638 := float32(v625 * v625)
-				v639 := float32(v626 * v626)
-				v640 := v638 + v639
-				v641 := v637 + v640
-				v642 := float32(math.Sqrt(float64(v641)))
-				v643 := float32(v629 / v642)
-				v644 := v505
-				if v643 < v505 {
-					v644 = v643
+				v659 := v657 & v658
+				v660 := math.Float32frombits(uint32(v659))
+				v661 := float32(v653 * v660)
+				v662 := float32(v661 * v653)
+				v663 := float32(v529 * v529)
+				v664 := float32(v530 * v530)
+				v665 := v663 + v664
+				v666 := float32(v642 * v642)
+				v667 := float32(v643 * v643)
+				v668 := float32(v644 * v644)
+				v669 := v667 + v668
+				v670 := v666 + v669
+				v671 := v665 + v670
+				v672 := float32(v671 * v164)
+				v673 := v672 < v662
+				v674 := float32(1.05)
+				v675 := v661 < v674
+				v676 := v673 && v675
+				v677 := v172 < v615
+				v678 := v676 && v677
+				v679 := !v516 && v678
+				v680 := int32(math.Float32bits(v661))
+				v681 := int32(0)
+				if v679 {
+					v681 = -1
 				}
-				v645 := float32(v624 * v644)
-				v646 := float32(v625 * v644)
-				v647 := float32(v626 * v644)
-				v648 := v645
-				if v636 {
-					v648 = v614
-				}
-				v649 := v646
-				if v636 {
-					v649 = v615
-				}
-				v650 := v647
-				if v636 {
-					v650 = v616
-				}
-				impacts.Friction.Impulses[0][lane] = v648
-				impacts.Friction.Impulses[1][lane] = v649
-				impacts.Friction.Impulses[2][lane] = v650
-				v654 := v648 - v581
-				v655 := v649 - v582
-				v656 := v650 - v583
-				v657 := float32(v541 * v497)
-				v658 := float32(v542 * v498)
-				v659 := v657 + v658
-				v660 := float32(v654 * v499)
-				v661 := float32(v655 * v500)
-				v662 := float32(v656 * v501)
-				v663 := v661 + v662
-				v664 := v660 + v663
-				v665 := v659 + v664
-				v666 := float32(v505 / v520)
-				v667 := float32(1e-30)
-				v668 := v667 < v520
-				v669 := int32(math.Float32bits(v666))
-				v670 := int32(0)
-				if v668 {
-					v670 = -1
-				}
-				v671 := v669 & v670
-				v672 := math.Float32frombits(uint32(v671))
-				v673 := float32(v665 * v672)
-				v674 := float32(v673 * v665)
-				v675 := float32(v541 * v541)
-				v676 := float32(v542 * v542)
-				v677 := v675 + v676
-				v678 := float32(v654 * v654)
-				v679 := float32(v655 * v655)
-				v680 := float32(v656 * v656)
-				v681 := v679 + v680
-				v682 := v678 + v681
-				v683 := v677 + v682
-				v684 := float32(v683 * v164)
-				v685 := v684 < v674
-				v686 := float32(1.05)
-				v687 := v673 < v686
-				v688 := v685 && v687
-				v689 := v172 < v627
-				v690 := v688 && v689
-				v691 := !v528 && v690
-				v692 := int32(math.Float32bits(v673))
-				v693 := int32(0)
-				if v691 {
-					v693 = -1
-				}
-				v694 := v692 & v693
-				v695 := math.Float32frombits(uint32(v694))
-				impacts.Ratio[lane] = v695
-				impacts.Changes[0][lane] = v541
-				impacts.Changes[1][lane] = v542
-				impacts.Friction.Changes[0][lane] = v654
-				impacts.Friction.Changes[1][lane] = v655
-				impacts.Friction.Changes[2][lane] = v656
-				v702 := contacts.Normal.X[lane]
-				v703 := contacts.Normal.Y[lane]
-				v704 := contacts.Normal.Z[lane]
-				v705 := float32(v702 * v543)
-				v706 := float32(v703 * v543)
-				v707 := float32(v704 * v543)
-				v708 := contacts.Tangents[0].X[lane]
-				v709 := contacts.Tangents[0].Y[lane]
-				v710 := contacts.Tangents[0].Z[lane]
-				v711 := float32(v708 * v654)
-				v712 := float32(v709 * v654)
-				v713 := float32(v710 * v654)
-				v714 := contacts.Tangents[1].X[lane]
-				v715 := contacts.Tangents[1].Y[lane]
-				v716 := contacts.Tangents[1].Z[lane]
-				v717 := float32(v655 * v714)
-				v718 := v711 + v717
-				v719 := float32(v655 * v715)
-				v720 := v712 + v719
-				v721 := float32(v655 * v716)
-				v722 := v713 + v721
-				v723 := v705 + v718
-				v724 := v706 + v720
-				v725 := v707 + v722
-				v726 := contacts.ArmA.X[lane]
-				v727 := contacts.ArmA.Y[lane]
-				v728 := contacts.ArmA.Z[lane]
-				v729 := float32(v727 * v725)
-				v730 := float32(v728 * v724)
+				v682 := v680 & v681
+				v683 := math.Float32frombits(uint32(v682))
+				impacts.Ratio[lane] = v683
+				impacts.Changes[0][lane] = v529
+				impacts.Changes[1][lane] = v530
+				impacts.Friction.Changes[0][lane] = v642
+				impacts.Friction.Changes[1][lane] = v643
+				impacts.Friction.Changes[2][lane] = v644
+				v690 := contacts.Normal.X[lane]
+				v691 := contacts.Normal.Y[lane]
+				v692 := contacts.Normal.Z[lane]
+				v693 := float32(v690 * v531)
+				v694 := float32(v691 * v531)
+				v695 := float32(v692 * v531)
+				v696 := contacts.Tangents[0].X[lane]
+				v697 := contacts.Tangents[0].Y[lane]
+				v698 := contacts.Tangents[0].Z[lane]
+				v699 := float32(v696 * v642)
+				v700 := float32(v697 * v642)
+				v701 := float32(v698 * v642)
+				v702 := contacts.Tangents[1].X[lane]
+				v703 := contacts.Tangents[1].Y[lane]
+				v704 := contacts.Tangents[1].Z[lane]
+				v705 := float32(v643 * v702)
+				v706 := v699 + v705
+				v707 := float32(v643 * v703)
+				v708 := v700 + v707
+				v709 := float32(v643 * v704)
+				v710 := v701 + v709
+				v711 := v693 + v706
+				v712 := v694 + v708
+				v713 := v695 + v710
+				v714 := contacts.ArmA.X[lane]
+				v715 := contacts.ArmA.Y[lane]
+				v716 := contacts.ArmA.Z[lane]
+				v717 := float32(v715 * v713)
+				v718 := float32(v716 * v712)
+				v719 := v717 - v718
+				v720 := float32(v716 * v711)
+				v721 := float32(v714 * v713)
+				v722 := v720 - v721
+				v723 := float32(v714 * v712)
+				v724 := float32(v715 * v711)
+				v725 := v723 - v724
+				v726 := contacts.ArmB.X[lane]
+				v727 := contacts.ArmB.Y[lane]
+				v728 := contacts.ArmB.Z[lane]
+				v729 := float32(v727 * v713)
+				v730 := float32(v728 * v712)
 				v731 := v729 - v730
-				v732 := float32(v728 * v723)
-				v733 := float32(v726 * v725)
+				v732 := float32(v728 * v711)
+				v733 := float32(v726 * v713)
 				v734 := v732 - v733
-				v735 := float32(v726 * v724)
-				v736 := float32(v727 * v723)
+				v735 := float32(v726 * v712)
+				v736 := float32(v727 * v711)
 				v737 := v735 - v736
-				v738 := contacts.ArmB.X[lane]
-				v739 := contacts.ArmB.Y[lane]
-				v740 := contacts.ArmB.Z[lane]
-				v741 := float32(v739 * v725)
-				v742 := float32(v740 * v724)
-				v743 := v741 - v742
-				v744 := float32(v740 * v723)
-				v745 := float32(v738 * v725)
-				v746 := v744 - v745
-				v747 := float32(v738 * v724)
-				v748 := float32(v739 * v723)
-				v749 := v747 - v748
-				v750 := float32(v708 * v548)
-				v751 := float32(v709 * v548)
-				v752 := float32(v710 * v548)
-				v753 := float32(v553 * v714)
-				v754 := v750 + v753
-				v755 := float32(v553 * v715)
-				v756 := v751 + v755
-				v757 := float32(v553 * v716)
-				v758 := v752 + v757
-				v759 := contacts.TwistRadius[lane]
-				v760 := float32(v656 * v759)
-				v761 := float32(v760 * v702)
-				v762 := v754 + v761
-				v763 := float32(v760 * v703)
-				v764 := v756 + v763
-				v765 := float32(v760 * v704)
-				v766 := v758 + v765
-				v767 := v731 + v762
-				v768 := v734 + v764
-				v769 := v737 + v766
-				v770 := v743 + v762
-				v771 := v746 + v764
-				v772 := v749 + v766
-				v773 := contacts.InvMassA.X[lane]
-				v774 := contacts.InvMassA.Y[lane]
-				v775 := contacts.InvMassA.Z[lane]
-				v776 := float32(v723 * v773)
-				v777 := float32(v724 * v774)
-				v778 := float32(v725 * v775)
-				v779 := v47 - v776
-				v780 := v48 - v777
-				v781 := v49 - v778
-				v782 := contacts.InvMassB.X[lane]
-				v783 := contacts.InvMassB.Y[lane]
-				v784 := contacts.InvMassB.Z[lane]
-				v785 := float32(v723 * v782)
-				v786 := float32(v724 * v783)
-				v787 := float32(v725 * v784)
-				v788 := v55 + v785
-				v789 := v56 + v786
-				v790 := v57 + v787
-				v791 := contacts.InvInertiaA.XX[lane]
-				v792 := contacts.InvInertiaA.YY[lane]
-				v793 := contacts.InvInertiaA.ZZ[lane]
-				v794 := contacts.InvInertiaA.XY[lane]
-				v795 := contacts.InvInertiaA.XZ[lane]
-				v796 := contacts.InvInertiaA.YZ[lane]
-				v797 := float32(v767 * v791)
-				v798 := float32(v768 * v794)
+				v738 := float32(v696 * v536)
+				v739 := float32(v697 * v536)
+				v740 := float32(v698 * v536)
+				v741 := float32(v541 * v702)
+				v742 := v738 + v741
+				v743 := float32(v541 * v703)
+				v744 := v739 + v743
+				v745 := float32(v541 * v704)
+				v746 := v740 + v745
+				v747 := contacts.TwistRadius[lane]
+				v748 := float32(v644 * v747)
+				v749 := float32(v748 * v690)
+				v750 := v742 + v749
+				v751 := float32(v748 * v691)
+				v752 := v744 + v751
+				v753 := float32(v748 * v692)
+				v754 := v746 + v753
+				v755 := v719 + v750
+				v756 := v722 + v752
+				v757 := v725 + v754
+				v758 := v731 + v750
+				v759 := v734 + v752
+				v760 := v737 + v754
+				v761 := contacts.InvMassA.X[lane]
+				v762 := contacts.InvMassA.Y[lane]
+				v763 := contacts.InvMassA.Z[lane]
+				v764 := float32(v711 * v761)
+				v765 := float32(v712 * v762)
+				v766 := float32(v713 * v763)
+				v767 := v47 - v764
+				v768 := v48 - v765
+				v769 := v49 - v766
+				v770 := contacts.InvMassB.X[lane]
+				v771 := contacts.InvMassB.Y[lane]
+				v772 := contacts.InvMassB.Z[lane]
+				v773 := float32(v711 * v770)
+				v774 := float32(v712 * v771)
+				v775 := float32(v713 * v772)
+				v776 := v55 + v773
+				v777 := v56 + v774
+				v778 := v57 + v775
+				v779 := contacts.InvInertiaA.XX[lane]
+				v780 := contacts.InvInertiaA.YY[lane]
+				v781 := contacts.InvInertiaA.ZZ[lane]
+				v782 := contacts.InvInertiaA.XY[lane]
+				v783 := contacts.InvInertiaA.XZ[lane]
+				v784 := contacts.InvInertiaA.YZ[lane]
+				v785 := float32(v755 * v779)
+				v786 := float32(v756 * v782)
+				v787 := v785 + v786
+				v788 := float32(v757 * v783)
+				v789 := v787 + v788
+				v790 := float32(v755 * v782)
+				v791 := float32(v756 * v780)
+				v792 := v790 + v791
+				v793 := float32(v757 * v784)
+				v794 := v792 + v793
+				v795 := float32(v755 * v783)
+				v796 := float32(v756 * v784)
+				v797 := v795 + v796
+				v798 := float32(v757 * v781)
 				v799 := v797 + v798
-				v800 := float32(v769 * v795)
-				v801 := v799 + v800
-				v802 := float32(v767 * v794)
-				v803 := float32(v768 * v792)
-				v804 := v802 + v803
-				v805 := float32(v769 * v796)
-				v806 := v804 + v805
-				v807 := float32(v767 * v795)
-				v808 := float32(v768 * v796)
-				v809 := v807 + v808
-				v810 := float32(v769 * v793)
+				v800 := v51 - v789
+				v801 := v52 - v794
+				v802 := v53 - v799
+				v803 := contacts.InvInertiaB.XX[lane]
+				v804 := contacts.InvInertiaB.YY[lane]
+				v805 := contacts.InvInertiaB.ZZ[lane]
+				v806 := contacts.InvInertiaB.XY[lane]
+				v807 := contacts.InvInertiaB.XZ[lane]
+				v808 := contacts.InvInertiaB.YZ[lane]
+				v809 := float32(v758 * v803)
+				v810 := float32(v759 * v806)
 				v811 := v809 + v810
-				v812 := v51 - v801
-				v813 := v52 - v806
-				v814 := v53 - v811
-				v815 := contacts.InvInertiaB.XX[lane]
-				v816 := contacts.InvInertiaB.YY[lane]
-				v817 := contacts.InvInertiaB.ZZ[lane]
-				v818 := contacts.InvInertiaB.XY[lane]
-				v819 := contacts.InvInertiaB.XZ[lane]
-				v820 := contacts.InvInertiaB.YZ[lane]
-				v821 := float32(v770 * v815)
-				v822 := float32(v771 * v818)
+				v812 := float32(v760 * v807)
+				v813 := v811 + v812
+				v814 := float32(v758 * v806)
+				v815 := float32(v759 * v804)
+				v816 := v814 + v815
+				v817 := float32(v760 * v808)
+				v818 := v816 + v817
+				v819 := float32(v758 * v807)
+				v820 := float32(v759 * v808)
+				v821 := v819 + v820
+				v822 := float32(v760 * v805)
 				v823 := v821 + v822
-				v824 := float32(v772 * v819)
-				v825 := v823 + v824
-				v826 := float32(v770 * v818)
-				v827 := float32(v771 * v816)
-				v828 := v826 + v827
-				v829 := float32(v772 * v820)
-				v830 := v828 + v829
-				v831 := float32(v770 * v819)
-				v832 := float32(v771 * v820)
-				v833 := v831 + v832
-				v834 := float32(v772 * v817)
-				v835 := v833 + v834
-				v836 := v59 + v825
-				v837 := v60 + v830
-				v838 := v61 + v835
-				v839 := v779 + v172
-				v840 := v780 + v172
-				v841 := v781 + v172
-				v842 := v812 + v172
-				v843 := v813 + v172
-				v844 := v814 + v172
-				v845 := v788 + v172
-				v846 := v789 + v172
-				v847 := v790 + v172
-				v848 := v836 + v172
-				v849 := v837 + v172
-				v850 := v838 + v172
+				v824 := v59 + v813
+				v825 := v60 + v818
+				v826 := v61 + v823
+				v827 := v767 + v172
+				v828 := v768 + v172
+				v829 := v769 + v172
+				v830 := v800 + v172
+				v831 := v801 + v172
+				v832 := v802 + v172
+				v833 := v776 + v172
+				v834 := v777 + v172
+				v835 := v778 + v172
+				v836 := v824 + v172
+				v837 := v825 + v172
+				v838 := v826 + v172
 				if v44 >= 0 {
 					record := &velocities[v44]
-					record.Linear.X = v839
-					record.Linear.Y = v840
-					record.Linear.Z = v841
+					record.Linear.X = v827
+					record.Linear.Y = v828
+					record.Linear.Z = v829
 				}
 				if v44 >= 0 {
 					record := &velocities[v44]
-					record.Angular.X = v842
-					record.Angular.Y = v843
-					record.Angular.Z = v844
+					record.Angular.X = v830
+					record.Angular.Y = v831
+					record.Angular.Z = v832
 				}
 				if v45 >= 0 {
 					record := &velocities[v45]
-					record.Linear.X = v845
-					record.Linear.Y = v846
-					record.Linear.Z = v847
+					record.Linear.X = v833
+					record.Linear.Y = v834
+					record.Linear.Z = v835
 				}
 				if v45 >= 0 {
 					record := &velocities[v45]
-					record.Angular.X = v848
-					record.Angular.Y = v849
-					record.Angular.Z = v850
+					record.Angular.X = v836
+					record.Angular.Y = v837
+					record.Angular.Z = v838
 				}
-				v855 := v839 - v47
-				v856 := v840 - v48
-				v857 := v841 - v49
-				v858 := v842 - v51
-				v859 := v843 - v52
-				v860 := v844 - v53
-				v861 := v774
-				if v773 > v774 {
-					v861 = v773
+				v843 := v827 - v47
+				v844 := v828 - v48
+				v845 := v829 - v49
+				v846 := v830 - v51
+				v847 := v831 - v52
+				v848 := v832 - v53
+				v849 := v762
+				if v761 > v762 {
+					v849 = v761
 				}
-				v862 := v775
-				if v861 > v775 {
-					v862 = v861
+				v850 := v763
+				if v849 > v763 {
+					v850 = v849
 				}
-				v863 := v792
-				if v791 > v792 {
-					v863 = v791
+				v851 := v780
+				if v779 > v780 {
+					v851 = v779
 				}
-				v864 := v793
-				if v863 > v793 {
-					v864 = v863
+				v852 := v781
+				if v851 > v781 {
+					v852 = v851
 				}
-				v865 := float32(v505 / v864)
-				v866 := v667 < v864
-				v867 := int32(math.Float32bits(v865))
-				v868 := int32(0)
-				if v866 {
-					v868 = -1
+				v853 := float32(v493 / v852)
+				v854 := v655 < v852
+				v855 := int32(math.Float32bits(v853))
+				v856 := int32(0)
+				if v854 {
+					v856 = -1
 				}
-				v869 := v867 & v868
-				v870 := math.Float32frombits(uint32(v869))
-				v871 := float32(v862 * v870)
-				v872 := float32(v855 * v855)
-				v873 := float32(v856 * v856)
-				v874 := v872 + v873
-				v875 := float32(v857 * v857)
-				v876 := v874 + v875
-				v877 := float32(v858 * v858)
-				v878 := float32(v859 * v859)
-				v879 := v877 + v878
-				v880 := float32(v860 * v860)
-				v881 := v879 + v880
-				v882 := float32(v881 * v871)
-				v883 := v876 + v882
-				v884 := v845 - v55
-				v885 := v846 - v56
-				v886 := v847 - v57
-				v887 := v848 - v59
-				v888 := v849 - v60
-				v889 := v850 - v61
-				v890 := v783
-				if v782 > v783 {
-					v890 = v782
+				v857 := v855 & v856
+				v858 := math.Float32frombits(uint32(v857))
+				v859 := float32(v850 * v858)
+				v860 := float32(v843 * v843)
+				v861 := float32(v844 * v844)
+				v862 := v860 + v861
+				v863 := float32(v845 * v845)
+				v864 := v862 + v863
+				v865 := float32(v846 * v846)
+				v866 := float32(v847 * v847)
+				v867 := v865 + v866
+				v868 := float32(v848 * v848)
+				v869 := v867 + v868
+				v870 := float32(v869 * v859)
+				v871 := v864 + v870
+				v872 := v833 - v55
+				v873 := v834 - v56
+				v874 := v835 - v57
+				v875 := v836 - v59
+				v876 := v837 - v60
+				v877 := v838 - v61
+				v878 := v771
+				if v770 > v771 {
+					v878 = v770
 				}
-				v891 := v784
-				if v890 > v784 {
-					v891 = v890
+				v879 := v772
+				if v878 > v772 {
+					v879 = v878
 				}
-				v892 := v816
-				if v815 > v816 {
-					v892 = v815
+				v880 := v804
+				if v803 > v804 {
+					v880 = v803
 				}
-				v893 := v817
-				if v892 > v817 {
-					v893 = v892
+				v881 := v805
+				if v880 > v805 {
+					v881 = v880
 				}
-				v894 := float32(v505 / v893)
-				v895 := v667 < v893
-				v896 := int32(math.Float32bits(v894))
-				v897 := int32(0)
-				if v895 {
-					v897 = -1
+				v882 := float32(v493 / v881)
+				v883 := v655 < v881
+				v884 := int32(math.Float32bits(v882))
+				v885 := int32(0)
+				if v883 {
+					v885 = -1
 				}
-				v898 := v896 & v897
-				v899 := math.Float32frombits(uint32(v898))
-				v900 := float32(v891 * v899)
-				v901 := float32(v884 * v884)
-				v902 := float32(v885 * v885)
-				v903 := v901 + v902
-				v904 := float32(v886 * v886)
-				v905 := v903 + v904
-				v906 := float32(v887 * v887)
-				v907 := float32(v888 * v888)
-				v908 := v906 + v907
-				v909 := float32(v889 * v889)
-				v910 := v908 + v909
-				v911 := float32(v910 * v900)
-				v912 := v905 + v911
-				v913 := float32(v20 * v20)
-				v914 := v912
-				if v883 > v912 {
-					v914 = v883
+				v886 := v884 & v885
+				v887 := math.Float32frombits(uint32(v886))
+				v888 := float32(v879 * v887)
+				v889 := float32(v872 * v872)
+				v890 := float32(v873 * v873)
+				v891 := v889 + v890
+				v892 := float32(v874 * v874)
+				v893 := v891 + v892
+				v894 := float32(v875 * v875)
+				v895 := float32(v876 * v876)
+				v896 := v894 + v895
+				v897 := float32(v877 * v877)
+				v898 := v896 + v897
+				v899 := float32(v898 * v888)
+				v900 := v893 + v899
+				v901 := float32(v20 * v20)
+				v902 := v900
+				if v871 > v900 {
+					v902 = v871
 				}
-				v915 := v913 < v914
-				var14 = v915
-				var15 = v915
-				v918 := float32(256)
-				v919 := float32(v883 * v918)
-				v920 := v919 < v912
-				v921 := float32(v912 * v918)
-				v922 := v921 < v883
-				v923 := v791 + v792
-				v924 := v923 + v793
-				v925 := v862 + v924
-				v926 := v172 < v925
-				v927 := v920 && v926
-				v928 := v927 || v922
-				v929 := v928 && v915
-				v930 := !v183 && v929
-				v931 := v359 && v930
+				v903 := v901 < v902
+				var14 = v903
+				var15 = v903
+				v906 := float32(256)
+				v907 := float32(v871 * v906)
+				v908 := v907 < v900
+				v909 := float32(v900 * v906)
+				v910 := v909 < v871
+				v911 := v779 + v780
+				v912 := v911 + v781
+				v913 := v850 + v912
+				v914 := v172 < v913
+				v915 := v908 && v914
+				v916 := v915 || v910
+				v917 := v916 && v903
+				v918 := !v183 && v917
+				v919 := v347 && v918
 				switch {
 				default:
-					if !v931 {
+					if !v919 {
 						break
 					}
-					v934 := contacts.A[lane]
-					v935 := contacts.B[lane]
-					v936 := &starts[max(v934, 0)]
-					v937 := v936.Linear.X
-					v938 := v936.Linear.Y
-					v939 := v936.Linear.Z
-					v940 := &starts[max(v934, 0)]
-					v941 := v940.Angular.X
-					v942 := v940.Angular.Y
-					v943 := v940.Angular.Z
-					v944 := &starts[max(v935, 0)]
-					v945 := v944.Linear.X
-					v946 := v944.Linear.Y
-					v947 := v944.Linear.Z
-					v948 := &starts[max(v935, 0)]
-					v949 := v948.Angular.X
-					v950 := v948.Angular.Y
-					v951 := v948.Angular.Z
-					v952 := v839 - v937
-					v953 := v840 - v938
-					v954 := v841 - v939
-					v955 := v842 - v941
-					v956 := v843 - v942
-					v957 := v844 - v943
-					v958 := contacts.InvInertiaA.XX[lane]
-					v959 := contacts.InvInertiaA.YY[lane]
-					v960 := contacts.InvInertiaA.ZZ[lane]
-					v961 := contacts.InvMassA.X[lane]
-					v962 := contacts.InvMassA.Y[lane]
-					v963 := contacts.InvMassA.Z[lane]
-					v964 := v962
-					if v961 > v962 {
-						v964 = v961
+					v922 := contacts.A[lane]
+					v923 := contacts.B[lane]
+					v924 := &starts[max(v922, 0)]
+					v925 := v924.Linear.X
+					v926 := v924.Linear.Y
+					v927 := v924.Linear.Z
+					v928 := &starts[max(v922, 0)]
+					v929 := v928.Angular.X
+					v930 := v928.Angular.Y
+					v931 := v928.Angular.Z
+					v932 := &starts[max(v923, 0)]
+					v933 := v932.Linear.X
+					v934 := v932.Linear.Y
+					v935 := v932.Linear.Z
+					v936 := &starts[max(v923, 0)]
+					v937 := v936.Angular.X
+					v938 := v936.Angular.Y
+					v939 := v936.Angular.Z
+					v940 := v827 - v925
+					v941 := v828 - v926
+					v942 := v829 - v927
+					v943 := v830 - v929
+					v944 := v831 - v930
+					v945 := v832 - v931
+					v946 := contacts.InvInertiaA.XX[lane]
+					v947 := contacts.InvInertiaA.YY[lane]
+					v948 := contacts.InvInertiaA.ZZ[lane]
+					v949 := contacts.InvMassA.X[lane]
+					v950 := contacts.InvMassA.Y[lane]
+					v951 := contacts.InvMassA.Z[lane]
+					v952 := v950
+					if v949 > v950 {
+						v952 = v949
 					}
-					v965 := v963
-					if v964 > v963 {
-						v965 = v964
+					v953 := v951
+					if v952 > v951 {
+						v953 = v952
 					}
-					v966 := v959
-					if v958 > v959 {
-						v966 = v958
+					v954 := v947
+					if v946 > v947 {
+						v954 = v946
 					}
-					v967 := v960
-					if v966 > v960 {
-						v967 = v966
+					v955 := v948
+					if v954 > v948 {
+						v955 = v954
 					}
-					v968 := float32(v505 / v967)
-					v969 := v667 < v967
-					v970 := int32(math.Float32bits(v968))
-					v971 := int32(0)
-					if v969 {
-						v971 = -1
+					v956 := float32(v493 / v955)
+					v957 := v655 < v955
+					v958 := int32(math.Float32bits(v956))
+					v959 := int32(0)
+					if v957 {
+						v959 = -1
 					}
-					v972 := v970 & v971
-					v973 := math.Float32frombits(uint32(v972))
-					v974 := float32(v965 * v973)
-					v975 := float32(v952 * v952)
-					v976 := float32(v953 * v953)
-					v977 := v975 + v976
-					v978 := float32(v954 * v954)
-					v979 := v977 + v978
-					v980 := float32(v955 * v955)
-					v981 := float32(v956 * v956)
-					v982 := v980 + v981
-					v983 := float32(v957 * v957)
-					v984 := v982 + v983
-					v985 := float32(v984 * v974)
-					v986 := v979 + v985
-					v987 := v845 - v945
-					v988 := v846 - v946
-					v989 := v847 - v947
-					v990 := v848 - v949
-					v991 := v849 - v950
-					v992 := v850 - v951
-					v993 := contacts.InvInertiaB.XX[lane]
-					v994 := contacts.InvInertiaB.YY[lane]
-					v995 := contacts.InvInertiaB.ZZ[lane]
-					v996 := contacts.InvMassB.X[lane]
-					v997 := contacts.InvMassB.Y[lane]
-					v998 := contacts.InvMassB.Z[lane]
-					v999 := v997
-					if v996 > v997 {
-						v999 = v996
+					v960 := v958 & v959
+					v961 := math.Float32frombits(uint32(v960))
+					v962 := float32(v953 * v961)
+					v963 := float32(v940 * v940)
+					v964 := float32(v941 * v941)
+					v965 := v963 + v964
+					v966 := float32(v942 * v942)
+					v967 := v965 + v966
+					v968 := float32(v943 * v943)
+					v969 := float32(v944 * v944)
+					v970 := v968 + v969
+					v971 := float32(v945 * v945)
+					v972 := v970 + v971
+					v973 := float32(v972 * v962)
+					v974 := v967 + v973
+					v975 := v833 - v933
+					v976 := v834 - v934
+					v977 := v835 - v935
+					v978 := v836 - v937
+					v979 := v837 - v938
+					v980 := v838 - v939
+					v981 := contacts.InvInertiaB.XX[lane]
+					v982 := contacts.InvInertiaB.YY[lane]
+					v983 := contacts.InvInertiaB.ZZ[lane]
+					v984 := contacts.InvMassB.X[lane]
+					v985 := contacts.InvMassB.Y[lane]
+					v986 := contacts.InvMassB.Z[lane]
+					v987 := v985
+					if v984 > v985 {
+						v987 = v984
 					}
-					v1000 := v998
-					if v999 > v998 {
-						v1000 = v999
+					v988 := v986
+					if v987 > v986 {
+						v988 = v987
 					}
-					v1001 := v994
-					if v993 > v994 {
-						v1001 = v993
+					v989 := v982
+					if v981 > v982 {
+						v989 = v981
 					}
-					v1002 := v995
-					if v1001 > v995 {
-						v1002 = v1001
+					v990 := v983
+					if v989 > v983 {
+						v990 = v989
 					}
-					v1003 := float32(v505 / v1002)
-					v1004 := v667 < v1002
-					v1005 := int32(math.Float32bits(v1003))
-					v1006 := int32(0)
-					if v1004 {
-						v1006 = -1
+					v991 := float32(v493 / v990)
+					v992 := v655 < v990
+					v993 := int32(math.Float32bits(v991))
+					v994 := int32(0)
+					if v992 {
+						v994 = -1
 					}
-					v1007 := v1005 & v1006
-					v1008 := math.Float32frombits(uint32(v1007))
-					v1009 := float32(v1000 * v1008)
-					v1010 := float32(v987 * v987)
-					v1011 := float32(v988 * v988)
-					v1012 := v1010 + v1011
-					v1013 := float32(v989 * v989)
-					v1014 := v1012 + v1013
-					v1015 := float32(v990 * v990)
-					v1016 := float32(v991 * v991)
-					v1017 := v1015 + v1016
-					v1018 := float32(v992 * v992)
-					v1019 := v1017 + v1018
-					v1020 := float32(v1019 * v1009)
-					v1021 := v1014 + v1020
-					v1022 := float32(v913 * v918)
-					v1023 := v986 < v1022
-					v1024 := v920 && v1023
-					v1025 := v1024 != v180
-					v1026 := v1021 < v1022
-					v1027 := v922 && v1026
-					v1028 := v1027 != v180
-					var14 = v1025
-					var15 = v1028
+					v995 := v993 & v994
+					v996 := math.Float32frombits(uint32(v995))
+					v997 := float32(v988 * v996)
+					v998 := float32(v975 * v975)
+					v999 := float32(v976 * v976)
+					v1000 := v998 + v999
+					v1001 := float32(v977 * v977)
+					v1002 := v1000 + v1001
+					v1003 := float32(v978 * v978)
+					v1004 := float32(v979 * v979)
+					v1005 := v1003 + v1004
+					v1006 := float32(v980 * v980)
+					v1007 := v1005 + v1006
+					v1008 := float32(v1007 * v997)
+					v1009 := v1002 + v1008
+					v1010 := float32(v901 * v906)
+					v1011 := v974 < v1010
+					v1012 := v908 && v1011
+					v1013 := v1012 != v180
+					v1014 := v1009 < v1010
+					v1015 := v910 && v1014
+					v1016 := v1015 != v180
+					var14 = v1013
+					var15 = v1016
 				}
-				v1032 := v359 && v915
+				v1020 := v347 && v903
 				switch {
 				default:
-					if !v1032 {
+					if !v1020 {
 						break
 					}
-					v1035 := var14
-					v1036 := contacts.A[lane]
-					v1037 := int32(-1)
-					v1038 := v1037
-					if v1035 {
-						v1038 = v1036
+					v1023 := var14
+					v1024 := contacts.A[lane]
+					v1025 := int32(-1)
+					v1026 := v1025
+					if v1023 {
+						v1026 = v1024
 					}
-					if v1038 >= 0 {
-						record := &activities[v1038]
+					if v1026 >= 0 {
+						record := &activities[v1026]
 						record.Round = v4
 						record.Rounds = v19
 						record.Tolerance = v20
 						record.Restitution = v34
 					}
-					v1040 := var15
-					v1041 := contacts.B[lane]
-					v1042 := v1037
-					if v1040 {
-						v1042 = v1041
+					v1028 := var15
+					v1029 := contacts.B[lane]
+					v1030 := v1025
+					if v1028 {
+						v1030 = v1029
 					}
-					if v1042 >= 0 {
-						record := &activities[v1042]
+					if v1030 >= 0 {
+						record := &activities[v1030]
 						record.Round = v4
 						record.Rounds = v19
 						record.Tolerance = v20
@@ -14919,508 +15081,728 @@ func solveContacts4Portable(count int, contacts []soa.Contact4, velocities []soa
 	for item := range count {
 		lane := item % 16
 		contacts := &contacts[item/16]
-		v0 := contacts.A[lane]
-		v1 := contacts.B[lane]
-		v2 := &velocities[max(v0, 0)]
-		v3 := v2.Linear.X
-		v4 := v2.Linear.Y
-		v5 := v2.Linear.Z
-		v6 := &velocities[max(v0, 0)]
-		v7 := v6.Angular.X
-		v8 := v6.Angular.Y
-		v9 := v6.Angular.Z
-		v10 := &velocities[max(v1, 0)]
-		v11 := v10.Linear.X
-		v12 := v10.Linear.Y
-		v13 := v10.Linear.Z
-		v14 := &velocities[max(v1, 0)]
-		v15 := v14.Angular.X
-		v16 := v14.Angular.Y
-		v17 := v14.Angular.Z
-		v18 := contacts.Points[0].Impulse[lane]
-		v19 := contacts.Points[1].Impulse[lane]
-		v20 := contacts.Points[2].Impulse[lane]
-		v21 := contacts.Points[3].Impulse[lane]
-		v22 := v11 - v3
-		v23 := v12 - v4
-		v24 := v13 - v5
-		v25 := contacts.ArmB.X[lane]
-		v26 := contacts.ArmB.Y[lane]
-		v27 := contacts.ArmB.Z[lane]
-		v28 := float32(v16 * v27)
-		v29 := float32(v17 * v26)
-		v30 := v28 - v29
-		v31 := float32(v17 * v25)
-		v32 := float32(v15 * v27)
-		v33 := v31 - v32
-		v34 := float32(v15 * v26)
-		v35 := float32(v16 * v25)
-		v36 := v34 - v35
-		v37 := contacts.ArmA.X[lane]
-		v38 := contacts.ArmA.Y[lane]
-		v39 := contacts.ArmA.Z[lane]
-		v40 := float32(v8 * v39)
-		v41 := float32(v9 * v38)
-		v42 := v40 - v41
-		v43 := float32(v9 * v37)
-		v44 := float32(v7 * v39)
-		v45 := v43 - v44
-		v46 := float32(v7 * v38)
-		v47 := float32(v8 * v37)
-		v48 := v46 - v47
-		v49 := v30 - v42
-		v50 := v33 - v45
-		v51 := v36 - v48
-		v52 := v22 + v49
-		v53 := v23 + v50
-		v54 := v24 + v51
-		v55 := v15 - v7
-		v56 := v16 - v8
-		v57 := v17 - v9
-		v58 := contacts.Normal.X[lane]
-		v59 := contacts.Normal.Y[lane]
-		v60 := contacts.Normal.Z[lane]
-		v61 := float32(v52 * v58)
-		v62 := float32(v53 * v59)
-		v63 := v61 + v62
-		v64 := float32(v54 * v60)
-		v65 := v63 + v64
-		v66 := contacts.Tangents[0].X[lane]
-		v67 := contacts.Tangents[0].Y[lane]
-		v68 := contacts.Tangents[0].Z[lane]
-		v69 := float32(v55 * v66)
-		v70 := float32(v56 * v67)
-		v71 := v69 + v70
-		v72 := float32(v57 * v68)
-		v73 := v71 + v72
-		v74 := contacts.Tangents[1].X[lane]
-		v75 := contacts.Tangents[1].Y[lane]
-		v76 := contacts.Tangents[1].Z[lane]
-		v77 := float32(v55 * v74)
-		v78 := float32(v56 * v75)
-		v79 := v77 + v78
-		v80 := float32(v57 * v76)
-		v81 := v79 + v80
-		v82 := contacts.Points[0].Levers[0][lane]
-		v83 := contacts.Points[1].Levers[0][lane]
-		v84 := contacts.Points[2].Levers[0][lane]
-		v85 := contacts.Points[3].Levers[0][lane]
-		v86 := contacts.Points[0].Levers[1][lane]
-		v87 := contacts.Points[1].Levers[1][lane]
-		v88 := contacts.Points[2].Levers[1][lane]
-		v89 := contacts.Points[3].Levers[1][lane]
-		v90 := float32(v82 * v73)
-		v91 := float32(v86 * v81)
-		v92 := v90 + v91
-		v93 := v92 + v65
-		v94 := float32(v83 * v73)
-		v95 := float32(v87 * v81)
-		v96 := v94 + v95
-		v97 := v96 + v65
-		v98 := float32(v84 * v73)
-		v99 := float32(v88 * v81)
-		v100 := v98 + v99
-		v101 := v100 + v65
-		v102 := float32(v85 * v73)
-		v103 := float32(v89 * v81)
-		v104 := v102 + v103
-		v105 := v104 + v65
-		v106 := contacts.Points[0].Separation[lane]
-		v107 := contacts.Points[1].Separation[lane]
-		v108 := contacts.Points[2].Separation[lane]
-		v109 := contacts.Points[3].Separation[lane]
-		v110 := v107
-		if v106 < v107 {
-			v110 = v106
+		var var0 float32
+		var var1 float32
+		var var2 float32
+		var var3 float32
+		v0 := true
+		v1 := contacts.Points[0].Separation[lane]
+		v2 := contacts.Points[1].Separation[lane]
+		v3 := contacts.Points[2].Separation[lane]
+		v4 := contacts.Points[3].Separation[lane]
+		v5 := float32(0)
+		v6 := v5 < v1
+		v7 := step.InvH
+		v8 := contacts.BiasRate[lane]
+		v9 := v8
+		if v6 {
+			v9 = v7
 		}
-		v111 := v109
-		if v108 < v109 {
-			v111 = v108
+		v10 := float32(v1 * v9)
+		v11 := contacts.PushSpeed[lane]
+		v12 := int32(math.Float32bits(v11))
+		v13 := int32(-2147483648)
+		v14 := v12 ^ v13
+		v15 := math.Float32frombits(uint32(v14))
+		v16 := v15
+		if v10 > v15 {
+			v16 = v10
 		}
-		v112 := v111
-		if v110 < v111 {
-			v112 = v110
+		v17 := v5 < v2
+		v18 := v8
+		if v17 {
+			v18 = v7
 		}
-		v113 := float32(0)
-		v114 := v113 < v112
-		v115 := contacts.Rigid[lane]
-		v116 := v113 < v115
-		v117 := v114 && v116
-		v118 := true
-		v119 := v117 != v118
-		v120 := contacts.MassScale[lane]
-		v121 := float32(1)
-		v122 := v121
-		if v119 {
-			v122 = v120
+		v19 := float32(v2 * v18)
+		v20 := v15
+		if v19 > v15 {
+			v20 = v19
 		}
-		v123 := v113 < v106
-		v124 := step.InvH
-		v125 := contacts.BiasRate[lane]
-		v126 := v125
-		if v123 {
-			v126 = v124
+		v21 := v5 < v3
+		v22 := v8
+		if v21 {
+			v22 = v7
 		}
-		v127 := float32(v106 * v126)
-		v128 := contacts.PushSpeed[lane]
-		v129 := int32(math.Float32bits(v128))
-		v130 := int32(-2147483648)
-		v131 := v129 ^ v130
-		v132 := math.Float32frombits(uint32(v131))
-		v133 := v132
-		if v127 > v132 {
-			v133 = v127
+		v23 := float32(v3 * v22)
+		v24 := v15
+		if v23 > v15 {
+			v24 = v23
 		}
-		v134 := v93 + v133
-		v135 := v113 < v107
-		v136 := v125
-		if v135 {
-			v136 = v124
+		v25 := v5 < v4
+		v26 := v8
+		if v25 {
+			v26 = v7
 		}
-		v137 := float32(v107 * v136)
-		v138 := v132
-		if v137 > v132 {
-			v138 = v137
+		v27 := float32(v4 * v26)
+		v28 := v15
+		if v27 > v15 {
+			v28 = v27
 		}
-		v139 := v97 + v138
-		v140 := v113 < v108
-		v141 := v125
-		if v140 {
-			v141 = v124
+		v29 := contacts.MassScale[lane]
+		v30 := int32(math.Float32bits(v29))
+		v31 := v30 ^ v13
+		v32 := math.Float32frombits(uint32(v31))
+		v33 := float32(1)
+		v34 := v32 + v33
+		v35 := true
+		var0 = v16
+		var1 = v20
+		var2 = v24
+		var3 = v28
+		v40 := v20
+		if v16 < v20 {
+			v40 = v16
 		}
-		v142 := float32(v108 * v141)
-		v143 := v132
-		if v142 > v132 {
-			v143 = v142
+		v41 := v28
+		if v24 < v28 {
+			v41 = v24
 		}
-		v144 := v101 + v143
-		v145 := v113 < v109
-		v146 := v125
-		if v145 {
-			v146 = v124
+		v42 := v41
+		if v40 < v41 {
+			v42 = v40
 		}
-		v147 := float32(v109 * v146)
-		v148 := v132
-		if v147 > v132 {
-			v148 = v147
+		v43 := float32(v11 * v34)
+		v44 := float32(-4)
+		v45 := float32(v43 * v44)
+		v46 := v42 < v45
+		v47 := v0 && v46
+		switch {
+		default:
+			if !v47 {
+				break
+			}
+			v50 := float32(1e-30)
+			v51 := contacts.K[0][lane]
+			v52 := contacts.K[1][lane]
+			v53 := contacts.K[2][lane]
+			v54 := contacts.K[3][lane]
+			v55 := contacts.K[4][lane]
+			v56 := contacts.K[5][lane]
+			v57 := contacts.K[6][lane]
+			v58 := contacts.K[7][lane]
+			v59 := contacts.K[8][lane]
+			v60 := contacts.K[9][lane]
+			v61 := contacts.Strain.Before.Sinking[lane]
+			v62 := contacts.Strain.Sinking[lane]
+			v63 := float32(v33 / v62)
+			v64 := v50 < v62
+			v65 := int32(math.Float32bits(v63))
+			v66 := int32(0)
+			if v64 {
+				v66 = -1
+			}
+			v67 := v65 & v66
+			v68 := math.Float32frombits(uint32(v67))
+			v69 := float32(v61 * v68)
+			v70 := step.H
+			v71 := float32(2)
+			v72 := float32(v70 * v71)
+			v73 := float32(v69 * v72)
+			v74 := contacts.Points[0].Impulse[lane]
+			v75 := contacts.Points[1].Impulse[lane]
+			v76 := contacts.Points[2].Impulse[lane]
+			v77 := contacts.Points[3].Impulse[lane]
+			v78 := float32(v51 * v74)
+			v79 := float32(v52 * v75)
+			v80 := float32(v54 * v76)
+			v81 := float32(v57 * v77)
+			v82 := v78 + v79
+			v83 := v80 + v81
+			v84 := v82 + v83
+			v85 := float32(v52 * v74)
+			v86 := float32(v53 * v75)
+			v87 := float32(v55 * v76)
+			v88 := float32(v58 * v77)
+			v89 := v85 + v86
+			v90 := v87 + v88
+			v91 := v89 + v90
+			v92 := float32(v54 * v74)
+			v93 := float32(v55 * v75)
+			v94 := float32(v56 * v76)
+			v95 := float32(v59 * v77)
+			v96 := v92 + v93
+			v97 := v94 + v95
+			v98 := v96 + v97
+			v99 := float32(v57 * v74)
+			v100 := float32(v58 * v75)
+			v101 := float32(v59 * v76)
+			v102 := float32(v60 * v77)
+			v103 := v99 + v100
+			v104 := v101 + v102
+			v105 := v103 + v104
+			v106 := float32(v73 * v51)
+			v107 := v106
+			if v11 > v106 {
+				v107 = v11
+			}
+			v108 := float32(v16 / v11)
+			v109 := float32(v108 * v108)
+			v110 := int32(math.Float32bits(v109))
+			v111 := v110 ^ v13
+			v112 := math.Float32frombits(uint32(v111))
+			v113 := v112 + v33
+			v114 := v107 - v84
+			v115 := float32(v84 * v113)
+			v116 := v115
+			if v107 > v115 {
+				v116 = v107
+			}
+			v117 := float32(v116 * v34)
+			v118 := v117
+			if v114 > v117 {
+				v118 = v114
+			}
+			v119 := int32(math.Float32bits(v118))
+			v120 := v119 ^ v13
+			v121 := math.Float32frombits(uint32(v120))
+			v122 := v121
+			if v16 > v121 {
+				v122 = v16
+			}
+			v123 := float32(v73 * v53)
+			v124 := v123
+			if v11 > v123 {
+				v124 = v11
+			}
+			v125 := float32(v20 / v11)
+			v126 := float32(v125 * v125)
+			v127 := int32(math.Float32bits(v126))
+			v128 := v127 ^ v13
+			v129 := math.Float32frombits(uint32(v128))
+			v130 := v129 + v33
+			v131 := v124 - v91
+			v132 := float32(v91 * v130)
+			v133 := v132
+			if v124 > v132 {
+				v133 = v124
+			}
+			v134 := float32(v133 * v34)
+			v135 := v134
+			if v131 > v134 {
+				v135 = v131
+			}
+			v136 := int32(math.Float32bits(v135))
+			v137 := v136 ^ v13
+			v138 := math.Float32frombits(uint32(v137))
+			v139 := v138
+			if v20 > v138 {
+				v139 = v20
+			}
+			v140 := float32(v73 * v56)
+			v141 := v140
+			if v11 > v140 {
+				v141 = v11
+			}
+			v142 := float32(v24 / v11)
+			v143 := float32(v142 * v142)
+			v144 := int32(math.Float32bits(v143))
+			v145 := v144 ^ v13
+			v146 := math.Float32frombits(uint32(v145))
+			v147 := v146 + v33
+			v148 := v141 - v98
+			v149 := float32(v98 * v147)
+			v150 := v149
+			if v141 > v149 {
+				v150 = v141
+			}
+			v151 := float32(v150 * v34)
+			v152 := v151
+			if v148 > v151 {
+				v152 = v148
+			}
+			v153 := int32(math.Float32bits(v152))
+			v154 := v153 ^ v13
+			v155 := math.Float32frombits(uint32(v154))
+			v156 := v155
+			if v24 > v155 {
+				v156 = v24
+			}
+			v157 := float32(v73 * v60)
+			v158 := v157
+			if v11 > v157 {
+				v158 = v11
+			}
+			v159 := float32(v28 / v11)
+			v160 := float32(v159 * v159)
+			v161 := int32(math.Float32bits(v160))
+			v162 := v161 ^ v13
+			v163 := math.Float32frombits(uint32(v162))
+			v164 := v163 + v33
+			v165 := v158 - v105
+			v166 := float32(v105 * v164)
+			v167 := v166
+			if v158 > v166 {
+				v167 = v158
+			}
+			v168 := float32(v167 * v34)
+			v169 := v168
+			if v165 > v168 {
+				v169 = v165
+			}
+			v170 := int32(math.Float32bits(v169))
+			v171 := v170 ^ v13
+			v172 := math.Float32frombits(uint32(v171))
+			v173 := v172
+			if v28 > v172 {
+				v173 = v28
+			}
+			var0 = v122
+			var1 = v139
+			var2 = v156
+			var3 = v173
 		}
-		v149 := v105 + v148
-		v150 := float32(v121 / v122)
-		v151 := float32(v18 * v150)
-		v152 := float32(v19 * v150)
-		v153 := float32(v20 * v150)
-		v154 := float32(v21 * v150)
-		v155 := contacts.Points[0].EffectiveMass[lane]
-		v156 := contacts.Points[1].EffectiveMass[lane]
-		v157 := contacts.Points[2].EffectiveMass[lane]
-		v158 := contacts.Points[3].EffectiveMass[lane]
-		v159 := contacts.BlockMass[0][lane]
-		v160 := contacts.BlockMass[1][lane]
-		v161 := contacts.BlockMass[2][lane]
-		v162 := contacts.BlockMass[3][lane]
-		v163 := contacts.BlockMass[4][lane]
-		v164 := contacts.BlockMass[5][lane]
-		v165 := contacts.BlockMass[6][lane]
-		v166 := contacts.BlockMass[7][lane]
-		v167 := contacts.BlockMass[8][lane]
-		v168 := contacts.BlockMass[9][lane]
-		v169 := float32(v159 * v134)
-		v170 := float32(v160 * v139)
-		v171 := float32(v162 * v144)
-		v172 := float32(v165 * v149)
-		v173 := v169 + v170
-		v174 := v171 + v172
-		v175 := v173 + v174
-		v176 := float32(v160 * v134)
-		v177 := float32(v161 * v139)
-		v178 := float32(v163 * v144)
-		v179 := float32(v166 * v149)
-		v180 := v176 + v177
-		v181 := v178 + v179
-		v182 := v180 + v181
-		v183 := float32(v162 * v134)
-		v184 := float32(v163 * v139)
-		v185 := float32(v164 * v144)
-		v186 := float32(v167 * v149)
-		v187 := v183 + v184
-		v188 := v185 + v186
-		v189 := v187 + v188
-		v190 := float32(v165 * v134)
-		v191 := float32(v166 * v139)
-		v192 := float32(v167 * v144)
-		v193 := float32(v168 * v149)
-		v194 := v190 + v191
-		v195 := v192 + v193
-		v196 := v194 + v195
-		v197 := v18 - v175
-		v198 := v19 - v182
-		v199 := v20 - v189
-		v200 := v21 - v196
-		v201 := v198
-		if v197 < v198 {
-			v201 = v197
+		v179 := var0
+		v180 := var1
+		v181 := var2
+		v182 := var3
+		v183 := contacts.A[lane]
+		v184 := contacts.B[lane]
+		v185 := &velocities[max(v183, 0)]
+		v186 := v185.Linear.X
+		v187 := v185.Linear.Y
+		v188 := v185.Linear.Z
+		v189 := &velocities[max(v183, 0)]
+		v190 := v189.Angular.X
+		v191 := v189.Angular.Y
+		v192 := v189.Angular.Z
+		v193 := &velocities[max(v184, 0)]
+		v194 := v193.Linear.X
+		v195 := v193.Linear.Y
+		v196 := v193.Linear.Z
+		v197 := &velocities[max(v184, 0)]
+		v198 := v197.Angular.X
+		v199 := v197.Angular.Y
+		v200 := v197.Angular.Z
+		v201 := contacts.Points[0].Impulse[lane]
+		v202 := contacts.Points[1].Impulse[lane]
+		v203 := contacts.Points[2].Impulse[lane]
+		v204 := contacts.Points[3].Impulse[lane]
+		v205 := v194 - v186
+		v206 := v195 - v187
+		v207 := v196 - v188
+		v208 := contacts.ArmB.X[lane]
+		v209 := contacts.ArmB.Y[lane]
+		v210 := contacts.ArmB.Z[lane]
+		v211 := float32(v199 * v210)
+		v212 := float32(v200 * v209)
+		v213 := v211 - v212
+		v214 := float32(v200 * v208)
+		v215 := float32(v198 * v210)
+		v216 := v214 - v215
+		v217 := float32(v198 * v209)
+		v218 := float32(v199 * v208)
+		v219 := v217 - v218
+		v220 := contacts.ArmA.X[lane]
+		v221 := contacts.ArmA.Y[lane]
+		v222 := contacts.ArmA.Z[lane]
+		v223 := float32(v191 * v222)
+		v224 := float32(v192 * v221)
+		v225 := v223 - v224
+		v226 := float32(v192 * v220)
+		v227 := float32(v190 * v222)
+		v228 := v226 - v227
+		v229 := float32(v190 * v221)
+		v230 := float32(v191 * v220)
+		v231 := v229 - v230
+		v232 := v213 - v225
+		v233 := v216 - v228
+		v234 := v219 - v231
+		v235 := v205 + v232
+		v236 := v206 + v233
+		v237 := v207 + v234
+		v238 := v198 - v190
+		v239 := v199 - v191
+		v240 := v200 - v192
+		v241 := contacts.Normal.X[lane]
+		v242 := contacts.Normal.Y[lane]
+		v243 := contacts.Normal.Z[lane]
+		v244 := float32(v235 * v241)
+		v245 := float32(v236 * v242)
+		v246 := v244 + v245
+		v247 := float32(v237 * v243)
+		v248 := v246 + v247
+		v249 := contacts.Tangents[0].X[lane]
+		v250 := contacts.Tangents[0].Y[lane]
+		v251 := contacts.Tangents[0].Z[lane]
+		v252 := float32(v238 * v249)
+		v253 := float32(v239 * v250)
+		v254 := v252 + v253
+		v255 := float32(v240 * v251)
+		v256 := v254 + v255
+		v257 := contacts.Tangents[1].X[lane]
+		v258 := contacts.Tangents[1].Y[lane]
+		v259 := contacts.Tangents[1].Z[lane]
+		v260 := float32(v238 * v257)
+		v261 := float32(v239 * v258)
+		v262 := v260 + v261
+		v263 := float32(v240 * v259)
+		v264 := v262 + v263
+		v265 := contacts.Points[0].Levers[0][lane]
+		v266 := contacts.Points[1].Levers[0][lane]
+		v267 := contacts.Points[2].Levers[0][lane]
+		v268 := contacts.Points[3].Levers[0][lane]
+		v269 := contacts.Points[0].Levers[1][lane]
+		v270 := contacts.Points[1].Levers[1][lane]
+		v271 := contacts.Points[2].Levers[1][lane]
+		v272 := contacts.Points[3].Levers[1][lane]
+		v273 := float32(v265 * v256)
+		v274 := float32(v269 * v264)
+		v275 := v273 + v274
+		v276 := v275 + v248
+		v277 := float32(v266 * v256)
+		v278 := float32(v270 * v264)
+		v279 := v277 + v278
+		v280 := v279 + v248
+		v281 := float32(v267 * v256)
+		v282 := float32(v271 * v264)
+		v283 := v281 + v282
+		v284 := v283 + v248
+		v285 := float32(v268 * v256)
+		v286 := float32(v272 * v264)
+		v287 := v285 + v286
+		v288 := v287 + v248
+		v289 := v180
+		if v179 < v180 {
+			v289 = v179
 		}
-		v202 := v200
-		if v199 < v200 {
-			v202 = v199
+		v290 := v182
+		if v181 < v182 {
+			v290 = v181
 		}
-		v203 := v202
-		if v201 < v202 {
-			v203 = v201
+		v291 := v290
+		if v289 < v290 {
+			v291 = v289
 		}
-		v204 := v113 <= v203
-		v205 := v151
-		if v204 {
-			v205 = v197
+		v292 := v5 < v291
+		v293 := contacts.Rigid[lane]
+		v294 := v5 < v293
+		v295 := v292 && v294
+		v296 := v295 != v35
+		v297 := contacts.MassScale[lane]
+		v298 := v33
+		if v296 {
+			v298 = v297
 		}
-		v206 := v152
-		if v204 {
-			v206 = v198
+		v299 := v276 + v179
+		v300 := v280 + v180
+		v301 := v284 + v181
+		v302 := v288 + v182
+		v303 := float32(v33 / v298)
+		v304 := float32(v201 * v303)
+		v305 := float32(v202 * v303)
+		v306 := float32(v203 * v303)
+		v307 := float32(v204 * v303)
+		v308 := contacts.Points[0].EffectiveMass[lane]
+		v309 := contacts.Points[1].EffectiveMass[lane]
+		v310 := contacts.Points[2].EffectiveMass[lane]
+		v311 := contacts.Points[3].EffectiveMass[lane]
+		v312 := contacts.BlockMass[0][lane]
+		v313 := contacts.BlockMass[1][lane]
+		v314 := contacts.BlockMass[2][lane]
+		v315 := contacts.BlockMass[3][lane]
+		v316 := contacts.BlockMass[4][lane]
+		v317 := contacts.BlockMass[5][lane]
+		v318 := contacts.BlockMass[6][lane]
+		v319 := contacts.BlockMass[7][lane]
+		v320 := contacts.BlockMass[8][lane]
+		v321 := contacts.BlockMass[9][lane]
+		v322 := float32(v312 * v299)
+		v323 := float32(v313 * v300)
+		v324 := float32(v315 * v301)
+		v325 := float32(v318 * v302)
+		v326 := v322 + v323
+		v327 := v324 + v325
+		v328 := v326 + v327
+		v329 := float32(v313 * v299)
+		v330 := float32(v314 * v300)
+		v331 := float32(v316 * v301)
+		v332 := float32(v319 * v302)
+		v333 := v329 + v330
+		v334 := v331 + v332
+		v335 := v333 + v334
+		v336 := float32(v315 * v299)
+		v337 := float32(v316 * v300)
+		v338 := float32(v317 * v301)
+		v339 := float32(v320 * v302)
+		v340 := v336 + v337
+		v341 := v338 + v339
+		v342 := v340 + v341
+		v343 := float32(v318 * v299)
+		v344 := float32(v319 * v300)
+		v345 := float32(v320 * v301)
+		v346 := float32(v321 * v302)
+		v347 := v343 + v344
+		v348 := v345 + v346
+		v349 := v347 + v348
+		v350 := v201 - v328
+		v351 := v202 - v335
+		v352 := v203 - v342
+		v353 := v204 - v349
+		v354 := v351
+		if v350 < v351 {
+			v354 = v350
 		}
-		v207 := v153
-		if v204 {
-			v207 = v199
+		v355 := v353
+		if v352 < v353 {
+			v355 = v352
 		}
-		v208 := v154
-		if v204 {
-			v208 = v200
+		v356 := v355
+		if v354 < v355 {
+			v356 = v354
 		}
-		v209 := contacts.K[0][lane]
-		v210 := contacts.K[1][lane]
-		v211 := contacts.K[2][lane]
-		v212 := contacts.K[3][lane]
-		v213 := contacts.K[4][lane]
-		v214 := contacts.K[5][lane]
-		v215 := contacts.K[6][lane]
-		v216 := contacts.K[7][lane]
-		v217 := contacts.K[8][lane]
-		v218 := contacts.K[9][lane]
-		v219 := v205 - v18
-		v220 := v206 - v19
-		v221 := v207 - v20
-		v222 := v208 - v21
-		v223 := float32(v209 * v219)
-		v224 := float32(v210 * v220)
-		v225 := float32(v212 * v221)
-		v226 := float32(v215 * v222)
-		v227 := v223 + v224
-		v228 := v225 + v226
-		v229 := v227 + v228
-		v230 := float32(v210 * v219)
-		v231 := float32(v211 * v220)
-		v232 := float32(v213 * v221)
-		v233 := float32(v216 * v222)
-		v234 := v230 + v231
-		v235 := v232 + v233
-		v236 := v234 + v235
-		v237 := float32(v212 * v219)
-		v238 := float32(v213 * v220)
-		v239 := float32(v214 * v221)
-		v240 := float32(v217 * v222)
-		v241 := v237 + v238
-		v242 := v239 + v240
-		v243 := v241 + v242
-		v244 := float32(v215 * v219)
-		v245 := float32(v216 * v220)
-		v246 := float32(v217 * v221)
-		v247 := float32(v218 * v222)
-		v248 := v244 + v245
-		v249 := v246 + v247
-		v250 := v248 + v249
-		v251 := v134 + v229
-		v252 := v139 + v236
-		v253 := v144 + v243
-		v254 := v149 + v250
-		v255 := float32(v155 * v251)
-		v256 := v205
-		if v255 < v205 {
-			v256 = v255
+		v357 := v5 <= v356
+		v358 := v304
+		if v357 {
+			v358 = v350
 		}
-		v257 := v205 - v256
-		v258 := float32(v210 * v256)
-		v259 := v252 - v258
-		v260 := float32(v212 * v256)
-		v261 := v253 - v260
-		v262 := float32(v215 * v256)
-		v263 := v254 - v262
-		v264 := float32(v156 * v259)
-		v265 := v206
-		if v264 < v206 {
-			v265 = v264
+		v359 := v305
+		if v357 {
+			v359 = v351
 		}
-		v266 := v206 - v265
-		v267 := float32(v213 * v265)
-		v268 := v261 - v267
-		v269 := float32(v216 * v265)
-		v270 := v263 - v269
-		v271 := float32(v157 * v268)
-		v272 := v207
-		if v271 < v207 {
-			v272 = v271
+		v360 := v306
+		if v357 {
+			v360 = v352
 		}
-		v273 := v207 - v272
-		v274 := float32(v217 * v272)
-		v275 := v270 - v274
-		v276 := float32(v158 * v275)
-		v277 := v208
-		if v276 < v208 {
-			v277 = v276
+		v361 := v307
+		if v357 {
+			v361 = v353
 		}
-		v278 := v208 - v277
-		v279 := float32(v257 * v122)
-		v280 := float32(v266 * v122)
-		v281 := float32(v273 * v122)
-		v282 := float32(v278 * v122)
-		contacts.Points[0].Impulse[lane] = v279
-		contacts.Points[1].Impulse[lane] = v280
-		contacts.Points[2].Impulse[lane] = v281
-		contacts.Points[3].Impulse[lane] = v282
-		v287 := v279 - v18
-		v288 := v280 - v19
-		v289 := v281 - v20
-		v290 := v282 - v21
-		v291 := v287 + v288
-		v292 := v289 + v290
-		v293 := v291 + v292
-		v294 := float32(v287 * v82)
-		v295 := float32(v288 * v83)
-		v296 := float32(v289 * v84)
-		v297 := float32(v290 * v85)
-		v298 := v294 + v295
-		v299 := v296 + v297
-		v300 := v298 + v299
-		v301 := float32(v287 * v86)
-		v302 := float32(v288 * v87)
-		v303 := float32(v289 * v88)
-		v304 := float32(v290 * v89)
-		v305 := v301 + v302
-		v306 := v303 + v304
-		v307 := v305 + v306
-		v308 := float32(v58 * v293)
-		v309 := float32(v59 * v293)
-		v310 := float32(v60 * v293)
-		v311 := float32(v38 * v310)
-		v312 := float32(v39 * v309)
-		v313 := v311 - v312
-		v314 := float32(v39 * v308)
-		v315 := float32(v37 * v310)
-		v316 := v314 - v315
-		v317 := float32(v37 * v309)
-		v318 := float32(v38 * v308)
-		v319 := v317 - v318
-		v320 := float32(v26 * v310)
-		v321 := float32(v27 * v309)
-		v322 := v320 - v321
-		v323 := float32(v27 * v308)
-		v324 := float32(v25 * v310)
-		v325 := v323 - v324
-		v326 := float32(v25 * v309)
-		v327 := float32(v26 * v308)
-		v328 := v326 - v327
-		v329 := float32(v66 * v300)
-		v330 := float32(v67 * v300)
-		v331 := float32(v68 * v300)
-		v332 := float32(v307 * v74)
-		v333 := v329 + v332
-		v334 := float32(v307 * v75)
-		v335 := v330 + v334
-		v336 := float32(v307 * v76)
-		v337 := v331 + v336
-		v338 := v313 + v333
-		v339 := v316 + v335
-		v340 := v319 + v337
-		v341 := v322 + v333
-		v342 := v325 + v335
-		v343 := v328 + v337
-		v344 := contacts.InvMassA.X[lane]
-		v345 := contacts.InvMassA.Y[lane]
-		v346 := contacts.InvMassA.Z[lane]
-		v347 := float32(v308 * v344)
-		v348 := float32(v309 * v345)
-		v349 := float32(v310 * v346)
-		v350 := v3 - v347
-		v351 := v4 - v348
-		v352 := v5 - v349
-		v353 := contacts.InvMassB.X[lane]
-		v354 := contacts.InvMassB.Y[lane]
-		v355 := contacts.InvMassB.Z[lane]
-		v356 := float32(v308 * v353)
-		v357 := float32(v309 * v354)
-		v358 := float32(v310 * v355)
-		v359 := v11 + v356
-		v360 := v12 + v357
-		v361 := v13 + v358
-		v362 := contacts.InvInertiaA.XX[lane]
-		v363 := contacts.InvInertiaA.YY[lane]
-		v364 := contacts.InvInertiaA.ZZ[lane]
-		v365 := contacts.InvInertiaA.XY[lane]
-		v366 := contacts.InvInertiaA.XZ[lane]
-		v367 := contacts.InvInertiaA.YZ[lane]
-		v368 := float32(v338 * v362)
-		v369 := float32(v339 * v365)
-		v370 := v368 + v369
-		v371 := float32(v340 * v366)
-		v372 := v370 + v371
-		v373 := float32(v338 * v365)
-		v374 := float32(v339 * v363)
-		v375 := v373 + v374
-		v376 := float32(v340 * v367)
-		v377 := v375 + v376
-		v378 := float32(v338 * v366)
-		v379 := float32(v339 * v367)
-		v380 := v378 + v379
-		v381 := float32(v340 * v364)
+		v362 := contacts.K[0][lane]
+		v363 := contacts.K[1][lane]
+		v364 := contacts.K[2][lane]
+		v365 := contacts.K[3][lane]
+		v366 := contacts.K[4][lane]
+		v367 := contacts.K[5][lane]
+		v368 := contacts.K[6][lane]
+		v369 := contacts.K[7][lane]
+		v370 := contacts.K[8][lane]
+		v371 := contacts.K[9][lane]
+		v372 := v358 - v201
+		v373 := v359 - v202
+		v374 := v360 - v203
+		v375 := v361 - v204
+		v376 := float32(v362 * v372)
+		v377 := float32(v363 * v373)
+		v378 := float32(v365 * v374)
+		v379 := float32(v368 * v375)
+		v380 := v376 + v377
+		v381 := v378 + v379
 		v382 := v380 + v381
-		v383 := v7 - v372
-		v384 := v8 - v377
-		v385 := v9 - v382
-		v386 := contacts.InvInertiaB.XX[lane]
-		v387 := contacts.InvInertiaB.YY[lane]
-		v388 := contacts.InvInertiaB.ZZ[lane]
-		v389 := contacts.InvInertiaB.XY[lane]
-		v390 := contacts.InvInertiaB.XZ[lane]
-		v391 := contacts.InvInertiaB.YZ[lane]
-		v392 := float32(v341 * v386)
-		v393 := float32(v342 * v389)
-		v394 := v392 + v393
-		v395 := float32(v343 * v390)
+		v383 := float32(v363 * v372)
+		v384 := float32(v364 * v373)
+		v385 := float32(v366 * v374)
+		v386 := float32(v369 * v375)
+		v387 := v383 + v384
+		v388 := v385 + v386
+		v389 := v387 + v388
+		v390 := float32(v365 * v372)
+		v391 := float32(v366 * v373)
+		v392 := float32(v367 * v374)
+		v393 := float32(v370 * v375)
+		v394 := v390 + v391
+		v395 := v392 + v393
 		v396 := v394 + v395
-		v397 := float32(v341 * v389)
-		v398 := float32(v342 * v387)
-		v399 := v397 + v398
-		v400 := float32(v343 * v391)
-		v401 := v399 + v400
-		v402 := float32(v341 * v390)
-		v403 := float32(v342 * v391)
-		v404 := v402 + v403
-		v405 := float32(v343 * v388)
-		v406 := v404 + v405
-		v407 := v15 + v396
-		v408 := v16 + v401
-		v409 := v17 + v406
-		if v0 >= 0 {
-			record := &velocities[v0]
-			record.Linear.X = v350
-			record.Linear.Y = v351
-			record.Linear.Z = v352
+		v397 := float32(v368 * v372)
+		v398 := float32(v369 * v373)
+		v399 := float32(v370 * v374)
+		v400 := float32(v371 * v375)
+		v401 := v397 + v398
+		v402 := v399 + v400
+		v403 := v401 + v402
+		v404 := v299 + v382
+		v405 := v300 + v389
+		v406 := v301 + v396
+		v407 := v302 + v403
+		v408 := float32(v308 * v404)
+		v409 := v358
+		if v408 < v358 {
+			v409 = v408
 		}
-		if v0 >= 0 {
-			record := &velocities[v0]
-			record.Angular.X = v383
-			record.Angular.Y = v384
-			record.Angular.Z = v385
+		v410 := v358 - v409
+		v411 := float32(v363 * v409)
+		v412 := v405 - v411
+		v413 := float32(v365 * v409)
+		v414 := v406 - v413
+		v415 := float32(v368 * v409)
+		v416 := v407 - v415
+		v417 := float32(v309 * v412)
+		v418 := v359
+		if v417 < v359 {
+			v418 = v417
 		}
-		if v1 >= 0 {
-			record := &velocities[v1]
-			record.Linear.X = v359
-			record.Linear.Y = v360
-			record.Linear.Z = v361
+		v419 := v359 - v418
+		v420 := float32(v366 * v418)
+		v421 := v414 - v420
+		v422 := float32(v369 * v418)
+		v423 := v416 - v422
+		v424 := float32(v310 * v421)
+		v425 := v360
+		if v424 < v360 {
+			v425 = v424
 		}
-		if v1 >= 0 {
-			record := &velocities[v1]
-			record.Angular.X = v407
-			record.Angular.Y = v408
-			record.Angular.Z = v409
+		v426 := v360 - v425
+		v427 := float32(v370 * v425)
+		v428 := v423 - v427
+		v429 := float32(v311 * v428)
+		v430 := v361
+		if v429 < v361 {
+			v430 = v429
+		}
+		v431 := v361 - v430
+		v432 := float32(v410 * v298)
+		v433 := float32(v419 * v298)
+		v434 := float32(v426 * v298)
+		v435 := float32(v431 * v298)
+		contacts.Points[0].Impulse[lane] = v432
+		contacts.Points[1].Impulse[lane] = v433
+		contacts.Points[2].Impulse[lane] = v434
+		contacts.Points[3].Impulse[lane] = v435
+		v440 := v432 - v201
+		v441 := v433 - v202
+		v442 := v434 - v203
+		v443 := v435 - v204
+		v444 := v440 + v441
+		v445 := v442 + v443
+		v446 := v444 + v445
+		v447 := float32(v440 * v265)
+		v448 := float32(v441 * v266)
+		v449 := float32(v442 * v267)
+		v450 := float32(v443 * v268)
+		v451 := v447 + v448
+		v452 := v449 + v450
+		v453 := v451 + v452
+		v454 := float32(v440 * v269)
+		v455 := float32(v441 * v270)
+		v456 := float32(v442 * v271)
+		v457 := float32(v443 * v272)
+		v458 := v454 + v455
+		v459 := v456 + v457
+		v460 := v458 + v459
+		v461 := float32(v241 * v446)
+		v462 := float32(v242 * v446)
+		v463 := float32(v243 * v446)
+		v464 := float32(v221 * v463)
+		v465 := float32(v222 * v462)
+		v466 := v464 - v465
+		v467 := float32(v222 * v461)
+		v468 := float32(v220 * v463)
+		v469 := v467 - v468
+		v470 := float32(v220 * v462)
+		v471 := float32(v221 * v461)
+		v472 := v470 - v471
+		v473 := float32(v209 * v463)
+		v474 := float32(v210 * v462)
+		v475 := v473 - v474
+		v476 := float32(v210 * v461)
+		v477 := float32(v208 * v463)
+		v478 := v476 - v477
+		v479 := float32(v208 * v462)
+		v480 := float32(v209 * v461)
+		v481 := v479 - v480
+		v482 := float32(v249 * v453)
+		v483 := float32(v250 * v453)
+		v484 := float32(v251 * v453)
+		v485 := float32(v460 * v257)
+		v486 := v482 + v485
+		v487 := float32(v460 * v258)
+		v488 := v483 + v487
+		v489 := float32(v460 * v259)
+		v490 := v484 + v489
+		v491 := v466 + v486
+		v492 := v469 + v488
+		v493 := v472 + v490
+		v494 := v475 + v486
+		v495 := v478 + v488
+		v496 := v481 + v490
+		v497 := contacts.InvMassA.X[lane]
+		v498 := contacts.InvMassA.Y[lane]
+		v499 := contacts.InvMassA.Z[lane]
+		v500 := float32(v461 * v497)
+		v501 := float32(v462 * v498)
+		v502 := float32(v463 * v499)
+		v503 := v186 - v500
+		v504 := v187 - v501
+		v505 := v188 - v502
+		v506 := contacts.InvMassB.X[lane]
+		v507 := contacts.InvMassB.Y[lane]
+		v508 := contacts.InvMassB.Z[lane]
+		v509 := float32(v461 * v506)
+		v510 := float32(v462 * v507)
+		v511 := float32(v463 * v508)
+		v512 := v194 + v509
+		v513 := v195 + v510
+		v514 := v196 + v511
+		v515 := contacts.InvInertiaA.XX[lane]
+		v516 := contacts.InvInertiaA.YY[lane]
+		v517 := contacts.InvInertiaA.ZZ[lane]
+		v518 := contacts.InvInertiaA.XY[lane]
+		v519 := contacts.InvInertiaA.XZ[lane]
+		v520 := contacts.InvInertiaA.YZ[lane]
+		v521 := float32(v491 * v515)
+		v522 := float32(v492 * v518)
+		v523 := v521 + v522
+		v524 := float32(v493 * v519)
+		v525 := v523 + v524
+		v526 := float32(v491 * v518)
+		v527 := float32(v492 * v516)
+		v528 := v526 + v527
+		v529 := float32(v493 * v520)
+		v530 := v528 + v529
+		v531 := float32(v491 * v519)
+		v532 := float32(v492 * v520)
+		v533 := v531 + v532
+		v534 := float32(v493 * v517)
+		v535 := v533 + v534
+		v536 := v190 - v525
+		v537 := v191 - v530
+		v538 := v192 - v535
+		v539 := contacts.InvInertiaB.XX[lane]
+		v540 := contacts.InvInertiaB.YY[lane]
+		v541 := contacts.InvInertiaB.ZZ[lane]
+		v542 := contacts.InvInertiaB.XY[lane]
+		v543 := contacts.InvInertiaB.XZ[lane]
+		v544 := contacts.InvInertiaB.YZ[lane]
+		v545 := float32(v494 * v539)
+		v546 := float32(v495 * v542)
+		v547 := v545 + v546
+		v548 := float32(v496 * v543)
+		v549 := v547 + v548
+		v550 := float32(v494 * v542)
+		v551 := float32(v495 * v540)
+		v552 := v550 + v551
+		v553 := float32(v496 * v544)
+		v554 := v552 + v553
+		v555 := float32(v494 * v543)
+		v556 := float32(v495 * v544)
+		v557 := v555 + v556
+		v558 := float32(v496 * v541)
+		v559 := v557 + v558
+		v560 := v198 + v549
+		v561 := v199 + v554
+		v562 := v200 + v559
+		if v183 >= 0 {
+			record := &velocities[v183]
+			record.Linear.X = v503
+			record.Linear.Y = v504
+			record.Linear.Z = v505
+		}
+		if v183 >= 0 {
+			record := &velocities[v183]
+			record.Angular.X = v536
+			record.Angular.Y = v537
+			record.Angular.Z = v538
+		}
+		if v184 >= 0 {
+			record := &velocities[v184]
+			record.Linear.X = v512
+			record.Linear.Y = v513
+			record.Linear.Z = v514
+		}
+		if v184 >= 0 {
+			record := &velocities[v184]
+			record.Angular.X = v560
+			record.Angular.Y = v561
+			record.Angular.Z = v562
 		}
 	}
 }
@@ -16305,73 +16687,73 @@ func iterateContacts4Portable(count int, contacts []soa.Contact4, velocities []s
 		v150 := float32(v136 * v128)
 		v151 := v149 + v150
 		v152 := v151 + v112
-		v153 := v88
-		if v80 < v88 {
-			v153 = v80
+		v153 := v70 < v80
+		v154 := step.InvH
+		v155 := v62
+		if v153 {
+			v155 = v154
 		}
-		v154 := v104
-		if v96 < v104 {
-			v154 = v96
+		v156 := float32(v80 * v155)
+		v157 := v67
+		if v156 > v67 {
+			v157 = v156
 		}
-		v155 := v154
-		if v153 < v154 {
-			v155 = v153
-		}
-		v156 := v70 < v155
-		v157 := v156 && v73
-		v158 := v157 != v75
-		v159 := contacts.MassScale[lane]
-		v160 := float32(1)
-		v161 := v160
+		v158 := v70 < v88
+		v159 := v62
 		if v158 {
-			v161 = v159
+			v159 = v154
 		}
-		v162 := v70 < v80
-		v163 := step.InvH
-		v164 := v62
+		v160 := float32(v88 * v159)
+		v161 := v67
+		if v160 > v67 {
+			v161 = v160
+		}
+		v162 := v70 < v96
+		v163 := v62
 		if v162 {
-			v164 = v163
+			v163 = v154
 		}
-		v165 := float32(v80 * v164)
-		v166 := v67
-		if v165 > v67 {
-			v166 = v165
+		v164 := float32(v96 * v163)
+		v165 := v67
+		if v164 > v67 {
+			v165 = v164
 		}
-		v167 := v140 + v166
-		v168 := v70 < v88
-		v169 := v62
-		if v168 {
-			v169 = v163
+		v166 := v70 < v104
+		v167 := v62
+		if v166 {
+			v167 = v154
 		}
-		v170 := float32(v88 * v169)
-		v171 := v67
-		if v170 > v67 {
-			v171 = v170
+		v168 := float32(v104 * v167)
+		v169 := v67
+		if v168 > v67 {
+			v169 = v168
 		}
-		v172 := v144 + v171
-		v173 := v70 < v96
-		v174 := v62
-		if v173 {
-			v174 = v163
+		v170 := v161
+		if v157 < v161 {
+			v170 = v157
 		}
-		v175 := float32(v96 * v174)
-		v176 := v67
-		if v175 > v67 {
-			v176 = v175
+		v171 := v169
+		if v165 < v169 {
+			v171 = v165
 		}
-		v177 := v148 + v176
-		v178 := v70 < v104
-		v179 := v62
-		if v178 {
-			v179 = v163
+		v172 := v171
+		if v170 < v171 {
+			v172 = v170
 		}
-		v180 := float32(v104 * v179)
-		v181 := v67
-		if v180 > v67 {
-			v181 = v180
+		v173 := v70 < v172
+		v174 := v173 && v73
+		v175 := v174 != v75
+		v176 := contacts.MassScale[lane]
+		v177 := float32(1)
+		v178 := v177
+		if v175 {
+			v178 = v176
 		}
-		v182 := v152 + v181
-		v183 := float32(v160 / v161)
+		v179 := v140 + v157
+		v180 := v144 + v161
+		v181 := v148 + v165
+		v182 := v152 + v169
+		v183 := float32(v177 / v178)
 		v184 := float32(v54 * v183)
 		v185 := float32(v55 * v183)
 		v186 := float32(v56 * v183)
@@ -16390,30 +16772,30 @@ func iterateContacts4Portable(count int, contacts []soa.Contact4, velocities []s
 		v199 := contacts.BlockMass[7][lane]
 		v200 := contacts.BlockMass[8][lane]
 		v201 := contacts.BlockMass[9][lane]
-		v202 := float32(v192 * v167)
-		v203 := float32(v193 * v172)
-		v204 := float32(v195 * v177)
+		v202 := float32(v192 * v179)
+		v203 := float32(v193 * v180)
+		v204 := float32(v195 * v181)
 		v205 := float32(v198 * v182)
 		v206 := v202 + v203
 		v207 := v204 + v205
 		v208 := v206 + v207
-		v209 := float32(v193 * v167)
-		v210 := float32(v194 * v172)
-		v211 := float32(v196 * v177)
+		v209 := float32(v193 * v179)
+		v210 := float32(v194 * v180)
+		v211 := float32(v196 * v181)
 		v212 := float32(v199 * v182)
 		v213 := v209 + v210
 		v214 := v211 + v212
 		v215 := v213 + v214
-		v216 := float32(v195 * v167)
-		v217 := float32(v196 * v172)
-		v218 := float32(v197 * v177)
+		v216 := float32(v195 * v179)
+		v217 := float32(v196 * v180)
+		v218 := float32(v197 * v181)
 		v219 := float32(v200 * v182)
 		v220 := v216 + v217
 		v221 := v218 + v219
 		v222 := v220 + v221
-		v223 := float32(v198 * v167)
-		v224 := float32(v199 * v172)
-		v225 := float32(v200 * v177)
+		v223 := float32(v198 * v179)
+		v224 := float32(v199 * v180)
+		v225 := float32(v200 * v181)
 		v226 := float32(v201 * v182)
 		v227 := v223 + v224
 		v228 := v225 + v226
@@ -16493,9 +16875,9 @@ func iterateContacts4Portable(count int, contacts []soa.Contact4, velocities []s
 		v281 := v277 + v278
 		v282 := v279 + v280
 		v283 := v281 + v282
-		v284 := v167 + v262
-		v285 := v172 + v269
-		v286 := v177 + v276
+		v284 := v179 + v262
+		v285 := v180 + v269
+		v286 := v181 + v276
 		v287 := v182 + v283
 		v288 := float32(v188 * v284)
 		v289 := v238
@@ -16533,10 +16915,10 @@ func iterateContacts4Portable(count int, contacts []soa.Contact4, velocities []s
 			v310 = v309
 		}
 		v311 := v241 - v310
-		v312 := float32(v290 * v161)
-		v313 := float32(v299 * v161)
-		v314 := float32(v306 * v161)
-		v315 := float32(v311 * v161)
+		v312 := float32(v290 * v178)
+		v313 := float32(v299 * v178)
+		v314 := float32(v306 * v178)
+		v315 := float32(v311 * v178)
 		contacts.Points[0].Impulse[lane] = v312
 		contacts.Points[1].Impulse[lane] = v313
 		contacts.Points[2].Impulse[lane] = v314
@@ -16663,8 +17045,8 @@ func iterateContacts4Portable(count int, contacts []soa.Contact4, velocities []s
 		v439 := v435 + v438
 		v440 := float32(math.Sqrt(float64(v439)))
 		v441 := float32(v427 / v440)
-		v442 := v160
-		if v441 < v160 {
+		v442 := v177
+		if v441 < v177 {
 			v442 = v441
 		}
 		v443 := float32(v423 * v442)
@@ -18865,1457 +19247,1395 @@ func solveImpacts4Portable(count int, contacts []soa.Contact4, impacts []soa.Imp
 				v224 := impacts.Rebounds[1][lane]
 				v225 := impacts.Rebounds[2][lane]
 				v226 := impacts.Rebounds[3][lane]
-				v227 := v192 < v223
-				v228 := v137
-				if v227 {
-					v228 = v223
+				v227 := impacts.Normals[0][lane]
+				v228 := impacts.Normals[1][lane]
+				v229 := impacts.Normals[2][lane]
+				v230 := impacts.Normals[3][lane]
+				v231 := impacts.Arrivals[0][lane]
+				v232 := impacts.Arrivals[1][lane]
+				v233 := impacts.Arrivals[2][lane]
+				v234 := impacts.Arrivals[3][lane]
+				v235 := v231 + v223
+				v236 := v232 + v224
+				v237 := v233 + v225
+				v238 := v234 + v226
+				v239 := float32(v227 * v235)
+				v240 := float32(v228 * v236)
+				v241 := float32(v229 * v237)
+				v242 := float32(v230 * v238)
+				v243 := v239 + v240
+				v244 := v241 + v242
+				v245 := v243 + v244
+				v246 := impacts.Friction.Impulses[0][lane]
+				v247 := impacts.Friction.Impulses[1][lane]
+				v248 := impacts.Friction.Impulses[2][lane]
+				v249 := impacts.Friction.Arrivals[0][lane]
+				v250 := impacts.Friction.Arrivals[1][lane]
+				v251 := impacts.Friction.Arrivals[2][lane]
+				v252 := v249 + v162
+				v253 := v250 + v163
+				v254 := v251 + v170
+				v255 := float32(v246 * v252)
+				v256 := float32(v247 * v253)
+				v257 := float32(v248 * v254)
+				v258 := v256 + v257
+				v259 := v255 + v258
+				v260 := v245 + v259
+				v261 := v227 + v228
+				v262 := v229 + v230
+				v263 := v261 + v262
+				v264 := float32(1)
+				v265 := float32(v264 / v263)
+				v266 := float32(1e-30)
+				v267 := v266 < v263
+				v268 := int32(math.Float32bits(v265))
+				v269 := int32(0)
+				if v267 {
+					v269 = -1
 				}
-				v229 := v192 < v224
-				v230 := v141
-				if v229 {
-					v230 = v224
+				v270 := v268 & v269
+				v271 := math.Float32frombits(uint32(v270))
+				v272 := float32(v260 * v271)
+				v273 := v224
+				if v223 > v224 {
+					v273 = v223
 				}
-				v231 := v192 < v225
-				v232 := v145
-				if v231 {
-					v232 = v225
+				v274 := v226
+				if v225 > v226 {
+					v274 = v225
 				}
-				v233 := v192 < v226
-				v234 := v149
-				if v233 {
-					v234 = v226
+				v275 := v274
+				if v273 > v274 {
+					v275 = v273
 				}
-				v235 := impacts.Normals[0][lane]
-				v236 := impacts.Normals[1][lane]
-				v237 := impacts.Normals[2][lane]
-				v238 := impacts.Normals[3][lane]
-				v239 := int32(math.Float32bits(v235))
-				v240 := int32(0)
-				if v227 {
-					v240 = -1
+				v276 := float32(2)
+				v277 := float32(v275 * v276)
+				v278 := v277
+				if v272 < v277 {
+					v278 = v272
 				}
-				v241 := v239 & v240
-				v242 := math.Float32frombits(uint32(v241))
-				v243 := int32(math.Float32bits(v236))
-				v244 := int32(0)
-				if v229 {
-					v244 = -1
+				v279 := v192
+				if v278 > v192 {
+					v279 = v278
 				}
-				v245 := v243 & v244
-				v246 := math.Float32frombits(uint32(v245))
-				v247 := int32(math.Float32bits(v237))
-				v248 := int32(0)
-				if v231 {
-					v248 = -1
-				}
-				v249 := v247 & v248
-				v250 := math.Float32frombits(uint32(v249))
-				v251 := int32(math.Float32bits(v238))
-				v252 := int32(0)
-				if v233 {
-					v252 = -1
-				}
-				v253 := v251 & v252
-				v254 := math.Float32frombits(uint32(v253))
-				v255 := v242 + v246
-				v256 := v250 + v254
-				v257 := v255 + v256
-				v258 := impacts.Arrivals[0][lane]
-				v259 := impacts.Arrivals[1][lane]
-				v260 := impacts.Arrivals[2][lane]
-				v261 := impacts.Arrivals[3][lane]
-				v262 := v258 + v228
-				v263 := v259 + v230
-				v264 := v260 + v232
-				v265 := v261 + v234
-				v266 := float32(v235 * v262)
-				v267 := float32(v236 * v263)
-				v268 := float32(v237 * v264)
-				v269 := float32(v238 * v265)
-				v270 := v266 + v267
-				v271 := v268 + v269
-				v272 := v270 + v271
-				v273 := impacts.Friction.Impulses[0][lane]
-				v274 := impacts.Friction.Impulses[1][lane]
-				v275 := impacts.Friction.Impulses[2][lane]
-				v276 := impacts.Friction.Arrivals[0][lane]
-				v277 := impacts.Friction.Arrivals[1][lane]
-				v278 := impacts.Friction.Arrivals[2][lane]
-				v279 := v276 + v162
-				v280 := v277 + v163
-				v281 := v278 + v170
-				v282 := float32(v273 * v279)
-				v283 := float32(v274 * v280)
-				v284 := float32(v275 * v281)
-				v285 := v283 + v284
-				v286 := v282 + v285
-				v287 := v272 + v286
-				v288 := float32(1)
-				v289 := float32(v288 / v257)
-				v290 := float32(1e-30)
-				v291 := v290 < v257
-				v292 := int32(math.Float32bits(v289))
-				v293 := int32(0)
-				if v291 {
-					v293 = -1
-				}
-				v294 := v292 & v293
-				v295 := math.Float32frombits(uint32(v294))
-				v296 := float32(v287 * v295)
-				v297 := v192
-				if v296 > v192 {
-					v297 = v296
-				}
-				v298 := contacts.A[lane]
-				v299 := contacts.B[lane]
-				v300 := &starts[max(v298, 0)]
-				v301 := v300.Linear.X
-				v302 := v300.Linear.Y
-				v303 := v300.Linear.Z
-				v304 := &starts[max(v298, 0)]
-				v305 := v304.Angular.X
-				v306 := v304.Angular.Y
-				v307 := v304.Angular.Z
-				v308 := &starts[max(v299, 0)]
-				v309 := v308.Linear.X
-				v310 := v308.Linear.Y
-				v311 := v308.Linear.Z
-				v312 := &starts[max(v299, 0)]
-				v313 := v312.Angular.X
-				v314 := v312.Angular.Y
-				v315 := v312.Angular.Z
-				v316 := v309 - v301
-				v317 := v310 - v302
-				v318 := v311 - v303
-				v319 := contacts.ArmB.X[lane]
-				v320 := contacts.ArmB.Y[lane]
-				v321 := contacts.ArmB.Z[lane]
-				v322 := float32(v314 * v321)
-				v323 := float32(v315 * v320)
+				v280 := contacts.A[lane]
+				v281 := contacts.B[lane]
+				v282 := &starts[max(v280, 0)]
+				v283 := v282.Linear.X
+				v284 := v282.Linear.Y
+				v285 := v282.Linear.Z
+				v286 := &starts[max(v280, 0)]
+				v287 := v286.Angular.X
+				v288 := v286.Angular.Y
+				v289 := v286.Angular.Z
+				v290 := &starts[max(v281, 0)]
+				v291 := v290.Linear.X
+				v292 := v290.Linear.Y
+				v293 := v290.Linear.Z
+				v294 := &starts[max(v281, 0)]
+				v295 := v294.Angular.X
+				v296 := v294.Angular.Y
+				v297 := v294.Angular.Z
+				v298 := v291 - v283
+				v299 := v292 - v284
+				v300 := v293 - v285
+				v301 := contacts.ArmB.X[lane]
+				v302 := contacts.ArmB.Y[lane]
+				v303 := contacts.ArmB.Z[lane]
+				v304 := float32(v296 * v303)
+				v305 := float32(v297 * v302)
+				v306 := v304 - v305
+				v307 := float32(v297 * v301)
+				v308 := float32(v295 * v303)
+				v309 := v307 - v308
+				v310 := float32(v295 * v302)
+				v311 := float32(v296 * v301)
+				v312 := v310 - v311
+				v313 := contacts.ArmA.X[lane]
+				v314 := contacts.ArmA.Y[lane]
+				v315 := contacts.ArmA.Z[lane]
+				v316 := float32(v288 * v315)
+				v317 := float32(v289 * v314)
+				v318 := v316 - v317
+				v319 := float32(v289 * v313)
+				v320 := float32(v287 * v315)
+				v321 := v319 - v320
+				v322 := float32(v287 * v314)
+				v323 := float32(v288 * v313)
 				v324 := v322 - v323
-				v325 := float32(v315 * v319)
-				v326 := float32(v313 * v321)
-				v327 := v325 - v326
-				v328 := float32(v313 * v320)
-				v329 := float32(v314 * v319)
-				v330 := v328 - v329
-				v331 := contacts.ArmA.X[lane]
-				v332 := contacts.ArmA.Y[lane]
-				v333 := contacts.ArmA.Z[lane]
-				v334 := float32(v306 * v333)
-				v335 := float32(v307 * v332)
-				v336 := v334 - v335
-				v337 := float32(v307 * v331)
-				v338 := float32(v305 * v333)
-				v339 := v337 - v338
-				v340 := float32(v305 * v332)
-				v341 := float32(v306 * v331)
-				v342 := v340 - v341
-				v343 := v324 - v336
-				v344 := v327 - v339
-				v345 := v330 - v342
-				v346 := v316 + v343
-				v347 := v317 + v344
-				v348 := v318 + v345
-				v349 := v313 - v305
-				v350 := v314 - v306
-				v351 := v315 - v307
-				v352 := contacts.Normal.X[lane]
-				v353 := contacts.Normal.Y[lane]
-				v354 := contacts.Normal.Z[lane]
-				v355 := float32(v346 * v352)
-				v356 := float32(v347 * v353)
+				v325 := v306 - v318
+				v326 := v309 - v321
+				v327 := v312 - v324
+				v328 := v298 + v325
+				v329 := v299 + v326
+				v330 := v300 + v327
+				v331 := v295 - v287
+				v332 := v296 - v288
+				v333 := v297 - v289
+				v334 := contacts.Normal.X[lane]
+				v335 := contacts.Normal.Y[lane]
+				v336 := contacts.Normal.Z[lane]
+				v337 := float32(v328 * v334)
+				v338 := float32(v329 * v335)
+				v339 := v337 + v338
+				v340 := float32(v330 * v336)
+				v341 := v339 + v340
+				v342 := contacts.Tangents[0].X[lane]
+				v343 := contacts.Tangents[0].Y[lane]
+				v344 := contacts.Tangents[0].Z[lane]
+				v345 := float32(v331 * v342)
+				v346 := float32(v332 * v343)
+				v347 := v345 + v346
+				v348 := float32(v333 * v344)
+				v349 := v347 + v348
+				v350 := contacts.Tangents[1].X[lane]
+				v351 := contacts.Tangents[1].Y[lane]
+				v352 := contacts.Tangents[1].Z[lane]
+				v353 := float32(v331 * v350)
+				v354 := float32(v332 * v351)
+				v355 := v353 + v354
+				v356 := float32(v333 * v352)
 				v357 := v355 + v356
-				v358 := float32(v348 * v354)
-				v359 := v357 + v358
-				v360 := contacts.Tangents[0].X[lane]
-				v361 := contacts.Tangents[0].Y[lane]
-				v362 := contacts.Tangents[0].Z[lane]
-				v363 := float32(v349 * v360)
-				v364 := float32(v350 * v361)
-				v365 := v363 + v364
-				v366 := float32(v351 * v362)
-				v367 := v365 + v366
-				v368 := contacts.Tangents[1].X[lane]
-				v369 := contacts.Tangents[1].Y[lane]
-				v370 := contacts.Tangents[1].Z[lane]
-				v371 := float32(v349 * v368)
-				v372 := float32(v350 * v369)
-				v373 := v371 + v372
-				v374 := float32(v351 * v370)
-				v375 := v373 + v374
-				v376 := contacts.Points[0].Levers[0][lane]
-				v377 := contacts.Points[1].Levers[0][lane]
-				v378 := contacts.Points[2].Levers[0][lane]
-				v379 := contacts.Points[3].Levers[0][lane]
-				v380 := contacts.Points[0].Levers[1][lane]
-				v381 := contacts.Points[1].Levers[1][lane]
-				v382 := contacts.Points[2].Levers[1][lane]
-				v383 := contacts.Points[3].Levers[1][lane]
-				v384 := float32(v376 * v367)
-				v385 := float32(v380 * v375)
-				v386 := v384 + v385
-				v387 := v386 + v359
-				v388 := float32(v377 * v367)
-				v389 := float32(v381 * v375)
-				v390 := v388 + v389
-				v391 := v390 + v359
-				v392 := float32(v378 * v367)
-				v393 := float32(v382 * v375)
-				v394 := v392 + v393
-				v395 := v394 + v359
-				v396 := float32(v379 * v367)
-				v397 := float32(v383 * v375)
-				v398 := v396 + v397
-				v399 := v398 + v359
+				v358 := contacts.Points[0].Levers[0][lane]
+				v359 := contacts.Points[1].Levers[0][lane]
+				v360 := contacts.Points[2].Levers[0][lane]
+				v361 := contacts.Points[3].Levers[0][lane]
+				v362 := contacts.Points[0].Levers[1][lane]
+				v363 := contacts.Points[1].Levers[1][lane]
+				v364 := contacts.Points[2].Levers[1][lane]
+				v365 := contacts.Points[3].Levers[1][lane]
+				v366 := float32(v358 * v349)
+				v367 := float32(v362 * v357)
+				v368 := v366 + v367
+				v369 := v368 + v341
+				v370 := float32(v359 * v349)
+				v371 := float32(v363 * v357)
+				v372 := v370 + v371
+				v373 := v372 + v341
+				v374 := float32(v360 * v349)
+				v375 := float32(v364 * v357)
+				v376 := v374 + v375
+				v377 := v376 + v341
+				v378 := float32(v361 * v349)
+				v379 := float32(v365 * v357)
+				v380 := v378 + v379
+				v381 := v380 + v341
+				v382 := v279 - v173
+				v383 := float32(v369 * v34)
+				v384 := v383
+				if v184 > v383 {
+					v384 = v184
+				}
+				v385 := v192
+				if v384 > v192 {
+					v385 = v384
+				}
+				v386 := v385
+				if v172 {
+					v386 = v382
+				}
+				v387 := v279 - v174
+				v388 := float32(v373 * v34)
+				v389 := v388
+				if v185 > v388 {
+					v389 = v185
+				}
+				v390 := v192
+				if v389 > v192 {
+					v390 = v389
+				}
+				v391 := v390
+				if v172 {
+					v391 = v387
+				}
+				v392 := v279 - v175
+				v393 := float32(v377 * v34)
+				v394 := v393
+				if v186 > v393 {
+					v394 = v186
+				}
+				v395 := v192
+				if v394 > v192 {
+					v395 = v394
+				}
+				v396 := v395
+				if v172 {
+					v396 = v392
+				}
+				v397 := v279 - v176
+				v398 := float32(v381 * v34)
+				v399 := v398
+				if v187 > v398 {
+					v399 = v187
+				}
 				v400 := v192
-				if v173 > v192 {
-					v400 = v173
+				if v399 > v192 {
+					v400 = v399
 				}
 				v401 := v400
-				if v297 < v400 {
-					v401 = v297
-				}
-				v402 := v401 - v173
-				v403 := float32(v387 * v34)
-				v404 := v403
-				if v184 > v403 {
-					v404 = v184
-				}
-				v405 := v192
-				if v404 > v192 {
-					v405 = v404
-				}
-				v406 := v405
 				if v172 {
-					v406 = v402
+					v401 = v397
 				}
-				v407 := v192
-				if v174 > v192 {
-					v407 = v174
-				}
-				v408 := v407
-				if v297 < v407 {
-					v408 = v297
-				}
-				v409 := v408 - v174
-				v410 := float32(v391 * v34)
-				v411 := v410
-				if v185 > v410 {
-					v411 = v185
-				}
-				v412 := v192
-				if v411 > v192 {
-					v412 = v411
-				}
-				v413 := v412
-				if v172 {
-					v413 = v409
-				}
-				v414 := v192
-				if v175 > v192 {
-					v414 = v175
-				}
-				v415 := v414
-				if v297 < v414 {
-					v415 = v297
-				}
-				v416 := v415 - v175
-				v417 := float32(v395 * v34)
-				v418 := v417
-				if v186 > v417 {
-					v418 = v186
-				}
-				v419 := v192
-				if v418 > v192 {
-					v419 = v418
-				}
-				v420 := v419
-				if v172 {
-					v420 = v416
-				}
-				v421 := v192
-				if v176 > v192 {
-					v421 = v176
-				}
-				v422 := v421
-				if v297 < v421 {
-					v422 = v297
-				}
-				v423 := v422 - v176
-				v424 := float32(v399 * v34)
-				v425 := v424
-				if v187 > v424 {
-					v425 = v187
-				}
-				v426 := v192
-				if v425 > v192 {
-					v426 = v425
-				}
-				v427 := v426
-				if v172 {
-					v427 = v423
-				}
-				var0 = v406
-				var1 = v413
-				var2 = v420
-				var3 = v427
+				var0 = v386
+				var1 = v391
+				var2 = v396
+				var3 = v401
 			}
-			v433 := var0
-			v434 := var1
-			v435 := var2
-			v436 := var3
+			v407 := var0
+			v408 := var1
+			v409 := var2
+			v410 := var3
 			impacts.Visited[lane] = v4
-			impacts.Biases[0][lane] = v433
-			impacts.Biases[1][lane] = v434
-			impacts.Biases[2][lane] = v435
-			impacts.Biases[3][lane] = v436
-			v442 := v137 + v433
-			v443 := v141 + v434
-			v444 := v145 + v435
-			v445 := v149 + v436
-			v446 := v98 + v99
-			v447 := v100 + v101
-			v448 := v446 + v447
-			v449 := v192 < v448
-			v450 := v443
-			if v442 < v443 {
-				v450 = v442
+			impacts.Biases[0][lane] = v407
+			impacts.Biases[1][lane] = v408
+			impacts.Biases[2][lane] = v409
+			impacts.Biases[3][lane] = v410
+			v416 := v137 + v407
+			v417 := v141 + v408
+			v418 := v145 + v409
+			v419 := v149 + v410
+			v420 := v98 + v99
+			v421 := v100 + v101
+			v422 := v420 + v421
+			v423 := v192 < v422
+			v424 := v417
+			if v416 < v417 {
+				v424 = v416
 			}
-			v451 := v445
-			if v444 < v445 {
-				v451 = v444
+			v425 := v419
+			if v418 < v419 {
+				v425 = v418
 			}
-			v452 := v451
-			if v450 < v451 {
-				v452 = v450
+			v426 := v425
+			if v424 < v425 {
+				v426 = v424
 			}
-			v453 := v452 < v192
-			v454 := v449 || v453
-			v455 := v41 && v454
+			v427 := v426 < v192
+			v428 := v423 || v427
+			v429 := v41 && v428
 			switch {
 			default:
-				if !v455 {
+				if !v429 {
 					break
 				}
-				v458 := contacts.Points[0].EffectiveMass[lane]
-				v459 := contacts.Points[1].EffectiveMass[lane]
-				v460 := contacts.Points[2].EffectiveMass[lane]
-				v461 := contacts.Points[3].EffectiveMass[lane]
-				v462 := contacts.BlockMass[0][lane]
-				v463 := contacts.BlockMass[1][lane]
-				v464 := contacts.BlockMass[2][lane]
-				v465 := contacts.BlockMass[3][lane]
-				v466 := contacts.BlockMass[4][lane]
-				v467 := contacts.BlockMass[5][lane]
-				v468 := contacts.BlockMass[6][lane]
-				v469 := contacts.BlockMass[7][lane]
-				v470 := contacts.BlockMass[8][lane]
-				v471 := contacts.BlockMass[9][lane]
-				v472 := float32(v462 * v442)
-				v473 := float32(v463 * v443)
-				v474 := float32(v465 * v444)
-				v475 := float32(v468 * v445)
-				v476 := v472 + v473
-				v477 := v474 + v475
-				v478 := v476 + v477
-				v479 := float32(v463 * v442)
-				v480 := float32(v464 * v443)
-				v481 := float32(v466 * v444)
-				v482 := float32(v469 * v445)
-				v483 := v479 + v480
-				v484 := v481 + v482
-				v485 := v483 + v484
-				v486 := float32(v465 * v442)
-				v487 := float32(v466 * v443)
-				v488 := float32(v467 * v444)
-				v489 := float32(v470 * v445)
-				v490 := v486 + v487
-				v491 := v488 + v489
-				v492 := v490 + v491
-				v493 := float32(v468 * v442)
-				v494 := float32(v469 * v443)
-				v495 := float32(v470 * v444)
-				v496 := float32(v471 * v445)
-				v497 := v493 + v494
-				v498 := v495 + v496
-				v499 := v497 + v498
-				v500 := v98 - v478
-				v501 := v99 - v485
-				v502 := v100 - v492
-				v503 := v101 - v499
-				v504 := v501
-				if v500 < v501 {
-					v504 = v500
+				v432 := contacts.Points[0].EffectiveMass[lane]
+				v433 := contacts.Points[1].EffectiveMass[lane]
+				v434 := contacts.Points[2].EffectiveMass[lane]
+				v435 := contacts.Points[3].EffectiveMass[lane]
+				v436 := contacts.BlockMass[0][lane]
+				v437 := contacts.BlockMass[1][lane]
+				v438 := contacts.BlockMass[2][lane]
+				v439 := contacts.BlockMass[3][lane]
+				v440 := contacts.BlockMass[4][lane]
+				v441 := contacts.BlockMass[5][lane]
+				v442 := contacts.BlockMass[6][lane]
+				v443 := contacts.BlockMass[7][lane]
+				v444 := contacts.BlockMass[8][lane]
+				v445 := contacts.BlockMass[9][lane]
+				v446 := float32(v436 * v416)
+				v447 := float32(v437 * v417)
+				v448 := float32(v439 * v418)
+				v449 := float32(v442 * v419)
+				v450 := v446 + v447
+				v451 := v448 + v449
+				v452 := v450 + v451
+				v453 := float32(v437 * v416)
+				v454 := float32(v438 * v417)
+				v455 := float32(v440 * v418)
+				v456 := float32(v443 * v419)
+				v457 := v453 + v454
+				v458 := v455 + v456
+				v459 := v457 + v458
+				v460 := float32(v439 * v416)
+				v461 := float32(v440 * v417)
+				v462 := float32(v441 * v418)
+				v463 := float32(v444 * v419)
+				v464 := v460 + v461
+				v465 := v462 + v463
+				v466 := v464 + v465
+				v467 := float32(v442 * v416)
+				v468 := float32(v443 * v417)
+				v469 := float32(v444 * v418)
+				v470 := float32(v445 * v419)
+				v471 := v467 + v468
+				v472 := v469 + v470
+				v473 := v471 + v472
+				v474 := v98 - v452
+				v475 := v99 - v459
+				v476 := v100 - v466
+				v477 := v101 - v473
+				v478 := v475
+				if v474 < v475 {
+					v478 = v474
 				}
-				v505 := v503
-				if v502 < v503 {
-					v505 = v502
+				v479 := v477
+				if v476 < v477 {
+					v479 = v476
 				}
-				v506 := v505
-				if v504 < v505 {
-					v506 = v504
+				v480 := v479
+				if v478 < v479 {
+					v480 = v478
 				}
-				v507 := v192 <= v506
-				v508 := v98
-				if v507 {
-					v508 = v500
+				v481 := v192 <= v480
+				v482 := v98
+				if v481 {
+					v482 = v474
 				}
-				v509 := v99
-				if v507 {
-					v509 = v501
+				v483 := v99
+				if v481 {
+					v483 = v475
 				}
-				v510 := v100
-				if v507 {
-					v510 = v502
+				v484 := v100
+				if v481 {
+					v484 = v476
 				}
-				v511 := v101
-				if v507 {
-					v511 = v503
+				v485 := v101
+				if v481 {
+					v485 = v477
 				}
-				v512 := contacts.K[0][lane]
-				v513 := contacts.K[1][lane]
-				v514 := contacts.K[2][lane]
-				v515 := contacts.K[3][lane]
-				v516 := contacts.K[4][lane]
-				v517 := contacts.K[5][lane]
-				v518 := contacts.K[6][lane]
-				v519 := contacts.K[7][lane]
-				v520 := contacts.K[8][lane]
-				v521 := contacts.K[9][lane]
-				v522 := v508 - v98
-				v523 := v509 - v99
-				v524 := v510 - v100
-				v525 := v511 - v101
-				v526 := float32(v512 * v522)
-				v527 := float32(v513 * v523)
-				v528 := float32(v515 * v524)
-				v529 := float32(v518 * v525)
-				v530 := v526 + v527
-				v531 := v528 + v529
-				v532 := v530 + v531
-				v533 := float32(v513 * v522)
-				v534 := float32(v514 * v523)
-				v535 := float32(v516 * v524)
-				v536 := float32(v519 * v525)
-				v537 := v533 + v534
-				v538 := v535 + v536
-				v539 := v537 + v538
-				v540 := float32(v515 * v522)
-				v541 := float32(v516 * v523)
-				v542 := float32(v517 * v524)
-				v543 := float32(v520 * v525)
-				v544 := v540 + v541
-				v545 := v542 + v543
-				v546 := v544 + v545
-				v547 := float32(v518 * v522)
-				v548 := float32(v519 * v523)
-				v549 := float32(v520 * v524)
-				v550 := float32(v521 * v525)
-				v551 := v547 + v548
-				v552 := v549 + v550
-				v553 := v551 + v552
-				v554 := v442 + v532
-				v555 := v443 + v539
-				v556 := v444 + v546
-				v557 := v445 + v553
-				v558 := float32(v458 * v554)
-				v559 := v508
-				if v558 < v508 {
-					v559 = v558
+				v486 := contacts.K[0][lane]
+				v487 := contacts.K[1][lane]
+				v488 := contacts.K[2][lane]
+				v489 := contacts.K[3][lane]
+				v490 := contacts.K[4][lane]
+				v491 := contacts.K[5][lane]
+				v492 := contacts.K[6][lane]
+				v493 := contacts.K[7][lane]
+				v494 := contacts.K[8][lane]
+				v495 := contacts.K[9][lane]
+				v496 := v482 - v98
+				v497 := v483 - v99
+				v498 := v484 - v100
+				v499 := v485 - v101
+				v500 := float32(v486 * v496)
+				v501 := float32(v487 * v497)
+				v502 := float32(v489 * v498)
+				v503 := float32(v492 * v499)
+				v504 := v500 + v501
+				v505 := v502 + v503
+				v506 := v504 + v505
+				v507 := float32(v487 * v496)
+				v508 := float32(v488 * v497)
+				v509 := float32(v490 * v498)
+				v510 := float32(v493 * v499)
+				v511 := v507 + v508
+				v512 := v509 + v510
+				v513 := v511 + v512
+				v514 := float32(v489 * v496)
+				v515 := float32(v490 * v497)
+				v516 := float32(v491 * v498)
+				v517 := float32(v494 * v499)
+				v518 := v514 + v515
+				v519 := v516 + v517
+				v520 := v518 + v519
+				v521 := float32(v492 * v496)
+				v522 := float32(v493 * v497)
+				v523 := float32(v494 * v498)
+				v524 := float32(v495 * v499)
+				v525 := v521 + v522
+				v526 := v523 + v524
+				v527 := v525 + v526
+				v528 := v416 + v506
+				v529 := v417 + v513
+				v530 := v418 + v520
+				v531 := v419 + v527
+				v532 := float32(v432 * v528)
+				v533 := v482
+				if v532 < v482 {
+					v533 = v532
 				}
-				v560 := v508 - v559
-				v561 := float32(v513 * v559)
-				v562 := v555 - v561
-				v563 := float32(v515 * v559)
-				v564 := v556 - v563
-				v565 := float32(v518 * v559)
-				v566 := v557 - v565
-				v567 := float32(v459 * v562)
-				v568 := v509
-				if v567 < v509 {
-					v568 = v567
+				v534 := v482 - v533
+				v535 := float32(v487 * v533)
+				v536 := v529 - v535
+				v537 := float32(v489 * v533)
+				v538 := v530 - v537
+				v539 := float32(v492 * v533)
+				v540 := v531 - v539
+				v541 := float32(v433 * v536)
+				v542 := v483
+				if v541 < v483 {
+					v542 = v541
 				}
-				v569 := v509 - v568
-				v570 := float32(v516 * v568)
-				v571 := v564 - v570
-				v572 := float32(v519 * v568)
-				v573 := v566 - v572
-				v574 := float32(v460 * v571)
-				v575 := v510
-				if v574 < v510 {
-					v575 = v574
+				v543 := v483 - v542
+				v544 := float32(v490 * v542)
+				v545 := v538 - v544
+				v546 := float32(v493 * v542)
+				v547 := v540 - v546
+				v548 := float32(v434 * v545)
+				v549 := v484
+				if v548 < v484 {
+					v549 = v548
 				}
-				v576 := v510 - v575
-				v577 := float32(v520 * v575)
-				v578 := v573 - v577
-				v579 := float32(v461 * v578)
-				v580 := v511
-				if v579 < v511 {
-					v580 = v579
+				v550 := v484 - v549
+				v551 := float32(v494 * v549)
+				v552 := v547 - v551
+				v553 := float32(v435 * v552)
+				v554 := v485
+				if v553 < v485 {
+					v554 = v553
 				}
-				v581 := v511 - v580
-				var4 = v560
-				var5 = v569
-				var6 = v576
-				var7 = v581
-				v586 := v192 < v512
-				v587 := impacts.Hits[lane]
-				v588 := v587 == v2
-				v589 := impacts.Restitution[lane]
-				v590 := v192 < v589
-				v591 := v588 && v590
-				v592 := v591 && v586
-				v593 := v455 && v592
+				v555 := v485 - v554
+				var4 = v534
+				var5 = v543
+				var6 = v550
+				var7 = v555
+				v560 := v192 < v486
+				v561 := impacts.Hits[lane]
+				v562 := v561 == v2
+				v563 := impacts.Restitution[lane]
+				v564 := v192 < v563
+				v565 := v562 && v564
+				v566 := v565 && v560
+				v567 := v429 && v566
 				switch {
 				default:
-					if !v593 {
+					if !v567 {
 						break
 					}
-					v596 := v560 - v98
-					v597 := v569 - v99
-					v598 := v576 - v100
-					v599 := v581 - v101
-					v600 := float32(v512 * v596)
-					v601 := float32(v513 * v597)
-					v602 := float32(v515 * v598)
-					v603 := float32(v518 * v599)
-					v604 := v600 + v601
-					v605 := v602 + v603
-					v606 := v604 + v605
-					v607 := float32(v513 * v596)
-					v608 := float32(v514 * v597)
-					v609 := float32(v516 * v598)
-					v610 := float32(v519 * v599)
-					v611 := v607 + v608
-					v612 := v609 + v610
-					v613 := v611 + v612
-					v614 := float32(v515 * v596)
-					v615 := float32(v516 * v597)
-					v616 := float32(v517 * v598)
-					v617 := float32(v520 * v599)
-					v618 := v614 + v615
-					v619 := v616 + v617
-					v620 := v618 + v619
-					v621 := float32(v518 * v596)
-					v622 := float32(v519 * v597)
-					v623 := float32(v520 * v598)
-					v624 := float32(v521 * v599)
-					v625 := v621 + v622
-					v626 := v623 + v624
-					v627 := v625 + v626
-					v628 := v442 + v606
-					v629 := v443 + v613
-					v630 := v444 + v620
-					v631 := v445 + v627
-					var8 = v628
-					var9 = v629
-					var10 = v630
-					var11 = v631
-					v636 := float32(16)
-					var12 = v636
-					var13 = v593
+					v570 := v534 - v98
+					v571 := v543 - v99
+					v572 := v550 - v100
+					v573 := v555 - v101
+					v574 := float32(v486 * v570)
+					v575 := float32(v487 * v571)
+					v576 := float32(v489 * v572)
+					v577 := float32(v492 * v573)
+					v578 := v574 + v575
+					v579 := v576 + v577
+					v580 := v578 + v579
+					v581 := float32(v487 * v570)
+					v582 := float32(v488 * v571)
+					v583 := float32(v490 * v572)
+					v584 := float32(v493 * v573)
+					v585 := v581 + v582
+					v586 := v583 + v584
+					v587 := v585 + v586
+					v588 := float32(v489 * v570)
+					v589 := float32(v490 * v571)
+					v590 := float32(v491 * v572)
+					v591 := float32(v494 * v573)
+					v592 := v588 + v589
+					v593 := v590 + v591
+					v594 := v592 + v593
+					v595 := float32(v492 * v570)
+					v596 := float32(v493 * v571)
+					v597 := float32(v494 * v572)
+					v598 := float32(v495 * v573)
+					v599 := v595 + v596
+					v600 := v597 + v598
+					v601 := v599 + v600
+					v602 := v416 + v580
+					v603 := v417 + v587
+					v604 := v418 + v594
+					v605 := v419 + v601
+					var8 = v602
+					var9 = v603
+					var10 = v604
+					var11 = v605
+					v610 := float32(16)
+					var12 = v610
+					var13 = v567
 					for {
-						v640 := var13
-						v641 := var12
-						v642 := v192 < v641
-						v643 := v640 && v642
-						var13 = v643
-						if !v643 {
+						v614 := var13
+						v615 := var12
+						v616 := v192 < v615
+						v617 := v614 && v616
+						var13 = v617
+						if !v617 {
 							break
 						}
-						v646 := var4
-						v647 := var5
-						v648 := var6
-						v649 := var7
-						v650 := var8
-						v651 := var9
-						v652 := var10
-						v653 := var11
-						v654 := float32(v458 * v650)
-						v655 := v646
-						if v654 < v646 {
-							v655 = v654
+						v620 := var4
+						v621 := var5
+						v622 := var6
+						v623 := var7
+						v624 := var8
+						v625 := var9
+						v626 := var10
+						v627 := var11
+						v628 := float32(v432 * v624)
+						v629 := v620
+						if v628 < v620 {
+							v629 = v628
 						}
-						v656 := v646 - v655
-						v657 := int32(math.Float32bits(v655))
-						v658 := int32(2147483647)
-						v659 := v657 & v658
-						v660 := math.Float32frombits(uint32(v659))
-						v661 := float32(v660 * v512)
-						v662 := v661
-						if v192 > v661 {
-							v662 = v192
+						v630 := v620 - v629
+						v631 := int32(math.Float32bits(v629))
+						v632 := int32(2147483647)
+						v633 := v631 & v632
+						v634 := math.Float32frombits(uint32(v633))
+						v635 := float32(v634 * v486)
+						v636 := v635
+						if v192 > v635 {
+							v636 = v192
 						}
-						v663 := float32(v512 * v655)
-						v664 := v650 - v663
-						v665 := float32(v513 * v655)
-						v666 := v651 - v665
-						v667 := float32(v515 * v655)
-						v668 := v652 - v667
-						v669 := float32(v518 * v655)
-						v670 := v653 - v669
-						v671 := float32(v459 * v666)
-						v672 := v647
-						if v671 < v647 {
-							v672 = v671
+						v637 := float32(v486 * v629)
+						v638 := v624 - v637
+						v639 := float32(v487 * v629)
+						v640 := v625 - v639
+						v641 := float32(v489 * v629)
+						v642 := v626 - v641
+						v643 := float32(v492 * v629)
+						v644 := v627 - v643
+						v645 := float32(v433 * v640)
+						v646 := v621
+						if v645 < v621 {
+							v646 = v645
 						}
-						v673 := v647 - v672
-						v674 := int32(math.Float32bits(v672))
-						v675 := v674 & v658
-						v676 := math.Float32frombits(uint32(v675))
-						v677 := float32(v676 * v514)
-						v678 := v677
-						if v662 > v677 {
-							v678 = v662
+						v647 := v621 - v646
+						v648 := int32(math.Float32bits(v646))
+						v649 := v648 & v632
+						v650 := math.Float32frombits(uint32(v649))
+						v651 := float32(v650 * v488)
+						v652 := v651
+						if v636 > v651 {
+							v652 = v636
 						}
-						v679 := float32(v513 * v672)
-						v680 := v664 - v679
-						v681 := float32(v514 * v672)
-						v682 := v666 - v681
-						v683 := float32(v516 * v672)
-						v684 := v668 - v683
-						v685 := float32(v519 * v672)
+						v653 := float32(v487 * v646)
+						v654 := v638 - v653
+						v655 := float32(v488 * v646)
+						v656 := v640 - v655
+						v657 := float32(v490 * v646)
+						v658 := v642 - v657
+						v659 := float32(v493 * v646)
+						v660 := v644 - v659
+						v661 := float32(v434 * v658)
+						v662 := v622
+						if v661 < v622 {
+							v662 = v661
+						}
+						v663 := v622 - v662
+						v664 := int32(math.Float32bits(v662))
+						v665 := v664 & v632
+						v666 := math.Float32frombits(uint32(v665))
+						v667 := float32(v666 * v491)
+						v668 := v667
+						if v652 > v667 {
+							v668 = v652
+						}
+						v669 := float32(v489 * v662)
+						v670 := v654 - v669
+						v671 := float32(v490 * v662)
+						v672 := v656 - v671
+						v673 := float32(v491 * v662)
+						v674 := v658 - v673
+						v675 := float32(v494 * v662)
+						v676 := v660 - v675
+						v677 := float32(v435 * v676)
+						v678 := v623
+						if v677 < v623 {
+							v678 = v677
+						}
+						v679 := v623 - v678
+						v680 := int32(math.Float32bits(v678))
+						v681 := v680 & v632
+						v682 := math.Float32frombits(uint32(v681))
+						v683 := float32(v682 * v495)
+						v684 := v683
+						if v668 > v683 {
+							v684 = v668
+						}
+						v685 := float32(v492 * v678)
 						v686 := v670 - v685
-						v687 := float32(v460 * v684)
-						v688 := v648
-						if v687 < v648 {
-							v688 = v687
+						v687 := float32(v493 * v678)
+						v688 := v672 - v687
+						v689 := float32(v494 * v678)
+						v690 := v674 - v689
+						v691 := float32(v495 * v678)
+						v692 := v676 - v691
+						var4 = v630
+						var5 = v647
+						var6 = v663
+						var7 = v679
+						var8 = v686
+						var9 = v688
+						var10 = v690
+						var11 = v692
+						v701 := var12
+						v702 := float32(-1)
+						v703 := v701 + v702
+						v704 := float32(0.125)
+						v705 := float32(v20 * v704)
+						v706 := v705 < v684
+						v707 := int32(math.Float32bits(v703))
+						v708 := int32(0)
+						if v706 {
+							v708 = -1
 						}
-						v689 := v648 - v688
-						v690 := int32(math.Float32bits(v688))
-						v691 := v690 & v658
-						v692 := math.Float32frombits(uint32(v691))
-						v693 := float32(v692 * v517)
-						v694 := v693
-						if v678 > v693 {
-							v694 = v678
-						}
-						v695 := float32(v515 * v688)
-						v696 := v680 - v695
-						v697 := float32(v516 * v688)
-						v698 := v682 - v697
-						v699 := float32(v517 * v688)
-						v700 := v684 - v699
-						v701 := float32(v520 * v688)
-						v702 := v686 - v701
-						v703 := float32(v461 * v702)
-						v704 := v649
-						if v703 < v649 {
-							v704 = v703
-						}
-						v705 := v649 - v704
-						v706 := int32(math.Float32bits(v704))
-						v707 := v706 & v658
-						v708 := math.Float32frombits(uint32(v707))
-						v709 := float32(v708 * v521)
-						v710 := v709
-						if v694 > v709 {
-							v710 = v694
-						}
-						v711 := float32(v518 * v704)
-						v712 := v696 - v711
-						v713 := float32(v519 * v704)
-						v714 := v698 - v713
-						v715 := float32(v520 * v704)
-						v716 := v700 - v715
-						v717 := float32(v521 * v704)
-						v718 := v702 - v717
-						var4 = v656
-						var5 = v673
-						var6 = v689
-						var7 = v705
-						var8 = v712
-						var9 = v714
-						var10 = v716
-						var11 = v718
-						v727 := var12
-						v728 := float32(-1)
-						v729 := v727 + v728
-						v730 := float32(0.125)
-						v731 := float32(v20 * v730)
-						v732 := v731 < v710
-						v733 := int32(math.Float32bits(v729))
-						v734 := int32(0)
-						if v732 {
-							v734 = -1
-						}
-						v735 := v733 & v734
-						v736 := math.Float32frombits(uint32(v735))
-						var12 = v736
+						v709 := v707 & v708
+						v710 := math.Float32frombits(uint32(v709))
+						var12 = v710
 					}
 				}
-				v740 := var4
-				v741 := var5
-				v742 := var6
-				v743 := var7
-				v744 := impacts.Ratio[lane]
-				v745 := impacts.Normals[0][lane]
-				v746 := impacts.Normals[1][lane]
-				v747 := impacts.Normals[2][lane]
-				v748 := impacts.Normals[3][lane]
-				v749 := impacts.Changes[0][lane]
-				v750 := impacts.Changes[1][lane]
-				v751 := impacts.Changes[2][lane]
-				v752 := impacts.Changes[3][lane]
-				v753 := impacts.Friction.Changes[0][lane]
-				v754 := impacts.Friction.Changes[1][lane]
-				v755 := impacts.Friction.Changes[2][lane]
-				v756 := int32(math.Float32bits(v744))
-				v757 := v756 ^ v189
-				v758 := math.Float32frombits(uint32(v757))
-				v759 := float32(1)
-				v760 := v758 + v759
-				v761 := float32(1e-06)
-				v762 := v761
-				if v760 > v761 {
-					v762 = v760
+				v714 := var4
+				v715 := var5
+				v716 := var6
+				v717 := var7
+				v718 := impacts.Ratio[lane]
+				v719 := impacts.Normals[0][lane]
+				v720 := impacts.Normals[1][lane]
+				v721 := impacts.Normals[2][lane]
+				v722 := impacts.Normals[3][lane]
+				v723 := impacts.Changes[0][lane]
+				v724 := impacts.Changes[1][lane]
+				v725 := impacts.Changes[2][lane]
+				v726 := impacts.Changes[3][lane]
+				v727 := impacts.Friction.Changes[0][lane]
+				v728 := impacts.Friction.Changes[1][lane]
+				v729 := impacts.Friction.Changes[2][lane]
+				v730 := int32(math.Float32bits(v718))
+				v731 := v730 ^ v189
+				v732 := math.Float32frombits(uint32(v731))
+				v733 := float32(1)
+				v734 := v732 + v733
+				v735 := float32(1e-06)
+				v736 := v735
+				if v734 > v735 {
+					v736 = v734
 				}
-				v763 := float32(v744 / v762)
-				v764 := round.Leap
-				v765 := v764
-				if v763 < v764 {
-					v765 = v763
+				v737 := float32(v718 / v736)
+				v738 := round.Leap
+				v739 := v738
+				if v737 < v738 {
+					v739 = v737
 				}
-				v766 := float32(v749 * v749)
-				v767 := float32(v750 * v750)
-				v768 := float32(v751 * v751)
-				v769 := float32(v752 * v752)
-				v770 := v766 + v767
-				v771 := v768 + v769
-				v772 := v770 + v771
-				v773 := float32(v753 * v753)
-				v774 := float32(v754 * v754)
-				v775 := float32(v755 * v755)
-				v776 := v774 + v775
-				v777 := v773 + v776
-				v778 := v772 + v777
-				v779 := v759 < v765
-				v780 := float32(6)
-				v781 := v37 + v780
-				v782 := v781 < v19
-				v783 := v779 && v782
-				v784 := impacts.Stride[lane]
-				v785 := v778 < v784
-				v786 := v783 && v785
-				v787 := v784
-				if v786 {
-					v787 = v778
+				v740 := float32(v723 * v723)
+				v741 := float32(v724 * v724)
+				v742 := float32(v725 * v725)
+				v743 := float32(v726 * v726)
+				v744 := v740 + v741
+				v745 := v742 + v743
+				v746 := v744 + v745
+				v747 := float32(v727 * v727)
+				v748 := float32(v728 * v728)
+				v749 := float32(v729 * v729)
+				v750 := v748 + v749
+				v751 := v747 + v750
+				v752 := v746 + v751
+				v753 := v733 < v739
+				v754 := float32(6)
+				v755 := v37 + v754
+				v756 := v755 < v19
+				v757 := v753 && v756
+				v758 := impacts.Stride[lane]
+				v759 := v752 < v758
+				v760 := v757 && v759
+				v761 := v758
+				if v760 {
+					v761 = v752
 				}
-				impacts.Stride[lane] = v787
-				v789 := float32(v749 * v765)
-				v790 := float32(v750 * v765)
-				v791 := float32(v751 * v765)
-				v792 := float32(v752 * v765)
-				v793 := v745 + v789
-				v794 := v192
-				if v793 > v192 {
-					v794 = v793
+				impacts.Stride[lane] = v761
+				v763 := float32(v723 * v739)
+				v764 := float32(v724 * v739)
+				v765 := float32(v725 * v739)
+				v766 := float32(v726 * v739)
+				v767 := v719 + v763
+				v768 := v192
+				if v767 > v192 {
+					v768 = v767
 				}
-				v795 := v746 + v790
-				v796 := v192
-				if v795 > v192 {
-					v796 = v795
+				v769 := v720 + v764
+				v770 := v192
+				if v769 > v192 {
+					v770 = v769
 				}
-				v797 := v747 + v791
-				v798 := v192
-				if v797 > v192 {
-					v798 = v797
+				v771 := v721 + v765
+				v772 := v192
+				if v771 > v192 {
+					v772 = v771
 				}
-				v799 := v748 + v792
-				v800 := v192
-				if v799 > v192 {
-					v800 = v799
+				v773 := v722 + v766
+				v774 := v192
+				if v773 > v192 {
+					v774 = v773
 				}
-				v801 := v740
-				if v786 {
-					v801 = v794
+				v775 := v714
+				if v760 {
+					v775 = v768
 				}
-				v802 := v741
-				if v786 {
-					v802 = v796
+				v776 := v715
+				if v760 {
+					v776 = v770
 				}
-				v803 := v742
-				if v786 {
-					v803 = v798
+				v777 := v716
+				if v760 {
+					v777 = v772
 				}
-				v804 := v743
-				if v786 {
-					v804 = v800
+				v778 := v717
+				if v760 {
+					v778 = v774
 				}
-				impacts.Normals[0][lane] = v801
-				impacts.Normals[1][lane] = v802
-				impacts.Normals[2][lane] = v803
-				impacts.Normals[3][lane] = v804
-				v809 := v801 - v745
-				v810 := v802 - v746
-				v811 := v803 - v747
-				v812 := v804 - v748
-				v813 := v809 + v810
-				v814 := v811 + v812
-				v815 := v813 + v814
-				v816 := contacts.Points[0].Levers[0][lane]
-				v817 := contacts.Points[1].Levers[0][lane]
-				v818 := contacts.Points[2].Levers[0][lane]
-				v819 := contacts.Points[3].Levers[0][lane]
-				v820 := float32(v809 * v816)
-				v821 := float32(v810 * v817)
-				v822 := float32(v811 * v818)
-				v823 := float32(v812 * v819)
-				v824 := v820 + v821
-				v825 := v822 + v823
-				v826 := v824 + v825
-				v827 := contacts.Points[0].Levers[1][lane]
-				v828 := contacts.Points[1].Levers[1][lane]
-				v829 := contacts.Points[2].Levers[1][lane]
-				v830 := contacts.Points[3].Levers[1][lane]
-				v831 := float32(v809 * v827)
-				v832 := float32(v810 * v828)
-				v833 := float32(v811 * v829)
-				v834 := float32(v812 * v830)
-				v835 := v831 + v832
-				v836 := v833 + v834
-				v837 := v835 + v836
-				v838 := contacts.Coupling[0][0][lane]
-				v839 := contacts.Coupling[0][1][lane]
-				v840 := contacts.Coupling[0][2][lane]
-				v841 := float32(v838 * v815)
-				v842 := float32(v839 * v826)
-				v843 := float32(v840 * v837)
-				v844 := v842 + v843
-				v845 := v841 + v844
-				v846 := v162 + v845
-				v847 := contacts.Coupling[1][0][lane]
-				v848 := contacts.Coupling[1][1][lane]
-				v849 := contacts.Coupling[1][2][lane]
-				v850 := float32(v847 * v815)
-				v851 := float32(v848 * v826)
-				v852 := float32(v849 * v837)
-				v853 := v851 + v852
-				v854 := v850 + v853
-				v855 := v163 + v854
-				v856 := contacts.Coupling[2][0][lane]
-				v857 := contacts.Coupling[2][1][lane]
-				v858 := contacts.Coupling[2][2][lane]
-				v859 := float32(v856 * v815)
-				v860 := float32(v857 * v826)
-				v861 := float32(v858 * v837)
+				impacts.Normals[0][lane] = v775
+				impacts.Normals[1][lane] = v776
+				impacts.Normals[2][lane] = v777
+				impacts.Normals[3][lane] = v778
+				v783 := v775 - v719
+				v784 := v776 - v720
+				v785 := v777 - v721
+				v786 := v778 - v722
+				v787 := v783 + v784
+				v788 := v785 + v786
+				v789 := v787 + v788
+				v790 := contacts.Points[0].Levers[0][lane]
+				v791 := contacts.Points[1].Levers[0][lane]
+				v792 := contacts.Points[2].Levers[0][lane]
+				v793 := contacts.Points[3].Levers[0][lane]
+				v794 := float32(v783 * v790)
+				v795 := float32(v784 * v791)
+				v796 := float32(v785 * v792)
+				v797 := float32(v786 * v793)
+				v798 := v794 + v795
+				v799 := v796 + v797
+				v800 := v798 + v799
+				v801 := contacts.Points[0].Levers[1][lane]
+				v802 := contacts.Points[1].Levers[1][lane]
+				v803 := contacts.Points[2].Levers[1][lane]
+				v804 := contacts.Points[3].Levers[1][lane]
+				v805 := float32(v783 * v801)
+				v806 := float32(v784 * v802)
+				v807 := float32(v785 * v803)
+				v808 := float32(v786 * v804)
+				v809 := v805 + v806
+				v810 := v807 + v808
+				v811 := v809 + v810
+				v812 := contacts.Coupling[0][0][lane]
+				v813 := contacts.Coupling[0][1][lane]
+				v814 := contacts.Coupling[0][2][lane]
+				v815 := float32(v812 * v789)
+				v816 := float32(v813 * v800)
+				v817 := float32(v814 * v811)
+				v818 := v816 + v817
+				v819 := v815 + v818
+				v820 := v162 + v819
+				v821 := contacts.Coupling[1][0][lane]
+				v822 := contacts.Coupling[1][1][lane]
+				v823 := contacts.Coupling[1][2][lane]
+				v824 := float32(v821 * v789)
+				v825 := float32(v822 * v800)
+				v826 := float32(v823 * v811)
+				v827 := v825 + v826
+				v828 := v824 + v827
+				v829 := v163 + v828
+				v830 := contacts.Coupling[2][0][lane]
+				v831 := contacts.Coupling[2][1][lane]
+				v832 := contacts.Coupling[2][2][lane]
+				v833 := float32(v830 * v789)
+				v834 := float32(v831 * v800)
+				v835 := float32(v832 * v811)
+				v836 := v834 + v835
+				v837 := v833 + v836
+				v838 := v170 + v837
+				v839 := impacts.Friction.Impulses[0][lane]
+				v840 := impacts.Friction.Impulses[1][lane]
+				v841 := impacts.Friction.Impulses[2][lane]
+				v842 := float32(v727 * v739)
+				v843 := float32(v728 * v739)
+				v844 := float32(v729 * v739)
+				v845 := v839 + v842
+				v846 := v840 + v843
+				v847 := v841 + v844
+				v848 := contacts.StickingMass[0][lane]
+				v849 := contacts.StickingMass[1][lane]
+				v850 := contacts.StickingMass[2][lane]
+				v851 := contacts.StickingMass[3][lane]
+				v852 := contacts.StickingMass[4][lane]
+				v853 := contacts.StickingMass[5][lane]
+				v854 := float32(v848 * v820)
+				v855 := float32(v849 * v829)
+				v856 := float32(v851 * v838)
+				v857 := v855 + v856
+				v858 := v854 + v857
+				v859 := float32(v849 * v820)
+				v860 := float32(v850 * v829)
+				v861 := float32(v852 * v838)
 				v862 := v860 + v861
 				v863 := v859 + v862
-				v864 := v170 + v863
-				v865 := impacts.Friction.Impulses[0][lane]
-				v866 := impacts.Friction.Impulses[1][lane]
-				v867 := impacts.Friction.Impulses[2][lane]
-				v868 := float32(v753 * v765)
-				v869 := float32(v754 * v765)
-				v870 := float32(v755 * v765)
-				v871 := v865 + v868
-				v872 := v866 + v869
-				v873 := v867 + v870
-				v874 := contacts.StickingMass[0][lane]
-				v875 := contacts.StickingMass[1][lane]
-				v876 := contacts.StickingMass[2][lane]
-				v877 := contacts.StickingMass[3][lane]
-				v878 := contacts.StickingMass[4][lane]
-				v879 := contacts.StickingMass[5][lane]
-				v880 := float32(v874 * v846)
-				v881 := float32(v875 * v855)
-				v882 := float32(v877 * v864)
-				v883 := v881 + v882
-				v884 := v880 + v883
-				v885 := float32(v875 * v846)
-				v886 := float32(v876 * v855)
-				v887 := float32(v878 * v864)
-				v888 := v886 + v887
-				v889 := v885 + v888
-				v890 := float32(v877 * v846)
-				v891 := float32(v878 * v855)
-				v892 := float32(v879 * v864)
+				v864 := float32(v851 * v820)
+				v865 := float32(v852 * v829)
+				v866 := float32(v853 * v838)
+				v867 := v865 + v866
+				v868 := v864 + v867
+				v869 := v839 - v858
+				v870 := v840 - v863
+				v871 := v841 - v868
+				v872 := v869
+				if v760 {
+					v872 = v845
+				}
+				v873 := v870
+				if v760 {
+					v873 = v846
+				}
+				v874 := v871
+				if v760 {
+					v874 = v847
+				}
+				v875 := contacts.Friction.SlidingMass[lane]
+				v876 := float32(v820 * v875)
+				v877 := float32(v829 * v875)
+				v878 := float32(v838 * v875)
+				v879 := v839 - v876
+				v880 := v840 - v877
+				v881 := v841 - v878
+				v882 := v879
+				if v760 {
+					v882 = v845
+				}
+				v883 := v880
+				if v760 {
+					v883 = v846
+				}
+				v884 := v881
+				if v760 {
+					v884 = v847
+				}
+				v885 := v775 + v776
+				v886 := v777 + v778
+				v887 := v885 + v886
+				v888 := contacts.Friction.Coefficient[lane]
+				v889 := float32(v887 * v888)
+				v890 := float32(v872 * v872)
+				v891 := float32(v873 * v873)
+				v892 := float32(v874 * v874)
 				v893 := v891 + v892
 				v894 := v890 + v893
-				v895 := v865 - v884
-				v896 := v866 - v889
-				v897 := v867 - v894
-				v898 := v895
-				if v786 {
-					v898 = v871
+				v895 := float32(math.Sqrt(float64(v894)))
+				v896 := v895 < v889
+				v897 := float32(v882 * v882)
+				v898 := float32(v883 * v883)
+				v899 := float32(v884 * v884)
+				v900 := v898 + v899
+				v901 := v897 + v900
+				v902 := float32(math.Sqrt(float64(v901)))
+				v903 := float32(v889 / v902)
+				v904 := v733
+				if v903 < v733 {
+					v904 = v903
 				}
-				v899 := v896
-				if v786 {
-					v899 = v872
-				}
-				v900 := v897
-				if v786 {
-					v900 = v873
-				}
-				v901 := contacts.Friction.SlidingMass[lane]
-				v902 := float32(v846 * v901)
-				v903 := float32(v855 * v901)
-				v904 := float32(v864 * v901)
-				v905 := v865 - v902
-				v906 := v866 - v903
-				v907 := v867 - v904
+				v905 := float32(v882 * v904)
+				v906 := float32(v883 * v904)
+				v907 := float32(v884 * v904)
 				v908 := v905
-				if v786 {
-					v908 = v871
+				if v896 {
+					v908 = v872
 				}
 				v909 := v906
-				if v786 {
-					v909 = v872
+				if v896 {
+					v909 = v873
 				}
 				v910 := v907
-				if v786 {
-					v910 = v873
+				if v896 {
+					v910 = v874
 				}
-				v911 := v801 + v802
-				v912 := v803 + v804
-				v913 := v911 + v912
-				v914 := contacts.Friction.Coefficient[lane]
-				v915 := float32(v913 * v914)
-				v916 := float32(v898 * v898)
-				v917 := float32(v899 * v899)
-				v918 := float32(v900 * v900)
-				v919 := v917 + v918
-				v920 := v916 + v919
-				v921 := float32(math.Sqrt(float64(v920)))
-				v922 := v921 < v915
-				v923 := float32(v908 * v908)
-				v924 := float32(v909 * v909)
-				v925 := float32(v910 * v910)
-				v926 := v924 + v925
-				v927 := v923 + v926
-				v928 := float32(math.Sqrt(float64(v927)))
-				v929 := float32(v915 / v928)
-				v930 := v759
-				if v929 < v759 {
-					v930 = v929
+				impacts.Friction.Impulses[0][lane] = v908
+				impacts.Friction.Impulses[1][lane] = v909
+				impacts.Friction.Impulses[2][lane] = v910
+				v914 := v908 - v839
+				v915 := v909 - v840
+				v916 := v910 - v841
+				v917 := float32(v783 * v723)
+				v918 := float32(v784 * v724)
+				v919 := float32(v785 * v725)
+				v920 := float32(v786 * v726)
+				v921 := v917 + v918
+				v922 := v919 + v920
+				v923 := v921 + v922
+				v924 := float32(v914 * v727)
+				v925 := float32(v915 * v728)
+				v926 := float32(v916 * v729)
+				v927 := v925 + v926
+				v928 := v924 + v927
+				v929 := v923 + v928
+				v930 := float32(v733 / v752)
+				v931 := float32(1e-30)
+				v932 := v931 < v752
+				v933 := int32(math.Float32bits(v930))
+				v934 := int32(0)
+				if v932 {
+					v934 = -1
 				}
-				v931 := float32(v908 * v930)
-				v932 := float32(v909 * v930)
-				v933 := float32(v910 * v930)
-				v934 := v931
-				if v922 {
-					v934 = v898
-				}
-				v935 := v932
-				if v922 {
-					v935 = v899
-				}
-				v936 := v933
-				if v922 {
-					v936 = v900
-				}
-				impacts.Friction.Impulses[0][lane] = v934
-				impacts.Friction.Impulses[1][lane] = v935
-				impacts.Friction.Impulses[2][lane] = v936
-				v940 := v934 - v865
-				v941 := v935 - v866
-				v942 := v936 - v867
-				v943 := float32(v809 * v749)
-				v944 := float32(v810 * v750)
-				v945 := float32(v811 * v751)
-				v946 := float32(v812 * v752)
-				v947 := v943 + v944
-				v948 := v945 + v946
+				v935 := v933 & v934
+				v936 := math.Float32frombits(uint32(v935))
+				v937 := float32(v929 * v936)
+				v938 := float32(v937 * v929)
+				v939 := float32(v783 * v783)
+				v940 := float32(v784 * v784)
+				v941 := float32(v785 * v785)
+				v942 := float32(v786 * v786)
+				v943 := v939 + v940
+				v944 := v941 + v942
+				v945 := v943 + v944
+				v946 := float32(v914 * v914)
+				v947 := float32(v915 * v915)
+				v948 := float32(v916 * v916)
 				v949 := v947 + v948
-				v950 := float32(v940 * v753)
-				v951 := float32(v941 * v754)
-				v952 := float32(v942 * v755)
-				v953 := v951 + v952
-				v954 := v950 + v953
-				v955 := v949 + v954
-				v956 := float32(v759 / v778)
-				v957 := float32(1e-30)
-				v958 := v957 < v778
-				v959 := int32(math.Float32bits(v956))
-				v960 := int32(0)
-				if v958 {
-					v960 = -1
+				v950 := v946 + v949
+				v951 := v945 + v950
+				v952 := float32(v951 * v182)
+				v953 := v952 < v938
+				v954 := float32(1.05)
+				v955 := v937 < v954
+				v956 := v953 && v955
+				v957 := v192 < v887
+				v958 := v956 && v957
+				v959 := !v760 && v958
+				v960 := int32(math.Float32bits(v937))
+				v961 := int32(0)
+				if v959 {
+					v961 = -1
 				}
-				v961 := v959 & v960
-				v962 := math.Float32frombits(uint32(v961))
-				v963 := float32(v955 * v962)
-				v964 := float32(v963 * v955)
-				v965 := float32(v809 * v809)
-				v966 := float32(v810 * v810)
-				v967 := float32(v811 * v811)
-				v968 := float32(v812 * v812)
-				v969 := v965 + v966
-				v970 := v967 + v968
-				v971 := v969 + v970
-				v972 := float32(v940 * v940)
-				v973 := float32(v941 * v941)
-				v974 := float32(v942 * v942)
-				v975 := v973 + v974
-				v976 := v972 + v975
-				v977 := v971 + v976
-				v978 := float32(v977 * v182)
-				v979 := v978 < v964
-				v980 := float32(1.05)
-				v981 := v963 < v980
-				v982 := v979 && v981
-				v983 := v192 < v913
-				v984 := v982 && v983
-				v985 := !v786 && v984
-				v986 := int32(math.Float32bits(v963))
-				v987 := int32(0)
-				if v985 {
-					v987 = -1
-				}
-				v988 := v986 & v987
-				v989 := math.Float32frombits(uint32(v988))
-				impacts.Ratio[lane] = v989
-				impacts.Changes[0][lane] = v809
-				impacts.Changes[1][lane] = v810
-				impacts.Changes[2][lane] = v811
-				impacts.Changes[3][lane] = v812
-				impacts.Friction.Changes[0][lane] = v940
-				impacts.Friction.Changes[1][lane] = v941
-				impacts.Friction.Changes[2][lane] = v942
-				v998 := contacts.Normal.X[lane]
-				v999 := contacts.Normal.Y[lane]
-				v1000 := contacts.Normal.Z[lane]
-				v1001 := float32(v998 * v815)
-				v1002 := float32(v999 * v815)
-				v1003 := float32(v1000 * v815)
-				v1004 := contacts.Tangents[0].X[lane]
-				v1005 := contacts.Tangents[0].Y[lane]
-				v1006 := contacts.Tangents[0].Z[lane]
-				v1007 := float32(v1004 * v940)
-				v1008 := float32(v1005 * v940)
-				v1009 := float32(v1006 * v940)
-				v1010 := contacts.Tangents[1].X[lane]
-				v1011 := contacts.Tangents[1].Y[lane]
-				v1012 := contacts.Tangents[1].Z[lane]
-				v1013 := float32(v941 * v1010)
-				v1014 := v1007 + v1013
-				v1015 := float32(v941 * v1011)
-				v1016 := v1008 + v1015
-				v1017 := float32(v941 * v1012)
-				v1018 := v1009 + v1017
-				v1019 := v1001 + v1014
-				v1020 := v1002 + v1016
-				v1021 := v1003 + v1018
-				v1022 := contacts.ArmA.X[lane]
-				v1023 := contacts.ArmA.Y[lane]
-				v1024 := contacts.ArmA.Z[lane]
-				v1025 := float32(v1023 * v1021)
-				v1026 := float32(v1024 * v1020)
-				v1027 := v1025 - v1026
-				v1028 := float32(v1024 * v1019)
-				v1029 := float32(v1022 * v1021)
-				v1030 := v1028 - v1029
-				v1031 := float32(v1022 * v1020)
-				v1032 := float32(v1023 * v1019)
-				v1033 := v1031 - v1032
-				v1034 := contacts.ArmB.X[lane]
-				v1035 := contacts.ArmB.Y[lane]
-				v1036 := contacts.ArmB.Z[lane]
-				v1037 := float32(v1035 * v1021)
-				v1038 := float32(v1036 * v1020)
-				v1039 := v1037 - v1038
-				v1040 := float32(v1036 * v1019)
-				v1041 := float32(v1034 * v1021)
-				v1042 := v1040 - v1041
-				v1043 := float32(v1034 * v1020)
-				v1044 := float32(v1035 * v1019)
-				v1045 := v1043 - v1044
-				v1046 := float32(v1004 * v826)
-				v1047 := float32(v1005 * v826)
-				v1048 := float32(v1006 * v826)
-				v1049 := float32(v837 * v1010)
-				v1050 := v1046 + v1049
-				v1051 := float32(v837 * v1011)
-				v1052 := v1047 + v1051
-				v1053 := float32(v837 * v1012)
-				v1054 := v1048 + v1053
-				v1055 := contacts.TwistRadius[lane]
-				v1056 := float32(v942 * v1055)
-				v1057 := float32(v1056 * v998)
-				v1058 := v1050 + v1057
-				v1059 := float32(v1056 * v999)
-				v1060 := v1052 + v1059
-				v1061 := float32(v1056 * v1000)
-				v1062 := v1054 + v1061
-				v1063 := v1027 + v1058
-				v1064 := v1030 + v1060
-				v1065 := v1033 + v1062
-				v1066 := v1039 + v1058
-				v1067 := v1042 + v1060
-				v1068 := v1045 + v1062
-				v1069 := contacts.InvMassA.X[lane]
-				v1070 := contacts.InvMassA.Y[lane]
-				v1071 := contacts.InvMassA.Z[lane]
-				v1072 := float32(v1019 * v1069)
-				v1073 := float32(v1020 * v1070)
-				v1074 := float32(v1021 * v1071)
-				v1075 := v47 - v1072
-				v1076 := v48 - v1073
-				v1077 := v49 - v1074
-				v1078 := contacts.InvMassB.X[lane]
-				v1079 := contacts.InvMassB.Y[lane]
-				v1080 := contacts.InvMassB.Z[lane]
-				v1081 := float32(v1019 * v1078)
-				v1082 := float32(v1020 * v1079)
-				v1083 := float32(v1021 * v1080)
-				v1084 := v55 + v1081
-				v1085 := v56 + v1082
-				v1086 := v57 + v1083
-				v1087 := contacts.InvInertiaA.XX[lane]
-				v1088 := contacts.InvInertiaA.YY[lane]
-				v1089 := contacts.InvInertiaA.ZZ[lane]
-				v1090 := contacts.InvInertiaA.XY[lane]
-				v1091 := contacts.InvInertiaA.XZ[lane]
-				v1092 := contacts.InvInertiaA.YZ[lane]
-				v1093 := float32(v1063 * v1087)
-				v1094 := float32(v1064 * v1090)
+				v962 := v960 & v961
+				v963 := math.Float32frombits(uint32(v962))
+				impacts.Ratio[lane] = v963
+				impacts.Changes[0][lane] = v783
+				impacts.Changes[1][lane] = v784
+				impacts.Changes[2][lane] = v785
+				impacts.Changes[3][lane] = v786
+				impacts.Friction.Changes[0][lane] = v914
+				impacts.Friction.Changes[1][lane] = v915
+				impacts.Friction.Changes[2][lane] = v916
+				v972 := contacts.Normal.X[lane]
+				v973 := contacts.Normal.Y[lane]
+				v974 := contacts.Normal.Z[lane]
+				v975 := float32(v972 * v789)
+				v976 := float32(v973 * v789)
+				v977 := float32(v974 * v789)
+				v978 := contacts.Tangents[0].X[lane]
+				v979 := contacts.Tangents[0].Y[lane]
+				v980 := contacts.Tangents[0].Z[lane]
+				v981 := float32(v978 * v914)
+				v982 := float32(v979 * v914)
+				v983 := float32(v980 * v914)
+				v984 := contacts.Tangents[1].X[lane]
+				v985 := contacts.Tangents[1].Y[lane]
+				v986 := contacts.Tangents[1].Z[lane]
+				v987 := float32(v915 * v984)
+				v988 := v981 + v987
+				v989 := float32(v915 * v985)
+				v990 := v982 + v989
+				v991 := float32(v915 * v986)
+				v992 := v983 + v991
+				v993 := v975 + v988
+				v994 := v976 + v990
+				v995 := v977 + v992
+				v996 := contacts.ArmA.X[lane]
+				v997 := contacts.ArmA.Y[lane]
+				v998 := contacts.ArmA.Z[lane]
+				v999 := float32(v997 * v995)
+				v1000 := float32(v998 * v994)
+				v1001 := v999 - v1000
+				v1002 := float32(v998 * v993)
+				v1003 := float32(v996 * v995)
+				v1004 := v1002 - v1003
+				v1005 := float32(v996 * v994)
+				v1006 := float32(v997 * v993)
+				v1007 := v1005 - v1006
+				v1008 := contacts.ArmB.X[lane]
+				v1009 := contacts.ArmB.Y[lane]
+				v1010 := contacts.ArmB.Z[lane]
+				v1011 := float32(v1009 * v995)
+				v1012 := float32(v1010 * v994)
+				v1013 := v1011 - v1012
+				v1014 := float32(v1010 * v993)
+				v1015 := float32(v1008 * v995)
+				v1016 := v1014 - v1015
+				v1017 := float32(v1008 * v994)
+				v1018 := float32(v1009 * v993)
+				v1019 := v1017 - v1018
+				v1020 := float32(v978 * v800)
+				v1021 := float32(v979 * v800)
+				v1022 := float32(v980 * v800)
+				v1023 := float32(v811 * v984)
+				v1024 := v1020 + v1023
+				v1025 := float32(v811 * v985)
+				v1026 := v1021 + v1025
+				v1027 := float32(v811 * v986)
+				v1028 := v1022 + v1027
+				v1029 := contacts.TwistRadius[lane]
+				v1030 := float32(v916 * v1029)
+				v1031 := float32(v1030 * v972)
+				v1032 := v1024 + v1031
+				v1033 := float32(v1030 * v973)
+				v1034 := v1026 + v1033
+				v1035 := float32(v1030 * v974)
+				v1036 := v1028 + v1035
+				v1037 := v1001 + v1032
+				v1038 := v1004 + v1034
+				v1039 := v1007 + v1036
+				v1040 := v1013 + v1032
+				v1041 := v1016 + v1034
+				v1042 := v1019 + v1036
+				v1043 := contacts.InvMassA.X[lane]
+				v1044 := contacts.InvMassA.Y[lane]
+				v1045 := contacts.InvMassA.Z[lane]
+				v1046 := float32(v993 * v1043)
+				v1047 := float32(v994 * v1044)
+				v1048 := float32(v995 * v1045)
+				v1049 := v47 - v1046
+				v1050 := v48 - v1047
+				v1051 := v49 - v1048
+				v1052 := contacts.InvMassB.X[lane]
+				v1053 := contacts.InvMassB.Y[lane]
+				v1054 := contacts.InvMassB.Z[lane]
+				v1055 := float32(v993 * v1052)
+				v1056 := float32(v994 * v1053)
+				v1057 := float32(v995 * v1054)
+				v1058 := v55 + v1055
+				v1059 := v56 + v1056
+				v1060 := v57 + v1057
+				v1061 := contacts.InvInertiaA.XX[lane]
+				v1062 := contacts.InvInertiaA.YY[lane]
+				v1063 := contacts.InvInertiaA.ZZ[lane]
+				v1064 := contacts.InvInertiaA.XY[lane]
+				v1065 := contacts.InvInertiaA.XZ[lane]
+				v1066 := contacts.InvInertiaA.YZ[lane]
+				v1067 := float32(v1037 * v1061)
+				v1068 := float32(v1038 * v1064)
+				v1069 := v1067 + v1068
+				v1070 := float32(v1039 * v1065)
+				v1071 := v1069 + v1070
+				v1072 := float32(v1037 * v1064)
+				v1073 := float32(v1038 * v1062)
+				v1074 := v1072 + v1073
+				v1075 := float32(v1039 * v1066)
+				v1076 := v1074 + v1075
+				v1077 := float32(v1037 * v1065)
+				v1078 := float32(v1038 * v1066)
+				v1079 := v1077 + v1078
+				v1080 := float32(v1039 * v1063)
+				v1081 := v1079 + v1080
+				v1082 := v51 - v1071
+				v1083 := v52 - v1076
+				v1084 := v53 - v1081
+				v1085 := contacts.InvInertiaB.XX[lane]
+				v1086 := contacts.InvInertiaB.YY[lane]
+				v1087 := contacts.InvInertiaB.ZZ[lane]
+				v1088 := contacts.InvInertiaB.XY[lane]
+				v1089 := contacts.InvInertiaB.XZ[lane]
+				v1090 := contacts.InvInertiaB.YZ[lane]
+				v1091 := float32(v1040 * v1085)
+				v1092 := float32(v1041 * v1088)
+				v1093 := v1091 + v1092
+				v1094 := float32(v1042 * v1089)
 				v1095 := v1093 + v1094
-				v1096 := float32(v1065 * v1091)
-				v1097 := v1095 + v1096
-				v1098 := float32(v1063 * v1090)
-				v1099 := float32(v1064 * v1088)
+				v1096 := float32(v1040 * v1088)
+				v1097 := float32(v1041 * v1086)
+				v1098 := v1096 + v1097
+				v1099 := float32(v1042 * v1090)
 				v1100 := v1098 + v1099
-				v1101 := float32(v1065 * v1092)
-				v1102 := v1100 + v1101
-				v1103 := float32(v1063 * v1091)
-				v1104 := float32(v1064 * v1092)
+				v1101 := float32(v1040 * v1089)
+				v1102 := float32(v1041 * v1090)
+				v1103 := v1101 + v1102
+				v1104 := float32(v1042 * v1087)
 				v1105 := v1103 + v1104
-				v1106 := float32(v1065 * v1089)
-				v1107 := v1105 + v1106
-				v1108 := v51 - v1097
-				v1109 := v52 - v1102
-				v1110 := v53 - v1107
-				v1111 := contacts.InvInertiaB.XX[lane]
-				v1112 := contacts.InvInertiaB.YY[lane]
-				v1113 := contacts.InvInertiaB.ZZ[lane]
-				v1114 := contacts.InvInertiaB.XY[lane]
-				v1115 := contacts.InvInertiaB.XZ[lane]
-				v1116 := contacts.InvInertiaB.YZ[lane]
-				v1117 := float32(v1066 * v1111)
-				v1118 := float32(v1067 * v1114)
-				v1119 := v1117 + v1118
-				v1120 := float32(v1068 * v1115)
-				v1121 := v1119 + v1120
-				v1122 := float32(v1066 * v1114)
-				v1123 := float32(v1067 * v1112)
-				v1124 := v1122 + v1123
-				v1125 := float32(v1068 * v1116)
-				v1126 := v1124 + v1125
-				v1127 := float32(v1066 * v1115)
-				v1128 := float32(v1067 * v1116)
-				v1129 := v1127 + v1128
-				v1130 := float32(v1068 * v1113)
-				v1131 := v1129 + v1130
-				v1132 := v59 + v1121
-				v1133 := v60 + v1126
-				v1134 := v61 + v1131
-				v1135 := v1075 + v192
-				v1136 := v1076 + v192
-				v1137 := v1077 + v192
-				v1138 := v1108 + v192
-				v1139 := v1109 + v192
-				v1140 := v1110 + v192
-				v1141 := v1084 + v192
-				v1142 := v1085 + v192
-				v1143 := v1086 + v192
-				v1144 := v1132 + v192
-				v1145 := v1133 + v192
-				v1146 := v1134 + v192
+				v1106 := v59 + v1095
+				v1107 := v60 + v1100
+				v1108 := v61 + v1105
+				v1109 := v1049 + v192
+				v1110 := v1050 + v192
+				v1111 := v1051 + v192
+				v1112 := v1082 + v192
+				v1113 := v1083 + v192
+				v1114 := v1084 + v192
+				v1115 := v1058 + v192
+				v1116 := v1059 + v192
+				v1117 := v1060 + v192
+				v1118 := v1106 + v192
+				v1119 := v1107 + v192
+				v1120 := v1108 + v192
 				if v44 >= 0 {
 					record := &velocities[v44]
-					record.Linear.X = v1135
-					record.Linear.Y = v1136
-					record.Linear.Z = v1137
+					record.Linear.X = v1109
+					record.Linear.Y = v1110
+					record.Linear.Z = v1111
 				}
 				if v44 >= 0 {
 					record := &velocities[v44]
-					record.Angular.X = v1138
-					record.Angular.Y = v1139
-					record.Angular.Z = v1140
+					record.Angular.X = v1112
+					record.Angular.Y = v1113
+					record.Angular.Z = v1114
 				}
 				if v45 >= 0 {
 					record := &velocities[v45]
-					record.Linear.X = v1141
-					record.Linear.Y = v1142
-					record.Linear.Z = v1143
+					record.Linear.X = v1115
+					record.Linear.Y = v1116
+					record.Linear.Z = v1117
 				}
 				if v45 >= 0 {
 					record := &velocities[v45]
-					record.Angular.X = v1144
-					record.Angular.Y = v1145
-					record.Angular.Z = v1146
+					record.Angular.X = v1118
+					record.Angular.Y = v1119
+					record.Angular.Z = v1120
 				}
-				v1151 := v1135 - v47
-				v1152 := v1136 - v48
-				v1153 := v1137 - v49
-				v1154 := v1138 - v51
-				v1155 := v1139 - v52
-				v1156 := v1140 - v53
-				v1157 := v1070
-				if v1069 > v1070 {
-					v1157 = v1069
+				v1125 := v1109 - v47
+				v1126 := v1110 - v48
+				v1127 := v1111 - v49
+				v1128 := v1112 - v51
+				v1129 := v1113 - v52
+				v1130 := v1114 - v53
+				v1131 := v1044
+				if v1043 > v1044 {
+					v1131 = v1043
 				}
-				v1158 := v1071
-				if v1157 > v1071 {
-					v1158 = v1157
+				v1132 := v1045
+				if v1131 > v1045 {
+					v1132 = v1131
 				}
-				v1159 := v1088
-				if v1087 > v1088 {
-					v1159 = v1087
+				v1133 := v1062
+				if v1061 > v1062 {
+					v1133 = v1061
 				}
-				v1160 := v1089
-				if v1159 > v1089 {
-					v1160 = v1159
+				v1134 := v1063
+				if v1133 > v1063 {
+					v1134 = v1133
 				}
-				v1161 := float32(v759 / v1160)
-				v1162 := v957 < v1160
-				v1163 := int32(math.Float32bits(v1161))
-				v1164 := int32(0)
-				if v1162 {
-					v1164 = -1
+				v1135 := float32(v733 / v1134)
+				v1136 := v931 < v1134
+				v1137 := int32(math.Float32bits(v1135))
+				v1138 := int32(0)
+				if v1136 {
+					v1138 = -1
 				}
-				v1165 := v1163 & v1164
-				v1166 := math.Float32frombits(uint32(v1165))
-				v1167 := float32(v1158 * v1166)
-				v1168 := float32(v1151 * v1151)
-				v1169 := float32(v1152 * v1152)
-				v1170 := v1168 + v1169
-				v1171 := float32(v1153 * v1153)
-				v1172 := v1170 + v1171
-				v1173 := float32(v1154 * v1154)
-				v1174 := float32(v1155 * v1155)
+				v1139 := v1137 & v1138
+				v1140 := math.Float32frombits(uint32(v1139))
+				v1141 := float32(v1132 * v1140)
+				v1142 := float32(v1125 * v1125)
+				v1143 := float32(v1126 * v1126)
+				v1144 := v1142 + v1143
+				v1145 := float32(v1127 * v1127)
+				v1146 := v1144 + v1145
+				v1147 := float32(v1128 * v1128)
+				v1148 := float32(v1129 * v1129)
+				v1149 := v1147 + v1148
+				v1150 := float32(v1130 * v1130)
+				v1151 := v1149 + v1150
+				v1152 := float32(v1151 * v1141)
+				v1153 := v1146 + v1152
+				v1154 := v1115 - v55
+				v1155 := v1116 - v56
+				v1156 := v1117 - v57
+				v1157 := v1118 - v59
+				v1158 := v1119 - v60
+				v1159 := v1120 - v61
+				v1160 := v1053
+				if v1052 > v1053 {
+					v1160 = v1052
+				}
+				v1161 := v1054
+				if v1160 > v1054 {
+					v1161 = v1160
+				}
+				v1162 := v1086
+				if v1085 > v1086 {
+					v1162 = v1085
+				}
+				v1163 := v1087
+				if v1162 > v1087 {
+					v1163 = v1162
+				}
+				v1164 := float32(v733 / v1163)
+				v1165 := v931 < v1163
+				v1166 := int32(math.Float32bits(v1164))
+				v1167 := int32(0)
+				if v1165 {
+					v1167 = -1
+				}
+				v1168 := v1166 & v1167
+				v1169 := math.Float32frombits(uint32(v1168))
+				v1170 := float32(v1161 * v1169)
+				v1171 := float32(v1154 * v1154)
+				v1172 := float32(v1155 * v1155)
+				v1173 := v1171 + v1172
+				v1174 := float32(v1156 * v1156)
 				v1175 := v1173 + v1174
-				v1176 := float32(v1156 * v1156)
-				v1177 := v1175 + v1176
-				v1178 := float32(v1177 * v1167)
-				v1179 := v1172 + v1178
-				v1180 := v1141 - v55
-				v1181 := v1142 - v56
-				v1182 := v1143 - v57
-				v1183 := v1144 - v59
-				v1184 := v1145 - v60
-				v1185 := v1146 - v61
-				v1186 := v1079
-				if v1078 > v1079 {
-					v1186 = v1078
+				v1176 := float32(v1157 * v1157)
+				v1177 := float32(v1158 * v1158)
+				v1178 := v1176 + v1177
+				v1179 := float32(v1159 * v1159)
+				v1180 := v1178 + v1179
+				v1181 := float32(v1180 * v1170)
+				v1182 := v1175 + v1181
+				v1183 := float32(v20 * v20)
+				v1184 := v1182
+				if v1153 > v1182 {
+					v1184 = v1153
 				}
-				v1187 := v1080
-				if v1186 > v1080 {
-					v1187 = v1186
-				}
-				v1188 := v1112
-				if v1111 > v1112 {
-					v1188 = v1111
-				}
-				v1189 := v1113
-				if v1188 > v1113 {
-					v1189 = v1188
-				}
-				v1190 := float32(v759 / v1189)
-				v1191 := v957 < v1189
-				v1192 := int32(math.Float32bits(v1190))
-				v1193 := int32(0)
-				if v1191 {
-					v1193 = -1
-				}
-				v1194 := v1192 & v1193
-				v1195 := math.Float32frombits(uint32(v1194))
-				v1196 := float32(v1187 * v1195)
-				v1197 := float32(v1180 * v1180)
-				v1198 := float32(v1181 * v1181)
-				v1199 := v1197 + v1198
-				v1200 := float32(v1182 * v1182)
-				v1201 := v1199 + v1200
-				v1202 := float32(v1183 * v1183)
-				v1203 := float32(v1184 * v1184)
-				v1204 := v1202 + v1203
-				v1205 := float32(v1185 * v1185)
-				v1206 := v1204 + v1205
-				v1207 := float32(v1206 * v1196)
-				v1208 := v1201 + v1207
-				v1209 := float32(v20 * v20)
-				v1210 := v1208
-				if v1179 > v1208 {
-					v1210 = v1179
-				}
-				v1211 := v1209 < v1210
-				var14 = v1211
-				var15 = v1211
-				v1214 := float32(256)
-				v1215 := float32(v1179 * v1214)
-				v1216 := v1215 < v1208
-				v1217 := float32(v1208 * v1214)
-				v1218 := v1217 < v1179
-				v1219 := v1087 + v1088
-				v1220 := v1219 + v1089
-				v1221 := v1158 + v1220
-				v1222 := v192 < v1221
-				v1223 := v1216 && v1222
-				v1224 := v1223 || v1218
-				v1225 := v1224 && v1211
-				v1226 := !v215 && v1225
-				v1227 := v455 && v1226
+				v1185 := v1183 < v1184
+				var14 = v1185
+				var15 = v1185
+				v1188 := float32(256)
+				v1189 := float32(v1153 * v1188)
+				v1190 := v1189 < v1182
+				v1191 := float32(v1182 * v1188)
+				v1192 := v1191 < v1153
+				v1193 := v1061 + v1062
+				v1194 := v1193 + v1063
+				v1195 := v1132 + v1194
+				v1196 := v192 < v1195
+				v1197 := v1190 && v1196
+				v1198 := v1197 || v1192
+				v1199 := v1198 && v1185
+				v1200 := !v215 && v1199
+				v1201 := v429 && v1200
 				switch {
 				default:
-					if !v1227 {
+					if !v1201 {
 						break
 					}
-					v1230 := contacts.A[lane]
-					v1231 := contacts.B[lane]
-					v1232 := &starts[max(v1230, 0)]
-					v1233 := v1232.Linear.X
-					v1234 := v1232.Linear.Y
-					v1235 := v1232.Linear.Z
-					v1236 := &starts[max(v1230, 0)]
-					v1237 := v1236.Angular.X
-					v1238 := v1236.Angular.Y
-					v1239 := v1236.Angular.Z
-					v1240 := &starts[max(v1231, 0)]
-					v1241 := v1240.Linear.X
-					v1242 := v1240.Linear.Y
-					v1243 := v1240.Linear.Z
-					v1244 := &starts[max(v1231, 0)]
-					v1245 := v1244.Angular.X
-					v1246 := v1244.Angular.Y
-					v1247 := v1244.Angular.Z
-					v1248 := v1135 - v1233
-					v1249 := v1136 - v1234
-					v1250 := v1137 - v1235
-					v1251 := v1138 - v1237
-					v1252 := v1139 - v1238
-					v1253 := v1140 - v1239
-					v1254 := contacts.InvInertiaA.XX[lane]
-					v1255 := contacts.InvInertiaA.YY[lane]
-					v1256 := contacts.InvInertiaA.ZZ[lane]
-					v1257 := contacts.InvMassA.X[lane]
-					v1258 := contacts.InvMassA.Y[lane]
-					v1259 := contacts.InvMassA.Z[lane]
-					v1260 := v1258
-					if v1257 > v1258 {
-						v1260 = v1257
+					v1204 := contacts.A[lane]
+					v1205 := contacts.B[lane]
+					v1206 := &starts[max(v1204, 0)]
+					v1207 := v1206.Linear.X
+					v1208 := v1206.Linear.Y
+					v1209 := v1206.Linear.Z
+					v1210 := &starts[max(v1204, 0)]
+					v1211 := v1210.Angular.X
+					v1212 := v1210.Angular.Y
+					v1213 := v1210.Angular.Z
+					v1214 := &starts[max(v1205, 0)]
+					v1215 := v1214.Linear.X
+					v1216 := v1214.Linear.Y
+					v1217 := v1214.Linear.Z
+					v1218 := &starts[max(v1205, 0)]
+					v1219 := v1218.Angular.X
+					v1220 := v1218.Angular.Y
+					v1221 := v1218.Angular.Z
+					v1222 := v1109 - v1207
+					v1223 := v1110 - v1208
+					v1224 := v1111 - v1209
+					v1225 := v1112 - v1211
+					v1226 := v1113 - v1212
+					v1227 := v1114 - v1213
+					v1228 := contacts.InvInertiaA.XX[lane]
+					v1229 := contacts.InvInertiaA.YY[lane]
+					v1230 := contacts.InvInertiaA.ZZ[lane]
+					v1231 := contacts.InvMassA.X[lane]
+					v1232 := contacts.InvMassA.Y[lane]
+					v1233 := contacts.InvMassA.Z[lane]
+					v1234 := v1232
+					if v1231 > v1232 {
+						v1234 = v1231
 					}
-					v1261 := v1259
-					if v1260 > v1259 {
-						v1261 = v1260
+					v1235 := v1233
+					if v1234 > v1233 {
+						v1235 = v1234
 					}
-					v1262 := v1255
-					if v1254 > v1255 {
-						v1262 = v1254
+					v1236 := v1229
+					if v1228 > v1229 {
+						v1236 = v1228
 					}
-					v1263 := v1256
-					if v1262 > v1256 {
-						v1263 = v1262
+					v1237 := v1230
+					if v1236 > v1230 {
+						v1237 = v1236
 					}
-					v1264 := float32(v759 / v1263)
-					v1265 := v957 < v1263
-					v1266 := int32(math.Float32bits(v1264))
-					v1267 := int32(0)
-					if v1265 {
-						v1267 = -1
+					v1238 := float32(v733 / v1237)
+					v1239 := v931 < v1237
+					v1240 := int32(math.Float32bits(v1238))
+					v1241 := int32(0)
+					if v1239 {
+						v1241 = -1
 					}
-					v1268 := v1266 & v1267
-					v1269 := math.Float32frombits(uint32(v1268))
-					v1270 := float32(v1261 * v1269)
-					v1271 := float32(v1248 * v1248)
-					v1272 := float32(v1249 * v1249)
-					v1273 := v1271 + v1272
-					v1274 := float32(v1250 * v1250)
-					v1275 := v1273 + v1274
-					v1276 := float32(v1251 * v1251)
-					v1277 := float32(v1252 * v1252)
-					v1278 := v1276 + v1277
-					v1279 := float32(v1253 * v1253)
-					v1280 := v1278 + v1279
-					v1281 := float32(v1280 * v1270)
-					v1282 := v1275 + v1281
-					v1283 := v1141 - v1241
-					v1284 := v1142 - v1242
-					v1285 := v1143 - v1243
-					v1286 := v1144 - v1245
-					v1287 := v1145 - v1246
-					v1288 := v1146 - v1247
-					v1289 := contacts.InvInertiaB.XX[lane]
-					v1290 := contacts.InvInertiaB.YY[lane]
-					v1291 := contacts.InvInertiaB.ZZ[lane]
-					v1292 := contacts.InvMassB.X[lane]
-					v1293 := contacts.InvMassB.Y[lane]
-					v1294 := contacts.InvMassB.Z[lane]
-					v1295 := v1293
-					if v1292 > v1293 {
-						v1295 = v1292
+					v1242 := v1240 & v1241
+					v1243 := math.Float32frombits(uint32(v1242))
+					v1244 := float32(v1235 * v1243)
+					v1245 := float32(v1222 * v1222)
+					v1246 := float32(v1223 * v1223)
+					v1247 := v1245 + v1246
+					v1248 := float32(v1224 * v1224)
+					v1249 := v1247 + v1248
+					v1250 := float32(v1225 * v1225)
+					v1251 := float32(v1226 * v1226)
+					v1252 := v1250 + v1251
+					v1253 := float32(v1227 * v1227)
+					v1254 := v1252 + v1253
+					v1255 := float32(v1254 * v1244)
+					v1256 := v1249 + v1255
+					v1257 := v1115 - v1215
+					v1258 := v1116 - v1216
+					v1259 := v1117 - v1217
+					v1260 := v1118 - v1219
+					v1261 := v1119 - v1220
+					v1262 := v1120 - v1221
+					v1263 := contacts.InvInertiaB.XX[lane]
+					v1264 := contacts.InvInertiaB.YY[lane]
+					v1265 := contacts.InvInertiaB.ZZ[lane]
+					v1266 := contacts.InvMassB.X[lane]
+					v1267 := contacts.InvMassB.Y[lane]
+					v1268 := contacts.InvMassB.Z[lane]
+					v1269 := v1267
+					if v1266 > v1267 {
+						v1269 = v1266
 					}
-					v1296 := v1294
-					if v1295 > v1294 {
-						v1296 = v1295
+					v1270 := v1268
+					if v1269 > v1268 {
+						v1270 = v1269
 					}
-					v1297 := v1290
-					if v1289 > v1290 {
-						v1297 = v1289
+					v1271 := v1264
+					if v1263 > v1264 {
+						v1271 = v1263
 					}
-					v1298 := v1291
-					if v1297 > v1291 {
-						v1298 = v1297
+					v1272 := v1265
+					if v1271 > v1265 {
+						v1272 = v1271
 					}
-					v1299 := float32(v759 / v1298)
-					v1300 := v957 < v1298
-					v1301 := int32(math.Float32bits(v1299))
-					v1302 := int32(0)
-					if v1300 {
-						v1302 = -1
+					v1273 := float32(v733 / v1272)
+					v1274 := v931 < v1272
+					v1275 := int32(math.Float32bits(v1273))
+					v1276 := int32(0)
+					if v1274 {
+						v1276 = -1
 					}
-					v1303 := v1301 & v1302
-					v1304 := math.Float32frombits(uint32(v1303))
-					v1305 := float32(v1296 * v1304)
-					v1306 := float32(v1283 * v1283)
-					v1307 := float32(v1284 * v1284)
-					v1308 := v1306 + v1307
-					v1309 := float32(v1285 * v1285)
-					v1310 := v1308 + v1309
-					v1311 := float32(v1286 * v1286)
-					v1312 := float32(v1287 * v1287)
-					v1313 := v1311 + v1312
-					v1314 := float32(v1288 * v1288)
-					v1315 := v1313 + v1314
-					v1316 := float32(v1315 * v1305)
-					v1317 := v1310 + v1316
-					v1318 := float32(v1209 * v1214)
-					v1319 := v1282 < v1318
-					v1320 := v1216 && v1319
-					v1321 := v1320 != v210
-					v1322 := v1317 < v1318
-					v1323 := v1218 && v1322
-					v1324 := v1323 != v210
-					var14 = v1321
-					var15 = v1324
+					v1277 := v1275 & v1276
+					v1278 := math.Float32frombits(uint32(v1277))
+					v1279 := float32(v1270 * v1278)
+					v1280 := float32(v1257 * v1257)
+					v1281 := float32(v1258 * v1258)
+					v1282 := v1280 + v1281
+					v1283 := float32(v1259 * v1259)
+					v1284 := v1282 + v1283
+					v1285 := float32(v1260 * v1260)
+					v1286 := float32(v1261 * v1261)
+					v1287 := v1285 + v1286
+					v1288 := float32(v1262 * v1262)
+					v1289 := v1287 + v1288
+					v1290 := float32(v1289 * v1279)
+					v1291 := v1284 + v1290
+					v1292 := float32(v1183 * v1188)
+					v1293 := v1256 < v1292
+					v1294 := v1190 && v1293
+					v1295 := v1294 != v210
+					v1296 := v1291 < v1292
+					v1297 := v1192 && v1296
+					v1298 := v1297 != v210
+					var14 = v1295
+					var15 = v1298
 				}
-				v1328 := v455 && v1211
+				v1302 := v429 && v1185
 				switch {
 				default:
-					if !v1328 {
+					if !v1302 {
 						break
 					}
-					v1331 := var14
-					v1332 := contacts.A[lane]
-					v1333 := int32(-1)
-					v1334 := v1333
-					if v1331 {
-						v1334 = v1332
+					v1305 := var14
+					v1306 := contacts.A[lane]
+					v1307 := int32(-1)
+					v1308 := v1307
+					if v1305 {
+						v1308 = v1306
 					}
-					if v1334 >= 0 {
-						record := &activities[v1334]
+					if v1308 >= 0 {
+						record := &activities[v1308]
 						record.Round = v4
 						record.Rounds = v19
 						record.Tolerance = v20
 						record.Restitution = v34
 					}
-					v1336 := var15
-					v1337 := contacts.B[lane]
-					v1338 := v1333
-					if v1336 {
-						v1338 = v1337
+					v1310 := var15
+					v1311 := contacts.B[lane]
+					v1312 := v1307
+					if v1310 {
+						v1312 = v1311
 					}
-					if v1338 >= 0 {
-						record := &activities[v1338]
+					if v1312 >= 0 {
+						record := &activities[v1312]
 						record.Round = v4
 						record.Rounds = v19
 						record.Tolerance = v20

@@ -2726,10 +2726,13 @@ DATA solveContacts1Constants<>+0(SB)/8, $0x100000000
 DATA solveContacts1Constants<>+8(SB)/8, $0x300000002
 DATA solveContacts1Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts1Constants<>+24(SB)/8, $0x700000006
-SPLAT(solveContacts1Constants,32,0xffffffff)
-SPLAT(solveContacts1Constants,48,0x3f800000)
-GLOBL solveContacts1Constants<>(SB), RODATA|NOPTR, $64
-TEXT ·SolveContacts1NEON(SB), 0, $72-32
+SPLAT(solveContacts1Constants,32,0x3f800000)
+SPLAT(solveContacts1Constants,48,0xffffffff)
+SPLAT(solveContacts1Constants,64,0xc0800000)
+SPLAT(solveContacts1Constants,80,0xda24260)
+SPLAT(solveContacts1Constants,96,0x40000000)
+GLOBL solveContacts1Constants<>(SB), RODATA|NOPTR, $112
+TEXT ·SolveContacts1NEON(SB), 0, $216-32
 	MOVD count+0(FP), R23
 	MOVD $solveContacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -2738,16 +2741,163 @@ TEXT ·SolveContacts1NEON(SB), 0, $72-32
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 16(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 next:
 	CMP $4, R23
 	BLE last
 	ADD $4544, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(2,0,1)
+	PRFM 3840(R26), PLDL1KEEP
+	FMOVQ 32(R24), F0
+	FMOVQ 2320(R19), F1
+	fsub(1,0,1)
+	FMOVQ 3984(R19), F2
+	fcmgt0(3,2)
+	FMOVQ 2304(R19), F4
+	fsub(4,0,4)
+	FMOVQ 2448(R19), F5
+	fmul(6,5,1)
+	FMOVQ 3968(R19), F7
+	fcmgt0(8,7)
+	FMOVQ 48(RSP), F9
+	FMOVQ 2256(R19), F10
+	bsl(3,9,10)
+	fmul(2,2,3)
+	FMOVQ 2432(R19), F3
+	fmul(10,3,4)
+	fneg(11,5)
+	FMOVQ 2240(R19), F12
+	bsl(8,9,12)
+	PRFM 2048(R26), PLDL1KEEP
+	fmul(7,7,8)
+	FMOVQ 64(R24), F8
+	fmul(6,6,8)
+	fneg(9,3)
+	fcmgt(12,2,11)
+	fmul(8,10,8)
+	fcmgt(10,7,9)
+	VDUP R23, V13.S4
+	FMOVQ 16(R24), F14
+	cmgt(13,13,14)
+	bsl(12,2,11)
+	fcmgt(2,6,12)
+	bsl(10,7,9)
+	fcmgt(6,8,10)
+	and16b(2,13,2)
+	FMOVQ F10, 80(RSP)
+	movi0(7)
+	FMOVQ F7, 112(RSP)
+	FMOVQ F7, 144(RSP)
+	FMOVQ F7, 176(RSP)
+	FMOVQ F12, 96(RSP)
+	FMOVQ F7, 128(RSP)
+	FMOVQ F7, 160(RSP)
+	FSTPQ (F7, F13), 192(RSP)
+	orr(8,6,2)
+	PRFM 2304(R26), PLDL1KEEP
+	umaxp(8,8,8)
+	FMOVD F8, R16
+	CBZ R16, end2_49
+	FMOVQ 3392(R19), F8
+	fdiv(9,0,8)
+	FMOVQ 3408(R19), F11
+	fdiv(14,0,11)
+	FMOVQ 3904(R19), F15
+	fdiv(16,0,15)
+	PRFM 3904(R26), PLDL1KEEP
+	fdiv(17,10,3)
+	FMOVQ 3920(R19), F18
+	fdiv(19,0,18)
+	fdiv(20,12,5)
+	FMOVQ 80(R24), F21
+	fcmgt(8,8,21)
+	fcmgt(11,11,21)
+	and16b(8,9,8)
+	and16b(9,14,11)
+	FMOVQ 3648(R19), F11
+	fmul(8,11,8)
+	FMOVQ 64(RSP), F11
+	FMOVQ 96(R24), F14
+	fmul(22,11,14)
+	FMOVQ 3664(R19), F23
+	fmul(9,23,9)
+	fmul(11,11,14)
+	fcmgt(14,15,21)
+	fcmgt(15,18,21)
+	and16b(14,16,14)
+	fmul(8,8,22)
+	fmul(16,17,17)
+	and16b(15,19,15)
+	fmul(9,9,11)
+	fmul(11,20,20)
+	FMOVQ 4032(R19), F17
+	fmul(17,14,17)
+	FMOVQ 4048(R19), F18
+	fmul(18,15,18)
+	fmul(8,8,14)
+	fsub(14,0,16)
+	PRFM 2112(R26), PLDL1KEEP
+	fmul(9,9,15)
+	fsub(11,0,11)
+	fmul(14,17,14)
+	fmul(11,18,11)
+	fcmgt(15,3,8)
+	fcmgt(16,5,9)
+	bsl(15,3,8)
+	fcmgt(3,15,14)
+	bsl(16,5,9)
+	fcmgt(5,16,11)
+	bsl(3,15,14)
+	fmul(3,3,4)
+	bsl(5,16,11)
+	fmul(1,5,1)
+	fsub(4,15,17)
+	fsub(5,16,18)
+	fcmgt(8,4,3)
+	fcmgt(9,5,1)
+	bsl(8,4,3)
+	fneg(3,8)
+	bsl(9,5,1)
+	fneg(1,9)
+	fcmgt(4,10,3)
+	FMOVQ 112(RSP), F5
+	bic(5,5,6)
+	PRFM 2368(R26), PLDL1KEEP
+	FMOVQ 144(RSP), F8
+	bic(8,8,6)
+	FMOVQ 176(RSP), F9
+	bic(9,9,6)
+	fcmgt(11,12,1)
+	FMOVQ 128(RSP), F14
+	bic(14,14,2)
+	FMOVQ 160(RSP), F15
+	bic(15,15,2)
+	FMOVQ 192(RSP), F16
+	bic(16,16,2)
+	bsl(4,10,3)
+	FMOVQ 80(RSP), F3
+	bsl(6,4,3)
+	FMOVQ F6, 80(RSP)
+	FMOVQ F5, 112(RSP)
+	FMOVQ F8, 144(RSP)
+	FMOVQ F9, 176(RSP)
+	bsl(11,12,1)
+	FMOVQ 96(RSP), F1
+	bsl(2,11,1)
+	FMOVQ F2, 96(RSP)
+	FMOVQ F14, 128(RSP)
+	FMOVQ F15, 160(RSP)
+	FMOVQ F16, 192(RSP)
+end2_49:
+	ADD $4544, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 0(R19), F1
+	smax(2,1,7)
 	MOVD velocities+16(FP), R16
 	smov(0,2,0)
 	ADD R0<<5, R16, R0
@@ -2759,308 +2909,10 @@ next:
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F3, F4)
 	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 0(R2), (F7, F8)
-	FMOVQ 0(R3), F9
-	PRFM 3840(R26), PLDL1KEEP
-	FMOVQ 16(R3), F10
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
 	FMOVQ 64(R19), F2
-	smax(11,2,1)
-	MOVD velocities+16(FP), R16
-	smov(0,11,0)
-	ADD R0<<5, R16, R0
-	smov(1,11,1)
-	ADD R1<<5, R16, R1
-	smov(2,11,2)
-	ADD R2<<5, R16, R2
-	smov(3,11,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F13)
-	FLDPQ 0(R1), (F14, F15)
-	FLDPQ 0(R2), (F16, F17)
-	FLDPQ 0(R3), (F18, F19)
-	zip1(11,4,6)
-	zip1(20,8,10)
-	zip2(4,4,6)
-	zip2(6,8,10)
-	zip1(8,13,15)
-	zip1(10,17,19)
-	PRFM 768(R26), PLDL1KEEP
-	zip2(13,13,15)
-	zip2(15,17,19)
-	zip1d(17,11,20)
-	zip2d(11,11,20)
-	zip1d(4,4,6)
-	zip1d(6,8,10)
-	zip2d(8,8,10)
-	zip1d(10,13,15)
-	FMOVQ 1024(R19), F13
-	fmul(15,8,13)
-	FMOVQ 960(R19), F19
-	fmul(20,10,19)
-	FMOVQ 896(R19), F21
-	fmul(22,10,21)
-	fmul(23,6,13)
-	FMOVQ 832(R19), F24
-	fmul(25,11,24)
-	FMOVQ 768(R19), F26
-	fmul(27,4,26)
-	FMOVQ 704(R19), F28
-	fmul(29,4,28)
-	fmul(30,17,24)
-	zip1(31,3,5)
-	zip1(2,7,9)
-	zip2(3,3,5)
-	zip1(5,12,14)
-	zip2(7,7,9)
-	zip1(9,16,18)
-	PRFM 1024(R26), PLDL1KEEP
-	zip1d(3,3,7)
-	fmul(7,6,19)
-	zip2(12,12,14)
-	fmul(14,8,21)
-	zip2(16,16,18)
-	fmul(18,17,26)
-	zip1d(12,12,16)
-	fmul(16,11,28)
-	fsub(15,15,20)
-	zip1d(20,31,2)
-	zip2d(2,31,2)
-	zip1d(31,5,9)
-	zip2d(5,5,9)
-	fsub(9,22,23)
-	fsub(22,25,27)
-	fsub(23,29,30)
-	PRFM 512(R26), PLDL1KEEP
-	fsub(25,31,20)
-	fsub(27,5,2)
-	fsub(7,7,14)
-	fsub(14,18,16)
-	fsub(15,15,22)
-	fsub(9,9,23)
-	fsub(16,12,3)
-	fsub(7,7,14)
-	fadd(14,25,15)
-	fadd(9,27,9)
-	fadd(7,16,7)
-	FMOVQ 128(R19), F15
-	fmul(14,14,15)
-	FMOVQ 192(R19), F16
-	fmul(9,9,16)
-	FMOVQ 3968(R19), F18
-	fcmgt0(22,18)
-	FMOVQ 256(R19), F23
-	fmul(7,7,23)
-	FMOVQ 48(RSP), F25
-	FMOVQ 2240(R19), F27
-	bit(27,25,22)
-	fmul(18,18,27)
-	PRFM 256(R26), PLDL1KEEP
-	fadd(9,14,9)
-	FMOVQ 2432(R19), F14
-	fneg(14,14)
-	fadd(7,9,7)
-	fcmgt(9,18,14)
-	bsl(9,18,14)
-	fadd(7,7,9)
-	FMOVQ 3904(R19), F9
-	fmul(7,9,7)
-	FMOVQ 2368(R19), F9
-	fcmgt0(9,9)
-	FMOVQ 4032(R19), F14
-	fsub(7,14,7)
-	and16b(9,22,9)
-	fmaxnm(7,7,1)
-	FMOVQ 48(R24), F18
-	FMOVQ 2304(R19), F22
-	bsl(9,18,22)
-	fmul(7,7,9)
-	fsub(9,7,14)
-	fmul(14,15,9)
-	fmul(15,16,9)
-	PRFM 2304(R26), PLDL1KEEP
-	fmul(9,23,9)
-	fmul(16,26,9)
-	fmul(22,24,15)
-	fmul(23,24,14)
-	fmul(24,28,9)
-	fmul(27,19,9)
-	fmul(29,13,15)
-	fmul(13,13,14)
-	fmul(30,21,9)
-	FMOVQ F7, 4032(R19)
-	fmul(7,28,15)
-	fsub(16,16,22)
-	fmul(22,26,14)
-	fsub(23,23,24)
-	fmul(21,21,15)
-	fsub(7,7,22)
-	fmul(19,19,14)
-	fsub(22,27,29)
-	fsub(13,13,30)
-	fsub(19,21,19)
-	FMOVQ 1472(R19), F21
-	fmul(21,16,21)
-	FMOVQ 1664(R19), F24
-	fmul(26,23,24)
-	PRFM 2048(R26), PLDL1KEEP
-	fmul(24,16,24)
-	fadd(21,21,26)
-	FMOVQ 1536(R19), F26
-	fmul(26,23,26)
-	fadd(24,24,26)
-	FMOVQ 1728(R19), F26
-	fmul(16,16,26)
-	FMOVQ 1792(R19), F27
-	fmul(23,23,27)
-	FMOVQ 1856(R19), F28
-	fmul(28,22,28)
-	fadd(16,16,23)
-	FMOVQ 2048(R19), F23
-	fmul(29,13,23)
-	fadd(28,28,29)
-	fmul(23,22,23)
-	FMOVQ 2112(R19), F29
-	fmul(22,22,29)
-	FMOVQ 1088(R19), F30
-	fmul(30,14,30)
-	fsub(20,20,30)
-	FMOVQ 1280(R19), F30
-	fmul(14,14,30)
-	fadd(14,31,14)
-	FMOVQ 1920(R19), F30
-	fmul(30,13,30)
-	fadd(23,23,30)
-	FMOVQ 2176(R19), F30
-	fmul(13,13,30)
-	fmul(26,7,26)
-	PRFM 1280(R26), PLDL1KEEP
-	fadd(21,21,26)
-	fmul(26,7,27)
-	fadd(24,24,26)
-	FMOVQ 1600(R19), F26
-	fmul(7,7,26)
-	fmul(26,19,29)
-	fadd(7,16,7)
-	fmul(16,19,30)
-	fsub(17,17,21)
-	FMOVQ 1984(R19), F21
-	fmul(19,19,21)
-	fadd(13,22,13)
-	FMOVQ 1152(R19), F21
-	fmul(21,15,21)
-	FMOVQ 1216(R19), F22
-	fmul(22,9,22)
-	fsub(2,2,21)
-	FMOVQ 1344(R19), F21
-	fmul(15,15,21)
-	FMOVQ 1408(R19), F21
-	fmul(9,9,21)
-	fadd(21,28,26)
-	fadd(16,23,16)
-	fadd(13,13,19)
-	fsub(3,3,22)
-	fadd(5,5,15)
-	fadd(9,12,9)
-	fsub(11,11,24)
-	PRFM 1536(R26), PLDL1KEEP
-	fsub(4,4,7)
-	fadd(6,6,21)
-	fadd(7,8,16)
-	fadd(8,10,13)
-	VDUP R23, V10.S4
-	FMOVQ 16(R24), F12
-	cmgt(10,10,12)
-	zip1(12,20,2)
-	zip1(13,3,1)
-	zip2(2,20,2)
-	zip2(3,3,1)
-	zip1(15,17,11)
-	zip1(16,4,1)
-	zip2(11,17,11)
-	zip2(4,4,1)
-	zip1(17,14,5)
-	zip1(19,9,1)
-	zip2(5,14,5)
-	zip2(9,9,1)
-	zip1(14,6,7)
-	PRFM 1792(R26), PLDL1KEEP
-	zip1(20,8,1)
-	zip2(6,6,7)
-	zip2(7,8,1)
-	FMOVQ 16(R19), F8
-	and16b(21,8,10)
-	FMOVQ 32(R24), F22
-	smax(0,0,22)
-	zip2d(23,12,13)
-	zip2d(24,15,16)
-	zip2d(26,2,3)
-	zip2d(27,11,4)
-	FMOVQ 64(R19), F28
-	smax(28,28,22)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,0,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,0,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,0,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,0,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F13), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(12,17,19)
-	zip2d(13,14,20)
-	zip2d(15,5,9)
-	zip2d(16,6,7)
-	FSTPQ (F23, F24), 0(R1)
-	FSTPD (F2, F3), 0(R2)
-	PRFM 64(R26), PLDL1KEEP
-	FSTPD (F11, F4), 16(R2)
-	smax(2,21,1)
-	FSTPQ (F26, F27), 0(R3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,28,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,28,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,28,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,28,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F17, F19), 0(R0)
-	FSTPD (F14, F20), 16(R0)
-	FSTPQ (F12, F13), 0(R1)
-	FSTPD (F5, F9), 0(R2)
-	FSTPD (F6, F7), 16(R2)
-	FSTPQ (F15, F16), 0(R3)
-	MOVD velocities+16(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F0, F3)
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 0(R2), (F6, F7)
-	FMOVQ 0(R3), F9
-	PRFM 3904(R26), PLDL1KEEP
-	FMOVQ 16(R3), F11
-	FMOVQ 80(R19), F2
-	and16b(12,2,10)
-	smax(12,12,1)
+	smax(12,2,7)
 	MOVD velocities+16(FP), R16
 	smov(0,12,0)
 	ADD R0<<5, R16, R0
@@ -3070,229 +2922,526 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,12,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F13, F14)
-	FLDPQ 0(R1), (F15, F16)
-	FLDPQ 0(R2), (F17, F19)
+	FLDPQ 0(R0), (F14, F15)
+	FMOVQ 0(R1), F16
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 16(R1), F17
+	FLDPQ 0(R2), (F18, F19)
+	FLDPQ 0(R3), (F20, F21)
+	zip1(12,4,6)
+	zip1(22,9,11)
+	zip2(4,4,6)
+	zip2(6,9,11)
+	zip1(9,15,17)
+	zip1(11,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
+	zip1d(19,12,22)
+	zip2d(12,12,22)
+	zip1d(4,4,6)
+	zip1d(6,9,11)
+	zip2d(9,9,11)
+	zip1d(11,15,17)
+	FMOVQ 1024(R19), F15
+	fmul(17,9,15)
+	FMOVQ 960(R19), F21
+	fmul(22,11,21)
+	FMOVQ 896(R19), F23
+	fmul(24,11,23)
+	PRFM 3648(R26), PLDL1KEEP
+	fmul(25,6,15)
+	FMOVQ 832(R19), F26
+	fmul(27,12,26)
+	FMOVQ 768(R19), F28
+	fmul(29,4,28)
+	FMOVQ 704(R19), F30
+	fmul(31,4,30)
+	fmul(2,19,26)
+	zip1(1,3,5)
+	zip2(3,3,5)
+	zip1(5,8,10)
+	zip2(8,8,10)
+	zip1(10,14,16)
+	zip1d(3,3,8)
+	zip1(8,18,20)
+	zip2(14,14,16)
+	fmul(16,6,21)
+	zip2(18,18,20)
+	fmul(20,9,23)
+	zip1d(14,14,18)
+	fmul(18,19,28)
+	PRFM 3392(R26), PLDL1KEEP
+	fsub(17,17,22)
+	fmul(22,12,30)
+	fsub(24,24,25)
+	zip1d(25,1,5)
+	zip2d(1,1,5)
+	zip1d(5,10,8)
+	zip2d(8,10,8)
+	fsub(10,27,29)
+	fsub(2,31,2)
+	fsub(27,5,25)
+	fsub(29,8,1)
+	fsub(16,16,20)
+	fsub(18,18,22)
+	fsub(10,17,10)
+	fsub(2,24,2)
+	fsub(17,14,3)
+	fsub(16,16,18)
+	PRFM 0(R26), PLDL1KEEP
+	fadd(10,27,10)
+	fadd(2,29,2)
+	fadd(16,17,16)
+	FMOVQ 128(R19), F17
+	fmul(10,10,17)
+	FMOVQ 192(R19), F18
+	fmul(2,2,18)
+	FMOVQ 256(R19), F20
+	fmul(16,16,20)
+	fadd(2,10,2)
+	fadd(2,2,16)
+	FMOVQ 80(RSP), F10
+	fadd(2,2,10)
+	FMOVQ 3904(R19), F16
+	fmul(2,16,2)
+	fcmgt0(10,10)
+	FMOVQ 2368(R19), F16
+	fcmgt0(16,16)
+	FMOVQ 4032(R19), F22
+	fsub(2,22,2)
+	and16b(10,10,16)
+	fmaxnm(2,2,7)
+	FMOVQ 2304(R19), F16
+	bsl(10,0,16)
+	fmul(2,2,10)
+	PRFM 768(R26), PLDL1KEEP
+	fsub(10,2,22)
+	fmul(16,17,10)
+	fmul(17,18,10)
+	fmul(10,20,10)
+	fmul(18,28,10)
+	fmul(20,26,17)
+	fmul(22,26,16)
+	fmul(24,30,10)
+	fmul(26,21,10)
+	fmul(27,15,17)
+	fmul(15,15,16)
+	FMOVQ F2, 4032(R19)
+	fmul(2,23,10)
+	fsub(18,18,20)
+	fmul(20,30,17)
+	fsub(22,22,24)
+	fmul(24,28,16)
+	fsub(20,20,24)
+	fmul(23,23,17)
+	fsub(24,26,27)
+	fmul(21,21,16)
+	fsub(2,15,2)
+	fsub(15,23,21)
+	FMOVQ 1472(R19), F21
+	fmul(21,18,21)
+	PRFM 1024(R26), PLDL1KEEP
+	FMOVQ 1664(R19), F23
+	fmul(26,22,23)
+	fadd(21,21,26)
+	fmul(23,18,23)
+	FMOVQ 1728(R19), F26
+	fmul(18,18,26)
+	FMOVQ 1088(R19), F27
+	fmul(27,16,27)
+	fsub(25,25,27)
+	FMOVQ 1280(R19), F27
+	fmul(16,16,27)
+	fadd(5,5,16)
+	FMOVQ 1536(R19), F16
+	fmul(16,22,16)
+	fadd(16,23,16)
+	FMOVQ 1792(R19), F23
+	fmul(22,22,23)
+	FMOVQ 1856(R19), F27
+	fmul(27,24,27)
+	fadd(18,18,22)
+	FMOVQ 2048(R19), F22
+	fmul(28,2,22)
+	fadd(27,27,28)
+	fmul(22,24,22)
+	FMOVQ 2112(R19), F28
+	fmul(24,24,28)
+	FMOVQ 1152(R19), F29
+	fmul(29,17,29)
+	fsub(1,1,29)
+	FMOVQ 1344(R19), F29
+	fmul(17,17,29)
+	PRFM 512(R26), PLDL1KEEP
+	fadd(8,8,17)
+	FMOVQ 1920(R19), F17
+	fmul(17,2,17)
+	fadd(17,22,17)
+	FMOVQ 2176(R19), F22
+	fmul(2,2,22)
+	fmul(26,20,26)
+	fadd(21,21,26)
+	fmul(23,20,23)
+	fadd(16,16,23)
+	FMOVQ 1600(R19), F23
+	fmul(20,20,23)
+	fmul(23,15,28)
+	fadd(18,18,20)
+	fmul(20,15,22)
+	fsub(19,19,21)
+	FMOVQ 1984(R19), F21
+	fmul(15,15,21)
+	fadd(2,24,2)
+	FMOVQ 1216(R19), F21
+	fmul(21,10,21)
+	FMOVQ 1408(R19), F22
+	fmul(10,10,22)
+	fadd(22,27,23)
+	fadd(17,17,20)
+	fadd(2,2,15)
+	fsub(3,3,21)
+	fadd(10,14,10)
+	fsub(12,12,16)
+	PRFM 256(R26), PLDL1KEEP
+	fsub(4,4,18)
+	fadd(6,6,22)
+	fadd(9,9,17)
+	fadd(2,11,2)
+	zip1(11,25,1)
+	zip1(14,3,7)
+	zip2(1,25,1)
+	zip2(3,3,7)
+	zip1(15,19,12)
+	zip1(16,4,7)
+	zip2(12,19,12)
+	zip2(4,4,7)
+	zip1(17,5,8)
+	zip1(18,10,7)
+	zip2(5,5,8)
+	zip2(8,10,7)
+	zip1(10,6,9)
+	zip1(19,2,7)
+	zip2(6,6,9)
+	PRFM 1280(R26), PLDL1KEEP
+	zip2(2,2,7)
+	FMOVQ 16(R19), F9
+	and16b(20,9,13)
+	FMOVQ 0(R19), F21
+	FMOVQ 48(R24), F22
+	smax(21,21,22)
+	zip2d(23,11,14)
+	zip2d(24,15,16)
+	zip2d(25,1,3)
+	zip2d(26,12,4)
+	FMOVQ 64(R19), F27
+	smax(27,27,22)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,21,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,21,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,21,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,21,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F14), 0(R0)
+	FSTPD (F15, F16), 16(R0)
+	zip2d(11,17,18)
+	zip2d(14,10,19)
+	zip2d(15,5,8)
+	zip2d(16,6,2)
+	FSTPQ (F23, F24), 0(R1)
+	FSTPD (F1, F3), 0(R2)
+	FSTPD (F12, F4), 16(R2)
+	smax(1,20,7)
+	PRFM 1536(R26), PLDL1KEEP
+	FSTPQ (F25, F26), 0(R3)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,27,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,27,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,27,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,27,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F17, F18), 0(R0)
+	FSTPD (F10, F19), 16(R0)
+	FSTPQ (F11, F14), 0(R1)
+	FSTPD (F5, F8), 0(R2)
+	FSTPD (F6, F2), 16(R2)
+	FSTPQ (F15, F16), 0(R3)
+	MOVD velocities+16(FP), R16
+	smov(0,1,0)
+	ADD R0<<5, R16, R0
+	smov(1,1,1)
+	ADD R1<<5, R16, R1
+	smov(2,1,2)
+	ADD R2<<5, R16, R2
+	smov(3,1,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F2, F3)
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 0(R2), (F6, F8)
+	FLDPQ 0(R3), (F10, F11)
+	FMOVQ 80(R19), F1
+	and16b(12,1,13)
+	smax(12,12,7)
+	MOVD velocities+16(FP), R16
+	smov(0,12,0)
+	ADD R0<<5, R16, R0
+	smov(1,12,1)
+	ADD R1<<5, R16, R1
+	smov(2,12,2)
+	ADD R2<<5, R16, R2
+	smov(3,12,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F14, F15)
+	PRFM 1792(R26), PLDL1KEEP
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 0(R2), (F18, F19)
 	FLDPQ 0(R3), (F20, F21)
 	zip1(12,3,5)
-	zip1(23,7,11)
+	zip1(23,8,11)
 	zip2(3,3,5)
-	zip2(5,7,11)
-	zip1(7,14,16)
+	zip2(5,8,11)
+	zip1(8,15,17)
 	zip1(11,19,21)
-	zip2(14,14,16)
-	PRFM 832(R26), PLDL1KEEP
-	zip2(16,19,21)
+	zip2(15,15,17)
+	zip2(17,19,21)
 	zip1d(19,12,23)
 	zip2d(12,12,23)
 	zip1d(3,3,5)
-	zip1d(5,7,11)
-	zip2d(7,7,11)
-	zip1d(11,14,16)
-	FMOVQ 1040(R19), F14
-	fmul(16,7,14)
+	zip1d(5,8,11)
+	zip2d(8,8,11)
+	zip1d(11,15,17)
+	FMOVQ 1040(R19), F15
+	fmul(17,8,15)
+	PRFM 64(R26), PLDL1KEEP
 	FMOVQ 976(R19), F21
 	fmul(23,11,21)
 	FMOVQ 912(R19), F24
-	fmul(26,11,24)
-	fmul(27,5,14)
-	FMOVQ 848(R19), F28
-	fmul(29,12,28)
-	FMOVQ 784(R19), F30
-	fmul(31,3,30)
-	FMOVQ 720(R19), F22
-	fmul(2,3,22)
-	fmul(8,19,28)
-	FMOVQ F10, 64(RSP)
-	zip1(10,0,4)
-	zip2(0,0,4)
-	zip1(4,6,9)
-	zip2(6,6,9)
-	zip1(9,13,15)
-	zip1d(0,0,6)
-	PRFM 1088(R26), PLDL1KEEP
-	zip1(6,17,20)
-	zip2(13,13,15)
-	fmul(15,5,21)
-	zip2(17,17,20)
-	fmul(20,7,24)
-	zip1d(13,13,17)
-	fmul(17,19,30)
-	fsub(16,16,23)
-	fmul(23,12,22)
-	fsub(26,26,27)
-	zip1d(27,10,4)
-	zip2d(4,10,4)
-	zip1d(10,9,6)
-	zip2d(6,9,6)
-	fsub(9,29,31)
-	fsub(2,2,8)
-	fsub(8,10,27)
-	PRFM 576(R26), PLDL1KEEP
-	fsub(29,6,4)
-	fsub(15,15,20)
+	fmul(25,11,24)
+	fmul(26,5,15)
+	FMOVQ 848(R19), F27
+	fmul(28,12,27)
+	FMOVQ 784(R19), F29
+	fmul(30,3,29)
+	FMOVQ 720(R19), F31
+	fmul(22,3,31)
+	fmul(1,19,27)
+	zip1(9,2,4)
+	zip2(2,2,4)
+	zip1(4,6,10)
+	zip2(6,6,10)
+	zip1(10,14,16)
+	zip1d(2,2,6)
+	zip1(6,18,20)
+	zip2(14,14,16)
+	fmul(16,5,21)
+	zip2(18,18,20)
+	fmul(20,8,24)
+	zip1d(14,14,18)
+	fmul(18,19,29)
+	PRFM 832(R26), PLDL1KEEP
 	fsub(17,17,23)
-	fsub(9,16,9)
-	fsub(2,26,2)
-	fsub(16,13,0)
-	fsub(15,15,17)
-	fadd(8,8,9)
-	fadd(2,29,2)
-	fadd(9,16,15)
-	FMOVQ 144(R19), F15
-	fmul(8,8,15)
-	FMOVQ 208(R19), F16
-	fmul(2,2,16)
-	FMOVQ 3984(R19), F17
-	fcmgt0(20,17)
-	FMOVQ 272(R19), F23
-	fmul(9,9,23)
-	FMOVQ 2256(R19), F26
-	bit(26,25,20)
-	fmul(17,17,26)
+	fmul(23,12,31)
+	fsub(25,25,26)
+	zip1d(26,9,4)
+	zip2d(4,9,4)
+	zip1d(9,10,6)
+	zip2d(6,10,6)
+	fsub(10,28,30)
+	fsub(1,22,1)
+	fsub(22,9,26)
+	fsub(28,6,4)
+	fsub(16,16,20)
+	fsub(18,18,23)
+	fsub(10,17,10)
+	fsub(1,25,1)
+	PRFM 1088(R26), PLDL1KEEP
+	fsub(17,14,2)
+	fsub(16,16,18)
+	fadd(10,22,10)
+	fadd(1,28,1)
+	fadd(16,17,16)
+	FMOVQ 144(R19), F17
+	fmul(10,10,17)
+	FMOVQ 208(R19), F18
+	fmul(1,1,18)
+	FMOVQ 272(R19), F20
+	fmul(16,16,20)
+	fadd(1,10,1)
+	fadd(1,1,16)
+	FMOVQ 96(RSP), F10
+	fadd(1,1,10)
+	FMOVQ 3920(R19), F16
+	fmul(1,16,1)
+	fcmgt0(10,10)
+	FMOVQ 2384(R19), F16
+	fcmgt0(16,16)
+	FMOVQ 4048(R19), F22
+	fsub(1,22,1)
+	and16b(10,10,16)
+	fmaxnm(1,1,7)
+	PRFM 576(R26), PLDL1KEEP
+	FMOVQ 2320(R19), F16
+	bsl(10,0,16)
+	fmul(0,1,10)
+	fsub(1,0,22)
+	fmul(10,17,1)
+	fmul(16,18,1)
+	fmul(1,20,1)
+	fmul(17,29,1)
+	fmul(18,27,16)
+	fmul(20,27,10)
+	fmul(22,31,1)
+	fmul(23,21,1)
+	fmul(25,15,16)
+	fmul(15,15,10)
+	FMOVQ F0, 4048(R19)
+	fmul(0,24,1)
+	fsub(17,17,18)
+	fmul(18,31,16)
+	fsub(20,20,22)
+	fmul(22,29,10)
+	fsub(18,18,22)
+	fmul(22,24,16)
+	fsub(23,23,25)
+	fmul(21,21,10)
+	fsub(0,15,0)
 	PRFM 320(R26), PLDL1KEEP
-	fadd(2,8,2)
-	FMOVQ 2448(R19), F8
-	fneg(8,8)
-	fadd(2,2,9)
-	fcmgt(9,17,8)
-	bsl(9,17,8)
-	fadd(2,2,9)
-	FMOVQ 3920(R19), F8
-	fmul(2,8,2)
-	FMOVQ 2384(R19), F8
-	fcmgt0(8,8)
-	FMOVQ 4048(R19), F9
-	fsub(2,9,2)
-	and16b(8,20,8)
-	fmaxnm(2,2,1)
-	FMOVQ 2320(R19), F17
-	bsl(8,18,17)
-	fmul(2,2,8)
-	fsub(8,2,9)
-	fmul(9,15,8)
-	fmul(15,16,8)
-	PRFM 2368(R26), PLDL1KEEP
-	fmul(8,23,8)
-	fmul(16,30,8)
-	fmul(17,28,15)
-	fmul(18,28,9)
-	fmul(20,22,8)
-	fmul(23,21,8)
-	fmul(25,14,15)
-	fmul(14,14,9)
-	FMOVQ F2, 4048(R19)
-	fmul(2,24,8)
-	fsub(16,16,17)
-	fmul(17,22,15)
-	fsub(18,18,20)
-	fmul(20,30,9)
-	fsub(17,17,20)
-	fmul(20,24,15)
-	fsub(22,23,25)
-	fmul(21,21,9)
-	fsub(2,14,2)
-	fsub(14,20,21)
-	FMOVQ 1488(R19), F20
-	fmul(20,16,20)
-	FMOVQ 1680(R19), F21
-	fmul(23,18,21)
-	fadd(20,20,23)
-	PRFM 2112(R26), PLDL1KEEP
-	fmul(21,16,21)
-	FMOVQ 1744(R19), F23
-	fmul(16,16,23)
-	FMOVQ 1104(R19), F24
-	fmul(24,9,24)
-	fsub(24,27,24)
-	FMOVQ 1296(R19), F25
-	fmul(9,9,25)
-	fadd(9,10,9)
-	FMOVQ 1552(R19), F10
-	fmul(10,18,10)
-	fadd(10,21,10)
-	FMOVQ 1808(R19), F21
-	fmul(18,18,21)
-	FMOVQ 1872(R19), F25
-	fmul(25,22,25)
-	fadd(16,16,18)
-	FMOVQ 2064(R19), F18
-	fmul(26,2,18)
-	fadd(25,25,26)
-	fmul(18,22,18)
-	FMOVQ 2128(R19), F26
-	fmul(22,22,26)
-	FMOVQ 1168(R19), F27
-	fmul(27,15,27)
-	fsub(4,4,27)
-	FMOVQ 1360(R19), F27
-	fmul(15,15,27)
-	fadd(6,6,15)
-	FMOVQ 1936(R19), F15
-	fmul(15,2,15)
-	fadd(15,18,15)
-	FMOVQ 2192(R19), F18
-	fmul(2,2,18)
-	PRFM 1344(R26), PLDL1KEEP
-	fmul(23,17,23)
-	fadd(20,20,23)
+	fsub(15,22,21)
+	FMOVQ 1488(R19), F21
 	fmul(21,17,21)
-	fadd(10,10,21)
-	FMOVQ 1616(R19), F21
-	fmul(17,17,21)
-	fmul(21,14,26)
-	fadd(16,16,17)
-	fmul(17,14,18)
-	fsub(18,19,20)
-	FMOVQ 2000(R19), F19
-	fmul(14,14,19)
-	fadd(2,22,2)
-	FMOVQ 1232(R19), F19
-	fmul(19,8,19)
-	FMOVQ 1424(R19), F20
-	fmul(8,8,20)
-	fadd(20,25,21)
-	fadd(15,15,17)
-	fadd(2,2,14)
-	fsub(0,0,19)
-	fadd(8,13,8)
+	FMOVQ 1680(R19), F22
+	fmul(24,20,22)
+	fadd(21,21,24)
+	fmul(22,17,22)
+	FMOVQ 1744(R19), F24
+	fmul(17,17,24)
+	FMOVQ 1104(R19), F25
+	fmul(25,10,25)
+	fsub(25,26,25)
+	FMOVQ 1296(R19), F26
+	fmul(10,10,26)
+	fadd(9,9,10)
+	FMOVQ 1552(R19), F10
+	fmul(10,20,10)
+	fadd(10,22,10)
+	FMOVQ 1808(R19), F22
+	fmul(20,20,22)
+	FMOVQ 1872(R19), F26
+	fmul(26,23,26)
+	fadd(17,17,20)
+	FMOVQ 2064(R19), F20
+	fmul(27,0,20)
+	fadd(26,26,27)
+	fmul(20,23,20)
+	FMOVQ 2128(R19), F27
+	fmul(23,23,27)
+	FMOVQ 1168(R19), F28
+	fmul(28,16,28)
+	fsub(4,4,28)
+	FMOVQ 1360(R19), F28
+	fmul(16,16,28)
+	fadd(6,6,16)
+	PRFM 1344(R26), PLDL1KEEP
+	FMOVQ 1936(R19), F16
+	fmul(16,0,16)
+	fadd(16,20,16)
+	FMOVQ 2192(R19), F20
+	fmul(0,0,20)
+	fmul(24,18,24)
+	fadd(21,21,24)
+	fmul(22,18,22)
+	fadd(10,10,22)
+	FMOVQ 1616(R19), F22
+	fmul(18,18,22)
+	fmul(22,15,27)
+	fadd(17,17,18)
+	fmul(18,15,20)
+	fsub(19,19,21)
+	FMOVQ 2000(R19), F20
+	fmul(15,15,20)
+	fadd(0,23,0)
+	FMOVQ 1232(R19), F20
+	fmul(20,1,20)
+	FMOVQ 1424(R19), F21
+	fmul(1,1,21)
+	fadd(21,26,22)
+	fadd(16,16,18)
+	fadd(0,0,15)
+	fsub(2,2,20)
+	fadd(1,14,1)
 	fsub(10,12,10)
-	fsub(3,3,16)
-	fadd(5,5,20)
-	fadd(7,7,15)
-	fadd(2,11,2)
+	fsub(3,3,17)
+	fadd(5,5,21)
 	PRFM 1600(R26), PLDL1KEEP
+	fadd(8,8,16)
+	fadd(0,11,0)
 	FMOVQ 16(R19), F11
-	FMOVQ 64(RSP), F12
-	orn(11,11,12)
-	zip1(13,24,4)
-	zip1(14,0,1)
-	zip2(4,24,4)
-	zip2(0,0,1)
-	zip1(15,18,10)
-	zip1(16,3,1)
-	zip2(10,18,10)
-	zip2(3,3,1)
+	orn(11,11,13)
+	zip1(12,25,4)
+	zip1(14,2,7)
+	zip2(4,25,4)
+	zip2(2,2,7)
+	zip1(15,19,10)
+	zip1(16,3,7)
+	zip2(10,19,10)
+	zip2(3,3,7)
 	FMOVQ 80(R19), F17
-	orn(12,17,12)
+	orn(13,17,13)
 	zip1(17,9,6)
-	zip1(18,8,1)
+	zip1(18,1,7)
 	zip2(6,9,6)
-	zip2(8,8,1)
-	zip1(9,5,7)
-	zip1(19,2,1)
-	zip2(5,5,7)
-	zip2(1,2,1)
-	FMOVQ 32(R24), F2
-	smax(7,11,2)
-	zip2d(11,13,14)
+	zip2(1,1,7)
+	zip1(9,5,8)
+	zip1(19,0,7)
+	zip2(5,5,8)
+	zip2(0,0,7)
+	FMOVQ 48(R24), F7
+	smax(8,11,7)
+	zip2d(11,12,14)
 	zip2d(20,15,16)
-	zip2d(21,4,0)
 	PRFM 1856(R26), PLDL1KEEP
+	zip2d(21,4,2)
 	zip2d(22,10,3)
-	smax(2,12,2)
-	zip2d(12,17,18)
+	smax(7,13,7)
+	zip2d(13,17,18)
 	zip2d(23,9,19)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,8,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,8,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,8,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,8,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F12, F14), 0(R0)
+	FSTPD (F15, F16), 16(R0)
+	zip2d(12,6,1)
+	zip2d(14,5,0)
+	FSTPQ (F11, F20), 0(R1)
+	FSTPD (F4, F2), 0(R2)
+	FSTPD (F10, F3), 16(R2)
+	FSTPQ (F21, F22), 0(R3)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,7,0)
@@ -3307,34 +3456,12 @@ next:
 	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F14), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(13,6,8)
-	zip2d(14,5,1)
-	FSTPQ (F11, F20), 0(R1)
-	FSTPD (F4, F0), 0(R2)
-	FSTPD (F10, F3), 16(R2)
-	FSTPQ (F21, F22), 0(R3)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
 	FSTPD (F17, F18), 0(R0)
 	FSTPD (F9, F19), 16(R0)
-	FSTPQ (F12, F23), 0(R1)
-	FSTPD (F6, F8), 0(R2)
-	FSTPD (F5, F1), 16(R2)
-	FSTPQ (F13, F14), 0(R3)
+	FSTPQ (F13, F23), 0(R1)
+	FSTPD (F6, F1), 0(R2)
+	FSTPD (F5, F0), 16(R2)
+	FSTPQ (F12, F14), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -3348,303 +3475,372 @@ last:
 	ADD $4544, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 0(R26), PLDL1KEEP
+	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	FMOVQ 3968(R19), F1
+	fcmgt0(2,1)
+	FMOVQ 48(RSP), F3
+	FMOVQ 2240(R19), F4
+	bsl(2,3,4)
+	fmul(1,1,2)
+	FMOVQ 2432(R19), F2
+	fneg(3,2)
+	fcmgt(4,1,3)
+	bsl(4,1,3)
+	FMOVQ 32(R24), F1
+	FMOVQ 2304(R19), F3
+	fsub(3,1,3)
+	FMOVQ F4, 80(RSP)
+	movi0(5)
+	FMOVQ F5, 96(RSP)
+	FMOVQ F5, 112(RSP)
+	FMOVQ F5, 128(RSP)
+	fmul(6,2,3)
+	FMOVQ 64(R24), F7
+	fmul(6,6,7)
+	PRFM 2048(R26), PLDL1KEEP
+	fcmgt(6,6,4)
+	and16b(6,0,6)
+	FMOVQ F0, 144(RSP)
+	umaxp(7,6,6)
+	FMOVD F7, R16
+	CBZ R16, end1_31
+	FMOVQ 3904(R19), F7
+	fdiv(8,1,7)
+	FMOVQ 80(R24), F9
+	fcmgt(7,7,9)
+	and16b(7,8,7)
+	FMOVQ 3392(R19), F8
+	fdiv(10,1,8)
+	fcmgt(8,8,9)
+	and16b(8,10,8)
+	FMOVQ 3648(R19), F9
+	fmul(8,9,8)
+	FMOVQ 64(RSP), F9
+	FMOVQ 96(R24), F10
+	fmul(9,9,10)
+	fmul(8,8,9)
+	FMOVQ 4032(R19), F9
+	fmul(9,7,9)
+	fmul(7,8,7)
+	fcmgt(8,2,7)
+	PRFM 2304(R26), PLDL1KEEP
+	bsl(8,2,7)
+	fdiv(2,4,2)
+	fmul(2,2,2)
+	fsub(2,1,2)
+	fsub(7,8,9)
+	fmul(2,9,2)
+	fcmgt(9,8,2)
+	bsl(9,8,2)
+	fmul(2,9,3)
+	fcmgt(3,7,2)
+	bsl(3,7,2)
+	fneg(2,3)
+	fcmgt(3,4,2)
+	bsl(3,4,2)
+	FMOVQ 80(RSP), F2
+	bit(2,3,6)
+	FMOVQ F2, 80(RSP)
+	FMOVQ 96(RSP), F2
+	bic(2,2,6)
+	FMOVQ F2, 96(RSP)
+	FMOVQ 112(RSP), F2
+	bic(2,2,6)
+	FMOVQ F2, 112(RSP)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 128(RSP), F2
+	bic(2,2,6)
+	FMOVQ F2, 128(RSP)
+end1_31:
+	FMOVQ 0(R19), F2
+	and16b(3,2,0)
+	smax(3,3,5)
 	MOVD velocities+16(FP), R16
-	smov(0,2,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,2,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,2,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,2,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	zip1(2,4,6)
-	zip1(12,8,10)
-	zip2(4,4,6)
-	zip2(6,8,10)
-	zip1d(8,2,12)
-	zip2d(2,2,12)
-	zip1d(4,4,6)
-	PRFM 3840(R26), PLDL1KEEP
-	zip1(6,5,7)
-	zip1(10,9,11)
-	zip2(5,5,7)
+	FLDPQ 0(R0), (F4, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 0(R3), (F11, F12)
+	zip1(3,4,7)
+	zip1(13,9,11)
+	zip2(4,4,7)
 	zip2(7,9,11)
-	zip1d(9,6,10)
-	zip2d(6,6,10)
-	zip1d(5,5,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(10,10,3)
+	zip1d(9,3,13)
+	zip2d(3,3,13)
+	zip1d(4,4,7)
+	zip1(7,6,8)
+	ADD $4544, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 3328(R26), PLDL1KEEP
+	zip1(11,10,12)
+	zip2(6,6,8)
+	zip2(8,10,12)
+	zip1d(10,7,11)
+	zip2d(7,7,11)
+	zip1d(6,6,8)
+	FMOVQ 64(R19), F8
+	and16b(11,8,0)
+	smax(11,11,5)
 	MOVD velocities+16(FP), R16
-	smov(0,10,0)
+	smov(0,11,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,11,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,11,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,11,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(10,11,13)
-	zip1(19,15,17)
-	zip2(11,11,13)
-	zip2(13,15,17)
-	zip1d(15,10,19)
-	zip2d(10,10,19)
-	PRFM 768(R26), PLDL1KEEP
-	zip1d(11,11,13)
-	zip1(13,12,14)
-	zip1(17,16,18)
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(11,12,14)
+	zip1(20,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
+	zip1d(16,11,20)
+	zip2d(11,11,20)
 	zip1d(12,12,14)
-	FMOVQ 4032(R19), F14
-	fsub(17,15,8)
-	fsub(18,10,2)
-	fsub(19,11,4)
-	FMOVQ 1024(R19), F20
-	fmul(21,13,20)
-	FMOVQ 960(R19), F22
-	fmul(23,12,22)
-	fsub(21,21,23)
-	FMOVQ 896(R19), F23
-	fmul(24,12,23)
-	fmul(25,16,20)
-	fsub(24,24,25)
-	fmul(25,16,22)
-	fmul(26,13,23)
-	PRFM 1024(R26), PLDL1KEEP
+	zip1(14,13,15)
+	PRFM 0(R26), PLDL1KEEP
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 4032(R19), F15
+	fsub(18,16,9)
+	fsub(19,11,3)
+	fsub(20,12,4)
+	FMOVQ 1024(R19), F21
+	fmul(22,14,21)
+	FMOVQ 960(R19), F23
+	fmul(24,13,23)
+	fsub(22,22,24)
+	FMOVQ 896(R19), F24
+	fmul(25,13,24)
+	fmul(26,17,21)
 	fsub(25,25,26)
-	FMOVQ 832(R19), F26
-	fmul(27,6,26)
-	FMOVQ 768(R19), F28
-	fmul(29,5,28)
-	fsub(27,27,29)
-	FMOVQ 704(R19), F29
-	fmul(30,5,29)
-	fmul(31,9,26)
-	fsub(30,30,31)
-	fmul(31,9,28)
-	fmul(7,6,29)
-	fsub(7,31,7)
-	fsub(21,21,27)
-	fsub(24,24,30)
-	fsub(7,25,7)
-	fadd(17,17,21)
-	fadd(18,18,24)
-	fadd(7,19,7)
+	fmul(26,17,23)
+	fmul(27,14,24)
+	fsub(26,26,27)
+	PRFM 768(R26), PLDL1KEEP
+	FMOVQ 832(R19), F27
+	fmul(28,7,27)
+	FMOVQ 768(R19), F29
+	fmul(30,6,29)
+	fsub(28,28,30)
+	FMOVQ 704(R19), F30
+	fmul(31,6,30)
+	fmul(8,10,27)
+	fsub(8,31,8)
+	fmul(31,10,29)
+	fmul(0,7,30)
+	fsub(0,31,0)
+	fsub(22,22,28)
+	fsub(8,25,8)
+	fsub(0,26,0)
+	fadd(18,18,22)
+	fadd(8,19,8)
+	fadd(0,20,0)
 	FMOVQ 128(R19), F19
-	fmul(17,17,19)
-	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 192(R19), F21
-	fmul(18,18,21)
-	fadd(17,17,18)
+	fmul(18,18,19)
+	FMOVQ 192(R19), F20
+	fmul(8,8,20)
+	fadd(8,18,8)
 	FMOVQ 256(R19), F18
-	fmul(7,7,18)
-	fadd(7,17,7)
-	FMOVQ 3968(R19), F17
-	fcmgt0(24,17)
+	fmul(0,0,18)
+	fadd(0,8,0)
+	FMOVQ 80(RSP), F8
+	fcmgt0(22,8)
+	PRFM 1024(R26), PLDL1KEEP
 	FMOVQ 2368(R19), F25
 	fcmgt0(25,25)
-	and16b(25,24,25)
-	FMOVQ 48(R24), F27
-	FMOVQ 2304(R19), F30
-	bsl(25,27,30)
-	FMOVQ 48(RSP), F27
-	FMOVQ 2240(R19), F30
-	bsl(24,27,30)
-	fmul(17,17,24)
-	FMOVQ 2432(R19), F24
-	fneg(24,24)
-	fcmgt(27,17,24)
-	bsl(27,17,24)
-	fadd(7,7,27)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 3904(R19), F17
-	fmul(7,17,7)
-	fsub(7,14,7)
-	fmaxnm(7,7,3)
-	fmul(7,7,25)
-	FMOVQ F7, 4032(R19)
-	fsub(7,7,14)
-	fmul(14,19,7)
-	fmul(17,21,7)
-	fmul(7,18,7)
-	fmul(18,28,7)
-	fmul(19,26,17)
+	and16b(22,22,25)
+	FMOVQ 2304(R19), F25
+	bsl(22,1,25)
+	fadd(0,0,8)
+	FMOVQ 3904(R19), F1
+	fmul(0,1,0)
+	fsub(0,15,0)
+	fmaxnm(0,0,5)
+	fmul(0,0,22)
+	FMOVQ F0, 4032(R19)
+	fsub(0,0,15)
+	fmul(1,19,0)
+	fmul(8,20,0)
+	fmul(0,18,0)
+	fmul(15,29,0)
+	fmul(18,27,8)
+	fsub(15,15,18)
+	fmul(18,27,1)
+	fmul(19,30,0)
 	fsub(18,18,19)
-	fmul(19,26,14)
-	fmul(21,29,7)
-	fsub(19,19,21)
-	fmul(21,29,17)
-	fmul(24,28,14)
-	fsub(21,21,24)
-	fmul(24,22,7)
-	fmul(25,20,17)
-	fsub(24,24,25)
-	fmul(20,20,14)
-	fmul(25,23,7)
-	PRFM 2304(R26), PLDL1KEEP
-	fsub(20,20,25)
-	fmul(23,23,17)
-	fmul(22,22,14)
-	fsub(22,23,22)
+	fmul(19,30,8)
+	fmul(20,29,1)
+	PRFM 512(R26), PLDL1KEEP
+	fsub(19,19,20)
+	fmul(20,23,0)
+	fmul(22,21,8)
+	fsub(20,20,22)
+	fmul(21,21,1)
+	fmul(22,24,0)
+	fsub(21,21,22)
+	fmul(22,24,8)
+	fmul(23,23,1)
+	fsub(22,22,23)
 	FMOVQ 1088(R19), F23
-	fmul(23,14,23)
-	FMOVQ 1152(R19), F25
-	fmul(25,17,25)
-	FMOVQ 1216(R19), F26
-	fmul(26,7,26)
-	fsub(8,8,23)
-	fsub(2,2,25)
-	fsub(4,4,26)
+	fmul(23,1,23)
+	FMOVQ 1152(R19), F24
+	fmul(24,8,24)
+	FMOVQ 1216(R19), F25
+	fmul(25,0,25)
+	fsub(9,9,23)
+	fsub(3,3,24)
+	fsub(4,4,25)
 	FMOVQ 1280(R19), F23
-	fmul(14,14,23)
+	fmul(1,1,23)
 	FMOVQ 1344(R19), F23
-	fmul(17,17,23)
+	fmul(8,8,23)
+	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 1408(R19), F23
-	fmul(7,7,23)
-	fadd(14,15,14)
-	fadd(10,10,17)
-	fadd(7,11,7)
-	PRFM 2048(R26), PLDL1KEEP
+	fmul(0,0,23)
+	fadd(1,16,1)
+	fadd(8,11,8)
+	fadd(0,12,0)
 	FMOVQ 1472(R19), F11
-	fmul(11,18,11)
-	FMOVQ 1664(R19), F15
-	fmul(17,19,15)
-	fadd(11,11,17)
-	FMOVQ 1728(R19), F17
-	fmul(23,21,17)
+	fmul(11,15,11)
+	FMOVQ 1664(R19), F12
+	fmul(16,18,12)
+	fadd(11,11,16)
+	FMOVQ 1728(R19), F16
+	fmul(23,19,16)
 	fadd(11,11,23)
-	fmul(15,18,15)
+	fmul(12,15,12)
 	FMOVQ 1536(R19), F23
-	fmul(23,19,23)
-	fadd(15,15,23)
+	fmul(23,18,23)
+	fadd(12,12,23)
 	FMOVQ 1792(R19), F23
-	fmul(25,21,23)
-	fadd(15,15,25)
-	fmul(17,18,17)
-	fmul(18,19,23)
-	fadd(17,17,18)
-	FMOVQ 1600(R19), F18
-	fmul(18,21,18)
-	fadd(17,17,18)
-	fsub(9,9,11)
-	fsub(6,6,15)
-	fsub(5,5,17)
+	fmul(24,19,23)
+	fadd(12,12,24)
+	fmul(15,15,16)
+	fmul(16,18,23)
+	fadd(15,15,16)
+	FMOVQ 1600(R19), F16
+	fmul(16,19,16)
 	PRFM 1280(R26), PLDL1KEEP
+	fadd(15,15,16)
+	fsub(10,10,11)
+	fsub(7,7,12)
+	fsub(6,6,15)
 	FMOVQ 1856(R19), F11
-	fmul(11,24,11)
-	FMOVQ 2048(R19), F15
-	fmul(17,20,15)
-	fadd(11,11,17)
-	FMOVQ 2112(R19), F17
-	fmul(18,22,17)
-	fadd(11,11,18)
-	fmul(15,24,15)
-	FMOVQ 1920(R19), F18
-	fmul(18,20,18)
-	fadd(15,15,18)
-	FMOVQ 2176(R19), F18
-	fmul(19,22,18)
-	fadd(15,15,19)
-	fmul(17,24,17)
-	fmul(18,20,18)
-	fadd(17,17,18)
-	FMOVQ 1984(R19), F18
-	fmul(18,22,18)
-	fadd(17,17,18)
-	fadd(11,16,11)
-	fadd(13,13,15)
+	fmul(11,20,11)
+	FMOVQ 2048(R19), F12
+	fmul(15,21,12)
+	fadd(11,11,15)
+	FMOVQ 2112(R19), F15
+	fmul(16,22,15)
+	fadd(11,11,16)
+	fmul(12,20,12)
+	FMOVQ 1920(R19), F16
+	fmul(16,21,16)
+	fadd(12,12,16)
+	FMOVQ 2176(R19), F16
+	fmul(18,22,16)
+	fadd(12,12,18)
+	fmul(15,20,15)
+	fmul(16,21,16)
+	fadd(15,15,16)
+	FMOVQ 1984(R19), F16
+	fmul(16,22,16)
 	PRFM 1536(R26), PLDL1KEEP
-	fadd(12,12,17)
-	orn(1,1,0)
-	FMOVQ 32(R24), F15
-	smax(1,1,15)
-	zip1(16,8,2)
-	zip1(17,4,3)
-	zip2(2,8,2)
-	zip2(4,4,3)
-	zip1(8,9,6)
-	zip1(18,5,3)
-	zip2(6,9,6)
-	zip2(5,5,3)
+	fadd(15,15,16)
+	fadd(11,17,11)
+	fadd(12,14,12)
+	fadd(13,13,15)
+	FMOVQ 144(RSP), F14
+	orn(2,2,14)
+	FMOVQ 48(R24), F15
+	smax(2,2,15)
+	zip1(16,9,3)
+	zip1(17,4,5)
+	zip2(3,9,3)
+	zip2(4,4,5)
+	zip1(9,10,7)
+	zip1(18,6,5)
+	zip2(7,10,7)
+	zip2(6,6,5)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,2,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,2,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,2,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,2,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F16, F17), 0(R0)
-	FSTPD (F8, F18), 16(R0)
-	zip2d(9,16,17)
-	zip2d(8,8,18)
-	FSTPQ (F9, F8), 0(R1)
-	FSTPD (F2, F4), 0(R2)
-	FSTPD (F6, F5), 16(R2)
-	zip2d(2,2,4)
-	zip2d(4,6,5)
-	FSTPQ (F2, F4), 0(R3)
+	FSTPD (F9, F18), 16(R0)
+	zip2d(10,16,17)
+	zip2d(9,9,18)
+	FSTPQ (F10, F9), 0(R1)
+	FSTPD (F3, F4), 0(R2)
+	FSTPD (F7, F6), 16(R2)
+	zip2d(3,3,4)
+	zip2d(4,7,6)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 64(R19), F1
-	orn(0,1,0)
-	smax(0,0,15)
-	zip1(1,14,10)
-	zip1(2,7,3)
-	zip2(4,14,10)
-	zip2(5,7,3)
-	zip1(6,11,13)
-	zip1(7,12,3)
-	zip2(8,11,13)
-	zip2(3,12,3)
+	FSTPQ (F3, F4), 0(R3)
+	FMOVQ 64(R19), F2
+	orn(2,2,14)
+	smax(2,2,15)
+	zip1(3,1,8)
+	zip1(4,0,5)
+	zip2(1,1,8)
+	zip2(0,0,5)
+	zip1(6,11,12)
+	zip1(7,13,5)
+	zip2(8,11,12)
+	zip2(5,13,5)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,0,0)
+	smov(0,2,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,0,1)
+	smov(1,2,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,0,2)
+	smov(2,2,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,0,3)
+	smov(3,2,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F2), 0(R0)
+	FSTPD (F3, F4), 0(R0)
 	FSTPD (F6, F7), 16(R0)
-	zip2d(1,1,2)
-	zip2d(2,6,7)
-	FSTPQ (F1, F2), 0(R1)
-	FSTPD (F4, F5), 0(R2)
-	FSTPD (F8, F3), 16(R2)
-	zip2d(1,4,5)
-	zip2d(2,8,3)
-	FSTPQ (F1, F2), 0(R3)
+	zip2d(3,3,4)
+	zip2d(4,6,7)
+	FSTPQ (F3, F4), 0(R1)
+	FSTPD (F1, F0), 0(R2)
+	FSTPD (F8, F5), 16(R2)
+	zip2d(0,1,0)
+	zip2d(1,8,5)
+	FSTPQ (F0, F1), 0(R3)
 done:
 	RET
 
@@ -5104,7 +5300,7 @@ DATA iterateContacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(iterateContacts1Constants,32,0xffffffff)
 SPLAT(iterateContacts1Constants,48,0x3f800000)
 GLOBL iterateContacts1Constants<>(SB), RODATA|NOPTR, $64
-TEXT ·IterateContacts1NEON(SB), 0, $376-32
+TEXT ·IterateContacts1NEON(SB), 0, $408-32
 	MOVD count+0(FP), R23
 	MOVD $iterateContacts1Constants<>(SB), R24
 	MOVD ZR, R25
@@ -5124,803 +5320,786 @@ next:
 	ADD R25, R26
 	PRFM 0(R26), PLDL1KEEP
 	FMOVQ 4032(R19), F0
+	FMOVQ 0(R19), F1
+	movi0(2)
+	smax(3,1,2)
+	MOVD velocities+16(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
 	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 4048(R19), F1
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	FMOVQ 64(R19), F3
+	smax(12,3,2)
+	MOVD velocities+16(FP), R16
+	smov(0,12,0)
+	ADD R0<<5, R16, R0
+	smov(1,12,1)
+	ADD R1<<5, R16, R1
+	smov(2,12,2)
+	ADD R2<<5, R16, R2
+	smov(3,12,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F13, F14)
+	FLDPQ 0(R1), (F15, F16)
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 0(R3), (F19, F20)
+	zip1(12,5,7)
+	zip1(21,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
 	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 3008(R19), F2
-	FMOVQ 3072(R19), F3
-	FMOVQ 0(R19), F4
-	movi0(5)
-	smax(6,4,5)
-	MOVD velocities+16(FP), R16
-	smov(0,6,0)
-	ADD R0<<5, R16, R0
-	smov(1,6,1)
-	ADD R1<<5, R16, R1
-	smov(2,6,2)
-	ADD R2<<5, R16, R2
-	smov(3,6,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F7, F8)
+	zip1(9,14,16)
+	zip1(11,18,20)
+	zip2(14,14,16)
+	zip2(16,18,20)
+	zip1d(18,12,21)
+	zip2d(12,12,21)
+	zip1d(5,5,7)
+	zip1d(7,9,11)
+	zip2d(9,9,11)
+	zip1d(11,14,16)
+	FMOVQ 1024(R19), F14
+	fmul(16,9,14)
+	FMOVQ 960(R19), F20
+	fmul(21,11,20)
+	VDUP R23, V22.S4
+	FMOVQ 16(R24), F23
+	cmgt(22,22,23)
 	PRFM 512(R26), PLDL1KEEP
-	FLDPQ 0(R1), (F9, F10)
-	FLDPQ 0(R2), (F11, F12)
-	FLDPQ 0(R3), (F13, F14)
-	FMOVQ 64(R19), F6
-	smax(15,6,5)
+	FMOVQ 16(R19), F23
+	and16b(24,23,22)
+	smax(24,24,2)
 	MOVD velocities+16(FP), R16
-	smov(0,15,0)
+	smov(0,24,0)
 	ADD R0<<5, R16, R0
-	smov(1,15,1)
+	smov(1,24,1)
 	ADD R1<<5, R16, R1
-	smov(2,15,2)
+	smov(2,24,2)
 	ADD R2<<5, R16, R2
-	smov(3,15,3)
+	smov(3,24,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F16, F17)
-	FLDPQ 0(R1), (F18, F19)
-	FLDPQ 0(R2), (F20, F21)
-	FLDPQ 0(R3), (F22, F23)
-	zip1(15,7,9)
-	zip2(7,7,9)
-	zip1(9,11,13)
-	zip2(11,11,13)
-	zip1d(7,7,11)
-	zip1d(11,15,9)
-	PRFM 64(R26), PLDL1KEEP
-	zip2d(9,15,9)
-	zip1(13,8,10)
+	FLDPQ 0(R0), (F25, F26)
+	FLDPQ 0(R1), (F27, F28)
+	FLDPQ 0(R2), (F29, F30)
+	FLDPQ 0(R3), (F31, F23)
+	fsub(16,16,21)
+	zip1(21,4,6)
+	zip2(4,4,6)
+	zip1(6,8,10)
 	zip2(8,8,10)
-	zip1(10,12,14)
-	zip2(12,12,14)
-	zip1d(8,8,12)
-	zip1d(12,13,10)
-	zip2d(10,13,10)
-	zip1(13,16,18)
-	zip2(14,16,18)
-	zip1(15,20,22)
-	zip2(16,20,22)
-	zip1d(14,14,16)
-	zip1d(16,13,15)
-	PRFM 832(R26), PLDL1KEEP
-	zip2d(13,13,15)
+	zip1d(4,4,8)
+	FMOVQ 896(R19), F8
+	fmul(10,11,8)
+	zip1d(24,21,6)
+	zip2d(6,21,6)
+	zip1(21,13,15)
+	zip2(13,13,15)
+	PRFM 3840(R26), PLDL1KEEP
 	zip1(15,17,19)
 	zip2(17,17,19)
-	zip1(18,21,23)
-	zip2(19,21,23)
-	zip1d(17,17,19)
-	zip1d(19,15,18)
-	zip2d(15,15,18)
-	fsub(18,16,11)
-	FMOVQ 3024(R19), F20
-	FMOVQ 3088(R19), F21
-	fsub(22,13,9)
-	fsub(23,14,7)
-	FMOVQ 1024(R19), F24
-	fmul(25,15,24)
-	PRFM 1088(R26), PLDL1KEEP
-	FMOVQ 960(R19), F26
-	fmul(27,17,26)
-	fsub(25,25,27)
-	FMOVQ 896(R19), F27
-	fmul(28,17,27)
-	fmul(29,19,24)
-	fsub(28,28,29)
-	fmul(29,19,26)
-	fmul(30,15,27)
-	fsub(29,29,30)
-	FMOVQ 832(R19), F30
-	fmul(31,10,30)
-	FMOVQ 768(R19), F6
-	fmul(4,8,6)
-	fsub(4,31,4)
-	fsub(4,25,4)
-	fadd(4,18,4)
-	FMOVQ 704(R19), F18
-	fmul(25,8,18)
-	fmul(31,12,30)
-	fsub(25,25,31)
-	fsub(25,28,25)
-	fadd(22,22,25)
-	PRFM 576(R26), PLDL1KEEP
-	fmul(25,12,6)
-	fmul(28,10,18)
-	fsub(25,25,28)
-	fsub(25,29,25)
-	fadd(23,23,25)
-	VDUP R23, V25.S4
-	FMOVQ 16(R24), F28
-	cmgt(25,25,28)
-	FMOVQ 16(R19), F28
-	and16b(29,28,25)
-	smax(29,29,5)
-	MOVD velocities+16(FP), R16
-	smov(0,29,0)
-	ADD R0<<5, R16, R0
-	smov(1,29,1)
-	ADD R1<<5, R16, R1
-	smov(2,29,2)
-	ADD R2<<5, R16, R2
-	smov(3,29,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F31, F28)
-	FMOVQ F17, 80(RSP)
-	FMOVQ 0(R1), F17
-	FMOVQ F15, 96(RSP)
-	FMOVQ 16(R1), F15
-	FMOVQ F19, 112(RSP)
-	FLDPQ 0(R2), (F19, F27)
-	FLDPQ 0(R3), (F24, F26)
-	zip1(29,31,17)
-	zip2(17,31,17)
-	zip1(31,19,24)
-	zip2(19,19,24)
-	PRFM 3840(R26), PLDL1KEEP
-	zip1d(17,17,19)
-	zip1d(19,29,31)
-	zip2d(24,29,31)
-	zip1(29,28,15)
-	zip2(15,28,15)
-	zip1(28,27,26)
-	zip2(26,27,26)
-	zip1d(15,15,26)
-	zip1d(26,29,28)
-	zip2d(27,29,28)
-	FMOVQ 80(R19), F28
-	and16b(29,28,25)
-	smax(29,29,5)
-	MOVD velocities+16(FP), R16
-	smov(0,29,0)
-	ADD R0<<5, R16, R0
-	smov(1,29,1)
-	ADD R1<<5, R16, R1
-	smov(2,29,2)
-	ADD R2<<5, R16, R2
-	smov(3,29,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F31, F28)
-	FMOVQ F25, 128(RSP)
-	FMOVQ 0(R1), F25
-	FMOVQ F8, 144(RSP)
-	FMOVQ 16(R1), F8
-	FMOVQ F10, 160(RSP)
-	FLDPQ 0(R2), (F10, F18)
-	FLDPQ 0(R3), (F30, F6)
+	zip1d(13,13,17)
+	FMOVQ 80(R19), F17
+	and16b(19,17,22)
+	smax(19,19,2)
+	zip1d(17,21,15)
+	zip2d(15,21,15)
+	fsub(21,17,24)
+	FMOVQ F22, 80(RSP)
+	fsub(22,15,6)
+	fsub(3,13,4)
+	fmul(1,7,14)
+	fsub(1,10,1)
+	fmul(10,7,20)
+	FMOVQ F11, 96(RSP)
+	fmul(11,9,8)
+	fsub(10,10,11)
+	FMOVQ 832(R19), F11
+	FMOVQ F9, 112(RSP)
+	fmul(9,12,11)
+	FMOVQ F7, 128(RSP)
+	FMOVQ 768(R19), F7
+	fmul(8,5,7)
+	fsub(8,9,8)
+	fsub(8,16,8)
+	fadd(8,21,8)
 	PRFM 2048(R26), PLDL1KEEP
-	zip1(29,31,25)
-	zip2(25,31,25)
-	zip1(31,10,30)
-	zip2(10,10,30)
-	zip1d(10,25,10)
-	zip1d(25,29,31)
-	zip2d(29,29,31)
-	zip1(30,28,8)
-	zip2(8,28,8)
-	zip1(28,18,6)
-	zip2(6,18,6)
-	zip1d(6,8,6)
-	zip1d(8,30,28)
-	zip2d(18,30,28)
-	fsub(28,25,19)
-	fsub(30,29,24)
-	fsub(31,10,17)
-	FMOVQ F10, 176(RSP)
-	FMOVQ 1040(R19), F10
-	FMOVQ F17, 192(RSP)
-	fmul(17,18,10)
+	FMOVQ 704(R19), F9
+	fmul(16,5,9)
+	fmul(21,18,11)
+	fsub(16,16,21)
+	fsub(1,1,16)
+	fadd(1,22,1)
+	fmul(16,18,7)
+	fmul(21,12,9)
+	fsub(16,16,21)
+	fsub(10,10,16)
+	fadd(3,3,10)
+	FMOVQ 2432(R19), F10
+	fneg(10,10)
+	FMOVQ 3968(R19), F16
+	FMOVQ 48(RSP), F21
+	fadd(22,16,21)
+	fcmlt0(22,22)
+	FMOVQ F5, 144(RSP)
+	FMOVQ 2368(R19), F5
+	fcmgt0(5,5)
+	and16b(22,22,5)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ F29, 208(RSP)
-	FMOVQ 976(R19), F29
-	FMOVQ F24, 224(RSP)
-	fmul(24,6,29)
-	fsub(17,17,24)
-	FMOVQ 912(R19), F24
-	FMOVQ F6, 240(RSP)
-	fmul(6,6,24)
-	fmul(10,8,10)
-	fsub(6,6,10)
-	fmul(10,8,29)
-	FMOVQ F18, 256(RSP)
-	fmul(18,18,24)
-	fsub(10,10,18)
-	FMOVQ 848(R19), F18
-	FMOVQ F8, 272(RSP)
-	fmul(8,27,18)
-	FMOVQ 784(R19), F24
-	fmul(29,15,24)
-	fsub(8,8,29)
+	bic(16,16,22)
+	FMOVQ 128(R19), F22
+	fmul(14,8,22)
+	FMOVQ 192(R19), F20
+	FMOVQ F12, 160(RSP)
+	fmul(12,1,20)
+	fadd(12,14,12)
+	FMOVQ 256(R19), F14
+	fmul(9,3,14)
+	fadd(9,12,9)
+	fcmgt0(12,16)
+	FMOVQ 64(RSP), F11
+	FMOVQ 2240(R19), F7
+	bsl(12,11,7)
+	fmul(7,16,12)
+	fcmgt(12,7,10)
+	bsl(12,7,10)
+	fadd(7,9,12)
+	FMOVQ 4048(R19), F9
+	fcmgt0(10,12)
+	and16b(5,10,5)
+	FMOVQ 48(R24), F10
+	FMOVQ 2304(R19), F12
+	bsl(5,10,12)
 	PRFM 256(R26), PLDL1KEEP
-	fsub(8,17,8)
-	fadd(8,28,8)
-	FMOVQ 720(R19), F17
-	fmul(28,15,17)
-	fmul(29,26,18)
-	fsub(28,28,29)
-	fsub(6,6,28)
-	fadd(6,30,6)
-	fmul(28,26,24)
-	fmul(29,27,17)
-	fsub(28,28,29)
-	fsub(10,10,28)
-	fadd(10,31,10)
-	FMOVQ 2432(R19), F28
-	fneg(28,28)
-	FMOVQ 3968(R19), F29
-	FMOVQ 48(RSP), F30
-	fadd(31,29,30)
-	fcmlt0(31,31)
-	FMOVQ F15, 288(RSP)
-	FMOVQ 2368(R19), F15
-	fcmgt0(15,15)
-	and16b(31,31,15)
-	bic(29,29,31)
-	FMOVQ 128(R19), F31
-	fmul(17,4,31)
-	FMOVQ F27, 304(RSP)
-	FMOVQ 192(R19), F27
-	fmul(18,22,27)
-	fadd(17,17,18)
+	FMOVQ 3904(R19), F12
+	fmul(7,12,7)
+	fsub(7,0,7)
+	fmaxnm(7,7,2)
+	fmul(5,7,5)
+	zip1(7,25,27)
+	zip2(12,25,27)
+	zip1(16,29,31)
+	zip2(25,29,31)
+	zip1d(12,12,25)
+	zip1d(25,7,16)
+	zip2d(7,7,16)
+	zip1(16,26,28)
+	zip2(26,26,28)
+	zip1(27,30,23)
+	zip2(23,30,23)
+	zip1d(23,26,23)
+	zip1d(26,16,27)
+	PRFM 64(R26), PLDL1KEEP
+	zip2d(16,16,27)
+	MOVD velocities+16(FP), R16
+	smov(0,19,0)
+	ADD R0<<5, R16, R0
+	smov(1,19,1)
+	ADD R1<<5, R16, R1
+	smov(2,19,2)
+	ADD R2<<5, R16, R2
+	smov(3,19,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F27, F28)
+	FLDPQ 0(R1), (F29, F30)
+	FMOVQ 0(R2), F31
+	FMOVQ F18, 176(RSP)
+	FMOVQ 16(R2), F18
+	FMOVQ F13, 192(RSP)
+	FMOVQ 0(R3), F13
+	FMOVQ F4, 208(RSP)
+	FMOVQ 16(R3), F4
+	zip1(19,27,29)
+	zip2(27,27,29)
+	FMOVQ F5, 4032(R19)
+	zip1(29,31,13)
+	zip2(13,31,13)
+	zip1d(13,27,13)
+	zip1d(27,19,29)
+	zip2d(19,19,29)
+	PRFM 832(R26), PLDL1KEEP
+	zip1(29,28,30)
+	zip2(28,28,30)
+	zip1(30,18,4)
+	zip2(4,18,4)
+	zip1d(4,28,4)
+	zip1d(18,29,30)
+	zip2d(28,29,30)
+	fsub(29,27,25)
+	fsub(30,19,7)
+	fsub(31,13,12)
+	FMOVQ F13, 224(RSP)
+	FMOVQ 1040(R19), F13
+	FMOVQ F12, 240(RSP)
+	fmul(12,28,13)
+	FMOVQ F19, 256(RSP)
+	FMOVQ 976(R19), F19
+	FMOVQ F7, 272(RSP)
+	fmul(7,4,19)
+	FMOVQ F27, 288(RSP)
+	FMOVQ 3008(R19), F27
+	PRFM 1088(R26), PLDL1KEEP
+	FMOVQ F25, 304(RSP)
+	FMOVQ 3072(R19), F25
+	fsub(7,12,7)
+	FMOVQ 912(R19), F12
+	FMOVQ F4, 320(RSP)
+	fmul(4,4,12)
+	fmul(13,18,13)
+	fsub(4,4,13)
+	fmul(13,18,19)
+	FMOVQ F28, 336(RSP)
+	fmul(28,28,12)
+	fsub(13,13,28)
+	FMOVQ 848(R19), F28
+	FMOVQ F18, 352(RSP)
+	fmul(18,16,28)
+	FMOVQ 784(R19), F12
+	fmul(19,23,12)
+	fsub(18,18,19)
+	fsub(7,7,18)
+	fadd(7,29,7)
+	FMOVQ 720(R19), F18
+	fmul(19,23,18)
+	fmul(29,26,28)
+	fsub(19,19,29)
+	PRFM 576(R26), PLDL1KEEP
+	fsub(4,4,19)
+	fadd(4,30,4)
+	fmul(19,26,12)
+	fmul(29,16,18)
+	fsub(19,19,29)
+	fsub(13,13,19)
+	fadd(13,31,13)
+	FMOVQ 2448(R19), F19
+	fneg(19,19)
+	FMOVQ 3984(R19), F29
+	fadd(21,29,21)
+	fcmlt0(21,21)
+	FMOVQ 2384(R19), F30
+	fcmgt0(30,30)
+	and16b(21,21,30)
+	bic(21,29,21)
+	FMOVQ 144(R19), F29
+	fmul(31,7,29)
+	FMOVQ F23, 368(RSP)
+	FMOVQ 208(R19), F23
+	FMOVQ F16, 384(RSP)
+	fmul(16,4,23)
+	fadd(16,31,16)
+	FMOVQ 272(R19), F31
+	FMOVQ F26, 400(RSP)
+	fmul(26,13,31)
 	PRFM 3904(R26), PLDL1KEEP
-	FMOVQ 256(R19), F18
-	fmul(24,23,18)
-	fadd(17,17,24)
-	fcmgt0(24,29)
-	and16b(15,24,15)
-	FMOVQ F26, 320(RSP)
-	FMOVQ 48(R24), F26
-	FMOVQ F25, 336(RSP)
-	FMOVQ 2304(R19), F25
-	bsl(15,26,25)
-	FMOVQ 64(RSP), F25
-	FMOVQ F19, 352(RSP)
-	FMOVQ 2240(R19), F19
-	bsl(24,25,19)
-	fmul(19,29,24)
-	fcmgt(24,19,28)
-	bsl(24,19,28)
-	fadd(17,17,24)
-	FMOVQ 3904(R19), F19
-	fmul(17,19,17)
-	fsub(17,0,17)
-	fmaxnm(17,17,5)
-	fmul(15,17,15)
-	FMOVQ F15, 4032(R19)
-	FMOVQ 2448(R19), F17
-	fneg(17,17)
-	FMOVQ 3984(R19), F19
-	fadd(24,19,30)
-	fcmlt0(24,24)
-	FMOVQ 2384(R19), F28
-	fcmgt0(28,28)
-	and16b(24,24,28)
+	fadd(16,16,26)
+	fcmgt0(26,21)
+	FMOVQ 2256(R19), F18
+	bsl(26,11,18)
+	fmul(11,21,26)
+	fcmgt(18,11,19)
+	bsl(18,11,19)
+	fadd(11,16,18)
+	fcmgt0(16,18)
+	and16b(16,16,30)
+	FMOVQ 2320(R19), F18
+	bsl(16,10,18)
+	FMOVQ 3920(R19), F18
+	fmul(11,18,11)
+	fsub(11,9,11)
+	fmaxnm(11,11,2)
+	fmul(11,11,16)
 	PRFM 2112(R26), PLDL1KEEP
-	bic(19,19,24)
-	FMOVQ 144(R19), F24
-	fmul(29,8,24)
-	FMOVQ 208(R19), F30
-	fmul(30,6,30)
-	fadd(29,29,30)
-	FMOVQ 272(R19), F30
-	fmul(30,10,30)
-	fadd(29,29,30)
-	fcmgt0(30,19)
-	and16b(28,30,28)
-	FMOVQ 2320(R19), F24
-	bsl(28,26,24)
-	FMOVQ 2256(R19), F24
-	bsl(30,25,24)
-	fmul(19,19,30)
-	fcmgt(24,19,17)
-	bsl(24,19,17)
-	fadd(17,29,24)
-	FMOVQ 3920(R19), F19
-	fmul(17,19,17)
-	fsub(17,1,17)
-	fmaxnm(17,17,5)
-	fmul(17,17,28)
-	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ F17, 4048(R19)
-	fsub(0,15,0)
+	FMOVQ F11, 4048(R19)
+	FMOVQ 3024(R19), F16
+	FMOVQ 3088(R19), F18
+	fsub(0,5,0)
 	FMOVQ 2752(R19), F19
-	fmul(15,15,19)
+	fmul(5,5,19)
 	FMOVQ 320(R19), F19
-	fmul(24,4,19)
-	FMOVQ 512(R19), F25
-	fmul(4,4,25)
-	FMOVQ 384(R19), F28
-	fmul(29,22,28)
-	fadd(24,24,29)
-	FMOVQ 576(R19), F29
-	fmul(22,22,29)
-	fadd(4,4,22)
-	FMOVQ 448(R19), F22
-	fmul(30,23,22)
-	fadd(24,24,30)
-	PRFM 320(R26), PLDL1KEEP
-	FMOVQ 640(R19), F30
-	fmul(23,23,30)
-	fadd(4,4,23)
-	FMOVQ 2880(R19), F23
-	fsub(23,24,23)
-	FMOVQ 2944(R19), F24
-	fsub(4,4,24)
-	FMOVQ 4288(R19), F24
-	fmul(24,24,0)
-	fadd(23,23,24)
-	FMOVQ 4352(R19), F24
-	fmul(24,24,0)
-	fadd(4,4,24)
-	FMOVQ 4096(R19), F24
-	fmul(24,24,23)
-	FMOVQ 4160(R19), F5
-	fmul(30,5,4)
-	fadd(24,24,30)
-	fsub(24,2,24)
-	fmul(5,5,23)
-	FMOVQ 2816(R19), F30
-	fmul(23,23,30)
-	fsub(23,2,23)
-	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ F12, 368(RSP)
-	FMOVQ 4224(R19), F12
-	fmul(12,12,4)
-	fadd(5,5,12)
-	fsub(5,3,5)
-	fmul(4,4,30)
-	fsub(4,3,4)
-	fmul(12,24,24)
-	fmul(30,5,5)
-	fadd(12,12,30)
-	fsqrt(12,12)
-	fcmgt(12,15,12)
-	fmul(30,23,23)
-	fmul(29,4,4)
-	fadd(29,30,29)
-	fsqrt(29,29)
-	fdiv(15,15,29)
-	fminnm(15,15,26)
-	fmul(23,23,15)
-	fmul(4,4,15)
-	bit(23,24,12)
-	bsl(12,5,4)
-	PRFM 4096(R26), PLDL1KEEP
-	FMOVQ F23, 3008(R19)
-	FMOVQ F12, 3072(R19)
-	fsub(2,23,2)
-	fsub(3,12,3)
-	fsub(1,17,1)
-	FMOVQ 2768(R19), F4
-	fmul(4,17,4)
-	FMOVQ 336(R19), F5
-	fmul(12,8,5)
-	FMOVQ 528(R19), F15
-	fmul(8,8,15)
-	FMOVQ 400(R19), F17
-	fmul(23,6,17)
-	fadd(12,12,23)
-	FMOVQ 592(R19), F23
-	fmul(6,6,23)
-	fadd(6,8,6)
-	FMOVQ 464(R19), F8
-	fmul(24,10,8)
-	fadd(12,12,24)
-	FMOVQ 656(R19), F24
-	fmul(10,10,24)
-	fadd(6,6,10)
-	FMOVQ 2896(R19), F10
-	fsub(10,12,10)
-	FMOVQ 2960(R19), F12
-	fsub(6,6,12)
-	FMOVQ 4304(R19), F12
-	fmul(12,12,1)
-	fadd(10,10,12)
-	FMOVQ 4368(R19), F12
-	fmul(12,12,1)
-	PRFM 4352(R26), PLDL1KEEP
-	fadd(6,6,12)
-	FMOVQ 4112(R19), F12
-	fmul(12,12,10)
-	FMOVQ 4176(R19), F29
-	fmul(30,29,6)
-	fadd(12,12,30)
-	fsub(12,20,12)
-	fmul(29,29,10)
-	FMOVQ 2832(R19), F30
-	fmul(10,10,30)
-	fsub(10,20,10)
-	FMOVQ 4240(R19), F24
-	fmul(24,24,6)
-	fadd(24,29,24)
-	fsub(24,21,24)
-	fmul(6,6,30)
-	fsub(6,21,6)
-	fmul(29,12,12)
-	PRFM 3072(R26), PLDL1KEEP
-	fmul(30,24,24)
-	fadd(29,29,30)
-	fsqrt(29,29)
-	fcmgt(29,4,29)
-	fmul(30,10,10)
-	fmul(23,6,6)
-	fadd(23,30,23)
-	fsqrt(23,23)
-	fdiv(4,4,23)
-	fminnm(4,4,26)
-	fmul(10,10,4)
-	fmul(4,6,4)
-	bit(10,12,29)
-	bsl(29,24,4)
-	FMOVQ F10, 3024(R19)
-	FMOVQ F29, 3088(R19)
-	fsub(4,10,20)
-	fsub(6,29,21)
-	fmul(10,31,0)
-	fmul(12,27,0)
-	fmul(0,18,0)
-	PRFM 2560(R26), PLDL1KEEP
-	fmul(18,19,2)
-	fmul(19,28,2)
-	fmul(2,22,2)
-	fmul(20,3,25)
-	fadd(18,18,20)
-	fadd(10,10,18)
-	FMOVQ 576(R19), F18
-	fmul(18,3,18)
-	fadd(18,19,18)
-	fadd(12,12,18)
-	FMOVQ 640(R19), F18
-	fmul(3,3,18)
-	fadd(2,2,3)
-	fadd(0,0,2)
-	FMOVQ 768(R19), F2
-	fmul(3,2,0)
-	FMOVQ 832(R19), F18
-	fmul(19,18,12)
-	fsub(3,3,19)
-	fmul(18,18,10)
-	FMOVQ 704(R19), F19
-	fmul(20,19,0)
-	fsub(18,18,20)
-	fmul(19,19,12)
-	fmul(2,2,10)
-	PRFM 2880(R26), PLDL1KEEP
-	fsub(2,19,2)
-	FMOVQ 960(R19), F19
-	fmul(20,19,0)
-	FMOVQ 1024(R19), F21
-	fmul(22,21,12)
-	fsub(20,20,22)
-	fmul(21,21,10)
-	FMOVQ 896(R19), F22
-	fmul(23,22,0)
-	fsub(21,21,23)
-	fmul(22,22,12)
-	fmul(19,19,10)
-	fsub(19,22,19)
-	FMOVQ 1088(R19), F22
-	fmul(22,10,22)
-	fsub(11,11,22)
-	FMOVQ 1280(R19), F22
-	fmul(10,10,22)
-	fadd(10,16,10)
-	FMOVQ 1152(R19), F16
-	fmul(16,12,16)
-	fsub(9,9,16)
-	FMOVQ 1344(R19), F16
-	fmul(12,12,16)
-	fadd(12,13,12)
-	FMOVQ 1216(R19), F13
-	fmul(13,0,13)
-	fsub(7,7,13)
-	FMOVQ 1408(R19), F13
-	fmul(0,0,13)
-	PRFM 4160(R26), PLDL1KEEP
-	fadd(0,14,0)
-	FMOVQ 1472(R19), F13
-	fmul(13,3,13)
-	FMOVQ 1664(R19), F14
-	fmul(16,18,14)
-	fadd(13,13,16)
-	FMOVQ 1728(R19), F16
-	fmul(22,2,16)
-	fadd(13,13,22)
-	FMOVQ 368(RSP), F22
-	fsub(13,22,13)
-	fmul(14,3,14)
-	fmul(3,3,16)
-	FMOVQ 1536(R19), F16
-	fmul(16,18,16)
-	fadd(14,14,16)
-	FMOVQ 1792(R19), F16
-	fmul(18,18,16)
-	fadd(3,3,18)
-	fmul(16,2,16)
-	fadd(14,14,16)
-	FMOVQ 160(RSP), F16
-	fsub(14,16,14)
-	FMOVQ 1600(R19), F16
-	fmul(2,2,16)
-	fadd(2,3,2)
-	FMOVQ 144(RSP), F3
-	fsub(2,3,2)
-	FMOVQ 144(R19), F3
-	fmul(3,3,1)
-	PRFM 4416(R26), PLDL1KEEP
-	FMOVQ 208(R19), F16
-	fmul(16,16,1)
-	FMOVQ 272(R19), F18
-	fmul(1,18,1)
-	fmul(5,5,4)
-	fmul(17,17,4)
-	fmul(4,8,4)
-	fmul(8,6,15)
-	fadd(5,5,8)
-	fadd(3,3,5)
-	FMOVQ 592(R19), F5
-	fmul(5,6,5)
-	fadd(5,17,5)
-	fadd(5,16,5)
-	FMOVQ 656(R19), F8
-	fmul(6,6,8)
-	fadd(4,4,6)
-	fadd(1,1,4)
-	FMOVQ 784(R19), F4
-	fmul(6,4,1)
-	FMOVQ 848(R19), F8
-	fmul(15,8,5)
-	fsub(6,6,15)
-	fmul(8,8,3)
-	FMOVQ 720(R19), F15
-	fmul(16,15,1)
-	fsub(8,8,16)
-	fmul(15,15,5)
-	PRFM 3136(R26), PLDL1KEEP
-	fmul(4,4,3)
-	fsub(4,15,4)
-	FMOVQ 976(R19), F15
-	fmul(16,15,1)
-	FMOVQ 1040(R19), F17
-	fmul(18,17,5)
-	fsub(16,16,18)
-	fmul(17,17,3)
-	FMOVQ 912(R19), F18
-	fmul(22,18,1)
-	fsub(17,17,22)
-	fmul(18,18,5)
-	fmul(15,15,3)
-	fsub(15,18,15)
-	FMOVQ 1104(R19), F18
-	fmul(18,3,18)
-	FMOVQ 352(RSP), F22
-	fsub(18,22,18)
-	FMOVQ 1296(R19), F22
-	fmul(3,3,22)
-	FMOVQ 336(RSP), F22
-	fadd(3,22,3)
-	FMOVQ 1168(R19), F22
-	fmul(22,5,22)
-	FMOVQ 224(RSP), F23
-	fsub(22,23,22)
-	FMOVQ 1360(R19), F23
-	fmul(5,5,23)
-	FMOVQ 208(RSP), F23
-	fadd(5,23,5)
-	FMOVQ 1232(R19), F23
-	fmul(23,1,23)
-	PRFM 2624(R26), PLDL1KEEP
-	FMOVQ 192(RSP), F24
-	fsub(23,24,23)
-	FMOVQ 1424(R19), F24
-	fmul(1,1,24)
-	FMOVQ 176(RSP), F24
-	fadd(1,24,1)
-	FMOVQ 1488(R19), F24
-	fmul(24,6,24)
-	FMOVQ 1680(R19), F25
-	fmul(26,8,25)
-	fadd(24,24,26)
-	FMOVQ 1744(R19), F26
-	fmul(27,4,26)
-	fadd(24,24,27)
-	FMOVQ 320(RSP), F27
-	fsub(24,27,24)
-	fmul(25,6,25)
-	fmul(6,6,26)
-	FMOVQ 1552(R19), F26
-	fmul(26,8,26)
-	fadd(25,25,26)
-	FMOVQ 1808(R19), F26
+	fmul(21,8,19)
+	FMOVQ 512(R19), F26
 	fmul(8,8,26)
-	fadd(6,6,8)
-	fmul(8,4,26)
-	fadd(8,25,8)
-	FMOVQ 304(RSP), F25
-	fsub(8,25,8)
-	FMOVQ 1616(R19), F25
+	FMOVQ 384(R19), F30
+	fmul(28,1,30)
+	fadd(21,21,28)
+	FMOVQ 576(R19), F28
+	fmul(1,1,28)
+	fadd(1,8,1)
+	FMOVQ 448(R19), F8
+	fmul(12,3,8)
+	fadd(12,21,12)
+	FMOVQ 640(R19), F21
+	fmul(3,3,21)
+	fadd(1,1,3)
+	PRFM 2368(R26), PLDL1KEEP
+	FMOVQ 2880(R19), F3
+	fsub(3,12,3)
+	FMOVQ 2944(R19), F12
+	fsub(1,1,12)
+	FMOVQ 4288(R19), F12
+	fmul(12,12,0)
+	fadd(3,3,12)
+	FMOVQ 4352(R19), F12
+	fmul(12,12,0)
+	fadd(1,1,12)
+	FMOVQ 4096(R19), F12
+	fmul(12,12,3)
+	FMOVQ 4160(R19), F31
+	fmul(23,31,1)
+	fadd(12,12,23)
+	fsub(12,27,12)
+	fmul(23,31,3)
+	FMOVQ 2816(R19), F31
+	fmul(3,3,31)
+	fsub(3,27,3)
+	FMOVQ 4224(R19), F29
+	fmul(29,29,1)
+	fadd(23,23,29)
+	fsub(23,25,23)
+	fmul(1,1,31)
+	fsub(1,25,1)
+	fmul(29,12,12)
+	fmul(31,23,23)
+	fadd(29,29,31)
+	PRFM 320(R26), PLDL1KEEP
+	fsqrt(29,29)
+	fcmgt(29,5,29)
+	fmul(31,3,3)
+	fmul(2,1,1)
+	fadd(2,31,2)
+	fsqrt(2,2)
+	fdiv(2,5,2)
+	fminnm(2,2,10)
+	fmul(3,3,2)
+	fmul(1,1,2)
+	bit(3,12,29)
+	bsl(29,23,1)
+	FMOVQ F3, 3008(R19)
+	FMOVQ F29, 3072(R19)
+	fsub(1,3,27)
+	fsub(2,29,25)
+	fsub(3,11,9)
+	FMOVQ 2768(R19), F5
+	fmul(5,11,5)
+	FMOVQ 336(R19), F9
+	fmul(11,7,9)
+	FMOVQ 528(R19), F12
+	fmul(7,7,12)
+	FMOVQ 400(R19), F23
+	fmul(25,4,23)
+	PRFM 2816(R26), PLDL1KEEP
+	fadd(11,11,25)
+	FMOVQ 592(R19), F25
 	fmul(4,4,25)
-	fadd(4,6,4)
-	FMOVQ 288(RSP), F6
-	fsub(4,6,4)
+	fadd(4,7,4)
+	FMOVQ 464(R19), F7
+	fmul(27,13,7)
+	fadd(11,11,27)
+	FMOVQ 656(R19), F27
+	fmul(13,13,27)
+	fadd(4,4,13)
+	FMOVQ 2896(R19), F13
+	fsub(11,11,13)
+	FMOVQ 2960(R19), F13
+	fsub(4,4,13)
+	FMOVQ 4304(R19), F13
+	fmul(13,13,3)
+	fadd(11,11,13)
+	FMOVQ 4368(R19), F13
+	fmul(13,13,3)
+	fadd(4,4,13)
+	FMOVQ 4112(R19), F13
+	fmul(13,13,11)
+	FMOVQ 4176(R19), F29
+	fmul(31,29,4)
+	fadd(13,13,31)
+	fsub(13,16,13)
+	PRFM 4096(R26), PLDL1KEEP
+	fmul(29,29,11)
+	FMOVQ 2832(R19), F31
+	fmul(11,11,31)
+	fsub(11,16,11)
+	FMOVQ 4240(R19), F27
+	fmul(27,27,4)
+	fadd(27,29,27)
+	fsub(27,18,27)
+	fmul(4,4,31)
+	fsub(4,18,4)
+	fmul(29,13,13)
+	fmul(31,27,27)
+	fadd(29,29,31)
+	fsqrt(29,29)
+	PRFM 4352(R26), PLDL1KEEP
+	fcmgt(29,5,29)
+	fmul(31,11,11)
+	fmul(25,4,4)
+	fadd(25,31,25)
+	fsqrt(25,25)
+	fdiv(5,5,25)
+	fminnm(5,5,10)
+	fmul(10,11,5)
+	fmul(4,4,5)
+	bit(10,13,29)
+	bsl(29,27,4)
+	FMOVQ F10, 3024(R19)
+	fmul(4,22,0)
+	fmul(5,20,0)
+	PRFM 3072(R26), PLDL1KEEP
+	fmul(0,14,0)
+	fmul(11,19,1)
+	fmul(13,30,1)
+	fmul(1,8,1)
+	fmul(8,2,26)
+	fadd(8,11,8)
+	fadd(4,4,8)
+	fmul(8,2,28)
+	fadd(8,13,8)
+	fadd(5,5,8)
+	fmul(2,2,21)
+	fadd(1,1,2)
+	fadd(0,0,1)
+	FMOVQ 768(R19), F1
+	fmul(2,1,0)
+	FMOVQ 832(R19), F8
+	fmul(11,8,5)
+	fsub(2,2,11)
+	fmul(8,8,4)
+	FMOVQ 704(R19), F11
+	fmul(13,11,0)
+	fsub(8,8,13)
+	fmul(11,11,5)
+	fmul(1,1,4)
+	PRFM 2560(R26), PLDL1KEEP
+	fsub(1,11,1)
+	FMOVQ 960(R19), F11
+	fmul(13,11,0)
+	FMOVQ 1024(R19), F14
+	fmul(19,14,5)
+	fsub(13,13,19)
+	fmul(14,14,4)
+	FMOVQ 896(R19), F19
+	fmul(20,19,0)
+	fsub(14,14,20)
+	fmul(19,19,5)
+	fmul(11,11,4)
+	fsub(11,19,11)
+	FMOVQ 1088(R19), F19
+	fmul(19,4,19)
+	fsub(19,24,19)
+	FMOVQ 1280(R19), F20
+	fmul(4,4,20)
+	fadd(4,17,4)
+	FMOVQ 1152(R19), F17
+	fmul(17,5,17)
+	fsub(6,6,17)
+	FMOVQ 1344(R19), F17
+	fmul(5,5,17)
+	fadd(5,15,5)
+	FMOVQ 1216(R19), F15
+	fmul(15,0,15)
+	FMOVQ 208(RSP), F17
+	fsub(15,17,15)
+	PRFM 2880(R26), PLDL1KEEP
+	FMOVQ 1408(R19), F17
+	fmul(0,0,17)
+	FMOVQ 192(RSP), F17
+	fadd(0,17,0)
+	FMOVQ 1472(R19), F17
+	fmul(17,2,17)
+	FMOVQ 1664(R19), F20
+	fmul(21,8,20)
+	fadd(17,17,21)
+	FMOVQ 1728(R19), F21
+	fmul(22,1,21)
+	fadd(17,17,22)
+	FMOVQ 176(RSP), F22
+	fsub(17,22,17)
+	FMOVQ F29, 3088(R19)
+	fsub(10,10,16)
+	fsub(16,29,18)
+	fmul(18,2,20)
+	fmul(2,2,21)
+	FMOVQ 1536(R19), F20
+	fmul(20,8,20)
+	fadd(18,18,20)
+	FMOVQ 1792(R19), F20
+	fmul(8,8,20)
+	fadd(2,2,8)
+	fmul(8,1,20)
+	fadd(8,18,8)
+	FMOVQ 160(RSP), F18
+	fsub(8,18,8)
+	FMOVQ 1600(R19), F18
+	fmul(1,1,18)
+	PRFM 4160(R26), PLDL1KEEP
+	fadd(1,2,1)
+	FMOVQ 144(RSP), F2
+	fsub(1,2,1)
+	FMOVQ 1856(R19), F2
+	fmul(2,13,2)
+	FMOVQ 2048(R19), F18
+	fmul(20,14,18)
+	fadd(2,2,20)
+	FMOVQ 2112(R19), F20
+	fmul(21,11,20)
+	fadd(2,2,21)
+	FMOVQ 128(RSP), F21
+	fadd(2,21,2)
+	fmul(18,13,18)
+	fmul(13,13,20)
+	FMOVQ 1920(R19), F20
+	fmul(20,14,20)
+	fadd(18,18,20)
+	FMOVQ 2176(R19), F20
+	fmul(14,14,20)
+	fadd(13,13,14)
+	fmul(14,11,20)
+	fadd(14,18,14)
+	FMOVQ 112(RSP), F18
+	fadd(14,18,14)
+	FMOVQ 1984(R19), F18
+	fmul(11,11,18)
+	fadd(11,13,11)
+	FMOVQ 96(RSP), F13
+	fadd(11,13,11)
+	PRFM 4416(R26), PLDL1KEEP
+	FMOVQ 0(R19), F13
+	FMOVQ 32(R24), F18
+	smax(13,13,18)
+	zip1(20,19,6)
+	zip2(6,19,6)
+	movi0(19)
+	zip1(21,15,19)
+	zip2(15,15,19)
+	zip1(22,17,8)
+	zip2(8,17,8)
+	zip1(17,1,19)
+	zip2(1,1,19)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,13,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,13,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,13,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,13,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F20, F21), 0(R0)
+	FSTPD (F22, F17), 16(R0)
+	zip2d(20,20,21)
+	zip2d(17,22,17)
+	FSTPQ (F20, F17), 0(R1)
+	PRFM 3136(R26), PLDL1KEEP
+	FSTPD (F6, F15), 0(R2)
+	FSTPD (F8, F1), 16(R2)
+	zip2d(6,6,15)
+	zip2d(1,8,1)
+	FSTPQ (F6, F1), 0(R3)
+	fmul(1,9,10)
+	fmul(6,23,10)
+	fmul(7,7,10)
+	FMOVQ 64(R19), F8
+	smax(8,8,18)
+	zip1(9,4,5)
+	zip2(4,4,5)
+	zip1(5,0,19)
+	zip2(0,0,19)
+	zip1(10,2,14)
+	PRFM 2624(R26), PLDL1KEEP
+	zip2(2,2,14)
+	zip1(13,11,19)
+	zip2(11,11,19)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,8,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,8,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,8,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,8,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F9, F5), 0(R0)
+	FSTPD (F10, F13), 16(R0)
+	zip2d(5,9,5)
+	zip2d(9,10,13)
+	FSTPQ (F5, F9), 0(R1)
+	FSTPD (F4, F0), 0(R2)
+	FSTPD (F2, F11), 16(R2)
+	fmul(5,16,12)
+	zip2d(0,4,0)
+	FMOVQ 592(R19), F4
+	fmul(4,16,4)
 	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ 1856(R19), F6
-	fmul(6,20,6)
-	FMOVQ 2048(R19), F25
-	fmul(26,21,25)
-	fadd(6,6,26)
-	FMOVQ 2112(R19), F26
-	fmul(27,19,26)
-	fadd(6,6,27)
-	FMOVQ 112(RSP), F27
-	fadd(6,27,6)
-	fmul(25,20,25)
-	fmul(20,20,26)
-	FMOVQ 1920(R19), F26
-	fmul(26,21,26)
-	fadd(25,25,26)
-	FMOVQ 2176(R19), F26
-	fmul(21,21,26)
-	fadd(20,20,21)
-	fmul(21,19,26)
-	fadd(21,25,21)
-	FMOVQ 96(RSP), F25
-	fadd(21,25,21)
-	FMOVQ 1984(R19), F25
-	fmul(19,19,25)
-	fadd(19,20,19)
-	FMOVQ 80(RSP), F20
-	fadd(19,20,19)
-	FMOVQ 0(R19), F20
-	FMOVQ 32(R24), F25
-	smax(20,20,25)
-	zip1(26,11,9)
+	zip2d(2,2,11)
+	FMOVQ 656(R19), F9
+	fmul(9,16,9)
+	FMOVQ 144(R19), F10
+	fmul(10,10,3)
+	FSTPQ (F0, F2), 0(R3)
+	FMOVQ 208(R19), F0
+	fmul(0,0,3)
+	FMOVQ 272(R19), F2
+	fmul(2,2,3)
+	fadd(1,1,5)
+	fadd(3,6,4)
+	fadd(4,7,9)
+	fadd(1,10,1)
+	fadd(0,0,3)
+	fadd(2,2,4)
+	FMOVQ 784(R19), F3
+	fmul(4,3,2)
+	FMOVQ 848(R19), F5
+	fmul(6,5,0)
+	fmul(5,5,1)
+	FMOVQ 720(R19), F7
+	fmul(8,7,2)
+	FMOVQ 976(R19), F9
+	fmul(10,9,2)
+	FMOVQ 1040(R19), F11
+	fmul(12,11,0)
+	fmul(11,11,1)
+	FMOVQ 912(R19), F13
+	fmul(14,13,2)
 	PRFM 1536(R26), PLDL1KEEP
-	zip2(9,11,9)
-	movi0(11)
-	zip1(27,7,11)
-	zip2(7,7,11)
-	zip1(28,13,14)
-	zip2(13,13,14)
-	zip1(14,2,11)
-	zip2(2,2,11)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,20,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,20,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,20,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,20,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F26, F27), 0(R0)
-	FSTPD (F28, F14), 16(R0)
-	zip2d(26,26,27)
-	zip2d(14,28,14)
-	FSTPQ (F26, F14), 0(R1)
-	FSTPD (F9, F7), 0(R2)
-	FSTPD (F13, F2), 16(R2)
-	zip2d(7,9,7)
-	zip2d(2,13,2)
-	FSTPQ (F7, F2), 0(R3)
-	FMOVQ 64(R19), F2
-	smax(2,2,25)
-	zip1(7,10,12)
+	fsub(4,4,6)
+	fmul(6,7,0)
+	fsub(5,5,8)
+	fmul(3,3,1)
+	fsub(3,6,3)
+	fmul(6,13,0)
+	fsub(7,10,12)
+	fmul(8,9,1)
+	fsub(9,11,14)
+	fsub(6,6,8)
+	FMOVQ 1488(R19), F8
+	fmul(8,4,8)
+	FMOVQ 1680(R19), F10
+	fmul(11,5,10)
+	fadd(8,8,11)
+	fmul(10,4,10)
+	FMOVQ 1744(R19), F11
+	fmul(4,4,11)
+	FMOVQ 1104(R19), F12
+	fmul(12,1,12)
+	FMOVQ 304(RSP), F13
+	fsub(12,13,12)
+	FMOVQ 1296(R19), F13
+	fmul(1,1,13)
+	FMOVQ 288(RSP), F13
+	fadd(1,13,1)
+	FMOVQ 1552(R19), F13
+	fmul(13,5,13)
 	PRFM 1792(R26), PLDL1KEEP
-	zip2(9,10,12)
-	zip1(10,0,11)
-	zip2(0,0,11)
-	zip1(12,6,21)
-	zip2(6,6,21)
-	zip1(13,19,11)
-	zip2(14,19,11)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,2,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,2,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,2,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,2,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F7, F10), 0(R0)
-	FSTPD (F12, F13), 16(R0)
-	zip2d(7,7,10)
-	zip2d(10,12,13)
-	FSTPQ (F7, F10), 0(R1)
-	FSTPD (F9, F0), 0(R2)
-	FSTPD (F6, F14), 16(R2)
-	zip2d(0,9,0)
-	zip2d(6,6,14)
-	FSTPQ (F0, F6), 0(R3)
-	FMOVQ 1872(R19), F0
-	fmul(0,16,0)
+	fadd(10,10,13)
+	FMOVQ 1808(R19), F13
+	fmul(5,5,13)
+	FMOVQ 1872(R19), F14
+	fmul(14,7,14)
+	fadd(4,4,5)
+	FMOVQ 2064(R19), F5
+	fmul(15,9,5)
+	fadd(14,14,15)
+	fmul(5,7,5)
+	FMOVQ 2128(R19), F15
+	fmul(7,7,15)
+	FMOVQ 1168(R19), F16
+	fmul(16,0,16)
+	FMOVQ 272(RSP), F17
+	fsub(16,17,16)
+	FMOVQ 1360(R19), F17
+	fmul(0,0,17)
+	FMOVQ 256(RSP), F17
+	fadd(0,17,0)
+	FMOVQ 1936(R19), F17
+	fmul(17,9,17)
+	fadd(5,5,17)
+	FMOVQ 2192(R19), F17
+	fmul(9,9,17)
+	fmul(11,3,11)
+	fadd(8,8,11)
+	fmul(11,3,13)
+	fadd(10,10,11)
+	FMOVQ 1616(R19), F11
+	fmul(3,3,11)
+	fmul(11,6,15)
 	PRFM 1344(R26), PLDL1KEEP
-	FMOVQ 2064(R19), F2
-	fmul(6,17,2)
-	fadd(0,0,6)
-	FMOVQ 2128(R19), F6
-	fmul(7,15,6)
-	fadd(0,0,7)
-	FMOVQ 272(RSP), F7
-	fadd(0,7,0)
-	fmul(2,16,2)
-	fmul(6,16,6)
-	FMOVQ 1936(R19), F7
-	fmul(7,17,7)
-	fadd(2,2,7)
-	FMOVQ 2192(R19), F7
-	fmul(9,17,7)
-	fadd(6,6,9)
-	fmul(7,15,7)
-	fadd(2,2,7)
-	FMOVQ 256(RSP), F7
+	fadd(3,4,3)
+	fmul(4,6,17)
+	FMOVQ 400(RSP), F13
+	fsub(8,13,8)
+	FMOVQ 2000(R19), F13
+	fmul(6,6,13)
+	fadd(7,7,9)
+	FMOVQ 1232(R19), F9
+	fmul(9,2,9)
+	FMOVQ 1424(R19), F13
+	fmul(2,2,13)
+	fadd(11,14,11)
+	fadd(4,5,4)
+	fadd(5,7,6)
+	FMOVQ 240(RSP), F6
+	fsub(6,6,9)
+	FMOVQ 224(RSP), F7
 	fadd(2,7,2)
-	FMOVQ 2000(R19), F7
-	fmul(7,15,7)
-	fadd(6,6,7)
-	FMOVQ 240(RSP), F7
-	fadd(6,7,6)
-	FMOVQ 16(R19), F7
-	FMOVQ 128(RSP), F9
-	orn(7,7,9)
-	smax(7,7,25)
-	FMOVQ 80(R19), F10
-	orn(9,10,9)
-	smax(9,9,25)
+	FMOVQ 384(RSP), F7
+	fsub(7,7,10)
+	FMOVQ 368(RSP), F9
+	fsub(3,9,3)
+	FMOVQ 352(RSP), F9
+	fadd(9,9,11)
+	FMOVQ 336(RSP), F10
+	fadd(4,10,4)
+	FMOVQ 320(RSP), F10
+	fadd(5,10,5)
+	FMOVQ 16(R19), F10
+	FMOVQ 80(RSP), F11
+	orn(10,10,11)
+	zip1(13,12,16)
+	zip1(14,6,19)
 	PRFM 1600(R26), PLDL1KEEP
-	zip1(10,18,22)
-	zip2(12,18,22)
-	zip1(13,23,11)
-	zip2(14,23,11)
-	zip1(15,24,8)
-	zip2(8,24,8)
-	zip1(16,4,11)
-	zip2(4,4,11)
-	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,7,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,7,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,7,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,7,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F10, F13), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(10,10,13)
-	zip2d(13,15,16)
-	FSTPQ (F10, F13), 0(R1)
-	FSTPD (F12, F14), 0(R2)
-	FSTPD (F8, F4), 16(R2)
-	zip2d(10,12,14)
-	zip1(12,3,5)
-	zip2d(4,8,4)
-	zip1(8,1,11)
+	zip2(12,12,16)
+	zip2(6,6,19)
+	zip1(15,8,7)
+	zip1(16,3,19)
+	zip2(7,8,7)
+	zip2(3,3,19)
+	FMOVQ 80(R19), F8
+	orn(8,8,11)
+	zip1(11,1,0)
+	zip1(17,2,19)
+	zip2(0,1,0)
+	zip2(1,2,19)
+	zip1(2,9,4)
+	zip1(20,5,19)
+	zip2(4,9,4)
+	zip2(5,5,19)
+	smax(9,10,18)
+	zip2d(10,13,14)
+	zip2d(19,15,16)
+	zip2d(21,12,6)
+	zip2d(22,7,3)
+	smax(8,8,18)
 	PRFM 1856(R26), PLDL1KEEP
-	FSTPQ (F10, F4), 0(R3)
-	zip2(3,3,5)
-	zip2(1,1,11)
-	zip1(4,0,2)
-	zip1(5,6,11)
-	zip2(0,0,2)
-	zip2(2,6,11)
-	zip2d(6,12,8)
-	zip2d(7,4,5)
-	zip2d(10,3,1)
+	zip2d(18,11,17)
+	zip2d(23,2,20)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,9,0)
@@ -5935,13 +6114,34 @@ next:
 	smov(3,9,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F12, F8), 0(R0)
-	FSTPD (F4, F5), 16(R0)
-	zip2d(4,0,2)
-	FSTPQ (F6, F7), 0(R1)
-	FSTPD (F3, F1), 0(R2)
-	FSTPD (F0, F2), 16(R2)
-	FSTPQ (F10, F4), 0(R3)
+	FSTPD (F13, F14), 0(R0)
+	FSTPD (F15, F16), 16(R0)
+	zip2d(13,0,1)
+	zip2d(14,4,5)
+	FSTPQ (F10, F19), 0(R1)
+	FSTPD (F12, F6), 0(R2)
+	FSTPD (F7, F3), 16(R2)
+	FSTPQ (F21, F22), 0(R3)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,8,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,8,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,8,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,8,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F11, F17), 0(R0)
+	FSTPD (F2, F20), 16(R0)
+	FSTPQ (F18, F23), 0(R1)
+	FSTPD (F0, F1), 0(R2)
+	FSTPD (F4, F5), 16(R2)
+	FSTPQ (F13, F14), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -6077,137 +6277,138 @@ last:
 	fmul(1,18,30)
 	fadd(1,7,1)
 	fcmgt0(7,24)
-	and16b(29,7,29)
 	FMOVQ F0, 80(RSP)
-	FMOVQ 48(R24), F0
+	FMOVQ 64(RSP), F0
 	FMOVQ F12, 96(RSP)
-	FMOVQ 2304(R19), F12
-	bsl(29,0,12)
-	FMOVQ 64(RSP), F12
-	FMOVQ F13, 112(RSP)
-	FMOVQ 2240(R19), F13
-	bsl(7,12,13)
-	fmul(7,24,7)
-	fcmgt(12,7,23)
-	bsl(12,7,23)
-	fadd(1,1,12)
+	FMOVQ 2240(R19), F12
+	bsl(7,0,12)
+	fmul(0,24,7)
+	fcmgt(7,0,23)
+	bsl(7,0,23)
+	fcmgt0(0,7)
+	and16b(0,0,29)
+	FMOVQ 48(R24), F12
+	FMOVQ 2304(R19), F23
+	bsl(0,12,23)
+	fadd(1,1,7)
 	FMOVQ 3904(R19), F7
 	fmul(1,7,1)
 	fsub(1,20,1)
 	fmaxnm(1,1,3)
-	fmul(1,1,29)
-	FMOVQ F1, 4032(R19)
-	fsub(7,1,20)
+	fmul(0,1,0)
+	FMOVQ F0, 4032(R19)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 320(R19), F12
-	fmul(13,14,12)
-	FMOVQ 384(R19), F20
-	fmul(23,17,20)
-	fadd(13,13,23)
-	FMOVQ 448(R19), F23
-	fmul(24,18,23)
-	fadd(13,13,24)
-	FMOVQ 512(R19), F24
-	fmul(14,14,24)
-	FMOVQ 576(R19), F29
-	fmul(17,17,29)
+	fsub(1,0,20)
+	FMOVQ 320(R19), F7
+	fmul(20,14,7)
+	FMOVQ 384(R19), F23
+	fmul(24,17,23)
+	fadd(20,20,24)
+	FMOVQ 448(R19), F24
+	fmul(29,18,24)
+	fadd(20,20,29)
+	FMOVQ 512(R19), F29
+	fmul(14,14,29)
+	FMOVQ 576(R19), F3
+	fmul(17,17,3)
 	fadd(14,14,17)
 	FMOVQ 640(R19), F17
 	fmul(18,18,17)
 	fadd(14,14,18)
 	FMOVQ 2880(R19), F18
-	fsub(13,13,18)
-	FMOVQ 2944(R19), F18
-	fsub(14,14,18)
+	fsub(18,20,18)
+	FMOVQ 2944(R19), F20
+	fsub(14,14,20)
 	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 4288(R19), F18
-	fmul(18,18,7)
-	fadd(13,13,18)
-	FMOVQ 4352(R19), F18
-	fmul(18,18,7)
-	fadd(14,14,18)
-	FMOVQ 3008(R19), F18
-	FMOVQ 3072(R19), F3
+	FMOVQ 4288(R19), F20
+	fmul(20,20,1)
+	fadd(18,18,20)
+	FMOVQ 4352(R19), F20
+	fmul(20,20,1)
+	fadd(14,14,20)
+	FMOVQ 3008(R19), F20
+	FMOVQ F13, 112(RSP)
+	FMOVQ 3072(R19), F13
 	FMOVQ F16, 128(RSP)
 	FMOVQ 4096(R19), F16
-	fmul(16,16,13)
+	fmul(16,16,18)
 	FMOVQ F5, 144(RSP)
 	FMOVQ 4160(R19), F5
 	FMOVQ F6, 160(RSP)
 	fmul(6,5,14)
 	fadd(6,16,6)
-	fmul(5,5,13)
+	fmul(5,5,18)
 	FMOVQ 4224(R19), F16
 	fmul(16,16,14)
 	fadd(5,5,16)
-	fsub(6,18,6)
-	fsub(5,3,5)
+	fsub(6,20,6)
+	fsub(5,13,5)
 	FMOVQ 2816(R19), F16
-	fmul(13,13,16)
-	fmul(14,14,16)
+	fmul(18,18,16)
 	PRFM 2816(R26), PLDL1KEEP
-	fsub(13,18,13)
-	fsub(14,3,14)
-	FMOVQ 2752(R19), F16
-	fmul(1,1,16)
-	fmul(16,6,6)
+	fmul(14,14,16)
+	fsub(16,20,18)
+	fsub(14,13,14)
+	FMOVQ 2752(R19), F18
+	fmul(0,0,18)
+	fmul(18,6,6)
 	FMOVQ F9, 176(RSP)
 	fmul(9,5,5)
-	fadd(9,16,9)
+	fadd(9,18,9)
 	fsqrt(9,9)
-	fcmgt(9,1,9)
-	fmul(16,13,13)
+	fcmgt(9,0,9)
+	fmul(18,16,16)
 	fmul(22,14,14)
-	fadd(16,16,22)
-	fsqrt(16,16)
-	fdiv(1,1,16)
-	fminnm(0,1,0)
-	fmul(1,13,0)
+	fadd(18,18,22)
+	fsqrt(18,18)
+	fdiv(0,0,18)
+	fminnm(0,0,12)
+	fmul(12,16,0)
 	fmul(0,14,0)
-	bit(1,6,9)
+	bit(12,6,9)
 	bsl(9,5,0)
-	FMOVQ F1, 3008(R19)
+	FMOVQ F12, 3008(R19)
 	PRFM 4096(R26), PLDL1KEEP
 	FMOVQ F9, 3072(R19)
-	fsub(0,1,18)
-	fsub(1,9,3)
-	fmul(3,26,7)
-	fmul(5,31,7)
-	fmul(6,30,7)
-	fmul(7,12,0)
-	fmul(9,20,0)
-	fmul(0,23,0)
-	fmul(12,1,24)
-	fadd(7,7,12)
-	fmul(12,1,29)
-	fadd(9,9,12)
-	fmul(1,1,17)
-	fadd(0,0,1)
-	fadd(1,3,7)
-	fadd(3,5,9)
-	fadd(0,6,0)
-	fmul(5,27,0)
+	fsub(0,12,20)
+	fsub(5,9,13)
+	fmul(6,26,1)
+	fmul(9,31,1)
+	fmul(1,30,1)
+	fmul(7,7,0)
+	fmul(12,23,0)
+	fmul(0,24,0)
+	fmul(13,5,29)
+	fadd(7,7,13)
+	fmul(3,5,3)
+	fadd(3,12,3)
+	fmul(5,5,17)
+	fadd(0,0,5)
+	fadd(5,6,7)
+	fadd(3,9,3)
+	fadd(0,1,0)
+	fmul(1,27,0)
 	fmul(6,25,3)
-	fsub(5,5,6)
+	fsub(1,1,6)
 	PRFM 4352(R26), PLDL1KEEP
-	fmul(6,25,1)
+	fmul(6,25,5)
 	fmul(7,28,0)
 	fsub(6,6,7)
 	fmul(7,28,3)
-	fmul(9,27,1)
+	fmul(9,27,5)
 	fsub(7,7,9)
 	fmul(9,21,0)
 	fmul(12,19,3)
 	fsub(9,9,12)
-	fmul(12,19,1)
+	fmul(12,19,5)
 	FMOVQ 896(R19), F13
 	fmul(14,13,0)
 	fsub(12,12,14)
 	fmul(13,13,3)
-	fmul(14,21,1)
+	fmul(14,21,5)
 	fsub(13,13,14)
 	FMOVQ 1088(R19), F14
-	fmul(14,1,14)
+	fmul(14,5,14)
 	FMOVQ 1152(R19), F16
 	fmul(16,3,16)
 	FMOVQ 1216(R19), F17
@@ -6217,16 +6418,16 @@ last:
 	fsub(2,2,16)
 	fsub(4,4,17)
 	FMOVQ 1280(R19), F14
-	fmul(1,1,14)
+	fmul(5,5,14)
 	FMOVQ 1344(R19), F14
 	fmul(3,3,14)
 	FMOVQ 1408(R19), F14
 	fmul(0,0,14)
-	fadd(1,15,1)
+	fadd(5,15,5)
 	fadd(3,10,3)
 	fadd(0,11,0)
 	FMOVQ 1472(R19), F10
-	fmul(10,5,10)
+	fmul(10,1,10)
 	FMOVQ 1664(R19), F11
 	fmul(14,6,11)
 	fadd(10,10,14)
@@ -6234,25 +6435,25 @@ last:
 	FMOVQ 1728(R19), F14
 	fmul(15,7,14)
 	fadd(10,10,15)
-	fmul(11,5,11)
+	fmul(11,1,11)
 	FMOVQ 1536(R19), F15
 	fmul(15,6,15)
 	fadd(11,11,15)
 	FMOVQ 1792(R19), F15
 	fmul(16,7,15)
 	fadd(11,11,16)
-	fmul(5,5,14)
+	fmul(1,1,14)
 	fmul(6,6,15)
-	fadd(5,5,6)
+	fadd(1,1,6)
 	FMOVQ 1600(R19), F6
 	fmul(6,7,6)
-	fadd(5,5,6)
+	fadd(1,1,6)
 	FMOVQ 176(RSP), F6
 	fsub(6,6,10)
 	FMOVQ 160(RSP), F7
 	fsub(7,7,11)
 	FMOVQ 144(RSP), F10
-	fsub(5,10,5)
+	fsub(1,10,1)
 	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F10
 	fmul(10,9,10)
@@ -6293,9 +6494,9 @@ last:
 	zip2(2,8,2)
 	zip2(4,4,16)
 	zip1(8,6,7)
-	zip1(18,5,16)
+	zip1(18,1,16)
 	zip2(6,6,7)
-	zip2(5,5,16)
+	zip2(1,1,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,12,0)
@@ -6316,46 +6517,46 @@ last:
 	zip2d(8,8,18)
 	FSTPQ (F7, F8), 0(R1)
 	FSTPD (F2, F4), 0(R2)
-	FSTPD (F6, F5), 16(R2)
+	FSTPD (F6, F1), 16(R2)
 	zip2d(2,2,4)
-	zip2d(4,6,5)
-	FSTPQ (F2, F4), 0(R3)
-	FMOVQ 64(R19), F2
-	orn(2,2,13)
-	smax(2,2,14)
+	zip2d(1,6,1)
+	FSTPQ (F2, F1), 0(R3)
+	FMOVQ 64(R19), F1
+	orn(1,1,13)
+	smax(1,1,14)
 	PRFM 1792(R26), PLDL1KEEP
-	zip1(4,1,3)
-	zip1(5,0,16)
-	zip2(1,1,3)
+	zip1(2,5,3)
+	zip1(4,0,16)
+	zip2(3,5,3)
 	zip2(0,0,16)
-	zip1(3,10,11)
+	zip1(5,10,11)
 	zip1(6,9,16)
 	zip2(7,10,11)
 	zip2(8,9,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F5), 0(R0)
-	FSTPD (F3, F6), 16(R0)
-	zip2d(4,4,5)
-	zip2d(3,3,6)
-	FSTPQ (F4, F3), 0(R1)
-	FSTPD (F1, F0), 0(R2)
+	FSTPD (F2, F4), 0(R0)
+	FSTPD (F5, F6), 16(R0)
+	zip2d(2,2,4)
+	zip2d(4,5,6)
+	FSTPQ (F2, F4), 0(R1)
+	FSTPD (F3, F0), 0(R2)
 	FSTPD (F7, F8), 16(R2)
-	zip2d(0,1,0)
-	zip2d(1,7,8)
-	FSTPQ (F0, F1), 0(R3)
+	zip2d(0,3,0)
+	zip2d(2,7,8)
+	FSTPQ (F0, F2), 0(R3)
 done:
 	RET
 
@@ -9723,11 +9924,12 @@ SPLAT(solveImpacts1Constants,64,0x3f7d70a4)
 SPLAT(solveImpacts1Constants,80,0xffffffff)
 SPLAT(solveImpacts1Constants,96,0x3f800000)
 SPLAT(solveImpacts1Constants,112,0xda24260)
-SPLAT(solveImpacts1Constants,128,0x358637bd)
-SPLAT(solveImpacts1Constants,144,0x40c00000)
-SPLAT(solveImpacts1Constants,160,0x3f866666)
-SPLAT(solveImpacts1Constants,176,0x43800000)
-GLOBL solveImpacts1Constants<>(SB), RODATA|NOPTR, $192
+SPLAT(solveImpacts1Constants,128,0x40000000)
+SPLAT(solveImpacts1Constants,144,0x358637bd)
+SPLAT(solveImpacts1Constants,160,0x40c00000)
+SPLAT(solveImpacts1Constants,176,0x3f866666)
+SPLAT(solveImpacts1Constants,192,0x43800000)
+GLOBL solveImpacts1Constants<>(SB), RODATA|NOPTR, $208
 TEXT ·SolveImpacts1NEON(SB), 0, $520-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts1Constants<>(SB), R24
@@ -9985,142 +10187,139 @@ next:
 	umaxp(29,28,28)
 	FMOVD F29, R16
 	CBZ R16, end1_222
-	FMOVQ 512(R20), F29
-	fcmgt0(30,29)
-	bif(29,24,30)
+	FMOVQ 768(R20), F29
+	FMOVQ 512(R20), F30
+	fadd(29,29,30)
 	FMOVQ 1024(R20), F31
-	and16b(30,31,30)
-	FMOVQ 768(R20), F27
-	fadd(27,27,29)
-	fmul(27,31,27)
-	FMOVQ 1280(R20), F29
-	fadd(29,29,20)
-	FMOVQ 1344(R20), F31
-	fadd(31,31,10)
-	FMOVQ 1472(R20), F13
-	fmul(13,13,29)
-	FMOVQ 1536(R20), F29
-	fmul(29,29,31)
-	fadd(13,13,29)
-	fadd(13,27,13)
-	FMOVQ 96(R24), F27
-	fdiv(29,27,30)
-	FMOVQ 112(R24), F31
-	fcmgt(30,30,31)
-	and16b(29,29,30)
-	fmul(13,13,29)
-	fmaxnm(13,13,4)
-	FMOVQ 0(R19), F29
-	and16b(29,29,28)
-	smax(29,29,4)
+	fmul(29,31,29)
+	FMOVQ 1280(R20), F27
+	fadd(27,27,20)
+	FMOVQ 1344(R20), F13
+	fadd(13,13,10)
+	FMOVQ 1472(R20), F1
+	fmul(1,1,27)
+	FMOVQ 1536(R20), F27
+	fmul(13,27,13)
+	fadd(1,1,13)
+	fadd(1,29,1)
+	FMOVQ 96(R24), F13
+	fdiv(27,13,31)
+	FMOVQ 112(R24), F29
+	fcmgt(31,31,29)
+	and16b(27,27,31)
+	fmul(1,1,27)
+	FMOVQ 128(R24), F27
+	fmul(27,30,27)
+	fcmgt(30,27,1)
+	bsl(30,1,27)
+	fmaxnm(1,30,4)
+	FMOVQ 0(R19), F27
+	and16b(27,27,28)
+	smax(27,27,4)
 	MOVD starts+24(FP), R16
-	smov(0,29,0)
+	smov(0,27,0)
 	ADD R0<<5, R16, R0
-	smov(1,29,1)
+	smov(1,27,1)
 	ADD R1<<5, R16, R1
-	smov(2,29,2)
+	smov(2,27,2)
 	ADD R2<<5, R16, R2
-	smov(3,29,3)
+	smov(3,27,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F30, F1)
+	FLDPQ 0(R0), (F30, F31)
 	FLDPQ 0(R1), (F18, F19)
 	FLDPQ 0(R2), (F22, F11)
 	FLDPQ 0(R3), (F12, F15)
-	zip1(29,30,18)
+	zip1(27,30,18)
 	zip1(17,22,12)
 	zip2(18,30,18)
 	zip2(12,22,12)
-	zip1d(22,29,17)
-	zip2d(17,29,17)
+	zip1d(22,27,17)
+	zip2d(17,27,17)
 	zip1d(12,18,12)
-	zip1(18,1,19)
-	zip1(29,11,15)
-	zip2(1,1,19)
+	zip1(18,31,19)
+	zip1(27,11,15)
+	zip2(19,31,19)
 	zip2(11,11,15)
-	zip1d(15,18,29)
-	zip2d(18,18,29)
-	zip1d(1,1,11)
-	FMOVQ 64(R19), F11
-	and16b(11,11,28)
-	smax(11,11,4)
+	zip1d(15,18,27)
+	zip2d(18,18,27)
+	zip1d(11,19,11)
+	FMOVQ 64(R19), F19
+	and16b(19,19,28)
+	smax(19,19,4)
 	MOVD starts+24(FP), R16
-	smov(0,11,0)
+	smov(0,19,0)
 	ADD R0<<5, R16, R0
-	smov(1,11,1)
+	smov(1,19,1)
 	ADD R1<<5, R16, R1
-	smov(2,11,2)
+	smov(2,19,2)
 	ADD R2<<5, R16, R2
-	smov(3,11,3)
+	smov(3,19,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F29)
-	FLDPQ 0(R1), (F30, F16)
+	FLDPQ 0(R0), (F27, F30)
+	FLDPQ 0(R1), (F31, F16)
 	FLDPQ 0(R2), (F21, F7)
 	FLDPQ 0(R3), (F3, F14)
-	zip1(11,19,30)
+	zip1(19,27,31)
 	zip1(25,21,3)
-	zip2(19,19,30)
+	zip2(27,27,31)
 	zip2(3,21,3)
-	zip1d(21,11,25)
-	zip2d(11,11,25)
-	zip1d(3,19,3)
-	zip1(19,29,16)
-	zip1(25,7,14)
-	zip2(16,29,16)
-	zip2(7,7,14)
-	zip1d(14,19,25)
+	zip1d(21,19,25)
 	zip2d(19,19,25)
+	zip1d(3,27,3)
+	zip1(25,30,16)
+	zip1(27,7,14)
+	zip2(16,30,16)
+	zip2(7,7,14)
+	zip1d(14,25,27)
+	zip2d(25,25,27)
 	zip1d(7,16,7)
 	fsub(16,21,22)
-	fsub(11,11,17)
+	fsub(17,19,17)
 	fsub(3,3,12)
 	FMOVQ 1024(R19), F12
-	fmul(17,19,12)
+	fmul(19,25,12)
 	FMOVQ 960(R19), F21
 	fmul(22,7,21)
-	fsub(17,17,22)
+	fsub(19,19,22)
 	FMOVQ 896(R19), F22
 	fmul(7,7,22)
 	fmul(12,14,12)
 	fsub(7,7,12)
 	fmul(12,14,21)
-	fmul(14,19,22)
+	fmul(14,25,22)
 	fsub(12,12,14)
 	FMOVQ 832(R19), F14
-	fmul(19,18,14)
-	FMOVQ 768(R19), F21
-	fmul(22,1,21)
-	fsub(19,19,22)
-	FMOVQ 704(R19), F22
-	fmul(1,1,22)
+	fmul(21,18,14)
+	FMOVQ 768(R19), F22
+	fmul(25,11,22)
+	fsub(21,21,25)
+	FMOVQ 704(R19), F25
+	fmul(11,11,25)
 	fmul(14,15,14)
-	fsub(1,1,14)
-	fmul(14,15,21)
-	fmul(15,18,22)
+	fsub(11,11,14)
+	fmul(14,15,22)
+	fmul(15,18,25)
 	fsub(14,14,15)
-	fsub(15,17,19)
-	fsub(1,7,1)
-	fsub(7,12,14)
+	fsub(15,19,21)
+	fsub(7,7,11)
+	fsub(11,12,14)
 	fadd(12,16,15)
-	fadd(1,11,1)
-	fadd(3,3,7)
-	FMOVQ 128(R19), F7
-	fmul(7,12,7)
-	FMOVQ 192(R19), F11
-	fmul(1,1,11)
-	fadd(1,7,1)
-	FMOVQ 256(R19), F7
-	fmul(3,3,7)
-	fadd(1,1,3)
-	fcmgt0(3,26)
-	and16b(3,26,3)
-	fcmgt(7,3,13)
-	bsl(7,13,3)
-	fsub(3,7,26)
-	fmul(1,1,9)
-	fcmgt(7,23,1)
-	bsl(7,23,1)
-	fmaxnm(1,7,4)
-	bsl(2,3,1)
+	fadd(7,17,7)
+	fadd(3,3,11)
+	FMOVQ 128(R19), F11
+	fmul(11,12,11)
+	FMOVQ 192(R19), F12
+	fmul(7,7,12)
+	fadd(7,11,7)
+	FMOVQ 256(R19), F11
+	fmul(3,3,11)
+	fadd(3,7,3)
+	fsub(1,1,26)
+	fmul(3,3,9)
+	fcmgt(7,23,3)
+	bsl(7,23,3)
+	fmaxnm(3,7,4)
+	bsl(2,1,3)
 	FMOVQ 112(RSP), F1
 	bit(1,2,28)
 	FMOVQ F1, 112(RSP)
@@ -10149,7 +10348,7 @@ end1_222:
 	and16b(0,0,3)
 	umaxp(3,0,0)
 	FMOVD F3, R16
-	CBZ R16, end1_397
+	CBZ R16, end1_394
 	FMOVQ 3904(R19), F3
 	fmul(1,3,1)
 	fsub(1,2,1)
@@ -10158,7 +10357,7 @@ end1_222:
 	FMOVQ 96(R24), F3
 	FMOVQ 2112(R20), F7
 	fsub(11,3,7)
-	FMOVQ 128(R24), F12
+	FMOVQ 144(R24), F12
 	fmaxnm(11,11,12)
 	fdiv(7,7,11)
 	FMOVQ 96(RSP), F11
@@ -10173,7 +10372,7 @@ end1_222:
 	fadd(14,14,16)
 	fadd(11,11,14)
 	fcmgt(14,12,3)
-	FMOVQ 144(R24), F16
+	FMOVQ 160(R24), F16
 	fadd(5,5,16)
 	fcmgt(5,6,5)
 	and16b(5,14,5)
@@ -10268,7 +10467,7 @@ end1_222:
 	FMOVQ 64(R24), F15
 	fmul(13,13,15)
 	fcmgt(7,7,13)
-	FMOVQ 160(R24), F13
+	FMOVQ 176(R24), F13
 	fcmgt(13,13,11)
 	and16b(7,7,13)
 	fcmgt0(1,1)
@@ -10581,7 +10780,7 @@ end1_222:
 	fcmgt(13,13,11)
 	FMOVQ F13, 176(RSP)
 	FMOVQ F13, 192(RSP)
-	FMOVQ 176(R24), F20
+	FMOVQ 192(R24), F20
 	fmul(25,3,20)
 	fcmgt(25,9,25)
 	fmul(9,9,20)
@@ -10600,7 +10799,7 @@ end1_222:
 	FMOVQ F13, 416(RSP)
 	umaxp(16,9,9)
 	FMOVD F16, R16
-	CBZ R16, end1_846
+	CBZ R16, end1_843
 	FMOVQ 0(R19), F16
 	and16b(16,16,9)
 	smax(16,16,4)
@@ -10736,7 +10935,7 @@ end1_222:
 	fadd(1,1,2)
 	fmul(1,1,7)
 	fadd(0,0,1)
-	FMOVQ 176(R24), F1
+	FMOVQ 192(R24), F1
 	fmul(1,11,1)
 	fcmgt(2,1,6)
 	and16b(2,25,2)
@@ -10752,13 +10951,13 @@ end1_222:
 	FMOVQ 192(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 192(RSP)
-end1_846:
+end1_843:
 	FMOVQ 512(RSP), F0
 	FMOVQ 416(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1006
+	CBZ R16, end1_1003
 	FMOVQ 176(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -10822,8 +11021,8 @@ end1_846:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1006:
-end1_397:
+end1_1003:
+end1_394:
 end1_77:
 	SUBS $4, R23
 	BLE done
@@ -16352,10 +16551,13 @@ DATA solveContacts2Constants<>+0(SB)/8, $0x100000000
 DATA solveContacts2Constants<>+8(SB)/8, $0x300000002
 DATA solveContacts2Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts2Constants<>+24(SB)/8, $0x700000006
-SPLAT(solveContacts2Constants,32,0xffffffff)
-SPLAT(solveContacts2Constants,48,0x3f800000)
-GLOBL solveContacts2Constants<>(SB), RODATA|NOPTR, $64
-TEXT ·SolveContacts2NEON(SB), 0, $456-32
+SPLAT(solveContacts2Constants,32,0x3f800000)
+SPLAT(solveContacts2Constants,48,0xffffffff)
+SPLAT(solveContacts2Constants,64,0xc0800000)
+SPLAT(solveContacts2Constants,80,0xda24260)
+SPLAT(solveContacts2Constants,96,0x40000000)
+GLOBL solveContacts2Constants<>(SB), RODATA|NOPTR, $112
+TEXT ·SolveContacts2NEON(SB), 0, $584-32
 	MOVD count+0(FP), R23
 	MOVD $solveContacts2Constants<>(SB), R24
 	MOVD ZR, R25
@@ -16364,16 +16566,220 @@ TEXT ·SolveContacts2NEON(SB), 0, $456-32
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 16(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 next:
 	CMP $4, R23
 	BLE last
 	ADD $5952, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(2,0,1)
+	PRFM 4864(R26), PLDL1KEEP
+	FMOVQ 4992(R19), F0
+	fcmgt0(1,0)
+	FMOVQ 48(RSP), F2
+	FMOVQ 2240(R19), F3
+	bsl(1,2,3)
+	fmul(0,0,1)
+	FMOVQ 2432(R19), F1
+	fneg(4,1)
+	fcmgt(5,0,4)
+	bsl(5,0,4)
+	FMOVQ 5312(R19), F0
+	fcmgt0(6,0)
+	bsl(6,2,3)
+	fmul(0,0,6)
+	fcmgt(3,0,4)
+	bsl(3,0,4)
+	FMOVQ 32(R24), F0
+	FMOVQ 2304(R19), F4
+	fsub(4,0,4)
+	FMOVQ F5, 80(RSP)
+	FMOVQ F3, 112(RSP)
+	movi0(6)
+	FMOVQ F6, 144(RSP)
+	FMOVQ F6, 176(RSP)
+	fcmgt(7,3,5)
+	PRFM 5120(R26), PLDL1KEEP
+	bsl(7,5,3)
+	fmul(8,1,4)
+	FMOVQ 64(R24), F9
+	fmul(8,8,9)
+	fcmgt(7,8,7)
+	VDUP R23, V8.S4
+	FMOVQ 16(R24), F10
+	cmgt(8,8,10)
+	FMOVQ 5008(R19), F10
+	fcmgt0(11,10)
+	FMOVQ 2256(R19), F12
+	bsl(11,2,12)
+	fmul(10,10,11)
+	FMOVQ 2448(R19), F11
+	fneg(13,11)
+	fcmgt(14,10,13)
+	bsl(14,10,13)
+	FMOVQ 5328(R19), F10
+	fcmgt0(15,10)
+	bsl(15,2,12)
+	fmul(2,10,15)
+	fcmgt(10,2,13)
+	bsl(10,2,13)
+	FMOVQ 2320(R19), F2
+	fsub(2,0,2)
+	FMOVQ F14, 96(RSP)
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ F10, 128(RSP)
+	FMOVQ F6, 160(RSP)
+	FMOVQ F6, 192(RSP)
+	fcmgt(12,10,14)
+	bsl(12,14,10)
+	fmul(13,11,2)
+	fmul(9,13,9)
+	fcmgt(9,9,12)
+	and16b(9,8,9)
+	FMOVQ F8, 208(RSP)
+	orr(12,7,9)
+	umaxp(12,12,12)
+	FMOVD F12, R16
+	CBZ R16, end2_66
+	FMOVQ 3392(R19), F12
+	fdiv(13,0,12)
+	FMOVQ 80(R24), F15
+	fcmgt(12,12,15)
+	and16b(12,13,12)
+	FMOVQ 3648(R19), F13
+	fmul(12,13,12)
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 64(RSP), F13
+	FMOVQ 96(R24), F16
+	fmul(17,13,16)
+	fmul(12,12,17)
+	FMOVQ 5568(R19), F17
+	FMOVQ 5056(R19), F18
+	fmul(19,17,18)
+	FMOVQ 5632(R19), F20
+	FMOVQ 5376(R19), F21
+	fmul(22,20,21)
+	fadd(19,19,22)
+	fmul(18,20,18)
+	FMOVQ 5696(R19), F20
+	fmul(21,20,21)
+	fadd(18,18,21)
+	fmul(17,12,17)
+	fcmgt(21,1,17)
+	bsl(21,1,17)
+	fdiv(17,5,1)
+	fmul(17,17,17)
+	fsub(17,0,17)
+	fsub(22,21,19)
+	fmul(17,19,17)
+	fcmgt(19,21,17)
+	bsl(19,21,17)
+	fmul(17,19,4)
+	fcmgt(19,22,17)
+	bsl(19,22,17)
+	fneg(17,19)
+	fcmgt(19,5,17)
+	bsl(19,5,17)
+	PRFM 4928(R26), PLDL1KEEP
+	fmul(5,12,20)
+	fcmgt(12,1,5)
+	bsl(12,1,5)
+	fdiv(1,3,1)
+	fmul(1,1,1)
+	fsub(1,0,1)
+	fsub(5,12,18)
+	fmul(1,18,1)
+	fcmgt(17,12,1)
+	bsl(17,12,1)
+	fmul(1,17,4)
+	fcmgt(4,5,1)
+	bsl(4,5,1)
+	fneg(1,4)
+	fcmgt(4,3,1)
+	bsl(4,3,1)
+	FMOVQ 80(RSP), F1
+	bit(1,19,7)
+	FMOVQ F1, 80(RSP)
+	FMOVQ 112(RSP), F1
+	bit(1,4,7)
+	FMOVQ F1, 112(RSP)
+	FMOVQ 144(RSP), F1
+	bic(1,1,7)
+	FMOVQ F1, 144(RSP)
+	PRFM 5184(R26), PLDL1KEEP
+	FMOVQ 176(RSP), F1
+	bic(1,1,7)
+	FMOVQ F1, 176(RSP)
+	FMOVQ 3408(R19), F1
+	fdiv(3,0,1)
+	fcmgt(1,1,15)
+	and16b(1,3,1)
+	FMOVQ 3664(R19), F3
+	fmul(1,3,1)
+	fmul(3,13,16)
+	fmul(1,1,3)
+	FMOVQ 5584(R19), F3
+	FMOVQ 5072(R19), F4
+	fmul(5,3,4)
+	FMOVQ 5648(R19), F7
+	FMOVQ 5392(R19), F12
+	fmul(13,7,12)
+	fadd(5,5,13)
+	fmul(4,7,4)
+	FMOVQ 5712(R19), F7
+	fmul(12,7,12)
+	fadd(4,4,12)
+	fmul(3,1,3)
+	fcmgt(12,11,3)
+	bsl(12,11,3)
+	fdiv(3,14,11)
+	PRFM 2112(R26), PLDL1KEEP
+	fmul(3,3,3)
+	fsub(3,0,3)
+	fsub(13,12,5)
+	fmul(3,5,3)
+	fcmgt(5,12,3)
+	bsl(5,12,3)
+	fmul(3,5,2)
+	fcmgt(5,13,3)
+	bsl(5,13,3)
+	fneg(3,5)
+	fcmgt(5,14,3)
+	bsl(5,14,3)
+	fmul(1,1,7)
+	fcmgt(3,11,1)
+	bsl(3,11,1)
+	fdiv(1,10,11)
+	fmul(1,1,1)
+	fsub(1,0,1)
+	fsub(7,3,4)
+	fmul(1,4,1)
+	fcmgt(4,3,1)
+	bsl(4,3,1)
+	fmul(1,4,2)
+	fcmgt(2,7,1)
+	bsl(2,7,1)
+	PRFM 2368(R26), PLDL1KEEP
+	fneg(1,2)
+	fcmgt(2,10,1)
+	bsl(2,10,1)
+	FMOVQ 96(RSP), F1
+	bit(1,5,9)
+	FMOVQ F1, 96(RSP)
+	FMOVQ 128(RSP), F1
+	bit(1,2,9)
+	FMOVQ F1, 128(RSP)
+	FMOVQ 160(RSP), F1
+	bic(1,1,9)
+	FMOVQ F1, 160(RSP)
+	FMOVQ 192(RSP), F1
+	bic(1,1,9)
+	FMOVQ F1, 192(RSP)
+end2_66:
+	FMOVQ 0(R19), F1
+	smax(2,1,6)
 	MOVD velocities+16(FP), R16
 	smov(0,2,0)
 	ADD R0<<5, R16, R0
@@ -16384,220 +16790,30 @@ next:
 	smov(3,2,3)
 	ADD R3<<5, R16, R3
 	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 0(R2), (F7, F8)
-	FLDPQ 0(R3), (F9, F10)
-	zip1(2,3,5)
-	zip1(11,7,9)
-	zip2(3,3,5)
-	zip2(5,7,9)
-	zip1d(7,2,11)
-	zip2d(2,2,11)
-	zip1d(3,3,5)
-	zip1(5,4,6)
-	zip1(9,8,10)
-	zip2(4,4,6)
-	zip2(6,8,10)
-	PRFM 4864(R26), PLDL1KEEP
-	zip1d(8,5,9)
-	zip2d(5,5,9)
-	zip1d(4,4,6)
-	FMOVQ 64(R19), F6
-	smax(9,6,1)
-	MOVD velocities+16(FP), R16
-	smov(0,9,0)
-	ADD R0<<5, R16, R0
-	smov(1,9,1)
-	ADD R1<<5, R16, R1
-	smov(2,9,2)
-	ADD R2<<5, R16, R2
-	smov(3,9,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F10, F11)
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(9,10,12)
-	zip1(18,14,16)
-	zip2(10,10,12)
-	zip2(12,14,16)
-	zip1d(14,9,18)
-	zip2d(9,9,18)
-	zip1d(10,10,12)
-	zip1(12,11,13)
-	zip1(16,15,17)
-	zip2(11,11,13)
-	zip2(13,15,17)
-	zip1d(15,12,16)
+	FLDPQ 0(R1), (F5, F7)
+	FMOVQ 0(R2), F9
+	ADD $5952, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
 	PRFM 5376(R26), PLDL1KEEP
-	zip2d(12,12,16)
-	zip1d(11,11,13)
-	FMOVQ 5056(R19), F13
-	FMOVQ 5376(R19), F16
-	fsub(17,14,7)
-	fsub(18,9,2)
-	fsub(19,10,3)
-	FMOVQ 1024(R19), F20
-	fmul(21,12,20)
-	FMOVQ 960(R19), F22
-	fmul(23,11,22)
-	fsub(21,21,23)
-	FMOVQ 896(R19), F23
-	fmul(24,11,23)
-	fmul(25,15,20)
-	fsub(24,24,25)
-	fmul(25,15,22)
-	fmul(26,12,23)
-	fsub(25,25,26)
-	FMOVQ 832(R19), F26
-	fmul(27,5,26)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 768(R19), F28
-	fmul(29,4,28)
-	fsub(27,27,29)
-	FMOVQ 704(R19), F29
-	fmul(30,4,29)
-	fmul(31,8,26)
-	fsub(30,30,31)
-	fmul(31,8,28)
-	fmul(6,5,29)
-	fsub(6,31,6)
-	fsub(21,21,27)
-	fsub(24,24,30)
-	fsub(6,25,6)
-	fadd(17,17,21)
-	fadd(18,18,24)
-	fadd(6,19,6)
-	fsub(19,15,8)
-	fsub(21,12,5)
-	fsub(24,11,4)
-	FMOVQ 128(R19), F25
-	fmul(17,17,25)
-	FMOVQ 192(R19), F27
-	fmul(18,18,27)
-	fadd(17,17,18)
-	FMOVQ 256(R19), F18
-	fmul(6,6,18)
-	PRFM 1024(R26), PLDL1KEEP
-	fadd(6,17,6)
-	FMOVQ 320(R19), F17
-	fmul(30,19,17)
-	FMOVQ 384(R19), F31
-	fmul(0,21,31)
-	fadd(0,30,0)
-	FMOVQ 448(R19), F30
-	FMOVQ F11, 64(RSP)
-	fmul(11,24,30)
-	fadd(0,0,11)
-	FMOVQ 512(R19), F11
-	fmul(19,19,11)
-	FMOVQ F12, 80(RSP)
-	FMOVQ 576(R19), F12
-	fmul(21,21,12)
-	fadd(19,19,21)
-	FMOVQ 640(R19), F21
-	fmul(24,24,21)
-	fadd(19,19,24)
-	FMOVQ 5120(R19), F24
-	FMOVQ F15, 96(RSP)
-	fmul(15,24,0)
-	FMOVQ F4, 112(RSP)
-	FMOVQ 5184(R19), F4
-	FMOVQ F5, 128(RSP)
-	fmul(5,4,19)
-	PRFM 512(R26), PLDL1KEEP
-	fadd(5,15,5)
-	fadd(5,5,6)
-	FMOVQ 5440(R19), F15
-	fmul(0,15,0)
-	FMOVQ F8, 144(RSP)
-	FMOVQ 5504(R19), F8
-	fmul(19,8,19)
-	fadd(0,0,19)
-	fadd(0,0,6)
-	FMOVQ 5312(R19), F6
-	FMOVQ 4992(R19), F19
-	fcmgt(21,6,19)
-	bsl(21,19,6)
-	fcmgt0(21,21)
-	FMOVQ 2368(R19), F12
-	fcmgt0(12,12)
-	and16b(12,21,12)
-	FMOVQ 48(R24), F21
-	FMOVQ 2304(R19), F11
-	bsl(12,21,11)
-	fcmgt0(11,19)
-	FMOVQ 48(RSP), F30
-	FMOVQ 2240(R19), F31
-	bsl(11,30,31)
-	fmul(11,19,11)
-	FMOVQ 2432(R19), F19
-	fneg(19,19)
-	PRFM 256(R26), PLDL1KEEP
-	fcmgt(17,11,19)
-	bsl(17,11,19)
-	fadd(5,5,17)
-	fcmgt0(11,6)
-	bsl(11,30,31)
-	fmul(6,6,11)
-	fcmgt(11,6,19)
-	bsl(11,6,19)
-	fadd(0,0,11)
-	fdiv(6,21,12)
-	fmul(11,13,6)
-	fmul(6,16,6)
-	FMOVQ 5760(R19), F17
-	fmul(17,17,5)
-	FMOVQ 5824(R19), F19
-	fmul(31,19,0)
-	fadd(17,17,31)
-	fmul(19,19,5)
-	FMOVQ 5888(R19), F31
-	fmul(31,31,0)
-	fadd(19,19,31)
-	PRFM 5120(R26), PLDL1KEEP
-	fsub(17,13,17)
-	fsub(19,16,19)
-	fcmgt(31,19,17)
-	bsl(31,17,19)
-	fcmge0(31,31)
-	bit(11,17,31)
-	bsl(31,19,6)
-	fsub(6,11,13)
-	fsub(17,31,16)
-	FMOVQ 5568(R19), F19
-	fmul(19,19,6)
-	FMOVQ 5632(R19), F23
-	FMOVQ F10, 160(RSP)
-	fmul(10,23,17)
-	fadd(10,19,10)
-	fmul(6,23,6)
-	FMOVQ 5696(R19), F19
-	fmul(17,19,17)
-	fadd(6,6,17)
-	fadd(5,5,10)
-	fadd(0,0,6)
-	FMOVQ 4928(R19), F6
-	fmul(5,6,5)
-	fcmgt(6,11,5)
-	bsl(6,5,11)
-	fsub(5,11,6)
-	PRFM 2304(R26), PLDL1KEEP
-	fmul(6,23,6)
-	fsub(0,0,6)
-	FMOVQ 5248(R19), F6
-	fmul(0,6,0)
-	fcmgt(6,31,0)
-	bsl(6,0,31)
-	fsub(0,31,6)
-	fmul(5,5,12)
-	fmul(0,0,12)
-	VDUP R23, V6.S4
-	FMOVQ 16(R24), F10
-	cmgt(6,6,10)
-	FMOVQ 16(R19), F10
-	and16b(11,10,6)
-	smax(11,11,1)
+	FMOVQ 16(R2), F10
+	FLDPQ 0(R3), (F11, F12)
+	zip1(2,3,5)
+	zip1(13,9,11)
+	zip2(3,3,5)
+	zip2(5,9,11)
+	zip1d(9,2,13)
+	zip2d(2,2,13)
+	zip1d(3,3,5)
+	zip1(5,4,7)
+	zip1(11,10,12)
+	zip2(4,4,7)
+	zip2(7,10,12)
+	zip1d(10,5,11)
+	zip2d(5,5,11)
+	zip1d(4,4,7)
+	FMOVQ 64(R19), F7
+	smax(11,7,6)
 	MOVD velocities+16(FP), R16
 	smov(0,11,0)
 	ADD R0<<5, R16, R0
@@ -16607,657 +16823,811 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,11,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F12, F17)
-	FLDPQ 0(R1), (F19, F23)
-	FLDPQ 0(R2), (F31, F10)
-	FMOVQ 0(R3), F20
-	FMOVQ F9, 176(RSP)
-	FMOVQ 16(R3), F9
-	zip1(11,12,19)
-	PRFM 2048(R26), PLDL1KEEP
-	zip1(22,31,20)
-	zip2(12,12,19)
-	zip2(19,31,20)
-	zip1d(20,11,22)
-	zip2d(11,11,22)
-	zip1d(12,12,19)
-	zip1(19,17,23)
-	zip1(22,10,9)
-	zip2(17,17,23)
-	zip2(9,10,9)
-	zip1d(10,19,22)
-	zip2d(19,19,22)
-	zip1d(9,17,9)
-	FMOVQ 80(R19), F17
-	and16b(22,17,6)
-	smax(22,22,1)
-	MOVD velocities+16(FP), R16
-	smov(0,22,0)
-	ADD R0<<5, R16, R0
-	smov(1,22,1)
-	ADD R1<<5, R16, R1
-	smov(2,22,2)
-	ADD R2<<5, R16, R2
-	smov(3,22,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F23, F31)
-	FMOVQ 0(R1), F17
-	FMOVQ F6, 192(RSP)
-	FMOVQ 16(R1), F6
-	FMOVQ 0(R2), F1
-	FMOVQ F14, 208(RSP)
-	FMOVQ 16(R2), F14
-	FMOVQ 0(R3), F29
-	FMOVQ F3, 224(RSP)
-	FMOVQ 16(R3), F3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
 	PRFM 5632(R26), PLDL1KEEP
-	zip1(22,23,17)
-	zip1(26,1,29)
-	zip2(17,23,17)
-	zip2(1,1,29)
-	zip1d(23,22,26)
-	zip2d(22,22,26)
-	zip1d(1,17,1)
-	zip1(17,31,6)
-	zip1(26,14,3)
-	zip2(6,31,6)
-	zip2(3,14,3)
-	zip1d(14,17,26)
-	zip2d(17,17,26)
-	zip1d(3,6,3)
-	FMOVQ 5072(R19), F6
-	FMOVQ 5392(R19), F26
-	fsub(29,23,20)
-	fsub(31,22,11)
-	FMOVQ F1, 240(RSP)
-	fsub(1,1,12)
-	FMOVQ F22, 256(RSP)
-	FMOVQ 1040(R19), F22
-	FMOVQ F23, 272(RSP)
-	fmul(23,17,22)
-	FMOVQ F12, 288(RSP)
-	FMOVQ 976(R19), F12
-	FMOVQ F11, 304(RSP)
-	fmul(11,3,12)
-	PRFM 5888(R26), PLDL1KEEP
-	fsub(11,23,11)
-	FMOVQ 912(R19), F23
-	FMOVQ F20, 320(RSP)
-	fmul(20,3,23)
-	fmul(22,14,22)
-	fsub(20,20,22)
-	fmul(22,14,12)
-	fmul(23,17,23)
-	fsub(22,22,23)
-	FMOVQ 848(R19), F23
-	fmul(12,19,23)
-	FMOVQ F2, 336(RSP)
-	FMOVQ 784(R19), F2
-	fmul(28,9,2)
-	fsub(12,12,28)
-	FMOVQ 720(R19), F28
-	FMOVQ F7, 352(RSP)
-	fmul(7,9,28)
-	fmul(23,10,23)
-	fsub(7,7,23)
-	fmul(23,10,2)
-	fmul(28,19,28)
-	fsub(23,23,28)
-	fsub(11,11,12)
-	fsub(7,20,7)
-	fsub(12,22,23)
-	fadd(11,29,11)
-	PRFM 64(R26), PLDL1KEEP
-	fadd(7,31,7)
-	fadd(1,1,12)
-	fsub(12,14,10)
-	fsub(20,17,19)
-	fsub(22,3,9)
-	FMOVQ 144(R19), F23
-	fmul(11,11,23)
-	FMOVQ 208(R19), F28
-	fmul(7,7,28)
-	fadd(7,11,7)
-	FMOVQ 272(R19), F11
-	fmul(1,1,11)
-	fadd(1,7,1)
-	FMOVQ 336(R19), F7
-	fmul(29,12,7)
-	FMOVQ 400(R19), F31
-	FMOVQ F3, 368(RSP)
-	fmul(3,20,31)
-	fadd(3,29,3)
-	FMOVQ 464(R19), F29
-	FMOVQ F17, 384(RSP)
-	fmul(17,22,29)
-	fadd(3,3,17)
-	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 528(R19), F17
-	fmul(12,12,17)
-	FMOVQ F14, 400(RSP)
-	FMOVQ 592(R19), F14
-	fmul(20,20,14)
-	fadd(12,12,20)
-	FMOVQ 656(R19), F20
-	fmul(22,22,20)
-	fadd(12,12,22)
-	FMOVQ 5136(R19), F22
-	FMOVQ F9, 416(RSP)
-	fmul(9,22,3)
-	FMOVQ F19, 432(RSP)
-	FMOVQ 5200(R19), F19
-	FMOVQ F10, 448(RSP)
-	fmul(10,19,12)
-	fadd(9,9,10)
-	fadd(9,9,1)
-	FMOVQ 5456(R19), F10
-	fmul(3,10,3)
-	FMOVQ 5520(R19), F20
-	fmul(12,20,12)
-	fadd(3,3,12)
-	fadd(1,3,1)
-	FMOVQ 5328(R19), F3
-	FMOVQ 5008(R19), F12
-	fcmgt(14,3,12)
-	bsl(14,12,3)
-	fcmgt0(14,14)
-	PRFM 5440(R26), PLDL1KEEP
-	FMOVQ 2384(R19), F17
-	fcmgt0(17,17)
-	and16b(14,14,17)
-	FMOVQ 2320(R19), F17
-	bsl(14,21,17)
-	fcmgt0(17,12)
-	FMOVQ 2256(R19), F29
-	bsl(17,30,29)
-	fmul(12,12,17)
-	FMOVQ 2448(R19), F17
-	fneg(17,17)
-	fcmgt(31,12,17)
-	bsl(31,12,17)
-	fadd(9,9,31)
-	fcmgt0(12,3)
-	bsl(12,30,29)
-	fmul(3,3,12)
-	fcmgt(12,3,17)
-	bsl(12,3,17)
-	fadd(1,1,12)
-	fdiv(3,21,14)
-	fmul(12,6,3)
-	fmul(3,26,3)
-	PRFM 832(R26), PLDL1KEEP
-	FMOVQ 5776(R19), F17
-	fmul(17,17,9)
-	FMOVQ 5840(R19), F21
-	fmul(29,21,1)
-	fadd(17,17,29)
-	fmul(21,21,9)
-	FMOVQ 5904(R19), F29
-	fmul(29,29,1)
-	fadd(21,21,29)
-	fsub(17,6,17)
-	fsub(21,26,21)
-	fcmgt(29,21,17)
-	bsl(29,17,21)
-	fcmge0(29,29)
-	bit(12,17,29)
-	bsl(29,21,3)
-	fsub(3,12,6)
-	fsub(17,29,26)
-	FMOVQ 5584(R19), F21
-	fmul(21,21,3)
-	FMOVQ 5648(R19), F30
-	fmul(31,30,17)
-	fadd(21,21,31)
-	PRFM 1088(R26), PLDL1KEEP
-	fmul(3,30,3)
-	FMOVQ 5712(R19), F31
-	fmul(17,31,17)
-	fadd(3,3,17)
-	fadd(9,9,21)
-	fadd(1,1,3)
-	FMOVQ 4944(R19), F3
-	fmul(3,3,9)
-	fcmgt(9,12,3)
-	bsl(9,3,12)
-	fsub(3,12,9)
-	fmul(9,30,9)
-	fsub(1,1,9)
-	FMOVQ 5264(R19), F9
-	fmul(1,9,1)
-	fcmgt(9,29,1)
-	bsl(9,1,29)
-	fsub(1,29,9)
-	fmul(3,3,14)
-	fmul(1,1,14)
-	FMOVQ F5, 5056(R19)
-	FMOVQ F0, 5376(R19)
-	fsub(5,5,13)
-	fsub(0,0,16)
-	fadd(9,5,0)
-	fmul(12,5,24)
-	PRFM 576(R26), PLDL1KEEP
-	fmul(13,0,15)
-	fadd(12,12,13)
-	fmul(4,5,4)
-	fmul(0,0,8)
-	fadd(0,4,0)
-	fmul(4,25,9)
-	fmul(5,27,9)
-	fmul(8,18,9)
-	FMOVQ 768(R19), F9
-	fmul(13,9,8)
-	FMOVQ 832(R19), F14
-	fmul(15,14,5)
-	fsub(13,13,15)
-	fmul(14,14,4)
-	FMOVQ 704(R19), F15
-	fmul(16,15,8)
-	fsub(14,14,16)
-	fmul(15,15,5)
-	fmul(9,9,4)
-	fsub(9,15,9)
-	FMOVQ 960(R19), F15
-	fmul(16,15,8)
-	FMOVQ 1024(R19), F17
-	fmul(18,17,5)
-	fsub(16,16,18)
-	fmul(17,17,4)
-	FMOVQ 896(R19), F18
-	fmul(21,18,8)
-	fsub(17,17,21)
-	fmul(18,18,5)
-	PRFM 320(R26), PLDL1KEEP
-	fmul(15,15,4)
-	fsub(15,18,15)
-	FMOVQ 320(R19), F18
-	fmul(18,18,12)
-	FMOVQ 384(R19), F21
-	fmul(21,21,12)
-	FMOVQ 448(R19), F24
-	fmul(12,24,12)
-	FMOVQ 512(R19), F24
-	fmul(24,0,24)
-	fadd(18,18,24)
-	FMOVQ 576(R19), F24
-	fmul(24,0,24)
-	fadd(21,21,24)
-	FMOVQ 640(R19), F24
-	fmul(0,0,24)
-	fadd(0,12,0)
-	fadd(12,13,18)
-	fadd(13,14,21)
-	fadd(9,9,0)
-	fadd(14,16,18)
-	fadd(16,17,21)
-	fadd(0,15,0)
-	FMOVQ 1088(R19), F15
-	fmul(15,4,15)
-	FMOVQ 1152(R19), F17
-	fmul(17,5,17)
-	FMOVQ 1216(R19), F18
-	fmul(18,8,18)
-	PRFM 5184(R26), PLDL1KEEP
-	FMOVQ 352(RSP), F21
-	fsub(15,21,15)
-	FMOVQ 336(RSP), F21
-	fsub(17,21,17)
-	FMOVQ 224(RSP), F21
-	fsub(18,21,18)
-	FMOVQ 1280(R19), F21
-	fmul(4,4,21)
-	FMOVQ 1344(R19), F21
-	fmul(5,5,21)
-	FMOVQ 1408(R19), F21
-	fmul(8,8,21)
-	FMOVQ 208(RSP), F21
-	fadd(4,21,4)
-	FMOVQ 176(RSP), F21
-	fadd(5,21,5)
-	FMOVQ 160(RSP), F21
-	fadd(8,21,8)
-	FMOVQ 1472(R19), F21
-	fmul(21,12,21)
-	FMOVQ 1664(R19), F24
+	zip1(11,12,14)
+	zip1(20,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,11,20)
+	zip2d(11,11,20)
+	zip1d(12,12,14)
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 5056(R19), F15
+	FMOVQ 5376(R19), F18
+	fsub(19,16,9)
+	fsub(20,11,2)
+	fsub(21,12,3)
+	FMOVQ 1024(R19), F22
+	fmul(23,14,22)
+	FMOVQ 960(R19), F24
 	fmul(25,13,24)
-	fadd(21,21,25)
-	FMOVQ 1728(R19), F25
-	fmul(27,9,25)
-	fadd(21,21,27)
-	fmul(24,12,24)
-	PRFM 2368(R26), PLDL1KEEP
-	FMOVQ 1536(R19), F27
-	fmul(27,13,27)
-	fadd(24,24,27)
-	FMOVQ 1792(R19), F27
-	fmul(29,9,27)
-	fadd(24,24,29)
-	fmul(12,12,25)
-	fmul(13,13,27)
-	fadd(12,12,13)
-	FMOVQ 1600(R19), F13
-	fmul(9,9,13)
-	fadd(9,12,9)
-	FMOVQ 144(RSP), F12
-	fsub(12,12,21)
-	FMOVQ 128(RSP), F13
-	fsub(13,13,24)
-	FMOVQ 112(RSP), F21
-	fsub(9,21,9)
-	FMOVQ 1856(R19), F21
-	fmul(21,14,21)
-	FMOVQ 2048(R19), F24
-	fmul(25,16,24)
-	fadd(21,21,25)
-	FMOVQ 2112(R19), F25
-	fmul(27,0,25)
-	fadd(21,21,27)
-	PRFM 2112(R26), PLDL1KEEP
-	fmul(24,14,24)
-	FMOVQ 1920(R19), F27
-	fmul(27,16,27)
-	fadd(24,24,27)
-	FMOVQ 2176(R19), F27
-	fmul(29,0,27)
-	fadd(24,24,29)
-	fmul(14,14,25)
-	fmul(16,16,27)
-	fadd(14,14,16)
-	FMOVQ 1984(R19), F16
-	fmul(0,0,16)
-	fadd(0,14,0)
-	FMOVQ 96(RSP), F14
-	fadd(14,14,21)
-	FMOVQ 80(RSP), F16
-	fadd(16,16,24)
-	FMOVQ 64(RSP), F21
-	fadd(0,21,0)
-	FMOVQ 0(R19), F21
-	FMOVQ 32(R24), F24
-	smax(21,21,24)
-	zip1(25,15,17)
-	movi0(27)
-	zip1(29,18,27)
-	zip2(15,15,17)
-	zip2(17,18,27)
-	zip1(18,12,13)
-	zip1(30,9,27)
-	zip2(12,12,13)
-	zip2(9,9,27)
+	fsub(23,23,25)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 896(R19), F25
+	fmul(26,13,25)
+	fmul(27,17,22)
+	fsub(26,26,27)
+	fmul(27,17,24)
+	fmul(28,14,25)
+	fsub(27,27,28)
+	FMOVQ 832(R19), F28
+	fmul(29,5,28)
+	FMOVQ 768(R19), F30
+	fmul(31,4,30)
+	fsub(29,29,31)
+	FMOVQ 704(R19), F31
+	fmul(7,4,31)
+	fmul(1,10,28)
+	fsub(1,7,1)
+	fmul(7,10,30)
+	fmul(25,5,31)
+	fsub(7,7,25)
+	fsub(23,23,29)
+	fsub(1,26,1)
+	fsub(7,27,7)
+	fadd(19,19,23)
+	fadd(1,20,1)
+	fadd(7,21,7)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 16(R19), F20
+	and16b(21,20,8)
+	smax(21,21,6)
 	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
 	smov(0,21,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
+	ADD R0<<5, R16, R0
 	smov(1,21,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
+	ADD R1<<5, R16, R1
 	smov(2,21,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
+	ADD R2<<5, R16, R2
 	smov(3,21,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F25, F29), 0(R0)
-	FSTPD (F18, F30), 16(R0)
-	PRFM 5696(R26), PLDL1KEEP
-	zip2d(13,25,29)
-	zip2d(18,18,30)
-	FSTPQ (F13, F18), 0(R1)
-	FSTPD (F15, F17), 0(R2)
-	FSTPD (F12, F9), 16(R2)
-	zip2d(13,15,17)
-	zip2d(9,12,9)
-	FSTPQ (F13, F9), 0(R3)
-	FMOVQ 64(R19), F9
-	smax(9,9,24)
-	zip1(12,4,5)
-	zip1(13,8,27)
-	zip2(4,4,5)
-	zip2(5,8,27)
-	zip1(8,14,16)
-	zip1(15,0,27)
-	zip2(14,14,16)
-	zip2(0,0,27)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F23, F25)
+	FLDPQ 0(R1), (F26, F27)
+	FLDPQ 0(R2), (F29, F20)
+	FMOVQ F12, 224(RSP)
+	FLDPQ 0(R3), (F12, F22)
+	zip1(21,23,26)
+	FMOVQ F11, 240(RSP)
+	zip1(11,29,12)
+	zip2(23,23,26)
+	zip2(12,29,12)
+	zip1d(26,21,11)
+	zip2d(11,21,11)
+	zip1d(12,23,12)
+	zip1(21,25,27)
+	zip1(23,20,22)
+	zip2(25,25,27)
+	zip2(20,20,22)
+	zip1d(22,21,23)
+	zip2d(21,21,23)
+	PRFM 5440(R26), PLDL1KEEP
+	zip1d(20,25,20)
+	FMOVQ 80(R19), F23
+	and16b(25,23,8)
+	smax(25,25,6)
 	MOVD velocities+16(FP), R16
-	ADD $16, RSP, R17
-	smov(0,9,0)
-	ADDS R0<<5, R16, R0
-	CSEL HS, R17, R0, R0
-	smov(1,9,1)
-	ADDS R1<<5, R16, R1
-	CSEL HS, R17, R1, R1
-	smov(2,9,2)
-	ADDS R2<<5, R16, R2
-	CSEL HS, R17, R2, R2
-	smov(3,9,3)
-	ADDS R3<<5, R16, R3
-	CSEL HS, R17, R3, R3
-	FSTPD (F12, F13), 0(R0)
-	FSTPD (F8, F15), 16(R0)
-	zip2d(12,12,13)
-	zip2d(8,8,15)
-	FMOVQ F12, 0(R1)
-	PRFM 5952(R26), PLDL1KEEP
-	FMOVQ F8, 16(R1)
-	FSTPD (F4, F5), 0(R2)
-	FSTPD (F14, F0), 16(R2)
-	zip2d(4,4,5)
-	zip2d(0,14,0)
-	FSTPQ (F4, F0), 0(R3)
-	FMOVQ F3, 5072(R19)
-	FMOVQ F1, 5392(R19)
-	fsub(0,3,6)
-	fsub(1,1,26)
-	fadd(3,0,1)
-	fmul(4,0,22)
-	fmul(5,1,10)
-	fadd(4,4,5)
-	fmul(0,0,19)
-	fmul(1,1,20)
-	fadd(0,0,1)
-	fmul(1,23,3)
-	fmul(5,28,3)
-	fmul(3,11,3)
-	fmul(6,2,3)
-	FMOVQ 848(R19), F8
-	fmul(9,8,5)
-	PRFM 1280(R26), PLDL1KEEP
-	fsub(6,6,9)
-	fmul(8,8,1)
-	FMOVQ 720(R19), F9
-	fmul(10,9,3)
-	fsub(8,8,10)
-	fmul(9,9,5)
-	fmul(2,2,1)
-	fsub(2,9,2)
-	FMOVQ 976(R19), F9
-	fmul(10,9,3)
-	FMOVQ 1040(R19), F11
+	smov(0,25,0)
+	ADD R0<<5, R16, R0
+	smov(1,25,1)
+	ADD R1<<5, R16, R1
+	smov(2,25,2)
+	ADD R2<<5, R16, R2
+	smov(3,25,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F27, F29)
+	FLDPQ 0(R1), (F23, F8)
+	FLDPQ 0(R2), (F6, F24)
+	FMOVQ F16, 256(RSP)
+	FLDPQ 0(R3), (F16, F31)
+	zip1(25,27,23)
+	FMOVQ F3, 272(RSP)
+	zip1(3,6,16)
+	zip2(23,27,23)
+	zip2(6,6,16)
+	zip1d(16,25,3)
+	zip2d(3,25,3)
+	zip1d(6,23,6)
+	zip1(23,29,8)
+	zip1(25,24,31)
+	zip2(8,29,8)
+	zip2(24,24,31)
+	zip1d(27,23,25)
+	zip2d(23,23,25)
+	zip1d(8,8,24)
+	FMOVQ 5072(R19), F24
+	PRFM 5696(R26), PLDL1KEEP
+	FMOVQ 5392(R19), F25
+	fsub(29,16,26)
+	fsub(31,3,11)
+	FMOVQ F6, 288(RSP)
+	fsub(6,6,12)
+	FMOVQ F3, 304(RSP)
+	FMOVQ 1040(R19), F3
+	FMOVQ F16, 320(RSP)
+	fmul(16,23,3)
+	FMOVQ F12, 336(RSP)
+	FMOVQ 976(R19), F12
+	FMOVQ F11, 352(RSP)
+	fmul(11,8,12)
+	fsub(11,16,11)
+	FMOVQ 912(R19), F16
+	FMOVQ F26, 368(RSP)
+	fmul(26,8,16)
+	fmul(3,27,3)
+	fsub(3,26,3)
+	fmul(26,27,12)
+	fmul(16,23,16)
+	fsub(16,26,16)
+	FMOVQ 848(R19), F26
+	fmul(12,21,26)
+	FMOVQ 784(R19), F28
+	FMOVQ F2, 384(RSP)
+	fmul(2,20,28)
+	fsub(2,12,2)
+	FMOVQ 720(R19), F12
+	fmul(30,20,12)
+	fmul(26,22,26)
+	fsub(26,30,26)
+	PRFM 3648(R26), PLDL1KEEP
+	fmul(30,22,28)
+	fmul(12,21,12)
+	fsub(12,30,12)
+	fsub(2,11,2)
+	fsub(3,3,26)
+	fsub(11,16,12)
+	fadd(2,29,2)
+	fadd(3,31,3)
+	fadd(6,6,11)
+	fsub(11,17,10)
+	fsub(12,14,5)
+	fsub(16,13,4)
+	FMOVQ 128(R19), F26
+	fmul(19,19,26)
+	FMOVQ 192(R19), F29
+	fmul(1,1,29)
+	fadd(1,19,1)
+	FMOVQ 256(R19), F19
+	fmul(7,7,19)
+	fadd(1,1,7)
+	FMOVQ 320(R19), F7
+	fmul(30,11,7)
+	FMOVQ 384(R19), F31
+	FMOVQ F13, 400(RSP)
+	fmul(13,12,31)
+	fadd(13,30,13)
+	PRFM 3392(R26), PLDL1KEEP
+	FMOVQ 448(R19), F30
+	FMOVQ F14, 416(RSP)
+	fmul(14,16,30)
+	fadd(13,13,14)
+	FMOVQ 512(R19), F14
+	fmul(11,11,14)
+	FMOVQ F17, 432(RSP)
+	FMOVQ 576(R19), F17
+	fmul(12,12,17)
+	fadd(11,11,12)
+	FMOVQ 640(R19), F12
+	fmul(16,16,12)
+	fadd(11,11,16)
+	FMOVQ 5120(R19), F16
+	FMOVQ F4, 448(RSP)
+	fmul(4,16,13)
+	FMOVQ F5, 464(RSP)
+	FMOVQ 5184(R19), F5
+	FMOVQ F10, 480(RSP)
+	fmul(10,5,11)
+	fadd(4,4,10)
+	fadd(4,4,1)
+	FMOVQ 5440(R19), F10
+	fmul(13,10,13)
+	FMOVQ 5504(R19), F28
+	fmul(11,28,11)
+	fadd(11,13,11)
+	fadd(1,11,1)
+	FMOVQ 112(RSP), F11
+	FMOVQ 80(RSP), F13
+	fcmgt(12,11,13)
+	bsl(12,13,11)
+	fcmgt0(12,12)
+	PRFM 0(R26), PLDL1KEEP
+	FMOVQ 2368(R19), F17
+	fcmgt0(17,17)
+	and16b(12,12,17)
+	FMOVQ 2304(R19), F17
+	bsl(12,0,17)
+	fadd(4,4,13)
+	fadd(1,1,11)
+	fsub(11,27,22)
+	fsub(13,23,21)
+	fsub(17,8,20)
+	FMOVQ F8, 496(RSP)
+	FMOVQ 144(R19), F8
+	fmul(2,2,8)
+	FMOVQ F23, 512(RSP)
+	FMOVQ 208(R19), F23
+	fmul(3,3,23)
+	fadd(2,2,3)
+	FMOVQ 272(R19), F3
+	fmul(6,6,3)
+	fadd(2,2,6)
+	FMOVQ 336(R19), F6
+	FMOVQ F27, 528(RSP)
+	fmul(27,11,6)
+	FMOVQ F20, 544(RSP)
+	FMOVQ 400(R19), F20
+	FMOVQ F21, 560(RSP)
+	fmul(21,13,20)
+	fadd(21,27,21)
+	FMOVQ 464(R19), F27
+	FMOVQ F22, 576(RSP)
+	fmul(22,17,27)
+	fadd(21,21,22)
+	PRFM 768(R26), PLDL1KEEP
+	FMOVQ 528(R19), F22
+	fmul(11,11,22)
+	FMOVQ 592(R19), F22
+	fmul(13,13,22)
+	fadd(11,11,13)
+	FMOVQ 656(R19), F13
+	fmul(17,17,13)
+	fadd(11,11,17)
+	FMOVQ 5136(R19), F17
+	fmul(13,17,21)
+	FMOVQ 5200(R19), F22
+	fmul(27,22,11)
+	fadd(13,13,27)
+	fadd(13,13,2)
+	FMOVQ 5456(R19), F27
+	fmul(21,27,21)
+	FMOVQ 5520(R19), F20
+	fmul(11,20,11)
+	fadd(11,21,11)
+	fadd(2,11,2)
+	FMOVQ 128(RSP), F11
+	FMOVQ 96(RSP), F21
+	fcmgt(6,11,21)
+	bsl(6,21,11)
+	fcmgt0(6,6)
+	FMOVQ 2384(R19), F3
+	fcmgt0(3,3)
+	and16b(3,6,3)
+	PRFM 1024(R26), PLDL1KEEP
+	FMOVQ 2320(R19), F6
+	bsl(3,0,6)
+	fadd(6,13,21)
+	fadd(2,2,11)
+	fdiv(11,0,12)
+	fmul(13,15,11)
+	fmul(11,18,11)
+	FMOVQ 5760(R19), F21
+	fmul(21,21,4)
+	FMOVQ 5824(R19), F23
+	fmul(8,23,1)
+	fadd(8,21,8)
+	fmul(21,23,4)
+	FMOVQ 5888(R19), F23
+	fmul(23,23,1)
+	fadd(21,21,23)
+	fsub(8,15,8)
+	fsub(21,18,21)
+	fcmgt(23,21,8)
+	bsl(23,8,21)
+	fcmge0(23,23)
+	bit(13,8,23)
+	bsl(23,21,11)
+	PRFM 512(R26), PLDL1KEEP
+	fsub(8,13,15)
+	fsub(11,23,18)
+	FMOVQ 5568(R19), F21
+	fmul(21,21,8)
+	FMOVQ 5632(R19), F20
+	fmul(22,20,11)
+	fadd(21,21,22)
+	fmul(8,20,8)
+	FMOVQ 5696(R19), F22
+	fmul(11,22,11)
+	fadd(8,8,11)
+	fadd(4,4,21)
+	fadd(1,1,8)
+	FMOVQ 4928(R19), F8
+	fmul(4,8,4)
+	fcmgt(8,13,4)
+	bsl(8,4,13)
+	fsub(4,13,8)
+	fmul(8,20,8)
+	fsub(1,1,8)
+	FMOVQ 5248(R19), F8
+	fmul(1,8,1)
+	fcmgt(8,23,1)
+	bsl(8,1,23)
+	fsub(1,23,8)
+	fmul(4,4,12)
+	fmul(1,1,12)
+	fdiv(0,0,3)
+	PRFM 64(R26), PLDL1KEEP
+	fmul(8,24,0)
+	fmul(0,25,0)
+	FMOVQ 5776(R19), F11
+	fmul(11,11,6)
+	FMOVQ 5840(R19), F12
+	fmul(13,12,2)
+	fadd(11,11,13)
+	fmul(12,12,6)
+	FMOVQ 5904(R19), F13
+	fmul(13,13,2)
+	fadd(12,12,13)
+	fsub(11,24,11)
+	fsub(12,25,12)
+	fcmgt(13,12,11)
+	bsl(13,11,12)
+	fcmge0(13,13)
+	bit(8,11,13)
+	bsl(13,12,0)
+	fsub(0,8,24)
+	fsub(11,13,25)
+	PRFM 832(R26), PLDL1KEEP
+	FMOVQ 5584(R19), F12
+	fmul(12,12,0)
+	FMOVQ 5648(R19), F20
+	fmul(21,20,11)
+	fadd(12,12,21)
+	fmul(0,20,0)
+	FMOVQ 5712(R19), F21
+	fmul(11,21,11)
+	fadd(0,0,11)
+	fadd(6,6,12)
+	fadd(0,2,0)
+	FMOVQ 4944(R19), F2
+	fmul(2,2,6)
+	fcmgt(6,8,2)
+	bsl(6,2,8)
+	fsub(2,8,6)
+	fmul(6,20,6)
+	fsub(0,0,6)
+	FMOVQ 5264(R19), F6
+	fmul(0,6,0)
+	fcmgt(6,13,0)
+	bsl(6,0,13)
+	fsub(0,13,6)
+	fmul(2,2,3)
+	fmul(0,0,3)
+	FMOVQ F4, 5056(R19)
+	FMOVQ F1, 5376(R19)
+	fsub(3,4,15)
+	fsub(1,1,18)
+	fadd(4,3,1)
+	fmul(6,3,16)
+	PRFM 1088(R26), PLDL1KEEP
+	fmul(8,1,10)
+	fadd(6,6,8)
+	fmul(3,3,5)
+	fmul(1,1,28)
+	fadd(1,3,1)
+	fmul(3,26,4)
+	fmul(5,29,4)
+	fmul(4,19,4)
+	FMOVQ 768(R19), F8
+	fmul(10,8,4)
+	FMOVQ 832(R19), F11
 	fmul(12,11,5)
 	fsub(10,10,12)
-	fmul(11,11,1)
-	FMOVQ 912(R19), F12
-	fmul(13,12,3)
+	fmul(11,11,3)
+	FMOVQ 704(R19), F12
+	fmul(13,12,4)
 	fsub(11,11,13)
 	fmul(12,12,5)
-	fmul(9,9,1)
-	fsub(9,12,9)
-	fmul(7,7,4)
-	FMOVQ 400(R19), F12
-	fmul(12,12,4)
-	FMOVQ 464(R19), F13
-	fmul(4,13,4)
-	FMOVQ 528(R19), F13
-	fmul(13,0,13)
-	fadd(7,7,13)
-	FMOVQ 592(R19), F13
-	fmul(13,0,13)
-	fadd(12,12,13)
-	FMOVQ 656(R19), F13
-	fmul(0,0,13)
-	PRFM 1536(R26), PLDL1KEEP
-	fadd(0,4,0)
-	fadd(4,6,7)
-	fadd(6,8,12)
-	fadd(2,2,0)
-	fadd(7,10,7)
-	fadd(8,11,12)
-	fadd(0,9,0)
-	FMOVQ 1104(R19), F9
-	fmul(9,1,9)
-	FMOVQ 1168(R19), F10
-	fmul(10,5,10)
-	FMOVQ 1232(R19), F11
-	fmul(11,3,11)
-	FMOVQ 320(RSP), F12
-	fsub(9,12,9)
-	FMOVQ 304(RSP), F12
-	fsub(10,12,10)
-	FMOVQ 288(RSP), F12
-	fsub(11,12,11)
-	FMOVQ 1296(R19), F12
-	fmul(1,1,12)
-	FMOVQ 1360(R19), F12
-	fmul(5,5,12)
-	FMOVQ 1424(R19), F12
-	fmul(3,3,12)
-	FMOVQ 272(RSP), F12
+	fmul(8,8,3)
+	fsub(8,12,8)
+	FMOVQ 960(R19), F12
+	fmul(13,12,4)
+	FMOVQ 1024(R19), F15
+	fmul(16,15,5)
+	fsub(13,13,16)
+	fmul(15,15,3)
+	FMOVQ 896(R19), F16
+	fmul(18,16,4)
+	fsub(15,15,18)
+	fmul(16,16,5)
+	fmul(12,12,3)
+	PRFM 576(R26), PLDL1KEEP
+	fsub(12,16,12)
+	fmul(7,7,6)
+	fmul(16,31,6)
+	fmul(6,30,6)
+	fmul(14,1,14)
+	fadd(7,7,14)
+	FMOVQ 576(R19), F14
+	fmul(14,1,14)
+	fadd(14,16,14)
+	FMOVQ 640(R19), F16
+	fmul(1,1,16)
+	fadd(1,6,1)
+	fadd(6,10,7)
+	fadd(10,11,14)
+	fadd(8,8,1)
+	fadd(7,13,7)
+	fadd(11,15,14)
 	fadd(1,12,1)
-	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 256(RSP), F12
-	fadd(5,12,5)
-	FMOVQ 240(RSP), F12
-	fadd(3,12,3)
-	FMOVQ 1488(R19), F12
-	fmul(12,4,12)
-	FMOVQ 1680(R19), F13
-	fmul(14,6,13)
-	fadd(12,12,14)
-	FMOVQ 1744(R19), F14
-	fmul(15,2,14)
-	fadd(12,12,15)
-	fmul(13,4,13)
-	FMOVQ 1552(R19), F15
-	fmul(15,6,15)
-	fadd(13,13,15)
-	FMOVQ 1808(R19), F15
-	fmul(16,2,15)
-	fadd(13,13,16)
+	FMOVQ 1088(R19), F12
+	fmul(12,3,12)
+	FMOVQ 1152(R19), F13
+	fmul(13,5,13)
+	FMOVQ 1216(R19), F14
+	fmul(14,4,14)
+	fsub(9,9,12)
+	FMOVQ 384(RSP), F12
+	fsub(12,12,13)
+	FMOVQ 272(RSP), F13
+	fsub(13,13,14)
+	PRFM 256(R26), PLDL1KEEP
+	FMOVQ 1280(R19), F14
+	fmul(3,3,14)
+	FMOVQ 1344(R19), F14
+	fmul(5,5,14)
+	FMOVQ 1408(R19), F14
 	fmul(4,4,14)
-	fmul(6,6,15)
-	fadd(4,4,6)
-	FMOVQ 1616(R19), F6
-	fmul(2,2,6)
-	fadd(2,4,2)
-	FMOVQ 448(RSP), F4
-	fsub(4,4,12)
+	FMOVQ 256(RSP), F14
+	fadd(3,14,3)
+	FMOVQ 240(RSP), F14
+	fadd(5,14,5)
+	FMOVQ 224(RSP), F14
+	fadd(4,14,4)
+	FMOVQ F2, 5072(R19)
+	FMOVQ F0, 5392(R19)
+	fsub(2,2,24)
+	fsub(0,0,25)
+	fadd(14,2,0)
+	fmul(15,2,17)
+	fmul(16,0,27)
+	fadd(15,15,16)
+	FMOVQ 5200(R19), F16
+	fmul(2,2,16)
+	FMOVQ 5520(R19), F16
+	fmul(0,0,16)
+	fadd(0,2,0)
+	FMOVQ 144(R19), F2
+	fmul(2,2,14)
+	FMOVQ 208(R19), F16
+	fmul(16,16,14)
+	FMOVQ 272(R19), F17
+	fmul(14,17,14)
+	FMOVQ 784(R19), F17
+	fmul(18,17,14)
+	FMOVQ 848(R19), F19
+	fmul(20,19,16)
+	fsub(18,18,20)
+	PRFM 320(R26), PLDL1KEEP
+	fmul(19,19,2)
+	FMOVQ 720(R19), F20
+	fmul(21,20,14)
+	fsub(19,19,21)
+	fmul(20,20,16)
+	fmul(17,17,2)
+	fsub(17,20,17)
+	FMOVQ 976(R19), F20
+	fmul(21,20,14)
+	FMOVQ 1040(R19), F22
+	fmul(23,22,16)
+	fsub(21,21,23)
+	fmul(22,22,2)
+	FMOVQ 912(R19), F23
+	fmul(24,23,14)
+	fsub(22,22,24)
+	fmul(23,23,16)
+	fmul(20,20,2)
+	fsub(20,23,20)
+	FMOVQ 336(R19), F23
+	fmul(23,23,15)
+	FMOVQ 400(R19), F24
+	fmul(24,24,15)
+	FMOVQ 464(R19), F25
+	fmul(15,25,15)
+	FMOVQ 528(R19), F25
+	fmul(25,0,25)
+	fadd(23,23,25)
+	FMOVQ 592(R19), F25
+	fmul(25,0,25)
+	fadd(24,24,25)
+	FMOVQ 656(R19), F25
+	fmul(0,0,25)
+	fadd(0,15,0)
+	fadd(15,18,23)
+	fadd(18,19,24)
+	PRFM 5888(R26), PLDL1KEEP
+	fadd(17,17,0)
+	fadd(19,21,23)
+	fadd(21,22,24)
+	fadd(0,20,0)
+	FMOVQ 1104(R19), F20
+	fmul(20,2,20)
+	FMOVQ 1168(R19), F22
+	fmul(22,16,22)
+	FMOVQ 1232(R19), F23
+	fmul(23,14,23)
+	FMOVQ 368(RSP), F24
+	fsub(20,24,20)
+	FMOVQ 352(RSP), F24
+	fsub(22,24,22)
+	FMOVQ 336(RSP), F24
+	fsub(23,24,23)
+	FMOVQ 1296(R19), F24
+	fmul(2,2,24)
+	FMOVQ 1360(R19), F24
+	fmul(16,16,24)
+	FMOVQ 1424(R19), F24
+	fmul(14,14,24)
+	FMOVQ 320(RSP), F24
+	fadd(2,24,2)
+	FMOVQ 304(RSP), F24
+	fadd(16,24,16)
+	FMOVQ 288(RSP), F24
+	fadd(14,24,14)
+	PRFM 5952(R26), PLDL1KEEP
+	FMOVQ 1472(R19), F24
+	fmul(24,6,24)
+	FMOVQ 1664(R19), F25
+	fmul(26,10,25)
+	fadd(24,24,26)
+	FMOVQ 1728(R19), F26
+	fmul(27,8,26)
+	fadd(24,24,27)
+	fmul(25,6,25)
+	FMOVQ 1536(R19), F27
+	fmul(27,10,27)
+	fadd(25,25,27)
+	FMOVQ 1792(R19), F27
+	fmul(28,8,27)
+	fadd(25,25,28)
+	fmul(6,6,26)
+	fmul(10,10,27)
+	fadd(6,6,10)
+	FMOVQ 1600(R19), F10
+	fmul(8,8,10)
+	fadd(6,6,8)
+	FMOVQ 480(RSP), F8
+	fsub(8,8,24)
+	FMOVQ 464(RSP), F10
+	fsub(10,10,25)
+	FMOVQ 448(RSP), F24
+	fsub(6,24,6)
+	PRFM 1280(R26), PLDL1KEEP
+	FMOVQ 1856(R19), F24
+	fmul(24,7,24)
+	FMOVQ 2048(R19), F25
+	fmul(26,11,25)
+	fadd(24,24,26)
+	FMOVQ 2112(R19), F26
+	fmul(27,1,26)
+	fadd(24,24,27)
+	fmul(25,7,25)
+	FMOVQ 1920(R19), F27
+	fmul(27,11,27)
+	fadd(25,25,27)
+	FMOVQ 2176(R19), F27
+	fmul(28,1,27)
+	fadd(25,25,28)
+	fmul(7,7,26)
+	fmul(11,11,27)
+	fadd(7,7,11)
+	FMOVQ 1984(R19), F11
+	fmul(1,1,11)
+	fadd(1,7,1)
+	FMOVQ 432(RSP), F7
+	fadd(7,7,24)
+	FMOVQ 416(RSP), F11
+	fadd(11,11,25)
+	FMOVQ 400(RSP), F24
+	fadd(1,24,1)
+	FMOVQ 0(R19), F24
+	FMOVQ 48(R24), F25
+	smax(24,24,25)
+	zip1(26,9,12)
+	movi0(27)
+	zip1(28,13,27)
+	zip2(9,9,12)
+	zip2(12,13,27)
+	zip1(13,8,10)
+	zip1(29,6,27)
 	PRFM 1344(R26), PLDL1KEEP
-	FMOVQ 432(RSP), F6
-	fsub(6,6,13)
-	FMOVQ 416(RSP), F12
-	fsub(2,12,2)
-	FMOVQ 1872(R19), F12
-	fmul(12,7,12)
-	FMOVQ 2064(R19), F13
-	fmul(14,8,13)
-	fadd(12,12,14)
-	FMOVQ 2128(R19), F14
-	fmul(15,0,14)
-	fadd(12,12,15)
-	fmul(13,7,13)
-	FMOVQ 1936(R19), F15
-	fmul(15,8,15)
-	fadd(13,13,15)
-	FMOVQ 2192(R19), F15
-	fmul(16,0,15)
-	fadd(13,13,16)
-	fmul(7,7,14)
-	fmul(8,8,15)
+	zip2(8,8,10)
+	zip2(6,6,27)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,24,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,24,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,24,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,24,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F26, F28), 0(R0)
+	FSTPD (F13, F29), 16(R0)
+	zip2d(10,26,28)
+	zip2d(13,13,29)
+	FSTPQ (F10, F13), 0(R1)
+	FSTPD (F9, F12), 0(R2)
+	FSTPD (F8, F6), 16(R2)
+	zip2d(9,9,12)
+	zip2d(6,8,6)
+	FSTPQ (F9, F6), 0(R3)
+	FMOVQ 64(R19), F6
+	smax(6,6,25)
+	zip1(8,3,5)
+	zip1(9,4,27)
+	zip2(3,3,5)
+	zip2(4,4,27)
+	zip1(5,7,11)
+	zip1(10,1,27)
+	zip2(7,7,11)
+	zip2(1,1,27)
+	MOVD velocities+16(FP), R16
+	ADD $16, RSP, R17
+	smov(0,6,0)
+	ADDS R0<<5, R16, R0
+	CSEL HS, R17, R0, R0
+	smov(1,6,1)
+	ADDS R1<<5, R16, R1
+	CSEL HS, R17, R1, R1
+	smov(2,6,2)
+	ADDS R2<<5, R16, R2
+	CSEL HS, R17, R2, R2
+	smov(3,6,3)
+	ADDS R3<<5, R16, R3
+	CSEL HS, R17, R3, R3
+	FSTPD (F8, F9), 0(R0)
+	FSTPD (F5, F10), 16(R0)
+	PRFM 1536(R26), PLDL1KEEP
+	zip2d(8,8,9)
+	zip2d(5,5,10)
+	FSTPQ (F8, F5), 0(R1)
+	FSTPD (F3, F4), 0(R2)
+	FSTPD (F7, F1), 16(R2)
+	zip2d(3,3,4)
+	zip2d(1,7,1)
+	FSTPQ (F3, F1), 0(R3)
+	FMOVQ 1488(R19), F1
+	fmul(1,15,1)
+	FMOVQ 1680(R19), F3
+	fmul(4,18,3)
+	fadd(1,1,4)
+	FMOVQ 1744(R19), F4
+	fmul(5,17,4)
+	fadd(1,1,5)
+	fmul(3,15,3)
+	FMOVQ 1552(R19), F5
+	fmul(5,18,5)
+	fadd(3,3,5)
+	FMOVQ 1808(R19), F5
+	fmul(6,17,5)
+	fadd(3,3,6)
+	PRFM 1792(R26), PLDL1KEEP
+	fmul(4,15,4)
+	fmul(5,18,5)
+	fadd(4,4,5)
+	FMOVQ 1616(R19), F5
+	fmul(5,17,5)
+	fadd(4,4,5)
+	FMOVQ 576(RSP), F5
+	fsub(1,5,1)
+	FMOVQ 560(RSP), F5
+	fsub(3,5,3)
+	FMOVQ 544(RSP), F5
+	fsub(4,5,4)
+	FMOVQ 1872(R19), F5
+	fmul(5,19,5)
+	FMOVQ 2064(R19), F6
+	fmul(7,21,6)
+	fadd(5,5,7)
+	FMOVQ 2128(R19), F7
+	fmul(8,0,7)
+	fadd(5,5,8)
+	fmul(6,19,6)
+	FMOVQ 1936(R19), F8
+	fmul(8,21,8)
+	fadd(6,6,8)
+	FMOVQ 2192(R19), F8
+	fmul(9,0,8)
+	fadd(6,6,9)
+	fmul(7,19,7)
+	PRFM 1600(R26), PLDL1KEEP
+	fmul(8,21,8)
 	fadd(7,7,8)
 	FMOVQ 2000(R19), F8
 	fmul(0,0,8)
 	fadd(0,7,0)
-	PRFM 1600(R26), PLDL1KEEP
-	FMOVQ 400(RSP), F7
-	fadd(7,7,12)
-	FMOVQ 384(RSP), F8
-	fadd(8,8,13)
-	FMOVQ 368(RSP), F12
-	fadd(0,12,0)
-	FMOVQ 16(R19), F12
-	FMOVQ 192(RSP), F13
-	orn(12,12,13)
-	smax(12,12,24)
-	zip1(14,9,10)
-	zip1(15,11,27)
-	zip2(9,9,10)
-	zip2(10,11,27)
-	zip1(11,4,6)
-	zip1(16,2,27)
-	zip2(4,4,6)
-	zip2(2,2,27)
+	FMOVQ 528(RSP), F7
+	fadd(5,7,5)
+	FMOVQ 512(RSP), F7
+	fadd(6,7,6)
+	FMOVQ 496(RSP), F7
+	fadd(0,7,0)
+	FMOVQ 16(R19), F7
+	FMOVQ 208(RSP), F8
+	orn(7,7,8)
+	smax(7,7,25)
+	zip1(9,20,22)
+	zip1(10,23,27)
+	zip2(11,20,22)
+	zip2(12,23,27)
+	zip1(13,1,3)
+	zip1(15,4,27)
+	zip2(1,1,3)
+	zip2(3,4,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,12,0)
+	smov(0,7,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,12,1)
+	smov(1,7,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,12,2)
+	smov(2,7,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,12,3)
+	smov(3,7,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F14, F15), 0(R0)
-	FSTPD (F11, F16), 16(R0)
-	zip2d(6,14,15)
-	zip2d(11,11,16)
-	FSTPQ (F6, F11), 0(R1)
-	FSTPD (F9, F10), 0(R2)
-	FSTPD (F4, F2), 16(R2)
-	zip2d(6,9,10)
-	zip2d(2,4,2)
-	FMOVQ F6, 0(R3)
+	FSTPD (F9, F10), 0(R0)
+	FSTPD (F13, F15), 16(R0)
+	zip2d(4,9,10)
+	zip2d(9,13,15)
+	FSTPQ (F4, F9), 0(R1)
+	FSTPD (F11, F12), 0(R2)
+	FSTPD (F1, F3), 16(R2)
+	zip2d(4,11,12)
 	PRFM 1856(R26), PLDL1KEEP
-	FMOVQ F2, 16(R3)
-	FMOVQ 80(R19), F2
-	orn(2,2,13)
-	smax(2,2,24)
-	zip1(4,1,5)
-	zip1(6,3,27)
-	zip2(1,1,5)
-	zip2(3,3,27)
-	zip1(5,7,8)
+	zip2d(1,1,3)
+	FSTPQ (F4, F1), 0(R3)
+	FMOVQ 80(R19), F1
+	orn(1,1,8)
+	smax(1,1,25)
+	zip1(3,2,16)
+	zip1(4,14,27)
+	zip2(2,2,16)
+	zip2(7,14,27)
+	zip1(8,5,6)
 	zip1(9,0,27)
-	zip2(7,7,8)
+	zip2(5,5,6)
 	zip2(0,0,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,1,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,1,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,1,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,1,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F6), 0(R0)
-	FSTPD (F5, F9), 16(R0)
-	zip2d(4,4,6)
-	zip2d(5,5,9)
-	FSTPQ (F4, F5), 0(R1)
-	FSTPD (F1, F3), 0(R2)
-	FSTPD (F7, F0), 16(R2)
-	zip2d(1,1,3)
-	zip2d(0,7,0)
-	FSTPQ (F1, F0), 0(R3)
+	FSTPD (F3, F4), 0(R0)
+	FSTPD (F8, F9), 16(R0)
+	zip2d(3,3,4)
+	zip2d(4,8,9)
+	FSTPQ (F3, F4), 0(R1)
+	FSTPD (F2, F7), 0(R2)
+	FSTPD (F5, F0), 16(R2)
+	zip2d(2,2,7)
+	zip2d(0,5,0)
+	FSTPQ (F2, F0), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -17271,375 +17641,463 @@ last:
 	ADD $5952, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 0(R26), PLDL1KEEP
+	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
-	MOVD velocities+16(FP), R16
-	smov(0,2,0)
-	ADD R0<<5, R16, R0
-	smov(1,2,1)
-	ADD R1<<5, R16, R1
-	smov(2,2,2)
-	ADD R2<<5, R16, R2
-	smov(3,2,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	zip1(2,4,6)
-	zip1(12,8,10)
-	zip2(4,4,6)
-	zip2(6,8,10)
-	zip1d(8,2,12)
-	zip2d(2,2,12)
-	zip1d(4,4,6)
-	zip1(6,5,7)
-	PRFM 4864(R26), PLDL1KEEP
-	zip1(10,9,11)
-	zip2(5,5,7)
-	zip2(7,9,11)
-	zip1d(9,6,10)
-	zip2d(6,6,10)
-	zip1d(5,5,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(10,10,3)
-	MOVD velocities+16(FP), R16
-	smov(0,10,0)
-	ADD R0<<5, R16, R0
-	smov(1,10,1)
-	ADD R1<<5, R16, R1
-	smov(2,10,2)
-	ADD R2<<5, R16, R2
-	smov(3,10,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(10,11,13)
-	zip1(19,15,17)
-	zip2(11,11,13)
-	zip2(13,15,17)
-	zip1d(15,10,19)
-	zip2d(10,10,19)
-	zip1d(11,11,13)
-	zip1(13,12,14)
+	FMOVQ 4992(R19), F1
+	fcmgt0(2,1)
+	FMOVQ 48(RSP), F3
+	FMOVQ 2240(R19), F4
+	bsl(2,3,4)
+	fmul(1,1,2)
+	FMOVQ 2432(R19), F2
+	fneg(5,2)
+	fcmgt(6,1,5)
+	bsl(6,1,5)
+	FMOVQ 5312(R19), F1
+	fcmgt0(7,1)
+	bsl(7,3,4)
+	fmul(1,1,7)
+	fcmgt(3,1,5)
+	bsl(3,1,5)
+	FMOVQ 32(R24), F1
+	FMOVQ 2304(R19), F4
+	fsub(4,1,4)
+	FSTPQ (F6, F3), 80(RSP)
+	movi0(5)
+	FMOVQ F5, 112(RSP)
+	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ F5, 128(RSP)
+	fcmgt(7,3,6)
+	bsl(7,6,3)
+	fmul(8,2,4)
+	FMOVQ 64(R24), F9
+	fmul(8,8,9)
+	fcmgt(7,8,7)
+	and16b(7,0,7)
+	FMOVQ F0, 144(RSP)
+	umaxp(8,7,7)
+	FMOVD F8, R16
+	CBZ R16, end1_38
+	FMOVQ 3392(R19), F8
+	fdiv(9,1,8)
+	FMOVQ 80(R24), F10
+	fcmgt(8,8,10)
+	and16b(8,9,8)
+	FMOVQ 3648(R19), F9
+	fmul(8,9,8)
+	FMOVQ 64(RSP), F9
+	FMOVQ 96(R24), F10
+	fmul(9,9,10)
+	fmul(8,8,9)
+	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ 5568(R19), F9
+	FMOVQ 5056(R19), F10
+	fmul(11,9,10)
+	FMOVQ 5632(R19), F12
+	FMOVQ 5376(R19), F13
+	fmul(14,12,13)
+	fadd(11,11,14)
+	fmul(10,12,10)
+	FMOVQ 5696(R19), F12
+	fmul(13,12,13)
+	fadd(10,10,13)
+	fmul(9,8,9)
+	fcmgt(13,2,9)
+	bsl(13,2,9)
+	fdiv(9,6,2)
+	fmul(9,9,9)
+	fsub(9,1,9)
+	fsub(14,13,11)
+	fmul(9,11,9)
+	fcmgt(11,13,9)
+	bsl(11,13,9)
+	fmul(9,11,4)
+	fcmgt(11,14,9)
+	bsl(11,14,9)
+	fneg(9,11)
+	fcmgt(11,6,9)
+	bsl(11,6,9)
+	fmul(6,8,12)
+	fcmgt(8,2,6)
+	bsl(8,2,6)
+	PRFM 2304(R26), PLDL1KEEP
+	fdiv(2,3,2)
+	fmul(2,2,2)
+	fsub(2,1,2)
+	fsub(6,8,10)
+	fmul(2,10,2)
+	fcmgt(9,8,2)
+	bsl(9,8,2)
+	fmul(2,9,4)
+	fcmgt(4,6,2)
+	bsl(4,6,2)
+	fneg(2,4)
+	fcmgt(4,3,2)
+	bsl(4,3,2)
+	FMOVQ 80(RSP), F2
+	bit(2,11,7)
+	FMOVQ F2, 80(RSP)
+	FMOVQ 96(RSP), F2
+	bit(2,4,7)
+	FMOVQ F2, 96(RSP)
+	FMOVQ 112(RSP), F2
+	bic(2,2,7)
+	FMOVQ F2, 112(RSP)
+	FMOVQ 128(RSP), F2
+	bic(2,2,7)
+	FMOVQ F2, 128(RSP)
+end1_38:
+	ADD $5952, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
 	PRFM 5376(R26), PLDL1KEEP
-	zip1(17,16,18)
+	FMOVQ 0(R19), F2
+	and16b(3,2,0)
+	smax(3,3,5)
+	MOVD velocities+16(FP), R16
+	smov(0,3,0)
+	ADD R0<<5, R16, R0
+	smov(1,3,1)
+	ADD R1<<5, R16, R1
+	smov(2,3,2)
+	ADD R2<<5, R16, R2
+	smov(3,3,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F4, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 0(R3), (F11, F12)
+	zip1(3,4,7)
+	zip1(13,9,11)
+	zip2(4,4,7)
+	zip2(7,9,11)
+	zip1d(9,3,13)
+	zip2d(3,3,13)
+	zip1d(4,4,7)
+	zip1(7,6,8)
+	zip1(11,10,12)
+	zip2(6,6,8)
+	zip2(8,10,12)
+	zip1d(10,7,11)
+	PRFM 5632(R26), PLDL1KEEP
+	zip2d(7,7,11)
+	zip1d(6,6,8)
+	FMOVQ 64(R19), F8
+	and16b(11,8,0)
+	smax(11,11,5)
+	MOVD velocities+16(FP), R16
+	smov(0,11,0)
+	ADD R0<<5, R16, R0
+	smov(1,11,1)
+	ADD R1<<5, R16, R1
+	smov(2,11,2)
+	ADD R2<<5, R16, R2
+	smov(3,11,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(11,12,14)
+	zip1(20,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
+	zip1d(16,11,20)
+	zip2d(11,11,20)
 	zip1d(12,12,14)
-	FMOVQ 5056(R19), F14
-	FMOVQ 5376(R19), F17
-	fsub(18,15,8)
-	fsub(19,10,2)
-	fsub(20,11,4)
-	FMOVQ 1024(R19), F21
-	fmul(22,13,21)
-	FMOVQ 960(R19), F23
-	fmul(24,12,23)
-	fsub(22,22,24)
-	FMOVQ 896(R19), F24
-	fmul(25,12,24)
-	fmul(26,16,21)
-	fsub(25,25,26)
-	fmul(26,16,23)
-	fmul(27,13,24)
-	fsub(26,26,27)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 832(R19), F27
-	fmul(28,6,27)
-	FMOVQ 768(R19), F29
-	fmul(30,5,29)
-	fsub(28,28,30)
-	FMOVQ 704(R19), F30
-	fmul(31,5,30)
-	fmul(7,9,27)
-	fsub(7,31,7)
-	fmul(31,9,29)
-	fmul(3,6,30)
-	fsub(3,31,3)
-	fsub(22,22,28)
-	fsub(7,25,7)
-	fsub(3,26,3)
-	fadd(18,18,22)
-	fadd(7,19,7)
-	fadd(3,20,3)
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 5056(R19), F15
+	FMOVQ 5376(R19), F18
 	fsub(19,16,9)
-	fsub(20,13,6)
-	fsub(22,12,5)
-	FMOVQ 128(R19), F25
-	fmul(18,18,25)
-	PRFM 1024(R26), PLDL1KEEP
+	fsub(20,11,3)
+	fsub(21,12,4)
+	FMOVQ 1024(R19), F22
+	fmul(23,14,22)
+	FMOVQ 960(R19), F24
+	fmul(25,13,24)
+	fsub(23,23,25)
+	FMOVQ 896(R19), F25
+	fmul(26,13,25)
+	fmul(27,17,22)
+	fsub(26,26,27)
+	fmul(27,17,24)
+	fmul(28,14,25)
+	fsub(27,27,28)
+	FMOVQ 832(R19), F28
+	fmul(29,7,28)
+	FMOVQ 768(R19), F30
+	fmul(31,6,30)
+	fsub(29,29,31)
+	FMOVQ 704(R19), F31
+	fmul(8,6,31)
+	fmul(5,10,28)
+	fsub(5,8,5)
+	PRFM 3328(R26), PLDL1KEEP
+	fmul(8,10,30)
+	fmul(0,7,31)
+	fsub(0,8,0)
+	fsub(8,23,29)
+	fsub(5,26,5)
+	fsub(0,27,0)
+	fadd(8,19,8)
+	fadd(5,20,5)
+	fadd(0,21,0)
+	fsub(19,17,10)
+	fsub(20,14,7)
+	fsub(21,13,6)
+	FMOVQ 128(R19), F23
+	fmul(8,8,23)
 	FMOVQ 192(R19), F26
-	fmul(7,7,26)
-	fadd(7,18,7)
-	FMOVQ 256(R19), F18
-	fmul(3,3,18)
-	fadd(3,7,3)
-	FMOVQ 320(R19), F7
-	fmul(28,19,7)
-	FMOVQ 384(R19), F31
-	fmul(1,20,31)
-	fadd(1,28,1)
-	FMOVQ 448(R19), F28
-	FMOVQ F0, 64(RSP)
-	fmul(0,22,28)
-	fadd(0,1,0)
-	FMOVQ 512(R19), F1
-	fmul(19,19,1)
-	FMOVQ F12, 80(RSP)
-	FMOVQ 576(R19), F12
-	fmul(20,20,12)
+	fmul(5,5,26)
+	fadd(5,8,5)
+	FMOVQ 256(R19), F8
+	fmul(0,0,8)
+	fadd(0,5,0)
+	FMOVQ 320(R19), F5
+	fmul(27,19,5)
+	FMOVQ 384(R19), F29
+	fmul(2,20,29)
+	fadd(2,27,2)
+	PRFM 0(R26), PLDL1KEEP
+	FMOVQ 448(R19), F27
+	FMOVQ F13, 160(RSP)
+	fmul(13,21,27)
+	fadd(2,2,13)
+	FMOVQ 512(R19), F13
+	fmul(19,19,13)
+	FMOVQ F14, 176(RSP)
+	FMOVQ 576(R19), F14
+	fmul(20,20,14)
 	fadd(19,19,20)
 	FMOVQ 640(R19), F20
-	fmul(22,22,20)
-	fadd(19,19,22)
-	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F22
-	FMOVQ F13, 96(RSP)
-	fmul(13,22,0)
-	FMOVQ F16, 112(RSP)
-	FMOVQ 5184(R19), F16
-	FMOVQ F5, 128(RSP)
-	fmul(5,16,19)
-	fadd(5,13,5)
-	fadd(5,5,3)
-	FMOVQ 5440(R19), F13
-	fmul(0,13,0)
-	FMOVQ F6, 144(RSP)
-	FMOVQ 5504(R19), F6
-	fmul(19,6,19)
-	fadd(0,0,19)
-	fadd(0,0,3)
-	FMOVQ 5312(R19), F3
-	FMOVQ 4992(R19), F19
-	FMOVQ F9, 160(RSP)
-	fcmgt(9,3,19)
-	bsl(9,19,3)
-	fcmgt0(9,9)
-	FMOVQ 2368(R19), F20
+	fmul(21,21,20)
+	fadd(19,19,21)
+	FMOVQ 5120(R19), F21
+	FMOVQ F17, 192(RSP)
+	fmul(17,21,2)
+	FMOVQ F6, 208(RSP)
+	FMOVQ 5184(R19), F6
+	FMOVQ F7, 224(RSP)
+	fmul(7,6,19)
+	fadd(7,17,7)
+	fadd(7,7,0)
+	FMOVQ 5440(R19), F17
+	fmul(2,17,2)
+	FMOVQ F10, 240(RSP)
+	FMOVQ 5504(R19), F10
+	fmul(19,10,19)
+	fadd(2,2,19)
+	fadd(0,2,0)
+	FLDPQ 80(RSP), (F19, F2)
+	fcmgt(20,2,19)
+	bsl(20,19,2)
 	fcmgt0(20,20)
-	and16b(9,9,20)
-	FMOVQ 48(R24), F20
-	FMOVQ 2304(R19), F12
-	bsl(9,20,12)
-	fcmgt0(12,19)
-	FMOVQ 48(RSP), F1
-	FMOVQ 2240(R19), F28
-	bsl(12,1,28)
-	PRFM 256(R26), PLDL1KEEP
-	fmul(12,19,12)
-	FMOVQ 2432(R19), F19
-	fneg(19,19)
-	fcmgt(31,12,19)
-	bsl(31,12,19)
-	fadd(5,5,31)
-	fcmgt0(12,3)
-	bsl(12,1,28)
-	fmul(1,3,12)
-	fcmgt(3,1,19)
-	bsl(3,1,19)
-	fadd(0,0,3)
-	fdiv(1,20,9)
-	fmul(3,14,1)
-	fmul(1,17,1)
-	FMOVQ 5760(R19), F12
-	fmul(12,12,5)
-	FMOVQ 5824(R19), F19
-	fmul(20,19,0)
-	fadd(12,12,20)
-	fmul(19,19,5)
-	PRFM 5120(R26), PLDL1KEEP
+	FMOVQ 2368(R19), F14
+	fcmgt0(14,14)
+	PRFM 768(R26), PLDL1KEEP
+	and16b(14,20,14)
+	FMOVQ 2304(R19), F20
+	bsl(14,1,20)
+	fadd(7,7,19)
+	fadd(0,0,2)
+	fdiv(1,1,14)
+	fmul(2,15,1)
+	fmul(1,18,1)
+	FMOVQ 5760(R19), F19
+	fmul(19,19,7)
+	FMOVQ 5824(R19), F20
+	fmul(13,20,0)
+	fadd(13,19,13)
+	fmul(19,20,7)
 	FMOVQ 5888(R19), F20
 	fmul(20,20,0)
 	fadd(19,19,20)
-	fsub(12,14,12)
-	fsub(19,17,19)
-	fcmgt(20,19,12)
-	bsl(20,12,19)
+	fsub(13,15,13)
+	fsub(19,18,19)
+	fcmgt(20,19,13)
+	bsl(20,13,19)
 	fcmge0(20,20)
-	bit(3,12,20)
+	bit(2,13,20)
 	bsl(20,19,1)
-	fsub(1,3,14)
-	fsub(12,20,17)
+	PRFM 1024(R26), PLDL1KEEP
+	fsub(1,2,15)
+	fsub(13,20,18)
 	FMOVQ 5568(R19), F19
 	fmul(19,19,1)
-	FMOVQ 5632(R19), F28
-	fmul(31,28,12)
-	fadd(19,19,31)
-	fmul(1,28,1)
-	FMOVQ 5696(R19), F31
-	fmul(12,31,12)
-	fadd(1,1,12)
-	fadd(5,5,19)
+	FMOVQ 5632(R19), F27
+	fmul(29,27,13)
+	fadd(19,19,29)
+	fmul(1,27,1)
+	FMOVQ 5696(R19), F29
+	fmul(13,29,13)
+	fadd(1,1,13)
+	fadd(7,7,19)
 	fadd(0,0,1)
 	FMOVQ 4928(R19), F1
-	fmul(1,1,5)
-	fcmgt(5,3,1)
-	PRFM 2304(R26), PLDL1KEEP
-	bsl(5,1,3)
-	fsub(1,3,5)
-	fmul(3,28,5)
-	fsub(0,0,3)
-	FMOVQ 5248(R19), F3
-	fmul(0,3,0)
-	fcmgt(3,20,0)
-	bsl(3,0,20)
-	fsub(0,20,3)
-	fmul(1,1,9)
-	fmul(0,0,9)
+	fmul(1,1,7)
+	fcmgt(7,2,1)
+	bsl(7,1,2)
+	fsub(1,2,7)
+	fmul(2,27,7)
+	fsub(0,0,2)
+	FMOVQ 5248(R19), F2
+	fmul(0,2,0)
+	fcmgt(2,20,0)
+	bsl(2,0,20)
+	fsub(0,20,2)
+	fmul(1,1,14)
+	fmul(0,0,14)
 	FMOVQ F1, 5056(R19)
+	PRFM 512(R26), PLDL1KEEP
 	FMOVQ F0, 5376(R19)
-	fsub(1,1,14)
-	fsub(0,0,17)
-	fadd(3,1,0)
-	fmul(5,1,22)
-	fmul(9,0,13)
-	fadd(5,5,9)
-	fmul(1,1,16)
-	fmul(0,0,6)
+	fsub(1,1,15)
+	fsub(0,0,18)
+	fadd(2,1,0)
+	fmul(7,1,21)
+	fmul(13,0,17)
+	fadd(7,7,13)
+	fmul(1,1,6)
+	fmul(0,0,10)
 	fadd(0,1,0)
-	fmul(1,25,3)
-	fmul(6,26,3)
-	fmul(3,18,3)
-	PRFM 2048(R26), PLDL1KEEP
-	fmul(9,29,3)
-	fmul(12,27,6)
-	fsub(9,9,12)
-	fmul(12,27,1)
-	fmul(13,30,3)
-	fsub(12,12,13)
-	fmul(13,30,6)
-	fmul(14,29,1)
+	fmul(1,23,2)
+	fmul(6,26,2)
+	fmul(2,8,2)
+	fmul(8,30,2)
+	fmul(10,28,6)
+	fsub(8,8,10)
+	fmul(10,28,1)
+	fmul(13,31,2)
+	fsub(10,10,13)
+	fmul(13,31,6)
+	fmul(14,30,1)
 	fsub(13,13,14)
-	fmul(14,23,3)
-	fmul(16,21,6)
-	fsub(14,14,16)
-	fmul(16,21,1)
-	fmul(17,24,3)
-	fsub(16,16,17)
-	fmul(17,24,6)
-	fmul(18,23,1)
+	fmul(14,24,2)
+	fmul(15,22,6)
+	fsub(14,14,15)
+	fmul(15,22,1)
+	PRFM 256(R26), PLDL1KEEP
+	fmul(17,25,2)
+	fsub(15,15,17)
+	fmul(17,25,6)
+	fmul(18,24,1)
 	fsub(17,17,18)
-	fmul(7,7,5)
+	fmul(5,5,7)
 	FMOVQ 384(R19), F18
-	fmul(18,18,5)
+	fmul(18,18,7)
 	FMOVQ 448(R19), F19
-	fmul(5,19,5)
+	fmul(7,19,7)
 	FMOVQ 512(R19), F19
 	fmul(19,0,19)
-	fadd(7,7,19)
+	fadd(5,5,19)
 	FMOVQ 576(R19), F19
 	fmul(19,0,19)
-	PRFM 5632(R26), PLDL1KEEP
 	fadd(18,18,19)
 	FMOVQ 640(R19), F19
 	fmul(0,0,19)
-	fadd(0,5,0)
-	fadd(5,9,7)
-	fadd(9,12,18)
-	fadd(12,13,0)
-	fadd(7,14,7)
-	fadd(13,16,18)
+	fadd(0,7,0)
+	fadd(7,8,5)
+	fadd(8,10,18)
+	fadd(10,13,0)
+	fadd(5,14,5)
+	fadd(13,15,18)
 	fadd(0,17,0)
 	FMOVQ 1088(R19), F14
 	fmul(14,1,14)
-	FMOVQ 1152(R19), F16
-	fmul(16,6,16)
+	FMOVQ 1152(R19), F15
+	fmul(15,6,15)
 	FMOVQ 1216(R19), F17
-	fmul(17,3,17)
-	fsub(8,8,14)
-	fsub(2,2,16)
+	fmul(17,2,17)
+	PRFM 5888(R26), PLDL1KEEP
+	fsub(9,9,14)
+	fsub(3,3,15)
 	fsub(4,4,17)
 	FMOVQ 1280(R19), F14
 	fmul(1,1,14)
 	FMOVQ 1344(R19), F14
 	fmul(6,6,14)
 	FMOVQ 1408(R19), F14
-	fmul(3,3,14)
-	PRFM 5888(R26), PLDL1KEEP
-	fadd(1,15,1)
-	fadd(6,10,6)
-	fadd(3,11,3)
-	FMOVQ 1472(R19), F10
-	fmul(10,5,10)
-	FMOVQ 1664(R19), F11
-	fmul(14,9,11)
-	fadd(10,10,14)
-	FMOVQ 1728(R19), F14
-	fmul(15,12,14)
-	fadd(10,10,15)
-	fmul(11,5,11)
-	FMOVQ 1536(R19), F15
-	fmul(15,9,15)
-	fadd(11,11,15)
-	FMOVQ 1792(R19), F15
-	fmul(16,12,15)
-	fadd(11,11,16)
-	fmul(5,5,14)
-	fmul(9,9,15)
-	fadd(5,5,9)
-	FMOVQ 1600(R19), F9
-	fmul(9,12,9)
-	fadd(5,5,9)
-	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ 160(RSP), F9
-	fsub(9,9,10)
-	FMOVQ 144(RSP), F10
-	fsub(10,10,11)
-	FMOVQ 128(RSP), F11
-	fsub(5,11,5)
-	FMOVQ 1856(R19), F11
+	fmul(2,2,14)
+	fadd(1,16,1)
+	fadd(6,11,6)
+	fadd(2,12,2)
+	FMOVQ 1472(R19), F11
 	fmul(11,7,11)
+	FMOVQ 1664(R19), F12
+	fmul(14,8,12)
+	fadd(11,11,14)
+	FMOVQ 1728(R19), F14
+	fmul(15,10,14)
+	fadd(11,11,15)
+	fmul(12,7,12)
+	FMOVQ 1536(R19), F15
+	fmul(15,8,15)
+	fadd(12,12,15)
+	PRFM 1280(R26), PLDL1KEEP
+	FMOVQ 1792(R19), F15
+	fmul(16,10,15)
+	fadd(12,12,16)
+	fmul(7,7,14)
+	fmul(8,8,15)
+	fadd(7,7,8)
+	FMOVQ 1600(R19), F8
+	fmul(8,10,8)
+	fadd(7,7,8)
+	FMOVQ 240(RSP), F8
+	fsub(8,8,11)
+	FMOVQ 224(RSP), F10
+	fsub(10,10,12)
+	FMOVQ 208(RSP), F11
+	fsub(7,11,7)
+	FMOVQ 1856(R19), F11
+	fmul(11,5,11)
 	FMOVQ 2048(R19), F12
 	fmul(14,13,12)
 	fadd(11,11,14)
 	FMOVQ 2112(R19), F14
 	fmul(15,0,14)
 	fadd(11,11,15)
-	fmul(12,7,12)
+	fmul(12,5,12)
 	FMOVQ 1920(R19), F15
 	fmul(15,13,15)
 	fadd(12,12,15)
 	FMOVQ 2176(R19), F15
 	fmul(16,0,15)
 	fadd(12,12,16)
-	fmul(7,7,14)
+	PRFM 1536(R26), PLDL1KEEP
+	fmul(5,5,14)
 	fmul(13,13,15)
-	fadd(7,7,13)
+	fadd(5,5,13)
 	FMOVQ 1984(R19), F13
 	fmul(0,0,13)
-	fadd(0,7,0)
-	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ 112(RSP), F7
-	fadd(7,7,11)
-	FMOVQ 96(RSP), F11
+	fadd(0,5,0)
+	FMOVQ 192(RSP), F5
+	fadd(5,5,11)
+	FMOVQ 176(RSP), F11
 	fadd(11,11,12)
-	FMOVQ 80(RSP), F12
+	FMOVQ 160(RSP), F12
 	fadd(0,12,0)
 	FMOVQ 0(R19), F12
-	FMOVQ 64(RSP), F13
+	FMOVQ 144(RSP), F13
 	orn(12,12,13)
-	FMOVQ 32(R24), F14
+	FMOVQ 48(R24), F14
 	smax(12,12,14)
-	zip1(15,8,2)
+	zip1(15,9,3)
 	movi0(16)
 	zip1(17,4,16)
-	zip2(2,8,2)
+	zip2(3,9,3)
 	zip2(4,4,16)
-	zip1(8,9,10)
-	zip1(18,5,16)
-	zip2(9,9,10)
-	zip2(5,5,16)
+	zip1(9,8,10)
+	zip1(18,7,16)
+	zip2(8,8,10)
+	zip2(7,7,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,12,0)
@@ -17655,51 +18113,50 @@ last:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F15, F17), 0(R0)
-	FSTPD (F8, F18), 16(R0)
+	FSTPD (F9, F18), 16(R0)
 	zip2d(10,15,17)
-	zip2d(8,8,18)
-	FSTPQ (F10, F8), 0(R1)
-	FSTPD (F2, F4), 0(R2)
-	FSTPD (F9, F5), 16(R2)
-	zip2d(2,2,4)
-	zip2d(4,9,5)
-	FMOVQ F2, 0(R3)
+	zip2d(9,9,18)
+	FSTPQ (F10, F9), 0(R1)
+	FSTPD (F3, F4), 0(R2)
+	FSTPD (F8, F7), 16(R2)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ F4, 16(R3)
-	FMOVQ 64(R19), F2
-	orn(2,2,13)
-	smax(2,2,14)
+	zip2d(3,3,4)
+	zip2d(4,8,7)
+	FSTPQ (F3, F4), 0(R3)
+	FMOVQ 64(R19), F3
+	orn(3,3,13)
+	smax(3,3,14)
 	zip1(4,1,6)
-	zip1(5,3,16)
+	zip1(7,2,16)
 	zip2(1,1,6)
-	zip2(3,3,16)
-	zip1(6,7,11)
+	zip2(2,2,16)
+	zip1(6,5,11)
 	zip1(8,0,16)
-	zip2(7,7,11)
+	zip2(5,5,11)
 	zip2(0,0,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,2,0)
+	smov(0,3,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,2,1)
+	smov(1,3,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,2,2)
+	smov(2,3,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,2,3)
+	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F5), 0(R0)
+	FSTPD (F4, F7), 0(R0)
 	FSTPD (F6, F8), 16(R0)
-	zip2d(4,4,5)
-	zip2d(5,6,8)
-	FSTPQ (F4, F5), 0(R1)
-	FSTPD (F1, F3), 0(R2)
-	FSTPD (F7, F0), 16(R2)
-	zip2d(1,1,3)
-	zip2d(0,7,0)
+	zip2d(4,4,7)
+	zip2d(6,6,8)
+	FSTPQ (F4, F6), 0(R1)
+	FSTPD (F1, F2), 0(R2)
+	FSTPD (F5, F0), 16(R2)
+	zip2d(1,1,2)
+	zip2d(0,5,0)
 	FSTPQ (F1, F0), 0(R3)
 done:
 	RET
@@ -19681,7 +20138,7 @@ DATA iterateContacts2Constants<>+24(SB)/8, $0x700000006
 SPLAT(iterateContacts2Constants,32,0xffffffff)
 SPLAT(iterateContacts2Constants,48,0x3f800000)
 GLOBL iterateContacts2Constants<>(SB), RODATA|NOPTR, $64
-TEXT ·IterateContacts2NEON(SB), 0, $504-32
+TEXT ·IterateContacts2NEON(SB), 0, $520-32
 	MOVD count+0(FP), R23
 	MOVD $iterateContacts2Constants<>(SB), R24
 	MOVD ZR, R25
@@ -20000,222 +20457,222 @@ next:
 	fmul(3,26,3)
 	fadd(3,10,3)
 	fadd(2,3,2)
-	fcmgt(3,4,12)
+	fcmgt0(3,12)
 	PRFM 2048(R26), PLDL1KEEP
+	FMOVQ 64(RSP), F10
+	FMOVQ 2240(R19), F26
+	bsl(3,10,26)
+	fmul(3,12,3)
+	fcmgt(12,3,30)
+	bsl(12,3,30)
+	fcmgt0(3,4)
+	bsl(3,10,26)
+	fmul(3,4,3)
+	fcmgt(4,3,30)
+	bsl(4,3,30)
+	fcmgt(3,4,12)
 	bsl(3,12,4)
 	fcmgt0(3,3)
 	and16b(3,3,15)
-	FMOVQ 48(R24), F10
-	FMOVQ 2304(R19), F15
-	bsl(3,10,15)
-	fcmgt0(15,12)
-	FMOVQ 64(RSP), F26
-	FMOVQ 2240(R19), F27
-	bsl(15,26,27)
-	fmul(12,12,15)
-	fcmgt(15,12,30)
-	bsl(15,12,30)
-	fadd(12,22,15)
-	fcmgt0(15,4)
-	bsl(15,26,27)
-	fmul(4,4,15)
-	fcmgt(15,4,30)
-	bsl(15,4,30)
-	fadd(2,2,15)
+	FMOVQ 48(R24), F15
+	FMOVQ 2304(R19), F26
+	bsl(3,15,26)
+	fadd(12,22,12)
+	fadd(2,2,4)
 	PRFM 2304(R26), PLDL1KEEP
 	FMOVQ 144(R19), F4
-	fmul(15,1,4)
-	FMOVQ 208(R19), F22
-	fmul(27,6,22)
-	fadd(15,15,27)
-	FMOVQ 272(R19), F27
-	fmul(30,14,27)
-	fadd(15,15,30)
+	fmul(22,1,4)
+	FMOVQ 208(R19), F26
+	fmul(30,6,26)
+	fadd(22,22,30)
+	FMOVQ 272(R19), F30
+	fmul(30,14,30)
+	fadd(22,22,30)
 	FMOVQ 336(R19), F30
-	fmul(27,31,30)
-	FMOVQ 400(R19), F22
-	fmul(4,25,22)
-	fadd(4,27,4)
-	FMOVQ 464(R19), F27
-	fmul(27,9,27)
-	fadd(4,4,27)
-	FMOVQ 528(R19), F27
-	fmul(27,31,27)
-	FMOVQ 592(R19), F22
-	fmul(22,25,22)
-	fadd(22,27,22)
-	FMOVQ 656(R19), F27
-	fmul(27,9,27)
-	fadd(22,22,27)
+	fmul(26,31,30)
+	FMOVQ 400(R19), F4
+	fmul(4,25,4)
+	fadd(4,26,4)
+	FMOVQ 464(R19), F26
+	fmul(26,9,26)
+	fadd(4,4,26)
+	FMOVQ 528(R19), F26
+	fmul(26,31,26)
+	FMOVQ 592(R19), F30
+	fmul(30,25,30)
+	fadd(26,26,30)
+	FMOVQ 656(R19), F30
+	fmul(30,9,30)
+	fadd(26,26,30)
 	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 5136(R19), F27
-	fmul(27,27,4)
-	FMOVQ 5200(R19), F30
-	fmul(30,30,22)
-	fadd(27,27,30)
-	fadd(27,27,15)
+	FMOVQ 5136(R19), F30
+	fmul(30,30,4)
+	FMOVQ F9, 480(RSP)
+	FMOVQ 5200(R19), F9
+	fmul(9,9,26)
+	fadd(9,30,9)
+	fadd(9,9,22)
 	FMOVQ 5456(R19), F30
 	fmul(4,30,4)
 	FMOVQ 5520(R19), F30
-	fmul(22,30,22)
+	fmul(26,30,26)
+	fadd(4,4,26)
 	fadd(4,4,22)
-	fadd(4,4,15)
-	fcmgt(15,11,5)
-	bsl(15,5,11)
-	fcmgt0(15,15)
-	and16b(8,15,8)
-	FMOVQ 2320(R19), F15
-	bsl(8,10,15)
-	fcmgt0(15,5)
-	FMOVQ 2256(R19), F22
-	bsl(15,26,22)
-	fmul(5,5,15)
-	fcmgt(15,5,23)
-	bsl(15,5,23)
-	fadd(5,27,15)
+	fcmgt0(22,5)
+	FMOVQ 2256(R19), F26
+	bsl(22,10,26)
+	fmul(5,5,22)
+	fcmgt(22,5,23)
+	bsl(22,5,23)
+	fcmgt0(5,11)
+	bsl(5,10,26)
+	fmul(5,11,5)
+	fcmgt(10,5,23)
+	bsl(10,5,23)
+	fcmgt(5,10,22)
+	bsl(5,22,10)
 	PRFM 5440(R26), PLDL1KEEP
-	fcmgt0(15,11)
-	bsl(15,26,22)
-	fmul(11,11,15)
-	fcmgt(15,11,23)
-	bsl(15,11,23)
-	fadd(4,4,15)
-	fdiv(11,10,3)
-	fmul(15,28,11)
-	fmul(11,29,11)
-	FMOVQ 5760(R19), F22
-	fmul(22,22,12)
-	FMOVQ 5824(R19), F23
-	fmul(26,23,2)
-	fadd(22,22,26)
-	fmul(23,23,12)
-	FMOVQ 5888(R19), F26
-	fmul(26,26,2)
-	fadd(23,23,26)
-	fsub(22,28,22)
-	fsub(23,29,23)
-	fcmgt(26,23,22)
-	PRFM 5184(R26), PLDL1KEEP
-	bsl(26,22,23)
-	fcmge0(26,26)
-	bit(15,22,26)
-	bsl(26,23,11)
-	fsub(11,15,28)
-	fsub(22,26,29)
-	FMOVQ 5568(R19), F23
-	fmul(23,23,11)
-	FMOVQ 5632(R19), F27
-	fmul(30,27,22)
-	fadd(23,23,30)
-	fmul(11,27,11)
-	FMOVQ 5696(R19), F30
-	fmul(22,30,22)
-	fadd(11,11,22)
-	fadd(12,12,23)
-	fadd(2,2,11)
-	FMOVQ 4928(R19), F11
+	fcmgt0(5,5)
+	and16b(5,5,8)
+	FMOVQ 2320(R19), F8
+	bsl(5,15,8)
+	fadd(8,9,22)
+	fadd(4,4,10)
+	fdiv(9,15,3)
+	fmul(10,28,9)
+	fmul(9,29,9)
+	FMOVQ 5760(R19), F11
 	fmul(11,11,12)
-	fcmgt(12,15,11)
-	bsl(12,11,15)
-	fsub(11,15,12)
-	fmul(12,27,12)
+	FMOVQ 5824(R19), F22
+	fmul(23,22,2)
+	fadd(11,11,23)
+	fmul(22,22,12)
+	FMOVQ 5888(R19), F23
+	fmul(23,23,2)
+	fadd(22,22,23)
+	fsub(11,28,11)
+	fsub(22,29,22)
+	fcmgt(23,22,11)
+	PRFM 5184(R26), PLDL1KEEP
+	bsl(23,11,22)
+	fcmge0(23,23)
+	bit(10,11,23)
+	bsl(23,22,9)
+	fsub(9,10,28)
+	fsub(11,23,29)
+	FMOVQ 5568(R19), F22
+	fmul(22,22,9)
+	FMOVQ 5632(R19), F26
+	fmul(30,26,11)
+	fadd(22,22,30)
+	fmul(9,26,9)
+	FMOVQ 5696(R19), F30
+	fmul(11,30,11)
+	fadd(9,9,11)
+	fadd(11,12,22)
+	fadd(2,2,9)
+	FMOVQ 4928(R19), F9
+	fmul(9,9,11)
+	fcmgt(11,10,9)
+	bsl(11,9,10)
+	fsub(9,10,11)
+	fmul(10,26,11)
 	PRFM 2112(R26), PLDL1KEEP
-	fsub(2,2,12)
-	FMOVQ 5248(R19), F12
-	fmul(2,12,2)
-	fcmgt(12,26,2)
-	bsl(12,2,26)
-	fsub(2,26,12)
-	fmul(11,11,3)
+	fsub(2,2,10)
+	FMOVQ 5248(R19), F10
+	fmul(2,10,2)
+	fcmgt(10,23,2)
+	bsl(10,2,23)
+	fsub(2,23,10)
+	fmul(9,9,3)
 	fmul(2,2,3)
-	FMOVQ F11, 5056(R19)
+	FMOVQ F9, 5056(R19)
 	FMOVQ F2, 5376(R19)
-	fsub(3,11,28)
-	fsub(12,2,29)
-	fmul(15,13,7)
-	fmul(22,16,24)
-	fadd(15,15,22)
-	FMOVQ 448(R19), F22
-	fmul(23,17,22)
-	fadd(15,15,23)
-	FMOVQ 512(R19), F23
-	fmul(13,13,23)
-	FMOVQ 576(R19), F26
-	fmul(16,16,26)
+	fsub(3,9,28)
+	fsub(10,2,29)
+	fmul(11,13,7)
+	fmul(12,16,24)
+	fadd(11,11,12)
+	fmul(12,17,27)
+	fadd(11,11,12)
+	FMOVQ 512(R19), F12
+	fmul(13,13,12)
+	FMOVQ 576(R19), F22
+	fmul(16,16,22)
 	fadd(13,13,16)
 	FMOVQ 640(R19), F16
 	fmul(17,17,16)
 	fadd(13,13,17)
 	PRFM 2368(R26), PLDL1KEEP
 	FMOVQ 2880(R19), F17
-	fsub(15,15,17)
+	fsub(11,11,17)
 	FMOVQ 2944(R19), F17
 	fsub(13,13,17)
 	FMOVQ 128(R19), F17
 	fmul(18,18,17)
-	FMOVQ 192(R19), F27
-	fmul(19,19,27)
+	FMOVQ 192(R19), F23
+	fmul(19,19,23)
 	fadd(18,18,19)
 	FMOVQ 256(R19), F19
 	fmul(20,20,19)
 	fadd(18,18,20)
 	FMOVQ 3904(R19), F20
 	fmul(18,18,20)
-	fadd(2,11,2)
-	fdiv(11,10,8)
-	fmul(28,21,11)
-	fmul(11,0,11)
-	FMOVQ 5776(R19), F29
-	fmul(29,29,5)
-	FMOVQ 5840(R19), F30
-	fmul(20,30,4)
-	fadd(20,29,20)
-	fmul(29,30,5)
+	fadd(2,9,2)
+	fdiv(9,15,5)
+	fmul(26,21,9)
+	fmul(9,0,9)
+	FMOVQ 5776(R19), F28
+	fmul(28,28,8)
+	FMOVQ 5840(R19), F29
+	fmul(30,29,4)
+	fadd(28,28,30)
+	fmul(29,29,8)
 	PRFM 256(R26), PLDL1KEEP
 	FMOVQ 5904(R19), F30
 	fmul(30,30,4)
 	fadd(29,29,30)
-	fsub(20,21,20)
+	fsub(28,21,28)
 	fsub(29,0,29)
-	fcmgt(30,29,20)
-	bsl(30,20,29)
+	fcmgt(30,29,28)
+	bsl(30,28,29)
 	fcmge0(30,30)
-	bit(28,20,30)
-	bsl(30,29,11)
-	fsub(11,28,21)
-	fsub(20,30,0)
+	bit(26,28,30)
+	bsl(30,29,9)
+	fsub(9,26,21)
+	fsub(28,30,0)
 	FMOVQ 5584(R19), F29
-	fmul(29,29,11)
-	FMOVQ 5648(R19), F16
-	fmul(26,16,20)
-	fadd(26,29,26)
-	fmul(11,16,11)
+	fmul(29,29,9)
+	FMOVQ 5648(R19), F20
+	fmul(16,20,28)
+	fadd(16,29,16)
+	fmul(9,20,9)
 	FMOVQ 5712(R19), F29
-	fmul(20,29,20)
-	fadd(11,11,20)
-	fadd(5,5,26)
-	fadd(4,4,11)
+	fmul(28,29,28)
+	fadd(9,9,28)
+	fadd(8,8,16)
+	fadd(4,4,9)
 	PRFM 320(R26), PLDL1KEEP
-	FMOVQ 4944(R19), F11
-	fmul(5,11,5)
-	fcmgt(11,28,5)
-	bsl(11,5,28)
-	fsub(5,28,11)
-	fmul(11,16,11)
-	fsub(4,4,11)
-	FMOVQ 5264(R19), F11
-	fmul(4,11,4)
-	fcmgt(11,30,4)
-	bsl(11,4,30)
-	fsub(4,30,11)
-	fmul(5,5,8)
-	fmul(4,4,8)
-	FMOVQ F5, 5072(R19)
+	FMOVQ 4944(R19), F9
+	fmul(8,9,8)
+	fcmgt(9,26,8)
+	bsl(9,8,26)
+	fsub(8,26,9)
+	fmul(9,20,9)
+	fsub(4,4,9)
+	FMOVQ 5264(R19), F9
+	fmul(4,9,4)
+	fcmgt(9,30,4)
+	bsl(9,4,30)
+	fsub(4,30,9)
+	fmul(8,8,5)
+	fmul(4,4,5)
+	FMOVQ F8, 5072(R19)
 	FMOVQ F4, 5392(R19)
-	fsub(8,5,21)
+	fsub(5,8,21)
 	fsub(0,4,0)
-	FMOVQ 336(R19), F11
-	fmul(16,1,11)
+	FMOVQ 336(R19), F9
+	fmul(16,1,9)
 	FMOVQ 400(R19), F20
 	fmul(21,6,20)
 	fadd(16,16,21)
@@ -20240,328 +20697,330 @@ next:
 	FMOVQ 208(R19), F30
 	fmul(25,25,30)
 	fadd(25,29,25)
-	FMOVQ 272(R19), F29
-	fmul(9,9,29)
-	fadd(9,25,9)
-	FMOVQ 3920(R19), F25
-	fmul(9,9,25)
-	fadd(4,5,4)
-	fadd(5,3,12)
-	FMOVQ 5120(R19), F31
-	fmul(31,3,31)
-	FMOVQ 5440(R19), F25
-	fmul(25,12,25)
-	fadd(25,31,25)
-	FMOVQ 5184(R19), F31
-	fmul(3,3,31)
-	FMOVQ 5504(R19), F31
-	fmul(12,12,31)
-	fadd(3,3,12)
+	FMOVQ 480(RSP), F29
+	FMOVQ 272(R19), F31
+	fmul(29,29,31)
+	fadd(25,25,29)
+	FMOVQ 3920(R19), F29
+	fmul(25,25,29)
+	fadd(4,8,4)
+	fadd(8,3,10)
+	FMOVQ 5120(R19), F29
+	fmul(29,3,29)
+	FMOVQ 5440(R19), F6
+	fmul(6,10,6)
+	fadd(6,29,6)
+	FMOVQ 5184(R19), F29
+	fmul(3,3,29)
+	FMOVQ 5504(R19), F29
+	fmul(10,10,29)
+	fadd(3,3,10)
 	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 4352(R19), F12
-	fmul(12,12,5)
-	FMOVQ 4416(R19), F31
-	fmul(31,31,25)
-	FMOVQ 4480(R19), F6
-	fmul(6,6,3)
-	fadd(6,31,6)
-	fadd(6,12,6)
-	fadd(6,15,6)
-	FMOVQ 4544(R19), F12
-	fmul(12,12,5)
-	FMOVQ 4608(R19), F15
-	fmul(15,15,25)
-	FMOVQ 4672(R19), F31
-	fmul(31,31,3)
-	fadd(15,15,31)
-	fadd(12,12,15)
-	fadd(12,13,12)
+	FMOVQ 4352(R19), F10
+	fmul(10,10,8)
+	FMOVQ 4416(R19), F29
+	fmul(29,29,6)
+	FMOVQ 4480(R19), F28
+	fmul(28,28,3)
+	fadd(28,29,28)
+	fadd(10,10,28)
+	fadd(10,11,10)
+	FMOVQ 4544(R19), F11
+	fmul(11,11,8)
+	FMOVQ 4608(R19), F28
+	fmul(28,28,6)
+	FMOVQ 4672(R19), F29
+	fmul(29,29,3)
+	fadd(28,28,29)
+	fadd(11,11,28)
+	fadd(11,13,11)
 	FMOVQ 4736(R19), F13
-	fmul(13,13,5)
-	FMOVQ 4800(R19), F15
-	fmul(15,15,25)
+	fmul(13,13,8)
+	FMOVQ 4800(R19), F28
+	fmul(28,28,6)
 	PRFM 2816(R26), PLDL1KEEP
-	FMOVQ 4864(R19), F31
-	fmul(31,31,3)
-	fadd(15,15,31)
-	fadd(13,13,15)
+	FMOVQ 4864(R19), F29
+	fmul(29,29,3)
+	fadd(28,28,29)
+	fadd(13,13,28)
 	fadd(13,18,13)
-	fadd(15,8,0)
-	FMOVQ 5136(R19), F18
-	fmul(18,8,18)
-	FMOVQ 5456(R19), F31
-	fmul(31,0,31)
-	fadd(18,18,31)
-	FMOVQ 5200(R19), F31
-	fmul(8,8,31)
-	FMOVQ 5520(R19), F31
-	fmul(0,0,31)
-	fadd(0,8,0)
-	FMOVQ 4368(R19), F8
-	fmul(8,8,15)
-	FMOVQ 4432(R19), F31
-	fmul(31,31,18)
-	FMOVQ 4496(R19), F28
-	fmul(28,28,0)
-	fadd(28,31,28)
-	fadd(8,8,28)
-	fadd(8,14,8)
+	fadd(18,5,0)
+	FMOVQ 5136(R19), F28
+	fmul(28,5,28)
+	FMOVQ 5456(R19), F29
+	fmul(29,0,29)
+	fadd(28,28,29)
+	FMOVQ 5200(R19), F29
+	fmul(5,5,29)
+	FMOVQ 5520(R19), F29
+	fmul(0,0,29)
+	fadd(0,5,0)
+	FMOVQ 4368(R19), F5
+	fmul(5,5,18)
+	FMOVQ 4432(R19), F29
+	fmul(29,29,28)
+	FMOVQ 4496(R19), F26
+	fmul(26,26,0)
+	fadd(26,29,26)
+	fadd(5,5,26)
+	fadd(5,14,5)
 	PRFM 3840(R26), PLDL1KEEP
 	FMOVQ 4560(R19), F14
-	fmul(14,14,15)
-	FMOVQ 4624(R19), F28
-	fmul(28,28,18)
-	FMOVQ 4688(R19), F31
-	fmul(31,31,0)
-	fadd(28,28,31)
-	fadd(14,14,28)
+	fmul(14,14,18)
+	FMOVQ 4624(R19), F26
+	fmul(26,26,28)
+	FMOVQ 4688(R19), F29
+	fmul(29,29,0)
+	fadd(26,26,29)
+	fadd(14,14,26)
 	fadd(1,1,14)
 	FMOVQ 4752(R19), F14
-	fmul(14,14,15)
-	FMOVQ 4816(R19), F28
-	fmul(28,28,18)
-	FMOVQ 4880(R19), F31
-	fmul(31,31,0)
-	fadd(28,28,31)
-	fadd(14,14,28)
-	fadd(9,9,14)
-	FMOVQ 3008(R19), F14
-	FMOVQ 3072(R19), F28
-	FMOVQ 3136(R19), F31
+	fmul(14,14,18)
+	FMOVQ 4816(R19), F26
+	fmul(26,26,28)
+	FMOVQ 4880(R19), F29
+	fmul(29,29,0)
+	fadd(26,26,29)
+	fadd(14,14,26)
+	fadd(14,25,14)
+	FMOVQ 3008(R19), F25
+	FMOVQ 3072(R19), F26
+	FMOVQ 3136(R19), F29
 	PRFM 5696(R26), PLDL1KEEP
-	FMOVQ 3968(R19), F26
-	fmul(26,26,6)
-	FMOVQ 4032(R19), F21
-	fmul(20,21,12)
-	FMOVQ 4160(R19), F11
-	fmul(29,11,13)
-	fadd(20,20,29)
-	fadd(20,26,20)
-	fmul(21,21,6)
-	FMOVQ 4096(R19), F26
-	fmul(26,26,12)
-	FMOVQ 4224(R19), F29
-	fmul(30,29,13)
-	fadd(26,26,30)
-	fadd(21,21,26)
-	fmul(11,11,6)
-	fmul(26,29,12)
-	FMOVQ 4288(R19), F29
-	fmul(29,29,13)
-	fadd(26,26,29)
-	fadd(11,11,26)
-	fsub(20,14,20)
-	fsub(21,28,21)
-	fsub(11,31,11)
-	FMOVQ 2816(R19), F26
-	fmul(6,6,26)
-	PRFM 5952(R26), PLDL1KEEP
-	fmul(12,12,26)
-	fmul(13,13,26)
-	fsub(6,14,6)
-	fsub(12,28,12)
-	fsub(13,31,13)
-	FMOVQ 2752(R19), F26
-	fmul(2,2,26)
-	fmul(26,20,20)
-	fmul(29,21,21)
-	fmul(30,11,11)
-	fadd(29,29,30)
-	fadd(26,26,29)
-	fsqrt(26,26)
-	fcmgt(26,2,26)
-	fmul(29,6,6)
-	fmul(30,12,12)
-	fmul(16,13,13)
-	fadd(16,30,16)
-	fadd(16,29,16)
-	fsqrt(16,16)
-	fdiv(2,2,16)
-	fminnm(2,2,10)
-	PRFM 2880(R26), PLDL1KEEP
-	fmul(6,6,2)
-	fmul(12,12,2)
-	fmul(2,13,2)
-	bit(6,20,26)
-	bit(12,21,26)
-	bsl(26,11,2)
-	FMOVQ 3024(R19), F2
-	FMOVQ 3088(R19), F11
-	FMOVQ 3152(R19), F13
-	FMOVQ 3984(R19), F16
-	fmul(16,16,8)
-	FMOVQ 4048(R19), F20
-	fmul(21,20,1)
-	FMOVQ 4176(R19), F29
-	fmul(30,29,9)
+	FMOVQ 3968(R19), F21
+	fmul(21,21,10)
+	FMOVQ 4032(R19), F20
+	fmul(9,20,11)
+	FMOVQ 4160(R19), F31
+	fmul(30,31,13)
+	fadd(9,9,30)
+	fadd(9,21,9)
+	fmul(20,20,10)
+	FMOVQ 4096(R19), F21
+	fmul(21,21,11)
+	FMOVQ 4224(R19), F30
+	fmul(16,30,13)
+	fadd(16,21,16)
+	fadd(16,20,16)
+	fmul(20,31,10)
+	fmul(21,30,11)
+	FMOVQ 4288(R19), F30
+	fmul(30,30,13)
 	fadd(21,21,30)
-	fadd(16,16,21)
-	fmul(20,20,8)
-	FMOVQ 4112(R19), F21
-	fmul(21,21,1)
-	FMOVQ 4240(R19), F30
-	FMOVQ F0, 480(RSP)
-	fmul(0,30,9)
-	PRFM 3904(R26), PLDL1KEEP
-	fadd(0,21,0)
-	fadd(0,20,0)
-	fmul(20,29,8)
-	fmul(21,30,1)
-	FMOVQ 4304(R19), F29
-	fmul(29,29,9)
-	fadd(21,21,29)
 	fadd(20,20,21)
-	fsub(16,2,16)
-	fsub(0,11,0)
-	fsub(20,13,20)
-	FMOVQ 2832(R19), F21
-	fmul(8,8,21)
-	fmul(1,1,21)
-	fmul(9,9,21)
-	fsub(8,2,8)
-	fsub(1,11,1)
-	fsub(9,13,9)
-	FMOVQ 2768(R19), F21
-	fmul(4,4,21)
-	fmul(21,16,16)
-	fmul(29,0,0)
-	fmul(30,20,20)
-	PRFM 4352(R26), PLDL1KEEP
-	fadd(29,29,30)
-	fadd(21,21,29)
+	fsub(9,25,9)
+	fsub(16,26,16)
+	fsub(20,29,20)
+	FMOVQ 2816(R19), F21
+	fmul(10,10,21)
+	PRFM 5952(R26), PLDL1KEEP
+	fmul(11,11,21)
+	fmul(13,13,21)
+	fsub(10,25,10)
+	fsub(11,26,11)
+	fsub(13,29,13)
+	FMOVQ 2752(R19), F21
+	fmul(2,2,21)
+	fmul(21,9,9)
+	fmul(30,16,16)
+	fmul(31,20,20)
+	fadd(30,30,31)
+	fadd(21,21,30)
 	fsqrt(21,21)
-	fcmgt(21,4,21)
-	fmul(29,8,8)
-	fmul(30,1,1)
-	FMOVQ F18, 496(RSP)
-	fmul(18,9,9)
+	fcmgt(21,2,21)
+	fmul(30,10,10)
+	fmul(31,11,11)
+	FMOVQ F0, 480(RSP)
+	fmul(0,13,13)
+	fadd(0,31,0)
+	fadd(0,30,0)
+	fsqrt(0,0)
+	fdiv(0,2,0)
+	fminnm(0,0,15)
+	PRFM 2880(R26), PLDL1KEEP
+	fmul(2,10,0)
+	fmul(10,11,0)
+	fmul(0,13,0)
+	bit(2,9,21)
+	bit(10,16,21)
+	bsl(21,20,0)
+	FMOVQ 3024(R19), F0
+	FMOVQ 3088(R19), F9
+	FMOVQ 3152(R19), F11
+	FMOVQ 3984(R19), F13
+	fmul(13,13,5)
+	FMOVQ 4048(R19), F16
+	fmul(20,16,1)
+	FMOVQ 4176(R19), F30
+	fmul(31,30,14)
+	fadd(20,20,31)
+	fadd(13,13,20)
+	fmul(16,16,5)
+	FMOVQ 4112(R19), F20
+	fmul(20,20,1)
+	FMOVQ 4240(R19), F31
+	FMOVQ F28, 496(RSP)
+	fmul(28,31,14)
+	PRFM 3904(R26), PLDL1KEEP
+	fadd(20,20,28)
+	fadd(16,16,20)
+	fmul(20,30,5)
+	fmul(28,31,1)
+	FMOVQ 4304(R19), F30
+	fmul(30,30,14)
+	fadd(28,28,30)
+	fadd(20,20,28)
+	fsub(13,0,13)
+	fsub(16,9,16)
+	fsub(20,11,20)
+	FMOVQ 2832(R19), F28
+	fmul(5,5,28)
+	fmul(1,1,28)
+	fmul(14,14,28)
+	fsub(5,0,5)
+	fsub(1,9,1)
+	fsub(14,11,14)
+	FMOVQ 2768(R19), F28
+	fmul(4,4,28)
+	fmul(28,13,13)
+	fmul(30,16,16)
+	fmul(31,20,20)
+	PRFM 4352(R26), PLDL1KEEP
+	fadd(30,30,31)
+	fadd(28,28,30)
+	fsqrt(28,28)
+	fcmgt(28,4,28)
+	fmul(30,5,5)
+	fmul(31,1,1)
+	FMOVQ F18, 512(RSP)
+	fmul(18,14,14)
+	fadd(18,31,18)
 	fadd(18,30,18)
-	fadd(18,29,18)
 	fsqrt(18,18)
 	fdiv(4,4,18)
-	fminnm(4,4,10)
-	fmul(8,8,4)
+	fminnm(4,4,15)
+	fmul(5,5,4)
 	fmul(1,1,4)
-	fmul(4,9,4)
-	bit(8,16,21)
-	bit(1,0,21)
-	bsl(21,20,4)
-	FMOVQ F6, 3008(R19)
-	FMOVQ F12, 3072(R19)
-	FMOVQ F26, 3136(R19)
-	fsub(0,6,14)
+	fmul(4,14,4)
+	bit(5,13,28)
+	bit(1,16,28)
+	bsl(28,20,4)
+	FMOVQ F2, 3008(R19)
+	FMOVQ F10, 3072(R19)
+	FMOVQ F21, 3136(R19)
+	fsub(2,2,25)
 	PRFM 4608(R26), PLDL1KEEP
-	fsub(4,12,28)
-	fsub(6,26,31)
-	fmul(9,17,5)
-	fmul(10,27,5)
-	fmul(5,19,5)
-	fmul(12,7,0)
-	fmul(14,24,0)
-	fmul(0,22,0)
-	fmul(16,4,23)
-	fadd(12,12,16)
-	FMOVQ 576(R19), F16
-	fmul(18,4,16)
-	fadd(14,14,18)
+	fsub(4,10,26)
+	fsub(10,21,29)
+	fmul(13,17,8)
+	fmul(14,23,8)
+	fmul(8,19,8)
+	fmul(15,7,2)
+	fmul(16,24,2)
+	fmul(2,27,2)
+	fmul(18,4,12)
+	fadd(15,15,18)
+	fmul(18,4,22)
+	fadd(16,16,18)
 	FMOVQ 640(R19), F18
 	fmul(4,4,18)
-	fadd(0,0,4)
-	fadd(4,9,12)
-	fadd(9,10,14)
-	fadd(0,5,0)
-	FMOVQ 768(R19), F5
-	fmul(10,5,0)
-	FMOVQ 832(R19), F12
-	fmul(14,12,9)
-	fsub(10,10,14)
-	fmul(12,12,4)
-	FMOVQ 704(R19), F14
-	fmul(20,14,0)
-	fsub(12,12,20)
+	fadd(2,2,4)
+	fadd(4,13,15)
+	fadd(13,14,16)
+	fadd(2,8,2)
+	FMOVQ 768(R19), F8
+	fmul(14,8,2)
+	FMOVQ 832(R19), F15
+	fmul(16,15,13)
+	fsub(14,14,16)
+	fmul(15,15,4)
+	FMOVQ 704(R19), F16
+	fmul(20,16,2)
+	fsub(15,15,20)
 	PRFM 4416(R26), PLDL1KEEP
-	fmul(14,14,9)
-	fmul(5,5,4)
-	fsub(5,14,5)
-	FMOVQ 960(R19), F14
-	fmul(20,14,0)
-	FMOVQ 1024(R19), F26
-	fmul(28,26,9)
-	fsub(20,20,28)
-	fmul(26,26,4)
-	FMOVQ 896(R19), F28
-	fmul(29,28,0)
-	fsub(26,26,29)
-	fmul(28,28,9)
-	fmul(14,14,4)
-	fsub(14,28,14)
-	fmul(7,7,25)
-	fmul(24,24,25)
-	fmul(22,22,25)
-	fmul(23,3,23)
-	fadd(7,7,23)
-	fmul(16,3,16)
-	fadd(16,24,16)
+	fmul(16,16,13)
+	fmul(8,8,4)
+	fsub(8,16,8)
+	FMOVQ 960(R19), F16
+	fmul(20,16,2)
+	FMOVQ 1024(R19), F21
+	fmul(25,21,13)
+	fsub(20,20,25)
+	fmul(21,21,4)
+	FMOVQ 896(R19), F25
+	fmul(26,25,2)
+	fsub(21,21,26)
+	fmul(25,25,13)
+	fmul(16,16,4)
+	fsub(16,25,16)
+	fmul(7,7,6)
+	fmul(24,24,6)
+	fmul(6,27,6)
+	fmul(12,3,12)
+	fadd(7,7,12)
+	fmul(12,3,22)
+	fadd(12,24,12)
 	fmul(3,3,18)
-	fadd(3,22,3)
-	FMOVQ 3904(R19), F18
-	fmul(6,6,18)
+	fadd(3,6,3)
+	FMOVQ 3904(R19), F6
+	fmul(6,10,6)
 	PRFM 4672(R26), PLDL1KEEP
-	fmul(17,6,17)
-	fadd(7,7,17)
-	fmul(17,6,27)
-	fadd(16,16,17)
+	fmul(10,6,17)
+	fadd(7,7,10)
+	fmul(10,6,23)
+	fadd(10,12,10)
 	fmul(6,6,19)
 	fadd(3,3,6)
-	fadd(6,10,7)
-	fadd(10,12,16)
-	fadd(5,5,3)
+	fadd(6,14,7)
+	fadd(12,15,10)
+	fadd(8,8,3)
 	fadd(7,20,7)
-	fadd(12,26,16)
-	fadd(3,14,3)
+	fadd(10,21,10)
+	fadd(3,16,3)
 	FMOVQ 1088(R19), F14
 	fmul(14,4,14)
-	FMOVQ 1152(R19), F16
-	fmul(16,9,16)
-	FMOVQ 1216(R19), F17
-	fmul(17,0,17)
-	FMOVQ 464(RSP), F18
-	fsub(14,18,14)
-	FMOVQ 448(RSP), F18
-	fsub(16,18,16)
-	FMOVQ 432(RSP), F18
-	fsub(17,18,17)
+	FMOVQ 1152(R19), F15
+	fmul(15,13,15)
+	FMOVQ 1216(R19), F16
+	fmul(16,2,16)
+	FMOVQ 464(RSP), F17
+	fsub(14,17,14)
+	FMOVQ 448(RSP), F17
+	fsub(15,17,15)
+	FMOVQ 432(RSP), F17
+	fsub(16,17,16)
 	PRFM 3072(R26), PLDL1KEEP
-	FMOVQ 1280(R19), F18
-	fmul(4,4,18)
-	FMOVQ 1344(R19), F18
-	fmul(9,9,18)
-	FMOVQ 1408(R19), F18
-	fmul(0,0,18)
-	FMOVQ 128(RSP), F18
-	fadd(4,18,4)
-	FMOVQ 112(RSP), F18
-	fadd(9,18,9)
-	FMOVQ 80(RSP), F18
-	fadd(0,18,0)
-	FMOVQ F8, 3024(R19)
+	FMOVQ 1280(R19), F17
+	fmul(4,4,17)
+	FMOVQ 1344(R19), F17
+	fmul(13,13,17)
+	FMOVQ 1408(R19), F17
+	fmul(2,2,17)
+	FMOVQ 128(RSP), F17
+	fadd(4,17,4)
+	FMOVQ 112(RSP), F17
+	fadd(13,17,13)
+	FMOVQ 80(RSP), F17
+	fadd(2,17,2)
+	FMOVQ F5, 3024(R19)
 	FMOVQ F1, 3088(R19)
-	FMOVQ F21, 3152(R19)
-	fsub(2,8,2)
-	fsub(1,1,11)
-	fsub(8,21,13)
-	FMOVQ 144(R19), F11
-	fmul(13,11,15)
+	FMOVQ F28, 3152(R19)
+	fsub(0,5,0)
+	fsub(1,1,9)
+	fsub(5,28,11)
+	FMOVQ 144(R19), F9
+	FMOVQ 512(RSP), F11
+	fmul(17,9,11)
 	FMOVQ 208(R19), F18
-	fmul(19,18,15)
+	fmul(19,18,11)
 	FMOVQ 272(R19), F20
-	fmul(15,20,15)
+	fmul(11,20,11)
 	FMOVQ 336(R19), F21
-	fmul(22,21,2)
+	fmul(22,21,0)
 	FMOVQ 400(R19), F23
-	fmul(24,23,2)
+	fmul(24,23,0)
 	FMOVQ 464(R19), F25
-	fmul(2,25,2)
+	fmul(0,25,0)
 	FMOVQ 528(R19), F26
 	fmul(27,1,26)
 	fadd(22,22,27)
@@ -20571,35 +21030,35 @@ next:
 	fadd(24,24,28)
 	FMOVQ 656(R19), F28
 	fmul(1,1,28)
-	fadd(1,2,1)
-	fadd(2,13,22)
-	fadd(13,19,24)
-	fadd(1,15,1)
-	FMOVQ 784(R19), F15
-	fmul(19,15,1)
+	fadd(0,0,1)
+	fadd(1,17,22)
+	fadd(17,19,24)
+	fadd(0,11,0)
+	FMOVQ 784(R19), F11
+	fmul(19,11,0)
 	FMOVQ 848(R19), F22
-	fmul(24,22,13)
+	fmul(24,22,17)
 	fsub(19,19,24)
-	fmul(22,22,2)
+	fmul(22,22,1)
 	FMOVQ 720(R19), F24
-	fmul(29,24,1)
+	fmul(29,24,0)
 	fsub(22,22,29)
-	fmul(24,24,13)
-	fmul(15,15,2)
-	fsub(15,24,15)
+	fmul(24,24,17)
+	fmul(11,11,1)
+	fsub(11,24,11)
 	FMOVQ 976(R19), F24
-	fmul(29,24,1)
+	fmul(29,24,0)
 	FMOVQ 1040(R19), F30
-	fmul(31,30,13)
+	fmul(31,30,17)
 	fsub(29,29,31)
-	fmul(30,30,2)
+	fmul(30,30,1)
 	FMOVQ 912(R19), F31
-	FMOVQ F0, 80(RSP)
-	fmul(0,31,1)
-	fsub(0,30,0)
-	fmul(30,31,13)
+	FMOVQ F2, 512(RSP)
+	fmul(2,31,0)
+	fsub(2,30,2)
+	fmul(30,31,17)
 	PRFM 2560(R26), PLDL1KEEP
-	fmul(24,24,2)
+	fmul(24,24,1)
 	fsub(24,30,24)
 	FMOVQ 496(RSP), F30
 	fmul(21,21,30)
@@ -20613,26 +21072,26 @@ next:
 	fmul(26,30,28)
 	fadd(25,25,26)
 	FMOVQ 3920(R19), F26
-	fmul(8,8,26)
-	fmul(11,8,11)
-	fadd(11,21,11)
-	fmul(18,8,18)
+	fmul(5,5,26)
+	fmul(9,5,9)
+	fadd(9,21,9)
+	fmul(18,5,18)
 	fadd(18,23,18)
-	fmul(8,8,20)
-	fadd(8,25,8)
-	fadd(19,19,11)
+	fmul(5,5,20)
+	fadd(5,25,5)
+	fadd(19,19,9)
 	fadd(20,22,18)
-	fadd(15,15,8)
-	fadd(11,29,11)
-	fadd(0,0,18)
+	fadd(11,11,5)
+	fadd(9,29,9)
+	fadd(2,2,18)
 	PRFM 3136(R26), PLDL1KEEP
-	fadd(8,24,8)
+	fadd(5,24,5)
 	FMOVQ 1104(R19), F18
-	fmul(18,2,18)
+	fmul(18,1,18)
 	FMOVQ 1168(R19), F21
-	fmul(21,13,21)
+	fmul(21,17,21)
 	FMOVQ 1232(R19), F22
-	fmul(22,1,22)
+	fmul(22,0,22)
 	FMOVQ 224(RSP), F23
 	fsub(18,23,18)
 	FMOVQ 208(RSP), F23
@@ -20640,86 +21099,86 @@ next:
 	FMOVQ 192(RSP), F23
 	fsub(22,23,22)
 	FMOVQ 1296(R19), F23
-	fmul(2,2,23)
-	FMOVQ 1360(R19), F23
-	fmul(13,13,23)
-	FMOVQ 1424(R19), F23
 	fmul(1,1,23)
+	FMOVQ 1360(R19), F23
+	fmul(17,17,23)
+	FMOVQ 1424(R19), F23
+	fmul(0,0,23)
 	FMOVQ 176(RSP), F23
-	fadd(2,23,2)
-	FMOVQ 160(RSP), F23
-	fadd(13,23,13)
-	FMOVQ 144(RSP), F23
 	fadd(1,23,1)
+	FMOVQ 160(RSP), F23
+	fadd(17,23,17)
+	FMOVQ 144(RSP), F23
+	fadd(0,23,0)
 	PRFM 4160(R26), PLDL1KEEP
 	FMOVQ 1472(R19), F23
 	fmul(23,6,23)
 	FMOVQ 1664(R19), F24
-	fmul(25,10,24)
+	fmul(25,12,24)
 	fadd(23,23,25)
 	FMOVQ 1728(R19), F25
-	fmul(26,5,25)
+	fmul(26,8,25)
 	fadd(23,23,26)
 	fmul(24,6,24)
 	FMOVQ 1536(R19), F26
-	fmul(26,10,26)
+	fmul(26,12,26)
 	fadd(24,24,26)
 	FMOVQ 1792(R19), F26
-	fmul(27,5,26)
+	fmul(27,8,26)
 	fadd(24,24,27)
 	fmul(6,6,25)
-	fmul(10,10,26)
-	fadd(6,6,10)
-	FMOVQ 1600(R19), F10
-	fmul(5,5,10)
-	fadd(5,6,5)
-	FMOVQ 416(RSP), F6
-	fsub(6,6,23)
-	FMOVQ 400(RSP), F10
-	fsub(10,10,24)
+	fmul(12,12,26)
+	fadd(6,6,12)
+	FMOVQ 1600(R19), F12
+	fmul(8,8,12)
+	fadd(6,6,8)
+	FMOVQ 416(RSP), F8
+	fsub(8,8,23)
+	FMOVQ 400(RSP), F12
+	fsub(12,12,24)
 	FMOVQ 288(RSP), F23
-	fsub(5,23,5)
+	fsub(6,23,6)
 	PRFM 2624(R26), PLDL1KEEP
 	FMOVQ 1856(R19), F23
 	fmul(23,7,23)
 	FMOVQ 2048(R19), F24
-	fmul(25,12,24)
+	fmul(25,10,24)
 	fadd(23,23,25)
 	FMOVQ 2112(R19), F25
 	fmul(26,3,25)
 	fadd(23,23,26)
 	fmul(24,7,24)
 	FMOVQ 1920(R19), F26
-	fmul(26,12,26)
+	fmul(26,10,26)
 	fadd(24,24,26)
 	FMOVQ 2176(R19), F26
 	fmul(27,3,26)
 	fadd(24,24,27)
 	fmul(7,7,25)
-	fmul(12,12,26)
-	fadd(7,7,12)
-	FMOVQ 1984(R19), F12
-	fmul(3,3,12)
+	fmul(10,10,26)
+	fadd(7,7,10)
+	FMOVQ 1984(R19), F10
+	fmul(3,3,10)
 	fadd(3,7,3)
 	FMOVQ 272(RSP), F7
 	fadd(7,7,23)
-	FMOVQ 256(RSP), F12
-	fadd(12,12,24)
+	FMOVQ 256(RSP), F10
+	fadd(10,10,24)
 	FMOVQ 240(RSP), F23
 	fadd(3,23,3)
 	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 0(R19), F23
 	FMOVQ 32(R24), F24
 	smax(23,23,24)
-	zip1(25,14,16)
+	zip1(25,14,15)
 	movi0(26)
-	zip1(27,17,26)
-	zip2(14,14,16)
-	zip2(16,17,26)
-	zip1(17,6,10)
-	zip1(28,5,26)
-	zip2(6,6,10)
-	zip2(5,5,26)
+	zip1(27,16,26)
+	zip2(14,14,15)
+	zip2(15,16,26)
+	zip1(16,8,12)
+	zip1(28,6,26)
+	zip2(8,8,12)
+	zip2(6,6,26)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,23,0)
@@ -20735,107 +21194,107 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F25, F27), 0(R0)
-	FSTPD (F17, F28), 16(R0)
-	zip2d(10,25,27)
-	zip2d(17,17,28)
-	FSTPQ (F10, F17), 0(R1)
-	FSTPD (F14, F16), 0(R2)
-	FSTPD (F6, F5), 16(R2)
-	zip2d(10,14,16)
-	zip2d(5,6,5)
-	FSTPQ (F10, F5), 0(R3)
-	FMOVQ 64(R19), F5
-	smax(5,5,24)
+	FSTPD (F16, F28), 16(R0)
+	zip2d(12,25,27)
+	zip2d(16,16,28)
+	FSTPQ (F12, F16), 0(R1)
+	FSTPD (F14, F15), 0(R2)
+	FSTPD (F8, F6), 16(R2)
+	zip2d(12,14,15)
+	zip2d(6,8,6)
+	FSTPQ (F12, F6), 0(R3)
+	FMOVQ 64(R19), F6
+	smax(6,6,24)
 	PRFM 1344(R26), PLDL1KEEP
-	zip1(6,4,9)
-	FMOVQ 80(RSP), F10
-	zip1(14,10,26)
-	zip2(4,4,9)
-	zip2(9,10,26)
-	zip1(10,7,12)
-	zip1(16,3,26)
-	zip2(7,7,12)
+	zip1(8,4,13)
+	FMOVQ 512(RSP), F12
+	zip1(14,12,26)
+	zip2(4,4,13)
+	zip2(12,12,26)
+	zip1(13,7,10)
+	zip1(15,3,26)
+	zip2(7,7,10)
 	zip2(3,3,26)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,5,0)
+	smov(0,6,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,5,1)
+	smov(1,6,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,5,2)
+	smov(2,6,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,5,3)
+	smov(3,6,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F6, F14), 0(R0)
-	FSTPD (F10, F16), 16(R0)
-	zip2d(6,6,14)
-	zip2d(10,10,16)
-	FSTPQ (F6, F10), 0(R1)
-	FSTPD (F4, F9), 0(R2)
+	FSTPD (F8, F14), 0(R0)
+	FSTPD (F13, F15), 16(R0)
+	zip2d(8,8,14)
+	zip2d(10,13,15)
+	FSTPQ (F8, F10), 0(R1)
+	FSTPD (F4, F12), 0(R2)
 	FSTPD (F7, F3), 16(R2)
-	zip2d(4,4,9)
+	zip2d(4,4,12)
 	zip2d(3,7,3)
 	FSTPQ (F4, F3), 0(R3)
 	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1488(R19), F3
 	fmul(3,19,3)
 	FMOVQ 1680(R19), F4
-	fmul(5,20,4)
-	fadd(3,3,5)
-	FMOVQ 1744(R19), F5
-	fmul(6,15,5)
+	fmul(6,20,4)
 	fadd(3,3,6)
+	FMOVQ 1744(R19), F6
+	fmul(7,11,6)
+	fadd(3,3,7)
 	fmul(4,19,4)
-	FMOVQ 1552(R19), F6
-	fmul(6,20,6)
-	fadd(4,4,6)
-	FMOVQ 1808(R19), F6
-	fmul(7,15,6)
+	FMOVQ 1552(R19), F7
+	fmul(7,20,7)
 	fadd(4,4,7)
-	fmul(5,19,5)
-	fmul(6,20,6)
-	fadd(5,5,6)
-	FMOVQ 1616(R19), F6
-	fmul(6,15,6)
-	fadd(5,5,6)
-	FMOVQ 384(RSP), F6
-	fsub(3,6,3)
-	FMOVQ 368(RSP), F6
-	fsub(4,6,4)
-	FMOVQ 352(RSP), F6
-	fsub(5,6,5)
-	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 1872(R19), F6
-	fmul(6,11,6)
-	FMOVQ 2064(R19), F7
-	fmul(9,0,7)
-	fadd(6,6,9)
-	FMOVQ 2128(R19), F9
-	fmul(10,8,9)
-	fadd(6,6,10)
+	FMOVQ 1808(R19), F7
+	fmul(8,11,7)
+	fadd(4,4,8)
+	fmul(6,19,6)
+	fmul(7,20,7)
+	fadd(6,6,7)
+	FMOVQ 1616(R19), F7
 	fmul(7,11,7)
-	FMOVQ 1936(R19), F10
-	fmul(10,0,10)
+	fadd(6,6,7)
+	FMOVQ 384(RSP), F7
+	fsub(3,7,3)
+	FMOVQ 368(RSP), F7
+	fsub(4,7,4)
+	FMOVQ 352(RSP), F7
+	fsub(6,7,6)
+	PRFM 1792(R26), PLDL1KEEP
+	FMOVQ 1872(R19), F7
+	fmul(7,9,7)
+	FMOVQ 2064(R19), F8
+	fmul(10,2,8)
 	fadd(7,7,10)
-	FMOVQ 2192(R19), F10
-	fmul(12,8,10)
-	fadd(7,7,12)
-	fmul(9,11,9)
-	fmul(0,0,10)
-	fadd(0,9,0)
+	FMOVQ 2128(R19), F10
+	fmul(11,5,10)
+	fadd(7,7,11)
+	fmul(8,9,8)
+	FMOVQ 1936(R19), F11
+	fmul(11,2,11)
+	fadd(8,8,11)
+	FMOVQ 2192(R19), F11
+	fmul(12,5,11)
+	fadd(8,8,12)
+	fmul(9,9,10)
+	fmul(2,2,11)
+	fadd(2,9,2)
 	FMOVQ 2000(R19), F9
-	fmul(8,8,9)
-	fadd(0,0,8)
-	FMOVQ 336(RSP), F8
-	fadd(6,8,6)
-	FMOVQ 304(RSP), F8
-	fadd(7,8,7)
+	fmul(5,5,9)
+	fadd(2,2,5)
+	FMOVQ 336(RSP), F5
+	fadd(5,5,7)
+	FMOVQ 304(RSP), F7
+	fadd(7,7,8)
 	FMOVQ 320(RSP), F8
-	fadd(0,8,0)
+	fadd(2,8,2)
 	PRFM 1600(R26), PLDL1KEEP
 	FMOVQ 16(R19), F8
 	FMOVQ 96(RSP), F9
@@ -20844,11 +21303,11 @@ next:
 	zip1(10,18,21)
 	zip1(11,22,26)
 	zip2(12,18,21)
-	zip2(14,22,26)
-	zip1(15,3,4)
-	zip1(16,5,26)
+	zip2(13,22,26)
+	zip1(14,3,4)
+	zip1(15,6,26)
 	zip2(3,3,4)
-	zip2(4,5,26)
+	zip2(4,6,26)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,8,0)
@@ -20864,27 +21323,27 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F10, F11), 0(R0)
-	FSTPD (F15, F16), 16(R0)
-	zip2d(5,10,11)
-	zip2d(10,15,16)
-	FSTPQ (F5, F10), 0(R1)
-	FSTPD (F12, F14), 0(R2)
+	FSTPD (F14, F15), 16(R0)
+	zip2d(6,10,11)
+	zip2d(10,14,15)
+	FSTPQ (F6, F10), 0(R1)
+	FSTPD (F12, F13), 0(R2)
 	FSTPD (F3, F4), 16(R2)
-	zip2d(5,12,14)
+	zip2d(6,12,13)
 	zip2d(3,3,4)
-	FSTPQ (F5, F3), 0(R3)
+	FSTPQ (F6, F3), 0(R3)
 	PRFM 1856(R26), PLDL1KEEP
 	FMOVQ 80(R19), F3
 	orn(3,3,9)
 	smax(3,3,24)
-	zip1(4,2,13)
-	zip1(5,1,26)
-	zip2(2,2,13)
-	zip2(1,1,26)
-	zip1(8,6,7)
-	zip1(9,0,26)
-	zip2(6,6,7)
+	zip1(4,1,17)
+	zip1(6,0,26)
+	zip2(1,1,17)
 	zip2(0,0,26)
+	zip1(8,5,7)
+	zip1(9,2,26)
+	zip2(5,5,7)
+	zip2(2,2,26)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,3,0)
@@ -20899,16 +21358,16 @@ next:
 	smov(3,3,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F4, F5), 0(R0)
+	FSTPD (F4, F6), 0(R0)
 	FSTPD (F8, F9), 16(R0)
-	zip2d(4,4,5)
-	zip2d(5,8,9)
-	FSTPQ (F4, F5), 0(R1)
-	FSTPD (F2, F1), 0(R2)
-	FSTPD (F6, F0), 16(R2)
-	zip2d(1,2,1)
-	zip2d(0,6,0)
-	FSTPQ (F1, F0), 0(R3)
+	zip2d(4,4,6)
+	zip2d(6,8,9)
+	FSTPQ (F4, F6), 0(R1)
+	FSTPD (F1, F0), 0(R2)
+	FSTPD (F5, F2), 16(R2)
+	zip2d(0,1,0)
+	zip2d(1,5,2)
+	FSTPQ (F0, F1), 0(R3)
 	SUBS $8, R23
 	BLE done
 	ADD $32, R19
@@ -21094,80 +21553,80 @@ last:
 	fmul(10,8,10)
 	fadd(5,5,10)
 	fadd(0,5,0)
-	fcmgt(5,7,3)
-	bsl(5,3,7)
-	fcmgt0(5,5)
-	and16b(1,5,1)
-	FMOVQ 48(R24), F5
-	FMOVQ 2304(R19), F10
-	bsl(1,5,10)
-	fcmgt0(10,3)
-	FMOVQ 64(RSP), F28
-	FMOVQ 2240(R19), F25
-	bsl(10,28,25)
-	fmul(3,3,10)
-	fcmgt(10,3,30)
-	bsl(10,3,30)
-	fadd(2,2,10)
-	PRFM 2048(R26), PLDL1KEEP
+	fcmgt0(5,3)
+	FMOVQ 64(RSP), F10
+	FMOVQ 2240(R19), F28
+	bsl(5,10,28)
+	fmul(3,3,5)
+	fcmgt(5,3,30)
+	bsl(5,3,30)
 	fcmgt0(3,7)
-	bsl(3,28,25)
+	bsl(3,10,28)
 	fmul(3,7,3)
 	fcmgt(7,3,30)
 	bsl(7,3,30)
+	fcmgt(3,7,5)
+	bsl(3,5,7)
+	fcmgt0(3,3)
+	PRFM 2048(R26), PLDL1KEEP
+	and16b(1,3,1)
+	FMOVQ 48(R24), F3
+	FMOVQ 2304(R19), F10
+	bsl(1,3,10)
+	fadd(2,2,5)
 	fadd(0,0,7)
-	fdiv(3,5,1)
-	fmul(7,26,3)
-	fmul(3,29,3)
+	fdiv(5,3,1)
+	fmul(7,26,5)
+	fmul(5,29,5)
 	FMOVQ 5760(R19), F10
 	fmul(10,10,2)
-	FMOVQ 5824(R19), F25
-	fmul(28,25,0)
-	fadd(10,10,28)
-	fmul(25,25,2)
-	FMOVQ 5888(R19), F28
-	fmul(28,28,0)
-	fadd(25,25,28)
+	FMOVQ 5824(R19), F28
+	fmul(30,28,0)
+	fadd(10,10,30)
+	fmul(28,28,2)
+	FMOVQ 5888(R19), F30
+	fmul(30,30,0)
+	fadd(28,28,30)
 	fsub(10,26,10)
-	fsub(25,29,25)
-	fcmgt(28,25,10)
+	fsub(28,29,28)
+	fcmgt(30,28,10)
 	PRFM 2304(R26), PLDL1KEEP
-	bsl(28,10,25)
-	fcmge0(28,28)
-	bit(7,10,28)
-	bsl(28,25,3)
-	fsub(3,7,26)
-	fsub(10,28,29)
-	FMOVQ 5568(R19), F25
-	fmul(25,25,3)
-	FMOVQ 5632(R19), F30
-	fmul(27,30,10)
-	fadd(25,25,27)
-	fmul(3,30,3)
-	FMOVQ 5696(R19), F27
-	fmul(10,27,10)
-	fadd(3,3,10)
-	fadd(2,2,25)
-	fadd(0,0,3)
-	FMOVQ 4928(R19), F3
-	fmul(2,3,2)
-	fcmgt(3,7,2)
-	bsl(3,2,7)
-	fsub(2,7,3)
-	fmul(3,30,3)
-	fsub(0,0,3)
+	bsl(30,10,28)
+	fcmge0(30,30)
+	bit(7,10,30)
+	bsl(30,28,5)
+	fsub(5,7,26)
+	fsub(10,30,29)
+	FMOVQ 5568(R19), F28
+	fmul(28,28,5)
+	FMOVQ 5632(R19), F25
+	fmul(27,25,10)
+	fadd(27,28,27)
+	fmul(5,25,5)
+	FMOVQ 5696(R19), F28
+	fmul(10,28,10)
+	fadd(5,5,10)
+	fadd(2,2,27)
+	fadd(0,0,5)
+	FMOVQ 4928(R19), F5
+	fmul(2,5,2)
+	fcmgt(5,7,2)
+	bsl(5,2,7)
+	fsub(2,7,5)
+	fmul(5,25,5)
+	fsub(0,0,5)
 	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 5248(R19), F3
-	fmul(0,3,0)
-	fcmgt(3,28,0)
-	bsl(3,0,28)
-	fsub(0,28,3)
+	FMOVQ 5248(R19), F5
+	fmul(0,5,0)
+	fcmgt(5,30,0)
+	bsl(5,0,30)
+	fsub(0,30,5)
 	fmul(2,2,1)
 	fmul(0,0,1)
 	FMOVQ F2, 5056(R19)
 	FMOVQ F0, 5376(R19)
 	fsub(1,2,26)
-	fsub(3,0,29)
+	fsub(5,0,29)
 	fmul(7,14,16)
 	fmul(10,17,6)
 	fadd(7,7,10)
@@ -21191,32 +21650,32 @@ last:
 	FMOVQ 3904(R19), F17
 	fmul(14,14,17)
 	fadd(0,2,0)
-	fadd(2,1,3)
+	fadd(2,1,5)
 	fmul(18,1,19)
-	fmul(19,3,21)
+	fmul(19,5,21)
 	fadd(18,18,19)
 	fmul(1,1,4)
-	fmul(3,3,8)
-	fadd(1,1,3)
-	FMOVQ 4352(R19), F3
-	fmul(3,3,2)
-	FMOVQ 4416(R19), F4
-	fmul(4,4,18)
+	fmul(4,5,8)
+	fadd(1,1,4)
+	FMOVQ 4352(R19), F4
+	fmul(4,4,2)
+	FMOVQ 4416(R19), F5
+	fmul(5,5,18)
 	FMOVQ 4480(R19), F8
 	fmul(8,8,1)
 	PRFM 5888(R26), PLDL1KEEP
-	fadd(4,4,8)
-	fadd(3,3,4)
-	fadd(3,7,3)
-	FMOVQ 4544(R19), F4
-	fmul(4,4,2)
+	fadd(5,5,8)
+	fadd(4,4,5)
+	fadd(4,7,4)
+	FMOVQ 4544(R19), F5
+	fmul(5,5,2)
 	FMOVQ 4608(R19), F7
 	fmul(7,7,18)
 	FMOVQ 4672(R19), F8
 	fmul(8,8,1)
 	fadd(7,7,8)
-	fadd(4,4,7)
-	fadd(4,10,4)
+	fadd(5,5,7)
+	fadd(5,10,5)
 	FMOVQ 4736(R19), F7
 	fmul(7,7,2)
 	FMOVQ 4800(R19), F8
@@ -21231,22 +21690,22 @@ last:
 	PRFM 2816(R26), PLDL1KEEP
 	FMOVQ 3136(R19), F14
 	FMOVQ 3968(R19), F19
-	fmul(19,19,3)
+	fmul(19,19,4)
 	FMOVQ 4032(R19), F20
-	fmul(21,20,4)
+	fmul(21,20,5)
 	FMOVQ 4160(R19), F23
 	fmul(24,23,7)
 	fadd(21,21,24)
 	fadd(19,19,21)
-	fmul(20,20,3)
+	fmul(20,20,4)
 	FMOVQ 4096(R19), F21
-	fmul(21,21,4)
+	fmul(21,21,5)
 	FMOVQ 4224(R19), F24
 	fmul(25,24,7)
 	fadd(21,21,25)
 	fadd(20,20,21)
-	fmul(21,23,3)
-	fmul(23,24,4)
+	fmul(21,23,4)
+	fmul(23,24,5)
 	FMOVQ 4288(R19), F24
 	fmul(24,24,7)
 	fadd(23,23,24)
@@ -21256,11 +21715,11 @@ last:
 	fsub(20,10,20)
 	fsub(21,14,21)
 	FMOVQ 2816(R19), F23
-	fmul(3,3,23)
 	fmul(4,4,23)
+	fmul(5,5,23)
 	fmul(7,7,23)
-	fsub(3,8,3)
-	fsub(4,10,4)
+	fsub(4,8,4)
+	fsub(5,10,5)
 	fsub(7,14,7)
 	FMOVQ 2752(R19), F23
 	fmul(0,0,23)
@@ -21271,17 +21730,17 @@ last:
 	fadd(23,23,24)
 	fsqrt(23,23)
 	fcmgt(23,0,23)
-	fmul(24,3,3)
-	fmul(25,4,4)
+	fmul(24,4,4)
+	fmul(25,5,5)
 	fmul(26,7,7)
 	fadd(25,25,26)
 	PRFM 4352(R26), PLDL1KEEP
 	fadd(24,24,25)
 	fsqrt(24,24)
 	fdiv(0,0,24)
-	fminnm(0,0,5)
-	fmul(3,3,0)
-	fmul(4,4,0)
+	fminnm(0,0,3)
+	fmul(3,4,0)
+	fmul(4,5,0)
 	fmul(0,7,0)
 	bit(3,19,23)
 	bit(4,20,23)
@@ -25734,14 +26193,15 @@ SPLAT(solveImpacts2Constants,64,0x3f7d70a4)
 SPLAT(solveImpacts2Constants,80,0xffffffff)
 SPLAT(solveImpacts2Constants,96,0x3f800000)
 SPLAT(solveImpacts2Constants,112,0xda24260)
-SPLAT(solveImpacts2Constants,128,0x41800000)
-SPLAT(solveImpacts2Constants,144,0xbf800000)
-SPLAT(solveImpacts2Constants,160,0x3e000000)
-SPLAT(solveImpacts2Constants,176,0x358637bd)
-SPLAT(solveImpacts2Constants,192,0x40c00000)
-SPLAT(solveImpacts2Constants,208,0x3f866666)
-SPLAT(solveImpacts2Constants,224,0x43800000)
-GLOBL solveImpacts2Constants<>(SB), RODATA|NOPTR, $240
+SPLAT(solveImpacts2Constants,128,0x40000000)
+SPLAT(solveImpacts2Constants,144,0x41800000)
+SPLAT(solveImpacts2Constants,160,0xbf800000)
+SPLAT(solveImpacts2Constants,176,0x3e000000)
+SPLAT(solveImpacts2Constants,192,0x358637bd)
+SPLAT(solveImpacts2Constants,208,0x40c00000)
+SPLAT(solveImpacts2Constants,224,0x3f866666)
+SPLAT(solveImpacts2Constants,240,0x43800000)
+GLOBL solveImpacts2Constants<>(SB), RODATA|NOPTR, $256
 TEXT ·SolveImpacts2NEON(SB), 0, $712-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts2Constants<>(SB), R24
@@ -26041,77 +26501,47 @@ next:
 	umaxp(25,24,24)
 	FMOVD F25, R16
 	CBZ R16, end1_267
-	FMOVQ 512(R20), F25
-	fcmgt0(26,25)
-	bif(25,16,26)
-	FMOVQ 576(R20), F27
-	fcmgt0(28,27)
-	bif(27,1,28)
+	FMOVQ 768(R20), F25
+	FMOVQ 512(R20), F26
+	fadd(25,25,26)
+	FMOVQ 832(R20), F27
+	FMOVQ 576(R20), F28
+	fadd(27,27,28)
 	FMOVQ 1024(R20), F29
-	and16b(26,29,26)
-	FMOVQ 1088(R20), F30
-	and16b(28,30,28)
-	fadd(26,26,28)
-	FMOVQ 768(R20), F28
-	fadd(25,28,25)
-	FMOVQ 832(R20), F28
-	fadd(27,28,27)
 	fmul(25,29,25)
+	FMOVQ 1088(R20), F30
 	fmul(27,30,27)
 	fadd(25,25,27)
 	FMOVQ 1280(R20), F27
 	fadd(27,27,11)
-	FMOVQ 1344(R20), F28
-	fadd(28,28,12)
-	FMOVQ 1408(R20), F29
-	fadd(29,29,13)
-	FMOVQ 1472(R20), F30
-	fmul(27,30,27)
-	FMOVQ 1536(R20), F30
-	fmul(28,30,28)
-	FMOVQ 1600(R20), F30
-	fmul(29,30,29)
-	fadd(28,28,29)
-	fadd(27,27,28)
-	fadd(25,25,27)
-	FMOVQ 96(R24), F27
-	fdiv(28,27,26)
+	FMOVQ 1344(R20), F31
+	fadd(31,31,12)
+	FMOVQ 1408(R20), F23
+	fadd(23,23,13)
+	FMOVQ 1472(R20), F21
+	fmul(21,21,27)
+	FMOVQ 1536(R20), F27
+	fmul(27,27,31)
+	FMOVQ 1600(R20), F31
+	fmul(23,31,23)
+	fadd(23,27,23)
+	fadd(21,21,23)
+	fadd(21,25,21)
+	fadd(23,29,30)
+	FMOVQ 96(R24), F25
+	fdiv(27,25,23)
 	FMOVQ 112(R24), F29
-	fcmgt(26,26,29)
-	and16b(26,28,26)
-	fmul(25,25,26)
-	fmaxnm(25,25,4)
-	FMOVQ 0(R19), F26
-	and16b(26,26,24)
-	smax(26,26,4)
-	MOVD starts+24(FP), R16
-	smov(0,26,0)
-	ADD R0<<5, R16, R0
-	smov(1,26,1)
-	ADD R1<<5, R16, R1
-	smov(2,26,2)
-	ADD R2<<5, R16, R2
-	smov(3,26,3)
-	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F28, F30)
-	FLDPQ 0(R1), (F31, F23)
-	FLDPQ 0(R2), (F21, F7)
-	FLDPQ 0(R3), (F3, F14)
-	zip1(26,28,31)
-	zip1(18,21,3)
-	zip2(28,28,31)
-	zip2(3,21,3)
-	zip1d(21,26,18)
-	zip2d(18,26,18)
-	zip1d(3,28,3)
-	zip1(26,30,23)
-	zip1(28,7,14)
-	zip2(23,30,23)
-	zip2(7,7,14)
-	zip1d(14,26,28)
-	zip2d(26,26,28)
-	zip1d(7,23,7)
-	FMOVQ 64(R19), F23
+	fcmgt(23,23,29)
+	and16b(23,27,23)
+	fmul(21,21,23)
+	fcmgt(23,26,28)
+	bsl(23,26,28)
+	FMOVQ 128(R24), F26
+	fmul(23,23,26)
+	fcmgt(26,23,21)
+	bsl(26,21,23)
+	fmaxnm(21,26,4)
+	FMOVQ 0(R19), F23
 	and16b(23,23,24)
 	smax(23,23,4)
 	MOVD starts+24(FP), R16
@@ -26123,59 +26553,89 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,23,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F28, F30)
+	FLDPQ 0(R0), (F26, F27)
+	FLDPQ 0(R1), (F28, F30)
+	FLDPQ 0(R2), (F31, F7)
+	FLDPQ 0(R3), (F3, F14)
+	zip1(23,26,28)
+	zip1(18,31,3)
+	zip2(26,26,28)
+	zip2(3,31,3)
+	zip1d(28,23,18)
+	zip2d(18,23,18)
+	zip1d(3,26,3)
+	zip1(23,27,30)
+	zip1(26,7,14)
+	zip2(27,27,30)
+	zip2(7,7,14)
+	zip1d(14,23,26)
+	zip2d(23,23,26)
+	zip1d(7,27,7)
+	FMOVQ 64(R19), F26
+	and16b(26,26,24)
+	smax(26,26,4)
+	MOVD starts+24(FP), R16
+	smov(0,26,0)
+	ADD R0<<5, R16, R0
+	smov(1,26,1)
+	ADD R1<<5, R16, R1
+	smov(2,26,2)
+	ADD R2<<5, R16, R2
+	smov(3,26,3)
+	ADD R3<<5, R16, R3
+	FLDPQ 0(R0), (F27, F30)
 	FLDPQ 0(R1), (F31, F29)
 	FLDPQ 0(R2), (F13, F12)
 	FLDPQ 0(R3), (F11, F6)
-	zip1(23,28,31)
+	zip1(26,27,31)
 	zip1(5,13,11)
-	zip2(28,28,31)
+	zip2(27,27,31)
 	zip2(11,13,11)
-	zip1d(13,23,5)
-	zip2d(5,23,5)
-	zip1d(11,28,11)
-	zip1(23,30,29)
-	zip1(28,12,6)
+	zip1d(13,26,5)
+	zip2d(5,26,5)
+	zip1d(11,27,11)
+	zip1(26,30,29)
+	zip1(27,12,6)
 	zip2(29,30,29)
 	zip2(6,12,6)
-	zip1d(12,23,28)
-	zip2d(23,23,28)
+	zip1d(12,26,27)
+	zip2d(26,26,27)
 	zip1d(6,29,6)
-	fsub(13,13,21)
+	fsub(13,13,28)
 	fsub(5,5,18)
 	fsub(3,11,3)
 	FMOVQ 1024(R19), F11
-	fmul(18,23,11)
-	FMOVQ 960(R19), F21
-	fmul(28,6,21)
+	fmul(18,26,11)
+	FMOVQ 960(R19), F27
+	fmul(28,6,27)
 	fsub(18,18,28)
 	FMOVQ 896(R19), F28
 	fmul(29,6,28)
 	fmul(11,12,11)
 	fsub(11,29,11)
-	fmul(21,12,21)
-	fmul(28,23,28)
-	fsub(21,21,28)
+	fmul(27,12,27)
+	fmul(28,26,28)
+	fsub(27,27,28)
 	FMOVQ 832(R19), F28
-	fmul(29,26,28)
+	fmul(29,23,28)
 	FMOVQ 768(R19), F30
 	fmul(31,7,30)
 	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(27,7,31)
+	fmul(25,7,31)
 	fmul(28,14,28)
-	fsub(27,27,28)
+	fsub(25,25,28)
 	fmul(28,14,30)
-	fmul(30,26,31)
+	fmul(30,23,31)
 	fsub(28,28,30)
 	fsub(18,18,29)
-	fsub(11,11,27)
-	fsub(21,21,28)
+	fsub(11,11,25)
+	fsub(25,27,28)
 	fadd(13,13,18)
 	fadd(5,5,11)
-	fadd(3,3,21)
+	fadd(3,3,25)
 	fsub(11,12,14)
-	fsub(12,23,26)
+	fsub(12,26,23)
 	fsub(6,6,7)
 	FMOVQ 128(R19), F7
 	fmul(7,13,7)
@@ -26213,21 +26673,13 @@ next:
 	fmul(6,11,6)
 	fadd(5,5,6)
 	fadd(3,5,3)
-	fcmgt0(5,20)
-	and16b(5,20,5)
-	fcmgt(6,5,25)
-	bsl(6,25,5)
-	fsub(5,6,20)
+	fsub(5,21,20)
 	fmul(6,7,9)
 	fcmgt(7,19,6)
 	bsl(7,19,6)
 	fmaxnm(6,7,4)
 	bit(6,5,15)
-	fcmgt0(5,22)
-	and16b(5,22,5)
-	fcmgt(7,5,25)
-	bsl(7,25,5)
-	fsub(5,7,22)
+	fsub(5,21,22)
 	fmul(3,3,9)
 	fcmgt(7,17,3)
 	bsl(7,17,3)
@@ -26270,7 +26722,7 @@ end1_267:
 	and16b(0,0,7)
 	umaxp(7,0,0)
 	FMOVD F7, R16
-	CBZ R16, end1_504
+	CBZ R16, end1_496
 	FMOVQ 5760(R19), F7
 	fmul(7,7,3)
 	FMOVQ 5824(R19), F11
@@ -26326,7 +26778,7 @@ end1_267:
 	FMOVQ F0, 496(RSP)
 	umaxp(12,2,2)
 	FMOVD F12, R16
-	CBZ R16, end1_559
+	CBZ R16, end1_551
 	fsub(5,7,5)
 	fsub(6,11,6)
 	fmul(7,14,5)
@@ -26340,9 +26792,9 @@ end1_267:
 	FSTPQ (F3, F1), 240(RSP)
 	FMOVQ F4, 272(RSP)
 	FMOVQ F4, 288(RSP)
-	FMOVQ 128(R24), F1
+	FMOVQ 144(R24), F1
 	FSTPQ (F1, F2), 304(RSP)
-begin1_578:
+begin1_570:
 	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 320(RSP), F2
@@ -26350,7 +26802,7 @@ begin1_578:
 	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_578
+	CBZ R16, end1_570
 	FMOVQ 4928(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
@@ -26404,24 +26856,24 @@ begin1_578:
 	FMOVQ 288(RSP), F3
 	bit(3,3,1)
 	FMOVQ F3, 288(RSP)
-	FMOVQ 144(R24), F3
+	FMOVQ 160(R24), F3
 	fadd(3,0,3)
 	FMOVQ 592(RSP), F4
-	FMOVQ 160(R24), F5
+	FMOVQ 176(R24), F5
 	fmul(5,4,5)
 	fcmgt(5,18,5)
 	and16b(3,3,5)
 	bsl(1,3,0)
 	FMOVQ F1, 304(RSP)
-	B begin1_578
-end1_578:
-end1_559:
+	B begin1_570
+end1_570:
+end1_551:
 	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
 	FMOVQ 96(R24), F2
 	FMOVQ 2112(R20), F3
 	fsub(4,2,3)
-	FMOVQ 176(R24), F5
+	FMOVQ 192(R24), F5
 	fmaxnm(4,4,5)
 	fdiv(3,3,4)
 	FMOVQ 96(RSP), F4
@@ -26443,7 +26895,7 @@ end1_559:
 	fadd(4,4,8)
 	fcmgt(8,5,2)
 	FMOVQ 64(RSP), F10
-	FMOVQ 192(R24), F12
+	FMOVQ 208(R24), F12
 	fadd(10,10,12)
 	FMOVQ 544(RSP), F12
 	fcmgt(10,12,10)
@@ -26625,7 +27077,7 @@ end1_559:
 	FMOVQ 64(R24), F9
 	fmul(6,6,9)
 	fcmgt(3,3,6)
-	FMOVQ 208(R24), F6
+	FMOVQ 224(R24), F6
 	fcmgt(6,6,4)
 	and16b(3,3,6)
 	fcmgt0(5,5)
@@ -26967,7 +27419,7 @@ end1_559:
 	fcmgt(17,17,10)
 	FMOVQ F17, 336(RSP)
 	FMOVQ F17, 352(RSP)
-	FMOVQ 224(R24), F19
+	FMOVQ 240(R24), F19
 	fmul(26,2,19)
 	fcmgt(26,5,26)
 	fmul(5,5,19)
@@ -26985,7 +27437,7 @@ end1_559:
 	FMOVQ F17, 704(RSP)
 	umaxp(11,5,5)
 	FMOVD F11, R16
-	CBZ R16, end1_1218
+	CBZ R16, end1_1210
 	FMOVQ 0(R19), F11
 	and16b(11,11,5)
 	smax(11,11,15)
@@ -27121,7 +27573,7 @@ end1_559:
 	fadd(0,2,0)
 	fmul(0,0,5)
 	fadd(0,1,0)
-	FMOVQ 224(R24), F1
+	FMOVQ 240(R24), F1
 	fmul(1,10,1)
 	fcmgt(2,1,3)
 	and16b(2,26,2)
@@ -27137,13 +27589,13 @@ end1_559:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1218:
+end1_1210:
 	FMOVQ 496(RSP), F0
 	FMOVQ 704(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1377
+	CBZ R16, end1_1369
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -27206,8 +27658,8 @@ end1_1218:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1377:
-end1_504:
+end1_1369:
+end1_496:
 end1_77:
 	SUBS $4, R23
 	BLE done
@@ -33549,10 +34001,13 @@ DATA solveContacts4Constants<>+0(SB)/8, $0x100000000
 DATA solveContacts4Constants<>+8(SB)/8, $0x300000002
 DATA solveContacts4Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts4Constants<>+24(SB)/8, $0x700000006
-SPLAT(solveContacts4Constants,32,0xffffffff)
-SPLAT(solveContacts4Constants,48,0x3f800000)
-GLOBL solveContacts4Constants<>(SB), RODATA|NOPTR, $64
-TEXT ·SolveContacts4NEON(SB), 0, $616-32
+SPLAT(solveContacts4Constants,32,0x3f800000)
+SPLAT(solveContacts4Constants,48,0xffffffff)
+SPLAT(solveContacts4Constants,64,0xc0800000)
+SPLAT(solveContacts4Constants,80,0xda24260)
+SPLAT(solveContacts4Constants,96,0x40000000)
+GLOBL solveContacts4Constants<>(SB), RODATA|NOPTR, $112
+TEXT ·SolveContacts4NEON(SB), 0, $760-32
 	MOVD count+0(FP), R23
 	MOVD $solveContacts4Constants<>(SB), R24
 	MOVD ZR, R25
@@ -33561,1050 +34016,1372 @@ TEXT ·SolveContacts4NEON(SB), 0, $616-32
 	FMOVS 20(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 16(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 next:
 	CMP $4, R23
 	BLE last
 	ADD $7744, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 0(R26), PLDL1KEEP
-	FMOVQ 0(R19), F0
-	movi0(1)
-	smax(2,0,1)
+	PRFM 4864(R26), PLDL1KEEP
+	FMOVQ 4992(R19), F0
+	fcmgt0(1,0)
+	FMOVQ 48(RSP), F2
+	FMOVQ 2240(R19), F3
+	bsl(1,2,3)
+	fmul(0,0,1)
+	FMOVQ 2432(R19), F1
+	fneg(4,1)
+	fcmgt(5,0,4)
+	bsl(5,0,4)
+	FMOVQ 5312(R19), F0
+	fcmgt0(6,0)
+	bsl(6,2,3)
+	fmul(0,0,6)
+	fcmgt(6,0,4)
+	bsl(6,0,4)
+	FMOVQ 5632(R19), F0
+	fcmgt0(7,0)
+	bsl(7,2,3)
+	fmul(0,0,7)
+	fcmgt(7,0,4)
+	bsl(7,0,4)
+	FMOVQ 5952(R19), F0
+	fcmgt0(8,0)
+	bsl(8,2,3)
+	fmul(0,0,8)
+	PRFM 5120(R26), PLDL1KEEP
+	fcmgt(3,0,4)
+	bsl(3,0,4)
+	FMOVQ 32(R24), F0
+	FMOVQ 2304(R19), F4
+	fsub(4,0,4)
+	FMOVQ F5, 80(RSP)
+	FMOVQ F6, 112(RSP)
+	FMOVQ F7, 144(RSP)
+	FMOVQ F3, 176(RSP)
+	fcmgt(8,6,5)
+	bsl(8,5,6)
+	fcmgt(9,3,7)
+	bsl(9,7,3)
+	fcmgt(10,9,8)
+	bsl(10,8,9)
+	fmul(8,1,4)
+	FMOVQ 64(R24), F9
+	fmul(8,8,9)
+	fcmgt(8,8,10)
+	VDUP R23, V10.S4
+	FMOVQ 16(R24), F11
+	cmgt(10,10,11)
+	FMOVQ 5008(R19), F11
+	fcmgt0(12,11)
+	PRFM 5632(R26), PLDL1KEEP
+	FMOVQ 2256(R19), F13
+	bsl(12,2,13)
+	fmul(11,11,12)
+	FMOVQ 2448(R19), F12
+	fneg(14,12)
+	fcmgt(15,11,14)
+	bsl(15,11,14)
+	FMOVQ 5328(R19), F11
+	fcmgt0(16,11)
+	bsl(16,2,13)
+	fmul(11,11,16)
+	fcmgt(16,11,14)
+	bsl(16,11,14)
+	FMOVQ 5648(R19), F11
+	fcmgt0(17,11)
+	bsl(17,2,13)
+	fmul(11,11,17)
+	fcmgt(17,11,14)
+	bsl(17,11,14)
+	FMOVQ 5968(R19), F11
+	fcmgt0(18,11)
+	bsl(18,2,13)
+	fmul(2,11,18)
+	fcmgt(11,2,14)
+	bsl(11,2,14)
+	FMOVQ 2320(R19), F2
+	fsub(2,0,2)
+	FMOVQ F15, 96(RSP)
+	FMOVQ F16, 128(RSP)
+	FMOVQ F17, 160(RSP)
+	FMOVQ F11, 192(RSP)
+	fcmgt(13,16,15)
+	PRFM 5888(R26), PLDL1KEEP
+	bsl(13,15,16)
+	fcmgt(14,11,17)
+	bsl(14,17,11)
+	fcmgt(18,14,13)
+	bsl(18,13,14)
+	fmul(13,12,2)
+	fmul(9,13,9)
+	fcmgt(9,9,18)
+	and16b(9,10,9)
+	FMOVQ F10, 208(RSP)
+	orr(13,8,9)
+	umaxp(13,13,13)
+	FMOVD F13, R16
+	CBZ R16, end2_98
+	FMOVQ 3392(R19), F13
+	fdiv(14,0,13)
+	FMOVQ 80(R24), F18
+	fcmgt(13,13,18)
+	PRFM 2048(R26), PLDL1KEEP
+	and16b(13,14,13)
+	FMOVQ 3648(R19), F14
+	fmul(13,14,13)
+	FMOVQ 64(RSP), F14
+	FMOVQ 96(R24), F19
+	fmul(20,14,19)
+	fmul(13,13,20)
+	FMOVQ 6208(R19), F20
+	FMOVQ 5056(R19), F21
+	fmul(22,20,21)
+	FMOVQ 6272(R19), F23
+	FMOVQ 5376(R19), F24
+	fmul(25,23,24)
+	FMOVQ 6400(R19), F26
+	FMOVQ 5696(R19), F27
+	fmul(28,26,27)
+	FMOVQ 6592(R19), F29
+	FMOVQ 6016(R19), F30
+	fmul(31,29,30)
+	fadd(22,22,25)
+	fadd(25,28,31)
+	fadd(22,22,25)
+	PRFM 2304(R26), PLDL1KEEP
+	FMOVQ 3408(R19), F25
+	fdiv(28,0,25)
+	fcmgt(18,25,18)
+	and16b(18,28,18)
+	FMOVQ 3664(R19), F25
+	fmul(18,25,18)
+	fmul(14,14,19)
+	fmul(14,18,14)
+	FMOVQ 6224(R19), F18
+	FMOVQ 5072(R19), F19
+	fmul(25,18,19)
+	FMOVQ 6288(R19), F28
+	FMOVQ 5392(R19), F31
+	fmul(10,28,31)
+	FMOVQ 6416(R19), F11
+	FMOVQ F9, 224(RSP)
+	FMOVQ 5712(R19), F9
+	fmul(3,11,9)
+	FMOVQ 6608(R19), F17
+	FMOVQ F8, 240(RSP)
+	FMOVQ 6032(R19), F8
+	fmul(16,17,8)
+	fadd(10,25,10)
+	fadd(3,3,16)
+	fadd(3,10,3)
+	fmul(10,23,21)
+	FMOVQ 6336(R19), F16
+	fmul(23,16,24)
+	FMOVQ 6464(R19), F25
+	fmul(15,25,27)
+	FMOVQ 6656(R19), F12
+	fmul(18,12,30)
+	fadd(10,10,23)
+	fadd(15,15,18)
+	fadd(10,10,15)
+	fmul(15,26,21)
+	fmul(18,25,24)
+	FMOVQ 6528(R19), F23
+	fmul(25,23,27)
+	PRFM 4928(R26), PLDL1KEEP
+	FMOVQ 6720(R19), F26
+	fmul(17,26,30)
+	fadd(15,15,18)
+	fadd(17,25,17)
+	fadd(15,15,17)
+	fmul(17,29,21)
+	fmul(12,12,24)
+	fmul(18,26,27)
+	FMOVQ 6784(R19), F21
+	fmul(24,21,30)
+	fadd(12,17,12)
+	fadd(17,18,24)
+	fadd(12,12,17)
+	fmul(17,13,20)
+	fcmgt(18,1,17)
+	bsl(18,1,17)
+	fdiv(17,5,1)
+	fmul(17,17,17)
+	fsub(17,0,17)
+	fsub(20,18,22)
+	fmul(17,22,17)
+	fcmgt(22,18,17)
+	bsl(22,18,17)
+	fmul(17,22,4)
+	fcmgt(18,20,17)
+	bsl(18,20,17)
+	fneg(17,18)
+	fcmgt(18,5,17)
+	bsl(18,5,17)
+	fmul(5,13,16)
+	PRFM 5184(R26), PLDL1KEEP
+	fcmgt(16,1,5)
+	bsl(16,1,5)
+	fdiv(5,6,1)
+	fmul(5,5,5)
+	fsub(5,0,5)
+	fsub(17,16,10)
+	fmul(5,10,5)
+	fcmgt(10,16,5)
+	bsl(10,16,5)
+	fmul(5,10,4)
+	fcmgt(10,17,5)
+	bsl(10,17,5)
+	fneg(5,10)
+	fcmgt(10,6,5)
+	bsl(10,6,5)
+	fmul(5,13,23)
+	fcmgt(6,1,5)
+	bsl(6,1,5)
+	fdiv(5,7,1)
+	fmul(5,5,5)
+	fsub(5,0,5)
+	fsub(16,6,15)
+	fmul(5,15,5)
+	fcmgt(15,6,5)
+	bsl(15,6,5)
+	fmul(5,15,4)
+	fcmgt(6,16,5)
+	bsl(6,16,5)
+	PRFM 5696(R26), PLDL1KEEP
+	fneg(5,6)
+	fcmgt(6,7,5)
+	bsl(6,7,5)
+	fmul(5,28,19)
+	FMOVQ 6352(R19), F7
+	fmul(15,7,31)
+	FMOVQ 6480(R19), F16
+	fmul(17,16,9)
+	FMOVQ 6672(R19), F20
+	fmul(22,20,8)
+	fadd(5,5,15)
+	fadd(15,17,22)
+	fadd(5,5,15)
+	fmul(11,11,19)
+	fmul(15,16,31)
+	FMOVQ 6544(R19), F16
+	fmul(17,16,9)
+	FMOVQ 6736(R19), F22
+	fmul(23,22,8)
+	fadd(11,11,15)
+	fadd(15,17,23)
+	fadd(11,11,15)
+	FMOVQ 6608(R19), F15
+	fmul(15,15,19)
+	fmul(17,20,31)
+	fmul(9,22,9)
+	FMOVQ 6800(R19), F19
+	fmul(8,19,8)
+	fadd(15,15,17)
+	fadd(8,9,8)
+	fadd(8,15,8)
+	FMOVQ 6224(R19), F9
+	fmul(9,14,9)
+	FMOVQ 2448(R19), F15
+	fcmgt(17,15,9)
+	bsl(17,15,9)
+	FMOVQ 96(RSP), F9
+	fdiv(20,9,15)
+	PRFM 5952(R26), PLDL1KEEP
+	fmul(20,20,20)
+	fsub(20,0,20)
+	fsub(22,17,3)
+	fmul(3,3,20)
+	fcmgt(20,17,3)
+	bsl(20,17,3)
+	fmul(3,20,2)
+	fcmgt(17,22,3)
+	bsl(17,22,3)
+	fneg(3,17)
+	fcmgt(17,9,3)
+	bsl(17,9,3)
+	fmul(3,14,7)
+	fcmgt(7,15,3)
+	bsl(7,15,3)
+	FMOVQ 128(RSP), F3
+	fdiv(9,3,15)
+	fmul(9,9,9)
+	fsub(9,0,9)
+	fsub(20,7,5)
+	fmul(5,5,9)
+	fcmgt(9,7,5)
+	bsl(9,7,5)
+	fmul(5,9,2)
+	fcmgt(7,20,5)
+	bsl(7,20,5)
+	fneg(5,7)
+	fcmgt(7,3,5)
+	bsl(7,3,5)
+	PRFM 2112(R26), PLDL1KEEP
+	fmul(3,14,16)
+	fcmgt(5,15,3)
+	bsl(5,15,3)
+	FMOVQ 160(RSP), F3
+	fdiv(9,3,15)
+	fmul(9,9,9)
+	fsub(9,0,9)
+	fsub(16,5,11)
+	fmul(9,11,9)
+	fcmgt(11,5,9)
+	bsl(11,5,9)
+	fmul(5,11,2)
+	fcmgt(9,16,5)
+	bsl(9,16,5)
+	fneg(5,9)
+	fcmgt(9,3,5)
+	bsl(9,3,5)
+	fmul(3,13,21)
+	fcmgt(5,1,3)
+	bsl(5,1,3)
+	FMOVQ 176(RSP), F3
+	fdiv(1,3,1)
+	fmul(1,1,1)
+	fsub(1,0,1)
+	fsub(11,5,12)
+	fmul(1,12,1)
+	fcmgt(12,5,1)
+	bsl(12,5,1)
+	fmul(1,12,4)
+	fcmgt(4,11,1)
+	PRFM 2368(R26), PLDL1KEEP
+	bsl(4,11,1)
+	fneg(1,4)
+	fcmgt(4,3,1)
+	bsl(4,3,1)
+	FMOVQ 240(RSP), F1
+	FMOVQ 80(RSP), F3
+	bit(3,18,1)
+	FMOVQ F3, 80(RSP)
+	FMOVQ 112(RSP), F3
+	bit(3,10,1)
+	FMOVQ F3, 112(RSP)
+	FMOVQ 144(RSP), F3
+	bit(3,6,1)
+	FMOVQ F3, 144(RSP)
+	FMOVQ 176(RSP), F3
+	bsl(1,4,3)
+	FMOVQ F1, 176(RSP)
+	fmul(1,14,19)
+	fcmgt(3,15,1)
+	bsl(3,15,1)
+	FMOVQ 192(RSP), F1
+	fdiv(4,1,15)
+	fmul(4,4,4)
+	fsub(4,0,4)
+	fsub(5,3,8)
+	fmul(4,8,4)
+	fcmgt(6,3,4)
+	bsl(6,3,4)
+	fmul(2,6,2)
+	fcmgt(3,5,2)
+	PRFM 6144(R26), PLDL1KEEP
+	bsl(3,5,2)
+	fneg(2,3)
+	fcmgt(3,1,2)
+	bsl(3,1,2)
+	FMOVQ 224(RSP), F1
+	FMOVQ 96(RSP), F2
+	bit(2,17,1)
+	FMOVQ F2, 96(RSP)
+	FMOVQ 128(RSP), F2
+	bit(2,7,1)
+	FMOVQ F2, 128(RSP)
+	FMOVQ 160(RSP), F2
+	bit(2,9,1)
+	FMOVQ F2, 160(RSP)
+	FMOVQ 192(RSP), F2
+	bsl(1,3,2)
+	FMOVQ F1, 192(RSP)
+end2_98:
+	FMOVQ 0(R19), F1
+	movi0(2)
+	smax(3,1,2)
 	MOVD velocities+16(FP), R16
-	smov(0,2,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,2,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,2,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,2,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F3, F4)
-	FLDPQ 0(R1), (F5, F6)
-	FLDPQ 0(R2), (F7, F8)
-	FLDPQ 0(R3), (F9, F10)
-	zip1(2,3,5)
-	zip1(11,7,9)
-	zip2(3,3,5)
-	zip2(5,7,9)
-	zip1d(7,2,11)
-	zip2d(2,2,11)
-	zip1d(3,3,5)
-	zip1(5,4,6)
-	zip1(9,8,10)
+	FLDPQ 0(R0), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	ADD $7744, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 6400(R26), PLDL1KEEP
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 0(R3), (F10, F11)
+	zip1(3,4,6)
+	zip1(12,8,10)
 	zip2(4,4,6)
 	zip2(6,8,10)
-	PRFM 4864(R26), PLDL1KEEP
-	zip1d(8,5,9)
-	zip2d(5,5,9)
+	zip1d(8,3,12)
+	zip2d(3,3,12)
 	zip1d(4,4,6)
-	FMOVQ 64(R19), F6
-	smax(9,6,1)
+	zip1(6,5,7)
+	zip1(10,9,11)
+	zip2(5,5,7)
+	zip2(7,9,11)
+	zip1d(9,6,10)
+	zip2d(6,6,10)
+	zip1d(5,5,7)
+	FMOVQ 64(R19), F7
+	smax(10,7,2)
 	MOVD velocities+16(FP), R16
-	smov(0,9,0)
+	smov(0,10,0)
 	ADD R0<<5, R16, R0
-	smov(1,9,1)
+	smov(1,10,1)
 	ADD R1<<5, R16, R1
-	smov(2,9,2)
+	smov(2,10,2)
 	ADD R2<<5, R16, R2
-	smov(3,9,3)
+	smov(3,10,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F10, F11)
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 0(R2), (F14, F15)
-	FLDPQ 0(R3), (F16, F17)
-	zip1(9,10,12)
-	zip1(18,14,16)
-	zip2(10,10,12)
-	zip2(12,14,16)
-	zip1d(14,9,18)
-	zip2d(9,9,18)
-	zip1d(10,10,12)
-	zip1(12,11,13)
-	zip1(16,15,17)
+	FLDPQ 0(R0), (F11, F12)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 0(R3), (F17, F18)
+	zip1(10,11,13)
+	PRFM 6656(R26), PLDL1KEEP
+	zip1(19,15,17)
 	zip2(11,11,13)
 	zip2(13,15,17)
-	zip1d(15,12,16)
-	PRFM 5376(R26), PLDL1KEEP
-	zip2d(12,12,16)
+	zip1d(15,10,19)
+	zip2d(10,10,19)
 	zip1d(11,11,13)
-	FMOVQ 5056(R19), F13
-	FMOVQ 5376(R19), F16
-	FMOVQ 5696(R19), F17
-	FMOVQ 6016(R19), F18
-	fsub(19,14,7)
-	fsub(20,9,2)
+	zip1(13,12,14)
+	zip1(17,16,18)
+	zip2(12,12,14)
+	zip2(14,16,18)
+	zip1d(16,13,17)
+	zip2d(13,13,17)
+	zip1d(12,12,14)
+	FMOVQ 5056(R19), F14
+	FMOVQ 5376(R19), F17
+	FMOVQ 5696(R19), F18
+	FMOVQ 6016(R19), F19
+	fsub(20,15,8)
 	fsub(21,10,3)
-	FMOVQ 1024(R19), F22
-	fmul(23,12,22)
-	FMOVQ 960(R19), F24
-	fmul(25,11,24)
-	fsub(23,23,25)
-	FMOVQ 896(R19), F25
-	fmul(26,11,25)
-	fmul(27,15,22)
-	fsub(26,26,27)
-	fmul(27,15,24)
-	fmul(28,12,25)
-	fsub(27,27,28)
-	PRFM 5632(R26), PLDL1KEEP
-	FMOVQ 832(R19), F28
-	fmul(29,5,28)
-	FMOVQ 768(R19), F30
-	fmul(31,4,30)
-	fsub(29,29,31)
-	FMOVQ 704(R19), F31
-	fmul(6,4,31)
-	fmul(0,8,28)
-	fsub(0,6,0)
-	fmul(6,8,30)
-	fmul(25,5,31)
-	fsub(6,6,25)
-	fsub(23,23,29)
-	fsub(0,26,0)
-	fsub(6,27,6)
-	fadd(19,19,23)
-	fadd(0,20,0)
-	fadd(6,21,6)
-	VDUP R23, V20.S4
-	FMOVQ 16(R24), F21
-	cmgt(20,20,21)
-	FMOVQ 16(R19), F21
-	and16b(23,21,20)
-	smax(23,23,1)
+	fsub(22,11,4)
+	PRFM 3584(R26), PLDL1KEEP
+	FMOVQ 16(R19), F23
+	FMOVQ 208(RSP), F24
+	and16b(25,23,24)
+	smax(25,25,2)
 	MOVD velocities+16(FP), R16
-	smov(0,23,0)
+	smov(0,25,0)
 	ADD R0<<5, R16, R0
-	smov(1,23,1)
+	smov(1,25,1)
 	ADD R1<<5, R16, R1
-	smov(2,23,2)
+	smov(2,25,2)
 	ADD R2<<5, R16, R2
-	smov(3,23,3)
+	smov(3,25,3)
 	ADD R3<<5, R16, R3
-	FMOVQ 0(R0), F25
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 16(R0), F26
-	FLDPQ 0(R1), (F27, F29)
-	FMOVQ 0(R2), F21
-	FMOVQ F10, 64(RSP)
-	FMOVQ 16(R2), F10
-	FMOVQ 0(R3), F22
-	FMOVQ F9, 80(RSP)
-	FMOVQ 16(R3), F9
-	zip1(23,25,27)
-	zip1(24,21,22)
-	zip2(25,25,27)
-	zip2(21,21,22)
-	zip1d(22,23,24)
-	zip2d(23,23,24)
-	zip1d(21,25,21)
-	zip1(24,26,29)
-	zip1(25,10,9)
-	zip2(26,26,29)
-	zip2(9,10,9)
-	zip1d(10,24,25)
-	zip2d(24,24,25)
-	zip1d(9,26,9)
-	FMOVQ 80(R19), F25
-	and16b(26,25,20)
-	smax(26,26,1)
-	PRFM 768(R26), PLDL1KEEP
+	FLDPQ 0(R0), (F26, F27)
+	FLDPQ 0(R1), (F28, F29)
+	FLDPQ 0(R2), (F30, F31)
+	FLDPQ 0(R3), (F23, F7)
+	zip1(25,26,28)
+	zip1(1,30,23)
+	zip2(26,26,28)
+	zip2(23,30,23)
+	zip1d(28,25,1)
+	zip2d(1,25,1)
+	zip1d(23,26,23)
+	zip1(25,27,29)
+	zip1(26,31,7)
+	zip2(27,27,29)
+	zip2(7,31,7)
+	zip1d(29,25,26)
+	zip2d(25,25,26)
+	zip1d(7,27,7)
+	FMOVQ 80(R19), F26
+	and16b(27,26,24)
+	smax(27,27,2)
 	MOVD velocities+16(FP), R16
-	smov(0,26,0)
+	smov(0,27,0)
 	ADD R0<<5, R16, R0
-	smov(1,26,1)
+	smov(1,27,1)
 	ADD R1<<5, R16, R1
-	smov(2,26,2)
+	smov(2,27,2)
 	ADD R2<<5, R16, R2
-	smov(3,26,3)
+	smov(3,27,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F27, F29)
-	FMOVQ 0(R1), F25
-	FMOVQ F20, 96(RSP)
-	FMOVQ 16(R1), F20
-	FMOVQ 0(R2), F1
-	FMOVQ F14, 112(RSP)
-	FMOVQ 16(R2), F14
-	FMOVQ 0(R3), F31
-	FMOVQ F3, 128(RSP)
-	FMOVQ 16(R3), F3
-	zip1(26,27,25)
-	zip1(28,1,31)
-	zip2(25,27,25)
-	zip2(1,1,31)
-	zip1d(27,26,28)
-	zip2d(26,26,28)
-	zip1d(1,25,1)
-	zip1(25,29,20)
-	zip1(28,14,3)
-	zip2(20,29,20)
-	zip2(3,14,3)
-	zip1d(14,25,28)
-	zip2d(25,25,28)
-	zip1d(3,20,3)
-	FMOVQ 5072(R19), F20
-	FMOVQ 5392(R19), F28
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 5712(R19), F29
+	FMOVQ 0(R0), F30
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 16(R0), F31
+	FLDPQ 0(R1), (F26, F24)
+	FMOVQ 0(R2), F2
+	FMOVQ F11, 224(RSP)
+	FMOVQ 16(R2), F11
+	FMOVQ F10, 240(RSP)
+	FMOVQ 0(R3), F10
+	FMOVQ F15, 256(RSP)
+	FMOVQ 16(R3), F15
+	zip1(27,30,26)
+	FMOVQ F4, 272(RSP)
+	zip1(4,2,10)
+	zip2(26,30,26)
+	zip2(2,2,10)
+	zip1d(10,27,4)
+	zip2d(4,27,4)
+	zip1d(2,26,2)
+	zip1(26,31,24)
+	zip1(27,11,15)
+	zip2(24,31,24)
+	zip2(11,11,15)
+	zip1d(15,26,27)
+	zip2d(26,26,27)
+	zip1d(11,24,11)
+	FMOVQ 5072(R19), F24
+	FMOVQ 5392(R19), F27
+	FMOVQ 5712(R19), F30
 	FMOVQ 6032(R19), F31
-	FMOVQ F27, 144(RSP)
-	fsub(27,27,22)
-	FMOVQ F26, 160(RSP)
-	fsub(26,26,23)
-	FMOVQ F1, 176(RSP)
-	fsub(1,1,21)
-	FMOVQ F21, 192(RSP)
-	FMOVQ 1040(R19), F21
-	FMOVQ F23, 208(RSP)
-	fmul(23,25,21)
-	FMOVQ F22, 224(RSP)
-	FMOVQ 976(R19), F22
-	FMOVQ F2, 240(RSP)
-	fmul(2,3,22)
-	fsub(2,23,2)
-	FMOVQ 912(R19), F23
-	fmul(30,3,23)
-	fmul(21,14,21)
-	fsub(21,30,21)
-	fmul(30,14,22)
-	fmul(23,25,23)
-	fsub(23,30,23)
-	FMOVQ 848(R19), F30
-	fmul(22,24,30)
-	FMOVQ F7, 256(RSP)
-	FMOVQ 784(R19), F7
-	FMOVQ F31, 272(RSP)
-	fmul(31,9,7)
-	fsub(22,22,31)
-	PRFM 512(R26), PLDL1KEEP
-	FMOVQ 720(R19), F31
-	FMOVQ F29, 288(RSP)
-	fmul(29,9,31)
-	fmul(30,10,30)
-	fsub(29,29,30)
-	fmul(30,10,7)
-	fmul(31,24,31)
-	fsub(30,30,31)
-	fsub(2,2,22)
-	fsub(21,21,29)
-	fsub(22,23,30)
-	fadd(2,27,2)
-	fadd(21,26,21)
-	fadd(1,1,22)
-	fsub(22,15,8)
-	fsub(23,12,5)
-	fsub(26,11,4)
-	FMOVQ 128(R19), F27
-	fmul(19,19,27)
-	FMOVQ 192(R19), F29
-	fmul(0,0,29)
-	fadd(0,19,0)
-	FMOVQ 256(R19), F19
-	fmul(6,6,19)
-	fadd(0,0,6)
-	PRFM 64(R26), PLDL1KEEP
-	FMOVQ 320(R19), F6
-	fmul(30,22,6)
-	FMOVQ 384(R19), F31
-	FMOVQ F11, 304(RSP)
-	fmul(11,23,31)
-	fadd(11,30,11)
-	FMOVQ 448(R19), F30
-	FMOVQ F12, 320(RSP)
-	fmul(12,26,30)
-	fadd(11,11,12)
-	FMOVQ 512(R19), F12
-	fmul(22,22,12)
-	FMOVQ F15, 336(RSP)
-	FMOVQ 576(R19), F15
-	fmul(23,23,15)
-	fadd(22,22,23)
-	FMOVQ 640(R19), F23
-	fmul(26,26,23)
-	fadd(22,22,26)
-	fsub(26,14,10)
-	FMOVQ F25, 352(RSP)
-	fsub(25,25,24)
-	FMOVQ F3, 368(RSP)
-	fsub(3,3,9)
-	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ F14, 384(RSP)
-	FMOVQ 144(R19), F14
-	fmul(2,2,14)
-	FMOVQ F9, 400(RSP)
-	FMOVQ 208(R19), F9
-	fmul(21,21,9)
-	fadd(2,2,21)
-	FMOVQ 272(R19), F21
-	fmul(1,1,21)
-	fadd(1,2,1)
-	FMOVQ 336(R19), F2
-	FMOVQ F24, 416(RSP)
-	fmul(24,26,2)
-	FMOVQ F10, 432(RSP)
-	FMOVQ 400(R19), F10
-	FMOVQ F4, 448(RSP)
-	fmul(4,25,10)
-	fadd(4,24,4)
-	FMOVQ 464(R19), F24
-	FMOVQ F5, 464(RSP)
-	fmul(5,3,24)
-	fadd(4,4,5)
-	FMOVQ 528(R19), F5
-	fmul(26,26,5)
-	FMOVQ F8, 480(RSP)
-	FMOVQ 592(R19), F8
-	fmul(25,25,8)
-	fadd(25,26,25)
-	FMOVQ 656(R19), F26
-	fmul(3,3,26)
-	fadd(3,25,3)
-	PRFM 5440(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F25
-	fmul(26,25,11)
-	FMOVQ 5184(R19), F8
-	fmul(5,8,22)
-	fadd(5,26,5)
-	fadd(5,5,0)
-	FMOVQ 5440(R19), F26
-	fmul(24,26,11)
-	FMOVQ 5504(R19), F10
-	fmul(2,10,22)
-	fadd(2,24,2)
-	fadd(2,2,0)
-	FMOVQ 5760(R19), F24
-	fmul(7,24,11)
-	FMOVQ 5824(R19), F21
-	fmul(9,21,22)
-	fadd(7,7,9)
-	fadd(7,7,0)
-	FMOVQ 6080(R19), F9
-	fmul(11,9,11)
-	FMOVQ 6144(R19), F14
-	fmul(22,14,22)
-	fadd(11,11,22)
-	PRFM 5696(R26), PLDL1KEEP
-	fadd(0,11,0)
-	FMOVQ 5312(R19), F11
-	FMOVQ 4992(R19), F22
-	fcmgt(23,11,22)
-	bsl(23,22,11)
-	FMOVQ 5952(R19), F15
-	FMOVQ 5632(R19), F12
-	fcmgt(30,15,12)
-	bsl(30,12,15)
-	fcmgt(31,30,23)
-	bsl(31,23,30)
-	fcmgt0(23,31)
-	FMOVQ 2368(R19), F30
-	fcmgt0(30,30)
-	and16b(23,23,30)
-	FMOVQ 5136(R19), F30
-	fmul(31,30,4)
-	FMOVQ 5200(R19), F30
-	fmul(30,30,3)
-	fadd(30,31,30)
-	fadd(30,30,1)
-	FMOVQ 5456(R19), F31
-	fmul(31,31,4)
-	FMOVQ 5520(R19), F6
-	fmul(6,6,3)
-	PRFM 5952(R26), PLDL1KEEP
-	fadd(6,31,6)
-	fadd(6,6,1)
-	FMOVQ 5776(R19), F31
-	fmul(31,31,4)
-	FMOVQ 5840(R19), F19
-	fmul(19,19,3)
-	fadd(19,31,19)
-	fadd(19,19,1)
-	FMOVQ 6096(R19), F31
-	fmul(4,31,4)
-	FMOVQ 6160(R19), F31
-	fmul(3,31,3)
-	fadd(3,4,3)
-	fadd(1,3,1)
-	FMOVQ 5328(R19), F3
-	FMOVQ 5008(R19), F4
-	fcmgt(31,3,4)
-	bsl(31,4,3)
-	FMOVQ 5968(R19), F29
-	FMOVQ 5648(R19), F27
-	fcmgt(14,29,27)
-	bsl(14,27,29)
-	fcmgt(21,14,31)
-	bsl(21,31,14)
-	fcmgt0(14,21)
-	FMOVQ 2384(R19), F21
-	fcmgt0(21,21)
-	PRFM 832(R26), PLDL1KEEP
-	and16b(14,14,21)
-	FMOVQ 48(R24), F21
-	FMOVQ 2304(R19), F31
-	bsl(23,21,31)
-	fcmgt0(31,22)
-	FMOVQ 48(RSP), F10
-	FMOVQ 2240(R19), F8
-	bsl(31,10,8)
-	fmul(22,22,31)
-	FMOVQ 2432(R19), F31
-	fneg(31,31)
-	fcmgt(9,22,31)
-	bsl(9,22,31)
-	fadd(5,5,9)
-	fcmgt0(9,11)
-	bsl(9,10,8)
-	fmul(9,11,9)
-	fcmgt(11,9,31)
-	bsl(11,9,31)
-	fadd(2,2,11)
-	fcmgt0(9,12)
-	bsl(9,10,8)
-	fmul(9,12,9)
-	fcmgt(11,9,31)
-	PRFM 1088(R26), PLDL1KEEP
-	bsl(11,9,31)
-	fadd(7,7,11)
-	fcmgt0(9,15)
-	bsl(9,10,8)
-	fmul(8,15,9)
-	fcmgt(9,8,31)
-	bsl(9,8,31)
-	fadd(0,0,9)
-	fdiv(8,21,23)
-	FMOVQ 2320(R19), F9
-	bsl(14,21,9)
-	fcmgt0(9,4)
-	FMOVQ 2256(R19), F11
-	bsl(9,10,11)
-	fmul(4,4,9)
-	FMOVQ 2448(R19), F9
-	fneg(9,9)
-	fcmgt(12,4,9)
-	bsl(12,4,9)
-	fadd(4,30,12)
-	fcmgt0(12,3)
-	bsl(12,10,11)
-	fmul(3,3,12)
-	PRFM 576(R26), PLDL1KEEP
-	fcmgt(12,3,9)
-	bsl(12,3,9)
-	fadd(3,6,12)
-	fcmgt0(6,27)
-	bsl(6,10,11)
-	fmul(6,27,6)
-	fcmgt(12,6,9)
-	bsl(12,6,9)
-	fadd(6,19,12)
-	fcmgt0(12,29)
-	bsl(12,10,11)
-	fmul(10,29,12)
-	fcmgt(11,10,9)
-	bsl(11,10,9)
-	fadd(1,1,11)
-	fdiv(9,21,14)
-	fmul(10,13,8)
-	fmul(11,16,8)
-	fmul(12,17,8)
-	fmul(8,18,8)
-	PRFM 256(R26), PLDL1KEEP
-	FMOVQ 6848(R19), F15
-	fmul(15,15,5)
-	FMOVQ 6912(R19), F19
-	fmul(21,19,2)
-	FMOVQ 7040(R19), F22
-	fmul(27,22,7)
-	FMOVQ 7232(R19), F29
-	fmul(30,29,0)
-	fadd(15,15,21)
-	fadd(21,27,30)
-	fadd(15,15,21)
-	fmul(19,19,5)
-	FMOVQ 6976(R19), F21
-	fmul(21,21,2)
-	FMOVQ 7104(R19), F27
-	fmul(30,27,7)
-	FMOVQ 7296(R19), F31
-	fmul(24,31,0)
-	fadd(19,19,21)
-	fadd(21,30,24)
-	PRFM 5120(R26), PLDL1KEEP
-	fadd(19,19,21)
-	fmul(21,22,5)
-	fmul(22,27,2)
-	FMOVQ 7168(R19), F24
-	fmul(24,24,7)
-	FMOVQ 7360(R19), F27
-	fmul(30,27,0)
-	fadd(21,21,22)
-	fadd(22,24,30)
-	fadd(21,21,22)
-	fmul(22,29,5)
-	fmul(24,31,2)
-	fmul(27,27,7)
-	FMOVQ 7424(R19), F29
-	fmul(29,29,0)
-	fadd(22,22,24)
-	fadd(24,27,29)
-	fadd(22,22,24)
-	fsub(15,13,15)
-	fsub(19,16,19)
-	fsub(21,17,21)
-	fsub(22,18,22)
-	fcmgt(24,19,15)
-	bsl(24,15,19)
-	fcmgt(27,22,21)
-	bsl(27,21,22)
-	fcmgt(29,27,24)
-	PRFM 320(R26), PLDL1KEEP
-	bsl(29,24,27)
-	fcmge0(24,29)
-	bit(10,15,24)
-	bit(11,19,24)
-	bit(12,21,24)
-	bsl(24,22,8)
-	fmul(8,20,9)
-	fmul(15,28,9)
-	FMOVQ 288(RSP), F19
-	fmul(21,19,9)
-	FMOVQ 272(RSP), F22
-	fmul(9,22,9)
-	PRFM 5184(R26), PLDL1KEEP
-	FMOVQ 6864(R19), F27
-	fmul(27,27,4)
-	FMOVQ 6928(R19), F29
-	fmul(30,29,3)
-	FMOVQ 7056(R19), F31
-	fmul(26,31,6)
-	FMOVQ 7248(R19), F25
-	FMOVQ F14, 496(RSP)
-	fmul(14,25,1)
-	fadd(27,27,30)
-	fadd(14,26,14)
-	fadd(14,27,14)
-	fmul(26,29,4)
-	FMOVQ 6992(R19), F27
-	fmul(27,27,3)
-	FMOVQ 7120(R19), F29
-	fmul(30,29,6)
-	FMOVQ F23, 512(RSP)
-	FMOVQ 7312(R19), F23
-	FMOVQ F0, 528(RSP)
-	fmul(0,23,1)
-	fadd(26,26,27)
-	fadd(0,30,0)
-	fadd(0,26,0)
-	fmul(26,31,4)
-	fmul(27,29,3)
-	FMOVQ 7184(R19), F29
-	fmul(29,29,6)
-	FMOVQ 7376(R19), F30
-	fmul(31,30,1)
-	fadd(26,26,27)
-	fadd(27,29,31)
-	fadd(26,26,27)
-	fmul(25,25,4)
-	fmul(23,23,3)
-	PRFM 6144(R26), PLDL1KEEP
-	fmul(27,30,6)
-	FMOVQ 7440(R19), F29
-	fmul(29,29,1)
-	fadd(23,25,23)
-	fadd(25,27,29)
-	fadd(23,23,25)
-	fsub(14,20,14)
-	fsub(0,28,0)
-	fsub(25,19,26)
-	fsub(23,22,23)
-	fcmgt(26,0,14)
-	bsl(26,14,0)
-	fcmgt(27,23,25)
-	bsl(27,25,23)
-	fcmgt(29,27,26)
-	bsl(29,26,27)
-	fcmge0(26,29)
-	bit(8,14,26)
-	bit(15,0,26)
-	bit(21,25,26)
-	bsl(26,23,9)
-	PRFM 2304(R26), PLDL1KEEP
-	fsub(0,10,13)
-	fsub(9,11,16)
-	fsub(14,12,17)
-	fsub(23,24,18)
-	FMOVQ 6208(R19), F25
-	fmul(25,25,0)
-	FMOVQ 6272(R19), F27
-	fmul(29,27,9)
-	FMOVQ 6400(R19), F30
-	fmul(31,30,14)
-	FMOVQ F18, 544(RSP)
-	FMOVQ 6592(R19), F18
-	FMOVQ F17, 560(RSP)
-	fmul(17,18,23)
-	fadd(25,25,29)
-	fadd(17,31,17)
-	fadd(17,25,17)
-	fmul(25,27,0)
-	FMOVQ 6336(R19), F29
-	fmul(29,29,9)
-	FMOVQ 6464(R19), F31
-	FMOVQ F16, 576(RSP)
-	fmul(16,31,14)
-	FMOVQ F13, 592(RSP)
-	FMOVQ 6656(R19), F13
-	fmul(22,13,23)
-	fadd(25,25,29)
-	fadd(16,16,22)
+	FMOVQ F10, 288(RSP)
+	fsub(10,10,28)
+	FMOVQ F4, 304(RSP)
+	fsub(4,4,1)
+	FMOVQ F2, 320(RSP)
+	fsub(2,2,23)
+	PRFM 5376(R26), PLDL1KEEP
+	FMOVQ F23, 336(RSP)
+	FMOVQ 1024(R19), F23
+	FMOVQ F1, 352(RSP)
+	fmul(1,13,23)
+	FMOVQ F28, 368(RSP)
+	FMOVQ 960(R19), F28
+	FMOVQ F3, 384(RSP)
+	fmul(3,12,28)
+	fsub(1,1,3)
+	FMOVQ 896(R19), F3
+	FMOVQ F8, 400(RSP)
+	fmul(8,12,3)
+	fmul(23,16,23)
+	fsub(8,8,23)
+	fmul(23,16,28)
+	fmul(3,13,3)
+	fsub(3,23,3)
+	FMOVQ 832(R19), F23
+	fmul(28,6,23)
+	FMOVQ F31, 416(RSP)
+	FMOVQ 768(R19), F31
+	FMOVQ F30, 432(RSP)
+	fmul(30,5,31)
+	fsub(28,28,30)
+	FMOVQ 704(R19), F30
+	FMOVQ F27, 448(RSP)
+	fmul(27,5,30)
+	fmul(23,9,23)
+	fsub(23,27,23)
+	fmul(27,9,31)
+	fmul(30,6,30)
+	fsub(27,27,30)
+	fsub(1,1,28)
+	fsub(8,8,23)
+	fsub(3,3,27)
+	fadd(1,20,1)
 	PRFM 6208(R26), PLDL1KEEP
-	fadd(16,25,16)
-	fmul(22,30,0)
-	fmul(25,31,9)
-	FMOVQ 6528(R19), F29
-	fmul(29,29,14)
-	FMOVQ 6720(R19), F19
-	FMOVQ F1, 608(RSP)
-	fmul(1,19,23)
-	fadd(22,22,25)
-	fadd(1,29,1)
-	fadd(1,22,1)
-	fmul(0,18,0)
-	fmul(9,13,9)
-	fmul(14,19,14)
-	FMOVQ 6784(R19), F22
-	fmul(22,22,23)
-	fadd(0,0,9)
-	fadd(9,14,22)
-	fadd(0,0,9)
-	fadd(5,5,17)
-	fadd(2,2,16)
-	fadd(1,7,1)
-	FMOVQ 528(RSP), F7
-	fadd(0,7,0)
-	FMOVQ 4928(R19), F7
-	fmul(5,7,5)
-	fcmgt(7,10,5)
-	bsl(7,5,10)
-	fsub(5,10,7)
-	PRFM 2368(R26), PLDL1KEEP
-	fmul(9,27,7)
-	fsub(2,2,9)
-	fmul(9,30,7)
-	fsub(1,1,9)
-	fmul(7,18,7)
-	fsub(0,0,7)
-	FMOVQ 5248(R19), F7
-	fmul(2,7,2)
-	fcmgt(7,11,2)
-	bsl(7,2,11)
-	fsub(2,11,7)
-	fmul(9,31,7)
-	fsub(1,1,9)
-	fmul(7,13,7)
-	fsub(0,0,7)
-	FMOVQ 5568(R19), F7
-	fmul(1,7,1)
-	fcmgt(7,12,1)
-	bsl(7,1,12)
-	fsub(1,12,7)
-	fmul(7,19,7)
-	fsub(0,0,7)
-	FMOVQ 5888(R19), F7
-	fmul(0,7,0)
-	fcmgt(7,24,0)
-	bsl(7,0,24)
-	fsub(0,24,7)
-	PRFM 2048(R26), PLDL1KEEP
-	FMOVQ 512(RSP), F7
-	fmul(5,5,7)
-	fmul(2,2,7)
-	fmul(1,1,7)
-	fmul(0,0,7)
-	fsub(7,8,20)
-	fsub(9,15,28)
-	FMOVQ 288(RSP), F10
-	fsub(11,21,10)
-	FMOVQ 272(RSP), F12
-	fsub(13,26,12)
-	FMOVQ 6224(R19), F14
-	fmul(14,14,7)
-	FMOVQ 6288(R19), F16
-	fmul(17,16,9)
-	FMOVQ 6416(R19), F18
-	fmul(19,18,11)
-	FMOVQ 6608(R19), F22
-	fmul(23,22,13)
-	fadd(14,14,17)
-	PRFM 2112(R26), PLDL1KEEP
-	fadd(17,19,23)
-	fadd(14,14,17)
-	fmul(17,16,7)
-	FMOVQ 6352(R19), F19
-	fmul(19,19,9)
-	FMOVQ 6480(R19), F23
-	fmul(24,23,11)
-	FMOVQ 6672(R19), F25
-	fmul(27,25,13)
-	fadd(17,17,19)
-	fadd(19,24,27)
-	fadd(17,17,19)
-	fmul(19,18,7)
-	fmul(24,23,9)
-	FMOVQ 6544(R19), F27
-	fmul(27,27,11)
-	FMOVQ 6736(R19), F29
-	fmul(30,29,13)
-	fadd(19,19,24)
-	fadd(24,27,30)
-	fadd(19,19,24)
-	fmul(7,22,7)
-	fmul(9,25,9)
-	fmul(11,29,11)
-	FMOVQ 6800(R19), F24
-	fmul(13,24,13)
-	fadd(7,7,9)
-	fadd(9,11,13)
-	fadd(7,7,9)
-	fadd(4,4,14)
-	PRFM 6656(R26), PLDL1KEEP
-	fadd(3,3,17)
-	fadd(6,6,19)
-	FMOVQ 608(RSP), F9
-	fadd(7,9,7)
-	FMOVQ 4944(R19), F9
-	fmul(4,9,4)
-	fcmgt(9,8,4)
-	bsl(9,4,8)
-	fsub(4,8,9)
-	fmul(8,16,9)
-	fsub(3,3,8)
-	fmul(8,18,9)
-	fsub(6,6,8)
-	fmul(8,22,9)
-	fsub(7,7,8)
-	FMOVQ 5264(R19), F8
-	fmul(3,8,3)
-	fcmgt(8,15,3)
-	bsl(8,3,15)
-	fsub(3,15,8)
-	fmul(9,23,8)
-	fsub(6,6,9)
-	fmul(8,25,8)
-	fsub(7,7,8)
-	FMOVQ 5584(R19), F8
-	fmul(6,8,6)
-	fcmgt(8,21,6)
-	PRFM 6912(R26), PLDL1KEEP
-	bsl(8,6,21)
-	fsub(6,21,8)
-	fmul(8,29,8)
-	fsub(7,7,8)
-	FMOVQ 5904(R19), F8
-	fmul(7,8,7)
-	fcmgt(8,26,7)
-	bsl(8,7,26)
-	fsub(7,26,8)
-	FMOVQ 496(RSP), F8
-	fmul(4,4,8)
+	fadd(8,21,8)
+	fadd(3,22,3)
+	fsub(20,16,9)
+	fsub(21,13,6)
+	fsub(22,12,5)
+	FMOVQ 128(R19), F23
+	fmul(1,1,23)
+	FMOVQ 192(R19), F27
+	fmul(8,8,27)
+	fadd(1,1,8)
+	FMOVQ 256(R19), F8
 	fmul(3,3,8)
-	fmul(6,6,8)
-	fmul(7,7,8)
-	FMOVQ F5, 5056(R19)
-	FMOVQ F2, 5376(R19)
-	FMOVQ F1, 5696(R19)
-	FMOVQ F0, 6016(R19)
-	FMOVQ 592(RSP), F8
-	fsub(5,5,8)
-	FMOVQ 576(RSP), F8
-	fsub(2,2,8)
-	FMOVQ 560(RSP), F8
-	fsub(1,1,8)
-	FMOVQ 544(RSP), F8
-	fsub(0,0,8)
-	fadd(8,5,2)
-	fadd(9,1,0)
-	fadd(8,8,9)
-	FMOVQ 5120(R19), F9
-	fmul(9,5,9)
-	PRFM 7168(R26), PLDL1KEEP
-	FMOVQ 5440(R19), F11
-	fmul(11,2,11)
-	FMOVQ 5760(R19), F13
-	fmul(13,1,13)
-	FMOVQ 6080(R19), F14
-	fmul(14,0,14)
-	fadd(9,9,11)
-	fadd(11,13,14)
-	fadd(9,9,11)
-	FMOVQ 5184(R19), F11
-	fmul(5,5,11)
-	FMOVQ 5504(R19), F11
-	fmul(2,2,11)
-	FMOVQ 5824(R19), F11
-	fmul(1,1,11)
-	FMOVQ 6144(R19), F11
-	fmul(0,0,11)
-	fadd(2,5,2)
-	fadd(0,1,0)
-	fadd(0,2,0)
-	FMOVQ 128(R19), F1
-	fmul(1,1,8)
-	FMOVQ 192(R19), F2
-	fmul(2,2,8)
-	FMOVQ 256(R19), F5
-	fmul(5,5,8)
-	FMOVQ 768(R19), F8
-	fmul(11,8,5)
-	FMOVQ 832(R19), F13
-	fmul(14,13,2)
-	fsub(11,11,14)
-	fmul(13,13,1)
-	FMOVQ 704(R19), F14
-	fmul(15,14,5)
-	fsub(13,13,15)
-	fmul(14,14,2)
-	PRFM 7424(R26), PLDL1KEEP
-	fmul(8,8,1)
-	fsub(8,14,8)
-	FMOVQ 960(R19), F14
-	fmul(15,14,5)
-	FMOVQ 1024(R19), F16
-	fmul(17,16,2)
-	fsub(15,15,17)
-	fmul(16,16,1)
-	FMOVQ 896(R19), F17
-	fmul(18,17,5)
-	fsub(16,16,18)
-	fmul(17,17,2)
-	fmul(14,14,1)
-	fsub(14,17,14)
-	FMOVQ 320(R19), F17
-	fmul(17,17,9)
-	FMOVQ 384(R19), F18
-	fmul(18,18,9)
-	FMOVQ 448(R19), F19
-	fmul(9,19,9)
-	FMOVQ 512(R19), F19
-	fmul(19,0,19)
-	fadd(17,17,19)
-	FMOVQ 576(R19), F19
-	fmul(19,0,19)
-	fadd(18,18,19)
-	FMOVQ 640(R19), F19
-	fmul(0,0,19)
-	fadd(0,9,0)
-	fadd(9,11,17)
-	fadd(11,13,18)
-	fadd(8,8,0)
-	fadd(13,15,17)
+	fadd(1,1,3)
+	FMOVQ 320(R19), F3
+	fmul(28,20,3)
+	FMOVQ 384(R19), F30
+	FMOVQ F12, 464(RSP)
+	fmul(12,21,30)
+	fadd(12,28,12)
+	FMOVQ 448(R19), F28
+	FMOVQ F13, 480(RSP)
+	fmul(13,22,28)
+	fadd(12,12,13)
+	FMOVQ 512(R19), F13
+	fmul(20,20,13)
+	FMOVQ F16, 496(RSP)
+	FMOVQ 576(R19), F16
+	fmul(21,21,16)
+	fadd(20,20,21)
+	FMOVQ 640(R19), F21
+	fmul(22,22,21)
+	PRFM 6464(R26), PLDL1KEEP
+	fadd(20,20,22)
+	FMOVQ 1040(R19), F22
+	FMOVQ F5, 512(RSP)
+	fmul(5,26,22)
+	FMOVQ F6, 528(RSP)
+	FMOVQ 976(R19), F6
+	FMOVQ F9, 544(RSP)
+	fmul(9,11,6)
+	fsub(5,5,9)
+	FMOVQ 912(R19), F9
+	fmul(21,11,9)
+	fmul(22,15,22)
+	fsub(21,21,22)
+	fmul(22,15,6)
+	fmul(9,26,9)
+	fsub(9,22,9)
+	FMOVQ 848(R19), F22
+	fmul(6,25,22)
+	FMOVQ 784(R19), F16
+	fmul(13,7,16)
+	fsub(6,6,13)
+	FMOVQ 720(R19), F13
+	fmul(28,7,13)
+	fmul(22,29,22)
+	fsub(22,28,22)
+	fmul(28,29,16)
+	fmul(13,25,13)
+	fsub(13,28,13)
+	fsub(5,5,6)
+	fsub(6,21,22)
+	fsub(9,9,13)
+	fadd(5,10,5)
+	fadd(4,4,6)
+	fadd(2,2,9)
 	PRFM 6720(R26), PLDL1KEEP
-	fadd(15,16,18)
-	fadd(0,14,0)
-	FMOVQ 1088(R19), F14
-	fmul(14,1,14)
-	FMOVQ 1152(R19), F16
-	fmul(16,2,16)
-	FMOVQ 1216(R19), F17
-	fmul(17,5,17)
-	FMOVQ 256(RSP), F18
-	fsub(14,18,14)
-	FMOVQ 240(RSP), F18
-	fsub(16,18,16)
-	FMOVQ 128(RSP), F18
-	fsub(17,18,17)
-	FMOVQ 1280(R19), F18
-	fmul(1,1,18)
-	FMOVQ 1344(R19), F18
-	fmul(2,2,18)
-	FMOVQ 1408(R19), F18
-	fmul(5,5,18)
-	FMOVQ 112(RSP), F18
-	fadd(1,18,1)
-	FMOVQ 80(RSP), F18
-	fadd(2,18,2)
-	FMOVQ 64(RSP), F18
-	fadd(5,18,5)
-	FMOVQ F4, 5072(R19)
-	FMOVQ F3, 5392(R19)
-	FMOVQ F6, 5712(R19)
+	fsub(6,15,29)
+	fsub(9,26,25)
+	fsub(10,11,7)
+	FMOVQ 144(R19), F13
+	fmul(5,5,13)
+	FMOVQ 208(R19), F21
+	fmul(4,4,21)
+	fadd(4,5,4)
+	FMOVQ 272(R19), F5
+	fmul(2,2,5)
+	fadd(2,4,2)
+	FMOVQ 336(R19), F4
+	fmul(22,6,4)
+	FMOVQ 400(R19), F28
+	FMOVQ F11, 560(RSP)
+	fmul(11,9,28)
+	fadd(11,22,11)
+	FMOVQ 464(R19), F22
+	FMOVQ F26, 576(RSP)
+	fmul(26,10,22)
+	fadd(11,11,26)
+	FMOVQ 528(R19), F26
+	fmul(6,6,26)
+	FMOVQ F15, 592(RSP)
+	FMOVQ 592(R19), F15
+	fmul(9,9,15)
+	fadd(6,6,9)
+	FMOVQ 656(R19), F9
+	fmul(10,10,9)
+	fadd(6,6,10)
+	PRFM 3648(R26), PLDL1KEEP
+	FMOVQ 5120(R19), F10
+	FMOVQ F7, 608(RSP)
+	fmul(7,10,12)
+	FMOVQ F25, 624(RSP)
+	FMOVQ 5184(R19), F25
+	FMOVQ F29, 640(RSP)
+	fmul(29,25,20)
+	fadd(7,7,29)
+	fadd(7,7,1)
+	FMOVQ 5440(R19), F29
+	fmul(9,29,12)
+	FMOVQ 5504(R19), F15
+	fmul(26,15,20)
+	fadd(9,9,26)
+	fadd(9,9,1)
+	FMOVQ 5760(R19), F26
+	fmul(22,26,12)
+	FMOVQ 5824(R19), F28
+	fmul(4,28,20)
+	fadd(4,22,4)
+	fadd(4,4,1)
+	FMOVQ 6080(R19), F22
+	fmul(12,22,12)
+	FMOVQ 6144(R19), F16
+	fmul(20,16,20)
+	fadd(12,12,20)
+	fadd(1,12,1)
+	FMOVQ 112(RSP), F12
+	FMOVQ 80(RSP), F20
+	fcmgt(5,12,20)
+	bsl(5,20,12)
+	FMOVQ 176(RSP), F21
+	FMOVQ 144(RSP), F13
+	fcmgt(30,21,13)
+	bsl(30,13,21)
+	fcmgt(3,30,5)
+	PRFM 3392(R26), PLDL1KEEP
+	bsl(3,5,30)
+	fcmgt0(3,3)
+	FMOVQ 2368(R19), F5
+	fcmgt0(5,5)
+	and16b(3,3,5)
+	FMOVQ 2304(R19), F5
+	bsl(3,0,5)
+	fadd(5,7,20)
+	fadd(7,9,12)
+	fadd(4,4,13)
+	fadd(1,1,21)
+	FMOVQ 5136(R19), F9
+	fmul(12,9,11)
+	FMOVQ 5200(R19), F13
+	fmul(20,13,6)
+	fadd(12,12,20)
+	fadd(12,12,2)
+	FMOVQ 5456(R19), F20
+	fmul(21,20,11)
+	FMOVQ 5520(R19), F30
+	fmul(30,30,6)
+	fadd(21,21,30)
+	fadd(21,21,2)
+	FMOVQ 5776(R19), F30
+	fmul(13,30,11)
+	PRFM 5440(R26), PLDL1KEEP
+	FMOVQ 5840(R19), F30
+	fmul(30,30,6)
+	fadd(13,13,30)
+	fadd(13,13,2)
+	FMOVQ 6096(R19), F30
+	fmul(11,30,11)
+	FMOVQ 6160(R19), F30
+	fmul(6,30,6)
+	fadd(6,11,6)
+	fadd(2,6,2)
+	FMOVQ 128(RSP), F6
+	FMOVQ 96(RSP), F11
+	fcmgt(30,6,11)
+	bsl(30,11,6)
+	FMOVQ 192(RSP), F20
+	FMOVQ 160(RSP), F9
+	fcmgt(31,20,9)
+	bsl(31,9,20)
+	fcmgt(8,31,30)
+	bsl(8,30,31)
+	fcmgt0(8,8)
+	FMOVQ 2384(R19), F30
+	fcmgt0(30,30)
+	and16b(8,8,30)
+	FMOVQ 2320(R19), F30
+	bsl(8,0,30)
+	fadd(11,12,11)
+	fadd(6,21,6)
+	fadd(9,13,9)
+	fadd(2,2,20)
+	fdiv(12,0,3)
+	fmul(13,14,12)
+	fmul(20,17,12)
+	fmul(21,18,12)
+	fmul(12,19,12)
+	PRFM 0(R26), PLDL1KEEP
+	FMOVQ 6848(R19), F30
+	fmul(30,30,5)
+	FMOVQ 6912(R19), F31
+	fmul(27,31,7)
+	FMOVQ 7040(R19), F23
+	fmul(16,23,4)
+	FMOVQ 7232(R19), F28
+	fmul(15,28,1)
+	fadd(27,30,27)
+	fadd(15,16,15)
+	fadd(15,27,15)
+	fmul(16,31,5)
+	FMOVQ 6976(R19), F27
+	fmul(27,27,7)
+	FMOVQ 7104(R19), F30
+	fmul(31,30,4)
+	FMOVQ 7296(R19), F25
+	fmul(22,25,1)
+	fadd(16,16,27)
+	fadd(22,31,22)
+	fadd(16,16,22)
+	PRFM 768(R26), PLDL1KEEP
+	fmul(22,23,5)
+	fmul(23,30,7)
+	FMOVQ 7168(R19), F27
+	fmul(27,27,4)
+	FMOVQ 7360(R19), F30
+	fmul(31,30,1)
+	fadd(22,22,23)
+	fadd(23,27,31)
+	fadd(22,22,23)
+	fmul(23,28,5)
+	fmul(25,25,7)
+	fmul(27,30,4)
+	FMOVQ 7424(R19), F28
+	fmul(28,28,1)
+	fadd(23,23,25)
+	fadd(25,27,28)
+	fadd(23,23,25)
+	fsub(15,14,15)
+	fsub(16,17,16)
+	fsub(22,18,22)
+	fsub(23,19,23)
+	fcmgt(25,16,15)
+	bsl(25,15,16)
+	fcmgt(27,23,22)
+	bsl(27,22,23)
+	fcmgt(28,27,25)
+	bsl(28,25,27)
+	fcmge0(25,28)
+	bit(13,15,25)
+	bit(20,16,25)
+	bit(21,22,25)
+	PRFM 1024(R26), PLDL1KEEP
+	bsl(25,23,12)
+	fdiv(0,0,8)
+	fmul(12,24,0)
+	FMOVQ 448(RSP), F15
+	fmul(16,15,0)
+	FMOVQ 432(RSP), F22
+	fmul(23,22,0)
+	FMOVQ 416(RSP), F27
+	fmul(0,27,0)
+	FMOVQ 6864(R19), F28
+	fmul(28,28,11)
+	FMOVQ 6928(R19), F30
+	fmul(31,30,6)
+	FMOVQ 7056(R19), F26
+	fmul(29,26,9)
+	FMOVQ 7248(R19), F10
+	FMOVQ F8, 656(RSP)
+	fmul(8,10,2)
+	fadd(28,28,31)
+	fadd(8,29,8)
+	fadd(8,28,8)
+	fmul(28,30,11)
+	PRFM 64(R26), PLDL1KEEP
+	FMOVQ 6992(R19), F29
+	fmul(29,29,6)
+	FMOVQ 7120(R19), F30
+	fmul(31,30,9)
+	FMOVQ F3, 672(RSP)
+	FMOVQ 7312(R19), F3
+	FMOVQ F1, 688(RSP)
+	fmul(1,3,2)
+	fadd(28,28,29)
+	fadd(1,31,1)
+	fadd(1,28,1)
+	fmul(26,26,11)
+	fmul(28,30,6)
+	FMOVQ 7184(R19), F29
+	fmul(29,29,9)
+	FMOVQ 7376(R19), F30
+	fmul(31,30,2)
+	fadd(26,26,28)
+	fadd(28,29,31)
+	fadd(26,26,28)
+	fmul(10,10,11)
+	fmul(3,3,6)
+	fmul(28,30,9)
+	FMOVQ 7440(R19), F29
+	fmul(29,29,2)
+	fadd(3,10,3)
+	fadd(10,28,29)
+	fadd(3,3,10)
+	fsub(8,24,8)
+	fsub(1,15,1)
+	fsub(10,22,26)
+	fsub(3,27,3)
+	fcmgt(26,1,8)
+	bsl(26,8,1)
+	fcmgt(28,3,10)
+	bsl(28,10,3)
+	PRFM 832(R26), PLDL1KEEP
+	fcmgt(29,28,26)
+	bsl(29,26,28)
+	fcmge0(26,29)
+	bit(12,8,26)
+	bit(16,1,26)
+	bit(23,10,26)
+	bsl(26,3,0)
+	fsub(0,13,14)
+	fsub(1,20,17)
+	fsub(3,21,18)
+	fsub(8,25,19)
+	FMOVQ 6208(R19), F10
+	fmul(10,10,0)
+	FMOVQ 6272(R19), F28
+	fmul(29,28,1)
+	FMOVQ 6400(R19), F30
+	fmul(31,30,3)
+	FMOVQ F19, 704(RSP)
+	FMOVQ 6592(R19), F19
+	FMOVQ F18, 720(RSP)
+	fmul(18,19,8)
+	fadd(10,10,29)
+	fadd(18,31,18)
+	fadd(10,10,18)
+	PRFM 1088(R26), PLDL1KEEP
+	fmul(18,28,0)
+	FMOVQ 6336(R19), F29
+	fmul(29,29,1)
+	FMOVQ 6464(R19), F31
+	FMOVQ F17, 736(RSP)
+	fmul(17,31,3)
+	FMOVQ F14, 752(RSP)
+	FMOVQ 6656(R19), F14
+	fmul(27,14,8)
+	fadd(18,18,29)
+	fadd(17,17,27)
+	fadd(17,18,17)
+	fmul(18,30,0)
+	fmul(27,31,1)
+	FMOVQ 6528(R19), F29
+	fmul(29,29,3)
+	FMOVQ 6720(R19), F22
+	fmul(15,22,8)
+	fadd(18,18,27)
+	fadd(15,29,15)
+	fadd(15,18,15)
+	fmul(0,19,0)
+	fmul(1,14,1)
+	fmul(3,22,3)
+	FMOVQ 6784(R19), F18
+	fmul(8,18,8)
+	fadd(0,0,1)
+	fadd(1,3,8)
+	fadd(0,0,1)
+	fadd(1,5,10)
+	fadd(3,7,17)
+	fadd(4,4,15)
+	FMOVQ 688(RSP), F5
+	fadd(0,5,0)
+	FMOVQ 4928(R19), F5
+	fmul(1,5,1)
+	fcmgt(5,13,1)
+	bsl(5,1,13)
+	PRFM 512(R26), PLDL1KEEP
+	fsub(1,13,5)
+	fmul(7,28,5)
+	fsub(3,3,7)
+	fmul(7,30,5)
+	fsub(4,4,7)
+	fmul(5,19,5)
+	fsub(0,0,5)
+	FMOVQ 5248(R19), F5
+	fmul(3,5,3)
+	fcmgt(5,20,3)
+	bsl(5,3,20)
+	fsub(3,20,5)
+	fmul(7,31,5)
+	fsub(4,4,7)
+	fmul(5,14,5)
+	fsub(0,0,5)
+	FMOVQ 5568(R19), F5
+	fmul(4,5,4)
+	fcmgt(5,21,4)
+	bsl(5,4,21)
+	fsub(4,21,5)
+	fmul(5,22,5)
+	fsub(0,0,5)
+	FMOVQ 5888(R19), F5
+	fmul(0,5,0)
+	fcmgt(5,25,0)
+	bsl(5,0,25)
+	fsub(0,25,5)
+	FMOVQ 672(RSP), F5
+	fmul(1,1,5)
+	fmul(3,3,5)
+	fmul(4,4,5)
+	PRFM 256(R26), PLDL1KEEP
+	fmul(0,0,5)
+	fsub(5,12,24)
+	FMOVQ 448(RSP), F7
+	fsub(8,16,7)
+	FMOVQ 432(RSP), F10
+	fsub(13,23,10)
+	FMOVQ 416(RSP), F14
+	fsub(15,26,14)
+	FMOVQ 6224(R19), F17
+	fmul(17,17,5)
+	FMOVQ 6288(R19), F18
+	fmul(19,18,8)
+	FMOVQ 6416(R19), F20
+	fmul(21,20,13)
+	FMOVQ 6608(R19), F22
+	fmul(25,22,15)
+	fadd(17,17,19)
+	fadd(19,21,25)
+	fadd(17,17,19)
+	fmul(19,18,5)
+	FMOVQ 6352(R19), F21
+	fmul(21,21,8)
+	FMOVQ 6480(R19), F25
+	fmul(27,25,13)
+	FMOVQ 6672(R19), F28
+	fmul(29,28,15)
+	fadd(19,19,21)
+	fadd(21,27,29)
+	PRFM 576(R26), PLDL1KEEP
+	fadd(19,19,21)
+	fmul(21,20,5)
+	fmul(27,25,8)
+	FMOVQ 6544(R19), F29
+	fmul(29,29,13)
+	FMOVQ 6736(R19), F30
+	fmul(31,30,15)
+	fadd(21,21,27)
+	fadd(27,29,31)
+	fadd(21,21,27)
+	fmul(5,22,5)
+	fmul(8,28,8)
+	fmul(13,30,13)
+	FMOVQ 6800(R19), F27
+	fmul(15,27,15)
+	fadd(5,5,8)
+	fadd(8,13,15)
+	fadd(5,5,8)
+	fadd(8,11,17)
+	fadd(6,6,19)
+	fadd(9,9,21)
+	fadd(2,2,5)
+	FMOVQ 4944(R19), F5
+	fmul(5,5,8)
+	fcmgt(8,12,5)
+	bsl(8,5,12)
+	fsub(5,12,8)
+	fmul(11,18,8)
+	fsub(6,6,11)
+	fmul(11,20,8)
+	fsub(9,9,11)
+	fmul(8,22,8)
+	PRFM 320(R26), PLDL1KEEP
+	fsub(2,2,8)
+	FMOVQ 5264(R19), F8
+	fmul(6,8,6)
+	fcmgt(8,16,6)
+	bsl(8,6,16)
+	fsub(6,16,8)
+	fmul(11,25,8)
+	fsub(9,9,11)
+	fmul(8,28,8)
+	fsub(2,2,8)
+	FMOVQ 5584(R19), F8
+	fmul(8,8,9)
+	fcmgt(9,23,8)
+	bsl(9,8,23)
+	fsub(8,23,9)
+	fmul(9,30,9)
+	fsub(2,2,9)
+	FMOVQ 5904(R19), F9
+	fmul(2,9,2)
+	fcmgt(9,26,2)
+	bsl(9,2,26)
+	fsub(2,26,9)
+	FMOVQ 656(RSP), F9
+	fmul(5,5,9)
+	fmul(6,6,9)
+	fmul(8,8,9)
+	fmul(2,2,9)
+	FMOVQ F1, 5056(R19)
+	FMOVQ F3, 5376(R19)
+	FMOVQ F4, 5696(R19)
+	FMOVQ F0, 6016(R19)
+	FMOVQ 752(RSP), F9
+	fsub(1,1,9)
+	PRFM 6912(R26), PLDL1KEEP
+	FMOVQ 736(RSP), F9
+	fsub(3,3,9)
+	FMOVQ 720(RSP), F9
+	fsub(4,4,9)
+	FMOVQ 704(RSP), F9
+	fsub(0,0,9)
+	fadd(9,1,3)
+	fadd(11,4,0)
+	fadd(9,9,11)
+	FMOVQ 5120(R19), F11
+	fmul(11,1,11)
+	FMOVQ 5440(R19), F12
+	fmul(12,3,12)
+	FMOVQ 5760(R19), F13
+	fmul(13,4,13)
+	FMOVQ 6080(R19), F15
+	fmul(15,0,15)
+	fadd(11,11,12)
+	fadd(12,13,15)
+	fadd(11,11,12)
+	FMOVQ 5184(R19), F12
+	fmul(1,1,12)
+	FMOVQ 5504(R19), F12
+	fmul(3,3,12)
+	FMOVQ 5824(R19), F12
+	fmul(4,4,12)
+	FMOVQ 6144(R19), F12
+	fmul(0,0,12)
+	fadd(1,1,3)
+	fadd(0,4,0)
+	fadd(0,1,0)
+	FMOVQ 128(R19), F1
+	fmul(1,1,9)
+	FMOVQ 192(R19), F3
+	fmul(3,3,9)
+	FMOVQ 256(R19), F4
+	fmul(4,4,9)
+	FMOVQ 768(R19), F9
+	fmul(12,9,4)
+	FMOVQ 832(R19), F13
+	fmul(15,13,3)
+	fsub(12,12,15)
+	fmul(13,13,1)
+	FMOVQ 704(R19), F15
+	fmul(16,15,4)
+	PRFM 7168(R26), PLDL1KEEP
+	fsub(13,13,16)
+	fmul(15,15,3)
+	fmul(9,9,1)
+	fsub(9,15,9)
+	FMOVQ 960(R19), F15
+	fmul(16,15,4)
+	FMOVQ 1024(R19), F17
+	fmul(18,17,3)
+	fsub(16,16,18)
+	fmul(17,17,1)
+	FMOVQ 896(R19), F18
+	fmul(19,18,4)
+	fsub(17,17,19)
+	fmul(18,18,3)
+	fmul(15,15,1)
+	fsub(15,18,15)
+	FMOVQ 320(R19), F18
+	fmul(18,18,11)
+	FMOVQ 384(R19), F19
+	fmul(19,19,11)
+	FMOVQ 448(R19), F20
+	fmul(11,20,11)
+	FMOVQ 512(R19), F20
+	fmul(20,0,20)
+	fadd(18,18,20)
+	FMOVQ 576(R19), F20
+	fmul(20,0,20)
+	fadd(19,19,20)
+	FMOVQ 640(R19), F20
+	fmul(0,0,20)
+	fadd(0,11,0)
+	fadd(11,12,18)
+	fadd(12,13,19)
+	fadd(9,9,0)
+	fadd(13,16,18)
+	fadd(16,17,19)
+	fadd(0,15,0)
+	PRFM 7424(R26), PLDL1KEEP
+	FMOVQ 1088(R19), F15
+	fmul(15,1,15)
+	FMOVQ 1152(R19), F17
+	fmul(17,3,17)
+	FMOVQ 1216(R19), F18
+	fmul(18,4,18)
+	FMOVQ 400(RSP), F19
+	fsub(15,19,15)
+	FMOVQ 384(RSP), F19
+	fsub(17,19,17)
+	FMOVQ 272(RSP), F19
+	fsub(18,19,18)
+	FMOVQ 1280(R19), F19
+	fmul(1,1,19)
+	FMOVQ 1344(R19), F19
+	fmul(3,3,19)
+	FMOVQ 1408(R19), F19
+	fmul(4,4,19)
+	FMOVQ 256(RSP), F19
+	fadd(1,19,1)
+	FMOVQ 240(RSP), F19
+	fadd(3,19,3)
+	FMOVQ 224(RSP), F19
+	fadd(4,19,4)
+	FMOVQ F5, 5072(R19)
+	FMOVQ F6, 5392(R19)
+	FMOVQ F8, 5712(R19)
+	FMOVQ F2, 6032(R19)
+	fsub(5,5,24)
+	fsub(6,6,7)
+	fsub(7,8,10)
+	fsub(2,2,14)
+	fadd(8,5,6)
+	fadd(10,7,2)
 	PRFM 6976(R26), PLDL1KEEP
-	FMOVQ F7, 6032(R19)
-	fsub(4,4,20)
-	fsub(3,3,28)
-	fsub(6,6,10)
-	fsub(7,7,12)
-	fadd(10,4,3)
-	fadd(12,6,7)
-	fadd(10,10,12)
-	FMOVQ 5136(R19), F12
-	fmul(12,4,12)
-	FMOVQ 5456(R19), F18
-	fmul(18,3,18)
+	fadd(8,8,10)
+	FMOVQ 5136(R19), F10
+	fmul(10,5,10)
+	FMOVQ 5456(R19), F14
+	fmul(14,6,14)
 	FMOVQ 5776(R19), F19
-	fmul(19,6,19)
+	fmul(19,7,19)
 	FMOVQ 6096(R19), F20
-	fmul(20,7,20)
-	fadd(12,12,18)
-	fadd(18,19,20)
-	fadd(12,12,18)
-	FMOVQ 5200(R19), F18
-	fmul(4,4,18)
-	FMOVQ 5520(R19), F18
-	fmul(3,3,18)
-	FMOVQ 5840(R19), F18
-	fmul(6,6,18)
-	FMOVQ 6160(R19), F18
-	fmul(7,7,18)
-	fadd(3,4,3)
-	fadd(4,6,7)
-	fadd(3,3,4)
-	FMOVQ 144(R19), F4
-	fmul(4,4,10)
+	fmul(20,2,20)
+	fadd(10,10,14)
+	fadd(14,19,20)
+	fadd(10,10,14)
+	FMOVQ 5200(R19), F14
+	fmul(5,5,14)
+	FMOVQ 5520(R19), F14
+	fmul(6,6,14)
+	FMOVQ 5840(R19), F14
+	fmul(7,7,14)
+	FMOVQ 6160(R19), F14
+	fmul(2,2,14)
+	fadd(5,5,6)
+	fadd(2,7,2)
+	fadd(2,5,2)
+	FMOVQ 144(R19), F5
+	fmul(5,5,8)
 	FMOVQ 208(R19), F6
-	fmul(6,6,10)
-	PRFM 7232(R26), PLDL1KEEP
+	fmul(6,6,8)
 	FMOVQ 272(R19), F7
-	fmul(7,7,10)
-	FMOVQ 784(R19), F10
-	fmul(18,10,7)
+	fmul(7,7,8)
+	FMOVQ 784(R19), F8
+	fmul(14,8,7)
 	FMOVQ 848(R19), F19
 	fmul(20,19,6)
-	fsub(18,18,20)
-	fmul(19,19,4)
+	fsub(14,14,20)
+	fmul(19,19,5)
 	FMOVQ 720(R19), F20
 	fmul(21,20,7)
 	fsub(19,19,21)
 	fmul(20,20,6)
-	fmul(10,10,4)
-	fsub(10,20,10)
+	fmul(8,8,5)
+	fsub(8,20,8)
 	FMOVQ 976(R19), F20
 	fmul(21,20,7)
+	PRFM 7232(R26), PLDL1KEEP
 	FMOVQ 1040(R19), F22
 	fmul(23,22,6)
 	fsub(21,21,23)
-	fmul(22,22,4)
+	fmul(22,22,5)
 	FMOVQ 912(R19), F23
 	fmul(24,23,7)
 	fsub(22,22,24)
 	fmul(23,23,6)
-	fmul(20,20,4)
+	fmul(20,20,5)
 	fsub(20,23,20)
 	FMOVQ 336(R19), F23
-	fmul(23,23,12)
+	fmul(23,23,10)
 	FMOVQ 400(R19), F24
-	fmul(24,24,12)
+	fmul(24,24,10)
 	FMOVQ 464(R19), F25
-	fmul(12,25,12)
+	fmul(10,25,10)
 	FMOVQ 528(R19), F25
-	fmul(25,3,25)
-	PRFM 7488(R26), PLDL1KEEP
+	fmul(25,2,25)
 	fadd(23,23,25)
 	FMOVQ 592(R19), F25
-	fmul(25,3,25)
+	fmul(25,2,25)
 	fadd(24,24,25)
 	FMOVQ 656(R19), F25
-	fmul(3,3,25)
-	fadd(3,12,3)
-	fadd(12,18,23)
-	fadd(18,19,24)
-	fadd(10,10,3)
+	fmul(2,2,25)
+	fadd(2,10,2)
+	fadd(10,14,23)
+	fadd(14,19,24)
+	fadd(8,8,2)
 	fadd(19,21,23)
 	fadd(21,22,24)
-	fadd(3,20,3)
+	fadd(2,20,2)
 	FMOVQ 1104(R19), F20
-	fmul(20,4,20)
+	fmul(20,5,20)
 	FMOVQ 1168(R19), F22
 	fmul(22,6,22)
+	PRFM 7488(R26), PLDL1KEEP
 	FMOVQ 1232(R19), F23
 	fmul(23,7,23)
-	FMOVQ 224(RSP), F24
+	FMOVQ 368(RSP), F24
 	fsub(20,24,20)
-	FMOVQ 208(RSP), F24
+	FMOVQ 352(RSP), F24
 	fsub(22,24,22)
-	FMOVQ 192(RSP), F24
+	FMOVQ 336(RSP), F24
 	fsub(23,24,23)
 	FMOVQ 1296(R19), F24
-	fmul(4,4,24)
-	PRFM 6400(R26), PLDL1KEEP
+	fmul(5,5,24)
 	FMOVQ 1360(R19), F24
 	fmul(6,6,24)
 	FMOVQ 1424(R19), F24
 	fmul(7,7,24)
-	FMOVQ 144(RSP), F24
-	fadd(4,24,4)
-	FMOVQ 160(RSP), F24
+	FMOVQ 288(RSP), F24
+	fadd(5,24,5)
+	FMOVQ 304(RSP), F24
 	fadd(6,24,6)
-	FMOVQ 176(RSP), F24
+	FMOVQ 320(RSP), F24
 	fadd(7,24,7)
 	FMOVQ 1472(R19), F24
-	fmul(24,9,24)
+	fmul(24,11,24)
 	FMOVQ 1664(R19), F25
-	fmul(26,11,25)
+	fmul(26,12,25)
 	fadd(24,24,26)
 	FMOVQ 1728(R19), F26
-	fmul(27,8,26)
+	fmul(27,9,26)
 	fadd(24,24,27)
-	fmul(25,9,25)
+	fmul(25,11,25)
 	FMOVQ 1536(R19), F27
-	fmul(27,11,27)
+	fmul(27,12,27)
 	fadd(25,25,27)
 	FMOVQ 1792(R19), F27
-	fmul(28,8,27)
+	fmul(28,9,27)
+	PRFM 1280(R26), PLDL1KEEP
 	fadd(25,25,28)
-	fmul(9,9,26)
-	fmul(11,11,27)
-	PRFM 6464(R26), PLDL1KEEP
-	fadd(9,9,11)
-	FMOVQ 1600(R19), F11
-	fmul(8,8,11)
-	fadd(8,9,8)
-	FMOVQ 480(RSP), F9
-	fsub(9,9,24)
-	FMOVQ 464(RSP), F11
-	fsub(11,11,25)
-	FMOVQ 448(RSP), F24
-	fsub(8,24,8)
+	fmul(11,11,26)
+	fmul(12,12,27)
+	fadd(11,11,12)
+	FMOVQ 1600(R19), F12
+	fmul(9,9,12)
+	fadd(9,11,9)
+	FMOVQ 544(RSP), F11
+	fsub(11,11,24)
+	FMOVQ 528(RSP), F12
+	fsub(12,12,25)
+	FMOVQ 512(RSP), F24
+	fsub(9,24,9)
 	FMOVQ 1856(R19), F24
 	fmul(24,13,24)
 	FMOVQ 2048(R19), F25
-	fmul(26,15,25)
+	fmul(26,16,25)
 	fadd(24,24,26)
 	FMOVQ 2112(R19), F26
 	fmul(27,0,26)
 	fadd(24,24,27)
 	fmul(25,13,25)
 	FMOVQ 1920(R19), F27
-	fmul(27,15,27)
+	fmul(27,16,27)
 	fadd(25,25,27)
 	FMOVQ 2176(R19), F27
 	fmul(28,0,27)
 	fadd(25,25,28)
 	fmul(13,13,26)
-	fmul(15,15,27)
-	PRFM 1280(R26), PLDL1KEEP
-	fadd(13,13,15)
-	FMOVQ 1984(R19), F15
-	fmul(0,0,15)
+	fmul(16,16,27)
+	fadd(13,13,16)
+	PRFM 1344(R26), PLDL1KEEP
+	FMOVQ 1984(R19), F16
+	fmul(0,0,16)
 	fadd(0,13,0)
-	FMOVQ 336(RSP), F13
+	FMOVQ 496(RSP), F13
 	fadd(13,13,24)
-	FMOVQ 320(RSP), F15
-	fadd(15,15,25)
-	FMOVQ 304(RSP), F24
+	FMOVQ 480(RSP), F16
+	fadd(16,16,25)
+	FMOVQ 464(RSP), F24
 	fadd(0,24,0)
 	FMOVQ 0(R19), F24
-	FMOVQ 32(R24), F25
+	FMOVQ 48(R24), F25
 	smax(24,24,25)
-	zip1(26,14,16)
+	zip1(26,15,17)
 	movi0(27)
-	zip1(28,17,27)
-	zip2(14,14,16)
-	zip2(16,17,27)
-	zip1(17,9,11)
-	zip1(29,8,27)
-	zip2(9,9,11)
-	zip2(8,8,27)
+	zip1(28,18,27)
+	zip2(15,15,17)
+	zip2(17,18,27)
+	zip1(18,11,12)
+	zip1(29,9,27)
+	zip2(11,11,12)
+	zip2(9,9,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,24,0)
@@ -34620,110 +35397,108 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F26, F28), 0(R0)
-	FSTPD (F17, F29), 16(R0)
-	zip2d(11,26,28)
-	zip2d(17,17,29)
-	FSTPQ (F11, F17), 0(R1)
-	FSTPD (F14, F16), 0(R2)
-	FSTPD (F9, F8), 16(R2)
-	PRFM 1344(R26), PLDL1KEEP
-	zip2d(11,14,16)
-	zip2d(8,9,8)
-	FSTPQ (F11, F8), 0(R3)
-	FMOVQ 64(R19), F8
-	smax(8,8,25)
-	zip1(9,1,2)
-	zip1(11,5,27)
-	zip2(1,1,2)
-	zip2(2,5,27)
-	zip1(5,13,15)
-	zip1(14,0,27)
-	zip2(13,13,15)
+	FSTPD (F18, F29), 16(R0)
+	zip2d(12,26,28)
+	zip2d(18,18,29)
+	FSTPQ (F12, F18), 0(R1)
+	FSTPD (F15, F17), 0(R2)
+	FSTPD (F11, F9), 16(R2)
+	zip2d(12,15,17)
+	zip2d(9,11,9)
+	FSTPQ (F12, F9), 0(R3)
+	FMOVQ 64(R19), F9
+	smax(9,9,25)
+	zip1(11,1,3)
+	PRFM 1536(R26), PLDL1KEEP
+	zip1(12,4,27)
+	zip2(1,1,3)
+	zip2(3,4,27)
+	zip1(4,13,16)
+	zip1(15,0,27)
+	zip2(13,13,16)
 	zip2(0,0,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,8,0)
+	smov(0,9,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,8,1)
+	smov(1,9,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,8,2)
+	smov(2,9,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,8,3)
+	smov(3,9,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F9, F11), 0(R0)
-	FSTPD (F5, F14), 16(R0)
-	zip2d(9,9,11)
-	zip2d(5,5,14)
-	FSTPQ (F9, F5), 0(R1)
-	FSTPD (F1, F2), 0(R2)
+	FSTPD (F11, F12), 0(R0)
+	FSTPD (F4, F15), 16(R0)
+	zip2d(11,11,12)
+	zip2d(4,4,15)
+	FSTPQ (F11, F4), 0(R1)
+	FSTPD (F1, F3), 0(R2)
 	FSTPD (F13, F0), 16(R2)
-	zip2d(1,1,2)
+	zip2d(1,1,3)
 	zip2d(0,13,0)
-	FMOVQ F1, 0(R3)
-	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ F0, 16(R3)
+	FSTPQ (F1, F0), 0(R3)
 	FMOVQ 1488(R19), F0
-	fmul(0,12,0)
+	fmul(0,10,0)
 	FMOVQ 1680(R19), F1
-	fmul(2,18,1)
-	fadd(0,0,2)
-	FMOVQ 1744(R19), F2
-	fmul(5,10,2)
-	fadd(0,0,5)
-	fmul(1,12,1)
-	FMOVQ 1552(R19), F5
-	fmul(5,18,5)
-	fadd(1,1,5)
-	FMOVQ 1808(R19), F5
-	fmul(8,10,5)
-	fadd(1,1,8)
-	fmul(2,12,2)
-	fmul(5,18,5)
-	fadd(2,2,5)
-	FMOVQ 1616(R19), F5
-	fmul(5,10,5)
-	fadd(2,2,5)
-	FMOVQ 432(RSP), F5
-	fsub(0,5,0)
+	fmul(3,14,1)
+	fadd(0,0,3)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ 416(RSP), F5
-	fsub(1,5,1)
-	FMOVQ 400(RSP), F5
-	fsub(2,5,2)
-	FMOVQ 1872(R19), F5
-	fmul(5,19,5)
+	FMOVQ 1744(R19), F3
+	fmul(4,8,3)
+	fadd(0,0,4)
+	fmul(1,10,1)
+	FMOVQ 1552(R19), F4
+	fmul(4,14,4)
+	fadd(1,1,4)
+	FMOVQ 1808(R19), F4
+	fmul(9,8,4)
+	fadd(1,1,9)
+	fmul(3,10,3)
+	fmul(4,14,4)
+	fadd(3,3,4)
+	FMOVQ 1616(R19), F4
+	fmul(4,8,4)
+	fadd(3,3,4)
+	FMOVQ 640(RSP), F4
+	fsub(0,4,0)
+	FMOVQ 624(RSP), F4
+	fsub(1,4,1)
+	FMOVQ 608(RSP), F4
+	fsub(3,4,3)
+	FMOVQ 1872(R19), F4
+	fmul(4,19,4)
 	FMOVQ 2064(R19), F8
 	fmul(9,21,8)
-	fadd(5,5,9)
+	fadd(4,4,9)
 	FMOVQ 2128(R19), F9
-	fmul(10,3,9)
-	fadd(5,5,10)
+	fmul(10,2,9)
+	fadd(4,4,10)
 	fmul(8,19,8)
 	FMOVQ 1936(R19), F10
 	fmul(10,21,10)
+	PRFM 1600(R26), PLDL1KEEP
 	fadd(8,8,10)
 	FMOVQ 2192(R19), F10
-	fmul(11,3,10)
+	fmul(11,2,10)
 	fadd(8,8,11)
 	fmul(9,19,9)
 	fmul(10,21,10)
 	fadd(9,9,10)
 	FMOVQ 2000(R19), F10
-	fmul(3,3,10)
-	fadd(3,9,3)
-	FMOVQ 384(RSP), F9
-	fadd(5,9,5)
-	PRFM 1600(R26), PLDL1KEEP
-	FMOVQ 352(RSP), F9
+	fmul(2,2,10)
+	fadd(2,9,2)
+	FMOVQ 592(RSP), F9
+	fadd(4,9,4)
+	FMOVQ 576(RSP), F9
 	fadd(8,9,8)
-	FMOVQ 368(RSP), F9
-	fadd(3,9,3)
+	FMOVQ 560(RSP), F9
+	fadd(2,9,2)
 	FMOVQ 16(R19), F9
-	FMOVQ 96(RSP), F10
+	FMOVQ 208(RSP), F10
 	orn(9,9,10)
 	smax(9,9,25)
 	zip1(11,20,22)
@@ -34731,9 +35506,9 @@ next:
 	zip2(13,20,22)
 	zip2(14,23,27)
 	zip1(15,0,1)
-	zip1(16,2,27)
+	zip1(16,3,27)
 	zip2(0,0,1)
-	zip2(1,2,27)
+	zip2(1,3,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,9,0)
@@ -34750,27 +35525,26 @@ next:
 	CSEL HS, R17, R3, R3
 	FSTPD (F11, F12), 0(R0)
 	FSTPD (F15, F16), 16(R0)
-	zip2d(2,11,12)
+	zip2d(3,11,12)
 	zip2d(11,15,16)
-	FSTPQ (F2, F11), 0(R1)
+	FSTPQ (F3, F11), 0(R1)
 	FSTPD (F13, F14), 0(R2)
-	FSTPD (F0, F1), 16(R2)
-	zip2d(2,13,14)
-	zip2d(0,0,1)
-	FMOVQ F2, 0(R3)
 	PRFM 1856(R26), PLDL1KEEP
-	FMOVQ F0, 16(R3)
+	FSTPD (F0, F1), 16(R2)
+	zip2d(3,13,14)
+	zip2d(0,0,1)
+	FSTPQ (F3, F0), 0(R3)
 	FMOVQ 80(R19), F0
 	orn(0,0,10)
 	smax(0,0,25)
-	zip1(1,4,6)
-	zip1(2,7,27)
-	zip2(4,4,6)
+	zip1(1,5,6)
+	zip1(3,7,27)
+	zip2(5,5,6)
 	zip2(6,7,27)
-	zip1(7,5,8)
-	zip1(9,3,27)
-	zip2(5,5,8)
-	zip2(3,3,27)
+	zip1(7,4,8)
+	zip1(9,2,27)
+	zip2(4,4,8)
+	zip2(2,2,27)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,0,0)
@@ -34785,15 +35559,15 @@ next:
 	smov(3,0,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F1, F2), 0(R0)
+	FSTPD (F1, F3), 0(R0)
 	FSTPD (F7, F9), 16(R0)
-	zip2d(1,1,2)
-	zip2d(2,7,9)
-	FSTPQ (F1, F2), 0(R1)
-	FSTPD (F4, F6), 0(R2)
-	FSTPD (F5, F3), 16(R2)
-	zip2d(1,4,6)
-	zip2d(2,5,3)
+	zip2d(1,1,3)
+	zip2d(3,7,9)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPD (F5, F6), 0(R2)
+	FSTPD (F4, F2), 16(R2)
+	zip2d(1,5,6)
+	zip2d(2,4,2)
 	FSTPQ (F1, F2), 0(R3)
 	SUBS $8, R23
 	BLE done
@@ -34808,400 +35582,557 @@ last:
 	ADD $7744, R19, R26
 	ADD R25<<1, R26
 	ADD R25, R26
-	PRFM 0(R26), PLDL1KEEP
+	PRFM 4864(R26), PLDL1KEEP
 	FMOVQ 0(R24), F1
 	cmgt(0,0,1)
-	FMOVQ 0(R19), F1
-	and16b(2,1,0)
-	movi0(3)
-	smax(2,2,3)
+	FMOVQ 4992(R19), F1
+	fcmgt0(2,1)
+	FMOVQ 48(RSP), F3
+	FMOVQ 2240(R19), F4
+	bsl(2,3,4)
+	fmul(1,1,2)
+	FMOVQ 2432(R19), F2
+	fneg(5,2)
+	fcmgt(6,1,5)
+	bsl(6,1,5)
+	FMOVQ 5312(R19), F1
+	fcmgt0(7,1)
+	bsl(7,3,4)
+	fmul(1,1,7)
+	fcmgt(7,1,5)
+	bsl(7,1,5)
+	FMOVQ 5632(R19), F1
+	fcmgt0(8,1)
+	bsl(8,3,4)
+	fmul(1,1,8)
+	fcmgt(8,1,5)
+	bsl(8,1,5)
+	FMOVQ 5952(R19), F1
+	fcmgt0(9,1)
+	bsl(9,3,4)
+	PRFM 5120(R26), PLDL1KEEP
+	fmul(1,1,9)
+	fcmgt(3,1,5)
+	bsl(3,1,5)
+	FMOVQ 32(R24), F1
+	FMOVQ 2304(R19), F4
+	fsub(4,1,4)
+	FSTPQ (F6, F7), 80(RSP)
+	FSTPQ (F8, F3), 112(RSP)
+	fcmgt(5,7,6)
+	bsl(5,6,7)
+	fcmgt(9,3,8)
+	bsl(9,8,3)
+	fcmgt(10,9,5)
+	bsl(10,5,9)
+	fmul(5,2,4)
+	FMOVQ 64(R24), F9
+	fmul(5,5,9)
+	fcmgt(5,5,10)
+	and16b(5,0,5)
+	FMOVQ F0, 144(RSP)
+	umaxp(9,5,5)
+	FMOVD F9, R16
+	CBZ R16, end1_52
+	PRFM 5632(R26), PLDL1KEEP
+	FMOVQ 3392(R19), F9
+	fdiv(10,1,9)
+	FMOVQ 80(R24), F11
+	fcmgt(9,9,11)
+	and16b(9,10,9)
+	FMOVQ 3648(R19), F10
+	fmul(9,10,9)
+	FMOVQ 64(RSP), F10
+	FMOVQ 96(R24), F11
+	fmul(10,10,11)
+	fmul(9,9,10)
+	FMOVQ 6208(R19), F10
+	FMOVQ 5056(R19), F11
+	fmul(12,10,11)
+	FMOVQ 6272(R19), F13
+	FMOVQ 5376(R19), F14
+	fmul(15,13,14)
+	FMOVQ 6400(R19), F16
+	FMOVQ 5696(R19), F17
+	fmul(18,16,17)
+	FMOVQ 6592(R19), F19
+	FMOVQ 6016(R19), F20
+	fmul(21,19,20)
+	fadd(12,12,15)
+	fadd(15,18,21)
+	fadd(12,12,15)
+	PRFM 5888(R26), PLDL1KEEP
+	fmul(13,13,11)
+	FMOVQ 6336(R19), F15
+	fmul(18,15,14)
+	FMOVQ 6464(R19), F21
+	fmul(22,21,17)
+	FMOVQ 6656(R19), F23
+	fmul(24,23,20)
+	fadd(13,13,18)
+	fadd(18,22,24)
+	fadd(13,13,18)
+	fmul(16,16,11)
+	fmul(18,21,14)
+	FMOVQ 6528(R19), F21
+	fmul(22,21,17)
+	FMOVQ 6720(R19), F24
+	fmul(25,24,20)
+	fadd(16,16,18)
+	fadd(18,22,25)
+	fadd(16,16,18)
+	fmul(11,19,11)
+	fmul(14,23,14)
+	fmul(17,24,17)
+	FMOVQ 6784(R19), F18
+	fmul(19,18,20)
+	fadd(11,11,14)
+	fadd(14,17,19)
+	fadd(11,11,14)
+	fmul(10,9,10)
+	fcmgt(14,2,10)
+	bsl(14,2,10)
+	fdiv(10,6,2)
+	fmul(10,10,10)
+	fsub(10,1,10)
+	fsub(17,14,12)
+	PRFM 2048(R26), PLDL1KEEP
+	fmul(10,12,10)
+	fcmgt(12,14,10)
+	bsl(12,14,10)
+	fmul(10,12,4)
+	fcmgt(12,17,10)
+	bsl(12,17,10)
+	fneg(10,12)
+	fcmgt(12,6,10)
+	bsl(12,6,10)
+	fmul(6,9,15)
+	fcmgt(10,2,6)
+	bsl(10,2,6)
+	fdiv(6,7,2)
+	fmul(6,6,6)
+	fsub(6,1,6)
+	fsub(14,10,13)
+	fmul(6,13,6)
+	fcmgt(13,10,6)
+	bsl(13,10,6)
+	fmul(6,13,4)
+	fcmgt(10,14,6)
+	bsl(10,14,6)
+	fneg(6,10)
+	fcmgt(10,7,6)
+	bsl(10,7,6)
+	fmul(6,9,21)
+	fcmgt(7,2,6)
+	bsl(7,2,6)
+	PRFM 2304(R26), PLDL1KEEP
+	fdiv(6,8,2)
+	fmul(6,6,6)
+	fsub(6,1,6)
+	fsub(13,7,16)
+	fmul(6,16,6)
+	fcmgt(14,7,6)
+	bsl(14,7,6)
+	fmul(6,14,4)
+	fcmgt(7,13,6)
+	bsl(7,13,6)
+	fneg(6,7)
+	fcmgt(7,8,6)
+	bsl(7,8,6)
+	fmul(6,9,18)
+	fcmgt(8,2,6)
+	bsl(8,2,6)
+	fdiv(2,3,2)
+	fmul(2,2,2)
+	fsub(2,1,2)
+	fsub(6,8,11)
+	fmul(2,11,2)
+	fcmgt(9,8,2)
+	bsl(9,8,2)
+	fmul(2,9,4)
+	fcmgt(4,6,2)
+	bsl(4,6,2)
+	fneg(2,4)
+	fcmgt(4,3,2)
+	bsl(4,3,2)
+	PRFM 6144(R26), PLDL1KEEP
+	FMOVQ 80(RSP), F2
+	bit(2,12,5)
+	FMOVQ F2, 80(RSP)
+	FMOVQ 96(RSP), F2
+	bit(2,10,5)
+	FMOVQ F2, 96(RSP)
+	FMOVQ 112(RSP), F2
+	bit(2,7,5)
+	FMOVQ F2, 112(RSP)
+	FMOVQ 128(RSP), F2
+	bsl(5,4,2)
+	FMOVQ F5, 128(RSP)
+end1_52:
+	FMOVQ 0(R19), F2
+	and16b(3,2,0)
+	movi0(4)
+	smax(3,3,4)
 	MOVD velocities+16(FP), R16
-	smov(0,2,0)
+	smov(0,3,0)
 	ADD R0<<5, R16, R0
-	smov(1,2,1)
+	smov(1,3,1)
 	ADD R1<<5, R16, R1
-	smov(2,2,2)
+	smov(2,3,2)
 	ADD R2<<5, R16, R2
-	smov(3,2,3)
+	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 0(R2), (F8, F9)
-	FLDPQ 0(R3), (F10, F11)
-	zip1(2,4,6)
-	zip1(12,8,10)
-	zip2(4,4,6)
-	zip2(6,8,10)
-	zip1d(8,2,12)
-	zip2d(2,2,12)
-	zip1d(4,4,6)
-	zip1(6,5,7)
-	PRFM 4864(R26), PLDL1KEEP
-	zip1(10,9,11)
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 0(R3), F11
+	ADD $7744, R19, R26
+	ADD R25<<1, R26
+	ADD R25, R26
+	PRFM 6400(R26), PLDL1KEEP
+	FMOVQ 16(R3), F12
+	zip1(3,5,7)
+	zip1(13,9,11)
 	zip2(5,5,7)
 	zip2(7,9,11)
-	zip1d(9,6,10)
-	zip2d(6,6,10)
+	zip1d(9,3,13)
+	zip2d(3,3,13)
 	zip1d(5,5,7)
-	FMOVQ 64(R19), F7
-	and16b(10,7,0)
-	smax(10,10,3)
+	zip1(7,6,8)
+	zip1(11,10,12)
+	zip2(6,6,8)
+	zip2(8,10,12)
+	zip1d(10,7,11)
+	zip2d(7,7,11)
+	zip1d(6,6,8)
+	FMOVQ 64(R19), F8
+	and16b(11,8,0)
+	smax(11,11,4)
 	MOVD velocities+16(FP), R16
-	smov(0,10,0)
+	smov(0,11,0)
 	ADD R0<<5, R16, R0
-	smov(1,10,1)
+	smov(1,11,1)
 	ADD R1<<5, R16, R1
-	smov(2,10,2)
+	smov(2,11,2)
 	ADD R2<<5, R16, R2
-	smov(3,10,3)
+	smov(3,11,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F11, F12)
-	FLDPQ 0(R1), (F13, F14)
-	FLDPQ 0(R2), (F15, F16)
-	FLDPQ 0(R3), (F17, F18)
-	zip1(10,11,13)
-	zip1(19,15,17)
-	zip2(11,11,13)
-	zip2(13,15,17)
-	zip1d(15,10,19)
-	zip2d(10,10,19)
-	zip1d(11,11,13)
-	zip1(13,12,14)
-	PRFM 5376(R26), PLDL1KEEP
-	zip1(17,16,18)
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 0(R1), (F14, F15)
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 0(R3), (F18, F19)
+	zip1(11,12,14)
+	zip1(20,16,18)
 	zip2(12,12,14)
 	zip2(14,16,18)
-	zip1d(16,13,17)
-	zip2d(13,13,17)
+	PRFM 6656(R26), PLDL1KEEP
+	zip1d(16,11,20)
+	zip2d(11,11,20)
 	zip1d(12,12,14)
-	FMOVQ 5056(R19), F14
-	FMOVQ 5376(R19), F17
-	FMOVQ 5696(R19), F18
-	FMOVQ 6016(R19), F19
-	fsub(20,15,8)
-	fsub(21,10,2)
-	fsub(22,11,4)
-	FMOVQ 1024(R19), F23
-	fmul(24,13,23)
-	FMOVQ 960(R19), F25
-	fmul(26,12,25)
-	fsub(24,24,26)
-	FMOVQ 896(R19), F26
-	fmul(27,12,26)
-	fmul(28,16,23)
-	fsub(27,27,28)
-	fmul(28,16,25)
-	fmul(29,13,26)
-	PRFM 5632(R26), PLDL1KEEP
+	zip1(14,13,15)
+	zip1(18,17,19)
+	zip2(13,13,15)
+	zip2(15,17,19)
+	zip1d(17,14,18)
+	zip2d(14,14,18)
+	zip1d(13,13,15)
+	FMOVQ 5056(R19), F15
+	FMOVQ 5376(R19), F18
+	FMOVQ 5696(R19), F19
+	FMOVQ 6016(R19), F20
+	fsub(21,16,9)
+	fsub(22,11,3)
+	fsub(23,12,5)
+	FMOVQ 1024(R19), F24
+	fmul(25,14,24)
+	FMOVQ 960(R19), F26
+	fmul(27,13,26)
+	fsub(25,25,27)
+	FMOVQ 896(R19), F27
+	fmul(28,13,27)
+	fmul(29,17,24)
 	fsub(28,28,29)
-	FMOVQ 832(R19), F29
-	fmul(30,6,29)
-	FMOVQ 768(R19), F31
-	fmul(7,5,31)
-	fsub(7,30,7)
-	FMOVQ 704(R19), F30
-	fmul(3,5,30)
-	fmul(1,9,29)
-	fsub(1,3,1)
-	fmul(3,9,31)
-	FMOVQ F0, 64(RSP)
-	fmul(0,6,30)
-	fsub(0,3,0)
-	fsub(3,24,7)
-	fsub(1,27,1)
+	fmul(29,17,26)
+	fmul(30,14,27)
+	PRFM 3584(R26), PLDL1KEEP
+	fsub(29,29,30)
+	FMOVQ 832(R19), F30
+	fmul(31,7,30)
+	FMOVQ 768(R19), F8
+	fmul(4,6,8)
+	fsub(4,31,4)
+	FMOVQ 704(R19), F31
+	fmul(0,6,31)
+	fmul(2,10,30)
+	fsub(0,0,2)
+	fmul(2,10,8)
+	fmul(27,7,31)
+	fsub(2,2,27)
+	fsub(4,25,4)
 	fsub(0,28,0)
-	fadd(3,20,3)
-	fadd(1,21,1)
+	fsub(2,29,2)
+	fadd(4,21,4)
 	fadd(0,22,0)
-	fsub(7,16,9)
-	fsub(20,13,6)
-	fsub(21,12,5)
-	PRFM 5888(R26), PLDL1KEEP
-	FMOVQ 128(R19), F22
-	fmul(3,3,22)
-	FMOVQ 192(R19), F24
-	fmul(1,1,24)
-	fadd(1,3,1)
-	FMOVQ 256(R19), F3
-	fmul(0,0,3)
-	fadd(0,1,0)
-	FMOVQ 320(R19), F1
-	fmul(27,7,1)
-	FMOVQ 384(R19), F28
-	FMOVQ F12, 80(RSP)
-	fmul(12,20,28)
-	fadd(12,27,12)
-	FMOVQ 448(R19), F27
-	FMOVQ F13, 96(RSP)
-	fmul(13,21,27)
-	fadd(12,12,13)
-	FMOVQ 512(R19), F13
-	fmul(7,7,13)
-	FMOVQ F16, 112(RSP)
-	FMOVQ 576(R19), F16
-	fmul(20,20,16)
-	fadd(7,7,20)
-	FMOVQ 640(R19), F20
-	fmul(21,21,20)
-	fadd(7,7,21)
-	PRFM 768(R26), PLDL1KEEP
-	FMOVQ 5120(R19), F21
-	FMOVQ F5, 128(RSP)
-	fmul(5,21,12)
-	FMOVQ F6, 144(RSP)
-	FMOVQ 5184(R19), F6
-	FMOVQ F9, 160(RSP)
-	fmul(9,6,7)
-	fadd(5,5,9)
-	fadd(5,5,0)
-	FMOVQ 5440(R19), F9
-	fmul(20,9,12)
-	FMOVQ 5504(R19), F16
-	fmul(13,16,7)
-	fadd(13,20,13)
-	fadd(13,13,0)
-	FMOVQ 5760(R19), F20
-	fmul(27,20,12)
-	FMOVQ 5824(R19), F28
-	fmul(1,28,7)
-	fadd(1,27,1)
-	fadd(1,1,0)
-	FMOVQ 6080(R19), F27
-	fmul(12,27,12)
-	FMOVQ 6144(R19), F26
-	fmul(7,26,7)
-	fadd(7,12,7)
-	fadd(0,7,0)
-	PRFM 1024(R26), PLDL1KEEP
-	FMOVQ 5312(R19), F7
-	FMOVQ 4992(R19), F12
-	FMOVQ F11, 176(RSP)
-	fcmgt(11,7,12)
-	bsl(11,12,7)
-	FMOVQ 5952(R19), F23
-	FMOVQ F10, 192(RSP)
-	FMOVQ 5632(R19), F10
-	fcmgt(25,23,10)
-	bsl(25,10,23)
-	FMOVQ F15, 208(RSP)
-	fcmgt(15,25,11)
-	bsl(15,11,25)
-	fcmgt0(11,15)
-	FMOVQ 2368(R19), F15
-	fcmgt0(15,15)
-	and16b(11,11,15)
-	FMOVQ 48(R24), F15
-	FMOVQ 2304(R19), F25
-	bsl(11,15,25)
-	fcmgt0(25,12)
-	FMOVQ 48(RSP), F30
-	FMOVQ F4, 224(RSP)
-	FMOVQ 2240(R19), F4
-	bsl(25,30,4)
-	fmul(12,12,25)
-	FMOVQ 2432(R19), F25
-	fneg(25,25)
-	PRFM 512(R26), PLDL1KEEP
-	fcmgt(29,12,25)
-	bsl(29,12,25)
-	fadd(5,5,29)
-	fcmgt0(12,7)
-	bsl(12,30,4)
-	fmul(7,7,12)
-	fcmgt(12,7,25)
-	bsl(12,7,25)
-	fadd(7,13,12)
-	fcmgt0(12,10)
-	bsl(12,30,4)
-	fmul(10,10,12)
-	fcmgt(12,10,25)
-	bsl(12,10,25)
-	fadd(1,1,12)
-	fcmgt0(10,23)
-	bsl(10,30,4)
-	fmul(4,23,10)
-	fcmgt(10,4,25)
-	bsl(10,4,25)
-	fadd(0,0,10)
-	fdiv(4,15,11)
-	fmul(10,14,4)
-	fmul(12,17,4)
-	PRFM 256(R26), PLDL1KEEP
-	fmul(13,18,4)
-	fmul(4,19,4)
-	FMOVQ 6848(R19), F15
-	fmul(15,15,5)
-	FMOVQ 6912(R19), F23
-	fmul(25,23,7)
-	FMOVQ 7040(R19), F29
-	fmul(30,29,1)
-	FMOVQ F2, 240(RSP)
-	FMOVQ 7232(R19), F2
-	fmul(31,2,0)
-	fadd(15,15,25)
-	fadd(25,30,31)
-	fadd(15,15,25)
-	PRFM 5120(R26), PLDL1KEEP
-	fmul(23,23,5)
-	FMOVQ 6976(R19), F25
-	fmul(25,25,7)
-	FMOVQ 7104(R19), F30
-	fmul(31,30,1)
-	FMOVQ 7296(R19), F3
-	FMOVQ F8, 256(RSP)
+	fadd(2,23,2)
+	fsub(21,17,10)
+	fsub(22,14,7)
+	fsub(23,13,6)
+	FMOVQ 128(R19), F25
+	fmul(4,4,25)
+	FMOVQ 192(R19), F27
+	fmul(0,0,27)
+	fadd(0,4,0)
+	PRFM 3328(R26), PLDL1KEEP
+	FMOVQ 256(R19), F4
+	fmul(2,2,4)
+	fadd(0,0,2)
+	FMOVQ 320(R19), F2
+	fmul(28,21,2)
+	FMOVQ 384(R19), F29
+	FMOVQ F13, 160(RSP)
+	fmul(13,22,29)
+	fadd(13,28,13)
+	FMOVQ 448(R19), F28
+	FMOVQ F14, 176(RSP)
+	fmul(14,23,28)
+	fadd(13,13,14)
+	FMOVQ 512(R19), F14
+	fmul(21,21,14)
+	FMOVQ F17, 192(RSP)
+	FMOVQ 576(R19), F17
+	fmul(22,22,17)
+	fadd(21,21,22)
+	FMOVQ 640(R19), F22
+	fmul(23,23,22)
+	fadd(21,21,23)
+	FMOVQ 5120(R19), F23
+	FMOVQ F6, 208(RSP)
+	fmul(6,23,13)
+	FMOVQ F7, 224(RSP)
+	FMOVQ 5184(R19), F7
+	FMOVQ F10, 240(RSP)
+	fmul(10,7,21)
+	fadd(6,6,10)
+	PRFM 5376(R26), PLDL1KEEP
+	fadd(6,6,0)
+	FMOVQ 5440(R19), F10
+	fmul(22,10,13)
+	FMOVQ 5504(R19), F17
+	fmul(14,17,21)
+	fadd(14,22,14)
+	fadd(14,14,0)
+	FMOVQ 5760(R19), F22
+	fmul(28,22,13)
+	FMOVQ 5824(R19), F29
+	fmul(2,29,21)
+	fadd(2,28,2)
+	fadd(2,2,0)
+	FMOVQ 6080(R19), F28
+	fmul(13,28,13)
+	FMOVQ F12, 256(RSP)
+	FMOVQ 6144(R19), F12
+	fmul(21,12,21)
+	fadd(13,13,21)
+	fadd(0,13,0)
+	FLDPQ 80(RSP), (F21, F13)
+	fcmgt(24,13,21)
+	bsl(24,21,13)
+	FMOVQ F11, 272(RSP)
+	FLDPQ 112(RSP), (F26, F11)
+	FMOVQ F16, 288(RSP)
+	fcmgt(16,11,26)
+	bsl(16,26,11)
+	fcmgt(31,16,24)
+	bsl(31,24,16)
+	fcmgt0(16,31)
+	FMOVQ 2368(R19), F24
+	fcmgt0(24,24)
+	and16b(16,16,24)
+	FMOVQ 2304(R19), F24
+	bsl(16,1,24)
+	fadd(6,6,21)
+	fadd(13,14,13)
+	fadd(2,2,26)
+	PRFM 0(R26), PLDL1KEEP
+	fadd(0,0,11)
+	fdiv(1,1,16)
+	fmul(11,15,1)
+	fmul(14,18,1)
+	fmul(21,19,1)
+	fmul(1,20,1)
+	FMOVQ 6848(R19), F24
+	fmul(24,24,6)
+	FMOVQ 6912(R19), F26
+	fmul(31,26,13)
+	FMOVQ F5, 304(RSP)
+	FMOVQ 7040(R19), F5
+	fmul(30,5,2)
+	FMOVQ F3, 320(RSP)
+	FMOVQ 7232(R19), F3
 	fmul(8,3,0)
-	fadd(23,23,25)
-	fadd(8,31,8)
-	fadd(8,23,8)
-	fmul(23,29,5)
-	fmul(25,30,7)
-	FMOVQ 7168(R19), F29
-	fmul(29,29,1)
+	fadd(24,24,31)
+	fadd(8,30,8)
+	fadd(8,24,8)
+	fmul(24,26,6)
+	FMOVQ 6976(R19), F26
+	fmul(26,26,13)
+	PRFM 768(R26), PLDL1KEEP
+	FMOVQ 7104(R19), F30
+	fmul(31,30,2)
+	FMOVQ 7296(R19), F4
+	FMOVQ F9, 336(RSP)
+	fmul(9,4,0)
+	fadd(24,24,26)
+	fadd(9,31,9)
+	fadd(9,24,9)
+	fmul(5,5,6)
+	fmul(24,30,13)
+	FMOVQ 7168(R19), F26
+	fmul(26,26,2)
 	FMOVQ 7360(R19), F30
 	fmul(31,30,0)
-	fadd(23,23,25)
-	fadd(25,29,31)
-	fadd(23,23,25)
-	fmul(2,2,5)
-	fmul(3,3,7)
-	fmul(25,30,1)
-	FMOVQ 7424(R19), F29
-	fmul(29,29,0)
-	fadd(2,2,3)
-	fadd(3,25,29)
-	fadd(2,2,3)
-	fsub(3,14,15)
-	fsub(8,17,8)
-	fsub(15,18,23)
-	PRFM 6144(R26), PLDL1KEEP
-	fsub(2,19,2)
-	fcmgt(23,8,3)
-	bsl(23,3,8)
-	fcmgt(25,2,15)
-	bsl(25,15,2)
-	fcmgt(29,25,23)
-	bsl(29,23,25)
-	fcmge0(23,29)
-	bit(10,3,23)
-	bit(12,8,23)
-	bit(13,15,23)
-	bsl(23,2,4)
-	fsub(2,10,14)
-	fsub(3,12,17)
-	PRFM 2304(R26), PLDL1KEEP
-	fsub(4,13,18)
-	fsub(8,23,19)
-	FMOVQ 6208(R19), F15
-	fmul(15,15,2)
-	FMOVQ 6272(R19), F25
-	fmul(29,25,3)
+	fadd(5,5,24)
+	fadd(24,26,31)
+	fadd(5,5,24)
+	fmul(3,3,6)
+	fmul(4,4,13)
+	fmul(24,30,2)
+	FMOVQ 7424(R19), F26
+	fmul(26,26,0)
+	fadd(3,3,4)
+	fadd(4,24,26)
+	fadd(3,3,4)
+	fsub(4,15,8)
+	fsub(8,18,9)
+	fsub(5,19,5)
+	fsub(3,20,3)
+	fcmgt(9,8,4)
+	bsl(9,4,8)
+	fcmgt(24,3,5)
+	bsl(24,5,3)
+	fcmgt(26,24,9)
+	PRFM 1024(R26), PLDL1KEEP
+	bsl(26,9,24)
+	fcmge0(9,26)
+	bit(11,4,9)
+	bit(14,8,9)
+	bit(21,5,9)
+	bsl(9,3,1)
+	fsub(1,11,15)
+	fsub(3,14,18)
+	fsub(4,21,19)
+	fsub(5,9,20)
+	FMOVQ 6208(R19), F8
+	fmul(8,8,1)
+	FMOVQ 6272(R19), F24
+	fmul(26,24,3)
 	FMOVQ 6400(R19), F30
 	fmul(31,30,4)
-	FMOVQ 6592(R19), F24
-	fmul(22,24,8)
-	fadd(15,15,29)
-	fadd(22,31,22)
-	fadd(15,15,22)
-	fmul(22,25,2)
-	FMOVQ 6336(R19), F29
-	fmul(29,29,3)
+	FMOVQ 6592(R19), F27
+	fmul(25,27,5)
+	fadd(8,8,26)
+	fadd(25,31,25)
+	fadd(8,8,25)
+	fmul(25,24,1)
+	PRFM 512(R26), PLDL1KEEP
+	FMOVQ 6336(R19), F26
+	fmul(26,26,3)
 	FMOVQ 6464(R19), F31
-	fmul(26,31,4)
-	FMOVQ 6656(R19), F28
-	fmul(16,28,8)
-	fadd(22,22,29)
-	fadd(16,26,16)
-	fadd(16,22,16)
-	fmul(22,30,2)
-	fmul(26,31,3)
-	FMOVQ 6528(R19), F29
-	fmul(29,29,4)
-	FMOVQ 6720(R19), F6
-	fmul(27,6,8)
-	fadd(22,22,26)
-	fadd(26,29,27)
-	fadd(22,22,26)
-	fmul(2,24,2)
-	PRFM 2048(R26), PLDL1KEEP
-	fmul(3,28,3)
-	fmul(4,6,4)
-	FMOVQ 6784(R19), F26
-	fmul(8,26,8)
-	fadd(2,2,3)
-	fadd(3,4,8)
-	fadd(2,2,3)
-	fadd(3,5,15)
-	fadd(4,7,16)
-	fadd(1,1,22)
-	fadd(0,0,2)
-	FMOVQ 4928(R19), F2
-	fmul(2,2,3)
-	fcmgt(3,10,2)
-	bsl(3,2,10)
-	fsub(2,10,3)
-	fmul(5,25,3)
+	fmul(12,31,4)
+	FMOVQ 6656(R19), F29
+	fmul(17,29,5)
+	fadd(25,25,26)
+	fadd(12,12,17)
+	fadd(12,25,12)
+	fmul(17,30,1)
+	fmul(25,31,3)
+	FMOVQ 6528(R19), F26
+	fmul(26,26,4)
+	FMOVQ 6720(R19), F7
+	fmul(28,7,5)
+	fadd(17,17,25)
+	fadd(25,26,28)
+	fadd(17,17,25)
+	fmul(1,27,1)
+	fmul(3,29,3)
+	fmul(4,7,4)
+	FMOVQ 6784(R19), F25
+	fmul(5,25,5)
+	fadd(1,1,3)
+	fadd(3,4,5)
+	fadd(1,1,3)
+	fadd(3,6,8)
+	fadd(4,13,12)
+	fadd(2,2,17)
+	fadd(0,0,1)
+	FMOVQ 4928(R19), F1
+	fmul(1,1,3)
+	fcmgt(3,11,1)
+	bsl(3,1,11)
+	fsub(1,11,3)
+	fmul(5,24,3)
+	PRFM 256(R26), PLDL1KEEP
 	fsub(4,4,5)
 	fmul(5,30,3)
-	fsub(1,1,5)
-	fmul(3,24,3)
+	fsub(2,2,5)
+	fmul(3,27,3)
 	fsub(0,0,3)
 	FMOVQ 5248(R19), F3
 	fmul(3,3,4)
-	fcmgt(4,12,3)
-	bsl(4,3,12)
-	PRFM 6656(R26), PLDL1KEEP
-	fsub(3,12,4)
+	fcmgt(4,14,3)
+	bsl(4,3,14)
+	fsub(3,14,4)
 	fmul(5,31,4)
-	fsub(1,1,5)
-	fmul(4,28,4)
+	fsub(2,2,5)
+	fmul(4,29,4)
 	fsub(0,0,4)
 	FMOVQ 5568(R19), F4
-	fmul(1,4,1)
-	fcmgt(4,13,1)
-	bsl(4,1,13)
-	fsub(1,13,4)
-	fmul(4,6,4)
+	fmul(2,4,2)
+	fcmgt(4,21,2)
+	bsl(4,2,21)
+	fsub(2,21,4)
+	fmul(4,7,4)
 	fsub(0,0,4)
 	FMOVQ 5888(R19), F4
 	fmul(0,4,0)
-	fcmgt(4,23,0)
-	bsl(4,0,23)
-	fsub(0,23,4)
-	fmul(2,2,11)
-	fmul(3,3,11)
-	fmul(1,1,11)
-	fmul(0,0,11)
-	FMOVQ F2, 5056(R19)
-	FMOVQ F3, 5376(R19)
-	FMOVQ F1, 5696(R19)
-	FMOVQ F0, 6016(R19)
-	fsub(2,2,14)
+	fcmgt(4,9,0)
+	bsl(4,0,9)
+	fsub(0,9,4)
+	fmul(1,1,16)
+	fmul(3,3,16)
+	fmul(2,2,16)
+	fmul(0,0,16)
+	FMOVQ F1, 5056(R19)
 	PRFM 6912(R26), PLDL1KEEP
-	fsub(3,3,17)
-	fsub(1,1,18)
-	fsub(0,0,19)
-	fadd(4,2,3)
-	fadd(5,1,0)
+	FMOVQ F3, 5376(R19)
+	FMOVQ F2, 5696(R19)
+	FMOVQ F0, 6016(R19)
+	fsub(1,1,15)
+	fsub(3,3,18)
+	fsub(2,2,19)
+	fsub(0,0,20)
+	fadd(4,1,3)
+	fadd(5,2,0)
 	fadd(4,4,5)
-	fmul(5,2,21)
-	fmul(6,3,9)
-	fmul(7,1,20)
+	fmul(5,1,23)
+	fmul(6,3,10)
+	fmul(7,2,22)
 	FMOVQ 6080(R19), F8
 	fmul(8,0,8)
 	fadd(5,5,6)
 	fadd(6,7,8)
 	fadd(5,5,6)
 	FMOVQ 5184(R19), F6
-	fmul(2,2,6)
+	fmul(1,1,6)
 	FMOVQ 5504(R19), F6
 	fmul(3,3,6)
 	FMOVQ 5824(R19), F6
-	fmul(1,1,6)
+	fmul(2,2,6)
 	FMOVQ 6144(R19), F6
 	fmul(0,0,6)
-	fadd(2,2,3)
-	fadd(0,1,0)
+	fadd(1,1,3)
 	fadd(0,2,0)
+	fadd(0,1,0)
 	FMOVQ 128(R19), F1
 	fmul(1,1,4)
 	FMOVQ 192(R19), F2
@@ -35210,9 +36141,9 @@ last:
 	fmul(3,3,4)
 	FMOVQ 768(R19), F4
 	fmul(6,4,3)
-	PRFM 7168(R26), PLDL1KEEP
 	FMOVQ 832(R19), F7
 	fmul(8,7,2)
+	PRFM 7168(R26), PLDL1KEEP
 	fsub(6,6,8)
 	fmul(7,7,1)
 	FMOVQ 704(R19), F8
@@ -35245,13 +36176,13 @@ last:
 	FMOVQ 576(R19), F13
 	fmul(13,0,13)
 	fadd(12,12,13)
-	PRFM 7424(R26), PLDL1KEEP
 	FMOVQ 640(R19), F13
 	fmul(0,0,13)
 	fadd(0,5,0)
 	fadd(5,6,11)
 	fadd(6,7,12)
 	fadd(4,4,0)
+	PRFM 7424(R26), PLDL1KEEP
 	fadd(7,9,11)
 	fadd(9,10,12)
 	fadd(0,8,0)
@@ -35261,11 +36192,11 @@ last:
 	fmul(10,2,10)
 	FMOVQ 1216(R19), F11
 	fmul(11,3,11)
-	FMOVQ 256(RSP), F12
+	FMOVQ 336(RSP), F12
 	fsub(8,12,8)
-	FMOVQ 240(RSP), F12
+	FMOVQ 320(RSP), F12
 	fsub(10,12,10)
-	FMOVQ 224(RSP), F12
+	FMOVQ 304(RSP), F12
 	fsub(11,12,11)
 	FMOVQ 1280(R19), F12
 	fmul(1,1,12)
@@ -35273,15 +36204,15 @@ last:
 	fmul(2,2,12)
 	FMOVQ 1408(R19), F12
 	fmul(3,3,12)
-	PRFM 6400(R26), PLDL1KEEP
-	FMOVQ 208(RSP), F12
+	FMOVQ 288(RSP), F12
 	fadd(1,12,1)
-	FMOVQ 192(RSP), F12
+	FMOVQ 272(RSP), F12
 	fadd(2,12,2)
-	FMOVQ 176(RSP), F12
+	FMOVQ 256(RSP), F12
 	fadd(3,12,3)
 	FMOVQ 1472(R19), F12
 	fmul(12,5,12)
+	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 1664(R19), F13
 	fmul(14,6,13)
 	fadd(12,12,14)
@@ -35301,12 +36232,11 @@ last:
 	FMOVQ 1600(R19), F6
 	fmul(4,4,6)
 	fadd(4,5,4)
-	PRFM 1280(R26), PLDL1KEEP
-	FMOVQ 160(RSP), F5
+	FMOVQ 240(RSP), F5
 	fsub(5,5,12)
-	FMOVQ 144(RSP), F6
+	FMOVQ 224(RSP), F6
 	fsub(6,6,13)
-	FMOVQ 128(RSP), F12
+	FMOVQ 208(RSP), F12
 	fsub(4,12,4)
 	FMOVQ 1856(R19), F12
 	fmul(12,7,12)
@@ -35317,6 +36247,7 @@ last:
 	fmul(15,0,14)
 	fadd(12,12,15)
 	fmul(13,7,13)
+	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 1920(R19), F15
 	fmul(15,9,15)
 	fadd(13,13,15)
@@ -35329,17 +36260,16 @@ last:
 	FMOVQ 1984(R19), F9
 	fmul(0,0,9)
 	fadd(0,7,0)
-	PRFM 1536(R26), PLDL1KEEP
-	FMOVQ 112(RSP), F7
+	FMOVQ 192(RSP), F7
 	fadd(7,7,12)
-	FMOVQ 96(RSP), F9
+	FMOVQ 176(RSP), F9
 	fadd(9,9,13)
-	FMOVQ 80(RSP), F12
+	FMOVQ 160(RSP), F12
 	fadd(0,12,0)
 	FMOVQ 0(R19), F12
-	FMOVQ 64(RSP), F13
+	FMOVQ 144(RSP), F13
 	orn(12,12,13)
-	FMOVQ 32(R24), F14
+	FMOVQ 48(R24), F14
 	smax(12,12,14)
 	zip1(15,8,10)
 	movi0(16)
@@ -35369,13 +36299,12 @@ last:
 	zip2d(6,15,17)
 	zip2d(11,11,18)
 	FSTPQ (F6, F11), 0(R1)
+	PRFM 1792(R26), PLDL1KEEP
 	FSTPD (F8, F10), 0(R2)
 	FSTPD (F5, F4), 16(R2)
 	zip2d(6,8,10)
 	zip2d(4,5,4)
-	FMOVQ F6, 0(R3)
-	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ F4, 16(R3)
+	FSTPQ (F6, F4), 0(R3)
 	FMOVQ 64(R19), F4
 	orn(4,4,13)
 	smax(4,4,14)
@@ -38298,418 +39227,418 @@ next:
 	fmul(14,26,14)
 	fadd(6,6,14)
 	fadd(6,6,13)
-	fcmgt(13,8,4)
-	bsl(13,4,8)
-	fcmgt(14,10,12)
-	bsl(14,12,10)
-	fcmgt(26,14,13)
-	bsl(26,13,14)
-	fcmgt0(13,26)
+	fcmgt0(13,4)
+	FMOVQ 64(RSP), F14
+	FMOVQ 2240(R19), F26
+	bsl(13,14,26)
+	fmul(4,4,13)
+	fcmgt(13,4,11)
+	bsl(13,4,11)
+	fcmgt0(4,8)
 	PRFM 2048(R26), PLDL1KEEP
-	and16b(5,13,5)
-	FMOVQ 48(R24), F13
-	FMOVQ 2304(R19), F14
-	bsl(5,13,14)
-	fcmgt0(14,4)
-	FMOVQ 64(RSP), F26
-	FMOVQ F17, 608(RSP)
-	FMOVQ 2240(R19), F17
-	bsl(14,26,17)
-	fmul(4,4,14)
-	fcmgt(14,4,11)
-	bsl(14,4,11)
-	fadd(4,20,14)
-	fcmgt0(14,8)
-	bsl(14,26,17)
-	fmul(8,8,14)
-	fcmgt(14,8,11)
-	bsl(14,8,11)
-	fadd(8,19,14)
-	fcmgt0(14,12)
-	bsl(14,26,17)
-	fmul(12,12,14)
-	fcmgt(14,12,11)
-	bsl(14,12,11)
-	fadd(12,18,14)
+	bsl(4,14,26)
+	fmul(4,8,4)
+	fcmgt(8,4,11)
+	bsl(8,4,11)
+	fcmgt0(4,12)
+	bsl(4,14,26)
+	fmul(4,12,4)
+	fcmgt(12,4,11)
+	bsl(12,4,11)
+	fcmgt0(4,10)
+	bsl(4,14,26)
+	fmul(4,10,4)
+	fcmgt(10,4,11)
+	bsl(10,4,11)
+	fcmgt(4,8,13)
+	bsl(4,13,8)
+	fcmgt(11,10,12)
+	bsl(11,12,10)
+	fcmgt(26,11,4)
+	bsl(26,4,11)
+	fcmgt0(4,26)
+	and16b(4,4,5)
 	PRFM 2304(R26), PLDL1KEEP
-	fcmgt0(14,10)
-	bsl(14,26,17)
-	fmul(10,10,14)
-	fcmgt(14,10,11)
-	bsl(14,10,11)
-	fadd(6,6,14)
+	FMOVQ 48(R24), F5
+	FMOVQ 2304(R19), F11
+	bsl(4,5,11)
+	fadd(11,20,13)
+	fadd(8,19,8)
+	fadd(12,18,12)
+	fadd(6,6,10)
 	FMOVQ 336(R19), F10
-	fmul(11,21,10)
-	FMOVQ 400(R19), F14
-	fmul(17,25,14)
-	fadd(11,11,17)
-	FMOVQ 464(R19), F17
-	fmul(18,9,17)
-	fadd(11,11,18)
-	FMOVQ 528(R19), F18
-	fmul(19,21,18)
+	fmul(13,21,10)
+	FMOVQ 400(R19), F18
+	fmul(19,25,18)
+	fadd(13,13,19)
+	FMOVQ 464(R19), F19
+	fmul(20,9,19)
+	fadd(13,13,20)
+	FMOVQ 528(R19), F20
+	fmul(26,21,20)
 	FMOVQ 592(R19), F20
 	fmul(20,25,20)
-	fadd(19,19,20)
-	FMOVQ 656(R19), F20
-	fmul(20,9,20)
-	fadd(19,19,20)
+	fadd(20,26,20)
+	FMOVQ 656(R19), F26
+	fmul(26,9,26)
+	fadd(20,20,26)
 	PRFM 4928(R26), PLDL1KEEP
-	FMOVQ 5136(R19), F20
-	fmul(20,20,11)
-	FMOVQ 5200(R19), F18
-	fmul(18,18,19)
-	fadd(18,20,18)
+	FMOVQ 5136(R19), F26
+	fmul(26,26,13)
+	FMOVQ 5200(R19), F19
+	fmul(19,19,20)
+	fadd(19,26,19)
+	fadd(19,19,1)
+	FMOVQ 5456(R19), F26
+	fmul(26,26,13)
+	FMOVQ 5520(R19), F18
+	fmul(18,18,20)
+	fadd(18,26,18)
 	fadd(18,18,1)
-	FMOVQ 5456(R19), F20
-	fmul(20,20,11)
-	FMOVQ 5520(R19), F17
-	fmul(17,17,19)
-	fadd(17,20,17)
-	fadd(17,17,1)
-	FMOVQ 5776(R19), F20
-	fmul(20,20,11)
-	FMOVQ 5840(R19), F14
-	fmul(14,14,19)
-	fadd(14,20,14)
-	fadd(14,14,1)
-	FMOVQ 6096(R19), F20
-	fmul(11,20,11)
-	FMOVQ 6160(R19), F20
-	fmul(19,20,19)
-	fadd(11,11,19)
-	fadd(1,11,1)
-	fcmgt(11,7,2)
-	bsl(11,2,7)
-	PRFM 5440(R26), PLDL1KEEP
-	fcmgt(19,15,24)
-	bsl(19,24,15)
-	fcmgt(20,19,11)
-	bsl(20,11,19)
-	fcmgt0(11,20)
-	and16b(11,11,27)
-	FMOVQ 2320(R19), F19
-	bsl(11,13,19)
-	fcmgt0(19,2)
+	FMOVQ 5776(R19), F26
+	fmul(26,26,13)
+	FMOVQ 5840(R19), F10
+	fmul(10,10,20)
+	fadd(10,26,10)
+	fadd(10,10,1)
+	FMOVQ 6096(R19), F26
+	fmul(13,26,13)
+	FMOVQ 6160(R19), F26
+	fmul(20,26,20)
+	fadd(13,13,20)
+	fadd(1,13,1)
+	fcmgt0(13,2)
 	FMOVQ 2256(R19), F20
-	bsl(19,26,20)
-	fmul(2,2,19)
-	fcmgt(19,2,3)
-	bsl(19,2,3)
-	fadd(2,18,19)
-	fcmgt0(18,7)
-	bsl(18,26,20)
-	fmul(7,7,18)
-	fcmgt(18,7,3)
-	bsl(18,7,3)
-	fadd(7,17,18)
-	fcmgt0(17,24)
-	bsl(17,26,20)
-	fmul(17,24,17)
+	bsl(13,14,20)
+	PRFM 5440(R26), PLDL1KEEP
+	fmul(2,2,13)
+	fcmgt(13,2,3)
+	bsl(13,2,3)
+	fcmgt0(2,7)
+	bsl(2,14,20)
+	fmul(2,7,2)
+	fcmgt(7,2,3)
+	bsl(7,2,3)
+	fcmgt0(2,24)
+	bsl(2,14,20)
+	fmul(2,24,2)
+	fcmgt(24,2,3)
+	bsl(24,2,3)
+	fcmgt0(2,15)
+	bsl(2,14,20)
+	fmul(2,15,2)
+	fcmgt(14,2,3)
+	bsl(14,2,3)
+	fcmgt(2,7,13)
+	bsl(2,13,7)
+	fcmgt(3,14,24)
+	bsl(3,24,14)
+	fcmgt(15,3,2)
 	PRFM 5696(R26), PLDL1KEEP
-	fcmgt(18,17,3)
-	bsl(18,17,3)
-	fadd(14,14,18)
-	fcmgt0(17,15)
-	bsl(17,26,20)
-	fmul(15,15,17)
-	fcmgt(17,15,3)
-	bsl(17,15,3)
-	fadd(1,1,17)
-	fdiv(3,13,5)
-	fmul(15,28,3)
-	fmul(17,29,3)
-	fmul(18,30,3)
-	fmul(3,31,3)
+	bsl(15,2,3)
+	fcmgt0(2,15)
+	and16b(2,2,27)
+	FMOVQ 2320(R19), F3
+	bsl(2,5,3)
+	fadd(3,19,13)
+	fadd(7,18,7)
+	fadd(10,10,24)
+	fadd(1,1,14)
+	fdiv(13,5,4)
+	fmul(14,28,13)
+	fmul(15,29,13)
+	fmul(18,30,13)
+	fmul(13,31,13)
 	PRFM 5952(R26), PLDL1KEEP
 	FMOVQ 6848(R19), F19
-	fmul(19,19,4)
+	fmul(19,19,11)
 	FMOVQ 6912(R19), F20
 	fmul(24,20,8)
-	FMOVQ 7040(R19), F26
-	fmul(27,26,12)
-	FMOVQ 7232(R19), F10
-	FMOVQ F9, 624(RSP)
-	fmul(9,10,6)
+	FMOVQ 7040(R19), F27
+	fmul(26,27,12)
+	FMOVQ F9, 608(RSP)
+	FMOVQ 7232(R19), F9
+	FMOVQ F25, 624(RSP)
+	fmul(25,9,6)
 	fadd(19,19,24)
-	fadd(9,27,9)
-	fadd(9,19,9)
-	fmul(19,20,4)
-	FMOVQ 6976(R19), F20
-	fmul(20,20,8)
-	FMOVQ 7104(R19), F24
-	fmul(27,24,12)
-	FMOVQ F25, 640(RSP)
-	FMOVQ 7296(R19), F25
-	FMOVQ F21, 656(RSP)
-	fmul(21,25,6)
-	fadd(19,19,20)
-	fadd(20,27,21)
-	fadd(19,19,20)
-	fmul(20,26,4)
-	fmul(21,24,8)
-	FMOVQ 7168(R19), F24
-	fmul(24,24,12)
+	fadd(24,26,25)
+	fadd(19,19,24)
+	fmul(20,20,11)
+	FMOVQ 6976(R19), F24
+	fmul(24,24,8)
+	FMOVQ 7104(R19), F25
+	fmul(26,25,12)
+	FMOVQ F21, 640(RSP)
+	FMOVQ 7296(R19), F21
+	FMOVQ F17, 656(RSP)
+	fmul(17,21,6)
+	fadd(20,20,24)
+	fadd(17,26,17)
+	fadd(17,20,17)
+	fmul(20,27,11)
+	fmul(24,25,8)
+	FMOVQ 7168(R19), F25
+	fmul(25,25,12)
 	FMOVQ 7360(R19), F26
 	fmul(27,26,6)
 	PRFM 5184(R26), PLDL1KEEP
-	fadd(20,20,21)
-	fadd(21,24,27)
-	fadd(20,20,21)
-	fmul(10,10,4)
-	fmul(21,25,8)
+	fadd(20,20,24)
+	fadd(24,25,27)
+	fadd(20,20,24)
+	fmul(9,9,11)
+	fmul(21,21,8)
 	fmul(24,26,12)
 	FMOVQ 7424(R19), F25
 	fmul(25,25,6)
-	fadd(10,10,21)
+	fadd(9,9,21)
 	fadd(21,24,25)
-	fadd(10,10,21)
-	fsub(9,28,9)
-	fsub(19,29,19)
+	fadd(9,9,21)
+	fsub(19,28,19)
+	fsub(17,29,17)
 	fsub(20,30,20)
-	fsub(10,31,10)
-	fcmgt(21,19,9)
-	bsl(21,9,19)
-	fcmgt(24,10,20)
-	bsl(24,20,10)
+	fsub(9,31,9)
+	fcmgt(21,17,19)
+	bsl(21,19,17)
+	fcmgt(24,9,20)
+	bsl(24,20,9)
 	fcmgt(25,24,21)
 	bsl(25,21,24)
 	fcmge0(21,25)
-	bit(15,9,21)
-	bit(17,19,21)
+	bit(14,19,21)
+	bit(15,17,21)
 	PRFM 2112(R26), PLDL1KEEP
 	bit(18,20,21)
-	bsl(21,10,3)
-	fdiv(3,13,11)
-	fmul(9,0,3)
-	fmul(10,23,3)
-	fmul(19,22,3)
+	bsl(21,9,13)
+	fdiv(9,5,2)
+	fmul(13,0,9)
+	fmul(17,23,9)
+	fmul(19,22,9)
 	FMOVQ 480(RSP), F20
-	fmul(3,20,3)
+	fmul(9,20,9)
 	FMOVQ 6864(R19), F24
-	fmul(24,24,2)
+	fmul(24,24,3)
 	FMOVQ 6928(R19), F25
 	fmul(26,25,7)
 	PRFM 2368(R26), PLDL1KEEP
 	FMOVQ 7056(R19), F27
-	fmul(13,27,14)
+	fmul(5,27,10)
 	FMOVQ F16, 672(RSP)
 	FMOVQ 7248(R19), F16
-	FMOVQ F11, 688(RSP)
-	fmul(11,16,1)
+	FMOVQ F2, 688(RSP)
+	fmul(2,16,1)
 	fadd(24,24,26)
-	fadd(11,13,11)
-	fadd(11,24,11)
-	fmul(13,25,2)
+	fadd(2,5,2)
+	fadd(2,24,2)
+	fmul(5,25,3)
 	FMOVQ 6992(R19), F24
 	fmul(24,24,7)
 	FMOVQ 7120(R19), F25
-	fmul(26,25,14)
-	FMOVQ F5, 704(RSP)
-	FMOVQ 7312(R19), F5
+	fmul(26,25,10)
+	FMOVQ F4, 704(RSP)
+	FMOVQ 7312(R19), F4
 	FMOVQ F6, 720(RSP)
-	fmul(6,5,1)
-	fadd(13,13,24)
+	fmul(6,4,1)
+	fadd(5,5,24)
 	fadd(6,26,6)
-	fadd(6,13,6)
-	fmul(13,27,2)
+	fadd(5,5,6)
+	fmul(6,27,3)
 	fmul(24,25,7)
 	FMOVQ 7184(R19), F25
-	fmul(25,25,14)
+	fmul(25,25,10)
 	FMOVQ 7376(R19), F26
 	fmul(27,26,1)
-	fadd(13,13,24)
+	fadd(6,6,24)
 	fadd(24,25,27)
-	fadd(13,13,24)
-	fmul(16,16,2)
-	fmul(5,5,7)
-	fmul(24,26,14)
+	fadd(6,6,24)
+	fmul(16,16,3)
+	fmul(4,4,7)
+	fmul(24,26,10)
 	FMOVQ 7440(R19), F25
 	fmul(25,25,1)
 	PRFM 256(R26), PLDL1KEEP
-	fadd(5,16,5)
+	fadd(4,16,4)
 	fadd(16,24,25)
-	fadd(5,5,16)
-	fsub(11,0,11)
-	fsub(6,23,6)
-	fsub(13,22,13)
-	fsub(5,20,5)
-	fcmgt(16,6,11)
-	bsl(16,11,6)
-	fcmgt(24,5,13)
-	bsl(24,13,5)
+	fadd(4,4,16)
+	fsub(2,0,2)
+	fsub(5,23,5)
+	fsub(6,22,6)
+	fsub(4,20,4)
+	fcmgt(16,5,2)
+	bsl(16,2,5)
+	fcmgt(24,4,6)
+	bsl(24,6,4)
 	fcmgt(25,24,16)
 	bsl(25,16,24)
 	fcmge0(16,25)
-	bit(9,11,16)
-	bit(10,6,16)
-	bit(19,13,16)
-	bsl(16,5,3)
+	bit(13,2,16)
+	bit(17,5,16)
+	bit(19,6,16)
+	bsl(16,4,9)
 	PRFM 320(R26), PLDL1KEEP
-	fsub(3,15,28)
-	fsub(5,17,29)
-	fsub(6,18,30)
-	fsub(11,21,31)
-	FMOVQ 6208(R19), F13
-	fmul(13,13,3)
+	fsub(2,14,28)
+	fsub(4,15,29)
+	fsub(5,18,30)
+	fsub(6,21,31)
+	FMOVQ 6208(R19), F9
+	fmul(9,9,2)
 	FMOVQ 6272(R19), F24
-	fmul(25,24,5)
+	fmul(25,24,4)
 	FMOVQ 6400(R19), F26
-	fmul(27,26,6)
+	fmul(27,26,5)
 	FMOVQ F31, 736(RSP)
 	FMOVQ 6592(R19), F31
 	FMOVQ F30, 752(RSP)
-	fmul(30,31,11)
-	fadd(13,13,25)
+	fmul(30,31,6)
+	fadd(9,9,25)
 	fadd(25,27,30)
-	fadd(13,13,25)
-	fmul(25,24,3)
+	fadd(9,9,25)
+	fmul(25,24,2)
 	FMOVQ 6336(R19), F27
-	fmul(27,27,5)
+	fmul(27,27,4)
 	FMOVQ 6464(R19), F30
 	FMOVQ F29, 768(RSP)
-	fmul(29,30,6)
+	fmul(29,30,5)
 	FMOVQ F28, 784(RSP)
 	FMOVQ 6656(R19), F28
-	fmul(20,28,11)
+	fmul(20,28,6)
 	fadd(25,25,27)
 	fadd(20,29,20)
 	fadd(20,25,20)
 	PRFM 6144(R26), PLDL1KEEP
-	fmul(25,26,3)
-	fmul(27,30,5)
+	fmul(25,26,2)
+	fmul(27,30,4)
 	FMOVQ 6528(R19), F29
-	fmul(29,29,6)
+	fmul(29,29,5)
 	FMOVQ F1, 800(RSP)
 	FMOVQ 6720(R19), F1
-	FMOVQ F14, 816(RSP)
-	fmul(14,1,11)
+	FMOVQ F10, 816(RSP)
+	fmul(10,1,6)
 	fadd(25,25,27)
-	fadd(14,29,14)
-	fadd(14,25,14)
-	fmul(3,31,3)
-	fmul(5,28,5)
-	fmul(6,1,6)
+	fadd(10,29,10)
+	fadd(10,25,10)
+	fmul(2,31,2)
+	fmul(4,28,4)
+	fmul(5,1,5)
 	FMOVQ 6784(R19), F25
-	fmul(11,25,11)
-	fadd(3,3,5)
-	fadd(5,6,11)
-	fadd(3,3,5)
-	fadd(4,4,13)
+	fmul(6,25,6)
+	fadd(2,2,4)
+	fadd(4,5,6)
+	fadd(2,2,4)
+	fadd(4,11,9)
 	fadd(5,8,20)
-	fadd(6,12,14)
+	fadd(6,12,10)
 	FMOVQ 720(RSP), F8
-	fadd(3,8,3)
+	fadd(2,8,2)
 	FMOVQ 4928(R19), F8
 	fmul(4,8,4)
-	fcmgt(8,15,4)
-	bsl(8,4,15)
-	fsub(4,15,8)
-	fmul(11,24,8)
+	fcmgt(8,14,4)
+	bsl(8,4,14)
+	fsub(4,14,8)
+	fmul(9,24,8)
 	PRFM 6208(R26), PLDL1KEEP
-	fsub(5,5,11)
-	fmul(11,26,8)
-	fsub(6,6,11)
+	fsub(5,5,9)
+	fmul(9,26,8)
+	fsub(6,6,9)
 	fmul(8,31,8)
-	fsub(3,3,8)
+	fsub(2,2,8)
 	FMOVQ 5248(R19), F8
 	fmul(5,8,5)
-	fcmgt(8,17,5)
-	bsl(8,5,17)
-	fsub(5,17,8)
-	fmul(11,30,8)
-	fsub(6,6,11)
+	fcmgt(8,15,5)
+	bsl(8,5,15)
+	fsub(5,15,8)
+	fmul(9,30,8)
+	fsub(6,6,9)
 	fmul(8,28,8)
-	fsub(3,3,8)
+	fsub(2,2,8)
 	FMOVQ 5568(R19), F8
 	fmul(6,8,6)
 	fcmgt(8,18,6)
 	bsl(8,6,18)
 	fsub(6,18,8)
 	fmul(1,1,8)
-	fsub(1,3,1)
-	FMOVQ 5888(R19), F3
-	fmul(1,3,1)
-	fcmgt(3,21,1)
-	bsl(3,1,21)
-	fsub(1,21,3)
+	fsub(1,2,1)
+	FMOVQ 5888(R19), F2
+	fmul(1,2,1)
+	fcmgt(2,21,1)
+	bsl(2,1,21)
+	fsub(1,21,2)
 	PRFM 6656(R26), PLDL1KEEP
-	FMOVQ 704(RSP), F3
-	fmul(4,4,3)
-	fmul(5,5,3)
-	fmul(6,6,3)
-	fmul(1,1,3)
-	fsub(3,9,0)
-	fsub(8,10,23)
-	fsub(11,19,22)
-	FMOVQ 480(RSP), F12
-	fsub(13,16,12)
-	FMOVQ 6224(R19), F14
-	fmul(14,14,3)
-	FMOVQ 6288(R19), F15
-	fmul(17,15,8)
+	FMOVQ 704(RSP), F2
+	fmul(4,4,2)
+	fmul(5,5,2)
+	fmul(6,6,2)
+	fmul(1,1,2)
+	fsub(2,13,0)
+	fsub(8,17,23)
+	fsub(9,19,22)
+	FMOVQ 480(RSP), F10
+	fsub(11,16,10)
+	FMOVQ 6224(R19), F12
+	fmul(12,12,2)
+	FMOVQ 6288(R19), F14
+	fmul(15,14,8)
 	FMOVQ 6416(R19), F18
-	fmul(20,18,11)
+	fmul(20,18,9)
 	FMOVQ 6608(R19), F21
-	fmul(24,21,13)
-	fadd(14,14,17)
+	fmul(24,21,11)
+	fadd(12,12,15)
 	PRFM 6912(R26), PLDL1KEEP
-	fadd(17,20,24)
-	fadd(14,14,17)
-	fmul(17,15,3)
+	fadd(15,20,24)
+	fadd(12,12,15)
+	fmul(15,14,2)
 	FMOVQ 6352(R19), F20
 	fmul(20,20,8)
 	FMOVQ 6480(R19), F24
-	fmul(25,24,11)
+	fmul(25,24,9)
 	FMOVQ 6672(R19), F26
-	fmul(27,26,13)
-	fadd(17,17,20)
+	fmul(27,26,11)
+	fadd(15,15,20)
 	fadd(20,25,27)
-	fadd(17,17,20)
-	fmul(20,18,3)
+	fadd(15,15,20)
+	fmul(20,18,2)
 	fmul(25,24,8)
 	FMOVQ 6544(R19), F27
-	fmul(27,27,11)
+	fmul(27,27,9)
 	FMOVQ 6736(R19), F28
-	fmul(29,28,13)
+	fmul(29,28,11)
 	fadd(20,20,25)
 	fadd(25,27,29)
 	fadd(20,20,25)
-	fmul(3,21,3)
+	fmul(2,21,2)
 	fmul(8,26,8)
-	fmul(11,28,11)
+	fmul(9,28,9)
 	FMOVQ 6800(R19), F25
-	fmul(13,25,13)
-	fadd(3,3,8)
-	fadd(8,11,13)
-	fadd(3,3,8)
+	fmul(11,25,11)
+	fadd(2,2,8)
+	fadd(8,9,11)
+	fadd(2,2,8)
 	PRFM 7168(R26), PLDL1KEEP
-	fadd(2,2,14)
-	fadd(7,7,17)
+	fadd(3,3,12)
+	fadd(7,7,15)
 	FMOVQ 816(RSP), F8
 	fadd(8,8,20)
-	FMOVQ 800(RSP), F11
-	fadd(3,11,3)
-	FMOVQ 4944(R19), F11
-	fmul(2,11,2)
-	fcmgt(11,9,2)
-	bsl(11,2,9)
-	fsub(2,9,11)
-	fmul(9,15,11)
-	fsub(7,7,9)
-	fmul(9,18,11)
-	fsub(8,8,9)
-	fmul(9,21,11)
-	fsub(3,3,9)
+	FMOVQ 800(RSP), F9
+	fadd(2,9,2)
+	FMOVQ 4944(R19), F9
+	fmul(3,9,3)
+	fcmgt(9,13,3)
+	bsl(9,3,13)
+	fsub(3,13,9)
+	fmul(11,14,9)
+	fsub(7,7,11)
+	fmul(11,18,9)
+	fsub(8,8,11)
+	fmul(9,21,9)
+	fsub(2,2,9)
 	FMOVQ 5264(R19), F9
 	fmul(7,9,7)
-	fcmgt(9,10,7)
-	bsl(9,7,10)
-	fsub(7,10,9)
-	fmul(10,24,9)
-	fsub(8,8,10)
+	fcmgt(9,17,7)
+	bsl(9,7,17)
+	fsub(7,17,9)
+	fmul(11,24,9)
+	fsub(8,8,11)
 	fmul(9,26,9)
-	fsub(3,3,9)
+	fsub(2,2,9)
 	PRFM 7424(R26), PLDL1KEEP
 	FMOVQ 5584(R19), F9
 	fmul(8,9,8)
@@ -38717,27 +39646,27 @@ next:
 	bsl(9,8,19)
 	fsub(8,19,9)
 	fmul(9,28,9)
-	fsub(3,3,9)
+	fsub(2,2,9)
 	FMOVQ 5904(R19), F9
-	fmul(3,9,3)
-	fcmgt(9,16,3)
-	bsl(9,3,16)
-	fsub(3,16,9)
+	fmul(2,9,2)
+	fcmgt(9,16,2)
+	bsl(9,2,16)
+	fsub(2,16,9)
 	FMOVQ 688(RSP), F9
-	fmul(2,2,9)
+	fmul(3,3,9)
 	fmul(7,7,9)
 	fmul(8,8,9)
-	fmul(3,3,9)
+	fmul(2,2,9)
 	FMOVQ F4, 5056(R19)
 	FMOVQ F5, 5376(R19)
 	FMOVQ F6, 5696(R19)
 	FMOVQ F1, 6016(R19)
 	FMOVQ 784(RSP), F9
 	fsub(9,4,9)
-	FMOVQ 768(RSP), F10
-	fsub(10,5,10)
-	FMOVQ 752(RSP), F11
-	fsub(11,6,11)
+	FMOVQ 768(RSP), F11
+	fsub(11,5,11)
+	FMOVQ 752(RSP), F12
+	fsub(12,6,12)
 	FMOVQ 736(RSP), F13
 	fsub(13,1,13)
 	FMOVQ 496(RSP), F14
@@ -38748,7 +39677,7 @@ next:
 	FMOVQ 384(R19), F18
 	fmul(19,17,18)
 	fadd(16,16,19)
-	FMOVQ 608(RSP), F19
+	FMOVQ 656(RSP), F19
 	FMOVQ 448(R19), F20
 	fmul(21,19,20)
 	fadd(16,16,21)
@@ -38781,15 +39710,15 @@ next:
 	fadd(1,6,1)
 	fadd(1,4,1)
 	PRFM 6976(R26), PLDL1KEEP
-	fadd(4,9,10)
-	fadd(5,11,13)
+	fadd(4,9,11)
+	fadd(5,12,13)
 	fadd(4,4,5)
 	FMOVQ 5120(R19), F5
 	fmul(5,9,5)
 	FMOVQ 5440(R19), F6
-	fmul(6,10,6)
+	fmul(6,11,6)
 	FMOVQ 5760(R19), F29
-	fmul(29,11,29)
+	fmul(29,12,29)
 	FMOVQ 6080(R19), F30
 	fmul(30,13,30)
 	fadd(5,5,6)
@@ -38798,23 +39727,23 @@ next:
 	FMOVQ 5184(R19), F6
 	fmul(6,9,6)
 	FMOVQ 5504(R19), F9
-	fmul(9,10,9)
-	FMOVQ 5824(R19), F10
-	fmul(10,11,10)
-	FMOVQ 6144(R19), F11
-	fmul(11,13,11)
+	fmul(9,11,9)
+	FMOVQ 5824(R19), F11
+	fmul(11,12,11)
+	FMOVQ 6144(R19), F12
+	fmul(12,13,12)
 	fadd(6,6,9)
-	fadd(9,10,11)
+	fadd(9,11,12)
 	fadd(6,6,9)
-	FMOVQ F2, 5072(R19)
+	FMOVQ F3, 5072(R19)
 	FMOVQ F7, 5392(R19)
 	FMOVQ F8, 5712(R19)
-	FMOVQ F3, 6032(R19)
-	fsub(0,2,0)
+	FMOVQ F2, 6032(R19)
+	fsub(0,3,0)
 	fsub(9,7,23)
 	PRFM 7232(R26), PLDL1KEEP
-	fsub(10,8,22)
-	fsub(11,3,12)
+	fsub(11,8,22)
+	fsub(10,2,10)
 	FMOVQ 512(RSP), F12
 	FMOVQ 336(R19), F13
 	fmul(22,12,13)
@@ -38838,34 +39767,34 @@ next:
 	fsub(22,22,30)
 	FMOVQ 2960(R19), F30
 	fsub(12,12,30)
-	FMOVQ 656(RSP), F30
+	FMOVQ 640(RSP), F30
 	FMOVQ 144(R19), F23
 	fmul(30,30,23)
-	FMOVQ 640(RSP), F31
+	FMOVQ 624(RSP), F31
 	FMOVQ 208(R19), F29
 	fmul(31,31,29)
 	fadd(30,30,31)
-	FMOVQ 624(RSP), F31
+	FMOVQ 608(RSP), F31
 	FMOVQ 272(R19), F13
 	fmul(31,31,13)
 	fadd(30,30,31)
 	FMOVQ 3920(R19), F31
 	fmul(30,30,31)
 	PRFM 7488(R26), PLDL1KEEP
-	fadd(2,2,7)
-	fadd(3,8,3)
-	fadd(2,2,3)
+	fadd(3,3,7)
+	fadd(2,8,2)
+	fadd(2,3,2)
 	fadd(3,0,9)
-	fadd(7,10,11)
+	fadd(7,11,10)
 	fadd(3,3,7)
 	FMOVQ 5136(R19), F7
 	fmul(7,0,7)
 	FMOVQ 5456(R19), F8
 	fmul(8,9,8)
 	FMOVQ 5776(R19), F31
-	fmul(31,10,31)
+	fmul(31,11,31)
 	FMOVQ 6096(R19), F13
-	fmul(13,11,13)
+	fmul(13,10,13)
 	fadd(7,7,8)
 	fadd(8,31,13)
 	fadd(7,7,8)
@@ -38874,9 +39803,9 @@ next:
 	FMOVQ 5520(R19), F8
 	fmul(8,9,8)
 	FMOVQ 5840(R19), F9
-	fmul(9,10,9)
-	FMOVQ 6160(R19), F10
-	fmul(10,11,10)
+	fmul(9,11,9)
+	FMOVQ 6160(R19), F11
+	fmul(10,10,11)
 	fadd(0,0,8)
 	fadd(8,9,10)
 	fadd(0,0,8)
@@ -38946,9 +39875,9 @@ next:
 	FMOVQ 3968(R19), F29
 	fmul(29,29,8)
 	FMOVQ 4032(R19), F23
-	FMOVQ F0, 624(RSP)
+	FMOVQ F0, 608(RSP)
 	fmul(0,23,9)
-	FMOVQ F7, 640(RSP)
+	FMOVQ F7, 624(RSP)
 	FMOVQ 4160(R19), F7
 	fmul(26,7,10)
 	fadd(0,0,26)
@@ -38958,7 +39887,7 @@ next:
 	FMOVQ 4096(R19), F26
 	fmul(26,26,9)
 	FMOVQ 4224(R19), F29
-	FMOVQ F3, 656(RSP)
+	FMOVQ F3, 640(RSP)
 	fmul(3,29,10)
 	fadd(3,26,3)
 	fadd(3,23,3)
@@ -39163,7 +40092,7 @@ next:
 	fsub(12,12,30)
 	fsub(14,16,31)
 	FMOVQ 144(R19), F15
-	FMOVQ 656(RSP), F16
+	FMOVQ 640(RSP), F16
 	fmul(17,15,16)
 	FMOVQ 208(R19), F18
 	fmul(19,18,16)
@@ -39208,17 +40137,17 @@ next:
 	fsub(29,29,31)
 	fmul(30,30,12)
 	FMOVQ 912(R19), F31
-	FMOVQ F0, 656(RSP)
+	FMOVQ F0, 640(RSP)
 	fmul(0,31,10)
 	fsub(0,30,0)
 	fmul(30,31,17)
 	fmul(24,24,12)
 	fsub(24,30,24)
-	FMOVQ 640(RSP), F30
+	FMOVQ 624(RSP), F30
 	fmul(21,21,30)
 	fmul(23,23,30)
 	fmul(25,25,30)
-	FMOVQ 624(RSP), F30
+	FMOVQ 608(RSP), F30
 	fmul(26,30,26)
 	fadd(21,21,26)
 	fmul(26,30,27)
@@ -39362,7 +40291,7 @@ next:
 	FMOVQ 64(R19), F4
 	smax(4,4,24)
 	zip1(5,1,3)
-	FMOVQ 656(RSP), F7
+	FMOVQ 640(RSP), F7
 	zip1(9,7,26)
 	zip2(1,1,3)
 	zip2(3,7,26)
@@ -39733,82 +40662,82 @@ last:
 	fmul(2,28,2)
 	fadd(2,10,2)
 	fadd(2,2,5)
-	fcmgt(5,3,0)
-	bsl(5,0,3)
-	fcmgt(10,1,13)
-	bsl(10,13,1)
-	fcmgt(28,10,5)
-	bsl(28,5,10)
-	fcmgt0(5,28)
-	and16b(5,5,12)
-	FMOVQ 48(R24), F10
-	FMOVQ 2304(R19), F12
-	bsl(5,10,12)
-	fcmgt0(12,0)
-	FMOVQ 64(RSP), F28
-	FMOVQ 2240(R19), F9
-	bsl(12,28,9)
-	fmul(0,0,12)
-	fcmgt(12,0,7)
-	bsl(12,0,7)
+	fcmgt0(5,0)
+	FMOVQ 64(RSP), F10
+	FMOVQ 2240(R19), F28
+	bsl(5,10,28)
+	fmul(0,0,5)
+	fcmgt(5,0,7)
+	bsl(5,0,7)
+	fcmgt0(0,3)
+	bsl(0,10,28)
+	fmul(0,3,0)
+	fcmgt(3,0,7)
+	bsl(3,0,7)
+	fcmgt0(0,13)
+	bsl(0,10,28)
+	fmul(0,13,0)
+	fcmgt(13,0,7)
+	bsl(13,0,7)
+	fcmgt0(0,1)
 	PRFM 5120(R26), PLDL1KEEP
-	fadd(0,27,12)
-	fcmgt0(12,3)
-	bsl(12,28,9)
-	fmul(3,3,12)
-	fcmgt(12,3,7)
-	bsl(12,3,7)
-	fadd(3,25,12)
-	fcmgt0(12,13)
-	bsl(12,28,9)
-	fmul(12,13,12)
-	fcmgt(13,12,7)
-	bsl(13,12,7)
+	bsl(0,10,28)
+	fmul(0,1,0)
+	fcmgt(1,0,7)
+	bsl(1,0,7)
+	fcmgt(0,3,5)
+	bsl(0,5,3)
+	fcmgt(7,1,13)
+	bsl(7,13,1)
+	fcmgt(10,7,0)
+	bsl(10,0,7)
+	fcmgt0(0,10)
+	and16b(0,0,12)
+	FMOVQ 48(R24), F7
+	FMOVQ 2304(R19), F10
+	bsl(0,7,10)
+	fadd(5,27,5)
+	fadd(3,25,3)
 	fadd(8,8,13)
-	fcmgt0(12,1)
-	bsl(12,28,9)
-	fmul(1,1,12)
-	fcmgt(9,1,7)
-	bsl(9,1,7)
-	fadd(1,2,9)
-	fdiv(2,10,5)
-	fmul(7,26,2)
-	fmul(9,29,2)
-	fmul(12,30,2)
+	fadd(1,2,1)
+	fdiv(2,7,0)
+	fmul(10,26,2)
+	fmul(12,29,2)
+	fmul(13,30,2)
 	PRFM 2048(R26), PLDL1KEEP
 	fmul(2,31,2)
-	FMOVQ 6848(R19), F13
-	fmul(13,13,0)
-	FMOVQ 6912(R19), F25
-	fmul(27,25,3)
-	FMOVQ 7040(R19), F28
-	fmul(10,28,8)
+	FMOVQ 6848(R19), F25
+	fmul(25,25,5)
+	FMOVQ 6912(R19), F27
+	fmul(28,27,3)
+	FMOVQ 7040(R19), F7
+	fmul(9,7,8)
 	FMOVQ 7232(R19), F6
 	fmul(16,6,1)
-	fadd(13,13,27)
-	fadd(10,10,16)
-	fadd(10,13,10)
-	fmul(13,25,0)
+	fadd(25,25,28)
+	fadd(9,9,16)
+	fadd(9,25,9)
+	fmul(16,27,5)
 	PRFM 2304(R26), PLDL1KEEP
-	FMOVQ 6976(R19), F16
-	fmul(16,16,3)
-	FMOVQ 7104(R19), F25
-	fmul(27,25,8)
+	FMOVQ 6976(R19), F25
+	fmul(25,25,3)
+	FMOVQ 7104(R19), F27
+	fmul(28,27,8)
 	FMOVQ 7296(R19), F21
 	fmul(4,21,1)
-	fadd(13,13,16)
-	fadd(4,27,4)
-	fadd(4,13,4)
-	fmul(13,28,0)
-	fmul(16,25,3)
+	fadd(16,16,25)
+	fadd(4,28,4)
+	fadd(4,16,4)
+	fmul(7,7,5)
+	fmul(16,27,3)
 	FMOVQ 7168(R19), F25
 	fmul(25,25,8)
 	FMOVQ 7360(R19), F27
 	fmul(28,27,1)
-	fadd(13,13,16)
+	fadd(7,7,16)
 	fadd(16,25,28)
-	fadd(13,13,16)
-	fmul(6,6,0)
+	fadd(7,7,16)
+	fmul(6,6,5)
 	fmul(16,21,3)
 	fmul(21,27,8)
 	FMOVQ 7424(R19), F25
@@ -39816,38 +40745,38 @@ last:
 	fadd(6,6,16)
 	fadd(16,21,25)
 	fadd(6,6,16)
-	fsub(10,26,10)
+	fsub(9,26,9)
 	fsub(4,29,4)
-	fsub(13,30,13)
+	fsub(7,30,7)
 	PRFM 256(R26), PLDL1KEEP
 	fsub(6,31,6)
-	fcmgt(16,4,10)
-	bsl(16,10,4)
-	fcmgt(21,6,13)
-	bsl(21,13,6)
+	fcmgt(16,4,9)
+	bsl(16,9,4)
+	fcmgt(21,6,7)
+	bsl(21,7,6)
 	fcmgt(25,21,16)
 	bsl(25,16,21)
 	fcmge0(16,25)
-	bit(7,10,16)
-	bit(9,4,16)
-	bit(12,13,16)
+	bit(10,9,16)
+	bit(12,4,16)
+	bit(13,7,16)
 	bsl(16,6,2)
-	fsub(2,7,26)
-	fsub(4,9,29)
+	fsub(2,10,26)
+	fsub(4,12,29)
 	PRFM 6144(R26), PLDL1KEEP
-	fsub(6,12,30)
-	fsub(10,16,31)
-	FMOVQ 6208(R19), F13
-	fmul(13,13,2)
+	fsub(6,13,30)
+	fsub(7,16,31)
+	FMOVQ 6208(R19), F9
+	fmul(9,9,2)
 	FMOVQ 6272(R19), F21
 	fmul(25,21,4)
 	FMOVQ 6400(R19), F27
 	fmul(28,27,6)
 	FMOVQ 6592(R19), F19
-	fmul(22,19,10)
-	fadd(13,13,25)
+	fmul(22,19,7)
+	fadd(9,9,25)
 	fadd(22,28,22)
-	fadd(13,13,22)
+	fadd(9,9,22)
 	fmul(22,21,2)
 	FMOVQ 6336(R19), F25
 	fmul(25,25,4)
@@ -39855,7 +40784,7 @@ last:
 	fmul(15,28,6)
 	FMOVQ 6656(R19), F11
 	FMOVQ F24, 288(RSP)
-	fmul(24,11,10)
+	fmul(24,11,7)
 	fadd(22,22,25)
 	fadd(15,15,24)
 	fadd(15,22,15)
@@ -39866,7 +40795,7 @@ last:
 	FMOVQ F23, 304(RSP)
 	FMOVQ 6720(R19), F23
 	FMOVQ F20, 320(RSP)
-	fmul(20,23,10)
+	fmul(20,23,7)
 	fadd(22,22,24)
 	fadd(20,25,20)
 	fadd(20,22,20)
@@ -39875,60 +40804,60 @@ last:
 	fmul(4,11,4)
 	fmul(6,23,6)
 	FMOVQ 6784(R19), F22
-	fmul(10,22,10)
+	fmul(7,22,7)
 	fadd(2,2,4)
-	fadd(4,6,10)
+	fadd(4,6,7)
 	fadd(2,2,4)
-	fadd(0,0,13)
+	fadd(4,5,9)
 	fadd(3,3,15)
-	fadd(4,8,20)
+	fadd(5,8,20)
 	fadd(1,1,2)
 	FMOVQ 4928(R19), F2
-	fmul(0,2,0)
-	fcmgt(2,7,0)
-	bsl(2,0,7)
-	fsub(0,7,2)
-	fmul(6,21,2)
+	fmul(2,2,4)
+	fcmgt(4,10,2)
+	bsl(4,2,10)
+	fsub(2,10,4)
+	fmul(6,21,4)
 	fsub(3,3,6)
-	fmul(6,27,2)
-	fsub(4,4,6)
-	fmul(2,19,2)
-	fsub(1,1,2)
-	FMOVQ 5248(R19), F2
-	fmul(2,2,3)
-	fcmgt(3,9,2)
-	PRFM 6912(R26), PLDL1KEEP
-	bsl(3,2,9)
-	fsub(2,9,3)
-	fmul(6,28,3)
-	fsub(4,4,6)
-	fmul(3,11,3)
-	fsub(1,1,3)
-	FMOVQ 5568(R19), F3
-	fmul(3,3,4)
+	fmul(6,27,4)
+	fsub(5,5,6)
+	fmul(4,19,4)
+	fsub(1,1,4)
+	FMOVQ 5248(R19), F4
+	fmul(3,4,3)
 	fcmgt(4,12,3)
+	PRFM 6912(R26), PLDL1KEEP
 	bsl(4,3,12)
 	fsub(3,12,4)
-	fmul(4,23,4)
+	fmul(6,28,4)
+	fsub(5,5,6)
+	fmul(4,11,4)
 	fsub(1,1,4)
-	FMOVQ 5888(R19), F4
-	fmul(1,4,1)
-	fcmgt(4,16,1)
-	bsl(4,1,16)
-	fsub(1,16,4)
-	fmul(0,0,5)
-	fmul(2,2,5)
-	fmul(3,3,5)
-	fmul(1,1,5)
-	FMOVQ F0, 5056(R19)
-	FMOVQ F2, 5376(R19)
-	FMOVQ F3, 5696(R19)
+	FMOVQ 5568(R19), F4
+	fmul(4,4,5)
+	fcmgt(5,13,4)
+	bsl(5,4,13)
+	fsub(4,13,5)
+	fmul(5,23,5)
+	fsub(1,1,5)
+	FMOVQ 5888(R19), F5
+	fmul(1,5,1)
+	fcmgt(5,16,1)
+	bsl(5,1,16)
+	fsub(1,16,5)
+	fmul(2,2,0)
+	fmul(3,3,0)
+	fmul(4,4,0)
+	fmul(0,1,0)
+	FMOVQ F2, 5056(R19)
+	FMOVQ F3, 5376(R19)
+	FMOVQ F4, 5696(R19)
 	PRFM 7168(R26), PLDL1KEEP
-	FMOVQ F1, 6016(R19)
-	fsub(4,0,26)
-	fsub(5,2,29)
-	fsub(6,3,30)
-	fsub(7,1,31)
+	FMOVQ F0, 6016(R19)
+	fsub(1,2,26)
+	fsub(5,3,29)
+	fsub(6,4,30)
+	fsub(7,0,31)
 	FMOVQ 320(R19), F8
 	fmul(9,14,8)
 	FMOVQ 384(R19), F10
@@ -39963,59 +40892,59 @@ last:
 	fadd(16,16,18)
 	FMOVQ 3904(R19), F18
 	fmul(16,16,18)
-	fadd(0,0,2)
-	fadd(1,3,1)
-	fadd(0,0,1)
-	fadd(1,4,5)
-	fadd(2,6,7)
-	fadd(1,1,2)
-	FMOVQ 5120(R19), F2
-	fmul(2,4,2)
-	FMOVQ 5440(R19), F3
-	fmul(3,5,3)
+	fadd(2,2,3)
+	fadd(0,4,0)
+	fadd(0,2,0)
+	fadd(2,1,5)
+	fadd(3,6,7)
+	fadd(2,2,3)
+	FMOVQ 5120(R19), F3
+	fmul(3,1,3)
+	FMOVQ 5440(R19), F4
+	fmul(4,5,4)
 	FMOVQ 5760(R19), F21
 	fmul(21,6,21)
 	FMOVQ 6080(R19), F22
 	fmul(22,7,22)
-	fadd(2,2,3)
-	fadd(3,21,22)
-	fadd(2,2,3)
-	FMOVQ 5184(R19), F3
-	fmul(3,4,3)
+	fadd(3,3,4)
+	fadd(4,21,22)
+	fadd(3,3,4)
+	FMOVQ 5184(R19), F4
+	fmul(1,1,4)
 	FMOVQ 5504(R19), F4
 	fmul(4,5,4)
 	FMOVQ 5824(R19), F5
 	fmul(5,6,5)
 	FMOVQ 6144(R19), F6
 	fmul(6,7,6)
-	fadd(3,3,4)
+	fadd(1,1,4)
 	fadd(4,5,6)
-	fadd(3,3,4)
+	fadd(1,1,4)
 	PRFM 6400(R26), PLDL1KEEP
 	FMOVQ 4352(R19), F4
-	fmul(4,4,1)
+	fmul(4,4,2)
 	FMOVQ 4416(R19), F5
-	fmul(5,5,2)
+	fmul(5,5,3)
 	FMOVQ 4480(R19), F6
-	fmul(6,6,3)
+	fmul(6,6,1)
 	fadd(5,5,6)
 	fadd(4,4,5)
 	fadd(4,9,4)
 	FMOVQ 4544(R19), F5
-	fmul(5,5,1)
+	fmul(5,5,2)
 	FMOVQ 4608(R19), F6
-	fmul(6,6,2)
+	fmul(6,6,3)
 	FMOVQ 4672(R19), F7
-	fmul(7,7,3)
+	fmul(7,7,1)
 	fadd(6,6,7)
 	fadd(5,5,6)
 	fadd(5,13,5)
 	FMOVQ 4736(R19), F6
-	fmul(6,6,1)
+	fmul(6,6,2)
 	FMOVQ 4800(R19), F7
-	fmul(7,7,2)
+	fmul(7,7,3)
 	FMOVQ 4864(R19), F9
-	fmul(9,9,3)
+	fmul(9,9,1)
 	PRFM 2816(R26), PLDL1KEEP
 	fadd(7,7,9)
 	fadd(6,6,7)
@@ -40086,9 +41015,9 @@ last:
 	fsub(0,4,7)
 	fsub(4,5,9)
 	fsub(5,23,13)
-	fmul(6,17,1)
-	fmul(7,19,1)
-	fmul(1,20,1)
+	fmul(6,17,2)
+	fmul(7,19,2)
+	fmul(2,20,2)
 	PRFM 4608(R26), PLDL1KEEP
 	fmul(9,8,0)
 	fmul(13,10,0)
@@ -40101,9 +41030,9 @@ last:
 	fadd(0,0,4)
 	fadd(4,6,9)
 	fadd(6,7,13)
-	fadd(0,1,0)
-	FMOVQ 768(R19), F1
-	fmul(7,1,0)
+	fadd(0,2,0)
+	FMOVQ 768(R19), F2
+	fmul(7,2,0)
 	FMOVQ 832(R19), F9
 	fmul(13,9,6)
 	fsub(7,7,13)
@@ -40112,8 +41041,8 @@ last:
 	fmul(16,13,0)
 	fsub(9,9,16)
 	fmul(13,13,6)
-	fmul(1,1,4)
-	fsub(1,13,1)
+	fmul(2,2,4)
+	fsub(2,13,2)
 	FMOVQ 960(R19), F13
 	fmul(16,13,0)
 	FMOVQ 1024(R19), F21
@@ -40127,29 +41056,29 @@ last:
 	fmul(22,22,6)
 	fmul(13,13,4)
 	fsub(13,22,13)
-	fmul(8,8,2)
-	fmul(10,10,2)
-	fmul(2,11,2)
-	fmul(11,3,12)
+	fmul(8,8,3)
+	fmul(10,10,3)
+	fmul(3,11,3)
+	fmul(11,1,12)
 	fadd(8,8,11)
-	fmul(11,3,14)
+	fmul(11,1,14)
 	fadd(10,10,11)
-	fmul(3,3,15)
-	fadd(2,2,3)
+	fmul(1,1,15)
+	fadd(1,3,1)
 	fmul(3,5,18)
 	fmul(5,3,17)
 	fadd(5,8,5)
 	fmul(8,3,19)
 	fadd(8,10,8)
 	fmul(3,3,20)
-	fadd(2,2,3)
+	fadd(1,1,3)
 	fadd(3,7,5)
 	PRFM 4096(R26), PLDL1KEEP
 	fadd(7,9,8)
-	fadd(1,1,2)
+	fadd(2,2,1)
 	fadd(5,16,5)
 	fadd(8,21,8)
-	fadd(2,13,2)
+	fadd(1,13,1)
 	FMOVQ 1088(R19), F9
 	fmul(9,4,9)
 	FMOVQ 1152(R19), F10
@@ -40181,56 +41110,56 @@ last:
 	fmul(14,7,13)
 	fadd(12,12,14)
 	FMOVQ 1728(R19), F14
-	fmul(15,1,14)
+	fmul(15,2,14)
 	fadd(12,12,15)
 	fmul(13,3,13)
 	FMOVQ 1536(R19), F15
 	fmul(15,7,15)
 	fadd(13,13,15)
 	FMOVQ 1792(R19), F15
-	fmul(16,1,15)
+	fmul(16,2,15)
 	fadd(13,13,16)
 	fmul(3,3,14)
 	fmul(7,7,15)
 	fadd(3,3,7)
 	FMOVQ 1600(R19), F7
-	fmul(1,1,7)
-	fadd(1,3,1)
+	fmul(2,2,7)
+	fadd(2,3,2)
 	FMOVQ 176(RSP), F3
 	fsub(3,3,12)
 	FMOVQ 160(RSP), F7
 	fsub(7,7,13)
 	PRFM 1280(R26), PLDL1KEEP
 	FMOVQ 144(RSP), F12
-	fsub(1,12,1)
+	fsub(2,12,2)
 	FMOVQ 1856(R19), F12
 	fmul(12,5,12)
 	FMOVQ 2048(R19), F13
 	fmul(14,8,13)
 	fadd(12,12,14)
 	FMOVQ 2112(R19), F14
-	fmul(15,2,14)
+	fmul(15,1,14)
 	fadd(12,12,15)
 	fmul(13,5,13)
 	FMOVQ 1920(R19), F15
 	fmul(15,8,15)
 	fadd(13,13,15)
 	FMOVQ 2176(R19), F15
-	fmul(16,2,15)
+	fmul(16,1,15)
 	fadd(13,13,16)
 	fmul(5,5,14)
 	fmul(8,8,15)
 	fadd(5,5,8)
 	FMOVQ 1984(R19), F8
-	fmul(2,2,8)
-	fadd(2,5,2)
+	fmul(1,1,8)
+	fadd(1,5,1)
 	FMOVQ 128(RSP), F5
 	fadd(5,5,12)
 	PRFM 1536(R26), PLDL1KEEP
 	FMOVQ 112(RSP), F8
 	fadd(8,8,13)
 	FMOVQ 96(RSP), F12
-	fadd(2,12,2)
+	fadd(1,12,1)
 	FMOVQ 0(R19), F12
 	FMOVQ 80(RSP), F13
 	orn(12,12,13)
@@ -40242,9 +41171,9 @@ last:
 	zip2(9,9,10)
 	zip2(10,11,16)
 	zip1(11,3,7)
-	zip1(18,1,16)
+	zip1(18,2,16)
 	zip2(3,3,7)
-	zip2(1,1,16)
+	zip2(2,2,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
 	smov(0,12,0)
@@ -40265,35 +41194,35 @@ last:
 	zip2d(11,11,18)
 	FSTPQ (F7, F11), 0(R1)
 	FSTPD (F9, F10), 0(R2)
-	FSTPD (F3, F1), 16(R2)
+	FSTPD (F3, F2), 16(R2)
 	zip2d(7,9,10)
-	zip2d(1,3,1)
+	zip2d(2,3,2)
 	FMOVQ F7, 0(R3)
 	PRFM 1792(R26), PLDL1KEEP
-	FMOVQ F1, 16(R3)
-	FMOVQ 64(R19), F1
-	orn(1,1,13)
-	smax(1,1,14)
+	FMOVQ F2, 16(R3)
+	FMOVQ 64(R19), F2
+	orn(2,2,13)
+	smax(2,2,14)
 	zip1(3,4,6)
 	zip1(7,0,16)
 	zip2(4,4,6)
 	zip2(0,0,16)
 	zip1(6,5,8)
-	zip1(9,2,16)
+	zip1(9,1,16)
 	zip2(5,5,8)
-	zip2(2,2,16)
+	zip2(1,1,16)
 	MOVD velocities+16(FP), R16
 	ADD $16, RSP, R17
-	smov(0,1,0)
+	smov(0,2,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,1,1)
+	smov(1,2,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,1,2)
+	smov(2,2,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,1,3)
+	smov(3,2,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F3, F7), 0(R0)
@@ -40302,10 +41231,10 @@ last:
 	zip2d(6,6,9)
 	FSTPQ (F3, F6), 0(R1)
 	FSTPD (F4, F0), 0(R2)
-	FSTPD (F5, F2), 16(R2)
+	FSTPD (F5, F1), 16(R2)
 	zip2d(0,4,0)
-	zip2d(2,5,2)
-	FSTPQ (F0, F2), 0(R3)
+	zip2d(1,5,1)
+	FSTPQ (F0, F1), 0(R3)
 done:
 	RET
 
@@ -43964,14 +44893,15 @@ SPLAT(solveImpacts4Constants,64,0x3f7d70a4)
 SPLAT(solveImpacts4Constants,80,0xffffffff)
 SPLAT(solveImpacts4Constants,96,0x3f800000)
 SPLAT(solveImpacts4Constants,112,0xda24260)
-SPLAT(solveImpacts4Constants,128,0x41800000)
-SPLAT(solveImpacts4Constants,144,0xbf800000)
-SPLAT(solveImpacts4Constants,160,0x3e000000)
-SPLAT(solveImpacts4Constants,176,0x358637bd)
-SPLAT(solveImpacts4Constants,192,0x40c00000)
-SPLAT(solveImpacts4Constants,208,0x3f866666)
-SPLAT(solveImpacts4Constants,224,0x43800000)
-GLOBL solveImpacts4Constants<>(SB), RODATA|NOPTR, $240
+SPLAT(solveImpacts4Constants,128,0x40000000)
+SPLAT(solveImpacts4Constants,144,0x41800000)
+SPLAT(solveImpacts4Constants,160,0xbf800000)
+SPLAT(solveImpacts4Constants,176,0x3e000000)
+SPLAT(solveImpacts4Constants,192,0x358637bd)
+SPLAT(solveImpacts4Constants,208,0x40c00000)
+SPLAT(solveImpacts4Constants,224,0x3f866666)
+SPLAT(solveImpacts4Constants,240,0x43800000)
+GLOBL solveImpacts4Constants<>(SB), RODATA|NOPTR, $256
 TEXT ·SolveImpacts4NEON(SB), 0, $744-64
 	MOVD count+0(FP), R23
 	MOVD $solveImpacts4Constants<>(SB), R24
@@ -44296,66 +45226,64 @@ next:
 	umaxp(29,27,27)
 	FMOVD F29, R16
 	CBZ R16, end1_292
-	FMOVQ 512(R20), F29
-	fcmgt0(30,29)
-	bif(29,16,30)
-	FMOVQ 576(R20), F31
-	fcmgt0(25,31)
-	bif(31,17,25)
-	FMOVQ 640(R20), F3
-	fcmgt0(14,3)
-	bif(3,7,14)
-	FMOVQ 704(R20), F19
-	fcmgt0(6,19)
-	bif(19,1,6)
+	FMOVQ 768(R20), F29
+	FMOVQ 512(R20), F30
+	fadd(29,29,30)
+	FMOVQ 832(R20), F31
+	FMOVQ 576(R20), F25
+	fadd(31,31,25)
+	FMOVQ 896(R20), F3
+	FMOVQ 640(R20), F14
+	fadd(3,3,14)
+	FMOVQ 960(R20), F19
+	FMOVQ 704(R20), F6
+	fadd(19,19,6)
 	FMOVQ 1024(R20), F5
-	and16b(30,5,30)
+	fmul(29,5,29)
 	FMOVQ 1088(R20), F10
-	and16b(25,10,25)
+	fmul(31,10,31)
 	FMOVQ 1152(R20), F2
-	and16b(14,2,14)
+	fmul(3,2,3)
 	FMOVQ 1216(R20), F1
-	and16b(6,1,6)
-	fadd(25,30,25)
-	fadd(6,14,6)
-	fadd(6,25,6)
-	FMOVQ 768(R20), F14
-	fadd(14,14,29)
-	FMOVQ 832(R20), F25
-	fadd(25,25,31)
-	FMOVQ 896(R20), F29
+	fmul(19,1,19)
+	fadd(29,29,31)
+	fadd(3,3,19)
 	fadd(3,29,3)
-	FMOVQ 960(R20), F29
-	fadd(19,29,19)
-	fmul(5,5,14)
-	fmul(10,10,25)
-	fmul(2,2,3)
-	fmul(1,1,19)
-	fadd(3,5,10)
+	FMOVQ 1280(R20), F19
+	fadd(19,19,11)
+	FMOVQ 1344(R20), F29
+	fadd(29,29,12)
+	FMOVQ 1408(R20), F31
+	fadd(31,31,13)
+	FMOVQ 1472(R20), F13
+	fmul(13,13,19)
+	FMOVQ 1536(R20), F19
+	fmul(19,19,29)
+	FMOVQ 1600(R20), F29
+	fmul(29,29,31)
+	fadd(19,19,29)
+	fadd(13,13,19)
+	fadd(3,3,13)
+	fadd(5,5,10)
 	fadd(1,2,1)
-	fadd(1,3,1)
-	FMOVQ 1280(R20), F2
-	fadd(2,2,11)
-	FMOVQ 1344(R20), F3
-	fadd(3,3,12)
-	FMOVQ 1408(R20), F5
-	fadd(5,5,13)
-	FMOVQ 1472(R20), F10
-	fmul(2,10,2)
-	FMOVQ 1536(R20), F10
-	fmul(3,10,3)
-	FMOVQ 1600(R20), F10
-	fmul(5,10,5)
-	fadd(3,3,5)
-	fadd(2,2,3)
-	fadd(1,1,2)
+	fadd(1,5,1)
 	FMOVQ 96(R24), F2
-	fdiv(3,2,6)
-	FMOVQ 112(R24), F5
-	fcmgt(6,6,5)
-	and16b(3,3,6)
-	fmul(1,1,3)
-	fmaxnm(1,1,4)
+	fdiv(5,2,1)
+	FMOVQ 112(R24), F10
+	fcmgt(1,1,10)
+	and16b(1,5,1)
+	fmul(1,3,1)
+	fcmgt(3,30,25)
+	bsl(3,30,25)
+	fcmgt(5,14,6)
+	bsl(5,14,6)
+	fcmgt(6,3,5)
+	bsl(6,3,5)
+	FMOVQ 128(R24), F3
+	fmul(3,6,3)
+	fcmgt(5,3,1)
+	bsl(5,1,3)
+	fmaxnm(1,5,4)
 	FMOVQ 0(R19), F3
 	and16b(3,3,27)
 	smax(3,3,4)
@@ -44368,24 +45296,24 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,3,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F6, F10)
-	FLDPQ 0(R1), (F14, F19)
-	FLDPQ 0(R2), (F25, F29)
-	FLDPQ 0(R3), (F30, F31)
-	zip1(3,6,14)
-	zip1(5,25,30)
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 0(R1), (F13, F14)
+	FLDPQ 0(R2), (F19, F25)
+	FLDPQ 0(R3), (F29, F30)
+	zip1(3,5,13)
+	zip1(31,19,29)
+	zip2(5,5,13)
+	zip2(13,19,29)
+	zip1d(19,3,31)
+	zip2d(3,3,31)
+	zip1d(5,5,13)
+	zip1(13,6,14)
+	zip1(29,25,30)
 	zip2(6,6,14)
 	zip2(14,25,30)
-	zip1d(25,3,5)
-	zip2d(3,3,5)
-	zip1d(5,6,14)
-	zip1(6,10,19)
-	zip1(14,29,31)
-	zip2(10,10,19)
-	zip2(19,29,31)
-	zip1d(29,6,14)
-	zip2d(6,6,14)
-	zip1d(10,10,19)
+	zip1d(25,13,29)
+	zip2d(13,13,29)
+	zip1d(6,6,14)
 	FMOVQ 64(R19), F14
 	and16b(14,14,27)
 	smax(14,14,4)
@@ -44398,83 +45326,83 @@ next:
 	ADD R2<<5, R16, R2
 	smov(3,14,3)
 	ADD R3<<5, R16, R3
-	FLDPQ 0(R0), (F19, F30)
-	FLDPQ 0(R1), (F31, F13)
+	FLDPQ 0(R0), (F29, F30)
+	FLDPQ 0(R1), (F31, F10)
 	FLDPQ 0(R2), (F12, F11)
 	FLDPQ 0(R3), (F2, F7)
-	zip1(14,19,31)
+	zip1(14,29,31)
 	zip1(17,12,2)
-	zip2(19,19,31)
+	zip2(29,29,31)
 	zip2(2,12,2)
 	zip1d(12,14,17)
 	zip2d(14,14,17)
-	zip1d(2,19,2)
-	zip1(17,30,13)
-	zip1(19,11,7)
-	zip2(13,30,13)
+	zip1d(2,29,2)
+	zip1(17,30,10)
+	zip1(29,11,7)
+	zip2(10,30,10)
 	zip2(7,11,7)
-	zip1d(11,17,19)
-	zip2d(17,17,19)
-	zip1d(7,13,7)
-	fsub(12,12,25)
+	zip1d(11,17,29)
+	zip2d(17,17,29)
+	zip1d(7,10,7)
+	fsub(10,12,19)
 	fsub(3,14,3)
 	fsub(2,2,5)
 	FMOVQ 1024(R19), F5
-	fmul(13,17,5)
+	fmul(12,17,5)
 	FMOVQ 960(R19), F14
 	fmul(19,7,14)
-	fsub(13,13,19)
+	fsub(12,12,19)
 	FMOVQ 896(R19), F19
-	fmul(25,7,19)
+	fmul(29,7,19)
 	fmul(5,11,5)
-	fsub(5,25,5)
+	fsub(5,29,5)
 	fmul(14,11,14)
 	fmul(19,17,19)
 	fsub(14,14,19)
 	FMOVQ 832(R19), F19
-	fmul(25,6,19)
+	fmul(29,13,19)
 	FMOVQ 768(R19), F30
-	fmul(31,10,30)
-	fsub(25,25,31)
+	fmul(31,6,30)
+	fsub(29,29,31)
 	FMOVQ 704(R19), F31
-	fmul(16,10,31)
-	fmul(19,29,19)
+	fmul(16,6,31)
+	fmul(19,25,19)
 	fsub(16,16,19)
-	fmul(19,29,30)
-	fmul(30,6,31)
+	fmul(19,25,30)
+	fmul(30,13,31)
 	fsub(19,19,30)
-	fsub(13,13,25)
+	fsub(12,12,29)
 	fsub(5,5,16)
 	fsub(14,14,19)
-	fadd(12,12,13)
+	fadd(10,10,12)
 	fadd(3,3,5)
 	fadd(2,2,14)
-	fsub(5,11,29)
-	fsub(6,17,6)
-	fsub(7,7,10)
-	FMOVQ 128(R19), F10
-	fmul(10,12,10)
-	FMOVQ 192(R19), F11
-	fmul(3,3,11)
-	fadd(3,10,3)
-	FMOVQ 256(R19), F10
-	fmul(2,2,10)
+	fsub(5,11,25)
+	fsub(11,17,13)
+	fsub(6,7,6)
+	FMOVQ 128(R19), F7
+	fmul(7,10,7)
+	FMOVQ 192(R19), F10
+	fmul(3,3,10)
+	fadd(3,7,3)
+	FMOVQ 256(R19), F7
+	fmul(2,2,7)
 	fadd(2,3,2)
 	FMOVQ 320(R19), F3
 	fmul(3,5,3)
-	FMOVQ 384(R19), F10
-	fmul(10,6,10)
-	fadd(3,3,10)
-	FMOVQ 448(R19), F10
-	fmul(10,7,10)
-	fadd(3,3,10)
-	FMOVQ 512(R19), F10
-	fmul(5,5,10)
-	FMOVQ 576(R19), F10
-	fmul(6,6,10)
-	fadd(5,5,6)
-	FMOVQ 640(R19), F6
-	fmul(6,7,6)
+	FMOVQ 384(R19), F7
+	fmul(7,11,7)
+	fadd(3,3,7)
+	FMOVQ 448(R19), F7
+	fmul(7,6,7)
+	fadd(3,3,7)
+	FMOVQ 512(R19), F7
+	fmul(5,5,7)
+	FMOVQ 576(R19), F7
+	fmul(7,11,7)
+	fadd(5,5,7)
+	FMOVQ 640(R19), F7
+	fmul(6,6,7)
 	fadd(5,5,6)
 	FMOVQ 5120(R19), F6
 	fmul(6,6,3)
@@ -44500,41 +45428,25 @@ next:
 	fmul(5,11,5)
 	fadd(3,3,5)
 	fadd(2,3,2)
-	fcmgt0(3,23)
-	and16b(3,23,3)
-	fcmgt(5,3,1)
-	bsl(5,1,3)
-	fsub(3,5,23)
+	fsub(3,1,23)
 	fmul(5,6,9)
 	fcmgt(6,20,5)
 	bsl(6,20,5)
 	fmaxnm(5,6,4)
 	bit(5,3,15)
-	fcmgt0(3,24)
-	and16b(3,24,3)
-	fcmgt(6,3,1)
-	bsl(6,1,3)
-	fsub(3,6,24)
+	fsub(3,1,24)
 	fmul(6,7,9)
 	fcmgt(7,21,6)
 	bsl(7,21,6)
 	fmaxnm(6,7,4)
 	bit(6,3,15)
-	fcmgt0(3,26)
-	and16b(3,26,3)
-	fcmgt(7,3,1)
-	bsl(7,1,3)
-	fsub(3,7,26)
+	fsub(3,1,26)
 	fmul(7,10,9)
 	fcmgt(10,22,7)
 	bsl(10,22,7)
 	fmaxnm(7,10,4)
 	bit(7,3,15)
-	fcmgt0(3,28)
-	and16b(3,28,3)
-	fcmgt(10,3,1)
-	bsl(10,1,3)
-	fsub(1,10,28)
+	fsub(1,1,28)
 	fmul(2,2,9)
 	fcmgt(3,18,2)
 	bsl(3,18,2)
@@ -44599,7 +45511,7 @@ end1_292:
 	and16b(0,0,10)
 	umaxp(10,0,0)
 	FMOVD F10, R16
-	CBZ R16, end1_603
+	CBZ R16, end1_585
 	FMOVQ 6848(R19), F10
 	fmul(10,10,1)
 	FMOVQ 6912(R19), F13
@@ -44745,7 +45657,7 @@ end1_292:
 	FMOVQ F0, 528(RSP)
 	umaxp(21,16,16)
 	FMOVD F21, R16
-	CBZ R16, end1_748
+	CBZ R16, end1_730
 	fsub(6,10,6)
 	fsub(7,13,7)
 	fsub(4,4,11)
@@ -44784,9 +45696,9 @@ end1_292:
 	fadd(4,5,4)
 	FSTPQ (F1, F2), 240(RSP)
 	FSTPQ (F3, F4), 272(RSP)
-	FMOVQ 128(R24), F1
+	FMOVQ 144(R24), F1
 	FSTPQ (F1, F16), 304(RSP)
-begin1_792:
+begin1_774:
 	FMOVQ 304(RSP), F0
 	fcmgt0(1,0)
 	FMOVQ 320(RSP), F2
@@ -44794,7 +45706,7 @@ begin1_792:
 	FMOVQ F1, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_792
+	CBZ R16, end1_774
 	FMOVQ 4928(R19), F2
 	FMOVQ 240(RSP), F3
 	fmul(4,2,3)
@@ -44897,18 +45809,18 @@ begin1_792:
 	FMOVQ F15, 272(RSP)
 	bit(17,2,1)
 	FMOVQ F17, 288(RSP)
-	FMOVQ 144(R24), F2
+	FMOVQ 160(R24), F2
 	fadd(2,0,2)
 	FMOVQ 624(RSP), F3
-	FMOVQ 160(R24), F4
+	FMOVQ 176(R24), F4
 	fmul(4,3,4)
 	fcmgt(4,11,4)
 	and16b(2,2,4)
 	bsl(1,2,0)
 	FMOVQ F1, 304(RSP)
-	B begin1_792
-end1_792:
-end1_748:
+	B begin1_774
+end1_774:
+end1_730:
 	FMOVQ 1024(R20), F0
 	FMOVQ 1088(R20), F1
 	FMOVQ 1152(R20), F2
@@ -44916,7 +45828,7 @@ end1_748:
 	FMOVQ 96(R24), F4
 	FMOVQ 2112(R20), F5
 	fsub(6,4,5)
-	FMOVQ 176(R24), F7
+	FMOVQ 192(R24), F7
 	fmaxnm(6,6,7)
 	fdiv(5,5,6)
 	FMOVQ 96(RSP), F6
@@ -44944,7 +45856,7 @@ end1_748:
 	fadd(6,6,11)
 	fcmgt(11,7,4)
 	FMOVQ 64(RSP), F14
-	FMOVQ 192(R24), F16
+	FMOVQ 208(R24), F16
 	fadd(14,14,16)
 	FMOVQ 576(RSP), F16
 	fcmgt(14,16,14)
@@ -45173,7 +46085,7 @@ end1_748:
 	FMOVQ 64(R24), F10
 	fmul(8,8,10)
 	fcmgt(5,5,8)
-	FMOVQ 208(R24), F8
+	FMOVQ 224(R24), F8
 	fcmgt(8,8,6)
 	and16b(5,5,8)
 	fcmgt0(7,7)
@@ -45525,7 +46437,7 @@ end1_748:
 	fcmgt(9,9,8)
 	FMOVQ F9, 336(RSP)
 	FMOVQ F9, 352(RSP)
-	FMOVQ 224(R24), F10
+	FMOVQ 240(R24), F10
 	fmul(20,3,10)
 	fcmgt(20,4,20)
 	fmul(4,4,10)
@@ -45543,7 +46455,7 @@ end1_748:
 	FMOVQ F9, 736(RSP)
 	umaxp(11,4,4)
 	FMOVD F11, R16
-	CBZ R16, end1_1546
+	CBZ R16, end1_1528
 	FMOVQ 0(R19), F11
 	and16b(11,11,4)
 	smax(11,11,30)
@@ -45679,7 +46591,7 @@ end1_748:
 	fadd(0,2,0)
 	fmul(0,0,4)
 	fadd(0,1,0)
-	FMOVQ 224(R24), F1
+	FMOVQ 240(R24), F1
 	fmul(1,8,1)
 	fcmgt(2,1,6)
 	and16b(2,20,2)
@@ -45695,13 +46607,13 @@ end1_748:
 	FMOVQ 352(RSP), F2
 	bsl(1,0,2)
 	FMOVQ F1, 352(RSP)
-end1_1546:
+end1_1528:
 	FMOVQ 528(RSP), F0
 	FMOVQ 736(RSP), F1
 	and16b(0,0,1)
 	umaxp(1,0,0)
 	FMOVD F1, R16
-	CBZ R16, end1_1705
+	CBZ R16, end1_1687
 	FMOVQ 336(RSP), F1
 	FMOVQ 0(R19), F2
 	FMOVQ 80(R24), F3
@@ -45764,8 +46676,8 @@ end1_1546:
 	FSTPD (F2, F4), 0(R2)
 	zip2d(1,2,4)
 	FMOVQ F1, 0(R3)
-end1_1705:
-end1_603:
+end1_1687:
+end1_585:
 end1_77:
 	SUBS $4, R23
 	BLE done

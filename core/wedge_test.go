@@ -1,0 +1,90 @@
+package core_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/skerry-physics/skerry/core"
+	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
+)
+
+// The block is too wide for the gap between two parts of a machine, and all are thrown together. Pushing it out does a little work.
+func TestABlockThatIsWedgedInAMachineIsNotFiredOff(t *testing.T) {
+	for seed := range uint64(40) {
+		w := &wreck{World: wt.New(t, wt.Earth(core.Soft)), Rand: rand.New(rand.NewPCG(seed, 9))}
+		w.Floor()
+		for i := range 2 + w.IntN(3) {
+			w.addPart(mgl64.Vec3{float64(i%2) * 0.9, 0.5 + float64(i/2)*0.9, 0}, 0)
+		}
+		for i := 1; i < len(w.ids); i++ {
+			w.join(i-1, i)
+		}
+		half := w.spread(0.3, 0.42)
+		w.ids = append(w.ids, w.Add(core.BodyDef{
+			Shape: wt.Box(half, half, half), Mass: w.spread(0.3, 100), Position: mgl64.Vec3{0.45, 0.5, 0}, Rotation: mgl64.QuatRotate(0.3*w.Float64(), w.direction()),
+		}))
+		for _, id := range w.ids {
+			w.Edit(id, func(def *core.BodyDef) { def.LinearFactor, def.LinearVelocity = nil, mgl64.Vec3{2, 5, 0} })
+		}
+		if gain := w.gain(); gain > 1 {
+			t.Errorf("seed %d gains %.2f of its energy", seed, gain)
+		}
+	}
+}
+
+func TestBlocksThatAreWedgedBetweenWallsAskForFewSubsteps(t *testing.T) {
+	def := wt.Earth(core.Soft)
+	def.Sleep.Disabled = true
+	w := wt.New(t, def)
+	w.Floor()
+	for _, side := range []float64{-1, 1} {
+		w.Add(core.BodyDef{Shape: wt.Box(0.5, 1, 1), Motion: core.Static, Position: mgl64.Vec3{1.4 * side, 1, 0}})
+		w.Add(core.BodyDef{Shape: wt.Cube(), Position: mgl64.Vec3{0.47 * side, 0.5, 0}})
+	}
+	w.Run(2)
+	counts := w.Stats().IslandsBySubsteps
+	w.That(slices.Max(counts[5:]) == 0, "the counts are %v", counts)
+}
+
+// What limits the push of a wedge must not keep a true load from being lifted, whatever presses it down.
+func TestADeepOverlapFadesUnderALoad(t *testing.T) {
+	const mass, overlap = 300, 0.1 // kg and m
+	for _, cause := range []string{"weight", "force", "motor", "lever"} {
+		def := wt.Earth(core.Soft)
+		def.Sleep.Disabled = true
+		w := wt.New(t, def)
+		w.Floor()
+		w.Add(core.BodyDef{Shape: wt.Box(0.2, 0.2, 0.2), Mass: 1, Position: mgl64.Vec3{0, 0.2, 0}})
+		upper := core.BodyDef{Shape: wt.Box(0.2, 0.2, 0.2), Mass: 2, Position: mgl64.Vec3{0, 0.6 - overlap, 0}}
+		switch cause {
+		case "weight":
+			upper.Mass = mass
+		case "lever":
+			upper.Shape, upper.Mass, upper.Position[0] = wt.Box(5, 0.2, 0.2), mass/10, 4
+		}
+		id := w.Add(upper)
+		switch cause {
+		case "motor":
+			wt.Must(w.AddJoint(core.JointDef{Kind: core.SliderJoint, B: id, Anchor: upper.Position, Axis: mgl64.Vec3{0, 1, 0}, Motor: &core.Motor{Speed: -1, MaxForce: mass * wt.G}}))
+		case "lever":
+			wt.Must(w.AddJoint(core.JointDef{Kind: core.HingeJoint, B: id, Anchor: mgl64.Vec3{4 - 5, 0.6, 0}, Axis: mgl64.Vec3{0, 0, 1}}))
+		}
+		for range 120 {
+			if cause == "force" {
+				w.OK(w.ApplyForce(id, mgl64.Vec3{0, -mass * wt.G, 0}))
+			}
+			w.OK(w.Step(wt.Dt))
+		}
+		contacts := w.Contacts(nil)
+		w.That(len(contacts) >= 2, "under a %s, the block has slipped out", cause)
+		for _, c := range contacts {
+			for _, point := range c.Points[:c.Count] {
+				w.Near(fmt.Sprint("the overlap under a ", cause), min(point.Separation, 0), 0, 0.02)
+			}
+		}
+	}
+}
