@@ -48,12 +48,17 @@ func TestBlocksThatAreWedgedBetweenWallsAskForFewSubsteps(t *testing.T) {
 	w.Run(2)
 	counts := w.Stats().IslandsBySubsteps
 	w.That(slices.Max(counts[5:]) == 0, "the counts are %v", counts)
+
+	w.Add(core.BodyDef{Shape: wt.Box(0.5, 0.5, 0.5), Motion: core.Kinematic, Position: mgl64.Vec3{0, 1.4, 0}})
+	w.Run(2)
+	counts = w.Stats().IslandsBySubsteps
+	w.That(slices.Max(counts[5:]) == 0, "under a kinematic lid, the counts are %v", counts)
 }
 
 // What limits the push of a wedge must not keep a true load from being lifted, whatever presses it down.
 func TestADeepOverlapFadesUnderALoad(t *testing.T) {
 	const mass, overlap = 300, 0.1 // kg and m
-	for _, cause := range []string{"weight", "force", "motor", "lever"} {
+	for _, cause := range []string{"weight", "force", "motor", "lever", "screw"} {
 		def := wt.Earth(core.Soft)
 		def.Sleep.Disabled = true
 		w := wt.New(t, def)
@@ -70,6 +75,12 @@ func TestADeepOverlapFadesUnderALoad(t *testing.T) {
 		switch cause {
 		case "motor":
 			wt.Must(w.AddJoint(core.JointDef{Kind: core.SliderJoint, B: id, Anchor: upper.Position, Axis: mgl64.Vec3{0, 1, 0}, Motor: &core.Motor{Speed: -1, MaxForce: mass * wt.G}}))
+		case "screw":
+			const lead = 1e-3 // m/rad
+			spindle := w.Add(core.BodyDef{Shape: wt.Ball(0.02), Mass: 0.1, Position: mgl64.Vec3{0, 1, 0}})
+			wt.Must(w.AddJoint(core.JointDef{Kind: core.SliderJoint, B: id, Anchor: upper.Position, Axis: mgl64.Vec3{0, 1, 0}}))
+			wt.Must(w.AddJoint(core.JointDef{Kind: core.HingeJoint, B: spindle, Anchor: mgl64.Vec3{0, 1, 0}, Axis: mgl64.Vec3{0, 1, 0}, Motor: &core.Motor{Speed: -10, MaxForce: lead * mass * wt.G}}))
+			wt.Must(w.AddJoint(core.JointDef{Kind: core.MimicJoint, A: spindle, B: id, Ratio: lead}))
 		case "lever":
 			wt.Must(w.AddJoint(core.JointDef{Kind: core.HingeJoint, B: id, Anchor: mgl64.Vec3{4 - 5, 0.6, 0}, Axis: mgl64.Vec3{0, 0, 1}}))
 		}
