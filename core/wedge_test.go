@@ -10,6 +10,7 @@ import (
 
 	"github.com/skerry-physics/skerry/core"
 	wt "github.com/skerry-physics/skerry/internal/testing/worldtest"
+	"github.com/skerry-physics/skerry/shape"
 )
 
 // The block is too wide for the gap between two parts of a machine, and all are thrown together. Pushing it out does a little work.
@@ -34,6 +35,28 @@ func TestABlockThatIsWedgedInAMachineIsNotFiredOff(t *testing.T) {
 			t.Errorf("seed %d gains %.2f of its energy", seed, gain)
 		}
 	}
+}
+
+// Their legs are caught in each other, in an island of thousands of contacts.
+func TestStoolsThatAreMadeInOneAnotherAreNotFiredOff(t *testing.T) {
+	parts := []shape.Child{{Shape: wt.Box(0.25, 0.03, 0.25)}}
+	for i := range 4 {
+		parts = append(parts, shape.Child{Shape: wt.Box(0.03, 0.2, 0.03), Position: mgl64.Vec3{0.4*float64(i%2) - 0.2, -0.2, 0.4*float64(i/2) - 0.2}})
+	}
+	w, stool := &wreck{World: wt.New(t, wt.Earth(core.Soft)), Rand: rand.New(rand.NewPCG(1, 3))}, wt.Must(shape.NewCompound(parts))
+	w.Floor()
+	for range 30 {
+		place := mgl64.Vec3{w.Float64(), 1 + w.Float64(), w.Float64()}.Mul(0.6)
+		w.ids = append(w.ids, w.Add(core.BodyDef{Shape: stool, Mass: 5, Position: place, Rotation: mgl64.QuatRotate(6*w.Float64(), w.direction())}))
+	}
+	fastest := 0.0
+	w.Run(1, func() {
+		for _, id := range w.ids {
+			fastest = max(fastest, w.Of(id).LinearVelocity.Len())
+		}
+	})
+	counts := w.Stats().IslandsBySubsteps
+	w.That(fastest < 8 && slices.Max(counts[6:]) == 0, "one reaches %.1f m/s, and the counts are %v", fastest, counts)
 }
 
 func TestBlocksThatAreWedgedBetweenWallsAskForFewSubsteps(t *testing.T) {

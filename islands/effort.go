@@ -77,7 +77,7 @@ func (s *Islands) ChooseEffort(forces []state.Force) {
 			for i := range rest[0].spread {
 				all = all.with(rest[i].needs)
 			}
-			if chosen := s.effortFor(batch, batch.edges, all); chosen != batch.Effort {
+			if chosen := s.effortFor(batch, batch.edges, batch.Bodies[:batch.Dynamic], all); chosen != batch.Effort {
 				batch.dirty.Store(true)
 				for i := range rest[0].spread {
 					rest[i].regraded, rest[i].effort, shared = true, chosen, true
@@ -148,12 +148,13 @@ func (s *Islands) meets(effort uint8, need float32) bool {
 }
 
 func (s *Islands) assess(p *portion, _ int) {
-	batch, first := p.batch, int32(0)
+	batch, before := p.batch, Island{}
 	for _, island := range batch.Islands {
-		edges := shareOf(p, batch.edges[first:island.edgesEnd])
-		if p.needs, first = s.needsOf(edges, batch.Effort), island.edgesEnd; p.spread == 1 {
-			s.settle(batch, edges, p.needs)
+		edges := shareOf(p, batch.edges[before.edgesEnd:island.edgesEnd])
+		if p.needs = s.needsOf(edges, batch.Effort); p.spread == 1 {
+			s.settle(batch, edges, batch.Bodies[before.bodiesEnd:island.bodiesEnd], p.needs)
 		}
+		before = island
 	}
 }
 
@@ -183,8 +184,8 @@ func (s *Islands) setEffort(e *edge, effort uint8) {
 }
 
 // settle gives an island the effort that it needs.
-func (s *Islands) settle(batch *Batch, edges []edge, n needs) {
-	if chosen := s.effortFor(batch, edges, n); chosen != batch.Effort {
+func (s *Islands) settle(batch *Batch, edges []edge, bodies []int32, n needs) {
+	if chosen := s.effortFor(batch, edges, bodies, n); chosen != batch.Effort {
 		batch.dirty.Store(true)
 		for i := range edges {
 			s.setEffort(&edges[i], chosen)
@@ -192,10 +193,11 @@ func (s *Islands) settle(batch *Batch, edges []edge, n needs) {
 	}
 }
 
-func (s *Islands) effortFor(batch *Batch, edges []edge, n needs) uint8 {
+func (s *Islands) effortFor(batch *Batch, edges []edge, bodies []int32, n needs) uint8 {
 	work, now := batch.Work, batch.Effort
 	_, stiffness := s.Efforts.Effort(now)
-	if n.sinking > s.Step.Stiffness && s.discountWedges(edges) {
+	audited := len(edges) <= alwaysAudited || !s.meets(max(now, 1), n.meanSinking(stiffness))
+	if n.sinking > s.Step.Stiffness && audited && s.discountWedges(edges, bodies) {
 		n = s.needsOf(edges, now)
 	}
 	need := math32.Max(n.buckling, n.meanSinking(stiffness))

@@ -1,8 +1,6 @@
 package islands
 
 import (
-	"slices"
-
 	"github.com/skerry-physics/skerry/internal/geometry/math32"
 	"github.com/skerry-physics/skerry/internal/world/state"
 )
@@ -11,68 +9,64 @@ import (
 // If its forces counted as a load, it would be given stiffer contacts and a stronger push (kernels/dynamics/wedge.go), and so
 // greater forces still, until the least error in an arm threw the bodies about.
 //
-// A true load comes from weight, momentum, a drive or a force that the user applies. Each has about the island's radius for a
-// lever, and a contact at least its own Size. So a contact needs stiffness for no more than all their moments over that.
+// A true load comes from weight, momentum, a drive or a force that the user applies. By the virial theorem, the forces of an island's
+// contacts times the distances that they bridge add up to about the moments of those loads, each with the island's radius for a
+// lever. A contact bridges at least twice its Size. So what the contacts bear beyond that needs no stiffness.
 const (
-	// mostSearched is the most constraints of an island that is looked into. In a larger one, a few count for little in the mean.
-	mostSearched = 256
+	// mostVirial is the most that the forces times the Sizes come to, over the moments. A heap in a silo has 1.5.
+	mostVirial = 2
+	// An island of more than alwaysAudited constraints is looked into only before its contacts would stiffen it a second time, or further.
+	alwaysAudited = 256
 	// In s: the times in which a body is taken to spend its momentum, and a kinematic one to give it its own speed.
 	stoppingTime, drivingTime = 1, 0.05
 )
 
-// discountWedges lowers the needs of contacts that bear more than any load of their island, and reports whether there were any.
-func (s *Islands) discountWedges(edges []edge) (found bool) {
-	var moment float32
-	for i, known := 0, false; i < len(edges) && len(edges) <= mostSearched; i++ {
-		e := &edges[i]
-		if !e.rows.IsContact() {
-			continue
-		}
-		m := s.Manifolds.At(e.id)
-		borne := (m.Forces[0] + m.Forces[1] + m.Forces[2] + m.Forces[3]) * m.Size
-		if m.Sinking <= s.Step.Stiffness || borne <= s.momentOf(e.dynamicBody(), 0, 0) {
-			continue
-		}
-		if !known {
-			moment, known = s.momentOn(edges), true
-		}
-		if borne > moment {
-			m.Sinking, found = m.Sinking*(moment/borne), true
+// discountWedges lowers the needs of an island's contacts if they bear more than its loads could cause, and reports whether they do.
+func (s *Islands) discountWedges(edges []edge, bodies []int32) bool {
+	var borne math32.Sum
+	for i := range edges {
+		if m := s.strained(&edges[i]); m != nil {
+			borne.Add((m.Forces[0] + m.Forces[1] + m.Forces[2] + m.Forces[3]) * m.Size)
 		}
 	}
-	return found
+	share := mostVirial * s.momentOn(edges, bodies) / borne.Total()
+	for i := 0; i < len(edges) && share < 1; i++ {
+		if m := s.strained(&edges[i]); m != nil {
+			m.Sinking *= share
+		}
+	}
+	return share < 1
+}
+
+// strained returns an edge's manifold, if it has one for which the fewest substeps are too few.
+func (s *Islands) strained(e *edge) *state.Manifold {
+	if e.rows.IsContact() && s.Manifolds.At(e.id).Sinking > s.Step.Stiffness {
+		return s.Manifolds.At(e.id)
+	}
+	return nil
 }
 
 // momentOn returns the sum of an island's moments, in N·m.
-func (s *Islands) momentOn(edges []edge) (sum float32) {
-	bodies, moments := make([]int32, 0, 2*mostSearched), make([]float32, 0, 2*mostSearched+1)
-	first := s.Motion.At(edges[0].dynamicBody()).Position
-	low, high, driving := first, first, float32(0)
+func (s *Islands) momentOn(edges []edge, bodies []int32) float32 {
+	low, high := s.Motion.At(bodies[0]).Position, s.Motion.At(bodies[0]).Position
+	for _, body := range bodies {
+		low, high = low.Min(s.Motion.At(body).Position), high.Max(s.Motion.At(body).Position)
+	}
+	var sum math32.Sum
+	radius, driving := high.Sub(low).Len()/2, float32(0)
 	for i := range edges {
 		e := &edges[i]
-		for _, body := range [...]int32{e.a, e.b} {
-			if at := s.Motion.At(body).Position; s.dynamic[body] {
-				bodies, low, high = append(bodies, body), low.Min(at), high.Max(at)
-			} else if e.kinematic {
-				driving = math32.Max(s.topSpeedOf(body)/drivingTime, driving)
-			}
+		if e.rows.IsGeneral() {
+			sum.Add(s.driveOf(e, math32.Max(s.Bodies.At(e.dynamicBody()).Radius, radius)))
+		}
+		if e.kinematic {
+			driving = math32.Max(s.topSpeedOf(e.a+e.b-e.dynamicBody())/drivingTime, driving)
 		}
 	}
-	radius := high.Sub(low).Len() / 2
-	slices.Sort(bodies)
-	for _, body := range slices.Compact(bodies) {
-		moments = append(moments, s.momentOf(body, radius, driving))
+	for _, body := range bodies {
+		sum.Add(s.momentOf(body, radius, driving))
 	}
-	for i := range edges {
-		if e := &edges[i]; e.rows.IsGeneral() {
-			moments = append(moments, s.driveOf(e, math32.Max(s.Bodies.At(e.dynamicBody()).Radius, radius)))
-		}
-	}
-	slices.Sort(moments) // so that the order of the edges does not matter
-	for _, moment := range moments {
-		sum += moment
-	}
-	return sum
+	return sum.Total()
 }
 
 func (s *Islands) topSpeedOf(body int32) float32 {
