@@ -62,7 +62,7 @@ func (w *World) makeStages() {
 	w.islands = islands.New(
 		islands.Reads{
 			Mass: access.To(&d.Mass), Joints: access.To(&d.Joints), JointExtras: access.To(&d.JointExtras),
-			JointAxes: access.To(&d.JointAxes), Awake: &d.Awake, Kinematic: &d.Kinematic, Graph: access.GraphOf(d.State), Clock: &d.Clock, Step: &d.Step,
+			JointAxes: access.To(&d.JointAxes), Supports: access.To(&d.Supports), Awake: &d.Awake, Kinematic: &d.Kinematic, Graph: access.GraphOf(d.State), Clock: &d.Clock, Step: &d.Step,
 		},
 		islands.Writes{Bodies: bodies, Motion: motion, Links: links, JointLinks: jointLinks, Manifolds: manifolds, Activation: access.ActivationOf(d.State)},
 		w.narrow, w.broad, d.Executor, w.batchSize)

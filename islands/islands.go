@@ -26,6 +26,7 @@ type Reads struct {
 	Joints      *access.Table[state.Joint]
 	JointExtras *access.Table[state.JointExtra]
 	JointAxes   *access.Table[state.JointAxis]
+	Supports    *access.Table[state.Support]
 	access.Graph
 	Clock *state.Clock
 	Step  *soa.Step

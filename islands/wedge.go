@@ -56,7 +56,7 @@ func (s *Islands) momentOn(edges []edge, bodies []int32) float32 {
 	radius, driving := high.Sub(low).Len()/2, float32(0)
 	for i := range edges {
 		e := &edges[i]
-		if e.rows.IsGeneral() {
+		if e.rows.IsGeneral() || e.rows == state.ActionSupport {
 			sum.Add(s.driveOf(e, math32.Max(s.Bodies.At(e.dynamicBody()).Radius, radius)))
 		}
 		if e.kinematic {
@@ -84,8 +84,11 @@ func (s *Islands) momentOf(body int32, lever, driving float32) float32 {
 	return float32(force*math32.Max(b.Radius, lever)) + torque
 }
 
-// driveOf returns the moment of a joint's motors and springs; or all that it carries, if it is soft, geared or the user's own.
+// driveOf returns the moment of a joint's motors and springs; or all that it carries, if it is soft, geared, the user's own or a support.
 func (s *Islands) driveOf(e *edge, lever float32) (sum float32) {
+	if e.rows == state.ActionSupport {
+		return s.Supports.At(e.id).Mean.Len() * lever
+	}
 	extra := s.JointExtras.At(e.id)
 	if geared := e.rows == state.GearJoint; (geared || e.rows == state.CustomJoint || extra.Softness.Form != state.NoSoftness) && extra.Dt > 0 {
 		if sum = (float32(extra.Impulse.Len()*lever) + extra.AngularImpulse.Len()) / extra.Dt; geared {
