@@ -295,7 +295,7 @@ func (c *plainContact) spring(s Settings, h, pushSpeed float64, deep func(*plain
 		} else if p.separation > 0 {
 			biases[p] = p.separation / h
 		}
-		wedged = wedged || !s.Split && biases[p] < -4*pushSpeed*(1-share)
+		wedged = wedged || !s.Split && biases[p] < -8*pushSpeed*(1-share)
 	}
 	for i := 0; i < len(k) && c.path.take(wedged); i++ {
 		if len(k) > 1 {

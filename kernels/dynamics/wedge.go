@@ -14,7 +14,7 @@ import "github.com/skerry-physics/skerry/kernels/generator/lane"
 // Above that bound a point asks for what it has, so it still bears any load. The deeper it is, the more of that it lets go.
 const (
 	// wedgedFrom is how many times the first bound an overlap has to ask for. Less is left to the plain spring.
-	wedgedFrom = 4
+	wedgedFrom = 8
 	// liftingShare is the second bound, over the load.
 	liftingShare = 2
 )

@@ -1651,7 +1651,7 @@ func solveContacts1Portable(count int, contacts []soa.Contact1, velocities []soa
 		_ = v2
 		_ = v2
 		v22 := float32(v8 * v19)
-		v23 := float32(-4)
+		v23 := float32(-8)
 		v24 := float32(v22 * v23)
 		v25 := v13 < v24
 		v26 := v0 && v25
@@ -7471,7 +7471,7 @@ func solveContacts2Portable(count int, contacts []soa.Contact2, velocities []soa
 			v28 = v14
 		}
 		v29 := float32(v9 * v24)
-		v30 := float32(-4)
+		v30 := float32(-8)
 		v31 := float32(v29 * v30)
 		v32 := v28 < v31
 		v33 := v0 && v32
@@ -15162,7 +15162,7 @@ func solveContacts4Portable(count int, contacts []soa.Contact4, velocities []soa
 			v42 = v40
 		}
 		v43 := float32(v11 * v34)
-		v44 := float32(-4)
+		v44 := float32(-8)
 		v45 := float32(v43 * v44)
 		v46 := v42 < v45
 		v47 := v0 && v46

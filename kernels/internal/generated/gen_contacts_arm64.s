@@ -2728,7 +2728,7 @@ DATA solveContacts1Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts1Constants<>+24(SB)/8, $0x700000006
 SPLAT(solveContacts1Constants,32,0x3f800000)
 SPLAT(solveContacts1Constants,48,0xffffffff)
-SPLAT(solveContacts1Constants,64,0xc0800000)
+SPLAT(solveContacts1Constants,64,0xc1000000)
 SPLAT(solveContacts1Constants,80,0xda24260)
 SPLAT(solveContacts1Constants,96,0x40000000)
 GLOBL solveContacts1Constants<>(SB), RODATA|NOPTR, $112
@@ -16553,7 +16553,7 @@ DATA solveContacts2Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts2Constants<>+24(SB)/8, $0x700000006
 SPLAT(solveContacts2Constants,32,0x3f800000)
 SPLAT(solveContacts2Constants,48,0xffffffff)
-SPLAT(solveContacts2Constants,64,0xc0800000)
+SPLAT(solveContacts2Constants,64,0xc1000000)
 SPLAT(solveContacts2Constants,80,0xda24260)
 SPLAT(solveContacts2Constants,96,0x40000000)
 GLOBL solveContacts2Constants<>(SB), RODATA|NOPTR, $112
@@ -34003,7 +34003,7 @@ DATA solveContacts4Constants<>+16(SB)/8, $0x500000004
 DATA solveContacts4Constants<>+24(SB)/8, $0x700000006
 SPLAT(solveContacts4Constants,32,0x3f800000)
 SPLAT(solveContacts4Constants,48,0xffffffff)
-SPLAT(solveContacts4Constants,64,0xc0800000)
+SPLAT(solveContacts4Constants,64,0xc1000000)
 SPLAT(solveContacts4Constants,80,0xda24260)
 SPLAT(solveContacts4Constants,96,0x40000000)
 GLOBL solveContacts4Constants<>(SB), RODATA|NOPTR, $112
