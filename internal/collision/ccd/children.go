@@ -2,6 +2,7 @@ package ccd
 
 import (
 	"github.com/skerry-physics/skerry/internal/collision/dispatch"
+	"github.com/skerry-physics/skerry/internal/cpu"
 	"github.com/skerry-physics/skerry/internal/geometry/bvh"
 	"github.com/skerry-physics/skerry/internal/geometry/collider"
 	"github.com/skerry-physics/skerry/internal/geometry/convex"
@@ -18,6 +19,7 @@ const coursesAtOnce = 64
 // sieve is the parts that a worker is sifting.
 type sieve struct {
 	count   int
+	picked  []int32 // the parts of one mover
 	parts   [coursesAtOnce / soa.Width]soa.Sweeping
 	origins [coursesAtOnce]origin
 	courses [coursesAtOnce]soa.Course
@@ -46,7 +48,7 @@ func (s *Sweeper) queueParts(w *worker, pair, mover, obstacle int32) {
 	if s.Kinematic.Has(obstacle) {
 		start = s.startOf(obstacle)
 	}
-	for child := range int32(len(ours.Shape.Parts)) {
+	for _, child := range s.partsInDoubt(v, mover, obstacle, start) {
 		block, lane := &v.parts[uint(v.count)/soa.Width], uint(v.count)%soa.Width
 		block.Mover[lane], block.Obstacle[lane], block.Part[lane], block.Course[lane] = mover, obstacle, ours.Part(child), int32(v.count)
 		block.ObstacleStart[lane] = start
@@ -56,6 +58,28 @@ func (s *Sweeper) queueParts(w *worker, pair, mover, obstacle int32) {
 			s.siftChildren(w)
 		}
 	}
+}
+
+// partsInDoubt lists the parts of a mover that are to be sifted. Of many, few come near an obstacle that stands still.
+func (s *Sweeper) partsInDoubt(v *sieve, mover, obstacle, start int32) []int32 {
+	const coverCost = 24 // parts that are sifted in the time that it takes to bound the triangles near a body
+	ours, theirs := s.shapeOf(mover), s.shapeOf(obstacle)
+	count := len(ours.Shape.Parts)
+	if count <= catalog.ManyParts+coverCost*cpu.OneIf(theirs.Shape.HasTriangles()) {
+		return catalog.Counting[:count]
+	}
+	if v.picked = v.picked[:0]; start != soa.Still {
+		for child := range int32(count) {
+			v.picked = append(v.picked, child)
+		}
+		return v.picked
+	}
+	p, frame := s.travelled(mover), s.Motion.At(obstacle)
+	halfway := p.start.In(frame)
+	halfway.Rotation = frame.Rotation.Inverse().Mul(p.rotationAt(0.5))
+	swing := float32(math32.Min(p.turn.Len()/2, 2) * ours.Radius)
+	v.picked = s.Shapes.PartsReaching(theirs, ours, halfway, frame.Rotation.Unrotate(p.translation), swing, v.picked)
+	return v.picked
 }
 
 func (s *Sweeper) siftChildren(w *worker) {

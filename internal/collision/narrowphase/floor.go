@@ -60,7 +60,7 @@ func (n *Narrowphase) keepsToFloor(id int32) bool {
 		return false
 	}
 	shapeB, a, b := n.shapeOf(link.B), n.Motion.At(link.A), n.Motion.At(link.B)
-	if !shapeB.Shape.Solid || len(shapeB.Shape.Parts) > manyParts || a.Linear != (math32.Vec3{}) || a.Angular != (math32.Vec3{}) {
+	if !shapeB.Shape.Solid || len(shapeB.Shape.Parts) > catalog.ManyParts || a.Linear != (math32.Vec3{}) || a.Angular != (math32.Vec3{}) {
 		return false
 	}
 	if n.Hooks.Modify != nil || len(n.Hooks.Algorithms) > 0 {

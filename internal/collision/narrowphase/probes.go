@@ -43,10 +43,6 @@ const (
 	probesAtOnce = 128
 	// usualProbes is the room for a batch, whose last pair may take it past that.
 	usualProbes = probesAtOnce + 32
-	// manyParts is the most that are all placed. Of more, those near A are picked: one by one or, past scannedParts, by
-	// the compound's tree.
-	manyParts    = 8
-	scannedParts = 256
 	// lookoutShare is the most that a probe looks further than it can reach, as a share of the radius of B. More means fewer
 	// searches, and more children to cull or to keep contacts for.
 	lookoutShare = 0.3
@@ -90,8 +86,8 @@ func (n *Narrowphase) placeProbes(w *worker, ids []int32, surfaces bool) int {
 		} else if parts > fewParts {
 			lookout /= math32.Sqrt(float32(parts) / fewParts)
 		}
-		children := firstChildren[:min(parts, manyParts)]
-		if parts > manyParts {
+		children := catalog.Counting[:min(parts, catalog.ManyParts)]
+		if parts > catalog.ManyParts {
 			children = n.partsToPlace(w, pair, shapeB, lookout)
 		}
 		first, firstPart := len(placings), shapeB.Part(0)
@@ -119,13 +115,6 @@ func (n *Narrowphase) prefetchPairs(w *worker, ids []int32) {
 	cpu.PrefetchEach(*n.Motion, bodies)
 }
 
-var firstChildren = func() (children [scannedParts]int32) {
-	for i := range children {
-		children[i] = int32(i)
-	}
-	return children
-}()
-
 // partsToPlace lists those of many parts of B that may reach A. There is at least one, since a probe also tells where B is.
 func (n *Narrowphase) partsToPlace(w *worker, pair *batched, shapeB *catalog.Entry, lookout float32) []int32 {
 	c := n.Contacts.At(pair.id)
@@ -136,72 +125,14 @@ func (n *Narrowphase) partsToPlace(w *worker, pair *batched, shapeB *catalog.Ent
 	}
 	swing, margin := float32(b.Angular.Sub(a.Angular).Len()*n.Step.Dt*c.Reach), n.Extent.At(c.B).Margin
 	pair.gap = lookout + float32(state.ReuseShare*margin)
-
-	// A part of B has to reach a box about A or, if that is much larger, about what it has near B. It also has to reach the
-	// ball about A, which fits a roundish one better. Both are grown for the travel, about its middle.
-	pose, shapeA, cover := b.In(a), pair.shapeA, pair.shapeA.Shape.Bounds
 	reach := math32.Max(pair.gap, math32.Min(swing, size)) + catalog.Margin(size) + n.Step.Fall
-	reach += float32(0x1p-20 * (pose.Position.Len() + shapeA.Offset.Len() + size))
-	middle, way := pose.Position.AddScaled(travel, 0.5), travel.Abs().Scale(0.5).Add(math32.Splat(reach))
-	if !shapeA.Simple && shapeA.Radius > 4*size {
-		var found bool
-		if cover, found = shapeA.Shape.Cover(math32.AABBAround(middle.Add(shapeA.Offset), way.Add(math32.Splat(size))), &w.nearby); !found {
-			return firstChildren[:1]
-		}
-	}
-	box := math32.AABBAround(cover.Centre().Sub(shapeA.Offset).Sub(middle), cover.Half().Add(way)) // from the centre of B
-	target := obstacle{centre: pose.Rotation.Unrotate(middle.Neg()), radius: float32(1.001*shapeA.Radius) + reach + float32(0.5*travel.Len())}
-	target.normal, target.height = nearestSide(box)
-	target.normal = pose.Rotation.Unrotate(target.normal)
-
-	count := len(shapeB.Shape.Parts)
-	if count <= scannedParts {
-		w.nearby = append(w.nearby[:0], firstChildren[:count]...)
-	} else {
-		w.nearby = shapeB.Shape.PartsNear(box.Transformed(math32.Pose{Position: shapeB.Offset, Rotation: pose.Rotation.Inverse()}), w.nearby[:0])
-	}
-	if w.nearby = target.keepReaching(w.nearby, n.Shapes.Parts[shapeB.Part(0):]); len(w.nearby) == 0 {
-		return firstChildren[:1]
-	}
-	if count > scannedParts {
+	switch w.nearby = n.Shapes.PartsReaching(pair.shapeA, shapeB, b.In(a), travel, reach, w.nearby); {
+	case len(w.nearby) == 0:
+		return catalog.Counting[:1]
+	case len(shapeB.Shape.Parts) > len(catalog.Counting):
 		return ascending(w.nearby)
 	}
 	return w.nearby
-}
-
-// nearestSide returns the plane of the side of a box that the origin is furthest beyond, or least within.
-func nearestSide(box math32.AABB) (outward math32.Vec3, height float32) {
-	outward, height = math32.V(1, 0, 0), box.Max.X
-	try := func(normal math32.Vec3, at float32) {
-		if at < height {
-			outward, height = normal, at
-		}
-	}
-	try(math32.V(0, 1, 0), box.Max.Y)
-	try(math32.V(0, 0, 1), box.Max.Z)
-	try(math32.V(-1, 0, 0), -box.Min.X)
-	try(math32.V(0, -1, 0), -box.Min.Y)
-	try(math32.V(0, 0, -1), -box.Min.Z)
-	return outward, height
-}
-
-// obstacle bounds A by a ball and a plane, as seen from the centre of B and along its axes.
-type obstacle struct {
-	centre, normal math32.Vec3
-	radius, height float32 // m
-}
-
-// keepReaching keeps the children of B whose balls reach both. It takes no branch on that.
-func (o *obstacle) keepReaching(children []int32, parts []state.Part) []int32 {
-	count := 0
-	for _, child := range children {
-		part := &parts[child]
-		radius, apart := part.Outer+part.Radius, part.Position.Sub(o.centre)
-		radii := radius + o.radius
-		children[count] = child
-		count += cpu.OneIf(part.Position.Dot(o.normal)-radius <= o.height) & cpu.OneIf(apart.Dot(apart) <= radii*radii)
-	}
-	return children[:count]
 }
 
 // ascending sorts a list of distinct children, as a set of bits unless they are far apart.
