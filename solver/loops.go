@@ -288,8 +288,8 @@ func (p *pool) closeLoops() {
 		if !p.isActive(l) {
 			continue
 		}
-		if !solved { // with the same laws as the solve that follows, so that trees without loops do not notice
-			t.shared.MayYield, t.shared.MayHold, solved = 0, 0, true
+		if !solved { // which leaves the laws as they are, so that trees without loops do not notice
+			t.shared.Trial, solved = 1, true
 			p.eachDepth(gatherNodes)
 			p.eachDepth(spreadNodes)
 		}

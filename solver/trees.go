@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/skerry-physics/skerry/internal/cpu"
@@ -251,13 +252,13 @@ func (p *pool) strikeTrees() {
 	found := false
 	clear(p.wanted)
 	p.trees.active = someTrees // so that the next solve marks its trees again, even if none is found here
-	p.eachNode(func(tree, row int32) {
+	for tree, row := range p.nodeRows() {
 		if p.isChanging(row) {
 			tree = p.mimics.leadOf(tree)
 			p.joinRound(row, &p.hits[tree], p.wanted[tree] != 0)
 			p.wanted[tree], found = solveAgain, true
 		}
-	})
+	}
 	copy(p.spare, p.struck)
 	p.trees.velocities = p.struck
 	if p.eachDepth(collectAside); !found { // in every round, or the rounding of its sums would depend on the batch
@@ -265,14 +266,25 @@ func (p *pool) strikeTrees() {
 	}
 	p.activate(someTrees)
 	p.converge()
-	p.eachNode(func(tree, row int32) { p.passOn(row, &p.spare[row], &p.hits[p.mimics.leadOf(tree)]) })
+	for tree, row := range p.nodeRows() {
+		if hit := &p.hits[p.mimics.leadOf(tree)]; hit.Round == p.impacts.round.Number {
+			p.passOn(row, &p.spare[row], hit)
+		}
+	}
 }
 
-func (p *pool) eachNode(visit func(tree, row int32)) {
-	for _, run := range p.batch.Trees.Runs {
-		for i := range uint32(run.Count) {
-			plan := &p.batch.Trees.Plans[uint32(run.Plan)+i/soa.Width]
-			visit(plan.Tree[i%soa.Width], plan.Row[i%soa.Width])
+// nodeRows yields the tree and the row of each node.
+func (p *pool) nodeRows() iter.Seq2[int32, int32] {
+	return func(yield func(tree, row int32) bool) {
+		for _, run := range p.batch.Trees.Runs {
+			for block, left := run.Plan, run.Count; left > 0; block, left = block+1, left-soa.Width {
+				plan := &p.batch.Trees.Plans[block]
+				for lane, tree := range plan.Tree[:min(left, soa.Width)] {
+					if !yield(tree, plan.Row[lane]) {
+						return
+					}
+				}
+			}
 		}
 	}
 }

@@ -273,7 +273,7 @@ func (n *node) spread() {
 		n.block.Put("Seen", velocity)
 		n.block.Put("Upset", n.k.Int(0))
 		if n.shape != rootShape {
-			n.review(y, gains)
+			n.k.If(n.pass.Int("Trial").Is(0), func() { n.review(y, gains) })
 		}
 	})
 }

@@ -165,4 +165,5 @@ type TreePass struct {
 	Last     int32 // 1 for the last move of the tick
 	MayHold  int32 // 1 if a row may come off its bound, or a limit engage
 	MayYield int32 // 1 if a row may go to its bound, or a limit let go
+	Trial    int32 // 1 if only the velocities are wanted
 }

@@ -2706,228 +2706,237 @@ func spreadWeldsPortable(count int, plans []soa.TreePlan, nodes []soa.Node, free
 			nodes.Seen.Angular.Y[lane] = v87
 			nodes.Seen.Angular.Z[lane] = v88
 			nodes.Upset[lane] = v2
-			v101 := nodes.Articulated[0][lane]
-			v102 := nodes.Articulated[1][lane]
-			v103 := nodes.Articulated[2][lane]
-			v104 := nodes.Articulated[3][lane]
-			v105 := nodes.Articulated[4][lane]
-			v106 := nodes.Articulated[5][lane]
-			v107 := nodes.Articulated[6][lane]
-			v108 := nodes.Articulated[7][lane]
-			v109 := nodes.Articulated[8][lane]
-			v110 := nodes.Articulated[9][lane]
-			v111 := nodes.Articulated[10][lane]
-			v112 := nodes.Articulated[11][lane]
-			v113 := nodes.Articulated[12][lane]
-			v114 := nodes.Articulated[13][lane]
-			v115 := nodes.Articulated[14][lane]
-			v116 := nodes.Articulated[15][lane]
-			v117 := nodes.Articulated[16][lane]
-			v118 := nodes.Articulated[17][lane]
-			v119 := nodes.Articulated[18][lane]
-			v120 := nodes.Articulated[19][lane]
-			v121 := nodes.Articulated[20][lane]
-			v122 := float32(v101 * v29)
-			v123 := float32(v102 * v30)
-			v124 := float32(v104 * v31)
-			v125 := float32(v107 * v14)
-			v126 := float32(v111 * v15)
-			v127 := float32(v116 * v16)
-			v128 := v123 + v124
-			v129 := v122 + v128
-			v130 := v126 + v127
-			v131 := v125 + v130
-			v132 := v129 + v131
-			v133 := float32(v102 * v29)
-			v134 := float32(v103 * v30)
-			v135 := float32(v105 * v31)
-			v136 := float32(v108 * v14)
-			v137 := float32(v112 * v15)
-			v138 := float32(v117 * v16)
-			v139 := v134 + v135
-			v140 := v133 + v139
-			v141 := v137 + v138
-			v142 := v136 + v141
-			v143 := v140 + v142
-			v144 := float32(v104 * v29)
-			v145 := float32(v105 * v30)
-			v146 := float32(v106 * v31)
-			v147 := float32(v109 * v14)
-			v148 := float32(v113 * v15)
-			v149 := float32(v118 * v16)
-			v150 := v145 + v146
-			v151 := v144 + v150
-			v152 := v148 + v149
-			v153 := v147 + v152
-			v154 := v151 + v153
-			v155 := float32(v107 * v29)
-			v156 := float32(v108 * v30)
-			v157 := float32(v109 * v31)
-			v158 := float32(v110 * v14)
-			v159 := float32(v114 * v15)
-			v160 := float32(v119 * v16)
-			v161 := v156 + v157
-			v162 := v155 + v161
-			v163 := v159 + v160
-			v164 := v158 + v163
-			v165 := v162 + v164
-			v166 := float32(v111 * v29)
-			v167 := float32(v112 * v30)
-			v168 := float32(v113 * v31)
-			v169 := float32(v114 * v14)
-			v170 := float32(v115 * v15)
-			v171 := float32(v120 * v16)
-			v172 := v167 + v168
-			v173 := v166 + v172
-			v174 := v170 + v171
-			v175 := v169 + v174
-			v176 := v173 + v175
-			v177 := float32(v116 * v29)
-			v178 := float32(v117 * v30)
-			v179 := float32(v118 * v31)
-			v180 := float32(v119 * v14)
-			v181 := float32(v120 * v15)
-			v182 := float32(v121 * v16)
-			v183 := v178 + v179
-			v184 := v177 + v183
-			v185 := v181 + v182
-			v186 := v180 + v185
-			v187 := v184 + v186
-			v188 := nodes.Bias.Linear.X[lane]
-			v189 := nodes.Bias.Linear.Y[lane]
-			v190 := nodes.Bias.Linear.Z[lane]
-			v191 := nodes.Bias.Angular.X[lane]
-			v192 := nodes.Bias.Angular.Y[lane]
-			v193 := nodes.Bias.Angular.Z[lane]
-			v194 := v132 - v188
-			v195 := v143 - v189
-			v196 := v154 - v190
-			v197 := v165 - v191
-			v198 := v176 - v192
-			v199 := v187 - v193
-			v200 := int32(math.Float32bits(v194))
-			v201 := int32(2147483647)
-			v202 := v200 & v201
-			v203 := math.Float32frombits(uint32(v202))
-			v204 := int32(math.Float32bits(v195))
-			v205 := v204 & v201
-			v206 := math.Float32frombits(uint32(v205))
-			v207 := int32(math.Float32bits(v196))
-			v208 := v207 & v201
-			v209 := math.Float32frombits(uint32(v208))
-			v210 := v203 + v206
-			v211 := v210 + v209
-			v212 := float32(1)
-			v213 := float32(v212 / v211)
-			v214 := float32(1e-30)
-			v215 := v214 < v211
-			v216 := int32(math.Float32bits(v213))
-			v217 := int32(0)
-			if v215 {
-				v217 = -1
-			}
-			v218 := v216 & v217
-			v219 := math.Float32frombits(uint32(v218))
-			v220 := float32(v194 * v219)
-			v221 := float32(v195 * v219)
-			v222 := float32(v196 * v219)
-			v223 := float32(v220 * v220)
-			v224 := float32(v221 * v221)
-			v225 := v223 + v224
-			v226 := float32(v222 * v222)
-			v227 := v225 + v226
-			v228 := float32(math.Sqrt(float64(v227)))
-			v229 := float32(v228 * v211)
-			v230 := int32(math.Float32bits(v197))
-			v231 := v230 & v201
-			v232 := math.Float32frombits(uint32(v231))
-			v233 := int32(math.Float32bits(v198))
-			v234 := v233 & v201
-			v235 := math.Float32frombits(uint32(v234))
-			v236 := int32(math.Float32bits(v199))
-			v237 := v236 & v201
-			v238 := math.Float32frombits(uint32(v237))
-			v239 := v232 + v235
-			v240 := v239 + v238
-			v241 := float32(v212 / v240)
-			v242 := v214 < v240
-			v243 := int32(math.Float32bits(v241))
-			v244 := int32(0)
-			if v242 {
-				v244 = -1
-			}
-			v245 := v243 & v244
-			v246 := math.Float32frombits(uint32(v245))
-			v247 := float32(v197 * v246)
-			v248 := float32(v198 * v246)
-			v249 := float32(v199 * v246)
-			v250 := float32(v247 * v247)
-			v251 := float32(v248 * v248)
-			v252 := v250 + v251
-			v253 := float32(v249 * v249)
-			v254 := v252 + v253
-			v255 := float32(math.Sqrt(float64(v254)))
-			v256 := float32(v255 * v240)
-			v257 := nodes.Load.Linear[lane]
-			v258 := nodes.Load.Angular[lane]
-			v259 := step.H
-			nodes.Found.Linear[lane] = v229
-			nodes.Found.Angular[lane] = v256
-			v262 := float32(2)
-			v263 := float32(v257 * v262)
-			v264 := v263 < v229
-			v265 := nodes.Bend[lane]
-			v266 := float32(v229 * v265)
-			v267 := float32(v266 * v259)
-			v268 := nodes.LeastMass[lane]
-			v269 := v268 < v267
-			v270 := v264 && v269
-			v271 := nodes.Reach[lane]
-			v272 := float32(v229 * v271)
-			v273 := v272 + v256
-			v274 := float32(v257 * v271)
-			v275 := v274 + v258
-			v276 := float32(v275 * v262)
-			v277 := v276 < v273
-			v278 := float32(v273 * v259)
-			v279 := nodes.LeastMoment[lane]
-			v280 := v279 < v278
-			v281 := v277 && v280
-			v282 := nodes.ParentReach[lane]
-			v283 := float32(v229 * v282)
-			v284 := v283 + v256
-			v285 := float32(v257 * v282)
-			v286 := v285 + v258
-			v287 := float32(v286 * v262)
-			v288 := v287 < v284
-			v289 := float32(v284 * v259)
-			v290 := nodes.ParentMoment[lane]
-			v291 := v290 < v289
-			v292 := v288 && v291
-			v293 := v281 || v292
-			v294 := v293 || v270
-			v295 := int32(0)
-			if v294 {
-				v295 = -1
-			}
-			v296 := int32(2)
-			v297 := v295 & v296
-			var0 = v297
-			v299 := v4 && v51
+			v101 := pass.Trial
+			v102 := v101 == v2
+			v103 := v4 && v102
 			switch {
 			default:
-				if !v299 {
+				if !v103 {
 					break
 				}
-				nodes.Carried.Linear.X[lane] = v194
-				nodes.Carried.Linear.Y[lane] = v195
-				nodes.Carried.Linear.Z[lane] = v196
-				nodes.Carried.Angular.X[lane] = v197
-				nodes.Carried.Angular.Y[lane] = v198
-				nodes.Carried.Angular.Z[lane] = v199
+				v106 := nodes.Articulated[0][lane]
+				v107 := nodes.Articulated[1][lane]
+				v108 := nodes.Articulated[2][lane]
+				v109 := nodes.Articulated[3][lane]
+				v110 := nodes.Articulated[4][lane]
+				v111 := nodes.Articulated[5][lane]
+				v112 := nodes.Articulated[6][lane]
+				v113 := nodes.Articulated[7][lane]
+				v114 := nodes.Articulated[8][lane]
+				v115 := nodes.Articulated[9][lane]
+				v116 := nodes.Articulated[10][lane]
+				v117 := nodes.Articulated[11][lane]
+				v118 := nodes.Articulated[12][lane]
+				v119 := nodes.Articulated[13][lane]
+				v120 := nodes.Articulated[14][lane]
+				v121 := nodes.Articulated[15][lane]
+				v122 := nodes.Articulated[16][lane]
+				v123 := nodes.Articulated[17][lane]
+				v124 := nodes.Articulated[18][lane]
+				v125 := nodes.Articulated[19][lane]
+				v126 := nodes.Articulated[20][lane]
+				v127 := float32(v106 * v29)
+				v128 := float32(v107 * v30)
+				v129 := float32(v109 * v31)
+				v130 := float32(v112 * v14)
+				v131 := float32(v116 * v15)
+				v132 := float32(v121 * v16)
+				v133 := v128 + v129
+				v134 := v127 + v133
+				v135 := v131 + v132
+				v136 := v130 + v135
+				v137 := v134 + v136
+				v138 := float32(v107 * v29)
+				v139 := float32(v108 * v30)
+				v140 := float32(v110 * v31)
+				v141 := float32(v113 * v14)
+				v142 := float32(v117 * v15)
+				v143 := float32(v122 * v16)
+				v144 := v139 + v140
+				v145 := v138 + v144
+				v146 := v142 + v143
+				v147 := v141 + v146
+				v148 := v145 + v147
+				v149 := float32(v109 * v29)
+				v150 := float32(v110 * v30)
+				v151 := float32(v111 * v31)
+				v152 := float32(v114 * v14)
+				v153 := float32(v118 * v15)
+				v154 := float32(v123 * v16)
+				v155 := v150 + v151
+				v156 := v149 + v155
+				v157 := v153 + v154
+				v158 := v152 + v157
+				v159 := v156 + v158
+				v160 := float32(v112 * v29)
+				v161 := float32(v113 * v30)
+				v162 := float32(v114 * v31)
+				v163 := float32(v115 * v14)
+				v164 := float32(v119 * v15)
+				v165 := float32(v124 * v16)
+				v166 := v161 + v162
+				v167 := v160 + v166
+				v168 := v164 + v165
+				v169 := v163 + v168
+				v170 := v167 + v169
+				v171 := float32(v116 * v29)
+				v172 := float32(v117 * v30)
+				v173 := float32(v118 * v31)
+				v174 := float32(v119 * v14)
+				v175 := float32(v120 * v15)
+				v176 := float32(v125 * v16)
+				v177 := v172 + v173
+				v178 := v171 + v177
+				v179 := v175 + v176
+				v180 := v174 + v179
+				v181 := v178 + v180
+				v182 := float32(v121 * v29)
+				v183 := float32(v122 * v30)
+				v184 := float32(v123 * v31)
+				v185 := float32(v124 * v14)
+				v186 := float32(v125 * v15)
+				v187 := float32(v126 * v16)
+				v188 := v183 + v184
+				v189 := v182 + v188
+				v190 := v186 + v187
+				v191 := v185 + v190
+				v192 := v189 + v191
+				v193 := nodes.Bias.Linear.X[lane]
+				v194 := nodes.Bias.Linear.Y[lane]
+				v195 := nodes.Bias.Linear.Z[lane]
+				v196 := nodes.Bias.Angular.X[lane]
+				v197 := nodes.Bias.Angular.Y[lane]
+				v198 := nodes.Bias.Angular.Z[lane]
+				v199 := v137 - v193
+				v200 := v148 - v194
+				v201 := v159 - v195
+				v202 := v170 - v196
+				v203 := v181 - v197
+				v204 := v192 - v198
+				v205 := int32(math.Float32bits(v199))
+				v206 := int32(2147483647)
+				v207 := v205 & v206
+				v208 := math.Float32frombits(uint32(v207))
+				v209 := int32(math.Float32bits(v200))
+				v210 := v209 & v206
+				v211 := math.Float32frombits(uint32(v210))
+				v212 := int32(math.Float32bits(v201))
+				v213 := v212 & v206
+				v214 := math.Float32frombits(uint32(v213))
+				v215 := v208 + v211
+				v216 := v215 + v214
+				v217 := float32(1)
+				v218 := float32(v217 / v216)
+				v219 := float32(1e-30)
+				v220 := v219 < v216
+				v221 := int32(math.Float32bits(v218))
+				v222 := int32(0)
+				if v220 {
+					v222 = -1
+				}
+				v223 := v221 & v222
+				v224 := math.Float32frombits(uint32(v223))
+				v225 := float32(v199 * v224)
+				v226 := float32(v200 * v224)
+				v227 := float32(v201 * v224)
+				v228 := float32(v225 * v225)
+				v229 := float32(v226 * v226)
+				v230 := v228 + v229
+				v231 := float32(v227 * v227)
+				v232 := v230 + v231
+				v233 := float32(math.Sqrt(float64(v232)))
+				v234 := float32(v233 * v216)
+				v235 := int32(math.Float32bits(v202))
+				v236 := v235 & v206
+				v237 := math.Float32frombits(uint32(v236))
+				v238 := int32(math.Float32bits(v203))
+				v239 := v238 & v206
+				v240 := math.Float32frombits(uint32(v239))
+				v241 := int32(math.Float32bits(v204))
+				v242 := v241 & v206
+				v243 := math.Float32frombits(uint32(v242))
+				v244 := v237 + v240
+				v245 := v244 + v243
+				v246 := float32(v217 / v245)
+				v247 := v219 < v245
+				v248 := int32(math.Float32bits(v246))
+				v249 := int32(0)
+				if v247 {
+					v249 = -1
+				}
+				v250 := v248 & v249
+				v251 := math.Float32frombits(uint32(v250))
+				v252 := float32(v202 * v251)
+				v253 := float32(v203 * v251)
+				v254 := float32(v204 * v251)
+				v255 := float32(v252 * v252)
+				v256 := float32(v253 * v253)
+				v257 := v255 + v256
+				v258 := float32(v254 * v254)
+				v259 := v257 + v258
+				v260 := float32(math.Sqrt(float64(v259)))
+				v261 := float32(v260 * v245)
+				v262 := nodes.Load.Linear[lane]
+				v263 := nodes.Load.Angular[lane]
+				v264 := step.H
+				nodes.Found.Linear[lane] = v234
+				nodes.Found.Angular[lane] = v261
+				v267 := float32(2)
+				v268 := float32(v262 * v267)
+				v269 := v268 < v234
+				v270 := nodes.Bend[lane]
+				v271 := float32(v234 * v270)
+				v272 := float32(v271 * v264)
+				v273 := nodes.LeastMass[lane]
+				v274 := v273 < v272
+				v275 := v269 && v274
+				v276 := nodes.Reach[lane]
+				v277 := float32(v234 * v276)
+				v278 := v277 + v261
+				v279 := float32(v262 * v276)
+				v280 := v279 + v263
+				v281 := float32(v280 * v267)
+				v282 := v281 < v278
+				v283 := float32(v278 * v264)
+				v284 := nodes.LeastMoment[lane]
+				v285 := v284 < v283
+				v286 := v282 && v285
+				v287 := nodes.ParentReach[lane]
+				v288 := float32(v234 * v287)
+				v289 := v288 + v261
+				v290 := float32(v262 * v287)
+				v291 := v290 + v263
+				v292 := float32(v291 * v267)
+				v293 := v292 < v289
+				v294 := float32(v289 * v264)
+				v295 := nodes.ParentMoment[lane]
+				v296 := v295 < v294
+				v297 := v293 && v296
+				v298 := v286 || v297
+				v299 := v298 || v275
+				v300 := int32(0)
+				if v299 {
+					v300 = -1
+				}
+				v301 := int32(2)
+				v302 := v300 & v301
+				var0 = v302
+				v304 := v103 && v51
+				switch {
+				default:
+					if !v304 {
+						break
+					}
+					nodes.Carried.Linear.X[lane] = v199
+					nodes.Carried.Linear.Y[lane] = v200
+					nodes.Carried.Linear.Z[lane] = v201
+					nodes.Carried.Angular.X[lane] = v202
+					nodes.Carried.Angular.Y[lane] = v203
+					nodes.Carried.Angular.Z[lane] = v204
+				}
+				v314 := var0
+				nodes.Upset[lane] = v314
 			}
-			v309 := var0
-			nodes.Upset[lane] = v309
 		}
 	}
 }
@@ -4668,228 +4677,237 @@ func spreadBallsPortable(count int, plans []soa.TreePlan, nodes []soa.Node, free
 			nodes.Seen.Angular.Y[lane] = v147
 			nodes.Seen.Angular.Z[lane] = v148
 			nodes.Upset[lane] = v2
-			v161 := nodes.Articulated[0][lane]
-			v162 := nodes.Articulated[1][lane]
-			v163 := nodes.Articulated[2][lane]
-			v164 := nodes.Articulated[3][lane]
-			v165 := nodes.Articulated[4][lane]
-			v166 := nodes.Articulated[5][lane]
-			v167 := nodes.Articulated[6][lane]
-			v168 := nodes.Articulated[7][lane]
-			v169 := nodes.Articulated[8][lane]
-			v170 := nodes.Articulated[9][lane]
-			v171 := nodes.Articulated[10][lane]
-			v172 := nodes.Articulated[11][lane]
-			v173 := nodes.Articulated[12][lane]
-			v174 := nodes.Articulated[13][lane]
-			v175 := nodes.Articulated[14][lane]
-			v176 := nodes.Articulated[15][lane]
-			v177 := nodes.Articulated[16][lane]
-			v178 := nodes.Articulated[17][lane]
-			v179 := nodes.Articulated[18][lane]
-			v180 := nodes.Articulated[19][lane]
-			v181 := nodes.Articulated[20][lane]
-			v182 := float32(v161 * v29)
-			v183 := float32(v162 * v30)
-			v184 := float32(v164 * v31)
-			v185 := float32(v167 * v91)
-			v186 := float32(v171 * v71)
-			v187 := float32(v176 * v51)
-			v188 := v183 + v184
-			v189 := v182 + v188
-			v190 := v186 + v187
-			v191 := v185 + v190
-			v192 := v189 + v191
-			v193 := float32(v162 * v29)
-			v194 := float32(v163 * v30)
-			v195 := float32(v165 * v31)
-			v196 := float32(v168 * v91)
-			v197 := float32(v172 * v71)
-			v198 := float32(v177 * v51)
-			v199 := v194 + v195
-			v200 := v193 + v199
-			v201 := v197 + v198
-			v202 := v196 + v201
-			v203 := v200 + v202
-			v204 := float32(v164 * v29)
-			v205 := float32(v165 * v30)
-			v206 := float32(v166 * v31)
-			v207 := float32(v169 * v91)
-			v208 := float32(v173 * v71)
-			v209 := float32(v178 * v51)
-			v210 := v205 + v206
-			v211 := v204 + v210
-			v212 := v208 + v209
-			v213 := v207 + v212
-			v214 := v211 + v213
-			v215 := float32(v167 * v29)
-			v216 := float32(v168 * v30)
-			v217 := float32(v169 * v31)
-			v218 := float32(v170 * v91)
-			v219 := float32(v174 * v71)
-			v220 := float32(v179 * v51)
-			v221 := v216 + v217
-			v222 := v215 + v221
-			v223 := v219 + v220
-			v224 := v218 + v223
-			v225 := v222 + v224
-			v226 := float32(v171 * v29)
-			v227 := float32(v172 * v30)
-			v228 := float32(v173 * v31)
-			v229 := float32(v174 * v91)
-			v230 := float32(v175 * v71)
-			v231 := float32(v180 * v51)
-			v232 := v227 + v228
-			v233 := v226 + v232
-			v234 := v230 + v231
-			v235 := v229 + v234
-			v236 := v233 + v235
-			v237 := float32(v176 * v29)
-			v238 := float32(v177 * v30)
-			v239 := float32(v178 * v31)
-			v240 := float32(v179 * v91)
-			v241 := float32(v180 * v71)
-			v242 := float32(v181 * v51)
-			v243 := v238 + v239
-			v244 := v237 + v243
-			v245 := v241 + v242
-			v246 := v240 + v245
-			v247 := v244 + v246
-			v248 := nodes.Bias.Linear.X[lane]
-			v249 := nodes.Bias.Linear.Y[lane]
-			v250 := nodes.Bias.Linear.Z[lane]
-			v251 := nodes.Bias.Angular.X[lane]
-			v252 := nodes.Bias.Angular.Y[lane]
-			v253 := nodes.Bias.Angular.Z[lane]
-			v254 := v192 - v248
-			v255 := v203 - v249
-			v256 := v214 - v250
-			v257 := v225 - v251
-			v258 := v236 - v252
-			v259 := v247 - v253
-			v260 := int32(math.Float32bits(v254))
-			v261 := int32(2147483647)
-			v262 := v260 & v261
-			v263 := math.Float32frombits(uint32(v262))
-			v264 := int32(math.Float32bits(v255))
-			v265 := v264 & v261
-			v266 := math.Float32frombits(uint32(v265))
-			v267 := int32(math.Float32bits(v256))
-			v268 := v267 & v261
-			v269 := math.Float32frombits(uint32(v268))
-			v270 := v263 + v266
-			v271 := v270 + v269
-			v272 := float32(1)
-			v273 := float32(v272 / v271)
-			v274 := float32(1e-30)
-			v275 := v274 < v271
-			v276 := int32(math.Float32bits(v273))
-			v277 := int32(0)
-			if v275 {
-				v277 = -1
-			}
-			v278 := v276 & v277
-			v279 := math.Float32frombits(uint32(v278))
-			v280 := float32(v254 * v279)
-			v281 := float32(v255 * v279)
-			v282 := float32(v256 * v279)
-			v283 := float32(v280 * v280)
-			v284 := float32(v281 * v281)
-			v285 := v283 + v284
-			v286 := float32(v282 * v282)
-			v287 := v285 + v286
-			v288 := float32(math.Sqrt(float64(v287)))
-			v289 := float32(v288 * v271)
-			v290 := int32(math.Float32bits(v257))
-			v291 := v290 & v261
-			v292 := math.Float32frombits(uint32(v291))
-			v293 := int32(math.Float32bits(v258))
-			v294 := v293 & v261
-			v295 := math.Float32frombits(uint32(v294))
-			v296 := int32(math.Float32bits(v259))
-			v297 := v296 & v261
-			v298 := math.Float32frombits(uint32(v297))
-			v299 := v292 + v295
-			v300 := v299 + v298
-			v301 := float32(v272 / v300)
-			v302 := v274 < v300
-			v303 := int32(math.Float32bits(v301))
-			v304 := int32(0)
-			if v302 {
-				v304 = -1
-			}
-			v305 := v303 & v304
-			v306 := math.Float32frombits(uint32(v305))
-			v307 := float32(v257 * v306)
-			v308 := float32(v258 * v306)
-			v309 := float32(v259 * v306)
-			v310 := float32(v307 * v307)
-			v311 := float32(v308 * v308)
-			v312 := v310 + v311
-			v313 := float32(v309 * v309)
-			v314 := v312 + v313
-			v315 := float32(math.Sqrt(float64(v314)))
-			v316 := float32(v315 * v300)
-			v317 := nodes.Load.Linear[lane]
-			v318 := nodes.Load.Angular[lane]
-			v319 := step.H
-			nodes.Found.Linear[lane] = v289
-			nodes.Found.Angular[lane] = v316
-			v322 := float32(2)
-			v323 := float32(v317 * v322)
-			v324 := v323 < v289
-			v325 := nodes.Bend[lane]
-			v326 := float32(v289 * v325)
-			v327 := float32(v326 * v319)
-			v328 := nodes.LeastMass[lane]
-			v329 := v328 < v327
-			v330 := v324 && v329
-			v331 := nodes.Reach[lane]
-			v332 := float32(v289 * v331)
-			v333 := v332 + v316
-			v334 := float32(v317 * v331)
-			v335 := v334 + v318
-			v336 := float32(v335 * v322)
-			v337 := v336 < v333
-			v338 := float32(v333 * v319)
-			v339 := nodes.LeastMoment[lane]
-			v340 := v339 < v338
-			v341 := v337 && v340
-			v342 := nodes.ParentReach[lane]
-			v343 := float32(v289 * v342)
-			v344 := v343 + v316
-			v345 := float32(v317 * v342)
-			v346 := v345 + v318
-			v347 := float32(v346 * v322)
-			v348 := v347 < v344
-			v349 := float32(v344 * v319)
-			v350 := nodes.ParentMoment[lane]
-			v351 := v350 < v349
-			v352 := v348 && v351
-			v353 := v341 || v352
-			v354 := v353 || v330
-			v355 := int32(0)
-			if v354 {
-				v355 = -1
-			}
-			v356 := int32(2)
-			v357 := v355 & v356
-			var0 = v357
-			v359 := v4 && v111
+			v161 := pass.Trial
+			v162 := v161 == v2
+			v163 := v4 && v162
 			switch {
 			default:
-				if !v359 {
+				if !v163 {
 					break
 				}
-				nodes.Carried.Linear.X[lane] = v254
-				nodes.Carried.Linear.Y[lane] = v255
-				nodes.Carried.Linear.Z[lane] = v256
-				nodes.Carried.Angular.X[lane] = v257
-				nodes.Carried.Angular.Y[lane] = v258
-				nodes.Carried.Angular.Z[lane] = v259
+				v166 := nodes.Articulated[0][lane]
+				v167 := nodes.Articulated[1][lane]
+				v168 := nodes.Articulated[2][lane]
+				v169 := nodes.Articulated[3][lane]
+				v170 := nodes.Articulated[4][lane]
+				v171 := nodes.Articulated[5][lane]
+				v172 := nodes.Articulated[6][lane]
+				v173 := nodes.Articulated[7][lane]
+				v174 := nodes.Articulated[8][lane]
+				v175 := nodes.Articulated[9][lane]
+				v176 := nodes.Articulated[10][lane]
+				v177 := nodes.Articulated[11][lane]
+				v178 := nodes.Articulated[12][lane]
+				v179 := nodes.Articulated[13][lane]
+				v180 := nodes.Articulated[14][lane]
+				v181 := nodes.Articulated[15][lane]
+				v182 := nodes.Articulated[16][lane]
+				v183 := nodes.Articulated[17][lane]
+				v184 := nodes.Articulated[18][lane]
+				v185 := nodes.Articulated[19][lane]
+				v186 := nodes.Articulated[20][lane]
+				v187 := float32(v166 * v29)
+				v188 := float32(v167 * v30)
+				v189 := float32(v169 * v31)
+				v190 := float32(v172 * v91)
+				v191 := float32(v176 * v71)
+				v192 := float32(v181 * v51)
+				v193 := v188 + v189
+				v194 := v187 + v193
+				v195 := v191 + v192
+				v196 := v190 + v195
+				v197 := v194 + v196
+				v198 := float32(v167 * v29)
+				v199 := float32(v168 * v30)
+				v200 := float32(v170 * v31)
+				v201 := float32(v173 * v91)
+				v202 := float32(v177 * v71)
+				v203 := float32(v182 * v51)
+				v204 := v199 + v200
+				v205 := v198 + v204
+				v206 := v202 + v203
+				v207 := v201 + v206
+				v208 := v205 + v207
+				v209 := float32(v169 * v29)
+				v210 := float32(v170 * v30)
+				v211 := float32(v171 * v31)
+				v212 := float32(v174 * v91)
+				v213 := float32(v178 * v71)
+				v214 := float32(v183 * v51)
+				v215 := v210 + v211
+				v216 := v209 + v215
+				v217 := v213 + v214
+				v218 := v212 + v217
+				v219 := v216 + v218
+				v220 := float32(v172 * v29)
+				v221 := float32(v173 * v30)
+				v222 := float32(v174 * v31)
+				v223 := float32(v175 * v91)
+				v224 := float32(v179 * v71)
+				v225 := float32(v184 * v51)
+				v226 := v221 + v222
+				v227 := v220 + v226
+				v228 := v224 + v225
+				v229 := v223 + v228
+				v230 := v227 + v229
+				v231 := float32(v176 * v29)
+				v232 := float32(v177 * v30)
+				v233 := float32(v178 * v31)
+				v234 := float32(v179 * v91)
+				v235 := float32(v180 * v71)
+				v236 := float32(v185 * v51)
+				v237 := v232 + v233
+				v238 := v231 + v237
+				v239 := v235 + v236
+				v240 := v234 + v239
+				v241 := v238 + v240
+				v242 := float32(v181 * v29)
+				v243 := float32(v182 * v30)
+				v244 := float32(v183 * v31)
+				v245 := float32(v184 * v91)
+				v246 := float32(v185 * v71)
+				v247 := float32(v186 * v51)
+				v248 := v243 + v244
+				v249 := v242 + v248
+				v250 := v246 + v247
+				v251 := v245 + v250
+				v252 := v249 + v251
+				v253 := nodes.Bias.Linear.X[lane]
+				v254 := nodes.Bias.Linear.Y[lane]
+				v255 := nodes.Bias.Linear.Z[lane]
+				v256 := nodes.Bias.Angular.X[lane]
+				v257 := nodes.Bias.Angular.Y[lane]
+				v258 := nodes.Bias.Angular.Z[lane]
+				v259 := v197 - v253
+				v260 := v208 - v254
+				v261 := v219 - v255
+				v262 := v230 - v256
+				v263 := v241 - v257
+				v264 := v252 - v258
+				v265 := int32(math.Float32bits(v259))
+				v266 := int32(2147483647)
+				v267 := v265 & v266
+				v268 := math.Float32frombits(uint32(v267))
+				v269 := int32(math.Float32bits(v260))
+				v270 := v269 & v266
+				v271 := math.Float32frombits(uint32(v270))
+				v272 := int32(math.Float32bits(v261))
+				v273 := v272 & v266
+				v274 := math.Float32frombits(uint32(v273))
+				v275 := v268 + v271
+				v276 := v275 + v274
+				v277 := float32(1)
+				v278 := float32(v277 / v276)
+				v279 := float32(1e-30)
+				v280 := v279 < v276
+				v281 := int32(math.Float32bits(v278))
+				v282 := int32(0)
+				if v280 {
+					v282 = -1
+				}
+				v283 := v281 & v282
+				v284 := math.Float32frombits(uint32(v283))
+				v285 := float32(v259 * v284)
+				v286 := float32(v260 * v284)
+				v287 := float32(v261 * v284)
+				v288 := float32(v285 * v285)
+				v289 := float32(v286 * v286)
+				v290 := v288 + v289
+				v291 := float32(v287 * v287)
+				v292 := v290 + v291
+				v293 := float32(math.Sqrt(float64(v292)))
+				v294 := float32(v293 * v276)
+				v295 := int32(math.Float32bits(v262))
+				v296 := v295 & v266
+				v297 := math.Float32frombits(uint32(v296))
+				v298 := int32(math.Float32bits(v263))
+				v299 := v298 & v266
+				v300 := math.Float32frombits(uint32(v299))
+				v301 := int32(math.Float32bits(v264))
+				v302 := v301 & v266
+				v303 := math.Float32frombits(uint32(v302))
+				v304 := v297 + v300
+				v305 := v304 + v303
+				v306 := float32(v277 / v305)
+				v307 := v279 < v305
+				v308 := int32(math.Float32bits(v306))
+				v309 := int32(0)
+				if v307 {
+					v309 = -1
+				}
+				v310 := v308 & v309
+				v311 := math.Float32frombits(uint32(v310))
+				v312 := float32(v262 * v311)
+				v313 := float32(v263 * v311)
+				v314 := float32(v264 * v311)
+				v315 := float32(v312 * v312)
+				v316 := float32(v313 * v313)
+				v317 := v315 + v316
+				v318 := float32(v314 * v314)
+				v319 := v317 + v318
+				v320 := float32(math.Sqrt(float64(v319)))
+				v321 := float32(v320 * v305)
+				v322 := nodes.Load.Linear[lane]
+				v323 := nodes.Load.Angular[lane]
+				v324 := step.H
+				nodes.Found.Linear[lane] = v294
+				nodes.Found.Angular[lane] = v321
+				v327 := float32(2)
+				v328 := float32(v322 * v327)
+				v329 := v328 < v294
+				v330 := nodes.Bend[lane]
+				v331 := float32(v294 * v330)
+				v332 := float32(v331 * v324)
+				v333 := nodes.LeastMass[lane]
+				v334 := v333 < v332
+				v335 := v329 && v334
+				v336 := nodes.Reach[lane]
+				v337 := float32(v294 * v336)
+				v338 := v337 + v321
+				v339 := float32(v322 * v336)
+				v340 := v339 + v323
+				v341 := float32(v340 * v327)
+				v342 := v341 < v338
+				v343 := float32(v338 * v324)
+				v344 := nodes.LeastMoment[lane]
+				v345 := v344 < v343
+				v346 := v342 && v345
+				v347 := nodes.ParentReach[lane]
+				v348 := float32(v294 * v347)
+				v349 := v348 + v321
+				v350 := float32(v322 * v347)
+				v351 := v350 + v323
+				v352 := float32(v351 * v327)
+				v353 := v352 < v349
+				v354 := float32(v349 * v324)
+				v355 := nodes.ParentMoment[lane]
+				v356 := v355 < v354
+				v357 := v353 && v356
+				v358 := v346 || v357
+				v359 := v358 || v335
+				v360 := int32(0)
+				if v359 {
+					v360 = -1
+				}
+				v361 := int32(2)
+				v362 := v360 & v361
+				var0 = v362
+				v364 := v163 && v111
+				switch {
+				default:
+					if !v364 {
+						break
+					}
+					nodes.Carried.Linear.X[lane] = v259
+					nodes.Carried.Linear.Y[lane] = v260
+					nodes.Carried.Linear.Z[lane] = v261
+					nodes.Carried.Angular.X[lane] = v262
+					nodes.Carried.Angular.Y[lane] = v263
+					nodes.Carried.Angular.Z[lane] = v264
+				}
+				v374 := var0
+				nodes.Upset[lane] = v374
 			}
-			v369 := var0
-			nodes.Upset[lane] = v369
 		}
 	}
 }
@@ -6906,643 +6924,655 @@ func spreadPinsPortable(count int, plans []soa.TreePlan, nodes []soa.Node, freed
 			nodes.Seen.Angular.Y[lane] = v115
 			nodes.Seen.Angular.Z[lane] = v116
 			nodes.Upset[lane] = v2
-			v129 := nodes.Articulated[0][lane]
-			v130 := nodes.Articulated[1][lane]
-			v131 := nodes.Articulated[2][lane]
-			v132 := nodes.Articulated[3][lane]
-			v133 := nodes.Articulated[4][lane]
-			v134 := nodes.Articulated[5][lane]
-			v135 := nodes.Articulated[6][lane]
-			v136 := nodes.Articulated[7][lane]
-			v137 := nodes.Articulated[8][lane]
-			v138 := nodes.Articulated[9][lane]
-			v139 := nodes.Articulated[10][lane]
-			v140 := nodes.Articulated[11][lane]
-			v141 := nodes.Articulated[12][lane]
-			v142 := nodes.Articulated[13][lane]
-			v143 := nodes.Articulated[14][lane]
-			v144 := nodes.Articulated[15][lane]
-			v145 := nodes.Articulated[16][lane]
-			v146 := nodes.Articulated[17][lane]
-			v147 := nodes.Articulated[18][lane]
-			v148 := nodes.Articulated[19][lane]
-			v149 := nodes.Articulated[20][lane]
-			v150 := float32(v129 * v29)
-			v151 := float32(v130 * v30)
-			v152 := float32(v132 * v31)
-			v153 := float32(v135 * v55)
-			v154 := float32(v139 * v57)
-			v155 := float32(v144 * v59)
-			v156 := v151 + v152
-			v157 := v150 + v156
-			v158 := v154 + v155
-			v159 := v153 + v158
-			v160 := v157 + v159
-			v161 := float32(v130 * v29)
-			v162 := float32(v131 * v30)
-			v163 := float32(v133 * v31)
-			v164 := float32(v136 * v55)
-			v165 := float32(v140 * v57)
-			v166 := float32(v145 * v59)
-			v167 := v162 + v163
-			v168 := v161 + v167
-			v169 := v165 + v166
-			v170 := v164 + v169
-			v171 := v168 + v170
-			v172 := float32(v132 * v29)
-			v173 := float32(v133 * v30)
-			v174 := float32(v134 * v31)
-			v175 := float32(v137 * v55)
-			v176 := float32(v141 * v57)
-			v177 := float32(v146 * v59)
-			v178 := v173 + v174
-			v179 := v172 + v178
-			v180 := v176 + v177
-			v181 := v175 + v180
-			v182 := v179 + v181
-			v183 := float32(v135 * v29)
-			v184 := float32(v136 * v30)
-			v185 := float32(v137 * v31)
-			v186 := float32(v138 * v55)
-			v187 := float32(v142 * v57)
-			v188 := float32(v147 * v59)
-			v189 := v184 + v185
-			v190 := v183 + v189
-			v191 := v187 + v188
-			v192 := v186 + v191
-			v193 := v190 + v192
-			v194 := float32(v139 * v29)
-			v195 := float32(v140 * v30)
-			v196 := float32(v141 * v31)
-			v197 := float32(v142 * v55)
-			v198 := float32(v143 * v57)
-			v199 := float32(v148 * v59)
-			v200 := v195 + v196
-			v201 := v194 + v200
-			v202 := v198 + v199
-			v203 := v197 + v202
-			v204 := v201 + v203
-			v205 := float32(v144 * v29)
-			v206 := float32(v145 * v30)
-			v207 := float32(v146 * v31)
-			v208 := float32(v147 * v55)
-			v209 := float32(v148 * v57)
-			v210 := float32(v149 * v59)
-			v211 := v206 + v207
-			v212 := v205 + v211
-			v213 := v209 + v210
-			v214 := v208 + v213
-			v215 := v212 + v214
-			v216 := nodes.Bias.Linear.X[lane]
-			v217 := nodes.Bias.Linear.Y[lane]
-			v218 := nodes.Bias.Linear.Z[lane]
-			v219 := nodes.Bias.Angular.X[lane]
-			v220 := nodes.Bias.Angular.Y[lane]
-			v221 := nodes.Bias.Angular.Z[lane]
-			v222 := v160 - v216
-			v223 := v171 - v217
-			v224 := v182 - v218
-			v225 := v193 - v219
-			v226 := v204 - v220
-			v227 := v215 - v221
-			v228 := float32(v226 * v53)
-			v229 := float32(v227 * v52)
-			v230 := v228 - v229
-			v231 := float32(v227 * v51)
-			v232 := float32(v225 * v53)
-			v233 := v231 - v232
-			v234 := float32(v225 * v52)
-			v235 := float32(v226 * v51)
-			v236 := v234 - v235
-			v237 := int32(math.Float32bits(v222))
-			v238 := int32(2147483647)
-			v239 := v237 & v238
-			v240 := math.Float32frombits(uint32(v239))
-			v241 := int32(math.Float32bits(v223))
-			v242 := v241 & v238
-			v243 := math.Float32frombits(uint32(v242))
-			v244 := int32(math.Float32bits(v224))
-			v245 := v244 & v238
-			v246 := math.Float32frombits(uint32(v245))
-			v247 := v240 + v243
-			v248 := v247 + v246
-			v249 := float32(1)
-			v250 := float32(v249 / v248)
-			v251 := float32(1e-30)
-			v252 := v251 < v248
-			v253 := int32(math.Float32bits(v250))
-			v254 := int32(0)
-			if v252 {
-				v254 = -1
-			}
-			v255 := v253 & v254
-			v256 := math.Float32frombits(uint32(v255))
-			v257 := float32(v222 * v256)
-			v258 := float32(v223 * v256)
-			v259 := float32(v224 * v256)
-			v260 := float32(v257 * v257)
-			v261 := float32(v258 * v258)
-			v262 := v260 + v261
-			v263 := float32(v259 * v259)
-			v264 := v262 + v263
-			v265 := float32(math.Sqrt(float64(v264)))
-			v266 := float32(v265 * v248)
-			v267 := int32(math.Float32bits(v230))
-			v268 := v267 & v238
-			v269 := math.Float32frombits(uint32(v268))
-			v270 := int32(math.Float32bits(v233))
-			v271 := v270 & v238
-			v272 := math.Float32frombits(uint32(v271))
-			v273 := int32(math.Float32bits(v236))
-			v274 := v273 & v238
-			v275 := math.Float32frombits(uint32(v274))
-			v276 := v269 + v272
-			v277 := v276 + v275
-			v278 := float32(v249 / v277)
-			v279 := v251 < v277
-			v280 := int32(math.Float32bits(v278))
-			v281 := int32(0)
-			if v279 {
-				v281 = -1
-			}
-			v282 := v280 & v281
-			v283 := math.Float32frombits(uint32(v282))
-			v284 := float32(v230 * v283)
-			v285 := float32(v233 * v283)
-			v286 := float32(v236 * v283)
-			v287 := float32(v284 * v284)
-			v288 := float32(v285 * v285)
-			v289 := v287 + v288
-			v290 := float32(v286 * v286)
-			v291 := v289 + v290
-			v292 := float32(math.Sqrt(float64(v291)))
-			v293 := float32(v292 * v277)
-			v294 := nodes.Load.Linear[lane]
-			v295 := nodes.Load.Angular[lane]
-			v296 := step.H
-			nodes.Found.Linear[lane] = v266
-			nodes.Found.Angular[lane] = v293
-			v299 := float32(2)
-			v300 := float32(v294 * v299)
-			v301 := v300 < v266
-			v302 := nodes.Bend[lane]
-			v303 := float32(v266 * v302)
-			v304 := float32(v303 * v296)
-			v305 := nodes.LeastMass[lane]
-			v306 := v305 < v304
-			v307 := v301 && v306
-			v308 := nodes.Reach[lane]
-			v309 := float32(v266 * v308)
-			v310 := v309 + v293
-			v311 := float32(v294 * v308)
-			v312 := v311 + v295
-			v313 := float32(v312 * v299)
-			v314 := v313 < v310
-			v315 := float32(v310 * v296)
-			v316 := nodes.LeastMoment[lane]
-			v317 := v316 < v315
-			v318 := v314 && v317
-			v319 := nodes.ParentReach[lane]
-			v320 := float32(v266 * v319)
-			v321 := v320 + v293
-			v322 := float32(v294 * v319)
-			v323 := v322 + v295
-			v324 := float32(v323 * v299)
-			v325 := v324 < v321
-			v326 := float32(v321 * v296)
-			v327 := nodes.ParentMoment[lane]
-			v328 := v327 < v326
-			v329 := v325 && v328
-			v330 := v318 || v329
-			v331 := v330 || v307
-			v332 := int32(0)
-			if v331 {
-				v332 = -1
-			}
-			v333 := int32(2)
-			v334 := v332 & v333
-			v335 := true
-			var0 = v334
-			v337 := v4 && v79
+			v129 := pass.Trial
+			v130 := v129 == v2
+			v131 := v4 && v130
 			switch {
 			default:
-				if !v337 {
+				if !v131 {
 					break
 				}
-				nodes.Carried.Linear.X[lane] = v222
-				nodes.Carried.Linear.Y[lane] = v223
-				nodes.Carried.Linear.Z[lane] = v224
-				nodes.Carried.Angular.X[lane] = v225
-				nodes.Carried.Angular.Y[lane] = v226
-				nodes.Carried.Angular.Z[lane] = v227
-				v346 := nodes.Relative.Angular.X[lane]
-				v347 := nodes.Relative.Angular.Y[lane]
-				v348 := nodes.Relative.Angular.Z[lane]
-				v349 := freedoms.Of[0].Gauge.X[lane]
-				v350 := freedoms.Of[0].Gauge.Y[lane]
-				v351 := freedoms.Of[0].Gauge.Z[lane]
-				v352 := float32(v346 * v349)
-				v353 := float32(v347 * v350)
-				v354 := v352 + v353
-				v355 := float32(v348 * v351)
-				v356 := v354 + v355
-				v357 := v356 + v50
-				v358 := freedoms.Of[0].Axis.X[lane]
-				v359 := freedoms.Of[0].Axis.Y[lane]
-				v360 := freedoms.Of[0].Axis.Z[lane]
-				v361 := float32(v225 * v358)
-				v362 := float32(v226 * v359)
-				v363 := v361 + v362
-				v364 := float32(v227 * v360)
-				v365 := v363 + v364
-				v366 := freedoms.Of[0].LimitSide[lane]
-				v367 := freedoms.Of[0].MotorSide[lane]
-				v368 := freedoms.Of[0].FrictionSide[lane]
-				v369 := v366 == v7
-				v370 := v369 != v335
-				v371 := v367 == v7
-				v372 := freedoms.Of[0].Compliance[lane]
-				v373 := v372 == v7
-				v374 := v371 && v373
-				v375 := !v370 && v374
-				v376 := v368 == v7
-				v377 := !v370 && v376
-				v378 := !v375 && v377
-				v379 := freedoms.Of[0].MinImpulse[lane]
-				v380 := freedoms.Of[0].MaxImpulse[lane]
-				v381 := freedoms.Of[0].MinFriction[lane]
-				v382 := freedoms.Of[0].MaxFriction[lane]
-				v383 := freedoms.Of[0].Held[lane]
-				v384 := int32(1)
-				v385 := v383 == v384
-				v386 := freedoms.Of[0].HeldSpeed[lane]
-				v387 := v357
-				if v385 {
-					v387 = v386
+				v134 := nodes.Articulated[0][lane]
+				v135 := nodes.Articulated[1][lane]
+				v136 := nodes.Articulated[2][lane]
+				v137 := nodes.Articulated[3][lane]
+				v138 := nodes.Articulated[4][lane]
+				v139 := nodes.Articulated[5][lane]
+				v140 := nodes.Articulated[6][lane]
+				v141 := nodes.Articulated[7][lane]
+				v142 := nodes.Articulated[8][lane]
+				v143 := nodes.Articulated[9][lane]
+				v144 := nodes.Articulated[10][lane]
+				v145 := nodes.Articulated[11][lane]
+				v146 := nodes.Articulated[12][lane]
+				v147 := nodes.Articulated[13][lane]
+				v148 := nodes.Articulated[14][lane]
+				v149 := nodes.Articulated[15][lane]
+				v150 := nodes.Articulated[16][lane]
+				v151 := nodes.Articulated[17][lane]
+				v152 := nodes.Articulated[18][lane]
+				v153 := nodes.Articulated[19][lane]
+				v154 := nodes.Articulated[20][lane]
+				v155 := float32(v134 * v29)
+				v156 := float32(v135 * v30)
+				v157 := float32(v137 * v31)
+				v158 := float32(v140 * v55)
+				v159 := float32(v144 * v57)
+				v160 := float32(v149 * v59)
+				v161 := v156 + v157
+				v162 := v155 + v161
+				v163 := v159 + v160
+				v164 := v158 + v163
+				v165 := v162 + v164
+				v166 := float32(v135 * v29)
+				v167 := float32(v136 * v30)
+				v168 := float32(v138 * v31)
+				v169 := float32(v141 * v55)
+				v170 := float32(v145 * v57)
+				v171 := float32(v150 * v59)
+				v172 := v167 + v168
+				v173 := v166 + v172
+				v174 := v170 + v171
+				v175 := v169 + v174
+				v176 := v173 + v175
+				v177 := float32(v137 * v29)
+				v178 := float32(v138 * v30)
+				v179 := float32(v139 * v31)
+				v180 := float32(v142 * v55)
+				v181 := float32(v146 * v57)
+				v182 := float32(v151 * v59)
+				v183 := v178 + v179
+				v184 := v177 + v183
+				v185 := v181 + v182
+				v186 := v180 + v185
+				v187 := v184 + v186
+				v188 := float32(v140 * v29)
+				v189 := float32(v141 * v30)
+				v190 := float32(v142 * v31)
+				v191 := float32(v143 * v55)
+				v192 := float32(v147 * v57)
+				v193 := float32(v152 * v59)
+				v194 := v189 + v190
+				v195 := v188 + v194
+				v196 := v192 + v193
+				v197 := v191 + v196
+				v198 := v195 + v197
+				v199 := float32(v144 * v29)
+				v200 := float32(v145 * v30)
+				v201 := float32(v146 * v31)
+				v202 := float32(v147 * v55)
+				v203 := float32(v148 * v57)
+				v204 := float32(v153 * v59)
+				v205 := v200 + v201
+				v206 := v199 + v205
+				v207 := v203 + v204
+				v208 := v202 + v207
+				v209 := v206 + v208
+				v210 := float32(v149 * v29)
+				v211 := float32(v150 * v30)
+				v212 := float32(v151 * v31)
+				v213 := float32(v152 * v55)
+				v214 := float32(v153 * v57)
+				v215 := float32(v154 * v59)
+				v216 := v211 + v212
+				v217 := v210 + v216
+				v218 := v214 + v215
+				v219 := v213 + v218
+				v220 := v217 + v219
+				v221 := nodes.Bias.Linear.X[lane]
+				v222 := nodes.Bias.Linear.Y[lane]
+				v223 := nodes.Bias.Linear.Z[lane]
+				v224 := nodes.Bias.Angular.X[lane]
+				v225 := nodes.Bias.Angular.Y[lane]
+				v226 := nodes.Bias.Angular.Z[lane]
+				v227 := v165 - v221
+				v228 := v176 - v222
+				v229 := v187 - v223
+				v230 := v198 - v224
+				v231 := v209 - v225
+				v232 := v220 - v226
+				v233 := freedoms.Of[0].Axis.X[lane]
+				v234 := freedoms.Of[0].Axis.Y[lane]
+				v235 := freedoms.Of[0].Axis.Z[lane]
+				v236 := float32(v231 * v235)
+				v237 := float32(v232 * v234)
+				v238 := v236 - v237
+				v239 := float32(v232 * v233)
+				v240 := float32(v230 * v235)
+				v241 := v239 - v240
+				v242 := float32(v230 * v234)
+				v243 := float32(v231 * v233)
+				v244 := v242 - v243
+				v245 := int32(math.Float32bits(v227))
+				v246 := int32(2147483647)
+				v247 := v245 & v246
+				v248 := math.Float32frombits(uint32(v247))
+				v249 := int32(math.Float32bits(v228))
+				v250 := v249 & v246
+				v251 := math.Float32frombits(uint32(v250))
+				v252 := int32(math.Float32bits(v229))
+				v253 := v252 & v246
+				v254 := math.Float32frombits(uint32(v253))
+				v255 := v248 + v251
+				v256 := v255 + v254
+				v257 := float32(1)
+				v258 := float32(v257 / v256)
+				v259 := float32(1e-30)
+				v260 := v259 < v256
+				v261 := int32(math.Float32bits(v258))
+				v262 := int32(0)
+				if v260 {
+					v262 = -1
 				}
-				v388 := freedoms.Of[0].Applied[lane]
-				v389 := v365 + v388
-				v390 := freedoms.Of[0].TargetSpeed[lane]
-				v391 := v390 - v387
-				v392 := float32(v380 * v372)
-				v393 := v392 < v391
-				v394 := float32(v379 * v372)
-				v395 := v391 < v394
-				v396 := int32(math.Float32bits(v249))
-				v397 := v396 ^ v90
-				v398 := int32(0)
-				if v395 {
-					v398 = -1
+				v263 := v261 & v262
+				v264 := math.Float32frombits(uint32(v263))
+				v265 := float32(v227 * v264)
+				v266 := float32(v228 * v264)
+				v267 := float32(v229 * v264)
+				v268 := float32(v265 * v265)
+				v269 := float32(v266 * v266)
+				v270 := v268 + v269
+				v271 := float32(v267 * v267)
+				v272 := v270 + v271
+				v273 := float32(math.Sqrt(float64(v272)))
+				v274 := float32(v273 * v256)
+				v275 := int32(math.Float32bits(v238))
+				v276 := v275 & v246
+				v277 := math.Float32frombits(uint32(v276))
+				v278 := int32(math.Float32bits(v241))
+				v279 := v278 & v246
+				v280 := math.Float32frombits(uint32(v279))
+				v281 := int32(math.Float32bits(v244))
+				v282 := v281 & v246
+				v283 := math.Float32frombits(uint32(v282))
+				v284 := v277 + v280
+				v285 := v284 + v283
+				v286 := float32(v257 / v285)
+				v287 := v259 < v285
+				v288 := int32(math.Float32bits(v286))
+				v289 := int32(0)
+				if v287 {
+					v289 = -1
 				}
-				v399 := v397 & v398
-				v400 := math.Float32frombits(uint32(v399))
-				v401 := v400
-				if v393 {
-					v401 = v249
+				v290 := v288 & v289
+				v291 := math.Float32frombits(uint32(v290))
+				v292 := float32(v238 * v291)
+				v293 := float32(v241 * v291)
+				v294 := float32(v244 * v291)
+				v295 := float32(v292 * v292)
+				v296 := float32(v293 * v293)
+				v297 := v295 + v296
+				v298 := float32(v294 * v294)
+				v299 := v297 + v298
+				v300 := float32(math.Sqrt(float64(v299)))
+				v301 := float32(v300 * v285)
+				v302 := nodes.Load.Linear[lane]
+				v303 := nodes.Load.Angular[lane]
+				v304 := step.H
+				nodes.Found.Linear[lane] = v274
+				nodes.Found.Angular[lane] = v301
+				v307 := float32(2)
+				v308 := float32(v302 * v307)
+				v309 := v308 < v274
+				v310 := nodes.Bend[lane]
+				v311 := float32(v274 * v310)
+				v312 := float32(v311 * v304)
+				v313 := nodes.LeastMass[lane]
+				v314 := v313 < v312
+				v315 := v309 && v314
+				v316 := nodes.Reach[lane]
+				v317 := float32(v274 * v316)
+				v318 := v317 + v301
+				v319 := float32(v302 * v316)
+				v320 := v319 + v303
+				v321 := float32(v320 * v307)
+				v322 := v321 < v318
+				v323 := float32(v318 * v304)
+				v324 := nodes.LeastMoment[lane]
+				v325 := v324 < v323
+				v326 := v322 && v325
+				v327 := nodes.ParentReach[lane]
+				v328 := float32(v274 * v327)
+				v329 := v328 + v301
+				v330 := float32(v302 * v327)
+				v331 := v330 + v303
+				v332 := float32(v331 * v307)
+				v333 := v332 < v329
+				v334 := float32(v329 * v304)
+				v335 := nodes.ParentMoment[lane]
+				v336 := v335 < v334
+				v337 := v333 && v336
+				v338 := v326 || v337
+				v339 := v338 || v315
+				v340 := int32(0)
+				if v339 {
+					v340 = -1
 				}
-				v402 := v379 < v380
-				v403 := v385 && v402
-				v404 := v391 == v7
-				v405 := v404 && v373
-				v406 := !v405 && v403
-				v407 := v367
-				if v406 {
-					v407 = v401
-				}
-				v408 := int32(math.Float32bits(v387))
-				v409 := v408 ^ v90
-				v410 := math.Float32frombits(uint32(v409))
-				v411 := float32(v382 * v7)
-				v412 := v411 < v410
-				v413 := float32(v381 * v7)
-				v414 := v410 < v413
-				v415 := int32(0)
-				if v414 {
-					v415 = -1
-				}
-				v416 := v397 & v415
-				v417 := math.Float32frombits(uint32(v416))
-				v418 := v417
-				if v412 {
-					v418 = v249
-				}
-				v419 := v381 < v382
-				v420 := v385 && v419
-				v421 := v410 == v7
-				v422 := v7 == v7
-				v423 := v421 && v422
-				v424 := !v423 && v420
-				v425 := v368
-				if v424 {
-					v425 = v418
-				}
-				v426 := freedoms.Of[0].CoastSpeed[lane]
-				v427 := v426 - v387
-				v428 := freedoms.Of[0].Resistance[lane]
-				v429 := float32(v427 * v428)
-				v430 := v407 == v7
-				v431 := float32(v249 / v372)
-				v432 := v251 < v372
-				v433 := int32(math.Float32bits(v431))
-				v434 := int32(0)
-				if v432 {
-					v434 = -1
-				}
-				v435 := v433 & v434
-				v436 := math.Float32frombits(uint32(v435))
-				v437 := float32(v391 * v436)
-				v438 := v7 < v407
-				v439 := v407 < v7
-				v440 := v379 + v380
-				v441 := float32(0.5)
-				v442 := float32(v440 * v441)
-				v443 := v442
-				if v439 {
-					v443 = v379
-				}
-				v444 := v443
-				if v438 {
-					v444 = v380
-				}
-				v445 := v444
-				if v430 {
-					v445 = v437
-				}
-				v446 := v7 < v425
-				v447 := v425 < v7
-				v448 := v381 + v382
-				v449 := float32(v448 * v441)
-				v450 := v449
-				if v447 {
-					v450 = v381
-				}
-				v451 := v450
-				if v446 {
-					v451 = v382
-				}
-				v452 := v389 - v429
-				v453 := !v385 && v371
-				v454 := v375 || v453
-				v455 := v452 - v451
-				v456 := v445
-				if v454 {
-					v456 = v455
-				}
-				v457 := v452 - v456
-				v458 := v451
-				if v378 {
-					v458 = v457
-				}
-				v459 := v457 - v458
-				v460 := int32(math.Float32bits(v459))
-				v461 := int32(0)
-				if v370 {
-					v461 = -1
-				}
-				v462 := v460 & v461
-				v463 := math.Float32frombits(uint32(v462))
-				freedoms.Of[0].Impulses.Limit[lane] = v463
-				freedoms.Of[0].Impulses.Motor[lane] = v456
-				freedoms.Of[0].Impulses.Spring[lane] = v429
-				freedoms.Of[0].Impulses.Friction[lane] = v458
-				freedoms.Of[0].Reached[lane] = v387
-				v469 := v463 + v456
-				v470 := v469 + v429
-				v471 := v470 + v458
-				freedoms.Of[0].Cumulative[lane] = v471
-				v473 := pass.MayYield
-				v474 := v473 == v384
-				v475 := pass.MayHold
-				v476 := v475 == v384
-				v477 := v454 && v474
-				v478 := v380 < v456
-				v479 := v402 != v335
-				v480 := v478 || v479
-				v481 := v456 < v379
-				v482 := int32(0)
-				if v481 {
-					v482 = -1
-				}
-				v483 := v397 & v482
-				v484 := math.Float32frombits(uint32(v483))
-				v485 := v484
-				if v480 {
-					v485 = v249
-				}
-				v486 := v407
-				if v477 {
-					v486 = v485
-				}
-				v487 := v378 && v474
-				v488 := v382 < v458
-				v489 := v419 != v335
-				v490 := v488 || v489
-				v491 := v458 < v381
-				v492 := int32(0)
-				if v491 {
-					v492 = -1
-				}
-				v493 := v397 & v492
-				v494 := math.Float32frombits(uint32(v493))
-				v495 := v494
-				if v490 {
-					v495 = v249
-				}
-				v496 := v425
-				if v487 {
-					v496 = v495
-				}
-				v497 := float32(v463 * v366)
-				v498 := v497 < v7
-				v499 := v498 && v474
-				v500 := freedoms.Of[0].High[lane]
-				v501 := freedoms.Of[0].Low[lane]
-				v502 := v500 <= v501
-				v503 := !v502 && v499
-				v504 := v503 != v335
-				v505 := int32(math.Float32bits(v366))
-				v506 := int32(0)
-				if v504 {
-					v506 = -1
-				}
-				v507 := v505 & v506
-				v508 := math.Float32frombits(uint32(v507))
-				v509 := float32(v456 * v372)
-				v510 := v391 - v509
-				v511 := float32(v367 * v510)
-				v512 := float32(-1e-06)
-				v513 := v511 < v512
-				v514 := v513 && v402
-				v515 := v514 && v476
-				v516 := !v385 && v515
-				v517 := float32(v368 * v410)
-				v518 := v517 < v512
-				v519 := v518 && v419
-				v520 := v519 && v476
-				v521 := !v385 && v520
-				v522 := v516 != v335
-				v523 := int32(math.Float32bits(v486))
-				v524 := int32(0)
-				if v522 {
-					v524 = -1
-				}
-				v525 := v523 & v524
-				v526 := math.Float32frombits(uint32(v525))
-				v527 := v521 != v335
-				v528 := int32(math.Float32bits(v496))
-				v529 := int32(0)
-				if v527 {
-					v529 = -1
-				}
-				v530 := v528 & v529
-				v531 := math.Float32frombits(uint32(v530))
-				v532 := float32(1e-06)
-				v533 := v387 + v532
-				v534 := freedoms.Of[0].Slowest[lane]
-				v535 := v533 < v534
-				v536 := v387 + v512
-				v537 := freedoms.Of[0].Fastest[lane]
-				v538 := v537 < v536
-				v539 := int32(0)
-				if v538 {
-					v539 = -1
-				}
-				v540 := v397 & v539
-				v541 := math.Float32frombits(uint32(v540))
-				v542 := v541
-				if v535 {
-					v542 = v249
-				}
-				v543 := !v370 && v476
-				v544 := !v516 && v543
-				v545 := !v521 && v544
-				v546 := v508
-				if v545 {
-					v546 = v542
-				}
-				freedoms.Of[0].LimitSide[lane] = v546
-				freedoms.Of[0].MotorSide[lane] = v526
-				freedoms.Of[0].FrictionSide[lane] = v531
-				v550 := v546 == v366
-				v551 := v526 == v407
-				v552 := v550 && v551
-				v553 := v531 == v425
-				v554 := v552 && v553
-				v555 := v554 != v335
-				v556 := v337 && v555
+				v341 := int32(2)
+				v342 := v340 & v341
+				v343 := true
+				var0 = v342
+				v345 := v131 && v79
 				switch {
 				default:
-					if !v556 {
+					if !v345 {
 						break
 					}
-					v559 := freedoms.Of[0].LimitSide[lane]
-					v560 := freedoms.Of[0].MotorSide[lane]
-					v561 := freedoms.Of[0].FrictionSide[lane]
-					v562 := v559 == v7
-					v563 := v562 != v335
-					v564 := v560 == v7
-					v565 := freedoms.Of[0].Compliance[lane]
-					v566 := v565 == v7
-					v567 := v564 && v566
-					v568 := !v563 && v567
-					v569 := v561 == v7
-					v570 := !v563 && v569
-					v571 := !v568 && v570
-					v572 := freedoms.Of[0].MinImpulse[lane]
-					v573 := freedoms.Of[0].MaxImpulse[lane]
-					v574 := freedoms.Of[0].MinFriction[lane]
-					v575 := freedoms.Of[0].MaxFriction[lane]
-					v576 := freedoms.Of[0].TargetSpeed[lane]
-					v577 := freedoms.Of[0].Resistance[lane]
-					v578 := float32(v249 / v565)
-					v579 := v251 < v565
-					v580 := int32(math.Float32bits(v578))
-					v581 := int32(0)
-					if v579 {
-						v581 = -1
+					nodes.Carried.Linear.X[lane] = v227
+					nodes.Carried.Linear.Y[lane] = v228
+					nodes.Carried.Linear.Z[lane] = v229
+					nodes.Carried.Angular.X[lane] = v230
+					nodes.Carried.Angular.Y[lane] = v231
+					nodes.Carried.Angular.Z[lane] = v232
+					v354 := nodes.Relative.Angular.X[lane]
+					v355 := nodes.Relative.Angular.Y[lane]
+					v356 := nodes.Relative.Angular.Z[lane]
+					v357 := freedoms.Of[0].Gauge.X[lane]
+					v358 := freedoms.Of[0].Gauge.Y[lane]
+					v359 := freedoms.Of[0].Gauge.Z[lane]
+					v360 := float32(v354 * v357)
+					v361 := float32(v355 * v358)
+					v362 := v360 + v361
+					v363 := float32(v356 * v359)
+					v364 := v362 + v363
+					v365 := v364 + v50
+					v366 := freedoms.Of[0].Axis.X[lane]
+					v367 := freedoms.Of[0].Axis.Y[lane]
+					v368 := freedoms.Of[0].Axis.Z[lane]
+					v369 := float32(v230 * v366)
+					v370 := float32(v231 * v367)
+					v371 := v369 + v370
+					v372 := float32(v232 * v368)
+					v373 := v371 + v372
+					v374 := freedoms.Of[0].LimitSide[lane]
+					v375 := freedoms.Of[0].MotorSide[lane]
+					v376 := freedoms.Of[0].FrictionSide[lane]
+					v377 := v374 == v7
+					v378 := v377 != v343
+					v379 := v375 == v7
+					v380 := freedoms.Of[0].Compliance[lane]
+					v381 := v380 == v7
+					v382 := v379 && v381
+					v383 := !v378 && v382
+					v384 := v376 == v7
+					v385 := !v378 && v384
+					v386 := !v383 && v385
+					v387 := freedoms.Of[0].MinImpulse[lane]
+					v388 := freedoms.Of[0].MaxImpulse[lane]
+					v389 := freedoms.Of[0].MinFriction[lane]
+					v390 := freedoms.Of[0].MaxFriction[lane]
+					v391 := freedoms.Of[0].Held[lane]
+					v392 := int32(1)
+					v393 := v391 == v392
+					v394 := freedoms.Of[0].HeldSpeed[lane]
+					v395 := v365
+					if v393 {
+						v395 = v394
 					}
-					v582 := v580 & v581
-					v583 := int32(0)
-					if v564 {
-						v583 = -1
+					v396 := freedoms.Of[0].Applied[lane]
+					v397 := v373 + v396
+					v398 := freedoms.Of[0].TargetSpeed[lane]
+					v399 := v398 - v395
+					v400 := float32(v388 * v380)
+					v401 := v400 < v399
+					v402 := float32(v387 * v380)
+					v403 := v399 < v402
+					v404 := int32(math.Float32bits(v257))
+					v405 := v404 ^ v90
+					v406 := int32(0)
+					if v403 {
+						v406 = -1
 					}
-					v584 := v582 & v583
-					v585 := math.Float32frombits(uint32(v584))
-					v586 := float32(v585 * v576)
-					v587 := v7 < v560
-					v588 := v560 < v7
-					v589 := v572 + v573
-					v590 := float32(v589 * v441)
-					v591 := v590
-					if v588 {
-						v591 = v572
+					v407 := v405 & v406
+					v408 := math.Float32frombits(uint32(v407))
+					v409 := v408
+					if v401 {
+						v409 = v257
 					}
-					v592 := v591
-					if v587 {
-						v592 = v573
+					v410 := v387 < v388
+					v411 := v393 && v410
+					v412 := v399 == v7
+					v413 := v412 && v381
+					v414 := !v413 && v411
+					v415 := v375
+					if v414 {
+						v415 = v409
 					}
-					v593 := v592
-					if v564 {
-						v593 = v586
+					v416 := int32(math.Float32bits(v395))
+					v417 := v416 ^ v90
+					v418 := math.Float32frombits(uint32(v417))
+					v419 := float32(v390 * v7)
+					v420 := v419 < v418
+					v421 := float32(v389 * v7)
+					v422 := v418 < v421
+					v423 := int32(0)
+					if v422 {
+						v423 = -1
 					}
-					v594 := v563 || v568
-					v595 := v594 || v571
-					v596 := int32(0)
-					if v595 {
-						v596 = -1
+					v424 := v405 & v423
+					v425 := math.Float32frombits(uint32(v424))
+					v426 := v425
+					if v420 {
+						v426 = v257
 					}
-					v597 := v596 & v384
-					v598 := v7 < v559
-					v599 := freedoms.Of[0].Slowest[lane]
-					v600 := freedoms.Of[0].Fastest[lane]
-					v601 := v600
-					if v598 {
-						v601 = v599
+					v427 := v389 < v390
+					v428 := v393 && v427
+					v429 := v418 == v7
+					v430 := v7 == v7
+					v431 := v429 && v430
+					v432 := !v431 && v428
+					v433 := v376
+					if v432 {
+						v433 = v426
 					}
-					v602 := int32(math.Float32bits(v576))
-					v603 := int32(0)
-					if v568 {
-						v603 = -1
+					v434 := freedoms.Of[0].CoastSpeed[lane]
+					v435 := v434 - v395
+					v436 := freedoms.Of[0].Resistance[lane]
+					v437 := float32(v435 * v436)
+					v438 := v415 == v7
+					v439 := float32(v257 / v380)
+					v440 := v259 < v380
+					v441 := int32(math.Float32bits(v439))
+					v442 := int32(0)
+					if v440 {
+						v442 = -1
 					}
-					v604 := v602 & v603
-					v605 := math.Float32frombits(uint32(v604))
-					v606 := v605
+					v443 := v441 & v442
+					v444 := math.Float32frombits(uint32(v443))
+					v445 := float32(v399 * v444)
+					v446 := v7 < v415
+					v447 := v415 < v7
+					v448 := v387 + v388
+					v449 := float32(0.5)
+					v450 := float32(v448 * v449)
+					v451 := v450
+					if v447 {
+						v451 = v387
+					}
+					v452 := v451
+					if v446 {
+						v452 = v388
+					}
+					v453 := v452
+					if v438 {
+						v453 = v445
+					}
+					v454 := v7 < v433
+					v455 := v433 < v7
+					v456 := v389 + v390
+					v457 := float32(v456 * v449)
+					v458 := v457
+					if v455 {
+						v458 = v389
+					}
+					v459 := v458
+					if v454 {
+						v459 = v390
+					}
+					v460 := v397 - v437
+					v461 := !v393 && v379
+					v462 := v383 || v461
+					v463 := v460 - v459
+					v464 := v453
+					if v462 {
+						v464 = v463
+					}
+					v465 := v460 - v464
+					v466 := v459
+					if v386 {
+						v466 = v465
+					}
+					v467 := v465 - v466
+					v468 := int32(math.Float32bits(v467))
+					v469 := int32(0)
+					if v378 {
+						v469 = -1
+					}
+					v470 := v468 & v469
+					v471 := math.Float32frombits(uint32(v470))
+					freedoms.Of[0].Impulses.Limit[lane] = v471
+					freedoms.Of[0].Impulses.Motor[lane] = v464
+					freedoms.Of[0].Impulses.Spring[lane] = v437
+					freedoms.Of[0].Impulses.Friction[lane] = v466
+					freedoms.Of[0].Reached[lane] = v395
+					v477 := v471 + v464
+					v478 := v477 + v437
+					v479 := v478 + v466
+					freedoms.Of[0].Cumulative[lane] = v479
+					v481 := pass.MayYield
+					v482 := v481 == v392
+					v483 := pass.MayHold
+					v484 := v483 == v392
+					v485 := v462 && v482
+					v486 := v388 < v464
+					v487 := v410 != v343
+					v488 := v486 || v487
+					v489 := v464 < v387
+					v490 := int32(0)
+					if v489 {
+						v490 = -1
+					}
+					v491 := v405 & v490
+					v492 := math.Float32frombits(uint32(v491))
+					v493 := v492
+					if v488 {
+						v493 = v257
+					}
+					v494 := v415
+					if v485 {
+						v494 = v493
+					}
+					v495 := v386 && v482
+					v496 := v390 < v466
+					v497 := v427 != v343
+					v498 := v496 || v497
+					v499 := v466 < v389
+					v500 := int32(0)
+					if v499 {
+						v500 = -1
+					}
+					v501 := v405 & v500
+					v502 := math.Float32frombits(uint32(v501))
+					v503 := v502
+					if v498 {
+						v503 = v257
+					}
+					v504 := v433
+					if v495 {
+						v504 = v503
+					}
+					v505 := float32(v471 * v374)
+					v506 := v505 < v7
+					v507 := v506 && v482
+					v508 := freedoms.Of[0].High[lane]
+					v509 := freedoms.Of[0].Low[lane]
+					v510 := v508 <= v509
+					v511 := !v510 && v507
+					v512 := v511 != v343
+					v513 := int32(math.Float32bits(v374))
+					v514 := int32(0)
+					if v512 {
+						v514 = -1
+					}
+					v515 := v513 & v514
+					v516 := math.Float32frombits(uint32(v515))
+					v517 := float32(v464 * v380)
+					v518 := v399 - v517
+					v519 := float32(v375 * v518)
+					v520 := float32(-1e-06)
+					v521 := v519 < v520
+					v522 := v521 && v410
+					v523 := v522 && v484
+					v524 := !v393 && v523
+					v525 := float32(v376 * v418)
+					v526 := v525 < v520
+					v527 := v526 && v427
+					v528 := v527 && v484
+					v529 := !v393 && v528
+					v530 := v524 != v343
+					v531 := int32(math.Float32bits(v494))
+					v532 := int32(0)
+					if v530 {
+						v532 = -1
+					}
+					v533 := v531 & v532
+					v534 := math.Float32frombits(uint32(v533))
+					v535 := v529 != v343
+					v536 := int32(math.Float32bits(v504))
+					v537 := int32(0)
+					if v535 {
+						v537 = -1
+					}
+					v538 := v536 & v537
+					v539 := math.Float32frombits(uint32(v538))
+					v540 := float32(1e-06)
+					v541 := v395 + v540
+					v542 := freedoms.Of[0].Slowest[lane]
+					v543 := v541 < v542
+					v544 := v395 + v520
+					v545 := freedoms.Of[0].Fastest[lane]
+					v546 := v545 < v544
+					v547 := int32(0)
+					if v546 {
+						v547 = -1
+					}
+					v548 := v405 & v547
+					v549 := math.Float32frombits(uint32(v548))
+					v550 := v549
+					if v543 {
+						v550 = v257
+					}
+					v551 := !v378 && v484
+					v552 := !v524 && v551
+					v553 := !v529 && v552
+					v554 := v516
+					if v553 {
+						v554 = v550
+					}
+					freedoms.Of[0].LimitSide[lane] = v554
+					freedoms.Of[0].MotorSide[lane] = v534
+					freedoms.Of[0].FrictionSide[lane] = v539
+					v558 := v554 == v374
+					v559 := v534 == v415
+					v560 := v558 && v559
+					v561 := v539 == v433
+					v562 := v560 && v561
+					v563 := v562 != v343
+					v564 := v345 && v563
+					switch {
+					default:
+						if !v564 {
+							break
+						}
+						v567 := freedoms.Of[0].LimitSide[lane]
+						v568 := freedoms.Of[0].MotorSide[lane]
+						v569 := freedoms.Of[0].FrictionSide[lane]
+						v570 := v567 == v7
+						v571 := v570 != v343
+						v572 := v568 == v7
+						v573 := freedoms.Of[0].Compliance[lane]
+						v574 := v573 == v7
+						v575 := v572 && v574
+						v576 := !v571 && v575
+						v577 := v569 == v7
+						v578 := !v571 && v577
+						v579 := !v576 && v578
+						v580 := freedoms.Of[0].MinImpulse[lane]
+						v581 := freedoms.Of[0].MaxImpulse[lane]
+						v582 := freedoms.Of[0].MinFriction[lane]
+						v583 := freedoms.Of[0].MaxFriction[lane]
+						v584 := freedoms.Of[0].TargetSpeed[lane]
+						v585 := freedoms.Of[0].Resistance[lane]
+						v586 := float32(v257 / v573)
+						v587 := v259 < v573
+						v588 := int32(math.Float32bits(v586))
+						v589 := int32(0)
+						if v587 {
+							v589 = -1
+						}
+						v590 := v588 & v589
+						v591 := int32(0)
+						if v572 {
+							v591 = -1
+						}
+						v592 := v590 & v591
+						v593 := math.Float32frombits(uint32(v592))
+						v594 := float32(v593 * v584)
+						v595 := v7 < v568
+						v596 := v568 < v7
+						v597 := v580 + v581
+						v598 := float32(v597 * v449)
+						v599 := v598
+						if v596 {
+							v599 = v580
+						}
+						v600 := v599
+						if v595 {
+							v600 = v581
+						}
+						v601 := v600
+						if v572 {
+							v601 = v594
+						}
+						v602 := v571 || v576
+						v603 := v602 || v579
+						v604 := int32(0)
+						if v603 {
+							v604 = -1
+						}
+						v605 := v604 & v392
+						v606 := v7 < v567
+						v607 := freedoms.Of[0].Slowest[lane]
+						v608 := freedoms.Of[0].Fastest[lane]
+						v609 := v608
+						if v606 {
+							v609 = v607
+						}
+						v610 := int32(math.Float32bits(v584))
+						v611 := int32(0)
+						if v576 {
+							v611 = -1
+						}
+						v612 := v610 & v611
+						v613 := math.Float32frombits(uint32(v612))
+						v614 := v613
+						if v571 {
+							v614 = v609
+						}
+						v615 := freedoms.Of[0].CoastSpeed[lane]
+						v616 := float32(v585 * v615)
+						v617 := v616 + v601
+						v618 := v7 < v569
+						v619 := v569 < v7
+						v620 := v582 + v583
+						v621 := float32(v620 * v449)
+						v622 := v621
+						if v619 {
+							v622 = v582
+						}
+						v623 := v622
+						if v618 {
+							v623 = v583
+						}
+						v624 := v617 + v623
+						v625 := v585 + v593
+						freedoms.Of[0].Held[lane] = v605
+						freedoms.Of[0].HeldSpeed[lane] = v614
+						freedoms.Of[0].Push[lane] = v624
+						freedoms.Of[0].Impedance[lane] = v625
+					}
+					v631 := var0
+					v632 := int32(0)
 					if v563 {
-						v606 = v601
+						v632 = -1
 					}
-					v607 := freedoms.Of[0].CoastSpeed[lane]
-					v608 := float32(v577 * v607)
-					v609 := v608 + v593
-					v610 := v7 < v561
-					v611 := v561 < v7
-					v612 := v574 + v575
-					v613 := float32(v612 * v441)
-					v614 := v613
-					if v611 {
-						v614 = v574
-					}
-					v615 := v614
-					if v610 {
-						v615 = v575
-					}
-					v616 := v609 + v615
-					v617 := v577 + v585
-					freedoms.Of[0].Held[lane] = v597
-					freedoms.Of[0].HeldSpeed[lane] = v606
-					freedoms.Of[0].Push[lane] = v616
-					freedoms.Of[0].Impedance[lane] = v617
+					v633 := v632 & v392
+					v634 := v631 | v633
+					var0 = v634
 				}
-				v623 := var0
-				v624 := int32(0)
-				if v555 {
-					v624 = -1
-				}
-				v625 := v624 & v384
-				v626 := v623 | v625
-				var0 = v626
+				v637 := var0
+				nodes.Upset[lane] = v637
 			}
-			v629 := var0
-			nodes.Upset[lane] = v629
 		}
 	}
 }
@@ -9754,634 +9784,643 @@ func spreadRailsPortable(count int, plans []soa.TreePlan, nodes []soa.Node, free
 			nodes.Seen.Angular.Y[lane] = v115
 			nodes.Seen.Angular.Z[lane] = v116
 			nodes.Upset[lane] = v2
-			v129 := nodes.Articulated[0][lane]
-			v130 := nodes.Articulated[1][lane]
-			v131 := nodes.Articulated[2][lane]
-			v132 := nodes.Articulated[3][lane]
-			v133 := nodes.Articulated[4][lane]
-			v134 := nodes.Articulated[5][lane]
-			v135 := nodes.Articulated[6][lane]
-			v136 := nodes.Articulated[7][lane]
-			v137 := nodes.Articulated[8][lane]
-			v138 := nodes.Articulated[9][lane]
-			v139 := nodes.Articulated[10][lane]
-			v140 := nodes.Articulated[11][lane]
-			v141 := nodes.Articulated[12][lane]
-			v142 := nodes.Articulated[13][lane]
-			v143 := nodes.Articulated[14][lane]
-			v144 := nodes.Articulated[15][lane]
-			v145 := nodes.Articulated[16][lane]
-			v146 := nodes.Articulated[17][lane]
-			v147 := nodes.Articulated[18][lane]
-			v148 := nodes.Articulated[19][lane]
-			v149 := nodes.Articulated[20][lane]
-			v150 := float32(v129 * v55)
-			v151 := float32(v130 * v57)
-			v152 := float32(v132 * v59)
-			v153 := float32(v135 * v14)
-			v154 := float32(v139 * v15)
-			v155 := float32(v144 * v16)
-			v156 := v151 + v152
-			v157 := v150 + v156
-			v158 := v154 + v155
-			v159 := v153 + v158
-			v160 := v157 + v159
-			v161 := float32(v130 * v55)
-			v162 := float32(v131 * v57)
-			v163 := float32(v133 * v59)
-			v164 := float32(v136 * v14)
-			v165 := float32(v140 * v15)
-			v166 := float32(v145 * v16)
-			v167 := v162 + v163
-			v168 := v161 + v167
-			v169 := v165 + v166
-			v170 := v164 + v169
-			v171 := v168 + v170
-			v172 := float32(v132 * v55)
-			v173 := float32(v133 * v57)
-			v174 := float32(v134 * v59)
-			v175 := float32(v137 * v14)
-			v176 := float32(v141 * v15)
-			v177 := float32(v146 * v16)
-			v178 := v173 + v174
-			v179 := v172 + v178
-			v180 := v176 + v177
-			v181 := v175 + v180
-			v182 := v179 + v181
-			v183 := float32(v135 * v55)
-			v184 := float32(v136 * v57)
-			v185 := float32(v137 * v59)
-			v186 := float32(v138 * v14)
-			v187 := float32(v142 * v15)
-			v188 := float32(v147 * v16)
-			v189 := v184 + v185
-			v190 := v183 + v189
-			v191 := v187 + v188
-			v192 := v186 + v191
-			v193 := v190 + v192
-			v194 := float32(v139 * v55)
-			v195 := float32(v140 * v57)
-			v196 := float32(v141 * v59)
-			v197 := float32(v142 * v14)
-			v198 := float32(v143 * v15)
-			v199 := float32(v148 * v16)
-			v200 := v195 + v196
-			v201 := v194 + v200
-			v202 := v198 + v199
-			v203 := v197 + v202
-			v204 := v201 + v203
-			v205 := float32(v144 * v55)
-			v206 := float32(v145 * v57)
-			v207 := float32(v146 * v59)
-			v208 := float32(v147 * v14)
-			v209 := float32(v148 * v15)
-			v210 := float32(v149 * v16)
-			v211 := v206 + v207
-			v212 := v205 + v211
-			v213 := v209 + v210
-			v214 := v208 + v213
-			v215 := v212 + v214
-			v216 := nodes.Bias.Linear.X[lane]
-			v217 := nodes.Bias.Linear.Y[lane]
-			v218 := nodes.Bias.Linear.Z[lane]
-			v219 := nodes.Bias.Angular.X[lane]
-			v220 := nodes.Bias.Angular.Y[lane]
-			v221 := nodes.Bias.Angular.Z[lane]
-			v222 := v160 - v216
-			v223 := v171 - v217
-			v224 := v182 - v218
-			v225 := v193 - v219
-			v226 := v204 - v220
-			v227 := v215 - v221
-			v228 := int32(math.Float32bits(v222))
-			v229 := int32(2147483647)
-			v230 := v228 & v229
-			v231 := math.Float32frombits(uint32(v230))
-			v232 := int32(math.Float32bits(v223))
-			v233 := v232 & v229
-			v234 := math.Float32frombits(uint32(v233))
-			v235 := int32(math.Float32bits(v224))
-			v236 := v235 & v229
-			v237 := math.Float32frombits(uint32(v236))
-			v238 := v231 + v234
-			v239 := v238 + v237
-			v240 := float32(1)
-			v241 := float32(v240 / v239)
-			v242 := float32(1e-30)
-			v243 := v242 < v239
-			v244 := int32(math.Float32bits(v241))
-			v245 := int32(0)
-			if v243 {
-				v245 = -1
-			}
-			v246 := v244 & v245
-			v247 := math.Float32frombits(uint32(v246))
-			v248 := float32(v222 * v247)
-			v249 := float32(v223 * v247)
-			v250 := float32(v224 * v247)
-			v251 := float32(v248 * v248)
-			v252 := float32(v249 * v249)
-			v253 := v251 + v252
-			v254 := float32(v250 * v250)
-			v255 := v253 + v254
-			v256 := float32(math.Sqrt(float64(v255)))
-			v257 := float32(v256 * v239)
-			v258 := int32(math.Float32bits(v225))
-			v259 := v258 & v229
-			v260 := math.Float32frombits(uint32(v259))
-			v261 := int32(math.Float32bits(v226))
-			v262 := v261 & v229
-			v263 := math.Float32frombits(uint32(v262))
-			v264 := int32(math.Float32bits(v227))
-			v265 := v264 & v229
-			v266 := math.Float32frombits(uint32(v265))
-			v267 := v260 + v263
-			v268 := v267 + v266
-			v269 := float32(v240 / v268)
-			v270 := v242 < v268
-			v271 := int32(math.Float32bits(v269))
-			v272 := int32(0)
-			if v270 {
-				v272 = -1
-			}
-			v273 := v271 & v272
-			v274 := math.Float32frombits(uint32(v273))
-			v275 := float32(v225 * v274)
-			v276 := float32(v226 * v274)
-			v277 := float32(v227 * v274)
-			v278 := float32(v275 * v275)
-			v279 := float32(v276 * v276)
-			v280 := v278 + v279
-			v281 := float32(v277 * v277)
-			v282 := v280 + v281
-			v283 := float32(math.Sqrt(float64(v282)))
-			v284 := float32(v283 * v268)
-			v285 := nodes.Load.Linear[lane]
-			v286 := nodes.Load.Angular[lane]
-			v287 := step.H
-			nodes.Found.Linear[lane] = v257
-			nodes.Found.Angular[lane] = v284
-			v290 := float32(2)
-			v291 := float32(v285 * v290)
-			v292 := v291 < v257
-			v293 := nodes.Bend[lane]
-			v294 := float32(v257 * v293)
-			v295 := float32(v294 * v287)
-			v296 := nodes.LeastMass[lane]
-			v297 := v296 < v295
-			v298 := v292 && v297
-			v299 := nodes.Reach[lane]
-			v300 := float32(v257 * v299)
-			v301 := v300 + v284
-			v302 := float32(v285 * v299)
-			v303 := v302 + v286
-			v304 := float32(v303 * v290)
-			v305 := v304 < v301
-			v306 := float32(v301 * v287)
-			v307 := nodes.LeastMoment[lane]
-			v308 := v307 < v306
-			v309 := v305 && v308
-			v310 := nodes.ParentReach[lane]
-			v311 := float32(v257 * v310)
-			v312 := v311 + v284
-			v313 := float32(v285 * v310)
-			v314 := v313 + v286
-			v315 := float32(v314 * v290)
-			v316 := v315 < v312
-			v317 := float32(v312 * v287)
-			v318 := nodes.ParentMoment[lane]
-			v319 := v318 < v317
-			v320 := v316 && v319
-			v321 := v309 || v320
-			v322 := v321 || v298
-			v323 := int32(0)
-			if v322 {
-				v323 = -1
-			}
-			v324 := int32(2)
-			v325 := v323 & v324
-			v326 := true
-			var0 = v325
-			v328 := v4 && v79
+			v129 := pass.Trial
+			v130 := v129 == v2
+			v131 := v4 && v130
 			switch {
 			default:
-				if !v328 {
+				if !v131 {
 					break
 				}
-				nodes.Carried.Linear.X[lane] = v222
-				nodes.Carried.Linear.Y[lane] = v223
-				nodes.Carried.Linear.Z[lane] = v224
-				nodes.Carried.Angular.X[lane] = v225
-				nodes.Carried.Angular.Y[lane] = v226
-				nodes.Carried.Angular.Z[lane] = v227
-				v337 := nodes.Relative.Linear.X[lane]
-				v338 := nodes.Relative.Linear.Y[lane]
-				v339 := nodes.Relative.Linear.Z[lane]
-				v340 := freedoms.Of[0].Gauge.X[lane]
-				v341 := freedoms.Of[0].Gauge.Y[lane]
-				v342 := freedoms.Of[0].Gauge.Z[lane]
-				v343 := float32(v337 * v340)
-				v344 := float32(v338 * v341)
-				v345 := v343 + v344
-				v346 := float32(v339 * v342)
-				v347 := v345 + v346
-				v348 := v347 + v50
-				v349 := freedoms.Of[0].Axis.X[lane]
-				v350 := freedoms.Of[0].Axis.Y[lane]
-				v351 := freedoms.Of[0].Axis.Z[lane]
-				v352 := float32(v222 * v349)
-				v353 := float32(v223 * v350)
-				v354 := v352 + v353
-				v355 := float32(v224 * v351)
-				v356 := v354 + v355
-				v357 := freedoms.Of[0].LimitSide[lane]
-				v358 := freedoms.Of[0].MotorSide[lane]
-				v359 := freedoms.Of[0].FrictionSide[lane]
-				v360 := v357 == v7
-				v361 := v360 != v326
-				v362 := v358 == v7
-				v363 := freedoms.Of[0].Compliance[lane]
-				v364 := v363 == v7
-				v365 := v362 && v364
-				v366 := !v361 && v365
-				v367 := v359 == v7
-				v368 := !v361 && v367
-				v369 := !v366 && v368
-				v370 := freedoms.Of[0].MinImpulse[lane]
-				v371 := freedoms.Of[0].MaxImpulse[lane]
-				v372 := freedoms.Of[0].MinFriction[lane]
-				v373 := freedoms.Of[0].MaxFriction[lane]
-				v374 := freedoms.Of[0].Held[lane]
-				v375 := int32(1)
-				v376 := v374 == v375
-				v377 := freedoms.Of[0].HeldSpeed[lane]
-				v378 := v348
-				if v376 {
-					v378 = v377
+				v134 := nodes.Articulated[0][lane]
+				v135 := nodes.Articulated[1][lane]
+				v136 := nodes.Articulated[2][lane]
+				v137 := nodes.Articulated[3][lane]
+				v138 := nodes.Articulated[4][lane]
+				v139 := nodes.Articulated[5][lane]
+				v140 := nodes.Articulated[6][lane]
+				v141 := nodes.Articulated[7][lane]
+				v142 := nodes.Articulated[8][lane]
+				v143 := nodes.Articulated[9][lane]
+				v144 := nodes.Articulated[10][lane]
+				v145 := nodes.Articulated[11][lane]
+				v146 := nodes.Articulated[12][lane]
+				v147 := nodes.Articulated[13][lane]
+				v148 := nodes.Articulated[14][lane]
+				v149 := nodes.Articulated[15][lane]
+				v150 := nodes.Articulated[16][lane]
+				v151 := nodes.Articulated[17][lane]
+				v152 := nodes.Articulated[18][lane]
+				v153 := nodes.Articulated[19][lane]
+				v154 := nodes.Articulated[20][lane]
+				v155 := float32(v134 * v55)
+				v156 := float32(v135 * v57)
+				v157 := float32(v137 * v59)
+				v158 := float32(v140 * v14)
+				v159 := float32(v144 * v15)
+				v160 := float32(v149 * v16)
+				v161 := v156 + v157
+				v162 := v155 + v161
+				v163 := v159 + v160
+				v164 := v158 + v163
+				v165 := v162 + v164
+				v166 := float32(v135 * v55)
+				v167 := float32(v136 * v57)
+				v168 := float32(v138 * v59)
+				v169 := float32(v141 * v14)
+				v170 := float32(v145 * v15)
+				v171 := float32(v150 * v16)
+				v172 := v167 + v168
+				v173 := v166 + v172
+				v174 := v170 + v171
+				v175 := v169 + v174
+				v176 := v173 + v175
+				v177 := float32(v137 * v55)
+				v178 := float32(v138 * v57)
+				v179 := float32(v139 * v59)
+				v180 := float32(v142 * v14)
+				v181 := float32(v146 * v15)
+				v182 := float32(v151 * v16)
+				v183 := v178 + v179
+				v184 := v177 + v183
+				v185 := v181 + v182
+				v186 := v180 + v185
+				v187 := v184 + v186
+				v188 := float32(v140 * v55)
+				v189 := float32(v141 * v57)
+				v190 := float32(v142 * v59)
+				v191 := float32(v143 * v14)
+				v192 := float32(v147 * v15)
+				v193 := float32(v152 * v16)
+				v194 := v189 + v190
+				v195 := v188 + v194
+				v196 := v192 + v193
+				v197 := v191 + v196
+				v198 := v195 + v197
+				v199 := float32(v144 * v55)
+				v200 := float32(v145 * v57)
+				v201 := float32(v146 * v59)
+				v202 := float32(v147 * v14)
+				v203 := float32(v148 * v15)
+				v204 := float32(v153 * v16)
+				v205 := v200 + v201
+				v206 := v199 + v205
+				v207 := v203 + v204
+				v208 := v202 + v207
+				v209 := v206 + v208
+				v210 := float32(v149 * v55)
+				v211 := float32(v150 * v57)
+				v212 := float32(v151 * v59)
+				v213 := float32(v152 * v14)
+				v214 := float32(v153 * v15)
+				v215 := float32(v154 * v16)
+				v216 := v211 + v212
+				v217 := v210 + v216
+				v218 := v214 + v215
+				v219 := v213 + v218
+				v220 := v217 + v219
+				v221 := nodes.Bias.Linear.X[lane]
+				v222 := nodes.Bias.Linear.Y[lane]
+				v223 := nodes.Bias.Linear.Z[lane]
+				v224 := nodes.Bias.Angular.X[lane]
+				v225 := nodes.Bias.Angular.Y[lane]
+				v226 := nodes.Bias.Angular.Z[lane]
+				v227 := v165 - v221
+				v228 := v176 - v222
+				v229 := v187 - v223
+				v230 := v198 - v224
+				v231 := v209 - v225
+				v232 := v220 - v226
+				v233 := int32(math.Float32bits(v227))
+				v234 := int32(2147483647)
+				v235 := v233 & v234
+				v236 := math.Float32frombits(uint32(v235))
+				v237 := int32(math.Float32bits(v228))
+				v238 := v237 & v234
+				v239 := math.Float32frombits(uint32(v238))
+				v240 := int32(math.Float32bits(v229))
+				v241 := v240 & v234
+				v242 := math.Float32frombits(uint32(v241))
+				v243 := v236 + v239
+				v244 := v243 + v242
+				v245 := float32(1)
+				v246 := float32(v245 / v244)
+				v247 := float32(1e-30)
+				v248 := v247 < v244
+				v249 := int32(math.Float32bits(v246))
+				v250 := int32(0)
+				if v248 {
+					v250 = -1
 				}
-				v379 := freedoms.Of[0].Applied[lane]
-				v380 := v356 + v379
-				v381 := freedoms.Of[0].TargetSpeed[lane]
-				v382 := v381 - v378
-				v383 := float32(v371 * v363)
-				v384 := v383 < v382
-				v385 := float32(v370 * v363)
-				v386 := v382 < v385
-				v387 := int32(math.Float32bits(v240))
-				v388 := v387 ^ v90
-				v389 := int32(0)
-				if v386 {
-					v389 = -1
+				v251 := v249 & v250
+				v252 := math.Float32frombits(uint32(v251))
+				v253 := float32(v227 * v252)
+				v254 := float32(v228 * v252)
+				v255 := float32(v229 * v252)
+				v256 := float32(v253 * v253)
+				v257 := float32(v254 * v254)
+				v258 := v256 + v257
+				v259 := float32(v255 * v255)
+				v260 := v258 + v259
+				v261 := float32(math.Sqrt(float64(v260)))
+				v262 := float32(v261 * v244)
+				v263 := int32(math.Float32bits(v230))
+				v264 := v263 & v234
+				v265 := math.Float32frombits(uint32(v264))
+				v266 := int32(math.Float32bits(v231))
+				v267 := v266 & v234
+				v268 := math.Float32frombits(uint32(v267))
+				v269 := int32(math.Float32bits(v232))
+				v270 := v269 & v234
+				v271 := math.Float32frombits(uint32(v270))
+				v272 := v265 + v268
+				v273 := v272 + v271
+				v274 := float32(v245 / v273)
+				v275 := v247 < v273
+				v276 := int32(math.Float32bits(v274))
+				v277 := int32(0)
+				if v275 {
+					v277 = -1
 				}
-				v390 := v388 & v389
-				v391 := math.Float32frombits(uint32(v390))
-				v392 := v391
-				if v384 {
-					v392 = v240
+				v278 := v276 & v277
+				v279 := math.Float32frombits(uint32(v278))
+				v280 := float32(v230 * v279)
+				v281 := float32(v231 * v279)
+				v282 := float32(v232 * v279)
+				v283 := float32(v280 * v280)
+				v284 := float32(v281 * v281)
+				v285 := v283 + v284
+				v286 := float32(v282 * v282)
+				v287 := v285 + v286
+				v288 := float32(math.Sqrt(float64(v287)))
+				v289 := float32(v288 * v273)
+				v290 := nodes.Load.Linear[lane]
+				v291 := nodes.Load.Angular[lane]
+				v292 := step.H
+				nodes.Found.Linear[lane] = v262
+				nodes.Found.Angular[lane] = v289
+				v295 := float32(2)
+				v296 := float32(v290 * v295)
+				v297 := v296 < v262
+				v298 := nodes.Bend[lane]
+				v299 := float32(v262 * v298)
+				v300 := float32(v299 * v292)
+				v301 := nodes.LeastMass[lane]
+				v302 := v301 < v300
+				v303 := v297 && v302
+				v304 := nodes.Reach[lane]
+				v305 := float32(v262 * v304)
+				v306 := v305 + v289
+				v307 := float32(v290 * v304)
+				v308 := v307 + v291
+				v309 := float32(v308 * v295)
+				v310 := v309 < v306
+				v311 := float32(v306 * v292)
+				v312 := nodes.LeastMoment[lane]
+				v313 := v312 < v311
+				v314 := v310 && v313
+				v315 := nodes.ParentReach[lane]
+				v316 := float32(v262 * v315)
+				v317 := v316 + v289
+				v318 := float32(v290 * v315)
+				v319 := v318 + v291
+				v320 := float32(v319 * v295)
+				v321 := v320 < v317
+				v322 := float32(v317 * v292)
+				v323 := nodes.ParentMoment[lane]
+				v324 := v323 < v322
+				v325 := v321 && v324
+				v326 := v314 || v325
+				v327 := v326 || v303
+				v328 := int32(0)
+				if v327 {
+					v328 = -1
 				}
-				v393 := v370 < v371
-				v394 := v376 && v393
-				v395 := v382 == v7
-				v396 := v395 && v364
-				v397 := !v396 && v394
-				v398 := v358
-				if v397 {
-					v398 = v392
-				}
-				v399 := int32(math.Float32bits(v378))
-				v400 := v399 ^ v90
-				v401 := math.Float32frombits(uint32(v400))
-				v402 := float32(v373 * v7)
-				v403 := v402 < v401
-				v404 := float32(v372 * v7)
-				v405 := v401 < v404
-				v406 := int32(0)
-				if v405 {
-					v406 = -1
-				}
-				v407 := v388 & v406
-				v408 := math.Float32frombits(uint32(v407))
-				v409 := v408
-				if v403 {
-					v409 = v240
-				}
-				v410 := v372 < v373
-				v411 := v376 && v410
-				v412 := v401 == v7
-				v413 := v7 == v7
-				v414 := v412 && v413
-				v415 := !v414 && v411
-				v416 := v359
-				if v415 {
-					v416 = v409
-				}
-				v417 := freedoms.Of[0].CoastSpeed[lane]
-				v418 := v417 - v378
-				v419 := freedoms.Of[0].Resistance[lane]
-				v420 := float32(v418 * v419)
-				v421 := v398 == v7
-				v422 := float32(v240 / v363)
-				v423 := v242 < v363
-				v424 := int32(math.Float32bits(v422))
-				v425 := int32(0)
-				if v423 {
-					v425 = -1
-				}
-				v426 := v424 & v425
-				v427 := math.Float32frombits(uint32(v426))
-				v428 := float32(v382 * v427)
-				v429 := v7 < v398
-				v430 := v398 < v7
-				v431 := v370 + v371
-				v432 := float32(0.5)
-				v433 := float32(v431 * v432)
-				v434 := v433
-				if v430 {
-					v434 = v370
-				}
-				v435 := v434
-				if v429 {
-					v435 = v371
-				}
-				v436 := v435
-				if v421 {
-					v436 = v428
-				}
-				v437 := v7 < v416
-				v438 := v416 < v7
-				v439 := v372 + v373
-				v440 := float32(v439 * v432)
-				v441 := v440
-				if v438 {
-					v441 = v372
-				}
-				v442 := v441
-				if v437 {
-					v442 = v373
-				}
-				v443 := v380 - v420
-				v444 := !v376 && v362
-				v445 := v366 || v444
-				v446 := v443 - v442
-				v447 := v436
-				if v445 {
-					v447 = v446
-				}
-				v448 := v443 - v447
-				v449 := v442
-				if v369 {
-					v449 = v448
-				}
-				v450 := v448 - v449
-				v451 := int32(math.Float32bits(v450))
-				v452 := int32(0)
-				if v361 {
-					v452 = -1
-				}
-				v453 := v451 & v452
-				v454 := math.Float32frombits(uint32(v453))
-				freedoms.Of[0].Impulses.Limit[lane] = v454
-				freedoms.Of[0].Impulses.Motor[lane] = v447
-				freedoms.Of[0].Impulses.Spring[lane] = v420
-				freedoms.Of[0].Impulses.Friction[lane] = v449
-				freedoms.Of[0].Reached[lane] = v378
-				v460 := v454 + v447
-				v461 := v460 + v420
-				v462 := v461 + v449
-				freedoms.Of[0].Cumulative[lane] = v462
-				v464 := pass.MayYield
-				v465 := v464 == v375
-				v466 := pass.MayHold
-				v467 := v466 == v375
-				v468 := v445 && v465
-				v469 := v371 < v447
-				v470 := v393 != v326
-				v471 := v469 || v470
-				v472 := v447 < v370
-				v473 := int32(0)
-				if v472 {
-					v473 = -1
-				}
-				v474 := v388 & v473
-				v475 := math.Float32frombits(uint32(v474))
-				v476 := v475
-				if v471 {
-					v476 = v240
-				}
-				v477 := v398
-				if v468 {
-					v477 = v476
-				}
-				v478 := v369 && v465
-				v479 := v373 < v449
-				v480 := v410 != v326
-				v481 := v479 || v480
-				v482 := v449 < v372
-				v483 := int32(0)
-				if v482 {
-					v483 = -1
-				}
-				v484 := v388 & v483
-				v485 := math.Float32frombits(uint32(v484))
-				v486 := v485
-				if v481 {
-					v486 = v240
-				}
-				v487 := v416
-				if v478 {
-					v487 = v486
-				}
-				v488 := float32(v454 * v357)
-				v489 := v488 < v7
-				v490 := v489 && v465
-				v491 := freedoms.Of[0].High[lane]
-				v492 := freedoms.Of[0].Low[lane]
-				v493 := v491 <= v492
-				v494 := !v493 && v490
-				v495 := v494 != v326
-				v496 := int32(math.Float32bits(v357))
-				v497 := int32(0)
-				if v495 {
-					v497 = -1
-				}
-				v498 := v496 & v497
-				v499 := math.Float32frombits(uint32(v498))
-				v500 := float32(v447 * v363)
-				v501 := v382 - v500
-				v502 := float32(v358 * v501)
-				v503 := float32(-1e-06)
-				v504 := v502 < v503
-				v505 := v504 && v393
-				v506 := v505 && v467
-				v507 := !v376 && v506
-				v508 := float32(v359 * v401)
-				v509 := v508 < v503
-				v510 := v509 && v410
-				v511 := v510 && v467
-				v512 := !v376 && v511
-				v513 := v507 != v326
-				v514 := int32(math.Float32bits(v477))
-				v515 := int32(0)
-				if v513 {
-					v515 = -1
-				}
-				v516 := v514 & v515
-				v517 := math.Float32frombits(uint32(v516))
-				v518 := v512 != v326
-				v519 := int32(math.Float32bits(v487))
-				v520 := int32(0)
-				if v518 {
-					v520 = -1
-				}
-				v521 := v519 & v520
-				v522 := math.Float32frombits(uint32(v521))
-				v523 := float32(1e-06)
-				v524 := v378 + v523
-				v525 := freedoms.Of[0].Slowest[lane]
-				v526 := v524 < v525
-				v527 := v378 + v503
-				v528 := freedoms.Of[0].Fastest[lane]
-				v529 := v528 < v527
-				v530 := int32(0)
-				if v529 {
-					v530 = -1
-				}
-				v531 := v388 & v530
-				v532 := math.Float32frombits(uint32(v531))
-				v533 := v532
-				if v526 {
-					v533 = v240
-				}
-				v534 := !v361 && v467
-				v535 := !v507 && v534
-				v536 := !v512 && v535
-				v537 := v499
-				if v536 {
-					v537 = v533
-				}
-				freedoms.Of[0].LimitSide[lane] = v537
-				freedoms.Of[0].MotorSide[lane] = v517
-				freedoms.Of[0].FrictionSide[lane] = v522
-				v541 := v537 == v357
-				v542 := v517 == v398
-				v543 := v541 && v542
-				v544 := v522 == v416
-				v545 := v543 && v544
-				v546 := v545 != v326
-				v547 := v328 && v546
+				v329 := int32(2)
+				v330 := v328 & v329
+				v331 := true
+				var0 = v330
+				v333 := v131 && v79
 				switch {
 				default:
-					if !v547 {
+					if !v333 {
 						break
 					}
-					v550 := freedoms.Of[0].LimitSide[lane]
-					v551 := freedoms.Of[0].MotorSide[lane]
-					v552 := freedoms.Of[0].FrictionSide[lane]
-					v553 := v550 == v7
-					v554 := v553 != v326
-					v555 := v551 == v7
-					v556 := freedoms.Of[0].Compliance[lane]
-					v557 := v556 == v7
-					v558 := v555 && v557
-					v559 := !v554 && v558
-					v560 := v552 == v7
-					v561 := !v554 && v560
-					v562 := !v559 && v561
-					v563 := freedoms.Of[0].MinImpulse[lane]
-					v564 := freedoms.Of[0].MaxImpulse[lane]
-					v565 := freedoms.Of[0].MinFriction[lane]
-					v566 := freedoms.Of[0].MaxFriction[lane]
-					v567 := freedoms.Of[0].TargetSpeed[lane]
-					v568 := freedoms.Of[0].Resistance[lane]
-					v569 := float32(v240 / v556)
-					v570 := v242 < v556
-					v571 := int32(math.Float32bits(v569))
-					v572 := int32(0)
-					if v570 {
-						v572 = -1
+					nodes.Carried.Linear.X[lane] = v227
+					nodes.Carried.Linear.Y[lane] = v228
+					nodes.Carried.Linear.Z[lane] = v229
+					nodes.Carried.Angular.X[lane] = v230
+					nodes.Carried.Angular.Y[lane] = v231
+					nodes.Carried.Angular.Z[lane] = v232
+					v342 := nodes.Relative.Linear.X[lane]
+					v343 := nodes.Relative.Linear.Y[lane]
+					v344 := nodes.Relative.Linear.Z[lane]
+					v345 := freedoms.Of[0].Gauge.X[lane]
+					v346 := freedoms.Of[0].Gauge.Y[lane]
+					v347 := freedoms.Of[0].Gauge.Z[lane]
+					v348 := float32(v342 * v345)
+					v349 := float32(v343 * v346)
+					v350 := v348 + v349
+					v351 := float32(v344 * v347)
+					v352 := v350 + v351
+					v353 := v352 + v50
+					v354 := freedoms.Of[0].Axis.X[lane]
+					v355 := freedoms.Of[0].Axis.Y[lane]
+					v356 := freedoms.Of[0].Axis.Z[lane]
+					v357 := float32(v227 * v354)
+					v358 := float32(v228 * v355)
+					v359 := v357 + v358
+					v360 := float32(v229 * v356)
+					v361 := v359 + v360
+					v362 := freedoms.Of[0].LimitSide[lane]
+					v363 := freedoms.Of[0].MotorSide[lane]
+					v364 := freedoms.Of[0].FrictionSide[lane]
+					v365 := v362 == v7
+					v366 := v365 != v331
+					v367 := v363 == v7
+					v368 := freedoms.Of[0].Compliance[lane]
+					v369 := v368 == v7
+					v370 := v367 && v369
+					v371 := !v366 && v370
+					v372 := v364 == v7
+					v373 := !v366 && v372
+					v374 := !v371 && v373
+					v375 := freedoms.Of[0].MinImpulse[lane]
+					v376 := freedoms.Of[0].MaxImpulse[lane]
+					v377 := freedoms.Of[0].MinFriction[lane]
+					v378 := freedoms.Of[0].MaxFriction[lane]
+					v379 := freedoms.Of[0].Held[lane]
+					v380 := int32(1)
+					v381 := v379 == v380
+					v382 := freedoms.Of[0].HeldSpeed[lane]
+					v383 := v353
+					if v381 {
+						v383 = v382
 					}
-					v573 := v571 & v572
-					v574 := int32(0)
-					if v555 {
-						v574 = -1
+					v384 := freedoms.Of[0].Applied[lane]
+					v385 := v361 + v384
+					v386 := freedoms.Of[0].TargetSpeed[lane]
+					v387 := v386 - v383
+					v388 := float32(v376 * v368)
+					v389 := v388 < v387
+					v390 := float32(v375 * v368)
+					v391 := v387 < v390
+					v392 := int32(math.Float32bits(v245))
+					v393 := v392 ^ v90
+					v394 := int32(0)
+					if v391 {
+						v394 = -1
 					}
-					v575 := v573 & v574
-					v576 := math.Float32frombits(uint32(v575))
-					v577 := float32(v576 * v567)
-					v578 := v7 < v551
-					v579 := v551 < v7
-					v580 := v563 + v564
-					v581 := float32(v580 * v432)
-					v582 := v581
-					if v579 {
-						v582 = v563
+					v395 := v393 & v394
+					v396 := math.Float32frombits(uint32(v395))
+					v397 := v396
+					if v389 {
+						v397 = v245
 					}
-					v583 := v582
-					if v578 {
-						v583 = v564
+					v398 := v375 < v376
+					v399 := v381 && v398
+					v400 := v387 == v7
+					v401 := v400 && v369
+					v402 := !v401 && v399
+					v403 := v363
+					if v402 {
+						v403 = v397
 					}
-					v584 := v583
-					if v555 {
-						v584 = v577
+					v404 := int32(math.Float32bits(v383))
+					v405 := v404 ^ v90
+					v406 := math.Float32frombits(uint32(v405))
+					v407 := float32(v378 * v7)
+					v408 := v407 < v406
+					v409 := float32(v377 * v7)
+					v410 := v406 < v409
+					v411 := int32(0)
+					if v410 {
+						v411 = -1
 					}
-					v585 := v554 || v559
-					v586 := v585 || v562
-					v587 := int32(0)
-					if v586 {
-						v587 = -1
+					v412 := v393 & v411
+					v413 := math.Float32frombits(uint32(v412))
+					v414 := v413
+					if v408 {
+						v414 = v245
 					}
-					v588 := v587 & v375
-					v589 := v7 < v550
-					v590 := freedoms.Of[0].Slowest[lane]
-					v591 := freedoms.Of[0].Fastest[lane]
-					v592 := v591
-					if v589 {
-						v592 = v590
+					v415 := v377 < v378
+					v416 := v381 && v415
+					v417 := v406 == v7
+					v418 := v7 == v7
+					v419 := v417 && v418
+					v420 := !v419 && v416
+					v421 := v364
+					if v420 {
+						v421 = v414
 					}
-					v593 := int32(math.Float32bits(v567))
-					v594 := int32(0)
-					if v559 {
-						v594 = -1
+					v422 := freedoms.Of[0].CoastSpeed[lane]
+					v423 := v422 - v383
+					v424 := freedoms.Of[0].Resistance[lane]
+					v425 := float32(v423 * v424)
+					v426 := v403 == v7
+					v427 := float32(v245 / v368)
+					v428 := v247 < v368
+					v429 := int32(math.Float32bits(v427))
+					v430 := int32(0)
+					if v428 {
+						v430 = -1
 					}
-					v595 := v593 & v594
-					v596 := math.Float32frombits(uint32(v595))
-					v597 := v596
-					if v554 {
-						v597 = v592
+					v431 := v429 & v430
+					v432 := math.Float32frombits(uint32(v431))
+					v433 := float32(v387 * v432)
+					v434 := v7 < v403
+					v435 := v403 < v7
+					v436 := v375 + v376
+					v437 := float32(0.5)
+					v438 := float32(v436 * v437)
+					v439 := v438
+					if v435 {
+						v439 = v375
 					}
-					v598 := freedoms.Of[0].CoastSpeed[lane]
-					v599 := float32(v568 * v598)
-					v600 := v599 + v584
-					v601 := v7 < v552
-					v602 := v552 < v7
-					v603 := v565 + v566
-					v604 := float32(v603 * v432)
-					v605 := v604
-					if v602 {
-						v605 = v565
+					v440 := v439
+					if v434 {
+						v440 = v376
 					}
-					v606 := v605
-					if v601 {
-						v606 = v566
+					v441 := v440
+					if v426 {
+						v441 = v433
 					}
-					v607 := v600 + v606
-					v608 := v568 + v576
-					freedoms.Of[0].Held[lane] = v588
-					freedoms.Of[0].HeldSpeed[lane] = v597
-					freedoms.Of[0].Push[lane] = v607
-					freedoms.Of[0].Impedance[lane] = v608
+					v442 := v7 < v421
+					v443 := v421 < v7
+					v444 := v377 + v378
+					v445 := float32(v444 * v437)
+					v446 := v445
+					if v443 {
+						v446 = v377
+					}
+					v447 := v446
+					if v442 {
+						v447 = v378
+					}
+					v448 := v385 - v425
+					v449 := !v381 && v367
+					v450 := v371 || v449
+					v451 := v448 - v447
+					v452 := v441
+					if v450 {
+						v452 = v451
+					}
+					v453 := v448 - v452
+					v454 := v447
+					if v374 {
+						v454 = v453
+					}
+					v455 := v453 - v454
+					v456 := int32(math.Float32bits(v455))
+					v457 := int32(0)
+					if v366 {
+						v457 = -1
+					}
+					v458 := v456 & v457
+					v459 := math.Float32frombits(uint32(v458))
+					freedoms.Of[0].Impulses.Limit[lane] = v459
+					freedoms.Of[0].Impulses.Motor[lane] = v452
+					freedoms.Of[0].Impulses.Spring[lane] = v425
+					freedoms.Of[0].Impulses.Friction[lane] = v454
+					freedoms.Of[0].Reached[lane] = v383
+					v465 := v459 + v452
+					v466 := v465 + v425
+					v467 := v466 + v454
+					freedoms.Of[0].Cumulative[lane] = v467
+					v469 := pass.MayYield
+					v470 := v469 == v380
+					v471 := pass.MayHold
+					v472 := v471 == v380
+					v473 := v450 && v470
+					v474 := v376 < v452
+					v475 := v398 != v331
+					v476 := v474 || v475
+					v477 := v452 < v375
+					v478 := int32(0)
+					if v477 {
+						v478 = -1
+					}
+					v479 := v393 & v478
+					v480 := math.Float32frombits(uint32(v479))
+					v481 := v480
+					if v476 {
+						v481 = v245
+					}
+					v482 := v403
+					if v473 {
+						v482 = v481
+					}
+					v483 := v374 && v470
+					v484 := v378 < v454
+					v485 := v415 != v331
+					v486 := v484 || v485
+					v487 := v454 < v377
+					v488 := int32(0)
+					if v487 {
+						v488 = -1
+					}
+					v489 := v393 & v488
+					v490 := math.Float32frombits(uint32(v489))
+					v491 := v490
+					if v486 {
+						v491 = v245
+					}
+					v492 := v421
+					if v483 {
+						v492 = v491
+					}
+					v493 := float32(v459 * v362)
+					v494 := v493 < v7
+					v495 := v494 && v470
+					v496 := freedoms.Of[0].High[lane]
+					v497 := freedoms.Of[0].Low[lane]
+					v498 := v496 <= v497
+					v499 := !v498 && v495
+					v500 := v499 != v331
+					v501 := int32(math.Float32bits(v362))
+					v502 := int32(0)
+					if v500 {
+						v502 = -1
+					}
+					v503 := v501 & v502
+					v504 := math.Float32frombits(uint32(v503))
+					v505 := float32(v452 * v368)
+					v506 := v387 - v505
+					v507 := float32(v363 * v506)
+					v508 := float32(-1e-06)
+					v509 := v507 < v508
+					v510 := v509 && v398
+					v511 := v510 && v472
+					v512 := !v381 && v511
+					v513 := float32(v364 * v406)
+					v514 := v513 < v508
+					v515 := v514 && v415
+					v516 := v515 && v472
+					v517 := !v381 && v516
+					v518 := v512 != v331
+					v519 := int32(math.Float32bits(v482))
+					v520 := int32(0)
+					if v518 {
+						v520 = -1
+					}
+					v521 := v519 & v520
+					v522 := math.Float32frombits(uint32(v521))
+					v523 := v517 != v331
+					v524 := int32(math.Float32bits(v492))
+					v525 := int32(0)
+					if v523 {
+						v525 = -1
+					}
+					v526 := v524 & v525
+					v527 := math.Float32frombits(uint32(v526))
+					v528 := float32(1e-06)
+					v529 := v383 + v528
+					v530 := freedoms.Of[0].Slowest[lane]
+					v531 := v529 < v530
+					v532 := v383 + v508
+					v533 := freedoms.Of[0].Fastest[lane]
+					v534 := v533 < v532
+					v535 := int32(0)
+					if v534 {
+						v535 = -1
+					}
+					v536 := v393 & v535
+					v537 := math.Float32frombits(uint32(v536))
+					v538 := v537
+					if v531 {
+						v538 = v245
+					}
+					v539 := !v366 && v472
+					v540 := !v512 && v539
+					v541 := !v517 && v540
+					v542 := v504
+					if v541 {
+						v542 = v538
+					}
+					freedoms.Of[0].LimitSide[lane] = v542
+					freedoms.Of[0].MotorSide[lane] = v522
+					freedoms.Of[0].FrictionSide[lane] = v527
+					v546 := v542 == v362
+					v547 := v522 == v403
+					v548 := v546 && v547
+					v549 := v527 == v421
+					v550 := v548 && v549
+					v551 := v550 != v331
+					v552 := v333 && v551
+					switch {
+					default:
+						if !v552 {
+							break
+						}
+						v555 := freedoms.Of[0].LimitSide[lane]
+						v556 := freedoms.Of[0].MotorSide[lane]
+						v557 := freedoms.Of[0].FrictionSide[lane]
+						v558 := v555 == v7
+						v559 := v558 != v331
+						v560 := v556 == v7
+						v561 := freedoms.Of[0].Compliance[lane]
+						v562 := v561 == v7
+						v563 := v560 && v562
+						v564 := !v559 && v563
+						v565 := v557 == v7
+						v566 := !v559 && v565
+						v567 := !v564 && v566
+						v568 := freedoms.Of[0].MinImpulse[lane]
+						v569 := freedoms.Of[0].MaxImpulse[lane]
+						v570 := freedoms.Of[0].MinFriction[lane]
+						v571 := freedoms.Of[0].MaxFriction[lane]
+						v572 := freedoms.Of[0].TargetSpeed[lane]
+						v573 := freedoms.Of[0].Resistance[lane]
+						v574 := float32(v245 / v561)
+						v575 := v247 < v561
+						v576 := int32(math.Float32bits(v574))
+						v577 := int32(0)
+						if v575 {
+							v577 = -1
+						}
+						v578 := v576 & v577
+						v579 := int32(0)
+						if v560 {
+							v579 = -1
+						}
+						v580 := v578 & v579
+						v581 := math.Float32frombits(uint32(v580))
+						v582 := float32(v581 * v572)
+						v583 := v7 < v556
+						v584 := v556 < v7
+						v585 := v568 + v569
+						v586 := float32(v585 * v437)
+						v587 := v586
+						if v584 {
+							v587 = v568
+						}
+						v588 := v587
+						if v583 {
+							v588 = v569
+						}
+						v589 := v588
+						if v560 {
+							v589 = v582
+						}
+						v590 := v559 || v564
+						v591 := v590 || v567
+						v592 := int32(0)
+						if v591 {
+							v592 = -1
+						}
+						v593 := v592 & v380
+						v594 := v7 < v555
+						v595 := freedoms.Of[0].Slowest[lane]
+						v596 := freedoms.Of[0].Fastest[lane]
+						v597 := v596
+						if v594 {
+							v597 = v595
+						}
+						v598 := int32(math.Float32bits(v572))
+						v599 := int32(0)
+						if v564 {
+							v599 = -1
+						}
+						v600 := v598 & v599
+						v601 := math.Float32frombits(uint32(v600))
+						v602 := v601
+						if v559 {
+							v602 = v597
+						}
+						v603 := freedoms.Of[0].CoastSpeed[lane]
+						v604 := float32(v573 * v603)
+						v605 := v604 + v589
+						v606 := v7 < v557
+						v607 := v557 < v7
+						v608 := v570 + v571
+						v609 := float32(v608 * v437)
+						v610 := v609
+						if v607 {
+							v610 = v570
+						}
+						v611 := v610
+						if v606 {
+							v611 = v571
+						}
+						v612 := v605 + v611
+						v613 := v573 + v581
+						freedoms.Of[0].Held[lane] = v593
+						freedoms.Of[0].HeldSpeed[lane] = v602
+						freedoms.Of[0].Push[lane] = v612
+						freedoms.Of[0].Impedance[lane] = v613
+					}
+					v619 := var0
+					v620 := int32(0)
+					if v551 {
+						v620 = -1
+					}
+					v621 := v620 & v380
+					v622 := v619 | v621
+					var0 = v622
 				}
-				v614 := var0
-				v615 := int32(0)
-				if v546 {
-					v615 = -1
-				}
-				v616 := v615 & v375
-				v617 := v614 | v616
-				var0 = v617
+				v625 := var0
+				nodes.Upset[lane] = v625
 			}
-			v620 := var0
-			nodes.Upset[lane] = v620
 		}
 	}
 }
@@ -13014,1422 +13053,1431 @@ func spreadSwivelsPortable(count int, plans []soa.TreePlan, nodes []soa.Node, fr
 			nodes.Seen.Angular.Y[lane] = v171
 			nodes.Seen.Angular.Z[lane] = v172
 			nodes.Upset[lane] = v2
-			v185 := nodes.Articulated[0][lane]
-			v186 := nodes.Articulated[1][lane]
-			v187 := nodes.Articulated[2][lane]
-			v188 := nodes.Articulated[3][lane]
-			v189 := nodes.Articulated[4][lane]
-			v190 := nodes.Articulated[5][lane]
-			v191 := nodes.Articulated[6][lane]
-			v192 := nodes.Articulated[7][lane]
-			v193 := nodes.Articulated[8][lane]
-			v194 := nodes.Articulated[9][lane]
-			v195 := nodes.Articulated[10][lane]
-			v196 := nodes.Articulated[11][lane]
-			v197 := nodes.Articulated[12][lane]
-			v198 := nodes.Articulated[13][lane]
-			v199 := nodes.Articulated[14][lane]
-			v200 := nodes.Articulated[15][lane]
-			v201 := nodes.Articulated[16][lane]
-			v202 := nodes.Articulated[17][lane]
-			v203 := nodes.Articulated[18][lane]
-			v204 := nodes.Articulated[19][lane]
-			v205 := nodes.Articulated[20][lane]
-			v206 := float32(v185 * v29)
-			v207 := float32(v186 * v30)
-			v208 := float32(v188 * v31)
-			v209 := float32(v191 * v111)
-			v210 := float32(v195 * v113)
-			v211 := float32(v200 * v115)
-			v212 := v207 + v208
-			v213 := v206 + v212
-			v214 := v210 + v211
-			v215 := v209 + v214
-			v216 := v213 + v215
-			v217 := float32(v186 * v29)
-			v218 := float32(v187 * v30)
-			v219 := float32(v189 * v31)
-			v220 := float32(v192 * v111)
-			v221 := float32(v196 * v113)
-			v222 := float32(v201 * v115)
-			v223 := v218 + v219
-			v224 := v217 + v223
-			v225 := v221 + v222
-			v226 := v220 + v225
-			v227 := v224 + v226
-			v228 := float32(v188 * v29)
-			v229 := float32(v189 * v30)
-			v230 := float32(v190 * v31)
-			v231 := float32(v193 * v111)
-			v232 := float32(v197 * v113)
-			v233 := float32(v202 * v115)
-			v234 := v229 + v230
-			v235 := v228 + v234
-			v236 := v232 + v233
-			v237 := v231 + v236
-			v238 := v235 + v237
-			v239 := float32(v191 * v29)
-			v240 := float32(v192 * v30)
-			v241 := float32(v193 * v31)
-			v242 := float32(v194 * v111)
-			v243 := float32(v198 * v113)
-			v244 := float32(v203 * v115)
-			v245 := v240 + v241
-			v246 := v239 + v245
-			v247 := v243 + v244
-			v248 := v242 + v247
-			v249 := v246 + v248
-			v250 := float32(v195 * v29)
-			v251 := float32(v196 * v30)
-			v252 := float32(v197 * v31)
-			v253 := float32(v198 * v111)
-			v254 := float32(v199 * v113)
-			v255 := float32(v204 * v115)
-			v256 := v251 + v252
-			v257 := v250 + v256
-			v258 := v254 + v255
-			v259 := v253 + v258
-			v260 := v257 + v259
-			v261 := float32(v200 * v29)
-			v262 := float32(v201 * v30)
-			v263 := float32(v202 * v31)
-			v264 := float32(v203 * v111)
-			v265 := float32(v204 * v113)
-			v266 := float32(v205 * v115)
-			v267 := v262 + v263
-			v268 := v261 + v267
-			v269 := v265 + v266
-			v270 := v264 + v269
-			v271 := v268 + v270
-			v272 := nodes.Bias.Linear.X[lane]
-			v273 := nodes.Bias.Linear.Y[lane]
-			v274 := nodes.Bias.Linear.Z[lane]
-			v275 := nodes.Bias.Angular.X[lane]
-			v276 := nodes.Bias.Angular.Y[lane]
-			v277 := nodes.Bias.Angular.Z[lane]
-			v278 := v216 - v272
-			v279 := v227 - v273
-			v280 := v238 - v274
-			v281 := v249 - v275
-			v282 := v260 - v276
-			v283 := v271 - v277
-			v284 := int32(math.Float32bits(v278))
-			v285 := int32(2147483647)
-			v286 := v284 & v285
-			v287 := math.Float32frombits(uint32(v286))
-			v288 := int32(math.Float32bits(v279))
-			v289 := v288 & v285
-			v290 := math.Float32frombits(uint32(v289))
-			v291 := int32(math.Float32bits(v280))
-			v292 := v291 & v285
-			v293 := math.Float32frombits(uint32(v292))
-			v294 := v287 + v290
-			v295 := v294 + v293
-			v296 := float32(1)
-			v297 := float32(v296 / v295)
-			v298 := float32(1e-30)
-			v299 := v298 < v295
-			v300 := int32(math.Float32bits(v297))
-			v301 := int32(0)
-			if v299 {
-				v301 = -1
-			}
-			v302 := v300 & v301
-			v303 := math.Float32frombits(uint32(v302))
-			v304 := float32(v278 * v303)
-			v305 := float32(v279 * v303)
-			v306 := float32(v280 * v303)
-			v307 := float32(v304 * v304)
-			v308 := float32(v305 * v305)
-			v309 := v307 + v308
-			v310 := float32(v306 * v306)
-			v311 := v309 + v310
-			v312 := float32(math.Sqrt(float64(v311)))
-			v313 := float32(v312 * v295)
-			v314 := int32(math.Float32bits(v281))
-			v315 := v314 & v285
-			v316 := math.Float32frombits(uint32(v315))
-			v317 := int32(math.Float32bits(v282))
-			v318 := v317 & v285
-			v319 := math.Float32frombits(uint32(v318))
-			v320 := int32(math.Float32bits(v283))
-			v321 := v320 & v285
-			v322 := math.Float32frombits(uint32(v321))
-			v323 := v316 + v319
-			v324 := v323 + v322
-			v325 := float32(v296 / v324)
-			v326 := v298 < v324
-			v327 := int32(math.Float32bits(v325))
-			v328 := int32(0)
-			if v326 {
-				v328 = -1
-			}
-			v329 := v327 & v328
-			v330 := math.Float32frombits(uint32(v329))
-			v331 := float32(v281 * v330)
-			v332 := float32(v282 * v330)
-			v333 := float32(v283 * v330)
-			v334 := float32(v331 * v331)
-			v335 := float32(v332 * v332)
-			v336 := v334 + v335
-			v337 := float32(v333 * v333)
-			v338 := v336 + v337
-			v339 := float32(math.Sqrt(float64(v338)))
-			v340 := float32(v339 * v324)
-			v341 := nodes.Load.Linear[lane]
-			v342 := nodes.Load.Angular[lane]
-			v343 := step.H
-			nodes.Found.Linear[lane] = v313
-			nodes.Found.Angular[lane] = v340
-			v346 := float32(2)
-			v347 := float32(v341 * v346)
-			v348 := v347 < v313
-			v349 := nodes.Bend[lane]
-			v350 := float32(v313 * v349)
-			v351 := float32(v350 * v343)
-			v352 := nodes.LeastMass[lane]
-			v353 := v352 < v351
-			v354 := v348 && v353
-			v355 := nodes.Reach[lane]
-			v356 := float32(v313 * v355)
-			v357 := v356 + v340
-			v358 := float32(v341 * v355)
-			v359 := v358 + v342
-			v360 := float32(v359 * v346)
-			v361 := v360 < v357
-			v362 := float32(v357 * v343)
-			v363 := nodes.LeastMoment[lane]
-			v364 := v363 < v362
-			v365 := v361 && v364
-			v366 := nodes.ParentReach[lane]
-			v367 := float32(v313 * v366)
-			v368 := v367 + v340
-			v369 := float32(v341 * v366)
-			v370 := v369 + v342
-			v371 := float32(v370 * v346)
-			v372 := v371 < v368
-			v373 := float32(v368 * v343)
-			v374 := nodes.ParentMoment[lane]
-			v375 := v374 < v373
-			v376 := v372 && v375
-			v377 := v365 || v376
-			v378 := v377 || v354
-			v379 := int32(0)
-			if v378 {
-				v379 = -1
-			}
-			v380 := int32(2)
-			v381 := v379 & v380
-			v382 := true
-			var0 = v381
-			v384 := v4 && v135
+			v185 := pass.Trial
+			v186 := v185 == v2
+			v187 := v4 && v186
 			switch {
 			default:
-				if !v384 {
+				if !v187 {
 					break
 				}
-				nodes.Carried.Linear.X[lane] = v278
-				nodes.Carried.Linear.Y[lane] = v279
-				nodes.Carried.Linear.Z[lane] = v280
-				nodes.Carried.Angular.X[lane] = v281
-				nodes.Carried.Angular.Y[lane] = v282
-				nodes.Carried.Angular.Z[lane] = v283
-				v393 := nodes.Relative.Angular.X[lane]
-				v394 := nodes.Relative.Angular.Y[lane]
-				v395 := nodes.Relative.Angular.Z[lane]
-				v396 := freedoms.Of[0].Gauge.X[lane]
-				v397 := freedoms.Of[0].Gauge.Y[lane]
-				v398 := freedoms.Of[0].Gauge.Z[lane]
-				v399 := float32(v393 * v396)
-				v400 := float32(v394 * v397)
-				v401 := v399 + v400
-				v402 := float32(v395 * v398)
-				v403 := v401 + v402
-				v404 := v403 + v106
-				v405 := freedoms.Of[0].Axis.X[lane]
-				v406 := freedoms.Of[0].Axis.Y[lane]
-				v407 := freedoms.Of[0].Axis.Z[lane]
-				v408 := float32(v281 * v405)
-				v409 := float32(v282 * v406)
-				v410 := v408 + v409
-				v411 := float32(v283 * v407)
-				v412 := v410 + v411
-				v413 := freedoms.Of[0].LimitSide[lane]
-				v414 := freedoms.Of[0].MotorSide[lane]
-				v415 := freedoms.Of[0].FrictionSide[lane]
-				v416 := v413 == v7
-				v417 := v416 != v382
-				v418 := v414 == v7
-				v419 := freedoms.Of[0].Compliance[lane]
-				v420 := v419 == v7
-				v421 := v418 && v420
-				v422 := !v417 && v421
-				v423 := v415 == v7
-				v424 := !v417 && v423
-				v425 := !v422 && v424
-				v426 := freedoms.Of[0].MinImpulse[lane]
-				v427 := freedoms.Of[0].MaxImpulse[lane]
-				v428 := freedoms.Of[0].MinFriction[lane]
-				v429 := freedoms.Of[0].MaxFriction[lane]
-				v430 := freedoms.Of[0].Held[lane]
-				v431 := int32(1)
-				v432 := v430 == v431
-				v433 := freedoms.Of[0].HeldSpeed[lane]
-				v434 := v404
-				if v432 {
-					v434 = v433
+				v190 := nodes.Articulated[0][lane]
+				v191 := nodes.Articulated[1][lane]
+				v192 := nodes.Articulated[2][lane]
+				v193 := nodes.Articulated[3][lane]
+				v194 := nodes.Articulated[4][lane]
+				v195 := nodes.Articulated[5][lane]
+				v196 := nodes.Articulated[6][lane]
+				v197 := nodes.Articulated[7][lane]
+				v198 := nodes.Articulated[8][lane]
+				v199 := nodes.Articulated[9][lane]
+				v200 := nodes.Articulated[10][lane]
+				v201 := nodes.Articulated[11][lane]
+				v202 := nodes.Articulated[12][lane]
+				v203 := nodes.Articulated[13][lane]
+				v204 := nodes.Articulated[14][lane]
+				v205 := nodes.Articulated[15][lane]
+				v206 := nodes.Articulated[16][lane]
+				v207 := nodes.Articulated[17][lane]
+				v208 := nodes.Articulated[18][lane]
+				v209 := nodes.Articulated[19][lane]
+				v210 := nodes.Articulated[20][lane]
+				v211 := float32(v190 * v29)
+				v212 := float32(v191 * v30)
+				v213 := float32(v193 * v31)
+				v214 := float32(v196 * v111)
+				v215 := float32(v200 * v113)
+				v216 := float32(v205 * v115)
+				v217 := v212 + v213
+				v218 := v211 + v217
+				v219 := v215 + v216
+				v220 := v214 + v219
+				v221 := v218 + v220
+				v222 := float32(v191 * v29)
+				v223 := float32(v192 * v30)
+				v224 := float32(v194 * v31)
+				v225 := float32(v197 * v111)
+				v226 := float32(v201 * v113)
+				v227 := float32(v206 * v115)
+				v228 := v223 + v224
+				v229 := v222 + v228
+				v230 := v226 + v227
+				v231 := v225 + v230
+				v232 := v229 + v231
+				v233 := float32(v193 * v29)
+				v234 := float32(v194 * v30)
+				v235 := float32(v195 * v31)
+				v236 := float32(v198 * v111)
+				v237 := float32(v202 * v113)
+				v238 := float32(v207 * v115)
+				v239 := v234 + v235
+				v240 := v233 + v239
+				v241 := v237 + v238
+				v242 := v236 + v241
+				v243 := v240 + v242
+				v244 := float32(v196 * v29)
+				v245 := float32(v197 * v30)
+				v246 := float32(v198 * v31)
+				v247 := float32(v199 * v111)
+				v248 := float32(v203 * v113)
+				v249 := float32(v208 * v115)
+				v250 := v245 + v246
+				v251 := v244 + v250
+				v252 := v248 + v249
+				v253 := v247 + v252
+				v254 := v251 + v253
+				v255 := float32(v200 * v29)
+				v256 := float32(v201 * v30)
+				v257 := float32(v202 * v31)
+				v258 := float32(v203 * v111)
+				v259 := float32(v204 * v113)
+				v260 := float32(v209 * v115)
+				v261 := v256 + v257
+				v262 := v255 + v261
+				v263 := v259 + v260
+				v264 := v258 + v263
+				v265 := v262 + v264
+				v266 := float32(v205 * v29)
+				v267 := float32(v206 * v30)
+				v268 := float32(v207 * v31)
+				v269 := float32(v208 * v111)
+				v270 := float32(v209 * v113)
+				v271 := float32(v210 * v115)
+				v272 := v267 + v268
+				v273 := v266 + v272
+				v274 := v270 + v271
+				v275 := v269 + v274
+				v276 := v273 + v275
+				v277 := nodes.Bias.Linear.X[lane]
+				v278 := nodes.Bias.Linear.Y[lane]
+				v279 := nodes.Bias.Linear.Z[lane]
+				v280 := nodes.Bias.Angular.X[lane]
+				v281 := nodes.Bias.Angular.Y[lane]
+				v282 := nodes.Bias.Angular.Z[lane]
+				v283 := v221 - v277
+				v284 := v232 - v278
+				v285 := v243 - v279
+				v286 := v254 - v280
+				v287 := v265 - v281
+				v288 := v276 - v282
+				v289 := int32(math.Float32bits(v283))
+				v290 := int32(2147483647)
+				v291 := v289 & v290
+				v292 := math.Float32frombits(uint32(v291))
+				v293 := int32(math.Float32bits(v284))
+				v294 := v293 & v290
+				v295 := math.Float32frombits(uint32(v294))
+				v296 := int32(math.Float32bits(v285))
+				v297 := v296 & v290
+				v298 := math.Float32frombits(uint32(v297))
+				v299 := v292 + v295
+				v300 := v299 + v298
+				v301 := float32(1)
+				v302 := float32(v301 / v300)
+				v303 := float32(1e-30)
+				v304 := v303 < v300
+				v305 := int32(math.Float32bits(v302))
+				v306 := int32(0)
+				if v304 {
+					v306 = -1
 				}
-				v435 := freedoms.Of[0].Applied[lane]
-				v436 := v412 + v435
-				v437 := freedoms.Of[0].TargetSpeed[lane]
-				v438 := v437 - v434
-				v439 := float32(v427 * v419)
-				v440 := v439 < v438
-				v441 := float32(v426 * v419)
-				v442 := v438 < v441
-				v443 := int32(math.Float32bits(v296))
-				v444 := v443 ^ v146
-				v445 := int32(0)
-				if v442 {
-					v445 = -1
+				v307 := v305 & v306
+				v308 := math.Float32frombits(uint32(v307))
+				v309 := float32(v283 * v308)
+				v310 := float32(v284 * v308)
+				v311 := float32(v285 * v308)
+				v312 := float32(v309 * v309)
+				v313 := float32(v310 * v310)
+				v314 := v312 + v313
+				v315 := float32(v311 * v311)
+				v316 := v314 + v315
+				v317 := float32(math.Sqrt(float64(v316)))
+				v318 := float32(v317 * v300)
+				v319 := int32(math.Float32bits(v286))
+				v320 := v319 & v290
+				v321 := math.Float32frombits(uint32(v320))
+				v322 := int32(math.Float32bits(v287))
+				v323 := v322 & v290
+				v324 := math.Float32frombits(uint32(v323))
+				v325 := int32(math.Float32bits(v288))
+				v326 := v325 & v290
+				v327 := math.Float32frombits(uint32(v326))
+				v328 := v321 + v324
+				v329 := v328 + v327
+				v330 := float32(v301 / v329)
+				v331 := v303 < v329
+				v332 := int32(math.Float32bits(v330))
+				v333 := int32(0)
+				if v331 {
+					v333 = -1
 				}
-				v446 := v444 & v445
-				v447 := math.Float32frombits(uint32(v446))
-				v448 := v447
-				if v440 {
-					v448 = v296
+				v334 := v332 & v333
+				v335 := math.Float32frombits(uint32(v334))
+				v336 := float32(v286 * v335)
+				v337 := float32(v287 * v335)
+				v338 := float32(v288 * v335)
+				v339 := float32(v336 * v336)
+				v340 := float32(v337 * v337)
+				v341 := v339 + v340
+				v342 := float32(v338 * v338)
+				v343 := v341 + v342
+				v344 := float32(math.Sqrt(float64(v343)))
+				v345 := float32(v344 * v329)
+				v346 := nodes.Load.Linear[lane]
+				v347 := nodes.Load.Angular[lane]
+				v348 := step.H
+				nodes.Found.Linear[lane] = v318
+				nodes.Found.Angular[lane] = v345
+				v351 := float32(2)
+				v352 := float32(v346 * v351)
+				v353 := v352 < v318
+				v354 := nodes.Bend[lane]
+				v355 := float32(v318 * v354)
+				v356 := float32(v355 * v348)
+				v357 := nodes.LeastMass[lane]
+				v358 := v357 < v356
+				v359 := v353 && v358
+				v360 := nodes.Reach[lane]
+				v361 := float32(v318 * v360)
+				v362 := v361 + v345
+				v363 := float32(v346 * v360)
+				v364 := v363 + v347
+				v365 := float32(v364 * v351)
+				v366 := v365 < v362
+				v367 := float32(v362 * v348)
+				v368 := nodes.LeastMoment[lane]
+				v369 := v368 < v367
+				v370 := v366 && v369
+				v371 := nodes.ParentReach[lane]
+				v372 := float32(v318 * v371)
+				v373 := v372 + v345
+				v374 := float32(v346 * v371)
+				v375 := v374 + v347
+				v376 := float32(v375 * v351)
+				v377 := v376 < v373
+				v378 := float32(v373 * v348)
+				v379 := nodes.ParentMoment[lane]
+				v380 := v379 < v378
+				v381 := v377 && v380
+				v382 := v370 || v381
+				v383 := v382 || v359
+				v384 := int32(0)
+				if v383 {
+					v384 = -1
 				}
-				v449 := v426 < v427
-				v450 := v432 && v449
-				v451 := v438 == v7
-				v452 := v451 && v420
-				v453 := !v452 && v450
-				v454 := v414
-				if v453 {
-					v454 = v448
-				}
-				v455 := int32(math.Float32bits(v434))
-				v456 := v455 ^ v146
-				v457 := math.Float32frombits(uint32(v456))
-				v458 := float32(v429 * v7)
-				v459 := v458 < v457
-				v460 := float32(v428 * v7)
-				v461 := v457 < v460
-				v462 := int32(0)
-				if v461 {
-					v462 = -1
-				}
-				v463 := v444 & v462
-				v464 := math.Float32frombits(uint32(v463))
-				v465 := v464
-				if v459 {
-					v465 = v296
-				}
-				v466 := v428 < v429
-				v467 := v432 && v466
-				v468 := v457 == v7
-				v469 := v7 == v7
-				v470 := v468 && v469
-				v471 := !v470 && v467
-				v472 := v415
-				if v471 {
-					v472 = v465
-				}
-				v473 := freedoms.Of[0].CoastSpeed[lane]
-				v474 := v473 - v434
-				v475 := freedoms.Of[0].Resistance[lane]
-				v476 := float32(v474 * v475)
-				v477 := v454 == v7
-				v478 := float32(v296 / v419)
-				v479 := v298 < v419
-				v480 := int32(math.Float32bits(v478))
-				v481 := int32(0)
-				if v479 {
-					v481 = -1
-				}
-				v482 := v480 & v481
-				v483 := math.Float32frombits(uint32(v482))
-				v484 := float32(v438 * v483)
-				v485 := v7 < v454
-				v486 := v454 < v7
-				v487 := v426 + v427
-				v488 := float32(0.5)
-				v489 := float32(v487 * v488)
-				v490 := v489
-				if v486 {
-					v490 = v426
-				}
-				v491 := v490
-				if v485 {
-					v491 = v427
-				}
-				v492 := v491
-				if v477 {
-					v492 = v484
-				}
-				v493 := v7 < v472
-				v494 := v472 < v7
-				v495 := v428 + v429
-				v496 := float32(v495 * v488)
-				v497 := v496
-				if v494 {
-					v497 = v428
-				}
-				v498 := v497
-				if v493 {
-					v498 = v429
-				}
-				v499 := v436 - v476
-				v500 := !v432 && v418
-				v501 := v422 || v500
-				v502 := v499 - v498
-				v503 := v492
-				if v501 {
-					v503 = v502
-				}
-				v504 := v499 - v503
-				v505 := v498
-				if v425 {
-					v505 = v504
-				}
-				v506 := v504 - v505
-				v507 := int32(math.Float32bits(v506))
-				v508 := int32(0)
-				if v417 {
-					v508 = -1
-				}
-				v509 := v507 & v508
-				v510 := math.Float32frombits(uint32(v509))
-				freedoms.Of[0].Impulses.Limit[lane] = v510
-				freedoms.Of[0].Impulses.Motor[lane] = v503
-				freedoms.Of[0].Impulses.Spring[lane] = v476
-				freedoms.Of[0].Impulses.Friction[lane] = v505
-				freedoms.Of[0].Reached[lane] = v434
-				v516 := v510 + v503
-				v517 := v516 + v476
-				v518 := v517 + v505
-				freedoms.Of[0].Cumulative[lane] = v518
-				v520 := pass.MayYield
-				v521 := v520 == v431
-				v522 := pass.MayHold
-				v523 := v522 == v431
-				v524 := v501 && v521
-				v525 := v427 < v503
-				v526 := v449 != v382
-				v527 := v525 || v526
-				v528 := v503 < v426
-				v529 := int32(0)
-				if v528 {
-					v529 = -1
-				}
-				v530 := v444 & v529
-				v531 := math.Float32frombits(uint32(v530))
-				v532 := v531
-				if v527 {
-					v532 = v296
-				}
-				v533 := v454
-				if v524 {
-					v533 = v532
-				}
-				v534 := v425 && v521
-				v535 := v429 < v505
-				v536 := v466 != v382
-				v537 := v535 || v536
-				v538 := v505 < v428
-				v539 := int32(0)
-				if v538 {
-					v539 = -1
-				}
-				v540 := v444 & v539
-				v541 := math.Float32frombits(uint32(v540))
-				v542 := v541
-				if v537 {
-					v542 = v296
-				}
-				v543 := v472
-				if v534 {
-					v543 = v542
-				}
-				v544 := float32(v510 * v413)
-				v545 := v544 < v7
-				v546 := v545 && v521
-				v547 := freedoms.Of[0].High[lane]
-				v548 := freedoms.Of[0].Low[lane]
-				v549 := v547 <= v548
-				v550 := !v549 && v546
-				v551 := v550 != v382
-				v552 := int32(math.Float32bits(v413))
-				v553 := int32(0)
-				if v551 {
-					v553 = -1
-				}
-				v554 := v552 & v553
-				v555 := math.Float32frombits(uint32(v554))
-				v556 := float32(v503 * v419)
-				v557 := v438 - v556
-				v558 := float32(v414 * v557)
-				v559 := float32(-1e-06)
-				v560 := v558 < v559
-				v561 := v560 && v449
-				v562 := v561 && v523
-				v563 := !v432 && v562
-				v564 := float32(v415 * v457)
-				v565 := v564 < v559
-				v566 := v565 && v466
-				v567 := v566 && v523
-				v568 := !v432 && v567
-				v569 := v563 != v382
-				v570 := int32(math.Float32bits(v533))
-				v571 := int32(0)
-				if v569 {
-					v571 = -1
-				}
-				v572 := v570 & v571
-				v573 := math.Float32frombits(uint32(v572))
-				v574 := v568 != v382
-				v575 := int32(math.Float32bits(v543))
-				v576 := int32(0)
-				if v574 {
-					v576 = -1
-				}
-				v577 := v575 & v576
-				v578 := math.Float32frombits(uint32(v577))
-				v579 := float32(1e-06)
-				v580 := v434 + v579
-				v581 := freedoms.Of[0].Slowest[lane]
-				v582 := v580 < v581
-				v583 := v434 + v559
-				v584 := freedoms.Of[0].Fastest[lane]
-				v585 := v584 < v583
-				v586 := int32(0)
-				if v585 {
-					v586 = -1
-				}
-				v587 := v444 & v586
-				v588 := math.Float32frombits(uint32(v587))
-				v589 := v588
-				if v582 {
-					v589 = v296
-				}
-				v590 := !v417 && v523
-				v591 := !v563 && v590
-				v592 := !v568 && v591
-				v593 := v555
-				if v592 {
-					v593 = v589
-				}
-				freedoms.Of[0].LimitSide[lane] = v593
-				freedoms.Of[0].MotorSide[lane] = v573
-				freedoms.Of[0].FrictionSide[lane] = v578
-				v597 := v593 == v413
-				v598 := v573 == v454
-				v599 := v597 && v598
-				v600 := v578 == v472
-				v601 := v599 && v600
-				v602 := v601 != v382
-				v603 := v384 && v602
+				v385 := int32(2)
+				v386 := v384 & v385
+				v387 := true
+				var0 = v386
+				v389 := v187 && v135
 				switch {
 				default:
-					if !v603 {
+					if !v389 {
 						break
 					}
-					v606 := freedoms.Of[0].LimitSide[lane]
-					v607 := freedoms.Of[0].MotorSide[lane]
-					v608 := freedoms.Of[0].FrictionSide[lane]
-					v609 := v606 == v7
-					v610 := v609 != v382
-					v611 := v607 == v7
-					v612 := freedoms.Of[0].Compliance[lane]
-					v613 := v612 == v7
-					v614 := v611 && v613
-					v615 := !v610 && v614
-					v616 := v608 == v7
-					v617 := !v610 && v616
-					v618 := !v615 && v617
-					v619 := freedoms.Of[0].MinImpulse[lane]
-					v620 := freedoms.Of[0].MaxImpulse[lane]
-					v621 := freedoms.Of[0].MinFriction[lane]
-					v622 := freedoms.Of[0].MaxFriction[lane]
-					v623 := freedoms.Of[0].TargetSpeed[lane]
-					v624 := freedoms.Of[0].Resistance[lane]
-					v625 := float32(v296 / v612)
-					v626 := v298 < v612
-					v627 := int32(math.Float32bits(v625))
-					v628 := int32(0)
-					if v626 {
-						v628 = -1
+					nodes.Carried.Linear.X[lane] = v283
+					nodes.Carried.Linear.Y[lane] = v284
+					nodes.Carried.Linear.Z[lane] = v285
+					nodes.Carried.Angular.X[lane] = v286
+					nodes.Carried.Angular.Y[lane] = v287
+					nodes.Carried.Angular.Z[lane] = v288
+					v398 := nodes.Relative.Angular.X[lane]
+					v399 := nodes.Relative.Angular.Y[lane]
+					v400 := nodes.Relative.Angular.Z[lane]
+					v401 := freedoms.Of[0].Gauge.X[lane]
+					v402 := freedoms.Of[0].Gauge.Y[lane]
+					v403 := freedoms.Of[0].Gauge.Z[lane]
+					v404 := float32(v398 * v401)
+					v405 := float32(v399 * v402)
+					v406 := v404 + v405
+					v407 := float32(v400 * v403)
+					v408 := v406 + v407
+					v409 := v408 + v106
+					v410 := freedoms.Of[0].Axis.X[lane]
+					v411 := freedoms.Of[0].Axis.Y[lane]
+					v412 := freedoms.Of[0].Axis.Z[lane]
+					v413 := float32(v286 * v410)
+					v414 := float32(v287 * v411)
+					v415 := v413 + v414
+					v416 := float32(v288 * v412)
+					v417 := v415 + v416
+					v418 := freedoms.Of[0].LimitSide[lane]
+					v419 := freedoms.Of[0].MotorSide[lane]
+					v420 := freedoms.Of[0].FrictionSide[lane]
+					v421 := v418 == v7
+					v422 := v421 != v387
+					v423 := v419 == v7
+					v424 := freedoms.Of[0].Compliance[lane]
+					v425 := v424 == v7
+					v426 := v423 && v425
+					v427 := !v422 && v426
+					v428 := v420 == v7
+					v429 := !v422 && v428
+					v430 := !v427 && v429
+					v431 := freedoms.Of[0].MinImpulse[lane]
+					v432 := freedoms.Of[0].MaxImpulse[lane]
+					v433 := freedoms.Of[0].MinFriction[lane]
+					v434 := freedoms.Of[0].MaxFriction[lane]
+					v435 := freedoms.Of[0].Held[lane]
+					v436 := int32(1)
+					v437 := v435 == v436
+					v438 := freedoms.Of[0].HeldSpeed[lane]
+					v439 := v409
+					if v437 {
+						v439 = v438
 					}
-					v629 := v627 & v628
-					v630 := int32(0)
-					if v611 {
-						v630 = -1
+					v440 := freedoms.Of[0].Applied[lane]
+					v441 := v417 + v440
+					v442 := freedoms.Of[0].TargetSpeed[lane]
+					v443 := v442 - v439
+					v444 := float32(v432 * v424)
+					v445 := v444 < v443
+					v446 := float32(v431 * v424)
+					v447 := v443 < v446
+					v448 := int32(math.Float32bits(v301))
+					v449 := v448 ^ v146
+					v450 := int32(0)
+					if v447 {
+						v450 = -1
 					}
-					v631 := v629 & v630
-					v632 := math.Float32frombits(uint32(v631))
-					v633 := float32(v632 * v623)
-					v634 := v7 < v607
-					v635 := v607 < v7
-					v636 := v619 + v620
-					v637 := float32(v636 * v488)
-					v638 := v637
-					if v635 {
-						v638 = v619
+					v451 := v449 & v450
+					v452 := math.Float32frombits(uint32(v451))
+					v453 := v452
+					if v445 {
+						v453 = v301
 					}
-					v639 := v638
-					if v634 {
-						v639 = v620
+					v454 := v431 < v432
+					v455 := v437 && v454
+					v456 := v443 == v7
+					v457 := v456 && v425
+					v458 := !v457 && v455
+					v459 := v419
+					if v458 {
+						v459 = v453
 					}
-					v640 := v639
-					if v611 {
-						v640 = v633
+					v460 := int32(math.Float32bits(v439))
+					v461 := v460 ^ v146
+					v462 := math.Float32frombits(uint32(v461))
+					v463 := float32(v434 * v7)
+					v464 := v463 < v462
+					v465 := float32(v433 * v7)
+					v466 := v462 < v465
+					v467 := int32(0)
+					if v466 {
+						v467 = -1
 					}
-					v641 := v610 || v615
-					v642 := v641 || v618
-					v643 := int32(0)
-					if v642 {
-						v643 = -1
+					v468 := v449 & v467
+					v469 := math.Float32frombits(uint32(v468))
+					v470 := v469
+					if v464 {
+						v470 = v301
 					}
-					v644 := v643 & v431
-					v645 := v7 < v606
-					v646 := freedoms.Of[0].Slowest[lane]
-					v647 := freedoms.Of[0].Fastest[lane]
-					v648 := v647
-					if v645 {
-						v648 = v646
+					v471 := v433 < v434
+					v472 := v437 && v471
+					v473 := v462 == v7
+					v474 := v7 == v7
+					v475 := v473 && v474
+					v476 := !v475 && v472
+					v477 := v420
+					if v476 {
+						v477 = v470
 					}
-					v649 := int32(math.Float32bits(v623))
-					v650 := int32(0)
-					if v615 {
-						v650 = -1
+					v478 := freedoms.Of[0].CoastSpeed[lane]
+					v479 := v478 - v439
+					v480 := freedoms.Of[0].Resistance[lane]
+					v481 := float32(v479 * v480)
+					v482 := v459 == v7
+					v483 := float32(v301 / v424)
+					v484 := v303 < v424
+					v485 := int32(math.Float32bits(v483))
+					v486 := int32(0)
+					if v484 {
+						v486 = -1
 					}
-					v651 := v649 & v650
-					v652 := math.Float32frombits(uint32(v651))
-					v653 := v652
-					if v610 {
-						v653 = v648
+					v487 := v485 & v486
+					v488 := math.Float32frombits(uint32(v487))
+					v489 := float32(v443 * v488)
+					v490 := v7 < v459
+					v491 := v459 < v7
+					v492 := v431 + v432
+					v493 := float32(0.5)
+					v494 := float32(v492 * v493)
+					v495 := v494
+					if v491 {
+						v495 = v431
 					}
-					v654 := freedoms.Of[0].CoastSpeed[lane]
-					v655 := float32(v624 * v654)
-					v656 := v655 + v640
-					v657 := v7 < v608
-					v658 := v608 < v7
-					v659 := v621 + v622
-					v660 := float32(v659 * v488)
-					v661 := v660
-					if v658 {
-						v661 = v621
+					v496 := v495
+					if v490 {
+						v496 = v432
 					}
-					v662 := v661
-					if v657 {
-						v662 = v622
+					v497 := v496
+					if v482 {
+						v497 = v489
 					}
-					v663 := v656 + v662
-					v664 := v624 + v632
-					freedoms.Of[0].Held[lane] = v644
-					freedoms.Of[0].HeldSpeed[lane] = v653
-					freedoms.Of[0].Push[lane] = v663
-					freedoms.Of[0].Impedance[lane] = v664
-				}
-				v670 := var0
-				v671 := int32(0)
-				if v602 {
-					v671 = -1
-				}
-				v672 := v671 & v431
-				v673 := v670 | v672
-				var0 = v673
-				v675 := nodes.Relative.Angular.X[lane]
-				v676 := nodes.Relative.Angular.Y[lane]
-				v677 := nodes.Relative.Angular.Z[lane]
-				v678 := freedoms.Of[1].Gauge.X[lane]
-				v679 := freedoms.Of[1].Gauge.Y[lane]
-				v680 := freedoms.Of[1].Gauge.Z[lane]
-				v681 := float32(v675 * v678)
-				v682 := float32(v676 * v679)
-				v683 := v681 + v682
-				v684 := float32(v677 * v680)
-				v685 := v683 + v684
-				v686 := v685 + v78
-				v687 := freedoms.Of[1].Axis.X[lane]
-				v688 := freedoms.Of[1].Axis.Y[lane]
-				v689 := freedoms.Of[1].Axis.Z[lane]
-				v690 := float32(v281 * v687)
-				v691 := float32(v282 * v688)
-				v692 := v690 + v691
-				v693 := float32(v283 * v689)
-				v694 := v692 + v693
-				v695 := freedoms.Of[1].LimitSide[lane]
-				v696 := freedoms.Of[1].MotorSide[lane]
-				v697 := freedoms.Of[1].FrictionSide[lane]
-				v698 := v695 == v7
-				v699 := v698 != v382
-				v700 := v696 == v7
-				v701 := freedoms.Of[1].Compliance[lane]
-				v702 := v701 == v7
-				v703 := v700 && v702
-				v704 := !v699 && v703
-				v705 := v697 == v7
-				v706 := !v699 && v705
-				v707 := !v704 && v706
-				v708 := freedoms.Of[1].MinImpulse[lane]
-				v709 := freedoms.Of[1].MaxImpulse[lane]
-				v710 := freedoms.Of[1].MinFriction[lane]
-				v711 := freedoms.Of[1].MaxFriction[lane]
-				v712 := freedoms.Of[1].Held[lane]
-				v713 := v712 == v431
-				v714 := freedoms.Of[1].HeldSpeed[lane]
-				v715 := v686
-				if v713 {
-					v715 = v714
-				}
-				v716 := freedoms.Of[1].Applied[lane]
-				v717 := v694 + v716
-				v718 := freedoms.Of[1].TargetSpeed[lane]
-				v719 := v718 - v715
-				v720 := float32(v709 * v701)
-				v721 := v720 < v719
-				v722 := float32(v708 * v701)
-				v723 := v719 < v722
-				v724 := int32(0)
-				if v723 {
-					v724 = -1
-				}
-				v725 := v444 & v724
-				v726 := math.Float32frombits(uint32(v725))
-				v727 := v726
-				if v721 {
-					v727 = v296
-				}
-				v728 := v708 < v709
-				v729 := v713 && v728
-				v730 := v719 == v7
-				v731 := v730 && v702
-				v732 := !v731 && v729
-				v733 := v696
-				if v732 {
-					v733 = v727
-				}
-				v734 := int32(math.Float32bits(v715))
-				v735 := v734 ^ v146
-				v736 := math.Float32frombits(uint32(v735))
-				v737 := float32(v711 * v7)
-				v738 := v737 < v736
-				v739 := float32(v710 * v7)
-				v740 := v736 < v739
-				v741 := int32(0)
-				if v740 {
-					v741 = -1
-				}
-				v742 := v444 & v741
-				v743 := math.Float32frombits(uint32(v742))
-				v744 := v743
-				if v738 {
-					v744 = v296
-				}
-				v745 := v710 < v711
-				v746 := v713 && v745
-				v747 := v736 == v7
-				v748 := v747 && v469
-				v749 := !v748 && v746
-				v750 := v697
-				if v749 {
-					v750 = v744
-				}
-				v751 := freedoms.Of[1].CoastSpeed[lane]
-				v752 := v751 - v715
-				v753 := freedoms.Of[1].Resistance[lane]
-				v754 := float32(v752 * v753)
-				v755 := v733 == v7
-				v756 := float32(v296 / v701)
-				v757 := v298 < v701
-				v758 := int32(math.Float32bits(v756))
-				v759 := int32(0)
-				if v757 {
-					v759 = -1
-				}
-				v760 := v758 & v759
-				v761 := math.Float32frombits(uint32(v760))
-				v762 := float32(v719 * v761)
-				v763 := v7 < v733
-				v764 := v733 < v7
-				v765 := v708 + v709
-				v766 := float32(v765 * v488)
-				v767 := v766
-				if v764 {
-					v767 = v708
-				}
-				v768 := v767
-				if v763 {
-					v768 = v709
-				}
-				v769 := v768
-				if v755 {
-					v769 = v762
-				}
-				v770 := v7 < v750
-				v771 := v750 < v7
-				v772 := v710 + v711
-				v773 := float32(v772 * v488)
-				v774 := v773
-				if v771 {
-					v774 = v710
-				}
-				v775 := v774
-				if v770 {
-					v775 = v711
-				}
-				v776 := v717 - v754
-				v777 := !v713 && v700
-				v778 := v704 || v777
-				v779 := v776 - v775
-				v780 := v769
-				if v778 {
-					v780 = v779
-				}
-				v781 := v776 - v780
-				v782 := v775
-				if v707 {
-					v782 = v781
-				}
-				v783 := v781 - v782
-				v784 := int32(math.Float32bits(v783))
-				v785 := int32(0)
-				if v699 {
-					v785 = -1
-				}
-				v786 := v784 & v785
-				v787 := math.Float32frombits(uint32(v786))
-				freedoms.Of[1].Impulses.Limit[lane] = v787
-				freedoms.Of[1].Impulses.Motor[lane] = v780
-				freedoms.Of[1].Impulses.Spring[lane] = v754
-				freedoms.Of[1].Impulses.Friction[lane] = v782
-				freedoms.Of[1].Reached[lane] = v715
-				v793 := v787 + v780
-				v794 := v793 + v754
-				v795 := v794 + v782
-				freedoms.Of[1].Cumulative[lane] = v795
-				v797 := v778 && v521
-				v798 := v709 < v780
-				v799 := v728 != v382
-				v800 := v798 || v799
-				v801 := v780 < v708
-				v802 := int32(0)
-				if v801 {
-					v802 = -1
-				}
-				v803 := v444 & v802
-				v804 := math.Float32frombits(uint32(v803))
-				v805 := v804
-				if v800 {
-					v805 = v296
-				}
-				v806 := v733
-				if v797 {
-					v806 = v805
-				}
-				v807 := v707 && v521
-				v808 := v711 < v782
-				v809 := v745 != v382
-				v810 := v808 || v809
-				v811 := v782 < v710
-				v812 := int32(0)
-				if v811 {
-					v812 = -1
-				}
-				v813 := v444 & v812
-				v814 := math.Float32frombits(uint32(v813))
-				v815 := v814
-				if v810 {
-					v815 = v296
-				}
-				v816 := v750
-				if v807 {
-					v816 = v815
-				}
-				v817 := float32(v787 * v695)
-				v818 := v817 < v7
-				v819 := v818 && v521
-				v820 := freedoms.Of[1].High[lane]
-				v821 := freedoms.Of[1].Low[lane]
-				v822 := v820 <= v821
-				v823 := !v822 && v819
-				v824 := v823 != v382
-				v825 := int32(math.Float32bits(v695))
-				v826 := int32(0)
-				if v824 {
-					v826 = -1
-				}
-				v827 := v825 & v826
-				v828 := math.Float32frombits(uint32(v827))
-				v829 := float32(v780 * v701)
-				v830 := v719 - v829
-				v831 := float32(v696 * v830)
-				v832 := v831 < v559
-				v833 := v832 && v728
-				v834 := v833 && v523
-				v835 := !v713 && v834
-				v836 := float32(v697 * v736)
-				v837 := v836 < v559
-				v838 := v837 && v745
-				v839 := v838 && v523
-				v840 := !v713 && v839
-				v841 := v835 != v382
-				v842 := int32(math.Float32bits(v806))
-				v843 := int32(0)
-				if v841 {
-					v843 = -1
-				}
-				v844 := v842 & v843
-				v845 := math.Float32frombits(uint32(v844))
-				v846 := v840 != v382
-				v847 := int32(math.Float32bits(v816))
-				v848 := int32(0)
-				if v846 {
-					v848 = -1
-				}
-				v849 := v847 & v848
-				v850 := math.Float32frombits(uint32(v849))
-				v851 := v715 + v579
-				v852 := freedoms.Of[1].Slowest[lane]
-				v853 := v851 < v852
-				v854 := v715 + v559
-				v855 := freedoms.Of[1].Fastest[lane]
-				v856 := v855 < v854
-				v857 := int32(0)
-				if v856 {
-					v857 = -1
-				}
-				v858 := v444 & v857
-				v859 := math.Float32frombits(uint32(v858))
-				v860 := v859
-				if v853 {
-					v860 = v296
-				}
-				v861 := !v699 && v523
-				v862 := !v835 && v861
-				v863 := !v840 && v862
-				v864 := v828
-				if v863 {
-					v864 = v860
-				}
-				freedoms.Of[1].LimitSide[lane] = v864
-				freedoms.Of[1].MotorSide[lane] = v845
-				freedoms.Of[1].FrictionSide[lane] = v850
-				v868 := v864 == v695
-				v869 := v845 == v733
-				v870 := v868 && v869
-				v871 := v850 == v750
-				v872 := v870 && v871
-				v873 := v872 != v382
-				v874 := v384 && v873
-				switch {
-				default:
-					if !v874 {
-						break
+					v498 := v7 < v477
+					v499 := v477 < v7
+					v500 := v433 + v434
+					v501 := float32(v500 * v493)
+					v502 := v501
+					if v499 {
+						v502 = v433
 					}
-					v877 := freedoms.Of[1].LimitSide[lane]
-					v878 := freedoms.Of[1].MotorSide[lane]
-					v879 := freedoms.Of[1].FrictionSide[lane]
-					v880 := v877 == v7
-					v881 := v880 != v382
-					v882 := v878 == v7
-					v883 := freedoms.Of[1].Compliance[lane]
-					v884 := v883 == v7
-					v885 := v882 && v884
-					v886 := !v881 && v885
-					v887 := v879 == v7
-					v888 := !v881 && v887
-					v889 := !v886 && v888
-					v890 := freedoms.Of[1].MinImpulse[lane]
-					v891 := freedoms.Of[1].MaxImpulse[lane]
-					v892 := freedoms.Of[1].MinFriction[lane]
-					v893 := freedoms.Of[1].MaxFriction[lane]
-					v894 := freedoms.Of[1].TargetSpeed[lane]
-					v895 := freedoms.Of[1].Resistance[lane]
-					v896 := float32(v296 / v883)
-					v897 := v298 < v883
-					v898 := int32(math.Float32bits(v896))
-					v899 := int32(0)
-					if v897 {
-						v899 = -1
+					v503 := v502
+					if v498 {
+						v503 = v434
 					}
-					v900 := v898 & v899
-					v901 := int32(0)
-					if v882 {
-						v901 = -1
+					v504 := v441 - v481
+					v505 := !v437 && v423
+					v506 := v427 || v505
+					v507 := v504 - v503
+					v508 := v497
+					if v506 {
+						v508 = v507
 					}
-					v902 := v900 & v901
-					v903 := math.Float32frombits(uint32(v902))
-					v904 := float32(v903 * v894)
-					v905 := v7 < v878
-					v906 := v878 < v7
-					v907 := v890 + v891
-					v908 := float32(v907 * v488)
-					v909 := v908
-					if v906 {
-						v909 = v890
+					v509 := v504 - v508
+					v510 := v503
+					if v430 {
+						v510 = v509
 					}
-					v910 := v909
-					if v905 {
-						v910 = v891
+					v511 := v509 - v510
+					v512 := int32(math.Float32bits(v511))
+					v513 := int32(0)
+					if v422 {
+						v513 = -1
 					}
-					v911 := v910
-					if v882 {
-						v911 = v904
+					v514 := v512 & v513
+					v515 := math.Float32frombits(uint32(v514))
+					freedoms.Of[0].Impulses.Limit[lane] = v515
+					freedoms.Of[0].Impulses.Motor[lane] = v508
+					freedoms.Of[0].Impulses.Spring[lane] = v481
+					freedoms.Of[0].Impulses.Friction[lane] = v510
+					freedoms.Of[0].Reached[lane] = v439
+					v521 := v515 + v508
+					v522 := v521 + v481
+					v523 := v522 + v510
+					freedoms.Of[0].Cumulative[lane] = v523
+					v525 := pass.MayYield
+					v526 := v525 == v436
+					v527 := pass.MayHold
+					v528 := v527 == v436
+					v529 := v506 && v526
+					v530 := v432 < v508
+					v531 := v454 != v387
+					v532 := v530 || v531
+					v533 := v508 < v431
+					v534 := int32(0)
+					if v533 {
+						v534 = -1
 					}
-					v912 := v881 || v886
-					v913 := v912 || v889
-					v914 := int32(0)
-					if v913 {
-						v914 = -1
+					v535 := v449 & v534
+					v536 := math.Float32frombits(uint32(v535))
+					v537 := v536
+					if v532 {
+						v537 = v301
 					}
-					v915 := v914 & v431
-					v916 := v7 < v877
-					v917 := freedoms.Of[1].Slowest[lane]
-					v918 := freedoms.Of[1].Fastest[lane]
-					v919 := v918
-					if v916 {
-						v919 = v917
+					v538 := v459
+					if v529 {
+						v538 = v537
 					}
-					v920 := int32(math.Float32bits(v894))
-					v921 := int32(0)
-					if v886 {
-						v921 = -1
+					v539 := v430 && v526
+					v540 := v434 < v510
+					v541 := v471 != v387
+					v542 := v540 || v541
+					v543 := v510 < v433
+					v544 := int32(0)
+					if v543 {
+						v544 = -1
 					}
-					v922 := v920 & v921
-					v923 := math.Float32frombits(uint32(v922))
-					v924 := v923
-					if v881 {
-						v924 = v919
+					v545 := v449 & v544
+					v546 := math.Float32frombits(uint32(v545))
+					v547 := v546
+					if v542 {
+						v547 = v301
 					}
-					v925 := freedoms.Of[1].CoastSpeed[lane]
-					v926 := float32(v895 * v925)
-					v927 := v926 + v911
-					v928 := v7 < v879
-					v929 := v879 < v7
-					v930 := v892 + v893
-					v931 := float32(v930 * v488)
-					v932 := v931
-					if v929 {
-						v932 = v892
+					v548 := v477
+					if v539 {
+						v548 = v547
 					}
-					v933 := v932
-					if v928 {
-						v933 = v893
+					v549 := float32(v515 * v418)
+					v550 := v549 < v7
+					v551 := v550 && v526
+					v552 := freedoms.Of[0].High[lane]
+					v553 := freedoms.Of[0].Low[lane]
+					v554 := v552 <= v553
+					v555 := !v554 && v551
+					v556 := v555 != v387
+					v557 := int32(math.Float32bits(v418))
+					v558 := int32(0)
+					if v556 {
+						v558 = -1
 					}
-					v934 := v927 + v933
-					v935 := v895 + v903
-					freedoms.Of[1].Held[lane] = v915
-					freedoms.Of[1].HeldSpeed[lane] = v924
-					freedoms.Of[1].Push[lane] = v934
-					freedoms.Of[1].Impedance[lane] = v935
-				}
-				v941 := var0
-				v942 := int32(0)
-				if v873 {
-					v942 = -1
-				}
-				v943 := v942 & v431
-				v944 := v941 | v943
-				var0 = v944
-				v946 := nodes.Relative.Angular.X[lane]
-				v947 := nodes.Relative.Angular.Y[lane]
-				v948 := nodes.Relative.Angular.Z[lane]
-				v949 := freedoms.Of[2].Gauge.X[lane]
-				v950 := freedoms.Of[2].Gauge.Y[lane]
-				v951 := freedoms.Of[2].Gauge.Z[lane]
-				v952 := float32(v946 * v949)
-				v953 := float32(v947 * v950)
-				v954 := v952 + v953
-				v955 := float32(v948 * v951)
-				v956 := v954 + v955
-				v957 := v956 + v50
-				v958 := freedoms.Of[2].Axis.X[lane]
-				v959 := freedoms.Of[2].Axis.Y[lane]
-				v960 := freedoms.Of[2].Axis.Z[lane]
-				v961 := float32(v281 * v958)
-				v962 := float32(v282 * v959)
-				v963 := v961 + v962
-				v964 := float32(v283 * v960)
-				v965 := v963 + v964
-				v966 := freedoms.Of[2].LimitSide[lane]
-				v967 := freedoms.Of[2].MotorSide[lane]
-				v968 := freedoms.Of[2].FrictionSide[lane]
-				v969 := v966 == v7
-				v970 := v969 != v382
-				v971 := v967 == v7
-				v972 := freedoms.Of[2].Compliance[lane]
-				v973 := v972 == v7
-				v974 := v971 && v973
-				v975 := !v970 && v974
-				v976 := v968 == v7
-				v977 := !v970 && v976
-				v978 := !v975 && v977
-				v979 := freedoms.Of[2].MinImpulse[lane]
-				v980 := freedoms.Of[2].MaxImpulse[lane]
-				v981 := freedoms.Of[2].MinFriction[lane]
-				v982 := freedoms.Of[2].MaxFriction[lane]
-				v983 := freedoms.Of[2].Held[lane]
-				v984 := v983 == v431
-				v985 := freedoms.Of[2].HeldSpeed[lane]
-				v986 := v957
-				if v984 {
-					v986 = v985
-				}
-				v987 := freedoms.Of[2].Applied[lane]
-				v988 := v965 + v987
-				v989 := freedoms.Of[2].TargetSpeed[lane]
-				v990 := v989 - v986
-				v991 := float32(v980 * v972)
-				v992 := v991 < v990
-				v993 := float32(v979 * v972)
-				v994 := v990 < v993
-				v995 := int32(0)
-				if v994 {
-					v995 = -1
-				}
-				v996 := v444 & v995
-				v997 := math.Float32frombits(uint32(v996))
-				v998 := v997
-				if v992 {
-					v998 = v296
-				}
-				v999 := v979 < v980
-				v1000 := v984 && v999
-				v1001 := v990 == v7
-				v1002 := v1001 && v973
-				v1003 := !v1002 && v1000
-				v1004 := v967
-				if v1003 {
-					v1004 = v998
-				}
-				v1005 := int32(math.Float32bits(v986))
-				v1006 := v1005 ^ v146
-				v1007 := math.Float32frombits(uint32(v1006))
-				v1008 := float32(v982 * v7)
-				v1009 := v1008 < v1007
-				v1010 := float32(v981 * v7)
-				v1011 := v1007 < v1010
-				v1012 := int32(0)
-				if v1011 {
-					v1012 = -1
-				}
-				v1013 := v444 & v1012
-				v1014 := math.Float32frombits(uint32(v1013))
-				v1015 := v1014
-				if v1009 {
-					v1015 = v296
-				}
-				v1016 := v981 < v982
-				v1017 := v984 && v1016
-				v1018 := v1007 == v7
-				v1019 := v1018 && v469
-				v1020 := !v1019 && v1017
-				v1021 := v968
-				if v1020 {
-					v1021 = v1015
-				}
-				v1022 := freedoms.Of[2].CoastSpeed[lane]
-				v1023 := v1022 - v986
-				v1024 := freedoms.Of[2].Resistance[lane]
-				v1025 := float32(v1023 * v1024)
-				v1026 := v1004 == v7
-				v1027 := float32(v296 / v972)
-				v1028 := v298 < v972
-				v1029 := int32(math.Float32bits(v1027))
-				v1030 := int32(0)
-				if v1028 {
-					v1030 = -1
-				}
-				v1031 := v1029 & v1030
-				v1032 := math.Float32frombits(uint32(v1031))
-				v1033 := float32(v990 * v1032)
-				v1034 := v7 < v1004
-				v1035 := v1004 < v7
-				v1036 := v979 + v980
-				v1037 := float32(v1036 * v488)
-				v1038 := v1037
-				if v1035 {
-					v1038 = v979
-				}
-				v1039 := v1038
-				if v1034 {
-					v1039 = v980
-				}
-				v1040 := v1039
-				if v1026 {
-					v1040 = v1033
-				}
-				v1041 := v7 < v1021
-				v1042 := v1021 < v7
-				v1043 := v981 + v982
-				v1044 := float32(v1043 * v488)
-				v1045 := v1044
-				if v1042 {
-					v1045 = v981
-				}
-				v1046 := v1045
-				if v1041 {
-					v1046 = v982
-				}
-				v1047 := v988 - v1025
-				v1048 := !v984 && v971
-				v1049 := v975 || v1048
-				v1050 := v1047 - v1046
-				v1051 := v1040
-				if v1049 {
-					v1051 = v1050
-				}
-				v1052 := v1047 - v1051
-				v1053 := v1046
-				if v978 {
-					v1053 = v1052
-				}
-				v1054 := v1052 - v1053
-				v1055 := int32(math.Float32bits(v1054))
-				v1056 := int32(0)
-				if v970 {
-					v1056 = -1
-				}
-				v1057 := v1055 & v1056
-				v1058 := math.Float32frombits(uint32(v1057))
-				freedoms.Of[2].Impulses.Limit[lane] = v1058
-				freedoms.Of[2].Impulses.Motor[lane] = v1051
-				freedoms.Of[2].Impulses.Spring[lane] = v1025
-				freedoms.Of[2].Impulses.Friction[lane] = v1053
-				freedoms.Of[2].Reached[lane] = v986
-				v1064 := v1058 + v1051
-				v1065 := v1064 + v1025
-				v1066 := v1065 + v1053
-				freedoms.Of[2].Cumulative[lane] = v1066
-				v1068 := v1049 && v521
-				v1069 := v980 < v1051
-				v1070 := v999 != v382
-				v1071 := v1069 || v1070
-				v1072 := v1051 < v979
-				v1073 := int32(0)
-				if v1072 {
-					v1073 = -1
-				}
-				v1074 := v444 & v1073
-				v1075 := math.Float32frombits(uint32(v1074))
-				v1076 := v1075
-				if v1071 {
-					v1076 = v296
-				}
-				v1077 := v1004
-				if v1068 {
-					v1077 = v1076
-				}
-				v1078 := v978 && v521
-				v1079 := v982 < v1053
-				v1080 := v1016 != v382
-				v1081 := v1079 || v1080
-				v1082 := v1053 < v981
-				v1083 := int32(0)
-				if v1082 {
-					v1083 = -1
-				}
-				v1084 := v444 & v1083
-				v1085 := math.Float32frombits(uint32(v1084))
-				v1086 := v1085
-				if v1081 {
-					v1086 = v296
-				}
-				v1087 := v1021
-				if v1078 {
-					v1087 = v1086
-				}
-				v1088 := float32(v1058 * v966)
-				v1089 := v1088 < v7
-				v1090 := v1089 && v521
-				v1091 := freedoms.Of[2].High[lane]
-				v1092 := freedoms.Of[2].Low[lane]
-				v1093 := v1091 <= v1092
-				v1094 := !v1093 && v1090
-				v1095 := v1094 != v382
-				v1096 := int32(math.Float32bits(v966))
-				v1097 := int32(0)
-				if v1095 {
-					v1097 = -1
-				}
-				v1098 := v1096 & v1097
-				v1099 := math.Float32frombits(uint32(v1098))
-				v1100 := float32(v1051 * v972)
-				v1101 := v990 - v1100
-				v1102 := float32(v967 * v1101)
-				v1103 := v1102 < v559
-				v1104 := v1103 && v999
-				v1105 := v1104 && v523
-				v1106 := !v984 && v1105
-				v1107 := float32(v968 * v1007)
-				v1108 := v1107 < v559
-				v1109 := v1108 && v1016
-				v1110 := v1109 && v523
-				v1111 := !v984 && v1110
-				v1112 := v1106 != v382
-				v1113 := int32(math.Float32bits(v1077))
-				v1114 := int32(0)
-				if v1112 {
-					v1114 = -1
-				}
-				v1115 := v1113 & v1114
-				v1116 := math.Float32frombits(uint32(v1115))
-				v1117 := v1111 != v382
-				v1118 := int32(math.Float32bits(v1087))
-				v1119 := int32(0)
-				if v1117 {
-					v1119 = -1
-				}
-				v1120 := v1118 & v1119
-				v1121 := math.Float32frombits(uint32(v1120))
-				v1122 := v986 + v579
-				v1123 := freedoms.Of[2].Slowest[lane]
-				v1124 := v1122 < v1123
-				v1125 := v986 + v559
-				v1126 := freedoms.Of[2].Fastest[lane]
-				v1127 := v1126 < v1125
-				v1128 := int32(0)
-				if v1127 {
-					v1128 = -1
-				}
-				v1129 := v444 & v1128
-				v1130 := math.Float32frombits(uint32(v1129))
-				v1131 := v1130
-				if v1124 {
-					v1131 = v296
-				}
-				v1132 := !v970 && v523
-				v1133 := !v1106 && v1132
-				v1134 := !v1111 && v1133
-				v1135 := v1099
-				if v1134 {
-					v1135 = v1131
-				}
-				freedoms.Of[2].LimitSide[lane] = v1135
-				freedoms.Of[2].MotorSide[lane] = v1116
-				freedoms.Of[2].FrictionSide[lane] = v1121
-				v1139 := v1135 == v966
-				v1140 := v1116 == v1004
-				v1141 := v1139 && v1140
-				v1142 := v1121 == v1021
-				v1143 := v1141 && v1142
-				v1144 := v1143 != v382
-				v1145 := v384 && v1144
-				switch {
-				default:
-					if !v1145 {
-						break
+					v559 := v557 & v558
+					v560 := math.Float32frombits(uint32(v559))
+					v561 := float32(v508 * v424)
+					v562 := v443 - v561
+					v563 := float32(v419 * v562)
+					v564 := float32(-1e-06)
+					v565 := v563 < v564
+					v566 := v565 && v454
+					v567 := v566 && v528
+					v568 := !v437 && v567
+					v569 := float32(v420 * v462)
+					v570 := v569 < v564
+					v571 := v570 && v471
+					v572 := v571 && v528
+					v573 := !v437 && v572
+					v574 := v568 != v387
+					v575 := int32(math.Float32bits(v538))
+					v576 := int32(0)
+					if v574 {
+						v576 = -1
 					}
-					v1148 := freedoms.Of[2].LimitSide[lane]
-					v1149 := freedoms.Of[2].MotorSide[lane]
-					v1150 := freedoms.Of[2].FrictionSide[lane]
-					v1151 := v1148 == v7
-					v1152 := v1151 != v382
-					v1153 := v1149 == v7
-					v1154 := freedoms.Of[2].Compliance[lane]
-					v1155 := v1154 == v7
-					v1156 := v1153 && v1155
-					v1157 := !v1152 && v1156
-					v1158 := v1150 == v7
-					v1159 := !v1152 && v1158
-					v1160 := !v1157 && v1159
-					v1161 := freedoms.Of[2].MinImpulse[lane]
-					v1162 := freedoms.Of[2].MaxImpulse[lane]
-					v1163 := freedoms.Of[2].MinFriction[lane]
-					v1164 := freedoms.Of[2].MaxFriction[lane]
-					v1165 := freedoms.Of[2].TargetSpeed[lane]
-					v1166 := freedoms.Of[2].Resistance[lane]
-					v1167 := float32(v296 / v1154)
-					v1168 := v298 < v1154
-					v1169 := int32(math.Float32bits(v1167))
-					v1170 := int32(0)
-					if v1168 {
-						v1170 = -1
+					v577 := v575 & v576
+					v578 := math.Float32frombits(uint32(v577))
+					v579 := v573 != v387
+					v580 := int32(math.Float32bits(v548))
+					v581 := int32(0)
+					if v579 {
+						v581 = -1
 					}
-					v1171 := v1169 & v1170
-					v1172 := int32(0)
-					if v1153 {
-						v1172 = -1
+					v582 := v580 & v581
+					v583 := math.Float32frombits(uint32(v582))
+					v584 := float32(1e-06)
+					v585 := v439 + v584
+					v586 := freedoms.Of[0].Slowest[lane]
+					v587 := v585 < v586
+					v588 := v439 + v564
+					v589 := freedoms.Of[0].Fastest[lane]
+					v590 := v589 < v588
+					v591 := int32(0)
+					if v590 {
+						v591 = -1
 					}
-					v1173 := v1171 & v1172
-					v1174 := math.Float32frombits(uint32(v1173))
-					v1175 := float32(v1174 * v1165)
-					v1176 := v7 < v1149
-					v1177 := v1149 < v7
-					v1178 := v1161 + v1162
-					v1179 := float32(v1178 * v488)
-					v1180 := v1179
-					if v1177 {
-						v1180 = v1161
+					v592 := v449 & v591
+					v593 := math.Float32frombits(uint32(v592))
+					v594 := v593
+					if v587 {
+						v594 = v301
 					}
-					v1181 := v1180
-					if v1176 {
-						v1181 = v1162
+					v595 := !v422 && v528
+					v596 := !v568 && v595
+					v597 := !v573 && v596
+					v598 := v560
+					if v597 {
+						v598 = v594
 					}
-					v1182 := v1181
-					if v1153 {
-						v1182 = v1175
+					freedoms.Of[0].LimitSide[lane] = v598
+					freedoms.Of[0].MotorSide[lane] = v578
+					freedoms.Of[0].FrictionSide[lane] = v583
+					v602 := v598 == v418
+					v603 := v578 == v459
+					v604 := v602 && v603
+					v605 := v583 == v477
+					v606 := v604 && v605
+					v607 := v606 != v387
+					v608 := v389 && v607
+					switch {
+					default:
+						if !v608 {
+							break
+						}
+						v611 := freedoms.Of[0].LimitSide[lane]
+						v612 := freedoms.Of[0].MotorSide[lane]
+						v613 := freedoms.Of[0].FrictionSide[lane]
+						v614 := v611 == v7
+						v615 := v614 != v387
+						v616 := v612 == v7
+						v617 := freedoms.Of[0].Compliance[lane]
+						v618 := v617 == v7
+						v619 := v616 && v618
+						v620 := !v615 && v619
+						v621 := v613 == v7
+						v622 := !v615 && v621
+						v623 := !v620 && v622
+						v624 := freedoms.Of[0].MinImpulse[lane]
+						v625 := freedoms.Of[0].MaxImpulse[lane]
+						v626 := freedoms.Of[0].MinFriction[lane]
+						v627 := freedoms.Of[0].MaxFriction[lane]
+						v628 := freedoms.Of[0].TargetSpeed[lane]
+						v629 := freedoms.Of[0].Resistance[lane]
+						v630 := float32(v301 / v617)
+						v631 := v303 < v617
+						v632 := int32(math.Float32bits(v630))
+						v633 := int32(0)
+						if v631 {
+							v633 = -1
+						}
+						v634 := v632 & v633
+						v635 := int32(0)
+						if v616 {
+							v635 = -1
+						}
+						v636 := v634 & v635
+						v637 := math.Float32frombits(uint32(v636))
+						v638 := float32(v637 * v628)
+						v639 := v7 < v612
+						v640 := v612 < v7
+						v641 := v624 + v625
+						v642 := float32(v641 * v493)
+						v643 := v642
+						if v640 {
+							v643 = v624
+						}
+						v644 := v643
+						if v639 {
+							v644 = v625
+						}
+						v645 := v644
+						if v616 {
+							v645 = v638
+						}
+						v646 := v615 || v620
+						v647 := v646 || v623
+						v648 := int32(0)
+						if v647 {
+							v648 = -1
+						}
+						v649 := v648 & v436
+						v650 := v7 < v611
+						v651 := freedoms.Of[0].Slowest[lane]
+						v652 := freedoms.Of[0].Fastest[lane]
+						v653 := v652
+						if v650 {
+							v653 = v651
+						}
+						v654 := int32(math.Float32bits(v628))
+						v655 := int32(0)
+						if v620 {
+							v655 = -1
+						}
+						v656 := v654 & v655
+						v657 := math.Float32frombits(uint32(v656))
+						v658 := v657
+						if v615 {
+							v658 = v653
+						}
+						v659 := freedoms.Of[0].CoastSpeed[lane]
+						v660 := float32(v629 * v659)
+						v661 := v660 + v645
+						v662 := v7 < v613
+						v663 := v613 < v7
+						v664 := v626 + v627
+						v665 := float32(v664 * v493)
+						v666 := v665
+						if v663 {
+							v666 = v626
+						}
+						v667 := v666
+						if v662 {
+							v667 = v627
+						}
+						v668 := v661 + v667
+						v669 := v629 + v637
+						freedoms.Of[0].Held[lane] = v649
+						freedoms.Of[0].HeldSpeed[lane] = v658
+						freedoms.Of[0].Push[lane] = v668
+						freedoms.Of[0].Impedance[lane] = v669
 					}
-					v1183 := v1152 || v1157
-					v1184 := v1183 || v1160
-					v1185 := int32(0)
-					if v1184 {
-						v1185 = -1
+					v675 := var0
+					v676 := int32(0)
+					if v607 {
+						v676 = -1
 					}
-					v1186 := v1185 & v431
-					v1187 := v7 < v1148
-					v1188 := freedoms.Of[2].Slowest[lane]
-					v1189 := freedoms.Of[2].Fastest[lane]
-					v1190 := v1189
-					if v1187 {
-						v1190 = v1188
+					v677 := v676 & v436
+					v678 := v675 | v677
+					var0 = v678
+					v680 := nodes.Relative.Angular.X[lane]
+					v681 := nodes.Relative.Angular.Y[lane]
+					v682 := nodes.Relative.Angular.Z[lane]
+					v683 := freedoms.Of[1].Gauge.X[lane]
+					v684 := freedoms.Of[1].Gauge.Y[lane]
+					v685 := freedoms.Of[1].Gauge.Z[lane]
+					v686 := float32(v680 * v683)
+					v687 := float32(v681 * v684)
+					v688 := v686 + v687
+					v689 := float32(v682 * v685)
+					v690 := v688 + v689
+					v691 := v690 + v78
+					v692 := freedoms.Of[1].Axis.X[lane]
+					v693 := freedoms.Of[1].Axis.Y[lane]
+					v694 := freedoms.Of[1].Axis.Z[lane]
+					v695 := float32(v286 * v692)
+					v696 := float32(v287 * v693)
+					v697 := v695 + v696
+					v698 := float32(v288 * v694)
+					v699 := v697 + v698
+					v700 := freedoms.Of[1].LimitSide[lane]
+					v701 := freedoms.Of[1].MotorSide[lane]
+					v702 := freedoms.Of[1].FrictionSide[lane]
+					v703 := v700 == v7
+					v704 := v703 != v387
+					v705 := v701 == v7
+					v706 := freedoms.Of[1].Compliance[lane]
+					v707 := v706 == v7
+					v708 := v705 && v707
+					v709 := !v704 && v708
+					v710 := v702 == v7
+					v711 := !v704 && v710
+					v712 := !v709 && v711
+					v713 := freedoms.Of[1].MinImpulse[lane]
+					v714 := freedoms.Of[1].MaxImpulse[lane]
+					v715 := freedoms.Of[1].MinFriction[lane]
+					v716 := freedoms.Of[1].MaxFriction[lane]
+					v717 := freedoms.Of[1].Held[lane]
+					v718 := v717 == v436
+					v719 := freedoms.Of[1].HeldSpeed[lane]
+					v720 := v691
+					if v718 {
+						v720 = v719
 					}
-					v1191 := int32(math.Float32bits(v1165))
-					v1192 := int32(0)
-					if v1157 {
-						v1192 = -1
+					v721 := freedoms.Of[1].Applied[lane]
+					v722 := v699 + v721
+					v723 := freedoms.Of[1].TargetSpeed[lane]
+					v724 := v723 - v720
+					v725 := float32(v714 * v706)
+					v726 := v725 < v724
+					v727 := float32(v713 * v706)
+					v728 := v724 < v727
+					v729 := int32(0)
+					if v728 {
+						v729 = -1
 					}
-					v1193 := v1191 & v1192
-					v1194 := math.Float32frombits(uint32(v1193))
-					v1195 := v1194
-					if v1152 {
-						v1195 = v1190
+					v730 := v449 & v729
+					v731 := math.Float32frombits(uint32(v730))
+					v732 := v731
+					if v726 {
+						v732 = v301
 					}
-					v1196 := freedoms.Of[2].CoastSpeed[lane]
-					v1197 := float32(v1166 * v1196)
-					v1198 := v1197 + v1182
-					v1199 := v7 < v1150
-					v1200 := v1150 < v7
-					v1201 := v1163 + v1164
-					v1202 := float32(v1201 * v488)
-					v1203 := v1202
-					if v1200 {
-						v1203 = v1163
+					v733 := v713 < v714
+					v734 := v718 && v733
+					v735 := v724 == v7
+					v736 := v735 && v707
+					v737 := !v736 && v734
+					v738 := v701
+					if v737 {
+						v738 = v732
 					}
-					v1204 := v1203
-					if v1199 {
-						v1204 = v1164
+					v739 := int32(math.Float32bits(v720))
+					v740 := v739 ^ v146
+					v741 := math.Float32frombits(uint32(v740))
+					v742 := float32(v716 * v7)
+					v743 := v742 < v741
+					v744 := float32(v715 * v7)
+					v745 := v741 < v744
+					v746 := int32(0)
+					if v745 {
+						v746 = -1
 					}
-					v1205 := v1198 + v1204
-					v1206 := v1166 + v1174
-					freedoms.Of[2].Held[lane] = v1186
-					freedoms.Of[2].HeldSpeed[lane] = v1195
-					freedoms.Of[2].Push[lane] = v1205
-					freedoms.Of[2].Impedance[lane] = v1206
+					v747 := v449 & v746
+					v748 := math.Float32frombits(uint32(v747))
+					v749 := v748
+					if v743 {
+						v749 = v301
+					}
+					v750 := v715 < v716
+					v751 := v718 && v750
+					v752 := v741 == v7
+					v753 := v752 && v474
+					v754 := !v753 && v751
+					v755 := v702
+					if v754 {
+						v755 = v749
+					}
+					v756 := freedoms.Of[1].CoastSpeed[lane]
+					v757 := v756 - v720
+					v758 := freedoms.Of[1].Resistance[lane]
+					v759 := float32(v757 * v758)
+					v760 := v738 == v7
+					v761 := float32(v301 / v706)
+					v762 := v303 < v706
+					v763 := int32(math.Float32bits(v761))
+					v764 := int32(0)
+					if v762 {
+						v764 = -1
+					}
+					v765 := v763 & v764
+					v766 := math.Float32frombits(uint32(v765))
+					v767 := float32(v724 * v766)
+					v768 := v7 < v738
+					v769 := v738 < v7
+					v770 := v713 + v714
+					v771 := float32(v770 * v493)
+					v772 := v771
+					if v769 {
+						v772 = v713
+					}
+					v773 := v772
+					if v768 {
+						v773 = v714
+					}
+					v774 := v773
+					if v760 {
+						v774 = v767
+					}
+					v775 := v7 < v755
+					v776 := v755 < v7
+					v777 := v715 + v716
+					v778 := float32(v777 * v493)
+					v779 := v778
+					if v776 {
+						v779 = v715
+					}
+					v780 := v779
+					if v775 {
+						v780 = v716
+					}
+					v781 := v722 - v759
+					v782 := !v718 && v705
+					v783 := v709 || v782
+					v784 := v781 - v780
+					v785 := v774
+					if v783 {
+						v785 = v784
+					}
+					v786 := v781 - v785
+					v787 := v780
+					if v712 {
+						v787 = v786
+					}
+					v788 := v786 - v787
+					v789 := int32(math.Float32bits(v788))
+					v790 := int32(0)
+					if v704 {
+						v790 = -1
+					}
+					v791 := v789 & v790
+					v792 := math.Float32frombits(uint32(v791))
+					freedoms.Of[1].Impulses.Limit[lane] = v792
+					freedoms.Of[1].Impulses.Motor[lane] = v785
+					freedoms.Of[1].Impulses.Spring[lane] = v759
+					freedoms.Of[1].Impulses.Friction[lane] = v787
+					freedoms.Of[1].Reached[lane] = v720
+					v798 := v792 + v785
+					v799 := v798 + v759
+					v800 := v799 + v787
+					freedoms.Of[1].Cumulative[lane] = v800
+					v802 := v783 && v526
+					v803 := v714 < v785
+					v804 := v733 != v387
+					v805 := v803 || v804
+					v806 := v785 < v713
+					v807 := int32(0)
+					if v806 {
+						v807 = -1
+					}
+					v808 := v449 & v807
+					v809 := math.Float32frombits(uint32(v808))
+					v810 := v809
+					if v805 {
+						v810 = v301
+					}
+					v811 := v738
+					if v802 {
+						v811 = v810
+					}
+					v812 := v712 && v526
+					v813 := v716 < v787
+					v814 := v750 != v387
+					v815 := v813 || v814
+					v816 := v787 < v715
+					v817 := int32(0)
+					if v816 {
+						v817 = -1
+					}
+					v818 := v449 & v817
+					v819 := math.Float32frombits(uint32(v818))
+					v820 := v819
+					if v815 {
+						v820 = v301
+					}
+					v821 := v755
+					if v812 {
+						v821 = v820
+					}
+					v822 := float32(v792 * v700)
+					v823 := v822 < v7
+					v824 := v823 && v526
+					v825 := freedoms.Of[1].High[lane]
+					v826 := freedoms.Of[1].Low[lane]
+					v827 := v825 <= v826
+					v828 := !v827 && v824
+					v829 := v828 != v387
+					v830 := int32(math.Float32bits(v700))
+					v831 := int32(0)
+					if v829 {
+						v831 = -1
+					}
+					v832 := v830 & v831
+					v833 := math.Float32frombits(uint32(v832))
+					v834 := float32(v785 * v706)
+					v835 := v724 - v834
+					v836 := float32(v701 * v835)
+					v837 := v836 < v564
+					v838 := v837 && v733
+					v839 := v838 && v528
+					v840 := !v718 && v839
+					v841 := float32(v702 * v741)
+					v842 := v841 < v564
+					v843 := v842 && v750
+					v844 := v843 && v528
+					v845 := !v718 && v844
+					v846 := v840 != v387
+					v847 := int32(math.Float32bits(v811))
+					v848 := int32(0)
+					if v846 {
+						v848 = -1
+					}
+					v849 := v847 & v848
+					v850 := math.Float32frombits(uint32(v849))
+					v851 := v845 != v387
+					v852 := int32(math.Float32bits(v821))
+					v853 := int32(0)
+					if v851 {
+						v853 = -1
+					}
+					v854 := v852 & v853
+					v855 := math.Float32frombits(uint32(v854))
+					v856 := v720 + v584
+					v857 := freedoms.Of[1].Slowest[lane]
+					v858 := v856 < v857
+					v859 := v720 + v564
+					v860 := freedoms.Of[1].Fastest[lane]
+					v861 := v860 < v859
+					v862 := int32(0)
+					if v861 {
+						v862 = -1
+					}
+					v863 := v449 & v862
+					v864 := math.Float32frombits(uint32(v863))
+					v865 := v864
+					if v858 {
+						v865 = v301
+					}
+					v866 := !v704 && v528
+					v867 := !v840 && v866
+					v868 := !v845 && v867
+					v869 := v833
+					if v868 {
+						v869 = v865
+					}
+					freedoms.Of[1].LimitSide[lane] = v869
+					freedoms.Of[1].MotorSide[lane] = v850
+					freedoms.Of[1].FrictionSide[lane] = v855
+					v873 := v869 == v700
+					v874 := v850 == v738
+					v875 := v873 && v874
+					v876 := v855 == v755
+					v877 := v875 && v876
+					v878 := v877 != v387
+					v879 := v389 && v878
+					switch {
+					default:
+						if !v879 {
+							break
+						}
+						v882 := freedoms.Of[1].LimitSide[lane]
+						v883 := freedoms.Of[1].MotorSide[lane]
+						v884 := freedoms.Of[1].FrictionSide[lane]
+						v885 := v882 == v7
+						v886 := v885 != v387
+						v887 := v883 == v7
+						v888 := freedoms.Of[1].Compliance[lane]
+						v889 := v888 == v7
+						v890 := v887 && v889
+						v891 := !v886 && v890
+						v892 := v884 == v7
+						v893 := !v886 && v892
+						v894 := !v891 && v893
+						v895 := freedoms.Of[1].MinImpulse[lane]
+						v896 := freedoms.Of[1].MaxImpulse[lane]
+						v897 := freedoms.Of[1].MinFriction[lane]
+						v898 := freedoms.Of[1].MaxFriction[lane]
+						v899 := freedoms.Of[1].TargetSpeed[lane]
+						v900 := freedoms.Of[1].Resistance[lane]
+						v901 := float32(v301 / v888)
+						v902 := v303 < v888
+						v903 := int32(math.Float32bits(v901))
+						v904 := int32(0)
+						if v902 {
+							v904 = -1
+						}
+						v905 := v903 & v904
+						v906 := int32(0)
+						if v887 {
+							v906 = -1
+						}
+						v907 := v905 & v906
+						v908 := math.Float32frombits(uint32(v907))
+						v909 := float32(v908 * v899)
+						v910 := v7 < v883
+						v911 := v883 < v7
+						v912 := v895 + v896
+						v913 := float32(v912 * v493)
+						v914 := v913
+						if v911 {
+							v914 = v895
+						}
+						v915 := v914
+						if v910 {
+							v915 = v896
+						}
+						v916 := v915
+						if v887 {
+							v916 = v909
+						}
+						v917 := v886 || v891
+						v918 := v917 || v894
+						v919 := int32(0)
+						if v918 {
+							v919 = -1
+						}
+						v920 := v919 & v436
+						v921 := v7 < v882
+						v922 := freedoms.Of[1].Slowest[lane]
+						v923 := freedoms.Of[1].Fastest[lane]
+						v924 := v923
+						if v921 {
+							v924 = v922
+						}
+						v925 := int32(math.Float32bits(v899))
+						v926 := int32(0)
+						if v891 {
+							v926 = -1
+						}
+						v927 := v925 & v926
+						v928 := math.Float32frombits(uint32(v927))
+						v929 := v928
+						if v886 {
+							v929 = v924
+						}
+						v930 := freedoms.Of[1].CoastSpeed[lane]
+						v931 := float32(v900 * v930)
+						v932 := v931 + v916
+						v933 := v7 < v884
+						v934 := v884 < v7
+						v935 := v897 + v898
+						v936 := float32(v935 * v493)
+						v937 := v936
+						if v934 {
+							v937 = v897
+						}
+						v938 := v937
+						if v933 {
+							v938 = v898
+						}
+						v939 := v932 + v938
+						v940 := v900 + v908
+						freedoms.Of[1].Held[lane] = v920
+						freedoms.Of[1].HeldSpeed[lane] = v929
+						freedoms.Of[1].Push[lane] = v939
+						freedoms.Of[1].Impedance[lane] = v940
+					}
+					v946 := var0
+					v947 := int32(0)
+					if v878 {
+						v947 = -1
+					}
+					v948 := v947 & v436
+					v949 := v946 | v948
+					var0 = v949
+					v951 := nodes.Relative.Angular.X[lane]
+					v952 := nodes.Relative.Angular.Y[lane]
+					v953 := nodes.Relative.Angular.Z[lane]
+					v954 := freedoms.Of[2].Gauge.X[lane]
+					v955 := freedoms.Of[2].Gauge.Y[lane]
+					v956 := freedoms.Of[2].Gauge.Z[lane]
+					v957 := float32(v951 * v954)
+					v958 := float32(v952 * v955)
+					v959 := v957 + v958
+					v960 := float32(v953 * v956)
+					v961 := v959 + v960
+					v962 := v961 + v50
+					v963 := freedoms.Of[2].Axis.X[lane]
+					v964 := freedoms.Of[2].Axis.Y[lane]
+					v965 := freedoms.Of[2].Axis.Z[lane]
+					v966 := float32(v286 * v963)
+					v967 := float32(v287 * v964)
+					v968 := v966 + v967
+					v969 := float32(v288 * v965)
+					v970 := v968 + v969
+					v971 := freedoms.Of[2].LimitSide[lane]
+					v972 := freedoms.Of[2].MotorSide[lane]
+					v973 := freedoms.Of[2].FrictionSide[lane]
+					v974 := v971 == v7
+					v975 := v974 != v387
+					v976 := v972 == v7
+					v977 := freedoms.Of[2].Compliance[lane]
+					v978 := v977 == v7
+					v979 := v976 && v978
+					v980 := !v975 && v979
+					v981 := v973 == v7
+					v982 := !v975 && v981
+					v983 := !v980 && v982
+					v984 := freedoms.Of[2].MinImpulse[lane]
+					v985 := freedoms.Of[2].MaxImpulse[lane]
+					v986 := freedoms.Of[2].MinFriction[lane]
+					v987 := freedoms.Of[2].MaxFriction[lane]
+					v988 := freedoms.Of[2].Held[lane]
+					v989 := v988 == v436
+					v990 := freedoms.Of[2].HeldSpeed[lane]
+					v991 := v962
+					if v989 {
+						v991 = v990
+					}
+					v992 := freedoms.Of[2].Applied[lane]
+					v993 := v970 + v992
+					v994 := freedoms.Of[2].TargetSpeed[lane]
+					v995 := v994 - v991
+					v996 := float32(v985 * v977)
+					v997 := v996 < v995
+					v998 := float32(v984 * v977)
+					v999 := v995 < v998
+					v1000 := int32(0)
+					if v999 {
+						v1000 = -1
+					}
+					v1001 := v449 & v1000
+					v1002 := math.Float32frombits(uint32(v1001))
+					v1003 := v1002
+					if v997 {
+						v1003 = v301
+					}
+					v1004 := v984 < v985
+					v1005 := v989 && v1004
+					v1006 := v995 == v7
+					v1007 := v1006 && v978
+					v1008 := !v1007 && v1005
+					v1009 := v972
+					if v1008 {
+						v1009 = v1003
+					}
+					v1010 := int32(math.Float32bits(v991))
+					v1011 := v1010 ^ v146
+					v1012 := math.Float32frombits(uint32(v1011))
+					v1013 := float32(v987 * v7)
+					v1014 := v1013 < v1012
+					v1015 := float32(v986 * v7)
+					v1016 := v1012 < v1015
+					v1017 := int32(0)
+					if v1016 {
+						v1017 = -1
+					}
+					v1018 := v449 & v1017
+					v1019 := math.Float32frombits(uint32(v1018))
+					v1020 := v1019
+					if v1014 {
+						v1020 = v301
+					}
+					v1021 := v986 < v987
+					v1022 := v989 && v1021
+					v1023 := v1012 == v7
+					v1024 := v1023 && v474
+					v1025 := !v1024 && v1022
+					v1026 := v973
+					if v1025 {
+						v1026 = v1020
+					}
+					v1027 := freedoms.Of[2].CoastSpeed[lane]
+					v1028 := v1027 - v991
+					v1029 := freedoms.Of[2].Resistance[lane]
+					v1030 := float32(v1028 * v1029)
+					v1031 := v1009 == v7
+					v1032 := float32(v301 / v977)
+					v1033 := v303 < v977
+					v1034 := int32(math.Float32bits(v1032))
+					v1035 := int32(0)
+					if v1033 {
+						v1035 = -1
+					}
+					v1036 := v1034 & v1035
+					v1037 := math.Float32frombits(uint32(v1036))
+					v1038 := float32(v995 * v1037)
+					v1039 := v7 < v1009
+					v1040 := v1009 < v7
+					v1041 := v984 + v985
+					v1042 := float32(v1041 * v493)
+					v1043 := v1042
+					if v1040 {
+						v1043 = v984
+					}
+					v1044 := v1043
+					if v1039 {
+						v1044 = v985
+					}
+					v1045 := v1044
+					if v1031 {
+						v1045 = v1038
+					}
+					v1046 := v7 < v1026
+					v1047 := v1026 < v7
+					v1048 := v986 + v987
+					v1049 := float32(v1048 * v493)
+					v1050 := v1049
+					if v1047 {
+						v1050 = v986
+					}
+					v1051 := v1050
+					if v1046 {
+						v1051 = v987
+					}
+					v1052 := v993 - v1030
+					v1053 := !v989 && v976
+					v1054 := v980 || v1053
+					v1055 := v1052 - v1051
+					v1056 := v1045
+					if v1054 {
+						v1056 = v1055
+					}
+					v1057 := v1052 - v1056
+					v1058 := v1051
+					if v983 {
+						v1058 = v1057
+					}
+					v1059 := v1057 - v1058
+					v1060 := int32(math.Float32bits(v1059))
+					v1061 := int32(0)
+					if v975 {
+						v1061 = -1
+					}
+					v1062 := v1060 & v1061
+					v1063 := math.Float32frombits(uint32(v1062))
+					freedoms.Of[2].Impulses.Limit[lane] = v1063
+					freedoms.Of[2].Impulses.Motor[lane] = v1056
+					freedoms.Of[2].Impulses.Spring[lane] = v1030
+					freedoms.Of[2].Impulses.Friction[lane] = v1058
+					freedoms.Of[2].Reached[lane] = v991
+					v1069 := v1063 + v1056
+					v1070 := v1069 + v1030
+					v1071 := v1070 + v1058
+					freedoms.Of[2].Cumulative[lane] = v1071
+					v1073 := v1054 && v526
+					v1074 := v985 < v1056
+					v1075 := v1004 != v387
+					v1076 := v1074 || v1075
+					v1077 := v1056 < v984
+					v1078 := int32(0)
+					if v1077 {
+						v1078 = -1
+					}
+					v1079 := v449 & v1078
+					v1080 := math.Float32frombits(uint32(v1079))
+					v1081 := v1080
+					if v1076 {
+						v1081 = v301
+					}
+					v1082 := v1009
+					if v1073 {
+						v1082 = v1081
+					}
+					v1083 := v983 && v526
+					v1084 := v987 < v1058
+					v1085 := v1021 != v387
+					v1086 := v1084 || v1085
+					v1087 := v1058 < v986
+					v1088 := int32(0)
+					if v1087 {
+						v1088 = -1
+					}
+					v1089 := v449 & v1088
+					v1090 := math.Float32frombits(uint32(v1089))
+					v1091 := v1090
+					if v1086 {
+						v1091 = v301
+					}
+					v1092 := v1026
+					if v1083 {
+						v1092 = v1091
+					}
+					v1093 := float32(v1063 * v971)
+					v1094 := v1093 < v7
+					v1095 := v1094 && v526
+					v1096 := freedoms.Of[2].High[lane]
+					v1097 := freedoms.Of[2].Low[lane]
+					v1098 := v1096 <= v1097
+					v1099 := !v1098 && v1095
+					v1100 := v1099 != v387
+					v1101 := int32(math.Float32bits(v971))
+					v1102 := int32(0)
+					if v1100 {
+						v1102 = -1
+					}
+					v1103 := v1101 & v1102
+					v1104 := math.Float32frombits(uint32(v1103))
+					v1105 := float32(v1056 * v977)
+					v1106 := v995 - v1105
+					v1107 := float32(v972 * v1106)
+					v1108 := v1107 < v564
+					v1109 := v1108 && v1004
+					v1110 := v1109 && v528
+					v1111 := !v989 && v1110
+					v1112 := float32(v973 * v1012)
+					v1113 := v1112 < v564
+					v1114 := v1113 && v1021
+					v1115 := v1114 && v528
+					v1116 := !v989 && v1115
+					v1117 := v1111 != v387
+					v1118 := int32(math.Float32bits(v1082))
+					v1119 := int32(0)
+					if v1117 {
+						v1119 = -1
+					}
+					v1120 := v1118 & v1119
+					v1121 := math.Float32frombits(uint32(v1120))
+					v1122 := v1116 != v387
+					v1123 := int32(math.Float32bits(v1092))
+					v1124 := int32(0)
+					if v1122 {
+						v1124 = -1
+					}
+					v1125 := v1123 & v1124
+					v1126 := math.Float32frombits(uint32(v1125))
+					v1127 := v991 + v584
+					v1128 := freedoms.Of[2].Slowest[lane]
+					v1129 := v1127 < v1128
+					v1130 := v991 + v564
+					v1131 := freedoms.Of[2].Fastest[lane]
+					v1132 := v1131 < v1130
+					v1133 := int32(0)
+					if v1132 {
+						v1133 = -1
+					}
+					v1134 := v449 & v1133
+					v1135 := math.Float32frombits(uint32(v1134))
+					v1136 := v1135
+					if v1129 {
+						v1136 = v301
+					}
+					v1137 := !v975 && v528
+					v1138 := !v1111 && v1137
+					v1139 := !v1116 && v1138
+					v1140 := v1104
+					if v1139 {
+						v1140 = v1136
+					}
+					freedoms.Of[2].LimitSide[lane] = v1140
+					freedoms.Of[2].MotorSide[lane] = v1121
+					freedoms.Of[2].FrictionSide[lane] = v1126
+					v1144 := v1140 == v971
+					v1145 := v1121 == v1009
+					v1146 := v1144 && v1145
+					v1147 := v1126 == v1026
+					v1148 := v1146 && v1147
+					v1149 := v1148 != v387
+					v1150 := v389 && v1149
+					switch {
+					default:
+						if !v1150 {
+							break
+						}
+						v1153 := freedoms.Of[2].LimitSide[lane]
+						v1154 := freedoms.Of[2].MotorSide[lane]
+						v1155 := freedoms.Of[2].FrictionSide[lane]
+						v1156 := v1153 == v7
+						v1157 := v1156 != v387
+						v1158 := v1154 == v7
+						v1159 := freedoms.Of[2].Compliance[lane]
+						v1160 := v1159 == v7
+						v1161 := v1158 && v1160
+						v1162 := !v1157 && v1161
+						v1163 := v1155 == v7
+						v1164 := !v1157 && v1163
+						v1165 := !v1162 && v1164
+						v1166 := freedoms.Of[2].MinImpulse[lane]
+						v1167 := freedoms.Of[2].MaxImpulse[lane]
+						v1168 := freedoms.Of[2].MinFriction[lane]
+						v1169 := freedoms.Of[2].MaxFriction[lane]
+						v1170 := freedoms.Of[2].TargetSpeed[lane]
+						v1171 := freedoms.Of[2].Resistance[lane]
+						v1172 := float32(v301 / v1159)
+						v1173 := v303 < v1159
+						v1174 := int32(math.Float32bits(v1172))
+						v1175 := int32(0)
+						if v1173 {
+							v1175 = -1
+						}
+						v1176 := v1174 & v1175
+						v1177 := int32(0)
+						if v1158 {
+							v1177 = -1
+						}
+						v1178 := v1176 & v1177
+						v1179 := math.Float32frombits(uint32(v1178))
+						v1180 := float32(v1179 * v1170)
+						v1181 := v7 < v1154
+						v1182 := v1154 < v7
+						v1183 := v1166 + v1167
+						v1184 := float32(v1183 * v493)
+						v1185 := v1184
+						if v1182 {
+							v1185 = v1166
+						}
+						v1186 := v1185
+						if v1181 {
+							v1186 = v1167
+						}
+						v1187 := v1186
+						if v1158 {
+							v1187 = v1180
+						}
+						v1188 := v1157 || v1162
+						v1189 := v1188 || v1165
+						v1190 := int32(0)
+						if v1189 {
+							v1190 = -1
+						}
+						v1191 := v1190 & v436
+						v1192 := v7 < v1153
+						v1193 := freedoms.Of[2].Slowest[lane]
+						v1194 := freedoms.Of[2].Fastest[lane]
+						v1195 := v1194
+						if v1192 {
+							v1195 = v1193
+						}
+						v1196 := int32(math.Float32bits(v1170))
+						v1197 := int32(0)
+						if v1162 {
+							v1197 = -1
+						}
+						v1198 := v1196 & v1197
+						v1199 := math.Float32frombits(uint32(v1198))
+						v1200 := v1199
+						if v1157 {
+							v1200 = v1195
+						}
+						v1201 := freedoms.Of[2].CoastSpeed[lane]
+						v1202 := float32(v1171 * v1201)
+						v1203 := v1202 + v1187
+						v1204 := v7 < v1155
+						v1205 := v1155 < v7
+						v1206 := v1168 + v1169
+						v1207 := float32(v1206 * v493)
+						v1208 := v1207
+						if v1205 {
+							v1208 = v1168
+						}
+						v1209 := v1208
+						if v1204 {
+							v1209 = v1169
+						}
+						v1210 := v1203 + v1209
+						v1211 := v1171 + v1179
+						freedoms.Of[2].Held[lane] = v1191
+						freedoms.Of[2].HeldSpeed[lane] = v1200
+						freedoms.Of[2].Push[lane] = v1210
+						freedoms.Of[2].Impedance[lane] = v1211
+					}
+					v1217 := var0
+					v1218 := int32(0)
+					if v1149 {
+						v1218 = -1
+					}
+					v1219 := v1218 & v436
+					v1220 := v1217 | v1219
+					var0 = v1220
 				}
-				v1212 := var0
-				v1213 := int32(0)
-				if v1144 {
-					v1213 = -1
-				}
-				v1214 := v1213 & v431
-				v1215 := v1212 | v1214
-				var0 = v1215
+				v1223 := var0
+				nodes.Upset[lane] = v1223
 			}
-			v1218 := var0
-			nodes.Upset[lane] = v1218
 		}
 	}
 }
@@ -18766,2604 +18814,2613 @@ func spreadLoosePortable(count int, plans []soa.TreePlan, nodes []soa.Node, free
 			nodes.Seen.Angular.Y[lane] = v255
 			nodes.Seen.Angular.Z[lane] = v256
 			nodes.Upset[lane] = v2
-			v269 := nodes.Articulated[0][lane]
-			v270 := nodes.Articulated[1][lane]
-			v271 := nodes.Articulated[2][lane]
-			v272 := nodes.Articulated[3][lane]
-			v273 := nodes.Articulated[4][lane]
-			v274 := nodes.Articulated[5][lane]
-			v275 := nodes.Articulated[6][lane]
-			v276 := nodes.Articulated[7][lane]
-			v277 := nodes.Articulated[8][lane]
-			v278 := nodes.Articulated[9][lane]
-			v279 := nodes.Articulated[10][lane]
-			v280 := nodes.Articulated[11][lane]
-			v281 := nodes.Articulated[12][lane]
-			v282 := nodes.Articulated[13][lane]
-			v283 := nodes.Articulated[14][lane]
-			v284 := nodes.Articulated[15][lane]
-			v285 := nodes.Articulated[16][lane]
-			v286 := nodes.Articulated[17][lane]
-			v287 := nodes.Articulated[18][lane]
-			v288 := nodes.Articulated[19][lane]
-			v289 := nodes.Articulated[20][lane]
-			v290 := float32(v269 * v111)
-			v291 := float32(v270 * v113)
-			v292 := float32(v272 * v115)
-			v293 := float32(v275 * v195)
-			v294 := float32(v279 * v197)
-			v295 := float32(v284 * v199)
-			v296 := v291 + v292
-			v297 := v290 + v296
-			v298 := v294 + v295
-			v299 := v293 + v298
-			v300 := v297 + v299
-			v301 := float32(v270 * v111)
-			v302 := float32(v271 * v113)
-			v303 := float32(v273 * v115)
-			v304 := float32(v276 * v195)
-			v305 := float32(v280 * v197)
-			v306 := float32(v285 * v199)
-			v307 := v302 + v303
-			v308 := v301 + v307
-			v309 := v305 + v306
-			v310 := v304 + v309
-			v311 := v308 + v310
-			v312 := float32(v272 * v111)
-			v313 := float32(v273 * v113)
-			v314 := float32(v274 * v115)
-			v315 := float32(v277 * v195)
-			v316 := float32(v281 * v197)
-			v317 := float32(v286 * v199)
-			v318 := v313 + v314
-			v319 := v312 + v318
-			v320 := v316 + v317
-			v321 := v315 + v320
-			v322 := v319 + v321
-			v323 := float32(v275 * v111)
-			v324 := float32(v276 * v113)
-			v325 := float32(v277 * v115)
-			v326 := float32(v278 * v195)
-			v327 := float32(v282 * v197)
-			v328 := float32(v287 * v199)
-			v329 := v324 + v325
-			v330 := v323 + v329
-			v331 := v327 + v328
-			v332 := v326 + v331
-			v333 := v330 + v332
-			v334 := float32(v279 * v111)
-			v335 := float32(v280 * v113)
-			v336 := float32(v281 * v115)
-			v337 := float32(v282 * v195)
-			v338 := float32(v283 * v197)
-			v339 := float32(v288 * v199)
-			v340 := v335 + v336
-			v341 := v334 + v340
-			v342 := v338 + v339
-			v343 := v337 + v342
-			v344 := v341 + v343
-			v345 := float32(v284 * v111)
-			v346 := float32(v285 * v113)
-			v347 := float32(v286 * v115)
-			v348 := float32(v287 * v195)
-			v349 := float32(v288 * v197)
-			v350 := float32(v289 * v199)
-			v351 := v346 + v347
-			v352 := v345 + v351
-			v353 := v349 + v350
-			v354 := v348 + v353
-			v355 := v352 + v354
-			v356 := nodes.Bias.Linear.X[lane]
-			v357 := nodes.Bias.Linear.Y[lane]
-			v358 := nodes.Bias.Linear.Z[lane]
-			v359 := nodes.Bias.Angular.X[lane]
-			v360 := nodes.Bias.Angular.Y[lane]
-			v361 := nodes.Bias.Angular.Z[lane]
-			v362 := v300 - v356
-			v363 := v311 - v357
-			v364 := v322 - v358
-			v365 := v333 - v359
-			v366 := v344 - v360
-			v367 := v355 - v361
-			v368 := int32(math.Float32bits(v362))
-			v369 := int32(2147483647)
-			v370 := v368 & v369
-			v371 := math.Float32frombits(uint32(v370))
-			v372 := int32(math.Float32bits(v363))
-			v373 := v372 & v369
-			v374 := math.Float32frombits(uint32(v373))
-			v375 := int32(math.Float32bits(v364))
-			v376 := v375 & v369
-			v377 := math.Float32frombits(uint32(v376))
-			v378 := v371 + v374
-			v379 := v378 + v377
-			v380 := float32(1)
-			v381 := float32(v380 / v379)
-			v382 := float32(1e-30)
-			v383 := v382 < v379
-			v384 := int32(math.Float32bits(v381))
-			v385 := int32(0)
-			if v383 {
-				v385 = -1
-			}
-			v386 := v384 & v385
-			v387 := math.Float32frombits(uint32(v386))
-			v388 := float32(v362 * v387)
-			v389 := float32(v363 * v387)
-			v390 := float32(v364 * v387)
-			v391 := float32(v388 * v388)
-			v392 := float32(v389 * v389)
-			v393 := v391 + v392
-			v394 := float32(v390 * v390)
-			v395 := v393 + v394
-			v396 := float32(math.Sqrt(float64(v395)))
-			v397 := float32(v396 * v379)
-			v398 := int32(math.Float32bits(v365))
-			v399 := v398 & v369
-			v400 := math.Float32frombits(uint32(v399))
-			v401 := int32(math.Float32bits(v366))
-			v402 := v401 & v369
-			v403 := math.Float32frombits(uint32(v402))
-			v404 := int32(math.Float32bits(v367))
-			v405 := v404 & v369
-			v406 := math.Float32frombits(uint32(v405))
-			v407 := v400 + v403
-			v408 := v407 + v406
-			v409 := float32(v380 / v408)
-			v410 := v382 < v408
-			v411 := int32(math.Float32bits(v409))
-			v412 := int32(0)
-			if v410 {
-				v412 = -1
-			}
-			v413 := v411 & v412
-			v414 := math.Float32frombits(uint32(v413))
-			v415 := float32(v365 * v414)
-			v416 := float32(v366 * v414)
-			v417 := float32(v367 * v414)
-			v418 := float32(v415 * v415)
-			v419 := float32(v416 * v416)
-			v420 := v418 + v419
-			v421 := float32(v417 * v417)
-			v422 := v420 + v421
-			v423 := float32(math.Sqrt(float64(v422)))
-			v424 := float32(v423 * v408)
-			v425 := nodes.Load.Linear[lane]
-			v426 := nodes.Load.Angular[lane]
-			v427 := step.H
-			nodes.Found.Linear[lane] = v397
-			nodes.Found.Angular[lane] = v424
-			v430 := float32(2)
-			v431 := float32(v425 * v430)
-			v432 := v431 < v397
-			v433 := nodes.Bend[lane]
-			v434 := float32(v397 * v433)
-			v435 := float32(v434 * v427)
-			v436 := nodes.LeastMass[lane]
-			v437 := v436 < v435
-			v438 := v432 && v437
-			v439 := nodes.Reach[lane]
-			v440 := float32(v397 * v439)
-			v441 := v440 + v424
-			v442 := float32(v425 * v439)
-			v443 := v442 + v426
-			v444 := float32(v443 * v430)
-			v445 := v444 < v441
-			v446 := float32(v441 * v427)
-			v447 := nodes.LeastMoment[lane]
-			v448 := v447 < v446
-			v449 := v445 && v448
-			v450 := nodes.ParentReach[lane]
-			v451 := float32(v397 * v450)
-			v452 := v451 + v424
-			v453 := float32(v425 * v450)
-			v454 := v453 + v426
-			v455 := float32(v454 * v430)
-			v456 := v455 < v452
-			v457 := float32(v452 * v427)
-			v458 := nodes.ParentMoment[lane]
-			v459 := v458 < v457
-			v460 := v456 && v459
-			v461 := v449 || v460
-			v462 := v461 || v438
-			v463 := int32(0)
-			if v462 {
-				v463 = -1
-			}
-			v464 := int32(2)
-			v465 := v463 & v464
-			v466 := true
-			var0 = v465
-			v468 := v4 && v219
+			v269 := pass.Trial
+			v270 := v269 == v2
+			v271 := v4 && v270
 			switch {
 			default:
-				if !v468 {
+				if !v271 {
 					break
 				}
-				nodes.Carried.Linear.X[lane] = v362
-				nodes.Carried.Linear.Y[lane] = v363
-				nodes.Carried.Linear.Z[lane] = v364
-				nodes.Carried.Angular.X[lane] = v365
-				nodes.Carried.Angular.Y[lane] = v366
-				nodes.Carried.Angular.Z[lane] = v367
-				v477 := nodes.Relative.Angular.X[lane]
-				v478 := nodes.Relative.Angular.Y[lane]
-				v479 := nodes.Relative.Angular.Z[lane]
-				v480 := freedoms.Of[0].Gauge.X[lane]
-				v481 := freedoms.Of[0].Gauge.Y[lane]
-				v482 := freedoms.Of[0].Gauge.Z[lane]
-				v483 := float32(v477 * v480)
-				v484 := float32(v478 * v481)
-				v485 := v483 + v484
-				v486 := float32(v479 * v482)
-				v487 := v485 + v486
-				v488 := v487 + v190
-				v489 := freedoms.Of[0].Axis.X[lane]
-				v490 := freedoms.Of[0].Axis.Y[lane]
-				v491 := freedoms.Of[0].Axis.Z[lane]
-				v492 := float32(v365 * v489)
-				v493 := float32(v366 * v490)
-				v494 := v492 + v493
-				v495 := float32(v367 * v491)
-				v496 := v494 + v495
-				v497 := freedoms.Of[0].LimitSide[lane]
-				v498 := freedoms.Of[0].MotorSide[lane]
-				v499 := freedoms.Of[0].FrictionSide[lane]
-				v500 := v497 == v7
-				v501 := v500 != v466
-				v502 := v498 == v7
-				v503 := freedoms.Of[0].Compliance[lane]
-				v504 := v503 == v7
-				v505 := v502 && v504
-				v506 := !v501 && v505
-				v507 := v499 == v7
-				v508 := !v501 && v507
-				v509 := !v506 && v508
-				v510 := freedoms.Of[0].MinImpulse[lane]
-				v511 := freedoms.Of[0].MaxImpulse[lane]
-				v512 := freedoms.Of[0].MinFriction[lane]
-				v513 := freedoms.Of[0].MaxFriction[lane]
-				v514 := freedoms.Of[0].Held[lane]
-				v515 := int32(1)
-				v516 := v514 == v515
-				v517 := freedoms.Of[0].HeldSpeed[lane]
-				v518 := v488
-				if v516 {
-					v518 = v517
+				v274 := nodes.Articulated[0][lane]
+				v275 := nodes.Articulated[1][lane]
+				v276 := nodes.Articulated[2][lane]
+				v277 := nodes.Articulated[3][lane]
+				v278 := nodes.Articulated[4][lane]
+				v279 := nodes.Articulated[5][lane]
+				v280 := nodes.Articulated[6][lane]
+				v281 := nodes.Articulated[7][lane]
+				v282 := nodes.Articulated[8][lane]
+				v283 := nodes.Articulated[9][lane]
+				v284 := nodes.Articulated[10][lane]
+				v285 := nodes.Articulated[11][lane]
+				v286 := nodes.Articulated[12][lane]
+				v287 := nodes.Articulated[13][lane]
+				v288 := nodes.Articulated[14][lane]
+				v289 := nodes.Articulated[15][lane]
+				v290 := nodes.Articulated[16][lane]
+				v291 := nodes.Articulated[17][lane]
+				v292 := nodes.Articulated[18][lane]
+				v293 := nodes.Articulated[19][lane]
+				v294 := nodes.Articulated[20][lane]
+				v295 := float32(v274 * v111)
+				v296 := float32(v275 * v113)
+				v297 := float32(v277 * v115)
+				v298 := float32(v280 * v195)
+				v299 := float32(v284 * v197)
+				v300 := float32(v289 * v199)
+				v301 := v296 + v297
+				v302 := v295 + v301
+				v303 := v299 + v300
+				v304 := v298 + v303
+				v305 := v302 + v304
+				v306 := float32(v275 * v111)
+				v307 := float32(v276 * v113)
+				v308 := float32(v278 * v115)
+				v309 := float32(v281 * v195)
+				v310 := float32(v285 * v197)
+				v311 := float32(v290 * v199)
+				v312 := v307 + v308
+				v313 := v306 + v312
+				v314 := v310 + v311
+				v315 := v309 + v314
+				v316 := v313 + v315
+				v317 := float32(v277 * v111)
+				v318 := float32(v278 * v113)
+				v319 := float32(v279 * v115)
+				v320 := float32(v282 * v195)
+				v321 := float32(v286 * v197)
+				v322 := float32(v291 * v199)
+				v323 := v318 + v319
+				v324 := v317 + v323
+				v325 := v321 + v322
+				v326 := v320 + v325
+				v327 := v324 + v326
+				v328 := float32(v280 * v111)
+				v329 := float32(v281 * v113)
+				v330 := float32(v282 * v115)
+				v331 := float32(v283 * v195)
+				v332 := float32(v287 * v197)
+				v333 := float32(v292 * v199)
+				v334 := v329 + v330
+				v335 := v328 + v334
+				v336 := v332 + v333
+				v337 := v331 + v336
+				v338 := v335 + v337
+				v339 := float32(v284 * v111)
+				v340 := float32(v285 * v113)
+				v341 := float32(v286 * v115)
+				v342 := float32(v287 * v195)
+				v343 := float32(v288 * v197)
+				v344 := float32(v293 * v199)
+				v345 := v340 + v341
+				v346 := v339 + v345
+				v347 := v343 + v344
+				v348 := v342 + v347
+				v349 := v346 + v348
+				v350 := float32(v289 * v111)
+				v351 := float32(v290 * v113)
+				v352 := float32(v291 * v115)
+				v353 := float32(v292 * v195)
+				v354 := float32(v293 * v197)
+				v355 := float32(v294 * v199)
+				v356 := v351 + v352
+				v357 := v350 + v356
+				v358 := v354 + v355
+				v359 := v353 + v358
+				v360 := v357 + v359
+				v361 := nodes.Bias.Linear.X[lane]
+				v362 := nodes.Bias.Linear.Y[lane]
+				v363 := nodes.Bias.Linear.Z[lane]
+				v364 := nodes.Bias.Angular.X[lane]
+				v365 := nodes.Bias.Angular.Y[lane]
+				v366 := nodes.Bias.Angular.Z[lane]
+				v367 := v305 - v361
+				v368 := v316 - v362
+				v369 := v327 - v363
+				v370 := v338 - v364
+				v371 := v349 - v365
+				v372 := v360 - v366
+				v373 := int32(math.Float32bits(v367))
+				v374 := int32(2147483647)
+				v375 := v373 & v374
+				v376 := math.Float32frombits(uint32(v375))
+				v377 := int32(math.Float32bits(v368))
+				v378 := v377 & v374
+				v379 := math.Float32frombits(uint32(v378))
+				v380 := int32(math.Float32bits(v369))
+				v381 := v380 & v374
+				v382 := math.Float32frombits(uint32(v381))
+				v383 := v376 + v379
+				v384 := v383 + v382
+				v385 := float32(1)
+				v386 := float32(v385 / v384)
+				v387 := float32(1e-30)
+				v388 := v387 < v384
+				v389 := int32(math.Float32bits(v386))
+				v390 := int32(0)
+				if v388 {
+					v390 = -1
 				}
-				v519 := freedoms.Of[0].Applied[lane]
-				v520 := v496 + v519
-				v521 := freedoms.Of[0].TargetSpeed[lane]
-				v522 := v521 - v518
-				v523 := float32(v511 * v503)
-				v524 := v523 < v522
-				v525 := float32(v510 * v503)
-				v526 := v522 < v525
-				v527 := int32(math.Float32bits(v380))
-				v528 := v527 ^ v230
-				v529 := int32(0)
-				if v526 {
-					v529 = -1
+				v391 := v389 & v390
+				v392 := math.Float32frombits(uint32(v391))
+				v393 := float32(v367 * v392)
+				v394 := float32(v368 * v392)
+				v395 := float32(v369 * v392)
+				v396 := float32(v393 * v393)
+				v397 := float32(v394 * v394)
+				v398 := v396 + v397
+				v399 := float32(v395 * v395)
+				v400 := v398 + v399
+				v401 := float32(math.Sqrt(float64(v400)))
+				v402 := float32(v401 * v384)
+				v403 := int32(math.Float32bits(v370))
+				v404 := v403 & v374
+				v405 := math.Float32frombits(uint32(v404))
+				v406 := int32(math.Float32bits(v371))
+				v407 := v406 & v374
+				v408 := math.Float32frombits(uint32(v407))
+				v409 := int32(math.Float32bits(v372))
+				v410 := v409 & v374
+				v411 := math.Float32frombits(uint32(v410))
+				v412 := v405 + v408
+				v413 := v412 + v411
+				v414 := float32(v385 / v413)
+				v415 := v387 < v413
+				v416 := int32(math.Float32bits(v414))
+				v417 := int32(0)
+				if v415 {
+					v417 = -1
 				}
-				v530 := v528 & v529
-				v531 := math.Float32frombits(uint32(v530))
-				v532 := v531
-				if v524 {
-					v532 = v380
+				v418 := v416 & v417
+				v419 := math.Float32frombits(uint32(v418))
+				v420 := float32(v370 * v419)
+				v421 := float32(v371 * v419)
+				v422 := float32(v372 * v419)
+				v423 := float32(v420 * v420)
+				v424 := float32(v421 * v421)
+				v425 := v423 + v424
+				v426 := float32(v422 * v422)
+				v427 := v425 + v426
+				v428 := float32(math.Sqrt(float64(v427)))
+				v429 := float32(v428 * v413)
+				v430 := nodes.Load.Linear[lane]
+				v431 := nodes.Load.Angular[lane]
+				v432 := step.H
+				nodes.Found.Linear[lane] = v402
+				nodes.Found.Angular[lane] = v429
+				v435 := float32(2)
+				v436 := float32(v430 * v435)
+				v437 := v436 < v402
+				v438 := nodes.Bend[lane]
+				v439 := float32(v402 * v438)
+				v440 := float32(v439 * v432)
+				v441 := nodes.LeastMass[lane]
+				v442 := v441 < v440
+				v443 := v437 && v442
+				v444 := nodes.Reach[lane]
+				v445 := float32(v402 * v444)
+				v446 := v445 + v429
+				v447 := float32(v430 * v444)
+				v448 := v447 + v431
+				v449 := float32(v448 * v435)
+				v450 := v449 < v446
+				v451 := float32(v446 * v432)
+				v452 := nodes.LeastMoment[lane]
+				v453 := v452 < v451
+				v454 := v450 && v453
+				v455 := nodes.ParentReach[lane]
+				v456 := float32(v402 * v455)
+				v457 := v456 + v429
+				v458 := float32(v430 * v455)
+				v459 := v458 + v431
+				v460 := float32(v459 * v435)
+				v461 := v460 < v457
+				v462 := float32(v457 * v432)
+				v463 := nodes.ParentMoment[lane]
+				v464 := v463 < v462
+				v465 := v461 && v464
+				v466 := v454 || v465
+				v467 := v466 || v443
+				v468 := int32(0)
+				if v467 {
+					v468 = -1
 				}
-				v533 := v510 < v511
-				v534 := v516 && v533
-				v535 := v522 == v7
-				v536 := v535 && v504
-				v537 := !v536 && v534
-				v538 := v498
-				if v537 {
-					v538 = v532
-				}
-				v539 := int32(math.Float32bits(v518))
-				v540 := v539 ^ v230
-				v541 := math.Float32frombits(uint32(v540))
-				v542 := float32(v513 * v7)
-				v543 := v542 < v541
-				v544 := float32(v512 * v7)
-				v545 := v541 < v544
-				v546 := int32(0)
-				if v545 {
-					v546 = -1
-				}
-				v547 := v528 & v546
-				v548 := math.Float32frombits(uint32(v547))
-				v549 := v548
-				if v543 {
-					v549 = v380
-				}
-				v550 := v512 < v513
-				v551 := v516 && v550
-				v552 := v541 == v7
-				v553 := v7 == v7
-				v554 := v552 && v553
-				v555 := !v554 && v551
-				v556 := v499
-				if v555 {
-					v556 = v549
-				}
-				v557 := freedoms.Of[0].CoastSpeed[lane]
-				v558 := v557 - v518
-				v559 := freedoms.Of[0].Resistance[lane]
-				v560 := float32(v558 * v559)
-				v561 := v538 == v7
-				v562 := float32(v380 / v503)
-				v563 := v382 < v503
-				v564 := int32(math.Float32bits(v562))
-				v565 := int32(0)
-				if v563 {
-					v565 = -1
-				}
-				v566 := v564 & v565
-				v567 := math.Float32frombits(uint32(v566))
-				v568 := float32(v522 * v567)
-				v569 := v7 < v538
-				v570 := v538 < v7
-				v571 := v510 + v511
-				v572 := float32(0.5)
-				v573 := float32(v571 * v572)
-				v574 := v573
-				if v570 {
-					v574 = v510
-				}
-				v575 := v574
-				if v569 {
-					v575 = v511
-				}
-				v576 := v575
-				if v561 {
-					v576 = v568
-				}
-				v577 := v7 < v556
-				v578 := v556 < v7
-				v579 := v512 + v513
-				v580 := float32(v579 * v572)
-				v581 := v580
-				if v578 {
-					v581 = v512
-				}
-				v582 := v581
-				if v577 {
-					v582 = v513
-				}
-				v583 := v520 - v560
-				v584 := !v516 && v502
-				v585 := v506 || v584
-				v586 := v583 - v582
-				v587 := v576
-				if v585 {
-					v587 = v586
-				}
-				v588 := v583 - v587
-				v589 := v582
-				if v509 {
-					v589 = v588
-				}
-				v590 := v588 - v589
-				v591 := int32(math.Float32bits(v590))
-				v592 := int32(0)
-				if v501 {
-					v592 = -1
-				}
-				v593 := v591 & v592
-				v594 := math.Float32frombits(uint32(v593))
-				freedoms.Of[0].Impulses.Limit[lane] = v594
-				freedoms.Of[0].Impulses.Motor[lane] = v587
-				freedoms.Of[0].Impulses.Spring[lane] = v560
-				freedoms.Of[0].Impulses.Friction[lane] = v589
-				freedoms.Of[0].Reached[lane] = v518
-				v600 := v594 + v587
-				v601 := v600 + v560
-				v602 := v601 + v589
-				freedoms.Of[0].Cumulative[lane] = v602
-				v604 := pass.MayYield
-				v605 := v604 == v515
-				v606 := pass.MayHold
-				v607 := v606 == v515
-				v608 := v585 && v605
-				v609 := v511 < v587
-				v610 := v533 != v466
-				v611 := v609 || v610
-				v612 := v587 < v510
-				v613 := int32(0)
-				if v612 {
-					v613 = -1
-				}
-				v614 := v528 & v613
-				v615 := math.Float32frombits(uint32(v614))
-				v616 := v615
-				if v611 {
-					v616 = v380
-				}
-				v617 := v538
-				if v608 {
-					v617 = v616
-				}
-				v618 := v509 && v605
-				v619 := v513 < v589
-				v620 := v550 != v466
-				v621 := v619 || v620
-				v622 := v589 < v512
-				v623 := int32(0)
-				if v622 {
-					v623 = -1
-				}
-				v624 := v528 & v623
-				v625 := math.Float32frombits(uint32(v624))
-				v626 := v625
-				if v621 {
-					v626 = v380
-				}
-				v627 := v556
-				if v618 {
-					v627 = v626
-				}
-				v628 := float32(v594 * v497)
-				v629 := v628 < v7
-				v630 := v629 && v605
-				v631 := freedoms.Of[0].High[lane]
-				v632 := freedoms.Of[0].Low[lane]
-				v633 := v631 <= v632
-				v634 := !v633 && v630
-				v635 := v634 != v466
-				v636 := int32(math.Float32bits(v497))
-				v637 := int32(0)
-				if v635 {
-					v637 = -1
-				}
-				v638 := v636 & v637
-				v639 := math.Float32frombits(uint32(v638))
-				v640 := float32(v587 * v503)
-				v641 := v522 - v640
-				v642 := float32(v498 * v641)
-				v643 := float32(-1e-06)
-				v644 := v642 < v643
-				v645 := v644 && v533
-				v646 := v645 && v607
-				v647 := !v516 && v646
-				v648 := float32(v499 * v541)
-				v649 := v648 < v643
-				v650 := v649 && v550
-				v651 := v650 && v607
-				v652 := !v516 && v651
-				v653 := v647 != v466
-				v654 := int32(math.Float32bits(v617))
-				v655 := int32(0)
-				if v653 {
-					v655 = -1
-				}
-				v656 := v654 & v655
-				v657 := math.Float32frombits(uint32(v656))
-				v658 := v652 != v466
-				v659 := int32(math.Float32bits(v627))
-				v660 := int32(0)
-				if v658 {
-					v660 = -1
-				}
-				v661 := v659 & v660
-				v662 := math.Float32frombits(uint32(v661))
-				v663 := float32(1e-06)
-				v664 := v518 + v663
-				v665 := freedoms.Of[0].Slowest[lane]
-				v666 := v664 < v665
-				v667 := v518 + v643
-				v668 := freedoms.Of[0].Fastest[lane]
-				v669 := v668 < v667
-				v670 := int32(0)
-				if v669 {
-					v670 = -1
-				}
-				v671 := v528 & v670
-				v672 := math.Float32frombits(uint32(v671))
-				v673 := v672
-				if v666 {
-					v673 = v380
-				}
-				v674 := !v501 && v607
-				v675 := !v647 && v674
-				v676 := !v652 && v675
-				v677 := v639
-				if v676 {
-					v677 = v673
-				}
-				freedoms.Of[0].LimitSide[lane] = v677
-				freedoms.Of[0].MotorSide[lane] = v657
-				freedoms.Of[0].FrictionSide[lane] = v662
-				v681 := v677 == v497
-				v682 := v657 == v538
-				v683 := v681 && v682
-				v684 := v662 == v556
-				v685 := v683 && v684
-				v686 := v685 != v466
-				v687 := v468 && v686
+				v469 := int32(2)
+				v470 := v468 & v469
+				v471 := true
+				var0 = v470
+				v473 := v271 && v219
 				switch {
 				default:
-					if !v687 {
+					if !v473 {
 						break
 					}
-					v690 := freedoms.Of[0].LimitSide[lane]
-					v691 := freedoms.Of[0].MotorSide[lane]
-					v692 := freedoms.Of[0].FrictionSide[lane]
-					v693 := v690 == v7
-					v694 := v693 != v466
-					v695 := v691 == v7
-					v696 := freedoms.Of[0].Compliance[lane]
-					v697 := v696 == v7
-					v698 := v695 && v697
-					v699 := !v694 && v698
-					v700 := v692 == v7
-					v701 := !v694 && v700
-					v702 := !v699 && v701
-					v703 := freedoms.Of[0].MinImpulse[lane]
-					v704 := freedoms.Of[0].MaxImpulse[lane]
-					v705 := freedoms.Of[0].MinFriction[lane]
-					v706 := freedoms.Of[0].MaxFriction[lane]
-					v707 := freedoms.Of[0].TargetSpeed[lane]
-					v708 := freedoms.Of[0].Resistance[lane]
-					v709 := float32(v380 / v696)
-					v710 := v382 < v696
-					v711 := int32(math.Float32bits(v709))
-					v712 := int32(0)
-					if v710 {
-						v712 = -1
-					}
-					v713 := v711 & v712
-					v714 := int32(0)
-					if v695 {
-						v714 = -1
-					}
-					v715 := v713 & v714
-					v716 := math.Float32frombits(uint32(v715))
-					v717 := float32(v716 * v707)
-					v718 := v7 < v691
-					v719 := v691 < v7
-					v720 := v703 + v704
-					v721 := float32(v720 * v572)
-					v722 := v721
-					if v719 {
-						v722 = v703
-					}
-					v723 := v722
-					if v718 {
-						v723 = v704
-					}
-					v724 := v723
-					if v695 {
-						v724 = v717
-					}
-					v725 := v694 || v699
-					v726 := v725 || v702
-					v727 := int32(0)
-					if v726 {
-						v727 = -1
-					}
-					v728 := v727 & v515
-					v729 := v7 < v690
-					v730 := freedoms.Of[0].Slowest[lane]
-					v731 := freedoms.Of[0].Fastest[lane]
-					v732 := v731
-					if v729 {
-						v732 = v730
-					}
-					v733 := int32(math.Float32bits(v707))
-					v734 := int32(0)
-					if v699 {
-						v734 = -1
-					}
-					v735 := v733 & v734
-					v736 := math.Float32frombits(uint32(v735))
-					v737 := v736
-					if v694 {
-						v737 = v732
-					}
-					v738 := freedoms.Of[0].CoastSpeed[lane]
-					v739 := float32(v708 * v738)
-					v740 := v739 + v724
-					v741 := v7 < v692
-					v742 := v692 < v7
-					v743 := v705 + v706
-					v744 := float32(v743 * v572)
-					v745 := v744
-					if v742 {
-						v745 = v705
-					}
-					v746 := v745
-					if v741 {
-						v746 = v706
-					}
-					v747 := v740 + v746
-					v748 := v708 + v716
-					freedoms.Of[0].Held[lane] = v728
-					freedoms.Of[0].HeldSpeed[lane] = v737
-					freedoms.Of[0].Push[lane] = v747
-					freedoms.Of[0].Impedance[lane] = v748
-				}
-				v754 := var0
-				v755 := int32(0)
-				if v686 {
-					v755 = -1
-				}
-				v756 := v755 & v515
-				v757 := v754 | v756
-				var0 = v757
-				v759 := nodes.Relative.Angular.X[lane]
-				v760 := nodes.Relative.Angular.Y[lane]
-				v761 := nodes.Relative.Angular.Z[lane]
-				v762 := freedoms.Of[1].Gauge.X[lane]
-				v763 := freedoms.Of[1].Gauge.Y[lane]
-				v764 := freedoms.Of[1].Gauge.Z[lane]
-				v765 := float32(v759 * v762)
-				v766 := float32(v760 * v763)
-				v767 := v765 + v766
-				v768 := float32(v761 * v764)
-				v769 := v767 + v768
-				v770 := v769 + v162
-				v771 := freedoms.Of[1].Axis.X[lane]
-				v772 := freedoms.Of[1].Axis.Y[lane]
-				v773 := freedoms.Of[1].Axis.Z[lane]
-				v774 := float32(v365 * v771)
-				v775 := float32(v366 * v772)
-				v776 := v774 + v775
-				v777 := float32(v367 * v773)
-				v778 := v776 + v777
-				v779 := freedoms.Of[1].LimitSide[lane]
-				v780 := freedoms.Of[1].MotorSide[lane]
-				v781 := freedoms.Of[1].FrictionSide[lane]
-				v782 := v779 == v7
-				v783 := v782 != v466
-				v784 := v780 == v7
-				v785 := freedoms.Of[1].Compliance[lane]
-				v786 := v785 == v7
-				v787 := v784 && v786
-				v788 := !v783 && v787
-				v789 := v781 == v7
-				v790 := !v783 && v789
-				v791 := !v788 && v790
-				v792 := freedoms.Of[1].MinImpulse[lane]
-				v793 := freedoms.Of[1].MaxImpulse[lane]
-				v794 := freedoms.Of[1].MinFriction[lane]
-				v795 := freedoms.Of[1].MaxFriction[lane]
-				v796 := freedoms.Of[1].Held[lane]
-				v797 := v796 == v515
-				v798 := freedoms.Of[1].HeldSpeed[lane]
-				v799 := v770
-				if v797 {
-					v799 = v798
-				}
-				v800 := freedoms.Of[1].Applied[lane]
-				v801 := v778 + v800
-				v802 := freedoms.Of[1].TargetSpeed[lane]
-				v803 := v802 - v799
-				v804 := float32(v793 * v785)
-				v805 := v804 < v803
-				v806 := float32(v792 * v785)
-				v807 := v803 < v806
-				v808 := int32(0)
-				if v807 {
-					v808 = -1
-				}
-				v809 := v528 & v808
-				v810 := math.Float32frombits(uint32(v809))
-				v811 := v810
-				if v805 {
-					v811 = v380
-				}
-				v812 := v792 < v793
-				v813 := v797 && v812
-				v814 := v803 == v7
-				v815 := v814 && v786
-				v816 := !v815 && v813
-				v817 := v780
-				if v816 {
-					v817 = v811
-				}
-				v818 := int32(math.Float32bits(v799))
-				v819 := v818 ^ v230
-				v820 := math.Float32frombits(uint32(v819))
-				v821 := float32(v795 * v7)
-				v822 := v821 < v820
-				v823 := float32(v794 * v7)
-				v824 := v820 < v823
-				v825 := int32(0)
-				if v824 {
-					v825 = -1
-				}
-				v826 := v528 & v825
-				v827 := math.Float32frombits(uint32(v826))
-				v828 := v827
-				if v822 {
-					v828 = v380
-				}
-				v829 := v794 < v795
-				v830 := v797 && v829
-				v831 := v820 == v7
-				v832 := v831 && v553
-				v833 := !v832 && v830
-				v834 := v781
-				if v833 {
-					v834 = v828
-				}
-				v835 := freedoms.Of[1].CoastSpeed[lane]
-				v836 := v835 - v799
-				v837 := freedoms.Of[1].Resistance[lane]
-				v838 := float32(v836 * v837)
-				v839 := v817 == v7
-				v840 := float32(v380 / v785)
-				v841 := v382 < v785
-				v842 := int32(math.Float32bits(v840))
-				v843 := int32(0)
-				if v841 {
-					v843 = -1
-				}
-				v844 := v842 & v843
-				v845 := math.Float32frombits(uint32(v844))
-				v846 := float32(v803 * v845)
-				v847 := v7 < v817
-				v848 := v817 < v7
-				v849 := v792 + v793
-				v850 := float32(v849 * v572)
-				v851 := v850
-				if v848 {
-					v851 = v792
-				}
-				v852 := v851
-				if v847 {
-					v852 = v793
-				}
-				v853 := v852
-				if v839 {
-					v853 = v846
-				}
-				v854 := v7 < v834
-				v855 := v834 < v7
-				v856 := v794 + v795
-				v857 := float32(v856 * v572)
-				v858 := v857
-				if v855 {
-					v858 = v794
-				}
-				v859 := v858
-				if v854 {
-					v859 = v795
-				}
-				v860 := v801 - v838
-				v861 := !v797 && v784
-				v862 := v788 || v861
-				v863 := v860 - v859
-				v864 := v853
-				if v862 {
-					v864 = v863
-				}
-				v865 := v860 - v864
-				v866 := v859
-				if v791 {
-					v866 = v865
-				}
-				v867 := v865 - v866
-				v868 := int32(math.Float32bits(v867))
-				v869 := int32(0)
-				if v783 {
-					v869 = -1
-				}
-				v870 := v868 & v869
-				v871 := math.Float32frombits(uint32(v870))
-				freedoms.Of[1].Impulses.Limit[lane] = v871
-				freedoms.Of[1].Impulses.Motor[lane] = v864
-				freedoms.Of[1].Impulses.Spring[lane] = v838
-				freedoms.Of[1].Impulses.Friction[lane] = v866
-				freedoms.Of[1].Reached[lane] = v799
-				v877 := v871 + v864
-				v878 := v877 + v838
-				v879 := v878 + v866
-				freedoms.Of[1].Cumulative[lane] = v879
-				v881 := v862 && v605
-				v882 := v793 < v864
-				v883 := v812 != v466
-				v884 := v882 || v883
-				v885 := v864 < v792
-				v886 := int32(0)
-				if v885 {
-					v886 = -1
-				}
-				v887 := v528 & v886
-				v888 := math.Float32frombits(uint32(v887))
-				v889 := v888
-				if v884 {
-					v889 = v380
-				}
-				v890 := v817
-				if v881 {
-					v890 = v889
-				}
-				v891 := v791 && v605
-				v892 := v795 < v866
-				v893 := v829 != v466
-				v894 := v892 || v893
-				v895 := v866 < v794
-				v896 := int32(0)
-				if v895 {
-					v896 = -1
-				}
-				v897 := v528 & v896
-				v898 := math.Float32frombits(uint32(v897))
-				v899 := v898
-				if v894 {
-					v899 = v380
-				}
-				v900 := v834
-				if v891 {
-					v900 = v899
-				}
-				v901 := float32(v871 * v779)
-				v902 := v901 < v7
-				v903 := v902 && v605
-				v904 := freedoms.Of[1].High[lane]
-				v905 := freedoms.Of[1].Low[lane]
-				v906 := v904 <= v905
-				v907 := !v906 && v903
-				v908 := v907 != v466
-				v909 := int32(math.Float32bits(v779))
-				v910 := int32(0)
-				if v908 {
-					v910 = -1
-				}
-				v911 := v909 & v910
-				v912 := math.Float32frombits(uint32(v911))
-				v913 := float32(v864 * v785)
-				v914 := v803 - v913
-				v915 := float32(v780 * v914)
-				v916 := v915 < v643
-				v917 := v916 && v812
-				v918 := v917 && v607
-				v919 := !v797 && v918
-				v920 := float32(v781 * v820)
-				v921 := v920 < v643
-				v922 := v921 && v829
-				v923 := v922 && v607
-				v924 := !v797 && v923
-				v925 := v919 != v466
-				v926 := int32(math.Float32bits(v890))
-				v927 := int32(0)
-				if v925 {
-					v927 = -1
-				}
-				v928 := v926 & v927
-				v929 := math.Float32frombits(uint32(v928))
-				v930 := v924 != v466
-				v931 := int32(math.Float32bits(v900))
-				v932 := int32(0)
-				if v930 {
-					v932 = -1
-				}
-				v933 := v931 & v932
-				v934 := math.Float32frombits(uint32(v933))
-				v935 := v799 + v663
-				v936 := freedoms.Of[1].Slowest[lane]
-				v937 := v935 < v936
-				v938 := v799 + v643
-				v939 := freedoms.Of[1].Fastest[lane]
-				v940 := v939 < v938
-				v941 := int32(0)
-				if v940 {
-					v941 = -1
-				}
-				v942 := v528 & v941
-				v943 := math.Float32frombits(uint32(v942))
-				v944 := v943
-				if v937 {
-					v944 = v380
-				}
-				v945 := !v783 && v607
-				v946 := !v919 && v945
-				v947 := !v924 && v946
-				v948 := v912
-				if v947 {
-					v948 = v944
-				}
-				freedoms.Of[1].LimitSide[lane] = v948
-				freedoms.Of[1].MotorSide[lane] = v929
-				freedoms.Of[1].FrictionSide[lane] = v934
-				v952 := v948 == v779
-				v953 := v929 == v817
-				v954 := v952 && v953
-				v955 := v934 == v834
-				v956 := v954 && v955
-				v957 := v956 != v466
-				v958 := v468 && v957
-				switch {
-				default:
-					if !v958 {
-						break
-					}
-					v961 := freedoms.Of[1].LimitSide[lane]
-					v962 := freedoms.Of[1].MotorSide[lane]
-					v963 := freedoms.Of[1].FrictionSide[lane]
-					v964 := v961 == v7
-					v965 := v964 != v466
-					v966 := v962 == v7
-					v967 := freedoms.Of[1].Compliance[lane]
-					v968 := v967 == v7
-					v969 := v966 && v968
-					v970 := !v965 && v969
-					v971 := v963 == v7
-					v972 := !v965 && v971
-					v973 := !v970 && v972
-					v974 := freedoms.Of[1].MinImpulse[lane]
-					v975 := freedoms.Of[1].MaxImpulse[lane]
-					v976 := freedoms.Of[1].MinFriction[lane]
-					v977 := freedoms.Of[1].MaxFriction[lane]
-					v978 := freedoms.Of[1].TargetSpeed[lane]
-					v979 := freedoms.Of[1].Resistance[lane]
-					v980 := float32(v380 / v967)
-					v981 := v382 < v967
-					v982 := int32(math.Float32bits(v980))
-					v983 := int32(0)
-					if v981 {
-						v983 = -1
-					}
-					v984 := v982 & v983
-					v985 := int32(0)
-					if v966 {
-						v985 = -1
-					}
-					v986 := v984 & v985
-					v987 := math.Float32frombits(uint32(v986))
-					v988 := float32(v987 * v978)
-					v989 := v7 < v962
-					v990 := v962 < v7
-					v991 := v974 + v975
-					v992 := float32(v991 * v572)
-					v993 := v992
-					if v990 {
-						v993 = v974
-					}
-					v994 := v993
-					if v989 {
-						v994 = v975
-					}
-					v995 := v994
-					if v966 {
-						v995 = v988
-					}
-					v996 := v965 || v970
-					v997 := v996 || v973
-					v998 := int32(0)
-					if v997 {
-						v998 = -1
-					}
-					v999 := v998 & v515
-					v1000 := v7 < v961
-					v1001 := freedoms.Of[1].Slowest[lane]
-					v1002 := freedoms.Of[1].Fastest[lane]
-					v1003 := v1002
-					if v1000 {
-						v1003 = v1001
-					}
-					v1004 := int32(math.Float32bits(v978))
-					v1005 := int32(0)
-					if v970 {
-						v1005 = -1
-					}
-					v1006 := v1004 & v1005
-					v1007 := math.Float32frombits(uint32(v1006))
-					v1008 := v1007
-					if v965 {
-						v1008 = v1003
-					}
-					v1009 := freedoms.Of[1].CoastSpeed[lane]
-					v1010 := float32(v979 * v1009)
-					v1011 := v1010 + v995
-					v1012 := v7 < v963
-					v1013 := v963 < v7
-					v1014 := v976 + v977
-					v1015 := float32(v1014 * v572)
-					v1016 := v1015
-					if v1013 {
-						v1016 = v976
-					}
-					v1017 := v1016
-					if v1012 {
-						v1017 = v977
-					}
-					v1018 := v1011 + v1017
-					v1019 := v979 + v987
-					freedoms.Of[1].Held[lane] = v999
-					freedoms.Of[1].HeldSpeed[lane] = v1008
-					freedoms.Of[1].Push[lane] = v1018
-					freedoms.Of[1].Impedance[lane] = v1019
-				}
-				v1025 := var0
-				v1026 := int32(0)
-				if v957 {
-					v1026 = -1
-				}
-				v1027 := v1026 & v515
-				v1028 := v1025 | v1027
-				var0 = v1028
-				v1030 := nodes.Relative.Angular.X[lane]
-				v1031 := nodes.Relative.Angular.Y[lane]
-				v1032 := nodes.Relative.Angular.Z[lane]
-				v1033 := freedoms.Of[2].Gauge.X[lane]
-				v1034 := freedoms.Of[2].Gauge.Y[lane]
-				v1035 := freedoms.Of[2].Gauge.Z[lane]
-				v1036 := float32(v1030 * v1033)
-				v1037 := float32(v1031 * v1034)
-				v1038 := v1036 + v1037
-				v1039 := float32(v1032 * v1035)
-				v1040 := v1038 + v1039
-				v1041 := v1040 + v134
-				v1042 := freedoms.Of[2].Axis.X[lane]
-				v1043 := freedoms.Of[2].Axis.Y[lane]
-				v1044 := freedoms.Of[2].Axis.Z[lane]
-				v1045 := float32(v365 * v1042)
-				v1046 := float32(v366 * v1043)
-				v1047 := v1045 + v1046
-				v1048 := float32(v367 * v1044)
-				v1049 := v1047 + v1048
-				v1050 := freedoms.Of[2].LimitSide[lane]
-				v1051 := freedoms.Of[2].MotorSide[lane]
-				v1052 := freedoms.Of[2].FrictionSide[lane]
-				v1053 := v1050 == v7
-				v1054 := v1053 != v466
-				v1055 := v1051 == v7
-				v1056 := freedoms.Of[2].Compliance[lane]
-				v1057 := v1056 == v7
-				v1058 := v1055 && v1057
-				v1059 := !v1054 && v1058
-				v1060 := v1052 == v7
-				v1061 := !v1054 && v1060
-				v1062 := !v1059 && v1061
-				v1063 := freedoms.Of[2].MinImpulse[lane]
-				v1064 := freedoms.Of[2].MaxImpulse[lane]
-				v1065 := freedoms.Of[2].MinFriction[lane]
-				v1066 := freedoms.Of[2].MaxFriction[lane]
-				v1067 := freedoms.Of[2].Held[lane]
-				v1068 := v1067 == v515
-				v1069 := freedoms.Of[2].HeldSpeed[lane]
-				v1070 := v1041
-				if v1068 {
-					v1070 = v1069
-				}
-				v1071 := freedoms.Of[2].Applied[lane]
-				v1072 := v1049 + v1071
-				v1073 := freedoms.Of[2].TargetSpeed[lane]
-				v1074 := v1073 - v1070
-				v1075 := float32(v1064 * v1056)
-				v1076 := v1075 < v1074
-				v1077 := float32(v1063 * v1056)
-				v1078 := v1074 < v1077
-				v1079 := int32(0)
-				if v1078 {
-					v1079 = -1
-				}
-				v1080 := v528 & v1079
-				v1081 := math.Float32frombits(uint32(v1080))
-				v1082 := v1081
-				if v1076 {
-					v1082 = v380
-				}
-				v1083 := v1063 < v1064
-				v1084 := v1068 && v1083
-				v1085 := v1074 == v7
-				v1086 := v1085 && v1057
-				v1087 := !v1086 && v1084
-				v1088 := v1051
-				if v1087 {
-					v1088 = v1082
-				}
-				v1089 := int32(math.Float32bits(v1070))
-				v1090 := v1089 ^ v230
-				v1091 := math.Float32frombits(uint32(v1090))
-				v1092 := float32(v1066 * v7)
-				v1093 := v1092 < v1091
-				v1094 := float32(v1065 * v7)
-				v1095 := v1091 < v1094
-				v1096 := int32(0)
-				if v1095 {
-					v1096 = -1
-				}
-				v1097 := v528 & v1096
-				v1098 := math.Float32frombits(uint32(v1097))
-				v1099 := v1098
-				if v1093 {
-					v1099 = v380
-				}
-				v1100 := v1065 < v1066
-				v1101 := v1068 && v1100
-				v1102 := v1091 == v7
-				v1103 := v1102 && v553
-				v1104 := !v1103 && v1101
-				v1105 := v1052
-				if v1104 {
-					v1105 = v1099
-				}
-				v1106 := freedoms.Of[2].CoastSpeed[lane]
-				v1107 := v1106 - v1070
-				v1108 := freedoms.Of[2].Resistance[lane]
-				v1109 := float32(v1107 * v1108)
-				v1110 := v1088 == v7
-				v1111 := float32(v380 / v1056)
-				v1112 := v382 < v1056
-				v1113 := int32(math.Float32bits(v1111))
-				v1114 := int32(0)
-				if v1112 {
-					v1114 = -1
-				}
-				v1115 := v1113 & v1114
-				v1116 := math.Float32frombits(uint32(v1115))
-				v1117 := float32(v1074 * v1116)
-				v1118 := v7 < v1088
-				v1119 := v1088 < v7
-				v1120 := v1063 + v1064
-				v1121 := float32(v1120 * v572)
-				v1122 := v1121
-				if v1119 {
-					v1122 = v1063
-				}
-				v1123 := v1122
-				if v1118 {
-					v1123 = v1064
-				}
-				v1124 := v1123
-				if v1110 {
-					v1124 = v1117
-				}
-				v1125 := v7 < v1105
-				v1126 := v1105 < v7
-				v1127 := v1065 + v1066
-				v1128 := float32(v1127 * v572)
-				v1129 := v1128
-				if v1126 {
-					v1129 = v1065
-				}
-				v1130 := v1129
-				if v1125 {
-					v1130 = v1066
-				}
-				v1131 := v1072 - v1109
-				v1132 := !v1068 && v1055
-				v1133 := v1059 || v1132
-				v1134 := v1131 - v1130
-				v1135 := v1124
-				if v1133 {
-					v1135 = v1134
-				}
-				v1136 := v1131 - v1135
-				v1137 := v1130
-				if v1062 {
-					v1137 = v1136
-				}
-				v1138 := v1136 - v1137
-				v1139 := int32(math.Float32bits(v1138))
-				v1140 := int32(0)
-				if v1054 {
-					v1140 = -1
-				}
-				v1141 := v1139 & v1140
-				v1142 := math.Float32frombits(uint32(v1141))
-				freedoms.Of[2].Impulses.Limit[lane] = v1142
-				freedoms.Of[2].Impulses.Motor[lane] = v1135
-				freedoms.Of[2].Impulses.Spring[lane] = v1109
-				freedoms.Of[2].Impulses.Friction[lane] = v1137
-				freedoms.Of[2].Reached[lane] = v1070
-				v1148 := v1142 + v1135
-				v1149 := v1148 + v1109
-				v1150 := v1149 + v1137
-				freedoms.Of[2].Cumulative[lane] = v1150
-				v1152 := v1133 && v605
-				v1153 := v1064 < v1135
-				v1154 := v1083 != v466
-				v1155 := v1153 || v1154
-				v1156 := v1135 < v1063
-				v1157 := int32(0)
-				if v1156 {
-					v1157 = -1
-				}
-				v1158 := v528 & v1157
-				v1159 := math.Float32frombits(uint32(v1158))
-				v1160 := v1159
-				if v1155 {
-					v1160 = v380
-				}
-				v1161 := v1088
-				if v1152 {
-					v1161 = v1160
-				}
-				v1162 := v1062 && v605
-				v1163 := v1066 < v1137
-				v1164 := v1100 != v466
-				v1165 := v1163 || v1164
-				v1166 := v1137 < v1065
-				v1167 := int32(0)
-				if v1166 {
-					v1167 = -1
-				}
-				v1168 := v528 & v1167
-				v1169 := math.Float32frombits(uint32(v1168))
-				v1170 := v1169
-				if v1165 {
-					v1170 = v380
-				}
-				v1171 := v1105
-				if v1162 {
-					v1171 = v1170
-				}
-				v1172 := float32(v1142 * v1050)
-				v1173 := v1172 < v7
-				v1174 := v1173 && v605
-				v1175 := freedoms.Of[2].High[lane]
-				v1176 := freedoms.Of[2].Low[lane]
-				v1177 := v1175 <= v1176
-				v1178 := !v1177 && v1174
-				v1179 := v1178 != v466
-				v1180 := int32(math.Float32bits(v1050))
-				v1181 := int32(0)
-				if v1179 {
-					v1181 = -1
-				}
-				v1182 := v1180 & v1181
-				v1183 := math.Float32frombits(uint32(v1182))
-				v1184 := float32(v1135 * v1056)
-				v1185 := v1074 - v1184
-				v1186 := float32(v1051 * v1185)
-				v1187 := v1186 < v643
-				v1188 := v1187 && v1083
-				v1189 := v1188 && v607
-				v1190 := !v1068 && v1189
-				v1191 := float32(v1052 * v1091)
-				v1192 := v1191 < v643
-				v1193 := v1192 && v1100
-				v1194 := v1193 && v607
-				v1195 := !v1068 && v1194
-				v1196 := v1190 != v466
-				v1197 := int32(math.Float32bits(v1161))
-				v1198 := int32(0)
-				if v1196 {
-					v1198 = -1
-				}
-				v1199 := v1197 & v1198
-				v1200 := math.Float32frombits(uint32(v1199))
-				v1201 := v1195 != v466
-				v1202 := int32(math.Float32bits(v1171))
-				v1203 := int32(0)
-				if v1201 {
-					v1203 = -1
-				}
-				v1204 := v1202 & v1203
-				v1205 := math.Float32frombits(uint32(v1204))
-				v1206 := v1070 + v663
-				v1207 := freedoms.Of[2].Slowest[lane]
-				v1208 := v1206 < v1207
-				v1209 := v1070 + v643
-				v1210 := freedoms.Of[2].Fastest[lane]
-				v1211 := v1210 < v1209
-				v1212 := int32(0)
-				if v1211 {
-					v1212 = -1
-				}
-				v1213 := v528 & v1212
-				v1214 := math.Float32frombits(uint32(v1213))
-				v1215 := v1214
-				if v1208 {
-					v1215 = v380
-				}
-				v1216 := !v1054 && v607
-				v1217 := !v1190 && v1216
-				v1218 := !v1195 && v1217
-				v1219 := v1183
-				if v1218 {
-					v1219 = v1215
-				}
-				freedoms.Of[2].LimitSide[lane] = v1219
-				freedoms.Of[2].MotorSide[lane] = v1200
-				freedoms.Of[2].FrictionSide[lane] = v1205
-				v1223 := v1219 == v1050
-				v1224 := v1200 == v1088
-				v1225 := v1223 && v1224
-				v1226 := v1205 == v1105
-				v1227 := v1225 && v1226
-				v1228 := v1227 != v466
-				v1229 := v468 && v1228
-				switch {
-				default:
-					if !v1229 {
-						break
-					}
-					v1232 := freedoms.Of[2].LimitSide[lane]
-					v1233 := freedoms.Of[2].MotorSide[lane]
-					v1234 := freedoms.Of[2].FrictionSide[lane]
-					v1235 := v1232 == v7
-					v1236 := v1235 != v466
-					v1237 := v1233 == v7
-					v1238 := freedoms.Of[2].Compliance[lane]
-					v1239 := v1238 == v7
-					v1240 := v1237 && v1239
-					v1241 := !v1236 && v1240
-					v1242 := v1234 == v7
-					v1243 := !v1236 && v1242
-					v1244 := !v1241 && v1243
-					v1245 := freedoms.Of[2].MinImpulse[lane]
-					v1246 := freedoms.Of[2].MaxImpulse[lane]
-					v1247 := freedoms.Of[2].MinFriction[lane]
-					v1248 := freedoms.Of[2].MaxFriction[lane]
-					v1249 := freedoms.Of[2].TargetSpeed[lane]
-					v1250 := freedoms.Of[2].Resistance[lane]
-					v1251 := float32(v380 / v1238)
-					v1252 := v382 < v1238
-					v1253 := int32(math.Float32bits(v1251))
-					v1254 := int32(0)
-					if v1252 {
-						v1254 = -1
-					}
-					v1255 := v1253 & v1254
-					v1256 := int32(0)
-					if v1237 {
-						v1256 = -1
-					}
-					v1257 := v1255 & v1256
-					v1258 := math.Float32frombits(uint32(v1257))
-					v1259 := float32(v1258 * v1249)
-					v1260 := v7 < v1233
-					v1261 := v1233 < v7
-					v1262 := v1245 + v1246
-					v1263 := float32(v1262 * v572)
-					v1264 := v1263
-					if v1261 {
-						v1264 = v1245
-					}
-					v1265 := v1264
-					if v1260 {
-						v1265 = v1246
-					}
-					v1266 := v1265
-					if v1237 {
-						v1266 = v1259
-					}
-					v1267 := v1236 || v1241
-					v1268 := v1267 || v1244
-					v1269 := int32(0)
-					if v1268 {
-						v1269 = -1
-					}
-					v1270 := v1269 & v515
-					v1271 := v7 < v1232
-					v1272 := freedoms.Of[2].Slowest[lane]
-					v1273 := freedoms.Of[2].Fastest[lane]
-					v1274 := v1273
-					if v1271 {
-						v1274 = v1272
-					}
-					v1275 := int32(math.Float32bits(v1249))
-					v1276 := int32(0)
-					if v1241 {
-						v1276 = -1
-					}
-					v1277 := v1275 & v1276
-					v1278 := math.Float32frombits(uint32(v1277))
-					v1279 := v1278
-					if v1236 {
-						v1279 = v1274
-					}
-					v1280 := freedoms.Of[2].CoastSpeed[lane]
-					v1281 := float32(v1250 * v1280)
-					v1282 := v1281 + v1266
-					v1283 := v7 < v1234
-					v1284 := v1234 < v7
-					v1285 := v1247 + v1248
-					v1286 := float32(v1285 * v572)
-					v1287 := v1286
-					if v1284 {
-						v1287 = v1247
-					}
-					v1288 := v1287
-					if v1283 {
-						v1288 = v1248
-					}
-					v1289 := v1282 + v1288
-					v1290 := v1250 + v1258
-					freedoms.Of[2].Held[lane] = v1270
-					freedoms.Of[2].HeldSpeed[lane] = v1279
-					freedoms.Of[2].Push[lane] = v1289
-					freedoms.Of[2].Impedance[lane] = v1290
-				}
-				v1296 := var0
-				v1297 := int32(0)
-				if v1228 {
-					v1297 = -1
-				}
-				v1298 := v1297 & v515
-				v1299 := v1296 | v1298
-				var0 = v1299
-				v1301 := nodes.Relative.Linear.X[lane]
-				v1302 := nodes.Relative.Linear.Y[lane]
-				v1303 := nodes.Relative.Linear.Z[lane]
-				v1304 := freedoms.Of[3].Gauge.X[lane]
-				v1305 := freedoms.Of[3].Gauge.Y[lane]
-				v1306 := freedoms.Of[3].Gauge.Z[lane]
-				v1307 := float32(v1301 * v1304)
-				v1308 := float32(v1302 * v1305)
-				v1309 := v1307 + v1308
-				v1310 := float32(v1303 * v1306)
-				v1311 := v1309 + v1310
-				v1312 := v1311 + v106
-				v1313 := freedoms.Of[3].Axis.X[lane]
-				v1314 := freedoms.Of[3].Axis.Y[lane]
-				v1315 := freedoms.Of[3].Axis.Z[lane]
-				v1316 := float32(v362 * v1313)
-				v1317 := float32(v363 * v1314)
-				v1318 := v1316 + v1317
-				v1319 := float32(v364 * v1315)
-				v1320 := v1318 + v1319
-				v1321 := freedoms.Of[3].LimitSide[lane]
-				v1322 := freedoms.Of[3].MotorSide[lane]
-				v1323 := freedoms.Of[3].FrictionSide[lane]
-				v1324 := v1321 == v7
-				v1325 := v1324 != v466
-				v1326 := v1322 == v7
-				v1327 := freedoms.Of[3].Compliance[lane]
-				v1328 := v1327 == v7
-				v1329 := v1326 && v1328
-				v1330 := !v1325 && v1329
-				v1331 := v1323 == v7
-				v1332 := !v1325 && v1331
-				v1333 := !v1330 && v1332
-				v1334 := freedoms.Of[3].MinImpulse[lane]
-				v1335 := freedoms.Of[3].MaxImpulse[lane]
-				v1336 := freedoms.Of[3].MinFriction[lane]
-				v1337 := freedoms.Of[3].MaxFriction[lane]
-				v1338 := freedoms.Of[3].Held[lane]
-				v1339 := v1338 == v515
-				v1340 := freedoms.Of[3].HeldSpeed[lane]
-				v1341 := v1312
-				if v1339 {
-					v1341 = v1340
-				}
-				v1342 := freedoms.Of[3].Applied[lane]
-				v1343 := v1320 + v1342
-				v1344 := freedoms.Of[3].TargetSpeed[lane]
-				v1345 := v1344 - v1341
-				v1346 := float32(v1335 * v1327)
-				v1347 := v1346 < v1345
-				v1348 := float32(v1334 * v1327)
-				v1349 := v1345 < v1348
-				v1350 := int32(0)
-				if v1349 {
-					v1350 = -1
-				}
-				v1351 := v528 & v1350
-				v1352 := math.Float32frombits(uint32(v1351))
-				v1353 := v1352
-				if v1347 {
-					v1353 = v380
-				}
-				v1354 := v1334 < v1335
-				v1355 := v1339 && v1354
-				v1356 := v1345 == v7
-				v1357 := v1356 && v1328
-				v1358 := !v1357 && v1355
-				v1359 := v1322
-				if v1358 {
-					v1359 = v1353
-				}
-				v1360 := int32(math.Float32bits(v1341))
-				v1361 := v1360 ^ v230
-				v1362 := math.Float32frombits(uint32(v1361))
-				v1363 := float32(v1337 * v7)
-				v1364 := v1363 < v1362
-				v1365 := float32(v1336 * v7)
-				v1366 := v1362 < v1365
-				v1367 := int32(0)
-				if v1366 {
-					v1367 = -1
-				}
-				v1368 := v528 & v1367
-				v1369 := math.Float32frombits(uint32(v1368))
-				v1370 := v1369
-				if v1364 {
-					v1370 = v380
-				}
-				v1371 := v1336 < v1337
-				v1372 := v1339 && v1371
-				v1373 := v1362 == v7
-				v1374 := v1373 && v553
-				v1375 := !v1374 && v1372
-				v1376 := v1323
-				if v1375 {
-					v1376 = v1370
-				}
-				v1377 := freedoms.Of[3].CoastSpeed[lane]
-				v1378 := v1377 - v1341
-				v1379 := freedoms.Of[3].Resistance[lane]
-				v1380 := float32(v1378 * v1379)
-				v1381 := v1359 == v7
-				v1382 := float32(v380 / v1327)
-				v1383 := v382 < v1327
-				v1384 := int32(math.Float32bits(v1382))
-				v1385 := int32(0)
-				if v1383 {
-					v1385 = -1
-				}
-				v1386 := v1384 & v1385
-				v1387 := math.Float32frombits(uint32(v1386))
-				v1388 := float32(v1345 * v1387)
-				v1389 := v7 < v1359
-				v1390 := v1359 < v7
-				v1391 := v1334 + v1335
-				v1392 := float32(v1391 * v572)
-				v1393 := v1392
-				if v1390 {
-					v1393 = v1334
-				}
-				v1394 := v1393
-				if v1389 {
-					v1394 = v1335
-				}
-				v1395 := v1394
-				if v1381 {
-					v1395 = v1388
-				}
-				v1396 := v7 < v1376
-				v1397 := v1376 < v7
-				v1398 := v1336 + v1337
-				v1399 := float32(v1398 * v572)
-				v1400 := v1399
-				if v1397 {
-					v1400 = v1336
-				}
-				v1401 := v1400
-				if v1396 {
-					v1401 = v1337
-				}
-				v1402 := v1343 - v1380
-				v1403 := !v1339 && v1326
-				v1404 := v1330 || v1403
-				v1405 := v1402 - v1401
-				v1406 := v1395
-				if v1404 {
-					v1406 = v1405
-				}
-				v1407 := v1402 - v1406
-				v1408 := v1401
-				if v1333 {
-					v1408 = v1407
-				}
-				v1409 := v1407 - v1408
-				v1410 := int32(math.Float32bits(v1409))
-				v1411 := int32(0)
-				if v1325 {
-					v1411 = -1
-				}
-				v1412 := v1410 & v1411
-				v1413 := math.Float32frombits(uint32(v1412))
-				freedoms.Of[3].Impulses.Limit[lane] = v1413
-				freedoms.Of[3].Impulses.Motor[lane] = v1406
-				freedoms.Of[3].Impulses.Spring[lane] = v1380
-				freedoms.Of[3].Impulses.Friction[lane] = v1408
-				freedoms.Of[3].Reached[lane] = v1341
-				v1419 := v1413 + v1406
-				v1420 := v1419 + v1380
-				v1421 := v1420 + v1408
-				freedoms.Of[3].Cumulative[lane] = v1421
-				v1423 := v1404 && v605
-				v1424 := v1335 < v1406
-				v1425 := v1354 != v466
-				v1426 := v1424 || v1425
-				v1427 := v1406 < v1334
-				v1428 := int32(0)
-				if v1427 {
-					v1428 = -1
-				}
-				v1429 := v528 & v1428
-				v1430 := math.Float32frombits(uint32(v1429))
-				v1431 := v1430
-				if v1426 {
-					v1431 = v380
-				}
-				v1432 := v1359
-				if v1423 {
-					v1432 = v1431
-				}
-				v1433 := v1333 && v605
-				v1434 := v1337 < v1408
-				v1435 := v1371 != v466
-				v1436 := v1434 || v1435
-				v1437 := v1408 < v1336
-				v1438 := int32(0)
-				if v1437 {
-					v1438 = -1
-				}
-				v1439 := v528 & v1438
-				v1440 := math.Float32frombits(uint32(v1439))
-				v1441 := v1440
-				if v1436 {
-					v1441 = v380
-				}
-				v1442 := v1376
-				if v1433 {
-					v1442 = v1441
-				}
-				v1443 := float32(v1413 * v1321)
-				v1444 := v1443 < v7
-				v1445 := v1444 && v605
-				v1446 := freedoms.Of[3].High[lane]
-				v1447 := freedoms.Of[3].Low[lane]
-				v1448 := v1446 <= v1447
-				v1449 := !v1448 && v1445
-				v1450 := v1449 != v466
-				v1451 := int32(math.Float32bits(v1321))
-				v1452 := int32(0)
-				if v1450 {
-					v1452 = -1
-				}
-				v1453 := v1451 & v1452
-				v1454 := math.Float32frombits(uint32(v1453))
-				v1455 := float32(v1406 * v1327)
-				v1456 := v1345 - v1455
-				v1457 := float32(v1322 * v1456)
-				v1458 := v1457 < v643
-				v1459 := v1458 && v1354
-				v1460 := v1459 && v607
-				v1461 := !v1339 && v1460
-				v1462 := float32(v1323 * v1362)
-				v1463 := v1462 < v643
-				v1464 := v1463 && v1371
-				v1465 := v1464 && v607
-				v1466 := !v1339 && v1465
-				v1467 := v1461 != v466
-				v1468 := int32(math.Float32bits(v1432))
-				v1469 := int32(0)
-				if v1467 {
-					v1469 = -1
-				}
-				v1470 := v1468 & v1469
-				v1471 := math.Float32frombits(uint32(v1470))
-				v1472 := v1466 != v466
-				v1473 := int32(math.Float32bits(v1442))
-				v1474 := int32(0)
-				if v1472 {
-					v1474 = -1
-				}
-				v1475 := v1473 & v1474
-				v1476 := math.Float32frombits(uint32(v1475))
-				v1477 := v1341 + v663
-				v1478 := freedoms.Of[3].Slowest[lane]
-				v1479 := v1477 < v1478
-				v1480 := v1341 + v643
-				v1481 := freedoms.Of[3].Fastest[lane]
-				v1482 := v1481 < v1480
-				v1483 := int32(0)
-				if v1482 {
-					v1483 = -1
-				}
-				v1484 := v528 & v1483
-				v1485 := math.Float32frombits(uint32(v1484))
-				v1486 := v1485
-				if v1479 {
-					v1486 = v380
-				}
-				v1487 := !v1325 && v607
-				v1488 := !v1461 && v1487
-				v1489 := !v1466 && v1488
-				v1490 := v1454
-				if v1489 {
-					v1490 = v1486
-				}
-				freedoms.Of[3].LimitSide[lane] = v1490
-				freedoms.Of[3].MotorSide[lane] = v1471
-				freedoms.Of[3].FrictionSide[lane] = v1476
-				v1494 := v1490 == v1321
-				v1495 := v1471 == v1359
-				v1496 := v1494 && v1495
-				v1497 := v1476 == v1376
-				v1498 := v1496 && v1497
-				v1499 := v1498 != v466
-				v1500 := v468 && v1499
-				switch {
-				default:
-					if !v1500 {
-						break
-					}
-					v1503 := freedoms.Of[3].LimitSide[lane]
-					v1504 := freedoms.Of[3].MotorSide[lane]
-					v1505 := freedoms.Of[3].FrictionSide[lane]
-					v1506 := v1503 == v7
-					v1507 := v1506 != v466
-					v1508 := v1504 == v7
-					v1509 := freedoms.Of[3].Compliance[lane]
-					v1510 := v1509 == v7
-					v1511 := v1508 && v1510
-					v1512 := !v1507 && v1511
-					v1513 := v1505 == v7
-					v1514 := !v1507 && v1513
-					v1515 := !v1512 && v1514
-					v1516 := freedoms.Of[3].MinImpulse[lane]
-					v1517 := freedoms.Of[3].MaxImpulse[lane]
-					v1518 := freedoms.Of[3].MinFriction[lane]
-					v1519 := freedoms.Of[3].MaxFriction[lane]
-					v1520 := freedoms.Of[3].TargetSpeed[lane]
-					v1521 := freedoms.Of[3].Resistance[lane]
-					v1522 := float32(v380 / v1509)
-					v1523 := v382 < v1509
-					v1524 := int32(math.Float32bits(v1522))
-					v1525 := int32(0)
-					if v1523 {
-						v1525 = -1
-					}
-					v1526 := v1524 & v1525
-					v1527 := int32(0)
-					if v1508 {
-						v1527 = -1
-					}
-					v1528 := v1526 & v1527
-					v1529 := math.Float32frombits(uint32(v1528))
-					v1530 := float32(v1529 * v1520)
-					v1531 := v7 < v1504
-					v1532 := v1504 < v7
-					v1533 := v1516 + v1517
-					v1534 := float32(v1533 * v572)
-					v1535 := v1534
-					if v1532 {
-						v1535 = v1516
-					}
-					v1536 := v1535
-					if v1531 {
-						v1536 = v1517
-					}
-					v1537 := v1536
-					if v1508 {
-						v1537 = v1530
-					}
-					v1538 := v1507 || v1512
-					v1539 := v1538 || v1515
-					v1540 := int32(0)
-					if v1539 {
-						v1540 = -1
-					}
-					v1541 := v1540 & v515
-					v1542 := v7 < v1503
-					v1543 := freedoms.Of[3].Slowest[lane]
-					v1544 := freedoms.Of[3].Fastest[lane]
-					v1545 := v1544
-					if v1542 {
-						v1545 = v1543
-					}
-					v1546 := int32(math.Float32bits(v1520))
-					v1547 := int32(0)
-					if v1512 {
-						v1547 = -1
-					}
-					v1548 := v1546 & v1547
-					v1549 := math.Float32frombits(uint32(v1548))
-					v1550 := v1549
-					if v1507 {
-						v1550 = v1545
-					}
-					v1551 := freedoms.Of[3].CoastSpeed[lane]
-					v1552 := float32(v1521 * v1551)
-					v1553 := v1552 + v1537
-					v1554 := v7 < v1505
-					v1555 := v1505 < v7
-					v1556 := v1518 + v1519
-					v1557 := float32(v1556 * v572)
-					v1558 := v1557
-					if v1555 {
-						v1558 = v1518
-					}
-					v1559 := v1558
-					if v1554 {
-						v1559 = v1519
-					}
-					v1560 := v1553 + v1559
-					v1561 := v1521 + v1529
-					freedoms.Of[3].Held[lane] = v1541
-					freedoms.Of[3].HeldSpeed[lane] = v1550
-					freedoms.Of[3].Push[lane] = v1560
-					freedoms.Of[3].Impedance[lane] = v1561
-				}
-				v1567 := var0
-				v1568 := int32(0)
-				if v1499 {
-					v1568 = -1
-				}
-				v1569 := v1568 & v515
-				v1570 := v1567 | v1569
-				var0 = v1570
-				v1572 := nodes.Relative.Linear.X[lane]
-				v1573 := nodes.Relative.Linear.Y[lane]
-				v1574 := nodes.Relative.Linear.Z[lane]
-				v1575 := freedoms.Of[4].Gauge.X[lane]
-				v1576 := freedoms.Of[4].Gauge.Y[lane]
-				v1577 := freedoms.Of[4].Gauge.Z[lane]
-				v1578 := float32(v1572 * v1575)
-				v1579 := float32(v1573 * v1576)
-				v1580 := v1578 + v1579
-				v1581 := float32(v1574 * v1577)
-				v1582 := v1580 + v1581
-				v1583 := v1582 + v78
-				v1584 := freedoms.Of[4].Axis.X[lane]
-				v1585 := freedoms.Of[4].Axis.Y[lane]
-				v1586 := freedoms.Of[4].Axis.Z[lane]
-				v1587 := float32(v362 * v1584)
-				v1588 := float32(v363 * v1585)
-				v1589 := v1587 + v1588
-				v1590 := float32(v364 * v1586)
-				v1591 := v1589 + v1590
-				v1592 := freedoms.Of[4].LimitSide[lane]
-				v1593 := freedoms.Of[4].MotorSide[lane]
-				v1594 := freedoms.Of[4].FrictionSide[lane]
-				v1595 := v1592 == v7
-				v1596 := v1595 != v466
-				v1597 := v1593 == v7
-				v1598 := freedoms.Of[4].Compliance[lane]
-				v1599 := v1598 == v7
-				v1600 := v1597 && v1599
-				v1601 := !v1596 && v1600
-				v1602 := v1594 == v7
-				v1603 := !v1596 && v1602
-				v1604 := !v1601 && v1603
-				v1605 := freedoms.Of[4].MinImpulse[lane]
-				v1606 := freedoms.Of[4].MaxImpulse[lane]
-				v1607 := freedoms.Of[4].MinFriction[lane]
-				v1608 := freedoms.Of[4].MaxFriction[lane]
-				v1609 := freedoms.Of[4].Held[lane]
-				v1610 := v1609 == v515
-				v1611 := freedoms.Of[4].HeldSpeed[lane]
-				v1612 := v1583
-				if v1610 {
-					v1612 = v1611
-				}
-				v1613 := freedoms.Of[4].Applied[lane]
-				v1614 := v1591 + v1613
-				v1615 := freedoms.Of[4].TargetSpeed[lane]
-				v1616 := v1615 - v1612
-				v1617 := float32(v1606 * v1598)
-				v1618 := v1617 < v1616
-				v1619 := float32(v1605 * v1598)
-				v1620 := v1616 < v1619
-				v1621 := int32(0)
-				if v1620 {
-					v1621 = -1
-				}
-				v1622 := v528 & v1621
-				v1623 := math.Float32frombits(uint32(v1622))
-				v1624 := v1623
-				if v1618 {
-					v1624 = v380
-				}
-				v1625 := v1605 < v1606
-				v1626 := v1610 && v1625
-				v1627 := v1616 == v7
-				v1628 := v1627 && v1599
-				v1629 := !v1628 && v1626
-				v1630 := v1593
-				if v1629 {
-					v1630 = v1624
-				}
-				v1631 := int32(math.Float32bits(v1612))
-				v1632 := v1631 ^ v230
-				v1633 := math.Float32frombits(uint32(v1632))
-				v1634 := float32(v1608 * v7)
-				v1635 := v1634 < v1633
-				v1636 := float32(v1607 * v7)
-				v1637 := v1633 < v1636
-				v1638 := int32(0)
-				if v1637 {
-					v1638 = -1
-				}
-				v1639 := v528 & v1638
-				v1640 := math.Float32frombits(uint32(v1639))
-				v1641 := v1640
-				if v1635 {
-					v1641 = v380
-				}
-				v1642 := v1607 < v1608
-				v1643 := v1610 && v1642
-				v1644 := v1633 == v7
-				v1645 := v1644 && v553
-				v1646 := !v1645 && v1643
-				v1647 := v1594
-				if v1646 {
-					v1647 = v1641
-				}
-				v1648 := freedoms.Of[4].CoastSpeed[lane]
-				v1649 := v1648 - v1612
-				v1650 := freedoms.Of[4].Resistance[lane]
-				v1651 := float32(v1649 * v1650)
-				v1652 := v1630 == v7
-				v1653 := float32(v380 / v1598)
-				v1654 := v382 < v1598
-				v1655 := int32(math.Float32bits(v1653))
-				v1656 := int32(0)
-				if v1654 {
-					v1656 = -1
-				}
-				v1657 := v1655 & v1656
-				v1658 := math.Float32frombits(uint32(v1657))
-				v1659 := float32(v1616 * v1658)
-				v1660 := v7 < v1630
-				v1661 := v1630 < v7
-				v1662 := v1605 + v1606
-				v1663 := float32(v1662 * v572)
-				v1664 := v1663
-				if v1661 {
-					v1664 = v1605
-				}
-				v1665 := v1664
-				if v1660 {
-					v1665 = v1606
-				}
-				v1666 := v1665
-				if v1652 {
-					v1666 = v1659
-				}
-				v1667 := v7 < v1647
-				v1668 := v1647 < v7
-				v1669 := v1607 + v1608
-				v1670 := float32(v1669 * v572)
-				v1671 := v1670
-				if v1668 {
-					v1671 = v1607
-				}
-				v1672 := v1671
-				if v1667 {
-					v1672 = v1608
-				}
-				v1673 := v1614 - v1651
-				v1674 := !v1610 && v1597
-				v1675 := v1601 || v1674
-				v1676 := v1673 - v1672
-				v1677 := v1666
-				if v1675 {
-					v1677 = v1676
-				}
-				v1678 := v1673 - v1677
-				v1679 := v1672
-				if v1604 {
-					v1679 = v1678
-				}
-				v1680 := v1678 - v1679
-				v1681 := int32(math.Float32bits(v1680))
-				v1682 := int32(0)
-				if v1596 {
-					v1682 = -1
-				}
-				v1683 := v1681 & v1682
-				v1684 := math.Float32frombits(uint32(v1683))
-				freedoms.Of[4].Impulses.Limit[lane] = v1684
-				freedoms.Of[4].Impulses.Motor[lane] = v1677
-				freedoms.Of[4].Impulses.Spring[lane] = v1651
-				freedoms.Of[4].Impulses.Friction[lane] = v1679
-				freedoms.Of[4].Reached[lane] = v1612
-				v1690 := v1684 + v1677
-				v1691 := v1690 + v1651
-				v1692 := v1691 + v1679
-				freedoms.Of[4].Cumulative[lane] = v1692
-				v1694 := v1675 && v605
-				v1695 := v1606 < v1677
-				v1696 := v1625 != v466
-				v1697 := v1695 || v1696
-				v1698 := v1677 < v1605
-				v1699 := int32(0)
-				if v1698 {
-					v1699 = -1
-				}
-				v1700 := v528 & v1699
-				v1701 := math.Float32frombits(uint32(v1700))
-				v1702 := v1701
-				if v1697 {
-					v1702 = v380
-				}
-				v1703 := v1630
-				if v1694 {
-					v1703 = v1702
-				}
-				v1704 := v1604 && v605
-				v1705 := v1608 < v1679
-				v1706 := v1642 != v466
-				v1707 := v1705 || v1706
-				v1708 := v1679 < v1607
-				v1709 := int32(0)
-				if v1708 {
-					v1709 = -1
-				}
-				v1710 := v528 & v1709
-				v1711 := math.Float32frombits(uint32(v1710))
-				v1712 := v1711
-				if v1707 {
-					v1712 = v380
-				}
-				v1713 := v1647
-				if v1704 {
-					v1713 = v1712
-				}
-				v1714 := float32(v1684 * v1592)
-				v1715 := v1714 < v7
-				v1716 := v1715 && v605
-				v1717 := freedoms.Of[4].High[lane]
-				v1718 := freedoms.Of[4].Low[lane]
-				v1719 := v1717 <= v1718
-				v1720 := !v1719 && v1716
-				v1721 := v1720 != v466
-				v1722 := int32(math.Float32bits(v1592))
-				v1723 := int32(0)
-				if v1721 {
-					v1723 = -1
-				}
-				v1724 := v1722 & v1723
-				v1725 := math.Float32frombits(uint32(v1724))
-				v1726 := float32(v1677 * v1598)
-				v1727 := v1616 - v1726
-				v1728 := float32(v1593 * v1727)
-				v1729 := v1728 < v643
-				v1730 := v1729 && v1625
-				v1731 := v1730 && v607
-				v1732 := !v1610 && v1731
-				v1733 := float32(v1594 * v1633)
-				v1734 := v1733 < v643
-				v1735 := v1734 && v1642
-				v1736 := v1735 && v607
-				v1737 := !v1610 && v1736
-				v1738 := v1732 != v466
-				v1739 := int32(math.Float32bits(v1703))
-				v1740 := int32(0)
-				if v1738 {
-					v1740 = -1
-				}
-				v1741 := v1739 & v1740
-				v1742 := math.Float32frombits(uint32(v1741))
-				v1743 := v1737 != v466
-				v1744 := int32(math.Float32bits(v1713))
-				v1745 := int32(0)
-				if v1743 {
-					v1745 = -1
-				}
-				v1746 := v1744 & v1745
-				v1747 := math.Float32frombits(uint32(v1746))
-				v1748 := v1612 + v663
-				v1749 := freedoms.Of[4].Slowest[lane]
-				v1750 := v1748 < v1749
-				v1751 := v1612 + v643
-				v1752 := freedoms.Of[4].Fastest[lane]
-				v1753 := v1752 < v1751
-				v1754 := int32(0)
-				if v1753 {
-					v1754 = -1
-				}
-				v1755 := v528 & v1754
-				v1756 := math.Float32frombits(uint32(v1755))
-				v1757 := v1756
-				if v1750 {
-					v1757 = v380
-				}
-				v1758 := !v1596 && v607
-				v1759 := !v1732 && v1758
-				v1760 := !v1737 && v1759
-				v1761 := v1725
-				if v1760 {
-					v1761 = v1757
-				}
-				freedoms.Of[4].LimitSide[lane] = v1761
-				freedoms.Of[4].MotorSide[lane] = v1742
-				freedoms.Of[4].FrictionSide[lane] = v1747
-				v1765 := v1761 == v1592
-				v1766 := v1742 == v1630
-				v1767 := v1765 && v1766
-				v1768 := v1747 == v1647
-				v1769 := v1767 && v1768
-				v1770 := v1769 != v466
-				v1771 := v468 && v1770
-				switch {
-				default:
-					if !v1771 {
-						break
-					}
-					v1774 := freedoms.Of[4].LimitSide[lane]
-					v1775 := freedoms.Of[4].MotorSide[lane]
-					v1776 := freedoms.Of[4].FrictionSide[lane]
-					v1777 := v1774 == v7
-					v1778 := v1777 != v466
-					v1779 := v1775 == v7
-					v1780 := freedoms.Of[4].Compliance[lane]
-					v1781 := v1780 == v7
-					v1782 := v1779 && v1781
-					v1783 := !v1778 && v1782
-					v1784 := v1776 == v7
-					v1785 := !v1778 && v1784
-					v1786 := !v1783 && v1785
-					v1787 := freedoms.Of[4].MinImpulse[lane]
-					v1788 := freedoms.Of[4].MaxImpulse[lane]
-					v1789 := freedoms.Of[4].MinFriction[lane]
-					v1790 := freedoms.Of[4].MaxFriction[lane]
-					v1791 := freedoms.Of[4].TargetSpeed[lane]
-					v1792 := freedoms.Of[4].Resistance[lane]
-					v1793 := float32(v380 / v1780)
-					v1794 := v382 < v1780
-					v1795 := int32(math.Float32bits(v1793))
-					v1796 := int32(0)
-					if v1794 {
-						v1796 = -1
-					}
-					v1797 := v1795 & v1796
-					v1798 := int32(0)
-					if v1779 {
-						v1798 = -1
-					}
-					v1799 := v1797 & v1798
-					v1800 := math.Float32frombits(uint32(v1799))
-					v1801 := float32(v1800 * v1791)
-					v1802 := v7 < v1775
-					v1803 := v1775 < v7
-					v1804 := v1787 + v1788
-					v1805 := float32(v1804 * v572)
-					v1806 := v1805
-					if v1803 {
-						v1806 = v1787
-					}
-					v1807 := v1806
-					if v1802 {
-						v1807 = v1788
-					}
-					v1808 := v1807
-					if v1779 {
-						v1808 = v1801
-					}
-					v1809 := v1778 || v1783
-					v1810 := v1809 || v1786
-					v1811 := int32(0)
-					if v1810 {
-						v1811 = -1
-					}
-					v1812 := v1811 & v515
-					v1813 := v7 < v1774
-					v1814 := freedoms.Of[4].Slowest[lane]
-					v1815 := freedoms.Of[4].Fastest[lane]
-					v1816 := v1815
-					if v1813 {
-						v1816 = v1814
-					}
-					v1817 := int32(math.Float32bits(v1791))
-					v1818 := int32(0)
-					if v1783 {
-						v1818 = -1
-					}
-					v1819 := v1817 & v1818
-					v1820 := math.Float32frombits(uint32(v1819))
-					v1821 := v1820
-					if v1778 {
-						v1821 = v1816
-					}
-					v1822 := freedoms.Of[4].CoastSpeed[lane]
-					v1823 := float32(v1792 * v1822)
-					v1824 := v1823 + v1808
-					v1825 := v7 < v1776
-					v1826 := v1776 < v7
-					v1827 := v1789 + v1790
-					v1828 := float32(v1827 * v572)
-					v1829 := v1828
-					if v1826 {
-						v1829 = v1789
-					}
-					v1830 := v1829
-					if v1825 {
-						v1830 = v1790
-					}
-					v1831 := v1824 + v1830
-					v1832 := v1792 + v1800
-					freedoms.Of[4].Held[lane] = v1812
-					freedoms.Of[4].HeldSpeed[lane] = v1821
-					freedoms.Of[4].Push[lane] = v1831
-					freedoms.Of[4].Impedance[lane] = v1832
-				}
-				v1838 := var0
-				v1839 := int32(0)
-				if v1770 {
-					v1839 = -1
-				}
-				v1840 := v1839 & v515
-				v1841 := v1838 | v1840
-				var0 = v1841
-				v1843 := nodes.Relative.Linear.X[lane]
-				v1844 := nodes.Relative.Linear.Y[lane]
-				v1845 := nodes.Relative.Linear.Z[lane]
-				v1846 := freedoms.Of[5].Gauge.X[lane]
-				v1847 := freedoms.Of[5].Gauge.Y[lane]
-				v1848 := freedoms.Of[5].Gauge.Z[lane]
-				v1849 := float32(v1843 * v1846)
-				v1850 := float32(v1844 * v1847)
-				v1851 := v1849 + v1850
-				v1852 := float32(v1845 * v1848)
-				v1853 := v1851 + v1852
-				v1854 := v1853 + v50
-				v1855 := freedoms.Of[5].Axis.X[lane]
-				v1856 := freedoms.Of[5].Axis.Y[lane]
-				v1857 := freedoms.Of[5].Axis.Z[lane]
-				v1858 := float32(v362 * v1855)
-				v1859 := float32(v363 * v1856)
-				v1860 := v1858 + v1859
-				v1861 := float32(v364 * v1857)
-				v1862 := v1860 + v1861
-				v1863 := freedoms.Of[5].LimitSide[lane]
-				v1864 := freedoms.Of[5].MotorSide[lane]
-				v1865 := freedoms.Of[5].FrictionSide[lane]
-				v1866 := v1863 == v7
-				v1867 := v1866 != v466
-				v1868 := v1864 == v7
-				v1869 := freedoms.Of[5].Compliance[lane]
-				v1870 := v1869 == v7
-				v1871 := v1868 && v1870
-				v1872 := !v1867 && v1871
-				v1873 := v1865 == v7
-				v1874 := !v1867 && v1873
-				v1875 := !v1872 && v1874
-				v1876 := freedoms.Of[5].MinImpulse[lane]
-				v1877 := freedoms.Of[5].MaxImpulse[lane]
-				v1878 := freedoms.Of[5].MinFriction[lane]
-				v1879 := freedoms.Of[5].MaxFriction[lane]
-				v1880 := freedoms.Of[5].Held[lane]
-				v1881 := v1880 == v515
-				v1882 := freedoms.Of[5].HeldSpeed[lane]
-				v1883 := v1854
-				if v1881 {
-					v1883 = v1882
-				}
-				v1884 := freedoms.Of[5].Applied[lane]
-				v1885 := v1862 + v1884
-				v1886 := freedoms.Of[5].TargetSpeed[lane]
-				v1887 := v1886 - v1883
-				v1888 := float32(v1877 * v1869)
-				v1889 := v1888 < v1887
-				v1890 := float32(v1876 * v1869)
-				v1891 := v1887 < v1890
-				v1892 := int32(0)
-				if v1891 {
-					v1892 = -1
-				}
-				v1893 := v528 & v1892
-				v1894 := math.Float32frombits(uint32(v1893))
-				v1895 := v1894
-				if v1889 {
-					v1895 = v380
-				}
-				v1896 := v1876 < v1877
-				v1897 := v1881 && v1896
-				v1898 := v1887 == v7
-				v1899 := v1898 && v1870
-				v1900 := !v1899 && v1897
-				v1901 := v1864
-				if v1900 {
-					v1901 = v1895
-				}
-				v1902 := int32(math.Float32bits(v1883))
-				v1903 := v1902 ^ v230
-				v1904 := math.Float32frombits(uint32(v1903))
-				v1905 := float32(v1879 * v7)
-				v1906 := v1905 < v1904
-				v1907 := float32(v1878 * v7)
-				v1908 := v1904 < v1907
-				v1909 := int32(0)
-				if v1908 {
-					v1909 = -1
-				}
-				v1910 := v528 & v1909
-				v1911 := math.Float32frombits(uint32(v1910))
-				v1912 := v1911
-				if v1906 {
-					v1912 = v380
-				}
-				v1913 := v1878 < v1879
-				v1914 := v1881 && v1913
-				v1915 := v1904 == v7
-				v1916 := v1915 && v553
-				v1917 := !v1916 && v1914
-				v1918 := v1865
-				if v1917 {
-					v1918 = v1912
-				}
-				v1919 := freedoms.Of[5].CoastSpeed[lane]
-				v1920 := v1919 - v1883
-				v1921 := freedoms.Of[5].Resistance[lane]
-				v1922 := float32(v1920 * v1921)
-				v1923 := v1901 == v7
-				v1924 := float32(v380 / v1869)
-				v1925 := v382 < v1869
-				v1926 := int32(math.Float32bits(v1924))
-				v1927 := int32(0)
-				if v1925 {
-					v1927 = -1
-				}
-				v1928 := v1926 & v1927
-				v1929 := math.Float32frombits(uint32(v1928))
-				v1930 := float32(v1887 * v1929)
-				v1931 := v7 < v1901
-				v1932 := v1901 < v7
-				v1933 := v1876 + v1877
-				v1934 := float32(v1933 * v572)
-				v1935 := v1934
-				if v1932 {
-					v1935 = v1876
-				}
-				v1936 := v1935
-				if v1931 {
-					v1936 = v1877
-				}
-				v1937 := v1936
-				if v1923 {
-					v1937 = v1930
-				}
-				v1938 := v7 < v1918
-				v1939 := v1918 < v7
-				v1940 := v1878 + v1879
-				v1941 := float32(v1940 * v572)
-				v1942 := v1941
-				if v1939 {
-					v1942 = v1878
-				}
-				v1943 := v1942
-				if v1938 {
-					v1943 = v1879
-				}
-				v1944 := v1885 - v1922
-				v1945 := !v1881 && v1868
-				v1946 := v1872 || v1945
-				v1947 := v1944 - v1943
-				v1948 := v1937
-				if v1946 {
-					v1948 = v1947
-				}
-				v1949 := v1944 - v1948
-				v1950 := v1943
-				if v1875 {
-					v1950 = v1949
-				}
-				v1951 := v1949 - v1950
-				v1952 := int32(math.Float32bits(v1951))
-				v1953 := int32(0)
-				if v1867 {
-					v1953 = -1
-				}
-				v1954 := v1952 & v1953
-				v1955 := math.Float32frombits(uint32(v1954))
-				freedoms.Of[5].Impulses.Limit[lane] = v1955
-				freedoms.Of[5].Impulses.Motor[lane] = v1948
-				freedoms.Of[5].Impulses.Spring[lane] = v1922
-				freedoms.Of[5].Impulses.Friction[lane] = v1950
-				freedoms.Of[5].Reached[lane] = v1883
-				v1961 := v1955 + v1948
-				v1962 := v1961 + v1922
-				v1963 := v1962 + v1950
-				freedoms.Of[5].Cumulative[lane] = v1963
-				v1965 := v1946 && v605
-				v1966 := v1877 < v1948
-				v1967 := v1896 != v466
-				v1968 := v1966 || v1967
-				v1969 := v1948 < v1876
-				v1970 := int32(0)
-				if v1969 {
-					v1970 = -1
-				}
-				v1971 := v528 & v1970
-				v1972 := math.Float32frombits(uint32(v1971))
-				v1973 := v1972
-				if v1968 {
-					v1973 = v380
-				}
-				v1974 := v1901
-				if v1965 {
-					v1974 = v1973
-				}
-				v1975 := v1875 && v605
-				v1976 := v1879 < v1950
-				v1977 := v1913 != v466
-				v1978 := v1976 || v1977
-				v1979 := v1950 < v1878
-				v1980 := int32(0)
-				if v1979 {
-					v1980 = -1
-				}
-				v1981 := v528 & v1980
-				v1982 := math.Float32frombits(uint32(v1981))
-				v1983 := v1982
-				if v1978 {
-					v1983 = v380
-				}
-				v1984 := v1918
-				if v1975 {
-					v1984 = v1983
-				}
-				v1985 := float32(v1955 * v1863)
-				v1986 := v1985 < v7
-				v1987 := v1986 && v605
-				v1988 := freedoms.Of[5].High[lane]
-				v1989 := freedoms.Of[5].Low[lane]
-				v1990 := v1988 <= v1989
-				v1991 := !v1990 && v1987
-				v1992 := v1991 != v466
-				v1993 := int32(math.Float32bits(v1863))
-				v1994 := int32(0)
-				if v1992 {
-					v1994 = -1
-				}
-				v1995 := v1993 & v1994
-				v1996 := math.Float32frombits(uint32(v1995))
-				v1997 := float32(v1948 * v1869)
-				v1998 := v1887 - v1997
-				v1999 := float32(v1864 * v1998)
-				v2000 := v1999 < v643
-				v2001 := v2000 && v1896
-				v2002 := v2001 && v607
-				v2003 := !v1881 && v2002
-				v2004 := float32(v1865 * v1904)
-				v2005 := v2004 < v643
-				v2006 := v2005 && v1913
-				v2007 := v2006 && v607
-				v2008 := !v1881 && v2007
-				v2009 := v2003 != v466
-				v2010 := int32(math.Float32bits(v1974))
-				v2011 := int32(0)
-				if v2009 {
-					v2011 = -1
-				}
-				v2012 := v2010 & v2011
-				v2013 := math.Float32frombits(uint32(v2012))
-				v2014 := v2008 != v466
-				v2015 := int32(math.Float32bits(v1984))
-				v2016 := int32(0)
-				if v2014 {
-					v2016 = -1
-				}
-				v2017 := v2015 & v2016
-				v2018 := math.Float32frombits(uint32(v2017))
-				v2019 := v1883 + v663
-				v2020 := freedoms.Of[5].Slowest[lane]
-				v2021 := v2019 < v2020
-				v2022 := v1883 + v643
-				v2023 := freedoms.Of[5].Fastest[lane]
-				v2024 := v2023 < v2022
-				v2025 := int32(0)
-				if v2024 {
-					v2025 = -1
-				}
-				v2026 := v528 & v2025
-				v2027 := math.Float32frombits(uint32(v2026))
-				v2028 := v2027
-				if v2021 {
-					v2028 = v380
-				}
-				v2029 := !v1867 && v607
-				v2030 := !v2003 && v2029
-				v2031 := !v2008 && v2030
-				v2032 := v1996
-				if v2031 {
-					v2032 = v2028
-				}
-				freedoms.Of[5].LimitSide[lane] = v2032
-				freedoms.Of[5].MotorSide[lane] = v2013
-				freedoms.Of[5].FrictionSide[lane] = v2018
-				v2036 := v2032 == v1863
-				v2037 := v2013 == v1901
-				v2038 := v2036 && v2037
-				v2039 := v2018 == v1918
-				v2040 := v2038 && v2039
-				v2041 := v2040 != v466
-				v2042 := v468 && v2041
-				switch {
-				default:
-					if !v2042 {
-						break
-					}
-					v2045 := freedoms.Of[5].LimitSide[lane]
-					v2046 := freedoms.Of[5].MotorSide[lane]
-					v2047 := freedoms.Of[5].FrictionSide[lane]
-					v2048 := v2045 == v7
-					v2049 := v2048 != v466
-					v2050 := v2046 == v7
-					v2051 := freedoms.Of[5].Compliance[lane]
-					v2052 := v2051 == v7
-					v2053 := v2050 && v2052
-					v2054 := !v2049 && v2053
-					v2055 := v2047 == v7
-					v2056 := !v2049 && v2055
-					v2057 := !v2054 && v2056
-					v2058 := freedoms.Of[5].MinImpulse[lane]
-					v2059 := freedoms.Of[5].MaxImpulse[lane]
-					v2060 := freedoms.Of[5].MinFriction[lane]
-					v2061 := freedoms.Of[5].MaxFriction[lane]
-					v2062 := freedoms.Of[5].TargetSpeed[lane]
-					v2063 := freedoms.Of[5].Resistance[lane]
-					v2064 := float32(v380 / v2051)
-					v2065 := v382 < v2051
-					v2066 := int32(math.Float32bits(v2064))
-					v2067 := int32(0)
-					if v2065 {
-						v2067 = -1
-					}
-					v2068 := v2066 & v2067
-					v2069 := int32(0)
-					if v2050 {
-						v2069 = -1
-					}
-					v2070 := v2068 & v2069
-					v2071 := math.Float32frombits(uint32(v2070))
-					v2072 := float32(v2071 * v2062)
-					v2073 := v7 < v2046
-					v2074 := v2046 < v7
-					v2075 := v2058 + v2059
-					v2076 := float32(v2075 * v572)
-					v2077 := v2076
-					if v2074 {
-						v2077 = v2058
-					}
-					v2078 := v2077
-					if v2073 {
-						v2078 = v2059
-					}
-					v2079 := v2078
-					if v2050 {
-						v2079 = v2072
-					}
-					v2080 := v2049 || v2054
-					v2081 := v2080 || v2057
-					v2082 := int32(0)
-					if v2081 {
-						v2082 = -1
-					}
-					v2083 := v2082 & v515
-					v2084 := v7 < v2045
-					v2085 := freedoms.Of[5].Slowest[lane]
-					v2086 := freedoms.Of[5].Fastest[lane]
-					v2087 := v2086
-					if v2084 {
-						v2087 = v2085
-					}
-					v2088 := int32(math.Float32bits(v2062))
-					v2089 := int32(0)
-					if v2054 {
-						v2089 = -1
-					}
-					v2090 := v2088 & v2089
-					v2091 := math.Float32frombits(uint32(v2090))
-					v2092 := v2091
-					if v2049 {
-						v2092 = v2087
-					}
-					v2093 := freedoms.Of[5].CoastSpeed[lane]
-					v2094 := float32(v2063 * v2093)
-					v2095 := v2094 + v2079
-					v2096 := v7 < v2047
-					v2097 := v2047 < v7
-					v2098 := v2060 + v2061
-					v2099 := float32(v2098 * v572)
-					v2100 := v2099
-					if v2097 {
-						v2100 = v2060
-					}
-					v2101 := v2100
-					if v2096 {
-						v2101 = v2061
-					}
-					v2102 := v2095 + v2101
-					v2103 := v2063 + v2071
-					freedoms.Of[5].Held[lane] = v2083
-					freedoms.Of[5].HeldSpeed[lane] = v2092
-					freedoms.Of[5].Push[lane] = v2102
-					freedoms.Of[5].Impedance[lane] = v2103
-				}
-				v2109 := var0
-				v2110 := int32(0)
-				if v2041 {
-					v2110 = -1
-				}
-				v2111 := v2110 & v515
-				v2112 := v2109 | v2111
-				var0 = v2112
+					nodes.Carried.Linear.X[lane] = v367
+					nodes.Carried.Linear.Y[lane] = v368
+					nodes.Carried.Linear.Z[lane] = v369
+					nodes.Carried.Angular.X[lane] = v370
+					nodes.Carried.Angular.Y[lane] = v371
+					nodes.Carried.Angular.Z[lane] = v372
+					v482 := nodes.Relative.Angular.X[lane]
+					v483 := nodes.Relative.Angular.Y[lane]
+					v484 := nodes.Relative.Angular.Z[lane]
+					v485 := freedoms.Of[0].Gauge.X[lane]
+					v486 := freedoms.Of[0].Gauge.Y[lane]
+					v487 := freedoms.Of[0].Gauge.Z[lane]
+					v488 := float32(v482 * v485)
+					v489 := float32(v483 * v486)
+					v490 := v488 + v489
+					v491 := float32(v484 * v487)
+					v492 := v490 + v491
+					v493 := v492 + v190
+					v494 := freedoms.Of[0].Axis.X[lane]
+					v495 := freedoms.Of[0].Axis.Y[lane]
+					v496 := freedoms.Of[0].Axis.Z[lane]
+					v497 := float32(v370 * v494)
+					v498 := float32(v371 * v495)
+					v499 := v497 + v498
+					v500 := float32(v372 * v496)
+					v501 := v499 + v500
+					v502 := freedoms.Of[0].LimitSide[lane]
+					v503 := freedoms.Of[0].MotorSide[lane]
+					v504 := freedoms.Of[0].FrictionSide[lane]
+					v505 := v502 == v7
+					v506 := v505 != v471
+					v507 := v503 == v7
+					v508 := freedoms.Of[0].Compliance[lane]
+					v509 := v508 == v7
+					v510 := v507 && v509
+					v511 := !v506 && v510
+					v512 := v504 == v7
+					v513 := !v506 && v512
+					v514 := !v511 && v513
+					v515 := freedoms.Of[0].MinImpulse[lane]
+					v516 := freedoms.Of[0].MaxImpulse[lane]
+					v517 := freedoms.Of[0].MinFriction[lane]
+					v518 := freedoms.Of[0].MaxFriction[lane]
+					v519 := freedoms.Of[0].Held[lane]
+					v520 := int32(1)
+					v521 := v519 == v520
+					v522 := freedoms.Of[0].HeldSpeed[lane]
+					v523 := v493
+					if v521 {
+						v523 = v522
+					}
+					v524 := freedoms.Of[0].Applied[lane]
+					v525 := v501 + v524
+					v526 := freedoms.Of[0].TargetSpeed[lane]
+					v527 := v526 - v523
+					v528 := float32(v516 * v508)
+					v529 := v528 < v527
+					v530 := float32(v515 * v508)
+					v531 := v527 < v530
+					v532 := int32(math.Float32bits(v385))
+					v533 := v532 ^ v230
+					v534 := int32(0)
+					if v531 {
+						v534 = -1
+					}
+					v535 := v533 & v534
+					v536 := math.Float32frombits(uint32(v535))
+					v537 := v536
+					if v529 {
+						v537 = v385
+					}
+					v538 := v515 < v516
+					v539 := v521 && v538
+					v540 := v527 == v7
+					v541 := v540 && v509
+					v542 := !v541 && v539
+					v543 := v503
+					if v542 {
+						v543 = v537
+					}
+					v544 := int32(math.Float32bits(v523))
+					v545 := v544 ^ v230
+					v546 := math.Float32frombits(uint32(v545))
+					v547 := float32(v518 * v7)
+					v548 := v547 < v546
+					v549 := float32(v517 * v7)
+					v550 := v546 < v549
+					v551 := int32(0)
+					if v550 {
+						v551 = -1
+					}
+					v552 := v533 & v551
+					v553 := math.Float32frombits(uint32(v552))
+					v554 := v553
+					if v548 {
+						v554 = v385
+					}
+					v555 := v517 < v518
+					v556 := v521 && v555
+					v557 := v546 == v7
+					v558 := v7 == v7
+					v559 := v557 && v558
+					v560 := !v559 && v556
+					v561 := v504
+					if v560 {
+						v561 = v554
+					}
+					v562 := freedoms.Of[0].CoastSpeed[lane]
+					v563 := v562 - v523
+					v564 := freedoms.Of[0].Resistance[lane]
+					v565 := float32(v563 * v564)
+					v566 := v543 == v7
+					v567 := float32(v385 / v508)
+					v568 := v387 < v508
+					v569 := int32(math.Float32bits(v567))
+					v570 := int32(0)
+					if v568 {
+						v570 = -1
+					}
+					v571 := v569 & v570
+					v572 := math.Float32frombits(uint32(v571))
+					v573 := float32(v527 * v572)
+					v574 := v7 < v543
+					v575 := v543 < v7
+					v576 := v515 + v516
+					v577 := float32(0.5)
+					v578 := float32(v576 * v577)
+					v579 := v578
+					if v575 {
+						v579 = v515
+					}
+					v580 := v579
+					if v574 {
+						v580 = v516
+					}
+					v581 := v580
+					if v566 {
+						v581 = v573
+					}
+					v582 := v7 < v561
+					v583 := v561 < v7
+					v584 := v517 + v518
+					v585 := float32(v584 * v577)
+					v586 := v585
+					if v583 {
+						v586 = v517
+					}
+					v587 := v586
+					if v582 {
+						v587 = v518
+					}
+					v588 := v525 - v565
+					v589 := !v521 && v507
+					v590 := v511 || v589
+					v591 := v588 - v587
+					v592 := v581
+					if v590 {
+						v592 = v591
+					}
+					v593 := v588 - v592
+					v594 := v587
+					if v514 {
+						v594 = v593
+					}
+					v595 := v593 - v594
+					v596 := int32(math.Float32bits(v595))
+					v597 := int32(0)
+					if v506 {
+						v597 = -1
+					}
+					v598 := v596 & v597
+					v599 := math.Float32frombits(uint32(v598))
+					freedoms.Of[0].Impulses.Limit[lane] = v599
+					freedoms.Of[0].Impulses.Motor[lane] = v592
+					freedoms.Of[0].Impulses.Spring[lane] = v565
+					freedoms.Of[0].Impulses.Friction[lane] = v594
+					freedoms.Of[0].Reached[lane] = v523
+					v605 := v599 + v592
+					v606 := v605 + v565
+					v607 := v606 + v594
+					freedoms.Of[0].Cumulative[lane] = v607
+					v609 := pass.MayYield
+					v610 := v609 == v520
+					v611 := pass.MayHold
+					v612 := v611 == v520
+					v613 := v590 && v610
+					v614 := v516 < v592
+					v615 := v538 != v471
+					v616 := v614 || v615
+					v617 := v592 < v515
+					v618 := int32(0)
+					if v617 {
+						v618 = -1
+					}
+					v619 := v533 & v618
+					v620 := math.Float32frombits(uint32(v619))
+					v621 := v620
+					if v616 {
+						v621 = v385
+					}
+					v622 := v543
+					if v613 {
+						v622 = v621
+					}
+					v623 := v514 && v610
+					v624 := v518 < v594
+					v625 := v555 != v471
+					v626 := v624 || v625
+					v627 := v594 < v517
+					v628 := int32(0)
+					if v627 {
+						v628 = -1
+					}
+					v629 := v533 & v628
+					v630 := math.Float32frombits(uint32(v629))
+					v631 := v630
+					if v626 {
+						v631 = v385
+					}
+					v632 := v561
+					if v623 {
+						v632 = v631
+					}
+					v633 := float32(v599 * v502)
+					v634 := v633 < v7
+					v635 := v634 && v610
+					v636 := freedoms.Of[0].High[lane]
+					v637 := freedoms.Of[0].Low[lane]
+					v638 := v636 <= v637
+					v639 := !v638 && v635
+					v640 := v639 != v471
+					v641 := int32(math.Float32bits(v502))
+					v642 := int32(0)
+					if v640 {
+						v642 = -1
+					}
+					v643 := v641 & v642
+					v644 := math.Float32frombits(uint32(v643))
+					v645 := float32(v592 * v508)
+					v646 := v527 - v645
+					v647 := float32(v503 * v646)
+					v648 := float32(-1e-06)
+					v649 := v647 < v648
+					v650 := v649 && v538
+					v651 := v650 && v612
+					v652 := !v521 && v651
+					v653 := float32(v504 * v546)
+					v654 := v653 < v648
+					v655 := v654 && v555
+					v656 := v655 && v612
+					v657 := !v521 && v656
+					v658 := v652 != v471
+					v659 := int32(math.Float32bits(v622))
+					v660 := int32(0)
+					if v658 {
+						v660 = -1
+					}
+					v661 := v659 & v660
+					v662 := math.Float32frombits(uint32(v661))
+					v663 := v657 != v471
+					v664 := int32(math.Float32bits(v632))
+					v665 := int32(0)
+					if v663 {
+						v665 = -1
+					}
+					v666 := v664 & v665
+					v667 := math.Float32frombits(uint32(v666))
+					v668 := float32(1e-06)
+					v669 := v523 + v668
+					v670 := freedoms.Of[0].Slowest[lane]
+					v671 := v669 < v670
+					v672 := v523 + v648
+					v673 := freedoms.Of[0].Fastest[lane]
+					v674 := v673 < v672
+					v675 := int32(0)
+					if v674 {
+						v675 = -1
+					}
+					v676 := v533 & v675
+					v677 := math.Float32frombits(uint32(v676))
+					v678 := v677
+					if v671 {
+						v678 = v385
+					}
+					v679 := !v506 && v612
+					v680 := !v652 && v679
+					v681 := !v657 && v680
+					v682 := v644
+					if v681 {
+						v682 = v678
+					}
+					freedoms.Of[0].LimitSide[lane] = v682
+					freedoms.Of[0].MotorSide[lane] = v662
+					freedoms.Of[0].FrictionSide[lane] = v667
+					v686 := v682 == v502
+					v687 := v662 == v543
+					v688 := v686 && v687
+					v689 := v667 == v561
+					v690 := v688 && v689
+					v691 := v690 != v471
+					v692 := v473 && v691
+					switch {
+					default:
+						if !v692 {
+							break
+						}
+						v695 := freedoms.Of[0].LimitSide[lane]
+						v696 := freedoms.Of[0].MotorSide[lane]
+						v697 := freedoms.Of[0].FrictionSide[lane]
+						v698 := v695 == v7
+						v699 := v698 != v471
+						v700 := v696 == v7
+						v701 := freedoms.Of[0].Compliance[lane]
+						v702 := v701 == v7
+						v703 := v700 && v702
+						v704 := !v699 && v703
+						v705 := v697 == v7
+						v706 := !v699 && v705
+						v707 := !v704 && v706
+						v708 := freedoms.Of[0].MinImpulse[lane]
+						v709 := freedoms.Of[0].MaxImpulse[lane]
+						v710 := freedoms.Of[0].MinFriction[lane]
+						v711 := freedoms.Of[0].MaxFriction[lane]
+						v712 := freedoms.Of[0].TargetSpeed[lane]
+						v713 := freedoms.Of[0].Resistance[lane]
+						v714 := float32(v385 / v701)
+						v715 := v387 < v701
+						v716 := int32(math.Float32bits(v714))
+						v717 := int32(0)
+						if v715 {
+							v717 = -1
+						}
+						v718 := v716 & v717
+						v719 := int32(0)
+						if v700 {
+							v719 = -1
+						}
+						v720 := v718 & v719
+						v721 := math.Float32frombits(uint32(v720))
+						v722 := float32(v721 * v712)
+						v723 := v7 < v696
+						v724 := v696 < v7
+						v725 := v708 + v709
+						v726 := float32(v725 * v577)
+						v727 := v726
+						if v724 {
+							v727 = v708
+						}
+						v728 := v727
+						if v723 {
+							v728 = v709
+						}
+						v729 := v728
+						if v700 {
+							v729 = v722
+						}
+						v730 := v699 || v704
+						v731 := v730 || v707
+						v732 := int32(0)
+						if v731 {
+							v732 = -1
+						}
+						v733 := v732 & v520
+						v734 := v7 < v695
+						v735 := freedoms.Of[0].Slowest[lane]
+						v736 := freedoms.Of[0].Fastest[lane]
+						v737 := v736
+						if v734 {
+							v737 = v735
+						}
+						v738 := int32(math.Float32bits(v712))
+						v739 := int32(0)
+						if v704 {
+							v739 = -1
+						}
+						v740 := v738 & v739
+						v741 := math.Float32frombits(uint32(v740))
+						v742 := v741
+						if v699 {
+							v742 = v737
+						}
+						v743 := freedoms.Of[0].CoastSpeed[lane]
+						v744 := float32(v713 * v743)
+						v745 := v744 + v729
+						v746 := v7 < v697
+						v747 := v697 < v7
+						v748 := v710 + v711
+						v749 := float32(v748 * v577)
+						v750 := v749
+						if v747 {
+							v750 = v710
+						}
+						v751 := v750
+						if v746 {
+							v751 = v711
+						}
+						v752 := v745 + v751
+						v753 := v713 + v721
+						freedoms.Of[0].Held[lane] = v733
+						freedoms.Of[0].HeldSpeed[lane] = v742
+						freedoms.Of[0].Push[lane] = v752
+						freedoms.Of[0].Impedance[lane] = v753
+					}
+					v759 := var0
+					v760 := int32(0)
+					if v691 {
+						v760 = -1
+					}
+					v761 := v760 & v520
+					v762 := v759 | v761
+					var0 = v762
+					v764 := nodes.Relative.Angular.X[lane]
+					v765 := nodes.Relative.Angular.Y[lane]
+					v766 := nodes.Relative.Angular.Z[lane]
+					v767 := freedoms.Of[1].Gauge.X[lane]
+					v768 := freedoms.Of[1].Gauge.Y[lane]
+					v769 := freedoms.Of[1].Gauge.Z[lane]
+					v770 := float32(v764 * v767)
+					v771 := float32(v765 * v768)
+					v772 := v770 + v771
+					v773 := float32(v766 * v769)
+					v774 := v772 + v773
+					v775 := v774 + v162
+					v776 := freedoms.Of[1].Axis.X[lane]
+					v777 := freedoms.Of[1].Axis.Y[lane]
+					v778 := freedoms.Of[1].Axis.Z[lane]
+					v779 := float32(v370 * v776)
+					v780 := float32(v371 * v777)
+					v781 := v779 + v780
+					v782 := float32(v372 * v778)
+					v783 := v781 + v782
+					v784 := freedoms.Of[1].LimitSide[lane]
+					v785 := freedoms.Of[1].MotorSide[lane]
+					v786 := freedoms.Of[1].FrictionSide[lane]
+					v787 := v784 == v7
+					v788 := v787 != v471
+					v789 := v785 == v7
+					v790 := freedoms.Of[1].Compliance[lane]
+					v791 := v790 == v7
+					v792 := v789 && v791
+					v793 := !v788 && v792
+					v794 := v786 == v7
+					v795 := !v788 && v794
+					v796 := !v793 && v795
+					v797 := freedoms.Of[1].MinImpulse[lane]
+					v798 := freedoms.Of[1].MaxImpulse[lane]
+					v799 := freedoms.Of[1].MinFriction[lane]
+					v800 := freedoms.Of[1].MaxFriction[lane]
+					v801 := freedoms.Of[1].Held[lane]
+					v802 := v801 == v520
+					v803 := freedoms.Of[1].HeldSpeed[lane]
+					v804 := v775
+					if v802 {
+						v804 = v803
+					}
+					v805 := freedoms.Of[1].Applied[lane]
+					v806 := v783 + v805
+					v807 := freedoms.Of[1].TargetSpeed[lane]
+					v808 := v807 - v804
+					v809 := float32(v798 * v790)
+					v810 := v809 < v808
+					v811 := float32(v797 * v790)
+					v812 := v808 < v811
+					v813 := int32(0)
+					if v812 {
+						v813 = -1
+					}
+					v814 := v533 & v813
+					v815 := math.Float32frombits(uint32(v814))
+					v816 := v815
+					if v810 {
+						v816 = v385
+					}
+					v817 := v797 < v798
+					v818 := v802 && v817
+					v819 := v808 == v7
+					v820 := v819 && v791
+					v821 := !v820 && v818
+					v822 := v785
+					if v821 {
+						v822 = v816
+					}
+					v823 := int32(math.Float32bits(v804))
+					v824 := v823 ^ v230
+					v825 := math.Float32frombits(uint32(v824))
+					v826 := float32(v800 * v7)
+					v827 := v826 < v825
+					v828 := float32(v799 * v7)
+					v829 := v825 < v828
+					v830 := int32(0)
+					if v829 {
+						v830 = -1
+					}
+					v831 := v533 & v830
+					v832 := math.Float32frombits(uint32(v831))
+					v833 := v832
+					if v827 {
+						v833 = v385
+					}
+					v834 := v799 < v800
+					v835 := v802 && v834
+					v836 := v825 == v7
+					v837 := v836 && v558
+					v838 := !v837 && v835
+					v839 := v786
+					if v838 {
+						v839 = v833
+					}
+					v840 := freedoms.Of[1].CoastSpeed[lane]
+					v841 := v840 - v804
+					v842 := freedoms.Of[1].Resistance[lane]
+					v843 := float32(v841 * v842)
+					v844 := v822 == v7
+					v845 := float32(v385 / v790)
+					v846 := v387 < v790
+					v847 := int32(math.Float32bits(v845))
+					v848 := int32(0)
+					if v846 {
+						v848 = -1
+					}
+					v849 := v847 & v848
+					v850 := math.Float32frombits(uint32(v849))
+					v851 := float32(v808 * v850)
+					v852 := v7 < v822
+					v853 := v822 < v7
+					v854 := v797 + v798
+					v855 := float32(v854 * v577)
+					v856 := v855
+					if v853 {
+						v856 = v797
+					}
+					v857 := v856
+					if v852 {
+						v857 = v798
+					}
+					v858 := v857
+					if v844 {
+						v858 = v851
+					}
+					v859 := v7 < v839
+					v860 := v839 < v7
+					v861 := v799 + v800
+					v862 := float32(v861 * v577)
+					v863 := v862
+					if v860 {
+						v863 = v799
+					}
+					v864 := v863
+					if v859 {
+						v864 = v800
+					}
+					v865 := v806 - v843
+					v866 := !v802 && v789
+					v867 := v793 || v866
+					v868 := v865 - v864
+					v869 := v858
+					if v867 {
+						v869 = v868
+					}
+					v870 := v865 - v869
+					v871 := v864
+					if v796 {
+						v871 = v870
+					}
+					v872 := v870 - v871
+					v873 := int32(math.Float32bits(v872))
+					v874 := int32(0)
+					if v788 {
+						v874 = -1
+					}
+					v875 := v873 & v874
+					v876 := math.Float32frombits(uint32(v875))
+					freedoms.Of[1].Impulses.Limit[lane] = v876
+					freedoms.Of[1].Impulses.Motor[lane] = v869
+					freedoms.Of[1].Impulses.Spring[lane] = v843
+					freedoms.Of[1].Impulses.Friction[lane] = v871
+					freedoms.Of[1].Reached[lane] = v804
+					v882 := v876 + v869
+					v883 := v882 + v843
+					v884 := v883 + v871
+					freedoms.Of[1].Cumulative[lane] = v884
+					v886 := v867 && v610
+					v887 := v798 < v869
+					v888 := v817 != v471
+					v889 := v887 || v888
+					v890 := v869 < v797
+					v891 := int32(0)
+					if v890 {
+						v891 = -1
+					}
+					v892 := v533 & v891
+					v893 := math.Float32frombits(uint32(v892))
+					v894 := v893
+					if v889 {
+						v894 = v385
+					}
+					v895 := v822
+					if v886 {
+						v895 = v894
+					}
+					v896 := v796 && v610
+					v897 := v800 < v871
+					v898 := v834 != v471
+					v899 := v897 || v898
+					v900 := v871 < v799
+					v901 := int32(0)
+					if v900 {
+						v901 = -1
+					}
+					v902 := v533 & v901
+					v903 := math.Float32frombits(uint32(v902))
+					v904 := v903
+					if v899 {
+						v904 = v385
+					}
+					v905 := v839
+					if v896 {
+						v905 = v904
+					}
+					v906 := float32(v876 * v784)
+					v907 := v906 < v7
+					v908 := v907 && v610
+					v909 := freedoms.Of[1].High[lane]
+					v910 := freedoms.Of[1].Low[lane]
+					v911 := v909 <= v910
+					v912 := !v911 && v908
+					v913 := v912 != v471
+					v914 := int32(math.Float32bits(v784))
+					v915 := int32(0)
+					if v913 {
+						v915 = -1
+					}
+					v916 := v914 & v915
+					v917 := math.Float32frombits(uint32(v916))
+					v918 := float32(v869 * v790)
+					v919 := v808 - v918
+					v920 := float32(v785 * v919)
+					v921 := v920 < v648
+					v922 := v921 && v817
+					v923 := v922 && v612
+					v924 := !v802 && v923
+					v925 := float32(v786 * v825)
+					v926 := v925 < v648
+					v927 := v926 && v834
+					v928 := v927 && v612
+					v929 := !v802 && v928
+					v930 := v924 != v471
+					v931 := int32(math.Float32bits(v895))
+					v932 := int32(0)
+					if v930 {
+						v932 = -1
+					}
+					v933 := v931 & v932
+					v934 := math.Float32frombits(uint32(v933))
+					v935 := v929 != v471
+					v936 := int32(math.Float32bits(v905))
+					v937 := int32(0)
+					if v935 {
+						v937 = -1
+					}
+					v938 := v936 & v937
+					v939 := math.Float32frombits(uint32(v938))
+					v940 := v804 + v668
+					v941 := freedoms.Of[1].Slowest[lane]
+					v942 := v940 < v941
+					v943 := v804 + v648
+					v944 := freedoms.Of[1].Fastest[lane]
+					v945 := v944 < v943
+					v946 := int32(0)
+					if v945 {
+						v946 = -1
+					}
+					v947 := v533 & v946
+					v948 := math.Float32frombits(uint32(v947))
+					v949 := v948
+					if v942 {
+						v949 = v385
+					}
+					v950 := !v788 && v612
+					v951 := !v924 && v950
+					v952 := !v929 && v951
+					v953 := v917
+					if v952 {
+						v953 = v949
+					}
+					freedoms.Of[1].LimitSide[lane] = v953
+					freedoms.Of[1].MotorSide[lane] = v934
+					freedoms.Of[1].FrictionSide[lane] = v939
+					v957 := v953 == v784
+					v958 := v934 == v822
+					v959 := v957 && v958
+					v960 := v939 == v839
+					v961 := v959 && v960
+					v962 := v961 != v471
+					v963 := v473 && v962
+					switch {
+					default:
+						if !v963 {
+							break
+						}
+						v966 := freedoms.Of[1].LimitSide[lane]
+						v967 := freedoms.Of[1].MotorSide[lane]
+						v968 := freedoms.Of[1].FrictionSide[lane]
+						v969 := v966 == v7
+						v970 := v969 != v471
+						v971 := v967 == v7
+						v972 := freedoms.Of[1].Compliance[lane]
+						v973 := v972 == v7
+						v974 := v971 && v973
+						v975 := !v970 && v974
+						v976 := v968 == v7
+						v977 := !v970 && v976
+						v978 := !v975 && v977
+						v979 := freedoms.Of[1].MinImpulse[lane]
+						v980 := freedoms.Of[1].MaxImpulse[lane]
+						v981 := freedoms.Of[1].MinFriction[lane]
+						v982 := freedoms.Of[1].MaxFriction[lane]
+						v983 := freedoms.Of[1].TargetSpeed[lane]
+						v984 := freedoms.Of[1].Resistance[lane]
+						v985 := float32(v385 / v972)
+						v986 := v387 < v972
+						v987 := int32(math.Float32bits(v985))
+						v988 := int32(0)
+						if v986 {
+							v988 = -1
+						}
+						v989 := v987 & v988
+						v990 := int32(0)
+						if v971 {
+							v990 = -1
+						}
+						v991 := v989 & v990
+						v992 := math.Float32frombits(uint32(v991))
+						v993 := float32(v992 * v983)
+						v994 := v7 < v967
+						v995 := v967 < v7
+						v996 := v979 + v980
+						v997 := float32(v996 * v577)
+						v998 := v997
+						if v995 {
+							v998 = v979
+						}
+						v999 := v998
+						if v994 {
+							v999 = v980
+						}
+						v1000 := v999
+						if v971 {
+							v1000 = v993
+						}
+						v1001 := v970 || v975
+						v1002 := v1001 || v978
+						v1003 := int32(0)
+						if v1002 {
+							v1003 = -1
+						}
+						v1004 := v1003 & v520
+						v1005 := v7 < v966
+						v1006 := freedoms.Of[1].Slowest[lane]
+						v1007 := freedoms.Of[1].Fastest[lane]
+						v1008 := v1007
+						if v1005 {
+							v1008 = v1006
+						}
+						v1009 := int32(math.Float32bits(v983))
+						v1010 := int32(0)
+						if v975 {
+							v1010 = -1
+						}
+						v1011 := v1009 & v1010
+						v1012 := math.Float32frombits(uint32(v1011))
+						v1013 := v1012
+						if v970 {
+							v1013 = v1008
+						}
+						v1014 := freedoms.Of[1].CoastSpeed[lane]
+						v1015 := float32(v984 * v1014)
+						v1016 := v1015 + v1000
+						v1017 := v7 < v968
+						v1018 := v968 < v7
+						v1019 := v981 + v982
+						v1020 := float32(v1019 * v577)
+						v1021 := v1020
+						if v1018 {
+							v1021 = v981
+						}
+						v1022 := v1021
+						if v1017 {
+							v1022 = v982
+						}
+						v1023 := v1016 + v1022
+						v1024 := v984 + v992
+						freedoms.Of[1].Held[lane] = v1004
+						freedoms.Of[1].HeldSpeed[lane] = v1013
+						freedoms.Of[1].Push[lane] = v1023
+						freedoms.Of[1].Impedance[lane] = v1024
+					}
+					v1030 := var0
+					v1031 := int32(0)
+					if v962 {
+						v1031 = -1
+					}
+					v1032 := v1031 & v520
+					v1033 := v1030 | v1032
+					var0 = v1033
+					v1035 := nodes.Relative.Angular.X[lane]
+					v1036 := nodes.Relative.Angular.Y[lane]
+					v1037 := nodes.Relative.Angular.Z[lane]
+					v1038 := freedoms.Of[2].Gauge.X[lane]
+					v1039 := freedoms.Of[2].Gauge.Y[lane]
+					v1040 := freedoms.Of[2].Gauge.Z[lane]
+					v1041 := float32(v1035 * v1038)
+					v1042 := float32(v1036 * v1039)
+					v1043 := v1041 + v1042
+					v1044 := float32(v1037 * v1040)
+					v1045 := v1043 + v1044
+					v1046 := v1045 + v134
+					v1047 := freedoms.Of[2].Axis.X[lane]
+					v1048 := freedoms.Of[2].Axis.Y[lane]
+					v1049 := freedoms.Of[2].Axis.Z[lane]
+					v1050 := float32(v370 * v1047)
+					v1051 := float32(v371 * v1048)
+					v1052 := v1050 + v1051
+					v1053 := float32(v372 * v1049)
+					v1054 := v1052 + v1053
+					v1055 := freedoms.Of[2].LimitSide[lane]
+					v1056 := freedoms.Of[2].MotorSide[lane]
+					v1057 := freedoms.Of[2].FrictionSide[lane]
+					v1058 := v1055 == v7
+					v1059 := v1058 != v471
+					v1060 := v1056 == v7
+					v1061 := freedoms.Of[2].Compliance[lane]
+					v1062 := v1061 == v7
+					v1063 := v1060 && v1062
+					v1064 := !v1059 && v1063
+					v1065 := v1057 == v7
+					v1066 := !v1059 && v1065
+					v1067 := !v1064 && v1066
+					v1068 := freedoms.Of[2].MinImpulse[lane]
+					v1069 := freedoms.Of[2].MaxImpulse[lane]
+					v1070 := freedoms.Of[2].MinFriction[lane]
+					v1071 := freedoms.Of[2].MaxFriction[lane]
+					v1072 := freedoms.Of[2].Held[lane]
+					v1073 := v1072 == v520
+					v1074 := freedoms.Of[2].HeldSpeed[lane]
+					v1075 := v1046
+					if v1073 {
+						v1075 = v1074
+					}
+					v1076 := freedoms.Of[2].Applied[lane]
+					v1077 := v1054 + v1076
+					v1078 := freedoms.Of[2].TargetSpeed[lane]
+					v1079 := v1078 - v1075
+					v1080 := float32(v1069 * v1061)
+					v1081 := v1080 < v1079
+					v1082 := float32(v1068 * v1061)
+					v1083 := v1079 < v1082
+					v1084 := int32(0)
+					if v1083 {
+						v1084 = -1
+					}
+					v1085 := v533 & v1084
+					v1086 := math.Float32frombits(uint32(v1085))
+					v1087 := v1086
+					if v1081 {
+						v1087 = v385
+					}
+					v1088 := v1068 < v1069
+					v1089 := v1073 && v1088
+					v1090 := v1079 == v7
+					v1091 := v1090 && v1062
+					v1092 := !v1091 && v1089
+					v1093 := v1056
+					if v1092 {
+						v1093 = v1087
+					}
+					v1094 := int32(math.Float32bits(v1075))
+					v1095 := v1094 ^ v230
+					v1096 := math.Float32frombits(uint32(v1095))
+					v1097 := float32(v1071 * v7)
+					v1098 := v1097 < v1096
+					v1099 := float32(v1070 * v7)
+					v1100 := v1096 < v1099
+					v1101 := int32(0)
+					if v1100 {
+						v1101 = -1
+					}
+					v1102 := v533 & v1101
+					v1103 := math.Float32frombits(uint32(v1102))
+					v1104 := v1103
+					if v1098 {
+						v1104 = v385
+					}
+					v1105 := v1070 < v1071
+					v1106 := v1073 && v1105
+					v1107 := v1096 == v7
+					v1108 := v1107 && v558
+					v1109 := !v1108 && v1106
+					v1110 := v1057
+					if v1109 {
+						v1110 = v1104
+					}
+					v1111 := freedoms.Of[2].CoastSpeed[lane]
+					v1112 := v1111 - v1075
+					v1113 := freedoms.Of[2].Resistance[lane]
+					v1114 := float32(v1112 * v1113)
+					v1115 := v1093 == v7
+					v1116 := float32(v385 / v1061)
+					v1117 := v387 < v1061
+					v1118 := int32(math.Float32bits(v1116))
+					v1119 := int32(0)
+					if v1117 {
+						v1119 = -1
+					}
+					v1120 := v1118 & v1119
+					v1121 := math.Float32frombits(uint32(v1120))
+					v1122 := float32(v1079 * v1121)
+					v1123 := v7 < v1093
+					v1124 := v1093 < v7
+					v1125 := v1068 + v1069
+					v1126 := float32(v1125 * v577)
+					v1127 := v1126
+					if v1124 {
+						v1127 = v1068
+					}
+					v1128 := v1127
+					if v1123 {
+						v1128 = v1069
+					}
+					v1129 := v1128
+					if v1115 {
+						v1129 = v1122
+					}
+					v1130 := v7 < v1110
+					v1131 := v1110 < v7
+					v1132 := v1070 + v1071
+					v1133 := float32(v1132 * v577)
+					v1134 := v1133
+					if v1131 {
+						v1134 = v1070
+					}
+					v1135 := v1134
+					if v1130 {
+						v1135 = v1071
+					}
+					v1136 := v1077 - v1114
+					v1137 := !v1073 && v1060
+					v1138 := v1064 || v1137
+					v1139 := v1136 - v1135
+					v1140 := v1129
+					if v1138 {
+						v1140 = v1139
+					}
+					v1141 := v1136 - v1140
+					v1142 := v1135
+					if v1067 {
+						v1142 = v1141
+					}
+					v1143 := v1141 - v1142
+					v1144 := int32(math.Float32bits(v1143))
+					v1145 := int32(0)
+					if v1059 {
+						v1145 = -1
+					}
+					v1146 := v1144 & v1145
+					v1147 := math.Float32frombits(uint32(v1146))
+					freedoms.Of[2].Impulses.Limit[lane] = v1147
+					freedoms.Of[2].Impulses.Motor[lane] = v1140
+					freedoms.Of[2].Impulses.Spring[lane] = v1114
+					freedoms.Of[2].Impulses.Friction[lane] = v1142
+					freedoms.Of[2].Reached[lane] = v1075
+					v1153 := v1147 + v1140
+					v1154 := v1153 + v1114
+					v1155 := v1154 + v1142
+					freedoms.Of[2].Cumulative[lane] = v1155
+					v1157 := v1138 && v610
+					v1158 := v1069 < v1140
+					v1159 := v1088 != v471
+					v1160 := v1158 || v1159
+					v1161 := v1140 < v1068
+					v1162 := int32(0)
+					if v1161 {
+						v1162 = -1
+					}
+					v1163 := v533 & v1162
+					v1164 := math.Float32frombits(uint32(v1163))
+					v1165 := v1164
+					if v1160 {
+						v1165 = v385
+					}
+					v1166 := v1093
+					if v1157 {
+						v1166 = v1165
+					}
+					v1167 := v1067 && v610
+					v1168 := v1071 < v1142
+					v1169 := v1105 != v471
+					v1170 := v1168 || v1169
+					v1171 := v1142 < v1070
+					v1172 := int32(0)
+					if v1171 {
+						v1172 = -1
+					}
+					v1173 := v533 & v1172
+					v1174 := math.Float32frombits(uint32(v1173))
+					v1175 := v1174
+					if v1170 {
+						v1175 = v385
+					}
+					v1176 := v1110
+					if v1167 {
+						v1176 = v1175
+					}
+					v1177 := float32(v1147 * v1055)
+					v1178 := v1177 < v7
+					v1179 := v1178 && v610
+					v1180 := freedoms.Of[2].High[lane]
+					v1181 := freedoms.Of[2].Low[lane]
+					v1182 := v1180 <= v1181
+					v1183 := !v1182 && v1179
+					v1184 := v1183 != v471
+					v1185 := int32(math.Float32bits(v1055))
+					v1186 := int32(0)
+					if v1184 {
+						v1186 = -1
+					}
+					v1187 := v1185 & v1186
+					v1188 := math.Float32frombits(uint32(v1187))
+					v1189 := float32(v1140 * v1061)
+					v1190 := v1079 - v1189
+					v1191 := float32(v1056 * v1190)
+					v1192 := v1191 < v648
+					v1193 := v1192 && v1088
+					v1194 := v1193 && v612
+					v1195 := !v1073 && v1194
+					v1196 := float32(v1057 * v1096)
+					v1197 := v1196 < v648
+					v1198 := v1197 && v1105
+					v1199 := v1198 && v612
+					v1200 := !v1073 && v1199
+					v1201 := v1195 != v471
+					v1202 := int32(math.Float32bits(v1166))
+					v1203 := int32(0)
+					if v1201 {
+						v1203 = -1
+					}
+					v1204 := v1202 & v1203
+					v1205 := math.Float32frombits(uint32(v1204))
+					v1206 := v1200 != v471
+					v1207 := int32(math.Float32bits(v1176))
+					v1208 := int32(0)
+					if v1206 {
+						v1208 = -1
+					}
+					v1209 := v1207 & v1208
+					v1210 := math.Float32frombits(uint32(v1209))
+					v1211 := v1075 + v668
+					v1212 := freedoms.Of[2].Slowest[lane]
+					v1213 := v1211 < v1212
+					v1214 := v1075 + v648
+					v1215 := freedoms.Of[2].Fastest[lane]
+					v1216 := v1215 < v1214
+					v1217 := int32(0)
+					if v1216 {
+						v1217 = -1
+					}
+					v1218 := v533 & v1217
+					v1219 := math.Float32frombits(uint32(v1218))
+					v1220 := v1219
+					if v1213 {
+						v1220 = v385
+					}
+					v1221 := !v1059 && v612
+					v1222 := !v1195 && v1221
+					v1223 := !v1200 && v1222
+					v1224 := v1188
+					if v1223 {
+						v1224 = v1220
+					}
+					freedoms.Of[2].LimitSide[lane] = v1224
+					freedoms.Of[2].MotorSide[lane] = v1205
+					freedoms.Of[2].FrictionSide[lane] = v1210
+					v1228 := v1224 == v1055
+					v1229 := v1205 == v1093
+					v1230 := v1228 && v1229
+					v1231 := v1210 == v1110
+					v1232 := v1230 && v1231
+					v1233 := v1232 != v471
+					v1234 := v473 && v1233
+					switch {
+					default:
+						if !v1234 {
+							break
+						}
+						v1237 := freedoms.Of[2].LimitSide[lane]
+						v1238 := freedoms.Of[2].MotorSide[lane]
+						v1239 := freedoms.Of[2].FrictionSide[lane]
+						v1240 := v1237 == v7
+						v1241 := v1240 != v471
+						v1242 := v1238 == v7
+						v1243 := freedoms.Of[2].Compliance[lane]
+						v1244 := v1243 == v7
+						v1245 := v1242 && v1244
+						v1246 := !v1241 && v1245
+						v1247 := v1239 == v7
+						v1248 := !v1241 && v1247
+						v1249 := !v1246 && v1248
+						v1250 := freedoms.Of[2].MinImpulse[lane]
+						v1251 := freedoms.Of[2].MaxImpulse[lane]
+						v1252 := freedoms.Of[2].MinFriction[lane]
+						v1253 := freedoms.Of[2].MaxFriction[lane]
+						v1254 := freedoms.Of[2].TargetSpeed[lane]
+						v1255 := freedoms.Of[2].Resistance[lane]
+						v1256 := float32(v385 / v1243)
+						v1257 := v387 < v1243
+						v1258 := int32(math.Float32bits(v1256))
+						v1259 := int32(0)
+						if v1257 {
+							v1259 = -1
+						}
+						v1260 := v1258 & v1259
+						v1261 := int32(0)
+						if v1242 {
+							v1261 = -1
+						}
+						v1262 := v1260 & v1261
+						v1263 := math.Float32frombits(uint32(v1262))
+						v1264 := float32(v1263 * v1254)
+						v1265 := v7 < v1238
+						v1266 := v1238 < v7
+						v1267 := v1250 + v1251
+						v1268 := float32(v1267 * v577)
+						v1269 := v1268
+						if v1266 {
+							v1269 = v1250
+						}
+						v1270 := v1269
+						if v1265 {
+							v1270 = v1251
+						}
+						v1271 := v1270
+						if v1242 {
+							v1271 = v1264
+						}
+						v1272 := v1241 || v1246
+						v1273 := v1272 || v1249
+						v1274 := int32(0)
+						if v1273 {
+							v1274 = -1
+						}
+						v1275 := v1274 & v520
+						v1276 := v7 < v1237
+						v1277 := freedoms.Of[2].Slowest[lane]
+						v1278 := freedoms.Of[2].Fastest[lane]
+						v1279 := v1278
+						if v1276 {
+							v1279 = v1277
+						}
+						v1280 := int32(math.Float32bits(v1254))
+						v1281 := int32(0)
+						if v1246 {
+							v1281 = -1
+						}
+						v1282 := v1280 & v1281
+						v1283 := math.Float32frombits(uint32(v1282))
+						v1284 := v1283
+						if v1241 {
+							v1284 = v1279
+						}
+						v1285 := freedoms.Of[2].CoastSpeed[lane]
+						v1286 := float32(v1255 * v1285)
+						v1287 := v1286 + v1271
+						v1288 := v7 < v1239
+						v1289 := v1239 < v7
+						v1290 := v1252 + v1253
+						v1291 := float32(v1290 * v577)
+						v1292 := v1291
+						if v1289 {
+							v1292 = v1252
+						}
+						v1293 := v1292
+						if v1288 {
+							v1293 = v1253
+						}
+						v1294 := v1287 + v1293
+						v1295 := v1255 + v1263
+						freedoms.Of[2].Held[lane] = v1275
+						freedoms.Of[2].HeldSpeed[lane] = v1284
+						freedoms.Of[2].Push[lane] = v1294
+						freedoms.Of[2].Impedance[lane] = v1295
+					}
+					v1301 := var0
+					v1302 := int32(0)
+					if v1233 {
+						v1302 = -1
+					}
+					v1303 := v1302 & v520
+					v1304 := v1301 | v1303
+					var0 = v1304
+					v1306 := nodes.Relative.Linear.X[lane]
+					v1307 := nodes.Relative.Linear.Y[lane]
+					v1308 := nodes.Relative.Linear.Z[lane]
+					v1309 := freedoms.Of[3].Gauge.X[lane]
+					v1310 := freedoms.Of[3].Gauge.Y[lane]
+					v1311 := freedoms.Of[3].Gauge.Z[lane]
+					v1312 := float32(v1306 * v1309)
+					v1313 := float32(v1307 * v1310)
+					v1314 := v1312 + v1313
+					v1315 := float32(v1308 * v1311)
+					v1316 := v1314 + v1315
+					v1317 := v1316 + v106
+					v1318 := freedoms.Of[3].Axis.X[lane]
+					v1319 := freedoms.Of[3].Axis.Y[lane]
+					v1320 := freedoms.Of[3].Axis.Z[lane]
+					v1321 := float32(v367 * v1318)
+					v1322 := float32(v368 * v1319)
+					v1323 := v1321 + v1322
+					v1324 := float32(v369 * v1320)
+					v1325 := v1323 + v1324
+					v1326 := freedoms.Of[3].LimitSide[lane]
+					v1327 := freedoms.Of[3].MotorSide[lane]
+					v1328 := freedoms.Of[3].FrictionSide[lane]
+					v1329 := v1326 == v7
+					v1330 := v1329 != v471
+					v1331 := v1327 == v7
+					v1332 := freedoms.Of[3].Compliance[lane]
+					v1333 := v1332 == v7
+					v1334 := v1331 && v1333
+					v1335 := !v1330 && v1334
+					v1336 := v1328 == v7
+					v1337 := !v1330 && v1336
+					v1338 := !v1335 && v1337
+					v1339 := freedoms.Of[3].MinImpulse[lane]
+					v1340 := freedoms.Of[3].MaxImpulse[lane]
+					v1341 := freedoms.Of[3].MinFriction[lane]
+					v1342 := freedoms.Of[3].MaxFriction[lane]
+					v1343 := freedoms.Of[3].Held[lane]
+					v1344 := v1343 == v520
+					v1345 := freedoms.Of[3].HeldSpeed[lane]
+					v1346 := v1317
+					if v1344 {
+						v1346 = v1345
+					}
+					v1347 := freedoms.Of[3].Applied[lane]
+					v1348 := v1325 + v1347
+					v1349 := freedoms.Of[3].TargetSpeed[lane]
+					v1350 := v1349 - v1346
+					v1351 := float32(v1340 * v1332)
+					v1352 := v1351 < v1350
+					v1353 := float32(v1339 * v1332)
+					v1354 := v1350 < v1353
+					v1355 := int32(0)
+					if v1354 {
+						v1355 = -1
+					}
+					v1356 := v533 & v1355
+					v1357 := math.Float32frombits(uint32(v1356))
+					v1358 := v1357
+					if v1352 {
+						v1358 = v385
+					}
+					v1359 := v1339 < v1340
+					v1360 := v1344 && v1359
+					v1361 := v1350 == v7
+					v1362 := v1361 && v1333
+					v1363 := !v1362 && v1360
+					v1364 := v1327
+					if v1363 {
+						v1364 = v1358
+					}
+					v1365 := int32(math.Float32bits(v1346))
+					v1366 := v1365 ^ v230
+					v1367 := math.Float32frombits(uint32(v1366))
+					v1368 := float32(v1342 * v7)
+					v1369 := v1368 < v1367
+					v1370 := float32(v1341 * v7)
+					v1371 := v1367 < v1370
+					v1372 := int32(0)
+					if v1371 {
+						v1372 = -1
+					}
+					v1373 := v533 & v1372
+					v1374 := math.Float32frombits(uint32(v1373))
+					v1375 := v1374
+					if v1369 {
+						v1375 = v385
+					}
+					v1376 := v1341 < v1342
+					v1377 := v1344 && v1376
+					v1378 := v1367 == v7
+					v1379 := v1378 && v558
+					v1380 := !v1379 && v1377
+					v1381 := v1328
+					if v1380 {
+						v1381 = v1375
+					}
+					v1382 := freedoms.Of[3].CoastSpeed[lane]
+					v1383 := v1382 - v1346
+					v1384 := freedoms.Of[3].Resistance[lane]
+					v1385 := float32(v1383 * v1384)
+					v1386 := v1364 == v7
+					v1387 := float32(v385 / v1332)
+					v1388 := v387 < v1332
+					v1389 := int32(math.Float32bits(v1387))
+					v1390 := int32(0)
+					if v1388 {
+						v1390 = -1
+					}
+					v1391 := v1389 & v1390
+					v1392 := math.Float32frombits(uint32(v1391))
+					v1393 := float32(v1350 * v1392)
+					v1394 := v7 < v1364
+					v1395 := v1364 < v7
+					v1396 := v1339 + v1340
+					v1397 := float32(v1396 * v577)
+					v1398 := v1397
+					if v1395 {
+						v1398 = v1339
+					}
+					v1399 := v1398
+					if v1394 {
+						v1399 = v1340
+					}
+					v1400 := v1399
+					if v1386 {
+						v1400 = v1393
+					}
+					v1401 := v7 < v1381
+					v1402 := v1381 < v7
+					v1403 := v1341 + v1342
+					v1404 := float32(v1403 * v577)
+					v1405 := v1404
+					if v1402 {
+						v1405 = v1341
+					}
+					v1406 := v1405
+					if v1401 {
+						v1406 = v1342
+					}
+					v1407 := v1348 - v1385
+					v1408 := !v1344 && v1331
+					v1409 := v1335 || v1408
+					v1410 := v1407 - v1406
+					v1411 := v1400
+					if v1409 {
+						v1411 = v1410
+					}
+					v1412 := v1407 - v1411
+					v1413 := v1406
+					if v1338 {
+						v1413 = v1412
+					}
+					v1414 := v1412 - v1413
+					v1415 := int32(math.Float32bits(v1414))
+					v1416 := int32(0)
+					if v1330 {
+						v1416 = -1
+					}
+					v1417 := v1415 & v1416
+					v1418 := math.Float32frombits(uint32(v1417))
+					freedoms.Of[3].Impulses.Limit[lane] = v1418
+					freedoms.Of[3].Impulses.Motor[lane] = v1411
+					freedoms.Of[3].Impulses.Spring[lane] = v1385
+					freedoms.Of[3].Impulses.Friction[lane] = v1413
+					freedoms.Of[3].Reached[lane] = v1346
+					v1424 := v1418 + v1411
+					v1425 := v1424 + v1385
+					v1426 := v1425 + v1413
+					freedoms.Of[3].Cumulative[lane] = v1426
+					v1428 := v1409 && v610
+					v1429 := v1340 < v1411
+					v1430 := v1359 != v471
+					v1431 := v1429 || v1430
+					v1432 := v1411 < v1339
+					v1433 := int32(0)
+					if v1432 {
+						v1433 = -1
+					}
+					v1434 := v533 & v1433
+					v1435 := math.Float32frombits(uint32(v1434))
+					v1436 := v1435
+					if v1431 {
+						v1436 = v385
+					}
+					v1437 := v1364
+					if v1428 {
+						v1437 = v1436
+					}
+					v1438 := v1338 && v610
+					v1439 := v1342 < v1413
+					v1440 := v1376 != v471
+					v1441 := v1439 || v1440
+					v1442 := v1413 < v1341
+					v1443 := int32(0)
+					if v1442 {
+						v1443 = -1
+					}
+					v1444 := v533 & v1443
+					v1445 := math.Float32frombits(uint32(v1444))
+					v1446 := v1445
+					if v1441 {
+						v1446 = v385
+					}
+					v1447 := v1381
+					if v1438 {
+						v1447 = v1446
+					}
+					v1448 := float32(v1418 * v1326)
+					v1449 := v1448 < v7
+					v1450 := v1449 && v610
+					v1451 := freedoms.Of[3].High[lane]
+					v1452 := freedoms.Of[3].Low[lane]
+					v1453 := v1451 <= v1452
+					v1454 := !v1453 && v1450
+					v1455 := v1454 != v471
+					v1456 := int32(math.Float32bits(v1326))
+					v1457 := int32(0)
+					if v1455 {
+						v1457 = -1
+					}
+					v1458 := v1456 & v1457
+					v1459 := math.Float32frombits(uint32(v1458))
+					v1460 := float32(v1411 * v1332)
+					v1461 := v1350 - v1460
+					v1462 := float32(v1327 * v1461)
+					v1463 := v1462 < v648
+					v1464 := v1463 && v1359
+					v1465 := v1464 && v612
+					v1466 := !v1344 && v1465
+					v1467 := float32(v1328 * v1367)
+					v1468 := v1467 < v648
+					v1469 := v1468 && v1376
+					v1470 := v1469 && v612
+					v1471 := !v1344 && v1470
+					v1472 := v1466 != v471
+					v1473 := int32(math.Float32bits(v1437))
+					v1474 := int32(0)
+					if v1472 {
+						v1474 = -1
+					}
+					v1475 := v1473 & v1474
+					v1476 := math.Float32frombits(uint32(v1475))
+					v1477 := v1471 != v471
+					v1478 := int32(math.Float32bits(v1447))
+					v1479 := int32(0)
+					if v1477 {
+						v1479 = -1
+					}
+					v1480 := v1478 & v1479
+					v1481 := math.Float32frombits(uint32(v1480))
+					v1482 := v1346 + v668
+					v1483 := freedoms.Of[3].Slowest[lane]
+					v1484 := v1482 < v1483
+					v1485 := v1346 + v648
+					v1486 := freedoms.Of[3].Fastest[lane]
+					v1487 := v1486 < v1485
+					v1488 := int32(0)
+					if v1487 {
+						v1488 = -1
+					}
+					v1489 := v533 & v1488
+					v1490 := math.Float32frombits(uint32(v1489))
+					v1491 := v1490
+					if v1484 {
+						v1491 = v385
+					}
+					v1492 := !v1330 && v612
+					v1493 := !v1466 && v1492
+					v1494 := !v1471 && v1493
+					v1495 := v1459
+					if v1494 {
+						v1495 = v1491
+					}
+					freedoms.Of[3].LimitSide[lane] = v1495
+					freedoms.Of[3].MotorSide[lane] = v1476
+					freedoms.Of[3].FrictionSide[lane] = v1481
+					v1499 := v1495 == v1326
+					v1500 := v1476 == v1364
+					v1501 := v1499 && v1500
+					v1502 := v1481 == v1381
+					v1503 := v1501 && v1502
+					v1504 := v1503 != v471
+					v1505 := v473 && v1504
+					switch {
+					default:
+						if !v1505 {
+							break
+						}
+						v1508 := freedoms.Of[3].LimitSide[lane]
+						v1509 := freedoms.Of[3].MotorSide[lane]
+						v1510 := freedoms.Of[3].FrictionSide[lane]
+						v1511 := v1508 == v7
+						v1512 := v1511 != v471
+						v1513 := v1509 == v7
+						v1514 := freedoms.Of[3].Compliance[lane]
+						v1515 := v1514 == v7
+						v1516 := v1513 && v1515
+						v1517 := !v1512 && v1516
+						v1518 := v1510 == v7
+						v1519 := !v1512 && v1518
+						v1520 := !v1517 && v1519
+						v1521 := freedoms.Of[3].MinImpulse[lane]
+						v1522 := freedoms.Of[3].MaxImpulse[lane]
+						v1523 := freedoms.Of[3].MinFriction[lane]
+						v1524 := freedoms.Of[3].MaxFriction[lane]
+						v1525 := freedoms.Of[3].TargetSpeed[lane]
+						v1526 := freedoms.Of[3].Resistance[lane]
+						v1527 := float32(v385 / v1514)
+						v1528 := v387 < v1514
+						v1529 := int32(math.Float32bits(v1527))
+						v1530 := int32(0)
+						if v1528 {
+							v1530 = -1
+						}
+						v1531 := v1529 & v1530
+						v1532 := int32(0)
+						if v1513 {
+							v1532 = -1
+						}
+						v1533 := v1531 & v1532
+						v1534 := math.Float32frombits(uint32(v1533))
+						v1535 := float32(v1534 * v1525)
+						v1536 := v7 < v1509
+						v1537 := v1509 < v7
+						v1538 := v1521 + v1522
+						v1539 := float32(v1538 * v577)
+						v1540 := v1539
+						if v1537 {
+							v1540 = v1521
+						}
+						v1541 := v1540
+						if v1536 {
+							v1541 = v1522
+						}
+						v1542 := v1541
+						if v1513 {
+							v1542 = v1535
+						}
+						v1543 := v1512 || v1517
+						v1544 := v1543 || v1520
+						v1545 := int32(0)
+						if v1544 {
+							v1545 = -1
+						}
+						v1546 := v1545 & v520
+						v1547 := v7 < v1508
+						v1548 := freedoms.Of[3].Slowest[lane]
+						v1549 := freedoms.Of[3].Fastest[lane]
+						v1550 := v1549
+						if v1547 {
+							v1550 = v1548
+						}
+						v1551 := int32(math.Float32bits(v1525))
+						v1552 := int32(0)
+						if v1517 {
+							v1552 = -1
+						}
+						v1553 := v1551 & v1552
+						v1554 := math.Float32frombits(uint32(v1553))
+						v1555 := v1554
+						if v1512 {
+							v1555 = v1550
+						}
+						v1556 := freedoms.Of[3].CoastSpeed[lane]
+						v1557 := float32(v1526 * v1556)
+						v1558 := v1557 + v1542
+						v1559 := v7 < v1510
+						v1560 := v1510 < v7
+						v1561 := v1523 + v1524
+						v1562 := float32(v1561 * v577)
+						v1563 := v1562
+						if v1560 {
+							v1563 = v1523
+						}
+						v1564 := v1563
+						if v1559 {
+							v1564 = v1524
+						}
+						v1565 := v1558 + v1564
+						v1566 := v1526 + v1534
+						freedoms.Of[3].Held[lane] = v1546
+						freedoms.Of[3].HeldSpeed[lane] = v1555
+						freedoms.Of[3].Push[lane] = v1565
+						freedoms.Of[3].Impedance[lane] = v1566
+					}
+					v1572 := var0
+					v1573 := int32(0)
+					if v1504 {
+						v1573 = -1
+					}
+					v1574 := v1573 & v520
+					v1575 := v1572 | v1574
+					var0 = v1575
+					v1577 := nodes.Relative.Linear.X[lane]
+					v1578 := nodes.Relative.Linear.Y[lane]
+					v1579 := nodes.Relative.Linear.Z[lane]
+					v1580 := freedoms.Of[4].Gauge.X[lane]
+					v1581 := freedoms.Of[4].Gauge.Y[lane]
+					v1582 := freedoms.Of[4].Gauge.Z[lane]
+					v1583 := float32(v1577 * v1580)
+					v1584 := float32(v1578 * v1581)
+					v1585 := v1583 + v1584
+					v1586 := float32(v1579 * v1582)
+					v1587 := v1585 + v1586
+					v1588 := v1587 + v78
+					v1589 := freedoms.Of[4].Axis.X[lane]
+					v1590 := freedoms.Of[4].Axis.Y[lane]
+					v1591 := freedoms.Of[4].Axis.Z[lane]
+					v1592 := float32(v367 * v1589)
+					v1593 := float32(v368 * v1590)
+					v1594 := v1592 + v1593
+					v1595 := float32(v369 * v1591)
+					v1596 := v1594 + v1595
+					v1597 := freedoms.Of[4].LimitSide[lane]
+					v1598 := freedoms.Of[4].MotorSide[lane]
+					v1599 := freedoms.Of[4].FrictionSide[lane]
+					v1600 := v1597 == v7
+					v1601 := v1600 != v471
+					v1602 := v1598 == v7
+					v1603 := freedoms.Of[4].Compliance[lane]
+					v1604 := v1603 == v7
+					v1605 := v1602 && v1604
+					v1606 := !v1601 && v1605
+					v1607 := v1599 == v7
+					v1608 := !v1601 && v1607
+					v1609 := !v1606 && v1608
+					v1610 := freedoms.Of[4].MinImpulse[lane]
+					v1611 := freedoms.Of[4].MaxImpulse[lane]
+					v1612 := freedoms.Of[4].MinFriction[lane]
+					v1613 := freedoms.Of[4].MaxFriction[lane]
+					v1614 := freedoms.Of[4].Held[lane]
+					v1615 := v1614 == v520
+					v1616 := freedoms.Of[4].HeldSpeed[lane]
+					v1617 := v1588
+					if v1615 {
+						v1617 = v1616
+					}
+					v1618 := freedoms.Of[4].Applied[lane]
+					v1619 := v1596 + v1618
+					v1620 := freedoms.Of[4].TargetSpeed[lane]
+					v1621 := v1620 - v1617
+					v1622 := float32(v1611 * v1603)
+					v1623 := v1622 < v1621
+					v1624 := float32(v1610 * v1603)
+					v1625 := v1621 < v1624
+					v1626 := int32(0)
+					if v1625 {
+						v1626 = -1
+					}
+					v1627 := v533 & v1626
+					v1628 := math.Float32frombits(uint32(v1627))
+					v1629 := v1628
+					if v1623 {
+						v1629 = v385
+					}
+					v1630 := v1610 < v1611
+					v1631 := v1615 && v1630
+					v1632 := v1621 == v7
+					v1633 := v1632 && v1604
+					v1634 := !v1633 && v1631
+					v1635 := v1598
+					if v1634 {
+						v1635 = v1629
+					}
+					v1636 := int32(math.Float32bits(v1617))
+					v1637 := v1636 ^ v230
+					v1638 := math.Float32frombits(uint32(v1637))
+					v1639 := float32(v1613 * v7)
+					v1640 := v1639 < v1638
+					v1641 := float32(v1612 * v7)
+					v1642 := v1638 < v1641
+					v1643 := int32(0)
+					if v1642 {
+						v1643 = -1
+					}
+					v1644 := v533 & v1643
+					v1645 := math.Float32frombits(uint32(v1644))
+					v1646 := v1645
+					if v1640 {
+						v1646 = v385
+					}
+					v1647 := v1612 < v1613
+					v1648 := v1615 && v1647
+					v1649 := v1638 == v7
+					v1650 := v1649 && v558
+					v1651 := !v1650 && v1648
+					v1652 := v1599
+					if v1651 {
+						v1652 = v1646
+					}
+					v1653 := freedoms.Of[4].CoastSpeed[lane]
+					v1654 := v1653 - v1617
+					v1655 := freedoms.Of[4].Resistance[lane]
+					v1656 := float32(v1654 * v1655)
+					v1657 := v1635 == v7
+					v1658 := float32(v385 / v1603)
+					v1659 := v387 < v1603
+					v1660 := int32(math.Float32bits(v1658))
+					v1661 := int32(0)
+					if v1659 {
+						v1661 = -1
+					}
+					v1662 := v1660 & v1661
+					v1663 := math.Float32frombits(uint32(v1662))
+					v1664 := float32(v1621 * v1663)
+					v1665 := v7 < v1635
+					v1666 := v1635 < v7
+					v1667 := v1610 + v1611
+					v1668 := float32(v1667 * v577)
+					v1669 := v1668
+					if v1666 {
+						v1669 = v1610
+					}
+					v1670 := v1669
+					if v1665 {
+						v1670 = v1611
+					}
+					v1671 := v1670
+					if v1657 {
+						v1671 = v1664
+					}
+					v1672 := v7 < v1652
+					v1673 := v1652 < v7
+					v1674 := v1612 + v1613
+					v1675 := float32(v1674 * v577)
+					v1676 := v1675
+					if v1673 {
+						v1676 = v1612
+					}
+					v1677 := v1676
+					if v1672 {
+						v1677 = v1613
+					}
+					v1678 := v1619 - v1656
+					v1679 := !v1615 && v1602
+					v1680 := v1606 || v1679
+					v1681 := v1678 - v1677
+					v1682 := v1671
+					if v1680 {
+						v1682 = v1681
+					}
+					v1683 := v1678 - v1682
+					v1684 := v1677
+					if v1609 {
+						v1684 = v1683
+					}
+					v1685 := v1683 - v1684
+					v1686 := int32(math.Float32bits(v1685))
+					v1687 := int32(0)
+					if v1601 {
+						v1687 = -1
+					}
+					v1688 := v1686 & v1687
+					v1689 := math.Float32frombits(uint32(v1688))
+					freedoms.Of[4].Impulses.Limit[lane] = v1689
+					freedoms.Of[4].Impulses.Motor[lane] = v1682
+					freedoms.Of[4].Impulses.Spring[lane] = v1656
+					freedoms.Of[4].Impulses.Friction[lane] = v1684
+					freedoms.Of[4].Reached[lane] = v1617
+					v1695 := v1689 + v1682
+					v1696 := v1695 + v1656
+					v1697 := v1696 + v1684
+					freedoms.Of[4].Cumulative[lane] = v1697
+					v1699 := v1680 && v610
+					v1700 := v1611 < v1682
+					v1701 := v1630 != v471
+					v1702 := v1700 || v1701
+					v1703 := v1682 < v1610
+					v1704 := int32(0)
+					if v1703 {
+						v1704 = -1
+					}
+					v1705 := v533 & v1704
+					v1706 := math.Float32frombits(uint32(v1705))
+					v1707 := v1706
+					if v1702 {
+						v1707 = v385
+					}
+					v1708 := v1635
+					if v1699 {
+						v1708 = v1707
+					}
+					v1709 := v1609 && v610
+					v1710 := v1613 < v1684
+					v1711 := v1647 != v471
+					v1712 := v1710 || v1711
+					v1713 := v1684 < v1612
+					v1714 := int32(0)
+					if v1713 {
+						v1714 = -1
+					}
+					v1715 := v533 & v1714
+					v1716 := math.Float32frombits(uint32(v1715))
+					v1717 := v1716
+					if v1712 {
+						v1717 = v385
+					}
+					v1718 := v1652
+					if v1709 {
+						v1718 = v1717
+					}
+					v1719 := float32(v1689 * v1597)
+					v1720 := v1719 < v7
+					v1721 := v1720 && v610
+					v1722 := freedoms.Of[4].High[lane]
+					v1723 := freedoms.Of[4].Low[lane]
+					v1724 := v1722 <= v1723
+					v1725 := !v1724 && v1721
+					v1726 := v1725 != v471
+					v1727 := int32(math.Float32bits(v1597))
+					v1728 := int32(0)
+					if v1726 {
+						v1728 = -1
+					}
+					v1729 := v1727 & v1728
+					v1730 := math.Float32frombits(uint32(v1729))
+					v1731 := float32(v1682 * v1603)
+					v1732 := v1621 - v1731
+					v1733 := float32(v1598 * v1732)
+					v1734 := v1733 < v648
+					v1735 := v1734 && v1630
+					v1736 := v1735 && v612
+					v1737 := !v1615 && v1736
+					v1738 := float32(v1599 * v1638)
+					v1739 := v1738 < v648
+					v1740 := v1739 && v1647
+					v1741 := v1740 && v612
+					v1742 := !v1615 && v1741
+					v1743 := v1737 != v471
+					v1744 := int32(math.Float32bits(v1708))
+					v1745 := int32(0)
+					if v1743 {
+						v1745 = -1
+					}
+					v1746 := v1744 & v1745
+					v1747 := math.Float32frombits(uint32(v1746))
+					v1748 := v1742 != v471
+					v1749 := int32(math.Float32bits(v1718))
+					v1750 := int32(0)
+					if v1748 {
+						v1750 = -1
+					}
+					v1751 := v1749 & v1750
+					v1752 := math.Float32frombits(uint32(v1751))
+					v1753 := v1617 + v668
+					v1754 := freedoms.Of[4].Slowest[lane]
+					v1755 := v1753 < v1754
+					v1756 := v1617 + v648
+					v1757 := freedoms.Of[4].Fastest[lane]
+					v1758 := v1757 < v1756
+					v1759 := int32(0)
+					if v1758 {
+						v1759 = -1
+					}
+					v1760 := v533 & v1759
+					v1761 := math.Float32frombits(uint32(v1760))
+					v1762 := v1761
+					if v1755 {
+						v1762 = v385
+					}
+					v1763 := !v1601 && v612
+					v1764 := !v1737 && v1763
+					v1765 := !v1742 && v1764
+					v1766 := v1730
+					if v1765 {
+						v1766 = v1762
+					}
+					freedoms.Of[4].LimitSide[lane] = v1766
+					freedoms.Of[4].MotorSide[lane] = v1747
+					freedoms.Of[4].FrictionSide[lane] = v1752
+					v1770 := v1766 == v1597
+					v1771 := v1747 == v1635
+					v1772 := v1770 && v1771
+					v1773 := v1752 == v1652
+					v1774 := v1772 && v1773
+					v1775 := v1774 != v471
+					v1776 := v473 && v1775
+					switch {
+					default:
+						if !v1776 {
+							break
+						}
+						v1779 := freedoms.Of[4].LimitSide[lane]
+						v1780 := freedoms.Of[4].MotorSide[lane]
+						v1781 := freedoms.Of[4].FrictionSide[lane]
+						v1782 := v1779 == v7
+						v1783 := v1782 != v471
+						v1784 := v1780 == v7
+						v1785 := freedoms.Of[4].Compliance[lane]
+						v1786 := v1785 == v7
+						v1787 := v1784 && v1786
+						v1788 := !v1783 && v1787
+						v1789 := v1781 == v7
+						v1790 := !v1783 && v1789
+						v1791 := !v1788 && v1790
+						v1792 := freedoms.Of[4].MinImpulse[lane]
+						v1793 := freedoms.Of[4].MaxImpulse[lane]
+						v1794 := freedoms.Of[4].MinFriction[lane]
+						v1795 := freedoms.Of[4].MaxFriction[lane]
+						v1796 := freedoms.Of[4].TargetSpeed[lane]
+						v1797 := freedoms.Of[4].Resistance[lane]
+						v1798 := float32(v385 / v1785)
+						v1799 := v387 < v1785
+						v1800 := int32(math.Float32bits(v1798))
+						v1801 := int32(0)
+						if v1799 {
+							v1801 = -1
+						}
+						v1802 := v1800 & v1801
+						v1803 := int32(0)
+						if v1784 {
+							v1803 = -1
+						}
+						v1804 := v1802 & v1803
+						v1805 := math.Float32frombits(uint32(v1804))
+						v1806 := float32(v1805 * v1796)
+						v1807 := v7 < v1780
+						v1808 := v1780 < v7
+						v1809 := v1792 + v1793
+						v1810 := float32(v1809 * v577)
+						v1811 := v1810
+						if v1808 {
+							v1811 = v1792
+						}
+						v1812 := v1811
+						if v1807 {
+							v1812 = v1793
+						}
+						v1813 := v1812
+						if v1784 {
+							v1813 = v1806
+						}
+						v1814 := v1783 || v1788
+						v1815 := v1814 || v1791
+						v1816 := int32(0)
+						if v1815 {
+							v1816 = -1
+						}
+						v1817 := v1816 & v520
+						v1818 := v7 < v1779
+						v1819 := freedoms.Of[4].Slowest[lane]
+						v1820 := freedoms.Of[4].Fastest[lane]
+						v1821 := v1820
+						if v1818 {
+							v1821 = v1819
+						}
+						v1822 := int32(math.Float32bits(v1796))
+						v1823 := int32(0)
+						if v1788 {
+							v1823 = -1
+						}
+						v1824 := v1822 & v1823
+						v1825 := math.Float32frombits(uint32(v1824))
+						v1826 := v1825
+						if v1783 {
+							v1826 = v1821
+						}
+						v1827 := freedoms.Of[4].CoastSpeed[lane]
+						v1828 := float32(v1797 * v1827)
+						v1829 := v1828 + v1813
+						v1830 := v7 < v1781
+						v1831 := v1781 < v7
+						v1832 := v1794 + v1795
+						v1833 := float32(v1832 * v577)
+						v1834 := v1833
+						if v1831 {
+							v1834 = v1794
+						}
+						v1835 := v1834
+						if v1830 {
+							v1835 = v1795
+						}
+						v1836 := v1829 + v1835
+						v1837 := v1797 + v1805
+						freedoms.Of[4].Held[lane] = v1817
+						freedoms.Of[4].HeldSpeed[lane] = v1826
+						freedoms.Of[4].Push[lane] = v1836
+						freedoms.Of[4].Impedance[lane] = v1837
+					}
+					v1843 := var0
+					v1844 := int32(0)
+					if v1775 {
+						v1844 = -1
+					}
+					v1845 := v1844 & v520
+					v1846 := v1843 | v1845
+					var0 = v1846
+					v1848 := nodes.Relative.Linear.X[lane]
+					v1849 := nodes.Relative.Linear.Y[lane]
+					v1850 := nodes.Relative.Linear.Z[lane]
+					v1851 := freedoms.Of[5].Gauge.X[lane]
+					v1852 := freedoms.Of[5].Gauge.Y[lane]
+					v1853 := freedoms.Of[5].Gauge.Z[lane]
+					v1854 := float32(v1848 * v1851)
+					v1855 := float32(v1849 * v1852)
+					v1856 := v1854 + v1855
+					v1857 := float32(v1850 * v1853)
+					v1858 := v1856 + v1857
+					v1859 := v1858 + v50
+					v1860 := freedoms.Of[5].Axis.X[lane]
+					v1861 := freedoms.Of[5].Axis.Y[lane]
+					v1862 := freedoms.Of[5].Axis.Z[lane]
+					v1863 := float32(v367 * v1860)
+					v1864 := float32(v368 * v1861)
+					v1865 := v1863 + v1864
+					v1866 := float32(v369 * v1862)
+					v1867 := v1865 + v1866
+					v1868 := freedoms.Of[5].LimitSide[lane]
+					v1869 := freedoms.Of[5].MotorSide[lane]
+					v1870 := freedoms.Of[5].FrictionSide[lane]
+					v1871 := v1868 == v7
+					v1872 := v1871 != v471
+					v1873 := v1869 == v7
+					v1874 := freedoms.Of[5].Compliance[lane]
+					v1875 := v1874 == v7
+					v1876 := v1873 && v1875
+					v1877 := !v1872 && v1876
+					v1878 := v1870 == v7
+					v1879 := !v1872 && v1878
+					v1880 := !v1877 && v1879
+					v1881 := freedoms.Of[5].MinImpulse[lane]
+					v1882 := freedoms.Of[5].MaxImpulse[lane]
+					v1883 := freedoms.Of[5].MinFriction[lane]
+					v1884 := freedoms.Of[5].MaxFriction[lane]
+					v1885 := freedoms.Of[5].Held[lane]
+					v1886 := v1885 == v520
+					v1887 := freedoms.Of[5].HeldSpeed[lane]
+					v1888 := v1859
+					if v1886 {
+						v1888 = v1887
+					}
+					v1889 := freedoms.Of[5].Applied[lane]
+					v1890 := v1867 + v1889
+					v1891 := freedoms.Of[5].TargetSpeed[lane]
+					v1892 := v1891 - v1888
+					v1893 := float32(v1882 * v1874)
+					v1894 := v1893 < v1892
+					v1895 := float32(v1881 * v1874)
+					v1896 := v1892 < v1895
+					v1897 := int32(0)
+					if v1896 {
+						v1897 = -1
+					}
+					v1898 := v533 & v1897
+					v1899 := math.Float32frombits(uint32(v1898))
+					v1900 := v1899
+					if v1894 {
+						v1900 = v385
+					}
+					v1901 := v1881 < v1882
+					v1902 := v1886 && v1901
+					v1903 := v1892 == v7
+					v1904 := v1903 && v1875
+					v1905 := !v1904 && v1902
+					v1906 := v1869
+					if v1905 {
+						v1906 = v1900
+					}
+					v1907 := int32(math.Float32bits(v1888))
+					v1908 := v1907 ^ v230
+					v1909 := math.Float32frombits(uint32(v1908))
+					v1910 := float32(v1884 * v7)
+					v1911 := v1910 < v1909
+					v1912 := float32(v1883 * v7)
+					v1913 := v1909 < v1912
+					v1914 := int32(0)
+					if v1913 {
+						v1914 = -1
+					}
+					v1915 := v533 & v1914
+					v1916 := math.Float32frombits(uint32(v1915))
+					v1917 := v1916
+					if v1911 {
+						v1917 = v385
+					}
+					v1918 := v1883 < v1884
+					v1919 := v1886 && v1918
+					v1920 := v1909 == v7
+					v1921 := v1920 && v558
+					v1922 := !v1921 && v1919
+					v1923 := v1870
+					if v1922 {
+						v1923 = v1917
+					}
+					v1924 := freedoms.Of[5].CoastSpeed[lane]
+					v1925 := v1924 - v1888
+					v1926 := freedoms.Of[5].Resistance[lane]
+					v1927 := float32(v1925 * v1926)
+					v1928 := v1906 == v7
+					v1929 := float32(v385 / v1874)
+					v1930 := v387 < v1874
+					v1931 := int32(math.Float32bits(v1929))
+					v1932 := int32(0)
+					if v1930 {
+						v1932 = -1
+					}
+					v1933 := v1931 & v1932
+					v1934 := math.Float32frombits(uint32(v1933))
+					v1935 := float32(v1892 * v1934)
+					v1936 := v7 < v1906
+					v1937 := v1906 < v7
+					v1938 := v1881 + v1882
+					v1939 := float32(v1938 * v577)
+					v1940 := v1939
+					if v1937 {
+						v1940 = v1881
+					}
+					v1941 := v1940
+					if v1936 {
+						v1941 = v1882
+					}
+					v1942 := v1941
+					if v1928 {
+						v1942 = v1935
+					}
+					v1943 := v7 < v1923
+					v1944 := v1923 < v7
+					v1945 := v1883 + v1884
+					v1946 := float32(v1945 * v577)
+					v1947 := v1946
+					if v1944 {
+						v1947 = v1883
+					}
+					v1948 := v1947
+					if v1943 {
+						v1948 = v1884
+					}
+					v1949 := v1890 - v1927
+					v1950 := !v1886 && v1873
+					v1951 := v1877 || v1950
+					v1952 := v1949 - v1948
+					v1953 := v1942
+					if v1951 {
+						v1953 = v1952
+					}
+					v1954 := v1949 - v1953
+					v1955 := v1948
+					if v1880 {
+						v1955 = v1954
+					}
+					v1956 := v1954 - v1955
+					v1957 := int32(math.Float32bits(v1956))
+					v1958 := int32(0)
+					if v1872 {
+						v1958 = -1
+					}
+					v1959 := v1957 & v1958
+					v1960 := math.Float32frombits(uint32(v1959))
+					freedoms.Of[5].Impulses.Limit[lane] = v1960
+					freedoms.Of[5].Impulses.Motor[lane] = v1953
+					freedoms.Of[5].Impulses.Spring[lane] = v1927
+					freedoms.Of[5].Impulses.Friction[lane] = v1955
+					freedoms.Of[5].Reached[lane] = v1888
+					v1966 := v1960 + v1953
+					v1967 := v1966 + v1927
+					v1968 := v1967 + v1955
+					freedoms.Of[5].Cumulative[lane] = v1968
+					v1970 := v1951 && v610
+					v1971 := v1882 < v1953
+					v1972 := v1901 != v471
+					v1973 := v1971 || v1972
+					v1974 := v1953 < v1881
+					v1975 := int32(0)
+					if v1974 {
+						v1975 = -1
+					}
+					v1976 := v533 & v1975
+					v1977 := math.Float32frombits(uint32(v1976))
+					v1978 := v1977
+					if v1973 {
+						v1978 = v385
+					}
+					v1979 := v1906
+					if v1970 {
+						v1979 = v1978
+					}
+					v1980 := v1880 && v610
+					v1981 := v1884 < v1955
+					v1982 := v1918 != v471
+					v1983 := v1981 || v1982
+					v1984 := v1955 < v1883
+					v1985 := int32(0)
+					if v1984 {
+						v1985 = -1
+					}
+					v1986 := v533 & v1985
+					v1987 := math.Float32frombits(uint32(v1986))
+					v1988 := v1987
+					if v1983 {
+						v1988 = v385
+					}
+					v1989 := v1923
+					if v1980 {
+						v1989 = v1988
+					}
+					v1990 := float32(v1960 * v1868)
+					v1991 := v1990 < v7
+					v1992 := v1991 && v610
+					v1993 := freedoms.Of[5].High[lane]
+					v1994 := freedoms.Of[5].Low[lane]
+					v1995 := v1993 <= v1994
+					v1996 := !v1995 && v1992
+					v1997 := v1996 != v471
+					v1998 := int32(math.Float32bits(v1868))
+					v1999 := int32(0)
+					if v1997 {
+						v1999 = -1
+					}
+					v2000 := v1998 & v1999
+					v2001 := math.Float32frombits(uint32(v2000))
+					v2002 := float32(v1953 * v1874)
+					v2003 := v1892 - v2002
+					v2004 := float32(v1869 * v2003)
+					v2005 := v2004 < v648
+					v2006 := v2005 && v1901
+					v2007 := v2006 && v612
+					v2008 := !v1886 && v2007
+					v2009 := float32(v1870 * v1909)
+					v2010 := v2009 < v648
+					v2011 := v2010 && v1918
+					v2012 := v2011 && v612
+					v2013 := !v1886 && v2012
+					v2014 := v2008 != v471
+					v2015 := int32(math.Float32bits(v1979))
+					v2016 := int32(0)
+					if v2014 {
+						v2016 = -1
+					}
+					v2017 := v2015 & v2016
+					v2018 := math.Float32frombits(uint32(v2017))
+					v2019 := v2013 != v471
+					v2020 := int32(math.Float32bits(v1989))
+					v2021 := int32(0)
+					if v2019 {
+						v2021 = -1
+					}
+					v2022 := v2020 & v2021
+					v2023 := math.Float32frombits(uint32(v2022))
+					v2024 := v1888 + v668
+					v2025 := freedoms.Of[5].Slowest[lane]
+					v2026 := v2024 < v2025
+					v2027 := v1888 + v648
+					v2028 := freedoms.Of[5].Fastest[lane]
+					v2029 := v2028 < v2027
+					v2030 := int32(0)
+					if v2029 {
+						v2030 = -1
+					}
+					v2031 := v533 & v2030
+					v2032 := math.Float32frombits(uint32(v2031))
+					v2033 := v2032
+					if v2026 {
+						v2033 = v385
+					}
+					v2034 := !v1872 && v612
+					v2035 := !v2008 && v2034
+					v2036 := !v2013 && v2035
+					v2037 := v2001
+					if v2036 {
+						v2037 = v2033
+					}
+					freedoms.Of[5].LimitSide[lane] = v2037
+					freedoms.Of[5].MotorSide[lane] = v2018
+					freedoms.Of[5].FrictionSide[lane] = v2023
+					v2041 := v2037 == v1868
+					v2042 := v2018 == v1906
+					v2043 := v2041 && v2042
+					v2044 := v2023 == v1923
+					v2045 := v2043 && v2044
+					v2046 := v2045 != v471
+					v2047 := v473 && v2046
+					switch {
+					default:
+						if !v2047 {
+							break
+						}
+						v2050 := freedoms.Of[5].LimitSide[lane]
+						v2051 := freedoms.Of[5].MotorSide[lane]
+						v2052 := freedoms.Of[5].FrictionSide[lane]
+						v2053 := v2050 == v7
+						v2054 := v2053 != v471
+						v2055 := v2051 == v7
+						v2056 := freedoms.Of[5].Compliance[lane]
+						v2057 := v2056 == v7
+						v2058 := v2055 && v2057
+						v2059 := !v2054 && v2058
+						v2060 := v2052 == v7
+						v2061 := !v2054 && v2060
+						v2062 := !v2059 && v2061
+						v2063 := freedoms.Of[5].MinImpulse[lane]
+						v2064 := freedoms.Of[5].MaxImpulse[lane]
+						v2065 := freedoms.Of[5].MinFriction[lane]
+						v2066 := freedoms.Of[5].MaxFriction[lane]
+						v2067 := freedoms.Of[5].TargetSpeed[lane]
+						v2068 := freedoms.Of[5].Resistance[lane]
+						v2069 := float32(v385 / v2056)
+						v2070 := v387 < v2056
+						v2071 := int32(math.Float32bits(v2069))
+						v2072 := int32(0)
+						if v2070 {
+							v2072 = -1
+						}
+						v2073 := v2071 & v2072
+						v2074 := int32(0)
+						if v2055 {
+							v2074 = -1
+						}
+						v2075 := v2073 & v2074
+						v2076 := math.Float32frombits(uint32(v2075))
+						v2077 := float32(v2076 * v2067)
+						v2078 := v7 < v2051
+						v2079 := v2051 < v7
+						v2080 := v2063 + v2064
+						v2081 := float32(v2080 * v577)
+						v2082 := v2081
+						if v2079 {
+							v2082 = v2063
+						}
+						v2083 := v2082
+						if v2078 {
+							v2083 = v2064
+						}
+						v2084 := v2083
+						if v2055 {
+							v2084 = v2077
+						}
+						v2085 := v2054 || v2059
+						v2086 := v2085 || v2062
+						v2087 := int32(0)
+						if v2086 {
+							v2087 = -1
+						}
+						v2088 := v2087 & v520
+						v2089 := v7 < v2050
+						v2090 := freedoms.Of[5].Slowest[lane]
+						v2091 := freedoms.Of[5].Fastest[lane]
+						v2092 := v2091
+						if v2089 {
+							v2092 = v2090
+						}
+						v2093 := int32(math.Float32bits(v2067))
+						v2094 := int32(0)
+						if v2059 {
+							v2094 = -1
+						}
+						v2095 := v2093 & v2094
+						v2096 := math.Float32frombits(uint32(v2095))
+						v2097 := v2096
+						if v2054 {
+							v2097 = v2092
+						}
+						v2098 := freedoms.Of[5].CoastSpeed[lane]
+						v2099 := float32(v2068 * v2098)
+						v2100 := v2099 + v2084
+						v2101 := v7 < v2052
+						v2102 := v2052 < v7
+						v2103 := v2065 + v2066
+						v2104 := float32(v2103 * v577)
+						v2105 := v2104
+						if v2102 {
+							v2105 = v2065
+						}
+						v2106 := v2105
+						if v2101 {
+							v2106 = v2066
+						}
+						v2107 := v2100 + v2106
+						v2108 := v2068 + v2076
+						freedoms.Of[5].Held[lane] = v2088
+						freedoms.Of[5].HeldSpeed[lane] = v2097
+						freedoms.Of[5].Push[lane] = v2107
+						freedoms.Of[5].Impedance[lane] = v2108
+					}
+					v2114 := var0
+					v2115 := int32(0)
+					if v2046 {
+						v2115 = -1
+					}
+					v2116 := v2115 & v520
+					v2117 := v2114 | v2116
+					var0 = v2117
+				}
+				v2120 := var0
+				nodes.Upset[lane] = v2120
 			}
-			v2115 := var0
-			nodes.Upset[lane] = v2115
 		}
 	}
 }

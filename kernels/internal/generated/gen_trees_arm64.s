@@ -5183,7 +5183,7 @@ SPLAT(spreadWeldsConstants,64,0xda24260)
 SPLAT(spreadWeldsConstants,80,0x40000000)
 SPLAT(spreadWeldsConstants,96,0x2)
 GLOBL spreadWeldsConstants<>(SB), RODATA|NOPTR, $112
-TEXT ·SpreadWeldsNEON(SB), 0, $200-64
+TEXT ·SpreadWeldsNEON(SB), 0, $216-64
 	MOVD count+0(FP), R23
 	MOVD $spreadWeldsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -5194,10 +5194,13 @@ TEXT ·SpreadWeldsNEON(SB), 0, $200-64
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 36(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 	MOVD step+32(FP), R16
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 next:
 	CMP $4, R23
 	BLE last
@@ -5338,9 +5341,9 @@ next:
 	fneg(30,30)
 	FMOVQ 5440(R20), F31
 	fneg(31,31)
-	FMOVQ F15, 112(RSP)
+	FMOVQ F15, 128(RSP)
 	fmul(15,20,31)
-	FMOVQ F5, 128(RSP)
+	FMOVQ F5, 144(RSP)
 	fmul(5,21,30)
 	fsub(5,15,5)
 	fmul(15,21,29)
@@ -5444,63 +5447,70 @@ next:
 	FMOVQ 16256(R20), F5
 	bit(5,26,0)
 	FMOVQ F5, 16256(R20)
-	FMOVQ 14416(R20), F5
-	fadd(5,10,5)
-	FMOVQ 14480(R20), F7
-	fadd(7,11,7)
-	FMOVQ 14544(R20), F15
-	fadd(15,16,15)
-	FMOVQ 14608(R20), F17
-	fadd(17,13,17)
-	FMOVQ 14672(R20), F18
-	fadd(18,12,18)
-	FMOVQ 11408(R20), F19
-	and16b(19,19,22)
-	FMOVQ 11472(R20), F20
+	FMOVQ 64(R20), F5
+	bic(5,5,0)
+	FMOVQ F5, 64(R20)
+	FMOVQ 64(RSP), F5
+	cmeq(7,5,1)
+	and16b(0,0,7)
+	FMOVQ 14416(R20), F7
+	fadd(7,10,7)
+	FMOVQ 14480(R20), F15
+	fadd(15,11,15)
+	FMOVQ 14544(R20), F17
+	fadd(17,16,17)
+	FMOVQ 14608(R20), F18
+	fadd(18,13,18)
+	FMOVQ 14672(R20), F19
+	fadd(19,12,19)
+	FMOVQ 11408(R20), F20
 	and16b(20,20,22)
-	FMOVQ 11536(R20), F21
+	FMOVQ 11472(R20), F21
 	and16b(21,21,22)
-	FMOVQ 11600(R20), F23
+	FMOVQ 11536(R20), F23
 	and16b(23,23,22)
-	FMOVQ 11664(R20), F24
+	FMOVQ 11600(R20), F24
 	and16b(24,24,22)
-	FMOVQ 11728(R20), F25
+	FMOVQ 11664(R20), F25
 	and16b(25,25,22)
-	FMOVQ 5328(R20), F26
-	fneg(26,26)
-	FMOVQ 5392(R20), F27
+	FMOVQ 11728(R20), F26
+	and16b(26,26,22)
+	FMOVQ 5328(R20), F27
 	fneg(27,27)
-	FMOVQ 5456(R20), F29
+	FMOVQ 5392(R20), F29
 	fneg(29,29)
-	fmul(30,17,29)
-	fmul(31,18,27)
-	fsub(30,30,31)
-	fmul(31,18,26)
-	fmul(29,15,29)
-	fsub(29,31,29)
-	fmul(27,15,27)
-	fmul(26,17,26)
-	fsub(26,27,26)
-	fadd(27,14,30)
-	fadd(29,5,29)
-	fadd(26,7,26)
-	fadd(19,19,27)
-	fadd(20,20,29)
-	fadd(21,21,26)
-	fadd(23,23,15)
-	fadd(24,24,17)
-	fadd(25,25,18)
+	FMOVQ 5456(R20), F30
+	fneg(30,30)
+	fmul(31,18,30)
+	FMOVQ F22, 160(RSP)
+	fmul(22,19,29)
+	fsub(22,31,22)
+	fmul(31,19,27)
+	fmul(30,17,30)
+	fsub(30,31,30)
+	fmul(29,17,29)
+	fmul(27,18,27)
+	fsub(27,29,27)
+	fadd(22,14,22)
+	fadd(29,7,30)
+	fadd(27,15,27)
+	fadd(20,20,22)
+	fadd(21,21,29)
+	fadd(22,23,27)
+	fadd(23,24,17)
+	fadd(24,25,18)
+	fadd(25,26,19)
 	FMOVQ 400(R19), F26
 	orn(26,26,2)
 	smax(26,26,28)
-	zip1(27,14,5)
-	zip1(28,7,1)
-	zip2(5,14,5)
-	zip2(7,7,1)
-	zip1(14,15,17)
-	zip1(29,18,1)
-	zip2(15,15,17)
-	zip2(17,18,1)
+	zip1(27,14,7)
+	zip1(28,15,1)
+	zip2(7,14,7)
+	zip2(14,15,1)
+	zip1(15,17,18)
+	zip1(29,19,1)
+	zip2(17,17,18)
+	zip2(18,19,1)
 	MOVD changes+48(FP), R16
 	ADD $16, RSP, R17
 	smov(0,26,0)
@@ -5516,23 +5526,23 @@ next:
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F27, F28), 0(R0)
-	FSTPD (F14, F29), 16(R0)
-	zip2d(18,27,28)
-	zip2d(14,14,29)
-	FSTPQ (F18, F14), 0(R1)
-	FSTPD (F5, F7), 0(R2)
-	FSTPD (F15, F17), 16(R2)
-	zip2d(5,5,7)
-	zip2d(7,15,17)
-	FSTPQ (F5, F7), 0(R3)
-	zip1(5,19,20)
-	zip1(7,21,1)
-	zip2(14,19,20)
-	zip2(15,21,1)
-	zip1(17,23,24)
-	zip1(18,25,1)
+	FSTPD (F15, F29), 16(R0)
+	zip2d(19,27,28)
+	zip2d(15,15,29)
+	FSTPQ (F19, F15), 0(R1)
+	FSTPD (F7, F14), 0(R2)
+	FSTPD (F17, F18), 16(R2)
+	zip2d(7,7,14)
+	zip2d(14,17,18)
+	FSTPQ (F7, F14), 0(R3)
+	zip1(7,20,21)
+	zip1(14,22,1)
+	zip2(15,20,21)
+	zip2(17,22,1)
+	zip1(18,23,24)
+	zip1(19,25,1)
 	zip2(27,23,24)
-	zip2(1,25,1)
+	zip2(28,25,1)
 	MOVD velocities+56(FP), R16
 	ADD $16, RSP, R17
 	smov(0,26,0)
@@ -5547,39 +5557,45 @@ next:
 	smov(3,26,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F5, F7), 0(R0)
-	FSTPD (F17, F18), 16(R0)
-	zip2d(5,5,7)
-	zip2d(7,17,18)
-	FSTPQ (F5, F7), 0(R1)
-	FSTPD (F14, F15), 0(R2)
-	FSTPD (F27, F1), 16(R2)
-	zip2d(5,14,15)
-	zip2d(1,27,1)
-	FSTPQ (F5, F1), 0(R3)
-	FMOVQ 15952(R20), F1
-	bit(1,19,2)
-	FMOVQ F1, 15952(R20)
-	FMOVQ 16016(R20), F1
-	bit(1,20,2)
-	FMOVQ F1, 16016(R20)
-	FMOVQ 16080(R20), F1
-	bit(1,21,2)
-	FMOVQ F1, 16080(R20)
-	FMOVQ 16144(R20), F1
-	bit(1,23,2)
-	FMOVQ F1, 16144(R20)
-	FMOVQ 16208(R20), F1
-	bit(1,24,2)
-	FMOVQ F1, 16208(R20)
-	FMOVQ 16272(R20), F1
-	bit(1,25,2)
-	FMOVQ F1, 16272(R20)
-	FMOVQ 64(R20), F1
-	bic(1,1,0)
-	FMOVQ F1, 64(R20)
-	FMOVQ 6976(R20), F1
-	fmul(1,1,8)
+	FSTPD (F7, F14), 0(R0)
+	FSTPD (F18, F19), 16(R0)
+	zip2d(7,7,14)
+	zip2d(14,18,19)
+	FSTPQ (F7, F14), 0(R1)
+	FSTPD (F15, F17), 0(R2)
+	FSTPD (F27, F28), 16(R2)
+	zip2d(7,15,17)
+	zip2d(14,27,28)
+	FSTPQ (F7, F14), 0(R3)
+	FMOVQ 15952(R20), F7
+	bit(7,20,2)
+	FMOVQ F7, 15952(R20)
+	FMOVQ 16016(R20), F7
+	bit(7,21,2)
+	FMOVQ F7, 16016(R20)
+	FMOVQ 16080(R20), F7
+	bit(7,22,2)
+	FMOVQ F7, 16080(R20)
+	FMOVQ 16144(R20), F7
+	bit(7,23,2)
+	FMOVQ F7, 16144(R20)
+	FMOVQ 16208(R20), F7
+	bit(7,24,2)
+	FMOVQ F7, 16208(R20)
+	FMOVQ 16272(R20), F7
+	bit(7,25,2)
+	FMOVQ F7, 16272(R20)
+	FMOVQ 80(R20), F7
+	bic(7,7,2)
+	FMOVQ F7, 80(R20)
+	cmeq(1,5,1)
+	and16b(1,2,1)
+	orr(2,0,1)
+	umaxp(2,2,2)
+	FMOVD F2, R16
+	CBZ R16, end2_386
+	FMOVQ 6976(R20), F2
+	fmul(2,2,8)
 	FMOVQ 7040(R20), F5
 	fmul(7,5,3)
 	FMOVQ 7168(R20), F14
@@ -5589,103 +5605,99 @@ next:
 	FMOVQ 7616(R20), F19
 	fmul(20,19,6)
 	FMOVQ 7936(R20), F21
-	FMOVQ 128(RSP), F23
-	fmul(24,21,23)
+	FMOVQ 144(RSP), F22
+	fmul(23,21,22)
 	fadd(7,7,15)
-	fadd(1,1,7)
-	fadd(7,20,24)
+	fadd(2,2,7)
+	fadd(7,20,23)
 	fadd(7,18,7)
-	fadd(1,1,7)
-	FMOVQ 80(R20), F7
-	bic(7,7,2)
-	FMOVQ F7, 80(R20)
+	fadd(2,2,7)
 	FMOVQ 6992(R20), F7
-	FMOVQ 112(RSP), F15
+	FMOVQ 128(RSP), F15
 	fmul(7,7,15)
 	FMOVQ 7056(R20), F18
 	fmul(20,18,10)
-	FMOVQ 7184(R20), F24
-	fmul(25,24,11)
-	FMOVQ 7376(R20), F26
-	fmul(27,26,16)
-	FMOVQ 7632(R20), F28
-	fmul(29,28,13)
-	FMOVQ 7952(R20), F30
-	fmul(31,30,12)
-	fadd(20,20,25)
+	FMOVQ 7184(R20), F23
+	fmul(24,23,11)
+	FMOVQ 7376(R20), F25
+	fmul(26,25,16)
+	FMOVQ 7632(R20), F27
+	fmul(28,27,13)
+	FMOVQ 7952(R20), F29
+	fmul(30,29,12)
+	fadd(20,20,24)
 	fadd(7,7,20)
-	fadd(20,29,31)
-	fadd(20,27,20)
+	fadd(20,28,30)
+	fadd(20,26,20)
 	fadd(7,7,20)
 	fmul(5,5,8)
 	FMOVQ 7104(R20), F20
 	fmul(20,20,3)
-	FMOVQ 7232(R20), F25
-	fmul(27,25,4)
-	FMOVQ 7424(R20), F29
-	fmul(31,29,9)
-	FMOVQ F2, 144(RSP)
-	FMOVQ 7680(R20), F2
-	FMOVQ F22, 160(RSP)
-	fmul(22,2,6)
-	FMOVQ F0, 176(RSP)
+	FMOVQ 7232(R20), F24
+	fmul(26,24,4)
+	FMOVQ 7424(R20), F28
+	fmul(30,28,9)
+	FMOVQ 7680(R20), F31
+	FMOVQ F1, 176(RSP)
+	fmul(1,31,6)
+	FMOVQ F0, 192(RSP)
 	FMOVQ 8000(R20), F0
-	FMOVQ F7, 192(RSP)
-	fmul(7,0,23)
-	fadd(20,20,27)
+	FMOVQ F7, 208(RSP)
+	fmul(7,0,22)
+	fadd(20,20,26)
 	fadd(5,5,20)
-	fadd(7,22,7)
-	fadd(7,31,7)
+	fadd(1,1,7)
+	fadd(1,30,1)
+	fadd(1,5,1)
+	fmul(5,14,8)
+	fmul(7,24,3)
+	FMOVQ 7296(R20), F14
+	fmul(14,14,4)
+	FMOVQ 7488(R20), F20
+	fmul(24,20,9)
+	FMOVQ 7744(R20), F26
+	fmul(30,26,6)
+	FMOVQ 8064(R20), F29
+	fmul(27,29,22)
+	fadd(7,7,14)
 	fadd(5,5,7)
-	fmul(7,14,8)
-	fmul(14,25,3)
-	FMOVQ 7296(R20), F20
-	fmul(20,20,4)
-	FMOVQ 7488(R20), F22
-	fmul(25,22,9)
-	FMOVQ 7744(R20), F27
-	fmul(31,27,6)
-	FMOVQ 8064(R20), F30
-	fmul(28,30,23)
-	fadd(14,14,20)
-	fadd(7,7,14)
-	fadd(14,31,28)
-	fadd(14,25,14)
-	fadd(7,7,14)
-	fmul(14,17,8)
-	fmul(17,29,3)
-	fmul(20,22,4)
-	FMOVQ 7552(R20), F22
-	fmul(22,22,9)
-	FMOVQ 7808(R20), F25
-	fmul(28,25,6)
-	FMOVQ 8128(R20), F29
-	fmul(31,29,23)
-	fadd(17,17,20)
+	fadd(7,30,27)
+	fadd(7,24,7)
+	fadd(5,5,7)
+	fmul(7,17,8)
+	fmul(14,28,3)
+	fmul(17,20,4)
+	FMOVQ 7552(R20), F20
+	fmul(20,20,9)
+	FMOVQ 7808(R20), F24
+	fmul(27,24,6)
+	FMOVQ 8128(R20), F28
+	fmul(30,28,22)
 	fadd(14,14,17)
-	fadd(17,28,31)
-	fadd(17,22,17)
+	fadd(7,7,14)
+	fadd(14,27,30)
+	fadd(14,20,14)
+	fadd(7,7,14)
+	fmul(14,19,8)
+	fmul(17,31,3)
+	fmul(19,26,4)
+	fmul(20,24,9)
+	FMOVQ 7872(R20), F24
+	fmul(24,24,6)
+	FMOVQ 8192(R20), F26
+	fmul(27,26,22)
+	fadd(17,17,19)
 	fadd(14,14,17)
-	fmul(17,19,8)
-	fmul(2,2,3)
-	fmul(19,27,4)
-	fmul(20,25,9)
-	FMOVQ 7872(R20), F22
-	fmul(22,22,6)
-	FMOVQ 8192(R20), F25
-	fmul(27,25,23)
-	fadd(2,2,19)
-	fadd(2,17,2)
-	fadd(17,22,27)
+	fadd(17,24,27)
 	fadd(17,20,17)
-	fadd(2,2,17)
+	fadd(14,14,17)
 	fmul(8,21,8)
 	fmul(0,0,3)
-	fmul(3,30,4)
-	fmul(4,29,9)
-	fmul(6,25,6)
+	fmul(3,29,4)
+	fmul(4,28,9)
+	fmul(6,26,6)
 	FMOVQ 8256(R20), F9
-	fmul(9,9,23)
+	fmul(9,9,22)
 	fadd(0,0,3)
 	fadd(0,8,0)
 	fadd(3,6,9)
@@ -5707,7 +5719,7 @@ next:
 	fadd(4,19,21)
 	fadd(4,17,4)
 	fadd(3,3,4)
-	fmul(4,24,15)
+	fmul(4,23,15)
 	fmul(6,6,10)
 	FMOVQ 7312(R20), F8
 	fmul(8,8,11)
@@ -5722,7 +5734,7 @@ next:
 	fadd(6,22,24)
 	fadd(6,19,6)
 	fadd(4,4,6)
-	fmul(6,26,15)
+	fmul(6,25,15)
 	fmul(8,9,10)
 	fmul(9,17,11)
 	FMOVQ 7568(R20), F17
@@ -5764,20 +5776,20 @@ next:
 	fadd(10,15,10)
 	fadd(9,9,10)
 	FMOVQ 13952(R20), F10
-	fsub(1,1,10)
+	fsub(2,2,10)
 	FMOVQ 14016(R20), F10
-	fsub(5,5,10)
+	fsub(1,1,10)
 	FMOVQ 14080(R20), F10
-	fsub(7,7,10)
+	fsub(5,5,10)
 	FMOVQ 14144(R20), F10
+	fsub(7,7,10)
+	FMOVQ 14208(R20), F10
 	fsub(10,14,10)
-	FMOVQ 14208(R20), F11
-	fsub(2,2,11)
 	FMOVQ 14272(R20), F11
 	fsub(0,0,11)
-	fabs(11,1)
-	fabs(12,5)
-	fabs(13,7)
+	fabs(11,2)
+	fabs(12,1)
+	fabs(13,5)
 	fadd(11,11,12)
 	fadd(11,11,13)
 	FMOVQ 48(R24), F12
@@ -5785,9 +5797,9 @@ next:
 	FMOVQ 64(R24), F14
 	fcmgt(15,11,14)
 	and16b(13,13,15)
-	fmul(15,1,13)
-	fmul(16,5,13)
-	fmul(13,7,13)
+	fmul(15,2,13)
+	fmul(16,1,13)
+	fmul(13,5,13)
 	fmul(15,15,15)
 	fmul(16,16,16)
 	fadd(15,15,16)
@@ -5795,7 +5807,7 @@ next:
 	fadd(13,15,13)
 	fsqrt(13,13)
 	fmul(11,13,11)
-	FMOVQ 192(RSP), F13
+	FMOVQ 208(RSP), F13
 	FMOVQ 13968(R20), F15
 	fsub(13,13,15)
 	FMOVQ 14032(R20), F15
@@ -5826,16 +5838,16 @@ next:
 	fadd(16,17,16)
 	fsqrt(16,16)
 	fmul(15,16,15)
-	fabs(16,10)
-	fabs(17,2)
+	fabs(16,7)
+	fabs(17,10)
 	fabs(18,0)
 	fadd(16,16,17)
 	fadd(16,16,18)
 	fdiv(17,12,16)
 	fcmgt(18,16,14)
 	and16b(17,17,18)
-	fmul(18,10,17)
-	fmul(19,2,17)
+	fmul(18,7,17)
+	fmul(19,10,17)
 	fmul(17,0,17)
 	fmul(18,18,18)
 	fmul(19,19,19)
@@ -5844,7 +5856,7 @@ next:
 	fadd(17,18,17)
 	fsqrt(17,17)
 	fmul(16,17,16)
-	FMOVQ 176(RSP), F17
+	FMOVQ 192(RSP), F17
 	FMOVQ 6592(R20), F18
 	bit(18,11,17)
 	FMOVQ F18, 6592(R20)
@@ -5857,7 +5869,7 @@ next:
 	fcmgt(20,11,20)
 	FMOVQ 6016(R20), F21
 	fmul(21,11,21)
-	FMOVQ 64(RSP), F22
+	FMOVQ 80(RSP), F22
 	fmul(21,21,22)
 	FMOVQ 2176(R20), F23
 	fcmgt(21,21,23)
@@ -5889,7 +5901,7 @@ next:
 	orr(11,11,20)
 	FMOVQ 96(R24), F16
 	and16b(11,11,16)
-	FMOVQ F11, 80(RSP)
+	FMOVQ F11, 96(RSP)
 	FMOVQ 160(RSP), F11
 	and16b(18,17,11)
 	fabs(20,6)
@@ -5910,7 +5922,7 @@ next:
 	fadd(12,14,12)
 	fsqrt(12,12)
 	fmul(12,12,20)
-	FMOVQ 144(RSP), F14
+	FMOVQ 176(RSP), F14
 	FMOVQ 6608(R20), F20
 	bit(20,15,14)
 	FMOVQ F20, 6608(R20)
@@ -5952,26 +5964,26 @@ next:
 	orr(12,23,12)
 	orr(12,12,21)
 	and16b(12,12,16)
-	FMOVQ F12, 96(RSP)
+	FMOVQ F12, 112(RSP)
 	and16b(11,14,11)
 	orr(12,18,11)
 	umaxp(12,12,12)
 	FMOVD F12, R16
-	CBZ R16, end2_753
+	CBZ R16, end2_762
 	FMOVQ 14720(R20), F12
-	bit(12,1,18)
+	bit(12,2,18)
 	FMOVQ F12, 14720(R20)
-	FMOVQ 14784(R20), F1
-	bit(1,5,18)
-	FMOVQ F1, 14784(R20)
+	FMOVQ 14784(R20), F2
+	bit(2,1,18)
+	FMOVQ F2, 14784(R20)
 	FMOVQ 14848(R20), F1
-	bit(1,7,18)
+	bit(1,5,18)
 	FMOVQ F1, 14848(R20)
 	FMOVQ 14912(R20), F1
-	bit(1,10,18)
+	bit(1,7,18)
 	FMOVQ F1, 14912(R20)
 	FMOVQ 14976(R20), F1
-	bit(1,2,18)
+	bit(1,10,18)
 	FMOVQ F1, 14976(R20)
 	FMOVQ 15040(R20), F1
 	bsl(18,0,1)
@@ -5994,15 +6006,16 @@ next:
 	FMOVQ 15056(R20), F0
 	bsl(11,9,0)
 	FMOVQ F11, 15056(R20)
-end2_753:
-	FMOVQ 80(RSP), F0
+end2_762:
+	FMOVQ 96(RSP), F0
 	FMOVQ 64(R20), F1
 	bsl(17,0,1)
 	FMOVQ F17, 64(R20)
-	FMOVQ 96(RSP), F0
+	FMOVQ 112(RSP), F0
 	FMOVQ 80(R20), F1
 	bsl(14,0,1)
 	FMOVQ F14, 80(R20)
+end2_386:
 end2_9:
 	SUBS $8, R23
 	BLE done
@@ -6165,7 +6178,7 @@ last:
 	zip1(12,18,19)
 	zip1(13,20,2)
 	zip2(22,18,19)
-	zip2(2,20,2)
+	zip2(23,20,2)
 	MOVD velocities+56(FP), R16
 	ADD $16, RSP, R17
 	smov(0,21,0)
@@ -6186,31 +6199,37 @@ last:
 	zip2d(9,12,13)
 	FSTPQ (F6, F9), 0(R1)
 	FSTPD (F10, F11), 0(R2)
-	FSTPD (F22, F2), 16(R2)
+	FSTPD (F22, F23), 16(R2)
 	zip2d(6,10,11)
-	zip2d(2,22,2)
-	FSTPQ (F6, F2), 0(R3)
-	FMOVQ 15936(R20), F2
-	bit(2,15,0)
-	FMOVQ F2, 15936(R20)
-	FMOVQ 16000(R20), F2
-	bit(2,16,0)
-	FMOVQ F2, 16000(R20)
-	FMOVQ 16064(R20), F2
-	bit(2,17,0)
-	FMOVQ F2, 16064(R20)
-	FMOVQ 16128(R20), F2
-	bit(2,18,0)
-	FMOVQ F2, 16128(R20)
-	FMOVQ 16192(R20), F2
-	bit(2,19,0)
-	FMOVQ F2, 16192(R20)
-	FMOVQ 16256(R20), F2
-	bit(2,20,0)
-	FMOVQ F2, 16256(R20)
-	FMOVQ 64(R20), F2
-	bic(2,2,0)
-	FMOVQ F2, 64(R20)
+	zip2d(9,22,23)
+	FSTPQ (F6, F9), 0(R3)
+	FMOVQ 15936(R20), F6
+	bit(6,15,0)
+	FMOVQ F6, 15936(R20)
+	FMOVQ 16000(R20), F6
+	bit(6,16,0)
+	FMOVQ F6, 16000(R20)
+	FMOVQ 16064(R20), F6
+	bit(6,17,0)
+	FMOVQ F6, 16064(R20)
+	FMOVQ 16128(R20), F6
+	bit(6,18,0)
+	FMOVQ F6, 16128(R20)
+	FMOVQ 16192(R20), F6
+	bit(6,19,0)
+	FMOVQ F6, 16192(R20)
+	FMOVQ 16256(R20), F6
+	bit(6,20,0)
+	FMOVQ F6, 16256(R20)
+	FMOVQ 64(R20), F6
+	bic(6,6,0)
+	FMOVQ F6, 64(R20)
+	FMOVQ 64(RSP), F6
+	cmeq(2,6,2)
+	and16b(0,0,2)
+	umaxp(2,0,0)
+	FMOVD F2, R16
+	CBZ R16, end1_197
 	FMOVQ 6976(R20), F2
 	fmul(2,2,7)
 	FMOVQ 7040(R20), F6
@@ -6360,7 +6379,7 @@ last:
 	fcmgt(11,7,11)
 	FMOVQ 6016(R20), F12
 	fmul(12,7,12)
-	FMOVQ 64(RSP), F13
+	FMOVQ 80(RSP), F13
 	fmul(12,12,13)
 	FMOVQ 2176(R20), F15
 	fcmgt(12,12,15)
@@ -6392,12 +6411,12 @@ last:
 	orr(7,7,11)
 	FMOVQ 96(R24), F8
 	and16b(7,7,8)
-	FMOVQ F7, 80(RSP)
+	FMOVQ F7, 96(RSP)
 	and16b(7,0,14)
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 	umaxp(8,7,7)
 	FMOVD F8, R16
-	CBZ R16, end1_377
+	CBZ R16, end1_383
 	FMOVQ 14720(R20), F8
 	bit(8,2,7)
 	FMOVQ F8, 14720(R20)
@@ -6416,11 +6435,12 @@ last:
 	FMOVQ 15040(R20), F2
 	bsl(7,1,2)
 	FMOVQ F7, 15040(R20)
-end1_377:
-	FMOVQ 80(RSP), F1
+end1_383:
+	FMOVQ 96(RSP), F1
 	FMOVQ 64(R20), F2
 	bsl(0,1,2)
 	FMOVQ F0, 64(R20)
+end1_197:
 end1_7:
 done:
 	RET
@@ -8856,7 +8876,7 @@ SPLAT(spreadBallsConstants,64,0xda24260)
 SPLAT(spreadBallsConstants,80,0x40000000)
 SPLAT(spreadBallsConstants,96,0x2)
 GLOBL spreadBallsConstants<>(SB), RODATA|NOPTR, $112
-TEXT ·SpreadBallsNEON(SB), 0, $136-64
+TEXT ·SpreadBallsNEON(SB), 0, $296-64
 	MOVD count+0(FP), R23
 	MOVD $spreadBallsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -8867,10 +8887,13 @@ TEXT ·SpreadBallsNEON(SB), 0, $136-64
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 36(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 	MOVD step+32(FP), R16
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 next:
 	CMP $4, R23
 	BLE last
@@ -8932,46 +8955,6 @@ next:
 	fadd(8,8,10)
 	fadd(3,3,7)
 	fadd(4,4,11)
-	FMOVQ 9344(R20), F7
-	fmul(7,7,8)
-	FMOVQ 9408(R20), F10
-	fmul(10,10,3)
-	FMOVQ 9472(R20), F11
-	fmul(11,11,4)
-	FMOVQ 9536(R20), F12
-	fmul(12,12,9)
-	FMOVQ 9600(R20), F13
-	fmul(13,13,6)
-	FMOVQ 9664(R20), F14
-	fmul(14,14,5)
-	fadd(10,10,11)
-	fadd(7,7,10)
-	fadd(10,13,14)
-	fadd(10,12,10)
-	fadd(7,7,10)
-	FMOVQ 9792(R20), F10
-	fsub(7,10,7)
-	fadd(5,5,7)
-	FMOVQ 8832(R20), F7
-	fmul(7,7,8)
-	FMOVQ 8896(R20), F10
-	fmul(10,10,3)
-	FMOVQ 8960(R20), F11
-	fmul(11,11,4)
-	FMOVQ 9024(R20), F12
-	fmul(12,12,9)
-	FMOVQ 9088(R20), F13
-	fmul(13,13,6)
-	FMOVQ 9152(R20), F14
-	fmul(14,14,5)
-	fadd(10,10,11)
-	fadd(7,7,10)
-	fadd(10,13,14)
-	fadd(10,12,10)
-	fadd(7,7,10)
-	FMOVQ 9280(R20), F10
-	fsub(7,10,7)
-	fadd(6,6,7)
 	FMOVQ 528(R19), F7
 	and16b(7,7,2)
 	smax(7,7,1)
@@ -9017,6 +9000,46 @@ next:
 	fadd(14,14,16)
 	fadd(7,7,13)
 	fadd(10,10,17)
+	FMOVQ 9344(R20), F13
+	fmul(13,13,8)
+	FMOVQ 9408(R20), F16
+	fmul(16,16,3)
+	FMOVQ 9472(R20), F17
+	fmul(17,17,4)
+	FMOVQ 9536(R20), F18
+	fmul(18,18,9)
+	FMOVQ 9600(R20), F19
+	fmul(19,19,6)
+	FMOVQ 9664(R20), F20
+	fmul(20,20,5)
+	fadd(16,16,17)
+	fadd(13,13,16)
+	fadd(16,19,20)
+	fadd(16,18,16)
+	fadd(13,13,16)
+	FMOVQ 9792(R20), F16
+	fsub(13,16,13)
+	fadd(5,5,13)
+	FMOVQ 8832(R20), F13
+	fmul(13,13,8)
+	FMOVQ 8896(R20), F16
+	fmul(16,16,3)
+	FMOVQ 8960(R20), F17
+	fmul(17,17,4)
+	FMOVQ 9024(R20), F18
+	fmul(18,18,9)
+	FMOVQ 9088(R20), F19
+	fmul(19,19,6)
+	FMOVQ 9152(R20), F20
+	fmul(20,20,5)
+	fadd(16,16,17)
+	fadd(13,13,16)
+	fadd(16,19,20)
+	fadd(16,18,16)
+	fadd(13,13,16)
+	FMOVQ 9280(R20), F16
+	fsub(13,16,13)
+	fadd(6,6,13)
 	FMOVQ 9360(R20), F13
 	fmul(13,13,14)
 	FMOVQ 9424(R20), F16
@@ -9089,49 +9112,87 @@ next:
 	fadd(19,6,19)
 	FMOVQ 14656(R20), F20
 	fadd(20,5,20)
-	FMOVQ 48(RSP), F21
-	fcmgt0(21,21)
-	FMOVQ 11392(R20), F22
-	and16b(22,22,21)
-	FMOVQ 11456(R20), F23
-	and16b(23,23,21)
-	FMOVQ 11520(R20), F24
-	and16b(24,24,21)
-	FMOVQ 11584(R20), F25
-	and16b(25,25,21)
-	FMOVQ 11648(R20), F26
-	and16b(26,26,21)
-	FMOVQ 11712(R20), F27
-	and16b(27,27,21)
-	FMOVQ 5312(R20), F28
-	fneg(28,28)
-	FMOVQ 5376(R20), F29
-	fneg(29,29)
-	FMOVQ 5440(R20), F30
-	fneg(30,30)
-	fmul(31,19,30)
-	FMOVQ F5, 112(RSP)
-	fmul(5,20,29)
-	fsub(5,31,5)
-	fmul(31,20,28)
-	fmul(30,18,30)
-	fsub(30,31,30)
-	fmul(29,18,29)
-	fmul(28,19,28)
-	fsub(28,29,28)
+	FMOVQ 8336(R20), F21
+	fmul(21,21,14)
+	FMOVQ 8400(R20), F22
+	fmul(22,22,7)
+	FMOVQ 8464(R20), F23
+	fmul(23,23,10)
+	FMOVQ 8528(R20), F24
+	fmul(24,24,15)
+	FMOVQ 8592(R20), F25
+	fmul(25,25,12)
+	FMOVQ 8656(R20), F26
+	fmul(26,26,11)
+	fadd(22,22,23)
+	fadd(21,21,22)
+	fadd(22,25,26)
+	fadd(22,24,22)
+	fadd(21,21,22)
+	FMOVQ 8784(R20), F22
+	fsub(21,22,21)
+	fadd(15,15,21)
+	FMOVQ 14352(R20), F21
+	fadd(21,14,21)
+	FMOVQ 14416(R20), F22
+	fadd(22,7,22)
+	FMOVQ 14480(R20), F23
+	fadd(23,10,23)
+	FMOVQ 14544(R20), F24
+	fadd(24,15,24)
+	FMOVQ 14608(R20), F25
+	fadd(25,12,25)
+	FMOVQ 14672(R20), F26
+	fadd(26,11,26)
+	FMOVQ 48(RSP), F27
+	fcmgt0(27,27)
+	FMOVQ 11392(R20), F28
+	and16b(28,28,27)
+	FMOVQ 11456(R20), F29
+	and16b(29,29,27)
+	FMOVQ 11520(R20), F30
+	and16b(30,30,27)
+	FMOVQ 11584(R20), F31
+	and16b(31,31,27)
+	FMOVQ F11, 128(RSP)
+	FMOVQ 11648(R20), F11
+	and16b(11,11,27)
+	FMOVQ F12, 144(RSP)
+	FMOVQ 11712(R20), F12
+	and16b(12,12,27)
+	FMOVQ F15, 160(RSP)
+	FMOVQ 5312(R20), F15
+	fneg(15,15)
+	FMOVQ F10, 176(RSP)
+	FMOVQ 5376(R20), F10
+	fneg(10,10)
+	FMOVQ F7, 192(RSP)
+	FMOVQ 5440(R20), F7
+	fneg(7,7)
+	FMOVQ F14, 208(RSP)
+	fmul(14,19,7)
+	FMOVQ F5, 224(RSP)
+	fmul(5,20,10)
+	fsub(5,14,5)
+	fmul(14,20,15)
+	fmul(7,18,7)
+	fsub(7,14,7)
+	fmul(10,18,10)
+	fmul(14,19,15)
+	fsub(10,10,14)
 	fadd(5,13,5)
-	fadd(29,16,30)
-	fadd(28,17,28)
-	fadd(5,22,5)
-	fadd(22,23,29)
-	fadd(23,24,28)
-	fadd(24,25,18)
-	fadd(25,26,19)
-	fadd(26,27,20)
-	FMOVQ 384(R19), F27
-	orn(27,27,0)
+	fadd(7,16,7)
+	fadd(10,17,10)
+	fadd(5,28,5)
+	fadd(7,29,7)
+	fadd(10,30,10)
+	fadd(14,31,18)
+	fadd(11,11,19)
+	fadd(12,12,20)
+	FMOVQ 384(R19), F15
+	orn(15,15,0)
 	FMOVQ 32(R24), F28
-	smax(27,27,28)
+	smax(15,15,28)
 	zip1(29,13,16)
 	zip1(30,17,1)
 	zip2(13,13,16)
@@ -9142,16 +9203,16 @@ next:
 	zip2(19,20,1)
 	MOVD changes+48(FP), R16
 	ADD $16, RSP, R17
-	smov(0,27,0)
+	smov(0,15,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,27,1)
+	smov(1,15,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,27,2)
+	smov(2,15,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,27,3)
+	smov(3,15,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F29, F30), 0(R0)
@@ -9164,26 +9225,26 @@ next:
 	zip2d(13,13,16)
 	zip2d(16,18,19)
 	FSTPQ (F13, F16), 0(R3)
-	zip1(13,5,22)
-	zip1(16,23,1)
-	zip2(17,5,22)
-	zip2(18,23,1)
-	zip1(19,24,25)
-	zip1(20,26,1)
-	zip2(29,24,25)
-	zip2(30,26,1)
+	zip1(13,5,7)
+	zip1(16,10,1)
+	zip2(17,5,7)
+	zip2(18,10,1)
+	zip1(19,14,11)
+	zip1(20,12,1)
+	zip2(29,14,11)
+	zip2(30,12,1)
 	MOVD velocities+56(FP), R16
 	ADD $16, RSP, R17
-	smov(0,27,0)
+	smov(0,15,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,27,1)
+	smov(1,15,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,27,2)
+	smov(2,15,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,27,3)
+	smov(3,15,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
 	FSTPD (F13, F16), 0(R0)
@@ -9200,426 +9261,446 @@ next:
 	bit(13,5,0)
 	FMOVQ F13, 15936(R20)
 	FMOVQ 16000(R20), F5
-	bit(5,22,0)
+	bit(5,7,0)
 	FMOVQ F5, 16000(R20)
 	FMOVQ 16064(R20), F5
-	bit(5,23,0)
+	bit(5,10,0)
 	FMOVQ F5, 16064(R20)
 	FMOVQ 16128(R20), F5
-	bit(5,24,0)
+	bit(5,14,0)
 	FMOVQ F5, 16128(R20)
 	FMOVQ 16192(R20), F5
-	bit(5,25,0)
+	bit(5,11,0)
 	FMOVQ F5, 16192(R20)
 	FMOVQ 16256(R20), F5
-	bit(5,26,0)
+	bit(5,12,0)
 	FMOVQ F5, 16256(R20)
-	FMOVQ 8336(R20), F5
-	fmul(5,5,14)
-	FMOVQ 8400(R20), F13
-	fmul(13,13,7)
-	FMOVQ 8464(R20), F16
-	fmul(16,16,10)
-	FMOVQ 8528(R20), F17
-	fmul(17,17,15)
-	FMOVQ 8592(R20), F18
-	fmul(18,18,12)
-	FMOVQ 8656(R20), F19
-	fmul(19,19,11)
-	fadd(13,13,16)
-	fadd(5,5,13)
-	fadd(13,18,19)
-	fadd(13,17,13)
-	fadd(5,5,13)
-	FMOVQ 8784(R20), F13
-	fsub(5,13,5)
-	fadd(5,15,5)
-	FMOVQ 14352(R20), F13
-	fadd(13,14,13)
-	FMOVQ 14416(R20), F15
-	fadd(15,7,15)
-	FMOVQ 14480(R20), F16
-	fadd(16,10,16)
-	FMOVQ 14544(R20), F17
-	fadd(17,5,17)
-	FMOVQ 14608(R20), F18
-	fadd(18,12,18)
-	FMOVQ 14672(R20), F19
-	fadd(19,11,19)
-	FMOVQ 11408(R20), F20
-	and16b(20,20,21)
-	FMOVQ 11472(R20), F22
-	and16b(22,22,21)
-	FMOVQ 11536(R20), F23
-	and16b(23,23,21)
-	FMOVQ 11600(R20), F24
-	and16b(24,24,21)
-	FMOVQ 11664(R20), F25
-	and16b(25,25,21)
-	FMOVQ 11728(R20), F26
-	and16b(26,26,21)
-	FMOVQ 5328(R20), F27
-	fneg(27,27)
-	FMOVQ 5392(R20), F29
-	fneg(29,29)
-	FMOVQ 5456(R20), F30
-	fneg(30,30)
-	fmul(31,18,30)
-	FMOVQ F21, 128(RSP)
-	fmul(21,19,29)
-	fsub(21,31,21)
-	fmul(31,19,27)
-	fmul(30,17,30)
-	fsub(30,31,30)
-	fmul(29,17,29)
-	fmul(27,18,27)
-	fsub(27,29,27)
-	fadd(21,13,21)
-	fadd(29,15,30)
-	fadd(27,16,27)
-	fadd(20,20,21)
-	fadd(21,22,29)
-	fadd(22,23,27)
-	fadd(23,24,17)
-	fadd(24,25,18)
-	fadd(25,26,19)
-	FMOVQ 400(R19), F26
-	orn(26,26,2)
-	smax(26,26,28)
-	zip1(27,13,15)
-	zip1(28,16,1)
-	zip2(13,13,15)
-	zip2(15,16,1)
-	zip1(16,17,18)
-	zip1(29,19,1)
-	zip2(17,17,18)
-	zip2(18,19,1)
+	FMOVQ 64(R20), F5
+	bic(5,5,0)
+	FMOVQ F5, 64(R20)
+	FMOVQ 64(RSP), F5
+	cmeq(7,5,1)
+	and16b(0,0,7)
+	FMOVQ 11408(R20), F7
+	and16b(7,7,27)
+	FMOVQ 11472(R20), F10
+	and16b(10,10,27)
+	FMOVQ 11536(R20), F11
+	and16b(11,11,27)
+	FMOVQ 11600(R20), F12
+	and16b(12,12,27)
+	FMOVQ 11664(R20), F13
+	and16b(13,13,27)
+	FMOVQ 11728(R20), F14
+	and16b(14,14,27)
+	FMOVQ 5328(R20), F15
+	fneg(15,15)
+	FMOVQ 5392(R20), F16
+	fneg(16,16)
+	FMOVQ 5456(R20), F17
+	fneg(17,17)
+	fmul(18,25,17)
+	fmul(19,26,16)
+	fsub(18,18,19)
+	fmul(19,26,15)
+	fmul(17,24,17)
+	fsub(17,19,17)
+	fmul(16,24,16)
+	fmul(15,25,15)
+	fsub(15,16,15)
+	fadd(16,21,18)
+	fadd(17,22,17)
+	fadd(15,23,15)
+	fadd(7,7,16)
+	fadd(10,10,17)
+	fadd(11,11,15)
+	fadd(12,12,24)
+	fadd(13,13,25)
+	fadd(14,14,26)
+	FMOVQ 400(R19), F15
+	orn(15,15,2)
+	smax(15,15,28)
+	zip1(16,21,22)
+	zip1(17,23,1)
+	zip2(18,21,22)
+	zip2(19,23,1)
+	zip1(20,24,25)
+	zip1(21,26,1)
+	zip2(22,24,25)
+	zip2(23,26,1)
 	MOVD changes+48(FP), R16
 	ADD $16, RSP, R17
-	smov(0,26,0)
+	smov(0,15,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,26,1)
+	smov(1,15,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,26,2)
+	smov(2,15,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,26,3)
+	smov(3,15,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F27, F28), 0(R0)
-	FSTPD (F16, F29), 16(R0)
-	zip2d(19,27,28)
-	zip2d(16,16,29)
-	FSTPQ (F19, F16), 0(R1)
-	FSTPD (F13, F15), 0(R2)
-	FSTPD (F17, F18), 16(R2)
-	zip2d(13,13,15)
-	zip2d(15,17,18)
-	FSTPQ (F13, F15), 0(R3)
-	zip1(13,20,21)
-	zip1(15,22,1)
-	zip2(16,20,21)
-	zip2(17,22,1)
-	zip1(18,23,24)
-	zip1(19,25,1)
-	zip2(27,23,24)
-	zip2(1,25,1)
+	FSTPD (F16, F17), 0(R0)
+	FSTPD (F20, F21), 16(R0)
+	zip2d(16,16,17)
+	zip2d(17,20,21)
+	FSTPQ (F16, F17), 0(R1)
+	FSTPD (F18, F19), 0(R2)
+	FSTPD (F22, F23), 16(R2)
+	zip2d(16,18,19)
+	zip2d(17,22,23)
+	FSTPQ (F16, F17), 0(R3)
+	zip1(16,7,10)
+	zip1(17,11,1)
+	zip2(18,7,10)
+	zip2(19,11,1)
+	zip1(20,12,13)
+	zip1(21,14,1)
+	zip2(22,12,13)
+	zip2(23,14,1)
 	MOVD velocities+56(FP), R16
 	ADD $16, RSP, R17
-	smov(0,26,0)
+	smov(0,15,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,26,1)
+	smov(1,15,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,26,2)
+	smov(2,15,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,26,3)
+	smov(3,15,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F13, F15), 0(R0)
-	FSTPD (F18, F19), 16(R0)
-	zip2d(13,13,15)
-	zip2d(15,18,19)
-	FSTPQ (F13, F15), 0(R1)
-	FSTPD (F16, F17), 0(R2)
-	FSTPD (F27, F1), 16(R2)
-	zip2d(13,16,17)
-	zip2d(1,27,1)
-	FSTPQ (F13, F1), 0(R3)
-	FMOVQ 15952(R20), F1
-	bit(1,20,2)
-	FMOVQ F1, 15952(R20)
-	FMOVQ 16016(R20), F1
-	bit(1,21,2)
-	FMOVQ F1, 16016(R20)
-	FMOVQ 16080(R20), F1
-	bit(1,22,2)
-	FMOVQ F1, 16080(R20)
-	FMOVQ 16144(R20), F1
-	bit(1,23,2)
-	FMOVQ F1, 16144(R20)
-	FMOVQ 16208(R20), F1
-	bit(1,24,2)
-	FMOVQ F1, 16208(R20)
-	FMOVQ 16272(R20), F1
-	bit(1,25,2)
-	FMOVQ F1, 16272(R20)
-	FMOVQ 64(R20), F1
-	bic(1,1,0)
-	FMOVQ F1, 64(R20)
-	FMOVQ 6976(R20), F1
-	fmul(1,1,8)
-	FMOVQ 7040(R20), F13
-	fmul(15,13,3)
-	FMOVQ 7168(R20), F16
-	fmul(17,16,4)
-	FMOVQ 7360(R20), F18
-	fmul(19,18,9)
-	FMOVQ 7616(R20), F20
-	fmul(21,20,6)
-	FMOVQ 7936(R20), F22
-	FMOVQ 112(RSP), F23
+	FSTPD (F16, F17), 0(R0)
+	FSTPD (F20, F21), 16(R0)
+	zip2d(16,16,17)
+	zip2d(17,20,21)
+	FSTPQ (F16, F17), 0(R1)
+	FSTPD (F18, F19), 0(R2)
+	FSTPD (F22, F23), 16(R2)
+	zip2d(16,18,19)
+	zip2d(17,22,23)
+	FSTPQ (F16, F17), 0(R3)
+	FMOVQ 15952(R20), F15
+	bit(15,7,2)
+	FMOVQ F15, 15952(R20)
+	FMOVQ 16016(R20), F7
+	bit(7,10,2)
+	FMOVQ F7, 16016(R20)
+	FMOVQ 16080(R20), F7
+	bit(7,11,2)
+	FMOVQ F7, 16080(R20)
+	FMOVQ 16144(R20), F7
+	bit(7,12,2)
+	FMOVQ F7, 16144(R20)
+	FMOVQ 16208(R20), F7
+	bit(7,13,2)
+	FMOVQ F7, 16208(R20)
+	FMOVQ 16272(R20), F7
+	bit(7,14,2)
+	FMOVQ F7, 16272(R20)
+	FMOVQ 80(R20), F7
+	bic(7,7,2)
+	FMOVQ F7, 80(R20)
+	cmeq(1,5,1)
+	and16b(1,2,1)
+	orr(2,0,1)
+	umaxp(2,2,2)
+	FMOVD F2, R16
+	CBZ R16, end2_510
+	FMOVQ 6976(R20), F2
+	fmul(2,2,8)
+	FMOVQ 7040(R20), F5
+	fmul(7,5,3)
+	FMOVQ 7168(R20), F10
+	fmul(11,10,4)
+	FMOVQ 7360(R20), F12
+	fmul(13,12,9)
+	FMOVQ 7616(R20), F14
+	fmul(15,14,6)
+	FMOVQ 7936(R20), F16
+	FMOVQ 224(RSP), F17
+	fmul(18,16,17)
+	fadd(7,7,11)
+	fadd(2,2,7)
+	fadd(7,15,18)
+	fadd(7,13,7)
+	fadd(2,2,7)
+	FMOVQ 6992(R20), F7
+	FMOVQ 208(RSP), F11
+	fmul(7,7,11)
+	FMOVQ 7056(R20), F13
+	FMOVQ 192(RSP), F15
+	fmul(18,13,15)
+	FMOVQ 7184(R20), F19
+	FMOVQ 176(RSP), F20
+	fmul(21,19,20)
+	FMOVQ 7376(R20), F22
+	FMOVQ 160(RSP), F23
 	fmul(24,22,23)
-	fadd(15,15,17)
-	fadd(1,1,15)
-	fadd(15,21,24)
-	fadd(15,19,15)
-	fadd(1,1,15)
-	fmul(13,13,8)
-	FMOVQ 7104(R20), F15
-	fmul(15,15,3)
-	FMOVQ 7232(R20), F17
-	fmul(19,17,4)
-	FMOVQ 7424(R20), F21
+	FMOVQ 7632(R20), F25
+	FMOVQ 144(RSP), F26
+	fmul(28,25,26)
+	FMOVQ 7952(R20), F29
+	FMOVQ 128(RSP), F30
+	fmul(31,29,30)
+	fadd(18,18,21)
+	fadd(7,7,18)
+	fadd(18,28,31)
+	fadd(18,24,18)
+	fadd(7,7,18)
+	fmul(5,5,8)
+	FMOVQ 7104(R20), F18
+	fmul(18,18,3)
+	FMOVQ 7232(R20), F21
+	fmul(24,21,4)
+	FMOVQ 7424(R20), F28
+	fmul(31,28,9)
+	FMOVQ F1, 240(RSP)
+	FMOVQ 7680(R20), F1
+	FMOVQ F27, 256(RSP)
+	fmul(27,1,6)
+	FMOVQ F0, 272(RSP)
+	FMOVQ 8000(R20), F0
+	FMOVQ F7, 288(RSP)
+	fmul(7,0,17)
+	fadd(18,18,24)
+	fadd(5,5,18)
+	fadd(7,27,7)
+	fadd(7,31,7)
+	fadd(5,5,7)
+	fmul(7,10,8)
+	fmul(10,21,3)
+	FMOVQ 7296(R20), F18
+	fmul(18,18,4)
+	FMOVQ 7488(R20), F21
 	fmul(24,21,9)
-	FMOVQ 7680(R20), F25
-	fmul(26,25,6)
-	FMOVQ 8000(R20), F27
-	fmul(28,27,23)
-	fadd(15,15,19)
-	fadd(13,13,15)
-	fadd(15,26,28)
-	fadd(15,24,15)
-	fadd(13,13,15)
-	fmul(15,16,8)
-	fmul(16,17,3)
-	FMOVQ 7296(R20), F17
-	fmul(17,17,4)
-	FMOVQ 7488(R20), F19
-	fmul(24,19,9)
-	FMOVQ 7744(R20), F26
-	fmul(28,26,6)
+	FMOVQ 7744(R20), F27
+	fmul(31,27,6)
 	FMOVQ 8064(R20), F29
-	fmul(30,29,23)
-	fadd(16,16,17)
-	fadd(15,15,16)
-	fadd(16,28,30)
-	fadd(16,24,16)
-	fadd(15,15,16)
-	fmul(16,18,8)
-	fmul(17,21,3)
-	fmul(18,19,4)
-	FMOVQ 7552(R20), F19
-	fmul(19,19,9)
-	FMOVQ 7808(R20), F21
-	fmul(24,21,6)
+	fmul(25,29,17)
+	fadd(10,10,18)
+	fadd(7,7,10)
+	fadd(10,31,25)
+	fadd(10,24,10)
+	fadd(7,7,10)
+	fmul(10,12,8)
+	fmul(12,28,3)
+	fmul(18,21,4)
+	FMOVQ 7552(R20), F21
+	fmul(21,21,9)
+	FMOVQ 7808(R20), F24
+	fmul(25,24,6)
 	FMOVQ 8128(R20), F28
-	fmul(30,28,23)
-	fadd(17,17,18)
-	fadd(16,16,17)
-	fadd(17,24,30)
-	fadd(17,19,17)
-	fadd(16,16,17)
-	fmul(17,20,8)
-	fmul(18,25,3)
-	fmul(19,26,4)
-	fmul(20,21,9)
+	fmul(31,28,17)
+	fadd(12,12,18)
+	fadd(10,10,12)
+	fadd(12,25,31)
+	fadd(12,21,12)
+	fadd(10,10,12)
+	fmul(12,14,8)
+	fmul(1,1,3)
+	fmul(14,27,4)
+	fmul(18,24,9)
 	FMOVQ 7872(R20), F21
 	fmul(21,21,6)
 	FMOVQ 8192(R20), F24
-	fmul(25,24,23)
-	fadd(18,18,19)
-	fadd(17,17,18)
-	fadd(18,21,25)
-	fadd(18,20,18)
-	fadd(17,17,18)
-	fmul(8,22,8)
-	fmul(3,27,3)
-	fmul(4,29,4)
-	fmul(9,28,9)
+	fmul(25,24,17)
+	fadd(1,1,14)
+	fadd(1,12,1)
+	fadd(12,21,25)
+	fadd(12,18,12)
+	fadd(1,1,12)
+	fmul(8,16,8)
+	fmul(0,0,3)
+	fmul(3,29,4)
+	fmul(4,28,9)
 	fmul(6,24,6)
-	FMOVQ 8256(R20), F18
-	fmul(18,18,23)
-	fadd(3,3,4)
-	fadd(3,8,3)
-	fadd(4,6,18)
-	fadd(4,9,4)
-	fadd(3,3,4)
-	FMOVQ 80(R20), F4
-	bic(4,4,2)
-	FMOVQ F4, 80(R20)
-	FMOVQ 6992(R20), F4
-	fmul(4,4,14)
-	FMOVQ 7056(R20), F6
-	fmul(8,6,7)
-	FMOVQ 7184(R20), F9
-	fmul(18,9,10)
-	FMOVQ 7376(R20), F19
-	fmul(20,19,5)
-	FMOVQ 7632(R20), F21
-	fmul(22,21,12)
-	FMOVQ 7952(R20), F23
-	fmul(24,23,11)
-	fadd(8,8,18)
+	FMOVQ 8256(R20), F9
+	fmul(9,9,17)
+	fadd(0,0,3)
+	fadd(0,8,0)
+	fadd(3,6,9)
+	fadd(3,4,3)
+	fadd(0,0,3)
+	fmul(3,13,11)
+	FMOVQ 7120(R20), F4
+	fmul(4,4,15)
+	FMOVQ 7248(R20), F6
+	fmul(8,6,20)
+	FMOVQ 7440(R20), F9
+	fmul(12,9,23)
+	FMOVQ 7696(R20), F13
+	fmul(14,13,26)
+	FMOVQ 8016(R20), F16
+	fmul(17,16,30)
 	fadd(4,4,8)
-	fadd(8,22,24)
-	fadd(8,20,8)
-	fadd(4,4,8)
-	fmul(6,6,14)
-	FMOVQ 7120(R20), F8
-	fmul(8,8,7)
-	FMOVQ 7248(R20), F18
-	fmul(20,18,10)
-	FMOVQ 7440(R20), F22
-	fmul(24,22,5)
-	FMOVQ 7696(R20), F25
-	fmul(26,25,12)
-	FMOVQ 8016(R20), F27
-	fmul(28,27,11)
-	fadd(8,8,20)
+	fadd(3,3,4)
+	fadd(4,14,17)
+	fadd(4,12,4)
+	fadd(3,3,4)
+	fmul(4,19,11)
+	fmul(6,6,15)
+	FMOVQ 7312(R20), F8
+	fmul(8,8,20)
+	FMOVQ 7504(R20), F12
+	fmul(14,12,23)
+	FMOVQ 7760(R20), F17
+	fmul(18,17,26)
+	FMOVQ 8080(R20), F19
+	fmul(21,19,30)
 	fadd(6,6,8)
-	fadd(8,26,28)
-	fadd(8,24,8)
+	fadd(4,4,6)
+	fadd(6,18,21)
+	fadd(6,14,6)
+	fadd(4,4,6)
+	fmul(6,22,11)
+	fmul(8,9,15)
+	fmul(9,12,20)
+	FMOVQ 7568(R20), F12
+	fmul(12,12,23)
+	FMOVQ 7824(R20), F14
+	fmul(18,14,26)
+	FMOVQ 8144(R20), F21
+	fmul(22,21,30)
+	fadd(8,8,9)
 	fadd(6,6,8)
-	fmul(8,9,14)
-	fmul(9,18,7)
-	FMOVQ 7312(R20), F18
-	fmul(18,18,10)
-	FMOVQ 7504(R20), F20
-	fmul(24,20,5)
-	FMOVQ 7760(R20), F26
-	fmul(28,26,12)
-	FMOVQ 8080(R20), F29
-	fmul(30,29,11)
-	fadd(9,9,18)
+	fadd(8,18,22)
+	fadd(8,12,8)
+	fadd(6,6,8)
+	FMOVQ 7632(R20), F8
+	fmul(8,8,11)
+	fmul(9,13,15)
+	fmul(12,17,20)
+	fmul(13,14,23)
+	FMOVQ 7888(R20), F14
+	fmul(14,14,26)
+	FMOVQ 8208(R20), F17
+	fmul(18,17,30)
+	fadd(9,9,12)
 	fadd(8,8,9)
-	fadd(9,28,30)
-	fadd(9,24,9)
+	fadd(9,14,18)
+	fadd(9,13,9)
 	fadd(8,8,9)
-	fmul(9,19,14)
-	fmul(18,22,7)
-	fmul(19,20,10)
-	FMOVQ 7568(R20), F20
-	fmul(20,20,5)
-	FMOVQ 7824(R20), F22
-	fmul(24,22,12)
-	FMOVQ 8144(R20), F28
-	fmul(30,28,11)
-	fadd(18,18,19)
-	fadd(9,9,18)
-	fadd(18,24,30)
-	fadd(18,20,18)
-	fadd(9,9,18)
-	fmul(18,21,14)
-	fmul(19,25,7)
-	fmul(20,26,10)
-	fmul(21,22,5)
-	FMOVQ 7888(R20), F22
-	fmul(22,22,12)
-	FMOVQ 8208(R20), F24
-	fmul(25,24,11)
-	fadd(19,19,20)
-	fadd(18,18,19)
-	fadd(19,22,25)
-	fadd(19,21,19)
-	fadd(18,18,19)
-	fmul(14,23,14)
-	fmul(7,27,7)
-	fmul(10,29,10)
-	fmul(5,28,5)
-	fmul(12,24,12)
-	FMOVQ 8272(R20), F19
-	fmul(11,19,11)
-	fadd(7,7,10)
-	fadd(7,14,7)
-	fadd(10,12,11)
-	fadd(5,5,10)
-	fadd(5,7,5)
-	FMOVQ 13952(R20), F7
-	fsub(1,1,7)
-	FMOVQ 14016(R20), F7
-	fsub(7,13,7)
-	FMOVQ 14080(R20), F10
-	fsub(10,15,10)
+	FMOVQ 7952(R20), F9
+	fmul(9,9,11)
+	fmul(11,16,15)
+	fmul(12,19,20)
+	fmul(13,21,23)
+	fmul(14,17,26)
+	FMOVQ 8272(R20), F15
+	fmul(15,15,30)
+	fadd(11,11,12)
+	fadd(9,9,11)
+	fadd(11,14,15)
+	fadd(11,13,11)
+	fadd(9,9,11)
+	FMOVQ 13952(R20), F11
+	fsub(2,2,11)
+	FMOVQ 14016(R20), F11
+	fsub(5,5,11)
+	FMOVQ 14080(R20), F11
+	fsub(7,7,11)
 	FMOVQ 14144(R20), F11
-	fsub(11,16,11)
-	FMOVQ 14208(R20), F12
-	fsub(12,17,12)
-	FMOVQ 14272(R20), F13
-	fsub(3,3,13)
-	fabs(13,1)
-	fabs(14,7)
-	fabs(15,10)
-	fadd(13,13,14)
-	fadd(13,13,15)
-	FMOVQ 48(R24), F14
-	fdiv(15,14,13)
-	FMOVQ 64(R24), F16
-	fcmgt(17,13,16)
-	and16b(15,15,17)
-	fmul(17,1,15)
-	fmul(19,7,15)
-	fmul(15,10,15)
-	fmul(17,17,17)
-	fmul(19,19,19)
-	fadd(17,17,19)
+	fsub(10,10,11)
+	FMOVQ 14208(R20), F11
+	fsub(1,1,11)
+	FMOVQ 14272(R20), F11
+	fsub(0,0,11)
+	fabs(11,2)
+	fabs(12,5)
+	fabs(13,7)
+	fadd(11,11,12)
+	fadd(11,11,13)
+	FMOVQ 48(R24), F12
+	fdiv(13,12,11)
+	FMOVQ 64(R24), F14
+	fcmgt(15,11,14)
+	and16b(13,13,15)
+	fmul(15,2,13)
+	fmul(16,5,13)
+	fmul(13,7,13)
 	fmul(15,15,15)
-	fadd(15,17,15)
-	fsqrt(15,15)
-	fmul(13,15,13)
-	fabs(15,11)
-	fabs(17,12)
-	fabs(19,3)
+	fmul(16,16,16)
+	fadd(15,15,16)
+	fmul(13,13,13)
+	fadd(13,15,13)
+	fsqrt(13,13)
+	fmul(11,13,11)
+	FMOVQ 288(RSP), F13
+	FMOVQ 13968(R20), F15
+	fsub(13,13,15)
+	FMOVQ 14032(R20), F15
+	fsub(3,3,15)
+	FMOVQ 14096(R20), F15
+	fsub(4,4,15)
+	FMOVQ 14160(R20), F15
+	fsub(6,6,15)
+	FMOVQ 14224(R20), F15
+	fsub(8,8,15)
+	FMOVQ 14288(R20), F15
+	fsub(9,9,15)
+	fabs(15,13)
+	fabs(16,3)
+	fabs(17,4)
+	fadd(15,15,16)
 	fadd(15,15,17)
-	fadd(15,15,19)
-	fdiv(17,14,15)
-	fcmgt(19,15,16)
-	and16b(17,17,19)
-	fmul(19,11,17)
-	fmul(20,12,17)
-	fmul(17,3,17)
-	fmul(19,19,19)
-	fmul(20,20,20)
-	fadd(19,19,20)
+	fdiv(16,12,15)
+	fcmgt(17,15,14)
+	and16b(16,16,17)
+	fmul(17,13,16)
+	fmul(18,3,16)
+	fmul(16,4,16)
 	fmul(17,17,17)
-	fadd(17,19,17)
+	fmul(18,18,18)
+	fadd(17,17,18)
+	fmul(16,16,16)
+	fadd(16,17,16)
+	fsqrt(16,16)
+	fmul(15,16,15)
+	fabs(16,10)
+	fabs(17,1)
+	fabs(18,0)
+	fadd(16,16,17)
+	fadd(16,16,18)
+	fdiv(17,12,16)
+	fcmgt(18,16,14)
+	and16b(17,17,18)
+	fmul(18,10,17)
+	fmul(19,1,17)
+	fmul(17,0,17)
+	fmul(18,18,18)
+	fmul(19,19,19)
+	fadd(18,18,19)
+	fmul(17,17,17)
+	fadd(17,18,17)
 	fsqrt(17,17)
-	fmul(15,17,15)
-	FMOVQ 6592(R20), F17
-	bit(17,13,0)
-	FMOVQ F17, 6592(R20)
-	FMOVQ 6656(R20), F17
-	bit(17,15,0)
-	FMOVQ F17, 6656(R20)
-	FMOVQ 6464(R20), F17
+	fmul(16,17,16)
+	FMOVQ 272(RSP), F17
+	FMOVQ 6592(R20), F18
+	bit(18,11,17)
+	FMOVQ F18, 6592(R20)
+	FMOVQ 6656(R20), F18
+	bit(18,16,17)
+	FMOVQ F18, 6656(R20)
+	FMOVQ 6464(R20), F18
 	FMOVQ 80(R24), F19
-	fmul(20,17,19)
-	fcmgt(20,13,20)
+	fmul(20,18,19)
+	fcmgt(20,11,20)
 	FMOVQ 6016(R20), F21
-	fmul(21,13,21)
-	FMOVQ 64(RSP), F22
+	fmul(21,11,21)
+	FMOVQ 80(RSP), F22
 	fmul(21,21,22)
 	FMOVQ 2176(R20), F23
 	fcmgt(21,21,23)
 	and16b(20,20,21)
 	FMOVQ 5888(R20), F21
-	fmul(23,13,21)
-	fadd(23,23,15)
-	fmul(21,17,21)
+	fmul(23,11,21)
+	fadd(23,23,16)
+	fmul(21,18,21)
 	FMOVQ 6528(R20), F24
 	fadd(21,21,24)
 	fmul(21,21,19)
@@ -9629,90 +9710,61 @@ next:
 	fcmgt(23,23,25)
 	and16b(21,21,23)
 	FMOVQ 5952(R20), F23
-	fmul(13,13,23)
-	fadd(13,13,15)
-	fmul(15,17,23)
-	fadd(15,15,24)
-	fmul(15,15,19)
-	fcmgt(15,13,15)
-	fmul(13,13,22)
-	FMOVQ 2112(R20), F17
-	fcmgt(13,13,17)
-	and16b(13,15,13)
-	orr(13,21,13)
-	orr(13,13,20)
-	FMOVQ 96(R24), F15
-	and16b(13,13,15)
-	FMOVQ F13, 80(RSP)
-	FMOVQ 128(RSP), F13
-	and16b(17,0,13)
-	FMOVQ 13968(R20), F20
-	fsub(4,4,20)
-	FMOVQ 14032(R20), F20
-	fsub(6,6,20)
-	FMOVQ 14096(R20), F20
-	fsub(8,8,20)
-	FMOVQ 14160(R20), F20
-	fsub(9,9,20)
-	FMOVQ 14224(R20), F20
-	fsub(18,18,20)
-	FMOVQ 14288(R20), F20
-	fsub(5,5,20)
-	fabs(20,4)
-	fabs(21,6)
-	fabs(23,8)
+	fmul(11,11,23)
+	fadd(11,11,16)
+	fmul(16,18,23)
+	fadd(16,16,24)
+	fmul(16,16,19)
+	fcmgt(16,11,16)
+	fmul(11,11,22)
+	FMOVQ 2112(R20), F18
+	fcmgt(11,11,18)
+	and16b(11,16,11)
+	orr(11,21,11)
+	orr(11,11,20)
+	FMOVQ 96(R24), F16
+	and16b(11,11,16)
+	FMOVQ F11, 96(RSP)
+	FMOVQ 256(RSP), F11
+	and16b(18,17,11)
+	fabs(20,6)
+	fabs(21,8)
+	fabs(23,9)
 	fadd(20,20,21)
 	fadd(20,20,23)
-	fdiv(21,14,20)
-	fcmgt(23,20,16)
-	and16b(21,21,23)
-	fmul(23,4,21)
-	fmul(24,6,21)
-	fmul(21,8,21)
-	fmul(23,23,23)
-	fmul(24,24,24)
-	fadd(23,23,24)
-	fmul(21,21,21)
-	fadd(21,23,21)
-	fsqrt(21,21)
-	fmul(20,21,20)
-	fabs(21,9)
-	fabs(23,18)
-	fabs(24,5)
-	fadd(21,21,23)
-	fadd(21,21,24)
-	fdiv(14,14,21)
-	fcmgt(16,21,16)
-	and16b(14,14,16)
-	fmul(16,9,14)
-	fmul(23,18,14)
-	fmul(14,5,14)
-	fmul(16,16,16)
-	fmul(23,23,23)
-	fadd(16,16,23)
+	fdiv(12,12,20)
+	fcmgt(14,20,14)
+	and16b(12,12,14)
+	fmul(14,6,12)
+	fmul(21,8,12)
+	fmul(12,9,12)
 	fmul(14,14,14)
-	fadd(14,16,14)
-	fsqrt(14,14)
-	fmul(14,14,21)
-	FMOVQ 6608(R20), F16
-	bit(16,20,2)
-	FMOVQ F16, 6608(R20)
-	FMOVQ 6672(R20), F16
-	bit(16,14,2)
-	FMOVQ F16, 6672(R20)
-	FMOVQ 6480(R20), F16
-	fmul(21,16,19)
-	fcmgt(21,20,21)
+	fmul(21,21,21)
+	fadd(14,14,21)
+	fmul(12,12,12)
+	fadd(12,14,12)
+	fsqrt(12,12)
+	fmul(12,12,20)
+	FMOVQ 240(RSP), F14
+	FMOVQ 6608(R20), F20
+	bit(20,15,14)
+	FMOVQ F20, 6608(R20)
+	FMOVQ 6672(R20), F20
+	bit(20,12,14)
+	FMOVQ F20, 6672(R20)
+	FMOVQ 6480(R20), F20
+	fmul(21,20,19)
+	fcmgt(21,15,21)
 	FMOVQ 6032(R20), F23
-	fmul(23,20,23)
+	fmul(23,15,23)
 	fmul(23,23,22)
 	FMOVQ 2192(R20), F24
 	fcmgt(23,23,24)
 	and16b(21,21,23)
 	FMOVQ 5904(R20), F23
-	fmul(24,20,23)
-	fadd(24,24,14)
-	fmul(23,16,23)
+	fmul(24,15,23)
+	fadd(24,24,12)
+	fmul(23,20,23)
 	FMOVQ 6544(R20), F25
 	fadd(23,23,25)
 	fmul(23,23,19)
@@ -9722,71 +9774,71 @@ next:
 	fcmgt(24,24,26)
 	and16b(23,23,24)
 	FMOVQ 5968(R20), F24
-	fmul(20,20,24)
-	fadd(14,20,14)
-	fmul(16,16,24)
-	fadd(16,16,25)
-	fmul(16,16,19)
-	fcmgt(16,14,16)
-	fmul(14,14,22)
+	fmul(15,15,24)
+	fadd(12,15,12)
+	fmul(15,20,24)
+	fadd(15,15,25)
+	fmul(15,15,19)
+	fcmgt(15,12,15)
+	fmul(12,12,22)
 	FMOVQ 2128(R20), F19
-	fcmgt(14,14,19)
-	and16b(14,16,14)
-	orr(14,23,14)
-	orr(14,14,21)
-	and16b(14,14,15)
-	FMOVQ F14, 96(RSP)
-	and16b(13,2,13)
-	FSTPQ (F2, F0), 112(RSP)
-	orr(14,17,13)
-	umaxp(14,14,14)
-	FMOVD F14, R16
-	CBZ R16, end2_863
-	FMOVQ 14720(R20), F14
-	bit(14,1,17)
-	FMOVQ F14, 14720(R20)
-	FMOVQ 14784(R20), F1
-	bit(1,7,17)
-	FMOVQ F1, 14784(R20)
-	FMOVQ 14848(R20), F1
-	bit(1,10,17)
-	FMOVQ F1, 14848(R20)
-	FMOVQ 14912(R20), F1
-	bit(1,11,17)
-	FMOVQ F1, 14912(R20)
-	FMOVQ 14976(R20), F1
-	bit(1,12,17)
-	FMOVQ F1, 14976(R20)
+	fcmgt(12,12,19)
+	and16b(12,15,12)
+	orr(12,23,12)
+	orr(12,12,21)
+	and16b(12,12,16)
+	FMOVQ F12, 112(RSP)
+	and16b(11,14,11)
+	orr(12,18,11)
+	umaxp(12,12,12)
+	FMOVD F12, R16
+	CBZ R16, end2_892
+	FMOVQ 14720(R20), F12
+	bit(12,2,18)
+	FMOVQ F12, 14720(R20)
+	FMOVQ 14784(R20), F2
+	bit(2,5,18)
+	FMOVQ F2, 14784(R20)
+	FMOVQ 14848(R20), F2
+	bit(2,7,18)
+	FMOVQ F2, 14848(R20)
+	FMOVQ 14912(R20), F2
+	bit(2,10,18)
+	FMOVQ F2, 14912(R20)
+	FMOVQ 14976(R20), F2
+	bit(2,1,18)
+	FMOVQ F2, 14976(R20)
 	FMOVQ 15040(R20), F1
-	bsl(17,3,1)
-	FMOVQ F17, 15040(R20)
-	FMOVQ 14736(R20), F1
-	bit(1,4,13)
-	FMOVQ F1, 14736(R20)
-	FMOVQ 14800(R20), F1
-	bit(1,6,13)
-	FMOVQ F1, 14800(R20)
-	FMOVQ 14864(R20), F1
-	bit(1,8,13)
-	FMOVQ F1, 14864(R20)
-	FMOVQ 14928(R20), F1
-	bit(1,9,13)
-	FMOVQ F1, 14928(R20)
-	FMOVQ 14992(R20), F1
-	bit(1,18,13)
-	FMOVQ F1, 14992(R20)
-	FMOVQ 15056(R20), F1
-	bsl(13,5,1)
-	FMOVQ F13, 15056(R20)
-end2_863:
-	FMOVQ 80(RSP), F1
-	FMOVQ 64(R20), F3
-	bsl(0,1,3)
-	FMOVQ F0, 64(R20)
+	bsl(18,0,1)
+	FMOVQ F18, 15040(R20)
+	FMOVQ 14736(R20), F0
+	bit(0,13,11)
+	FMOVQ F0, 14736(R20)
+	FMOVQ 14800(R20), F0
+	bit(0,3,11)
+	FMOVQ F0, 14800(R20)
+	FMOVQ 14864(R20), F0
+	bit(0,4,11)
+	FMOVQ F0, 14864(R20)
+	FMOVQ 14928(R20), F0
+	bit(0,6,11)
+	FMOVQ F0, 14928(R20)
+	FMOVQ 14992(R20), F0
+	bit(0,8,11)
+	FMOVQ F0, 14992(R20)
+	FMOVQ 15056(R20), F0
+	bsl(11,9,0)
+	FMOVQ F11, 15056(R20)
+end2_892:
 	FMOVQ 96(RSP), F0
+	FMOVQ 64(R20), F1
+	bsl(17,0,1)
+	FMOVQ F17, 64(R20)
+	FMOVQ 112(RSP), F0
 	FMOVQ 80(R20), F1
-	bsl(2,0,1)
-	FMOVQ F2, 80(R20)
+	bsl(14,0,1)
+	FMOVQ F14, 80(R20)
+end2_510:
 end2_9:
 	SUBS $8, R23
 	BLE done
@@ -10009,7 +10061,7 @@ last:
 	zip1(12,18,19)
 	zip1(13,20,2)
 	zip2(22,18,19)
-	zip2(2,20,2)
+	zip2(23,20,2)
 	MOVD velocities+56(FP), R16
 	ADD $16, RSP, R17
 	smov(0,21,0)
@@ -10030,31 +10082,37 @@ last:
 	zip2d(9,12,13)
 	FSTPQ (F8, F9), 0(R1)
 	FSTPD (F10, F11), 0(R2)
-	FSTPD (F22, F2), 16(R2)
+	FSTPD (F22, F23), 16(R2)
 	zip2d(8,10,11)
-	zip2d(2,22,2)
-	FSTPQ (F8, F2), 0(R3)
-	FMOVQ 15936(R20), F2
-	bit(2,15,0)
-	FMOVQ F2, 15936(R20)
-	FMOVQ 16000(R20), F2
-	bit(2,16,0)
-	FMOVQ F2, 16000(R20)
-	FMOVQ 16064(R20), F2
-	bit(2,17,0)
-	FMOVQ F2, 16064(R20)
-	FMOVQ 16128(R20), F2
-	bit(2,18,0)
-	FMOVQ F2, 16128(R20)
-	FMOVQ 16192(R20), F2
-	bit(2,19,0)
-	FMOVQ F2, 16192(R20)
-	FMOVQ 16256(R20), F2
-	bit(2,20,0)
-	FMOVQ F2, 16256(R20)
-	FMOVQ 64(R20), F2
-	bic(2,2,0)
-	FMOVQ F2, 64(R20)
+	zip2d(9,22,23)
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ 15936(R20), F8
+	bit(8,15,0)
+	FMOVQ F8, 15936(R20)
+	FMOVQ 16000(R20), F8
+	bit(8,16,0)
+	FMOVQ F8, 16000(R20)
+	FMOVQ 16064(R20), F8
+	bit(8,17,0)
+	FMOVQ F8, 16064(R20)
+	FMOVQ 16128(R20), F8
+	bit(8,18,0)
+	FMOVQ F8, 16128(R20)
+	FMOVQ 16192(R20), F8
+	bit(8,19,0)
+	FMOVQ F8, 16192(R20)
+	FMOVQ 16256(R20), F8
+	bit(8,20,0)
+	FMOVQ F8, 16256(R20)
+	FMOVQ 64(R20), F8
+	bic(8,8,0)
+	FMOVQ F8, 64(R20)
+	FMOVQ 64(RSP), F8
+	cmeq(2,8,2)
+	and16b(0,0,2)
+	umaxp(2,0,0)
+	FMOVD F2, R16
+	CBZ R16, end1_257
 	FMOVQ 6976(R20), F2
 	fmul(2,2,7)
 	FMOVQ 7040(R20), F8
@@ -10204,7 +10262,7 @@ last:
 	fcmgt(11,7,11)
 	FMOVQ 6016(R20), F12
 	fmul(12,7,12)
-	FMOVQ 64(RSP), F13
+	FMOVQ 80(RSP), F13
 	fmul(12,12,13)
 	FMOVQ 2176(R20), F15
 	fcmgt(12,12,15)
@@ -10236,12 +10294,12 @@ last:
 	orr(7,7,11)
 	FMOVQ 96(R24), F8
 	and16b(7,7,8)
-	FMOVQ F7, 80(RSP)
+	FMOVQ F7, 96(RSP)
 	and16b(7,0,14)
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 	umaxp(8,7,7)
 	FMOVD F8, R16
-	CBZ R16, end1_437
+	CBZ R16, end1_443
 	FMOVQ 14720(R20), F8
 	bit(8,2,7)
 	FMOVQ F8, 14720(R20)
@@ -10260,11 +10318,12 @@ last:
 	FMOVQ 15040(R20), F2
 	bsl(7,1,2)
 	FMOVQ F7, 15040(R20)
-end1_437:
-	FMOVQ 80(RSP), F1
+end1_443:
+	FMOVQ 96(RSP), F1
 	FMOVQ 64(R20), F2
 	bsl(0,1,2)
 	FMOVQ F0, 64(R20)
+end1_257:
 end1_7:
 done:
 	RET
@@ -12481,7 +12540,7 @@ SPLAT(spreadPinsConstants,128,0x3f000000)
 SPLAT(spreadPinsConstants,144,0xb58637bd)
 SPLAT(spreadPinsConstants,160,0x358637bd)
 GLOBL spreadPinsConstants<>(SB), RODATA|NOPTR, $176
-TEXT ·SpreadPinsNEON(SB), 0, $168-64
+TEXT ·SpreadPinsNEON(SB), 0, $184-64
 	MOVD count+0(FP), R23
 	MOVD $spreadPinsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -12492,17 +12551,20 @@ TEXT ·SpreadPinsNEON(SB), 0, $168-64
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 36(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 	MOVD step+32(FP), R16
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 	MOVD pass+40(FP), R16
 	FMOVS 32(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
+	FMOVQ F0, 96(RSP)
 	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -12579,349 +12641,358 @@ next:
 	FMOVQ 8768(R20), F9
 	fsub(6,9,6)
 	FMOVQ 2944(R21), F9
-	fmul(10,9,6)
-	fadd(8,8,10)
-	FMOVQ 3008(R21), F10
-	fmul(11,10,6)
-	fadd(5,5,11)
-	FMOVQ 3072(R21), F11
-	fmul(12,11,6)
-	fadd(4,4,12)
-	FMOVQ 14336(R20), F12
-	fadd(12,7,12)
-	FMOVQ 14400(R20), F13
-	fadd(13,1,13)
-	FMOVQ 14464(R20), F14
-	fadd(14,3,14)
-	FMOVQ 14528(R20), F15
-	fadd(15,8,15)
-	FMOVQ 14592(R20), F16
-	fadd(16,5,16)
-	FMOVQ 14656(R20), F17
-	fadd(17,4,17)
-	FMOVQ 48(RSP), F18
-	fcmgt0(18,18)
-	FMOVQ 11392(R20), F19
-	and16b(19,19,18)
-	FMOVQ 11456(R20), F20
-	and16b(20,20,18)
-	FMOVQ 11520(R20), F21
-	and16b(21,21,18)
-	FMOVQ 11584(R20), F22
-	and16b(22,22,18)
-	FMOVQ 11648(R20), F23
-	and16b(23,23,18)
-	FMOVQ 11712(R20), F24
-	and16b(24,24,18)
-	FMOVQ 5312(R20), F25
-	fneg(25,25)
-	FMOVQ 5376(R20), F26
-	fneg(26,26)
-	FMOVQ 5440(R20), F27
-	fneg(27,27)
-	fmul(28,16,27)
-	fmul(29,17,26)
-	fsub(28,28,29)
-	fmul(29,17,25)
-	fmul(27,15,27)
-	fsub(27,29,27)
-	fmul(26,15,26)
-	fmul(25,16,25)
-	fsub(25,26,25)
-	fadd(26,12,28)
-	fadd(27,13,27)
-	fadd(25,14,25)
-	fadd(19,19,26)
-	fadd(20,20,27)
-	fadd(21,21,25)
-	fadd(22,22,15)
-	fadd(23,23,16)
-	fadd(24,24,17)
-	FMOVQ 384(R19), F25
-	orn(25,25,0)
-	FMOVQ 48(R24), F26
-	smax(25,25,26)
-	zip1(26,12,13)
-	zip1(27,14,2)
+	fmul(9,9,6)
+	fadd(8,8,9)
+	FMOVQ 3008(R21), F9
+	fmul(9,9,6)
+	fadd(5,5,9)
+	FMOVQ 3072(R21), F9
+	fmul(9,9,6)
+	fadd(4,4,9)
+	FMOVQ 14336(R20), F9
+	fadd(9,7,9)
+	FMOVQ 14400(R20), F10
+	fadd(10,1,10)
+	FMOVQ 14464(R20), F11
+	fadd(11,3,11)
+	FMOVQ 14528(R20), F12
+	fadd(12,8,12)
+	FMOVQ 14592(R20), F13
+	fadd(13,5,13)
+	FMOVQ 14656(R20), F14
+	fadd(14,4,14)
+	FMOVQ 48(RSP), F15
+	fcmgt0(15,15)
+	FMOVQ 11392(R20), F16
+	and16b(16,16,15)
+	FMOVQ 11456(R20), F17
+	and16b(17,17,15)
+	FMOVQ 11520(R20), F18
+	and16b(18,18,15)
+	FMOVQ 11584(R20), F19
+	and16b(19,19,15)
+	FMOVQ 11648(R20), F20
+	and16b(20,20,15)
+	FMOVQ 11712(R20), F21
+	and16b(21,21,15)
+	FMOVQ 5312(R20), F22
+	fneg(22,22)
+	FMOVQ 5376(R20), F23
+	fneg(23,23)
+	FMOVQ 5440(R20), F24
+	fneg(24,24)
+	fmul(25,13,24)
+	fmul(26,14,23)
+	fsub(25,25,26)
+	fmul(26,14,22)
+	fmul(24,12,24)
+	fsub(24,26,24)
+	fmul(23,12,23)
+	fmul(22,13,22)
+	fsub(22,23,22)
+	fadd(23,9,25)
+	fadd(24,10,24)
+	fadd(22,11,22)
+	fadd(16,16,23)
+	fadd(17,17,24)
+	fadd(18,18,22)
+	fadd(19,19,12)
+	fadd(20,20,13)
+	fadd(21,21,14)
+	FMOVQ 384(R19), F22
+	orn(22,22,0)
+	FMOVQ 48(R24), F23
+	smax(22,22,23)
+	zip1(23,9,10)
+	zip1(24,11,2)
+	zip2(9,9,10)
+	zip2(10,11,2)
+	zip1(11,12,13)
+	zip1(25,14,2)
 	zip2(12,12,13)
 	zip2(13,14,2)
-	zip1(14,15,16)
-	zip1(28,17,2)
-	zip2(15,15,16)
-	zip2(16,17,2)
 	MOVD changes+48(FP), R16
 	ADD $16, RSP, R17
-	smov(0,25,0)
+	smov(0,22,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,25,1)
+	smov(1,22,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,25,2)
+	smov(2,22,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,25,3)
+	smov(3,22,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F26, F27), 0(R0)
-	FSTPD (F14, F28), 16(R0)
-	zip2d(17,26,27)
-	zip2d(14,14,28)
-	FSTPQ (F17, F14), 0(R1)
-	FSTPD (F12, F13), 0(R2)
-	FSTPD (F15, F16), 16(R2)
-	zip2d(12,12,13)
-	zip2d(13,15,16)
-	FSTPQ (F12, F13), 0(R3)
-	zip1(12,19,20)
-	zip1(13,21,2)
-	zip2(14,19,20)
-	zip2(15,21,2)
-	zip1(16,22,23)
-	zip1(17,24,2)
-	zip2(26,22,23)
-	zip2(27,24,2)
+	FSTPD (F23, F24), 0(R0)
+	FSTPD (F11, F25), 16(R0)
+	zip2d(14,23,24)
+	zip2d(11,11,25)
+	FSTPQ (F14, F11), 0(R1)
+	FSTPD (F9, F10), 0(R2)
+	FSTPD (F12, F13), 16(R2)
+	zip2d(9,9,10)
+	zip2d(10,12,13)
+	FSTPQ (F9, F10), 0(R3)
+	zip1(9,16,17)
+	zip1(10,18,2)
+	zip2(11,16,17)
+	zip2(12,18,2)
+	zip1(13,19,20)
+	zip1(14,21,2)
+	zip2(23,19,20)
+	zip2(24,21,2)
 	MOVD velocities+56(FP), R16
 	ADD $16, RSP, R17
-	smov(0,25,0)
+	smov(0,22,0)
 	ADDS R0<<5, R16, R0
 	CSEL HS, R17, R0, R0
-	smov(1,25,1)
+	smov(1,22,1)
 	ADDS R1<<5, R16, R1
 	CSEL HS, R17, R1, R1
-	smov(2,25,2)
+	smov(2,22,2)
 	ADDS R2<<5, R16, R2
 	CSEL HS, R17, R2, R2
-	smov(3,25,3)
+	smov(3,22,3)
 	ADDS R3<<5, R16, R3
 	CSEL HS, R17, R3, R3
-	FSTPD (F12, F13), 0(R0)
-	FSTPD (F16, F17), 16(R0)
-	zip2d(12,12,13)
-	zip2d(13,16,17)
-	FSTPQ (F12, F13), 0(R1)
-	FSTPD (F14, F15), 0(R2)
-	FSTPD (F26, F27), 16(R2)
-	zip2d(12,14,15)
-	zip2d(13,26,27)
-	FSTPQ (F12, F13), 0(R3)
-	FMOVQ 15936(R20), F12
-	bit(12,19,0)
-	FMOVQ F12, 15936(R20)
-	FMOVQ 16000(R20), F12
-	bit(12,20,0)
-	FMOVQ F12, 16000(R20)
-	FMOVQ 16064(R20), F12
-	bit(12,21,0)
-	FMOVQ F12, 16064(R20)
-	FMOVQ 16128(R20), F12
-	bit(12,22,0)
-	FMOVQ F12, 16128(R20)
-	FMOVQ 16192(R20), F12
-	bit(12,23,0)
-	FMOVQ F12, 16192(R20)
-	FMOVQ 16256(R20), F12
-	bit(12,24,0)
-	FMOVQ F12, 16256(R20)
-	FMOVQ 64(R20), F12
-	bic(12,12,0)
-	FMOVQ F12, 64(R20)
-	FMOVQ 6976(R20), F12
-	fmul(12,12,7)
-	FMOVQ 7040(R20), F13
-	fmul(14,13,1)
-	FMOVQ 7168(R20), F15
-	fmul(16,15,3)
-	FMOVQ 7360(R20), F17
-	fmul(19,17,8)
-	FMOVQ 7616(R20), F20
-	fmul(21,20,5)
-	FMOVQ 7936(R20), F22
-	fmul(23,22,4)
-	fadd(14,14,16)
-	fadd(12,12,14)
-	fadd(14,21,23)
-	fadd(14,19,14)
-	fadd(12,12,14)
-	fmul(13,13,7)
-	FMOVQ 7104(R20), F14
-	fmul(14,14,1)
-	FMOVQ 7232(R20), F16
-	fmul(19,16,3)
-	FMOVQ 7424(R20), F21
-	fmul(23,21,8)
-	FMOVQ 7680(R20), F24
-	fmul(25,24,5)
-	FMOVQ 8000(R20), F26
-	fmul(27,26,4)
-	fadd(14,14,19)
-	fadd(13,13,14)
-	fadd(14,25,27)
-	fadd(14,23,14)
-	fadd(13,13,14)
-	fmul(14,15,7)
-	fmul(15,16,1)
-	FMOVQ 7296(R20), F16
-	fmul(16,16,3)
-	FMOVQ 7488(R20), F19
-	fmul(23,19,8)
-	FMOVQ 7744(R20), F25
-	fmul(27,25,5)
-	FMOVQ 8064(R20), F28
-	fmul(29,28,4)
-	fadd(15,15,16)
-	fadd(14,14,15)
-	fadd(15,27,29)
-	fadd(15,23,15)
-	fadd(14,14,15)
-	fmul(15,17,7)
-	fmul(16,21,1)
-	fmul(17,19,3)
-	FMOVQ 7552(R20), F19
-	fmul(19,19,8)
-	FMOVQ 7808(R20), F21
-	fmul(23,21,5)
-	FMOVQ 8128(R20), F27
-	fmul(29,27,4)
-	fadd(16,16,17)
-	fadd(15,15,16)
-	fadd(16,23,29)
-	fadd(16,19,16)
-	fadd(15,15,16)
-	fmul(16,20,7)
-	fmul(17,24,1)
-	fmul(19,25,3)
-	fmul(20,21,8)
-	FMOVQ 7872(R20), F21
-	fmul(21,21,5)
-	FMOVQ 8192(R20), F23
+	FSTPD (F9, F10), 0(R0)
+	FSTPD (F13, F14), 16(R0)
+	zip2d(9,9,10)
+	zip2d(10,13,14)
+	FSTPQ (F9, F10), 0(R1)
+	FSTPD (F11, F12), 0(R2)
+	FSTPD (F23, F24), 16(R2)
+	zip2d(9,11,12)
+	zip2d(10,23,24)
+	FSTPQ (F9, F10), 0(R3)
+	FMOVQ 15936(R20), F9
+	bit(9,16,0)
+	FMOVQ F9, 15936(R20)
+	FMOVQ 16000(R20), F9
+	bit(9,17,0)
+	FMOVQ F9, 16000(R20)
+	FMOVQ 16064(R20), F9
+	bit(9,18,0)
+	FMOVQ F9, 16064(R20)
+	FMOVQ 16128(R20), F9
+	bit(9,19,0)
+	FMOVQ F9, 16128(R20)
+	FMOVQ 16192(R20), F9
+	bit(9,20,0)
+	FMOVQ F9, 16192(R20)
+	FMOVQ 16256(R20), F9
+	bit(9,21,0)
+	FMOVQ F9, 16256(R20)
+	FMOVQ 64(R20), F9
+	bic(9,9,0)
+	FMOVQ F9, 64(R20)
+	FMOVQ 64(RSP), F9
+	cmeq(9,9,2)
+	and16b(0,0,9)
+	umaxp(9,0,0)
+	FMOVD F9, R16
+	CBZ R16, end1_225
+	FMOVQ 6976(R20), F9
+	fmul(9,9,7)
+	FMOVQ 7040(R20), F10
+	fmul(11,10,1)
+	FMOVQ 7168(R20), F12
+	fmul(13,12,3)
+	FMOVQ 7360(R20), F14
+	fmul(16,14,8)
+	FMOVQ 7616(R20), F17
+	fmul(18,17,5)
+	FMOVQ 7936(R20), F19
+	fmul(20,19,4)
+	fadd(11,11,13)
+	fadd(9,9,11)
+	fadd(11,18,20)
+	fadd(11,16,11)
+	fadd(9,9,11)
+	fmul(10,10,7)
+	FMOVQ 7104(R20), F11
+	fmul(11,11,1)
+	FMOVQ 7232(R20), F13
+	fmul(16,13,3)
+	FMOVQ 7424(R20), F18
+	fmul(20,18,8)
+	FMOVQ 7680(R20), F21
+	fmul(22,21,5)
+	FMOVQ 8000(R20), F23
 	fmul(24,23,4)
-	fadd(17,17,19)
-	fadd(16,16,17)
-	fadd(17,21,24)
-	fadd(17,20,17)
-	fadd(16,16,17)
-	fmul(7,22,7)
-	fmul(1,26,1)
-	fmul(3,28,3)
-	fmul(8,27,8)
-	fmul(5,23,5)
-	FMOVQ 8256(R20), F17
-	fmul(4,17,4)
+	fadd(11,11,16)
+	fadd(10,10,11)
+	fadd(11,22,24)
+	fadd(11,20,11)
+	fadd(10,10,11)
+	fmul(11,12,7)
+	fmul(12,13,1)
+	FMOVQ 7296(R20), F13
+	fmul(13,13,3)
+	FMOVQ 7488(R20), F16
+	fmul(20,16,8)
+	FMOVQ 7744(R20), F22
+	fmul(24,22,5)
+	FMOVQ 8064(R20), F25
+	fmul(26,25,4)
+	fadd(12,12,13)
+	fadd(11,11,12)
+	fadd(12,24,26)
+	fadd(12,20,12)
+	fadd(11,11,12)
+	fmul(12,14,7)
+	fmul(13,18,1)
+	fmul(14,16,3)
+	FMOVQ 7552(R20), F16
+	fmul(16,16,8)
+	FMOVQ 7808(R20), F18
+	fmul(20,18,5)
+	FMOVQ 8128(R20), F24
+	fmul(26,24,4)
+	fadd(13,13,14)
+	fadd(12,12,13)
+	fadd(13,20,26)
+	fadd(13,16,13)
+	fadd(12,12,13)
+	fmul(13,17,7)
+	fmul(14,21,1)
+	fmul(16,22,3)
+	fmul(17,18,8)
+	FMOVQ 7872(R20), F18
+	fmul(18,18,5)
+	FMOVQ 8192(R20), F20
+	fmul(21,20,4)
+	fadd(14,14,16)
+	fadd(13,13,14)
+	fadd(14,18,21)
+	fadd(14,17,14)
+	fadd(13,13,14)
+	fmul(7,19,7)
+	fmul(1,23,1)
+	fmul(3,25,3)
+	fmul(8,24,8)
+	fmul(5,20,5)
+	FMOVQ 8256(R20), F14
+	fmul(4,14,4)
 	fadd(1,1,3)
 	fadd(1,7,1)
 	fadd(3,5,4)
 	fadd(3,8,3)
 	fadd(1,1,3)
 	FMOVQ 13952(R20), F3
-	fsub(3,12,3)
+	fsub(3,9,3)
 	FMOVQ 14016(R20), F4
-	fsub(4,13,4)
+	fsub(4,10,4)
 	FMOVQ 14080(R20), F5
-	fsub(5,14,5)
+	fsub(5,11,5)
 	FMOVQ 14144(R20), F7
-	fsub(7,15,7)
+	fsub(7,12,7)
 	FMOVQ 14208(R20), F8
-	fsub(8,16,8)
-	FMOVQ 14272(R20), F12
-	fsub(1,1,12)
-	fmul(12,8,11)
-	fmul(13,1,10)
-	fsub(12,12,13)
-	fmul(13,1,9)
+	fsub(8,13,8)
+	FMOVQ 14272(R20), F9
+	fsub(1,1,9)
+	FMOVQ 3072(R21), F9
+	fmul(10,8,9)
+	FMOVQ 3008(R21), F11
+	fmul(12,1,11)
+	fsub(10,10,12)
+	FMOVQ 2944(R21), F12
+	fmul(13,1,12)
+	fmul(9,7,9)
+	fsub(9,13,9)
 	fmul(11,7,11)
-	fsub(11,13,11)
-	fmul(10,7,10)
-	fmul(9,8,9)
-	fsub(9,10,9)
-	fabs(10,3)
+	fmul(12,8,12)
+	fsub(11,11,12)
+	fabs(12,3)
 	fabs(13,4)
 	fabs(14,5)
-	fadd(10,10,13)
-	fadd(10,10,14)
+	fadd(12,12,13)
+	fadd(12,12,14)
 	FMOVQ 64(R24), F13
-	fdiv(14,13,10)
-	FMOVQ 80(R24), F15
-	fcmgt(16,10,15)
-	and16b(14,14,16)
-	fmul(16,3,14)
-	fmul(17,4,14)
+	fdiv(14,13,12)
+	FMOVQ 80(R24), F16
+	fcmgt(17,12,16)
+	and16b(14,14,17)
+	fmul(17,3,14)
+	fmul(18,4,14)
 	fmul(14,5,14)
-	fmul(16,16,16)
 	fmul(17,17,17)
-	fadd(16,16,17)
+	fmul(18,18,18)
+	fadd(17,17,18)
 	fmul(14,14,14)
-	fadd(14,16,14)
+	fadd(14,17,14)
 	fsqrt(14,14)
-	fmul(10,14,10)
-	fabs(14,12)
-	fabs(16,11)
+	fmul(12,14,12)
+	fabs(14,10)
 	fabs(17,9)
-	fadd(14,14,16)
+	fabs(18,11)
 	fadd(14,14,17)
-	fdiv(16,13,14)
-	fcmgt(17,14,15)
-	and16b(16,16,17)
-	fmul(12,12,16)
-	fmul(11,11,16)
-	fmul(9,9,16)
-	fmul(12,12,12)
-	fmul(11,11,11)
-	fadd(11,12,11)
+	fadd(14,14,18)
+	fdiv(17,13,14)
+	fcmgt(18,14,16)
+	and16b(17,17,18)
+	fmul(10,10,17)
+	fmul(9,9,17)
+	fmul(11,11,17)
+	fmul(10,10,10)
 	fmul(9,9,9)
-	fadd(9,11,9)
+	fadd(9,10,9)
+	fmul(10,11,11)
+	fadd(9,9,10)
 	fsqrt(9,9)
 	fmul(9,9,14)
-	FMOVQ 6592(R20), F11
-	bit(11,10,0)
-	FMOVQ F11, 6592(R20)
-	FMOVQ 6656(R20), F11
-	bit(11,9,0)
-	FMOVQ F11, 6656(R20)
-	FMOVQ 6464(R20), F11
-	FMOVQ 96(R24), F12
-	fmul(14,11,12)
-	fcmgt(14,10,14)
-	FMOVQ 6016(R20), F16
-	fmul(16,10,16)
-	FMOVQ 64(RSP), F17
-	fmul(16,16,17)
+	FMOVQ 6592(R20), F10
+	bit(10,12,0)
+	FMOVQ F10, 6592(R20)
+	FMOVQ 6656(R20), F10
+	bit(10,9,0)
+	FMOVQ F10, 6656(R20)
+	FMOVQ 6464(R20), F10
+	FMOVQ 96(R24), F11
+	fmul(14,10,11)
+	fcmgt(14,12,14)
+	FMOVQ 6016(R20), F17
+	fmul(17,12,17)
+	FMOVQ 80(RSP), F18
+	fmul(17,17,18)
 	FMOVQ 2176(R20), F19
-	fcmgt(16,16,19)
-	and16b(14,14,16)
-	FMOVQ 5888(R20), F16
-	fmul(19,10,16)
+	fcmgt(17,17,19)
+	and16b(14,14,17)
+	FMOVQ 5888(R20), F17
+	fmul(19,12,17)
 	fadd(19,19,9)
-	fmul(16,11,16)
+	fmul(17,10,17)
 	FMOVQ 6528(R20), F20
-	fadd(16,16,20)
-	fmul(16,16,12)
-	fcmgt(16,19,16)
-	fmul(19,19,17)
+	fadd(17,17,20)
+	fmul(17,17,11)
+	fcmgt(17,19,17)
+	fmul(19,19,18)
 	FMOVQ 2048(R20), F21
 	fcmgt(19,19,21)
-	and16b(16,16,19)
+	and16b(17,17,19)
 	FMOVQ 5952(R20), F19
+	fmul(12,12,19)
+	fadd(9,12,9)
 	fmul(10,10,19)
-	fadd(9,10,9)
-	fmul(10,11,19)
 	fadd(10,10,20)
-	fmul(10,10,12)
+	fmul(10,10,11)
 	fcmgt(10,9,10)
-	fmul(9,9,17)
+	fmul(9,9,18)
 	FMOVQ 2112(R20), F11
 	fcmgt(9,9,11)
 	and16b(9,10,9)
-	orr(9,16,9)
+	orr(9,17,9)
 	orr(9,9,14)
 	FMOVQ 112(R24), F10
 	and16b(9,9,10)
-	FMOVQ F9, 112(RSP)
-	and16b(9,0,18)
-	FMOVQ F0, 128(RSP)
+	FMOVQ F9, 128(RSP)
+	and16b(9,0,15)
+	FMOVQ F0, 144(RSP)
 	umaxp(10,9,9)
 	FMOVD F10, R16
-	CBZ R16, end1_414
+	CBZ R16, end1_423
 	FMOVQ 14720(R20), F10
 	bit(10,3,9)
 	FMOVQ F10, 14720(R20)
@@ -12970,9 +13041,9 @@ next:
 	and16b(12,8,11)
 	bic(12,12,6)
 	FMOVQ 3456(R21), F14
-	fcmeq0(16,14)
-	bic(16,16,6)
-	bic(16,16,12)
+	fcmeq0(15,14)
+	bic(15,15,6)
+	bic(15,15,12)
 	FMOVQ 3776(R21), F17
 	FMOVQ 32(R24), F18
 	cmeq(17,17,18)
@@ -13019,30 +13090,30 @@ next:
 	fmul(26,26,29)
 	fcmeq0(29,11)
 	fdiv(30,13,10)
-	fcmgt(31,10,15)
+	fcmgt(31,10,16)
 	and16b(30,30,31)
 	fmul(30,19,30)
 	fcmgt0(31,11)
 	fcmlt0(0,11)
-	fadd(15,22,20)
+	fadd(16,22,20)
 	FMOVQ 128(R24), F14
-	fmul(15,15,14)
-	bsl(0,22,15)
+	fmul(16,16,14)
+	bsl(0,22,16)
 	bsl(31,20,0)
 	bsl(29,30,31)
 	fcmgt0(0,2)
-	fcmlt0(15,2)
+	fcmlt0(16,2)
 	fadd(30,27,25)
 	fmul(30,30,14)
-	bsl(15,27,30)
-	bsl(0,25,15)
+	bsl(16,27,30)
+	bsl(0,25,16)
 	fsub(1,1,26)
 	bic(8,8,17)
 	orr(8,12,8)
 	fsub(12,1,0)
 	bit(29,12,8)
 	fsub(1,1,29)
-	bit(0,1,16)
+	bit(0,1,15)
 	fsub(1,1,0)
 	bic(1,1,5)
 	FMOVQ 1408(R21), F5
@@ -13066,18 +13137,18 @@ next:
 	FMOVQ 4224(R21), F12
 	bit(12,5,9)
 	FMOVQ F12, 4224(R21)
-	FMOVQ 80(RSP), F5
+	FMOVQ 96(RSP), F5
 	cmeq(5,5,18)
-	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F12
 	cmeq(12,12,18)
 	and16b(8,8,5)
-	fcmgt(15,29,20)
-	orn(15,15,23)
+	fcmgt(16,29,20)
+	orn(16,16,23)
 	fcmgt(20,22,29)
 	and16b(20,24,20)
-	bsl(15,13,20)
-	bsl(8,15,11)
-	and16b(15,16,5)
+	bsl(16,13,20)
+	bsl(8,16,11)
+	and16b(15,15,5)
 	fcmgt(16,0,25)
 	orn(16,16,28)
 	fcmgt(0,27,0)
@@ -13136,10 +13207,10 @@ next:
 	fcmeq(1,10,2)
 	and16b(0,0,1)
 	bic(1,9,0)
-	FSTPQ (F0, F9), 144(RSP)
+	FSTPQ (F0, F9), 160(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_632
+	CBZ R16, end1_641
 	FMOVQ 3328(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -13204,17 +13275,18 @@ next:
 	FMOVQ 3968(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 3968(R21)
-end1_632:
+end1_641:
 	bic(0,18,0)
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	orr(0,1,0)
 	bsl(9,0,1)
-	FMOVQ F9, 112(RSP)
-end1_414:
-	FLDPQ 112(RSP), (F1, F0)
+	FMOVQ F9, 128(RSP)
+end1_423:
+	FLDPQ 128(RSP), (F1, F0)
 	FMOVQ 64(R20), F2
 	bsl(0,1,2)
 	FMOVQ F0, 64(R20)
+end1_225:
 end1_7:
 	SUBS $4, R23
 	BLE done
@@ -15677,7 +15749,7 @@ SPLAT(spreadRailsConstants,128,0x3f000000)
 SPLAT(spreadRailsConstants,144,0xb58637bd)
 SPLAT(spreadRailsConstants,160,0x358637bd)
 GLOBL spreadRailsConstants<>(SB), RODATA|NOPTR, $176
-TEXT ·SpreadRailsNEON(SB), 0, $168-64
+TEXT ·SpreadRailsNEON(SB), 0, $184-64
 	MOVD count+0(FP), R23
 	MOVD $spreadRailsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -15688,17 +15760,20 @@ TEXT ·SpreadRailsNEON(SB), 0, $168-64
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 36(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 	MOVD step+32(FP), R16
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 	MOVD pass+40(FP), R16
 	FMOVS 32(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
+	FMOVQ F0, 96(RSP)
 	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -15922,6 +15997,12 @@ next:
 	FMOVQ 64(R20), F9
 	bic(9,9,0)
 	FMOVQ F9, 64(R20)
+	FMOVQ 64(RSP), F9
+	cmeq(9,9,2)
+	and16b(0,0,9)
+	umaxp(9,0,0)
+	FMOVD F9, R16
+	CBZ R16, end1_225
 	FMOVQ 6976(R20), F9
 	fmul(9,9,7)
 	FMOVQ 7040(R20), F10
@@ -16071,7 +16152,7 @@ next:
 	fcmgt(16,9,16)
 	FMOVQ 6016(R20), F17
 	fmul(17,9,17)
-	FMOVQ 64(RSP), F18
+	FMOVQ 80(RSP), F18
 	fmul(17,17,18)
 	FMOVQ 2176(R20), F19
 	fcmgt(17,17,19)
@@ -16103,12 +16184,12 @@ next:
 	orr(9,9,16)
 	FMOVQ 112(R24), F11
 	and16b(9,9,11)
-	FMOVQ F9, 112(RSP)
+	FMOVQ F9, 128(RSP)
 	and16b(9,0,15)
-	FMOVQ F0, 128(RSP)
+	FMOVQ F0, 144(RSP)
 	umaxp(11,9,9)
 	FMOVD F11, R16
-	CBZ R16, end1_405
+	CBZ R16, end1_411
 	FMOVQ 14720(R20), F11
 	bit(11,3,9)
 	FMOVQ F11, 14720(R20)
@@ -16253,9 +16334,9 @@ next:
 	FMOVQ 4224(R21), F12
 	bit(12,5,9)
 	FMOVQ F12, 4224(R21)
-	FMOVQ 80(RSP), F5
+	FMOVQ 96(RSP), F5
 	cmeq(5,5,18)
-	FMOVQ 96(RSP), F12
+	FMOVQ 112(RSP), F12
 	cmeq(12,12,18)
 	and16b(8,8,5)
 	fcmgt(14,29,20)
@@ -16323,10 +16404,10 @@ next:
 	fcmeq(1,11,2)
 	and16b(0,0,1)
 	bic(1,9,0)
-	FSTPQ (F0, F9), 144(RSP)
+	FSTPQ (F0, F9), 160(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_623
+	CBZ R16, end1_629
 	FMOVQ 3328(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -16391,17 +16472,18 @@ next:
 	FMOVQ 3968(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 3968(R21)
-end1_623:
+end1_629:
 	bic(0,18,0)
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	orr(0,1,0)
 	bsl(9,0,1)
-	FMOVQ F9, 112(RSP)
-end1_405:
-	FLDPQ 112(RSP), (F1, F0)
+	FMOVQ F9, 128(RSP)
+end1_411:
+	FLDPQ 128(RSP), (F1, F0)
 	FMOVQ 64(R20), F2
 	bsl(0,1,2)
 	FMOVQ F0, 64(R20)
+end1_225:
 end1_7:
 	SUBS $4, R23
 	BLE done
@@ -19241,7 +19323,7 @@ SPLAT(spreadSwivelsConstants,128,0x3f000000)
 SPLAT(spreadSwivelsConstants,144,0xb58637bd)
 SPLAT(spreadSwivelsConstants,160,0x358637bd)
 GLOBL spreadSwivelsConstants<>(SB), RODATA|NOPTR, $176
-TEXT ·SpreadSwivelsNEON(SB), 0, $312-64
+TEXT ·SpreadSwivelsNEON(SB), 0, $328-64
 	MOVD count+0(FP), R23
 	MOVD $spreadSwivelsConstants<>(SB), R24
 	MOVD ZR, R25
@@ -19252,17 +19334,20 @@ TEXT ·SpreadSwivelsNEON(SB), 0, $312-64
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 36(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 	MOVD step+32(FP), R16
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 	MOVD pass+40(FP), R16
 	FMOVS 32(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
+	FMOVQ F0, 96(RSP)
 	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -19542,6 +19627,12 @@ next:
 	FMOVQ 64(R20), F11
 	bic(11,11,0)
 	FMOVQ F11, 64(R20)
+	FMOVQ 64(RSP), F11
+	cmeq(11,11,2)
+	and16b(0,0,11)
+	umaxp(11,0,0)
+	FMOVD F11, R16
+	CBZ R16, end1_281
 	FMOVQ 6976(R20), F11
 	fmul(11,11,7)
 	FMOVQ 7040(R20), F12
@@ -19691,7 +19782,7 @@ next:
 	fcmgt(18,11,18)
 	FMOVQ 6016(R20), F19
 	fmul(19,11,19)
-	FMOVQ 64(RSP), F20
+	FMOVQ 80(RSP), F20
 	fmul(19,19,20)
 	FMOVQ 2176(R20), F21
 	fcmgt(19,19,21)
@@ -19723,12 +19814,12 @@ next:
 	orr(11,11,18)
 	FMOVQ 112(R24), F13
 	and16b(11,11,13)
-	FMOVQ F11, 112(RSP)
+	FMOVQ F11, 128(RSP)
 	and16b(11,0,17)
-	FMOVQ F0, 128(RSP)
+	FMOVQ F0, 144(RSP)
 	umaxp(13,11,11)
 	FMOVD F13, R16
-	CBZ R16, end1_461
+	CBZ R16, end1_467
 	FMOVQ 14720(R20), F13
 	bit(13,3,11)
 	FMOVQ F13, 14720(R20)
@@ -19809,15 +19900,15 @@ next:
 	fmul(31,30,2)
 	fcmgt(31,26,31)
 	FMOVQ 2112(R21), F0
-	FMOVQ F6, 144(RSP)
+	FMOVQ F6, 160(RSP)
 	fmul(6,0,2)
 	fcmgt(6,6,26)
 	and16b(6,29,6)
 	bsl(31,12,6)
 	fcmgt(6,30,0)
-	FMOVQ F1, 160(RSP)
+	FMOVQ F1, 176(RSP)
 	and16b(1,22,6)
-	FMOVQ F8, 176(RSP)
+	FMOVQ F8, 192(RSP)
 	fcmeq0(8,26)
 	fcmeq0(2,2)
 	and16b(8,8,2)
@@ -19828,14 +19919,14 @@ next:
 	FMOVQ 2048(R21), F31
 	fmul(8,8,31)
 	fcmeq0(31,18)
-	FMOVQ F2, 192(RSP)
+	FMOVQ F2, 208(RSP)
 	fdiv(2,12,17)
-	FMOVQ F7, 208(RSP)
+	FMOVQ F7, 224(RSP)
 	fcmgt(7,17,14)
 	and16b(2,2,7)
 	fmul(2,24,2)
 	fcmgt0(7,18)
-	FMOVQ F9, 224(RSP)
+	FMOVQ F9, 240(RSP)
 	fcmlt0(9,18)
 	fadd(14,27,25)
 	FMOVQ 128(R24), F20
@@ -19879,9 +19970,9 @@ next:
 	FMOVQ 4224(R21), F9
 	bit(9,8,11)
 	FMOVQ F9, 4224(R21)
-	FMOVQ 80(RSP), F8
+	FMOVQ 96(RSP), F8
 	cmeq(8,8,23)
-	FMOVQ 96(RSP), F9
+	FMOVQ 112(RSP), F9
 	cmeq(9,9,23)
 	and16b(7,7,8)
 	fcmgt(10,31,25)
@@ -19949,12 +20040,12 @@ next:
 	fcmeq(1,10,1)
 	and16b(0,0,1)
 	bic(1,11,0)
-	FSTPQ (F0, F8), 240(RSP)
-	FSTPQ (F9, F11), 272(RSP)
-	FMOVQ F29, 304(RSP)
+	FSTPQ (F0, F8), 256(RSP)
+	FSTPQ (F9, F11), 288(RSP)
+	FMOVQ F29, 320(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_685
+	CBZ R16, end1_691
 	FMOVQ 3328(R21), F2
 	fcmeq0(3,2)
 	mvn(5,3)
@@ -20019,12 +20110,12 @@ next:
 	FMOVQ 3968(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 3968(R21)
-end1_685:
+end1_691:
 	bic(0,23,0)
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	orr(0,1,0)
 	bit(1,0,11)
-	FMOVQ F1, 112(RSP)
+	FMOVQ F1, 128(RSP)
 	FMOVQ 11968(R20), F0
 	FMOVQ 7424(R21), F1
 	fmul(0,0,1)
@@ -20036,16 +20127,16 @@ end1_685:
 	FMOVQ 7552(R21), F2
 	fmul(1,1,2)
 	fadd(0,0,1)
-	FMOVQ 224(RSP), F1
+	FMOVQ 240(RSP), F1
 	fadd(0,0,1)
-	FMOVQ 208(RSP), F1
+	FMOVQ 224(RSP), F1
 	FMOVQ 7232(R21), F2
 	fmul(2,1,2)
-	FMOVQ 176(RSP), F3
+	FMOVQ 192(RSP), F3
 	FMOVQ 7296(R21), F5
 	fmul(5,3,5)
 	fadd(2,2,5)
-	FMOVQ 160(RSP), F5
+	FMOVQ 176(RSP), F5
 	FMOVQ 7360(R21), F6
 	fmul(6,5,6)
 	fadd(2,2,6)
@@ -20097,7 +20188,7 @@ end1_685:
 	fcmgt(31,30,3)
 	and16b(1,22,31)
 	fcmeq0(23,26)
-	FMOVQ 192(RSP), F14
+	FMOVQ 208(RSP), F14
 	and16b(23,23,14)
 	bic(1,1,23)
 	bsl(1,5,19)
@@ -20182,7 +20273,7 @@ end1_685:
 	FMOVQ 144(R24), F4
 	fcmgt(3,4,3)
 	and16b(3,3,28)
-	FMOVQ 272(RSP), F9
+	FMOVQ 288(RSP), F9
 	and16b(3,3,9)
 	bic(3,3,22)
 	FMOVQ 7744(R21), F13
@@ -20221,10 +20312,10 @@ end1_685:
 	fcmeq(1,7,1)
 	and16b(0,0,1)
 	bic(1,11,0)
-	FMOVQ F0, 224(RSP)
+	FMOVQ F0, 240(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_957
+	CBZ R16, end1_963
 	FMOVQ 7616(R21), F2
 	fcmeq0(3,2)
 	mvn(5,3)
@@ -20290,13 +20381,13 @@ end1_685:
 	FMOVQ 8256(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 8256(R21)
-end1_957:
+end1_963:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	orr(0,2,0)
 	bit(2,0,11)
-	FMOVQ F2, 112(RSP)
+	FMOVQ F2, 128(RSP)
 	FMOVQ 11968(R20), F0
 	FMOVQ 11712(R21), F2
 	fmul(0,0,2)
@@ -20308,16 +20399,16 @@ end1_957:
 	FMOVQ 11840(R21), F3
 	fmul(2,2,3)
 	fadd(0,0,2)
-	FMOVQ 144(RSP), F2
+	FMOVQ 160(RSP), F2
 	fadd(0,0,2)
-	FMOVQ 208(RSP), F2
+	FMOVQ 224(RSP), F2
 	FMOVQ 11520(R21), F3
 	fmul(2,2,3)
-	FMOVQ 176(RSP), F3
+	FMOVQ 192(RSP), F3
 	FMOVQ 11584(R21), F5
 	fmul(3,3,5)
 	fadd(2,2,3)
-	FMOVQ 160(RSP), F3
+	FMOVQ 176(RSP), F3
 	FMOVQ 11648(R21), F5
 	fmul(3,3,5)
 	fadd(2,2,3)
@@ -20369,7 +20460,7 @@ end1_957:
 	fcmgt(27,26,30)
 	and16b(31,19,27)
 	fcmeq0(1,23)
-	FMOVQ 192(RSP), F14
+	FMOVQ 208(RSP), F14
 	and16b(1,1,14)
 	bic(1,31,1)
 	bsl(1,28,17)
@@ -20454,7 +20545,7 @@ end1_957:
 	FMOVQ 144(R24), F7
 	fcmgt(4,7,4)
 	and16b(4,4,25)
-	FMOVQ 272(RSP), F8
+	FMOVQ 288(RSP), F8
 	and16b(4,4,8)
 	bic(4,4,19)
 	FMOVQ 12032(R21), F10
@@ -20493,10 +20584,10 @@ end1_957:
 	fcmeq(1,9,1)
 	and16b(0,0,1)
 	bic(1,11,0)
-	FMOVQ F0, 272(RSP)
+	FMOVQ F0, 288(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_1229
+	CBZ R16, end1_1235
 	FMOVQ 11904(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -20562,18 +20653,19 @@ end1_957:
 	FMOVQ 12544(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 12544(R21)
-end1_1229:
+end1_1235:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	orr(0,1,0)
 	bsl(11,0,1)
-	FMOVQ F11, 112(RSP)
-end1_461:
-	FLDPQ 112(RSP), (F1, F0)
+	FMOVQ F11, 128(RSP)
+end1_467:
+	FLDPQ 128(RSP), (F1, F0)
 	FMOVQ 64(R20), F2
 	bsl(0,1,2)
 	FMOVQ F0, 64(R20)
+end1_281:
 end1_7:
 	SUBS $4, R23
 	BLE done
@@ -25016,7 +25108,7 @@ SPLAT(spreadLooseConstants,128,0x3f000000)
 SPLAT(spreadLooseConstants,144,0xb58637bd)
 SPLAT(spreadLooseConstants,160,0x358637bd)
 GLOBL spreadLooseConstants<>(SB), RODATA|NOPTR, $176
-TEXT ·SpreadLooseNEON(SB), 0, $408-64
+TEXT ·SpreadLooseNEON(SB), 0, $424-64
 	MOVD count+0(FP), R23
 	MOVD $spreadLooseConstants<>(SB), R24
 	MOVD ZR, R25
@@ -25027,17 +25119,20 @@ TEXT ·SpreadLooseNEON(SB), 0, $408-64
 	FMOVS 0(R16), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, 48(RSP)
+	FMOVS 36(R16), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, 64(RSP)
 	MOVD step+32(FP), R16
 	FMOVS 16(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 64(RSP)
+	FMOVQ F0, 80(RSP)
 	MOVD pass+40(FP), R16
 	FMOVS 32(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 80(RSP)
+	FMOVQ F0, 96(RSP)
 	FMOVS 28(R16), F0
 	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 96(RSP)
+	FMOVQ F0, 112(RSP)
 next:
 	VDUP R23, V0.S4
 	FMOVQ 0(R24), F1
@@ -25401,6 +25496,12 @@ next:
 	FMOVQ 64(R20), F14
 	bic(14,14,0)
 	FMOVQ F14, 64(R20)
+	FMOVQ 64(RSP), F14
+	cmeq(14,14,2)
+	and16b(0,0,14)
+	umaxp(14,0,0)
+	FMOVD F14, R16
+	CBZ R16, end1_365
 	FMOVQ 6976(R20), F14
 	fmul(14,14,7)
 	FMOVQ 7040(R20), F15
@@ -25550,7 +25651,7 @@ next:
 	fcmgt(21,14,21)
 	FMOVQ 6016(R20), F22
 	fmul(22,14,22)
-	FMOVQ 64(RSP), F23
+	FMOVQ 80(RSP), F23
 	fmul(22,22,23)
 	FMOVQ 2176(R20), F24
 	fcmgt(22,22,24)
@@ -25582,12 +25683,12 @@ next:
 	orr(14,14,21)
 	FMOVQ 112(R24), F16
 	and16b(14,14,16)
-	FMOVQ F14, 112(RSP)
+	FMOVQ F14, 128(RSP)
 	and16b(14,0,20)
-	FMOVQ F0, 128(RSP)
+	FMOVQ F0, 144(RSP)
 	umaxp(16,14,14)
 	FMOVD F16, R16
-	CBZ R16, end1_545
+	CBZ R16, end1_551
 	FMOVQ 14720(R20), F16
 	bit(16,3,14)
 	FMOVQ F16, 14720(R20)
@@ -25651,19 +25752,19 @@ next:
 	FMOVQ 1920(R21), F31
 	fmul(0,31,23)
 	fcmgt(0,30,0)
-	FMOVQ F6, 144(RSP)
+	FMOVQ F6, 160(RSP)
 	FMOVQ 1856(R21), F6
-	FMOVQ F9, 160(RSP)
+	FMOVQ F9, 176(RSP)
 	fmul(9,6,23)
 	fcmgt(9,9,30)
-	FMOVQ F5, 176(RSP)
+	FMOVQ F5, 192(RSP)
 	fneg(5,15)
 	and16b(9,5,9)
 	bsl(0,15,9)
 	fcmgt(9,31,6)
-	FMOVQ F4, 192(RSP)
+	FMOVQ F4, 208(RSP)
 	and16b(4,28,9)
-	FMOVQ F3, 208(RSP)
+	FMOVQ F3, 224(RSP)
 	fcmeq0(3,30)
 	and16b(3,3,24)
 	bic(3,4,3)
@@ -25672,17 +25773,17 @@ next:
 	FMOVQ 2176(R21), F4
 	fmul(24,4,2)
 	fcmgt(24,0,24)
-	FMOVQ F10, 224(RSP)
+	FMOVQ F10, 240(RSP)
 	FMOVQ 2112(R21), F10
-	FMOVQ F11, 240(RSP)
+	FMOVQ F11, 256(RSP)
 	fmul(11,10,2)
 	fcmgt(11,11,0)
 	and16b(11,5,11)
 	bsl(24,15,11)
 	fcmgt(11,4,10)
-	FMOVQ F1, 256(RSP)
+	FMOVQ F1, 272(RSP)
 	and16b(1,28,11)
-	FMOVQ F8, 272(RSP)
+	FMOVQ F8, 288(RSP)
 	fcmeq0(8,0)
 	fcmeq0(2,2)
 	and16b(8,8,2)
@@ -25693,14 +25794,14 @@ next:
 	FMOVQ 2048(R21), F24
 	fmul(8,8,24)
 	fcmeq0(24,3)
-	FMOVQ F2, 288(RSP)
+	FMOVQ F2, 304(RSP)
 	fdiv(2,15,23)
-	FMOVQ F7, 304(RSP)
+	FMOVQ F7, 320(RSP)
 	fcmgt(7,23,17)
 	and16b(2,2,7)
 	fmul(2,30,2)
 	fcmgt0(7,3)
-	FMOVQ F12, 320(RSP)
+	FMOVQ F12, 336(RSP)
 	fcmlt0(12,3)
 	fadd(17,6,31)
 	FMOVQ 128(R24), F26
@@ -25744,9 +25845,9 @@ next:
 	FMOVQ 4224(R21), F16
 	bit(16,8,14)
 	FMOVQ F16, 4224(R21)
-	FMOVQ 80(RSP), F8
+	FMOVQ 96(RSP), F8
 	cmeq(8,8,29)
-	FMOVQ 96(RSP), F16
+	FMOVQ 112(RSP), F16
 	cmeq(16,16,29)
 	and16b(12,12,8)
 	fcmgt(17,24,31)
@@ -25814,12 +25915,12 @@ next:
 	fcmeq(1,6,1)
 	and16b(0,0,1)
 	bic(1,14,0)
-	FSTPQ (F0, F5), 336(RSP)
-	FSTPQ (F8, F14), 368(RSP)
-	FMOVQ F16, 400(RSP)
+	FSTPQ (F0, F5), 352(RSP)
+	FSTPQ (F8, F14), 384(RSP)
+	FMOVQ F16, 416(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_775
+	CBZ R16, end1_781
 	FMOVQ 3328(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -25884,12 +25985,12 @@ next:
 	FMOVQ 3968(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 3968(R21)
-end1_775:
+end1_781:
 	bic(0,29,0)
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	orr(0,1,0)
 	bit(1,0,14)
-	FMOVQ F1, 112(RSP)
+	FMOVQ F1, 128(RSP)
 	FMOVQ 11968(R20), F0
 	FMOVQ 7424(R21), F1
 	fmul(0,0,1)
@@ -25901,16 +26002,16 @@ end1_775:
 	FMOVQ 7552(R21), F2
 	fmul(1,1,2)
 	fadd(0,0,1)
-	FMOVQ 320(RSP), F1
+	FMOVQ 336(RSP), F1
 	fadd(0,0,1)
-	FMOVQ 304(RSP), F1
+	FMOVQ 320(RSP), F1
 	FMOVQ 7232(R21), F2
 	fmul(2,1,2)
-	FMOVQ 272(RSP), F3
+	FMOVQ 288(RSP), F3
 	FMOVQ 7296(R21), F4
 	fmul(4,3,4)
 	fadd(2,2,4)
-	FMOVQ 256(RSP), F4
+	FMOVQ 272(RSP), F4
 	FMOVQ 7360(R21), F6
 	fmul(6,4,6)
 	fadd(2,2,6)
@@ -25962,7 +26063,7 @@ end1_775:
 	fcmgt(31,30,3)
 	and16b(1,22,31)
 	fcmeq0(29,25)
-	FMOVQ 288(RSP), F10
+	FMOVQ 304(RSP), F10
 	and16b(29,29,10)
 	bic(1,1,29)
 	bsl(1,4,20)
@@ -26047,7 +26148,7 @@ end1_775:
 	FMOVQ 144(R24), F7
 	fcmgt(3,7,3)
 	and16b(3,3,28)
-	FMOVQ 400(RSP), F10
+	FMOVQ 416(RSP), F10
 	and16b(3,3,10)
 	bic(3,3,22)
 	FMOVQ 7744(R21), F12
@@ -26086,10 +26187,10 @@ end1_775:
 	fcmeq(1,9,1)
 	and16b(0,0,1)
 	bic(1,14,0)
-	FMOVQ F0, 320(RSP)
+	FMOVQ F0, 336(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_1047
+	CBZ R16, end1_1053
 	FMOVQ 7616(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -26155,13 +26256,13 @@ end1_775:
 	FMOVQ 8256(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 8256(R21)
-end1_1047:
+end1_1053:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	orr(0,2,0)
 	bit(2,0,14)
-	FMOVQ F2, 112(RSP)
+	FMOVQ F2, 128(RSP)
 	FMOVQ 11968(R20), F0
 	FMOVQ 11712(R21), F2
 	fmul(0,0,2)
@@ -26173,16 +26274,16 @@ end1_1047:
 	FMOVQ 11840(R21), F3
 	fmul(2,2,3)
 	fadd(0,0,2)
-	FMOVQ 240(RSP), F2
+	FMOVQ 256(RSP), F2
 	fadd(0,0,2)
-	FMOVQ 304(RSP), F2
+	FMOVQ 320(RSP), F2
 	FMOVQ 11520(R21), F3
 	fmul(2,2,3)
-	FMOVQ 272(RSP), F3
+	FMOVQ 288(RSP), F3
 	FMOVQ 11584(R21), F4
 	fmul(3,3,4)
 	fadd(2,2,3)
-	FMOVQ 256(RSP), F3
+	FMOVQ 272(RSP), F3
 	FMOVQ 11648(R21), F4
 	fmul(3,3,4)
 	fadd(2,2,3)
@@ -26234,7 +26335,7 @@ end1_1047:
 	fcmgt(31,27,30)
 	and16b(28,20,31)
 	fcmeq0(1,23)
-	FMOVQ 288(RSP), F13
+	FMOVQ 304(RSP), F13
 	and16b(1,1,13)
 	bic(1,28,1)
 	bsl(1,29,18)
@@ -26319,7 +26420,7 @@ end1_1047:
 	FMOVQ 144(R24), F9
 	fcmgt(7,9,7)
 	and16b(7,7,25)
-	FMOVQ 400(RSP), F11
+	FMOVQ 416(RSP), F11
 	and16b(7,7,11)
 	bic(7,7,20)
 	FMOVQ 12032(R21), F12
@@ -26358,10 +26459,10 @@ end1_1047:
 	fcmeq(1,10,1)
 	and16b(0,0,1)
 	bic(1,14,0)
-	FMOVQ F0, 256(RSP)
+	FMOVQ F0, 272(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_1319
+	CBZ R16, end1_1325
 	FMOVQ 11904(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -26427,13 +26528,13 @@ end1_1047:
 	FMOVQ 12544(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 12544(R21)
-end1_1319:
+end1_1325:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	orr(0,2,0)
 	bit(2,0,14)
-	FMOVQ F2, 112(RSP)
+	FMOVQ F2, 128(RSP)
 	FMOVQ 11776(R20), F0
 	FMOVQ 16000(R21), F2
 	fmul(0,0,2)
@@ -26445,16 +26546,16 @@ end1_1319:
 	FMOVQ 16128(R21), F3
 	fmul(2,2,3)
 	fadd(0,0,2)
-	FMOVQ 224(RSP), F2
+	FMOVQ 240(RSP), F2
 	fadd(0,0,2)
-	FMOVQ 208(RSP), F2
+	FMOVQ 224(RSP), F2
 	FMOVQ 15808(R21), F3
 	fmul(3,2,3)
-	FMOVQ 192(RSP), F4
+	FMOVQ 208(RSP), F4
 	FMOVQ 15872(R21), F6
 	fmul(6,4,6)
 	fadd(3,3,6)
-	FMOVQ 176(RSP), F6
+	FMOVQ 192(RSP), F6
 	FMOVQ 15936(R21), F7
 	fmul(7,6,7)
 	fadd(3,3,7)
@@ -26506,7 +26607,7 @@ end1_1319:
 	fcmgt(31,30,4)
 	and16b(2,23,31)
 	fcmeq0(1,27)
-	FMOVQ 288(RSP), F13
+	FMOVQ 304(RSP), F13
 	and16b(1,1,13)
 	bic(1,2,1)
 	bsl(1,6,21)
@@ -26591,7 +26692,7 @@ end1_1319:
 	FMOVQ 144(R24), F6
 	fcmgt(4,6,4)
 	and16b(4,4,29)
-	FMOVQ 400(RSP), F9
+	FMOVQ 416(RSP), F9
 	and16b(4,4,9)
 	bic(4,4,23)
 	FMOVQ 16320(R21), F11
@@ -26630,10 +26731,10 @@ end1_1319:
 	fcmeq(1,10,1)
 	and16b(0,0,1)
 	bic(1,14,0)
-	FMOVQ F0, 224(RSP)
+	FMOVQ F0, 240(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_1591
+	CBZ R16, end1_1597
 	FMOVQ 16192(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -26699,13 +26800,13 @@ end1_1319:
 	FMOVQ 16832(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 16832(R21)
-end1_1591:
+end1_1597:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	orr(0,2,0)
 	bit(2,0,14)
-	FMOVQ F2, 112(RSP)
+	FMOVQ F2, 128(RSP)
 	FMOVQ 11776(R20), F0
 	FMOVQ 20288(R21), F2
 	fmul(0,0,2)
@@ -26717,16 +26818,16 @@ end1_1591:
 	FMOVQ 20416(R21), F3
 	fmul(2,2,3)
 	fadd(0,0,2)
-	FMOVQ 160(RSP), F2
+	FMOVQ 176(RSP), F2
 	fadd(0,0,2)
-	FMOVQ 208(RSP), F2
+	FMOVQ 224(RSP), F2
 	FMOVQ 20096(R21), F3
 	fmul(3,2,3)
-	FMOVQ 192(RSP), F4
+	FMOVQ 208(RSP), F4
 	FMOVQ 20160(R21), F7
 	fmul(7,4,7)
 	fadd(3,3,7)
-	FMOVQ 176(RSP), F7
+	FMOVQ 192(RSP), F7
 	FMOVQ 20224(R21), F10
 	fmul(10,7,10)
 	fadd(3,3,10)
@@ -26778,7 +26879,7 @@ end1_1591:
 	fcmgt(31,30,4)
 	and16b(2,23,31)
 	fcmeq0(1,27)
-	FMOVQ 288(RSP), F13
+	FMOVQ 304(RSP), F13
 	and16b(1,1,13)
 	bic(1,2,1)
 	bsl(1,7,21)
@@ -26863,7 +26964,7 @@ end1_1591:
 	FMOVQ 144(R24), F6
 	fcmgt(4,6,4)
 	and16b(4,4,29)
-	FMOVQ 400(RSP), F7
+	FMOVQ 416(RSP), F7
 	and16b(4,4,7)
 	bic(4,4,23)
 	FMOVQ 20608(R21), F11
@@ -26902,10 +27003,10 @@ end1_1591:
 	fcmeq(1,9,1)
 	and16b(0,0,1)
 	bic(1,14,0)
-	FMOVQ F0, 160(RSP)
+	FMOVQ F0, 176(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_1863
+	CBZ R16, end1_1869
 	FMOVQ 20480(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -26971,13 +27072,13 @@ end1_1591:
 	FMOVQ 21120(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 21120(R21)
-end1_1863:
+end1_1869:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F2
+	FMOVQ 128(RSP), F2
 	orr(0,2,0)
 	bit(2,0,14)
-	FMOVQ F2, 112(RSP)
+	FMOVQ F2, 128(RSP)
 	FMOVQ 11776(R20), F0
 	FMOVQ 24576(R21), F2
 	fmul(0,0,2)
@@ -26989,16 +27090,16 @@ end1_1863:
 	FMOVQ 24704(R21), F3
 	fmul(2,2,3)
 	fadd(0,0,2)
-	FMOVQ 144(RSP), F2
+	FMOVQ 160(RSP), F2
 	fadd(0,0,2)
-	FMOVQ 208(RSP), F2
+	FMOVQ 224(RSP), F2
 	FMOVQ 24384(R21), F3
 	fmul(2,2,3)
-	FMOVQ 192(RSP), F3
+	FMOVQ 208(RSP), F3
 	FMOVQ 24448(R21), F4
 	fmul(3,3,4)
 	fadd(2,2,3)
-	FMOVQ 176(RSP), F3
+	FMOVQ 192(RSP), F3
 	FMOVQ 24512(R21), F4
 	fmul(3,3,4)
 	fadd(2,2,3)
@@ -27050,7 +27151,7 @@ end1_1863:
 	fcmgt(28,27,30)
 	and16b(31,20,28)
 	fcmeq0(1,23)
-	FMOVQ 288(RSP), F13
+	FMOVQ 304(RSP), F13
 	and16b(1,1,13)
 	bic(1,31,1)
 	bsl(1,29,18)
@@ -27135,7 +27236,7 @@ end1_1863:
 	FMOVQ 144(R24), F8
 	fcmgt(6,8,6)
 	and16b(6,6,25)
-	FMOVQ 400(RSP), F10
+	FMOVQ 416(RSP), F10
 	and16b(6,6,10)
 	bic(6,6,20)
 	FMOVQ 24896(R21), F11
@@ -27174,10 +27275,10 @@ end1_1863:
 	fcmeq(1,7,1)
 	and16b(0,0,1)
 	bic(1,14,0)
-	FMOVQ F0, 400(RSP)
+	FMOVQ F0, 416(RSP)
 	umaxp(2,1,1)
 	FMOVD F2, R16
-	CBZ R16, end1_2135
+	CBZ R16, end1_2141
 	FMOVQ 24768(R21), F2
 	fcmeq0(3,2)
 	mvn(4,3)
@@ -27243,18 +27344,19 @@ end1_1863:
 	FMOVQ 25408(R21), F3
 	bsl(1,2,3)
 	FMOVQ F1, 25408(R21)
-end1_2135:
+end1_2141:
 	FMOVQ 32(R24), F1
 	bic(0,1,0)
-	FMOVQ 112(RSP), F1
+	FMOVQ 128(RSP), F1
 	orr(0,1,0)
 	bsl(14,0,1)
-	FMOVQ F14, 112(RSP)
-end1_545:
-	FLDPQ 112(RSP), (F1, F0)
+	FMOVQ F14, 128(RSP)
+end1_551:
+	FLDPQ 128(RSP), (F1, F0)
 	FMOVQ 64(R20), F2
 	bsl(0,1,2)
 	FMOVQ F0, 64(R20)
+end1_365:
 end1_7:
 	SUBS $4, R23
 	BLE done
